@@ -1,0 +1,6 @@
+//! The Blockgauge daemon: measurements in, one character screen out.
+
+pub mod bench;
+pub mod clock;
+pub mod config;
+pub mod formats;

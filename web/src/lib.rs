@@ -1,0 +1,1 @@
+//! The browser viewer, embedded as static files.
