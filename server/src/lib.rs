@@ -4,3 +4,4 @@ pub mod bench;
 pub mod clock;
 pub mod config;
 pub mod formats;
+pub mod sources;
