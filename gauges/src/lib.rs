@@ -5,4 +5,10 @@
 #![no_std]
 #![forbid(unsafe_code)]
 
+pub mod bar;
+pub mod font;
 pub mod frame;
+pub mod glyphs;
+pub mod host;
+pub mod testcard;
+pub mod text;

@@ -1,0 +1,89 @@
+//! The 5 × 7 font: printable ASCII at its own codes, and 32 more characters at the codes below.
+
+mod pictures;
+
+use core::ops::RangeInclusive;
+
+use crate::frame::{CELL, Glyph};
+use pictures::Strip;
+
+/// The codes that every scene keeps for printable ASCII.
+pub const ASCII_CODES: RangeInclusive<u8> = b' '..=b'~';
+
+const ASCII: [Glyph; 95] = cut(&pictures::ASCII);
+const EXTRAS: [Glyph; 32] = cut(&pictures::EXTRAS);
+
+/// Puts printable ASCII at its own codes.
+pub fn install(charset: &mut [Glyph; 256]) {
+    charset[usize::from(b' ')..][..ASCII.len()].copy_from_slice(&ASCII);
+}
+
+/// Puts `° µ Ω ± ² ³ …` and the common accented letters at the codes 0 to 31.
+pub fn install_extras(charset: &mut [Glyph; 256]) {
+    charset[..EXTRAS.len()].copy_from_slice(&EXTRAS);
+}
+
+/// The code of `character`, if the font has it.
+pub fn code(character: char) -> Option<u8> {
+    match character {
+        ' '..='~' => Some(character as u8),
+        _ => pictures::EXTRA_CHARACTERS
+            .chars()
+            .position(|extra| extra == character)
+            .map(|code| code as u8),
+    }
+}
+
+/// The character at `code`, if `charset` keeps that code for the font.
+pub fn character(charset: &[Glyph; 256], code: u8) -> Option<char> {
+    let index = usize::from(code);
+    if ASCII_CODES.contains(&code) {
+        Some(char::from(code))
+    } else if EXTRAS.get(index) == Some(&charset[index]) {
+        pictures::EXTRA_CHARACTERS.chars().nth(index)
+    } else {
+        None
+    }
+}
+
+/// Cuts strips into glyphs, with one clear pixel to the left of each letter.
+const fn cut<const N: usize>(strips: &[Strip]) -> [Glyph; N] {
+    let mut glyphs = [[0; CELL]; N];
+    let mut at = 0;
+    while at < N * CELL * 5 {
+        let (letter, y, x) = (at / (CELL * 5), at / 5 % CELL, at % 5);
+        if strips[letter / 16][y].as_bytes()[letter % 16 * 6 + x] == b'#' {
+            glyphs[letter][y] |= 0x40 >> x;
+        }
+        at += 1;
+    }
+    glyphs
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_two_characters_look_alike() {
+        let all = || ASCII.iter().chain(&EXTRAS);
+        for glyph in all() {
+            assert_eq!(
+                all().filter(|other| *other == glyph).count(),
+                1,
+                "{glyph:?}"
+            );
+        }
+    }
+
+    #[test]
+    fn a_code_names_its_character_only_where_the_font_is_installed() {
+        let mut charset = [[0; CELL]; 256];
+        let degree = code('°').unwrap();
+        assert_eq!(character(&charset, degree), None);
+        install_extras(&mut charset);
+        for extra in pictures::EXTRA_CHARACTERS.chars() {
+            assert_eq!(character(&charset, code(extra).unwrap()), Some(extra));
+        }
+    }
+}

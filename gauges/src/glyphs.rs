@@ -1,0 +1,251 @@
+//! Geometric glyph families. A scene places each that it needs at codes of its choice, outside ASCII.
+//!
+//! ```
+//! use blockgauge_gauges::frame::Frame;
+//! use blockgauge_gauges::glyphs::{Bars, Strokes};
+//!
+//! const BARS: Bars = Bars::solid(128);
+//! const STROKES: Strokes = Strokes::upright(BARS.end());
+//!
+//! let mut frame = Frame::EMPTY;
+//! BARS.install(&mut frame.charset);
+//! STROKES.install(&mut frame.charset);
+//! frame.put(0, 0, STROKES.at(3), 1);
+//! ```
+
+use crate::frame::{BLANK, CELL, Glyph};
+
+/// Every pixel set.
+pub const FULL: Glyph = [0xff; CELL];
+/// A small `x`.
+pub const SMALL_CROSS: Glyph =
+    picture("........ ........ ..#..#.. ...##... ...##... ..#..#.. ........ ........");
+/// An `X` from corner to corner.
+pub const LARGE_CROSS: Glyph =
+    picture("#......# .#....#. ..#..#.. ...##... ...##... ..#..#.. .#....#. #......#");
+/// Rays around an empty middle.
+pub const SPARK: Glyph =
+    picture("...#.... .#.#..#. ..#..#.. ......## ##...... ..#..#.. .#..#.#. ....#...");
+
+/// The pixel rows that a slim bar fills, bit 7 being the top one.
+pub const SLIM: u8 = 0b0111_1100;
+
+/// The glyph of eight rows of eight pixels, each row followed by one separator. `#` is a set pixel.
+pub const fn picture(rows: &str) -> Glyph {
+    let mut glyph = [0; CELL];
+    let mut at = 0;
+    while at < CELL * CELL {
+        let (y, x) = (at / CELL, at % CELL);
+        if rows.as_bytes()[y * (CELL + 1) + x] == b'#' {
+            glyph[y] |= 0x80 >> x;
+        }
+        at += 1;
+    }
+    glyph
+}
+
+/// The pixels where the `columns` (bit 7 leftmost) cross the `rows` (bit 7 at the top).
+pub const fn grid(columns: u8, rows: u8) -> Glyph {
+    let mut glyph = [0; CELL];
+    let mut y = 0;
+    while y < CELL {
+        if rows & (0x80 >> y) != 0 {
+            glyph[y] = columns;
+        }
+        y += 1;
+    }
+    glyph
+}
+
+/// Bars filled 1 to 8 pixels from either of two opposite sides. Takes 15 codes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Bars {
+    first: u8,
+    thickness: u8,
+    upright: bool,
+}
+
+impl Bars {
+    /// The codes that the family takes.
+    pub const CODES: u8 = 15;
+
+    /// From the left and the right, as tall as the cell.
+    pub const fn solid(first: u8) -> Self {
+        Self::level(first, 0xff)
+    }
+
+    /// From the left and the right, and slim enough for bars on neighbouring rows to stay apart.
+    pub const fn slim(first: u8) -> Self {
+        Self::level(first, SLIM)
+    }
+
+    /// From the left and the right, in the pixel `rows` given (bit 7 at the top).
+    pub const fn level(first: u8, rows: u8) -> Self {
+        Self {
+            first,
+            thickness: rows,
+            upright: false,
+        }
+    }
+
+    /// From the top and the bottom, in the pixel `columns` given (bit 7 leftmost).
+    pub const fn upright(first: u8, columns: u8) -> Self {
+        Self {
+            first,
+            thickness: columns,
+            upright: true,
+        }
+    }
+
+    /// The code after its last.
+    pub const fn end(self) -> u8 {
+        self.first.wrapping_add(Self::CODES)
+    }
+
+    /// The code that is filled `pixels` from the left, or from the top. Blank for 0, and full past 8.
+    pub const fn leading(self, pixels: usize) -> u8 {
+        match pixels {
+            0 => BLANK,
+            1..CELL => self.first + pixels as u8,
+            _ => self.first,
+        }
+    }
+
+    /// The code that is filled `pixels` from the right, or from the bottom. Blank for 0, and full past 8.
+    pub const fn trailing(self, pixels: usize) -> u8 {
+        match pixels {
+            1..CELL => self.first + 7 + pixels as u8,
+            _ => self.leading(pixels),
+        }
+    }
+
+    /// The code that is filled from side to side.
+    pub const fn full(self) -> u8 {
+        self.first
+    }
+
+    /// Defines its glyphs.
+    pub fn install(self, charset: &mut [Glyph; 256]) {
+        for pixels in 1..=CELL {
+            let rest = CELL - pixels;
+            for (code, filled) in [
+                (self.leading(pixels), 0xff << rest),
+                (self.trailing(pixels), 0xff >> rest),
+            ] {
+                charset[usize::from(code)] = if self.upright {
+                    grid(self.thickness, filled)
+                } else {
+                    grid(filled, self.thickness)
+                };
+            }
+        }
+    }
+}
+
+/// Lines one pixel thick, one for each place in a cell. Takes 8 codes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Strokes {
+    first: u8,
+    length: u8,
+    upright: bool,
+}
+
+impl Strokes {
+    /// The codes that the family takes.
+    pub const CODES: u8 = 8;
+
+    /// One for each pixel column, as tall as the cell.
+    pub const fn upright(first: u8) -> Self {
+        Self {
+            first,
+            length: 0xff,
+            upright: true,
+        }
+    }
+
+    /// One for each pixel row, as wide as the cell.
+    pub const fn level(first: u8) -> Self {
+        Self {
+            first,
+            length: 0xff,
+            upright: false,
+        }
+    }
+
+    /// The same with only the pixels of `mask` set along each line, bit 7 at the top or the left.
+    pub const fn masked(self, mask: u8) -> Self {
+        Self {
+            length: mask,
+            ..self
+        }
+    }
+
+    /// The code after its last.
+    pub const fn end(self) -> u8 {
+        self.first.wrapping_add(Self::CODES)
+    }
+
+    /// The code with its line at `pixel`, which is taken modulo 8.
+    pub const fn at(self, pixel: usize) -> u8 {
+        self.first + (pixel % CELL) as u8
+    }
+
+    /// Defines its glyphs.
+    pub fn install(self, charset: &mut [Glyph; 256]) {
+        for pixel in 0..CELL {
+            let place = 0x80 >> pixel;
+            charset[usize::from(self.at(pixel))] = if self.upright {
+                grid(place, self.length)
+            } else {
+                grid(self.length, place)
+            };
+        }
+    }
+}
+
+/// Quarter blocks, one for each 4-bit mask but the empty one. Takes 15 codes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Quarters {
+    first: u8,
+}
+
+impl Quarters {
+    /// The codes that the family takes.
+    pub const CODES: u8 = 15;
+    /// A bit of a mask.
+    pub const TOP_LEFT: u8 = 1;
+    /// A bit of a mask.
+    pub const TOP_RIGHT: u8 = 2;
+    /// A bit of a mask.
+    pub const BOTTOM_LEFT: u8 = 4;
+    /// A bit of a mask.
+    pub const BOTTOM_RIGHT: u8 = 8;
+
+    /// The family that starts at the code `first`.
+    pub const fn new(first: u8) -> Self {
+        Self { first }
+    }
+
+    /// The code after its last.
+    pub const fn end(self) -> u8 {
+        self.first.wrapping_add(Self::CODES)
+    }
+
+    /// The code that shows the quarters in the low four bits of `mask`.
+    pub const fn code(self, mask: u8) -> u8 {
+        match mask & 0x0f {
+            0 => BLANK,
+            mask => self.first + (mask - 1),
+        }
+    }
+
+    /// Defines its glyphs.
+    pub fn install(self, charset: &mut [Glyph; 256]) {
+        const HALVES: [u8; 4] = [0x00, 0xf0, 0x0f, 0xff];
+        for mask in 1..16 {
+            let glyph = &mut charset[usize::from(self.code(mask))];
+            glyph[..4].fill(HALVES[usize::from(mask & 3)]);
+            glyph[4..].fill(HALVES[usize::from(mask >> 2)]);
+        }
+    }
+}
