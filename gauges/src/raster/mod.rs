@@ -1,0 +1,94 @@
+//! Turns a frame into pixels on any embedded-graphics [`DrawTarget`].
+//!
+//! The screen's corner is the target's origin. `docs/wire.md` states the rules in words.
+
+mod damage;
+mod scan;
+#[cfg(test)]
+mod tests;
+
+use core::ops::Range;
+
+use embedded_graphics::{pixelcolor::Rgb888, prelude::*, primitives::Rectangle};
+
+use crate::frame::{CELL, Frame, HEIGHT, WIDTH};
+use damage::Damage;
+use scan::{COLOR, FOREGROUND, Line};
+
+/// Paints the whole frame.
+pub fn draw<D>(frame: &Frame, target: &mut D) -> Result<(), D::Error>
+where
+    D: DrawTarget<Color: From<Rgb888>>,
+{
+    paint(frame, &Damage::ALL, target)
+}
+
+/// Turns a target that shows `old` into one that shows `new`, painting only cells that may differ.
+pub fn redraw<D>(old: &Frame, new: &Frame, target: &mut D) -> Result<(), D::Error>
+where
+    D: DrawTarget<Color: From<Rgb888>>,
+{
+    paint(new, &Damage::between(old, new), target)
+}
+
+/// Whether the cells show foreground at this pixel, after scrolling. Off the screen they do not.
+pub fn is_foreground(frame: &Frame, x: i32, y: i32) -> bool {
+    let (Ok(x @ ..WIDTH), Ok(y @ ..HEIGHT)) = (usize::try_from(x), usize::try_from(y)) else {
+        return false;
+    };
+    let mut cell = [0; CELL];
+    scan::cells(frame, y, x / CELL, &mut cell);
+    cell[x % CELL] & FOREGROUND != 0
+}
+
+fn paint<D>(frame: &Frame, damage: &Damage, target: &mut D) -> Result<(), D::Error>
+where
+    D: DrawTarget<Color: From<Rgb888>>,
+{
+    let palette = frame.palette.map(|[r, g, b]| Rgb888::new(r, g, b).into());
+    let mut line = [0; WIDTH];
+    for (row, columns) in damage.spans() {
+        let (top, left, width) = (row * CELL, columns.start * CELL, columns.len() * CELL);
+        let area = Rectangle::new(
+            Point::new(left as i32, top as i32),
+            Size::new(width as u32, CELL as u32),
+        );
+        let pixels = Pixels {
+            frame,
+            palette: &palette,
+            line: &mut line,
+            lines: top..top + CELL,
+            xs: left..left + width,
+            x: left + width,
+        };
+        target.fill_contiguous(&area, pixels)?;
+    }
+    Ok(())
+}
+
+/// The colours of a rectangle of cells, worked out a line at a time.
+///
+/// Nested `flat_map`s would say the same, but this is the inner loop of a Cortex-M0+.
+struct Pixels<'a, C> {
+    frame: &'a Frame,
+    palette: &'a [C; 16],
+    line: &'a mut Line,
+    lines: Range<usize>,
+    xs: Range<usize>,
+    x: usize,
+}
+
+impl<C: Copy> Iterator for Pixels<'_, C> {
+    type Item = C;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<C> {
+        if self.x == self.xs.end {
+            scan::line(self.frame, self.lines.next()?, self.xs.clone(), self.line);
+            self.x = self.xs.start;
+        }
+        let pixel = *self.line.get(self.x)?;
+        self.x += 1;
+        Some(self.palette[usize::from(pixel & COLOR)])
+    }
+}

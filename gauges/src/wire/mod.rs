@@ -1,0 +1,176 @@
+//! Frames as messages: whole, or as the difference from an earlier one. See `docs/wire.md`.
+
+mod image;
+#[cfg(test)]
+pub(crate) mod random;
+mod runs;
+#[cfg(test)]
+mod tests;
+
+use core::fmt;
+
+use crate::frame::Frame;
+
+/// The format's version, which is the first byte of every message.
+pub const VERSION: u8 = 1;
+/// No message is longer than this.
+pub const MAX_MESSAGE: usize = 5120;
+
+const WHOLE: u8 = 0;
+const DIFFERENCE: u8 = 1;
+
+/// What travels with a frame's picture.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Header {
+    /// Names the frame, so that a difference can name its base.
+    pub number: u32,
+    /// The alarm list is not empty.
+    pub alarm: bool,
+    /// The bench never gives its screen to the games.
+    pub never_idle: bool,
+    /// A game is on the screen.
+    pub game: bool,
+    /// This viewer is playing it.
+    pub playing: bool,
+    /// The last alarm event that the frame shows: the `up_to` of an acknowledgement.
+    pub last_event: u32,
+    /// The sounds that start with this frame, a bit each.
+    pub sounds: u8,
+}
+
+impl Header {
+    fn write(&self, kind: u8, out: &mut runs::Writer) {
+        let flags = u8::from(self.alarm)
+            | u8::from(self.never_idle) << 1
+            | u8::from(self.game) << 2
+            | u8::from(self.playing) << 3;
+        out.bytes(&[VERSION, kind, flags, self.sounds]);
+        out.bytes(&self.number.to_le_bytes());
+        out.bytes(&self.last_event.to_le_bytes());
+    }
+
+    /// Takes the kind and the header off the front of a message.
+    fn read(message: &mut &[u8]) -> Result<(u8, Self), Error> {
+        let [version] = take(message)?;
+        if version != VERSION {
+            return Err(Error::Version(version));
+        }
+        let [kind, flags, sounds] = take(message)?;
+        let header = Self {
+            number: u32::from_le_bytes(take(message)?),
+            last_event: u32::from_le_bytes(take(message)?),
+            alarm: flags & 1 != 0,
+            never_idle: flags & 2 != 0,
+            game: flags & 4 != 0,
+            playing: flags & 8 != 0,
+            sounds,
+        };
+        Ok((kind, header))
+    }
+}
+
+/// Why a message was not applied.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Error {
+    /// It is in this other version of the format.
+    Version(u8),
+    /// It is cut short, of an unknown kind, or writes outside the frame.
+    Malformed,
+    /// It is a difference from a frame that the receiver does not hold. Ask for a whole one.
+    WrongBase,
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Version(other) => write!(f, "wire version {other}, where {VERSION} is needed"),
+            Self::Malformed => f.write_str("a malformed message"),
+            Self::WrongBase => f.write_str("a difference from a frame that is not held"),
+        }
+    }
+}
+
+impl core::error::Error for Error {}
+
+/// Encodes a frame that needs no other, and returns the part of `buffer` that holds it.
+pub fn encode_whole<'a>(
+    header: &Header,
+    frame: &Frame,
+    buffer: &'a mut [u8; MAX_MESSAGE],
+) -> &'a [u8] {
+    let mut out = runs::Writer::new(buffer);
+    header.write(WHOLE, &mut out);
+    image::write_changes(&Frame::EMPTY, frame, &mut out);
+    out.finish()
+}
+
+/// Encodes what turns `base` into `frame`, and returns the part of `buffer` that holds it.
+pub fn encode_difference<'a>(
+    header: &Header,
+    base_number: u32,
+    base: &Frame,
+    frame: &Frame,
+    buffer: &'a mut [u8; MAX_MESSAGE],
+) -> &'a [u8] {
+    let mut out = runs::Writer::new(buffer);
+    header.write(DIFFERENCE, &mut out);
+    out.bytes(&base_number.to_le_bytes());
+    image::write_changes(base, frame, &mut out);
+    out.finish()
+}
+
+/// Holds the newest frame that a stream of messages has given.
+#[derive(Clone, Debug, Default)]
+pub struct Receiver {
+    header: Option<Header>,
+    frame: Frame,
+}
+
+impl Receiver {
+    /// A receiver that waits for a whole frame.
+    pub const fn new() -> Self {
+        Self {
+            header: None,
+            frame: Frame::EMPTY,
+        }
+    }
+
+    /// Applies one message. On an error nothing has changed.
+    pub fn apply(&mut self, mut message: &[u8]) -> Result<Header, Error> {
+        let (kind, header) = Header::read(&mut message)?;
+        match kind {
+            WHOLE => {}
+            DIFFERENCE => {
+                let base = u32::from_le_bytes(take(&mut message)?);
+                if self.header.is_none_or(|held| held.number != base) {
+                    return Err(Error::WrongBase);
+                }
+            }
+            _ => return Err(Error::Malformed),
+        }
+        runs::read(message, image::SIZE, |_| {})?;
+        if kind == WHOLE {
+            self.frame = Frame::EMPTY;
+        }
+        image::apply(message, &mut self.frame)?;
+        self.header = Some(header);
+        Ok(header)
+    }
+
+    /// The held frame's header, once there is one.
+    pub fn header(&self) -> Option<Header> {
+        self.header
+    }
+
+    /// The held frame, which is [`Frame::EMPTY`] at first.
+    pub fn frame(&self) -> &Frame {
+        &self.frame
+    }
+}
+
+/// Takes `N` bytes off the front of a message.
+pub(crate) fn take<const N: usize>(message: &mut &[u8]) -> Result<[u8; N], Error> {
+    let (bytes, rest) = message.split_first_chunk().ok_or(Error::Malformed)?;
+    *message = rest;
+    Ok(*bytes)
+}
