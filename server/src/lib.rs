@@ -3,5 +3,6 @@
 pub mod bench;
 pub mod clock;
 pub mod config;
+pub mod expr;
 pub mod formats;
 pub mod sources;

@@ -1,10 +1,12 @@
 //! What a bench file says of a channel.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
 use super::NamePattern;
+use crate::expr::Expr;
 
 /// One `[[channel]]` table.
 #[derive(Clone, Debug, PartialEq)]
@@ -58,6 +60,43 @@ pub struct ChannelSettings {
     pub states: Option<Vec<(i64, String)>>,
     /// The command that its alarm sends.
     pub on_alarm: Option<String>,
+    /// Computes it from other channels.
+    pub expr: Option<Arc<Expr>>,
+    /// Its limits apply unless this is zero.
+    pub armed_when: Option<Arc<Expr>>,
+}
+
+impl ChannelSettings {
+    /// Takes every key that `later` sets.
+    pub(super) fn overlay(&mut self, later: &Self) {
+        macro_rules! take {
+            ($($($key:ident).+),+) => {$(
+                if later.$($key).+.is_some() {
+                    self.$($key).+.clone_from(&later.$($key).+);
+                }
+            )+};
+        }
+        take!(
+            label, unit, min, max, scale, decimals, style, calibrate, valid, setpoint
+        );
+        take!(
+            limits.alarm_low,
+            limits.warn_low,
+            limits.warn_high,
+            limits.alarm_high
+        );
+        take!(
+            deadband,
+            on_delay,
+            latch,
+            stale_after,
+            required,
+            tare,
+            smooth,
+            states
+        );
+        take!(on_alarm, expr, armed_when);
+    }
 }
 
 /// The values beyond which a channel warns or alarms.

@@ -1,17 +1,21 @@
 //! The bench file, checked and ready to use.
 
+mod address;
 mod channel;
 mod names;
 mod source;
 
+use std::collections::HashSet;
 use std::net::SocketAddr;
 use std::path::PathBuf;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+pub use address::{parse_address, parse_port};
 pub use channel::{Calibration, ChannelRule, ChannelSettings, Deadband, Limits, Scale, Style};
 pub use names::NamePattern;
+pub(crate) use names::nearest;
 pub use source::{DEFAULT_BAUD, Framing, MqttSource, Parity, Poll, Query, SerialSource, UdpSource};
 
 /// The port of both HTTP and UDP unless another is named.
@@ -52,6 +56,28 @@ pub struct Config {
     pub lcds: Vec<Lcd>,
     /// Webhooks.
     pub notify: Vec<Notify>,
+}
+
+impl Config {
+    /// The keys of the channel `name`: each glob that fits in the file's order, and then its exact
+    /// name, a later rule winning key by key.
+    pub fn settings_for(&self, name: &str) -> ChannelSettings {
+        let fitting = self.channels.iter().filter(|rule| rule.name.matches(name));
+        let (exact, globs): (Vec<_>, Vec<_>) =
+            fitting.partition(|rule| rule.name.exact().is_some());
+        let mut settings = ChannelSettings::default();
+        for rule in globs.into_iter().chain(exact) {
+            settings.overlay(&rule.settings);
+        }
+        settings
+    }
+
+    /// The channels that a `[[channel]]` names exactly, each once, in the file's order.
+    pub fn exact_names(&self) -> impl Iterator<Item = &str> {
+        let mut seen = HashSet::new();
+        let names = self.channels.iter().filter_map(|rule| rule.name.exact());
+        names.filter(move |name| seen.insert(*name))
+    }
 }
 
 impl Default for Config {

@@ -2,6 +2,9 @@
 
 use wildmatch::WildMatch;
 
+/// The most names that one range stands for.
+const MAX_RANGE: usize = 4096;
+
 /// An exact channel name, or a glob with `*` and `?`.
 #[derive(Clone, Debug, PartialEq)]
 pub enum NamePattern {
@@ -21,6 +24,42 @@ impl NamePattern {
         }
     }
 
+    /// What `text` stands for, with ranges such as `{0..15}` or `{01..16}` spelt out.
+    pub(crate) fn expand(text: &str) -> Result<Vec<Self>, String> {
+        let mut names = vec![String::new()];
+        let mut rest = text;
+        while let Some((before, inside, after)) = first_range(rest) {
+            let (first, last) = inside.split_once("..").unwrap_or_default();
+            let (Ok(from), Ok(to)) = (first.parse::<u32>(), last.parse::<u32>()) else {
+                return Err(format!(
+                    "{text:?} has a broken range: write two whole numbers, as in {{0..15}}"
+                ));
+            };
+            if from > to {
+                return Err(format!(
+                    "the range in {text:?} runs backwards: write {{{last}..{first}}}"
+                ));
+            }
+            if u64::from(to - from) >= (MAX_RANGE / names.len()) as u64 {
+                return Err(format!(
+                    "{text:?} stands for more than {MAX_RANGE} names: shorten the range, or use `*`"
+                ));
+            }
+            let width = if first.starts_with('0') {
+                first.len()
+            } else {
+                0
+            };
+            let numbered = |name| (from..=to).map(move |n| format!("{name}{before}{n:0width$}"));
+            names = names.iter().flat_map(numbered).collect();
+            rest = after;
+        }
+        Ok(names
+            .into_iter()
+            .map(|name| Self::new(&(name + rest)))
+            .collect())
+    }
+
     /// Whether it stands for the channel `name`.
     pub fn matches(&self, name: &str) -> bool {
         match self {
@@ -36,4 +75,28 @@ impl NamePattern {
             Self::Glob(_) => None,
         }
     }
+}
+
+/// The text before, inside and after the first braces that hold `..`.
+fn first_range(text: &str) -> Option<(&str, &str, &str)> {
+    text.match_indices('{').find_map(|(start, _)| {
+        let (inside, after) = text[start + 1..].split_once('}')?;
+        inside
+            .contains("..")
+            .then_some((&text[..start], inside, after))
+    })
+}
+
+/// The one of `known` that `word` is most likely a misspelling of.
+pub(crate) fn nearest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let word = word.to_lowercase();
+    let likeness = |other: &str| {
+        let other = other.to_lowercase();
+        // Jaro-Winkler alone ranks a shared start above one slip of the finger.
+        let is_slip = strsim::damerau_levenshtein(&word, &other) <= 1;
+        strsim::jaro_winkler(&word, &other) + f64::from(is_slip)
+    };
+    let ranked = known.into_iter().map(|other| (likeness(other), other));
+    let (likeness, best) = ranked.max_by(|a, b| a.0.total_cmp(&b.0))?;
+    (likeness > 0.8).then_some(best)
 }
