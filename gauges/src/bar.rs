@@ -20,7 +20,12 @@ pub fn run_down(frame: &mut Frame, family: &Bars, column: usize, y1: i32, y2: i3
     }
 }
 
-fn cells(family: Bars, from: i32, to: i32, limit: usize) -> impl Iterator<Item = (usize, u8)> {
+pub(crate) fn cells(
+    family: Bars,
+    from: i32,
+    to: i32,
+    limit: usize,
+) -> impl Iterator<Item = (usize, u8)> {
     let [from, to] = [from, to].map(|pixel| pixel.clamp(0, limit as i32) as usize);
     let touched = if from < to {
         from / CELL..to.div_ceil(CELL)

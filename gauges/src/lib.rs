@@ -13,4 +13,5 @@ pub mod host;
 pub mod raster;
 pub mod testcard;
 pub mod text;
+pub mod widgets;
 pub mod wire;

@@ -1,0 +1,53 @@
+//! The parts of a gauge: its scale and readout, bars, large digits and the trend.
+//!
+//! ```
+//! use blockgauge_gauges::frame::Frame;
+//! use blockgauge_gauges::widgets::{Area, Kit, Meter, Scale, Thickness};
+//!
+//! let mut frame = Frame::EMPTY;
+//! let mut kit = Kit::install(&mut frame.charset, 192, Thickness::Slim);
+//! let fuel = Meter { value: Some(62.0), ..Meter::new(Scale::linear(0.0, 100.0)) };
+//! fuel.draw(&mut frame, &mut kit, Area { column: 6, row: 0, width: 10, height: 1 });
+//! ```
+
+mod kit;
+mod large;
+mod meter;
+pub mod readout;
+mod scale;
+#[cfg(test)]
+mod tests;
+mod trend;
+
+pub use kit::{Icon, Kit, Thickness};
+pub use large::{DigitSize, LargeDigits, LargeFont};
+pub use meter::{Inks, Marks, Meter};
+pub use scale::{Scale, Wanted};
+pub use trend::Plot;
+
+use core::ops::Range;
+
+/// A rectangle of cells.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Area {
+    /// Its first column.
+    pub column: usize,
+    /// Its first row.
+    pub row: usize,
+    /// Cells across.
+    pub width: usize,
+    /// Cells down.
+    pub height: usize,
+}
+
+impl Area {
+    /// Its columns.
+    pub const fn columns(self) -> Range<usize> {
+        self.column..self.column + self.width
+    }
+
+    /// Its rows.
+    pub const fn rows(self) -> Range<usize> {
+        self.row..self.row + self.height
+    }
+}

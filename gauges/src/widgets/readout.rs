@@ -1,0 +1,146 @@
+//! Numbers as text. A number is never cut: it loses decimals, or takes a prefix or an exponent.
+
+use core::fmt::{Arguments, Write};
+
+use heapless::String;
+use libm::{ceil, log10};
+
+use super::Scale;
+
+/// Every finite number can be written in this many characters, as in `-1e-308`.
+pub const LEAST_WIDTH: usize = 7;
+
+/// A number's characters, all ASCII.
+pub type Digits = String<24>;
+
+const PREFIXES: [(f64, char); 4] = [(1e12, 'T'), (1e9, 'G'), (1e6, 'M'), (1e3, 'k')];
+
+/// How a channel's numbers are written. It follows the range, so the point stays put as the value moves.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Format {
+    /// With this many decimals.
+    Fixed(usize),
+    /// With this many decimals and an exponent.
+    Exponent(usize),
+}
+
+impl Format {
+    /// The set `decimals`, or else as many as tell about four digits of `scale` apart.
+    pub fn choose(scale: Scale, decimals: Option<u8>, whole_numbers: bool) -> Self {
+        let decimals = decimals.map(usize::from);
+        let size = (scale.max() - scale.min()).min(scale.max().abs().max(scale.min().abs()));
+        match (decimals, ceil(log10(size) - 1e-9) as i32) {
+            _ if scale.is_log() => Self::Exponent(decimals.unwrap_or(2)),
+            (Some(decimals), _) => Self::Fixed(decimals),
+            _ if whole_numbers => Self::Fixed(0),
+            (None, ..-2) if scale.max().abs() < 0.01 => Self::Exponent(2),
+            (None, 5..) => Self::Fixed(0),
+            (None, digits) => Self::Fixed((4 - digits).clamp(1, 9) as usize),
+        }
+    }
+
+    /// `value` in at most `width` characters, or in [`LEAST_WIDTH`] if it needs them.
+    pub fn write(self, value: f64, width: usize) -> Digits {
+        let fitting = |digits: Option<Digits>| digits.filter(|digits| digits.len() <= width);
+        let exponent = |most: usize| {
+            (0..=most.min(15))
+                .rev()
+                .find_map(|decimals| fitting(scientific(value, decimals)))
+        };
+        let found = match self {
+            Self::Exponent(decimals) => exponent(decimals),
+            Self::Fixed(wanted) => (0..=wanted.min(20))
+                .rev()
+                .find_map(|decimals| Some((decimals, fitting(fixed(value, decimals))?)))
+                // Losing decimals must not turn a value into zero.
+                .filter(|(decimals, digits)| {
+                    *decimals == wanted || value == 0.0 || !is_zero(digits)
+                })
+                .map(|(_, digits)| digits)
+                .or_else(|| {
+                    (0..=2)
+                        .rev()
+                        .find_map(|decimals| fitting(prefixed(value, decimals)))
+                })
+                .or_else(|| exponent(3)),
+        };
+        found.or_else(|| scientific(value, 0)).unwrap_or_default()
+    }
+}
+
+/// A tick's label: as short as it can be and still be right to a fraction of a pixel of `scale`.
+pub fn tick(value: f64, scale: Scale) -> Digits {
+    let span = scale.max() - scale.min();
+    let error = if scale.is_log() { value } else { span } / 1000.0;
+    let close = |digits: &str, factor: f64| {
+        digits
+            .parse()
+            .is_ok_and(|shown: f64| (shown * factor - value).abs() <= error)
+    };
+    let plain = |factor: f64| {
+        (0..=6)
+            .filter_map(|decimals| fixed(value / factor, decimals))
+            .find(|digits| close(digits, factor))
+    };
+    let short = || {
+        let (factor, prefix) = PREFIXES
+            .into_iter()
+            .find(|(factor, _)| value.abs() >= *factor && span >= *factor)?;
+        text(format_args!("{}{prefix}", plain(factor)?))
+    };
+    let usual = !scale.is_log() && (value == 0.0 || (1e-3..1e15).contains(&value.abs()));
+    let exponent = || {
+        (0..=9)
+            .filter_map(|decimals| text(format_args!("{value:.decimals$e}")))
+            .find(|digits| close(digits, 1.0))
+    };
+    let found = if usual {
+        short().or_else(|| plain(1.0))
+    } else {
+        None
+    };
+    found
+        .or_else(exponent)
+        .unwrap_or_else(|| Format::Exponent(3).write(value, 12))
+}
+
+fn text(arguments: Arguments) -> Option<Digits> {
+    let mut digits = Digits::new();
+    digits.write_fmt(arguments).ok().map(|()| digits)
+}
+
+fn is_zero(digits: &str) -> bool {
+    digits
+        .bytes()
+        .all(|byte| matches!(byte, b'-' | b'0' | b'.'))
+}
+
+fn fixed(value: f64, decimals: usize) -> Option<Digits> {
+    // Past 2^53 the digits are not the sender's.
+    if value.abs() >= 1e16 {
+        return None;
+    }
+    let digits = text(format_args!("{value:.decimals$}"))?;
+    match digits.strip_prefix('-') {
+        Some(zero) if is_zero(zero) => zero.try_into().ok(),
+        _ => Some(digits),
+    }
+}
+
+fn prefixed(value: f64, decimals: usize) -> Option<Digits> {
+    let (factor, prefix) = PREFIXES
+        .into_iter()
+        .find(|(factor, _)| (*factor..1e15).contains(&value.abs()))?;
+    text(format_args!("{:.decimals$}{prefix}", value / factor))
+}
+
+/// The exponent always has a sign, so that the point stays put as it passes zero.
+fn scientific(value: f64, decimals: usize) -> Option<Digits> {
+    let digits = text(format_args!("{:.decimals$e}", value + 0.0))?;
+    match digits.split_once('e') {
+        Some((mantissa, exponent)) if !exponent.starts_with('-') => {
+            text(format_args!("{mantissa}e+{exponent}"))
+        }
+        _ => Some(digits),
+    }
+}

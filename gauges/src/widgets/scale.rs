@@ -1,0 +1,246 @@
+//! Which values a track spans, and where on it each one lies.
+
+use heapless::Vec;
+use libm::{ceil, floor, log10, round};
+
+/// Scales end within these, so that their spans and steps stay finite and above zero.
+const LARGEST: f64 = 1e300;
+const SMALLEST: f64 = 1e-300;
+/// Absorbs rounding where a value should equal a round number.
+const SLACK: f64 = 1e-9;
+
+/// The values of a scale's labelled ticks.
+pub type Ticks = Vec<f64, 12>;
+
+/// What is known of a channel's range.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Wanted {
+    /// A fixed low end.
+    pub min: Option<f64>,
+    /// A fixed high end.
+    pub max: Option<f64>,
+    /// Equal ratios in place of equal steps.
+    pub log: bool,
+    /// The lowest and highest value that an end which is not fixed must hold.
+    pub hold: Option<(f64, f64)>,
+}
+
+/// A range of values along a track. Its ends are finite, and the low one is below the high one.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Scale {
+    min: f64,
+    max: f64,
+    log: bool,
+}
+
+impl Scale {
+    /// Equal steps from `min` to `max`. An empty range is widened upward.
+    pub fn linear(min: f64, max: f64) -> Self {
+        let min = bounded(min, -LARGEST);
+        let max = bounded(max, -LARGEST);
+        let max = if max - min >= SMALLEST {
+            max
+        } else {
+            min + round_up(min.abs())
+        };
+        Self {
+            min,
+            max,
+            log: false,
+        }
+    }
+
+    /// Equal ratios from `min` to `max`, which are brought above zero.
+    pub fn log(min: f64, max: f64) -> Self {
+        let (min, max) = (bounded(min, SMALLEST), bounded(max, SMALLEST));
+        Self {
+            min,
+            max: if max > min * (1.0 + SLACK) {
+                max
+            } else {
+                min * 10.0
+            },
+            log: true,
+        }
+    }
+
+    /// Keeps the fixed ends. The others hold zero and end on a 1-2-5 number, or on a decade.
+    pub fn choose(wanted: Wanted) -> Self {
+        let (low, high) = wanted.hold.unwrap_or_default();
+        if wanted.log {
+            return Self::choose_log(wanted, low, high);
+        }
+        let beyond_zero = |value: f64| if value > 0.0 { round_up(value) } else { 0.0 };
+        // Beside a fixed end that shuts zero out, the span is round in place of the end.
+        let from = |end: f64, value: f64| {
+            if end <= 0.0 {
+                beyond_zero(value).max(if end == 0.0 && value <= 0.0 { 1.0 } else { 0.0 })
+            } else {
+                end + round_up(if value > end { value - end } else { end })
+            }
+        };
+        match (wanted.min, wanted.max) {
+            (Some(min), Some(max)) => Self::linear(min, max),
+            (Some(min), None) => Self::linear(min, from(min, high)),
+            (None, Some(max)) => Self::linear(-from(-max, -low), max),
+            (None, None) => Self::linear(-beyond_zero(-low), beyond_zero(high)),
+        }
+    }
+
+    fn choose_log(wanted: Wanted, low: f64, high: f64) -> Self {
+        let positive = |value: &f64| *value > 0.0;
+        let (min, max) = (wanted.min.filter(positive), wanted.max.filter(positive));
+        let high = Some(high).filter(positive).or(max).or(min).unwrap_or(1.0);
+        let low = Some(low).filter(positive).unwrap_or(high / 1000.0);
+        let top = max.unwrap_or_else(|| power(ceil(log10(high) - SLACK)));
+        let bottom = min.unwrap_or_else(|| power(floor(log10(low.min(top / 10.0)) + SLACK)));
+        Self::log(bottom, top)
+    }
+
+    /// The round range just around `low` and `high`, which need not hold zero.
+    pub fn around(low: f64, high: f64) -> Self {
+        let (low, high) = (bounded(low, -LARGEST), bounded(high, -LARGEST));
+        let step = round_up((high - low).max(high.abs() / 250.0) / 4.0);
+        let (min, max) = (
+            floor(low / step + SLACK) * step,
+            ceil(high / step - SLACK) * step,
+        );
+        if min < max {
+            Self::linear(min, max)
+        } else {
+            Self::linear(min - step, max + step)
+        }
+    }
+
+    /// The same, widened just enough for zero to lie on an edge of one of `cells` cells.
+    pub fn with_zero_on_edge(self, cells: usize) -> Self {
+        if self.min >= 0.0 || self.max <= 0.0 || cells < 2 {
+            return self;
+        }
+        let cells = cells as f64;
+        let exact = self.fraction(0.0) * cells;
+        if (exact - round(exact)).abs() < SLACK && (1.0..cells).contains(&round(exact)) {
+            return self;
+        }
+        let step = |below: f64| (-self.min / below).max(self.max / (cells - below));
+        let [fewer, more] = [floor(exact), ceil(exact)].map(|below| below.clamp(1.0, cells - 1.0));
+        let below = if step(fewer) <= step(more) {
+            fewer
+        } else {
+            more
+        };
+        Self {
+            min: -step(below) * below,
+            max: step(below) * (cells - below),
+            log: false,
+        }
+    }
+
+    /// The low end.
+    pub fn min(self) -> f64 {
+        self.min
+    }
+
+    /// The high end.
+    pub fn max(self) -> f64 {
+        self.max
+    }
+
+    /// Whether it has equal ratios.
+    pub fn is_log(self) -> bool {
+        self.log
+    }
+
+    /// Whether `value` is off the low end.
+    pub fn is_under(self, value: f64) -> bool {
+        value < self.min && self.fraction(value) < -SLACK
+    }
+
+    /// Whether `value` is off the high end.
+    pub fn is_over(self, value: f64) -> bool {
+        value > self.max && self.fraction(value) > 1.0 + SLACK
+    }
+
+    /// Where `value` lies on a track of `pixels`, to the nearest one and no further than its ends.
+    pub fn pixel(self, value: f64, pixels: usize) -> usize {
+        (round(self.fraction(value) * pixels as f64) as usize).min(pixels)
+    }
+
+    /// Where bars start: at zero, or at the low end of a range without it.
+    pub fn origin(self, pixels: usize) -> usize {
+        if self.max < 0.0 {
+            0
+        } else {
+            self.pixel(0.0, pixels)
+        }
+    }
+
+    fn fraction(self, value: f64) -> f64 {
+        match self.log {
+            true if value <= 0.0 => f64::NEG_INFINITY,
+            true => (log10(value) - log10(self.min)) / (log10(self.max) - log10(self.min)),
+            false => (value - self.min) / (self.max - self.min),
+        }
+    }
+
+    /// Round values between the ends, rising: decades, or equal steps.
+    pub fn ticks(self) -> Ticks {
+        let (from, to, step) = if self.log {
+            let (from, to) = (log10(self.min), log10(self.max));
+            (from, to, ceil((to - from) / 12.0))
+        } else {
+            (self.min, self.max, self.step())
+        };
+        let first = floor(from / step + SLACK) + 1.0;
+        (0..12)
+            .map(|count| (first + f64::from(count)) * step)
+            .take_while(|tick| *tick < to - step * SLACK)
+            .map(|tick| if self.log { power(tick) } else { tick })
+            .collect()
+    }
+
+    /// A step of one digit that meets both ends, or else a 1-2-5 step.
+    fn step(self) -> f64 {
+        let span = self.max - self.min;
+        let is_whole = |value: f64| (value - round(value)).abs() < 1e-6;
+        [4.0, 5.0, 6.0, 3.0, 7.0]
+            .into_iter()
+            .map(|parts| span / parts)
+            .find(|&step| {
+                is_whole(step / power(floor(log10(step) + SLACK))) && is_whole(self.min / step)
+            })
+            .unwrap_or_else(|| round_up(span / 7.5))
+    }
+}
+
+fn bounded(value: f64, lowest: f64) -> f64 {
+    if value.is_nan() {
+        lowest.max(0.0)
+    } else {
+        value.clamp(lowest, LARGEST)
+    }
+}
+
+/// Ten to a whole power, exactly as its literal would be up to 1e±22.
+pub(super) fn power(exponent: f64) -> f64 {
+    let magnitude = libm::pow(10.0, exponent.abs());
+    if exponent < 0.0 {
+        1.0 / magnitude
+    } else {
+        magnitude
+    }
+}
+
+/// The least 1-2-5 number that is not below `value`; 1 for zero.
+fn round_up(value: f64) -> f64 {
+    if value <= 0.0 {
+        return 1.0;
+    }
+    let value = bounded(value, SMALLEST);
+    let decade = power(floor(log10(value)));
+    let holds = |end: &f64| *end >= value * (1.0 - 1e-12);
+    [decade, 2.0 * decade, 5.0 * decade]
+        .into_iter()
+        .find(holds)
+        .unwrap_or(10.0 * decade)
+}
