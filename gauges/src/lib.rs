@@ -10,6 +10,7 @@ pub mod font;
 pub mod frame;
 pub mod glyphs;
 pub mod host;
+pub mod link;
 pub mod raster;
 pub mod testcard;
 pub mod text;

@@ -1,0 +1,133 @@
+//! What the two ends say to each other, beside frames.
+
+use heapless::Vec;
+
+use super::packet::{pack, packet_length};
+use crate::wire::{Error, VERSION, take};
+
+const LONGEST: usize = 10;
+/// A message of this module, ready for the line.
+type Packet = Vec<u8, { packet_length(LONGEST) }>;
+
+const HEARTBEAT: u8 = 0x02;
+const QUERY: u8 = 0x03;
+const HELLO: u8 = 0x80;
+const CONFIRM: u8 = 0x81;
+const MISSED: u8 = 0x82;
+const BUTTONS: u8 = 0x83;
+const TURN: u8 = 0x84;
+const ACKNOWLEDGE: u8 = 0x85;
+const BACK: u8 = 0x86;
+
+/// From the daemon to the board.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Down {
+    /// The frame of this number is still the newest. Do you hold it?
+    Heartbeat(u32),
+    /// Do you hold the frame of this number?
+    Query(u32),
+}
+
+/// From the board to the daemon.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Up {
+    /// I am here, and have no link.
+    Hello,
+    /// I hold the frame of this number.
+    Confirm(u32),
+    /// I do not hold the frame that you asked about.
+    Missed {
+        /// The number that was asked about.
+        asked: u32,
+        /// The number of the frame that I do hold.
+        held: Option<u32>,
+    },
+    /// Someone used the buttons.
+    Input(Input),
+}
+
+/// What a person asks for with the board's buttons.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Input {
+    /// These game buttons are held.
+    Buttons(u8),
+    /// Turn this many pages.
+    Turn(i8),
+    /// Acknowledge the alarms up to this event.
+    Acknowledge(u32),
+    /// Go to the alarm list, or from there to the board's own view.
+    Back,
+}
+
+impl Down {
+    /// The bytes for the line.
+    pub fn packet(self) -> Packet {
+        match self {
+            Self::Heartbeat(number) => packet(HEARTBEAT, &[&number.to_le_bytes()]),
+            Self::Query(number) => packet(QUERY, &[&number.to_le_bytes()]),
+        }
+    }
+
+    /// Reads an unpacked message. A frame is [`Error::Malformed`] here.
+    pub fn parse(mut message: &[u8]) -> Result<Self, Error> {
+        match kind(&mut message)? {
+            HEARTBEAT => number(&mut message).map(Self::Heartbeat),
+            QUERY => number(&mut message).map(Self::Query),
+            _ => Err(Error::Malformed),
+        }
+    }
+}
+
+impl Up {
+    /// The bytes for the line.
+    pub fn packet(self) -> Packet {
+        match self {
+            Self::Hello => packet(HELLO, &[]),
+            Self::Confirm(number) => packet(CONFIRM, &[&number.to_le_bytes()]),
+            Self::Missed { asked, held: None } => packet(MISSED, &[&asked.to_le_bytes()]),
+            Self::Missed {
+                asked,
+                held: Some(held),
+            } => packet(MISSED, &[&asked.to_le_bytes(), &held.to_le_bytes()]),
+            Self::Input(Input::Buttons(held)) => packet(BUTTONS, &[&[held]]),
+            Self::Input(Input::Turn(by)) => packet(TURN, &[&by.to_le_bytes()]),
+            Self::Input(Input::Acknowledge(up_to)) => packet(ACKNOWLEDGE, &[&up_to.to_le_bytes()]),
+            Self::Input(Input::Back) => packet(BACK, &[]),
+        }
+    }
+
+    /// Reads an unpacked message.
+    pub fn parse(mut message: &[u8]) -> Result<Self, Error> {
+        let rest = &mut message;
+        Ok(match kind(rest)? {
+            HELLO => Self::Hello,
+            CONFIRM => Self::Confirm(number(rest)?),
+            MISSED => Self::Missed {
+                asked: number(rest)?,
+                held: number(rest).ok(),
+            },
+            BUTTONS => Self::Input(Input::Buttons(u8::from_le_bytes(take(rest)?))),
+            TURN => Self::Input(Input::Turn(i8::from_le_bytes(take(rest)?))),
+            ACKNOWLEDGE => Self::Input(Input::Acknowledge(number(rest)?)),
+            BACK => Self::Input(Input::Back),
+            _ => return Err(Error::Malformed),
+        })
+    }
+}
+
+fn packet(kind: u8, fields: &[&[u8]]) -> Packet {
+    let mut message = Vec::<u8, LONGEST>::from_array([VERSION, kind]);
+    message.extend(fields.iter().copied().flatten().copied());
+    pack(&message)
+}
+
+fn kind(message: &mut &[u8]) -> Result<u8, Error> {
+    match take(message)? {
+        [VERSION, kind] => Ok(kind),
+        [other, _] => Err(Error::Version(other)),
+    }
+}
+
+fn number(message: &mut &[u8]) -> Result<u32, Error> {
+    take(message).map(u32::from_le_bytes)
+}

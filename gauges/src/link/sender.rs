@@ -1,0 +1,152 @@
+//! The daemon's end of a link.
+
+use heapless::Vec;
+
+use super::{Down, Input, MAX_PACKET, Unpacker, Up, packet::pack};
+use crate::frame::Frame;
+use crate::wire::{self, Error, Header, MAX_MESSAGE};
+
+/// How long to wait for an answer before asking for one.
+const QUERY_AFTER_MS: u64 = 250;
+/// A picture that nobody has vouched for in this long is not sent: it would look live.
+const FRESH_FOR_MS: u64 = 1500;
+
+/// What a board's bytes told the sender.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Event {
+    /// The board answered, as a working one does at least once a second.
+    Answered,
+    /// Someone used its buttons.
+    Input(Input),
+    /// It speaks this other version.
+    OtherVersion(u8),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum State {
+    /// The board holds the last frame that was sent.
+    InStep,
+    /// The board does not hold it.
+    Missed,
+    /// Which of the two is not known yet.
+    Waiting { query_at: u64 },
+}
+
+/// Keeps a board on the newest frame, with at most one frame on the line.
+///
+/// A frame goes out only when the fate of the last is known, so a slow line or a slow board
+/// lowers the frame rate and builds no queue.
+#[derive(Debug)]
+pub struct Sender {
+    newest: Option<(Header, Frame)>,
+    /// Whether `newest` came after `sent`.
+    changed: bool,
+    fresh_until: u64,
+    heartbeat_due: bool,
+    sent: Frame,
+    sent_number: u32,
+    confirmed: Option<(u32, Frame)>,
+    state: State,
+    unpacker: Unpacker,
+}
+
+impl Sender {
+    /// `first_number` should be random, so that no frame shares a number with one of an earlier run.
+    pub fn new(first_number: u32) -> Self {
+        Self {
+            newest: None,
+            changed: false,
+            fresh_until: 0,
+            heartbeat_due: false,
+            sent: Frame::EMPTY,
+            sent_number: first_number,
+            confirmed: None,
+            state: State::Waiting { query_at: 0 },
+            unpacker: Unpacker::new(),
+        }
+    }
+
+    /// Takes a new picture.
+    pub fn show(&mut self, header: Header, frame: &Frame, now: u64) {
+        self.newest = Some((header, frame.clone()));
+        self.changed = true;
+        self.fresh_until = now + FRESH_FOR_MS;
+    }
+
+    /// Takes word, due each second, that the last picture is still true.
+    pub fn heartbeat(&mut self, now: u64) {
+        self.heartbeat_due = true;
+        self.fresh_until = now + FRESH_FOR_MS;
+    }
+
+    /// Takes one byte from the board.
+    pub fn receive(&mut self, byte: u8) -> Option<Event> {
+        match Up::parse(self.unpacker.push(byte)?) {
+            Ok(Up::Hello) => self.state = State::Waiting { query_at: 0 },
+            Ok(Up::Confirm(number)) if number == self.sent_number => {
+                self.confirmed = Some((number, self.sent.clone()));
+                self.state = State::InStep;
+            }
+            Ok(Up::Missed { asked, held }) if asked == self.sent_number => {
+                self.confirmed.take_if(|(number, _)| Some(*number) != held);
+                self.state = State::Missed;
+            }
+            Ok(Up::Confirm(_) | Up::Missed { .. }) => {}
+            Ok(Up::Input(input)) => return Some(Event::Input(input)),
+            Err(Error::Version(version)) => return Some(Event::OtherVersion(version)),
+            Err(_) => return None,
+        }
+        Some(Event::Answered)
+    }
+
+    /// The packet to write now, if any. Call it after every other call, and at the deadline.
+    pub fn poll(&mut self, now: u64) -> Option<Vec<u8, MAX_PACKET>> {
+        let message = match self.state {
+            State::Waiting { query_at } if now < query_at => return None,
+            State::Waiting { .. } => {
+                self.wait(now);
+                Down::Query(self.sent_number)
+            }
+            _ if now >= self.fresh_until => return None,
+            State::Missed => return self.send_newest(now),
+            State::InStep if self.changed => return self.send_newest(now),
+            State::InStep if self.heartbeat_due => {
+                self.heartbeat_due = false;
+                Down::Heartbeat(self.sent_number)
+            }
+            State::InStep => return None,
+        };
+        Some(message.packet().into_iter().collect())
+    }
+
+    /// When [`poll`](Self::poll) has something to write although nothing else has happened.
+    pub fn deadline(&self) -> Option<u64> {
+        match self.state {
+            State::Waiting { query_at } => Some(query_at),
+            _ => None,
+        }
+    }
+
+    fn send_newest(&mut self, now: u64) -> Option<Vec<u8, MAX_PACKET>> {
+        let (header, frame) = self.newest.as_ref()?;
+        let number = self.sent_number.wrapping_add(1);
+        let header = Header { number, ..*header };
+        let buffer = &mut [0; MAX_MESSAGE];
+        let packet = pack(match &self.confirmed {
+            Some((base, old)) => wire::encode_difference(&header, *base, old, frame, buffer),
+            None => wire::encode_whole(&header, frame, buffer),
+        });
+        self.sent.clone_from(frame);
+        self.sent_number = number;
+        self.changed = false;
+        self.heartbeat_due = false;
+        self.wait(now);
+        Some(packet)
+    }
+
+    fn wait(&mut self, now: u64) {
+        self.state = State::Waiting {
+            query_at: now + QUERY_AFTER_MS,
+        };
+    }
+}

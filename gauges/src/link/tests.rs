@@ -1,0 +1,247 @@
+extern crate std;
+
+use std::vec::Vec;
+
+use proptest::prelude::*;
+
+use super::*;
+use crate::frame::{Frame, RED, TEXT};
+use crate::wire::{self, Header, Receiver};
+
+fn unpack(bytes: &[u8]) -> Vec<Vec<u8>> {
+    let mut unpacker = Unpacker::new();
+    bytes
+        .iter()
+        .filter_map(|&byte| unpacker.push(byte).map(<[u8]>::to_vec))
+        .collect()
+}
+
+fn lettered(letter: u8) -> Frame {
+    let mut frame = Frame::EMPTY;
+    frame.codes[0] = letter;
+    frame
+}
+
+fn tell(sender: &mut Sender, message: Up) {
+    let events: Vec<_> = message
+        .packet()
+        .into_iter()
+        .filter_map(|byte| sender.receive(byte))
+        .collect();
+    assert_eq!(events, [Event::Answered]);
+}
+
+fn next(sender: &mut Sender, now: u64) -> Option<Vec<u8>> {
+    Some(unpack(&sender.poll(now)?).remove(0))
+}
+
+/// A sender and a receiver that both hold frame 101.
+fn in_step() -> (Sender, Receiver) {
+    let (mut sender, mut receiver) = (Sender::new(100), Receiver::new());
+    sender.show(Header::default(), &lettered(b'a'), 0);
+    assert_eq!(
+        Down::parse(&next(&mut sender, 0).unwrap()),
+        Ok(Down::Query(100))
+    );
+    tell(
+        &mut sender,
+        Up::Missed {
+            asked: 100,
+            held: None,
+        },
+    );
+    assert_eq!(
+        receiver
+            .apply(&next(&mut sender, 0).unwrap())
+            .unwrap()
+            .number,
+        101
+    );
+    tell(&mut sender, Up::Confirm(101));
+    (sender, receiver)
+}
+
+#[test]
+fn a_packet_has_these_bytes() {
+    assert_eq!(
+        Down::Heartbeat(7).packet(),
+        [
+            0x0, 0x4, 0x1, 0x2, 0x7, 0x1, 0x1, 0x5, 0xdf, 0x19, 0x89, 0x9d, 0x0
+        ]
+    );
+}
+
+#[test]
+fn a_message_of_any_length_comes_through() {
+    for length in (1..520).chain([wire::MAX_MESSAGE]) {
+        let message = [0x55].repeat(length);
+        assert_eq!(unpack(&packet::pack::<MAX_PACKET>(&message)), [message]);
+    }
+}
+
+#[test]
+fn each_message_has_these_bytes_and_reads_back() {
+    let cases: [(Up, &[u8]); 8] = [
+        (Up::Hello, &[1, 0x80]),
+        (Up::Confirm(258), &[1, 0x81, 2, 1, 0, 0]),
+        (
+            Up::Missed {
+                asked: 3,
+                held: None,
+            },
+            &[1, 0x82, 3, 0, 0, 0],
+        ),
+        (
+            Up::Missed {
+                asked: 3,
+                held: Some(2),
+            },
+            &[1, 0x82, 3, 0, 0, 0, 2, 0, 0, 0],
+        ),
+        (Up::Input(Input::Buttons(9)), &[1, 0x83, 9]),
+        (Up::Input(Input::Turn(-1)), &[1, 0x84, 0xff]),
+        (Up::Input(Input::Acknowledge(5)), &[1, 0x85, 5, 0, 0, 0]),
+        (Up::Input(Input::Back), &[1, 0x86]),
+    ];
+    for (message, bytes) in cases {
+        assert_eq!(unpack(&message.packet()), [bytes]);
+        assert_eq!(Up::parse(bytes), Ok(message));
+    }
+    assert_eq!(unpack(&Down::Query(7).packet()), [[1, 3, 7, 0, 0, 0]]);
+}
+
+#[test]
+fn a_board_of_another_version_is_reported() {
+    let mut sender = Sender::new(0);
+    let hello = packet::pack::<16>(&[9, 0x80]);
+    assert_eq!(
+        hello.into_iter().find_map(|byte| sender.receive(byte)),
+        Some(Event::OtherVersion(9))
+    );
+}
+
+#[test]
+fn frames_that_come_while_one_is_on_the_line_give_way_to_the_newest() {
+    let (mut sender, mut receiver) = in_step();
+    sender.show(Header::default(), &lettered(b'b'), 10);
+    receiver.apply(&next(&mut sender, 10).unwrap()).unwrap();
+    for letter in b'c'..=b'z' {
+        sender.show(Header::default(), &lettered(letter), 20);
+        assert_eq!(next(&mut sender, 20), None);
+    }
+    tell(&mut sender, Up::Confirm(102));
+    receiver.apply(&next(&mut sender, 30).unwrap()).unwrap();
+    assert_eq!(receiver.frame(), &lettered(b'z'));
+}
+
+#[test]
+fn a_lost_difference_is_mended_by_a_difference_and_a_restart_by_a_whole_frame() {
+    let (mut sender, _) = in_step();
+    sender.show(Header::default(), &lettered(b'b'), 10);
+    next(&mut sender, 10).unwrap();
+    assert_eq!(sender.deadline(), Some(260));
+    assert_eq!(
+        Down::parse(&next(&mut sender, 260).unwrap()),
+        Ok(Down::Query(102))
+    );
+    tell(
+        &mut sender,
+        Up::Missed {
+            asked: 102,
+            held: Some(101),
+        },
+    );
+    assert_eq!(
+        Receiver::new().apply(&next(&mut sender, 270).unwrap()),
+        Err(wire::Error::WrongBase)
+    );
+
+    tell(
+        &mut sender,
+        Up::Missed {
+            asked: 102,
+            held: Some(101),
+        },
+    );
+    assert_eq!(
+        next(&mut sender, 280),
+        None,
+        "a repeated answer sends nothing twice"
+    );
+
+    tell(
+        &mut sender,
+        Up::Missed {
+            asked: 103,
+            held: None,
+        },
+    );
+    let mut restarted = Receiver::new();
+    restarted.apply(&next(&mut sender, 290).unwrap()).unwrap();
+    assert_eq!(restarted.frame(), &lettered(b'b'));
+}
+
+#[test]
+fn only_a_fresh_picture_is_vouched_for_or_sent() {
+    let (mut sender, _) = in_step();
+    assert_eq!(next(&mut sender, 1000), None);
+    sender.heartbeat(1000);
+    assert_eq!(
+        Down::parse(&next(&mut sender, 1000).unwrap()),
+        Ok(Down::Heartbeat(101))
+    );
+
+    tell(
+        &mut sender,
+        Up::Missed {
+            asked: 101,
+            held: None,
+        },
+    );
+    assert_eq!(next(&mut sender, 5000), None);
+    sender.heartbeat(6000);
+    assert!(
+        Receiver::new()
+            .apply(&next(&mut sender, 6000).unwrap())
+            .is_ok()
+    );
+}
+
+#[test]
+fn a_dead_picture_is_grey_and_says_so_but_keeps_its_alarm() {
+    let mut frame = Frame::EMPTY;
+    crate::testcard::draw(&mut frame);
+    let live = frame.clone();
+    mark_dead(&mut frame);
+    assert_eq!(
+        &frame.codes[..40],
+        b" #### NO LINK: THIS PICTURE IS OLD #### "
+    );
+    assert_eq!(frame.codes[40..], live.codes[40..]);
+    assert_eq!(frame.palette[usize::from(TEXT)], [102; 3]);
+    assert_eq!(
+        frame.palette[usize::from(RED)],
+        live.palette[usize::from(RED)]
+    );
+}
+
+proptest! {
+    #[test]
+    fn a_packet_is_found_after_any_noise(noise: Vec<u8>, repeats in 0..100usize, number: u32) {
+        let stream = [&noise.repeat(repeats), &Up::Confirm(number).packet()[..]].concat();
+        prop_assert_eq!(Up::parse(unpack(&stream).last().unwrap()), Ok(Up::Confirm(number)));
+    }
+
+    #[test]
+    fn a_damaged_packet_gives_its_message_or_nothing(message in prop::collection::vec(any::<u8>(), 2..600), at: prop::sample::Index, byte: u8, how in 0..3) {
+        let mut bytes = packet::pack::<MAX_PACKET>(&message).to_vec();
+        prop_assert_eq!(unpack(&bytes), [&message[..]]);
+        let at = at.index(bytes.len());
+        match how {
+            0 => bytes[at] = byte,
+            1 => bytes.insert(at, byte),
+            _ => _ = bytes.remove(at),
+        }
+        prop_assert!(unpack(&bytes).iter().all(|found| *found == message || found.is_empty()));
+    }
+}
