@@ -4,9 +4,26 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value, json};
 
 use super::NamePattern;
 use crate::expr::Expr;
+
+/// The keys that a viewer may change. None of them can add a source, a command or a path.
+pub(super) const EDITABLE_KEYS: [&str; 12] = [
+    "label",
+    "unit",
+    "min",
+    "max",
+    "decimals",
+    "scale",
+    "style",
+    "setpoint",
+    "warn_low",
+    "warn_high",
+    "alarm_low",
+    "alarm_high",
+];
 
 /// One `[[channel]]` table.
 #[derive(Clone, Debug, PartialEq)]
@@ -15,6 +32,8 @@ pub struct ChannelRule {
     pub name: NamePattern,
     /// The keys it sets.
     pub settings: ChannelSettings,
+    /// The keys that it takes back from earlier rules, with `false`.
+    pub(super) unset: Vec<&'static str>,
 }
 
 /// A channel's keys. `None` is a key that is not set.
@@ -67,35 +86,51 @@ pub struct ChannelSettings {
 }
 
 impl ChannelSettings {
-    /// Takes every key that `later` sets.
-    pub(super) fn overlay(&mut self, later: &Self) {
+    /// The keys that a viewer may change, each with its value or null.
+    pub fn editable(&self) -> Map<String, Value> {
+        let Limits {
+            alarm_low,
+            warn_low,
+            warn_high,
+            alarm_high,
+        } = self.limits;
+        let values = [
+            json!(self.label),
+            json!(self.unit),
+            json!(self.min),
+            json!(self.max),
+            json!(self.decimals),
+            json!(self.scale),
+            json!(self.style),
+            json!(self.setpoint),
+            json!(warn_low),
+            json!(warn_high),
+            json!(alarm_low),
+            json!(alarm_high),
+        ];
+        EDITABLE_KEYS
+            .map(String::from)
+            .into_iter()
+            .zip(values)
+            .collect()
+    }
+}
+
+impl ChannelRule {
+    /// Overrides in `settings` every key that this rule sets or takes back.
+    pub(super) fn apply_to(&self, settings: &mut ChannelSettings) {
         macro_rules! take {
-            ($($($key:ident).+),+) => {$(
-                if later.$($key).+.is_some() {
-                    self.$($key).+.clone_from(&later.$($key).+);
+            ($from:expr => $to:expr, $($key:ident),+) => {$(
+                if $from.$key.is_some() || self.unset.contains(&stringify!($key)) {
+                    $to.$key.clone_from(&$from.$key);
                 }
             )+};
         }
-        take!(
-            label, unit, min, max, scale, decimals, style, calibrate, valid, setpoint
-        );
-        take!(
-            limits.alarm_low,
-            limits.warn_low,
-            limits.warn_high,
-            limits.alarm_high
-        );
-        take!(
-            deadband,
-            on_delay,
-            latch,
-            stale_after,
-            required,
-            tare,
-            smooth,
-            states
-        );
-        take!(on_alarm, expr, armed_when);
+        let own = &self.settings;
+        take!(own => settings, label, unit, min, max, scale, decimals, style, setpoint);
+        take!(own.limits => settings.limits, alarm_low, warn_low, warn_high, alarm_high);
+        take!(own => settings, calibrate, valid, deadband, on_delay, latch, stale_after);
+        take!(own => settings, required, tare, smooth, states, on_alarm, expr, armed_when);
     }
 }
 
@@ -135,7 +170,7 @@ impl Deadband {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Calibration {
     /// Two or more pairs of raw and shown value, in rising order of the raw one.
-    pub(super) points: Vec<(f64, f64)>,
+    pub(super) points: Arc<[(f64, f64)]>,
 }
 
 impl Calibration {

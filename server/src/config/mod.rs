@@ -2,21 +2,37 @@
 
 mod address;
 mod channel;
+mod computed;
+mod edit;
+mod error;
+mod file;
 mod names;
+mod read;
 mod source;
+mod starter;
+mod watch;
+mod writers;
 
 use std::collections::HashSet;
 use std::net::SocketAddr;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+use crate::expr::Expr;
+use channel::EDITABLE_KEYS;
+
 pub use address::{parse_address, parse_port};
 pub use channel::{Calibration, ChannelRule, ChannelSettings, Deadband, Limits, Scale, Style};
+pub use edit::Changes;
+pub use error::ConfigError;
 pub use names::NamePattern;
 pub(crate) use names::nearest;
 pub use source::{DEFAULT_BAUD, Framing, MqttSource, Parity, Poll, Query, SerialSource, UdpSource};
+pub use starter::starter_file;
+pub use watch::{Watcher, watch};
 
 /// The port of both HTTP and UDP unless another is named.
 pub const DEFAULT_PORT: u16 = 4025;
@@ -24,6 +40,8 @@ pub const DEFAULT_PORT: u16 = 4025;
 /// A whole bench.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Config {
+    /// The file as it was read.
+    pub text: Arc<str>,
     /// Stands in the top row.
     pub title: Option<String>,
     /// The screen's colours.
@@ -59,17 +77,49 @@ pub struct Config {
 }
 
 impl Config {
+    /// Reads and checks the bench file at `path`.
+    pub fn load(path: &Path) -> Result<Self, ConfigError> {
+        Self::parse(&file::read(path)?, path)
+    }
+
+    /// Checks a bench file's text. `path` names it in errors, and relative paths start beside it.
+    pub fn parse(text: &str, path: &Path) -> Result<Self, ConfigError> {
+        read::parse(text, path)
+    }
+
     /// The keys of the channel `name`: each glob that fits in the file's order, and then its exact
     /// name, a later rule winning key by key.
     pub fn settings_for(&self, name: &str) -> ChannelSettings {
-        let fitting = self.channels.iter().filter(|rule| rule.name.matches(name));
-        let (exact, globs): (Vec<_>, Vec<_>) =
-            fitting.partition(|rule| rule.name.exact().is_some());
         let mut settings = ChannelSettings::default();
-        for rule in globs.into_iter().chain(exact) {
-            settings.overlay(&rule.settings);
+        for index in self.rules_for(name) {
+            self.channels[index].apply_to(&mut settings);
         }
         settings
+    }
+
+    /// The indexes of the rules that fit `name`, in the order in which they apply.
+    fn rules_for(&self, name: &str) -> impl Iterator<Item = usize> + use<> {
+        let rules = self.channels.iter().enumerate();
+        let fitting = rules.filter(|(_, rule)| rule.name.matches(name));
+        let mut indexes: Vec<_> = fitting.map(|(index, _)| index).collect();
+        indexes.sort_by_key(|&index| self.channels[index].name.exact().is_some());
+        indexes.into_iter()
+    }
+
+    /// The channels that have an `expr`, each after the computed channels that it reads.
+    pub fn computed(&self) -> Vec<(String, Arc<Expr>)> {
+        // A cycle is refused when the file is read.
+        computed::in_order(self).unwrap_or_default()
+    }
+
+    /// These settings with a viewer's changes to one channel, for a daemon that has no file.
+    pub fn edited(&self, channel: &str, changes: &Changes) -> Result<Self, ConfigError> {
+        let Self { text, channels, .. } = edit::apply(self, Path::new(""), channel, changes)?;
+        Ok(Self {
+            text,
+            channels,
+            ..self.clone()
+        })
     }
 
     /// The channels that a `[[channel]]` names exactly, each once, in the file's order.
@@ -83,6 +133,7 @@ impl Config {
 impl Default for Config {
     fn default() -> Self {
         Self {
+            text: Arc::default(),
             title: None,
             theme: Theme::default(),
             font: None,

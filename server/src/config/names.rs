@@ -1,5 +1,7 @@
 //! Names that stand for one channel or for many.
 
+use std::fmt;
+
 use wildmatch::WildMatch;
 
 /// The most names that one range stands for.
@@ -73,6 +75,15 @@ impl NamePattern {
         match self {
             Self::Exact(exact) => Some(exact),
             Self::Glob(_) => None,
+        }
+    }
+}
+
+impl fmt::Display for NamePattern {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Exact(name) => name.fmt(formatter),
+            Self::Glob(glob) => glob.fmt(formatter),
         }
     }
 }

@@ -1,0 +1,133 @@
+//! `[[command]]`, `[[lcd]]`, `[[notify]]` and `record`.
+
+use std::net::{Ipv4Addr, SocketAddr};
+use std::path::Path;
+
+use super::field::{Field, is_com_port};
+use super::{Result, Taken, source};
+use crate::config::{Command, Destination, Lcd, Notify, Record, SerialSource, nearest};
+
+pub(super) fn command(
+    field: Field<'_>,
+    ports: &[SerialSource],
+    folder: &Path,
+    taken: &mut Taken,
+) -> Result<Command> {
+    let table = field.table("[[command]]", &[&["name", "to", "send"]])?;
+    let to = table.require("to", "\"scale\" or \"192.0.2.7:9000\"")?;
+    Ok(Command {
+        name: taken.name("command", table.require("name", "\"Zero\"")?)?,
+        to: destination(to, ports, folder)?,
+        send: table.require("send", "\"Z\\r\\n\"")?.filled()?,
+    })
+}
+
+fn destination(field: Field<'_>, ports: &[SerialSource], folder: &Path) -> Result<Destination> {
+    let to = field.text_or_port()?;
+    let path = field.port(folder).ok();
+    let by_path = |path: &Path| Destination::Serial(path.display().to_string());
+    let names = ports.iter().filter_map(|port| port.name.as_deref());
+    if names.clone().any(|name| name == to) {
+        return Ok(Destination::Serial(to));
+    }
+    let fits = |port: &&SerialSource| Some(&port.path) == path.as_ref() || port.path.ends_with(&to);
+    if let [port] = ports.iter().filter(fits).collect::<Vec<_>>()[..]
+        && !to.is_empty()
+    {
+        return Ok(by_path(&port.path));
+    }
+    if let Some(address) = udp_address(to.strip_prefix("udp://").unwrap_or(&to)) {
+        return Ok(Destination::Udp(address));
+    }
+    // A file without ports may be used with `--serial`.
+    let looks_like_port = to.starts_with('/') || is_com_port(&to);
+    if let Some(path) = path.filter(|_| ports.is_empty() && looks_like_port) {
+        return Ok(by_path(&path));
+    }
+    let mend = match nearest(&to, names) {
+        Some(nearest) => format!("did you mean {nearest:?}?"),
+        None => "write the name of a [[serial]] source, or HOST:PORT for UDP".to_owned(),
+    };
+    Err(field.problem(format_args!("is {to:?}, which leads nowhere: {mend}")))
+}
+
+fn udp_address(text: &str) -> Option<String> {
+    let on_loopback = |port| SocketAddr::from((Ipv4Addr::LOCALHOST, port));
+    if let Ok(address) = text.parse().map(on_loopback).or_else(|_| text.parse()) {
+        return (address.port() > 0).then(|| address.to_string());
+    }
+    let (host, port) = text.split_once(':')?;
+    let is_host = host.contains(|c: char| c.is_ascii_alphabetic())
+        && host
+            .chars()
+            .all(|c| c.is_ascii_alphanumeric() || "-._".contains(c));
+    (is_host && port.parse::<u16>().ok()? > 0).then(|| text.to_owned())
+}
+
+pub(super) fn lcd(field: Field<'_>, folder: &Path, taken: &mut Taken) -> Result<Lcd> {
+    let table = field.table("[[lcd]]", &[&["path", "baud", "view", "rotate"]])?;
+    Ok(Lcd {
+        path: taken.port(table.require("path", "\"/dev/ttyACM0\"")?, folder)?,
+        baud: source::baud(table)?,
+        view: table
+            .get("view", Field::filled)?
+            .unwrap_or_else(|| "auto".to_owned()),
+        rotate: table.get("rotate", |field| field.interval(100))?,
+    })
+}
+
+pub(super) fn notify(field: Field<'_>) -> Result<Notify> {
+    let table = field.table("[[notify]]", &[&["url", "heartbeat"]])?;
+    Ok(Notify {
+        url: source::url(
+            table.require("url", "\"https://example.com/hook\"")?,
+            "http",
+        )?,
+        heartbeat: table.get("heartbeat", |field| field.interval(100))?,
+    })
+}
+
+pub(super) fn record(field: Field<'_>, folder: &Path) -> Result<Record> {
+    if field.as_str().is_some() {
+        return field.path(folder).map(Record::to);
+    }
+    if !field.is_table() {
+        return Err(field.wrong_type("a folder or one table", "write record = \"recordings\""));
+    }
+    let table = field.table("[record]", &[&["dir", "max_file_size", "around_alarms"]])?;
+    let plain = Record::to(table.require("dir", "\"recordings\"")?.path(folder)?);
+    Ok(Record {
+        max_file_bytes: table
+            .get("max_file_size", size)?
+            .unwrap_or(plain.max_file_bytes),
+        around_alarms: table.get("around_alarms", |field| field.interval(1))?,
+        ..plain
+    })
+}
+
+/// A number of bytes, or text such as `"32MB"`.
+fn size(field: Field<'_>) -> Result<u64> {
+    let bytes = match field.as_str() {
+        Some(text) => parse_size(text),
+        None => Some(field.number()?),
+    };
+    let bytes = bytes.filter(|&bytes| bytes >= 1000.0);
+    bytes
+        .map(|bytes| bytes as u64)
+        .ok_or_else(|| field.problem("must be a size of 1 kB or more: write one such as \"32MB\""))
+}
+
+fn parse_size(text: &str) -> Option<f64> {
+    let (number, unit) = text.split_at(text.find(char::is_alphabetic)?);
+    let factor: u32 = match unit.trim().to_lowercase().as_str() {
+        "b" => 1,
+        "kb" => 1000,
+        "mb" => 1_000_000,
+        "gb" => 1_000_000_000,
+        "kib" => 1 << 10,
+        "mib" => 1 << 20,
+        "gib" => 1 << 30,
+        _ => return None,
+    };
+    Some(number.trim().parse::<f64>().ok()? * f64::from(factor))
+}

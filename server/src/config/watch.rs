@@ -1,0 +1,137 @@
+//! Reads the bench file again when it is saved, and saves viewers' changes to it.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, SyncSender};
+use std::sync::{Arc, Weak};
+use std::thread;
+use std::time::{Duration, Instant, SystemTime};
+
+use parking_lot::Mutex;
+
+use super::writers::Writers;
+use super::{Changes, Config, ConfigError, edit, file};
+
+/// How often the file is looked at unasked: a network share or a swapped folder sends no event.
+const LOOK_EVERY: Duration = Duration::from_secs(1);
+
+/// How long a file may be missing, empty or held open before that is an error and not a save.
+const PATIENCE: Duration = Duration::from_secs(5);
+
+type Callback = dyn Fn(Result<Config, ConfigError>) + Send + Sync;
+
+/// Watches a bench file until it is dropped.
+pub struct Watcher(Arc<Watched>);
+
+struct Watched {
+    path: PathBuf,
+    writers: Writers,
+    on_change: Box<Callback>,
+    /// What `on_change` last heard of. The lock keeps reloads and edits in order.
+    reported: Mutex<Result<String, ConfigError>>,
+}
+
+/// Calls `on_change`, on another thread, whenever the whole file at `path` has become something
+/// other than `loaded`.
+pub fn watch(
+    path: &Path,
+    loaded: &Config,
+    on_change: impl Fn(Result<Config, ConfigError>) + Send + Sync + 'static,
+) -> Watcher {
+    let (wake, woken): (SyncSender<()>, _) = mpsc::sync_channel(1);
+    let watched = Arc::new(Watched {
+        path: path.to_owned(),
+        writers: Writers::new(path, wake),
+        on_change: Box::new(on_change),
+        reported: Mutex::new(Ok(loaded.text.to_string())),
+    });
+    let weak = Arc::downgrade(&watched);
+    thread::spawn(move || keep_looking(&weak, &woken));
+    Watcher(watched)
+}
+
+impl Watcher {
+    /// Changes a channel's keys in the file, and reports the result as a reload before it returns.
+    /// The file stays as it was if it, or the change, is not valid.
+    pub fn edit(&self, channel: &str, changes: &Changes) -> Result<(), ConfigError> {
+        let Watched {
+            path, on_change, ..
+        } = &*self.0;
+        let mut reported = self.0.reported.lock();
+        let text = match self.0.whole_text() {
+            Some(text) => text?,
+            None => return Err(ConfigError::new(path, "the file is being saved: try again")),
+        };
+        let edited = edit::apply(&Config::parse(&text, path)?, path, channel, changes)?;
+        if *edited.text != text {
+            file::save(path, &edited.text)?;
+        }
+        *reported = Ok(edited.text.to_string());
+        on_change(Ok(edited));
+        Ok(())
+    }
+}
+
+/// What changes when a file is written, replaced or linked elsewhere.
+fn stamp(path: &Path) -> Option<(PathBuf, u64, SystemTime)> {
+    let target = fs::canonicalize(path).ok()?;
+    let metadata = fs::metadata(&target).ok()?;
+    Some((target, metadata.len(), metadata.modified().ok()?))
+}
+
+fn keep_looking(watched: &Weak<Watched>, woken: &Receiver<()>) {
+    let mut settled_stamp = None;
+    let mut unsettled_since = None;
+    loop {
+        let wait = woken.recv_timeout(LOOK_EVERY);
+        let Some(watched) = watched.upgrade() else {
+            return;
+        };
+        let stamp = Some(stamp(&watched.path));
+        if wait == Err(RecvTimeoutError::Timeout) && stamp == settled_stamp {
+            continue;
+        }
+        watched.writers.follow();
+        let since = *unsettled_since.get_or_insert_with(Instant::now);
+        if watched.reload(since.elapsed() >= PATIENCE) {
+            (settled_stamp, unsettled_since) = (stamp, None);
+        } else {
+            settled_stamp = None;
+        }
+    }
+}
+
+impl Watched {
+    /// The file's text, unless it is being written.
+    fn whole_text(&self) -> Option<Result<String, ConfigError>> {
+        let before = (file::read(&self.path), self.writers.changes());
+        // Long enough for the events of a write that the first reading caught to arrive.
+        thread::sleep(self.writers.settling_time());
+        let after = (file::read(&self.path), self.writers.changes());
+        (before == after && !self.writers.is_open()).then_some(after.0)
+    }
+
+    /// Reports the file if it is whole and new, and returns whether it was whole.
+    fn reload(&self, is_overdue: bool) -> bool {
+        let mut reported = self.reported.lock();
+        let error = |message| Err(ConfigError::new(&self.path, message));
+        let (text, is_whole) = match self.whole_text() {
+            Some(text) if text == *reported => return true,
+            None if file::read(&self.path) == *reported => return true,
+            None => (
+                error("the file is still being written: close it or save it again"),
+                false,
+            ),
+            Some(Ok(text)) if text.trim().is_empty() => (
+                error("the file is empty: write a line, if only a comment"),
+                false,
+            ),
+            Some(text) => (text, self.path.exists()),
+        };
+        if (is_whole || is_overdue) && text != *reported {
+            reported.clone_from(&text);
+            (self.on_change)(text.and_then(|text| Config::parse(&text, &self.path)));
+        }
+        is_whole
+    }
+}
