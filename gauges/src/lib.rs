@@ -5,9 +5,11 @@
 #![no_std]
 #![forbid(unsafe_code)]
 
+pub mod arcade;
 pub mod bar;
 pub mod font;
 pub mod frame;
+pub mod games;
 pub mod glyphs;
 pub mod host;
 pub mod link;

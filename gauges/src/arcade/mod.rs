@@ -1,0 +1,213 @@
+//! Runs the games, for a person or as a demo, and fits the lander with its instruments.
+//!
+//! ```
+//! use blockgauge_gauges::arcade::{Cabinet, HighScores};
+//! use blockgauge_gauges::frame::Frame;
+//! use blockgauge_gauges::games::{Buttons, Kind};
+//!
+//! let mut scores = HighScores::default();
+//! let mut cabinet = Cabinet::play(Kind::Invaders, 7);
+//! for _ in 0..300 {
+//!     cabinet.step(Buttons::FIRE, &mut scores);
+//! }
+//! let mut frame = Frame::EMPTY;
+//! cabinet.draw(&scores, &mut frame);
+//! assert_eq!(&frame.codes[..5], b"SCORE");
+//! assert!(scores.get(Kind::Invaders) > 0);
+//! ```
+
+mod instruments;
+mod latch;
+#[cfg(test)]
+mod tests;
+
+use crate::frame::Frame;
+use crate::games::invaders::Invaders;
+use crate::games::lander::Lander;
+use crate::games::space94::Space94;
+use crate::games::{Billing, Buttons, Kind, Sounds};
+
+pub use latch::ButtonLatch;
+
+/// How often [`Cabinet::step`] is to be called, whatever the display does.
+pub const STEPS_PER_SECOND: u32 = 60;
+
+/// A game's turn in the demo ends at the first break after this,
+const SHORTEST_TURN: u32 = 25 * STEPS_PER_SECOND;
+/// or else after this.
+const LONGEST_TURN: u32 = 50 * STEPS_PER_SECOND;
+
+/// The highest score that a person has reached in each game.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct HighScores([u32; Kind::ALL.len()]);
+
+impl HighScores {
+    /// The highest score in one game.
+    pub fn get(&self, kind: Kind) -> u32 {
+        self.0[kind as usize]
+    }
+
+    fn offer(&mut self, kind: Kind, score: u32) {
+        self.0[kind as usize] = self.get(kind).max(score);
+    }
+}
+
+#[derive(Clone, Debug)]
+#[expect(
+    clippy::large_enum_variant,
+    reason = "there is no allocator to box one with"
+)]
+enum Game {
+    Invaders(Invaders),
+    Lander(Lander),
+    Space94(Space94),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Mode {
+    Demo { seed: u64, steps: u32 },
+    Autopilot,
+    Played,
+    Left,
+}
+
+/// One running game, and whoever has its buttons.
+#[derive(Clone, Debug)]
+pub struct Cabinet {
+    game: Game,
+    mode: Mode,
+    held: Buttons,
+}
+
+impl Cabinet {
+    /// The autopilots play the games in turn, without end.
+    pub fn demo(seed: u64) -> Self {
+        Self::new(Kind::ALL[0], seed, Mode::Demo { seed, steps: 0 })
+    }
+
+    /// The autopilot plays one game, again and again.
+    pub fn autopilot(kind: Kind, seed: u64) -> Self {
+        Self::new(kind, seed, Mode::Autopilot)
+    }
+
+    /// A person plays.
+    pub fn play(kind: Kind, seed: u64) -> Self {
+        Self::new(kind, seed, Mode::Played)
+    }
+
+    fn new(kind: Kind, seed: u64, mode: Mode) -> Self {
+        let game = match kind {
+            Kind::Invaders => Game::Invaders(Invaders::new(seed)),
+            Kind::Lander => Game::Lander(Lander::new(seed, mode != Mode::Played)),
+            Kind::Space94 => Game::Space94(Space94::new(seed)),
+        };
+        // The press that started the game is not also its first move.
+        Self {
+            game,
+            mode,
+            held: Buttons::FIRE | Buttons::UP,
+        }
+    }
+
+    /// The game on the screen.
+    pub fn kind(&self) -> Kind {
+        match self.game {
+            Game::Invaders(_) => Kind::Invaders,
+            Game::Lander(_) => Kind::Lander,
+            Game::Space94(_) => Kind::Space94,
+        }
+    }
+
+    /// Whether it was made by [`play`](Self::play).
+    pub fn is_played(&self) -> bool {
+        matches!(self.mode, Mode::Played | Mode::Left)
+    }
+
+    /// Whether the player has backed out. The game then stands still.
+    pub fn has_left(&self) -> bool {
+        self.mode == Mode::Left
+    }
+
+    /// Advances by one step. Only a played game heeds `buttons` or raises a high score.
+    pub fn step(&mut self, buttons: Buttons, scores: &mut HighScores) -> Sounds {
+        let held = if self.is_played() {
+            buttons
+        } else {
+            self.autopilot_buttons()
+        };
+        let pressed = held.since(self.held);
+        self.held = held;
+        if pressed.contains(Buttons::BACK) && !self.uses_back() {
+            self.mode = Mode::Left;
+        }
+        if self.has_left() {
+            return Sounds::NONE;
+        }
+        let (sounds, score) = match &mut self.game {
+            Game::Invaders(game) => (game.step(held, pressed), game.score()),
+            Game::Lander(game) => (game.step(held, pressed), game.score()),
+            Game::Space94(game) => (game.step(held, pressed), game.score()),
+        };
+        if self.is_played() {
+            scores.offer(self.kind(), score);
+        }
+        self.take_turns();
+        sounds
+    }
+
+    /// Sets everything in `frame` but the cells of the host's row.
+    pub fn draw(&self, scores: &HighScores, frame: &mut Frame) {
+        let billing = Billing {
+            high_score: scores.get(self.kind()),
+            played: self.is_played(),
+        };
+        match &self.game {
+            Game::Invaders(game) => game.draw(frame, billing),
+            Game::Lander(game) => {
+                game.draw(frame, billing);
+                instruments::draw(frame, game.readings());
+            }
+            Game::Space94(game) => game.draw(frame, billing),
+        }
+    }
+
+    fn autopilot_buttons(&self) -> Buttons {
+        match &self.game {
+            Game::Invaders(game) => game.autopilot(),
+            // The lander carries its own, since a player can hand over to it.
+            Game::Lander(_) => Buttons::NONE,
+            Game::Space94(game) => game.autopilot(),
+        }
+    }
+
+    /// Whether back means something within the game at the moment.
+    fn uses_back(&self) -> bool {
+        match &self.game {
+            Game::Invaders(_) => false,
+            Game::Lander(game) => !game.is_on_autopilot(),
+            Game::Space94(game) => game.is_flying(),
+        }
+    }
+
+    fn take_turns(&mut self) {
+        let Mode::Demo { seed, steps } = &mut self.mode else {
+            return;
+        };
+        *steps += 1;
+        let is_at_a_break = match &self.game {
+            Game::Invaders(game) => game.is_at_a_break(),
+            Game::Lander(game) => game.is_at_a_break(),
+            Game::Space94(game) => game.is_at_a_break(),
+        };
+        if *steps
+            >= if is_at_a_break {
+                SHORTEST_TURN
+            } else {
+                LONGEST_TURN
+            }
+        {
+            let seed = seed.wrapping_add(1);
+            *self = Self::new(self.kind().next(), seed, Mode::Demo { seed, steps: 0 });
+        }
+    }
+}

@@ -1,0 +1,93 @@
+//! Leads its target, and steps aside for bombs.
+
+use super::block::Invader;
+use super::{
+    BARREL_ROW, BASE_REACH, BASE_ROW, BOMB_REACH, BONUS_WIDTH, GROUND_ROW, Invaders, OVER_STEPS,
+    Phase, SHOT_SPEED, within_walls,
+};
+use crate::games::Buttons;
+
+/// Bombs that need longer than this to arrive are not yet a worry.
+const FORESIGHT: i32 = 22;
+/// With so few survivors there is no time for the bonus object.
+const BUSY: u32 = 12;
+
+impl Invaders {
+    /// The buttons for the next step.
+    pub fn autopilot(&self) -> Buttons {
+        match self.phase {
+            Phase::Fighting => {}
+            Phase::Over => return Buttons::NONE.firing(self.steps_in_phase > 3 * OVER_STEPS),
+            Phase::Ready | Phase::Dying => return Buttons::NONE,
+        }
+        let offset = self.aim().map_or(0, |x| x - self.cannon);
+        let wanted = if offset.abs() > 1 { offset.signum() } else { 0 };
+        let direction = if self.is_safe(wanted, 1) {
+            wanted
+        } else {
+            let ways = [0, self.run.signum(), -1, 1];
+            let safe = ways.into_iter().find(|way| self.is_safe(*way, FORESIGHT));
+            safe.unwrap_or(self.run.signum())
+        };
+        Buttons::toward(direction).firing(offset.abs() <= 2)
+    }
+
+    /// Where a shot should leave from.
+    fn aim(&self) -> Option<i32> {
+        if let Some(bonus) = self.bonus.filter(|_| self.block.survivors() > BUSY) {
+            let x = bonus.x + BONUS_WIDTH / 2 + bonus.direction * flight_steps(0);
+            if (x - self.cannon).abs() < 12 {
+                return Some(x);
+            }
+        }
+        let (room, pace) = (self.block.room(), self.block.steps_per_pixel() as i32);
+        let doomed = |invader: &Invader| {
+            let on_course = |shot: super::Missile| {
+                let steps = (shot.y - 8 * invader.row) / SHOT_SPEED;
+                steps >= 0
+                    && (invader.middle() + self.travel(steps / pace, room) - shot.x).abs() < 4
+            };
+            self.shot.is_some_and(on_course)
+        };
+        self.block
+            .front()
+            .filter(|invader| !doomed(invader))
+            .map(|invader| {
+                let x = invader.middle() + self.travel(flight_steps(invader.row) / pace, room);
+                let cover = if self.bunkers.covers(x) { 40 } else { 0 };
+                // The lowest enemies land first, so they are worth a walk.
+                ((x - self.cannon).abs() + cover - 12 * invader.row, x)
+            })
+            .min()
+            .map(|(_, x)| x)
+    }
+
+    /// How far to the right the block is after marching so many pixels, turning at a wall.
+    fn travel(&self, pixels: i32, (left, right): (i32, i32)) -> i32 {
+        let room = if self.block.direction < 0 {
+            left
+        } else {
+            right
+        };
+        self.block.direction * pixels.min(2 * room - pixels)
+    }
+
+    /// Whether no near bomb hits a cannon that goes one way for so many steps and then stops.
+    fn is_safe(&self, direction: i32, steps: i32) -> bool {
+        let after =
+            |elapsed: i32| within_walls(self.cannon + direction * elapsed.min(steps) * 3 / 2);
+        self.bombs.iter().flatten().all(|bomb| {
+            let steps_to = |row: i32| ((8 * row - bomb.y) * 2 / self.bomb_pace()).max(0);
+            let (arrives, leaves) = (steps_to(BASE_ROW), steps_to(GROUND_ROW) + 1);
+            let (first, last) = (after(arrives), after(leaves));
+            let reach = BASE_REACH + BOMB_REACH + 2;
+            arrives > FORESIGHT
+                || bomb.x < first.min(last) - reach
+                || bomb.x > first.max(last) + reach
+        })
+    }
+}
+
+fn flight_steps(row: i32) -> i32 {
+    8 * (BARREL_ROW - row - 1) / SHOT_SPEED
+}

@@ -1,0 +1,193 @@
+//! The picture: cells only, green on black. A cell belongs to its last writer, so order matters.
+
+use super::{
+    BARREL_ROW, BASE_REACH, BASE_ROW, BONUS_WIDTH, GROUND_ROW, Hit, Invaders, Missile, Phase,
+    bunkers,
+};
+use crate::frame::{AMBER, BLANK, COLUMNS, Frame, Glyph, RED, Rgb, TEXT};
+use crate::games::Billing;
+use crate::games::stage::{self, BANNER_ROWS, QUARTERS};
+use crate::glyphs::{Bars, LARGE_CROSS, SMALL_CROSS, SPARK, Strokes, picture};
+use crate::{bar, text};
+
+pub const BARS: Bars = Bars::solid(QUARTERS.end());
+/// The bonus object is striped, so that it is not taken for an enemy.
+const STRIPES: Bars = Bars::level(BARS.end(), 0b1101_1011);
+pub const STROKES: Strokes = Strokes::upright(STRIPES.end());
+const SMALL: u8 = STROKES.end();
+const LARGE: u8 = SMALL + 1;
+const FLASH: u8 = SMALL + 2;
+const GROUND: u8 = SMALL + 3;
+/// Each bomb has two codes, redefined as it falls, so that it too moves by the pixel.
+const BOMBS: u8 = SMALL + 4;
+
+const SOIL: Glyph =
+    picture("######## ........ #...#... ........ ..#...#. ........ ........ ........");
+/// A zigzag in the three leftmost pixels. A bomb shows seven rows of it, and so seems to wriggle.
+const ZIGZAG: [u8; 4] = [0xc0, 0x40, 0x60, 0x40];
+
+const BRIGHT: u8 = 3;
+const DIM: u8 = 4;
+const FAINT: u8 = 5;
+const PALETTE: [Rgb; 16] = {
+    let mut palette = [[0; 3]; 16];
+    palette[TEXT as usize] = [0x4c, 0xf0, 0x6c];
+    palette[BRIGHT as usize] = [0xc4, 0xff, 0xcc];
+    palette[DIM as usize] = [0x2c, 0xa8, 0x48];
+    palette[FAINT as usize] = [0x1c, 0x70, 0x30];
+    palette[RED as usize] = [0xff, 0x54, 0x48];
+    palette[AMBER as usize] = [0xff, 0xbc, 0x30];
+    palette
+};
+
+impl Invaders {
+    pub fn draw(&self, frame: &mut Frame, billing: Billing) {
+        stage::clear(frame, &PALETTE, 0);
+        BARS.install(&mut frame.charset);
+        STRIPES.install(&mut frame.charset);
+        STROKES.install(&mut frame.charset);
+        frame.charset[usize::from(SMALL)..][..4].copy_from_slice(&[
+            SMALL_CROSS,
+            LARGE_CROSS,
+            SPARK,
+            SOIL,
+        ]);
+
+        self.draw_top_row(frame, billing.high_score);
+        if let Some(Missile { x, y }) = self.shot {
+            put(frame, x, y / 8, STROKES.at(x as usize), BRIGHT);
+        }
+        for (bomb, code) in self.bombs.iter().zip((BOMBS..).step_by(2)) {
+            if let Some(bomb) = bomb {
+                draw_bomb(frame, *bomb, code);
+            }
+        }
+        for hit in self.hits.iter().filter(|hit| hit.steps_left > 0) {
+            draw_hit(frame, *hit);
+        }
+        self.draw_defences(frame);
+        for invader in self.block.invaders() {
+            bar::run(
+                frame,
+                &BARS,
+                invader.row as usize,
+                invader.left,
+                invader.right,
+                TEXT,
+            );
+        }
+        if let Some(bonus) = self.bonus {
+            bar::run(frame, &STRIPES, 0, bonus.x, bonus.x + BONUS_WIDTH, BRIGHT);
+        }
+        if let Some((Hit { x, row, .. }, points)) = self.prize {
+            let column = (x / 8 - 2).clamp(0, COLUMNS as i32 - 4) as usize;
+            stage::figure(frame, (column, row as usize), ("", 0), (points, 0, BRIGHT));
+        }
+        self.draw_announcement(frame, billing.played);
+    }
+
+    fn draw_top_row(&self, frame: &mut Frame, high_score: u32) {
+        stage::figure(frame, (0, 0), ("SCORE", DIM), (self.score, 5, TEXT));
+        stage::figure(frame, (18, 0), ("HIGH", DIM), (high_score, 5, DIM));
+        stage::figure(
+            frame,
+            (COLUMNS - 5, 0),
+            ("MEN", DIM),
+            (self.men.into(), 1, TEXT),
+        );
+        for column in (0..COLUMNS).filter(|column| self.eaten >> column & 1 != 0) {
+            frame.put(column, 0, BLANK, 0);
+        }
+    }
+
+    fn draw_defences(&self, frame: &mut Frame) {
+        for (masks, row) in self.bunkers.0.iter().zip(bunkers::FIRST_ROW as usize..) {
+            for (column, &mask) in masks.iter().enumerate().filter(|(_, mask)| **mask != 0) {
+                frame.put(column, row, QUARTERS.code(mask), DIM);
+            }
+        }
+        for column in 0..COLUMNS {
+            frame.put(column, GROUND_ROW as usize, GROUND, FAINT);
+        }
+        let x = self.cannon;
+        match self.phase {
+            Phase::Ready | Phase::Fighting => {
+                bar::run(
+                    frame,
+                    &BARS,
+                    BASE_ROW as usize,
+                    x - BASE_REACH,
+                    x + BASE_REACH + 1,
+                    BRIGHT,
+                );
+                put(frame, x, BARREL_ROW, STROKES.at(x as usize), BRIGHT);
+            }
+            Phase::Dying => {
+                let steps_left = self.steps_in_phase as u8;
+                draw_hit(
+                    frame,
+                    Hit {
+                        x,
+                        row: BASE_ROW,
+                        steps_left,
+                    },
+                );
+                draw_hit(
+                    frame,
+                    Hit {
+                        x,
+                        row: BARREL_ROW,
+                        steps_left: steps_left + 4,
+                    },
+                );
+            }
+            Phase::Over => {}
+        }
+    }
+
+    fn draw_announcement(&self, frame: &mut Frame, played: bool) {
+        match self.phase {
+            Phase::Ready if self.wave == 1 => {
+                text::write_centered(frame, 11, "B  L  O  C  K", BRIGHT);
+                stage::banner(frame, 13, "INVADERS", BRIGHT);
+            }
+            Phase::Ready => {
+                stage::figure(frame, (17, 16), ("WAVE", BRIGHT), (self.wave, 1, BRIGHT));
+            }
+            Phase::Over => {
+                stage::erase(frame, 8, BANNER_ROWS + 4);
+                stage::banner(frame, 9, "GAME OVER", BRIGHT);
+                if played && self.can_restart() {
+                    text::write_centered(frame, 14, "FIRE: PLAY AGAIN   BACK: LEAVE", TEXT);
+                }
+            }
+            Phase::Fighting | Phase::Dying => {}
+        }
+    }
+}
+
+/// Writes the cell that holds the pixel column `x`, if that is on the screen.
+fn put(frame: &mut Frame, x: i32, row: i32, code: u8, color: u8) {
+    if let Ok(x) = usize::try_from(x) {
+        frame.put(x / 8, row as usize, code, color);
+    }
+}
+
+fn draw_hit(frame: &mut Frame, Hit { x, row, steps_left }: Hit) {
+    if steps_left / 4 % 2 == 0 {
+        for (offset, code) in [(-8, SMALL), (0, LARGE), (8, SMALL)] {
+            put(frame, x + offset, row, code, BRIGHT);
+        }
+    } else {
+        put(frame, x, row, FLASH, BRIGHT);
+    }
+}
+
+fn draw_bomb(frame: &mut Frame, Missile { x, y: tip }: Missile, first_code: u8) {
+    for y in tip + 1 - super::BOMB_LENGTH..=tip {
+        let code = first_code + (y / 8 % 2) as u8;
+        frame.charset[usize::from(code)][y as usize % 8] =
+            ZIGZAG[y as usize / 2 % 4] >> (x % 8 - 1);
+        put(frame, x, y / 8, code, TEXT);
+    }
+}

@@ -1,0 +1,372 @@
+//! Block Invaders: the game that the gauges come from. Everything that glides is a bar run.
+
+mod autopilot;
+mod block;
+mod bunkers;
+mod draw;
+#[cfg(test)]
+mod tests;
+
+use fastrand::Rng;
+
+use super::{Buttons, Sounds};
+use crate::frame::WIDTH;
+use block::Block;
+use bunkers::Bunkers;
+
+const RIGHT_WALL: i32 = WIDTH as i32;
+const BARREL_ROW: i32 = 21;
+const BASE_ROW: i32 = 22;
+const GROUND_ROW: i32 = 23;
+/// The base reaches this far to each side of the barrel.
+const BASE_REACH: i32 = 7;
+/// The cannon moves one pixel a step for this long, for aiming, and then two.
+const FINE_STEPS: i32 = 6;
+const SHOT_SPEED: i32 = 4;
+/// A bomb reaches this far to each side of its middle.
+const BOMB_REACH: i32 = 1;
+const BOMB_LENGTH: i32 = 7;
+const BONUS_WIDTH: i32 = 20;
+const BONUS_POINTS: [u32; 4] = [50, 100, 150, 300];
+const MEN: u8 = 3;
+const EXTRA_MAN_EVERY: u32 = 5_000;
+const MOST_MEN: u8 = 9;
+const HIT_STEPS: u8 = 20;
+const READY_STEPS: u16 = 80;
+const DYING_STEPS: u16 = 80;
+/// Fire is still being hammered when a game ends, so it is ignored for this long.
+const OVER_STEPS: u16 = 60;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Phase {
+    /// The wave is announced. The cannon can move already.
+    Ready,
+    Fighting,
+    Dying,
+    Over,
+}
+
+/// The tip of a shot or a bomb.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+struct Missile {
+    x: i32,
+    y: i32,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Bonus {
+    x: i32,
+    direction: i32,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+struct Hit {
+    x: i32,
+    row: i32,
+    steps_left: u8,
+}
+
+#[derive(Clone, Debug)]
+pub struct Invaders {
+    rng: Rng,
+    phase: Phase,
+    steps_in_phase: u16,
+    wave: u32,
+    score: u32,
+    men: u8,
+    block: Block,
+    bunkers: Bunkers,
+    /// The barrel's pixel column.
+    cannon: i32,
+    /// For how many steps the cannon has moved one way; negative for left.
+    run: i32,
+    shot: Option<Missile>,
+    bombs: [Option<Missile>; 5],
+    steps_to_bomb: u32,
+    bonus: Option<Bonus>,
+    steps_to_bonus: u32,
+    /// A bit for each column of the top row that the bonus object has eaten.
+    eaten: u64,
+    /// What the bonus object was worth, shown for a while under where it was shot.
+    prize: Option<(Hit, u32)>,
+    hits: [Hit; 2],
+}
+
+impl Invaders {
+    pub fn new(seed: u64) -> Self {
+        Self {
+            rng: Rng::with_seed(seed),
+            phase: Phase::Ready,
+            steps_in_phase: 0,
+            wave: 1,
+            score: 0,
+            men: MEN,
+            block: Block::new(1),
+            bunkers: Bunkers::NEW,
+            cannon: RIGHT_WALL / 2,
+            run: 0,
+            shot: None,
+            bombs: [None; 5],
+            steps_to_bomb: 40,
+            bonus: None,
+            steps_to_bonus: 420,
+            eaten: 0,
+            prize: None,
+            hits: [Hit::default(); 2],
+        }
+    }
+
+    pub fn score(&self) -> u32 {
+        self.score
+    }
+
+    /// Whether a wave or a game has just ended, so that the demo can move on without a jolt.
+    pub fn is_at_a_break(&self) -> bool {
+        self.phase == Phase::Ready || self.can_restart()
+    }
+
+    /// `pressed` holds those of the `held` buttons that were up in the step before.
+    pub fn step(&mut self, held: Buttons, pressed: Buttons) -> Sounds {
+        self.steps_in_phase = self.steps_in_phase.saturating_add(1);
+        self.fade();
+        match self.phase {
+            Phase::Ready => {
+                self.move_cannon(held.direction());
+                if self.steps_in_phase >= READY_STEPS {
+                    self.enter(Phase::Fighting);
+                }
+            }
+            Phase::Fighting => return self.fight(held),
+            Phase::Dying if self.steps_in_phase < DYING_STEPS => {}
+            Phase::Dying if self.men == 0 => {
+                self.enter(Phase::Over);
+                return Sounds::BELL;
+            }
+            Phase::Dying => self.enter(Phase::Fighting),
+            Phase::Over => {
+                if self.can_restart() && pressed.fires() {
+                    *self = Self::new(self.rng.u64(..));
+                }
+            }
+        }
+        Sounds::NONE
+    }
+
+    fn can_restart(&self) -> bool {
+        self.phase == Phase::Over && self.steps_in_phase >= OVER_STEPS
+    }
+
+    fn enter(&mut self, phase: Phase) {
+        self.phase = phase;
+        self.steps_in_phase = 0;
+        self.shot = None;
+        self.bombs.fill(None);
+        self.bonus = None;
+    }
+
+    fn fade(&mut self) {
+        let prize = self.prize.as_mut().map(|(hit, _)| hit);
+        for hit in self.hits.iter_mut().chain(prize) {
+            hit.steps_left = hit.steps_left.saturating_sub(1);
+        }
+        self.prize.take_if(|(hit, _)| hit.steps_left == 0);
+        if self.bonus.is_none() {
+            // The eaten letters are typed again from the left, one a step.
+            self.eaten &= self.eaten.wrapping_sub(1);
+        }
+    }
+
+    fn fight(&mut self, held: Buttons) -> Sounds {
+        let mut sounds = self.block.march();
+        self.bunkers.trample(&self.block);
+        self.move_cannon(held.direction());
+        sounds |= self.move_bonus();
+        sounds |= self.move_shot();
+        if held.fires() && self.shot.is_none() {
+            self.shot = Some(Missile {
+                x: self.cannon,
+                y: 8 * BARREL_ROW - SHOT_SPEED,
+            });
+            sounds |= Sounds::SHOT;
+        }
+        self.drop_bomb();
+        let bombed = self.move_bombs();
+        if self.block.survivors() == 0 {
+            self.wave += 1;
+            self.block = Block::new(self.wave);
+            self.bunkers = Bunkers::NEW;
+            self.enter(Phase::Ready);
+            sounds |= Sounds::BELL;
+        } else if bombed || self.block.has_landed() {
+            self.men = if self.block.has_landed() {
+                0
+            } else {
+                self.men - 1
+            };
+            self.enter(Phase::Dying);
+            sounds |= Sounds::EXPLOSION;
+        }
+        sounds
+    }
+
+    fn move_cannon(&mut self, direction: i32) {
+        let so_far = (self.run * direction).clamp(0, FINE_STEPS);
+        self.run = (so_far + 1) * direction;
+        let speed = if so_far < FINE_STEPS { 1 } else { 2 };
+        self.cannon = within_walls(self.cannon + speed * direction);
+    }
+
+    fn move_bonus(&mut self) -> Sounds {
+        let Some(bonus) = &mut self.bonus else {
+            self.steps_to_bonus -= 1;
+            if self.steps_to_bonus == 0 {
+                self.steps_to_bonus = self.rng.u32(720..1200);
+                let (x, direction) = if self.rng.bool() {
+                    (-BONUS_WIDTH, 1)
+                } else {
+                    (RIGHT_WALL, -1)
+                };
+                self.bonus = Some(Bonus { x, direction });
+            }
+            return Sounds::NONE;
+        };
+        bonus.x += bonus.direction;
+        let x = bonus.x;
+        if x <= -BONUS_WIDTH || x >= RIGHT_WALL {
+            self.bonus = None;
+            return Sounds::NONE;
+        }
+        for column in x.max(0) / 8..=(x + BONUS_WIDTH - 1).min(RIGHT_WALL - 1) / 8 {
+            self.eaten |= 1 << column;
+        }
+        if x % 16 == 0 {
+            Sounds::BONUS
+        } else {
+            Sounds::NONE
+        }
+    }
+
+    fn move_shot(&mut self) -> Sounds {
+        let Some(Missile { x, y }) = self.shot.take() else {
+            return Sounds::NONE;
+        };
+        // The tip is tried where it is before it moves on, so it is seen next to what it hits.
+        if self.bunkers.wear(x, y) {
+            return Sounds::NONE;
+        }
+        if let Some(invader) = self.block.shoot(x, y) {
+            self.flicker(invader.middle(), invader.row);
+            return Sounds::HIT | self.earn(invader.points);
+        }
+        let under = |bonus: &mut Bonus| y < 8 && (bonus.x..bonus.x + BONUS_WIDTH).contains(&x);
+        if let Some(bonus) = self.bonus.take_if(under) {
+            let x = bonus.x + BONUS_WIDTH / 2;
+            let points = BONUS_POINTS[usize::from(self.rng.u8(..4))];
+            self.flicker(x, 0);
+            self.prize = Some((
+                Hit {
+                    x,
+                    row: 1,
+                    steps_left: 3 * HIT_STEPS,
+                },
+                points,
+            ));
+            return Sounds::HIT | Sounds::BELL | self.earn(points);
+        }
+        let met = |bomb: &mut Missile| {
+            (bomb.x - x).abs() <= BOMB_REACH && (0..BOMB_LENGTH).contains(&(bomb.y - y))
+        };
+        if self
+            .bombs
+            .iter_mut()
+            .any(|bomb| bomb.take_if(met).is_some())
+        {
+            self.flicker(x, y / 8);
+        } else if y >= SHOT_SPEED {
+            self.shot = Some(Missile {
+                x,
+                y: y - SHOT_SPEED,
+            });
+        }
+        Sounds::NONE
+    }
+
+    fn earn(&mut self, points: u32) -> Sounds {
+        let before = self.score;
+        self.score = before.saturating_add(points);
+        if self.score / EXTRA_MAN_EVERY == before / EXTRA_MAN_EVERY {
+            return Sounds::NONE;
+        }
+        self.men = (self.men + 1).min(MOST_MEN);
+        Sounds::BELL
+    }
+
+    fn flicker(&mut self, x: i32, row: i32) {
+        self.hits = [
+            Hit {
+                x,
+                row,
+                steps_left: HIT_STEPS,
+            },
+            self.hits[0],
+        ];
+    }
+
+    fn drop_bomb(&mut self) {
+        self.steps_to_bomb -= 1;
+        if self.steps_to_bomb > 0 {
+            return;
+        }
+        let pause = 44 - 4 * self.wave.min(8);
+        self.steps_to_bomb = self.rng.u32(pause..2 * pause);
+        // One bomb in three is aimed, so that standing still is no way to win.
+        let aim = if self.rng.u8(..3) == 0 {
+            self.cannon
+        } else {
+            self.rng.i32(0..RIGHT_WALL)
+        };
+        let bomber = self
+            .block
+            .front()
+            .min_by_key(|invader| (invader.middle() - aim).abs());
+        let free = self.bombs.iter_mut().find(|bomb| bomb.is_none());
+        if let (Some(bomber), Some(free)) = (bomber, free) {
+            let middle = bomber.middle();
+            // A bomb stays within one column of cells.
+            let x = middle - middle % 8 + (middle % 8).clamp(BOMB_REACH, 7 - BOMB_REACH);
+            *free = Some(Missile {
+                x,
+                y: 8 * (bomber.row + 1),
+            });
+        }
+    }
+
+    /// Pixels that a bomb falls in two steps.
+    fn bomb_pace(&self) -> i32 {
+        if self.wave < 3 { 3 } else { 4 }
+    }
+
+    /// Returns whether the cannon is hit.
+    fn move_bombs(&mut self) -> bool {
+        let fall = (self.bomb_pace() + (self.block.clock() & 1) as i32) / 2;
+        let mut bombed = false;
+        for slot in &mut self.bombs {
+            let Some(bomb) = slot else { continue };
+            bomb.y += fall;
+            let apart = (bomb.x - self.cannon).abs() - BOMB_REACH;
+            bombed |= match bomb.y / 8 {
+                BARREL_ROW => apart <= 0,
+                BASE_ROW => apart <= BASE_REACH,
+                _ => false,
+            };
+            if bomb.y >= 8 * GROUND_ROW || self.bunkers.wear(bomb.x, bomb.y) {
+                *slot = None;
+            }
+        }
+        bombed
+    }
+}
+
+fn within_walls(cannon: i32) -> i32 {
+    cannon.clamp(BASE_REACH, RIGHT_WALL - 1 - BASE_REACH)
+}

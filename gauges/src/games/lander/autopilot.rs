@@ -1,0 +1,39 @@
+//! A thermostat: a thruster fires exactly when a speed is beyond the one wanted.
+
+use super::{FEET, Lander, PIXEL, SIDE_THRUST, scaled};
+use crate::games::Buttons;
+
+/// The wanted speed is 0.02 times the distance left, so the distance over this.
+const APPROACH_STEPS: i32 = 50;
+const FASTEST: i32 = scaled(1_800);
+/// Away from the pad the lander may climb: aiming at the pad's height flies into the hillside.
+const FASTEST_CLIMB: i32 = scaled(-800);
+/// Without this floor the lander hovers over the pad until the tank is dry.
+const SLOWEST_DESCENT: i32 = scaled(300);
+/// How far above the highest peak the feet cruise.
+const CLEARANCE: i32 = 14;
+
+impl Lander {
+    /// The buttons for the next step.
+    pub(super) fn autopilot(&self) -> Buttons {
+        let error = self.wanted_drift() - self.craft.drift;
+        // An error smaller than one push would only have the side thrusters fight each other.
+        Buttons::toward(error / SIDE_THRUST).firing(self.craft.sink > self.wanted_sink())
+    }
+
+    pub(super) fn wanted_sink(&self) -> i32 {
+        let (target, slowest) = if self.is_over_the_pad() {
+            (self.terrain.pad_height(), SLOWEST_DESCENT)
+        } else {
+            (self.terrain.summit() - CLEARANCE, FASTEST_CLIMB)
+        };
+        let height = (target - FEET) * PIXEL - self.craft.y;
+        (height / APPROACH_STEPS).clamp(slowest, FASTEST)
+    }
+
+    pub(super) fn wanted_drift(&self) -> i32 {
+        let pad = self.terrain.pad();
+        let distance = (pad.start + pad.end) * (PIXEL / 2) - self.craft.x;
+        (distance / APPROACH_STEPS).clamp(-FASTEST, FASTEST)
+    }
+}

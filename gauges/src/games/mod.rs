@@ -1,0 +1,67 @@
+//! The three games.
+//!
+//! Each is a pure step from state and buttons to state and sounds, in integers, so the same seed
+//! and buttons give the same game on every machine. [`crate::arcade`] runs them.
+
+mod blast;
+mod buttons;
+pub(crate) mod invaders;
+pub(crate) mod lander;
+mod shape;
+pub(crate) mod space94;
+mod stage;
+
+pub use buttons::{Buttons, Sounds};
+
+/// Which game.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Kind {
+    /// Block Invaders.
+    Invaders,
+    /// Lunar Lander.
+    Lander,
+    /// Space 94.
+    Space94,
+}
+
+impl Kind {
+    /// Every game, in the order in which the demo shows them.
+    pub const ALL: [Self; 3] = [Self::Invaders, Self::Lander, Self::Space94];
+
+    /// The name in a view, as in `game/invaders`.
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::Invaders => "invaders",
+            Self::Lander => "lander",
+            Self::Space94 => "space94",
+        }
+    }
+
+    /// The name that people read.
+    pub const fn title(self) -> &'static str {
+        match self {
+            Self::Invaders => "Block Invaders",
+            Self::Lander => "Lunar Lander",
+            Self::Space94 => "Space 94",
+        }
+    }
+
+    /// The game with this [`name`](Self::name).
+    pub fn from_name(name: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|kind| kind.name() == name)
+    }
+
+    /// The game that follows this one in the demo.
+    pub const fn next(self) -> Self {
+        Self::ALL[(self as usize + 1) % Self::ALL.len()]
+    }
+}
+
+/// What a game's picture needs to know from outside the game.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Billing {
+    /// Today's highest score.
+    pub high_score: u32,
+    /// Whether a person has the buttons, and should be told what they do.
+    pub played: bool,
+}

@@ -1,0 +1,92 @@
+//! The title screen.
+
+use super::art::{self, LOGO, color};
+use super::{ENEMIES, POINTS, Space94};
+use crate::frame::{AMBER, COLUMNS, Frame, HOST_ROW, RED, TEXT};
+use crate::games::Billing;
+use crate::games::stage::{self, QUARTERS, scatter};
+use crate::glyphs::Strokes;
+use crate::text;
+
+const STARS: Strokes = Strokes::level(QUARTERS.end()).masked(0x10);
+const LOGO_ROW: usize = 3;
+const RAINBOW: [u8; 10] = [
+    color::YELLOW,
+    AMBER,
+    color::ORANGE,
+    RED,
+    color::PINK,
+    color::VIOLET,
+    color::PALE_BLUE,
+    color::CYAN,
+    color::GREEN,
+    color::LIME,
+];
+/// The logo as masks of quarter blocks, leaning to the right.
+static LOGO_CELLS: [[u8; COLUMNS]; LOGO.len() / 2] = {
+    let mut cells = [[0; COLUMNS]; LOGO.len() / 2];
+    let width = LOGO[0].len();
+    let mut index = 0;
+    while index < width * LOGO.len() {
+        let (x, y) = (index % width, index / width);
+        let leaning = x + 6 - y / 3;
+        if LOGO[y].as_bytes()[x] == b'#' {
+            cells[y / 2][leaning / 2] |= 1 << (leaning % 2 + 2 * (y % 2));
+        }
+        index += 1;
+    }
+    cells
+};
+
+impl Space94 {
+    pub(super) fn draw_title(&self, frame: &mut Frame, billing: Billing) {
+        let steps = self.steps_in_phase as usize;
+        stage::clear(frame, &art::PALETTE, color::BLACK);
+        draw_stars(frame, self.steps_in_phase);
+        for (row, masks) in LOGO_CELLS.iter().enumerate() {
+            let color = RAINBOW[(row + steps / 10) % RAINBOW.len()];
+            for (column, &mask) in masks.iter().enumerate().filter(|(_, mask)| **mask != 0) {
+                frame.put(column, LOGO_ROW + row, QUARTERS.code(mask), color);
+            }
+        }
+        for index in 0..ENEMIES {
+            let (column, color) = (7 + 8 * index, art::ENEMY_COLORS[index]);
+            let bob = [0, 1, 2, 3, 3, 2, 1, 0][(steps / 6 + 2 * index) % 8];
+            frame.sprites[index] = Some(
+                self.enemy_shape(index)
+                    .at((8 * column as i32 - 4, 90 + bob), color),
+            );
+            stage::figure(frame, (column - 1, 15), ("", 0), (POINTS[index], 2, color));
+        }
+        stage::figure(
+            frame,
+            (1, 0),
+            ("SCORE", color::PALE_BLUE),
+            (self.score, 5, TEXT),
+        );
+        stage::figure(
+            frame,
+            (29, 0),
+            ("HIGH", color::PALE_BLUE),
+            (billing.high_score, 5, AMBER),
+        );
+        let pulse = if steps % 60 < 30 {
+            TEXT
+        } else {
+            color::PALE_BLUE
+        };
+        text::write_centered(frame, 18, "PRESS FIRE", pulse);
+        frame.sprites[ENEMIES] = Some(art::SHIP_BURNING[steps / 3 % 2].at((148, 162), TEXT));
+    }
+}
+
+/// Three layers of stars, the nearer ones faster and brighter.
+fn draw_stars(frame: &mut Frame, steps: u32) {
+    STARS.install(&mut frame.charset);
+    for star in 0..COLUMNS as u32 {
+        let place = scatter(94, star, 0);
+        let (color, pace) = [(color::RIM, 1), (color::PALE_BLUE, 2), (TEXT, 4)][place as usize % 3];
+        let y = (place / 3 + steps.wrapping_mul(pace) / 4) as usize % (8 * HOST_ROW);
+        frame.put(star as usize, y / 8, STARS.at(y), color);
+    }
+}
