@@ -5,4 +5,5 @@ pub mod clock;
 pub mod config;
 pub mod expr;
 pub mod formats;
+pub mod live;
 pub mod sources;

@@ -115,6 +115,8 @@ pub struct Alarm {
     pub active: bool,
     /// Whether somebody has seen it.
     pub acknowledged: bool,
+    /// Whether the value is back inside, and only `latch` keeps it active.
+    pub latched: bool,
     /// Whether it was the earliest of alarms that tripped together.
     pub first_out: bool,
     /// When it first tripped.
@@ -123,6 +125,13 @@ pub struct Alarm {
     pub extreme: Option<f64>,
     /// The number of the event that last made it need an acknowledgement.
     pub event: u64,
+}
+
+impl Alarm {
+    /// Whether an acknowledgement would change it.
+    pub fn awaits_acknowledgement(&self) -> bool {
+        !self.acknowledged || self.latched
+    }
 }
 
 /// Something that happened to an alarm.
@@ -167,6 +176,15 @@ pub struct Shelf {
     pub channel: Arc<str>,
     /// When they come back.
     pub until: Timestamp,
+}
+
+/// A name that two senders feed at once.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Conflict {
+    /// The channel's name.
+    pub channel: Arc<str>,
+    /// The last two senders, in words.
+    pub senders: [String; 2],
 }
 
 /// How far back a trend reaches.

@@ -1,0 +1,77 @@
+//! The channels, by name and by a number that stays while a channel does.
+
+use std::ops::{Index, IndexMut};
+use std::sync::Arc;
+
+use foldhash::HashMap;
+
+use super::channel::Channel;
+
+pub(super) type Id = usize;
+
+#[derive(Default)]
+pub(super) struct Table {
+    slots: slab::Slab<Channel>,
+    by_name: HashMap<Arc<str>, Id>,
+    /// Counts the changes that can move a gauge to another page.
+    pub revision: u64,
+}
+
+impl Table {
+    pub fn len(&self) -> usize {
+        self.slots.len()
+    }
+
+    #[inline]
+    pub fn find(&self, name: &str) -> Option<Id> {
+        self.by_name.get(name).copied()
+    }
+
+    pub fn get(&self, name: &str) -> Option<&Channel> {
+        self.find(name).map(|id| &self[id])
+    }
+
+    pub fn insert(&mut self, mut channel: Channel) -> Id {
+        self.revision += 1;
+        channel.born = self.revision;
+        let name = channel.name.clone();
+        let id = self.slots.insert(channel);
+        self.by_name.insert(name, id);
+        id
+    }
+
+    pub fn remove(&mut self, id: Id) -> Channel {
+        self.revision += 1;
+        let channel = self.slots.remove(id);
+        self.by_name.remove(&channel.name);
+        channel
+    }
+
+    /// In no useful order.
+    pub fn iter(&self) -> impl Iterator<Item = (Id, &Channel)> {
+        self.slots.iter()
+    }
+
+    /// In the order of first sight.
+    pub fn ids(&self) -> Vec<Id> {
+        let mut ids: Vec<_> = self.iter().map(|(id, _)| id).collect();
+        ids.sort_unstable_by_key(|&id| self[id].born);
+        ids
+    }
+}
+
+impl Index<Id> for Table {
+    type Output = Channel;
+
+    #[inline]
+    fn index(&self, id: Id) -> &Channel {
+        &self.slots[id]
+    }
+}
+
+impl IndexMut<Id> for Table {
+    #[inline]
+    fn index_mut(&mut self, id: Id) -> &mut Channel {
+        &mut self.slots[id]
+    }
+}
