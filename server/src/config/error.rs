@@ -48,3 +48,8 @@ impl fmt::Display for ConfigError {
         formatter.write_str(&self.short())
     }
 }
+
+/// A number as a person would write it: `5`, `2.5` or `1e-7`.
+pub(super) fn plain(number: f64) -> String {
+    format!("{number:?}").trim_end_matches(".0").to_owned()
+}

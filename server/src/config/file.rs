@@ -9,6 +9,8 @@ use super::ConfigError;
 /// The size of the largest bench file.
 pub(super) const MAX_FILE_BYTES: usize = 1 << 20;
 
+const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
+
 pub(super) fn too_large(path: &Path) -> ConfigError {
     let mend = "the file is over 1 MiB: name like channels together, with `*` or a range";
     ConfigError::new(path, mend)
@@ -32,7 +34,7 @@ pub(super) fn read(path: &Path) -> Result<String, ConfigError> {
     Ok(text.into_owned())
 }
 
-/// Replaces the file in one step. A symbolic link stays one, and the permissions stay the same.
+/// Replaces the file in one step. Its links, permissions and byte-order mark stay.
 pub(super) fn save(path: &Path, text: &str) -> Result<(), ConfigError> {
     replace(path, text)
         .map_err(|error| ConfigError::new(path, format!("the file cannot be saved: {error}")))
@@ -45,6 +47,9 @@ fn replace(path: &Path, text: &str) -> io::Result<()> {
         return Err(io::Error::other("it is read-only"));
     }
     let mut copy = tempfile::NamedTempFile::new_in(target.parent().unwrap_or(&target))?;
+    if fs::read(&target)?.starts_with(BYTE_ORDER_MARK) {
+        copy.write_all(BYTE_ORDER_MARK)?;
+    }
     copy.write_all(text.as_bytes())?;
     copy.as_file().set_permissions(metadata.permissions())?;
     #[cfg(unix)]

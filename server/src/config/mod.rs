@@ -11,7 +11,6 @@ mod read;
 mod source;
 mod starter;
 mod watch;
-mod writers;
 
 use std::collections::HashSet;
 use std::net::SocketAddr;

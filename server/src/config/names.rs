@@ -103,8 +103,9 @@ pub(crate) fn nearest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) 
     let word = word.to_lowercase();
     let likeness = |other: &str| {
         let other = other.to_lowercase();
-        // Jaro-Winkler alone ranks a shared start above one slip of the finger.
-        let is_slip = strsim::damerau_levenshtein(&word, &other) <= 1;
+        // Jaro-Winkler alone ranks a shared start above one slip, or two words swapped.
+        let is_slip = strsim::damerau_levenshtein(&word, &other) <= 1
+            || word.split(['_', '-']).rev().eq(other.split('_'));
         strsim::jaro_winkler(&word, &other) + f64::from(is_slip)
     };
     let ranked = known.into_iter().map(|other| (likeness(other), other));

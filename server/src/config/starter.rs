@@ -7,6 +7,7 @@ use std::path::Path;
 use toml_edit::{Table, value};
 
 use super::edit::{append, document, render, rule_name};
+use super::error::plain;
 use super::{Config, file::MAX_FILE_BYTES};
 use crate::bench::Gauge;
 
@@ -22,6 +23,7 @@ const HEADING: &str = "\
 /// A bench file with what flags and viewers have set in `config`, and a table for each channel.
 pub fn starter_file(config: &Config, gauges: &[Gauge]) -> String {
     let mut document = document(config);
+    let channels = document.remove("channel");
     if let Some(address) = config.http {
         document["http"] = value(address.to_string());
     }
@@ -54,6 +56,16 @@ pub fn starter_file(config: &Config, gauges: &[Gauge]) -> String {
         }
     }
 
+    // The channels go back in below the sources.
+    for mut table in channels
+        .and_then(|item| item.into_array_of_tables().ok())
+        .unwrap_or_default()
+    {
+        table.set_position(None);
+        table.decor_mut().clear();
+        append(&mut document, "channel", table);
+    }
+
     let named: HashSet<&str> = config.exact_names().collect();
     let mut room = MAX_FILE_BYTES.saturating_sub(HEADING.len() + document.to_string().len());
     for gauge in gauges.iter().filter(|gauge| !named.contains(&*gauge.name)) {
@@ -84,7 +96,7 @@ fn port(path: &Path, baud: u32) -> Table {
 fn channel(gauge: &Gauge) -> Table {
     let mut name = toml_edit::Value::from(rule_name(&gauge.name));
     if let Some(seen) = gauge.seen {
-        let mut comment = format!("  # seen from {:?} to {:?}", seen.low, seen.high);
+        let mut comment = format!("  # seen from {} to {}", plain(seen.low), plain(seen.high));
         if let Some(unit) = &gauge.unit {
             let _ = write!(comment, " {}", unit.replace(char::is_control, " "));
         }

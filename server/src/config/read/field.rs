@@ -13,6 +13,7 @@ use toml::de::DeValue;
 
 use super::table::Table;
 use super::{Problem, Result};
+use crate::config::error::plain;
 use crate::config::parse_address;
 
 /// Ten years: as good as never, and safe to add to any clock.
@@ -141,7 +142,7 @@ impl<'a> Field<'a> {
         let (number, (low, high)) = (self.number()?, range.into_inner());
         if number.fract() != 0.0 || number < low.into() || number > high.into() {
             let mend = format!("write a whole number from {low} to {high}");
-            return Err(self.problem(format_args!("cannot be {number:?}: {mend}")));
+            return Err(self.problem(format_args!("cannot be {}: {mend}", plain(number))));
         }
         Ok(number as u32)
     }

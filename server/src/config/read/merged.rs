@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use super::table::Table;
 use super::{Problem, Result};
+use crate::config::error::plain;
 use crate::config::{ChannelSettings, Config, Scale, computed};
 
 /// `tables` has the table of each of `config.channels`.
@@ -48,7 +49,8 @@ fn conflict(settings: &ChannelSettings) -> Option<([&'static str; 2], String)> {
     if let (Some(min), Some(max)) = (settings.min, settings.max)
         && !(min < max && (max - min).is_finite())
     {
-        let message = format!("`min` ({min:?}) must be below `max` ({max:?}): change one of them");
+        let (min, max) = (plain(min), plain(max));
+        let message = format!("`min` ({min}) must be below `max` ({max}): change one of them");
         return Some((["min", "max"], message));
     }
     for (key, end) in [("min", settings.min), ("max", settings.max)] {
@@ -69,6 +71,7 @@ fn conflict(settings: &ChannelSettings) -> Option<([&'static str; 2], String)> {
         .collect();
     let pair = set.windows(2).find(|pair| pair[0].1 > pair[1].1)?;
     let ((lower, low), (higher, high)) = (pair[0], pair[1]);
-    let message = format!("`{lower}` ({low:?}) is above `{higher}` ({high:?}): change one of them");
+    let (low, high) = (plain(low), plain(high));
+    let message = format!("`{lower}` ({low}) is above `{higher}` ({high}): change one of them");
     Some(([lower, higher], message))
 }

@@ -1,16 +1,20 @@
 //! Reads the bench file again when it is saved, and saves viewers' changes to it.
 
+#[cfg(test)]
+mod tests;
+mod writers;
+
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::sync::mpsc::{self, Receiver, RecvTimeoutError, SyncSender};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::sync::{Arc, Weak};
 use std::thread;
 use std::time::{Duration, Instant, SystemTime};
 
 use parking_lot::Mutex;
 
-use super::writers::Writers;
 use super::{Changes, Config, ConfigError, edit, file};
+use writers::Writers;
 
 /// How often the file is looked at unasked: a network share or a swapped folder sends no event.
 const LOOK_EVERY: Duration = Duration::from_secs(1);
@@ -18,6 +22,7 @@ const LOOK_EVERY: Duration = Duration::from_secs(1);
 /// How long a file may be missing, empty or held open before that is an error and not a save.
 const PATIENCE: Duration = Duration::from_secs(5);
 
+type Reading = Result<String, ConfigError>;
 type Callback = dyn Fn(Result<Config, ConfigError>) + Send + Sync;
 
 /// Watches a bench file until it is dropped.
@@ -28,7 +33,7 @@ struct Watched {
     writers: Writers,
     on_change: Box<Callback>,
     /// What `on_change` last heard of. The lock keeps reloads and edits in order.
-    reported: Mutex<Result<String, ConfigError>>,
+    reported: Mutex<Reading>,
 }
 
 /// Calls `on_change`, on another thread, whenever the whole file at `path` has become something
@@ -38,7 +43,7 @@ pub fn watch(
     loaded: &Config,
     on_change: impl Fn(Result<Config, ConfigError>) + Send + Sync + 'static,
 ) -> Watcher {
-    let (wake, woken): (SyncSender<()>, _) = mpsc::sync_channel(1);
+    let (wake, woken) = mpsc::sync_channel(1);
     let watched = Arc::new(Watched {
         path: path.to_owned(),
         writers: Writers::new(path, wake),
@@ -58,10 +63,9 @@ impl Watcher {
             path, on_change, ..
         } = &*self.0;
         let mut reported = self.0.reported.lock();
-        let text = match self.0.whole_text() {
-            Some(text) => text?,
-            None => return Err(ConfigError::new(path, "the file is being saved: try again")),
-        };
+        // The first look may catch the end of the last save, such as that of the edit before.
+        let look = || self.0.whole_text(&reported);
+        let text = look().or_else(|_| look())??;
         let edited = edit::apply(&Config::parse(&text, path)?, path, channel, changes)?;
         if *edited.text != text {
             file::save(path, &edited.text)?;
@@ -102,35 +106,37 @@ fn keep_looking(watched: &Weak<Watched>, woken: &Receiver<()>) {
 }
 
 impl Watched {
-    /// The file's text, unless it is being written.
-    fn whole_text(&self) -> Option<Result<String, ConfigError>> {
+    /// What reading the file gives. The outer error is a file that may be in the middle of a save.
+    fn whole_text(&self, reported: &Reading) -> Result<Reading, ConfigError> {
         let before = (file::read(&self.path), self.writers.changes());
         // Long enough for the events of a write that the first reading caught to arrive.
         thread::sleep(self.writers.settling_time());
         let after = (file::read(&self.path), self.writers.changes());
-        (before == after && !self.writers.is_open()).then_some(after.0)
+        let error = |message| Err(ConfigError::new(&self.path, message));
+        match &after.0 {
+            _ if before != after || self.writers.is_open() => {
+                error("the file is still being written: close it, or save it again")
+            }
+            Ok(text) if text.trim().is_empty() && after.0 != *reported => {
+                error("the file is empty: write a line, if only a comment")
+            }
+            Err(missing) if !self.path.exists() => Err(missing.clone()),
+            _ => Ok(after.0),
+        }
     }
 
     /// Reports the file if it is whole and new, and returns whether it was whole.
     fn reload(&self, is_overdue: bool) -> bool {
         let mut reported = self.reported.lock();
-        let error = |message| Err(ConfigError::new(&self.path, message));
-        let (text, is_whole) = match self.whole_text() {
-            Some(text) if text == *reported => return true,
-            None if file::read(&self.path) == *reported => return true,
-            None => (
-                error("the file is still being written: close it or save it again"),
-                false,
-            ),
-            Some(Ok(text)) if text.trim().is_empty() => (
-                error("the file is empty: write a line, if only a comment"),
-                false,
-            ),
-            Some(text) => (text, self.path.exists()),
-        };
-        if (is_whole || is_overdue) && text != *reported {
-            reported.clone_from(&text);
-            (self.on_change)(text.and_then(|text| Config::parse(&text, &self.path)));
+        if reported.is_ok() && file::read(&self.path) == *reported {
+            return true;
+        }
+        let whole = self.whole_text(&reported);
+        let is_whole = whole.is_ok();
+        let reading = whole.flatten();
+        if (is_whole || is_overdue) && reading != *reported {
+            reported.clone_from(&reading);
+            (self.on_change)(reading.and_then(|text| Config::parse(&text, &self.path)));
         }
         is_whole
     }

@@ -1,5 +1,8 @@
 //! Changes one channel's keys in a bench file's text, and keeps all else as it was written.
 
+#[cfg(test)]
+mod tests;
+
 use std::path::Path;
 
 use serde::Deserialize;
