@@ -1,0 +1,104 @@
+# A tag such as v0.1.0 builds the daemon and the firmware, and publishes them as a release.
+name: release
+
+on:
+  push:
+    tags: ["v[0-9]*"]
+
+permissions:
+  contents: read
+
+defaults:
+  run:
+    shell: bash
+
+env:
+  RUSTUP_TOOLCHAIN: stable
+
+jobs:
+  daemon:
+    strategy:
+      fail-fast: false
+      matrix:
+        # Linux builds need the runner's glibc or a newer one, so the runner is an old one.
+        include:
+          - { target: x86_64-unknown-linux-gnu, runner: ubuntu-22.04 }
+          - { target: aarch64-unknown-linux-gnu, runner: ubuntu-22.04, cross: aarch64-linux-gnu }
+          - { target: armv7-unknown-linux-gnueabihf, runner: ubuntu-22.04, cross: arm-linux-gnueabihf }
+          - { target: aarch64-apple-darwin, runner: macos-15 }
+          - { target: x86_64-apple-darwin, runner: macos-15 }
+          - { target: x86_64-pc-windows-msvc, runner: windows-2025 }
+    runs-on: ${{ matrix.runner }}
+    env:
+      TARGET: ${{ matrix.target }}
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - name: Install Rust
+        run: rustup toolchain install stable --profile minimal --target "$TARGET" --no-self-update
+      - name: Check that the tag names the crate's version
+        run: |
+          package=$(cargo pkgid --locked blockgauge)
+          echo "$GITHUB_REF_NAME is to release $package"
+          test "$GITHUB_REF_NAME" = "v${package##*[#@]}"
+      - name: Install the cross compiler
+        if: matrix.cross
+        env:
+          CROSS: ${{ matrix.cross }}
+        run: |
+          sudo apt-get update
+          sudo apt-get install --yes "gcc-$CROSS"
+          echo "CARGO_TARGET_$(tr 'a-z-' 'A-Z_' <<<"$TARGET")_LINKER=$CROSS-gcc" >>"$GITHUB_ENV"
+      - name: Build
+        run: cargo build --locked --release --target "$TARGET" --bin blockgauge
+      - name: Pack
+        run: |
+          name=blockgauge-$GITHUB_REF_NAME-$TARGET
+          mkdir "$name" dist
+          cp -R README.md LICENSE-* docs "$name"
+          if [ "$RUNNER_OS" = Windows ]; then
+            cp "target/$TARGET/release/blockgauge.exe" "$name"
+            7z a "dist/$name.zip" "$name"
+          else
+            cp "target/$TARGET/release/blockgauge" "$name"
+            tar -czf "dist/$name.tar.gz" "$name"
+          fi
+      - uses: actions/upload-artifact@v4
+        with:
+          name: ${{ matrix.target }}
+          path: dist/*
+          if-no-files-found: error
+
+  firmware:
+    runs-on: ubuntu-24.04
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - name: Install Rust
+        run: rustup toolchain install stable --profile minimal --target thumbv6m-none-eabi --no-self-update
+      - name: Build
+        run: firmware/build
+      - uses: actions/upload-artifact@v4
+        with:
+          name: firmware
+          path: firmware/target/*.uf2
+          if-no-files-found: error
+
+  publish:
+    needs: [daemon, firmware]
+    runs-on: ubuntu-24.04
+    permissions:
+      contents: write
+    steps:
+      - uses: actions/download-artifact@v5
+        with:
+          merge-multiple: true
+      - name: Publish
+        env:
+          GH_TOKEN: ${{ github.token }}
+          GH_REPO: ${{ github.repository }}
+        run: |
+          sha256sum blockgauge-* >SHA256SUMS
+          gh release create "$GITHUB_REF_NAME" --verify-tag --generate-notes blockgauge-* SHA256SUMS
