@@ -1,1 +1,47 @@
-export {};
+// Joins the viewer's parts.
+
+import { followAddress } from "./address.js";
+import { mountAccess } from "./controls/access.js";
+import { mountAlarmState } from "./controls/alarm-state.js";
+import { mountAlone } from "./controls/alone.js";
+import { mountCommands } from "./controls/commands.js";
+import { toast } from "./controls/dialogs.js";
+import { mountKeys } from "./controls/keys.js";
+import { mountNavigation } from "./controls/navigation.js";
+import { mountReplay } from "./controls/replay.js";
+import { mountSound } from "./controls/sound.js";
+import { mountToolbar } from "./controls/toolbar.js";
+import { Link } from "./link.js";
+import { mountPanels } from "./panels/index.js";
+import { startPolling } from "./polling.js";
+import { Display } from "./screen/display.js";
+import { mountMarks } from "./screen/marks.js";
+import { mountPointer } from "./screen/pointer.js";
+import { state, update } from "./state.js";
+
+const link = new Link({
+  frame(receiver) {
+    display.show(receiver);
+  },
+  refused(reason) {
+    toast(reason, "failed");
+    if (state.status) update({ view: state.status.view, span: state.status.span });
+  },
+});
+
+const display = new Display(() => false);
+const go = followAddress(link);
+const navigation = mountNavigation(link, go);
+mountPointer(display, { ...navigation, open: (channel) => go(`channel/${channel}`) });
+mountKeys(navigation);
+mountMarks(link);
+mountAccess(link);
+mountAlone();
+mountToolbar(link, display);
+mountAlarmState(display);
+mountSound();
+mountCommands();
+mountReplay();
+mountPanels(navigation.back);
+startPolling();
+link.connect();

@@ -1,0 +1,71 @@
+// The address bar: it names the view, so that any view can be bookmarked and Back works.
+
+import { isLinked, state, update, watch } from "./state.js";
+
+/** @import { Link } from "./link.js" */
+
+const DEFAULTS = { view: "auto", span: "40s" };
+
+/** Whether the page was opened as a kiosk. */
+export const isKiosk = new URLSearchParams(location.search).has("kiosk");
+
+/** @param {string} search */
+function read(search) {
+  const query = new URLSearchParams(search);
+  return { view: query.get("view") || DEFAULTS.view, span: query.get("span") || DEFAULTS.span };
+}
+
+/**
+ * The relative address of a view.
+ * @param {string} view
+ * @param {string} [span]
+ */
+export function addressOf(view, span = DEFAULTS.span) {
+  const query = new URLSearchParams({ view });
+  if (span !== DEFAULTS.span) query.set("span", span);
+  return `?${query}`.replaceAll("%2F", "/");
+}
+
+function currentAddress() {
+  const parts = [
+    state.view !== DEFAULTS.view && addressOf(state.view, state.span).slice(1),
+    state.rotate && new URLSearchParams({ rotate: state.rotate }),
+    isKiosk && "kiosk",
+  ].filter(Boolean);
+  return parts.length > 0 ? `?${parts.join("&")}` : location.pathname;
+}
+
+/**
+ * Follows the address and the page's own links to views.
+ * @param {Link} link
+ * @returns {(view: string, span?: string) => void} Shows a view.
+ */
+export function followAddress(link) {
+  /** @param {{ view: string, span: string }} place */
+  function show(place) {
+    update({ ...place, frozen: null });
+    if (isLinked()) link.send({ type: "view", ...place });
+    else link.connect();
+  }
+
+  /** @type {(view: string, span?: string) => void} */
+  function go(view, span = DEFAULTS.span) {
+    if (view !== state.view) history.pushState(null, "", location.href);
+    // The address may be what the daemon refuses, and then no part of it is worth keeping.
+    if (state.trouble?.mend === "home") update({ rotate: null });
+    show({ view, span });
+  }
+
+  update({ ...read(location.search), rotate: new URLSearchParams(location.search).get("rotate") });
+  // This also takes `?token=` out of the address, once it has set its cookie.
+  watch(["view", "span", "rotate"], () => history.replaceState(null, "", currentAddress()));
+  addEventListener("popstate", () => show(read(location.search)));
+  document.addEventListener("click", (event) => {
+    const anchor = event.target instanceof Element && event.target.closest("a[href^='?']");
+    if (!(anchor instanceof HTMLAnchorElement) || event.ctrlKey || event.metaKey || event.shiftKey) return;
+    event.preventDefault();
+    const { view, span } = read(anchor.search);
+    go(view, span);
+  });
+  return go;
+}

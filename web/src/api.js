@@ -1,0 +1,38 @@
+// Requests to the daemon. Paths are relative, so the viewer works under a proxy's sub-path.
+
+const PATIENCE_MS = 10_000;
+
+/** The daemon's refusal of a request, or, with status 0, the lack of an answer. */
+export class RequestError extends Error {
+  /**
+   * @param {number} status
+   * @param {string} message
+   */
+  constructor(status, message) {
+    super(message);
+    this.status = status;
+  }
+}
+
+/**
+ * @param {string} path
+ * @param {RequestInit} [options]
+ * @throws {RequestError}
+ */
+export async function request(path, options) {
+  const response = await fetch(path, { cache: "no-store", signal: AbortSignal.timeout(PATIENCE_MS), ...options }).catch(
+    () => Promise.reject(new RequestError(0, "Blockgauge did not answer")),
+  );
+  if (response.ok) return response;
+  const body = await response.json().catch(() => null);
+  throw new RequestError(response.status, body?.error ?? `the answer was HTTP ${response.status}`);
+}
+
+/**
+ * @param {string} path
+ * @param {object} body
+ * @throws {RequestError}
+ */
+export function post(path, body) {
+  return request(path, { method: "POST", headers: { "content-type": "application/json" }, body: JSON.stringify(body) });
+}

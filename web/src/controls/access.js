@@ -1,0 +1,75 @@
+// Controls that change the bench: they need the token and a link.
+
+import { post, request, RequestError } from "../api.js";
+import { find, make, onClick, showText } from "../dom.js";
+import { refresh } from "../polling.js";
+import { isLinked, state, watch } from "../state.js";
+import { toast } from "./dialogs.js";
+
+/** @import { Link } from "../link.js" */
+
+function canControl() {
+  return isLinked() && Boolean(state.bench?.can_control);
+}
+
+/**
+ * A button that is disabled for a viewer who cannot control the bench.
+ * @param {string} label
+ * @param {() => unknown} action
+ */
+export function controlButton(label, action) {
+  const button = make("button", { disabled: !canControl(), onclick: action }, label);
+  button.dataset.control = "";
+  return button;
+}
+
+/**
+ * Posts a change, and tells the user if it fails.
+ * @param {string} path
+ * @param {object} body
+ * @param {string} [done] What to say when it succeeds, if the screen does not show it.
+ * @returns {Promise<boolean>} Whether it succeeded.
+ */
+export async function act(path, body, done) {
+  try {
+    await post(path, body);
+  } catch (error) {
+    if (!(error instanceof RequestError)) throw error;
+    // A request with no answer may still have arrived.
+    toast(`${error.status === 0 ? "Not confirmed" : "Failed"}: ${error.message}`, "failed");
+    return false;
+  }
+  if (done) toast(done);
+  await refresh();
+  return true;
+}
+
+/** @param {Link} link */
+export function mountAccess(link) {
+  watch(["bench", "link"], () => {
+    for (const control of document.querySelectorAll("[data-control]")) {
+      control.toggleAttribute("disabled", !canControl());
+    }
+    find("#view-only").hidden = state.bench?.can_control !== false;
+  });
+
+  const dialog = find("#token", HTMLDialogElement);
+  const input = find("#token input", HTMLInputElement);
+  onClick("#view-only", () => dialog.showModal());
+  onClick("#notice-token", () => dialog.showModal());
+  dialog.addEventListener("submit", async (event) => {
+    if (event.submitter?.hasAttribute("formmethod")) return;
+    event.preventDefault();
+    // The daemon answers a right token with a cookie, which then goes with every request.
+    const unlocked = await request(`./?${new URLSearchParams({ token: input.value.trim() })}`)
+      .then(() => request("api/bench"))
+      .then(async (response) => (await response.json()).can_control)
+      .catch(() => false);
+    showText(find("#token-error"), !unlocked && "Blockgauge did not accept that token.");
+    if (!unlocked) return;
+    input.value = "";
+    dialog.close();
+    link.connect();
+    await refresh();
+  });
+}

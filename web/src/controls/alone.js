@@ -1,0 +1,58 @@
+// The screen alone: as a kiosk, or in full screen.
+
+import { isKiosk } from "../address.js";
+import { find, onClick } from "../dom.js";
+import { state, update, watch } from "../state.js";
+
+/** How long the pointer and the controls stay after the last movement. */
+const AWAKE_MS = 3000;
+
+/** @param {boolean} full */
+function setFull(full) {
+  find("#leave-full-screen").hidden = !full;
+  update({ alone: full || isKiosk });
+  find("#screen").focus({ preventScroll: true });
+}
+
+function toggleFull() {
+  const full = find("#leave-full-screen").hidden === true;
+  setFull(full);
+  // Where there is no full screen to be had, as on an iPhone or in a frame, the screen still fills the page.
+  if (full && document.fullscreenEnabled) document.documentElement.requestFullscreen().catch(() => {});
+  else if (!full && document.fullscreenElement) void document.exitFullscreen();
+}
+
+/** A wall display must not go to sleep. Browsers offer this on HTTPS and on localhost only. */
+function keepAwake() {
+  /** @type {Promise<WakeLockSentinel | null> | undefined} */
+  let lock;
+  function follow() {
+    void lock?.then((held) => held?.release());
+    const wanted = state.alone && !document.hidden && "wakeLock" in navigator;
+    lock = wanted ? navigator.wakeLock.request().catch(() => null) : undefined;
+  }
+  watch(["alone"], follow);
+  document.addEventListener("visibilitychange", follow);
+}
+
+export function mountAlone() {
+  document.body.classList.toggle("kiosk", isKiosk);
+  setFull(false);
+  watch(["alone"], () => document.body.classList.toggle("alone", state.alone));
+  keepAwake();
+
+  onClick("#full-screen", toggleFull);
+  onClick("#leave-full-screen", toggleFull);
+  document.addEventListener("fullscreenchange", () => setFull(Boolean(document.fullscreenElement)));
+
+  let timer = 0;
+  // A tap wakes the controls only once it is over, so that it cannot land on one that it has just revealed.
+  for (const type of ["mousemove", "click"]) {
+    document.addEventListener(type, (event) => {
+      if (type === "mousemove" && /** @type {MouseEvent} */ (event).movementX === 0) return;
+      document.body.classList.add("awake");
+      clearTimeout(timer);
+      timer = setTimeout(() => document.body.classList.remove("awake"), AWAKE_MS);
+    });
+  }
+}

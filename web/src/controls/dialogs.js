@@ -1,0 +1,38 @@
+// Short messages and questions. The browser's own would stop the page, and leave an old picture looking live.
+
+import { find, make } from "../dom.js";
+
+const TOAST_MS = 3000;
+const FAILURE_MS = 8000;
+let timer = 0;
+
+/**
+ * @param {string} text
+ * @param {"done" | "failed"} [outcome]
+ */
+export function toast(text, outcome = "done") {
+  const element = find("#toast");
+  element.textContent = text;
+  element.className = outcome;
+  clearTimeout(timer);
+  timer = setTimeout(() => element.replaceChildren(), outcome === "done" ? TOAST_MS : FAILURE_MS);
+}
+
+/**
+ * @param {string} title
+ * @param {string} text
+ * @param {Record<string, string>} answers The label of each answer.
+ * @returns {Promise<string>} The answer, or "" if the user backs out.
+ */
+export function ask(title, text, answers) {
+  const dialog = find("#question", HTMLDialogElement);
+  find("#question-title").textContent = title;
+  find("#question-text").textContent = text;
+  find("#question-answers").replaceChildren(
+    ...Object.entries(answers).map(([value, label]) => make("button", { value }, label)),
+    make("button", { value: "", className: "quiet", autofocus: true }, "Cancel"),
+  );
+  dialog.returnValue = "";
+  dialog.showModal();
+  return new Promise((resolve) => dialog.addEventListener("close", () => resolve(dialog.returnValue), { once: true }));
+}

@@ -1,0 +1,34 @@
+// Keyboard shortcuts. Each presses a control, so a disabled control has no shortcut either.
+
+import { find } from "../dom.js";
+import { state } from "../state.js";
+
+/** @type {Record<string, string | undefined>} */
+const CONTROLS = {
+  1: "#tab-gauges",
+  2: "#tab-alarms",
+  3: "#tab-sources",
+  4: "#tab-games",
+  a: "#acknowledge",
+  p: "#freeze",
+  s: "#save-picture",
+  m: "#sound",
+  f: "#full-screen",
+  "?": "#show-keys",
+};
+
+/** @param {{ turn: (by: number) => void, back: () => void }} navigation */
+export function mountKeys({ turn, back }) {
+  document.addEventListener("keydown", (event) => {
+    if (event.defaultPrevented || event.ctrlKey || event.metaKey || event.altKey) return;
+    if (event.target instanceof Element && event.target.closest("input, select, dialog")) return;
+    const isArrow = event.key === "ArrowLeft" || event.key === "ArrowRight";
+    const control = CONTROLS[event.key.toLowerCase()];
+    if (isArrow && !event.shiftKey && !state.status?.game?.playing) turn(event.key === "ArrowLeft" ? -1 : 1);
+    else if (event.repeat) return;
+    else if (event.key === "Escape") back();
+    else if (control && !find(control).hidden) find(control).click();
+    else return;
+    event.preventDefault();
+  });
+}

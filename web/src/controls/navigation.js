@@ -1,0 +1,107 @@
+// The tabs, and under the screen the choices within a view: pages, a trend's spans, or the games.
+
+import { addressOf } from "../address.js";
+import { find, keyedList, make, onClick, setText } from "../dom.js";
+import { openChannel, state, update, watch } from "../state.js";
+
+/** @import { Link } from "../link.js" */
+/** @typedef {{ label: string, view: string, span?: string, current: boolean }} Choice */
+
+const SPANS = { "40s": "40 s", "10m": "10 min", "1h": "1 h", "24h": "24 h", "7d": "7 d" };
+const GAMES = { invaders: "Block Invaders", lander: "Lunar Lander", space94: "Space 94" };
+const PAGES_LISTED = 7;
+
+function tab() {
+  if (state.view === "alarms" || state.view === "sources") return state.view;
+  return state.view.startsWith("game/") ? "games" : "gauges";
+}
+
+/** Whether the view is one of those that show pages of gauges. */
+function onPages() {
+  return state.view === "auto" || state.view.startsWith("page/");
+}
+
+/** @returns {Choice[]} */
+function choices() {
+  const { view, status } = state;
+  if (openChannel() !== null) {
+    return Object.entries(SPANS).map(([span, label]) => ({ label, view, span, current: span === state.span }));
+  }
+  if (tab() === "games") {
+    return Object.entries(GAMES).map(([name, label]) => ({
+      label,
+      view: `game/${name}`,
+      current: view === `game/${name}`,
+    }));
+  }
+  if (!onPages() || !status || status.pages.length < 2) return [];
+  const at = status.pages.findIndex((page) => status.showing === `page/${page}`);
+  const first = Math.max(0, Math.min(at - (PAGES_LISTED >> 1), status.pages.length - PAGES_LISTED));
+  return status.pages
+    .map((page, index) => ({ label: page, view: `page/${page}`, current: index === at }))
+    .slice(first, first + PAGES_LISTED);
+}
+
+function hint() {
+  const game = state.status?.game;
+  if (!game) return "";
+  return game.playing ? "Arrows move · Space fires · Esc leaves" : "Press Space to play";
+}
+
+/**
+ * @param {Element} element
+ * @param {boolean} current
+ */
+function markCurrent(element, current) {
+  if (current) element.setAttribute("aria-current", "true");
+  else element.removeAttribute("aria-current");
+}
+
+/**
+ * @param {Link} link
+ * @param {(view: string, span?: string) => void} go
+ */
+export function mountNavigation(link, go) {
+  /** The page of gauges that the user came from. */
+  let home = "auto";
+  const focusScreen = () => find("#screen").focus({ preventScroll: true });
+
+  const showChoices = keyedList(
+    find("#choice-list"),
+    (/** @type {Choice} */ { view, span }) => `${span} ${view}`,
+    ({ label, view, span }) => {
+      const element = make("a", { href: addressOf(view, span) }, label);
+      if (view.startsWith("game/")) element.addEventListener("click", focusScreen);
+      return { element, show: ({ current }) => markCurrent(element, current) };
+    },
+  );
+
+  watch(["view", "span", "status"], () => {
+    if (onPages()) home = state.view;
+    for (const name of ["gauges", "alarms", "sources", "games"]) markCurrent(find(`#tab-${name}`), name === tab());
+    const listed = choices();
+    showChoices(listed);
+    find("#previous").hidden = find("#next").hidden = !onPages() || listed.length === 0;
+    const back = find("#back", HTMLAnchorElement);
+    back.hidden = openChannel() === null;
+    back.href = addressOf(home);
+    setText(find("#hint"), hint());
+  });
+
+  /** @param {number} by */
+  function turn(by) {
+    if (onPages()) {
+      update({ frozen: null });
+      link.send({ type: "turn", by });
+      return;
+    }
+    const listed = choices();
+    const next = listed[listed.findIndex((choice) => choice.current) + by];
+    if (next) go(next.view, next.span);
+  }
+
+  onClick("#previous", () => turn(-1));
+  onClick("#next", () => turn(1));
+  onClick("#tab-games", focusScreen);
+  return { turn, back: () => onPages() || go(home) };
+}

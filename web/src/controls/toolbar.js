@@ -1,0 +1,69 @@
+// The header's buttons and its menu.
+
+import { find, onClick, setText } from "../dom.js";
+import { state, update, watch } from "../state.js";
+import { act } from "./access.js";
+import { recall, remember } from "./preferences.js";
+
+/** @import { Link } from "../link.js" */
+/** @import { Display } from "../screen/display.js" */
+
+const ROTATE = "10s";
+
+/**
+ * @param {string} selector
+ * @param {unknown} on
+ */
+function setPressed(selector, on) {
+  find(selector).setAttribute("aria-pressed", String(Boolean(on)));
+}
+
+function mountMenu() {
+  const menu = find("#menu", HTMLDetailsElement);
+  const summary = find("#menu summary");
+  function close() {
+    if (menu.open && menu.contains(document.activeElement)) summary.focus();
+    menu.open = false;
+  }
+  document.addEventListener("click", (event) => summary.contains(/** @type {Node} */ (event.target)) || close());
+  menu.addEventListener("keydown", (event) => {
+    if (event.key !== "Escape" || !menu.open) return;
+    event.preventDefault();
+    close();
+  });
+}
+
+/**
+ * @param {Link} link
+ * @param {Display} display
+ */
+export function mountToolbar(link, display) {
+  mountMenu();
+  update({ panel: recall("panel", true) });
+
+  onClick("#freeze", () => update({ frozen: state.frozen ? null : new Date() }));
+  onClick("#save-picture", () => display.save());
+  onClick("#reset-all", () => act("api/channels/reset", {}, "All peaks were reset."));
+  onClick("#record", () => act("api/recording", { active: !state.bench?.recording?.active }));
+  onClick("#show-keys", () => find("#keys", HTMLDialogElement).showModal());
+  onClick("#show-panel", () => {
+    update({ panel: !state.panel });
+    remember("panel", state.panel);
+  });
+  onClick("#rotate", () => {
+    update({ rotate: state.rotate ? null : ROTATE });
+    link.connect();
+  });
+
+  watch(["frozen", "rotate", "panel", "bench"], () => {
+    setPressed("#freeze", state.frozen);
+    setPressed("#rotate", state.rotate);
+    setPressed("#show-panel", state.panel);
+    const recording = state.bench?.recording;
+    find("#record").hidden = !recording;
+    setPressed("#record", recording?.active);
+    setText(find("#record"), recording?.active ? "Recording" : "Record");
+    find("#save-bench").hidden = state.bench?.file !== false || !state.bench.can_control;
+    if (state.bench) document.documentElement.dataset.theme = state.bench.theme;
+  });
+}

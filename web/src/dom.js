@@ -1,0 +1,122 @@
+// Small helpers for the page. Text only ever enters it as text nodes, never as markup.
+
+/**
+ * @template {HTMLElement} [T=HTMLElement]
+ * @param {string} selector
+ * @param {new () => T} [type]
+ * @returns {T}
+ */
+export function find(selector, type) {
+  const found = document.querySelector(selector);
+  if (!(found instanceof (type ?? HTMLElement))) throw new Error(`the page has no ${selector}`);
+  return /** @type {T} */ (found);
+}
+
+/**
+ * @template {keyof HTMLElementTagNameMap} Tag
+ * @param {Tag} tag
+ * @param {Partial<HTMLElementTagNameMap[Tag]>} [properties]
+ * @param {(Node | string)[]} children
+ */
+export function make(tag, properties = {}, ...children) {
+  const element = Object.assign(document.createElement(tag), properties);
+  element.append(...children);
+  return element;
+}
+
+/**
+ * @param {string} selector
+ * @param {() => unknown} action
+ */
+export function onClick(selector, action) {
+  find(selector).addEventListener("click", () => action());
+}
+
+/**
+ * Changes an element's text. Text that the user has selected stays, marked as held, so that it can be copied.
+ * @param {HTMLElement} element
+ * @param {string} text
+ */
+export function setText(element, text) {
+  const differs = element.textContent !== text;
+  const held = differs && isSelected(element);
+  element.classList.toggle("held", held);
+  if (differs && !held) element.textContent = text;
+}
+
+/** @param {HTMLElement} element */
+function isSelected(element) {
+  const selection = getSelection();
+  if (!selection?.rangeCount || !element.firstChild) return false;
+  // Asking the range, unlike asking the selection, does not force a layout for each cell.
+  const range = selection.getRangeAt(0);
+  return !range.collapsed && range.intersectsNode(element.firstChild);
+}
+
+/**
+ * Shows an element with this text, or hides it when there is none.
+ * @param {HTMLElement} element
+ * @param {string | null | undefined | false} text
+ */
+export function showText(element, text) {
+  element.hidden = !text;
+  setText(element, text || "");
+}
+
+/**
+ * Returns a function that shows a list in `parent`. An item keeps its element from one call to the next, and with it
+ * the focus and the selection.
+ * @template Item
+ * @param {HTMLElement} parent
+ * @param {(item: Item) => string | number} keyOf
+ * @param {(item: Item) => { element: HTMLElement, show?: (item: Item) => void }} create
+ * @returns {(items: Item[]) => void}
+ */
+export function keyedList(parent, keyOf, create) {
+  /** @type {Map<string | number, ReturnType<typeof create>>} */
+  const rows = new Map();
+  return (items) => {
+    const wanted = new Map(items.map((item) => [keyOf(item), item]));
+    for (const [key, row] of rows) {
+      if (wanted.has(key)) continue;
+      row.element.remove();
+      rows.delete(key);
+    }
+    let next = parent.firstElementChild;
+    for (const [key, item] of wanted) {
+      const row = rows.get(key) ?? create(item);
+      rows.set(key, row);
+      row.show?.(item);
+      if (row.element === next) next = next.nextElementSibling;
+      else parent.insertBefore(row.element, next);
+    }
+  };
+}
+
+/**
+ * Returns a function that shows terms and their values in a `<dl>`, leaving out those with no value.
+ * @param {HTMLElement} parent
+ * @returns {(facts: Record<string, string | null | false>) => void}
+ */
+export function factList(parent) {
+  const show = keyedList(
+    parent,
+    (/** @type {[string, string | null | false]} */ [term]) => term,
+    ([term]) => {
+      const value = make("dd");
+      return { element: make("div", {}, make("dt", {}, term), value), show: ([, text]) => setText(value, text || "") };
+    },
+  );
+  return (facts) => show(Object.entries(facts).filter(([, text]) => text));
+}
+
+/**
+ * Hands the user a file.
+ * @param {string} name
+ * @param {Blob} content
+ */
+export function download(name, content) {
+  const href = URL.createObjectURL(content);
+  make("a", { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}

@@ -1,0 +1,162 @@
+// The WebSocket: keeps it open, and tells live from late from lost.
+
+import { request, RequestError } from "./api.js";
+import { Lag } from "./lag.js";
+import { Receiver } from "./screen/wire.js";
+import { isLinked, state, update } from "./state.js";
+
+/** @import { Trouble } from "./state.js" */
+
+/** Heartbeats come each second. */
+const LOST_AFTER_MS = 2500;
+const LATE_AFTER_MS = 2000;
+/** A silent socket may only be slow, so it is given a little longer than the picture is. */
+const GIVE_UP_AFTER_MS = 6000;
+const FIRST_RETRY_MS = 250;
+const LONGEST_RETRY_MS = 3000;
+
+export class Link {
+  /** When the last message came, or null before the first. @type {Date | null} */
+  heardAt = null;
+  /** @type {WebSocket | null} */
+  #socket = null;
+  #receiver = new Receiver();
+  #lag = new Lag();
+  #hasFrame = false;
+  #askedForWhole = false;
+  /** Why this connection gives no picture, if it has said so. @type {Trouble | null} */
+  #refusal = null;
+  #retryMs = FIRST_RETRY_MS;
+  #timer = 0;
+  #listener;
+
+  /** @param {{ frame: (receiver: Receiver) => void, refused: (reason: string) => void }} listener */
+  constructor(listener) {
+    this.#listener = listener;
+  }
+
+  /** Opens a new connection for the state's view, in place of any other. */
+  connect() {
+    this.#close();
+    const url = new URL(`ws?${this.#query()}`, location.href);
+    url.protocol = url.protocol.replace("http", "ws");
+    this.#receiver = new Receiver();
+    this.#lag = new Lag();
+    this.#hasFrame = this.#askedForWhole = false;
+    this.#refusal = null;
+    this.#socket = new WebSocket(url);
+    this.#socket.binaryType = "arraybuffer";
+    this.#socket.onmessage = (event) => this.#receive(event.data);
+    this.#socket.onclose = () => this.#retry();
+    this.#expectMessage();
+  }
+
+  /**
+   * Sends a message, or drops it while the link is down.
+   * @param {object} message
+   */
+  send(message) {
+    if (this.#socket?.readyState === WebSocket.OPEN) this.#socket.send(JSON.stringify(message));
+  }
+
+  /** Milliseconds that the picture is behind the daemon. */
+  behind() {
+    return this.#lag.behind(performance.now());
+  }
+
+  #query() {
+    const { view, span, rotate } = state;
+    return new URLSearchParams({ view, span, ...(rotate && { rotate }) });
+  }
+
+  /** @param {string | ArrayBuffer} data */
+  #receive(data) {
+    if (typeof data === "string") this.#receiveText(JSON.parse(data));
+    else this.#receiveFrame(new Uint8Array(data));
+    // Until a frame comes, the canvas still holds the picture of the connection before.
+    if (!this.#hasFrame) return;
+    this.heardAt = new Date();
+    this.#retryMs = FIRST_RETRY_MS;
+    this.#expectMessage();
+    update({ link: this.behind() > LATE_AFTER_MS ? "late" : "live", trouble: null });
+  }
+
+  /** @param {any} message */
+  #receiveText(message) {
+    if (message.type === "heartbeat") this.#lag.heartbeat(message.clock_ms, performance.now());
+    else if (message.type === "status") update({ status: message, view: message.view, span: message.span });
+    else if (message.type === "refused" && this.#hasFrame) this.#listener.refused(message.reason);
+    else if (message.type === "refused") this.#refusal = { title: "Turned away", text: message.reason };
+  }
+
+  /** @param {Uint8Array} bytes */
+  #receiveFrame(bytes) {
+    const outcome = this.#receiver.apply(bytes);
+    this.#hasFrame = outcome === "applied";
+    if (outcome === "applied") {
+      this.#askedForWhole = false;
+      this.#listener.frame(this.#receiver);
+    } else if (outcome === "other version") {
+      const text = "Blockgauge was updated while this page was open. Reload the page.";
+      this.#refusal = { title: "Page out of date", text };
+      void this.#retry();
+    } else if (!this.#askedForWhole) {
+      this.#askedForWhole = true;
+      this.send({ type: "whole" });
+    }
+  }
+
+  #expectMessage() {
+    clearTimeout(this.#timer);
+    this.#timer = setTimeout(() => {
+      update({ link: "lost" });
+      this.#timer = setTimeout(() => this.#retry(), GIVE_UP_AFTER_MS - LOST_AFTER_MS);
+    }, LOST_AFTER_MS);
+  }
+
+  #close() {
+    clearTimeout(this.#timer);
+    if (!this.#socket) return;
+    this.#socket.onmessage = this.#socket.onclose = null;
+    this.#socket.close();
+    this.#socket = null;
+  }
+
+  async #retry() {
+    const neverWorked = !this.#hasFrame;
+    this.#close();
+    update({ link: "lost" });
+    // The spread keeps the viewers of a restarted daemon from all coming back in one instant.
+    this.#timer = setTimeout(() => this.connect(), this.#retryMs * (0.75 + Math.random() / 2));
+    this.#retryMs = Math.min(2 * this.#retryMs, LONGEST_RETRY_MS);
+    if (!neverWorked) return;
+    const trouble = await this.#diagnose();
+    if (!isLinked()) update({ trouble });
+  }
+
+  /**
+   * A browser hides why a WebSocket was refused, so this asks for the same view over plain HTTP.
+   * @returns {Promise<Trouble | null>}
+   */
+  async #diagnose() {
+    if (this.#refusal) return this.#refusal;
+    try {
+      await request(`screen.txt?${this.#query()}`);
+      return { title: "Link lost", text: "Blockgauge answers, but its WebSocket does not. Does a proxy block it?" };
+    } catch (error) {
+      return error instanceof RequestError ? troubleOf(error) : null;
+    }
+  }
+}
+
+/**
+ * @param {RequestError} error
+ * @returns {Trouble | null} Null when nothing more is known than that the link is lost.
+ */
+function troubleOf({ status, message }) {
+  if (status === 401) return { title: "Token needed", text: "The token is missing or has changed.", mend: "token" };
+  if (status === 403) return { title: "Turned away", text: message };
+  if (status === 404) return { title: "No such view", text: message, mend: "home" };
+  if (status === 400) return { title: "Bad address", text: message, mend: "home" };
+  return null;
+}

@@ -1,0 +1,59 @@
+// One channel's figures and actions, beside its trend.
+
+import { act } from "../controls/access.js";
+import { ask } from "../controls/dialogs.js";
+import { factList, find, onClick, setText } from "../dom.js";
+import { age, condition, tally, withUnit } from "../format.js";
+import { isCurrent, openChannel, state, watch } from "../state.js";
+import { awaitsAcknowledgement, shelve, unshelve } from "./alarm-actions.js";
+
+/** @import { Channel } from "../types.js" */
+
+/** @param {Channel} channel */
+function factsOf(channel) {
+  return {
+    Name: channel.label !== null && channel.label !== channel.name && channel.name,
+    Value: channel.state ?? withUnit(channel.value, channel),
+    State: isCurrent() ? condition(channel) : "not live",
+    Lowest: withUnit(channel.min, channel),
+    Highest: withUnit(channel.max, channel),
+    Samples: tally(channel.count),
+    Tare: channel.tare !== null && withUnit(channel.tare, channel),
+    Shelved: channel.shelved_ms !== null && `${age(channel.shelved_ms)} left`,
+  };
+}
+
+/** @param {() => void} back Returns to the gauges. */
+export function mountChannel(back) {
+  const showFacts = factList(find("#channel-facts"));
+  let channel = "";
+  const newAlarm = () => state.alarms?.find((alarm) => alarm.channel === channel && awaitsAcknowledgement(alarm));
+
+  watch(["view", "span", "channels", "alarms", "link", "outdated"], () => {
+    const name = openChannel();
+    if (name === null) return;
+    channel = name;
+    const found = state.channels?.find((other) => other.name === name);
+    setText(find("#channel-title"), found?.label ?? name);
+    showFacts(found ? factsOf(found) : {});
+    const query = new URLSearchParams({ channel, span: state.span });
+    find("#export-trend", HTMLAnchorElement).href = `api/trend.csv?${query}`;
+    find("#channel-acknowledge").hidden = !newAlarm();
+    find("#tare").hidden = !found?.can_tare;
+    find("#clear-tare").hidden = (found?.tare ?? null) === null;
+    find("#unshelve").hidden = (found?.shelved_ms ?? null) === null;
+  });
+
+  onClick("#channel-acknowledge", () => act("api/alarms/ack", { channel, up_to: newAlarm()?.event ?? 0 }));
+  onClick("#tare", () => act("api/channels/tare", { channel }, "Tared."));
+  onClick("#clear-tare", () => act("api/channels/tare", { channel, clear: true }, "The tare was cleared."));
+  onClick("#reset", () => act("api/channels/reset", { channel }, "The peaks were reset."));
+  onClick("#shelve", () => shelve(channel));
+  onClick("#unshelve", () => unshelve(channel));
+  onClick("#forget", async () => {
+    const body = { channel };
+    const text = "Its history and extremes are dropped, for everyone. It comes back if it is sent again.";
+    const sure = await ask(`Forget ${channel}?`, text, { forget: "Forget" });
+    if (sure && (await act("api/channels/forget", body, `Forgot ${body.channel}.`))) back();
+  });
+}

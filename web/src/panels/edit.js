@@ -1,0 +1,81 @@
+// The form that edits a channel. It sends only the fields that the user changed, so two people do not undo each other.
+
+import { post, RequestError } from "../api.js";
+import { toast } from "../controls/dialogs.js";
+import { find, showText } from "../dom.js";
+import { refresh } from "../polling.js";
+import { openChannel, state, watch } from "../state.js";
+
+/** @typedef {HTMLInputElement | HTMLSelectElement} Field */
+
+/**
+ * @param {Field} field
+ * @returns {string | number | null} Null takes the key out of the bench file.
+ */
+function valueOf(field) {
+  const text = field.value.trim();
+  if (text === "") return null;
+  return field.type === "number" ? Number(text) : text;
+}
+
+export function mountEdit() {
+  const form = find("#edit", HTMLFormElement);
+  const error = find("#edit-error");
+  const fields = /** @type {Field[]} */ ([...form.querySelectorAll("[name]")]);
+  /** @type {Set<Field>} */
+  const changed = new Set();
+  /** @type {string | null} */
+  let channel = null;
+
+  function fill() {
+    const found = state.channels?.find(({ name }) => name === channel);
+    for (const field of fields) {
+      const value = String(found?.settings[field.name] ?? "");
+      if (!changed.has(field) && field.value !== value) field.value = value;
+      field.classList.toggle("changed", changed.has(field));
+    }
+    find("#edit [name=label]", HTMLInputElement).placeholder = channel ?? "";
+    find("#edit [name=unit]", HTMLInputElement).placeholder = found?.unit ?? "none";
+  }
+
+  function revert() {
+    changed.clear();
+    showText(error, null);
+    fill();
+  }
+
+  watch(["view"], () => {
+    channel = openChannel();
+    revert();
+  });
+  watch(["channels"], () => channel !== null && fill());
+  watch(["bench"], () => (find("#edit-unsaved").hidden = state.bench?.file !== false));
+
+  for (const field of fields) {
+    field.addEventListener("input", () => {
+      changed.add(field);
+      fill();
+    });
+  }
+  form.addEventListener("reset", (event) => {
+    event.preventDefault();
+    revert();
+  });
+  form.addEventListener("submit", async (event) => {
+    event.preventDefault();
+    if (changed.size === 0) return toast("Nothing was changed.");
+    const set = Object.fromEntries([...changed].map((field) => [field.name, valueOf(field)]));
+    try {
+      await post("api/channels/edit", { channel, set });
+    } catch (failure) {
+      if (!(failure instanceof RequestError)) throw failure;
+      return showText(error, `Not saved: ${failure.message}`);
+    }
+    await refresh();
+    // What was typed while the request was on its way is still unsaved.
+    for (const field of changed) if (set[field.name] === valueOf(field)) changed.delete(field);
+    showText(error, null);
+    fill();
+    toast(state.bench?.file ? "Saved to the bench file." : "Changed for everyone.");
+  });
+}

@@ -1,0 +1,25 @@
+// The panel beside the screen. It holds the details of whatever the screen shows.
+
+import { find, showText } from "../dom.js";
+import { isCurrent, openPanel, state, watch } from "../state.js";
+import { mountAlarms } from "./alarms.js";
+import { mountChannel } from "./channel.js";
+import { mountEdit } from "./edit.js";
+import { mountSources } from "./sources.js";
+import { mountValues } from "./values.js";
+
+/** @param {() => void} back Returns to the gauges. */
+export function mountPanels(back) {
+  const panel = find("#panel");
+  watch(["view", "panel", "alone"], () => {
+    panel.hidden = openPanel() === null;
+    for (const section of panel.querySelectorAll("section")) section.hidden = section.id !== openPanel();
+  });
+  watch(["link", "outdated"], () => panel.classList.toggle("outdated", !isCurrent() && state.link !== "connecting"));
+  watch(["bench"], () => showText(find("#bench-error"), state.bench?.error));
+  mountValues();
+  mountAlarms();
+  mountSources();
+  mountChannel(back);
+  mountEdit();
+}

@@ -1,0 +1,69 @@
+// Why nothing appears: each source's state, what it last sent, and what could not be read.
+
+import { act, controlButton } from "../controls/access.js";
+import { factList, find, keyedList, make, setText, showText } from "../dom.js";
+import { tally } from "../format.js";
+import { state, watch } from "../state.js";
+
+/** @import { Source } from "../types.js" */
+
+/** @param {string} title */
+function logBox(title) {
+  const text = make("pre", { tabIndex: 0 });
+  const element = make("details", { open: true }, make("summary", {}, title), text);
+  /** @param {string[]} entries Oldest first. */
+  function show(entries) {
+    element.hidden = entries.length === 0;
+    setText(text, entries.join("\n"));
+  }
+  return { element, show };
+}
+
+/** @param {number} rate */
+function perSecond(rate) {
+  return `${rate < 10 ? Number(rate.toFixed(1)) : tally(Math.round(rate))} samples/s`;
+}
+
+/** @param {Source} first */
+function sourceCard({ name }) {
+  const pill = make("span", { className: "pill" });
+  const detail = make("p");
+  const facts = make("dl");
+  const showFacts = factList(facts);
+  const [lines, rejects] = [logBox("Last lines"), logBox("Last rejected")];
+  let released = false;
+  const toggle = controlButton("", () => act(`api/sources/${released ? "take" : "release"}`, { source: name }));
+  const buttons = make("div", { className: "buttons" }, toggle);
+  const heading = make("h3", {}, make("span", {}, name), pill);
+  const element = make("li", {}, heading, detail, facts, buttons, lines.element, rejects.element);
+
+  /** @param {Source} source */
+  function show(source) {
+    released = source.state === "released";
+    element.className = source.state === "lost" ? "warning new" : source.state;
+    setText(pill, source.state);
+    showText(detail, source.detail);
+    showFacts({
+      Address: !name.includes(source.address) && source.address,
+      Format: source.format,
+      Rate: source.rate !== null && perSecond(source.rate),
+      Samples: tally(source.samples),
+      Rejected: source.rejected > 0 && tally(source.rejected),
+      Dropped: source.dropped > 0 && tally(source.dropped),
+    });
+    buttons.hidden = source.kind !== "serial";
+    setText(toggle, released ? "Retake the port" : "Release the port");
+    toggle.title = released ? "" : "Closes the port, so that another program can flash the board";
+    lines.show(source.lines);
+    rejects.show(source.rejects.map(({ record, reason }) => `${record}\n  ↳ ${reason}`));
+  }
+  return { element, show };
+}
+
+export function mountSources() {
+  const show = keyedList(find("#source-list"), (/** @type {Source} */ source) => source.name, sourceCard);
+  watch(["stats"], () => {
+    show(state.stats?.sources ?? []);
+    find("#sources-empty").hidden = state.stats?.sources.length !== 0;
+  });
+}

@@ -1,0 +1,104 @@
+// The canvas. It always holds the screen's own 320 × 200 pixels; the browser enlarges them.
+
+import { download, find, make } from "../dom.js";
+import { fileName } from "../format.js";
+import { state, watch } from "../state.js";
+import { AT, HEIGHT, HOST_TOP, rgb, WIDTH } from "./frame.js";
+import { draw } from "./raster.js";
+
+/** @import { Receiver } from "./wire.js" */
+/** @import { GaugeArea } from "../types.js" */
+
+const SAVED_SCALE = 4;
+
+export class Display {
+  /** The last alarm event that the user can have seen on the canvas. */
+  lastEvent = 0;
+  /** Where the gauges are in the picture on the canvas. @type {GaugeArea[]} */
+  gauges = [];
+  #canvas = find("#screen canvas", HTMLCanvasElement);
+  #context = /** @type {CanvasRenderingContext2D} */ (this.#canvas.getContext("2d"));
+  #stage = find("#stage");
+  #image = new ImageData(WIDTH, HEIGHT);
+  /** The newest frame, until it is painted. @type {Receiver | null} */
+  #waiting = null;
+  #requested = false;
+  #sceneChanged = true;
+  #surround = "";
+  #holdsStill;
+
+  /** @param {() => boolean} holdsStill Whether only the bottom row may move. */
+  constructor(holdsStill) {
+    this.#holdsStill = holdsStill;
+    watch(["frozen"], () => this.#requestPaint());
+    watch(["status"], () => {
+      this.#sceneChanged = true;
+      if (!state.frozen) this.gauges = state.status?.gauges ?? [];
+    });
+    keepCrisp(find("#screen"), find("#picture"));
+  }
+
+  /**
+   * Shows the receiver's frame at the browser's next paint. Frames that come faster than that are skipped.
+   * @param {Receiver} receiver
+   */
+  show(receiver) {
+    this.#waiting = receiver;
+    this.#requestPaint();
+  }
+
+  /** Saves what the canvas shows, frozen or not. */
+  save() {
+    const large = make("canvas", { width: WIDTH * SAVED_SCALE, height: HEIGHT * SAVED_SCALE });
+    const context = /** @type {CanvasRenderingContext2D} */ (large.getContext("2d"));
+    context.imageSmoothingEnabled = false;
+    context.drawImage(this.#canvas, 0, 0, large.width, large.height);
+    const name = fileName("png", state.frozen ?? new Date());
+    large.toBlob((png) => png && download(name, png));
+  }
+
+  #requestPaint() {
+    if (this.#requested || state.frozen) return;
+    this.#requested = true;
+    requestAnimationFrame(() => this.#paint());
+  }
+
+  #paint() {
+    this.#requested = false;
+    if (!this.#waiting || state.frozen) return;
+    const { frame, header } = this.#waiting;
+    this.#waiting = null;
+    draw(frame, this.#image.data);
+    const top = this.#holdsStill() && !this.#sceneChanged ? HOST_TOP : 0;
+    this.#context.putImageData(this.#image, 0, 0, 0, top, WIDTH, HEIGHT - top);
+    this.#sceneChanged = false;
+    this.lastEvent = header.lastEvent;
+    this.gauges = state.status?.gauges ?? [];
+
+    const surround = `rgb(${rgb(frame, frame[AT.background]).join()})`;
+    if (top === 0 && surround !== this.#surround) this.#stage.style.backgroundColor = this.#surround = surround;
+  }
+}
+
+/**
+ * Gives `picture` the largest size in `room` at which each of its pixels covers a whole number of the display's.
+ * @param {HTMLElement} room
+ * @param {HTMLElement} picture
+ */
+function keepCrisp(room, picture) {
+  function fit() {
+    const { width, height } = room.getBoundingClientRect();
+    // Layout rounds, so a room that is meant to fit exactly can come out a hair too small.
+    const most = Math.min(width / WIDTH, height / HEIGHT) * devicePixelRatio;
+    const scale = (Math.floor(most + 0.001) || most) / devicePixelRatio;
+    picture.style.width = `${WIDTH * scale}px`;
+    picture.style.height = `${HEIGHT * scale}px`;
+  }
+  // A window that moves to another monitor changes its density and keeps its size.
+  function followDensity() {
+    fit();
+    matchMedia(`(resolution: ${devicePixelRatio}dppx)`).addEventListener("change", followDensity, { once: true });
+  }
+  new ResizeObserver(fit).observe(room);
+  followDensity();
+}

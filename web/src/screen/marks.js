@@ -1,0 +1,41 @@
+// What is said over the picture when it is not the present: lost, late, frozen or a replay.
+
+import { find, onClick, setText, showText } from "../dom.js";
+import { age, moment } from "../format.js";
+import { state, update, watch } from "../state.js";
+
+/** @import { Link } from "../link.js" */
+
+/** @type {import("../state.js").Trouble} */
+const LOST = { title: "Link lost", text: "Reconnecting…" };
+
+/** @param {Link} link */
+export function mountMarks(link) {
+  function showAges() {
+    showText(find("#mark-late"), state.link === "late" && `Late: ${age(link.behind())} behind`);
+    const heardAt = state.link === "lost" && link.heardAt;
+    showText(find("#notice-age"), heardAt && `Last heard at ${moment(heardAt)}, ${age(Date.now() - +heardAt)} ago`);
+  }
+
+  watch(["link", "trouble", "frozen", "bench"], () => {
+    const trouble = state.link === "lost" ? (state.trouble ?? LOST) : null;
+    document.body.dataset.link = state.link;
+    document.body.classList.toggle("frozen", Boolean(state.frozen));
+    find("#notice").hidden = !trouble;
+    setText(find("#notice-title"), trouble?.title ?? "");
+    setText(find("#notice-text"), trouble?.text ?? "");
+    find("#notice-home").hidden = trouble?.mend !== "home";
+    find("#notice-token").hidden = trouble?.mend !== "token";
+    showText(find("#mark-frozen"), state.frozen && `Frozen at ${moment(state.frozen)}`);
+    const replay = state.bench?.replay;
+    showText(find("#mark-replay"), replay && (replay.paused ? "Replay, paused" : "Replay"));
+
+    const live = state.frozen ? "Frozen" : replay ? "Replay" : "Live";
+    const word = { connecting: "Connecting", live, late: "Late", lost: "Offline" }[state.link];
+    setText(find("#link-state"), word);
+    find("#link-state").dataset.state = word;
+    showAges();
+  });
+  setInterval(showAges, 1000);
+  onClick("#mark-frozen", () => update({ frozen: null }));
+}

@@ -1,0 +1,67 @@
+// Reads whole frames and differences, as docs/wire.md specifies them.
+
+import { emptyFrame } from "./frame.js";
+
+/** @import { Header } from "../types.js" */
+
+const VERSION = 1;
+const WHOLE = 0;
+const DIFFERENCE = 1;
+const EMPTY = emptyFrame();
+
+/** Holds one frame. A message changes all of it or none. */
+export class Receiver {
+  frame = emptyFrame();
+  /** @type {Header} */
+  header = { number: NaN, alarm: false, neverIdle: false, game: false, playing: false, lastEvent: 0, sounds: 0 };
+  #spare = emptyFrame();
+
+  /**
+   * @param {Uint8Array} message
+   * @returns {"applied" | "other version" | "other base" | "damaged"}
+   */
+  apply(message) {
+    const [version, kind, flags, sounds] = message;
+    if (message.length > 0 && version !== VERSION) return "other version";
+    const runsAt = kind === WHOLE ? 12 : 16;
+    if ((kind !== WHOLE && kind !== DIFFERENCE) || message.length < runsAt) return "damaged";
+    const fields = new DataView(message.buffer, message.byteOffset);
+    if (kind === DIFFERENCE && fields.getUint32(12, true) !== this.header.number) return "other base";
+
+    this.#spare.set(kind === WHOLE ? EMPTY : this.frame);
+    if (!patch(this.#spare, message.subarray(runsAt))) return "damaged";
+    [this.frame, this.#spare] = [this.#spare, this.frame];
+    this.header = {
+      number: fields.getUint32(4, true),
+      alarm: Boolean(flags & 1),
+      neverIdle: Boolean(flags & 2),
+      game: Boolean(flags & 4),
+      playing: Boolean(flags & 8),
+      lastEvent: fields.getUint32(8, true),
+      sounds,
+    };
+    return "applied";
+  }
+}
+
+/**
+ * @param {Uint8Array} frame
+ * @param {Uint8Array} runs
+ * @returns {boolean} Whether every run was complete and inside the frame.
+ */
+function patch(frame, runs) {
+  let position = 0;
+  for (let at = 0; at < runs.length;) {
+    const skip = runs[at++];
+    position += skip < 128 ? skip : 256 * (skip - 128) + runs[at++];
+    const control = runs[at++];
+    const length = (control & 127) + 1;
+    const dataEnd = at + (control < 128 ? length : 1);
+    if (dataEnd > runs.length || position + length > frame.length) return false;
+    if (control < 128) frame.set(runs.subarray(at, dataEnd), position);
+    else frame.fill(runs[at], position, position + length);
+    position += length;
+    at = dataEnd;
+  }
+  return true;
+}

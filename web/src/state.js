@@ -1,0 +1,94 @@
+// What the page knows. Each part watches the keys that it shows, so the parts need not know each other.
+
+/** @import { Alarm, AlarmEvent, Bench, Channel, Source, Status } from "./types.js" */
+
+/**
+ * Why the daemon gives no picture.
+ * @typedef {{ title: string, text: string, mend?: "token" | "home" }} Trouble
+ */
+
+/**
+ * @typedef {object} State
+ * @property {"connecting" | "live" | "late" | "lost"} link
+ * @property {Trouble | null} trouble
+ * @property {string} view
+ * @property {string} span
+ * @property {string | null} rotate
+ * @property {Status | null} status
+ * @property {Date | null} frozen When the picture was frozen.
+ * @property {boolean} alone Whether the screen fills the page, as a kiosk or in full screen.
+ * @property {boolean} panel Whether the user wants the panel.
+ * @property {AudioContext | null} audio Null while sound is off.
+ * @property {Bench | null} bench
+ * @property {Channel[] | null} channels
+ * @property {Alarm[] | null} alarms
+ * @property {AlarmEvent[] | null} events
+ * @property {{ sources: Source[] } | null} stats
+ * @property {boolean} outdated Whether something that the panel shows could not be fetched in time.
+ */
+
+/** @type {Readonly<State>} */
+export const state = {
+  link: "connecting",
+  trouble: null,
+  view: "auto",
+  span: "40s",
+  rotate: null,
+  status: null,
+  frozen: null,
+  alone: false,
+  panel: true,
+  audio: null,
+  bench: null,
+  channels: null,
+  alarms: null,
+  events: null,
+  stats: null,
+  outdated: false,
+};
+
+/** @type {{ keys: (keyof State)[], show: () => void }[]} */
+const watchers = [];
+
+/**
+ * Calls `show` now, and again whenever one of `keys` changes.
+ * @param {(keyof State)[]} keys
+ * @param {() => void} show
+ */
+export function watch(keys, show) {
+  watchers.push({ keys, show });
+  show();
+}
+
+/** @param {Partial<State>} changes */
+export function update(changes) {
+  const keys = /** @type {(keyof State)[]} */ (Object.keys(changes));
+  const changed = keys.filter((key) => state[key] !== changes[key]);
+  if (changed.length === 0) return;
+  Object.assign(state, changes);
+  for (const watcher of watchers) {
+    if (watcher.keys.some((key) => changed.includes(key))) watcher.show();
+  }
+}
+
+/** Whether messages are arriving, however late. */
+export function isLinked() {
+  return state.link === "live" || state.link === "late";
+}
+
+/** Whether what the panel holds may pass for the present. */
+export function isCurrent() {
+  return state.link === "live" && !state.outdated;
+}
+
+/** The channel whose trend is on the screen, or null. */
+export function openChannel() {
+  return state.view.startsWith("channel/") ? state.view.slice("channel/".length) : null;
+}
+
+/** The panel that goes with the view, or null while none is shown. */
+export function openPanel() {
+  if (state.alone || !state.panel) return null;
+  if (state.view === "alarms" || state.view === "sources") return state.view;
+  return openChannel() === null ? "values" : "channel";
+}

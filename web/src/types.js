@@ -1,0 +1,106 @@
+// The shapes of what the daemon sends. docs/http.md and docs/wire.md describe the fields.
+
+/** @typedef {"warning" | "alarm"} Level */
+/** @typedef {"high" | "low" | "silent" | "fault"} Cause */
+
+/**
+ * What travels with each frame.
+ * @typedef {object} Header
+ * @property {number} number
+ * @property {boolean} alarm
+ * @property {boolean} neverIdle
+ * @property {boolean} game
+ * @property {boolean} playing
+ * @property {number} lastEvent
+ * @property {number} sounds
+ */
+
+/** @typedef {{ channel: string, x: number, y: number, width: number, height: number }} GaugeArea */
+
+/**
+ * @typedef {object} Status
+ * @property {string} view What this viewer asked for.
+ * @property {string} showing What that comes to now.
+ * @property {string} span
+ * @property {string} title
+ * @property {string[]} pages
+ * @property {GaugeArea[]} gauges
+ * @property {{ name: string, playing: boolean, paused: boolean } | null} game
+ * @property {{ level: Level | null, count: number, unacknowledged: number }} alarms
+ */
+
+/** @typedef {{ paused: boolean, speed: number, position_ms: number, duration_ms: number }} Replay */
+
+/**
+ * @typedef {object} Bench
+ * @property {string} theme
+ * @property {boolean} file
+ * @property {string | null} error
+ * @property {boolean} can_control
+ * @property {string[]} commands
+ * @property {{ active: boolean } | null} recording
+ * @property {Replay | null} replay
+ */
+
+/**
+ * @typedef {object} Channel
+ * @property {string} name
+ * @property {string | null} label
+ * @property {number | null} value
+ * @property {string | null} unit
+ * @property {number | null} min
+ * @property {number | null} max
+ * @property {number} count
+ * @property {number | null} age_ms
+ * @property {"good" | "stale" | "fault"} quality
+ * @property {number | null} decimals
+ * @property {string | null} state
+ * @property {Level | null} level
+ * @property {number | null} tare
+ * @property {boolean} can_tare
+ * @property {boolean} disarmed
+ * @property {number | null} shelved_ms
+ * @property {Record<string, string | number | null>} settings
+ */
+
+/**
+ * @typedef {object} Alarm
+ * @property {string} channel
+ * @property {Level} level
+ * @property {Cause} cause
+ * @property {boolean} active
+ * @property {boolean} acknowledged
+ * @property {boolean} latched
+ * @property {boolean} first_out
+ * @property {string} since
+ * @property {number | null} extreme
+ * @property {number} event
+ */
+
+/**
+ * @typedef {object} AlarmEvent
+ * @property {number} number
+ * @property {string} time
+ * @property {string} channel
+ * @property {"trip" | "clear" | "acknowledge" | "shelve" | "unshelve"} kind
+ * @property {Level | null} level
+ * @property {number | null} value
+ */
+
+/**
+ * @typedef {object} Source
+ * @property {string} name
+ * @property {string} kind
+ * @property {string} address
+ * @property {"waiting" | "receiving" | "lost" | "released" | "ended"} state
+ * @property {string | null} detail
+ * @property {number | null} rate
+ * @property {string | null} format
+ * @property {number} samples
+ * @property {number} rejected
+ * @property {number} dropped
+ * @property {string[]} lines
+ * @property {{ record: string, reason: string }[]} rejects
+ */
+
+export {};

@@ -1,0 +1,83 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+
+import { button, lastStatus, startBench, until, untilCanvasIs } from "./support/index.js";
+
+const config = `title = "Rig"\n[[channel]]\nname = "*"\nalarm_high = 5\nstale_after = "1h"`;
+const listed = async (bench) => (await bench.get("api/alarms")).map((alarm) => alarm.channel).join();
+
+test("acknowledging in one of two viewers shows in both", async (t) => {
+  const bench = await startBench(t, { config });
+  const viewers = [await bench.open(), await bench.open("?view=alarms")];
+  await bench.send("oil:9\noil:1");
+  for (const page of viewers) await until(async () => (await page.title()) === "⚠ ALARM (1) · Rig");
+  await viewers[1].getByText("Too high: reached 9").waitFor();
+
+  await viewers[0].locator("#acknowledge").click();
+  for (const page of viewers) await until(async () => (await page.title()) === "Rig");
+  await viewers[1].getByText("No alarms.").waitFor();
+  await viewers[1].getByText("oil: acknowledged").waitFor();
+  assert.equal(await listed(bench), "");
+});
+
+test("nobody acknowledges an alarm that their picture has not shown", async (t) => {
+  const bench = await startBench(t, { config });
+  await bench.send("seen:9\nseen:1");
+  const page = await bench.open();
+  await page.locator("#acknowledge").waitFor();
+  await untilCanvasIs(page, bench, "auto");
+  await page.keyboard.press("p");
+
+  await bench.send("unseen:9\nunseen:1");
+  await until(async () => (await page.title()).includes("ALARM (2)"));
+  await page.keyboard.press("a");
+  await page.getByText("only what the frozen picture shows").waitFor();
+  assert.equal(await listed(bench), "unseen");
+});
+
+test("the list acknowledges one alarm, releases a latched one, shelves and unshelves", async (t) => {
+  const bench = await startBench(t, { config: `${config}\n[[channel]]\nname = "oil"\nlatch = true` });
+  await bench.send("oil:9 heat:9");
+  const page = await bench.open("?view=alarms");
+  const card = (name) => page.locator("#alarm-list li", { hasText: name });
+
+  await button(card("oil"), "Acknowledge").click();
+  await card("oil").getByText("acknowledged").waitFor();
+  await bench.send("oil:1");
+  await card("oil").getByText("latched").waitFor();
+  await button(card("oil"), "Acknowledge").click();
+  await until(async () => (await listed(bench)) === "heat");
+  assert.equal((await bench.get("api/alarms"))[0].acknowledged, false);
+
+  await button(card("heat"), "Shelve…").click();
+  await button(page, "1 h").click();
+  await page.getByText("60 min left").waitFor();
+  await button(page, "Unshelve").click();
+  await until(async () => (await bench.channel("heat")).shelved_ms === null);
+});
+
+test("an unacknowledged alarm sounds only once sound is on", async (t) => {
+  const bench = await startBench(t, { config });
+  const countTones = () => {
+    const start = OscillatorNode.prototype.start;
+    window.tones = 0;
+    OscillatorNode.prototype.start = function (...when) {
+      window.tones++;
+      start.apply(this, when);
+    };
+  };
+  const page = await bench.open("", { before: (page) => page.addInitScript(countTones) });
+  const tones = () => page.evaluate(() => window.tones);
+  await bench.send("oil:9");
+  await page.locator("#acknowledge").waitFor();
+  assert.equal(await tones(), 0);
+
+  await button(page, "Sound").click();
+  await until(async () => (await tones()) >= 2, "the tone to repeat");
+  await page.locator("#acknowledge").click();
+  await until(() => lastStatus(page).alarms.unacknowledged === 0);
+  await page.locator("#acknowledge").waitFor({ state: "hidden" });
+  const sounded = await tones();
+  await page.waitForTimeout(2500);
+  assert.equal(await tones(), sounded);
+});

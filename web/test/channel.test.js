@@ -1,0 +1,91 @@
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { test } from "node:test";
+
+import { button, downloadBy, lastStatus, startBench, until } from "./support/index.js";
+
+const config = `# The oil pump\n[[channel]]\nname = "oil" # gallery\nmin = 0\nmax = 10\nwarn_low = 1\ntare = true\nstale_after = "1h"\n`;
+
+async function openOil(t, options) {
+  const bench = await startBench(t, options);
+  await bench.send("oil:8\noil:2\noil:6");
+  await until(() => bench.channel("oil").then((oil) => oil?.count === 3));
+  const page = await bench.open("?view=channel/oil");
+  await page.getByText("Highest").waitFor();
+  return { bench, page };
+}
+
+test("an edited limit shows for everyone, takes effect, and is saved with the comments kept", async (t) => {
+  const { bench, page } = await openOil(t, { config });
+  const other = await bench.open("?view=channel/oil");
+  await other.getByLabel("Unit").fill("bar");
+
+  await page.getByLabel("Label").fill("Oil pressure");
+  await page.getByLabel("Warn below").fill("");
+  await page.getByLabel("Alarm above").fill("7.5");
+  await page.keyboard.press("Enter");
+  await page.getByText("Saved to the bench file.").waitFor();
+  await other.getByRole("heading", { name: "Oil pressure" }).waitFor();
+  assert.equal(await other.getByLabel("Alarm above").inputValue(), "7.5");
+  assert.equal(await other.getByLabel("Unit").inputValue(), "bar", "what was being typed stays");
+
+  const saved = readFileSync(bench.file, "utf8");
+  assert.match(saved, /^# The oil pump\n[^]*# gallery[^]*alarm_high = 7\.5/);
+  assert.doesNotMatch(saved, /warn_low|unit/);
+  await bench.send("oil:7.6");
+  await until(async () => (await other.title()).includes("ALARM"));
+});
+
+test("an impossible edit is refused with its reason, and nothing typed is lost", async (t) => {
+  const { bench, page } = await openOil(t, { config });
+  await page.getByLabel("Minimum").fill("99");
+  await button(page, "Save").click();
+  await page.getByText(/^Not saved: .*min/).waitFor();
+  assert.equal(await page.getByLabel("Minimum").inputValue(), "99");
+  assert.equal(readFileSync(bench.file, "utf8"), config);
+  await button(page, "Revert").click();
+  assert.equal(await page.getByLabel("Minimum").inputValue(), "0");
+});
+
+test("with no bench file, the edited set-up can be downloaded", async (t) => {
+  const { page } = await openOil(t);
+  await page.getByLabel("Style").selectOption("number");
+  await button(page, "Save").click();
+  await page.getByText("Changed for everyone.").waitFor();
+  const { name, bytes } = await downloadBy(page, page.getByRole("link", { name: "Download this set-up" }));
+  assert.equal(name, "bench.toml");
+  assert.match(String(bytes), /name = "oil"[^]*style = "number"/);
+});
+
+test("export, reset peaks and tare act on the channel", async (t) => {
+  const { bench, page } = await openOil(t, { config });
+  await page.getByRole("link", { name: "1 h" }).click();
+  const { name, bytes } = await downloadBy(page, page.getByRole("link", { name: "Export CSV" }));
+  assert.match(name, /\.csv$/);
+  assert.match(String(bytes), /,8\b/);
+
+  await button(page, "Reset peaks").click();
+  await until(async () => (await bench.channel("oil")).max !== 8);
+
+  const sender = setInterval(() => bench.send("oil:6"), 50);
+  try {
+    await until(async () => (await bench.channel("oil")).count > 40);
+    await button(page, "Tare").click();
+    await until(async () => (await bench.channel("oil")).value === 0);
+    await button(page, "Clear tare").click();
+    await until(async () => (await bench.channel("oil")).value === 6);
+  } finally {
+    clearInterval(sender);
+  }
+});
+
+test("forgetting a channel asks first, and returns to the gauges", async (t) => {
+  const { bench, page } = await openOil(t);
+  await button(page, "Forget…").click();
+  await page.keyboard.press("Escape");
+  assert.ok(await bench.channel("oil"));
+  await button(page, "Forget…").click();
+  await button(page, "Forget").click();
+  await until(() => lastStatus(page).view === "auto");
+  assert.equal(await bench.channel("oil"), undefined);
+});

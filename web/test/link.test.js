@@ -1,0 +1,104 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+
+import { button, lastStatus, startBench, startProxy, until, untilCanvasIs, valueRow } from "./support/index.js";
+
+const STEADY = `[[channel]]\nname = "*"\nstale_after = "1h"\n`;
+const notice = (page, text) => page.locator("#notice").getByText(text, { exact: true });
+
+test("a lost link is said over the picture and in the table, and comes back by itself", async (t) => {
+  const bench = await startBench(t, { config: STEADY });
+  await bench.send("rpm:1");
+  const page = await bench.open("?view=page/1");
+  await until(async () => (await valueRow(page, "rpm"))[3] === "good");
+
+  await bench.stop();
+  await notice(page, "Link lost").waitFor();
+  assert.deepEqual(await valueRow(page, "rpm"), ["rpm", "1", "", "not live"]);
+  assert.match(await page.title(), /^Link lost/);
+
+  await bench.start();
+  await bench.send("rpm:2");
+  await notice(page, "Link lost").waitFor({ state: "hidden" });
+  await until(async () => (await valueRow(page, "rpm")).join() === "rpm,2,,good");
+  await untilCanvasIs(page, bench, "page/1");
+  assert.equal(lastStatus(page).view, "page/1");
+});
+
+test("a daemon that hangs with its socket open counts as lost within 3 s", async (t) => {
+  const bench = await startBench(t);
+  const page = await bench.open("", { before: (page) => page.clock.install() });
+  await page.getByText("Live", { exact: true }).waitFor();
+  await page.clock.pauseAt((await page.evaluate(() => Date.now())) + 1000);
+  await page.getByText("Live", { exact: true }).waitFor();
+
+  bench.signal("SIGSTOP");
+  // The page's clock stands still, so this wait only lets messages that are on their way arrive.
+  await page.waitForTimeout(1000);
+  await page.clock.runFor(3000);
+  assert.ok(await notice(page, "Link lost").isVisible());
+
+  await page.clock.resume();
+  bench.signal("SIGCONT");
+  await page.getByText("Live", { exact: true }).waitFor();
+});
+
+test("it works under a proxy's sub-path, and a delayed picture is marked as late", async (t) => {
+  const bench = await startBench(t, { config: STEADY, token: "sesame" });
+  const proxy = await startProxy(t, bench);
+  await bench.send("rpm:1");
+  const page = await bench.open(`${proxy.url}?token=sesame`);
+  await until(async () => (await valueRow(page, "rpm"))[3] === "good");
+  assert.equal(page.url(), proxy.url);
+  assert.deepEqual(proxy.strays, []);
+
+  proxy.delayMs = 3000;
+  await page.getByText(/^Late: \d s behind/).waitFor();
+  assert.equal((await valueRow(page, "rpm"))[3], "not live");
+  proxy.delayMs = 0;
+  await page.getByText("Live", { exact: true }).waitFor();
+});
+
+test("an unknown view is named, with a way back", async (t) => {
+  const bench = await startBench(t);
+  const page = await bench.open("?view=page/nowhere");
+  await notice(page, "No such view").waitFor();
+  await page.getByRole("link", { name: "Show the gauges" }).click();
+  await until(() => lastStatus(page)?.view === "auto");
+  await page.locator("#notice").waitFor({ state: "hidden" });
+});
+
+test("a changed token is asked for, and unlocks the page", async (t) => {
+  const bench = await startBench(t, { token: "first" });
+  const page = await bench.open("?token=first");
+  await page.getByText("Live", { exact: true }).waitFor();
+  await bench.stop();
+  await bench.start({ token: "second" });
+  await notice(page, "Token needed").waitFor();
+
+  await button(page, "Enter the token").click();
+  await page.locator("#token input").fill("wrong");
+  await page.keyboard.press("Enter");
+  await page.getByText("did not accept that token").waitFor();
+  await page.locator("#token input").fill("second");
+  await page.keyboard.press("Enter");
+  await page.getByText("Live", { exact: true }).waitFor();
+});
+
+test("a public viewer can watch, and has no control until it gives the token", async (t) => {
+  const config = `public_view = true\n[[channel]]\nname = "oil"\nalarm_high = 5`;
+  const bench = await startBench(t, { config, token: "sesame" });
+  await bench.send("oil:9");
+  const page = await bench.open("?view=channel/oil");
+  await button(page, "View only").waitFor();
+  await page.locator("#acknowledge").waitFor();
+  for (const control of ["#acknowledge", "#reset", "#forget", "#shelve", "[name=alarm_high]"]) {
+    assert.ok(await page.locator(control).isDisabled(), control);
+  }
+
+  await button(page, "View only").click();
+  await page.locator("#token input").fill("sesame");
+  await button(page, "Unlock").click();
+  await page.locator("#acknowledge").click();
+  await until(async () => (await bench.get("api/alarms"))[0].acknowledged);
+});

@@ -1,0 +1,58 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+
+import { button, openPty, startBench, until } from "./support/index.js";
+
+async function openScale(t) {
+  const device = await openPty(t);
+  const config = `
+[[serial]]
+name = "scale"
+path = "${device.path}"
+[[command]]
+name = "Zero"
+to = "scale"
+send = "Z\\r\\n"
+`;
+  const bench = await startBench(t, { config });
+  const page = await bench.open("?view=sources");
+  return { device, bench, page, card: page.locator("#source-list > li", { hasText: "scale" }) };
+}
+
+test("a command arrives at a pty, and its button shows whether it went", async (t) => {
+  const { device, page, card } = await openScale(t);
+  await button(page, "Zero").click();
+  await page.getByText("Sent: Zero").waitFor();
+  await until(() => device.received());
+  assert.equal(device.received(), "Z\r\n");
+
+  await button(card, "Release the port").click();
+  await card.getByText("released", { exact: true }).waitFor();
+  await button(page, "Zero").click();
+  await page.getByText(/^Failed: .*released/).waitFor();
+  assert.equal(await button(page, "Zero").getAttribute("data-outcome"), "failed");
+});
+
+test("the panel shows raw lines and rejects, and releases and retakes a port", async (t) => {
+  const { device, bench, card } = await openScale(t);
+  const untilRead = (value) =>
+    until(async () => {
+      device.write(`Booting up\nweight:${value}\n`);
+      return (await bench.channel("weight"))?.value === value;
+    });
+  const daemonState = async () => (await bench.get("api/stats")).sources.find(({ name }) => name === "scale").state;
+
+  await untilRead(25);
+  await card.getByText("receiving", { exact: true }).waitFor();
+  await card.locator("details", { hasText: "Last lines" }).getByText("weight:25").waitFor();
+  await card
+    .locator("details", { hasText: "Last rejected" })
+    .getByText(/Booting up\s+↳ \w/)
+    .waitFor();
+
+  await button(card, "Release the port").click();
+  await button(card, "Retake the port").waitFor();
+  assert.equal(await daemonState(), "released");
+  await button(card, "Retake the port").click();
+  await untilRead(26);
+});

@@ -1,0 +1,7 @@
+// What browser tests share: the real daemon, a real Chromium, and waiting for a condition.
+
+export { startBench } from "./bench.js";
+export { button, canvasPixels, downloadBy, lastStatus, screenText, untilCanvasIs, valueRow } from "./browser.js";
+export { startProxy } from "./proxy.js";
+export { openPty } from "./pty.js";
+export { until } from "./wait.js";
