@@ -24,6 +24,21 @@ pub enum Format {
     Pairs,
 }
 
+impl Format {
+    /// Its name in a bench file.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Json => "json",
+            Self::Statsd => "statsd",
+            Self::Teleplot => "teleplot",
+            Self::Influx => "influx",
+            Self::Graphite => "graphite",
+            Self::Row => "row",
+            Self::Pairs => "pairs",
+        }
+    }
+}
+
 /// A regular expression whose named groups are channels. Two are equal if their text is.
 #[derive(Clone, Debug)]
 pub struct Pattern(pub Regex);

@@ -1,0 +1,192 @@
+//! The samples of one record, held back until all of it has been understood.
+
+use std::ops::Range;
+
+use super::words::DAMAGED;
+use super::{MAX_NAME_BYTES, MAX_UNIT_BYTES, Reading, Reason, Sample, Sink};
+
+/// Staged samples, and the path that their names begin with. Its buffers are used again and again.
+#[derive(Debug, Default)]
+pub struct Batch {
+    /// The source's prefix, then the parts that were pushed.
+    path: String,
+    prefix_length: usize,
+    /// How much of the path outlasts a record: the prefix and the topic.
+    base_length: usize,
+    /// Each staged name, followed by its unit.
+    text: String,
+    staged: Vec<Staged>,
+    may_be_damaged: bool,
+    refused: Option<Reason>,
+}
+
+#[derive(Debug)]
+struct Staged {
+    name: Range<usize>,
+    unit: Range<usize>,
+    reading: Reading,
+    /// Whether the samples after it were measured later.
+    ends_record: bool,
+}
+
+impl Batch {
+    /// Sets what every name begins with: `prefix` as it is, and then the parts of `topic`.
+    pub fn set_base<'a>(&mut self, prefix: &str, topic: impl IntoIterator<Item = &'a str>) {
+        self.path.clear();
+        self.path.push_str(prefix);
+        self.prefix_length = prefix.len();
+        topic.into_iter().for_each(|part| self.push(part));
+        self.base_length = self.path.len();
+    }
+
+    /// Whether a topic names a value that has no name of its own.
+    pub fn has_topic(&self) -> bool {
+        self.base_length > self.prefix_length
+    }
+
+    /// Forgets what was staged and pushed.
+    #[inline]
+    pub fn clear(&mut self) {
+        self.path.truncate(self.base_length);
+        self.text.clear();
+        self.staged.clear();
+        self.refused = None;
+    }
+
+    /// Says whether names and units need to be searched for damage.
+    #[inline]
+    pub fn expect_damage(&mut self, may_be_damaged: bool) {
+        self.may_be_damaged = may_be_damaged;
+    }
+
+    /// Adds a part to the path.
+    #[inline]
+    pub fn push(&mut self, part: &str) {
+        if self.path.len() > self.prefix_length && !part.is_empty() {
+            self.path.push('.');
+        }
+        self.path.push_str(part);
+    }
+
+    /// The end of the path, to go [`back_to`](Self::back_to).
+    #[inline]
+    pub fn place(&self) -> usize {
+        self.path.len()
+    }
+
+    /// Drops the parts that were pushed since `place`.
+    #[inline]
+    pub fn back_to(&mut self, place: usize) {
+        self.path.truncate(place);
+    }
+
+    /// Whether `name` under the path would be `wanted`, the prefix and topic aside.
+    pub fn would_name(&self, name: &str, wanted: &str) -> bool {
+        let path = self.path[self.base_length..].trim_start_matches('.');
+        let parent = wanted.strip_suffix(name);
+        parent.and_then(|parent| {
+            if path.is_empty() {
+                Some(parent)
+            } else {
+                parent.strip_suffix('.')
+            }
+        }) == Some(path)
+    }
+
+    /// Stages a sample called `name` under the path. An empty `unit` is none.
+    #[inline]
+    pub fn add(&mut self, name: &str, reading: Reading, mut unit: &str) {
+        let has_parts = self.path.len() > self.prefix_length;
+        let needs_dot = has_parts && !name.is_empty();
+        if self.path.len() + usize::from(needs_dot) + name.len() > MAX_NAME_BYTES {
+            return self.refuse(Reason::NameTooLong);
+        }
+        if (name.is_empty() && !has_parts)
+            || (self.may_be_damaged && (is_damaged(name) || is_damaged(&self.path)))
+        {
+            return self.refuse(Reason::DamagedName);
+        }
+        if self.may_be_damaged && is_damaged(unit) {
+            unit = "";
+        }
+        if unit.len() > MAX_UNIT_BYTES {
+            return self.refuse(Reason::UnitTooLong);
+        }
+        let start = self.text.len();
+        if !self.path.is_empty() {
+            self.text.push_str(&self.path);
+        }
+        if needs_dot {
+            self.text.push('.');
+        }
+        self.text.push_str(name);
+        let middle = self.text.len();
+        if !unit.is_empty() {
+            self.text.push_str(unit);
+        }
+        self.staged.push(Staged {
+            name: start..middle,
+            unit: middle..self.text.len(),
+            reading,
+            ends_record: false,
+        });
+    }
+
+    #[cold]
+    fn refuse(&mut self, reason: Reason) {
+        self.refused = Some(reason);
+    }
+
+    /// Why a sample was left out, if one was.
+    #[inline]
+    pub fn refused(&self) -> Option<Reason> {
+        self.refused
+    }
+
+    /// Whether the record had no sample, not even a refused one.
+    pub fn is_empty(&self) -> bool {
+        self.staged.is_empty() && self.refused.is_none()
+    }
+
+    /// Says that the samples to come were measured after those so far.
+    #[inline]
+    pub fn end_record(&mut self) {
+        if let Some(last) = self.staged.last_mut() {
+            last.ends_record = true;
+        }
+    }
+
+    /// Gives a lone sample the topic's name in place of its own.
+    pub fn name_lone_sample_by_topic(&mut self) {
+        if let [lone] = &mut self.staged[..] {
+            lone.name.end = lone.name.start + self.base_length;
+        }
+    }
+
+    /// Hands the samples to `sink`, and returns how many it took.
+    #[inline]
+    pub fn deliver(&mut self, sink: &mut impl Sink) -> u64 {
+        self.end_record();
+        let mut taken = 0;
+        for staged in &self.staged {
+            let sample = Sample {
+                name: &self.text[staged.name.clone()],
+                reading: staged.reading,
+                unit: (!staged.unit.is_empty()).then(|| &self.text[staged.unit.clone()]),
+            };
+            match sink.sample(sample) {
+                Ok(()) => taken += 1,
+                Err(refusal) => self.refused = Some(refusal.into()),
+            }
+            if staged.ends_record {
+                sink.end_record();
+            }
+        }
+        taken
+    }
+}
+
+/// Whether `text` holds anything that a name must not.
+pub fn is_damaged(text: &str) -> bool {
+    text.contains(|c: char| c == DAMAGED || c.is_control())
+}

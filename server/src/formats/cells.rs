@@ -1,0 +1,148 @@
+//! Cuts a line into cells, as CSV does.
+
+use std::ops::Range;
+
+use super::marks::{self, COMMA, Marks, QUOTE, SEMICOLON, SPACE, TAB};
+use super::tags::place_in;
+use super::words::is_timestamp;
+use super::{Reading, number};
+
+/// What stands between cells.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[repr(u16)]
+pub enum Delimiter {
+    Semicolon = SEMICOLON,
+    Tab = TAB,
+    Comma = COMMA,
+    #[default]
+    Spaces = SPACE,
+}
+
+impl Delimiter {
+    fn of(line: &str, marks: Marks) -> Self {
+        let occurs = |kind: u16| {
+            let mut unquoted = line.split('"').step_by(2);
+            marks.any(kind) && (!marks.any(QUOTE) || unquoted.any(|part| Marks::of(part).any(kind)))
+        };
+        [Self::Semicolon, Self::Tab, Self::Comma]
+            .into_iter()
+            .find(|&one| occurs(one as u16))
+            .unwrap_or(Self::Spaces)
+    }
+}
+
+/// What a cell holds.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Cell {
+    Empty,
+    /// A number or a fault word.
+    Number(Reading),
+    Timestamp,
+    Text,
+}
+
+/// The cells of the last line.
+#[derive(Debug, Default)]
+pub struct Cells {
+    pub delimiter: Delimiter,
+    /// Each with its place in the line, inside any quotes.
+    pub list: Vec<(Cell, Range<usize>)>,
+    /// How many are numbers.
+    pub numbers: usize,
+    /// How many are text.
+    pub texts: usize,
+}
+
+impl Cells {
+    /// Cuts `line`, which has `marks`; `None` if its quotes are broken.
+    pub fn cut(&mut self, line: &str, marks: Marks) -> Option<()> {
+        self.delimiter = Delimiter::of(line, marks);
+        self.list.clear();
+        (self.numbers, self.texts) = (0, 0);
+        let delimiter = self.delimiter as u16;
+        let mut rest = line;
+        loop {
+            let start = marks::skip(rest, SPACE);
+            let (cell, text, after) = match self.number(start) {
+                Some((reading, after)) if self.is_cell_end(after) => (
+                    Cell::Number(reading),
+                    &start[..start.len() - after.len()],
+                    after,
+                ),
+                _ => self.other(start)?,
+            };
+            self.numbers += usize::from(matches!(cell, Cell::Number(_)));
+            self.texts += usize::from(matches!(cell, Cell::Text));
+            self.list.push((cell, place_in(line, text)));
+            rest = marks::until(after, delimiter).1;
+            if rest.is_empty() {
+                return Some(());
+            }
+            rest = &rest[1..];
+        }
+    }
+
+    /// The widths that the line may be meant to have: empty cells at its end count or not.
+    pub fn widths(&self) -> std::ops::RangeInclusive<usize> {
+        let filled = self.list.iter().rposition(|(cell, _)| *cell != Cell::Empty);
+        filled.map_or(0, |last| last + 1)..=self.list.len()
+    }
+
+    #[inline]
+    fn number<'a>(&self, text: &'a str) -> Option<(Reading, &'a str)> {
+        match self.delimiter {
+            Delimiter::Semicolon | Delimiter::Tab => number::leading_with_comma(text),
+            Delimiter::Comma | Delimiter::Spaces => number::leading(text),
+        }
+    }
+
+    /// Whether only padding stands between the start of `text` and the next cell.
+    #[inline]
+    fn is_cell_end(&self, text: &str) -> bool {
+        let ends = |text: &str| text.is_empty() || marks::starts(text, self.delimiter as u16);
+        // Sketches print a comma and a tab to line their columns up.
+        ends(text)
+            || ends(marks::skip(text, SPACE))
+            || (self.delimiter == Delimiter::Tab && text.strip_prefix(',').is_some_and(ends))
+    }
+
+    /// The cell at the start of `text`, which is not a bare number: its kind, its text and the rest.
+    fn other<'a>(&self, text: &'a str) -> Option<(Cell, &'a str, &'a str)> {
+        let (content, rest) = match text.strip_prefix('"') {
+            Some(quoted) => split_quoted(quoted).filter(|(_, rest)| self.is_cell_end(rest))?,
+            None => self.split_plain(text),
+        };
+        let content = content.trim_ascii();
+        let cell = match self.number(content) {
+            Some((reading, "")) => Cell::Number(reading),
+            _ if content.is_empty() => Cell::Empty,
+            _ if is_timestamp(content) => Cell::Timestamp,
+            _ => Cell::Text,
+        };
+        Some((cell, content, rest))
+    }
+
+    fn split_plain<'a>(&self, text: &'a str) -> (&'a str, &'a str) {
+        let (content, rest) = marks::until(text, self.delimiter as u16);
+        match self.delimiter {
+            // The unit in `Temp (°C)` is part of its cell.
+            Delimiter::Spaces if rest.starts_with(" (") || rest.starts_with(" [") => {
+                text.split_at(text.len() - marks::until(&rest[1..], SPACE).1.len())
+            }
+            Delimiter::Tab => (content.strip_suffix(',').unwrap_or(content), rest),
+            _ => (content, rest),
+        }
+    }
+}
+
+/// Splits `text` around the quote that closes it. A doubled quote closes nothing.
+fn split_quoted(text: &str) -> Option<(&str, &str)> {
+    let mut rest = text;
+    loop {
+        rest = rest.split_once('"')?.1;
+        match rest.strip_prefix('"') {
+            Some(more) => rest = more,
+            None => return Some((&text[..text.len() - rest.len() - 1], rest)),
+        }
+    }
+}

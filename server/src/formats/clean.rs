@@ -1,0 +1,121 @@
+//! Takes off what terminals, loggers and boot ROMs put around a record.
+
+use super::number::is_digits;
+use super::words::is_clock;
+
+const BYTE_ORDER_MARK: char = '\u{feff}';
+
+/// The ESP-IDF components that report on the chip as it starts.
+const BOOT_TAGS: &[&str] = &[
+    "boot",
+    "cpu_start",
+    "heap_init",
+    "esp_image",
+    "spi_flash",
+    "app_init",
+    "efuse_init",
+];
+
+/// Whether `c` may stand around a record and mean nothing.
+pub fn is_padding(c: char) -> bool {
+    c.is_ascii_whitespace() || c == '\0' || c == BYTE_ORDER_MARK
+}
+
+/// `record` without a byte-order mark, NUL padding and colour codes; `None` if it has any other
+/// control character but tab.
+pub fn printable<'a>(record: &'a str, scratch: &'a mut String) -> Option<&'a str> {
+    let mut text = record;
+    if let Some((first, coloured)) = record.split_once('\x1b') {
+        scratch.clear();
+        scratch.push_str(first);
+        for part in coloured.split('\x1b') {
+            let after_numbers = part
+                .strip_prefix('[')?
+                .trim_start_matches(|c: char| c.is_ascii_digit() || c == ';');
+            scratch.push_str(after_numbers.strip_prefix('m')?);
+        }
+        text = scratch;
+    }
+    // A tab stays, since it may keep an empty cell's place.
+    let text = text.trim_matches(|c| c != '\t' && is_padding(c));
+    (!text.contains(|c: char| c.is_control() && c != '\t')).then_some(text)
+}
+
+/// `record` without a serial monitor's clock and an ESP's log prefix, if it has either.
+#[inline]
+pub fn without_prefix(record: &str) -> Option<&str> {
+    let after_clock = match record.as_bytes() {
+        [b'0'..=b'9', b'0'..=b'9', b':', ..] => without_monitor_clock(record),
+        _ => None,
+    };
+    let text = after_clock.unwrap_or(record);
+    match text.as_bytes() {
+        [b'E' | b'W' | b'I' | b'D' | b'V', b' ', b'(', ..] => {
+            without_idf_prefix(text).or(after_clock)
+        }
+        [b'[', b' ' | b'0'..=b'9', ..] => without_arduino_log_prefix(text).or(after_clock),
+        _ => after_clock,
+    }
+}
+
+/// `14:02:33.518 -> `
+fn without_monitor_clock(record: &str) -> Option<&str> {
+    let (clock, rest) = record.split_once(' ')?;
+    let rest = rest.strip_prefix("->").filter(|_| is_clock(clock))?;
+    Some(rest.trim_start_matches(' '))
+}
+
+/// `I (812) tag: `
+fn without_idf_prefix(record: &str) -> Option<&str> {
+    let (time, rest) = record[3..].split_once(") ")?;
+    let (tag, message) = rest
+        .split_once(':')
+        .filter(|_| is_digits(time) || is_clock(time))?;
+    let is_boot = BOOT_TAGS.contains(&tag) || tag.starts_with("boot.");
+    Some(if is_boot {
+        ""
+    } else {
+        message.trim_start_matches(' ')
+    })
+}
+
+/// `[  812][I][main.cpp:20] loop(): `
+fn without_arduino_log_prefix(record: &str) -> Option<&str> {
+    let (time, rest) = record[1..].split_once(']')?;
+    let has_level = matches!(
+        rest.as_bytes(),
+        [b'[', b'E' | b'W' | b'I' | b'D' | b'V', b']', b'[', ..]
+    );
+    if !has_level || !is_digits(time.trim_ascii()) {
+        return None;
+    }
+    rest.split_once("(): ").map(|(_, message)| message)
+}
+
+/// Whether `record` comes from the boot ROM of an ESP chip.
+#[inline]
+pub fn is_boot_line(record: &str) -> bool {
+    let starts = |starts: &[&str]| starts.iter().any(|start| record.starts_with(start));
+    match record.as_bytes().first_chunk::<3>() {
+        Some(b"ets" | b"ent") => starts(&["ets ", "entry 0x"]),
+        Some(b"rst") => starts(&["rst:0x"]),
+        Some(b"con" | b"clk" | b"chk" | b"csu") => {
+            starts(&["configsip:", "clk_drv:", "chksum 0x", "csum "])
+        }
+        Some(b"mod") => starts(&[
+            "mode:DIO",
+            "mode:QIO",
+            "mode:DOUT",
+            "mode:QOUT",
+            "mode:FAST_R",
+            "mode:SLOW_R",
+        ]),
+        Some(b"loa") => starts(&["load:0x", "load 0x"]),
+        Some(b"ESP" | b"SPI" | b"Sav") => starts(&["ESP-ROM:", "SPIWP:0x", "Saved PC:0x"]),
+        Some(b"tai") => record.strip_prefix("tail ").is_some_and(is_digits),
+        Some(b"ho ") => record[3..]
+            .split_once(" tail")
+            .is_some_and(|(count, _)| is_digits(count)),
+        _ => false,
+    }
+}

@@ -1,0 +1,216 @@
+//! Offers a record to the formats in turn. The first that fits all of it reads it.
+
+use super::batch::Batch;
+use super::json::{self, Json};
+use super::marks::{BAR, BRACE, COLON, EQUALS, FRAME, Marks, SECTION, SPACE, TAB};
+use super::row::{self, Rows};
+use super::statsd::{self, Minus};
+use super::tables::Tables;
+use super::tags::Tags;
+use super::{Format, ReadOptions, Reason, frames, graphite, influx, pairs, teleplot};
+
+/// A record without its padding and prefixes.
+#[derive(Clone, Copy, Debug)]
+pub struct Record<'a> {
+    /// Trimmed.
+    pub text: &'a str,
+    /// With the tabs at its ends, which keep the places of empty cells.
+    pub cells: &'a str,
+    pub marks: Marks,
+    /// Whether the line before set the same StatsD gauge to zero.
+    pub follows_reset: bool,
+}
+
+/// The formats, with the buffers that they use again for each record.
+#[derive(Debug)]
+pub struct Formats {
+    /// The one format to read, if the source names one.
+    pub fixed: Option<Format>,
+    pub batch: Batch,
+    pub json: Json,
+    pub rows: Rows,
+    tags: Tags,
+    scratch: String,
+}
+
+impl Formats {
+    /// Reads as `options` say.
+    pub fn new(options: &ReadOptions) -> Self {
+        Self {
+            fixed: options.format,
+            batch: Batch::default(),
+            json: Json::new(options.name_from.clone()),
+            rows: Rows::new(&options.columns),
+            tags: Tags::default(),
+            scratch: String::new(),
+        }
+    }
+
+    /// Stages the samples of `record`, and names its format.
+    #[inline]
+    pub fn read(&mut self, record: Record<'_>, tables: &mut Tables) -> Result<Format, Reason> {
+        match self.fixed {
+            None => self.detect(record, tables),
+            Some(format) => self.read_fixed(format, record, tables),
+        }
+    }
+
+    #[inline]
+    fn detect(&mut self, record: Record<'_>, tables: &mut Tables) -> Result<Format, Reason> {
+        let Record { text, marks, .. } = record;
+        if marks.any(BRACE)
+            && let Some(document) = json_in(text)
+        {
+            return self
+                .json
+                .read(document, &mut self.batch)
+                .map(|()| Format::Json);
+        }
+        let has_arrow = text.starts_with('>');
+        if marks.any(BAR) && !has_arrow {
+            let minus = if record.follows_reset {
+                Minus::Value
+            } else {
+                Minus::Unknown
+            };
+            if self.fits(|all| statsd::read(text, minus, &mut all.tags, &mut all.batch)) {
+                return Ok(Format::Statsd);
+            }
+            if statsd::is_claimed(text) && !marks.any(SECTION) {
+                return Err(Reason::Malformed(Format::Statsd));
+            }
+        }
+        if marks.any(FRAME) && frames::is_claimed(text) {
+            return self.read_frame(text, false, tables);
+        }
+        if marks.any(COLON | BAR) && self.fits(|all| teleplot::read(text, false, &mut all.batch)) {
+            return Ok(Format::Teleplot);
+        }
+        if marks.any(EQUALS) && marks.any(SPACE) && self.fits(|all| all.influx(text, false)) {
+            return Ok(Format::Influx);
+        }
+        if marks.any(SPACE | TAB)
+            && self.fits(|all| graphite::read(text, false, &mut all.tags, &mut all.batch))
+        {
+            return Ok(Format::Graphite);
+        }
+        // No row of numbers reads as labelled pairs, so these can go first. That way `Temp: 21` is
+        // not taken for a row of two cells after a banner of two words.
+        let unmarked = if has_arrow { &text[1..] } else { text };
+        if marks.any(COLON | EQUALS)
+            && self.fits(|all| pairs::read_labelled(unmarked, &mut all.batch))
+        {
+            return Ok(Format::Pairs);
+        }
+        if self.fits(|all| all.row(record.cells, marks, false, tables)) {
+            return Ok(Format::Row);
+        }
+        if self.fits(|all| all.unlabelled_pairs(text, marks, tables)) {
+            return Ok(Format::Pairs);
+        }
+        Err(if has_arrow || text.contains('§') {
+            Reason::Malformed(Format::Teleplot)
+        } else if text.contains("{\"") || text.contains("\":") {
+            Reason::Malformed(Format::Json)
+        } else {
+            Reason::Unrecognised
+        })
+    }
+
+    fn read_fixed(
+        &mut self,
+        format: Format,
+        record: Record<'_>,
+        tables: &mut Tables,
+    ) -> Result<Format, Reason> {
+        let Record { text, marks, .. } = record;
+        let batch = &mut self.batch;
+        let read = match format {
+            Format::Json => {
+                return self
+                    .json
+                    .read(json_in(text).unwrap_or(text), batch)
+                    .map(|()| format);
+            }
+            Format::Statsd => {
+                let minus = if record.follows_reset {
+                    Minus::Value
+                } else {
+                    Minus::Change
+                };
+                statsd::read(text, minus, &mut self.tags, batch)
+            }
+            Format::Teleplot => teleplot::read(text, true, batch),
+            Format::Influx => self.influx(text, true),
+            Format::Graphite => graphite::read(text, true, &mut self.tags, batch),
+            Format::Row if frames::is_claimed(text) => return self.read_frame(text, true, tables),
+            Format::Row => self.row(record.cells, marks, true, tables),
+            Format::Pairs => pairs::read_labelled(text, batch)
+                .or_else(|| self.unlabelled_pairs(text, marks, tables)),
+        };
+        read.map(|()| format).ok_or(Reason::Malformed(format))
+    }
+
+    /// Whether `read` understands the record. If not, nothing that it staged is left.
+    #[inline]
+    fn fits(&mut self, read: impl FnOnce(&mut Self) -> Option<()>) -> bool {
+        let fits = read(self).is_some();
+        if !fits {
+            self.batch.clear();
+        }
+        fits
+    }
+
+    fn influx(&mut self, text: &str, is_fixed: bool) -> Option<()> {
+        influx::read(
+            text,
+            is_fixed,
+            &mut self.tags,
+            &mut self.scratch,
+            &mut self.batch,
+        )
+    }
+
+    fn read_frame(
+        &mut self,
+        text: &str,
+        is_fixed: bool,
+        tables: &mut Tables,
+    ) -> Result<Format, Reason> {
+        let row = frames::inside(text)
+            .ok_or(Reason::BrokenFrame)?
+            .trim_matches(' ');
+        let read = self.row(row, Marks::of(row), is_fixed, tables);
+        read.map(|()| Format::Row)
+            .ok_or(Reason::Malformed(Format::Row))
+    }
+
+    #[inline]
+    fn row(&mut self, text: &str, marks: Marks, is_fixed: bool, tables: &mut Tables) -> Option<()> {
+        if marks.any(COLON)
+            && let Some(header) = row::labels(text)
+        {
+            tables.set_header(header);
+            return Some(());
+        }
+        self.rows
+            .read(text, marks, is_fixed, tables, &mut self.batch)
+    }
+
+    fn unlabelled_pairs(&mut self, text: &str, marks: Marks, tables: &Tables) -> Option<()> {
+        self.batch.clear();
+        let Some((reading, unit)) = pairs::lone(text) else {
+            return pairs::read_alternating(text, marks, &mut self.batch);
+        };
+        self.rows.read_lone(reading, unit, tables, &mut self.batch);
+        Some(())
+    }
+}
+
+fn json_in(record: &str) -> Option<&str> {
+    if json::is_claimed(record) {
+        Some(record)
+    } else {
+        json::after_prefix(record)
+    }
+}

@@ -1,0 +1,69 @@
+//! Rows framed as `/*…*/` or `$…;`, which need no line end.
+
+use memchr::memmem;
+
+use super::clean::is_padding;
+
+const FRAMES: [(&str, &str); 2] = [("/*", "*/"), ("$", ";")];
+
+/// A part of a line.
+#[derive(Clone, Copy, Debug)]
+pub enum Piece<'a> {
+    /// A frame, with its marks.
+    Frame(&'a str),
+    /// What stands before a frame: the tail of one whose start was missed.
+    Stray(&'a str),
+}
+
+/// The first piece of `line` and what follows it, if the line holds frames and that piece is
+/// complete. Once a line has had a frame, `is_framed`, all that is outside one is stray.
+pub fn split(line: &str, is_framed: bool) -> Option<(Piece<'_>, &str)> {
+    let find = |text: &str, mark: &str| memmem::find(text.as_bytes(), mark.as_bytes());
+    let line = line.trim_start_matches(is_padding);
+    if let Some((opening, closing)) = FRAMES
+        .into_iter()
+        .find(|(opening, _)| line.starts_with(opening))
+    {
+        let end = opening.len() + find(&line[opening.len()..], closing)? + closing.len();
+        let (frame, rest) = line.split_at(end);
+        return Some((Piece::Frame(frame), rest));
+    }
+    let start = if is_framed {
+        let mut places = memchr::memchr2_iter(b'/', b'$', line.as_bytes());
+        places.find(|&at| {
+            FRAMES
+                .iter()
+                .any(|(opening, _)| line[at..].starts_with(opening))
+        })?
+    } else {
+        let after_first_end = |(opening, closing): (&str, &str)| {
+            // The cut may have gone through the closing mark itself.
+            let end = match line.strip_prefix("//*") {
+                Some(_) => 1,
+                None => find(line, closing)? + closing.len(),
+            };
+            line[end..].starts_with(opening).then_some(end)
+        };
+        // In a string, the marks are only text.
+        FRAMES
+            .into_iter()
+            .filter_map(after_first_end)
+            .min()
+            .filter(|&end| !line[..end].contains('"'))?
+    };
+    let (stray, rest) = line.split_at(start);
+    Some((Piece::Stray(stray), rest))
+}
+
+/// Whether `record` has a mark of a frame at either end.
+pub fn is_claimed(record: &str) -> bool {
+    record.starts_with("/*") || record.ends_with("*/") || record.starts_with('$')
+}
+
+/// The row inside `record`, if that is one whole frame.
+pub fn inside(record: &str) -> Option<&str> {
+    FRAMES.into_iter().find_map(|(opening, closing)| {
+        let row = record.strip_prefix(opening)?.strip_suffix(closing)?;
+        (!row.contains(opening)).then_some(row)
+    })
+}

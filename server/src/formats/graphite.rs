@@ -1,0 +1,34 @@
+//! Graphite's plain text: `path[;key=value…] value time`.
+
+use super::batch::Batch;
+use super::marks::{self, SPACE, TAB};
+use super::tags::Tags;
+use super::words::{has_letter, is_timestamp};
+use super::{Reading, number};
+
+/// Stages the sample of `record`, if it is valid. Unless `is_fixed`, the time must look like one.
+pub fn read(record: &str, is_fixed: bool, tags: &mut Tags, batch: &mut Batch) -> Option<()> {
+    let (series, rest) = marks::until(record, SPACE | TAB);
+    if !is_fixed && (series.ends_with([':', '=', ',']) || !has_letter(series)) {
+        return None;
+    }
+    let (reading, rest) = number::leading(marks::skip(rest, SPACE | TAB))?;
+    let time = marks::skip(rest.strip_prefix([' ', '\t'])?, SPACE | TAB);
+    let Reading::Value(time) = number::whole(time)? else {
+        return None;
+    };
+    let (path, tag_list) = series.split_once(';').unwrap_or((series, ""));
+    let is_path =
+        || number::whole(path).is_none() && !is_timestamp(path) && !path.contains([',', '=']);
+    if path.is_empty() || !(is_fixed || ((time == -1.0 || time >= 1e9) && is_path())) {
+        return None;
+    }
+    batch.push(path);
+    if !tag_list.is_empty() {
+        tags.clear();
+        tags.add_list(record, tag_list, ';', '=');
+        tags.values(record).for_each(|value| batch.push(value));
+    }
+    batch.add("", reading, "");
+    Some(())
+}

@@ -1,0 +1,281 @@
+//! JSON, with the `NaN` and `Infinity` that real encoders write. It is walked once, and no tree is
+//! built.
+
+use std::borrow::Cow;
+use std::fmt::Write;
+use std::ops::Range;
+
+use super::batch::Batch;
+use super::marks::{self, BACKSLASH, QUOTE};
+use super::tags::place_in;
+use super::words::{DAMAGED, names_time};
+use super::{Format, Reading, Reason, number};
+
+const MAX_DEPTH: usize = 32;
+const BROKEN: Reason = Reason::Malformed(Format::Json);
+
+/// Whether `text` starts as an object, or as a batch of them.
+#[inline]
+pub fn is_claimed(text: &str) -> bool {
+    text.starts_with('{')
+        || text
+            .strip_prefix('[')
+            .is_some_and(|rest| rest.trim_ascii_start().starts_with('{'))
+}
+
+/// The object that `record` ends in, after a syslog header or a console's prefix.
+pub fn after_prefix(record: &str) -> Option<&str> {
+    let (prefix, object) = record.split_at(record.find('{')?);
+    // After a key, the object is the middle of a larger document.
+    let follows_key = prefix
+        .trim_ascii_end()
+        .trim_end_matches(['[', ' '])
+        .ends_with("\":")
+        || prefix.contains('}');
+    (object.ends_with('}')
+        && object[1..].trim_ascii_start().starts_with(['"', '}'])
+        && !follows_key)
+        .then_some(object)
+}
+
+/// Reads documents, and keeps its buffers between them.
+#[derive(Debug, Default)]
+pub struct Json {
+    name_from: Vec<String>,
+    /// For each of `name_from`, where its value stands in the document.
+    found: Vec<Range<usize>>,
+    /// The decimal text of each index so far.
+    indexes: String,
+}
+
+impl Json {
+    /// The values of the keys in `name_from` will go before the names.
+    pub fn new(name_from: Vec<String>) -> Self {
+        Self {
+            name_from,
+            ..Self::default()
+        }
+    }
+
+    /// Stages the numbers of `document`.
+    pub fn read(&mut self, document: &str, batch: &mut Batch) -> Result<(), Reason> {
+        let mut walk = Walk {
+            json: self,
+            batch,
+            document,
+            rest: document,
+            pass: Pass::Stage,
+        };
+        if document.starts_with('{') {
+            walk.record(1)?;
+        } else if is_claimed(document) {
+            walk.items(b']', |walk| walk.record(2))?;
+        } else if document.starts_with('[') || walk.batch.has_topic() {
+            walk.value("", 0)?;
+        } else {
+            walk.value("ch1", 0)?;
+        }
+        walk.peek().map_or(Ok(()), |_| Err(BROKEN))
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Pass {
+    /// Checks the syntax only.
+    Skip,
+    /// Looks for the values of `name_from`.
+    Find,
+    Stage,
+}
+
+struct Walk<'a> {
+    json: &'a mut Json,
+    batch: &'a mut Batch,
+    document: &'a str,
+    rest: &'a str,
+    pass: Pass,
+}
+
+impl<'a> Walk<'a> {
+    /// One object whose values were measured together.
+    fn record(&mut self, depth: usize) -> Result<(), Reason> {
+        if self.peek() != Some(b'{') {
+            return Err(BROKEN);
+        }
+        let place = self.batch.place();
+        if !self.json.name_from.is_empty() {
+            let start = self.rest;
+            self.json.found.clear();
+            self.json.found.resize(self.json.name_from.len(), 0..0);
+            self.pass = Pass::Find;
+            self.members(depth, true)?;
+            (self.rest, self.pass) = (start, Pass::Stage);
+            for index in 0..self.json.found.len() {
+                let value = &self.document[self.json.found[index].clone()];
+                let part = if value.starts_with('"') {
+                    self.unescape(value)
+                } else {
+                    value.into()
+                };
+                self.batch.push(part.trim_ascii());
+            }
+        }
+        self.members(depth, true)?;
+        self.batch.back_to(place);
+        self.batch.end_record();
+        Ok(())
+    }
+
+    fn members(&mut self, depth: usize, is_top: bool) -> Result<(), Reason> {
+        self.items(b'}', |walk| {
+            let (quoted, has_escapes) = walk.string()?;
+            if walk.peek() != Some(b':') {
+                return Err(BROKEN);
+            }
+            walk.rest = &walk.rest[1..];
+            let key = if has_escapes {
+                walk.unescape(quoted)
+            } else {
+                quoted[1..quoted.len() - 1].into()
+            };
+            let key = key.trim_ascii();
+            if !(is_top && names_time(key)) {
+                return walk.value(key, depth);
+            }
+            let pass = std::mem::replace(&mut walk.pass, Pass::Skip);
+            walk.value(key, depth)?;
+            walk.pass = pass;
+            Ok(())
+        })
+    }
+
+    /// Calls `item` for each item between the bracket that comes next and `closing`.
+    #[inline]
+    fn items(
+        &mut self,
+        closing: u8,
+        mut item: impl FnMut(&mut Self) -> Result<(), Reason>,
+    ) -> Result<(), Reason> {
+        self.rest = &self.rest[1..];
+        if self.peek() != Some(closing) {
+            item(self)?;
+            while self.peek() == Some(b',') {
+                self.rest = &self.rest[1..];
+                item(self)?;
+            }
+        }
+        self.rest = self.rest.strip_prefix(char::from(closing)).ok_or(BROKEN)?;
+        Ok(())
+    }
+
+    /// The value called `name`, inside `depth` brackets.
+    #[inline]
+    fn value(&mut self, name: &str, depth: usize) -> Result<(), Reason> {
+        let first = self.peek().ok_or(BROKEN)?;
+        let start = self.rest;
+        let reading = match first {
+            b'{' | b'[' => return self.nested(name, depth + 1),
+            b'"' => {
+                let (quoted, _) = self.string()?;
+                number::whole(quoted[1..quoted.len() - 1].trim_ascii())
+            }
+            _ => Some(self.literal().ok_or(BROKEN)?),
+        };
+        let is_naming = !self.json.name_from.is_empty()
+            && self.is_naming(name, &start[..start.len() - self.rest.len()]);
+        if let Some(reading) = reading.filter(|_| self.pass == Pass::Stage && !is_naming) {
+            self.batch.add(name, reading, "");
+        }
+        Ok(())
+    }
+
+    /// Whether `value`, called `name`, is one of `name_from`, which the first pass notes.
+    fn is_naming(&mut self, name: &str, value: &str) -> bool {
+        let place = place_in(self.document, value);
+        if self.pass == Pass::Find
+            && let Some(index) = self
+                .json
+                .name_from
+                .iter()
+                .position(|key| self.batch.would_name(name, key))
+        {
+            self.json.found[index] = place.clone();
+        }
+        self.json.found.contains(&place)
+    }
+
+    fn nested(&mut self, name: &str, depth: usize) -> Result<(), Reason> {
+        if depth > MAX_DEPTH {
+            return Err(Reason::TooDeep);
+        }
+        let place = self.batch.place();
+        self.batch.push(name);
+        if self.rest.starts_with('{') {
+            self.members(depth, false)?;
+        } else {
+            let mut index = 0;
+            self.items(b']', |walk| {
+                let place = walk.batch.place();
+                walk.json.indexes.clear();
+                write!(walk.json.indexes, "{index}").map_err(|_| BROKEN)?;
+                walk.batch.push(&walk.json.indexes);
+                index += 1;
+                walk.value("", depth)?;
+                walk.batch.back_to(place);
+                Ok(())
+            })?;
+        }
+        self.batch.back_to(place);
+        Ok(())
+    }
+
+    /// A number, a boolean, `null` or a fault word.
+    #[inline]
+    fn literal(&mut self) -> Option<Reading> {
+        let text = self.rest;
+        let (reading, rest) = match text.as_bytes() {
+            [b't', ..] => (Reading::Value(1.0), text.strip_prefix("true")?),
+            [b'f', ..] => (Reading::Value(0.0), text.strip_prefix("false")?),
+            [b'n', b'u', ..] => (Reading::Fault, text.strip_prefix("null")?),
+            [b'+' | b'.', ..]
+            | [b'-', b'.', ..]
+            | [b'0', b'0'..=b'9', ..]
+            | [b'-', b'0', b'0'..=b'9', ..] => return None,
+            _ => number::leading(text)?,
+        };
+        self.rest = rest;
+        (text.as_bytes()[text.len() - rest.len() - 1] != b'.').then_some(reading)
+    }
+
+    /// A string with its quotes, and whether it has escapes.
+    #[inline]
+    fn string(&mut self) -> Result<(&'a str, bool), Reason> {
+        self.peek();
+        let text = self.rest;
+        let mut rest = marks::until(text.strip_prefix('"').ok_or(BROKEN)?, QUOTE | BACKSLASH).1;
+        let has_escapes = rest.starts_with('\\');
+        while rest.starts_with('\\') {
+            rest = marks::until(rest.get(2..).ok_or(BROKEN)?, QUOTE | BACKSLASH).1;
+        }
+        self.rest = rest.strip_prefix('"').ok_or(BROKEN)?;
+        Ok((&text[..text.len() - self.rest.len()], has_escapes))
+    }
+
+    /// The text of a string that will be part of a name.
+    fn unescape(&mut self, quoted: &'a str) -> Cow<'a, str> {
+        if !quoted.contains('\\') {
+            return quoted[1..quoted.len() - 1].into();
+        }
+        self.batch.expect_damage(true);
+        serde_json::from_str(quoted)
+            .unwrap_or_else(|_| DAMAGED.to_string())
+            .into()
+    }
+
+    /// Skips white space, and gives the byte after it.
+    #[inline]
+    fn peek(&mut self) -> Option<u8> {
+        self.rest = self.rest.trim_ascii_start();
+        self.rest.bytes().next()
+    }
+}

@@ -1,0 +1,92 @@
+//! A user's regular expression, for an instrument with a dialect of its own.
+
+use regex::{CaptureLocations, Regex};
+
+use super::batch::Batch;
+use super::words::names_time;
+use super::{Pattern, Reading, number, units};
+
+/// A pattern, with room for its matches.
+#[derive(Debug)]
+pub struct Matcher {
+    regex: Regex,
+    places: CaptureLocations,
+    channels: Vec<Channel>,
+}
+
+#[derive(Debug)]
+struct Channel {
+    name: String,
+    group: usize,
+    /// The group `NAME_unit`, or else `unit`.
+    unit_group: Option<usize>,
+}
+
+impl Matcher {
+    /// Each named group is a channel, or a unit.
+    pub fn new(Pattern(regex): &Pattern) -> Self {
+        let group_of = |wanted: &str| regex.capture_names().position(|name| name == Some(wanted));
+        let is_unit =
+            |name: &str| name == "unit" || name.strip_suffix("_unit").and_then(group_of).is_some();
+        let channels = regex
+            .capture_names()
+            .enumerate()
+            .filter_map(|(group, name)| {
+                let name = name.filter(|name| !is_unit(name) && !names_time(name))?;
+                let unit_group = group_of(&format!("{name}_unit")).or_else(|| group_of("unit"));
+                Some(Channel {
+                    name: name.to_owned(),
+                    group,
+                    unit_group,
+                })
+            });
+        Self {
+            regex: regex.clone(),
+            places: regex.capture_locations(),
+            channels: channels.collect(),
+        }
+    }
+
+    /// Whether it was made from `pattern`.
+    pub fn is_for(&self, Pattern(regex): &Pattern) -> bool {
+        self.regex.as_str() == regex.as_str()
+    }
+
+    /// Stages the groups that hold a number, if `record` matches and there are any.
+    pub fn read(&mut self, record: &str, batch: &mut Batch) -> Option<()> {
+        self.regex.captures_read(&mut self.places, record)?;
+        let text = |group| {
+            self.places
+                .get(group)
+                .map(|(start, end)| record[start..end].trim_ascii())
+        };
+        for channel in &self.channels {
+            if let Some((reading, own_unit)) = text(channel.group).and_then(value) {
+                batch.add(
+                    &channel.name,
+                    reading,
+                    channel.unit_group.and_then(text).unwrap_or(own_unit),
+                );
+            }
+        }
+        (!batch.is_empty()).then_some(())
+    }
+}
+
+/// The number in a group, and any unit after it. Scales pad between the sign and the digits.
+fn value(text: &str) -> Option<(Reading, &str)> {
+    let digits = number::unsigned(text).trim_ascii_start();
+    let (reading, rest) =
+        number::leading_with_comma(digits).filter(|_| !digits.starts_with(['+', '-']))?;
+    let unit = rest.trim_ascii_start();
+    let is_whole = match rest.len() - unit.len() {
+        _ if unit.is_empty() => true,
+        0 => units::is_touching_unit(&digits[..digits.len() - rest.len()], unit),
+        _ => units::is_unit(unit),
+    };
+    let signed = match reading {
+        Reading::Value(value) if text.starts_with('-') => Reading::Value(-value),
+        other => other,
+    };
+    is_whole.then_some((signed, unit))
+}

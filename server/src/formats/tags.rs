@@ -1,0 +1,45 @@
+//! The tags of StatsD, Influx and Graphite, whose values join a name in the order of their keys.
+
+use std::ops::Range;
+
+/// A record's tags, as places in its text, so that the list can be used again.
+#[derive(Debug, Default)]
+pub struct Tags(Vec<(Range<usize>, Range<usize>)>);
+
+impl Tags {
+    /// Forgets the last record's.
+    #[inline]
+    pub fn clear(&mut self) {
+        self.0.clear();
+    }
+
+    /// Adds a tag whose `key` and `value` are slices of `record`.
+    #[inline]
+    pub fn add(&mut self, record: &str, key: &str, value: &str) {
+        self.0
+            .push((place_in(record, key), place_in(record, value)));
+    }
+
+    /// Adds each `key=value` in `list`, a slice of `record`. A tag without `sign` is its own value.
+    pub fn add_list(&mut self, record: &str, list: &str, separator: char, sign: char) {
+        for tag in list.split(separator) {
+            let (key, value) = tag.split_once(sign).unwrap_or((tag, tag));
+            self.add(record, key.trim_ascii(), value.trim_ascii());
+        }
+    }
+
+    /// The values, in the order of their keys.
+    #[inline]
+    pub fn values<'a>(&mut self, record: &'a str) -> impl Iterator<Item = &'a str> {
+        self.0
+            .sort_unstable_by_key(|(key, value)| (&record[key.clone()], &record[value.clone()]));
+        self.0.iter().map(|(_, value)| &record[value.clone()])
+    }
+}
+
+/// Where `part`, a slice of `whole`, lies in it.
+#[inline]
+pub fn place_in(whole: &str, part: &str) -> Range<usize> {
+    let start = part.as_ptr().addr() - whole.as_ptr().addr();
+    start..start + part.len()
+}

@@ -1,0 +1,106 @@
+//! Teleplot: `[>]name[,widget][:ms]:value[;ms:value…][§unit][|flags]`.
+
+use super::batch::Batch;
+use super::marks::{self, BAR, COLON, COMMA, SPACE};
+use super::words::{DAMAGED, has_letter};
+use super::{Reading, number};
+
+/// Stages the points of `record`, if it is valid. Unless `is_fixed`, a plain `name:value` is left
+/// to the other formats.
+#[inline]
+pub fn read(record: &str, is_fixed: bool, batch: &mut Batch) -> Option<()> {
+    let (has_arrow, record) = match record.strip_prefix('>') {
+        Some(rest) => (true, rest),
+        None => (false, record),
+    };
+    if record.starts_with("3D|") {
+        return Some(());
+    }
+    let (head, rest) = marks::until(record, COLON | BAR);
+    let points = rest.strip_prefix(':')?;
+    if has_arrow
+        && head
+            .bytes()
+            .all(|byte| byte.is_ascii_digit() || byte == b'.')
+    {
+        // A log line, perhaps with its time.
+        return Some(());
+    }
+    let is_sure = has_arrow || is_fixed;
+    let (points, flags) = marks::until(points, BAR);
+    if !flags.is_empty() && !has_plain_points(&flags[1..])? {
+        return Some(());
+    }
+
+    let name = marks::until(head, COMMA).0.trim_ascii();
+    let (points, unit) = split_unit(points)?;
+    let is_marked = is_sure || !flags.is_empty() || unit.is_some_and(|(sign, _)| sign == '§');
+    if name.is_empty() || !(is_marked || has_times(head, points)) {
+        return None;
+    }
+    let unit = unit.map_or("", |(_, unit)| unit.trim_ascii());
+    let mut rest = marks::skip(points, SPACE);
+    let mut is_first = true;
+    loop {
+        let (mut reading, mut after) = number::leading(rest)?;
+        match after.strip_prefix(':') {
+            Some(_) if reading == Reading::Fault => return None,
+            Some(value) => (reading, after) = number::leading(value)?,
+            None if is_first => {}
+            None => return None,
+        }
+        batch.add(name, reading, unit);
+        batch.end_record();
+        is_first = false;
+        rest = match marks::skip(after, SPACE) {
+            "" | ";" => return Some(()),
+            more => more.strip_prefix(';')?,
+        };
+    }
+}
+
+/// Whether `flags` leave the points as numbers over time; `None` if they are not Teleplot's.
+fn has_plain_points(flags: &str) -> Option<bool> {
+    flags
+        .split(',')
+        .try_fold(true, |is_plain, flag| match flag {
+            "t" | "xy" => Some(false),
+            // Older clients end each line with `|g`.
+            "" | "np" | "clr" | "g" => Some(is_plain),
+            _ => None,
+        })
+}
+
+/// The points, and the unit with the sign that stood before it; `None` if a point is damaged.
+#[inline]
+fn split_unit(text: &str) -> Option<(&str, Option<(char, &str)>)> {
+    let Some(at) = text.bytes().position(|byte| !byte.is_ascii()) else {
+        return Some((text, None));
+    };
+    let (points, rest) = text.split_at(at);
+    let mut unit = rest.chars();
+    let sign = unit.next()?;
+    let unit = unit.as_str();
+    let is_sign = sign == '§'
+        || (sign == DAMAGED && !unit.starts_with(|c: char| c.is_ascii_digit() || c == '.'));
+    (is_sign && !unit.contains(':')).then_some((points, Some((sign, unit))))
+}
+
+/// Whether an unmarked record is `name:time:value`, and not a sentence that ends in a clock.
+fn has_times(head: &str, points: &str) -> bool {
+    let (time, rest) = marks::until(points, COLON | SPACE);
+    let Some(value) = rest.strip_prefix(':') else {
+        return false;
+    };
+    let seconds = value.split_once('.').map_or(value, |(seconds, _)| seconds);
+    let could_be_clock = time.len() <= 2 && seconds.len() <= 2;
+    let introduces_clock = || {
+        head.ends_with(|c: char| c.is_ascii_digit())
+            || time.starts_with('0') && time.len() == 2
+            || head
+                .as_bytes()
+                .last_chunk::<4>()
+                .is_some_and(|end| end.eq_ignore_ascii_case(b"time"))
+    };
+    has_letter(head) && !(could_be_clock && introduces_clock())
+}

@@ -1,0 +1,158 @@
+//! Tells units from the other things that follow a number.
+
+use super::marks::{self, BAR, COLON, COMMA, EQUALS, SEMICOLON, SPACE, TAB};
+use super::words::{DAMAGED, is_among};
+
+/// What ends a word.
+pub const WORD_END: u16 = SPACE | TAB | COMMA | SEMICOLON | BAR | COLON | EQUALS;
+
+/// Settles the places where a word could as well be a name.
+const COMMON: &[&str] = &[
+    "a",
+    "amp",
+    "amps",
+    "bar",
+    "c",
+    "celsius",
+    "cm",
+    "db",
+    "dbm",
+    "deg",
+    "degrees",
+    "f",
+    "fahrenheit",
+    "g",
+    "grams",
+    "hpa",
+    "hz",
+    "k",
+    "kelvin",
+    "kg",
+    "khz",
+    "km",
+    "kpa",
+    "kw",
+    "kwh",
+    "l",
+    "lb",
+    "lbs",
+    "lux",
+    "lx",
+    "m",
+    "ma",
+    "mbar",
+    "meters",
+    "mg",
+    "ml",
+    "mm",
+    "ms",
+    "mv",
+    "mw",
+    "n",
+    "nm",
+    "ohm",
+    "ohms",
+    "oz",
+    "pa",
+    "percent",
+    "ppb",
+    "ppm",
+    "psi",
+    "rpm",
+    "s",
+    "seconds",
+    "torr",
+    "us",
+    "v",
+    "vac",
+    "vdc",
+    "volt",
+    "volts",
+    "w",
+    "watt",
+    "watts",
+];
+
+/// Whether `word` is surely a unit: a well-known one, or one with a symbol.
+pub fn is_common(word: &str) -> bool {
+    is_among(word, COMMON) || word.contains(['%', '°', '*', '/', 'µ', DAMAGED])
+}
+
+/// Splits off the word at the start of `text`, or the two of `deg C` and its like.
+#[inline]
+pub fn split(text: &str) -> (&str, &str) {
+    let (word, rest) = marks::until(text, WORD_END);
+    if let Some(next) = rest.strip_prefix(' ')
+        && is_among(word, &["deg", "degrees", "°", "*", "%"])
+        && let (scale, after) = marks::until(next, WORD_END)
+        && is_among(scale, &["c", "f", "rh", "celsius"])
+        && !marks::starts(marks::skip(after, SPACE), COLON | EQUALS)
+    {
+        return text.split_at(text.len() - after.len());
+    }
+    (word, rest)
+}
+
+/// Whether `word`, which stands apart from a number, can be its unit.
+#[inline]
+pub fn is_unit(word: &str) -> bool {
+    let mut chars = word.chars();
+    let starts_well = match (chars.next(), chars.next()) {
+        // A damaged digit: the number is not whole.
+        (Some(DAMAGED), Some('0'..='9' | '.')) => false,
+        (Some('/' | '(' | '['), second) => second.is_some_and(|c| !c.is_ascii_digit()),
+        (Some('%' | '*' | '\'' | '"' | '$'), second) => second.is_none_or(|c| !c.is_ascii_digit()),
+        (Some(first), _) => first.is_ascii_alphabetic() || !first.is_ascii(),
+        (None, _) => false,
+    };
+    starts_well && !word.ends_with(['!', '?', '}']) && !word.ends_with("..")
+}
+
+/// Whether `word`, which touches `number`, is its unit and not the rest of a longer word such as
+/// `0x1F`, `3FA2`, `800x600`, `1h30m` or `nano`.
+pub fn is_touching_unit(number: &str, word: &str) -> bool {
+    if number.ends_with(char::is_alphabetic) && word.starts_with(char::is_alphanumeric) {
+        return false;
+    }
+    let all_within = |letters: std::ops::RangeInclusive<u8>| {
+        word.bytes()
+            .all(|byte| byte.is_ascii_digit() || letters.contains(&byte))
+    };
+    let is_hex = (number == "0" && word.starts_with(['x', 'X']))
+        || (word.len() > 1
+            && !number.contains('.')
+            && word != "db"
+            && (all_within(b'a'..=b'f') || all_within(b'A'..=b'F')));
+    let digits_belong = || {
+        word.contains(['/', '^'])
+            || word.ends_with("m2")
+            || word.ends_with("m3")
+            || word.ends_with("H2O")
+    };
+    is_unit(word) && !is_hex && (!word.bytes().any(|byte| byte.is_ascii_digit()) || digits_belong())
+}
+
+/// The name and the unit in a header's `Temp (°C)` or `Temp [°C]`.
+pub fn split_heading(cell: &str) -> (&str, &str) {
+    let opening = match cell.as_bytes().last() {
+        Some(b')') => cell.find('('),
+        Some(b']') => cell.find('['),
+        _ => None,
+    };
+    match opening.map(|at| {
+        (
+            cell[..at].trim_ascii(),
+            cell[at + 1..cell.len() - 1].trim_ascii(),
+        )
+    }) {
+        // `cell[0]` has an index, and a long remark is no unit either.
+        Some((name, unit))
+            if !name.is_empty()
+                && !super::number::is_digits(unit)
+                && unit.len() <= super::MAX_UNIT_BYTES =>
+        {
+            (name, unit)
+        }
+        _ => (cell, ""),
+    }
+}

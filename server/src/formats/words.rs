@@ -1,0 +1,144 @@
+//! Tells names from sentences, times and addresses.
+
+use super::number::{self, is_digits};
+
+/// What the decoder leaves in place of bytes that are not text.
+pub const DAMAGED: char = char::REPLACEMENT_CHARACTER;
+
+/// Words that join the parts of a sentence.
+const JOINING: &[&str] = &[
+    "after", "and", "are", "at", "by", "for", "from", "has", "in", "is", "not", "of", "the", "to",
+    "was", "will", "with",
+];
+
+/// Words of a program that speaks of itself.
+const ANNOUNCING: &[&str] = &[
+    "cannot",
+    "complete",
+    "connecting",
+    "demo",
+    "done",
+    "example",
+    "failed",
+    "found",
+    "hello",
+    "initialized",
+    "initializing",
+    "please",
+    "ready",
+    "retrying",
+    "started",
+    "starting",
+    "test",
+    "unable",
+    "waiting",
+];
+
+/// Whether `word` is in `list`, in any letter case.
+#[inline]
+pub fn is_among(word: &str, list: &[&str]) -> bool {
+    list.iter().any(|known| known.eq_ignore_ascii_case(word))
+}
+
+/// Whether `name` is one that senders give their own clock.
+#[inline]
+pub fn names_time(name: &str) -> bool {
+    is_among(name, &["time", "timestamp", "ts"])
+}
+
+/// Whether `word` joins the parts of a sentence.
+pub fn is_joining(word: &str) -> bool {
+    is_among(word, JOINING)
+}
+
+/// Whether `text` reads as a message to a person.
+pub fn is_sentence(text: &str) -> bool {
+    let mut words = text.split_ascii_whitespace();
+    text.ends_with(['.', '!', '?'])
+        || (text.contains(' ') && words.any(|word| is_joining(word) || is_among(word, ANNOUNCING)))
+}
+
+/// Whether `text` has a letter, as every name does.
+#[inline]
+pub fn has_letter(text: &str) -> bool {
+    text.chars().any(|c| c.is_alphabetic() || c == DAMAGED)
+}
+
+/// Whether so much of `text` is damaged that the rest is chance.
+pub fn is_noise(text: &str) -> bool {
+    let is_bad = |c: &char| *c == DAMAGED || (c.is_control() && !c.is_ascii_whitespace());
+    text.chars().filter(is_bad).count() * 5 > text.chars().count()
+}
+
+/// Whether `text` is a date, a clock, or the two together.
+pub fn is_timestamp(text: &str) -> bool {
+    if !text.starts_with(|c: char| c.is_ascii_digit()) {
+        return false;
+    }
+    match text.split_once([' ', 'T']) {
+        Some((date, clock)) if is_date(date) => is_clock(clock),
+        _ => is_date(text) || is_clock(text),
+    }
+}
+
+fn is_date(text: &str) -> bool {
+    ['-', '/', '.'].into_iter().any(|mark| {
+        let mut parts = text
+            .split(mark)
+            .map(|part| is_digits(part).then_some(part.len()));
+        matches!(
+            [parts.next(), parts.next(), parts.next(), parts.next()],
+            [Some(Some(4)), Some(Some(1..=2)), Some(Some(1..=2)), None]
+                | [
+                    Some(Some(1..=2)),
+                    Some(Some(1..=2)),
+                    Some(Some(2 | 4)),
+                    None
+                ]
+        )
+    })
+}
+
+/// Whether `text` is hours and minutes, perhaps with seconds, a fraction and a zone.
+pub fn is_clock(text: &str) -> bool {
+    let text = ["Z", " AM", " PM", " UTC"]
+        .into_iter()
+        .find_map(|suffix| text.strip_suffix(suffix))
+        .unwrap_or(text);
+    let Some((hours, rest)) = text.split_once(':') else {
+        return false;
+    };
+    let is_part = |c: char| c.is_ascii_digit() || matches!(c, ':' | '.' | '+' | '-');
+    is_digits(hours)
+        && hours.len() <= 2
+        && rest.starts_with(|c: char| c.is_ascii_digit())
+        && rest.chars().all(is_part)
+}
+
+/// Whether `word` is what a logger puts before a line: a time, or a count of milliseconds.
+#[inline]
+pub fn is_stamp(word: &str) -> bool {
+    if !matches!(word.as_bytes(), [b'0'..=b'9' | b'[' | b'(', ..]) {
+        return false;
+    }
+    match unbracketed(word) {
+        Some(inner) => is_timestamp(inner) || number::whole(inner.trim_ascii()).is_some(),
+        None => is_timestamp(word) || (word.len() >= 4 && number::whole(word).is_some()),
+    }
+}
+
+/// Whether `word` is a MAC or IPv6 address, or the end of one.
+pub fn is_address(word: &str) -> bool {
+    word.bytes()
+        .all(|byte| byte == b':' || byte.is_ascii_hexdigit())
+        && word.matches(':').count() >= 2
+}
+
+/// What stands between the brackets that enclose `text`.
+#[inline]
+pub fn unbracketed(text: &str) -> Option<&str> {
+    match text.as_bytes() {
+        [b'(', .., b')'] | [b'[', .., b']'] | [b'<', .., b'>'] => Some(&text[1..text.len() - 1]),
+        _ => None,
+    }
+}
