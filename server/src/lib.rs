@@ -6,4 +6,6 @@ pub mod config;
 pub mod expr;
 pub mod formats;
 pub mod live;
+pub mod notify;
 pub mod sources;
+mod trust;

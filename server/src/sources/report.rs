@@ -6,12 +6,11 @@ use std::sync::Arc;
 use serde::Serialize;
 
 use crate::clock::Moment;
-use crate::formats::Format;
 
 /// One source at one moment.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct SourceReport {
-    /// What the screen, commands and requests call it. No two sources share one.
+    /// What the screen, commands and requests call it.
     pub name: Arc<str>,
     /// What it reads from.
     pub kind: SourceKind,
@@ -23,8 +22,8 @@ pub struct SourceReport {
     pub detail: Option<String>,
     /// Samples a second, over the last few seconds.
     pub rate: f64,
-    /// The format of the last record that was read.
-    pub format: Option<Format>,
+    /// The format of the last record that was read, or `pattern`.
+    pub format: Option<&'static str>,
     /// The samples it has given.
     pub samples: u64,
     /// The records it could not read, and the datagrams it refused.
@@ -119,4 +118,13 @@ pub struct Tally {
     pub count: u64,
     /// When the last one came.
     pub last: Option<Moment>,
+}
+
+impl Tally {
+    pub(super) fn add(&mut self, more: u64, now: Moment) {
+        if more > 0 {
+            self.count += more;
+            self.last = Some(now);
+        }
+    }
 }
