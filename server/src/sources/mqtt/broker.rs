@@ -4,7 +4,6 @@ use std::time::Duration;
 
 use axum::http::Uri;
 use rumqttc::{ConnectReturnCode, ConnectionError, MqttOptions, StateError, Transport};
-use rustls::crypto::ring::default_provider;
 use rustls::{ClientConfig, RootCertStore};
 
 use crate::config::MqttSource;
@@ -58,7 +57,12 @@ impl Broker {
         if self.uses_tls {
             let mut roots = RootCertStore::empty();
             roots.add_parsable_certificates(trust::roots(source.ca_file.as_deref())?);
-            let tls = ClientConfig::builder_with_provider(default_provider().into())
+            #[allow(
+                deprecated,
+                reason = "ring lacks post-quantum exchange, but builds for every target"
+            )]
+            let provider = rustls::crypto::ring::default_provider();
+            let tls = ClientConfig::builder_with_provider(provider.into())
                 .with_safe_default_protocol_versions()
                 .map_err(|error| error.to_string())?
                 .with_root_certificates(roots)

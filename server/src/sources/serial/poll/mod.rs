@@ -33,7 +33,7 @@ enum Phase {
     Resting,
     /// It is out, and is given up at the deadline.
     Asking,
-    /// Old answers are coming in. Those still owed at the deadline are written off.
+    /// Old answers are coming in. The deadline ends a quiet spell.
     Settling { patience: Duration },
 }
 
@@ -51,6 +51,9 @@ pub(super) struct Poller {
     /// The answers that may still come, and when the oldest of them was asked for.
     owed: usize,
     owed_since: Moment,
+    /// How often more the line must fall quiet before they are written off. After a time-out it is
+    /// twice, so that one stall cannot pass for an answer that will never come.
+    quiet_spells_wanted: u8,
     /// For each query, whether it timed out and has not been answered since.
     unanswered: Vec<bool>,
 }
@@ -68,6 +71,7 @@ impl Poller {
             round_start: now,
             owed: usize::from(mid_flow),
             owed_since: now,
+            quiet_spells_wanted: 0,
             unanswered: vec![false; poll.queries.len()],
             poll,
         }
@@ -87,14 +91,14 @@ impl Poller {
     pub fn due(&mut self, now: Moment) -> Option<&str> {
         if now >= self.deadline && self.phase == Phase::Asking {
             self.unanswered[self.query] = true;
+            self.quiet_spells_wanted = 2;
             self.move_on(now);
         }
         if now < self.deadline {
             return None;
         }
-        if matches!(self.phase, Phase::Settling { .. }) {
-            self.owed = 0;
-            self.framer.clear();
+        if let Phase::Settling { patience } = self.phase {
+            self.end_quiet_spell(patience);
         }
         if self.owed == 0 && self.framer.is_mid_answer() {
             self.expect_answer(now);
@@ -109,6 +113,7 @@ impl Poller {
     pub fn expect_answer(&mut self, now: Moment) {
         if self.owed == 0 {
             self.owed_since = now;
+            self.quiet_spells_wanted = 1;
         }
         self.owed = self.owed.saturating_add(1);
     }
@@ -165,6 +170,16 @@ impl Poller {
             _ => (Phase::Settling { patience }, now + patience),
         };
         Heard::Stray(answer)
+    }
+
+    fn end_quiet_spell(&mut self, length: Duration) {
+        // Our own waiting is no sign of a slow instrument.
+        self.owed_since = self.owed_since + length;
+        self.quiet_spells_wanted = self.quiet_spells_wanted.saturating_sub(1);
+        if self.quiet_spells_wanted == 0 {
+            self.owed = 0;
+            self.framer.clear();
+        }
     }
 
     fn move_on(&mut self, now: Moment) {

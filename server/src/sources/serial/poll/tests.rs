@@ -74,7 +74,9 @@ fn a_query_that_is_never_answered_does_not_silence_the_others() {
     poller.due(at(100));
     assert_eq!(poller.hear(b"0.2\n", at(110)), [stray("0.2")]);
     assert_eq!(poller.due(poller.deadline()), Some("A?\n"));
-    assert_eq!(poller.hear(b"0.3\n", at(330)), [answer(1, "0.3")]);
+    assert_eq!(poller.hear(b"0.3\n", at(330)), [stray("0.3")]);
+    assert_eq!(poller.due(at(550)), Some("A?\n"));
+    assert_eq!(poller.hear(b"0.4\n", at(560)), [answer(1, "0.4")]);
 }
 
 #[test]
