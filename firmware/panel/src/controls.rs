@@ -1,0 +1,95 @@
+//! What the four buttons mean while a daemon draws the screen.
+
+use blockgauge_gauges::{games::Buttons, link::Input, wire::Header};
+
+/// A contact bounces for less than this.
+const BOUNCE_MS: u64 = 20;
+/// Held buttons are repeated, so that a lost release does not stick.
+const REPEAT_MS: u64 = 250;
+/// A player fires all the time, so fire acknowledges only after a pause this long with the alarm on show.
+const NOTICE_MS: u64 = 1500;
+
+/// Steadies the buttons.
+pub struct Keys {
+    /// What is down.
+    pub held: Buttons,
+    settles_at: u64,
+}
+
+impl Keys {
+    pub fn new(held: Buttons) -> Self {
+        Self {
+            held,
+            settles_at: 0,
+        }
+    }
+
+    /// Takes the contacts as they are, and returns the buttons that have just gone down.
+    pub fn read(&mut self, contacts: Buttons, now: u64) -> Buttons {
+        if now < self.settles_at || contacts == self.held {
+            return Buttons::NONE;
+        }
+        let pressed = Buttons(contacts.0 & !self.held.0);
+        (self.held, self.settles_at) = (contacts, now + BOUNCE_MS);
+        pressed
+    }
+}
+
+/// Turns presses into requests, by what is on the panel.
+#[derive(Default)]
+pub struct Controls {
+    shown: Header,
+    /// When the last event appeared, or fire was last pressed.
+    pause_began: u64,
+    reported: Buttons,
+    reported_at: u64,
+}
+
+impl Controls {
+    /// Notes the frame that is about to be painted.
+    pub fn show(&mut self, header: Header, now: u64) {
+        if header.last_event != self.shown.last_event {
+            self.pause_began = now;
+        }
+        self.shown = header;
+    }
+
+    /// What to tell the daemon now.
+    pub fn inputs(
+        &mut self,
+        held: Buttons,
+        pressed: Buttons,
+        now: u64,
+    ) -> impl Iterator<Item = Input> + use<> {
+        let Header {
+            alarm,
+            game,
+            playing,
+            last_event,
+            ..
+        } = self.shown;
+        let noticed = !playing || now - self.pause_began >= NOTICE_MS;
+        if pressed.contains(Buttons::FIRE) {
+            self.pause_began = now;
+        }
+        let on = |button, input| pressed.contains(button).then_some(input);
+        let for_game = match (playing, game && !alarm) {
+            (true, _) => held,
+            (false, true) => Buttons(held.0 & Buttons::FIRE.0),
+            (false, false) => Buttons::NONE,
+        };
+        let report = for_game != self.reported || playing && now - self.reported_at >= REPEAT_MS;
+        if report {
+            (self.reported, self.reported_at) = (for_game, now);
+        }
+        [
+            on(Buttons::FIRE, Input::Acknowledge(last_event)).filter(|_| alarm && noticed),
+            on(Buttons::LEFT, Input::Turn(-1)).filter(|_| !playing),
+            on(Buttons::RIGHT, Input::Turn(1)).filter(|_| !playing),
+            on(Buttons::BACK, Input::Back).filter(|_| !playing),
+            report.then_some(Input::Buttons(for_game.0)),
+        ]
+        .into_iter()
+        .flatten()
+    }
+}

@@ -1,0 +1,17 @@
+//! What a Blockgauge LCD board does, on any display and any byte stream.
+//!
+//! [`Panel`] is the logic: it does no I/O and reads no clock. [`run`] drives it with embassy's
+//! timer, so a board supplies only a display, its buttons, and a [`Port`] for each way in.
+
+#![no_std]
+
+mod controls;
+mod games;
+mod line;
+mod painter;
+mod panel;
+mod run;
+
+pub use blockgauge_gauges::games::Buttons;
+pub use panel::Panel;
+pub use run::{Hardware, Port, run};

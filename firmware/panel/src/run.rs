@@ -1,0 +1,108 @@
+//! Drives a [`Panel`] from embassy's timer and async byte streams.
+
+use embassy_futures::{join::join, select::select_array, yield_now};
+use embassy_sync::{blocking_mutex::raw::NoopRawMutex, pipe::Pipe};
+use embassy_time::{Duration, Instant, Timer, with_deadline};
+use embedded_graphics::{pixelcolor::Rgb888, prelude::DrawTarget};
+use embedded_io_async::{Read, Write};
+
+use crate::{Buttons, Panel};
+
+/// How long to listen between two looks at the buttons and the clock.
+const LISTEN: Duration = Duration::from_millis(4);
+/// How long to leave a stream alone after an error, such as USB with no host.
+const REST: Duration = Duration::from_millis(2);
+/// A whole USB packet.
+const CHUNK: usize = 64;
+
+/// What a board supplies beside its display and its ports.
+pub trait Hardware {
+    /// The buttons whose contacts are closed.
+    fn buttons(&mut self) -> Buttons;
+    /// Called after each round of the main loop: the place to feed a watchdog.
+    fn still_running(&mut self);
+}
+
+/// One way in. It stands between a stream and [`run`], so that a stream that blocks holds up nothing.
+pub struct Port {
+    incoming: Pipe<NoopRawMutex, { 4 * CHUNK }>,
+    outgoing: Pipe<NoopRawMutex, CHUNK>,
+}
+
+impl Default for Port {
+    fn default() -> Self {
+        Self {
+            incoming: Pipe::new(),
+            outgoing: Pipe::new(),
+        }
+    }
+}
+
+impl Port {
+    /// Moves bytes both ways, for ever. An error loses bytes, which the link mends.
+    pub async fn serve(&self, mut reader: impl Read, mut writer: impl Write) {
+        let read = async {
+            let mut bytes = [0; 2 * CHUNK];
+            loop {
+                match reader.read(&mut bytes).await {
+                    Ok(count) => self.incoming.write_all(&bytes[..count]).await,
+                    Err(_) => Timer::after(REST).await,
+                }
+            }
+        };
+        let write = async {
+            // A USB host waits for more after a full packet.
+            let mut bytes = [0; CHUNK - 1];
+            loop {
+                let count = self.outgoing.read(&mut bytes).await;
+                _ = writer.write_all(&bytes[..count]).await;
+            }
+        };
+        join(read, write).await;
+    }
+
+    fn send(&self, mut packet: &[u8]) {
+        if self.outgoing.free_capacity() >= packet.len() {
+            // A write stops at the end of the ring.
+            while let Ok(count @ 1..) = self.outgoing.try_write(packet) {
+                packet = &packet[count..];
+            }
+        }
+    }
+}
+
+/// Runs the board for ever. Each port's [`Port::serve`] must run beside it.
+pub async fn run<const PORTS: usize>(
+    display: &mut impl DrawTarget<Color: From<Rgb888>>,
+    ports: &[Port; PORTS],
+    hardware: &mut impl Hardware,
+) {
+    let now = || Instant::now().as_millis();
+    let send = |port: usize, packet: &[u8]| ports[port].send(packet);
+    let mut panel = Panel::<PORTS>::new(hardware.buttons(), now());
+    loop {
+        let until = Instant::now() + LISTEN;
+        while Instant::now() < until {
+            let Ok(((bytes, count), port)) =
+                with_deadline(until, select_array(ports.each_ref().map(read))).await
+            else {
+                break;
+            };
+            if panel.receive(port, &bytes[..count], now(), send) {
+                break;
+            }
+        }
+        panel.advance(hardware.buttons(), now(), send);
+        // The confirmation leaves before the painting, so the next frame travels meanwhile.
+        yield_now().await;
+        if panel.paint(display).is_ok() {
+            hardware.still_running();
+        }
+    }
+}
+
+async fn read(port: &Port) -> ([u8; CHUNK], usize) {
+    let mut bytes = [0; CHUNK];
+    let count = port.incoming.read(&mut bytes).await;
+    (bytes, count)
+}

@@ -1,0 +1,34 @@
+//! The pins of the Pimoroni Pico Display Pack 2.0.
+
+#![no_std]
+#![no_main]
+
+use blockgauge_pico::{Board, Bus, spi_config};
+use embassy_executor::Spawner;
+use embassy_rp::gpio::{Level, Output};
+use embassy_rp::{pac, spi::Spi};
+
+#[embassy_executor::main]
+async fn main(_spawner: Spawner) {
+    let p = embassy_rp::init(Default::default());
+    let (clock, data_out) = (p.PIN_18, p.PIN_19);
+    let spi = Spi::new_blocking_txonly(p.SPI0, clock, data_out, spi_config());
+    let select = Output::new(p.PIN_17, Level::High);
+    let data_or_command = Output::new(p.PIN_16, Level::High);
+    let board = Board {
+        bus: Bus::new(spi, pac::SPI0, select, data_or_command),
+        reset: None,
+        backlight: p.PIN_20.into(),
+        // B, Y, X and A.
+        buttons: [
+            p.PIN_13.into(),
+            p.PIN_15.into(),
+            p.PIN_14.into(),
+            p.PIN_12.into(),
+        ],
+        usb: p.USB,
+        uart: (p.UART0, p.PIN_0, p.PIN_1),
+        watchdog: p.WATCHDOG,
+    };
+    board.run().await;
+}
