@@ -10,6 +10,10 @@ use pictures::Strip;
 /// The codes that every scene keeps for printable ASCII.
 pub const ASCII_CODES: RangeInclusive<u8> = b' '..=b'~';
 
+/// Marks where a text was shortened. Its glyph also shows that a scene has the extras, so a user's font leaves it alone.
+pub const ELLIPSIS: char = '…';
+const ELLIPSIS_CODE: usize = 6;
+
 const ASCII: [Glyph; 95] = cut(&pictures::ASCII);
 const EXTRAS: [Glyph; 32] = cut(&pictures::EXTRAS);
 
@@ -36,11 +40,10 @@ pub fn code(character: char) -> Option<u8> {
 
 /// The character at `code`, if `charset` keeps that code for the font.
 pub fn character(charset: &[Glyph; 256], code: u8) -> Option<char> {
-    let index = usize::from(code);
     if ASCII_CODES.contains(&code) {
         Some(char::from(code))
-    } else if EXTRAS.get(index) == Some(&charset[index]) {
-        pictures::EXTRA_CHARACTERS.chars().nth(index)
+    } else if charset[ELLIPSIS_CODE] == EXTRAS[ELLIPSIS_CODE] {
+        pictures::EXTRA_CHARACTERS.chars().nth(usize::from(code))
     } else {
         None
     }
@@ -79,6 +82,7 @@ mod tests {
     #[test]
     fn a_code_names_its_character_only_where_the_font_is_installed() {
         let mut charset = [[0; CELL]; 256];
+        assert_eq!(code(ELLIPSIS), Some(ELLIPSIS_CODE as u8));
         let degree = code('°').unwrap();
         assert_eq!(character(&charset, degree), None);
         install_extras(&mut charset);

@@ -363,6 +363,11 @@ impl<'a> Strip<'a> {
 
 const HATCH: Glyph = [0x33, 0x66, 0xcc, 0x99, 0x33, 0x66, 0xcc, 0x99];
 
+/// Whether `glyph` is a piece of a hatched bar.
+pub fn is_hatched(glyph: &Glyph) -> bool {
+    combine(*glyph, HATCH, |pixels, hatch| pixels & !hatch) == [0; CELL]
+}
+
 fn combine(a: Glyph, b: Glyph, operation: fn(u8, u8) -> u8) -> Glyph {
     core::array::from_fn(|y| operation(a[y], b[y]))
 }

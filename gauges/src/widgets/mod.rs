@@ -21,7 +21,7 @@ mod trend;
 
 pub use kit::{Icon, Kit, Thickness};
 pub use large::{DigitSize, LargeDigits, LargeFont};
-pub use meter::{Inks, Marks, Meter};
+pub use meter::{Inks, Marks, Meter, is_hatched};
 pub use scale::{Scale, Wanted};
 pub use trend::Plot;
 

@@ -1,0 +1,152 @@
+//! Upright bars side by side, with a table of their readouts underneath.
+
+use blockgauge_gauges::frame::{CELL, COLUMNS};
+use blockgauge_gauges::text::width;
+use blockgauge_gauges::widgets::{Area, Scale, readout};
+
+use super::canvas::Canvas;
+use super::dial::Dial;
+use super::theme::{MUTED, STRONG, TEXT};
+use super::{heads, labels, layout};
+
+/// The most columns on a page: each needs a cell, and one beside it.
+pub(super) const MOST: usize = COLUMNS / 2;
+
+/// The rows under the bars of `count` columns: their tags, and the table.
+pub(super) fn foot_rows(count: usize) -> usize {
+    2 + count.div_ceil(2)
+}
+
+/// Draws `dials` in `area`, and returns where each one's bar stands.
+pub(super) fn draw(canvas: &mut Canvas, dials: &[&Dial], area: Area) -> Vec<Area> {
+    let height = area.height - foot_rows(dials.len());
+    let scale = dials[0].meter.scale;
+    let axis = if dials.iter().all(|dial| dial.meter.scale == scale) {
+        axis(
+            canvas,
+            scale,
+            Area {
+                width: COLUMNS - 2 * dials.len(),
+                height,
+                ..area
+            },
+        )
+    } else {
+        0
+    };
+    let pitch = (COLUMNS - axis) / dials.len();
+    let thickness = (pitch * 2 / 3).clamp(1, 6);
+    let left = axis + (COLUMNS - axis - pitch * dials.len()) / 2;
+
+    let whole: Vec<&str> = dials.iter().map(|dial| dial.label.as_str()).collect();
+    let (tags, lettered) = tags(&whole, pitch);
+    let staggered = tags.iter().any(|tag| width(tag) >= pitch);
+    let mut bars = Vec::with_capacity(dials.len());
+    for (index, (dial, tag)) in dials.iter().zip(&tags).enumerate() {
+        let slot = Area {
+            column: left + index * pitch,
+            row: area.row,
+            width: pitch,
+            height,
+        };
+        let bar = Area {
+            column: slot.column + (pitch - thickness) / 2,
+            width: thickness,
+            ..slot
+        };
+        dial.meter
+            .draw_upright(&mut canvas.frame, &mut canvas.kit, bar);
+        let column = (2 * bar.column + thickness + 1).saturating_sub(width(tag)) / 2;
+        let row = area.row + height + usize::from(staggered && index % 2 == 1);
+        canvas.write(
+            column.min(COLUMNS - width(tag)),
+            row,
+            tag,
+            if dial.color == STRONG {
+                MUTED
+            } else {
+                dial.color
+            },
+        );
+        bars.push(Area {
+            height: height + 1,
+            ..slot
+        });
+    }
+
+    let across = if dials.len() == 1 { 1 } else { 2 };
+    let rows = dials.len().div_ceil(across);
+    let indent = if lettered { 2 } else { 0 };
+    let cells = layout::slot(0, across).width - indent;
+    let room = dials
+        .iter()
+        .map(|dial| heads::label_room(dial, cells))
+        .min()
+        .unwrap_or(0);
+    for (index, dial) in dials.iter().enumerate() {
+        let label = labels::shorten(&whole, index, room);
+        let entry = Area {
+            row: area.rows().end - rows + index % rows,
+            ..layout::slot(index / rows, across)
+        };
+        if lettered {
+            canvas.write(entry.column, entry.row, &tags[index], TEXT);
+        }
+        heads::line(
+            canvas,
+            dial,
+            &label,
+            Area {
+                column: entry.column + indent,
+                width: cells,
+                ..entry
+            },
+            across == 1,
+        );
+    }
+    bars
+}
+
+/// What stands under each bar, and whether those are letters that the table has to explain.
+fn tags(labels: &[&str], pitch: usize) -> (Vec<String>, bool) {
+    let fit = |tags: &[&str], cells: usize| tags.iter().all(|tag| width(tag) <= cells);
+    let differences = labels::differences(labels);
+    if fit(labels, pitch - 1) {
+        (labels.iter().map(ToString::to_string).collect(), false)
+    } else if fit(&differences, (2 * pitch - 1).min(pitch + 1).min(COLUMNS)) {
+        (differences.iter().map(ToString::to_string).collect(), false)
+    } else {
+        (('A'..).take(labels.len()).map(String::from).collect(), true)
+    }
+}
+
+/// Labels `scale` down the left of `room` if it is wide enough, and returns the cells that this took.
+fn axis(canvas: &mut Canvas, scale: Scale, room: Area) -> usize {
+    let scale = scale.with_zero_on_edge(room.height);
+    let ticks = scale.ticks();
+    let mut labels: Vec<(usize, readout::Digits)> = Vec::new();
+    for &value in [scale.max(), scale.min()]
+        .iter()
+        .chain(ticks.iter().filter(|tick| **tick == 0.0))
+        .chain(&ticks)
+    {
+        let row = room.rows().end
+            - 1
+            - (scale.pixel(value, room.height * CELL) / CELL).min(room.height - 1);
+        if labels.iter().all(|(taken, _)| taken.abs_diff(row) > 1) {
+            labels.push((row, readout::tick(value, scale)));
+        }
+    }
+    let end = labels
+        .iter()
+        .map(|(_, label)| label.len())
+        .max()
+        .unwrap_or(0);
+    if end >= room.width {
+        return 0;
+    }
+    for (row, label) in &labels {
+        canvas.write_right(end, *row, label, MUTED);
+    }
+    end + 1
+}

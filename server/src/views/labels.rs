@@ -1,0 +1,120 @@
+//! Shortens long names so that they still differ.
+
+use blockgauge_gauges::text::width;
+
+use super::words::clip;
+
+/// `labels[index]` in at most `cells`. What sets it apart from the others is the last to go.
+pub(super) fn shorten(labels: &[&str], index: usize, cells: usize) -> String {
+    let label = labels[index];
+    if width(label) <= cells {
+        return label.to_owned();
+    }
+    match abridge(label, labels, cells) {
+        (short, true) => short,
+        (short, false) => {
+            let number = format!("#{}", index + 1);
+            clip(
+                &(clip(&short, cells.saturating_sub(number.len())) + &number),
+                cells,
+            )
+        }
+    }
+}
+
+/// Also says whether each place where `label` parts from one of the `others` was kept.
+fn abridge(label: &str, others: &[&str], cells: usize) -> (String, bool) {
+    let letters: Vec<char> = label.chars().collect();
+    let last = letters.len() - 1;
+    let shared = |other: &&str| {
+        letters
+            .iter()
+            .zip(other.chars())
+            .take_while(|(a, b)| **a == *b)
+            .count()
+    };
+    let mut forks: Vec<usize> = others
+        .iter()
+        .filter(|other| **other != label)
+        .map(|other| shared(other).min(last))
+        .collect();
+    forks.sort_unstable_by(|a, b| b.cmp(a));
+    forks.dedup();
+
+    // The word around a place, from there to its end and then back to its start.
+    let word = |at: usize| {
+        let in_word = |place: &usize| letters[*place].is_alphanumeric();
+        (at..=last)
+            .take_while(in_word)
+            .take(8)
+            .chain((0..at).rev().take_while(in_word).take(8))
+    };
+    let mut kept = vec![false; letters.len()];
+    // The kept letters, and a `…` for each gap.
+    let mut used = 1;
+    let mut keep = |at: usize| {
+        let gaps_beside =
+            usize::from(at > 0 && !kept[at - 1]) + usize::from(at < last && !kept[at + 1]);
+        if !kept[at] && used + gaps_beside <= cells {
+            kept[at] = true;
+            used += gaps_beside;
+        }
+        kept[at]
+    };
+    let is_distinct = forks.iter().all(|&fork| keep(fork));
+    for &at in forks.iter().chain([&last]) {
+        word(at).all(&mut keep);
+    }
+    let first_fork = forks.last().copied().unwrap_or(0);
+    // A beginning that all share says the least.
+    (first_fork..=last).all(&mut keep);
+    (0..=last).all(&mut keep);
+
+    let shown = (0..=last).filter(|&at| kept[at] || at == 0 || kept[at - 1]);
+    (
+        shown
+            .map(|at| if kept[at] { letters[at] } else { '…' })
+            .take(cells)
+            .collect(),
+        is_distinct,
+    )
+}
+
+/// What is left of each label without the words that all begin and end with.
+pub(super) fn differences<'a>(labels: &[&'a str]) -> Vec<&'a str> {
+    let Some(first) = labels.first() else {
+        return Vec::new();
+    };
+    let is_edge = |at: usize| {
+        let (before, after) = (first[..at].chars().next_back(), first[at..].chars().next());
+        before.zip(after).is_none_or(|(a, b)| {
+            !(a.is_ascii_digit() && b.is_ascii_digit() || a.is_alphabetic() && b.is_alphabetic())
+        })
+    };
+    let edges = || {
+        first
+            .char_indices()
+            .map(|(at, _)| at)
+            .filter(|&at| is_edge(at))
+    };
+    let start = edges()
+        .rfind(|&at| {
+            labels
+                .iter()
+                .all(|label| label.len() > at && label.starts_with(&first[..at]))
+        })
+        .unwrap_or(0);
+    let all_end_with = |end: &&str| {
+        labels
+            .iter()
+            .all(|label| label.len() > start + end.len() && label.ends_with(end))
+    };
+    let end = edges()
+        .map(|at| &first[at..])
+        .find(all_end_with)
+        .map_or(0, str::len);
+    labels
+        .iter()
+        .map(|label| &label[start..label.len() - end])
+        .collect()
+}

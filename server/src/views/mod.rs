@@ -1,0 +1,96 @@
+//! Everything but the games that the screen can show, as pure functions from snapshots to a [`Frame`].
+//!
+//! A view fills rows 0 to 23, and [`finish`] adds the bottom row to any frame.
+//!
+//! [`Frame`]: blockgauge_gauges::frame::Frame
+
+mod alarms;
+mod badges;
+mod canvas;
+mod channel;
+mod columns;
+mod dial;
+mod export;
+mod heads;
+mod labels;
+mod layout;
+mod notices;
+mod page;
+mod paginate;
+mod sources;
+#[cfg(test)]
+mod tests;
+mod theme;
+mod welcome;
+mod words;
+
+use std::sync::Arc;
+
+use jiff::Timestamp;
+use jiff::tz::TimeZone;
+
+use crate::clock::Moment;
+use crate::config::{Config, Theme};
+use crate::fonts::Font;
+
+pub use alarms::alarms;
+pub use channel::channel;
+pub use export::{png, text};
+pub use notices::{GameState, Notices, Replay, finish};
+pub use page::{Region, page};
+pub use paginate::{PagePlan, paginate};
+pub use sources::sources;
+pub use welcome::welcome;
+
+/// What all the views of a bench share.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Look {
+    /// Stands in the top row, in capitals.
+    pub title: Option<String>,
+    /// The colours.
+    pub theme: Theme,
+    /// A user's font.
+    pub font: Option<Arc<Font>>,
+    /// Why the bench file cannot be used, starting with its line.
+    pub bench_error: Option<String>,
+}
+
+impl Look {
+    /// The look that `config` asks for. Fails if its font cannot be read.
+    pub fn of(config: &Config) -> Result<Self, String> {
+        Ok(Self {
+            title: config.title.clone(),
+            theme: config.theme,
+            font: config
+                .font
+                .as_deref()
+                .map(Font::load)
+                .transpose()?
+                .map(Arc::new),
+            bench_error: None,
+        })
+    }
+}
+
+/// The time of day where the bench stands.
+#[derive(Clone, Debug)]
+pub struct Local {
+    /// The present.
+    pub now: Timestamp,
+    /// The zone that times are shown in.
+    pub zone: TimeZone,
+}
+
+impl Local {
+    /// `time` to the second within half a day of now, and otherwise with its date.
+    fn clock(&self, time: Timestamp) -> String {
+        let is_near = self.now.as_second().abs_diff(time.as_second()) < 12 * 3600;
+        let format = if is_near { "%H:%M:%S" } else { "%b%d %H:%M" };
+        self.zone.to_datetime(time).strftime(format).to_string()
+    }
+}
+
+/// Whether the marks of unacknowledged alarms are lit. They blink once a second.
+pub fn blink(now: Moment) -> bool {
+    now.0 % 1_000_000 < 500_000
+}

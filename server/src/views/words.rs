@@ -1,0 +1,117 @@
+//! Users' text, times and counts, made fit for the screen.
+
+use std::time::Duration;
+
+use blockgauge_gauges::font;
+use blockgauge_gauges::text::width;
+use blockgauge_gauges::widgets::readout::{Digits, Format, LEAST_WIDTH};
+
+/// `text` in the font's characters: others are transliterated, and control characters become spaces.
+pub(super) fn printable(text: &str) -> String {
+    spell(text, |character| font::code(character).is_some())
+}
+
+/// The same for a scene that has ASCII alone.
+pub(super) fn ascii(text: &str) -> String {
+    spell(text, |character| matches!(character, ' '..='~'))
+}
+
+fn spell(text: &str, is_in_font: impl Fn(char) -> bool) -> String {
+    let mut spelt = String::with_capacity(text.len());
+    for character in text.chars() {
+        let character = match character {
+            '\u{3bc}' => 'µ',
+            '\u{2126}' => 'Ω',
+            '℃' | '℉' => {
+                spelt.push_str(if is_in_font('°') { "°" } else { "" });
+                if character == '℃' { 'C' } else { 'F' }
+            }
+            _ if character.is_control() => ' ',
+            _ => character,
+        };
+        if is_in_font(character) {
+            spelt.push(character);
+        } else {
+            let letters = deunicode::deunicode_char(character).unwrap_or("?");
+            spelt.extend(letters.chars().filter(|letter| matches!(letter, ' '..='~')));
+        }
+    }
+    spelt.truncate(spelt.trim_end().len());
+    spelt
+}
+
+/// Printable `text` in capitals, as far as the font has them.
+pub(super) fn capitals(text: &str) -> String {
+    let capital = |letter: char| {
+        letter
+            .to_uppercase()
+            .next()
+            .filter(|&capital| letter != 'ß' && font::code(capital).is_some())
+    };
+    text.chars()
+        .map(|letter| capital(letter).unwrap_or(letter))
+        .collect()
+}
+
+/// `text` in at most `cells`, ending in `…` if it was longer.
+pub(super) fn clip(text: &str, cells: usize) -> String {
+    if width(text) <= cells {
+        return text.to_owned();
+    }
+    text.chars()
+        .take(cells.saturating_sub(1))
+        .chain(['…'])
+        .take(cells)
+        .collect()
+}
+
+/// Lines of at most `cells`, broken between words where that is possible.
+pub(super) fn wrap(text: &str, cells: usize) -> Vec<String> {
+    let mut lines: Vec<String> = Vec::new();
+    for word in text.split_whitespace() {
+        match lines.last_mut() {
+            Some(line) if width(line) + width(word) < cells => *line += &format!(" {word}"),
+            _ => lines.extend(
+                word.chars()
+                    .collect::<Vec<_>>()
+                    .chunks(cells)
+                    .map(String::from_iter),
+            ),
+        }
+    }
+    lines
+}
+
+/// In its largest unit that still gives two digits or less, such as `45s` or `12m`.
+pub(super) fn age(time: Duration) -> String {
+    match time.as_secs() {
+        seconds @ ..100 => format!("{seconds}s"),
+        seconds @ ..6000 => format!("{}m", seconds / 60),
+        seconds @ ..172_800 => format!("{}h", seconds / 3600),
+        seconds => format!("{}d", seconds / 86_400),
+    }
+}
+
+/// A number that has no channel's format to follow, to `digits` significant ones or its whole part.
+pub(super) fn number(value: f64, digits: i32) -> Digits {
+    let magnitude = if value == 0.0 {
+        0
+    } else {
+        value.abs().log10().floor() as i32
+    };
+    if magnitude < -3 {
+        return Format::Exponent(2).write(value, LEAST_WIDTH + 1);
+    }
+    let decimals = (digits - 1).saturating_sub(magnitude).max(0) as usize;
+    let mut number = Format::Fixed(decimals).write(value, LEAST_WIDTH + 1);
+    if number.contains('.') && !number.contains('e') {
+        number.truncate(number.trim_end_matches('0').trim_end_matches('.').len());
+    }
+    number
+}
+
+/// `count` and `noun`, in the plural unless it is one.
+pub(super) fn counted(count: u64, noun: &str) -> String {
+    let plural = if count == 1 { "" } else { "s" };
+    format!("{} {noun}{plural}", number(count as f64, 1))
+}
