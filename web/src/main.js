@@ -11,17 +11,20 @@ import { mountNavigation } from "./controls/navigation.js";
 import { mountReplay } from "./controls/replay.js";
 import { mountSound } from "./controls/sound.js";
 import { mountToolbar } from "./controls/toolbar.js";
+import { find } from "./dom.js";
 import { Link } from "./link.js";
 import { mountPanels } from "./panels/index.js";
+import { mount as mountPlay } from "./play/index.js";
 import { startPolling } from "./polling.js";
 import { Display } from "./screen/display.js";
 import { mountMarks } from "./screen/marks.js";
 import { mountPointer } from "./screen/pointer.js";
-import { state, update } from "./state.js";
+import { isLinked, state, update, watch } from "./state.js";
 
 const link = new Link({
   frame(receiver) {
     display.show(receiver);
+    play.frame(receiver.header);
   },
   refused(reason) {
     toast(reason, "failed");
@@ -29,7 +32,12 @@ const link = new Link({
   },
 });
 
-const display = new Display(() => false);
+const play = mountPlay({ screen: find("#screen"), pad: find("#pad"), send: (message) => link.send(message) });
+watch(["status"], () => state.status && play.status(state.status));
+watch(["link"], () => play.link(isLinked()));
+watch(["audio"], () => play.sound(state.audio));
+
+const display = new Display(() => play.still());
 const go = followAddress(link);
 const navigation = mountNavigation(link, go);
 mountPointer(display, { ...navigation, open: (channel) => go(`channel/${channel}`) });

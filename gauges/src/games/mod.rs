@@ -7,6 +7,8 @@ mod blast;
 mod buttons;
 pub(crate) mod invaders;
 pub(crate) mod lander;
+#[cfg(test)]
+pub(crate) mod probe;
 mod shape;
 pub(crate) mod space94;
 mod stage;

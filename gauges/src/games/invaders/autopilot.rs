@@ -54,7 +54,7 @@ impl Invaders {
             .filter(|invader| !doomed(invader))
             .map(|invader| {
                 let x = invader.middle() + self.travel(flight_steps(invader.row) / pace, room);
-                let cover = if self.bunkers.covers(x) { 40 } else { 0 };
+                let cover = if self.bunkers.covers(x) { 90 } else { 0 };
                 // The lowest enemies land first, so they are worth a walk.
                 ((x - self.cannon).abs() + cover - 12 * invader.row, x)
             })

@@ -10,10 +10,12 @@ use crate::games::stage::{self, BANNER_ROWS, QUARTERS};
 use crate::glyphs::{Bars, LARGE_CROSS, SMALL_CROSS, SPARK, Strokes, picture};
 use crate::{bar, text};
 
-pub const BARS: Bars = Bars::solid(QUARTERS.end());
+const BARS: Bars = Bars::solid(QUARTERS.end());
 /// The bonus object is striped, so that it is not taken for an enemy.
 const STRIPES: Bars = Bars::level(BARS.end(), 0b1101_1011);
-pub const STROKES: Strokes = Strokes::upright(STRIPES.end());
+/// A hull on a track.
+const CARRIAGE: Bars = Bars::level(STRIPES.end(), 0b1111_1011);
+pub const STROKES: Strokes = Strokes::upright(CARRIAGE.end());
 const SMALL: u8 = STROKES.end();
 const LARGE: u8 = SMALL + 1;
 const FLASH: u8 = SMALL + 2;
@@ -45,6 +47,7 @@ impl Invaders {
         stage::clear(frame, &PALETTE, 0);
         BARS.install(&mut frame.charset);
         STRIPES.install(&mut frame.charset);
+        CARRIAGE.install(&mut frame.charset);
         STROKES.install(&mut frame.charset);
         frame.charset[usize::from(SMALL)..][..4].copy_from_slice(&[
             SMALL_CROSS,
@@ -114,7 +117,7 @@ impl Invaders {
             Phase::Ready | Phase::Fighting => {
                 bar::run(
                     frame,
-                    &BARS,
+                    &CARRIAGE,
                     BASE_ROW as usize,
                     x - BASE_REACH,
                     x + BASE_REACH + 1,

@@ -22,16 +22,16 @@ const RAINBOW: [u8; 10] = [
     color::GREEN,
     color::LIME,
 ];
-/// The logo as masks of quarter blocks, leaning to the right.
+/// The logo as masks of quarter blocks.
 static LOGO_CELLS: [[u8; COLUMNS]; LOGO.len() / 2] = {
     let mut cells = [[0; COLUMNS]; LOGO.len() / 2];
     let width = LOGO[0].len();
     let mut index = 0;
     while index < width * LOGO.len() {
         let (x, y) = (index % width, index / width);
-        let leaning = x + 6 - y / 3;
+        let across = COLUMNS - width / 2 + x;
         if LOGO[y].as_bytes()[x] == b'#' {
-            cells[y / 2][leaning / 2] |= 1 << (leaning % 2 + 2 * (y % 2));
+            cells[y / 2][across / 2] |= 1 << (across % 2 + 2 * (y % 2));
         }
         index += 1;
     }

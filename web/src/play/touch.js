@@ -1,0 +1,90 @@
+// The buttons under the screen on a phone or a tablet.
+
+import { make } from "../dom.js";
+
+/** @import { Status } from "../types.js" */
+/** @import { Button, Buttons } from "./buttons.js" */
+
+/** @type {[Button, string][]} */
+const LABELS = [
+  ["left", "Left"],
+  ["right", "Right"],
+  ["back", "Back"],
+  ["fire", "Fire"],
+];
+
+export class TouchPad {
+  #pad;
+  #buttons;
+  #keys = new Map(LABELS.map(([button, label]) => [button, make("button", { className: `pad-${button}` }, label)]));
+  /** What each finger on the pad is over. @type {Map<number, Button | undefined>} */
+  #fingers = new Map();
+
+  /**
+   * @param {HTMLElement} pad
+   * @param {Buttons} buttons
+   */
+  constructor(pad, buttons) {
+    this.#pad = pad;
+    this.#buttons = buttons;
+    pad.hidden = true;
+    pad.append(...this.#keys.values());
+    pad.addEventListener("pointerdown", (event) => {
+      this.#fingers.set(event.pointerId, this.#under(event));
+      this.#follow(event.pointerId);
+    });
+    addEventListener("pointermove", (event) => this.#slide(event));
+    addEventListener("pointerup", (event) => this.#lift(event));
+    addEventListener("pointercancel", (event) => this.#lift(event));
+    // A long press opens no menu, and the screen keeps the keyboard's focus.
+    for (const type of ["contextmenu", "mousedown"]) pad.addEventListener(type, (event) => event.preventDefault());
+    for (const [button, key] of this.#keys) {
+      // A click that no pointer made comes from a keyboard or a screen reader.
+      key.addEventListener("click", (event) => {
+        if (event.detail > 0) return;
+        buttons.hold("click", button);
+        buttons.hold("click");
+      });
+    }
+  }
+
+  /** @param {Status["game"]} game */
+  show(game) {
+    this.#pad.hidden = !game;
+    for (const [button, key] of this.#keys) {
+      if (button !== "fire") key.disabled = !game?.playing;
+      else if (!game?.playing || game.paused) key.textContent = "Play";
+      else key.textContent = game.name === "lander" ? "Thrust" : "Fire";
+    }
+  }
+
+  /** @param {PointerEvent} event */
+  #under({ clientX, clientY }) {
+    const element = document.elementFromPoint(clientX, clientY);
+    return [...this.#keys].find(([, key]) => key === element)?.[0];
+  }
+
+  /**
+   * A thumb may rock from left to right without lifting, but cannot stray onto Back.
+   * @param {PointerEvent} event
+   */
+  #slide(event) {
+    if (!this.#fingers.has(event.pointerId)) return;
+    const button = this.#under(event);
+    if (!button || button === "back" || button === this.#fingers.get(event.pointerId)) return;
+    this.#fingers.set(event.pointerId, button);
+    this.#follow(event.pointerId);
+  }
+
+  /** @param {PointerEvent} event */
+  #lift({ pointerId }) {
+    if (this.#fingers.delete(pointerId)) this.#follow(pointerId);
+  }
+
+  /** @param {number} finger */
+  #follow(finger) {
+    this.#buttons.hold(`finger ${finger}`, this.#fingers.get(finger));
+    const held = [...this.#fingers.values()];
+    for (const [button, key] of this.#keys) key.classList.toggle("down", held.includes(button));
+  }
+}
