@@ -19,7 +19,7 @@ use embedded_graphics::prelude::*;
 /// Each game's seed, and the steps that it has run before the film starts.
 const TAKES: [(Kind, u64, u32); 3] = [
     (Kind::Invaders, 1, 420),
-    (Kind::Lander, 3, 90),
+    (Kind::Lander, 1, 120),
     (Kind::Space94, 1, 420),
 ];
 const STEPS_PER_PICTURE: u32 = 3;

@@ -16,7 +16,7 @@ const RECORDINGS: [(Kind, &str, u32); 3] = [
     (
         Kind::Lander,
         "80 30L 20F 25RU 40 15F 600 40FL 1B 900 1R 60RF 500",
-        0x733170f2,
+        0xfd4f39ad,
     ),
     (
         Kind::Space94,

@@ -5,7 +5,7 @@ use crate::frame::{Glyph, Rgb};
 use crate::games::shape::Shape;
 use crate::glyphs::picture;
 
-/// Indexes into [`PALETTE`]. Cells use those under 8, since multicolour is on for the stars.
+/// Indexes into [`PALETTE`].
 pub mod color {
     pub const CYAN: u8 = 3;
     pub const DIM: u8 = 4;

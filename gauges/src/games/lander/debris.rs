@@ -21,6 +21,17 @@ struct Piece {
     sink: i32,
 }
 
+impl Piece {
+    /// Rebounds from ground that falls by `fall` over `RUN` pixels to the right, and rubs on it.
+    fn bounce(&mut self, fall: i32) {
+        const RUN: i32 = 2 * RADIUS;
+        let impact = (RUN * self.sink - fall * self.drift).max(0) / (RUN * RUN + fall * fall);
+        let rebound = impact * 3 / 2;
+        self.drift = (self.drift + rebound * fall) * 7 / 8;
+        self.sink = (self.sink - rebound * RUN) * 7 / 8;
+    }
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct Debris([Piece; PIECES]);
 
@@ -45,10 +56,7 @@ impl Debris {
             let x = piece.x / PIXEL;
             let rest = (terrain.height_at(x) - RADIUS) * PIXEL;
             if piece.y >= rest {
-                // The blow against a slope throws the piece downhill.
-                let fall = terrain.height_at(x + RADIUS) - terrain.height_at(x - RADIUS);
-                piece.drift += fall * piece.sink.max(WEIGHT) / 16 - piece.drift / 8;
-                piece.sink = -piece.sink.abs() / 3;
+                piece.bounce(terrain.height_at(x + RADIUS) - terrain.height_at(x - RADIUS));
                 piece.y = rest;
             }
         }

@@ -2,18 +2,16 @@
 
 use super::art::{self, color};
 use super::terrain::TILE_COUNT;
-use super::{Lander, Mishap, Phase};
+use super::{AFTERGLOW, Lander, Mishap, Phase};
 use crate::frame::{AMBER, COLUMNS, Frame, RED, TEXT};
 use crate::games::shape::{SHAPE_HEIGHT, SHAPE_WIDTH};
 use crate::games::stage::{self, QUARTERS, scatter};
-use crate::games::{Billing, Buttons, blast};
+use crate::games::{Billing, blast};
 use crate::text;
 
 const TILES: u8 = QUARTERS.end();
 const STARS: u8 = TILES + TILE_COUNT as u8;
-const STAR_KINDS: u8 = 4;
-/// Bit 3 of a cell's colour.
-const MULTICOLOR: u8 = 8;
+const STAR_KINDS: usize = 4;
 /// The hog needs a moment to make up its mind.
 const DELIBERATION: u16 = 24;
 
@@ -34,21 +32,26 @@ impl Lander {
         self.draw_verdict(frame);
     }
 
-    /// Stars are drawn in the pair `01`, which is not foreground, so nothing collides with them.
+    /// Stars are foreground, so those that the lander would touch are left out, as if it hid them.
     fn draw_sky(&self, frame: &mut Frame) {
-        frame.multicolor = true;
-        frame.shared_colors = [color::STAR, 0];
-        for kind in 0..STAR_KINDS {
-            frame.charset[usize::from(STARS + kind)][usize::from(kind * 5 % 8)] = 1 << (2 * kind);
-        }
-        for star in 0..44 {
-            let place = scatter(94, star, 0) as usize;
+        let (left, top) = self.corner();
+        let is_in_one_piece = !matches!(self.phase, Phase::Crashed(_));
+        for star in 0..56 {
+            let (place, kind) = (scatter(94, star as u32, 0) as usize, star % STAR_KINDS);
             let (column, row) = (place % COLUMNS, 4 + place / COLUMNS % 14);
-            if 8 * (row as i32 + 3) < self.terrain.height_at(8 * column as i32) {
-                frame.put(column, row, STARS + star as u8 % STAR_KINDS, MULTICOLOR);
+            let (across, down) = (2 * kind, 5 * kind % 8);
+            let (x, y) = ((8 * column + across) as i32, (8 * row + down) as i32);
+            let code = STARS + kind as u8;
+            frame.charset[usize::from(code)][down] = 0x80 >> across;
+            let is_hidden =
+                (0..SHAPE_WIDTH).contains(&(x - left)) && (0..SHAPE_HEIGHT).contains(&(y - top));
+            if y + 24 < self.terrain.height_at(x) && !(is_hidden && is_in_one_piece) {
+                let twinkles = (usize::from(self.steps_in_phase) / 12 + star) % 23 == 0;
+                let color = [color::STAR, color::STAR, color::RIDGE][star % 3];
+                frame.put(column, row, code, if twinkles { TEXT } else { color });
             }
         }
-        frame.sprites[7] = Some(art::EARTH.at((286, 34), color::BLUE));
+        frame.sprites[7] = Some(art::EARTH.at((290, 28), color::BLUE));
     }
 
     fn draw_hog(&self, frame: &mut Frame) {
@@ -79,9 +82,11 @@ impl Lander {
             return;
         }
         let flicker = usize::from(self.steps_in_phase / 3 % 2);
-        if self.burning.contains(Buttons::FIRE) {
-            frame.sprites[3] =
-                Some(art::FLAMES[flicker].at((x, y + 17), [AMBER, color::ORANGE][flicker]));
+        if self.afterglow > 0 {
+            frame.sprites[3] = Some(
+                art::FLAMES[usize::from(self.afterglow == AFTERGLOW) * flicker]
+                    .at((x, y + 17), [AMBER, color::ORANGE][flicker]),
+            );
         }
         frame.sprites[4] = match self.burning.direction() {
             1 => Some(art::JETS[0].at((x - 5, y + 10), AMBER)),
@@ -114,7 +119,7 @@ impl Lander {
         let (mode, color) = if self.on_autopilot {
             ("AUTOPILOT", color::GREEN)
         } else {
-            ("BACK: AUTOPILOT", color::DIM)
+            ("BACK: AUTOPILOT", color::STAR)
         };
         text::write_right(frame, COLUMNS, 0, mode, color);
         stage::erase(frame, 23, 1);
@@ -138,14 +143,14 @@ impl Lander {
     fn draw_verdict(&self, frame: &mut Frame) {
         let (words, color, reason) = match self.phase {
             Phase::Ready if self.landings + self.crashes == 0 => {
-                return text::write_centered(frame, 7, "L U N A R   L A N D E R", TEXT);
+                return stage::banner(frame, 6, "LUNAR LANDER", color::CYAN);
             }
             Phase::Ready => return text::write_centered(frame, 7, "GET READY", TEXT),
             Phase::Flying => return,
             _ if self.steps_in_phase < DELIBERATION => return,
             Phase::Landed => ("LANDED", color::GREEN, "THE HOG APPROVES"),
             Phase::Crashed(_) if self.craft.fuel == 0 => ("CRASHED", RED, "OUT OF FUEL"),
-            Phase::Crashed(Mishap::OffThePad) => ("CRASHED", RED, "BOTH FEET ON THE PAD"),
+            Phase::Crashed(Mishap::OffThePad) => ("CRASHED", RED, "MISSED THE PAD"),
             Phase::Crashed(Mishap::TooFast) => ("CRASHED", RED, "SINKING TOO FAST"),
             Phase::Crashed(Mishap::Sideways) => ("CRASHED", RED, "DRIFTING TOO FAST"),
         };

@@ -38,6 +38,8 @@ const MAIN_BURN: i32 = 3;
 const SIDE_BURN: i32 = 1;
 /// The lander's centre stays below this, clear of the instruments.
 const CEILING: i32 = 24 + FEET;
+/// The flame shows for this many steps, or the autopilot's one-step pulses would strobe.
+const AFTERGLOW: u8 = 4;
 const READY_STEPS: u16 = 70;
 const VERDICT_STEPS: u16 = 200;
 
@@ -93,6 +95,7 @@ pub struct Lander {
     craft: Craft,
     /// The thrusters that burned in the last step, as the buttons that fire them.
     burning: Buttons,
+    afterglow: u8,
     debris: Debris,
     landings: u32,
     crashes: u32,
@@ -116,6 +119,7 @@ impl Lander {
             terrain,
             craft,
             burning: Buttons::NONE,
+            afterglow: 0,
             debris: Debris::default(),
             landings: 0,
             crashes: 0,
@@ -156,6 +160,7 @@ impl Lander {
         }
         self.steps_in_phase = self.steps_in_phase.saturating_add(1);
         self.burning = Buttons::NONE;
+        self.afterglow = self.afterglow.saturating_sub(1);
         match self.phase {
             Phase::Ready if self.steps_in_phase >= READY_STEPS => self.enter(Phase::Flying),
             Phase::Ready => {}
@@ -228,6 +233,9 @@ impl Lander {
                 craft.sink += sink;
                 self.burning |= button;
             }
+        }
+        if self.burning.fires() {
+            self.afterglow = AFTERGLOW;
         }
         let (x, y) = (craft.x + craft.drift, craft.y + craft.sink);
         craft.x = x.clamp(STANCE * PIXEL, (WIDTH as i32 - STANCE) * PIXEL);

@@ -112,9 +112,13 @@ fn the_lander_stays_on_the_screen_and_under_the_instruments() {
 #[test]
 fn the_mountains_are_an_unbroken_line_with_one_flat_shelf() {
     for seed in 0..50 {
-        let game = Lander::new(seed, false);
+        let game = hovering(seed, 0, 110);
         let (frame, terrain) = (drawn(&game), &game.terrain);
-        let top = |x| (72..192).find(|y| is_foreground(&frame, x, *y)).unwrap();
+        let top = |x| {
+            (terrain.height_at(x) - 20..192)
+                .find(|y| is_foreground(&frame, x, *y))
+                .unwrap()
+        };
         assert!(
             (0..320).all(|x| (top(x) - terrain.height_at(x)).abs() <= 2),
             "seed {seed}"

@@ -1,0 +1,149 @@
+//! What flies: the shot, the bombs and the bonus object. All of them collide by the pixel.
+
+use super::{
+    BARREL_ROW, BASE_REACH, BASE_ROW, BOMB_LENGTH, BOMB_REACH, BONUS_POINTS, BONUS_WIDTH, Bonus,
+    GROUND_ROW, HIT_STEPS, Hit, Invaders, Missile, RIGHT_WALL, SHOT_SPEED,
+};
+use crate::games::Sounds;
+
+impl Invaders {
+    pub(super) fn move_bonus(&mut self) -> Sounds {
+        let Some(bonus) = &mut self.bonus else {
+            self.steps_to_bonus -= 1;
+            if self.steps_to_bonus == 0 {
+                self.steps_to_bonus = self.rng.u32(720..1200);
+                let (x, direction) = if self.rng.bool() {
+                    (-BONUS_WIDTH, 1)
+                } else {
+                    (RIGHT_WALL, -1)
+                };
+                self.bonus = Some(Bonus { x, direction });
+            }
+            return Sounds::NONE;
+        };
+        bonus.x += bonus.direction;
+        let x = bonus.x;
+        if x <= -BONUS_WIDTH || x >= RIGHT_WALL {
+            self.bonus = None;
+            return Sounds::NONE;
+        }
+        for column in x.max(0) / 8..=(x + BONUS_WIDTH - 1).min(RIGHT_WALL - 1) / 8 {
+            self.eaten |= 1 << column;
+        }
+        if x % 16 == 0 {
+            Sounds::BONUS
+        } else {
+            Sounds::NONE
+        }
+    }
+
+    pub(super) fn move_shot(&mut self) -> Sounds {
+        let Some(Missile { x, y }) = self.shot.take() else {
+            return Sounds::NONE;
+        };
+        // The tip is tried where it is before it moves on, so it is seen next to what it hits.
+        if self.bunkers.wear(x, y) {
+            return Sounds::NONE;
+        }
+        if let Some(invader) = self.block.shoot(x, y) {
+            self.flicker(invader.middle(), invader.row);
+            return Sounds::HIT | self.earn(invader.points);
+        }
+        let under = |bonus: &mut Bonus| y < 8 && (bonus.x..bonus.x + BONUS_WIDTH).contains(&x);
+        if let Some(bonus) = self.bonus.take_if(under) {
+            let x = bonus.x + BONUS_WIDTH / 2;
+            let points = BONUS_POINTS[usize::from(self.rng.u8(..4))];
+            self.flicker(x, 0);
+            self.prize = Some((
+                Hit {
+                    x,
+                    row: 1,
+                    steps_left: 3 * HIT_STEPS,
+                },
+                points,
+            ));
+            return Sounds::HIT | Sounds::BELL | self.earn(points);
+        }
+        let met = |bomb: &mut Missile| {
+            (bomb.x - x).abs() <= BOMB_REACH && (0..BOMB_LENGTH).contains(&(bomb.y - y))
+        };
+        if self
+            .bombs
+            .iter_mut()
+            .any(|bomb| bomb.take_if(met).is_some())
+        {
+            self.flicker(x, y / 8);
+        } else if y >= SHOT_SPEED {
+            self.shot = Some(Missile {
+                x,
+                y: y - SHOT_SPEED,
+            });
+        }
+        Sounds::NONE
+    }
+
+    fn flicker(&mut self, x: i32, row: i32) {
+        self.hits = [
+            Hit {
+                x,
+                row,
+                steps_left: HIT_STEPS,
+            },
+            self.hits[0],
+        ];
+    }
+
+    pub(super) fn drop_bomb(&mut self) {
+        self.steps_to_bomb -= 1;
+        if self.steps_to_bomb > 0 {
+            return;
+        }
+        let pause = 44 - 4 * self.wave.min(8);
+        self.steps_to_bomb = self.rng.u32(pause..2 * pause);
+        // One bomb in three is aimed, so that standing still is no way to win.
+        let aim = if self.rng.u8(..3) == 0 {
+            self.cannon
+        } else {
+            self.rng.i32(0..RIGHT_WALL)
+        };
+        let bomber = self
+            .block
+            .front()
+            .min_by_key(|invader| (invader.middle() - aim).abs());
+        let free = self.bombs.iter_mut().find(|bomb| bomb.is_none());
+        if let (Some(bomber), Some(free)) = (bomber, free) {
+            let middle = bomber.middle();
+            // A bomb stays within one column of cells.
+            let x = middle - middle % 8 + (middle % 8).clamp(BOMB_REACH, 7 - BOMB_REACH);
+            *free = Some(Missile {
+                x,
+                y: 8 * (bomber.row + 1),
+            });
+        }
+    }
+
+    /// Pixels that a bomb falls in two steps.
+    pub(super) fn bomb_pace(&self) -> i32 {
+        if self.wave < 3 { 3 } else { 4 }
+    }
+
+    /// Returns whether the cannon is hit.
+    pub(super) fn move_bombs(&mut self) -> bool {
+        let fall = (self.bomb_pace() + (self.block.clock() & 1) as i32) / 2;
+        let mut bombed = false;
+        for slot in &mut self.bombs {
+            let Some(bomb) = slot else { continue };
+            bomb.y += fall;
+            let apart = (bomb.x - self.cannon).abs() - BOMB_REACH;
+            bombed |= match bomb.y / 8 {
+                BARREL_ROW => apart <= 0,
+                BASE_ROW => apart <= BASE_REACH,
+                _ => false,
+            };
+            if bomb.y >= 8 * GROUND_ROW || self.bunkers.wear(bomb.x, bomb.y) {
+                *slot = None;
+            }
+        }
+        bombed
+    }
+}
