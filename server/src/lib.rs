@@ -1,13 +1,19 @@
 //! The Blockgauge daemon: measurements in, one character screen out.
 
 pub mod bench;
+pub mod cli;
 pub mod clock;
 pub mod config;
+mod daemon;
 pub mod expr;
 pub mod fonts;
 pub mod formats;
+pub mod http;
+pub mod hub;
 pub mod live;
 pub mod notify;
+mod simulate;
 pub mod sources;
+mod state;
 mod trust;
 pub mod views;

@@ -1,1 +1,5 @@
-fn main() {}
+//! The `blockgauge` command.
+
+fn main() -> std::process::ExitCode {
+    blockgauge::cli::main()
+}

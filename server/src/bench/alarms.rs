@@ -218,6 +218,7 @@ impl Alarms {
         up_to: Option<u64>,
         time: Timestamp,
     ) -> usize {
+        let up_to = up_to.map(|up_to| self.widen(up_to));
         let mut chosen = self.list();
         chosen.retain(|alarm| {
             alarm.awaits_acknowledgement()
@@ -246,6 +247,16 @@ impl Alarms {
             }
         }
         chosen.len()
+    }
+
+    /// A frame carries only the low 32 bits of an event's number.
+    fn widen(&self, number: u64) -> u64 {
+        match u32::try_from(number) {
+            Ok(low) if self.last_event > u64::from(u32::MAX) => {
+                self.last_event - u64::from((self.last_event as u32).wrapping_sub(low))
+            }
+            _ => number,
+        }
     }
 
     /// Acknowledges the alarm of `channel`, takes it off the list, and raises none until `until`.

@@ -78,7 +78,10 @@ impl Bench {
     #[cold]
     pub(super) fn admit(&mut self, name: &str) -> Result<Id, Refusal> {
         if self.table.len() >= self.config.max_channels {
-            let spare = self.find_spare().ok_or(Refusal::TooManyChannels)?;
+            let Some(spare) = self.find_spare() else {
+                self.last_refusal = Some(self.now);
+                return Err(Refusal::TooManyChannels);
+            };
             self.table.remove(spare);
             self.evicted += 1;
         }

@@ -71,6 +71,7 @@ pub struct Bench {
     samples: u64,
     evicted: u64,
     last_sample: Option<Moment>,
+    last_refusal: Option<Moment>,
     last_conflict: Option<Arc<str>>,
 }
 
@@ -95,6 +96,7 @@ impl Bench {
             samples: 0,
             evicted: 0,
             last_sample: None,
+            last_refusal: None,
             last_conflict: None,
         };
         bench.configure(config, Moment::START);
@@ -220,6 +222,11 @@ impl Bench {
     /// The channels that have given way to new names.
     pub fn evicted(&self) -> u64 {
         self.evicted
+    }
+
+    /// When a new name last found the table full.
+    pub fn last_refusal(&self) -> Option<Moment> {
+        self.last_refusal
     }
 
     /// When the last sample came.
