@@ -76,9 +76,9 @@ pub struct Config {
 }
 
 impl Config {
-    /// Reads and checks the bench file at `path`.
+    /// Reads and checks the bench file at `path`, and its font.
     pub fn load(path: &Path) -> Result<Self, ConfigError> {
-        Self::parse(&file::read(path)?, path)
+        read::parse_with_font(&file::read(path)?, path)
     }
 
     /// Checks a bench file's text. `path` names it in errors, and relative paths start beside it.

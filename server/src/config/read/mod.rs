@@ -13,9 +13,11 @@ mod tests;
 use std::collections::HashSet;
 use std::path::Path;
 
+use toml::Spanned;
 use toml::de::DeTable;
 
 use super::{Config, ConfigError, NamePattern, Page, file};
+use crate::fonts::Font;
 use field::Field;
 use table::Table;
 
@@ -60,6 +62,17 @@ pub(super) fn parse(original: &str, path: &Path) -> std::result::Result<Config, 
         text: original.into(),
         ..config
     })
+}
+
+/// As [`parse`], and also checks the font that the file names.
+pub(super) fn parse_with_font(text: &str, path: &Path) -> std::result::Result<Config, ConfigError> {
+    let config = parse(text, path)?;
+    let Some(Err(message)) = config.font.as_deref().map(Font::load) else {
+        return Ok(config);
+    };
+    let font = |document: Spanned<DeTable>| Some(document.get_ref().get("font")?.span().start);
+    let offset = DeTable::parse(text).ok().and_then(font).unwrap_or_default();
+    Err(ConfigError::new(path, message).at(text, offset))
 }
 
 /// The parser's own words, with a mend for the slips that bench files invite.

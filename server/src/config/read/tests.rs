@@ -182,6 +182,11 @@ fn a_byte_order_mark_or_crlf_reads_the_same() {
             ..config
         })
     };
+    let no_font = load(EVERY_KEY.as_bytes()).unwrap_err().short();
+    assert!(no_font.starts_with("line 3: the font "), "{no_font}");
+    std::fs::create_dir(folder.path().join("fonts")).unwrap();
+    std::fs::write(folder.path().join("fonts/thin.bin"), [1; 2048]).unwrap();
+
     let plain = load(EVERY_KEY.as_bytes()).unwrap();
     let windows = format!("\u{feff}{}", EVERY_KEY.replace('\n', "\r\n"));
     assert_eq!(load(windows.as_bytes()).unwrap(), plain);

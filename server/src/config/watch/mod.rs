@@ -13,6 +13,7 @@ use std::time::{Duration, Instant, SystemTime};
 
 use parking_lot::Mutex;
 
+use super::read::parse_with_font;
 use super::{Changes, Config, ConfigError, edit, file};
 use writers::Writers;
 
@@ -66,7 +67,7 @@ impl Watcher {
         // The first look may catch the end of the last save, such as that of the edit before.
         let look = || self.0.whole_text(&reported);
         let text = look().or_else(|_| look())??;
-        let edited = edit::apply(&Config::parse(&text, path)?, path, channel, changes)?;
+        let edited = edit::apply(&parse_with_font(&text, path)?, path, channel, changes)?;
         if *edited.text != text {
             file::save(path, &edited.text)?;
         }
@@ -136,7 +137,7 @@ impl Watched {
         let reading = whole.flatten();
         if (is_whole || is_overdue) && reading != *reported {
             reported.clone_from(&reading);
-            (self.on_change)(reading.and_then(|text| Config::parse(&text, &self.path)));
+            (self.on_change)(reading.and_then(|text| parse_with_font(&text, &self.path)));
         }
         is_whole
     }
