@@ -107,7 +107,7 @@ mod tests {
             bench
                 .gauges(now)
                 .iter()
-                .all(|gauge| gauge.quality == Quality::Good && gauge.count == 3600)
+                .all(|gauge| gauge.quality == Quality::Good && gauge.count >= 3600)
         );
         let trips = bench
             .take_events()

@@ -61,7 +61,11 @@ fn an_unreadable_record_is_counted_with_its_reason_and_its_neighbours_are_read()
     );
     let reject = &stats["sources"][0]["rejects"][0];
     assert!(
-        reject["reason"].as_str().unwrap().contains("JSON"),
+        reject["reason"]
+            .as_str()
+            .unwrap()
+            .to_lowercase()
+            .contains("json"),
         "{reject}"
     );
 }

@@ -11,10 +11,8 @@ use std::thread::sleep;
 use std::time::{Duration, Instant};
 
 pub use daemon::{Daemon, Launch};
-pub use http::Reply;
 #[cfg(target_os = "linux")]
 pub use pty::Pty;
-pub use viewer::Viewer;
 
 /// Long enough for a machine that is busy with other things. Nothing that works waits for it.
 pub const PATIENCE: Duration = Duration::from_secs(60);
