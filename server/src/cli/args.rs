@@ -31,6 +31,8 @@ pub(super) enum Command {
     },
     /// List the serial ports, with their USB names
     Ports,
+    /// Show a remote daemon's screen on an LCD board or a Linux framebuffer
+    Display(crate::display::Flags),
     /// Work with the screen's character set
     #[command(subcommand)]
     Charset(Charset),

@@ -39,6 +39,7 @@ fn run(args: Args) -> Result<(), Exit> {
     match args.command {
         None => block_on(daemon::run(args.flags)),
         Some(Command::Simulate { to }) => block_on(simulate(to)),
+        Some(Command::Display(flags)) => block_on(crate::display::run(flags)),
         Some(Command::Ports) => list_ports(),
         Some(Command::Charset(Charset::Export { file })) => fonts::export(&file)
             .with_context(|| format!("cannot write {}", file.display()))

@@ -21,6 +21,7 @@ use crate::cli::{self, Exit};
 use crate::config::Config;
 use crate::http::{self, Access};
 use crate::hub::Hub;
+use crate::lcd::Lcds;
 use crate::live::Live;
 use crate::notify::Notifier;
 use crate::simulate::Simulator;
@@ -88,6 +89,7 @@ pub(crate) async fn run(flags: Flags) -> Result<(), Exit> {
     let parts = Arc::new(Parts {
         setup: Setup::new(flags.clone()),
         notifier,
+        lcds: Lcds::new(hub.clone(), live.clone()),
         saver: state_path.map(|path| Saver::new(path, state.token, live.clone(), hub.clone())),
         access: Access::new(flags.token.clone().or(own_token.clone()), address.port()),
         refusals: Arc::default(),

@@ -9,6 +9,7 @@ use super::Flags;
 use crate::config::{self, Changes, Config, ConfigError, Watcher};
 use crate::http::{Access, Refusals};
 use crate::hub::Hub;
+use crate::lcd::Lcds;
 use crate::live::Live;
 use crate::notify::Notifier;
 use crate::sources::Sources;
@@ -43,6 +44,7 @@ pub(crate) struct Parts {
     pub sources: Arc<Sources>,
     pub hub: Arc<Hub>,
     pub notifier: Arc<Notifier>,
+    pub lcds: Lcds,
     pub saver: Option<Saver>,
     pub access: Access,
     pub refusals: Arc<Refusals>,
@@ -88,7 +90,8 @@ impl Parts {
     /// Starts and stops what `config` names outside the bench itself.
     pub(super) fn connect(&self, config: &Config) -> Result<(), String> {
         let sources = self.sources.apply(config);
-        sources.and(self.notifier.apply(config))
+        let lcds = self.lcds.apply(&config.lcds);
+        sources.and(lcds).and(self.notifier.apply(config))
     }
 
     fn reload(&self, config: Result<Config, ConfigError>) {

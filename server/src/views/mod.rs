@@ -41,6 +41,7 @@ pub use page::{Region, page};
 pub use paginate::{PagePlan, paginate};
 pub use sources::sources;
 pub use welcome::welcome;
+pub(crate) use words::wrap;
 
 /// What all the views of a bench share.
 #[derive(Clone, Debug, Default, PartialEq)]

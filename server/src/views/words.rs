@@ -66,7 +66,7 @@ pub(super) fn clip(text: &str, cells: usize) -> String {
 }
 
 /// Lines of at most `cells`, broken between words where that is possible.
-pub(super) fn wrap(text: &str, cells: usize) -> Vec<String> {
+pub(crate) fn wrap(text: &str, cells: usize) -> Vec<String> {
     let mut lines: Vec<String> = Vec::new();
     for word in text.split_whitespace() {
         match lines.last_mut() {

@@ -1,0 +1,171 @@
+//! The screen on a Linux framebuffer: centred, and enlarged by a whole number.
+
+use std::convert::Infallible;
+use std::fs::File;
+use std::io::{self, Seek, SeekFrom, Write};
+use std::path::Path;
+
+use blockgauge_gauges::frame::{Frame, HEIGHT, WIDTH};
+use blockgauge_gauges::raster;
+use embedded_graphics::pixelcolor::{Rgb565, Rgb888};
+use embedded_graphics::prelude::*;
+
+use super::geometry::Geometry;
+
+pub(super) struct Framebuffer {
+    file: File,
+    geometry: Geometry,
+    canvas: Canvas,
+    shown: Option<Frame>,
+}
+
+impl Framebuffer {
+    /// Opens a device, or with a `mode` a plain file, which is made if need be.
+    pub fn open(path: &Path, mode: Option<Geometry>) -> Result<Self, String> {
+        let geometry = mode.map_or_else(|| Geometry::of_device(path), Ok)?;
+        let file = File::options()
+            .write(true)
+            .create(mode.is_some())
+            .truncate(false)
+            .open(path)
+            .map_err(|error| {
+                let mend = if error.kind() == io::ErrorKind::PermissionDenied {
+                    ". Join its group (video) and log in again"
+                } else {
+                    ""
+                };
+                format!("{} cannot be written: {error}{mend}", path.display())
+            })?;
+        let canvas = Canvas {
+            pixels: vec![Rgb888::BLACK; WIDTH * HEIGHT],
+            changed_lines: [false; HEIGHT],
+        };
+        Ok(Self {
+            file,
+            geometry,
+            canvas,
+            shown: None,
+        })
+    }
+
+    /// Writes the lines that differ from the last frame.
+    pub fn show(&mut self, frame: &Frame) -> io::Result<()> {
+        let Geometry { height, stride, .. } = self.geometry;
+        let shown = self.shown.replace(frame.clone());
+        let Ok(()) = match &shown {
+            Some(shown) => raster::redraw(shown, frame, &mut self.canvas),
+            None => raster::draw(frame, &mut self.canvas),
+        };
+        if shown.is_none() {
+            self.file.rewind()?;
+            let black = self.line(&[]);
+            (0..height).try_for_each(|_| self.file.write_all(&black))?;
+        }
+        let scale = self.geometry.scale();
+        let top = (height - HEIGHT * scale) / 2;
+        let changed_lines = std::mem::replace(&mut self.canvas.changed_lines, [false; HEIGHT]);
+        for (y, pixels) in self
+            .canvas
+            .pixels
+            .chunks(WIDTH)
+            .enumerate()
+            .filter(|(y, _)| changed_lines[*y])
+        {
+            self.file
+                .seek(SeekFrom::Start(((top + y * scale) * stride) as u64))?;
+            self.file.write_all(&self.line(pixels).repeat(scale))?;
+        }
+        Ok(())
+    }
+
+    /// One line of the device: these pixels enlarged, in the middle of black.
+    fn line(&self, pixels: &[Rgb888]) -> Vec<u8> {
+        let Geometry {
+            width,
+            pixel_bytes,
+            stride,
+            ..
+        } = self.geometry;
+        let scale = self.geometry.scale();
+        let margin = width - pixels.len() * scale;
+        let mut line = Vec::with_capacity(stride);
+        let mut add = |color: Rgb888, count: usize| {
+            let narrow = Rgb565::from(color).into_storage().to_ne_bytes();
+            let wide = (0xff00_0000 | color.into_storage()).to_ne_bytes();
+            let bytes: &[u8] = if pixel_bytes == 2 { &narrow } else { &wide };
+            (0..count).for_each(|_| line.extend_from_slice(bytes));
+        };
+        add(Rgb888::BLACK, margin / 2);
+        pixels
+            .chunk_by(PartialEq::eq)
+            .for_each(|alike| add(alike[0], alike.len() * scale));
+        add(Rgb888::BLACK, margin.div_ceil(2));
+        line.resize(stride, 0);
+        line
+    }
+}
+
+/// The screen at its own size.
+struct Canvas {
+    pixels: Vec<Rgb888>,
+    changed_lines: [bool; HEIGHT],
+}
+
+impl OriginDimensions for Canvas {
+    fn size(&self) -> Size {
+        Size::new(WIDTH as u32, HEIGHT as u32)
+    }
+}
+
+impl DrawTarget for Canvas {
+    type Color = Rgb888;
+    type Error = Infallible;
+
+    fn draw_iter<I: IntoIterator<Item = Pixel<Rgb888>>>(
+        &mut self,
+        pixels: I,
+    ) -> Result<(), Infallible> {
+        for Pixel(at, color) in pixels {
+            let (x, y) = (at.x as usize, at.y as usize);
+            self.changed_lines[y] |=
+                std::mem::replace(&mut self.pixels[y * WIDTH + x], color) != color;
+        }
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn lines_lie_a_stride_apart_and_a_cleared_pixel_is_written_too() {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        let geometry = Geometry {
+            width: 645,
+            height: 403,
+            pixel_bytes: 2,
+            stride: 1300,
+        };
+        let mut framebuffer = Framebuffer::open(file.path(), Some(geometry)).unwrap();
+        let mut lit_after = |frame: &Frame| -> Vec<(usize, usize)> {
+            framebuffer.show(frame).unwrap();
+            let bytes = std::fs::read(file.path()).unwrap();
+            assert_eq!(bytes.len(), 403 * 1300);
+            let lit = bytes
+                .chunks(2)
+                .enumerate()
+                .filter(|(_, pixel)| *pixel != [0, 0]);
+            lit.map(|(at, _)| (at % 650, at / 650)).collect()
+        };
+        let mut frame = Frame::EMPTY;
+        frame.palette[1] = [255; 3];
+        frame.charset[0][7] = 1;
+        frame.put(39, 24, 0, 1);
+        assert_eq!(
+            lit_after(&frame),
+            [(640, 399), (641, 399), (640, 400), (641, 400)]
+        );
+        assert_eq!(lit_after(&Frame::EMPTY), []);
+    }
+}
