@@ -22,5 +22,11 @@ export function listenToKeys(screen, buttons) {
     if (!event.repeat) buttons.hold(`key ${event.key}`, button);
   });
   document.addEventListener("keyup", (event) => buttons.hold(`key ${event.key}`));
+  // After a click on Sound or Full screen, the next space is meant for the game and not for that button.
+  document.addEventListener("click", ({ target, detail }) => {
+    const isOnButton = detail > 0 && target instanceof Element && target.closest("button") === document.activeElement;
+    if (isOnButton && buttons.wants("fire") && !target.closest("dialog, details"))
+      screen.focus({ preventScroll: true });
+  });
   screen.addEventListener("blur", () => buttons.releaseAll("key"));
 }

@@ -53,7 +53,8 @@ export class TouchPad {
     this.#pad.hidden = !game;
     for (const [button, key] of this.#keys) {
       if (button !== "fire") key.disabled = !game?.playing;
-      else if (!game?.playing || game.paused) key.textContent = "Play";
+      else if (!game?.playing) key.textContent = "Play";
+      else if (game.paused) key.textContent = "Resume";
       else key.textContent = game.name === "lander" ? "Thrust" : "Fire";
     }
   }
