@@ -1,25 +1,43 @@
 //! The glyphs that widgets draw with.
 //!
-//! Whatever moves has a fixed code, so a difference between two frames holds cells and no glyphs.
-//! Marks that stand still are defined as they are needed, in the codes that are left.
+//! Whatever moves comes in whole families, so a difference between two frames holds cells and no
+//! glyphs. Marks that stand still are defined one by one, in the codes that are left.
 
 use crate::frame::{Frame, Glyph};
 use crate::glyphs::{Bars, SLIM, Strokes, grid, picture};
 
-const FIRST_FIXED: u8 = 200;
-pub(super) const BARS: Bars = Bars::solid(FIRST_FIXED);
-pub(super) const UPRIGHT_BARS: Bars = Bars::upright(BARS.end(), 0xff);
-pub(super) const STROKES: Strokes = Strokes::upright(UPRIGHT_BARS.end());
-pub(super) const TRACK: u8 = STROKES.end();
+pub(super) const TRACK: u8 = 240;
 const FIRST_ICON: u8 = TRACK + 1;
 
-/// How much of its row a level bar fills.
+/// How much of its rows a level bar fills.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Thickness {
-    /// All of it, so that rows join into a tall bar.
-    Solid,
+    /// Several rows that join, and stop short of the text below.
+    Tall,
+    /// One row, clear of the text above and below.
+    Thick,
     /// So little that bars on neighbouring rows stay apart.
     Slim,
+}
+
+impl Thickness {
+    /// The pixel rows of a bar's last row of cells, bit 7 at the top.
+    pub const fn last_rows(self) -> u8 {
+        match self {
+            Self::Tall => 0b1111_1100,
+            Self::Thick => 0b0111_1110,
+            Self::Slim => SLIM,
+        }
+    }
+}
+
+/// The families that one line of a meter's cells is drawn with.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Families {
+    pub bars: Bars,
+    pub strokes: Strokes,
+    /// The pixels across the track that a bar fills.
+    pub across: u8,
 }
 
 /// A sign of one cell.
@@ -92,40 +110,48 @@ impl Icon {
     }
 }
 
-/// The widgets' share of a scene's character set: the codes from 200 on, and spare ones below.
+/// The widgets' share of a scene's character set: the icons from 240 on, and spare codes below them.
 #[derive(Debug)]
 pub struct Kit {
     thickness: Thickness,
     /// Spare codes are reserved from here up.
     lowest_free: u8,
-    /// Marks are defined from the fixed codes down to here.
+    /// Marks are defined from the icons down to here.
     lowest_mark: u8,
-    level_strokes: Option<Strokes>,
+    /// For a level meter's last row, and for its other rows.
+    level: Option<[Families; 2]>,
+    upright: Option<Families>,
 }
 
 impl Kit {
-    /// Defines the fixed glyphs, and keeps the codes from `first_spare` up to them for marks.
+    /// Defines the icons, and keeps the codes from `first_spare` up to them for what is drawn later.
+    ///
+    /// Level meters need 23 codes, or 38 if they are tall, and upright ones and trends 23.
     pub fn install(charset: &mut [Glyph; 256], first_spare: u8, thickness: Thickness) -> Self {
-        let (bars, strokes, track) = match thickness {
-            Thickness::Solid => (BARS, STROKES, grid(0x44, 0x22)),
-            Thickness::Slim => (
-                Bars::slim(FIRST_FIXED),
-                STROKES.masked(SLIM),
-                grid(0x44, 0x10),
-            ),
+        charset[usize::from(TRACK)] = match thickness {
+            Thickness::Tall => grid(0x44, 0x44),
+            Thickness::Thick => grid(0x44, 0x24),
+            Thickness::Slim => grid(0x44, 0x10),
         };
-        bars.install(charset);
-        strokes.install(charset);
-        UPRIGHT_BARS.install(charset);
-        charset[usize::from(TRACK)] = track;
         for (slot, (_, glyph)) in charset[usize::from(FIRST_ICON)..].iter_mut().zip(ICONS) {
             *slot = glyph;
         }
         Self {
             thickness,
-            lowest_free: first_spare.min(FIRST_FIXED),
-            lowest_mark: FIRST_FIXED,
-            level_strokes: None,
+            lowest_free: first_spare.min(TRACK),
+            lowest_mark: TRACK,
+            level: None,
+            upright: None,
+        }
+    }
+
+    /// Installs the families of level meters, upright ones or both, before marks can take their codes.
+    pub fn prepare(&mut self, frame: &mut Frame, level: bool, upright: bool) {
+        if level {
+            self.level(frame);
+        }
+        if upright {
+            self.upright(frame);
         }
     }
 
@@ -141,7 +167,7 @@ impl Kit {
     /// A code that shows `glyph`, or `None` once the spare codes have run out.
     pub fn define(&mut self, frame: &mut Frame, glyph: Glyph) -> Option<u8> {
         let known =
-            (self.lowest_mark..FIRST_FIXED).find(|&code| frame.charset[usize::from(code)] == glyph);
+            (self.lowest_mark..TRACK).find(|&code| frame.charset[usize::from(code)] == glyph);
         if known.is_some() || self.lowest_mark == self.lowest_free {
             return known;
         }
@@ -150,17 +176,56 @@ impl Kit {
         Some(self.lowest_mark)
     }
 
-    /// The strokes that mark an upright bar's peak, installed on the first call.
-    pub fn level_strokes(&mut self, frame: &mut Frame) -> Option<Strokes> {
-        if self.level_strokes.is_none() {
-            let strokes = Strokes::level(self.reserve(Strokes::CODES)?);
-            strokes.install(&mut frame.charset);
-            self.level_strokes = Some(strokes);
+    pub(super) fn level(&mut self, frame: &mut Frame) -> Option<[Families; 2]> {
+        if self.level.is_none() {
+            let across = self.thickness.last_rows();
+            let is_tall = self.thickness == Thickness::Tall;
+            let bars = Bars::level(self.reserve(Bars::CODES + Strokes::CODES)?, across);
+            let strokes = Strokes::upright(bars.end()).masked(if is_tall { 0xff } else { across });
+            let last = Families {
+                bars,
+                strokes,
+                across,
+            }
+            .install(frame);
+            let solid = if is_tall {
+                self.reserve(Bars::CODES)
+            } else {
+                None
+            };
+            let others = solid.map_or(last, |first| {
+                Families {
+                    bars: Bars::solid(first),
+                    strokes,
+                    across: 0xff,
+                }
+                .install(frame)
+            });
+            self.level = Some([last, others]);
         }
-        self.level_strokes
+        self.level
     }
 
-    pub(super) fn thickness(&self) -> Thickness {
-        self.thickness
+    pub(super) fn upright(&mut self, frame: &mut Frame) -> Option<Families> {
+        if self.upright.is_none() {
+            let bars = Bars::upright(self.reserve(Bars::CODES + Strokes::CODES)?, 0xff);
+            self.upright = Some(
+                Families {
+                    bars,
+                    strokes: Strokes::level(bars.end()),
+                    across: 0xff,
+                }
+                .install(frame),
+            );
+        }
+        self.upright
+    }
+}
+
+impl Families {
+    fn install(self, frame: &mut Frame) -> Self {
+        self.bars.install(&mut frame.charset);
+        self.strokes.install(&mut frame.charset);
+        self
     }
 }

@@ -1,7 +1,7 @@
 //! Digits of several cells, to be read across a workshop.
 //!
 //! A digit is two rounded boxes, one on the other, with some of their sides left out. So the digits of
-//! one size share most of their cells, and all fit in about 30 codes.
+//! one size share most of their cells, and all fit in some 40 codes.
 
 use heapless::Vec;
 
@@ -45,6 +45,8 @@ pub enum DigitSize {
 /// A digit's measures in pixels.
 #[derive(Clone, Copy)]
 struct Measures {
+    /// The clear pixels above it.
+    top: usize,
     width: usize,
     height: usize,
     stroke: usize,
@@ -56,13 +58,14 @@ impl DigitSize {
     pub const ALL: [Self; 4] = [Self::Small, Self::Medium, Self::Large, Self::Huge];
 
     const fn measures(self) -> Measures {
-        let (width, height, stroke, radius) = match self {
-            Self::Small => (12, 14, 2, 4),
-            Self::Medium => (13, 21, 3, 5),
-            Self::Large => (24, 36, 6, 8),
-            Self::Huge => (32, 56, 8, 8),
+        let (top, width, height, stroke, radius) = match self {
+            Self::Small => (1, 12, 14, 2, 4),
+            Self::Medium => (0, 13, 21, 3, 5),
+            Self::Large => (2, 24, 36, 6, 8),
+            Self::Huge => (0, 32, 56, 8, 12),
         };
         Measures {
+            top,
             width,
             height,
             stroke,
@@ -99,6 +102,9 @@ impl DigitSize {
 
 impl Measures {
     fn is_set(self, character: char, shape: &[&str; 6], x: usize, y: usize) -> bool {
+        let Some(y) = y.checked_sub(self.top) else {
+            return false;
+        };
         let waist = (self.height - self.stroke) / 2;
         let upright_of_plus =
             character == '+' && self.on_stem(x) && (2 * y + 1).abs_diff(self.height) < self.width;
@@ -163,7 +169,7 @@ impl LargeFont {
             tiles: Vec::new(),
             cells: [[None; MOST_CELLS]; SHAPES.len()],
         };
-        let baseline = (measures.height - 1) % CELL + 1;
+        let baseline = (measures.top + measures.height - 1) % CELL + 1;
         let dot = measures.stroke.max(3).min(baseline);
         let left = if dot < 5 { 1 } else { 0 };
         font.index(tile(|x, y| {

@@ -1,10 +1,9 @@
 //! A bar on its track, level or upright, with its peaks, limits and setpoint.
 
-use super::kit::{BARS, STROKES, TRACK, UPRIGHT_BARS};
-use super::{Area, Icon, Kit, Scale, Thickness, readout};
-use crate::frame::{AMBER, CELL, COLUMNS, Frame, Glyph, RED, TEXT};
-use crate::glyphs::{SLIM, grid};
-use crate::{bar, text};
+use super::strip::Strip;
+use super::{Area, Kit, Scale, readout};
+use crate::frame::{AMBER, CELL, COLUMNS, Frame, RED, TEXT};
+use crate::text;
 
 /// The palette indexes of a meter's parts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -102,12 +101,26 @@ impl Meter {
 
     /// Draws it across `area`, growing to the right.
     pub fn draw(&self, frame: &mut Frame, kit: &mut Kit, area: Area) {
-        for row in area.rows() {
-            let ticks = self.ticks && row + 1 == area.rows().end;
-            if ticks || row == area.row {
-                let strip = Strip::draw(Self { ticks, ..*self }, frame, kit, area.width, false);
+        let Some([last, others]) = kit.level(frame) else {
+            return;
+        };
+        let last_row = area.rows().end.saturating_sub(1).max(area.row);
+        for (rows, families, ticks) in [
+            (area.row..last_row, others, false),
+            (last_row..area.rows().end, last, self.ticks),
+        ] {
+            if !rows.is_empty() {
+                let strip = Strip::draw(
+                    Self { ticks, ..*self },
+                    frame,
+                    kit,
+                    families,
+                    area.width,
+                    false,
+                );
                 for (column, (code, ink)) in area.columns().zip(strip) {
-                    (row..area.rows().end).for_each(|row| frame.put(column, row, code, ink));
+                    rows.clone()
+                        .for_each(|row| frame.put(column, row, code, ink));
                 }
             }
         }
@@ -115,7 +128,10 @@ impl Meter {
 
     /// Draws it as a column in `area`, growing upward.
     pub fn draw_upright(&self, frame: &mut Frame, kit: &mut Kit, area: Area) {
-        let strip = Strip::draw(*self, frame, kit, area.height, true);
+        let Some(families) = kit.upright(frame) else {
+            return;
+        };
+        let strip = Strip::draw(*self, frame, kit, families, area.height, true);
         for (row, (code, ink)) in area.rows().zip(strip) {
             area.columns()
                 .for_each(|column| frame.put(column, row, code, ink));
@@ -156,218 +172,4 @@ impl Meter {
             }
         }
     }
-}
-
-/// One line of a meter's cells while it is built, from the left or from the top.
-struct Strip<'a> {
-    meter: Meter,
-    frame: &'a mut Frame,
-    kit: &'a mut Kit,
-    upright: bool,
-    pixels: usize,
-    cells: [(u8, u8); COLUMNS],
-    /// For each marked cell, the code of a full bar with the mark cut out.
-    notches: [Option<u8>; COLUMNS],
-}
-
-impl<'a> Strip<'a> {
-    fn draw(
-        meter: Meter,
-        frame: &'a mut Frame,
-        kit: &'a mut Kit,
-        cells: usize,
-        upright: bool,
-    ) -> [(u8, u8); COLUMNS] {
-        let cells = cells.clamp(1, COLUMNS);
-        let track = if upright {
-            kit.define(frame, grid(0x44, 0x22))
-        } else {
-            None
-        };
-        let mut strip = Self {
-            meter: Meter {
-                scale: meter.scale.with_zero_on_edge(cells),
-                ..meter
-            },
-            frame,
-            kit,
-            upright,
-            pixels: cells * CELL,
-            cells: [(track.unwrap_or(TRACK), meter.inks.track); COLUMNS],
-            notches: [None; COLUMNS],
-        };
-        strip.track();
-        strip.peaks();
-        if let Some(value) = meter.value {
-            strip.bar(value);
-            strip.arrow(value);
-        }
-        strip.cells
-    }
-
-    /// The screen's pixel for one that is counted from the scale's low end.
-    fn place(&self, pixel: usize) -> usize {
-        let pixel = pixel.min(self.pixels - 1);
-        if self.upright {
-            self.pixels - 1 - pixel
-        } else {
-            pixel
-        }
-    }
-
-    fn pixel(&self, value: f64) -> usize {
-        self.meter.scale.pixel(value, self.pixels)
-    }
-
-    fn full(&self) -> u8 {
-        if self.upright {
-            UPRIGHT_BARS.full()
-        } else {
-            BARS.full()
-        }
-    }
-
-    /// A glyph from masks along and across the track.
-    fn glyph(&self, along: u8, across: u8) -> Glyph {
-        if self.upright {
-            grid(across, along)
-        } else {
-            grid(along, across)
-        }
-    }
-
-    fn track(&mut self) {
-        let Meter {
-            scale,
-            marks,
-            inks,
-            ticks,
-            ..
-        } = self.meter;
-        for (limit, ink, high) in marks.limits(inks) {
-            let edge = self.pixel(limit);
-            for middle in (CELL / 2..self.pixels)
-                .step_by(CELL)
-                .filter(|&middle| (middle >= edge) == high)
-            {
-                self.cells[self.place(middle) / CELL].1 = ink;
-            }
-        }
-        let slim = !self.upright && self.kit.thickness() == Thickness::Slim;
-        for &tick in if ticks {
-            scale.ticks()
-        } else {
-            Default::default()
-        }
-        .iter()
-        {
-            let place = self.place(self.pixel(tick));
-            let glyph = self.glyph(0x80 >> (place % CELL), if slim { 0x1c } else { 0x0f });
-            if let Some(code) = self.kit.define(self.frame, glyph) {
-                self.cells[place / CELL] = (code, inks.scale);
-            }
-        }
-        for (limit, ink, _) in marks.limits(inks) {
-            self.mark(limit, ink, if slim { SLIM & !0x10 } else { 0xee }, 0);
-        }
-        if let Some(setpoint) = marks.setpoint {
-            self.mark(setpoint, inks.setpoint, 0x7c, 0x38);
-        }
-    }
-
-    /// Marks `value` with the pixels `across` the track, and `beside` them on either side.
-    fn mark(&mut self, value: f64, ink: u8, across: u8, beside: u8) {
-        if self.meter.scale.is_under(value) || self.meter.scale.is_over(value) {
-            return;
-        }
-        let place = self.place(self.pixel(value));
-        let along = 0x80 >> (place % CELL);
-        let glyph = combine(
-            self.glyph(along, across),
-            self.glyph(along << 1 | along >> 1, beside),
-            |a, b| a | b,
-        );
-        let notched = combine(
-            self.frame.charset[usize::from(self.full())],
-            glyph,
-            |bar, mark| bar & !mark,
-        );
-        // Both are defined wherever the bar is, so that no code changes as it moves.
-        let plain = if self.upright {
-            Icon::Rule.code()
-        } else {
-            STROKES.at(place)
-        };
-        self.cells[place / CELL] = (self.kit.define(self.frame, glyph).unwrap_or(plain), ink);
-        self.notches[place / CELL] = self.kit.define(self.frame, notched);
-    }
-
-    fn peaks(&mut self) {
-        let strokes = if self.upright {
-            self.kit.level_strokes(self.frame)
-        } else {
-            Some(STROKES)
-        };
-        let (Some((low, high)), Some(strokes)) = (self.meter.peak, strokes) else {
-            return;
-        };
-        let origin = self.meter.scale.origin(self.pixels);
-        let (low, high) = (self.pixel(low), self.pixel(high));
-        for last_filled in [
-            (low < origin).then_some(low),
-            (high > origin).then(|| high - 1),
-        ]
-        .into_iter()
-        .flatten()
-        {
-            let place = self.place(last_filled);
-            self.cells[place / CELL] = (strokes.at(place), self.meter.inks.peak);
-        }
-    }
-
-    fn bar(&mut self, value: f64) {
-        let ends = [self.meter.scale.origin(self.pixels), self.pixel(value)];
-        let [a, b] = ends.map(|end| if self.upright { self.pixels - end } else { end } as i32);
-        let family = if self.upright { UPRIGHT_BARS } else { BARS };
-        for (cell, mut code) in bar::cells(family, a.min(b), a.max(b), self.pixels) {
-            if self.meter.hatched {
-                let hatched = combine(
-                    self.frame.charset[usize::from(code)],
-                    HATCH,
-                    |bar, hatch| bar & hatch,
-                );
-                code = self.kit.define(self.frame, hatched).unwrap_or(code);
-            } else if code == self.full() {
-                code = self.notches[cell].unwrap_or(code);
-            }
-            self.cells[cell] = (code, self.meter.inks.bar);
-        }
-    }
-
-    /// Tips the end that `value` is off with an arrow.
-    fn arrow(&mut self, value: f64) {
-        let (end, icon) = match (
-            self.meter.scale.is_under(value),
-            self.meter.scale.is_over(value),
-            self.upright,
-        ) {
-            (true, _, false) => (0, Icon::Left),
-            (true, _, true) => (0, Icon::Down),
-            (_, true, false) => (self.pixels, Icon::Right),
-            (_, true, true) => (self.pixels, Icon::Up),
-            _ => return,
-        };
-        self.cells[self.place(end) / CELL] = (icon.code(), self.meter.inks.bar);
-    }
-}
-
-const HATCH: Glyph = [0x33, 0x66, 0xcc, 0x99, 0x33, 0x66, 0xcc, 0x99];
-
-/// Whether `glyph` is a piece of a hatched bar.
-pub fn is_hatched(glyph: &Glyph) -> bool {
-    combine(*glyph, HATCH, |pixels, hatch| pixels & !hatch) == [0; CELL]
-}
-
-fn combine(a: Glyph, b: Glyph, operation: fn(u8, u8) -> u8) -> Glyph {
-    core::array::from_fn(|y| operation(a[y], b[y]))
 }

@@ -15,14 +15,16 @@ mod large;
 mod meter;
 pub mod readout;
 mod scale;
+mod strip;
 #[cfg(test)]
 mod tests;
 mod trend;
 
 pub use kit::{Icon, Kit, Thickness};
 pub use large::{DigitSize, LargeDigits, LargeFont};
-pub use meter::{Inks, Marks, Meter, is_hatched};
+pub use meter::{Inks, Marks, Meter};
 pub use scale::{Scale, Wanted};
+pub use strip::is_hatched;
 pub use trend::Plot;
 
 use core::ops::Range;

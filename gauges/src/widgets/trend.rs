@@ -1,6 +1,5 @@
 //! A channel's history: a column of cells for each stretch of time.
 
-use super::kit::UPRIGHT_BARS;
 use super::{Icon, Inks, Kit, Marks, Scale, readout};
 use crate::frame::{CELL, COLUMNS, Frame};
 use crate::glyphs::grid;
@@ -34,14 +33,26 @@ impl Plot {
         row: usize,
         height: usize,
     ) {
+        let Some(families) = kit.upright(frame) else {
+            return;
+        };
         let pixels = height.max(1) * CELL;
         let y = |value: f64| row * CELL + pixels - 1 - self.scale.pixel(value, pixels - 1);
         let on_scale = |value: f64| !self.scale.is_under(value) && !self.scale.is_over(value);
 
+        let ends = [self.scale.min(), self.scale.max()];
         let ticks = self.scale.ticks();
+        let every = (ticks.len() + 1).div_ceil(height.max(3) / 3 + 1);
+        let is_clear_of_ends = |tick: &&f64| {
+            ends.iter()
+                .all(|&end| (y(end) / CELL).abs_diff(y(**tick) / CELL) > 1)
+        };
         let ticks = ticks
             .iter()
-            .step_by(ticks.len().div_ceil(height.max(3) / 3).max(1));
+            .skip(every - 1)
+            .step_by(every)
+            .filter(is_clear_of_ends)
+            .chain(&ends);
         let grid_lines = ticks.clone().map(|&tick| (tick, self.inks.track, 0x88));
         let limits = self
             .marks
@@ -82,7 +93,7 @@ impl Plot {
             } else {
                 bar::run_down(
                     frame,
-                    &UPRIGHT_BARS,
+                    &families.bars,
                     column,
                     top as i32,
                     bottom as i32 + 1,

@@ -1,17 +1,17 @@
 //! One channel: its value, its statistics and its trend.
 
 use blockgauge_gauges::frame::{COLUMNS, Frame};
-use blockgauge_gauges::widgets::{Area, DigitSize, Plot, Scale, Thickness, Wanted, readout};
+use blockgauge_gauges::widgets::{Area, DigitSize, Inks, Plot, Scale, Thickness, Wanted, readout};
 
 use super::canvas::Canvas;
 use super::dial::{self, Dial, unit_cells};
 use super::theme::{ALARM, BAR, MUTED, TEXT, WARNING};
 use super::words::{clip, number, printable};
-use super::{Look, heads};
+use super::{Look, heads, labels};
 use crate::bench::{Gauge, Span, Trend};
 use crate::config::Style;
 
-/// The rows of the value, its bar and its statistics, under the title.
+/// The rows of the value and its statistics, under the title.
 const HEAD_ROWS: usize = 8;
 
 /// The `channel/NAME` view.
@@ -28,6 +28,7 @@ pub fn channel(look: &Look, gauge: &Gauge, trend: &Trend, blink: bool) -> Frame 
         String::new()
     };
     canvas.title(look.title.as_deref().unwrap_or("Blockgauge"), &name);
+    canvas.kit.prepare(&mut canvas.frame, false, true);
     let plot_codes = canvas.kit.reserve(Plot::CODES);
 
     let head = Area {
@@ -45,7 +46,7 @@ pub fn channel(look: &Look, gauge: &Gauge, trend: &Trend, blink: bool) -> Frame 
             heads::beside(
                 &mut canvas,
                 &dial,
-                &super::labels::shorten(&[&dial.label], 0, room),
+                &labels::shorten(&[&dial.label], 0, room),
                 digits,
                 head,
                 unit_room,
@@ -67,7 +68,7 @@ pub fn channel(look: &Look, gauge: &Gauge, trend: &Trend, blink: bool) -> Frame 
         .map(|extent| extent.map(|extent| (extent.low, extent.high)));
     if let Some(first_code) = plot_codes.filter(|_| row + 3 < axis_row) {
         let scale = trend_scale(wanted, &columns).unwrap_or(dial.meter.scale);
-        let inks = blockgauge_gauges::widgets::Inks {
+        let inks = Inks {
             bar: BAR,
             ..dial.meter.inks
         };

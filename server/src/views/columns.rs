@@ -21,22 +21,22 @@ pub(super) fn foot_rows(count: usize) -> usize {
 pub(super) fn draw(canvas: &mut Canvas, dials: &[&Dial], area: Area) -> Vec<Area> {
     let height = area.height - foot_rows(dials.len());
     let scale = dials[0].meter.scale;
-    let axis = if dials.iter().all(|dial| dial.meter.scale == scale) {
-        axis(
-            canvas,
-            scale,
-            Area {
-                width: COLUMNS - 2 * dials.len(),
-                height,
-                ..area
-            },
-        )
-    } else {
-        0
-    };
+    let mut marks = axis_marks(scale, Area { height, ..area });
+    let mut axis = marks
+        .iter()
+        .map(|(_, label)| label.len() + 1)
+        .max()
+        .unwrap_or(0);
+    if axis + 2 * dials.len() > COLUMNS || dials.iter().any(|dial| dial.meter.scale != scale) {
+        (marks, axis) = (Vec::new(), 0);
+    }
     let pitch = (COLUMNS - axis) / dials.len();
     let thickness = (pitch * 2 / 3).clamp(1, 6);
     let left = axis + (COLUMNS - axis - pitch * dials.len()) / 2;
+
+    for (row, label) in &marks {
+        canvas.write_right(left - 1, *row, label, MUTED);
+    }
 
     let whole: Vec<&str> = dials.iter().map(|dial| dial.label.as_str()).collect();
     let (tags, lettered) = tags(&whole, pitch);
@@ -120,8 +120,8 @@ fn tags(labels: &[&str], pitch: usize) -> (Vec<String>, bool) {
     }
 }
 
-/// Labels `scale` down the left of `room` if it is wide enough, and returns the cells that this took.
-fn axis(canvas: &mut Canvas, scale: Scale, room: Area) -> usize {
+/// The rows of `room` that `scale` is labelled in, and their labels.
+fn axis_marks(scale: Scale, room: Area) -> Vec<(usize, readout::Digits)> {
     let scale = scale.with_zero_on_edge(room.height);
     let ticks = scale.ticks();
     let mut labels: Vec<(usize, readout::Digits)> = Vec::new();
@@ -137,16 +137,5 @@ fn axis(canvas: &mut Canvas, scale: Scale, room: Area) -> usize {
             labels.push((row, readout::tick(value, scale)));
         }
     }
-    let end = labels
-        .iter()
-        .map(|(_, label)| label.len())
-        .max()
-        .unwrap_or(0);
-    if end >= room.width {
-        return 0;
-    }
-    for (row, label) in &labels {
-        canvas.write_right(end, *row, label, MUTED);
-    }
-    end + 1
+    labels
 }

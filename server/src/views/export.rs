@@ -3,7 +3,7 @@
 use std::convert::Infallible;
 
 use blockgauge_gauges::frame::{CELL, COLUMNS, Frame, Glyph, HEIGHT, Rgb, WIDTH};
-use blockgauge_gauges::widgets::Icon;
+use blockgauge_gauges::widgets::{Icon, Thickness, is_hatched};
 use blockgauge_gauges::{font, raster};
 use embedded_graphics::pixelcolor::Rgb888;
 use embedded_graphics::prelude::{DrawTarget, OriginDimensions, Pixel, RgbColor, Size};
@@ -83,7 +83,10 @@ fn likeness(glyph: &Glyph) -> char {
         .fold(0_u8, |all, &line| all << 1 | u8::from(line != 0));
     let [width, height] = [columns, rows].map(|mask| mask.count_ones() as usize);
     let set: usize = glyph.iter().map(|line| line.count_ones() as usize).sum();
-    let is_bar_high = rows == 0xff || rows == blockgauge_gauges::glyphs::SLIM;
+    let is_bar_high = rows == 0xff
+        || [Thickness::Tall, Thickness::Thick, Thickness::Slim]
+            .map(Thickness::last_rows)
+            .contains(&rows);
     match set == width * height {
         _ if set == 0 => ' ',
         true if is_bar_high && columns.leading_ones() as usize == width => FROM_LEFT[width - 1],
@@ -108,7 +111,7 @@ fn likeness(glyph: &Glyph) -> char {
         }
         true if set <= 4 => '·',
         _ if is_bar_high && columns == 0xff && set * 4 >= 3 * width * height => '█',
-        _ if blockgauge_gauges::widgets::is_hatched(glyph) => '▒',
+        _ if is_hatched(glyph) => '▒',
         _ => braille(glyph),
     }
 }

@@ -96,7 +96,15 @@ impl Shares {
 
     pub fn of<'a>(dials: impl Iterator<Item = &'a Dial<'a>> + Clone) -> Self {
         let most = |cells: fn(&Dial) -> usize| dials.clone().map(cells).max().unwrap_or(0);
-        let number = (most(|dial| dial.widest) + 1).clamp(LEAST_WIDTH, 10);
+        // Longer numbers take a prefix, which leaves more to the bars.
+        let number = most(|dial| {
+            if dial.widest > 9 && dial.gauge.settings.states.is_none() {
+                0
+            } else {
+                dial.widest + 1
+            }
+        })
+        .clamp(LEAST_WIDTH, 10);
         let unit = most(|dial| unit_cells(&dial.unit)).min(8);
         let label = most(|dial| width(&dial.label))
             .min(COLUMNS - Self::ICONS - Self::LEAST_BAR - number - unit);
@@ -152,7 +160,8 @@ pub(super) fn large_width(dial: &Dial, size: DigitSize) -> usize {
     }
 }
 
-/// A large readout at the right of `area`, whose last `unit_room` cells are for the unit.
+/// A large readout in `area`: at the right over a bar, and otherwise at the left, under its label.
+/// The last `unit_room` cells are for the unit.
 ///
 /// Returns its first column. What cannot be shown large is shown small.
 pub(super) fn large(
@@ -165,6 +174,7 @@ pub(super) fn large(
     let size = digits.size();
     let (end, foot) = (area.columns().end - unit_room, area.row + digits.baseline());
     let mut room = area.width - unit_room;
+
     if dial.style == Style::Lamp {
         lamp(
             canvas,
@@ -177,6 +187,13 @@ pub(super) fn large(
         );
         room = room.saturating_sub(size.rows() + 1);
     }
+    let end_of = |cells: usize| {
+        if dial.style == Style::Bar {
+            end
+        } else {
+            end - room + cells
+        }
+    };
     let mut readings = (LEAST_WIDTH..=dial.widest.max(10))
         .rev()
         .map(|cells| dial.reading(cells));
@@ -184,6 +201,8 @@ pub(super) fn large(
         .find(|reading| matches!(reading, Reading::Word(_)) || size.width(reading.text()) <= room)
     {
         Some(Reading::Number(number)) => {
+            let field = size.width(&number).max(large_width(dial, size)).min(room);
+            let end = end_of(field);
             let column = end - size.width(&number);
             digits.write(&mut canvas.frame, column, area.row, &number, dial.color);
             canvas.write(
@@ -199,7 +218,7 @@ pub(super) fn large(
                 .into_iter()
                 .filter(|&times| times <= size.rows() && enlarged_width(&word, times) <= room)
             {
-                let column = end - enlarged_width(&word, times);
+                let column = end_of(enlarged_width(&word, times)) - enlarged_width(&word, times);
                 if canvas.write_enlarged(
                     column,
                     area.row + size.rows() - times,
@@ -213,7 +232,14 @@ pub(super) fn large(
         }
         None => {}
     }
-    readout(canvas, dial, area.columns().end, foot, room, unit_room)
+    readout(
+        canvas,
+        dial,
+        end_of(width(dial.reading(room).text()).min(room)) + unit_room,
+        foot,
+        room,
+        unit_room,
+    )
 }
 
 /// A square with round corners: filled when it is on, and an outline when it is off.
@@ -273,18 +299,30 @@ pub(super) fn stacked(
     unit_room: usize,
 ) {
     let end = area.columns().end;
-    let column = canvas.write(area.column, area.row, label, TEXT) + 1;
-    let column = badges::draw(canvas, column, end, area.row, &dial.badges);
-    caption(
-        canvas,
-        dial,
-        (column, end),
-        area.row,
-        Area {
-            row: area.row - 1,
-            ..area
-        },
-    );
+    let above = Area {
+        row: area.row - 1,
+        ..area
+    };
+    let has_two_rows = area.height >= digits.size().rows() + 2;
+    let doubled = enlarged_width(label, 2);
+    if has_two_rows
+        && doubled + 12 <= area.width
+        && canvas.write_enlarged(area.column, area.row, label, 2, TEXT)
+    {
+        badges::draw(
+            canvas,
+            area.column + doubled + 1,
+            end,
+            area.row + 1,
+            &dial.badges,
+        );
+        let column = canvas.write(area.column, above.row, label, BACKGROUND) + 1;
+        caption(canvas, dial, (column, end), above.row, above);
+    } else {
+        let column = canvas.write(area.column, area.row, label, TEXT) + 1;
+        let column = badges::draw(canvas, column, end, area.row, &dial.badges);
+        caption(canvas, dial, (column, end), area.row, above);
+    }
     large(
         canvas,
         dial,

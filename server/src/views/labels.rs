@@ -1,5 +1,7 @@
 //! Shortens long names so that they still differ.
 
+use std::cmp::Reverse;
+
 use blockgauge_gauges::text::width;
 
 use super::words::clip;
@@ -33,22 +35,37 @@ fn abridge(label: &str, others: &[&str], cells: usize) -> (String, bool) {
             .take_while(|(a, b)| **a == *b)
             .count()
     };
-    let mut forks: Vec<usize> = others
+    let mut parted: Vec<(usize, &str)> = others
         .iter()
         .filter(|other| **other != label)
-        .map(|other| shared(other).min(last))
+        .map(|other| (shared(other).min(last), *other))
         .collect();
-    forks.sort_unstable_by(|a, b| b.cmp(a));
-    forks.dedup();
+    parted.sort_unstable_by_key(|&(at, _)| Reverse(at));
 
-    // The word around a place, from there to its end and then back to its start.
     let word = |at: usize| {
         let in_word = |place: &usize| letters[*place].is_alphanumeric();
-        (at..=last)
+        let start = (0..at)
+            .rev()
             .take_while(in_word)
-            .take(8)
-            .chain((0..at).rev().take_while(in_word).take(8))
+            .take(7)
+            .last()
+            .unwrap_or(at);
+        start
+            ..=(at + 1..=last)
+                .take_while(in_word)
+                .take(7)
+                .last()
+                .unwrap_or(at)
     };
+    // The nearest relatives first. Another label that lacks one of the words so far needs no more.
+    let mut forks: Vec<usize> = Vec::new();
+    let mut telling: Vec<String> = Vec::new();
+    for (at, other) in parted {
+        if !forks.contains(&at) && telling.iter().all(|word| other.contains(word)) {
+            forks.push(at);
+            telling.push(letters[word(at)].iter().collect());
+        }
+    }
     let mut kept = vec![false; letters.len()];
     // The kept letters, and a `…` for each gap.
     let mut used = 1;
@@ -62,13 +79,17 @@ fn abridge(label: &str, others: &[&str], cells: usize) -> (String, bool) {
         kept[at]
     };
     let is_distinct = forks.iter().all(|&fork| keep(fork));
-    for &at in forks.iter().chain([&last]) {
-        word(at).all(&mut keep);
+    for &at in &forks {
+        (at..=*word(at).end()).all(&mut keep);
+        (*word(at).start()..at).rev().all(&mut keep);
     }
-    let first_fork = forks.last().copied().unwrap_or(0);
     // A beginning that all share says the least.
+    let first_fork = forks.last().copied().unwrap_or(0);
+    if first_fork == 0 && word(last).count() < cells / 2 {
+        word(last).rev().all(&mut keep);
+    }
     (first_fork..=last).all(&mut keep);
-    (0..=last).all(&mut keep);
+    (0..first_fork).rev().all(&mut keep);
 
     let shown = (0..=last).filter(|&at| kept[at] || at == 0 || kept[at - 1]);
     (

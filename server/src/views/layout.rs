@@ -43,7 +43,7 @@ const fn density(
 
 /// The roomiest first.
 const DENSITIES: [Density; 11] = [
-    density(Some(DigitSize::Huge), 10, 5, true, 1),
+    density(Some(DigitSize::Huge), 11, 5, true, 1),
     density(Some(DigitSize::Large), 6, 3, true, 1),
     density(Some(DigitSize::Large), 6, 2, true, 1),
     density(Some(DigitSize::Medium), 3, 2, true, 1),
@@ -60,8 +60,10 @@ impl Density {
     pub fn thickness(self) -> Thickness {
         if self.gap == 0 || self.head_rows == 0 {
             Thickness::Slim
+        } else if self.bar_rows == 1 {
+            Thickness::Thick
         } else {
-            Thickness::Solid
+            Thickness::Tall
         }
     }
 

@@ -124,9 +124,11 @@ fn dials(gauges: &[Gauge], blink: bool) -> Vec<Dial<'_>> {
 /// Returns each gauge's place in `dials` and on the screen.
 fn draw(canvas: &mut Canvas, dials: &[Dial], layout: &Layout) -> Vec<(usize, Area)> {
     let has = |wanted: fn(Style) -> bool| dials.iter().any(|dial| wanted(dial.style));
-    if has(|style| style == Style::Column) {
-        canvas.kit.level_strokes(&mut canvas.frame);
-    }
+    canvas.kit.prepare(
+        &mut canvas.frame,
+        has(|style| style == Style::Bar),
+        has(|style| style == Style::Column),
+    );
     let digits = layout
         .density
         .digits
@@ -165,17 +167,13 @@ fn draw(canvas: &mut Canvas, dials: &[Dial], layout: &Layout) -> Vec<(usize, Are
                         height: area.height,
                         ..layout::slot(place, members.len())
                     };
-                    let unit_room = if members.len() == 1 {
-                        layout.unit_room
-                    } else {
-                        unit_cells(&dials[index].unit)
-                    };
+                    let dial = &dials[index];
                     tile(
                         canvas,
-                        &dials[index],
+                        dial,
                         |cells| labels::shorten(&whole, index, cells),
                         digits,
-                        unit_room,
+                        unit_cells(&dial.unit),
                         area,
                     );
                     areas.push((index, area));

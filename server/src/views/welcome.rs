@@ -3,6 +3,7 @@
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
 
 use blockgauge_gauges::frame::{COLUMNS, Frame};
+use blockgauge_gauges::text::write_centered;
 use blockgauge_gauges::widgets::{Area, Meter, Scale, Thickness};
 
 use super::canvas::{Canvas, enlarged_width};
@@ -72,18 +73,20 @@ pub fn welcome(look: &Look, udp: &[SocketAddr], reports: &[SourceReport]) -> Fra
         .take(3)
         .collect();
     let mut row = 2;
-    if 9 + others.len() + lines.len() <= canvas.end_row {
+    if 10 + others.len() + lines.len() <= canvas.end_row {
         logo(&mut canvas);
         row = 9;
     } else {
         canvas.title("Blockgauge", "waiting for data");
     }
-    for report in others {
+    for report in &others {
         sources::headline(&mut canvas, report, row);
         row += 1;
     }
+    row += usize::from(!others.is_empty());
+    let margin = usize::from(lines.iter().all(|(line, _)| line.len() < COLUMNS));
     for (row, (line, color)) in (row..canvas.end_row).zip(lines) {
-        canvas.write(0, row, &line, color);
+        canvas.write(margin, row, &line, color);
     }
     canvas.frame
 }
@@ -109,5 +112,5 @@ fn logo(canvas: &mut Canvas) {
             height: 1,
         },
     );
-    blockgauge_gauges::text::write_centered(&mut canvas.frame, 7, "Waiting for data", MUTED);
+    write_centered(&mut canvas.frame, 7, "Waiting for data", MUTED);
 }

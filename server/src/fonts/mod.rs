@@ -1,11 +1,15 @@
 //! Users' fonts: C64 character sets, and the PNG sheet that `blockgauge charset export` writes.
 
+#[cfg(test)]
+mod tests;
+
 use std::fs::File;
 use std::io::{self, Cursor, Read};
 use std::path::Path;
 
 use blockgauge_gauges::font;
 use blockgauge_gauges::frame::{BLANK, CELL, Glyph};
+use blockgauge_gauges::glyphs::Bars;
 use blockgauge_gauges::widgets::{Kit, Thickness};
 
 /// A sheet's width and height: 16 glyphs each way.
@@ -143,7 +147,8 @@ pub fn export(path: &Path) -> io::Result<()> {
     let mut charset = [[0; CELL]; 256];
     font::install(&mut charset);
     font::install_extras(&mut charset);
-    Kit::install(&mut charset, u8::MAX, Thickness::Solid);
+    Bars::solid(128).install(&mut charset);
+    Kit::install(&mut charset, u8::MAX, Thickness::Tall);
     let mut pixels = vec![0; SHEET * SHEET];
     for (code, glyph) in (0..=u8::MAX).zip(charset) {
         for (y, x) in (0..CELL).flat_map(|y| (0..CELL).map(move |x| (y, x))) {

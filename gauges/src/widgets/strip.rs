@@ -1,0 +1,213 @@
+//! A meter's track, marks, peaks and bar, along one line of cells.
+
+use super::kit::{Families, TRACK};
+use super::{Icon, Kit, Meter};
+use crate::bar;
+use crate::frame::{CELL, COLUMNS, Frame, Glyph};
+use crate::glyphs::grid;
+
+/// One line of a meter's cells while it is built, from the left or from the top.
+pub(super) struct Strip<'a> {
+    meter: Meter,
+    frame: &'a mut Frame,
+    kit: &'a mut Kit,
+    families: Families,
+    upright: bool,
+    pixels: usize,
+    cells: [(u8, u8); COLUMNS],
+    /// For each marked cell, the code of a full bar with the mark cut out.
+    notches: [Option<u8>; COLUMNS],
+}
+
+impl<'a> Strip<'a> {
+    /// Returns each cell's code and ink.
+    pub fn draw(
+        meter: Meter,
+        frame: &'a mut Frame,
+        kit: &'a mut Kit,
+        families: Families,
+        cells: usize,
+        upright: bool,
+    ) -> [(u8, u8); COLUMNS] {
+        let cells = cells.clamp(1, COLUMNS);
+        let track = if upright {
+            kit.define(frame, grid(0x44, 0x22))
+        } else {
+            None
+        };
+        let mut strip = Self {
+            meter: Meter {
+                scale: meter.scale.with_zero_on_edge(cells),
+                ..meter
+            },
+            frame,
+            kit,
+            families,
+            upright,
+            pixels: cells * CELL,
+            cells: [(track.unwrap_or(TRACK), meter.inks.track); COLUMNS],
+            notches: [None; COLUMNS],
+        };
+        strip.track();
+        strip.peaks();
+        if let Some(value) = meter.value {
+            strip.bar(value);
+            strip.arrow(value);
+        }
+        strip.cells
+    }
+
+    /// The screen's pixel for one that is counted from the scale's low end.
+    fn place(&self, pixel: usize) -> usize {
+        let pixel = pixel.min(self.pixels - 1);
+        if self.upright {
+            self.pixels - 1 - pixel
+        } else {
+            pixel
+        }
+    }
+
+    fn pixel(&self, value: f64) -> usize {
+        self.meter.scale.pixel(value, self.pixels)
+    }
+
+    /// A glyph from masks along and across the track.
+    fn glyph(&self, along: u8, across: u8) -> Glyph {
+        if self.upright {
+            grid(across, along)
+        } else {
+            grid(along, across)
+        }
+    }
+
+    fn track(&mut self) {
+        let Meter {
+            scale,
+            marks,
+            inks,
+            ticks,
+            ..
+        } = self.meter;
+        for (limit, ink, high) in marks.limits(inks) {
+            let edge = self.pixel(limit);
+            for middle in (CELL / 2..self.pixels)
+                .step_by(CELL)
+                .filter(|&middle| (middle >= edge) == high)
+            {
+                self.cells[self.place(middle) / CELL].1 = ink;
+            }
+        }
+        let across = self.families.across;
+        for &tick in if ticks {
+            scale.ticks()
+        } else {
+            Default::default()
+        }
+        .iter()
+        {
+            let place = self.place(self.pixel(tick));
+            let glyph = self.glyph(0x80 >> (place % CELL), across & 0x1f);
+            if let Some(code) = self.kit.define(self.frame, glyph) {
+                self.cells[place / CELL] = (code, inks.scale);
+            }
+        }
+        for (limit, ink, _) in marks.limits(inks) {
+            self.mark(
+                limit,
+                ink,
+                across & if across & 0x80 == 0 { 0x66 } else { 0xcc },
+                0,
+            );
+        }
+        if let Some(setpoint) = marks.setpoint {
+            self.mark(setpoint, inks.setpoint, 0x7c, 0x38);
+        }
+    }
+
+    /// Marks `value` with the pixels `across` the track, and `beside` them on either side.
+    fn mark(&mut self, value: f64, ink: u8, across: u8, beside: u8) {
+        if self.meter.scale.is_under(value) || self.meter.scale.is_over(value) {
+            return;
+        }
+        let place = self.place(self.pixel(value));
+        let along = 0x80 >> (place % CELL);
+        let glyph = combine(
+            self.glyph(along, across),
+            self.glyph(along << 1 | along >> 1, beside),
+            |a, b| a | b,
+        );
+        let notched = combine(
+            self.frame.charset[usize::from(self.families.bars.full())],
+            glyph,
+            |bar, mark| bar & !mark,
+        );
+        // Both are defined wherever the bar is, so that no code changes as it moves.
+        let plain = self.families.strokes.at(place);
+        self.cells[place / CELL] = (self.kit.define(self.frame, glyph).unwrap_or(plain), ink);
+        self.notches[place / CELL] = self.kit.define(self.frame, notched);
+    }
+
+    fn peaks(&mut self) {
+        let Some((low, high)) = self.meter.peak else {
+            return;
+        };
+        let origin = self.meter.scale.origin(self.pixels);
+        let (low, high) = (self.pixel(low), self.pixel(high));
+        for last_filled in [
+            (low < origin).then_some(low),
+            (high > origin).then(|| high - 1),
+        ]
+        .into_iter()
+        .flatten()
+        {
+            let place = self.place(last_filled);
+            self.cells[place / CELL] = (self.families.strokes.at(place), self.meter.inks.peak);
+        }
+    }
+
+    fn bar(&mut self, value: f64) {
+        let ends = [self.meter.scale.origin(self.pixels), self.pixel(value)];
+        let [a, b] = ends.map(|end| if self.upright { self.pixels - end } else { end } as i32);
+        let family = self.families.bars;
+        for (cell, mut code) in bar::cells(family, a.min(b), a.max(b), self.pixels) {
+            if self.meter.hatched {
+                let hatched = combine(
+                    self.frame.charset[usize::from(code)],
+                    HATCH,
+                    |bar, hatch| bar & hatch,
+                );
+                code = self.kit.define(self.frame, hatched).unwrap_or(code);
+            } else if code == family.full() {
+                code = self.notches[cell].unwrap_or(code);
+            }
+            self.cells[cell] = (code, self.meter.inks.bar);
+        }
+    }
+
+    /// Tips the end that `value` is off with an arrow.
+    fn arrow(&mut self, value: f64) {
+        let (end, icon) = match (
+            self.meter.scale.is_under(value),
+            self.meter.scale.is_over(value),
+            self.upright,
+        ) {
+            (true, _, false) => (0, Icon::Left),
+            (true, _, true) => (0, Icon::Down),
+            (_, true, false) => (self.pixels, Icon::Right),
+            (_, true, true) => (self.pixels, Icon::Up),
+            _ => return,
+        };
+        self.cells[self.place(end) / CELL] = (icon.code(), self.meter.inks.bar);
+    }
+}
+
+const HATCH: Glyph = [0x33, 0x66, 0xcc, 0x99, 0x33, 0x66, 0xcc, 0x99];
+
+/// Whether `glyph` is a piece of a hatched bar.
+pub fn is_hatched(glyph: &Glyph) -> bool {
+    combine(*glyph, HATCH, |pixels, hatch| pixels & !hatch) == [0; CELL]
+}
+
+fn combine(a: Glyph, b: Glyph, operation: fn(u8, u8) -> u8) -> Glyph {
+    core::array::from_fn(|y| operation(a[y], b[y]))
+}
