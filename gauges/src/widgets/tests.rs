@@ -225,7 +225,7 @@ fn scales_are_labelled_and_say_when_they_were_widened() {
     );
     assert_eq!(
         labels(Scale::linear(-5.0, 42.0)),
-        "-6   0       10      20      30       42"
+        "-6   0      10       20      30       42"
     );
     assert_eq!(
         labels(Scale::linear(1000.0, 1010.0)),

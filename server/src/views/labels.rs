@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 
 use blockgauge_gauges::text::width;
+use wildmatch::WildMatch;
 
 use super::words::clip;
 
@@ -12,20 +13,23 @@ pub(super) fn shorten(labels: &[&str], index: usize, cells: usize) -> String {
     if width(label) <= cells {
         return label.to_owned();
     }
-    match abridge(label, labels, cells) {
-        (short, true) => short,
-        (short, false) => {
-            let number = format!("#{}", index + 1);
-            clip(
-                &(clip(&short, cells.saturating_sub(number.len())) + &number),
-                cells,
-            )
-        }
+    let short = abridge(label, labels, cells);
+    let pattern = WildMatch::new(&short.replace('…', "?*"));
+    if labels
+        .iter()
+        .all(|other| *other == label || !pattern.matches(other))
+    {
+        return short;
     }
+    // It could stand for another label too, so it takes its place on the page.
+    let number = format!("#{}", index + 1);
+    clip(
+        &(clip(&short, cells.saturating_sub(number.len())) + &number),
+        cells,
+    )
 }
 
-/// Also says whether each place where `label` parts from one of the `others` was kept.
-fn abridge(label: &str, others: &[&str], cells: usize) -> (String, bool) {
+fn abridge(label: &str, others: &[&str], cells: usize) -> String {
     let letters: Vec<char> = label.chars().collect();
     let last = letters.len() - 1;
     let shared = |other: &&str| {
@@ -78,7 +82,7 @@ fn abridge(label: &str, others: &[&str], cells: usize) -> (String, bool) {
         }
         kept[at]
     };
-    let is_distinct = forks.iter().all(|&fork| keep(fork));
+    forks.iter().all(|&fork| keep(fork));
     for &at in &forks {
         (at..=*word(at).end()).all(&mut keep);
         (*word(at).start()..at).rev().all(&mut keep);
@@ -91,14 +95,19 @@ fn abridge(label: &str, others: &[&str], cells: usize) -> (String, bool) {
     (first_fork..=last).all(&mut keep);
     (0..first_fork).rev().all(&mut keep);
 
+    // The tail of a word says nothing.
+    let is_start =
+        |at: usize| at == 0 || letters[at].is_alphanumeric() && !letters[at - 1].is_alphanumeric();
+    let start = (0..=first_fork)
+        .find(|&at| kept[at] && is_start(at))
+        .unwrap_or(0);
+    kept[..start].fill(false);
+
     let shown = (0..=last).filter(|&at| kept[at] || at == 0 || kept[at - 1]);
-    (
-        shown
-            .map(|at| if kept[at] { letters[at] } else { '…' })
-            .take(cells)
-            .collect(),
-        is_distinct,
-    )
+    shown
+        .map(|at| if kept[at] { letters[at] } else { '…' })
+        .take(cells)
+        .collect()
 }
 
 /// What is left of each label without the words that all begin and end with.

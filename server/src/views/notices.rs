@@ -16,6 +16,9 @@ use crate::sources::{Summary, Tally};
 /// How long after the last one dropped or unread input is mentioned.
 const MENTIONED_FOR: Duration = Duration::from_secs(10);
 
+/// How long an alarm and a failure each have the row, in microseconds.
+const TURN: u64 = 2_000_000;
+
 /// What a game on the screen is doing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum GameState {
@@ -80,6 +83,13 @@ pub fn finish(frame: &mut Frame, look: &Look, notices: &Notices, local: &Local) 
     let (mut message, tone) = alarm(notices, local, cells)
         .or_else(|| Some((trouble(look, notices, cells)?, Tone::Warning)))
         .unwrap_or_else(|| (remark(notices, local, cells), Tone::Plain));
+    // A webhook or an `on_alarm` command only ever fails beside an alarm, so the two take turns.
+    if let Some(failure) = notices.failures.first()
+        && !notices.alarms.is_empty()
+        && notices.now.0 / TURN % 2 == 1
+    {
+        message = ascii(failure);
+    }
     if message.len() > cells {
         message.replace_range(cells - 2.., "..");
     }

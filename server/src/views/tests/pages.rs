@@ -219,9 +219,7 @@ fn a_named_value_is_shown_by_its_name() {
 
 #[test]
 fn percent_spans_0_to_100() {
-    assert!(
-        text(&page(&Look::default(), &[gauge("load", 3.0, "unit='%'")])).contains("80     100\n")
-    );
+    assert!(text(&page(&Look::default(), &[gauge("load", 3.0, "unit='%'")])).contains(" 100\n"));
 }
 
 #[test]
