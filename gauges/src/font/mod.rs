@@ -22,7 +22,7 @@ pub fn install(charset: &mut [Glyph; 256]) {
     charset[usize::from(b' ')..][..ASCII.len()].copy_from_slice(&ASCII);
 }
 
-/// Puts `° µ Ω ± ² ³ …` and the common accented letters at the codes 0 to 31.
+/// Puts `° µ Ω ± ² ³ … §` and the common accented letters at the codes 0 to 31.
 pub fn install_extras(charset: &mut [Glyph; 256]) {
     charset[..EXTRAS.len()].copy_from_slice(&EXTRAS);
 }

@@ -199,16 +199,22 @@ impl Scale {
             .collect()
     }
 
-    /// A step of one digit that meets both ends, or else a 1-2-5 step.
+    /// A step that meets both ends, at best a 1-2-5 number and else one digit, or any 1-2-5 step.
     fn step(self) -> f64 {
         let span = self.max - self.min;
         let is_whole = |value: f64| (value - round(value)).abs() < 1e-6;
-        [4.0, 5.0, 6.0, 3.0, 7.0]
+        let steps = [4.0, 5.0, 6.0, 3.0, 7.0]
             .into_iter()
             .map(|parts| span / parts)
-            .find(|&step| {
-                is_whole(step / power(floor(log10(step) + SLACK))) && is_whole(self.min / step)
-            })
+            .filter(|step| is_whole(self.min / step));
+        let digit = |step: f64| step / power(floor(log10(step) + SLACK));
+        let is_round = |step: &f64| {
+            [1.0, 2.0, 5.0]
+                .iter()
+                .any(|round| (digit(*step) - round).abs() < 1e-6)
+        };
+        (steps.clone().find(is_round))
+            .or_else(|| steps.clone().find(|&step| is_whole(digit(step))))
             .unwrap_or_else(|| round_up(span / 7.5))
     }
 }

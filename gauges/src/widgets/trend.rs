@@ -1,7 +1,7 @@
 //! A channel's history: a column of cells for each stretch of time.
 
 use super::{Icon, Inks, Kit, Marks, Scale, readout};
-use crate::frame::{CELL, COLUMNS, Frame};
+use crate::frame::{CELL, COLUMNS, Frame, Glyph};
 use crate::glyphs::grid;
 use crate::{bar, text};
 
@@ -53,23 +53,36 @@ impl Plot {
             .step_by(every)
             .filter(is_clear_of_ends)
             .chain(&ends);
-        let grid_lines = ticks.clone().map(|&tick| (tick, self.inks.track, 0x88));
-        let limits = self
-            .marks
-            .limits(self.inks)
-            .map(|(limit, ink, _)| (limit, ink, 0xf0));
+        let mut line = |row: usize, glyph: Glyph, ink: u8| {
+            if let Some(code) = kit.define(frame, glyph) {
+                (0..COLUMNS).for_each(|column| frame.put(column, row, code, ink));
+            }
+        };
+        let dotted = ticks.clone().map(|&tick| (tick, self.inks.track));
         let setpoint = self
             .marks
             .setpoint
-            .map(|setpoint| (setpoint, self.inks.setpoint, 0x88));
-        for (value, ink, dashes) in grid_lines
-            .chain(setpoint)
-            .chain(limits)
-            .filter(|line| on_scale(line.0))
-        {
-            if let Some(code) = kit.define(frame, grid(dashes, 0x80 >> (y(value) % CELL))) {
-                (0..COLUMNS).for_each(|column| frame.put(column, y(value) / CELL, code, ink));
-            }
+            .map(|setpoint| (setpoint, self.inks.setpoint));
+        for (value, ink) in dotted.chain(setpoint).filter(|line| on_scale(line.0)) {
+            line(y(value) / CELL, grid(0x88, 0x80 >> (y(value) % CELL)), ink);
+        }
+        let limits = || {
+            self.marks
+                .limits(self.inks)
+                .filter(|limit| on_scale(limit.0))
+                .map(|(limit, ink, _)| (y(limit), ink))
+        };
+        for (at, ink) in limits() {
+            // Limits in one row of cells share its glyph, and the alarm's colour.
+            let in_row = limits().filter(|(other, _)| other / CELL == at / CELL);
+            line(
+                at / CELL,
+                grid(
+                    0xf0,
+                    in_row.fold(0, |rows, (other, _)| rows | 0x80 >> (other % CELL)),
+                ),
+                ink,
+            );
         }
         for &tick in ticks {
             let (label, label_row) = (readout::tick(tick, self.scale), y(tick) / CELL);

@@ -166,11 +166,17 @@ fn list(canvas: &mut Canvas, alarms: &[Alarm], local: &Local, kept: usize) -> us
                 (_, true) => "active",
                 (_, false) => "cleared",
             };
-            canvas.write_right(
+            let end = canvas.write_right(
                 COLUMNS,
                 row + 1,
-                &format!("{}{state}", if alarm.first_out { "first out " } else { "" }),
-                TEXT,
+                state,
+                if alarm.active { TEXT } else { MUTED },
+            );
+            canvas.write_right(
+                end - 1,
+                row + 1,
+                if alarm.first_out { "first out" } else { "" },
+                STRONG,
             );
         }
         end = row + pitch.min(2);

@@ -62,7 +62,7 @@ pub fn channel(look: &Look, gauge: &Gauge, trend: &Trend, blink: bool) -> Frame 
     }
     statistics(&mut canvas, &dial, 6);
 
-    let (row, axis_row) = (HEAD_ROWS + 1, canvas.end_row - 1);
+    let (row, axis_row) = (HEAD_ROWS + 1, canvas.end_row - 2);
     let columns = trend
         .columns
         .map(|extent| extent.map(|extent| (extent.low, extent.high)));

@@ -12,14 +12,23 @@ use super::{heads, labels, layout};
 /// The most columns on a page: each needs a cell, and one beside it.
 pub(super) const MOST: usize = COLUMNS / 2;
 
-/// The rows under the bars of `count` columns: their tags, and the table.
+const TAG_ROWS: usize = 2;
+
+/// The fewest rows under the bars of `count` columns: their tags, and the table.
 pub(super) fn foot_rows(count: usize) -> usize {
-    2 + count.div_ceil(2)
+    TAG_ROWS + count.div_ceil(2)
 }
 
 /// Draws `dials` in `area`, and returns where each one's bar stands.
 pub(super) fn draw(canvas: &mut Canvas, dials: &[&Dial], area: Area) -> Vec<Area> {
-    let height = area.height - foot_rows(dials.len());
+    // The table has one entry a row if labels need that, and the bars can spare the rows.
+    let fits_half =
+        |dial: &&Dial| width(&dial.label) <= heads::label_room(dial, layout::slot(0, 2).width);
+    let is_listed =
+        dials.len() == 1 || !dials.iter().all(fits_half) && area.height >= dials.len() + 10;
+    let across = if is_listed { 1 } else { 2 };
+    let rows = dials.len().div_ceil(across);
+    let height = area.height - TAG_ROWS - rows;
     let scale = dials[0].meter.scale;
     let mut marks = axis_marks(scale, Area { height, ..area });
     let mut axis = marks
@@ -74,8 +83,6 @@ pub(super) fn draw(canvas: &mut Canvas, dials: &[&Dial], area: Area) -> Vec<Area
         });
     }
 
-    let across = if dials.len() == 1 { 1 } else { 2 };
-    let rows = dials.len().div_ceil(across);
     let indent = if lettered { 2 } else { 0 };
     let cells = layout::slot(0, across).width - indent;
     let room = dials

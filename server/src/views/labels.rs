@@ -115,32 +115,31 @@ pub(super) fn differences<'a>(labels: &[&'a str]) -> Vec<&'a str> {
     let Some(first) = labels.first() else {
         return Vec::new();
     };
-    let is_edge = |at: usize| {
-        let (before, after) = (first[..at].chars().next_back(), first[at..].chars().next());
+    let is_edge = |label: &str, at: usize| {
+        let (before, after) = (label[..at].chars().next_back(), label[at..].chars().next());
         before.zip(after).is_none_or(|(a, b)| {
             !(a.is_ascii_digit() && b.is_ascii_digit() || a.is_alphabetic() && b.is_alphabetic())
         })
     };
-    let edges = || {
-        first
-            .char_indices()
-            .map(|(at, _)| at)
-            .filter(|&at| is_edge(at))
-    };
-    let start = edges()
-        .rfind(|&at| {
-            labels
-                .iter()
-                .all(|label| label.len() > at && label.starts_with(&first[..at]))
+    let splits = || first.char_indices().map(|(at, _)| first.split_at(at));
+    let all_begin_with = |head: &&str| {
+        labels.iter().all(|label| {
+            label.len() > head.len() && label.starts_with(head) && is_edge(label, head.len())
         })
-        .unwrap_or(0);
-    let all_end_with = |end: &&str| {
-        labels
-            .iter()
-            .all(|label| label.len() > start + end.len() && label.ends_with(end))
     };
-    let end = edges()
-        .map(|at| &first[at..])
+    let start = splits()
+        .map(|(head, _)| head)
+        .rfind(all_begin_with)
+        .map_or(0, str::len);
+    let all_end_with = |tail: &&str| {
+        labels.iter().all(|label| {
+            label.len() > start + tail.len()
+                && label.ends_with(tail)
+                && is_edge(label, label.len() - tail.len())
+        })
+    };
+    let end = splits()
+        .map(|(_, tail)| tail)
         .find(all_end_with)
         .map_or(0, str::len);
     labels

@@ -114,21 +114,13 @@ pub(super) fn fit(dials: &[Dial], end_row: usize) -> Option<Layout> {
         .map(|dial| unit_cells(&dial.unit))
         .max()
         .unwrap_or(0);
-    DENSITIES.into_iter().find_map(|density| {
-        [false, true]
-            .into_iter()
-            .find_map(|paired| arrange(dials, density, paired, unit_room, end_row))
-    })
+    DENSITIES
+        .into_iter()
+        .find_map(|density| arrange(dials, density, unit_room, end_row))
 }
 
-fn arrange(
-    dials: &[Dial],
-    density: Density,
-    paired: bool,
-    unit_room: usize,
-    end_row: usize,
-) -> Option<Layout> {
-    let blocks = blocks(dials, |dial| paired && fits_half(dial, density));
+fn arrange(dials: &[Dial], density: Density, unit_room: usize, end_row: usize) -> Option<Layout> {
+    let blocks = blocks(dials, |dial| dials.len() > 2 && fits_half(dial, density));
     let has_columns = blocks
         .iter()
         .any(|block| matches!(block, Block::Columns(_)));
@@ -157,14 +149,11 @@ fn arrange(
 
     let mut take = |rows: usize| spare.checked_sub(rows).map(|left| spare = left).is_some();
     let mut row = 1 + top_gap + usize::from(top_gap == 0 && take(1));
-    let is_airy = if has_columns {
-        density.gap == 0 && blocks.len() > 1
-    } else {
-        density.gap > 0 && density.head_rows > 0
-    };
-    let gap = density.gap + usize::from(is_airy && !has_columns && take(blocks.len()));
+    // Spare rows go between the gauges, or else to the upright bars, less a margin around them.
+    let is_airy = !has_columns && density.gap > 0 && density.head_rows > 0 && take(blocks.len());
+    let gap = density.gap + usize::from(is_airy);
     let last = blocks.len().saturating_sub(1);
-    let margins = has_columns && is_airy && take(2);
+    let margins = has_columns && take(if gap == 0 && last > 0 { 2 } else { 1 }) && gap == 0;
     let mut placed = Vec::with_capacity(blocks.len());
     for (index, block) in blocks.into_iter().enumerate() {
         let is_columns = matches!(block, Block::Columns(_));

@@ -7,7 +7,7 @@ use blockgauge_gauges::host::{self, Tone};
 use blockgauge_gauges::text::write_right;
 
 use super::alarms::{level_word, reason, urgency};
-use super::words::{age, ascii, counted};
+use super::words::{age, ascii, counted, number};
 use super::{Local, Look, blink, labels};
 use crate::bench::{Alarm, Level, Shelf};
 use crate::clock::Moment;
@@ -16,8 +16,9 @@ use crate::sources::{Summary, Tally};
 /// How long after the last one dropped or unread input is mentioned.
 const MENTIONED_FOR: Duration = Duration::from_secs(10);
 
-/// How long an alarm and a failure each have the row, in microseconds.
+/// How long an alarm and what comes with it each have the row, in microseconds.
 const TURN: u64 = 2_000_000;
+const PAUSED: &str = "Game paused. Press fire to go on";
 
 /// What a game on the screen is doing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -83,12 +84,13 @@ pub fn finish(frame: &mut Frame, look: &Look, notices: &Notices, local: &Local) 
     let (mut message, tone) = alarm(notices, local, cells)
         .or_else(|| Some((trouble(look, notices, cells)?, Tone::Warning)))
         .unwrap_or_else(|| (remark(notices, local, cells), Tone::Plain));
-    // A webhook or an `on_alarm` command only ever fails beside an alarm, so the two take turns.
-    if let Some(failure) = notices.failures.first()
+    // A failed webhook or `on_alarm` command, and a paused game, only ever come with an alarm, so they take turns.
+    let paused = (notices.game == Some(GameState::Paused)).then_some(PAUSED);
+    if let Some(other) = notices.failures.first().map(String::as_str).or(paused)
         && !notices.alarms.is_empty()
         && notices.now.0 / TURN % 2 == 1
     {
-        message = ascii(failure);
+        message = ascii(other);
     }
     if message.len() > cells {
         message.replace_range(cells - 2.., "..");
@@ -216,7 +218,7 @@ fn remark(notices: &Notices, local: &Local, cells: usize) -> String {
     }
     let released = notices.sources.map_or(&[][..], |sources| &sources.released);
     match (notices.silent_for.map(age), notices.game, notices.replay) {
-        (_, Some(GameState::Paused), _) => "Paused. Press fire to go on".to_owned(),
+        (_, Some(GameState::Paused), _) => PAUSED.to_owned(),
         (Some(age), Some(GameState::Demo | GameState::Autopilot), _) => {
             format!("No data for {age}. Press fire to play")
         }
@@ -225,7 +227,7 @@ fn remark(notices: &Notices, local: &Local, cells: usize) -> String {
             let pace = if replay.paused {
                 "paused".to_owned()
             } else {
-                format!("x{}", super::words::number(replay.speed, 3))
+                format!("x{}", number(replay.speed, 3))
             };
             format!(
                 "{} / {} {pace}",

@@ -1,5 +1,7 @@
 //! Which channels are on which page.
 
+use std::collections::HashMap;
+
 use blockgauge_gauges::frame::HOST_ROW;
 
 use super::{columns, layout};
@@ -33,15 +35,22 @@ pub fn paginate(pages: &[Page], channels: &[(&str, Style)]) -> Vec<PagePlan> {
             })
             .collect();
     }
+    let by_name: HashMap<&str, usize> = channels.iter().map(|(name, _)| *name).zip(0..).collect();
     let mut is_placed = vec![false; channels.len()];
     let mut groups = Vec::new();
     for page in pages {
         let mut is_member = vec![false; channels.len()];
         let mut members = Vec::new();
         for pattern in &page.channels {
-            for (index, (name, _)) in channels.iter().enumerate() {
-                if !is_member[index] && pattern.matches(name) {
-                    (is_member[index], is_placed[index]) = (true, true);
+            let matching: Vec<usize> = match pattern.exact() {
+                Some(name) => Vec::from_iter(by_name.get(name).copied()),
+                None => (0..channels.len())
+                    .filter(|&index| pattern.matches(channels[index].0))
+                    .collect(),
+            };
+            for index in matching {
+                if !std::mem::replace(&mut is_member[index], true) {
+                    is_placed[index] = true;
                     members.push(index);
                 }
             }

@@ -102,7 +102,7 @@ fn lines(report: &SourceReport) -> Vec<Line> {
         add(line, MUTED, 1);
     }
     for (age, line) in report.lines.iter().rev().take(12).enumerate().rev() {
-        add(format!("> {}", printable(line)), TEXT, 4 + 2 * age);
+        add(printable(line), TEXT, 4 + 2 * age);
     }
     for (age, reject) in report.rejects.iter().rev().take(6).enumerate().rev() {
         add(

@@ -89,6 +89,8 @@ fn the_most_urgent_thing_is_said() {
     check(&look, notices, "*ALARM oil high 9.75 14:29:18 +1", RED);
     notices.now = Moment::from_millis(2000);
     check(&look, notices, "State not saved", RED);
+    (notices.failures, notices.game) = (&[], Some(GameState::Paused));
+    check(&look, notices, "Game paused. Press fire to go on", RED);
 }
 
 #[test]

@@ -99,8 +99,8 @@ fn the_sources_view_says_why_nothing_appears() {
             "● scale                    receiving 5/s",
             "  serial /dev/ttyUSB0, row",
             "  12 samples, 1 rejected",
-            "  > 1.5",
-            "  >  [2J",
+            "  1.5",
+            "   [2J",
             "  ? hello",
             "    no number"
         ]

@@ -334,5 +334,5 @@ fn a_trend_shows_a_spike_of_one_column_with_the_statistics() {
             "3900      4000.0    7600      80/s"
         ]
     );
-    assert_eq!(rows[23], "-1 h            -30 min              now");
+    assert_eq!(rows[22], "-1 h            -30 min              now");
 }
