@@ -1,7 +1,5 @@
 //! The samples of one record, held back until all of it has been understood.
 
-use std::ops::Range;
-
 use super::words::DAMAGED;
 use super::{MAX_NAME_BYTES, MAX_UNIT_BYTES, Reading, Reason, Sample, Sink};
 
@@ -13,6 +11,7 @@ pub struct Batch {
     prefix_length: usize,
     /// How much of the path outlasts a record: the prefix and the topic.
     base_length: usize,
+    is_base_damaged: bool,
     /// Each staged name, followed by its unit.
     text: String,
     staged: Vec<Staged>,
@@ -22,8 +21,9 @@ pub struct Batch {
 
 #[derive(Debug)]
 struct Staged {
-    name: Range<usize>,
-    unit: Range<usize>,
+    /// Where its unit ends in the text, and the next name starts.
+    end: usize,
+    unit_length: usize,
     reading: Reading,
     /// Whether the samples after it were measured later.
     ends_record: bool,
@@ -37,6 +37,7 @@ impl Batch {
         self.prefix_length = prefix.len();
         topic.into_iter().for_each(|part| self.push(part));
         self.base_length = self.path.len();
+        self.is_base_damaged = is_damaged(&self.path);
     }
 
     /// Whether a topic names a value that has no name of its own.
@@ -53,10 +54,17 @@ impl Batch {
         self.refused = None;
     }
 
-    /// Says whether names and units need to be searched for damage.
+    /// Has the names and units of this record searched for damage.
     #[inline]
-    pub fn expect_damage(&mut self, may_be_damaged: bool) {
-        self.may_be_damaged = may_be_damaged;
+    pub fn expect_damage(&mut self) {
+        self.may_be_damaged = true;
+    }
+
+    /// Begins a record, which `may_be_damaged`.
+    #[inline]
+    pub fn begin(&mut self, may_be_damaged: bool) {
+        self.clear();
+        self.may_be_damaged = may_be_damaged || self.is_base_damaged;
     }
 
     /// Adds a part to the path.
@@ -94,8 +102,18 @@ impl Batch {
     }
 
     /// Stages a sample called `name` under the path. An empty `unit` is none.
-    #[inline]
-    pub fn add(&mut self, name: &str, reading: Reading, mut unit: &str) {
+    #[inline(always)]
+    pub fn add(&mut self, name: &str, reading: Reading, unit: &str) {
+        let is_within_limits =
+            (1..=MAX_NAME_BYTES).contains(&name.len()) && unit.len() <= MAX_UNIT_BYTES;
+        if self.path.is_empty() && is_within_limits && !self.may_be_damaged {
+            self.stage(name, reading, unit);
+        } else {
+            self.add_with_care(name, reading, unit);
+        }
+    }
+
+    fn add_with_care(&mut self, name: &str, reading: Reading, mut unit: &str) {
         let has_parts = self.path.len() > self.prefix_length;
         let needs_dot = has_parts && !name.is_empty();
         if self.path.len() + usize::from(needs_dot) + name.len() > MAX_NAME_BYTES {
@@ -112,21 +130,23 @@ impl Batch {
         if unit.len() > MAX_UNIT_BYTES {
             return self.refuse(Reason::UnitTooLong);
         }
-        let start = self.text.len();
-        if !self.path.is_empty() {
-            self.text.push_str(&self.path);
-        }
+        self.text.push_str(&self.path);
         if needs_dot {
             self.text.push('.');
         }
+        self.stage(name, reading, unit);
+    }
+
+    /// Ends the name that `text` may already hold the start of.
+    #[inline(always)]
+    fn stage(&mut self, name: &str, reading: Reading, unit: &str) {
         self.text.push_str(name);
-        let middle = self.text.len();
         if !unit.is_empty() {
             self.text.push_str(unit);
         }
         self.staged.push(Staged {
-            name: start..middle,
-            unit: middle..self.text.len(),
+            end: self.text.len(),
+            unit_length: unit.len(),
             reading,
             ends_record: false,
         });
@@ -148,6 +168,12 @@ impl Batch {
         self.staged.is_empty() && self.refused.is_none()
     }
 
+    /// Whether all that is staged is one value of zero.
+    #[inline]
+    pub fn is_lone_zero(&self) -> bool {
+        matches!(&self.staged[..], [lone] if lone.reading == Reading::Value(0.0))
+    }
+
     /// Says that the samples to come were measured after those so far.
     #[inline]
     pub fn end_record(&mut self) {
@@ -159,20 +185,30 @@ impl Batch {
     /// Gives a lone sample the topic's name in place of its own.
     pub fn name_lone_sample_by_topic(&mut self) {
         if let [lone] = &mut self.staged[..] {
-            lone.name.end = lone.name.start + self.base_length;
+            self.text
+                .drain(self.base_length..lone.end - lone.unit_length);
+            lone.end = self.text.len();
         }
     }
 
     /// Hands the samples to `sink`, and returns how many it took.
-    #[inline]
+    #[inline(always)]
     pub fn deliver(&mut self, sink: &mut impl Sink) -> u64 {
         self.end_record();
-        let mut taken = 0;
+        let (mut start, mut taken) = (0, 0);
         for staged in &self.staged {
+            let text = &self.text[std::mem::replace(&mut start, staged.end)..staged.end];
+            let (name, unit) = match staged.unit_length {
+                0 => (text, None),
+                length => (
+                    &text[..text.len() - length],
+                    Some(&text[text.len() - length..]),
+                ),
+            };
             let sample = Sample {
-                name: &self.text[staged.name.clone()],
+                name,
                 reading: staged.reading,
-                unit: (!staged.unit.is_empty()).then(|| &self.text[staged.unit.clone()]),
+                unit,
             };
             match sink.sample(sample) {
                 Ok(()) => taken += 1,

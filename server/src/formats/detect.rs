@@ -47,7 +47,7 @@ impl Formats {
     }
 
     /// Stages the samples of `record`, and names its format.
-    #[inline]
+    #[inline(always)]
     pub fn read(&mut self, record: Record<'_>, tables: &mut Tables) -> Result<Format, Reason> {
         match self.fixed {
             None => self.detect(record, tables),
@@ -55,7 +55,7 @@ impl Formats {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn detect(&mut self, record: Record<'_>, tables: &mut Tables) -> Result<Format, Reason> {
         let Record { text, marks, .. } = record;
         if marks.any(BRACE)
@@ -66,8 +66,7 @@ impl Formats {
                 .read(document, &mut self.batch)
                 .map(|()| Format::Json);
         }
-        let has_arrow = text.starts_with('>');
-        if marks.any(BAR) && !has_arrow {
+        if marks.any(BAR) && !text.starts_with('>') {
             let minus = if record.follows_reset {
                 Minus::Value
             } else {
@@ -80,10 +79,20 @@ impl Formats {
                 return Err(Reason::Malformed(Format::Statsd));
             }
         }
+        self.detect_others(record, tables)
+    }
+
+    /// Kept apart so that the steps before it stay small enough to inline.
+    #[inline(never)]
+    fn detect_others(&mut self, record: Record<'_>, tables: &mut Tables) -> Result<Format, Reason> {
+        let Record { text, marks, .. } = record;
+        let has_arrow = text.starts_with('>');
         if marks.any(FRAME) && frames::is_claimed(text) {
             return self.read_frame(text, false, tables);
         }
-        if marks.any(COLON | BAR) && self.fits(|all| teleplot::read(text, false, &mut all.batch)) {
+        if marks.any(COLON | BAR)
+            && self.fits(|all| teleplot::read(text, marks, false, &mut all.batch))
+        {
             return Ok(Format::Teleplot);
         }
         if marks.any(EQUALS) && marks.any(SPACE) && self.fits(|all| all.influx(text, false)) {
@@ -117,6 +126,7 @@ impl Formats {
         })
     }
 
+    #[inline(never)]
     fn read_fixed(
         &mut self,
         format: Format,
@@ -140,7 +150,7 @@ impl Formats {
                 };
                 statsd::read(text, minus, &mut self.tags, batch)
             }
-            Format::Teleplot => teleplot::read(text, true, batch),
+            Format::Teleplot => teleplot::read(text, marks, true, batch),
             Format::Influx => self.influx(text, true),
             Format::Graphite => graphite::read(text, true, &mut self.tags, batch),
             Format::Row if frames::is_claimed(text) => return self.read_frame(text, true, tables),
@@ -152,7 +162,7 @@ impl Formats {
     }
 
     /// Whether `read` understands the record. If not, nothing that it staged is left.
-    #[inline]
+    #[inline(always)]
     fn fits(&mut self, read: impl FnOnce(&mut Self) -> Option<()>) -> bool {
         let fits = read(self).is_some();
         if !fits {

@@ -1,7 +1,7 @@
 //! Graphite's plain text: `path[;key=value…] value time`.
 
 use super::batch::Batch;
-use super::marks::{self, SPACE, TAB};
+use super::marks::{self, COMMA, EQUALS, SEMICOLON, SPACE, TAB};
 use super::tags::Tags;
 use super::words::{has_letter, is_timestamp};
 use super::{Reading, number};
@@ -17,14 +17,17 @@ pub fn read(record: &str, is_fixed: bool, tags: &mut Tags, batch: &mut Batch) ->
     let Reading::Value(time) = number::whole(time)? else {
         return None;
     };
-    let (path, tag_list) = series.split_once(';').unwrap_or((series, ""));
-    let is_path =
-        || number::whole(path).is_none() && !is_timestamp(path) && !path.contains([',', '=']);
+    let (path, tag_list) = marks::until(series, SEMICOLON);
+    let is_path = || {
+        number::whole(path).is_none()
+            && !is_timestamp(path)
+            && marks::until(path, COMMA | EQUALS).1.is_empty()
+    };
     if path.is_empty() || !(is_fixed || ((time == -1.0 || time >= 1e9) && is_path())) {
         return None;
     }
     batch.push(path);
-    if !tag_list.is_empty() {
+    if let Some(tag_list) = tag_list.strip_prefix(';') {
         tags.clear();
         tags.add_list(record, tag_list, ';', '=');
         tags.values(record).for_each(|value| batch.push(value));

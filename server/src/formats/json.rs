@@ -266,7 +266,7 @@ impl<'a> Walk<'a> {
         if !quoted.contains('\\') {
             return quoted[1..quoted.len() - 1].into();
         }
-        self.batch.expect_damage(true);
+        self.batch.expect_damage();
         serde_json::from_str(quoted)
             .unwrap_or_else(|_| DAMAGED.to_string())
             .into()

@@ -28,6 +28,8 @@ mod statsd;
 mod tables;
 mod tags;
 mod teleplot;
+#[cfg(test)]
+mod tests;
 mod units;
 mod words;
 

@@ -6,8 +6,48 @@ use super::Reading;
 const SCPI_FAULTS: [f64; 2] = [9.9e37, 9.91e37];
 
 /// The number or fault word that `text` starts with, and what follows it.
-#[inline]
+#[inline(always)]
 pub fn leading(text: &str) -> Option<(Reading, &str)> {
+    match short_decimal(text.as_bytes()) {
+        Some((value, length)) => Some((Reading::Value(value), &text[length..])),
+        None => any_number(text),
+    }
+}
+
+/// The value and length of a number such as `-21.5`, at a third of the general parser's cost. Its
+/// digits and its power of ten are both exact as an `f64`, so their quotient is rounded correctly.
+#[inline(always)]
+fn short_decimal(bytes: &[u8]) -> Option<(f64, usize)> {
+    const POWERS: [f64; 16] = [
+        1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
+    ];
+    let mut digits = 0_i64;
+    let mut read_digits = |mut at: usize| {
+        while let Some(digit @ 0..=9) = bytes.get(at).map(|byte| byte.wrapping_sub(b'0')) {
+            digits = digits.wrapping_mul(10).wrapping_add(digit.into());
+            at += 1;
+        }
+        at
+    };
+    let start = usize::from(bytes.first() == Some(&b'-'));
+    let point = read_digits(start);
+    let (end, decimals) = match bytes.get(point) {
+        Some(b'.') => {
+            let end = read_digits(point + 1);
+            (end, end - point - 1)
+        }
+        _ => (point, 0),
+    };
+    if point == start || end - start >= POWERS.len() || matches!(bytes.get(end), Some(b'e' | b'E'))
+    {
+        return None;
+    }
+    let size = digits as f64 / POWERS[decimals];
+    Some((if start == 0 { size } else { -size }, end))
+}
+
+#[inline(never)]
+fn any_number(text: &str) -> Option<(Reading, &str)> {
     match fast_float2::parse_partial::<f64, _>(text) {
         Ok((value, length)) => Some((judge(value), &text[length..])),
         Err(_) => {

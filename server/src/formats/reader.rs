@@ -7,7 +7,6 @@ use std::net::{IpAddr, SocketAddr};
 use encoding_rs::{CoderResult, Decoder, Encoding, UTF_8};
 use foldhash::quality::RandomState;
 
-use super::batch::is_damaged;
 use super::pattern::Matcher;
 use super::records::{Line, Records, Shared};
 use super::senders::{Sender, Senders};
@@ -96,7 +95,7 @@ impl Reader {
             .formats
             .batch
             .set_base(&self.prefix, topic.split('/').map(str::trim_ascii));
-        self.shared.is_topic_damaged = is_damaged(topic);
+
         self.packet(Sender::Topic(self.topics.hash_one(topic)), bytes, now, sink);
         self.shared.formats.batch.set_base(&self.prefix, None);
     }

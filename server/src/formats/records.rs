@@ -3,7 +3,7 @@
 use super::detect::{Formats, Record};
 use super::frames::{self, Piece};
 use super::log::Log;
-use super::marks::{self, BAR, CONTROL, DAMAGE, FRAME, Marks, SPACE};
+use super::marks::{self, CONTROL, DAMAGE, FRAME, Marks, SPACE, TAB};
 use super::pattern::Matcher;
 use super::tables::Tables;
 use super::words::is_noise;
@@ -17,8 +17,7 @@ pub struct Shared {
     /// Reads records in place of the formats.
     pub matcher: Option<Matcher>,
     pub log: Log,
-    /// Whether the topic holds something that a name must not.
-    pub is_topic_damaged: bool,
+
     /// Whether a record's only sample takes the topic's name, whatever its own.
     pub renames_lone_sample: bool,
     scratch: String,
@@ -31,7 +30,7 @@ impl Shared {
             formats: Formats::new(options),
             matcher: options.pattern.as_ref().map(Matcher::new),
             log: Log::default(),
-            is_topic_damaged: false,
+
             renames_lone_sample: false,
             scratch: String::new(),
         }
@@ -57,6 +56,8 @@ pub struct Records<'a, S> {
     tables: &'a mut Tables,
     sink: &'a mut S,
     now: Moment,
+    /// The lines of the packet that are still to be read.
+    following: &'a str,
     follows_reset: bool,
 }
 
@@ -75,30 +76,23 @@ impl<'a, S: Sink> Records<'a, S> {
             tables,
             sink,
             now,
+            following: "",
             follows_reset: false,
         }
     }
 
     /// Reads all of a datagram, a message or an answer.
-    pub fn packet(&mut self, text: &str) {
+    pub fn packet(&mut self, text: &'a str) {
         self.shared.log.keep(text, false);
         if self.document(text) {
             return;
         }
-        let may_be_statsd = self.shared.allows(Format::Statsd);
-        let mut rest = text;
-        while !rest.is_empty() {
-            let (line, following) = split_line(rest).unwrap_or((rest, ""));
-            rest = following;
-            if line.is_empty() {
-                continue;
-            }
-            let marks = Marks::of(line);
-            if may_be_statsd && marks.any(BAR) && statsd::is_reset_before(line, following) {
-                self.follows_reset = true;
-            } else {
-                self.line(line, marks, Line::default());
-                self.follows_reset = false;
+        self.following = text;
+        while !self.following.is_empty() {
+            let (line, following) = split_line(self.following).unwrap_or((self.following, ""));
+            self.following = following;
+            if !line.is_empty() {
+                self.line(line, Marks::of(line), Line::default());
             }
         }
         self.tables.is_in_array = false;
@@ -128,8 +122,7 @@ impl<'a, S: Sink> Records<'a, S> {
             return false;
         }
         let Formats { json, batch, .. } = &mut self.shared.formats;
-        batch.clear();
-        batch.expect_damage(true);
+        batch.begin(true);
         match json.read(text, batch) {
             Err(Reason::Malformed(_)) => return false,
             _ if text.len() > MAX_RECORD_BYTES => self.reject(text, Reason::RecordTooLong),
@@ -140,7 +133,7 @@ impl<'a, S: Sink> Records<'a, S> {
     }
 
     /// Reads `text`, which has `marks` and ends `line`.
-    #[inline]
+    #[inline(always)]
     fn line(&mut self, mut text: &str, mut marks: Marks, mut line: Line) {
         if marks.any(FRAME) {
             text = self.frames(text, &mut line);
@@ -167,7 +160,7 @@ impl<'a, S: Sink> Records<'a, S> {
     fn piece(&mut self, piece: Piece<'_>, line: &mut Line) {
         match piece {
             _ if line.is_cut => {}
-            Piece::Frame(text) => self.record(text, Marks::of(text)),
+            Piece::Frame(text) => self.unusual_record(text),
             Piece::Stray(text) if text.chars().all(clean::is_padding) => {}
             Piece::Stray(text) => self.reject(text, Reason::BrokenFrame),
         }
@@ -177,32 +170,39 @@ impl<'a, S: Sink> Records<'a, S> {
         };
     }
 
-    #[inline]
+    #[inline(always)]
     fn record(&mut self, raw: &str, marks: Marks) {
-        if raw.len() > MAX_RECORD_BYTES {
-            self.reject(raw, Reason::RecordTooLong);
-        } else if marks.any(CONTROL | DAMAGE) {
-            let mut scratch = std::mem::take(&mut self.shared.scratch);
-            match clean::printable(raw, &mut scratch) {
-                Some(text) => self.printable(text, Marks::of(text)),
-                None => self.reject(raw, Reason::Control),
-            }
-            self.shared.scratch = scratch;
+        if raw.len() > MAX_RECORD_BYTES || marks.any(CONTROL | DAMAGE) {
+            self.unusual_record(raw);
         } else {
             self.printable(raw, marks);
         }
     }
 
-    fn printable(&mut self, whole: &str, mut marks: Marks) {
-        let mut cells = if marks.any(SPACE) {
-            marks::skip(whole, SPACE).trim_end_matches(' ')
-        } else {
-            whole
-        };
-        if let Some(message) = clean::without_prefix(cells) {
-            (cells, marks) = (message, Marks::of(message));
+    /// Reads a record that may be too long, or need cleaning.
+    #[inline(never)]
+    fn unusual_record(&mut self, raw: &str) {
+        if raw.len() > MAX_RECORD_BYTES {
+            return self.reject(raw, Reason::RecordTooLong);
         }
-        let text = cells.trim_ascii();
+        let mut scratch = std::mem::take(&mut self.shared.scratch);
+        match clean::printable(raw, &mut scratch) {
+            Some(text) => self.printable(text, Marks::of(text)),
+            None => self.reject(raw, Reason::Control),
+        }
+        self.shared.scratch = scratch;
+    }
+
+    #[inline(always)]
+    fn printable(&mut self, whole: &str, mut marks: Marks) {
+        let (mut cells, mut text) = (whole, whole);
+        if marks.any(SPACE | TAB) {
+            cells = marks::skip(whole, SPACE).trim_end_matches(' ');
+            if let Some(message) = clean::without_prefix(cells) {
+                (cells, marks) = (message, Marks::of(message));
+            }
+            text = cells.trim_ascii();
+        }
         if text.is_empty() {
             return;
         }
@@ -210,13 +210,9 @@ impl<'a, S: Sink> Records<'a, S> {
             formats,
             matcher,
             log,
-            is_topic_damaged,
             ..
         } = &mut *self.shared;
-        formats.batch.clear();
-        formats
-            .batch
-            .expect_damage(marks.any(DAMAGE) || *is_topic_damaged);
+        formats.batch.begin(marks.any(DAMAGE));
         if let Some(matcher) = matcher
             && matcher.read(cells, &mut formats.batch).is_some()
         {
@@ -238,7 +234,7 @@ impl<'a, S: Sink> Records<'a, S> {
             text,
             cells,
             marks,
-            follows_reset: self.follows_reset,
+            follows_reset: std::mem::take(&mut self.follows_reset),
         };
         match self.shared.formats.read(record, self.tables) {
             Ok(_)
@@ -246,6 +242,12 @@ impl<'a, S: Sink> Records<'a, S> {
                     && is_noise(text) =>
             {
                 self.reject(whole, Reason::DamagedName);
+            }
+            Ok(Format::Statsd)
+                if self.shared.formats.batch.is_lone_zero()
+                    && statsd::is_reset_before(text, self.following) =>
+            {
+                self.follows_reset = true;
             }
             Ok(format) => self.deliver(whole, format.name()),
             Err(reason) => self.not_understood(whole, record, reason),
@@ -261,7 +263,7 @@ impl<'a, S: Sink> Records<'a, S> {
         is_item
     }
 
-    #[inline]
+    #[inline(always)]
     fn deliver(&mut self, record: &str, format: &'static str) {
         let Shared {
             formats,
@@ -293,7 +295,8 @@ impl<'a, S: Sink> Records<'a, S> {
     #[cold]
     fn not_understood(&mut self, whole: &str, record: Record<'_>, reason: Reason) {
         let Record { text, cells, .. } = record;
-        self.tables.is_in_array = text.ends_with('[') && text.starts_with(['{', '[', '"']);
+        self.tables.is_in_array =
+            text.ends_with('[') && text.starts_with(['{', '"']) && text.contains("\":");
         let row = frames::inside(text).unwrap_or(cells);
         let may_be_header = self.shared.allows(Format::Row)
             && !matches!(

@@ -1,6 +1,6 @@
 //! Rows: cells that are named by their place, and the headers that name them.
 
-use super::batch::{Batch, is_damaged};
+use super::batch::Batch;
 use super::cells::{Cell, Cells, Delimiter};
 use super::log::Ticket;
 use super::marks::{self, COMMA, Marks, SEMICOLON, SPACE, TAB};
@@ -100,8 +100,8 @@ impl Rows {
                 .push(format!("{}ch{}", self.port, self.numbered.len() + 1));
         }
         let header = self.columns.as_ref().or(header);
-        if header.is_some() {
-            batch.expect_damage(header.is_some_and(Header::is_damaged) || is_damaged(sent_unit));
+        if header.is_some_and(Header::is_damaged) {
+            batch.expect_damage();
         }
         let is_named_by_topic = width == 1 && batch.has_topic();
         let mut columns = header.map(Header::columns);

@@ -48,7 +48,7 @@ pub fn is_claimed(record: &str) -> bool {
 }
 
 /// Stages the samples of `record`, if it is valid.
-#[inline]
+#[inline(always)]
 pub fn read(record: &str, minus: Minus, tags: &mut Tags, batch: &mut Batch) -> Option<()> {
     if record.starts_with("_e{") || record.starts_with("_sc|") {
         return Some(());
@@ -64,6 +64,7 @@ pub fn read(record: &str, minus: Minus, tags: &mut Tags, batch: &mut Batch) -> O
     read_in_full(record, minus, tags, batch)
 }
 
+#[inline(never)]
 fn read_in_full(record: &str, minus: Minus, tags: &mut Tags, batch: &mut Batch) -> Option<()> {
     let (head, rest) = marks::until(record, BAR);
     let (kind, fields) = kind(rest.strip_prefix('|')?)?;
@@ -158,21 +159,18 @@ fn is_zero(text: &str) -> bool {
 
 /// Whether `line` sets a gauge to zero only so that the first of the `following` lines can take it
 /// below zero, which is how StatsD's clients send a negative value.
-#[inline]
 pub fn is_reset_before(line: &str, following: &str) -> bool {
-    // Most pairs of lines differ in the place where a sign would be.
-    let (series, rest) = marks::until(line, COLON);
-    rest.starts_with(":0") && is_reset_of(series, &rest[1..], following).is_some()
-}
-
-fn is_reset_of(series: &str, rest: &str, following: &str) -> Option<()> {
-    let next = following
-        .trim_ascii_start()
-        .strip_prefix(series)?
-        .strip_prefix(":-")?;
-    let (zero, fields) = rest.split_once('|')?;
-    let (_, next) = number::leading_with_comma(next)?;
-    let after = next.strip_prefix('|')?.strip_prefix(fields)?;
-    let is_pair = is_zero(zero) && kind(fields)?.0 == Kind::Gauge;
-    (is_pair && (after.is_empty() || after.starts_with(['\r', '\n', '\0']))).then_some(())
+    let is_pair = || {
+        let (series, rest) = line.split_once(':')?;
+        let (zero, fields) = rest.split_once('|')?;
+        let next = following
+            .trim_ascii_start()
+            .strip_prefix(series)?
+            .strip_prefix(":-")?;
+        let (_, next) = number::leading_with_comma(next)?;
+        let after = next.strip_prefix('|')?.strip_prefix(fields)?;
+        let is_whole_line = after.is_empty() || after.starts_with(['\r', '\n', '\0']);
+        Some(is_whole_line && is_zero(zero) && kind(fields)?.0 == Kind::Gauge)
+    };
+    is_pair() == Some(true)
 }

@@ -1,14 +1,14 @@
 //! Teleplot: `[>]name[,widget][:ms]:value[;ms:value…][§unit][|flags]`.
 
 use super::batch::Batch;
-use super::marks::{self, BAR, COLON, COMMA, SPACE};
+use super::marks::{self, BAR, COLON, COMMA, DAMAGE, Marks, SECTION, SPACE};
 use super::words::{DAMAGED, has_letter};
 use super::{Reading, number};
 
 /// Stages the points of `record`, if it is valid. Unless `is_fixed`, a plain `name:value` is left
 /// to the other formats.
 #[inline]
-pub fn read(record: &str, is_fixed: bool, batch: &mut Batch) -> Option<()> {
+pub fn read(record: &str, marks: Marks, is_fixed: bool, batch: &mut Batch) -> Option<()> {
     let (has_arrow, record) = match record.strip_prefix('>') {
         Some(rest) => (true, rest),
         None => (false, record),
@@ -27,18 +27,33 @@ pub fn read(record: &str, is_fixed: bool, batch: &mut Batch) -> Option<()> {
         return Some(());
     }
     let is_sure = has_arrow || is_fixed;
-    let (points, flags) = marks::until(points, BAR);
+    let is_marked = marks.any(BAR) || (marks.any(SECTION) && points.contains('§'));
+    if !(is_sure || is_marked || has_times(head, points)) {
+        return None;
+    }
+    let (points, flags) = if marks.any(BAR) {
+        marks::until(points, BAR)
+    } else {
+        (points, "")
+    };
     if !flags.is_empty() && !has_plain_points(&flags[1..])? {
         return Some(());
     }
-
-    let name = marks::until(head, COMMA).0.trim_ascii();
-    let (points, unit) = split_unit(points)?;
-    let is_marked = is_sure || !flags.is_empty() || unit.is_some_and(|(sign, _)| sign == '§');
-    if name.is_empty() || !(is_marked || has_times(head, points)) {
+    let (points, unit) = if marks.any(SECTION | DAMAGE) {
+        split_unit(points)?
+    } else {
+        (points, "")
+    };
+    let name = if marks.any(COMMA) {
+        marks::until(head, COMMA).0
+    } else {
+        head
+    }
+    .trim_ascii();
+    if name.is_empty() {
         return None;
     }
-    let unit = unit.map_or("", |(_, unit)| unit.trim_ascii());
+
     let mut rest = marks::skip(points, SPACE);
     let mut is_first = true;
     loop {
@@ -71,11 +86,10 @@ fn has_plain_points(flags: &str) -> Option<bool> {
         })
 }
 
-/// The points, and the unit with the sign that stood before it; `None` if a point is damaged.
-#[inline]
-fn split_unit(text: &str) -> Option<(&str, Option<(char, &str)>)> {
+/// The points and the unit; `None` if a point is damaged.
+fn split_unit(text: &str) -> Option<(&str, &str)> {
     let Some(at) = text.bytes().position(|byte| !byte.is_ascii()) else {
-        return Some((text, None));
+        return Some((text, ""));
     };
     let (points, rest) = text.split_at(at);
     let mut unit = rest.chars();
@@ -83,12 +97,12 @@ fn split_unit(text: &str) -> Option<(&str, Option<(char, &str)>)> {
     let unit = unit.as_str();
     let is_sign = sign == '§'
         || (sign == DAMAGED && !unit.starts_with(|c: char| c.is_ascii_digit() || c == '.'));
-    (is_sign && !unit.contains(':')).then_some((points, Some((sign, unit))))
+    (is_sign && !unit.contains(':')).then_some((points, unit.trim_ascii()))
 }
 
 /// Whether an unmarked record is `name:time:value`, and not a sentence that ends in a clock.
 fn has_times(head: &str, points: &str) -> bool {
-    let (time, rest) = marks::until(points, COLON | SPACE);
+    let (time, rest) = marks::until(points, COLON | SPACE | COMMA);
     let Some(value) = rest.strip_prefix(':') else {
         return false;
     };

@@ -83,7 +83,10 @@ pub fn is_common(word: &str) -> bool {
 pub fn split(text: &str) -> (&str, &str) {
     let (word, rest) = marks::until(text, WORD_END);
     if let Some(next) = rest.strip_prefix(' ')
-        && is_among(word, &["deg", "degrees", "°", "*", "%"])
+        && matches!(
+            word,
+            "deg" | "Deg" | "degrees" | "Degrees" | "°" | "*" | "%"
+        )
         && let (scale, after) = marks::until(next, WORD_END)
         && is_among(scale, &["c", "f", "rh", "celsius"])
         && !marks::starts(marks::skip(after, SPACE), COLON | EQUALS)

@@ -43,7 +43,7 @@ pub fn is_among(word: &str, list: &[&str]) -> bool {
 /// Whether `name` is one that senders give their own clock.
 #[inline]
 pub fn names_time(name: &str) -> bool {
-    is_among(name, &["time", "timestamp", "ts"])
+    name.starts_with(['t', 'T']) && is_among(name, &["time", "timestamp", "ts"])
 }
 
 /// Whether `word` joins the parts of a sentence.
@@ -61,7 +61,8 @@ pub fn is_sentence(text: &str) -> bool {
 /// Whether `text` has a letter, as every name does.
 #[inline]
 pub fn has_letter(text: &str) -> bool {
-    text.chars().any(|c| c.is_alphabetic() || c == DAMAGED)
+    text.bytes().any(|byte| byte.is_ascii_alphabetic())
+        || text.contains(|c: char| c.is_alphabetic() || c == DAMAGED)
 }
 
 /// Whether so much of `text` is damaged that the rest is chance.

@@ -10,7 +10,7 @@ pub const SEPARATOR: u16 = COMMA | SEMICOLON | TAB | BAR;
 pub const SIGN: u16 = COLON | EQUALS;
 
 /// Splits `text` at the first separator, double space, sign, quote or brace.
-#[inline]
+#[inline(always)]
 pub fn split(text: &str) -> (&str, &str) {
     let ends = SEPARATOR | SIGN | SPACE | QUOTE | BRACE;
     let mut rest = marks::until(text, ends).1;
@@ -23,14 +23,14 @@ pub fn split(text: &str) -> (&str, &str) {
 }
 
 /// What follows the sign that `text` starts with, after any padding.
-#[inline]
+#[inline(always)]
 pub fn after_sign(text: &str) -> Option<&str> {
     let text = marks::skip(text, SPACE | TAB);
     marks::starts(text, SIGN).then(|| &text[1..])
 }
 
 /// Whether the number after `label` is a measurement.
-#[inline]
+#[inline(always)]
 pub fn is_measured(label: &str) -> bool {
     let is_version = label
         .as_bytes()

@@ -25,6 +25,8 @@ pub fn read_alternating(record: &str, marks: Marks, batch: &mut Batch) -> Option
 fn alternate(record: &str, separators: u16, batch: &mut Batch) -> Option<()> {
     let is_capitalised = record.starts_with(char::is_uppercase);
     let mut rest = record;
+    // In `count,ovf` the fault word is more likely the name of a column.
+    let mut may_be_header = true;
     while !rest.is_empty() {
         let (name, after) = marks::until(rest, separators);
         let (value, after) = marks::until(marks::skip(after, separators), separators);
@@ -40,12 +42,13 @@ fn alternate(record: &str, separators: u16, batch: &mut Batch) -> Option<()> {
         if !is_name || joins || is_sentence(name) || value.ends_with('.') {
             return None;
         }
+        may_be_header &= value.eq_ignore_ascii_case("ovf");
         if label::is_measured(name) {
             batch.add(name, reading, "");
         }
         rest = marks::skip(after, separators | SPACE);
     }
-    (!batch.is_empty()).then_some(())
+    (!batch.is_empty() && !may_be_header).then_some(())
 }
 
 /// The one number, and its unit if any, that are all of `record`.

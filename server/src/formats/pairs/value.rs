@@ -15,7 +15,7 @@ pub struct Value<'a> {
 }
 
 /// The value at the start of `text`, which follows `label`.
-#[inline]
+#[inline(always)]
 pub fn read<'a>(label: &str, text: &'a str) -> Option<Value<'a>> {
     let (reading, rest) = number::leading(text)?;
     match rest.as_bytes() {
@@ -57,6 +57,7 @@ fn with_unit<'a>(label: &str, text: &str, reading: Reading, rest: &'a str) -> Op
         if is_next_label {
             // `x:1y:2` is two pairs, and `3C:71:BF` is none.
             let is_pair = word.starts_with(char::is_alphabetic)
+                && !text.starts_with("0x")
                 && reading != Reading::Fault
                 && !is_address(marks::until(text, SPACE | SEPARATOR).0);
             return bare.filter(|_| is_pair);

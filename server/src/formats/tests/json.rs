@@ -1,0 +1,102 @@
+//! JSON, whole and broken.
+
+use super::{Format, ReadOptions, Rig, check, check_no_channel, check_with, fixed};
+
+#[test]
+fn documents() {
+    check(&[
+        (
+            r#"{"Time":"2024-03-01T10:00:00","DS18B20-1":{"Id":"01144A0CB2AA","Temperature":21.4},"TempUnit":"C"}"#,
+            "DS18B20-1.Temperature=21.4",
+        ),
+        (
+            r#"{"ENERGY":{"Power":[12,0],"Factor":0.5,"time":3},"TS":[1,2]}"#,
+            "ENERGY.Power.0=12, ENERGY.Power.1=0, ENERGY.Factor=0.5, ENERGY.time=3",
+        ),
+        (
+            r#" { "a" : [ [ 1 , -2e1 ] , { "b" : true } ] , "c" : { } } "#,
+            "a.0.0=1, a.0.1=-20, a.1.b=1",
+        ),
+        (
+            r#"{"a":" 23.5","b":"nan","c":"0x10","d":"5 V","e":"","f":"1,5"}"#,
+            "a=23.5, b=fault",
+        ),
+        (
+            r#"{"a":nan,"b":-inf,"c":9.9E37,"d":null}"#,
+            "a=fault, b=fault, c=fault, d=fault",
+        ),
+        (
+            r#"{"temp \u00b0C":1,"a\"b":2,"note":"x\\","n":3}"#,
+            "temp °C=1, a\"b=2, n=3",
+        ),
+        (r#"{"a\nb":1,"\ud800":2,"":3,"ok":4}"#, "ok=4"),
+        (r#"{"note":"a;$b;","v":1}"#, "v=1"),
+        (r#"I (512) app: sent {"v":1}"#, "v=1"),
+        ("{\"v\":1}\n{\"v\":2}", "v=1, v=2"),
+    ]);
+}
+
+#[test]
+fn broken_json_is_never_read_as_something_else() {
+    check_no_channel(&[
+        r#"{"a":1,"b":}"#,
+        r#"{"a":1,}"#,
+        r#"{"a":1 "b":2}"#,
+        r#"{"a":01}"#,
+        r#"{"a":1.}"#,
+        r#"{"a":12x}"#,
+        r#"{"a":1}}"#,
+        r#"{"a":[1,2}"#,
+        r#"[{"a":1},2]"#,
+        "{a:1, b:2}",
+        "{'a': 1, 'b': 2}",
+        r#"MQT: tele/plug = {"a":1,"b":2"#,
+        r#"got {'a': 1, 'b': 2"#,
+        r#"1,"inner":{"b":1}"#,
+        r#"mp":21.5,"rh":40}"#,
+        "{\n  \"inlet\": 18.5,\n  \"cells\": [\n    3.71,\n    3.69\n  ],\n  \"outlet\": {\"temp\": 27}\n",
+        "{\n  \"fans\": [\n    {\"rpm\": 1},\n    {\"rpm\": 2}\n",
+    ]);
+    check(&[("{\"a\":[\nv:2|g\n5", "v=2, ch1=5")]);
+}
+
+#[test]
+fn a_datagram_is_tried_whole_before_its_lines() {
+    assert_eq!(
+        Rig::new().send("\u{feff}[\r\n {\"v\": [\r\n  1,\r\n  2\r\n ]}\r\n]\r\n\0\0"),
+        "v.0=1, v.1=2"
+    );
+}
+
+#[test]
+fn a_source_fixed_to_json_takes_any_json_value() {
+    check_with(
+        &fixed(Format::Json),
+        &[("[1,true]", "0=1, 1=1"), ("2.5", "ch1=2.5"), ("a:1", "")],
+    );
+}
+
+#[test]
+fn name_from_puts_the_values_of_keys_first() {
+    let name_from = ["model", "id", "meta.room"].map(String::from).into();
+    check_with(
+        &ReadOptions {
+            name_from,
+            ..ReadOptions::default()
+        },
+        &[
+            (
+                r#"{"temperature_C":4.2,"id":17,"model":"Demo-TH"}"#,
+                "Demo-TH.17.temperature_C=4.2",
+            ),
+            (
+                r#"[{"id":1,"v":5},{"id":"b\/2","v":6},{"v":7}]"#,
+                "1.v=5, b/2.v=6, v=7",
+            ),
+            (
+                r#"{"meta":{"room":"lab","id":3},"grid":1}"#,
+                "lab.meta.id=3, lab.grid=1",
+            ),
+        ],
+    );
+}
