@@ -12,6 +12,8 @@ pub struct Matcher {
     regex: Regex,
     places: CaptureLocations,
     channels: Vec<Channel>,
+    /// The group `fault`, which makes every channel a fault when it takes part in a match.
+    fault_group: Option<usize>,
 }
 
 #[derive(Debug)]
@@ -23,7 +25,7 @@ struct Channel {
 }
 
 impl Matcher {
-    /// Each named group is a channel, or a unit.
+    /// Each named group is a channel, a unit or `fault`.
     pub fn new(Pattern(regex): &Pattern) -> Self {
         let group_of = |wanted: &str| regex.capture_names().position(|name| name == Some(wanted));
         let is_unit =
@@ -32,7 +34,8 @@ impl Matcher {
             .capture_names()
             .enumerate()
             .filter_map(|(group, name)| {
-                let name = name.filter(|name| !is_unit(name) && !names_time(name))?;
+                let name =
+                    name.filter(|name| !is_unit(name) && !names_time(name) && *name != "fault")?;
                 let unit_group = group_of(&format!("{name}_unit")).or_else(|| group_of("unit"));
                 Some(Channel {
                     name: name.to_owned(),
@@ -44,6 +47,7 @@ impl Matcher {
             regex: regex.clone(),
             places: regex.capture_locations(),
             channels: channels.collect(),
+            fault_group: group_of("fault"),
         }
     }
 
@@ -60,8 +64,14 @@ impl Matcher {
                 .get(group)
                 .map(|(start, end)| record[start..end].trim_ascii())
         };
+        let is_fault = self
+            .fault_group
+            .and_then(text)
+            .is_some_and(|text| !text.is_empty());
         for channel in &self.channels {
-            if let Some((reading, own_unit)) = text(channel.group).and_then(value) {
+            if is_fault {
+                batch.add(&channel.name, Reading::Fault, "");
+            } else if let Some((reading, own_unit)) = text(channel.group).and_then(value) {
                 batch.add(
                     &channel.name,
                     reading,

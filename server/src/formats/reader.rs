@@ -167,6 +167,7 @@ impl Reader {
         self.stream.line = Line::default();
         self.stream.line.is_cut = mid_flow;
         self.stream.tables.end();
+        self.shared.json_lines.take();
         self.shared.log.keep("", false);
         self.shared.log.legible();
     }
@@ -176,6 +177,7 @@ impl Reader {
         self.decode(&[], true);
         self.stream.pending.push('\n');
         self.read_pending(now, sink);
+        Records::new(&mut self.shared, &mut self.stream.tables, now, sink).end_json_lines();
         self.opened(false);
     }
 

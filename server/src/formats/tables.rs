@@ -102,8 +102,6 @@ struct Table {
 pub struct Tables {
     tables: Vec<Table>,
     pub candidate: Option<Candidate>,
-    /// Whether the last line left a JSON array open.
-    pub is_in_array: bool,
     last_heard: Moment,
 }
 

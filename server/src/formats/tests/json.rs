@@ -1,6 +1,6 @@
 //! JSON, whole and broken.
 
-use super::{Format, ReadOptions, Rig, check, check_no_channel, check_with, fixed};
+use super::{Format, ReadOptions, Reason, Rig, check, check_no_channel, check_with, fixed};
 
 #[test]
 fn documents() {
@@ -65,6 +65,39 @@ fn a_datagram_is_tried_whole_before_its_lines() {
     assert_eq!(
         Rig::new().send("\u{feff}[\r\n {\"v\": [\r\n  1,\r\n  2\r\n ]}\r\n]\r\n\0\0"),
         "v.0=1, v.1=2"
+    );
+}
+
+#[test]
+fn indented_lines_make_one_document_on_a_stream_too() {
+    let document =
+        serde_json::json!({ "note": "a \" {", "cells": [3.71, null], "fans": [{ "rpm": 700 }] });
+    let pretty = serde_json::to_string_pretty(&document).unwrap();
+    let read = "cells.0=3.71, cells.1=fault, fans.0.rpm=700";
+    check(&[
+        (
+            format!("{pretty}\n{pretty}\n  5"),
+            &*format!("{read}, {read}, ch1=5"),
+        ),
+        (
+            format!("{}\n{pretty}", pretty.split_once('\n').unwrap().1),
+            read,
+        ),
+        ("[\n  5".into(), "ch1=5"),
+        ("{\n\"5\"".into(), "ch1=5"),
+        ("  {\n    \"rpm\": 700\n  }\n]".into(), ""),
+    ]);
+
+    let mut rig = Rig::new();
+    let endless = "  \"k\": 1,\n".repeat(10_000);
+    rig.reader.stream(
+        format!("{{\n{endless}v:1\n").as_bytes(),
+        rig.now,
+        &mut rig.heard,
+    );
+    assert_eq!(
+        (&*rig.take(), rig.last_reason()),
+        ("v=1", Some(Reason::RecordTooLong))
     );
 }
 

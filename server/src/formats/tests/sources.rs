@@ -71,6 +71,10 @@ fn a_patterns_groups_are_channels_and_units() {
             ("#on;0x1F;", ""),
         ],
     );
+    check_with(
+        &with(r"^(?:(?<fault>OL)|(?<v>\d+))$"),
+        &[("OL", "v=fault"), ("5", "v=5")],
+    );
     let mut rig = Rig::with(with("^(?<v>[0-9]+)$"));
     rig.send("x");
     assert_eq!(rig.last_reason(), Some(Reason::NoMatch));

@@ -1,9 +1,13 @@
 //! JSON, with the `NaN` and `Infinity` that real encoders write. It is walked once, and no tree is
 //! built.
 
+mod lines;
+
 use std::borrow::Cow;
 use std::fmt::Write;
 use std::ops::Range;
+
+pub use lines::Lines;
 
 use super::batch::Batch;
 use super::marks::{self, BACKSLASH, QUOTE};
