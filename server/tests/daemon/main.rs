@@ -5,7 +5,12 @@ mod alarms;
 mod command_line;
 mod display;
 #[cfg(target_os = "linux")]
+mod floods;
+#[cfg(target_os = "linux")]
 mod guards;
+mod inputs;
+#[cfg(target_os = "linux")]
+mod instruments;
 #[cfg(target_os = "linux")]
 mod lcd;
 mod spine;

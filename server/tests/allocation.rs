@@ -1,0 +1,88 @@
+//! Reading a known channel allocates nothing, from the bytes to the channel table. This is a
+//! binary of its own because it replaces the allocator.
+
+use std::sync::Arc;
+
+use blockgauge::bench::{Bench, Memory, Origin};
+use blockgauge::clock::Moment;
+use blockgauge::config::Config;
+use blockgauge::formats::{ReadOptions, Reader};
+
+const ROUNDS: u64 = 1000;
+
+/// Each text, and how many samples it holds.
+const TEXTS: &[(&str, u64)] = &[
+    (
+        "a:1.5|g\nb:0|g\nb:-2|g\nc:1:2|c|@0.5|#z:1,y:2\nd,k=v:1,5|ms\n",
+        5,
+    ),
+    (">a:1.5\nb:1700000000000:1;1700000000001:2§°C|np\n", 3),
+    (
+        "load\\ cell,z=1,y=2 a=1.5,b=2i,c=\"text\",d=t 1700000000\n",
+        3,
+    ),
+    ("a.b;k=v 1.5 1700000000\n", 1),
+    ("1.5,2,nan\n/*1,5;2*/\n", 5),
+    ("time,state,a (V),b\n10:00:00,on,1,2\n", 2),
+    (
+        "\x1b[0;32mI (812) tag: Air: 21,5 °C  Heat index: 1e1%\x1b[0m\r\na 1 b 2\n5 V\n",
+        5,
+    ),
+    ("{\"a\":1.5,\"b\":{\"c\":[true,\"2\"]},\"time\":\"x\"}\n", 3),
+];
+
+#[test]
+fn known_channels_allocate_nothing() {
+    for (&(text, samples), prefix, is_stream) in TEXTS.iter().flat_map(|text| {
+        [
+            (text, None, false),
+            (text, Some("{peer}"), false),
+            (text, None, true),
+        ]
+    }) {
+        let mut bench = Bench::new(
+            Arc::new(Config::default()),
+            jiff::Timestamp::UNIX_EPOCH,
+            Memory::default(),
+        );
+        let mut reader = Reader::new(ReadOptions {
+            prefix: prefix.map(String::from),
+            ..ReadOptions::default()
+        });
+        let origin = Origin {
+            source: "test".into(),
+            peer: None,
+        };
+        let mut read = |round: u64, text: &str| {
+            let now = Moment::from_millis(round);
+            let feed = &mut bench.feed(now, origin.clone());
+            if is_stream {
+                text.as_bytes()
+                    .chunks(7)
+                    .for_each(|bytes| reader.stream(bytes, now, feed));
+            } else {
+                reader.datagram(text.as_bytes(), ([127, 0, 0, 1], 1).into(), now, feed);
+            }
+        };
+        // A header comes once.
+        let (header, rows) = text.split_at(if text.starts_with("time") {
+            text.find('\n').unwrap() + 1
+        } else {
+            0
+        });
+        read(0, header);
+        let mut rounds = |first: u64| {
+            allocation_counter::measure(|| {
+                (first..first + ROUNDS).for_each(|round| read(round, rows))
+            })
+            .count_total
+        };
+
+        assert!(
+            rounds(0) > 0,
+            "new channels and growing buffers do allocate"
+        );
+        assert_eq!(rounds(ROUNDS), 0, "{text:?}");
+        assert!(bench.samples() >= 2 * ROUNDS * samples, "{text:?}");
+    }
+}
