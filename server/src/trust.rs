@@ -1,11 +1,59 @@
-//! The certificate authorities that TLS connections trust.
+//! TLS and HTTP clients, and the certificate authorities that they trust.
 
 use std::path::Path;
+use std::sync::Arc;
+use std::time::Duration;
 
+use rustls::crypto::CryptoProvider;
 use rustls::pki_types::CertificateDer;
+use rustls::{ClientConfig, RootCertStore};
+use ureq::Agent;
+use ureq::tls::{Certificate, RootCerts, TlsConfig};
+
+/// TLS settings that trust [`roots`].
+pub(crate) fn client_config(ca_file: Option<&Path>) -> Result<ClientConfig, String> {
+    let mut store = RootCertStore::empty();
+    store.add_parsable_certificates(roots(ca_file)?);
+    let builder =
+        ClientConfig::builder_with_provider(provider()).with_safe_default_protocol_versions();
+    Ok(builder
+        .map_err(|error| error.to_string())?
+        .with_root_certificates(store)
+        .with_no_client_auth())
+}
+
+/// An HTTP client for one post to `url`. A redirect would lose the body, so none is followed.
+pub(crate) fn agent(url: &str, timeout: Duration) -> Result<Agent, String> {
+    let mut config = Agent::config_builder()
+        .timeout_global(Some(timeout))
+        .max_redirects(0)
+        .http_status_as_error(false)
+        .user_agent(concat!("blockgauge/", env!("CARGO_PKG_VERSION")));
+    if url.to_ascii_lowercase().starts_with("https:") {
+        let roots = roots(None)?;
+        let roots = roots
+            .iter()
+            .map(|root| Certificate::from_der(root).to_owned());
+        config = config.tls_config(
+            TlsConfig::builder()
+                .unversioned_rustls_crypto_provider(provider())
+                .root_certs(RootCerts::from(roots))
+                .build(),
+        );
+    }
+    Ok(config.build().new_agent())
+}
+
+#[allow(
+    deprecated,
+    reason = "ring lacks post-quantum exchange, but builds quickly for every target"
+)]
+fn provider() -> Arc<CryptoProvider> {
+    rustls::crypto::ring::default_provider().into()
+}
 
 /// The certificates in the PEM file `ca_file`, or else the system's.
-pub(crate) fn roots(ca_file: Option<&Path>) -> Result<Vec<CertificateDer<'static>>, String> {
+fn roots(ca_file: Option<&Path>) -> Result<Vec<CertificateDer<'static>>, String> {
     let found = match ca_file {
         Some(_) => rustls_native_certs::load_certs_from_paths(ca_file, None),
         None => rustls_native_certs::load_native_certs(),

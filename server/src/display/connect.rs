@@ -12,7 +12,7 @@ use tokio_tungstenite::WebSocketStream;
 use tokio_tungstenite::tungstenite::{self, client::IntoClientRequest, protocol::WebSocketConfig};
 
 use super::address::Address;
-use super::tls;
+use crate::trust;
 
 const TIMEOUT: Duration = Duration::from_secs(5);
 /// The status of the fullest bench is far smaller.
@@ -44,7 +44,7 @@ pub(super) async fn socket(address: &Address) -> Result<Socket, Outage> {
         let tcp = TcpStream::connect((address.host.as_str(), address.port)).await?;
         tcp.set_nodelay(true)?;
         let stream: Box<dyn Stream> = if address.tls {
-            let connector = tokio_rustls::TlsConnector::from(Arc::new(tls::client_config(None)?));
+            let connector = tokio_rustls::TlsConnector::from(Arc::new(trust::client_config(None)?));
             Box::new(
                 connector
                     .connect(ServerName::try_from(address.host.clone())?, tcp)
@@ -84,7 +84,7 @@ pub(super) async fn socket(address: &Address) -> Result<Socket, Outage> {
 pub(super) fn acknowledge(address: &Address, up_to: u32) -> Result<(), String> {
     let url = address.route("api/alarms/ack");
     // The WebSocket goes straight to the daemon, so this does too.
-    let post = tls::agent(&url, TIMEOUT)?
+    let post = trust::agent(&url, TIMEOUT)?
         .post(&url)
         .config()
         .proxy(None)

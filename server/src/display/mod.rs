@@ -5,7 +5,6 @@ mod connect;
 mod framebuffer;
 mod geometry;
 mod remote;
-mod tls;
 
 use std::convert::Infallible;
 use std::path::PathBuf;

@@ -4,9 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use parking_lot::{Condvar, Mutex};
-use ureq::Agent;
 use ureq::http::Uri;
-use ureq::tls::{Certificate, RootCerts, TlsConfig};
 
 use super::body::Body;
 use super::outbox::{Outbox, Post};
@@ -129,8 +127,7 @@ impl Shared {
 
     fn post(&self, body: &Body<'_>) -> Result<(), String> {
         let body = serde_json::to_vec(body).map_err(|error| error.to_string())?;
-        let request = self
-            .agent()?
+        let request = trust::agent(&self.url, TIMEOUT)?
             .post(&self.url)
             .content_type("application/json");
         match request.send(body) {
@@ -141,26 +138,5 @@ impl Shared {
             Err(ureq::Error::BadUri(_)) => Err("the url is wrong".to_owned()),
             Err(error) => Err(error.to_string()),
         }
-    }
-
-    /// Posts are rare, so each gets a new connection. A redirect would lose the body.
-    fn agent(&self) -> Result<Agent, String> {
-        let mut config = Agent::config_builder()
-            .timeout_global(Some(TIMEOUT))
-            .max_redirects(0)
-            .http_status_as_error(false)
-            .user_agent(concat!("blockgauge/", env!("CARGO_PKG_VERSION")));
-        if self.url.to_ascii_lowercase().starts_with("https:") {
-            let roots = trust::roots(None)?;
-            let roots = roots
-                .iter()
-                .map(|root| Certificate::from_der(root).to_owned());
-            config = config.tls_config(
-                TlsConfig::builder()
-                    .root_certs(RootCerts::from(roots))
-                    .build(),
-            );
-        }
-        Ok(config.build().new_agent())
     }
 }

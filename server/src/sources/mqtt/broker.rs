@@ -4,7 +4,6 @@ use std::time::Duration;
 
 use axum::http::Uri;
 use rumqttc::{ConnectReturnCode, ConnectionError, MqttOptions, StateError, Transport};
-use rustls::{ClientConfig, RootCertStore};
 
 use crate::config::MqttSource;
 use crate::trust;
@@ -55,18 +54,7 @@ impl Broker {
             options.set_credentials(username, source.password.as_deref().unwrap_or_default());
         }
         if self.uses_tls {
-            let mut roots = RootCertStore::empty();
-            roots.add_parsable_certificates(trust::roots(source.ca_file.as_deref())?);
-            #[allow(
-                deprecated,
-                reason = "ring lacks post-quantum exchange, but builds for every target"
-            )]
-            let provider = rustls::crypto::ring::default_provider();
-            let tls = ClientConfig::builder_with_provider(provider.into())
-                .with_safe_default_protocol_versions()
-                .map_err(|error| error.to_string())?
-                .with_root_certificates(roots)
-                .with_no_client_auth();
+            let tls = trust::client_config(source.ca_file.as_deref())?;
             options.set_transport(Transport::tls_with_config(tls.into()));
         }
         Ok(options)
