@@ -24,6 +24,13 @@ impl Clock for Instant {
     }
 }
 
+/// Real time that also counts while the computer sleeps, so that values age and times stay true.
+impl Clock for boot_time::Instant {
+    fn now(&self) -> Moment {
+        Moment::START + self.elapsed()
+    }
+}
+
 /// A [`Bench`] behind the daemon's one lock, which is taken for a batch and never for a sample.
 pub struct Live {
     bench: Mutex<Bench>,

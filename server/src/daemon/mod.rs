@@ -7,9 +7,9 @@ use std::future::pending;
 use std::net::{Ipv4Addr, SocketAddr};
 use std::path::Path;
 use std::sync::Arc;
-use std::time::Instant;
 
 use anyhow::{Context, anyhow};
+use boot_time::Instant;
 use jiff::Timestamp;
 use tokio::net::{TcpListener, TcpSocket};
 
