@@ -5,12 +5,13 @@ use std::sync::Arc;
 
 use axum::Json;
 use axum::extract::State;
+use axum::http::header;
 use axum::response::{IntoResponse, Response};
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, Serializer};
 use serde_json::{Map, Value, json};
 
 use super::error::{Asked, Failure, Posted};
-use super::{Shared, aside, download};
+use super::{Shared, Slow, download};
 use crate::bench::{Gauge, Level, Quality, Span, TREND_COLUMNS, Unable};
 
 #[derive(Serialize)]
@@ -70,30 +71,21 @@ pub(super) struct Filter {
 }
 
 pub(super) async fn list(
+    workshop: Slow,
     State(parts): Shared,
     Asked(filter): Asked<Filter>,
 ) -> Result<Response, Failure> {
-    aside(move || {
+    let list = move || {
         let gauges = parts.live.read(|bench, now| match &filter.name {
             Some(name) => Vec::from_iter(bench.gauge(name, now)),
             None => bench.gauges(now),
         });
-        let mut body = Vec::new();
         // One at a time: thousands of them at once would double the daemon's memory.
-        let listed = serde::Serializer::collect_seq(
-            &mut serde_json::Serializer::new(&mut body),
-            gauges.into_iter().map(Listed::from),
-        );
-        listed.map(|()| {
-            (
-                [(axum::http::header::CONTENT_TYPE, "application/json")],
-                body,
-            )
-                .into_response()
-        })
-    })
-    .await?
-    .map_err(Failure::internal)
+        let mut json = serde_json::Serializer::new(Vec::new());
+        json.collect_seq(gauges.into_iter().map(Listed::from))?;
+        Ok(json.into_inner())
+    };
+    workshop.answer("application/json", list).await
 }
 
 #[derive(Deserialize)]
@@ -179,5 +171,10 @@ pub(super) async fn trend(
         });
         writeln!(csv, "{time:.3},{cells}").map_err(Failure::internal)?;
     }
-    Ok((download("text/csv; charset=utf-8", "trend.csv"), csv).into_response())
+    Ok((
+        download("trend.csv"),
+        [(header::CONTENT_TYPE, "text/csv")],
+        csv,
+    )
+        .into_response())
 }

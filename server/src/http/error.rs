@@ -129,6 +129,7 @@ impl Refusals {
             StatusCode::FORBIDDEN => "origin",
             StatusCode::REQUEST_TIMEOUT => "slow_request",
             StatusCode::PAYLOAD_TOO_LARGE => "body_size",
+            StatusCode::TOO_MANY_REQUESTS => "unread_responses",
             StatusCode::SERVICE_UNAVAILABLE => "viewers",
             _ => return,
         });

@@ -1,31 +1,31 @@
 //! Prometheus's text format, for whoever keeps the long-term history.
 
 use axum::extract::State;
-use axum::http::header;
 use axum::response::IntoResponse;
 use prometheus::core::Collector;
 use prometheus::{GaugeVec, IntCounterVec, Opts, Registry, TextEncoder};
 
 use super::error::Failure;
-use super::{Shared, aside};
+use super::{Shared, Slow};
 use crate::bench::{Level, Quality};
 use crate::daemon::Parts;
 use crate::sources::SourceState;
 
-pub(super) async fn expose(State(parts): Shared) -> Result<impl IntoResponse, Failure> {
-    let text = aside(move || {
+pub(super) async fn expose(
+    workshop: Slow,
+    State(parts): Shared,
+) -> Result<impl IntoResponse, Failure> {
+    let text = move || {
         let metrics = Metrics(Registry::new_custom(Some("blockgauge".to_owned()), None)?);
         metrics.add_channels(&parts)?;
         metrics.add_daemon(&parts)?;
-        TextEncoder::new().encode_to_string(&metrics.0.gather())
-    });
-    Ok((
-        [(
-            header::CONTENT_TYPE,
-            "text/plain; version=0.0.4; charset=utf-8",
-        )],
-        text.await?.map_err(Failure::internal)?,
-    ))
+        Ok(TextEncoder::new()
+            .encode_to_string(&metrics.0.gather())?
+            .into())
+    };
+    workshop
+        .answer("text/plain; version=0.0.4; charset=utf-8", text)
+        .await
 }
 
 struct Metrics(Registry);

@@ -10,16 +10,17 @@ mod screen;
 mod setup;
 mod socket;
 mod sources;
+mod workshop;
 
 use std::sync::Arc;
 use std::time::Duration;
 
-use axum::Router;
 use axum::extract::{DefaultBodyLimit, Path, Request, State};
 use axum::http::{HeaderName, HeaderValue, StatusCode, header};
 use axum::middleware::{self, Next};
 use axum::response::{IntoResponse, Response};
 use axum::routing::{get, post};
+use axum::{Extension, Router};
 use tokio::net::TcpListener;
 
 pub(crate) use access::{Access, new_token};
@@ -28,6 +29,7 @@ pub use socket::ViewerMessage;
 
 use crate::daemon::Parts;
 use error::Failure;
+use workshop::Workshop;
 
 /// The largest message, body or head that a viewer may send.
 const MAX_MESSAGE_BYTES: usize = 64 << 10;
@@ -45,6 +47,7 @@ const HEADERS: [(HeaderName, &str); 4] = [
 ];
 
 type Shared = State<Arc<Parts>>;
+type Slow = Extension<Arc<Workshop>>;
 
 /// Answers on `listener` for ever.
 pub(crate) async fn serve(listener: TcpListener, parts: Arc<Parts>) {
@@ -76,6 +79,7 @@ pub(crate) async fn serve(listener: TcpListener, parts: Arc<Parts>) {
         .route("/api/sources/take", post(sources::take))
         .route("/metrics", get(metrics::expose))
         .fallback(async || Failure::not_found("there is no such route"))
+        .layer(Extension(Arc::new(Workshop::default())))
         .layer(DefaultBodyLimit::max(MAX_MESSAGE_BYTES))
         .layer(middleware::from_fn_with_state(parts.clone(), guard))
         .route("/healthz", get("ok\n"))
@@ -119,13 +123,10 @@ async fn aside<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> 
         .map_err(Failure::internal)
 }
 
-/// The headers of a file to save. `name` is never a user's text.
-fn download(content_type: &str, name: &str) -> [(HeaderName, String); 2] {
-    [
-        (header::CONTENT_TYPE, content_type.to_owned()),
-        (
-            header::CONTENT_DISPOSITION,
-            format!("attachment; filename=\"{name}\""),
-        ),
-    ]
+/// The header of a file to save. `name` is never a user's text.
+fn download(name: &str) -> [(HeaderName, String); 1] {
+    [(
+        header::CONTENT_DISPOSITION,
+        format!("attachment; filename=\"{name}\""),
+    )]
 }

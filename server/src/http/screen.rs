@@ -5,13 +5,12 @@ use std::time::Duration;
 
 use axum::Json;
 use axum::extract::State;
-use axum::http::header;
 use axum::response::IntoResponse;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::error::{Asked, Failure};
-use super::{Shared, aside};
+use super::{Shared, Slow};
 use crate::bench::Span;
 use crate::views;
 
@@ -30,6 +29,7 @@ pub(super) struct Wanted {
 }
 
 pub(super) async fn png(
+    workshop: Slow,
     State(parts): Shared,
     Asked(wanted): Asked<Wanted>,
 ) -> Result<impl IntoResponse, Failure> {
@@ -42,10 +42,9 @@ pub(super) async fn png(
         )));
     }
     let frame = parts.hub.frame(&wanted.view, wanted.span)?;
-    Ok((
-        [(header::CONTENT_TYPE, "image/png")],
-        aside(move || views::png(&frame, scale)).await?,
-    ))
+    workshop
+        .answer("image/png", move || Ok(views::png(&frame, scale)))
+        .await
 }
 
 pub(super) async fn text(

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::access::Grant;
 use super::error::{Failure, Posted};
-use super::{Shared, aside};
+use super::{Shared, Slow, aside};
 use crate::bench::Unable;
 use crate::config::{self, Changes};
 use crate::hub;
@@ -56,22 +56,22 @@ pub(super) async fn edit(
     Ok(Json(json!({ "saved": saved })))
 }
 
-pub(super) async fn download(State(parts): Shared) -> Result<impl IntoResponse, Failure> {
+pub(super) async fn download(
+    workshop: Slow,
+    State(parts): Shared,
+) -> Result<impl IntoResponse, Failure> {
     if parts.setup.has_file() {
         // It may hold a broker's password or a webhook's secret.
         return Err(Failure::not_found(
             "this daemon has a bench file, which it does not hand out",
         ));
     }
-    let text = aside(move || {
-        config::starter_file(
-            &parts.config(),
-            &parts.live.read(|bench, now| bench.gauges(now)),
-        )
-    })
-    .await?;
+    let text = move || {
+        let gauges = parts.live.read(|bench, now| bench.gauges(now));
+        Ok(config::starter_file(&parts.config(), &gauges).into())
+    };
     Ok((
-        super::download("application/toml; charset=utf-8", "bench.toml"),
-        text,
+        super::download("bench.toml"),
+        workshop.answer("application/toml", text).await?,
     ))
 }

@@ -125,6 +125,32 @@ fn a_full_table_refuses_new_names_by_name_and_serves_the_rest() {
 }
 
 #[test]
+fn clients_that_never_read_their_large_responses_cannot_fill_the_memory() {
+    let daemon = capped();
+    daemon.send(
+        (0..4000)
+            .map(|index| format!("c{index}:1\n"))
+            .collect::<String>(),
+    );
+    until("the channels", || {
+        daemon.json("/api/stats")["channels"] == 4000
+    });
+    let mut stalled = Vec::new();
+    while refused(&daemon, "unread_responses") == 0 {
+        assert!(stalled.len() < 40, "over 64 MiB are unread");
+        let mut stream = TcpStream::connect(daemon.http).unwrap();
+        stream
+            .write_all(b"GET /api/channels HTTP/1.1\r\nHost: localhost\r\n\r\n")
+            .unwrap();
+        stream.read_exact(&mut [0]).unwrap();
+        stalled.push(stream);
+    }
+    assert_eq!(daemon.get("/api/channels?name=c0").status, 200);
+    drop(stalled);
+    until("room again", || daemon.get("/api/channels").status == 200);
+}
+
+#[test]
 fn requests_that_never_finish_time_out() {
     let daemon = capped();
     let beginnings = [
