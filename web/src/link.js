@@ -12,6 +12,8 @@ const LOST_AFTER_MS = 2500;
 const LATE_AFTER_MS = 2000;
 /** A silent socket may only be slow, so it is given a little longer than the picture is. */
 const GIVE_UP_AFTER_MS = 6000;
+/** A new connection leaves a backlog behind, and compares the two clocks afresh after one of them has stood still. */
+const LATE_FOR_MS = 10_000;
 const FIRST_RETRY_MS = 250;
 const LONGEST_RETRY_MS = 3000;
 
@@ -27,6 +29,7 @@ export class Link {
   /** Why this connection gives no picture, if it has said so. @type {Trouble | null} */
   #refusal = null;
   #retryMs = FIRST_RETRY_MS;
+  #onTimeAt = 0;
   #timer = 0;
   #listener;
 
@@ -78,7 +81,10 @@ export class Link {
     this.heardAt = new Date();
     this.#retryMs = FIRST_RETRY_MS;
     this.#expectMessage();
-    update({ link: this.behind() > LATE_AFTER_MS ? "late" : "live", trouble: null });
+    const late = this.behind() > LATE_AFTER_MS;
+    update({ link: late ? "late" : "live", trouble: null });
+    if (!late) this.#onTimeAt = performance.now();
+    else if (performance.now() - this.#onTimeAt > LATE_FOR_MS) this.connect();
   }
 
   /** @param {any} message */
@@ -142,6 +148,8 @@ export class Link {
     if (this.#refusal) return this.#refusal;
     try {
       await request(`screen.txt?${this.#query()}`);
+      const { full } = await (await request("api/bench")).json();
+      if (full) return { title: "Too many viewers", text: "Blockgauge is full. Waiting for a free place…" };
       return { title: "Link lost", text: "Blockgauge answers, but its WebSocket does not. Does a proxy block it?" };
     } catch (error) {
       return error instanceof RequestError ? troubleOf(error) : null;

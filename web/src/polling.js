@@ -1,9 +1,9 @@
 // Keeps the state's lists fresh, fetching only what is on show.
 
 import { request } from "./api.js";
-import { isLinked, openPanel, state, update, watch } from "./state.js";
+import { isLinked, openChannel, openPanel, state, update, watch } from "./state.js";
 
-/** @typedef {"bench" | "channels" | "alarms" | "events" | "stats"} Key */
+/** @typedef {"bench" | "channels" | "channel" | "alarms" | "events" | "stats"} Key */
 
 /** An answer that takes longer than this leaves the panel marked as not live. */
 const OVERDUE_MS = 2000;
@@ -15,9 +15,13 @@ const OVERDUE_MS = 2000;
 const LISTS = {
   bench: { path: () => "api/bench", pause: () => (state.bench?.replay ? 500 : 2000) },
   channels: {
-    path: () => openPanel() !== null && openPanel() !== "sources" && "api/channels",
+    path: () => (openPanel() === "values" || openPanel() === "alarms") && "api/channels",
     // A long list costs the daemon and the page more, so it is fetched less often.
     pause: () => 500 + (state.channels?.length ?? 0) / 2,
+  },
+  channel: {
+    path: () => openPanel() === "channel" && `api/channels?${new URLSearchParams({ name: openChannel() ?? "" })}`,
+    pause: () => 500,
   },
   alarms: { path: () => (openPanel() === "alarms" || openPanel() === "channel") && "api/alarms", pause: () => 1000 },
   events: { path: () => openPanel() === "alarms" && "api/alarms/events", pause: () => 1000 },

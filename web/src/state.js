@@ -21,6 +21,7 @@
  * @property {AudioContext | null} audio Null while sound is off.
  * @property {Bench | null} bench
  * @property {Channel[] | null} channels
+ * @property {Channel[] | null} channel The one whose trend is open, if it exists.
  * @property {Alarm[] | null} alarms
  * @property {AlarmEvent[] | null} events
  * @property {{ sources: Source[] } | null} stats
@@ -41,6 +42,7 @@ export const state = {
   audio: null,
   bench: null,
   channels: null,
+  channel: null,
   alarms: null,
   events: null,
   stats: null,

@@ -94,7 +94,7 @@
  * @property {string} address
  * @property {"waiting" | "receiving" | "lost" | "released" | "ended"} state
  * @property {string | null} detail
- * @property {number | null} rate
+ * @property {number} rate
  * @property {string | null} format
  * @property {number} samples
  * @property {number} rejected

@@ -29,11 +29,11 @@ export function mountChannel(back) {
   let channel = "";
   const newAlarm = () => state.alarms?.find((alarm) => alarm.channel === channel && awaitsAcknowledgement(alarm));
 
-  watch(["view", "span", "channels", "alarms", "link", "outdated"], () => {
+  watch(["view", "span", "channel", "alarms", "link", "outdated"], () => {
     const name = openChannel();
     if (name === null) return;
     channel = name;
-    const found = state.channels?.find((other) => other.name === name);
+    const found = state.channel?.find((other) => other.name === name);
     setText(find("#channel-title"), found?.label ?? name);
     showFacts(found ? factsOf(found) : {});
     const query = new URLSearchParams({ channel, span: state.span });

@@ -28,7 +28,7 @@ export function mountEdit() {
   let channel = null;
 
   function fill() {
-    const found = state.channels?.find(({ name }) => name === channel);
+    const found = state.channel?.find(({ name }) => name === channel);
     for (const field of fields) {
       const value = String(found?.settings[field.name] ?? "");
       if (!changed.has(field) && field.value !== value) field.value = value;
@@ -48,7 +48,7 @@ export function mountEdit() {
     channel = openChannel();
     revert();
   });
-  watch(["channels"], () => channel !== null && fill());
+  watch(["channel"], () => channel !== null && fill());
   watch(["bench"], () => (find("#edit-unsaved").hidden = state.bench?.file !== false));
 
   for (const field of fields) {

@@ -46,7 +46,7 @@ function sourceCard({ name }) {
     showFacts({
       Address: !name.includes(source.address) && source.address,
       Format: source.format,
-      Rate: source.rate !== null && perSecond(source.rate),
+      Rate: perSecond(source.rate),
       Samples: tally(source.samples),
       Rejected: source.rejected > 0 && tally(source.rejected),
       Dropped: source.dropped > 0 && tally(source.dropped),
