@@ -5,7 +5,9 @@ use super::cells::{Cell, Cells, Delimiter};
 use super::log::Ticket;
 use super::marks::{self, COMMA, Marks, SEMICOLON, SPACE, TAB};
 use super::tables::{Candidate, Header, Tables};
-use super::words::{has_letter, is_noise, is_sentence, names_time, unbracketed};
+use super::words::{
+    has_letter, is_banner, is_in_sentence_case, is_noise, is_sentence, names_time, unbracketed,
+};
 use super::{Reading, number, units};
 
 /// Reads one source's rows.
@@ -153,7 +155,12 @@ impl Rows {
                     && !has_value
                     && matches!(cell, Cell::Text | Cell::Number(Reading::Fault)))
         };
-        if width < 2 || self.cells.texts == 0 || !cells.iter().all(is_heading) {
+        let is_spaced = self.cells.delimiter == Delimiter::Spaces;
+        if width < 2
+            || self.cells.texts == 0
+            || (is_spaced && is_banner(line))
+            || !cells.iter().all(is_heading)
+        {
             return None;
         }
         let header = Header::new(
@@ -163,22 +170,13 @@ impl Rows {
         if header.is_noise() {
             return None;
         }
-        let is_doubtful = self.cells.delimiter == Delimiter::Spaces
-            && (is_sentence(line) || is_in_sentence_case(line));
+        let is_doubtful = is_spaced && (is_sentence(line) || is_in_sentence_case(line));
         Some(Candidate {
             header,
             is_doubtful,
             ticket: None,
         })
     }
-}
-
-/// Whether only the first word has a capital, as in `Logger online`.
-fn is_in_sentence_case(line: &str) -> bool {
-    let mut initials = line
-        .split_ascii_whitespace()
-        .filter_map(|word| word.chars().next());
-    initials.next().is_some_and(char::is_uppercase) && initials.all(char::is_lowercase)
 }
 
 /// The header that `line` is if it holds only labels, as in `set: actual:`.

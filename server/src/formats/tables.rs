@@ -37,7 +37,11 @@ impl Header {
         };
         let mut seen = HashSet::new();
         for (index, cell) in cells.enumerate() {
-            let (name, unit) = split_heading(cell);
+            // Python quotes the names in a tuple that it prints.
+            let unquoted = cell
+                .strip_prefix('\'')
+                .and_then(|cell| cell.strip_suffix('\''));
+            let (name, unit) = split_heading(unquoted.unwrap_or(cell));
             header.text += &name.replace("\"\"", "\"");
             if !name.is_empty() && !seen.insert(name) {
                 header.text += &format!(".{}", index + 1);

@@ -58,6 +58,20 @@ pub fn is_sentence(text: &str) -> bool {
         || (text.contains(' ') && words.any(|word| is_joining(word) || is_among(word, ANNOUNCING)))
 }
 
+/// Whether `text` is surely a program's banner or report, and no list of names.
+pub fn is_banner(text: &str) -> bool {
+    let announces = || text.split(' ').any(|word| is_among(word, ANNOUNCING));
+    text.ends_with(['.', '!']) || (is_in_sentence_case(text) && announces())
+}
+
+/// Whether only the first word has a capital, as in `Logger online`.
+pub fn is_in_sentence_case(text: &str) -> bool {
+    let mut initials = text
+        .split_ascii_whitespace()
+        .filter_map(|word| word.chars().next());
+    initials.next().is_some_and(char::is_uppercase) && initials.all(char::is_lowercase)
+}
+
 /// Whether `text` has a letter, as every name does.
 #[inline]
 pub fn has_letter(text: &str) -> bool {
@@ -128,11 +142,12 @@ pub fn is_stamp(word: &str) -> bool {
     }
 }
 
-/// Whether `word` is a MAC or IPv6 address, or the end of one.
-pub fn is_address(word: &str) -> bool {
-    word.bytes()
-        .all(|byte| byte == b':' || byte.is_ascii_hexdigit())
-        && word.matches(':').count() >= 2
+/// Whether `text` starts with a MAC or IPv6 address, or with the end of one.
+pub fn starts_with_address(text: &str) -> bool {
+    const LONGEST: usize = 39;
+    let is_part = |byte: &u8| *byte == b':' || byte.is_ascii_hexdigit();
+    let (word, rest) = text.split_at(text.bytes().take(LONGEST).take_while(is_part).count());
+    word.matches(':').count() >= 2 && !rest.starts_with(|c: char| c.is_alphanumeric() || c == '.')
 }
 
 /// What stands between the brackets that enclose `text`.

@@ -6,7 +6,9 @@ use crate::formats::batch::Batch;
 use crate::formats::marks::{self, BRACE, QUOTE, SPACE, TAB};
 use crate::formats::number::{self, is_digits};
 use crate::formats::units::WORD_END;
-use crate::formats::words::{has_letter, is_address, is_among, is_sentence, is_stamp, unbracketed};
+use crate::formats::words::{
+    has_letter, is_among, is_sentence, is_stamp, starts_with_address, unbracketed,
+};
 
 const LOG_LEVELS: &[&str] = &["debug", "info", "log", "trace"];
 
@@ -37,6 +39,11 @@ pub fn read(record: &str, batch: &mut Batch) -> Option<()> {
         (rest, before) = skip_separators(rest, before);
         if rest.is_empty() {
             return has_number.then_some(());
+        }
+        if has_number && rest.starts_with('(') {
+            // A remark on the value before, such as `(high = 80 °C)`.
+            (rest, before) = (rest.split_once(')')?.1, Before::Break);
+            continue;
         }
         let (words, after) = label::split(rest);
         let Some(after_sign) = label::after_sign(after) else {
@@ -145,7 +152,7 @@ fn starts_with_pair(text: &str) -> bool {
     word.starts_with(char::is_alphabetic)
         && label::after_sign(after).is_some()
         && !is_host
-        && !is_address(marks::until(text, SPACE | SEPARATOR).0)
+        && !starts_with_address(text)
 }
 
 /// What follows the word or quoted string at the start of `text`.

@@ -64,5 +64,8 @@ pub fn lone(record: &str) -> Option<(Reading, &str)> {
     };
     // With no label to vouch for it, much damage means noise that happens to start with a digit.
     let is_noise = unit.matches(DAMAGED).count() > 1;
-    (rest.is_empty() || (is_unit && !is_noise && !unit.ends_with('.'))).then_some((reading, unit))
+    // `Infinity` and `NaN` also begin sentences.
+    let is_sure = reading != Reading::Fault || units::is_common(unit);
+    (rest.is_empty() || (is_unit && is_sure && !is_noise && !unit.ends_with('.')))
+        .then_some((reading, unit))
 }

@@ -1,8 +1,8 @@
 //! The number after a label, and its unit.
 
-use super::label::{self, SEPARATOR};
+use super::label;
 use crate::formats::marks::{self, SPACE, TAB};
-use crate::formats::words::{has_letter, is_address};
+use crate::formats::words::{has_letter, starts_with_address};
 use crate::formats::{Reading, number, units};
 
 /// A number that is a whole word.
@@ -59,7 +59,7 @@ fn with_unit<'a>(label: &str, text: &str, reading: Reading, rest: &'a str) -> Op
             let is_pair = word.starts_with(char::is_alphabetic)
                 && !text.starts_with("0x")
                 && reading != Reading::Fault
-                && !is_address(marks::until(text, SPACE | SEPARATOR).0);
+                && !starts_with_address(text);
             return bare.filter(|_| is_pair);
         }
         if word.is_empty() {

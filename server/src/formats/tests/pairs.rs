@@ -56,6 +56,10 @@ fn sensor_sketches() {
             "gain=-3 dB, load=5 A, pitch=0.5 °",
         ),
         ("Raw: 512 (2.5 V), Mode: auto", "Raw=512"),
+        (
+            "Core 0:   +45.0°C  (high = +80.0°C, crit = +100.0°C)",
+            "Core 0=45 °C",
+        ),
         ("Weight:    56.78  g", "Weight=56.78 g"),
         ("Distance: 37 cm.", "Distance=37 cm"),
         ("(x=1, y=2)", "x=1, y=2"),
@@ -181,6 +185,7 @@ fn sentences_make_no_channel() {
         "Error: sensor 2 not found",
         "Error: failed to read register: 5",
         "Found 3 devices",
+        "Infinity reached",
         "Attempt 2 of 5",
         "Retrying... 5",
         "Going to sleep for 10 seconds",

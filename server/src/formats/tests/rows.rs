@@ -49,6 +49,8 @@ fn headers() {
         ),
         ("Temp (C),Temp (F)\n20,68", "Temp=20 C, Temp.2=68 F"),
         ("\"a;b\",\"say \"\"hi\"\"\"\n1,2", "a;b=1, say \"hi\"=2"),
+        ("('a', 'b')\n(1, 2)", "a=1, b=2"),
+        ("in out\n1 2", "in=1, out=2"),
         ("count,ovf\n1,0", "count=1, ovf=0"),
         (",a,b\n0,1,2", "a=1, b=2"),
         ("a,b,\n1,2,", "a=1, b=2"),
@@ -66,6 +68,8 @@ fn headers() {
 fn lines_that_are_no_header() {
     check(&[
         ("Ready\n5", "ch1=5"),
+        ("Setup complete\n1 2", "ch1=1, ch2=2"),
+        ("Mounting SD...\n1 2", "ch1=1, ch2=2"),
         ("a,b\n1,2,3", "ch1=1, ch2=2, ch3=3"),
         ("a,b\nv:1\n1,2", "v=1, ch1=1, ch2=2"),
         ("a,b\nReady\n1,2", "ch1=1, ch2=2"),
