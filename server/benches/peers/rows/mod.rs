@@ -1,0 +1,79 @@
+//! The measurements. Unless one says otherwise, Blockgauge has 20 channels and one viewer.
+
+mod browser;
+mod cost;
+mod delay;
+mod throughput;
+mod viewers;
+
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use clap::ValueEnum;
+
+use crate::contenders::Contender;
+use crate::load::{Load, Sent};
+
+/// A group of rows that one experiment gives.
+#[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]
+pub enum Row {
+    /// Samples a second without loss, 70 a datagram.
+    Samples,
+    /// Datagrams a second without loss, one sample each.
+    Datagrams,
+    /// CPU time and memory at 350,000 samples a second.
+    Cpu,
+    /// CPU time for a byte of each format.
+    Formats,
+    /// From a sample to a WebSocket client, at 10 a second.
+    Delay,
+    /// The same at a million a second.
+    DelayUnderLoad,
+    /// Bytes for a viewer, and CPU time for a hundred.
+    Viewers,
+    /// A thousand viewers.
+    Crowd,
+    /// Memory with 4,096 channels.
+    Channels,
+    /// No data and no viewer.
+    Idle,
+    /// The games in Chromium.
+    Browser,
+}
+
+impl Row {
+    pub fn measure(self) -> Result<()> {
+        let outcome = match self {
+            Self::Samples => throughput::samples(),
+            Self::Datagrams => throughput::datagrams(),
+            Self::Cpu => cost::cpu(),
+            Self::Formats => cost::formats(),
+            Self::Delay => delay::quiet(),
+            Self::DelayUnderLoad => delay::under_load(),
+            Self::Viewers => viewers::hundred(),
+            Self::Crowd => viewers::thousand(),
+            Self::Channels => cost::channels(),
+            Self::Idle => cost::idle(),
+            Self::Browser => browser::games(),
+        };
+        outcome.with_context(|| format!("the row {self:?} failed"))
+    }
+}
+
+const fn seconds(count: u64) -> Duration {
+    Duration::from_secs(count)
+}
+
+/// Sends `load`, and gives the CPU time that `contender` spent meanwhile, in seconds.
+fn timed(contender: &Contender, load: &Load, rate: f64, duration: Duration) -> Result<(Sent, f64)> {
+    let before = contender.process().cpu_time()?;
+    let sent = load.send(contender.udp, rate, duration)?;
+    Ok((
+        sent,
+        contender
+            .process()
+            .cpu_time()?
+            .saturating_sub(before)
+            .as_secs_f64(),
+    ))
+}

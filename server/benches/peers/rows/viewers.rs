@@ -1,0 +1,90 @@
+//! What viewers cost, with 20 channels at 1 kHz.
+
+use anyhow::Result;
+
+use super::{seconds, timed};
+use crate::audience::Audience;
+use crate::contenders::Contender;
+use crate::load::Load;
+use crate::support::CHANNELS;
+use crate::table::{Target, print_figure, print_ratio};
+
+const RATE: f64 = CHANNELS as f64 * 1000.0;
+
+/// One run with some viewers.
+struct Show {
+    samples_sent: u64,
+    percent_of_core: f64,
+    /// Each second, for the viewer who got the fewest.
+    frames: f64,
+    /// Each second, for the viewer who got the most.
+    kilobytes: f64,
+    memory: f64,
+}
+
+impl Show {
+    fn run(contender: &Contender, viewers: usize) -> Result<Self> {
+        let (load, audience) = (Load::statsd(CHANNELS), Audience::of(contender, viewers)?);
+        let warm_up = load.send(contender.udp, RATE, seconds(2))?;
+        audience.take_counts();
+        let (sent, cpu) = timed(contender, &load, RATE, seconds(6))?;
+        let (counts, time) = (audience.take_counts(), sent.time.as_secs_f64());
+        Ok(Self {
+            samples_sent: warm_up.samples + sent.samples,
+            percent_of_core: 100.0 * cpu / time,
+            frames: counts.iter().map(|&(frames, _)| frames).min().unwrap_or(0) as f64 / time,
+            kilobytes: counts.iter().map(|&(_, bytes)| bytes).max().unwrap_or(0) as f64
+                / 1e3
+                / time,
+            memory: contender.process().memory()?,
+        })
+    }
+}
+
+pub fn hundred() -> Result<()> {
+    let both = |contender: Contender| {
+        Ok::<_, anyhow::Error>((Show::run(&contender, 1)?, Show::run(&contender, 100)?))
+    };
+    let (ours, theirs) = (
+        both(Contender::blockgauge()?)?,
+        both(Contender::node_red()?)?,
+    );
+    let measure = "kB/s a viewer, 20 channels at 1 kHz";
+    print_ratio(
+        measure,
+        ours.0.kilobytes,
+        ("Node-RED", theirs.0.kilobytes),
+        Target::AtMost(0.04),
+    );
+    let measure = "100 viewers on that load, % of a core";
+    print_ratio(
+        measure,
+        ours.1.percent_of_core,
+        ("Node-RED", theirs.1.percent_of_core),
+        Target::AtMost(0.1),
+    );
+    eprintln!(
+        "of 100 viewers, Node-RED's best got {:.0} kB/s",
+        theirs.1.kilobytes
+    );
+    Ok(())
+}
+
+pub fn thousand() -> Result<()> {
+    let blockgauge = Contender::blockgauge()?;
+    let show = Show::run(&blockgauge, 1000)?;
+    let lost = show.samples_sent - blockgauge.counted()?;
+    print_figure(
+        "1,000 viewers on that load, frames/s of the slowest",
+        show.frames,
+        Target::AtLeast(55.0),
+    );
+    print_figure("Samples lost meanwhile", lost as f64, Target::AtMost(0.0));
+    print_figure(
+        "CPU meanwhile, % of a core",
+        show.percent_of_core,
+        Target::None,
+    );
+    print_figure("Memory meanwhile, MiB", show.memory, Target::AtMost(64.0));
+    Ok(())
+}

@@ -1,0 +1,172 @@
+//! Abuses a real daemon for a bounded time, and fails unless it counts every sample and stays flat.
+//!
+//! `cargo bench --bench soak` takes 30 minutes; `cargo test --bench soak -- --for 40s` is the short
+//! form. It needs Linux.
+
+mod cable;
+mod editor;
+mod senders;
+#[path = "../support/mod.rs"]
+mod support;
+mod viewers;
+
+use std::process::Command;
+use std::thread;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, anyhow, ensure};
+use clap::Parser;
+
+use cable::Cable;
+use editor::Editor;
+use senders::Senders;
+use support::{Daemon, until};
+use viewers::Crowd;
+
+/// The daemon is measured at rest after each.
+const ROUNDS: u32 = 10;
+/// After these, tables are full and buffers have their size.
+const WARM_UP_ROUNDS: u32 = 3;
+/// What the allocator may keep beyond its size after warming up.
+const MEMORY_SLACK_MIB: f64 = 2.0;
+
+#[derive(Parser)]
+struct Options {
+    /// How long the abuse lasts.
+    #[arg(long = "for", default_value = "30m")]
+    duration: humantime::Duration,
+    /// Chooses the garbage, and what the viewers do.
+    #[arg(long, default_value_t = 1)]
+    seed: u64,
+    /// Cargo passes this.
+    #[arg(long, hide = true)]
+    bench: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Footprint {
+    memory: f64,
+    threads: usize,
+    descriptors: usize,
+}
+
+impl Footprint {
+    fn of(daemon: &Daemon) -> Result<Self> {
+        let process = &daemon.process;
+        Ok(Self {
+            memory: process.memory()?,
+            threads: process.threads()?,
+            descriptors: process.descriptors()?,
+        })
+    }
+}
+
+struct Soak<'a> {
+    daemon: &'a Daemon,
+    senders: Senders,
+    cable: Cable,
+    crowd: Crowd,
+    editor: Editor,
+}
+
+impl Soak<'_> {
+    /// Lets everyone loose at once.
+    fn abuse(&mut self, duration: Duration) -> Result<()> {
+        let (daemon, end) = (self.daemon, Instant::now() + duration);
+        thread::scope(|scope| {
+            let actors = [
+                scope.spawn(|| self.senders.run(end).context("sending")),
+                scope.spawn(|| self.cable.run(daemon, end).context("the serial port")),
+                scope.spawn(|| self.crowd.run(daemon, end).context("viewing")),
+                scope.spawn(|| self.editor.run(daemon, end).context("reloading")),
+            ];
+            actors
+                .into_iter()
+                .try_for_each(|actor| actor.join().map_err(|_| anyhow!("an actor panicked"))?)
+        })
+    }
+
+    /// Waits for quiet, and checks the counts.
+    fn rest(&self) -> Result<u64> {
+        let daemon = self.daemon;
+        let sent = self.senders.samples + self.cable.samples;
+        let arrived = until("the samples", || Ok(daemon.count("samples")? >= sent));
+        let (counted, dropped) = (daemon.count("samples")?, daemon.count("dropped")?);
+        ensure!(
+            counted == sent,
+            "{sent} samples were sent and {counted} counted; {dropped} datagrams were dropped"
+        );
+        arrived?;
+        let (garbage, rejected) = (self.senders.garbage, daemon.count("rejected")?);
+        ensure!(
+            rejected == garbage,
+            "{garbage} bad records were sent and {rejected} rejected"
+        );
+        until("the viewers to be gone", || {
+            Ok(daemon.count("viewers")? == 0)
+        })?;
+        // The connection that asked is still closing.
+        thread::sleep(Duration::from_millis(300));
+        Ok(sent)
+    }
+}
+
+fn check_flat(daemon: &Daemon, warm: Footprint) -> Result<()> {
+    // Idle worker threads linger for some seconds.
+    let settled = until("threads and descriptors to fall back", || {
+        let now = Footprint::of(daemon)?;
+        Ok(now.threads <= warm.threads && now.descriptors <= warm.descriptors)
+    });
+    let now = Footprint::of(daemon)?;
+    let is_flat = settled.is_ok() && now.memory <= warm.memory + MEMORY_SLACK_MIB;
+    ensure!(is_flat, "the daemon grew from {warm:?} to {now:?}");
+    Ok(())
+}
+
+fn main() -> Result<()> {
+    let options = Options::parse();
+    let folder = tempfile::tempdir()?;
+    let editor = Editor::new(folder.path());
+    let daemon = Daemon::start(
+        Command::new(Daemon::BINARY),
+        folder.path(),
+        &editor.bench_file(),
+    )?;
+    let mut soak = Soak {
+        daemon: &daemon,
+        senders: Senders::new(daemon.udp, options.seed)?,
+        cable: Cable::new(folder.path(), options.seed),
+        crowd: Crowd::new(options.seed),
+        editor,
+    };
+
+    println!("round    samples  memory, MiB  threads  descriptors");
+    let mut warm = None;
+    for round in 1..=ROUNDS {
+        soak.abuse(*options.duration / ROUNDS)?;
+        let samples = soak.rest()?;
+        if let Some(warm) = warm {
+            check_flat(&daemon, warm)?;
+        }
+        let footprint @ Footprint {
+            memory,
+            threads,
+            descriptors,
+        } = Footprint::of(&daemon)?;
+        println!("{round:5} {samples:10} {memory:12.1} {threads:8} {descriptors:12}");
+        warm = warm.or((round == WARM_UP_ROUNDS).then_some(footprint));
+    }
+
+    let Soak {
+        senders,
+        cable,
+        crowd,
+        editor,
+        ..
+    } = soak;
+    println!(
+        "passed: every sample counted, through {} bad records, {} new names, {} viewers, {} replugs and {} reloads",
+        senders.garbage, senders.names, crowd.visits, cable.replugs, editor.saves,
+    );
+    Ok(())
+}

@@ -1,0 +1,80 @@
+//! A child process, and what Linux says of it.
+
+use std::fs;
+use std::io::{BufRead, BufReader, Lines};
+use std::process::{Child, ChildStdout, Command, Stdio};
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+
+/// A child that is killed when this is dropped.
+pub struct Process {
+    child: Child,
+    output: Lines<BufReader<ChildStdout>>,
+}
+
+impl Process {
+    pub fn start(command: &mut Command) -> Result<Self> {
+        let child = command.stdin(Stdio::null()).stdout(Stdio::piped()).spawn();
+        let mut child = child.with_context(|| format!("cannot start {command:?}"))?;
+        let output = BufReader::new(child.stdout.take().context("no output")?).lines();
+        Ok(Self { child, output })
+    }
+
+    /// The word after `mark`, in the next line of its output that has one.
+    pub fn word_after(&mut self, mark: &str) -> Result<String> {
+        loop {
+            let line = self
+                .output
+                .next()
+                .with_context(|| format!("it ended without printing {mark:?}"))??;
+            if let Some((_, rest)) = line.split_once(mark) {
+                return Ok(rest.split(['/', ' ']).next().unwrap_or_default().to_owned());
+            }
+        }
+    }
+
+    /// The time that its threads have run, in the kernel too.
+    pub fn cpu_time(&self) -> Result<Duration> {
+        let mut nanoseconds = 0;
+        for thread in fs::read_dir(self.path("task"))? {
+            // A thread may end in between.
+            let figures = fs::read_to_string(thread?.path().join("schedstat")).unwrap_or_default();
+            nanoseconds += figures
+                .split(' ')
+                .next()
+                .and_then(|time| time.parse().ok())
+                .unwrap_or(0);
+        }
+        Ok(Duration::from_nanos(nanoseconds))
+    }
+
+    /// Its resident memory, code included, in MiB.
+    pub fn memory(&self) -> Result<f64> {
+        let status = fs::read_to_string(self.path("status"))?;
+        let line = status
+            .lines()
+            .find_map(|line| line.strip_prefix("VmRSS:"))
+            .context("it has ended")?;
+        Ok(line.trim_end_matches("kB").trim().parse::<f64>()? / 1024.0)
+    }
+
+    pub fn threads(&self) -> Result<usize> {
+        Ok(fs::read_dir(self.path("task"))?.count())
+    }
+
+    pub fn descriptors(&self) -> Result<usize> {
+        Ok(fs::read_dir(self.path("fd"))?.count())
+    }
+
+    fn path(&self, name: &str) -> String {
+        format!("/proc/{}/{name}", self.child.id())
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        self.child.kill().ok();
+        self.child.wait().ok();
+    }
+}
