@@ -3,6 +3,7 @@
 mod access;
 mod alarms;
 mod command_line;
+mod commands;
 mod display;
 #[cfg(target_os = "linux")]
 mod floods;
@@ -13,6 +14,12 @@ mod inputs;
 mod instruments;
 #[cfg(target_os = "linux")]
 mod lcd;
+mod notify;
+#[cfg(target_os = "linux")]
+mod polling;
+#[cfg(target_os = "linux")]
+mod serial;
 mod spine;
 mod support;
+mod udp;
 mod viewers;

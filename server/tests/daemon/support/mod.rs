@@ -4,15 +4,19 @@ mod daemon;
 mod http;
 #[cfg(target_os = "linux")]
 mod pty;
+mod sources;
 mod viewer;
+mod webhook;
 
 use std::process::Command;
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
 pub use daemon::{Daemon, Launch};
+pub use http::Reply;
 #[cfg(target_os = "linux")]
 pub use pty::Pty;
+pub use webhook::Webhook;
 
 /// Long enough for a machine that is busy with other things. Nothing that works waits for it.
 pub const PATIENCE: Duration = Duration::from_secs(60);

@@ -1,0 +1,65 @@
+use std::io::{BufRead, BufReader, Read, Write};
+use std::net::{TcpListener, TcpStream};
+
+use serde_json::Value;
+
+use super::{PATIENCE, wait_for};
+
+/// A webhook's server, whose every answer the test chooses.
+pub struct Webhook {
+    listener: TcpListener,
+    pub url: String,
+}
+
+/// A post that has not been answered. Holding it stalls the daemon's request, and dropping it hangs up.
+pub struct Post {
+    stream: TcpStream,
+    /// The request line and the headers, in lower case.
+    pub head: String,
+    pub body: Value,
+}
+
+impl Webhook {
+    pub fn start() -> Self {
+        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+        listener.set_nonblocking(true).unwrap();
+        let url = format!("http://{}/hook/s3cret", listener.local_addr().unwrap());
+        Self { listener, url }
+    }
+
+    #[track_caller]
+    pub fn next(&self) -> Post {
+        let (stream, _) = wait_for("a post", || self.listener.accept().ok());
+        stream.set_nonblocking(false).unwrap();
+        stream.set_read_timeout(Some(PATIENCE)).unwrap();
+        let mut reader = BufReader::new(&stream);
+        let lines = (&mut reader)
+            .lines()
+            .map(Result::unwrap)
+            .take_while(|line| !line.is_empty());
+        let head = lines.collect::<Vec<_>>().join("\n").to_lowercase();
+        let length = head
+            .lines()
+            .find_map(|line| line.strip_prefix("content-length: "))
+            .unwrap();
+        let body = serde_json::from_reader(reader.take(length.parse().unwrap())).unwrap();
+        Post { stream, head, body }
+    }
+
+    /// Accepts the next post, and gives its body.
+    #[track_caller]
+    pub fn accept(&self) -> Value {
+        self.next().answer(200)
+    }
+}
+
+impl Post {
+    pub fn answer(mut self, status: u16) -> Value {
+        write!(
+            self.stream,
+            "HTTP/1.1 {status} Status\r\ncontent-length: 0\r\n\r\n"
+        )
+        .unwrap();
+        self.body
+    }
+}
