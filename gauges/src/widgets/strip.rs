@@ -130,7 +130,9 @@ impl<'a> Strip<'a> {
             return;
         }
         let place = self.place(self.pixel(value));
-        let along = 0x80 >> (place % CELL);
+        // A wide mark moves by a pixel rather than lose a side to the next cell.
+        let margin = usize::from(beside != 0);
+        let along = 0x80 >> (place % CELL).clamp(margin, CELL - 1 - margin);
         let glyph = combine(
             self.glyph(along, across),
             self.glyph(along << 1 | along >> 1, beside),

@@ -271,6 +271,7 @@ impl Painter {
             .collect();
         let notices = Notices {
             now: outlook.now,
+            clock: self.clock,
             alarms: &outlook.alarms,
             failures: &failures,
             sources: Some(&outlook.sources),

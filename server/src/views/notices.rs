@@ -2,9 +2,9 @@
 
 use std::time::Duration;
 
-use blockgauge_gauges::frame::{AMBER, COLUMNS, Frame, HOST_ROW, RED};
+use blockgauge_gauges::frame::{AMBER, COLUMNS, Frame, HOST_ROW, RED, TEXT};
 use blockgauge_gauges::host::{self, Tone};
-use blockgauge_gauges::text::write_right;
+use blockgauge_gauges::text::{write, write_right};
 
 use super::alarms::{level_word, reason, urgency};
 use super::words::{age, ascii, counted, number};
@@ -16,7 +16,7 @@ use crate::sources::{Summary, Tally};
 /// How long after the last one dropped or unread input is mentioned.
 const MENTIONED_FOR: Duration = Duration::from_secs(10);
 
-/// How long an alarm and what comes with it each have the row, in microseconds.
+/// How long an alarm and a failure each have the row, in microseconds.
 const TURN: u64 = 2_000_000;
 const PAUSED: &str = "Game paused. Press fire to go on";
 
@@ -49,8 +49,10 @@ pub struct Replay {
 /// Everything that the bottom row might say.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Notices<'a> {
-    /// The present.
+    /// The bench's present.
     pub now: Moment,
+    /// Real time, which blinking follows also while a replay is paused.
+    pub clock: Moment,
     /// The alarm list.
     pub alarms: &'a [Alarm],
     /// A failed save of the state, delivery or recording, each in a few words.
@@ -84,13 +86,15 @@ pub fn finish(frame: &mut Frame, look: &Look, notices: &Notices, local: &Local) 
     let (mut message, tone) = alarm(notices, local, cells)
         .or_else(|| Some((trouble(look, notices, cells)?, Tone::Warning)))
         .unwrap_or_else(|| (remark(notices, local, cells), Tone::Plain));
-    // A failed webhook or `on_alarm` command, and a paused game, only ever come with an alarm, so they take turns.
-    let paused = (notices.game == Some(GameState::Paused)).then_some(PAUSED);
-    if let Some(other) = notices.failures.first().map(String::as_str).or(paused)
+    // A webhook or an `on_alarm` command only ever fails beside an alarm, so the two take turns.
+    if let Some(failure) = notices.failures.first()
         && !notices.alarms.is_empty()
-        && notices.now.0 / TURN % 2 == 1
+        && notices.clock.0 / TURN % 2 == 1
     {
-        message = ascii(other);
+        message = ascii(failure);
+    }
+    if notices.game == Some(GameState::Paused) && message != PAUSED {
+        write(frame, 0, HOST_ROW - 1, &format!("{PAUSED:COLUMNS$}"), TEXT);
     }
     if message.len() > cells {
         message.replace_range(cells - 2.., "..");
@@ -123,7 +127,7 @@ fn others(count: usize) -> String {
 
 fn alarm(notices: &Notices, local: &Local, cells: usize) -> Option<(String, Tone)> {
     let alarm = notices.alarms.iter().min_by_key(|alarm| urgency(alarm))?;
-    let unseen = match (alarm.awaits_acknowledgement(), blink(notices.now)) {
+    let unseen = match (alarm.awaits_acknowledgement(), blink(notices.clock)) {
         (false, _) => "",
         (true, true) => "*",
         (true, false) => " ",

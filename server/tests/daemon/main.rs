@@ -7,6 +7,7 @@ mod commands;
 mod display;
 #[cfg(target_os = "linux")]
 mod floods;
+mod fonts;
 #[cfg(target_os = "linux")]
 mod guards;
 mod inputs;

@@ -87,10 +87,31 @@ fn the_most_urgent_thing_is_said() {
     check(&look, notices, "*WARN oil high 9.75 14:29:18", AMBER);
     notices.alarms = &alarms;
     check(&look, notices, "*ALARM oil high 9.75 14:29:18 +1", RED);
-    notices.now = Moment::from_millis(2000);
+    notices.clock = Moment::from_millis(2000);
     check(&look, notices, "State not saved", RED);
-    (notices.failures, notices.game) = (&[], Some(GameState::Paused));
-    check(&look, notices, "Game paused. Press fire to go on", RED);
+}
+
+#[test]
+fn a_paused_game_says_how_to_go_on_beside_the_alarm() {
+    let (look, alarms) = (Look::default(), [alarm("oil", Level::Alarm)]);
+    let mut frame = page(&look, &[]);
+    finish(
+        &mut frame,
+        &look,
+        &Notices {
+            alarms: &alarms,
+            game: Some(GameState::Paused),
+            ..Notices::default()
+        },
+        &local(),
+    );
+    assert_eq!(
+        rows(&frame)[23..],
+        [
+            "Game paused. Press fire to go on",
+            "*ALARM oil high 9.75 14:29:18"
+        ]
+    );
 }
 
 #[test]
