@@ -7,7 +7,7 @@ use super::canvas::Canvas;
 use super::dial::{self, Dial, unit_cells};
 use super::theme::{ALARM, BAR, MUTED, TEXT, WARNING};
 use super::words::{clip, number, printable};
-use super::{Look, heads, labels};
+use super::{Look, heads, labels, large};
 use crate::bench::{Gauge, Span, Trend};
 use crate::config::Style;
 
@@ -41,9 +41,9 @@ pub fn channel(look: &Look, gauge: &Gauge, trend: &Trend, blink: bool) -> Frame 
     match canvas.large_digits(DigitSize::Medium) {
         Some(digits) => {
             let room = (COLUMNS - 1 - unit_room)
-                .saturating_sub(heads::large_width(&dial, digits.size()).max(7))
+                .saturating_sub(large::readout_width(&dial, digits.size()).max(7))
                 .max(8);
-            heads::beside(
+            large::beside(
                 &mut canvas,
                 &dial,
                 &labels::shorten(&[&dial.label], 0, room),

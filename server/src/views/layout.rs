@@ -5,7 +5,7 @@ use blockgauge_gauges::text::width;
 use blockgauge_gauges::widgets::{Area, DigitSize, Thickness};
 
 use super::dial::{Dial, unit_cells};
-use super::{columns, heads};
+use super::{columns, heads, large};
 use crate::config::Style;
 
 /// The fewest rows that upright bars are given.
@@ -214,7 +214,7 @@ fn fits_half(dial: &Dial, density: Density) -> bool {
     match density.digits {
         Some(size) => {
             width(&dial.label) + 3 <= cells
-                && heads::large_width(dial, size) + unit_cells(&dial.unit) <= cells
+                && large::readout_width(dial, size) + unit_cells(&dial.unit) <= cells
         }
         None => width(&dial.label) <= heads::label_room(dial, cells),
     }
@@ -226,5 +226,5 @@ fn fits_whole(dial: &Dial, density: Density, size: DigitSize, unit_room: usize) 
         Style::Bar if !density.is_stacked() => width(&dial.label).clamp(6, LEAST_LABEL) + 1,
         _ => 0,
     };
-    label + heads::large_width(dial, size) + unit_room <= COLUMNS
+    label + large::readout_width(dial, size) + unit_room <= COLUMNS
 }

@@ -13,6 +13,7 @@ mod dial;
 mod export;
 mod heads;
 mod labels;
+mod large;
 mod layout;
 mod notices;
 mod page;

@@ -13,7 +13,7 @@ use super::heads::{self, Shares};
 use super::layout::{self, Block, Layout};
 use super::theme::MUTED;
 use super::words::{clip, printable};
-use super::{Look, PagePlan, channel, columns, labels};
+use super::{Look, PagePlan, channel, columns, labels, large};
 use crate::bench::Gauge;
 use crate::config::Style;
 
@@ -233,8 +233,8 @@ fn bar(
     match digits {
         Some(digits) if !density.is_stacked() => {
             let room =
-                COLUMNS - 1 - layout.unit_room - heads::large_width(dial, digits.size()).max(7);
-            heads::beside(canvas, dial, &label(room), digits, head, layout.unit_room);
+                COLUMNS - 1 - layout.unit_room - large::readout_width(dial, digits.size()).max(7);
+            large::beside(canvas, dial, &label(room), digits, head, layout.unit_room);
         }
         Some(_) => tile(canvas, dial, label, digits, layout.unit_room, head),
         None => heads::line(
@@ -256,7 +256,7 @@ fn tile(
     area: Area,
 ) {
     match digits {
-        Some(digits) => heads::stacked(
+        Some(digits) => large::stacked(
             canvas,
             dial,
             &label(area.width - (area.width / 6).max(3)),
