@@ -1,6 +1,6 @@
 //! The present set-up of a daemon without a bench file, written as one.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::fmt::Write;
 use std::path::Path;
 
@@ -10,6 +10,9 @@ use super::edit::{append, document, render, rule_name};
 use super::error::plain;
 use super::{Config, file::MAX_FILE_BYTES};
 use crate::bench::Gauge;
+
+/// More than the flags of any command line come to.
+const SOURCES_BYTES: usize = 64 << 10;
 
 const HEADING: &str = "\
 # A Blockgauge bench file. Use it with: blockgauge --config bench.toml
@@ -56,24 +59,21 @@ pub fn starter_file(config: &Config, gauges: &[Gauge]) -> String {
         }
     }
 
-    // The channels go back in below the sources.
-    for mut table in channels
-        .and_then(|item| item.into_array_of_tables().ok())
-        .unwrap_or_default()
-    {
+    let tables = channels.and_then(|item| item.into_array_of_tables().ok());
+    let mut tables: Vec<Table> = tables.into_iter().flatten().collect();
+    let named: HashSet<&str> = config.exact_names().collect();
+    let mut room = MAX_FILE_BYTES.saturating_sub(HEADING.len() + config.text.len() + SOURCES_BYTES);
+    let new = gauges.iter().filter(|gauge| !named.contains(&*gauge.name));
+    tables.extend(new.map(channel).take_while(|table| {
+        room = room.saturating_sub("\n[[channel]]\n".len() + table.to_string().len());
+        room > 0
+    }));
+    // The file's order becomes the screen's. Globs and ranges have no place, and so stay first.
+    let places: HashMap<&str, usize> = gauges.iter().map(|gauge| &*gauge.name).zip(0..).collect();
+    tables.sort_by_key(|table| places.get(table["name"].as_str()?).copied());
+    for mut table in tables {
         table.set_position(None);
         table.decor_mut().clear();
-        append(&mut document, "channel", table);
-    }
-
-    let named: HashSet<&str> = config.exact_names().collect();
-    let mut room = MAX_FILE_BYTES.saturating_sub(HEADING.len() + document.to_string().len());
-    for gauge in gauges.iter().filter(|gauge| !named.contains(&*gauge.name)) {
-        let table = channel(gauge);
-        let Some(left) = room.checked_sub("\n[[channel]]\n".len() + table.to_string().len()) else {
-            break;
-        };
-        room = left;
         append(&mut document, "channel", table);
     }
     format!("{HEADING}{}", render(&document, "").trim_start())

@@ -20,6 +20,7 @@ mod notify;
 mod polling;
 #[cfg(target_os = "linux")]
 mod serial;
+mod reload;
 mod spine;
 mod support;
 mod udp;
