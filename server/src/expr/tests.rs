@@ -100,6 +100,7 @@ fn a_mistake_is_named_with_its_mend() {
         ("Motor temp * 2", "between `Motor` and `temp`"),
         ("(a + b", "not closed"),
         ("a + b)", "has no `(`"),
+        ("a – 1", "write `-`"),
         ("a = 1", "compare with `==`"),
         ("a * 1,5", "write decimals with a point"),
         ("1 < a < 3", "do not chain"),

@@ -95,6 +95,7 @@ fn stray(text: &str) -> String {
     match text.chars().next().unwrap_or_default() {
         '=' => "`=` is no operator: compare with `==`".to_owned(),
         '&' | '|' => "write `and` or `or` between conditions".to_owned(),
+        '–' | '—' | '−' => "that dash is no minus sign: write `-`".to_owned(),
         quote @ ('\'' | '"' | '`') => format!("a name opened with {quote} is empty or not closed"),
         other => format!("{other:?} is no operator: put a name that has it in 'quotes'"),
     }

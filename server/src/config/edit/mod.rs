@@ -9,6 +9,7 @@ use serde::Deserialize;
 use serde_json::{Map, Value as Json};
 use toml_edit::{ArrayOfTables, DocumentMut, InlineTable, Item, Table, TableLike, Value};
 
+use super::error::plain;
 use super::{Config, ConfigError, EDITABLE_KEYS, NamePattern};
 
 /// New values for a channel's keys, as a viewer sends them. `null` takes a key's value away.
@@ -81,11 +82,13 @@ fn toml_value(key: &str, json: &Json) -> Result<Option<Value>, String> {
         Json::Null => Ok(None),
         Json::String(text) if text.is_empty() && key != "unit" => Ok(None),
         Json::String(text) => Ok(Some(text.into())),
-        // JSON's spelling of a number is TOML's too, and keeps 1e-7 short.
-        Json::Number(number) => Ok(Some(match number.to_string().parse() {
-            Ok(value) => value,
-            Err(_) => number.as_f64().unwrap_or(f64::NAN).into(),
-        })),
+        Json::Number(number) => {
+            // `toml_edit` would write 1e-7 with all its zeros.
+            let number = number.as_f64().unwrap_or(f64::NAN);
+            Ok(Some(
+                plain(number).parse().unwrap_or_else(|_| number.into()),
+            ))
+        }
         _ => Err(format!("`{key}` must be text, a number or null")),
     }
 }

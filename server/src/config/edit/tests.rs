@@ -34,9 +34,9 @@ fn a_channel_under_a_glob_or_range_gets_a_table_of_its_own() {
     for name in ["cell.*", "cell.{0..3}"] {
         let shared = format!("[[channel]]\nname = '{name}'\nmax = 5\nwarn_high = 4.1\n");
         let page = "\n[[page]]\nname = 'p'\nchannels = '*'\n";
-        let changes = json!({ "max": 5.0, "min": 1e-7, "warn_high": null });
+        let changes = json!({ "max": 5.0, "min": 5e-5, "warn_high": null });
         let edited = edit(&format!("{shared}{page}"), "cell.2", changes).unwrap();
-        let own = "\n[[channel]]\nname = \"cell.2\"\nmin = 1e-7\nwarn_high = false\n";
+        let own = "\n[[channel]]\nname = \"cell.2\"\nmin = 5e-5\nwarn_high = false\n";
         assert_eq!(edited, format!("{shared}{own}{page}"));
         assert_eq!(parse(&edited).settings_for("cell.2").limits.warn_high, None);
         assert_eq!(

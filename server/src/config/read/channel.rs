@@ -96,11 +96,7 @@ fn settings(table: Table<'_>, commands: &[Command]) -> Result<ChannelSettings> {
         on_delay: table.get("on_delay", Field::duration)?,
         latch: table.get("latch", Field::flag)?,
         stale_after: table.get("stale_after", |field| {
-            if field.is_never() {
-                Ok(LONGEST)
-            } else {
-                field.interval(1)
-            }
+            Ok(field.interval_or_never(1)?.unwrap_or(LONGEST))
         })?,
         required: table.get("required", Field::flag)?,
         tare: table.get("tare", Field::flag)?,

@@ -172,10 +172,18 @@ impl<'a> Field<'a> {
         Ok(duration)
     }
 
-    /// Whether it is the word `"never"`.
-    pub fn is_never(self) -> bool {
-        self.as_str()
-            .is_some_and(|text| text.eq_ignore_ascii_case("never"))
+    /// As [`interval`](Self::interval), and `None` for the word `"never"`.
+    pub fn interval_or_never(self, millis: u64) -> Result<Option<Duration>> {
+        if self
+            .as_str()
+            .is_some_and(|text| text.trim().eq_ignore_ascii_case("never"))
+        {
+            return Ok(None);
+        }
+        self.interval(millis).map(Some).map_err(|problem| Problem {
+            message: problem.message + ", or write \"never\"",
+            ..problem
+        })
     }
 
     /// One of an enum's lower-case names, written in any case.

@@ -92,6 +92,9 @@ fn syntax(error: &toml::de::Error, text: &str) -> Problem {
             "put text with backslashes in 'single quotes'"
         }
         _ if line.contains(['“', '”', '„', '‘', '’']) => "use straight \"quotes\"",
+        _ if line.contains('\r') => "save the file with LF or CRLF line ends",
+        _ if line.contains('\u{a0}') => "type the spaces again, since one is a no-break space",
+        _ if line.starts_with("```") => "remove the ``` that was copied with the example",
         _ if is_bare => "put text and times in \"quotes\", and write numbers as in 2.5",
         _ => "check the quotes, brackets and `=` here",
     };
@@ -104,9 +107,7 @@ fn syntax(error: &toml::de::Error, text: &str) -> Problem {
 fn bench(document: &DeTable<'_>, folder: &Path) -> Result<Config> {
     let top = Table::new(document, "the file", 0, &[TOP_KEYS, TABLES])?;
     let defaults = Config::default();
-    let idle_after = top.get("idle_after", |field| {
-        (!field.is_never()).then(|| field.duration()).transpose()
-    })?;
+    let idle_after = top.get("idle_after", |field| field.interval_or_never(0))?;
     let max_channels = top.get("max_channels", |field| field.whole(1..=1_000_000))?;
     let mut taken = Taken::default();
     let mut config = Config {

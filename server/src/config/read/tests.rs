@@ -307,6 +307,9 @@ title = 'a'|title = 'b' => remove one
 [channel]|name = 'a'|[channel] => as in [[channel]]
 idle_after = 120 => must be a time, not a number
 idle_after = '2 moons' => as in "250ms"
+idle_after = 'off' => or write "never"
+title = 'x' => a no-break space
+```toml => remove the ```
 idle_after = '99y' => over ten years
 max_channels = 0 => a whole number from 1
 record = true => write record = "recordings"
