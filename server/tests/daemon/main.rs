@@ -18,9 +18,9 @@ mod lcd;
 mod notify;
 #[cfg(target_os = "linux")]
 mod polling;
+mod reload;
 #[cfg(target_os = "linux")]
 mod serial;
-mod reload;
 mod spine;
 mod support;
 mod udp;

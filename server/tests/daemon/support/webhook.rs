@@ -55,11 +55,11 @@ impl Webhook {
 
 impl Post {
     pub fn answer(mut self, status: u16) -> Value {
-        write!(
+        // The daemon may have given up on a post that waited long.
+        let _ = write!(
             self.stream,
             "HTTP/1.1 {status} Status\r\ncontent-length: 0\r\n\r\n"
-        )
-        .unwrap();
+        );
         self.body
     }
 }
