@@ -90,7 +90,7 @@
 /**
  * @typedef {object} Source
  * @property {string} name
- * @property {string} kind
+ * @property {"udp" | "serial" | "stdin" | "mqtt"} kind
  * @property {string} address
  * @property {"waiting" | "receiving" | "lost" | "released" | "ended"} state
  * @property {string | null} detail

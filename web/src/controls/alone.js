@@ -37,7 +37,7 @@ function keepAwake() {
 
 export function mountAlone() {
   document.body.classList.toggle("kiosk", isKiosk);
-  setFull(false);
+  update({ alone: isKiosk });
   watch(["alone"], () => document.body.classList.toggle("alone", state.alone));
   keepAwake();
 

@@ -45,7 +45,9 @@ function choices() {
 function hint() {
   const game = state.status?.game;
   if (!game) return "";
-  return game.playing ? "Arrows move · Space fires · Esc leaves" : "Press Space to play";
+  if (!game.playing) return "Press Space to play";
+  if (game.paused) return "Paused · Space resumes · Esc leaves";
+  return game.name === "lander" ? "← → steer · Space thrusts · Esc hands over" : "← → move · Space fires · Esc ends";
 }
 
 /**

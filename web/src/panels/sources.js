@@ -7,6 +7,8 @@ import { state, watch } from "../state.js";
 
 /** @import { Source } from "../types.js" */
 
+const KINDS = { udp: "UDP", serial: "Serial", stdin: "Input", mqtt: "MQTT" };
+
 /** @param {string} title */
 function logBox(title) {
   const text = make("pre", { tabIndex: 0 });
@@ -44,7 +46,7 @@ function sourceCard({ name }) {
     setText(pill, source.state);
     showText(detail, source.detail);
     showFacts({
-      Address: !name.includes(source.address) && source.address,
+      [KINDS[source.kind]]: source.address,
       Format: source.format,
       Rate: perSecond(source.rate),
       Samples: tally(source.samples),
