@@ -33,24 +33,25 @@ export function onClick(selector, action) {
 }
 
 /**
+ * What the user has selected. Asking the browser for it forces a layout, which is too slow to do for each cell.
+ * @type {Range | null}
+ */
+let selected = null;
+document.addEventListener("selectionchange", () => {
+  const selection = getSelection();
+  selected = selection?.type === "Range" ? selection.getRangeAt(0) : null;
+});
+
+/**
  * Changes an element's text. Text that the user has selected stays, marked as held, so that it can be copied.
  * @param {HTMLElement} element
  * @param {string} text
  */
 export function setText(element, text) {
   const differs = element.textContent !== text;
-  const held = differs && isSelected(element);
+  const held = differs && element.firstChild !== null && Boolean(selected?.intersectsNode(element.firstChild));
   element.classList.toggle("held", held);
   if (differs && !held) element.textContent = text;
-}
-
-/** @param {HTMLElement} element */
-function isSelected(element) {
-  const selection = getSelection();
-  if (!selection?.rangeCount || !element.firstChild) return false;
-  // Asking the range, unlike asking the selection, does not force a layout for each cell.
-  const range = selection.getRangeAt(0);
-  return !range.collapsed && range.intersectsNode(element.firstChild);
 }
 
 /**

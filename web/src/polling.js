@@ -25,7 +25,11 @@ const LISTS = {
   },
   alarms: { path: () => (openPanel() === "alarms" || openPanel() === "channel") && "api/alarms", pause: () => 1000 },
   events: { path: () => openPanel() === "alarms" && "api/alarms/events", pause: () => 1000 },
-  stats: { path: () => openPanel() === "sources" && "api/stats", pause: () => 1000 },
+  stats: {
+    path: () =>
+      (openPanel() === "sources" || (openPanel() === "values" && state.channels?.length === 0)) && "api/stats",
+    pause: () => 1000,
+  },
 };
 
 /** @type {Map<Key, { path: string, timer: number }>} */
@@ -83,6 +87,6 @@ export async function refresh() {
 }
 
 export function startPolling() {
-  watch(["link", "view", "panel", "alone"], startAndStop);
+  watch(["link", "view", "panel", "alone", "channels"], startAndStop);
   document.addEventListener("visibilitychange", startAndStop);
 }

@@ -56,6 +56,23 @@ test("the list acknowledges one alarm, releases a latched one, shelves and unshe
   await until(async () => (await bench.channel("heat")).shelved_ms === null);
 });
 
+test("a player's stray key acknowledges nothing", async (t) => {
+  const bench = await startBench(t, { config });
+  const page = await bench.open("?view=game/invaders");
+  await page.getByText("Press Space to play").waitFor();
+  await page.keyboard.press("Space");
+  await until(() => lastStatus(page).game.playing);
+  await bench.send("oil:9\noil:1");
+  await page.getByText("Paused · Space resumes").waitFor();
+  await until(() => page.locator("#acknowledge").isEnabled());
+  const posted = [];
+  page.on("request", (request) => request.method() === "POST" && posted.push(request.url()));
+  await page.keyboard.press("a");
+  await page.keyboard.press("2");
+  await page.getByText("Too high: reached 9").waitFor();
+  assert.deepEqual(posted, []);
+});
+
 test("an unacknowledged alarm sounds only once sound is on", async (t) => {
   const bench = await startBench(t, { config });
   const countTones = () => {

@@ -1,9 +1,12 @@
 import assert from "node:assert/strict";
+import { once } from "node:events";
+import { get } from "node:http";
 import { test } from "node:test";
 
 import { button, lastStatus, startBench, startProxy, until, untilCanvasIs, valueRow } from "./support/index.js";
 
 const STEADY = `[[channel]]\nname = "*"\nstale_after = "1h"\n`;
+const MAX_VIEWERS = 2000;
 const notice = (page, text) => page.locator("#notice").getByText(text, { exact: true });
 
 test("a lost link is said over the picture and in the table, and comes back by itself", async (t) => {
@@ -38,6 +41,7 @@ test("a daemon that hangs with its socket open counts as lost within 3 s", async
   await page.clock.runFor(3000);
   assert.ok(await notice(page, "Link lost").isVisible());
 
+  // The two clocks now disagree by seconds, as after a pause of a virtual machine, and that must heal too.
   await page.clock.resume();
   bench.signal("SIGCONT");
   await page.getByText("Live", { exact: true }).waitFor();
@@ -66,6 +70,28 @@ test("an unknown view is named, with a way back", async (t) => {
   await page.getByRole("link", { name: "Show the gauges" }).click();
   await until(() => lastStatus(page)?.view === "auto");
   await page.locator("#notice").waitFor({ state: "hidden" });
+});
+
+test("a full daemon is named, and the viewer takes the first free place", async (t) => {
+  const bench = await startBench(t);
+  const headers = {
+    connection: "upgrade",
+    upgrade: "websocket",
+    "sec-websocket-version": 13,
+    "sec-websocket-key": `${"A".repeat(22)}==`,
+  };
+  const sockets = [];
+  t.after(() => sockets.forEach((socket) => socket.destroy()));
+  while (sockets.length < MAX_VIEWERS) {
+    const upgrades = Array.from({ length: 50 }, () =>
+      once(get(`${bench.url}ws?view=testcard`, { headers }), "upgrade"),
+    );
+    for (const [, socket] of await Promise.all(upgrades)) sockets.push(socket.on("error", () => {}));
+  }
+  const page = await bench.open();
+  await notice(page, "Too many viewers").waitFor();
+  sockets.pop().destroy();
+  await page.getByText("Live", { exact: true }).waitFor();
 });
 
 test("a changed token is asked for, and unlocks the page", async (t) => {

@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { PNG } from "pngjs";
 
+import { launch } from "./support/browser.js";
 import {
   button,
   canvasPixels,
@@ -24,6 +25,8 @@ test("values sent by UDP and written to a pty appear, and the canvas equals /scr
   const page = await bench.open();
   await until(() => lastStatus(page)?.showing === "welcome");
   await untilCanvasIs(page, bench, "auto");
+  const [udp] = (await bench.get("api/stats")).sources.filter(({ kind }) => kind === "udp");
+  await page.getByText(`echo rpm:4250 | nc -uw1 ${udp.address.replace(":", " ")}`).waitFor();
 
   await bench.send("rpm:4250");
   await until(async () => {
@@ -46,25 +49,32 @@ test("the test card holds the two rasterisers equal", async (t) => {
   await untilCanvasIs(await bench.open("?view=testcard"), bench, "testcard");
 });
 
-test("every pixel covers a whole number of the display's, at any size and density", async (t) => {
-  const bench = await startBench(t);
-  for (const [width, height, deviceScaleFactor, scale] of [
-    [390, 844, 3, 3],
-    [412, 915, 2.625, 3],
-    [1093, 614, 1.25, 3],
-    [1921, 1081, 1, 5],
-  ]) {
-    const page = await bench.open("?view=testcard&kiosk", { viewport: { width, height }, deviceScaleFactor });
+for (const [window, density] of [
+  ["513,900", 2.625],
+  ["1093,700", 1.25],
+  ["1921,1181", 1],
+]) {
+  test(`a kiosk's picture is crisp and as large as fits, in a window of ${window} at density ${density}`, async (t) => {
+    const bench = await startBench(t);
+    // An emulated density only scales a page that was laid out for another.
+    const browser = await launch([`--force-device-scale-factor=${density}`, `--window-size=${window}`]);
+    t.after(() => browser.close());
+    const page = await browser.newPage({ viewport: null });
+    await page.goto(`${bench.url}?view=testcard&kiosk`);
     await untilCanvasIs(page, bench, "testcard");
-    const box = await page.locator("canvas").boundingBox();
-    assert.equal(Math.round(box.width * deviceScaleFactor), 320 * scale);
-    assert.equal(Math.round(box.height * deviceScaleFactor), 200 * scale);
-    const colors = (rgba) => new Set(new Uint32Array(Uint8Array.from(rgba).buffer));
+    await page.locator("[data-link=live]").waitFor();
+
     const shot = PNG.sync.read(await page.screenshot());
+    const scale = Math.floor(Math.min(shot.width / 320, shot.height / 200));
+    const box = await page.locator("canvas").boundingBox();
+    assert.deepEqual(
+      [box.width, box.height].map((size) => Math.round(size * density)),
+      [320 * scale, 200 * scale],
+    );
+    const colors = (rgba) => new Set(new Uint32Array(Uint8Array.from(rgba).buffer));
     assert.deepEqual(colors(shot.data), colors(await canvasPixels(page)), "nothing is blended, and nothing else shows");
-    await page.close();
-  }
-});
+  });
+}
 
 test("a frozen picture is marked, stays, and is what gets saved", async (t) => {
   const bench = await startBench(t, { config: STEADY });

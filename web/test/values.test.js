@@ -13,7 +13,7 @@ test("a channel named with HTML is text everywhere", async (t) => {
 
   await until(async () => (await valueRow(page, name)).length > 0);
   assert.deepEqual((await valueRow(page, name)).slice(0, 3), [name, "5", "<u>"]);
-  await page.getByRole("link", { name }).click();
+  await page.locator("#values-tripped").getByRole("link", { name }).click();
   await until(() => lastStatus(page).view === `channel/${name}`);
   await page.reload();
   await page.getByRole("heading", { name }).waitFor();

@@ -23,5 +23,8 @@ export function mountCommands() {
   const show = keyedList(find("#commands"), (/** @type {string} */ name) => name, commandButton);
   watch(["bench"], () => show(state.bench?.commands ?? []));
   // A thumb that misses the game's fire button must not start a motor.
-  watch(["status"], () => (find("#commands").hidden = Boolean(state.status?.game?.playing && !state.status.game.paused)));
+  watch(
+    ["status"],
+    () => (find("#commands").hidden = Boolean(state.status?.game?.playing && !state.status.game.paused)),
+  );
 }

@@ -22,6 +22,8 @@ export function mountKeys({ turn, back }) {
   document.addEventListener("keydown", (event) => {
     if (event.defaultPrevented || event.ctrlKey || event.metaKey || event.altKey) return;
     if (event.target instanceof Element && event.target.closest("input, select, dialog")) return;
+    // A player who reaches for W, A, S and D must not acknowledge the alarm that has just paused the game.
+    if (state.status?.game?.playing && /^[as]$/i.test(event.key)) return;
     const isArrow = event.key === "ArrowLeft" || event.key === "ArrowRight";
     const control = CONTROLS[event.key.toLowerCase()];
     if (isArrow && !event.shiftKey && !state.status?.game?.playing) turn(event.key === "ArrowLeft" ? -1 : 1);

@@ -44,7 +44,10 @@ function choices() {
 
 function hint() {
   const game = state.status?.game;
-  if (!game) return "";
+  if (!game)
+    return onPages() && state.status?.pages.length === 1 && state.status.gauges.length > 0
+      ? "Click a gauge for its trend"
+      : "";
   if (!game.playing) return "Press Space to play";
   if (game.paused) return "Paused · Space resumes · Esc leaves";
   return game.name === "lander" ? "← → steer · Space thrusts · Esc hands over" : "← → move · Space fires · Esc ends";

@@ -96,7 +96,8 @@ export function mountAlarms() {
     if (openPanel() !== "alarms" || !state.alarms) return;
     channels = new Map(state.channels?.map((channel) => [channel.name, channel]));
     const unlisted = state.alarms.length - ALARMS_LISTED;
-    showAlarms(state.alarms.slice(0, ALARMS_LISTED));
+    const worstFirst = [...state.alarms].sort((a, b) => Number(b.level === "alarm") - Number(a.level === "alarm"));
+    showAlarms(worstFirst.slice(0, ALARMS_LISTED));
     showText(find("#alarms-more"), unlisted > 0 && `And ${tally(unlisted)} more.`);
     find("#alarms-empty").hidden = state.alarms.length > 0;
     find("#acknowledge-listed").hidden = !state.alarms.some(awaitsAcknowledgement);

@@ -18,6 +18,15 @@ function valueOf(field) {
   return field.type === "number" ? Number(text) : text;
 }
 
+/**
+ * @param {string | number} value
+ * @param {Field} field
+ * @param {boolean} logScale Its numbers span decades, and compare best as exponents.
+ */
+function textOf(value, field, logScale) {
+  return logScale && typeof value === "number" && field.name !== "decimals" ? value.toExponential() : String(value);
+}
+
 export function mountEdit() {
   const form = find("#edit", HTMLFormElement);
   const error = find("#edit-error");
@@ -30,7 +39,7 @@ export function mountEdit() {
   function fill() {
     const found = state.channel?.find(({ name }) => name === channel);
     for (const field of fields) {
-      const value = String(found?.settings[field.name] ?? "");
+      const value = textOf(found?.settings[field.name] ?? "", field, found?.settings.scale === "log");
       if (!changed.has(field) && field.value !== value) field.value = value;
       field.classList.toggle("changed", changed.has(field));
     }

@@ -27,7 +27,7 @@ function perSecond(rate) {
 }
 
 /** @param {Source} first */
-function sourceCard({ name }) {
+function sourceCard({ name, kind, address }) {
   const pill = make("span", { className: "pill" });
   const detail = make("p");
   const facts = make("dl");
@@ -36,7 +36,7 @@ function sourceCard({ name }) {
   let released = false;
   const toggle = controlButton("", () => act(`api/sources/${released ? "take" : "release"}`, { source: name }));
   const buttons = make("div", { className: "buttons" }, toggle);
-  const heading = make("h3", {}, make("span", {}, name), pill);
+  const heading = make("h3", {}, make("span", {}, name === address ? `${KINDS[kind]} ${name}` : name), pill);
   const element = make("li", {}, heading, detail, facts, buttons, lines.element, rejects.element);
 
   /** @param {Source} source */
@@ -46,7 +46,7 @@ function sourceCard({ name }) {
     setText(pill, source.state);
     showText(detail, source.detail);
     showFacts({
-      [KINDS[source.kind]]: source.address,
+      [KINDS[source.kind]]: name !== source.address && source.address,
       Format: source.format,
       Rate: perSecond(source.rate),
       Samples: tally(source.samples),

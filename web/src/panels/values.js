@@ -10,6 +10,7 @@ import { isCurrent, openPanel, state, watch } from "../state.js";
 /** More rows than this are listed on request: laying out thousands would make the screen stutter. */
 const ROWS = 250;
 const FILTER_FROM = 12;
+const TRIPPED_NAMED = 6;
 
 /** @param {Channel} channel */
 function createRow({ name }) {
@@ -37,7 +38,38 @@ function save() {
   download(fileName("csv", new Date()), new Blob([text], { type: "text/csv" }));
 }
 
+/** The table keeps its order, so what is in alarm may be far down. This names it at the top. */
+function mountTripped() {
+  const show = keyedList(
+    find("#values-tripped span"),
+    (/** @type {Channel} */ { name, label, level }) => `${level} ${label} ${name}`,
+    ({ name, label, level }) => ({
+      element: make("a", { href: addressOf(`channel/${name}`), className: level ?? "" }, label ?? name),
+    }),
+  );
+  watch(["channels"], () => {
+    const tripped = ["alarm", "warning"].flatMap(
+      (level) => state.channels?.filter((channel) => channel.level === level) ?? [],
+    );
+    show(tripped.slice(0, TRIPPED_NAMED));
+    find("#values-tripped").hidden = tripped.length === 0;
+    find("#values-tripped").classList.toggle("more", tripped.length > TRIPPED_NAMED);
+  });
+}
+
+/** The welcome screen's line to try, where it can be copied. */
+function showExample() {
+  const udp = state.channels?.length === 0 && state.stats?.sources.find(({ kind }) => kind === "udp");
+  const [, host, port] = (udp && udp.address.match(/^\[?(.*?)\]?:(\d+)$/)) || [];
+  find("#values-example").hidden = !port;
+  const listensEverywhere = host === "0.0.0.0" || host === "::";
+  const target = listensEverywhere ? location.hostname.replace(/[[\]]/g, "") : host;
+  setText(find("#values-example code"), port ? `echo rpm:4250 | nc -uw1 ${target} ${port}` : "");
+}
+
 export function mountValues() {
+  mountTripped();
+  watch(["channels", "stats"], showExample);
   const filter = find("#values-filter", HTMLInputElement);
   const showRows = keyedList(find("#values-rows"), (/** @type {Channel} */ channel) => channel.name, createRow);
   let limit = ROWS;

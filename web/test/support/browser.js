@@ -18,8 +18,8 @@ function findChromium() {
   return found;
 }
 
-export function launch() {
-  return chromium.launch({ executablePath: findChromium(), args: FLAGS });
+export function launch(flags = []) {
+  return chromium.launch({ executablePath: findChromium(), args: [...FLAGS, ...flags] });
 }
 
 /** A page with its own cookies and storage. Script errors and breaches of the security policy go to `errors`. */
