@@ -11,7 +11,7 @@ use crate::frame::{BLANK, CELL, Frame, Glyph};
 /// Each character's upper and lower box, as three rows of three parts.
 ///
 /// `#` is a side or a square corner, `o` a round corner, `|` a stem through the middle, and `<` a stem
-/// with the side to its left.
+/// with the side to its left. The 7 gets its slant, and the plus its upright, on top of that.
 const SHAPES: [(char, [&str; 6]); 13] = [
     ('0', ["o#o", "#.#", "#.#", "#.#", "#.#", "o#o"]),
     ('1', [".<.", ".|.", ".|.", ".|.", ".|.", "###"]),
@@ -20,7 +20,7 @@ const SHAPES: [(char, [&str; 6]); 13] = [
     ('4', ["#.#", "#.#", "o##", "..#", "..#", "..#"]),
     ('5', ["###", "#..", "##.", ".#o", "..#", "o#o"]),
     ('6', ["o#o", "#..", "##.", "##o", "#.#", "o#o"]),
-    ('7', ["###", "..#", "..#", "..#", "..#", "..#"]),
+    ('7', ["###", "...", "...", "...", "...", "..."]),
     ('8', ["o#o", "#.#", "o#o", "o#o", "#.#", "o#o"]),
     ('9', ["o#o", "#.#", "o##", ".##", "..#", "o#o"]),
     ('-', ["...", "...", "###", "...", "...", "..."]),
@@ -110,8 +110,18 @@ impl Measures {
             character == '+' && self.on_stem(x) && (2 * y + 1).abs_diff(self.height) < self.width;
         x < self.width
             && (upright_of_plus
+                || character == '7' && self.on_slant(x, y)
                 || self.box_has(&shape[..3], x, y, waist + self.stroke)
                 || y >= waist && self.box_has(&shape[3..], x, y - waist, self.height - waist))
+    }
+
+    /// From under the top right corner to the foot, left of the middle.
+    fn on_slant(self, x: usize, y: usize) -> bool {
+        (self.stroke..self.height).contains(&y) && {
+            let run = (self.width - self.stroke) * 3 / 4;
+            let end = self.width - run * (y - self.stroke) / (self.height - self.stroke);
+            (end - self.stroke - self.stroke / 6..end).contains(&x)
+        }
     }
 
     fn on_stem(self, x: usize) -> bool {

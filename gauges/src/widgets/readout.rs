@@ -25,7 +25,7 @@ pub enum Format {
 }
 
 impl Format {
-    /// The set `decimals`, or else as many as tell about four digits of `scale` apart.
+    /// The set `decimals`, or else as many as tell three or four digits of `scale` apart.
     pub fn choose(scale: Scale, decimals: Option<u8>, whole_numbers: bool) -> Self {
         let decimals = decimals.map(usize::from);
         let size = (scale.max() - scale.min()).min(scale.max().abs().max(scale.min().abs()));
@@ -35,7 +35,8 @@ impl Format {
             _ if whole_numbers => Self::Fixed(0),
             (None, ..-2) if scale.max().abs() < 0.01 => Self::Exponent(2),
             (None, 5..) => Self::Fixed(0),
-            (None, digits) => Self::Fixed((4 - digits).clamp(1, 9) as usize),
+            (None, digits @ 1..) => Self::Fixed((4 - digits).max(1) as usize),
+            (None, digits) => Self::Fixed((3 - digits).min(9) as usize),
         }
     }
 

@@ -3,11 +3,16 @@
 use heapless::Vec;
 use libm::{ceil, floor, log10, round};
 
+use crate::frame::WIDTH;
+
 /// Scales end within these, so that their spans and steps stay finite and above zero.
 const LARGEST: f64 = 1e300;
 const SMALLEST: f64 = 1e-300;
 /// Absorbs rounding where a value should equal a round number.
 const SLACK: f64 = 1e-9;
+
+/// A value this near an end is not off the scale, so that noise around a tared zero does not flicker.
+const HALF_A_PIXEL: f64 = 0.5 / WIDTH as f64;
 
 /// The values of a scale's labelled ticks.
 pub type Ticks = Vec<f64, 12>;
@@ -153,12 +158,12 @@ impl Scale {
 
     /// Whether `value` is off the low end.
     pub fn is_under(self, value: f64) -> bool {
-        value < self.min && self.fraction(value) < -SLACK
+        self.fraction(value) < -HALF_A_PIXEL
     }
 
     /// Whether `value` is off the high end.
     pub fn is_over(self, value: f64) -> bool {
-        value > self.max && self.fraction(value) > 1.0 + SLACK
+        self.fraction(value) > 1.0 + HALF_A_PIXEL
     }
 
     /// Where `value` lies on a track of `pixels`, to the nearest one and no further than its ends.

@@ -214,6 +214,19 @@ fn a_log_range_ends_on_decades() {
 }
 
 #[test]
+fn a_value_is_off_the_scale_from_half_a_pixel_past_its_end() {
+    let scale = Scale::linear(0.0, 320.0);
+    assert_eq!(
+        [-0.6, -0.4].map(|value| scale.is_under(value)),
+        [true, false]
+    );
+    assert_eq!(
+        [320.4, 320.6].map(|value| scale.is_over(value)),
+        [false, true]
+    );
+}
+
+#[test]
 fn scales_are_labelled_and_say_when_they_were_widened() {
     assert_eq!(
         labels(Scale::linear(0.0, 8000.0)),

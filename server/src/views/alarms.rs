@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::ops::Range;
 
 use blockgauge_gauges::frame::{COLUMNS, Frame};
+use blockgauge_gauges::text::width;
 use blockgauge_gauges::widgets::{Icon, Thickness};
 
 use super::canvas::Canvas;
@@ -37,11 +38,16 @@ pub fn alarms(
     } else {
         2 + shelves.len().min(3)
     };
-    let mut row = list(&mut canvas, alarms, local, shelf_rows);
+    let mut row = list(&mut canvas, look, alarms, local, shelf_rows);
     if !shelves.is_empty() {
         canvas.heading(row + 1, "SHELVED", &shelves.len().to_string(), MUTED);
         let rows = row + 2..(row + 2 + shelves.len().min(6)).min(canvas.end_row);
-        let names = names(shelves.iter().take(rows.len()).map(|shelf| &*shelf.channel));
+        let names = names(
+            shelves
+                .iter()
+                .take(rows.len())
+                .map(|shelf| look.label(&shelf.channel)),
+        );
         for (index, (row, shelf)) in rows.clone().zip(shelves).enumerate() {
             canvas.icon(1, row, Icon::Shelved, MUTED);
             let end = canvas.write_right(
@@ -56,7 +62,7 @@ pub fn alarms(
     }
     if !events.is_empty() && row + 2 < canvas.end_row {
         canvas.heading(row + 1, "RECENT", "", MUTED);
-        log(&mut canvas, events, local, row + 2);
+        log(&mut canvas, look, events, local, row + 2);
     }
     canvas.frame
 }
@@ -118,7 +124,7 @@ fn name(
 }
 
 /// Draws the list above the last `kept` rows, and returns the row after it.
-fn list(canvas: &mut Canvas, alarms: &[Alarm], local: &Local, kept: usize) -> usize {
+fn list(canvas: &mut Canvas, look: &Look, alarms: &[Alarm], local: &Local, kept: usize) -> usize {
     if alarms.is_empty() {
         canvas.icon(1, 2, Icon::On, GOOD);
         canvas.write(3, 2, "No alarms", TEXT);
@@ -129,7 +135,7 @@ fn list(canvas: &mut Canvas, alarms: &[Alarm], local: &Local, kept: usize) -> us
     let room = canvas.end_row - 2 - kept;
     let pitch = (room / alarms.len()).clamp(1, if alarms.len() <= 4 { 3 } else { 2 });
     sorted.truncate(if alarms.len() > room { room - 1 } else { room });
-    let names = names(sorted.iter().map(|alarm| &*alarm.channel));
+    let names = names(sorted.iter().map(|alarm| look.label(&alarm.channel)));
     let mut end = 2;
     for (index, alarm) in sorted.iter().enumerate() {
         let (row, color) = (2 + index * pitch, theme::of_level(alarm.level));
@@ -155,6 +161,10 @@ fn list(canvas: &mut Canvas, alarms: &[Alarm], local: &Local, kept: usize) -> us
             name(canvas, &names, index, 3..start - 1, row, STRONG);
         } else {
             name(canvas, &names, index, 3..time - 1, row, STRONG);
+            let (column, channel) = (4 + width(&names[index]), printable(&alarm.channel));
+            if channel != names[index] && column + width(&channel) < time {
+                canvas.write(column, row, &channel, MUTED);
+            }
             canvas.write(
                 3,
                 row + 1,
@@ -193,9 +203,14 @@ fn list(canvas: &mut Canvas, alarms: &[Alarm], local: &Local, kept: usize) -> us
     end
 }
 
-fn log(canvas: &mut Canvas, events: &[AlarmEvent], local: &Local, first_row: usize) {
+fn log(canvas: &mut Canvas, look: &Look, events: &[AlarmEvent], local: &Local, first_row: usize) {
     let rows = first_row..canvas.end_row;
-    let names = names(events.iter().take(rows.len()).map(|event| &*event.channel));
+    let names = names(
+        events
+            .iter()
+            .take(rows.len())
+            .map(|event| look.label(&event.channel)),
+    );
     for (index, (row, event)) in rows.zip(events).enumerate() {
         let (word, color) = match (event.kind, event.level) {
             (EventKind::Trip, Some(level)) => (level_word(level), theme::of_level(level)),

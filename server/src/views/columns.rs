@@ -131,11 +131,12 @@ fn tags(labels: &[&str], pitch: usize) -> (Vec<String>, bool) {
 fn axis_marks(scale: Scale, room: Area) -> Vec<(usize, readout::Digits)> {
     let scale = scale.with_zero_on_edge(room.height);
     let ticks = scale.ticks();
+    let every = (ticks.len() + 1).div_ceil((room.height / 2).max(1));
     let mut labels: Vec<(usize, readout::Digits)> = Vec::new();
     for &value in [scale.max(), scale.min()]
         .iter()
         .chain(ticks.iter().filter(|tick| **tick == 0.0))
-        .chain(&ticks)
+        .chain(ticks.iter().skip(every - 1).step_by(every))
     {
         let row = room.rows().end
             - 1

@@ -25,6 +25,7 @@ mod theme;
 mod welcome;
 mod words;
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use jiff::Timestamp;
@@ -53,6 +54,8 @@ pub struct Look {
     pub theme: Theme,
     /// A user's font.
     pub font: Option<Arc<Font>>,
+    /// The label of each channel that the bench file gives one of its own, for where no gauge is at hand.
+    pub labels: HashMap<String, String>,
     /// Why the bench file cannot be used, starting with its line.
     pub bench_error: Option<String>,
 }
@@ -60,7 +63,17 @@ pub struct Look {
 impl Look {
     /// The look that `config` asks for. Fails if its font cannot be read.
     pub fn of(config: &Config) -> Result<Self, String> {
+        let mut labels: HashMap<String, String> = config
+            .exact_names()
+            .filter_map(|name| Some((name.to_owned(), config.settings_for(name).label?)))
+            .collect();
+        let mut uses: HashMap<String, usize> = HashMap::new();
+        labels
+            .values()
+            .for_each(|label| *uses.entry(label.clone()).or_default() += 1);
+        labels.retain(|_, label| uses[label] == 1 && !label.trim().is_empty());
         Ok(Self {
+            labels,
             title: config.title.clone(),
             theme: config.theme,
             font: config
@@ -71,6 +84,11 @@ impl Look {
                 .map(Arc::new),
             bench_error: None,
         })
+    }
+
+    /// What people call the channel `name`.
+    fn label<'a>(&'a self, name: &'a str) -> &'a str {
+        self.labels.get(name).map_or(name, String::as_str)
     }
 }
 

@@ -83,9 +83,9 @@ pub fn finish(frame: &mut Frame, look: &Look, notices: &Notices, local: &Local) 
         None => notices.recording.then_some(("REC", RED)),
     };
     let cells = COLUMNS - mark.map_or(0, |(mark, _)| mark.len() + 1);
-    let (mut message, tone) = alarm(notices, local, cells)
+    let (mut message, tone) = alarm(look, notices, local, cells)
         .or_else(|| Some((trouble(look, notices, cells)?, Tone::Warning)))
-        .unwrap_or_else(|| (remark(notices, local, cells), Tone::Plain));
+        .unwrap_or_else(|| (remark(look, notices, local, cells), Tone::Plain));
     // A webhook or an `on_alarm` command only ever fails beside an alarm, so the two take turns.
     if let Some(failure) = notices.failures.first()
         && !notices.alarms.is_empty()
@@ -125,7 +125,7 @@ fn others(count: usize) -> String {
     }
 }
 
-fn alarm(notices: &Notices, local: &Local, cells: usize) -> Option<(String, Tone)> {
+fn alarm(look: &Look, notices: &Notices, local: &Local, cells: usize) -> Option<(String, Tone)> {
     let alarm = notices.alarms.iter().min_by_key(|alarm| urgency(alarm))?;
     let unseen = match (alarm.awaits_acknowledgement(), blink(notices.clock)) {
         (false, _) => "",
@@ -147,7 +147,7 @@ fn alarm(notices: &Notices, local: &Local, cells: usize) -> Option<(String, Tone
     };
     let [full, short, shortest] = [(&*reason, &*time), (extreme, &*time), (extreme, minute)]
         .map(|(what, when)| format!(" {what} {when}{others}"));
-    let name = ascii(&alarm.channel);
+    let name = ascii(look.label(&alarm.channel));
     let after = [full, short]
         .into_iter()
         .find(|after| before.len() + name.len() + after.len() <= cells)
@@ -211,14 +211,14 @@ fn trouble(look: &Look, notices: &Notices, cells: usize) -> Option<String> {
     })
 }
 
-fn remark(notices: &Notices, local: &Local, cells: usize) -> String {
+fn remark(look: &Look, notices: &Notices, local: &Local, cells: usize) -> String {
     if let Some(shelf) = notices.shelves.iter().min_by_key(|shelf| shelf.until) {
         let after = format!(
             " until {}{}",
             local.clock(shelf.until),
             others(notices.shelves.len())
         );
-        return around("Shelved: ", &shelf.channel, &after, cells);
+        return around("Shelved: ", look.label(&shelf.channel), &after, cells);
     }
     let released = notices.sources.map_or(&[][..], |sources| &sources.released);
     match (notices.silent_for.map(age), notices.game, notices.replay) {

@@ -7,8 +7,8 @@ use blockgauge_gauges::text::write_centered;
 use blockgauge_gauges::widgets::{Area, Meter, Scale, Thickness};
 
 use super::canvas::{Canvas, enlarged_width};
-use super::theme::{BAR, GOOD, INKS, MUTED, STRONG, TEXT};
-use super::words::wrap;
+use super::theme::{BAR, GOOD, INKS, MUTED, STRONG, TEXT, WARNING};
+use super::words::{printable, wrap};
 use super::{Look, sources};
 use crate::sources::{SourceKind, SourceReport};
 
@@ -24,6 +24,15 @@ pub fn welcome(look: &Look, udp: &[SocketAddr], reports: &[SourceReport]) -> Fra
                 .chain(text.is_empty().then(Default::default)),
         )
     };
+    let others: Vec<&SourceReport> = reports
+        .iter()
+        .filter(|report| report.kind != SourceKind::Udp)
+        .take(3)
+        .collect();
+    if let Some(detail) = others.iter().find_map(|report| report.detail.as_deref()) {
+        say(&printable(detail), WARNING);
+        say("", TEXT);
+    }
     for address in udp.iter().take(2) {
         say(&format!("Listening on UDP {address}"), TEXT);
     }
@@ -67,11 +76,6 @@ pub fn welcome(look: &Look, udp: &[SocketAddr], reports: &[SourceReport]) -> Fra
         );
     }
 
-    let others: Vec<&SourceReport> = reports
-        .iter()
-        .filter(|report| report.kind != SourceKind::Udp)
-        .take(3)
-        .collect();
     let mut row = 2;
     if 10 + others.len() + lines.len() <= canvas.end_row {
         logo(&mut canvas);

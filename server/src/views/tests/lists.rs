@@ -1,10 +1,12 @@
+use std::path::Path;
 use std::time::Duration;
 
 use super::fixtures::{alarm, local};
 use super::rows;
 use crate::bench::{Alarm, AlarmEvent, EventKind, Level, Shelf};
+use crate::config::Config;
 use crate::sources::{Reject, SourceKind, SourceReport, SourceState};
-use crate::views::{self, Look, png, text};
+use crate::views::{self, Look, Notices, png, text};
 
 #[test]
 fn the_alarms_view_lists_the_most_urgent_first_in_local_time() {
@@ -57,6 +59,40 @@ fn the_alarms_view_lists_the_most_urgent_first_in_local_time() {
             "14:29:18 ALARM oil                   9.1",
         ]
     );
+}
+
+#[test]
+fn an_alarm_goes_by_its_label_unless_that_is_shared() {
+    let file = "[[channel]]\nname = 'amps'\nlabel = 'Current'\n[[channel]]\nname = 'cell.{1..2}'\nlabel = 'Cell'";
+    let look = Look::of(&Config::parse(file, Path::new("bench.toml")).unwrap()).unwrap();
+    let alarms = [alarm("amps", Level::Alarm), alarm("cell.2", Level::Warning)];
+    let mut frame = views::alarms(&look, &alarms, &[], &[], &local());
+    views::finish(
+        &mut frame,
+        &look,
+        &Notices {
+            alarms: &alarms,
+            ..Notices::default()
+        },
+        &local(),
+    );
+    let rows = rows(&frame);
+    assert!(
+        rows[2].contains("Current amps") && rows[5].contains("cell.2"),
+        "{rows:#?}"
+    );
+    assert_eq!(rows[24], "*ALARM Current high 9.75 14:29:18 +1");
+}
+
+#[test]
+fn the_welcome_says_why_a_port_is_lost() {
+    let port = SourceReport {
+        kind: SourceKind::Serial,
+        state: SourceState::Lost,
+        detail: Some("plug it in".into()),
+        ..SourceReport::default()
+    };
+    assert!(text(&views::welcome(&Look::default(), &[], &[port])).contains("plug it in"));
 }
 
 #[test]
