@@ -52,7 +52,9 @@ pub fn watch(
         reported: Mutex::new(Ok(loaded.text.to_string())),
     });
     let weak = Arc::downgrade(&watched);
-    thread::spawn(move || keep_looking(&weak, &woken));
+    if !is_special(path) {
+        thread::spawn(move || keep_looking(&weak, &woken));
+    }
     Watcher(watched)
 }
 
@@ -63,6 +65,12 @@ impl Watcher {
         let Watched {
             path, on_change, ..
         } = &*self.0;
+        if is_special(path) {
+            return Err(ConfigError::new(
+                path,
+                "it is a pipe or a device: use a real file",
+            ));
+        }
         let mut reported = self.0.reported.lock();
         // The first look may catch the end of the last save, such as that of the edit before.
         let look = || self.0.whole_text(&reported);
@@ -75,6 +83,11 @@ impl Watcher {
         on_change(Ok(edited));
         Ok(())
     }
+}
+
+/// Whether it is a pipe or a device, which can be neither read again nor replaced.
+fn is_special(path: &Path) -> bool {
+    fs::metadata(path).is_ok_and(|metadata| !metadata.is_file())
 }
 
 /// What changes when a file is written, replaced or linked elsewhere.

@@ -1,12 +1,6 @@
-use std::fs::File;
-use std::io::Write;
-
 use serde_json::json;
 
 use super::*;
-
-/// Longer than the watcher takes to report a whole file.
-const PAUSE: Duration = Duration::from_millis(1500);
 
 struct Rig {
     folder: tempfile::TempDir,
@@ -90,6 +84,12 @@ fn an_empty_or_missing_file_is_an_error() {
 #[cfg(target_os = "linux")]
 #[test]
 fn half_a_file_is_never_taken() {
+    use std::fs::File;
+    use std::io::Write;
+
+    /// Longer than the watcher takes to report a whole file.
+    const PAUSE: Duration = Duration::from_millis(1500);
+
     let in_place = |path: &Path| File::create(path).unwrap();
     let anew = |path: &Path| {
         fs::rename(path, path.with_extension("bak")).unwrap();
@@ -157,4 +157,16 @@ fn a_link_is_followed_and_kept() {
             .message
             .ends_with("it is read-only")
     );
+}
+
+#[cfg(unix)]
+#[test]
+fn a_pipe_is_read_once_and_never_replaced() {
+    let rig = Rig::made_by(|path| {
+        nix::unistd::mkfifo(path, nix::sys::stat::Mode::S_IRWXU).unwrap();
+        let path = path.to_owned();
+        thread::spawn(move || fs::write(path, "title = 'piped'"));
+    });
+    assert!(rig.edit(1).unwrap_err().message.contains("a pipe"));
+    assert!(!rig.path.is_file());
 }
