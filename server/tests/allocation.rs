@@ -6,6 +6,7 @@ use std::sync::Arc;
 use blockgauge::bench::{Bench, Memory, Origin};
 use blockgauge::clock::Moment;
 use blockgauge::config::Config;
+use blockgauge::expr::Expr;
 use blockgauge::formats::{ReadOptions, Reader};
 
 const ROUNDS: u64 = 1000;
@@ -85,4 +86,12 @@ fn known_channels_allocate_nothing() {
         assert_eq!(rounds(ROUNDS), 0, "{text:?}");
         assert!(bench.samples() >= 2 * ROUNDS * samples, "{text:?}");
     }
+}
+
+#[test]
+fn an_expression_allocates_nothing() {
+    let expr = Expr::parse("if(max(t.*) > 40, -sum(cell.{0..15}) * amps, sqrt(amps))").unwrap();
+    let values = vec![100.0; expr.operands().len()];
+    let counted = allocation_counter::measure(|| assert_eq!(expr.eval(&values), -160_000.0));
+    assert_eq!(counted.count_total, 0);
 }
