@@ -45,7 +45,11 @@ export class Chip {
       write(offset, value);
       if (offset === WATCHDOG_LOAD) onFed();
     };
-    watchdog.onWatchdogTrigger = onStarved;
+    watchdog.onWatchdogTrigger = () => {
+      // Left on, it would fire again at the same instant, for ever.
+      watchdog.alarm.enable = false;
+      onStarved();
+    };
   }
 
   /** @param {number} nanos How long to run, in emulated time. */

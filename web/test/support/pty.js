@@ -19,5 +19,5 @@ export async function openPty(t) {
   let received = "";
   socat.stdout.on("data", (text) => (received += text));
   await until(() => existsSync(port), "socat's pty");
-  return { path: port, write: (text) => socat.stdin.write(text), received: () => received };
+  return { path: port, write: (text) => socat.stdin.write(text), received: () => received, output: socat.stdout };
 }

@@ -1,0 +1,44 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+
+import { screenPng } from "./support/picture.js";
+import { startRig } from "./support/rig.js";
+
+/** Where the cannon's base begins: the first lit pixel on the lowest line that has a short run of them. */
+function cannonLeft(picture) {
+  for (let y = 183; y > 160; y--) {
+    const line = picture.subarray(320 * y, 320 * y + 320);
+    const lit = line.filter((pixel) => pixel !== line[0]).length;
+    if (lit >= 8 && lit <= 24) return line.findIndex((pixel) => pixel !== line[0]);
+  }
+  assert.fail("no cannon");
+}
+
+test("with no daemon it shows a demo under a line that says so, and can be played", async (t) => {
+  const rig = await startRig(t, { linked: false, line: "uart" });
+  const { board } = rig;
+  await rig.until(() => rig.row(24) === "NO LINK to a bench. Fire plays");
+  await board.tap("fire");
+  assert.equal(rig.row(24), "NO LINK to a bench");
+  await board.wait(2500);
+
+  const moved = async (button) => {
+    const before = cannonLeft(board.picture);
+    board.hold(button);
+    await board.wait(300);
+    board.hold();
+    await board.wait(50);
+    return cannonLeft(board.picture) - before;
+  };
+  assert.ok((await moved("left")) < -10);
+  assert.ok((await moved("right")) > 10);
+  await board.tap("back");
+  await rig.until(() => rig.row(24).endsWith("Fire plays"));
+});
+
+test("a button held at power-up shows the test card", async (t) => {
+  const rig = await startRig(t, { linked: false, held: ["back"] });
+  await rig.until(() => rig.board.picture);
+  const aboveTheBottomRow = (picture) => picture.subarray(0, 320 * 192);
+  assert.deepEqual(aboveTheBottomRow(rig.board.picture), aboveTheBottomRow(await screenPng(rig.bench, "testcard")));
+});

@@ -1,0 +1,111 @@
+// Prints the board's speed in emulated time, and its size: `firmware/test --measure`.
+
+import { startRig } from "./support/rig.js";
+import { isConfirmation, isFrame, tap } from "./support/tap.js";
+
+const GAUGES = 20;
+const FRAMES = 200;
+/** What a USB host, or a USB serial adapter set to low latency, takes to turn an answer into the next frame. */
+const HOST_TURNAROUND_MS = 2;
+const WIRE_MS = (320 * 200 * 16) / 62_500;
+
+const size = { flash: 0, ram: 0 };
+const mean = (values) => values.reduce((sum, value) => sum + value) / values.length;
+const report = (what, value) => console.log(`${what.padEnd(34)} ${value}`);
+
+/**
+ * @param {Parameters<typeof startRig>[1]} options
+ * @param {(rig: Awaited<ReturnType<typeof startRig>>) => Promise<void>} measure
+ */
+async function withRig(options, measure) {
+  const ends = [];
+  try {
+    const rig = await startRig({ after: (end) => ends.unshift(end) }, options);
+    await measure(rig);
+    size.flash = rig.board.chip.flashBytes;
+    size.ram = Math.max(size.ram, rig.board.chip.ramBytes());
+  } finally {
+    for (const end of ends) await end();
+  }
+}
+
+/**
+ * Finds the most frames that the board and its line can take. Emulated time stands still while the daemon makes the
+ * next one, and is charged a fixed turnaround instead, so neither the daemon's 60 a second nor this machine counts.
+ * @param {"usb" | "uart"} line
+ */
+function gauges(line) {
+  return withRig({ line, config: `[[channel]]\nname = "*"\nmin = 0\nmax = 100\n` }, async (rig) => {
+    const { bench, board, cable } = rig;
+    const value = (n) => 50 + 48 * Math.sin((Math.PI * performance.now()) / 1000 + n) + 2 * (Math.random() - 0.5);
+    const send = () =>
+      bench.send(Array.from({ length: GAUGES }, (_, n) => `gauge${n}:${value(n).toFixed(2)}`).join("\n"));
+    const sender = setInterval(send, 2);
+    const [sizes, paints] = [[], []];
+    await rig.until(() => rig.row(10).includes("gauge"));
+
+    let onTheLine;
+    const listen = tap((message) => {
+      if (!isFrame(message)) return;
+      sizes.push(message.length);
+      [onTheLine, board.paused] = [message.readUInt32LE(4), false];
+    });
+    const held = [];
+    const arrive = board.chip.clock.createAlarm(() => board.input(held.splice(0)));
+    cable.down = (bytes) => {
+      held.push(...listen(bytes));
+      arrive.schedule(HOST_TURNAROUND_MS * 1e6);
+      return [];
+    };
+    cable.up = tap((message) => {
+      if (isConfirmation(message) && message.readUInt32LE(2) === onTheLine) board.paused = true;
+    });
+    board.on("paint", (ms) => paints.push({ ms, at: board.chip.clock.nanos / 1e9 }));
+    await rig.until(() => paints.length > FRAMES);
+    clearInterval(sender);
+    const rate = FRAMES / (paints[FRAMES].at - paints[0].at);
+    const paint = mean(paints.map(({ ms }) => ms));
+    report(
+      `${GAUGES} moving gauges, ${line}`,
+      `${rate.toFixed(0)} frames/s, ${mean(sizes).toFixed(0)} bytes and ${paint.toFixed(1)} ms of painting each`,
+    );
+  });
+}
+
+function repaint() {
+  return withRig({}, async (rig) => {
+    await rig.untilEqual();
+    const paints = [];
+    rig.board.on("paint", (ms, pixels) => paints.push({ ms, pixels }));
+    await rig.setView("testcard");
+    await rig.untilEqual("testcard");
+    const { ms, pixels } = paints.find((paint) => paint.pixels >= 320 * 200);
+    report(
+      "Full repaint of the test card",
+      `${ms.toFixed(1)} ms for ${pixels} pixels; ${(ms / WIRE_MS).toFixed(2)} times the screen's ${WIRE_MS.toFixed(1)} ms on the wire`,
+    );
+  });
+}
+
+function games() {
+  return withRig({ linked: false }, async (rig) => {
+    const { board } = rig;
+    let paints = 0;
+    board.on("paint", () => paints++);
+    await rig.until(() => board.picture);
+    for (const name of ["Block Invaders", "Lunar Lander", "Space 94"]) {
+      await board.wait(5000);
+      paints = 0;
+      await board.wait(2000);
+      report(`${name}, by itself`, `${paints / 2} changed frames/s`);
+      await board.tap("right");
+    }
+  });
+}
+
+await gauges("usb");
+await gauges("uart");
+await repaint();
+await games();
+report("Flash", `${(size.flash / 1024).toFixed(0)} KiB`);
+report("RAM, with the deepest stack", `${(size.ram / 1024).toFixed(0)} KiB`);
