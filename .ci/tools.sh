@@ -25,3 +25,7 @@ from_conda() {
 need_node() {
     node -e 'process.exit(parseInt(process.versions.node) < 20 ? 1 : 0)' 2>/dev/null || from_conda nodejs=22
 }
+
+need_python() {
+    python3 -c 'import ensurepip, tomllib' 2>/dev/null || from_conda python=3.12
+}
