@@ -1,0 +1,99 @@
+//! Any bytes, through each of the reader's entries, with options that the first byte picks.
+
+#![no_main]
+
+use std::sync::LazyLock;
+
+use blockgauge::clock::Moment;
+use blockgauge::formats::{
+    Format, MAX_NAME_BYTES, MAX_UNIT_BYTES, Pattern, ReadOptions, Reader, Reading, Refusal, Sample,
+    Sink,
+};
+
+static PATTERN: LazyLock<Pattern> = LazyLock::new(|| {
+    Pattern(regex::Regex::new("(?<fault>OL)?,(?<a>[^,]*),(?<b>[^ ]*) ?(?<b_unit>.*)").unwrap())
+});
+
+/// Checks what a sample promises, and keeps it.
+#[derive(Debug, Default, PartialEq)]
+struct Checked(Vec<(String, Reading)>);
+
+impl Sink for Checked {
+    fn sample(
+        &mut self,
+        Sample {
+            name,
+            reading,
+            unit,
+        }: Sample<'_>,
+    ) -> Result<(), Refusal> {
+        let is_sound = |text: &str, limit| {
+            let is_damage =
+                |c: char| c == char::REPLACEMENT_CHARACTER || (c.is_control() && c != '\t');
+            (1..=limit).contains(&text.len()) && !text.contains(is_damage)
+        };
+        assert!(is_sound(name, MAX_NAME_BYTES), "{name:?}");
+        assert!(
+            unit.is_none_or(|unit| is_sound(unit, MAX_UNIT_BYTES)),
+            "{unit:?}"
+        );
+        if let Reading::Value(value) | Reading::Change(value) | Reading::Negative(value) = reading {
+            assert!(value.is_finite());
+        }
+        self.0.push((name.into(), reading));
+        Ok(())
+    }
+
+    fn end_record(&mut self) {}
+}
+
+fn options(choice: u8) -> ReadOptions {
+    use Format::*;
+    let mut options = ReadOptions::default();
+    match choice {
+        0..7 => {
+            options.format =
+                Some([Json, Statsd, Teleplot, Influx, Graphite, Row, Pairs][usize::from(choice)])
+        }
+        7 => options.prefix = Some("{peer}".into()),
+        8 => options.columns = ["time", "", "a (V)"].map(String::from).into(),
+        9 => options.name_from = ["id", "a.b"].map(String::from).into(),
+        10 => options.pattern = Some(PATTERN.clone()),
+        _ => {}
+    }
+    options
+}
+
+libfuzzer_sys::fuzz_target!(|input: &[u8]| {
+    let Some((&choice, bytes)) = input.split_first() else {
+        return;
+    };
+    let (options, now) = (options(choice % 16), Moment::START);
+
+    let stream = |read_size: usize| {
+        let (mut reader, mut sink) = (Reader::new(options.clone()), Checked::default());
+        reader.opened(choice >= 128);
+        bytes
+            .chunks(read_size)
+            .for_each(|read| reader.stream(read, now, &mut sink));
+        reader.finish(now, &mut sink);
+        sink
+    };
+    assert_eq!(
+        stream(usize::MAX),
+        stream(usize::from(choice / 16) + 1),
+        "a split changed the reading"
+    );
+
+    let (mut reader, mut sink) = (Reader::new(options), Checked::default());
+    reader.datagram(bytes, ([127, 0, 0, 1], 1).into(), now, &mut sink);
+    reader.message("a/b", bytes, now, &mut sink);
+    reader.answer(bytes, Some("answer"), None, now, &mut sink);
+    let log = reader.log();
+    assert_eq!(log.samples(), sink.0.len() as u64);
+    let shown = log
+        .lines()
+        .into_iter()
+        .chain(log.rejects().into_iter().map(|reject| reject.record));
+    assert!(!shown.collect::<String>().contains(char::is_control));
+});
