@@ -126,7 +126,7 @@ fn is_label(words: &str, before: Before) -> bool {
     has_letter(words)
         && !words.starts_with('\'')
         && !starts_with_number()
-        && !(before == Before::Text && is_sentence(words))
+        && (before != Before::Text || !is_sentence(words))
 }
 
 /// What follows `words`, which have no value, if they can stand among pairs.
