@@ -4,7 +4,7 @@ import { startRig } from "./support/rig.js";
 import { isConfirmation, isFrame, tap } from "./support/tap.js";
 
 const GAUGES = 20;
-const FRAMES = 200;
+const FRAMES = 120;
 /** What a USB host, or a USB serial adapter set to low latency, takes to turn an answer into the next frame. */
 const HOST_TURNAROUND_MS = 2;
 const WIRE_MS = (320 * 200 * 16) / 62_500;
@@ -32,20 +32,24 @@ async function withRig(options, measure) {
 /**
  * Finds the most frames that the board and its line can take. Emulated time stands still while the daemon makes the
  * next one, and is charged a fixed turnaround instead, so neither the daemon's 60 a second nor this machine counts.
+ * The waves follow emulated time too, but move at least a sixtieth of a second from frame to frame.
  * @param {"usb" | "uart"} line
  */
 function gauges(line) {
   return withRig({ line, config: `[[channel]]\nname = "*"\nmin = 0\nmax = 100\n` }, async (rig) => {
     const { bench, board, cable } = rig;
-    const value = (n) => 50 + 48 * Math.sin((Math.PI * performance.now()) / 1000 + n) + 2 * (Math.random() - 0.5);
+    let [waveMs, confirmedAt] = [0, 0];
+    const value = (n) => 50 + 48 * Math.sin((Math.PI * waveMs) / 1000 + n) + 2 * (Math.random() - 0.5);
     const send = () =>
       bench.send(Array.from({ length: GAUGES }, (_, n) => `gauge${n}:${value(n).toFixed(2)}`).join("\n"));
-    const sender = setInterval(send, 2);
+    const sender = setInterval(send, 10);
     const [sizes, paints] = [[], []];
     await rig.until(() => rig.row(10).includes("gauge"));
 
     let onTheLine;
     const listen = tap((message) => {
+      // After a long stall the daemon starts afresh, with a query that needs an answer.
+      if (!isFrame(message) && onTheLine === undefined) board.paused = false;
       if (!isFrame(message)) return;
       sizes.push(message.length);
       [onTheLine, board.paused] = [message.readUInt32LE(4), false];
@@ -58,7 +62,9 @@ function gauges(line) {
       return [];
     };
     cable.up = tap((message) => {
-      if (isConfirmation(message) && message.readUInt32LE(2) === onTheLine) board.paused = true;
+      if (!isConfirmation(message) || message.readUInt32LE(2) !== onTheLine) return;
+      waveMs += Math.max(board.now - confirmedAt, 1000 / 60);
+      [onTheLine, confirmedAt, board.paused] = [undefined, board.now, true];
     });
     board.on("paint", (ms) => paints.push({ ms, at: board.chip.clock.nanos / 1e9 }));
     await rig.until(() => paints.length > FRAMES);
@@ -87,19 +93,19 @@ function repaint() {
   });
 }
 
+/** Passes the lander, for its stack, on the way to the one game that repaints the whole screen at every step. */
 function games() {
   return withRig({ linked: false }, async (rig) => {
     const { board } = rig;
-    let paints = 0;
-    board.on("paint", () => paints++);
     await rig.until(() => board.picture);
-    for (const name of ["Block Invaders", "Lunar Lander", "Space 94"]) {
-      await board.wait(5000);
-      paints = 0;
-      await board.wait(2000);
-      report(`${name}, by itself`, `${paints / 2} changed frames/s`);
-      await board.tap("right");
-    }
+    await board.tap("right");
+    await board.tap("right");
+    let scrolls = 0;
+    board.on("paint", (ms, pixels) => (scrolls += pixels > 320 * 150));
+    await rig.until(() => scrolls > 0);
+    scrolls = 0;
+    await board.wait(1000);
+    report("Space 94, by itself", `${scrolls} frames/s`);
   });
 }
 

@@ -41,7 +41,10 @@ impl<E: ToString> From<E> for Outage {
 
 pub(super) async fn socket(address: &Address) -> Result<Socket, Outage> {
     let open = async {
-        let tcp = TcpStream::connect((address.host.as_str(), address.port)).await?;
+        let tcp = TcpStream::connect((address.host.as_str(), address.port)).await;
+        let tcp = tcp.map_err(|error| {
+            format!("{error}. Check that it runs, and that its --http is reachable")
+        })?;
         tcp.set_nodelay(true)?;
         let stream: Box<dyn Stream> = if address.tls {
             let connector = tokio_rustls::TlsConnector::from(Arc::new(trust::client_config(None)?));
