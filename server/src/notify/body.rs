@@ -39,6 +39,11 @@ struct Change<'a> {
     value: Option<f64>,
     unit: Option<String>,
     time: Timestamp,
+    /// What people know the channel as.
+    #[serde(skip)]
+    called: String,
+    #[serde(skip)]
+    is_disarmed: bool,
 }
 
 impl<'a> Body<'a> {
@@ -60,7 +65,8 @@ impl<'a> Body<'a> {
                 let change = change.insert(Change::of(event, bench, now));
                 match event.kind {
                     EventKind::Trip => ("trip", change.trip_sentence()),
-                    _ => ("clear", format!("{} has cleared", event.channel)),
+                    _ if change.is_disarmed => ("clear", format!("{} is disarmed", change.called)),
+                    _ => ("clear", format!("{} has cleared", change.called)),
                 }
             }
         };
@@ -85,16 +91,20 @@ impl<'a> Body<'a> {
 
 impl<'a> Change<'a> {
     fn of(event: &'a AlarmEvent, bench: &Bench, now: Moment) -> Self {
-        let unit = bench
-            .gauge(&event.channel, now)
-            .and_then(|gauge| gauge.unit);
+        let gauge = bench.gauge(&event.channel, now).unwrap_or_default();
         Self {
             channel: &event.channel,
             level: event.level,
             cause: event.cause,
             value: event.value,
-            unit: unit.as_deref().map(str::to_owned),
+            unit: gauge.unit.as_deref().map(str::to_owned),
             time: event.time,
+            // A glob may give one label to many channels, so the name stays.
+            called: match &gauge.settings.label {
+                Some(label) => format!("{label} ({})", event.channel),
+                None => event.channel.to_string(),
+            },
+            is_disarmed: gauge.disarmed,
         }
     }
 
@@ -120,7 +130,7 @@ impl<'a> Change<'a> {
         });
         format!(
             "{level}, {} {cause}{}",
-            self.channel,
+            self.called,
             value.unwrap_or_default().trim_end()
         )
     }

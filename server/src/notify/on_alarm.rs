@@ -84,7 +84,7 @@ impl Trigger {
         while let Some((command, channel)) = self.with_run(name, Run::next) {
             let failure = match self.sources.send_blocking(&command) {
                 Ok(()) => {
-                    tracing::debug!("sent {name} for the alarm of {channel}");
+                    tracing::info!("sent {name} for the alarm of {channel}");
                     None
                 }
                 Err(cause) => Some(failure_of(&command, channel, &cause)),

@@ -63,6 +63,21 @@ fn the_start_a_trip_and_a_clear_are_posted() {
 }
 
 #[test]
+fn the_text_has_the_label_and_does_not_call_a_disarmed_channel_clear() {
+    let hook = Webhook::start();
+    let keys = "[[channel]]\nname = 'oil'\nlabel = 'Oil'\narmed_when = 'pump > 0'";
+    let daemon = Daemon::with_config(&bench_file(&[&hook], keys));
+    hook.accept();
+    daemon.send("pump:1,oil:0.5");
+    assert_eq!(
+        hook.accept()["text"],
+        "Rig 2: ALARM, Oil (oil) is low at 0.5 bar"
+    );
+    daemon.send("pump:0,oil:0.5");
+    assert_eq!(hook.accept()["text"], "Rig 2: Oil (oil) is disarmed");
+}
+
+#[test]
 fn a_senders_name_cannot_mention_a_whole_chat() {
     let hook = Webhook::start();
     let daemon = started(&hook);
