@@ -9,6 +9,7 @@ use super::judge::{Condition, Judge};
 use super::needle::Needle;
 use super::origin::Senders;
 use super::pace::Pace;
+use super::table::Id;
 use super::{Cause, Gauge, Level, Quality};
 use crate::clock::Moment;
 use crate::config::ChannelSettings;
@@ -19,6 +20,8 @@ pub(super) struct Channel {
     pub settings: Arc<ChannelSettings>,
     /// Its place in the order of first sight.
     pub born: u64,
+    /// A guess at the channel whose sample comes after its own.
+    pub follower: Id,
     /// Named exactly in the bench file, so it never gives way.
     pub configured: bool,
     /// The number of the last record that fed it.
@@ -57,6 +60,7 @@ impl Channel {
         Self {
             name,
             born: 0,
+            follower: 0,
             configured: false,
             record: 0,
             tare: None,

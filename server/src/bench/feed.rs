@@ -126,7 +126,7 @@ impl Sink for Feed<'_> {
     #[inline]
     fn sample(&mut self, sample: Sample<'_>) -> Result<(), Refusal> {
         let bench = &mut *self.bench;
-        let id = match bench.table.find(sample.name) {
+        let id = match bench.table.find_next(sample.name) {
             Some(id) => id,
             None => bench.admit(sample.name)?,
         };

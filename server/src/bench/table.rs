@@ -15,6 +15,9 @@ pub(super) struct Table {
     by_name: HashMap<Arc<str>, Id>,
     /// Counts the changes that can move a gauge to another page.
     pub revision: u64,
+    /// The channel of the last sample, and the one that came after it the time before.
+    last: Id,
+    expected: Id,
 }
 
 impl Table {
@@ -25,6 +28,26 @@ impl Table {
     #[inline]
     pub fn find(&self, name: &str) -> Option<Id> {
         self.by_name.get(name).copied()
+    }
+
+    /// [`Self::find`] for the next sample. Senders repeat their order, so it seldom has to hash.
+    #[inline]
+    pub fn find_next(&mut self, name: &str) -> Option<Id> {
+        let (id, follower) = match self.slots.get(self.expected) {
+            Some(channel) if *channel.name == *name => (self.expected, channel.follower),
+            _ => self.learn_order(name)?,
+        };
+        (self.last, self.expected) = (id, follower);
+        Some(id)
+    }
+
+    #[inline(never)]
+    fn learn_order(&mut self, name: &str) -> Option<(Id, Id)> {
+        let id = self.find(name)?;
+        if let Some(last) = self.slots.get_mut(self.last) {
+            last.follower = id;
+        }
+        Some((id, self[id].follower))
     }
 
     pub fn get(&self, name: &str) -> Option<&Channel> {

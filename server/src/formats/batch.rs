@@ -45,6 +45,11 @@ impl Batch {
         self.base_length > self.prefix_length
     }
 
+    /// Whether a prefix or a topic stands before each name.
+    pub fn has_base(&self) -> bool {
+        self.base_length > 0
+    }
+
     /// Forgets what was staged and pushed.
     #[inline]
     pub fn clear(&mut self) {

@@ -22,6 +22,8 @@ pub const COMMA: u16 = 1 << 10;
 pub const SPACE: u16 = 1 << 11;
 pub const QUOTE: u16 = 1 << 12;
 pub const BACKSLASH: u16 = 1 << 13;
+/// Every kind.
+pub const ANY: u16 = u16::MAX;
 
 static KINDS: [u16; 256] = {
     let mut kinds = [0; 256];

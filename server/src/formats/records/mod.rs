@@ -1,12 +1,13 @@
 //! Takes text through its steps: lines, frames, cleaning, a format, and then the sink or the log.
 
 mod documents;
+mod gauges;
 mod single;
 
 use super::detect::Formats;
 use super::frames::{self, Piece};
 use super::log::Log;
-use super::marks::{FRAME, Marks};
+use super::marks::{BAR, FRAME, Marks};
 use super::pattern::Matcher;
 use super::tables::Tables;
 use super::{Format, ReadOptions, Reason, Sink, clean, json};
@@ -92,11 +93,16 @@ impl<'a, S: Sink> Records<'a, S> {
             return;
         }
         self.following = text;
+        self.plain_gauges();
         while !self.following.is_empty() {
             let (line, following) = split_line(self.following).unwrap_or((self.following, ""));
             self.following = following;
             if !line.is_empty() {
-                self.line(line, Marks::of(line), Line::default());
+                let marks = Marks::of(line);
+                self.line(line, marks, Line::default());
+                if marks.any(BAR) {
+                    self.plain_gauges();
+                }
             }
         }
         self.end_json_lines();
