@@ -93,7 +93,7 @@ fn without_arduino_log_prefix(record: &str) -> Option<&str> {
 }
 
 /// Whether `record` comes from the boot ROM of an ESP chip.
-#[inline]
+#[inline(always)]
 pub fn is_boot_line(record: &str) -> bool {
     let starts = |starts: &[&str]| starts.iter().any(|start| record.starts_with(start));
     match record.as_bytes().first_chunk::<3>() {

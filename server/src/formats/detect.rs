@@ -72,9 +72,11 @@ impl Formats {
             } else {
                 Minus::Unknown
             };
-            if self.fits(|all| statsd::read(text, minus, &mut all.tags, &mut all.batch)) {
+            // Not through `fits`, whose closure would be a call on the busiest path.
+            if statsd::read(text, minus, &mut self.tags, &mut self.batch).is_some() {
                 return Ok(Format::Statsd);
             }
+            self.batch.clear();
             if statsd::is_claimed(text) && !marks.any(SECTION) {
                 return Err(Reason::Malformed(Format::Statsd));
             }
