@@ -28,6 +28,9 @@ function witness(meant) {
   });
 }
 
+/** Most are flips, since only the CRC finds those. */
+const TURNS = ["flipped", "dropped", "flipped", "inserted", "flipped", "cut"];
+
 /** Spoils one byte in every `period`, in each way by turns. */
 function noise(period, done) {
   const ways = {
@@ -40,9 +43,9 @@ function noise(period, done) {
   return (bytes) =>
     [...bytes].flatMap((byte) => {
       if (++count % period !== 0) return [byte];
-      const [name, spoil] = Object.entries(ways)[(count / period) % 4];
-      done.push(name);
-      return spoil(byte);
+      const way = TURNS[(count / period) % TURNS.length];
+      done.push(way);
+      return ways[way](byte);
     });
 }
 
@@ -67,7 +70,10 @@ for (const line of ["usb", "uart"]) {
     const [down, up] = [[], []];
     const spoil = noise(701, down);
     [cable.down, cable.up] = [(bytes) => spoil(listen(bytes)), noise(53, up)];
-    await rig.until(async () => (await move(), down.length >= 4 && up.length >= 4 && drawn.size >= 20), "damage");
+    await rig.until(
+      async () => (await move(), Math.min(down.length, up.length) >= TURNS.length && drawn.size >= 20),
+      "damage",
+    );
     [cable.down, cable.up] = [listen, (bytes) => bytes];
     await rig.untilEqual();
 
