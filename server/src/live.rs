@@ -25,6 +25,7 @@ impl Clock for Instant {
 }
 
 /// Real time that also counts while the computer sleeps, so that values age and times stay true.
+#[cfg(unix)] // Elsewhere this is the standard type.
 impl Clock for boot_time::Instant {
     fn now(&self) -> Moment {
         Moment::START + self.elapsed()
