@@ -72,6 +72,11 @@ impl Live {
         })
     }
 
+    /// Changes nothing that the screen shows.
+    pub(crate) fn visit<R>(&self, work: impl FnOnce(&mut Bench, Moment) -> R) -> R {
+        self.locked(work)
+    }
+
     fn locked<R>(&self, work: impl FnOnce(&mut Bench, Moment) -> R) -> R {
         let mut bench = self.bench.lock();
         let result = work(&mut bench, self.clock.now());

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::table::Id;
-use super::{Bench, Quality};
+use super::{Bench, Deed, Quality};
 use crate::clock::Moment;
 
 /// A shelf that nobody remembers is a limit switched off.
@@ -29,13 +29,13 @@ pub enum Unable {
 impl Bench {
     /// Acknowledges the alarms of `channel`, or all, that tripped no later than event `up_to`, and counts them.
     pub fn acknowledge(&mut self, channel: Option<&str>, up_to: Option<u64>, now: Moment) -> usize {
-        self.advance(now);
+        self.advance_to_deed(now);
         self.alarms.acknowledge(channel, up_to, self.time(self.now))
     }
 
     /// Sets a channel's alarms aside for `duration`. Zero brings them back.
     pub fn shelve(&mut self, name: &str, duration: Duration, now: Moment) -> Result<(), Unable> {
-        self.advance(now);
+        self.advance_to_deed(now);
         if self.alarms.get(name).is_none() && self.alarms.shelved_until(name).is_none() {
             self.find(name)?;
         }
@@ -45,6 +45,7 @@ impl Bench {
         if duration.is_zero() {
             self.unshelve(&name.into());
         } else {
+            self.tell(Deed::Shelve(name, duration));
             let until = self.now + duration;
             self.alarms
                 .shelve(&name.into(), self.time(until), self.time(self.now));
@@ -54,11 +55,13 @@ impl Bench {
     }
 
     /// Starts the extremes, the mean and the automatic range of `channel`, or of all, again.
-    pub fn reset_peaks(&mut self, channel: Option<&str>) -> Result<(), Unable> {
+    pub fn reset_peaks(&mut self, channel: Option<&str>, now: Moment) -> Result<(), Unable> {
+        self.advance_to_deed(now);
         let ids = match channel {
             Some(name) => vec![self.find(name)?],
             None => self.table.ids(),
         };
+        self.tell(Deed::ResetPeaks(channel));
         for id in ids {
             self.table[id].reset_extremes();
         }
@@ -83,11 +86,12 @@ impl Bench {
 
     /// Subtracts `offset` from now on, or nothing.
     pub fn tare_by(&mut self, name: &str, offset: Option<f64>, now: Moment) -> Result<(), Unable> {
-        self.advance(now);
+        self.advance_to_deed(now);
         let id = self.find(name)?;
         if self.table[id].settings.tare != Some(true) {
             return Err(Unable::NoTare(name.to_owned()));
         }
+        self.tell(Deed::Tare(name, offset));
         self.set_tare(id, offset);
         self.judge_again(id);
         Ok(())
@@ -102,7 +106,7 @@ impl Bench {
             Some(offset) => self.tares.insert(channel.name.clone(), offset),
             None => self.tares.remove(&channel.name),
         };
-        self.tare_revision += 1;
+        self.own_revision += 1;
     }
 
     pub(super) fn find(&self, name: &str) -> Result<Id, Unable> {

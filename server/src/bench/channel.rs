@@ -33,6 +33,8 @@ pub(super) struct Channel {
     pub needle: Needle,
     pub pace: Pace,
     fresh_for: Duration,
+    /// Silence before this is no alarm, since nobody was listening.
+    excused_until: Moment,
     count: u64,
     sent_unit: Option<Arc<str>>,
     /// The last raw value, which changes are added to.
@@ -69,6 +71,7 @@ impl Channel {
             needle: Needle::default(),
             pace,
             fresh_for,
+            excused_until: Moment::START,
             count: 0,
             sent_unit: None,
             raw: 0.0,
@@ -203,9 +206,15 @@ impl Channel {
         }
     }
 
+    /// Gives it its usual time to send, counted from `moment`.
+    pub fn excuse_from(&mut self, moment: Moment) {
+        self.excused_until = moment + self.fresh_for;
+    }
+
     /// When time alone will change what is wrong with it.
     pub fn due(&self) -> Option<Moment> {
-        let falls_silent = (self.is_required() && self.missing.is_none()).then_some(self.stale_at);
+        let falls_silent = (self.is_required() && self.missing.is_none())
+            .then_some(self.stale_at.max(self.excused_until));
         [self.judge.due(), falls_silent].into_iter().flatten().min()
     }
 
@@ -215,7 +224,7 @@ impl Channel {
             return self.judge.trip_due(now);
         }
         self.judge.cancel_pending();
-        if self.is_required() {
+        if self.is_required() && now >= self.excused_until {
             self.missing.get_or_insert(Cause::Silent);
         }
     }

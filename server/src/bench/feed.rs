@@ -12,12 +12,6 @@ use crate::formats::{Reading, Refusal, Sample, Sink};
 /// How far the times of records may run ahead of the clock in order to differ.
 const MAX_LEAD: Duration = Duration::from_millis(10);
 
-/// Sees every sample as it was sent, under the bench's lock, so it must never wait.
-pub trait Tap: Send {
-    /// A sample before calibration; `raw` is `None` for a fault.
-    fn sample(&mut self, now: Moment, channel: &str, raw: Option<f64>, unit: Option<&str>);
-}
-
 /// Takes the samples of one batch from one source.
 pub struct Feed<'a> {
     bench: &'a mut Bench,
@@ -46,6 +40,9 @@ impl Bench {
         }
         channel.record = self.record;
         let value = channel.take(raw, unit, self.now);
+        for tap in &mut self.taps {
+            tap.value(self.now, &channel.name, value);
+        }
         if channel.missing.is_none() && value.is_some_and(|value| channel.judge.is_calm(value)) {
             return;
         }
@@ -113,6 +110,20 @@ impl Bench {
 }
 
 impl Feed<'_> {
+    /// Whether an expression has yet to see this record's sample of `name`.
+    pub(crate) fn awaits_computing(&self, name: &str) -> bool {
+        let Bench {
+            formulas,
+            table,
+            record,
+            ..
+        } = &*self.bench;
+        !formulas.is_empty()
+            && table
+                .get(name)
+                .is_some_and(|channel| channel.record == *record)
+    }
+
     /// Names the sender of the samples that follow.
     pub fn set_peer(&mut self, peer: IpAddr) {
         if self.origin.peer != Some(peer) {
@@ -141,7 +152,7 @@ impl Sink for Feed<'_> {
             }
         }
         let raw = channel.resolve(sample.reading);
-        if let Some(tap) = &mut bench.tap {
+        for tap in &mut bench.taps {
             tap.sample(now, sample.name, raw, sample.unit);
         }
         bench.samples += 1;
@@ -153,14 +164,14 @@ impl Sink for Feed<'_> {
     #[inline]
     fn end_record(&mut self) {
         let bench = &mut *self.bench;
-        if bench.formulas.is_empty() {
+        if bench.formulas.is_empty() && !bench.records_differ {
             return;
         }
         let mattered = bench.compute() | bench.judge_armed();
         bench.record += 1;
         // A recording marks the end of a record only by a new time, and a replay must compute the same.
-        if mattered && bench.now - self.arrived < MAX_LEAD {
-            bench.now.0 += 1;
+        if (mattered || bench.records_differ) && bench.now - self.arrived < MAX_LEAD {
+            bench.advance(Moment(bench.now.0 + 1));
         }
     }
 }

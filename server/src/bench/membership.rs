@@ -9,7 +9,7 @@ use foldhash::HashSet;
 use super::channel::Channel;
 use super::formulas::Formulas;
 use super::table::Id;
-use super::{Bench, Quality};
+use super::{Bench, Deed, Quality};
 use crate::clock::Moment;
 use crate::config::Config;
 use crate::formats::Refusal;
@@ -27,7 +27,8 @@ pub(super) struct Spare {
 impl Bench {
     /// Takes a new bench file, and keeps values, peaks, history and alarms.
     pub fn configure(&mut self, config: Arc<Config>, now: Moment) {
-        self.advance(now);
+        self.advance_to_deed(now);
+        self.tell(Deed::Configure(&config));
         self.config = config.clone();
         self.table.revision += 1;
         self.spare = Spare::default();
@@ -60,15 +61,16 @@ impl Bench {
 
     /// Drops a channel and its history. A configured one starts afresh. Its alarm stays until acknowledged.
     pub fn forget(&mut self, name: &str, now: Moment) -> Result<(), super::Unable> {
-        self.advance(now);
+        self.advance_to_deed(now);
         let id = self.find(name)?;
+        self.tell(Deed::Forget(name));
         let channel = self.remove(id);
         if channel.configured {
             let id = self.insert(name);
             (self.table[id].configured, self.table[id].born) = (true, channel.born);
             self.watch(id);
         } else if self.tares.remove(name).is_some() {
-            self.tare_revision += 1;
+            self.own_revision += 1;
         }
         self.formulas = Formulas::bind(&self.config, &self.table);
         Ok(())
@@ -79,6 +81,7 @@ impl Bench {
     pub(super) fn admit(&mut self, name: &str) -> Result<Id, Refusal> {
         if self.table.len() >= self.config.max_channels {
             let Some(spare) = self.find_spare() else {
+                self.refused += 1;
                 self.last_refusal = Some(self.now);
                 return Err(Refusal::TooManyChannels);
             };

@@ -11,8 +11,10 @@ mod membership;
 mod needle;
 mod origin;
 mod pace;
+mod rerun;
 mod snapshot;
 mod table;
+mod tap;
 #[cfg(test)]
 mod tests;
 mod timers;
@@ -26,9 +28,10 @@ use serde::{Deserialize, Serialize};
 
 pub use actions::Unable;
 pub use alarms::Alarms;
-pub use feed::{Feed, Tap};
+pub use feed::Feed;
 pub use origin::Origin;
 pub use snapshot::*;
+pub(crate) use tap::{Deed, Tap, Wrong};
 
 use crate::clock::Moment;
 use crate::config::{ChannelSettings, Config};
@@ -45,6 +48,8 @@ pub struct Memory {
     pub alarms: Alarms,
     /// The offset of each tared channel.
     pub tares: BTreeMap<Arc<str>, f64>,
+    /// The folder that a recording is running to.
+    pub recording: Option<String>,
 }
 
 /// Every channel and alarm of one run. The dashboard, a replay and a check all judge with it.
@@ -59,7 +64,9 @@ pub struct Bench {
     spare: Spare,
     alarms: Alarms,
     tares: BTreeMap<Arc<str>, f64>,
-    tare_revision: u64,
+    recording: Option<String>,
+    /// Counts the changes to its memory that are not the alarm list's.
+    own_revision: u64,
     formulas: Formulas,
     /// The number of the record being read.
     record: u64,
@@ -67,9 +74,12 @@ pub struct Bench {
     unjudged: Vec<(Id, Option<f64>)>,
     /// Room for an expression's values.
     operands: Vec<f64>,
-    tap: Option<Box<dyn Tap>>,
+    taps: Vec<Box<dyn Tap>>,
+    /// Whether a tap needs each record to have a time of its own.
+    records_differ: bool,
     samples: u64,
     evicted: u64,
+    refused: u64,
     last_sample: Option<Moment>,
     last_refusal: Option<Moment>,
     last_conflict: Option<Arc<str>>,
@@ -87,14 +97,17 @@ impl Bench {
             spare: Spare::default(),
             alarms: memory.alarms,
             tares: memory.tares,
-            tare_revision: 0,
+            recording: memory.recording,
+            own_revision: 0,
             formulas: Formulas::default(),
             record: 1,
             unjudged: Vec::new(),
             operands: Vec::new(),
-            tap: None,
+            taps: Vec::new(),
+            records_differ: false,
             samples: 0,
             evicted: 0,
+            refused: 0,
             last_sample: None,
             last_refusal: None,
             last_conflict: None,
@@ -119,9 +132,10 @@ impl Bench {
         Moment::START + Duration::try_from(time.duration_since(self.start)).unwrap_or_default()
     }
 
-    /// Puts in, or takes out, what sees every sample, and gives back the one before.
-    pub fn set_tap(&mut self, tap: Option<Box<dyn Tap>>) -> Option<Box<dyn Tap>> {
-        std::mem::replace(&mut self.tap, tap)
+    /// Remembers the folder that a recording is running to, for a restart.
+    pub(crate) fn set_recording(&mut self, folder: Option<String>) {
+        self.own_revision += u64::from(self.recording != folder);
+        self.recording = folder;
     }
 
     /// Raises or clears an alarm for a part of the daemon, such as the recording.
@@ -148,6 +162,11 @@ impl Bench {
 
     /// The events since the last call. Whoever drives the bench must take them, or they pile up.
     pub fn take_events(&mut self) -> impl Iterator<Item = AlarmEvent> {
+        for tap in &mut self.taps {
+            for event in &self.alarms.unannounced {
+                tap.event(event);
+            }
+        }
         self.alarms.unannounced.drain(..)
     }
 
@@ -156,12 +175,13 @@ impl Bench {
         Memory {
             alarms: self.alarms.clone(),
             tares: self.tares.clone(),
+            recording: self.recording.clone(),
         }
     }
 
     /// Grows whenever [`Self::memory`] changes.
     pub fn memory_revision(&self) -> u64 {
-        self.alarms.revision + self.tare_revision
+        self.alarms.revision + self.own_revision
     }
 
     /// Each channel's name and settings, in the order of first sight.
@@ -222,6 +242,11 @@ impl Bench {
     /// The channels that have given way to new names.
     pub fn evicted(&self) -> u64 {
         self.evicted
+    }
+
+    /// The samples whose new name found the table full.
+    pub(crate) fn refused(&self) -> u64 {
+        self.refused
     }
 
     /// When a new name last found the table full.

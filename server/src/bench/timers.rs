@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use super::table::Id;
-use super::{Bench, Quality};
+use super::{Bench, Quality, Wrong};
 use crate::clock::Moment;
 
-const NEVER: Moment = Moment(u64::MAX);
+pub(super) const NEVER: Moment = Moment(u64::MAX);
 
 enum Timer {
     Channel(Id),
@@ -78,8 +78,17 @@ impl Bench {
     /// Tells the alarm list what is wrong with a channel.
     pub(super) fn report(&mut self, id: Id) {
         let channel = &self.table[id];
+        let finding = channel.finding();
+        for tap in &mut self.taps {
+            let wrong = finding.condition.map(|condition| Wrong {
+                level: condition.level,
+                cause: condition.cause,
+                extreme: finding.extreme,
+            });
+            tap.finding(self.now, &channel.name, wrong);
+        }
         self.alarms
-            .report(&channel.name, channel.finding(), self.time(self.now));
+            .report(&channel.name, finding, self.time(self.now));
         self.watch(id);
     }
 

@@ -29,6 +29,12 @@ pub(super) enum Command {
         #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:4025", value_parser = parse_address)]
         to: SocketAddr,
     },
+    /// Show a recording, or another logger's CSV file, on the dashboard
+    Replay(crate::replay::Flags),
+    /// Judge a file, or live input for a time, by a bench file's limits
+    Check(Box<crate::check::Flags>),
+    /// Write a recording as a calibrated table, with a column for each channel
+    Export(crate::export::Flags),
     /// List the serial ports, with their USB names
     Ports,
     /// Show a remote daemon's screen on an LCD board or a Linux framebuffer

@@ -18,6 +18,11 @@ impl Exit {
         }
     }
 
+    /// Its cause, for a command that has statuses of its own.
+    pub fn into_error(self) -> anyhow::Error {
+        self.error
+    }
+
     pub(super) fn report(&self) -> ExitCode {
         // A name from a file or a flag must not reach the terminal as a control sequence.
         let line = format!("{:#}", self.error).replace(char::is_control, " ");

@@ -40,6 +40,9 @@ fn run(args: Args) -> Result<(), Exit> {
         None => block_on(daemon::run(args.flags)),
         Some(Command::Simulate { to }) => block_on(simulate(to)),
         Some(Command::Display(flags)) => block_on(crate::display::run(flags)),
+        Some(Command::Replay(flags)) => block_on(crate::replay::run(flags)),
+        Some(Command::Check(flags)) => block_on(crate::check::run(*flags)),
+        Some(Command::Export(flags)) => crate::export::run(&flags),
         Some(Command::Ports) => list_ports(),
         Some(Command::Charset(Charset::Export { file })) => fonts::export(&file)
             .with_context(|| format!("cannot write {}", file.display()))

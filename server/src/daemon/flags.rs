@@ -25,7 +25,7 @@ fn parse_port(text: &str) -> Result<Port, String> {
     })
 }
 
-fn parse_token(text: &str) -> Result<String, &'static str> {
+pub(crate) fn parse_token(text: &str) -> Result<String, &'static str> {
     if text.trim().is_empty() {
         Err("a token cannot be empty")
     } else {

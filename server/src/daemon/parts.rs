@@ -12,6 +12,8 @@ use crate::hub::Hub;
 use crate::lcd::Lcds;
 use crate::live::Live;
 use crate::notify::Notifier;
+use crate::recording::Recorder;
+use crate::replay::{self, Deck};
 use crate::sources::Sources;
 use crate::state::Saver;
 use crate::views::Look;
@@ -19,7 +21,7 @@ use crate::views::Look;
 /// Where the set-up comes from.
 #[derive(Default)]
 pub(crate) struct Setup {
-    flags: Flags,
+    pub(super) flags: Flags,
     watcher: OnceLock<Watcher>,
     /// Without a file there is no watcher to keep edits in order.
     editing: Mutex<()>,
@@ -43,7 +45,9 @@ pub(crate) struct Parts {
     pub live: Arc<Live>,
     pub sources: Arc<Sources>,
     pub hub: Arc<Hub>,
-    pub notifier: Arc<Notifier>,
+    pub notifier: Option<Arc<Notifier>>,
+    pub recorder: Recorder,
+    pub replay: Option<Arc<Deck>>,
     pub lcds: Lcds,
     pub saver: Option<Saver>,
     pub access: Access,
@@ -91,7 +95,9 @@ impl Parts {
     pub(super) fn connect(&self, config: &Config) -> Result<(), String> {
         let sources = self.sources.apply(config);
         let lcds = self.lcds.apply(&config.lcds);
-        sources.and(lcds).and(self.notifier.apply(config))
+        let notifier = self.notifier.as_ref();
+        let webhooks = notifier.map_or(Ok(()), |notifier| notifier.apply(config));
+        sources.and(lcds).and(webhooks)
     }
 
     fn reload(&self, config: Result<Config, ConfigError>) {
@@ -100,7 +106,10 @@ impl Parts {
             .and_then(|config| Ok((Look::of(&config)?, config)));
         match loaded {
             Ok((look, config)) => {
-                let config = Arc::new(self.setup.flags.apply(config));
+                let config = Arc::new(match self.replay {
+                    Some(_) => replay::harmless(config, &self.setup.flags),
+                    None => self.setup.flags.apply(config),
+                });
                 if config.http != self.config().http {
                     tracing::warn!("a new `http` address takes a restart");
                 }

@@ -34,10 +34,12 @@ mod units;
 mod words;
 
 pub use log::{Log, Reject};
+pub(crate) use number::leading as leading_number;
 pub use options::{Format, Pattern, ReadOptions};
 pub use reader::Reader;
 pub use reason::Reason;
 pub use sample::{MAX_NAME_BYTES, MAX_UNIT_BYTES, Reading, Refusal, Sample, Sink};
+pub(crate) use units::{is_common as is_common_unit, split_heading};
 
 /// The longest record.
 pub const MAX_RECORD_BYTES: usize = 64 * 1024;

@@ -100,7 +100,7 @@ pub(super) async fn reset(
 ) -> Result<Json<Value>, Failure> {
     parts
         .live
-        .update(|bench, _| bench.reset_peaks(which.channel.as_deref()))?;
+        .update(|bench, now| bench.reset_peaks(which.channel.as_deref(), now))?;
     Ok(Json(json!({})))
 }
 

@@ -6,6 +6,7 @@ mod channels;
 mod connections;
 mod error;
 mod metrics;
+mod recording;
 mod screen;
 mod setup;
 mod socket;
@@ -73,6 +74,8 @@ pub(crate) async fn serve(listener: TcpListener, parts: Arc<Parts>) {
         .route("/api/alarms/shelve", post(alarms::shelve))
         .route("/api/bench", get(setup::describe))
         .route("/bench.toml", get(setup::download))
+        .route("/api/recording", post(recording::switch))
+        .route("/api/replay", post(recording::steer))
         .route("/api/stats", get(sources::stats))
         .route("/api/commands", post(sources::command))
         .route("/api/sources/release", post(sources::release))

@@ -26,8 +26,8 @@ pub(super) async fn describe(
         "full": parts.hub.attendance().viewers >= hub::MAX_VIEWERS,
         "can_control": grant.can_control,
         "commands": config.commands.iter().map(|command| &command.name).collect::<Vec<_>>(),
-        "recording": null,
-        "replay": null,
+        "recording": super::recording::describe_recording(&parts),
+        "replay": super::recording::describe_replay(&parts),
     }))
 }
 

@@ -24,6 +24,7 @@ pub(super) async fn stats(State(parts): Shared) -> Json<Value> {
         "samples": samples,
         "rejected": totals.rejected.count,
         "dropped": totals.dropped.count,
+        "unwritten": parts.recorder.progress().unwritten,
         "viewers": attendance.viewers,
         "games": attendance.games,
         "frames": attendance.frames,

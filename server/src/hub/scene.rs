@@ -171,7 +171,7 @@ impl Painter {
     fn auto(&mut self, turns: usize) -> Scene {
         if self.outlook.is_idle() {
             self.watched_game(None)
-        } else if self.outlook.is_new() {
+        } else if self.outlook.is_new() && self.bulletin.replay.is_none() {
             let frame = views::welcome(
                 &self.bulletin.look,
                 &self.sources.udp_addresses(),

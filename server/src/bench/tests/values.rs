@@ -66,7 +66,11 @@ fn the_range_forgets_an_extreme_after_a_minute() {
 #[test]
 fn resetting_peaks_keeps_the_value_and_the_trend() {
     let mut rig = Rig::with("");
-    rig.send(100.0).send(1.0).bench.reset_peaks(None).unwrap();
+    rig.send(100.0)
+        .send(1.0)
+        .bench
+        .reset_peaks(None, crate::clock::Moment::START)
+        .unwrap();
     assert_eq!(
         [rig.a().seen, rig.a().peak, rig.a().recent],
         [extent(1.0, 1.0); 3]

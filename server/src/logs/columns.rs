@@ -1,0 +1,113 @@
+//! The channels that the columns of a wide log stand for.
+
+use anyhow::bail;
+
+use super::head::Head;
+use super::number::{Cell, Evidence};
+use crate::config::{ChannelSettings, Config, Limits};
+use crate::formats::{MAX_NAME_BYTES, MAX_UNIT_BYTES, split_heading};
+use crate::recording::format::unguard;
+
+pub(super) struct Column {
+    pub index: usize,
+    pub name: String,
+    pub unit: Option<String>,
+    /// The bench file's names for its values.
+    pub states: Vec<(i64, String)>,
+    /// Whether it holds words and not numbers; `None` while it has been empty.
+    pub is_text: Option<bool>,
+}
+
+/// The columns after the time, named as the bench file spells them.
+pub(super) fn of(
+    head: &Head,
+    config: &Config,
+    evidence: &mut Evidence,
+) -> anyhow::Result<Vec<Column>> {
+    let mut columns: Vec<Column> = Vec::new();
+    let mut names = foldhash::HashSet::default();
+    let first = head.time_column + 1 + usize::from(head.has_clock_column);
+    for (index, heading) in head.header.iter().enumerate().skip(first) {
+        let (name, unit) = split_heading(unguard(heading.trim()));
+        let unit_below = head.units.as_ref().and_then(|units| units.get(index));
+        let unit = unit_below.filter(|_| unit.is_empty()).unwrap_or(unit);
+        let unit = unit.trim().trim_matches(['(', ')', '[', ']']);
+        let name = match name {
+            "" => format!("ch{}", index + 1 - first),
+            name => as_configured(name, config),
+        };
+        check_name(&name)?;
+        if !names.insert(name.clone()) {
+            bail!("two columns are called {name:?}: rename one");
+        }
+        let settings = config.settings_for(&name);
+        let cells: Vec<_> = head
+            .rows
+            .iter()
+            .filter_map(|row| row.get(index))
+            .map(Cell::of)
+            .collect();
+        let is_text = if is_judged(&settings) {
+            Some(false)
+        } else {
+            is_text(&cells)
+        };
+        if is_text != Some(true) {
+            evidence.add(&cells);
+        }
+        columns.push(Column {
+            index,
+            name,
+            unit: Some(unit.to_owned())
+                .filter(|unit| (1..=MAX_UNIT_BYTES).contains(&unit.len()) && unit != "-"),
+            states: settings.states.unwrap_or_default(),
+            is_text,
+        });
+    }
+    Ok(columns)
+}
+
+pub(super) fn check_name(name: &str) -> anyhow::Result<()> {
+    if !(1..=MAX_NAME_BYTES).contains(&name.len()) {
+        bail!(
+            "a channel's name must have from 1 to {MAX_NAME_BYTES} bytes, and one has {}",
+            name.len()
+        );
+    }
+    Ok(())
+}
+
+/// A column called `RPM` must not slip past the limits of `rpm`.
+pub(super) fn as_configured(name: &str, config: &Config) -> String {
+    let lower = name.to_lowercase();
+    let has_rule = |name: &str| config.channels.iter().any(|rule| rule.name.matches(name));
+    let alike = || {
+        config
+            .exact_names()
+            .find(|exact| exact.to_lowercase() == lower)
+    };
+    match config
+        .exact_names()
+        .find(|exact| *exact == name)
+        .or_else(alike)
+    {
+        Some(exact) => exact.to_owned(),
+        None if !has_rule(name) && has_rule(&lower) => lower,
+        None => name.to_owned(),
+    }
+}
+
+fn is_judged(settings: &ChannelSettings) -> bool {
+    settings.limits != Limits::default()
+        || settings.required == Some(true)
+        || settings.states.is_some()
+}
+
+fn is_text(cells: &[Cell]) -> Option<bool> {
+    let texts = cells.iter().filter(|cell| **cell == Cell::Text).count();
+    let numbers = cells
+        .iter()
+        .filter(|cell| matches!(cell, Cell::Number(..) | Cell::Either(..)))
+        .count();
+    (texts + numbers > 0).then_some(texts > numbers)
+}
