@@ -79,8 +79,12 @@ test("on a phone a swipe turns the page, a tap opens a trend, and nothing overfl
     await input.send("Input.dispatchTouchEvent", { type, touchPoints: x ? [{ x, y: y + 50 }] : [] });
   }
   await untilShowing(page, "page/fuel & air");
-  await page.locator("canvas").tap({ position: await middleOf(page, "flow") });
-  await untilShowing(page, "channel/flow");
+  // A tap that comes while the browser still counts the swipe as a fling only stops the fling.
+  const position = await middleOf(page, "flow");
+  await until(async () => {
+    await page.locator("canvas").tap({ position });
+    return (await lastStatus(page)).showing === "channel/flow";
+  }, "a tap to open the trend");
   await button(page, "Save").waitFor();
   assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 390);
 });
