@@ -93,7 +93,7 @@ impl Bench {
         }
         self.tell(Deed::Tare(name, offset));
         self.set_tare(id, offset);
-        self.judge_again(id);
+        self.revise();
         Ok(())
     }
 

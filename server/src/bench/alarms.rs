@@ -137,7 +137,9 @@ impl Alarms {
         (alarm.active, alarm.acknowledged, alarm.latched, alarm.event) =
             (true, false, false, event);
         // At one level the first cause stays, since a spike matters more than the silence after it.
-        if level > alarm.level || (level == alarm.level && alarm.extreme.is_none()) {
+        let gives_way =
+            alarm.extreme.is_none() || matches!(alarm.cause, Cause::Silent | Cause::Fault);
+        if level > alarm.level || (level == alarm.level && gives_way) {
             alarm.extreme = alarm
                 .extreme
                 .filter(|_| cause == alarm.cause || value.is_none());

@@ -86,7 +86,23 @@ impl Channel {
 
     /// Takes new settings, and keeps its value, peaks and history.
     pub fn configure(&mut self, settings: ChannelSettings, now: Moment) {
-        self.judge = Judge::new(&settings, self.judge.tripped());
+        let (old, new) = (&*self.settings, &settings);
+        // A new label must not start a long delay again.
+        if (
+            &old.limits,
+            &old.deadband,
+            &old.on_delay,
+            &old.calibrate,
+            &old.expr,
+        ) != (
+            &new.limits,
+            &new.deadband,
+            &new.on_delay,
+            &new.calibrate,
+            &new.expr,
+        ) {
+            self.judge = Judge::new(&settings, self.judge.tripped());
+        }
         self.settings = Arc::new(settings);
         self.missing = self.missing.filter(|_| self.is_required());
         self.fresh_for = self.settings.stale_after.unwrap_or(self.pace.fresh_for());
@@ -98,8 +114,14 @@ impl Channel {
 
     /// Shows the last raw value under the present calibration and tare.
     pub fn show_again(&mut self) {
-        if let (Some(_), Some(last)) = (self.needle.value.take(), self.pace.last)
-            && let Some(value) = self.value_of(self.raw)
+        self.restate(self.needle.value.map(|_| self.raw));
+    }
+
+    /// Puts `raw`, or a fault, in the place of the last sample.
+    pub fn restate(&mut self, raw: Option<f64>) {
+        self.needle.value = None;
+        self.raw = raw.unwrap_or(self.raw);
+        if let (Some(value), Some(last)) = (raw.and_then(|raw| self.value_of(raw)), self.pace.last)
         {
             self.needle.set(value, self.settings.smooth, last);
         }
@@ -227,7 +249,7 @@ impl Channel {
         if now < self.stale_at {
             return self.judge.trip_due(now);
         }
-        self.judge.cancel_pending();
+        self.judge.defer_due(now);
         if self.is_required() && now >= self.excused_until {
             self.missing.get_or_insert(Cause::Silent);
         }

@@ -43,7 +43,12 @@ impl Bench {
         for tap in &mut self.taps {
             tap.value(self.now, &channel.name, value);
         }
-        if channel.missing.is_none() && value.is_some_and(|value| channel.judge.is_calm(value)) {
+        // A calm sample must not overtake a spike of the same record that is yet to be judged.
+        let must_queue = !self.unjudged.is_empty() && channel.settings.armed_when.is_some();
+        if !must_queue
+            && channel.missing.is_none()
+            && value.is_some_and(|value| channel.judge.is_calm(value))
+        {
             return;
         }
         if channel.settings.armed_when.is_some() {

@@ -22,6 +22,8 @@ enum State {
     Pending {
         trips_at: Moment,
     },
+    /// The delay ran out while the channel was stale, so the next sample decides.
+    Overdue,
     Tripped,
 }
 
@@ -110,6 +112,7 @@ impl Judge {
                 State::Inside => State::Pending {
                     trips_at: now + self.on_delay,
                 },
+                State::Overdue => State::Tripped,
                 pending => pending,
             };
             if outward > limit.trips_above
@@ -127,6 +130,14 @@ impl Judge {
     pub fn trip_due(&mut self, now: Moment) {
         self.change(|state| match state {
             State::Pending { trips_at } if trips_at <= now => State::Tripped,
+            other => other,
+        });
+    }
+
+    /// An old value trips nothing, but a sender that sleeps between samples must still be able to.
+    pub fn defer_due(&mut self, now: Moment) {
+        self.change(|state| match state {
+            State::Pending { trips_at } if trips_at <= now => State::Overdue,
             other => other,
         });
     }

@@ -54,9 +54,9 @@ impl Bench {
             }
         }
         self.formulas = Formulas::bind(&self.config, &self.table);
-        for id in self.table.ids() {
-            self.judge_again(id);
-        }
+        self.revise();
+        // A fault without a channel belongs to a part of the daemon, which ends it itself.
+        self.end_orphaned_alarms(|cause| cause != super::Cause::Fault);
     }
 
     /// Drops a channel and its history. A configured one starts afresh. Its alarm stays until acknowledged.
@@ -73,6 +73,7 @@ impl Bench {
             self.own_revision += 1;
         }
         self.formulas = Formulas::bind(&self.config, &self.table);
+        self.revise();
         Ok(())
     }
 
@@ -121,10 +122,11 @@ impl Bench {
 
     fn find_spare(&mut self) -> Option<Id> {
         if self.now >= self.spare.next_search {
+            let inputs: HashSet<Id> = self.formulas.inputs().collect();
             let mut spare: Vec<_> = self
                 .table
                 .iter()
-                .filter(|(_, channel)| self.can_give_way(channel))
+                .filter(|(id, channel)| self.can_give_way(channel) && !inputs.contains(id))
                 .collect();
             spare.sort_unstable_by_key(|(_, channel)| Reverse((channel.pace.last, channel.born)));
             let names = spare

@@ -12,6 +12,7 @@ mod needle;
 mod origin;
 mod pace;
 mod rerun;
+mod revise;
 mod snapshot;
 mod table;
 mod tap;
@@ -113,6 +114,7 @@ impl Bench {
             last_conflict: None,
         };
         bench.configure(config, Moment::START);
+        bench.end_orphaned_alarms(|_| true);
         bench
     }
 

@@ -111,11 +111,12 @@ fn the_delay_must_pass_unbroken() {
 }
 
 #[test]
-fn a_fault_or_silence_ends_a_delay() {
+fn a_fault_ends_a_delay_and_an_old_value_trips_nothing() {
     let mut rig = Rig::with("alarm_high = 10\non_delay = '2s'\nstale_after = '1s'");
     assert_eq!(rig.send(11.0).wait(5000).alarm(), "none");
     assert_eq!(
-        rig.send(11.0)
+        rig.send(5.0)
+            .send(11.0)
             .wait(900)
             .send(f64::NAN)
             .wait(900)
@@ -124,6 +125,28 @@ fn a_fault_or_silence_ends_a_delay() {
             .alarm(),
         "none"
     );
+}
+
+#[test]
+fn a_sender_that_goes_stale_between_bursts_still_trips_a_delayed_limit() {
+    let mut rig = Rig::with("alarm_high = 10\non_delay = '5s'");
+    for _ in 0..10 {
+        rig.send(11.0).wait(100);
+    }
+    assert_eq!(rig.wait(59_000).a().quality, Quality::Stale);
+    assert_eq!(rig.alarm(), "none");
+    assert_eq!(rig.send(11.0).alarm(), "Alarm High active unseen");
+}
+
+#[test]
+fn a_spike_replaces_a_silence_that_followed_a_warning() {
+    let mut rig = Rig::with(&format!("{LIMITS}required = true\nstale_after = '1s'"));
+    assert_eq!(
+        rig.send(9.0).wait(2000).alarm(),
+        "Alarm Silent active unseen"
+    );
+    assert_eq!(rig.send(500.0).send(5.0).alarm(), "Alarm High over unseen");
+    assert_eq!(rig.a().alarm.unwrap().extreme, Some(500.0));
 }
 
 #[test]

@@ -81,3 +81,15 @@ fn disarming_ends_a_delay() {
         "none"
     );
 }
+
+#[test]
+fn an_armed_channels_samples_of_one_record_are_judged_in_order() {
+    let spike = [("pump", 1.0), ("a", 50.0), ("a", 1.0)];
+    let keys = "alarm_high = 10\narmed_when = 'pump > 0'";
+    assert_eq!(
+        Rig::with(keys).row(&spike).alarm(),
+        "Alarm High over unseen"
+    );
+    let mut delayed = Rig::with(&format!("{keys}\non_delay = '1s'"));
+    assert_eq!(delayed.row(&spike).wait(2000).alarm(), "none");
+}

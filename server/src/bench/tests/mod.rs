@@ -3,6 +3,7 @@
 mod alarms;
 mod computed;
 mod membership;
+mod revise;
 mod values;
 
 use std::path::Path;

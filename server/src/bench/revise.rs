@@ -1,0 +1,48 @@
+//! What follows when values or limits change without a sample: a reload, a restart, a tare, a forgotten channel.
+
+use super::formulas::Outcome;
+use super::judge::Judge;
+use super::{Bench, Cause};
+
+impl Bench {
+    /// Brings computed values up to date, and then judges every present value.
+    pub(super) fn revise(&mut self) {
+        for formula in &self.formulas.computed {
+            let Some(target) = formula.target else {
+                continue;
+            };
+            let outcome = formula.evaluate(&self.table, self.now, &mut self.operands);
+            let channel = &mut self.table[target];
+            let Some(last) = channel.pace.last else {
+                continue;
+            };
+            channel.stale_at = match outcome {
+                Outcome::Stale => channel.stale_at.min(self.now),
+                Outcome::Fresh { value, stale_at } => {
+                    channel.restate(value);
+                    let own = channel.settings.stale_after;
+                    own.map_or(stale_at, |fresh_for| stale_at.min(last + fresh_for))
+                }
+            };
+        }
+        for id in self.table.ids() {
+            self.judge_again(id);
+        }
+    }
+
+    /// After a restart an alarm can be without its channel. If its limit has gone too, nothing else would end it.
+    pub(super) fn end_orphaned_alarms(&mut self, may_end: impl Fn(Cause) -> bool) {
+        for alarm in self.alarms.list() {
+            let name = &*alarm.channel;
+            let standing = self.alarms.standing(name);
+            if self.table.find(name).is_none()
+                && standing.is_some_and(|standing| may_end(standing.cause))
+                && Judge::new(&self.config.settings_for(name), standing)
+                    .tripped()
+                    .is_none()
+            {
+                self.report_fault(name, false, self.now);
+            }
+        }
+    }
+}
