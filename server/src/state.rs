@@ -44,6 +44,13 @@ impl State {
                 path.display()
             )
         };
+        // Saving would put a file in the place of /dev/null, and reading a pipe would never end.
+        if fs::metadata(path).is_ok_and(|found| !found.is_file()) {
+            bail!(
+                "cannot use the state file {}: it is no regular file (name another with --state)",
+                path.display()
+            );
+        }
         let bytes = match fs::read(path) {
             Err(error)
                 if matches!(
@@ -69,7 +76,8 @@ impl State {
     }
 
     fn save(&self, path: &Path) -> io::Result<()> {
-        let path = path::absolute(path)?;
+        // A link stays a link.
+        let path = fs::canonicalize(path).or_else(|_| path::absolute(path))?;
         let folder = path.parent().unwrap_or(&path);
         fs::create_dir_all(folder)?;
         // Only its owner can read a temporary file, as befits the token.
@@ -85,7 +93,12 @@ impl State {
 pub(crate) fn default_path(bench_file: Option<&Path>) -> Option<PathBuf> {
     let name = match bench_file {
         Some(file) => {
-            let place = crc32fast::hash(path::absolute(file).ok()?.as_os_str().as_encoded_bytes());
+            // However the folder is spelt. The file itself may be a link that each deployment moves.
+            let file = path::absolute(file).ok()?;
+            let real = fs::canonicalize(file.parent()?)
+                .ok()?
+                .join(file.file_name()?);
+            let place = crc32fast::hash(real.as_os_str().as_encoded_bytes());
             format!("{}-{place:08x}.json", file.file_stem()?.display())
         }
         None => "default.json".to_owned(),
@@ -181,5 +194,45 @@ impl Saver {
         });
         self.tried.send_replace(revision);
         saved.is_ok()
+    }
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use std::os::unix::fs::symlink;
+
+    use super::*;
+
+    #[test]
+    fn a_bench_file_has_one_state_file_however_its_folder_is_spelt() {
+        let folder = tempfile::tempdir().unwrap();
+        let at = |path: &str| folder.path().join(path);
+        fs::create_dir(at("rig")).unwrap();
+        symlink(at("rig"), at("link")).unwrap();
+        let state_of = |path| default_path(Some(&at(path))).unwrap();
+        assert_eq!(state_of("rig/a.toml"), state_of("rig/../rig/a.toml"));
+        assert_eq!(state_of("rig/a.toml"), state_of("link/a.toml"));
+        assert_ne!(state_of("rig/a.toml"), state_of("a.toml"));
+    }
+
+    #[test]
+    fn a_device_is_refused() {
+        let error = State::load(Path::new("/dev/null")).unwrap_err();
+        assert!(error.to_string().contains("no regular file"), "{error}");
+    }
+
+    #[test]
+    fn saving_goes_through_a_link() {
+        let folder = tempfile::tempdir().unwrap();
+        let (link, real) = (folder.path().join("link"), folder.path().join("real"));
+        fs::write(&real, "").unwrap();
+        symlink(&real, &link).unwrap();
+        let state = State {
+            version: VERSION,
+            token: Some("kept".into()),
+            ..State::default()
+        };
+        state.save(&link).unwrap();
+        assert_eq!(State::load(&real).unwrap().token, state.token);
     }
 }
