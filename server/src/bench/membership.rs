@@ -44,12 +44,15 @@ impl Bench {
             let was_configured = channel.configured;
             channel.configured = exact.contains(&*channel.name);
             let settings = config.settings_for(&channel.name);
+            // An offset means nothing under another calibration.
+            let keeps_tare =
+                settings.tare == Some(true) && settings.calibrate == channel.settings.calibrate;
             if settings != *channel.settings {
                 channel.configure(settings, self.now);
             }
             if was_configured && !channel.configured && channel.pace.last.is_none() {
                 self.remove(id);
-            } else if channel.settings.tare != Some(true) && channel.tare.is_some() {
+            } else if !keeps_tare && channel.tare.is_some() {
                 self.set_tare(id, None);
             }
         }

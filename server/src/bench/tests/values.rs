@@ -211,6 +211,22 @@ fn a_tare_subtracts_the_last_seconds_mean_and_outlasts_a_restart() {
 }
 
 #[test]
+fn a_new_calibration_ends_a_tare_and_a_new_label_does_not() {
+    for (key, value) in [
+        ("label = 'Load'", 0.0),
+        ("calibrate = { from = [0, 1], to = [0, 2] }", 20.0),
+    ] {
+        let mut rig = Rig::with("tare = true");
+        rig.send(10.0).bench.tare("a", Moment::START).unwrap();
+        rig.bench.configure(
+            config(&format!("[[channel]]\nname = 'a'\ntare = true\n{key}")),
+            rig.now,
+        );
+        assert_eq!(rig.a().value, Some(value), "{key}");
+    }
+}
+
+#[test]
 fn two_senders_of_one_name_are_reported_while_both_send() {
     let mut rig = Rig::with("");
     rig.send(1.0)
