@@ -18,8 +18,6 @@ const VERSION: u32 = 1;
 /// A rising extreme changes the state with every sample, and flash wears out.
 const SAVE_AT_MOST_EVERY: Duration = Duration::from_millis(200);
 const RETRY_AFTER: Duration = Duration::from_secs(2);
-/// A disk that hangs must not hang the requests.
-const WAIT_AT_MOST: Duration = Duration::from_millis(500);
 
 #[derive(Debug, Default, Deserialize, Serialize)]
 pub(crate) struct State {
@@ -89,8 +87,8 @@ impl State {
     }
 }
 
-/// The file in the user's state folder that belongs to `bench_file`.
-pub(crate) fn default_path(bench_file: Option<&Path>) -> Option<PathBuf> {
+/// The file in the user's state folder that belongs to `bench_file`, or without one to `http_port`.
+pub(crate) fn default_path(bench_file: Option<&Path>, http_port: u16) -> Option<PathBuf> {
     let name = match bench_file {
         Some(file) => {
             // However the folder is spelt. The file itself may be a link that each deployment moves.
@@ -101,7 +99,7 @@ pub(crate) fn default_path(bench_file: Option<&Path>) -> Option<PathBuf> {
             let place = crc32fast::hash(real.as_os_str().as_encoded_bytes());
             format!("{}-{place:08x}.json", file.file_stem()?.display())
         }
-        None => "default.json".to_owned(),
+        None => format!("port-{http_port}.json"),
     };
     Some(
         dirs::state_dir()
@@ -155,10 +153,10 @@ impl Saver {
     }
 
     /// Waits until the state as it is now is on the disk, so that what a client is told survives a crash.
-    pub async fn settled(&self) {
+    pub async fn settled(&self, at_most: Duration) {
         let revision = self.live.read(|bench, _| bench.memory_revision());
         let _ = tokio::time::timeout(
-            WAIT_AT_MOST,
+            at_most,
             self.tried.subscribe().wait_for(|tried| *tried >= revision),
         )
         .await;
@@ -209,7 +207,7 @@ mod tests {
         let at = |path: &str| folder.path().join(path);
         fs::create_dir(at("rig")).unwrap();
         symlink(at("rig"), at("link")).unwrap();
-        let state_of = |path| default_path(Some(&at(path))).unwrap();
+        let state_of = |path| default_path(Some(&at(path)), 0).unwrap();
         assert_eq!(state_of("rig/a.toml"), state_of("rig/../rig/a.toml"));
         assert_eq!(state_of("rig/a.toml"), state_of("link/a.toml"));
         assert_ne!(state_of("rig/a.toml"), state_of("a.toml"));

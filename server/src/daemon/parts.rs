@@ -2,6 +2,7 @@
 
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
+use std::time::Duration;
 
 use parking_lot::Mutex;
 
@@ -17,6 +18,9 @@ use crate::replay::{self, Deck};
 use crate::sources::Sources;
 use crate::state::Saver;
 use crate::views::Look;
+
+/// A disk that hangs must not hang the requests.
+const REQUEST_WAITS: Duration = Duration::from_millis(500);
 
 /// Where the set-up comes from.
 #[derive(Default)]
@@ -63,7 +67,7 @@ impl Parts {
     /// Waits until a crash would lose nothing of the present state.
     pub async fn state_saved(&self) {
         if let Some(saver) = &self.saver {
-            saver.settled().await;
+            saver.settled(REQUEST_WAITS).await;
         }
     }
 

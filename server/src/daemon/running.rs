@@ -3,6 +3,7 @@
 use std::future::pending;
 use std::net::SocketAddr;
 use std::sync::Arc;
+use std::time::Duration;
 
 use anyhow::{Context, anyhow};
 use boot_time::Instant;
@@ -30,6 +31,8 @@ use crate::views::Look;
 const DESCRIPTORS: u64 = 8192;
 /// After a restart every viewer reconnects at once.
 const BACKLOG: u32 = 2048;
+/// An SD card can take seconds over one write.
+const LAST_SAVE_WAITS: Duration = Duration::from_secs(5);
 
 /// What a daemon is run for.
 pub(crate) enum Role {
@@ -69,7 +72,8 @@ impl Daemon {
 
         // The demo's warnings are not worth keeping.
         let default_state = || {
-            state::default_path(flags.config.as_deref())
+            let port = config.http.unwrap_or(DEFAULT_ADDRESS).port();
+            state::default_path(flags.config.as_deref(), port)
                 .filter(|_| !flags.demo || flags.config.is_some())
         };
         let state_path = flags.state.clone().or_else(default_state);
@@ -152,7 +156,9 @@ impl Daemon {
         let ended = async {
             let outcome = end.await;
             parts.recorder.finish().await;
-            parts.state_saved().await;
+            if let Some(saver) = &parts.saver {
+                saver.settled(LAST_SAVE_WAITS).await;
+            }
             outcome
         };
         tokio::select! {

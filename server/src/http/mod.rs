@@ -81,6 +81,12 @@ pub(crate) async fn serve(listener: TcpListener, parts: Arc<Parts>) {
         .route("/api/sources/release", post(sources::release))
         .route("/api/sources/take", post(sources::take))
         .route("/metrics", get(metrics::expose))
+        .method_not_allowed_fallback(async || {
+            Failure::new(
+                StatusCode::METHOD_NOT_ALLOWED,
+                "this route takes another method",
+            )
+        })
         .fallback(async || Failure::not_found("there is no such route"))
         .layer(Extension(Arc::new(Workshop::default())))
         .layer(DefaultBodyLimit::max(MAX_MESSAGE_BYTES))
