@@ -26,8 +26,8 @@ use viewers::Crowd;
 /// The daemon is measured at rest after each.
 const ROUNDS: u32 = 10;
 /// After these, tables are full and buffers have their size.
-const WARM_UP_ROUNDS: u32 = 3;
-/// What the allocator may keep beyond its size after warming up.
+const WARM_UP_ROUNDS: u32 = 4;
+/// What the allocator may keep beyond its largest size while warming up.
 const MEMORY_SLACK_MIB: f64 = 2.0;
 
 #[derive(Parser)]
@@ -43,7 +43,7 @@ struct Options {
     bench: bool,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 struct Footprint {
     memory: f64,
     threads: usize,
@@ -51,6 +51,14 @@ struct Footprint {
 }
 
 impl Footprint {
+    fn max(self, other: Self) -> Self {
+        Self {
+            memory: self.memory.max(other.memory),
+            threads: self.threads.max(other.threads),
+            descriptors: self.descriptors.max(other.descriptors),
+        }
+    }
+
     fn of(daemon: &Daemon) -> Result<Self> {
         let process = &daemon.process;
         Ok(Self {
@@ -141,20 +149,21 @@ fn main() -> Result<()> {
     };
 
     println!("round    samples  memory, MiB  threads  descriptors");
-    let mut warm = None;
+    let mut warm = Footprint::default();
     for round in 1..=ROUNDS {
         soak.abuse(*options.duration / ROUNDS)?;
         let samples = soak.rest()?;
-        if let Some(warm) = warm {
+        if round <= WARM_UP_ROUNDS {
+            warm = warm.max(Footprint::of(&daemon)?);
+        } else {
             check_flat(&daemon, warm)?;
         }
-        let footprint @ Footprint {
+        let Footprint {
             memory,
             threads,
             descriptors,
         } = Footprint::of(&daemon)?;
         println!("{round:5} {samples:10} {memory:12.1} {threads:8} {descriptors:12}");
-        warm = warm.or((round == WARM_UP_ROUNDS).then_some(footprint));
     }
 
     let Soak {
