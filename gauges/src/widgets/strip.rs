@@ -89,12 +89,14 @@ impl<'a> Strip<'a> {
             ..
         } = self.meter;
         for (limit, ink, high) in marks.limits(inks) {
-            let edge = self.pixel(limit);
-            for middle in (CELL / 2..self.pixels)
-                .step_by(CELL)
-                .filter(|&middle| (middle >= edge) == high)
-            {
-                self.cells[self.place(middle) / CELL].1 = ink;
+            // A cell is on the side of the limit that its middle is on.
+            let below = (self.pixel(limit) + CELL / 2 - 1) / CELL;
+            for cell in if high {
+                below..self.pixels / CELL
+            } else {
+                0..below
+            } {
+                self.cells[self.place(cell * CELL) / CELL].1 = ink;
             }
         }
         let across = self.families.across;

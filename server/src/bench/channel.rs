@@ -163,7 +163,7 @@ impl Channel {
     }
 
     /// Takes a sample, after [`Self::arrive`], and gives its value.
-    #[inline]
+    #[inline(always)]
     pub fn take(&mut self, raw: Option<f64>, unit: Option<&str>, now: Moment) -> Option<f64> {
         self.count += 1;
         let unit_holds = unit

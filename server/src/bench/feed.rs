@@ -32,7 +32,7 @@ impl Bench {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn take(&mut self, id: Id, raw: Option<f64>, unit: Option<&str>) {
         let channel = &mut self.table[id];
         if channel.arrive(self.now) && channel.is_required() {

@@ -33,10 +33,19 @@ impl Bucket for Extent {
         high: f64::NEG_INFINITY,
     };
 
+    /// No value here is NaN, and `f64::min` takes five instructions to allow for one.
     fn merged(self, other: Self) -> Self {
         Self {
-            low: self.low.min(other.low),
-            high: self.high.max(other.high),
+            low: if other.low < self.low {
+                other.low
+            } else {
+                self.low
+            },
+            high: if other.high > self.high {
+                other.high
+            } else {
+                self.high
+            },
         }
     }
 }
@@ -243,8 +252,12 @@ impl History {
             let Some(extent) = extent.if_any() else {
                 continue;
             };
-            let age = now - Moment((tick_of(now) + 1 - ticks_ago) * TICK_MICROS);
-            let fallen = age.saturating_sub(PEAK_HOLD).div_duration_f64(PEAK_FALL);
+            let falls_at = Moment((tick_of(now) + 1 - ticks_ago) * TICK_MICROS) + PEAK_HOLD;
+            if now <= falls_at {
+                peak = peak.merged(extent);
+                continue;
+            }
+            let fallen = (now - falls_at).div_duration_f64(PEAK_FALL);
             if fallen < 1.0 {
                 let fall = |extreme: f64| extreme * (1.0 - fallen) + bar * fallen;
                 peak = peak.merged(Extent {
