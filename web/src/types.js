@@ -38,7 +38,7 @@
  * @property {string | null} error
  * @property {boolean} can_control
  * @property {string[]} commands
- * @property {{ active: boolean } | null} recording
+ * @property {{ active: boolean, error: string | null } | null} recording
  * @property {Replay | null} replay
  */
 

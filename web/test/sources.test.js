@@ -24,10 +24,11 @@ test("a command arrives at a pty, and its button shows whether it went", async (
   await button(page, "Zero").click();
   await page.getByText("Sent: Zero").waitFor();
   await until(() => device.received());
-  assert.equal(device.received(), "Z\r\n");
+  await page.keyboard.press("Space");
 
   await button(card, "Release the port").click();
   await card.getByText("released", { exact: true }).waitFor();
+  assert.equal(device.received(), "Z\r\n", "once: a space after a click does not send it again");
   await button(page, "Zero").click();
   await page.getByText(/^Failed: .*released/).waitFor();
   assert.equal(await button(page, "Zero").getAttribute("data-outcome"), "failed");

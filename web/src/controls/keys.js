@@ -19,6 +19,13 @@ const CONTROLS = {
 
 /** @param {{ turn: (by: number) => void, back: () => void }} navigation */
 export function mountKeys({ turn, back }) {
+  // A clicked command would keep the focus, and "Press Space to play" would then send it again.
+  document.addEventListener("click", (event) => {
+    const focused = document.activeElement;
+    const byPointer = event.detail > 0;
+    if (byPointer && focused instanceof HTMLElement && focused.matches(":is(a, button):not(dialog *)")) focused.blur();
+  });
+
   document.addEventListener("keydown", (event) => {
     if (event.defaultPrevented || event.ctrlKey || event.metaKey || event.altKey) return;
     if (event.target instanceof Element && event.target.closest("input, select, dialog")) return;

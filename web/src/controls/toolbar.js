@@ -62,7 +62,8 @@ export function mountToolbar(link, display) {
     const recording = state.bench?.recording;
     find("#record").hidden = !recording;
     setPressed("#record", recording?.active);
-    setText(find("#record"), recording?.active ? "Recording" : "Record");
+    setText(find("#record"), recording?.active ? (recording.error ? "Not writing" : "Recording") : "Record");
+    find("#record").title = recording?.active ? (recording.error ?? "Stop the recording") : "Record every sample";
     find("#save-bench").hidden = state.bench?.file !== false || !state.bench.can_control;
     if (state.bench) document.documentElement.dataset.theme = state.bench.theme;
   });
