@@ -4,7 +4,6 @@
 //! cargo run -p blockgauge-gauges --example games_animation -- docs/images/games.png
 //! ```
 
-use std::convert::Infallible;
 use std::error::Error;
 use std::fs::File;
 use std::io::BufWriter;
@@ -13,8 +12,6 @@ use blockgauge_gauges::arcade::{Cabinet, HighScores, STEPS_PER_SECOND};
 use blockgauge_gauges::frame::{Frame, HOST_ROW, Rgb, TEXT};
 use blockgauge_gauges::games::{Buttons, Kind};
 use blockgauge_gauges::{frame, raster, text};
-use embedded_graphics::pixelcolor::Rgb888;
-use embedded_graphics::prelude::*;
 
 /// Each game's seed, and the steps that it has run before the film starts.
 const TAKES: [(Kind, u64, u32); 3] = [
@@ -30,29 +27,6 @@ const WIDTH: usize = PANEL * TAKES.len();
 const HEIGHT: usize = frame::HEIGHT + 2 * BORDER;
 /// The index of a pixel that stays as it was in the picture before.
 const UNCHANGED: u8 = 0;
-
-struct Canvas(Vec<Rgb>);
-
-impl OriginDimensions for Canvas {
-    fn size(&self) -> Size {
-        Size::new(WIDTH as u32, HEIGHT as u32)
-    }
-}
-
-impl DrawTarget for Canvas {
-    type Color = Rgb888;
-    type Error = Infallible;
-
-    fn draw_iter<I: IntoIterator<Item = Pixel<Rgb888>>>(
-        &mut self,
-        pixels: I,
-    ) -> Result<(), Infallible> {
-        for Pixel(at, color) in pixels {
-            self.0[WIDTH * at.y as usize + at.x as usize] = [color.r(), color.g(), color.b()];
-        }
-        Ok(())
-    }
-}
 
 fn main() -> Result<(), Box<dyn Error>> {
     let path = std::env::args()
@@ -97,26 +71,26 @@ fn run(cabinet: &mut Cabinet, steps: u32) {
 }
 
 /// Runs the games on to the next picture, and paints it.
-fn film(cabinets: &mut [Cabinet]) -> Canvas {
-    let mut canvas = Canvas(vec![[0; 3]; WIDTH * HEIGHT]);
+fn film(cabinets: &mut [Cabinet]) -> Vec<Rgb> {
+    let mut canvas = vec![[0; 3]; WIDTH * HEIGHT];
     for (cabinet, left) in cabinets.iter_mut().zip((0..).step_by(PANEL)) {
         run(cabinet, STEPS_PER_PICTURE);
         let mut frame = Frame::EMPTY;
         cabinet.draw(&HighScores::default(), &mut frame);
         text::write_centered(&mut frame, HOST_ROW, cabinet.kind().title(), TEXT);
-        for line in canvas.0.chunks_mut(WIDTH) {
+        for line in canvas.chunks_mut(WIDTH) {
             line[left..][..PANEL].fill(frame.palette[usize::from(frame.background)]);
         }
-        let corner = Point::new((left + BORDER) as i32, BORDER as i32);
-        let Ok(()) = raster::draw(&frame, &mut canvas.translated(corner));
+        let plot = |x, y, color| canvas[WIDTH * (BORDER + y) + left + BORDER + x] = color;
+        let Ok(()) = raster::draw(&frame, &mut raster::Plot(plot));
     }
     canvas
 }
 
 /// The canvas as indexes into `palette`, which gains the colours that it lacks.
-fn index(canvas: &Canvas, palette: &mut Vec<Rgb>) -> Vec<u8> {
-    let mut indexes = Vec::with_capacity(canvas.0.len());
-    for run in canvas.0.chunk_by(Rgb::eq) {
+fn index(canvas: &[Rgb], palette: &mut Vec<Rgb>) -> Vec<u8> {
+    let mut indexes = Vec::with_capacity(canvas.len());
+    for run in canvas.chunk_by(Rgb::eq) {
         let known = (1..palette.len()).find(|index| palette[*index] == run[0]);
         let index = known.unwrap_or_else(|| {
             palette.push(run[0]);

@@ -2,14 +2,10 @@
 
 extern crate std;
 
-use core::convert::Infallible;
 use core::ops::Range;
 pub use std::println;
 pub use std::string::String;
 pub use std::vec::Vec;
-
-use embedded_graphics::pixelcolor::Rgb888;
-use embedded_graphics::prelude::*;
 
 use crate::frame::{COLUMNS, Frame, Glyph, HEIGHT, HOST_ROW, Rgb, WIDTH};
 use crate::raster;
@@ -74,32 +70,14 @@ pub struct Picture(pub Vec<Rgb>);
 impl Picture {
     pub fn of(frame: &Frame) -> Self {
         let mut picture = Self(std::vec![[0; 3]; WIDTH * HEIGHT]);
-        let Ok(()) = raster::draw(frame, &mut picture);
+        let Ok(()) = raster::draw(
+            frame,
+            &mut raster::Plot(|x, y, color| picture.0[WIDTH * y + x] = color),
+        );
         picture
     }
 
     pub fn line(&self, y: usize) -> &[Rgb] {
         &self.0[WIDTH * y..][..WIDTH]
-    }
-}
-
-impl OriginDimensions for Picture {
-    fn size(&self) -> Size {
-        Size::new(WIDTH as u32, HEIGHT as u32)
-    }
-}
-
-impl DrawTarget for Picture {
-    type Color = Rgb888;
-    type Error = Infallible;
-
-    fn draw_iter<I: IntoIterator<Item = Pixel<Rgb888>>>(
-        &mut self,
-        pixels: I,
-    ) -> Result<(), Infallible> {
-        for Pixel(at, color) in pixels {
-            self.0[WIDTH * at.y as usize + at.x as usize] = [color.r(), color.g(), color.b()];
-        }
-        Ok(())
     }
 }

@@ -3,6 +3,7 @@
 //! The screen's corner is the target's origin. `docs/wire.md` states the rules in words.
 
 mod damage;
+mod plot;
 mod scan;
 #[cfg(test)]
 mod tests;
@@ -10,6 +11,8 @@ mod tests;
 use core::ops::Range;
 
 use embedded_graphics::{pixelcolor::Rgb888, prelude::*, primitives::Rectangle};
+
+pub use plot::Plot;
 
 use crate::frame::{CELL, Frame, HEIGHT, WIDTH};
 use damage::Damage;

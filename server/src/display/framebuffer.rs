@@ -1,6 +1,5 @@
 //! The screen on a Linux framebuffer: centred, and enlarged by a whole number.
 
-use std::convert::Infallible;
 use std::fs::File;
 use std::io::{self, Seek, SeekFrom, Write};
 use std::path::Path;
@@ -15,7 +14,8 @@ use super::geometry::Geometry;
 pub(super) struct Framebuffer {
     file: File,
     geometry: Geometry,
-    canvas: Canvas,
+    /// The screen at its own size.
+    pixels: Vec<Rgb888>,
     shown: Option<Frame>,
 }
 
@@ -36,14 +36,10 @@ impl Framebuffer {
                 };
                 format!("{} cannot be written: {error}{mend}", path.display())
             })?;
-        let canvas = Canvas {
-            pixels: vec![Rgb888::BLACK; WIDTH * HEIGHT],
-            changed_lines: [false; HEIGHT],
-        };
         Ok(Self {
             file,
             geometry,
-            canvas,
+            pixels: vec![Rgb888::BLACK; WIDTH * HEIGHT],
             shown: None,
         })
     }
@@ -52,9 +48,14 @@ impl Framebuffer {
     pub fn show(&mut self, frame: &Frame) -> io::Result<()> {
         let Geometry { height, stride, .. } = self.geometry;
         let shown = self.shown.replace(frame.clone());
+        let mut changed_lines = [false; HEIGHT];
+        let mut plot = raster::Plot(|x, y, [red, green, blue]| {
+            let color = Rgb888::new(red, green, blue);
+            changed_lines[y] |= std::mem::replace(&mut self.pixels[WIDTH * y + x], color) != color;
+        });
         let Ok(()) = match &shown {
-            Some(shown) => raster::redraw(shown, frame, &mut self.canvas),
-            None => raster::draw(frame, &mut self.canvas),
+            Some(shown) => raster::redraw(shown, frame, &mut plot),
+            None => raster::draw(frame, &mut plot),
         };
         if shown.is_none() {
             self.file.rewind()?;
@@ -63,9 +64,7 @@ impl Framebuffer {
         }
         let scale = self.geometry.scale();
         let top = (height - HEIGHT * scale) / 2;
-        let changed_lines = std::mem::replace(&mut self.canvas.changed_lines, [false; HEIGHT]);
         for (y, pixels) in self
-            .canvas
             .pixels
             .chunks(WIDTH)
             .enumerate()
@@ -102,35 +101,6 @@ impl Framebuffer {
         add(Rgb888::BLACK, margin.div_ceil(2));
         line.resize(stride, 0);
         line
-    }
-}
-
-/// The screen at its own size.
-struct Canvas {
-    pixels: Vec<Rgb888>,
-    changed_lines: [bool; HEIGHT],
-}
-
-impl OriginDimensions for Canvas {
-    fn size(&self) -> Size {
-        Size::new(WIDTH as u32, HEIGHT as u32)
-    }
-}
-
-impl DrawTarget for Canvas {
-    type Color = Rgb888;
-    type Error = Infallible;
-
-    fn draw_iter<I: IntoIterator<Item = Pixel<Rgb888>>>(
-        &mut self,
-        pixels: I,
-    ) -> Result<(), Infallible> {
-        for Pixel(at, color) in pixels {
-            let (x, y) = (at.x as usize, at.y as usize);
-            self.changed_lines[y] |=
-                std::mem::replace(&mut self.pixels[y * WIDTH + x], color) != color;
-        }
-        Ok(())
     }
 }
 

@@ -1,20 +1,19 @@
 //! A frame as a PNG file, and as plain text.
 
-use std::convert::Infallible;
-
 use blockgauge_gauges::frame::{CELL, COLUMNS, Frame, Glyph, HEIGHT, Rgb, WIDTH};
 use blockgauge_gauges::widgets::{Icon, Thickness, is_hatched};
 use blockgauge_gauges::{font, raster};
-use embedded_graphics::pixelcolor::Rgb888;
-use embedded_graphics::prelude::{DrawTarget, OriginDimensions, Pixel, RgbColor, Size};
 
 /// The screen as a PNG file, enlarged `scale` times.
 pub fn png(frame: &Frame, scale: u32) -> Vec<u8> {
-    let mut screen = Screen(vec![[0; 3]; WIDTH * HEIGHT]);
-    let Ok(()) = raster::draw(frame, &mut screen);
+    let mut screen = vec![[0; 3]; WIDTH * HEIGHT];
+    let Ok(()) = raster::draw(
+        frame,
+        &mut raster::Plot(|x, y, color| screen[WIDTH * y + x] = color),
+    );
     let scale = scale.max(1);
     let mut pixels = Vec::new();
-    for line in screen.0.chunks(WIDTH) {
+    for line in screen.chunks(WIDTH) {
         let wide: Vec<Rgb> = line
             .iter()
             .flat_map(|&pixel| std::iter::repeat_n(pixel, scale as usize))
@@ -30,29 +29,6 @@ pub fn png(frame: &Frame, scale: u32) -> Vec<u8> {
         .and_then(|mut writer| writer.write_image_data(&pixels));
     written.expect("pixels of the declared size can be written to memory");
     file
-}
-
-struct Screen(Vec<Rgb>);
-
-impl OriginDimensions for Screen {
-    fn size(&self) -> Size {
-        Size::new(WIDTH as u32, HEIGHT as u32)
-    }
-}
-
-impl DrawTarget for Screen {
-    type Color = Rgb888;
-    type Error = Infallible;
-
-    fn draw_iter<I: IntoIterator<Item = Pixel<Rgb888>>>(
-        &mut self,
-        pixels: I,
-    ) -> Result<(), Infallible> {
-        for Pixel(point, color) in pixels {
-            self.0[point.y as usize * WIDTH + point.x as usize] = [color.r(), color.g(), color.b()];
-        }
-        Ok(())
-    }
 }
 
 /// The cells as 25 lines of 40 characters. Bars become Unicode blocks, and other pictures braille.
