@@ -4,7 +4,7 @@ use anyhow::bail;
 use csv::StringRecord;
 
 use super::number::Cell;
-use super::time::Written;
+use super::written::Written;
 
 const SEPARATORS: [u8; 4] = *b"\t;,|";
 

@@ -17,6 +17,7 @@ mod tests;
 mod text;
 mod time;
 mod timeline;
+mod written;
 
 use std::path::PathBuf;
 use std::sync::Arc;

@@ -1,10 +1,13 @@
 //! Streams the rows of one CSV file: a recording's, or anybody's log.
 
+mod samples;
+mod times;
+
 use std::io::{self, Cursor, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::{Context, anyhow, bail};
+use anyhow::{anyhow, bail};
 use csv::StringRecord;
 use foldhash::HashMap;
 use indicatif::ProgressBar;
@@ -14,19 +17,15 @@ use super::columns::{self, Column};
 use super::head::{Head, Shape, csv_reader, is_blank};
 use super::number::{Cell, Evidence};
 use super::text::{self, MAX_ROW_BYTES, Text};
-use super::time::{TimeColumn, Written};
-use super::{DateOrder, DecimalMark, Spelling};
+use super::time::TimeColumn;
+use super::{DecimalMark, Spelling};
 use crate::config::Config;
-use crate::formats::{MAX_UNIT_BYTES, Reading, Sample};
 use crate::recording::format::unguard;
 
 const HEAD_BYTES: u64 = 256 << 10;
 /// Follows the file's last byte, so that a line with no end can be told from a whole one.
 const END_MARK: &str = "\0";
-/// Rows of several senders may be out of order by this many microseconds.
-const JITTER: i64 = 1_000_000;
 const MAX_FOOTER_ROWS: usize = 20;
-const MAX_SPELLINGS: usize = 16_384;
 
 pub(super) struct Table {
     path: PathBuf,
@@ -203,65 +202,6 @@ impl Table {
         Ok(!is_cut)
     }
 
-    /// Tells whether the row has a time.
-    fn read_time(&mut self) -> anyhow::Result<bool> {
-        let column = self.head.time_column;
-        let (cell, joined) = (
-            self.row.get(column).unwrap_or_default(),
-            self.head.has_clock_column,
-        );
-        if cell == self.time_text && !cell.is_empty() && !joined {
-            return Ok(true);
-        }
-        self.time_text.clear();
-        self.time_text.push_str(cell);
-        if joined {
-            self.time_text
-                .extend([" ", self.row.get(column + 1).unwrap_or_default().trim()]);
-        }
-        let Some(written) = Written::of(&self.time_text) else {
-            self.time_text.clear();
-            return Ok(false);
-        };
-        if self.times.order.is_none() && written.needs_order() {
-            let order = written.order().or_else(|| self.look_for_order());
-            let doubt = "may have the day or the month first, and no other row tells: add --dates dmy or --dates mdy";
-            self.times.order = Some(order.ok_or_else(|| self.wrong(&self.time_text, doubt))?);
-        }
-        let time = self
-            .times
-            .read(written)
-            .map_err(|why| self.wrong(&self.time_text, why))?;
-        if time < self.time.saturating_sub(JITTER) {
-            let mend =
-                "is earlier than the row above: sort the rows by time, or split the file here";
-            return Err(self.wrong(&self.time_text, mend));
-        }
-        self.time = self.time.max(time);
-        Ok(true)
-    }
-
-    /// Reads the file once more, as far as a date that can be read in only one way.
-    fn look_for_order(&self) -> Option<DateOrder> {
-        let text = self
-            .path
-            .is_file()
-            .then(|| text::open(&self.path, &ProgressBar::hidden()))?;
-        let mut reader = csv_reader(text.ok()?.take(0), self.head.separator);
-        let mut row = StringRecord::new();
-        loop {
-            reader.get_mut().set_limit(MAX_ROW_BYTES);
-            reader
-                .read_record(&mut row)
-                .ok()
-                .filter(|&has_row| has_row)?;
-            let written = row.get(self.head.time_column).and_then(Written::of);
-            if let Some(order) = written.and_then(Written::order) {
-                return Some(order);
-            }
-        }
-    }
-
     fn has_values(&self) -> bool {
         let is_comment = self.row.get(0).is_some_and(|cell| cell.starts_with('#'));
         !is_comment
@@ -269,106 +209,6 @@ impl Table {
                 .row
                 .iter()
                 .any(|cell| matches!(Cell::of(cell), Cell::Number(..) | Cell::Either(..)))
-    }
-
-    /// Hands on the samples of the row that was read last.
-    pub fn samples(&mut self, mut take: impl FnMut(Sample<'_>)) -> anyhow::Result<()> {
-        if self
-            .row
-            .iter()
-            .skip(self.head.header.len())
-            .any(|cell| !cell.trim().is_empty())
-        {
-            bail!(
-                "line {}: the row has {} cells, and the header {}: name each column, and quote a cell that holds the separator",
-                self.line(),
-                self.row.len(),
-                self.head.header.len()
-            );
-        }
-        if let Shape::Long {
-            channel,
-            value,
-            unit,
-        } = self.head.shape
-        {
-            return self.long_sample(channel, value, unit, take);
-        }
-        for index in 0..self.columns.len() {
-            let column = &mut self.columns[index];
-            let text = self.row.get(column.index).unwrap_or_default();
-            let state = column
-                .states
-                .iter()
-                .find(|(_, name)| name.eq_ignore_ascii_case(text.trim()));
-            let cell = state.map_or_else(
-                || Cell::of(text),
-                |&(value, _)| Cell::Number(value as f64, None),
-            );
-            if cell == Cell::Empty || *column.is_text.get_or_insert(cell == Cell::Text) {
-                continue;
-            }
-            let column = &self.columns[index];
-            take(Sample {
-                name: &column.name,
-                reading: self.reading(cell, text)?,
-                unit: column.unit.as_deref(),
-            });
-        }
-        Ok(())
-    }
-
-    fn long_sample(
-        &mut self,
-        channel: usize,
-        value: usize,
-        unit: Option<usize>,
-        mut take: impl FnMut(Sample<'_>),
-    ) -> anyhow::Result<()> {
-        let is_padded = self.head.header[channel].starts_with(' ');
-        let cell = |column| match self.row.get(column).unwrap_or_default() {
-            text if is_padded => unguard(text.trim()),
-            text => unguard(text),
-        };
-        let reading = self.reading(Cell::of(cell(value)), cell(value))?;
-        let mut name = cell(channel);
-        columns::check_name(name).with_context(|| format!("line {}", self.line()))?;
-        // Half a unit would pass for a change of unit.
-        let is_sure =
-            |unit: &&str| !self.is_unfinished && (1..=MAX_UNIT_BYTES).contains(&unit.len());
-        let unit = unit.map(cell).filter(is_sure);
-        if let Some((config, spellings)) = &mut self.spellings {
-            if !spellings.contains_key(name) && spellings.len() < MAX_SPELLINGS {
-                spellings.insert(name.to_owned(), columns::as_configured(name, config));
-            }
-            name = spellings.get(name).map_or(name, String::as_str);
-        }
-        take(Sample {
-            name,
-            reading,
-            unit,
-        });
-        Ok(())
-    }
-
-    #[inline]
-    fn reading(&self, cell: Cell, text: &str) -> anyhow::Result<Reading> {
-        match (cell, self.decimal) {
-            (Cell::Empty | Cell::Fault, _) => Ok(Reading::Fault),
-            (Cell::Number(value, _), _) => Ok(Reading::Value(value)),
-            (Cell::Either(mark, value), Some(decimal)) if mark == decimal => {
-                Ok(Reading::Value(value))
-            }
-            (Cell::Either(_, value), Some(_)) => Ok(Reading::Value((value * 1000.0).round())),
-            (Cell::Either(..), None) => Err(self.wrong(
-                text,
-                "may be thousands or a fraction: add --decimal point or --decimal comma",
-            )),
-            (Cell::Text, _) => Err(self.wrong(
-                text,
-                "is not a number: write NaN for a fault, or leave the cell empty",
-            )),
-        }
     }
 
     fn line(&self) -> u64 {

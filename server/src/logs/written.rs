@@ -1,0 +1,150 @@
+//! What a cell of a time column says, in any of the ways that loggers and spreadsheets write it.
+
+use std::sync::LazyLock;
+
+use jiff::civil::Date;
+use jiff::fmt::temporal::Pieces;
+use jiff::tz::Offset;
+use regex::Regex;
+
+use super::DateOrder;
+
+pub(super) const SECOND: i64 = 1_000_000;
+pub(super) const DAY: i64 = 86_400 * SECOND;
+
+/// What a cell says, before the rest of the log gives it meaning.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Written {
+    Count(f64),
+    /// A time of day, or one that has elapsed.
+    Clock(i64),
+    /// `12:30`, in sixtieths: minutes or seconds.
+    ShortClock(i64),
+    Dated(Day, Option<i64>, Option<Offset>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Day {
+    Known(Date),
+    /// Day and month in some order, and the year.
+    Numbers(i8, i8, i16),
+}
+
+impl Written {
+    pub fn of(cell: &str) -> Option<Self> {
+        let cell = cell.trim().trim_start_matches('[').trim_end_matches(']');
+        if let Some(count) = count(cell) {
+            return Some(Self::Count(count));
+        }
+        iso(cell)
+            .or_else(|| clock_alone(cell))
+            .or_else(|| dated(cell))
+    }
+
+    /// The order of day and month, if this date allows only one.
+    pub fn order(self) -> Option<DateOrder> {
+        match self {
+            Self::Dated(Day::Numbers(13.., ..), ..) => Some(DateOrder::Dmy),
+            Self::Dated(Day::Numbers(_, 13.., _), ..) => Some(DateOrder::Mdy),
+            _ => None,
+        }
+    }
+
+    pub fn needs_order(self) -> bool {
+        matches!(self, Self::Dated(Day::Numbers(first, second, _), ..) if first != second)
+    }
+}
+
+fn count(cell: &str) -> Option<f64> {
+    let (count, length) = fast_float2::parse_partial::<f64, _>(cell).ok()?;
+    let count = match cell.as_bytes().get(length) {
+        None => count,
+        Some(b',') => cell.replace(',', ".").parse().ok()?,
+        Some(_) => return None,
+    };
+    count.is_finite().then_some(count)
+}
+
+fn iso(cell: &str) -> Option<Written> {
+    // The library's errors cost more than this look.
+    cell.get(..4)
+        .filter(|year| year.bytes().all(|byte| byte.is_ascii_digit()))?;
+    let pieces = Pieces::parse(cell).ok()?;
+    let since_midnight = |time: jiff::civil::Time| {
+        let seconds = (i64::from(time.hour()) * 60 + i64::from(time.minute())) * 60;
+        (seconds + i64::from(time.second())) * SECOND + i64::from(time.subsec_nanosecond() / 1000)
+    };
+    let (day, time) = (Day::Known(pieces.date()), pieces.time().map(since_midnight));
+    Some(Written::Dated(day, time, pieces.to_numeric_offset()))
+}
+
+fn clock_alone(cell: &str) -> Option<Written> {
+    let (time, offset) = clock(cell)?;
+    let is_short = cell.matches(':').count() == 1 && !cell.ends_with(['m', 'M']);
+    offset.is_none().then_some(match is_short {
+        // Spreadsheets show minutes, seconds and tenths like this.
+        true if cell.contains(['.', ',']) => Written::Clock(time / 60),
+        true => Written::ShortClock(time / (60 * SECOND)),
+        false => Written::Clock(time),
+    })
+}
+
+fn clock(text: &str) -> Option<(i64, Option<Offset>)> {
+    static CLOCK: LazyLock<Regex> = LazyLock::new(|| {
+        let pattern = r"(?ix)^ ([0-9]{1,5}) : ([0-5]?[0-9](?:[.,][0-9]+)?) (?: : ([0-6]?[0-9](?:[.,][0-9]+)?) )?
+            \s* (?: ([ap]) \.?m\.? )? \s* (z|utc|gmt)? (?: ([+-][0-9]{1,2}?) :? ([0-5][0-9])? )? $";
+        Regex::new(pattern).expect("the pattern is a constant")
+    });
+    let parts = CLOCK.captures(text)?;
+    let number = |group| parts.get(group).and_then(|digits| count(digits.as_str()));
+    let hours = match parts.get(4).map(|half| half.as_str()) {
+        Some("p" | "P") => number(1)? % 12.0 + 12.0,
+        Some(_) => number(1)? % 12.0,
+        None => number(1)?,
+    };
+    let seconds = (hours * 60.0 + number(2)?) * 60.0 + number(3).unwrap_or(0.0);
+    let offset = match number(6) {
+        Some(hours) => {
+            let minutes = hours * 60.0 + number(7).unwrap_or(0.0).copysign(hours);
+            Some(Offset::from_seconds(minutes as i32 * 60).ok()?)
+        }
+        None => parts.get(5).map(|_| Offset::UTC),
+    };
+    Some(((seconds * 1e6).round() as i64, offset))
+}
+
+fn dated(cell: &str) -> Option<Written> {
+    static DATE: LazyLock<Regex> = LazyLock::new(|| {
+        let pattern = r"(?ix)^ (?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,?\s+)?
+            ([0-9]{1,4}|[a-z]{3,9}) [-/.\s]+ ([0-9]{1,2}|[a-z]{3,9}) [-/.,\s]+ ([0-9]{1,4}) \.? (?: [-t_,\s]+ (.+) )? $";
+        Regex::new(pattern).expect("the pattern is a constant")
+    });
+    let parts = DATE.captures(cell)?;
+    let (first, second, third) = (&parts[1], &parts[2], &parts[3]);
+    let year = |digits: &str| match (digits.len(), digits.parse::<i16>().ok()?) {
+        (2, year) => Some(year + if year < 70 { 2000 } else { 1900 }),
+        (4, year) => Some(year),
+        _ => None,
+    };
+    let known = |year, month, day: &str| Date::new(year, month, day.parse().ok()?).ok();
+    let day = match (month(first), month(second)) {
+        (None, name) if first.len() == 4 => {
+            Day::Known(known(year(first)?, name.or(second.parse().ok())?, third)?)
+        }
+        (Some(month), _) => Day::Known(known(year(third)?, month, second)?),
+        (None, Some(month)) => Day::Known(known(year(third)?, month, first)?),
+        (None, None) => Day::Numbers(first.parse().ok()?, second.parse().ok()?, year(third)?),
+    };
+    match parts.get(4).map(|time| clock(time.as_str())) {
+        Some(Some((time, offset))) if time <= DAY => Some(Written::Dated(day, Some(time), offset)),
+        Some(_) => None,
+        None => Some(Written::Dated(day, None, None)),
+    }
+}
+
+fn month(word: &str) -> Option<i8> {
+    let names = "jan feb mar apr may jun jul aug sep oct nov dec".split(' ');
+    let start = word.get(..3)?;
+    let mut months = names.zip(1..);
+    months.find_map(|(name, month)| name.eq_ignore_ascii_case(start).then_some(month))
+}
