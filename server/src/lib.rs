@@ -24,3 +24,14 @@ pub mod sources;
 mod state;
 mod trust;
 pub mod views;
+
+/// A property test that tries the same `cases` in every run.
+#[cfg(test)]
+fn seeded(cases: u32) -> proptest::test_runner::Config {
+    proptest::test_runner::Config {
+        cases,
+        failure_persistence: None,
+        rng_seed: proptest::test_runner::RngSeed::Fixed(4025),
+        ..Default::default()
+    }
+}

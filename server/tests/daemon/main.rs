@@ -2,9 +2,11 @@
 
 mod access;
 mod alarms;
+mod check;
 mod command_line;
 mod commands;
 mod display;
+mod export;
 #[cfg(target_os = "linux")]
 mod floods;
 mod fonts;
@@ -18,7 +20,10 @@ mod lcd;
 mod notify;
 #[cfg(target_os = "linux")]
 mod polling;
+#[cfg(target_os = "linux")]
+mod recording;
 mod reload;
+mod replay;
 #[cfg(target_os = "linux")]
 mod serial;
 mod spine;

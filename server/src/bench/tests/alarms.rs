@@ -316,7 +316,7 @@ fn step() -> impl Strategy<Value = Step> {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: prop::test_runner::RngSeed::Fixed(4025), ..ProptestConfig::default() })]
+    #![proptest_config(crate::seeded(256))]
 
     #[test]
     fn no_alarm_leaves_the_list_unacknowledged(mut file in file(), steps in prop::collection::vec(step(), 0..60)) {

@@ -399,10 +399,7 @@ fn a_mistake_is_one_line_with_its_place_and_mend() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig {
-        rng_seed: proptest::test_runner::RngSeed::Fixed(4),
-        ..ProptestConfig::default()
-    })]
+    #![proptest_config(crate::seeded(256))]
 
     #[test]
     fn a_damaged_file_is_read_or_placed(at: prop::sample::Index, cut in 0..20usize, junk in "[]\\[{}=\"'#.,*0-9a-cé\n-]{0,4}") {

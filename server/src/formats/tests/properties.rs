@@ -3,7 +3,6 @@
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::select;
-use proptest::test_runner::RngSeed;
 
 use super::Rig;
 use crate::formats::{Format, MAX_NAME_BYTES, MAX_UNIT_BYTES, ReadOptions, Reading};
@@ -59,7 +58,7 @@ fn near_gauge() -> impl Strategy<Value = String> {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 1000, rng_seed: RngSeed::Fixed(4025), failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(crate::seeded(1000))]
 
     #[test]
     fn garbage_between_good_records_never_changes_what_they_read_as(lines in vec((garbage(), good_record()), 1..6)) {

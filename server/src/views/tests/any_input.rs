@@ -7,7 +7,6 @@ use blockgauge_gauges::frame::{COLUMNS, Frame, HEIGHT, ROWS, WIDTH};
 use proptest::option::{of, weighted};
 use proptest::prelude::*;
 use proptest::sample::select;
-use proptest::test_runner::RngSeed;
 
 use super::fixtures::{alarm, local, states};
 use crate::bench::{Alarm, AlarmEvent, EventKind, Extent, Gauge, Level, Shelf, Span, Trend};
@@ -95,7 +94,7 @@ fn check(frame: &Frame) {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 100, failure_persistence: None, rng_seed: RngSeed::Fixed(1), ..Default::default() })]
+    #![proptest_config(crate::seeded(100))]
 
     #[test]
     fn every_gauge_gets_a_place_of_its_own(

@@ -3,7 +3,7 @@ use std::fs::{self, File};
 use std::io::{BufRead, BufReader};
 use std::net::{SocketAddr, UdpSocket};
 use std::path::PathBuf;
-use std::process::{Child, ChildStdin, ExitStatus, Stdio};
+use std::process::{Child, ChildStdin, Command, ExitStatus, Stdio};
 use std::sync::Arc;
 
 use serde_json::Value;
@@ -45,12 +45,28 @@ impl Launch {
         self.folder.path().join(name)
     }
 
+    /// The binary with these arguments, in the folder, on UTC.
+    pub fn command<A: AsRef<OsStr>>(&self, args: impl IntoIterator<Item = A>) -> Command {
+        let (mut command, home) = (blockgauge(), self.folder.path());
+        command.args(args).current_dir(home).env("TZ", "UTC");
+        command.envs([("HOME", home), ("XDG_STATE_HOME", home)]);
+        command
+    }
+
+    /// A replay of a file in the same folder.
+    pub fn replay(&self, args: &[&str]) -> Daemon {
+        let launch = Self {
+            args: Vec::new(),
+            ..self.clone()
+        };
+        launch.args(["replay", "--http", "0"]).args(args).spawn(0)
+    }
+
     pub fn start(&self) -> Daemon {
         let given = |flag: &str| self.args.iter().filter(|arg| *arg == flag).count();
-        let mut command = blockgauge();
-        command.args(&self.args);
+        let mut launch = self.clone();
         if given("--http") == 0 {
-            command.args(["--http", "0"]);
+            launch = launch.args(["--http", "0"]);
         }
         let udp_sources = if given("--udp") > 0 {
             given("--udp")
@@ -58,22 +74,21 @@ impl Launch {
             self.udp_sources
         };
         if udp_sources == 0 {
-            command.args(["--udp", "0"]);
+            launch = launch.args(["--udp", "0"]);
         }
-        let home = self.folder.path();
-        let mut child = command
-            .current_dir(home)
-            .envs([("HOME", home), ("XDG_STATE_HOME", home)])
+        launch.spawn(udp_sources.max(1))
+    }
+
+    fn spawn(&self, udp_sources: usize) -> Daemon {
+        let mut child = self
+            .command(&self.args)
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             .stderr(File::create(self.path("stderr.log")).unwrap())
             .spawn()
             .unwrap();
         let lines = BufReader::new(child.stdout.take().unwrap()).lines();
-        let printed: Vec<_> = lines
-            .take(1 + udp_sources.max(1))
-            .map(Result::unwrap)
-            .collect();
+        let printed: Vec<_> = lines.take(1 + udp_sources).map(Result::unwrap).collect();
         let mut addresses = printed.iter().map(|line| {
             let (_, address) = line.split_once("://").unwrap();
             address
@@ -185,6 +200,14 @@ impl Daemon {
 
     pub fn wait_for_exit(&mut self) -> ExitStatus {
         wait_for("the daemon's end", || self.child.try_wait().unwrap())
+    }
+
+    /// SIGTERM, and a clean end.
+    #[cfg(unix)]
+    pub fn stop(mut self) -> Launch {
+        self.signal(nix::sys::signal::Signal::SIGTERM);
+        assert!(self.wait_for_exit().success());
+        self.launch.clone()
     }
 
     /// `kill -9`, and a new start with the same files.

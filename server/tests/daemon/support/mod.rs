@@ -1,6 +1,7 @@
 //! The real binary on free ports, and the ways to talk to it.
 
 mod daemon;
+mod files;
 mod http;
 #[cfg(target_os = "linux")]
 mod pty;
@@ -13,6 +14,7 @@ use std::thread::sleep;
 use std::time::{Duration, Instant};
 
 pub use daemon::{Daemon, Launch};
+pub use files::Outcome;
 pub use http::Reply;
 #[cfg(target_os = "linux")]
 pub use pty::Pty;

@@ -1,0 +1,178 @@
+//! Verdicts on files and on live input.
+
+use std::io::{BufRead, BufReader, Read};
+use std::net::UdpSocket;
+use std::process::Stdio;
+
+use crate::support::*;
+
+const LIMITS: &str = r#"
+[[channel]]
+name = "oil"
+unit = "bar"
+warn_high = 5
+alarm_high = 8
+"#;
+
+fn bench(more: &str, log: &str) -> Launch {
+    Launch::new()
+        .file("bench.toml", &format!("{LIMITS}{more}"))
+        .file("log.csv", log)
+}
+
+fn verdict(more: &str, log: &str) -> Outcome {
+    bench(more, log).check(&["log.csv"])
+}
+
+#[test]
+fn a_run_inside_its_limits_passes_with_its_figures() {
+    verdict("", "time,oil\n0,1\n1,5\n2,NaN\n3,3\n").is(0, &["oil 4 1 1 5 3 bar pass", "PASS"]);
+}
+
+#[test]
+fn a_warning_is_reported_and_passes() {
+    verdict("", "time,oil\n0,1\n1,6\n3,1\n").is(
+        0,
+        &[
+            "warning 0:00:01.000 for 2.0 s: 6 bar, above warn_high 5",
+            "PASS: oil has warnings",
+        ],
+    );
+}
+
+#[test]
+fn one_spike_among_many_rows_fails_with_its_time() {
+    let row = |time| format!("{time},{}\n", if time == 61_234 { 8.5 } else { 1.0 });
+    let rows: String = (0..100_000).map(row).collect();
+    verdict("", &format!("time_ms,OIL\n{rows}")).is(
+        1,
+        &[
+            "alarm 0:01:01.234 for 1 ms: 8.5 bar, above alarm_high 8",
+            "FAIL: oil failed",
+        ],
+    );
+}
+
+#[test]
+fn delays_run_on_the_time_of_the_file() {
+    let delay = "on_delay = '2s'\nstale_after = '1m'";
+    verdict(delay, "time,oil\n0,9\n1.9,1\n").is(0, &["no limit was broken"]);
+    verdict(delay, "time,oil\n0,9\n2.1,1\n").is(1, &["alarm 0:00:02.000"]);
+}
+
+#[test]
+fn a_required_channel_must_come_and_stay() {
+    let flow = "[[channel]]\nname = 'flow'\nrequired = true\nstale_after = '5s'";
+    verdict(flow, "time,oil\n0,1\n").is(1, &["flow required, and never came"]);
+    verdict(flow, "time,oil,flow\n0,1,1\n9,1,\n")
+        .is(1, &["0:00:05.000 until the end: required, and silent"]);
+    verdict(flow, "time,oil,flow\n0,1,1\n1,1,NaN\n2,1,1\n").is(1, &["required, and faulty"]);
+}
+
+#[test]
+fn a_run_without_samples_fails() {
+    verdict("", "time,channel,value,unit\n").is(1, &["FAIL: there were no samples"]);
+    bench("", "")
+        .check(&["--for", "100ms", "--udp", "0"])
+        .is(1, &["there were no samples"]);
+}
+
+#[test]
+fn channels_that_find_no_room_fail_the_run() {
+    let launch = bench("", "time,a,b,c\n0,1,2,3\n").file("bench.toml", "max_channels = 2");
+    launch
+        .check(&["log.csv"])
+        .is(1, &["for lack of max_channels: 1"]);
+}
+
+#[test]
+fn what_cannot_be_judged_is_status_2_and_leaves_no_old_report() {
+    let launch = bench("", "time,oil\n0,1\n1,lots\n").file("old.xml", "passed");
+    launch
+        .check(&["log.csv", "--junit", "old.xml"])
+        .is(2, &["log.csv", "line 3", "\"lots\""]);
+    assert_eq!(launch.read("old.xml"), "");
+    launch.check(&["gone.csv"]).is(2, &["gone.csv"]);
+    launch.check(&[]).is(2, &[]);
+    launch
+        .check(&["log.csv", "--html", "log.csv"])
+        .is(2, &["would overwrite"]);
+    assert!(launch.read("log.csv").starts_with("time,oil"));
+}
+
+#[test]
+fn reports_hold_the_verdict_and_keep_users_text_as_text() {
+    let launch = bench(
+        "label = '<b>Oil</b>'",
+        "time,oil,<script>&\u{1b}\n0,1,1\n1,9,2\n",
+    );
+    let outcome = launch.check(&["log.csv", "--junit", "result.xml", "--html", "report.html"]);
+    outcome.is(1, &[]);
+    let (junit, html) = (launch.read("result.xml"), launch.read("report.html"));
+
+    let junit = roxmltree::Document::parse(&junit).unwrap();
+    let cases = junit
+        .descendants()
+        .filter(|node| node.has_tag_name("testcase"));
+    let has_failed =
+        |case: roxmltree::Node| case.children().any(|node| node.has_tag_name("failure"));
+    let cases: Vec<_> = cases
+        .map(|case| (case.attribute("name").unwrap().trim(), has_failed(case)))
+        .collect();
+    assert_eq!(
+        cases,
+        [
+            ("(the run is complete)", false),
+            ("oil", true),
+            ("<script>&", false)
+        ]
+    );
+    assert_eq!(junit.root_element().attribute("failures"), Some("1"));
+
+    assert!(html.contains("<title>FAIL") && html.contains("&lt;b&gt;Oil"));
+    assert_eq!(html.matches("<svg").count(), 2);
+    assert!(!html.contains("<script") && !outcome.stdout.contains('\u{1b}'));
+}
+
+#[test]
+fn live_input_is_judged_for_a_time() {
+    let launch = bench("", "");
+    let mut command = launch.command([
+        "check",
+        "--config",
+        "bench.toml",
+        "--for",
+        "3s",
+        "--udp",
+        "0",
+    ]);
+    let mut check = command
+        .stdout(Stdio::piped())
+        .stderr(Stdio::null())
+        .spawn()
+        .unwrap();
+    let (mut output, mut said) = (BufReader::new(check.stdout.take().unwrap()), String::new());
+    output.read_line(&mut said).unwrap();
+    let (_, address) = said.trim().split_once("udp://").unwrap();
+    UdpSocket::bind("127.0.0.1:0")
+        .unwrap()
+        .send_to(b"oil:1\noil:9\noil:2", address)
+        .unwrap();
+    output.read_to_string(&mut said).unwrap();
+    assert_eq!(check.wait().unwrap().code(), Some(1));
+    assert!(
+        said.contains("3 samples") && said.contains("9 bar, above alarm_high 8"),
+        "{said}"
+    );
+}
+
+#[cfg(unix)]
+#[test]
+fn a_live_check_that_is_stopped_early_fails() {
+    let mut check = bench("", "")
+        .args(["check", "--config", "bench.toml", "--for", "1h"])
+        .start();
+    check.feed("oil", 1.0);
+    check.signal(nix::sys::signal::Signal::SIGTERM);
+    assert_eq!(check.wait_for_exit().code(), Some(1));
+}

@@ -1,0 +1,58 @@
+import assert from "node:assert/strict";
+import { readdirSync, readFileSync } from "node:fs";
+import path from "node:path";
+import { test } from "node:test";
+
+import { button, startBench, until, valueRow } from "./support/index.js";
+
+/** An hour in which `minute` counts the minutes. */
+const LOG = `time,minute\n${Array.from({ length: 61 }, (_, minute) => `${60 * minute},${minute}\n`).join("")}`;
+
+test("the record button starts and stops a recording, for every viewer", async (t) => {
+  const bench = await startBench(t, { config: `record = "runs"` });
+  const [page, other] = [await bench.open(), await bench.open()];
+  await bench.send("before:1");
+  await button(page, "Record").click();
+  await button(other, "Recording").waitFor();
+  await bench.send("during:2.5");
+  await until(() => bench.channel("during"));
+  await button(other, "Recording").click();
+  await button(page, "Record").waitFor();
+
+  const runs = path.join(bench.folder, "runs");
+  const files = readdirSync(runs, { recursive: true }).filter((name) => name.endsWith(".csv"));
+  const written = files.map((name) => readFileSync(path.join(runs, name), "utf8")).join("");
+  assert.match(written, /Z,during,2\.5,/);
+  assert.doesNotMatch(written, /,before,/);
+});
+
+test("with no folder to record to, there is no record button and no replay control", async (t) => {
+  const bench = await startBench(t);
+  const page = await bench.open();
+  await until(() => page.locator("#reset-all").isEnabled(), "the bench's description");
+  assert.ok(await page.locator("#record").isHidden());
+  assert.ok(await page.locator("#replay").isHidden());
+});
+
+test("a replay is marked, and follows pause, position and speed", async (t) => {
+  const bench = await startBench(t, { files: { "log.csv": LOG }, replay: "log.csv" });
+  const page = await bench.open();
+  const untilMinute = (minute) => until(async () => (await valueRow(page, "minute"))[1] === minute, `minute ${minute}`);
+  await page.locator("#marks").getByText("Replay", { exact: true }).waitFor();
+  assert.match(await page.title(), /^Replay/);
+
+  await button(page, "Pause").click();
+  await page.locator("#marks").getByText("Replay, paused").waitFor();
+  await page.getByText("/ 1:00:00").waitFor();
+  const position = page.getByLabel("Position");
+  await position.fill(String(30.5 * 60_000));
+  await untilMinute("30");
+  await page.getByText("30:30 / 1:00:00").waitFor();
+  await position.press("Home");
+  await untilMinute("0");
+
+  await page.getByLabel("Speed").selectOption("600");
+  await until(async () => (await bench.get("api/bench")).replay.speed === 600);
+  await button(page, "Play").click();
+  await untilMinute("60");
+});
