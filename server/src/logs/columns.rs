@@ -2,7 +2,7 @@
 
 use anyhow::bail;
 
-use super::head::Head;
+use super::head::{Head, names_row_number};
 use super::number::{Cell, Evidence};
 use crate::config::{ChannelSettings, Config, Limits};
 use crate::formats::{MAX_NAME_BYTES, MAX_UNIT_BYTES, split_heading};
@@ -18,7 +18,7 @@ pub(super) struct Column {
     pub is_text: Option<bool>,
 }
 
-/// The columns after the time, named as the bench file spells them.
+/// The columns beside the time, named as the bench file spells them.
 pub(super) fn of(
     head: &Head,
     config: &Config,
@@ -26,14 +26,17 @@ pub(super) fn of(
 ) -> anyhow::Result<Vec<Column>> {
     let mut columns: Vec<Column> = Vec::new();
     let mut names = foldhash::HashSet::default();
-    let first = head.time_column + 1 + usize::from(head.has_clock_column);
-    for (index, heading) in head.header.iter().enumerate().skip(first) {
+    let time = head.time_column..=head.time_column + usize::from(head.has_clock_column);
+    for (index, heading) in head.header.iter().enumerate() {
+        if time.contains(&index) || (index < head.time_column && names_row_number(heading)) {
+            continue;
+        }
         let (name, unit) = split_heading(unguard(heading.trim()));
         let unit_below = head.units.as_ref().and_then(|units| units.get(index));
         let unit = unit_below.filter(|_| unit.is_empty()).unwrap_or(unit);
         let unit = unit.trim().trim_matches(['(', ')', '[', ']']);
         let name = match name {
-            "" => format!("ch{}", index + 1 - first),
+            "" => format!("ch{}", columns.len() + 1),
             name => as_configured(name, config),
         };
         check_name(&name)?;

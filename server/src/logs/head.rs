@@ -3,8 +3,10 @@
 use anyhow::bail;
 use csv::StringRecord;
 
+use super::TimeUnit;
 use super::number::Cell;
 use super::written::Written;
+use crate::formats::{is_common_unit, split_heading};
 
 const SEPARATORS: [u8; 4] = *b"\t;,|";
 
@@ -101,47 +103,42 @@ fn long(records: &[StringRecord], separator: u8) -> Option<Head> {
 
 fn wide(records: &[StringRecord], separator: u8) -> Option<Head> {
     let mut above: Vec<&StringRecord> = Vec::new();
-    for (index, record) in records
-        .iter()
-        .enumerate()
-        .filter(|(_, record)| !is_blank(record))
-    {
-        if record.len() < 2 {
+    let mut first_timeless_row = None;
+    for (index, record) in records.iter().enumerate() {
+        let first = record.iter().position(|cell| !cell.trim().is_empty());
+        let Some(first) = first.filter(|_| record.len() > 1) else {
             continue;
-        }
-        let first = record.iter().position(|cell| !cell.trim().is_empty())?;
-        if let Some((header, units)) =
-            header_among(&above, record).filter(|_| is_data(record, first))
-        {
-            // pandas and spreadsheets put a row number before the time.
-            let is_number = |cell: &str| {
-                ["", "#", "no", "no.", "index", "row"].contains(&&*cell.trim().to_lowercase())
-            };
-            let is_numbered = header.get(first).is_some_and(is_number)
-                && header.get(first + 1).is_some_and(names_time);
-            let time_column = first + usize::from(is_numbered && is_data(record, first + 1));
-            let written = |column| record.get(column).and_then(Written::of);
-            return Some(Head {
-                separator,
-                shape: Shape::Wide,
-                time_column,
-                has_clock_column: matches!(
-                    (written(time_column), written(time_column + 1)),
-                    (
-                        Some(Written::Dated(_, None, _)),
-                        Some(Written::Clock(_) | Written::ShortClock(_))
-                    )
-                ),
-                header: header.clone(),
-                units: units.cloned(),
-                preamble: index,
-                rows: records[index..].to_vec(),
-            });
+        };
+        if let Some((header, units)) = header_among(&above, record) {
+            let time_column = time_column(header, first);
+            if is_data(record, time_column) {
+                let preamble = first_timeless_row.unwrap_or(index);
+                return Some(Head {
+                    separator,
+                    shape: Shape::Wide,
+                    time_column,
+                    has_clock_column: has_clock_column(record, time_column),
+                    header: header.clone(),
+                    units: units.cloned(),
+                    preamble,
+                    rows: records[preamble..].to_vec(),
+                });
+            }
+            // Values with a spoilt time must not pass for the header.
+            if filled(header) >= filled(record)
+                && header.len() == record.len()
+                && has_value(record, time_column)
+                && !record.iter().any(names_time_or_its_unit)
+            {
+                first_timeless_row.get_or_insert(index);
+                continue;
+            }
         }
         if filled(record) == 1 && Written::of(&record[first]).is_some() {
             // A row whose values are all missing.
             continue;
         }
+        first_timeless_row = None;
         if is_data(record, first) {
             above.clear();
         } else {
@@ -149,6 +146,36 @@ fn wide(records: &[StringRecord], separator: u8) -> Option<Head> {
         }
     }
     None
+}
+
+/// The first column that is filled, unless the header gives the time to another.
+fn time_column(header: &StringRecord, first: usize) -> usize {
+    let mut leading = header.iter().take(first + 1);
+    // Further right, `T` and `lap time` are channels.
+    let is_plainly_time = |heading: &str| {
+        let name = split_heading(heading.trim()).0.to_lowercase();
+        let (word, rest) = name.split_once(['_', ' ', '/']).unwrap_or((&name, ""));
+        ["time", "timestamp", "date", "datetime"].contains(&word)
+            && (rest.is_empty() || names_time_or_its_unit(rest))
+    };
+    let is_numbered = header.get(first).is_some_and(names_row_number)
+        && header.get(first + 1).is_some_and(names_time);
+    leading
+        .position(names_time_or_its_unit)
+        .or(is_numbered.then_some(first + 1))
+        .or_else(|| header.iter().position(is_plainly_time))
+        .unwrap_or(first)
+}
+
+fn has_clock_column(record: &StringRecord, time_column: usize) -> bool {
+    let written = |column| record.get(column).and_then(Written::of);
+    matches!(
+        (written(time_column), written(time_column + 1)),
+        (
+            Some(Written::Dated(_, None, _)),
+            Some(Written::Clock(_) | Written::ShortClock(_))
+        )
+    )
 }
 
 /// The header among the rows above the first one of data, and the units under it.
@@ -179,10 +206,7 @@ fn header_among<'a>(
 fn is_units(record: &StringRecord) -> bool {
     let is_unit = |cell: &str| {
         let cell = cell.trim();
-        cell.is_empty()
-            || cell == "-"
-            || cell.starts_with(['(', '['])
-            || crate::formats::is_common_unit(cell)
+        cell.is_empty() || cell == "-" || cell.starts_with(['(', '[']) || is_common_unit(cell)
     };
     !names_time(&record[0]) && 2 * record.iter().filter(|cell| is_unit(cell)).count() > record.len()
 }
@@ -192,11 +216,29 @@ fn names_time(heading: &str) -> bool {
     heading == "t" || ["time", "date"].iter().any(|word| heading.contains(word))
 }
 
+fn names_time_or_its_unit(heading: &str) -> bool {
+    names_time(heading) || TimeUnit::in_heading(heading.trim()).is_some()
+}
+
+/// pandas, spreadsheets and loggers put one before the time.
+pub(super) fn names_row_number(heading: &str) -> bool {
+    let words = [
+        "", "#", "no", "no.", "index", "row", "sample", "scan", "record",
+    ];
+    words.contains(&&*heading.trim().to_lowercase())
+}
+
 fn filled(record: &StringRecord) -> usize {
     record.iter().filter(|cell| !cell.trim().is_empty()).count()
 }
 
+fn has_value(record: &StringRecord, time_column: usize) -> bool {
+    let mut cells = record.iter().enumerate();
+    cells.any(|(column, cell)| {
+        column != time_column && !matches!(Cell::of(cell), Cell::Empty | Cell::Text)
+    })
+}
+
 fn is_data(record: &StringRecord, time_column: usize) -> bool {
-    let is_value = |cell| !matches!(Cell::of(cell), Cell::Empty | Cell::Text);
-    record.iter().skip(time_column + 1).any(is_value) && Written::of(&record[time_column]).is_some()
+    has_value(record, time_column) && record.get(time_column).and_then(Written::of).is_some()
 }

@@ -66,11 +66,20 @@ fn each_layout_reads_like_the_clean_one() {
         "Run 7, bench 2\nOperator,,\n\ntime,a,b\n,,\n0,1.5,-2\n\n90,3,4\n,,\n",
         "# logger 1.2\ntime,a,b\n0,1.5,-2\n# paused\ntime,a,b\n90,3,4\n",
         ",time,a,b\n0,0,1.5,-2\n1,90,3,4\n",
+        "a,b,Time (s)\n1.5,-2,0\n3,4,90\n",
+        "Scan,a,time_s,b\n1,1.5,0,-2\n2,3,90,4\n",
+        "Time zone,UTC,\nRate,100,\nZeit,a,b\n0,1.5,-2\n90,3,4\n",
         "time,a,b,\n0,1.5,-2,\n90,3,4,\n",
         "Time,Channel,Value\n0,a,1.5\n0,b,-2\n90,a,3\n90,b,4\n",
     ] {
         assert_eq!(read(text), SAMPLES, "{text:?}");
     }
+}
+
+#[test]
+fn a_heading_may_be_a_number_or_a_word_for_time() {
+    assert_eq!(read("Rig,A\ntime,101\n0,5\n"), "0 101=5");
+    assert_eq!(read("Zeit,T,lap time\n0,5,6\n"), "0 T=5, 0 lap time=6");
 }
 
 #[test]
@@ -179,6 +188,15 @@ fn a_doubt_names_the_flag_that_settles_it() {
             "0 a=950, 1 a=1020",
         ),
         (
+            "t,a\n46082.25,1\n46082.5,2\n",
+            "--time-unit serial-days",
+            Spelling {
+                time_unit: Some(TimeUnit::SerialDays),
+                ..none
+            },
+            "0 a=1, 21600 a=2",
+        ),
+        (
             "t,a\n10:00,1\n10:01,2\n",
             "--time-unit min",
             Spelling {
@@ -210,6 +228,9 @@ fn an_unusable_log_gets_its_cause_and_its_line() {
             "line 3: \"2\" is earlier than the row above",
         ),
         ("t,a\n0,1\nsoon,1\n2,1\n", "line 3: \"soon\" is not a time"),
+        ("t,a\nn/a,9\n1,1\n", "line 2: \"n/a\" is not a time"),
+        ("Zeit,a\nabout 0,9\n1,1\n", "line 2: \"about 0\" is not"),
+        ("t,a,b\n,8,9\n1,8,9\n", "line 2: \"\" is not a time"),
         ("t,a\n0,1\n1,\"2\n2,3\n", "line 3: a quote is left open"),
     ] {
         assert!(read(text).contains(cause), "{text:?}: {}", read(text));

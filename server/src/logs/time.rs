@@ -52,6 +52,8 @@ pub(super) struct TimeColumn {
     zone: TimeZone,
     /// Whether the times count from the log's own zero.
     pub is_elapsed: bool,
+    /// Whether counts that were taken for seconds could be a spreadsheet's dates.
+    pub may_count_days: bool,
     last: Option<i64>,
     midnights: i64,
 }
@@ -69,6 +71,7 @@ impl TimeColumn {
             names_date: heading.to_lowercase().contains("dat"),
             zone,
             is_elapsed: false,
+            may_count_days: false,
             last: None,
             midnights: 0,
         }
@@ -110,7 +113,9 @@ impl TimeColumn {
     }
 
     fn counted(&mut self, count: f64) -> Result<(i64, bool), &'static str> {
-        let is_serial = self.names_date && (SERIAL_DAYS_TO_1970..80_000.0).contains(&count);
+        let may_be_serial = (SERIAL_DAYS_TO_1970..80_000.0).contains(&count);
+        let is_serial = may_be_serial && self.names_date;
+        self.may_count_days |= self.unit.is_none() && may_be_serial && !is_serial;
         let since_1970 = || {
             let units = [TimeUnit::S, TimeUnit::Ms, TimeUnit::Us, TimeUnit::Ns];
             units

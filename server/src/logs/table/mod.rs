@@ -161,6 +161,10 @@ impl Table {
             self.remarks
                 .push(format!("{first}, so the rows from there on were left out"));
         }
+        if self.times.may_count_days {
+            let doubt = "the times were read as seconds; if they are a spreadsheet's dates, add --time-unit serial-days";
+            self.remarks.push(doubt.to_owned());
+        }
         let words = self
             .columns
             .iter()
