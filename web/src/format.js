@@ -10,7 +10,7 @@
 export function number(value, decimals = null) {
   if (value === null) return "–";
   const size = Math.abs(value);
-  if (decimals !== null && size < 1e12) return value.toFixed(decimals);
+  if (decimals !== null && size < 1e12) return value.toFixed(decimals).replace(/^-(?=[0.]+$)/, "");
   if (Number.isSafeInteger(value)) return String(value);
   const rounded = Number(value.toPrecision(size < 1e5 || size >= 1e12 ? 6 : Math.floor(Math.log10(size)) + 2));
   return size < 1e-4 || size >= 1e12 ? rounded.toExponential() : String(rounded);

@@ -63,6 +63,7 @@ test("numbers keep their size and lose only noise", () => {
     texts,
   );
   assert.equal(reading(4.5, { decimals: 2, settings: {} }), "4.50");
+  assert.deepEqual([number(-0.2, 0), number(-0.004, 2), number(-0.05, 2)], ["0", "0.00", "-0.05"]);
   assert.equal(reading(3.21e-7, { decimals: 1, settings: { scale: "log" } }), "3.2e-7");
 });
 
