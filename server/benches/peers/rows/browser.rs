@@ -23,7 +23,7 @@ pub fn games() -> Result<()> {
             "--cpu-list",
             &format!("{RECEIVER_CORE},{LOAD_CORE}"),
             "node",
-            "test/frame-rate.js",
+            "bench/frame-rate.js",
         ])
         .arg(format!("http://{}/", blockgauge.daemon()?.http))
         .current_dir(fetch::web_folder())

@@ -3,7 +3,7 @@
 
 import { setTimeout as sleep } from "node:timers/promises";
 
-import { launch } from "./support/browser.js";
+import { launch } from "../test/support/browser.js";
 
 const GAMES = ["invaders", "lander", "space94"];
 const WARM_UP_MS = 2000;
