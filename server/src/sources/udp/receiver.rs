@@ -14,11 +14,12 @@ use super::drops::DropCounter;
 use super::socket::loss_advice;
 use crate::sources::intake::Intake;
 
-/// How long datagrams gather between reads under load. A wake-up costs more than reading a hundred
-/// samples.
-const MAX_PAUSE: Duration = Duration::from_millis(2);
-/// The fastest that a sender is expected to fill half the buffer, counting the kernel's overhead.
-const FILL_BYTES_PER_MICROSECOND: usize = 4096;
+/// How long datagrams may gather between reads. A wake-up costs as much as hundreds of samples.
+const MAX_PAUSE: Duration = Duration::from_millis(4);
+/// Reads that are closer than this are of a stream.
+const STREAM_GAP: Duration = Duration::from_millis(5);
+/// The fastest that a sender is expected to fill the buffer, counting the kernel's overhead.
+const FILL_BYTES_PER_MICROSECOND: usize = 2048;
 /// How often the kernel is asked for its losses while datagrams arrive.
 const COUNT_DROPS_EVERY: Duration = Duration::from_millis(250);
 /// How long an idle thread sleeps if nothing wakes it.
@@ -76,7 +77,6 @@ impl Receiver {
     /// Reads a lone datagram at once, and lets a stream of them gather between reads.
     pub fn run(mut self, method: Method) {
         let mut batch = Batch::new(method);
-        let pause = pause_for(self.buffer_bytes);
         let mut last_arrival: Option<Instant> = None;
         loop {
             let received = batch.refill(&self.socket);
@@ -90,15 +90,14 @@ impl Receiver {
                 Ok(count) => {
                     gate.admit(&batch);
                     self.count_drops_at.get_or_insert(now + COUNT_DROPS_EVERY);
-                    let previous = last_arrival.replace(now);
-                    let is_stream = previous.is_some_and(|time| now - time < 2 * MAX_PAUSE);
-                    if is_stream && count < SLOTS {
-                        sleep(pause);
+                    let gap = last_arrival.replace(now).map(|previous| now - previous);
+                    if let Some(gap) = gap.filter(|&gap| gap < STREAM_GAP && count < SLOTS) {
+                        sleep(pause(gap / count as u32, self.buffer_bytes));
                     }
                 }
                 Err(error) => {
                     tracing::debug!("cannot receive a datagram: {error}");
-                    sleep(10 * MAX_PAUSE);
+                    sleep(5 * MAX_PAUSE);
                 }
             }
         }
@@ -124,7 +123,10 @@ impl Receiver {
     }
 }
 
-/// A small buffer gets a short pause, so that pausing never overfills it.
-fn pause_for(buffer_bytes: usize) -> Duration {
-    Duration::from_micros((buffer_bytes / FILL_BYTES_PER_MICROSECOND) as u64).min(MAX_PAUSE)
+/// The pause for datagrams that come `interval` apart. Half a batch is worth a wake-up, so a fast
+/// stream waits less, and so does a small buffer, which pausing must not overfill.
+fn pause(interval: Duration, buffer_bytes: usize) -> Duration {
+    let to_fill = Duration::from_micros((buffer_bytes / FILL_BYTES_PER_MICROSECOND) as u64);
+    let longest = to_fill.min(MAX_PAUSE);
+    (interval * (SLOTS / 2) as u32).clamp(longest / 2, longest)
 }
