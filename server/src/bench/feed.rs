@@ -139,7 +139,7 @@ impl Feed<'_> {
 }
 
 impl Sink for Feed<'_> {
-    #[inline]
+    #[inline(always)]
     fn sample(&mut self, sample: Sample<'_>) -> Result<(), Refusal> {
         let bench = &mut *self.bench;
         let id = match bench.table.find_next(sample.name) {
