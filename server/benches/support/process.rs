@@ -51,10 +51,19 @@ impl Process {
 
     /// Its resident memory, code included, in MiB.
     pub fn memory(&self) -> Result<f64> {
+        self.mebibytes("VmRSS:")
+    }
+
+    /// The same without the mapped files, which the kernel shares and can drop.
+    pub fn own_memory(&self) -> Result<f64> {
+        self.mebibytes("RssAnon:")
+    }
+
+    fn mebibytes(&self, label: &str) -> Result<f64> {
         let status = fs::read_to_string(self.path("status"))?;
         let line = status
             .lines()
-            .find_map(|line| line.strip_prefix("VmRSS:"))
+            .find_map(|line| line.strip_prefix(label))
             .context("it has ended")?;
         Ok(line.trim_end_matches("kB").trim().parse::<f64>()? / 1024.0)
     }

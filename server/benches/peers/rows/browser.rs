@@ -2,7 +2,7 @@
 
 use std::process::{Command, Stdio};
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 
 use crate::contenders::Contender;
@@ -12,7 +12,9 @@ use crate::{LOAD_CORE, RECEIVER_CORE, fetch};
 /// What the script prints for each game.
 #[derive(Deserialize)]
 struct Game {
+    game: String,
     frames_a_second: f64,
+    percent_drawn: f64,
     script_ms: f64,
 }
 
@@ -31,18 +33,24 @@ pub fn games() -> Result<()> {
         .output()?;
     ensure!(output.status.success(), "the browser script failed");
     let games: Vec<Game> = serde_json::from_slice(&output.stdout)?;
-    let slowest = games
+    let scrolling = games.iter().find(|game| game.game == "space94");
+    let least_drawn = games
         .iter()
-        .map(|game| game.frames_a_second)
+        .map(|game| game.percent_drawn)
         .fold(f64::NAN, f64::min);
     let dearest = games
         .iter()
         .map(|game| game.script_ms)
         .fold(f64::NAN, f64::max);
     print_figure(
-        "Browser, frames/s drawn in the slowest game",
-        slowest.round(),
+        "Browser, frames/s in Space 94, which never stands still",
+        scrolling.context("no Space 94")?.frames_a_second.round(),
         Target::AtLeast(60.0),
+    );
+    print_figure(
+        "Frames drawn of those sent, in the worst game, %",
+        least_drawn,
+        Target::None,
     );
     print_figure(
         "Script a frame in the dearest game, ms",

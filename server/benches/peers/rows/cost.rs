@@ -15,37 +15,61 @@ use crate::table::{Target, print_figure, print_ratio};
 /// High enough that reading outweighs waking and drawing.
 const FORMAT_BYTES_A_SECOND: f64 = 50e6;
 
+/// CPU time wanders by a fifth from one run to the next, so the contenders take turns.
+const TURNS: usize = 5;
+
+/// Nanoseconds a sample, resident memory, and memory without mapped files.
+fn cost_of(contender: Contender, load: &Load) -> Result<[f64; 3]> {
+    let _viewer = Audience::of(&contender, 1)?;
+    load.send(contender.udp, 350e3, seconds(2))?;
+    let (sent, cpu) = timed(&contender, load, 350e3, seconds(4))?;
+    let process = contender.process();
+    Ok([
+        cpu * 1e9 / sent.samples as f64,
+        process.memory()?,
+        process.own_memory()?,
+    ])
+}
+
+fn medians(mut turns: Vec<[f64; 3]>) -> [f64; 3] {
+    std::array::from_fn(|figure| {
+        turns.sort_by(|a, b| a[figure].total_cmp(&b[figure]));
+        turns[turns.len() / 2][figure]
+    })
+}
+
 pub fn cpu() -> Result<()> {
     let load = Load::statsd(70);
-    let cost = |contender: Contender| -> Result<(f64, f64)> {
-        let _viewer = Audience::of(&contender, 1)?;
-        load.send(contender.udp, 350e3, seconds(2))?;
-        let (sent, cpu) = timed(&contender, &load, 350e3, seconds(8))?;
-        Ok((
-            cpu * 1e9 / sent.samples as f64,
-            contender.process().memory()?,
-        ))
-    };
-    let ours = cost(Contender::blockgauge()?)?;
-    let netdata = cost(Contender::netdata(false)?)?;
-    print_ratio(
-        "CPU a sample at 350k/s, ns",
-        ours.0,
-        ("Netdata", netdata.0),
-        Target::AtMost(0.5),
-    );
-    print_ratio(
-        "The same",
-        ours.0,
-        ("bare", cost(Contender::bare()?)?.0),
-        Target::None,
-    );
-    print_ratio(
-        "Memory on that load, MiB",
-        ours.1,
-        ("Netdata", netdata.1),
-        Target::AtMost(1.0),
-    );
+    let [mut ours, mut netdata, mut bare] = [const { Vec::new() }; 3];
+    for _ in 0..TURNS {
+        ours.push(cost_of(Contender::blockgauge()?, &load)?);
+        netdata.push(cost_of(Contender::netdata(false)?, &load)?);
+        bare.push(cost_of(Contender::bare()?, &load)?);
+    }
+    let [ours, netdata, bare] = [ours, netdata, bare].map(medians);
+    for (measure, figure, (peer, theirs), target) in [
+        (
+            "CPU a sample at 350k/s, ns",
+            0,
+            ("Netdata", netdata),
+            Target::AtMost(0.5),
+        ),
+        ("The same", 0, ("bare", bare), Target::None),
+        (
+            "Memory on that load, MiB",
+            1,
+            ("Netdata", netdata),
+            Target::AtMost(1.0),
+        ),
+        (
+            "The same without mapped code",
+            2,
+            ("Netdata", netdata),
+            Target::None,
+        ),
+    ] {
+        print_ratio(measure, ours[figure], (peer, theirs[figure]), target);
+    }
     Ok(())
 }
 
