@@ -98,3 +98,16 @@ test("an unacknowledged alarm sounds only once sound is on", async (t) => {
   await page.waitForTimeout(2500);
   assert.equal(await tones(), sounded);
 });
+
+test("an alarm whose channel did not return after a restart can be ended from the list", async (t) => {
+  const bench = await startBench(t, { config });
+  await bench.send("gone:9");
+  await until(() => listed(bench));
+  await bench.post("api/alarms/ack", {});
+  await bench.stop();
+  await bench.start();
+  const page = await bench.open("?view=alarms");
+  await button(page, "Forget…").click();
+  await button(page, "Forget").click();
+  await page.getByText("No alarms.").waitFor();
+});

@@ -9,7 +9,7 @@ use foldhash::HashSet;
 use super::channel::Channel;
 use super::formulas::Formulas;
 use super::table::Id;
-use super::{Bench, Deed, Quality};
+use super::{Bench, Cause, Deed, Quality};
 use crate::clock::Moment;
 use crate::config::Config;
 use crate::formats::Refusal;
@@ -59,13 +59,17 @@ impl Bench {
         self.formulas = Formulas::bind(&self.config, &self.table);
         self.revise();
         // A fault without a channel belongs to a part of the daemon, which ends it itself.
-        self.end_orphaned_alarms(|cause| cause != super::Cause::Fault);
+        self.end_orphaned_alarms(|cause| cause != Cause::Fault);
     }
 
     /// Drops a channel and its history. A configured one starts afresh. Its alarm stays until acknowledged.
     pub fn forget(&mut self, name: &str, now: Moment) -> Result<(), super::Unable> {
         self.advance_to_deed(now);
-        let id = self.find(name)?;
+        let id = match self.alarms.standing(name).map(|standing| standing.cause) {
+            // After a restart a limit's alarm is without its channel until that is sent again.
+            Some(Cause::High | Cause::Low) if self.table.find(name).is_none() => self.insert(name),
+            _ => self.find(name)?,
+        };
         self.tell(Deed::Forget(name));
         let channel = self.remove(id);
         if channel.configured {

@@ -19,6 +19,16 @@ export async function shelve(channel) {
   if (time) await act("api/alarms/shelve", { channel, for: time });
 }
 
+/**
+ * Dropping a channel is the way to end an alarm whose sensor is gone.
+ * @param {string} channel
+ */
+export async function forget(channel) {
+  const text = "Its history and extremes are dropped, for everyone. It comes back if it is sent again.";
+  const sure = await ask(`Forget ${channel}?`, text, { forget: "Forget" });
+  return sure && act("api/channels/forget", { channel }, `Forgot ${channel}.`);
+}
+
 /** @param {string} channel */
 export function unshelve(channel) {
   return act("api/alarms/shelve", { channel, for: "0s" });

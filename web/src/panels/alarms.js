@@ -5,7 +5,7 @@ import { act, controlButton } from "../controls/access.js";
 import { find, keyedList, make, onClick, setText, showText } from "../dom.js";
 import { age, moment, tally, withUnit } from "../format.js";
 import { openPanel, state, watch } from "../state.js";
-import { awaitsAcknowledgement, shelve, unshelve } from "./alarm-actions.js";
+import { awaitsAcknowledgement, forget, shelve, unshelve } from "./alarm-actions.js";
 
 /** @import { Alarm, AlarmEvent, Channel } from "../types.js" */
 
@@ -28,11 +28,13 @@ function alarmCard({ channel, event }) {
   const level = make("span", { className: "pill" });
   const [what, when] = [make("p"), make("p", { className: "detail" })];
   const acknowledge = controlButton("Acknowledge", () => act("api/alarms/ack", { channel, up_to: event }));
+  const drop = controlButton("Forget…", () => forget(channel));
   const buttons = make(
     "div",
     { className: "buttons" },
     acknowledge,
     controlButton("Shelve…", () => shelve(channel)),
+    drop,
   );
   const element = make("li", {}, make("h3", {}, name, level), what, when, buttons);
   /** @param {Alarm} alarm */
@@ -53,6 +55,8 @@ function alarmCard({ channel, event }) {
     ];
     setText(when, words.filter(Boolean).join(" · "));
     acknowledge.hidden = !awaitsAcknowledgement(alarm);
+    // After a restart, a channel that is no longer sent has no panel to do this from.
+    drop.hidden = channels.has(channel) || !alarm.active || alarm.cause === "fault";
   }
   return { element, show };
 }

@@ -1,11 +1,10 @@
 // One channel's figures and actions, beside its trend.
 
 import { act } from "../controls/access.js";
-import { ask } from "../controls/dialogs.js";
 import { factList, find, onClick, setText } from "../dom.js";
 import { age, condition, tally, withUnit } from "../format.js";
 import { isCurrent, openChannel, state, watch } from "../state.js";
-import { awaitsAcknowledgement, shelve, unshelve } from "./alarm-actions.js";
+import { awaitsAcknowledgement, forget, shelve, unshelve } from "./alarm-actions.js";
 
 /** @import { Channel } from "../types.js" */
 
@@ -51,9 +50,6 @@ export function mountChannel(back) {
   onClick("#shelve", () => shelve(channel));
   onClick("#unshelve", () => unshelve(channel));
   onClick("#forget", async () => {
-    const body = { channel };
-    const text = "Its history and extremes are dropped, for everyone. It comes back if it is sent again.";
-    const sure = await ask(`Forget ${channel}?`, text, { forget: "Forget" });
-    if (sure && (await act("api/channels/forget", body, `Forgot ${body.channel}.`))) back();
+    if (await forget(channel)) back();
   });
 }
