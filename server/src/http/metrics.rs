@@ -100,7 +100,8 @@ impl Metrics {
             (
                 "rejected_records_total",
                 "Records that could not be read.",
-                totals.rejected.count,
+                // Prometheus takes a counter that falls for a restart.
+                totals.most_rejected,
             ),
             (
                 "dropped_datagrams_total",

@@ -138,6 +138,7 @@ impl Intake {
             totals.samples.add(samples - samples_before, now);
             // A rejection is taken back when the line proves to be a header.
             totals.rejected.count = totals.rejected.count + rejected - rejected_before;
+            totals.most_rejected = totals.most_rejected.max(totals.rejected.count);
         });
     }
 

@@ -107,6 +107,8 @@ pub struct Summary {
     pub samples: Tally,
     /// Rejected records, likewise.
     pub rejected: Tally,
+    /// The highest that their count has been, which never falls.
+    pub most_rejected: u64,
     /// Datagrams that the kernel lost, likewise.
     pub dropped: Tally,
 }
