@@ -1,5 +1,6 @@
 //! The state file: what a daemon keeps across a restart.
 
+use std::fs::{File, TryLockError};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -7,6 +8,7 @@ use std::time::Duration;
 use std::{fs, path};
 
 use anyhow::{Context, bail};
+use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 use tokio::sync::watch;
 
@@ -73,11 +75,19 @@ impl State {
         serde_json::from_slice(&bytes).with_context(unusable)
     }
 
-    fn save(&self, path: &Path) -> io::Result<()> {
+    /// The first daemon to save keeps `claim`, so that another cannot overwrite its alarms.
+    fn save(&self, path: &Path, claim: &mut Option<File>) -> io::Result<()> {
         // A link stays a link.
         let path = fs::canonicalize(path).or_else(|_| path::absolute(path))?;
         let folder = path.parent().unwrap_or(&path);
         fs::create_dir_all(folder)?;
+        if claim.is_none() {
+            let lock = File::create(path.with_added_extension("lock"))?;
+            if let Err(TryLockError::WouldBlock) = lock.try_lock() {
+                return Err(io::Error::other("another daemon has the file; use --state"));
+            }
+            *claim = Some(lock);
+        }
         // Only its owner can read a temporary file, as befits the token.
         let mut copy = tempfile::NamedTempFile::new_in(folder)?;
         copy.write_all(&serde_json::to_vec_pretty(self)?)?;
@@ -112,6 +122,7 @@ pub(crate) fn default_path(bench_file: Option<&Path>, http_port: u16) -> Option<
 /// Keeps the state file up to date.
 pub(crate) struct Saver {
     path: PathBuf,
+    claim: Arc<Mutex<Option<File>>>,
     token: Option<String>,
     live: Arc<Live>,
     hub: Arc<Hub>,
@@ -124,6 +135,7 @@ impl Saver {
         let tried = watch::Sender::new(live.read(|bench, _| bench.memory_revision()));
         Self {
             path,
+            claim: Arc::default(),
             token,
             live,
             hub,
@@ -174,7 +186,8 @@ impl Saver {
             },
             self.path.clone(),
         );
-        let saved = tokio::task::spawn_blocking(move || state.save(&path))
+        let claim = self.claim.clone();
+        let saved = tokio::task::spawn_blocking(move || state.save(&path, &mut claim.lock()))
             .await
             .unwrap_or_else(|error| Err(error.into()));
         let failure = saved
@@ -230,7 +243,7 @@ mod tests {
             token: Some("kept".into()),
             ..State::default()
         };
-        state.save(&link).unwrap();
+        state.save(&link, &mut None).unwrap();
         assert_eq!(State::load(&real).unwrap().token, state.token);
     }
 }

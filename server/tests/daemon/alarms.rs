@@ -198,6 +198,57 @@ fn a_failed_save_shows_on_the_bottom_row_until_it_works() {
 }
 
 #[test]
+fn a_second_daemon_does_not_overwrite_the_state_of_the_first() {
+    let first = Launch::new()
+        .config(LIMITED)
+        .args(["--state", "state.json"])
+        .start();
+    let state = first.launch.path("state.json");
+    let second = Launch::new()
+        .config(LIMITED)
+        .args(["--state".as_ref(), state.as_os_str()])
+        .start();
+    let saved = || fs::read_to_string(&state).unwrap_or_default();
+    first.feed("p.first", 95.0);
+    until("a save", || saved().contains("p.first"));
+    second.feed("p.second", 95.0);
+    until("the warning", || second.log().contains("another daemon"));
+    assert!(saved().contains("p.first"));
+    first.stop();
+    until("the second's turn", || saved().contains("p.second"));
+}
+
+#[test]
+fn an_alarm_whose_channel_never_returns_can_be_ended() {
+    let daemon = Daemon::with_config(LIMITED);
+    daemon.feed("p", 95.0);
+    daemon.post("/api/alarms/ack", json!({}));
+    let daemon = daemon.crash_and_restart();
+    assert_eq!(daemon.fields("/api/alarms", &["active"]), json!([[true]]));
+    daemon.post("/api/channels/forget", json!({ "channel": "p" }));
+    assert_eq!(daemon.json("/api/alarms"), json!([]));
+    assert_eq!(daemon.json("/api/channels"), json!([]));
+}
+
+#[test]
+fn a_counter_does_not_fall_when_a_rejected_line_proves_to_be_a_header() {
+    let daemon = Daemon::start();
+    let socket = std::net::UdpSocket::bind("127.0.0.1:0").unwrap();
+    for (line, rejected) in [("volts,amps", 1), ("12,3", 0)] {
+        socket.send_to(line.as_bytes(), daemon.udp[0]).unwrap();
+        until("the count", || {
+            daemon.json("/api/stats")["rejected"] == rejected
+        });
+        assert!(
+            daemon
+                .get("/metrics")
+                .text()
+                .contains("rejected_records_total 1")
+        );
+    }
+}
+
+#[test]
 fn peaks_can_be_reset_and_a_channel_forgotten() {
     let daemon = Daemon::start();
     daemon.send("a:9\na:1");
