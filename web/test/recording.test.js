@@ -55,4 +55,5 @@ test("a replay is marked, and follows pause, position and speed", async (t) => {
   await until(async () => (await bench.get("api/bench")).replay.speed === 600);
   await button(page, "Play").click();
   await untilMinute("60");
+  await page.locator("#marks").getByText("Replay, ended").waitFor();
 });

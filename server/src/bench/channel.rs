@@ -103,6 +103,9 @@ impl Channel {
         ) {
             self.judge = Judge::new(&settings, self.judge.tripped());
         }
+        // A peak in bar is no peak in psi.
+        let is_rescaled =
+            old.unit.is_some() && old.unit != new.unit && old.calibrate != new.calibrate;
         self.settings = Arc::new(settings);
         self.missing = self.missing.filter(|_| self.is_required());
         self.fresh_for = self.settings.stale_after.unwrap_or(self.pace.fresh_for());
@@ -110,6 +113,9 @@ impl Channel {
             self.stale_at = self.pace.last.unwrap_or(now) + self.fresh_for;
         }
         self.show_again();
+        if is_rescaled {
+            self.reset_extremes();
+        }
     }
 
     /// Shows the last raw value under the present calibration and tare.

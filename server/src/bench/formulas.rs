@@ -99,6 +99,14 @@ pub(super) struct Formulas {
 }
 
 impl Formulas {
+    pub fn inputs_of(&self, target: Id) -> impl Iterator<Item = Id> {
+        let formula = self
+            .computed
+            .iter()
+            .find(|formula| formula.target == Some(target));
+        formula.into_iter().flat_map(Formula::inputs)
+    }
+
     pub fn bind(config: &Config, table: &Table) -> Self {
         let bind =
             |(name, expr): (String, _)| Some(Formula::bind(&expr, Some(table.find(&name)?), table));

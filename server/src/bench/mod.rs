@@ -215,6 +215,18 @@ impl Bench {
 
     fn gauge_of(&self, id: Id, now: Moment) -> Gauge {
         let (channel, now) = (&self.table[id], now.max(self.now));
+        let mut gauge = channel.gauge(now);
+        if gauge.quality == Quality::Stale && channel.settings.expr.is_some() {
+            // It was still being computed while its silent input passed for fresh.
+            let oldest = self
+                .formulas
+                .inputs_of(id)
+                .filter_map(|input| self.table[input].pace.last)
+                .min();
+            gauge.age = gauge
+                .age
+                .map(|age| oldest.map_or(age, |oldest| age.max(now - oldest)));
+        }
         Gauge {
             alarm: self.alarms.get(&channel.name).cloned(),
             shelved_for: self
@@ -222,7 +234,7 @@ impl Bench {
                 .shelved_until(&channel.name)
                 .map(|until| self.moment(until) - now),
             disarmed: self.formulas.disarms(id, &self.table, now, &mut Vec::new()),
-            ..channel.gauge(now)
+            ..gauge
         }
     }
 

@@ -27,6 +27,7 @@ use verdict::Verdict;
 #[derive(Debug, clap::Args)]
 #[group(id = "check-flags")]
 #[command(
+    group = clap::ArgGroup::new("input").required(true),
     override_usage = "blockgauge check --config <FILE> [OPTIONS] <FILE | --for <DURATION>>",
     mut_arg("config", |arg| arg.required(true).help("The bench file whose limits apply")),
     mut_arg("http", |arg| arg.help("Serve the viewer here during a live check")),
@@ -35,10 +36,10 @@ use verdict::Verdict;
 )]
 pub(crate) struct Flags {
     /// A recording's folder or one of its files, or a CSV log with the time in its first column
-    #[arg(required_unless_present = "duration", conflicts_with_all = ["duration", "udp", "serial", "stdin", "lcd", "record", "http", "demo"])]
+    #[arg(group = "input", conflicts_with_all = ["udp", "serial", "stdin", "lcd", "record", "http", "demo"])]
     file: Option<PathBuf>,
     /// Judge live input for this long, such as 30s or 2h
-    #[arg(long = "for", value_name = "DURATION", value_parser = humantime::parse_duration, conflicts_with = "demo")]
+    #[arg(long = "for", group = "input", value_name = "DURATION", value_parser = humantime::parse_duration, conflicts_with = "demo")]
     duration: Option<Duration>,
     /// Write the verdict as JUnit XML too
     #[arg(long, value_name = "FILE")]

@@ -12,7 +12,7 @@ use crate::logs::{Findings, Timeline, lasting};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Grade {
-    /// It never came, and is not required.
+    /// It never had a good value, and is not required.
     Absent,
     /// There was nothing to judge it by.
     Unjudged,
@@ -52,10 +52,33 @@ impl Channel {
             _ if self.never_came() => Grade::Fail,
             Account { alarms: 1.., .. } => Grade::Fail,
             Account { warnings: 1.., .. } => Grade::Warning,
-            Account { count: 0, .. } => Grade::Absent,
+            Account { lowest: None, .. } => Grade::Absent,
             _ if is_judged => Grade::Pass,
             _ => Grade::Unjudged,
         }
+    }
+
+    /// What a key of the bench file would change in its result.
+    fn advice(&self) -> Option<String> {
+        let Self {
+            name,
+            settings,
+            account,
+            ..
+        } = self;
+        let fell_silent = |violation: &Violation| violation.wrong.cause == Cause::Silent;
+        if account.count > 1
+            && settings.stale_after.is_none()
+            && account.violations.iter().any(fell_silent)
+        {
+            return Some(format!(
+                "if {name} is meant to pause this long, give it a stale_after"
+            ));
+        }
+        let is_excused = settings.required != Some(true) && settings.limits != Limits::default();
+        (is_excused && account.faults > 0).then(|| {
+            format!("{name} had faults (no number, outside `valid`, or in another unit), which fail only with required = true")
+        })
     }
 
     /// The limit that a violation broke, by its key.
@@ -154,18 +177,23 @@ impl Verdict {
                 "samples not judged, for lack of max_channels: {count}"
             ));
         }
+        let is_judged = |channel: &Channel| channel.grade() >= Grade::Pass;
         if verdict.samples == 0 {
             verdict.defects.push("there were no samples".to_owned());
-        } else if verdict
-            .channels
-            .iter()
-            .all(|channel| channel.grade() < Grade::Pass)
-        {
-            verdict.remarks.push(
-                "no channel that came has a limit in the bench file, so nothing was judged"
-                    .to_owned(),
-            );
+        } else if !verdict.channels.iter().any(is_judged) {
+            // One renamed column must not turn every later run into a pass.
+            let mut rules = bench.config().channels.iter();
+            if rules.any(|rule| rule.settings.limits != Limits::default()) {
+                let defect = "nothing was judged: no channel with a limit had a good value";
+                verdict.defects.push(defect.to_owned());
+            } else {
+                let remark = "the bench file has no limits, so nothing was judged";
+                verdict.remarks.push(remark.to_owned());
+            }
         }
+        verdict
+            .remarks
+            .extend(verdict.channels.iter().filter_map(Channel::advice));
         verdict
     }
 

@@ -12,6 +12,8 @@ pub(super) struct Column {
     pub index: usize,
     pub name: String,
     pub unit: Option<String>,
+    /// How its unit disagrees with the bench file.
+    pub doubt: Option<String>,
     /// The bench file's names for its values.
     pub states: Vec<(i64, String)>,
     /// Whether it holds words and not numbers; `None` while it has been empty.
@@ -58,11 +60,13 @@ pub(super) fn of(
         if is_text != Some(true) {
             evidence.add(&cells);
         }
+        let unit =
+            Some(unit).filter(|&unit| (1..=MAX_UNIT_BYTES).contains(&unit.len()) && unit != "-");
         columns.push(Column {
             index,
+            doubt: unit.and_then(|unit| doubt(&name, unit, &settings)),
             name,
-            unit: Some(unit.to_owned())
-                .filter(|unit| (1..=MAX_UNIT_BYTES).contains(&unit.len()) && unit != "-"),
+            unit: unit.map(str::to_owned),
             states: settings.states.unwrap_or_default(),
             is_text,
         });
@@ -97,6 +101,19 @@ pub(super) fn as_configured(name: &str, config: &Config) -> String {
         Some(exact) => exact.to_owned(),
         None if !has_rule(name) && has_rule(&lower) => lower,
         None => name.to_owned(),
+    }
+}
+
+fn doubt(name: &str, unit: &str, settings: &ChannelSettings) -> Option<String> {
+    let wanted = settings.unit.as_deref()?;
+    match (unit == wanted, settings.calibrate.is_some()) {
+        (true, true) => Some(format!(
+            "{name:?} is in {unit} already, and the bench file calibrates it: an export is calibrated twice"
+        )),
+        (false, false) => Some(format!(
+            "{name:?} is in {unit} here and in {wanted} in the bench file, and was not converted"
+        )),
+        _ => None,
     }
 }
 

@@ -191,7 +191,14 @@ fn header_among<'a>(
         .rev()
         .filter(|record| !is_rule(record) && !is_comment(record));
     let last = *above.next().filter(|last| last.len() > 1)?;
-    match above.next() {
+    let before = above.next().copied();
+    // Campbell's loggers begin their row of units with `TS`, and put one more row under it.
+    if before.is_some_and(|before| &before[0] == "TS")
+        && let Some(header) = above.next()
+    {
+        return Some((header, before));
+    }
+    match before {
         Some(before)
             if filled(before) >= filled(last).max(2)
                 && is_units(last)
@@ -208,7 +215,8 @@ fn is_units(record: &StringRecord) -> bool {
         let cell = cell.trim();
         cell.is_empty() || cell == "-" || cell.starts_with(['(', '[']) || is_common_unit(cell)
     };
-    !names_time(&record[0]) && 2 * record.iter().filter(|cell| is_unit(cell)).count() > record.len()
+    let units = record.iter().filter(|cell| is_unit(cell)).count();
+    &record[0] == "TS" || (!names_time(&record[0]) && 2 * units > record.len())
 }
 
 fn names_time(heading: &str) -> bool {

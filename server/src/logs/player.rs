@@ -202,6 +202,14 @@ impl Player {
             && let Some(config) = notes::bench_of(&note, &take.folder)?
             && config.text != bench.config().text
         {
+            let calibration = |config: &Config, name: &str| config.settings_for(name).calibrate;
+            for name in config.exact_names() {
+                if calibration(&config, name) != calibration(bench.config(), name) {
+                    let time = self.timeline.full(now);
+                    self.findings
+                        .remark(format!("the calibration of {name:?} changed at {time}"));
+                }
+            }
             bench.configure(Arc::new(config), now);
         }
         // Under another bench file a deed may name a channel that is not there, which is no error.

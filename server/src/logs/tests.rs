@@ -118,6 +118,13 @@ fn each_spelling_of_time_gives_the_same_ninety_seconds() {
 
 #[test]
 fn units_come_from_the_heading_or_the_row_below() {
+    for processing in [",,Avg", ",,"] {
+        let text = format!(
+            "TOA5,rig,7\nTIMESTAMP,RECORD,Temp\nTS,RN,Deg C\n{processing}\n2026-01-01 10:00:00,0,20\n"
+        );
+        assert_eq!(read(text), "0 RECORD=0RN, 0 Temp=20Deg C");
+    }
+    assert!(read(b"t,a (\xb0C)\n0,1\n").ends_with("save the file as UTF-8"));
     assert_eq!(read("t,Temp (°C),p [bar]\n0,1,2\n"), "0 Temp=1°C, 0 p=2bar");
     assert_eq!(
         read("t,Temp,p\nms,°C,bar\n0,1,2\n500,3,\n"),
@@ -228,12 +235,17 @@ fn an_unusable_log_gets_its_cause_and_its_line() {
             "line 3: \"2\" is earlier than the row above",
         ),
         ("t,a\n0,1\nsoon,1\n2,1\n", "line 3: \"soon\" is not a time"),
+        ("t,a\n0,1\n,200\n", "line 3: \"\" is not a time"),
         ("t,a\nn/a,9\n1,1\n", "line 2: \"n/a\" is not a time"),
         ("Zeit,a\nabout 0,9\n1,1\n", "line 2: \"about 0\" is not"),
         ("t,a,b\n,8,9\n1,8,9\n", "line 2: \"\" is not a time"),
         ("t,a\n0,1\n1,\"2\n2,3\n", "line 3: a quote is left open"),
     ] {
-        assert!(read(text).contains(cause), "{text:?}: {}", read(text));
+        let said = read(text);
+        assert!(
+            said.contains(cause) && !said.starts_with("0 "),
+            "{text:?}: {said}"
+        );
     }
 }
 

@@ -129,7 +129,7 @@ impl Recorder {
             Occasion::Resumed | Occasion::Changed => Ok(()),
         };
         let take = opened
-            .with_context(|| format!("cannot record to {}", settings.dir.display()))
+            .with_context(|| format!("cannot record to the folder {}", settings.dir.display()))
             .and_then(|()| Take::start(settings.clone(), writer).map_err(|cause| anyhow!(cause)));
         self.live.update(|bench, _| match take {
             Ok(_) => bench.set_recording(Some(folder_name(&settings))),

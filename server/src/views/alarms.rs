@@ -223,6 +223,9 @@ fn log(canvas: &mut Canvas, look: &Look, events: &[AlarmEvent], local: &Local, f
         let column = canvas.write(0, row, &local.clock(event.time), MUTED) + 1;
         canvas.write(column, row, word, color);
         let detail = match (event.value, event.cause) {
+            (Some(extreme), _) if event.kind == EventKind::Clear => {
+                format!("was {}", number(extreme, 5))
+            }
             (Some(value), _) => number(value, 5).to_string(),
             (None, Some(cause)) if event.kind == EventKind::Trip => reason(cause, None),
             _ => String::new(),

@@ -78,6 +78,23 @@ fn a_run_without_samples_fails() {
 }
 
 #[test]
+fn a_run_in_which_no_limit_met_a_value_fails() {
+    verdict("", "time,oil_pressure\n0,99\n").is(1, &["nothing was judged"]);
+    verdict("", "time,oil\n0,NaN\n").is(1, &["bar no data", "nothing was judged"]);
+    let unlimited = bench("", "time,oil\n0,99\n").file("bench.toml", "");
+    unlimited.check(&["log.csv"]).is(0, &["has no limits"]);
+}
+
+#[test]
+fn a_result_that_may_surprise_has_a_note() {
+    verdict("", "time,oil\n0,1\n1,OL\n").is(0, &["oil had faults"]);
+    verdict("required = true", "time,oil\n0,1\n60,1\n").is(1, &["give it a stale_after"]);
+    verdict("", "time,oil (psi)\n0,30\n").is(1, &["in psi here and in bar"]);
+    let calibrate = "calibrate = { from = [4, 20], to = [0, 10] }";
+    verdict(calibrate, "time,oil (bar)\n0,5\n").is(0, &["calibrated twice"]);
+}
+
+#[test]
 fn channels_that_find_no_room_fail_the_run() {
     let launch = bench("", "time,a,b,c\n0,1,2,3\n").file("bench.toml", "max_channels = 2");
     launch
@@ -93,7 +110,7 @@ fn what_cannot_be_judged_is_status_2_and_leaves_no_old_report() {
         .is(2, &["log.csv", "line 3", "\"lots\""]);
     assert_eq!(launch.read("old.xml"), "");
     launch.check(&["gone.csv"]).is(2, &["gone.csv"]);
-    launch.check(&[]).is(2, &[]);
+    launch.check(&["--stdin"]).is(2, &["--for"]);
     launch
         .check(&["log.csv", "--html", "log.csv"])
         .is(2, &["would overwrite"]);

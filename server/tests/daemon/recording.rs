@@ -140,6 +140,27 @@ fn samples_are_written_as_they_were_sent_and_secrets_are_not() {
 }
 
 #[test]
+fn a_change_of_scale_starts_the_extremes_again_and_is_named_by_an_export() {
+    let oil = |unit, top| {
+        format!(
+            "[[channel]]\nname = 'oil'\nunit = '{unit}'\ncalibrate = {{ from = [4, 20], to = [0, {top}] }}"
+        )
+    };
+    let daemon = recording(&oil("bar", 10));
+    daemon.send("oil:12");
+    daemon.wait_for_value("oil", 5.0);
+    fs::write(daemon.launch.path("bench.toml"), oil("psi", 145)).unwrap();
+    daemon.wait_for_value("oil", 72.5);
+    daemon.send("oil:20");
+    daemon.wait_for_value("oil", 145.0);
+    assert_eq!(daemon.channel("oil")["min"], 72.5);
+    daemon
+        .stop()
+        .run(&["export", "runs"])
+        .is(0, &["the calibration of \"oil\" changed"]);
+}
+
+#[test]
 fn a_name_like_a_formula_stays_text_and_replays_as_sent() {
     let names = ["=1+1", "@SUM(A1)", "-x", "+x", "'=x", "a,b", "a;\"b\""];
     let daemon = recording("");
@@ -285,7 +306,9 @@ fn a_deleted_folder_is_an_alarm_and_is_made_again() {
 fn a_folder_that_cannot_be_made_stops_the_start() {
     let launch = Launch::new().file("runs", "");
     let args = ["--http", "0", "--udp", "0", "--record", "runs"];
-    launch.run(&args).is(2, &["cannot record to runs"]);
+    launch
+        .run(&args)
+        .is(2, &["cannot record to the folder runs"]);
 }
 
 #[test]

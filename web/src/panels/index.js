@@ -16,7 +16,10 @@ export function mountPanels(back) {
     for (const section of panel.querySelectorAll("section")) section.hidden = section.id !== openPanel();
   });
   watch(["link", "outdated"], () => panel.classList.toggle("outdated", !isCurrent() && state.link !== "connecting"));
-  watch(["bench"], () => showText(find("#bench-error"), state.bench?.error));
+  watch(["bench"], () => {
+    const error = state.bench?.error;
+    showText(find("#bench-error"), error && `The bench file was not loaded, and the last good one applies: ${error}`);
+  });
   mountValues();
   mountAlarms();
   mountSources();

@@ -28,7 +28,8 @@ export function mountMarks(link) {
     find("#notice-token").hidden = trouble?.mend !== "token";
     showText(find("#mark-frozen"), state.frozen && `Frozen at ${moment(state.frozen)}`);
     const replay = state.bench?.replay;
-    showText(find("#mark-replay"), replay && (replay.paused ? "Replay, paused" : "Replay"));
+    const stopped = replay && replay.position_ms >= replay.duration_ms ? "Replay, ended" : "Replay, paused";
+    showText(find("#mark-replay"), replay && (replay.paused ? stopped : "Replay"));
 
     const live = state.frozen ? "Frozen" : replay ? "Replay" : "Live";
     const word = { connecting: "Connecting", live, late: "Late", lost: "Offline" }[state.link];

@@ -29,6 +29,14 @@ fn taring_or_forgetting_an_input_reaches_what_is_computed_from_it() {
 }
 
 #[test]
+fn a_stale_result_is_as_old_as_its_oldest_input() {
+    let mut rig = Rig::with("expr = 'volts * amps'");
+    rig.row(&[("volts", 12.0), ("amps", 2.0)]).wait(9000);
+    rig.row(&[("volts", 12.0)]).wait(2000);
+    assert_eq!(rig.a().age, Some(std::time::Duration::from_secs(11)));
+}
+
+#[test]
 fn a_new_label_leaves_a_delay_running() {
     let keys = "alarm_high = 10\non_delay = '2s'";
     let mut rig = Rig::with(keys);

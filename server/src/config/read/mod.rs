@@ -98,9 +98,14 @@ fn syntax(error: &toml::de::Error, text: &str) -> Problem {
         _ if is_bare => "put text and times in \"quotes\", and write numbers as in 2.5",
         _ => "check the quotes, brackets and `=` here",
     };
+    // The parser guesses a type from a bare word's first letter, and would call `Temp` a bad boolean.
+    let cause = match error.message() {
+        cause if is_bare && cause.starts_with("invalid ") => "the value cannot be read",
+        cause => cause,
+    };
     Problem {
         offset,
-        message: format!("{}: {mend}", error.message()),
+        message: format!("{cause}: {mend}"),
     }
 }
 

@@ -318,6 +318,7 @@ titel = 'x' => unknown key `titel`: did you mean `title`?
 [[page]]|colour = 1 => [[page]] takes name, channels
 #|[[channel]] => [[channel]] has no `name`
 theme = 'dark' => write one of `bench`, `phosphor`, `amber`, `paper`
+title = Temp => the value cannot be read
 theme = amber => put text and times in "quotes"
 title = “Rig” => use straight "quotes"
 title = 'a'|title = 'b' => remove one

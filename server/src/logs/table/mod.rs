@@ -77,7 +77,15 @@ impl Table {
         };
         head.rows = Vec::new();
         let (decimal, is_assumed) = evidence.mark(head.separator);
-        let mut remarks = Vec::new();
+        let mut remarks: Vec<_> = columns
+            .iter()
+            .filter_map(|column| column.doubt.clone())
+            .collect();
+        if head.header.as_slice().contains(char::REPLACEMENT_CHARACTER) {
+            remarks.push(
+                "the header has letters that are not UTF-8: save the file as UTF-8".to_owned(),
+            );
+        }
         if is_assumed && spelling.decimal.is_none() {
             let (example, other) = match decimal {
                 Some(DecimalMark::Comma) => ("1,234", "point"),
@@ -148,9 +156,8 @@ impl Table {
                 Ok(false) => {
                     let cell = self.row.get(self.head.time_column).unwrap_or_default();
                     footer.push(self.wrong(cell, "is not a time"));
-                    if footer.len() > MAX_FOOTER_ROWS
-                        || cell.trim().starts_with(|c: char| c.is_ascii_digit())
-                    {
+                    let has_label = cell.trim().starts_with(|c: char| !c.is_ascii_digit());
+                    if footer.len() > MAX_FOOTER_ROWS || !has_label {
                         return Err(footer.swap_remove(0));
                     }
                 }
