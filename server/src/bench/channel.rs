@@ -103,7 +103,7 @@ impl Channel {
         ) {
             self.judge = Judge::new(&settings, self.judge.tripped());
         }
-        // A peak in bar is no peak in psi.
+        // A peak or a trend in bar is none in psi.
         let is_rescaled =
             old.unit.is_some() && old.unit != new.unit && old.calibrate != new.calibrate;
         self.settings = Arc::new(settings);
@@ -114,7 +114,7 @@ impl Channel {
         }
         self.show_again();
         if is_rescaled {
-            self.reset_extremes();
+            self.history.forget(self.needle.value);
         }
     }
 
@@ -195,7 +195,7 @@ impl Channel {
             if self.judge.has_limits() {
                 return false;
             }
-            self.history.reset_extremes(None);
+            self.history.forget(None);
             self.needle.value = None;
         }
         self.sent_unit = Some(unit.into());

@@ -217,6 +217,14 @@ impl History {
         };
     }
 
+    /// Forgets the trends too.
+    pub fn forget(&mut self, present: Option<f64>) {
+        self.reset_extremes(present);
+        for trend in self.trends.iter_mut() {
+            trend.buckets.fill(Extent::EMPTY);
+        }
+    }
+
     pub fn seen(&self) -> Option<Extent> {
         self.extremes.seen.merged(self.extent).if_any()
     }

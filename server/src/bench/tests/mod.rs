@@ -86,6 +86,11 @@ impl Rig {
         self.gauge("a")
     }
 
+    fn trend_of_a(&self) -> Vec<Option<Extent>> {
+        let trend = self.bench.trend("a", Span::default(), self.now).unwrap();
+        trend.columns.into_iter().filter(Option::is_some).collect()
+    }
+
     fn names(&self) -> Vec<String> {
         self.bench
             .channels()

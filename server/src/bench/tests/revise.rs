@@ -37,6 +37,22 @@ fn a_stale_result_is_as_old_as_its_oldest_input() {
 }
 
 #[test]
+fn peaks_and_trends_in_one_unit_do_not_pass_for_another() {
+    let mut rig = Rig::with("unit = 'bar'");
+    rig.send(9.0).send(2.0);
+    reload(&mut rig, "unit = 'Bar'");
+    assert_eq!(rig.trend_of_a(), [extent(2.0, 9.0)]);
+
+    reload(
+        &mut rig,
+        "unit = 'kPa'\ncalibrate = { from = [0, 10], to = [0, 1000] }",
+    );
+    rig.send(5.0);
+    assert_eq!(rig.a().seen, extent(200.0, 500.0));
+    assert_eq!(rig.trend_of_a(), [extent(500.0, 500.0)]);
+}
+
+#[test]
 fn a_new_label_leaves_a_delay_running() {
     let keys = "alarm_high = 10\non_delay = '2s'";
     let mut rig = Rig::with(keys);

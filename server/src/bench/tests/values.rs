@@ -154,9 +154,9 @@ fn a_negative_is_a_change_only_after_another_change() {
 
 #[test]
 fn a_changed_unit_is_a_fault_only_with_limits() {
-    for (keys, quality, unit) in [
-        ("alarm_high = 900", Quality::Fault, "g"),
-        ("", Quality::Good, "kg"),
+    for (keys, quality, unit, weight) in [
+        ("alarm_high = 900", Quality::Fault, "g", 800.0),
+        ("", Quality::Good, "kg", 1.2),
     ] {
         let mut rig = Rig::with(keys);
         let weights = [("g", 800.0), ("kg", 1.2)].map(|(unit, value)| Sample {
@@ -168,6 +168,7 @@ fn a_changed_unit_is_a_fault_only_with_limits() {
             (rig.a().quality, rig.a().unit.as_deref()),
             (quality, Some(unit))
         );
+        assert_eq!(rig.trend_of_a(), [extent(weight, weight)]);
     }
 }
 
