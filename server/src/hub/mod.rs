@@ -20,6 +20,7 @@ pub use picture::Picture;
 pub(crate) use picture::Status;
 pub use scene::Bulletin;
 pub use seat::{Seat, Update};
+pub(crate) use view::View;
 
 use crate::bench::Span;
 use crate::clock::Moment;

@@ -8,7 +8,7 @@ use crate::bench::Span;
 
 /// What a viewer has chosen.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(super) enum View {
+pub(crate) enum View {
     Auto,
     Page(String),
     Channel(String, Span),

@@ -5,7 +5,9 @@ use std::path::Path;
 
 use super::field::{Field, is_com_port};
 use super::{Result, Taken, source};
+use crate::bench::Span;
 use crate::config::{Command, Destination, Lcd, Notify, Record, SerialSource, nearest};
+use crate::hub::View;
 
 pub(super) fn command(
     field: Field<'_>,
@@ -70,10 +72,23 @@ pub(super) fn lcd(field: Field<'_>, folder: &Path, taken: &mut Taken) -> Result<
         path: taken.port(table.require("path", "\"/dev/ttyACM0\"")?, folder)?,
         baud: source::baud(table)?,
         view: table
-            .get("view", Field::filled)?
+            .get("view", view)?
             .unwrap_or_else(|| "auto".to_owned()),
         rotate: table.get("rotate", |field| field.interval(100))?,
     })
+}
+
+/// A page or a channel may come later, so only the form of its name is checked.
+fn view(field: Field<'_>) -> Result<String> {
+    let name = field.filled()?;
+    if View::parse(&name, Span::default()).is_some() {
+        return Ok(name);
+    }
+    let fixed: Vec<_> = View::fixed().map(|view| view.to_string()).collect();
+    Err(field.problem(format_args!(
+        "cannot be {name:?}: write page/NAME, channel/NAME, {}",
+        fixed.join(", ")
+    )))
 }
 
 pub(super) fn notify(field: Field<'_>) -> Result<Notify> {

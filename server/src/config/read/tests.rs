@@ -364,6 +364,7 @@ channel = [{ name = 'a.1', expr = 'b' }, { name = 'b', expr = 'max(a.*)' }] => a
 [[command]]|name = 'Z'|send = 'Z'|to = '192.0.2.7' => leads nowhere
 [[command]]|name = 'Z'|send = 'Z'|to = 'host:70000' => leads nowhere
 [[serial]]|path = 'tty'|[[lcd]]|path = 'tty' => repeats the port
+[[lcd]]|path = 'tty'|view = 'engine' => cannot be "engine": write page/NAME, channel/NAME, auto, alarms
 [[serial]]|path = 'tty'|framing = '9N1' => write it as "7E1"
 [[serial]]|path = 'tty'|pattern = "(?<w>\d+)" => 'single quotes'
 [[serial]]|path = 'tty'|pattern = '(?<w>' => no regular expression: unclosed group
