@@ -5,6 +5,7 @@ use std::task::Poll;
 use std::time::{Duration, Instant};
 
 use axum::extract::State;
+use axum::extract::ws::rejection::WebSocketUpgradeRejection;
 use axum::extract::ws::{Message, WebSocket, WebSocketUpgrade};
 use axum::response::Response;
 use blockgauge_gauges::games::Buttons;
@@ -54,8 +55,10 @@ pub enum ViewerMessage {
 pub(super) async fn open(
     State(parts): Shared,
     Asked(wanted): Asked<Wanted>,
-    upgrade: WebSocketUpgrade,
+    upgrade: Result<WebSocketUpgrade, WebSocketUpgradeRejection>,
 ) -> Result<Response, Failure> {
+    let upgrade =
+        upgrade.map_err(|rejection| Failure::new(rejection.status(), rejection.body_text()))?;
     let seat = parts.hub.join(&wanted.view, wanted.span, wanted.rotate)?;
     let upgrade = upgrade
         .read_buffer_size(READ_BUFFER_BYTES)

@@ -93,6 +93,13 @@ fn the_picture_is_a_png_at_any_whole_scale() {
 }
 
 #[test]
+fn a_plain_request_for_the_socket_is_told_why_in_json() {
+    let reply = Daemon::start().get("/ws");
+    assert_eq!(reply.status, 400);
+    assert!(reply.json()["error"].as_str().unwrap().contains("upgrade"));
+}
+
+#[test]
 fn an_unknown_view_is_a_404_that_lists_the_views() {
     let daemon = Daemon::start();
     daemon.feed("rpm", 1.0);
