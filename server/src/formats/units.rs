@@ -137,17 +137,10 @@ pub fn is_touching_unit(number: &str, word: &str) -> bool {
 
 /// The name and the unit in a header's `Temp (°C)` or `Temp [°C]`.
 pub fn split_heading(cell: &str) -> (&str, &str) {
-    let opening = match cell.as_bytes().last() {
-        Some(b')') => cell.find('('),
-        Some(b']') => cell.find('['),
-        _ => None,
-    };
-    match opening.map(|at| {
-        (
-            cell[..at].trim_ascii(),
-            cell[at + 1..cell.len() - 1].trim_ascii(),
-        )
-    }) {
+    let parts = [('(', ')'), ('[', ']'), ('（', '）')]
+        .into_iter()
+        .find_map(|(opening, closing)| cell.strip_suffix(closing)?.split_once(opening));
+    match parts.map(|(name, unit)| (name.trim_ascii(), unit.trim_ascii())) {
         // `cell[0]` has an index, and a long remark is no unit either.
         Some((name, unit))
             if !name.is_empty()

@@ -2,10 +2,11 @@
 
 use anyhow::bail;
 use csv::StringRecord;
+use jiff::tz::TimeZone;
 
 use super::TimeUnit;
 use super::number::Cell;
-use super::written::Written;
+use super::written::{Written, offset_in_heading};
 use crate::formats::{is_common_unit, split_heading};
 
 const SEPARATORS: [u8; 4] = *b"\t;,|";
@@ -36,6 +37,18 @@ pub(super) struct Head {
     pub preamble: usize,
     /// The first rows of data.
     pub rows: Vec<StringRecord>,
+}
+
+impl Head {
+    /// The zone of the times that name none: the one in their heading, or else this machine's.
+    pub fn zone(&self) -> TimeZone {
+        let columns = 1 + usize::from(self.has_clock_column);
+        std::iter::once(&self.header)
+            .chain(&self.units)
+            .flat_map(|row| row.iter().skip(self.time_column).take(columns))
+            .find_map(offset_in_heading)
+            .map_or_else(TimeZone::system, TimeZone::fixed)
+    }
 }
 
 /// The one way in which logs are cut into cells.

@@ -117,6 +117,24 @@ fn each_spelling_of_time_gives_the_same_ninety_seconds() {
 }
 
 #[test]
+fn a_zone_in_the_heading_holds_for_the_times_that_name_none() {
+    for (head, noon) in [
+        ("time (UTC);a", "2026-03-01 12:00:00"),
+        ("time_utc;a", "2026-03-01 12:00:00"),
+        ("Date Time, GMT-05:00;a", "2026-03-01 07:00:00"),
+        ("time [UTC+10];a", "2026-03-01 22:00:00"),
+        ("time GMT +0530;a", "2026-03-01 17:30:00"),
+        ("time;a\n(UTC+1);V", "2026-03-01 13:00:00"),
+        ("time (UTC+1);a", "2026-03-01 14:00:00+02:00"),
+        ("date;time (UTC-3);a", "2026-03-01;09:00:00"),
+    ] {
+        let between = if noon.contains(';') { ';' } else { ' ' };
+        let text = format!("{head}\n{noon};1\n2026-03-01{between}12:01:30Z;2\n");
+        assert_eq!(read(&text).replace('V', ""), "0 a=1, 90 a=2", "{text:?}");
+    }
+}
+
+#[test]
 fn units_come_from_the_heading_or_the_row_below() {
     for processing in [",,Avg", ",,"] {
         let text = format!(
@@ -125,6 +143,7 @@ fn units_come_from_the_heading_or_the_row_below() {
         assert_eq!(read(text), "0 RECORD=0RN, 0 Temp=20Deg C");
     }
     assert!(read(b"t,a (\xb0C)\n0,1\n").ends_with("save the file as UTF-8"));
+    assert_eq!(read("t,温度（°C）\n0,1\n"), "0 温度=1°C");
     assert_eq!(read("t,Temp (°C),p [bar]\n0,1,2\n"), "0 Temp=1°C, 0 p=2bar");
     assert_eq!(
         read("t,Temp,p\nms,°C,bar\n0,1,2\n500,3,\n"),

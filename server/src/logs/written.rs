@@ -104,13 +104,26 @@ fn clock(text: &str) -> Option<(i64, Option<Offset>)> {
     };
     let seconds = (hours * 60.0 + number(2)?) * 60.0 + number(3).unwrap_or(0.0);
     let offset = match number(6) {
-        Some(hours) => {
-            let minutes = hours * 60.0 + number(7).unwrap_or(0.0).copysign(hours);
-            Some(Offset::from_seconds(minutes as i32 * 60).ok()?)
-        }
+        Some(hours) => Some(offset(hours, number(7))?),
         None => parts.get(5).map(|_| Offset::UTC),
     };
     Some(((seconds * 1e6).round() as i64, offset))
+}
+
+/// The offset that a heading such as `time_utc` or `Date Time, GMT-05:00` names.
+pub(super) fn offset_in_heading(heading: &str) -> Option<Offset> {
+    static ZONE: LazyLock<Regex> = LazyLock::new(|| {
+        let pattern = r"(?ix) (?:^|[^a-z]) (?:utc|gmt) \s* (?: ([+-][0-9]{1,2}?) :? ([0-5][0-9])? )? (?:$|[^a-z0-9:+-])";
+        Regex::new(pattern).expect("the pattern is a constant")
+    });
+    let parts = ZONE.captures(heading)?;
+    let number = |group| parts.get(group).and_then(|digits| count(digits.as_str()));
+    offset(number(1).unwrap_or(0.0), number(2))
+}
+
+fn offset(hours: f64, minutes: Option<f64>) -> Option<Offset> {
+    let minutes = hours * 60.0 + minutes.unwrap_or(0.0).copysign(hours);
+    Offset::from_seconds(minutes as i32 * 60).ok()
 }
 
 fn dated(cell: &str) -> Option<Written> {

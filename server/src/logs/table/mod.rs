@@ -11,7 +11,6 @@ use anyhow::{anyhow, bail};
 use csv::StringRecord;
 use foldhash::HashMap;
 use indicatif::ProgressBar;
-use jiff::tz::TimeZone;
 
 use super::columns::{self, Column};
 use super::head::{Head, Shape, csv_reader, is_blank};
@@ -117,7 +116,7 @@ impl Table {
                 &heading(&head.header),
                 spelling.dates,
                 spelling.time_unit.or(unit_below),
-                TimeZone::system(),
+                head.zone(),
             ),
             head,
             columns,
