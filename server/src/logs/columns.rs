@@ -28,7 +28,7 @@ pub(super) fn of(
 ) -> anyhow::Result<Vec<Column>> {
     let mut columns: Vec<Column> = Vec::new();
     let mut names = foldhash::HashSet::default();
-    let time = head.time_column..=head.time_column + usize::from(head.has_clock_column);
+    let time = head.time_columns();
     for (index, heading) in head.header.iter().enumerate() {
         if time.contains(&index) || (index < head.time_column && names_row_number(heading)) {
             continue;

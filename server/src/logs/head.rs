@@ -1,5 +1,7 @@
 //! Finds the separator, the header and the columns in the beginning of a log.
 
+use std::ops::RangeInclusive;
+
 use anyhow::bail;
 use csv::StringRecord;
 use jiff::tz::TimeZone;
@@ -39,18 +41,6 @@ pub(super) struct Head {
     pub rows: Vec<StringRecord>,
 }
 
-impl Head {
-    /// The zone of the times that name none: the one in their heading, or else this machine's.
-    pub fn zone(&self) -> TimeZone {
-        let columns = 1 + usize::from(self.has_clock_column);
-        std::iter::once(&self.header)
-            .chain(&self.units)
-            .flat_map(|row| row.iter().skip(self.time_column).take(columns))
-            .find_map(offset_in_heading)
-            .map_or_else(TimeZone::system, TimeZone::fixed)
-    }
-}
-
 /// The one way in which logs are cut into cells.
 pub(super) fn csv_reader<R: std::io::Read>(input: R, separator: u8) -> csv::Reader<R> {
     let mut builder = csv::ReaderBuilder::new();
@@ -87,6 +77,19 @@ impl Head {
         bail!(
             "no row has a time and then a number: a log has a header, and its first column is the time"
         )
+    }
+
+    pub fn time_columns(&self) -> RangeInclusive<usize> {
+        self.time_column..=self.time_column + usize::from(self.has_clock_column)
+    }
+
+    /// The zone of the times that name none: the one in their heading, or else this machine's.
+    pub fn zone(&self) -> TimeZone {
+        std::iter::once(&self.header)
+            .chain(&self.units)
+            .flat_map(|row| self.time_columns().filter_map(|column| row.get(column)))
+            .find_map(offset_in_heading)
+            .map_or_else(TimeZone::system, TimeZone::fixed)
     }
 }
 

@@ -11,6 +11,8 @@ use super::DateOrder;
 
 pub(super) const SECOND: i64 = 1_000_000;
 pub(super) const DAY: i64 = 86_400 * SECOND;
+/// `+10`, `-05:00` or `+0530`, as two groups: the hours and the minutes.
+const OFFSET: &str = r"(?: ([+-][0-9]{1,2}?) :? ([0-5][0-9])? )";
 
 /// What a cell says, before the rest of the log gives it meaning.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -91,9 +93,11 @@ fn clock_alone(cell: &str) -> Option<Written> {
 
 fn clock(text: &str) -> Option<(i64, Option<Offset>)> {
     static CLOCK: LazyLock<Regex> = LazyLock::new(|| {
-        let pattern = r"(?ix)^ ([0-9]{1,5}) : ([0-5]?[0-9](?:[.,][0-9]+)?) (?: : ([0-6]?[0-9](?:[.,][0-9]+)?) )?
-            \s* (?: ([ap]) \.?m\.? )? \s* (z|utc|gmt)? (?: ([+-][0-9]{1,2}?) :? ([0-5][0-9])? )? $";
-        Regex::new(pattern).expect("the pattern is a constant")
+        let pattern = format!(
+            r"(?ix)^ ([0-9]{{1,5}}) : ([0-5]?[0-9](?:[.,][0-9]+)?) (?: : ([0-6]?[0-9](?:[.,][0-9]+)?) )?
+            \s* (?: ([ap]) \.?m\.? )? \s* (z|utc|gmt)? {OFFSET}? $"
+        );
+        Regex::new(&pattern).expect("the pattern is a constant")
     });
     let parts = CLOCK.captures(text)?;
     let number = |group| parts.get(group).and_then(|digits| count(digits.as_str()));
@@ -113,8 +117,8 @@ fn clock(text: &str) -> Option<(i64, Option<Offset>)> {
 /// The offset that a heading such as `time_utc` or `Date Time, GMT-05:00` names.
 pub(super) fn offset_in_heading(heading: &str) -> Option<Offset> {
     static ZONE: LazyLock<Regex> = LazyLock::new(|| {
-        let pattern = r"(?ix) (?:^|[^a-z]) (?:utc|gmt) \s* (?: ([+-][0-9]{1,2}?) :? ([0-5][0-9])? )? (?:$|[^a-z0-9:+-])";
-        Regex::new(pattern).expect("the pattern is a constant")
+        let pattern = format!(r"(?ix) (?:^|[^a-z]) (?:utc|gmt) \s* {OFFSET}? (?:$|[^a-z0-9:+-])");
+        Regex::new(&pattern).expect("the pattern is a constant")
     });
     let parts = ZONE.captures(heading)?;
     let number = |group| parts.get(group).and_then(|digits| count(digits.as_str()));
