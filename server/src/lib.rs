@@ -1,29 +1,19 @@
 //! The Blockgauge daemon: measurements in, one character screen out.
 
-pub mod bench;
-mod check;
-pub mod cli;
-pub mod clock;
-pub mod config;
-mod daemon;
-mod display;
-mod export;
-pub mod expr;
-pub mod fonts;
-pub mod formats;
-pub mod http;
-pub mod hub;
-mod lcd;
-pub mod live;
-mod logs;
-pub mod notify;
-mod recording;
-mod replay;
-mod simulate;
-pub mod sources;
-mod state;
-mod trust;
-pub mod views;
+// The layers, which `docs/architecture.md` maps. They are private: `released` chooses what is public.
+mod base;
+mod commands;
+mod decode;
+mod input;
+mod model;
+mod output;
+mod released;
+mod screen;
+mod serve;
+mod setup;
+mod store;
+
+pub use released::exports::*;
 
 /// A property test that tries the same `cases` in every run.
 #[cfg(test)]

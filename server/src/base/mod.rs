@@ -1,0 +1,11 @@
+//! What every layer may use. It knows nothing of a bench.
+
+pub mod clock;
+pub mod fonts;
+pub mod keys;
+pub mod names;
+pub mod process;
+pub mod span;
+pub mod threads;
+pub mod tls;
+pub mod view;

@@ -1,0 +1,60 @@
+//! The things that a viewer can choose to see, and their names.
+
+use std::fmt;
+
+use blockgauge_gauges::games::Kind;
+
+use super::span::Span;
+
+/// What a viewer has chosen.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum View {
+    Auto,
+    Page(String),
+    Channel(String, Span),
+    Alarms,
+    Sources,
+    Game(Kind),
+    Testcard,
+}
+
+impl View {
+    /// Reads a view's name. Whether its page or channel exists is for the caller to say.
+    pub fn parse(name: &str, span: Span) -> Option<Self> {
+        Some(match name.split_once('/') {
+            Some(("page", page)) => Self::Page(page.to_owned()),
+            Some(("channel", channel)) => Self::Channel(channel.to_owned(), span),
+            Some(("game", game)) => Self::Game(Kind::from_name(game)?),
+            _ if name.is_empty() => Self::Auto,
+            _ => Self::fixed().find(|view| view.to_string() == name)?,
+        })
+    }
+
+    /// The views that every bench has.
+    pub fn fixed() -> impl Iterator<Item = Self> {
+        [Self::Auto, Self::Alarms, Self::Sources, Self::Testcard]
+            .into_iter()
+            .chain(Kind::ALL.map(Self::Game))
+    }
+
+    pub fn span(&self) -> Span {
+        match self {
+            Self::Channel(_, span) => *span,
+            _ => Span::default(),
+        }
+    }
+}
+
+impl fmt::Display for View {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Auto => out.write_str("auto"),
+            Self::Page(name) => write!(out, "page/{name}"),
+            Self::Channel(name, _) => write!(out, "channel/{name}"),
+            Self::Alarms => out.write_str("alarms"),
+            Self::Sources => out.write_str("sources"),
+            Self::Game(kind) => write!(out, "game/{}", kind.name()),
+            Self::Testcard => out.write_str("testcard"),
+        }
+    }
+}

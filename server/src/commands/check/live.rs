@@ -1,0 +1,110 @@
+//! A check of live input, which is a daemon that ends with a verdict.
+
+use std::path::Path;
+use std::time::Duration;
+
+use indicatif::{HumanCount, ProgressBar, ProgressStyle};
+
+use super::ledger::Ledger;
+use super::verdict::Verdict;
+use crate::base::clock::Moment;
+use crate::base::process::{self, Exit};
+use crate::commands::daemon::{Daemon, Flags, Role};
+use crate::serve::Served;
+use crate::setup::Setup;
+use crate::store::import::{Findings, Timeline, lasting};
+
+/// The kernel's count of lost datagrams is read twice a second.
+const DROPS_ARE_COUNTED: Duration = Duration::from_millis(600);
+const SHOW_EVERY: Duration = Duration::from_millis(250);
+
+pub(super) async fn judge(
+    flags: Flags,
+    setup: Setup,
+    bench_file: &Path,
+    duration: Duration,
+) -> anyhow::Result<Verdict> {
+    let stop = process::stop_signal()?;
+    let ledger = Ledger::of(setup.bench.exact_names());
+    let setup = flags.apply(setup);
+    let daemon = Daemon::new(flags, setup, Role::Check).map_err(Exit::into_error)?;
+    let served = daemon.served.clone();
+    served.live.update(|bench, _| bench.add_tap(ledger));
+    daemon.open().map_err(Exit::into_error)?;
+
+    let judged = async {
+        let mut findings = Findings::default();
+        let start = served.live.now();
+        tokio::select! {
+            () = wait_until(start + duration, &served) => {}
+            () = stop => {
+                let (done, wanted) = (lasting(served.live.now() - start), lasting(duration));
+                findings.lose(format!("the check was stopped after {done} of {wanted}"));
+            }
+        }
+        remark_on_sources(&served, &mut findings);
+        let mut verdict = served.live.update(|bench, now| {
+            let timeline = Timeline::new(bench.time(Moment::START).as_microsecond(), false);
+            Verdict::of(
+                bench,
+                now,
+                timeline,
+                &findings,
+                "Live input".to_owned(),
+                bench_file.display().to_string(),
+            )
+        });
+        served.recorder.finish().await;
+        tokio::time::sleep(DROPS_ARE_COUNTED).await;
+        let losses = [
+            (
+                "datagrams dropped by the kernel",
+                served.sources.summary().dropped.count,
+            ),
+            (
+                "samples not written to the disk",
+                served.recorder.progress().unwritten,
+            ),
+        ];
+        let losses = losses.into_iter().filter(|(_, count)| *count > 0);
+        verdict
+            .defects
+            .extend(losses.map(|(what, count)| format!("{what}: {}", HumanCount(count))));
+        verdict
+    };
+    daemon.run_until(judged).await
+}
+
+/// Shows the time that is left, on a terminal.
+async fn wait_until(end: Moment, served: &Served) {
+    let style = ProgressStyle::with_template("Checking {wide_bar} {msg}");
+    let bar = ProgressBar::new(end.0).with_style(style.expect("the template is a constant"));
+    loop {
+        let (now, samples) = served.live.read(|bench, now| (now, bench.samples()));
+        if now >= end {
+            return bar.finish_and_clear();
+        }
+        bar.set_position(now.0);
+        bar.set_message(format!(
+            "{} samples, {} left",
+            HumanCount(samples),
+            lasting(end - now)
+        ));
+        tokio::time::sleep(SHOW_EVERY.min(end - now)).await;
+    }
+}
+
+fn remark_on_sources(served: &Served, findings: &mut Findings) {
+    for source in served.sources.reports() {
+        if let Some(detail) = &source.detail {
+            findings.remark(format!("{}: {detail}", source.name));
+        }
+        for (reason, count) in source.reasons.iter().filter(|(_, count)| **count > 0) {
+            findings.remark(format!(
+                "{}: records not read: {} ({reason})",
+                source.name,
+                HumanCount(*count)
+            ));
+        }
+    }
+}

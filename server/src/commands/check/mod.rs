@@ -1,0 +1,145 @@
+//! `blockgauge check`: judges a file, or live input, by the bench file's limits.
+
+mod html;
+mod junit;
+mod ledger;
+mod live;
+mod plot;
+mod text;
+mod trace;
+mod verdict;
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+use std::{fmt, fs};
+
+use anyhow::{Context, anyhow, bail};
+
+use crate::base::process::Exit;
+use crate::commands::daemon;
+use crate::model::config::Config;
+use crate::setup::Setup;
+use crate::store::import::{Log, Player, Progress, Spelling};
+use ledger::Ledger;
+use verdict::Verdict;
+
+#[derive(Debug, clap::Args)]
+#[group(id = "check-flags")]
+#[command(
+    group = clap::ArgGroup::new("input").required(true),
+    override_usage = "blockgauge check --config <FILE> [OPTIONS] <FILE | --for <DURATION>>",
+    mut_arg("config", |arg| arg.required(true).help("The bench file whose limits apply")),
+    mut_arg("http", |arg| arg.help("Serve the viewer here during a live check")),
+    mut_arg("state", |arg| arg.help("Where a live check finds the tares [default: in the user's state folder]")),
+    mut_arg("demo", |arg| arg.hide(true))
+)]
+pub(crate) struct Flags {
+    /// A recording's folder or one of its files, or a CSV log with the time in its first column
+    #[arg(group = "input", conflicts_with_all = ["udp", "serial", "stdin", "lcd", "record", "http", "demo"])]
+    file: Option<PathBuf>,
+    /// Judge live input for this long, such as 30s or 2h
+    #[arg(long = "for", group = "input", value_name = "DURATION", value_parser = humantime::parse_duration, conflicts_with = "demo")]
+    duration: Option<Duration>,
+    /// Write the verdict as JUnit XML too
+    #[arg(long, value_name = "FILE")]
+    junit: Option<PathBuf>,
+    /// Write a report with plots too, as one HTML file
+    #[arg(long, value_name = "FILE")]
+    html: Option<PathBuf>,
+    #[command(flatten)]
+    daemon: daemon::Flags,
+    #[command(flatten)]
+    spelling: Spelling,
+}
+
+type Report = fn(&Verdict, &mut String) -> fmt::Result;
+
+/// Only a verdict gives status 1, so whatever else goes wrong gives 2.
+pub(crate) async fn run(flags: Flags) -> Result<(), Exit> {
+    match check(&flags).await {
+        Ok(true) => Ok(()),
+        Ok(false) => Err(anyhow!("the check failed").into()),
+        Err(error) => Err(Exit::usage(error)),
+    }
+}
+
+async fn check(flags: &Flags) -> anyhow::Result<bool> {
+    let bench_file = flags
+        .daemon
+        .config
+        .as_deref()
+        .context("--config is needed")?;
+    let reports = [
+        (&flags.junit, junit::report as Report),
+        (&flags.html, html::report),
+    ];
+    let reports = reports.map(|(path, report)| path.as_deref().zip(Some(report)));
+    // A long run must not end in a report that cannot be written, nor a failed one leave an old "pass" behind.
+    for (path, _) in reports.iter().flatten() {
+        let is_same = |input: &Path| {
+            fs::canonicalize(input)
+                .is_ok_and(|input| fs::canonicalize(path).is_ok_and(|path| path == input))
+        };
+        if is_same(bench_file) || flags.file.as_deref().is_some_and(is_same) {
+            bail!(
+                "the report would overwrite {}: name another file",
+                path.display()
+            );
+        }
+        save(path, "")?;
+    }
+    let setup = Setup::load(bench_file)?;
+    let verdict = match &flags.file {
+        Some(file) => judge_file(file, setup.bench, bench_file, flags.spelling)?,
+        None => {
+            live::judge(
+                flags.daemon.clone(),
+                setup,
+                bench_file,
+                flags.duration.unwrap_or_default(),
+            )
+            .await?
+        }
+    };
+    // The status tells the verdict even if nobody reads it.
+    let _ = io::stdout().write_all(text::report(&verdict).as_bytes());
+    for (path, report) in reports.into_iter().flatten() {
+        let mut text = String::new();
+        report(&verdict, &mut text)?;
+        save(path, &text)?;
+    }
+    Ok(verdict.has_passed())
+}
+
+fn save(path: &Path, text: &str) -> anyhow::Result<()> {
+    fs::write(path, text).with_context(|| format!("cannot write {}", path.display()))
+}
+
+fn judge_file(
+    file: &Path,
+    config: Arc<Config>,
+    bench_file: &Path,
+    spelling: Spelling,
+) -> anyhow::Result<Verdict> {
+    let ledger = Ledger::of(config.exact_names());
+    let log = Log {
+        path: file.to_owned(),
+        spelling,
+        config: Some(config),
+    };
+    let mut player = Player::open(&log, Progress::shown("Checking"))?;
+    let mut bench = player.bench();
+    bench.add_tap(ledger);
+    player.run(&mut bench, |_, _| Ok(true))?;
+    let (input, bench_file) = (file.display().to_string(), bench_file.display().to_string());
+    Ok(Verdict::of(
+        &mut bench,
+        player.now,
+        player.timeline.clone(),
+        &player.findings,
+        input,
+        bench_file,
+    ))
+}

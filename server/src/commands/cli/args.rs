@@ -1,0 +1,59 @@
+//! The command line's flags and subcommands.
+
+use std::net::SocketAddr;
+use std::path::PathBuf;
+
+use clap::{Parser, Subcommand};
+use clap_complete::Shell;
+
+use crate::base::keys::parse_address;
+use crate::commands::daemon::Flags;
+
+/// Live bar gauges for whatever a sensor, a board or a script prints.
+///
+/// With no arguments it takes measurements on UDP port 4025 and shows them at http://127.0.0.1:4025.
+#[derive(Debug, Parser)]
+#[command(name = "blockgauge", version, args_conflicts_with_subcommands = true)]
+pub(super) struct Args {
+    #[command(flatten)]
+    pub flags: Flags,
+    #[command(subcommand)]
+    pub command: Option<Command>,
+}
+
+#[derive(Debug, Subcommand)]
+pub(super) enum Command {
+    /// Send a simulated engine bench over UDP
+    Simulate {
+        /// The daemon's UDP address
+        #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:4025", value_parser = parse_address)]
+        to: SocketAddr,
+    },
+    /// Show a recording, or another logger's CSV file, on the dashboard
+    Replay(crate::commands::replay::Flags),
+    /// Judge a file, or live input for a time, by a bench file's limits
+    Check(Box<crate::commands::check::Flags>),
+    /// Write a recording as a calibrated table, with a column for each channel
+    Export(crate::commands::export::Flags),
+    /// List the serial ports, with their USB names
+    Ports,
+    /// Show a remote daemon's screen on an LCD board or a Linux framebuffer
+    Display(crate::commands::display::Flags),
+    /// Work with the screen's character set
+    #[command(subcommand)]
+    Charset(Charset),
+    /// Print a shell's completion script
+    Completions {
+        /// The shell
+        shell: Shell,
+    },
+}
+
+#[derive(Debug, Subcommand)]
+pub(super) enum Charset {
+    /// Write the font as a 128 × 128 PNG sheet, to edit and name as `font` in a bench file
+    Export {
+        /// The PNG file to write
+        file: PathBuf,
+    },
+}

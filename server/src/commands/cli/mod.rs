@@ -1,0 +1,118 @@
+//! The `blockgauge` command.
+
+mod args;
+
+use std::io::{self, Write};
+use std::net::SocketAddr;
+use std::process::{self, ExitCode};
+use std::thread;
+
+use anyhow::{Context, anyhow};
+use clap::{CommandFactory, Parser};
+
+use super::daemon;
+use crate::base::fonts;
+use crate::base::process::{Exit, announce, stop_signal};
+use crate::commands::simulate::Simulator;
+use crate::input;
+use args::{Args, Charset, Command};
+
+/// The threads that do slow work for requests.
+const HELPER_THREAD: &str = "aside";
+
+/// Runs the command line that the process was started with.
+pub fn main() -> ExitCode {
+    let done = match Args::try_parse() {
+        Ok(args) => run(args),
+        Err(wrong) if wrong.use_stderr() => Err(Exit::usage(anyhow!(in_one_line(&wrong)))),
+        Err(help) => help.exit(),
+    };
+    done.map_or_else(|exit| exit.report(), |()| ExitCode::SUCCESS)
+}
+
+fn run(args: Args) -> Result<(), Exit> {
+    tracing_subscriber::fmt()
+        .with_writer(io::stderr)
+        .with_target(false)
+        .init();
+    exit_when_a_thread_dies();
+    match args.command {
+        None => block_on(daemon::run(args.flags)),
+        Some(Command::Simulate { to }) => block_on(simulate(to)),
+        Some(Command::Display(flags)) => block_on(crate::commands::display::run(flags)),
+        Some(Command::Replay(flags)) => block_on(crate::commands::replay::run(flags)),
+        Some(Command::Check(flags)) => block_on(crate::commands::check::run(*flags)),
+        Some(Command::Export(flags)) => crate::commands::export::run(&flags),
+        Some(Command::Ports) => list_ports(),
+        Some(Command::Charset(Charset::Export { file })) => fonts::export(&file)
+            .with_context(|| format!("cannot write {}", file.display()))
+            .map_err(Exit::usage),
+        Some(Command::Completions { shell }) => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Args::command(), "blockgauge", &mut script);
+            Ok(io::stdout().write_all(&script)?)
+        }
+    }
+}
+
+/// The cause and clap's tip, without its usage text.
+fn in_one_line(error: &clap::Error) -> String {
+    let text = error.to_string();
+    let lines = text
+        .lines()
+        .take_while(|line| !line.starts_with("Usage:") && !line.starts_with("For more"));
+    let words: Vec<_> = lines
+        .flat_map(str::split_whitespace)
+        .filter(|word| *word != "error:")
+        .collect();
+    format!(
+        "{}; see blockgauge --help",
+        words.join(" ").replace(" tip: ", "; ")
+    )
+}
+
+/// A dead source must not pass for a quiet one. The runtime's own threads contain a failed request.
+fn exit_when_a_thread_dies() {
+    let report = std::panic::take_hook();
+    std::panic::set_hook(Box::new(move |panic| {
+        report(panic);
+        if !matches!(thread::current().name(), Some("main" | HELPER_THREAD)) {
+            process::exit(1);
+        }
+    }));
+}
+
+/// One thread serves every viewer, so a frame reaches them without waking another.
+fn block_on(task: impl Future<Output = Result<(), Exit>>) -> Result<(), Exit> {
+    let runtime = tokio::runtime::Builder::new_current_thread()
+        .enable_all()
+        .thread_name(HELPER_THREAD)
+        .max_blocking_threads(4)
+        .build()?;
+    let done = runtime.block_on(task);
+    runtime.shutdown_background();
+    done
+}
+
+async fn simulate(to: SocketAddr) -> Result<(), Exit> {
+    let stop = stop_signal()?;
+    let simulator = Simulator::toward(to.ip())?;
+    announce(format_args!(
+        "Sending an engine bench to udp://{to} until Ctrl-C"
+    ));
+    tokio::select! {
+        () = stop => Ok(()),
+        failed = simulator.run(to) => Ok(failed.with_context(|| format!("cannot send to {to}: name another address with --to"))?),
+    }
+}
+
+fn list_ports() -> Result<(), Exit> {
+    let ports = input::ports().context("cannot list the serial ports")?;
+    if ports.is_empty() {
+        eprintln!(
+            "There is no serial port. Is the board plugged in, with a cable that carries data?"
+        );
+    }
+    ports.iter().for_each(announce);
+    Ok(())
+}

@@ -1,0 +1,142 @@
+//! The daemon's flags, and how they win over the bench file.
+
+use std::net::{Ipv4Addr, SocketAddr};
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use crate::base::keys::{self, DEFAULT_BAUD, DEFAULT_PORT, parse_address};
+use crate::input::Source;
+use crate::input::serial::Serial;
+use crate::input::stdin::Stdin;
+use crate::input::udp::Udp;
+use crate::model::config::{Lcd, Record};
+use crate::setup::Setup;
+
+pub(super) const DEFAULT_ADDRESS: SocketAddr =
+    SocketAddr::new(std::net::IpAddr::V4(Ipv4Addr::LOCALHOST), DEFAULT_PORT);
+
+/// `PATH[@BAUD]`.
+#[derive(Clone, Debug)]
+pub(crate) struct Port {
+    path: PathBuf,
+    baud: Option<u32>,
+}
+
+impl Port {
+    fn add_to(&self, sources: &mut Vec<Source>) {
+        for source in sources.iter_mut() {
+            if let Some(serial) = source
+                .by::<Serial>()
+                .filter(|serial| serial.path == self.path)
+            {
+                let mut serial = serial.clone();
+                serial.baud = self.baud.unwrap_or(serial.baud);
+                source.transport = Arc::new(serial);
+                return;
+            }
+        }
+        let baud = self.baud.unwrap_or(DEFAULT_BAUD);
+        sources.push(Source::plain(Serial::on(self.path.clone(), baud)));
+    }
+}
+
+fn parse_port(text: &str) -> Result<Port, String> {
+    let (path, baud) = keys::parse_port(text).map_err(|error| error.to_string())?;
+    Ok(Port {
+        baud: (path.as_os_str() != text).then_some(baud),
+        path,
+    })
+}
+
+pub(crate) fn parse_token(text: &str) -> Result<String, &'static str> {
+    if text.trim().is_empty() {
+        Err("a token cannot be empty")
+    } else {
+        Ok(text.trim().to_owned())
+    }
+}
+
+#[derive(Clone, Debug, Default, clap::Args)]
+pub(crate) struct Flags {
+    /// A bench file; it is read again when it is saved
+    #[arg(long, value_name = "FILE")]
+    pub config: Option<PathBuf>,
+    /// Where to serve the viewer; a bare port is loopback [default: 127.0.0.1:4025]
+    #[arg(long, value_name = "ADDR", value_parser = parse_address)]
+    pub http: Option<SocketAddr>,
+    /// Take measurements on this UDP address; can be repeated [default: 127.0.0.1:4025]
+    #[arg(long, value_name = "ADDR", value_parser = parse_address)]
+    pub udp: Vec<SocketAddr>,
+    /// Take measurements from this serial port, by default at 115200 baud; can be repeated
+    #[arg(long, value_name = "PATH[@BAUD]", value_parser = parse_port)]
+    pub serial: Vec<Port>,
+    /// Take measurements from standard input
+    #[arg(long)]
+    pub stdin: bool,
+    /// Show the screen on the LCD board at this port; can be repeated
+    #[arg(long, value_name = "PATH[@BAUD]", value_parser = parse_port)]
+    pub lcd: Vec<Port>,
+    /// Record every sample to this folder
+    #[arg(long, value_name = "DIR")]
+    pub record: Option<PathBuf>,
+    /// Where alarms, shelves and tares are kept [default: in the user's state folder]
+    #[arg(long, value_name = "FILE")]
+    pub state: Option<PathBuf>,
+    /// What viewers must give; off loopback, one is made if none is given
+    #[arg(long, env = "BLOCKGAUGE_TOKEN", hide_env_values = true, value_parser = parse_token)]
+    pub token: Option<String>,
+    /// Run a simulated engine bench, with its limits and pages
+    #[arg(long)]
+    pub demo: bool,
+}
+
+impl Flags {
+    /// `setup` with the flags in force. A source that both name keeps the file's other keys.
+    pub fn apply(&self, mut setup: Setup) -> Setup {
+        setup.http = self.http.or(setup.http);
+        let is_udp = |source: &mut Source| source.by::<Udp>().is_some();
+        let in_file = setup.sources.extract_if(.., is_udp).collect();
+        setup.sources.splice(..0, self.udp_sources(in_file));
+        for port in &self.serial {
+            port.add_to(&mut setup.sources);
+        }
+        if self.stdin {
+            setup.sources.push(Source::plain(Stdin));
+        }
+        for Port { path, baud } in &self.lcd {
+            match setup.lcds.iter_mut().find(|lcd| lcd.path == *path) {
+                Some(lcd) => lcd.baud = baud.unwrap_or(lcd.baud),
+                None => {
+                    let baud = baud.unwrap_or(DEFAULT_BAUD);
+                    setup.lcds.push(Lcd {
+                        path: path.clone(),
+                        baud,
+                        view: "auto".to_owned(),
+                        rotate: None,
+                    });
+                }
+            }
+        }
+        if let Some(dir) = &self.record {
+            setup
+                .record
+                .get_or_insert_with(|| Record::to(dir.clone()))
+                .dir
+                .clone_from(dir);
+        }
+        setup
+    }
+
+    fn udp_sources(&self, in_file: Vec<Source>) -> Vec<Source> {
+        let listening_on = |&listen| {
+            let fits = |source: &&Source| source.by().map(Udp::listen) == Some(listen);
+            let known = in_file.iter().find(fits).cloned();
+            known.unwrap_or_else(|| Source::plain(Udp::on(listen)))
+        };
+        match (&self.udp[..], in_file.is_empty()) {
+            ([], true) => vec![listening_on(&DEFAULT_ADDRESS)],
+            ([], false) => in_file,
+            (flagged, _) => flagged.iter().map(listening_on).collect(),
+        }
+    }
+}

@@ -1,0 +1,63 @@
+//! Starts the daemon's parts, joins them, and stops them.
+
+mod flags;
+mod running;
+mod wiring;
+
+use std::net::Ipv4Addr;
+use std::path::Path;
+
+pub(crate) use flags::{Flags, parse_token};
+pub(crate) use running::{Daemon, Role};
+
+use anyhow::Context;
+
+use crate::base::process::{self, Exit};
+use crate::commands::simulate::Simulator;
+use crate::input::udp::Udp;
+use crate::setup::Setup;
+
+/// Runs until Ctrl-C or SIGTERM.
+pub(crate) async fn run(flags: Flags) -> Result<(), Exit> {
+    let stop = process::stop_signal()?;
+    let file = flags
+        .config
+        .as_deref()
+        .map(Setup::load)
+        .transpose()
+        .map_err(Exit::usage)?;
+    let (setup, simulator) = with_demo(&flags, file)?;
+    let daemon = Daemon::new(flags, setup, Role::Watch)?;
+    daemon.open()?;
+    let to = daemon.served.sources.udp_addresses().first().copied();
+    let simulation = simulator.zip(to).map(|(simulator, to)| simulator.run(to));
+    let end = async {
+        tokio::select! {
+            () = stop => Ok(()),
+            failed = running::if_any(simulation) => failed.context("the simulated bench cannot send"),
+        }
+    };
+    Ok(daemon.run_until(end).await??)
+}
+
+/// The bench file with the flags in force, and the simulator if one is asked for. It brings a file of its own.
+fn with_demo(flags: &Flags, file: Option<Setup>) -> anyhow::Result<(Setup, Option<Simulator>)> {
+    let has_file = file.is_some();
+    let setup = flags.apply(file.unwrap_or_default());
+    if !flags.demo {
+        return Ok((setup, None));
+    }
+    let simulator = Simulator::toward(
+        setup
+            .sources
+            .iter()
+            .find_map(|source| source.by::<Udp>())
+            .map_or(Ipv4Addr::LOCALHOST.into(), |udp| udp.listen().ip()),
+    )?;
+    let setup = if has_file {
+        setup
+    } else {
+        flags.apply(Setup::parse(&simulator.bench_file()?, Path::new(""))?)
+    };
+    Ok((setup, Some(simulator)))
+}

@@ -1,0 +1,219 @@
+//! The start and the end that the daemon, a live check and a replay share.
+
+use std::future::pending;
+use std::net::SocketAddr;
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::{Context, anyhow};
+use boot_time::Instant;
+use jiff::{Timestamp, Unit};
+use tokio::net::{TcpListener, TcpSocket};
+
+use super::Flags;
+use super::flags::DEFAULT_ADDRESS;
+use super::wiring::Wiring;
+use crate::base::process::{self, Exit};
+use crate::input::Sources;
+use crate::model::bench::{Bench, Memory};
+use crate::model::config::Config;
+use crate::model::live::Live;
+use crate::output::Notifier;
+use crate::screen::hub::Hub;
+use crate::screen::lcd::Lcds;
+use crate::screen::views::Look;
+use crate::serve::{self, Access, Served};
+use crate::setup::{InForce, Setup};
+use crate::store::playback::Playback;
+use crate::store::recording::Recorder;
+use crate::store::state::{self, Saver, State};
+
+/// Every viewer and connection that is allowed, and room for ports and files.
+const DESCRIPTORS: u64 = 8192;
+/// After a restart every viewer reconnects at once.
+const BACKLOG: u32 = 2048;
+/// An SD card can take seconds over one write.
+const LAST_SAVE_WAITS: Duration = Duration::from_secs(5);
+
+/// What a daemon is run for.
+pub(crate) enum Role {
+    /// It goes on from its state file, and keeps that up to date.
+    Watch,
+    /// It takes only the tares of the state file, and serves the viewer only if an address is named.
+    Check,
+    /// It has no sources, no state and nobody to notify.
+    Replay(Arc<Playback>),
+}
+
+/// A daemon's parts, and its listener.
+pub(crate) struct Daemon {
+    pub served: Arc<Served>,
+    wiring: Arc<Wiring>,
+    listener: Option<TcpListener>,
+    url: Option<String>,
+    has_new_token: bool,
+}
+
+impl Daemon {
+    /// Makes the parts for `setup`, which has the flags in force. Nothing is read before [`Self::open`].
+    pub fn new(flags: Flags, setup: Setup, role: Role) -> Result<Self, Exit> {
+        if let Err(error) = rlimit::increase_nofile_limit(DESCRIPTORS) {
+            tracing::warn!(
+                "cannot raise the limit on open files, which bounds the number of viewers: {error}"
+            );
+        }
+        let look = Look::new(&setup.bench, setup.font.clone());
+        let default = (!matches!(role, Role::Check)).then_some(DEFAULT_ADDRESS);
+        let listener = setup.http.or(default).map(|wanted| {
+            listen(wanted).with_context(|| {
+                format!("cannot serve on {wanted} (name another address with --http)")
+            })
+        });
+        let listener = listener.transpose()?;
+        let address = listener.as_ref().map(TcpListener::local_addr).transpose()?;
+
+        // The demo's warnings are not worth keeping.
+        let default_state = || {
+            let port = setup.http.unwrap_or(DEFAULT_ADDRESS).port();
+            state::default_path(flags.config.as_deref(), port)
+                .filter(|_| !flags.demo || flags.config.is_some())
+        };
+        let state_path = flags.state.clone().or_else(default_state);
+        let state_path = state_path.filter(|_| !matches!(role, Role::Replay(_)));
+        let state = state_path.as_deref().map(State::load).transpose();
+        let mut state = state.map_err(Exit::usage)?.unwrap_or_default();
+        let needs_own_token = flags.token.is_none()
+            && address.is_some_and(|address| !address.ip().to_canonical().is_loopback());
+        let has_new_token = needs_own_token && state.token.is_none();
+        if has_new_token {
+            state.token =
+                Some(serve::new_token().map_err(|error| anyhow!("cannot make a token: {error}"))?);
+        }
+        let own_token = state.token.clone().filter(|_| needs_own_token);
+        let query = own_token.as_ref().map(|token| format!("/?token={token}"));
+        let url = address.map(|address| format!("http://{address}{}", query.unwrap_or_default()));
+
+        let live = Arc::new(bring_to_life(setup.bench.clone(), state.memory, &role)?);
+        let setup = Arc::new(InForce::new(setup, flags.config.is_some(), live.clone()));
+        let sources = Arc::new(Sources::new(live.clone()));
+        let hub = Hub::new(live.clone(), sources.clone());
+        let state_path = state_path.filter(|_| matches!(role, Role::Watch));
+        let (playback, notifier) = match role {
+            Role::Replay(playback) => (Some(playback), None),
+            Role::Watch | Role::Check => {
+                let notifier = Notifier::start(live.clone(), sources.clone());
+                (None, Some(notifier.map_err(anyhow::Error::msg)?))
+            }
+        };
+        hub.post(|bulletin| (bulletin.look, bulletin.notifier) = (look, notifier.clone()));
+        let port = address.as_ref().map_or(0, SocketAddr::port);
+        let lcds = Lcds::new(hub.clone(), live.clone());
+        let served = Arc::new(Served {
+            access: Access::new(flags.token.clone().or(own_token), port),
+            saver: state_path.map(|path| Saver::new(path, state.token, live.clone(), hub.clone())),
+            recorder: Recorder::new(live.clone(), setup.clone(), sources.clone(), hub.clone()),
+            playback,
+            setup,
+            refusals: Arc::default(),
+            live,
+            sources,
+            hub,
+        });
+        let wiring = Arc::new(Wiring {
+            flags,
+            served: served.clone(),
+            notifier,
+            lcds,
+        });
+        Ok(Self {
+            served,
+            wiring,
+            listener,
+            url,
+            has_new_token,
+        })
+    }
+
+    /// Starts the recording and the sources, and prints the addresses.
+    pub fn open(&self) -> Result<(), Exit> {
+        let (served, flags) = (&self.served, &self.wiring.flags);
+        let recording = served.recorder.begin(flags.record.is_some());
+        recording.map_err(Exit::usage)?;
+        self.wiring
+            .connect(&served.setup.get())
+            .map_err(anyhow::Error::msg)?;
+        if let Some(path) = &flags.config {
+            self.wiring.watch(path);
+        }
+        served.sources.wait_until_tried();
+        if let Some(url) = &self.url {
+            process::announce(format_args!("Watch at {url}"));
+        }
+        for address in served.sources.udp_addresses() {
+            process::announce(format_args!("Send to  udp://{address}"));
+        }
+        Ok(())
+    }
+
+    /// Draws, serves, records and saves until `end` comes.
+    pub async fn run_until<T>(self, end: impl Future<Output = T>) -> anyhow::Result<T> {
+        let served = &self.served;
+        let saving = served.saver.as_ref();
+        let saving = saving.map(|saver| saver.run(self.has_new_token));
+        let serve = |listener| tokio::spawn(serve::serve(listener, served.clone()));
+        let ended = async {
+            let outcome = end.await;
+            served.recorder.finish().await;
+            if let Some(saver) = &served.saver {
+                saver.settled(LAST_SAVE_WAITS).await;
+            }
+            outcome
+        };
+        tokio::select! {
+            outcome = ended => Ok(outcome),
+            () = served.hub.run() => Err(anyhow!("drawing stopped")),
+            () = served.recorder.run() => Err(anyhow!("recording stopped")),
+            () = if_any(saving) => Err(anyhow!("saving the state stopped")),
+            _ = if_any(self.listener.map(serve)) => Err(anyhow!("serving stopped")),
+        }
+    }
+}
+
+fn bring_to_life(config: Arc<Config>, memory: Memory, role: &Role) -> anyhow::Result<Live> {
+    let memory = match role {
+        Role::Watch => memory,
+        Role::Check | Role::Replay(_) => Memory {
+            tares: memory.tares,
+            ..Memory::default()
+        },
+    };
+    Ok(match role {
+        Role::Replay(playback) => {
+            Live::new(Bench::new(config, playback.start, memory), playback.clone())
+        }
+        Role::Watch | Role::Check => {
+            // As fine as a recording, so that its replay gives the very same times.
+            let start = Timestamp::now().round(Unit::Microsecond)?;
+            Live::new(Bench::new(config, start, memory), Instant::now())
+        }
+    })
+}
+
+fn listen(address: SocketAddr) -> std::io::Result<TcpListener> {
+    let socket = if address.is_ipv4() {
+        TcpSocket::new_v4()
+    } else {
+        TcpSocket::new_v6()
+    }?;
+    // On Windows this would let a second daemon take the same port.
+    socket.set_reuseaddr(cfg!(unix))?;
+    socket.bind(address)?;
+    socket.listen(BACKLOG)
+}
+
+pub(super) async fn if_any<T>(task: Option<impl Future<Output = T>>) -> T {
+    match task {
+        Some(task) => task.await,
+        None => pending().await,
+    }
+}

@@ -1,0 +1,159 @@
+//! `blockgauge display`: a remote daemon's screen on a board or a framebuffer here.
+
+mod address;
+mod connect;
+mod framebuffer;
+mod geometry;
+mod remote;
+
+use std::convert::Infallible;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::{Context, anyhow};
+use blockgauge_gauges::frame::{AMBER, COLUMNS, Frame, TEXT};
+use blockgauge_gauges::link::{self, Input};
+use blockgauge_gauges::{font, text};
+use tokio::sync::{mpsc, watch};
+
+use crate::base::keys::parse_port;
+use crate::base::process::{self, Exit};
+use crate::screen::lcd::{Link, Report};
+use crate::screen::views;
+use address::Address;
+use framebuffer::Framebuffer;
+use geometry::Geometry;
+use remote::{Remote, Sight};
+
+#[derive(Debug, clap::Args)]
+#[command(group = clap::ArgGroup::new("output").required(true))]
+pub(crate) struct Flags {
+    /// The daemon, as it prints its address
+    url: String,
+    /// Show it on the LCD board at this port
+    #[arg(long, group = "output", value_name = "PATH[@BAUD]", value_parser = parse_port)]
+    lcd: Option<(PathBuf, u32)>,
+    /// Show it on this Linux framebuffer, such as /dev/fb1
+    #[arg(long, group = "output", value_name = "FILE")]
+    fb: Option<PathBuf>,
+    /// The width, height and bits a pixel (16 or 32) of a plain file, as in 320x240x16
+    #[arg(long, conflicts_with = "lcd", value_name = "MODE")]
+    fb_mode: Option<Geometry>,
+    /// The daemon's token
+    #[arg(long, env = "BLOCKGAUGE_TOKEN", hide_env_values = true)]
+    token: Option<String>,
+    /// What to show, such as page/engine or alarms [default: auto]
+    #[arg(long)]
+    view: Option<String>,
+    /// Turn the pages this often, as in 10s
+    #[arg(long, value_name = "DURATION", value_parser = humantime::parse_duration)]
+    rotate: Option<Duration>,
+}
+
+/// Runs until Ctrl-C or SIGTERM.
+pub(crate) async fn run(flags: Flags) -> Result<(), Exit> {
+    let usage = |cause: String| Exit::usage(anyhow!(cause));
+    let stop = process::stop_signal()?;
+    let address = Address::new(
+        &flags.url,
+        flags.token.as_deref(),
+        flags.view.as_deref(),
+        flags.rotate,
+    )
+    .map_err(usage)?;
+    let (sight, sights) = watch::channel(Sight::Lost("connecting".to_owned(), None));
+    let (input, inputs) = mpsc::channel(16);
+    let daemon = address.route("");
+    let following = async {
+        tokio::select! {
+            () = stop => Ok(()),
+            Err(cause) = Remote { address, sight, inputs }.follow() => Err(usage(cause)),
+        }
+    };
+    if let Some((path, baud)) = &flags.lcd {
+        let link = Link::start(path, *baud).map_err(anyhow::Error::msg)?;
+        tokio::select! {
+            ended = following => ended,
+            never = show_on_board(link, sights, input) => match never {},
+        }
+    } else {
+        let path = flags.fb.context("name an output with --lcd or --fb")?;
+        let framebuffer = Framebuffer::open(&path, flags.fb_mode).map_err(usage)?;
+        let showing = async {
+            let shown = show_on_framebuffer(framebuffer, sights, &daemon).await;
+            Ok(shown.with_context(|| format!("cannot write {}", path.display()))?)
+        };
+        // The framebuffer outlives this program, so its last picture must be marked before the end.
+        tokio::try_join!(async { Ok(following.await) }, showing).and_then(|(ended, ())| ended)
+    }
+}
+
+/// The board marks a lost link itself, once nothing comes.
+async fn show_on_board(
+    mut link: Link,
+    mut sights: watch::Receiver<Sight>,
+    inputs: mpsc::Sender<Input>,
+) -> Infallible {
+    loop {
+        tokio::select! {
+            Ok(()) = sights.changed() => if let Sight::Live(header, frame) = &*sights.borrow_and_update() {
+                link.show(*header, frame);
+            },
+            report = link.next() => match report {
+                Report::Linked => {}
+                Report::Down(_) => _ = inputs.try_send(Input::Buttons(0)),
+                Report::Input(input) => _ = inputs.try_send(input),
+            },
+        }
+    }
+}
+
+/// Ends, with the picture marked, when the sights do.
+async fn show_on_framebuffer(
+    mut framebuffer: Framebuffer,
+    mut sights: watch::Receiver<Sight>,
+    daemon: &str,
+) -> anyhow::Result<()> {
+    let mut is_last = false;
+    loop {
+        let frame = match sights.borrow_and_update().clone() {
+            Sight::Live(_, frame) if !is_last => Frame::clone(&frame),
+            Sight::Live(_, last) | Sight::Lost(_, Some(last)) => {
+                let mut frame = Frame::clone(&last);
+                link::mark_dead(&mut frame);
+                frame
+            }
+            Sight::Lost(cause, None) => notice(
+                daemon,
+                if is_last {
+                    "the display has stopped"
+                } else {
+                    &cause
+                },
+            ),
+        };
+        // A slow panel skips frames, and does not keep the daemon's pings waiting.
+        framebuffer =
+            tokio::task::spawn_blocking(move || framebuffer.show(&frame).map(|()| framebuffer))
+                .await??;
+        if is_last {
+            return Ok(());
+        }
+        is_last = sights.changed().await.is_err();
+    }
+}
+
+/// What shows before the first frame.
+fn notice(daemon: &str, cause: &str) -> Frame {
+    let mut frame = Frame::EMPTY;
+    font::install(&mut frame.charset);
+    frame.palette[usize::from(TEXT)] = [200; 3];
+    frame.palette[usize::from(AMBER)] = [255, 176, 0];
+    text::write_centered(&mut frame, 8, "NO LINK", AMBER);
+    for (first_row, words) in [(10, daemon), (14, cause)] {
+        for (row, line) in (first_row..).zip(views::wrap(words, COLUMNS - 2)) {
+            text::write_centered(&mut frame, row, &line, TEXT);
+        }
+    }
+    frame
+}

@@ -1,0 +1,114 @@
+//! `blockgauge replay`: a log on the dashboard.
+
+use std::net::SocketAddr;
+use std::path::PathBuf;
+use std::sync::{Arc, mpsc};
+use std::time::Duration;
+
+use anyhow::anyhow;
+
+use crate::base::keys::parse_address;
+use crate::base::process::{self, Exit};
+use crate::base::threads::spawn;
+use crate::commands::daemon::{self, Daemon, Role};
+use crate::setup::Setup;
+use crate::store::import::{Log, Player, Progress, Spelling};
+use crate::store::playback::{self, Playback};
+
+/// A log that takes longer to read through is shown meanwhile, and its length grows.
+const WAIT_FOR_LENGTH: Duration = Duration::from_secs(2);
+
+#[derive(Debug, clap::Args)]
+#[group(id = "replay-flags")]
+pub(crate) struct Flags {
+    /// A recording's folder or one of its files, or a CSV log with the time in its first column
+    file: PathBuf,
+    /// Recorded seconds in each real one
+    #[arg(long, value_name = "N", default_value = "1", value_parser = parse_speed)]
+    speed: f64,
+    /// Start paused
+    #[arg(long)]
+    paused: bool,
+    /// A bench file [default: the recording's own copy]
+    #[arg(long, value_name = "FILE")]
+    config: Option<PathBuf>,
+    /// Where to serve the viewer; a bare port is loopback [default: 127.0.0.1:4025]
+    #[arg(long, value_name = "ADDR", value_parser = parse_address)]
+    http: Option<SocketAddr>,
+    /// What viewers must give; off loopback, one is made if none is given
+    #[arg(long, env = "BLOCKGAUGE_TOKEN", hide_env_values = true, value_parser = daemon::parse_token)]
+    token: Option<String>,
+    #[command(flatten)]
+    spelling: Spelling,
+}
+
+fn parse_speed(text: &str) -> Result<f64, String> {
+    playback::check_speed(text.trim_matches('x').parse().unwrap_or(f64::NAN))
+}
+
+/// Runs until Ctrl-C or SIGTERM.
+pub(crate) async fn run(flags: Flags) -> Result<(), Exit> {
+    let stop = process::stop_signal()?;
+    let setup = flags.config.as_deref().map(Setup::load).transpose();
+    let setup = setup.map_err(Exit::usage)?.map(Setup::for_replay);
+    let log = Log {
+        path: flags.file,
+        spelling: flags.spelling,
+        config: setup.as_ref().map(|setup| setup.bench.clone()),
+    };
+    if log.path.exists() && !log.path.is_file() && !log.path.is_dir() {
+        return Err(Exit::usage(anyhow!(
+            "a replay goes back and forth, so it needs a file and not a pipe"
+        )));
+    }
+    let player = Player::open(&log, Progress::hidden()).map_err(Exit::usage)?;
+    if player.next_moment().is_none() {
+        return Err(Exit::usage(anyhow!(
+            "{}: there are no samples",
+            log.path.display()
+        )));
+    }
+    let playback = Playback::new(player.timeline.bench_start(), flags.speed, flags.paused);
+    measure(log.clone(), playback.clone()).map_err(Exit::usage)?;
+
+    let flags = daemon::Flags {
+        config: flags.config,
+        http: flags.http,
+        token: flags.token,
+        ..daemon::Flags::default()
+    };
+    let setup = Setup {
+        bench: player.config.clone(),
+        ..setup.unwrap_or_default()
+    };
+    let setup = flags.apply(setup).for_replay();
+    let daemon = Daemon::new(flags, setup, Role::Replay(playback.clone()))?;
+    let (live, hub) = (daemon.served.live.clone(), daemon.served.hub.clone());
+    playback::start(log, player, playback, live, hub).map_err(anyhow::Error::msg)?;
+    daemon.open()?;
+    Ok(daemon.run_until(stop).await?)
+}
+
+/// Reads the log through for its length, and fails if it soon proves unusable.
+fn measure(log: Log, playback: Arc<Playback>) -> anyhow::Result<()> {
+    let (finish, finished) = mpsc::channel();
+    let read_through = move || {
+        let mut player = Player::open(&log, Progress::hidden())?;
+        player.run(&mut player.bench(), |_, now| {
+            playback.lasts_until(now);
+            Ok(true)
+        })?;
+        for finding in player
+            .findings
+            .losses(&player.timeline)
+            .iter()
+            .chain(&player.findings.remarks)
+        {
+            tracing::warn!("{finding}");
+        }
+        Ok(())
+    };
+    // An error after the wait is met again when the replay gets there.
+    spawn("measure", move || drop(finish.send(read_through()))).map_err(anyhow::Error::msg)?;
+    finished.recv_timeout(WAIT_FOR_LENGTH).unwrap_or(Ok(()))
+}

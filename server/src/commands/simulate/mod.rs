@@ -1,0 +1,118 @@
+//! A simulated engine bench that sends its readings over real UDP.
+
+mod engine;
+
+use std::io;
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, UdpSocket};
+use std::time::Duration;
+
+use engine::Engine;
+
+const INTERVAL: Duration = Duration::from_micros(16_667);
+
+/// The simulated bench, with the socket that it sends from and takes commands on.
+pub struct Simulator {
+    socket: UdpSocket,
+}
+
+impl Simulator {
+    /// Opens a socket that can reach `to`.
+    pub fn toward(to: IpAddr) -> io::Result<Self> {
+        let local = match reachable(to) {
+            loopback if loopback.is_loopback() => loopback,
+            IpAddr::V4(_) => Ipv4Addr::UNSPECIFIED.into(),
+            IpAddr::V6(_) => Ipv6Addr::UNSPECIFIED.into(),
+        };
+        let socket = UdpSocket::bind((local, 0))?;
+        socket.set_nonblocking(true)?;
+        Ok(Self { socket })
+    }
+
+    /// A bench file with the engine's limits, pages and commands.
+    pub fn bench_file(&self) -> io::Result<String> {
+        let own = self.socket.local_addr()?;
+        let own = SocketAddr::new(reachable(own.ip()), own.port());
+        Ok(include_str!("demo.toml").replace("{engine}", &own.to_string()))
+    }
+
+    /// Sends to `to` until that fails.
+    pub async fn run(self, to: SocketAddr) -> io::Result<()> {
+        let to = SocketAddr::new(reachable(to.ip()), to.port());
+        let socket = tokio::net::UdpSocket::from_std(self.socket)?;
+        let mut engine = Engine::new(fastrand::u64(..));
+        let mut ticks = tokio::time::interval(INTERVAL);
+        ticks.set_missed_tick_behavior(tokio::time::MissedTickBehavior::Skip);
+        let mut command = [0; 64];
+        loop {
+            ticks.tick().await;
+            if let Ok(length) = socket.try_recv(&mut command) {
+                engine.command(&String::from_utf8_lossy(&command[..length]));
+            }
+            socket
+                .send_to(engine.step(INTERVAL.as_secs_f64()).as_bytes(), to)
+                .await?;
+        }
+    }
+}
+
+/// Loopback in place of "every address", which can be listened on and not sent to.
+pub(crate) fn reachable(address: IpAddr) -> IpAddr {
+    match address {
+        IpAddr::V4(Ipv4Addr::UNSPECIFIED) => Ipv4Addr::LOCALHOST.into(),
+        IpAddr::V6(Ipv6Addr::UNSPECIFIED) => Ipv6Addr::LOCALHOST.into(),
+        other => other,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::path::Path;
+    use std::sync::Arc;
+
+    use super::*;
+    use crate::base::clock::Moment;
+    use crate::decode::Reader;
+    use crate::model::bench::{Bench, EventKind, Level, Memory, Origin, Quality};
+    use crate::model::config::Config;
+
+    #[test]
+    fn the_cycle_feeds_every_demo_channel_and_warns_now_and_then() {
+        let file = Simulator::toward(Ipv4Addr::LOCALHOST.into())
+            .unwrap()
+            .bench_file()
+            .unwrap();
+        let config = Config::parse(&file, Path::new("demo.toml")).unwrap();
+        let mut bench = Bench::new(
+            Arc::new(config),
+            jiff::Timestamp::UNIX_EPOCH,
+            Memory::default(),
+        );
+        let (mut engine, mut reader, mut now) = (
+            Engine::new(1),
+            Reader::new(Default::default()),
+            Moment::START,
+        );
+        while now < Moment::from_millis(180_000) {
+            now = now + Duration::from_millis(50);
+            let mut feed = bench.feed(
+                now,
+                Origin {
+                    source: "test".into(),
+                    peer: None,
+                },
+            );
+            reader.stream(engine.step(0.05).as_bytes(), now, &mut feed);
+        }
+        assert!(
+            bench
+                .gauges(now)
+                .iter()
+                .all(|gauge| gauge.quality == Quality::Good && gauge.count >= 3600)
+        );
+        let trips = bench
+            .take_events()
+            .filter(|event| event.kind == EventKind::Trip);
+        let trips: Vec<_> = trips.map(|event| (event.channel, event.level)).collect();
+        assert_eq!(trips, vec![("exhaust.3".into(), Some(Level::Warning)); 3]);
+    }
+}

@@ -1,0 +1,242 @@
+//! What a reader has seen, for the person who wonders why nothing appears.
+
+use std::collections::VecDeque;
+use std::time::Duration;
+
+use super::words::is_noise;
+use super::{MAX_RECORD_BYTES, Reason};
+use crate::base::clock::Moment;
+
+/// How many lines are shown, and how many rejected records.
+const SHOWN: usize = 10;
+/// How much of each is shown.
+const SHOWN_BYTES: usize = 200;
+/// How much of the latest input is kept. It is cut into lines only when someone looks.
+const TAIL_BYTES: usize = 1024;
+
+/// A record that was rejected, or that had a sample refused.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Reject {
+    /// Its start, with control characters spelt out.
+    pub record: String,
+    /// Why.
+    pub reason: Reason,
+}
+
+/// Names one rejection, so that it can be taken back.
+#[derive(Clone, Copy, Debug)]
+pub struct Ticket {
+    serial: u64,
+    reason: Reason,
+    rejected_before: Option<Moment>,
+}
+
+#[derive(Debug)]
+struct Entry {
+    serial: u64,
+    record: String,
+    reason: Reason,
+}
+
+/// Counts and examples of what one source has sent. All of it is bounded.
+#[derive(Debug, Default)]
+pub struct Log {
+    records: u64,
+    samples: u64,
+    rejected: u64,
+    last_rejected: Option<Moment>,
+    reasons: Vec<(Reason, u64)>,
+    format: Option<&'static str>,
+    entries: VecDeque<Entry>,
+    serial: u64,
+    tail: String,
+    /// Bytes of a stream since its last legible record.
+    unread: usize,
+    /// When the first and the last of them came.
+    unread_span: (Moment, Moment),
+}
+
+impl Log {
+    /// How many records were understood.
+    pub fn records(&self) -> u64 {
+        self.records
+    }
+
+    /// How many samples the sink took.
+    pub fn samples(&self) -> u64 {
+        self.samples
+    }
+
+    /// How many records were rejected. It falls by one when a line of text proves to be a header.
+    pub fn rejected(&self) -> u64 {
+        self.rejected
+    }
+
+    /// When a record was last rejected, or a sample refused.
+    pub fn last_rejected(&self) -> Option<Moment> {
+        self.last_rejected
+    }
+
+    /// For each reason, how many records it has cost all or some of their samples.
+    pub fn reasons(&self) -> impl Iterator<Item = (Reason, u64)> {
+        self.reasons.iter().copied().filter(|&(_, count)| count > 0)
+    }
+
+    /// The format of the last record that was understood, or `pattern`.
+    pub fn format(&self) -> Option<&'static str> {
+        self.format
+    }
+
+    /// The last lines as they came, oldest first, with control characters spelt out.
+    pub fn lines(&self) -> Vec<String> {
+        let lines = self
+            .tail
+            .rsplit(['\r', '\n'])
+            .filter(|line| !line.is_empty());
+        let mut lines: Vec<_> = lines.take(SHOWN).map(shown).collect();
+        lines.reverse();
+        lines
+    }
+
+    /// The last records that were rejected, oldest first.
+    pub fn rejects(&self) -> Vec<Reject> {
+        let reject = |entry: &Entry| Reject {
+            record: shown(&entry.record),
+            reason: entry.reason,
+        };
+        self.entries.iter().map(reject).collect()
+    }
+
+    /// Whether a stream's bytes keep arriving and make no record, as at a wrong baud rate.
+    pub fn is_garbled(&self) -> bool {
+        let (first, last) = self.unread_span;
+        // A long line that is on its way is no cause for worry, if it is text.
+        self.unread >= 32
+            && (last - first >= Duration::from_secs(2)
+                || self.unread
+                    > if self.records == 0 {
+                        TAIL_BYTES
+                    } else {
+                        MAX_RECORD_BYTES
+                    }
+                || is_noise(end_of(&self.tail, self.unread.min(TAIL_BYTES))))
+    }
+
+    /// Keeps the end of `text`. Unless it `is_open`, what comes next starts a new line.
+    #[inline]
+    pub(super) fn keep(&mut self, text: &str, is_open: bool) {
+        const CUT: &str = "…";
+        if text.len() > TAIL_BYTES {
+            self.tail.clear();
+            self.tail.push_str(CUT);
+        } else if self.tail.len() > 3 * TAIL_BYTES {
+            let old = self.tail.len() - end_of(&self.tail, TAIL_BYTES).len();
+            self.tail.replace_range(..old, CUT);
+        }
+        self.tail.push_str(end_of(text, TAIL_BYTES));
+        if !is_open {
+            self.tail.push('\n');
+        }
+    }
+
+    /// Notes bytes of a stream that are not yet known to make a record.
+    pub(super) fn arrived(&mut self, bytes: usize, now: Moment) {
+        self.unread_span = (
+            if self.unread == 0 {
+                now
+            } else {
+                self.unread_span.0
+            },
+            now,
+        );
+        self.unread = self.unread.saturating_add(bytes);
+    }
+
+    /// Notes that the line's speed is right, or that the port is new.
+    #[inline]
+    pub(super) fn legible(&mut self) {
+        self.unread = 0;
+    }
+
+    /// Counts a record that was understood.
+    #[inline]
+    pub(super) fn accept(&mut self, format: &'static str, samples: u64) {
+        self.records += 1;
+        self.samples += samples;
+        self.format = Some(format);
+        self.legible();
+    }
+
+    /// Counts a record that gave nothing.
+    pub(super) fn reject(&mut self, record: &str, reason: Reason, now: Moment) -> Ticket {
+        let rejected_before = self.last_rejected;
+        self.rejected += 1;
+        self.note(record, reason, now);
+        Ticket {
+            serial: self.serial,
+            reason,
+            rejected_before,
+        }
+    }
+
+    /// Lists `record` under `reason`, without counting it as rejected.
+    pub(super) fn note(&mut self, record: &str, reason: Reason, now: Moment) {
+        self.serial += 1;
+        self.last_rejected = Some(now);
+        *self.count_of(reason) += 1;
+        let oldest = (self.entries.len() == SHOWN)
+            .then(|| self.entries.pop_front())
+            .flatten();
+        let mut start = oldest.map(|entry| entry.record).unwrap_or_default();
+        start.clear();
+        // With one character more than is shown, so that the cut is marked.
+        start.push_str(&record[..record.ceil_char_boundary(SHOWN_BYTES + 1)]);
+        self.entries.push_back(Entry {
+            serial: self.serial,
+            record: start,
+            reason,
+        });
+    }
+
+    /// Takes back the rejection of a line that was a header.
+    pub(super) fn take_back(&mut self, ticket: Ticket) {
+        self.rejected -= 1;
+        self.records += 1;
+        *self.count_of(ticket.reason) -= 1;
+        self.entries.retain(|entry| entry.serial != ticket.serial);
+        if self.serial == ticket.serial {
+            self.last_rejected = ticket.rejected_before;
+        }
+    }
+
+    fn count_of(&mut self, reason: Reason) -> &mut u64 {
+        let index = self
+            .reasons
+            .iter()
+            .position(|&(known, _)| known == reason)
+            .unwrap_or_else(|| {
+                self.reasons.push((reason, 0));
+                self.reasons.len() - 1
+            });
+        &mut self.reasons[index].1
+    }
+}
+
+/// At most the last `bytes` of `text`.
+#[inline]
+fn end_of(text: &str, bytes: usize) -> &str {
+    &text[text.ceil_char_boundary(text.len().saturating_sub(bytes))..]
+}
+
+fn shown(line: &str) -> String {
+    let (start, rest) = line.split_at(line.floor_char_boundary(SHOWN_BYTES));
+    let mut shown = String::new();
+    for c in start.chars() {
+        match c {
+            '\t' | '\r' | '\n' => shown.extend(c.escape_default()),
+            _ if c.is_control() => shown += &format!("\\x{:02x}", u32::from(c)),
+            _ => shown.push(c),
+        }
+    }
+    shown + if rest.is_empty() { "" } else { "…" }
+}

@@ -1,0 +1,45 @@
+//! Turns what senders write into samples. No I/O, and no clock.
+//!
+//! A [`Reader`] cuts bytes into records. `detect` offers each record to the formats, a module
+//! each, which stage what they find in a batch. The batch reaches the [`Sink`] only once the whole
+//! record has been understood.
+
+mod batch;
+mod cells;
+mod clean;
+mod detect;
+mod frames;
+mod graphite;
+mod influx;
+mod json;
+mod log;
+mod marks;
+mod number;
+mod options;
+mod pairs;
+mod pattern;
+mod reader;
+mod reason;
+mod records;
+mod row;
+mod sample;
+mod senders;
+mod statsd;
+mod tables;
+mod tags;
+mod teleplot;
+#[cfg(test)]
+mod tests;
+mod units;
+mod words;
+
+pub use log::{Log, Reject};
+pub(crate) use number::leading as leading_number;
+pub use options::{Format, Pattern, ReadOptions};
+pub use reader::{Framer, Reader};
+pub use reason::Reason;
+pub use sample::{MAX_NAME_BYTES, MAX_UNIT_BYTES, Reading, Refusal, Sample, Sink};
+pub(crate) use units::{is_common as is_common_unit, split_heading};
+
+/// The longest record.
+pub const MAX_RECORD_BYTES: usize = 64 * 1024;

@@ -1,0 +1,164 @@
+//! Takes text through its steps: lines, frames, cleaning, a format, and then the sink or the log.
+
+mod documents;
+mod gauges;
+mod single;
+
+use super::detect::Formats;
+use super::frames::{self, Piece};
+use super::log::Log;
+use super::marks::{BAR, FRAME, Marks};
+use super::pattern::Matcher;
+use super::tables::Tables;
+use super::{Format, ReadOptions, Reason, Sink, clean, json};
+use crate::base::clock::Moment;
+
+/// What outlasts a record and is the same for all of a source's senders.
+#[derive(Debug)]
+pub struct Shared {
+    pub formats: Formats,
+    /// Reads records in place of the formats.
+    pub matcher: Option<Matcher>,
+    pub log: Log,
+    pub json_lines: json::Lines,
+
+    /// Whether a record's only sample takes the topic's name, whatever its own.
+    pub renames_lone_sample: bool,
+    scratch: String,
+}
+
+impl Shared {
+    /// Reads as `options` say.
+    pub fn new(options: &ReadOptions) -> Self {
+        Self {
+            formats: Formats::new(options),
+            matcher: options.pattern.as_ref().map(Matcher::new),
+            log: Log::default(),
+            json_lines: json::Lines::default(),
+
+            renames_lone_sample: false,
+            scratch: String::new(),
+        }
+    }
+
+    fn allows(&self, format: Format) -> bool {
+        self.matcher.is_none() && self.formats.fixed.is_none_or(|fixed| fixed == format)
+    }
+}
+
+/// How far the line in hand has been read.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Line {
+    /// Whether its start is lost, so that its first record must be dropped.
+    pub is_cut: bool,
+    /// Whether it has had a frame.
+    is_framed: bool,
+}
+
+/// Reads what one sender sent at one moment.
+pub struct Records<'a, S> {
+    shared: &'a mut Shared,
+    tables: &'a mut Tables,
+    sink: &'a mut S,
+    now: Moment,
+    /// The lines of the packet that are still to be read.
+    following: &'a str,
+    follows_reset: bool,
+}
+
+impl<'a, S: Sink> Records<'a, S> {
+    /// Reads for the sender that `tables` belong to.
+    #[inline]
+    pub fn new(
+        shared: &'a mut Shared,
+        tables: &'a mut Tables,
+        now: Moment,
+        sink: &'a mut S,
+    ) -> Self {
+        tables.heard(now);
+        Self {
+            shared,
+            tables,
+            sink,
+            now,
+            following: "",
+            follows_reset: false,
+        }
+    }
+
+    /// Reads all of a datagram, a message or an answer.
+    pub fn packet(&mut self, text: &'a str) {
+        self.shared.log.keep(text, false);
+        if self.document(text) {
+            return;
+        }
+        self.following = text;
+        self.plain_gauges();
+        while !self.following.is_empty() {
+            let (line, following) = split_line(self.following).unwrap_or((self.following, ""));
+            self.following = following;
+            if !line.is_empty() {
+                let marks = Marks::of(line);
+                self.line(line, marks, Line::default());
+                if marks.any(BAR) {
+                    self.plain_gauges();
+                }
+            }
+        }
+        self.end_json_lines();
+    }
+
+    /// Reads the whole records in `text`, which continues `line`, and returns what is left.
+    pub fn stream<'t>(&mut self, mut text: &'t str, line: &mut Line) -> &'t str {
+        while let Some((whole, rest)) = split_line(text) {
+            self.line(whole, Marks::of(whole), std::mem::take(line));
+            text = rest;
+        }
+        self.frames(text, line)
+    }
+
+    /// Reads `text`, which has `marks` and ends `line`.
+    #[inline(always)]
+    fn line(&mut self, mut text: &str, mut marks: Marks, mut line: Line) {
+        if marks.any(FRAME) {
+            text = self.frames(text, &mut line);
+            marks = Marks::of(text);
+        }
+        if line.is_framed {
+            self.piece(Piece::Stray(text), &mut line);
+        } else if !line.is_cut {
+            self.record(text, marks);
+        }
+    }
+
+    /// Reads the whole frames that `text` starts with, and returns what is left.
+    fn frames<'t>(&mut self, mut text: &'t str, line: &mut Line) -> &'t str {
+        while self.shared.allows(Format::Row)
+            && let Some((piece, rest)) = frames::split(text, line.is_framed)
+        {
+            self.piece(piece, line);
+            text = rest;
+        }
+        text
+    }
+
+    fn piece(&mut self, piece: Piece<'_>, line: &mut Line) {
+        match piece {
+            _ if line.is_cut => {}
+            Piece::Frame(text) => self.unusual_record(text),
+            Piece::Stray(text) if text.chars().all(clean::is_padding) => {}
+            Piece::Stray(text) => self.reject(text, Reason::BrokenFrame),
+        }
+        *line = Line {
+            is_cut: false,
+            is_framed: true,
+        };
+    }
+}
+
+/// Splits `text` around its first CR or LF.
+#[inline]
+fn split_line(text: &str) -> Option<(&str, &str)> {
+    let end = memchr::memchr2(b'\n', b'\r', text.as_bytes())?;
+    Some((&text[..end], &text[end + 1..]))
+}

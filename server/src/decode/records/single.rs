@@ -1,0 +1,170 @@
+//! One record's way from its raw text to the sink, or to the log.
+
+use super::{Records, Shared};
+use crate::decode::detect::Record;
+use crate::decode::marks::{self, CONTROL, DAMAGE, Marks, SPACE, TAB};
+use crate::decode::words::is_noise;
+use crate::decode::{Format, MAX_RECORD_BYTES, Reason, Sink, clean, frames, json, statsd};
+
+impl<S: Sink> Records<'_, S> {
+    /// Reads `raw`, which has `marks`.
+    #[inline(always)]
+    pub(super) fn record(&mut self, raw: &str, marks: Marks) {
+        if raw.len() > MAX_RECORD_BYTES || marks.any(CONTROL | DAMAGE) {
+            self.unusual_record(raw);
+        } else {
+            self.printable(raw, marks);
+        }
+    }
+
+    /// Reads a record that may be too long, or need cleaning.
+    #[inline(never)]
+    pub(super) fn unusual_record(&mut self, raw: &str) {
+        if raw.len() > MAX_RECORD_BYTES {
+            return self.reject(raw, Reason::RecordTooLong);
+        }
+        let mut scratch = std::mem::take(&mut self.shared.scratch);
+        match clean::printable(raw, &mut scratch) {
+            Some(text) => self.printable(text, Marks::of(text)),
+            None => self.reject(raw, Reason::Control),
+        }
+        self.shared.scratch = scratch;
+    }
+
+    #[inline(always)]
+    fn printable(&mut self, whole: &str, mut marks: Marks) {
+        let (mut cells, mut text) = (whole, whole);
+        if marks.any(SPACE | TAB) {
+            cells = marks::skip(whole, SPACE).trim_end_matches(' ');
+            if let Some(message) = clean::without_prefix(cells) {
+                (cells, marks) = (message, Marks::of(message));
+            }
+            text = cells.trim_ascii();
+        }
+        if text.is_empty() {
+            return;
+        }
+        if self.shared.json_lines.is_open() && self.continue_json_lines(whole) {
+            return;
+        }
+        let Shared {
+            formats,
+            matcher,
+            log,
+            ..
+        } = &mut *self.shared;
+        formats.batch.begin(marks.any(DAMAGE));
+        if let Some(matcher) = matcher
+            && matcher.read(cells, &mut formats.batch).is_some()
+        {
+            return self.deliver(whole, "pattern");
+        }
+        if text.starts_with('#') {
+            return log.legible();
+        }
+        if clean::is_boot_line(text) {
+            return self.tables.end();
+        }
+        if matcher.is_some() {
+            return self.reject_text(whole, Reason::NoMatch);
+        }
+        let record = Record {
+            text,
+            cells,
+            marks,
+            follows_reset: std::mem::take(&mut self.follows_reset),
+        };
+        match self.shared.formats.read(record, self.tables) {
+            Ok(_)
+                if self.shared.formats.batch.refused() == Some(Reason::DamagedName)
+                    && is_noise(text) =>
+            {
+                self.reject(whole, Reason::DamagedName);
+            }
+            Ok(Format::Statsd)
+                if self.shared.formats.batch.is_lone_zero()
+                    && statsd::is_reset_before(text, self.following) =>
+            {
+                self.follows_reset = true;
+            }
+            Ok(format) => self.deliver(whole, format.name()),
+            Err(reason) => self.not_understood(whole, record, reason),
+        }
+    }
+
+    /// Hands on what `record` has staged, and counts it.
+    #[inline(always)]
+    pub(super) fn deliver(&mut self, record: &str, format: &'static str) {
+        let Shared {
+            formats,
+            log,
+            renames_lone_sample,
+            ..
+        } = &mut *self.shared;
+        if self.tables.candidate.is_some() {
+            self.tables.candidate = None;
+        }
+        if let Some(ticket) = formats.rows.confirmed.take() {
+            log.take_back(ticket);
+        }
+        if *renames_lone_sample {
+            formats.batch.name_lone_sample_by_topic();
+        }
+        let taken = formats.batch.deliver(self.sink);
+        match formats.batch.refused() {
+            None => log.accept(format, taken),
+            Some(reason) if taken == 0 => self.reject_text(record, reason),
+            Some(reason) => {
+                log.accept(format, taken);
+                log.note(record, reason, self.now);
+            }
+        }
+    }
+
+    /// Rejects a record that no format fits, and keeps it in mind if it may be a header.
+    #[cold]
+    fn not_understood(&mut self, whole: &str, record: Record<'_>, reason: Reason) {
+        let Record { text, cells, .. } = record;
+        if self.shared.allows(Format::Json) && json::Lines::opens(whole) {
+            return self.shared.json_lines.push(whole);
+        }
+        let row = frames::inside(text).unwrap_or(cells);
+        let may_be_header = self.shared.allows(Format::Row)
+            && !matches!(
+                reason,
+                Reason::Malformed(Format::Json) | Reason::BrokenFrame
+            );
+        let candidate = may_be_header
+            .then(|| self.shared.formats.rows.candidate(row, Marks::of(row)))
+            .flatten();
+        // Noise on the line does not come between a header and its first row.
+        if candidate.is_some() || !is_noise(text) {
+            self.tables.candidate = None;
+        }
+        let Some(mut candidate) = candidate else {
+            return self.reject_text(whole, reason);
+        };
+        self.shared.log.legible();
+        let width = candidate.header.width();
+        if self.tables.header(&(width..=width)) == Some(&candidate.header) {
+            return;
+        }
+        candidate.ticket = Some(self.shared.log.reject(whole, reason, self.now));
+        self.tables.candidate = (!self.tables.is_running(width)).then_some(candidate);
+    }
+
+    /// Rejects a record that may still show that the line's speed is right.
+    #[cold]
+    pub(super) fn reject_text(&mut self, record: &str, reason: Reason) {
+        // Noise makes a few clean characters between two line ends by chance.
+        if record.len() >= 6 && !is_noise(record) {
+            self.shared.log.legible();
+        }
+        self.reject(record, reason);
+    }
+
+    #[cold]
+    pub(super) fn reject(&mut self, record: &str, reason: Reason) {
+        self.shared.log.reject(record, reason, self.now);
+    }
+}

@@ -1,0 +1,54 @@
+//! What a reader hands on.
+
+use crate::base::clock::Moment;
+pub use crate::base::names::MAX_NAME_BYTES;
+
+/// The longest unit.
+pub const MAX_UNIT_BYTES: usize = 16;
+
+/// What a sample says of its channel.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Reading {
+    /// A finite value.
+    Value(f64),
+    /// The sensor could not measure.
+    Fault,
+    /// An amount to add to the last value: a StatsD counter, or a gauge's `+n`.
+    Change(f64),
+    /// A StatsD gauge's `-n`: a change once the channel has had one, and a value until then.
+    Negative(f64),
+}
+
+/// One reading of one channel.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Sample<'a> {
+    /// The channel, with the source's prefix; not empty, and at most [`MAX_NAME_BYTES`].
+    pub name: &'a str,
+    /// What was read.
+    pub reading: Reading,
+    /// The unit, if one was sent; at most [`MAX_UNIT_BYTES`].
+    pub unit: Option<&'a str>,
+}
+
+/// Why a well-formed sample was not taken.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Refusal {
+    /// No channel could give way to a new name.
+    #[error("too many channels: raise max_channels")]
+    TooManyChannels,
+    /// The name belongs to a channel with an `expr`.
+    #[error("that channel is computed, and takes no samples")]
+    Computed,
+}
+
+/// Takes the samples that a reader finds.
+pub trait Sink {
+    /// Takes one sample.
+    fn sample(&mut self, sample: Sample<'_>) -> Result<(), Refusal>;
+
+    /// Says when the records that follow were measured. Without it they have their batch's time.
+    fn measured_at(&mut self, _at: Moment) {}
+
+    /// Marks the end of samples that were measured together.
+    fn end_record(&mut self);
+}

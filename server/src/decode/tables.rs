@@ -1,0 +1,208 @@
+//! What one sender's earlier lines say about its next row.
+
+use std::collections::HashSet;
+use std::ops::RangeInclusive;
+use std::time::Duration;
+
+use super::batch::is_damaged;
+use super::cells::Delimiter;
+use super::log::Ticket;
+use super::units::split_heading;
+use super::words::is_noise;
+use crate::base::clock::Moment;
+
+/// A pause of this length ends a table, so that a board that restarts can send a new header.
+const SILENCE: Duration = Duration::from_secs(2);
+/// How many widths of row one sender may mix.
+const MAX_TABLES: usize = 4;
+
+/// The names and units of a table's columns.
+#[derive(Debug, Default, PartialEq)]
+pub struct Header {
+    /// Each name and each unit, one after the other.
+    text: String,
+    /// Where each column's name and unit end.
+    ends: Vec<(usize, usize)>,
+    /// The delimiter of its rows; `None` is any.
+    pub delimiter: Option<Delimiter>,
+    is_damaged: bool,
+}
+
+impl Header {
+    /// A header of `cells`. A name that is there twice gets its column's number the second time.
+    pub fn new<'a>(cells: impl Iterator<Item = &'a str>, delimiter: Option<Delimiter>) -> Self {
+        let mut header = Self {
+            delimiter,
+            ..Self::default()
+        };
+        let mut seen = HashSet::new();
+        for (index, cell) in cells.enumerate() {
+            // Python quotes the names in a tuple that it prints.
+            let unquoted = cell
+                .strip_prefix('\'')
+                .and_then(|cell| cell.strip_suffix('\''));
+            let (name, unit) = split_heading(unquoted.unwrap_or(cell));
+            header.text += &name.replace("\"\"", "\"");
+            if !name.is_empty() && !seen.insert(name) {
+                header.text += &format!(".{}", index + 1);
+            }
+            let name_end = header.text.len();
+            header.text += unit;
+            header.ends.push((name_end, header.text.len()));
+        }
+        header.is_damaged = is_damaged(&header.text);
+        header
+    }
+
+    /// Whether a name or a unit is damaged.
+    pub fn is_damaged(&self) -> bool {
+        self.is_damaged
+    }
+
+    /// Whether its names are so damaged that the rest is chance.
+    pub fn is_noise(&self) -> bool {
+        self.is_damaged && is_noise(&self.columns().map(|(name, _)| name).collect::<String>())
+    }
+
+    /// How many columns it names.
+    pub fn width(&self) -> usize {
+        self.ends.len()
+    }
+
+    /// The name and the unit of each column. Either may be empty.
+    #[inline]
+    pub fn columns(&self) -> impl Iterator<Item = (&str, &str)> {
+        let mut start = 0;
+        self.ends.iter().map(move |&(name_end, end)| {
+            let name = &self.text[std::mem::replace(&mut start, end)..name_end];
+            (name, &self.text[name_end..end])
+        })
+    }
+
+    fn bytes(&self) -> usize {
+        self.text.capacity() + self.ends.capacity() * size_of::<(usize, usize)>()
+    }
+}
+
+/// A line of text that is a header if a row like it comes next.
+#[derive(Debug)]
+pub struct Candidate {
+    pub header: Header,
+    /// Whether it reads as a message, so that only a row of nothing but numbers proves it a header.
+    pub is_doubtful: bool,
+    /// Its rejection, to take back if it is a header.
+    pub ticket: Option<Ticket>,
+}
+
+#[derive(Debug)]
+struct Table {
+    width: usize,
+    header: Option<Header>,
+    is_running: bool,
+}
+
+/// One sender's tables, one for each width, the one used last at the end.
+#[derive(Debug, Default)]
+pub struct Tables {
+    tables: Vec<Table>,
+    pub candidate: Option<Candidate>,
+    last_heard: Moment,
+}
+
+impl Tables {
+    /// Notes that the sender spoke at `now`.
+    #[inline]
+    pub fn heard(&mut self, now: Moment) {
+        if !self.tables.is_empty() && now - self.last_heard >= SILENCE {
+            self.tables
+                .iter_mut()
+                .for_each(|table| table.is_running = false);
+        }
+        self.last_heard = now;
+    }
+
+    /// When the sender last spoke.
+    pub fn last_heard(&self) -> Moment {
+        self.last_heard
+    }
+
+    /// Ends each table. Its names last until a new header.
+    pub fn end(&mut self) {
+        self.tables
+            .iter_mut()
+            .for_each(|table| table.is_running = false);
+        self.candidate = None;
+    }
+
+    /// Whether rows of `width` are arriving.
+    pub fn is_running(&self, width: usize) -> bool {
+        self.tables
+            .iter()
+            .any(|table| table.width == width && table.is_running)
+    }
+
+    /// The header for a row with one of `widths`.
+    #[inline]
+    pub fn header(&self, widths: &RangeInclusive<usize>) -> Option<&Header> {
+        let mut fitting = self
+            .tables
+            .iter()
+            .rev()
+            .filter(|table| widths.contains(&table.width));
+        fitting.find_map(|table| table.header.as_ref())
+    }
+
+    /// Names the rows that are as wide as `header`.
+    pub fn set_header(&mut self, header: Header) {
+        let width = header.width();
+        self.table(width).header = Some(header);
+    }
+
+    /// Notes a row of `width`.
+    #[inline]
+    pub fn run(&mut self, width: usize) {
+        self.table(width).is_running = true;
+    }
+
+    #[inline]
+    fn table(&mut self, width: usize) -> &mut Table {
+        match self.tables.iter().rposition(|table| table.width == width) {
+            Some(index) if index + 1 == self.tables.len() => {}
+            Some(index) => self.tables[index..].rotate_left(1),
+            None => {
+                if self.tables.len() == MAX_TABLES {
+                    let unnamed = self.tables.iter().position(|table| table.header.is_none());
+                    self.tables.remove(unnamed.unwrap_or(0));
+                }
+                self.tables.push(Table {
+                    width,
+                    header: None,
+                    is_running: false,
+                });
+            }
+        }
+        let last = self.tables.len() - 1;
+        &mut self.tables[last]
+    }
+
+    /// Whether there is nothing to remember.
+    #[inline]
+    pub fn is_blank(&self) -> bool {
+        self.tables.is_empty() && self.candidate.is_none()
+    }
+
+    /// Whether a header is in force.
+    pub fn has_header(&self) -> bool {
+        self.tables.iter().any(|table| table.header.is_some())
+    }
+
+    /// The memory that its names take.
+    #[inline]
+    pub fn bytes(&self) -> usize {
+        let headers = self.tables.iter().filter_map(|table| table.header.as_ref());
+        headers
+            .chain(self.candidate.iter().map(|candidate| &candidate.header))
+            .map(Header::bytes)
+            .sum()
+    }
+}

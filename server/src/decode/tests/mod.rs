@@ -1,0 +1,143 @@
+//! Each test sends text to a reader, and compares what comes out with a line such as
+//! `Temp=21.5 °C, rh=fault`. A change is `+=`, and a StatsD gauge's undecided `-n` is `?=`.
+
+mod json;
+mod limits;
+mod line_formats;
+mod pairs;
+mod properties;
+mod rows;
+mod sources;
+mod streams;
+
+use std::net::SocketAddr;
+
+use super::{Format, ReadOptions, Reader, Reading, Reason, Refusal, Sample, Sink};
+use crate::base::clock::Moment;
+
+/// Keeps every sample, and where the records end.
+#[derive(Debug, Default)]
+struct Heard {
+    samples: Vec<(String, Reading, Option<String>)>,
+    record_ends: Vec<usize>,
+}
+
+impl Sink for Heard {
+    fn sample(&mut self, sample: Sample<'_>) -> Result<(), Refusal> {
+        if sample.name == "computed" {
+            return Err(Refusal::Computed);
+        }
+        self.samples.push((
+            sample.name.into(),
+            sample.reading,
+            sample.unit.map(String::from),
+        ));
+        Ok(())
+    }
+
+    fn end_record(&mut self) {
+        self.record_ends.push(self.samples.len());
+    }
+}
+
+/// A reader with one sender, on virtual time.
+struct Rig {
+    reader: Reader,
+    heard: Heard,
+    now: Moment,
+    peer: SocketAddr,
+}
+
+impl Rig {
+    fn new() -> Self {
+        Self::with(ReadOptions::default())
+    }
+
+    fn with(options: ReadOptions) -> Self {
+        Self {
+            reader: Reader::new(options),
+            heard: Heard::default(),
+            now: Moment::START,
+            peer: ([192, 0, 2, 7], 5000).into(),
+        }
+    }
+
+    fn send(&mut self, bytes: impl AsRef<[u8]>) -> String {
+        self.reader
+            .datagram(bytes.as_ref(), self.peer, self.now, &mut self.heard);
+        self.take()
+    }
+
+    /// Streams `bytes` one at a time.
+    fn trickle(&mut self, bytes: impl AsRef<[u8]>) -> String {
+        for byte in bytes.as_ref() {
+            self.reader.stream(&[*byte], self.now, &mut self.heard);
+        }
+        self.take()
+    }
+
+    /// The samples since the last call, as text.
+    fn take(&mut self) -> String {
+        let describe = |(name, reading, unit): (String, Reading, Option<String>)| {
+            let reading = match reading {
+                Reading::Value(value) => format!("={value}"),
+                Reading::Fault => "=fault".into(),
+                Reading::Change(change) => format!("+={change}"),
+                Reading::Negative(value) => format!("?={value}"),
+            };
+            format!(
+                "{name}{reading}{}",
+                unit.map(|unit| format!(" {unit}")).unwrap_or_default()
+            )
+        };
+        self.heard
+            .samples
+            .drain(..)
+            .map(describe)
+            .collect::<Vec<_>>()
+            .join(", ")
+    }
+
+    fn last_reason(&self) -> Option<Reason> {
+        self.reader
+            .log()
+            .rejects()
+            .last()
+            .map(|reject| reject.reason)
+    }
+}
+
+/// Checks what each text reads as, to a new reader with `options`: as a datagram and as a stream.
+#[track_caller]
+fn check_with(options: &ReadOptions, cases: &[(impl AsRef<[u8]>, &str)]) {
+    let mut wrong = Vec::new();
+    for (text, expected) in cases {
+        let text = text.as_ref();
+        let as_datagram = Rig::with(options.clone()).send(text);
+        let as_stream = Rig::with(options.clone()).trickle([text, b"\r\n"].concat());
+        if as_datagram != *expected || as_stream != *expected {
+            let text = String::from_utf8_lossy(text);
+            wrong.push(format!(
+                "{text:?} is {as_datagram:?} (streamed, {as_stream:?}), not {expected:?}"
+            ));
+        }
+    }
+    assert!(wrong.is_empty(), "{}", wrong.join("\n"));
+}
+
+#[track_caller]
+fn check(cases: &[(impl AsRef<[u8]>, &str)]) {
+    check_with(&ReadOptions::default(), cases);
+}
+
+#[track_caller]
+fn check_no_channel(texts: &[impl AsRef<[u8]>]) {
+    check(&texts.iter().map(|text| (text, "")).collect::<Vec<_>>());
+}
+
+fn fixed(format: Format) -> ReadOptions {
+    ReadOptions {
+        format: Some(format),
+        ..ReadOptions::default()
+    }
+}

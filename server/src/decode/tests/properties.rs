@@ -1,0 +1,118 @@
+//! Seeded properties of the reader as a whole.
+
+use proptest::collection::vec;
+use proptest::prelude::*;
+use proptest::sample::select;
+
+use super::Rig;
+use crate::decode::{Format, MAX_NAME_BYTES, MAX_UNIT_BYTES, ReadOptions, Reading};
+
+/// The pieces that formats are made of, so that chance reaches deep into each.
+const TOKENS: &[&str] = &[
+    "a", "b c", "1", "-2.5", "0", "nan", " ", "  ", "\t", ",", ";", ":", "=", "|", "|g", "|c",
+    "|#", "|@", ">", "§", "°", "\"", "\\", "{", "}", "[", "]", "(", ")", "/*", "*/", "$", "#",
+    "\0", "\x1b[0m", "\u{feff}", "\u{fffd}", "I (1) ", "10:00:00", " -> ",
+];
+
+/// Garbage of any bytes, or of the formats' own pieces.
+fn garbage() -> impl Strategy<Value = Vec<u8>> {
+    prop_oneof![
+        vec(any::<u8>(), 0..60),
+        vec(select(TOKENS), 0..12).prop_map(|tokens| tokens.concat().into_bytes())
+    ]
+}
+
+/// A record that names its own channel, and what it reads as.
+fn good_record() -> impl Strategy<Value = (String, String)> {
+    let shapes = [
+        ("good:VALUE|h", "good=VALUE"),
+        (">good:17:VALUE§V", "good=VALUE V"),
+        ("good,t=x f=VALUE", "good.x.f=VALUE"),
+        ("good VALUE -1", "good=VALUE"),
+        (r#"{"good":[VALUE]}"#, "good.0=VALUE"),
+        ("Good one: VALUE °C", "Good one=VALUE °C"),
+        ("good=VALUE", "good=VALUE"),
+    ];
+    (select(shapes.to_vec()), -1e9..1e9f64).prop_map(|((record, read), value)| {
+        (
+            record.replace("VALUE", &value.to_string()),
+            read.replace("VALUE", &value.to_string()),
+        )
+    })
+}
+
+fn port() -> Rig {
+    let mut rig = Rig::new();
+    rig.reader.opened(false);
+    rig
+}
+
+/// A line that is a plain StatsD gauge, or nearly one.
+fn near_gauge() -> impl Strategy<Value = String> {
+    let name = "a|a|a|b\\.c|computed|configsip|n{128,129}|[#>_é]a|a[ -~°]b";
+    let value = "[-+]?(0|1|2\\.5|1e3|1,5|nan|9\\.9e37|x)";
+    let kind = "g|g|g|g|c|g\\|#k:v|gg";
+    let end = "\n|\n|\r\n|\0\n";
+    (name, value, kind, end)
+        .prop_map(|(name, value, kind, end)| format!("{name}:{value}|{kind}{end}"))
+}
+
+proptest! {
+    #![proptest_config(crate::seeded(1000))]
+
+    #[test]
+    fn garbage_between_good_records_never_changes_what_they_read_as(lines in vec((garbage(), good_record()), 1..6)) {
+        let (mut streamed, mut sent) = (port(), Rig::new());
+        for (garbage, (record, read)) in lines {
+            streamed.trickle([&garbage[..], b"\n"].concat());
+            prop_assert_eq!(&streamed.trickle(format!("{record}\n")), &read);
+            let both = sent.send([&garbage[..], b"\n", record.as_bytes()].concat());
+            prop_assert!(both.ends_with(&read), "{} does not end in {}", both, read);
+        }
+    }
+
+    /// A leading space means nothing, and keeps a line off the short way for plain gauges.
+    #[test]
+    fn the_short_way_for_gauges_reads_as_the_long_one(lines in vec(near_gauge(), 1..8), is_fixed in any::<bool>()) {
+        let read = |indent: &str| {
+            let mut rig = Rig::with(ReadOptions { format: is_fixed.then_some(Format::Statsd), ..ReadOptions::default() });
+            let samples = rig.send(lines.iter().map(|line| format!("{indent}{line}")).collect::<String>());
+            let log = rig.reader.log();
+            (samples, rig.heard.record_ends, log.records(), log.samples(), log.format(), log.reasons().collect::<Vec<_>>())
+        };
+        prop_assert_eq!(read(""), read(" "));
+    }
+
+    #[test]
+    fn garbage_in_a_running_table_never_changes_its_names(lines in vec((garbage(), any::<i32>()), 1..6)) {
+        let mut rig = port();
+        rig.trickle("u,i,state\n0,0,on\n");
+        for (garbage, value) in lines {
+            // Labels alone, as in `a: b: c:`, are a header wherever they stand.
+            prop_assume!(garbage.iter().filter(|&&byte| byte == b':').count() < 3);
+            rig.trickle([&garbage[..], b"\n"].concat());
+            prop_assert_eq!(rig.trickle(format!("{value},1,on\n")), format!("u={value}, i=1"));
+        }
+    }
+
+    #[test]
+    fn a_stream_reads_the_same_however_it_is_split(lines in vec(garbage(), 1..6), read_size in 2..40usize) {
+        let bytes = lines.join(&b'\n');
+        let mut rig = port();
+        bytes.chunks(read_size).for_each(|read| rig.reader.stream(read, rig.now, &mut rig.heard));
+        for (name, reading, unit) in &rig.heard.samples {
+            prop_assert!((1..=MAX_NAME_BYTES).contains(&name.len()) && !name.contains(char::REPLACEMENT_CHARACTER));
+            prop_assert!(unit.as_ref().is_none_or(|unit| (1..=MAX_UNIT_BYTES).contains(&unit.len())));
+            prop_assert!(!matches!(reading, Reading::Value(value) if !value.is_finite()));
+        }
+        prop_assert_eq!(rig.take(), port().trickle(&bytes));
+    }
+
+    #[test]
+    fn a_number_reads_back_exactly(value in -1e36..1e36f64, scale in -40..0i32, digits in 0..20usize) {
+        let value = value * 10f64.powi(scale);
+        for text in [format!("{value}"), format!("{value:e}"), format!("{value:.digits$}")] {
+            prop_assert_eq!(Rig::new().send(&text), format!("ch1={}", text.parse::<f64>().unwrap()));
+        }
+    }
+}

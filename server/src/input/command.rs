@@ -1,0 +1,54 @@
+//! Sends a command to a serial port or a UDP address.
+
+use std::io;
+use std::net::{SocketAddr, ToSocketAddrs, UdpSocket};
+use std::time::Duration;
+
+use super::running::Roster;
+use crate::model::config::{Command, Destination};
+
+/// How long to listen for a host on the local network to say that nothing has the port.
+const REFUSAL_WAIT: Duration = Duration::from_millis(50);
+
+pub(super) fn send(command: &Command, roster: &Roster) -> Result<(), String> {
+    match &command.to {
+        Destination::Serial(name) => roster.port(name)?.send(command.send.as_bytes()),
+        Destination::Udp(address) => send_datagram(address, &command.send),
+    }
+}
+
+/// Sends `text` to `HOST:PORT`. Success means that it left, and that no refusal came back.
+fn send_datagram(to: &str, text: &str) -> Result<(), String> {
+    let addresses = to
+        .to_socket_addrs()
+        .map_err(|error| format!("cannot find {to}: {error}"))?;
+    // A name such as `localhost` has several addresses, and the device may have only one of them.
+    let mut outcome = Err(io::ErrorKind::AddrNotAvailable.into());
+    for address in addresses {
+        outcome = outcome.or_else(|_| send_to(address, text));
+    }
+    outcome.map_err(|error| match error.kind() {
+        io::ErrorKind::ConnectionRefused | io::ErrorKind::ConnectionReset => {
+            format!("nothing listens on {to}")
+        }
+        _ => format!("cannot send to {to}: {error}"),
+    })
+}
+
+fn send_to(address: SocketAddr, text: &str) -> io::Result<()> {
+    let socket = UdpSocket::bind(if address.is_ipv4() {
+        "0.0.0.0:0"
+    } else {
+        "[::]:0"
+    })?;
+    socket.set_broadcast(true).ok();
+    socket.connect(address)?;
+    socket.set_read_timeout(Some(REFUSAL_WAIT))?;
+    socket.send(text.as_bytes())?;
+    match socket.recv(&mut [0]).map_err(|error| error.kind()) {
+        Err(kind @ (io::ErrorKind::ConnectionRefused | io::ErrorKind::ConnectionReset)) => {
+            Err(kind.into())
+        }
+        _ => Ok(()),
+    }
+}

@@ -1,0 +1,296 @@
+//! What every kind of source has: a decoder, the way to the bench, and a state to report.
+
+use std::net::IpAddr;
+use std::sync::Arc;
+use std::time::Duration;
+
+use parking_lot::Mutex;
+
+use super::decoders::{AnyDecoder, Piece};
+use super::rate::RateMeter;
+use super::source::{Kind, Source, Transport};
+use super::{Reject, SourceKind, SourceReport, SourceState, Status, Summary};
+use crate::base::clock::Moment;
+use crate::model::bench::{Feed, Origin};
+use crate::model::live::Live;
+
+/// How long after its last bytes a source still counts as receiving.
+const RECEIVING_FOR: Duration = Duration::from_secs(5);
+
+/// What all sources share.
+#[derive(Clone)]
+pub struct Context {
+    pub live: Arc<Live>,
+    /// The counts, which outlive the sources that they came from.
+    totals: Arc<Mutex<Summary>>,
+}
+
+impl Context {
+    pub fn new(live: Arc<Live>) -> Self {
+        Self {
+            live,
+            totals: Arc::default(),
+        }
+    }
+
+    pub fn totals(&self) -> Summary {
+        self.totals.lock().clone()
+    }
+}
+
+/// Whether a source can receive.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Link {
+    /// Its first attempt is under way.
+    Opening,
+    Open,
+    /// With the cause and the mend.
+    Lost(String),
+    Released,
+    Ended,
+}
+
+/// One source's way in. Its lock is taken inside the bench's or alone, never around it.
+pub struct Intake {
+    context: Context,
+    name: Arc<str>,
+    kind: Kind,
+    address: String,
+    buffer_bytes: Option<usize>,
+    state: Mutex<State>,
+}
+
+struct State {
+    decoder: Box<dyn AnyDecoder>,
+    link: Link,
+    /// What is wrong although the link is open.
+    trouble: Option<String>,
+    last_bytes: Option<Moment>,
+    rate: RateMeter,
+    dropped: u64,
+}
+
+impl Intake {
+    /// For `source`, with the name and address of `transport`.
+    pub(super) fn new(context: &Context, source: &Source, transport: &dyn Transport) -> Self {
+        let name = source
+            .name
+            .clone()
+            .unwrap_or_else(|| transport.default_name());
+        let decoder = source
+            .decoding
+            .decoder(transport.names_columns().then_some(&name));
+        Self {
+            context: context.clone(),
+            name: name.into(),
+            kind: transport.kind(),
+            address: transport.address(),
+            buffer_bytes: None,
+            state: Mutex::new(State {
+                decoder,
+                link: Link::Open,
+                trouble: None,
+                last_bytes: None,
+                rate: RateMeter::default(),
+                dropped: 0,
+            }),
+        }
+    }
+
+    pub fn starting_as(mut self, link: Link) -> Self {
+        self.state.get_mut().link = link;
+        self
+    }
+
+    pub fn with_buffer(mut self, bytes: usize) -> Self {
+        self.buffer_bytes = Some(bytes);
+        self
+    }
+
+    pub fn name(&self) -> &Arc<str> {
+        &self.name
+    }
+
+    pub fn now(&self) -> Moment {
+        self.context.live.now()
+    }
+
+    /// Lets `read` give one batch to the decoder, under the bench's lock.
+    pub fn read(&self, read: impl FnOnce(&mut dyn AnyDecoder, &mut Feed<'_>, Moment)) {
+        self.context.live.update(|bench, now| {
+            let state = &mut *self.state.lock();
+            let counts =
+                |decoder: &dyn AnyDecoder| (decoder.log().samples(), decoder.log().rejected());
+            let (samples_before, rejected_before) = counts(&*state.decoder);
+            let origin = Origin {
+                source: self.name.clone(),
+                peer: None,
+            };
+            read(&mut *state.decoder, &mut bench.feed(now, origin), now);
+            let (samples, rejected) = counts(&*state.decoder);
+
+            state.last_bytes = Some(now);
+            state.rate.add(samples - samples_before, now);
+            let totals = &mut *self.context.totals.lock();
+            totals.samples.add(samples - samples_before, now);
+            // A rejection is taken back when the line proves to be a header.
+            totals.rejected.count = totals.rejected.count + rejected - rejected_before;
+            totals.most_rejected = totals.most_rejected.max(totals.rejected.count);
+        });
+    }
+
+    /// Begins a stream of bytes with a framer of its own.
+    pub fn connect(&self, peer: Option<IpAddr>) -> Connection<'_> {
+        Connection {
+            intake: self,
+            number: self.state.lock().decoder.connect(peer),
+            peer,
+        }
+    }
+
+    pub fn set_link(&self, link: Link) {
+        let before = std::mem::replace(&mut self.state.lock().link, link.clone());
+        if before == link {
+            return;
+        }
+        let name = &self.name;
+        match link {
+            Link::Lost(cause) => tracing::warn!("{name}: {cause}"),
+            Link::Open => tracing::info!("{name}: reading {}", self.address),
+            Link::Released => tracing::info!("{name}: released"),
+            Link::Ended => tracing::info!("{name}: ended"),
+            Link::Opening => {}
+        }
+        self.context.live.wake();
+    }
+
+    pub fn set_trouble(&self, trouble: Option<String>) {
+        let state = &mut *self.state.lock();
+        if state.trouble != trouble {
+            state.trouble = trouble;
+            self.context.live.wake();
+        }
+    }
+
+    /// Counts datagrams that the kernel lost.
+    pub fn add_dropped(&self, lost: u64, advice: String) {
+        let dropped_before = {
+            let dropped = &mut self.state.lock().dropped;
+            std::mem::replace(dropped, *dropped + lost)
+        };
+        if dropped_before == 0 {
+            tracing::warn!("{}: {advice}", self.name);
+        }
+        self.set_trouble(Some(advice));
+        self.context.totals.lock().dropped.add(lost, self.now());
+        self.context.live.wake();
+    }
+
+    /// Adds what the totals do not hold.
+    pub fn add_to(&self, summary: &mut Summary) {
+        let state = self.state.lock();
+        summary.rejected.last = summary
+            .rejected
+            .last
+            .max(state.decoder.log().last_rejected());
+        match state.link {
+            Link::Lost(_) => summary.lost.push(self.name.clone()),
+            Link::Released => summary.released.push(self.name.clone()),
+            _ if self.is_garbled(&state) => summary.garbled.push(self.name.clone()),
+            _ => {}
+        }
+    }
+
+    pub fn status(&self) -> Status {
+        let (state, now) = (self.state.lock(), self.now());
+        let log = state.decoder.log();
+        let is_receiving = state
+            .last_bytes
+            .is_some_and(|last| now - last < RECEIVING_FOR);
+        let rejects = log.rejects().into_iter();
+        let report = SourceReport {
+            name: self.name.clone(),
+            kind: self.kind.like,
+            address: self.address.clone(),
+            state: match state.link {
+                Link::Open if is_receiving => SourceState::Receiving,
+                Link::Open | Link::Opening => SourceState::Waiting,
+                Link::Lost(_) => SourceState::Lost,
+                Link::Released => SourceState::Released,
+                Link::Ended => SourceState::Ended,
+            },
+            detail: self.detail(&state),
+            rate: state.rate.rate(now),
+            format: log.format(),
+            samples: log.samples(),
+            rejected: log.rejected(),
+            reasons: log
+                .reasons()
+                .map(|(reason, count)| (reason.to_string(), count))
+                .collect(),
+            dropped: state.dropped,
+            buffer_bytes: self.buffer_bytes,
+            lines: log.lines(),
+            rejects: rejects
+                .map(|reject| Reject {
+                    record: reject.record,
+                    reason: reject.reason.to_string(),
+                })
+                .collect(),
+        };
+        Status {
+            report,
+            kind: self.kind.name,
+        }
+    }
+
+    fn detail(&self, state: &State) -> Option<String> {
+        match &state.link {
+            Link::Opening => Some("opening".to_owned()),
+            Link::Lost(cause) => Some(cause.clone()),
+            _ if self.is_garbled(state) => Some(
+                "bytes arrive but make no record. Check the baud rate, and that each line has an end".to_owned(),
+            ),
+            _ => state.trouble.clone(),
+        }
+    }
+
+    fn is_garbled(&self, state: &State) -> bool {
+        self.kind.like == SourceKind::Serial
+            && state.link == Link::Open
+            && state.decoder.log().is_garbled()
+    }
+}
+
+/// One stream of a source. Its header and its half-read record are its own.
+pub struct Connection<'a> {
+    pub intake: &'a Intake,
+    number: usize,
+    peer: Option<IpAddr>,
+}
+
+impl Connection<'_> {
+    /// Says that its port is newly open. With `mid_flow`, bytes were already coming.
+    pub fn opened(&self, mid_flow: bool) {
+        self.intake
+            .state
+            .lock()
+            .decoder
+            .opened(self.number, mid_flow);
+    }
+
+    pub fn read(&self, piece: Piece<'_>) {
+        self.intake.read(|decoder, feed, now| {
+            if let Some(peer) = self.peer {
+                feed.set_peer(peer);
+            }
+            decoder.stream(self.number, piece, now, feed);
+        });
+    }
+}
+
+impl Drop for Connection<'_> {
+    fn drop(&mut self) {
+        self.intake.state.lock().decoder.disconnect(self.number);
+    }
+}

@@ -1,0 +1,199 @@
+//! Where measurements come from: transport -> framer -> decoder -> the bench.
+//!
+//! Each source has a thread, which takes the bench's lock once for each batch that it reads.
+
+mod command;
+mod decoders;
+mod intake;
+pub mod mqtt;
+mod rate;
+mod report;
+mod running;
+pub mod serial;
+mod source;
+pub mod stdin;
+pub mod stream;
+pub mod udp;
+
+use std::net::SocketAddr;
+use std::path::Path;
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+
+pub use report::{Reject, SourceKind, SourceReport, SourceState, Status, Summary, Tally};
+pub use serial::{PortInfo, open_port, ports};
+pub use source::{Source, Transport};
+
+use crate::base::keys::top::Key;
+use crate::base::keys::{self, Table, Taken};
+use crate::model::config::Command;
+use crate::model::live::Live;
+use intake::Context;
+use running::{Roster, Running};
+use source::SourceTable;
+use stream::Control;
+
+/// The transports that a bench file can name.
+const TABLES: &[SourceTable] = &[udp::TABLE, serial::TABLE, mqtt::TABLE];
+
+/// The bench file's tables of sources.
+pub fn keys() -> impl Iterator<Item = Key> {
+    TABLES.iter().map(|table| table.key)
+}
+
+/// Every source in a bench file whose relative paths start from `folder`.
+pub fn read(top: Table<'_>, folder: &Path, taken: &mut Taken) -> keys::Result<Vec<Source>> {
+    let mut sources = Vec::new();
+    for table in TABLES {
+        sources.extend(top.list(table.key.name, |field| table.source(field, folder, taken))?);
+    }
+    Ok(sources)
+}
+
+/// All the sources of a daemon. Dropping it stops them, but for standard input.
+pub struct Sources {
+    context: Context,
+    running: Mutex<Running>,
+    /// Apart from `running`, so that drawing never waits for a source to start or stop.
+    roster: Mutex<Arc<Roster>>,
+}
+
+impl Sources {
+    /// No sources yet, ready to feed `live`.
+    pub fn new(live: Arc<Live>) -> Self {
+        Self {
+            context: Context::new(live),
+            running: Mutex::default(),
+            roster: Mutex::default(),
+        }
+    }
+
+    /// Starts, stops and restarts sources to match `wanted`, and leaves the unchanged ones alone.
+    ///
+    /// One that cannot start is an error, and is listed as lost; the rest is applied.
+    pub(crate) fn configure(&self, wanted: &[Source]) -> Result<(), String> {
+        self.change(|running| running.apply(&self.context, wanted))
+    }
+
+    /// Starts one more, and leaves the others as they are.
+    pub(crate) fn add(&self, source: Source) -> Result<(), String> {
+        self.change(|running| running.start(&self.context, source, None))
+    }
+
+    fn change(
+        &self,
+        change: impl FnOnce(&mut Running) -> Result<(), String>,
+    ) -> Result<(), String> {
+        let mut running = self.running.lock();
+        let outcome = change(&mut running);
+        *self.roster.lock() = Arc::new(Roster {
+            members: running.members(),
+        });
+        self.context.live.wake();
+        outcome
+    }
+
+    /// The sources in force.
+    pub(crate) fn configured(&self) -> Vec<Source> {
+        let roster = self.roster();
+        roster
+            .members
+            .iter()
+            .map(|member| member.source.clone())
+            .collect()
+    }
+
+    /// Blocks until each serial port has been tried, so that what is written next is read whole.
+    pub fn wait_until_tried(&self) {
+        for control in self
+            .roster()
+            .members
+            .iter()
+            .flat_map(|member| &member.control)
+        {
+            control.wait_until_granted().ok();
+        }
+    }
+
+    /// The addresses that are listened on, with their real ports.
+    pub fn udp_addresses(&self) -> Vec<SocketAddr> {
+        let roster = self.roster();
+        roster
+            .members
+            .iter()
+            .filter_map(|member| member.udp_address)
+            .collect()
+    }
+
+    /// Each source in full.
+    pub fn reports(&self) -> Vec<SourceReport> {
+        self.statuses()
+            .into_iter()
+            .map(|status| status.report)
+            .collect()
+    }
+
+    /// [`Self::reports`], with what their type has no room for.
+    pub(crate) fn statuses(&self) -> Vec<Status> {
+        let roster = self.roster();
+        roster
+            .members
+            .iter()
+            .map(|member| member.intake.status())
+            .collect()
+    }
+
+    /// What the bottom row and the totals need.
+    pub fn summary(&self) -> Summary {
+        let mut summary = self.context.totals();
+        for member in &self.roster().members {
+            member.intake.add_to(&mut summary);
+        }
+        summary
+    }
+
+    /// Whether a serial source has this name or path.
+    pub fn has_port(&self, name: &str) -> bool {
+        self.port(name).is_ok()
+    }
+
+    /// Closes a serial port for another program to use, and returns once it is free.
+    pub async fn release(&self, name: &str) -> Result<(), String> {
+        let port = self.port(name)?;
+        off_runtime(move || port.release()).await
+    }
+
+    /// Opens a released port again. One that is missing is retried like any lost port.
+    pub async fn take(&self, name: &str) -> Result<(), String> {
+        let port = self.port(name)?;
+        off_runtime(move || port.take()).await
+    }
+
+    /// Sends a command, and says why if it did not go.
+    pub async fn send(&self, command: &Command) -> Result<(), String> {
+        let (roster, command) = (self.roster(), command.clone());
+        off_runtime(move || command::send(&command, &roster)).await
+    }
+
+    /// [`Self::send`], for a thread that may wait.
+    pub(crate) fn send_blocking(&self, command: &Command) -> Result<(), String> {
+        command::send(command, &self.roster())
+    }
+
+    fn port(&self, name: &str) -> Result<Arc<Control>, String> {
+        self.roster().port(name).cloned()
+    }
+
+    fn roster(&self) -> Arc<Roster> {
+        self.roster.lock().clone()
+    }
+}
+
+async fn off_runtime(
+    work: impl FnOnce() -> Result<(), String> + Send + 'static,
+) -> Result<(), String> {
+    tokio::task::spawn_blocking(work)
+        .await
+        .map_err(|error| error.to_string())?
+}

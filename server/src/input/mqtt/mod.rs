@@ -1,0 +1,146 @@
+//! A subscription to an MQTT broker, kept up on a thread of its own.
+
+mod broker;
+mod read;
+
+use std::convert::Infallible;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use rumqttc::{AsyncClient, Event, Packet, QoS, SubAck, SubscribeFilter, SubscribeReasonCode};
+use tokio::sync::oneshot;
+
+use broker::Broker;
+pub(super) use read::TABLE;
+
+use super::SourceKind;
+use super::decoders::Sender;
+use super::intake::{Intake, Link};
+use super::source::{Kind, Launch, Started, Transport};
+use crate::base::threads::spawn;
+
+/// How often a lost broker is tried.
+const RETRY_EVERY: Duration = Duration::from_secs(1);
+
+/// The keys of `[[mqtt]]` that say how to reach a broker.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Mqtt {
+    /// `mqtt://HOST[:PORT]`, or `mqtts://` for TLS.
+    pub url: String,
+    pub topics: Vec<String>,
+    pub username: Option<String>,
+    pub password: Option<String>,
+    /// A PEM file of certificates to trust in place of the system's.
+    pub ca_file: Option<PathBuf>,
+}
+
+impl Transport for Mqtt {
+    fn kind(&self) -> Kind {
+        Kind {
+            name: "mqtt",
+            like: SourceKind::Mqtt,
+            takes_commands: false,
+        }
+    }
+
+    fn address(&self) -> String {
+        Broker::at(&self.url)
+            .map(|broker| broker.url())
+            .unwrap_or_default()
+    }
+
+    fn default_name(&self) -> String {
+        Broker::at(&self.url)
+            .map(|broker| broker.host)
+            .unwrap_or_default()
+    }
+
+    fn start(&self, launch: Launch<'_>) -> Result<Started, String> {
+        let broker = Broker::at(&self.url)?;
+        let intake = Arc::new(launch.intake(self).starting_as(Link::Opening));
+        let runtime = tokio::runtime::Builder::new_current_thread()
+            .enable_all()
+            .build();
+        let runtime = runtime.map_err(|error| format!("cannot start an MQTT client: {error}"))?;
+        let (stop, stopped) = oneshot::channel::<Infallible>();
+        let client = Client {
+            broker,
+            source: self.clone(),
+            intake: intake.clone(),
+        };
+        spawn("mqtt", move || {
+            runtime.block_on(async {
+                tokio::select! {
+                    _ = stopped => {}
+                    () = client.stay_subscribed() => {}
+                }
+            });
+        })?;
+        Ok(Started::new(intake, stop))
+    }
+}
+
+struct Client {
+    broker: Broker,
+    source: Mqtt,
+    intake: Arc<Intake>,
+}
+
+impl Client {
+    async fn stay_subscribed(&self) {
+        loop {
+            let Err(cause) = self.listen().await;
+            self.intake.set_link(Link::Lost(cause));
+            tokio::time::sleep(RETRY_EVERY).await;
+        }
+    }
+
+    /// One connection, from logging in to its loss.
+    async fn listen(&self) -> Result<Infallible, String> {
+        let (client, mut events) = AsyncClient::new(self.broker.options(&self.source)?, 1);
+        let topics = self.source.topics.iter();
+        client
+            .try_subscribe_many(
+                topics.map(|topic| SubscribeFilter::new(topic.clone(), QoS::AtMostOnce)),
+            )
+            .map_err(|_| "topics must be one or more MQTT filters, such as \"bench/#\"")?;
+        let mut refusal = None;
+        let mut retained = 0_u64;
+        loop {
+            match events
+                .poll()
+                .await
+                .map_err(|error| self.broker.explain(&error))?
+            {
+                Event::Incoming(Packet::SubAck(answer)) => {
+                    refusal = self.refusal_in(&answer);
+                    self.intake.set_trouble(refusal.clone());
+                    self.intake.set_link(Link::Open);
+                }
+                // The broker sets this flag only on what it had stored before we subscribed.
+                Event::Incoming(Packet::Publish(message)) if message.retain => {
+                    retained += 1;
+                    let note = format!(
+                        "retained messages passed over, their age being unknown: {retained}"
+                    );
+                    self.intake.set_trouble(refusal.clone().or(Some(note)));
+                }
+                Event::Incoming(Packet::Publish(message)) => {
+                    self.intake.read(|decoder, feed, now| {
+                        decoder.packet(&message.payload, Sender::Topic(&message.topic), now, feed);
+                    })
+                }
+                _ => {}
+            }
+        }
+    }
+
+    fn refusal_in(&self, answer: &SubAck) -> Option<String> {
+        let mut answers = self.source.topics.iter().zip(&answer.return_codes);
+        let (topic, _) = answers.find(|(_, code)| **code == SubscribeReasonCode::Failure)?;
+        Some(format!(
+            "the broker refused the topic {topic:?}. Check this user's rights"
+        ))
+    }
+}

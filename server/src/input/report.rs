@@ -1,0 +1,149 @@
+//! What the sources say of themselves, for the screen and `/api/stats`.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use crate::base::clock::Moment;
+
+/// One source at one moment.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+pub struct SourceReport {
+    /// What the screen, commands and requests call it.
+    pub name: Arc<str>,
+    /// What it reads from.
+    pub kind: SourceKind,
+    /// The address it listens on, its port and line settings, or its broker.
+    pub address: String,
+    /// Whether data can and does arrive.
+    pub state: SourceState,
+    /// What is wrong with it, and the mend.
+    pub detail: Option<String>,
+    /// Samples a second, over the last few seconds.
+    pub rate: f64,
+    /// The format of the last record that was read, or `pattern`.
+    pub format: Option<&'static str>,
+    /// The samples it has given.
+    pub samples: u64,
+    /// The records it could not read, and the datagrams it refused.
+    pub rejected: u64,
+    /// `rejected`, by reason.
+    pub reasons: BTreeMap<String, u64>,
+    /// The datagrams that the kernel lost.
+    pub dropped: u64,
+    /// The size of a UDP socket's receive buffer.
+    pub buffer_bytes: Option<usize>,
+    /// Its last raw lines, oldest first.
+    pub lines: Vec<String>,
+    /// Its last rejected records, oldest first.
+    pub rejects: Vec<Reject>,
+}
+
+/// A [`SourceReport`], and what its fixed shape has no room for.
+pub struct Status {
+    pub report: SourceReport,
+    /// The transport's own name, where the report has only the nearest [`SourceKind`].
+    pub kind: &'static str,
+}
+
+impl Status {
+    /// As `/api/stats` has it.
+    pub fn to_json(&self) -> Value {
+        let mut json = json!(self.report);
+        json["kind"] = self.kind.into();
+        json
+    }
+}
+
+/// A record that was not read.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+pub struct Reject {
+    /// Its beginning.
+    pub record: String,
+    /// Why.
+    pub reason: String,
+}
+
+/// What a source reads from.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum SourceKind {
+    /// A UDP socket.
+    #[default]
+    Udp,
+    /// A serial port.
+    Serial,
+    /// Standard input.
+    Stdin,
+    /// An MQTT broker.
+    Mqtt,
+}
+
+/// Whether a source can and does give data.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum SourceState {
+    /// Open, and nothing has come in the last few seconds.
+    #[default]
+    Waiting,
+    /// Open, and bytes are arriving.
+    Receiving,
+    /// Missing, unplugged or disconnected, and being retried.
+    Lost,
+    /// A serial port that the user has let go of.
+    Released,
+    /// Standard input that has ended.
+    Ended,
+}
+
+impl SourceState {
+    /// The word that stands for it in JSON and on the screen.
+    pub const fn word(self) -> &'static str {
+        match self {
+            Self::Waiting => "waiting",
+            Self::Receiving => "receiving",
+            Self::Lost => "lost",
+            Self::Released => "released",
+            Self::Ended => "ended",
+        }
+    }
+}
+
+/// All the sources in brief, cheap enough to take for each frame.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Summary {
+    /// The names of the sources that are lost.
+    pub lost: Vec<Arc<str>>,
+    /// The names of the serial ports that are released.
+    pub released: Vec<Arc<str>>,
+    /// The names of the serial ports whose bytes make no record, as at a wrong baud rate.
+    pub garbled: Vec<Arc<str>>,
+    /// Samples since the start, from sources since removed too.
+    pub samples: Tally,
+    /// Rejected records, likewise.
+    pub rejected: Tally,
+    /// The highest that their count has been, which never falls.
+    pub most_rejected: u64,
+    /// Datagrams that the kernel lost, likewise.
+    pub dropped: Tally,
+}
+
+/// A count, and when it last rose.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Tally {
+    /// How many.
+    pub count: u64,
+    /// When the last one came.
+    pub last: Option<Moment>,
+}
+
+impl Tally {
+    pub(super) fn add(&mut self, more: u64, now: Moment) {
+        if more > 0 {
+            self.count += more;
+            self.last = Some(now);
+        }
+    }
+}

@@ -1,0 +1,150 @@
+//! A serial port.
+
+mod list;
+mod port;
+mod read;
+
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+use serial2::SerialPort;
+
+pub use list::{PortInfo, ports};
+pub use port::open_port;
+pub(super) use read::TABLE;
+pub use read::baud;
+
+use super::SourceKind;
+use super::source::{Kind, Launch, Source, Started, Transport};
+use super::stream::{self, Dial, Poll};
+use crate::base::keys::absolute;
+use crate::model::config::{Framing, Parity};
+
+/// Silence this long shows that no record is under way: a USB adapter holds bytes for up to 16 ms.
+const MIN_SILENCE: Duration = Duration::from_millis(40);
+/// The same on a slow line, in bits: four characters.
+const SILENT_BITS: u32 = 48;
+
+/// The keys of `[[serial]]` that say how to open a port, and what to ask of it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Serial {
+    pub path: PathBuf,
+    pub baud: u32,
+    pub framing: Framing,
+    /// Whether to raise DTR.
+    pub dtr: bool,
+    pub poll: Option<Poll>,
+    /// Whether there are other ports.
+    has_company: bool,
+    /// Whether another port without a name has a path that ends alike.
+    has_namesake: bool,
+}
+
+impl Serial {
+    /// Listens on `path` at 8N1.
+    pub fn on(path: PathBuf, baud: u32) -> Self {
+        Self {
+            path,
+            baud,
+            framing: Framing {
+                data_bits: 8,
+                parity: Parity::None,
+                stop_bits: 1,
+            },
+            dtr: true,
+            poll: None,
+            has_company: false,
+            has_namesake: false,
+        }
+    }
+}
+
+impl Transport for Serial {
+    fn kind(&self) -> Kind {
+        Kind {
+            name: "serial",
+            like: SourceKind::Serial,
+            takes_commands: true,
+        }
+    }
+
+    fn address(&self) -> String {
+        let framing = port::framing_text(self.framing);
+        format!("{} {} {framing}", self.path.display(), self.baud)
+    }
+
+    fn default_name(&self) -> String {
+        let last = self.path.file_name().filter(|_| !self.has_namesake);
+        last.unwrap_or(self.path.as_os_str())
+            .to_string_lossy()
+            .into_owned()
+    }
+
+    fn port(&self) -> Option<&Path> {
+        Some(&self.path)
+    }
+
+    fn names_columns(&self) -> bool {
+        self.has_company
+    }
+
+    fn flag_keys(&self) -> Option<toml_edit::Table> {
+        Some(port_keys(&self.path, self.baud))
+    }
+
+    fn among(&self, all: &[Source]) -> Option<Arc<dyn Transport>> {
+        let ports = all
+            .iter()
+            .filter_map(|source| Some((&source.name, source.by::<Self>()?)));
+        let mut alike = ports.clone().filter(|(name, port)| {
+            name.is_none() && port.path.file_name() == self.path.file_name()
+        });
+        let is_unnamed = alike.clone().any(|(_, port)| port.path == self.path);
+        Some(Arc::new(Self {
+            has_company: ports.clone().count() > 1,
+            has_namesake: is_unnamed && alike.nth(1).is_some(),
+            ..self.clone()
+        }))
+    }
+
+    fn follows(&self, old: &Source) -> bool {
+        old.by::<Self>().is_some_and(|old| old.path == self.path)
+    }
+
+    fn start(&self, launch: Launch<'_>) -> Result<Started, String> {
+        stream::start(self, launch)
+    }
+}
+
+impl Dial for Serial {
+    type Wire = SerialPort;
+
+    fn open(&self) -> Result<SerialPort, String> {
+        port::open(self)
+    }
+
+    fn explain_loss(&self, error: &io::Error) -> String {
+        format!(
+            "{} was unplugged ({error}). Plug it in again",
+            self.path.display()
+        )
+    }
+
+    fn silence(&self) -> Duration {
+        (Duration::from_secs(SILENT_BITS.into()) / self.baud.max(1)).max(MIN_SILENCE)
+    }
+
+    fn poll(&self) -> Option<&Poll> {
+        self.poll.as_ref()
+    }
+}
+
+/// A port's keys in a new bench file.
+pub fn port_keys(path: &Path, baud: u32) -> toml_edit::Table {
+    let mut table = toml_edit::Table::new();
+    table["path"] = toml_edit::value(absolute(path));
+    table["baud"] = toml_edit::value(i64::from(baud));
+    table
+}

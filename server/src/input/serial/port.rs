@@ -1,0 +1,125 @@
+//! Opens a serial port, or says why not.
+
+use std::io::{self, Write};
+use std::path::Path;
+use std::time::Duration;
+
+use serial2::{KeepSettings, SerialPort};
+
+use super::Serial;
+use crate::input::stream::Wire;
+use crate::model::config::{Framing, Parity};
+
+/// Opens `path` raw at 8N1 with DTR raised. The error names the cause and the mend.
+pub fn open_port(path: &Path, baud: u32) -> Result<SerialPort, String> {
+    open(&Serial::on(path.to_owned(), baud))
+}
+
+pub(super) fn open(source: &Serial) -> Result<SerialPort, String> {
+    let path = source.path.display();
+    let mut port = SerialPort::open(&source.path, KeepSettings)
+        .and_then(claim)
+        .map_err(|error| format!("{path} {}", explain(&error)))?;
+    set_speed(&mut port, source.baud)
+        .map_err(|error| format!("{path} cannot run at {} baud: {error}", source.baud))?;
+    // A pseudo-terminal has no wires: it refuses DTR and any framing but 8N1, and needs neither.
+    let has_wires = set_handshake(&port, source.dtr).is_ok();
+    match set_framing(&mut port, source.framing) {
+        Err(error) if has_wires => Err(format!(
+            "{path} cannot use the framing {}: {error}",
+            framing_text(source.framing)
+        )),
+        _ => Ok(port),
+    }
+}
+
+impl Wire for SerialPort {
+    fn read(&mut self, buffer: &mut [u8], wait: Duration) -> io::Result<usize> {
+        // The port counts whole milliseconds; rounding down would spin before each deadline.
+        self.set_read_timeout(wait + Duration::from_millis(1))?;
+        Self::read(self, buffer)
+    }
+
+    fn writer(&mut self, wait: Duration) -> io::Result<Box<dyn Write + Send>> {
+        self.set_write_timeout(wait)?;
+        Ok(Box::new(self.try_clone()?))
+    }
+}
+
+/// As in `7E1`.
+pub(super) fn framing_text(framing: Framing) -> String {
+    let parity = match framing.parity {
+        Parity::None => 'N',
+        Parity::Even => 'E',
+        Parity::Odd => 'O',
+    };
+    format!("{}{parity}{}", framing.data_bits, framing.stop_bits)
+}
+
+/// Two readers of one port would each get a part of every line.
+#[cfg(unix)]
+fn claim(port: SerialPort) -> io::Result<SerialPort> {
+    use std::fs::{File, TryLockError};
+    use std::os::fd::AsFd;
+
+    match File::from(port.as_fd().try_clone_to_owned()?).try_lock() {
+        Err(TryLockError::WouldBlock) => Err(io::ErrorKind::ResourceBusy.into()),
+        _ => Ok(port),
+    }
+}
+
+/// Windows gives a port to one program at a time.
+#[cfg(not(unix))]
+fn claim(port: SerialPort) -> io::Result<SerialPort> {
+    Ok(port)
+}
+
+fn set_speed(port: &mut SerialPort, baud: u32) -> io::Result<()> {
+    let mut settings = port.get_configuration()?;
+    settings.set_raw();
+    settings.set_baud_rate(baud)?;
+    port.set_configuration(&settings)
+}
+
+/// RTS follows DTR, and is never up alone: that holds an ESP board in reset.
+fn set_handshake(port: &SerialPort, raised: bool) -> io::Result<()> {
+    if raised {
+        port.set_dtr(true).and_then(|()| port.set_rts(true))
+    } else {
+        port.set_rts(false).and_then(|()| port.set_dtr(false))
+    }
+}
+
+fn set_framing(port: &mut SerialPort, framing: Framing) -> io::Result<()> {
+    let mut settings = port.get_configuration()?;
+    settings.set_char_size(framing.data_bits.try_into().map_err(io::Error::other)?);
+    settings.set_stop_bits(framing.stop_bits.try_into().map_err(io::Error::other)?);
+    settings.set_parity(match framing.parity {
+        Parity::None => serial2::Parity::None,
+        Parity::Even => serial2::Parity::Even,
+        Parity::Odd => serial2::Parity::Odd,
+    });
+    port.set_configuration(&settings)
+}
+
+fn explain(error: &io::Error) -> String {
+    const IN_USE: &str = "is in use. Close the serial monitor or other program that has it";
+    #[cfg(unix)]
+    let is_no_port = error.raw_os_error() == Some(nix::libc::ENOTTY);
+    #[cfg(not(unix))]
+    let is_no_port = false;
+
+    match error.kind() {
+        io::ErrorKind::NotFound => {
+            "is missing. Plug it in; `blockgauge ports` lists the ports".into()
+        }
+        io::ErrorKind::ResourceBusy => IN_USE.into(),
+        io::ErrorKind::PermissionDenied if cfg!(windows) => IN_USE.into(),
+        io::ErrorKind::PermissionDenied => {
+            "may not be opened by this user. Join its group (dialout or uucp) and log in again"
+                .into()
+        }
+        _ if is_no_port => "is not a serial port. For a file or a pipe use --stdin".into(),
+        _ => format!("cannot be opened: {error}"),
+    }
+}

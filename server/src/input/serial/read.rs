@@ -1,0 +1,60 @@
+//! `[[serial]]`.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use super::Serial;
+use crate::base::keys::top::{Key, Reach};
+use crate::base::keys::{DEFAULT_BAUD, Field, Result, Table, Taken};
+use crate::input::source::{SourceTable, Transport};
+use crate::input::stream::{POLL_KEYS, read_poll};
+use crate::model::config::{Framing, Parity};
+
+pub const TABLE: SourceTable = SourceTable {
+    key: Key {
+        name: "serial",
+        reach: Reach::Copied,
+    },
+    keys: &[&["path", "baud", "framing", "dtr"], POLL_KEYS],
+    read,
+};
+
+fn read(table: Table<'_>, folder: &Path, taken: &mut Taken) -> Result<Arc<dyn Transport>> {
+    let path = taken.port(table.require("path", "\"/dev/ttyUSB0\"")?, folder)?;
+    let plain = Serial::on(path, baud(table)?);
+    Ok(Arc::new(Serial {
+        framing: table.get("framing", framing)?.unwrap_or(plain.framing),
+        dtr: table.get("dtr", Field::flag)?.unwrap_or(plain.dtr),
+        poll: read_poll(table)?,
+        ..plain
+    }))
+}
+
+pub fn baud(table: Table<'_>) -> Result<u32> {
+    let baud = table.get("baud", |field| field.whole(1..=100_000_000))?;
+    Ok(baud.unwrap_or(DEFAULT_BAUD))
+}
+
+fn framing(field: Field<'_>) -> Result<Framing> {
+    let problem =
+        || field.problem("must be 5 to 8 bits, N, E or O, and 1 or 2: write it as \"7E1\"");
+    let text = field
+        .str()
+        .map_err(|_| problem())?
+        .to_ascii_uppercase()
+        .replace('-', "");
+    let &[data @ b'5'..=b'8', parity, stop @ b'1'..=b'2'] = text.as_bytes() else {
+        return Err(problem());
+    };
+    let parity = match parity {
+        b'N' => Parity::None,
+        b'E' => Parity::Even,
+        b'O' => Parity::Odd,
+        _ => return Err(problem()),
+    };
+    Ok(Framing {
+        data_bits: data - b'0',
+        parity,
+        stop_bits: stop - b'0',
+    })
+}

@@ -1,0 +1,178 @@
+//! What the bench file says of a source: a transport and a decoder that know nothing of each other.
+
+use std::any::Any;
+use std::fmt::Debug;
+use std::net::SocketAddr;
+use std::path::Path;
+use std::sync::Arc;
+
+use super::SourceKind;
+use super::decoders::{self, Decoding};
+use super::intake::{Context, Intake};
+use super::stream::Control;
+use crate::base::keys::top::Key;
+use crate::base::keys::{self, Field, Table, Taken};
+use crate::decode::ReadOptions;
+
+#[derive(Clone, Debug)]
+pub struct Source {
+    /// What the screen and commands call it, in place of its transport's name for it.
+    pub name: Option<String>,
+    pub transport: Arc<dyn Transport>,
+    pub decoding: Arc<dyn Decoding>,
+}
+
+impl Source {
+    /// Text in any format.
+    pub fn plain(transport: impl Transport) -> Self {
+        Self {
+            name: None,
+            transport: Arc::new(transport),
+            decoding: Arc::new(ReadOptions::default()),
+        }
+    }
+
+    /// Its transport, if that is a `T`.
+    pub fn by<T: Transport>(&self) -> Option<&T> {
+        (&*self.transport as &dyn Any).downcast_ref()
+    }
+}
+
+impl PartialEq for Source {
+    fn eq(&self, other: &Self) -> bool {
+        self.name == other.name
+            && (*self.transport).equals(&*other.transport)
+            && (*self.decoding).equals(&*other.decoding)
+    }
+}
+
+/// Equality between values whose types are not known.
+pub trait Comparable: Any {
+    fn equals(&self, other: &dyn Any) -> bool;
+}
+
+impl<T: Any + PartialEq> Comparable for T {
+    fn equals(&self, other: &dyn Any) -> bool {
+        other.downcast_ref() == Some(self)
+    }
+}
+
+/// A transport's table in the bench file.
+pub struct SourceTable {
+    pub key: Key,
+    /// Beside `name` and the decoders' keys.
+    pub keys: &'static [&'static [&'static str]],
+    /// Is given the folder that relative paths start from.
+    pub read: fn(Table<'_>, &Path, &mut Taken) -> keys::Result<Arc<dyn Transport>>,
+}
+
+impl SourceTable {
+    pub(super) fn source(
+        &self,
+        field: Field<'_>,
+        folder: &Path,
+        taken: &mut Taken,
+    ) -> keys::Result<Source> {
+        let title = format!("[[{}]]", self.key.name);
+        let table = field.table(&title, &[&self.keys.concat(), &["name"], &decoders::keys()])?;
+        let transport = (self.read)(table, folder, taken)?;
+        let name = table.field("name").map(|field| taken.name("source", field));
+        Ok(Source {
+            name: name.transpose()?,
+            transport,
+            decoding: decoders::read(table, folder)?,
+        })
+    }
+}
+
+/// What all sources of one transport have in common.
+#[derive(Clone, Copy, Debug)]
+pub struct Kind {
+    /// What `/api/stats` calls it.
+    pub name: &'static str,
+    /// The nearest of the kinds that the public type has.
+    pub like: SourceKind,
+    pub takes_commands: bool,
+}
+
+/// A way in for bytes.
+pub trait Transport: Comparable + Debug + Send + Sync {
+    fn kind(&self) -> Kind;
+
+    /// Where it reads from, in words.
+    fn address(&self) -> String;
+
+    /// What a source without a `name` is called.
+    fn default_name(&self) -> String {
+        self.address()
+    }
+
+    /// The serial port that it opens, by which commands may name it too.
+    fn port(&self) -> Option<&Path> {
+        None
+    }
+
+    /// Whether its unnamed columns get its name.
+    fn names_columns(&self) -> bool {
+        false
+    }
+
+    /// Its keys in a new bench file, if a flag can add it.
+    fn flag_keys(&self) -> Option<toml_edit::Table> {
+        None
+    }
+
+    /// Itself as it runs beside `all` the sources, if that makes a difference.
+    fn among(&self, _all: &[Source]) -> Option<Arc<dyn Transport>> {
+        None
+    }
+
+    /// Whether it takes over the socket or port of `old`, which then does not stop first.
+    fn follows(&self, _old: &Source) -> bool {
+        false
+    }
+
+    /// Starts to read, on a thread of its own. An error is a source that cannot even be retried.
+    fn start(&self, launch: Launch<'_>) -> Result<Started, String>;
+}
+
+/// What a transport starts with.
+pub struct Launch<'a> {
+    pub(super) context: &'a Context,
+    pub(super) source: &'a Source,
+    /// The [`Started::worker`] of the source that it follows.
+    pub(super) previous: Option<Box<dyn Any + Send>>,
+}
+
+impl Launch<'_> {
+    /// The way to the bench, with the name and address of `transport`.
+    pub fn intake(&self, transport: &dyn Transport) -> Intake {
+        Intake::new(self.context, self.source, transport)
+    }
+
+    pub fn previous<T: Any>(&mut self) -> Option<Box<T>> {
+        self.previous.take()?.downcast().ok()
+    }
+}
+
+/// A source that runs.
+pub struct Started {
+    pub intake: Arc<Intake>,
+    /// For commands, and for releasing a port.
+    pub control: Option<Arc<Control>>,
+    /// Where datagrams reach it.
+    pub udp_address: Option<SocketAddr>,
+    /// Dropping it stops the source.
+    pub worker: Box<dyn Any + Send>,
+}
+
+impl Started {
+    pub fn new(intake: Arc<Intake>, worker: impl Any + Send) -> Self {
+        Self {
+            intake,
+            control: None,
+            udp_address: None,
+            worker: Box::new(worker),
+        }
+    }
+}

@@ -1,0 +1,62 @@
+//! Standard input, read on a thread of its own until it ends.
+
+use std::io::{self, BufRead};
+use std::sync::Arc;
+
+use super::SourceKind;
+use super::decoders::Piece;
+use super::intake::{Intake, Link};
+use super::source::{Kind, Launch, Started, Transport};
+use crate::base::threads::spawn;
+
+/// Once it has started it cannot be stopped.
+#[derive(Debug, PartialEq)]
+pub struct Stdin;
+
+impl Transport for Stdin {
+    fn kind(&self) -> Kind {
+        Kind {
+            name: "stdin",
+            like: SourceKind::Stdin,
+            takes_commands: false,
+        }
+    }
+
+    fn address(&self) -> String {
+        "standard input".to_owned()
+    }
+
+    fn default_name(&self) -> String {
+        "stdin".to_owned()
+    }
+
+    fn start(&self, launch: Launch<'_>) -> Result<Started, String> {
+        let intake = Arc::new(launch.intake(self));
+        let shared = intake.clone();
+        spawn("stdin", move || {
+            if let Err(error) = read_to_end(&shared, io::stdin().lock()) {
+                shared.set_trouble(Some(format!("cannot read standard input: {error}")));
+            }
+            shared.set_link(Link::Ended);
+        })?;
+        Ok(Started::new(intake, ()))
+    }
+}
+
+fn read_to_end(intake: &Intake, mut input: impl BufRead) -> io::Result<()> {
+    let connection = intake.connect(None);
+    loop {
+        match input.fill_buf() {
+            Ok([]) => break,
+            Ok(bytes) => {
+                connection.read(Piece::Bytes(bytes));
+                let length = bytes.len();
+                input.consume(length);
+            }
+            Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+            Err(error) => return Err(error),
+        }
+    }
+    connection.read(Piece::End);
+    Ok(())
+}

@@ -1,0 +1,108 @@
+//! Takes the datagrams that are waiting, many at a time.
+
+use std::io;
+use std::net::{SocketAddr, UdpSocket};
+
+/// The most datagrams read under one hold of the bench's lock.
+pub(super) const SLOTS: usize = 64;
+/// Room for any datagram. The odd size spreads the slots over the sets of the CPU's cache.
+const SLOT_BYTES: usize = 65_536 + 1_472;
+
+/// Which system calls take the datagrams.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Method {
+    /// One `recvmmsg` for a batch.
+    #[cfg(target_os = "linux")]
+    Together,
+    /// One `recvfrom` for each datagram, on any system.
+    #[cfg_attr(all(target_os = "linux", not(test)), expect(dead_code))]
+    OneByOne,
+}
+
+impl Method {
+    #[cfg(target_os = "linux")]
+    pub const BEST: Self = Self::Together;
+    #[cfg(not(target_os = "linux"))]
+    pub const BEST: Self = Self::OneByOne;
+}
+
+/// Up to [`SLOTS`] datagrams with their senders.
+pub(super) struct Batch {
+    method: Method,
+    /// Pages that no datagram has reached take no memory.
+    bytes: Vec<u8>,
+    received: Vec<(usize, SocketAddr)>,
+    #[cfg(target_os = "linux")]
+    headers: nix::sys::socket::MultiHeaders<nix::sys::socket::SockaddrStorage>,
+}
+
+impl Batch {
+    pub fn new(method: Method) -> Self {
+        Self {
+            method,
+            bytes: vec![0; SLOTS * SLOT_BYTES],
+            received: Vec::with_capacity(SLOTS),
+            #[cfg(target_os = "linux")]
+            headers: nix::sys::socket::MultiHeaders::preallocate(SLOTS, None),
+        }
+    }
+
+    /// Replaces the batch with what `socket` holds now, and says how many that is. Never waits.
+    pub fn refill(&mut self, socket: &UdpSocket) -> io::Result<usize> {
+        self.received.clear();
+        let outcome = match self.method {
+            #[cfg(target_os = "linux")]
+            Method::Together => self.receive_together(socket),
+            Method::OneByOne => self.receive_one_by_one(socket),
+        };
+        match outcome {
+            Err(error) if self.received.is_empty() && error.kind() != io::ErrorKind::WouldBlock => {
+                Err(error)
+            }
+            _ => Ok(self.received.len()),
+        }
+    }
+
+    /// Each datagram and its sender, oldest first. An IPv4 sender is IPv4 on an IPv6 socket too.
+    pub fn datagrams(&self) -> impl Iterator<Item = (&[u8], SocketAddr)> {
+        let slots = self.bytes.chunks_exact(SLOT_BYTES);
+        slots.zip(&self.received).map(|(slot, &(length, peer))| {
+            let peer = SocketAddr::new(peer.ip().to_canonical(), peer.port());
+            (&slot[..length], peer)
+        })
+    }
+
+    fn receive_one_by_one(&mut self, socket: &UdpSocket) -> io::Result<()> {
+        socket.set_nonblocking(true)?;
+        let outcome = self
+            .bytes
+            .chunks_exact_mut(SLOT_BYTES)
+            .try_for_each(|slot| {
+                self.received.push(socket.recv_from(slot)?);
+                Ok(())
+            });
+        socket.set_nonblocking(false)?;
+        outcome
+    }
+
+    #[cfg(target_os = "linux")]
+    fn receive_together(&mut self, socket: &UdpSocket) -> io::Result<()> {
+        use std::os::fd::AsRawFd;
+
+        use nix::sys::socket::{MsgFlags, recvmmsg};
+
+        let mut slots = self.bytes.chunks_exact_mut(SLOT_BYTES);
+        let mut slices: [_; SLOTS] =
+            std::array::from_fn(|_| [io::IoSliceMut::new(slots.next().unwrap_or_default())]);
+        let (socket, flags) = (socket.as_raw_fd(), MsgFlags::MSG_DONTWAIT);
+        for message in recvmmsg(socket, &mut self.headers, &mut slices, flags, None)? {
+            let peer = message.address.and_then(|address| {
+                let v4 = address.as_sockaddr_in().map(|&v4| SocketAddr::from(v4));
+                v4.or_else(|| address.as_sockaddr_in6().map(|&v6| SocketAddr::from(v6)))
+            });
+            let peer = peer.unwrap_or(SocketAddr::from(([0; 4], 0)));
+            self.received.push((message.bytes, peer));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,133 @@
+//! The loop that takes datagrams from a socket to the bench.
+
+use std::net::{IpAddr, UdpSocket};
+use std::sync::Arc;
+use std::thread::sleep;
+use std::time::{Duration, Instant};
+
+use ipnet::IpNet;
+use parking_lot::Mutex;
+use socket2::SockRef;
+
+use super::batch::{Batch, Method, SLOTS};
+use super::drops::DropCounter;
+use super::socket::loss_advice;
+use crate::input::decoders::Sender;
+use crate::input::intake::Intake;
+
+/// How long datagrams may gather between reads. A wake-up costs as much as hundreds of samples.
+const MAX_PAUSE: Duration = Duration::from_millis(4);
+/// Reads that are closer than this are of a stream.
+const STREAM_GAP: Duration = Duration::from_millis(5);
+/// The fastest that a sender is expected to fill the buffer, counting the kernel's overhead.
+const FILL_BYTES_PER_MICROSECOND: usize = 2048;
+/// How often the kernel is asked for its losses while datagrams arrive.
+const COUNT_DROPS_EVERY: Duration = Duration::from_millis(250);
+/// How long an idle thread sleeps if nothing wakes it.
+const IDLE_WAIT: Duration = Duration::from_secs(2);
+
+/// The gate that datagrams go through; `None` tells the thread to end.
+pub(super) type Orders = Mutex<Option<Arc<Gate>>>;
+
+/// Who may send, and where their datagrams go.
+pub(super) struct Gate {
+    pub intake: Arc<Intake>,
+    pub allow: Vec<IpNet>,
+}
+
+impl Gate {
+    fn allows(&self, peer: IpAddr) -> bool {
+        self.allow.is_empty() || self.allow.iter().any(|net| net.contains(&peer))
+    }
+
+    fn admit(&self, batch: &Batch) {
+        self.intake.read(|decoder, feed, now| {
+            for (bytes, peer) in batch.datagrams() {
+                if self.allows(peer.ip()) {
+                    feed.set_peer(peer.ip());
+                    decoder.packet(bytes, Sender::Peer(peer), now, feed);
+                } else {
+                    let record = format!("a datagram from {}", peer.ip());
+                    decoder.refuse(record.as_bytes(), "the sender is not in `allow`", now);
+                }
+            }
+        });
+    }
+}
+
+pub(super) struct Receiver {
+    socket: Arc<UdpSocket>,
+    buffer_bytes: usize,
+    orders: Arc<Orders>,
+    drops: Option<DropCounter>,
+    /// When to count losses next. A loss needs a full buffer, so none is due while nothing arrives.
+    count_drops_at: Option<Instant>,
+}
+
+impl Receiver {
+    pub fn new(socket: Arc<UdpSocket>, buffer_bytes: usize, orders: Arc<Orders>) -> Self {
+        Self {
+            drops: DropCounter::of(&socket).ok(),
+            socket,
+            buffer_bytes,
+            orders,
+            count_drops_at: None,
+        }
+    }
+
+    /// Reads a lone datagram at once, and lets a stream of them gather between reads.
+    pub fn run(mut self, method: Method) {
+        let mut batch = Batch::new(method);
+        let mut last_arrival: Option<Instant> = None;
+        loop {
+            let received = batch.refill(&self.socket);
+            let Some(gate) = self.orders.lock().clone() else {
+                return;
+            };
+            let now = Instant::now();
+            self.count_drops(&gate.intake, now);
+            match received {
+                Ok(0) => self.wait(),
+                Ok(count) => {
+                    gate.admit(&batch);
+                    self.count_drops_at.get_or_insert(now + COUNT_DROPS_EVERY);
+                    let gap = last_arrival.replace(now).map(|previous| now - previous);
+                    if let Some(gap) = gap.filter(|&gap| gap < STREAM_GAP && count < SLOTS) {
+                        sleep(pause(gap / count as u32, self.buffer_bytes));
+                    }
+                }
+                Err(error) => {
+                    tracing::debug!("cannot receive a datagram: {error}");
+                    sleep(5 * MAX_PAUSE);
+                }
+            }
+        }
+    }
+
+    /// Returns when a datagram is waiting, or losses are due to be counted.
+    fn wait(&self) {
+        let timeout = self.count_drops_at.map_or(IDLE_WAIT, |_| COUNT_DROPS_EVERY);
+        self.socket.set_read_timeout(Some(timeout)).ok();
+        SockRef::from(&*self.socket).peek_sender().ok();
+    }
+
+    fn count_drops(&mut self, intake: &Intake, now: Instant) {
+        let is_due = self.count_drops_at.take_if(|due| *due <= now).is_some();
+        let Some(drops) = self.drops.as_mut().filter(|_| is_due) else {
+            return;
+        };
+        match drops.newly_lost() {
+            Some(0) => {}
+            Some(lost) => intake.add_dropped(lost.into(), loss_advice(self.buffer_bytes)),
+            None => self.count_drops_at = Some(now + COUNT_DROPS_EVERY),
+        }
+    }
+}
+
+/// The pause for datagrams that come `interval` apart. Half a batch is worth a wake-up, so a fast
+/// stream waits less, and so does a small buffer, which pausing must not overfill.
+fn pause(interval: Duration, buffer_bytes: usize) -> Duration {
+    let to_fill = Duration::from_micros((buffer_bytes / FILL_BYTES_PER_MICROSECOND) as u64);
+    let longest = to_fill.min(MAX_PAUSE);
+    (interval * (SLOTS / 2) as u32).clamp(longest / 2, longest)
+}

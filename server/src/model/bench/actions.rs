@@ -1,0 +1,117 @@
+//! What a person can do to a bench.
+
+use std::time::Duration;
+
+use super::table::Id;
+use super::{Bench, Deed, Quality};
+use crate::base::clock::Moment;
+
+/// A shelf that nobody remembers is a limit switched off.
+const LONGEST_SHELF: Duration = Duration::from_secs(7 * 24 * 3600);
+
+/// Why an action was not carried out.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Unable {
+    /// The name is unknown.
+    #[error("there is no channel {0:?}")]
+    NoSuchChannel(String),
+    /// The channel does not have `tare = true`.
+    #[error("{0:?} cannot be tared: give it `tare = true` in the bench file")]
+    NoTare(String),
+    /// The channel is stale or faulty.
+    #[error("{0:?} has no good value to tare")]
+    NoValue(String),
+    /// The shelf would last too long.
+    #[error("an alarm can be shelved for 7 days at most")]
+    ShelfTooLong,
+}
+
+impl Bench {
+    /// Acknowledges the alarms of `channel`, or all, that tripped no later than event `up_to`, and counts them.
+    pub fn acknowledge(&mut self, channel: Option<&str>, up_to: Option<u64>, now: Moment) -> usize {
+        self.advance_to_deed(now);
+        self.alarms.acknowledge(channel, up_to, self.time(self.now))
+    }
+
+    /// Sets a channel's alarms aside for `duration`. Zero brings them back.
+    pub fn shelve(&mut self, name: &str, duration: Duration, now: Moment) -> Result<(), Unable> {
+        self.advance_to_deed(now);
+        if self.alarms.get(name).is_none() && self.alarms.shelved_until(name).is_none() {
+            self.find(name)?;
+        }
+        if duration > LONGEST_SHELF {
+            return Err(Unable::ShelfTooLong);
+        }
+        if duration.is_zero() {
+            self.unshelve(&name.into());
+        } else {
+            self.tell(Deed::Shelve(name, duration));
+            let until = self.now + duration;
+            self.alarms
+                .shelve(&name.into(), self.time(until), self.time(self.now));
+            self.next_due = self.next_due.min(until);
+        }
+        Ok(())
+    }
+
+    /// Starts the extremes, the mean and the automatic range of `channel`, or of all, again.
+    pub fn reset_peaks(&mut self, channel: Option<&str>, now: Moment) -> Result<(), Unable> {
+        self.advance_to_deed(now);
+        let ids = match channel {
+            Some(name) => vec![self.find(name)?],
+            None => self.table.ids(),
+        };
+        self.tell(Deed::ResetPeaks(channel));
+        for id in ids {
+            self.table[id].reset_extremes();
+        }
+        Ok(())
+    }
+
+    /// Subtracts the last second's mean from now on, and gives the whole offset.
+    pub fn tare(&mut self, name: &str, now: Moment) -> Result<f64, Unable> {
+        self.advance(now);
+        let channel = &self.table[self.find(name)?];
+        let mean = channel
+            .history
+            .last_second_mean(self.now)
+            .or(channel.needle.value);
+        let offset = mean.map(|mean| mean + channel.tare.unwrap_or(0.0));
+        let offset = offset
+            .filter(|offset| offset.is_finite() && channel.quality(self.now) == Quality::Good);
+        let offset = offset.ok_or_else(|| Unable::NoValue(name.to_owned()))?;
+        self.tare_by(name, Some(offset), now)?;
+        Ok(offset)
+    }
+
+    /// Subtracts `offset` from now on, or nothing.
+    pub fn tare_by(&mut self, name: &str, offset: Option<f64>, now: Moment) -> Result<(), Unable> {
+        self.advance_to_deed(now);
+        let id = self.find(name)?;
+        if self.table[id].settings.tare != Some(true) {
+            return Err(Unable::NoTare(name.to_owned()));
+        }
+        self.tell(Deed::Tare(name, offset));
+        self.set_tare(id, offset);
+        self.revise();
+        Ok(())
+    }
+
+    pub(super) fn set_tare(&mut self, id: Id, offset: Option<f64>) {
+        let channel = &mut self.table[id];
+        channel.tare = offset;
+        channel.show_again();
+        channel.reset_extremes();
+        match offset {
+            Some(offset) => self.tares.insert(channel.name.clone(), offset),
+            None => self.tares.remove(&channel.name),
+        };
+        self.own_revision += 1;
+    }
+
+    pub(super) fn find(&self, name: &str) -> Result<Id, Unable> {
+        self.table
+            .find(name)
+            .ok_or_else(|| Unable::NoSuchChannel(name.to_owned()))
+    }
+}

@@ -1,0 +1,306 @@
+//! One channel: from a raw reading to a value, and what is wrong with it.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::alarms::Finding;
+use super::history::{History, tick_of};
+use super::judge::{Condition, Judge};
+use super::needle::Needle;
+use super::origin::Senders;
+use super::pace::Pace;
+use super::table::Id;
+use super::{Cause, Gauge, Level, Quality};
+use crate::base::clock::Moment;
+use crate::decode::Reading;
+use crate::model::config::ChannelSettings;
+
+pub(super) struct Channel {
+    pub name: Arc<str>,
+    pub settings: Arc<ChannelSettings>,
+    /// Its place in the order of first sight.
+    pub born: u64,
+    /// A guess at the channel whose sample comes after its own.
+    pub follower: Id,
+    /// Named exactly in the bench file, so it never gives way.
+    pub configured: bool,
+    /// The number of the last record that fed it.
+    pub record: u64,
+    pub tare: Option<f64>,
+    pub stale_at: Moment,
+    /// Why a required channel has no value.
+    pub missing: Option<Cause>,
+    pub senders: Senders,
+    pub judge: Judge,
+    pub history: History,
+    pub needle: Needle,
+    pub pace: Pace,
+    fresh_for: Duration,
+    /// Silence before this is no alarm, since nobody was listening.
+    excused_until: Moment,
+    count: u64,
+    sent_unit: Option<Arc<str>>,
+    /// The last raw value, which changes are added to.
+    raw: f64,
+    has_had_change: bool,
+    whole_numbers: bool,
+}
+
+impl Channel {
+    /// A channel with no sample yet. `standing` is the alarm that its name already has.
+    pub fn new(
+        name: Arc<str>,
+        settings: ChannelSettings,
+        standing: Option<Condition>,
+        now: Moment,
+    ) -> Self {
+        let pace = Pace::default();
+        let fresh_for = settings.stale_after.unwrap_or(pace.fresh_for());
+        let missing = standing
+            .map(|standing| standing.cause)
+            .filter(|cause| matches!(cause, Cause::Silent | Cause::Fault));
+        Self {
+            name,
+            born: 0,
+            follower: 0,
+            configured: false,
+            record: 0,
+            tare: None,
+            stale_at: now + fresh_for,
+            missing: missing.filter(|_| settings.required == Some(true)),
+            senders: Senders::default(),
+            judge: Judge::new(&settings, standing),
+            settings: Arc::new(settings),
+            history: History::new(),
+            needle: Needle::default(),
+            pace,
+            fresh_for,
+            excused_until: Moment::START,
+            count: 0,
+            sent_unit: None,
+            raw: 0.0,
+            has_had_change: false,
+            whole_numbers: true,
+        }
+    }
+
+    /// Takes new settings, and keeps its value, peaks and history.
+    pub fn configure(&mut self, settings: ChannelSettings, now: Moment) {
+        let (old, new) = (&*self.settings, &settings);
+        // A new label must not start a long delay again.
+        if (
+            &old.limits,
+            &old.deadband,
+            &old.on_delay,
+            &old.calibrate,
+            &old.expr,
+        ) != (
+            &new.limits,
+            &new.deadband,
+            &new.on_delay,
+            &new.calibrate,
+            &new.expr,
+        ) {
+            self.judge = Judge::new(&settings, self.judge.tripped());
+        }
+        // A peak or a trend in bar is none in psi.
+        let is_rescaled =
+            old.unit.is_some() && old.unit != new.unit && old.calibrate != new.calibrate;
+        self.settings = Arc::new(settings);
+        self.missing = self.missing.filter(|_| self.is_required());
+        self.fresh_for = self.settings.stale_after.unwrap_or(self.pace.fresh_for());
+        if self.settings.expr.is_none() || self.pace.last.is_none() {
+            self.stale_at = self.pace.last.unwrap_or(now) + self.fresh_for;
+        }
+        self.show_again();
+        if is_rescaled {
+            self.history.forget(self.needle.value);
+        }
+    }
+
+    /// Shows the last raw value under the present calibration and tare.
+    pub fn show_again(&mut self) {
+        self.restate(self.needle.value.map(|_| self.raw));
+    }
+
+    /// Puts `raw`, or a fault, in the place of the last sample.
+    pub fn restate(&mut self, raw: Option<f64>) {
+        self.needle.value = None;
+        self.raw = raw.unwrap_or(self.raw);
+        if let (Some(value), Some(last)) = (raw.and_then(|raw| self.value_of(raw)), self.pace.last)
+        {
+            self.needle.set(value, self.settings.smooth, last);
+        }
+    }
+
+    /// The raw value that `reading` stands for, or `None` for a fault.
+    #[inline]
+    pub fn resolve(&mut self, reading: Reading) -> Option<f64> {
+        let raw = match reading {
+            Reading::Fault => return None,
+            Reading::Value(value) => value,
+            Reading::Negative(value) if !self.has_had_change => value,
+            Reading::Change(change) | Reading::Negative(change) => {
+                self.has_had_change = true;
+                self.raw + change
+            }
+        };
+        raw.is_finite().then(|| {
+            self.raw = raw;
+            raw
+        })
+    }
+
+    /// Notes the time of the samples that follow, and tells whether it is a new one.
+    #[inline]
+    pub fn arrive(&mut self, now: Moment) -> bool {
+        if self.pace.last == Some(now) {
+            return false;
+        }
+        if self.pace.arrive(now, self.count) {
+            self.history.open(tick_of(now));
+        }
+        self.fresh_for = self
+            .settings
+            .stale_after
+            .unwrap_or_else(|| self.pace.fresh_for());
+        self.stale_at = now + self.fresh_for;
+        true
+    }
+
+    /// Takes a sample, after [`Self::arrive`], and gives its value.
+    #[inline(always)]
+    pub fn take(&mut self, raw: Option<f64>, unit: Option<&str>, now: Moment) -> Option<f64> {
+        self.count += 1;
+        let unit_holds = unit
+            .is_none_or(|unit| self.sent_unit.as_deref() == Some(unit) || self.change_unit(unit));
+        let value = raw
+            .filter(|_| unit_holds)
+            .and_then(|raw| self.value_of(raw));
+        match value {
+            Some(value) => {
+                self.whole_numbers = self.whole_numbers && value.fract() == 0.0;
+                self.history.add(value);
+                self.needle.set(value, self.settings.smooth, now);
+            }
+            None => self.needle.value = None,
+        }
+        value
+    }
+
+    /// Limits in grams say nothing of kilograms, so a channel with limits keeps its first unit.
+    #[cold]
+    fn change_unit(&mut self, unit: &str) -> bool {
+        if self.sent_unit.is_some() {
+            if self.judge.has_limits() {
+                return false;
+            }
+            self.history.forget(None);
+            self.needle.value = None;
+        }
+        self.sent_unit = Some(unit.into());
+        true
+    }
+
+    #[inline]
+    fn value_of(&self, raw: f64) -> Option<f64> {
+        if self
+            .settings
+            .valid
+            .is_some_and(|(low, high)| raw < low || raw > high)
+        {
+            return None;
+        }
+        let calibrated = self
+            .settings
+            .calibrate
+            .as_ref()
+            .map_or(raw, |calibration| calibration.apply(raw));
+        Some(calibrated - self.tare.unwrap_or(0.0)).filter(|value| value.is_finite())
+    }
+
+    /// Starts the extremes again from the present value.
+    pub fn reset_extremes(&mut self) {
+        self.history.reset_extremes(self.needle.value);
+    }
+
+    pub fn is_required(&self) -> bool {
+        self.settings.required == Some(true)
+    }
+
+    pub fn quality(&self, now: Moment) -> Quality {
+        if self.count == 0 || now >= self.stale_at {
+            Quality::Stale
+        } else if self.needle.value.is_none() {
+            Quality::Fault
+        } else {
+            Quality::Good
+        }
+    }
+
+    /// Gives it its usual time to send, counted from `moment`.
+    pub fn excuse_from(&mut self, moment: Moment) {
+        self.excused_until = moment + self.fresh_for;
+    }
+
+    /// When time alone will change what is wrong with it.
+    pub fn due(&self) -> Option<Moment> {
+        let falls_silent = (self.is_required() && self.missing.is_none())
+            .then_some(self.stale_at.max(self.excused_until));
+        [self.judge.due(), falls_silent].into_iter().flatten().min()
+    }
+
+    /// Lets time pass until `now`, which is no later than [`Self::due`].
+    pub fn wait_until(&mut self, now: Moment) {
+        if now < self.stale_at {
+            return self.judge.trip_due(now);
+        }
+        self.judge.defer_due(now);
+        if self.is_required() && now >= self.excused_until {
+            self.missing.get_or_insert(Cause::Silent);
+        }
+    }
+
+    pub fn finding(&self) -> Finding {
+        let missing = self.missing.map(|cause| Condition {
+            level: Level::Alarm,
+            cause,
+        });
+        Finding {
+            condition: missing.or(self.judge.tripped()),
+            extreme: self.judge.extreme.filter(|_| missing.is_none()),
+            latch: self.settings.latch == Some(true),
+        }
+    }
+
+    /// Its gauge, without what only the whole bench knows.
+    pub fn gauge(&self, now: Moment) -> Gauge {
+        let quality = self.quality(now);
+        let bar = self.needle.bar(self.settings.smooth, now);
+        Gauge {
+            name: self.name.clone(),
+            settings: self.settings.clone(),
+            unit: self
+                .settings
+                .unit
+                .as_deref()
+                .map(Arc::from)
+                .or_else(|| self.sent_unit.clone()),
+            quality,
+            age: self.pace.last.map(|last| now - last),
+            value: self.needle.value,
+            bar,
+            readout: self.needle.readout(self.settings.smooth, now),
+            whole_numbers: self.whole_numbers,
+            peak: bar.map(|bar| self.history.peak(now, bar)),
+            recent: self.history.recent(now, self.needle.value),
+            seen: self.history.seen(),
+            mean: self.history.mean(),
+            count: self.count,
+            rate: self.pace.rate.filter(|_| quality != Quality::Stale),
+            tripped: self.finding().condition.map(|condition| condition.level),
+            tare: self.tare,
+            ..Gauge::default()
+        }
+    }
+}

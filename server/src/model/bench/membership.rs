@@ -1,0 +1,166 @@
+//! Which channels exist: new names, the bench file's, and those that give way.
+
+use std::cmp::Reverse;
+use std::sync::Arc;
+use std::time::Duration;
+
+use foldhash::HashSet;
+
+use super::channel::Channel;
+use super::formulas::Formulas;
+use super::table::Id;
+use super::{Bench, Cause, Deed, Quality};
+use crate::base::clock::Moment;
+use crate::decode::Refusal;
+use crate::model::config::Config;
+
+/// A flood of new names costs one search of the table this often, not one each.
+const SEARCH_EVERY: Duration = Duration::from_millis(100);
+
+/// The channels that could give way when the table was last searched, the longest silent last.
+#[derive(Default)]
+pub(super) struct Spare {
+    names: Vec<Arc<str>>,
+    next_search: Moment,
+}
+
+impl Bench {
+    /// Takes a new bench file, and keeps values, peaks, history and alarms.
+    pub fn configure(&mut self, config: Arc<Config>, now: Moment) {
+        self.advance_to_deed(now);
+        self.tell(Deed::Configure(&config));
+        self.config = config.clone();
+        self.table.revision += 1;
+        self.spare = Spare::default();
+        self.formulas = Formulas::default();
+        for name in config.exact_names() {
+            if self.table.find(name).is_none() {
+                self.insert(name);
+            }
+        }
+        let exact: HashSet<&str> = config.exact_names().collect();
+        for id in self.table.ids() {
+            let channel = &mut self.table[id];
+            let was_configured = channel.configured;
+            channel.configured = exact.contains(&*channel.name);
+            let settings = config.settings_for(&channel.name);
+            // An offset means nothing under another calibration.
+            let keeps_tare =
+                settings.tare == Some(true) && settings.calibrate == channel.settings.calibrate;
+            if settings != *channel.settings {
+                channel.configure(settings, self.now);
+            }
+            if was_configured && !channel.configured && channel.pace.last.is_none() {
+                self.remove(id);
+            } else if !keeps_tare && channel.tare.is_some() {
+                self.set_tare(id, None);
+            }
+        }
+        self.formulas = Formulas::bind(&self.config, &self.table);
+        self.revise();
+        // A fault without a channel belongs to a part of the daemon, which ends it itself.
+        self.end_orphaned_alarms(|cause| cause != Cause::Fault);
+    }
+
+    /// Drops a channel and its history. A configured one starts afresh. Its alarm stays until acknowledged.
+    pub fn forget(&mut self, name: &str, now: Moment) -> Result<(), super::Unable> {
+        self.advance_to_deed(now);
+        let id = match self.alarms.standing(name).map(|standing| standing.cause) {
+            // After a restart a limit's alarm is without its channel until that is sent again.
+            Some(Cause::High | Cause::Low) if self.table.find(name).is_none() => self.insert(name),
+            _ => self.find(name)?,
+        };
+        self.tell(Deed::Forget(name));
+        let channel = self.remove(id);
+        if channel.configured {
+            let id = self.insert(name);
+            (self.table[id].configured, self.table[id].born) = (true, channel.born);
+            self.watch(id);
+        } else if self.tares.remove(name).is_some() {
+            self.own_revision += 1;
+        }
+        self.formulas = Formulas::bind(&self.config, &self.table);
+        self.revise();
+        Ok(())
+    }
+
+    /// Makes a channel for a name that is new.
+    #[cold]
+    pub(super) fn admit(&mut self, name: &str) -> Result<Id, Refusal> {
+        if self.table.len() >= self.config.max_channels {
+            let Some(spare) = self.find_spare() else {
+                self.refused += 1;
+                self.last_refusal = Some(self.now);
+                return Err(Refusal::TooManyChannels);
+            };
+            self.table.remove(spare);
+            self.evicted += 1;
+        }
+        let id = self.insert(name);
+        self.formulas.adopt(id, &self.table);
+        Ok(id)
+    }
+
+    fn insert(&mut self, name: &str) -> Id {
+        let mut channel = Channel::new(
+            name.into(),
+            self.config.settings_for(name),
+            self.alarms.standing(name),
+            self.now,
+        );
+        channel.tare = self
+            .tares
+            .get(name)
+            .copied()
+            .filter(|_| channel.settings.tare == Some(true));
+        let has_lost_its_limit = channel.finding().condition.is_none();
+        let id = self.table.insert(channel);
+        if has_lost_its_limit {
+            self.report(id);
+        }
+        id
+    }
+
+    fn remove(&mut self, id: Id) -> Channel {
+        let channel = self.table.remove(id);
+        self.report_fault(&channel.name, false, self.now);
+        channel
+    }
+
+    fn find_spare(&mut self) -> Option<Id> {
+        if self.now >= self.spare.next_search {
+            let inputs: HashSet<Id> = self.formulas.inputs().collect();
+            let mut spare: Vec<_> = self
+                .table
+                .iter()
+                .filter(|(id, channel)| self.can_give_way(channel) && !inputs.contains(id))
+                .collect();
+            spare.sort_unstable_by_key(|(_, channel)| Reverse((channel.pace.last, channel.born)));
+            let names = spare
+                .into_iter()
+                .map(|(_, channel)| channel.name.clone())
+                .collect();
+            self.spare = Spare {
+                names,
+                next_search: self.now + SEARCH_EVERY,
+            };
+        }
+        while let Some(name) = self.spare.names.pop() {
+            let id = self.table.find(&name);
+            // Without a dead input, `min(cell.*)` would look healthy again.
+            if id.is_some_and(|id| {
+                self.can_give_way(&self.table[id])
+                    && !self.formulas.inputs().any(|input| input == id)
+            }) {
+                return id;
+            }
+        }
+        None
+    }
+
+    fn can_give_way(&self, channel: &Channel) -> bool {
+        !channel.configured
+            && channel.quality(self.now) == Quality::Stale
+            && self.alarms.get(&channel.name).is_none()
+    }
+}

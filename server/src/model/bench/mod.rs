@@ -1,0 +1,301 @@
+//! The state of a bench: its channels and their alarms. No I/O, and no clock.
+
+mod actions;
+mod alarms;
+mod channel;
+mod feed;
+mod formulas;
+mod history;
+mod judge;
+mod membership;
+mod needle;
+mod origin;
+mod pace;
+mod rerun;
+mod revise;
+mod snapshot;
+mod table;
+mod tap;
+#[cfg(test)]
+mod tests;
+mod timers;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::time::Duration;
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+pub use actions::Unable;
+pub use alarms::Alarms;
+pub use feed::Feed;
+pub use origin::Origin;
+pub use snapshot::*;
+pub(crate) use tap::{Deed, Tap, Wrong};
+
+use crate::base::clock::Moment;
+use crate::model::config::{ChannelSettings, Config};
+use alarms::Finding;
+use formulas::Formulas;
+use judge::Condition;
+use membership::Spare;
+use table::{Id, Table};
+
+/// What outlasts a restart.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
+pub struct Memory {
+    /// The alarm list, with its shelves and recent events.
+    pub alarms: Alarms,
+    /// The offset of each tared channel.
+    pub tares: BTreeMap<Arc<str>, f64>,
+    /// The folder that a recording is running to.
+    pub recording: Option<String>,
+}
+
+/// Every channel and alarm of one run. The dashboard, a replay and a check all judge with it.
+pub struct Bench {
+    config: Arc<Config>,
+    start: Timestamp,
+    /// The latest moment that it has been given.
+    now: Moment,
+    /// No timer is due before this.
+    next_due: Moment,
+    table: Table,
+    spare: Spare,
+    alarms: Alarms,
+    tares: BTreeMap<Arc<str>, f64>,
+    recording: Option<String>,
+    /// Counts the changes to its memory that are not the alarm list's.
+    own_revision: u64,
+    formulas: Formulas,
+    /// The number of the record being read.
+    record: u64,
+    /// Samples of this record whose limits depend on a condition.
+    unjudged: Vec<(Id, Option<f64>)>,
+    /// Room for an expression's values.
+    operands: Vec<f64>,
+    taps: Vec<Box<dyn Tap>>,
+    /// Whether a tap needs each record to have a time of its own.
+    records_differ: bool,
+    samples: u64,
+    evicted: u64,
+    refused: u64,
+    last_sample: Option<Moment>,
+    last_refusal: Option<Moment>,
+    last_conflict: Option<Arc<str>>,
+}
+
+impl Bench {
+    /// A bench whose [`Moment::START`] is at `start`, and that goes on from `memory`.
+    pub fn new(config: Arc<Config>, start: Timestamp, memory: Memory) -> Self {
+        let mut bench = Self {
+            config: config.clone(),
+            start,
+            now: Moment::START,
+            next_due: Moment::START,
+            table: Table::default(),
+            spare: Spare::default(),
+            alarms: memory.alarms,
+            tares: memory.tares,
+            recording: memory.recording,
+            own_revision: 0,
+            formulas: Formulas::default(),
+            record: 1,
+            unjudged: Vec::new(),
+            operands: Vec::new(),
+            taps: Vec::new(),
+            records_differ: false,
+            samples: 0,
+            evicted: 0,
+            refused: 0,
+            last_sample: None,
+            last_refusal: None,
+            last_conflict: None,
+        };
+        bench.configure(config, Moment::START);
+        bench.end_orphaned_alarms(|_| true);
+        bench
+    }
+
+    /// The bench file in force.
+    pub fn config(&self) -> &Arc<Config> {
+        &self.config
+    }
+
+    /// The UTC time of `moment`: the start plus the time elapsed, so a jump of the clock does not bend it.
+    pub fn time(&self, moment: Moment) -> Timestamp {
+        self.start
+            .checked_add(moment - Moment::START)
+            .unwrap_or(Timestamp::MAX)
+    }
+
+    fn moment(&self, time: Timestamp) -> Moment {
+        Moment::START + Duration::try_from(time.duration_since(self.start)).unwrap_or_default()
+    }
+
+    /// Remembers the folder that a recording is running to, for a restart.
+    pub(crate) fn set_recording(&mut self, folder: Option<String>) {
+        self.own_revision += u64::from(self.recording != folder);
+        self.recording = folder;
+    }
+
+    /// Raises or clears an alarm for a part of the daemon, such as the recording.
+    pub fn report_fault(&mut self, part: &str, faulty: bool, now: Moment) {
+        let condition = faulty.then_some(Condition {
+            level: Level::Alarm,
+            cause: Cause::Fault,
+        });
+        self.alarms.report(
+            &part.into(),
+            Finding {
+                condition,
+                extreme: None,
+                latch: false,
+            },
+            self.time(now),
+        );
+    }
+
+    /// The alarm list.
+    pub fn alarms(&self) -> &Alarms {
+        &self.alarms
+    }
+
+    /// The events since the last call. Whoever drives the bench must take them, or they pile up.
+    pub fn take_events(&mut self) -> impl Iterator<Item = AlarmEvent> {
+        for tap in &mut self.taps {
+            for event in &self.alarms.unannounced {
+                tap.event(event);
+            }
+        }
+        self.alarms.unannounced.drain(..)
+    }
+
+    /// What a restart needs.
+    pub fn memory(&self) -> Memory {
+        Memory {
+            alarms: self.alarms.clone(),
+            tares: self.tares.clone(),
+            recording: self.recording.clone(),
+        }
+    }
+
+    /// Grows whenever [`Self::memory`] changes.
+    pub fn memory_revision(&self) -> u64 {
+        self.alarms.revision + self.own_revision
+    }
+
+    /// Each channel's name and settings, in the order of first sight.
+    pub fn channels(&self) -> impl Iterator<Item = (&Arc<str>, &Arc<ChannelSettings>)> {
+        self.table
+            .ids()
+            .into_iter()
+            .map(|id| (&self.table[id].name, &self.table[id].settings))
+    }
+
+    /// Grows whenever [`Self::channels`] or the bench file changes.
+    pub fn layout_revision(&self) -> u64 {
+        self.table.revision
+    }
+
+    /// One channel's gauge.
+    pub fn gauge(&self, name: &str, now: Moment) -> Option<Gauge> {
+        self.table.find(name).map(|id| self.gauge_of(id, now))
+    }
+
+    /// Every channel's gauge, in the order of first sight.
+    pub fn gauges(&self, now: Moment) -> Vec<Gauge> {
+        self.table
+            .ids()
+            .into_iter()
+            .map(|id| self.gauge_of(id, now))
+            .collect()
+    }
+
+    fn gauge_of(&self, id: Id, now: Moment) -> Gauge {
+        let (channel, now) = (&self.table[id], now.max(self.now));
+        let mut gauge = channel.gauge(now);
+        if gauge.quality == Quality::Stale && channel.settings.expr.is_some() {
+            // It was still being computed while its silent input passed for fresh.
+            let oldest = self
+                .formulas
+                .inputs_of(id)
+                .filter_map(|input| self.table[input].pace.last)
+                .min();
+            gauge.age = gauge
+                .age
+                .map(|age| oldest.map_or(age, |oldest| age.max(now - oldest)));
+        }
+        Gauge {
+            alarm: self.alarms.get(&channel.name).cloned(),
+            shelved_for: self
+                .alarms
+                .shelved_until(&channel.name)
+                .map(|until| self.moment(until) - now),
+            disarmed: self.formulas.disarms(id, &self.table, now, &mut Vec::new()),
+            ..gauge
+        }
+    }
+
+    /// One channel's history.
+    pub fn trend(&self, name: &str, span: Span, now: Moment) -> Option<Trend> {
+        let (last_start, columns) = self.table.get(name)?.history.trend(span, now.max(self.now));
+        Some(Trend {
+            span,
+            last_column_start: self.time(last_start),
+            columns,
+        })
+    }
+
+    /// The samples taken so far. Computed ones do not count.
+    pub fn samples(&self) -> u64 {
+        self.samples
+    }
+
+    /// The channels that have given way to new names.
+    pub fn evicted(&self) -> u64 {
+        self.evicted
+    }
+
+    /// The samples whose new name found the table full.
+    pub(crate) fn refused(&self) -> u64 {
+        self.refused
+    }
+
+    /// When a new name last found the table full.
+    pub fn last_refusal(&self) -> Option<Moment> {
+        self.last_refusal
+    }
+
+    /// When the last sample came.
+    pub fn last_sample(&self) -> Option<Moment> {
+        self.last_sample
+    }
+
+    /// Whether any channel's last sample is not yet stale.
+    pub fn any_fresh(&self, now: Moment) -> bool {
+        self.table
+            .iter()
+            .any(|(_, channel)| channel.quality(now) != Quality::Stale)
+    }
+
+    /// The names that two senders feed at once.
+    pub fn conflicts(&self, now: Moment) -> Vec<Conflict> {
+        self.channels()
+            .filter_map(|(name, _)| self.conflict(name, now))
+            .collect()
+    }
+
+    /// The newest of [`Self::conflicts`], found without a search.
+    pub fn last_conflict(&self, now: Moment) -> Option<Conflict> {
+        self.conflict(self.last_conflict.as_ref()?, now)
+    }
+
+    fn conflict(&self, name: &Arc<str>, now: Moment) -> Option<Conflict> {
+        Some(Conflict {
+            channel: name.clone(),
+            senders: self.table.get(name)?.senders.conflict(now)?,
+        })
+    }
+}

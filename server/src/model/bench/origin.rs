@@ -1,0 +1,71 @@
+//! Who feeds a channel, so that two senders with one name are noticed.
+
+use std::fmt;
+use std::hash::BuildHasher;
+use std::net::IpAddr;
+use std::sync::Arc;
+use std::time::Duration;
+
+use foldhash::fast::FixedState;
+
+use crate::base::clock::Moment;
+
+/// How long a conflict is reported after the senders last took turns.
+const CONFLICT_SHOWN: Duration = Duration::from_secs(10);
+
+/// Where samples come from.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Origin {
+    /// The source's name.
+    pub source: Arc<str>,
+    /// The sender's address, on a network source.
+    pub peer: Option<IpAddr>,
+}
+
+impl Origin {
+    /// A number to compare for each sample, in place of the name and the address.
+    pub(super) fn key(&self) -> u64 {
+        FixedState::default().hash_one(self)
+    }
+}
+
+impl fmt::Display for Origin {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.peer {
+            Some(peer) => write!(out, "{peer} on {}", self.source),
+            None => out.write_str(&self.source),
+        }
+    }
+}
+
+/// A channel's last sender, and the one that it interrupted.
+#[derive(Default)]
+pub(super) struct Senders {
+    pub key: u64,
+    last: Option<Origin>,
+    interrupted: Option<(Origin, Moment)>,
+}
+
+impl Senders {
+    /// Notes a new sender, and tells whether it interrupts one whose value is `fresh`.
+    pub fn switch(&mut self, origin: &Origin, fresh: bool, now: Moment) -> bool {
+        self.key = origin.key();
+        self.interrupted = self
+            .last
+            .replace(origin.clone())
+            .filter(|_| fresh)
+            .map(|before| (before, now));
+        self.interrupted.is_some()
+    }
+
+    /// The two senders in words, in a steady order.
+    pub fn conflict(&self, now: Moment) -> Option<[String; 2]> {
+        let (before, _) = self
+            .interrupted
+            .as_ref()
+            .filter(|(_, at)| now - *at < CONFLICT_SHOWN)?;
+        let mut senders = [before, self.last.as_ref()?].map(Origin::to_string);
+        senders.sort();
+        Some(senders)
+    }
+}

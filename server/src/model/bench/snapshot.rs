@@ -1,0 +1,200 @@
+//! Copies of the bench's state at one moment, to draw or serve without holding its lock.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+pub use crate::base::span::Span;
+use crate::model::config::ChannelSettings;
+
+/// The columns of a trend.
+pub const TREND_COLUMNS: usize = 40;
+
+/// The lowest and highest of some samples.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Extent {
+    /// The lowest.
+    pub low: f64,
+    /// The highest.
+    pub high: f64,
+}
+
+/// How far a value can be trusted.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Quality {
+    /// Fresh and valid.
+    Good,
+    /// Too old, or never sent.
+    #[default]
+    Stale,
+    /// The sensor could not measure.
+    Fault,
+}
+
+/// How bad an alarm is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Level {
+    /// Beyond a `warn_` limit.
+    Warning,
+    /// Beyond an `alarm_` limit, or a required channel without a value.
+    Alarm,
+}
+
+/// What raised an alarm.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Cause {
+    /// Above a limit.
+    High,
+    /// Below a limit.
+    Low,
+    /// A required channel went stale, or never came.
+    Silent,
+    /// A required channel, or a part of the daemon such as the recording, has a fault.
+    Fault,
+}
+
+/// One channel, as a gauge shows it.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Gauge {
+    /// The channel's name.
+    pub name: Arc<str>,
+    /// Its keys in the bench file.
+    pub settings: Arc<ChannelSettings>,
+    /// The configured unit, or else the one that was sent.
+    pub unit: Option<Arc<str>>,
+    /// How far the value can be trusted.
+    pub quality: Quality,
+    /// Since the last sample; `None` before the first.
+    pub age: Option<Duration>,
+    /// The last sample, calibrated and tared; `None` for a fault or before the first.
+    pub value: Option<f64>,
+    /// What the bar shows: the value, smoothed.
+    pub bar: Option<f64>,
+    /// What the digits show: the bar's value, changing about five times a second.
+    pub readout: Option<f64>,
+    /// Whether every value so far was a whole number.
+    pub whole_numbers: bool,
+    /// Where the peak marks stand: they hold, and then fall back to the bar.
+    pub peak: Option<Extent>,
+    /// The extremes of the last minute and the present value, which set an automatic range.
+    pub recent: Option<Extent>,
+    /// The extremes since the start, or since they were reset.
+    pub seen: Option<Extent>,
+    /// The mean over that same time.
+    pub mean: Option<f64>,
+    /// All samples so far, faults included.
+    pub count: u64,
+    /// Samples a second, once that is known.
+    pub rate: Option<f64>,
+    /// The level that its limits are tripped at now.
+    pub tripped: Option<Level>,
+    /// Its entry in the alarm list.
+    pub alarm: Option<Alarm>,
+    /// How much longer its alarms are shelved.
+    pub shelved_for: Option<Duration>,
+    /// The offset that a tare subtracts.
+    pub tare: Option<f64>,
+    /// Whether `armed_when` has its limits switched off.
+    pub disarmed: bool,
+}
+
+/// An entry in the alarm list. A channel has at most one.
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
+pub struct Alarm {
+    /// The channel's name.
+    pub channel: Arc<str>,
+    /// The worst level reached.
+    pub level: Level,
+    /// What raised that level.
+    pub cause: Cause,
+    /// Whether it still stands.
+    pub active: bool,
+    /// Whether somebody has seen it.
+    pub acknowledged: bool,
+    /// Whether the value is back inside, and only `latch` keeps it active.
+    pub latched: bool,
+    /// Whether it was the earliest of alarms that tripped together.
+    pub first_out: bool,
+    /// When it first tripped.
+    pub since: Timestamp,
+    /// The value furthest beyond the limit.
+    pub extreme: Option<f64>,
+    /// The number of the event that last made it need an acknowledgement.
+    pub event: u64,
+}
+
+impl Alarm {
+    /// Whether an acknowledgement would change it.
+    pub fn awaits_acknowledgement(&self) -> bool {
+        !self.acknowledged || self.latched
+    }
+}
+
+/// Something that happened to an alarm.
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
+pub struct AlarmEvent {
+    /// Counts up from 1, across restarts.
+    pub number: u64,
+    /// When it happened.
+    pub time: Timestamp,
+    /// The channel's name.
+    pub channel: Arc<str>,
+    /// What happened.
+    pub kind: EventKind,
+    /// The level that it happened at; `None` for shelving.
+    pub level: Option<Level>,
+    /// What raised that level.
+    pub cause: Option<Cause>,
+    /// The sample that tripped it, or the extreme that it had reached when it cleared.
+    pub value: Option<f64>,
+}
+
+/// What can happen to an alarm.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum EventKind {
+    /// It became active, or worsened.
+    Trip,
+    /// It became inactive.
+    Clear,
+    /// Somebody has seen it.
+    Acknowledge,
+    /// Its channel raises no alarm for a time.
+    Shelve,
+    /// That time is over.
+    Unshelve,
+}
+
+/// A channel whose alarms are set aside.
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
+pub struct Shelf {
+    /// The channel's name.
+    pub channel: Arc<str>,
+    /// When they come back.
+    pub until: Timestamp,
+}
+
+/// A name that two senders feed at once.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Conflict {
+    /// The channel's name.
+    pub channel: Arc<str>,
+    /// The last two senders, in words.
+    pub senders: [String; 2],
+}
+
+/// A channel's history over one span.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Trend {
+    /// How far back it reaches.
+    pub span: Span,
+    /// When the last column began.
+    pub last_column_start: Timestamp,
+    /// Oldest first; `None` is a time without samples.
+    pub columns: [Option<Extent>; TREND_COLUMNS],
+}

@@ -1,0 +1,84 @@
+//! Onlookers of a bench: the recorder, a check and an export.
+
+use std::any::Any;
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::{AlarmEvent, Bench, Cause, Level};
+use crate::base::clock::Moment;
+use crate::model::config::Config;
+
+/// Sees what a bench takes and decides. It runs under the bench's lock, so it must never wait.
+pub(crate) trait Tap: Any + Send {
+    /// A sample before calibration; `raw` is `None` for a fault.
+    fn sample(&mut self, _now: Moment, _channel: &str, _raw: Option<f64>, _unit: Option<&str>) {}
+
+    /// A calibrated or computed value; `None` is a fault.
+    fn value(&mut self, _now: Moment, _channel: &Arc<str>, _value: Option<f64>) {}
+
+    /// What is wrong with a channel now, whatever latches and shelves make of it.
+    fn finding(&mut self, _now: Moment, _channel: &Arc<str>, _wrong: Option<Wrong>) {}
+
+    /// Something that happened to an alarm.
+    fn event(&mut self, _event: &AlarmEvent) {}
+
+    /// Something that a person did, after every sample so far and before the next.
+    fn deed(&mut self, _now: Moment, _deed: Deed<'_>) {}
+
+    /// Whether each record must have a time of its own.
+    fn tells_records_apart(&self) -> bool {
+        false
+    }
+}
+
+/// A broken limit, or a required channel without a value.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Wrong {
+    pub level: Level,
+    pub cause: Cause,
+    /// The furthest sample beyond the limit.
+    pub extreme: Option<f64>,
+}
+
+/// What changes a bench, beside samples and acknowledgements.
+#[derive(Clone, Copy)]
+pub(crate) enum Deed<'a> {
+    Tare(&'a str, Option<f64>),
+    ResetPeaks(Option<&'a str>),
+    Forget(&'a str),
+    Shelve(&'a str, Duration),
+    Configure(&'a Config),
+}
+
+impl Bench {
+    pub(crate) fn add_tap(&mut self, tap: impl Tap) {
+        self.records_differ |= tap.tells_records_apart();
+        self.taps.push(Box::new(tap));
+    }
+
+    pub(crate) fn tap<T: Tap>(&mut self) -> Option<&mut T> {
+        let mut taps = self.taps.iter_mut();
+        taps.find_map(|tap| (&mut **tap as &mut dyn Any).downcast_mut())
+    }
+
+    pub(crate) fn remove_tap<T: Tap>(&mut self) -> Option<Box<T>> {
+        let mut taps = self.taps.iter();
+        let index = taps.position(|tap| (&**tap as &dyn Any).is::<T>())?;
+        let tap: Box<dyn Any> = self.taps.remove(index);
+        self.records_differ = self.taps.iter().any(|tap| tap.tells_records_apart());
+        tap.downcast().ok()
+    }
+
+    /// Lets time pass until a deed, and gives its moment, which a recording can tell from the last sample's.
+    pub(crate) fn advance_to_deed(&mut self, now: Moment) -> Moment {
+        let last_sample = self.last_sample.filter(|_| self.records_differ);
+        self.advance(last_sample.map_or(now, |last| now.max(Moment(last.0 + 1))));
+        self.now
+    }
+
+    pub(super) fn tell(&mut self, deed: Deed<'_>) {
+        for tap in &mut self.taps {
+            tap.deed(self.now, deed);
+        }
+    }
+}

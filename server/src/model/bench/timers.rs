@@ -1,0 +1,99 @@
+//! What time alone changes: delays run out, required channels fall silent, and shelves end.
+
+use std::sync::Arc;
+
+use super::table::Id;
+use super::{Bench, Quality, Wrong};
+use crate::base::clock::Moment;
+
+pub(super) const NEVER: Moment = Moment(u64::MAX);
+
+enum Timer {
+    Channel(Id),
+    Shelf(Arc<str>),
+}
+
+impl Bench {
+    /// Lets time pass. Each thing happens at its own moment, however late this is called,
+    /// so a replay agrees with the live run.
+    #[inline]
+    pub fn advance(&mut self, now: Moment) {
+        while self.next_due <= now {
+            self.run_timers(now);
+        }
+        self.now = self.now.max(now);
+    }
+
+    fn run_timers(&mut self, now: Moment) {
+        let channels = self
+            .table
+            .iter()
+            .filter_map(|(id, channel)| Some((channel.due()?, Timer::Channel(id))));
+        let shelves = self
+            .alarms
+            .shelves()
+            .map(|shelf| (self.moment(shelf.until), Timer::Shelf(shelf.channel)));
+        let (mut due, later): (Vec<_>, Vec<_>) =
+            channels.chain(shelves).partition(|(at, _)| *at <= now);
+        self.next_due = later.iter().map(|(at, _)| *at).min().unwrap_or(NEVER);
+        due.sort_by_key(|(at, _)| *at);
+        for (at, timer) in due {
+            if at > self.next_due {
+                // One that has just run set an earlier timer, which goes first.
+                return;
+            }
+            self.now = self.now.max(at);
+            match timer {
+                Timer::Channel(id) => {
+                    if self
+                        .formulas
+                        .disarms(id, &self.table, self.now, &mut self.operands)
+                    {
+                        self.table[id].judge.cancel_pending();
+                    }
+                    self.table[id].wait_until(self.now);
+                    self.report(id);
+                }
+                Timer::Shelf(channel) => self.unshelve(&channel),
+            }
+        }
+    }
+
+    pub(super) fn unshelve(&mut self, channel: &Arc<str>) {
+        self.alarms.unshelve(channel, self.time(self.now));
+        if let Some(id) = self.table.find(channel) {
+            self.report(id);
+        }
+    }
+
+    /// Judges the present value after its limits, or the value itself, changed without a sample.
+    pub(super) fn judge_again(&mut self, id: Id) {
+        let channel = &self.table[id];
+        match channel.quality(self.now) {
+            Quality::Stale => self.report(id),
+            _ => self.judge(id, channel.needle.value),
+        }
+    }
+
+    /// Tells the alarm list what is wrong with a channel.
+    pub(super) fn report(&mut self, id: Id) {
+        let channel = &self.table[id];
+        let finding = channel.finding();
+        for tap in &mut self.taps {
+            let wrong = finding.condition.map(|condition| Wrong {
+                level: condition.level,
+                cause: condition.cause,
+                extreme: finding.extreme,
+            });
+            tap.finding(self.now, &channel.name, wrong);
+        }
+        self.alarms
+            .report(&channel.name, finding, self.time(self.now));
+        self.watch(id);
+    }
+
+    /// Makes sure that a channel's next timer is not missed.
+    pub(super) fn watch(&mut self, id: Id) {
+        self.next_due = self.next_due.min(self.table[id].due().unwrap_or(NEVER));
+    }
+}

@@ -1,0 +1,136 @@
+use std::path::Path;
+
+use serde_json::{Value, json};
+
+use crate::config::{Config, SerialSource, UdpSource, starter_file};
+use crate::model::bench::{Extent, Gauge};
+
+fn parse(text: &str) -> Config {
+    Config::parse(text, Path::new("bench.toml")).unwrap()
+}
+
+fn edit(text: &str, channel: &str, changes: Value) -> Result<String, String> {
+    let edited = parse(text).edited(channel, &serde_json::from_value(changes).unwrap());
+    edited
+        .map(|config| config.text.to_string())
+        .map_err(|error| error.to_string())
+}
+
+#[test]
+fn comments_and_line_ends_stay() {
+    let before = "# Rig 2\n\n[[channel]]  # the pump\nname = 'oil'\n# from the data sheet\nmax   = 10  # bar\nmin = 0\n\n# The end\n";
+    let after = "# Rig 2\n\n[[channel]]  # the pump\nname = 'oil'\n# from the data sheet\nmax   = 12.5  # bar\nlabel = \"Oil\"\n\n# The end\n";
+    for line_end in ["\n", "\r\n"] {
+        let changes = json!({ "max": 12.5, "min": null, "label": "Oil", "unit": null });
+        let edited = edit(&before.replace('\n', line_end), "oil", changes);
+        assert_eq!(edited.unwrap(), after.replace('\n', line_end));
+    }
+    let cleared = edit(before, "oil", json!({ "max": null })).unwrap();
+    assert_eq!(cleared, before.replace("= 10", "= false"));
+}
+
+#[test]
+fn a_channel_under_a_glob_or_range_gets_a_table_of_its_own() {
+    for name in ["cell.*", "cell.{0..3}"] {
+        let shared = format!("[[channel]]\nname = '{name}'\nmax = 5\nwarn_high = 4.1\n");
+        let page = "\n[[page]]\nname = 'p'\nchannels = '*'\n";
+        let changes = json!({ "max": 5.0, "min": 5e-5, "warn_high": null });
+        let edited = edit(&format!("{shared}{page}"), "cell.2", changes).unwrap();
+        let own = "\n[[channel]]\nname = \"cell.2\"\nmin = 5e-5\nwarn_high = false\n";
+        assert_eq!(edited, format!("{shared}{own}{page}"));
+        assert_eq!(parse(&edited).settings_for("cell.2").limits.warn_high, None);
+        assert_eq!(
+            parse(&edited).settings_for("cell.3").limits.warn_high,
+            Some(4.1)
+        );
+    }
+}
+
+#[test]
+fn any_channel_can_be_edited_in_any_layout() {
+    for text in [
+        "",
+        "title = 'no line end'",
+        "[channel]\nname = 'a'",
+        "channel = { name = 'a' }",
+        "channel = [{ name = 'a' }, { name = 'c1', max = 3 }]",
+        "[[channel]]\nname = 'c1'\nmax = 1\n[[channel]]\nname = 'c{0..1}'\nmax = 2",
+        "[[channel]]\nname = 'a'\n[channel.states]\n0 = 'OFF'",
+    ] {
+        for channel in ["a", "c1", "what?", "x*y", "n{1..2}", "\"]]\\ <b>é"] {
+            let once = edit(text, channel, json!({ "max": 8 })).unwrap();
+            let twice = edit(&once, channel, json!({ "max": 9 })).unwrap();
+            assert_eq!(twice, once.replace("max = 8", "max = 9"));
+            assert_eq!(
+                parse(&twice).settings_for(channel).max,
+                Some(9.0),
+                "{twice}"
+            );
+            assert_eq!(parse(&twice).settings_for("xy").max, None);
+        }
+    }
+    let below_comments = edit("# Rig\n", "a", json!({ "max": 8 })).unwrap();
+    assert_eq!(
+        below_comments,
+        "# Rig\n\n[[channel]]\nname = \"a\"\nmax = 8\n"
+    );
+}
+
+#[test]
+fn a_change_that_is_not_allowed_or_not_valid_is_refused() {
+    for (changes, expected) in [
+        (
+            json!({ "on_alarm": "Stop" }),
+            "a viewer cannot change `on_alarm`",
+        ),
+        (json!({ "name": "b" }), "a viewer cannot change `name`"),
+        (
+            json!({ "max": -1 }),
+            "in \"a\", `min` (0) must be below `max` (-1)",
+        ),
+        (json!({ "max": "high" }), "`max` must be a number"),
+        (json!({ "style": "dial" }), "`style` cannot be \"dial\""),
+        (
+            json!({ "label": "a\n[[command]]" }),
+            "`label` has a line end",
+        ),
+        (
+            json!({ "label": { "to": 1 } }),
+            "`label` must be text, a number or null",
+        ),
+    ] {
+        let error = edit("[[channel]]\nname = '*'\nmin = 0", "a", changes).unwrap_err();
+        assert!(error.starts_with(expected), "{error}");
+    }
+}
+
+#[test]
+fn the_starter_file_gives_the_same_set_up() {
+    let port = std::env::temp_dir().join("tty");
+    let flags = Config {
+        http: Some("0.0.0.0:8080".parse().unwrap()),
+        udp: vec![UdpSource::on("0.0.0.0:4025".parse().unwrap())],
+        serial: vec![SerialSource::on(port, 9600)],
+        ..Config::default()
+    };
+    let changes = serde_json::from_value(json!({ "alarm_high": 7000 })).unwrap();
+    let config = flags.edited("rpm", &changes).unwrap();
+    let gauges = ["rpm", "oil \"p\""].map(|name| Gauge {
+        name: name.into(),
+        unit: Some("bar".into()),
+        seen: Some(Extent {
+            low: 1.0,
+            high: 4.5,
+        }),
+        ..Gauge::default()
+    });
+    let text = starter_file(&config, &gauges);
+    let read = parse(&text);
+    assert_eq!(
+        (read.http, &read.udp, &read.serial),
+        (flags.http, &flags.udp, &flags.serial)
+    );
+    assert_eq!(read.exact_names().collect::<Vec<_>>(), ["rpm", "oil \"p\""]);
+    assert_eq!(read.settings_for("rpm").limits.alarm_high, Some(7000.0));
+    assert!(text.ends_with("# seen from 1 to 4.5 bar\n"), "{text}");
+}

@@ -1,0 +1,100 @@
+//! A channel's keys, each declared once. Reading, merging and a viewer's form follow from the list.
+
+mod declare;
+mod values;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use serde::Serialize;
+use serde_json::{Map, Value, json};
+
+use super::{Calibration, ChannelRule, Deadband, Scale, Style};
+use crate::base::keys::{Field, LONGEST, Result, Table};
+use crate::decode::{MAX_NAME_BYTES, MAX_UNIT_BYTES};
+use crate::model::expr::Expr;
+use declare::channel_keys;
+
+channel_keys! {
+    // A viewer may change these and the limits. None can add a source, a command or a path.
+    editable {
+        /// Shown in place of the name.
+        label: String = |field| field.line(MAX_NAME_BYTES),
+        /// Shown in place of the unit that is sent.
+        unit: String = |field| field.line(MAX_UNIT_BYTES),
+        /// The scale's low end.
+        min: f64 = Field::number,
+        /// The scale's high end.
+        max: f64 = Field::number,
+        /// Digits after the readout's point.
+        decimals: u8 = |field| Ok(field.whole(0..=9)? as u8),
+        /// Linear or logarithmic.
+        scale: Scale = Field::choice,
+        /// How it is drawn.
+        style: Style = Field::choice,
+        /// The wanted value, marked on the track.
+        setpoint: f64 = Field::number,
+    }
+    limits {
+        /// Alarms below this.
+        alarm_low,
+        /// Warns below this.
+        warn_low,
+        /// Warns above this.
+        warn_high,
+        /// Alarms above this.
+        alarm_high,
+    }
+    file_only {
+        /// Maps raw values to shown ones.
+        calibrate: Calibration = values::calibration,
+        /// A raw value outside this pair is a sensor fault.
+        valid: (f64, f64) = values::valid,
+        /// How far back inside a limit the value must come to clear it.
+        deadband: Deadband = values::deadband,
+        /// How long a limit must be broken to trip.
+        on_delay: Duration = Field::duration,
+        /// Whether an alarm stays active until it is acknowledged.
+        latch: bool = Field::flag,
+        /// How long a value stays fresh.
+        stale_after: Duration = |field| Ok(field.interval_or_never(1)?.unwrap_or(LONGEST)),
+        /// Whether silence or a fault is an alarm.
+        required: bool = Field::flag,
+        /// Whether it has a tare button.
+        tare: bool = Field::flag,
+        /// The time constant that calms its bar and readout.
+        smooth: Duration = Field::duration,
+        /// Names for its values.
+        states: Vec<(i64, String)> = values::states,
+        /// The command that its alarm sends.
+        on_alarm: String = Field::name,
+        /// Computes it from other channels.
+        expr: Arc<Expr> = values::expression,
+        /// Its limits apply unless this is zero.
+        armed_when: Arc<Expr> = values::expression,
+    }
+    // The public `ChannelSettings` cannot gain a field, so a new key goes here.
+    added {}
+}
+
+/// Reads a key that `false` takes back.
+fn unless_false<'a, T>(
+    table: Table<'a>,
+    key: &'a str,
+    read: impl Fn(Field<'a>) -> Result<T>,
+) -> Result<Option<T>> {
+    if table.is_false(key) {
+        Ok(None)
+    } else {
+        table.get(key, read)
+    }
+}
+
+impl ChannelRule {
+    /// Overrides `merged` if this rule sets `key` to `own`, or takes it back.
+    fn merge<T: Clone>(&self, key: &str, own: &Option<T>, merged: &mut Option<T>) {
+        if own.is_some() || self.unset.contains(&key) {
+            merged.clone_from(own);
+        }
+    }
+}

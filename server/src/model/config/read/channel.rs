@@ -1,0 +1,50 @@
+//! `[[channel]]`.
+
+use super::names;
+use crate::base::keys::{Field, Result, Table};
+use crate::base::names::nearest;
+use crate::model::config::{ChannelRule, ChannelSettings, keys};
+
+/// The table, and a rule for each name that it stands for.
+pub(super) fn rules<'a>(
+    field: Field<'a>,
+    commands: Option<&[&str]>,
+    room: &mut usize,
+) -> Result<(Table<'a>, Vec<ChannelRule>)> {
+    let table = field.table("[[channel]]", &[&["name"], keys::NAMES])?;
+    let names = names(table.require("name", "\"oil.pressure\"")?, room)?;
+    let (settings, added) = keys::read(table)?;
+    if let Some((field, commands)) = table.field("on_alarm").zip(commands) {
+        check_command(field, commands)?;
+    }
+    let needs_exact_name = match settings {
+        ChannelSettings {
+            required: Some(true),
+            ..
+        } => table.field("required"),
+        _ => table.field("expr"),
+    };
+    if let Some(field) = needs_exact_name.filter(|_| names[0].exact().is_none()) {
+        return Err(field.problem("cannot go with a glob: write one name, or \"cell.{0..15}\""));
+    }
+    let unset: Vec<_> = keys::editable().filter(|key| table.is_false(key)).collect();
+    let rule = |name| ChannelRule {
+        name,
+        settings: settings.clone(),
+        added: added.clone(),
+        unset: unset.clone(),
+    };
+    Ok((table, names.into_iter().map(rule).collect()))
+}
+
+fn check_command(field: Field<'_>, commands: &[&str]) -> Result<()> {
+    let name = field.str()?;
+    if commands.contains(&name) {
+        return Ok(());
+    }
+    let mend = match nearest(name, commands.iter().copied()) {
+        Some(nearest) => format!("did you mean {nearest:?}?"),
+        None => format!("add a [[command]] with name = {name:?}"),
+    };
+    Err(field.problem(format_args!("names no command: {mend}")))
+}

@@ -1,0 +1,75 @@
+//! What can be judged only once every rule for a channel is known.
+
+use std::collections::HashSet;
+
+use crate::base::keys::{Problem, Result, Table, plain};
+use crate::model::config::{ChannelSettings, Config, Scale, computed};
+
+/// `tables` has the table of each of `config.channels`.
+pub(super) fn check(config: &Config, tables: &[Table<'_>]) -> Result<()> {
+    // The error stands on the last of the lines that gave the keys their values.
+    let problem = |name: &str, keys: &[&'static str], message: String| {
+        let place = |&key| {
+            config
+                .rules_for(name)
+                .filter_map(|i| tables[i].field(key))
+                .last()
+        };
+        let offset = keys
+            .iter()
+            .filter_map(place)
+            .map(|field| field.offset())
+            .max();
+        Problem {
+            offset: offset.unwrap_or_default(),
+            message,
+        }
+    };
+    let mut checked = HashSet::new();
+    for rule in &config.channels {
+        // A glob's own text is a name that it and every wider glob fit.
+        let name = rule.name.to_string();
+        if checked.insert(name.clone())
+            && let Some((keys, conflict)) = conflict(&config.settings_for(&name))
+        {
+            return Err(problem(&name, &keys, format!("in {name:?}, {conflict}")));
+        }
+    }
+    computed::in_order(config).map(drop).map_err(|cycle| {
+        let path = cycle.join(" -> ");
+        let message = format!("`expr` makes a cycle, {path:.200}: compute one from other channels");
+        problem(&cycle[0], &["expr"], message)
+    })
+}
+
+/// Two keys that cannot both hold, and why.
+fn conflict(settings: &ChannelSettings) -> Option<([&'static str; 2], String)> {
+    if let (Some(min), Some(max)) = (settings.min, settings.max)
+        && !(min < max && (max - min).is_finite())
+    {
+        let (min, max) = (plain(min), plain(max));
+        let message = format!("`min` ({min}) must be below `max` ({max}): change one of them");
+        return Some((["min", "max"], message));
+    }
+    for (key, end) in [("min", settings.min), ("max", settings.max)] {
+        if settings.scale == Some(Scale::Log) && end.is_some_and(|end| end <= 0.0) {
+            let message = format!("a log scale needs `{key}` above 0: write one such as 1e-3");
+            return Some(([key, "scale"], message));
+        }
+    }
+    let limits = [
+        ("alarm_low", settings.limits.alarm_low),
+        ("warn_low", settings.limits.warn_low),
+        ("warn_high", settings.limits.warn_high),
+        ("alarm_high", settings.limits.alarm_high),
+    ];
+    let set: Vec<_> = limits
+        .iter()
+        .filter_map(|&(key, limit)| Some((key, limit?)))
+        .collect();
+    let pair = set.windows(2).find(|pair| pair[0].1 > pair[1].1)?;
+    let ((lower, low), (higher, high)) = (pair[0], pair[1]);
+    let (low, high) = (plain(low), plain(high));
+    let message = format!("`{lower}` ({low}) is above `{higher}` ({high}): change one of them");
+    Some(([lower, higher], message))
+}

@@ -1,0 +1,77 @@
+//! Reads the part of a bench file that says how to judge and what to show.
+
+mod channel;
+mod merged;
+
+use std::path::Path;
+
+use super::{Config, Page};
+use crate::base::keys::{self, ConfigError, Field, Result, Table, Taken};
+use crate::base::names::NamePattern;
+
+/// The most names in all `[[channel]]` tables, and in all pages, with ranges spelt out.
+const MAX_NAMES: usize = 16_384;
+
+/// Reads that part alone, and takes no notice of sources and outputs.
+pub fn parse_alone(text: &str, path: &Path) -> std::result::Result<Config, ConfigError> {
+    keys::read_file(text, path, |document, folder| {
+        read(Table::lenient(document), text, folder, None)
+    })
+}
+
+/// `commands` are the names that `on_alarm` may have, where they are known.
+pub fn read(
+    top: Table<'_>,
+    text: &str,
+    folder: &Path,
+    commands: Option<&[&str]>,
+) -> Result<Config> {
+    let defaults = Config::default();
+    let idle_after = top.get("idle_after", |field| field.interval_or_never(0))?;
+    let max_channels = top.get("max_channels", |field| field.whole(1..=1_000_000))?;
+    let mut config = Config {
+        text: text.into(),
+        title: top.get("title", |field| field.line(256))?,
+        theme: top.get("theme", Field::choice)?.unwrap_or_default(),
+        font: top.get("font", |field| field.path(folder))?,
+        idle_after: idle_after.unwrap_or(defaults.idle_after),
+        max_channels: max_channels.map_or(defaults.max_channels, |count| count as usize),
+        pages: pages(top)?,
+        ..defaults
+    };
+    let mut room = MAX_NAMES;
+    let mut tables = Vec::new();
+    top.list("channel", |field| {
+        let (table, rules) = channel::rules(field, commands, &mut room)?;
+        tables.extend(std::iter::repeat_n(table, rules.len()));
+        config.channels.extend(rules);
+        Ok(())
+    })?;
+    merged::check(&config, &tables)?;
+    Ok(config)
+}
+
+fn pages(top: Table<'_>) -> Result<Vec<Page>> {
+    let mut taken = Taken::default();
+    let mut room = MAX_NAMES;
+    top.list("page", |field| {
+        let table = field.table("[[page]]", &[&["name", "channels"]])?;
+        let name = taken.name("page", table.require("name", "\"engine\"")?)?;
+        table.require("channels", "[\"rpm\", \"oil.*\"]")?;
+        let channels = table
+            .list("channels", |item| names(item, &mut room))?
+            .concat();
+        Ok(Page { name, channels })
+    })
+}
+
+/// A name, a glob or a range, spelt out and taken from `room`.
+fn names(field: Field<'_>, room: &mut usize) -> Result<Vec<NamePattern>> {
+    let names = NamePattern::expand(field.name()?.trim()).map_err(|error| field.invalid(error))?;
+    *room = room.checked_sub(names.len()).ok_or_else(|| {
+        field.problem(format_args!(
+            "takes the file past {MAX_NAMES} names: use `*`"
+        ))
+    })?;
+    Ok(names)
+}

@@ -1,0 +1,119 @@
+//! The expressions of computed channels and of `armed_when`.
+//!
+//! `exmex` orders and evaluates them. It knows no dotted names, globs or lists of arguments, so
+//! [`translate`] first rewrites what the user wrote, and names any mistake in the user's own terms.
+
+mod operators;
+#[cfg(test)]
+mod tests;
+mod tokens;
+mod translate;
+
+use std::fmt;
+
+use exmex::{Express, FlatEx};
+
+use crate::base::names::NamePattern;
+use operators::Operators;
+
+const MAX_BYTES: usize = 4096;
+
+/// A parsed expression. Two are equal if their text is.
+#[derive(Clone)]
+pub struct Expr {
+    text: String,
+    operands: Vec<Operand>,
+    program: FlatEx<f64, Operators>,
+}
+
+/// A value that an expression reads.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Operand {
+    /// One channel's value.
+    Channel(String),
+    /// One figure for all the channels that fit a glob, except the one being computed.
+    Aggregate(Aggregate, NamePattern),
+}
+
+/// A way to make one figure of many.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Aggregate {
+    /// The lowest.
+    Min,
+    /// The highest.
+    Max,
+    /// The total.
+    Sum,
+    /// The arithmetic mean.
+    Mean,
+}
+
+/// What is wrong with an expression, and how to mend it.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
+pub struct ExprError(String);
+
+impl Expr {
+    /// Reads an expression such as `max(cell.*) - min(cell.*)`.
+    pub fn parse(text: &str) -> Result<Self, ExprError> {
+        if text.len() > MAX_BYTES {
+            return Err(ExprError(format!(
+                "it is longer than {MAX_BYTES} bytes: split it into several channels"
+            )));
+        }
+        let (source, operands) = translate::translate(text).map_err(ExprError)?;
+        let program = FlatEx::parse(&source).map_err(|error| ExprError(error.to_string()))?;
+        Ok(Self {
+            text: text.to_owned(),
+            operands,
+            program,
+        })
+    }
+
+    /// What it reads, each once.
+    pub fn operands(&self) -> &[Operand] {
+        &self.operands
+    }
+
+    /// Its value, given one value for each of [`operands`](Self::operands). NaN is a fault.
+    ///
+    /// It does not allocate unless the expression has more than 32 terms.
+    pub fn eval(&self, values: &[f64]) -> f64 {
+        if values.iter().all(|value| value.is_finite()) {
+            self.program.eval(values).unwrap_or(f64::NAN)
+        } else {
+            f64::NAN
+        }
+    }
+}
+
+impl Aggregate {
+    /// The figure for `values`; NaN if there are none, or if one is not finite.
+    pub fn of(self, values: impl IntoIterator<Item = f64>) -> f64 {
+        let (mut low, mut high, mut sum, mut count) = (f64::MAX, f64::MIN, 0.0, 0.0);
+        for value in values {
+            (low, high) = (low.min(value), high.max(value));
+            sum += value;
+            count += 1.0;
+        }
+        match self {
+            _ if count == 0.0 || !sum.is_finite() => f64::NAN,
+            Self::Min => low,
+            Self::Max => high,
+            Self::Sum => sum,
+            Self::Mean => sum / count,
+        }
+    }
+}
+
+impl PartialEq for Expr {
+    fn eq(&self, other: &Self) -> bool {
+        self.text == other.text
+    }
+}
+
+impl fmt::Debug for Expr {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_tuple("Expr").field(&self.text).finish()
+    }
+}

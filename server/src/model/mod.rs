@@ -1,0 +1,6 @@
+//! What a bench is told, and what it holds and decides.
+
+pub mod bench;
+pub mod config;
+pub mod expr;
+pub mod live;

@@ -1,0 +1,112 @@
+//! Alarms that leave the screen: webhooks, and the commands of `on_alarm`.
+
+mod body;
+mod digest;
+mod on_alarm;
+mod outbox;
+mod webhook;
+
+use std::sync::{Arc, Weak};
+
+use parking_lot::Mutex;
+use tokio::sync::broadcast::Receiver;
+use tokio::sync::broadcast::error::RecvError;
+
+use crate::base::threads::spawn;
+use crate::input::Sources;
+use crate::model::bench::{AlarmEvent, EventKind, Level};
+use crate::model::config::{Command, Notify};
+use crate::model::live::Live;
+use on_alarm::Trigger;
+use webhook::Webhook;
+
+/// Follows the alarm events of a live bench. A replay or the check of a file has none.
+pub struct Notifier {
+    live: Arc<Live>,
+    trigger: Arc<Trigger>,
+    webhooks: Mutex<Vec<Webhook>>,
+}
+
+impl Notifier {
+    /// Follows events from now on, so start it before the sources.
+    pub fn start(live: Arc<Live>, sources: Arc<Sources>) -> Result<Arc<Self>, String> {
+        let events = live.events();
+        let last_seen = live.read(|bench, _| bench.alarms().last_event());
+        let notifier = Arc::new(Self {
+            trigger: Trigger::new(live.clone(), sources),
+            webhooks: Mutex::default(),
+            live,
+        });
+        // A `Config` that an outside caller has read lists its commands itself.
+        let config = notifier.live.read(|bench, _| bench.config().clone());
+        notifier.trigger.set_commands(&config.commands);
+        let weak = Arc::downgrade(&notifier);
+        spawn("notify", move || follow(events, last_seen, &weak))?;
+        Ok(notifier)
+    }
+
+    /// Starts and stops webhooks to match `wanted`. One that stays keeps what it has yet to deliver.
+    pub(crate) fn configure(&self, wanted: &[Notify], commands: &[Command]) -> Result<(), String> {
+        self.trigger.set_commands(commands);
+        let mut webhooks = self.webhooks.lock();
+        webhooks.retain(|webhook| wanted.iter().any(|notify| notify.url == webhook.url()));
+        for notify in wanted {
+            match webhooks.iter().find(|webhook| webhook.url() == notify.url) {
+                Some(webhook) => webhook.update(|outbox| outbox.set_heartbeat(notify.heartbeat)),
+                None => webhooks.push(Webhook::start(notify, self.live.clone())?),
+            }
+        }
+        Ok(())
+    }
+
+    /// A delivery that has failed, in words for the bottom row.
+    pub fn failure(&self) -> Option<String> {
+        let webhook = || self.webhooks.lock().iter().find_map(Webhook::failure);
+        self.trigger.failure().or_else(webhook)
+    }
+
+    fn tell(&self, event: &AlarmEvent) {
+        match event.kind {
+            EventKind::Trip if event.level == Some(Level::Alarm) => {
+                let config = self.live.read(|bench, _| bench.config().clone());
+                self.trigger.fire(&event.channel, &config);
+            }
+            EventKind::Trip | EventKind::Clear => {}
+            EventKind::Acknowledge => return self.trigger.acknowledge(&event.channel),
+            EventKind::Shelve | EventKind::Unshelve => return,
+        }
+        for webhook in self.webhooks.lock().iter() {
+            webhook.update(|outbox| outbox.push(event.clone()));
+        }
+    }
+
+    /// Makes up for `missed` events after `last_seen` from the alarm list, which forgets no trip.
+    fn catch_up(&self, missed: u64, last_seen: u64) {
+        let (alarms, config) = self
+            .live
+            .read(|bench, _| (bench.alarms().list(), bench.config().clone()));
+        for alarm in alarms {
+            if alarm.level == Level::Alarm && alarm.event > last_seen {
+                self.trigger.fire(&alarm.channel, &config);
+            }
+        }
+        for webhook in self.webhooks.lock().iter() {
+            webhook.update(|outbox| outbox.miss(missed));
+        }
+    }
+}
+
+fn follow(mut events: Receiver<AlarmEvent>, mut last_seen: u64, notifier: &Weak<Notifier>) {
+    loop {
+        match (events.blocking_recv(), notifier.upgrade()) {
+            (Ok(event), Some(notifier)) => {
+                last_seen = event.number;
+                notifier.tell(&event);
+            }
+            (Err(RecvError::Lagged(missed)), Some(notifier)) => {
+                notifier.catch_up(missed, last_seen)
+            }
+            _ => return,
+        }
+    }
+}

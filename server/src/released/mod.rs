@@ -1,0 +1,4 @@
+//! The public Rust items. Their paths and shapes are fixed, and nothing in the daemon uses this module.
+
+mod adaptors;
+pub mod exports;

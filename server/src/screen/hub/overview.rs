@@ -1,0 +1,127 @@
+//! What all views of one moment have in common, read from the bench once.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use jiff::tz::TimeZone;
+
+use super::picture::AlarmStatus;
+use crate::base::clock::Moment;
+use crate::input::Summary;
+use crate::model::bench::{Alarm, Bench, Shelf};
+use crate::screen::views::{self, Local, PagePlan};
+
+/// How long a full channel table is named after the last name that it refused.
+const REFUSAL_SHOWN: Duration = Duration::from_secs(10);
+
+#[derive(Default)]
+pub(super) struct Layout {
+    revision: Option<u64>,
+    /// What the plans' indexes stand for.
+    pub channels: Vec<Arc<str>>,
+    pub plans: Vec<PagePlan>,
+    pub names: Arc<[String]>,
+}
+
+impl Layout {
+    pub fn index_of(&self, page: &str) -> Option<usize> {
+        self.names.iter().position(|name| name == page)
+    }
+
+    fn refresh(&mut self, bench: &Bench) {
+        if self.revision.replace(bench.layout_revision()) == Some(bench.layout_revision()) {
+            return;
+        }
+        let styled: Vec<_> = bench
+            .channels()
+            .map(|(name, settings)| (&**name, settings.style.unwrap_or_default()))
+            .collect();
+        self.plans = views::paginate(&bench.config().pages, &styled);
+        self.channels = bench.channels().map(|(name, _)| name.clone()).collect();
+        self.names = self.plans.iter().map(|plan| plan.name.clone()).collect();
+    }
+}
+
+pub(super) struct Overview {
+    pub now: Moment,
+    pub local: Local,
+    pub layout: Layout,
+    pub sources: Summary,
+    memory_revision: Option<u64>,
+    pub alarms: Vec<Alarm>,
+    pub shelves: Vec<Shelf>,
+    pub last_event: u64,
+    pub last_sample: Option<Moment>,
+    /// How long there has been no data, once no channel is fresh.
+    pub silent_for: Option<Duration>,
+    pub idle_after: Option<Duration>,
+    pub shared_name: Option<Arc<str>>,
+    pub refuses_channels: bool,
+}
+
+impl Overview {
+    pub fn new() -> Self {
+        Self {
+            now: Moment::START,
+            local: Local {
+                now: jiff::Timestamp::UNIX_EPOCH,
+                zone: TimeZone::system(),
+            },
+            layout: Layout::default(),
+            sources: Summary::default(),
+            memory_revision: None,
+            alarms: Vec::new(),
+            shelves: Vec::new(),
+            last_event: 0,
+            last_sample: None,
+            silent_for: None,
+            idle_after: None,
+            shared_name: None,
+            refuses_channels: false,
+        }
+    }
+
+    pub fn refresh(&mut self, bench: &Bench, now: Moment) {
+        (self.now, self.local.now) = (now, bench.time(now));
+        self.layout.refresh(bench);
+        if self.memory_revision.replace(bench.memory_revision()) != Some(bench.memory_revision()) {
+            self.alarms = bench.alarms().list();
+            self.shelves = bench.alarms().shelves().collect();
+            self.last_event = bench.alarms().last_event();
+        }
+        self.last_sample = bench.last_sample();
+        self.silent_for =
+            (!bench.any_fresh(now)).then(|| now - self.last_sample.unwrap_or(Moment::START));
+        self.idle_after = bench.config().idle_after;
+        self.shared_name = bench.last_conflict(now).map(|conflict| conflict.channel);
+        self.refuses_channels = bench
+            .last_refusal()
+            .is_some_and(|refusal| now - refusal < REFUSAL_SHOWN);
+    }
+
+    /// Whether the games may have the screen.
+    pub fn is_idle(&self) -> bool {
+        self.alarms.is_empty()
+            && self
+                .silent_for
+                .zip(self.idle_after)
+                .is_some_and(|(silent, idle)| silent >= idle)
+    }
+
+    /// Whether there is nothing to show yet but how to begin.
+    pub fn is_new(&self) -> bool {
+        self.last_sample.is_none() && (self.alarms.is_empty() || self.layout.channels.is_empty())
+    }
+
+    pub fn alarm_status(&self) -> AlarmStatus {
+        AlarmStatus {
+            level: self.alarms.iter().map(|alarm| alarm.level).max(),
+            count: self.alarms.len(),
+            unacknowledged: self
+                .alarms
+                .iter()
+                .filter(|alarm| alarm.awaits_acknowledgement())
+                .count(),
+        }
+    }
+}

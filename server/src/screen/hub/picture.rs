@@ -1,0 +1,100 @@
+//! A published frame, with the encodings that its viewers share.
+
+use std::sync::{Arc, OnceLock};
+
+use blockgauge_gauges::frame::Frame;
+use blockgauge_gauges::wire::{self, Header, MAX_MESSAGE};
+use bytes::Bytes;
+use serde::Serialize;
+
+use crate::model::bench::{Level, Span};
+use crate::screen::views::Region;
+
+/// One frame of one view.
+#[derive(Debug)]
+pub struct Picture {
+    /// Its number and flags.
+    pub header: Header,
+    /// What it shows.
+    pub frame: Arc<Frame>,
+    pub(crate) status: Arc<Status>,
+    /// The number of the view's frame before this, and the difference from it.
+    difference: Option<(u32, Bytes)>,
+    whole: OnceLock<Bytes>,
+}
+
+impl Picture {
+    pub(super) fn new(
+        header: Header,
+        frame: Frame,
+        status: Arc<Status>,
+        before: Option<&Self>,
+    ) -> Self {
+        let mut picture = Self {
+            header,
+            frame: Arc::new(frame),
+            status,
+            difference: None,
+            whole: OnceLock::new(),
+        };
+        picture.difference =
+            before.map(|before| (before.header.number, picture.message(Some(before))));
+        picture
+    }
+
+    /// The wire message for a viewer that holds `held`.
+    pub fn message(&self, held: Option<&Self>) -> Bytes {
+        match (held, &self.difference) {
+            (Some(held), Some((base, shared))) if held.header.number == *base => shared.clone(),
+            (Some(held), _) => {
+                let mut buffer = [0; MAX_MESSAGE];
+                let own = wire::encode_difference(
+                    &self.header,
+                    held.header.number,
+                    &held.frame,
+                    &self.frame,
+                    &mut buffer,
+                );
+                Bytes::copy_from_slice(own)
+            }
+            (None, _) => {
+                let encode = || {
+                    Bytes::copy_from_slice(wire::encode_whole(
+                        &self.header,
+                        &self.frame,
+                        &mut [0; MAX_MESSAGE],
+                    ))
+                };
+                self.whole.get_or_init(encode).clone()
+            }
+        }
+    }
+}
+
+/// What a browser needs to know of a picture beside its pixels.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(tag = "type", rename = "status")]
+pub(crate) struct Status {
+    pub view: String,
+    pub showing: String,
+    pub span: Span,
+    pub title: String,
+    pub pages: Arc<[String]>,
+    pub gauges: Vec<Region>,
+    pub game: Option<GameStatus>,
+    pub alarms: AlarmStatus,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub(crate) struct GameStatus {
+    pub name: &'static str,
+    pub playing: bool,
+    pub paused: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+pub(crate) struct AlarmStatus {
+    pub level: Option<Level>,
+    pub count: usize,
+    pub unacknowledged: usize,
+}

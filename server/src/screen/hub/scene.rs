@@ -1,0 +1,317 @@
+//! Decides what a view comes to at this moment, and has it drawn.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use blockgauge_gauges::frame::Frame;
+use blockgauge_gauges::games::{Kind, Sounds};
+use blockgauge_gauges::testcard;
+use blockgauge_gauges::wire::Header;
+
+use super::games::{Games, Player};
+use super::overview::Overview;
+use super::picture::{GameStatus, Status};
+use crate::base::clock::Moment;
+use crate::base::view::View;
+use crate::input::Sources;
+use crate::model::bench::Span;
+use crate::model::live::Live;
+use crate::output::Notifier;
+use crate::screen::views::{self, GameState, Look, Notices, Region, Replay};
+
+/// What the rest of the daemon has to say on the screen.
+#[derive(Default)]
+pub struct Bulletin {
+    /// Title, theme and font, and why the bench file on disk is not the one in force.
+    pub look: Look,
+    /// What has failed, by the part of the daemon that it failed in.
+    pub failures: BTreeMap<&'static str, String>,
+    /// Is asked whether a delivery has failed.
+    pub notifier: Option<Arc<Notifier>>,
+    /// Set while a recording is replayed.
+    pub replay: Option<Replay>,
+    /// Whether samples are being recorded.
+    pub recording: bool,
+}
+
+impl Bulletin {
+    /// Says what has failed in `part`, or that it works again.
+    pub fn set_failure(&mut self, part: &'static str, failure: Option<String>) {
+        match failure {
+            Some(failure) => self.failures.insert(part, failure),
+            None => self.failures.remove(part),
+        };
+    }
+}
+
+/// A finished frame that has no number yet.
+pub(super) struct Drawing {
+    pub header: Header,
+    pub frame: Frame,
+    pub status: Status,
+}
+
+/// A frame without its bottom row.
+struct Scene {
+    frame: Frame,
+    showing: String,
+    gauges: Vec<Region>,
+    game: Option<(Kind, GameState)>,
+    sounds: Sounds,
+}
+
+impl Scene {
+    fn new(showing: impl ToString, frame: Frame) -> Self {
+        Self {
+            frame,
+            showing: showing.to_string(),
+            gauges: Vec::new(),
+            game: None,
+            sounds: Sounds::NONE,
+        }
+    }
+}
+
+/// Draws any view of one bench.
+pub(super) struct Painter {
+    pub live: Arc<Live>,
+    sources: Arc<Sources>,
+    pub overview: Overview,
+    pub bulletin: Bulletin,
+    pub games: Games,
+    /// Real time, which goes on while a replay is paused.
+    pub clock: Moment,
+}
+
+impl Painter {
+    pub fn new(live: Arc<Live>, sources: Arc<Sources>) -> Self {
+        Self {
+            live,
+            sources,
+            overview: Overview::new(),
+            bulletin: Bulletin::default(),
+            games: Games::default(),
+            clock: Moment::START,
+        }
+    }
+
+    /// Moves on to the present.
+    pub fn refresh(&mut self, clock: Moment) {
+        self.clock = clock;
+        self.overview.sources = self.sources.summary();
+        self.live
+            .read(|bench, now| self.overview.refresh(bench, now));
+        self.games.set_date(
+            self.overview
+                .local
+                .zone
+                .to_datetime(self.overview.local.now)
+                .date(),
+        );
+    }
+
+    /// Draws `view`, `turns` pages further on.
+    pub fn view(&mut self, view: &View, turns: usize) -> Drawing {
+        let chosen = match view {
+            View::Auto => None,
+            View::Page(name) => self
+                .overview
+                .layout
+                .index_of(name)
+                .map(|index| self.page(index + turns)),
+            View::Channel(name, span) => self.channel(name, *span),
+            View::Alarms => Some(self.alarms()),
+            View::Sources => {
+                let frame = views::sources(&self.bulletin.look, &self.sources.reports());
+                Some(Scene::new(view, frame))
+            }
+            View::Game(kind) => Some(self.watched_game(Some(*kind))),
+            View::Testcard => {
+                let mut frame = Frame::EMPTY;
+                testcard::draw(&mut frame);
+                Some(Scene::new(view, frame))
+            }
+        };
+        // A page or a channel can go while somebody looks at it.
+        let scene = chosen.unwrap_or_else(|| self.auto(turns));
+        self.finish(view, scene)
+    }
+
+    /// Runs and draws the game of somebody who came from `view`.
+    pub fn played(&mut self, view: &View, player: &mut Player) -> Drawing {
+        let newest_trip = self
+            .overview
+            .alarms
+            .iter()
+            .map(|alarm| alarm.event)
+            .max()
+            .unwrap_or(0);
+        player.run(newest_trip, self.clock, &mut self.games.scores);
+        let (kind, sounds) = (
+            player.game.cabinet.kind(),
+            std::mem::replace(&mut player.game.sounds, Sounds::NONE),
+        );
+        let scene = match player.paused_at {
+            Some(_) => Scene {
+                game: Some((kind, GameState::Paused)),
+                ..self.alarms()
+            },
+            None => {
+                let scene = Scene::new(View::Game(kind), player.game.frame(&self.games.scores));
+                Scene {
+                    game: Some((kind, GameState::Playing)),
+                    sounds,
+                    ..scene
+                }
+            }
+        };
+        self.finish(view, scene)
+    }
+
+    fn auto(&mut self, turns: usize) -> Scene {
+        if self.overview.is_idle() {
+            self.watched_game(None)
+        } else if self.overview.is_new() && self.bulletin.replay.is_none() {
+            let frame = views::welcome(
+                &self.bulletin.look,
+                &self.sources.udp_addresses(),
+                &self.sources.reports(),
+            );
+            Scene::new("welcome", frame)
+        } else {
+            self.page(turns)
+        }
+    }
+
+    fn page(&self, index: usize) -> Scene {
+        let layout = &self.overview.layout;
+        let index = index % layout.plans.len();
+        let names = layout.plans[index]
+            .channels
+            .iter()
+            .map(|&channel| &layout.channels[channel]);
+        let gauges: Vec<_> = self
+            .live
+            .read(|bench, now| names.filter_map(|name| bench.gauge(name, now)).collect());
+        let (frame, gauges) = views::page(
+            &self.bulletin.look,
+            &layout.plans,
+            index,
+            &gauges,
+            views::blink(self.clock),
+        );
+        Scene {
+            gauges,
+            ..Scene::new(View::Page(layout.names[index].clone()), frame)
+        }
+    }
+
+    fn channel(&self, name: &str, span: Span) -> Option<Scene> {
+        let (gauge, trend) = self
+            .live
+            .read(|bench, now| bench.gauge(name, now).zip(bench.trend(name, span, now)))?;
+        let frame = views::channel(
+            &self.bulletin.look,
+            &gauge,
+            &trend,
+            views::blink(self.clock),
+        );
+        Some(Scene::new(View::Channel(name.to_owned(), span), frame))
+    }
+
+    fn alarms(&self) -> Scene {
+        let Overview {
+            alarms,
+            shelves,
+            local,
+            ..
+        } = &self.overview;
+        let events: Vec<_> = self
+            .live
+            .read(|bench, _| bench.alarms().events().cloned().collect());
+        Scene::new(
+            View::Alarms,
+            views::alarms(&self.bulletin.look, alarms, shelves, &events, local),
+        )
+    }
+
+    fn watched_game(&mut self, kind: Option<Kind>) -> Scene {
+        let (game, scores) = self.games.watch(kind, self.clock);
+        let (showing, state) = match kind {
+            Some(kind) => (View::Game(kind).to_string(), GameState::Autopilot),
+            None => ("demo".to_owned(), GameState::Demo),
+        };
+        Scene {
+            game: Some((game.cabinet.kind(), state)),
+            sounds: game.sounds,
+            ..Scene::new(showing, game.frame(scores))
+        }
+    }
+
+    fn finish(&self, view: &View, scene: Scene) -> Drawing {
+        let Scene {
+            mut frame,
+            showing,
+            gauges,
+            game,
+            sounds,
+        } = scene;
+        let Self {
+            overview, bulletin, ..
+        } = self;
+        let undelivered = bulletin
+            .notifier
+            .as_ref()
+            .and_then(|notifier| notifier.failure());
+        let failures: Vec<_> = bulletin
+            .failures
+            .values()
+            .cloned()
+            .chain(undelivered)
+            .collect();
+        let notices = Notices {
+            now: overview.now,
+            clock: self.clock,
+            alarms: &overview.alarms,
+            failures: &failures,
+            sources: Some(&overview.sources),
+            shared_name: overview.shared_name.as_deref(),
+            refused_channels: overview.refuses_channels,
+            shelves: &overview.shelves,
+            silent_for: overview.silent_for,
+            game: game.map(|(_, state)| state),
+            replay: bulletin.replay,
+            recording: bulletin.recording,
+        };
+        views::finish(&mut frame, &bulletin.look, &notices, &overview.local);
+        let game = game.map(|(kind, state)| GameStatus {
+            name: kind.name(),
+            playing: matches!(state, GameState::Playing | GameState::Paused),
+            paused: state == GameState::Paused,
+        });
+        let header = Header {
+            number: 0,
+            alarm: !overview.alarms.is_empty(),
+            never_idle: overview.idle_after.is_none(),
+            game: game.is_some(),
+            playing: game.is_some_and(|game| game.playing),
+            last_event: overview.last_event as u32,
+            sounds: sounds.0,
+        };
+        let status = Status {
+            view: view.to_string(),
+            showing,
+            span: view.span(),
+            title: bulletin.look.title.clone().unwrap_or_default(),
+            pages: overview.layout.names.clone(),
+            gauges,
+            game,
+            alarms: overview.alarm_status(),
+        };
+        Drawing {
+            header,
+            frame,
+            status,
+        }
+    }
+}

@@ -1,0 +1,143 @@
+//! One viewer's place: a browser's or a board's.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use blockgauge_gauges::games::{Buttons, Kind};
+use tokio::sync::watch;
+
+use super::picture::Picture;
+use super::stage::{Choice, Pictures, Stage};
+use super::{Denial, Hub};
+use crate::base::view::View;
+use crate::model::bench::Span;
+
+/// What a seat has for its viewer.
+#[derive(Debug)]
+pub enum Update {
+    /// The newest picture. Those that the viewer had no time for are gone.
+    Picture(Arc<Picture>),
+    /// The task that draws is alive, and this is its clock. One comes each second.
+    Heartbeat(Duration),
+}
+
+/// A viewer's choice of view, and their game.
+pub struct Seat {
+    hub: Arc<Hub>,
+    number: u64,
+    choice: Choice,
+    pictures: Pictures,
+    heartbeats: watch::Receiver<Duration>,
+    held: Buttons,
+}
+
+impl Seat {
+    pub(super) fn new(hub: Arc<Hub>, number: u64, choice: Choice, stage: &mut Stage) -> Self {
+        stage.seats += 1;
+        let mut pictures = stage.watch(&choice);
+        pictures.mark_changed();
+        Self {
+            heartbeats: hub.heartbeats.subscribe(),
+            hub,
+            number,
+            choice,
+            pictures,
+            held: Buttons::NONE,
+        }
+    }
+
+    /// Waits for the next update. It can be cancelled without loss.
+    pub async fn next(&mut self) -> Update {
+        loop {
+            tokio::select! {
+                biased;
+                Ok(()) = self.heartbeats.changed() => return Update::Heartbeat(*self.heartbeats.borrow_and_update()),
+                changed = self.pictures.changed() => match changed {
+                    Ok(()) => return Update::Picture(self.pictures.borrow_and_update().clone()),
+                    // Only a player's pictures end.
+                    Err(_) => self.choose(self.choice.view.clone()),
+                },
+            }
+        }
+    }
+
+    /// Has the present picture come again.
+    pub fn repeat(&mut self) {
+        self.pictures.mark_changed();
+    }
+
+    /// Changes the view, which ends a game.
+    pub fn show(&mut self, view: &str, span: Span) -> Result<(), Denial> {
+        let view = self.hub.present().find(view, span)?;
+        self.choose(view);
+        Ok(())
+    }
+
+    /// Turns `by` pages, or a trend's spans. From any other view it goes back to `auto`.
+    pub fn turn(&mut self, by: i32) {
+        let turned = |index: usize, count: usize| {
+            (index as i64 + i64::from(by)).rem_euclid(count as i64) as usize
+        };
+        let status = self.pictures.borrow().status.clone();
+        let page = status
+            .showing
+            .strip_prefix("page/")
+            .and_then(|shown| status.pages.iter().position(|name| name == shown));
+        let view = match (&self.choice.view, page) {
+            // The first page is `auto`, so that the idle demo can come.
+            (_, Some(index)) => match turned(index, status.pages.len()) {
+                0 => View::Auto,
+                index => View::Page(status.pages[index].clone()),
+            },
+            (View::Channel(name, span), _) => View::Channel(
+                name.clone(),
+                Span::ALL[turned(*span as usize, Span::ALL.len())],
+            ),
+            (View::Auto, _) => status.pages.first().cloned().map_or(View::Auto, View::Page),
+            _ => View::Auto,
+        };
+        self.choose(view);
+    }
+
+    /// Takes the buttons that are down now. Fire on a game that nobody plays starts it for this viewer.
+    pub fn press(&mut self, held: Buttons) -> Result<(), Denial> {
+        let pressed = Buttons(held.0 & !std::mem::replace(&mut self.held, held).0);
+        if let Some(player) = self.hub.stage.lock().player(self.number) {
+            player.press(held, pressed, self.hub.clock());
+            return Ok(());
+        }
+        let shown = self
+            .pictures
+            .borrow()
+            .status
+            .game
+            .filter(|game| !game.playing);
+        if let Some(kind) = shown.and_then(|game| Kind::from_name(game.name))
+            && pressed.contains(Buttons::FIRE)
+        {
+            self.pictures = self
+                .hub
+                .present()
+                .play(self.number, &self.choice.view, kind)?;
+            self.repeat();
+        }
+        Ok(())
+    }
+
+    fn choose(&mut self, view: View) {
+        self.choice.view = view;
+        let mut stage = self.hub.present();
+        stage.stop_playing(self.number);
+        self.pictures = stage.watch(&self.choice);
+        self.pictures.mark_changed();
+        self.hub.live.wake();
+    }
+}
+
+impl Drop for Seat {
+    fn drop(&mut self) {
+        let mut stage = self.hub.stage.lock();
+        stage.stop_playing(self.number);
+        stage.seats -= 1;
+    }
+}

@@ -1,0 +1,5 @@
+//! From a bench to frames, and from frames to those who watch.
+
+pub mod hub;
+pub mod lcd;
+pub mod views;

@@ -1,0 +1,243 @@
+//! A gauge's label and badges with a readout in large digits.
+
+use blockgauge_gauges::frame::CELL;
+use blockgauge_gauges::text::width;
+use blockgauge_gauges::widgets::readout::LEAST_WIDTH;
+use blockgauge_gauges::widgets::{Area, DigitSize, Icon, LargeDigits};
+
+use super::badges;
+use super::canvas::{Canvas, enlarged_width};
+use super::dial::{Dial, Reading};
+use super::heads::{BADGE_ROOM, readout};
+use super::theme::{BACKGROUND, MUTED, TEXT};
+use super::words::clip;
+use crate::model::config::Style;
+
+/// The cells that the large readout of `dial` takes anywhere in its range, without its unit.
+pub(super) fn readout_width(dial: &Dial, size: DigitSize) -> usize {
+    let ends = [dial.meter.scale.min(), dial.meter.scale.max()];
+    match dial.style {
+        Style::Lamp => size.rows() + 1 + dial.widest,
+        _ => ends
+            .map(|end| size.width(&dial.format.write(end, dial.widest)))
+            .into_iter()
+            .fold(dial.widest, usize::max),
+    }
+}
+
+/// A large readout in `area`: at the right over a bar, and otherwise at the left, under its label.
+/// The last `unit_room` cells are for the unit.
+///
+/// Returns its first column. What cannot be shown large is shown small.
+fn large_readout(
+    canvas: &mut Canvas,
+    dial: &Dial,
+    digits: LargeDigits,
+    area: Area,
+    unit_room: usize,
+) -> usize {
+    let size = digits.size();
+    let (end, foot) = (area.columns().end - unit_room, area.row + digits.baseline());
+    let mut room = area.width - unit_room;
+
+    if dial.style == Style::Lamp {
+        lamp(
+            canvas,
+            dial,
+            Area {
+                width: size.rows(),
+                height: size.rows(),
+                ..area
+            },
+        );
+        room = room.saturating_sub(size.rows() + 1);
+    }
+    let end_of = |cells: usize| {
+        if dial.style == Style::Bar {
+            end
+        } else {
+            end - room + cells
+        }
+    };
+    let mut readings = (LEAST_WIDTH..=dial.widest.max(10))
+        .rev()
+        .map(|cells| dial.reading(cells));
+    match readings
+        .find(|reading| matches!(reading, Reading::Word(_)) || size.width(reading.text()) <= room)
+    {
+        Some(Reading::Number(number)) => {
+            let field = size.width(&number).max(readout_width(dial, size)).min(room);
+            let end = end_of(field);
+            let column = end - size.width(&number);
+            digits.write(&mut canvas.frame, column, area.row, &number, dial.color);
+            canvas.write(
+                end + 1,
+                foot,
+                &clip(&dial.unit, unit_room.saturating_sub(1)),
+                MUTED,
+            );
+            return column;
+        }
+        Some(Reading::Word(word)) => {
+            for times in [8, 4, 2]
+                .into_iter()
+                .filter(|&times| times <= size.rows() && enlarged_width(&word, times) <= room)
+            {
+                let column = end_of(enlarged_width(&word, times)) - enlarged_width(&word, times);
+                if canvas.write_enlarged(
+                    column,
+                    area.row + size.rows() - times,
+                    &word,
+                    times,
+                    dial.color,
+                ) {
+                    return column;
+                }
+            }
+        }
+        None => {}
+    }
+    readout(
+        canvas,
+        dial,
+        end_of(width(dial.reading(room).text()).min(room)) + unit_room,
+        foot,
+        room,
+        unit_room,
+    )
+}
+
+/// A square with round corners: filled when it is on, and an outline when it is off.
+fn lamp(canvas: &mut Canvas, dial: &Dial, area: Area) {
+    let side = area.width * CELL;
+    // In half pixels, from the nearest point of the square without its rim.
+    let beyond = |at: usize| {
+        (2 * CELL)
+            .saturating_sub(2 * at.min(side - 1 - at) + 1)
+            .pow(2)
+    };
+    let inner = if dial.is_lit() { 0 } else { 10 * 10 };
+    if !canvas.picture(area, dial.lamp_color(), |x, y| {
+        (inner..=14 * 14).contains(&(beyond(x) + beyond(y)))
+    }) {
+        canvas.icon(
+            area.column,
+            area.row,
+            if dial.is_lit() { Icon::On } else { Icon::Off },
+            dial.lamp_color(),
+        );
+    }
+}
+
+/// The readout as small text in the background's colour, which keeps a large one searchable in the
+/// screen's text. It goes between `column` and `end`, or else into the empty row of `spare`.
+fn caption(
+    canvas: &mut Canvas,
+    dial: &Dial,
+    (column, end): (usize, usize),
+    row: usize,
+    spare: Area,
+) {
+    let text = match dial.reading(dial.widest.max(10)) {
+        Reading::Number(number) if !dial.unit.is_empty() => format!("{number} {}", dial.unit),
+        reading => reading.text().to_owned(),
+    };
+    if column + width(&text) <= end {
+        canvas.write_right(end, row, &text, BACKGROUND);
+    } else {
+        canvas.write_right(
+            spare.columns().end,
+            spare.row,
+            &clip(&text, spare.width),
+            BACKGROUND,
+        );
+    }
+}
+
+/// The label and badges in the first row of `area`, and the large readout under them.
+pub(super) fn stacked(
+    canvas: &mut Canvas,
+    dial: &Dial,
+    label: &str,
+    digits: LargeDigits,
+    area: Area,
+    unit_room: usize,
+) {
+    let end = area.columns().end;
+    let above = Area {
+        row: area.row - 1,
+        ..area
+    };
+    let has_two_rows = area.height >= digits.size().rows() + 2;
+    let doubled = enlarged_width(label, 2);
+    if has_two_rows
+        && doubled + 12 <= area.width
+        && canvas.write_enlarged(area.column, area.row, label, 2, TEXT)
+    {
+        badges::draw(
+            canvas,
+            area.column + doubled + 1,
+            end,
+            area.row + 1,
+            &dial.badges,
+        );
+        let column = canvas.write(area.column, above.row, label, BACKGROUND) + 1;
+        caption(canvas, dial, (column, end), above.row, above);
+    } else {
+        let column = canvas.write(area.column, area.row, label, TEXT) + 1;
+        let column = badges::draw(canvas, column, end, area.row, &dial.badges);
+        caption(canvas, dial, (column, end), area.row, above);
+    }
+    large_readout(
+        canvas,
+        dial,
+        digits,
+        Area {
+            row: area.row + area.height - digits.size().rows(),
+            ..area
+        },
+        unit_room,
+    );
+}
+
+/// The badges over the label at the left of `area`, and the large readout at its right.
+pub(super) fn beside(
+    canvas: &mut Canvas,
+    dial: &Dial,
+    label: &str,
+    digits: LargeDigits,
+    area: Area,
+    unit_room: usize,
+) {
+    let foot = area.row + digits.baseline();
+    let column = canvas.write(area.column, foot, label, TEXT) + 1;
+    let right = column.max(BADGE_ROOM + 1);
+    let start = large_readout(
+        canvas,
+        dial,
+        digits,
+        Area {
+            column: right,
+            width: area.columns().end - right,
+            ..area
+        },
+        unit_room,
+    );
+    badges::draw(
+        canvas,
+        area.column,
+        start.saturating_sub(1),
+        foot - 1,
+        &dial.badges,
+    );
+    caption(
+        canvas,
+        dial,
+        (column, start.saturating_sub(1)),
+        foot,
+        Area {
+            row: area.row - 1,
+            ..area
+        },
+    );
+}

@@ -1,0 +1,111 @@
+//! Everything but the games that the screen can show, as pure functions from snapshots to a [`Frame`].
+//!
+//! A view fills rows 0 to 23, and [`finish`] adds the bottom row to any frame.
+//!
+//! [`Frame`]: blockgauge_gauges::frame::Frame
+
+mod alarms;
+mod badges;
+mod canvas;
+mod channel;
+mod columns;
+mod dial;
+mod export;
+mod heads;
+mod labels;
+mod large;
+mod layout;
+mod notices;
+mod page;
+mod paginate;
+mod sources;
+#[cfg(test)]
+mod tests;
+mod theme;
+mod welcome;
+mod words;
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use jiff::Timestamp;
+use jiff::tz::TimeZone;
+
+use crate::base::clock::Moment;
+use crate::base::fonts::Font;
+use crate::model::config::{Config, Theme};
+
+pub use alarms::alarms;
+pub use channel::channel;
+pub use export::{png, text};
+pub use notices::{GameState, Notices, Replay, finish};
+pub use page::{Region, page};
+pub use paginate::{PagePlan, paginate};
+pub use sources::sources;
+pub use welcome::welcome;
+pub(crate) use words::wrap;
+
+/// What all the views of a bench share.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Look {
+    /// Stands in the top row, in capitals.
+    pub title: Option<String>,
+    /// The colours.
+    pub theme: Theme,
+    /// A user's font.
+    pub font: Option<Arc<Font>>,
+    /// The label of each channel that the bench file gives one of its own, for where no gauge is at hand.
+    pub labels: HashMap<String, String>,
+    /// Why the bench file cannot be used, starting with its line.
+    pub bench_error: Option<String>,
+}
+
+impl Look {
+    /// The look that `config` asks for, in the `font` that it names.
+    pub(crate) fn new(config: &Config, font: Option<Arc<Font>>) -> Self {
+        let mut labels: HashMap<String, String> = config
+            .exact_names()
+            .filter_map(|name| Some((name.to_owned(), config.settings_for(name).label?)))
+            .collect();
+        let mut uses: HashMap<String, usize> = HashMap::new();
+        labels
+            .values()
+            .for_each(|label| *uses.entry(label.clone()).or_default() += 1);
+        labels.retain(|_, label| uses[label] == 1 && !label.trim().is_empty());
+        Self {
+            labels,
+            title: config.title.clone(),
+            theme: config.theme,
+            font,
+            bench_error: None,
+        }
+    }
+
+    /// What people call the channel `name`.
+    fn label<'a>(&'a self, name: &'a str) -> &'a str {
+        self.labels.get(name).map_or(name, String::as_str)
+    }
+}
+
+/// The time of day where the bench stands.
+#[derive(Clone, Debug)]
+pub struct Local {
+    /// The present.
+    pub now: Timestamp,
+    /// The zone that times are shown in.
+    pub zone: TimeZone,
+}
+
+impl Local {
+    /// `time` to the second within half a day of now, and otherwise with its date.
+    fn clock(&self, time: Timestamp) -> String {
+        let is_near = self.now.as_second().abs_diff(time.as_second()) < 12 * 3600;
+        let format = if is_near { "%H:%M:%S" } else { "%b%d %H:%M" };
+        self.zone.to_datetime(time).strftime(format).to_string()
+    }
+}
+
+/// Whether the marks of unacknowledged alarms are lit. They blink once a second.
+pub fn blink(now: Moment) -> bool {
+    now.0 % 1_000_000 < 500_000
+}

@@ -1,0 +1,261 @@
+//! The bottom row: the most urgent thing that there is to say.
+
+use std::time::Duration;
+
+use blockgauge_gauges::frame::{AMBER, COLUMNS, Frame, HOST_ROW, RED, TEXT};
+use blockgauge_gauges::host::{self, Tone};
+use blockgauge_gauges::text::{write, write_right};
+
+use super::alarms::{level_word, reason, urgency};
+use super::words::{age, ascii, counted, number};
+use super::{Local, Look, blink, labels};
+use crate::base::clock::Moment;
+use crate::input::{Summary, Tally};
+use crate::model::bench::{Alarm, Level, Shelf};
+
+/// How long after the last one dropped or unread input is mentioned.
+const MENTIONED_FOR: Duration = Duration::from_secs(10);
+
+/// How long an alarm and a failure each have the row, in microseconds.
+const TURN: u64 = 2_000_000;
+const PAUSED: &str = "Game paused. Press fire to go on";
+
+/// What a game on the screen is doing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum GameState {
+    /// The idle demo.
+    Demo,
+    /// A `game/` view that nobody plays yet.
+    Autopilot,
+    /// A person plays.
+    Playing,
+    /// An alarm has stopped a person's game.
+    Paused,
+}
+
+/// How far a replay has come.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Replay {
+    /// Whether it stands still.
+    pub paused: bool,
+    /// Recorded seconds in each real one.
+    pub speed: f64,
+    /// From the recording's start.
+    pub position: Duration,
+    /// The recording's length.
+    pub duration: Duration,
+}
+
+/// Everything that the bottom row might say.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Notices<'a> {
+    /// The bench's present.
+    pub now: Moment,
+    /// Real time, which blinking follows also while a replay is paused.
+    pub clock: Moment,
+    /// The alarm list.
+    pub alarms: &'a [Alarm],
+    /// A failed save of the state, delivery or recording, each in a few words.
+    pub failures: &'a [String],
+    /// The sources.
+    pub sources: Option<&'a Summary>,
+    /// A channel that two senders feed.
+    pub shared_name: Option<&'a str>,
+    /// Whether new channels are turned away because the table is full.
+    pub refused_channels: bool,
+    /// The shelved channels.
+    pub shelves: &'a [Shelf],
+    /// Since the last sample, if no channel is fresh.
+    pub silent_for: Option<Duration>,
+    /// The game on the screen.
+    pub game: Option<GameState>,
+    /// The replay that the values come from.
+    pub replay: Option<Replay>,
+    /// Whether samples are being recorded.
+    pub recording: bool,
+}
+
+/// Completes any view's frame with the bottom row and the user's font.
+pub fn finish(frame: &mut Frame, look: &Look, notices: &Notices, local: &Local) {
+    // A replay must never pass for live data, so its mark stays beside any message.
+    let mark = match notices.replay {
+        Some(_) => Some(("REPLAY", AMBER)),
+        None => notices.recording.then_some(("REC", RED)),
+    };
+    let cells = COLUMNS - mark.map_or(0, |(mark, _)| mark.len() + 1);
+    let (mut message, tone) = alarm(look, notices, local, cells)
+        .or_else(|| Some((trouble(look, notices, cells)?, Tone::Warning)))
+        .unwrap_or_else(|| (remark(look, notices, local, cells), Tone::Plain));
+    // A webhook or an `on_alarm` command only ever fails beside an alarm, so the two take turns.
+    if let Some(failure) = notices.failures.first()
+        && !notices.alarms.is_empty()
+        && notices.clock.0 / TURN % 2 == 1
+    {
+        message = ascii(failure);
+    }
+    if notices.game == Some(GameState::Paused) && message != PAUSED {
+        write(frame, 0, HOST_ROW - 1, &format!("{PAUSED:COLUMNS$}"), TEXT);
+    }
+    if message.len() > cells {
+        message.replace_range(cells - 2.., "..");
+    }
+    host::draw(frame, &message, tone);
+    if let Some((mark, color)) = mark {
+        write_right(frame, COLUMNS, HOST_ROW, mark, color);
+    }
+    if let Some(font) = &look.font {
+        font.apply(&mut frame.charset);
+    }
+}
+
+/// A name between two texts, shortened so that all three fit in `cells`.
+fn around(before: &str, name: &str, after: &str, cells: usize) -> String {
+    let room = cells.saturating_sub(before.len() + after.len()).max(6);
+    format!(
+        "{before}{}{after}",
+        labels::shorten(&[&ascii(name)], 0, room).replace('…', "~")
+    )
+}
+
+fn others(count: usize) -> String {
+    if count > 1 {
+        format!(" +{}", count - 1)
+    } else {
+        String::new()
+    }
+}
+
+fn alarm(look: &Look, notices: &Notices, local: &Local, cells: usize) -> Option<(String, Tone)> {
+    let alarm = notices.alarms.iter().min_by_key(|alarm| urgency(alarm))?;
+    let unseen = match (alarm.awaits_acknowledgement(), blink(notices.clock)) {
+        (false, _) => "",
+        (true, true) => "*",
+        (true, false) => " ",
+    };
+    let before = format!("{unseen}{} ", level_word(alarm.level));
+    let (reason, time, others) = (
+        reason(alarm.cause, alarm.extreme),
+        local.clock(alarm.since),
+        others(notices.alarms.len()),
+    );
+    // The channel's name comes before the word for the cause, and before the seconds.
+    let extreme = reason.rsplit(' ').next().unwrap_or_default();
+    let minute = if time.contains(' ') {
+        &time
+    } else {
+        &time[..5]
+    };
+    let [full, short, shortest] = [(&*reason, &*time), (extreme, &*time), (extreme, minute)]
+        .map(|(what, when)| format!(" {what} {when}{others}"));
+    let name = ascii(look.label(&alarm.channel));
+    let after = [full, short]
+        .into_iter()
+        .find(|after| before.len() + name.len() + after.len() <= cells)
+        .unwrap_or(shortest);
+    // A new warning does not make the row look milder than an alarm that still stands.
+    let is_alarm = notices
+        .alarms
+        .iter()
+        .any(|alarm| alarm.level == Level::Alarm);
+    Some((
+        around(&before, &name, &after, cells),
+        if is_alarm { Tone::Alarm } else { Tone::Warning },
+    ))
+}
+
+fn trouble(look: &Look, notices: &Notices, cells: usize) -> Option<String> {
+    let is_recent = |tally: &Tally| {
+        tally
+            .last
+            .is_some_and(|last| notices.now - last < MENTIONED_FOR)
+    };
+    let of_sources = |sources: &Summary| {
+        if let Some(name) = sources.lost.first() {
+            Some(around(
+                "Source lost: ",
+                name,
+                &others(sources.lost.len()),
+                cells,
+            ))
+        } else if is_recent(&sources.dropped) {
+            Some(format!(
+                "{} dropped",
+                counted(sources.dropped.count, "datagram")
+            ))
+        } else if let Some(name) = sources.garbled.first() {
+            Some(around("", name, " unreadable: baud rate?", cells))
+        } else {
+            is_recent(&sources.rejected).then(|| {
+                format!(
+                    "{} unread, see sources",
+                    counted(sources.rejected.count, "record")
+                )
+            })
+        }
+    };
+    (look
+        .bench_error
+        .as_deref()
+        .map(|error| format!("Bench file {}", ascii(error))))
+    .or_else(|| notices.failures.first().map(|failure| ascii(failure)))
+    .or_else(|| notices.sources.and_then(of_sources))
+    .or_else(|| {
+        notices
+            .refused_channels
+            .then(|| "Too many channels: see max_channels".to_owned())
+    })
+    .or_else(|| {
+        notices
+            .shared_name
+            .map(|name| around("Two senders feed ", name, "", cells))
+    })
+}
+
+fn remark(look: &Look, notices: &Notices, local: &Local, cells: usize) -> String {
+    if let Some(shelf) = notices.shelves.iter().min_by_key(|shelf| shelf.until) {
+        let after = format!(
+            " until {}{}",
+            local.clock(shelf.until),
+            others(notices.shelves.len())
+        );
+        return around("Shelved: ", look.label(&shelf.channel), &after, cells);
+    }
+    let released = notices.sources.map_or(&[][..], |sources| &sources.released);
+    match (notices.silent_for.map(age), notices.game, notices.replay) {
+        (_, Some(GameState::Paused), _) => PAUSED.to_owned(),
+        (Some(age), Some(GameState::Demo | GameState::Autopilot), _) => {
+            format!("No data for {age}. Press fire to play")
+        }
+        (None, Some(GameState::Demo | GameState::Autopilot), _) => "Press fire to play".to_owned(),
+        (_, None, Some(replay)) => {
+            let pace = if replay.paused {
+                "paused".to_owned()
+            } else {
+                format!("x{}", number(replay.speed, 3))
+            };
+            format!(
+                "{} / {} {pace}",
+                stopwatch(replay.position),
+                stopwatch(replay.duration)
+            )
+        }
+        _ if !released.is_empty() => around(
+            "Port released: ",
+            &released[0],
+            &others(released.len()),
+            cells,
+        ),
+        (Some(age), ..) => format!("No data for {age}"),
+        _ => String::new(),
+    }
+}
+
+fn stopwatch(time: Duration) -> String {
+    let seconds = time.as_secs();
+    format!(
+        "{}:{:02}:{:02}",
+        seconds / 3600,
+        seconds / 60 % 60,
+        seconds % 60
+    )
+}

@@ -1,0 +1,118 @@
+//! Each source's state, and what it last read or could not read.
+
+use blockgauge_gauges::frame::{COLUMNS, Frame};
+use blockgauge_gauges::widgets::{Icon, Thickness};
+
+use super::Look;
+use super::canvas::Canvas;
+use super::theme::{GOOD, MUTED, STRONG, TEXT, WARNING};
+use super::words::{clip, counted, number, printable, wrap};
+use crate::input::{SourceReport, SourceState};
+
+const INDENT: usize = 2;
+const CELLS: usize = COLUMNS - INDENT;
+
+/// A row under a source's name. Those of the highest rank are the first to be left out.
+struct Line {
+    text: String,
+    color: u8,
+    rank: usize,
+}
+
+/// The `sources` view.
+pub fn sources(look: &Look, reports: &[SourceReport]) -> Frame {
+    let mut canvas = Canvas::new(look, Thickness::Slim);
+    canvas.title("Sources", &counted(reports.len() as u64, "source"));
+    // Shares that do not follow the traffic, so that no source moves while it is read.
+    let room = canvas.end_row - 2;
+    let share = ((room + 1) / reports.len().max(1)).max(1);
+    let mut shown: Vec<&SourceReport> = reports.iter().collect();
+    if shown.len() > room {
+        shown.sort_by_key(|report| report.state != SourceState::Lost);
+        shown.truncate(room - 1);
+        canvas.write(
+            INDENT,
+            canvas.end_row - 1,
+            &format!("and {} more", reports.len() - shown.len()),
+            MUTED,
+        );
+    }
+    for (row, report) in (2..).step_by(share).zip(shown) {
+        headline(&mut canvas, report, row);
+        let mut lines: Vec<(usize, Line)> = lines(report).into_iter().enumerate().collect();
+        lines.sort_by_key(|(_, line)| line.rank);
+        lines.truncate(share.saturating_sub(2));
+        lines.sort_by_key(|(place, _)| *place);
+        for (row, (_, line)) in (row + 1..).zip(lines) {
+            canvas.write(INDENT, row, &clip(&line.text, CELLS), line.color);
+        }
+    }
+    canvas.frame
+}
+
+/// A source's lamp, name and state in one row.
+pub(super) fn headline(canvas: &mut Canvas, report: &SourceReport, row: usize) {
+    let (icon, color) = match report.state {
+        SourceState::Receiving => (Icon::On, GOOD),
+        SourceState::Waiting | SourceState::Ended => (Icon::Off, MUTED),
+        SourceState::Released => (Icon::Shelved, MUTED),
+        SourceState::Lost => (Icon::Fault, WARNING),
+    };
+    canvas.icon(0, row, icon, color);
+    let state = match report.state {
+        SourceState::Receiving => format!("receiving {}/s", number(report.rate, 2)),
+        state => state.word().to_owned(),
+    };
+    let end = canvas.write_right(COLUMNS, row, &state, color);
+    canvas.write(
+        INDENT,
+        row,
+        &clip(&printable(&report.name), end - INDENT - 1),
+        STRONG,
+    );
+}
+
+fn lines(report: &SourceReport) -> Vec<Line> {
+    let mut lines = Vec::new();
+    let mut add = |text: String, color, rank| lines.push(Line { text, color, rank });
+    let format = report
+        .format
+        .map(|format| format!(", {format}"))
+        .unwrap_or_default();
+    let kind = format!("{:?}", report.kind).to_lowercase();
+    add(
+        format!("{kind} {}{format}", printable(&report.address)),
+        MUTED,
+        2,
+    );
+    for line in wrap(
+        &printable(report.detail.as_deref().unwrap_or_default()),
+        CELLS,
+    ) {
+        add(line, WARNING, 0);
+    }
+    let troubles = [(report.rejected, "rejected"), (report.dropped, "dropped")]
+        .into_iter()
+        .filter(|(count, _)| *count > 0);
+    let counts = troubles.fold(
+        counted(report.samples, "sample"),
+        |counts, (count, word)| format!("{counts}, {} {word}", number(count as f64, 1)),
+    );
+    for line in wrap(&counts, CELLS) {
+        add(line, MUTED, 1);
+    }
+    for (age, line) in report.lines.iter().rev().take(12).enumerate().rev() {
+        add(printable(line), TEXT, 4 + 2 * age);
+    }
+    for (age, reject) in report.rejects.iter().rev().take(6).enumerate().rev() {
+        add(
+            format!("? {}", printable(&reject.record)),
+            TEXT,
+            3 + 4 * age,
+        );
+        for line in wrap(&printable(&reject.reason), CELLS - 2) {
+            add(format!("  {line}"), WARNING, 3 + 4 * age);
+        }
+    }
+    lines
+}

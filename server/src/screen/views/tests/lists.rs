@@ -1,0 +1,186 @@
+use std::path::Path;
+use std::time::Duration;
+
+use super::fixtures::{alarm, local};
+use super::rows;
+use crate::input::{Reject, SourceKind, SourceReport, SourceState};
+use crate::model::bench::{Alarm, AlarmEvent, EventKind, Level, Shelf};
+use crate::model::config::Config;
+use crate::screen::views::{self, Look, Notices, png, text};
+
+#[test]
+fn the_alarms_view_lists_the_most_urgent_first_in_local_time() {
+    let night = local().now - Duration::from_secs(13 * 3600);
+    let alarms = [
+        Alarm {
+            active: false,
+            since: night,
+            ..alarm("coolant", Level::Warning)
+        },
+        Alarm {
+            first_out: true,
+            ..alarm("oil", Level::Alarm)
+        },
+    ];
+    let shelf = Shelf {
+        channel: "egt".into(),
+        until: local().now + Duration::from_secs(600),
+    };
+    let event = AlarmEvent {
+        number: 1,
+        time: alarms[1].since,
+        channel: "oil".into(),
+        kind: EventKind::Trip,
+        level: Some(Level::Alarm),
+        cause: None,
+        value: Some(9.1),
+    };
+    assert_eq!(
+        rows(&views::alarms(
+            &Look::default(),
+            &alarms,
+            &[shelf],
+            &[event],
+            &local()
+        ))[..13],
+        [
+            "ALARMS ────── 2 listed, 2 to acknowledge",
+            "",
+            "♪‼ oil                          14:29:18",
+            "   ALARM high 9.75      first out active",
+            "",
+            "♪△ coolant                   Mar05 01:30",
+            "   WARN high 9.75                cleared",
+            "",
+            "SHELVED ────────────────────────────── 1",
+            " ‖ egt                    until 14:40:00",
+            "",
+            "RECENT ─────────────────────────────────",
+            "14:29:18 ALARM oil                   9.1",
+        ]
+    );
+}
+
+#[test]
+fn an_alarm_goes_by_its_label_unless_that_is_shared() {
+    let file = "[[channel]]\nname = 'amps'\nlabel = 'Current'\n[[channel]]\nname = 'cell.{1..2}'\nlabel = 'Cell'";
+    let look = Look::of(&Config::parse(file, Path::new("bench.toml")).unwrap()).unwrap();
+    let alarms = [alarm("amps", Level::Alarm), alarm("cell.2", Level::Warning)];
+    let mut frame = views::alarms(&look, &alarms, &[], &[], &local());
+    views::finish(
+        &mut frame,
+        &look,
+        &Notices {
+            alarms: &alarms,
+            ..Notices::default()
+        },
+        &local(),
+    );
+    let rows = rows(&frame);
+    assert!(
+        rows[2].contains("Current amps") && rows[5].contains("cell.2"),
+        "{rows:#?}"
+    );
+    assert_eq!(rows[24], "*ALARM Current high 9.75 14:29:18 +1");
+}
+
+#[test]
+fn the_welcome_says_why_a_port_is_lost() {
+    let port = SourceReport {
+        kind: SourceKind::Serial,
+        state: SourceState::Lost,
+        detail: Some("plug it in".into()),
+        ..SourceReport::default()
+    };
+    assert!(text(&views::welcome(&Look::default(), &[], &[port])).contains("plug it in"));
+}
+
+#[test]
+fn alarms_that_do_not_fit_are_counted() {
+    let alarms: Vec<Alarm> = (0..100)
+        .map(|index| alarm(&format!("c{index}"), Level::Alarm))
+        .collect();
+    let shown = text(&views::alarms(
+        &Look::default(),
+        &alarms,
+        &[],
+        &[],
+        &local(),
+    ));
+    assert_eq!(shown.matches("high 9.75").count(), 21);
+    assert!(shown.contains("and 79 more"));
+}
+
+#[test]
+fn the_sources_view_says_why_nothing_appears() {
+    let report = SourceReport {
+        name: "scale".into(),
+        kind: SourceKind::Serial,
+        address: "/dev/ttyUSB0".into(),
+        state: SourceState::Receiving,
+        rate: 5.04,
+        format: Some("row"),
+        samples: 12,
+        rejected: 1,
+        lines: vec!["1.5".into(), "\u{1b}[2J".into()],
+        rejects: vec![Reject {
+            record: "hello".into(),
+            reason: "no number".into(),
+        }],
+        ..SourceReport::default()
+    };
+    assert_eq!(
+        rows(&views::sources(&Look::default(), &[report]))[2..9],
+        [
+            "● scale                    receiving 5/s",
+            "  serial /dev/ttyUSB0, row",
+            "  12 samples, 1 rejected",
+            "  1.5",
+            "   [2J",
+            "  ? hello",
+            "    no number"
+        ]
+    );
+}
+
+#[test]
+fn the_welcome_names_the_flag_for_other_machines_only_on_loopback() {
+    let shown = |address: &str| {
+        text(&views::welcome(
+            &Look::default(),
+            &[address.parse().unwrap()],
+            &[],
+        ))
+    };
+    assert!(shown("127.0.0.1:4025").contains("--udp 0.0.0.0:4025"));
+    let open = shown("0.0.0.0:54321");
+    assert!(
+        open.contains("echo rpm:4250 | nc -uw1 127.0.0.1 54321")
+            && open.contains("--to 127.0.0.1:54321")
+    );
+    assert!(!open.contains("--udp"));
+}
+
+#[test]
+fn an_enlarged_png_repeats_each_pixel() {
+    let frame = views::welcome(&Look::default(), &[], &[]);
+    let pixels = |scale: usize| {
+        let mut pixels = vec![0; 320 * 200 * 3 * scale * scale];
+        let mut reader = ::png::Decoder::new(std::io::Cursor::new(png(&frame, scale as u32)))
+            .read_info()
+            .unwrap();
+        assert_eq!(
+            reader.next_frame(&mut pixels).unwrap().width as usize,
+            320 * scale
+        );
+        pixels.as_chunks::<3>().0.to_vec()
+    };
+    let (small, large) = (pixels(1), pixels(3));
+    assert!(small[0] == frame.palette[0] && small.iter().any(|pixel| *pixel != small[0]));
+    assert!(
+        large
+            .iter()
+            .enumerate()
+            .all(|(at, pixel)| *pixel == small[at / 960 / 3 * 320 + at % 960 / 3])
+    );
+}

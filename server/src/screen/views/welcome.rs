@@ -1,0 +1,120 @@
+//! What the screen shows before the first sample.
+
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
+
+use blockgauge_gauges::frame::{COLUMNS, Frame};
+use blockgauge_gauges::text::write_centered;
+use blockgauge_gauges::widgets::{Area, Meter, Scale, Thickness};
+
+use super::canvas::{Canvas, enlarged_width};
+use super::theme::{BAR, GOOD, INKS, MUTED, STRONG, TEXT, WARNING};
+use super::words::{printable, wrap};
+use super::{Look, sources};
+use crate::base::keys::DEFAULT_PORT;
+use crate::input::{SourceKind, SourceReport};
+
+/// Says where the daemon listens and what to try. `udp` are the addresses of its UDP sources.
+pub fn welcome(look: &Look, udp: &[SocketAddr], reports: &[SourceReport]) -> Frame {
+    let mut canvas = Canvas::new(look, Thickness::Slim);
+    let mut lines: Vec<(String, u8)> = Vec::new();
+    let mut say = |text: &str, color| {
+        lines.extend(
+            wrap(text, COLUMNS)
+                .into_iter()
+                .map(|line| (line, color))
+                .chain(text.is_empty().then(Default::default)),
+        )
+    };
+    let others: Vec<&SourceReport> = reports
+        .iter()
+        .filter(|report| report.kind != SourceKind::Udp)
+        .take(3)
+        .collect();
+    if let Some(detail) = others.iter().find_map(|report| report.detail.as_deref()) {
+        say(&printable(detail), WARNING);
+        say("", TEXT);
+    }
+    for address in udp.iter().take(2) {
+        say(&format!("Listening on UDP {address}"), TEXT);
+    }
+    if let Some(address) = udp.first() {
+        let host = match address.ip() {
+            IpAddr::V4(Ipv4Addr::UNSPECIFIED) => Ipv4Addr::LOCALHOST.into(),
+            IpAddr::V6(Ipv6Addr::UNSPECIFIED) => Ipv6Addr::LOCALHOST.into(),
+            host => host,
+        };
+        say("", TEXT);
+        say("Send a number, and it becomes a gauge:", MUTED);
+        say(
+            &format!("echo rpm:4250 | nc -uw1 {host} {}", address.port()),
+            GOOD,
+        );
+        say("", TEXT);
+        say("Or watch a simulated engine:", MUTED);
+        let target = SocketAddr::new(host, address.port());
+        let is_default = target == SocketAddr::from((Ipv4Addr::LOCALHOST, DEFAULT_PORT));
+        say(
+            &format!(
+                "blockgauge simulate{}",
+                if is_default {
+                    String::new()
+                } else {
+                    format!(" --to {target}")
+                }
+            ),
+            GOOD,
+        );
+        if udp.iter().all(|address| address.ip().is_loopback()) {
+            say("", TEXT);
+            say("To let other machines send, start with", MUTED);
+            say(&format!("--udp 0.0.0.0:{}", address.port()), GOOD);
+        }
+    } else {
+        say(
+            "Print a line such as rpm:4250, and it becomes a gauge.",
+            MUTED,
+        );
+    }
+
+    let mut row = 2;
+    if 10 + others.len() + lines.len() <= canvas.end_row {
+        logo(&mut canvas);
+        row = 9;
+    } else {
+        canvas.title("Blockgauge", "waiting for data");
+    }
+    for report in &others {
+        sources::headline(&mut canvas, report, row);
+        row += 1;
+    }
+    row += usize::from(!others.is_empty());
+    let margin = usize::from(lines.iter().all(|(line, _)| line.len() < COLUMNS));
+    for (row, (line, color)) in (row..canvas.end_row).zip(lines) {
+        canvas.write(margin, row, &line, color);
+    }
+    canvas.frame
+}
+
+fn logo(canvas: &mut Canvas) {
+    let width = enlarged_width("BLOCKGAUGE", 4);
+    let column = (COLUMNS - width) / 2;
+    canvas.write_enlarged(column, 1, "BLOCK", 4, STRONG);
+    canvas.write_enlarged(column + width / 2, 1, "GAUGE", 4, BAR);
+    let meter = Meter {
+        value: Some(0.62),
+        peak: Some((0.0, 0.78)),
+        inks: INKS,
+        ..Meter::new(Scale::linear(0.0, 1.0))
+    };
+    meter.draw(
+        &mut canvas.frame,
+        &mut canvas.kit,
+        Area {
+            column,
+            row: 5,
+            width,
+            height: 1,
+        },
+    );
+    write_centered(&mut canvas.frame, 7, "Waiting for data", MUTED);
+}

@@ -1,0 +1,180 @@
+//! Reading channels, and acting on them.
+
+use std::fmt::Write;
+use std::sync::Arc;
+
+use axum::Json;
+use axum::extract::State;
+use axum::http::header;
+use axum::response::{IntoResponse, Response};
+use serde::{Deserialize, Serialize, Serializer};
+use serde_json::{Map, Value, json};
+
+use super::error::{Asked, Failure, Posted};
+use super::{Shared, Slow, download};
+use crate::model::bench::{Gauge, Level, Quality, Span, TREND_COLUMNS, Unable};
+
+#[derive(Serialize)]
+struct Listed {
+    name: Arc<str>,
+    value: Option<f64>,
+    unit: Option<Arc<str>>,
+    min: Option<f64>,
+    max: Option<f64>,
+    count: u64,
+    age_ms: Option<u128>,
+    quality: Quality,
+    label: Option<String>,
+    decimals: Option<u8>,
+    state: Option<String>,
+    level: Option<Level>,
+    tare: Option<f64>,
+    can_tare: bool,
+    disarmed: bool,
+    shelved_ms: Option<u128>,
+    settings: Map<String, Value>,
+}
+
+impl From<Gauge> for Listed {
+    fn from(gauge: Gauge) -> Self {
+        let settings = &gauge.settings;
+        let state = settings
+            .states
+            .iter()
+            .flatten()
+            .find(|(value, _)| Some(*value as f64) == gauge.value);
+        Self {
+            name: gauge.name,
+            value: gauge.value,
+            unit: gauge.unit.filter(|unit| !unit.is_empty()),
+            min: gauge.seen.map(|seen| seen.low),
+            max: gauge.seen.map(|seen| seen.high),
+            count: gauge.count,
+            age_ms: gauge.age.map(|age| age.as_millis()),
+            quality: gauge.quality,
+            label: settings.label.clone(),
+            decimals: settings.decimals,
+            state: state.map(|(_, name)| name.clone()),
+            level: gauge.tripped,
+            tare: gauge.tare,
+            can_tare: settings.tare == Some(true),
+            disarmed: gauge.disarmed,
+            shelved_ms: gauge.shelved_for.map(|left| left.as_millis()),
+            settings: settings.editable(),
+        }
+    }
+}
+
+#[derive(Deserialize)]
+pub(super) struct Filter {
+    name: Option<String>,
+}
+
+pub(super) async fn list(
+    slow_work: Slow,
+    State(served): Shared,
+    Asked(filter): Asked<Filter>,
+) -> Result<Response, Failure> {
+    let list = move || {
+        let gauges = served.live.read(|bench, now| match &filter.name {
+            Some(name) => Vec::from_iter(bench.gauge(name, now)),
+            None => bench.gauges(now),
+        });
+        // One at a time: thousands of them at once would double the daemon's memory.
+        let mut json = serde_json::Serializer::new(Vec::new());
+        json.collect_seq(gauges.into_iter().map(Listed::from))?;
+        Ok(json.into_inner())
+    };
+    slow_work.answer("application/json", list).await
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct OneOrAll {
+    channel: Option<String>,
+}
+
+pub(super) async fn reset(
+    State(served): Shared,
+    Posted(which): Posted<OneOrAll>,
+) -> Result<Json<Value>, Failure> {
+    served
+        .live
+        .update(|bench, now| bench.reset_peaks(which.channel.as_deref(), now))?;
+    Ok(Json(json!({})))
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct One {
+    channel: String,
+}
+
+pub(super) async fn forget(
+    State(served): Shared,
+    Posted(which): Posted<One>,
+) -> Result<Json<Value>, Failure> {
+    served
+        .live
+        .update(|bench, now| bench.forget(&which.channel, now))?;
+    Ok(Json(json!({})))
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Tare {
+    channel: String,
+    #[serde(default)]
+    clear: bool,
+}
+
+pub(super) async fn tare(
+    State(served): Shared,
+    Posted(tare): Posted<Tare>,
+) -> Result<Json<Value>, Failure> {
+    let offset = served.live.update(|bench, now| {
+        if tare.clear {
+            bench.tare_by(&tare.channel, None, now).map(|()| None)
+        } else {
+            bench.tare(&tare.channel, now).map(Some)
+        }
+    })?;
+    served.state_saved().await;
+    Ok(Json(json!({ "tare": offset })))
+}
+
+#[derive(Deserialize)]
+pub(super) struct WantedTrend {
+    channel: String,
+    #[serde(default)]
+    span: Span,
+}
+
+/// A row for each column of the trend, with empty cells for a gap.
+pub(super) async fn trend(
+    State(served): Shared,
+    Asked(wanted): Asked<WantedTrend>,
+) -> Result<Response, Failure> {
+    let trend = served
+        .live
+        .read(|bench, now| bench.trend(&wanted.channel, wanted.span, now));
+    let trend = trend.ok_or(Unable::NoSuchChannel(wanted.channel))?;
+    let column_time = trend.span.duration() / TREND_COLUMNS as u32;
+    let mut csv = String::from("time,min,max\n");
+    for (columns_ago, column) in (0..TREND_COLUMNS as u32).rev().zip(trend.columns) {
+        let time = trend
+            .last_column_start
+            .checked_sub(column_time * columns_ago)
+            .map_err(Failure::internal)?;
+        let cells = column.map_or(",".to_owned(), |extent| {
+            format!("{:?},{:?}", extent.low, extent.high)
+        });
+        writeln!(csv, "{time:.3},{cells}").map_err(Failure::internal)?;
+    }
+    Ok((
+        download("trend.csv"),
+        [(header::CONTENT_TYPE, "text/csv")],
+        csv,
+    )
+        .into_response())
+}

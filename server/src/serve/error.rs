@@ -1,0 +1,141 @@
+//! Refusals: how they are answered, and how they are counted.
+
+use std::collections::BTreeMap;
+
+use axum::Json;
+use axum::extract::{FromRequest, FromRequestParts, Request};
+use axum::http::request::Parts;
+use axum::http::{StatusCode, header};
+use axum::response::{IntoResponse, Response};
+use bytes::Bytes;
+use parking_lot::Mutex;
+use serde::de::DeserializeOwned;
+use serde_json::json;
+
+use crate::model::bench::Unable;
+use crate::screen::hub::Denial;
+
+/// A failed request, answered as `{"error": …}`.
+#[derive(Debug)]
+pub(crate) struct Failure {
+    status: StatusCode,
+    message: String,
+    views: Option<Vec<String>>,
+}
+
+impl Failure {
+    pub fn new(status: StatusCode, message: impl ToString) -> Self {
+        Self {
+            status,
+            message: message.to_string(),
+            views: None,
+        }
+    }
+
+    pub fn bad_request(message: impl ToString) -> Self {
+        Self::new(StatusCode::BAD_REQUEST, message)
+    }
+
+    pub fn internal(message: impl ToString) -> Self {
+        Self::new(StatusCode::INTERNAL_SERVER_ERROR, message)
+    }
+
+    pub fn not_found(message: impl ToString) -> Self {
+        Self::new(StatusCode::NOT_FOUND, message)
+    }
+}
+
+impl IntoResponse for Failure {
+    fn into_response(self) -> Response {
+        let mut body = json!({ "error": self.message });
+        if let Some(views) = self.views {
+            body["views"] = views.into();
+        }
+        let challenge = (self.status == StatusCode::UNAUTHORIZED)
+            .then_some([(header::WWW_AUTHENTICATE, "Bearer")]);
+        (self.status, challenge, Json(body)).into_response()
+    }
+}
+
+impl From<Denial> for Failure {
+    fn from(denial: Denial) -> Self {
+        let message = denial.to_string();
+        match denial {
+            Denial::UnknownView { views, .. } => Self {
+                views: Some(views),
+                ..Self::not_found(message)
+            },
+            Denial::TooManyViewers | Denial::TooManyGames => {
+                Self::new(StatusCode::SERVICE_UNAVAILABLE, message)
+            }
+        }
+    }
+}
+
+impl From<Unable> for Failure {
+    fn from(unable: Unable) -> Self {
+        let status = match unable {
+            Unable::NoSuchChannel(_) => StatusCode::NOT_FOUND,
+            Unable::NoTare(_) | Unable::NoValue(_) => StatusCode::CONFLICT,
+            Unable::ShelfTooLong => StatusCode::BAD_REQUEST,
+        };
+        Self::new(status, unable)
+    }
+}
+
+/// A JSON request body under any content type, so that a plain `curl -d` works.
+pub(crate) struct Posted<T>(pub T);
+
+impl<S: Send + Sync, T: DeserializeOwned> FromRequest<S> for Posted<T> {
+    type Rejection = Failure;
+
+    async fn from_request(request: Request, state: &S) -> Result<Self, Failure> {
+        let body = Bytes::from_request(request, state).await;
+        let body =
+            body.map_err(|rejection| Failure::new(rejection.status(), rejection.body_text()))?;
+        serde_json::from_slice(&body)
+            .map(Self)
+            .map_err(|error| Failure::bad_request(format!("the JSON body is wrong: {error}")))
+    }
+}
+
+/// A request's query.
+pub(crate) struct Asked<T>(pub T);
+
+impl<S: Send + Sync, T: DeserializeOwned> FromRequestParts<S> for Asked<T> {
+    type Rejection = Failure;
+
+    async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self, Failure> {
+        let query = axum::extract::Query::try_from_uri(&parts.uri);
+        query
+            .map(|query| Self(query.0))
+            .map_err(|rejection| Failure::bad_request(rejection.body_text()))
+    }
+}
+
+/// How often each guard has turned something away.
+#[derive(Default)]
+pub(crate) struct Refusals(Mutex<BTreeMap<&'static str, u64>>);
+
+impl Refusals {
+    pub fn count(&self, guard: &'static str) {
+        *self.0.lock().entry(guard).or_default() += 1;
+    }
+
+    /// Counts a response that comes from a guard.
+    pub fn count_status(&self, status: StatusCode) {
+        self.count(match status {
+            StatusCode::UNAUTHORIZED => "token",
+            StatusCode::FORBIDDEN => "origin",
+            StatusCode::REQUEST_TIMEOUT => "slow_request",
+            StatusCode::PAYLOAD_TOO_LARGE => "body_size",
+            StatusCode::TOO_MANY_REQUESTS => "unread_responses",
+            StatusCode::SERVICE_UNAVAILABLE => "viewers",
+            _ => return,
+        });
+    }
+
+    pub fn counts(&self) -> BTreeMap<&'static str, u64> {
+        self.0.lock().clone()
+    }
+}

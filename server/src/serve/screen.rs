@@ -1,0 +1,88 @@
+//! The screen as it is now: a picture, text, or its registers.
+
+use std::ops::RangeInclusive;
+use std::time::Duration;
+
+use axum::Json;
+use axum::extract::State;
+use axum::response::IntoResponse;
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::error::{Asked, Failure};
+use super::{Shared, Slow};
+use crate::model::bench::Span;
+use crate::screen::views;
+
+/// Up to a 4K screen's width.
+const SCALES: RangeInclusive<u32> = 1..=12;
+
+#[derive(Deserialize)]
+pub(super) struct Wanted {
+    #[serde(default)]
+    pub view: String,
+    #[serde(default)]
+    pub span: Span,
+    #[serde(default, with = "humantime_serde")]
+    pub rotate: Option<Duration>,
+    scale: Option<u32>,
+}
+
+pub(super) async fn png(
+    slow_work: Slow,
+    State(served): Shared,
+    Asked(wanted): Asked<Wanted>,
+) -> Result<impl IntoResponse, Failure> {
+    let scale = wanted.scale.unwrap_or(1);
+    if !SCALES.contains(&scale) {
+        return Err(Failure::bad_request(format!(
+            "scale must be from {} to {}",
+            SCALES.start(),
+            SCALES.end()
+        )));
+    }
+    let frame = served.hub.frame(&wanted.view, wanted.span)?;
+    slow_work
+        .answer("image/png", move || Ok(views::png(&frame, scale)))
+        .await
+}
+
+pub(super) async fn text(
+    State(served): Shared,
+    Asked(wanted): Asked<Wanted>,
+) -> Result<String, Failure> {
+    Ok(views::text(&served.hub.frame(&wanted.view, wanted.span)?))
+}
+
+pub(super) async fn registers(
+    State(served): Shared,
+    Asked(wanted): Asked<Wanted>,
+) -> Result<Json<Value>, Failure> {
+    let frame = served.hub.frame(&wanted.view, wanted.span)?;
+    let sprites = frame
+        .sprites
+        .iter()
+        .enumerate()
+        .filter_map(|(number, sprite)| {
+            let sprite = sprite.as_ref()?;
+            Some(json!({
+                "number": number,
+                "x": sprite.x,
+                "y": sprite.y,
+                "color": sprite.color,
+                "behind": sprite.behind,
+                "bitmap": sprite.bitmap.as_flattened(),
+            }))
+        });
+    Ok(Json(json!({
+        "codes": frame.codes.as_slice(),
+        "colors": frame.colors.as_slice(),
+        "charset": frame.charset.as_flattened(),
+        "palette": frame.palette,
+        "background": frame.background,
+        "multicolor": frame.multicolor,
+        "shared_colors": frame.shared_colors,
+        "sprites": sprites.collect::<Value>(),
+        "scroll": { "first_row": frame.scroll.first_row, "end_row": frame.scroll.end_row, "offset": frame.scroll.offset },
+    })))
+}

@@ -1,0 +1,37 @@
+//! What the routes read and act on.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::{Access, Refusals};
+use crate::input::Sources;
+use crate::model::live::Live;
+use crate::screen::hub::Hub;
+use crate::setup::InForce;
+use crate::store::playback::Playback;
+use crate::store::recording::Recorder;
+use crate::store::state::Saver;
+
+/// A disk that hangs must not hang the requests.
+const REQUEST_WAITS: Duration = Duration::from_millis(500);
+
+pub(crate) struct Served {
+    pub setup: Arc<InForce>,
+    pub live: Arc<Live>,
+    pub sources: Arc<Sources>,
+    pub hub: Arc<Hub>,
+    pub recorder: Recorder,
+    pub playback: Option<Arc<Playback>>,
+    pub saver: Option<Saver>,
+    pub access: Access,
+    pub refusals: Arc<Refusals>,
+}
+
+impl Served {
+    /// Waits until a crash would lose nothing of the present state.
+    pub(super) async fn state_saved(&self) {
+        if let Some(saver) = &self.saver {
+            saver.settled(REQUEST_WAITS).await;
+        }
+    }
+}

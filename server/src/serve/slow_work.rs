@@ -1,0 +1,84 @@
+//! Slow work for requests. It runs beside the thread that draws, and its results take bounded memory.
+
+use std::sync::Arc;
+
+use axum::http::{StatusCode, header};
+use axum::response::{IntoResponse, Response};
+use bytes::Bytes;
+use tokio::sync::{OwnedSemaphorePermit, Semaphore};
+
+use super::MAX_MESSAGE_BYTES;
+use super::error::Failure;
+
+/// Leaves threads free for commands and for saving the state.
+const JOBS: usize = 2;
+/// All the large responses that their clients have yet to read.
+const UNREAD_BYTES: usize = 32 << 20;
+
+pub(super) struct SlowWork {
+    jobs: Arc<Semaphore>,
+    unread: Arc<Semaphore>,
+}
+
+impl Default for SlowWork {
+    fn default() -> Self {
+        Self {
+            jobs: Arc::new(Semaphore::new(JOBS)),
+            unread: Arc::new(Semaphore::new(UNREAD_BYTES)),
+        }
+    }
+}
+
+/// A body that counts as unread until it has been sent.
+struct Unread {
+    body: Vec<u8>,
+    _room: OwnedSemaphorePermit,
+}
+
+impl AsRef<[u8]> for Unread {
+    fn as_ref(&self) -> &[u8] {
+        &self.body
+    }
+}
+
+impl SlowWork {
+    /// Answers with the body that `make` gives.
+    pub async fn answer(
+        &self,
+        content_type: &'static str,
+        make: impl FnOnce() -> anyhow::Result<Vec<u8>> + Send + 'static,
+    ) -> Result<Response, Failure> {
+        // A request that is given up while it waits here leaves no job behind.
+        let turn = self
+            .jobs
+            .clone()
+            .acquire_owned()
+            .await
+            .map_err(Failure::internal)?;
+        let mut body = super::aside(move || (make(), turn).0)
+            .await?
+            .map_err(Failure::internal)?;
+        body.shrink_to_fit();
+        let counted = if body.len() > MAX_MESSAGE_BYTES {
+            body.len().min(UNREAD_BYTES)
+        } else {
+            0
+        };
+        let busy = |_| {
+            Failure::new(
+                StatusCode::TOO_MANY_REQUESTS,
+                "too many large responses are unread: try again",
+            )
+        };
+        let room = self
+            .unread
+            .clone()
+            .try_acquire_many_owned(counted as u32)
+            .map_err(busy)?;
+        Ok((
+            [(header::CONTENT_TYPE, content_type)],
+            Bytes::from_owner(Unread { body, _room: room }),
+        )
+            .into_response())
+    }
+}

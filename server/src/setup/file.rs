@@ -1,0 +1,57 @@
+//! The bench file on disk.
+
+use std::fs::{self, File};
+use std::io::{self, Read, Write};
+use std::path::Path;
+
+use crate::base::keys::{ConfigError, MAX_FILE_BYTES, too_large};
+
+const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
+
+/// The file's text, without a byte-order mark.
+pub(super) fn read(path: &Path) -> Result<String, ConfigError> {
+    let mut bytes = Vec::new();
+    File::open(path)
+        .and_then(|file| file.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes))
+        .map_err(|error| ConfigError::new(path, format!("the file cannot be read: {error}")))?;
+    if bytes.len() > MAX_FILE_BYTES {
+        return Err(too_large(path));
+    }
+    let (text, _, is_damaged) = encoding_rs::UTF_8.decode(&bytes);
+    if is_damaged {
+        let offset = text.find(char::REPLACEMENT_CHARACTER).unwrap_or_default();
+        let error = ConfigError::new(path, "this is not UTF-8: save the file as UTF-8");
+        return Err(error.at(&text, offset));
+    }
+    Ok(text.into_owned())
+}
+
+/// Replaces the file in one step. Its links, permissions and byte-order mark stay.
+pub(super) fn save(path: &Path, text: &str) -> Result<(), ConfigError> {
+    replace(path, text)
+        .map_err(|error| ConfigError::new(path, format!("the file cannot be saved: {error}")))
+}
+
+fn replace(path: &Path, text: &str) -> io::Result<()> {
+    let target = fs::canonicalize(path)?;
+    let metadata = fs::metadata(&target)?;
+    if metadata.permissions().readonly() {
+        return Err(io::Error::other("it is read-only"));
+    }
+    let mut copy = tempfile::NamedTempFile::new_in(target.parent().unwrap_or(&target))?;
+    if fs::read(&target)?.starts_with(BYTE_ORDER_MARK) {
+        copy.write_all(BYTE_ORDER_MARK)?;
+    }
+    copy.write_all(text.as_bytes())?;
+    copy.as_file().set_permissions(metadata.permissions())?;
+    #[cfg(unix)]
+    {
+        use std::os::unix::fs::{MetadataExt, fchown};
+        // Only root may give a file away, and only a member may give it to a group.
+        let _ = fchown(copy.as_file(), Some(metadata.uid()), None);
+        let _ = fchown(copy.as_file(), None, Some(metadata.gid()));
+    }
+    copy.as_file().sync_all()?;
+    copy.persist(&target)?;
+    Ok(())
+}

@@ -1,0 +1,87 @@
+//! The present set-up of a daemon without a bench file, written as one.
+
+use std::collections::{HashMap, HashSet};
+use std::fmt::Write;
+
+use toml_edit::{Table, value};
+
+use super::Setup;
+use crate::base::keys::{MAX_FILE_BYTES, absolute, plain};
+use crate::input::serial::port_keys;
+use crate::model::bench::Gauge;
+use crate::model::config::edit::{append, document, render, rule_name};
+
+/// More than the flags of any command line come to.
+const SOURCES_BYTES: usize = 64 << 10;
+
+const HEADING: &str = "\
+# A Blockgauge bench file. Use it with: blockgauge --config bench.toml
+# It is read again whenever it is saved.
+#
+# A [[channel]] takes label, unit, min, max, decimals, style, setpoint, and the limits
+# warn_low, warn_high, alarm_low and alarm_high. The manual lists the other keys.
+
+";
+
+/// A bench file with what flags and viewers have set in `setup`, and a table for each channel.
+pub fn starter_file(setup: &Setup, gauges: &[Gauge]) -> String {
+    let config = &setup.bench;
+    let mut document = document(config);
+    let channels = document.remove("channel");
+    if let Some(address) = setup.http {
+        document["http"] = value(address.to_string());
+    }
+    if let Some(record) = setup
+        .record
+        .as_ref()
+        .filter(|_| !document.contains_key("record"))
+    {
+        document["record"] = value(absolute(&record.dir));
+    }
+    let transports = setup.sources.iter().map(|source| &source.transport);
+    let sources =
+        transports.filter_map(|transport| Some((transport.kind().name, transport.flag_keys()?)));
+    let lcds = setup
+        .lcds
+        .iter()
+        .map(|lcd| ("lcd", port_keys(&lcd.path, lcd.baud)));
+    let missing: Vec<_> = sources
+        .chain(lcds)
+        .filter(|(key, _)| !document.contains_key(key))
+        .collect();
+    for (key, table) in missing {
+        append(&mut document, key, table);
+    }
+
+    let tables = channels.and_then(|item| item.into_array_of_tables().ok());
+    let mut tables: Vec<Table> = tables.into_iter().flatten().collect();
+    let named: HashSet<&str> = config.exact_names().collect();
+    let mut room = MAX_FILE_BYTES.saturating_sub(HEADING.len() + config.text.len() + SOURCES_BYTES);
+    let new = gauges.iter().filter(|gauge| !named.contains(&*gauge.name));
+    tables.extend(new.map(channel).take_while(|table| {
+        room = room.saturating_sub("\n[[channel]]\n".len() + table.to_string().len());
+        room > 0
+    }));
+    // The file's order becomes the screen's. Globs and ranges have no place, and so stay first.
+    let places: HashMap<&str, usize> = gauges.iter().map(|gauge| &*gauge.name).zip(0..).collect();
+    tables.sort_by_key(|table| places.get(table["name"].as_str()?).copied());
+    for mut table in tables {
+        table.set_position(None);
+        table.decor_mut().clear();
+        append(&mut document, "channel", table);
+    }
+    format!("{HEADING}{}", render(&document, "").trim_start())
+}
+
+/// What was sent goes in a comment: as keys, it would fix the scale and hide a change of unit.
+fn channel(gauge: &Gauge) -> Table {
+    let mut name = toml_edit::Value::from(rule_name(&gauge.name));
+    if let Some(seen) = gauge.seen {
+        let mut comment = format!("  # seen from {} to {}", plain(seen.low), plain(seen.high));
+        if let Some(unit) = &gauge.unit {
+            let _ = write!(comment, " {}", unit.replace(char::is_control, " "));
+        }
+        name.decor_mut().set_suffix(comment);
+    }
+    Table::from_iter([("name", name)])
+}

@@ -1,0 +1,133 @@
+//! The channels that the columns of a wide log stand for.
+
+use anyhow::bail;
+
+use super::head::{Head, names_row_number};
+use super::number::{Cell, Evidence};
+use crate::decode::{MAX_NAME_BYTES, MAX_UNIT_BYTES, split_heading};
+use crate::model::config::{ChannelSettings, Config, Limits};
+use crate::store::recording::format::unguard;
+
+pub(super) struct Column {
+    pub index: usize,
+    pub name: String,
+    pub unit: Option<String>,
+    /// How its unit disagrees with the bench file.
+    pub doubt: Option<String>,
+    /// The bench file's names for its values.
+    pub states: Vec<(i64, String)>,
+    /// Whether it holds words and not numbers; `None` while it has been empty.
+    pub is_text: Option<bool>,
+}
+
+/// The columns beside the time, named as the bench file spells them.
+pub(super) fn of(
+    head: &Head,
+    config: &Config,
+    evidence: &mut Evidence,
+) -> anyhow::Result<Vec<Column>> {
+    let mut columns: Vec<Column> = Vec::new();
+    let mut names = foldhash::HashSet::default();
+    let time = head.time_columns();
+    for (index, heading) in head.header.iter().enumerate() {
+        if time.contains(&index) || (index < head.time_column && names_row_number(heading)) {
+            continue;
+        }
+        let (name, unit) = split_heading(unguard(heading.trim()));
+        let unit_below = head.units.as_ref().and_then(|units| units.get(index));
+        let unit = unit_below.filter(|_| unit.is_empty()).unwrap_or(unit);
+        let unit = unit.trim().trim_matches(['(', ')', '[', ']']);
+        let name = match name {
+            "" => format!("ch{}", columns.len() + 1),
+            name => as_configured(name, config),
+        };
+        check_name(&name)?;
+        if !names.insert(name.clone()) {
+            bail!("two columns are called {name:?}: rename one");
+        }
+        let settings = config.settings_for(&name);
+        let cells: Vec<_> = head
+            .rows
+            .iter()
+            .filter_map(|row| row.get(index))
+            .map(Cell::of)
+            .collect();
+        let is_text = if is_judged(&settings) {
+            Some(false)
+        } else {
+            is_text(&cells)
+        };
+        if is_text != Some(true) {
+            evidence.add(&cells);
+        }
+        let unit =
+            Some(unit).filter(|&unit| (1..=MAX_UNIT_BYTES).contains(&unit.len()) && unit != "-");
+        columns.push(Column {
+            index,
+            doubt: unit.and_then(|unit| doubt(&name, unit, &settings)),
+            name,
+            unit: unit.map(str::to_owned),
+            states: settings.states.unwrap_or_default(),
+            is_text,
+        });
+    }
+    Ok(columns)
+}
+
+pub(super) fn check_name(name: &str) -> anyhow::Result<()> {
+    if !(1..=MAX_NAME_BYTES).contains(&name.len()) {
+        bail!(
+            "a channel's name must have from 1 to {MAX_NAME_BYTES} bytes, and one has {}",
+            name.len()
+        );
+    }
+    Ok(())
+}
+
+/// A column called `RPM` must not slip past the limits of `rpm`.
+pub(super) fn as_configured(name: &str, config: &Config) -> String {
+    let lower = name.to_lowercase();
+    let has_rule = |name: &str| config.channels.iter().any(|rule| rule.name.matches(name));
+    let alike = || {
+        config
+            .exact_names()
+            .find(|exact| exact.to_lowercase() == lower)
+    };
+    match config
+        .exact_names()
+        .find(|exact| *exact == name)
+        .or_else(alike)
+    {
+        Some(exact) => exact.to_owned(),
+        None if !has_rule(name) && has_rule(&lower) => lower,
+        None => name.to_owned(),
+    }
+}
+
+fn doubt(name: &str, unit: &str, settings: &ChannelSettings) -> Option<String> {
+    let wanted = settings.unit.as_deref()?;
+    match (unit == wanted, settings.calibrate.is_some()) {
+        (true, true) => Some(format!(
+            "{name:?} is in {unit} already, and the bench file calibrates it: an export is calibrated twice"
+        )),
+        (false, false) => Some(format!(
+            "{name:?} is in {unit} here and in {wanted} in the bench file, and was not converted"
+        )),
+        _ => None,
+    }
+}
+
+fn is_judged(settings: &ChannelSettings) -> bool {
+    settings.limits != Limits::default()
+        || settings.required == Some(true)
+        || settings.states.is_some()
+}
+
+fn is_text(cells: &[Cell]) -> Option<bool> {
+    let texts = cells.iter().filter(|cell| **cell == Cell::Text).count();
+    let numbers = cells
+        .iter()
+        .filter(|cell| matches!(cell, Cell::Number(..) | Cell::Either(..)))
+        .count();
+    (texts + numbers > 0).then_some(texts > numbers)
+}

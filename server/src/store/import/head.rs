@@ -1,0 +1,268 @@
+//! Finds the separator, the header and the columns in the beginning of a log.
+
+use std::ops::RangeInclusive;
+
+use anyhow::bail;
+use csv::StringRecord;
+use jiff::tz::TimeZone;
+
+use super::TimeUnit;
+use super::number::Cell;
+use super::written::{Written, offset_in_heading};
+use crate::decode::{is_common_unit, split_heading};
+
+const SEPARATORS: [u8; 4] = *b"\t;,|";
+
+/// How a log's rows are laid out.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Shape {
+    /// A row for each sample, as in a recording; these are its columns.
+    Long {
+        channel: usize,
+        value: usize,
+        unit: Option<usize>,
+    },
+    /// A column for each channel.
+    Wide,
+}
+
+pub(super) struct Head {
+    pub separator: u8,
+    pub shape: Shape,
+    pub time_column: usize,
+    /// Whether the time column has only the date, and the next one the time of day.
+    pub has_clock_column: bool,
+    pub header: StringRecord,
+    /// A row of units under the header.
+    pub units: Option<StringRecord>,
+    /// The records above the first row of data.
+    pub preamble: usize,
+    /// The first rows of data.
+    pub rows: Vec<StringRecord>,
+}
+
+/// The one way in which logs are cut into cells.
+pub(super) fn csv_reader<R: std::io::Read>(input: R, separator: u8) -> csv::Reader<R> {
+    let mut builder = csv::ReaderBuilder::new();
+    builder
+        .has_headers(false)
+        .flexible(true)
+        .delimiter(separator);
+    builder.buffer_capacity(64 << 10).from_reader(input)
+}
+
+pub(super) fn is_blank(record: &StringRecord) -> bool {
+    record.iter().all(|cell| cell.trim().is_empty())
+}
+
+impl Head {
+    pub fn find(text: &[u8]) -> anyhow::Result<Self> {
+        let mut has_rows = false;
+        for separator in SEPARATORS
+            .into_iter()
+            .filter(|&separator| memchr::memchr(separator, text).is_some())
+        {
+            let records = csv_reader(text, separator).into_records();
+            let records: Vec<_> = records.map_while(Result::ok).collect();
+            if let Some(head) = long(&records, separator).or_else(|| wide(&records, separator)) {
+                return Ok(head);
+            }
+            has_rows |= records.iter().any(|record| is_data(record, 0));
+        }
+        if text.starts_with(b"PK") || text.contains(&0) {
+            bail!("this is not text: save it as CSV, in UTF-8");
+        } else if has_rows {
+            bail!("no header names the columns: add a first line such as time,volts,amps");
+        }
+        bail!(
+            "no row has a time and then a number: a log has a header, and its first column is the time"
+        )
+    }
+
+    pub fn time_columns(&self) -> RangeInclusive<usize> {
+        self.time_column..=self.time_column + usize::from(self.has_clock_column)
+    }
+
+    /// The zone of the times that name none: the one in their heading, or else this machine's.
+    pub fn zone(&self) -> TimeZone {
+        std::iter::once(&self.header)
+            .chain(&self.units)
+            .flat_map(|row| self.time_columns().filter_map(|column| row.get(column)))
+            .find_map(offset_in_heading)
+            .map_or_else(TimeZone::system, TimeZone::fixed)
+    }
+}
+
+fn long(records: &[StringRecord], separator: u8) -> Option<Head> {
+    records.iter().enumerate().find_map(|(index, header)| {
+        let column = |name: &str| {
+            header
+                .iter()
+                .position(|cell| cell.trim().eq_ignore_ascii_case(name))
+        };
+        Some(Head {
+            separator,
+            shape: Shape::Long {
+                channel: column("channel")?,
+                value: column("value")?,
+                unit: column("unit"),
+            },
+            time_column: column("time").or_else(|| column("timestamp"))?,
+            has_clock_column: false,
+            header: header.clone(),
+            units: None,
+            preamble: index + 1,
+            rows: records[index + 1..].to_vec(),
+        })
+    })
+}
+
+fn wide(records: &[StringRecord], separator: u8) -> Option<Head> {
+    let mut above: Vec<&StringRecord> = Vec::new();
+    let mut first_timeless_row = None;
+    for (index, record) in records.iter().enumerate() {
+        let first = record.iter().position(|cell| !cell.trim().is_empty());
+        let Some(first) = first.filter(|_| record.len() > 1) else {
+            continue;
+        };
+        if let Some((header, units)) = header_among(&above, record) {
+            let time_column = time_column(header, first);
+            if is_data(record, time_column) {
+                let preamble = first_timeless_row.unwrap_or(index);
+                return Some(Head {
+                    separator,
+                    shape: Shape::Wide,
+                    time_column,
+                    has_clock_column: has_clock_column(record, time_column),
+                    header: header.clone(),
+                    units: units.cloned(),
+                    preamble,
+                    rows: records[preamble..].to_vec(),
+                });
+            }
+            // Values with a spoilt time must not pass for the header.
+            if filled(header) >= filled(record)
+                && header.len() == record.len()
+                && has_value(record, time_column)
+                && !record.iter().any(names_time_or_its_unit)
+            {
+                first_timeless_row.get_or_insert(index);
+                continue;
+            }
+        }
+        if filled(record) == 1 && Written::of(&record[first]).is_some() {
+            // A row whose values are all missing.
+            continue;
+        }
+        first_timeless_row = None;
+        if is_data(record, first) {
+            above.clear();
+        } else {
+            above.push(record);
+        }
+    }
+    None
+}
+
+/// The first column that is filled, unless the header gives the time to another.
+fn time_column(header: &StringRecord, first: usize) -> usize {
+    let mut leading = header.iter().take(first + 1);
+    // Further right, `T` and `lap time` are channels.
+    let is_plainly_time = |heading: &str| {
+        let name = split_heading(heading.trim()).0.to_lowercase();
+        let (word, rest) = name.split_once(['_', ' ', '/']).unwrap_or((&name, ""));
+        ["time", "timestamp", "date", "datetime"].contains(&word)
+            && (rest.is_empty() || names_time_or_its_unit(rest))
+    };
+    let is_numbered = header.get(first).is_some_and(names_row_number)
+        && header.get(first + 1).is_some_and(names_time);
+    leading
+        .position(names_time_or_its_unit)
+        .or(is_numbered.then_some(first + 1))
+        .or_else(|| header.iter().position(is_plainly_time))
+        .unwrap_or(first)
+}
+
+fn has_clock_column(record: &StringRecord, time_column: usize) -> bool {
+    let written = |column| record.get(column).and_then(Written::of);
+    matches!(
+        (written(time_column), written(time_column + 1)),
+        (
+            Some(Written::Dated(_, None, _)),
+            Some(Written::Clock(_) | Written::ShortClock(_))
+        )
+    )
+}
+
+/// The header among the rows above the first one of data, and the units under it.
+fn header_among<'a>(
+    above: &[&'a StringRecord],
+    data: &StringRecord,
+) -> Option<(&'a StringRecord, Option<&'a StringRecord>)> {
+    let is_rule = |record: &StringRecord| record.as_slice().chars().all(|c| "-=_ ".contains(c));
+    let is_comment =
+        |record: &StringRecord| record[0].starts_with('#') && record.len() < data.len();
+    let mut above = above
+        .iter()
+        .rev()
+        .filter(|record| !is_rule(record) && !is_comment(record));
+    let last = *above.next().filter(|last| last.len() > 1)?;
+    let before = above.next().copied();
+    // Campbell's loggers begin their row of units with `TS`, and put one more row under it.
+    if before.is_some_and(|before| &before[0] == "TS")
+        && let Some(header) = above.next()
+    {
+        return Some((header, before));
+    }
+    match before {
+        Some(before)
+            if filled(before) >= filled(last).max(2)
+                && is_units(last)
+                && before.len() == last.len() =>
+        {
+            Some((before, Some(last)))
+        }
+        _ => (filled(last) > 0).then_some((last, None)),
+    }
+}
+
+fn is_units(record: &StringRecord) -> bool {
+    let is_unit = |cell: &str| {
+        let cell = cell.trim();
+        cell.is_empty() || cell == "-" || cell.starts_with(['(', '[']) || is_common_unit(cell)
+    };
+    let units = record.iter().filter(|cell| is_unit(cell)).count();
+    &record[0] == "TS" || (!names_time(&record[0]) && 2 * units > record.len())
+}
+
+fn names_time(heading: &str) -> bool {
+    let heading = heading.trim().to_lowercase();
+    heading == "t" || ["time", "date"].iter().any(|word| heading.contains(word))
+}
+
+fn names_time_or_its_unit(heading: &str) -> bool {
+    names_time(heading) || TimeUnit::in_heading(heading.trim()).is_some()
+}
+
+/// pandas, spreadsheets and loggers put one before the time.
+pub(super) fn names_row_number(heading: &str) -> bool {
+    let words = [
+        "", "#", "no", "no.", "index", "row", "sample", "scan", "record",
+    ];
+    words.contains(&&*heading.trim().to_lowercase())
+}
+
+fn filled(record: &StringRecord) -> usize {
+    record.iter().filter(|cell| !cell.trim().is_empty()).count()
+}
+
+fn has_value(record: &StringRecord, time_column: usize) -> bool {
+    let mut cells = record.iter().enumerate();
+    cells.any(|(column, cell)| {
+        column != time_column && !matches!(Cell::of(cell), Cell::Empty | Cell::Text)
+    })
+}
+
+fn is_data(record: &StringRecord, time_column: usize) -> bool {
+    has_value(record, time_column) && record.get(time_column).and_then(Written::of).is_some()
+}

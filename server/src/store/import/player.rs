@@ -1,0 +1,311 @@
+//! Does to a bench what a log says was done, on the log's own time.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::Context;
+
+use super::part::{Part, Plan};
+use super::{Findings, Log, Progress, Timeline, notes};
+use crate::base::clock::Moment;
+use crate::decode::{Refusal, Sink};
+use crate::model::bench::{Bench, Memory, Origin};
+use crate::model::config::Config;
+use crate::setup::without_games;
+use crate::store::recording::ALARM_NAME;
+use crate::store::recording::format::{Note, Start, What};
+
+/// The rows that one step takes at most, so that a log whose time stands still cannot hold a lock.
+const ROWS_AT_ONCE: usize = 1 << 16;
+
+pub(crate) struct Player {
+    log: Log,
+    plans: VecDeque<Plan>,
+    part: Part,
+    /// The bench file at the start.
+    pub config: Arc<Config>,
+    pub timeline: Timeline,
+    /// The time that [`Moment::START`] has in this part, whose clock may be behind the last one's.
+    zero: i64,
+    /// The moment of the last step.
+    pub now: Moment,
+    /// Nothing is earlier than this, though one file of a take has notes that are.
+    reel_start: Moment,
+    has_stopped: bool,
+    is_unwatched: bool,
+    origin: Origin,
+    progress: Progress,
+    pub findings: Findings,
+}
+
+impl Player {
+    /// Opens `log`, and reads as far as its first row.
+    pub fn open(log: &Log, progress: Progress) -> anyhow::Result<Self> {
+        let mut plans = Plan::all_at(&log.path).with_context(|| log.path.display().to_string())?;
+        progress.bar.set_length(plans.iter().map(Plan::bytes).sum());
+        let mut findings = Findings::default();
+        let mut config = log
+            .config
+            .clone()
+            .unwrap_or_else(|| without_games(Config::default()).into());
+        let part = loop {
+            let plan = plans.pop_front().context("there is nothing to read")?;
+            let part = Part::open(
+                plan,
+                log.spelling,
+                config.clone(),
+                progress.bar.clone(),
+                &mut findings,
+            )?;
+            if part.start_time().is_some() || plans.is_empty() {
+                break part;
+            }
+        };
+        if let (None, Some(note), Some(take)) = (&log.config, part.next_note(), &part.plan.take) {
+            config = notes::bench_of(note, &take.folder)?.map_or(config, Arc::new);
+        }
+        let zero = part.start_time().unwrap_or(0);
+        Ok(Self {
+            log: log.clone(),
+            plans,
+            timeline: Timeline::new(zero, part.is_elapsed || part.start_time().is_none()),
+            part,
+            config,
+            zero,
+            now: Moment::START,
+            reel_start: Moment::START,
+            has_stopped: false,
+            is_unwatched: false,
+            origin: Origin {
+                source: "file".into(),
+                peer: None,
+            },
+            progress,
+            findings,
+        })
+    }
+
+    /// A bench as it was before the first step.
+    pub fn bench(&self) -> Bench {
+        Bench::new(
+            self.config.clone(),
+            self.timeline.bench_start(),
+            Memory::default(),
+        )
+    }
+
+    /// When the next step is due, or `None` at the end.
+    pub fn next_moment(&self) -> Option<Moment> {
+        self.part.next_time().map(|time| self.moment(time))
+    }
+
+    fn moment(&self, time: i64) -> Moment {
+        let moment = Moment(time.saturating_sub(self.zero).max(0) as u64);
+        // One file of a take ends with its last row.
+        let is_over = self.part.row_time().is_none() && !self.part.plan.has_end;
+        if is_over {
+            self.now
+        } else {
+            moment.max(self.now)
+        }
+    }
+
+    /// Plays to the end, and calls `after` after each step.
+    pub fn run(
+        &mut self,
+        bench: &mut Bench,
+        mut after: impl FnMut(&mut Bench, Moment) -> anyhow::Result<bool>,
+    ) -> anyhow::Result<()> {
+        let mut steps = 0_u32;
+        while self.next_moment().is_some() {
+            self.step(bench)?;
+            bench.take_events().for_each(drop);
+            if !after(bench, self.now)? {
+                break;
+            }
+            steps = steps.wrapping_add(1);
+            if steps.is_multiple_of(1024) {
+                self.progress.show_if_due();
+            }
+        }
+        self.progress.bar.finish_and_clear();
+        Ok(())
+    }
+
+    /// Plays the next note, or the next record.
+    pub fn step(&mut self, bench: &mut Bench) -> anyhow::Result<()> {
+        let Some(time) = self.part.next_time() else {
+            return Ok(());
+        };
+        self.now = self.moment(time);
+        if !self.part.is_note_next() {
+            self.set_unwatched(false, bench);
+            self.play_record(time, bench)?;
+        } else if let Some(note) = self.part.take_note()? {
+            self.play_note(note, bench)?;
+        }
+        if self.part.next_time().is_none() {
+            self.next_part(bench)?;
+        }
+        Ok(())
+    }
+
+    fn play_record(&mut self, time: i64, bench: &mut Bench) -> anyhow::Result<()> {
+        let mut feed = bench.feed(self.now, self.origin.clone());
+        for rows in 1..=ROWS_AT_ONCE {
+            let Some(table) = self.part.table.as_mut().filter(|table| table.time == time) else {
+                break;
+            };
+            let is_whole_record = table.is_wide();
+            // Under a flood, or by a coarse clock, several records share a time.
+            if rows > 1
+                && table
+                    .long_name()
+                    .is_some_and(|name| feed.awaits_computing(name))
+            {
+                break;
+            }
+            let findings = &mut self.findings;
+            let fed = table.samples(|sample| {
+                if feed.sample(sample) == Err(Refusal::Computed) {
+                    findings.ignore_computed(sample.name);
+                }
+            });
+            fed.with_context(|| self.part.place())?;
+            self.part.advance(&mut self.findings)?;
+            if is_whole_record {
+                break;
+            }
+        }
+        feed.end_record();
+        Ok(())
+    }
+
+    fn play_note(&mut self, note: Note, bench: &mut Bench) -> anyhow::Result<()> {
+        let (now, plan) = (self.now, &self.part.plan);
+        let is_after = self.part.row_time().is_none() && !plan.has_end;
+        let (first, last) = (
+            self.timeline.micros(self.reel_start),
+            self.timeline.micros(now),
+        );
+        if let What::Gap(gap) = note.what {
+            let is_before = !plan.has_beginning && gap.to.as_microsecond() < first;
+            if !(is_before || (is_after && gap.from.as_microsecond() > last)) {
+                self.findings.add_gap(gap);
+            }
+        }
+        if is_after {
+            return Ok(());
+        }
+        bench.advance(now);
+        if let (None, Some(take)) = (&self.log.config, &plan.take)
+            && let Some(config) = notes::bench_of(&note, &take.folder)?
+            && config.text != bench.config().text
+        {
+            let calibration = |config: &Config, name: &str| config.settings_for(name).calibrate;
+            for name in config.exact_names() {
+                if calibration(&config, name) != calibration(bench.config(), name) {
+                    let time = self.timeline.full(now);
+                    self.findings
+                        .remark(format!("the calibration of {name:?} changed at {time}"));
+                }
+            }
+            bench.configure(Arc::new(config), now);
+        }
+        // Under another bench file a deed may name a channel that is not there, which is no error.
+        match note.what {
+            What::Start(start) => self.begin_take(&start, bench),
+            What::Acknowledge { channel } => drop(bench.acknowledge(Some(&channel), None, now)),
+            What::Shelve { channel, until } => {
+                bench.restore_shelf(&channel, self.moment_of_end(until), now);
+            }
+            What::Unshelve { channel } => drop(bench.shelve(&channel, Duration::ZERO, now)),
+            What::Tare { channel, offset } => bench.restore_tare(&channel, offset, now),
+            What::Reset { channel } => drop(bench.reset_peaks(channel.as_deref(), now)),
+            What::Forget { channel } => drop(bench.forget(&channel, now)),
+            What::Trip(alarm) if &*alarm.channel == ALARM_NAME => {
+                bench.report_fault(ALARM_NAME, true, now)
+            }
+            What::Clear(alarm) if &*alarm.channel == ALARM_NAME => {
+                bench.report_fault(ALARM_NAME, false, now)
+            }
+            What::Pause => self.set_unwatched(true, bench),
+            What::Stop { rows } => {
+                self.has_stopped = true;
+                if self.part.plan.has_beginning && self.part.rows < rows {
+                    let (name, found) = (self.take_name(), self.part.rows);
+                    self.findings.lose(format!(
+                        "take {name} had {rows} rows, and its files hold {found}"
+                    ));
+                }
+            }
+            What::Bench { .. } | What::Trip(_) | What::Clear(_) | What::Gap(_) | What::Unknown => {}
+        }
+        Ok(())
+    }
+
+    fn moment_of_end(&self, until: jiff::Timestamp) -> Moment {
+        Moment(until.as_microsecond().saturating_sub(self.zero).max(0) as u64)
+    }
+
+    fn begin_take(&mut self, start: &Start, bench: &mut Bench) {
+        let before = bench.memory().tares;
+        for name in before.keys().chain(start.tares.keys()) {
+            let offset = start.tares.get(name);
+            if before.get(name) != offset {
+                bench.restore_tare(name, offset.copied(), self.now);
+            }
+        }
+        self.set_unwatched(start.around_alarms_s.is_some(), bench);
+    }
+
+    #[inline]
+    fn set_unwatched(&mut self, unwatched: bool, bench: &mut Bench) {
+        if std::mem::replace(&mut self.is_unwatched, unwatched) != unwatched {
+            bench.set_unwatched(unwatched, self.now);
+        }
+    }
+
+    fn take_name(&self) -> String {
+        let take = self.part.plan.take.as_ref();
+        take.map(|take| take.stem.clone()).unwrap_or_default()
+    }
+
+    fn next_part(&mut self, bench: &mut Bench) -> anyhow::Result<()> {
+        let was_cut_off = self.part.notes.is_some() && self.part.plan.has_end && !self.has_stopped;
+        let (name, end) = (self.take_name(), self.timeline.full(self.now));
+        while let Some(plan) = self.plans.pop_front() {
+            let (config, bar) = (bench.config().clone(), self.progress.bar.clone());
+            self.part = Part::open(plan, self.log.spelling, config, bar, &mut self.findings)?;
+            let Some(start) = self.part.start_time() else {
+                continue;
+            };
+            if start < self.zero.saturating_add_unsigned(self.now.0) {
+                self.zero = start.saturating_sub_unsigned(self.now.0);
+                self.findings.remark(format!(
+                    "the clock went back at {end}, and later times were moved up to follow on"
+                ));
+            }
+            self.reel_start = self.moment(start);
+            let between = format!("from {end} to {}", self.timeline.full(self.reel_start));
+            if was_cut_off {
+                self.findings.lose(format!(
+                    "the daemon died while recording, and nothing is known {between}"
+                ));
+            } else if self.part.plan.take.is_some() {
+                self.findings
+                    .remark(format!("nothing was recorded {between}"));
+            }
+            self.has_stopped = false;
+            self.set_unwatched(self.part.plan.take.is_some(), bench);
+            return Ok(());
+        }
+        if was_cut_off {
+            self.findings.remark(format!(
+                "take {name} has no stop: it is still being recorded, or the daemon died"
+            ));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,114 @@
+//! The samples of a row.
+
+use anyhow::{Context, bail};
+
+use super::Table;
+use crate::decode::{MAX_UNIT_BYTES, Reading, Sample};
+use crate::store::import::columns;
+use crate::store::import::head::Shape;
+use crate::store::import::number::Cell;
+use crate::store::recording::format::unguard;
+
+const MAX_SPELLINGS: usize = 16_384;
+
+impl Table {
+    /// Hands on the samples of the row that was read last.
+    pub fn samples(&mut self, mut take: impl FnMut(Sample<'_>)) -> anyhow::Result<()> {
+        if self
+            .row
+            .iter()
+            .skip(self.head.header.len())
+            .any(|cell| !cell.trim().is_empty())
+        {
+            bail!(
+                "line {}: the row has {} cells, and the header {}: name each column, and quote a cell that holds the separator",
+                self.line(),
+                self.row.len(),
+                self.head.header.len()
+            );
+        }
+        if let Shape::Long {
+            channel,
+            value,
+            unit,
+        } = self.head.shape
+        {
+            return self.long_sample(channel, value, unit, take);
+        }
+        for index in 0..self.columns.len() {
+            let column = &mut self.columns[index];
+            let text = self.row.get(column.index).unwrap_or_default();
+            let state = column
+                .states
+                .iter()
+                .find(|(_, name)| name.eq_ignore_ascii_case(text.trim()));
+            let cell = state.map_or_else(
+                || Cell::of(text),
+                |&(value, _)| Cell::Number(value as f64, None),
+            );
+            if cell == Cell::Empty || *column.is_text.get_or_insert(cell == Cell::Text) {
+                continue;
+            }
+            let column = &self.columns[index];
+            take(Sample {
+                name: &column.name,
+                reading: self.reading(cell, text)?,
+                unit: column.unit.as_deref(),
+            });
+        }
+        Ok(())
+    }
+
+    fn long_sample(
+        &mut self,
+        channel: usize,
+        value: usize,
+        unit: Option<usize>,
+        mut take: impl FnMut(Sample<'_>),
+    ) -> anyhow::Result<()> {
+        let is_padded = self.head.header[channel].starts_with(' ');
+        let cell = |column| match self.row.get(column).unwrap_or_default() {
+            text if is_padded => unguard(text.trim()),
+            text => unguard(text),
+        };
+        let reading = self.reading(Cell::of(cell(value)), cell(value))?;
+        let mut name = cell(channel);
+        columns::check_name(name).with_context(|| format!("line {}", self.line()))?;
+        // Half a unit would pass for a change of unit.
+        let is_sure =
+            |unit: &&str| !self.is_unfinished && (1..=MAX_UNIT_BYTES).contains(&unit.len());
+        let unit = unit.map(cell).filter(is_sure);
+        if let Some((config, spellings)) = &mut self.spellings {
+            if !spellings.contains_key(name) && spellings.len() < MAX_SPELLINGS {
+                spellings.insert(name.to_owned(), columns::as_configured(name, config));
+            }
+            name = spellings.get(name).map_or(name, String::as_str);
+        }
+        take(Sample {
+            name,
+            reading,
+            unit,
+        });
+        Ok(())
+    }
+
+    #[inline]
+    fn reading(&self, cell: Cell, text: &str) -> anyhow::Result<Reading> {
+        match (cell, self.decimal) {
+            (Cell::Empty | Cell::Fault, _) => Ok(Reading::Fault),
+            (Cell::Number(value, _), _) => Ok(Reading::Value(value)),
+            (Cell::Either(mark, value), Some(decimal)) if mark == decimal => {
+                Ok(Reading::Value(value))
+            }
+            (Cell::Either(_, value), Some(_)) => Ok(Reading::Value((value * 1000.0).round())),
+            (Cell::Either(..), None) => Err(self.wrong(
+                text,
+                "may be thousands or a fraction: add --decimal point or --decimal comma",
+            )),
+            (Cell::Text, _) => Err(self.wrong(
+                text,
+                "is not a number: write NaN for a fault, or leave the cell empty",
+            )),
+        }
+    }
+}

@@ -1,0 +1,281 @@
+//! Logs as loggers and spreadsheets save them.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use proptest::prelude::*;
+
+use super::*;
+use crate::base::clock::Moment;
+use crate::model::bench::Tap;
+
+/// Each sample as `seconds name=value unit`.
+#[derive(Default)]
+struct Seen(Vec<String>);
+
+impl Tap for Seen {
+    fn sample(&mut self, now: Moment, channel: &str, raw: Option<f64>, unit: Option<&str>) {
+        let (seconds, value) = (now.0 as f64 / 1e6, raw.unwrap_or(f64::NAN));
+        let unit = unit.unwrap_or_default();
+        self.0.push(format!("{seconds} {channel}={value}{unit}"));
+    }
+}
+
+/// The samples and then the remarks, or the error.
+fn read_as(bytes: impl AsRef<[u8]>, spelling: Spelling, bench_file: &str) -> String {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, bytes).unwrap();
+    let config = Config::parse(bench_file, Path::new("bench.toml")).unwrap();
+    let log = Log {
+        path: file.path().to_owned(),
+        spelling,
+        config: Some(Arc::new(config)),
+    };
+    let played = Player::open(&log, Progress::hidden()).and_then(|mut player| {
+        let mut bench = player.bench();
+        bench.add_tap(Seen::default());
+        player.run(&mut bench, |_, _| Ok(true))?;
+        let mut lines = bench.remove_tap::<Seen>().unwrap().0;
+        lines.extend(player.findings.remarks);
+        Ok(lines.join(", "))
+    });
+    let name = file.path().file_name().unwrap().to_str().unwrap();
+    let said = played.unwrap_or_else(|error| format!("{error:#}"));
+    said.replace(&format!("{}: ", file.path().display()), "")
+        .replace(&format!("{name}: "), "")
+}
+
+fn read(bytes: impl AsRef<[u8]>) -> String {
+    read_as(bytes, Spelling::default(), "")
+}
+
+const CLEAN: &str = "time,a,b\n0,1.5,-2\n90,3,4\n";
+const SAMPLES: &str = "0 a=1.5, 0 b=-2, 90 a=3, 90 b=4";
+
+#[test]
+fn each_layout_reads_like_the_clean_one() {
+    for text in [
+        CLEAN,
+        "time,a,b\r\n0,1.5,-2\r\n90,3,4",
+        "time,a,b\r0,1.5,-2\r90,3,4\r",
+        "time;a;b\n0;1,5;-2\n90;3;4\n",
+        "time\ta\tb\n0\t1,5\t−2\n90\t3\t4\n",
+        "\"time\",\"a\",\"b\"\n\"0\",\"1,5\",\"-2\"\n\"90\",\"3\",\"4\"\n",
+        "time, a, b\n0, 1.5, -2\n90, 3, 4\n",
+        "\u{feff}sep=;\ntime;a;b\n0;1.5;-2\n90;3;4\n",
+        "Run 7, bench 2\nOperator,,\n\ntime,a,b\n,,\n0,1.5,-2\n\n90,3,4\n,,\n",
+        "# logger 1.2\ntime,a,b\n0,1.5,-2\n# paused\ntime,a,b\n90,3,4\n",
+        ",time,a,b\n0,0,1.5,-2\n1,90,3,4\n",
+        "a,b,Time (s)\n1.5,-2,0\n3,4,90\n",
+        "Scan,a,time_s,b\n1,1.5,0,-2\n2,3,90,4\n",
+        "Time zone,UTC,\nRate,100,\nZeit,a,b\n0,1.5,-2\n90,3,4\n",
+        "time,a,b,\n0,1.5,-2,\n90,3,4,\n",
+        "Time,Channel,Value\n0,a,1.5\n0,b,-2\n90,a,3\n90,b,4\n",
+    ] {
+        assert_eq!(read(text), SAMPLES, "{text:?}");
+    }
+}
+
+#[test]
+fn a_heading_may_be_a_number_or_a_word_for_time() {
+    assert_eq!(read("Rig,A\ntime,101\n0,5\n"), "0 101=5");
+    assert_eq!(read("Zeit,T,lap time\n0,5,6\n"), "0 T=5, 0 lap time=6");
+}
+
+#[test]
+fn utf_16_with_a_mark_reads_in_both_orders() {
+    for to_bytes in [u16::to_le_bytes, u16::to_be_bytes] {
+        let units = format!("\u{feff}{CLEAN}");
+        assert_eq!(
+            read(units.encode_utf16().flat_map(to_bytes).collect::<Vec<_>>()),
+            SAMPLES
+        );
+    }
+}
+
+#[test]
+fn each_spelling_of_time_gives_the_same_ninety_seconds() {
+    for (heading, first, second) in [
+        ("time", "2026-03-01T23:59:00Z", "2026-03-02T01:00:30+01:00"),
+        ("time", "2026-03-01 23:59:00.25", "2026-03-02 00:00:30.25"),
+        ("time", "2026/03/01 23:59", "2026/03/02 00:00:30"),
+        ("time", "12.03.2026 23:59:00", "13.03.2026 00:00:30"),
+        ("time", "3/12/26 11:59:00 PM", "3/13/26 12:00:30 AM"),
+        ("time", "1-Mar-2026 23:59:00", "2-Mar-2026 00:00:30"),
+        ("date;time", "2026-03-01;23:59:00", "2026-03-02;00:00:30"),
+        ("time", "23:59:00", "00:00:30"),
+        ("time", "00:10.0", "01:40.0"),
+        ("time", "1772409540", "1772409630"),
+        ("time", "1772409540000", "1772409630000"),
+        ("Date", "46082", "46082.001041667"),
+        ("millis", "500", "90500"),
+        ("t [min]", "0", "1,5"),
+    ] {
+        let text = format!("{heading};a;b\n{first};1.5;-2\n{second};3;4\n");
+        assert_eq!(read(&text), SAMPLES, "{text:?}");
+    }
+}
+
+#[test]
+fn a_zone_in_the_heading_holds_for_the_times_that_name_none() {
+    for (head, noon) in [
+        ("time (UTC);a", "2026-03-01 12:00:00"),
+        ("time_utc;a", "2026-03-01 12:00:00"),
+        ("Date Time, GMT-05:00;a", "2026-03-01 07:00:00"),
+        ("time [UTC+10];a", "2026-03-01 22:00:00"),
+        ("time GMT +0530;a", "2026-03-01 17:30:00"),
+        ("time;a\n(UTC+1);V", "2026-03-01 13:00:00"),
+        ("time (UTC+1);a", "2026-03-01 14:00:00+02:00"),
+        ("date;time (UTC-3);a", "2026-03-01;09:00:00"),
+    ] {
+        let between = if noon.contains(';') { ';' } else { ' ' };
+        let text = format!("{head}\n{noon};1\n2026-03-01{between}12:01:30Z;2\n");
+        assert_eq!(read(&text).replace('V', ""), "0 a=1, 90 a=2", "{text:?}");
+    }
+}
+
+#[test]
+fn units_come_from_the_heading_or_the_row_below() {
+    for processing in [",,Avg", ",,"] {
+        let text = format!(
+            "TOA5,rig,7\nTIMESTAMP,RECORD,Temp\nTS,RN,Deg C\n{processing}\n2026-01-01 10:00:00,0,20\n"
+        );
+        assert_eq!(read(text), "0 RECORD=0RN, 0 Temp=20Deg C");
+    }
+    assert!(read(b"t,a (\xb0C)\n0,1\n").ends_with("save the file as UTF-8"));
+    assert_eq!(read("t,温度（°C）\n0,1\n"), "0 温度=1°C");
+    assert_eq!(read("t,Temp (°C),p [bar]\n0,1,2\n"), "0 Temp=1°C, 0 p=2bar");
+    assert_eq!(
+        read("t,Temp,p\nms,°C,bar\n0,1,2\n500,3,\n"),
+        "0 Temp=1°C, 0 p=2bar, 0.5 Temp=3°C"
+    );
+}
+
+#[test]
+fn names_and_states_are_matched_to_the_bench_file_in_any_case() {
+    let bench_file = "[[channel]]\nname = 'rpm'\n[[channel]]\nname = 'cell.*'\n\
+                      [[channel]]\nname = 'mode'\nstates = { 2 = 'RUN' }";
+    let seen = read_as(
+        "t,RPM,Cell.1,Mode\n0,1,2,run\n",
+        Spelling::default(),
+        bench_file,
+    );
+    assert_eq!(seen, "0 rpm=1, 0 cell.1=2, 0 mode=2");
+}
+
+#[test]
+fn an_empty_cell_is_no_sample_and_a_fault_word_is_a_fault() {
+    assert_eq!(
+        read("t,a,b\n0,1,\n1,#N/A,TRUE\n2,9.9E+37,OL\n"),
+        "0 a=1, 1 a=NaN, 1 b=1, 2 a=NaN, 2 b=NaN"
+    );
+}
+
+#[test]
+fn what_is_left_out_is_said() {
+    for (text, seen) in [
+        (
+            "t,a,note\n0,1,warm\n",
+            "0 a=1, the column \"note\" holds words, and was left out",
+        ),
+        (
+            "t,a,b\n0,1,2\n1,3",
+            "0 a=1, 0 b=2, line 3 is cut short, and was left out",
+        ),
+        (
+            "t,a\n0,1\nMean,1\n",
+            "0 a=1, line 3: \"Mean\" is not a time, so the rows from there on were left out",
+        ),
+    ] {
+        assert_eq!(read(text), seen);
+    }
+}
+
+#[test]
+fn a_doubt_names_the_flag_that_settles_it() {
+    let none = Spelling::default();
+    for (text, flag, spelling, seen) in [
+        (
+            "t,a\n01/02/2026,1\n02/02/2026,2\n",
+            "--dates dmy",
+            Spelling {
+                dates: Some(DateOrder::Dmy),
+                ..none
+            },
+            "0 a=1, 86400 a=2",
+        ),
+        (
+            "t;a\n0;950\n1;1,020\n",
+            "--decimal point",
+            Spelling {
+                decimal: Some(DecimalMark::Point),
+                ..none
+            },
+            "0 a=950, 1 a=1020",
+        ),
+        (
+            "t,a\n46082.25,1\n46082.5,2\n",
+            "--time-unit serial-days",
+            Spelling {
+                time_unit: Some(TimeUnit::SerialDays),
+                ..none
+            },
+            "0 a=1, 21600 a=2",
+        ),
+        (
+            "t,a\n10:00,1\n10:01,2\n",
+            "--time-unit min",
+            Spelling {
+                time_unit: Some(TimeUnit::Min),
+                ..none
+            },
+            "0 a=1, 60 a=2",
+        ),
+    ] {
+        assert!(read(text).contains(flag), "{}", read(text));
+        assert_eq!(read_as(text, spelling, ""), seen);
+    }
+}
+
+#[test]
+fn an_unusable_log_gets_its_cause_and_its_line() {
+    for (text, cause) in [
+        ("", "no row has a time"),
+        ("PK\x03\x04", "save it as CSV"),
+        ("0,1\n1,2\n", "no header"),
+        ("t,a,a\n0,1,2\n", "two columns are called \"a\""),
+        (
+            "t,a\r\n0,1\r\n1,2\r\n2,x\r\n",
+            "line 4: \"x\" is not a number",
+        ),
+        ("t,a\n0,1\n1,2,5\n", "line 3: the row has 3 cells"),
+        (
+            "t,a\n9,1\n2,1\n",
+            "line 3: \"2\" is earlier than the row above",
+        ),
+        ("t,a\n0,1\nsoon,1\n2,1\n", "line 3: \"soon\" is not a time"),
+        ("t,a\n0,1\n,200\n", "line 3: \"\" is not a time"),
+        ("t,a\nn/a,9\n1,1\n", "line 2: \"n/a\" is not a time"),
+        ("Zeit,a\nabout 0,9\n1,1\n", "line 2: \"about 0\" is not"),
+        ("t,a,b\n,8,9\n1,8,9\n", "line 2: \"\" is not a time"),
+        ("t,a\n0,1\n1,\"2\n2,3\n", "line 3: a quote is left open"),
+    ] {
+        let said = read(text);
+        assert!(
+            said.contains(cause) && !said.starts_with("0 "),
+            "{text:?}: {said}"
+        );
+    }
+}
+
+proptest! {
+    #![proptest_config(crate::seeded(500))]
+
+    #[test]
+    fn damage_after_the_first_rows_is_named_or_leaves_them_as_they_were(
+        damage in "([-0-9,;:.\"eTZ/ \t\r\n\0é]|e300|2026-03-01|NaN){0,24}",
+    ) {
+        let seen = read(format!("{CLEAN}{damage}"));
+        prop_assert!(seen.starts_with(SAMPLES) || seen.starts_with("line "), "{seen}");
+    }
+}

@@ -1,0 +1,184 @@
+//! The times of a column, in microseconds since 1970 or since a log's own zero.
+
+use jiff::civil::Date;
+use jiff::tz::{Offset, TimeZone};
+use jiff::{SignedDuration, Timestamp};
+
+use super::written::{DAY, Day, SECOND, Written};
+use super::{DateOrder, TimeUnit};
+use crate::decode::split_heading;
+
+/// A count that comes to a time from 1985 to 2128 is since 1970.
+const EPOCH_TIMES: std::ops::Range<f64> = 5e14..5e15;
+/// The days that spreadsheets count before 1970.
+const SERIAL_DAYS_TO_1970: f64 = 25_569.0;
+
+impl TimeUnit {
+    /// The unit that a heading such as `time_ms`, `t [min]` or `millis` names.
+    pub(super) fn in_heading(heading: &str) -> Option<Self> {
+        let (name, unit) = split_heading(heading);
+        let last_word = name.rsplit(['_', ' ', '/', '.', '-']).next()?;
+        let word = if unit.is_empty() { last_word } else { unit }.to_lowercase();
+        Some(match word.strip_prefix("time").unwrap_or(&word) {
+            "ns" | "nanos" | "nanoseconds" => Self::Ns,
+            "us" | "µs" | "μs" | "micros" | "microseconds" => Self::Us,
+            "ms" | "msec" | "millis" | "millis()" | "milliseconds" => Self::Ms,
+            "s" | "sec" | "secs" | "seconds" | "mm:ss" => Self::S,
+            "min" | "mins" | "minutes" | "hh:mm" => Self::Min,
+            "h" | "hr" | "hrs" | "hours" => Self::H,
+            _ => return None,
+        })
+    }
+
+    fn micros(self) -> f64 {
+        match self {
+            Self::Ns => 1e-3,
+            Self::Us => 1.0,
+            Self::Ms => 1e3,
+            Self::S => 1e6,
+            Self::Min => 6e7,
+            Self::H => 3.6e9,
+            Self::SerialDays => DAY as f64,
+        }
+    }
+}
+
+/// Turns what the cells of one column say into times.
+pub(super) struct TimeColumn {
+    pub order: Option<DateOrder>,
+    unit: Option<TimeUnit>,
+    names_date: bool,
+    /// Of the times that name none.
+    zone: TimeZone,
+    /// Whether the times count from the log's own zero.
+    pub is_elapsed: bool,
+    /// Whether counts that were taken for seconds could be a spreadsheet's dates.
+    pub may_count_days: bool,
+    last: Option<i64>,
+    midnights: i64,
+}
+
+impl TimeColumn {
+    pub fn new(
+        heading: &str,
+        order: Option<DateOrder>,
+        unit: Option<TimeUnit>,
+        zone: TimeZone,
+    ) -> Self {
+        Self {
+            order,
+            unit: unit.or(TimeUnit::in_heading(heading)),
+            names_date: heading.to_lowercase().contains("dat"),
+            zone,
+            is_elapsed: false,
+            may_count_days: false,
+            last: None,
+            midnights: 0,
+        }
+    }
+
+    /// The time, or what is wrong with the cell.
+    pub fn read(&mut self, written: Written) -> Result<i64, &'static str> {
+        let (time, is_elapsed) = match written {
+            Written::Count(count) => self.counted(count)?,
+            Written::Clock(time) => (self.past_midnight(time), true),
+            Written::ShortClock(sixtieths) => match self.unit {
+                Some(TimeUnit::S) => (sixtieths * SECOND, true),
+                Some(TimeUnit::Min | TimeUnit::H) => {
+                    (self.past_midnight(sixtieths * 60 * SECOND), true)
+                }
+                _ => {
+                    return Err(
+                        "may be hours and minutes, or minutes and seconds: add --time-unit min or --time-unit s",
+                    );
+                }
+            },
+            Written::Dated(day, time, offset) => {
+                let time = self
+                    .date(day)
+                    .and_then(|date| self.on(date, time.unwrap_or(0), offset));
+                (
+                    time.ok_or(
+                        "is no date of the calendar, or has day and month the other way round",
+                    )?,
+                    false,
+                )
+            }
+        };
+        if self.last.is_some() && is_elapsed != self.is_elapsed {
+            return Err("is not of the same kind as the times above it");
+        }
+        (self.last, self.is_elapsed) = (Some(time), is_elapsed);
+        Ok(time)
+    }
+
+    fn counted(&mut self, count: f64) -> Result<(i64, bool), &'static str> {
+        let may_be_serial = (SERIAL_DAYS_TO_1970..80_000.0).contains(&count);
+        let is_serial = may_be_serial && self.names_date;
+        self.may_count_days |= self.unit.is_none() && may_be_serial && !is_serial;
+        let since_1970 = || {
+            let units = [TimeUnit::S, TimeUnit::Ms, TimeUnit::Us, TimeUnit::Ns];
+            units
+                .into_iter()
+                .find(|unit| EPOCH_TIMES.contains(&(count * unit.micros())))
+        };
+        let unit = *self.unit.get_or_insert_with(|| match is_serial {
+            true => TimeUnit::SerialDays,
+            false => since_1970().unwrap_or(TimeUnit::S),
+        });
+        let time = count * unit.micros();
+        let too_far = "is too far off for a time: name its unit with --time-unit";
+        if time.abs() >= 2.0 * EPOCH_TIMES.end {
+            return Err(too_far);
+        }
+        if unit == TimeUnit::SerialDays {
+            // Spreadsheets keep no more than milliseconds.
+            let time = ((count - SERIAL_DAYS_TO_1970) * 86_400e3).round() as i64 * 1000;
+            return Ok((
+                self.on(Date::constant(1970, 1, 1), time, None)
+                    .ok_or(too_far)?,
+                false,
+            ));
+        }
+        Ok((time.round() as i64, time < EPOCH_TIMES.start))
+    }
+
+    fn past_midnight(&mut self, time: i64) -> i64 {
+        if self
+            .last
+            .is_some_and(|last| last - (time + self.midnights * DAY) > DAY / 2)
+        {
+            self.midnights += 1;
+        }
+        time + self.midnights * DAY
+    }
+
+    fn date(&self, day: Day) -> Option<Date> {
+        match (day, self.order) {
+            (Day::Known(date), _) => Some(date),
+            (Day::Numbers(month, day, year), Some(DateOrder::Mdy))
+            | (Day::Numbers(day, month, year), _) => Date::new(year, month, day).ok(),
+        }
+    }
+
+    fn on(&self, date: Date, time: i64, offset: Option<Offset>) -> Option<i64> {
+        let midnight = date.at(0, 0, 0, 0);
+        let micros = |time: Timestamp| time.as_microsecond();
+        if let Some(offset) = offset {
+            return offset
+                .to_timestamp(midnight)
+                .ok()
+                .map(|midnight| micros(midnight) + time);
+        }
+        let civil = midnight
+            .checked_add(SignedDuration::from_micros(time))
+            .ok()?;
+        let both = self.zone.to_ambiguous_timestamp(civil);
+        // When summer time ends an hour comes twice.
+        let first = both.compatible().ok().map(micros);
+        match self.last {
+            Some(last) if first < Some(last - SECOND) => both.later().ok().map(micros),
+            _ => first,
+        }
+    }
+}

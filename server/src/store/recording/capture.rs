@@ -1,0 +1,263 @@
+//! Keeps samples and events in memory until the writer takes them.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use jiff::Timestamp;
+
+use super::format::{Alarm, Gap, GapCause, Note, What};
+use crate::base::clock::Moment;
+use crate::model::bench::{AlarmEvent, Deed, EventKind, Tap};
+
+/// What may wait for a slow disk: about a million samples.
+const MAX_BATCH_BYTES: usize = 32 << 20;
+const MAX_ALARM_EVENTS: usize = 1 << 16;
+/// A replay needs the deeds, so an alarm that chatters must not crowd them out.
+const MAX_NOTES: usize = MAX_ALARM_EVENTS + 4096;
+const MAX_BENCH_COPIES: usize = 16;
+
+/// One sample.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Row<'a> {
+    /// Microseconds since 1970.
+    pub time: i64,
+    pub channel: &'a str,
+    pub value: Option<f64>,
+    pub unit: &'a str,
+}
+
+struct Packed {
+    time: i64,
+    value: f64,
+    channel_bytes: u32,
+    unit_bytes: u32,
+}
+
+/// Samples in order, packed into two allocations.
+#[derive(Default)]
+pub(super) struct Rows {
+    packed: Vec<Packed>,
+    text: String,
+}
+
+impl Rows {
+    pub fn push(&mut self, row: Row<'_>) {
+        self.text.push_str(row.channel);
+        self.text.push_str(row.unit);
+        self.packed.push(Packed {
+            time: row.time,
+            value: row.value.unwrap_or(f64::NAN),
+            channel_bytes: row.channel.len() as u32,
+            unit_bytes: row.unit.len() as u32,
+        });
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = Row<'_>> {
+        let mut rest = self.text.as_str();
+        self.packed.iter().map(move |packed| {
+            let (channel, unit);
+            (channel, rest) = rest.split_at(packed.channel_bytes as usize);
+            (unit, rest) = rest.split_at(packed.unit_bytes as usize);
+            Row {
+                time: packed.time,
+                channel,
+                value: Some(packed.value).filter(|value| !value.is_nan()),
+                unit,
+            }
+        })
+    }
+
+    pub fn last_time(&self) -> Option<i64> {
+        self.packed.last().map(|packed| packed.time)
+    }
+
+    pub fn bytes(&self) -> usize {
+        size_of_val(&*self.packed) + self.text.len()
+    }
+
+    pub fn shrink(&mut self) {
+        self.packed.shrink_to_fit();
+        self.text.shrink_to_fit();
+    }
+
+    /// Empty, with room for as much as this one holds.
+    fn like(&self) -> Self {
+        Self {
+            packed: Vec::with_capacity(self.packed.len()),
+            text: String::with_capacity(self.text.len()),
+        }
+    }
+}
+
+/// What is missing, summed by cause, with times in microseconds since 1970.
+#[derive(Debug, Default)]
+pub(super) struct Gaps(BTreeMap<GapCause, (u64, i64, i64)>);
+
+impl Gaps {
+    pub fn add(&mut self, cause: GapCause, count: u64, from: i64, to: i64) {
+        if count > 0 {
+            let sum = self.0.entry(cause).or_insert((0, from, to));
+            *sum = (sum.0 + count, sum.1.min(from), sum.2.max(to));
+        }
+    }
+
+    pub fn absorb(&mut self, other: Self) {
+        for (cause, (count, from, to)) in other.0 {
+            self.add(cause, count, from, to);
+        }
+    }
+
+    pub fn count(&self, cause: GapCause) -> u64 {
+        self.0.get(&cause).map_or(0, |sum| sum.0)
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = Gap> {
+        self.0.iter().map(|(&cause, &(count, from, to))| Gap {
+            cause,
+            count,
+            from: timestamp(from),
+            to: timestamp(to),
+        })
+    }
+}
+
+pub(super) fn timestamp(micros: i64) -> Timestamp {
+    Timestamp::from_microsecond(micros).unwrap_or(Timestamp::MAX)
+}
+
+/// Everything between two visits of the writer.
+#[derive(Default)]
+pub(super) struct Batch {
+    pub rows: Rows,
+    /// A [`What::Bench`] holds the file's text here, since the copy has no name yet.
+    pub notes: Vec<Note>,
+    pub gaps: Gaps,
+    /// When it was handed over.
+    pub until: Timestamp,
+    pub is_last: bool,
+}
+
+/// The recorder's tap.
+pub(super) struct Capture {
+    /// The time of [`Moment::START`], in microseconds since 1970.
+    start: i64,
+    pub batch: Batch,
+    bench_text: Arc<str>,
+    bench_copies: usize,
+}
+
+impl Capture {
+    pub fn new(start: Timestamp, bench_text: Arc<str>) -> Self {
+        Self {
+            start: start.as_microsecond(),
+            batch: Batch::default(),
+            bench_text,
+            bench_copies: 0,
+        }
+    }
+
+    pub fn micros(&self, moment: Moment) -> i64 {
+        self.start.saturating_add_unsigned(moment.0)
+    }
+
+    /// Hands over what it has, and begins again.
+    pub fn take(&mut self, now: Moment) -> Batch {
+        let next = Batch {
+            rows: self.batch.rows.like(),
+            ..Batch::default()
+        };
+        self.bench_copies = 0;
+        Batch {
+            until: timestamp(self.micros(now)),
+            ..std::mem::replace(&mut self.batch, next)
+        }
+    }
+
+    pub fn note(&mut self, now: Moment, what: What) {
+        self.keep(timestamp(self.micros(now)), what, MAX_NOTES);
+    }
+
+    fn keep(&mut self, time: Timestamp, what: What, at_most: usize) {
+        if self.batch.notes.len() < at_most {
+            self.batch.notes.push(Note { time, what });
+        } else {
+            let (gaps, time) = (&mut self.batch.gaps, time.as_microsecond());
+            gaps.add(GapCause::UnwrittenEvents, 1, time, time);
+        }
+    }
+}
+
+impl Tap for Capture {
+    fn sample(&mut self, now: Moment, channel: &str, value: Option<f64>, unit: Option<&str>) {
+        let time = self.micros(now);
+        if self.batch.rows.bytes() >= MAX_BATCH_BYTES {
+            return self.batch.gaps.add(GapCause::Unwritten, 1, time, time);
+        }
+        self.batch.rows.push(Row {
+            time,
+            channel,
+            value,
+            unit: unit.unwrap_or_default(),
+        });
+    }
+
+    fn event(&mut self, event: &AlarmEvent) {
+        let channel = event.channel.clone();
+        let alarm = |channel| Alarm {
+            channel,
+            level: event.level,
+            cause: event.cause,
+            value: event.value,
+        };
+        let (what, at_most) = match event.kind {
+            EventKind::Trip => (What::Trip(alarm(channel)), MAX_ALARM_EVENTS),
+            EventKind::Clear => (What::Clear(alarm(channel)), MAX_ALARM_EVENTS),
+            EventKind::Acknowledge => (What::Acknowledge { channel }, MAX_NOTES),
+            EventKind::Unshelve => (What::Unshelve { channel }, MAX_NOTES),
+            // The deed says for how long.
+            EventKind::Shelve => return,
+        };
+        self.keep(event.time, what, at_most);
+    }
+
+    fn deed(&mut self, now: Moment, deed: Deed<'_>) {
+        let what = match deed {
+            Deed::Tare(channel, offset) => What::Tare {
+                channel: channel.into(),
+                offset,
+            },
+            Deed::ResetPeaks(channel) => What::Reset {
+                channel: channel.map(Arc::from),
+            },
+            Deed::Forget(channel) => What::Forget {
+                channel: channel.into(),
+            },
+            Deed::Shelve(channel, duration) => What::Shelve {
+                channel: channel.into(),
+                until: timestamp(self.micros(now + duration)),
+            },
+            Deed::Configure(config) if config.text == self.bench_text => return,
+            Deed::Configure(config) => {
+                self.bench_text = config.text.clone();
+                self.bench_copies += 1;
+                if self.bench_copies > MAX_BENCH_COPIES {
+                    // The newest must stay, since it is in force from here on.
+                    let is_copy = |note: &Note| matches!(note.what, What::Bench { .. });
+                    let notes = &mut self.batch.notes;
+                    if let Some(newest) = notes.iter().rposition(is_copy) {
+                        let Note { time, what } = notes.remove(newest);
+                        self.keep(time, what, 0);
+                    }
+                }
+                What::Bench {
+                    bench: config.text.to_string(),
+                }
+            }
+        };
+        self.note(now, what);
+    }
+
+    fn tells_records_apart(&self) -> bool {
+        true
+    }
+}
