@@ -22,6 +22,7 @@ mod notify;
 mod polling;
 #[cfg(target_os = "linux")]
 mod recording;
+mod released;
 mod reload;
 mod replay;
 #[cfg(target_os = "linux")]
