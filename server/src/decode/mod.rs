@@ -10,6 +10,7 @@ mod clean;
 mod detect;
 mod frames;
 mod graphite;
+mod headings;
 mod influx;
 mod json;
 mod log;
@@ -24,6 +25,7 @@ mod records;
 mod row;
 mod sample;
 mod senders;
+mod spelt;
 mod statsd;
 mod tables;
 mod tags;
@@ -33,13 +35,18 @@ mod tests;
 mod units;
 mod words;
 
+pub(crate) use headings::{
+    TimeUnit, bracketed_unit, is_plainly_time, mentions_time, mentions_time_or_its_unit,
+    split_heading,
+};
 pub use log::{Log, Reject};
 pub(crate) use number::leading as leading_number;
 pub use options::{Format, Pattern, ReadOptions};
 pub use reader::{Framer, Reader};
 pub use reason::Reason;
 pub use sample::{MAX_NAME_BYTES, MAX_UNIT_BYTES, Reading, Refusal, Sample, Sink};
-pub(crate) use units::{is_common as is_common_unit, split_heading};
+pub(crate) use spelt::{is_fault_word, truth};
+pub(crate) use units::is_common as is_common_unit;
 
 /// The longest record.
 pub const MAX_RECORD_BYTES: usize = 64 * 1024;

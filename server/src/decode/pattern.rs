@@ -3,7 +3,7 @@
 use regex::{CaptureLocations, Regex};
 
 use super::batch::Batch;
-use super::words::names_time;
+use super::headings::names_time;
 use super::{Pattern, Reading, number, units};
 
 /// A pattern, with room for its matches.

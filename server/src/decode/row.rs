@@ -2,11 +2,12 @@
 
 use super::batch::Batch;
 use super::cells::{Cell, Cells, Delimiter};
+use super::headings::{names_time, split_heading};
 use super::log::Ticket;
 use super::marks::{self, COMMA, Marks, SEMICOLON, SPACE, TAB};
 use super::tables::{Candidate, Header, Tables};
 use super::words::{
-    has_letter, is_banner, is_in_sentence_case, is_noise, is_sentence, names_time, unbracketed,
+    has_letter, is_banner, is_in_sentence_case, is_noise, is_sentence, unbracketed,
 };
 use super::{Reading, number, units};
 
@@ -147,7 +148,7 @@ impl Rows {
         let width = *self.cells.widths().start();
         let cells = &self.cells.list[..width];
         let is_heading = |(cell, place): &(Cell, std::ops::Range<usize>)| {
-            let (name, _) = units::split_heading(&line[place.clone()]);
+            let (name, _) = split_heading(&line[place.clone()]);
             let has_value = name.contains(": ") || name.contains('=');
             // A column may be called `ovf`.
             *cell == Cell::Empty

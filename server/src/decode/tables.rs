@@ -6,8 +6,8 @@ use std::time::Duration;
 
 use super::batch::is_damaged;
 use super::cells::Delimiter;
+use super::headings::split_heading;
 use super::log::Ticket;
-use super::units::split_heading;
 use super::words::is_noise;
 use crate::base::clock::Moment;
 

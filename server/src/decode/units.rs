@@ -134,21 +134,3 @@ pub fn is_touching_unit(number: &str, word: &str) -> bool {
     };
     is_unit(word) && !is_hex && (!word.bytes().any(|byte| byte.is_ascii_digit()) || digits_belong())
 }
-
-/// The name and the unit in a header's `Temp (°C)` or `Temp [°C]`.
-pub fn split_heading(cell: &str) -> (&str, &str) {
-    let parts = [('(', ')'), ('[', ']'), ('（', '）')]
-        .into_iter()
-        .find_map(|(opening, closing)| cell.strip_suffix(closing)?.split_once(opening));
-    match parts.map(|(name, unit)| (name.trim_ascii(), unit.trim_ascii())) {
-        // `cell[0]` has an index, and a long remark is no unit either.
-        Some((name, unit))
-            if !name.is_empty()
-                && !super::number::is_digits(unit)
-                && unit.len() <= super::MAX_UNIT_BYTES =>
-        {
-            (name, unit)
-        }
-        _ => (cell, ""),
-    }
-}

@@ -40,12 +40,6 @@ pub fn is_among(word: &str, list: &[&str]) -> bool {
     list.iter().any(|known| known.eq_ignore_ascii_case(word))
 }
 
-/// Whether `name` is one that senders give their own clock.
-#[inline]
-pub fn names_time(name: &str) -> bool {
-    name.starts_with(['t', 'T']) && is_among(name, &["time", "timestamp", "ts"])
-}
-
 /// Whether `word` joins the parts of a sentence.
 pub fn is_joining(word: &str) -> bool {
     is_among(word, JOINING)

@@ -10,9 +10,10 @@ use std::ops::Range;
 pub use lines::Lines;
 
 use super::batch::Batch;
+use super::headings::names_time;
 use super::marks::{self, BACKSLASH, QUOTE};
 use super::tags::place_in;
-use super::words::{DAMAGED, names_time};
+use super::words::DAMAGED;
 use super::{Format, Reading, Reason, number};
 
 const MAX_DEPTH: usize = 32;

@@ -1,8 +1,9 @@
 //! What makes the words before a `:` or `=` a label.
 
+use crate::decode::headings::names_time;
 use crate::decode::marks::{self, BAR, BRACE, COLON, COMMA, EQUALS, QUOTE, SEMICOLON, SPACE, TAB};
 use crate::decode::number::is_digits;
-use crate::decode::words::{is_among, is_timestamp, names_time};
+use crate::decode::words::{is_among, is_timestamp};
 
 /// What stands between pairs, beside a double space.
 pub const SEPARATOR: u16 = COMMA | SEMICOLON | TAB | BAR;

@@ -3,8 +3,9 @@
 use anyhow::bail;
 
 use super::head::{Head, names_row_number};
+use super::names::KnownNames;
 use super::number::{Cell, Evidence};
-use crate::decode::{MAX_NAME_BYTES, MAX_UNIT_BYTES, split_heading};
+use crate::decode::{MAX_NAME_BYTES, MAX_UNIT_BYTES, bracketed_unit, split_heading};
 use crate::model::config::{ChannelSettings, Config, Limits};
 use crate::store::recording::format::unguard;
 
@@ -28,6 +29,7 @@ pub(super) fn of(
 ) -> anyhow::Result<Vec<Column>> {
     let mut columns: Vec<Column> = Vec::new();
     let mut names = foldhash::HashSet::default();
+    let known = KnownNames::of(config);
     let time = head.time_columns();
     for (index, heading) in head.header.iter().enumerate() {
         if time.contains(&index) || (index < head.time_column && names_row_number(heading)) {
@@ -36,10 +38,10 @@ pub(super) fn of(
         let (name, unit) = split_heading(unguard(heading.trim()));
         let unit_below = head.units.as_ref().and_then(|units| units.get(index));
         let unit = unit_below.filter(|_| unit.is_empty()).unwrap_or(unit);
-        let unit = unit.trim().trim_matches(['(', ')', '[', ']']);
+        let unit = bracketed_unit(unit).unwrap_or(unit.trim());
         let name = match name {
             "" => format!("ch{}", columns.len() + 1),
-            name => as_configured(name, config),
+            name => known.spell(name),
         };
         check_name(&name)?;
         if !names.insert(name.clone()) {
@@ -82,26 +84,6 @@ pub(super) fn check_name(name: &str) -> anyhow::Result<()> {
         );
     }
     Ok(())
-}
-
-/// A column called `RPM` must not slip past the limits of `rpm`.
-pub(super) fn as_configured(name: &str, config: &Config) -> String {
-    let lower = name.to_lowercase();
-    let has_rule = |name: &str| config.channels.iter().any(|rule| rule.name.matches(name));
-    let alike = || {
-        config
-            .exact_names()
-            .find(|exact| exact.to_lowercase() == lower)
-    };
-    match config
-        .exact_names()
-        .find(|exact| *exact == name)
-        .or_else(alike)
-    {
-        Some(exact) => exact.to_owned(),
-        None if !has_rule(name) && has_rule(&lower) => lower,
-        None => name.to_owned(),
-    }
 }
 
 fn doubt(name: &str, unit: &str, settings: &ChannelSettings) -> Option<String> {

@@ -6,10 +6,11 @@ use anyhow::bail;
 use csv::StringRecord;
 use jiff::tz::TimeZone;
 
-use super::TimeUnit;
 use super::number::Cell;
 use super::written::{Written, offset_in_heading};
-use crate::decode::{is_common_unit, split_heading};
+use crate::decode::{
+    bracketed_unit, is_common_unit, is_plainly_time, mentions_time, mentions_time_or_its_unit,
+};
 
 const SEPARATORS: [u8; 4] = *b"\t;,|";
 
@@ -144,7 +145,7 @@ fn wide(records: &[StringRecord], separator: u8) -> Option<Head> {
             if filled(header) >= filled(record)
                 && header.len() == record.len()
                 && has_value(record, time_column)
-                && !record.iter().any(names_time_or_its_unit)
+                && !record.iter().any(mentions_time_or_its_unit)
             {
                 first_timeless_row.get_or_insert(index);
                 continue;
@@ -167,17 +168,10 @@ fn wide(records: &[StringRecord], separator: u8) -> Option<Head> {
 /// The first column that is filled, unless the header gives the time to another.
 fn time_column(header: &StringRecord, first: usize) -> usize {
     let mut leading = header.iter().take(first + 1);
-    // Further right, `T` and `lap time` are channels.
-    let is_plainly_time = |heading: &str| {
-        let name = split_heading(heading.trim()).0.to_lowercase();
-        let (word, rest) = name.split_once(['_', ' ', '/']).unwrap_or((&name, ""));
-        ["time", "timestamp", "date", "datetime"].contains(&word)
-            && (rest.is_empty() || names_time_or_its_unit(rest))
-    };
     let is_numbered = header.get(first).is_some_and(names_row_number)
-        && header.get(first + 1).is_some_and(names_time);
+        && header.get(first + 1).is_some_and(mentions_time);
     leading
-        .position(names_time_or_its_unit)
+        .position(mentions_time_or_its_unit)
         .or(is_numbered.then_some(first + 1))
         .or_else(|| header.iter().position(is_plainly_time))
         .unwrap_or(first)
@@ -229,19 +223,10 @@ fn header_among<'a>(
 fn is_units(record: &StringRecord) -> bool {
     let is_unit = |cell: &str| {
         let cell = cell.trim();
-        cell.is_empty() || cell == "-" || cell.starts_with(['(', '[']) || is_common_unit(cell)
+        cell.is_empty() || cell == "-" || bracketed_unit(cell).is_some() || is_common_unit(cell)
     };
     let units = record.iter().filter(|cell| is_unit(cell)).count();
-    &record[0] == "TS" || (!names_time(&record[0]) && 2 * units > record.len())
-}
-
-fn names_time(heading: &str) -> bool {
-    let heading = heading.trim().to_lowercase();
-    heading == "t" || ["time", "date"].iter().any(|word| heading.contains(word))
-}
-
-fn names_time_or_its_unit(heading: &str) -> bool {
-    names_time(heading) || TimeUnit::in_heading(heading.trim()).is_some()
+    &record[0] == "TS" || (!mentions_time(&record[0]) && 2 * units > record.len())
 }
 
 /// pandas, spreadsheets and loggers put one before the time.

@@ -6,6 +6,7 @@
 mod columns;
 mod findings;
 mod head;
+mod names;
 mod notes;
 mod number;
 mod part;
@@ -27,6 +28,7 @@ pub(crate) use player::Player;
 pub(crate) use progress::Progress;
 pub(crate) use timeline::{Timeline, lasting};
 
+use crate::decode::TimeUnit;
 use crate::model::config::Config;
 
 /// Which of day and month comes first.
@@ -34,18 +36,6 @@ use crate::model::config::Config;
 pub(crate) enum DateOrder {
     Dmy,
     Mdy,
-}
-
-/// What the numbers of a time column count.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
-pub(crate) enum TimeUnit {
-    Ns,
-    Us,
-    Ms,
-    S,
-    Min,
-    H,
-    SerialDays,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]

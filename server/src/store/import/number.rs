@@ -1,13 +1,7 @@
 //! The cells of a column of values.
 
 use super::DecimalMark;
-use crate::decode::{Reading, is_common_unit, leading_number};
-
-/// What loggers and spreadsheets write where they could not measure.
-const FAULT_WORDS: &[&str] = &[
-    "n/a", "na", "null", "none", "err", "error", "fault", "ol", "over", "overload", "open",
-];
-const TRUTH_WORDS: [(&str, f64); 4] = [("true", 1.0), ("false", 0.0), ("on", 1.0), ("off", 0.0)];
+use crate::decode::{Reading, is_common_unit, is_fault_word, leading_number, truth};
 
 /// What a cell holds.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -40,14 +34,11 @@ impl Cell {
     }
 
     fn spelt(text: &str) -> Self {
-        let is = |word: &str| word.eq_ignore_ascii_case(text);
-        if let Some(&(_, value)) = TRUTH_WORDS.iter().find(|(word, _)| is(word)) {
-            return Self::Number(value, None);
-        }
-        let is_dashes = text.chars().all(|c| "-–—*".contains(c));
         if text.is_empty() {
             Self::Empty
-        } else if is_dashes || text.starts_with('#') || FAULT_WORDS.iter().copied().any(is) {
+        } else if let Some(value) = truth(text) {
+            Self::Number(value, None)
+        } else if is_fault_word(text) {
             Self::Fault
         } else {
             Self::marked(text).unwrap_or(Self::Text)

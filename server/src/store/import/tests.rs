@@ -144,11 +144,24 @@ fn units_come_from_the_heading_or_the_row_below() {
     }
     assert!(read(b"t,a (\xb0C)\n0,1\n").ends_with("save the file as UTF-8"));
     assert_eq!(read("t,温度（°C）\n0,1\n"), "0 温度=1°C");
+    assert_eq!(
+        read("t,温度,圧力\n（ms）,（°C）,（気圧）\n0,1,2\n500,3,\n"),
+        "0 温度=1°C, 0 圧力=2気圧, 0.5 温度=3°C"
+    );
     assert_eq!(read("t,Temp (°C),p [bar]\n0,1,2\n"), "0 Temp=1°C, 0 p=2bar");
     assert_eq!(
         read("t,Temp,p\nms,°C,bar\n0,1,2\n500,3,\n"),
         "0 Temp=1°C, 0 p=2bar, 0.5 Temp=3°C"
     );
+}
+
+#[test]
+fn a_long_header_is_read_or_named_as_the_cause() {
+    let names: String = (0..3000).map(|n| format!(",c{n:x<120}{n}")).collect();
+    let seen = read(format!("t{names}\n0{}\n", ",7".repeat(3000)));
+    assert_eq!(seen.matches("=7").count(), 3000);
+    let said = read(format!("t{}\n0,1\n", names.repeat(13)));
+    assert!(said.starts_with("a line is longer than 4 MiB"), "{said}");
 }
 
 #[test]

@@ -6,42 +6,11 @@ use jiff::{SignedDuration, Timestamp};
 
 use super::written::{DAY, Day, SECOND, Written};
 use super::{DateOrder, TimeUnit};
-use crate::decode::split_heading;
 
 /// A count that comes to a time from 1985 to 2128 is since 1970.
 const EPOCH_TIMES: std::ops::Range<f64> = 5e14..5e15;
 /// The days that spreadsheets count before 1970.
 const SERIAL_DAYS_TO_1970: f64 = 25_569.0;
-
-impl TimeUnit {
-    /// The unit that a heading such as `time_ms`, `t [min]` or `millis` names.
-    pub(super) fn in_heading(heading: &str) -> Option<Self> {
-        let (name, unit) = split_heading(heading);
-        let last_word = name.rsplit(['_', ' ', '/', '.', '-']).next()?;
-        let word = if unit.is_empty() { last_word } else { unit }.to_lowercase();
-        Some(match word.strip_prefix("time").unwrap_or(&word) {
-            "ns" | "nanos" | "nanoseconds" => Self::Ns,
-            "us" | "µs" | "μs" | "micros" | "microseconds" => Self::Us,
-            "ms" | "msec" | "millis" | "millis()" | "milliseconds" => Self::Ms,
-            "s" | "sec" | "secs" | "seconds" | "mm:ss" => Self::S,
-            "min" | "mins" | "minutes" | "hh:mm" => Self::Min,
-            "h" | "hr" | "hrs" | "hours" => Self::H,
-            _ => return None,
-        })
-    }
-
-    fn micros(self) -> f64 {
-        match self {
-            Self::Ns => 1e-3,
-            Self::Us => 1.0,
-            Self::Ms => 1e3,
-            Self::S => 1e6,
-            Self::Min => 6e7,
-            Self::H => 3.6e9,
-            Self::SerialDays => DAY as f64,
-        }
-    }
-}
 
 /// Turns what the cells of one column say into times.
 pub(super) struct TimeColumn {

@@ -9,19 +9,19 @@ use std::sync::Arc;
 
 use anyhow::{anyhow, bail};
 use csv::StringRecord;
-use foldhash::HashMap;
 use indicatif::ProgressBar;
 
 use super::columns::{self, Column};
 use super::head::{Head, Shape, csv_reader, is_blank};
+use super::names::KnownNames;
 use super::number::{Cell, Evidence};
 use super::text::{self, MAX_ROW_BYTES, Text};
 use super::time::TimeColumn;
 use super::{DecimalMark, Spelling};
+use crate::decode::{TimeUnit, bracketed_unit};
 use crate::model::config::Config;
 use crate::store::recording::format::unguard;
 
-const HEAD_BYTES: u64 = 256 << 10;
 /// Follows the file's last byte, so that a line with no end can be told from a whole one.
 const END_MARK: &str = "\0";
 const MAX_FOOTER_ROWS: usize = 20;
@@ -34,7 +34,7 @@ pub(super) struct Table {
     pub times: TimeColumn,
     decimal: Option<DecimalMark>,
     /// What the bench file calls the names in a long log that is no recording.
-    spellings: Option<(Arc<Config>, HashMap<String, String>)>,
+    spellings: Option<KnownNames>,
     row: StringRecord,
     /// Whether the row's line has no end, so that its last cell may be cut.
     is_unfinished: bool,
@@ -55,11 +55,8 @@ impl Table {
         progress: &ProgressBar,
     ) -> anyhow::Result<Self> {
         let mut rest = text::open(path, progress)?;
-        let mut start = Vec::new();
-        rest.by_ref().take(HEAD_BYTES).read_to_end(&mut start)?;
-        let last_line =
-            memchr::memrchr2(b'\n', b'\r', &start).filter(|_| start.len() as u64 == HEAD_BYTES);
-        let mut head = Head::find(&start[..last_line.unwrap_or(start.len())])?;
+        let (start, whole_lines) = text::beginning(&mut rest)?;
+        let mut head = Head::find(&start[..whole_lines])?;
 
         let mut evidence = Evidence::default();
         let columns = match head.shape {
@@ -107,7 +104,8 @@ impl Table {
                 .to_owned()
         };
         let unit_below = head.units.as_ref().and_then(|units| {
-            super::TimeUnit::in_heading(heading(units).trim_matches(['(', ')', '[', ']']))
+            let unit = heading(units);
+            TimeUnit::in_heading(bracketed_unit(&unit).unwrap_or(&unit))
         });
         Ok(Self {
             path: path.to_owned(),
@@ -121,7 +119,7 @@ impl Table {
             head,
             columns,
             decimal: spelling.decimal.or(decimal),
-            spellings: config.map(|config| (config.clone(), HashMap::default())),
+            spellings: config.map(|config| KnownNames::of(config)),
             row: StringRecord::new(),
             is_unfinished: false,
             has_crlf,
@@ -188,7 +186,7 @@ impl Table {
         let has_row = self.reader.read_record(&mut self.row)?;
         if self.reader.get_ref().limit() == 0 {
             bail!(
-                "line {}: the row has no end: is a quote left open?",
+                "line {}: the row has no end within 4 MiB: is a quote left open?",
                 self.line()
             );
         }

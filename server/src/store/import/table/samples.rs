@@ -9,8 +9,6 @@ use crate::store::import::head::Shape;
 use crate::store::import::number::Cell;
 use crate::store::recording::format::unguard;
 
-const MAX_SPELLINGS: usize = 16_384;
-
 impl Table {
     /// Hands on the samples of the row that was read last.
     pub fn samples(&mut self, mut take: impl FnMut(Sample<'_>)) -> anyhow::Result<()> {
@@ -78,11 +76,8 @@ impl Table {
         let is_sure =
             |unit: &&str| !self.is_unfinished && (1..=MAX_UNIT_BYTES).contains(&unit.len());
         let unit = unit.map(cell).filter(is_sure);
-        if let Some((config, spellings)) = &mut self.spellings {
-            if !spellings.contains_key(name) && spellings.len() < MAX_SPELLINGS {
-                spellings.insert(name.to_owned(), columns::as_configured(name, config));
-            }
-            name = spellings.get(name).map_or(name, String::as_str);
+        if let Some(known) = &mut self.spellings {
+            name = known.spell_often(name);
         }
         take(Sample {
             name,

@@ -1,0 +1,117 @@
+//! What the heading of a column says, in a file or on a port: a name, a unit, and whether it is the time.
+
+use super::MAX_UNIT_BYTES;
+use super::number::is_digits;
+use super::words::is_among;
+
+/// The brackets that a unit may stand in.
+const BRACKETS: [(char, char); 3] = [('(', ')'), ('[', ']'), ('（', '）')];
+
+/// The name and the unit in a header's `Temp (°C)` or `Temp [°C]`.
+pub fn split_heading(cell: &str) -> (&str, &str) {
+    let parts = BRACKETS
+        .into_iter()
+        .find_map(|(opening, closing)| cell.strip_suffix(closing)?.split_once(opening));
+    match parts.map(|(name, unit)| (name.trim_ascii(), unit.trim_ascii())) {
+        // `cell[0]` has an index, and a long remark is no unit either.
+        Some((name, unit))
+            if !name.is_empty() && !is_digits(unit) && unit.len() <= MAX_UNIT_BYTES =>
+        {
+            (name, unit)
+        }
+        _ => (cell, ""),
+    }
+}
+
+/// The unit in a cell such as `(°C)`, from a row of units.
+pub fn bracketed_unit(cell: &str) -> Option<&str> {
+    let inside = |(opening, closing)| cell.trim().strip_prefix(opening)?.strip_suffix(closing);
+    BRACKETS.into_iter().find_map(inside).map(str::trim)
+}
+
+/// Whether `name` is one that senders give their own clock. No other name keeps a live value from
+/// being a channel.
+#[inline]
+pub fn names_time(name: &str) -> bool {
+    name.starts_with(['t', 'T']) && is_among(name, &["time", "timestamp", "ts"])
+}
+
+/// Whether `heading` is the time wherever it stands in a log: `time_ms` or `Date`, but not `T` or `lap time`.
+pub fn is_plainly_time(heading: &str) -> bool {
+    let name = split_heading(heading.trim()).0;
+    let (word, rest) = name.split_once(['_', ' ', '/']).unwrap_or((name, ""));
+    (names_time(word) || is_among(word, &["date", "datetime"]))
+        && (rest.is_empty() || mentions_time_or_its_unit(rest))
+}
+
+/// Whether `heading` is the time if it stands where a log's time usually does.
+pub fn mentions_time(heading: &str) -> bool {
+    let heading = heading.trim().to_lowercase();
+    heading == "t" || ["time", "date"].iter().any(|word| heading.contains(word))
+}
+
+/// [`mentions_time`], or a heading such as `millis`.
+pub fn mentions_time_or_its_unit(heading: &str) -> bool {
+    mentions_time(heading) || TimeUnit::in_heading(heading.trim()).is_some()
+}
+
+/// What the numbers of a time column count.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum TimeUnit {
+    Ns,
+    Us,
+    Ms,
+    S,
+    Min,
+    H,
+    SerialDays,
+}
+
+impl TimeUnit {
+    const WORDS: [(Self, &[&str]); 6] = [
+        (Self::Ns, &["ns", "nanos", "nanoseconds"]),
+        (Self::Us, &["us", "µs", "μs", "micros", "microseconds"]),
+        (
+            Self::Ms,
+            &["ms", "msec", "millis", "millis()", "milliseconds"],
+        ),
+        (Self::S, &["s", "sec", "secs", "seconds", "mm:ss"]),
+        (Self::Min, &["min", "mins", "minutes", "hh:mm"]),
+        (Self::H, &["h", "hr", "hrs", "hours"]),
+    ];
+
+    /// The unit that `word` is, in any letter case.
+    pub fn named(word: &str) -> Option<Self> {
+        let mut units = Self::WORDS.into_iter();
+        units.find_map(|(unit, words)| is_among(word, words).then_some(unit))
+    }
+
+    /// The unit that a heading such as `time_ms`, `t [min]`, `millis` or `ms_today` names.
+    pub fn in_heading(heading: &str) -> Option<Self> {
+        let (name, unit) = split_heading(heading);
+        let mut words = name.rsplit(['_', ' ', '/', '.', '-']);
+        let last = words.next()?;
+        let word = match words.next() {
+            _ if !unit.is_empty() => unit,
+            Some(before) if is_among(last, &["today", "elapsed"]) => before,
+            _ => last,
+        };
+        match word.split_at_checked(4) {
+            Some((start, rest)) if names_time(start) => Self::named(rest),
+            _ => Self::named(word),
+        }
+    }
+
+    /// How many microseconds it lasts.
+    pub fn micros(self) -> f64 {
+        match self {
+            Self::Ns => 1e-3,
+            Self::Us => 1.0,
+            Self::Ms => 1e3,
+            Self::S => 1e6,
+            Self::Min => 6e7,
+            Self::H => 3.6e9,
+            Self::SerialDays => 8.64e10,
+        }
+    }
+}
