@@ -12,7 +12,12 @@ export const isKiosk = new URLSearchParams(location.search).has("kiosk");
 /** @param {string} search */
 function read(search) {
   const query = new URLSearchParams(search);
-  return { view: query.get("view") || DEFAULTS.view, span: query.get("span") || DEFAULTS.span };
+  // The page draws the history itself. Meanwhile the link carries a view that stands still and starts no game.
+  if (query.get("view") === "history") {
+    for (const key of ["token", "kiosk"]) query.delete(key);
+    return { view: "alarms", span: DEFAULTS.span, plot: String(query) };
+  }
+  return { view: query.get("view") || DEFAULTS.view, span: query.get("span") || DEFAULTS.span, plot: null };
 }
 
 /**
@@ -28,7 +33,7 @@ export function addressOf(view, span = DEFAULTS.span) {
 
 function currentAddress() {
   const parts = [
-    state.view !== DEFAULTS.view && addressOf(state.view, state.span).slice(1),
+    state.plot ?? (state.view !== DEFAULTS.view && addressOf(state.view, state.span).slice(1)),
     state.rotate && new URLSearchParams({ rotate: state.rotate }),
     isKiosk && "kiosk",
   ].filter(Boolean);
@@ -41,31 +46,31 @@ function currentAddress() {
  * @returns {(view: string, span?: string) => void} Shows a view.
  */
 export function followAddress(link) {
-  /** @param {{ view: string, span: string }} place */
-  function show(place) {
-    update({ ...place, frozen: null });
+  /** @param {ReturnType<typeof read>} place */
+  function show({ plot, ...place }) {
+    update({ ...place, plot, frozen: null });
     if (isLinked()) link.send({ type: "view", ...place });
     else link.connect();
   }
 
-  /** @type {(view: string, span?: string) => void} */
-  function go(view, span = DEFAULTS.span) {
-    if (view !== state.view) history.pushState(null, "", location.href);
+  /** @type {(view: string, span?: string, plot?: string | null) => void} */
+  function go(view, span = DEFAULTS.span, plot = null) {
+    if (view !== state.view || plot !== state.plot) history.pushState(null, "", location.href);
     // The address may be what the daemon refuses, and then no part of it is worth keeping.
     if (state.trouble?.mend === "home") update({ rotate: null });
-    show({ view, span });
+    show({ view, span, plot });
   }
 
   update({ ...read(location.search), rotate: new URLSearchParams(location.search).get("rotate") });
   // This also takes `?token=` out of the address, once it has set its cookie.
-  watch(["view", "span", "rotate"], () => history.replaceState(null, "", currentAddress()));
+  watch(["view", "span", "plot", "rotate"], () => history.replaceState(null, "", currentAddress()));
   addEventListener("popstate", () => show(read(location.search)));
   document.addEventListener("click", (event) => {
     const anchor = event.target instanceof Element && event.target.closest("a[href^='?']");
     if (!(anchor instanceof HTMLAnchorElement) || event.ctrlKey || event.metaKey || event.shiftKey) return;
     event.preventDefault();
-    const { view, span } = read(anchor.search);
-    go(view, span);
+    const { view, span, plot } = read(anchor.search);
+    go(view, span, plot);
   });
   return go;
 }

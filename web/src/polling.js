@@ -87,6 +87,6 @@ export async function refresh() {
 }
 
 export function startPolling() {
-  watch(["link", "view", "panel", "alone", "channels"], startAndStop);
+  watch(["link", "view", "plot", "panel", "alone", "channels"], startAndStop);
   document.addEventListener("visibilitychange", startAndStop);
 }

@@ -13,6 +13,7 @@
  * @property {Trouble | null} trouble
  * @property {string} view
  * @property {string} span
+ * @property {string | null} plot The query of the History tab's address, while that tab is open.
  * @property {string | null} rotate
  * @property {Status | null} status
  * @property {Date | null} frozen When the picture was frozen.
@@ -34,6 +35,7 @@ export const state = {
   trouble: null,
   view: "auto",
   span: "40s",
+  plot: null,
   rotate: null,
   status: null,
   frozen: null,
@@ -91,6 +93,7 @@ export function openChannel() {
 /** The panel that goes with the view, or null while none is shown. */
 export function openPanel() {
   if (state.alone || !state.panel) return null;
+  if (state.plot !== null) return "history";
   if (state.view === "alarms" || state.view === "sources") return state.view;
   return openChannel() === null ? "values" : "channel";
 }

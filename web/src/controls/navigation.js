@@ -12,6 +12,7 @@ const GAMES = { invaders: "Block Invaders", lander: "Lunar Lander", space94: "Sp
 const PAGES_LISTED = 7;
 
 function tab() {
+  if (state.plot !== null) return "history";
   if (state.view === "alarms" || state.view === "sources") return state.view;
   return state.view.startsWith("game/") ? "games" : "gauges";
 }
@@ -81,9 +82,10 @@ export function mountNavigation(link, go) {
     },
   );
 
-  watch(["view", "span", "status"], () => {
+  watch(["view", "span", "plot", "status"], () => {
     if (onPages()) home = state.view;
-    for (const name of ["gauges", "alarms", "sources", "games"]) markCurrent(find(`#tab-${name}`), name === tab());
+    for (const name of ["gauges", "history", "alarms", "sources", "games"])
+      markCurrent(find(`#tab-${name}`), name === tab());
     const listed = choices();
     showChoices(listed);
     find("#previous").hidden = find("#next").hidden = !onPages() || listed.length === 0;

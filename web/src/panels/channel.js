@@ -3,6 +3,7 @@
 import { act } from "../controls/access.js";
 import { factList, find, onClick, setText } from "../dom.js";
 import { age, condition, tally, withUnit } from "../format.js";
+import { placeQuery } from "../history/place.js";
 import { isCurrent, openChannel, state, watch } from "../state.js";
 import { awaitsAcknowledgement, forget, shelve, unshelve } from "./alarm-actions.js";
 
@@ -37,6 +38,7 @@ export function mountChannel(back) {
     showFacts(found ? factsOf(found) : {});
     const query = new URLSearchParams({ channel, span: state.span });
     find("#export-trend", HTMLAnchorElement).href = `api/trend.csv?${query}`;
+    find("#channel-history", HTMLAnchorElement).href = `?${placeQuery({ channels: [channel] })}`;
     find("#channel-acknowledge").hidden = !newAlarm();
     find("#tare").hidden = !found?.can_tare;
     find("#clear-tare").hidden = (found?.tare ?? null) === null;

@@ -1,0 +1,105 @@
+// Which traces share a scale, and how far each scale reaches.
+
+import { pointsIn } from "./series.js";
+import { logTicks, valueTicks } from "./ticks.js";
+
+/** @import { Point, Series } from "./series.js" */
+/** @import { Stretch } from "./types.js" */
+/** @typedef {{ series: Series, color: number, points: Point[] }} Trace */
+
+/**
+ * `low` and `high` are logarithms where the scale is logarithmic.
+ * @typedef {{ key: string, traces: Trace[], isLog: boolean, low: number, high: number, isEmpty: boolean }} Lane
+ */
+
+/** A limit this near, in heights of the data, is brought into view. */
+const LIMIT_REACH = 0.5;
+/** How much of its spare room a scale gives up in a frame. It grows at once, so that no spike is cut. */
+const SHRINKING = 0.2;
+
+/**
+ * Channels without a unit may measure anything, so they stand apart unless asked.
+ * @param {Series} series
+ * @param {string} arrangement
+ */
+function keyOf({ channel }, arrangement) {
+  if (arrangement === "together") return "";
+  const standsApart = arrangement === "apart" || !channel.unit || channel.states?.length;
+  return standsApart ? `name ${channel.name}` : `${channel.scale ?? "linear"} ${channel.unit}`;
+}
+
+/**
+ * @param {Series[]} all
+ * @param {string} arrangement
+ * @param {Stretch} shown
+ * @param {Lane[]} before The lanes of the last frame, which these ease away from.
+ * @returns {{ lanes: Lane[], isSettled: boolean }}
+ */
+export function lanesOf(all, arrangement, shown, before) {
+  /** @type {Map<string, Trace[]>} */
+  const groups = new Map();
+  for (const [color, series] of all.entries()) {
+    const key = keyOf(series, arrangement);
+    groups.set(key, [...(groups.get(key) ?? []), { series, color, points: pointsIn(series, shown) }]);
+  }
+  let isSettled = true;
+  const lanes = [...groups].map(([key, traces]) => {
+    const lane = fitted(key, traces);
+    const old = before.find((other) => other.key === key && other.isLog === lane.isLog && !other.isEmpty);
+    if (!old || lane.isEmpty) return lane;
+    const height = lane.high - lane.low;
+    const [below, above] = [lane.low - old.low, old.high - lane.high].map((spare) =>
+      spare > height / 200 ? Math.min(spare, 3 * height) * (1 - SHRINKING) : 0,
+    );
+    isSettled &&= below + above === 0;
+    return { ...lane, low: lane.low - below, high: lane.high + above };
+  });
+  return { lanes, isSettled };
+}
+
+/**
+ * @param {string} key
+ * @param {Trace[]} traces
+ * @returns {Lane}
+ */
+function fitted(key, traces) {
+  let [low, high] = [Infinity, -Infinity];
+  for (const { points } of traces) {
+    for (const point of points) {
+      if (point.low < low) low = point.low;
+      if (point.high > high) high = point.high;
+    }
+  }
+  if (low > high) return { key, traces, isLog: false, low: 0, high: 1, isEmpty: true };
+  const isLog = low > 0 && traces.every(({ series }) => series.channel.scale === "log");
+  const scaled = (/** @type {number} */ value) => (isLog ? Math.log10(value) : value);
+  [low, high] = [scaled(low), scaled(high)];
+  const size = Math.max(Math.abs(low), Math.abs(high));
+  if (high - low <= size * 1e-12) [low, high] = [low - (size / 20 || 1), high + (size / 20 || 1)];
+  const [least, most] = [low - (high - low) * LIMIT_REACH, high + (high - low) * LIMIT_REACH];
+  for (const { series } of traces) {
+    const limits = Object.values(series.channel.limits ?? {}).flatMap((limit) =>
+      limit === null ? [] : [scaled(limit)],
+    );
+    const near = limits.filter((limit) => limit >= least && limit <= most);
+    [low, high] = [Math.min(low, ...near), Math.max(high, ...near)];
+  }
+  // Rounding outwards keeps a scale still while noise comes and goes.
+  const grain = 2 ** Math.floor(Math.log2(high / 12 - low / 12));
+  const outwards = (/** @type {number} */ grains) => Math.max(-1.7e308, Math.min(1.7e308, grains * grain));
+  [low, high] = [outwards(Math.floor(low / grain - 0.4)), outwards(Math.ceil(high / grain + 0.4))];
+  return { key, traces, isLog, low, high, isEmpty: false };
+}
+
+/**
+ * @param {Lane} lane
+ * @param {number} height In pixels.
+ */
+export function ticksOf({ traces, isLog, low, high, isEmpty }, height) {
+  const count = Math.max(2, Math.min(8, Math.floor(height / 34)));
+  const states = traces.length === 1 ? traces[0].series.channel.states : null;
+  const named = states?.filter(([at]) => at >= low && at <= high).map(([at, label]) => ({ at, label }));
+  if (isEmpty) return [];
+  if (named?.length && named.length <= height / 14) return named;
+  return (isLog ? logTicks : valueTicks)(low, high, count);
+}

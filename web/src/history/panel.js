@@ -1,0 +1,158 @@
+// Beside the plot: the figures of a selection, the channels to choose from, and what happened in view.
+
+import { find, keyedList, make, setText, showText } from "../dom.js";
+import { number, tally } from "../format.js";
+import { MAX_CHANNELS, addressOfMoment } from "./place.js";
+import { TRACE_COLORS } from "./plot.js";
+import { fetchColumns } from "./requests.js";
+import { clock, day, lasting } from "./times.js";
+import { amount } from "./words.js";
+
+/** @import { Catalog, Columns, Happening, Happenings, Stretch } from "./types.js" */
+/** @typedef {{ name: string, label: string, color: number, value: string, isFull: boolean }} Row */
+
+const CHANNELS_LISTED = 60;
+const EVENTS_LISTED = 40;
+
+/** @type {(element: HTMLElement, color: number) => void} */
+const paint = (element, color) => element.style.setProperty("--trace", `var(--trace-${color % TRACE_COLORS})`);
+
+/**
+ * @param {(name: string, isShown: boolean) => void} choose
+ * @returns {(catalog: Catalog, chosen: string[], values: Map<string, string>) => void}
+ */
+export function mountChannelList(choose) {
+  const filter = find("#plot-filter", HTMLInputElement);
+  const show = keyedList(
+    find("#plot-channels"),
+    (/** @type {Row} */ row) => row.name,
+    ({ name }) => {
+      const box = document.createElement("input");
+      box.type = "checkbox";
+      box.addEventListener("change", () => choose(name, box.checked));
+      const label = make("span", { title: name });
+      const value = make("output");
+      const element = make("li", {}, make("label", {}, box, label), value);
+      value.setAttribute("aria-live", "off");
+      /** @param {Row} row */
+      function show(row) {
+        Object.assign(box, { checked: row.color >= 0, disabled: row.isFull && row.color < 0 });
+        paint(element, Math.max(0, row.color));
+        setText(label, row.label);
+        setText(value, row.value);
+      }
+      return { element, show };
+    },
+  );
+  return (catalog, chosen, values) => {
+    const labels = new Map(catalog.channels.map(({ name, label }) => [name, label ?? name]));
+    const wanted = filter.value.trim().toLowerCase();
+    const fitting = [...new Set([...labels.keys(), ...chosen])].filter((name) =>
+      `${name} ${labels.get(name)}`.toLowerCase().includes(wanted),
+    );
+    const listed = fitting.filter((name, index) => index < CHANNELS_LISTED || chosen.includes(name));
+    const isFull = chosen.length >= MAX_CHANNELS;
+    show(
+      listed.map((name) => ({
+        name,
+        label: labels.get(name) ?? name,
+        color: chosen.indexOf(name),
+        value: values.get(name) ?? "",
+        isFull,
+      })),
+    );
+    filter.hidden = labels.size <= 12;
+    showText(
+      find("#plot-more"),
+      listed.length < fitting.length && `And ${tally(fitting.length - listed.length)} more: use the filter.`,
+    );
+  };
+}
+
+/** @returns {(happenings: Happenings, shown: Stretch, catalog: Catalog) => void} */
+export function mountEventList() {
+  /** @type {Catalog["channels"]} */
+  let channels = [];
+  const keyOf = (/** @type {Happening} */ event) =>
+    [event.time_ms, event.kind, event.level, event.channel, event.name].join(" ");
+  const show = keyedList(find("#plot-events"), keyOf, ({ time_ms, kind, channel, level, value, name }) => {
+    const { label, unit } = channels.find((known) => known.name === channel) ?? {};
+    const tripped = [level, ...(value === null ? [] : ["at", number(value), unit])].filter(Boolean).join(" ");
+    const words = kind === "command" ? `Sent ${name}` : `${label ?? channel}: ${tripped}`;
+    const date = day(time_ms) === day(Date.now()) ? "" : `${day(time_ms)} `;
+    const link = make(
+      "a",
+      { href: addressOfMoment(channel, time_ms) },
+      make("time", {}, date + clock(time_ms, 1000)),
+      make("span", {}, words),
+    );
+    return { element: make("li", { className: kind === "trip" ? (level ?? "") : "" }, link) };
+  });
+  return ({ events, truncated }, { from, to }, catalog) => {
+    channels = catalog.channels;
+    const inView = events.filter(
+      ({ time_ms, kind }) => time_ms >= from && time_ms <= to && ["trip", "command"].includes(kind),
+    );
+    show(inView.sort((a, b) => b.time_ms - a.time_ms).slice(0, EVENTS_LISTED));
+    find("#plot-events-title").hidden = inView.length === 0;
+    find("#plot-events-more").hidden = !truncated && inView.length <= EVENTS_LISTED;
+  };
+}
+
+/** @returns {(selection: Stretch | null, channels: string[]) => void} */
+export function mountSelection() {
+  const rows = find("#selection-rows");
+  let asked = "";
+  let timer = 0;
+  /** @type {(selection: Stretch, channels: string[], key: string) => Promise<void>} */
+  async function load(selection, channels, key) {
+    const edge = (/** @type {number} */ time) => fetchColumns({ from: time, to: time + 0.001 }, channels, 1);
+    const answers = await Promise.all([
+      fetchColumns(selection, channels, 1),
+      edge(selection.from),
+      edge(selection.to),
+    ]).catch(() => null);
+    if (key !== asked) return;
+    if (!answers) return void (asked = "");
+    const [whole, ...edges] = answers;
+    const cells = (/** @type {string[]} */ texts) => texts.map((text) => make("td", {}, text));
+    const made = whole.channels.flatMap((channel, index) => {
+      const [start, end] = edges.map((answer) => valueAt(answer.channels[index], answer.from_ms));
+      const change = start === null || end === null ? null : end - start;
+      const title = [channel.label ?? channel.name, channel.unit && `(${channel.unit})`].filter(Boolean).join(" ");
+      const heading = make("th", { colSpan: 4, scope: "rowgroup" }, title);
+      paint(heading, index);
+      const figures = [change, channel.min[0], channel.max[0], channel.mean].map((value) => amount(value, channel));
+      return [
+        make("tr", {}, heading),
+        make("tr", {}, ...cells([(change ?? 0) > 0 ? `+${figures[0]}` : figures[0], ...figures.slice(1)])),
+      ];
+    });
+    rows.replaceChildren(...made);
+    rows.ariaBusy = "false";
+  }
+  return (selection, channels) => {
+    const key = JSON.stringify([selection, channels]);
+    if (key === asked) return;
+    asked = key;
+    clearTimeout(timer);
+    find("#selection").hidden = !selection;
+    if (!selection) return rows.replaceChildren();
+    setText(find("#selection-title"), `Selected: ${lasting(selection.to - selection.from)}`);
+    rows.ariaBusy = "true";
+    if (channels.length > 0) timer = setTimeout(() => load(selection, channels, key), 80);
+  };
+}
+
+/**
+ * The sample nearest to `time`, unless that lies in a gap.
+ * @param {Columns} channel The answer for that very microsecond.
+ * @param {number} time
+ */
+function valueAt({ min, before, after, gap_ms }, time) {
+  const near = [before, after].flatMap((sample) =>
+    sample ? [{ away: Math.abs(sample[0] - time), value: sample[1] }] : [],
+  );
+  const [nearest] = near.sort((a, b) => a.away - b.away);
+  return min[0] ?? (nearest && nearest.away <= (gap_ms ?? 0) ? nearest.value : null);
+}

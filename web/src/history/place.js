@@ -1,0 +1,70 @@
+// What the plot shows. The address holds all of it.
+
+import { DAY, MINUTE, parseAgo, parseTime, rfc3339, spanText } from "./times.js";
+
+/** @import { Stretch } from "./types.js" */
+
+/**
+ * @typedef {object} Place
+ * @property {string[] | null} channels Null until some have been chosen.
+ * @property {number | null} span Null until the history's own length is known.
+ * @property {number | null} end Null follows the present.
+ * @property {number | null} at A moment to mark.
+ * @property {Stretch | null} selection
+ * @property {string} lanes `unit`, `apart` or `together`.
+ */
+
+export const MAX_CHANNELS = 16;
+export const USUAL_SPAN = 10 * MINUTE;
+const [SHORTEST, LONGEST] = [0.1, 3660 * DAY];
+
+/** @param {number} span */
+export function usableSpan(span) {
+  return Math.min(LONGEST, Math.max(SHORTEST, span));
+}
+
+/**
+ * @param {string} search
+ * @returns {Place}
+ */
+export function readPlace(search) {
+  const query = new URLSearchParams(search);
+  const [from, to, at] = ["from", "to", "at"].map((key) => parseTime(query.get(key)));
+  const [start, stop] = (query.get("select") ?? "").split("/").map(parseTime);
+  const span = from !== null ? (to ?? Date.now()) - from : parseAgo(query.get("from"));
+  const channels = [...new Set(query.getAll("channel"))].filter(Boolean).slice(0, MAX_CHANNELS);
+  const lanes = query.get("lanes") ?? "";
+  return {
+    channels: query.has("channel") ? channels : null,
+    span: span === null ? null : usableSpan(span),
+    end: to,
+    at,
+    selection: start && stop && start < stop ? { from: start, to: stop } : null,
+    lanes: ["apart", "together"].includes(lanes) ? lanes : "unit",
+  };
+}
+
+/**
+ * The query of a place, without its `?`.
+ * @param {Partial<Place>} place
+ */
+export function placeQuery({ channels = null, span = null, end = null, at = null, selection, lanes = "unit" }) {
+  const query = new URLSearchParams({ view: "history" });
+  for (const name of channels?.length === 0 ? [""] : (channels ?? [])) query.append("channel", name);
+  if (span !== null) query.set("from", end === null ? `-${spanText(span)}` : rfc3339(end - span));
+  if (end !== null) query.set("to", rfc3339(end));
+  if (at !== null) query.set("at", rfc3339(at));
+  if (selection) query.set("select", `${rfc3339(selection.from)}/${rfc3339(selection.to)}`);
+  if (lanes !== "unit") query.set("lanes", lanes);
+  return String(query).replaceAll("%3A", ":").replaceAll("%2F", "/");
+}
+
+/**
+ * The relative address of a channel's samples around a moment.
+ * @param {string | null} channel
+ * @param {string | number} time RFC 3339, or Unix milliseconds.
+ */
+export function addressOfMoment(channel, time) {
+  const at = typeof time === "string" ? parseTime(time) : time;
+  return `?${placeQuery({ channels: channel === null ? null : [channel], at })}`;
+}

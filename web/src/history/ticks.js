@@ -1,0 +1,88 @@
+// Round places on the two axes, and their labels.
+
+import { DAY, HOUR, MINUTE, SECOND, clock, day } from "./times.js";
+
+/** @import { Stretch } from "./types.js" */
+/** @typedef {{ at: number, label: string }} Tick */
+
+const CLOCK_STEPS = [
+  ...[1, 2, 5, 10, 15, 30].flatMap((count) => [count * SECOND, count * MINUTE]),
+  ...[1, 2, 3, 6, 12].map((count) => count * HOUR),
+  ...[1, 2, 7, 14, 28, 91, 364].map((count) => count * DAY),
+].sort((a, b) => a - b);
+
+/**
+ * 1, 2 or 5 times a power of ten, and at least `least`.
+ * @param {number} least
+ */
+function roundStep(least) {
+  const power = 10 ** Math.floor(Math.log10(least));
+  return ([1, 2, 5].find((digit) => digit * power >= least) ?? 10) * power;
+}
+
+/** @type {(low: number, high: number, step: number) => number[]} */
+function multiples(low, high, step) {
+  const first = Math.ceil(low / step);
+  const length = Math.min(100, Math.floor(high / step) - first + 1);
+  return Array.from({ length }, (_, index) => (first + index) * step);
+}
+
+/**
+ * Round local times whose labels fit `width` pixels.
+ * @param {Stretch} stretch
+ * @param {number} width
+ * @returns {Tick[]}
+ */
+export function timeTicks({ from, to }, width) {
+  const span = to - from;
+  const least = (span / width) * (span < 5 ? 135 : span < 10 * SECOND ? 110 : 80);
+  const step = least < SECOND ? roundStep(least) : (CLOCK_STEPS.find((step) => step >= least) ?? roundStep(least));
+  const offset = (/** @type {number} */ time) => new Date(time).getTimezoneOffset() * MINUTE;
+  // Steps within an hour suit every zone's clock as it is at the start; longer ones must follow summer time.
+  const shift = offset(from);
+  const local = multiples(from - shift - (step > HOUR ? HOUR : 0), to - shift + (step > HOUR ? HOUR : 0), step);
+  const times = local.map((time) => time + (step > HOUR ? offset(time + shift) : shift));
+  return times
+    .filter((at) => at >= from && at <= to)
+    .map((at) => ({ at, label: step >= MINUTE && clock(at, step) === "00:00" ? day(at) : clock(at, step) }));
+}
+
+/**
+ * About `count` round values.
+ * @param {number} low
+ * @param {number} high
+ * @param {number} count
+ * @returns {Tick[]}
+ */
+export function valueTicks(low, high, count) {
+  const step = roundStep((high / count - low / count) * 0.8);
+  const size = Math.max(Math.abs(low), Math.abs(high));
+  const power = (/** @type {number} */ value) => Math.floor(Math.log10(value) + 1e-9);
+  /** @param {number} value */
+  function label(value) {
+    if (value === 0) return "0";
+    if (size >= 1e7 || size < 1e-3) return value.toExponential(Math.min(15, Math.max(0, power(size) - power(step))));
+    return value.toFixed(Math.min(15, Math.max(0, -power(step))));
+  }
+  return multiples(low, high, step).map((at) => ({ at, label: label(at).replace("e+", "e") }));
+}
+
+/**
+ * The same for a logarithmic axis. `low`, `high` and each tick's place are logarithms.
+ * @param {number} low
+ * @param {number} high
+ * @param {number} count
+ * @returns {Tick[]}
+ */
+export function logTicks(low, high, count) {
+  if (high - low >= 2) {
+    const step = Math.ceil((high - low) / count);
+    return multiples(low, high, step).map((at) => ({ at, label: `1e${at}` }));
+  }
+  const steps = multiples(Math.floor(low), high, 1).flatMap((power) => [1, 2, 5].map((digit) => `${digit}e${power}`));
+  const round = steps
+    .map((label) => ({ at: Number(label), label }))
+    .filter(({ at }) => at >= 10 ** low && at <= 10 ** high);
+  const ticks = round.length >= 2 ? round : valueTicks(10 ** low, 10 ** high, count);
+  return ticks.map(({ at, label }) => ({ at: Math.log10(at), label })).slice(-count - 1);
+}

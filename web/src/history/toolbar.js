@@ -1,0 +1,103 @@
+// The buttons under the plot, and their keys.
+
+import { download, find, make, onClick } from "../dom.js";
+import { fileName } from "../format.js";
+import { state } from "../state.js";
+import { usableSpan } from "./place.js";
+import { queryOf } from "./requests.js";
+import { DAY, HOUR, MINUTE, SECOND, lasting } from "./times.js";
+
+/** @import { Viewport } from "./viewport.js" */
+
+const SPANS = [SECOND, 10 * SECOND, MINUTE, 10 * MINUTE, HOUR, DAY, 7 * DAY];
+
+/** @type {(selector: string, pressed: boolean) => void} */
+const press = (selector, pressed) => find(selector).setAttribute("aria-pressed", String(pressed));
+
+/** Whether a plain drag selects. */
+export const isSelecting = () => find("#plot-select").getAttribute("aria-pressed") === "true";
+
+/**
+ * @param {Viewport} viewport
+ * @param {HTMLCanvasElement} canvas
+ * @param {() => void} showAll
+ * @returns {() => void} Brings the buttons up to date.
+ */
+export function mountToolbar(viewport, canvas, showAll) {
+  const spans = SPANS.map((span) => make("button", { onclick: () => viewport.setSpan(span) }, lasting(span)));
+  find("#plot-spans").append(...spans, make("button", { onclick: showAll }, "All"));
+  const [lanes, time] = [find("#plot-lanes", HTMLSelectElement), find("#plot-time", HTMLInputElement)];
+  const csv = find("#plot-csv", HTMLAnchorElement);
+
+  const follow = () => viewport.set({ end: viewport.place.end === null ? viewport.shown.to : null });
+  const savePicture = () =>
+    canvas.toBlob((blob) => blob && download(fileName("png", new Date(viewport.shown.to)), blob));
+  function zoomToSelection() {
+    const { selection } = viewport.place;
+    if (selection)
+      viewport.set({ span: usableSpan(selection.to - selection.from), end: selection.to, selection: null });
+    press("#plot-select", false);
+  }
+  function aimCsv() {
+    csv.href = `api/history.csv?${queryOf(viewport.shown, viewport.place.channels ?? [])}`;
+    csv.download = fileName("csv", new Date(viewport.shown.to));
+  }
+
+  onClick("#plot-follow", follow);
+  onClick("#plot-select", () => press("#plot-select", !isSelecting()));
+  onClick("#plot-png", savePicture);
+  onClick("#plot-csv", aimCsv);
+  onClick("#selection-zoom", zoomToSelection);
+  onClick("#selection-clear", () => viewport.set({ selection: null }));
+  lanes.addEventListener("change", () => viewport.set({ lanes: lanes.value }));
+  time.addEventListener("change", () => {
+    const at = new Date(time.value).getTime();
+    // A year that is half typed is a valid date too.
+    if (!(at > 0)) return;
+    const span = Math.min(viewport.span, 10 * MINUTE);
+    viewport.set({ at });
+    viewport.moveTo(at + span / 2, span);
+  });
+
+  /** @type {Record<string, (() => void) | undefined>} */
+  const keys = {
+    ArrowLeft: () => viewport.pan(-0.2),
+    ArrowRight: () => viewport.pan(0.2),
+    "+": () => viewport.zoom(0.5, viewport.place.end === null ? 1 : 0.5),
+    "-": () => viewport.zoom(2, 0.5),
+    Home: showAll,
+    End: () => viewport.set({ end: null }),
+    p: follow,
+    s: savePicture,
+    z: zoomToSelection,
+    // No alarm is shown here, so none may be acknowledged.
+    a: () => {},
+  };
+  keys["="] = keys["+"];
+  /** @param {KeyboardEvent} event */
+  function onKey(event) {
+    if (state.plot === null || event.ctrlKey || event.metaKey || event.altKey) return;
+    if (event.target instanceof Element && event.target.closest("input:not([type=checkbox]), select, dialog")) return;
+    const clears = event.key === "Escape" && viewport.place.selection;
+    const action = clears
+      ? () => viewport.set({ selection: null })
+      : (keys[event.key] ?? keys[event.key.toLowerCase()]);
+    if (!action) return;
+    event.preventDefault();
+    action();
+  }
+  document.addEventListener("keydown", onKey, { capture: true });
+
+  return () => {
+    const { place } = viewport;
+    for (const [index, button] of spans.entries()) {
+      button.setAttribute("aria-pressed", String(Math.abs(viewport.span / SPANS[index] - 1) < 1e-3));
+    }
+    press("#plot-follow", place.end === null);
+    lanes.value = place.lanes;
+    aimCsv();
+    if (document.activeElement === time) return;
+    const middle = new Date(viewport.timeAt(place.end === null ? 1 : 0.5));
+    time.value = new Date(middle.getTime() - middle.getTimezoneOffset() * MINUTE).toISOString().slice(0, 16);
+  };
+}

@@ -1,0 +1,142 @@
+// The History tab's arithmetic, without a browser.
+
+import assert from "node:assert/strict";
+import { test } from "node:test";
+
+import { lanesOf } from "../src/history/lanes.js";
+import { placeQuery, readPlace } from "../src/history/place.js";
+import { pointAt, pointsIn, seriesOf, withTail } from "../src/history/series.js";
+import { logTicks, timeTicks, valueTicks } from "../src/history/ticks.js";
+import { clock, lasting, parseTime, rfc3339 } from "../src/history/times.js";
+import { Viewport } from "../src/history/viewport.js";
+
+process.env.TZ = "Europe/Berlin";
+
+const NIGHT = Date.parse("2026-03-01T02:12:00Z");
+const labels = (ticks) => ticks.map((tick) => tick.label);
+
+/** An answer from 1000 ms on, with a column for each 10 ms. */
+function series(min, max = min, more = {}, from_ms = 1000) {
+  const channel = { name: "a", unit: "V", min, max, faults: [], thinned: [], gap_ms: 5, ...more };
+  return seriesOf({ from_ms, to_ms: from_ms + 10 * min.length }, channel);
+}
+
+test("a time keeps its microseconds through the address", () => {
+  for (const text of ["2026-03-01T02:12:00Z", "2026-03-01T02:12:10.000001Z", "2026-03-01T02:12:59.999999Z"]) {
+    assert.equal(rfc3339(parseTime(text)), text);
+  }
+  assert.equal(parseTime("2026-03-01T03:12:00.25+01:00"), NIGHT + 250);
+  assert.equal(parseTime("yesterday"), null);
+});
+
+test("the address holds the whole place, whatever its channels are called", () => {
+  const place = {
+    channels: ["oil & gas", "a/b:c", "<i>", "50%2F"],
+    span: 0.25,
+    end: NIGHT + 0.5,
+    at: NIGHT,
+    selection: { from: NIGHT - 5, to: NIGHT },
+    lanes: "apart",
+  };
+  assert.deepEqual(readPlace(placeQuery(place)), place);
+  assert.equal(placeQuery({ channels: ["rpm"], span: 600_000 }), "view=history&channel=rpm&from=-10m");
+  assert.deepEqual(readPlace(placeQuery({ channels: [] })).channels, []);
+});
+
+test("times and lengths have the digits that matter", () => {
+  const steps = [60_000, 1000, 200, 1, 0.002];
+  assert.deepEqual(
+    steps.map((step) => clock(NIGHT + 1234.567, step)),
+    ["03:12", "03:12:01", "03:12:01.2", "03:12:01.234", "03:12:01.234567"],
+  );
+  assert.deepEqual([0.008, 8, 1500, 170_000, 3_600_000, 6.048e8].map(lasting), [
+    "8 µs",
+    "8 ms",
+    "1.5 s",
+    "2 min 50 s",
+    "1 h",
+    "7 d",
+  ]);
+});
+
+test("ticks stay on round local hours across a change of summer time", () => {
+  const from = Date.parse("2026-03-28T12:00:00Z");
+  const hours = timeTicks({ from, to: from + 30 * 3_600_000 }, 500).map(({ at }) => new Date(at).getHours());
+  assert.deepEqual(hours, [18, 0, 6, 12, 18]);
+});
+
+test("at any zoom the labels are few and all differ", () => {
+  for (let span = 0.1; span < 3e11; span *= 1.37) {
+    const shown = timeTicks({ from: NIGHT - span, to: NIGHT }, 1000);
+    assert.ok(shown.length >= 1 && shown.length <= 13, `${shown.length} ticks in ${span} ms`);
+    assert.ok(
+      shown.every((tick, index) => tick.label !== shown[index + 1]?.label),
+      String(labels(shown)),
+    );
+  }
+  assert.deepEqual(labels(valueTicks(-0.11, 0.31, 4)), ["-0.1", "0", "0.1", "0.2", "0.3"]);
+  assert.deepEqual(labels(valueTicks(1e9, 1e9 + 2, 2)), ["1.000000000e9", "1.000000001e9", "1.000000002e9"]);
+  assert.deepEqual(labels(logTicks(-6.2, -2.9, 4)), ["1e-6", "1e-5", "1e-4", "1e-3"]);
+});
+
+test("no line crosses a gap or a fault, and the cursor finds nothing in a gap", () => {
+  const gappy = series([1, 2, null, null, null, null, 3, null, 4], undefined, { faults: [7] });
+  const values = (from, to) => pointsIn(gappy, { from, to }).map((point) => point.low);
+  assert.deepEqual(values(1010, 1040), [1, 2]);
+  assert.deepEqual(values(1030, 1070), [3]);
+  assert.equal(pointAt(gappy, 1012, 1).low, 2);
+  assert.equal(pointAt(gappy, 1040, 1), null);
+  assert.deepEqual(gappy.faults, [{ from: 1070, to: 1080 }]);
+});
+
+test("a newer tail replaces the columns that it covers", () => {
+  const tail = series([3, 4], [9, 4], { before: [1015, 2] }, 1020);
+  const joined = withTail(series([1, 2, 3, null]), tail, 1020);
+  assert.deepEqual(
+    joined.points.map(({ time, high }) => [time, high]),
+    [
+      [1005, 1],
+      [1015, 2],
+      [1025, 9],
+      [1035, 4],
+    ],
+  );
+});
+
+test("units that agree share a scale, which takes in a spike at once", () => {
+  const shown = { from: 1000, to: 1020 };
+  const all = [
+    ["a", "V"],
+    ["b", "A"],
+    ["c", "V"],
+    ["d", null],
+    ["e", null],
+  ].map(([name, unit]) => series([1, 2], [1, 2], { name, unit }));
+  const names = (how) =>
+    lanesOf(all, how, shown, []).lanes.map(({ traces }) => traces.map((it) => it.series.channel.name).join(""));
+  assert.deepEqual([names("unit"), names("together")], [["ac", "b", "d", "e"], ["abcde"]]);
+
+  const calm = lanesOf([series([1, 2])], "unit", shown, []).lanes;
+  for (const [low, high] of [
+    [1, 190],
+    [5, 5],
+    [0, 0],
+    [-1.7e308, 1.7e308],
+    [1e-300, 2e-300],
+  ]) {
+    const [lane] = lanesOf([series([low, low], [low, high])], "unit", shown, calm).lanes;
+    assert.ok(lane.low <= low && lane.high >= high && lane.low < lane.high, `${lane.low} to ${lane.high}`);
+  }
+});
+
+test("zooming keeps the time under the pointer, and running into the present follows it", () => {
+  const viewport = new Viewport(
+    () => ({ now: NIGHT, last: null }),
+    () => {},
+  );
+  viewport.set({ span: 1000 });
+  viewport.zoom(0.1, 0.25);
+  assert.deepEqual(viewport.shown, { from: NIGHT - 775, to: NIGHT - 675 });
+  viewport.pan(7);
+  assert.deepEqual([viewport.place.end, viewport.span], [null, 100]);
+});
