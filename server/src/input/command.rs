@@ -5,27 +5,27 @@ use std::net::{SocketAddr, ToSocketAddrs, UdpSocket};
 use std::time::Duration;
 
 use super::running::Roster;
-use crate::model::config::{Command, Destination};
+use crate::model::config::Destination;
 
 /// How long to listen for a host on the local network to say that nothing has the port.
 const REFUSAL_WAIT: Duration = Duration::from_millis(50);
 
-pub(super) fn send(command: &Command, roster: &Roster) -> Result<(), String> {
-    match &command.to {
-        Destination::Serial(name) => roster.port(name)?.send(command.send.as_bytes()),
-        Destination::Udp(address) => send_datagram(address, &command.send),
+pub(super) fn send(to: &Destination, bytes: &[u8], roster: &Roster) -> Result<(), String> {
+    match to {
+        Destination::Serial(name) => roster.port(name)?.send(bytes),
+        Destination::Udp(address) => send_datagram(address, bytes),
     }
 }
 
-/// Sends `text` to `HOST:PORT`. Success means that it left, and that no refusal came back.
-fn send_datagram(to: &str, text: &str) -> Result<(), String> {
+/// Sends `bytes` to `HOST:PORT`. Success means that it left, and that no refusal came back.
+fn send_datagram(to: &str, bytes: &[u8]) -> Result<(), String> {
     let addresses = to
         .to_socket_addrs()
         .map_err(|error| format!("cannot find {to}: {error}"))?;
     // A name such as `localhost` has several addresses, and the device may have only one of them.
     let mut outcome = Err(io::ErrorKind::AddrNotAvailable.into());
     for address in addresses {
-        outcome = outcome.or_else(|_| send_to(address, text));
+        outcome = outcome.or_else(|_| send_to(address, bytes));
     }
     outcome.map_err(|error| match error.kind() {
         io::ErrorKind::ConnectionRefused | io::ErrorKind::ConnectionReset => {
@@ -35,7 +35,7 @@ fn send_datagram(to: &str, text: &str) -> Result<(), String> {
     })
 }
 
-fn send_to(address: SocketAddr, text: &str) -> io::Result<()> {
+fn send_to(address: SocketAddr, bytes: &[u8]) -> io::Result<()> {
     let socket = UdpSocket::bind(if address.is_ipv4() {
         "0.0.0.0:0"
     } else {
@@ -44,7 +44,7 @@ fn send_to(address: SocketAddr, text: &str) -> io::Result<()> {
     socket.set_broadcast(true).ok();
     socket.connect(address)?;
     socket.set_read_timeout(Some(REFUSAL_WAIT))?;
-    socket.send(text.as_bytes())?;
+    socket.send(bytes)?;
     match socket.recv(&mut [0]).map_err(|error| error.kind()) {
         Err(kind @ (io::ErrorKind::ConnectionRefused | io::ErrorKind::ConnectionReset)) => {
             Err(kind.into())

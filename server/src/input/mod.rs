@@ -5,6 +5,7 @@
 mod command;
 mod decoders;
 mod intake;
+pub mod message;
 pub mod mqtt;
 mod rate;
 mod report;
@@ -21,13 +22,14 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 
+pub use message::Command;
 pub use report::{Reject, SourceKind, SourceReport, SourceState, Status, Summary, Tally};
 pub use serial::{PortInfo, open_port, ports};
 pub use source::{Source, Transport};
 
 use crate::base::keys::top::Key;
 use crate::base::keys::{self, Table, Taken};
-use crate::model::config::Command;
+use crate::model::config::Destination;
 use crate::model::live::Live;
 use intake::Context;
 use running::{Roster, Running};
@@ -170,15 +172,15 @@ impl Sources {
         off_runtime(move || port.take()).await
     }
 
-    /// Sends a command, and says why if it did not go.
-    pub async fn send(&self, command: &Command) -> Result<(), String> {
-        let (roster, command) = (self.roster(), command.clone());
-        off_runtime(move || command::send(&command, &roster)).await
+    /// Sends the bytes of a command, and says why if they did not go.
+    pub(crate) async fn send_bytes(&self, to: &Destination, bytes: Vec<u8>) -> Result<(), String> {
+        let (roster, to) = (self.roster(), to.clone());
+        off_runtime(move || command::send(&to, &bytes, &roster)).await
     }
 
-    /// [`Self::send`], for a thread that may wait.
+    /// Sends a command that takes no value, from a thread that may wait.
     pub(crate) fn send_blocking(&self, command: &Command) -> Result<(), String> {
-        command::send(command, &self.roster())
+        command::send(&command.to, &command.bytes(None)?, &self.roster())
     }
 
     fn port(&self, name: &str) -> Result<Arc<Control>, String> {

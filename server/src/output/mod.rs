@@ -13,9 +13,9 @@ use tokio::sync::broadcast::Receiver;
 use tokio::sync::broadcast::error::RecvError;
 
 use crate::base::threads::spawn;
-use crate::input::Sources;
+use crate::input::{Command, Sources};
 use crate::model::bench::{AlarmEvent, EventKind, Level};
-use crate::model::config::{Command, Notify};
+use crate::model::config::Notify;
 use crate::model::live::Live;
 use on_alarm::Trigger;
 use webhook::Webhook;
@@ -39,7 +39,8 @@ impl Notifier {
         });
         // A `Config` that an outside caller has read lists its commands itself.
         let config = notifier.live.read(|bench, _| bench.config().clone());
-        notifier.trigger.set_commands(&config.commands);
+        let commands: Vec<_> = config.commands.iter().map(Command::from).collect();
+        notifier.trigger.set_commands(&commands);
         let weak = Arc::downgrade(&notifier);
         spawn("notify", move || follow(events, last_seen, &weak))?;
         Ok(notifier)

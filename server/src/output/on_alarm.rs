@@ -7,8 +7,8 @@ use std::time::Duration;
 use parking_lot::Mutex;
 
 use crate::base::threads::spawn;
-use crate::input::Sources;
-use crate::model::config::{Command, Config};
+use crate::input::{Command, Sources};
+use crate::model::config::Config;
 use crate::model::live::Live;
 
 /// The least time between two sendings of one command, so that a flapping alarm cannot flood a

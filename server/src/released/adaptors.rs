@@ -7,13 +7,16 @@ use std::sync::Arc;
 use crate::base::fonts::Font;
 use crate::base::keys::ConfigError;
 use crate::decode::ReadOptions;
+use crate::input::message::{self, Message};
 use crate::input::mqtt::Mqtt;
 use crate::input::serial::Serial;
 use crate::input::stdin::Stdin;
 use crate::input::udp::Udp;
 use crate::input::{Source, Sources, Transport, stream};
 use crate::model::bench::Gauge;
-use crate::model::config::{Changes, Config, MqttSource, Poll, Query, SerialSource, UdpSource};
+use crate::model::config::{
+    Changes, Command, Config, MqttSource, Poll, Query, SerialSource, UdpSource,
+};
 use crate::output::Notifier;
 use crate::screen::views::Look;
 use crate::setup::{self, Setup};
@@ -38,6 +41,12 @@ impl Sources {
         let mut sources = setup_of(config).sources;
         sources.extend(self.configured().into_iter().filter(is_stdin));
         self.configure(&sources)
+    }
+
+    /// Sends a command, and says why if it did not go.
+    pub async fn send(&self, command: &Command) -> Result<(), String> {
+        self.send_bytes(&command.to, command.send.clone().into())
+            .await
     }
 
     /// Reads standard input too.
@@ -105,7 +114,7 @@ fn setup_of(config: &Config) -> Setup {
         http: config.http,
         public_view: config.public_view,
         sources: udp.chain(serial).chain(mqtt).collect(),
-        commands: config.commands.clone(),
+        commands: config.commands.iter().map(Into::into).collect(),
         record: config.record.clone(),
         lcds: config.lcds.clone(),
         webhooks: config.notify.clone(),
@@ -113,12 +122,16 @@ fn setup_of(config: &Config) -> Setup {
     }
 }
 
-/// It leaves out the sources that its lists cannot describe.
+/// It leaves out the sources and commands that its lists cannot describe.
 fn config_of(setup: Setup) -> Config {
     let mut config = Config {
         http: setup.http,
         public_view: setup.public_view,
-        commands: setup.commands,
+        commands: setup
+            .commands
+            .into_iter()
+            .filter_map(command_as_text)
+            .collect(),
         record: setup.record,
         lcds: setup.lcds,
         notify: setup.webhooks,
@@ -197,6 +210,17 @@ impl From<&MqttSource> for Source {
         };
         source(&listed.name, mqtt, &listed.read)
     }
+}
+
+fn command_as_text(command: message::Command) -> Option<Command> {
+    let Message::Bytes(bytes) = command.message else {
+        return None;
+    };
+    Some(Command {
+        name: command.name,
+        to: command.to,
+        send: String::from_utf8(bytes).ok()?,
+    })
 }
 
 fn poll_as_bytes(poll: Poll) -> stream::Poll {

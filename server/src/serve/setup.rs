@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 use super::access::Grant;
 use super::error::{Failure, Posted};
 use super::{Shared, Slow, aside};
+use crate::input::Command;
 use crate::model::bench::Unable;
 use crate::model::config::Changes;
 use crate::screen::hub;
@@ -27,9 +28,19 @@ pub(super) async fn describe(
         "full": served.hub.attendance().viewers >= hub::MAX_VIEWERS,
         "can_control": grant.can_control,
         "commands": setup.commands.iter().map(|command| &command.name).collect::<Vec<_>>(),
+        "controls": setup.commands.iter().map(describe_control).collect::<Value>(),
         "recording": super::recording::describe_recording(&served),
         "replay": super::recording::describe_replay(&served),
     }))
+}
+
+fn describe_control(command: &Command) -> Value {
+    json!({
+        "name": command.name,
+        "value": command.value,
+        "readback": command.readback,
+        "confirm": command.confirm,
+    })
 }
 
 #[derive(Deserialize)]

@@ -42,6 +42,7 @@ pub(super) async fn stats(State(served): Shared) -> Json<Value> {
 #[serde(deny_unknown_fields)]
 pub(super) struct Named {
     name: String,
+    value: Option<f64>,
 }
 
 pub(super) async fn command(
@@ -56,7 +57,8 @@ pub(super) async fn command(
     let command = command.ok_or_else(|| {
         Failure::not_found(format!("the bench file has no command {:?}", named.name))
     })?;
-    went(served.sources.send(command).await)
+    let bytes = command.bytes(named.value).map_err(Failure::bad_request)?;
+    went(served.sources.send_bytes(&command.to, bytes).await)
 }
 
 #[derive(Deserialize)]

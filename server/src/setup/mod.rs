@@ -1,5 +1,6 @@
 //! All that a daemon is told: the whole bench file, checked, watched and edited.
 
+mod commands;
 mod file;
 mod in_force;
 mod outputs;
@@ -21,8 +22,8 @@ pub use watch::Watcher;
 use crate::base::fonts::Font;
 use crate::base::keys::top::{self, Key, Reach};
 use crate::base::keys::{self, ConfigError, Field, Table, Taken};
-use crate::input::{self, Source};
-use crate::model::config::{self, Command, Config, Lcd, Notify, Record};
+use crate::input::{self, Command, Source};
+use crate::model::config::{self, Config, Lcd, Notify, Record};
 
 /// A daemon's set-up. Only this can start a source or an output: a [`Config`] alone reaches nothing.
 #[derive(Clone, Debug, Default)]
@@ -116,8 +117,9 @@ fn read(document: &DeTable<'_>, text: &str, folder: &Path) -> keys::Result<Setup
     let sources = input::read(top, folder, &mut taken)?;
     let lcds = top.list("lcd", |field| outputs::lcd(field, folder, &mut taken))?;
     let commands = top.list("command", |field| {
-        outputs::command(field, &sources, folder, &mut taken)
+        commands::command(field, &sources, folder, &mut taken)
     })?;
+    commands::check_on_alarm(top, &commands)?;
     let command_names: Vec<_> = commands.iter().map(|command| &*command.name).collect();
     Ok(Setup {
         http: top.get("http", Field::address)?,

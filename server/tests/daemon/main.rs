@@ -5,6 +5,7 @@ mod alarms;
 mod check;
 mod command_line;
 mod commands;
+mod controls;
 mod display;
 mod export;
 #[cfg(target_os = "linux")]

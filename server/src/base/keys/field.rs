@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use axum::http::Uri;
+use data_encoding::HEXUPPER;
 use ipnet::IpNet;
 use serde::de::DeserializeOwned;
 use serde::de::value::{Error, StrDeserializer};
@@ -140,6 +141,23 @@ impl<'a> Field<'a> {
     pub fn name(self) -> Result<String> {
         self.filled()?;
         self.line(MAX_NAME_BYTES)
+    }
+
+    /// One or more bytes in hexadecimal, as in `"AA 55"`, `"aa55"` or `"0xAA, 0x55"`.
+    pub fn hex(self) -> Result<Vec<u8>> {
+        let text = self.str()?.to_ascii_uppercase();
+        let words = text.split([' ', '\t', '\n', ',', ':']);
+        let groups = words.map(|word| {
+            HEXUPPER
+                .decode(word.strip_prefix("0X").unwrap_or(word).as_bytes())
+                .ok()
+        });
+        let bytes = groups
+            .collect::<Option<Vec<_>>>()
+            .map(|groups| groups.concat());
+        bytes.filter(|bytes| !bytes.is_empty()).ok_or_else(|| {
+            self.problem("must be bytes of two hexadecimal digits each: write it as \"AA 55\"")
+        })
     }
 
     pub fn flag(self) -> Result<bool> {

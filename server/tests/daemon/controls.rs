@@ -1,0 +1,101 @@
+//! Commands that take a value or send bytes.
+
+use std::net::UdpSocket;
+use std::path::Path;
+
+use blockgauge::config::Config;
+use serde_json::{Value, json};
+
+use crate::support::{Daemon, PATIENCE};
+
+#[test]
+fn only_a_number_in_range_is_sent() {
+    let device = UdpSocket::bind("127.0.0.1:0").unwrap();
+    device.set_read_timeout(Some(PATIENCE)).unwrap();
+    let to = device.local_addr().unwrap();
+    let daemon = Daemon::with_config(&format!(
+        r#"command = [
+            {{ name = "Kp", to = "{to}", send = "KP {{value}}\n", value = {{ min = 0, max = 1, step = 0.005 }}, readback = "kp" }},
+            {{ name = "Plain", to = "{to}", send = "{{value}}" }},
+            {{ name = "Reset", to = "{to}", send_hex = "AA 55 00ff", confirm = true }},
+        ]"#
+    ));
+    let send = |body: Value| {
+        assert_eq!(daemon.post("/api/commands", body).status, 200);
+        let mut bytes = [0; 64];
+        let length = device.recv(&mut bytes).unwrap();
+        bytes[..length].to_vec()
+    };
+    for value in [
+        json!(1.01),
+        json!(-1),
+        json!("0.5"),
+        json!("1\nARM"),
+        json!(true),
+        json!([1]),
+        json!(null),
+    ] {
+        let reply = daemon.post("/api/commands", json!({"name": "Kp", "value": value}));
+        assert_eq!(reply.status, 400, "{value}");
+    }
+    let reply = daemon.post("/api/commands", json!({"name": "Plain", "value": 1}));
+    assert!(reply.text().contains("takes no value"));
+
+    assert_eq!(send(json!({"name": "Kp", "value": 0.125})), b"KP 0.125\n");
+    assert_eq!(send(json!({"name": "Kp", "value": 1})), b"KP 1\n");
+    assert_eq!(send(json!({"name": "Kp", "value": -0.0})), b"KP 0\n");
+    assert_eq!(
+        send(json!({"name": "Kp", "value": 1e-7})),
+        b"KP 0.0000001\n"
+    );
+    assert_eq!(send(json!({"name": "Plain"})), b"{value}");
+    assert_eq!(send(json!({"name": "Reset"})), b"\xAA\x55\x00\xFF");
+
+    let bench = daemon.json("/api/bench");
+    assert_eq!(bench["commands"], json!(["Kp", "Plain", "Reset"]));
+    let range = json!({"min": 0.0, "max": 1.0, "step": 0.005});
+    assert_eq!(
+        bench["controls"][0],
+        json!({"name": "Kp", "value": range, "readback": "kp", "confirm": false})
+    );
+    assert_eq!(bench["controls"][2]["confirm"], true);
+}
+
+#[test]
+fn a_mistake_in_a_command_is_named_with_its_line() {
+    const VALUE: &str = "value = { min = 0, max = 1 }";
+    for (keys, expected) in [
+        (
+            format!("send = 'KP'\n{VALUE}"),
+            "line 4: `send` has no place for the value",
+        ),
+        (
+            format!("send_hex = '00'\n{VALUE}"),
+            "line 4: `send_hex` has no place",
+        ),
+        (
+            "send = 'a'\nsend_hex = '00'".into(),
+            "line 5: `send_hex` cannot go with `send`",
+        ),
+        (
+            "send_hex = 'A 55'".into(),
+            "line 4: `send_hex` must be bytes",
+        ),
+        (
+            "send = '{value}'\nvalue = { min = 1, max = 1 }".into(),
+            "line 5: `max` must be above",
+        ),
+        (
+            "send = '{value}'\nvalue = { min = 0, max = 1, step = 0 }".into(),
+            "line 5: `step` must be above 0",
+        ),
+        (
+            format!("send = '{{value}}'\n{VALUE}\n[[channel]]\nname = 'a'\non_alarm = 'Kp'"),
+            "line 8: `on_alarm` names a command that takes a value",
+        ),
+    ] {
+        let text = format!("[[command]]\nname = 'Kp'\nto = 9000\n{keys}");
+        let error = Config::parse(&text, Path::new("")).unwrap_err().short();
+        assert!(error.starts_with(expected), "{error}");
+    }
+}
