@@ -68,7 +68,12 @@ pub(crate) async fn run(flags: Flags) -> Result<(), Exit> {
             log.path.display()
         )));
     }
-    let playback = Playback::new(player.timeline.bench_start(), flags.speed, flags.paused);
+    let playback = Playback::new(
+        player.timeline.bench_start(),
+        !player.timeline.is_elapsed,
+        flags.speed,
+        flags.paused,
+    );
     measure(log.clone(), playback.clone()).map_err(Exit::usage)?;
 
     let flags = daemon::Flags {

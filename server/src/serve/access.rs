@@ -2,7 +2,7 @@
 
 use std::net::IpAddr;
 
-use axum::extract::Query;
+use axum::extract::{Query, Request};
 use axum::http::request::Parts;
 use axum::http::uri::Authority;
 use axum::http::{HeaderName, HeaderValue, Method, StatusCode, header};
@@ -91,11 +91,12 @@ impl Access {
             .flat_map(|value| value.split(';'))
             .any(|cookie| is(cookie.trim(), &self.cookie));
 
-        let can_control = bearer.or(query).unwrap_or(has_cookie);
+        // A bookmark may hold an older token than the cookie does.
+        let can_control = bearer.unwrap_or(query == Some(true) || has_cookie);
         let is_wrong = bearer.or(query) == Some(false);
         let may_watch = public_view && !is_wrong && !acts && request.uri.path() != "/bench.toml";
         if !can_control && !may_watch {
-            let message = "the token is missing or wrong: open the address that the daemon printed, with its ?token=";
+            let message = "the token is missing or wrong: add ?token= with the one given as --token or BLOCKGAUGE_TOKEN, or else the one in the address that the daemon printed";
             return Err(Failure::new(StatusCode::UNAUTHORIZED, message));
         }
         Ok(Grant {
@@ -118,6 +119,13 @@ impl Access {
         .try_into()
         .ok()
     }
+}
+
+/// Whether a person is opening the viewer, and can be asked for the token.
+pub(super) fn opens_the_page(request: &Request) -> bool {
+    let accepted = request.headers().get(header::ACCEPT);
+    let accepted = accepted.and_then(|types| types.to_str().ok());
+    request.uri().path() == "/" && accepted.is_some_and(|types| types.contains("text/html"))
 }
 
 fn text(request: &Parts, name: HeaderName) -> Option<&str> {

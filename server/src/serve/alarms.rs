@@ -47,15 +47,19 @@ pub(super) struct Shelve {
     channel: String,
     #[serde(with = "humantime_serde")]
     r#for: Duration,
+    up_to: Option<u64>,
 }
 
 pub(super) async fn shelve(
     State(served): Shared,
     Posted(shelve): Posted<Shelve>,
 ) -> Result<Json<Value>, Failure> {
-    served
-        .live
-        .update(|bench, now| bench.shelve(&shelve.channel, shelve.r#for, now))?;
+    served.live.update(|bench, now| {
+        super::seen::all_of(bench, &shelve.channel, shelve.up_to)?;
+        bench
+            .shelve(&shelve.channel, shelve.r#for, now)
+            .map_err(Failure::from)
+    })?;
     served.state_saved().await;
     Ok(Json(json!({})))
 }

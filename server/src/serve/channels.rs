@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize, Serializer};
 use serde_json::{Map, Value, json};
 
 use super::error::{Asked, Failure, Posted};
-use super::{Shared, Slow, download};
+use super::{Shared, Slow, download, seen};
 use crate::model::bench::{Gauge, Level, Quality, Span, TREND_COLUMNS, Unable};
 
 #[derive(Serialize)]
@@ -108,15 +108,17 @@ pub(super) async fn reset(
 #[serde(deny_unknown_fields)]
 pub(super) struct One {
     channel: String,
+    up_to: Option<u64>,
 }
 
 pub(super) async fn forget(
     State(served): Shared,
     Posted(which): Posted<One>,
 ) -> Result<Json<Value>, Failure> {
-    served
-        .live
-        .update(|bench, now| bench.forget(&which.channel, now))?;
+    served.live.update(|bench, now| {
+        seen::all_of(bench, &which.channel, which.up_to)?;
+        bench.forget(&which.channel, now).map_err(Failure::from)
+    })?;
     Ok(Json(json!({})))
 }
 
@@ -158,7 +160,13 @@ pub(super) async fn trend(
     let trend = served
         .live
         .read(|bench, now| bench.trend(&wanted.channel, wanted.span, now));
-    let trend = trend.ok_or(Unable::NoSuchChannel(wanted.channel))?;
+    let trend = trend.ok_or_else(|| Unable::NoSuchChannel(wanted.channel.clone()))?;
+    let name = format!(
+        "{}-{}-{}.csv",
+        wanted.channel,
+        humantime::format_duration(trend.span.duration()),
+        trend.last_column_start.strftime("%Y%m%dT%H%M%SZ")
+    );
     let column_time = trend.span.duration() / TREND_COLUMNS as u32;
     let mut csv = String::from("time,min,max\n");
     for (columns_ago, column) in (0..TREND_COLUMNS as u32).rev().zip(trend.columns) {
@@ -171,10 +179,5 @@ pub(super) async fn trend(
         });
         writeln!(csv, "{time:.3},{cells}").map_err(Failure::internal)?;
     }
-    Ok((
-        download("trend.csv"),
-        [(header::CONTENT_TYPE, "text/csv")],
-        csv,
-    )
-        .into_response())
+    Ok((download(&name), [(header::CONTENT_TYPE, "text/csv")], csv).into_response())
 }

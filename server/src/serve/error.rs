@@ -1,6 +1,7 @@
 //! Refusals: how they are answered, and how they are counted.
 
 use std::collections::BTreeMap;
+use std::error::Error;
 
 use axum::Json;
 use axum::extract::{FromRequest, FromRequestParts, Request};
@@ -107,9 +108,11 @@ impl<S: Send + Sync, T: DeserializeOwned> FromRequestParts<S> for Asked<T> {
 
     async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self, Failure> {
         let query = axum::extract::Query::try_from_uri(&parts.uri);
-        query
-            .map(|query| Self(query.0))
-            .map_err(|rejection| Failure::bad_request(rejection.body_text()))
+        query.map(|query| Self(query.0)).map_err(|rejection| {
+            // The cause names the parameter; the rejection itself only says that it could not deserialise.
+            let cause = rejection.source().unwrap_or(&rejection).to_string();
+            Failure::bad_request(cause.replace("unknown variant", "there is no"))
+        })
     }
 }
 

@@ -8,6 +8,7 @@ mod error;
 mod metrics;
 mod recording;
 mod screen;
+mod seen;
 mod served;
 mod setup;
 mod slow_work;
@@ -47,6 +48,9 @@ const HEADERS: [(HeaderName, &str); 4] = [
     (header::REFERRER_POLICY, "same-origin"),
     (header::CACHE_CONTROL, "no-store"),
 ];
+
+/// The page that asks for the token can fetch no file, so its style and script are in it. It holds nobody's text.
+const LOCKED_POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'; img-src data:; base-uri 'none'; form-action 'self'";
 
 type Shared = State<Arc<Served>>;
 type Slow = Extension<Arc<SlowWork>>;
@@ -104,11 +108,18 @@ fn asset(path: &str) -> Result<impl IntoResponse + use<>, Failure> {
 }
 
 async fn guard(State(served): Shared, request: Request, next: Next) -> Response {
+    let opens_the_page = access::opens_the_page(&request);
     let mut response = admit(&served, request, next).await.into_response();
     served.refusals.count_status(response.status());
     response
         .headers_mut()
         .extend(HEADERS.map(|(name, value)| (name, HeaderValue::from_static(value))));
+    if opens_the_page && response.status() == StatusCode::UNAUTHORIZED {
+        let (head, _) = response.into_parts();
+        let policy = [(header::CONTENT_SECURITY_POLICY, LOCKED_POLICY)];
+        let html = [(header::CONTENT_TYPE, "text/html; charset=utf-8")];
+        return (head, policy, html, asset("locked.html")).into_response();
+    }
     response
 }
 
@@ -133,8 +144,10 @@ async fn aside<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> 
         .map_err(Failure::internal)
 }
 
-/// The header of a file to save. `name` is never a user's text.
+/// The header of a file to save. Of `name` it keeps what is plain in a header and on any disk.
 fn download(name: &str) -> [(HeaderName, String); 1] {
+    let is_plain = |letter: char| letter.is_ascii_alphanumeric() || "._-".contains(letter);
+    let name = deunicode::deunicode(name).replace(|letter| !is_plain(letter), "_");
     [(
         header::CONTENT_DISPOSITION,
         format!("attachment; filename=\"{name}\""),

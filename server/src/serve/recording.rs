@@ -26,8 +26,10 @@ pub(super) fn describe_recording(served: &Served) -> Option<Value> {
 
 /// The `replay` field of `/api/bench`.
 pub(super) fn describe_replay(served: &Served) -> Option<Value> {
-    let replay = served.playback.as_ref()?.status();
+    let playback = served.playback.as_ref()?;
+    let replay = playback.status();
     Some(json!({
+        "start": playback.is_dated.then_some(playback.start),
         "paused": replay.paused,
         "speed": replay.speed,
         "position_ms": replay.position.as_micros().div_ceil(1000),
@@ -53,7 +55,12 @@ pub(super) async fn switch(
         served.recorder.stop().await;
     }
     served.state_saved().await;
-    Ok(Json(describe_recording(&served)))
+    let mut recording = describe_recording(&served);
+    // Only here, since the public may read `/api/bench`.
+    if let Some(recording) = &mut recording {
+        recording["files"] = served.recorder.progress().files.into();
+    }
+    Ok(Json(recording))
 }
 
 pub(super) async fn steer(

@@ -6,7 +6,8 @@ use std::time::Duration;
 use axum::Json;
 use axum::extract::State;
 use axum::response::IntoResponse;
-use serde::Deserialize;
+use serde::de::Error;
+use serde::{Deserialize, Deserializer};
 use serde_json::{Value, json};
 
 use super::error::{Asked, Failure};
@@ -23,9 +24,18 @@ pub(super) struct Wanted {
     pub view: String,
     #[serde(default)]
     pub span: Span,
-    #[serde(default, with = "humantime_serde")]
+    #[serde(default, deserialize_with = "interval")]
     pub rotate: Option<Duration>,
+    /// Whether a socket waits for a page or a channel that does not exist.
+    #[serde(default)]
+    pub wait: bool,
     scale: Option<u32>,
+}
+
+fn interval<'de, D: Deserializer<'de>>(query: D) -> Result<Option<Duration>, D::Error> {
+    humantime::parse_duration(&String::deserialize(query)?)
+        .map(Some)
+        .map_err(|_| D::Error::custom("write a time with its unit, such as 15s or 2m"))
 }
 
 pub(super) async fn png(

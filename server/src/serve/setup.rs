@@ -12,7 +12,7 @@ use super::{Shared, Slow, aside};
 use crate::input::Command;
 use crate::model::bench::Unable;
 use crate::model::config::Changes;
-use crate::screen::hub;
+use crate::screen::{hub, views};
 use crate::setup::starter_file;
 
 pub(super) async fn describe(
@@ -30,6 +30,7 @@ pub(super) async fn describe(
         "commands": setup.commands.iter().map(|command| &command.name).collect::<Vec<_>>(),
         "controls": setup.commands.iter().map(describe_control).collect::<Value>(),
         "recording": super::recording::describe_recording(&served),
+        "to_try": served.sources.udp_addresses().first().copied().map(views::lines_to_try).unwrap_or_default(),
         "replay": super::recording::describe_replay(&served),
     }))
 }
@@ -62,9 +63,15 @@ pub(super) async fn edit(
         return Err(Unable::NoSuchChannel(edit.channel).into());
     }
     let saved = served.setup.has_file();
-    aside(move || served.setup.edit(&edit.channel, &edit.set))
-        .await?
-        .map_err(Failure::bad_request)?;
+    let change = move || {
+        let edited = served.setup.edit(&edit.channel, &edit.set);
+        edited.map(|()| {
+            if let Some(playback) = served.playback.as_ref().filter(|_| !saved) {
+                playback.edits.lock().add(edit.channel, edit.set);
+            }
+        })
+    };
+    aside(change).await?.map_err(Failure::bad_request)?;
     Ok(Json(json!({ "saved": saved })))
 }
 

@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::task::Poll;
 use std::time::{Duration, Instant};
 
+use axum::Extension;
 use axum::extract::State;
 use axum::extract::ws::rejection::WebSocketUpgradeRejection;
 use axum::extract::ws::{Message, WebSocket, WebSocketUpgrade};
@@ -13,11 +14,12 @@ use bytes::Bytes;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::error::{Asked, Failure, Refusals};
+use super::access::Grant;
+use super::error::{Asked, Failure};
 use super::screen::Wanted;
-use super::{MAX_MESSAGE_BYTES, Shared};
+use super::{MAX_MESSAGE_BYTES, Served, Shared};
 use crate::model::bench::Span;
-use crate::screen::hub::{Denial, Picture, Seat, Status, Update};
+use crate::screen::hub::{Absent, Denial, Picture, Seat, Status, Update};
 
 /// A viewer says little, and the library's default would cost each one 128 KiB.
 const READ_BUFFER_BYTES: usize = 512;
@@ -54,12 +56,20 @@ pub enum ViewerMessage {
 
 pub(super) async fn open(
     State(served): Shared,
+    Extension(grant): Extension<Grant>,
     Asked(wanted): Asked<Wanted>,
     upgrade: Result<WebSocketUpgrade, WebSocketUpgradeRejection>,
 ) -> Result<Response, Failure> {
     let upgrade =
         upgrade.map_err(|rejection| Failure::new(rejection.status(), rejection.body_text()))?;
-    let seat = served.hub.join(&wanted.view, wanted.span, wanted.rotate)?;
+    let absent = if wanted.wait {
+        Absent::Awaited
+    } else {
+        Absent::Refused
+    };
+    let seat = served
+        .hub
+        .seat(&wanted.view, wanted.span, wanted.rotate, absent)?;
     let upgrade = upgrade
         .read_buffer_size(READ_BUFFER_BYTES)
         .write_buffer_size(0)
@@ -67,16 +77,17 @@ pub(super) async fn open(
         .max_message_size(MAX_MESSAGE_BYTES)
         .max_frame_size(MAX_MESSAGE_BYTES);
     Ok(upgrade.on_upgrade(async move |socket| {
-        let refusals = served.refusals.clone();
+        let clock = served.hub.uptime();
         let mut viewer = Viewer {
             socket,
             seat,
-            refusals,
+            served,
+            is_public: !grant.can_control,
             held: None,
             status: None,
             ping: None,
         };
-        let Err(Gone) = viewer.attend(served.hub.uptime()).await;
+        let Err(Gone) = viewer.attend(clock).await;
     }))
 }
 
@@ -85,7 +96,9 @@ struct Gone;
 struct Viewer {
     socket: WebSocket,
     seat: Seat,
-    refusals: Arc<Refusals>,
+    served: Arc<Served>,
+    /// Whether only `public_view` lets it watch.
+    is_public: bool,
     /// The picture that the viewer has, unless its next must be whole.
     held: Option<Arc<Picture>>,
     status: Option<Arc<Status>>,
@@ -164,7 +177,7 @@ impl Viewer {
             if let Some(tokio_tungstenite::tungstenite::Error::Capacity(_)) =
                 error.into_inner().downcast_ref()
             {
-                self.refusals.count("message_size");
+                self.served.refusals.count("message_size");
             }
             Gone
         })?;
@@ -211,7 +224,7 @@ impl Viewer {
             }
         };
         if done == Err(Denial::TooManyGames) {
-            self.refusals.count("games");
+            self.served.refusals.count("games");
         }
         done.map_err(|denial| denial.to_string())
     }
@@ -223,8 +236,11 @@ impl Viewer {
         .await
     }
 
-    /// A write that has to wait is followed by a whole frame of the present.
+    /// Nothing goes to a viewer whose access has been withdrawn. A write that has to wait is followed by a whole frame.
     async fn send(&mut self, message: Message) -> Result<(), Gone> {
+        if self.is_public && !self.served.setup.get().public_view {
+            return Err(Gone);
+        }
         let mut sending = std::pin::pin!(tokio::task::unconstrained(self.socket.send(message)));
         if let Poll::Ready(sent) =
             std::future::poll_fn(|context| Poll::Ready(sending.as_mut().poll(context))).await

@@ -185,3 +185,33 @@ fn off_loopback_a_token_is_made_printed_and_kept() {
         200
     );
 }
+
+#[test]
+fn an_old_token_in_a_bookmark_does_not_undo_a_good_cookie() {
+    let daemon = guarded("");
+    let reply = daemon.get("/?token=s3cret%3B%26x");
+    let cookie = reply.headers["set-cookie"].to_str().unwrap();
+    let cookie = [("cookie", cookie.split_once(';').unwrap().0)];
+    assert_eq!(
+        daemon.request("GET", "/?token=old", &cookie, "").status,
+        200
+    );
+    assert_eq!(daemon.get("/?token=old").status, 401);
+}
+
+#[test]
+fn turning_public_view_off_ends_the_sockets_that_have_no_token() {
+    let daemon = guarded("public_view = true");
+    let viewers = || daemon.request("GET", "/api/stats", &[BEARER], "").json()["viewers"].clone();
+    let mut public = daemon.try_viewer("", &[]).unwrap();
+    let mut trusted = daemon.try_viewer("", &[BEARER]).unwrap();
+    public.read_until("a heartbeat", |viewer| viewer.heartbeats > 0);
+    assert_eq!(viewers(), 2);
+    daemon.save_config("title = 'private'");
+    trusted.read_until("the new title", |viewer| {
+        viewer.status["title"] == "private"
+    });
+    until("one viewer", || viewers() == 1);
+    let heard = trusted.heartbeats;
+    trusted.read_until("a heartbeat", |viewer| viewer.heartbeats > heard);
+}

@@ -92,3 +92,29 @@ fn neither_a_replay_nor_the_check_of_a_file_notifies_or_sends() {
     device.set_nonblocking(true).unwrap();
     assert!(hook.accept().is_err() && device.recv(&mut [0; 16]).is_err());
 }
+
+#[test]
+fn a_limit_edited_in_a_replay_holds_after_going_back() {
+    let daemon = Launch::new()
+        .config("record = 'runs'\n[[channel]]\nname = 'a'\nalarm_high = 50")
+        .start();
+    daemon.post("/api/recording", json!({ "active": true }));
+    daemon.feed("a", 9.0);
+    let stopped = daemon
+        .post("/api/recording", json!({ "active": false }))
+        .json();
+    assert!(
+        stopped["files"].as_str().unwrap().contains("runs/0001-"),
+        "{stopped}"
+    );
+    let replay = Launch::new().replay(&[daemon.launch.path("runs").to_str().unwrap(), "--paused"]);
+    assert!(replay.json("/api/bench")["replay"]["start"].is_string());
+    replay.seek_to_end();
+    for set in [json!({ "alarm_high": 5 }), json!({ "label": "Oil" })] {
+        replay.post("/api/channels/edit", json!({ "channel": "a", "set": set }));
+    }
+    replay.seek(0);
+    replay.seek_to_end();
+    assert_eq!(replay.channel("a")["label"], "Oil");
+    assert_eq!(replay.json("/api/alarms")[0]["extreme"], 9.0);
+}

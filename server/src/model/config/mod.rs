@@ -28,6 +28,9 @@ pub use lists::{
 };
 pub use read::{parse_alone, read};
 
+/// The default of `idle_after`.
+pub(crate) const IDLE_AFTER: Duration = Duration::from_secs(120);
+
 /// A whole bench.
 // The daemon reads its addresses, sources and outputs from `Setup`. Here they are filled in only
 // for outside callers, by `released`.
@@ -127,7 +130,7 @@ impl Default for Config {
             title: None,
             theme: Theme::default(),
             font: None,
-            idle_after: Some(Duration::from_secs(120)),
+            idle_after: Some(IDLE_AFTER),
             max_channels: 4096,
             http: None,
             public_view: false,

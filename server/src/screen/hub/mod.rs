@@ -18,6 +18,7 @@ use tokio::sync::{Notify, watch};
 pub use picture::Picture;
 pub(crate) use picture::Status;
 pub use scene::Bulletin;
+pub(crate) use seat::Absent;
 pub use seat::{Seat, Update};
 
 use crate::base::clock::Moment;
@@ -25,7 +26,7 @@ use crate::input::Sources;
 use crate::model::bench::Span;
 use crate::model::live::{Clock, Live};
 use scene::Painter;
-use stage::{Choice, Motion, Stage};
+use stage::{Motion, Stage};
 
 pub(crate) const MAX_VIEWERS: usize = 2000;
 const MAX_PLAYERS: usize = 64;
@@ -96,19 +97,29 @@ impl Hub {
         span: Span,
         rotate: Option<Duration>,
     ) -> Result<Seat, Denial> {
+        self.seat(view, span, rotate, Absent::Refused)
+    }
+
+    /// [`Self::join`], for a viewer that may wait for its page or channel.
+    pub(crate) fn seat(
+        self: &Arc<Self>,
+        view: &str,
+        span: Span,
+        rotate: Option<Duration>,
+        absent: Absent,
+    ) -> Result<Seat, Denial> {
         let mut stage = self.present();
         if stage.seats >= MAX_VIEWERS {
             return Err(Denial::TooManyViewers);
         }
-        let choice = Choice {
-            view: stage.find(view, span)?,
-            rotate: rotate.filter(|every| !every.is_zero()),
-        };
+        let view = stage.find(view, span, absent)?;
         self.joined.notify_one();
         Ok(Seat::new(
             self.clone(),
             self.seats_taken.fetch_add(1, Ordering::Relaxed),
-            choice,
+            view,
+            rotate,
+            absent,
             &mut stage,
         ))
     }
@@ -116,7 +127,7 @@ impl Hub {
     /// Draws `view` once, as it is now.
     pub fn frame(&self, view: &str, span: Span) -> Result<Frame, Denial> {
         let mut stage = self.present();
-        let view = stage.find(view, span)?;
+        let view = stage.find(view, span, Absent::Refused)?;
         Ok(stage.painter.view(&view, 0).frame)
     }
 

@@ -9,6 +9,7 @@ use super::picture::AlarmStatus;
 use crate::base::clock::Moment;
 use crate::input::Summary;
 use crate::model::bench::{Alarm, Bench, Shelf};
+use crate::model::config::IDLE_AFTER;
 use crate::screen::views::{self, Local, PagePlan};
 
 /// How long a full channel table is named after the last name that it refused.
@@ -101,7 +102,10 @@ impl Overview {
 
     /// Whether the games may have the screen.
     pub fn is_idle(&self) -> bool {
+        // A newcomer keeps the welcome, unless the bench file has chosen a time for the games.
+        let is_welcoming = self.is_new() && self.idle_after == Some(IDLE_AFTER);
         self.alarms.is_empty()
+            && !is_welcoming
             && self
                 .silent_for
                 .zip(self.idle_after)
@@ -114,14 +118,6 @@ impl Overview {
     }
 
     pub fn alarm_status(&self) -> AlarmStatus {
-        AlarmStatus {
-            level: self.alarms.iter().map(|alarm| alarm.level).max(),
-            count: self.alarms.len(),
-            unacknowledged: self
-                .alarms
-                .iter()
-                .filter(|alarm| alarm.awaits_acknowledgement())
-                .count(),
-        }
+        AlarmStatus::of(&self.alarms)
     }
 }

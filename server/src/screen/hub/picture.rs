@@ -7,7 +7,7 @@ use blockgauge_gauges::wire::{self, Header, MAX_MESSAGE};
 use bytes::Bytes;
 use serde::Serialize;
 
-use crate::model::bench::{Level, Span};
+use crate::model::bench::{Alarm, Level, Span};
 use crate::screen::views::Region;
 
 /// One frame of one view.
@@ -97,4 +97,21 @@ pub(crate) struct AlarmStatus {
     pub level: Option<Level>,
     pub count: usize,
     pub unacknowledged: usize,
+    /// Those of each count that are only warnings.
+    pub warnings: usize,
+    pub unacknowledged_warnings: usize,
+}
+
+impl AlarmStatus {
+    pub fn of(list: &[Alarm]) -> Self {
+        let new = list.iter().filter(|alarm| alarm.awaits_acknowledgement());
+        let is_warning = |alarm: &&Alarm| alarm.level == Level::Warning;
+        Self {
+            level: list.iter().map(|alarm| alarm.level).max(),
+            count: list.len(),
+            unacknowledged: new.clone().count(),
+            warnings: list.iter().filter(is_warning).count(),
+            unacknowledged_warnings: new.filter(is_warning).count(),
+        }
+    }
 }

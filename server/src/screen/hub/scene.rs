@@ -113,7 +113,7 @@ impl Painter {
     /// Draws `view`, `turns` pages further on.
     pub fn view(&mut self, view: &View, turns: usize) -> Drawing {
         let chosen = match view {
-            View::Auto => None,
+            View::Auto => Some(self.auto(turns)),
             View::Page(name) => self
                 .overview
                 .layout
@@ -132,8 +132,9 @@ impl Painter {
                 Some(Scene::new(view, frame))
             }
         };
-        // A page or a channel can go while somebody looks at it.
-        let scene = chosen.unwrap_or_else(|| self.auto(turns));
+        // A page or a channel may be yet to come, or go while somebody looks at it.
+        let waiting = || Scene::new("waiting", views::waiting(&self.bulletin.look, view));
+        let scene = chosen.unwrap_or_else(waiting);
         self.finish(view, scene)
     }
 

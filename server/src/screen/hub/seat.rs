@@ -1,7 +1,7 @@
 //! One viewer's place: a browser's or a board's.
 
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use blockgauge_gauges::games::{Buttons, Kind};
 use tokio::sync::watch;
@@ -11,6 +11,17 @@ use super::stage::{Choice, Pictures, Stage};
 use super::{Denial, Hub};
 use crate::base::view::View;
 use crate::model::bench::Span;
+
+/// Pages that turned faster would cost a drawing each, and could not be read.
+const SHORTEST_ROTATION: Duration = Duration::from_millis(100);
+
+/// What becomes of asking for a page or a channel that does not exist now.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Absent {
+    Refused,
+    /// The screen waits for it, with its bottom row live.
+    Awaited,
+}
 
 /// What a seat has for its viewer.
 #[derive(Debug)]
@@ -26,13 +37,24 @@ pub struct Seat {
     hub: Arc<Hub>,
     number: u64,
     choice: Choice,
+    chosen_at: Instant,
+    rotate: Option<Duration>,
+    absent: Absent,
     pictures: Pictures,
     heartbeats: watch::Receiver<Duration>,
     held: Buttons,
 }
 
 impl Seat {
-    pub(super) fn new(hub: Arc<Hub>, number: u64, choice: Choice, stage: &mut Stage) -> Self {
+    pub(super) fn new(
+        hub: Arc<Hub>,
+        number: u64,
+        view: View,
+        rotate: Option<Duration>,
+        absent: Absent,
+        stage: &mut Stage,
+    ) -> Self {
+        let choice = Choice { view, turns: 0 };
         stage.seats += 1;
         let mut pictures = stage.watch(&choice);
         pictures.mark_changed();
@@ -41,6 +63,11 @@ impl Seat {
             hub,
             number,
             choice,
+            chosen_at: Instant::now(),
+            rotate: rotate
+                .filter(|every| !every.is_zero())
+                .map(|every| every.max(SHORTEST_ROTATION)),
+            absent,
             pictures,
             held: Buttons::NONE,
         }
@@ -49,9 +76,19 @@ impl Seat {
     /// Waits for the next update. It can be cancelled without loss.
     pub async fn next(&mut self) -> Update {
         loop {
+            let next_turn = self
+                .rotate
+                .and_then(|every| self.chosen_at.checked_add(every));
+            let turn_is_due = async {
+                match next_turn {
+                    Some(due) => tokio::time::sleep_until(due.into()).await,
+                    None => std::future::pending().await,
+                }
+            };
             tokio::select! {
                 biased;
                 Ok(()) = self.heartbeats.changed() => return Update::Heartbeat(*self.heartbeats.borrow_and_update()),
+                () = turn_is_due => self.rotate_once(),
                 changed = self.pictures.changed() => match changed {
                     Ok(()) => return Update::Picture(self.pictures.borrow_and_update().clone()),
                     // Only a player's pictures end.
@@ -68,7 +105,7 @@ impl Seat {
 
     /// Changes the view, which ends a game.
     pub fn show(&mut self, view: &str, span: Span) -> Result<(), Denial> {
-        let view = self.hub.present().find(view, span)?;
+        let view = self.hub.present().find(view, span, self.absent)?;
         self.choose(view);
         Ok(())
     }
@@ -124,8 +161,23 @@ impl Seat {
         Ok(())
     }
 
+    /// Each viewer's pages turn from its own last choice. Viewers that come to the same page share it.
+    fn rotate_once(&mut self) {
+        self.chosen_at = Instant::now();
+        let status = self.pictures.borrow().status.clone();
+        if status.showing.starts_with("page/") && status.pages.len() > 1 {
+            self.choice.turns = (self.choice.turns + 1) % status.pages.len();
+            self.follow_choice();
+        }
+    }
+
     fn choose(&mut self, view: View) {
-        self.choice.view = view;
+        self.choice = Choice { view, turns: 0 };
+        self.chosen_at = Instant::now();
+        self.follow_choice();
+    }
+
+    fn follow_choice(&mut self) {
         let mut stage = self.hub.present();
         stage.stop_playing(self.number);
         self.pictures = stage.watch(&self.choice);

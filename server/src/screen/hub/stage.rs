@@ -11,7 +11,7 @@ use tokio::sync::watch;
 use super::games::Player;
 use super::picture::Picture;
 use super::scene::{Drawing, Painter};
-use super::{Denial, MAX_PLAYERS};
+use super::{Absent, Denial, MAX_PLAYERS};
 use crate::base::clock::Moment;
 use crate::base::view::View;
 use crate::model::bench::Span;
@@ -20,6 +20,8 @@ use crate::model::bench::Span;
 const GLIDES_FOR: Duration = Duration::from_secs(3);
 /// The channels that the answer to an unknown view names.
 const CHANNELS_LISTED: usize = 50;
+/// In bytes, and well over the longest name of a channel.
+const LONGEST_AWAITED: usize = 512;
 
 pub(super) type Pictures = watch::Receiver<Arc<Picture>>;
 
@@ -27,7 +29,8 @@ pub(super) type Pictures = watch::Receiver<Arc<Picture>>;
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Choice {
     pub view: View,
-    pub rotate: Option<Duration>,
+    /// How many pages further on its viewers' rotation has come.
+    pub turns: usize,
 }
 
 /// How much moves on the stage without a sample.
@@ -40,10 +43,7 @@ pub(super) enum Motion {
     Game,
 }
 
-struct Stream {
-    pictures: watch::Sender<Arc<Picture>>,
-    opened: Moment,
-}
+type Stream = watch::Sender<Arc<Picture>>;
 
 /// Numbers frames. One count for all views, so no viewer can take one view's frame for another's.
 #[derive(Default)]
@@ -67,16 +67,13 @@ impl Press {
         Arc::new(Picture::new(header, drawing.frame, status, before))
     }
 
-    fn open(&mut self, drawing: Drawing, clock: Moment) -> Stream {
-        Stream {
-            pictures: watch::Sender::new(self.print(drawing, None)),
-            opened: clock,
-        }
+    fn open(&mut self, drawing: Drawing) -> Stream {
+        Stream::new(self.print(drawing, None))
     }
 
     /// A screen that does not change costs no frame.
     fn publish(&mut self, stream: &Stream, drawing: Drawing) {
-        let before = stream.pictures.borrow().clone();
+        let before = stream.borrow().clone();
         let is_same = drawing.header
             == Header {
                 number: 0,
@@ -86,9 +83,7 @@ impl Press {
             && drawing.frame == *before.frame
             && drawing.status == *before.status;
         if !is_same {
-            stream
-                .pictures
-                .send_replace(self.print(drawing, Some(&before)));
+            stream.send_replace(self.print(drawing, Some(&before)));
         }
     }
 }
@@ -121,15 +116,17 @@ impl Stage {
         self.players.len()
     }
 
-    /// The view called `name`, if it exists now.
-    pub fn find(&self, name: &str, span: Span) -> Result<View, Denial> {
+    /// The view called `name`.
+    pub fn find(&self, name: &str, span: Span, absent: Absent) -> Result<View, Denial> {
         let layout = &self.painter.overview.layout;
         let exists = |view: &View| match view {
             View::Page(page) => layout.index_of(page).is_some(),
             View::Channel(channel, _) => layout.channels.iter().any(|name| **name == **channel),
             _ => true,
         };
-        View::parse(name, span).filter(exists).ok_or_else(|| {
+        let may_come = absent == Absent::Awaited && name.len() <= LONGEST_AWAITED;
+        let view = View::parse(name, span).filter(|view| may_come || exists(view));
+        view.ok_or_else(|| {
             let pages = layout.names.iter().cloned().map(View::Page);
             let channels = layout
                 .channels
@@ -149,18 +146,14 @@ impl Stage {
     }
 
     pub fn watch(&mut self, choice: &Choice) -> Pictures {
-        if let Some(stream) = self
-            .shared
-            .get(choice)
-            .filter(|stream| !stream.pictures.is_closed())
-        {
-            return stream.pictures.subscribe();
+        if let Some(stream) = self.shared.get(choice).filter(|stream| !stream.is_closed()) {
+            return stream.subscribe();
         }
-        self.shared.retain(|_, stream| !stream.pictures.is_closed());
+        self.shared.retain(|_, stream| !stream.is_closed());
         let stream = self
             .press
-            .open(self.painter.view(&choice.view, 0), self.painter.clock);
-        let pictures = stream.pictures.subscribe();
+            .open(self.painter.view(&choice.view, choice.turns));
+        let pictures = stream.subscribe();
         self.shared.insert(choice.clone(), stream);
         pictures
     }
@@ -170,10 +163,8 @@ impl Stage {
             return Err(Denial::TooManyGames);
         }
         let mut player = Player::new(kind, self.painter.overview.last_event, self.painter.clock);
-        let stream = self
-            .press
-            .open(self.painter.played(from, &mut player), self.painter.clock);
-        let pictures = stream.pictures.subscribe();
+        let stream = self.press.open(self.painter.played(from, &mut player));
+        let pictures = stream.subscribe();
         self.players.insert(seat, (from.clone(), player, stream));
         Ok(pictures)
     }
@@ -188,7 +179,7 @@ impl Stage {
 
     /// Draws and publishes every watched view.
     pub fn draw(&mut self, clock: Moment) -> Motion {
-        self.shared.retain(|_, stream| !stream.pictures.is_closed());
+        self.shared.retain(|_, stream| !stream.is_closed());
         self.players.retain(|_, (_, player, _)| !player.has_left());
         if self.seats == 0 {
             // Reading runs the bench's timers.
@@ -198,10 +189,7 @@ impl Stage {
         self.painter.refresh(clock);
         let mut any_game = !self.players.is_empty();
         for (choice, stream) in &self.shared {
-            let turns = choice.rotate.map_or(0, |every| {
-                (clock - stream.opened).div_duration_f64(every) as usize
-            });
-            let drawing = self.painter.view(&choice.view, turns);
+            let drawing = self.painter.view(&choice.view, choice.turns);
             any_game |= drawing.header.game;
             self.press.publish(stream, drawing);
         }

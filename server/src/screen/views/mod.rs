@@ -22,6 +22,7 @@ mod sources;
 #[cfg(test)]
 mod tests;
 mod theme;
+mod waiting;
 mod welcome;
 mod words;
 
@@ -42,6 +43,8 @@ pub use notices::{GameState, Notices, Replay, finish};
 pub use page::{Region, page};
 pub use paginate::{PagePlan, paginate};
 pub use sources::sources;
+pub(crate) use waiting::waiting;
+pub(crate) use welcome::lines_to_try;
 pub use welcome::welcome;
 pub(crate) use words::wrap;
 

@@ -13,6 +13,17 @@ use super::{Look, sources};
 use crate::base::keys::DEFAULT_PORT;
 use crate::input::{SourceKind, SourceReport};
 
+/// What a board's port is typically called.
+const SERIAL_PORT: &str = if cfg!(windows) {
+    "COM3"
+} else if cfg!(target_os = "macos") {
+    "/dev/cu.usbmodem1"
+} else {
+    "/dev/ttyUSB0"
+};
+/// With the blank one below it.
+const LOGO_ROWS: usize = 9;
+
 /// Says where the daemon listens and what to try. `udp` are the addresses of its UDP sources.
 pub fn welcome(look: &Look, udp: &[SocketAddr], reports: &[SourceReport]) -> Frame {
     let mut canvas = Canvas::new(look, Thickness::Slim);
@@ -37,39 +48,12 @@ pub fn welcome(look: &Look, udp: &[SocketAddr], reports: &[SourceReport]) -> Fra
     for address in udp.iter().take(2) {
         say(&format!("Listening on UDP {address}"), TEXT);
     }
-    if let Some(address) = udp.first() {
-        let host = match address.ip() {
-            IpAddr::V4(Ipv4Addr::UNSPECIFIED) => Ipv4Addr::LOCALHOST.into(),
-            IpAddr::V6(Ipv6Addr::UNSPECIFIED) => Ipv6Addr::LOCALHOST.into(),
-            host => host,
-        };
+    for (purpose, command) in udp.first().copied().map(lines_to_try).unwrap_or_default() {
         say("", TEXT);
-        say("Send a number, and it becomes a gauge:", MUTED);
-        say(
-            &format!("echo rpm:4250 | nc -uw1 {host} {}", address.port()),
-            GOOD,
-        );
-        say("", TEXT);
-        say("Or watch a simulated engine:", MUTED);
-        let target = SocketAddr::new(host, address.port());
-        let is_default = target == SocketAddr::from((Ipv4Addr::LOCALHOST, DEFAULT_PORT));
-        say(
-            &format!(
-                "blockgauge simulate{}",
-                if is_default {
-                    String::new()
-                } else {
-                    format!(" --to {target}")
-                }
-            ),
-            GOOD,
-        );
-        if udp.iter().all(|address| address.ip().is_loopback()) {
-            say("", TEXT);
-            say("To let other machines send, start with", MUTED);
-            say(&format!("--udp 0.0.0.0:{}", address.port()), GOOD);
-        }
-    } else {
+        say(purpose, MUTED);
+        say(&command, GOOD);
+    }
+    if udp.is_empty() {
         say(
             "Print a line such as rpm:4250, and it becomes a gauge.",
             MUTED,
@@ -77,9 +61,9 @@ pub fn welcome(look: &Look, udp: &[SocketAddr], reports: &[SourceReport]) -> Fra
     }
 
     let mut row = 2;
-    if 10 + others.len() + lines.len() <= canvas.end_row {
+    if LOGO_ROWS + others.len() + usize::from(!others.is_empty()) + lines.len() <= canvas.end_row {
         logo(&mut canvas);
-        row = 9;
+        row = LOGO_ROWS;
     } else {
         canvas.title("Blockgauge", "waiting for data");
     }
@@ -93,6 +77,35 @@ pub fn welcome(look: &Look, udp: &[SocketAddr], reports: &[SourceReport]) -> Fra
         canvas.write(margin, row, &line, color);
     }
     canvas.frame
+}
+
+/// The ways in, each as what it is for and what to type on the daemon's own system.
+pub(crate) fn lines_to_try(udp: SocketAddr) -> Vec<(&'static str, String)> {
+    let host = match udp.ip() {
+        IpAddr::V4(Ipv4Addr::UNSPECIFIED) => Ipv4Addr::LOCALHOST.into(),
+        IpAddr::V6(Ipv6Addr::UNSPECIFIED) => Ipv6Addr::LOCALHOST.into(),
+        host => host,
+    };
+    let port = udp.port();
+    let simulate = match SocketAddr::new(host, port) {
+        to if to == (Ipv4Addr::LOCALHOST, DEFAULT_PORT).into() => "blockgauge simulate".to_owned(),
+        to => format!("blockgauge simulate --to {to}"),
+    };
+    // Only bash has /dev/udp, and the shell of macOS is zsh.
+    let sender = format!(
+        "bash -c 'while sleep .1; do echo Speed: $((++n%80*50)) rpm; done >/dev/udp/{host}/{port}'"
+    );
+    let serial = format!("blockgauge --serial {SERIAL_PORT}");
+    let open = format!("--udp 0.0.0.0:{port}");
+    let lines = [
+        cfg!(unix).then_some(("Send numbers, and each gets a gauge:", sender)),
+        Some(("Watch a simulated engine:", simulate)),
+        Some(("Read what a board prints:", serial)),
+        udp.ip()
+            .is_loopback()
+            .then_some(("To let other machines send, add:", open)),
+    ];
+    lines.into_iter().flatten().collect()
 }
 
 fn logo(canvas: &mut Canvas) {

@@ -9,6 +9,7 @@ use parking_lot::{Condvar, Mutex};
 use serde::Deserialize;
 use tokio::sync::watch;
 
+use super::edits::Edits;
 use crate::base::clock::Moment;
 use crate::model::live::Clock;
 use crate::screen::views::Replay;
@@ -44,6 +45,9 @@ pub(super) struct Controls {
 
 pub struct Playback {
     pub start: Timestamp,
+    /// Whether `start` is a real time. A log may only count from its own zero.
+    pub is_dated: bool,
+    pub edits: Mutex<Edits>,
     /// Moves only under the bench's lock, so that no timer runs ahead of the rows.
     position: AtomicU64,
     end: AtomicU64,
@@ -54,9 +58,11 @@ pub struct Playback {
 }
 
 impl Playback {
-    pub fn new(start: Timestamp, speed: f64, paused: bool) -> Arc<Self> {
+    pub fn new(start: Timestamp, is_dated: bool, speed: f64, paused: bool) -> Arc<Self> {
         Arc::new(Self {
             start,
+            is_dated,
+            edits: Mutex::default(),
             position: AtomicU64::new(0),
             end: AtomicU64::new(0),
             controls: Mutex::new(Controls {

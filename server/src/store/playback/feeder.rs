@@ -111,7 +111,9 @@ impl Feeder {
 
     /// Tells whether nothing more is due by `goal`.
     fn play_some(&mut self, bench: &mut Bench, goal: Moment) -> anyhow::Result<bool> {
+        let mut edits = self.playback.edits.lock();
         for _ in 0..STEPS_AT_ONCE {
+            edits.keep(bench, self.player.now);
             match self.player.next_moment() {
                 Some(next) if next <= goal => self.player.step(bench)?,
                 Some(_) => {

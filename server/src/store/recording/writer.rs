@@ -28,6 +28,8 @@ pub(crate) struct Progress {
     pub unwritten: u64,
     /// Why samples are not reaching the disk now.
     pub error: Option<String>,
+    /// The pattern of its files' paths, once it has any.
+    pub files: Option<String>,
 }
 
 pub(super) struct Writer {
@@ -73,6 +75,7 @@ impl Writer {
             },
         };
         self.take = Some(take.clone());
+        self.progress.files = Some(format!("{}.*", take.folder.join(&take.stem).display()));
         self.journal.open(&take, file)?;
         self.samples.begin(&take)?;
         Ok(take)

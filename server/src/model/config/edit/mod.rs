@@ -18,6 +18,13 @@ use crate::base::names::NamePattern;
 #[serde(transparent)]
 pub struct Changes(Map<String, Json>);
 
+impl Changes {
+    /// Takes in changes that were made after these.
+    pub(crate) fn absorb(&mut self, later: Self) {
+        self.0.extend(later.0);
+    }
+}
+
 /// The text of `config` with the changes made. It has yet to be checked.
 pub fn apply(config: &Config, channel: &str, changes: &Changes) -> Result<String, ConfigError> {
     let refuse = |message: String| ConfigError::new(Path::new(""), message);

@@ -154,10 +154,7 @@ fn the_welcome_names_the_flag_for_other_machines_only_on_loopback() {
     };
     assert!(shown("127.0.0.1:4025").contains("--udp 0.0.0.0:4025"));
     let open = shown("0.0.0.0:54321");
-    assert!(
-        open.contains("echo rpm:4250 | nc -uw1 127.0.0.1 54321")
-            && open.contains("--to 127.0.0.1:54321")
-    );
+    assert!(open.contains(">/dev/udp/127.0.0.1/54321") && open.contains("--to 127.0.0.1:54321"));
     assert!(!open.contains("--udp"));
 }
 
