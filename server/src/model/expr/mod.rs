@@ -1,20 +1,16 @@
 //! The expressions of computed channels and of `armed_when`.
-//!
-//! `exmex` orders and evaluates them. It knows no dotted names, globs or lists of arguments, so
-//! [`translate`] first rewrites what the user wrote, and names any mistake in the user's own terms.
 
-mod operators;
+mod functions;
+mod parser;
+mod program;
 #[cfg(test)]
 mod tests;
 mod tokens;
-mod translate;
 
 use std::fmt;
 
-use exmex::{Express, FlatEx};
-
 use crate::base::names::NamePattern;
-use operators::Operators;
+use program::Program;
 
 const MAX_BYTES: usize = 4096;
 
@@ -23,7 +19,7 @@ const MAX_BYTES: usize = 4096;
 pub struct Expr {
     text: String,
     operands: Vec<Operand>,
-    program: FlatEx<f64, Operators>,
+    program: Program,
 }
 
 /// A value that an expression reads.
@@ -61,8 +57,7 @@ impl Expr {
                 "it is longer than {MAX_BYTES} bytes: split it into several channels"
             )));
         }
-        let (source, operands) = translate::translate(text).map_err(ExprError)?;
-        let program = FlatEx::parse(&source).map_err(|error| ExprError(error.to_string()))?;
+        let (program, operands) = parser::parse(text).map_err(ExprError)?;
         Ok(Self {
             text: text.to_owned(),
             operands,
@@ -79,8 +74,8 @@ impl Expr {
     ///
     /// It does not allocate unless the expression has more than 32 terms.
     pub fn eval(&self, values: &[f64]) -> f64 {
-        if values.iter().all(|value| value.is_finite()) {
-            self.program.eval(values).unwrap_or(f64::NAN)
+        if values.len() == self.operands.len() && values.iter().all(|value| value.is_finite()) {
+            self.program.run(values)
         } else {
             f64::NAN
         }

@@ -67,6 +67,25 @@ fn expressions_have_their_usual_values() {
 }
 
 #[test]
+fn powers_and_signs_bind_as_they_did_in_the_first_release() {
+    for (text, expected) in [
+        ("a ^ b ^ 2", 64.0),
+        ("a ^ -a ^ 2", 0.0625),
+        ("b * -a ^ 2", -12.0),
+        ("degrees(atan2(-zero, -1))", 180.0),
+        ("not zero and zero", 0.0),
+    ] {
+        assert_eq!(eval(text), expected, "{text}");
+    }
+}
+
+#[test]
+fn the_deepest_nesting_is_evaluated() {
+    let text = format!("{}a{}", "1+(".repeat(1000), ")".repeat(1000));
+    assert_eq!(eval(&text), 1002.0);
+}
+
+#[test]
 fn a_fault_reaches_the_result() {
     for text in [
         "a / zero",
@@ -152,9 +171,8 @@ proptest! {
     }
 
     #[test]
-    fn what_translates_also_evaluates(text in r"(a|b\.\*|1|[-+*/^<,()!' ]|max\(|if\(|abs\(| or ){0,9}") {
-        if translate::translate(&text).is_ok() {
-            let expr = Expr::parse(&text).unwrap();
+    fn what_parses_also_evaluates(text in r"(a|b\.\*|1|[-+*/^<,()!' ]|max\(|if\(|abs\(| or ){0,9}") {
+        if let Ok(expr) = Expr::parse(&text) {
             prop_assert!(!expr.eval(&vec![2.0; expr.operands().len()]).is_infinite());
         }
     }

@@ -1,0 +1,249 @@
+//! Turns an expression into a program, and names any mistake in the user's own terms.
+//!
+//! An operator waits until one comes that binds no tighter. Nothing recurses, so no nesting can
+//! overflow the stack.
+
+use super::functions::{self, Binding, Function};
+use super::program::{Program, Step};
+use super::tokens::{self, Token};
+use super::{Aggregate, Operand};
+use crate::base::names::NamePattern;
+
+/// The most operands that ranges may spell out.
+const MAX_OPERANDS: usize = 256;
+
+/// The inside of a pair of brackets, or the whole expression.
+struct Group<'a> {
+    name: &'a str,
+    function: Function,
+    /// The arguments that are complete.
+    arguments: usize,
+    has_glob: bool,
+    /// The operators that lack their right side, loosest first.
+    waiting: Vec<(Binding, Step)>,
+}
+
+struct Parser<'a> {
+    program: Program,
+    operands: Vec<Operand>,
+    group: Group<'a>,
+    outer_groups: Vec<Group<'a>>,
+    /// Whether an odd number of minus signs waits for its value.
+    negative: bool,
+}
+
+/// The program, and the operands that it reads.
+pub(super) fn parse(text: &str) -> Result<(Program, Vec<Operand>), String> {
+    let tokens = tokens::split(text)?;
+    let mut parser = Parser {
+        program: Program::default(),
+        operands: Vec::new(),
+        group: Group::new("")?,
+        outer_groups: Vec::new(),
+        negative: false,
+    };
+    let (mut wants_value, mut starts_argument, mut previous) = (true, true, "");
+    for (index, &(token, spelling)) in tokens.iter().enumerate() {
+        match (wants_value, token) {
+            (true, Token::Symbol("+")) => {}
+            (true, Token::Symbol("-")) => parser.negative = !parser.negative,
+            (true, Token::Symbol("!")) => parser.not()?,
+            (true, Token::Symbol(_)) => {
+                return Err(format!("a value is missing before `{spelling}`"));
+            }
+            (true, Token::Number(number)) => parser.value(Step::Number(number)),
+            (true, Token::Name(name)) => {
+                let next = tokens.get(index + 1);
+                let ends_argument = matches!(next, Some((Token::Symbol("," | ")"), _)));
+                parser.name(name, starts_argument && ends_argument)?;
+            }
+            (true, Token::Open(function)) => parser.open(function)?,
+            (false, Token::Symbol(")")) => parser.close()?,
+            (false, Token::Symbol(",")) => parser.comma()?,
+            (false, Token::Symbol(symbol))
+                if let Some((binding, apply)) = functions::operator(symbol) =>
+            {
+                parser.operator(binding, Step::Binary(apply))?;
+            }
+            (false, _) => {
+                return Err(format!(
+                    "an operator is missing between `{previous}` and `{spelling}`: \
+                     add one, or put a whole name in 'quotes'"
+                ));
+            }
+        }
+        wants_value = matches!(token, Token::Open(_) | Token::Symbol(_)) && spelling != ")";
+        starts_argument = matches!(token, Token::Open(_) | Token::Symbol(","));
+        previous = spelling;
+    }
+    if tokens.is_empty() {
+        Err("it is empty: write one such as \"volts * amps\"".to_owned())
+    } else if wants_value {
+        Err(format!("a value is missing after `{previous}`"))
+    } else if !parser.outer_groups.is_empty() {
+        Err("a `(` is not closed: add a `)`".to_owned())
+    } else {
+        parser.end_argument();
+        Ok((parser.program, parser.operands))
+    }
+}
+
+impl<'a> Parser<'a> {
+    fn last_binding(&self) -> Option<Binding> {
+        self.group.waiting.last().map(|&(binding, _)| binding)
+    }
+
+    /// Takes the sign of the value that starts here.
+    fn sign(&mut self) {
+        if std::mem::take(&mut self.negative) {
+            let binding = match self.last_binding() {
+                Some(Binding::Power) => Binding::Exponent,
+                _ => Binding::Sign,
+            };
+            // Unlike `-value`, this makes no negative zero, which would turn `atan2` half a circle.
+            let negate = Step::Unary(|value| 0.0 - value);
+            self.group.waiting.push((binding, negate));
+        }
+    }
+
+    fn value(&mut self, step: Step) {
+        self.sign();
+        self.program.push(step);
+    }
+
+    fn not(&mut self) -> Result<(), String> {
+        if self.negative || self.last_binding() >= Some(Binding::Not) {
+            return Err(
+                "this `not` is ambiguous: put it in brackets with its condition".to_owned(),
+            );
+        }
+        let not = Step::Unary(|value| f64::from(value == 0.0));
+        self.group.waiting.push((Binding::Not, not));
+        Ok(())
+    }
+
+    fn operator(&mut self, binding: Binding, step: Step) -> Result<(), String> {
+        let waiting = &mut self.group.waiting;
+        while let Some((earlier, step)) = waiting.pop_if(|(earlier, _)| *earlier >= binding) {
+            if (earlier, binding) == (Binding::Comparison, Binding::Comparison) {
+                return Err("comparisons do not chain: write `a < b and b < c`".to_owned());
+            }
+            self.program.push(step);
+        }
+        waiting.push((binding, step));
+        Ok(())
+    }
+
+    fn operand(&mut self, operand: Operand) {
+        let known = self.operands.iter().position(|other| *other == operand);
+        self.value(Step::Operand(known.unwrap_or(self.operands.len())));
+        if known.is_none() {
+            self.operands.push(operand);
+        }
+    }
+
+    fn name(&mut self, name: &str, is_whole_argument: bool) -> Result<(), String> {
+        let patterns = NamePattern::expand(name)?;
+        if let [NamePattern::Exact(exact)] = &patterns[..] {
+            self.operand(Operand::Channel(exact.clone()));
+            return Ok(());
+        }
+        let (Function::Aggregate(aggregate, _), true) = (self.group.function, is_whole_argument)
+        else {
+            return Err(format!(
+                "`{name}` is many channels: put it alone in min(), max(), sum() or mean()"
+            ));
+        };
+        if self.operands.len() + patterns.len() > MAX_OPERANDS {
+            return Err(format!("`{name}` is too many names: use a glob with `*`"));
+        }
+        for (index, pattern) in patterns.into_iter().enumerate() {
+            if index > 0 {
+                self.comma()?;
+            }
+            self.group.has_glob |= pattern.exact().is_none();
+            self.operand(match pattern {
+                NamePattern::Exact(exact) => Operand::Channel(exact),
+                glob @ NamePattern::Glob(_) => Operand::Aggregate(aggregate, glob),
+            });
+        }
+        Ok(())
+    }
+
+    fn open(&mut self, function: &'a str) -> Result<(), String> {
+        self.sign();
+        let outer = std::mem::replace(&mut self.group, Group::new(function)?);
+        self.outer_groups.push(outer);
+        Ok(())
+    }
+
+    fn end_argument(&mut self) {
+        while let Some((_, step)) = self.group.waiting.pop() {
+            self.program.push(step);
+        }
+        self.group.arguments += 1;
+        self.program
+            .push(match (self.group.function, self.group.arguments) {
+                (Function::Unary(apply), 1) => Step::Unary(apply),
+                (Function::Binary(apply), 2) => Step::Binary(apply),
+                (Function::Aggregate(_, join), 2..) => Step::Binary(join),
+                (Function::Clamp, 2) => Step::Binary(f64::max),
+                (Function::Clamp, 3) => Step::Binary(f64::min),
+                (Function::If, 3) => Step::Choose,
+                _ => return,
+            });
+    }
+
+    fn comma(&mut self) -> Result<(), String> {
+        self.end_argument();
+        match self.group.function.arity() {
+            Some(arity) if arity == self.group.arguments => Err(self.group.wrong_count()),
+            _ => Ok(()),
+        }
+    }
+
+    fn close(&mut self) -> Result<(), String> {
+        let outer = self
+            .outer_groups
+            .pop()
+            .ok_or("a `)` has no `(`: remove it")?;
+        self.end_argument();
+        let group = std::mem::replace(&mut self.group, outer);
+        match (group.function, group.arguments, group.has_glob) {
+            (Function::Aggregate(..), 1, false) => Err(group.wrong_count()),
+            (Function::Aggregate(Aggregate::Mean, _), 2.., true) => {
+                Err("mean() takes one glob or a list of values, not both".to_owned())
+            }
+            (Function::Aggregate(Aggregate::Mean, _), count, false) => {
+                self.program.push(Step::Number(count as f64));
+                self.program.push(Step::Binary(|sum, count| sum / count));
+                Ok(())
+            }
+            (function, count, _) if function.arity() > Some(count) => Err(group.wrong_count()),
+            _ => Ok(()),
+        }
+    }
+}
+
+impl<'a> Group<'a> {
+    fn new(name: &'a str) -> Result<Self, String> {
+        Ok(Self {
+            name,
+            function: Function::named(name)?,
+            arguments: 0,
+            has_glob: false,
+            waiting: Vec::new(),
+        })
+    }
+
+    fn wrong_count(&self) -> String {
+        match (self.name, self.function.arity()) {
+            ("", _) => "a comma stands outside a function: write decimals with a point".to_owned(),
+            (name, Some(1)) => format!("{name}() takes one value"),
+            (name, Some(count)) => format!("{name}() takes {count} values"),
+            (name, None) => format!(
+                "{name}() takes several values or a glob, as in {name}(a, b) or {name}('cell*v')"
+            ),
+        }
+    }
+}

@@ -1,0 +1,74 @@
+//! An expression as steps on a stack of values.
+//!
+//! Each step turns what is not finite into NaN and passes NaN on, so that a division by zero is
+//! still a fault after a comparison or a `min`.
+
+use super::functions::{Binary, Unary};
+
+/// A stack this deep needs no allocation.
+const SHALLOW: usize = 32;
+
+#[derive(Clone, Copy)]
+pub(super) enum Step {
+    Number(f64),
+    /// By its place among the expression's operands.
+    Operand(usize),
+    Unary(Unary),
+    Binary(Binary),
+    /// Of a condition and two values. A fault in the one that is not chosen does not count.
+    Choose,
+}
+
+impl Step {
+    /// How many values it takes off the stack. It puts one back.
+    fn takes(self) -> usize {
+        match self {
+            Self::Number(_) | Self::Operand(_) => 0,
+            Self::Unary(_) => 1,
+            Self::Binary(_) => 2,
+            Self::Choose => 3,
+        }
+    }
+}
+
+#[derive(Clone, Default)]
+pub(super) struct Program {
+    steps: Vec<Step>,
+    /// The values on the stack after the last step, and the most before it.
+    height: usize,
+    most: usize,
+}
+
+impl Program {
+    pub fn push(&mut self, step: Step) {
+        self.height = self.height + 1 - step.takes();
+        self.most = self.most.max(self.height);
+        self.steps.push(step);
+    }
+
+    pub fn run(&self, operands: &[f64]) -> f64 {
+        let stack: &mut [f64] = if self.most <= SHALLOW {
+            &mut [0.0; SHALLOW]
+        } else {
+            &mut vec![0.0; self.most]
+        };
+        let mut height = 0;
+        for &step in &self.steps {
+            height -= step.takes();
+            let taken = &stack[height..];
+            let value = match step {
+                Step::Number(number) => number,
+                Step::Operand(index) => operands[index],
+                _ if taken[0].is_nan() => f64::NAN,
+                Step::Unary(apply) => apply(taken[0]),
+                Step::Binary(_) if taken[1].is_nan() => f64::NAN,
+                Step::Binary(apply) => apply(taken[0], taken[1]),
+                Step::Choose if taken[0] == 0.0 => taken[2],
+                Step::Choose => taken[1],
+            };
+            stack[height] = if value.is_finite() { value } else { f64::NAN };
+            height += 1;
+        }
+        stack[0]
+    }
+}
