@@ -1,7 +1,8 @@
 //! The samples of one record, held back until all of it has been understood.
 
+use super::headings::TIME_NAMES;
 use super::words::DAMAGED;
-use super::{MAX_NAME_BYTES, MAX_UNIT_BYTES, Reading, Reason, Sample, Sink};
+use super::{MAX_NAME_BYTES, MAX_UNIT_BYTES, Reading, Reason, Sample, Sink, Stamp};
 
 /// Staged samples, and the path that their names begin with. Its buffers are used again and again.
 #[derive(Debug, Default)]
@@ -15,6 +16,9 @@ pub struct Batch {
     /// Each staged name, followed by its unit.
     text: String,
     staged: Vec<Staged>,
+    /// Where the last record starts among `staged`.
+    record_start: usize,
+    stamps: Vec<StagedStamp>,
     may_be_damaged: bool,
     refused: Option<Reason>,
 }
@@ -27,6 +31,15 @@ struct Staged {
     reading: Reading,
     /// Whether the samples after it were measured later.
     ends_record: bool,
+}
+
+#[derive(Debug)]
+struct StagedStamp {
+    /// Where its record starts among the staged samples.
+    record_start: usize,
+    /// One of [`TIME_NAMES`].
+    name: &'static str,
+    stamp: Stamp,
 }
 
 impl Batch {
@@ -56,6 +69,8 @@ impl Batch {
         self.path.truncate(self.base_length);
         self.text.clear();
         self.staged.clear();
+        self.stamps.clear();
+        self.record_start = 0;
         self.refused = None;
     }
 
@@ -157,6 +172,19 @@ impl Batch {
         });
     }
 
+    /// Stages the sender's time of the record in hand, if `name` is one that clocks have. A stamp
+    /// that a format knows by its place is called `time`.
+    pub fn stamp(&mut self, name: &str, stamp: Option<Stamp>) {
+        let name = TIME_NAMES.iter().find(|it| it.eq_ignore_ascii_case(name));
+        if let Some((name, stamp)) = name.zip(stamp) {
+            self.stamps.push(StagedStamp {
+                record_start: self.record_start,
+                name,
+                stamp,
+            });
+        }
+    }
+
     #[cold]
     fn refuse(&mut self, reason: Reason) {
         self.refused = Some(reason);
@@ -185,6 +213,7 @@ impl Batch {
         if let Some(last) = self.staged.last_mut() {
             last.ends_record = true;
         }
+        self.record_start = self.staged.len();
     }
 
     /// Gives a lone sample the topic's name in place of its own.
@@ -200,8 +229,9 @@ impl Batch {
     #[inline(always)]
     pub fn deliver(&mut self, sink: &mut impl Sink) -> u64 {
         self.end_record();
+        let has_stamps = !self.stamps.is_empty() || sink.stamp_field().is_some();
         let (mut start, mut taken) = (0, 0);
-        for staged in &self.staged {
+        for (index, staged) in self.staged.iter().enumerate() {
             let text = &self.text[std::mem::replace(&mut start, staged.end)..staged.end];
             let (name, unit) = match staged.unit_length {
                 0 => (text, None),
@@ -215,15 +245,38 @@ impl Batch {
                 reading: staged.reading,
                 unit,
             };
-            match sink.sample(sample) {
-                Ok(()) => taken += 1,
-                Err(refusal) => self.refused = Some(refusal.into()),
+            if !(has_stamps && self.deliver_stamp(index, sample, sink)) {
+                match sink.sample(sample) {
+                    Ok(()) => taken += 1,
+                    Err(refusal) => self.refused = Some(refusal.into()),
+                }
             }
             if staged.ends_record {
                 sink.end_record();
             }
         }
         taken
+    }
+
+    /// Hands on the stamp of a record that starts at `index`, and tells whether `sample` is itself
+    /// the field that the source names as its stamp.
+    #[inline(never)]
+    fn deliver_stamp(&self, index: usize, sample: Sample<'_>, sink: &mut impl Sink) -> bool {
+        let field = sink.stamp_field();
+        let first = self.stamps.partition_point(|it| it.record_start < index);
+        let mut own = self.stamps[first..]
+            .iter()
+            .take_while(|it| it.record_start == index);
+        let staged = own.find(|it| field.is_none_or(|field| field.eq_ignore_ascii_case(it.name)));
+        let path = field.and_then(|field| sample.name.strip_suffix(field));
+        let is_field = path.is_some_and(|path| {
+            path.is_empty() || path.ends_with('.') || path.len() == self.prefix_length
+        });
+        let named = Stamp::read_as(sample.reading).filter(|_| is_field);
+        if let Some(stamp) = named.or(staged.map(|it| it.stamp)) {
+            sink.stamp(stamp);
+        }
+        is_field
     }
 }
 

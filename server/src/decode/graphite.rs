@@ -4,7 +4,7 @@ use super::batch::Batch;
 use super::marks::{self, COMMA, EQUALS, SEMICOLON, SPACE, TAB};
 use super::tags::Tags;
 use super::words::{has_letter, is_timestamp};
-use super::{Reading, number};
+use super::{Reading, Stamp, number};
 
 /// Stages the sample of `record`, if it is valid. Unless `is_fixed`, the time must look like one.
 pub fn read(record: &str, is_fixed: bool, tags: &mut Tags, batch: &mut Batch) -> Option<()> {
@@ -32,6 +32,7 @@ pub fn read(record: &str, is_fixed: bool, tags: &mut Tags, batch: &mut Batch) ->
         tags.add_list(record, tag_list, ';', '=');
         tags.values(record).for_each(|value| batch.push(value));
     }
+    batch.stamp("time", (time != -1.0).then(|| Stamp::of(time)));
     batch.add("", reading, "");
     Some(())
 }

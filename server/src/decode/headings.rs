@@ -29,11 +29,14 @@ pub fn bracketed_unit(cell: &str) -> Option<&str> {
     BRACKETS.into_iter().find_map(inside).map(str::trim)
 }
 
+/// What senders call their own clock.
+pub const TIME_NAMES: &[&str] = &["time", "timestamp", "ts"];
+
 /// Whether `name` is one that senders give their own clock. No other name keeps a live value from
 /// being a channel.
 #[inline]
 pub fn names_time(name: &str) -> bool {
-    name.starts_with(['t', 'T']) && is_among(name, &["time", "timestamp", "ts"])
+    name.starts_with(['t', 'T']) && is_among(name, TIME_NAMES)
 }
 
 /// Whether `heading` is the time wherever it stands in a log: `time_ms` or `Date`, but not `T` or `lap time`.

@@ -1,11 +1,11 @@
 //! InfluxDB line protocol: `measurement[,key=value…] field=value[,field=value…] [time]`.
 
-use super::Reading;
 use super::batch::Batch;
 use super::marks::{self, BACKSLASH, COMMA, EQUALS, QUOTE, SPACE};
 use super::number::{self, is_digits};
 use super::tags::Tags;
 use super::words::{has_letter, is_stamp};
+use super::{Reading, Stamp};
 
 /// Stages the fields of `record`, if it is valid. Unless `is_fixed`, it leaves to the pairs a line
 /// whose first word is a label or a time.
@@ -64,7 +64,9 @@ pub fn read(
             None => return Some(()),
             Some(b',') => rest = &after[1..],
             Some(b' ') => {
-                return is_digits(number::unsigned(marks::skip(after, SPACE))).then_some(());
+                let time = marks::skip(after, SPACE);
+                batch.stamp("time", Stamp::in_text(time));
+                return is_digits(number::unsigned(time)).then_some(());
             }
             Some(_) => return None,
         }

@@ -26,6 +26,7 @@ mod row;
 mod sample;
 mod senders;
 mod spelt;
+mod stamp;
 mod statsd;
 mod tables;
 mod tags;
@@ -46,6 +47,7 @@ pub use reader::{Framer, Reader};
 pub use reason::Reason;
 pub use sample::{MAX_NAME_BYTES, MAX_UNIT_BYTES, Reading, Refusal, Sample, Sink};
 pub(crate) use spelt::{is_fault_word, truth};
+pub use stamp::Stamp;
 pub(crate) use units::is_common as is_common_unit;
 
 /// The longest record.

@@ -4,7 +4,7 @@ use regex::{CaptureLocations, Regex};
 
 use super::batch::Batch;
 use super::headings::names_time;
-use super::{Pattern, Reading, number, units};
+use super::{Pattern, Reading, Stamp, number, units};
 
 /// A pattern, with room for its matches.
 #[derive(Debug)]
@@ -14,6 +14,8 @@ pub struct Matcher {
     channels: Vec<Channel>,
     /// The group `fault`, which makes every channel a fault when it takes part in a match.
     fault_group: Option<usize>,
+    /// The groups that are called as a clock is.
+    clocks: Vec<(String, usize)>,
 }
 
 #[derive(Debug)]
@@ -43,7 +45,11 @@ impl Matcher {
                     unit_group,
                 })
             });
+        let clocks = regex.capture_names().zip(0..).filter_map(|(name, group)| {
+            Some((name.filter(|name| names_time(name))?.to_owned(), group))
+        });
         Self {
+            clocks: clocks.collect(),
             regex: regex.clone(),
             places: regex.capture_locations(),
             channels: channels.collect(),
@@ -68,6 +74,9 @@ impl Matcher {
             .fault_group
             .and_then(text)
             .is_some_and(|text| !text.is_empty());
+        for (name, group) in &self.clocks {
+            batch.stamp(name, text(*group).and_then(Stamp::in_text));
+        }
         for channel in &self.channels {
             if is_fault {
                 batch.add(&channel.name, Reading::Fault, "");

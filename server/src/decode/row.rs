@@ -9,7 +9,7 @@ use super::tables::{Candidate, Header, Tables};
 use super::words::{
     has_letter, is_banner, is_in_sentence_case, is_noise, is_sentence, unbracketed,
 };
-use super::{Reading, number, units};
+use super::{Reading, Stamp, number, units};
 
 /// Reads one source's rows.
 #[derive(Debug, Default)]
@@ -116,7 +116,8 @@ impl Rows {
             match column {
                 None if is_named_by_topic => batch.add("", reading, sent_unit),
                 None => batch.add(numbered, reading, sent_unit),
-                Some((name, _)) if name.is_empty() || names_time(name) => {}
+                Some(("", _)) => {}
+                Some((name, _)) if names_time(name) => batch.stamp(name, Stamp::read_as(reading)),
                 Some((name, unit)) => batch.add(
                     name,
                     reading,

@@ -1,6 +1,6 @@
 //! What a reader hands on.
 
-use crate::base::clock::Moment;
+use super::Stamp;
 pub use crate::base::names::MAX_NAME_BYTES;
 
 /// The longest unit.
@@ -46,8 +46,17 @@ pub trait Sink {
     /// Takes one sample.
     fn sample(&mut self, sample: Sample<'_>) -> Result<(), Refusal>;
 
-    /// Says when the records that follow were measured. Without it they have their batch's time.
-    fn measured_at(&mut self, _at: Moment) {}
+    /// The field that the source's `time` names. It makes no channel: a decoder hands its raw
+    /// number to [`Self::stamp`].
+    #[doc(hidden)]
+    fn stamp_field(&self) -> Option<&str> {
+        None
+    }
+
+    /// Takes the sender's time of the record being read. That of [`Self::stamp_field`] may come
+    /// anywhere in its record; any other comes before the record's first sample.
+    #[doc(hidden)]
+    fn stamp(&mut self, _stamp: Stamp) {}
 
     /// Marks the end of samples that were measured together.
     fn end_record(&mut self);

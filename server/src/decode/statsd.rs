@@ -4,7 +4,7 @@
 use super::batch::Batch;
 use super::marks::{self, BAR, COLON, COMMA};
 use super::tags::Tags;
-use super::{Reading, number};
+use super::{Reading, Stamp, number};
 
 /// How a gauge's `-n` is meant.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -111,7 +111,7 @@ fn read_in_full(record: &str, minus: Minus, tags: &mut Tags, batch: &mut Batch) 
 
     let is_gauge = kind == Kind::Gauge;
     let values = if is_gauge && minus != Minus::Change {
-        without_time(values)
+        without_time(values, batch)
     } else {
         values
     };
@@ -153,7 +153,7 @@ fn gauge(text: &str, reading: Reading, minus: Minus) -> Reading {
 }
 
 /// Teleplot's older clients send `name:ms:value|g`, whose time must not show as a spike.
-fn without_time(values: &str) -> &str {
+fn without_time<'a>(values: &'a str, batch: &mut Batch) -> &'a str {
     let size = |text| match number::whole(text) {
         Some(Reading::Value(value)) => value.abs(),
         _ => 0.0,
@@ -162,6 +162,7 @@ fn without_time(values: &str) -> &str {
         Some((time, value))
             if (1e12..1e13).contains(&size(time)) && !value.contains(':') && size(value) < 1e11 =>
         {
+            batch.stamp("time", Stamp::in_text(time));
             value
         }
         _ => values,

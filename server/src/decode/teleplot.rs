@@ -3,7 +3,7 @@
 use super::batch::Batch;
 use super::marks::{self, BAR, COLON, COMMA, DAMAGE, Marks, SECTION, SPACE};
 use super::words::{DAMAGED, has_letter};
-use super::{Reading, number};
+use super::{Reading, Stamp, number};
 
 /// Stages the points of `record`, if it is valid. Unless `is_fixed`, a plain `name:value` is left
 /// to the other formats.
@@ -60,7 +60,10 @@ pub fn read(record: &str, marks: Marks, is_fixed: bool, batch: &mut Batch) -> Op
         let (mut reading, mut after) = number::leading(rest)?;
         match after.strip_prefix(':') {
             Some(_) if reading == Reading::Fault => return None,
-            Some(value) => (reading, after) = number::leading(value)?,
+            Some(value) => {
+                batch.stamp("time", Stamp::read_as(reading));
+                (reading, after) = number::leading(value)?;
+            }
             None if is_first => {}
             None => return None,
         }

@@ -13,6 +13,7 @@ use super::{Reject, SourceKind, SourceReport, SourceState, Status, Summary};
 use crate::base::clock::Moment;
 use crate::model::bench::{Feed, Origin};
 use crate::model::live::Live;
+use crate::model::timing::Clocks;
 
 /// How long after its last bytes a source still counts as receiving.
 const RECEIVING_FOR: Duration = Duration::from_secs(5);
@@ -62,6 +63,7 @@ pub struct Intake {
 
 struct State {
     decoder: Box<dyn AnyDecoder>,
+    clocks: Clocks,
     link: Link,
     /// What is wrong although the link is open.
     trouble: Option<String>,
@@ -88,6 +90,7 @@ impl Intake {
             buffer_bytes: None,
             state: Mutex::new(State {
                 decoder,
+                clocks: Clocks::new(source.time.clone()),
                 link: Link::Open,
                 trouble: None,
                 last_bytes: None,
@@ -115,8 +118,17 @@ impl Intake {
         self.context.live.now()
     }
 
-    /// Lets `read` give one batch to the decoder, under the bench's lock.
+    /// Lets `read` give the decoder what has just been read, under the bench's lock.
     pub fn read(&self, read: impl FnOnce(&mut dyn AnyDecoder, &mut Feed<'_>, Moment)) {
+        self.read_since(self.now(), read);
+    }
+
+    /// The same, for bytes that the system says arrived at `arrived`.
+    pub fn read_since(
+        &self,
+        arrived: Moment,
+        read: impl FnOnce(&mut dyn AnyDecoder, &mut Feed<'_>, Moment),
+    ) {
         self.context.live.update(|bench, now| {
             let state = &mut *self.state.lock();
             let counts =
@@ -126,7 +138,9 @@ impl Intake {
                 source: self.name.clone(),
                 peer: None,
             };
-            read(&mut *state.decoder, &mut bench.feed(now, origin), now);
+            let mut feed = bench.feed_from(&mut state.clocks, origin, arrived, now);
+            read(&mut *state.decoder, &mut feed, now);
+            drop(feed);
             let (samples, rejected) = counts(&*state.decoder);
 
             state.last_bytes = Some(now);
@@ -241,6 +255,7 @@ impl Intake {
         Status {
             report,
             kind: self.kind.name,
+            clock: state.clocks.in_use(state.last_bytes),
         }
     }
 

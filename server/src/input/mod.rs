@@ -14,6 +14,7 @@ pub mod serial;
 mod source;
 pub mod stdin;
 pub mod stream;
+mod time_key;
 pub mod udp;
 
 use std::net::SocketAddr;

@@ -46,6 +46,8 @@ pub struct Status {
     pub report: SourceReport,
     /// The transport's own name, where the report has only the nearest [`SourceKind`].
     pub kind: &'static str,
+    /// Where its samples get their times from, in words.
+    pub clock: String,
 }
 
 impl Status {
@@ -53,6 +55,7 @@ impl Status {
     pub fn to_json(&self) -> Value {
         let mut json = json!(self.report);
         json["kind"] = self.kind.into();
+        json["clock"] = self.clock.clone().into();
         json
     }
 }

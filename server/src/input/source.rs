@@ -13,6 +13,7 @@ use super::stream::Control;
 use crate::base::keys::top::Key;
 use crate::base::keys::{self, Field, Table, Taken};
 use crate::decode::ReadOptions;
+use crate::model::timing::Timing;
 
 #[derive(Clone, Debug)]
 pub struct Source {
@@ -20,6 +21,7 @@ pub struct Source {
     pub name: Option<String>,
     pub transport: Arc<dyn Transport>,
     pub decoding: Arc<dyn Decoding>,
+    pub time: Timing,
 }
 
 impl Source {
@@ -29,6 +31,7 @@ impl Source {
             name: None,
             transport: Arc::new(transport),
             decoding: Arc::new(ReadOptions::default()),
+            time: Timing::default(),
         }
     }
 
@@ -41,6 +44,7 @@ impl Source {
 impl PartialEq for Source {
     fn eq(&self, other: &Self) -> bool {
         self.name == other.name
+            && self.time == other.time
             && (*self.transport).equals(&*other.transport)
             && (*self.decoding).equals(&*other.decoding)
     }
@@ -60,7 +64,7 @@ impl<T: Any + PartialEq> Comparable for T {
 /// A transport's table in the bench file.
 pub struct SourceTable {
     pub key: Key,
-    /// Beside `name` and the decoders' keys.
+    /// Beside `name`, `time` and the decoders' keys.
     pub keys: &'static [&'static [&'static str]],
     /// Is given the folder that relative paths start from.
     pub read: fn(Table<'_>, &Path, &mut Taken) -> keys::Result<Arc<dyn Transport>>,
@@ -74,13 +78,19 @@ impl SourceTable {
         taken: &mut Taken,
     ) -> keys::Result<Source> {
         let title = format!("[[{}]]", self.key.name);
-        let table = field.table(&title, &[&self.keys.concat(), &["name"], &decoders::keys()])?;
+        let table = field.table(
+            &title,
+            &[&self.keys.concat(), &["name", "time"], &decoders::keys()],
+        )?;
         let transport = (self.read)(table, folder, taken)?;
         let name = table.field("name").map(|field| taken.name("source", field));
         Ok(Source {
             name: name.transpose()?,
             transport,
             decoding: decoders::read(table, folder)?,
+            time: table
+                .get("time", super::time_key::read)?
+                .unwrap_or_default(),
         })
     }
 }

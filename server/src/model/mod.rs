@@ -4,3 +4,4 @@ pub mod bench;
 pub mod config;
 pub mod expr;
 pub mod live;
+pub mod timing;

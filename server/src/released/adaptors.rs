@@ -176,6 +176,7 @@ fn config_of(setup: Setup) -> Config {
 
 fn source(name: &Option<String>, transport: impl Transport, read: &ReadOptions) -> Source {
     Source {
+        time: Default::default(),
         name: name.clone(),
         decoding: Arc::new(read.clone()),
         ..Source::plain(transport)

@@ -14,7 +14,7 @@ use super::headings::names_time;
 use super::marks::{self, BACKSLASH, QUOTE};
 use super::tags::place_in;
 use super::words::DAMAGED;
-use super::{Format, Reading, Reason, number};
+use super::{Format, Reading, Reason, Stamp, number};
 
 const MAX_DEPTH: usize = 32;
 const BROKEN: Reason = Reason::Malformed(Format::Json);
@@ -148,8 +148,14 @@ impl<'a> Walk<'a> {
                 return walk.value(key, depth);
             }
             let pass = std::mem::replace(&mut walk.pass, Pass::Skip);
+            let start = walk.rest;
             walk.value(key, depth)?;
             walk.pass = pass;
+            if pass == Pass::Stage {
+                let value = start[..start.len() - walk.rest.len()].trim_ascii();
+                walk.batch
+                    .stamp(key, Stamp::in_text(value.trim_matches('"')));
+            }
             Ok(())
         })
     }

@@ -2,6 +2,7 @@
 
 use super::label::{self, SEPARATOR};
 use super::value;
+use crate::decode::Stamp;
 use crate::decode::batch::Batch;
 use crate::decode::marks::{self, BRACE, QUOTE, SPACE, TAB};
 use crate::decode::number::{self, is_digits};
@@ -66,6 +67,8 @@ pub fn read(record: &str, batch: &mut Batch) -> Option<()> {
             if label::is_measured(words) && !is_port_or_minute {
                 batch.add(words, value.reading, value.unit);
                 has_number = true;
+            } else {
+                batch.stamp(words, Stamp::read_as(value.reading));
             }
             (rest, before) = (value.rest, Before::Value);
         } else if !is_tight && starts_with_pair(text) {

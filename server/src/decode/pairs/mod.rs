@@ -9,7 +9,7 @@ pub use labelled::read as read_labelled;
 use super::batch::Batch;
 use super::marks::{self, COMMA, Marks, SEMICOLON, SPACE, TAB};
 use super::words::{DAMAGED, is_joining, is_sentence};
-use super::{Reading, number, units};
+use super::{Reading, Stamp, number, units};
 
 /// Stages names and numbers that alternate strictly, as in `sine 0.5 cosine -0.87`.
 pub fn read_alternating(record: &str, marks: Marks, batch: &mut Batch) -> Option<()> {
@@ -45,6 +45,8 @@ fn alternate(record: &str, separators: u16, batch: &mut Batch) -> Option<()> {
         may_be_header &= value.eq_ignore_ascii_case("ovf");
         if label::is_measured(name) {
             batch.add(name, reading, "");
+        } else {
+            batch.stamp(name, Stamp::read_as(reading));
         }
         rest = marks::skip(after, separators | SPACE);
     }

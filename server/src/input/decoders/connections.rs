@@ -1,7 +1,9 @@
 //! A decoder together with the framers of its connections, whatever their types.
 
+use std::hash::BuildHasher;
 use std::net::IpAddr;
 
+use foldhash::fast::FixedState;
 use slab::Slab;
 
 use super::{Decoder, Piece, Sender};
@@ -40,7 +42,11 @@ impl<D: Decoder> AnyDecoder for Connections<D> {
     }
 
     fn packet(&mut self, bytes: &[u8], from: Sender<'_>, now: Moment, feed: &mut Feed<'_>) {
-        self.decoder.packet(bytes, from, now, feed);
+        let sender = match from {
+            Sender::Peer(peer) => peer.port().into(),
+            Sender::Topic(topic) => FixedState::default().hash_one(topic),
+        };
+        feed.batch(sender, |feed| self.decoder.packet(bytes, from, now, feed));
     }
 
     fn connect(&mut self, peer: Option<IpAddr>) -> usize {
@@ -52,8 +58,10 @@ impl<D: Decoder> AnyDecoder for Connections<D> {
     }
 
     fn stream(&mut self, connection: usize, piece: Piece<'_>, now: Moment, feed: &mut Feed<'_>) {
-        self.decoder
-            .stream(&mut self.framers[connection], piece, now, feed);
+        let framer = &mut self.framers[connection];
+        feed.batch(connection as u64, |feed| {
+            self.decoder.stream(framer, piece, now, feed);
+        });
     }
 
     fn disconnect(&mut self, connection: usize) {

@@ -46,6 +46,9 @@ pub trait Decoding: Comparable + Debug + Send + Sync {
 }
 
 /// Reads one source. It runs under the bench's lock, so it does no I/O and reads no clock.
+///
+/// The field that `feed.stamp_field()` names makes no channel. Hand its raw number, anywhere in its
+/// record, to `feed.stamp(Stamp { count, bits })`, with the counter's width; the feed does the rest.
 pub trait Decoder: Send + 'static {
     /// Cuts one connection's stream into records, and holds what is half read.
     type Framer: Send;

@@ -10,7 +10,7 @@ use super::needle::Needle;
 use super::origin::Senders;
 use super::pace::Pace;
 use super::table::Id;
-use super::{Cause, Gauge, Level, Quality};
+use super::{Cause, Gauge, Level, Quality, Times};
 use crate::base::clock::Moment;
 use crate::decode::Reading;
 use crate::model::config::ChannelSettings;
@@ -30,6 +30,8 @@ pub(super) struct Channel {
     pub stale_at: Moment,
     /// Why a required channel has no value.
     pub missing: Option<Cause>,
+    /// When it was last found wrong. A sample from before that cannot have put it right sooner.
+    pub last_wrong: Moment,
     pub senders: Senders,
     pub judge: Judge,
     pub history: History,
@@ -68,6 +70,7 @@ impl Channel {
             tare: None,
             stale_at: now + fresh_for,
             missing: missing.filter(|_| settings.required == Some(true)),
+            last_wrong: Moment::START,
             senders: Senders::default(),
             judge: Judge::new(&settings, standing),
             settings: Arc::new(settings),
@@ -127,9 +130,9 @@ impl Channel {
     pub fn restate(&mut self, raw: Option<f64>) {
         self.needle.value = None;
         self.raw = raw.unwrap_or(self.raw);
-        if let (Some(value), Some(last)) = (raw.and_then(|raw| self.value_of(raw)), self.pace.last)
+        if let (Some(value), Some(last)) = (raw.and_then(|raw| self.value_of(raw)), self.pace.times)
         {
-            self.needle.set(value, self.settings.smooth, last);
+            self.needle.set(value, self.settings.smooth, last.measured);
         }
     }
 
@@ -151,21 +154,17 @@ impl Channel {
         })
     }
 
-    /// Notes the time of the samples that follow, and tells whether it is a new one.
+    /// Notes the times of the samples that follow.
     #[inline]
-    pub fn arrive(&mut self, now: Moment) -> bool {
-        if self.pace.last == Some(now) {
-            return false;
-        }
-        if self.pace.arrive(now, self.count) {
-            self.history.open(tick_of(now));
+    pub fn arrive(&mut self, times: Times) {
+        if self.pace.arrive(times, self.count) {
+            self.history.open(tick_of(times.measured));
         }
         self.fresh_for = self
             .settings
             .stale_after
             .unwrap_or_else(|| self.pace.fresh_for());
-        self.stale_at = now + self.fresh_for;
-        true
+        self.stale_at = self.pace.last.unwrap_or(times.arrived) + self.fresh_for;
     }
 
     /// Takes a sample, after [`Self::arrive`], and gives its value.
@@ -245,19 +244,39 @@ impl Channel {
 
     /// When time alone will change what is wrong with it.
     pub fn due(&self) -> Option<Moment> {
-        let falls_silent = (self.is_required() && self.missing.is_none())
-            .then_some(self.stale_at.max(self.excused_until));
-        [self.judge.due(), falls_silent].into_iter().flatten().min()
+        let delay = self.judge.due().map(|end| self.known_by(end));
+        [delay, self.falls_silent()].into_iter().flatten().min()
     }
 
-    /// Lets time pass until `now`, which is no later than [`Self::due`].
-    pub fn wait_until(&mut self, now: Moment) {
-        if now < self.stale_at {
-            return self.judge.trip_due(now);
+    fn falls_silent(&self) -> Option<Moment> {
+        (self.is_required() && self.missing.is_none())
+            .then(|| (self.stale_at + self.pace.backlog()).max(self.excused_until))
+    }
+
+    /// By when every sample from before `moment` will have been taken.
+    fn known_by(&self, moment: Moment) -> Moment {
+        (moment + self.pace.next_batch_within()).min(self.stale_at.max(moment))
+            + self.pace.backlog()
+    }
+
+    /// The end of a delay that no sample has cut short by `now`.
+    pub fn delay_over(&self, now: Moment) -> Option<Moment> {
+        self.judge.due().filter(|&end| self.known_by(end) <= now)
+    }
+
+    /// Lets the delays run out that end at `end`.
+    pub fn end_delay(&mut self, end: Moment) {
+        if end < self.stale_at {
+            self.judge.trip_due(end);
+        } else {
+            self.judge.defer_due(end);
         }
-        self.judge.defer_due(now);
-        if self.is_required() && now >= self.excused_until {
-            self.missing.get_or_insert(Cause::Silent);
+    }
+
+    /// Finds a required channel silent, if it is by `now`.
+    pub fn fall_silent(&mut self, now: Moment) {
+        if self.falls_silent().is_some_and(|at| at <= now) {
+            self.missing = Some(Cause::Silent);
         }
     }
 

@@ -5,43 +5,51 @@ use std::time::Duration;
 
 use super::formulas::Outcome;
 use super::table::Id;
-use super::{Bench, Cause, Origin, Quality};
+use super::{Bench, Cause, Origin, Quality, Times};
 use crate::base::clock::Moment;
-use crate::decode::{Reading, Refusal, Sample, Sink};
+use crate::decode::{Reading, Refusal, Sample, Sink, Stamp};
+use crate::model::timing::Clocks;
 
 /// How far the times of records may run ahead of the clock in order to differ.
 const MAX_LEAD: Duration = Duration::from_millis(10);
 
+/// A record that the bench's time has overtaken by no more than this moves up to it, so that the
+/// records of sources that keep up are in order.
+const MAX_MOVE: Duration = Duration::from_millis(50);
+
 /// Takes the samples of one batch from one source.
 pub struct Feed<'a> {
-    bench: &'a mut Bench,
-    arrived: Moment,
-    origin: Origin,
+    pub(super) bench: &'a mut Bench,
+    /// When the batch reached the computer.
+    pub(super) reached: Moment,
+    /// Up to here, the bench's time may be moved on to tell records apart.
+    lead_until: Moment,
+    pub(super) origin: Origin,
     origin_key: u64,
+    pub(super) clocks: Option<&'a mut Clocks>,
+    /// Whether samples wait in `clocks` for the end of their batch.
+    pub(super) is_holding: bool,
 }
 
 impl Bench {
     /// Takes samples that arrived at `now`.
     pub fn feed(&mut self, now: Moment, origin: Origin) -> Feed<'_> {
-        self.advance(now);
-        Feed {
-            bench: self,
-            arrived: now,
-            origin_key: origin.key(),
-            origin,
-        }
+        let arrived = now.max(self.now);
+        let mut feed = Feed::new(self, origin, now);
+        feed.arrived_at(arrived);
+        feed
     }
 
     #[inline(always)]
     fn take(&mut self, id: Id, raw: Option<f64>, unit: Option<&str>) {
-        let channel = &mut self.table[id];
-        if channel.arrive(self.now) && channel.is_required() {
-            self.next_due = self.next_due.min(channel.stale_at);
+        if self.table[id].pace.times != Some(self.times) {
+            self.arrive(id);
         }
+        let (channel, measured) = (&mut self.table[id], self.times.measured);
         channel.record = self.record;
-        let value = channel.take(raw, unit, self.now);
+        let value = channel.take(raw, unit, measured);
         for tap in &mut self.taps {
-            tap.value(self.now, &channel.name, value);
+            tap.value(measured, &channel.name, value);
         }
         // A calm sample must not overtake a spike of the same record that is yet to be judged.
         let must_queue = !self.unjudged.is_empty() && channel.settings.armed_when.is_some();
@@ -59,19 +67,38 @@ impl Bench {
         }
     }
 
-    /// Judges a value, or a fault, and tells the alarm list.
+    /// Brings a channel up to the times of the record being read.
+    #[inline]
+    fn arrive(&mut self, id: Id) {
+        self.times = self.table[id].pace.in_order(self.times);
+        let measured = self.times.measured;
+        // A delay that was waiting for this batch ran out between two of its samples.
+        while let Some(end) = self.table[id].judge.due().filter(|&end| end <= measured) {
+            self.end_delay(id, end, self.times.arrived);
+        }
+        let channel = &mut self.table[id];
+        channel.arrive(self.times);
+        if channel.is_required() {
+            self.next_due = self.next_due.min(channel.stale_at);
+        }
+    }
+
+    /// Judges a value, or a fault, at [`Self::times`], and tells the alarm list.
     pub(super) fn judge(&mut self, id: Id, value: Option<f64>) {
+        let Times {
+            measured, arrived, ..
+        } = self.times;
         let disarmed = self
             .formulas
-            .disarms(id, &self.table, self.now, &mut self.operands);
+            .disarms(id, &self.table, arrived, &mut self.operands);
         let channel = &mut self.table[id];
         channel.missing = (value.is_none() && channel.is_required()).then_some(Cause::Fault);
         match value {
             _ if disarmed => channel.judge.disarm(),
-            Some(value) => channel.judge.judge(value, self.now),
+            Some(value) => channel.judge.judge(value, measured),
             None => channel.judge.cancel_pending(),
         }
-        self.report(id);
+        self.report_at(id, measured);
     }
 
     /// Computes the channels whose inputs this record changed, and tells whether there were any.
@@ -87,17 +114,16 @@ impl Bench {
             };
             changed = true;
             let Outcome::Fresh { value, stale_at } =
-                formula.evaluate(&self.table, self.now, &mut self.operands)
+                formula.evaluate(&self.table, self.times.arrived, &mut self.operands)
             else {
                 continue;
             };
             let raw = self.table[target].resolve(value.map_or(Reading::Fault, Reading::Value));
             self.take(target, raw, None);
             let channel = &mut self.table[target];
-            channel.stale_at = channel
-                .settings
-                .stale_after
-                .map_or(stale_at, |fresh_for| stale_at.min(self.now + fresh_for));
+            channel.stale_at = channel.settings.stale_after.map_or(stale_at, |fresh_for| {
+                stale_at.min(self.times.arrived + fresh_for)
+            });
             self.watch(target);
         }
         changed
@@ -114,7 +140,37 @@ impl Bench {
     }
 }
 
-impl Feed<'_> {
+impl<'a> Feed<'a> {
+    pub(super) fn new(bench: &'a mut Bench, origin: Origin, now: Moment) -> Self {
+        Self {
+            bench,
+            reached: now,
+            lead_until: now + MAX_LEAD,
+            origin_key: origin.key(),
+            origin,
+            clocks: None,
+            is_holding: false,
+        }
+    }
+
+    /// Says when the batch that follows reached the computer.
+    #[inline]
+    pub(crate) fn arrived_at(&mut self, reached: Moment) {
+        self.reached = reached;
+        self.bench.advance(reached);
+        self.settle();
+    }
+
+    /// Gives the next record the time of its arrival.
+    #[inline]
+    pub(super) fn settle(&mut self) {
+        let taken = self.bench.now;
+        self.bench.times = Times {
+            taken,
+            ..Times::all(taken.min(self.reached + MAX_MOVE))
+        };
+    }
+
     /// Whether an expression has yet to see this record's sample of `name`.
     pub(crate) fn awaits_computing(&self, name: &str) -> bool {
         let Bench {
@@ -136,17 +192,15 @@ impl Feed<'_> {
             self.origin_key = self.origin.key();
         }
     }
-}
 
-impl Sink for Feed<'_> {
     #[inline(always)]
-    fn sample(&mut self, sample: Sample<'_>) -> Result<(), Refusal> {
+    pub(super) fn accept(&mut self, sample: Sample<'_>) -> Result<(), Refusal> {
         let bench = &mut *self.bench;
         let id = match bench.table.find_next(sample.name) {
             Some(id) => id,
             None => bench.admit(sample.name)?,
         };
-        let (channel, now) = (&mut bench.table[id], bench.now);
+        let (channel, now) = (&mut bench.table[id], bench.times.arrived);
         if channel.settings.expr.is_some() {
             return Err(Refusal::Computed);
         }
@@ -158,31 +212,55 @@ impl Sink for Feed<'_> {
         }
         let raw = channel.resolve(sample.reading);
         for tap in &mut bench.taps {
-            tap.sample(now, sample.name, raw, sample.unit);
+            let times = channel.pace.in_order(bench.times);
+            tap.sample(times, bench.record, sample.name, raw, sample.unit);
         }
         bench.samples += 1;
-        bench.last_sample = Some(now);
+        bench.last_sample = Some(bench.now);
         bench.take(id, raw, sample.unit);
         Ok(())
     }
 
-    /// The bench's time never runs backwards, so an earlier time counts as the present one.
-    fn measured_at(&mut self, at: Moment) {
-        self.arrived = self.arrived.max(at);
-        self.bench.advance(at);
-    }
-
+    /// Computes and judges what the record has changed. With `moves_on`, the next gets a later time.
     #[inline]
-    fn end_record(&mut self) {
+    pub(super) fn close_record(&mut self, moves_on: bool) {
         let bench = &mut *self.bench;
         if bench.formulas.is_empty() && !bench.records_differ {
             return;
         }
         let mattered = bench.compute() | bench.judge_armed();
         bench.record += 1;
-        // A recording marks the end of a record only by a new time, and a replay must compute the same.
-        if (mattered || bench.records_differ) && bench.now - self.arrived < MAX_LEAD {
+        // A recording of four columns marks the end of a record only by a new time.
+        if (mattered || bench.records_differ) && moves_on && bench.now < self.lead_until {
             bench.advance(Moment(bench.now.0 + 1));
+        }
+        self.settle();
+    }
+}
+
+impl Sink for Feed<'_> {
+    #[inline(always)]
+    fn sample(&mut self, sample: Sample<'_>) -> Result<(), Refusal> {
+        if self.is_holding {
+            return self.hold(sample);
+        }
+        self.accept(sample)
+    }
+
+    #[inline]
+    fn stamp_field(&self) -> Option<&str> {
+        self.clocks.as_ref()?.field()
+    }
+
+    fn stamp(&mut self, stamp: Stamp) {
+        self.is_holding |= self.clocks.as_mut().is_some_and(|it| it.stamp(stamp));
+    }
+
+    #[inline]
+    fn end_record(&mut self) {
+        match &mut self.clocks {
+            Some(clocks) if self.is_holding => clocks.held.end_record(),
+            _ => self.close_record(true),
         }
     }
 }
@@ -190,6 +268,9 @@ impl Sink for Feed<'_> {
 impl Drop for Feed<'_> {
     /// The channels of `unjudged` may be gone before the next batch.
     fn drop(&mut self) {
+        if self.is_holding {
+            self.release(0);
+        }
         self.bench.judge_armed();
     }
 }

@@ -14,11 +14,13 @@ mod pace;
 mod rerun;
 mod revise;
 mod snapshot;
+mod stamped;
 mod table;
 mod tap;
 #[cfg(test)]
 mod tests;
 mod timers;
+mod times;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -33,6 +35,7 @@ pub use feed::Feed;
 pub use origin::Origin;
 pub use snapshot::*;
 pub(crate) use tap::{Deed, Tap, Wrong};
+pub(crate) use times::Times;
 
 use crate::base::clock::Moment;
 use crate::model::config::{ChannelSettings, Config};
@@ -59,6 +62,8 @@ pub struct Bench {
     start: Timestamp,
     /// The latest moment that it has been given.
     now: Moment,
+    /// Those of the record being read.
+    times: Times,
     /// No timer is due before this.
     next_due: Moment,
     table: Table,
@@ -93,6 +98,7 @@ impl Bench {
             config: config.clone(),
             start,
             now: Moment::START,
+            times: Times::default(),
             next_due: Moment::START,
             table: Table::default(),
             spare: Spare::default(),

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use super::Times;
 use super::history::tick_of;
 use crate::base::clock::Moment;
 
@@ -9,11 +10,20 @@ const FRESH_WHILE_UNKNOWN: Duration = Duration::from_secs(10);
 const FRESH_AT_LEAST: Duration = Duration::from_secs(3);
 const FRESH_INTERVALS: u32 = 5;
 const GAPS_KEPT: usize = 5;
+/// What a batch may be held up by on its way, as by Wi-Fi, beyond the usual.
+const BATCH_GRACE: Duration = Duration::from_millis(500);
+/// One late batch is forgotten in this many times its lateness.
+const LATENESS_FADES: u32 = 16;
 
-/// The arrival times of one channel.
+/// The times of one channel's samples.
 #[derive(Default)]
 pub(super) struct Pace {
+    /// Those of its last sample.
+    pub times: Option<Times>,
+    /// Its latest arrival.
     pub last: Option<Moment>,
+    /// The longest that its recent samples took to arrive, if they have times of their own.
+    lateness: Option<Duration>,
     pub rate: Option<f64>,
     /// Only gaps between ticks count, so that the samples of a burst pass for one.
     gaps: [Duration; GAPS_KEPT],
@@ -24,23 +34,61 @@ pub(super) struct Pace {
 }
 
 impl Pace {
-    /// Notes an arrival after `count` earlier samples, and tells whether it is the first of its tick.
-    pub fn arrive(&mut self, now: Moment, count: u64) -> bool {
-        let Some(last) = self.last.replace(now) else {
-            self.rate_mark = (now, count);
+    /// `times`, but not measured before the last sample.
+    #[inline]
+    pub fn in_order(&self, times: Times) -> Times {
+        let last = self.times.map_or(Moment::START, |last| last.measured);
+        Times {
+            measured: times.measured.max(last),
+            ..times
+        }
+    }
+
+    /// Notes a sample after `count` earlier ones, and tells whether it is the first of its tick.
+    #[inline]
+    pub fn arrive(&mut self, times: Times, count: u64) -> bool {
+        let Times {
+            measured, arrived, ..
+        } = times;
+        let before = self.times.replace(times).map(|before| before.measured);
+        if measured < arrived || self.lateness.is_some() {
+            let faded = (measured - before.unwrap_or(measured)) / LATENESS_FADES;
+            let known = self.lateness.unwrap_or_default().saturating_sub(faded);
+            self.lateness = Some(known.max(arrived - measured));
+        }
+        let (Some(before), Some(last)) = (before, self.last) else {
+            (self.last, self.rate_mark) = (Some(arrived), (measured, count));
             return true;
         };
-        if tick_of(last) == tick_of(now) {
-            self.usual.get_or_insert(now - last);
+        if arrived > last {
+            self.last = Some(arrived);
+            if tick_of(last) == tick_of(arrived) {
+                self.usual.get_or_insert(arrived - last);
+            } else {
+                self.note_gap(arrived - last);
+            }
+        }
+        if tick_of(before) == tick_of(measured) {
             return false;
         }
-        self.note_gap(now - last);
-        let elapsed = now - self.rate_mark.0;
+        let elapsed = measured - self.rate_mark.0;
         if elapsed >= Duration::from_secs(1) {
             self.rate = Some((count - self.rate_mark.1) as f64 / elapsed.as_secs_f64());
-            self.rate_mark = (now, count);
+            self.rate_mark = (measured, count);
         }
         true
+    }
+
+    /// How long after its own time a sample may still be on its way.
+    pub fn next_batch_within(&self) -> Duration {
+        self.lateness
+            .map_or(Duration::ZERO, |lateness| 2 * lateness + BATCH_GRACE)
+    }
+
+    /// How long its last sample waited in the computer, as the next may.
+    pub fn backlog(&self) -> Duration {
+        self.times
+            .map_or(Duration::ZERO, |last| last.taken - last.arrived)
     }
 
     /// The median, because one outage must not let a dead sensor look live for hours.

@@ -4,19 +4,30 @@ use std::any::Any;
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::{AlarmEvent, Bench, Cause, Level};
+use super::{AlarmEvent, Bench, Cause, Level, Times};
 use crate::base::clock::Moment;
 use crate::model::config::Config;
 
 /// Sees what a bench takes and decides. It runs under the bench's lock, so it must never wait.
 pub(crate) trait Tap: Any + Send {
-    /// A sample before calibration; `raw` is `None` for a fault.
-    fn sample(&mut self, _now: Moment, _channel: &str, _raw: Option<f64>, _unit: Option<&str>) {}
+    /// A sample before calibration; `raw` is `None` for a fault. For a tap that
+    /// [tells records apart](Self::tells_records_apart), each has its own number in `record`.
+    fn sample(
+        &mut self,
+        _: Times,
+        _record: u64,
+        _channel: &str,
+        _raw: Option<f64>,
+        _unit: Option<&str>,
+    ) {
+    }
 
-    /// A calibrated or computed value; `None` is a fault.
+    /// A calibrated or computed value; `None` is a fault. `now` is the sample's own time, which
+    /// never decreases for one channel, though from one channel to another it may.
     fn value(&mut self, _now: Moment, _channel: &Arc<str>, _value: Option<f64>) {}
 
-    /// What is wrong with a channel now, whatever latches and shelves make of it.
+    /// What is wrong with a channel now, whatever latches and shelves make of it. `now` is the
+    /// own time of the sample, or the end of the delay, that made it so.
     fn finding(&mut self, _now: Moment, _channel: &Arc<str>, _wrong: Option<Wrong>) {}
 
     /// Something that happened to an alarm.

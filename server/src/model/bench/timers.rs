@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::table::Id;
-use super::{Bench, Quality, Wrong};
+use super::{Bench, Quality, Times, Wrong};
 use crate::base::clock::Moment;
 
 pub(super) const NEVER: Moment = Moment(u64::MAX);
@@ -44,19 +44,28 @@ impl Bench {
             }
             self.now = self.now.max(at);
             match timer {
-                Timer::Channel(id) => {
-                    if self
-                        .formulas
-                        .disarms(id, &self.table, self.now, &mut self.operands)
-                    {
-                        self.table[id].judge.cancel_pending();
+                Timer::Channel(id) => match self.table[id].delay_over(self.now) {
+                    Some(end) => self.end_delay(id, end, self.now),
+                    None => {
+                        self.table[id].fall_silent(self.now);
+                        self.report(id);
                     }
-                    self.table[id].wait_until(self.now);
-                    self.report(id);
-                }
+                },
                 Timer::Shelf(channel) => self.unshelve(&channel),
             }
         }
+    }
+
+    /// Lets a delay run out at `end`, which is known by `now`.
+    pub(super) fn end_delay(&mut self, id: Id, end: Moment, now: Moment) {
+        if self
+            .formulas
+            .disarms(id, &self.table, now, &mut self.operands)
+        {
+            self.table[id].judge.cancel_pending();
+        }
+        self.table[id].end_delay(end);
+        self.report_at(id, end);
     }
 
     pub(super) fn unshelve(&mut self, channel: &Arc<str>) {
@@ -68,6 +77,7 @@ impl Bench {
 
     /// Judges the present value after its limits, or the value itself, changed without a sample.
     pub(super) fn judge_again(&mut self, id: Id) {
+        self.times = Times::all(self.now);
         let channel = &self.table[id];
         match channel.quality(self.now) {
             Quality::Stale => self.report(id),
@@ -77,18 +87,27 @@ impl Bench {
 
     /// Tells the alarm list what is wrong with a channel.
     pub(super) fn report(&mut self, id: Id) {
-        let channel = &self.table[id];
+        self.report_at(id, self.now);
+    }
+
+    /// The same, for what has been so since `at`.
+    pub(super) fn report_at(&mut self, id: Id, at: Moment) {
+        let channel = &mut self.table[id];
         let finding = channel.finding();
+        let at = at.max(channel.last_wrong);
+        if finding.condition.is_some() {
+            channel.last_wrong = at;
+        }
         for tap in &mut self.taps {
             let wrong = finding.condition.map(|condition| Wrong {
                 level: condition.level,
                 cause: condition.cause,
                 extreme: finding.extreme,
             });
-            tap.finding(self.now, &channel.name, wrong);
+            tap.finding(at, &channel.name, wrong);
         }
         self.alarms
-            .report(&channel.name, finding, self.time(self.now));
+            .report(&self.table[id].name, finding, self.time(at));
         self.watch(id);
     }
 

@@ -6,16 +6,22 @@ use std::sync::Arc;
 use proptest::prelude::*;
 
 use super::*;
-use crate::base::clock::Moment;
-use crate::model::bench::Tap;
+use crate::model::bench::{Tap, Times};
 
 /// Each sample as `seconds name=value unit`.
 #[derive(Default)]
 struct Seen(Vec<String>);
 
 impl Tap for Seen {
-    fn sample(&mut self, now: Moment, channel: &str, raw: Option<f64>, unit: Option<&str>) {
-        let (seconds, value) = (now.0 as f64 / 1e6, raw.unwrap_or(f64::NAN));
+    fn sample(
+        &mut self,
+        times: Times,
+        _: u64,
+        channel: &str,
+        raw: Option<f64>,
+        unit: Option<&str>,
+    ) {
+        let (seconds, value) = (times.measured.0 as f64 / 1e6, raw.unwrap_or(f64::NAN));
         let unit = unit.unwrap_or_default();
         self.0.push(format!("{seconds} {channel}={value}{unit}"));
     }

@@ -7,7 +7,7 @@ use jiff::Timestamp;
 
 use super::format::{Alarm, Gap, GapCause, Note, What};
 use crate::base::clock::Moment;
-use crate::model::bench::{AlarmEvent, Deed, EventKind, Tap};
+use crate::model::bench::{AlarmEvent, Deed, EventKind, Tap, Times};
 
 /// What may wait for a slow disk: about a million samples.
 const MAX_BATCH_BYTES: usize = 32 << 20;
@@ -188,8 +188,15 @@ impl Capture {
 }
 
 impl Tap for Capture {
-    fn sample(&mut self, now: Moment, channel: &str, value: Option<f64>, unit: Option<&str>) {
-        let time = self.micros(now);
+    fn sample(
+        &mut self,
+        times: Times,
+        _record: u64,
+        channel: &str,
+        value: Option<f64>,
+        unit: Option<&str>,
+    ) {
+        let time = self.micros(times.measured);
         if self.batch.rows.bytes() >= MAX_BATCH_BYTES {
             return self.batch.gaps.add(GapCause::Unwritten, 1, time, time);
         }

@@ -9,8 +9,7 @@ use super::around::Around;
 use super::capture::{Batch, Row, timestamp};
 use super::format::{Alarm, GapCause, Note, Start, VERSION, What};
 use super::writer::Writer;
-use crate::base::clock::Moment;
-use crate::model::bench::Tap;
+use crate::model::bench::{Tap, Times};
 use crate::model::config::Record;
 use crate::store::import::{Log, Player, Progress, Spelling};
 
@@ -23,10 +22,21 @@ type Kept = (u64, String, Option<u64>, String);
 struct Seen(Vec<Kept>);
 
 impl Tap for Seen {
-    fn sample(&mut self, now: Moment, channel: &str, raw: Option<f64>, unit: Option<&str>) {
+    fn sample(
+        &mut self,
+        times: Times,
+        _: u64,
+        channel: &str,
+        raw: Option<f64>,
+        unit: Option<&str>,
+    ) {
         let unit = unit.unwrap_or_default().to_owned();
-        self.0
-            .push((now.0, channel.to_owned(), raw.map(f64::to_bits), unit));
+        self.0.push((
+            times.measured.0,
+            channel.to_owned(),
+            raw.map(f64::to_bits),
+            unit,
+        ));
     }
 }
 

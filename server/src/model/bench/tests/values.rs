@@ -263,7 +263,7 @@ fn a_record_has_the_time_that_it_carries_and_time_never_runs_back() {
     };
     let mut feed = bench.feed(Moment::from_millis(10), origin);
     for (name, millis) in [("first", 30), ("second", 70), ("late", 20)] {
-        feed.measured_at(Moment::from_millis(millis));
+        feed.arrived_at(Moment::from_millis(millis));
         let (reading, unit) = (Reading::Value(1.0), None);
         feed.sample(Sample {
             name,

@@ -1,0 +1,1 @@
+//! Senders on virtual time.
