@@ -3,6 +3,9 @@
 pub mod clock;
 pub mod fonts;
 pub mod keys;
+pub mod lanes;
+pub mod log;
+pub mod name_index;
 pub mod names;
 pub mod process;
 pub mod span;

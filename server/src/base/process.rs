@@ -3,6 +3,8 @@
 use std::io::{self, Write};
 use std::process::ExitCode;
 
+use super::log;
+
 /// The end of a command that did not succeed.
 #[derive(Debug)]
 pub(crate) struct Exit {
@@ -27,7 +29,7 @@ impl Exit {
     pub fn report(&self) -> ExitCode {
         // A name from a file or a flag must not reach the terminal as a control sequence.
         let line = format!("{:#}", self.error).replace(char::is_control, " ");
-        eprintln!("blockgauge: {line}");
+        log::line(format_args!("blockgauge: {line}"));
         self.status.into()
     }
 }
@@ -68,4 +70,13 @@ pub(crate) fn stop_signal() -> io::Result<impl Future<Output = ()>> {
 /// Prints a line, even if nobody reads standard output any more.
 pub(crate) fn announce(line: impl std::fmt::Display) {
     let _ = writeln!(io::stdout(), "{line}");
+}
+
+/// Lets the process have `wanted` files open, or as many as the system allows.
+#[cfg(unix)]
+pub(crate) fn allow_descriptors(wanted: u32) -> nix::Result<()> {
+    use nix::sys::resource::{Resource::RLIMIT_NOFILE, getrlimit, setrlimit};
+
+    let (present, most) = getrlimit(RLIMIT_NOFILE)?;
+    setrlimit(RLIMIT_NOFILE, present.max(wanted.into()).min(most), most)
 }

@@ -30,6 +30,7 @@ pub use source::{Source, Transport};
 
 use crate::base::keys::top::Key;
 use crate::base::keys::{self, Table, Taken};
+use crate::base::lanes::Lanes;
 use crate::model::config::Destination;
 use crate::model::live::Live;
 use intake::Context;
@@ -60,6 +61,8 @@ pub struct Sources {
     running: Mutex<Running>,
     /// Apart from `running`, so that drawing never waits for a source to start or stop.
     roster: Mutex<Arc<Roster>>,
+    /// One for each port or address that is written to, released or taken.
+    lanes: Lanes,
 }
 
 impl Sources {
@@ -69,6 +72,7 @@ impl Sources {
             context: Context::new(live),
             running: Mutex::default(),
             roster: Mutex::default(),
+            lanes: Lanes::default(),
         }
     }
 
@@ -164,19 +168,21 @@ impl Sources {
     /// Closes a serial port for another program to use, and returns once it is free.
     pub async fn release(&self, name: &str) -> Result<(), String> {
         let port = self.port(name)?;
-        off_runtime(move || port.release()).await
+        self.lanes.run(name, move || port.release()).await?
     }
 
     /// Opens a released port again. One that is missing is retried like any lost port.
     pub async fn take(&self, name: &str) -> Result<(), String> {
         let port = self.port(name)?;
-        off_runtime(move || port.take()).await
+        self.lanes.run(name, move || port.take()).await?
     }
 
     /// Sends the bytes of a command, and says why if they did not go.
     pub(crate) async fn send_bytes(&self, to: &Destination, bytes: Vec<u8>) -> Result<(), String> {
+        let (Destination::Serial(name) | Destination::Udp(name)) = to;
         let (roster, to) = (self.roster(), to.clone());
-        off_runtime(move || command::send(&to, &bytes, &roster)).await
+        let send = move || command::send(&to, &bytes, &roster);
+        self.lanes.run(name, send).await?
     }
 
     /// Sends a command that takes no value, from a thread that may wait.
@@ -191,12 +197,4 @@ impl Sources {
     fn roster(&self) -> Arc<Roster> {
         self.roster.lock().clone()
     }
-}
-
-async fn off_runtime(
-    work: impl FnOnce() -> Result<(), String> + Send + 'static,
-) -> Result<(), String> {
-    tokio::task::spawn_blocking(work)
-        .await
-        .map_err(|error| error.to_string())?
 }

@@ -69,8 +69,8 @@ impl Notifier {
     fn tell(&self, event: &AlarmEvent) {
         match event.kind {
             EventKind::Trip if event.level == Some(Level::Alarm) => {
-                let config = self.live.read(|bench, _| bench.config().clone());
-                self.trigger.fire(&event.channel, &config);
+                let rules = self.live.read(|bench, _| bench.rules().clone());
+                self.trigger.fire(&event.channel, &rules);
             }
             EventKind::Trip | EventKind::Clear => {}
             EventKind::Acknowledge => return self.trigger.acknowledge(&event.channel),
@@ -83,12 +83,12 @@ impl Notifier {
 
     /// Makes up for `missed` events after `last_seen` from the alarm list, which forgets no trip.
     fn catch_up(&self, missed: u64, last_seen: u64) {
-        let (alarms, config) = self
+        let (alarms, rules) = self
             .live
-            .read(|bench, _| (bench.alarms().list(), bench.config().clone()));
+            .read(|bench, _| (bench.alarms().list(), bench.rules().clone()));
         for alarm in alarms {
             if alarm.level == Level::Alarm && alarm.event > last_seen {
-                self.trigger.fire(&alarm.channel, &config);
+                self.trigger.fire(&alarm.channel, &rules);
             }
         }
         for webhook in self.webhooks.lock().iter() {

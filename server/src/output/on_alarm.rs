@@ -8,7 +8,7 @@ use parking_lot::Mutex;
 
 use crate::base::threads::spawn;
 use crate::input::{Command, Sources};
-use crate::model::config::Config;
+use crate::model::config::Rules;
 use crate::model::live::Live;
 
 /// The least time between two sendings of one command, so that a flapping alarm cannot flood a
@@ -48,8 +48,8 @@ impl Trigger {
     }
 
     /// Sends the command of `channel`, if it has one.
-    pub fn fire(self: &Arc<Self>, channel: &Arc<str>, config: &Config) {
-        let Some(name) = config.settings_for(channel).on_alarm else {
+    pub fn fire(self: &Arc<Self>, channel: &Arc<str>, rules: &Rules) {
+        let Some(name) = rules.settings_for(channel).on_alarm else {
             return;
         };
         let commands = self.commands.lock();

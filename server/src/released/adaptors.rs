@@ -15,7 +15,7 @@ use crate::input::udp::Udp;
 use crate::input::{Source, Sources, Transport, stream};
 use crate::model::bench::Gauge;
 use crate::model::config::{
-    Changes, Command, Config, MqttSource, Poll, Query, SerialSource, UdpSource,
+    Changes, Command, Config, MqttSource, Poll, Query, SerialSource, UdpSource, edit,
 };
 use crate::output::Notifier;
 use crate::screen::views::Look;
@@ -101,7 +101,7 @@ impl Watcher {
     /// Changes a channel's keys in the file, and reports the result as a reload before it returns.
     /// The file stays as it was if it, or the change, is not valid.
     pub fn edit(&self, channel: &str, changes: &Changes) -> Result<(), ConfigError> {
-        self.0.edit(channel, changes)
+        self.0.edit(|config| edit::apply(config, channel, changes))
     }
 }
 

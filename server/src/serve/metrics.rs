@@ -1,9 +1,10 @@
 //! Prometheus's text format, for whoever keeps the long-term history.
 
+use std::collections::BTreeMap;
+use std::fmt::{self, Display, Formatter};
+
 use axum::extract::State;
 use axum::response::IntoResponse;
-use prometheus::core::Collector;
-use prometheus::{GaugeVec, IntCounterVec, Opts, Registry, TextEncoder};
 
 use super::Served;
 use super::error::Failure;
@@ -16,129 +17,136 @@ pub(super) async fn expose(
     State(served): Shared,
 ) -> Result<impl IntoResponse, Failure> {
     let text = move || {
-        let metrics = Metrics(Registry::new_custom(Some("blockgauge".to_owned()), None)?);
-        metrics.add_channels(&served)?;
-        metrics.add_daemon(&served)?;
-        Ok(TextEncoder::new()
-            .encode_to_string(&metrics.0.gather())?
-            .into())
+        let mut metrics = Vec::from(of_channels(&served));
+        metrics.extend(of_daemon(&served));
+        metrics.retain(|metric| !metric.series.is_empty());
+        metrics.sort_by_key(|metric| metric.name);
+        let text: String = metrics.iter().map(Metric::to_string).collect();
+        Ok(text.into())
     };
     slow_work
         .answer("text/plain; version=0.0.4; charset=utf-8", text)
         .await
 }
 
-struct Metrics(Registry);
+/// A counter if its name ends in `_total`, and otherwise a gauge.
+struct Metric {
+    name: &'static str,
+    help: &'static str,
+    series: BTreeMap<Vec<(&'static str, String)>, f64>,
+}
 
-impl Metrics {
-    fn add<M: Collector + Clone + 'static>(&self, metric: M) -> prometheus::Result<M> {
-        self.0.register(Box::new(metric.clone())).map(|()| metric)
+impl Metric {
+    fn new(name: &'static str, help: &'static str) -> Self {
+        let series = BTreeMap::new();
+        Self { name, help, series }
     }
 
-    fn gauge(&self, name: &str, help: &str, labels: &[&str]) -> prometheus::Result<GaugeVec> {
-        self.add(GaugeVec::new(Opts::new(name, help), labels)?)
+    fn single(name: &'static str, help: &'static str, value: f64) -> Self {
+        let series = BTreeMap::from([(Vec::new(), value)]);
+        Self { name, help, series }
     }
 
-    fn counter(
-        &self,
-        name: &str,
-        help: &str,
-        labels: &[&str],
-    ) -> prometheus::Result<IntCounterVec> {
-        self.add(IntCounterVec::new(Opts::new(name, help), labels)?)
+    fn set(&mut self, labels: &[(&'static str, &str)], value: impl Into<f64>) {
+        let labels = labels.iter().map(|&(key, text)| (key, text.to_owned()));
+        self.series.insert(labels.collect(), value.into());
     }
+}
 
-    fn add_channels(&self, served: &Served) -> prometheus::Result<()> {
-        let value = self.gauge(
-            "channel_value",
-            "The last value, absent while it is stale or a fault.",
-            &["channel", "unit"],
-        )?;
-        let quality = self.gauge("channel_quality", "0 good, 1 stale, 2 fault.", &["channel"])?;
-        let level = self.gauge(
-            "channel_alarm_level",
-            "The listed alarm: 0 none, 1 warning, 2 alarm.",
-            &["channel"],
-        )?;
-        let samples = self.counter(
-            "channel_samples_total",
-            "Samples of the channel.",
-            &["channel"],
-        )?;
-        for gauge in served.live.read(|bench, now| bench.gauges(now)) {
-            let name = [&*gauge.name];
-            if let Some(good) = gauge.value.filter(|_| gauge.quality == Quality::Good) {
-                value
-                    .with_label_values(&[name[0], gauge.unit.as_deref().unwrap_or_default()])
-                    .set(good);
+impl Display for Metric {
+    fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
+        let Self { name, help, series } = self;
+        let is_counter = name.ends_with("_total");
+        let kind = if is_counter { "counter" } else { "gauge" };
+        writeln!(out, "# HELP blockgauge_{name} {help}")?;
+        writeln!(out, "# TYPE blockgauge_{name} {kind}")?;
+        for (labels, value) in series {
+            let pair = |(key, text): &(_, String)| {
+                let text = text.replace('\\', r"\\").replace('\n', r"\n");
+                format!("{key}=\"{}\"", text.replace('"', "\\\""))
+            };
+            match Vec::from_iter(labels.iter().map(pair)).join(",") {
+                none if none.is_empty() => writeln!(out, "blockgauge_{name} {value}")?,
+                pairs => writeln!(out, "blockgauge_{name}{{{pairs}}} {value}")?,
             }
-            quality.with_label_values(&name).set(match gauge.quality {
-                Quality::Good => 0.0,
-                Quality::Stale => 1.0,
-                Quality::Fault => 2.0,
-            });
-            level
-                .with_label_values(&name)
-                .set(match gauge.alarm.map(|alarm| alarm.level) {
-                    None => 0.0,
-                    Some(Level::Warning) => 1.0,
-                    Some(Level::Alarm) => 2.0,
-                });
-            samples.with_label_values(&name).inc_by(gauge.count);
         }
         Ok(())
     }
+}
 
-    fn add_daemon(&self, served: &Served) -> prometheus::Result<()> {
-        const UNLABELLED: &[&str] = &[];
-        let (totals, attendance) = (served.sources.summary(), served.hub.attendance());
-        let (samples, alarms) = served
-            .live
-            .read(|bench, _| (bench.samples(), bench.alarms().iter().count()));
-        for (name, help, count) in [
-            ("samples_total", "Samples taken.", samples),
-            (
-                "rejected_records_total",
-                "Records that could not be read.",
-                // Prometheus takes a counter that falls for a restart.
-                totals.most_rejected,
-            ),
-            (
-                "dropped_datagrams_total",
-                "Datagrams that the kernel lost.",
-                totals.dropped.count,
-            ),
-            (
-                "frames_total",
-                "Frames published.",
-                attendance.frames.into(),
-            ),
-        ] {
-            self.counter(name, help, &[])?
-                .with_label_values(UNLABELLED)
-                .inc_by(count);
+fn of_channels(served: &Served) -> [Metric; 4] {
+    let mut value = Metric::new(
+        "channel_value",
+        "The last value, absent while it is stale or a fault.",
+    );
+    let mut quality = Metric::new("channel_quality", "0 good, 1 stale, 2 fault.");
+    let mut level = Metric::new(
+        "channel_alarm_level",
+        "The listed alarm: 0 none, 1 warning, 2 alarm.",
+    );
+    let mut samples = Metric::new("channel_samples_total", "Samples of the channel.");
+    for gauge in served.live.read(|bench, now| bench.gauges(now)) {
+        let channel = ("channel", &*gauge.name);
+        if let Some(good) = gauge.value.filter(|_| gauge.quality == Quality::Good) {
+            let unit = ("unit", gauge.unit.as_deref().unwrap_or_default());
+            value.set(&[channel, unit], good);
         }
-        for (name, help, count) in [
-            (
-                "viewers",
-                "Browsers and boards that are watching.",
-                attendance.viewers,
-            ),
-            ("alarms", "Entries in the alarm list.", alarms),
-        ] {
-            self.gauge(name, help, &[])?
-                .with_label_values(UNLABELLED)
-                .set(count as f64);
-        }
-        let up = self.gauge("source_up", "1 while the source is open.", &["source"])?;
-        for source in served.sources.reports() {
-            let is_open = matches!(source.state, SourceState::Waiting | SourceState::Receiving);
-            up.with_label_values(&[&*source.name]).set(is_open.into());
-        }
-        let refused = self.counter("refused_total", "What a guard has turned away.", &["guard"])?;
-        for (guard, count) in served.refusals.counts() {
-            refused.with_label_values(&[guard]).inc_by(count);
-        }
-        Ok(())
+        let quality_code = match gauge.quality {
+            Quality::Good => 0,
+            Quality::Stale => 1,
+            Quality::Fault => 2,
+        };
+        let level_code = match gauge.alarm.map(|alarm| alarm.level) {
+            None => 0,
+            Some(Level::Warning) => 1,
+            Some(Level::Alarm) => 2,
+        };
+        quality.set(&[channel], quality_code);
+        level.set(&[channel], level_code);
+        samples.set(&[channel], gauge.count as f64);
     }
+    [value, quality, level, samples]
+}
+
+fn of_daemon(served: &Served) -> Vec<Metric> {
+    let (totals, attendance) = (served.sources.summary(), served.hub.attendance());
+    let (samples, alarms) = served
+        .live
+        .read(|bench, _| (bench.samples(), bench.alarms().iter().count()));
+    let mut up = Metric::new("source_up", "1 while the source is open.");
+    for source in served.sources.reports() {
+        let is_open = matches!(source.state, SourceState::Waiting | SourceState::Receiving);
+        up.set(&[("source", &source.name)], is_open);
+    }
+    let mut refused = Metric::new("refused_total", "What a guard has turned away.");
+    for (guard, count) in served.refusals.counts() {
+        refused.set(&[("guard", guard)], count as f64);
+    }
+    vec![
+        Metric::single("samples_total", "Samples taken.", samples as f64),
+        Metric::single(
+            "rejected_records_total",
+            "Records that could not be read.",
+            // Prometheus takes a counter that falls for a restart.
+            totals.most_rejected as f64,
+        ),
+        Metric::single(
+            "dropped_datagrams_total",
+            "Datagrams that the kernel lost.",
+            totals.dropped.count as f64,
+        ),
+        Metric::single(
+            "frames_total",
+            "Frames published.",
+            attendance.frames.into(),
+        ),
+        Metric::single(
+            "viewers",
+            "Browsers and boards that are watching.",
+            attendance.viewers as f64,
+        ),
+        Metric::single("alarms", "Entries in the alarm list.", alarms as f64),
+        up,
+        refused,
+    ]
 }

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::access::Grant;
 use super::error::{Failure, Posted};
-use super::{Shared, Slow, aside};
+use super::{Shared, Slow};
 use crate::input::Command;
 use crate::model::bench::Unable;
 use crate::model::config::Changes;
@@ -63,15 +63,11 @@ pub(super) async fn edit(
         return Err(Unable::NoSuchChannel(edit.channel).into());
     }
     let saved = served.setup.has_file();
-    let change = move || {
-        let edited = served.setup.edit(&edit.channel, &edit.set);
-        edited.map(|()| {
-            if let Some(playback) = served.playback.as_ref().filter(|_| !saved) {
-                playback.edits.lock().add(edit.channel, edit.set);
-            }
-        })
-    };
-    aside(change).await?.map_err(Failure::bad_request)?;
+    let edited = served.setup.edit(edit.channel.clone(), edit.set.clone());
+    edited.await.map_err(Failure::bad_request)?;
+    if let Some(playback) = served.playback.as_ref().filter(|_| !saved) {
+        playback.edits.lock().add(edit.channel, edit.set);
+    }
     Ok(Json(json!({ "saved": saved })))
 }
 

@@ -10,7 +10,7 @@ use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use super::MAX_MESSAGE_BYTES;
 use super::error::Failure;
 
-/// Leaves threads free for commands and for saving the state.
+/// Leaves a small computer time for its sources.
 const JOBS: usize = 2;
 /// All the large responses that their clients have yet to read.
 const UNREAD_BYTES: usize = 32 << 20;

@@ -26,13 +26,18 @@ pub(super) fn read(path: &Path) -> Result<String, ConfigError> {
     Ok(text.into_owned())
 }
 
-/// Replaces the file in one step. Its links, permissions and byte-order mark stay.
-pub(super) fn save(path: &Path, text: &str) -> Result<(), ConfigError> {
-    replace(path, text)
+/// Replaces the file in one step, if at the last moment it still `may`, and says whether it did.
+/// Its links, permissions and byte-order mark stay.
+pub(super) fn save_if(
+    path: &Path,
+    text: &str,
+    may: impl FnOnce() -> bool,
+) -> Result<bool, ConfigError> {
+    replace(path, text, may)
         .map_err(|error| ConfigError::new(path, format!("the file cannot be saved: {error}")))
 }
 
-fn replace(path: &Path, text: &str) -> io::Result<()> {
+fn replace(path: &Path, text: &str, may: impl FnOnce() -> bool) -> io::Result<bool> {
     let target = fs::canonicalize(path)?;
     let metadata = fs::metadata(&target)?;
     if metadata.permissions().readonly() {
@@ -52,6 +57,9 @@ fn replace(path: &Path, text: &str) -> io::Result<()> {
         let _ = fchown(copy.as_file(), None, Some(metadata.gid()));
     }
     copy.as_file().sync_all()?;
+    if !may() {
+        return Ok(false);
+    }
     copy.persist(&target)?;
-    Ok(())
+    Ok(true)
 }

@@ -66,6 +66,7 @@ pub fn starter_file(setup: &Setup, gauges: &[Gauge]) -> String {
     let places: HashMap<&str, usize> = gauges.iter().map(|gauge| &*gauge.name).zip(0..).collect();
     tables.sort_by_key(|table| places.get(table["name"].as_str()?).copied());
     for mut table in tables {
+        table.remove("pinned");
         table.set_position(None);
         table.decor_mut().clear();
         append(&mut document, "channel", table);

@@ -29,6 +29,8 @@ mod replay;
 #[cfg(target_os = "linux")]
 mod serial;
 mod spine;
+#[cfg(target_os = "linux")]
+mod stalls;
 mod support;
 mod udp;
 mod viewers;

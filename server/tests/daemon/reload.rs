@@ -175,3 +175,36 @@ fn the_downloaded_set_up_starts_the_same_bench() {
     };
     assert_eq!(set_up(&second), set_up(&first));
 }
+
+#[test]
+fn an_edit_neither_moves_a_gauge_nor_keeps_it_from_being_forgotten() {
+    let daemon = Daemon::with_config(FIRST);
+    let names = |daemon: &Daemon| daemon.fields("/api/channels", &["name"]);
+    daemon.feed("a", 1.0);
+    daemon.feed("b", 1.0);
+    for channel in ["b", "oil"] {
+        let edit = json!({ "channel": channel, "set": { "label": "Edited" } });
+        assert_eq!(daemon.post("/api/channels/edit", edit).status, 200);
+    }
+
+    let daemon = daemon.crash_and_restart();
+    daemon.feed("a", 1.0);
+    daemon.feed("b", 1.0);
+    assert_eq!(names(&daemon), json!([["oil"], ["a"], ["b"]]));
+    for channel in ["b", "oil"] {
+        let forget = json!({ "channel": channel });
+        assert_eq!(daemon.post("/api/channels/forget", forget).status, 200);
+    }
+    assert_eq!(names(&daemon), json!([["oil"], ["a"]]));
+    daemon.feed("b", 2.0);
+    assert_eq!(daemon.channel("b")["label"], "Edited");
+}
+
+#[test]
+fn without_a_file_a_new_label_reaches_the_alarm_list() {
+    let daemon = Daemon::start();
+    daemon.feed("t1", 90.0);
+    let edit = json!({ "channel": "t1", "set": { "label": "Exhaust", "alarm_high": 80 } });
+    assert_eq!(daemon.post("/api/channels/edit", edit).status, 200);
+    assert!(daemon.screen("alarms").contains("Exhaust"));
+}

@@ -2,6 +2,7 @@
 
 mod args;
 
+use std::backtrace::{Backtrace, BacktraceStatus};
 use std::io::{self, Write};
 use std::net::SocketAddr;
 use std::process::{self, ExitCode};
@@ -12,6 +13,7 @@ use clap::{CommandFactory, Parser};
 
 use super::daemon;
 use crate::base::fonts;
+use crate::base::log;
 use crate::base::process::{Exit, announce, stop_signal};
 use crate::commands::simulate::Simulator;
 use crate::input;
@@ -27,14 +29,13 @@ pub fn main() -> ExitCode {
         Err(wrong) if wrong.use_stderr() => Err(Exit::usage(anyhow!(in_one_line(&wrong)))),
         Err(help) => help.exit(),
     };
-    done.map_or_else(|exit| exit.report(), |()| ExitCode::SUCCESS)
+    let status = done.map_or_else(|exit| exit.report(), |()| ExitCode::SUCCESS);
+    log::flush();
+    status
 }
 
 fn run(args: Args) -> Result<(), Exit> {
-    tracing_subscriber::fmt()
-        .with_writer(io::stderr)
-        .with_target(false)
-        .init();
+    log::start();
     exit_when_a_thread_dies();
     match args.command {
         None => block_on(daemon::run(args.flags)),
@@ -73,10 +74,15 @@ fn in_one_line(error: &clap::Error) -> String {
 
 /// A dead source must not pass for a quiet one. The runtime's own threads contain a failed request.
 fn exit_when_a_thread_dies() {
-    let report = std::panic::take_hook();
-    std::panic::set_hook(Box::new(move |panic| {
-        report(panic);
-        if !matches!(thread::current().name(), Some("main" | HELPER_THREAD)) {
+    std::panic::set_hook(Box::new(|panic| {
+        let (thread, backtrace) = (thread::current(), Backtrace::capture());
+        let name = thread.name().unwrap_or("unnamed");
+        log::line(format_args!("thread '{name}' {panic}"));
+        if backtrace.status() == BacktraceStatus::Captured {
+            log::line(backtrace);
+        }
+        log::flush();
+        if !matches!(name, "main" | HELPER_THREAD) {
             process::exit(1);
         }
     }));
@@ -87,7 +93,6 @@ fn block_on(task: impl Future<Output = Result<(), Exit>>) -> Result<(), Exit> {
     let runtime = tokio::runtime::Builder::new_current_thread()
         .enable_all()
         .thread_name(HELPER_THREAD)
-        .max_blocking_threads(4)
         .build()?;
     let done = runtime.block_on(task);
     runtime.shutdown_background();
@@ -109,8 +114,8 @@ async fn simulate(to: SocketAddr) -> Result<(), Exit> {
 fn list_ports() -> Result<(), Exit> {
     let ports = input::ports().context("cannot list the serial ports")?;
     if ports.is_empty() {
-        eprintln!(
-            "There is no serial port. Is the board plugged in, with a cable that carries data?"
+        log::line(
+            "There is no serial port. Is the board plugged in, with a cable that carries data?",
         );
     }
     ports.iter().for_each(announce);

@@ -1,5 +1,6 @@
 //! The start and the end that the daemon, a live check and a replay share.
 
+use std::convert::Infallible;
 use std::future::pending;
 use std::net::SocketAddr;
 use std::sync::Arc;
@@ -13,6 +14,7 @@ use tokio::net::{TcpListener, TcpSocket};
 use super::Flags;
 use super::flags::DEFAULT_ADDRESS;
 use super::wiring::Wiring;
+use crate::base::log;
 use crate::base::process::{self, Exit};
 use crate::input::Sources;
 use crate::model::bench::{Bench, Memory};
@@ -29,7 +31,8 @@ use crate::store::recording::Recorder;
 use crate::store::state::{self, Saver, State};
 
 /// Every viewer and connection that is allowed, and room for ports and files.
-const DESCRIPTORS: u64 = 8192;
+#[cfg(unix)]
+const DESCRIPTORS: u32 = 8192;
 /// After a restart every viewer reconnects at once.
 const BACKLOG: u32 = 2048;
 /// An SD card can take seconds over one write.
@@ -57,7 +60,8 @@ pub(crate) struct Daemon {
 impl Daemon {
     /// Makes the parts for `setup`, which has the flags in force. Nothing is read before [`Self::open`].
     pub fn new(flags: Flags, setup: Setup, role: Role) -> Result<Self, Exit> {
-        if let Err(error) = rlimit::increase_nofile_limit(DESCRIPTORS) {
+        #[cfg(unix)]
+        if let Err(error) = process::allow_descriptors(DESCRIPTORS) {
             tracing::warn!(
                 "cannot raise the limit on open files, which bounds the number of viewers: {error}"
             );
@@ -106,6 +110,11 @@ impl Daemon {
             }
         };
         hub.post(|bulletin| (bulletin.look, bulletin.notifier) = (look, notifier.clone()));
+        let screen = hub.clone();
+        setup.on_set(move |setup| {
+            let look = Look::new(&setup.bench, setup.font.clone());
+            screen.post(|bulletin| bulletin.look = look);
+        });
         let port = address.as_ref().map_or(0, SocketAddr::port);
         let lcds = Lcds::new(hub.clone(), live.clone());
         let served = Arc::new(Served {
@@ -172,9 +181,23 @@ impl Daemon {
         tokio::select! {
             outcome = ended => Ok(outcome),
             () = served.hub.run() => Err(anyhow!("drawing stopped")),
+            never = show_log_trouble(&served.hub) => match never {},
             () = served.recorder.run() => Err(anyhow!("recording stopped")),
             () = if_any(saving) => Err(anyhow!("saving the state stopped")),
             _ = if_any(self.listener.map(serve)) => Err(anyhow!("serving stopped")),
+        }
+    }
+}
+
+/// The log cannot tell of its own failure, so the screen does.
+async fn show_log_trouble(hub: &Hub) -> Infallible {
+    let mut shown = None;
+    loop {
+        tokio::time::sleep(Duration::from_secs(1)).await;
+        let trouble = log::trouble();
+        if trouble != shown {
+            shown.clone_from(&trouble);
+            hub.post(|bulletin| bulletin.set_failure("log", trouble));
         }
     }
 }

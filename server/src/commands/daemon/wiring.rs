@@ -7,7 +7,6 @@ use super::Flags;
 use crate::base::keys::ConfigError;
 use crate::output::Notifier;
 use crate::screen::lcd::Lcds;
-use crate::screen::views::Look;
 use crate::serve::Served;
 use crate::setup::Setup;
 
@@ -57,9 +56,7 @@ impl Wiring {
             tracing::warn!("a new `http` address takes a restart");
         }
         let setup = Arc::new(setup);
-        let look = Look::new(&setup.bench, setup.font.clone());
         served.setup.set(setup.clone());
-        served.hub.post(|bulletin| bulletin.look = look);
         match self.connect(&setup) {
             Ok(()) => tracing::info!("read the bench file again"),
             Err(cause) => tracing::warn!("read the bench file again, but {cause}"),

@@ -12,7 +12,7 @@ use super::table::Id;
 use super::{Bench, Cause, Deed, Quality};
 use crate::base::clock::Moment;
 use crate::decode::Refusal;
-use crate::model::config::Config;
+use crate::model::config::{Config, Rules};
 
 /// A flood of new names costs one search of the table this often, not one each.
 const SEARCH_EVERY: Duration = Duration::from_millis(100);
@@ -27,42 +27,47 @@ pub(super) struct Spare {
 impl Bench {
     /// Takes a new bench file, and keeps values, peaks, history and alarms.
     pub fn configure(&mut self, config: Arc<Config>, now: Moment) {
+        self.go_by(Arc::new(Rules::of(config)), now);
+    }
+
+    /// [`Self::configure`], with the index already made.
+    pub(crate) fn go_by(&mut self, rules: Arc<Rules>, now: Moment) {
+        let config = rules.config();
         self.advance_to_deed(now);
-        self.tell(Deed::Configure(&config));
-        self.config = config.clone();
+        self.tell(Deed::Configure(config));
+        self.rules = rules.clone();
         self.table.revision += 1;
         self.spare = Spare::default();
         self.formulas = Formulas::default();
-        for name in config.exact_names() {
-            if self.table.find(name).is_none() {
+        for name in config.channels.iter().filter_map(|rule| rule.name.exact()) {
+            if self.table.find(name).is_none() && rules.pins(name) {
                 self.insert(name);
             }
         }
-        let exact: HashSet<&str> = config.exact_names().collect();
         for id in self.table.ids() {
             let channel = &mut self.table[id];
             let was_configured = channel.configured;
-            channel.configured = exact.contains(&*channel.name);
-            let settings = config.settings_for(&channel.name);
+            channel.configured = rules.names(&channel.name);
+            let settings = rules.settings_for(&channel.name);
             // An offset means nothing under another calibration.
             let keeps_tare =
                 settings.tare == Some(true) && settings.calibrate == channel.settings.calibrate;
             if settings != *channel.settings {
                 channel.configure(settings, self.now);
             }
-            if was_configured && !channel.configured && channel.pace.last.is_none() {
+            if was_configured && channel.pace.last.is_none() && !rules.pins(&channel.name) {
                 self.remove(id);
             } else if !keeps_tare && channel.tare.is_some() {
                 self.set_tare(id, None);
             }
         }
-        self.formulas = Formulas::bind(&self.config, &self.table);
+        self.formulas = Formulas::bind(config, &self.table);
         self.revise();
         // A fault without a channel belongs to a part of the daemon, which ends it itself.
         self.end_orphaned_alarms(|cause| cause != Cause::Fault);
     }
 
-    /// Drops a channel and its history. A configured one starts afresh. Its alarm stays until acknowledged.
+    /// Drops a channel and its history. A pinned one starts afresh. Its alarm stays until acknowledged.
     pub fn forget(&mut self, name: &str, now: Moment) -> Result<(), super::Unable> {
         self.advance_to_deed(now);
         let id = match self.alarms.standing(name).map(|standing| standing.cause) {
@@ -72,14 +77,14 @@ impl Bench {
         };
         self.tell(Deed::Forget(name));
         let channel = self.remove(id);
-        if channel.configured {
+        if self.rules.pins(name) {
             let id = self.insert(name);
-            (self.table[id].configured, self.table[id].born) = (true, channel.born);
+            self.table[id].born = channel.born;
             self.watch(id);
         } else if self.tares.remove(name).is_some() {
             self.own_revision += 1;
         }
-        self.formulas = Formulas::bind(&self.config, &self.table);
+        self.formulas = Formulas::bind(self.config(), &self.table);
         self.revise();
         Ok(())
     }
@@ -87,7 +92,7 @@ impl Bench {
     /// Makes a channel for a name that is new.
     #[cold]
     pub(super) fn admit(&mut self, name: &str) -> Result<Id, Refusal> {
-        if self.table.len() >= self.config.max_channels {
+        if self.table.len() >= self.config().max_channels && !self.rules.names(name) {
             let Some(spare) = self.find_spare() else {
                 self.refused += 1;
                 self.last_refusal = Some(self.now);
@@ -104,10 +109,11 @@ impl Bench {
     fn insert(&mut self, name: &str) -> Id {
         let mut channel = Channel::new(
             name.into(),
-            self.config.settings_for(name),
+            self.rules.settings_for(name),
             self.alarms.standing(name),
             self.now,
         );
+        channel.configured = self.rules.names(name);
         channel.tare = self
             .tares
             .get(name)

@@ -38,12 +38,15 @@ pub(crate) use tap::{Deed, Tap, Wrong};
 pub(crate) use times::Times;
 
 use crate::base::clock::Moment;
-use crate::model::config::{ChannelSettings, Config};
+use crate::model::config::{ChannelSettings, Config, Rules};
 use alarms::Finding;
 use formulas::Formulas;
 use judge::Condition;
 use membership::Spare;
 use table::{Id, Table};
+
+/// The room that a burst of events took beyond this is given back.
+const EVENT_ROOM_KEPT: usize = 256;
 
 /// What outlasts a restart.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
@@ -58,7 +61,7 @@ pub struct Memory {
 
 /// Every channel and alarm of one run. The dashboard, a replay and a check all judge with it.
 pub struct Bench {
-    config: Arc<Config>,
+    rules: Arc<Rules>,
     start: Timestamp,
     /// The latest moment that it has been given.
     now: Moment,
@@ -94,8 +97,9 @@ pub struct Bench {
 impl Bench {
     /// A bench whose [`Moment::START`] is at `start`, and that goes on from `memory`.
     pub fn new(config: Arc<Config>, start: Timestamp, memory: Memory) -> Self {
+        let rules = Arc::new(Rules::of(config));
         let mut bench = Self {
-            config: config.clone(),
+            rules: rules.clone(),
             start,
             now: Moment::START,
             times: Times::default(),
@@ -119,14 +123,19 @@ impl Bench {
             last_refusal: None,
             last_conflict: None,
         };
-        bench.configure(config, Moment::START);
+        bench.go_by(rules, Moment::START);
         bench.end_orphaned_alarms(|_| true);
         bench
     }
 
     /// The bench file in force.
     pub fn config(&self) -> &Arc<Config> {
-        &self.config
+        self.rules.config()
+    }
+
+    /// The same, for looking up many channels.
+    pub(crate) fn rules(&self) -> &Arc<Rules> {
+        &self.rules
     }
 
     /// The UTC time of `moment`: the start plus the time elapsed, so a jump of the clock does not bend it.
@@ -170,6 +179,9 @@ impl Bench {
 
     /// The events since the last call. Whoever drives the bench must take them, or they pile up.
     pub fn take_events(&mut self) -> impl Iterator<Item = AlarmEvent> {
+        if self.alarms.unannounced.is_empty() {
+            self.alarms.unannounced.shrink_to(EVENT_ROOM_KEPT);
+        }
         for tap in &mut self.taps {
             for event in &self.alarms.unannounced {
                 tap.event(event);

@@ -37,7 +37,7 @@ impl Bench {
             let standing = self.alarms.standing(name);
             if self.table.find(name).is_none()
                 && standing.is_some_and(|standing| may_end(standing.cause))
-                && Judge::new(&self.config.settings_for(name), standing)
+                && Judge::new(&self.rules.settings_for(name), standing)
                     .tripped()
                     .is_none()
             {

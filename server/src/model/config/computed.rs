@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
-use super::Config;
+use super::{Config, Rules};
 use crate::model::expr::{Expr, Operand};
 
 /// Every computed channel after those that it reads, or else a cycle, from a name back to itself.
 pub(super) fn in_order(config: &Config) -> Result<Vec<(String, Arc<Expr>)>, Vec<String>> {
-    let with_expr = |name| Some((name, config.settings_for(name).expr?));
+    let rules = Rules::of(config);
+    let with_expr = |name| Some((name, rules.settings_for(name).expr?));
     let channels: Vec<(&str, Arc<Expr>)> = config.exact_names().filter_map(with_expr).collect();
     let reads = |reader: usize, input: usize| {
         let name = channels[input].0;

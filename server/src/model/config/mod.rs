@@ -6,6 +6,7 @@ pub mod edit;
 mod keys;
 mod lists;
 mod read;
+mod rules;
 
 use std::collections::HashSet;
 use std::net::SocketAddr;
@@ -27,6 +28,7 @@ pub use lists::{
     SerialSource, UdpSource,
 };
 pub use read::{parse_alone, read};
+pub(crate) use rules::Rules;
 
 /// The default of `idle_after`.
 pub(crate) const IDLE_AFTER: Duration = Duration::from_secs(120);
@@ -80,9 +82,15 @@ impl Config {
     }
 
     /// [`Self::settings_for`], with the keys that its type has no room for.
+    ///
+    /// It tries every rule. For more than a few names, use [`Rules`].
     pub(crate) fn all_settings_for(&self, name: &str) -> (ChannelSettings, AddedSettings) {
+        self.merge(self.rules_for(name))
+    }
+
+    fn merge(&self, rules: impl Iterator<Item = usize>) -> (ChannelSettings, AddedSettings) {
         let mut settings = Default::default();
-        for index in self.rules_for(name) {
+        for index in rules {
             self.channels[index].apply_to(&mut settings);
         }
         settings
@@ -105,9 +113,13 @@ impl Config {
 
     /// These settings with a viewer's changes to one channel, for a daemon that has no file.
     pub fn edited(&self, channel: &str, changes: &Changes) -> Result<Self, ConfigError> {
-        let text = edit::apply(self, channel, changes)?;
+        self.with_channels_of(&edit::apply(self, channel, changes)?)
+    }
+
+    /// These settings with the `[[channel]]` tables of an edited `text`.
+    pub(crate) fn with_channels_of(&self, text: &str) -> Result<Self, ConfigError> {
         let Self { text, channels, .. } =
-            parse_alone(&text, Path::new("")).map_err(ConfigError::without_place)?;
+            parse_alone(text, Path::new("")).map_err(ConfigError::without_place)?;
         Ok(Self {
             text,
             channels,

@@ -34,7 +34,7 @@ use jiff::tz::TimeZone;
 
 use crate::base::clock::Moment;
 use crate::base::fonts::Font;
-use crate::model::config::{Config, Theme};
+use crate::model::config::{Config, Rules, Theme};
 
 pub use alarms::alarms;
 pub use channel::channel;
@@ -66,9 +66,10 @@ pub struct Look {
 impl Look {
     /// The look that `config` asks for, in the `font` that it names.
     pub(crate) fn new(config: &Config, font: Option<Arc<Font>>) -> Self {
+        let rules = Rules::of(config);
         let mut labels: HashMap<String, String> = config
             .exact_names()
-            .filter_map(|name| Some((name.to_owned(), config.settings_for(name).label?)))
+            .filter_map(|name| Some((name.to_owned(), rules.settings_for(name).label?)))
             .collect();
         let mut uses: HashMap<String, usize> = HashMap::new();
         labels

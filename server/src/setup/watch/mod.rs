@@ -2,40 +2,44 @@
 
 #[cfg(test)]
 mod tests;
+#[cfg(target_os = "linux")]
 mod writers;
 
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::sync::{Arc, Weak};
 use std::thread;
-use std::time::{Duration, Instant, SystemTime};
+use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 
 use super::{Setup, file};
 use crate::base::keys::ConfigError;
-use crate::model::config::{Changes, edit};
-use writers::Writers;
+use crate::model::config::Config;
 
-/// How often the file is looked at unasked: a network share or a swapped folder sends no event.
-const LOOK_EVERY: Duration = Duration::from_secs(1);
-
+/// Reading is all that works for every link, editor and network share.
+const READ_EVERY: Duration = Duration::from_millis(200);
+/// How long a file must be left alone to count as whole, where its writer is known to have closed it.
+const SETTLED_AFTER_CLOSING: Duration = Duration::from_millis(150);
+const SETTLED: Duration = Duration::from_secs(1);
 /// How long a file may be missing, empty or held open before that is an error and not a save.
 const PATIENCE: Duration = Duration::from_secs(5);
+/// How often an edit starts again because somebody else was saving the file.
+const EDIT_TRIES: usize = 3;
 
 type Reading = Result<String, ConfigError>;
-type Callback = dyn Fn(Result<Setup, ConfigError>) + Send + Sync;
+type Callback = dyn Fn(Result<Setup, ConfigError>) + Send;
 
-/// Watches a bench file until it is dropped.
-pub struct Watcher(Arc<Watched>);
+/// Watches a bench file until it is dropped. Its lock keeps reloads and edits in order.
+pub struct Watcher(Arc<Mutex<Watched>>);
 
 struct Watched {
     path: PathBuf,
-    writers: Writers,
+    #[cfg(target_os = "linux")]
+    writers: writers::Writers,
     on_change: Box<Callback>,
-    /// What `on_change` last heard of. The lock keeps reloads and edits in order.
-    reported: Mutex<Reading>,
+    /// What `on_change` last heard of.
+    reported: Reading,
 }
 
 impl Watcher {
@@ -44,50 +48,55 @@ impl Watcher {
     pub fn start(
         path: &Path,
         loaded: &str,
-        on_change: impl Fn(Result<Setup, ConfigError>) + Send + Sync + 'static,
+        on_change: impl Fn(Result<Setup, ConfigError>) + Send + 'static,
     ) -> Self {
-        let (wake, woken) = mpsc::sync_channel(1);
-        let watched = Arc::new(Watched {
+        let mut watched = Watched {
             path: path.to_owned(),
-            writers: Writers::new(path, wake),
+            #[cfg(target_os = "linux")]
+            writers: writers::Writers::default(),
             on_change: Box::new(on_change),
-            reported: Mutex::new(Ok(loaded.to_owned())),
-        });
+            reported: Ok(loaded.to_owned()),
+        };
+        // Writers are heard of from the first asking on.
+        watched.is_open();
+        let watched = Arc::new(Mutex::new(watched));
         let weak = Arc::downgrade(&watched);
         if !is_special(path) {
-            thread::spawn(move || keep_looking(&weak, &woken));
+            thread::spawn(move || keep_reading(&weak));
         }
         Self(watched)
     }
 
-    /// Changes a channel's keys in the file, and reports the result as a reload before it returns.
+    /// Saves the text that `change` makes of the file, and reports it as a reload before it returns.
     /// The file stays as it was if it, or the change, is not valid.
-    pub fn edit(&self, channel: &str, changes: &Changes) -> Result<(), ConfigError> {
-        let Watched {
-            path, on_change, ..
-        } = &*self.0;
+    pub fn edit(&self, change: impl Fn(&Config) -> Reading) -> Result<(), ConfigError> {
+        let mut watched = self.0.lock();
+        let path = &watched.path.clone();
+        let mut refusal = ConfigError::new(path, "it is a pipe or a device: use a real file");
         if is_special(path) {
-            return Err(ConfigError::new(
-                path,
-                "it is a pipe or a device: use a real file",
-            ));
+            return Err(refusal);
         }
-        let mut reported = self.0.reported.lock();
-        // The first look may catch the end of the last save, such as that of the edit before.
-        let look = || self.0.whole_text(&reported);
-        let text = look().or_else(|_| look())??;
-        let edited = edit::apply(
-            &Setup::parse_with_font(&text, path)?.bench,
-            channel,
-            changes,
-        )?;
-        let setup = Setup::parse_with_font(&edited, path).map_err(ConfigError::without_place)?;
-        if edited != text {
-            file::save(path, &edited)?;
+        for _ in 0..EDIT_TRIES {
+            let text = match watched.whole_text() {
+                Ok(reading) => reading?,
+                Err(unsettled) => {
+                    refusal = unsettled;
+                    continue;
+                }
+            };
+            let edited = change(&Setup::parse_with_font(&text, path)?.bench)?;
+            let setup =
+                Setup::parse_with_font(&edited, path).map_err(ConfigError::without_place)?;
+            let is_untouched =
+                || watched.is_open() != Some(true) && file::read(path).as_ref() == Ok(&text);
+            if edited == text || file::save_if(path, &edited, is_untouched)? {
+                watched.reported = Ok(edited);
+                (watched.on_change)(Ok(setup));
+                return Ok(());
+            }
+            refusal = ConfigError::new(path, "another program keeps saving the file: try again");
         }
-        *reported = Ok(edited);
-        on_change(Ok(setup));
-        Ok(())
+        Err(refusal)
     }
 }
 
@@ -96,66 +105,59 @@ fn is_special(path: &Path) -> bool {
     fs::metadata(path).is_ok_and(|metadata| !metadata.is_file())
 }
 
-/// What changes when a file is written, replaced or linked elsewhere.
-fn stamp(path: &Path) -> Option<(PathBuf, u64, SystemTime)> {
-    let target = fs::canonicalize(path).ok()?;
-    let metadata = fs::metadata(&target).ok()?;
-    Some((target, metadata.len(), metadata.modified().ok()?))
-}
-
-fn keep_looking(watched: &Weak<Watched>, woken: &Receiver<()>) {
-    let mut settled_stamp = None;
-    let mut unsettled_since = None;
+fn keep_reading(watched: &Weak<Mutex<Watched>>) {
+    let mut last_whole = Instant::now();
     loop {
-        let wait = woken.recv_timeout(LOOK_EVERY);
+        thread::sleep(READ_EVERY);
         let Some(watched) = watched.upgrade() else {
             return;
         };
-        let stamp = Some(stamp(&watched.path));
-        if wait == Err(RecvTimeoutError::Timeout) && stamp == settled_stamp {
-            continue;
-        }
-        watched.writers.follow();
-        let since = *unsettled_since.get_or_insert_with(Instant::now);
-        if watched.reload(since.elapsed() >= PATIENCE) {
-            (settled_stamp, unsettled_since) = (stamp, None);
-        } else {
-            settled_stamp = None;
+        if watched.lock().reload(last_whole.elapsed() >= PATIENCE) {
+            last_whole = Instant::now();
         }
     }
 }
 
 impl Watched {
+    /// Whether a writer holds the file open, if the system says.
+    fn is_open(&mut self) -> Option<bool> {
+        #[cfg(target_os = "linux")]
+        return self.writers.have_open(&self.path);
+        #[cfg(not(target_os = "linux"))]
+        None
+    }
+
     /// What reading the file gives. The outer error is a file that may be in the middle of a save.
-    fn whole_text(&self, reported: &Reading) -> Result<Reading, ConfigError> {
-        let before = (file::read(&self.path), self.writers.changes());
-        // Long enough for the events of a write that the first reading caught to arrive.
-        thread::sleep(self.writers.settling_time());
-        let after = (file::read(&self.path), self.writers.changes());
+    fn whole_text(&mut self) -> Result<Reading, ConfigError> {
+        let before = file::read(&self.path);
+        thread::sleep(self.is_open().map_or(SETTLED, |_| SETTLED_AFTER_CLOSING));
+        // In this order, so that a writer who has just closed the file cannot have changed it unseen.
+        let (is_open, after) = (self.is_open(), file::read(&self.path));
         let error = |message| Err(ConfigError::new(&self.path, message));
-        match &after.0 {
-            _ if before != after || self.writers.is_open() => {
+        match &after {
+            _ if before != after || is_open == Some(true) => {
                 error("the file is still being written: close it, or save it again")
             }
-            Ok(text) if text.trim().is_empty() && after.0 != *reported => {
+            Ok(text) if text.trim().is_empty() && after != self.reported => {
                 error("the file is empty: write a line, if only a comment")
             }
             Err(missing) if !self.path.exists() => Err(missing.clone()),
-            _ => Ok(after.0),
+            _ => Ok(after),
         }
     }
 
     /// Reports the file if it is whole and new, and returns whether it was whole.
-    fn reload(&self, is_overdue: bool) -> bool {
-        let mut reported = self.reported.lock();
-        if reported.is_ok() && file::read(&self.path) == *reported {
+    fn reload(&mut self, is_overdue: bool) -> bool {
+        // Asking each time keeps the system's queue of events short.
+        self.is_open();
+        if self.reported.is_ok() && file::read(&self.path) == self.reported {
             return true;
         }
-        let whole = self.whole_text(&reported);
+        let whole = self.whole_text();
         let is_whole = whole.is_ok();
         let reading = whole.flatten();
-        if (is_whole || is_overdue) && reading != *reported {
-            reported.clone_from(&reading);
+        if (is_whole || is_overdue) && reading != self.reported {
+            self.reported.clone_from(&reading);
             (self.on_change)(reading.and_then(|text| Setup::parse_with_font(&text, &self.path)));
         }
         is_whole

@@ -1,3 +1,5 @@
+use std::sync::mpsc::{self, Receiver};
+
 use serde_json::json;
 
 use super::*;
@@ -170,4 +172,28 @@ fn a_pipe_is_read_once_and_never_replaced() {
     });
     assert!(rig.edit(1).unwrap_err().message.contains("a pipe"));
     assert!(!rig.path.is_file());
+}
+
+#[test]
+fn a_save_during_an_edit_is_kept_and_the_edit_is_made_on_top() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("bench.toml");
+    fs::write(&path, "title = 'first'\n").unwrap();
+    let watcher = super::Watcher::start(&path, "title = 'first'\n", drop);
+    let edited = watcher.edit(|config| {
+        fs::write(&path, "title = 'from the editor'\n").unwrap();
+        Ok(format!("{}theme = 'amber'\n", config.text))
+    });
+    assert_eq!(edited, Ok(()));
+    assert_eq!(
+        fs::read_to_string(&path).unwrap(),
+        "title = 'from the editor'\ntheme = 'amber'\n"
+    );
+
+    let refused = watcher.edit(|config| {
+        fs::write(&path, format!("{}# again\n", config.text)).unwrap();
+        Ok("title = 'lost'".into())
+    });
+    assert!(refused.unwrap_err().message.contains("keeps saving"));
+    assert!(fs::read_to_string(&path).unwrap().ends_with("# again\n"));
 }

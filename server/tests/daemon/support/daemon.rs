@@ -17,6 +17,7 @@ pub struct Launch {
     folder: Arc<TempDir>,
     args: Vec<OsString>,
     udp_sources: usize,
+    log: Option<Arc<File>>,
 }
 
 impl Launch {
@@ -25,6 +26,7 @@ impl Launch {
             folder: Arc::new(TempDir::new().unwrap()),
             args: Vec::new(),
             udp_sources: 0,
+            log: None,
         }
     }
 
@@ -39,6 +41,13 @@ impl Launch {
         fs::write(self.path("bench.toml"), text).unwrap();
         self.udp_sources = text.matches("[[udp]]").count();
         self.args(["--config", "bench.toml"])
+    }
+
+    /// Gives it another standard error than `stderr.log`.
+    #[cfg(target_os = "linux")]
+    pub fn log_to(mut self, log: impl Into<std::os::fd::OwnedFd>) -> Self {
+        self.log = Some(Arc::new(log.into().into()));
+        self
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
@@ -80,11 +89,12 @@ impl Launch {
     }
 
     fn spawn(&self, udp_sources: usize) -> Daemon {
+        let log = File::create(self.path("stderr.log")).unwrap();
         let mut child = self
             .command(&self.args)
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
-            .stderr(File::create(self.path("stderr.log")).unwrap())
+            .stderr(self.log.as_deref().unwrap_or(&log).try_clone().unwrap())
             .spawn()
             .unwrap();
         let lines = BufReader::new(child.stdout.take().unwrap()).lines();

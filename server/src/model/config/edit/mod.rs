@@ -27,6 +27,25 @@ impl Changes {
 
 /// The text of `config` with the changes made. It has yet to be checked.
 pub fn apply(config: &Config, channel: &str, changes: &Changes) -> Result<String, ConfigError> {
+    rewrite(config, channel, changes, false)
+}
+
+/// [`apply`] for a running bench, where a channel's first table must not change when and where it is shown.
+pub fn apply_in_place(
+    config: &Config,
+    channel: &str,
+    changes: &Changes,
+) -> Result<String, ConfigError> {
+    let is_named = config.exact_names().any(|name| name == channel);
+    rewrite(config, channel, changes, !is_named)
+}
+
+fn rewrite(
+    config: &Config,
+    channel: &str,
+    changes: &Changes,
+    unpins: bool,
+) -> Result<String, ConfigError> {
     let refuse = |message: String| ConfigError::new(Path::new(""), message);
     let present = config.settings_for(channel).editable();
     let mut wanted = Vec::new();
@@ -45,6 +64,9 @@ pub fn apply(config: &Config, channel: &str, changes: &Changes) -> Result<String
     let name = rule_name(channel);
     let table = own_table(&mut document, &name);
     let is_shared = config.rules_for(channel).count() > usize::from(table.len() > 1);
+    if unpins {
+        set(table, "pinned", Some(false.into()), is_shared);
+    }
     for (key, value) in wanted {
         set(table, key, value, is_shared);
     }

@@ -74,7 +74,10 @@ channel_keys! {
         armed_when: Arc<Expr> = values::expression,
     }
     // The public `ChannelSettings` cannot gain a field, so a new key goes here.
-    added {}
+    added {
+        /// Whether an exact name has a gauge before it is sent, in the file's order.
+        pinned: bool = Field::flag,
+    }
 }
 
 /// Reads a key that `false` takes back.

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use crate::base::keys::{Problem, Result, Table, plain};
-use crate::model::config::{ChannelSettings, Config, Scale, computed};
+use crate::model::config::{ChannelSettings, Config, Rules, Scale, computed};
 
 /// `tables` has the table of each of `config.channels`.
 pub(super) fn check(config: &Config, tables: &[Table<'_>]) -> Result<()> {
@@ -25,12 +25,13 @@ pub(super) fn check(config: &Config, tables: &[Table<'_>]) -> Result<()> {
             message,
         }
     };
+    let rules = Rules::of(config);
     let mut checked = HashSet::new();
     for rule in &config.channels {
         // A glob's own text is a name that it and every wider glob fit.
         let name = rule.name.to_string();
         if checked.insert(name.clone())
-            && let Some((keys, conflict)) = conflict(&config.settings_for(&name))
+            && let Some((keys, conflict)) = conflict(&rules.settings_for(&name))
         {
             return Err(problem(&name, &keys, format!("in {name:?}, {conflict}")));
         }

@@ -1,25 +1,21 @@
 //! The state file: what a daemon keeps across a restart.
 
+mod saver;
+mod wear;
+
 use std::fs::{File, TryLockError};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
-use std::time::Duration;
 use std::{fs, path};
 
 use anyhow::{Context, bail};
-use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
-use tokio::sync::watch;
+
+pub(crate) use saver::Saver;
 
 use crate::model::bench::Memory;
-use crate::model::live::Live;
-use crate::screen::hub::Hub;
 
 const VERSION: u32 = 1;
-/// A rising extreme changes the state with every sample, and flash wears out.
-const SAVE_AT_MOST_EVERY: Duration = Duration::from_millis(200);
-const RETRY_AFTER: Duration = Duration::from_secs(2);
 
 #[derive(Debug, Default, Deserialize, Serialize)]
 pub(crate) struct State {
@@ -76,7 +72,8 @@ impl State {
     }
 
     /// The first daemon to save keeps `claim`, so that another cannot overwrite its alarms.
-    fn save(&self, path: &Path, claim: &mut Option<File>) -> io::Result<()> {
+    /// Gives the size of the file.
+    fn save(&self, path: &Path, claim: &mut Option<File>) -> io::Result<usize> {
         // A link stays a link.
         let path = fs::canonicalize(path).or_else(|_| path::absolute(path))?;
         let folder = path.parent().unwrap_or(&path);
@@ -90,10 +87,11 @@ impl State {
         }
         // Only its owner can read a temporary file, as befits the token.
         let mut copy = tempfile::NamedTempFile::new_in(folder)?;
-        copy.write_all(&serde_json::to_vec_pretty(self)?)?;
+        let bytes = serde_json::to_vec_pretty(self)?;
+        copy.write_all(&bytes)?;
         copy.as_file().sync_all()?;
         copy.persist(&path)?;
-        Ok(())
+        Ok(bytes.len())
     }
 }
 
@@ -117,95 +115,6 @@ pub(crate) fn default_path(bench_file: Option<&Path>, http_port: u16) -> Option<
             .join("blockgauge")
             .join(name),
     )
-}
-
-/// Keeps the state file up to date.
-pub(crate) struct Saver {
-    path: PathBuf,
-    claim: Arc<Mutex<Option<File>>>,
-    token: Option<String>,
-    live: Arc<Live>,
-    hub: Arc<Hub>,
-    /// The revision of the bench's memory that saving was last tried with.
-    tried: watch::Sender<u64>,
-}
-
-impl Saver {
-    pub fn new(path: PathBuf, token: Option<String>, live: Arc<Live>, hub: Arc<Hub>) -> Self {
-        let tried = watch::Sender::new(live.read(|bench, _| bench.memory_revision()));
-        Self {
-            path,
-            claim: Arc::default(),
-            token,
-            live,
-            hub,
-            tried,
-        }
-    }
-
-    /// Saves after each change, for ever, and at once if the token is new.
-    pub async fn run(&self, has_new_token: bool) {
-        let mut revisions = self.live.memory_revision();
-        let mut is_saved = !has_new_token;
-        loop {
-            if is_saved {
-                // The sender lives as long as `self.live`.
-                let _ = revisions
-                    .wait_for(|revision| *revision != *self.tried.borrow())
-                    .await;
-            }
-            is_saved = self.save().await;
-            tokio::time::sleep(if is_saved {
-                SAVE_AT_MOST_EVERY
-            } else {
-                RETRY_AFTER
-            })
-            .await;
-        }
-    }
-
-    /// Waits until the state as it is now is on the disk, so that what a client is told survives a crash.
-    pub async fn settled(&self, at_most: Duration) {
-        let revision = self.live.read(|bench, _| bench.memory_revision());
-        let _ = tokio::time::timeout(
-            at_most,
-            self.tried.subscribe().wait_for(|tried| *tried >= revision),
-        )
-        .await;
-    }
-
-    async fn save(&self) -> bool {
-        let (memory, revision) = self
-            .live
-            .read(|bench, _| (bench.memory(), bench.memory_revision()));
-        let (state, path) = (
-            State {
-                version: VERSION,
-                token: self.token.clone(),
-                memory,
-            },
-            self.path.clone(),
-        );
-        let claim = self.claim.clone();
-        let saved = tokio::task::spawn_blocking(move || state.save(&path, &mut claim.lock()))
-            .await
-            .unwrap_or_else(|error| Err(error.into()));
-        let failure = saved
-            .as_ref()
-            .err()
-            .map(|error| format!("State not saved: {error}"));
-        self.hub.post(|bulletin| {
-            if let Some(failure) = failure
-                .as_ref()
-                .filter(|_| !bulletin.failures.contains_key("state"))
-            {
-                tracing::warn!("{failure} ({})", self.path.display());
-            }
-            bulletin.set_failure("state", failure);
-        });
-        self.tried.send_replace(revision);
-        saved.is_ok()
-    }
 }
 
 #[cfg(all(test, unix))]

@@ -1,0 +1,113 @@
+//! The log on standard error. A thread of its own writes it, so a reader that is slow or gone costs only lines.
+
+use std::collections::VecDeque;
+use std::io::{self, Write};
+use std::sync::Once;
+use std::time::{Duration, Instant};
+
+use parking_lot::{Condvar, Mutex, MutexGuard};
+
+use super::threads::spawn;
+
+/// Lines beyond these are counted and dropped.
+const MAX_WAITING: usize = 1024;
+/// A write that takes longer has no reader.
+const STALLED_AFTER: Duration = Duration::from_secs(1);
+/// How long a failed write stays a trouble.
+const FAILURE_SHOWN: Duration = Duration::from_secs(10);
+
+struct Log {
+    waiting: VecDeque<Vec<u8>>,
+    /// Lines that were dropped or could not be written, and that the log has yet to own up to.
+    lost: u64,
+    writing_since: Option<Instant>,
+    failure: Option<(Instant, String)>,
+}
+
+static LOG: Mutex<Log> = Mutex::new(Log {
+    waiting: VecDeque::new(),
+    lost: 0,
+    writing_since: None,
+    failure: None,
+});
+static CHANGED: Condvar = Condvar::new();
+
+/// Sends `tracing`'s events to the log.
+pub(crate) fn start() {
+    tracing_subscriber::fmt()
+        .with_writer(|| Queue)
+        .with_target(false)
+        .init();
+}
+
+/// Adds a line, without waiting.
+pub(crate) fn line(text: impl std::fmt::Display) {
+    enqueue(format!("{text}\n").into());
+}
+
+/// Gives the last lines a moment to be written before the process ends.
+pub(crate) fn flush() {
+    let is_busy = |log: &mut Log| !log.waiting.is_empty() || log.writing_since.is_some();
+    CHANGED.wait_while_for(&mut LOG.lock(), is_busy, STALLED_AFTER);
+}
+
+/// Why lines do not arrive, in words for the bottom row.
+pub(crate) fn trouble() -> Option<String> {
+    let log = LOG.lock();
+    let cause = match (log.writing_since, &log.failure) {
+        (Some(since), _) if since.elapsed() > STALLED_AFTER => "nobody reads it",
+        (_, Some((when, cause))) if when.elapsed() < FAILURE_SHOWN => cause,
+        _ => return None,
+    };
+    Some(format!("Log not written: {cause}"))
+}
+
+/// The subscriber writes each event whole.
+struct Queue;
+
+impl Write for Queue {
+    fn write(&mut self, line: &[u8]) -> io::Result<usize> {
+        enqueue(line.to_owned());
+        Ok(line.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+fn enqueue(line: Vec<u8>) {
+    static WRITER: Once = Once::new();
+    WRITER.call_once(|| drop(spawn("log", keep_writing)));
+    let mut log = LOG.lock();
+    if log.waiting.len() < MAX_WAITING {
+        log.waiting.push_back(line);
+        CHANGED.notify_all();
+    } else {
+        log.lost += 1;
+    }
+}
+
+fn keep_writing() {
+    let mut log = LOG.lock();
+    loop {
+        let Some(mut line) = log.waiting.pop_front() else {
+            CHANGED.notify_all();
+            CHANGED.wait(&mut log);
+            continue;
+        };
+        let lost = if log.waiting.is_empty() { log.lost } else { 0 };
+        if lost > 0 {
+            line.extend(format!("lines missing from this log: {lost}\n").bytes());
+        }
+        log.writing_since = Some(Instant::now());
+        match MutexGuard::unlocked(&mut log, || io::stderr().write_all(&line)) {
+            Ok(()) => log.lost -= lost,
+            Err(error) => {
+                log.lost += 1;
+                log.failure = Some((Instant::now(), error.to_string()));
+            }
+        }
+        log.writing_since = None;
+    }
+}
