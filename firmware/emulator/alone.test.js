@@ -1,6 +1,8 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
+import { GPIOPinState } from "rp2040js";
+
 import { screenPng } from "./support/picture.js";
 import { startRig } from "./support/rig.js";
 
@@ -41,4 +43,16 @@ test("a button held at power-up shows the test card", async (t) => {
   await rig.until(() => rig.board.picture);
   const aboveTheBottomRow = (picture) => picture.subarray(0, 320 * 192);
   assert.deepEqual(aboveTheBottomRow(rig.board.picture), aboveTheBottomRow(await screenPng(rig.bench, "testcard")));
+});
+
+test("the panel gets its makers' voltages and gamma before it wakes, and the LED is dark", async (t) => {
+  const rig = await startRig(t, { linked: false, panel: "pimoroni", held: ["back"] });
+  await rig.until(() => rig.board.picture);
+  const { panel, chip } = rig.board;
+  const sent = (register) => Buffer.from(panel.setUp.get(register) ?? []).toString("hex");
+  const [vcoms, vrhs, positiveGamma, negativeGamma] = [0xbb, 0xc3, 0xe0, 0xe1].map(sent);
+  assert.deepEqual([vcoms, vrhs], ["1f", "12"]);
+  assert.equal(positiveGamma, "d00811080c15393350361314292d");
+  assert.equal(negativeGamma, "d008100806063944510b16142f31");
+  for (const pin of [6, 7, 8]) assert.equal(chip.rp2040.gpio[pin].value, GPIOPinState.High);
 });

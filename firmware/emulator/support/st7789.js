@@ -6,6 +6,7 @@ export const WIDTH = 320;
 export const HEIGHT = 240;
 
 const [SLPOUT, INVON, DISPON, CASET, RASET, RAMWR, MADCTL, COLMOD] = [0x11, 0x21, 0x29, 0x2a, 0x2b, 0x2c, 0x36, 0x3a];
+const SWRESET = 0x01;
 const SPI_FUNCTION = 1;
 
 export class Panel {
@@ -13,6 +14,8 @@ export class Panel {
   pixels = Uint16Array.from({ length: WIDTH * HEIGHT }, (_, at) => at * 40503);
   /** How many pixels have been written. */
   written = 0;
+  /** The parameters of each command that came between the last reset and the waking. */
+  setUp = new Map();
   /** When the first pixel after `takeStart` was written. */
   #start = null;
   /** The last parameters of each command. */
@@ -74,6 +77,8 @@ export class Panel {
   #take(byte, isData) {
     if (!isData) {
       [this.#command, this.#parameters, this.#highByte] = [byte, [], null];
+      if (byte === SWRESET) this.#settings.clear();
+      if (byte === SLPOUT) this.setUp = new Map(this.#settings);
       this.#settings.set(byte, this.#parameters);
       if (byte === CASET) this.#start ??= this.#chip.clock.nanos;
       if (byte === RAMWR) this.#openWindow();

@@ -3,6 +3,7 @@
 #![no_std]
 
 mod bus;
+mod glass;
 mod ports;
 
 use blockgauge_panel::{Buttons, Hardware, Port};
@@ -11,7 +12,6 @@ use embassy_rp::gpio::{AnyPin, Input, Level, Output, Pull};
 use embassy_rp::peripherals::{PIN_0, PIN_1, UART0, USB, WATCHDOG};
 use embassy_rp::{Peri, spi, watchdog::Watchdog};
 use embassy_time::{Delay, Duration, Timer};
-use mipidsi::models::ST7789;
 use mipidsi::options::{ColorInversion, Orientation, Rotation};
 // A panic stops the feeding, and the watchdog restarts the board.
 use panic_halt as _;
@@ -65,7 +65,7 @@ impl Board {
             reset.set_high();
             Timer::after_millis(120).await;
         }
-        let mut display = mipidsi::Builder::new(ST7789, self.bus)
+        let mut display = mipidsi::Builder::new(glass::Glass, self.bus)
             .orientation(Orientation::new().rotate(Rotation::Deg90))
             .invert_colors(ColorInversion::Inverted)
             .init(&mut Delay)

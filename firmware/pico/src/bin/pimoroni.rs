@@ -11,6 +11,12 @@ use embassy_rp::{pac, spi::Spi};
 #[embassy_executor::main]
 async fn main(_spawner: Spawner) {
     let p = embassy_rp::init(Default::default());
+    // The RGB LED is lit by a low pin, so the chip's pull-downs would leave it glowing.
+    let _led = [
+        Output::new(p.PIN_6, Level::High),
+        Output::new(p.PIN_7, Level::High),
+        Output::new(p.PIN_8, Level::High),
+    ];
     let (clock, data_out) = (p.PIN_18, p.PIN_19);
     let spi = Spi::new_blocking_txonly(p.SPI0, clock, data_out, spi_config());
     let select = Output::new(p.PIN_17, Level::High);
