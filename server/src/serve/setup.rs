@@ -12,7 +12,8 @@ use super::{Shared, Slow};
 use crate::input::Command;
 use crate::model::bench::Unable;
 use crate::model::config::Changes;
-use crate::screen::{hub, views};
+use crate::screen::hub;
+use crate::screen::views;
 use crate::setup::starter_file;
 
 pub(super) async fn describe(
