@@ -39,7 +39,7 @@ impl Feed<'_> {
         let bench = &mut *self.bench;
         match bench.table.find_next(sample.name) {
             Some(id) if bench.table[id].settings.expr.is_some() => return Err(Refusal::Computed),
-            None if bench.table.len() >= bench.config.max_channels => {
+            None if bench.table.len() >= bench.config().max_channels => {
                 bench.admit(sample.name)?;
             }
             _ => {}
