@@ -9,10 +9,10 @@ use serde_json::{Value, json};
 
 use super::Shared;
 use super::error::{Failure, Posted};
-use crate::model::bench::{Alarm, AlarmEvent};
+use crate::model::bench::{AlarmEvent, Listing, Shelf};
 
-pub(super) async fn list(State(served): Shared) -> Json<Vec<Alarm>> {
-    let list = served.live.read(|bench, _| bench.alarms().list());
+pub(super) async fn list(State(served): Shared) -> Json<Vec<Listing>> {
+    let list = served.live.read(|bench, _| bench.listings());
     served.state_saved().await;
     Json(list)
 }
@@ -23,6 +23,16 @@ pub(super) async fn events(State(served): Shared) -> Json<Vec<AlarmEvent>> {
             .live
             .read(|bench, _| bench.alarms().events().cloned().collect()),
     )
+}
+
+pub(super) async fn shelves(State(served): Shared) -> Json<Vec<Value>> {
+    Json(served.live.read(|bench, _| {
+        let shelves = bench.alarms().shelves().map(|Shelf { channel, until }| {
+            let label = &bench.settings_of(&channel).label;
+            json!({ "channel": channel, "label": label, "until": until })
+        });
+        shelves.collect()
+    }))
 }
 
 /// A misspelt key must not come to mean "all of them".

@@ -75,6 +75,7 @@ pub(crate) async fn serve(listener: TcpListener, served: Arc<Served>) {
         .route("/api/trend.csv", get(channels::trend))
         .route("/api/alarms", get(alarms::list))
         .route("/api/alarms/events", get(alarms::events))
+        .route("/api/alarms/shelves", get(alarms::shelves))
         .route("/api/alarms/ack", post(alarms::acknowledge))
         .route("/api/alarms/shelve", post(alarms::shelve))
         .route("/api/bench", get(setup::describe))

@@ -69,6 +69,11 @@ pub(super) async fn edit(
     if let Some(playback) = served.playback.as_ref().filter(|_| !saved) {
         playback.edits.lock().add(edit.channel, edit.set);
     }
+    if !saved {
+        // No reload follows, which would bring the screen its labels.
+        let labels = views::Look::labels_of(&served.setup.get().bench);
+        served.hub.post(|bulletin| bulletin.look.labels = labels);
+    }
     Ok(Json(json!({ "saved": saved })))
 }
 

@@ -294,3 +294,55 @@ fn metrics_keep_awkward_names_as_text_and_leave_out_faults() {
     }
     assert!(!metrics.contains(r#"value{channel="broken""#));
 }
+
+#[test]
+fn both_sides_their_times_and_the_unit_survive_a_crash() {
+    let daemon = Daemon::with_config(&format!("{LIMITED}alarm_low = 0\ndecimals = 2"));
+    for value in [65.0, 153.7, -20.0] {
+        daemon.send(format!("p:{value} bar"));
+        daemon.wait_for_value("p", value);
+    }
+    let alarms = daemon.json("/api/alarms");
+    let (entry, low) = (&alarms[0], &alarms[0]["other_side"]);
+    assert_eq!(
+        json!([
+            entry["extreme"],
+            entry["unit"],
+            low["cause"],
+            low["extreme"]
+        ]),
+        json!([153.7, "bar", "low", -20.0])
+    );
+    let times = [&entry["since"], &entry["level_since"], &low["extreme_at"]];
+    let times = times.map(|time| time.as_str().unwrap().parse::<jiff::Timestamp>().unwrap());
+    assert!(times.is_sorted_by(|a, b| a < b), "{times:?}");
+    assert_eq!(entry["extreme_at"], entry["level_since"]);
+
+    let daemon = daemon.crash_and_restart();
+    assert_eq!(daemon.json("/api/alarms"), alarms);
+    let screen = daemon.wait_for_text("alarms", "ALARM high 153.70 bar");
+    assert!(screen.contains("ALARM low -20.00 bar"), "{screen}");
+}
+
+#[test]
+fn a_shelf_is_listed_and_can_be_ended_without_its_channel() {
+    let daemon = Daemon::with_config(&format!("{LIMITED}label = 'Pump'"));
+    daemon.feed("p", 95.0);
+    daemon.post("/api/alarms/shelve", json!({ "channel": "p", "for": "1h" }));
+    let daemon = daemon.crash_and_restart();
+    let shelves = || daemon.fields("/api/alarms/shelves", &["channel", "label"]);
+    assert_eq!(shelves(), json!([["p", "Pump"]]));
+    daemon.post("/api/alarms/shelve", json!({ "channel": "p", "for": "0s" }));
+    assert_eq!(shelves(), json!([]));
+}
+
+#[test]
+fn a_new_label_reaches_the_list_without_a_bench_file() {
+    let daemon = Daemon::start();
+    daemon.feed("p", 95.0);
+    for set in [json!({ "alarm_high": 80 }), json!({ "label": "Pump" })] {
+        daemon.post("/api/channels/edit", json!({ "channel": "p", "set": set }));
+    }
+    assert_eq!(daemon.json("/api/alarms")[0]["label"], "Pump");
+    daemon.wait_for_text("alarms", "ALARM Pump high 95");
+}

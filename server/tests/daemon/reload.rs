@@ -38,7 +38,7 @@ fn a_reload_keeps_values_peaks_history_and_alarms() {
     for value in [9.5, 1.0, 4.0] {
         daemon.feed("oil", value);
     }
-    let alarms = daemon.json("/api/alarms");
+    let mut alarms = daemon.json("/api/alarms");
     assert_eq!(alarms[0]["extreme"], 9.5);
 
     let relabelled = FIRST.replace("First", "Second") + "label = 'Oil pressure'";
@@ -54,6 +54,7 @@ fn a_reload_keeps_values_peaks_history_and_alarms() {
         let kept = json!([oil["value"], oil["min"], oil["max"], oil["count"]]);
         assert_eq!(kept, json!([4.0, 1.0, 9.5, 3]));
         assert_eq!(highest_in_trend(&daemon), 9.5);
+        alarms[0]["label"] = oil["label"].clone();
         assert_eq!(daemon.json("/api/alarms"), alarms);
     }
 }

@@ -6,29 +6,23 @@ use std::sync::Arc;
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
+use super::entry::{Entry, Side};
 use super::judge::Condition;
-use super::{Alarm, AlarmEvent, Cause, EventKind, Shelf};
+use super::{Alarm, AlarmEvent, EventKind, Shelf, time_of};
+use crate::base::clock::Moment;
 
 const EVENTS_KEPT: usize = 200;
 /// An alarm that trips this soon after another may be its consequence, and is not first-out.
 const TOGETHER: SignedDuration = SignedDuration::from_secs(10);
 
-#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
-struct Entry {
-    #[serde(flatten)]
-    alarm: Alarm,
-    /// What is wrong now, which may be less than the worst that was reached.
-    standing: Option<Condition>,
-    last_trip: Timestamp,
-}
-
 /// What a channel tells the list.
-#[derive(Clone, Copy)]
-pub(super) struct Finding {
+#[derive(Clone, Copy, Default)]
+pub(super) struct Finding<'a> {
     pub condition: Option<Condition>,
-    /// The furthest sample beyond the limit.
-    pub extreme: Option<f64>,
+    /// The furthest sample beyond the limit, and when it came.
+    pub extreme: Option<(f64, Moment)>,
     pub latch: bool,
+    pub unit: Option<&'a str>,
 }
 
 /// Every alarm that is active or not yet acknowledged.
@@ -53,9 +47,14 @@ impl Alarms {
 
     /// The listed alarms, in the order in which they tripped.
     pub fn list(&self) -> Vec<Alarm> {
-        let mut list: Vec<_> = self.iter().cloned().collect();
-        list.sort_by_key(|alarm| (alarm.since, alarm.event));
-        list
+        let entries = self.entries().into_iter();
+        entries.map(|entry| entry.alarm.clone()).collect()
+    }
+
+    pub(super) fn entries(&self) -> Vec<&Entry> {
+        let mut entries = Vec::from_iter(self.listed.values());
+        entries.sort_by_key(|entry| (entry.alarm.since, entry.alarm.event));
+        entries
     }
 
     /// The entry of `channel`.
@@ -94,90 +93,65 @@ impl Alarms {
         self.listed.get(channel)?.standing
     }
 
-    /// Takes what is wrong with `channel` now.
-    pub(super) fn report(&mut self, channel: &Arc<str>, finding: Finding, time: Timestamp) {
+    /// Takes what is wrong with `channel` at `now`, in a run that began at `start`.
+    pub(super) fn report(
+        &mut self,
+        channel: &Arc<str>,
+        finding: Finding<'_>,
+        start: Timestamp,
+        now: Moment,
+    ) {
         if self.shelved_until.contains_key(channel) {
             return;
         }
-        match (self.standing(channel), finding.condition) {
-            (None, None) => {}
-            (Some(_), None) => self.come_back(channel, finding.latch, time),
-            (Some(before), Some(now)) if now.cause == before.cause && now.level <= before.level => {
-                self.persist(channel, now, finding.extreme);
+        let standing = self.standing(channel);
+        let Some(Condition { level, cause }) = finding.condition else {
+            if standing.is_some() {
+                self.come_back(channel, finding.latch, time_of(start, now));
             }
-            (_, Some(now)) => self.trip(channel, now, finding.extreme, time),
+            return;
+        };
+        let side = Side {
+            cause,
+            level,
+            extreme: finding.extreme.map(|(value, _)| value),
+            extreme_at: finding.extreme.map(|(_, at)| time_of(start, at)),
+        };
+        if standing.is_none_or(|before| cause != before.cause || level > before.level) {
+            self.trip(channel, side, time_of(start, now));
+        }
+        if let Some(entry) = self.listed.get_mut(channel) {
+            self.revision += u64::from(entry.reach(side, finding.unit));
         }
     }
 
-    fn trip(
-        &mut self,
-        channel: &Arc<str>,
-        condition: Condition,
-        value: Option<f64>,
-        time: Timestamp,
-    ) {
-        let Condition { level, cause } = condition;
-        let event = self.log(channel, EventKind::Trip, Some(condition), value, time);
-        let before = self.listed.remove(channel).map(|entry| entry.alarm);
+    /// Says in words what has failed in `part`.
+    pub(super) fn explain(&mut self, part: &str, detail: &str) {
+        if let Some(entry) = self.listed.get_mut(part)
+            && entry.detail.as_deref() != Some(detail)
+        {
+            entry.detail = Some(detail.to_owned());
+            self.revision += 1;
+        }
+    }
+
+    fn trip(&mut self, channel: &Arc<str>, side: Side, time: Timestamp) {
+        let condition = side.condition();
+        let trip = self.log(
+            channel,
+            EventKind::Trip,
+            Some(condition),
+            side.extreme,
+            time,
+        );
+        if let Some(entry) = self.listed.get_mut(channel) {
+            return entry.trip(&trip);
+        }
         let follows = |other: &Entry| {
             !other.alarm.acknowledged && time.duration_since(other.last_trip) < TOGETHER
         };
-        let mut alarm = before.unwrap_or_else(|| Alarm {
-            channel: channel.clone(),
-            level,
-            cause,
-            active: true,
-            acknowledged: false,
-            latched: false,
-            first_out: !self.listed.values().any(follows),
-            since: time,
-            extreme: None,
-            event,
-        });
-        (alarm.active, alarm.acknowledged, alarm.latched, alarm.event) =
-            (true, false, false, event);
-        // At one level the first cause stays, since a spike matters more than the silence after it.
-        let gives_way =
-            alarm.extreme.is_none() || matches!(alarm.cause, Cause::Silent | Cause::Fault);
-        if level > alarm.level || (level == alarm.level && gives_way) {
-            alarm.extreme = alarm
-                .extreme
-                .filter(|_| cause == alarm.cause || value.is_none());
-            (alarm.level, alarm.cause) = (level, cause);
-        }
-        self.listed.insert(
-            channel.clone(),
-            Entry {
-                alarm,
-                standing: None,
-                last_trip: time,
-            },
-        );
-        self.persist(channel, condition, value);
-    }
-
-    fn persist(&mut self, channel: &str, condition: Condition, value: Option<f64>) {
-        let Some(Entry {
-            alarm, standing, ..
-        }) = self.listed.get_mut(channel)
-        else {
-            return;
-        };
-        let further = |&value: &f64| {
-            let beyond = |extreme| {
-                if alarm.cause == Cause::Low {
-                    value < extreme
-                } else {
-                    value > extreme
-                }
-            };
-            condition.cause == alarm.cause && alarm.extreme.is_none_or(beyond)
-        };
-        let extreme = value.filter(further).or(alarm.extreme);
-        if (*standing, alarm.extreme) != (Some(condition), extreme) {
-            (*standing, alarm.extreme) = (Some(condition), extreme);
-            self.revision += 1;
-        }
+        let entry = Entry::new(&trip, condition, !self.listed.values().any(follows));
+        self.listed.insert(channel.clone(), entry);
     }
 
     fn come_back(&mut self, channel: &Arc<str>, latch: bool, time: Timestamp) {
@@ -193,24 +167,16 @@ impl Alarms {
     }
 
     fn clear(&mut self, channel: &Arc<str>, time: Timestamp) {
-        let Some(Entry {
-            alarm, standing, ..
-        }) = self.listed.get_mut(channel)
-        else {
+        let Some(entry) = self.listed.get_mut(channel) else {
             return;
         };
-        (*standing, alarm.active, alarm.latched) = (None, false, false);
-        let (worst, extreme) = (
-            Condition {
-                level: alarm.level,
-                cause: alarm.cause,
-            },
-            alarm.extreme,
-        );
-        if alarm.acknowledged {
+        (entry.standing, entry.alarm.active, entry.alarm.latched) = (None, false, false);
+        let stretch = entry.stretch();
+        if entry.alarm.acknowledged {
             self.listed.remove(channel);
         }
-        self.log(channel, EventKind::Clear, Some(worst), extreme, time);
+        let condition = Some(stretch.condition());
+        self.log(channel, EventKind::Clear, condition, stretch.extreme, time);
     }
 
     /// Acknowledges the alarms of `channel`, or all, that tripped no later than event `up_to`, and counts them.
@@ -282,7 +248,7 @@ impl Alarms {
         condition: Option<Condition>,
         value: Option<f64>,
         time: Timestamp,
-    ) -> u64 {
+    ) -> AlarmEvent {
         self.last_event += 1;
         self.revision += 1;
         let event = AlarmEvent {
@@ -295,10 +261,20 @@ impl Alarms {
             value,
         };
         if self.events.len() >= EVENTS_KEPT {
-            self.events.pop_front();
+            self.drop_an_old_event();
         }
         self.events.push_back(event.clone());
-        self.unannounced.push(event);
-        self.last_event
+        self.unannounced.push(event.clone());
+        event
+    }
+
+    /// Chatter must not push out the trips that the list tells of. They may fill half of the room.
+    fn drop_an_old_event(&mut self) {
+        let is_spare = |event: &AlarmEvent| {
+            let entry = self.listed.get(&event.channel);
+            entry.is_none_or(|entry| !entry.tells_of(event.number))
+        };
+        let spare = self.events.iter().take(EVENTS_KEPT / 2).position(is_spare);
+        self.events.remove(spare.unwrap_or(EVENTS_KEPT / 2));
     }
 }

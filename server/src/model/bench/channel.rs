@@ -280,15 +280,16 @@ impl Channel {
         }
     }
 
-    pub fn finding(&self) -> Finding {
+    pub fn finding(&self) -> Finding<'_> {
         let missing = self.missing.map(|cause| Condition {
             level: Level::Alarm,
             cause,
         });
         Finding {
             condition: missing.or(self.judge.tripped()),
-            extreme: self.judge.extreme.filter(|_| missing.is_none()),
+            extreme: self.judge.extreme().filter(|_| missing.is_none()),
             latch: self.settings.latch == Some(true),
+            unit: self.settings.unit.as_deref().or(self.sent_unit.as_deref()),
         }
     }
 

@@ -34,6 +34,8 @@ struct Limit {
     trips_above: f64,
     clears_below: f64,
     state: State,
+    /// The furthest sample beyond it since it was last inside, and when that came.
+    extreme: Option<(f64, Moment)>,
 }
 
 /// The state of a channel's limits.
@@ -43,8 +45,6 @@ pub(super) struct Judge {
     /// A value from `calm_low` to `calm_high` changes nothing. Empty while any limit is not inside.
     calm_low: f64,
     calm_high: f64,
-    /// The furthest sample beyond the limits since they were last all inside.
-    pub extreme: Option<f64>,
 }
 
 impl Judge {
@@ -79,6 +79,7 @@ impl Judge {
                 trips_above,
                 clears_below,
                 state,
+                extreme: None,
             })
         });
         let on_delay = settings.on_delay.unwrap_or_default();
@@ -87,7 +88,6 @@ impl Judge {
             on_delay,
             calm_low: 0.0,
             calm_high: 0.0,
-            extreme: None,
         };
         judge.find_calm();
         judge
@@ -115,12 +115,9 @@ impl Judge {
                 State::Overdue => State::Tripped,
                 pending => pending,
             };
-            if outward > limit.trips_above
-                && self
-                    .extreme
-                    .is_none_or(|extreme| outward > limit.sign * extreme)
-            {
-                self.extreme = Some(value);
+            let furthest = limit.extreme.map(|(extreme, _)| limit.sign * extreme);
+            if outward > furthest.unwrap_or(limit.trips_above) {
+                limit.extreme = Some((value, now));
             }
         }
         self.trip_due(now);
@@ -168,15 +165,24 @@ impl Judge {
 
     /// The worst limit that is tripped.
     pub fn tripped(&self) -> Option<Condition> {
+        Some(self.worst()?.condition)
+    }
+
+    /// The furthest sample beyond that limit, and when it came.
+    pub fn extreme(&self) -> Option<(f64, Moment)> {
+        self.worst()?.extreme
+    }
+
+    fn worst(&self) -> Option<&Limit> {
         self.limits
             .iter()
             .rfind(|limit| limit.state == State::Tripped)
-            .map(|limit| limit.condition)
     }
 
     fn change(&mut self, change: impl Fn(State) -> State) {
         for limit in &mut self.limits {
             limit.state = change(limit.state);
+            limit.extreme = limit.extreme.filter(|_| limit.state != State::Inside);
         }
         self.find_calm();
     }
@@ -195,6 +201,5 @@ impl Judge {
                 .fold(f64::INFINITY, f64::min)
         };
         (self.calm_low, self.calm_high) = (-nearest(Cause::Low), nearest(Cause::High));
-        self.extreme = None;
     }
 }

@@ -3,10 +3,12 @@
 mod actions;
 mod alarms;
 mod channel;
+mod entry;
 mod feed;
 mod formulas;
 mod history;
 mod judge;
+mod listing;
 mod membership;
 mod needle;
 mod origin;
@@ -31,7 +33,9 @@ use serde::{Deserialize, Serialize};
 
 pub use actions::Unable;
 pub use alarms::Alarms;
+pub(crate) use entry::Side;
 pub use feed::Feed;
+pub(crate) use listing::Listing;
 pub use origin::Origin;
 pub use snapshot::*;
 pub(crate) use tap::{Deed, Tap, Wrong};
@@ -140,9 +144,7 @@ impl Bench {
 
     /// The UTC time of `moment`: the start plus the time elapsed, so a jump of the clock does not bend it.
     pub fn time(&self, moment: Moment) -> Timestamp {
-        self.start
-            .checked_add(moment - Moment::START)
-            .unwrap_or(Timestamp::MAX)
+        time_of(self.start, moment)
     }
 
     fn moment(&self, time: Timestamp) -> Moment {
@@ -161,15 +163,19 @@ impl Bench {
             level: Level::Alarm,
             cause: Cause::Fault,
         });
-        self.alarms.report(
-            &part.into(),
-            Finding {
-                condition,
-                extreme: None,
-                latch: false,
-            },
-            self.time(now),
-        );
+        let finding = Finding {
+            condition,
+            ..Finding::default()
+        };
+        self.alarms.report(&part.into(), finding, self.start, now);
+    }
+
+    /// The same, with what has failed in words.
+    pub(crate) fn report_failure(&mut self, part: &str, failure: Option<&str>, now: Moment) {
+        self.report_fault(part, failure.is_some(), now);
+        if let Some(failure) = failure {
+            self.alarms.explain(part, failure);
+        }
     }
 
     /// The alarm list.
@@ -316,4 +322,10 @@ impl Bench {
             senders: self.table.get(name)?.senders.conflict(now)?,
         })
     }
+}
+
+fn time_of(start: Timestamp, moment: Moment) -> Timestamp {
+    start
+        .checked_add(moment - Moment::START)
+        .unwrap_or(Timestamp::MAX)
 }

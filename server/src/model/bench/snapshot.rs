@@ -58,6 +58,13 @@ pub enum Cause {
     Fault,
 }
 
+impl Cause {
+    /// Whether a value broke a limit, and was not missing.
+    pub(crate) fn is_limit(self) -> bool {
+        matches!(self, Self::High | Self::Low)
+    }
+}
+
 /// One channel, as a gauge shows it.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Gauge {

@@ -93,21 +93,21 @@ impl Bench {
     /// The same, for what has been so since `at`.
     pub(super) fn report_at(&mut self, id: Id, at: Moment) {
         let channel = &mut self.table[id];
-        let finding = channel.finding();
         let at = at.max(channel.last_wrong);
-        if finding.condition.is_some() {
+        if channel.finding().condition.is_some() {
             channel.last_wrong = at;
         }
+        let channel = &self.table[id];
+        let finding = channel.finding();
         for tap in &mut self.taps {
             let wrong = finding.condition.map(|condition| Wrong {
                 level: condition.level,
                 cause: condition.cause,
-                extreme: finding.extreme,
+                extreme: finding.extreme.map(|(value, _)| value),
             });
             tap.finding(at, &channel.name, wrong);
         }
-        self.alarms
-            .report(&self.table[id].name, finding, self.time(at));
+        self.alarms.report(&channel.name, finding, self.start, at);
         self.watch(id);
     }
 

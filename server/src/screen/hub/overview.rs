@@ -8,7 +8,7 @@ use jiff::tz::TimeZone;
 use super::picture::AlarmStatus;
 use crate::base::clock::Moment;
 use crate::input::Summary;
-use crate::model::bench::{Alarm, Bench, Shelf};
+use crate::model::bench::{Alarm, Bench, Listing, Shelf};
 use crate::model::config::IDLE_AFTER;
 use crate::screen::views::{self, Local, PagePlan};
 
@@ -48,8 +48,10 @@ pub(super) struct Overview {
     pub local: Local,
     pub layout: Layout,
     pub sources: Summary,
-    memory_revision: Option<u64>,
+    /// Of the bench's memory and of its layout.
+    revisions: Option<(u64, u64)>,
     pub alarms: Vec<Alarm>,
+    pub listings: Vec<Listing>,
     pub shelves: Vec<Shelf>,
     pub last_event: u64,
     pub last_sample: Option<Moment>,
@@ -70,8 +72,9 @@ impl Overview {
             },
             layout: Layout::default(),
             sources: Summary::default(),
-            memory_revision: None,
+            revisions: None,
             alarms: Vec::new(),
+            listings: Vec::new(),
             shelves: Vec::new(),
             last_event: 0,
             last_sample: None,
@@ -85,8 +88,10 @@ impl Overview {
     pub fn refresh(&mut self, bench: &Bench, now: Moment) {
         (self.now, self.local.now) = (now, bench.time(now));
         self.layout.refresh(bench);
-        if self.memory_revision.replace(bench.memory_revision()) != Some(bench.memory_revision()) {
+        let revisions = (bench.memory_revision(), bench.layout_revision());
+        if self.revisions.replace(revisions) != Some(revisions) {
             self.alarms = bench.alarms().list();
+            self.listings = bench.listings();
             self.shelves = bench.alarms().shelves().collect();
             self.last_event = bench.alarms().last_event();
         }

@@ -222,7 +222,7 @@ impl Painter {
 
     fn alarms(&self) -> Scene {
         let Overview {
-            alarms,
+            listings,
             shelves,
             local,
             ..
@@ -232,7 +232,7 @@ impl Painter {
             .read(|bench, _| bench.alarms().events().cloned().collect());
         Scene::new(
             View::Alarms,
-            views::alarms(&self.bulletin.look, alarms, shelves, &events, local),
+            views::alarm_list(&self.bulletin.look, listings, shelves, &events, local),
         )
     }
 
@@ -284,7 +284,13 @@ impl Painter {
             replay: bulletin.replay,
             recording: bulletin.recording,
         };
-        views::finish(&mut frame, &bulletin.look, &notices, &overview.local);
+        views::finish_with(
+            &mut frame,
+            &bulletin.look,
+            &notices,
+            &overview.listings,
+            &overview.local,
+        );
         let game = game.map(|(kind, state)| GameStatus {
             name: kind.name(),
             playing: matches!(state, GameState::Playing | GameState::Paused),

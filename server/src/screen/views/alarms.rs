@@ -5,13 +5,21 @@ use std::ops::Range;
 
 use blockgauge_gauges::frame::{COLUMNS, Frame};
 use blockgauge_gauges::text::width;
+use blockgauge_gauges::widgets::readout::{Digits, Format};
 use blockgauge_gauges::widgets::{Icon, Thickness};
 
 use super::canvas::Canvas;
 use super::theme::{self, GOOD, MUTED, STRONG, TEXT};
-use super::words::{number, printable};
+use super::words::{clip, number, printable, wrap};
 use super::{Local, Look, badges, labels};
-use crate::model::bench::{Alarm, AlarmEvent, Cause, EventKind, Level, Shelf};
+use crate::model::bench::{Alarm, AlarmEvent, Cause, EventKind, Level, Listing, Shelf};
+use crate::model::config::Scale;
+
+/// The most cells that a number, and a unit, are given.
+const MOST_DIGITS: usize = 10;
+const MOST_UNIT: usize = 6;
+/// Where an entry's text begins.
+const INDENT: usize = 3;
 
 /// The `alarms` view. `events` are newest first.
 pub fn alarms(
@@ -21,10 +29,22 @@ pub fn alarms(
     events: &[AlarmEvent],
     local: &Local,
 ) -> Frame {
+    let listings = Vec::from_iter(alarms.iter().cloned().map(Listing::from));
+    alarm_list(look, &listings, shelves, events, local)
+}
+
+/// The same, with all that is known of the alarms.
+pub(crate) fn alarm_list(
+    look: &Look,
+    alarms: &[Listing],
+    shelves: &[Shelf],
+    events: &[AlarmEvent],
+    local: &Local,
+) -> Frame {
     let mut canvas = Canvas::new(look, Thickness::Slim);
     let waiting = alarms
         .iter()
-        .filter(|alarm| alarm.awaits_acknowledgement())
+        .filter(|listing| listing.alarm.awaits_acknowledgement())
         .count();
     let summary = match (alarms.len(), waiting) {
         (0, _) => String::new(),
@@ -62,13 +82,14 @@ pub fn alarms(
     }
     if !events.is_empty() && row + 2 < canvas.end_row {
         canvas.heading(row + 1, "RECENT", "", MUTED);
-        log(&mut canvas, look, events, local, row + 2);
+        log(&mut canvas, look, events, alarms, local, row + 2);
     }
     canvas.frame
 }
 
 /// Sorts the most urgent first: unseen, then worse, then still standing, then first out, then older.
-pub(super) fn urgency(alarm: &Alarm) -> impl Ord + use<> {
+pub(super) fn urgency(listing: &Listing) -> impl Ord + use<> {
+    let alarm = &listing.alarm;
     (
         Reverse((
             alarm.awaits_acknowledgement(),
@@ -80,18 +101,36 @@ pub(super) fn urgency(alarm: &Alarm) -> impl Ord + use<> {
     )
 }
 
-/// What raised an alarm, and the value that it reached.
-pub(super) fn reason(cause: Cause, value: Option<f64>) -> String {
-    let word = match cause {
+pub(super) fn cause_word(cause: Cause) -> &'static str {
+    match cause {
         Cause::High => "high",
         Cause::Low => "low",
         Cause::Silent => "silent",
         Cause::Fault => "fault",
-    };
-    value.map_or_else(
-        || word.to_owned(),
-        |value| format!("{word} {}", number(value, 5)),
-    )
+    }
+}
+
+/// A value of a listed channel, with the decimals of its gauge.
+pub(super) fn digits(listing: &Listing, value: f64) -> Digits {
+    match (listing.scale, listing.decimals.map(usize::from)) {
+        (Scale::Log, decimals) => Format::Exponent(decimals.unwrap_or(2)).write(value, MOST_DIGITS),
+        (_, Some(decimals)) => Format::Fixed(decimals).write(value, MOST_DIGITS),
+        (_, None) => number(value, 5),
+    }
+}
+
+fn with_unit(listing: &Listing, value: f64) -> String {
+    let unit = printable(listing.unit.as_deref().unwrap_or_default());
+    let text = format!("{} {}", digits(listing, value), clip(&unit, MOST_UNIT));
+    text.trim_end().to_owned()
+}
+
+/// What raised an alarm, and the value that it reached.
+fn reason(listing: &Listing, cause: Cause, extreme: Option<f64>) -> String {
+    match extreme.filter(|_| cause.is_limit()) {
+        Some(value) => format!("{} {}", cause_word(cause), with_unit(listing, value)),
+        None => cause_word(cause).to_owned(),
+    }
 }
 
 pub(super) fn level_word(level: Level) -> &'static str {
@@ -123,87 +162,142 @@ fn name(
     );
 }
 
+/// A row under an entry's first two: its text and colour, and the time at its end.
+type Addition = (String, u8, String);
+
+/// What an entry has to add to its worst level, the most important first.
+fn additions(listing: &Listing, local: &Local) -> Vec<Addition> {
+    let alarm = &listing.alarm;
+    let other_side = listing.other_side.map(|side| {
+        let reason = reason(listing, side.cause, side.extreme);
+        (
+            format!("{} {reason}", level_word(side.level)),
+            theme::of_level(side.level),
+            side.extreme_at
+                .map(|at| local.clock(at))
+                .unwrap_or_default(),
+        )
+    });
+    let detail = printable(listing.detail.as_deref().unwrap_or_default());
+    let detail = wrap(&detail, COLUMNS - INDENT).into_iter().take(3);
+    let times = [
+        (
+            "extreme at",
+            listing.extreme_at.filter(|_| alarm.cause.is_limit()),
+        ),
+        ("first tripped at", Some(alarm.since)),
+    ];
+    let times = times.into_iter().filter_map(|(what, time)| {
+        let time =
+            Some(local.clock(time?)).filter(|time| *time != local.clock(listing.level_since));
+        Some((what.to_owned(), MUTED, time?))
+    });
+    let detail = detail.map(|line| (line, TEXT, String::new()));
+    other_side.into_iter().chain(detail).chain(times).collect()
+}
+
 /// Draws the list above the last `kept` rows, and returns the row after it.
-fn list(canvas: &mut Canvas, look: &Look, alarms: &[Alarm], local: &Local, kept: usize) -> usize {
+fn list(canvas: &mut Canvas, look: &Look, alarms: &[Listing], local: &Local, kept: usize) -> usize {
     if alarms.is_empty() {
         canvas.icon(1, 2, Icon::On, GOOD);
-        canvas.write(3, 2, "No alarms", TEXT);
+        canvas.write(INDENT, 2, "No alarms", TEXT);
         return 3;
     }
-    let mut sorted: Vec<&Alarm> = alarms.iter().collect();
-    sorted.sort_by_key(|alarm| urgency(alarm));
+    let mut sorted: Vec<&Listing> = alarms.iter().collect();
+    sorted.sort_by_key(|listing| urgency(listing));
     let room = canvas.end_row - 2 - kept;
-    let pitch = (room / alarms.len()).clamp(1, if alarms.len() <= 4 { 3 } else { 2 });
+    let is_brief = 2 * alarms.len() > room;
     sorted.truncate(if alarms.len() > room { room - 1 } else { room });
-    let names = names(sorted.iter().map(|alarm| look.label(&alarm.channel)));
-    let mut end = 2;
-    for (index, alarm) in sorted.iter().enumerate() {
-        let (row, color) = (2 + index * pitch, theme::of_level(alarm.level));
+    let names = names(
+        sorted
+            .iter()
+            .map(|listing| look.label(&listing.alarm.channel)),
+    );
+
+    // Every entry gets its first addition before any gets its second.
+    let mut added = Vec::from_iter(sorted.iter().map(|listing| additions(listing, local)));
+    let mut spare = room.saturating_sub(2 * alarms.len());
+    for rank in 0..added.iter().map(Vec::len).max().unwrap_or(0) {
+        for added in added.iter_mut().filter(|added| added.len() > rank) {
+            match spare {
+                0 => added.truncate(rank),
+                _ => spare -= 1,
+            }
+        }
+    }
+    let gap = usize::from(alarms.len() <= spare.min(4));
+
+    let mut row = 2;
+    for (index, (listing, added)) in sorted.iter().zip(added).enumerate() {
+        row += gap.min(index);
+        let alarm = &listing.alarm;
+        let color = theme::of_level(alarm.level);
+        let standing_color = if alarm.active { color } else { MUTED };
         if alarm.awaits_acknowledgement() {
             canvas.icon(0, row, Icon::Bell, color);
         }
-        canvas.icon(
-            1,
-            row,
-            badges::icon_of(alarm.level),
-            if alarm.active { color } else { MUTED },
-        );
-        let time = canvas.write_right(COLUMNS, row, &local.clock(alarm.since), MUTED);
-        let reason = reason(alarm.cause, alarm.extreme);
-        if pitch == 1 {
-            let start = canvas.write_right(
-                time - 1,
-                row,
-                &reason,
-                if alarm.active { color } else { MUTED },
-            );
-            canvas.write(2, row, if alarm.first_out { "*" } else { "" }, STRONG);
-            name(canvas, &names, index, 3..start - 1, row, STRONG);
-        } else {
-            name(canvas, &names, index, 3..time - 1, row, STRONG);
-            let (column, channel) = (4 + width(&names[index]), printable(&alarm.channel));
-            if channel != names[index] && column + width(&channel) < time {
-                canvas.write(column, row, &channel, MUTED);
+        canvas.icon(1, row, badges::icon_of(alarm.level), standing_color);
+        let time = canvas.write_right(COLUMNS, row, &local.clock(listing.level_since), MUTED);
+        let mut reason = reason(listing, alarm.cause, alarm.extreme);
+        if is_brief {
+            if listing.other_side.is_some() {
+                reason += " +1";
             }
-            canvas.write(
-                3,
-                row + 1,
-                &format!("{} {reason}", level_word(alarm.level)),
-                color,
-            );
-            let state = match (alarm.latched, alarm.active) {
-                (true, _) => "latched",
-                (_, true) => "active",
-                (_, false) => "cleared",
-            };
-            let end = canvas.write_right(
-                COLUMNS,
-                row + 1,
-                state,
-                if alarm.active { TEXT } else { MUTED },
-            );
-            canvas.write_right(
-                end - 1,
-                row + 1,
-                if alarm.first_out { "first out" } else { "" },
-                STRONG,
-            );
+            let start = canvas.write_right(time - 1, row, &reason, standing_color);
+            canvas.write(2, row, if alarm.first_out { "*" } else { "" }, STRONG);
+            name(canvas, &names, index, INDENT..start - 1, row, STRONG);
+            row += 1;
+            continue;
         }
-        end = row + pitch.min(2);
+        name(canvas, &names, index, INDENT..time - 1, row, STRONG);
+        let (column, channel) = (INDENT + 1 + width(&names[index]), printable(&alarm.channel));
+        if channel != names[index] && column + width(&channel) < time {
+            canvas.write(column, row, &channel, MUTED);
+        }
+        state(canvas, alarm, &reason, row + 1);
+        row += 2;
+        for (text, color, time) in added {
+            let end = canvas.write_right(COLUMNS, row, &time, MUTED);
+            let cells = end - INDENT - usize::from(!time.is_empty());
+            canvas.write(INDENT, row, &clip(&text, cells), color);
+            row += 1;
+        }
     }
     if sorted.len() < alarms.len() {
-        canvas.write(
-            3,
-            end,
-            &format!("and {} more", alarms.len() - sorted.len()),
-            MUTED,
-        );
-        end += 1;
+        let more = format!("and {} more", alarms.len() - sorted.len());
+        canvas.write(INDENT, row, &more, MUTED);
+        row += 1;
     }
-    end
+    row
 }
 
-fn log(canvas: &mut Canvas, look: &Look, events: &[AlarmEvent], local: &Local, first_row: usize) {
+/// An entry's second row.
+fn state(canvas: &mut Canvas, alarm: &Alarm, reason: &str, row: usize) {
+    let worst = format!("{} {reason}", level_word(alarm.level));
+    let used = canvas.write(INDENT, row, &worst, theme::of_level(alarm.level));
+    let state = match (alarm.latched, alarm.active) {
+        (true, _) => "latched",
+        (_, true) => "active",
+        (_, false) => "cleared",
+    };
+    let end = canvas.write_right(COLUMNS, row, state, if alarm.active { TEXT } else { MUTED });
+    if alarm.first_out {
+        let mut marks = ["first out", "first"].into_iter();
+        match marks.find(|mark| used + mark.len() + 2 <= end) {
+            Some(mark) => canvas.write_right(end - 1, row, mark, STRONG),
+            None => canvas.write(2, row - 1, "*", STRONG),
+        };
+    }
+}
+
+fn log(
+    canvas: &mut Canvas,
+    look: &Look,
+    events: &[AlarmEvent],
+    listings: &[Listing],
+    local: &Local,
+    first_row: usize,
+) {
     let rows = first_row..canvas.end_row;
     let names = names(
         events
@@ -222,12 +316,16 @@ fn log(canvas: &mut Canvas, look: &Look, events: &[AlarmEvent], local: &Local, f
         };
         let column = canvas.write(0, row, &local.clock(event.time), MUTED) + 1;
         canvas.write(column, row, word, color);
-        let detail = match (event.value, event.cause) {
-            (Some(extreme), _) if event.kind == EventKind::Clear => {
-                format!("was {}", number(extreme, 5))
-            }
-            (Some(value), _) => number(value, 5).to_string(),
-            (None, Some(cause)) if event.kind == EventKind::Trip => reason(cause, None),
+        let listing = listings
+            .iter()
+            .find(|listing| listing.alarm.channel == event.channel);
+        let value = event.value.map(|value| {
+            listing.map_or_else(|| number(value, 5), |listing| digits(listing, value))
+        });
+        let detail = match (value, event.cause) {
+            (Some(extreme), _) if event.kind == EventKind::Clear => format!("was {extreme}"),
+            (Some(value), _) => value.to_string(),
+            (None, Some(cause)) if event.kind == EventKind::Trip => cause_word(cause).to_owned(),
             _ => String::new(),
         };
         let end = canvas.write_right(COLUMNS, row, &detail, MUTED);

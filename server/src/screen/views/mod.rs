@@ -36,9 +36,11 @@ use crate::base::clock::Moment;
 use crate::base::fonts::Font;
 use crate::model::config::{Config, Rules, Theme};
 
+pub(crate) use alarms::alarm_list;
 pub use alarms::alarms;
 pub use channel::channel;
 pub use export::{png, text};
+pub(crate) use notices::finish_with;
 pub use notices::{GameState, Notices, Replay, finish};
 pub use page::{Region, page};
 pub use paginate::{PagePlan, paginate};
@@ -66,6 +68,17 @@ pub struct Look {
 impl Look {
     /// The look that `config` asks for, in the `font` that it names.
     pub(crate) fn new(config: &Config, font: Option<Arc<Font>>) -> Self {
+        Self {
+            labels: Self::labels_of(config),
+            title: config.title.clone(),
+            theme: config.theme,
+            font,
+            bench_error: None,
+        }
+    }
+
+    /// The labels in `config` that stand for one channel each.
+    pub(crate) fn labels_of(config: &Config) -> HashMap<String, String> {
         let rules = Rules::of(config);
         let mut labels: HashMap<String, String> = config
             .exact_names()
@@ -76,13 +89,7 @@ impl Look {
             .values()
             .for_each(|label| *uses.entry(label.clone()).or_default() += 1);
         labels.retain(|_, label| uses[label] == 1 && !label.trim().is_empty());
-        Self {
-            labels,
-            title: config.title.clone(),
-            theme: config.theme,
-            font,
-            bench_error: None,
-        }
+        labels
     }
 
     /// What people call the channel `name`.

@@ -6,12 +6,12 @@ use blockgauge_gauges::frame::{AMBER, COLUMNS, Frame, HOST_ROW, RED, TEXT};
 use blockgauge_gauges::host::{self, Tone};
 use blockgauge_gauges::text::{write, write_right};
 
-use super::alarms::{level_word, reason, urgency};
+use super::alarms::{cause_word, digits, level_word, urgency};
 use super::words::{age, ascii, counted, number};
 use super::{Local, Look, blink, labels};
 use crate::base::clock::Moment;
 use crate::input::{Summary, Tally};
-use crate::model::bench::{Alarm, Level, Shelf};
+use crate::model::bench::{Alarm, Level, Listing, Shelf};
 
 /// How long after the last one dropped or unread input is mentioned.
 const MENTIONED_FOR: Duration = Duration::from_secs(10);
@@ -77,13 +77,25 @@ pub struct Notices<'a> {
 
 /// Completes any view's frame with the bottom row and the user's font.
 pub fn finish(frame: &mut Frame, look: &Look, notices: &Notices, local: &Local) {
+    let listings = Vec::from_iter(notices.alarms.iter().cloned().map(Listing::from));
+    finish_with(frame, look, notices, &listings, local);
+}
+
+/// The same, with all that is known of the alarms.
+pub(crate) fn finish_with(
+    frame: &mut Frame,
+    look: &Look,
+    notices: &Notices,
+    listings: &[Listing],
+    local: &Local,
+) {
     // A replay must never pass for live data, so its mark stays beside any message.
     let mark = match notices.replay {
         Some(_) => Some(("REPLAY", AMBER)),
         None => notices.recording.then_some(("REC", RED)),
     };
     let cells = COLUMNS - mark.map_or(0, |(mark, _)| mark.len() + 1);
-    let (mut message, tone) = alarm(look, notices, local, cells)
+    let (mut message, tone) = alarm(look, listings, notices.clock, local, cells)
         .or_else(|| Some((trouble(look, notices, cells)?, Tone::Warning)))
         .unwrap_or_else(|| (remark(look, notices, local, cells), Tone::Plain));
     // A webhook or an `on_alarm` command only ever fails beside an alarm, so the two take turns.
@@ -125,38 +137,53 @@ fn others(count: usize) -> String {
     }
 }
 
-fn alarm(look: &Look, notices: &Notices, local: &Local, cells: usize) -> Option<(String, Tone)> {
-    let alarm = notices.alarms.iter().min_by_key(|alarm| urgency(alarm))?;
-    let unseen = match (alarm.awaits_acknowledgement(), blink(notices.clock)) {
+fn alarm(
+    look: &Look,
+    listings: &[Listing],
+    clock: Moment,
+    local: &Local,
+    cells: usize,
+) -> Option<(String, Tone)> {
+    let listing = listings.iter().min_by_key(|listing| urgency(listing))?;
+    let alarm = &listing.alarm;
+    let unseen = match (alarm.awaits_acknowledgement(), blink(clock)) {
         (false, _) => "",
         (true, true) => "*",
         (true, false) => " ",
     };
     let before = format!("{unseen}{} ", level_word(alarm.level));
-    let (reason, time, others) = (
-        reason(alarm.cause, alarm.extreme),
-        local.clock(alarm.since),
-        others(notices.alarms.len()),
-    );
-    // The channel's name comes before the word for the cause, and before the seconds.
-    let extreme = reason.rsplit(' ').next().unwrap_or_default();
+    let (cause, time) = (cause_word(alarm.cause), local.clock(listing.level_since));
     let minute = if time.contains(' ') {
         &time
     } else {
         &time[..5]
     };
-    let [full, short, shortest] = [(&*reason, &*time), (extreme, &*time), (extreme, minute)]
-        .map(|(what, when)| format!(" {what} {when}{others}"));
+    let value = alarm.extreme.filter(|_| alarm.cause.is_limit());
+    let value = value.map(|value| digits(listing, value).to_string());
+    let unit = ascii(listing.unit.as_deref().unwrap_or_default());
+    let wordings = match &value {
+        Some(value) => [
+            [cause, value, &unit, &time],
+            ["", value, &unit, &time],
+            ["", value, &unit, minute],
+            ["", value, "", minute],
+        ],
+        None => [&time, &time, minute, minute].map(|when| [cause, "", "", when]),
+    };
+    // The channel's name comes before the word for the cause, the seconds and the unit.
+    let [wordings @ .., shortest] = wordings.map(|words| {
+        let words = words.iter().filter(|word| !word.is_empty());
+        words.map(|word| format!(" {word}")).collect::<String>() + &others(listings.len())
+    });
     let name = ascii(look.label(&alarm.channel));
-    let after = [full, short]
+    let after = wordings
         .into_iter()
         .find(|after| before.len() + name.len() + after.len() <= cells)
         .unwrap_or(shortest);
     // A new warning does not make the row look milder than an alarm that still stands.
-    let is_alarm = notices
-        .alarms
+    let is_alarm = listings
         .iter()
-        .any(|alarm| alarm.level == Level::Alarm);
+        .any(|listing| listing.alarm.level == Level::Alarm);
     Some((
         around(&before, &name, &after, cells),
         if is_alarm { Tone::Alarm } else { Tone::Warning },

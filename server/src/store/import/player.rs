@@ -225,7 +225,7 @@ impl Player {
             What::Reset { channel } => drop(bench.reset_peaks(channel.as_deref(), now)),
             What::Forget { channel } => drop(bench.forget(&channel, now)),
             What::Trip(alarm) if &*alarm.channel == ALARM_NAME => {
-                bench.report_fault(ALARM_NAME, true, now)
+                bench.report_failure(ALARM_NAME, Some("samples could not be recorded"), now)
             }
             What::Clear(alarm) if &*alarm.channel == ALARM_NAME => {
                 bench.report_fault(ALARM_NAME, false, now)

@@ -270,8 +270,11 @@ impl Recorder {
             Some(_) => {}
             None => tracing::warn!("{unwritten} samples were not recorded"),
         }
+        let detail = error
+            .as_ref()
+            .map(|error| format!("cannot record: {error}"));
         self.live
-            .update(|bench, now| bench.report_fault(ALARM_NAME, error.is_some(), now));
+            .update(|bench, now| bench.report_failure(ALARM_NAME, detail.as_deref(), now));
         let failure = error.map(|error| format!("{unwritten} unrecorded: {error}"));
         self.hub
             .post(|bulletin| bulletin.set_failure("recording", failure));

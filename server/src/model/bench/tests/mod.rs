@@ -2,6 +2,7 @@
 
 mod alarms;
 mod computed;
+mod listing;
 mod membership;
 mod revise;
 mod values;

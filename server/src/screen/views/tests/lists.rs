@@ -4,7 +4,7 @@ use std::time::Duration;
 use super::fixtures::{alarm, local};
 use super::rows;
 use crate::input::{Reject, SourceKind, SourceReport, SourceState};
-use crate::model::bench::{Alarm, AlarmEvent, EventKind, Level, Shelf};
+use crate::model::bench::{Alarm, AlarmEvent, Cause, EventKind, Level, Listing, Shelf, Side};
 use crate::model::config::Config;
 use crate::screen::views::{self, Look, Notices, png, text};
 
@@ -59,6 +59,55 @@ fn the_alarms_view_lists_the_most_urgent_first_in_local_time() {
             "14:29:18 ALARM oil                   9.1",
         ]
     );
+}
+
+#[test]
+fn an_entry_shows_both_sides_each_time_and_what_has_failed() {
+    let ago = |seconds| local().now - Duration::from_secs(seconds);
+    let oil = Listing {
+        level_since: ago(30),
+        extreme_at: Some(ago(29)),
+        other_side: Some(Side {
+            cause: Cause::Low,
+            level: Level::Warning,
+            extreme: Some(-20.0),
+            extreme_at: Some(ago(10)),
+        }),
+        unit: Some("bar".into()),
+        decimals: Some(3),
+        ..Listing::from(Alarm {
+            first_out: true,
+            ..alarm("oil", Level::Alarm)
+        })
+    };
+    let recording = Listing {
+        detail: Some("cannot record: No space left on device".into()),
+        ..Listing::from(Alarm {
+            cause: Cause::Fault,
+            extreme: None,
+            ..alarm("[recording]", Level::Alarm)
+        })
+    };
+    let (look, listings) = (Look::default(), [oil, recording]);
+    let mut frame = views::alarm_list(&look, &listings, &[], &[], &local());
+    views::finish_with(&mut frame, &look, &Notices::default(), &listings, &local());
+    let rows = rows(&frame);
+    assert_eq!(
+        rows[2..12],
+        [
+            "♪‼ oil                          14:29:30",
+            "   ALARM high 9.750 bar first out active",
+            "   WARN low -20.000 bar         14:29:50",
+            "   extreme at                   14:29:31",
+            "   first tripped at             14:29:18",
+            "",
+            "♪‼ [recording]                  14:29:18",
+            "   ALARM fault                    active",
+            "   cannot record: No space left on",
+            "   device",
+        ]
+    );
+    assert_eq!(rows[24], "*ALARM oil high 9.750 bar 14:29:30 +1");
 }
 
 #[test]

@@ -1,0 +1,75 @@
+//! The alarm list and the shelves with all that it takes to show them, whether or not their channels are there.
+
+use std::sync::Arc;
+
+use jiff::Timestamp;
+use serde::Serialize;
+
+use super::{Alarm, Bench, Side};
+use crate::model::config::{ChannelSettings, Scale};
+
+/// An entry of the alarm list, whole.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub(crate) struct Listing {
+    #[serde(flatten)]
+    pub alarm: Alarm,
+    /// When its worst level tripped.
+    pub level_since: Timestamp,
+    pub extreme_at: Option<Timestamp>,
+    /// The limit that it broke beside its cause.
+    pub other_side: Option<Side>,
+    pub unit: Option<Arc<str>>,
+    pub decimals: Option<u8>,
+    #[serde(skip)]
+    pub scale: Scale,
+    pub label: Option<String>,
+    /// What has failed in a part of the daemon, in words.
+    pub detail: Option<String>,
+}
+
+impl From<Alarm> for Listing {
+    fn from(alarm: Alarm) -> Self {
+        Self {
+            level_since: alarm.since,
+            alarm,
+            extreme_at: None,
+            other_side: None,
+            unit: None,
+            decimals: None,
+            scale: Scale::default(),
+            label: None,
+            detail: None,
+        }
+    }
+}
+
+impl Bench {
+    /// The listed alarms, in the order in which they tripped.
+    pub(crate) fn listings(&self) -> Vec<Listing> {
+        let entries = self.alarms.entries().into_iter();
+        let listings = entries.map(|entry| {
+            let settings = self.settings_of(&entry.alarm.channel);
+            let unit = entry.unit.as_deref().or(settings.unit.as_deref());
+            Listing {
+                alarm: entry.alarm.clone(),
+                level_since: entry.level_since(),
+                extreme_at: entry.worst().extreme_at,
+                other_side: entry.other_side(),
+                unit: unit.filter(|unit| !unit.is_empty()).map(Arc::from),
+                decimals: settings.decimals,
+                scale: settings.scale.unwrap_or_default(),
+                label: settings.label.clone(),
+                detail: entry.detail.clone(),
+            }
+        });
+        listings.collect()
+    }
+
+    /// The keys of the channel `name`, also while it is not in the table.
+    pub(crate) fn settings_of(&self, name: &str) -> Arc<ChannelSettings> {
+        match self.table.get(name) {
+            Some(channel) => channel.settings.clone(),
+            None => Arc::new(self.rules.settings_for(name)),
+        }
+    }
+}
