@@ -20,21 +20,29 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        # Linux builds need the runner's glibc or a newer one, so the runner is an old one.
+        # Linux builds need the builder's glibc or a newer one, so they are made in an old system's image.
         include:
-          - { target: x86_64-unknown-linux-gnu, runner: ubuntu-22.04 }
-          - { target: aarch64-unknown-linux-gnu, runner: ubuntu-22.04, cross: aarch64-linux-gnu }
-          - { target: armv7-unknown-linux-gnueabihf, runner: ubuntu-22.04, cross: arm-linux-gnueabihf }
+          - { target: x86_64-unknown-linux-gnu, runner: ubuntu-24.04, image: "buildpack-deps:jammy" }
+          - { target: aarch64-unknown-linux-gnu, runner: ubuntu-24.04, image: "buildpack-deps:jammy", cross: aarch64-linux-gnu }
+          - { target: armv7-unknown-linux-gnueabihf, runner: ubuntu-24.04, image: "buildpack-deps:jammy", cross: arm-linux-gnueabihf }
           - { target: aarch64-apple-darwin, runner: macos-15 }
           - { target: x86_64-apple-darwin, runner: macos-15 }
           - { target: x86_64-pc-windows-msvc, runner: windows-2025 }
     runs-on: ${{ matrix.runner }}
+    container: ${{ matrix.image }}
     env:
       TARGET: ${{ matrix.target }}
+      # Otherwise it needs Visual C++'s runtime, which Windows does not bring.
+      CARGO_TARGET_X86_64_PC_WINDOWS_MSVC_RUSTFLAGS: -C target-feature=+crt-static
     steps:
       - uses: actions/checkout@v5
         with:
           persist-credentials: false
+      - name: Install rustup
+        if: matrix.image
+        run: |
+          curl --proto '=https' -fsS https://sh.rustup.rs | sh -s -- -y --default-toolchain none
+          echo "$HOME/.cargo/bin" >>"$GITHUB_PATH"
       - name: Install Rust
         run: rustup toolchain install stable --profile minimal --target "$TARGET" --no-self-update
       - name: Check that the tag names the crate's version
@@ -47,24 +55,24 @@ jobs:
         env:
           CROSS: ${{ matrix.cross }}
         run: |
-          sudo apt-get update
-          sudo apt-get install --yes "gcc-$CROSS"
+          apt-get update
+          apt-get install --yes "gcc-$CROSS"
           echo "CARGO_TARGET_$(tr 'a-z-' 'A-Z_' <<<"$TARGET")_LINKER=$CROSS-gcc" >>"$GITHUB_ENV"
       - name: Build
-        run: cargo build --locked --release --target "$TARGET" --bin blockgauge
+        run: cargo build --locked --profile dist --target "$TARGET" --bin blockgauge
       - name: Pack
         run: |
           name=blockgauge-$GITHUB_REF_NAME-$TARGET
           mkdir "$name" dist
           cp -R README.md LICENSE-* docs "$name"
           if [ "$RUNNER_OS" = Windows ]; then
-            cp "target/$TARGET/release/blockgauge.exe" "$name"
+            cp "target/$TARGET/dist/blockgauge.exe" "$name"
             7z a "dist/$name.zip" "$name"
           else
-            cp "target/$TARGET/release/blockgauge" "$name"
+            cp "target/$TARGET/dist/blockgauge" "$name"
             tar -czf "dist/$name.tar.gz" "$name"
           fi
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: ${{ matrix.target }}
           path: dist/*
@@ -80,7 +88,7 @@ jobs:
         run: rustup toolchain install stable --profile minimal --target thumbv6m-none-eabi --no-self-update
       - name: Build
         run: firmware/build
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: firmware
           path: firmware/target/*.uf2
@@ -92,7 +100,7 @@ jobs:
     permissions:
       contents: write
     steps:
-      - uses: actions/download-artifact@v5
+      - uses: actions/download-artifact@v8
         with:
           merge-multiple: true
       - name: Publish

@@ -7,8 +7,8 @@ use std::time::Duration;
 use rustls::crypto::CryptoProvider;
 use rustls::pki_types::CertificateDer;
 use rustls::{ClientConfig, RootCertStore};
-use ureq::Agent;
 use ureq::tls::{Certificate, RootCerts, TlsConfig};
+use ureq::{Agent, Proxy, ProxyProtocol};
 
 /// TLS settings that trust [`roots`].
 pub(crate) fn client_config(ca_file: Option<&Path>) -> Result<ClientConfig, String> {
@@ -23,13 +23,16 @@ pub(crate) fn client_config(ca_file: Option<&Path>) -> Result<ClientConfig, Stri
 }
 
 /// An HTTP client for one post to `url`. A redirect would lose the body, so none is followed.
-pub(crate) fn agent(url: &str, timeout: Duration) -> Result<Agent, String> {
+pub(crate) fn agent(url: &str, proxy: Option<Proxy>, timeout: Duration) -> Result<Agent, String> {
+    let uses_tls = url.to_ascii_lowercase().starts_with("https:")
+        || proxy.as_ref().map(Proxy::protocol) == Some(ProxyProtocol::Https);
     let mut config = Agent::config_builder()
+        .proxy(proxy)
         .timeout_global(Some(timeout))
         .max_redirects(0)
         .http_status_as_error(false)
         .user_agent(concat!("blockgauge/", env!("CARGO_PKG_VERSION")));
-    if url.to_ascii_lowercase().starts_with("https:") {
+    if uses_tls {
         let roots = roots(None)?;
         let roots = roots
             .iter()

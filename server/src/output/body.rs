@@ -22,13 +22,24 @@ pub(super) struct Body<'a> {
     event: &'static str,
     bench: Option<String>,
     sent: Timestamp,
-    text: String,
+    pub text: String,
+    #[serde(skip)]
+    pub urgency: Urgency,
     #[serde(flatten)]
     change: Option<Change<'a>>,
     #[serde(flatten)]
     summary: Option<&'a Digest>,
     alarm_count: usize,
     alarms: Vec<Alarm>,
+}
+
+/// How much a post should disturb.
+#[derive(Clone, Copy)]
+pub(super) enum Urgency {
+    Routine,
+    Calm,
+    Warning,
+    Alarm,
 }
 
 #[derive(Serialize)]
@@ -60,7 +71,7 @@ impl<'a> Body<'a> {
                 "heartbeat",
                 format!("running; alarms listed: {alarm_count}"),
             ),
-            News::Summary(digest) => ("summary", summary_sentence(summary.insert(digest))),
+            News::Summary(digest) => ("summary", summary_sentence(summary.insert(digest), bench)),
             News::Event(event) => {
                 let change = change.insert(Change::of(event, bench, now));
                 match event.kind {
@@ -79,6 +90,7 @@ impl<'a> Body<'a> {
                 "{}: {sentence}",
                 title.as_deref().unwrap_or("Blockgauge")
             )),
+            urgency: urgency(&post.news, &alarms),
             bench: title,
             sent: bench.time(now),
             change,
@@ -136,13 +148,33 @@ impl<'a> Change<'a> {
     }
 }
 
-fn summary_sentence(digest: &Digest) -> String {
+/// `listed` is the alarm list.
+fn urgency(news: &News, listed: &[Alarm]) -> Urgency {
+    let worst = match news {
+        News::Heartbeat => return Urgency::Routine,
+        News::Start => listed.iter().map(|alarm| alarm.level).max(),
+        News::Event(event) => event.level.filter(|_| event.kind == EventKind::Trip),
+        News::Summary(digest) => {
+            let tripped = digest.channels.values().filter(|sum| sum.trips > 0);
+            tripped.filter_map(|sum| sum.level).max()
+        }
+    };
+    match worst {
+        Some(Level::Alarm) => Urgency::Alarm,
+        Some(Level::Warning) => Urgency::Warning,
+        None => Urgency::Calm,
+    }
+}
+
+fn summary_sentence(digest: &Digest, bench: &Bench) -> String {
     let named = digest
         .channels
         .iter()
         .take(MAX_NAMED)
         .map(|(name, channel)| {
-            let state = if channel.active { "active" } else { "clear" };
+            // A refused event is summed up after later ones have gone.
+            let is_active = bench.alarms().get(name).is_some_and(|alarm| alarm.active);
+            let state = if is_active { "active" } else { "clear" };
             format!("{name} (trips: {}, now {state})", channel.trips)
         });
     let unnamed = digest.channels.values().skip(MAX_NAMED);

@@ -41,29 +41,44 @@ impl Digest {
 
     /// Adds a trip or a clear.
     pub fn add(&mut self, event: &AlarmEvent) {
-        if self.channels.len() == MAX_CHANNELS && !self.channels.contains_key(&event.channel) {
-            self.other_events += 1;
-            return;
+        let active = event.kind == EventKind::Trip;
+        let alone = ChannelDigest {
+            trips: active.into(),
+            clears: (!active).into(),
+            level: event.level,
+            active,
+            first: event.time,
+            last: event.time,
+            min: event.value,
+            max: event.value,
+        };
+        self.merge(&event.channel, alone);
+    }
+
+    /// Adds all that `other` holds.
+    pub fn absorb(&mut self, other: Self) {
+        self.other_events += other.other_events;
+        for (name, channel) in other.channels {
+            self.merge(&name, channel);
         }
-        let channel = self
-            .channels
-            .entry(event.channel.clone())
-            .or_insert(ChannelDigest {
-                trips: 0,
-                clears: 0,
-                level: None,
-                active: false,
-                first: event.time,
-                last: event.time,
-                min: None,
-                max: None,
-            });
-        channel.active = event.kind == EventKind::Trip;
-        channel.trips += u64::from(channel.active);
-        channel.clears += u64::from(!channel.active);
-        channel.level = channel.level.max(event.level);
-        channel.last = event.time;
-        channel.min = channel.min.into_iter().chain(event.value).reduce(f64::min);
-        channel.max = channel.max.into_iter().chain(event.value).reduce(f64::max);
+    }
+
+    fn merge(&mut self, name: &Arc<str>, more: ChannelDigest) {
+        let has_room = self.channels.len() < MAX_CHANNELS;
+        match self.channels.get_mut(name) {
+            None if has_room => _ = self.channels.insert(name.clone(), more),
+            None => self.other_events += more.trips + more.clears,
+            Some(sum) => {
+                sum.trips += more.trips;
+                sum.clears += more.clears;
+                sum.level = sum.level.max(more.level);
+                sum.first = sum.first.min(more.first);
+                if more.last >= sum.last {
+                    (sum.last, sum.active) = (more.last, more.active);
+                }
+                sum.min = sum.min.into_iter().chain(more.min).reduce(f64::min);
+                sum.max = sum.max.into_iter().chain(more.max).reduce(f64::max);
+            }
+        }
     }
 }

@@ -1,9 +1,11 @@
 //! Alarms that leave the screen: webhooks, and the commands of `on_alarm`.
 
 mod body;
+mod client;
 mod digest;
 mod on_alarm;
 mod outbox;
+mod styles;
 mod webhook;
 
 use std::sync::{Arc, Weak};
@@ -15,8 +17,8 @@ use tokio::sync::broadcast::error::RecvError;
 use crate::base::threads::spawn;
 use crate::input::{Command, Sources};
 use crate::model::bench::{AlarmEvent, EventKind, Level};
-use crate::model::config::Notify;
 use crate::model::live::Live;
+use crate::setup::Hook;
 use on_alarm::Trigger;
 use webhook::Webhook;
 
@@ -47,14 +49,14 @@ impl Notifier {
     }
 
     /// Starts and stops webhooks to match `wanted`. One that stays keeps what it has yet to deliver.
-    pub(crate) fn configure(&self, wanted: &[Notify], commands: &[Command]) -> Result<(), String> {
+    pub(crate) fn configure(&self, wanted: &[Hook], commands: &[Command]) -> Result<(), String> {
         self.trigger.set_commands(commands);
         let mut webhooks = self.webhooks.lock();
-        webhooks.retain(|webhook| wanted.iter().any(|notify| notify.url == webhook.url()));
-        for notify in wanted {
-            match webhooks.iter().find(|webhook| webhook.url() == notify.url) {
-                Some(webhook) => webhook.update(|outbox| outbox.set_heartbeat(notify.heartbeat)),
-                None => webhooks.push(Webhook::start(notify, self.live.clone())?),
+        webhooks.retain(|webhook| wanted.iter().any(|hook| webhook.serves(hook)));
+        for hook in wanted {
+            match webhooks.iter().find(|webhook| webhook.serves(hook)) {
+                Some(webhook) => webhook.configure(hook),
+                None => webhooks.push(Webhook::start(hook, self.live.clone())?),
             }
         }
         Ok(())

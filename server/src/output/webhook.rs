@@ -8,13 +8,10 @@ use ureq::http::Uri;
 
 use super::body::Body;
 use super::outbox::{Outbox, Post};
+use super::{client, styles};
 use crate::base::threads::spawn;
-use crate::base::tls;
-use crate::model::config::Notify;
 use crate::model::live::Live;
-
-/// For a whole attempt, from finding the host to the answer's status.
-const TIMEOUT: Duration = Duration::from_secs(5);
+use crate::setup::{Hook, HookStyle};
 
 /// A webhook that is being served. Dropping it gives up what is not yet delivered.
 pub(super) struct Webhook {
@@ -23,29 +20,31 @@ pub(super) struct Webhook {
 
 struct Shared {
     url: String,
-    /// All that is shown of the URL, whose path is often a secret.
-    host: String,
+    /// Only its host is shown, since its path is often a secret.
+    uri: Uri,
     state: Mutex<State>,
     changed: Condvar,
 }
 
 struct State {
     outbox: Outbox,
+    style: HookStyle,
     failure: Option<String>,
     is_wanted: bool,
 }
 
 impl Webhook {
-    pub fn start(notify: &Notify, live: Arc<Live>) -> Result<Self, String> {
+    pub fn start(Hook { notify, style }: &Hook, live: Arc<Live>) -> Result<Self, String> {
         let uri = notify
             .url
             .parse::<Uri>()
             .map_err(|error| format!("a notify url is wrong: {error}"))?;
         let shared = Arc::new(Shared {
             url: notify.url.clone(),
-            host: uri.host().unwrap_or_default().to_owned(),
+            uri,
             state: Mutex::new(State {
                 outbox: Outbox::new(notify.heartbeat, live.now()),
+                style: *style,
                 failure: None,
                 is_wanted: true,
             }),
@@ -58,8 +57,13 @@ impl Webhook {
         Ok(webhook)
     }
 
-    pub fn url(&self) -> &str {
-        &self.shared.url
+    pub fn serves(&self, hook: &Hook) -> bool {
+        self.shared.url == hook.notify.url
+    }
+
+    pub fn configure(&self, hook: &Hook) {
+        self.shared.state.lock().style = hook.style;
+        self.update(|outbox| outbox.set_heartbeat(hook.notify.heartbeat));
     }
 
     /// Changes the outbox, and wakes the thread if that brings its next post forward.
@@ -87,23 +91,28 @@ impl Drop for Webhook {
 
 impl Shared {
     fn serve(&self, live: &Live) {
-        let run = fastrand::u32(..);
+        let (run, host) = (fastrand::u32(..), self.uri.host().unwrap_or_default());
         while let Some(post) = self.next_post(live) {
             let body = live.read(|bench, now| Body::new(&post, run, bench, now));
-            let failure = self.post(&body).err();
-            let failure = failure.map(|cause| format!("webhook failed: {cause} ({})", self.host));
-            let mut state = self.state.lock();
-            match &failure {
-                Some(_) => state.outbox.failed(live.now()),
+            let style = self.state.lock().style;
+            let undelivered = client::post(&self.uri, styles::message(&body, style)).err();
+            let (mut state, now) = (self.state.lock(), live.now());
+            match &undelivered {
                 None => state.outbox.delivered(),
+                Some(undelivered) if undelivered.is_refusal => state.outbox.refused(now),
+                Some(_) => state.outbox.failed(now),
             }
+            let failure = undelivered.map(|undelivered| {
+                state.outbox.pause_until(now + undelivered.retry_after);
+                format!("webhook failed: {} ({host})", undelivered.cause)
+            });
             let is_news = std::mem::replace(&mut state.failure, failure.clone()) != failure;
             drop(state);
             if is_news {
                 live.wake();
                 match failure {
-                    Some(failure) => tracing::warn!("{failure}; trying again"),
-                    None => tracing::info!("the webhook at {} works again", self.host),
+                    Some(failure) => tracing::warn!("{failure}"),
+                    None => tracing::info!("the webhook at {host} works again"),
                 }
             }
         }
@@ -123,20 +132,5 @@ impl Shared {
             self.changed.wait_for(&mut state, wait);
         }
         None
-    }
-
-    fn post(&self, body: &Body<'_>) -> Result<(), String> {
-        let body = serde_json::to_vec(body).map_err(|error| error.to_string())?;
-        let request = tls::agent(&self.url, TIMEOUT)?
-            .post(&self.url)
-            .content_type("application/json");
-        match request.send(body) {
-            Ok(answer) if answer.status().is_success() => Ok(()),
-            Ok(answer) => Err(format!("HTTP {}", answer.status().as_u16())),
-            Err(ureq::Error::Timeout(_)) => Err("no answer".to_owned()),
-            Err(ureq::Error::Io(error)) => Err(error.to_string()),
-            Err(ureq::Error::BadUri(_)) => Err("the url is wrong".to_owned()),
-            Err(error) => Err(error.to_string()),
-        }
     }
 }

@@ -15,11 +15,11 @@ use crate::input::udp::Udp;
 use crate::input::{Source, Sources, Transport, stream};
 use crate::model::bench::Gauge;
 use crate::model::config::{
-    Changes, Command, Config, MqttSource, Poll, Query, SerialSource, UdpSource, edit,
+    Changes, Command, Config, MqttSource, Notify, Poll, Query, SerialSource, UdpSource, edit,
 };
 use crate::output::Notifier;
 use crate::screen::views::Look;
-use crate::setup::{self, Setup};
+use crate::setup::{self, Hook, HookStyle, Setup};
 
 impl Config {
     /// Reads and checks the bench file at `path`, and its font.
@@ -117,7 +117,7 @@ fn setup_of(config: &Config) -> Setup {
         commands: config.commands.iter().map(Into::into).collect(),
         record: config.record.clone(),
         lcds: config.lcds.clone(),
-        webhooks: config.notify.clone(),
+        webhooks: config.notify.iter().map(hook).collect(),
         ..Setup::default()
     }
 }
@@ -134,7 +134,7 @@ fn config_of(setup: Setup) -> Config {
             .collect(),
         record: setup.record,
         lcds: setup.lcds,
-        notify: setup.webhooks,
+        notify: setup.webhooks.into_iter().map(|hook| hook.notify).collect(),
         ..Arc::unwrap_or_clone(setup.bench)
     };
     for source in &setup.sources {
@@ -172,6 +172,13 @@ fn config_of(setup: Setup) -> Config {
         }
     }
     config
+}
+
+fn hook(notify: &Notify) -> Hook {
+    Hook {
+        notify: notify.clone(),
+        style: HookStyle::default(),
+    }
 }
 
 fn source(name: &Option<String>, transport: impl Transport, read: &ReadOptions) -> Source {

@@ -16,6 +16,7 @@ use std::sync::Arc;
 use toml::de::DeTable;
 
 pub use in_force::InForce;
+pub use outputs::{Hook, HookStyle};
 pub use starter::starter_file;
 pub use watch::Watcher;
 
@@ -23,7 +24,7 @@ use crate::base::fonts::Font;
 use crate::base::keys::top::{self, Key, Reach};
 use crate::base::keys::{self, ConfigError, Field, Table, Taken};
 use crate::input::{self, Command, Source};
-use crate::model::config::{self, Config, Lcd, Notify, Record};
+use crate::model::config::{self, Config, Lcd, Record};
 
 /// A daemon's set-up. Only this can start a source or an output: a [`Config`] alone reaches nothing.
 #[derive(Clone, Debug, Default)]
@@ -40,7 +41,7 @@ pub struct Setup {
     pub commands: Vec<Command>,
     pub record: Option<Record>,
     pub lcds: Vec<Lcd>,
-    pub webhooks: Vec<Notify>,
+    pub webhooks: Vec<Hook>,
 }
 
 impl Setup {

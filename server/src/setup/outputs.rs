@@ -2,11 +2,32 @@
 
 use std::path::Path;
 
+use serde::Deserialize;
+
 use crate::base::keys::{Field, Result, Taken};
 use crate::base::span::Span;
 use crate::base::view::View;
 use crate::input::serial;
 use crate::model::config::{Lcd, Notify, Record};
+
+/// One `[[notify]]`.
+#[derive(Clone, Debug)]
+pub struct Hook {
+    pub notify: Notify,
+    pub style: HookStyle,
+}
+
+/// The form of a webhook's posts.
+#[derive(Clone, Copy, Debug, Default, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum HookStyle {
+    #[default]
+    Json,
+    /// Mattermost takes it too.
+    Slack,
+    Discord,
+    Ntfy,
+}
 
 pub(super) fn lcd(field: Field<'_>, folder: &Path, taken: &mut Taken) -> Result<Lcd> {
     let table = field.table("[[lcd]]", &[&["path", "baud", "view", "rotate"]])?;
@@ -33,14 +54,16 @@ fn view(field: Field<'_>) -> Result<String> {
     )))
 }
 
-pub(super) fn notify(field: Field<'_>) -> Result<Notify> {
-    let table = field.table("[[notify]]", &[&["url", "heartbeat"]])?;
-    Ok(Notify {
+pub(super) fn notify(field: Field<'_>) -> Result<Hook> {
+    let table = field.table("[[notify]]", &[&["url", "style", "heartbeat"]])?;
+    let notify = Notify {
         url: table
             .require("url", "\"https://example.com/hook\"")?
             .url("http")?,
         heartbeat: table.get("heartbeat", |field| field.interval(100))?,
-    })
+    };
+    let style = table.get("style", Field::choice)?.unwrap_or_default();
+    Ok(Hook { notify, style })
 }
 
 pub(super) fn record(field: Field<'_>, folder: &Path) -> Result<Record> {

@@ -9,7 +9,7 @@ use super::Setup;
 use crate::base::keys::{MAX_FILE_BYTES, absolute, plain};
 use crate::input::serial::port_keys;
 use crate::model::bench::Gauge;
-use crate::model::config::edit::{append, document, render, rule_name};
+use crate::model::config::edit::{append, document, render, table_for};
 
 /// More than the flags of any command line come to.
 const SOURCES_BYTES: usize = 64 << 10;
@@ -76,13 +76,13 @@ pub fn starter_file(setup: &Setup, gauges: &[Gauge]) -> String {
 
 /// What was sent goes in a comment: as keys, it would fix the scale and hide a change of unit.
 fn channel(gauge: &Gauge) -> Table {
-    let mut name = toml_edit::Value::from(rule_name(&gauge.name));
-    if let Some(seen) = gauge.seen {
+    let mut table = table_for(&gauge.name);
+    if let Some((seen, name)) = gauge.seen.zip(table["name"].as_value_mut()) {
         let mut comment = format!("  # seen from {} to {}", plain(seen.low), plain(seen.high));
         if let Some(unit) = &gauge.unit {
             let _ = write!(comment, " {}", unit.replace(char::is_control, " "));
         }
         name.decor_mut().set_suffix(comment);
     }
-    Table::from_iter([("name", name)])
+    table
 }

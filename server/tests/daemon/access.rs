@@ -172,6 +172,7 @@ fn off_loopback_a_token_is_made_printed_and_kept() {
         .unwrap()
         .1
         .to_owned();
+    assert!(daemon.printed[0].starts_with("Watch at http://127.0.0.1:"));
     assert_eq!(daemon.get("/").status, 401);
     until("the state file", || {
         daemon.launch.path("state.json").exists()

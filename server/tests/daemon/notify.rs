@@ -178,3 +178,74 @@ fn the_start_after_a_crash_lists_the_alarm_that_was_never_delivered() {
         (&json!("start"), &json!("oil"))
     );
 }
+
+#[test]
+fn each_style_sends_only_what_its_service_takes() {
+    let sentence = "Rig 2: ALARM, oil_1_>&＠all is low at 0.0 bar";
+    let slack = sentence.replace(">&", "&gt;&amp;");
+    let discord = sentence.replace("_1_>", r"\_1\_\>");
+    for (style, header, body) in [
+        (
+            "slack",
+            "content-type: application/json",
+            json!({ "text": slack, "mrkdwn": false }),
+        ),
+        (
+            "discord",
+            "content-type: application/json",
+            json!({ "content": discord, "allowed_mentions": { "parse": [] } }),
+        ),
+        ("ntfy", "priority: 5", json!(sentence)),
+    ] {
+        let hook = Webhook::start();
+        let daemon = Daemon::with_config(&bench_file(&[&hook], &format!("style = '{style}'")));
+        hook.accept();
+        daemon.send(r#"{"oil_1_>&@all": 0}"#);
+        let post = hook.next();
+        assert!(post.head.contains(header), "{}", post.head);
+        assert_eq!(post.answer(200), body);
+    }
+}
+
+#[test]
+fn a_post_that_is_refused_three_times_makes_way_and_is_summed_up() {
+    let hook = Webhook::start();
+    let daemon = started(&hook);
+    daemon.send("oil:0.4\noil:4");
+    for _ in 0..3 {
+        assert_eq!(hook.next().answer(404)["event"], "trip");
+    }
+    assert_eq!(hook.accept()["event"], "clear");
+    assert_eq!(hook.accept()["text"], "Rig 2: oil (trips: 1, now clear)");
+}
+
+#[test]
+fn a_proxy_is_used_for_its_own_scheme_and_logins_are_decoded() {
+    // `bench:p@ss` in Base64, in lower case as the whole head is.
+    const LOGIN: &str = "authorization: basic ymvuy2g6cebzcw==";
+    let (mut hook, proxy) = (Webhook::start(), Webhook::start());
+    let with_login = |url: &str| url.replace("://", "://bench:p%40ss@");
+    hook.url = with_login(&hook.url);
+    let address = with_login(proxy.url.trim_end_matches("/hook/s3cret"));
+    let launch = Launch::new().config(&bench_file(&[&hook], ""));
+    let proxied = launch.clone().variable("http_proxy", &address);
+
+    for direct in [
+        launch.variable("HTTPS_PROXY", &address),
+        proxied
+            .clone()
+            .variable("no_proxy", "example.com, 127.0.0.1"),
+        proxied.clone().variable("no_proxy", "127.0.0.0/8"),
+        proxied.clone().variable("NO_PROXY", "*"),
+    ] {
+        let _daemon = direct.start();
+        let post = hook.next();
+        assert!(post.head.contains(LOGIN), "{}", post.head);
+    }
+    let _daemon = proxied.start();
+    let head = proxy.next().head;
+    assert!(
+        head.starts_with("connect 127.0.0.1:") && head.contains(&format!("proxy-{LOGIN}")),
+        "{head}"
+    );
+}

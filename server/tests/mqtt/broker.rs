@@ -61,6 +61,36 @@ impl Broker {
         broker
     }
 
+    /// Gives it a certificate of X.509 version 1, as many guides still do.
+    pub fn use_old_certificate(&self) {
+        // Newer OpenSSL makes version 3 unless told, and older does not know the flag.
+        let help = self
+            .command("openssl")
+            .args(["req", "-help"])
+            .output()
+            .unwrap();
+        let knows_flag =
+            String::from_utf8_lossy(&[help.stdout, help.stderr].concat()).contains("-x509v1");
+        let version = if knows_flag { "-x509v1" } else { "-x509" };
+        fs::write(self.path("bare.cnf"), "").unwrap();
+        let signed = "-subj /CN=localhost -key server.key -out server.pem -CA ca.pem -CAkey ca.key";
+        self.run(
+            "openssl",
+            &format!("req {version} -config bare.cnf {signed}"),
+        );
+    }
+
+    /// Lets the user publish and not read.
+    pub fn deny_reading(&self) {
+        fs::write(self.path("acl"), format!("user {USER}\ntopic write #\n")).unwrap();
+        let settings = fs::read_to_string(self.path("mosquitto.conf")).unwrap();
+        fs::write(
+            self.path("mosquitto.conf"),
+            format!("acl_file acl\n{settings}"),
+        )
+        .unwrap();
+    }
+
     pub fn start(&mut self) {
         let log = File::create(self.path("log")).unwrap();
         let process = self

@@ -117,3 +117,18 @@ fn a_huge_message_costs_only_itself() {
     daemon.wait_for_value("rig.rpm", 1.0);
     assert_eq!(daemon.source("site")["rejected"], 1);
 }
+
+#[test]
+fn an_old_certificate_and_an_acl_that_denies_are_named() {
+    let mut broker = Broker::prepare();
+    broker.use_old_certificate();
+    broker.deny_reading();
+    broker.start();
+    let url = format!("mqtts://localhost:{}", broker.tls_port);
+    let ca_file = format!("ca_file = '{}'", broker.path("ca.pem").display());
+    Daemon::with_config(&bench_file(&url, PASSWORD, &ca_file)).wait_for_detail("site", "version 1");
+
+    let daemon = subscribed(&broker);
+    broker.publish("rig/rpm", "1", "");
+    daemon.wait_for_detail("site", "ACL");
+}

@@ -1,5 +1,6 @@
 //! Starts the daemon's parts, joins them, and stops them.
 
+mod addresses;
 mod flags;
 mod running;
 mod wiring;

@@ -9,11 +9,12 @@ use std::time::Duration;
 use anyhow::{Context, anyhow};
 use boot_time::Instant;
 use jiff::{Timestamp, Unit};
+use socket2::SockRef;
 use tokio::net::{TcpListener, TcpSocket};
 
-use super::Flags;
 use super::flags::DEFAULT_ADDRESS;
 use super::wiring::Wiring;
+use super::{Flags, addresses};
 use crate::base::log;
 use crate::base::process::{self, Exit};
 use crate::input::Sources;
@@ -53,7 +54,8 @@ pub(crate) struct Daemon {
     pub served: Arc<Served>,
     wiring: Arc<Wiring>,
     listener: Option<TcpListener>,
-    url: Option<String>,
+    /// What follows the viewer's address where it is printed.
+    query: String,
     has_new_token: bool,
 }
 
@@ -95,7 +97,6 @@ impl Daemon {
         }
         let own_token = state.token.clone().filter(|_| needs_own_token);
         let query = own_token.as_ref().map(|token| format!("/?token={token}"));
-        let url = address.map(|address| format!("http://{address}{}", query.unwrap_or_default()));
 
         let live = Arc::new(bring_to_life(setup.bench.clone(), state.memory, &role)?);
         let setup = Arc::new(InForce::new(setup, flags.config.is_some(), live.clone()));
@@ -138,7 +139,7 @@ impl Daemon {
             served,
             wiring,
             listener,
-            url,
+            query: query.unwrap_or_default(),
             has_new_token,
         })
     }
@@ -155,11 +156,10 @@ impl Daemon {
             self.wiring.watch(path);
         }
         served.sources.wait_until_tried();
-        if let Some(url) = &self.url {
-            process::announce(format_args!("Watch at {url}"));
-        }
-        for address in served.sources.udp_addresses() {
-            process::announce(format_args!("Send to  udp://{address}"));
+        let http = self.listener.as_ref().map(TcpListener::local_addr);
+        let (udp, networks) = (served.sources.udp_addresses(), addresses::on_networks());
+        for line in addresses::lines(http.transpose()?, &self.query, &udp, &networks) {
+            process::announce(line);
         }
         Ok(())
     }
@@ -230,6 +230,10 @@ fn listen(address: SocketAddr) -> std::io::Result<TcpListener> {
     }?;
     // On Windows this would let a second daemon take the same port.
     socket.set_reuseaddr(cfg!(unix))?;
+    if address.is_ipv6() {
+        // Windows would leave IPv4 out of `[::]`.
+        SockRef::from(&socket).set_only_v6(false)?;
+    }
     socket.bind(address)?;
     socket.listen(BACKLOG)
 }

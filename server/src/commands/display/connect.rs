@@ -87,11 +87,7 @@ pub(super) async fn socket(address: &Address) -> Result<Socket, Outage> {
 pub(super) fn acknowledge(address: &Address, up_to: u32) -> Result<(), String> {
     let url = address.route("api/alarms/ack");
     // The WebSocket goes straight to the daemon, so this does too.
-    let post = tls::agent(&url, TIMEOUT)?
-        .post(&url)
-        .config()
-        .proxy(None)
-        .build();
+    let post = tls::agent(&url, None, TIMEOUT)?.post(&url);
     let mut request = post.content_type("application/json");
     if let Some(bearer) = &address.bearer {
         request = request.header(AUTHORIZATION, bearer);

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use blockgauge_gauges::frame::{Frame, HEIGHT, WIDTH};
 use blockgauge_gauges::raster;
-use embedded_graphics::pixelcolor::{Rgb565, Rgb888};
+use embedded_graphics::pixelcolor::Rgb888;
 use embedded_graphics::prelude::*;
 
 use super::geometry::Geometry;
@@ -22,20 +22,26 @@ pub(super) struct Framebuffer {
 impl Framebuffer {
     /// Opens a device, or with a `mode` a plain file, which is made if need be.
     pub fn open(path: &Path, mode: Option<Geometry>) -> Result<Self, String> {
-        let geometry = mode.map_or_else(|| Geometry::of_device(path), Ok)?;
         let file = File::options()
             .write(true)
             .create(mode.is_some())
             .truncate(false)
             .open(path)
             .map_err(|error| {
-                let mend = if error.kind() == io::ErrorKind::PermissionDenied {
-                    ". Join its group (video) and log in again"
-                } else {
-                    ""
+                let mend = match error.kind() {
+                    io::ErrorKind::PermissionDenied => ". Join its group (video) and log in again",
+                    io::ErrorKind::NotFound => ". `ls /dev/fb*` lists the framebuffers",
+                    _ => "",
                 };
                 format!("{} cannot be written: {error}{mend}", path.display())
             })?;
+        let geometry = mode.map(Ok);
+        #[cfg(target_os = "linux")]
+        let geometry = geometry.or_else(|| super::device::switch_on(&file));
+        let plain = "it is not a framebuffer device. For a plain file add --fb-mode 320x240x16";
+        let geometry = geometry
+            .unwrap_or_else(|| Err(plain.to_owned()))
+            .map_err(|cause| format!("{}: {cause}", path.display()))?;
         Ok(Self {
             file,
             geometry,
@@ -89,8 +95,8 @@ impl Framebuffer {
         let margin = width - pixels.len() * scale;
         let mut line = Vec::with_capacity(stride);
         let mut add = |color: Rgb888, count: usize| {
-            let narrow = Rgb565::from(color).into_storage().to_ne_bytes();
-            let wide = (0xff00_0000 | color.into_storage()).to_ne_bytes();
+            let pixel = self.geometry.pixel([color.r(), color.g(), color.b()]);
+            let (narrow, wide) = ((pixel as u16).to_ne_bytes(), pixel.to_ne_bytes());
             let bytes: &[u8] = if pixel_bytes == 2 { &narrow } else { &wide };
             (0..count).for_each(|_| line.extend_from_slice(bytes));
         };
@@ -112,10 +118,8 @@ mod tests {
     fn lines_lie_a_stride_apart_and_a_cleared_pixel_is_written_too() {
         let file = tempfile::NamedTempFile::new().unwrap();
         let geometry = Geometry {
-            width: 645,
-            height: 403,
-            pixel_bytes: 2,
             stride: 1300,
+            ..Geometry::new(645, 403, 16).unwrap()
         };
         let mut framebuffer = Framebuffer::open(file.path(), Some(geometry)).unwrap();
         let mut lit_after = |frame: &Frame| -> Vec<(usize, usize)> {

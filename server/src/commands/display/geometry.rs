@@ -1,7 +1,5 @@
 //! The shape of a framebuffer: from the kernel for a device, from a flag for a plain file.
 
-use std::fs;
-use std::path::Path;
 use std::str::FromStr;
 
 use blockgauge_gauges::frame::{HEIGHT, WIDTH};
@@ -13,14 +11,23 @@ const LONGEST_SIDE: usize = 16_384;
 pub(crate) struct Geometry {
     pub width: usize,
     pub height: usize,
-    /// 2 for RGB565, 4 for XRGB8888.
     pub pixel_bytes: usize,
     /// Bytes from one line to the next.
     pub stride: usize,
+    /// Red, green and blue.
+    pub colors: [Bits; 3],
+}
+
+/// Where a colour lies in a pixel.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Bits {
+    pub offset: u32,
+    pub length: u32,
 }
 
 impl Geometry {
-    fn new(width: usize, height: usize, bits: usize) -> Result<Self, String> {
+    /// Packed lines of RGB565 or XRGB8888.
+    pub fn new(width: usize, height: usize, bits: usize) -> Result<Self, String> {
         if width < WIDTH || height < HEIGHT {
             let hint = if height >= WIDTH && width >= HEIGHT {
                 "Turn it to landscape"
@@ -41,7 +48,12 @@ impl Geometry {
                 "{bits} bits a pixel cannot be drawn. Set 16 or 32, as with `fbset -depth 16`"
             ));
         }
+        let colors = match bits {
+            16 => [(11, 5), (5, 6), (0, 5)],
+            _ => [(16, 8), (8, 8), (0, 8)],
+        };
         Ok(Self {
+            colors: colors.map(|(offset, length)| Bits { offset, length }),
             width,
             height,
             pixel_bytes: bits / 8,
@@ -49,48 +61,33 @@ impl Geometry {
         })
     }
 
-    /// Asks Linux about a device such as `/dev/fb1`, or a link to one.
-    pub fn of_device(device: &Path) -> Result<Self, String> {
-        let real = device.canonicalize().map_err(|error| {
-            format!(
-                "{} cannot be opened: {error}. `ls /dev/fb*` lists the framebuffers",
-                device.display()
-            )
-        })?;
-        let folder = real
-            .strip_prefix("/dev")
-            .map(|name| Path::new("/sys/class/graphics").join(name));
-        match folder.ok().and_then(|folder| Self::from_sysfs(&folder)) {
-            Some(geometry) => geometry.map_err(|cause| format!("{}: {cause}", device.display())),
-            None => Err(format!(
-                "{} is not a framebuffer device. For a plain file add --fb-mode 320x240x16",
-                device.display()
-            )),
+    /// The same size with a device's own lines and colours.
+    #[cfg(target_os = "linux")]
+    pub fn laid_out(self, stride: usize, colors: [Bits; 3]) -> Result<Self, String> {
+        let fits = |bits: &Bits| {
+            (1..=16).contains(&bits.length)
+                && bits.offset <= 8 * self.pixel_bytes as u32 - bits.length
+        };
+        if !colors.iter().all(fits) {
+            return Err(
+                "its pixels are not red, green and blue. Set another mode with `fbset`".to_owned(),
+            );
         }
+        Ok(Self {
+            stride: stride.max(self.stride),
+            colors,
+            ..self
+        })
     }
 
-    fn from_sysfs(folder: &Path) -> Option<Result<Self, String>> {
-        let numbers = |name: &str| -> Vec<usize> {
-            let text = fs::read_to_string(folder.join(name)).unwrap_or_default();
-            text.split(|c: char| !c.is_ascii_digit())
-                .filter_map(|digits| digits.parse().ok())
-                .collect()
-        };
-        let &[mut width, mut height] = numbers("virtual_size").first_chunk()?;
-        // The virtual size can hold several screens. A mode, such as `U:320x240p-0`, is what shows.
-        if let Some(&[shown_width, shown_height]) =
-            [numbers("mode"), numbers("modes")].concat().first_chunk()
-        {
-            (width, height) = (width.min(shown_width), height.min(shown_height));
-        }
-        let (bits, stride) = (
-            *numbers("bits_per_pixel").first()?,
-            *numbers("stride").first()?,
-        );
-        Some(Self::new(width, height, bits).map(|packed| Self {
-            stride: stride.max(packed.stride),
-            ..packed
-        }))
+    /// The pixel of a colour. Bits that no colour has are set, since they may be its opacity.
+    pub fn pixel(&self, color: [u8; 3]) -> u32 {
+        let parts = self.colors.iter().zip(color);
+        parts.fold(u32::MAX, |pixel, (bits, part)| {
+            let most = (1 << bits.length) - 1;
+            let level = (u32::from(part) * most + 127) / 255;
+            pixel & !(most << bits.offset) | level << bits.offset
+        })
     }
 
     /// The largest whole enlargement that fits.
@@ -117,35 +114,6 @@ impl FromStr for Geometry {
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    fn device(files: &[(&str, &str)]) -> Option<Result<Geometry, String>> {
-        let folder = tempfile::tempdir().unwrap();
-        for (name, text) in files {
-            fs::write(folder.path().join(name), text).unwrap();
-        }
-        Geometry::from_sysfs(folder.path())
-    }
-
-    #[test]
-    fn a_device_has_its_own_stride_and_shows_one_screen_of_several() {
-        let files = [
-            ("virtual_size", "1366,1536\n"),
-            ("mode", ""),
-            ("modes", "U:1366x768p-0\n"),
-            ("bits_per_pixel", "32\n"),
-            ("stride", "5504\n"),
-        ];
-        assert_eq!(
-            device(&files),
-            Some(Ok(Geometry {
-                width: 1366,
-                height: 768,
-                pixel_bytes: 4,
-                stride: 5504
-            }))
-        );
-        assert_eq!(device(&files[1..]), None);
-    }
 
     #[test]
     fn a_refusal_names_the_cause_and_the_mend() {

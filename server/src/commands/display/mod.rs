@@ -2,6 +2,8 @@
 
 mod address;
 mod connect;
+#[cfg(target_os = "linux")]
+mod device;
 mod framebuffer;
 mod geometry;
 mod remote;
@@ -16,12 +18,12 @@ use blockgauge_gauges::link::{self, Input};
 use blockgauge_gauges::{font, text};
 use tokio::sync::{mpsc, watch};
 
+use self::framebuffer::Framebuffer;
 use crate::base::keys::parse_port;
 use crate::base::process::{self, Exit};
 use crate::screen::lcd::{Link, Report};
 use crate::screen::views;
 use address::Address;
-use framebuffer::Framebuffer;
 use geometry::Geometry;
 use remote::{Remote, Sight};
 

@@ -70,6 +70,13 @@ impl Broker {
             ConnectionError::ConnectionRefused(BadUserNamePassword | NotAuthorized) => {
                 format!("{url} refused the login. Check username and password")
             }
+            // rustls passes this one on only as text.
+            ConnectionError::Tls(error) if error.to_string().contains("UnsupportedCertVersion") => {
+                format!(
+                    "{url} has an X.509 version 1 certificate. Issue it again with a subjectAltName \
+                 for the host, which makes it version 3"
+                )
+            }
             ConnectionError::Tls(error) => format!(
                 "no TLS with {url} ({error}). Check the host's name and the port, and give a \
                  private authority as ca_file"

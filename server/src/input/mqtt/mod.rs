@@ -107,6 +107,7 @@ impl Client {
             .map_err(|_| "topics must be one or more MQTT filters, such as \"bench/#\"")?;
         let mut refusal = None;
         let mut retained = 0_u64;
+        let mut has_heard = false;
         loop {
             match events
                 .poll()
@@ -126,7 +127,17 @@ impl Client {
                     );
                     self.intake.set_trouble(refusal.clone().or(Some(note)));
                 }
+                // A broker may grant a subscription, and then pass on nothing that its ACL denies.
+                Event::Incoming(Packet::PingResp) if !has_heard && retained == 0 => {
+                    let note = "subscribed, but nothing has come. Check the topics, and that the \
+                                broker's ACL lets this user read them";
+                    self.intake
+                        .set_trouble(refusal.clone().or(Some(note.to_owned())));
+                }
                 Event::Incoming(Packet::Publish(message)) => {
+                    if !std::mem::replace(&mut has_heard, true) && retained == 0 {
+                        self.intake.set_trouble(refusal.clone());
+                    }
                     self.intake.read(|decoder, feed, now| {
                         decoder.packet(&message.payload, Sender::Topic(&message.topic), now, feed);
                     })

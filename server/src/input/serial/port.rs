@@ -20,16 +20,36 @@ pub(super) fn open(source: &Serial) -> Result<SerialPort, String> {
     let mut port = SerialPort::open(&source.path, KeepSettings)
         .and_then(claim)
         .map_err(|error| format!("{path} {}", explain(&error)))?;
-    set_speed(&mut port, source.baud)
-        .map_err(|error| format!("{path} cannot run at {} baud: {error}", source.baud))?;
-    // A pseudo-terminal has no wires: it refuses DTR and any framing but 8N1, and needs neither.
-    let has_wires = set_handshake(&port, source.dtr).is_ok();
-    match set_framing(&mut port, source.framing) {
-        Err(error) if has_wires => Err(format!(
-            "{path} cannot use the framing {}: {error}",
+    set_up(&mut port, source).map_err(|cause| format!("{path} {cause}"))?;
+    Ok(port)
+}
+
+/// What a port is told once it is open.
+trait Line {
+    fn speed(&mut self, baud: u32) -> io::Result<()>;
+    fn framing(&mut self, framing: Framing) -> io::Result<()>;
+    fn dtr(&mut self, raised: bool) -> io::Result<()>;
+    fn rts(&mut self, raised: bool) -> io::Result<()>;
+}
+
+/// The handshake comes last, since Windows lowers it with each change of the settings.
+fn set_up(line: &mut impl Line, source: &Serial) -> Result<(), String> {
+    line.speed(source.baud)
+        .map_err(|error| format!("cannot run at {} baud: {error}", source.baud))?;
+    let framed = line.framing(source.framing);
+    // RTS follows DTR, and is never up alone: that holds an ESP board in reset.
+    let handshake = if source.dtr {
+        line.dtr(true).and_then(|()| line.rts(true))
+    } else {
+        line.rts(false).and_then(|()| line.dtr(false))
+    };
+    match (framed, handshake) {
+        (Err(error), Ok(())) => Err(format!(
+            "cannot use the framing {}: {error}",
             framing_text(source.framing)
         )),
-        _ => Ok(port),
+        // A pseudo-terminal has no wires: it refuses DTR and any framing but 8N1, and needs neither.
+        _ => Ok(()),
     }
 }
 
@@ -74,32 +94,33 @@ fn claim(port: SerialPort) -> io::Result<SerialPort> {
     Ok(port)
 }
 
-fn set_speed(port: &mut SerialPort, baud: u32) -> io::Result<()> {
-    let mut settings = port.get_configuration()?;
-    settings.set_raw();
-    settings.set_baud_rate(baud)?;
-    port.set_configuration(&settings)
-}
-
-/// RTS follows DTR, and is never up alone: that holds an ESP board in reset.
-fn set_handshake(port: &SerialPort, raised: bool) -> io::Result<()> {
-    if raised {
-        port.set_dtr(true).and_then(|()| port.set_rts(true))
-    } else {
-        port.set_rts(false).and_then(|()| port.set_dtr(false))
+impl Line for SerialPort {
+    fn speed(&mut self, baud: u32) -> io::Result<()> {
+        let mut settings = self.get_configuration()?;
+        settings.set_raw();
+        settings.set_baud_rate(baud)?;
+        self.set_configuration(&settings)
     }
-}
 
-fn set_framing(port: &mut SerialPort, framing: Framing) -> io::Result<()> {
-    let mut settings = port.get_configuration()?;
-    settings.set_char_size(framing.data_bits.try_into().map_err(io::Error::other)?);
-    settings.set_stop_bits(framing.stop_bits.try_into().map_err(io::Error::other)?);
-    settings.set_parity(match framing.parity {
-        Parity::None => serial2::Parity::None,
-        Parity::Even => serial2::Parity::Even,
-        Parity::Odd => serial2::Parity::Odd,
-    });
-    port.set_configuration(&settings)
+    fn framing(&mut self, framing: Framing) -> io::Result<()> {
+        let mut settings = self.get_configuration()?;
+        settings.set_char_size(framing.data_bits.try_into().map_err(io::Error::other)?);
+        settings.set_stop_bits(framing.stop_bits.try_into().map_err(io::Error::other)?);
+        settings.set_parity(match framing.parity {
+            Parity::None => serial2::Parity::None,
+            Parity::Even => serial2::Parity::Even,
+            Parity::Odd => serial2::Parity::Odd,
+        });
+        self.set_configuration(&settings)
+    }
+
+    fn dtr(&mut self, raised: bool) -> io::Result<()> {
+        self.set_dtr(raised)
+    }
+
+    fn rts(&mut self, raised: bool) -> io::Result<()> {
+        self.set_rts(raised)
+    }
 }
 
 fn explain(error: &io::Error) -> String {
@@ -121,5 +142,51 @@ fn explain(error: &io::Error) -> String {
         }
         _ if is_no_port => "is not a serial port. For a file or a pipe use --stdin".into(),
         _ => format!("cannot be opened: {error}"),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[derive(Default)]
+    struct Calls(Vec<String>);
+
+    impl Calls {
+        fn note(&mut self, call: String) -> io::Result<()> {
+            self.0.push(call);
+            Ok(())
+        }
+    }
+
+    impl Line for Calls {
+        fn speed(&mut self, baud: u32) -> io::Result<()> {
+            self.note(baud.to_string())
+        }
+
+        fn framing(&mut self, framing: Framing) -> io::Result<()> {
+            self.note(framing_text(framing))
+        }
+
+        fn dtr(&mut self, raised: bool) -> io::Result<()> {
+            self.note(format!("DTR {raised}"))
+        }
+
+        fn rts(&mut self, raised: bool) -> io::Result<()> {
+            self.note(format!("RTS {raised}"))
+        }
+    }
+
+    #[test]
+    fn the_handshake_comes_last_and_rts_is_never_up_alone() {
+        for (dtr, expected) in [
+            (true, ["9600", "8N1", "DTR true", "RTS true"]),
+            (false, ["9600", "8N1", "RTS false", "DTR false"]),
+        ] {
+            let (mut calls, mut source) = (Calls::default(), Serial::on("COM3".into(), 9600));
+            source.dtr = dtr;
+            set_up(&mut calls, &source).unwrap();
+            assert_eq!(calls.0, expected);
+        }
     }
 }

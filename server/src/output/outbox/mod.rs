@@ -18,6 +18,8 @@ const PACE: Duration = Duration::from_secs(5);
 /// The wait after a first failure. It doubles up to [`MAX_RETRY_WAIT`].
 const FIRST_RETRY_WAIT: Duration = Duration::from_secs(1);
 const MAX_RETRY_WAIT: Duration = Duration::from_secs(30);
+/// How often a server may refuse a post before it is set aside.
+const REFUSALS: u32 = 3;
 
 /// What a post says.
 #[derive(Clone, Debug, PartialEq)]
@@ -44,6 +46,11 @@ pub(super) struct Outbox {
     posts: u64,
     retry_at: Moment,
     retry_wait: Duration,
+    /// How often `current` has been refused.
+    refusals: u32,
+    /// The events of refused posts. They go after all others, and not before `refused_due`.
+    refused: Digest,
+    refused_due: Moment,
     /// Older than everything in `queue`.
     overflow: Digest,
     queue: VecDeque<AlarmEvent>,
@@ -64,6 +71,9 @@ impl Outbox {
             posts: 1,
             retry_at: now,
             retry_wait: FIRST_RETRY_WAIT,
+            refusals: 0,
+            refused: Digest::default(),
+            refused_due: now,
             overflow: Digest::default(),
             queue: VecDeque::new(),
             rested_at: now,
@@ -100,7 +110,8 @@ impl Outbox {
             return Some(self.retry_at);
         }
         let events = self.has_events().then(|| self.allowed_at(1));
-        events.into_iter().chain(self.heartbeat_at()).min()
+        let all = [events, self.refused_at(), self.heartbeat_at()];
+        Some(all.into_iter().flatten().min()?.max(self.retry_at))
     }
 
     /// The post to try now. Its outcome must be told before the next is asked for.
@@ -120,6 +131,7 @@ impl Outbox {
 
     pub fn delivered(&mut self) {
         self.current = None;
+        self.refusals = 0;
         self.retry_wait = FIRST_RETRY_WAIT;
     }
 
@@ -128,7 +140,33 @@ impl Outbox {
         self.retry_wait = (self.retry_wait * 2).min(MAX_RETRY_WAIT);
     }
 
+    /// The server will not have this post. It must not block those that the server would have.
+    pub fn refused(&mut self, now: Moment) {
+        self.refusals += 1;
+        if self.refusals < REFUSALS {
+            return self.failed(now);
+        }
+        match self.current.take().map(|post| post.news) {
+            Some(News::Event(event)) => self.refused.add(&event),
+            Some(News::Summary(digest)) => {
+                self.refused.absorb(digest);
+                self.refused_due = now + MAX_RETRY_WAIT;
+            }
+            Some(News::Start | News::Heartbeat) | None => {}
+        }
+        self.delivered();
+    }
+
+    /// Sends nothing before `moment`.
+    pub fn pause_until(&mut self, moment: Moment) {
+        self.retry_at = self.retry_at.max(moment);
+    }
+
     fn next_news(&mut self, now: Moment) -> News {
+        if !self.has_events() && self.refused_at().is_some_and(|due| due <= now) {
+            self.rested_at = self.rested_at.max(now) + PACE;
+            return News::Summary(mem::take(&mut self.refused));
+        }
         if !self.has_events() || self.allowed_at(1) > now {
             self.last_heartbeat = now;
             return News::Heartbeat;
@@ -154,6 +192,10 @@ impl Outbox {
     /// When the rate limit lets this many posts go in a row.
     fn allowed_at(&self, posts: u32) -> Moment {
         Moment::START + (self.rested_at - (Moment::START + PACE * (BURST - posts)))
+    }
+
+    fn refused_at(&self) -> Option<Moment> {
+        (!self.refused.is_empty()).then(|| self.refused_due.max(self.allowed_at(1)))
     }
 
     fn heartbeat_at(&self) -> Option<Moment> {

@@ -115,6 +115,9 @@ fn every_event_is_told_once_however_the_server_behaves() {
             assert!(outbox.queue.len() <= 10 && outbox.overflow.channels.len() <= 100);
             if !is_calm && random.u8(..3) == 0 && outbox.due(at(second)).is_some() {
                 outbox.failed(at(second));
+                for _ in 0..random.choice([0, 3]).unwrap() {
+                    outbox.refused(at(second));
+                }
             }
             for news in deliver(&mut outbox, at(second)) {
                 posts += 1;
@@ -130,4 +133,45 @@ fn every_event_is_told_once_however_the_server_behaves() {
         }
         assert_eq!(told, pushed, "seed {seed}");
     }
+}
+
+/// Refuses the next post until it is given up, and gives it and the time then.
+fn refuse(outbox: &mut Outbox, mut now: Moment) -> (News, Moment) {
+    let posts = [(); 3].map(|()| {
+        now = now.max(outbox.deadline().unwrap());
+        let post = outbox.due(now).unwrap();
+        outbox.refused(now);
+        post
+    });
+    let [first, _, last] = posts;
+    assert_eq!(first, last);
+    (last.news, now)
+}
+
+#[test]
+fn a_refused_post_blocks_no_other_and_is_told_in_a_summary() {
+    let mut outbox = started(None);
+    outbox.push(event(1, "oil"));
+    outbox.push(event(3, "rpm"));
+    let (refused, now) = refuse(&mut outbox, at(0));
+    assert_eq!((refused, now), (News::Event(event(1, "oil")), at(3)));
+    assert_eq!(outbox.due(now).unwrap().news, News::Event(event(3, "rpm")));
+    outbox.delivered();
+
+    let (summary, now) = refuse(&mut outbox, now);
+    assert!(matches!(&summary, News::Summary(digest) if digest.channels["oil"].trips == 1));
+    outbox.push(event(4, "rpm"));
+    assert_eq!(deliver(&mut outbox, now), [News::Event(event(4, "rpm"))]);
+    assert_eq!(outbox.deadline(), Some(at(36)));
+    assert_eq!(deliver(&mut outbox, at(36)), [summary]);
+    assert_eq!(outbox.deadline(), None);
+}
+
+#[test]
+fn nothing_goes_before_the_server_wants_it() {
+    let mut outbox = started(Some(Duration::from_secs(1)));
+    outbox.pause_until(at(40));
+    outbox.push(event(1, "oil"));
+    assert_eq!(deliver(&mut outbox, at(39)), []);
+    assert_eq!(deliver(&mut outbox, at(40)).len(), 2);
 }

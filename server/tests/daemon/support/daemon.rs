@@ -18,6 +18,7 @@ pub struct Launch {
     args: Vec<OsString>,
     udp_sources: usize,
     log: Option<Arc<File>>,
+    variables: Vec<(String, String)>,
 }
 
 impl Launch {
@@ -27,6 +28,7 @@ impl Launch {
             args: Vec::new(),
             udp_sources: 0,
             log: None,
+            variables: Vec::new(),
         }
     }
 
@@ -50,6 +52,11 @@ impl Launch {
         self
     }
 
+    pub fn variable(mut self, name: &str, value: &str) -> Self {
+        self.variables.push((name.to_owned(), value.to_owned()));
+        self
+    }
+
     pub fn path(&self, name: &str) -> PathBuf {
         self.folder.path().join(name)
     }
@@ -59,6 +66,11 @@ impl Launch {
         let (mut command, home) = (blockgauge(), self.folder.path());
         command.args(args).current_dir(home).env("TZ", "UTC");
         command.envs([("HOME", home), ("XDG_STATE_HOME", home)]);
+        let names = std::env::vars_os().map(|(name, _)| name);
+        for name in names.filter(|name| name.to_string_lossy().to_lowercase().ends_with("_proxy")) {
+            command.env_remove(name);
+        }
+        command.envs(self.variables.clone());
         command
     }
 

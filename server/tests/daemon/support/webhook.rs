@@ -16,6 +16,7 @@ pub struct Post {
     stream: TcpStream,
     /// The request line and the headers, in lower case.
     pub head: String,
+    /// Text that is not JSON is a string.
     pub body: Value,
 }
 
@@ -41,8 +42,9 @@ impl Webhook {
         let length = head
             .lines()
             .find_map(|line| line.strip_prefix("content-length: "))
-            .unwrap();
-        let body = serde_json::from_reader(reader.take(length.parse().unwrap())).unwrap();
+            .map_or(0, |length| length.parse().unwrap());
+        let text = std::io::read_to_string(reader.take(length)).unwrap();
+        let body = serde_json::from_str(&text).unwrap_or(Value::String(text));
         Post { stream, head, body }
     }
 

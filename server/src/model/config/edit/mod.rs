@@ -61,9 +61,9 @@ fn rewrite(
     }
 
     let mut document = document(config);
-    let name = rule_name(channel);
-    let table = own_table(&mut document, &name);
-    let is_shared = config.rules_for(channel).count() > usize::from(table.len() > 1);
+    let table = own_table(&mut document, channel);
+    let has_keys = table.len() > table_for(channel).len();
+    let is_shared = config.rules_for(channel).count() > usize::from(has_keys);
     if unpins {
         set(table, "pinned", Some(false.into()), is_shared);
     }
@@ -88,12 +88,13 @@ pub fn render(document: &DocumentMut, original: &str) -> String {
     }
 }
 
-/// How a `[[channel]]` names `channel`. What would read as a glob or a range becomes a `?`.
-pub fn rule_name(channel: &str) -> String {
-    match NamePattern::expand(channel).as_deref() {
-        Ok([NamePattern::Exact(exact)]) if exact == channel => channel.to_owned(),
-        _ => channel.replace(['*', '{'], "?"),
+/// A `[[channel]]` that names `channel` and no other, even if that reads as a glob or a range.
+pub fn table_for(channel: &str) -> Table {
+    let mut table = Table::from_iter([("name", channel)]);
+    if NamePattern::expand(channel) != Ok(vec![NamePattern::Exact(channel.to_owned())]) {
+        table["literal"] = true.into();
     }
+    table
 }
 
 fn toml_value(key: &str, json: &Json) -> Result<Option<Value>, String> {
@@ -119,8 +120,11 @@ fn toml_value(key: &str, json: &Json) -> Result<Option<Value>, String> {
 /// The table of that `name`, if no later range overrides it, and otherwise a new last table.
 pub fn own_table<'a>(document: &'a mut DocumentMut, name: &str) -> &'a mut dyn TableLike {
     let covers = |table: &&mut dyn TableLike| {
+        if table.get("literal").and_then(Item::as_bool) == Some(true) {
+            return name_of(*table) == name;
+        }
         let names = NamePattern::expand(name_of(*table)).unwrap_or_default();
-        names.contains(&NamePattern::new(name))
+        names.iter().any(|pattern| pattern.exact() == Some(name))
     };
     let last = channel_tables(document)
         .into_iter()
@@ -129,11 +133,7 @@ pub fn own_table<'a>(document: &'a mut DocumentMut, name: &str) -> &'a mut dyn T
     let own = last
         .filter(|(_, table)| name_of(*table) == name)
         .map(|(index, _)| index);
-    let index = own.unwrap_or_else(|| {
-        let mut table = Table::new();
-        table["name"] = name.into();
-        append(document, "channel", table)
-    });
+    let index = own.unwrap_or_else(|| append(document, "channel", table_for(name)));
     channel_tables(document).swap_remove(index)
 }
 

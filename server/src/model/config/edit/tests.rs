@@ -66,7 +66,9 @@ fn any_channel_can_be_edited_in_any_layout() {
                 Some(9.0),
                 "{twice}"
             );
-            assert_eq!(parse(&twice).settings_for("xy").max, None);
+            for other in ["xy", "x-y", "whats", "n1", "n_1..2}"] {
+                assert_eq!(parse(&twice).settings_for(other).max, None);
+            }
         }
     }
     let below_comments = edit("# Rig\n", "a", json!({ "max": 8 })).unwrap();

@@ -1,8 +1,8 @@
 //! `[[channel]]`.
 
-use super::names;
+use super::{names, take_room};
 use crate::base::keys::{Field, Result, Table};
-use crate::base::names::nearest;
+use crate::base::names::{NamePattern, nearest};
 use crate::model::config::{ChannelRule, ChannelSettings, keys};
 
 /// The table, and a rule for each name that it stands for.
@@ -11,8 +11,12 @@ pub(super) fn rules<'a>(
     commands: Option<&[&str]>,
     room: &mut usize,
 ) -> Result<(Table<'a>, Vec<ChannelRule>)> {
-    let table = field.table("[[channel]]", &[&["name"], keys::NAMES])?;
-    let names = names(table.require("name", "\"oil.pressure\"")?, room)?;
+    let table = field.table("[[channel]]", &[&["name", "literal"], keys::NAMES])?;
+    let name = table.require("name", "\"oil.pressure\"")?;
+    let names = match table.get("literal", Field::flag)? {
+        Some(true) => take_room(name, vec![NamePattern::Exact(name.name()?)], room)?,
+        _ => names(name, room)?,
+    };
     let (settings, added) = keys::read(table)?;
     if let Some((field, commands)) = table.field("on_alarm").zip(commands) {
         check_command(field, commands)?;

@@ -68,6 +68,14 @@ fn pages(top: Table<'_>) -> Result<Vec<Page>> {
 /// A name, a glob or a range, spelt out and taken from `room`.
 fn names(field: Field<'_>, room: &mut usize) -> Result<Vec<NamePattern>> {
     let names = NamePattern::expand(field.name()?.trim()).map_err(|error| field.invalid(error))?;
+    take_room(field, names, room)
+}
+
+fn take_room(
+    field: Field<'_>,
+    names: Vec<NamePattern>,
+    room: &mut usize,
+) -> Result<Vec<NamePattern>> {
     *room = room.checked_sub(names.len()).ok_or_else(|| {
         field.problem(format_args!(
             "takes the file past {MAX_NAMES} names: use `*`"

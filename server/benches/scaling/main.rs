@@ -1,0 +1,68 @@
+//! What ten times the size costs, and what it costs a sample that it does not concern.
+//!
+//! `cargo bench --bench scaling`. A debug build runs it with small sizes.
+
+mod benches;
+mod logs;
+
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+
+const IS_MEASURED: bool = !cfg!(debug_assertions);
+const N: usize = if IS_MEASURED { 1000 } else { 10 };
+/// The quickest of these counts, since nothing makes a run quicker than it is.
+const RUNS: usize = if IS_MEASURED { 7 } else { 1 };
+const SAMPLES: usize = if IS_MEASURED { 500_000 } else { 100 };
+
+/// Does its work at a size, and gives the bench that this leaves, if it has one.
+type Work = fn(usize) -> Result<(Duration, Option<benches::Rig>)>;
+
+const ROWS: [(&str, usize, Work); 8] = [
+    ("Channels: admit and list them", N, benches::channels),
+    ("Rules by name: load, edit, reload", N, benches::named_rules),
+    ("Rules by glob: the same", N, benches::glob_rules),
+    ("Reload: its part under the lock", N, benches::reload),
+    (
+        "Expressions: load, compute each",
+        N / 2,
+        benches::expressions,
+    ),
+    ("Alarms: trip, list, acknowledge", N, benches::alarms),
+    ("Takes: check a folder", N / 5, logs::takes),
+    ("Columns: check a log", N * 2 / 5, logs::columns),
+];
+
+fn main() -> Result<()> {
+    println!(
+        "| Work | N | At N, ms | At 10 N, ms | Ratio | Another sample at N, ns | At 10 N, ns |"
+    );
+    println!("|---|--:|--:|--:|--:|--:|--:|");
+    for (name, size, work) in ROWS {
+        let (small, sample_at_small) = measure(work, size)?;
+        let (large, sample_at_large) = measure(work, 10 * size)?;
+        let ratio = large / small;
+        println!(
+            "| {name} | {size} | {small:.2} | {large:.2} | {ratio:.1} | {sample_at_small} | {sample_at_large} |"
+        );
+    }
+    Ok(())
+}
+
+/// The milliseconds of the work, and the nanoseconds of a sample afterwards.
+fn measure(work: Work, size: usize) -> Result<(f64, String)> {
+    let (mut works, mut samples) = (Vec::new(), Vec::new());
+    for _ in 0..RUNS {
+        let (took, rig) = work(size)?;
+        works.push(took);
+        if let Some(mut rig) = rig {
+            let start = Instant::now();
+            rig.send(std::iter::repeat_n("unconcerned", SAMPLES), 1.0)?;
+            samples.push(start.elapsed());
+        }
+    }
+    let each = |all: Duration| format!("{:.0}", all.as_secs_f64() * 1e9 / SAMPLES as f64);
+    let work = works.into_iter().min().unwrap_or_default();
+    let sample = samples.into_iter().min().map(each).unwrap_or_default();
+    Ok((work.as_secs_f64() * 1e3, sample))
+}

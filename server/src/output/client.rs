@@ -1,0 +1,135 @@
+//! One attempt to post, through the proxy that the environment names.
+
+use std::time::Duration;
+
+use data_encoding::BASE64;
+use hyper_util::client::proxy::matcher::Matcher;
+use jiff::Timestamp;
+use percent_encoding::percent_decode_str;
+use ureq::Proxy;
+use ureq::http::header::{AUTHORIZATION, RETRY_AFTER};
+use ureq::http::{Response, StatusCode, Uri};
+
+use super::styles::Message;
+use crate::base::tls;
+
+/// For a whole attempt, from finding the host to the answer's status.
+const TIMEOUT: Duration = Duration::from_secs(5);
+/// A server cannot silence the alarms for longer.
+const MAX_RETRY_AFTER: Duration = Duration::from_secs(3600);
+
+/// Why a post was not delivered.
+#[derive(Debug, Default)]
+pub(super) struct Undelivered {
+    pub cause: String,
+    /// The server will not have this post, however often it comes.
+    pub is_refusal: bool,
+    /// How long the server wants to be left alone.
+    pub retry_after: Duration,
+}
+
+impl From<String> for Undelivered {
+    fn from(cause: String) -> Self {
+        Self {
+            cause,
+            ..Self::default()
+        }
+    }
+}
+
+pub(super) fn post(url: &Uri, message: Message) -> Result<(), Undelivered> {
+    let mut request = tls::agent(&url.to_string(), proxy_for(url), TIMEOUT)?.post(url);
+    for (name, value) in message.headers {
+        request = request.header(name, value);
+    }
+    if let Some(login) = basic_login(url) {
+        request = request.header(AUTHORIZATION, login);
+    }
+    let cause = match request.send(message.body) {
+        Ok(answer) if answer.status().is_success() => return Ok(()),
+        Ok(answer) => return Err(turned_away(&answer, Timestamp::now())),
+        Err(ureq::Error::Timeout(_)) => "no answer".to_owned(),
+        Err(ureq::Error::Io(error)) => error.to_string(),
+        Err(ureq::Error::BadUri(_)) => "the url is wrong".to_owned(),
+        Err(error) => error.to_string(),
+    };
+    Err(cause.into())
+}
+
+fn turned_away<B>(answer: &Response<B>, now: Timestamp) -> Undelivered {
+    let status = answer.status();
+    let may_pass = [StatusCode::REQUEST_TIMEOUT, StatusCode::TOO_MANY_REQUESTS].contains(&status);
+    let retry_after = answer.headers().get(RETRY_AFTER).and_then(|value| {
+        let text = value.to_str().ok()?;
+        let until_date = || {
+            let date = jiff::fmt::rfc2822::parse(text).ok()?;
+            Some(date.timestamp().duration_since(now).as_secs_f64())
+        };
+        Duration::try_from_secs_f64(text.parse().ok().or_else(until_date)?).ok()
+    });
+    Undelivered {
+        cause: format!("HTTP {}", status.as_u16()),
+        is_refusal: status.is_client_error() && !may_pass,
+        retry_after: retry_after.unwrap_or_default().min(MAX_RETRY_AFTER),
+    }
+}
+
+/// ureq would send `user:password@` with its percent signs.
+fn basic_login(url: &Uri) -> Option<String> {
+    let (login, _) = url.authority()?.as_str().rsplit_once('@')?;
+    let mut decoded = Vec::from_iter(percent_decode_str(login));
+    decoded.extend((!login.contains(':')).then_some(b':'));
+    Some(format!("Basic {}", BASE64.encode(&decoded)))
+}
+
+/// ureq would take any scheme's variable for any URL, so hyper's matcher chooses.
+fn proxy_for(url: &Uri) -> Option<Proxy> {
+    // Only ureq knows the wildcards of `no_proxy`.
+    if Proxy::try_from_env()?.is_no_proxy(url) {
+        return None;
+    }
+    let chosen = Matcher::from_env().intercept(url)?;
+    let address = chosen.uri();
+    let scheme = address
+        .scheme_str()
+        .filter(|name| name.starts_with("http"))?;
+    let mut proxy = Proxy::builder(scheme.try_into().ok()?).host(address.host()?);
+    if let Some(port) = address.port_u16() {
+        proxy = proxy.port(port);
+    }
+    if let Some(header) = chosen.basic_auth() {
+        let login = BASE64.decode(header.as_bytes().strip_prefix(b"Basic ")?);
+        let login = String::from_utf8(login.ok()?).ok()?;
+        let (user, password) = login.split_once(':')?;
+        proxy = proxy.username(user).password(password);
+    }
+    proxy.build().ok()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_answer_says_whether_and_when_to_try_again() {
+        let now = "2026-03-02T03:14:00Z".parse().unwrap();
+        for (status, retry_after, is_refusal, seconds) in [
+            (404, "", true, 0),
+            (408, "soon", false, 0),
+            (429, "17", false, 17),
+            (429, "-1", false, 0),
+            (429, "999999", false, 3600),
+            (503, "Mon, 02 Mar 2026 03:15:30 GMT", false, 90),
+            (503, "Mon, 02 Mar 2026 03:00:00 GMT", false, 0),
+        ] {
+            let answer = Response::builder().status(status);
+            let answer = answer.header(RETRY_AFTER, retry_after).body(()).unwrap();
+            let told = turned_away(&answer, now);
+            assert_eq!(
+                (told.is_refusal, told.retry_after.as_secs()),
+                (is_refusal, seconds),
+                "{status} {retry_after}"
+            );
+        }
+    }
+}
