@@ -44,7 +44,9 @@ enum Program {
 impl Contender {
     pub fn blockgauge() -> Result<Self> {
         let folder = tempfile::tempdir()?;
-        let daemon = Daemon::start(pinned(Daemon::BINARY), folder.path(), BENCH_FILE)?;
+        let mut command = pinned(Daemon::BINARY);
+        command.args(["--history", "off"]);
+        let daemon = Daemon::start(command, folder.path(), BENCH_FILE)?;
         Ok(Self {
             udp: daemon.udp,
             program: Program::Blockgauge(daemon),

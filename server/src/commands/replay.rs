@@ -12,6 +12,7 @@ use crate::base::process::{self, Exit};
 use crate::base::threads::spawn;
 use crate::commands::daemon::{self, Daemon, Role};
 use crate::setup::Setup;
+use crate::store::history::{Filling, History};
 use crate::store::import::{Log, Player, Progress, Spelling};
 use crate::store::playback::{self, Playback};
 
@@ -74,7 +75,6 @@ pub(crate) async fn run(flags: Flags) -> Result<(), Exit> {
         flags.speed,
         flags.paused,
     );
-    measure(log.clone(), playback.clone()).map_err(Exit::usage)?;
 
     let flags = daemon::Flags {
         config: flags.config,
@@ -88,21 +88,30 @@ pub(crate) async fn run(flags: Flags) -> Result<(), Exit> {
     };
     let setup = flags.apply(setup).for_replay();
     let daemon = Daemon::new(flags, setup, Role::Replay(playback.clone()))?;
+    let history = daemon.served.history.clone();
+    measure(log.clone(), playback.clone(), history).map_err(Exit::usage)?;
     let (live, hub) = (daemon.served.live.clone(), daemon.served.hub.clone());
     playback::start(log, player, playback, live, hub).map_err(anyhow::Error::msg)?;
     daemon.open()?;
     Ok(daemon.run_until(stop).await?)
 }
 
-/// Reads the log through for its length, and fails if it soon proves unusable.
-fn measure(log: Log, playback: Arc<Playback>) -> anyhow::Result<()> {
+/// Reads the log through for its length and its history, and fails if it soon proves unusable.
+fn measure(log: Log, playback: Arc<Playback>, history: Option<Arc<History>>) -> anyhow::Result<()> {
     let (finish, finished) = mpsc::channel();
     let read_through = move || {
         let mut player = Player::open(&log, Progress::hidden())?;
-        player.run(&mut player.bench(), |_, now| {
+        let mut bench = player.bench();
+        let mut filling = history.map(|history| Filling::new(history, &mut bench));
+        let played = player.run(&mut bench, |bench, now| {
             playback.lasts_until(now);
+            filling.iter_mut().for_each(|own| own.step(bench, now));
             Ok(true)
-        })?;
+        });
+        if let Some(filling) = filling {
+            filling.end(&mut bench, player.now);
+        }
+        played?;
         for finding in player
             .findings
             .losses(&player.timeline)

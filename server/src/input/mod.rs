@@ -187,7 +187,11 @@ impl Sources {
 
     /// Sends a command that takes no value, from a thread that may wait.
     pub(crate) fn send_blocking(&self, command: &Command) -> Result<(), String> {
-        command::send(&command.to, &command.bytes(None)?, &self.roster())
+        let began = self.context.live.now();
+        command::send(&command.to, &command.bytes(None)?, &self.roster())?;
+        let live = &self.context.live;
+        live.visit(|bench, _| bench.note_command(&command.name, began));
+        Ok(())
     }
 
     fn port(&self, name: &str) -> Result<Arc<Control>, String> {

@@ -17,7 +17,8 @@ use crate::model::bench::Unable;
 use crate::screen::hub::Denial;
 
 /// A failed request, answered as `{"error": …}`.
-#[derive(Debug)]
+#[derive(Debug, thiserror::Error)]
+#[error("{message}")]
 pub(crate) struct Failure {
     status: StatusCode,
     message: String,

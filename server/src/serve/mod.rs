@@ -5,6 +5,7 @@ mod alarms;
 mod channels;
 mod connections;
 mod error;
+mod history;
 mod metrics;
 mod recording;
 mod screen;
@@ -73,6 +74,10 @@ pub(crate) async fn serve(listener: TcpListener, served: Arc<Served>) {
         .route("/api/channels/tare", post(channels::tare))
         .route("/api/channels/edit", post(setup::edit))
         .route("/api/trend.csv", get(channels::trend))
+        .route("/api/history", get(history::plot))
+        .route("/api/history.csv", get(history::csv))
+        .route("/api/history/channels", get(history::channels))
+        .route("/api/history/events", get(history::events))
         .route("/api/alarms", get(alarms::list))
         .route("/api/alarms/events", get(alarms::events))
         .route("/api/alarms/shelves", get(alarms::shelves))

@@ -8,6 +8,7 @@ use crate::input::Sources;
 use crate::model::live::Live;
 use crate::screen::hub::Hub;
 use crate::setup::InForce;
+use crate::store::history::History;
 use crate::store::playback::Playback;
 use crate::store::recording::Recorder;
 use crate::store::state::Saver;
@@ -21,6 +22,7 @@ pub(crate) struct Served {
     pub sources: Arc<Sources>,
     pub hub: Arc<Hub>,
     pub recorder: Recorder,
+    pub history: Option<Arc<History>>,
     pub playback: Option<Arc<Playback>>,
     pub saver: Option<Saver>,
     pub access: Access,

@@ -42,7 +42,7 @@ impl AsRef<[u8]> for Unread {
 }
 
 impl SlowWork {
-    /// Answers with the body that `make` gives.
+    /// Answers with the body that `make` gives. Its error may be a [`Failure`].
     pub async fn answer(
         &self,
         content_type: &'static str,
@@ -57,7 +57,7 @@ impl SlowWork {
             .map_err(Failure::internal)?;
         let mut body = super::aside(move || (make(), turn).0)
             .await?
-            .map_err(Failure::internal)?;
+            .map_err(|error| error.downcast().unwrap_or_else(Failure::internal))?;
         body.shrink_to_fit();
         let counted = if body.len() > MAX_MESSAGE_BYTES {
             body.len().min(UNREAD_BYTES)

@@ -26,6 +26,7 @@ pub(super) async fn stats(State(served): Shared) -> Json<Value> {
         "rejected": totals.rejected.count,
         "dropped": totals.dropped.count,
         "unwritten": served.recorder.progress().unwritten,
+        "history": super::history::describe_status(&served),
         "viewers": attendance.viewers,
         "games": attendance.games,
         "frames": attendance.frames,
@@ -58,7 +59,9 @@ pub(super) async fn command(
         Failure::not_found(format!("the bench file has no command {:?}", named.name))
     })?;
     let bytes = command.bytes(named.value).map_err(Failure::bad_request)?;
-    went(served.sources.send_bytes(&command.to, bytes).await)
+    let (live, began) = (&served.live, served.live.now());
+    let sent = served.sources.send_bytes(&command.to, bytes).await;
+    went(sent.map(|()| live.visit(|bench, _| bench.note_command(&command.name, began))))
 }
 
 #[derive(Deserialize)]

@@ -2,6 +2,7 @@
 
 mod commands;
 mod file;
+pub mod history;
 mod in_force;
 mod outputs;
 mod starter;
@@ -40,6 +41,7 @@ pub struct Setup {
     pub sources: Vec<Source>,
     pub commands: Vec<Command>,
     pub record: Option<Record>,
+    pub history: history::Keeping,
     pub lcds: Vec<Lcd>,
     pub webhooks: Vec<Hook>,
 }
@@ -75,6 +77,7 @@ impl Setup {
             font: self.font,
             http: self.http,
             public_view: self.public_view,
+            history: self.history,
             ..Self::default()
         }
     }
@@ -126,6 +129,7 @@ fn read(document: &DeTable<'_>, text: &str, folder: &Path) -> keys::Result<Setup
         http: top.get("http", Field::address)?,
         public_view: top.get("public_view", Field::flag)?.unwrap_or_default(),
         record: top.get("record", |field| outputs::record(field, folder))?,
+        history: history::keeping(top, folder)?,
         webhooks: top.list("notify", outputs::notify)?,
         bench: Arc::new(config::read(top, text, folder, Some(&command_names))?),
         font: None,

@@ -13,6 +13,7 @@ mod floods;
 mod fonts;
 #[cfg(target_os = "linux")]
 mod guards;
+mod history;
 mod inputs;
 #[cfg(target_os = "linux")]
 mod instruments;

@@ -37,6 +37,7 @@ pub const SETTINGS: &[Key] = &[
     key("http", Reach::Copied),
     key("public_view", Reach::Copied),
     key("record", Reach::Copied),
+    key("history", Reach::Copied),
 ];
 
 pub const TABLES: &[Key] = &[

@@ -79,6 +79,9 @@ pub(crate) struct Flags {
     /// Record every sample to this folder
     #[arg(long, value_name = "DIR")]
     pub record: Option<PathBuf>,
+    /// Keep every value in this folder, or `off` [default: beside the state file]
+    #[arg(long, value_name = "DIR")]
+    pub history: Option<PathBuf>,
     /// Where alarms, shelves and tares are kept [default: in the user's state folder]
     #[arg(long, value_name = "FILE")]
     pub state: Option<PathBuf>,
@@ -116,6 +119,10 @@ impl Flags {
                     });
                 }
             }
+        }
+        if let Some(dir) = &self.history {
+            setup.history.is_on = dir.as_os_str() != "off";
+            setup.history.dir = Some(dir.clone());
         }
         if let Some(dir) = &self.record {
             setup

@@ -2,6 +2,7 @@
 
 mod addresses;
 mod flags;
+mod history;
 mod running;
 mod wiring;
 

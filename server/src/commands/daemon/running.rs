@@ -102,6 +102,9 @@ impl Daemon {
         let setup = Arc::new(InForce::new(setup, flags.config.is_some(), live.clone()));
         let sources = Arc::new(Sources::new(live.clone()));
         let hub = Hub::new(live.clone(), sources.clone());
+        let wanted = (&flags, &*setup.get(), &role);
+        let history = super::history::start(wanted, state_path.as_deref(), &live, &hub);
+        let history = history.map_err(anyhow::Error::msg)?;
         let state_path = state_path.filter(|_| matches!(role, Role::Watch));
         let (playback, notifier) = match role {
             Role::Replay(playback) => (Some(playback), None),
@@ -122,6 +125,7 @@ impl Daemon {
             access: Access::new(flags.token.clone().or(own_token), port),
             saver: state_path.map(|path| Saver::new(path, state.token, live.clone(), hub.clone())),
             recorder: Recorder::new(live.clone(), setup.clone(), sources.clone(), hub.clone()),
+            history,
             playback,
             setup,
             refusals: Arc::default(),
@@ -175,6 +179,9 @@ impl Daemon {
             served.recorder.finish().await;
             if let Some(saver) = &served.saver {
                 saver.settled(LAST_SAVE_WAITS).await;
+            }
+            if let Some(history) = &served.history {
+                history.finish().await;
             }
             outcome
         };

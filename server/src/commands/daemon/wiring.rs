@@ -55,6 +55,13 @@ impl Wiring {
         if setup.http != served.setup.get().http {
             tracing::warn!("a new `http` address takes a restart");
         }
+        let (old, new) = (&served.setup.get().history, &setup.history);
+        if (old.is_on, &old.dir) != (new.is_on, &new.dir) {
+            tracing::warn!("moving the history, or turning it on or off, takes a restart");
+        }
+        if let Some(history) = &served.history {
+            history.set_max_bytes(new.max_bytes);
+        }
         let setup = Arc::new(setup);
         served.setup.set(setup.clone());
         match self.connect(&setup) {

@@ -36,6 +36,9 @@ pub(crate) trait Tap: Any + Send {
     /// Something that a person did, after every sample so far and before the next.
     fn deed(&mut self, _now: Moment, _deed: Deed<'_>) {}
 
+    /// A command has gone to its device.
+    fn command(&mut self, _now: Moment, _name: &str) {}
+
     /// Whether each record must have a time of its own.
     fn tells_records_apart(&self) -> bool {
         false
@@ -85,6 +88,12 @@ impl Bench {
         let last_sample = self.last_sample.filter(|_| self.records_differ);
         self.advance(last_sample.map_or(now, |last| now.max(Moment(last.0 + 1))));
         self.now
+    }
+
+    pub(crate) fn note_command(&mut self, name: &str, now: Moment) {
+        for tap in &mut self.taps {
+            tap.command(now, name);
+        }
     }
 
     pub(super) fn tell(&mut self, deed: Deed<'_>) {

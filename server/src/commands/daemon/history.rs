@@ -1,0 +1,46 @@
+//! Where a daemon keeps its history.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::{Flags, Role};
+use crate::model::live::Live;
+use crate::screen::hub::Hub;
+use crate::setup::Setup;
+use crate::store::history::History;
+
+/// Starts the history that `setup`, with the flags in force, asks for.
+pub(super) fn start(
+    (flags, setup, role): (&Flags, &Setup, &Role),
+    state_file: Option<&Path>,
+    live: &Arc<Live>,
+    hub: &Arc<Hub>,
+) -> Result<Option<Arc<History>>, String> {
+    let keeping = &setup.history;
+    let is_lasting = flags.history.is_some() || (matches!(role, Role::Watch) && !flags.demo);
+    // Nobody could look at that of a check without a viewer.
+    let is_unseen = matches!(role, Role::Check) && setup.http.is_none() && !is_lasting;
+    if !keeping.is_on || is_unseen {
+        return Ok(None);
+    }
+    let place = keeping.dir.clone().or_else(|| state_file.map(beside));
+    let place = place.filter(|_| is_lasting);
+    let live = (!matches!(role, Role::Replay(_))).then(|| live.clone());
+    let hub = hub.clone();
+    let complain = move |failure| hub.post(|bulletin| bulletin.set_failure("store", failure));
+    History::start(
+        place.as_deref(),
+        keeping.max_bytes,
+        live,
+        Box::new(complain),
+    )
+    .map(Some)
+}
+
+/// `bench.json` has `bench.history`, and any other name gets the ending added.
+fn beside(state_file: &Path) -> PathBuf {
+    match state_file.extension() {
+        Some(ending) if ending == "json" => state_file.with_extension("history"),
+        _ => state_file.with_added_extension("history"),
+    }
+}

@@ -1,0 +1,114 @@
+//! Every sample of some channels, as the rows of a recording, a part at a time.
+
+use std::io;
+use std::ops::Range;
+use std::sync::Arc;
+
+use anyhow::Result;
+use axum::body::Body;
+use axum::extract::{RawQuery, State};
+use axum::http::{StatusCode, header};
+use axum::response::{IntoResponse, Response};
+use tokio::sync::Semaphore;
+
+use super::{Asking, describe};
+use crate::serve::error::Failure;
+use crate::serve::{Shared, aside, download};
+use crate::store::history::{History, Micros, Series};
+use crate::store::recording::format::{TimeWriter, push_cell, push_value};
+
+const PAGE_SAMPLES: usize = 8192;
+const PART_BYTES: usize = 128 << 10;
+
+/// Each holds a page of every channel, and a thread while it reads.
+static DOWNLOADS: Semaphore = Semaphore::const_new(4);
+
+struct Cursor {
+    name: String,
+    /// What stands before and after the value in each of its rows.
+    cells: [String; 2],
+    page: Series,
+    index: usize,
+    unread: Range<Micros>,
+}
+
+struct Rows {
+    history: Arc<History>,
+    cursors: Vec<Cursor>,
+    times: TimeWriter,
+    text: String,
+}
+
+impl Rows {
+    /// The next rows in the order of their times; none at the end.
+    fn next_part(&mut self) -> Result<String> {
+        while self.text.len() < PART_BYTES {
+            for cursor in &mut self.cursors {
+                if cursor.index == cursor.page.len() && !cursor.unread.is_empty() {
+                    let page = self
+                        .history
+                        .page(&cursor.name, &cursor.unread, PAGE_SAMPLES)?;
+                    (cursor.page, cursor.index, cursor.unread.start) = (page.series, 0, page.end);
+                }
+            }
+            let cursors = self.cursors.iter_mut();
+            let next = cursors.filter_map(|own| Some((own.page.point(own.index)?, own)));
+            let Some(((time, value), cursor)) = next.min_by_key(|(point, _)| point.0) else {
+                break;
+            };
+            cursor.index += 1;
+            self.times.push(&mut self.text, time);
+            self.text.push_str(&cursor.cells[0]);
+            push_value(&mut self.text, Some(value));
+            self.text.push_str(&cursor.cells[1]);
+        }
+        Ok(std::mem::take(&mut self.text))
+    }
+}
+
+fn cell(text: &str, end: char) -> String {
+    let mut cell = String::from(",");
+    push_cell(&mut cell, text);
+    cell.push(end);
+    cell
+}
+
+pub(in crate::serve) async fn csv(
+    State(served): Shared,
+    RawQuery(query): RawQuery,
+) -> Result<Response, Failure> {
+    let asking = Asking::new(&served, query)?;
+    let turn = DOWNLOADS.try_acquire().map_err(|_| {
+        let cause = "too many downloads of the history are running: try again";
+        Failure::new(StatusCode::TOO_MANY_REQUESTS, cause)
+    })?;
+    let begin = move || -> Result<Rows, Failure> {
+        let range = asking.range()?;
+        let cursor = |name: String| {
+            let unit = describe(&served, &asking.history, &name)?.0.unit;
+            Ok(Cursor {
+                cells: [cell(&name, ','), cell(&unit.unwrap_or_default(), '\n')],
+                name,
+                page: Series::default(),
+                index: 0,
+                unread: range.clone(),
+            })
+        };
+        let names = asking.query.require_channels()?.channels.into_iter();
+        Ok(Rows {
+            cursors: names.map(cursor).collect::<Result<_, Failure>>()?,
+            history: asking.history,
+            times: TimeWriter::default(),
+            text: "time,channel,value,unit\n".to_owned(),
+        })
+    };
+    let start = (aside(begin).await??, turn);
+    let parts = futures_util::stream::try_unfold(start, async |(mut rows, turn)| {
+        let next = tokio::task::spawn_blocking(move || (rows.next_part(), (rows, turn)));
+        let (part, state) = next.await?;
+        let part = part.map_err(io::Error::other)?;
+        io::Result::Ok((!part.is_empty()).then_some((part, state)))
+    });
+    let kind = [(header::CONTENT_TYPE, "text/csv; charset=utf-8")];
+    Ok((download("history.csv"), kind, Body::from_stream(parts)).into_response())
+}

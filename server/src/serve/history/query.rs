@@ -1,0 +1,110 @@
+//! What a request asks of the history.
+
+use std::ops::Range;
+
+use anyhow::Result;
+use jiff::Timestamp;
+
+use crate::serve::error::Failure;
+use crate::store::history::Micros;
+
+const MAX_CHANNELS: usize = 16;
+const MAX_COLUMNS: usize = 4096;
+const DEFAULT_COLUMNS: usize = 1000;
+const DEFAULT_SPAN: Micros = 600_000_000;
+
+pub(super) struct Query {
+    pub channels: Vec<String>,
+    pub columns: usize,
+    from: Option<Micros>,
+    to: Option<Micros>,
+}
+
+impl Query {
+    /// Relative times count from `now`.
+    pub fn parse(text: Option<&str>, now: Micros) -> Result<Self, Failure> {
+        let mut own = Self {
+            channels: Vec::new(),
+            columns: DEFAULT_COLUMNS,
+            from: None,
+            to: None,
+        };
+        for (key, value) in form_urlencoded::parse(text.unwrap_or_default().as_bytes()) {
+            match &*key {
+                "channel" if own.channels.len() == MAX_CHANNELS => {
+                    let cause = format!("a request may name at most {MAX_CHANNELS} channels");
+                    return Err(Failure::bad_request(cause));
+                }
+                "channel" => own.channels.push(value.into_owned()),
+                _ if value.is_empty() => {}
+                "from" => own.from = Some(time("from", &value, now)?),
+                "to" => own.to = Some(time("to", &value, now)?),
+                "columns" => own.columns = columns(&value)?,
+                _ => {}
+            }
+        }
+        Ok(own)
+    }
+
+    pub fn require_channels(self) -> Result<Self, Failure> {
+        if self.channels.is_empty() {
+            return Err(Failure::bad_request("name a channel, as in ?channel=rpm"));
+        }
+        Ok(self)
+    }
+
+    /// What it leaves open is that of `whole`, or else the last ten minutes.
+    pub fn range(
+        &self,
+        now: Micros,
+        whole: Option<Range<Micros>>,
+    ) -> Result<Range<Micros>, Failure> {
+        // The end is not in the range, and a sample of this very moment should be.
+        let usual = whole.unwrap_or(now + 1 - DEFAULT_SPAN..now + 1);
+        let range = self.from.unwrap_or(usual.start)..self.to.unwrap_or(usual.end);
+        if range.is_empty() {
+            let (from, to) = (text(range.start), text(range.end));
+            let cause = format!("`from` must be before `to`, and they are {from} and {to}");
+            return Err(Failure::bad_request(cause));
+        }
+        Ok(range)
+    }
+}
+
+/// `time` in RFC 3339.
+pub(super) fn text(time: Micros) -> String {
+    let time = Timestamp::from_microsecond(time).unwrap_or(Timestamp::MAX);
+    format!("{time:.6}")
+}
+
+fn columns(text: &str) -> Result<usize, Failure> {
+    let count = text.parse().ok();
+    let count = count.filter(|count| (1..=MAX_COLUMNS).contains(count));
+    count.ok_or_else(|| {
+        Failure::bad_request(format!(
+            "`columns` cannot be {text:.40?}: give a whole number from 1 to {MAX_COLUMNS}"
+        ))
+    })
+}
+
+fn time(key: &str, text: &str, now: Micros) -> Result<Micros, Failure> {
+    let read = || -> Result<Timestamp> {
+        let now = Timestamp::from_microsecond(now)?;
+        let relative = text.strip_prefix("now").unwrap_or(text);
+        Ok(match relative.split_at_checked(1) {
+            _ if relative.is_empty() => now,
+            Some(("-", ago)) => now.checked_sub(humantime::parse_duration(ago)?)?,
+            // A `+` that was not escaped arrives as a space.
+            Some(("+" | " ", ahead)) => now.checked_add(humantime::parse_duration(ahead)?)?,
+            _ => match (text.parse(), text.rsplit_once(' ')) {
+                (Err(_), Some((clock, offset))) => format!("{clock}+{offset}").parse()?,
+                (time, _) => time?,
+            },
+        })
+    };
+    read().map(|time| time.as_microsecond()).map_err(|_| {
+        Failure::bad_request(format!(
+            "`{key}` cannot be {text:.60?}: write a time such as 2026-03-01T02:00:00Z, -10m or now"
+        ))
+    })
+}

@@ -1,0 +1,127 @@
+//! The tap: gathers a bench's values under its lock, in room that is set aside beforehand.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use foldhash::HashMap;
+
+use super::notes::{Note, Noter, What};
+use super::series::{Extremes, Micros};
+use crate::base::clock::Moment;
+use crate::model::bench::{AlarmEvent, Bench, Tap, Wrong};
+
+/// Half a second at the highest rate that is promised. Pages that are never used cost no memory.
+pub(super) const ROWS: usize = 1 << 18;
+
+pub(super) struct Row {
+    /// Its channel's index in the batch.
+    pub channel: u32,
+    pub time: Micros,
+    pub value: f64,
+}
+
+/// What came between two gatherings.
+#[derive(Default)]
+pub(super) struct Batch {
+    /// Each with what came after the rows were full.
+    pub channels: Vec<(Arc<str>, Extremes)>,
+    pub rows: Vec<Row>,
+    pub notes: Vec<Note>,
+    pub standing: Vec<Note>,
+    pub now: Micros,
+    /// Whether a channel came or went, or the bench file changed.
+    pub is_rearranged: bool,
+}
+
+pub(super) struct Capture {
+    start: Micros,
+    channels: Vec<(Arc<str>, Extremes)>,
+    /// By the address of the name, which `channels` keeps from being used again.
+    indexes: HashMap<usize, u32>,
+    rows: Vec<Row>,
+    room: usize,
+    noter: Noter,
+    layout_revision: u64,
+}
+
+impl Capture {
+    pub fn add_to(bench: &mut Bench, room: usize) {
+        bench.add_tap(Self {
+            start: bench.time(Moment::START).as_microsecond(),
+            channels: Vec::new(),
+            indexes: HashMap::default(),
+            rows: Vec::with_capacity(ROWS),
+            room,
+            noter: Noter::default(),
+            layout_revision: 0,
+        });
+    }
+
+    pub fn waiting(&self) -> usize {
+        self.rows.len()
+    }
+
+    /// Fills `batch`, which is empty, and takes its room in exchange. The next has `room` for rows.
+    pub fn take(bench: &mut Bench, now: Moment, batch: &mut Batch, room: usize, is_last: bool) {
+        let revision = bench.layout_revision();
+        let Some(own) = bench.tap::<Self>() else {
+            return;
+        };
+        batch.is_rearranged = std::mem::replace(&mut own.layout_revision, revision) != revision;
+        let names = |bench: &Bench| bench.channels().map(|(name, _)| name.clone()).collect();
+        let known: Option<HashSet<Arc<str>>> = batch.is_rearranged.then(|| names(bench));
+        let is_gone = |name: &str| is_last || known.as_ref().is_some_and(|all| !all.contains(name));
+        if let Some(own) = bench.tap::<Self>() {
+            batch.now = own.micros(now);
+            batch.standing = own.noter.standing(batch.now, is_gone);
+            batch.notes = std::mem::take(&mut own.noter.finished);
+            batch.rows.reserve_exact(ROWS);
+            batch.channels.reserve_exact(own.channels.capacity());
+            std::mem::swap(&mut batch.rows, &mut own.rows);
+            std::mem::swap(&mut batch.channels, &mut own.channels);
+            own.indexes.clear();
+            own.room = room;
+        }
+        if is_last {
+            bench.remove_tap::<Self>();
+        }
+    }
+
+    #[inline]
+    fn micros(&self, moment: Moment) -> Micros {
+        self.start.saturating_add_unsigned(moment.0)
+    }
+}
+
+impl Tap for Capture {
+    fn value(&mut self, now: Moment, name: &Arc<str>, value: Option<f64>) {
+        let (time, value) = (self.micros(now), value.unwrap_or(f64::NAN));
+        let index = self.indexes.entry(Arc::as_ptr(name).addr());
+        let channel = *index.or_insert_with(|| {
+            self.channels.push((name.clone(), Extremes::default()));
+            self.channels.len() as u32 - 1
+        });
+        if self.rows.len() < self.room {
+            self.rows.push(Row {
+                channel,
+                time,
+                value,
+            });
+        } else {
+            self.channels[channel as usize].1.add((time, value));
+        }
+    }
+
+    fn finding(&mut self, now: Moment, channel: &Arc<str>, wrong: Option<Wrong>) {
+        self.noter.finding(self.micros(now), channel, wrong);
+    }
+
+    fn event(&mut self, event: &AlarmEvent) {
+        self.noter.event(event);
+    }
+
+    fn command(&mut self, now: Moment, name: &str) {
+        let now = self.micros(now);
+        self.noter.happened(now, name.into(), What::Command);
+    }
+}

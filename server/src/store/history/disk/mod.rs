@@ -1,0 +1,96 @@
+//! The history's SQLite file.
+//!
+//! A channel's samples are cut into chunks, each with a summary. When it has 32 summaries of one
+//! level, they become a group with a summary of its own. The summaries that are in no group are the
+//! channel's roots, so a read starts from a few dozen rows, however long the history.
+
+mod folder;
+mod read;
+mod room;
+mod write;
+
+use std::path::Path;
+use std::time::Duration;
+
+use anyhow::{Result, bail};
+use rusqlite::{Connection, ErrorCode};
+
+pub(super) use folder::Folder;
+pub(super) use read::Reader;
+pub(super) use write::Disk;
+
+use super::codec::Damaged;
+
+const VERSION: i64 = 1;
+/// "BkGh".
+const APPLICATION: i64 = 0x426b_4768;
+/// Rows are some kilobytes long, and each leaves a part of a page empty.
+const PAGE_BYTES: u64 = 1024;
+
+const SCHEMA: &str = "
+    CREATE TABLE progress (last_id INTEGER, time INTEGER, chunk_bytes INTEGER, notes INTEGER);
+    INSERT INTO progress VALUES (0, 0, 0, 0);
+    CREATE TABLE channels (
+        id INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT UNIQUE, label TEXT, unit TEXT,
+        first INTEGER, last INTEGER);
+    CREATE TABLE roots (
+        channel INTEGER, id INTEGER, level INTEGER, last INTEGER, data BLOB,
+        PRIMARY KEY (channel, id)) WITHOUT ROWID;
+    CREATE TABLE groups (id INTEGER PRIMARY KEY, last INTEGER, data BLOB);
+    CREATE TABLE chunks (id INTEGER PRIMARY KEY, data BLOB);
+    CREATE TABLE journal (id INTEGER PRIMARY KEY, time INTEGER, data BLOB);
+    CREATE TABLE standing (data BLOB);
+    CREATE TABLE notes (
+        id INTEGER PRIMARY KEY, is_stretch INTEGER, first INTEGER, last INTEGER, weight INTEGER,
+        data BLOB);
+    CREATE INDEX notes_by_time ON notes (is_stretch, last, first, weight);
+";
+
+/// Whether `error` says that the file is damaged, and not merely out of reach.
+pub(super) fn is_damage(error: &anyhow::Error) -> bool {
+    use rusqlite::Error::*;
+    match error.downcast_ref() {
+        Some(SqliteFailure(failure, _)) => matches!(
+            failure.code,
+            // The last is a table that is not there.
+            ErrorCode::DatabaseCorrupt
+                | ErrorCode::NotADatabase
+                | ErrorCode::ConstraintViolation
+                | ErrorCode::Unknown
+        ),
+        Some(_) => true,
+        None => error.is::<Damaged>() || error.is::<rusqlite::types::FromSqlError>(),
+    }
+}
+
+fn connect(path: &Path) -> Result<Connection> {
+    let connection = Connection::open(path)?;
+    connection.busy_timeout(Duration::from_secs(1))?;
+    connection.set_prepared_statement_cache_capacity(32);
+    // In KiB. The system has the file in its own cache.
+    connection.pragma_update(None, "cache_size", -512)?;
+    Ok(connection)
+}
+
+fn number(connection: &Connection, query: &str) -> Result<i64> {
+    let mut query = connection.prepare_cached(query)?;
+    Ok(query.query_row([], |row| row.get(0))?)
+}
+
+/// Makes the tables in a new file, and refuses a file that is not this version's history.
+fn prepare(connection: &Connection) -> Result<()> {
+    if number(connection, "SELECT count(*) FROM sqlite_schema")? == 0 {
+        connection.execute_batch(&format!(
+            "PRAGMA page_size = {PAGE_BYTES}; PRAGMA auto_vacuum = INCREMENTAL; BEGIN; {SCHEMA}
+            PRAGMA application_id = {APPLICATION}; PRAGMA user_version = {VERSION}; COMMIT;"
+        ))?;
+    }
+    if number(connection, "PRAGMA application_id")? != APPLICATION {
+        bail!("its file is another program's");
+    }
+    let version = number(connection, "PRAGMA user_version")?;
+    if version != VERSION {
+        bail!("it has version {version}, and this Blockgauge reads version {VERSION}");
+    }
+    Ok(connection.pragma_update(None, "journal_mode", "WAL")?)
+}

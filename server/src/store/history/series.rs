@@ -1,0 +1,176 @@
+//! One channel's samples in memory, and thinning them to their extremes.
+
+use std::ops::Range;
+
+/// Microseconds since 1970.
+pub(crate) type Micros = i64;
+
+/// A time and a value, which is NaN for a fault.
+pub(crate) type Point = (Micros, f64);
+
+/// Only gaps between ticks count towards a pace, so that the samples of a burst pass for one.
+const TICK: Micros = 100_000;
+
+/// Samples in the order of their times.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Series {
+    pub times: Vec<Micros>,
+    /// NaN is a fault.
+    pub values: Vec<f64>,
+    /// The first and last time of each stretch of which only the extremes were kept.
+    pub thinned: Vec<(Micros, Micros)>,
+}
+
+impl Series {
+    pub fn len(&self) -> usize {
+        self.times.len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.times.is_empty()
+    }
+
+    pub fn point(&self, index: usize) -> Option<Point> {
+        Some((*self.times.get(index)?, self.values[index]))
+    }
+
+    pub fn points(&self) -> impl Iterator<Item = Point> {
+        self.times.iter().copied().zip(self.values.iter().copied())
+    }
+
+    /// The first and the last time.
+    pub fn ends(&self) -> Option<(Micros, Micros)> {
+        Some((*self.times.first()?, *self.times.last()?))
+    }
+
+    /// How many samples are earlier than `time`.
+    pub fn count_before(&self, time: Micros) -> usize {
+        self.times.partition_point(|&own| own < time)
+    }
+
+    /// The indexes of the samples in `range`.
+    pub fn within(&self, range: &Range<Micros>) -> Range<usize> {
+        self.count_before(range.start)..self.count_before(range.end.max(range.start))
+    }
+
+    #[inline]
+    pub(super) fn push(&mut self, (time, value): Point) {
+        let last = self.times.last();
+        self.times.push(last.map_or(time, |&last| time.max(last)));
+        self.values.push(value);
+    }
+
+    pub(super) fn slice(&self, indexes: Range<usize>) -> Self {
+        let mut slice = Self::default();
+        slice.append(self, indexes);
+        slice
+    }
+
+    pub(super) fn append(&mut self, other: &Self, indexes: Range<usize>) {
+        let times = &other.times[indexes.clone()];
+        let (Some(&first), Some(&last)) = (times.first(), times.last()) else {
+            return;
+        };
+        self.times.extend_from_slice(times);
+        self.values.extend_from_slice(&other.values[indexes]);
+        for &(from, to) in &other.thinned {
+            if from <= last && to >= first {
+                self.thinned.push((from.max(first), to.min(last)));
+            }
+        }
+    }
+
+    /// Puts right the order, after runs whose clocks overlapped were appended.
+    pub(super) fn sort(&mut self) {
+        if !self.times.is_sorted() {
+            let mut points: Vec<_> = self.points().collect();
+            points.sort_by_key(|point| point.0);
+            (self.times, self.values) = points.into_iter().unzip();
+        }
+    }
+
+    /// Appends what is left of a stretch, and gives the number of samples that are not.
+    pub(super) fn push_extremes(&mut self, extremes: &Extremes) -> u64 {
+        let mut kept = extremes.kept;
+        kept.sort_by_key(|kept| kept.map(|(number, _)| number));
+        let (before, mut last) = (self.len(), None);
+        for (number, point) in kept.into_iter().flatten() {
+            if last.replace(number) != Some(number) {
+                self.push(point);
+            }
+        }
+        let left_out = extremes.count - (self.len() - before) as u64;
+        if left_out > 0 {
+            self.mark_thinned(self.times[before], self.times[self.len() - 1]);
+        }
+        left_out
+    }
+
+    fn mark_thinned(&mut self, from: Micros, to: Micros) {
+        match self.thinned.last_mut() {
+            Some(last) if from - last.1 < TICK => *last = (last.0.min(from), last.1.max(to)),
+            _ => self.thinned.push((from, to)),
+        }
+    }
+
+    /// Keeps the extremes of each `stretch` samples, and gives the number that went.
+    pub(super) fn thin(&mut self, stretch: usize) -> u64 {
+        let whole = std::mem::take(self);
+        let (mut extremes, mut left_out) = (Extremes::default(), 0);
+        for (number, point) in (1..).zip(whole.points()) {
+            extremes.add(point);
+            if number % stretch == 0 || number == whole.len() {
+                left_out += self.push_extremes(&std::mem::take(&mut extremes));
+            }
+        }
+        let mut marks = std::mem::take(&mut self.thinned);
+        marks.extend(whole.thinned);
+        marks.sort_unstable();
+        for (from, to) in marks {
+            self.mark_thinned(from, to);
+        }
+        left_out
+    }
+
+    /// The usual time between samples. It is a median, so that an outage is not taken for it.
+    pub(super) fn pace(&self) -> Option<Micros> {
+        let (mut gaps, mut rest) = (Vec::new(), &self.times[..]);
+        while let Some(first) = rest.first() {
+            let next_tick = (first.div_euclid(TICK) + 1) * TICK;
+            let (tick, later) = rest.split_at(rest.partition_point(|&time| time < next_tick));
+            gaps.extend(later.first().zip(tick.last()).map(|(to, from)| to - from));
+            rest = later;
+        }
+        let middle = gaps.len().checked_sub(1)? / 2;
+        Some(*gaps.select_nth_unstable(middle).1)
+    }
+}
+
+/// The first, lowest, highest and last sample of a stretch, and its first fault.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Extremes {
+    /// Each with its number in the stretch.
+    kept: [Option<(u64, Point)>; 5],
+    count: u64,
+}
+
+impl Extremes {
+    #[inline]
+    pub fn add(&mut self, point: Point) {
+        let [first, low, high, fault, last] = &mut self.kept;
+        let (value, new) = (point.1, (self.count, point));
+        self.count += 1;
+        first.get_or_insert(new);
+        *last = Some(new);
+        if value.is_nan() {
+            fault.get_or_insert(new);
+            return;
+        }
+        if low.is_none_or(|(_, (_, low))| value < low) {
+            *low = Some(new);
+        }
+        if high.is_none_or(|(_, (_, high))| value > high) {
+            *high = Some(new);
+        }
+    }
+}
