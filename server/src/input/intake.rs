@@ -7,16 +7,19 @@ use std::time::Duration;
 use parking_lot::Mutex;
 
 use super::decoders::{AnyDecoder, Piece};
+use super::pulse::{self, Pulse};
 use super::rate::RateMeter;
 use super::source::{Kind, Source, Transport};
 use super::{Reject, SourceKind, SourceReport, SourceState, Status, Summary};
 use crate::base::clock::Moment;
-use crate::model::bench::{Feed, Origin};
+use crate::model::bench::{Feed, Origin, Stall};
 use crate::model::live::Live;
 use crate::model::timing::Clocks;
 
 /// How long after its last bytes a source still counts as receiving.
 const RECEIVING_FOR: Duration = Duration::from_secs(5);
+/// Bytes that are read this soon after a stall may have waited through it.
+const WAITED_WITHIN: Duration = Duration::from_millis(250);
 
 /// What all sources share.
 #[derive(Clone)]
@@ -24,11 +27,13 @@ pub struct Context {
     pub live: Arc<Live>,
     /// The counts, which outlive the sources that they came from.
     totals: Arc<Mutex<Summary>>,
+    pulse: Arc<Pulse>,
 }
 
 impl Context {
     pub fn new(live: Arc<Live>) -> Self {
         Self {
+            pulse: Arc::new(Pulse::new(live.clone())),
             live,
             totals: Arc::default(),
         }
@@ -68,6 +73,10 @@ struct State {
     /// What is wrong although the link is open.
     trouble: Option<String>,
     last_bytes: Option<Moment>,
+    /// When its thread last waited long for the bench, and so did not read.
+    held_up: Option<Stall>,
+    /// The last stall that its bytes waited through.
+    stalled: Option<Stall>,
     rate: RateMeter,
     dropped: u64,
 }
@@ -94,6 +103,8 @@ impl Intake {
                 link: Link::Open,
                 trouble: None,
                 last_bytes: None,
+                held_up: None,
+                stalled: None,
                 rate: RateMeter::default(),
                 dropped: 0,
             }),
@@ -120,7 +131,23 @@ impl Intake {
 
     /// Lets `read` give the decoder what has just been read, under the bench's lock.
     pub fn read(&self, read: impl FnOnce(&mut dyn AnyDecoder, &mut Feed<'_>, Moment)) {
-        self.read_since(self.now(), read);
+        self.context.pulse.start();
+        let (stood_still, arrived) = (self.context.pulse.last_stall(), self.now());
+        let held_up = self.state.lock().held_up.take();
+        let mut stalls = [stood_still, held_up].into_iter().flatten();
+        if let Some(stall) = stalls.find(|stall| arrived - stall.to < WAITED_WITHIN) {
+            self.note_stall(stall);
+        }
+        self.read_since(arrived, read);
+        self.state.lock().held_up = pulse::stall(arrived, self.now());
+    }
+
+    #[cold]
+    fn note_stall(&self, stall: Stall) {
+        if self.state.lock().stalled.replace(stall) != Some(stall) {
+            tracing::warn!("{}: {}", self.name, explain(stall));
+            self.context.live.update(|bench, _| bench.note_stall(stall));
+        }
     }
 
     /// The same, for bytes that the system says arrived at `arrived`.
@@ -155,6 +182,7 @@ impl Intake {
 
     /// Begins a stream of bytes with a framer of its own.
     pub fn connect(&self, peer: Option<IpAddr>) -> Connection<'_> {
+        self.context.pulse.start();
         Connection {
             intake: self,
             number: self.state.lock().decoder.connect(peer),
@@ -266,7 +294,7 @@ impl Intake {
             _ if self.is_garbled(state) => Some(
                 "bytes arrive but make no record. Check the baud rate, and that each line has an end".to_owned(),
             ),
-            _ => state.trouble.clone(),
+            _ => state.trouble.clone().or(state.stalled.map(explain)),
         }
     }
 
@@ -275,6 +303,13 @@ impl Intake {
             && state.link == Link::Open
             && state.decoder.log().is_garbled()
     }
+}
+
+fn explain(stall: Stall) -> String {
+    format!(
+        "the daemon stalled for {:.1} s, so what came meanwhile has the time at which it was read",
+        (stall.to - stall.from).as_secs_f64()
+    )
 }
 
 /// One stream of a source. Its header and its half-read record are its own.

@@ -7,6 +7,7 @@ mod decoders;
 mod intake;
 pub mod message;
 pub mod mqtt;
+mod pulse;
 mod rate;
 mod report;
 mod running;

@@ -6,6 +6,7 @@ use parking_lot::Mutex;
 use tokio::sync::{Notify, broadcast, watch};
 
 use crate::base::clock::Moment;
+use crate::model::backlog::Backlogs;
 use crate::model::bench::{AlarmEvent, Bench};
 
 /// Enough for every channel of a full table to trip and clear in one batch.
@@ -36,6 +37,7 @@ impl Clock for boot_time::Instant {
 pub struct Live {
     bench: Mutex<Bench>,
     clock: Box<dyn Clock>,
+    pub(crate) backlogs: Backlogs,
     changed: Notify,
     events: broadcast::Sender<AlarmEvent>,
     memory_revision: watch::Sender<u64>,
@@ -48,6 +50,7 @@ impl Live {
             memory_revision: watch::Sender::new(bench.memory_revision()),
             bench: Mutex::new(bench),
             clock: Box::new(clock),
+            backlogs: Backlogs::default(),
             changed: Notify::new(),
             events: broadcast::Sender::new(EVENT_BACKLOG),
         }
@@ -68,7 +71,7 @@ impl Live {
     /// Looks at the bench as it is now, with its timers run.
     pub fn read<R>(&self, look: impl FnOnce(&Bench, Moment) -> R) -> R {
         self.locked(|bench, now| {
-            bench.advance(now);
+            bench.advance(self.backlogs.taken_until(now));
             look(bench, now)
         })
     }

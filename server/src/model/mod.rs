@@ -1,5 +1,6 @@
 //! What a bench is told, and what it holds and decides.
 
+pub mod backlog;
 pub mod bench;
 pub mod config;
 pub mod expr;

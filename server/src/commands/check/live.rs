@@ -44,6 +44,7 @@ pub(super) async fn judge(
         }
         remark_on_sources(&served, &mut findings);
         let mut verdict = served.live.update(|bench, now| {
+            findings.add_stalls(bench);
             let timeline = Timeline::new(bench.time(Moment::START).as_microsecond(), false);
             Verdict::of(
                 bench,

@@ -2,6 +2,7 @@
 
 use std::io;
 use std::net::{SocketAddr, UdpSocket};
+use std::time::Duration;
 
 /// The most datagrams read under one hold of the bench's lock.
 pub(super) const SLOTS: usize = 64;
@@ -31,9 +32,16 @@ pub(super) struct Batch {
     method: Method,
     /// Pages that no datagram has reached take no memory.
     bytes: Vec<u8>,
-    received: Vec<(usize, SocketAddr)>,
+    received: Vec<Received>,
     #[cfg(target_os = "linux")]
     headers: nix::sys::socket::MultiHeaders<nix::sys::socket::SockaddrStorage>,
+}
+
+struct Received {
+    length: usize,
+    peer: SocketAddr,
+    /// When the kernel got it, since 1970.
+    time: Option<Duration>,
 }
 
 impl Batch {
@@ -43,7 +51,10 @@ impl Batch {
             bytes: vec![0; SLOTS * SLOT_BYTES],
             received: Vec::with_capacity(SLOTS),
             #[cfg(target_os = "linux")]
-            headers: nix::sys::socket::MultiHeaders::preallocate(SLOTS, None),
+            headers: nix::sys::socket::MultiHeaders::preallocate(
+                SLOTS,
+                Some(nix::cmsg_space!(nix::sys::time::TimeVal)),
+            ),
         }
     }
 
@@ -63,12 +74,13 @@ impl Batch {
         }
     }
 
-    /// Each datagram and its sender, oldest first. An IPv4 sender is IPv4 on an IPv6 socket too.
-    pub fn datagrams(&self) -> impl Iterator<Item = (&[u8], SocketAddr)> {
+    /// Each datagram, its sender and when the kernel got it, oldest first. An IPv4 sender is IPv4
+    /// on an IPv6 socket too.
+    pub fn datagrams(&self) -> impl Iterator<Item = (&[u8], SocketAddr, Option<Duration>)> {
         let slots = self.bytes.chunks_exact(SLOT_BYTES);
-        slots.zip(&self.received).map(|(slot, &(length, peer))| {
-            let peer = SocketAddr::new(peer.ip().to_canonical(), peer.port());
-            (&slot[..length], peer)
+        slots.zip(&self.received).map(|(slot, received)| {
+            let peer = SocketAddr::new(received.peer.ip().to_canonical(), received.peer.port());
+            (&slot[..received.length], peer, received.time)
         })
     }
 
@@ -78,7 +90,8 @@ impl Batch {
             .bytes
             .chunks_exact_mut(SLOT_BYTES)
             .try_for_each(|slot| {
-                self.received.push(socket.recv_from(slot)?);
+                let ((length, peer), time) = (socket.recv_from(slot)?, None);
+                self.received.push(Received { length, peer, time });
                 Ok(())
             });
         socket.set_nonblocking(false)?;
@@ -89,7 +102,8 @@ impl Batch {
     fn receive_together(&mut self, socket: &UdpSocket) -> io::Result<()> {
         use std::os::fd::AsRawFd;
 
-        use nix::sys::socket::{MsgFlags, recvmmsg};
+        use nix::sys::socket::{ControlMessageOwned, MsgFlags, recvmmsg};
+        use nix::sys::time::TimeValLike;
 
         let mut slots = self.bytes.chunks_exact_mut(SLOT_BYTES);
         let mut slices: [_; SLOTS] =
@@ -101,7 +115,21 @@ impl Batch {
                 v4.or_else(|| address.as_sockaddr_in6().map(|&v6| SocketAddr::from(v6)))
             });
             let peer = peer.unwrap_or(SocketAddr::from(([0; 4], 0)));
-            self.received.push((message.bytes, peer));
+            let time = message
+                .cmsgs()
+                .into_iter()
+                .flatten()
+                .find_map(|it| match it {
+                    ControlMessageOwned::ScmTimestamp(time) => {
+                        time.num_microseconds().try_into().ok()
+                    }
+                    _ => None,
+                });
+            self.received.push(Received {
+                length: message.bytes,
+                peer,
+                time: time.map(Duration::from_micros),
+            });
         }
         Ok(())
     }

@@ -7,6 +7,7 @@ mod receiver;
 mod socket;
 #[cfg(test)]
 mod tests;
+mod waiting;
 
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, UdpSocket};
 use std::sync::Arc;
@@ -23,6 +24,7 @@ use socket::Binding;
 use super::SourceKind;
 use super::source::{Kind, Launch, Source, Started, Transport};
 use crate::base::threads::spawn;
+use crate::model::live::Live;
 
 /// The keys of `[[udp]]` that say where to listen, and to whom.
 #[derive(Clone, Debug, PartialEq)]
@@ -57,7 +59,7 @@ impl Udp {
             intake: intake.clone(),
             allow: self.allow.clone(),
         };
-        listener.read_through(gate, method)?;
+        listener.read_through(gate, method, launch.context.live.clone())?;
         Ok(Started {
             udp_address: Some(listener.address),
             ..Started::new(intake, listener)
@@ -124,11 +126,11 @@ impl Listener {
         })
     }
 
-    fn read_through(&mut self, gate: Gate, method: Method) -> Result<(), String> {
+    fn read_through(&mut self, gate: Gate, method: Method, live: Arc<Live>) -> Result<(), String> {
         *self.orders.lock() = Some(Arc::new(gate));
         if self.thread.is_none() {
-            let receiver =
-                Receiver::new(self.socket.clone(), self.buffer_bytes, self.orders.clone());
+            let (socket, orders) = (self.socket.clone(), self.orders.clone());
+            let receiver = Receiver::new(socket, self.buffer_bytes, orders, live);
             self.thread = Some(spawn("udp", move || receiver.run(method))?);
         }
         Ok(())

@@ -3,7 +3,7 @@
 use std::net::{IpAddr, UdpSocket};
 use std::sync::Arc;
 use std::thread::sleep;
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, SystemTime};
 
 use ipnet::IpNet;
 use parking_lot::Mutex;
@@ -12,8 +12,12 @@ use socket2::SockRef;
 use super::batch::{Batch, Method, SLOTS};
 use super::drops::DropCounter;
 use super::socket::loss_advice;
-use crate::input::decoders::Sender;
+use super::waiting::Waiting;
+use crate::base::clock::Moment;
+use crate::input::decoders::{AnyDecoder, Sender};
 use crate::input::intake::Intake;
+use crate::model::bench::Feed;
+use crate::model::live::Live;
 
 /// How long datagrams may gather between reads. A wake-up costs as much as hundreds of samples.
 const MAX_PAUSE: Duration = Duration::from_millis(4);
@@ -23,6 +27,7 @@ const STREAM_GAP: Duration = Duration::from_millis(5);
 const FILL_BYTES_PER_MICROSECOND: usize = 2048;
 /// How often the kernel is asked for its losses while datagrams arrive.
 const COUNT_DROPS_EVERY: Duration = Duration::from_millis(250);
+const CLOCKS_READ_WITHIN: Duration = Duration::from_micros(500);
 /// How long an idle thread sleeps if nothing wakes it.
 const IDLE_WAIT: Duration = Duration::from_secs(2);
 
@@ -40,9 +45,16 @@ impl Gate {
         self.allow.is_empty() || self.allow.iter().any(|net| net.contains(&peer))
     }
 
-    fn admit(&self, batch: &Batch) {
-        self.intake.read(|decoder, feed, now| {
-            for (bytes, peer) in batch.datagrams() {
+    /// Gives the bench a batch of which nothing arrived before `since`, and tells when its last did.
+    fn admit(&self, batch: &Batch, since: Moment) -> Moment {
+        let arrivals = Arrivals::between(since, &self.intake);
+        let mut last = since;
+        let read = |decoder: &mut dyn AnyDecoder, feed: &mut Feed<'_>, now| {
+            for (bytes, peer, time) in batch.datagrams() {
+                if let Some(time) = time {
+                    last = last.max(arrivals.of(time));
+                    feed.arrived_at(last);
+                }
                 if self.allows(peer.ip()) {
                     feed.set_peer(peer.ip());
                     decoder.packet(bytes, Sender::Peer(peer), now, feed);
@@ -51,7 +63,42 @@ impl Gate {
                     decoder.refuse(record.as_bytes(), "the sender is not in `allow`", now);
                 }
             }
-        });
+        };
+        match batch.datagrams().next().and_then(|(_, _, time)| time) {
+            Some(first) => self.intake.read_since(arrivals.of(first), read),
+            None => self.intake.read(read),
+        }
+        last
+    }
+}
+
+/// Turns the kernel's times, which are by the wall clock, into moments.
+struct Arrivals {
+    since: Moment,
+    now: Moment,
+    on_the_wall: Duration,
+}
+
+impl Arrivals {
+    fn between(since: Moment, intake: &Intake) -> Self {
+        loop {
+            let now = intake.now();
+            let on_the_wall = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
+            // A thread that is put off between the two clocks would shift the whole batch.
+            if intake.now() - now < CLOCKS_READ_WITHIN {
+                return Self {
+                    since,
+                    now,
+                    on_the_wall,
+                };
+            }
+        }
+    }
+
+    /// If the wall clock has jumped meanwhile, it stays within what is possible.
+    fn of(&self, time: Duration) -> Moment {
+        let age = self.on_the_wall.saturating_sub(time).as_micros() as u64;
+        Moment(self.now.0.saturating_sub(age)).max(self.since)
     }
 }
 
@@ -59,18 +106,25 @@ pub(super) struct Receiver {
     socket: Arc<UdpSocket>,
     buffer_bytes: usize,
     orders: Arc<Orders>,
+    live: Arc<Live>,
     drops: Option<DropCounter>,
     /// When to count losses next. A loss needs a full buffer, so none is due while nothing arrives.
     count_drops_at: Option<Instant>,
 }
 
 impl Receiver {
-    pub fn new(socket: Arc<UdpSocket>, buffer_bytes: usize, orders: Arc<Orders>) -> Self {
+    pub fn new(
+        socket: Arc<UdpSocket>,
+        buffer_bytes: usize,
+        orders: Arc<Orders>,
+        live: Arc<Live>,
+    ) -> Self {
         Self {
             drops: DropCounter::of(&socket).ok(),
             socket,
             buffer_bytes,
             orders,
+            live,
             count_drops_at: None,
         }
     }
@@ -79,17 +133,24 @@ impl Receiver {
     pub fn run(mut self, method: Method) {
         let mut batch = Batch::new(method);
         let mut last_arrival: Option<Instant> = None;
+        let waiting = Arc::new(Waiting::new(self.socket.clone()));
+        let _listed = self.live.backlogs.list(waiting.clone());
         loop {
+            waiting.pick_up();
+            let looked = self.live.now();
             let received = batch.refill(&self.socket);
             let Some(gate) = self.orders.lock().clone() else {
                 return;
             };
             let now = Instant::now();
+            waiting.put_down(match received {
+                Ok(1..) => gate.admit(&batch, waiting.since()),
+                _ => looked,
+            });
             self.count_drops(&gate.intake, now);
             match received {
                 Ok(0) => self.wait(),
                 Ok(count) => {
-                    gate.admit(&batch);
                     self.count_drops_at.get_or_insert(now + COUNT_DROPS_EVERY);
                     let gap = last_arrival.replace(now).map(|previous| now - previous);
                     if let Some(gap) = gap.filter(|&gap| gap < STREAM_GAP && count < SLOTS) {

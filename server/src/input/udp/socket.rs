@@ -38,6 +38,12 @@ impl Binding {
         while socket.set_recv_buffer_size(size).is_err() && size > 1 << 16 {
             size /= 2;
         }
+        #[cfg(target_os = "linux")]
+        {
+            use nix::sys::socket::{setsockopt, sockopt::ReceiveTimestamp};
+            // Without it a datagram has the time of its read, and a stall is a gap.
+            setsockopt(&socket, ReceiveTimestamp, &true).ok();
+        }
         socket.bind(&self.address.into())?;
         let granted = socket.recv_buffer_size()?;
         Ok((socket.into(), granted))

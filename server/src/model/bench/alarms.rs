@@ -85,6 +85,23 @@ impl Alarms {
         })
     }
 
+    /// The list and the shelves, without the events that led to them.
+    pub(crate) fn as_it_stands(&self) -> Self {
+        Self {
+            listed: self.listed.clone(),
+            shelved_until: self.shelved_until.clone(),
+            last_event: self.last_event,
+            ..Self::default()
+        }
+    }
+
+    /// Takes the list and the shelves of `other`, and keeps its own events.
+    pub(super) fn stand_as(&mut self, other: Self) {
+        (self.listed, self.shelved_until) = (other.listed, other.shelved_until);
+        self.last_event = self.last_event.max(other.last_event);
+        self.revision += 1;
+    }
+
     pub(super) fn shelved_until(&self, channel: &str) -> Option<Timestamp> {
         self.shelved_until.get(channel).copied()
     }

@@ -157,8 +157,14 @@ impl<'a> Feed<'a> {
     #[inline]
     pub(crate) fn arrived_at(&mut self, reached: Moment) {
         self.reached = reached;
-        self.bench.advance(reached);
+        self.bench.advance(reached.max(self.bench.now));
         self.settle();
+    }
+
+    /// Gives the samples that follow the times that a recording has for them, unchanged.
+    pub(crate) fn restore_times(&mut self, times: Times) {
+        self.lead_until = Moment::START;
+        self.bench.times = times;
     }
 
     /// Gives the next record the time of its arrival.
@@ -231,9 +237,9 @@ impl<'a> Feed<'a> {
         let mattered = bench.compute() | bench.judge_armed();
         bench.record += 1;
         // A recording of four columns marks the end of a record only by a new time.
-        if (mattered || bench.records_differ) && moves_on && bench.now < self.lead_until {
-            bench.advance(Moment(bench.now.0 + 1));
-        }
+        let moves_on =
+            moves_on && (mattered || bench.records_differ) && bench.now < self.lead_until;
+        bench.advance(Moment(bench.now.0 + u64::from(moves_on)));
         self.settle();
     }
 }

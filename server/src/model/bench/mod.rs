@@ -16,6 +16,7 @@ mod pace;
 mod rerun;
 mod revise;
 mod snapshot;
+mod stalls;
 mod stamped;
 mod table;
 mod tap;
@@ -38,6 +39,7 @@ pub use feed::Feed;
 pub(crate) use listing::Listing;
 pub use origin::Origin;
 pub use snapshot::*;
+pub(crate) use stalls::{Stall, Stalls};
 pub(crate) use tap::{Deed, Tap, Wrong};
 pub(crate) use times::Times;
 
@@ -96,6 +98,7 @@ pub struct Bench {
     last_sample: Option<Moment>,
     last_refusal: Option<Moment>,
     last_conflict: Option<Arc<str>>,
+    stalls: Option<Stalls>,
 }
 
 impl Bench {
@@ -126,6 +129,7 @@ impl Bench {
             last_sample: None,
             last_refusal: None,
             last_conflict: None,
+            stalls: None,
         };
         bench.go_by(rules, Moment::START);
         bench.end_orphaned_alarms(|_| true);

@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
+use super::judge::Judge;
 use super::timers::NEVER;
-use super::{Bench, Memory};
+use super::{Alarms, Bench, Cause, Memory};
 use crate::base::clock::Moment;
 use crate::model::config::Config;
 
@@ -31,6 +32,28 @@ impl Bench {
         self.alarms
             .shelve(&name.into(), self.time(until), self.time(self.now));
         self.next_due = self.next_due.min(until);
+    }
+
+    /// Sets the alarm list that a take began with. As after a restart, the next sample of each
+    /// channel decides whether its alarm still stands.
+    pub(crate) fn restore_alarms(&mut self, alarms: Alarms, now: Moment) {
+        self.advance(now);
+        self.alarms.stand_as(alarms);
+        // The shelves are timers.
+        self.next_due = self.now;
+        for id in self.table.ids() {
+            let channel = &mut self.table[id];
+            let was_wrong = channel.finding().condition.is_some();
+            let standing = self.alarms.standing(&channel.name);
+            channel.judge = Judge::new(&channel.settings, standing);
+            channel.missing = standing
+                .map(|standing| standing.cause)
+                .filter(|cause| matches!(cause, Cause::Silent | Cause::Fault))
+                .filter(|_| channel.is_required());
+            if was_wrong || channel.finding().condition != standing {
+                self.report(id);
+            }
+        }
     }
 
     /// Begins or ends a stretch that was not recorded. Its silence is no channel's fault.

@@ -4,7 +4,7 @@ use std::any::Any;
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::{AlarmEvent, Bench, Cause, Level, Times};
+use super::{AlarmEvent, Bench, Cause, Level, Stall, Times};
 use crate::base::clock::Moment;
 use crate::model::config::Config;
 
@@ -38,6 +38,9 @@ pub(crate) trait Tap: Any + Send {
 
     /// A command has gone to its device.
     fn command(&mut self, _now: Moment, _name: &str) {}
+
+    /// A stretch whose samples have the time of its end, for want of their own.
+    fn stall(&mut self, _stall: Stall) {}
 
     /// Whether each record must have a time of its own.
     fn tells_records_apart(&self) -> bool {

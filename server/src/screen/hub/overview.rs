@@ -14,6 +14,8 @@ use crate::screen::views::{self, Local, PagePlan};
 
 /// How long a full channel table is named after the last name that it refused.
 const REFUSAL_SHOWN: Duration = Duration::from_secs(10);
+/// How long a stall is named after its end.
+const STALL_SHOWN: Duration = Duration::from_secs(30);
 
 #[derive(Default)]
 pub(super) struct Layout {
@@ -60,6 +62,8 @@ pub(super) struct Overview {
     pub idle_after: Option<Duration>,
     pub shared_name: Option<Arc<str>>,
     pub refuses_channels: bool,
+    /// A recent stall, in words.
+    pub stall: Option<String>,
 }
 
 impl Overview {
@@ -82,6 +86,7 @@ impl Overview {
             idle_after: None,
             shared_name: None,
             refuses_channels: false,
+            stall: None,
         }
     }
 
@@ -100,6 +105,11 @@ impl Overview {
             (!bench.any_fresh(now)).then(|| now - self.last_sample.unwrap_or(Moment::START));
         self.idle_after = bench.config().idle_after;
         self.shared_name = bench.last_conflict(now).map(|conflict| conflict.channel);
+        let stall = bench.stalls().map(|stalls| stalls.last);
+        self.stall = stall.filter(|it| now - it.to < STALL_SHOWN).map(|it| {
+            let seconds = (it.to - it.from).as_secs_f64();
+            format!("Stalled {seconds:.1}s: times are lost")
+        });
         self.refuses_channels = bench
             .last_refusal()
             .is_some_and(|refusal| now - refusal < REFUSAL_SHOWN);

@@ -269,6 +269,7 @@ impl Painter {
             .values()
             .cloned()
             .chain(undelivered)
+            .chain(overview.stall.clone())
             .collect();
         let notices = Notices {
             now: overview.now,

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use indicatif::HumanCount;
 
 use super::Timeline;
+use crate::model::bench::Bench;
 use crate::store::recording::format::{Gap, GapCause};
 
 const MAX_LISTED: usize = 50;
@@ -47,6 +48,18 @@ impl Findings {
         (sum.from, sum.to) = (sum.from.min(gap.from), sum.to.max(gap.to));
     }
 
+    /// Notes the stalls that a live `bench` has been through.
+    pub fn add_stalls(&mut self, bench: &Bench) {
+        if let Some(stalls) = bench.stalls() {
+            self.add_gap(Gap {
+                cause: GapCause::Stalled,
+                count: stalls.count,
+                from: bench.time(stalls.first.from),
+                to: bench.time(stalls.last.to),
+            });
+        }
+    }
+
     /// Each loss, in words.
     pub fn losses(&self, timeline: &Timeline) -> Vec<String> {
         let spell =
@@ -58,6 +71,7 @@ impl Findings {
                 GapCause::Unwritten => "samples not written to the disk",
                 GapCause::UnwrittenEvents => "events not written to the disk",
                 GapCause::Skipped => "samples not kept, being near no alarm",
+                GapCause::Stalled => "stalls of the daemon, whose samples have no true time",
                 GapCause::Unknown => "samples missing",
             };
             format!(

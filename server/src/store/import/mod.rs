@@ -4,6 +4,7 @@
 //! and events it merges, or one loose table.
 
 mod columns;
+mod damage;
 mod findings;
 mod head;
 mod names;

@@ -6,10 +6,13 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail};
 
-use super::text::MAX_ROW_BYTES;
+use super::{Findings, damage};
 use crate::model::config::Config;
 use crate::setup::{read_recorded, without_games};
 use crate::store::recording::format::{Note, VERSION, What};
+
+/// A take's first line holds the whole alarm list.
+const MAX_NOTE_BYTES: u64 = 64 << 20;
 
 pub(super) struct Notes {
     path: PathBuf,
@@ -48,7 +51,7 @@ impl Notes {
             if self
                 .reader
                 .by_ref()
-                .take(MAX_ROW_BYTES)
+                .take(MAX_NOTE_BYTES)
                 .read_until(b'\n', &mut line)?
                 == 0
             {
@@ -65,7 +68,8 @@ impl Notes {
             );
         }
         match serde_json::from_slice(&line) {
-            // A crash cut the last line short.
+            // A power cut left zeros for the rest, or a crash cut the last line short.
+            Err(_) if line.ends_with(b"\0\0") => Ok(None),
             Err(_) if !line.ends_with(b"\n") && self.reader.fill_buf()?.is_empty() => Ok(None),
             note => Ok(Some(note?)),
         }
@@ -73,7 +77,11 @@ impl Notes {
 }
 
 /// The copy that `note` names, if it is one that changes the bench file.
-pub(super) fn bench_of(note: &Note, folder: &Path) -> anyhow::Result<Option<Config>> {
+pub(super) fn bench_of(
+    note: &Note,
+    folder: &Path,
+    findings: &mut Findings,
+) -> anyhow::Result<Option<Config>> {
     let name = match &note.what {
         What::Start(start) => start.bench.as_ref(),
         What::Bench { bench } => Some(bench),
@@ -84,6 +92,10 @@ pub(super) fn bench_of(note: &Note, folder: &Path) -> anyhow::Result<Option<Conf
     };
     // Somebody else's recording names nothing outside its folder.
     let path = folder.join(Path::new(name).file_name().unwrap_or_default());
+    if damage::ends_in_zeros(&path) {
+        findings.lose(damage::loss(&path));
+        return Ok(None);
+    }
     let text = fs::read_to_string(&path).with_context(|| {
         format!(
             "cannot read {} (name a bench file with --config)",

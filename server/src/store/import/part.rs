@@ -5,14 +5,14 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::{Context, bail};
+use anyhow::bail;
 use indicatif::ProgressBar;
 
 use super::notes::Notes;
 use super::table::Table;
-use super::{Findings, Spelling};
+use super::{Findings, Spelling, damage};
 use crate::model::config::Config;
-use crate::store::recording::format::{Note, TakeFiles, What};
+use crate::store::recording::format::{Note, Start, TakeFiles, What};
 
 /// The files of a part.
 pub(super) struct Plan {
@@ -27,14 +27,12 @@ pub(super) struct Plan {
 impl Plan {
     /// What `path` stands for: a folder's takes, the take of an events file, or one table.
     pub fn all_at(path: &Path) -> anyhow::Result<VecDeque<Self>> {
-        let whole = |take: TakeFiles| -> anyhow::Result<Self> {
-            Ok(Self::new(take.parts()?.into(), Some(take)))
-        };
+        let whole = |(take, parts): (TakeFiles, Vec<_>)| Self::new(parts.into(), Some(take));
         let loose = |path| Self::new([(1, path)].into(), None);
         if fs::metadata(path)?.is_dir() {
             let takes = TakeFiles::all_in(path)?;
             if !takes.is_empty() {
-                return takes.into_iter().map(whole).collect();
+                return Ok(takes.into_iter().map(whole).collect());
             }
             let files = fs::read_dir(path)?.map(|entry| entry.map(|entry| entry.path()));
             let mut files = files.collect::<Result<Vec<_>, _>>()?;
@@ -51,7 +49,7 @@ impl Plan {
         let Some(take) = TakeFiles::of(path) else {
             return Ok([loose(path.to_owned())].into());
         };
-        let mut plan = whole(take)?;
+        let mut plan = whole((take.clone(), take.parts()?));
         let is_named = |(_, part): &(u64, PathBuf)| part.file_name() == path.file_name();
         if let Some(index) = plan.parts.iter().position(is_named) {
             (plan.has_beginning, plan.has_end) =
@@ -105,6 +103,9 @@ impl Part {
                 missing.display()
             ));
         }
+        if let Some(events) = events.as_ref().filter(|it| damage::ends_in_zeros(it)) {
+            findings.lose(damage::loss(events));
+        }
         let mut part = Self {
             notes: events
                 .filter(|events| events.exists())
@@ -150,11 +151,17 @@ impl Part {
         }
     }
 
+    /// A take's first note, before anything has been taken from it.
+    pub fn start(&self) -> Option<&Start> {
+        match &self.next_note()?.what {
+            What::Start(start) => Some(start),
+            _ => None,
+        }
+    }
+
     /// The time at which it begins, before anything has been taken from it.
     pub fn start_time(&self) -> Option<i64> {
-        let is_start = self
-            .next_note()
-            .is_some_and(|note| matches!(note.what, What::Start(_)));
+        let is_start = self.start().is_some();
         self.row_time()
             .filter(|_| !self.plan.has_beginning || !is_start)
             .or(self.next_time())
@@ -170,17 +177,19 @@ impl Part {
     pub fn advance(&mut self, findings: &mut Findings) -> anyhow::Result<()> {
         loop {
             if let Some(table) = &mut self.table {
-                if table
-                    .advance()
-                    .with_context(|| self.path.display().to_string())?
-                {
-                    self.is_elapsed = table.times.is_elapsed;
-                    self.rows += 1;
-                    return Ok(());
-                }
-                let name = self.path.file_name().unwrap_or_default().display();
-                for remark in &table.remarks {
-                    findings.remark(format!("{name}: {remark}"));
+                match table.advance() {
+                    Ok(true) => {
+                        self.is_elapsed = table.times.is_elapsed;
+                        self.rows += 1;
+                        return Ok(());
+                    }
+                    Ok(false) => {
+                        let name = self.path.file_name().unwrap_or_default().display();
+                        for remark in &table.remarks {
+                            findings.remark(format!("{name}: {remark}"));
+                        }
+                    }
+                    Err(error) => self.survive(error, findings)?,
                 }
             }
             self.table = None;
@@ -188,8 +197,18 @@ impl Part {
                 return Ok(());
             };
             self.open_part(part, path, findings)
-                .with_context(|| self.place())?;
+                .or_else(|error| self.survive(error, findings))?;
         }
+    }
+
+    /// Gives up the rest of a recording's file that a power cut has damaged. Any other error stands.
+    #[cold]
+    fn survive(&self, error: anyhow::Error, findings: &mut Findings) -> anyhow::Result<()> {
+        if self.plan.take.is_none() || !damage::explains_error(&self.path) {
+            return Err(error.context(self.place()));
+        }
+        findings.lose(damage::loss(&self.path));
+        Ok(())
     }
 
     fn open_part(
@@ -207,6 +226,9 @@ impl Part {
             findings.lose(format!("the file before {} is missing", self.place()));
         }
         let is_recording = self.plan.take.is_some();
+        if is_recording && damage::ends_in_zeros(&self.path) {
+            findings.lose(damage::loss(&self.path));
+        }
         // A crash can come between a file and its header.
         if !is_recording || fs::metadata(&self.path)?.len() > 0 {
             let config = (!is_recording).then_some(&self.config);

@@ -10,11 +10,11 @@ use super::part::{Part, Plan};
 use super::{Findings, Log, Progress, Timeline, notes};
 use crate::base::clock::Moment;
 use crate::decode::{Refusal, Sink};
-use crate::model::bench::{Bench, Memory, Origin};
+use crate::model::bench::{Bench, Memory, Origin, Times};
 use crate::model::config::Config;
 use crate::setup::without_games;
 use crate::store::recording::ALARM_NAME;
-use crate::store::recording::format::{Note, Start, What};
+use crate::store::recording::format::{Note, Placing, Start, What};
 
 /// The rows that one step takes at most, so that a log whose time stands still cannot hold a lock.
 const ROWS_AT_ONCE: usize = 1 << 16;
@@ -31,9 +31,11 @@ pub(crate) struct Player {
     /// The moment of the last step.
     pub now: Moment,
     /// Nothing is earlier than this, though one file of a take has notes that are.
-    reel_start: Moment,
+    part_start: Moment,
     has_stopped: bool,
     is_unwatched: bool,
+    /// Whether the rows of this part say where each record begins.
+    marks_records: bool,
     origin: Origin,
     progress: Progress,
     pub findings: Findings,
@@ -63,9 +65,12 @@ impl Player {
             }
         };
         if let (None, Some(note), Some(take)) = (&log.config, part.next_note(), &part.plan.take) {
-            config = notes::bench_of(note, &take.folder)?.map_or(config, Arc::new);
+            config = notes::bench_of(note, &take.folder, &mut findings)?.map_or(config, Arc::new);
         }
-        let zero = part.start_time().unwrap_or(0);
+        // The first batch may have been measured before the take began.
+        let first = part.table.as_ref().and_then(|table| table.placing);
+        let times = part.start_time().into_iter().chain(first.map(|it| it.time));
+        let zero = times.min().unwrap_or(0);
         Ok(Self {
             log: log.clone(),
             plans,
@@ -74,9 +79,10 @@ impl Player {
             config,
             zero,
             now: Moment::START,
-            reel_start: Moment::START,
+            part_start: Moment::START,
             has_stopped: false,
             is_unwatched: false,
+            marks_records: false,
             origin: Origin {
                 source: "file".into(),
                 peer: None,
@@ -101,7 +107,7 @@ impl Player {
     }
 
     fn moment(&self, time: i64) -> Moment {
-        let moment = Moment(time.saturating_sub(self.zero).max(0) as u64);
+        let moment = moment_of(time, self.zero);
         // One file of a take ends with its last row.
         let is_over = self.part.row_time().is_none() && !self.part.plan.has_end;
         if is_over {
@@ -153,18 +159,32 @@ impl Player {
 
     fn play_record(&mut self, time: i64, bench: &mut Bench) -> anyhow::Result<()> {
         let mut feed = bench.feed(self.now, self.origin.clone());
-        for rows in 1..=ROWS_AT_ONCE {
-            let Some(table) = self.part.table.as_mut().filter(|table| table.time == time) else {
+        let mut first = None;
+        for _ in 0..ROWS_AT_ONCE {
+            let Some(table) = self.part.table.as_mut() else {
                 break;
             };
             let is_whole_record = table.is_wide();
-            // Under a flood, or by a coarse clock, several records share a time.
-            if rows > 1
-                && table
+            let is_marked = self.marks_records || table.placing.is_some();
+            let row = table
+                .placing
+                .unwrap_or(Placing::plain(table.time, Some(time)));
+            // By a coarse clock, or in an unmarked flood, several records share a time.
+            let is_repeated = || {
+                table
                     .long_name()
                     .is_some_and(|name| feed.awaits_computing(name))
-            {
+            };
+            if first.is_some() && (row.begins_record || (!is_marked && is_repeated())) {
                 break;
+            }
+            let arrived = first.get_or_insert(row).arrived;
+            if is_marked {
+                feed.restore_times(Times {
+                    measured: moment_of(row.time, self.zero).min(self.now),
+                    arrived: moment_of(arrived, self.zero).min(self.now),
+                    taken: self.now,
+                });
             }
             let findings = &mut self.findings;
             let fed = table.samples(|sample| {
@@ -186,7 +206,7 @@ impl Player {
         let (now, plan) = (self.now, &self.part.plan);
         let is_after = self.part.row_time().is_none() && !plan.has_end;
         let (first, last) = (
-            self.timeline.micros(self.reel_start),
+            self.timeline.micros(self.part_start),
             self.timeline.micros(now),
         );
         if let What::Gap(gap) = note.what {
@@ -200,7 +220,7 @@ impl Player {
         }
         bench.advance(now);
         if let (None, Some(take)) = (&self.log.config, &plan.take)
-            && let Some(config) = notes::bench_of(&note, &take.folder)?
+            && let Some(config) = notes::bench_of(&note, &take.folder, &mut self.findings)?
             && config.text != bench.config().text
         {
             let calibration = |config: &Config, name: &str| config.settings_for(name).calibrate;
@@ -215,10 +235,10 @@ impl Player {
         }
         // Under another bench file a deed may name a channel that is not there, which is no error.
         match note.what {
-            What::Start(start) => self.begin_take(&start, bench),
+            What::Start(start) => self.begin_take(start, bench),
             What::Acknowledge { channel } => drop(bench.acknowledge(Some(&channel), None, now)),
             What::Shelve { channel, until } => {
-                bench.restore_shelf(&channel, self.moment_of_end(until), now);
+                bench.restore_shelf(&channel, moment_of(until.as_microsecond(), self.zero), now);
             }
             What::Unshelve { channel } => drop(bench.shelve(&channel, Duration::ZERO, now)),
             What::Tare { channel, offset } => bench.restore_tare(&channel, offset, now),
@@ -245,11 +265,7 @@ impl Player {
         Ok(())
     }
 
-    fn moment_of_end(&self, until: jiff::Timestamp) -> Moment {
-        Moment(until.as_microsecond().saturating_sub(self.zero).max(0) as u64)
-    }
-
-    fn begin_take(&mut self, start: &Start, bench: &mut Bench) {
+    fn begin_take(&mut self, start: Start, bench: &mut Bench) {
         let before = bench.memory().tares;
         for name in before.keys().chain(start.tares.keys()) {
             let offset = start.tares.get(name);
@@ -257,6 +273,10 @@ impl Player {
                 bench.restore_tare(name, offset.copied(), self.now);
             }
         }
+        if let Some(alarms) = start.alarms.filter(|_| self.part.plan.has_beginning) {
+            bench.restore_alarms(*alarms, self.now);
+        }
+        self.marks_records = start.marks_records;
         self.set_unwatched(start.around_alarms_s.is_some(), bench);
     }
 
@@ -287,17 +307,21 @@ impl Player {
                     "the clock went back at {end}, and later times were moved up to follow on"
                 ));
             }
-            self.reel_start = self.moment(start);
-            let between = format!("from {end} to {}", self.timeline.full(self.reel_start));
+            self.part_start = self.moment(start);
+            let between = format!("from {end} to {}", self.timeline.full(self.part_start));
             if was_cut_off {
                 self.findings.lose(format!(
                     "the daemon died while recording, and nothing is known {between}"
+                ));
+            } else if self.part.start().is_some_and(|start| start.resumed) {
+                self.findings.lose(format!(
+                    "the daemon was restarted while recording, and nothing is known {between}"
                 ));
             } else if self.part.plan.take.is_some() {
                 self.findings
                     .remark(format!("nothing was recorded {between}"));
             }
-            self.has_stopped = false;
+            (self.has_stopped, self.marks_records) = (false, false);
             self.set_unwatched(self.part.plan.take.is_some(), bench);
             return Ok(());
         }
@@ -308,4 +332,9 @@ impl Player {
         }
         Ok(())
     }
+}
+
+/// The moment of `time`, where [`Moment::START`] is at `zero`.
+fn moment_of(time: i64, zero: i64) -> Moment {
+    Moment(time.saturating_sub(zero).max(0) as u64)
 }

@@ -89,7 +89,7 @@ fn timestamp(micros: i64) -> Timestamp {
 pub(crate) fn lasting(time: Duration) -> String {
     match time.as_secs() {
         0 if time.as_millis() == 0 && !time.is_zero() => format!("{} µs", time.as_micros()),
-        0 => format!("{} ms", time.as_millis()),
+        0 => format!("{} ms", (time.as_micros() + 500) / 1000),
         seconds @ ..60 => format!("{seconds}.{} s", time.subsec_millis() / 100),
         seconds @ ..3600 => format!("{} min {} s", seconds / 60, seconds % 60),
         seconds => format!("{} h {} min", seconds / 3600, seconds / 60 % 60),

@@ -3,8 +3,9 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use super::capture::{Batch, Gaps, Rows, timestamp};
+use super::capture::{Batch, Gaps, timestamp};
 use super::format::{GapCause, Note, What};
+use super::rows::Rows;
 
 /// The past that is held in case an alarm comes: about two million samples.
 const MAX_BACKLOG_BYTES: usize = 64 << 20;
@@ -12,7 +13,7 @@ const MAX_BACKLOG_BYTES: usize = 64 << 20;
 const BATCH_BYTES: usize = 128;
 const NOTE_SKIPPED_EVERY: i64 = 60_000_000;
 
-/// All its times are in microseconds.
+/// All its times are in microseconds. A row goes by when it was taken, so records stay whole.
 pub(super) struct Around {
     reach: i64,
     backlog: VecDeque<Rows>,
@@ -40,9 +41,14 @@ impl Around {
     /// Holds the rows of `batch` back, and puts in their place those that are now known to be near an alarm.
     pub fn sift(&mut self, batch: &mut Batch) {
         let now = batch.until.as_microsecond();
+        let lateness = batch
+            .rows
+            .iter()
+            .map(|row| row.placing.taken - row.placing.time);
+        let latest = lateness.fold(0, i64::max);
         for note in &batch.notes {
             if matches!(note.what, What::Trip(_)) {
-                self.open_window(note.time.as_microsecond());
+                self.open_window(note.time.as_microsecond(), latest);
             }
         }
         let mut rows = std::mem::take(&mut batch.rows);
@@ -70,13 +76,14 @@ impl Around {
         }
     }
 
-    fn open_window(&mut self, trip: i64) {
+    /// The samples of `trip` may be taken as much as `late` after it.
+    fn open_window(&mut self, trip: i64, late: i64) {
         let (from, to) = (
             trip.saturating_sub(self.reach),
-            trip.saturating_add(self.reach),
+            (trip + late).saturating_add(self.reach),
         );
         match self.windows.last_mut() {
-            Some(last) if from <= last.1 => last.1 = last.1.max(to),
+            Some(last) if from <= last.1 => *last = (last.0.min(from), last.1.max(to)),
             _ => self.windows.push((from, to)),
         }
         self.is_open = true;
@@ -87,7 +94,11 @@ impl Around {
         let horizon = batch.until.as_microsecond().saturating_sub(self.reach);
         let must_go = batch.is_last || self.backlog_bytes > MAX_BACKLOG_BYTES;
         let is_spent = |rows: &Rows| must_go || rows.last_time() < Some(horizon);
-        let is_reached = |rows: &Rows| rows.iter().next().is_some_and(|row| row.time <= window_end);
+        let is_reached = |rows: &Rows| {
+            rows.iter()
+                .next()
+                .is_some_and(|row| row.placing.taken <= window_end)
+        };
         let Some(rows) = self
             .backlog
             .pop_front_if(|rows| is_spent(rows) || is_reached(rows))
@@ -97,11 +108,12 @@ impl Around {
         self.backlog_bytes -= rows.bytes() + BATCH_BYTES;
         let mut undecided = Rows::default();
         for row in rows.iter() {
-            let next = self.windows.partition_point(|window| window.1 < row.time);
+            let time = row.placing.taken;
+            let next = self.windows.partition_point(|window| window.1 < time);
             match self.windows.get(next) {
-                Some(window) if window.0 <= row.time => batch.rows.push(row),
+                Some(window) if window.0 <= time => batch.rows.push(row),
                 None if !is_spent(&rows) => undecided.push(row),
-                _ => self.skipped.add(GapCause::Skipped, 1, row.time, row.time),
+                _ => self.skipped.add(GapCause::Skipped, 1, time, time),
             }
         }
         if undecided.last_time().is_none() {

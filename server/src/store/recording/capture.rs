@@ -5,9 +5,10 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 
-use super::format::{Alarm, Gap, GapCause, Note, What};
+use super::format::{Alarm, Gap, GapCause, Note, Placing, What};
+use super::rows::{Row, Rows};
 use crate::base::clock::Moment;
-use crate::model::bench::{AlarmEvent, Deed, EventKind, Tap, Times};
+use crate::model::bench::{AlarmEvent, Deed, EventKind, Stall, Tap, Times};
 
 /// What may wait for a slow disk: about a million samples.
 const MAX_BATCH_BYTES: usize = 32 << 20;
@@ -15,79 +16,6 @@ const MAX_ALARM_EVENTS: usize = 1 << 16;
 /// A replay needs the deeds, so an alarm that chatters must not crowd them out.
 const MAX_NOTES: usize = MAX_ALARM_EVENTS + 4096;
 const MAX_BENCH_COPIES: usize = 16;
-
-/// One sample.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Row<'a> {
-    /// Microseconds since 1970.
-    pub time: i64,
-    pub channel: &'a str,
-    pub value: Option<f64>,
-    pub unit: &'a str,
-}
-
-struct Packed {
-    time: i64,
-    value: f64,
-    channel_bytes: u32,
-    unit_bytes: u32,
-}
-
-/// Samples in order, packed into two allocations.
-#[derive(Default)]
-pub(super) struct Rows {
-    packed: Vec<Packed>,
-    text: String,
-}
-
-impl Rows {
-    pub fn push(&mut self, row: Row<'_>) {
-        self.text.push_str(row.channel);
-        self.text.push_str(row.unit);
-        self.packed.push(Packed {
-            time: row.time,
-            value: row.value.unwrap_or(f64::NAN),
-            channel_bytes: row.channel.len() as u32,
-            unit_bytes: row.unit.len() as u32,
-        });
-    }
-
-    pub fn iter(&self) -> impl Iterator<Item = Row<'_>> {
-        let mut rest = self.text.as_str();
-        self.packed.iter().map(move |packed| {
-            let (channel, unit);
-            (channel, rest) = rest.split_at(packed.channel_bytes as usize);
-            (unit, rest) = rest.split_at(packed.unit_bytes as usize);
-            Row {
-                time: packed.time,
-                channel,
-                value: Some(packed.value).filter(|value| !value.is_nan()),
-                unit,
-            }
-        })
-    }
-
-    pub fn last_time(&self) -> Option<i64> {
-        self.packed.last().map(|packed| packed.time)
-    }
-
-    pub fn bytes(&self) -> usize {
-        size_of_val(&*self.packed) + self.text.len()
-    }
-
-    pub fn shrink(&mut self) {
-        self.packed.shrink_to_fit();
-        self.text.shrink_to_fit();
-    }
-
-    /// Empty, with room for as much as this one holds.
-    fn like(&self) -> Self {
-        Self {
-            packed: Vec::with_capacity(self.packed.len()),
-            text: String::with_capacity(self.text.len()),
-        }
-    }
-}
 
 /// What is missing, summed by cause, with times in microseconds since 1970.
 #[derive(Debug, Default)]
@@ -144,6 +72,8 @@ pub(super) struct Capture {
     pub batch: Batch,
     bench_text: Arc<str>,
     bench_copies: usize,
+    /// The number of the last sample's record.
+    record: Option<u64>,
 }
 
 impl Capture {
@@ -153,6 +83,7 @@ impl Capture {
             batch: Batch::default(),
             bench_text,
             bench_copies: 0,
+            record: None,
         }
     }
 
@@ -191,7 +122,7 @@ impl Tap for Capture {
     fn sample(
         &mut self,
         times: Times,
-        _record: u64,
+        record: u64,
         channel: &str,
         value: Option<f64>,
         unit: Option<&str>,
@@ -201,7 +132,12 @@ impl Tap for Capture {
             return self.batch.gaps.add(GapCause::Unwritten, 1, time, time);
         }
         self.batch.rows.push(Row {
-            time,
+            placing: Placing {
+                time,
+                arrived: self.micros(times.arrived),
+                taken: self.micros(times.taken),
+                begins_record: self.record.replace(record) != Some(record),
+            },
             channel,
             value,
             unit: unit.unwrap_or_default(),
@@ -262,6 +198,11 @@ impl Tap for Capture {
             }
         };
         self.note(now, what);
+    }
+
+    fn stall(&mut self, stall: Stall) {
+        let (from, to) = (self.micros(stall.from), self.micros(stall.to));
+        self.batch.gaps.add(GapCause::Stalled, 1, from, to);
     }
 
     fn tells_records_apart(&self) -> bool {

@@ -9,11 +9,37 @@ use std::{fs, io};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize, Serializer};
 
-use crate::model::bench::{Cause, Level};
+use crate::model::bench::{Alarms, Cause, Level};
 
 pub(crate) const VERSION: u32 = 1;
 pub(super) const HEADER: &str = "time,channel,value,unit\n";
+/// From the first row on that four columns cannot place.
+pub(crate) const LATE_HEADER: &str = "time,channel,value,unit,late_us,waited_us\n";
+pub(crate) const LATE_COLUMN: &str = "late_us";
 const EVENTS_ENDING: &str = ".events.jsonl";
+
+/// A row's place in time, in microseconds since 1970.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Placing {
+    /// The sample's own time.
+    pub time: i64,
+    /// When its record arrived, and when the bench took it. Rows are in the order of `taken`.
+    pub arrived: i64,
+    pub taken: i64,
+    pub begins_record: bool,
+}
+
+impl Placing {
+    /// What a row of four columns means: it begins a record if its time is not that of the row before.
+    pub fn plain(time: i64, before: Option<i64>) -> Self {
+        Self {
+            time,
+            arrived: time,
+            taken: time,
+            begins_record: before != Some(time),
+        }
+    }
+}
 
 /// A line of the events file.
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
@@ -77,6 +103,10 @@ pub(crate) struct Start {
     /// Whether the daemon was restarted during the take before.
     pub resumed: bool,
     pub around_alarms_s: Option<f64>,
+    /// Whether the rows mark every record's start. Without it, a flood's records may share a time.
+    pub marks_records: bool,
+    /// The alarm list as it stood.
+    pub alarms: Option<Box<Alarms>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
@@ -111,6 +141,8 @@ pub(crate) enum GapCause {
     UnwrittenEvents,
     /// Samples that were near no alarm.
     Skipped,
+    /// Stalls of the daemon, whose samples have no true time.
+    Stalled,
     #[serde(other)]
     Unknown,
 }
@@ -126,6 +158,9 @@ pub(crate) struct TakeFiles {
     pub stem: String,
 }
 
+/// A take's files of samples, with their numbers.
+pub(crate) type Parts = Vec<(u64, PathBuf)>;
+
 impl TakeFiles {
     /// The take after all those in `folder`. Numbers keep takes in order even if the clock is wrong.
     pub(super) fn next_in(folder: &Path, start: Timestamp) -> io::Result<Self> {
@@ -138,14 +173,19 @@ impl TakeFiles {
         })
     }
 
-    /// The takes that have a file in `folder`, in order.
-    pub fn all_in(folder: &Path) -> io::Result<Vec<Self>> {
-        let names = names_in(folder)?.into_iter();
-        let takes = names.filter_map(|name| Self::of(&folder.join(name)));
-        let mut takes: Vec<_> = takes.collect();
-        takes.sort_by_cached_key(|take| (take_number(&take.stem), take.stem.clone()));
-        takes.dedup();
-        Ok(takes)
+    /// The takes that have a file in `folder`, in order, each with its [parts](Self::parts).
+    pub fn all_in(folder: &Path) -> io::Result<Vec<(Self, Parts)>> {
+        let mut takes = BTreeMap::new();
+        for name in names_in(folder)? {
+            let path = folder.join(&name);
+            if let Some(take) = Self::of(&path) {
+                let key = (take_number(&take.stem), take.stem.clone());
+                let (_, parts) = takes.entry(key).or_insert((take, Parts::new()));
+                parts.extend(part_of(&name).map(|(_, part)| (part, path)));
+            }
+        }
+        takes.values_mut().for_each(|(_, parts)| parts.sort());
+        Ok(takes.into_values().collect())
     }
 
     /// The take that a file of samples or of events belongs to.
@@ -174,8 +214,8 @@ impl TakeFiles {
         format!("{}.bench-{copy}.toml", self.stem)
     }
 
-    /// Its files of samples, with their numbers, in order.
-    pub fn parts(&self) -> io::Result<Vec<(u64, PathBuf)>> {
+    /// Its files of samples, in order.
+    pub fn parts(&self) -> io::Result<Parts> {
         let own = |name: String| {
             let (stem, part) = part_of(&name)?;
             (stem == self.stem).then(|| (part, self.folder.join(&name)))

@@ -47,6 +47,14 @@ impl LineFile {
         Ok(())
     }
 
+    /// Begins again with `lines`.
+    pub fn replace(&mut self, lines: &[u8]) -> io::Result<()> {
+        self.file.set_len(0)?;
+        io::Seek::rewind(&mut &*self.file)?;
+        self.length = 0;
+        self.append(lines)
+    }
+
     /// Writing to a deleted file succeeds, and keeps nothing.
     pub fn check_presence(&self) -> io::Result<()> {
         if fs::exists(&self.path)? {

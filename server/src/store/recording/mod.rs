@@ -8,6 +8,7 @@ mod capture;
 pub(crate) mod format;
 mod journal;
 mod lines;
+mod rows;
 mod samples;
 mod take;
 #[cfg(test)]
@@ -321,6 +322,8 @@ fn tap_into(bench: &mut Bench, settings: &Record, occasion: Occasion, since: Mom
         tares: bench.memory().tares,
         resumed: occasion == Occasion::Resumed,
         around_alarms_s: settings.around_alarms.map(|reach| reach.as_secs_f64()),
+        marks_records: true,
+        alarms: Some(Box::new(bench.alarms().as_it_stands())),
     };
     Writer::new(settings, start, bench.time(since), &text)
 }

@@ -1,10 +1,14 @@
 //! The CSV files of a take.
 
+use std::fmt::Write;
 use std::io;
 
-use super::capture::{Gaps, Row, Rows};
-use super::format::{GapCause, HEADER, TakeFiles, TimeWriter, push_cell, push_value};
+use super::capture::Gaps;
+use super::format::{
+    GapCause, HEADER, LATE_HEADER, Placing, TakeFiles, TimeWriter, push_cell, push_value,
+};
 use super::lines::LineFile;
+use super::rows::{Row, Rows};
 
 const CHUNK_BYTES: usize = 64 << 10;
 
@@ -16,6 +20,9 @@ pub(super) struct SampleFiles {
     /// The rows on the disk.
     pub written: u64,
     times: TimeWriter,
+    header: &'static str,
+    /// The time of the last row, while four columns are enough.
+    last_time: Option<i64>,
 }
 
 impl SampleFiles {
@@ -26,6 +33,8 @@ impl SampleFiles {
             open: None,
             written: 0,
             times: TimeWriter::default(),
+            header: HEADER,
+            last_time: None,
         }
     }
 
@@ -33,10 +42,19 @@ impl SampleFiles {
     pub fn write(&mut self, take: &TakeFiles, rows: &Rows) -> io::Result<()> {
         let (mut chunk, mut count) = (String::new(), 0);
         for row in rows.iter() {
+            if self.needs_more_columns(row.placing) {
+                self.append(
+                    take,
+                    &std::mem::take(&mut chunk),
+                    std::mem::take(&mut count),
+                )?;
+                self.widen()?;
+            }
             let before = chunk.len();
             self.push_row(&mut chunk, row);
             let length = self.open.as_ref().map_or(0, |file| file.length);
-            let is_full = length.max(HEADER.len() as u64) + chunk.len() as u64 > self.max_bytes;
+            let is_full =
+                length.max(self.header.len() as u64) + chunk.len() as u64 > self.max_bytes;
             if is_full || before >= CHUNK_BYTES {
                 self.append(take, &chunk[..before], count)?;
                 chunk.drain(..before);
@@ -58,14 +76,40 @@ impl SampleFiles {
         self.create(take, "")
     }
 
+    fn needs_more_columns(&mut self, placing: Placing) -> bool {
+        let plain = Placing::plain(placing.time, self.last_time.replace(placing.time));
+        // After rows that were lost, one may go on with a record that the file does not have.
+        let begins_record = placing.begins_record || plain.begins_record;
+        Placing {
+            begins_record,
+            ..placing
+        } != plain
+            && self.header == HEADER
+    }
+
+    /// Goes on in a new file with more columns, or in this one if it has no row yet.
+    fn widen(&mut self) -> io::Result<()> {
+        self.header = LATE_HEADER;
+        self.open = self
+            .open
+            .take()
+            .filter(|it| it.length == HEADER.len() as u64);
+        self.open
+            .as_mut()
+            .map_or(Ok(()), |file| file.replace(LATE_HEADER.as_bytes()))
+    }
+
     fn push_row(&mut self, line: &mut String, row: Row<'_>) {
-        self.times.push(line, row.time);
+        self.times.push(line, row.placing.time);
         line.push(',');
         push_cell(line, row.channel);
         line.push(',');
         push_value(line, row.value);
         line.push(',');
         push_cell(line, row.unit);
+        if self.header.len() > HEADER.len() {
+            push_lateness(line, row.placing);
+        }
         line.push('\n');
     }
 
@@ -86,7 +130,7 @@ impl SampleFiles {
                 other => break other?,
             }
         };
-        match file.append([HEADER, lines].concat().as_bytes()) {
+        match file.append([self.header, lines].concat().as_bytes()) {
             Ok(()) => (self.part, self.open) = (self.part + 1, Some(file)),
             Err(error) => {
                 file.remove_if_empty();
@@ -97,6 +141,19 @@ impl SampleFiles {
     }
 }
 
+fn push_lateness(line: &mut String, placing: Placing) {
+    let (late, waited) = (
+        placing.arrived - placing.time,
+        placing.taken - placing.arrived,
+    );
+    // Writing to a `String` cannot fail.
+    let _ = match (placing.begins_record, waited) {
+        (false, _) => line.write_str(",,"),
+        (true, 0) => write!(line, ",{late},"),
+        (true, _) => write!(line, ",{late},{waited}"),
+    };
+}
+
 /// Counts as unwritten all of `rows` after the first `written`.
 pub(super) fn count_unwritten(rows: &Rows, written: u64, gaps: &mut Gaps) {
     let mut lost = rows.iter().skip(written as usize);
@@ -104,7 +161,7 @@ pub(super) fn count_unwritten(rows: &Rows, written: u64, gaps: &mut Gaps) {
         gaps.add(
             GapCause::Unwritten,
             1 + lost.count() as u64,
-            first.time,
+            first.placing.time,
             last,
         );
     }

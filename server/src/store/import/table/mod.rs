@@ -1,5 +1,6 @@
 //! Streams the rows of one CSV file: a recording's, or anybody's log.
 
+mod lateness;
 mod samples;
 mod times;
 
@@ -20,7 +21,7 @@ use super::time::TimeColumn;
 use super::{DecimalMark, Spelling};
 use crate::decode::{TimeUnit, bracketed_unit};
 use crate::model::config::Config;
-use crate::store::recording::format::unguard;
+use crate::store::recording::format::{Placing, unguard};
 
 /// Follows the file's last byte, so that a line with no end can be told from a whole one.
 const END_MARK: &str = "\0";
@@ -42,6 +43,9 @@ pub(super) struct Table {
     time_text: String,
     /// The time of the row that was read last, which is never earlier than the one before.
     pub time: i64,
+    late_column: Option<usize>,
+    /// All of the row's times, in a recording that has more than one. `time` is then when it was taken.
+    pub placing: Option<Placing>,
     /// What was left out or assumed.
     pub remarks: Vec<String>,
 }
@@ -116,6 +120,8 @@ impl Table {
                 spelling.time_unit.or(unit_below),
                 head.zone(),
             ),
+            late_column: lateness::column_in(&head),
+            placing: None,
             head,
             columns,
             decimal: spelling.decimal.or(decimal),

@@ -23,6 +23,9 @@ impl Table {
             self.head.has_clock_column,
         );
         if cell == self.time_text && !cell.is_empty() && !joined {
+            if let Some((column, placing)) = self.late_column.zip(self.placing) {
+                self.place_late_row(column, placing.time)?;
+            }
             return Ok(true);
         }
         self.time_text.clear();
@@ -44,6 +47,9 @@ impl Table {
             .times
             .read(written)
             .map_err(|why| self.wrong(&self.time_text, why))?;
+        if let Some(column) = self.late_column {
+            return self.place_late_row(column, time).map(|()| true);
+        }
         if time < self.time.saturating_sub(JITTER) {
             let mend =
                 "is earlier than the row above: sort the rows by time, or split the file here";

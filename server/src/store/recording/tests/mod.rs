@@ -1,13 +1,16 @@
 //! The writer on virtual time, read back by the player.
 
+mod agreement;
+
 use std::time::Duration;
 
 use jiff::Timestamp;
 use proptest::prelude::*;
 
 use super::around::Around;
-use super::capture::{Batch, Row, timestamp};
-use super::format::{Alarm, GapCause, Note, Start, VERSION, What};
+use super::capture::{Batch, timestamp};
+use super::format::{Alarm, GapCause, Note, Placing, Start, VERSION, What};
+use super::rows::Row;
 use super::writer::Writer;
 use crate::model::bench::{Tap, Times};
 use crate::model::config::Record;
@@ -58,7 +61,7 @@ fn written_and_read(samples: &[Kept], max_file_bytes: u64) -> Vec<Kept> {
     for (time, channel, bits, unit) in samples {
         let (time, value) = (START + *time as i64, bits.map(f64::from_bits));
         batch.rows.push(Row {
-            time,
+            placing: Placing::plain(time, batch.rows.last_time()),
             channel,
             value,
             unit,
@@ -108,7 +111,7 @@ fn sifted(reach: u64, trips: &[i64], batch_seconds: usize) -> (Vec<i64>, u64) {
         for second in seconds {
             let time = second * 1_000_000;
             batch.rows.push(Row {
-                time,
+                placing: Placing::plain(time, None),
                 channel: "a",
                 value: None,
                 unit: "",
@@ -127,7 +130,7 @@ fn sifted(reach: u64, trips: &[i64], batch_seconds: usize) -> (Vec<i64>, u64) {
             }
         }
         around.sift(&mut batch);
-        kept.extend(batch.rows.iter().map(|row| row.time / 1_000_000));
+        kept.extend(batch.rows.iter().map(|row| row.placing.time / 1_000_000));
         skipped += batch.gaps.count(GapCause::Skipped);
     }
     (kept, skipped)
