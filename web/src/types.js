@@ -99,6 +99,7 @@
  * @property {number} samples
  * @property {number} rejected
  * @property {number} dropped
+ * @property {string} clock Where its samples get their times from, in words.
  * @property {string[]} lines
  * @property {{ record: string, reason: string }[]} rejects
  */

@@ -81,10 +81,10 @@ fn export(flags: &Flags) -> anyhow::Result<()> {
     let mut bench = player.bench();
     bench.add_tap(Rows::new(columns, player.timeline.clone()));
     // A recording that is still growing ends where the survey did.
-    player.run(&mut bench, |bench, now| {
+    player.run(&mut bench, |bench, _| {
         steps -= 1;
         if let Some(rows) = bench.tap::<Rows>() {
-            rows.end_record(now);
+            rows.end_record();
             if steps == 0 {
                 rows.end_row();
             }
@@ -156,6 +156,8 @@ struct Rows {
     times: TimeWriter,
     /// The values of the present record, by column.
     record: Vec<(usize, Option<f64>)>,
+    /// Its own time.
+    measured: Moment,
     /// The open row. `Some(None)` is a fault.
     cells: Vec<Option<Option<f64>>>,
     /// The moments of its first record and its last.
@@ -171,16 +173,19 @@ impl Rows {
             timeline,
             times: TimeWriter::default(),
             record: Vec::new(),
+            measured: Moment::START,
             span: None,
             text: String::new(),
         }
     }
 
-    fn end_record(&mut self, now: Moment) {
-        let mut record = std::mem::take(&mut self.record);
+    fn end_record(&mut self) {
+        let (mut record, now) = (std::mem::take(&mut self.record), self.measured);
         // The recorder puts the records of one arrival a microsecond apart.
-        let is_later = self.span.is_some_and(|(_, last)| now.0 > last.0 + 1);
-        if is_later
+        let is_apart = self
+            .span
+            .is_some_and(|(_, last)| now < last || now.0 > last.0 + 1);
+        if is_apart
             || record
                 .iter()
                 .any(|&(column, _)| self.cells[column].is_some())
@@ -219,7 +224,8 @@ impl Rows {
 }
 
 impl Tap for Rows {
-    fn value(&mut self, _: Moment, channel: &Arc<str>, value: Option<f64>) {
+    fn value(&mut self, now: Moment, channel: &Arc<str>, value: Option<f64>) {
+        self.measured = now;
         if let Some(&column) = self.columns.0.get(channel) {
             self.record.push((column, value));
         }

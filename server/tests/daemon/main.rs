@@ -33,5 +33,7 @@ mod spine;
 #[cfg(target_os = "linux")]
 mod stalls;
 mod support;
+#[cfg(target_os = "linux")]
+mod time;
 mod udp;
 mod viewers;

@@ -48,6 +48,7 @@ function sourceCard({ name, kind, address }) {
     showFacts({
       [KINDS[source.kind]]: name !== source.address && source.address,
       Format: source.format,
+      Clock: source.clock,
       Rate: perSecond(source.rate),
       Samples: tally(source.samples),
       Rejected: source.rejected > 0 && tally(source.rejected),

@@ -1,12 +1,14 @@
 //! A simulated engine bench that sends its readings over real UDP.
 
 mod engine;
+mod servo;
 
 use std::io;
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, UdpSocket};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use engine::Engine;
+use servo::Servo;
 
 const INTERVAL: Duration = Duration::from_micros(16_667);
 
@@ -40,6 +42,7 @@ impl Simulator {
         let to = SocketAddr::new(reachable(to.ip()), to.port());
         let socket = tokio::net::UdpSocket::from_std(self.socket)?;
         let mut engine = Engine::new(fastrand::u64(..));
+        let (mut servo, start) = (Servo::new(fastrand::u64(..)), Instant::now());
         let mut ticks = tokio::time::interval(INTERVAL);
         ticks.set_missed_tick_behavior(tokio::time::MissedTickBehavior::Skip);
         let mut command = [0; 64];
@@ -48,9 +51,9 @@ impl Simulator {
             if let Ok(length) = socket.try_recv(&mut command) {
                 engine.command(&String::from_utf8_lossy(&command[..length]));
             }
-            socket
-                .send_to(engine.step(INTERVAL.as_secs_f64()).as_bytes(), to)
-                .await?;
+            let readings = engine.step(INTERVAL.as_secs_f64());
+            let points = servo.run_until(start.elapsed().as_millis() as u64);
+            socket.send_to((readings + &points).as_bytes(), to).await?;
         }
     }
 }
@@ -74,6 +77,7 @@ mod tests {
     use crate::decode::Reader;
     use crate::model::bench::{Bench, EventKind, Level, Memory, Origin, Quality};
     use crate::model::config::Config;
+    use crate::model::timing::Clocks;
 
     #[test]
     fn the_cycle_feeds_every_demo_channel_and_warns_now_and_then() {
@@ -92,16 +96,16 @@ mod tests {
             Reader::new(Default::default()),
             Moment::START,
         );
+        let (mut servo, mut clocks) = (Servo::new(1), Clocks::default());
         while now < Moment::from_millis(180_000) {
             now = now + Duration::from_millis(50);
-            let mut feed = bench.feed(
-                now,
-                Origin {
-                    source: "test".into(),
-                    peer: None,
-                },
-            );
-            reader.stream(engine.step(0.05).as_bytes(), now, &mut feed);
+            let origin = Origin {
+                source: "test".into(),
+                peer: None,
+            };
+            let text = engine.step(0.05) + &servo.run_until(now.0 / 1000);
+            let mut feed = bench.feed_from(&mut clocks, origin, now, now);
+            feed.batch(0, |feed| reader.stream(text.as_bytes(), now, feed));
         }
         assert!(
             bench
@@ -109,8 +113,15 @@ mod tests {
                 .iter()
                 .all(|gauge| gauge.quality == Quality::Good && gauge.count >= 3600)
         );
-        let trips = bench
-            .take_events()
+        let events = bench.take_events();
+        let (catches, others): (Vec<_>, Vec<_>) =
+            events.partition(|it| &*it.channel == "servo.current");
+        let lengths = catches
+            .chunks(2)
+            .map(|pair| pair[1].time.duration_since(pair[0].time));
+        assert_eq!(Vec::from_iter(lengths.map(|it| it.as_micros())), [8000; 3]);
+        let trips = others
+            .into_iter()
             .filter(|event| event.kind == EventKind::Trip);
         let trips: Vec<_> = trips.map(|event| (event.channel, event.level)).collect();
         assert_eq!(trips, vec![("exhaust.3".into(), Some(Level::Warning)); 3]);

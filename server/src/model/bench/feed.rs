@@ -22,6 +22,8 @@ pub struct Feed<'a> {
     pub(super) bench: &'a mut Bench,
     /// When the batch reached the computer.
     pub(super) reached: Moment,
+    /// Up to here, a record moves up to the bench's time.
+    pub(super) moves_until: Moment,
     /// Up to here, the bench's time may be moved on to tell records apart.
     lead_until: Moment,
     pub(super) origin: Origin,
@@ -145,6 +147,7 @@ impl<'a> Feed<'a> {
         Self {
             bench,
             reached: now,
+            moves_until: Moment::START,
             lead_until: now + MAX_LEAD,
             origin_key: origin.key(),
             origin,
@@ -157,6 +160,7 @@ impl<'a> Feed<'a> {
     #[inline]
     pub(crate) fn arrived_at(&mut self, reached: Moment) {
         self.reached = reached;
+        self.moves_until = self.moves_until.max(reached + MAX_MOVE);
         self.bench.advance(reached.max(self.bench.now));
         self.settle();
     }
@@ -173,7 +177,7 @@ impl<'a> Feed<'a> {
         let taken = self.bench.now;
         self.bench.times = Times {
             taken,
-            ..Times::all(taken.min(self.reached + MAX_MOVE))
+            ..Times::all(taken.min(self.moves_until))
         };
     }
 
@@ -239,7 +243,12 @@ impl<'a> Feed<'a> {
         // A recording of four columns marks the end of a record only by a new time.
         let moves_on =
             moves_on && (mattered || bench.records_differ) && bench.now < self.lead_until;
+        // A flood is not overtaken by its own records.
+        let is_leading = bench.now == self.moves_until;
         bench.advance(Moment(bench.now.0 + u64::from(moves_on)));
+        if is_leading {
+            self.moves_until = bench.now;
+        }
         self.settle();
     }
 }
@@ -276,6 +285,9 @@ impl Drop for Feed<'_> {
     fn drop(&mut self) {
         if self.is_holding {
             self.release(0);
+        }
+        if let Some(clocks) = &mut self.clocks {
+            clocks.moves_until = self.moves_until;
         }
         self.bench.judge_armed();
     }

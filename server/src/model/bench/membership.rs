@@ -114,6 +114,7 @@ impl Bench {
             self.now,
         );
         channel.configured = self.rules.names(name);
+        channel.pace.measured = self.last_removal;
         channel.tare = self
             .tares
             .get(name)
@@ -128,6 +129,7 @@ impl Bench {
     }
 
     fn remove(&mut self, id: Id) -> Channel {
+        self.last_removal = self.now;
         let channel = self.table.remove(id);
         self.report_fault(&channel.name, false, self.now);
         channel

@@ -98,6 +98,8 @@ pub struct Bench {
     last_sample: Option<Moment>,
     last_refusal: Option<Moment>,
     last_conflict: Option<Arc<str>>,
+    /// A name that comes back has no sample from before this, so that its past stays in order.
+    last_removal: Moment,
     stalls: Option<Stalls>,
 }
 
@@ -129,6 +131,7 @@ impl Bench {
             last_sample: None,
             last_refusal: None,
             last_conflict: None,
+            last_removal: Moment::START,
             stalls: None,
         };
         bench.go_by(rules, Moment::START);

@@ -20,6 +20,8 @@ const LATENESS_FADES: u32 = 16;
 pub(super) struct Pace {
     /// Those of its last sample.
     pub times: Option<Times>,
+    /// No later sample is measured before this.
+    pub measured: Moment,
     /// Its latest arrival.
     pub last: Option<Moment>,
     /// The longest that its recent samples took to arrive, if they have times of their own.
@@ -37,9 +39,8 @@ impl Pace {
     /// `times`, but not measured before the last sample.
     #[inline]
     pub fn in_order(&self, times: Times) -> Times {
-        let last = self.times.map_or(Moment::START, |last| last.measured);
         Times {
-            measured: times.measured.max(last),
+            measured: times.measured.max(self.measured),
             ..times
         }
     }
@@ -50,6 +51,7 @@ impl Pace {
         let Times {
             measured, arrived, ..
         } = times;
+        self.measured = measured;
         let before = self.times.replace(times).map(|before| before.measured);
         if measured < arrived || self.lateness.is_some() {
             let faded = (measured - before.unwrap_or(measured)) / LATENESS_FADES;

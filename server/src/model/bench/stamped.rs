@@ -15,6 +15,7 @@ impl Bench {
         now: Moment,
     ) -> Feed<'a> {
         let mut feed = Feed::new(self, origin, now);
+        feed.moves_until = clocks.moves_until;
         feed.clocks = Some(clocks);
         feed.arrived_at(arrived);
         feed

@@ -93,6 +93,8 @@ pub struct Clocks {
     senders: HashMap<SenderId, Sender>,
     /// The batch being read.
     pub held: Held,
+    /// How far a flood has pushed the times of its records, a microsecond for each.
+    pub moves_until: Moment,
 }
 
 impl Clocks {

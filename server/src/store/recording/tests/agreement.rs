@@ -263,7 +263,7 @@ fn difference(live: &Witness, played: &Witness) -> Option<String> {
 }
 
 proptest! {
-    #![proptest_config(crate::seeded(200))]
+    #![proptest_config(crate::seeded(600))]
 
     #[test]
     fn live_alarms_replay_and_check_agree(

@@ -1,0 +1,65 @@
+//! A model of the servo that moves the wastegate, sampled at 1 kHz by a board with a clock of its own.
+
+use std::fmt::Write;
+
+/// The positions that it is asked for in turn, in percent.
+const STEPS: [f64; 4] = [20.0, 75.0, 45.0, 90.0];
+const STEP_MILLIS: u64 = 1500;
+/// Once a minute its gear catches for 8 ms.
+const CYCLE_MILLIS: u64 = 60_000;
+const CATCH: std::ops::Range<u64> = 40_796..40_804;
+/// Its loop, in radians a second, and too lightly damped.
+const FREQUENCY: f64 = 55.0;
+const DAMPING: f64 = 0.35;
+/// The most that the board holds while it cannot send.
+const BUFFER_MILLIS: u64 = 250;
+
+pub(super) struct Servo {
+    noise: fastrand::Rng,
+    millis: u64,
+    position: f64,
+    speed: f64,
+}
+
+impl Servo {
+    pub fn new(seed: u64) -> Self {
+        Self {
+            noise: fastrand::Rng::with_seed(seed),
+            millis: 0,
+            position: STEPS[0],
+            speed: 0.0,
+        }
+    }
+
+    /// Runs until `millis`, and gives a Teleplot line for each channel with all its points since the last.
+    pub fn run_until(&mut self, millis: u64) -> String {
+        let mut lines = [">servo.wanted:", ">servo.position:", ">servo.current:"].map(String::from);
+        let times = self.millis.max(millis.saturating_sub(BUFFER_MILLIS))..millis;
+        if times.is_empty() {
+            return String::new();
+        }
+        self.millis = millis;
+        for time in times {
+            for (line, value) in lines.iter_mut().zip(self.step(time)) {
+                // Writing to a string cannot fail.
+                let _ = write!(line, "{time}:{value:.2};");
+            }
+        }
+        let [wanted, position, current] = lines.each_ref().map(|line| line.trim_end_matches(';'));
+        format!("{wanted}§%\n{position}§%\n{current}§A\n")
+    }
+
+    /// One millisecond: the wanted position, the true one and the current.
+    fn step(&mut self, time: u64) -> [f64; 3] {
+        let wanted = STEPS[(time / STEP_MILLIS) as usize % STEPS.len()];
+        let push = wanted - self.position - 2.0 * DAMPING * self.speed / FREQUENCY;
+        self.speed += FREQUENCY.powi(2) * push / 1000.0;
+        self.position += self.speed / 1000.0;
+        let current = match CATCH.contains(&(time % CYCLE_MILLIS)) {
+            true => 17.5,
+            false => 0.6 + 0.012 * self.position + 0.14 * push.abs(),
+        };
+        let mut noise = |size: f64| size * (self.noise.f64() - self.noise.f64());
+        [wanted, self.position + noise(0.15), current + noise(0.12)]
+    }
+}
