@@ -7,6 +7,7 @@ pub mod lanes;
 pub mod log;
 pub mod name_index;
 pub mod names;
+pub mod number;
 pub mod process;
 pub mod span;
 pub mod threads;

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::base::keys::plain;
+use crate::base::number::plain;
 use crate::model::config::Destination;
 
 /// Stands for the value in a command's text.

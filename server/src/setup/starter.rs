@@ -6,7 +6,8 @@ use std::fmt::Write;
 use toml_edit::{Table, value};
 
 use super::Setup;
-use crate::base::keys::{MAX_FILE_BYTES, absolute, plain};
+use crate::base::keys::{MAX_FILE_BYTES, absolute};
+use crate::base::number::plain;
 use crate::input::serial::port_keys;
 use crate::model::bench::Gauge;
 use crate::model::config::edit::{append, document, render, table_for};

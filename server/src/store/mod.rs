@@ -4,4 +4,6 @@ pub mod history;
 pub mod import;
 pub mod playback;
 pub mod recording;
+pub mod report;
 pub mod state;
+pub mod verdict;

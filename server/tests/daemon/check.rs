@@ -193,3 +193,52 @@ fn a_live_check_that_is_stopped_early_fails() {
     check.signal(nix::sys::signal::Signal::SIGTERM);
     assert_eq!(check.wait_for_exit().code(), Some(1));
 }
+
+#[test]
+fn a_limit_that_met_no_value_fails_beside_one_that_did_unless_it_is_optional() {
+    let log = "time,oil,Oil pressure,flow\n0,1,0.2,NaN\n1,1,0.2,NaN\n";
+    for (name, said) in [
+        (
+            "Oil presure",
+            "No data: it never came; did you mean \"Oil pressure\"?",
+        ),
+        (
+            "Oil presure*",
+            "No data: it never came; did you mean \"Oil pressure\"?",
+        ),
+        ("flow", "No data: every sample to be judged was a fault"),
+    ] {
+        let limit = format!("[[channel]]\nname = '{name}'\nalarm_low = 1\n");
+        let launch = bench(&limit, log);
+        let summary = format!("FAIL: {name} was not judged");
+        launch
+            .check(&["log.csv", "--junit", "result.xml"])
+            .is(1, &[said, &summary]);
+        assert!(launch.read("result.xml").contains(r#"failures="1""#));
+        verdict(&format!("{limit}optional = true"), log).is(0, &["(optional)"]);
+    }
+}
+
+#[test]
+fn the_report_lists_the_worst_with_a_close_up_whatever_the_values_and_names() {
+    let name = "n".repeat(73);
+    let row = |time: u32| {
+        let oil = match time {
+            3100 => 190,
+            _ if time % 100 == 50 => 9,
+            _ => 1,
+        };
+        let sign = ["", "-"][time as usize % 2];
+        format!("{time},{oil},{sign}1.7976931348623157e308,5e-324\n")
+    };
+    let rows: String = (0..4000).map(row).collect();
+    let launch = bench("", &format!("time,oil,{name},tiny\n{rows}"));
+    let outcome = launch.check(&["log.csv", "--html", "report.html", "--junit", "result.xml"]);
+    outcome.is(1, &["0:51:40.000 for 1.0 s: 190 bar", "and 21 more"]);
+    assert!(outcome.stdout.lines().all(|line| line.len() < 100));
+    let worst = r#"message="alarm 0:51:40.000 for 1.0 s: 190 bar"#;
+    assert!(launch.read("result.xml").contains(worst));
+    let html = launch.read("report.html");
+    assert!(html.contains("190 bar, above alarm_high 8, at 0:51:40.000"));
+    assert!(!html.contains("NaN") && !html.contains("inf"));
+}

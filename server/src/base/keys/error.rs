@@ -53,8 +53,3 @@ impl fmt::Display for ConfigError {
         formatter.write_str(&self.short())
     }
 }
-
-/// A number as a person would write it: `5`, `2.5` or `1e-7`.
-pub fn plain(number: f64) -> String {
-    format!("{number:?}").trim_end_matches(".0").to_owned()
-}

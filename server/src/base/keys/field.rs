@@ -15,8 +15,9 @@ use toml::Spanned;
 use toml::de::DeValue;
 
 use super::table::Table;
-use super::{Problem, Result, parse_address, plain};
+use super::{Problem, Result, parse_address};
 use crate::base::names::MAX_NAME_BYTES;
+use crate::base::number::plain;
 
 /// Ten years: as good as never, and safe to add to any clock.
 pub const LONGEST: Duration = Duration::from_secs(10 * 365 * 24 * 3600);

@@ -14,7 +14,7 @@ use std::path::{Path, PathBuf};
 use toml::de::DeTable;
 
 pub use address::{DEFAULT_BAUD, DEFAULT_PORT, absolute, parse_address, parse_port};
-pub use error::{ConfigError, plain};
+pub use error::ConfigError;
 pub use field::{Field, LONGEST, Place, is_com_port};
 pub use table::Table;
 

@@ -5,14 +5,13 @@ use std::time::Duration;
 
 use indicatif::{HumanCount, ProgressBar, ProgressStyle};
 
-use super::ledger::Ledger;
-use super::verdict::Verdict;
 use crate::base::clock::Moment;
 use crate::base::process::{self, Exit};
 use crate::commands::daemon::{Daemon, Flags, Role};
 use crate::serve::Served;
 use crate::setup::Setup;
 use crate::store::import::{Findings, Timeline, lasting};
+use crate::store::verdict::{Ledger, Verdict};
 
 /// The kernel's count of lost datagrams is read twice a second.
 const DROPS_ARE_COUNTED: Duration = Duration::from_millis(600);
@@ -23,13 +22,15 @@ pub(super) async fn judge(
     setup: Setup,
     bench_file: &Path,
     duration: Duration,
+    with_close_ups: bool,
 ) -> anyhow::Result<Verdict> {
     let stop = process::stop_signal()?;
-    let ledger = Ledger::of(setup.bench.exact_names());
     let setup = flags.apply(setup);
     let daemon = Daemon::new(flags, setup, Role::Check).map_err(Exit::into_error)?;
     let served = daemon.served.clone();
-    served.live.update(|bench, _| bench.add_tap(ledger));
+    served
+        .live
+        .update(|bench, _| bench.add_tap(Ledger::of(bench, with_close_ups)));
     daemon.open().map_err(Exit::into_error)?;
 
     let judged = async {

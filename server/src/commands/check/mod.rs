@@ -1,13 +1,6 @@
 //! `blockgauge check`: judges a file, or live input, by the bench file's limits.
 
-mod html;
-mod junit;
-mod ledger;
 mod live;
-mod plot;
-mod text;
-mod trace;
-mod verdict;
 
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -22,8 +15,8 @@ use crate::commands::daemon;
 use crate::model::config::Config;
 use crate::setup::Setup;
 use crate::store::import::{Log, Player, Progress, Spelling};
-use ledger::Ledger;
-use verdict::Verdict;
+use crate::store::report::{html, junit, text};
+use crate::store::verdict::{Ledger, Verdict};
 
 #[derive(Debug, clap::Args)]
 #[group(id = "check-flags")]
@@ -92,13 +85,14 @@ async fn check(flags: &Flags) -> anyhow::Result<bool> {
     }
     let setup = Setup::load(bench_file)?;
     let verdict = match &flags.file {
-        Some(file) => judge_file(file, setup.bench, bench_file, flags.spelling)?,
+        Some(file) => judge_file(file, setup.bench, bench_file, flags)?,
         None => {
             live::judge(
                 flags.daemon.clone(),
                 setup,
                 bench_file,
                 flags.duration.unwrap_or_default(),
+                flags.html.is_some(),
             )
             .await?
         }
@@ -121,17 +115,16 @@ fn judge_file(
     file: &Path,
     config: Arc<Config>,
     bench_file: &Path,
-    spelling: Spelling,
+    flags: &Flags,
 ) -> anyhow::Result<Verdict> {
-    let ledger = Ledger::of(config.exact_names());
     let log = Log {
         path: file.to_owned(),
-        spelling,
+        spelling: flags.spelling,
         config: Some(config),
     };
     let mut player = Player::open(&log, Progress::shown("Checking"))?;
     let mut bench = player.bench();
-    bench.add_tap(ledger);
+    bench.add_tap(Ledger::of(&bench, flags.html.is_some()));
     player.run(&mut bench, |_, _| Ok(true))?;
     let (input, bench_file) = (file.display().to_string(), bench_file.display().to_string());
     Ok(Verdict::of(

@@ -236,9 +236,10 @@ impl<'a> Feed<'a> {
     pub(super) fn close_record(&mut self, moves_on: bool) {
         let bench = &mut *self.bench;
         if bench.formulas.is_empty() && !bench.records_differ {
-            return;
+            return bench.tell_end_of_record();
         }
         let mattered = bench.compute() | bench.judge_armed();
+        bench.tell_end_of_record();
         bench.record += 1;
         // A recording of four columns marks the end of a record only by a new time.
         let moves_on =

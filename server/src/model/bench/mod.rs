@@ -269,6 +269,17 @@ impl Bench {
         }
     }
 
+    /// Whether `armed_when` has the limits of a channel in the table switched off.
+    pub(crate) fn is_disarmed(&self, name: &str) -> Option<bool> {
+        let (id, operands) = (self.table.find(name)?, &mut Vec::new());
+        Some(self.formulas.disarms(id, &self.table, self.now, operands))
+    }
+
+    /// When a channel's last sample goes stale.
+    pub(crate) fn fresh_until(&self, name: &str) -> Option<Moment> {
+        Some(self.table.get(name)?.stale_at)
+    }
+
     /// One channel's history.
     pub fn trend(&self, name: &str, span: Span, now: Moment) -> Option<Trend> {
         let (last_start, columns) = self.table.get(name)?.history.trend(span, now.max(self.now));

@@ -30,6 +30,12 @@ pub(crate) trait Tap: Any + Send {
     /// own time of the sample, or the end of the delay, that made it so.
     fn finding(&mut self, _now: Moment, _channel: &Arc<str>, _wrong: Option<Wrong>) {}
 
+    /// The end of a record, once its expressions are computed and its samples judged.
+    fn record_ended(&mut self, _now: Moment, _bench: &Bench) {}
+
+    /// The beginning or the end of a stretch that was not recorded.
+    fn unwatched(&mut self, _now: Moment, _unwatched: bool) {}
+
     /// Something that happened to an alarm.
     fn event(&mut self, _event: &AlarmEvent) {}
 
@@ -96,6 +102,17 @@ impl Bench {
     pub(crate) fn note_command(&mut self, name: &str, now: Moment) {
         for tap in &mut self.taps {
             tap.command(now, name);
+        }
+    }
+
+    #[inline]
+    pub(super) fn tell_end_of_record(&mut self) {
+        if !self.taps.is_empty() {
+            let mut taps = std::mem::take(&mut self.taps);
+            for tap in &mut taps {
+                tap.record_ended(self.now, self);
+            }
+            self.taps = taps;
         }
     }
 

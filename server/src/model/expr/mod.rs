@@ -70,6 +70,14 @@ impl Expr {
         &self.operands
     }
 
+    /// Whether the channel `name` is among its inputs.
+    pub(crate) fn reads(&self, name: &str) -> bool {
+        self.operands.iter().any(|operand| match operand {
+            Operand::Channel(input) => input == name,
+            Operand::Aggregate(_, pattern) => pattern.matches(name),
+        })
+    }
+
     /// Its value, given one value for each of [`operands`](Self::operands). NaN is a fault.
     ///
     /// It does not allocate unless the expression has more than 32 terms.

@@ -6,6 +6,8 @@ use blockgauge_gauges::font;
 use blockgauge_gauges::text::width;
 use blockgauge_gauges::widgets::readout::{Digits, Format, LEAST_WIDTH};
 
+use crate::base::number::rounded;
+
 /// `text` in the font's characters: others are transliterated, and control characters become spaces.
 pub(super) fn printable(text: &str) -> String {
     spell(text, |character| font::code(character).is_some())
@@ -93,21 +95,13 @@ pub(super) fn age(time: Duration) -> String {
 }
 
 /// A number that has no channel's format to follow, to `digits` significant ones or its whole part.
-pub(super) fn number(value: f64, digits: i32) -> Digits {
-    let magnitude = if value == 0.0 {
-        0
-    } else {
-        value.abs().log10().floor() as i32
-    };
-    if magnitude < -3 {
-        return Format::Exponent(2).write(value, LEAST_WIDTH + 1);
-    }
-    let decimals = (digits - 1).saturating_sub(magnitude).max(0) as usize;
-    let mut number = Format::Fixed(decimals).write(value, LEAST_WIDTH + 1);
-    if number.contains('.') && !number.contains('e') {
-        number.truncate(number.trim_end_matches('0').trim_end_matches('.').len());
-    }
-    number
+pub(super) fn number(value: f64, digits: usize) -> Digits {
+    const CELLS: usize = LEAST_WIDTH + 1;
+    let mut ever_shorter = (1..=digits).rev().map(|digits| rounded(value, digits));
+    ever_shorter
+        .find(|text| text.len() <= CELLS)
+        .and_then(|text| text.parse().ok())
+        .unwrap_or_else(|| Format::Fixed(0).write(value, CELLS))
 }
 
 /// `count` and `noun`, in the plural unless it is one.

@@ -9,6 +9,7 @@ use std::{fs, io};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize, Serializer};
 
+use crate::base::number::push_exact;
 use crate::model::bench::{Alarms, Cause, Level};
 
 pub(crate) const VERSION: u32 = 1;
@@ -286,9 +287,7 @@ pub(crate) fn push_cell(line: &mut String, text: &str) {
 
 /// Appends the fewest digits that read back as `value`, or `NaN` for a fault.
 pub(crate) fn push_value(line: &mut String, value: Option<f64>) {
-    let mut digits = ryu::Buffer::new();
-    let digits = digits.format(value.unwrap_or(f64::NAN));
-    line.push_str(digits.strip_suffix(".0").unwrap_or(digits));
+    push_exact(line, value.unwrap_or(f64::NAN));
 }
 
 /// Writes times, and works out the calendar only once for each second.

@@ -10,8 +10,9 @@ use serde_json::{Map, Value as Json};
 use toml_edit::{ArrayOfTables, DocumentMut, InlineTable, Item, Table, TableLike, Value};
 
 use super::{Config, keys};
-use crate::base::keys::{ConfigError, plain};
+use crate::base::keys::ConfigError;
 use crate::base::names::NamePattern;
+use crate::base::number::plain;
 
 /// New values for a channel's keys, as a viewer sends them. `null` takes a key's value away.
 #[derive(Clone, Debug, Default, Deserialize)]

@@ -75,6 +75,9 @@ channel_keys! {
     }
     // The public `ChannelSettings` cannot gain a field, so a new key goes here.
     added {
+        /// Whether a check may pass without having judged its limits.
+        optional: bool = Field::flag,
+
         /// Whether an exact name has a gauge before it is sent, in the file's order.
         pinned: bool = Field::flag,
     }

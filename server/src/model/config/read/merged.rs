@@ -2,7 +2,8 @@
 
 use std::collections::HashSet;
 
-use crate::base::keys::{Problem, Result, Table, plain};
+use crate::base::keys::{Problem, Result, Table};
+use crate::base::number::plain;
 use crate::model::config::{ChannelSettings, Config, Rules, Scale, computed};
 
 /// `tables` has the table of each of `config.channels`.

@@ -2,15 +2,17 @@
 
 use indicatif::HumanCount;
 
-use super::verdict::{Channel, Verdict, number};
 use crate::base::clock::Moment;
+use crate::store::verdict::{Channel, Grade, Verdict, figure};
 
 const HEADINGS: [&str; 8] = [
     "channel", "count", "faults", "min", "max", "mean", "unit", "result",
 ];
 const IS_NUMBER: [bool; 8] = [false, true, true, true, true, true, false, false];
+/// A longer name has a line of its own, so that it pushes no column out of view.
+const WIDEST_NAME: usize = 32;
 
-pub(super) fn report(verdict: &Verdict) -> String {
+pub(crate) fn report(verdict: &Verdict) -> String {
     let mut lines = vec![format!(
         "{}: {} samples in {}, from {} ({})",
         verdict.input,
@@ -26,7 +28,7 @@ pub(super) fn report(verdict: &Verdict) -> String {
     for channel in &verdict.channels {
         let complaints = verdict.complaints(channel);
         if !complaints.is_empty() {
-            lines.extend([String::new(), channel.name.to_string()]);
+            lines.extend([String::new(), channel.account.name.to_string()]);
             lines.extend(complaints.iter().map(|complaint| format!("  {complaint}")));
         }
     }
@@ -53,25 +55,32 @@ pub(super) fn report(verdict: &Verdict) -> String {
 
 fn table(channels: &[Channel]) -> Vec<String> {
     let row = |channel: &Channel| {
-        let account = &channel.account;
-        let figure = |value: Option<f64>| value.map_or("-".to_owned(), number);
+        let judged = &channel.account.judged;
+        let spread = judged.spread().map(|spread| spread.map(figure));
+        let [lowest, mean, highest] = spread.unwrap_or_else(|| ["-"; 3].map(String::from));
+        let mark = match channel.grade() {
+            Grade::Incomplete => ": FAIL",
+            _ => "",
+        };
         [
-            channel.name.to_string(),
-            account.count.to_string(),
-            account.faults.to_string(),
-            figure(account.lowest.map(|(value, _)| value)),
-            figure(account.highest.map(|(value, _)| value)),
-            figure(account.mean()),
+            channel.account.name.to_string(),
+            judged.count.to_string(),
+            judged.faults.to_string(),
+            lowest,
+            highest,
+            mean,
             channel.unit.clone(),
-            channel.grade().word().to_owned(),
+            format!("{}{mark}", channel.result()),
         ]
     };
     let rows: Vec<_> = [HEADINGS.map(String::from)]
         .into_iter()
         .chain(channels.iter().map(row))
         .collect();
+    let has_own_line = |cell: &str| cell.chars().count() > WIDEST_NAME;
     let width = |column: usize| {
         rows.iter()
+            .filter(|row| column > 0 || !has_own_line(&row[0]))
             .map(|row| row[column].chars().count())
             .max()
             .unwrap_or(0)
@@ -87,5 +96,12 @@ fn table(channels: &[Channel]) -> Vec<String> {
             );
         cells.collect::<Vec<_>>().join("  ").trim_end().to_owned()
     };
-    rows.iter().map(line).collect()
+    let mut lines = Vec::new();
+    for mut row in rows {
+        if has_own_line(&row[0]) {
+            lines.push(std::mem::take(&mut row[0]));
+        }
+        lines.push(line(&row));
+    }
+    lines
 }

@@ -2,16 +2,19 @@
 
 use std::fmt::{self, Write};
 
-use super::verdict::{Channel, Grade, Verdict, escaped, number};
+use super::escaped;
 use crate::base::clock::Moment;
+use crate::store::verdict::{Channel, Grade, Verdict, figure};
 
-pub(super) fn report(verdict: &Verdict, out: &mut String) -> fmt::Result {
+pub(crate) fn report(verdict: &Verdict, out: &mut String) -> fmt::Result {
     let suite = escaped(verdict.title.as_deref().unwrap_or("blockgauge"));
     let totals = format!(
         r#"name="{suite}" tests="{}" failures="{}" errors="0" skipped="{}" time="{:.3}""#,
         verdict.channels.len() + 1,
-        verdict.graded(Grade::Fail).count() + usize::from(!verdict.defects.is_empty()),
-        verdict.graded(Grade::Absent).count(),
+        verdict.graded(Grade::Fail).count()
+            + verdict.graded(Grade::Incomplete).count()
+            + usize::from(!verdict.defects.is_empty()),
+        verdict.graded(Grade::Excused).count(),
         (verdict.end - Moment::START).as_secs_f64(),
     );
     let timeline = &verdict.timeline;
@@ -28,31 +31,35 @@ pub(super) fn report(verdict: &Verdict, out: &mut String) -> fmt::Result {
         out,
         r#"    <testcase classname="{suite}" name="(the run is complete)">"#
     )?;
-    failure("incomplete", &verdict.defects, out)?;
+    failure("incomplete", None, &verdict.defects, out)?;
     output(&verdict.remarks, out)?;
     for channel in &verdict.channels {
         writeln!(
             out,
             r#"    <testcase classname="{suite}" name="{}">"#,
-            escaped(&channel.name)
+            escaped(&channel.account.name)
         )?;
         let (mut said, complaints) = (vec![figures(channel)], verdict.complaints(channel));
         match channel.grade() {
-            Grade::Fail => failure("alarm", &complaints, out)?,
-            Grade::Absent => writeln!(out, r#"      <skipped message="no samples"/>"#)?,
-            Grade::Unjudged | Grade::Pass | Grade::Warning => said.extend(complaints),
+            Grade::Fail => {
+                let worst = channel.worst().filter(|_| !channel.never_came());
+                let worst = worst.map(|worst| verdict.complaint(channel, worst));
+                failure("alarm", worst.as_ref(), &complaints, out)?;
+            }
+            Grade::Incomplete => failure("incomplete", None, &complaints, out)?,
+            Grade::Excused => {
+                let cause = complaints.first().map_or("no samples", String::as_str);
+                writeln!(out, r#"      <skipped message="{}"/>"#, escaped(cause))?;
+            }
+            Grade::Unlimited | Grade::Pass | Grade::Warning => said.extend(complaints),
         }
         output(&said, out)?;
     }
     writeln!(out, "  </testsuite>\n</testsuites>")
 }
 
-fn failure(kind: &str, lines: &[String], out: &mut String) -> fmt::Result {
-    let Some(worst) = lines
-        .iter()
-        .find(|line| line.starts_with(kind))
-        .or(lines.first())
-    else {
+fn failure(kind: &str, worst: Option<&String>, lines: &[String], out: &mut String) -> fmt::Result {
+    let Some(worst) = worst.or(lines.first()) else {
         return Ok(());
     };
     let message = escaped(&worst.split_whitespace().collect::<Vec<_>>().join(" "));
@@ -76,21 +83,15 @@ fn output(lines: &[String], out: &mut String) -> fmt::Result {
 }
 
 fn figures(channel: &Channel) -> String {
-    let account = &channel.account;
-    let extremes = account
-        .lowest
-        .zip(account.highest)
-        .map(|((low, _), (high, _))| {
-            format!(
-                ", min {}, max {}",
-                channel.with_unit(&number(low)),
-                channel.with_unit(&number(high))
-            )
-        });
+    let judged = &channel.account.judged;
+    let extremes = judged.spread().map(|spread| {
+        let [lowest, _, highest] = spread.map(|value| channel.with_unit(&figure(value)));
+        format!(", min {lowest}, max {highest}")
+    });
     format!(
         "count {}, faults {}{}",
-        account.count,
-        account.faults,
+        judged.count,
+        judged.faults,
         extremes.unwrap_or_default()
     )
 }

@@ -1,0 +1,59 @@
+//! Numbers as text, where no gauge's format applies.
+
+/// Appends the fewest digits that read back as `value`.
+pub fn push_exact(text: &mut String, value: f64) {
+    let mut digits = ryu::Buffer::new();
+    let digits = digits.format(value);
+    text.push_str(digits.strip_suffix(".0").unwrap_or(digits));
+}
+
+/// The fewest digits that read back as `value`.
+pub fn plain(value: f64) -> String {
+    let mut text = String::new();
+    push_exact(&mut text, value);
+    text
+}
+
+/// `value` to `digits` significant ones or its whole part, with an exponent if it is very large or small.
+pub fn rounded(value: f64, digits: usize) -> String {
+    let (value, after_first) = (value + 0.0, digits.saturating_sub(1));
+    let scientific = format!("{value:.after_first$e}");
+    let Some((mantissa, exponent)) = scientific.split_once('e') else {
+        return scientific;
+    };
+    match exponent.parse() {
+        Ok(exponent @ -4..15) => {
+            let decimals = after_first.saturating_add_signed(-exponent);
+            without_zeros(&format!("{value:.decimals$}")).to_owned()
+        }
+        _ => format!("{}e{exponent}", without_zeros(mantissa)),
+    }
+}
+
+fn without_zeros(digits: &str) -> &str {
+    if digits.contains('.') {
+        digits.trim_end_matches('0').trim_end_matches('.')
+    } else {
+        digits
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn rounding_keeps_the_whole_part_and_never_overflows() {
+        for (value, expected) in [
+            (30.999_999_999_999_996, "31"),
+            (-0.0, "0"),
+            (1200.0, "1200"),
+            (123_456_789.4, "123456789"),
+            (0.000_123_456, "0.00012346"),
+            (-1.2e-5, "-1.2e-5"),
+            (f64::MAX, "1.7977e308"),
+        ] {
+            assert_eq!(rounded(value, 5), expected);
+        }
+    }
+}

@@ -1,0 +1,192 @@
+//! One channel's result, and the words for it.
+
+use indicatif::HumanCount;
+
+use super::account::Account;
+use super::violations::Violation;
+use crate::base::number::{plain, rounded};
+use crate::model::bench::{Cause, Level};
+use crate::store::import::lasting;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Grade {
+    /// It was not judged in full, and need not be.
+    Excused,
+    /// There was nothing to judge it by.
+    Unlimited,
+    Pass,
+    Warning,
+    /// Its limits were not judged over the whole run, which fails it.
+    Incomplete,
+    Fail,
+}
+
+/// Why a channel was not judged over the whole run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Lack {
+    NoData,
+    NeverArmed,
+    /// For more than half of its armed time.
+    Stale,
+}
+
+pub(crate) struct Channel {
+    pub account: Account,
+    pub unit: String,
+    pub is_optional: bool,
+    /// What may explain that it never came.
+    pub hint: Option<String>,
+}
+
+impl Channel {
+    fn is_required(&self) -> bool {
+        self.account.settings.required == Some(true)
+    }
+
+    pub fn never_came(&self) -> bool {
+        self.account.samples() == 0 && self.is_required()
+    }
+
+    fn lack(&self) -> Option<Lack> {
+        let Account {
+            judged, coverage, ..
+        } = &self.account;
+        let can_fail = self.account.limits().any(|limit| limit.0 == Level::Alarm);
+        match judged.count {
+            0 if self.account.disarmed > 0 => Some(Lack::NeverArmed),
+            count if count == judged.faults => Some(Lack::NoData),
+            _ => (can_fail && coverage.silent() > coverage.armed / 2).then_some(Lack::Stale),
+        }
+    }
+
+    pub fn grade(&self) -> Grade {
+        let (violations, has_limits) = (&self.account.violations, self.account.has_limits());
+        match self.lack() {
+            _ if self.never_came() || violations.alarms > 0 => Grade::Fail,
+            Some(_) if has_limits && !self.is_optional => Grade::Incomplete,
+            _ if violations.warnings > 0 => Grade::Warning,
+            Some(Lack::NoData | Lack::NeverArmed) => Grade::Excused,
+            _ if has_limits || self.is_required() => Grade::Pass,
+            _ => Grade::Unlimited,
+        }
+    }
+
+    /// Its result, in a word or two.
+    pub fn result(&self) -> &'static str {
+        match (self.grade(), self.lack()) {
+            (Grade::Fail, _) => "FAIL",
+            (Grade::Warning, _) => "warning",
+            (Grade::Pass, _) => "pass",
+            (Grade::Unlimited, _) => "no limits",
+            (_, Some(Lack::NeverArmed)) => "never armed",
+            (_, Some(Lack::Stale)) => "stale",
+            (_, Some(Lack::NoData) | None) => "no data",
+        }
+    }
+
+    /// What its limits were not judged for lack of.
+    pub fn shortfall(&self) -> Option<String> {
+        let Account {
+            judged, coverage, ..
+        } = &self.account;
+        let hint = self.hint.as_ref().map(|hint| format!("; {hint}"));
+        let hint = hint.unwrap_or_default();
+        if self.never_came() {
+            return Some(format!("required, and never came{hint}"));
+        }
+        let lack = self.lack().filter(|_| self.account.has_limits())?;
+        let cause = match lack {
+            Lack::NoData if judged.faults > 0 => {
+                "No data: every sample to be judged was a fault".to_owned()
+            }
+            Lack::NoData => format!("No data: it never came{hint}"),
+            Lack::NeverArmed if coverage.armed.is_zero() => {
+                "Never armed: its armed_when was false throughout".to_owned()
+            }
+            Lack::NeverArmed => "Never armed: its armed_when was false at each sample".to_owned(),
+            Lack::Stale => format!("Stale: {}", self.silence()),
+        };
+        let excuse = if self.is_optional { " (optional)" } else { "" };
+        Some(cause + excuse)
+    }
+
+    fn silence(&self) -> String {
+        let coverage = &self.account.coverage;
+        format!(
+            "no fresh value for {} of the {} in which its limits applied",
+            lasting(coverage.silent()),
+            lasting(coverage.armed)
+        )
+    }
+
+    /// What its result rests on, and what a key of the bench file would change in it.
+    pub(super) fn remarks(&self) -> impl Iterator<Item = String> + use<> {
+        let (account, lack) = (&self.account, self.lack());
+        let Account { name, judged, .. } = account;
+        let mut causes = account.violations.listed.iter().map(|it| it.wrong.cause);
+        let fell_silent = causes.any(|cause| cause == Cause::Silent);
+        let has_paused = fell_silent || lack == Some(Lack::Stale) && !self.is_optional;
+        let is_judged = account.has_limits() && lack.is_none();
+        let remarks = [
+            (has_paused && judged.count > 1 && account.settings.stale_after.is_none())
+                .then(|| format!("if {name} is meant to pause this long, give it a stale_after")),
+            (is_judged && !fell_silent && !account.coverage.silent().is_zero())
+                .then(|| format!("{name} had {}", self.silence())),
+            (is_judged && !self.is_required() && judged.faults > 0).then(|| {
+                format!("{name} had faults (no number, outside `valid`, or in another unit), which fail only with required = true")
+            }),
+            (judged.count > 0 && account.disarmed > 0).then(|| {
+                let (armed, all) = (HumanCount(judged.count), HumanCount(account.samples()));
+                format!("{name} was armed for {armed} of its {all} samples, and its figures are of those")
+            }),
+        ];
+        remarks.into_iter().flatten()
+    }
+
+    /// The violation that tells most: of the worst level, and of its first cause the furthest.
+    pub fn worst(&self) -> Option<&Violation> {
+        let listed = self.account.violations.listed.iter().rev();
+        let first = listed.clone().max_by_key(|it| it.wrong.level)?.wrong;
+        listed
+            .filter(|it| (it.wrong.level, it.wrong.cause) == (first.level, first.cause))
+            .max_by(|a, b| a.severity().total_cmp(&b.severity()))
+    }
+
+    /// What was wrong, such as `7.2 bar, above alarm_high 6`.
+    pub fn describe(&self, violation: &Violation) -> String {
+        let side = match violation.wrong.cause {
+            Cause::High => "above",
+            Cause::Low => "below",
+            Cause::Silent => return "required, and silent".to_owned(),
+            Cause::Fault => return "required, and faulty".to_owned(),
+        };
+        let limit = self.account.limit(violation);
+        let extreme = violation.wrong.extreme.map(|extreme| {
+            // Rounding must not make it look as if the limit had been kept.
+            let digits = match limit {
+                Some((_, limit)) if figure(extreme) == figure(limit) => plain(extreme),
+                _ => figure(extreme),
+            };
+            format!("{}, ", self.with_unit(&digits))
+        });
+        let limit = limit.map(|(key, limit)| format!("{key} {}", figure(limit)));
+        let limit = limit.as_deref().unwrap_or("its limit");
+        format!("{}{side} {limit}", extreme.unwrap_or_default())
+    }
+
+    pub fn with_unit(&self, digits: &str) -> String {
+        format!("{digits} {}", self.unit).trim_end().to_owned()
+    }
+}
+
+pub(crate) fn level_word(level: Level) -> &'static str {
+    match level {
+        Level::Warning => "warning",
+        Level::Alarm => "alarm",
+    }
+}
+
+/// A value as reports give it.
+pub(crate) fn figure(value: f64) -> String {
+    rounded(value, 7)
+}
