@@ -49,15 +49,15 @@ export function plural(count, noun) {
 }
 
 /**
- * A length of time in its largest unit.
+ * A length of time in its largest unit, rounded down as on the screen.
  * @param {number} ms
  */
 export function age(ms) {
   const seconds = Math.floor(ms / 1000);
   if (seconds < 100) return `${seconds} s`;
-  if (seconds < 100 * 60) return `${Math.round(seconds / 60)} min`;
-  if (seconds < 48 * 3600) return `${Math.round(seconds / 3600)} h`;
-  return `${Math.round(seconds / 86400)} d`;
+  if (seconds < 100 * 60) return `${Math.floor(seconds / 60)} min`;
+  if (seconds < 48 * 3600) return `${Math.floor(seconds / 3600)} h`;
+  return `${Math.floor(seconds / 86400)} d`;
 }
 
 /**

@@ -346,3 +346,14 @@ fn a_new_label_reaches_the_list_without_a_bench_file() {
     assert_eq!(daemon.json("/api/alarms")[0]["label"], "Pump");
     daemon.wait_for_text("alarms", "ALARM Pump high 95");
 }
+
+#[test]
+fn a_tare_does_not_outlast_a_calibration_that_changed_during_a_stop() {
+    let daemon = Daemon::with_config(LIMITED);
+    daemon.feed("p", 50.0);
+    daemon.post("/api/channels/tare", json!({ "channel": "p" }));
+    let in_kg = format!("{LIMITED}calibrate = {{ from = [0, 1000], to = [0, 1] }}");
+    let daemon = daemon.stop().file("bench.toml", &in_kg).start();
+    daemon.send("p:150");
+    daemon.wait_for_value("p", 0.15);
+}

@@ -98,6 +98,7 @@ impl Daemon {
         let own_token = state.token.clone().filter(|_| needs_own_token);
         let query = own_token.as_ref().map(|token| format!("/?token={token}"));
 
+        state.tared_under.sift(&mut state.memory, &setup.bench);
         let live = Arc::new(bring_to_life(setup.bench.clone(), state.memory, &role)?);
         let setup = Arc::new(InForce::new(setup, flags.config.is_some(), live.clone()));
         let sources = Arc::new(Sources::new(live.clone()));

@@ -63,7 +63,7 @@ impl Bench {
         };
         self.tell(Deed::ResetPeaks(channel));
         for id in ids {
-            self.table[id].reset_extremes();
+            self.table[id].reset_extremes(self.now);
         }
         Ok(())
     }
@@ -94,6 +94,7 @@ impl Bench {
         self.tell(Deed::Tare(name, offset));
         self.set_tare(id, offset);
         self.revise();
+        self.reset_computed_from(name);
         Ok(())
     }
 
@@ -101,7 +102,7 @@ impl Bench {
         let channel = &mut self.table[id];
         channel.tare = offset;
         channel.show_again();
-        channel.reset_extremes();
+        channel.reset_extremes(self.now);
         match offset {
             Some(offset) => self.tares.insert(channel.name.clone(), offset),
             None => self.tares.remove(&channel.name),

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::entry::{Entry, Side};
 use super::judge::Condition;
-use super::{Alarm, AlarmEvent, EventKind, Shelf, time_of};
+use super::{Alarm, AlarmEvent, EventKind, Level, Shelf, time_of};
 use crate::base::clock::Moment;
 
 const EVENTS_KEPT: usize = 200;
@@ -55,6 +55,12 @@ impl Alarms {
         let mut entries = Vec::from_iter(self.listed.values());
         entries.sort_by_key(|entry| (entry.alarm.since, entry.alarm.event));
         entries
+    }
+
+    /// The level of each entry's other side.
+    pub(crate) fn other_levels(&self) -> impl Iterator<Item = Option<Level>> {
+        let entries = self.listed.values();
+        entries.map(|entry| entry.other_side().map(|side| side.level))
     }
 
     /// The entry of `channel`.

@@ -218,9 +218,11 @@ impl Channel {
         Some(calibrated - self.tare.unwrap_or(0.0)).filter(|value| value.is_finite())
     }
 
-    /// Starts the extremes again from the present value.
-    pub fn reset_extremes(&mut self) {
-        self.history.reset_extremes(self.needle.value);
+    /// Starts the extremes again from the present value, unless that is stale.
+    pub fn reset_extremes(&mut self, now: Moment) {
+        let is_good = self.quality(now) == Quality::Good;
+        self.history
+            .reset_extremes(self.needle.value.filter(|_| is_good));
     }
 
     pub fn is_required(&self) -> bool {

@@ -35,6 +35,7 @@ impl Bench {
         let config = rules.config();
         self.advance_to_deed(now);
         self.tell(Deed::Configure(config));
+        self.drop_waiting_tares(&rules);
         self.rules = rules.clone();
         self.table.revision += 1;
         self.spare = Spare::default();

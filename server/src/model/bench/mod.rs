@@ -20,6 +20,7 @@ mod stalls;
 mod stamped;
 mod table;
 mod tap;
+mod tares;
 #[cfg(test)]
 mod tests;
 mod timers;
@@ -41,6 +42,7 @@ pub use origin::Origin;
 pub use snapshot::*;
 pub(crate) use stalls::{Stall, Stalls};
 pub(crate) use tap::{Deed, Tap, Wrong};
+pub(crate) use tares::TaredUnder;
 pub(crate) use times::Times;
 
 use crate::base::clock::Moment;

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{AddedSettings, ChannelSettings};
 use crate::base::names::NamePattern;
+use crate::base::number::plain;
 
 /// One `[[channel]]` table.
 #[derive(Clone, Debug, PartialEq)]
@@ -46,6 +47,12 @@ pub struct Calibration {
 }
 
 impl Calibration {
+    /// Its points as text, which is equal for equal calibrations.
+    pub(crate) fn spelt(&self) -> String {
+        let point = |&(raw, shown): &(f64, f64)| format!("{}:{}", plain(raw), plain(shown));
+        Vec::from_iter(self.points.iter().map(point)).join(" ")
+    }
+
     /// The shown value for `raw`.
     pub fn apply(&self, raw: f64) -> f64 {
         let inner = &self.points[1..self.points.len() - 1];

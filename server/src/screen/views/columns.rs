@@ -50,6 +50,9 @@ pub(super) fn draw(canvas: &mut Canvas, dials: &[&Dial], area: Area) -> Vec<Area
     let whole: Vec<&str> = dials.iter().map(|dial| dial.label.as_str()).collect();
     let (tags, lettered) = tags(&whole, pitch);
     let staggered = tags.iter().any(|tag| width(tag) >= pitch);
+    let bar_column = |index: usize| left + index * pitch + (pitch - thickness) / 2;
+    let centres = (0..tags.len()).map(|index| 2 * bar_column(index) + thickness + 1);
+    let tag_columns = tag_columns(&tags, centres, if staggered { 2 } else { 1 });
     let mut bars = Vec::with_capacity(dials.len());
     for (index, (dial, tag)) in dials.iter().zip(&tags).enumerate() {
         let slot = Area {
@@ -59,16 +62,15 @@ pub(super) fn draw(canvas: &mut Canvas, dials: &[&Dial], area: Area) -> Vec<Area
             height,
         };
         let bar = Area {
-            column: slot.column + (pitch - thickness) / 2,
+            column: bar_column(index),
             width: thickness,
             ..slot
         };
         dial.meter
             .draw_upright(&mut canvas.frame, &mut canvas.kit, bar);
-        let column = (2 * bar.column + thickness + 1).saturating_sub(width(tag)) / 2;
         let row = area.row + height + usize::from(staggered && index % 2 == 1);
         canvas.write(
-            column.min(COLUMNS - width(tag)),
+            tag_columns[index],
             row,
             tag,
             if dial.color == STRONG {
@@ -127,6 +129,22 @@ fn tags(labels: &[&str], pitch: usize) -> (Vec<String>, bool) {
     }
 }
 
+/// Where each tag begins: around its centre, given in half cells, but on the screen and apart from the next in its row.
+fn tag_columns(tags: &[String], centres: impl Iterator<Item = usize>, rows: usize) -> Vec<usize> {
+    let centred = |(centre, tag): (usize, &String)| centre.saturating_sub(width(tag)) / 2;
+    let mut columns = Vec::from_iter(centres.zip(tags).map(centred));
+    for index in rows..tags.len() {
+        let before = index - rows;
+        columns[index] = columns[index].max(columns[before] + width(&tags[before]) + 1);
+    }
+    for index in (0..tags.len()).rev() {
+        let next = columns.get(index + rows);
+        let end = next.map_or(COLUMNS, |next| next.saturating_sub(1));
+        columns[index] = columns[index].min(end.saturating_sub(width(&tags[index])));
+    }
+    columns
+}
+
 /// The rows of `room` that `scale` is labelled in, and their labels.
 fn axis_marks(scale: Scale, room: Area) -> Vec<(usize, readout::Digits)> {
     let scale = scale.with_zero_on_edge(room.height);
@@ -146,4 +164,20 @@ fn axis_marks(scale: Scale, room: Area) -> Vec<(usize, readout::Digits)> {
         }
     }
     labels
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_widest_tags_of_a_full_page_stay_apart_and_on_the_screen() {
+        let tags = Vec::from_iter((40..60).map(|number| format!("{number:03}")));
+        let columns = tag_columns(&tags, (0..MOST).map(|index| 4 * index + 2), 2);
+        assert!(
+            columns.windows(3).all(|it| it[2] > it[0] + 3),
+            "{columns:?}"
+        );
+        assert!(columns[MOST - 1] + 3 <= COLUMNS);
+    }
 }

@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) use saver::Saver;
 
-use crate::model::bench::Memory;
+use crate::model::bench::{Memory, TaredUnder};
 
 const VERSION: u32 = 1;
 
@@ -24,6 +24,8 @@ pub(crate) struct State {
     pub token: Option<String>,
     #[serde(flatten)]
     pub memory: Memory,
+    #[serde(default)]
+    pub tared_under: TaredUnder,
 }
 
 #[derive(Deserialize)]

@@ -12,7 +12,7 @@ use tokio::time::{sleep, timeout};
 
 use super::wear::Wear;
 use super::{State, VERSION};
-use crate::model::bench::Memory;
+use crate::model::bench::{Memory, TaredUnder};
 use crate::model::live::Live;
 use crate::screen::hub::Hub;
 
@@ -59,12 +59,17 @@ impl Saver {
                     .wait_for(|revision| *revision != *self.tried.borrow())
                     .await;
             }
-            let (memory, revision, now) = self
-                .live
-                .read(|bench, now| (bench.memory(), bench.memory_revision(), now));
+            let (memory, tared_under, revision, now) = self.live.read(|bench, now| {
+                (
+                    bench.memory(),
+                    bench.tared_under(),
+                    bench.memory_revision(),
+                    now,
+                )
+            });
             let is_awaited = self.awaited.load(Ordering::Relaxed) > *self.tried.borrow();
             if !is_saved || is_awaited || wear.is_worth_saving(&memory, now) {
-                let saved = self.save(memory.clone()).await;
+                let saved = self.save(memory.clone(), tared_under).await;
                 self.tried.send_replace(revision);
                 is_saved = saved.is_some();
                 wear.saved(&memory, saved.unwrap_or(0), now);
@@ -87,11 +92,12 @@ impl Saver {
     }
 
     /// Gives the bytes written, or shows why there are none.
-    async fn save(&self, memory: Memory) -> Option<usize> {
+    async fn save(&self, memory: Memory, tared_under: TaredUnder) -> Option<usize> {
         let state = State {
             version: VERSION,
             token: self.token.clone(),
             memory,
+            tared_under,
         };
         let (path, claim) = (self.path.clone(), self.claim.clone());
         let mut saving = tokio::task::spawn_blocking(move || state.save(&path, &mut claim.lock()));

@@ -39,6 +39,9 @@ fn essence(memory: &Memory) -> u64 {
     for alarm in memory.alarms.iter() {
         (&alarm.channel, alarm.level as u8, alarm.acknowledged).hash(&mut hasher);
     }
+    for level in memory.alarms.other_levels() {
+        level.map(|level| level as u8).hash(&mut hasher);
+    }
     for shelf in memory.alarms.shelves() {
         (shelf.channel, shelf.until).hash(&mut hasher);
     }

@@ -278,3 +278,39 @@ fn a_record_has_the_time_that_it_carries_and_time_never_runs_back() {
     let ages = gauges.iter().map(|gauge| gauge.age.unwrap().as_millis());
     assert_eq!(ages.collect::<Vec<_>>(), [70, 30, 30]);
 }
+
+#[test]
+fn a_reset_while_stale_keeps_nothing_of_the_dead_value() {
+    let mut rig = Rig::with("");
+    rig.send(400.0).wait(60_000);
+    rig.bench.reset_peaks(None, rig.now).unwrap();
+    assert_eq!(rig.send(12.0).a().seen, extent(12.0, 12.0));
+}
+
+#[test]
+fn a_tare_starts_the_peaks_of_what_is_computed_from_it_again() {
+    let computed = |name, expr| format!("[[channel]]\nname = '{name}'\nexpr = '{expr}'\n");
+    let file = [
+        computed("c", "b + 1"),
+        computed("b", "2 * a"),
+        computed("other", "x"),
+    ];
+    let mut rig = Rig::with(&format!("tare = true\n{}", file.concat()));
+    rig.row(&[("a", 100.0), ("x", 5.0)]).row(&[("x", 1.0)]);
+    rig.bench.tare("a", rig.now).unwrap();
+    assert_eq!(
+        ["b", "c", "other"].map(|name| rig.gauge(name).seen),
+        [extent(0.0, 0.0), extent(1.0, 1.0), extent(1.0, 5.0)]
+    );
+}
+
+#[test]
+fn a_tare_that_waits_for_its_channel_goes_with_its_calibration() {
+    let file = "[[channel]]\nname = 'a*'\ntare = true\n";
+    let mut rig = Rig::new(file);
+    rig.send(100.0).bench.tare("a", Moment::START).unwrap();
+    let mut rig = Rig::remembering(file, rig.bench.memory());
+    let in_kg = format!("{file}calibrate = {{ from = [0, 1000], to = [0, 1] }}");
+    rig.bench.configure(config(&in_kg), rig.now);
+    assert_eq!(rig.send(150.0).a().value, Some(0.15));
+}
