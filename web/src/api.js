@@ -11,6 +11,8 @@ export class RequestError extends Error {
   constructor(status, message) {
     super(message);
     this.status = status;
+    /** The request may have been carried out all the same. 408 is the daemon's own time limit, and 504 a proxy's. */
+    this.isUnanswered = [0, 408, 504].includes(status);
   }
 }
 
@@ -31,8 +33,11 @@ export async function request(path, options) {
 /**
  * @param {string} path
  * @param {object} body
+ * @returns {Promise<any>} The answer's JSON.
  * @throws {RequestError}
  */
-export function post(path, body) {
-  return request(path, { method: "POST", headers: { "content-type": "application/json" }, body: JSON.stringify(body) });
+export async function post(path, body) {
+  const headers = { "content-type": "application/json" };
+  const response = await request(path, { method: "POST", headers, body: JSON.stringify(body) });
+  return (await response.json().catch(() => null)) ?? {};
 }

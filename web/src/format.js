@@ -1,6 +1,24 @@
 // Numbers, times and states as words.
 
 /** @import { Channel } from "./types.js" */
+/** @typedef {Pick<Channel, "unit" | "decimals"> & Partial<Pick<Channel, "settings">>} Spelling */
+
+/**
+ * The number that a person typed, with a point or a comma before its decimals.
+ * @param {string} text
+ * @throws {RangeError} With what to write instead.
+ */
+export function parseNumber(text) {
+  const plain = text.normalize("NFKC").replace("−", "-").trim();
+  if (/^[+-]?[1-9]\d{0,2},\d{3}$/.test(plain)) {
+    throw new RangeError(
+      `${plain} can be read in two ways: write ${plain.replace(",", "")} or ${plain.replace(",", ".")}`,
+    );
+  }
+  const value = /^[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?$/i.test(plain) ? Number(plain.replace(",", ".")) : NaN;
+  if (!Number.isFinite(value)) throw new RangeError(`${plain} is not a number such as 1.5, -20 or 2e-6`);
+  return value;
+}
 
 /**
  * A number that pastes into a spreadsheet: a point, no grouping, an exponent when very large or small.
@@ -19,16 +37,16 @@ export function number(value, decimals = null) {
 /**
  * One of a channel's values, with its decimals. On a log scale fixed decimals would round small values to zero.
  * @param {number | null} value
- * @param {Channel | undefined} channel
+ * @param {Spelling | undefined} channel
  */
 export function reading(value, channel) {
-  if (value !== null && channel?.settings.scale === "log") return value.toExponential(channel.decimals ?? 2);
+  if (value !== null && channel?.settings?.scale === "log") return value.toExponential(channel.decimals ?? 2);
   return number(value, channel?.decimals);
 }
 
 /**
  * @param {number | null} value
- * @param {Channel | undefined} channel
+ * @param {Spelling | undefined} channel
  */
 export function withUnit(value, channel) {
   const text = reading(value, channel);

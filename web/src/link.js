@@ -69,7 +69,7 @@ export class Link {
 
   #query() {
     const { view, span, rotate } = state;
-    return new URLSearchParams({ view, span, ...(rotate && { rotate }) });
+    return new URLSearchParams({ view, span, wait: "true", ...(rotate && { rotate }) });
   }
 
   /** @param {string | ArrayBuffer} data */

@@ -6,7 +6,9 @@ import { mountAlarmState } from "./controls/alarm-state.js";
 import { mountAlone } from "./controls/alone.js";
 import { mountCommands } from "./controls/commands.js";
 import { toast } from "./controls/dialogs.js";
+import { guardControls } from "./controls/gesture.js";
 import { mountKeys } from "./controls/keys.js";
+import { mountKiosk } from "./controls/kiosk.js";
 import { mountNavigation } from "./controls/navigation.js";
 import { mountReplay } from "./controls/replay.js";
 import { mountSound } from "./controls/sound.js";
@@ -21,6 +23,8 @@ import { Display } from "./screen/display.js";
 import { mountMarks } from "./screen/marks.js";
 import { mountPointer } from "./screen/pointer.js";
 import { isLinked, state, update, watch } from "./state.js";
+
+guardControls();
 
 const link = new Link({
   frame(receiver) {
@@ -46,6 +50,7 @@ mountKeys(navigation);
 mountMarks(link);
 mountAccess(link);
 mountAlone();
+mountKiosk(go);
 mountToolbar(link, display);
 mountAlarmState(display);
 mountSound();

@@ -3,7 +3,7 @@
 import { request } from "./api.js";
 import { isLinked, openChannel, openPanel, state, update, watch } from "./state.js";
 
-/** @typedef {"bench" | "channels" | "channel" | "alarms" | "events" | "stats"} Key */
+/** @typedef {"bench" | "channels" | "channel" | "alarms" | "events" | "shelves" | "stats"} Key */
 
 /** An answer that takes longer than this leaves the panel marked as not live. */
 const OVERDUE_MS = 2000;
@@ -25,11 +25,8 @@ const LISTS = {
   },
   alarms: { path: () => (openPanel() === "alarms" || openPanel() === "channel") && "api/alarms", pause: () => 1000 },
   events: { path: () => openPanel() === "alarms" && "api/alarms/events", pause: () => 1000 },
-  stats: {
-    path: () =>
-      (openPanel() === "sources" || (openPanel() === "values" && state.channels?.length === 0)) && "api/stats",
-    pause: () => 1000,
-  },
+  shelves: { path: () => openPanel() === "alarms" && "api/alarms/shelves", pause: () => 1000 },
+  stats: { path: () => openPanel() === "sources" && "api/stats", pause: () => 1000 },
 };
 
 /** @type {Map<Key, { path: string, timer: number }>} */
@@ -87,6 +84,6 @@ export async function refresh() {
 }
 
 export function startPolling() {
-  watch(["link", "view", "plot", "panel", "alone", "channels"], startAndStop);
+  watch(["link", "view", "plot", "panel", "alone"], startAndStop);
   document.addEventListener("visibilitychange", startAndStop);
 }

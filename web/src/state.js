@@ -1,6 +1,6 @@
 // What the page knows. Each part watches the keys that it shows, so the parts need not know each other.
 
-/** @import { Alarm, AlarmEvent, Bench, Channel, Source, Status } from "./types.js" */
+/** @import { Alarm, AlarmEvent, Bench, Channel, Shelf, Source, Status } from "./types.js" */
 
 /**
  * Why the daemon gives no picture.
@@ -25,6 +25,7 @@
  * @property {Channel[] | null} channel The one whose trend is open, if it exists.
  * @property {Alarm[] | null} alarms
  * @property {AlarmEvent[] | null} events
+ * @property {Shelf[] | null} shelves
  * @property {{ sources: Source[] } | null} stats
  * @property {boolean} outdated Whether something that the panel shows could not be fetched in time.
  */
@@ -47,6 +48,7 @@ export const state = {
   channel: null,
   alarms: null,
   events: null,
+  shelves: null,
   stats: null,
   outdated: false,
 };

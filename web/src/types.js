@@ -26,10 +26,10 @@
  * @property {string[]} pages
  * @property {GaugeArea[]} gauges
  * @property {{ name: string, playing: boolean, paused: boolean } | null} game
- * @property {{ level: Level | null, count: number, unacknowledged: number }} alarms
+ * @property {{ level: Level | null, count: number, unacknowledged: number, warnings: number, unacknowledged_warnings: number }} alarms
  */
 
-/** @typedef {{ paused: boolean, speed: number, position_ms: number, duration_ms: number }} Replay */
+/** @typedef {{ start: string | null, paused: boolean, speed: number, position_ms: number, duration_ms: number }} Replay */
 
 /**
  * @typedef {object} Bench
@@ -40,6 +40,7 @@
  * @property {string[]} commands
  * @property {{ active: boolean, error: string | null } | null} recording
  * @property {Replay | null} replay
+ * @property {[purpose: string, command: string][]} to_try
  */
 
 /**
@@ -73,9 +74,19 @@
  * @property {boolean} latched
  * @property {boolean} first_out
  * @property {string} since
+ * @property {string} level_since
  * @property {number | null} extreme
+ * @property {string | null} extreme_at
+ * @property {Side | null} other_side
  * @property {number} event
+ * @property {string | null} label
+ * @property {string | null} unit
+ * @property {number | null} decimals
+ * @property {string | null} detail
  */
+
+/** @typedef {{ cause: Cause, level: Level, extreme: number | null, extreme_at: string | null }} Side */
+/** @typedef {{ channel: string, label: string | null, until: string }} Shelf */
 
 /**
  * @typedef {object} AlarmEvent

@@ -111,3 +111,36 @@ test("an alarm whose channel did not return after a restart can be ended from th
   await button(page, "Forget").click();
   await page.getByText("No alarms.").waitFor();
 });
+
+test("a card has its true times, both sides and its unit, also after a restart, and every shelf has one", async (t) => {
+  const limits = `label = "Oil"\ndecimals = 1\nalarm_low = 0\nwarn_high = 60\nalarm_high = 80`;
+  const bench = await startBench(t, { config: `title = "Rig"\n[[channel]]\nname = "oil*"\n${limits}` });
+  await bench.send("oil: 65 °C");
+  await until(async () => (await bench.channel("oil"))?.age_ms > 1100);
+  await bench.send("oil: 153.7 °C\noil: -20 °C\noil: 20 °C\noil2: 99");
+  await until(() => bench.channel("oil2"));
+  await bench.post("api/alarms/shelve", { channel: "oil2", for: "1h" });
+  const [alarm] = await bench.get("api/alarms");
+  await bench.stop();
+  await bench.start();
+
+  const page = await bench.open("?view=alarms", { locale: "en-GB", timezoneId: "UTC" });
+  const clock = (time) => time.slice(11, 19);
+  await page.getByText(`Too high: reached 153.7 °C at ${clock(alarm.extreme_at)}`).waitFor();
+  await page.getByText("Too low: reached -20.0 °C").waitFor();
+  await page.getByText(`Tripped at ${clock(alarm.level_since)}, listed since ${clock(alarm.since)}`).waitFor();
+  await button(page, "Unshelve").click();
+  await until(async () => (await bench.get("api/alarms/shelves")).length === 0);
+});
+
+test("the tab's title tells warnings from alarms", async (t) => {
+  const bench = await startBench(t, { config: `${config}\nwarn_high = 3` });
+  const page = await bench.open();
+  const untilTitled = (title) => until(async () => (await page.title()) === title, title);
+  await bench.send("oil:9 heat:4");
+  await untilTitled("⚠ ALARM (1), WARNING (1) · Rig");
+  await bench.post("api/alarms/ack", { channel: "oil" });
+  await untilTitled("⚠ WARNING (1) · 1 alarm, acknowledged · Rig");
+  await bench.post("api/alarms/ack", {});
+  await untilTitled("1 alarm, 1 warning, acknowledged · Rig");
+});

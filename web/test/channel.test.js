@@ -61,7 +61,7 @@ test("export, reset peaks and tare act on the channel", async (t) => {
   const { bench, page } = await openOil(t, { config });
   await page.getByRole("link", { name: "1 h" }).click();
   const { name, bytes } = await downloadBy(page, page.getByRole("link", { name: "Export CSV" }));
-  assert.match(name, /\.csv$/);
+  assert.match(name, /^oil-1h-.*\.csv$/);
   assert.match(String(bytes), /,8\b/);
 
   await button(page, "Reset peaks").click();
@@ -88,4 +88,24 @@ test("forgetting a channel asks first, and returns to the gauges", async (t) => 
   await button(page, "Forget").click();
   await until(() => lastStatus(page).view === "auto");
   assert.equal(await bench.channel("oil"), undefined);
+});
+
+test("a limit is read as it was typed, and a failed save says why where it can be seen", async (t) => {
+  const { bench, page } = await openOil(t, { config });
+  await page.setViewportSize({ width: 390, height: 600 });
+  async function save(label, text, outcome) {
+    await page.getByLabel(label).fill(text);
+    await button(page, "Save").click();
+    await page.getByText(outcome).waitFor();
+  }
+  await save("Warn below", "1,5", "Saved to the bench file.");
+  assert.equal((await bench.channel("oil")).settings.warn_low, 1.5);
+  await save("Alarm above", "1,500", "write 1500 or 1.500");
+  await save("Alarm above", "1", "“warn below” (1.5) is above “alarm above” (1)");
+  const { y, height } = await page.locator("#edit-error").boundingBox();
+  assert.ok(y >= 0 && y + height <= 600);
+
+  await page.route("**/edit", (route) => route.fetch().then(() => route.abort()));
+  await save("Alarm above", "9", /^Not confirmed: /);
+  assert.equal((await bench.channel("oil")).settings.alarm_high, 9);
 });

@@ -128,3 +128,14 @@ test("a public viewer can watch, and has no control until it gives the token", a
   await page.locator("#acknowledge").click();
   await until(async () => (await bench.get("api/alarms"))[0].acknowledged);
 });
+
+test("without the token the address asks for it, and keeps its view", async (t) => {
+  const bench = await startBench(t, { token: "a&b" });
+  const page = await bench.open("?view=sources&token=old");
+  await page.getByText("did not accept that token").waitFor();
+  await page.getByLabel("Token").fill("a&b");
+  await page.keyboard.press("Enter");
+  await until(() => lastStatus(page)?.view === "sources");
+  await page.goto(`${bench.url}?view=alarms&token=old`);
+  await until(() => lastStatus(page).view === "alarms");
+});

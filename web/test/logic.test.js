@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { age, csv, elapsed, number, reading } from "../src/format.js";
+import { age, csv, elapsed, number, parseNumber, reading } from "../src/format.js";
 import { Lag } from "../src/lag.js";
 import { Receiver } from "../src/screen/wire.js";
 
@@ -80,4 +80,12 @@ test("times read in their largest unit", () => {
 
 test("text in a CSV is never a formula, and numbers stay numbers", () => {
   assert.equal(csv([["=1+1", 'a,"b"', -5, null, " @x"]]), `"'=1+1","a,""b""",-5,,"' @x"\r\n`);
+});
+
+test("a typed number has a point or a comma, and one that could be two is refused", () => {
+  const typed = ["1,5", "1.5", "−0,125", ",5", "1.500", "1234,567", "2,5e-3", "１２"];
+  assert.deepEqual(typed.map(parseNumber), [1.5, 1.5, -0.125, 0.5, 1.5, 1234.567, 0.0025, 12]);
+  for (const text of ["1,500", "1.234,5", "1,234,567", "1 5", "0x10", "1e999", "5 bar", "-"]) {
+    assert.throws(() => parseNumber(text), RangeError, text);
+  }
 });

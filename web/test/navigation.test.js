@@ -27,7 +27,7 @@ const untilShowing = (page, view) => until(() => lastStatus(page).showing === vi
 /** The middle of a channel's gauge, from the canvas's corner. */
 async function middleOf(page, channel) {
   const { x, y, width, height } = lastStatus(page).gauges.find((gauge) => gauge.channel === channel);
-  const scale = (await page.locator("canvas").boundingBox()).width / 320;
+  const scale = (await page.locator("#screen canvas").boundingBox()).width / 320;
   return { x: (x + width / 2) * scale, y: (y + height / 2) * scale };
 }
 
@@ -39,6 +39,10 @@ test("pages turn by button and by key, and the address follows", async (t) => {
   await page.reload();
   await page.locator("[aria-current]", { hasText: "fuel & air" }).waitFor();
   await page.keyboard.press("ArrowLeft");
+  await untilShowing(page, "page/engine");
+  await page.goBack();
+  await untilShowing(page, "page/fuel & air");
+  await page.goForward();
   await untilShowing(page, "page/engine");
   await page.keyboard.press("2");
   await untilShowing(page, "alarms");
@@ -55,7 +59,7 @@ test("?rotate= turns the pages", async (t) => {
 
 test("clicking a gauge opens its trend, with spans, and Back returns", async (t) => {
   const page = await openPages(t);
-  await page.locator("canvas").click({ position: await middleOf(page, "oil") });
+  await page.locator("#screen canvas").click({ position: await middleOf(page, "oil") });
   await untilShowing(page, "channel/oil");
   await page.getByRole("link", { name: "1 h" }).click();
   await until(() => lastStatus(page).span === "1h");
@@ -73,7 +77,7 @@ test("a trend opens from the table by keyboard", async (t) => {
 
 test("on a phone a swipe turns the page, a tap opens a trend, and nothing overflows", async (t) => {
   const page = await openPages(t, "", PHONE);
-  const { y } = await page.locator("canvas").boundingBox();
+  const { y } = await page.locator("#screen canvas").boundingBox();
   const input = await page.context().newCDPSession(page);
   for (const [type, x] of [["touchStart", 300], ["touchMove", 200], ["touchMove", 100], ["touchEnd"]]) {
     await input.send("Input.dispatchTouchEvent", { type, touchPoints: x ? [{ x, y: y + 50 }] : [] });
@@ -82,7 +86,7 @@ test("on a phone a swipe turns the page, a tap opens a trend, and nothing overfl
   // A tap that comes while the browser still counts the swipe as a fling only stops the fling.
   const position = await middleOf(page, "flow");
   await until(async () => {
-    await page.locator("canvas").tap({ position });
+    await page.locator("#screen canvas").tap({ position });
     return (await lastStatus(page)).showing === "channel/flow";
   }, "a tap to open the trend");
   await button(page, "Save").waitFor();
@@ -105,4 +109,23 @@ test("the games menu picks a game", async (t) => {
   await page.getByRole("link", { name: "Lunar Lander" }).click();
   await until(() => lastStatus(page).game?.name === "lander");
   assert.equal(await page.evaluate(() => document.activeElement.id), "screen");
+});
+
+test("on a phone the title keeps its room, numbers stay whole, and a trend opens in view", async (t) => {
+  const config = `title = "Engine bench 2"\npublic_view = true\nrecord = "runs"`;
+  const bench = await startBench(t, { config, token: "sesame" });
+  await bench.send(Array.from({ length: 40 }, (_, index) => `c${index}:-1.2345e-5`).join("\n"));
+  const page = await bench.open("", PHONE);
+  await button(page, "View only").waitFor();
+  assert.ok(await page.locator("#title").evaluate((title) => title.scrollWidth <= title.clientWidth));
+  const linesOf = (cell) => {
+    const text = new Range();
+    text.selectNodeContents(cell);
+    return text.getClientRects().length;
+  };
+  assert.equal(await page.getByRole("cell", { name: "-1.2345e-5" }).first().evaluate(linesOf), 1);
+
+  await page.getByRole("link", { name: "c39" }).tap();
+  await page.getByText("Highest").waitFor();
+  assert.ok((await page.locator("#screen").boundingBox()).y >= 0);
 });

@@ -3,7 +3,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
 
-import { button, startBench, until, valueRow } from "./support/index.js";
+import { aimAt, button, startBench, until, valueRow } from "./support/index.js";
 
 /** An hour in which `minute` counts the minutes. */
 const LOG = `time,minute\n${Array.from({ length: 61 }, (_, minute) => `${60 * minute},${minute}\n`).join("")}`;
@@ -18,6 +18,7 @@ test("the record button starts and stops a recording, for every viewer", async (
   await until(() => bench.channel("during"));
   await button(other, "Recording").click();
   await button(page, "Record").waitFor();
+  await other.getByText(/^Recorded \d samples? to .*runs.0001-/).waitFor();
 
   const runs = path.join(bench.folder, "runs");
   const files = readdirSync(runs, { recursive: true }).filter((name) => name.endsWith(".csv"));
@@ -56,4 +57,20 @@ test("a replay is marked, and follows pause, position and speed", async (t) => {
   await button(page, "Play").click();
   await untilMinute("60");
   await page.locator("#marks").getByText("Replay, ended").waitFor();
+});
+
+test("the slider shows the clock, and goes on after a drag that ends where it began", async (t) => {
+  const log = "time,a\n2026-03-01T10:00:00Z,1\n2026-03-01T11:00:00Z,2\n";
+  const bench = await startBench(t, { files: { "log.csv": log }, replay: "log.csv", args: ["--paused"] });
+  const page = await bench.open("", { locale: "en-GB", timezoneId: "UTC" });
+  const position = page.getByLabel("Position");
+  await aimAt(position);
+  const { x, y } = await position.boundingBox();
+  await page.mouse.move(x + 8, y + 16);
+  await page.mouse.down();
+  await page.mouse.move(x + 200, y + 16);
+  await page.mouse.move(x - 20, y + 16);
+  await page.mouse.up();
+  await bench.post("api/replay", { position_ms: 90_000 });
+  await page.getByText("1 Mar 10:01:30").waitFor();
 });

@@ -26,7 +26,7 @@ test("values sent by UDP and written to a pty appear, and the canvas equals /scr
   await until(() => lastStatus(page)?.showing === "welcome");
   await untilCanvasIs(page, bench, "auto");
   const [udp] = (await bench.get("api/stats")).sources.filter(({ kind }) => kind === "udp");
-  await page.getByText(`echo rpm:4250 | nc -uw1 ${udp.address.replace(":", " ")}`).waitFor();
+  await page.getByText(`>/dev/udp/${udp.address.replace(":", "/")}`).waitFor();
 
   await bench.send("rpm:4250");
   await until(async () => {
@@ -66,7 +66,7 @@ for (const [window, density] of [
 
     const shot = PNG.sync.read(await page.screenshot());
     const scale = Math.floor(Math.min(shot.width / 320, shot.height / 200));
-    const box = await page.locator("canvas").boundingBox();
+    const box = await page.locator("#screen canvas").boundingBox();
     assert.deepEqual(
       [box.width, box.height].map((size) => Math.round(size * density)),
       [320 * scale, 200 * scale],

@@ -121,10 +121,11 @@ async fn guard(State(served): Shared, request: Request, next: Next) -> Response 
         .headers_mut()
         .extend(HEADERS.map(|(name, value)| (name, HeaderValue::from_static(value))));
     if opens_the_page && response.status() == StatusCode::UNAUTHORIZED {
-        let (head, _) = response.into_parts();
-        let policy = [(header::CONTENT_SECURITY_POLICY, LOCKED_POLICY)];
-        let html = [(header::CONTENT_TYPE, "text/html; charset=utf-8")];
-        return (head, policy, html, asset("locked.html")).into_response();
+        let (mut head, _) = response.into_parts();
+        head.headers.remove(header::CONTENT_TYPE);
+        let policy = HeaderValue::from_static(LOCKED_POLICY);
+        head.headers.insert(header::CONTENT_SECURITY_POLICY, policy);
+        return (head, asset("locked.html")).into_response();
     }
     response
 }

@@ -28,20 +28,20 @@ export function controlButton(label, action) {
  * @param {string} path
  * @param {object} body
  * @param {string} [done] What to say when it succeeds, if the screen does not show it.
- * @returns {Promise<boolean>} Whether it succeeded.
+ * @returns {Promise<any>} The daemon's answer, or null if it failed.
  */
 export async function act(path, body, done) {
+  let answer;
   try {
-    await post(path, body);
+    answer = await post(path, body);
   } catch (error) {
     if (!(error instanceof RequestError)) throw error;
-    // A request with no answer may still have arrived.
-    toast(`${error.status === 0 ? "Not confirmed" : "Failed"}: ${error.message}`, "failed");
-    return false;
+    toast(`${error.isUnanswered ? "Not confirmed" : "Failed"}: ${error.message}`, "failed");
+    return null;
   }
   if (done) toast(done);
   await refresh();
-  return true;
+  return answer;
 }
 
 /** @param {Link} link */

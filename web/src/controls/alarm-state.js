@@ -6,12 +6,27 @@ import { state, watch } from "../state.js";
 import { act } from "./access.js";
 
 /** @import { Display } from "../screen/display.js" */
+/** @import { Status } from "../types.js" */
+
+/**
+ * The worst level that awaits acknowledgement.
+ * @param {Status["alarms"]} alarms
+ */
+export function newLevel({ unacknowledged, unacknowledged_warnings }) {
+  return unacknowledged > unacknowledged_warnings ? "alarm" : "warning";
+}
 
 function alarmWords() {
-  const alarms = state.status?.alarms;
-  if (!alarms?.level) return null;
-  if (alarms.unacknowledged === 0) return `${plural(alarms.count, alarms.level)}, acknowledged`;
-  return `⚠ ${alarms.level.toUpperCase()} (${alarms.unacknowledged})`;
+  if (!state.status) return null;
+  const { count, unacknowledged, warnings, unacknowledged_warnings } = state.status.alarms;
+  const levels = [
+    { level: "alarm", all: count - warnings, fresh: unacknowledged - unacknowledged_warnings },
+    { level: "warning", all: warnings, fresh: unacknowledged_warnings },
+  ];
+  const fresh = levels.flatMap(({ level, fresh }) => (fresh > 0 ? `${level.toUpperCase()} (${fresh})` : []));
+  const known = levels.flatMap(({ level, all, fresh }) => (all > 0 && fresh === 0 ? plural(all, level) : []));
+  const words = [fresh.length > 0 && `⚠ ${fresh.join(", ")}`, known.length > 0 && `${known.join(", ")}, acknowledged`];
+  return words.filter(Boolean).join(" · ");
 }
 
 /** @param {Display} display */
@@ -30,11 +45,12 @@ export function mountAlarmState(display) {
     showText(find("#alarm-count"), alarms?.count ? String(alarms.count) : null);
     find("#alarm-count").classList.toggle("new", Boolean(alarms?.unacknowledged));
     find("#acknowledge").hidden = !alarms?.unacknowledged;
+    find("#acknowledge").className = `urgent placed ${alarms ? newLevel(alarms) : ""}`;
     setText(find("#announcement"), alarmWords() ?? "");
   });
 
   onClick("#acknowledge", () => {
     const done = state.frozen ? "Acknowledged only what the frozen picture shows." : undefined;
-    return act("api/alarms/ack", { up_to: display.lastEvent }, done);
+    return act("api/alarms/ack", { up_to: state.frozen ? display.seen.newest : display.seen.noticed }, done);
   });
 }

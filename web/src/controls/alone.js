@@ -3,6 +3,7 @@
 import { isKiosk } from "../address.js";
 import { find, onClick } from "../dom.js";
 import { state, update, watch } from "../state.js";
+import { keepAwake } from "./wake-lock.js";
 
 /** How long the pointer and the controls stay after the last movement. */
 const AWAKE_MS = 3000;
@@ -20,19 +21,6 @@ function toggleFull() {
   // Where there is no full screen to be had, as on an iPhone or in a frame, the screen still fills the page.
   if (full && document.fullscreenEnabled) document.documentElement.requestFullscreen().catch(() => {});
   else if (!full && document.fullscreenElement) void document.exitFullscreen();
-}
-
-/** A wall display must not go to sleep. Browsers offer this on HTTPS and on localhost only. */
-function keepAwake() {
-  /** @type {Promise<WakeLockSentinel | null> | undefined} */
-  let lock;
-  function follow() {
-    void lock?.then((held) => held?.release());
-    const wanted = state.alone && !document.hidden && "wakeLock" in navigator;
-    lock = wanted ? navigator.wakeLock.request().catch(() => null) : undefined;
-  }
-  watch(["alone"], follow);
-  document.addEventListener("visibilitychange", follow);
 }
 
 export function mountAlone() {

@@ -25,6 +25,6 @@ export function mountCommands() {
   // A thumb that misses the game's fire button must not start a motor.
   watch(
     ["status"],
-    () => (find("#commands").hidden = Boolean(state.status?.game?.playing && !state.status.game.paused)),
+    () => (find("#commands").inert = Boolean(state.status?.game?.playing && !state.status.game.paused)),
   );
 }

@@ -8,7 +8,7 @@ let timer = 0;
 
 /**
  * @param {string} text
- * @param {"done" | "failed"} [outcome]
+ * @param {"done" | "note" | "failed"} [outcome] A "note" is there to be read, and stays as long as a failure.
  */
 export function toast(text, outcome = "done") {
   const element = find("#toast");
@@ -28,8 +28,10 @@ export function ask(title, text, answers) {
   const dialog = find("#question", HTMLDialogElement);
   find("#question-title").textContent = title;
   find("#question-text").textContent = text;
+  const buttons = Object.entries(answers).map(([value, label]) => make("button", { value }, label));
+  for (const button of buttons) button.dataset.control = "";
   find("#question-answers").replaceChildren(
-    ...Object.entries(answers).map(([value, label]) => make("button", { value }, label)),
+    ...buttons,
     make("button", { value: "", className: "quiet", autofocus: true }, "Cancel"),
   );
   dialog.returnValue = "";

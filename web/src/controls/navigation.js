@@ -10,6 +10,7 @@ import { openChannel, state, update, watch } from "../state.js";
 const SPANS = { "40s": "40 s", "10m": "10 min", "1h": "1 h", "24h": "24 h", "7d": "7 d" };
 const GAMES = { invaders: "Block Invaders", lander: "Lunar Lander", space94: "Space 94" };
 const PAGES_LISTED = 7;
+const isTouched = matchMedia("(pointer: coarse)");
 
 function tab() {
   if (state.plot !== null) return "history";
@@ -47,8 +48,9 @@ function hint() {
   const game = state.status?.game;
   if (!game)
     return onPages() && state.status?.pages.length === 1 && state.status.gauges.length > 0
-      ? "Click a gauge for its trend"
+      ? `${isTouched.matches ? "Tap" : "Click"} a gauge for its trend`
       : "";
+  if (isTouched.matches) return "";
   if (!game.playing) return "Press Space to play";
   if (game.paused) return "Paused · Space resumes · Esc leaves";
   return game.name === "lander" ? "← → steer · Space thrusts · Esc hands over" : "← → move · Space fires · Esc ends";
@@ -95,9 +97,18 @@ export function mountNavigation(link, go) {
     setText(find("#hint"), hint());
   });
 
+  // A channel may have been picked far down the table, from where its trend is out of sight.
+  watch(["view"], () => {
+    if (openChannel() === null) return;
+    scrollTo(0, 0);
+    find("#panel").scrollTop = 0;
+  });
+
   /** @param {number} by */
   function turn(by) {
     if (onPages()) {
+      // The daemon knows which page comes next, and its answer fills this entry in.
+      if (choices().length > 0) history.pushState(null, "", location.href);
       update({ frozen: null });
       link.send({ type: "turn", by });
       return;

@@ -1,7 +1,7 @@
 // Pause, speed and position of a replay.
 
-import { find, keyedList, make, onClick, setText } from "../dom.js";
-import { elapsed } from "../format.js";
+import { find, keyedList, make, onClick, setText, showText } from "../dom.js";
+import { elapsed, moment } from "../format.js";
 import { state, watch } from "../state.js";
 import { act } from "./access.js";
 
@@ -13,8 +13,8 @@ export function mountReplay() {
   const showSpeeds = keyedList(speed, Number, (/** @type {number} */ times) => ({
     element: make("option", { value: String(times) }, `${times}×`),
   }));
-  /** While the user moves the slider, the replay's own position must not pull it back. */
-  let seeking = false;
+  // While the user moves the slider, and until the replay has followed, its own position must not pull it back.
+  let [isHeld, seeks] = [false, 0];
   let shownSpeed = 0;
 
   function show() {
@@ -23,10 +23,14 @@ export function mountReplay() {
     if (!replay) return;
     setText(find("#replay-pause"), replay.paused ? "Play" : "Pause");
     position.max = String(replay.duration_ms);
-    if (!seeking) position.valueAsNumber = replay.position_ms;
+    if (!isHeld && seeks === 0) position.valueAsNumber = replay.position_ms;
     const time = `${elapsed(position.valueAsNumber)} / ${elapsed(replay.duration_ms)}`;
+    // Room for its longest text, so that the slider keeps its length.
+    find("#replay-time").style.minWidth = `${2 * elapsed(replay.duration_ms).length + 1}ch`;
     setText(find("#replay-time"), time);
-    position.setAttribute("aria-valuetext", time);
+    const clock = replay.start && moment(new Date(Date.parse(replay.start) + position.valueAsNumber));
+    showText(find("#replay-clock"), clock);
+    position.setAttribute("aria-valuetext", clock ? `${time}, ${clock}` : time);
     if (replay.speed !== shownSpeed) {
       shownSpeed = replay.speed;
       showSpeeds([...SPEEDS, replay.speed].sort((a, b) => a - b));
@@ -40,12 +44,17 @@ export function mountReplay() {
     if (!(await act("api/replay", { speed: Number(speed.value) }))) speed.value = String(shownSpeed);
   });
   position.addEventListener("input", () => {
-    seeking = true;
+    isHeld = true;
     show();
   });
   position.addEventListener("change", async () => {
-    const sought = position.valueAsNumber;
-    await act("api/replay", { position_ms: Math.round(sought) });
-    if (position.valueAsNumber === sought) seeking = false;
+    isHeld = false;
+    seeks++;
+    await act("api/replay", { position_ms: Math.round(position.valueAsNumber) });
+    seeks--;
+    show();
   });
+  // A drag that ends where it began changes nothing.
+  for (const type of ["pointerup", "touchend", "touchcancel", "blur"])
+    position.addEventListener(type, () => (isHeld = false));
 }

@@ -2,6 +2,7 @@
 
 import { find, onClick } from "../dom.js";
 import { state, update, watch } from "../state.js";
+import { newLevel } from "./alarm-state.js";
 import { recall, remember } from "./preferences.js";
 
 /** An alarm is three quick high pulses, often; a warning is one lower pulse, seldom. */
@@ -35,7 +36,7 @@ function soundAlarms() {
   let timer = 0;
   watch(["status", "audio"], () => {
     const { audio, status } = state;
-    const tone = audio && status?.alarms.unacknowledged ? TONES[status.alarms.level ?? "warning"] : null;
+    const tone = audio && status?.alarms.unacknowledged ? TONES[newLevel(status.alarms)] : null;
     if (tone === sounding) return;
     sounding = tone;
     clearInterval(timer);
@@ -53,6 +54,9 @@ export function mountSound() {
   // Browsers keep a page silent until it is touched, so the switch shows what can be heard, not what is wanted.
   const publish = () => update({ audio: wanted && context?.state === "running" ? context : null });
   function follow() {
+    // Otherwise an iPhone's silent switch mutes the alarm.
+    const { audioSession } = /** @type {{ audioSession?: { type: string } }} */ (navigator);
+    if (audioSession) audioSession.type = wanted ? "playback" : "auto";
     if (wanted) {
       context ??= Object.assign(new AudioContext(), { onstatechange: publish });
       void context.resume();

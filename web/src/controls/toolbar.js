@@ -1,8 +1,10 @@
 // The header's buttons and its menu.
 
 import { find, onClick, setText } from "../dom.js";
+import { plural } from "../format.js";
 import { state, update, watch } from "../state.js";
 import { act } from "./access.js";
+import { toast } from "./dialogs.js";
 import { recall, remember } from "./preferences.js";
 
 /** @import { Link } from "../link.js" */
@@ -44,7 +46,11 @@ export function mountToolbar(link, display) {
   onClick("#freeze", () => update({ frozen: state.frozen ? null : new Date() }));
   onClick("#save-picture", () => display.save());
   onClick("#reset-all", () => act("api/channels/reset", {}, "All peaks were reset."));
-  onClick("#record", () => act("api/recording", { active: !state.bench?.recording?.active }));
+  onClick("#record", async () => {
+    const recording = await act("api/recording", { active: !state.bench?.recording?.active });
+    if (recording?.files && !recording.active)
+      toast(`Recorded ${plural(recording.written, "sample")} to ${recording.files}`, "note");
+  });
   onClick("#show-keys", () => find("#keys", HTMLDialogElement).showModal());
   onClick("#show-panel", () => {
     update({ panel: !state.panel });

@@ -2,16 +2,17 @@
 
 import { addressOf } from "../address.js";
 import { act, controlButton } from "../controls/access.js";
+import { Seen } from "../controls/seen.js";
 import { find, keyedList, make, onClick, setText, showText } from "../dom.js";
-import { age, moment, tally, withUnit } from "../format.js";
+import { age, tally, withUnit } from "../format.js";
 import { openPanel, state, watch } from "../state.js";
 import { awaitsAcknowledgement, forget, shelve, unshelve } from "./alarm-actions.js";
+import { at, sidesOf } from "./alarm-words.js";
 
-/** @import { Alarm, AlarmEvent, Channel } from "../types.js" */
+/** @import { Alarm, AlarmEvent, Channel, Shelf } from "../types.js" */
 
 const ALARMS_LISTED = 100;
 const EVENTS_LISTED = 50;
-const CAUSES = { high: "Too high", low: "Too low", silent: "No data", fault: "Fault" };
 const EVENTS = { clear: "cleared", acknowledge: "acknowledged", shelve: "shelved", unshelve: "unshelved" };
 
 /** @type {Map<string, Channel>} */
@@ -22,38 +23,52 @@ function labelOf(name) {
   return channels.get(name)?.label ?? name;
 }
 
+/**
+ * An alarm or a shelf may be about a part of the daemon, such as the recording, and that has no trend.
+ * @param {HTMLAnchorElement} link
+ * @param {Alarm | Shelf} subject
+ */
+function showName(link, { channel, label }) {
+  if (channels.has(channel)) link.href = addressOf(`channel/${channel}`);
+  else link.removeAttribute("href");
+  setText(link, label ?? labelOf(channel));
+}
+
 /** @param {Alarm} first */
-function alarmCard({ channel, event }) {
+function alarmCard({ channel }) {
+  const seen = new Seen();
   const name = make("a", { title: channel });
   const level = make("span", { className: "pill" });
-  const [what, when] = [make("p"), make("p", { className: "detail" })];
-  const acknowledge = controlButton("Acknowledge", () => act("api/alarms/ack", { channel, up_to: event }));
+  const [what, otherSide] = [make("p"), make("p")];
+  const [when, standing] = [make("p", { className: "detail" }), make("p", { className: "detail" })];
+  const acknowledge = controlButton("Acknowledge", () => act("api/alarms/ack", { channel, up_to: seen.noticed }));
+  acknowledge.className = "placed";
   const drop = controlButton("Forget…", () => forget(channel));
   const buttons = make(
     "div",
     { className: "buttons" },
-    acknowledge,
     controlButton("Shelve…", () => shelve(channel)),
     drop,
+    acknowledge,
   );
-  const element = make("li", {}, make("h3", {}, name, level), what, when, buttons);
+  const element = make("li", {}, make("h3", {}, name, level), what, otherSide, when, standing, buttons);
   /** @param {Alarm} alarm */
   function show(alarm) {
-    event = alarm.event;
+    seen.show(alarm.event);
     element.className = `${alarm.level} ${alarm.acknowledged ? "" : "new"}`;
-    // An alarm may be about a part of the daemon, such as the recording, and that has no trend.
-    if (channels.has(channel)) name.href = addressOf(`channel/${channel}`);
-    setText(name, labelOf(channel));
+    showName(name, alarm);
     setText(level, alarm.level);
-    const extreme = alarm.extreme === null ? "" : `: reached ${withUnit(alarm.extreme, channels.get(channel))}`;
-    setText(what, CAUSES[alarm.cause] + extreme);
+    const [worst, other] = sidesOf(alarm, channels.get(channel));
+    setText(what, worst);
+    showText(otherSide, other);
+    const earlier = at(alarm.since) === at(alarm.level_since) ? "" : `, listed since ${at(alarm.since)}`;
+    setText(when, `Tripped at ${at(alarm.level_since)}${earlier}`);
     const words = [
-      `Tripped at ${moment(new Date(alarm.since))}`,
       alarm.latched ? "latched" : alarm.active ? "active" : "cleared",
       alarm.first_out && "first out",
       alarm.acknowledged && "acknowledged",
     ];
-    setText(when, words.filter(Boolean).join(" · "));
+    setText(standing, words.filter(Boolean).join(" · "));
     acknowledge.hidden = !awaitsAcknowledgement(alarm);
     // After a restart, a channel that is no longer sent has no panel to do this from.
     drop.hidden = channels.has(channel) || !alarm.active || alarm.cause === "fault";
@@ -61,28 +76,24 @@ function alarmCard({ channel, event }) {
   return { element, show };
 }
 
-/** @param {Channel} first */
-function shelfCard({ name }) {
-  const link = make("a", { href: addressOf(`channel/${name}`) }, labelOf(name));
-  const left = make("p", { className: "detail" });
-  const element = make(
-    "li",
-    {},
-    make(
-      "h3",
-      {},
-      link,
-      controlButton("Unshelve", () => unshelve(name)),
-    ),
-    left,
-  );
-  return { element, show: (/** @type {Channel} */ { shelved_ms }) => setText(left, `${age(shelved_ms ?? 0)} left`) };
+/** @param {Shelf} first */
+function shelfCard({ channel }) {
+  const name = make("a", { title: channel });
+  const until = make("p", { className: "detail" });
+  const end = controlButton("Unshelve", () => unshelve(channel));
+  /** @param {Shelf} shelf */
+  function show(shelf) {
+    showName(name, shelf);
+    const left = channels.get(channel)?.shelved_ms;
+    setText(until, `Until ${at(shelf.until)}${left ? ` · ${age(left)} left` : ""}`);
+  }
+  return { element: make("li", {}, make("h3", {}, name, end), until), show };
 }
 
 /** @param {AlarmEvent} first */
 function eventRow({ time, channel, kind, level, value }) {
   const words = make("span");
-  const element = make("li", {}, make("time", { dateTime: time }, moment(new Date(time))), words);
+  const element = make("li", {}, make("time", { dateTime: time }, at(time)), words);
   if (kind === "trip") element.className = level ?? "";
   function show() {
     const tripped = `${level}${value === null ? "" : ` at ${withUnit(value, channels.get(channel))}`}`;
@@ -93,12 +104,15 @@ function eventRow({ time, channel, kind, level, value }) {
 
 export function mountAlarms() {
   const showAlarms = keyedList(find("#alarm-list"), (/** @type {Alarm} */ alarm) => alarm.channel, alarmCard);
-  const showShelved = keyedList(find("#shelved-list"), (/** @type {Channel} */ { name }) => name, shelfCard);
+  const showShelved = keyedList(find("#shelved-list"), (/** @type {Shelf} */ shelf) => shelf.channel, shelfCard);
   const showEvents = keyedList(find("#event-list"), (/** @type {AlarmEvent} */ e) => `${e.number} ${e.time}`, eventRow);
 
-  watch(["alarms", "events", "channels"], () => {
+  const seen = new Seen();
+
+  watch(["alarms", "events", "shelves", "channels"], () => {
     if (openPanel() !== "alarms" || !state.alarms) return;
     channels = new Map(state.channels?.map((channel) => [channel.name, channel]));
+    seen.show(Math.max(0, ...state.alarms.map((alarm) => alarm.event)));
     const unlisted = state.alarms.length - ALARMS_LISTED;
     const worstFirst = [...state.alarms].sort((a, b) => Number(b.level === "alarm") - Number(a.level === "alarm"));
     showAlarms(worstFirst.slice(0, ALARMS_LISTED));
@@ -106,14 +120,11 @@ export function mountAlarms() {
     find("#alarms-empty").hidden = state.alarms.length > 0;
     find("#acknowledge-listed").hidden = !state.alarms.some(awaitsAcknowledgement);
 
-    const shelved = [...channels.values()].filter((channel) => channel.shelved_ms !== null);
-    showShelved(shelved);
-    find("#shelved-title").hidden = shelved.length === 0;
+    showShelved(state.shelves ?? []);
+    find("#shelved-title").hidden = !state.shelves?.length;
     showEvents(state.events?.slice(0, EVENTS_LISTED) ?? []);
     find("#events-title").hidden = !state.events?.length;
   });
 
-  onClick("#acknowledge-listed", () =>
-    act("api/alarms/ack", { up_to: Math.max(0, ...(state.alarms ?? []).map((alarm) => alarm.event)) }),
-  );
+  onClick("#acknowledge-listed", () => act("api/alarms/ack", { up_to: seen.noticed }));
 }

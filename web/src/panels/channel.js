@@ -1,6 +1,7 @@
 // One channel's figures and actions, beside its trend.
 
 import { act } from "../controls/access.js";
+import { Seen } from "../controls/seen.js";
 import { factList, find, onClick, setText } from "../dom.js";
 import { age, condition, tally, withUnit } from "../format.js";
 import { placeQuery } from "../history/place.js";
@@ -18,8 +19,9 @@ function factsOf(channel) {
     Lowest: withUnit(channel.min, channel),
     Highest: withUnit(channel.max, channel),
     Samples: tally(channel.count),
-    Tare: channel.tare !== null && withUnit(channel.tare, channel),
-    Shelved: channel.shelved_ms !== null && `${age(channel.shelved_ms)} left`,
+    // These keep their rows, so that the buttons below stay where they are.
+    Tare: channel.can_tare && withUnit(channel.tare, channel),
+    Shelved: channel.shelved_ms === null ? "no" : `${age(channel.shelved_ms)} left`,
   };
 }
 
@@ -27,7 +29,7 @@ function factsOf(channel) {
 export function mountChannel(back) {
   const showFacts = factList(find("#channel-facts"));
   let channel = "";
-  const newAlarm = () => state.alarms?.find((alarm) => alarm.channel === channel && awaitsAcknowledgement(alarm));
+  const seen = new Seen();
 
   watch(["view", "span", "channel", "alarms", "link", "outdated"], () => {
     const name = openChannel();
@@ -39,13 +41,19 @@ export function mountChannel(back) {
     const query = new URLSearchParams({ channel, span: state.span });
     find("#export-trend", HTMLAnchorElement).href = `api/trend.csv?${query}`;
     find("#channel-history", HTMLAnchorElement).href = `?${placeQuery({ channels: [channel] })}`;
-    find("#channel-acknowledge").hidden = !newAlarm();
+    const alarm = state.alarms?.find((alarm) => alarm.channel === name);
+    seen.show(alarm?.event ?? 0);
+    find("#channel-acknowledge").hidden = !alarm || !awaitsAcknowledgement(alarm);
+    find("#channel-buttons").hidden = find("#edit").hidden = !found;
+    find("#export-trend").hidden = !found;
+    for (const button of find("#channel-buttons").querySelectorAll("button")) button.dataset.control = name;
     find("#tare").hidden = !found?.can_tare;
     find("#clear-tare").hidden = (found?.tare ?? null) === null;
+    find("#clear-tare").classList.toggle("placed", Boolean(found?.can_tare));
     find("#unshelve").hidden = (found?.shelved_ms ?? null) === null;
   });
 
-  onClick("#channel-acknowledge", () => act("api/alarms/ack", { channel, up_to: newAlarm()?.event ?? 0 }));
+  onClick("#channel-acknowledge", () => act("api/alarms/ack", { channel, up_to: seen.noticed }));
   onClick("#tare", () => act("api/channels/tare", { channel }, "Tared."));
   onClick("#clear-tare", () => act("api/channels/tare", { channel, clear: true }, "The tare was cleared."));
   onClick("#reset", () => act("api/channels/reset", { channel }, "The peaks were reset."));

@@ -3,19 +3,49 @@
 import { post, RequestError } from "../api.js";
 import { toast } from "../controls/dialogs.js";
 import { find, showText } from "../dom.js";
+import { parseNumber } from "../format.js";
 import { refresh } from "../polling.js";
 import { openChannel, state, watch } from "../state.js";
 
 /** @typedef {HTMLInputElement | HTMLSelectElement} Field */
 
+/** @param {Field} field */
+function labelOf(field) {
+  return field.labels?.[0].firstChild?.textContent?.trim() ?? field.name;
+}
+
 /**
+ * A browser's own number field drops a comma that it does not expect, so these are fields of text.
  * @param {Field} field
  * @returns {string | number | null} Null takes the key out of the bench file.
+ * @throws {RangeError}
  */
 function valueOf(field) {
   const text = field.value.trim();
   if (text === "") return null;
-  return field.type === "number" ? Number(text) : text;
+  try {
+    return "number" in field.dataset ? parseNumber(text) : text;
+  } catch (error) {
+    field.focus();
+    throw new RangeError(`\`${field.name}\`: ${/** @type {Error} */ (error).message}`, { cause: error });
+  }
+}
+
+/**
+ * Why a save failed, in the form's own words for the bench file's keys.
+ * @param {unknown} failure
+ * @param {Field[]} fields
+ */
+function explain(failure, fields) {
+  if (!(failure instanceof RequestError || failure instanceof RangeError)) throw failure;
+  if (failure instanceof RequestError && failure.isUnanswered) {
+    return `Not confirmed: ${failure.message}. The change may have been made; saving again does no harm.`;
+  }
+  const worded = failure.message.replace(/`(\w+)`/g, (key, name) => {
+    const field = fields.find((field) => field.name === name);
+    return field ? `“${labelOf(field).toLowerCase()}”` : key;
+  });
+  return `Not saved: ${worded}`;
 }
 
 /**
@@ -73,16 +103,16 @@ export function mountEdit() {
   form.addEventListener("submit", async (event) => {
     event.preventDefault();
     if (changed.size === 0) return toast("Nothing was changed.");
-    const set = Object.fromEntries([...changed].map((field) => [field.name, valueOf(field)]));
+    const typed = new Map([...changed].map((field) => [field, field.value]));
     try {
+      const set = Object.fromEntries([...changed].map((field) => [field.name, valueOf(field)]));
       await post("api/channels/edit", { channel, set });
     } catch (failure) {
-      if (!(failure instanceof RequestError)) throw failure;
-      return showText(error, `Not saved: ${failure.message}`);
+      return showText(error, explain(failure, fields));
     }
     await refresh();
     // What was typed while the request was on its way is still unsaved.
-    for (const field of changed) if (set[field.name] === valueOf(field)) changed.delete(field);
+    for (const field of changed) if (typed.get(field) === field.value) changed.delete(field);
     showText(error, null);
     fill();
     toast(state.bench?.file ? "Saved to the bench file." : "Changed for everyone.");

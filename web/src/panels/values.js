@@ -12,6 +12,18 @@ const ROWS = 250;
 const FILTER_FROM = 12;
 const TRIPPED_NAMED = 6;
 
+let longest = 0;
+
+/**
+ * A number that is broken across lines reads as another. The column only grows, so that it does not flutter.
+ * @param {string} number
+ */
+function makeRoomFor(number) {
+  if (number.length <= longest) return;
+  longest = number.length;
+  find("#values").style.setProperty("--longest-number", String(longest));
+}
+
 /** @param {Channel} channel */
 function createRow({ name }) {
   const link = make("a", { href: addressOf(`channel/${name}`), title: name });
@@ -20,7 +32,9 @@ function createRow({ name }) {
   /** @param {Channel} channel */
   function show(channel) {
     setText(link, channel.label ?? name);
-    setText(value, channel.state ?? reading(channel.value, channel));
+    const text = channel.state ?? reading(channel.value, channel);
+    if (channel.state === null) makeRoomFor(text);
+    setText(value, text);
     setText(unit, channel.unit ?? "");
     setText(words, isCurrent() ? condition(channel) : "not live");
     const className = `${channel.quality} ${channel.level ?? ""}`;
@@ -57,19 +71,22 @@ function mountTripped() {
   });
 }
 
-/** The welcome screen's line to try, where it can be copied. */
-function showExample() {
-  const udp = state.channels?.length === 0 && state.stats?.sources.find(({ kind }) => kind === "udp");
-  const [, host, port] = (udp && udp.address.match(/^\[?(.*?)\]?:(\d+)$/)) || [];
-  find("#values-example").hidden = !port;
-  const listensEverywhere = host === "0.0.0.0" || host === "::";
-  const target = listensEverywhere ? location.hostname.replace(/[[\]]/g, "") : host;
-  setText(find("#values-example code"), port ? `echo rpm:4250 | nc -uw1 ${target} ${port}` : "");
+/** The welcome screen's lines to try, where they can be copied. */
+function mountExamples() {
+  const show = keyedList(
+    find("#values-examples"),
+    (/** @type {[string, string]} */ [, command]) => command,
+    ([purpose, command]) => ({ element: make("li", {}, purpose, make("code", {}, command)) }),
+  );
+  watch(["channels", "bench"], () => {
+    const isUnfed = state.channels?.every((channel) => channel.count === 0);
+    show(isUnfed ? (state.bench?.to_try ?? []) : []);
+  });
 }
 
 export function mountValues() {
   mountTripped();
-  watch(["channels", "stats"], showExample);
+  mountExamples();
   const filter = find("#values-filter", HTMLInputElement);
   const showRows = keyedList(find("#values-rows"), (/** @type {Channel} */ channel) => channel.name, createRow);
   let limit = ROWS;

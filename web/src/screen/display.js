@@ -1,5 +1,6 @@
 // The canvas. It always holds the screen's own 320 × 200 pixels; the browser enlarges them.
 
+import { Seen } from "../controls/seen.js";
 import { download, find, make } from "../dom.js";
 import { fileName } from "../format.js";
 import { state, watch } from "../state.js";
@@ -12,8 +13,8 @@ import { draw } from "./raster.js";
 const SAVED_SCALE = 4;
 
 export class Display {
-  /** The last alarm event that the user can have seen on the canvas. */
-  lastEvent = 0;
+  /** The alarm events that the canvas has shown. */
+  seen = new Seen();
   /** Where the gauges are in the picture on the canvas. @type {GaugeArea[]} */
   gauges = [];
   #canvas = find("#screen canvas", HTMLCanvasElement);
@@ -72,7 +73,7 @@ export class Display {
     const top = this.#holdsStill() && !this.#sceneChanged ? HOST_TOP : 0;
     this.#context.putImageData(this.#image, 0, 0, 0, top, WIDTH, HEIGHT - top);
     this.#sceneChanged = false;
-    this.lastEvent = header.lastEvent;
+    this.seen.show(header.lastEvent);
     this.gauges = state.status?.gauges ?? [];
 
     const surround = `rgb(${rgb(frame, frame[AT.background]).join()})`;

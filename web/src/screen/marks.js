@@ -5,8 +5,9 @@ import { age, moment } from "../format.js";
 import { state, update, watch } from "../state.js";
 
 /** @import { Link } from "../link.js" */
+/** @import { Trouble } from "../state.js" */
 
-/** @type {import("../state.js").Trouble} */
+/** @type {Trouble} */
 const LOST = { title: "Link lost", text: "Reconnecting…" };
 
 /** @param {Link} link */
@@ -17,8 +18,21 @@ export function mountMarks(link) {
     showText(find("#notice-age"), heardAt && `Last heard at ${moment(heardAt)}, ${age(Date.now() - +heardAt)} ago`);
   }
 
-  watch(["link", "trouble", "frozen", "bench"], () => {
-    const trouble = state.link === "lost" ? (state.trouble ?? LOST) : null;
+  /** The last view that was more than a wait for its name. */
+  let existed = "";
+  /**
+   * An address that has never worked may be misspelt. A kiosk only waits, as nobody is there to mend it.
+   * @returns {Trouble | null}
+   */
+  function misspelling() {
+    const { status, view, alone } = state;
+    if (status && status.showing !== "waiting") existed = status.view;
+    if (alone || status?.view !== view || view === existed) return null;
+    return { title: "No such view", text: `Waiting for ${view}, in case it comes.`, mend: "home" };
+  }
+
+  watch(["link", "trouble", "frozen", "bench", "status", "view", "alone"], () => {
+    const trouble = state.link === "lost" ? (state.trouble ?? LOST) : misspelling();
     document.body.dataset.link = state.link;
     document.body.classList.toggle("frozen", Boolean(state.frozen));
     find("#notice").hidden = !trouble;

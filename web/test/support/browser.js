@@ -10,16 +10,17 @@ import { DEADLINE_MS, until } from "./wait.js";
 const FLAGS = ["--disable-gpu", "--disable-quic"];
 const heard = new WeakMap();
 
-function findChromium() {
-  const names = ["chromium", "chromium-browser", "google-chrome"];
+/** The program that `variable` names, or else the first of `names` on the PATH. */
+export function findBrowser(variable, names) {
   const onPath = process.env.PATH.split(path.delimiter).flatMap((dir) => names.map((name) => path.join(dir, name)));
-  const found = process.env.CHROMIUM ?? onPath.find(existsSync);
-  if (!found) throw new Error("The browser tests need Chromium: put it on PATH, or name it in CHROMIUM.");
+  const found = process.env[variable] ?? onPath.find(existsSync);
+  if (!found) throw new Error(`The browser tests need ${names[0]}: put it on PATH, or name it in ${variable}.`);
   return found;
 }
 
 export function launch(flags = []) {
-  return chromium.launch({ executablePath: findChromium(), args: [...FLAGS, ...flags] });
+  const executablePath = findBrowser("CHROMIUM", ["chromium", "chromium-browser", "google-chrome"]);
+  return chromium.launch({ executablePath, args: [...FLAGS, ...flags] });
 }
 
 /** A page with its own cookies and storage. Script errors and breaches of the security policy go to `errors`. */

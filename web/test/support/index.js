@@ -4,4 +4,6 @@ export { startBench } from "./bench.js";
 export { button, canvasPixels, downloadBy, lastStatus, screenText, untilCanvasIs, valueRow } from "./browser.js";
 export { startProxy } from "./proxy.js";
 export { openPty } from "./pty.js";
+export { startRig } from "./rig.js";
+export { aimAt, SIDEWAYS, tap, UPRIGHT } from "./touch.js";
 export { until } from "./wait.js";

@@ -1,0 +1,187 @@
+// A control that acts never appears, moves or changes its meaning under a finger, and one gesture acts once.
+
+import assert from "node:assert/strict";
+import { test } from "node:test";
+
+import {
+  aimAt,
+  button,
+  lastStatus,
+  openPty,
+  SIDEWAYS,
+  startBench,
+  startRig,
+  tap,
+  until,
+  UPRIGHT,
+} from "./support/index.js";
+
+const LIMITS = `[[channel]]\nname = "*"\nwarn_high = 3\nalarm_high = 5\nstale_after = "200ms"\n`;
+const COMMANDS = ["Start", "Purge", "Heater on", "Heater off", "STOP", "Mark"];
+const unacknowledged = async (bench) =>
+  (await bench.get("api/alarms")).filter((alarm) => !alarm.acknowledged).map((alarm) => alarm.channel);
+
+async function openRig(t, top, address, options) {
+  const rig = await startRig(t, ...COMMANDS);
+  const bench = await startBench(t, { config: `${top}\n${LIMITS}${rig.config}` });
+  const page = await bench.open(address, options);
+  const posted = [];
+  page.on("request", (request) => request.method() === "POST" && posted.push(request.url().split("/api/")[1]));
+
+  /** Sends one more command, after which nothing else can be on its way, and checks all that came before it. */
+  async function assertOnly(posts, commands = []) {
+    await aimAt(button(page, "Mark"));
+    await button(page, "Mark").press("Enter");
+    await until(() => rig.received.includes("Mark"));
+    assert.deepEqual(rig.received.splice(0), [...commands, "Mark"]);
+    assert.deepEqual(posted.splice(0), [...posts, "commands"]);
+  }
+  return { bench, page, assertOnly };
+}
+
+/** Where each command is on the page. */
+function places(page) {
+  return page.locator("#commands button").evaluateAll((all) => all.map((one) => [one.offsetLeft, one.offsetTop]));
+}
+
+for (const [posture, phone] of Object.entries({ upright: UPRIGHT, sideways: SIDEWAYS })) {
+  test(`${posture}: alarms come and go under a finger, and no command moves or is sent`, async (t) => {
+    const { bench, page, assertOnly } = await openRig(t, "", "", phone);
+    const acknowledge = page.locator("#acknowledge");
+    await tap(page, await aimAt(button(page, "STOP")), { count: 2 });
+    await assertOnly(["commands"], ["STOP"]);
+    const calm = await places(page);
+
+    await bench.send("oil:9\noil:1");
+    const place = await aimAt(acknowledge);
+    assert.deepEqual(await places(page), calm);
+    await tap(page, place, { count: 2, between: () => acknowledge.waitFor({ state: "hidden" }) });
+    await assertOnly(["alarms/ack"]);
+
+    // Another viewer is quicker.
+    await bench.send("oil:9\noil:1");
+    await aimAt(acknowledge);
+    await bench.post("api/alarms/ack", {});
+    await acknowledge.waitFor({ state: "hidden" });
+    await tap(page, place);
+    await assertOnly([]);
+
+    // The finger is on its way when the alarm comes.
+    const at = Date.now();
+    await bench.send("oil:9\noil:1");
+    await acknowledge.waitFor();
+    await tap(page, place, { at });
+    await page.getByText("Nothing was done").waitFor();
+    await assertOnly([]);
+    assert.deepEqual(await unacknowledged(bench), ["oil"]);
+  });
+
+  test(`${posture}: taps meant for a game reach no control when it leaves`, async (t) => {
+    const { bench, page, assertOnly } = await openRig(t, `idle_after = "300ms"`, "", phone);
+    /** Slow taps, each a gesture of its own, on where the game's buttons were. */
+    async function tapOn(keys) {
+      for (const key of keys) {
+        await page.waitForTimeout(700);
+        await tap(page, key);
+      }
+    }
+    await button(page, "Play").tap();
+    const pad = page.locator("#pad");
+    const keys = [];
+    for (const name of ["Left", "Right", "Fire"]) keys.push(await aimAt(button(pad, name)));
+    const playing = await places(page);
+
+    await bench.stop();
+    await bench.start();
+    await bench.send("oil:9");
+    await page.locator("#acknowledge:enabled").waitFor();
+    await pad.waitFor({ state: "hidden" });
+    assert.deepEqual(await places(page), playing);
+    await tap(page, keys[2], { count: 7 });
+    await tapOn(keys);
+    await assertOnly([]);
+  });
+}
+
+test("a double click or a held Enter acts once, on every kind of button", async (t) => {
+  const device = await openPty(t);
+  const top = `record = "runs"\n[[serial]]\nname = "scale"\npath = "${device.path}"`;
+  const { bench, page, assertOnly } = await openRig(t, top, "?view=sources", {
+    ...UPRIGHT,
+    viewport: { width: 1280, height: 900 },
+  });
+  /** The second press comes once the first has had its effect. */
+  const pressTwice = async (control, effect) =>
+    tap(page, await aimAt(control), { count: 2, between: () => effect.waitFor() });
+
+  await button(page, "Start").dblclick();
+  await button(page, "Purge").focus();
+  for (let repeat = 0; repeat < 4; repeat++) {
+    await page.keyboard.down("Enter");
+    await page.waitForTimeout(300);
+  }
+  await page.keyboard.up("Enter");
+  await assertOnly(["commands", "commands"], ["Start", "Purge"]);
+
+  await pressTwice(button(page, "Record"), button(page, "Recording"));
+  await pressTwice(button(page, "Release the port"), button(page, "Retake the port"));
+  await assertOnly(["recording", "sources/release"]);
+
+  await bench.send("a:9 b:9\na:1 b:1");
+  await page.keyboard.press("2");
+  const cards = page.locator("#alarm-list");
+  await pressTwice(button(cards, "Acknowledge").first(), cards.locator("li:only-child"));
+  await assertOnly(["alarms/ack"]);
+  assert.deepEqual(await unacknowledged(bench), ["b"]);
+});
+
+test("a spike that comes while the Shelve dialog is open stays unacknowledged", async (t) => {
+  const { bench, page } = await openRig(t, "", "?view=alarms");
+  await bench.send("oil:4");
+  await button(page, "Shelve…").click();
+  await bench.send("oil:9\noil:4");
+  await until(() => lastStatus(page).alarms.level === "alarm");
+  await button(page, "1 h").click();
+  await page.getByText("oil has tripped in the meantime").waitFor();
+  assert.deepEqual(await unacknowledged(bench), ["oil"]);
+  assert.equal((await bench.channel("oil")).shelved_ms, null);
+});
+
+test("a slider gets the rule by being marked as a control", async (t) => {
+  const { page } = await openRig(t, "", "", UPRIGHT);
+  await aimAt(button(page, "STOP"));
+  const at = Date.now();
+  await page.evaluate(() => {
+    const slider = Object.assign(document.createElement("input"), { type: "range", id: "added", value: "0" });
+    slider.dataset.control = "";
+    window.sent = [];
+    slider.addEventListener("change", () => window.sent.push(slider.valueAsNumber));
+    document.querySelector("#commands").append(slider);
+  });
+  const slider = page.locator("#added");
+  const place = await aimAt(slider);
+  await tap(page, place, { at });
+  await page.getByText("Nothing was done").waitFor();
+  assert.equal(await slider.inputValue(), "0");
+
+  await slider.focus();
+  for (let repeat = 0; repeat < 5; repeat++) await page.keyboard.down("ArrowRight");
+  await page.keyboard.up("ArrowRight");
+  await aimAt(slider);
+  await tap(page, place);
+  await until(() => page.evaluate(() => window.sent.length > 1));
+  assert.deepEqual(await page.evaluate(() => window.sent.map((value) => Math.round(value / 5) * 5)), [5, 50]);
+});
+
+test("a chattering channel can be shelved", async (t) => {
+  const { bench, page } = await openRig(t, "", "?view=alarms");
+  const chatter = setInterval(() => bench.send("oil:4\noil:1"), 20);
+  try {
+    await button(page, "Shelve…").click();
+    await page.getByText("This ends its warning. Too high: reached 4").waitFor();
+    await button(page, "1 h").click();
+    await button(page, "Unshelve").waitFor();
+  } finally {
+    clearInterval(chatter);
+  }
+});

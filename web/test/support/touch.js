@@ -1,0 +1,36 @@
+import { until } from "./wait.js";
+
+const PHONE = { deviceScaleFactor: 2, hasTouch: true, isMobile: true };
+export const UPRIGHT = { ...PHONE, viewport: { width: 390, height: 760 } };
+export const SIDEWAYS = { ...PHONE, viewport: { width: 844, height: 360 } };
+
+const TAP_MS = 40;
+
+/** Waits until a control is in view and would act, and gives its middle. */
+export async function aimAt(control) {
+  await control.scrollIntoViewIfNeeded();
+  await until(() => control.isEnabled(), `${control} to settle`);
+  const { x, y, width, height } = await control.boundingBox();
+  return { x: x + width / 2, y: y + height / 2 };
+}
+
+/**
+ * Taps a place `count` times, whatever is there. The taps carry their own times, from `at`, so a busy machine cannot
+ * stretch a double tap into two.
+ */
+export async function tap(page, place, { count = 1, everyMs = 150, at = Date.now(), between } = {}) {
+  const device = await page.context().newCDPSession(page);
+  for (let index = 0; index < count; index++) {
+    if (index > 0) await (between?.(index) ?? page.waitForTimeout(everyMs));
+    const timestamp = (at + index * everyMs) / 1000;
+    await Promise.all([
+      device.send("Input.dispatchTouchEvent", { type: "touchStart", touchPoints: [place], timestamp }),
+      device.send("Input.dispatchTouchEvent", {
+        type: "touchEnd",
+        touchPoints: [],
+        timestamp: timestamp + TAP_MS / 1000,
+      }),
+    ]);
+  }
+  await device.detach();
+}
