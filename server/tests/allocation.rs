@@ -95,3 +95,33 @@ fn an_expression_allocates_nothing() {
     let counted = allocation_counter::measure(|| assert_eq!(expr.eval(&values), -160_000.0));
     assert_eq!(counted.count_total, 0);
 }
+
+#[test]
+fn expressions_that_remember_and_triggered_pages_allocate_nothing() {
+    let text = r#"
+        channel = [{ name = "c", expr = "integral(a) + rate(a) + rms_over(sum(b*), '2s')" }]
+        page = [{ name = "p", trend = ["a", "c"], span = "50ms", trigger = "a > 90" }]
+    "#;
+    let config = Config::parse(text, "bench.toml".as_ref()).unwrap();
+    let mut bench = Bench::new(
+        config.into(),
+        jiff::Timestamp::UNIX_EPOCH,
+        Memory::default(),
+    );
+    let (source, peer) = ("test".into(), None);
+    let origin = Origin { source, peer };
+    let mut reader = Reader::new(ReadOptions::default());
+    let lines: Vec<_> = (0..100).map(|a| format!("a:{a} b1:1 b2:2\n")).collect();
+    let mut rounds = |rounds: std::ops::Range<u64>| {
+        for round in rounds {
+            let (now, line) = (Moment::from_millis(round), &lines[round as usize % 100]);
+            reader.stream(line.as_bytes(), now, &mut bench.feed(now, origin.clone()));
+        }
+    };
+    rounds(0..50);
+    assert_eq!(
+        allocation_counter::measure(|| rounds(50..50_000)).count_total,
+        0
+    );
+    assert!(bench.gauge("c", Moment::START).unwrap().count > 49_000);
+}

@@ -35,5 +35,6 @@ mod stalls;
 mod support;
 #[cfg(target_os = "linux")]
 mod time;
+mod trends;
 mod udp;
 mod viewers;

@@ -100,6 +100,9 @@ impl Daemon {
 
         state.tared_under.sift(&mut state.memory, &setup.bench);
         let live = Arc::new(bring_to_life(setup.bench.clone(), state.memory, &role)?);
+        if let Role::Watch = role {
+            live.visit(|bench, _| bench.restore_integrals(&state.integrals));
+        }
         let setup = Arc::new(InForce::new(setup, flags.config.is_some(), live.clone()));
         let sources = Arc::new(Sources::new(live.clone()));
         let hub = Hub::new(live.clone(), sources.clone());

@@ -54,7 +54,7 @@ impl Bench {
         Ok(())
     }
 
-    /// Starts the extremes, the mean and the automatic range of `channel`, or of all, again.
+    /// Starts the extremes, the mean, the integrals and the automatic range of `channel`, or of all, again.
     pub fn reset_peaks(&mut self, channel: Option<&str>, now: Moment) -> Result<(), Unable> {
         self.advance_to_deed(now);
         let ids = match channel {
@@ -62,6 +62,7 @@ impl Bench {
             None => self.table.ids(),
         };
         self.tell(Deed::ResetPeaks(channel));
+        self.zero_integrals(&ids);
         for id in ids {
             self.table[id].reset_extremes(self.now);
         }

@@ -10,6 +10,7 @@ use super::needle::Needle;
 use super::origin::Senders;
 use super::pace::Pace;
 use super::table::Id;
+use super::traces::Rings;
 use super::{Cause, Gauge, Level, Quality, Times};
 use crate::base::clock::Moment;
 use crate::decode::Reading;
@@ -35,6 +36,7 @@ pub(super) struct Channel {
     pub senders: Senders,
     pub judge: Judge,
     pub history: History,
+    pub rings: Rings,
     pub needle: Needle,
     pub pace: Pace,
     fresh_for: Duration,
@@ -75,6 +77,7 @@ impl Channel {
             judge: Judge::new(&settings, standing),
             settings: Arc::new(settings),
             history: History::new(),
+            rings: Rings::new(),
             needle: Needle::default(),
             pace,
             fresh_for,
@@ -118,6 +121,7 @@ impl Channel {
         self.show_again();
         if is_rescaled {
             self.history.forget(self.needle.value);
+            self.rings.forget();
         }
     }
 
@@ -176,6 +180,7 @@ impl Channel {
         let value = raw
             .filter(|_| unit_holds)
             .and_then(|raw| self.value_of(raw));
+        self.rings.add(value, now);
         match value {
             Some(value) => {
                 self.whole_numbers = self.whole_numbers && value.fract() == 0.0;
@@ -195,6 +200,7 @@ impl Channel {
                 return false;
             }
             self.history.forget(None);
+            self.rings.forget();
             self.needle.value = None;
         }
         self.sent_unit = Some(unit.into());

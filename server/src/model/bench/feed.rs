@@ -3,11 +3,10 @@
 use std::net::IpAddr;
 use std::time::Duration;
 
-use super::formulas::Outcome;
 use super::table::Id;
 use super::{Bench, Cause, Origin, Quality, Times};
 use crate::base::clock::Moment;
-use crate::decode::{Reading, Refusal, Sample, Sink, Stamp};
+use crate::decode::{Refusal, Sample, Sink, Stamp};
 use crate::model::timing::Clocks;
 
 /// How far the times of records may run ahead of the clock in order to differ.
@@ -43,7 +42,7 @@ impl Bench {
     }
 
     #[inline(always)]
-    fn take(&mut self, id: Id, raw: Option<f64>, unit: Option<&str>) {
+    pub(super) fn take(&mut self, id: Id, raw: Option<f64>, unit: Option<&str>) {
         if self.table[id].pace.times != Some(self.times) {
             self.arrive(id);
         }
@@ -52,6 +51,9 @@ impl Bench {
         let value = channel.take(raw, unit, measured);
         for tap in &mut self.taps {
             tap.value(measured, &channel.name, value);
+        }
+        if self.formulas.reads(id) {
+            self.formulas.feed(id, channel, self.record);
         }
         // A calm sample must not overtake a spike of the same record that is yet to be judged.
         let must_queue = !self.unjudged.is_empty() && channel.settings.armed_when.is_some();
@@ -93,6 +95,7 @@ impl Bench {
         let disarmed = self
             .formulas
             .disarms(id, &self.table, arrived, &mut self.operands);
+        self.note_arming(id, value, disarmed);
         let channel = &mut self.table[id];
         channel.missing = (value.is_none() && channel.is_required()).then_some(Cause::Fault);
         match value {
@@ -101,34 +104,6 @@ impl Bench {
             None => channel.judge.cancel_pending(),
         }
         self.report_at(id, measured);
-    }
-
-    /// Computes the channels whose inputs this record changed, and tells whether there were any.
-    fn compute(&mut self) -> bool {
-        let mut changed = false;
-        for index in 0..self.formulas.computed.len() {
-            let formula = &self.formulas.computed[index];
-            let is_fed = formula
-                .inputs()
-                .any(|id| self.table[id].record == self.record);
-            let Some(target) = formula.target.filter(|_| is_fed) else {
-                continue;
-            };
-            changed = true;
-            let Outcome::Fresh { value, stale_at } =
-                formula.evaluate(&self.table, self.times.arrived, &mut self.operands)
-            else {
-                continue;
-            };
-            let raw = self.table[target].resolve(value.map_or(Reading::Fault, Reading::Value));
-            self.take(target, raw, None);
-            let channel = &mut self.table[target];
-            channel.stale_at = channel.settings.stale_after.map_or(stale_at, |fresh_for| {
-                stale_at.min(self.times.arrived + fresh_for)
-            });
-            self.watch(target);
-        }
-        changed
     }
 
     fn judge_armed(&mut self) -> bool {

@@ -4,10 +4,7 @@ use std::cmp::Reverse;
 use std::sync::Arc;
 use std::time::Duration;
 
-use foldhash::HashSet;
-
 use super::channel::Channel;
-use super::formulas::Formulas;
 use super::table::Id;
 use super::{Bench, Cause, Deed, Quality};
 use crate::base::clock::Moment;
@@ -39,7 +36,6 @@ impl Bench {
         self.rules = rules.clone();
         self.table.revision += 1;
         self.spare = Spare::default();
-        self.formulas = Formulas::default();
         for name in config.channels.iter().filter_map(|rule| rule.name.exact()) {
             if self.table.find(name).is_none() && rules.pins(name) {
                 self.insert(name);
@@ -62,7 +58,7 @@ impl Bench {
                 self.set_tare(id, None);
             }
         }
-        self.formulas = Formulas::bind(config, &self.table);
+        self.bind();
         self.revise();
         // A fault without a channel belongs to a part of the daemon, which ends it itself.
         self.end_orphaned_alarms(|cause| cause != Cause::Fault);
@@ -77,6 +73,7 @@ impl Bench {
             _ => self.find(name)?,
         };
         self.tell(Deed::Forget(name));
+        self.formulas.forget(id);
         let channel = self.remove(id);
         if self.rules.pins(name) {
             let id = self.insert(name);
@@ -85,7 +82,7 @@ impl Bench {
         } else if self.tares.remove(name).is_some() {
             self.own_revision += 1;
         }
-        self.formulas = Formulas::bind(self.config(), &self.table);
+        self.bind();
         self.revise();
         Ok(())
     }
@@ -103,7 +100,7 @@ impl Bench {
             self.evicted += 1;
         }
         let id = self.insert(name);
-        self.formulas.adopt(id, &self.table);
+        self.adopt(id);
         Ok(id)
     }
 
@@ -138,11 +135,10 @@ impl Bench {
 
     fn find_spare(&mut self) -> Option<Id> {
         if self.now >= self.spare.next_search {
-            let inputs: HashSet<Id> = self.formulas.inputs().collect();
             let mut spare: Vec<_> = self
                 .table
                 .iter()
-                .filter(|(id, channel)| self.can_give_way(channel) && !inputs.contains(id))
+                .filter(|(id, channel)| self.can_give_way(channel) && !self.formulas.reads(*id))
                 .collect();
             spare.sort_unstable_by_key(|(_, channel)| Reverse((channel.pace.last, channel.born)));
             let names = spare
@@ -157,10 +153,7 @@ impl Bench {
         while let Some(name) = self.spare.names.pop() {
             let id = self.table.find(&name);
             // Without a dead input, `min(cell.*)` would look healthy again.
-            if id.is_some_and(|id| {
-                self.can_give_way(&self.table[id])
-                    && !self.formulas.inputs().any(|input| input == id)
-            }) {
+            if id.is_some_and(|id| self.can_give_way(&self.table[id]) && !self.formulas.reads(id)) {
                 return id;
             }
         }

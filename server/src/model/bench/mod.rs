@@ -25,6 +25,7 @@ mod tares;
 mod tests;
 mod timers;
 mod times;
+mod traces;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -37,6 +38,7 @@ pub use actions::Unable;
 pub use alarms::Alarms;
 pub(crate) use entry::Side;
 pub use feed::Feed;
+pub(crate) use formulas::{Integrals, Recollection};
 pub(crate) use listing::Listing;
 pub use origin::Origin;
 pub use snapshot::*;
@@ -44,6 +46,7 @@ pub(crate) use stalls::{Stall, Stalls};
 pub(crate) use tap::{Deed, Tap, Wrong};
 pub(crate) use tares::TaredUnder;
 pub(crate) use times::Times;
+pub(crate) use traces::{Chart, Column, Hold, TRACE_COLUMNS, TRIGGER_COLUMN, Trace, breach};
 
 use crate::base::clock::Moment;
 use crate::model::config::{ChannelSettings, Config, Rules};
@@ -52,6 +55,7 @@ use formulas::Formulas;
 use judge::Condition;
 use membership::Spare;
 use table::{Id, Table};
+use traces::Charts;
 
 /// The room that a burst of events took beyond this is given back.
 const EVENT_ROOM_KEPT: usize = 256;
@@ -85,6 +89,7 @@ pub struct Bench {
     /// Counts the changes to its memory that are not the alarm list's.
     own_revision: u64,
     formulas: Formulas,
+    charts: Charts,
     /// The number of the record being read.
     record: u64,
     /// Samples of this record whose limits depend on a condition.
@@ -122,6 +127,7 @@ impl Bench {
             recording: memory.recording,
             own_revision: 0,
             formulas: Formulas::default(),
+            charts: Charts::default(),
             record: 1,
             unjudged: Vec::new(),
             operands: Vec::new(),

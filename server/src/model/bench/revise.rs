@@ -1,30 +1,12 @@
 //! What follows when values or limits change without a sample: a reload, a restart, a tare, a forgotten channel.
 
-use super::formulas::Outcome;
 use super::judge::Judge;
 use super::{Bench, Cause};
 
 impl Bench {
     /// Brings computed values up to date, and then judges every present value.
     pub(super) fn revise(&mut self) {
-        for formula in &self.formulas.computed {
-            let Some(target) = formula.target else {
-                continue;
-            };
-            let outcome = formula.evaluate(&self.table, self.now, &mut self.operands);
-            let channel = &mut self.table[target];
-            let Some(last) = channel.pace.last else {
-                continue;
-            };
-            channel.stale_at = match outcome {
-                Outcome::Stale => channel.stale_at.min(self.now),
-                Outcome::Fresh { value, stale_at } => {
-                    channel.restate(value);
-                    let own = channel.settings.stale_after;
-                    own.map_or(stale_at, |fresh_for| stale_at.min(last + fresh_for))
-                }
-            };
-        }
+        self.recompute();
         for id in self.table.ids() {
             self.judge_again(id);
         }

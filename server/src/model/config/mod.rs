@@ -27,6 +27,7 @@ pub use lists::{
     Command, Destination, Framing, Lcd, MqttSource, Notify, Parity, Poll, Query, Record,
     SerialSource, UdpSource,
 };
+pub(crate) use read::TrendPage;
 pub use read::{parse_alone, read};
 pub(crate) use rules::Rules;
 

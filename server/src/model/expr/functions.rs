@@ -1,6 +1,8 @@
 //! The operators and functions, by the names that users write.
 
 use super::Aggregate;
+use super::memory::Kind;
+use super::window::Statistic;
 use crate::base::names::nearest;
 
 pub(super) type Unary = fn(f64) -> f64;
@@ -51,6 +53,9 @@ pub(super) enum Function {
     Clamp,
     /// Takes a glob, or any number of values, which it joins two at a time.
     Aggregate(Aggregate, Binary),
+    Remember(Kind),
+    /// Takes a value and a time.
+    Over(Statistic),
 }
 
 #[rustfmt::skip]
@@ -64,6 +69,13 @@ const FUNCTIONS: &[(&str, Function)] = &[
     ("pow", Function::Binary(f64::powf)),
     ("atan2", Function::Binary(f64::atan2)),
     ("hypot", Function::Binary(f64::hypot)),
+    ("bit", Function::Binary(bit)),
+    ("rate", Function::Remember(Kind::Rate)),
+    ("integral", Function::Remember(Kind::Integral)),
+    ("mean_over", Function::Over(Statistic::Mean)),
+    ("rms_over", Function::Over(Statistic::Rms)),
+    ("min_over", Function::Over(Statistic::Min)),
+    ("max_over", Function::Over(Statistic::Max)),
     ("abs", Function::Unary(f64::abs)),
     ("sign", Function::Unary(sign)),
     ("sqrt", Function::Unary(f64::sqrt)),
@@ -101,8 +113,8 @@ impl Function {
     /// How many arguments it takes, if that is fixed.
     pub fn arity(self) -> Option<usize> {
         match self {
-            Self::Brackets | Self::Unary(_) => Some(1),
-            Self::Binary(_) => Some(2),
+            Self::Brackets | Self::Unary(_) | Self::Remember(_) => Some(1),
+            Self::Binary(_) | Self::Over(_) => Some(2),
             Self::If | Self::Clamp => Some(3),
             Self::Aggregate(..) => None,
         }
@@ -118,6 +130,16 @@ fn unknown(name: &str) -> String {
         (_, None) => format!("there are {}", known.join(", ")),
     };
     format!("there is no function {name}(): {mend}")
+}
+
+/// Bit 0 is the lowest, and a negative number is in two's complement.
+fn bit(number: f64, place: f64) -> f64 {
+    let is_whole = number.fract() == 0.0 && place.fract() == 0.0;
+    if is_whole && number.abs() <= u64::MAX as f64 && (0.0..64.0).contains(&place) {
+        (number as i128 >> place as u32 & 1) as f64
+    } else {
+        f64::NAN
+    }
 }
 
 fn sign(value: f64) -> f64 {

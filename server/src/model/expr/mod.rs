@@ -1,15 +1,20 @@
 //! The expressions of computed channels and of `armed_when`.
 
+mod figures;
 mod functions;
+mod memory;
 mod parser;
 mod program;
 #[cfg(test)]
 mod tests;
 mod tokens;
+mod window;
 
 use std::fmt;
 
 use crate::base::names::NamePattern;
+pub(crate) use figures::Figures;
+pub(crate) use memory::{Call, Memory, Point};
 use program::Program;
 
 const MAX_BYTES: usize = 4096;
@@ -20,6 +25,7 @@ pub struct Expr {
     text: String,
     operands: Vec<Operand>,
     program: Program,
+    calls: Vec<Call>,
 }
 
 /// A value that an expression reads.
@@ -57,11 +63,12 @@ impl Expr {
                 "it is longer than {MAX_BYTES} bytes: split it into several channels"
             )));
         }
-        let (program, operands) = parser::parse(text).map_err(ExprError)?;
+        let (program, operands, calls) = parser::parse(text).map_err(ExprError)?;
         Ok(Self {
             text: text.to_owned(),
             operands,
             program,
+            calls,
         })
     }
 
@@ -80,32 +87,41 @@ impl Expr {
 
     /// Its value, given one value for each of [`operands`](Self::operands). NaN is a fault.
     ///
+    /// A function that remembers, such as `rate`, has a value only on a bench.
     /// It does not allocate unless the expression has more than 32 terms.
     pub fn eval(&self, values: &[f64]) -> f64 {
-        if values.len() == self.operands.len() && values.iter().all(|value| value.is_finite()) {
-            self.program.run(values)
+        self.eval_with(values, |_, _| f64::NAN)
+    }
+
+    /// [`Self::eval`], where `recall` is given the number and the argument of each of
+    /// [`Self::calls`], even beside a fault, and gives its value.
+    pub(crate) fn eval_with(&self, values: &[f64], recall: impl FnMut(usize, f64) -> f64) -> f64 {
+        if values.len() != self.operands.len() {
+            return f64::NAN;
+        }
+        let value = self.program.run(values, recall);
+        if values.iter().all(|value| value.is_finite()) {
+            value
         } else {
             f64::NAN
         }
+    }
+
+    /// Its functions that remember.
+    pub(crate) fn calls(&self) -> &[Call] {
+        &self.calls
+    }
+
+    pub(crate) fn text(&self) -> &str {
+        &self.text
     }
 }
 
 impl Aggregate {
     /// The figure for `values`; NaN if there are none, or if one is not finite.
     pub fn of(self, values: impl IntoIterator<Item = f64>) -> f64 {
-        let (mut low, mut high, mut sum, mut count) = (f64::MAX, f64::MIN, 0.0, 0.0);
-        for value in values {
-            (low, high) = (low.min(value), high.max(value));
-            sum += value;
-            count += 1.0;
-        }
-        match self {
-            _ if count == 0.0 || !sum.is_finite() => f64::NAN,
-            Self::Min => low,
-            Self::Max => high,
-            Self::Sum => sum,
-            Self::Mean => sum / count,
-        }
+        let figures = values.into_iter().map(Figures::of);
+        figures.fold(Figures::NONE, Figures::merged).get(self)
     }
 }
 

@@ -3,14 +3,20 @@
 //! An operator waits until one comes that binds no tighter. Nothing recurses, so no nesting can
 //! overflow the stack.
 
+use std::time::Duration;
+
 use super::functions::{self, Binding, Function};
+use super::memory::{Call, Kind};
 use super::program::{Program, Step};
 use super::tokens::{self, Token};
 use super::{Aggregate, Operand};
+use crate::base::keys::LONGEST;
 use crate::base::names::NamePattern;
 
 /// The most operands that ranges may spell out.
 const MAX_OPERANDS: usize = 256;
+/// The most functions with a memory, each of which takes room.
+const MAX_CALLS: usize = 16;
 
 /// The inside of a pair of brackets, or the whole expression.
 struct Group<'a> {
@@ -19,6 +25,10 @@ struct Group<'a> {
     /// The arguments that are complete.
     arguments: usize,
     has_glob: bool,
+    /// Its first token and its first step.
+    start: (usize, usize),
+    /// The time that a function over a window was given.
+    length: Option<Duration>,
     /// The operators that lack their right side, loosest first.
     waiting: Vec<(Binding, Step)>,
 }
@@ -26,25 +36,29 @@ struct Group<'a> {
 struct Parser<'a> {
     program: Program,
     operands: Vec<Operand>,
+    calls: Vec<Call>,
     group: Group<'a>,
     outer_groups: Vec<Group<'a>>,
     /// Whether an odd number of minus signs waits for its value.
     negative: bool,
 }
 
-/// The program, and the operands that it reads.
-pub(super) fn parse(text: &str) -> Result<(Program, Vec<Operand>), String> {
+/// The program, the operands that it reads, and its functions that remember.
+pub(super) fn parse(text: &str) -> Result<(Program, Vec<Operand>, Vec<Call>), String> {
     let tokens = tokens::split(text)?;
     let mut parser = Parser {
         program: Program::default(),
         operands: Vec::new(),
-        group: Group::new("")?,
+        calls: Vec::new(),
+        group: Group::new("", (0, 0))?,
         outer_groups: Vec::new(),
         negative: false,
     };
     let (mut wants_value, mut starts_argument, mut previous) = (true, true, "");
     for (index, &(token, spelling)) in tokens.iter().enumerate() {
+        let next = tokens.get(index + 1).map(|&(token, _)| token);
         match (wants_value, token) {
+            (true, _) if parser.group.wants_length() => parser.group.set_length(token, next)?,
             (true, Token::Symbol("+")) => {}
             (true, Token::Symbol("-")) => parser.negative = !parser.negative,
             (true, Token::Symbol("!")) => parser.not()?,
@@ -53,12 +67,11 @@ pub(super) fn parse(text: &str) -> Result<(Program, Vec<Operand>), String> {
             }
             (true, Token::Number(number)) => parser.value(Step::Number(number)),
             (true, Token::Name(name)) => {
-                let next = tokens.get(index + 1);
-                let ends_argument = matches!(next, Some((Token::Symbol("," | ")"), _)));
+                let ends_argument = matches!(next, Some(Token::Symbol("," | ")")));
                 parser.name(name, starts_argument && ends_argument)?;
             }
-            (true, Token::Open(function)) => parser.open(function)?,
-            (false, Token::Symbol(")")) => parser.close()?,
+            (true, Token::Open(function)) => parser.open(function, index)?,
+            (false, Token::Symbol(")")) => parser.close(&tokens[..=index])?,
             (false, Token::Symbol(",")) => parser.comma()?,
             (false, Token::Symbol(symbol))
                 if let Some((binding, apply)) = functions::operator(symbol) =>
@@ -82,9 +95,13 @@ pub(super) fn parse(text: &str) -> Result<(Program, Vec<Operand>), String> {
         Err(format!("a value is missing after `{previous}`"))
     } else if !parser.outer_groups.is_empty() {
         Err("a `(` is not closed: add a `)`".to_owned())
+    } else if parser.calls.len() > MAX_CALLS {
+        Err(format!(
+            "over {MAX_CALLS} of its functions remember: split it into several channels"
+        ))
     } else {
         parser.end_argument();
-        Ok((parser.program, parser.operands))
+        Ok((parser.program, parser.operands, parser.calls))
     }
 }
 
@@ -170,9 +187,10 @@ impl<'a> Parser<'a> {
         Ok(())
     }
 
-    fn open(&mut self, function: &'a str) -> Result<(), String> {
+    fn open(&mut self, function: &'a str, token: usize) -> Result<(), String> {
         self.sign();
-        let outer = std::mem::replace(&mut self.group, Group::new(function)?);
+        let group = Group::new(function, (token, self.program.steps().len()))?;
+        let outer = std::mem::replace(&mut self.group, group);
         self.outer_groups.push(outer);
         Ok(())
     }
@@ -194,6 +212,21 @@ impl<'a> Parser<'a> {
             });
     }
 
+    fn remember(&mut self, kind: Kind, group: &Group<'_>, tokens: &[(Token<'_>, &str)]) {
+        let (first_token, first_step) = group.start;
+        let steps = self.program.steps()[first_step..].iter();
+        let operands = steps.filter_map(|step| match step {
+            Step::Operand(operand) => Some(*operand),
+            _ => None,
+        });
+        self.calls.push(Call {
+            kind,
+            text: tokens[first_token..].iter().map(|token| token.1).collect(),
+            operands: operands.collect(),
+        });
+        self.program.push(Step::Recall(self.calls.len() - 1));
+    }
+
     fn comma(&mut self) -> Result<(), String> {
         self.end_argument();
         match self.group.function.arity() {
@@ -202,13 +235,21 @@ impl<'a> Parser<'a> {
         }
     }
 
-    fn close(&mut self) -> Result<(), String> {
+    /// `tokens` end with the bracket.
+    fn close(&mut self, tokens: &[(Token<'_>, &str)]) -> Result<(), String> {
         let outer = self
             .outer_groups
             .pop()
             .ok_or("a `)` has no `(`: remove it")?;
         self.end_argument();
         let group = std::mem::replace(&mut self.group, outer);
+        match (group.function, group.length) {
+            (Function::Remember(kind), _) => self.remember(kind, &group, tokens),
+            (Function::Over(statistic), Some(length)) => {
+                self.remember(Kind::Over(statistic, length), &group, tokens);
+            }
+            _ => {}
+        }
         match (group.function, group.arguments, group.has_glob) {
             (Function::Aggregate(..), 1, false) => Err(group.wrong_count()),
             (Function::Aggregate(Aggregate::Mean, _), 2.., true) => {
@@ -226,19 +267,46 @@ impl<'a> Parser<'a> {
 }
 
 impl<'a> Group<'a> {
-    fn new(name: &'a str) -> Result<Self, String> {
+    fn new(name: &'a str, start: (usize, usize)) -> Result<Self, String> {
         Ok(Self {
             name,
             function: Function::named(name)?,
             arguments: 0,
             has_glob: false,
+            start,
+            length: None,
             waiting: Vec::new(),
         })
+    }
+
+    fn wants_length(&self) -> bool {
+        matches!(self.function, Function::Over(_)) && self.arguments == 1
+    }
+
+    fn set_length(&mut self, token: Token<'_>, next: Option<Token<'_>>) -> Result<(), String> {
+        let (Token::Name(text), None | Some(Token::Symbol(")"))) = (token, next) else {
+            return Err(self.wrong_count());
+        };
+        // To `humantime`, a capital M is a month.
+        match humantime::parse_duration(&text.to_lowercase()) {
+            Ok(length) if (Duration::from_millis(1)..=LONGEST).contains(&length) => {
+                self.length = Some(length);
+                Ok(())
+            }
+            Ok(_) => Err(format!(
+                "{}() takes a time from 1 ms to ten years",
+                self.name
+            )),
+            Err(_) => Err(self.wrong_count()),
+        }
     }
 
     fn wrong_count(&self) -> String {
         match (self.name, self.function.arity()) {
             ("", _) => "a comma stands outside a function: write decimals with a point".to_owned(),
+            (name, _) if matches!(self.function, Function::Over(_)) => {
+                format!("{name}() takes a value and a time in quotes, as in {name}(x, '1s')")
+            }
             (name, Some(1)) => format!("{name}() takes one value"),
             (name, Some(count)) => format!("{name}() takes {count} values"),
             (name, None) => format!(

@@ -17,6 +17,8 @@ pub(super) enum Step {
     Binary(Binary),
     /// Of a condition and two values. A fault in the one that is not chosen does not count.
     Choose,
+    /// A function that remembers, by its number.
+    Recall(usize),
 }
 
 impl Step {
@@ -24,7 +26,7 @@ impl Step {
     fn takes(self) -> usize {
         match self {
             Self::Number(_) | Self::Operand(_) => 0,
-            Self::Unary(_) => 1,
+            Self::Unary(_) | Self::Recall(_) => 1,
             Self::Binary(_) => 2,
             Self::Choose => 3,
         }
@@ -46,7 +48,11 @@ impl Program {
         self.steps.push(step);
     }
 
-    pub fn run(&self, operands: &[f64]) -> f64 {
+    pub fn steps(&self) -> &[Step] {
+        &self.steps
+    }
+
+    pub fn run(&self, operands: &[f64], mut recall: impl FnMut(usize, f64) -> f64) -> f64 {
         let stack: &mut [f64] = if self.most <= SHALLOW {
             &mut [0.0; SHALLOW]
         } else {
@@ -59,6 +65,7 @@ impl Program {
             let value = match step {
                 Step::Number(number) => number,
                 Step::Operand(index) => operands[index],
+                Step::Recall(call) => recall(call, taken[0]),
                 _ if taken[0].is_nan() => f64::NAN,
                 Step::Unary(apply) => apply(taken[0]),
                 Step::Binary(_) if taken[1].is_nan() => f64::NAN,

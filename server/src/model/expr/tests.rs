@@ -61,6 +61,11 @@ fn expressions_have_their_usual_values() {
         ("if(zero > 0, a / zero, b)", 3.0),
         ("if(a, if(zero, 1, 2), 3) + 1", 3.0),
         ("a\n\t+ b", 5.0),
+        (
+            "bit(minutes, 0) + 2 * bit(minutes, 1) + 4 * bit(minutes, 2)",
+            5.0,
+        ),
+        ("bit(-a, 0) + bit(-a, 15) + bit(2 ^ 63, 63)", 2.0),
     ] {
         assert_eq!(eval(text), expected, "{text}");
     }
@@ -103,6 +108,8 @@ fn a_fault_reaches_the_result() {
         "ln(zero) < 0",
         "sign(1e308 * 10)",
         "sum(nothing.*)",
+        "bit(2.5, 0)",
+        "bit(a, 64)",
     ] {
         assert!(eval(text).is_nan(), "{text}");
     }
@@ -133,6 +140,12 @@ fn a_mistake_is_named_with_its_mend() {
         ("'a + b", "not closed"),
         ("a + not b", "ambiguous"),
         ("1e999", "too large"),
+        ("rate(a, b)", "rate() takes one value"),
+        ("rms_over(a)", "as in rms_over(x, '1s')"),
+        ("rms_over(a, 1s)", "a time in quotes"),
+        ("rms_over(a, b)", "a time in quotes"),
+        ("rms_over(a, '1s' * 2)", "a time in quotes"),
+        ("min_over(a, '0s')", "from 1 ms"),
     ] {
         let error = Expr::parse(text).unwrap_err().to_string();
         assert!(error.contains(expected), "{text}: {error}");
@@ -171,7 +184,7 @@ proptest! {
     }
 
     #[test]
-    fn what_parses_also_evaluates(text in r"(a|b\.\*|1|[-+*/^<,()!' ]|max\(|if\(|abs\(| or ){0,9}") {
+    fn what_parses_also_evaluates(text in r"(a|b\.\*|1|[-+*/^<,()!' ]|max\(|if\(|abs\(|rate\(|max_over\(|,'1s'\)| or ){0,9}") {
         if let Ok(expr) = Expr::parse(&text) {
             prop_assert!(!expr.eval(&vec![2.0; expr.operands().len()]).is_infinite());
         }

@@ -187,20 +187,24 @@ impl Painter {
     fn page(&self, index: usize) -> Scene {
         let layout = &self.overview.layout;
         let index = index % layout.plans.len();
-        let names = layout.plans[index]
-            .channels
-            .iter()
-            .map(|&channel| &layout.channels[channel]);
-        let gauges: Vec<_> = self
-            .live
-            .read(|bench, now| names.filter_map(|name| bench.gauge(name, now)).collect());
-        let (frame, gauges) = views::page(
-            &self.bulletin.look,
-            &layout.plans,
-            index,
-            &gauges,
-            views::blink(self.clock),
-        );
+        let (look, blink) = (&self.bulletin.look, views::blink(self.clock));
+        let name = &layout.names[index];
+        let (frame, gauges) = match self.live.read(|bench, now| bench.page_chart(name, now)) {
+            Some(chart) => {
+                let place = (&layout.plans[..], index);
+                views::trend_page(look, place, &chart, &self.overview.local, blink)
+            }
+            None => {
+                let channels = layout.plans[index].channels.iter();
+                let names = channels.map(|&channel| &layout.channels[channel]);
+                let gauges: Vec<_> = self.live.read(|bench, now| {
+                    names
+                        .filter_map(|name| bench.shown_gauge(name, now))
+                        .collect()
+                });
+                views::page(look, &layout.plans, index, &gauges, blink)
+            }
+        };
         Scene {
             gauges,
             ..Scene::new(View::Page(layout.names[index].clone()), frame)
@@ -208,15 +212,12 @@ impl Painter {
     }
 
     fn channel(&self, name: &str, span: Span) -> Option<Scene> {
-        let (gauge, trend) = self
+        let chart = self
             .live
-            .read(|bench, now| bench.gauge(name, now).zip(bench.trend(name, span, now)))?;
-        let frame = views::channel(
-            &self.bulletin.look,
-            &gauge,
-            &trend,
-            views::blink(self.clock),
-        );
+            .visit(|bench, now| bench.channel_chart(name, span, now))?;
+        let (trace, behind) = chart.traces.split_last()?;
+        let (look, blink) = (&self.bulletin.look, views::blink(self.clock));
+        let frame = views::channel_chart(look, trace, behind, span.duration(), blink);
         Some(Scene::new(View::Channel(name.to_owned(), span), frame))
     }
 

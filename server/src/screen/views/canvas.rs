@@ -1,5 +1,6 @@
 //! A frame while a view draws on it.
 
+use std::ops::Range;
 use std::sync::LazyLock;
 
 use blockgauge_gauges::font;
@@ -11,8 +12,8 @@ use super::Look;
 use super::theme::{self, FAINT, MUTED, TEXT, TITLE, WARNING};
 use super::words::{capitals, clip, printable, wrap};
 
-/// The code after printable ASCII.
-const FIRST_SPARE: u8 = 127;
+/// The codes between printable ASCII and the widgets' own.
+pub(super) const SPARE_CODES: Range<u8> = 127..240;
 /// The most rows that a broken bench file's message takes from a view.
 const MOST_ERROR_ROWS: usize = 12;
 
@@ -49,7 +50,7 @@ impl Canvas {
         frame.colors.fill(TEXT);
         font::install(&mut frame.charset);
         font::install_extras(&mut frame.charset);
-        let kit = Kit::install(&mut frame.charset, FIRST_SPARE, thickness);
+        let kit = Kit::install(&mut frame.charset, SPARE_CODES.start, thickness);
         Self {
             frame,
             kit,

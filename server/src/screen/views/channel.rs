@@ -1,14 +1,17 @@
 //! One channel: its value, its statistics and its trend.
 
+use std::time::Duration;
+
 use blockgauge_gauges::frame::{COLUMNS, Frame};
-use blockgauge_gauges::widgets::{Area, DigitSize, Inks, Plot, Scale, Thickness, Wanted, readout};
+use blockgauge_gauges::widgets::{Area, DigitSize, Thickness, readout};
 
 use super::canvas::Canvas;
 use super::dial::{self, Dial, unit_cells};
-use super::theme::{ALARM, BAR, MUTED, TEXT, WARNING};
+use super::theme::{BAR, GOOD, MUTED, TEXT};
+use super::trend::{self, Lane, Sheet};
 use super::words::{clip, number, printable};
 use super::{Look, heads, labels, large};
-use crate::model::bench::{Gauge, Span, Trend};
+use crate::model::bench::{Column, Gauge, Trace, Trend};
 use crate::model::config::Style;
 
 /// The rows of the value and its statistics, under the title.
@@ -16,11 +19,28 @@ const HEAD_ROWS: usize = 8;
 
 /// The `channel/NAME` view.
 pub fn channel(look: &Look, gauge: &Gauge, trend: &Trend, blink: bool) -> Frame {
+    let trace = Trace {
+        gauge: gauge.clone(),
+        follows: None,
+        columns: Column::widen(&trend.columns, gauge.settings.armed_when.is_some()),
+        reach: 0,
+    };
+    channel_chart(look, &trace, &[], trend.span.duration(), blink)
+}
+
+/// The same at a column a pixel, with the channel that its setpoint follows `behind` it.
+pub(crate) fn channel_chart(
+    look: &Look,
+    trace: &Trace,
+    behind: &[Trace],
+    span: Duration,
+    blink: bool,
+) -> Frame {
+    let gauge = &trace.gauge;
     let mut canvas = Canvas::new(look, Thickness::Slim);
-    let wanted = dial::wanted(gauge);
     let dial = Dial {
         style: Style::Bar,
-        ..Dial::new(gauge, wanted, blink)
+        ..Dial::new(gauge, dial::wanted(gauge), blink)
     };
     let name = if gauge.settings.label.is_some() {
         clip(&printable(&gauge.name), 20)
@@ -28,8 +48,6 @@ pub fn channel(look: &Look, gauge: &Gauge, trend: &Trend, blink: bool) -> Frame 
         String::new()
     };
     canvas.title(look.title.as_deref().unwrap_or("Blockgauge"), &name);
-    canvas.kit.prepare(&mut canvas.frame, false, true);
-    let plot_codes = canvas.kit.reserve(Plot::CODES);
 
     let head = Area {
         column: 0,
@@ -62,64 +80,15 @@ pub fn channel(look: &Look, gauge: &Gauge, trend: &Trend, blink: bool) -> Frame 
     }
     statistics(&mut canvas, &dial, 6);
 
-    let (row, axis_row) = (HEAD_ROWS + 1, canvas.end_row - 2);
-    let columns = trend
-        .columns
-        .map(|extent| extent.map(|extent| (extent.low, extent.high)));
-    if let Some(first_code) = plot_codes.filter(|_| row + 3 < axis_row) {
-        let scale = trend_scale(wanted, &columns).unwrap_or(dial.meter.scale);
-        let inks = Inks {
-            bar: BAR,
-            ..dial.meter.inks
-        };
-        let plot = Plot {
-            scale,
-            columns,
-            marks: dial.meter.marks,
-            inks,
-            tripped_inks: [WARNING, ALARM],
-        };
-        plot.draw(
-            &mut canvas.frame,
-            &mut canvas.kit,
-            first_code,
-            row,
-            axis_row - row,
-        );
-        time_axis(&mut canvas, trend.span, axis_row);
+    let (mut sheet, axis_row) = (Sheet::new(), canvas.end_row - 2);
+    if HEAD_ROWS + 4 < axis_row {
+        let behind = behind.iter().map(|trace| (trace, GOOD));
+        let lane = Lane::new(behind.chain([(trace, BAR)]).collect());
+        lane.draw_framed(&mut canvas, &mut sheet, HEAD_ROWS..axis_row);
+        trend::live_axis(&mut canvas, axis_row, span, None);
     }
+    sheet.print(&mut canvas.frame);
     canvas.frame
-}
-
-/// A fixed range stays as it is. An automatic one closes in on the trend, so that a small drift shows.
-fn trend_scale(wanted: Wanted, columns: &[Option<(f64, f64)>]) -> Option<Scale> {
-    let values = columns
-        .iter()
-        .flatten()
-        .flat_map(|&(low, high)| [low, high]);
-    let (low, high) = dial::span(values.filter(|value| !wanted.log || *value > 0.0))?;
-    let is_free = wanted.min.is_none() && wanted.max.is_none() && !wanted.log;
-    Some(if is_free {
-        Scale::around(low, high)
-    } else {
-        Scale::choose(Wanted {
-            hold: Some((low, high)),
-            ..wanted
-        })
-    })
-}
-
-fn time_axis(canvas: &mut Canvas, span: Span, row: usize) {
-    let (whole, half) = match span {
-        Span::FortySeconds => ("-40 s", "-20 s"),
-        Span::TenMinutes => ("-10 min", "-5 min"),
-        Span::Hour => ("-1 h", "-30 min"),
-        Span::Day => ("-24 h", "-12 h"),
-        Span::Week => ("-7 days", "-3.5 days"),
-    };
-    canvas.write(0, row, whole, MUTED);
-    canvas.write((COLUMNS - half.len()) / 2, row, half, MUTED);
-    canvas.write_right(COLUMNS, row, "now", MUTED);
 }
 
 /// The lowest, mean and highest value and the rate, in `row` and the next.

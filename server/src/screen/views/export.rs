@@ -92,8 +92,12 @@ fn likeness(glyph: &Glyph) -> char {
     }
 }
 
-/// A dot for each part of 4 × 2 pixels that is more than a quarter set.
+/// A dot for each part of 4 × 2 pixels that is more than a quarter set, or that a thin line crosses.
 fn braille(glyph: &Glyph) -> char {
+    let is_thick = glyph
+        .windows(2)
+        .map(|lines| lines[0] & lines[1])
+        .any(|both| both & (both >> 1) != 0);
     const DOTS: [[u32; 2]; 4] = [[0x01, 0x08], [0x02, 0x10], [0x04, 0x20], [0x40, 0x80]];
     let mut pattern = 0x2800;
     for (lines, dots) in glyph.chunks(2).zip(DOTS) {
@@ -102,7 +106,7 @@ fn braille(glyph: &Glyph) -> char {
                 .iter()
                 .map(|line| (line & half).count_ones())
                 .sum::<u32>()
-                > 2
+                > if is_thick { 2 } else { 0 }
             {
                 pattern |= dot;
             }

@@ -32,6 +32,18 @@ pub struct Region {
     pub height: usize,
 }
 
+impl Region {
+    pub(super) fn of(gauge: &Gauge, area: Area) -> Self {
+        Self {
+            channel: gauge.name.clone(),
+            x: area.column * CELL,
+            y: area.row * CELL,
+            width: area.width * CELL,
+            height: area.height * CELL,
+        }
+    }
+}
+
 /// Draws `gauges`, which are the channels of `plans[index]`, and says where each one is.
 pub fn page(
     look: &Look,
@@ -70,18 +82,12 @@ pub fn page(
     let areas = layout
         .map(|layout| draw(&mut canvas, &dials, &layout))
         .unwrap_or_default();
-    let region = |(index, area): (usize, Area)| Region {
-        channel: gauges[index].name.clone(),
-        x: area.column * CELL,
-        y: area.row * CELL,
-        width: area.width * CELL,
-        height: area.height * CELL,
-    };
+    let region = |(index, area): (usize, Area)| Region::of(&gauges[index], area);
     (canvas.frame, areas.into_iter().map(region).collect())
 }
 
 /// The page's name unless that is its number, and its number if there are others.
-fn place(plans: &[PagePlan], index: usize) -> String {
+pub(super) fn place(plans: &[PagePlan], index: usize) -> String {
     let number = (index + 1).to_string();
     let name = plans
         .get(index)

@@ -28,6 +28,9 @@ pub(super) const GOOD: u8 = 13;
 pub(super) const WARNING: u8 = 14;
 pub(super) const ALARM: u8 = 15;
 
+/// The traces of one page.
+pub(super) const TRACES: [u8; 4] = [BAR, GOOD, FAULT, STRONG];
+
 pub(super) const INKS: Inks = Inks {
     bar: BAR,
     track: FAINT,

@@ -10,7 +10,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize, Serializer};
 
 use crate::base::number::push_exact;
-use crate::model::bench::{Alarms, Cause, Level};
+use crate::model::bench::{Alarms, Cause, Level, Recollection};
 
 pub(crate) const VERSION: u32 = 1;
 pub(super) const HEADER: &str = "time,channel,value,unit\n";
@@ -82,6 +82,8 @@ pub(crate) enum What {
     Forget {
         channel: Arc<str>,
     },
+    /// What a function such as `integral` remembered when the take started.
+    Memory(Box<Recollection>),
     /// No alarm is near, so no rows follow for a while.
     Pause,
     Gap(Gap),

@@ -314,6 +314,9 @@ fn tap_into(bench: &mut Bench, settings: &Record, occasion: Occasion, since: Mom
         let (channel, until) = (shelf.channel, shelf.until);
         capture.note(since, What::Shelve { channel, until });
     }
+    for recollection in bench.recollections() {
+        capture.note(since, What::Memory(recollection.into()));
+    }
     bench.add_tap(capture);
     let start = Start {
         version: VERSION,

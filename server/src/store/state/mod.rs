@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) use saver::Saver;
 
-use crate::model::bench::{Memory, TaredUnder};
+use crate::model::bench::{Integrals, Memory, TaredUnder};
 
 const VERSION: u32 = 1;
 
@@ -26,6 +26,8 @@ pub(crate) struct State {
     pub memory: Memory,
     #[serde(default)]
     pub tared_under: TaredUnder,
+    #[serde(default, skip_serializing_if = "Integrals::is_empty")]
+    pub integrals: Integrals,
 }
 
 #[derive(Deserialize)]

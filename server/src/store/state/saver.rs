@@ -52,6 +52,7 @@ impl Saver {
         let mut revisions = self.live.memory_revision();
         let mut wear = Wear::default();
         let mut is_saved = !has_new_token;
+        let mut integrals = self.live.read(|bench, _| bench.integrals_revision());
         loop {
             if is_saved {
                 // The sender lives as long as `self.live`.
@@ -68,7 +69,9 @@ impl Saver {
                 )
             });
             let is_awaited = self.awaited.load(Ordering::Relaxed) > *self.tried.borrow();
-            if !is_saved || is_awaited || wear.is_worth_saving(&memory, now) {
+            let newest = self.live.read(|bench, _| bench.integrals_revision());
+            let has_integrated = std::mem::replace(&mut integrals, newest) != newest;
+            if !is_saved || is_awaited || has_integrated || wear.is_worth_saving(&memory, now) {
                 let saved = self.save(memory.clone(), tared_under).await;
                 self.tried.send_replace(revision);
                 is_saved = saved.is_some();
@@ -85,7 +88,11 @@ impl Saver {
 
     /// Waits until the state as it is now is on the disk, so that what a client is told survives a crash.
     pub async fn settled(&self, at_most: Duration) {
-        let revision = self.live.read(|bench, _| bench.memory_revision());
+        let revision = self.live.visit(|bench, now| {
+            bench.advance(now);
+            bench.save_integrals();
+            bench.memory_revision()
+        });
         self.awaited.fetch_max(revision, Ordering::Relaxed);
         let mut tried = self.tried.subscribe();
         let _ = timeout(at_most, tried.wait_for(|tried| *tried >= revision)).await;
@@ -98,6 +105,7 @@ impl Saver {
             token: self.token.clone(),
             memory,
             tared_under,
+            integrals: self.live.read(|bench, _| bench.integrals()),
         };
         let (path, claim) = (self.path.clone(), self.claim.clone());
         let mut saving = tokio::task::spawn_blocking(move || state.save(&path, &mut claim.lock()));

@@ -93,3 +93,56 @@ fn an_armed_channels_samples_of_one_record_are_judged_in_order() {
     let mut delayed = Rig::with(&format!("{keys}\non_delay = '1s'"));
     assert_eq!(delayed.row(&spike).wait(2000).alarm(), "none");
 }
+
+#[test]
+fn the_highest_of_two_huge_values_is_no_fault() {
+    for (expr, expected) in [
+        ("max", Some(f64::MAX)),
+        ("mean", Some(f64::MAX)),
+        ("sum", None),
+    ] {
+        let mut rig = Rig::with(&format!("expr = '{expr}(c.*)'"));
+        rig.row(&[("c.0", f64::MAX), ("c.1", f64::MAX)]);
+        assert_eq!(rig.a().value, expected, "{expr}");
+    }
+}
+
+#[test]
+fn an_aggregate_of_many_follows_each_sample_fault_and_silence() {
+    let mut rig = Rig::with("expr = 'sum(c*) + 1e6 * max(c*)'");
+    let mut random = fastrand::Rng::with_seed(1);
+    let mut values = BTreeMap::new();
+    for _ in 0..3000 {
+        let (name, value) = (format!("c{}", random.u32(..600)), random.i8(..).into());
+        rig.row(&[(&name, value)]);
+        values.insert(name, value);
+        let highest = values.values().copied().fold(f64::MIN, f64::max);
+        let sum: f64 = values.values().sum();
+        assert_eq!(rig.a().value, Some(sum + 1e6 * highest));
+    }
+    assert_eq!(rig.row(&[("c7", f64::NAN)]).a().quality, Quality::Fault);
+    assert_eq!(rig.row(&[("c7", 1.0)]).a().quality, Quality::Good);
+    rig.wait(60_000).row(&[("c7", 1.0)]);
+    assert_eq!(rig.a().quality, Quality::Stale);
+}
+
+#[test]
+fn computed_channels_are_ordered_through_globs_that_leave_out_their_reader() {
+    let channel = |name, expr| format!("[[channel]]\nname = '{name}'\nexpr = '{expr}'\n");
+    let text = [
+        ("a", "f1 - max(f*)"),
+        ("f0", "sum(f*)"),
+        ("f1", "f2 * 2"),
+        ("f2", "x + 1"),
+    ]
+    .map(|(name, expr)| channel(name, expr))
+    .concat();
+    let mut rig = Rig::new(&text);
+    assert_eq!(
+        (rig.row(&[("x", 1.0)]).a().value, rig.a().count),
+        (Some(-2.0), 1)
+    );
+    let cycle = text + &channel("f3", "min(f*)");
+    let error = Config::parse(&cycle, Path::new("bench.toml")).unwrap_err();
+    assert!(error.to_string().contains("f0 -> f3 -> f0"), "{error}");
+}

@@ -4,7 +4,9 @@ mod alarms;
 mod computed;
 mod listing;
 mod membership;
+mod memory;
 mod revise;
+mod traces;
 mod values;
 
 use std::path::Path;

@@ -14,6 +14,7 @@ use crate::base::keys::{Field, LONGEST, Result, Table};
 use crate::decode::{MAX_NAME_BYTES, MAX_UNIT_BYTES};
 use crate::model::expr::Expr;
 use declare::channel_keys;
+pub(super) use values::expression;
 
 channel_keys! {
     // A viewer may change these and the limits. None can add a source, a command or a path.
@@ -78,9 +79,16 @@ channel_keys! {
         /// Whether a check may pass without having judged its limits.
         optional: bool = Field::flag,
 
+        /// The channel that `setpoint` names, or none if it is a number.
+        setpoint: Option<String> = values::named_setpoint,
         /// Whether an exact name has a gauge before it is sent, in the file's order.
         pinned: bool = Field::flag,
     }
+}
+
+/// Whether a table has `false` for `key`, or a channel's name in the place of a setpoint's number.
+pub(super) fn is_taken_back<'a>(table: Table<'a>, key: &'a str) -> bool {
+    table.is_false(key) || (key == "setpoint" && table.field(key).is_some_and(values::is_name))
 }
 
 /// Reads a key that `false` takes back.
@@ -89,7 +97,7 @@ fn unless_false<'a, T>(
     key: &'a str,
     read: impl Fn(Field<'a>) -> Result<T>,
 ) -> Result<Option<T>> {
-    if table.is_false(key) {
+    if is_taken_back(table, key) {
         Ok(None)
     } else {
         table.get(key, read)

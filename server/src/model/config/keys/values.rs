@@ -13,6 +13,15 @@ pub fn expression(field: Field<'_>) -> Result<Arc<Expr>> {
     expr.map(Arc::new).map_err(|error| field.invalid(error))
 }
 
+/// A number in quotes is a slip, and no name.
+pub fn is_name(field: Field<'_>) -> bool {
+    (field.as_str()).is_some_and(|text| text.trim().parse::<f64>().is_err())
+}
+
+pub fn named_setpoint(field: Field<'_>) -> Result<Option<String>> {
+    is_name(field).then(|| field.name()).transpose()
+}
+
 pub fn calibration(field: Field<'_>) -> Result<Calibration> {
     if !field.is_table() {
         return Err(field.wrong_type("a table", "write { from = [4, 20], to = [0, 10] }"));

@@ -31,7 +31,9 @@ pub(super) fn rules<'a>(
     if let Some(field) = needs_exact_name.filter(|_| names[0].exact().is_none()) {
         return Err(field.problem("cannot go with a glob: write one name, or \"cell.{0..15}\""));
     }
-    let unset: Vec<_> = keys::editable().filter(|key| table.is_false(key)).collect();
+    let unset: Vec<_> = keys::editable()
+        .filter(|key| keys::is_taken_back(table, key))
+        .collect();
     let rule = |name| ChannelRule {
         name,
         settings: settings.clone(),

@@ -2,12 +2,14 @@
 
 mod channel;
 mod merged;
+mod page;
 
 use std::path::Path;
 
-use super::{Config, Page};
-use crate::base::keys::{self, ConfigError, Field, Result, Table, Taken};
+use super::Config;
+use crate::base::keys::{self, ConfigError, Field, Result, Table};
 use crate::base::names::NamePattern;
+pub(crate) use page::TrendPage;
 
 /// The most names in all `[[channel]]` tables, and in all pages, with ranges spelt out.
 const MAX_NAMES: usize = 16_384;
@@ -36,7 +38,7 @@ pub fn read(
         font: top.get("font", |field| field.path(folder))?,
         idle_after: idle_after.unwrap_or(defaults.idle_after),
         max_channels: max_channels.map_or(defaults.max_channels, |count| count as usize),
-        pages: pages(top)?,
+        pages: page::pages(top)?.into_iter().map(|page| page.0).collect(),
         ..defaults
     };
     let mut room = MAX_NAMES;
@@ -49,20 +51,6 @@ pub fn read(
     })?;
     merged::check(&config, &tables)?;
     Ok(config)
-}
-
-fn pages(top: Table<'_>) -> Result<Vec<Page>> {
-    let mut taken = Taken::default();
-    let mut room = MAX_NAMES;
-    top.list("page", |field| {
-        let table = field.table("[[page]]", &[&["name", "channels"]])?;
-        let name = taken.name("page", table.require("name", "\"engine\"")?)?;
-        table.require("channels", "[\"rpm\", \"oil.*\"]")?;
-        let channels = table
-            .list("channels", |item| names(item, &mut room))?
-            .concat();
-        Ok(Page { name, channels })
-    })
 }
 
 /// A name, a glob or a range, spelt out and taken from `room`.

@@ -3,6 +3,7 @@ mod bottom_row;
 mod fixtures;
 mod lists;
 mod pages;
+mod trends;
 
 use blockgauge_gauges::frame::Frame;
 

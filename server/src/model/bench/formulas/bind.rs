@@ -1,0 +1,130 @@
+//! Joins the names in expressions to channels, as the bench file changes and as channels come.
+
+use std::sync::Arc;
+
+use foldhash::HashMap;
+
+use super::formula::{Formula, Input, Role};
+use super::pool::Pool;
+use super::{Formulas, Links, Reader};
+use crate::base::name_index::NameIndex;
+use crate::base::names::NamePattern;
+use crate::model::bench::table::{Id, Table};
+use crate::model::config::{Config, TrendPage};
+use crate::model::expr::{Expr, Operand};
+
+/// What a new channel is looked up in.
+#[derive(Default)]
+pub(super) struct Names {
+    exact: HashMap<String, Vec<Reader>>,
+    /// The glob of each pool.
+    globs: Vec<NamePattern>,
+    index: NameIndex,
+    /// By the glob's text and the channel that is left out.
+    pools: HashMap<(String, Option<Id>), usize>,
+    /// By their text.
+    conditions: HashMap<Arc<str>, usize>,
+    /// The formulas that have a memory, by their owner.
+    pub remembering: HashMap<Arc<str>, Vec<usize>>,
+}
+
+impl Formulas {
+    /// Starts again from `config` and `table`. A function that stays keeps its memory.
+    pub fn bind(&mut self, config: &Config, pages: &[Arc<TrendPage>], table: &Table) {
+        let before = std::mem::take(self);
+        for (name, expr) in config.computed() {
+            if let Some(target) = table.find(&name) {
+                self.links_of(target).formula = Some(self.all.len());
+                self.push(expr, Role::Computed(target), &name);
+            }
+        }
+        let rules = config.channels.iter();
+        for expr in rules.filter_map(|rule| rule.settings.armed_when.as_ref()) {
+            if !self.names.conditions.contains_key(expr.text()) {
+                (self.names.conditions).insert(expr.text().into(), self.all.len());
+                self.push(expr.clone(), Role::Condition, expr.text());
+            }
+        }
+        for (number, page) in pages.iter().enumerate() {
+            if let Some(expr) = &page.trigger {
+                let owner = format!("page/{}", page.name);
+                self.push(expr.clone(), Role::Trigger(number), &owner);
+            }
+        }
+        self.names.index = NameIndex::of(&self.names.globs);
+        self.due.reserve(self.all.len());
+        for id in table.ids() {
+            self.adopt(id, table);
+        }
+        self.take_memories(before);
+    }
+
+    fn push(&mut self, expr: Arc<Expr>, role: Role, owner: &str) {
+        let (names, index) = (&mut self.names, self.all.len());
+        let mut formula = Formula::new(expr.clone(), role, owner);
+        for (operand, wanted) in expr.operands().iter().enumerate() {
+            let reader = Reader {
+                formula: index,
+                operand,
+            };
+            match wanted {
+                Operand::Channel(name) => names.exact.entry(name.clone()).or_default().push(reader),
+                Operand::Aggregate(aggregate, glob) => {
+                    let except = match role {
+                        Role::Computed(target) if glob.matches(owner) => Some(target),
+                        _ => None,
+                    };
+                    let pool = names.pools.entry((glob.to_string(), except));
+                    let pool = *pool.or_insert_with(|| {
+                        self.pools.push(Pool::without(except));
+                        self.pool_readers.push(Default::default());
+                        names.globs.push(glob.clone());
+                        self.pools.len() - 1
+                    });
+                    self.pool_readers[pool].0.push(reader);
+                    formula.inputs[operand] = Input::Pool(pool, *aggregate);
+                }
+            }
+        }
+        if !formula.memories.is_empty() {
+            let owned = names.remembering.entry(formula.owner.clone());
+            owned.or_default().push(index);
+        }
+        self.all.push(formula);
+    }
+
+    /// Takes in a channel that is new in `table`. The one that had its id was read by nothing.
+    pub fn adopt(&mut self, id: Id, table: &Table) {
+        if self.is_empty() {
+            return;
+        }
+        let (channel, names) = (&table[id], &self.names);
+        let readers = names.exact.get(&*channel.name).cloned().unwrap_or_default();
+        for reader in &readers {
+            self.all[reader.formula].inputs[reader.operand] = Input::Channel(id);
+        }
+        let mut pools = Vec::new();
+        for pool in names.index.globs(&channel.name) {
+            if self.pools[pool].except != Some(id) {
+                pools.push((pool, self.pools[pool].push(id, channel)));
+            }
+        }
+        let condition = channel.settings.armed_when.as_ref();
+        let condition = condition.and_then(|expr| names.conditions.get(expr.text()).copied());
+        let links = self.links_of(id);
+        *links = Links {
+            is_read: !(readers.is_empty() && pools.is_empty()),
+            readers,
+            pools,
+            formula: links.formula,
+            condition,
+        };
+    }
+
+    fn links_of(&mut self, id: Id) -> &mut Links {
+        if self.links.len() <= id {
+            self.links.resize_with(id + 1, Links::default);
+        }
+        &mut self.links[id]
+    }
+}

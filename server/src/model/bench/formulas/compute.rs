@@ -1,0 +1,84 @@
+//! Evaluates the formulas that a record has fed, or all of them.
+
+use std::cmp::Reverse;
+
+use super::Formulas;
+use super::formula::{Outcome, Readings, Role};
+use crate::base::clock::Moment;
+use crate::decode::Reading;
+use crate::model::bench::Bench;
+use crate::model::bench::table::Id;
+
+impl Bench {
+    /// Computes the channels whose inputs this record changed, and tells whether there were any.
+    #[inline]
+    pub(in crate::model::bench) fn compute(&mut self) -> bool {
+        let any = !self.formulas.due.is_empty();
+        while let Some(Reverse(index)) = self.formulas.due.pop() {
+            self.compute_one(index);
+        }
+        any
+    }
+
+    fn compute_one(&mut self, index: usize) {
+        let (now, at) = (self.times.arrived, self.times.measured);
+        if !self.formulas.all[index].memories.is_empty() {
+            self.remember(index, at);
+        }
+        let Formulas { all, pools, .. } = &mut self.formulas;
+        let (formula, table) = (&mut all[index], &self.table);
+        formula.is_due = false;
+        let outcome = formula.evaluate(Readings { table, pools, now }, &mut self.operands);
+        match (formula.role, outcome) {
+            (Role::Computed(target), Outcome::Fresh { value, stale_at }) => {
+                let raw = self.table[target].resolve(value.map_or(Reading::Fault, Reading::Value));
+                self.take(target, raw, None);
+                self.expire(target, stale_at, now);
+                self.watch(target);
+            }
+            (Role::Trigger(page), Outcome::Fresh { value, .. }) => {
+                self.trigger(page, value.is_some_and(|value| value != 0.0), at);
+            }
+            (Role::Trigger(page), Outcome::Stale) => self.trigger(page, false, at),
+            (Role::Condition, _) | (_, Outcome::Stale) => {}
+        }
+    }
+
+    /// Has a channel that was computed at `last` go stale with its inputs, or by its own `stale_after`.
+    fn expire(&mut self, target: Id, stale_at: Moment, last: Moment) {
+        let channel = &mut self.table[target];
+        let own = channel.settings.stale_after;
+        channel.stale_at = own.map_or(stale_at, |fresh_for| stale_at.min(last + fresh_for));
+        self.formulas.sum_up(target, channel);
+    }
+
+    /// Brings computed values up to date after their inputs have changed without a sample.
+    pub(in crate::model::bench) fn recompute(&mut self) {
+        let now = self.now;
+        for (id, channel) in self.table.iter() {
+            if self.formulas.reads(id) {
+                self.formulas.sum_up(id, channel);
+            }
+        }
+        for index in 0..self.formulas.all.len() {
+            let Formulas { all, pools, .. } = &mut self.formulas;
+            let (formula, table) = (&mut all[index], &self.table);
+            let readings = Readings { table, pools, now };
+            formula.restate(readings, &mut self.operands);
+            let Role::Computed(target) = formula.role else {
+                continue;
+            };
+            let Some(last) = table[target].pace.last else {
+                continue;
+            };
+            let stale_at = match formula.evaluate(readings, &mut self.operands) {
+                Outcome::Stale => table[target].stale_at.min(now),
+                Outcome::Fresh { value, stale_at } => {
+                    self.table[target].restate(value);
+                    stale_at
+                }
+            };
+            self.expire(target, stale_at, last);
+        }
+    }
+}

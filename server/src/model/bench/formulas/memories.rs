@@ -1,0 +1,158 @@
+//! Carries what functions remember through a reload, a restart and into a recording.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use super::Formulas;
+use super::formula::{Readings, Role};
+use crate::base::clock::Moment;
+use crate::model::bench::Bench;
+use crate::model::bench::table::Id;
+use crate::model::expr::{Call, Memory};
+
+/// An integral changes with every sample, and flash wears out. A power cut loses this much of it.
+const SAVE_EVERY: Duration = Duration::from_secs(10);
+
+/// Each integral's total, by its owner and its text.
+pub(crate) type Integrals = BTreeMap<Arc<str>, BTreeMap<String, f64>>;
+
+/// What one function remembers.
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
+pub(crate) struct Recollection {
+    /// The computed channel, the text of an `armed_when`, or `page/NAME`.
+    owner: Arc<str>,
+    call: String,
+    memory: Memory,
+}
+
+impl Formulas {
+    fn memories(&self) -> impl Iterator<Item = (&Arc<str>, &Call, &Memory)> {
+        self.all.iter().flat_map(|formula| {
+            let calls = formula.expr.calls().iter().zip(&formula.memories);
+            calls.map(|(call, memory)| (&formula.owner, call, memory))
+        })
+    }
+
+    fn with_memory(&mut self, owner: &str, text: &str, mut change: impl FnMut(&mut Memory)) {
+        for &index in self.names.remembering.get(owner).into_iter().flatten() {
+            let formula = &mut self.all[index];
+            let calls = formula.expr.calls().iter().zip(&mut formula.memories);
+            calls
+                .filter(|(call, _)| call.text == text)
+                .for_each(|(_, memory)| change(memory));
+        }
+    }
+
+    pub(super) fn take_memories(&mut self, before: Self) {
+        self.saves = before.saves + u64::from(!before.names.remembering.is_empty());
+        for (owner, call, memory) in before.memories() {
+            self.with_memory(owner, &call.text, |own| own.inherit(memory));
+        }
+    }
+
+    /// Has the functions of a channel that is forgotten start afresh.
+    pub fn forget(&mut self, id: Id) {
+        if let Some(index) = self.links.get(id).and_then(|links| links.formula) {
+            self.all[index].memories.clear();
+        }
+    }
+}
+
+impl Bench {
+    /// Gives this record's samples, measured `at`, to the memories of one formula.
+    pub(super) fn remember(&mut self, index: usize, at: Moment) {
+        let (now, time) = (self.times.arrived, self.time(at).as_microsecond());
+        let Formulas { all, pools, .. } = &mut self.formulas;
+        let (formula, table) = (&mut all[index], &self.table);
+        formula.remember(Readings { table, pools, now }, time, &mut self.operands);
+        let integrates = formula.memories.iter().any(|it| it.integral().is_some());
+        if integrates && now >= self.formulas.next_save {
+            self.formulas.next_save = now + SAVE_EVERY;
+            self.call_for_save();
+        }
+    }
+
+    fn call_for_save(&mut self) {
+        self.formulas.saves += 1;
+        self.own_revision += 1;
+    }
+
+    /// Has the integrals saved as they are now, if there are any.
+    pub(crate) fn save_integrals(&mut self) {
+        if (self.formulas.memories()).any(|(_, _, memory)| memory.integral().is_some()) {
+            self.call_for_save();
+        }
+    }
+
+    /// Grows, as [`Self::memory_revision`] does with it, when the integrals are due to be saved.
+    pub(crate) fn integrals_revision(&self) -> u64 {
+        self.formulas.saves
+    }
+
+    /// Zeroes the integrals in the `expr` of each of `ids`.
+    pub(in crate::model::bench) fn zero_integrals(&mut self, ids: &[Id]) {
+        let (now, mut any) = (self.now, false);
+        let Formulas {
+            all, pools, links, ..
+        } = &mut self.formulas;
+        for index in ids.iter().filter_map(|&id| links.get(id)?.formula) {
+            let (formula, table) = (&mut all[index], &self.table);
+            let zeroed = formula.memories.iter_mut().map(Memory::zero);
+            if let (1.., Role::Computed(target)) = (zeroed.filter(|&is| is).count(), formula.role) {
+                // A stale channel shows its zero too.
+                let value = formula.last_value(Readings { table, pools, now }, &mut self.operands);
+                self.table[target].restate(value);
+                any = true;
+            }
+        }
+        if any {
+            self.call_for_save();
+            self.revise();
+        }
+    }
+
+    /// What a restart needs beside [`Self::memory`].
+    pub(crate) fn integrals(&self) -> Integrals {
+        let mut integrals = Integrals::new();
+        for (owner, call, memory) in self.formulas.memories() {
+            if let Some(total) = memory.integral() {
+                let owned = integrals.entry(owner.clone()).or_default();
+                owned.insert(call.text.clone(), total);
+            }
+        }
+        integrals
+    }
+
+    pub(crate) fn restore_integrals(&mut self, integrals: &Integrals) {
+        for (owner, owned) in integrals {
+            for (call, &total) in owned {
+                let memory = Memory::of_integral(total);
+                self.formulas
+                    .with_memory(owner, call, |own| own.inherit(&memory));
+            }
+        }
+    }
+
+    /// What a recording that starts now needs for its replay to compute the same.
+    pub(crate) fn recollections(&self) -> impl Iterator<Item = Recollection> {
+        let memories = self.formulas.memories();
+        memories.map(|(owner, call, memory)| Recollection {
+            owner: owner.clone(),
+            call: call.text.clone(),
+            memory: memory.clone(),
+        })
+    }
+
+    pub(crate) fn recollect(&mut self, recollection: &Recollection) {
+        let Recollection {
+            owner,
+            call,
+            memory,
+        } = recollection;
+        self.formulas
+            .with_memory(owner, call, |own| own.carry_on(memory));
+    }
+}

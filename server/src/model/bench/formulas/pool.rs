@@ -1,0 +1,104 @@
+//! The channels that fit one glob, summed up so that a sample of one does not visit the others.
+
+use crate::base::clock::Moment;
+use crate::model::bench::Quality;
+use crate::model::bench::channel::Channel;
+use crate::model::bench::table::Id;
+use crate::model::bench::timers::NEVER;
+use crate::model::expr::Figures;
+
+/// The summaries under each one of the tree.
+const FAN: usize = 16;
+
+/// What an expression needs to know of some channels.
+#[derive(Clone, Copy)]
+pub(super) struct Summary {
+    pub figures: Figures,
+    pub has_fault: bool,
+    /// When the first of them goes stale.
+    pub stale_at: Moment,
+}
+
+impl Summary {
+    const EMPTY: Self = Self {
+        figures: Figures::NONE,
+        has_fault: false,
+        stale_at: NEVER,
+    };
+
+    /// Stands for channels that have not come.
+    pub const ABSENT: Self = Self {
+        stale_at: Moment::START,
+        ..Self::EMPTY
+    };
+
+    pub fn of(channel: &Channel) -> Self {
+        if channel.quality(Moment::START) == Quality::Stale {
+            return Self::ABSENT;
+        }
+        Self {
+            figures: Figures::of(channel.needle.value.unwrap_or(f64::NAN)),
+            has_fault: channel.needle.value.is_none(),
+            stale_at: channel.stale_at,
+        }
+    }
+
+    fn merged(self, other: &Self) -> Self {
+        Self {
+            figures: self.figures.merged(other.figures),
+            has_fault: self.has_fault || other.has_fault,
+            stale_at: self.stale_at.min(other.stale_at),
+        }
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Pool {
+    /// The computed channel that reads it, if that fits the glob too.
+    pub except: Option<Id>,
+    pub members: Vec<Id>,
+    /// The first has a summary for each member, and the last one for all.
+    levels: Vec<Vec<Summary>>,
+}
+
+impl Pool {
+    pub fn without(except: Option<Id>) -> Self {
+        Self {
+            except,
+            ..Self::default()
+        }
+    }
+
+    /// Gives the new member's place.
+    pub fn push(&mut self, id: Id, channel: &Channel) -> usize {
+        self.members.push(id);
+        self.update(self.members.len() - 1, channel);
+        self.members.len() - 1
+    }
+
+    /// Each sum is made afresh, so no rounding piles up.
+    pub fn update(&mut self, mut place: usize, channel: &Channel) {
+        let mut summary = Summary::of(channel);
+        for height in 0.. {
+            if height == self.levels.len() {
+                self.levels.push(Vec::new());
+            }
+            let level = &mut self.levels[height];
+            match level.get_mut(place) {
+                Some(slot) => *slot = summary,
+                None => level.push(summary),
+            }
+            if level.len() == 1 {
+                return;
+            }
+            // A level that has just gained its second summary starts the next one.
+            place /= FAN;
+            let siblings = level[place * FAN..].iter().take(FAN);
+            summary = siblings.fold(Summary::EMPTY, Summary::merged);
+        }
+    }
+
+    pub fn summary(&self) -> Summary {
+        self.levels.last().map_or(Summary::ABSENT, |top| top[0])
+    }
+}

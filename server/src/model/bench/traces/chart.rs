@@ -1,0 +1,140 @@
+//! Copies of traces, to draw without holding the bench's lock.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use jiff::Timestamp;
+
+use super::{Column, Columns, Purpose, TRACE_COLUMNS, TRIGGER_COLUMN, Window, unheld};
+use crate::base::clock::Moment;
+use crate::model::bench::{Bench, Gauge, Quality, Span};
+
+/// A shorter picture is too quick to watch filling, and too short to outlast the wait for a batch.
+const SHORT_SPAN: Duration = Duration::from_secs(2);
+/// How long such a picture waits for its samples.
+const BATCH_WAIT: Duration = Duration::from_millis(500);
+
+/// A channel and its past.
+#[derive(Clone, Debug)]
+pub(crate) struct Trace {
+    pub gauge: Gauge,
+    /// The channel that its `setpoint` names.
+    pub follows: Option<Arc<str>>,
+    pub columns: Columns,
+    /// The most columns from one sample to the next in which the channel stays fresh.
+    pub reach: usize,
+}
+
+/// Channels over one stretch of time.
+#[derive(Clone, Debug)]
+pub(crate) struct Chart {
+    pub window: Window,
+    pub traces: Vec<Trace>,
+    pub hold: Hold,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Hold {
+    /// There is no trigger.
+    Never,
+    /// The trigger has not fired yet.
+    Waiting,
+    /// It fired at this time, which is in [`TRIGGER_COLUMN`].
+    Held(Timestamp),
+}
+
+impl Bench {
+    /// A gauge as it is drawn: a `setpoint` that names a channel has that one's value, if it is good.
+    pub(crate) fn shown_gauge(&self, name: &str, now: Moment) -> Option<Gauge> {
+        let id = self.table.find(name)?;
+        let mut gauge = self.gauge_of(id, now);
+        let wanted = self.charts.setpoints.get(&id);
+        let wanted = wanted.and_then(|name| self.table.get(name));
+        if let Some(wanted) = wanted.filter(|wanted| wanted.quality(now) == Quality::Good) {
+            Arc::make_mut(&mut gauge.settings).setpoint = wanted.needle.value;
+        }
+        Some(gauge)
+    }
+
+    /// One channel, after the one that its `setpoint` names.
+    pub(crate) fn channel_chart(&mut self, name: &str, span: Span, now: Moment) -> Option<Chart> {
+        let id = self.table.find(name)?;
+        let wanted = self.charts.setpoints.get(&id);
+        let wanted = wanted.and_then(|name| self.table.find(name));
+        let (now, purpose) = (now.max(self.now), unheld(span.duration()));
+        let window = Window::up_to(purpose.span, now);
+        let mut traces = Vec::new();
+        for id in wanted
+            .filter(|&wanted| wanted != id)
+            .into_iter()
+            .chain([id])
+        {
+            self.open(id);
+            traces.push(self.trace(&self.table[id].name, &purpose, window, now));
+        }
+        Some(Chart {
+            window,
+            traces,
+            hold: Hold::Never,
+        })
+    }
+
+    /// What the page `name` shows, if it has `trend`.
+    pub(crate) fn page_chart(&self, name: &str, now: Moment) -> Option<Chart> {
+        let number = self
+            .charts
+            .pages
+            .iter()
+            .position(|page| page.name == name)?;
+        let (page, (purpose, trigger)) =
+            (&self.charts.pages[number], &self.charts.triggers[number]);
+        let now = now.max(self.now);
+        let mut present = now;
+        if page.span < SHORT_SPAN {
+            let channels = page.traces.iter().filter_map(|name| self.table.get(name));
+            let newest = channels.filter_map(|channel| Some(channel.pace.times?.measured));
+            let waited = Moment::START + (now - Moment::START).saturating_sub(BATCH_WAIT);
+            present = newest.fold(waited, Moment::max);
+        }
+        let held = |moment| Window::with(page.span, moment, TRIGGER_COLUMN);
+        let fired = match trigger.last {
+            Some(last) if page.span < SHORT_SPAN && present < held(last).end() => {
+                trigger.before.or(trigger.last)
+            }
+            last => last,
+        };
+        let (window, hold) = match fired {
+            Some(moment) => (held(moment), Hold::Held(self.time(moment))),
+            None if page.trigger.is_some() => (Window::up_to(page.span, present), Hold::Waiting),
+            None => (Window::up_to(page.span, present), Hold::Never),
+        };
+        let trace = |name: &String| self.trace(name, purpose, window, now);
+        Some(Chart {
+            window,
+            traces: page.traces.iter().map(trace).collect(),
+            hold,
+        })
+    }
+
+    /// It is empty if the channel has not come.
+    fn trace(&self, name: &str, purpose: &Purpose, window: Window, now: Moment) -> Trace {
+        let id = self.table.find(name);
+        let channel = id.map(|id| &self.table[id]);
+        let fresh_for = channel.map(|channel| {
+            let own = channel.settings.stale_after;
+            own.unwrap_or_else(|| channel.pace.fresh_for())
+        });
+        let reach = fresh_for.unwrap_or_default().div_duration_f64(window.span);
+        Trace {
+            gauge: self.shown_gauge(name, now).unwrap_or_else(|| Gauge {
+                name: name.into(),
+                ..Gauge::default()
+            }),
+            follows: id.and_then(|id| self.charts.setpoints.get(&id).cloned()),
+            columns: channel
+                .and_then(|channel| channel.rings.columns(purpose, window))
+                .unwrap_or([Column::EMPTY; TRACE_COLUMNS]),
+            reach: (reach * TRACE_COLUMNS as f64).ceil() as usize,
+        }
+    }
+}

@@ -1,0 +1,136 @@
+//! A trace's columns, and the time that they stand for.
+
+use std::time::Duration;
+
+use crate::base::clock::Moment;
+use crate::model::bench::{Extent, Level, TREND_COLUMNS};
+
+/// One for each pixel across the screen.
+pub const TRACE_COLUMNS: usize = 320;
+
+pub type Columns = [Column; TRACE_COLUMNS];
+
+/// The samples of one stretch of time. Packed, since there are 1,600 to a channel.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[repr(C, packed)]
+pub struct Column {
+    low: f64,
+    high: f64,
+    flags: u8,
+}
+
+const FAULT: u8 = 1;
+/// It may have a sample that was beyond a limit while `armed_when` was false.
+const EXCUSED: u8 = 2;
+/// It has a sample that was beyond such a limit while `armed_when` was not false.
+const WARNING: u8 = 4;
+const ALARM: u8 = 8;
+
+impl Column {
+    pub const EMPTY: Self = Self {
+        low: f64::INFINITY,
+        high: f64::NEG_INFINITY,
+        flags: 0,
+    };
+
+    /// From a record that does not say when limits applied, of a channel that may be disarmed or not.
+    pub fn from_extent(extent: Option<Extent>, may_be_disarmed: bool) -> Self {
+        extent.map_or(Self::EMPTY, |Extent { low, high }| Self {
+            low,
+            high,
+            flags: if may_be_disarmed { EXCUSED } else { 0 },
+        })
+    }
+
+    /// The columns of a coarse trend, each eight wide.
+    pub fn widen(coarse: &[Option<Extent>; TREND_COLUMNS], may_be_disarmed: bool) -> Columns {
+        let wide = |index| coarse[index * TREND_COLUMNS / TRACE_COLUMNS];
+        std::array::from_fn(|index| Self::from_extent(wide(index), may_be_disarmed))
+    }
+
+    pub fn extent(self) -> Option<Extent> {
+        let (low, high) = (self.low, self.high);
+        (low <= high).then_some(Extent { low, high })
+    }
+
+    pub fn has_fault(self) -> bool {
+        self.flags & FAULT != 0
+    }
+
+    /// The worst level that its samples can be blamed for.
+    pub fn blame(self) -> Option<Level> {
+        match self.flags {
+            flags if flags & EXCUSED == 0 || flags & ALARM != 0 => Some(Level::Alarm),
+            flags if flags & WARNING != 0 => Some(Level::Warning),
+            _ => None,
+        }
+    }
+
+    #[inline]
+    pub(super) fn add(&mut self, value: f64) {
+        self.merge(Self {
+            low: value,
+            high: value,
+            flags: 0,
+        });
+    }
+
+    pub(super) fn add_fault(&mut self) {
+        self.flags |= FAULT;
+    }
+
+    pub(super) fn add_breach(&mut self, level: Level, disarmed: bool) {
+        self.flags |= match level {
+            _ if disarmed => EXCUSED,
+            Level::Warning => WARNING,
+            Level::Alarm => ALARM,
+        };
+    }
+
+    #[inline]
+    pub(super) fn merge(&mut self, other: Self) {
+        if other.low < self.low {
+            self.low = other.low;
+        }
+        if other.high > self.high {
+            self.high = other.high;
+        }
+        self.flags |= other.flags;
+    }
+}
+
+/// The time across a screen. Columns are numbered from the start of the run, so they do not shimmer.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Window {
+    pub span: Duration,
+    /// The number of its first column, which is negative if that lies before the start.
+    pub first: i64,
+}
+
+impl Window {
+    /// The one that has `moment` in `column`.
+    pub fn with(span: Duration, moment: Moment, column: usize) -> Self {
+        Self {
+            span,
+            first: number_of(moment, span) - column as i64,
+        }
+    }
+
+    pub fn up_to(span: Duration, moment: Moment) -> Self {
+        Self::with(span, moment, TRACE_COLUMNS - 1)
+    }
+
+    /// The first moment after it.
+    pub fn end(self) -> Moment {
+        start_of(self.first + TRACE_COLUMNS as i64, self.span)
+    }
+}
+
+pub(super) fn number_of(moment: Moment, span: Duration) -> i64 {
+    (u128::from(moment.0) * TRACE_COLUMNS as u128 / span.as_micros()) as i64
+}
+
+pub(super) fn start_of(number: i64, span: Duration) -> Moment {
+    let micros = (number.max(0) as u128 * span.as_micros()).div_ceil(TRACE_COLUMNS as u128);
+    Moment(micros.try_into().unwrap_or(u64::MAX))
+}

@@ -1,0 +1,197 @@
+//! One channel's columns for each span that it is drawn at.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::column::{Column, Columns, TRACE_COLUMNS, Window, number_of, start_of};
+use crate::base::clock::Moment;
+use crate::model::bench::Level;
+use crate::model::bench::timers::NEVER;
+
+/// What a ring is for.
+#[derive(Clone, PartialEq)]
+pub(super) struct Purpose {
+    pub span: Duration,
+    /// The page whose trigger holds it.
+    pub held_by: Option<Arc<str>>,
+}
+
+struct Ring {
+    purpose: Purpose,
+    /// Its room is taken at once and touched only as time passes.
+    columns: VecDeque<Column>,
+    room: usize,
+    /// The number of the last column, and when that is over.
+    newest: i64,
+    ends_at: Moment,
+    /// The window to hold once its last sample has come.
+    awaited: Option<Window>,
+    held: Option<Window>,
+    held_columns: Vec<Column>,
+}
+
+impl Ring {
+    fn new(purpose: Purpose) -> Self {
+        // The trigger may come from a source that lags behind this channel's.
+        let spare = usize::from(purpose.held_by.is_some()) * TRACE_COLUMNS;
+        Self {
+            purpose,
+            columns: VecDeque::with_capacity(TRACE_COLUMNS + spare),
+            room: TRACE_COLUMNS + spare,
+            newest: 0,
+            ends_at: Moment::START,
+            awaited: None,
+            held: None,
+            held_columns: Vec::with_capacity(spare),
+        }
+    }
+
+    fn column(&self, number: i64) -> Column {
+        let index = usize::try_from(number - self.newest + self.columns.len() as i64 - 1);
+        let column = index.ok().and_then(|index| self.columns.get(index));
+        column.copied().unwrap_or(Column::EMPTY)
+    }
+
+    /// Makes the column of `now` the last.
+    fn advance(&mut self, now: Moment) {
+        if self.awaited.is_some_and(|window| now >= window.end()) {
+            self.settle();
+        }
+        let number = number_of(now, self.purpose.span);
+        let mut passed = number - self.newest;
+        if self.columns.is_empty() || passed >= self.room as i64 {
+            self.columns.clear();
+            passed = 1;
+        }
+        for _ in 0..passed {
+            if self.columns.len() == self.room {
+                self.columns.pop_front();
+            }
+            self.columns.push_back(Column::EMPTY);
+        }
+        (self.newest, self.ends_at) = (number, start_of(number + 1, self.purpose.span));
+    }
+
+    fn settle(&mut self) {
+        if let Some(window) = self.awaited.take() {
+            let mut columns = std::mem::take(&mut self.held_columns);
+            columns.clear();
+            columns.extend((window.first..).take(TRACE_COLUMNS).map(|n| self.column(n)));
+            (self.held, self.held_columns) = (Some(window), columns);
+        }
+    }
+}
+
+/// A sample touches one column, which goes into the rings when the narrowest of theirs is over.
+pub(in crate::model::bench) struct Rings {
+    /// Part of the last column of every ring.
+    open: Column,
+    closes_at: Moment,
+    rings: Vec<Ring>,
+}
+
+impl Rings {
+    pub fn new() -> Self {
+        Self {
+            open: Column::EMPTY,
+            closes_at: NEVER,
+            rings: Vec::new(),
+        }
+    }
+
+    /// Takes a value or a fault. Times never decrease.
+    #[inline]
+    pub fn add(&mut self, value: Option<f64>, now: Moment) {
+        if now >= self.closes_at {
+            self.turn_to(now);
+        }
+        match value {
+            Some(value) => self.open.add(value),
+            None => self.open.add_fault(),
+        }
+    }
+
+    /// Notes that the last sample was beyond a limit that depends on `armed_when`.
+    pub fn add_breach(&mut self, level: Level, disarmed: bool) {
+        self.open.add_breach(level, disarmed);
+    }
+
+    #[inline(never)]
+    fn turn_to(&mut self, now: Moment) {
+        self.flush();
+        self.closes_at = NEVER;
+        for ring in &mut self.rings {
+            if now >= ring.ends_at {
+                ring.advance(now);
+            }
+            self.closes_at = self.closes_at.min(ring.ends_at);
+        }
+    }
+
+    fn flush(&mut self) {
+        let open = std::mem::replace(&mut self.open, Column::EMPTY);
+        for last in (self.rings.iter_mut()).filter_map(|ring| ring.columns.back_mut()) {
+            last.merge(open);
+        }
+    }
+
+    pub fn forget(&mut self) {
+        (self.open, self.closes_at) = (Column::EMPTY, Moment::START);
+        for ring in &mut self.rings {
+            ring.columns.clear();
+            (ring.ends_at, ring.held) = (Moment::START, None);
+        }
+    }
+
+    /// Has a ring for each of `wanted`, and no other. A new one starts with the columns that `seed`
+    /// gives for its span, of which the last is that of the moment beside them.
+    pub(super) fn fit(
+        &mut self,
+        wanted: &[Purpose],
+        seed: impl Fn(Duration) -> Option<(Moment, Vec<Column>)>,
+    ) {
+        self.flush();
+        self.closes_at = Moment::START;
+        self.rings.retain(|ring| wanted.contains(&ring.purpose));
+        for purpose in wanted {
+            if self.rings.iter().all(|ring| ring.purpose != *purpose) {
+                let mut ring = Ring::new(purpose.clone());
+                if let Some((last, columns)) = seed(purpose.span) {
+                    ring.advance(last);
+                    ring.columns.clear();
+                    ring.columns.extend(columns);
+                }
+                self.rings.push(ring);
+            }
+        }
+    }
+
+    /// Keeps `window` from when it is complete until the next one is.
+    pub(super) fn hold(&mut self, purpose: &Purpose, window: Window) {
+        self.flush();
+        if let Some(ring) = self.rings.iter_mut().find(|ring| ring.purpose == *purpose) {
+            ring.settle();
+            ring.awaited = Some(window);
+        }
+    }
+
+    fn ring(&self, purpose: &Purpose) -> Option<&Ring> {
+        self.rings.iter().find(|ring| ring.purpose == *purpose)
+    }
+
+    pub(super) fn columns(&self, purpose: &Purpose, window: Window) -> Option<Columns> {
+        let ring = self.ring(purpose)?;
+        Some(std::array::from_fn(|index| {
+            if ring.held == Some(window) {
+                return ring.held_columns[index];
+            }
+            let number = window.first + index as i64;
+            let mut column = ring.column(number);
+            if number == ring.newest {
+                column.merge(self.open);
+            }
+            column
+        }))
+    }
+}

@@ -1,0 +1,181 @@
+//! Trends, from a bench's samples to the screen's pixels.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use blockgauge_gauges::frame::{CELL, COLUMNS, Frame, HOST_ROW, WIDTH};
+use proptest::prelude::*;
+
+use super::fixtures::local;
+use super::rows;
+use crate::base::clock::Moment;
+use crate::decode::{Reading, Sample, Sink};
+use crate::model::bench::{Bench, Memory, Origin, Span};
+use crate::model::config::Config;
+use crate::screen::views::trend::Sheet;
+use crate::screen::views::{self, Look, theme};
+
+/// The moment of each column of a 40 s trend that ends with the last.
+fn moment(x: usize) -> Moment {
+    Moment::from_millis(125 * x as u64)
+}
+
+/// A bench that was sent the record that `samples` gives for each column.
+fn bench(text: &str, mut samples: impl FnMut(usize) -> Vec<(&'static str, f64)>) -> Bench {
+    let config = Config::parse(&text.replace(';', "\n"), Path::new("bench.toml")).unwrap();
+    let mut bench = Bench::new(Arc::new(config), local().now, Memory::default());
+    for x in 0..WIDTH {
+        let (source, peer) = ("test".into(), None);
+        let mut feed = bench.feed(moment(x), Origin { source, peer });
+        for (name, value) in samples(x) {
+            let (reading, unit) = (Reading::Value(value), None);
+            feed.sample(Sample {
+                name,
+                reading,
+                unit,
+            })
+            .unwrap();
+        }
+        feed.end_record();
+    }
+    bench
+}
+
+/// The view of channel `a`, which has `keys` and a range of 0 to 95: a pixel for each whole number.
+fn trend(keys: &str, samples: impl FnMut(usize) -> Vec<(&'static str, f64)>) -> Frame {
+    let text = format!("[[channel]];name = 'a';min = 0;max = 95;{keys}");
+    let (mut bench, span) = (bench(&text, samples), Span::default());
+    let chart = bench.channel_chart("a", span, moment(WIDTH - 1)).unwrap();
+    views::channel_chart(
+        &Look::default(),
+        &chart.traces[0],
+        &[],
+        span.duration(),
+        true,
+    )
+}
+
+fn page(text: &str, look: &Look, samples: impl FnMut(usize) -> Vec<(&'static str, f64)>) -> Frame {
+    let chart = bench(text, samples).page_chart("p", moment(WIDTH - 1));
+    views::trend_page(look, (&[], 0), &chart.unwrap(), &local(), true).0
+}
+
+/// The pixel's colour, if it is set.
+fn ink(frame: &Frame, x: usize, y: usize) -> Option<u8> {
+    let cell = y / CELL * COLUMNS + x / CELL;
+    let line = frame.charset[usize::from(frame.codes[cell])][y % CELL];
+    (line & 0x80 >> (x % CELL) != 0).then_some(frame.colors[cell])
+}
+
+/// The values that pixel column `x` of a [`trend`] shows in `color`.
+fn shown(frame: &Frame, x: usize, color: u8) -> Vec<usize> {
+    let is_set = |value: &usize| ink(frame, x, 21 * CELL - 1 - value) == Some(color);
+    (0..=95).filter(is_set).collect()
+}
+
+#[test]
+fn a_spike_of_one_sample_is_one_pixel_wide_and_as_high_as_its_value() {
+    let frame = trend("", |x| vec![("a", if x == 100 { 90.0 } else { 10.0 })]);
+    let highest = |x| shown(&frame, x, theme::BAR).pop().unwrap();
+    assert_eq!([98, 99, 100, 101, 102].map(highest), [10, 49, 90, 49, 10]);
+    assert!(
+        rows(&frame)[12].contains(['⣿', '⢸', '⡇', '│']),
+        "{:#?}",
+        rows(&frame)
+    );
+}
+
+#[test]
+fn slow_samples_are_joined_but_a_gap_and_a_fault_are_not() {
+    let frame = trend("valid = [0, 95]", |x| match x {
+        100..200 => vec![],
+        240 => vec![("a", -1.0)],
+        _ if x % 8 == 0 => vec![("a", 50.0)],
+        _ => vec![],
+    });
+    let drawn = (0..WIDTH).filter(|&x| shown(&frame, x, theme::BAR) == [50]);
+    let expected = (0..=96).chain(200..=232).chain(248..=312);
+    assert_eq!(Vec::from_iter(drawn), Vec::from_iter(expected));
+}
+
+#[test]
+fn a_disarmed_stretch_is_not_red() {
+    let frame = trend("alarm_low = 20;armed_when = 'pump > 0'", |x| {
+        let is_low = x < 100 || (200..208).contains(&x);
+        vec![
+            ("a", if is_low { 5.0 } else { 50.0 }),
+            ("pump", f64::from(x >= 100)),
+        ]
+    });
+    let red = (0..WIDTH).filter(|&x| shown(&frame, x, theme::ALARM).contains(&5));
+    assert_eq!(Vec::from_iter(red), Vec::from_iter(200..208));
+    assert_eq!(shown(&frame, 50, theme::BAR), [5]);
+}
+
+#[test]
+fn a_page_overlays_a_setpoint_stacks_the_rest_and_says_that_it_is_held() {
+    let text = "[[channel]];name = 'speed';setpoint = 'wanted';[[page]];name = 'p';\
+        trend = ['wanted', 'speed', 'amps', 'absent'];span = '10s';trigger = 'amps > 30'";
+    let frame = page(text, &Look::default(), |x| {
+        let (wanted, amps) = (
+            if x < 80 { 0.0 } else { 100.0 },
+            if x == 80 { 40.0 } else { 0.0 },
+        );
+        vec![("wanted", wanted), ("speed", wanted * 0.75), ("amps", amps)]
+    });
+    let rows = rows(&frame);
+    let words = |row: usize| Vec::from_iter(rows[row].split_whitespace()).join(" ");
+    assert_eq!(
+        [1, 2, 9, 16, 23].map(words),
+        [
+            "wanted 100",
+            "speed 0 to 100 75",
+            "amps 0 to 40 0",
+            "absent 0 to 1 ◷no data --",
+            "-2.5 s ▲ HELD 14:30:10 +7.5 s"
+        ]
+    );
+}
+
+proptest! {
+    #![proptest_config(crate::seeded(24))]
+
+    #[test]
+    fn noise_hides_no_extreme_invents_none_and_leaves_the_scale(seed: u64, spread in 1..48_usize) {
+        let mut random = fastrand::Rng::with_seed(seed);
+        let extents: Vec<_> = (0..WIDTH).map(|_| [47 - random.usize(..spread), 48 + random.usize(..spread)]).collect();
+        let frame = trend("", |x| extents[x].map(|value| ("a", value as f64)).into());
+        for (x, &[low, high]) in extents.iter().enumerate() {
+            let (shown, cell) = (shown(&frame, x, theme::BAR), &extents[x / CELL * CELL..][..CELL]);
+            prop_assert!((low..=high).all(|value| shown.contains(&value)));
+            let near = |value: &usize| cell.iter().any(|[low, high]| (low..=high).contains(&value));
+            prop_assert!(shown.iter().all(near));
+        }
+        let rows = rows(&frame);
+        prop_assert_eq!([&rows[8], &rows[21]], ["95", "0"]);
+    }
+
+    #[test]
+    fn a_screen_of_random_pixels_keeps_them_all(seed: u64, count in 1..9000_usize) {
+        let mut random = fastrand::Rng::with_seed(seed);
+        let pixels: Vec<_> = (0..count).map(|_| (random.usize(..WIDTH), random.usize(..HOST_ROW * CELL))).collect();
+        let (mut sheet, mut frame) = (Sheet::new(), Frame::EMPTY);
+        pixels.iter().for_each(|&(x, y)| sheet.set(x, y, 3, 0));
+        sheet.print(&mut frame);
+        prop_assert!(pixels.iter().all(|&(x, y)| ink(&frame, x, y) == Some(3)));
+    }
+
+    #[test]
+    fn any_page_is_drawn(
+        values in prop::collection::vec(prop::num::f64::NORMAL | prop::num::f64::ZERO, 1..9),
+        keys in prop::sample::select(&["", "unit = 'V'", "scale = 'log'", "min = 0;max = 1;alarm_high = 0.5", "unit = 'V';min = 5"]),
+        error_words in 0..200_usize,
+    ) {
+        let text = format!("[[channel]];name = '?';{keys};[[page]];name = 'p';trend = ['a', 'b', 'c', 'dd']");
+        let look = Look { bench_error: Some("word ".repeat(error_words)), ..Look::default() };
+        let mut values = values.iter().copied().cycle();
+        let frame = page(&text, &look, |_| ["a", "b", "c", "dd"].into_iter().zip(&mut values).collect());
+        let text = views::text(&frame);
+        prop_assert!(text.contains("-40 s") && !text.contains("NaN") && !text.contains("inf"), "{text}");
+    }
+}

@@ -1,0 +1,163 @@
+//! Traces that share a scale, with its lines and labels.
+
+use std::ops::Range;
+
+use blockgauge_gauges::frame::{CELL, COLUMNS};
+use blockgauge_gauges::glyphs::grid;
+use blockgauge_gauges::widgets::{Icon, Scale, Wanted, readout};
+
+use super::{Sheet, stroke};
+use crate::model::bench::Trace;
+use crate::screen::views::canvas::Canvas;
+use crate::screen::views::dial::{self, Dial};
+use crate::screen::views::theme::{self, FAINT, GOOD, MUTED};
+
+const DOTS: u8 = 0x88;
+const DASHES: u8 = 0xf0;
+
+pub(in crate::screen::views) struct Lane<'a> {
+    /// Each with its colour. The last is in front.
+    pub traces: Vec<(&'a Trace, u8)>,
+    scale: Scale,
+}
+
+fn values(trace: &Trace) -> impl Iterator<Item = f64> + Clone {
+    let extents = trace.columns.iter().filter_map(|column| column.extent());
+    extents.flat_map(|extent| [extent.low, extent.high])
+}
+
+impl<'a> Lane<'a> {
+    /// `traces` is not empty.
+    pub fn new(traces: Vec<(&'a Trace, u8)>) -> Self {
+        let all = || traces.iter().map(|&(trace, _)| trace);
+        let wanted = dial::wanted(&traces[traces.len() - 1].0.gauge);
+        let is_shown = |value: &f64| !wanted.log || *value > 0.0;
+        // A fixed end gives way only to a trace that has none.
+        let end = |fixed: fn(&Trace) -> Option<f64>, outer: fn(f64, f64) -> f64| {
+            let end = all().filter_map(fixed).reduce(outer)?;
+            let mut free = all()
+                .filter(|trace| fixed(trace).is_none())
+                .flat_map(values);
+            free.all(|value| outer(value, end) == end).then_some(end)
+        };
+        let wanted = Wanted {
+            min: end(|trace| trace.gauge.settings.min, f64::min),
+            max: end(|trace| trace.gauge.settings.max, f64::max),
+            ..wanted
+        };
+        // An automatic range closes in on the trend, so that a small drift shows.
+        let scale = match dial::span(all().flat_map(values).filter(is_shown)) {
+            Some((low, high)) if wanted.min.or(wanted.max).is_none() && !wanted.log => {
+                Scale::around(low, high)
+            }
+            hold => Scale::choose(Wanted {
+                hold: hold.or(wanted.hold),
+                ..wanted
+            }),
+        };
+        Self { traces, scale }
+    }
+
+    /// The labels of its low end and its high end.
+    pub fn ends(&self) -> [String; 2] {
+        [self.scale.min(), self.scale.max()].map(|end| readout::tick(end, self.scale).to_string())
+    }
+
+    /// Draws it with the ends of its scale in the first and last of `rows`, where nothing covers them.
+    pub fn draw_framed(&self, canvas: &mut Canvas, sheet: &mut Sheet, rows: Range<usize>) {
+        let [low, high] = self.ends();
+        canvas.write(0, rows.start, &high, MUTED);
+        canvas.write(0, rows.end - 1, &low, MUTED);
+        self.draw(canvas, sheet, rows.start + 1..rows.end - 1);
+    }
+
+    /// Draws it in `rows`, which are not empty. The caller shows the ends of its scale.
+    pub fn draw(&self, canvas: &mut Canvas, sheet: &mut Sheet, rows: Range<usize>) {
+        let (scale, last_pixel) = (self.scale, rows.len() * CELL - 1);
+        let y = |value: f64| rows.start * CELL + last_pixel - scale.pixel(value, last_pixel);
+        let ticks = scale.ticks();
+        let every = (ticks.len() + 1).div_ceil(rows.len() / 3 + 1);
+        let ticks = ticks.iter().copied().skip(every - 1).step_by(every);
+        let inner = rows.start + 1..rows.end - 1;
+        let ticks = ticks.filter(|&tick| inner.contains(&(y(tick) / CELL)));
+        for value in ticks.clone().chain([scale.min(), scale.max()]) {
+            rule(
+                canvas,
+                y(value) / CELL,
+                DOTS,
+                0x80 >> (y(value) % CELL),
+                FAINT,
+            );
+        }
+        self.draw_marks(canvas, y);
+        for &(trace, ink) in &self.traces {
+            for (x, run) in stroke::runs(trace, y).into_iter().enumerate() {
+                let Some(run) = run else { continue };
+                let ink = run.level.map_or(ink, theme::of_level);
+                let rank = run.level.map_or(0, |level| 1 + level as u8);
+                (run.top..=run.bottom).for_each(|y| sheet.set(x, y, ink, rank));
+            }
+        }
+        for tick in ticks {
+            let (label, row) = (readout::tick(tick, scale), y(tick) / CELL);
+            if (0..label.len()).all(|column| sheet.is_clear(column, row)) {
+                canvas.write(0, row, &label, MUTED);
+            }
+        }
+        for (trace, _) in &self.traces {
+            for (x, column) in trace.columns.iter().enumerate() {
+                let Some(extent) = column.extent() else {
+                    continue;
+                };
+                for (is_off, row, icon) in [
+                    (scale.is_over(extent.high), rows.start, Icon::Up),
+                    (scale.is_under(extent.low), rows.end - 1, Icon::Down),
+                ] {
+                    if is_off {
+                        canvas.icon(x / CELL, row, icon, sheet.clear(x / CELL, row));
+                    }
+                }
+            }
+        }
+    }
+
+    /// Limits, and setpoints that stand still.
+    fn draw_marks(&self, canvas: &mut Canvas, y: impl Fn(f64) -> usize) {
+        let place = |value: Option<f64>| {
+            let is_on_scale =
+                |&value: &f64| !self.scale.is_under(value) && !self.scale.is_over(value);
+            value.filter(is_on_scale).map(&y)
+        };
+        let mut limits = Vec::new();
+        for (trace, _) in &self.traces {
+            let meter = Dial::new(&trace.gauge, Wanted::default(), false).meter;
+            let (marks, inks) = (meter.marks, meter.inks);
+            if let Some(y) = place(marks.setpoint).filter(|_| trace.follows.is_none()) {
+                rule(canvas, y / CELL, DOTS, 0x80 >> (y % CELL), GOOD);
+            }
+            let own = [
+                (marks.warn_low, inks.warning),
+                (marks.warn_high, inks.warning),
+                (marks.alarm_low, inks.alarm),
+                (marks.alarm_high, inks.alarm),
+            ];
+            limits.extend(
+                own.into_iter()
+                    .filter_map(|(limit, ink)| Some((place(limit)?, ink))),
+            );
+        }
+        for &(y, ink) in &limits {
+            // Limits in one row of cells share its glyph, and the last one's colour.
+            let in_row = limits.iter().filter(|other| other.0 / CELL == y / CELL);
+            let lines = in_row.fold(0, |lines, other| lines | 0x80 >> (other.0 % CELL));
+            rule(canvas, y / CELL, DASHES, lines, ink);
+        }
+    }
+}
+
+/// Fills `row` with a pattern along the pixel `lines` of each cell.
+fn rule(canvas: &mut Canvas, row: usize, pattern: u8, lines: u8, ink: u8) {
+    if let Some(code) = canvas.kit.define(&mut canvas.frame, grid(pattern, lines)) {
+        (0..COLUMNS).for_each(|column| canvas.frame.put(column, row, code, ink));
+    }
+}
