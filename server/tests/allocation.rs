@@ -29,6 +29,14 @@ const TEXTS: &[(&str, u64)] = &[
         "\x1b[0;32mI (812) tag: Air: 21,5 °C  Heat index: 1e1%\x1b[0m\r\na 1 b 2\n5 V\n",
         5,
     ),
+    (
+        "Tilt X: 1, Y: 2\nSpin X: 3, Y: 4\nRail: 1 V\nRail: 850 mV\nRail: OL\n",
+        6,
+    ),
+    (
+        "$SDDPT,4.2,0.0*51\nacc: [1, 2]\n[{\"n\":\"a\",\"v\":1}]\n",
+        4,
+    ),
     ("{\"a\":1.5,\"b\":{\"c\":[true,\"2\"]},\"time\":\"x\"}\n", 3),
 ];
 

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::marks::{self, COMMA, Marks, QUOTE, SEMICOLON, SPACE, TAB};
 use super::tags::place_in;
 use super::words::is_timestamp;
-use super::{Reading, number};
+use super::{Reading, number, units};
 
 /// What stands between cells.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -37,6 +37,8 @@ pub enum Cell {
     Empty,
     /// A number or a fault word.
     Number(Reading),
+    /// A number, and the length of the unit that ends the cell.
+    Quantity(Reading, usize),
     Timestamp,
     Text,
 }
@@ -51,6 +53,8 @@ pub struct Cells {
     pub numbers: usize,
     /// How many are text.
     pub texts: usize,
+    /// How many of the numbers have a unit.
+    pub quantities: usize,
 }
 
 impl Cells {
@@ -58,7 +62,7 @@ impl Cells {
     pub fn cut(&mut self, line: &str, marks: Marks) -> Option<()> {
         self.delimiter = Delimiter::of(line, marks);
         self.list.clear();
-        (self.numbers, self.texts) = (0, 0);
+        (self.numbers, self.texts, self.quantities) = (0, 0, 0);
         let delimiter = self.delimiter as u16;
         let mut rest = line;
         loop {
@@ -69,10 +73,14 @@ impl Cells {
                     &start[..start.len() - after.len()],
                     after,
                 ),
-                _ => self.other(start)?,
+                _ => {
+                    let other = self.other(start)?;
+                    self.texts += usize::from(matches!(other.0, Cell::Text));
+                    self.quantities += usize::from(matches!(other.0, Cell::Quantity(..)));
+                    other
+                }
             };
-            self.numbers += usize::from(matches!(cell, Cell::Number(_)));
-            self.texts += usize::from(matches!(cell, Cell::Text));
+            self.numbers += usize::from(matches!(cell, Cell::Number(_) | Cell::Quantity(..)));
             self.list.push((cell, place_in(line, text)));
             rest = marks::until(after, delimiter).1;
             if rest.is_empty() {
@@ -86,6 +94,29 @@ impl Cells {
     pub fn widths(&self) -> std::ops::RangeInclusive<usize> {
         let filled = self.list.iter().rposition(|(cell, _)| *cell != Cell::Empty);
         filled.map_or(0, |last| last + 1)..=self.list.len()
+    }
+
+    /// Whether two cells of `line` could as well be one number with its unit, as `2,45 bar` can.
+    pub fn may_split_a_number(&self, line: &str) -> bool {
+        matches!(self.delimiter, Delimiter::Comma | Delimiter::Spaces)
+            && self.list.windows(2).any(|pair| match pair {
+                [(Cell::Number(_), left), (Cell::Quantity(..), right)] => {
+                    left.end + 1 == right.start
+                        && number::may_be_one(&line[left.clone()], &line[right.clone()])
+                }
+                _ => false,
+            })
+    }
+
+    /// Whether the cells of `line` look like the names of rails or ranges, as `3.3V,5V,12V` do.
+    pub fn are_nominal(&self, line: &str) -> bool {
+        let mut units = self.list.iter().map(|(cell, place)| match *cell {
+            Cell::Quantity(_, length) => &line[place.end - length..place.end],
+            _ => "",
+        });
+        let first = units.next().unwrap_or_default();
+        let is_whole = |(_, place): &(Cell, Range<usize>)| !line[place.clone()].contains('.');
+        units.all(|unit| unit == first) && !line.contains(' ') && self.list.iter().any(is_whole)
     }
 
     #[inline]
@@ -117,7 +148,14 @@ impl Cells {
             Some((reading, "")) => Cell::Number(reading),
             _ if content.is_empty() => Cell::Empty,
             _ if is_timestamp(content) => Cell::Timestamp,
-            _ => Cell::Text,
+            number => {
+                let number = number.or_else(|| number::leading_with_sign_apart(content));
+                let quantity = |(reading, rest): (Reading, &str)| {
+                    let unit = units::known_after(content, rest.len(), 0)?;
+                    Some(Cell::Quantity(reading, unit.len()))
+                };
+                number.and_then(quantity).unwrap_or(Cell::Text)
+            }
         };
         Some((cell, content, rest))
     }

@@ -4,6 +4,8 @@ use super::number::is_digits;
 use super::words::is_clock;
 
 const BYTE_ORDER_MARK: char = '\u{feff}';
+/// Scales and meters open a record with it.
+pub const STX: char = '\x02';
 
 /// The ESP-IDF components that report on the chip as it starts.
 const BOOT_TAGS: &[&str] = &[
@@ -21,7 +23,7 @@ pub fn is_padding(c: char) -> bool {
     c.is_ascii_whitespace() || c == '\0' || c == BYTE_ORDER_MARK
 }
 
-/// `record` without a byte-order mark, NUL padding and colour codes; `None` if it has any other
+/// `record` without a byte-order mark, NUL padding, an opening STX and colour codes; `None` if it has any other
 /// control character but tab.
 pub fn printable<'a>(record: &'a str, scratch: &'a mut String) -> Option<&'a str> {
     let mut text = record;
@@ -37,11 +39,15 @@ pub fn printable<'a>(record: &'a str, scratch: &'a mut String) -> Option<&'a str
         text = scratch;
     }
     // A tab stays, since it may keep an empty cell's place.
-    let text = text.trim_matches(|c| c != '\t' && is_padding(c));
+    let is_around = |c| c != '\t' && is_padding(c);
+    let text = text.trim_matches(is_around);
+    let text = text
+        .strip_prefix(STX)
+        .map_or(text, |text| text.trim_start_matches(is_around));
     (!text.contains(|c: char| c.is_control() && c != '\t')).then_some(text)
 }
 
-/// `record` without a serial monitor's clock and an ESP's log prefix, if it has either.
+/// `record` without a serial monitor's clock and a firmware's log prefix, if it has either.
 #[inline]
 pub fn without_prefix(record: &str) -> Option<&str> {
     let after_clock = match record.as_bytes() {
@@ -53,7 +59,14 @@ pub fn without_prefix(record: &str) -> Option<&str> {
         [b'E' | b'W' | b'I' | b'D' | b'V', b' ', b'(', ..] => {
             without_idf_prefix(text).or(after_clock)
         }
-        [b'[', b' ' | b'0'..=b'9', ..] => without_arduino_log_prefix(text).or(after_clock),
+        [b'[', b' ' | b'0'..=b'9', ..] => without_arduino_log_prefix(text)
+            .or_else(|| without_zephyr_prefix(text))
+            .or(after_clock),
+        [b'<', b'e' | b'w' | b'i' | b'd', _, _, b'>', ..] => {
+            without_zephyr_prefix(text).or(after_clock)
+        }
+        // A printer acknowledges a request for its temperatures on the same line.
+        [b'o', b'k', b' ', b'T', ..] if text.contains(" /") => Some(&text[3..]),
         _ => after_clock,
     }
 }
@@ -90,6 +103,31 @@ fn without_arduino_log_prefix(record: &str) -> Option<&str> {
         return None;
     }
     rest.split_once("(): ").map(|(_, message)| message)
+}
+
+/// `[00:02:11.250,610] <inf> module: `, with or without its time.
+fn without_zephyr_prefix(record: &str) -> Option<&str> {
+    let rest = match record.strip_prefix('[') {
+        Some(timed) => timed.split_once("] ")?.1,
+        None => record,
+    };
+    let levels = ["<err> ", "<wrn> ", "<inf> ", "<dbg> "];
+    let rest = levels
+        .into_iter()
+        .find_map(|level| rest.strip_prefix(level))?;
+    rest.split_once(": ").map(|(_, message)| message)
+}
+
+/// Whether `record` is the rest of the limits that `sensors` prints after a value, on a line of their own.
+#[inline]
+pub fn is_wrapped_limits(record: &str) -> bool {
+    let limits = [
+        "low", "high", "min", "max", "crit", "lcrit", "emerg", "hyst",
+    ];
+    record.starts_with("  ")
+        && (record.trim_ascii_start().strip_prefix('('))
+            .and_then(|inner| inner.split_once(' '))
+            .is_some_and(|(word, _)| limits.contains(&word))
 }
 
 /// Whether `record` comes from the boot ROM of an ESP chip.

@@ -7,7 +7,7 @@ use super::row::{self, Rows};
 use super::statsd::{self, Minus};
 use super::tables::Tables;
 use super::tags::Tags;
-use super::{Format, ReadOptions, Reason, frames, graphite, influx, pairs, teleplot};
+use super::{Format, ReadOptions, Reason, esphome, frames, graphite, influx, pairs, teleplot};
 
 /// A record without its padding and prefixes.
 #[derive(Clone, Copy, Debug)]
@@ -38,7 +38,7 @@ impl Formats {
     pub fn new(options: &ReadOptions) -> Self {
         Self {
             fixed: options.format,
-            batch: Batch::default(),
+            batch: Batch::naming_from(&options.name_from),
             json: Json::new(options.name_from.clone()),
             rows: Rows::new(&options.columns),
             tags: Tags::default(),
@@ -77,7 +77,9 @@ impl Formats {
                 return Ok(Format::Statsd);
             }
             self.batch.clear();
-            if statsd::is_claimed(text) && !marks.any(SECTION) {
+            // Teleplot's older clients end their lists of points with `|g` too.
+            let is_points = || marks.any(SECTION) || teleplot::has_several_points(text);
+            if statsd::is_claimed(text) && !is_points() {
                 return Err(Reason::Malformed(Format::Statsd));
             }
         }
@@ -104,6 +106,9 @@ impl Formats {
             && self.fits(|all| graphite::read(text, false, &mut all.tags, &mut all.batch))
         {
             return Ok(Format::Graphite);
+        }
+        if text.starts_with('[') && self.fits(|all| esphome::read(text, &mut all.batch)) {
+            return Ok(Format::Pairs);
         }
         // No row of numbers reads as labelled pairs, so these can go first. That way `Temp: 21` is
         // not taken for a row of two cells after a banner of two words.
@@ -212,7 +217,10 @@ impl Formats {
     fn unlabelled_pairs(&mut self, text: &str, marks: Marks, tables: &Tables) -> Option<()> {
         self.batch.clear();
         let Some((reading, unit)) = pairs::lone(text) else {
-            return pairs::read_alternating(text, marks, &mut self.batch);
+            let fits = self.fits(|all| pairs::read_alternating(text, marks, &mut all.batch))
+                || self.fits(|all| pairs::read_with_units(text, &mut all.batch))
+                || self.fits(|all| pairs::read_lists(text, &mut all.batch));
+            return fits.then_some(());
         };
         self.rows.read_lone(reading, unit, tables, &mut self.batch);
         Some(())

@@ -1,15 +1,17 @@
-//! Rows framed as `/*…*/` or `$…;`, which need no line end.
+//! Records that need no line end: rows framed as `/*…*/` or `$…;` or ended by `#`, and any from STX to ETX.
 
 use memchr::memmem;
 
-use super::clean::is_padding;
+use super::clean::{STX, is_padding};
 
 const FRAMES: [(&str, &str); 2] = [("/*", "*/"), ("$", ";")];
+
+const ETX: char = '\x03';
 
 /// A part of a line.
 #[derive(Clone, Copy, Debug)]
 pub enum Piece<'a> {
-    /// A frame, with its marks.
+    /// A frame, with its marks if it is a row that has two.
     Frame(&'a str),
     /// What stands before a frame: the tail of one whose start was missed.
     Stray(&'a str),
@@ -20,6 +22,11 @@ pub enum Piece<'a> {
 pub fn split(line: &str, is_framed: bool) -> Option<(Piece<'_>, &str)> {
     let find = |text: &str, mark: &str| memmem::find(text.as_bytes(), mark.as_bytes());
     let line = line.trim_start_matches(is_padding);
+    if let Some((record, rest)) =
+        ended_by_hash(line).or_else(|| line.strip_prefix(STX)?.split_once(ETX))
+    {
+        return Some((Piece::Frame(record), rest));
+    }
     if let Some((opening, closing)) = FRAMES
         .into_iter()
         .find(|(opening, _)| line.starts_with(opening))
@@ -28,12 +35,16 @@ pub fn split(line: &str, is_framed: bool) -> Option<(Piece<'_>, &str)> {
         let (frame, rest) = line.split_at(end);
         return Some((Piece::Frame(frame), rest));
     }
+    if line.starts_with(STX) {
+        return None;
+    }
     let start = if is_framed {
-        let mut places = memchr::memchr2_iter(b'/', b'$', line.as_bytes());
+        let mut places = memchr::memchr3_iter(b'/', b'$', STX as u8, line.as_bytes());
         places.find(|&at| {
-            FRAMES
-                .iter()
-                .any(|(opening, _)| line[at..].starts_with(opening))
+            line[at..].starts_with(STX)
+                || FRAMES
+                    .iter()
+                    .any(|(opening, _)| line[at..].starts_with(opening))
         })?
     } else {
         let after_first_end = |(opening, closing): (&str, &str)| {
@@ -53,6 +64,14 @@ pub fn split(line: &str, is_framed: bool) -> Option<(Piece<'_>, &str)> {
     };
     let (stray, rest) = line.split_at(start);
     Some((Piece::Stray(stray), rest))
+}
+
+/// Splits `line` around the `#` of `0.31,-0.07#`.
+fn ended_by_hash(line: &str) -> Option<(&str, &str)> {
+    let is_part = |byte: &u8| matches!(byte, b'0'..=b'9' | b',' | b'.' | b'-' | b'e' | b'E');
+    let (row, rest) = line.split_at(line.bytes().take_while(is_part).count());
+    let rest = rest.strip_prefix('#')?;
+    (row.contains(',') && row.ends_with(|c: char| c.is_ascii_digit())).then_some((row, rest))
 }
 
 /// Whether `record` has a mark of a frame at either end.

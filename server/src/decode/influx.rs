@@ -5,7 +5,7 @@ use super::marks::{self, BACKSLASH, COMMA, EQUALS, QUOTE, SPACE};
 use super::number::{self, is_digits};
 use super::tags::Tags;
 use super::words::{has_letter, is_stamp};
-use super::{Reading, Stamp};
+use super::{Reading, Stamp, units};
 
 /// Stages the fields of `record`, if it is valid. Unless `is_fixed`, it leaves to the pairs a line
 /// whose first word is a label or a time.
@@ -24,9 +24,10 @@ pub fn read(
             COMMA | SPACE | EQUALS
         },
     )?;
-    if !is_fixed
-        && (measurement.ends_with(':') || !has_letter(measurement) || is_stamp(measurement))
-    {
+    // Home Assistant names a measurement after its unit.
+    let is_name =
+        || has_letter(measurement) || (rest.starts_with(',') && units::is_known(measurement));
+    if !is_fixed && (measurement.ends_with(':') || !is_name() || is_stamp(measurement)) {
         return None;
     }
     tags.clear();

@@ -10,7 +10,7 @@ pub const CONTROL: u16 = 1;
 pub const DAMAGE: u16 = 1 << 1;
 /// The last byte of `§`, among others.
 pub const SECTION: u16 = 1 << 2;
-/// `$` or `*`.
+/// `$`, `*` or STX.
 pub const FRAME: u16 = 1 << 3;
 pub const BRACE: u16 = 1 << 4;
 pub const BAR: u16 = 1 << 5;
@@ -22,6 +22,7 @@ pub const COMMA: u16 = 1 << 10;
 pub const SPACE: u16 = 1 << 11;
 pub const QUOTE: u16 = 1 << 12;
 pub const BACKSLASH: u16 = 1 << 13;
+pub const HASH: u16 = 1 << 14;
 /// Every kind.
 pub const ANY: u16 = u16::MAX;
 
@@ -31,6 +32,7 @@ static KINDS: [u16; 256] = {
     while byte < kinds.len() {
         kinds[byte] = match byte as u8 {
             b'\t' => TAB,
+            0x02 => CONTROL | FRAME,
             0..0x20 | 0x7f..0xa0 => CONTROL,
             0xef => DAMAGE,
             0xa7 => SECTION,
@@ -43,6 +45,7 @@ static KINDS: [u16; 256] = {
             b',' => COMMA,
             b' ' => SPACE,
             b'"' => QUOTE,
+            b'#' => HASH,
             b'\\' => BACKSLASH,
             _ => 0,
         };

@@ -7,7 +7,9 @@
 mod batch;
 mod cells;
 mod clean;
+mod conversion;
 mod detect;
+mod esphome;
 mod frames;
 mod graphite;
 mod headings;
@@ -15,6 +17,7 @@ mod influx;
 mod json;
 mod log;
 mod marks;
+mod nmea;
 mod number;
 mod options;
 mod pairs;
@@ -36,6 +39,7 @@ mod tests;
 mod units;
 mod words;
 
+pub(crate) use conversion::{convert, is_convertible};
 pub(crate) use headings::{
     TimeUnit, bracketed_unit, is_plainly_time, mentions_time, mentions_time_or_its_unit,
     split_heading,
@@ -46,7 +50,7 @@ pub use options::{Format, Pattern, ReadOptions};
 pub use reader::{Framer, Reader};
 pub use reason::Reason;
 pub use sample::{MAX_NAME_BYTES, MAX_UNIT_BYTES, Reading, Refusal, Sample, Sink};
-pub(crate) use spelt::{is_fault_word, truth};
+pub(crate) use spelt::{is_fault_word, state_named, truth};
 pub use stamp::Stamp;
 pub(crate) use units::is_common as is_common_unit;
 

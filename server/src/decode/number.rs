@@ -80,6 +80,49 @@ fn with_point(text: &str, comma: usize) -> Option<(Reading, &str)> {
     (length < copy.len()).then(|| (judge(value), &text[length..]))
 }
 
+/// Like [`leading`], for a scale's number, whose sign has a column of its own: `-  14.075`.
+#[cold]
+pub fn leading_with_sign_apart(text: &str) -> Option<(Reading, &str)> {
+    let digits = text
+        .strip_prefix(['+', '-'])?
+        .strip_prefix(' ')?
+        .trim_ascii_start();
+    match leading(digits).filter(|_| digits.starts_with(|c: char| c.is_ascii_digit()))? {
+        (Reading::Value(size), rest) if text.starts_with('-') => {
+            Some((Reading::Value(-size), rest))
+        }
+        other => Some(other),
+    }
+}
+
+/// Like [`leading`], where spaces may follow the sign.
+pub fn leading_signed(text: &str) -> Option<(Reading, &str)> {
+    leading(text).or_else(|| leading_with_sign_apart(text))
+}
+
+/// The number that is all of `text` in another base: `0x1F`, or SCPI's `#H1F`, `#Q37` and `#B11111`.
+pub fn in_other_base(text: &str) -> Option<Reading> {
+    let (base, digits) = match text.split_at_checked(2)? {
+        ("0x" | "0X" | "#H" | "#h", digits) => (16, digits),
+        ("#Q" | "#q", digits) => (8, digits),
+        ("#B" | "#b", digits) => (2, digits),
+        _ => return None,
+    };
+    let value = u64::from_str_radix(digits, base).ok()?;
+    (!digits.starts_with('+')).then_some(Reading::Value(value as f64))
+}
+
+/// Whether two numbers with one mark between them could be one, as `21,5`, `1,234.5` and `1.234,5` can.
+pub fn may_be_one(left: &str, right: &str) -> bool {
+    let digits = right.bytes().take_while(u8::is_ascii_digit).count();
+    let has_point = right[digits..].starts_with('.');
+    digits > 0
+        && match unsigned(left).split_once('.') {
+            None => !has_point || (unsigned(left).len() <= 3 && digits == 3),
+            Some((whole, fraction)) => !has_point && whole.len() <= 3 && fraction.len() == 3,
+        }
+}
+
 /// The number or fault word that is all of `text`.
 #[inline]
 pub fn whole(text: &str) -> Option<Reading> {

@@ -62,7 +62,7 @@ impl Matcher {
         self.regex.as_str() == regex.as_str()
     }
 
-    /// Stages the groups that hold a number, if `record` matches and there are any.
+    /// Stages the groups, if `record` matches.
     pub fn read(&mut self, record: &str, batch: &mut Batch) -> Option<()> {
         self.regex.captures_read(&mut self.places, record)?;
         let text = |group| {
@@ -86,14 +86,19 @@ impl Matcher {
                     reading,
                     channel.unit_group.and_then(text).unwrap_or(own_unit),
                 );
+            } else if let Some(word) = text(channel.group) {
+                batch.add_word(&channel.name, word);
             }
         }
-        (!batch.is_empty()).then_some(())
+        Some(())
     }
 }
 
 /// The number in a group, and any unit after it. Scales pad between the sign and the digits.
 fn value(text: &str) -> Option<(Reading, &str)> {
+    if let Some(reading) = number::in_other_base(text) {
+        return Some((reading, ""));
+    }
     let digits = number::unsigned(text).trim_ascii_start();
     let (reading, rest) =
         number::leading_with_comma(digits).filter(|_| !digits.starts_with(['+', '-']))?;

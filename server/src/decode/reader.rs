@@ -133,6 +133,7 @@ impl Reader {
         let sources_matcher = matcher.map(|matcher| self.shared.matcher.replace(matcher));
         self.shared.formats.batch.set_base(&self.prefix, name);
         self.shared.renames_lone_sample = name.is_some();
+        self.shared.is_answer = true;
 
         let (text, _) = self.encoding.decode_without_bom_handling(bytes);
         self.shared.log.arrived(bytes.len(), now);
@@ -145,6 +146,7 @@ impl Reader {
         Records::new(&mut self.shared, tables, now, sink).packet(&text);
 
         self.shared.renames_lone_sample = false;
+        self.shared.is_answer = false;
         self.shared.formats.batch.set_base(&self.prefix, None);
         if let Some(matcher) = sources_matcher {
             self.query_matchers

@@ -5,6 +5,7 @@ use super::cells::{Cell, Cells, Delimiter};
 use super::headings::{names_time, split_heading};
 use super::log::Ticket;
 use super::marks::{self, COMMA, Marks, SEMICOLON, SPACE, TAB};
+use super::spelt::truth;
 use super::tables::{Candidate, Header, Tables};
 use super::words::{
     has_letter, is_banner, is_in_sentence_case, is_noise, is_sentence, unbracketed,
@@ -57,15 +58,35 @@ impl Rows {
             .filter(|()| self.cells.numbers > 0)?;
         let widths = self.cells.widths();
         let delimiter = self.cells.delimiter;
-        let fits = |header: &Header| {
-            widths.contains(&header.width()) && header.delimiter.is_none_or(|own| own == delimiter)
-        };
+        let fits = |header: &Header| header.fits(&widths, delimiter);
         let mut is_header_next = tables
             .candidate
             .as_ref()
             .is_some_and(|candidate| fits(&candidate.header));
 
-        if self.cells.texts > 0 && !is_fixed {
+        let mut needs_header = self.cells.texts > 0;
+        if self.cells.quantities > 0 {
+            if self.cells.quantities == self.cells.list.len() {
+                // Under a line such as `5V,12V`, only plain numbers show that it was a header.
+                let is_first = !is_header_next && !tables.has_width(self.cells.list.len());
+                let first_cell = &line[self.cells.list[0].1.clone()];
+                let header = tables
+                    .header(&widths)
+                    .and_then(|header| header.columns().next());
+                let is_header = header.is_some_and(|(name, _)| name == first_cell);
+                let is_lone = self.cells.list.len() == 1;
+                if is_lone || is_header || (is_first && self.cells.are_nominal(line)) {
+                    return None;
+                }
+                is_header_next &= !tables
+                    .candidate
+                    .as_ref()
+                    .is_some_and(|candidate| candidate.is_nominal);
+            }
+            needs_header = (needs_header && !self.is_weighing(line, batch))
+                || self.cells.may_split_a_number(line);
+        }
+        if needs_header && !is_fixed {
             if self.is_prose(line) {
                 return None;
             }
@@ -84,20 +105,69 @@ impl Rows {
 
         let header = tables.header(&widths);
         let width = header.map_or(*widths.start(), Header::width);
-        self.stage(width, header, "", batch);
+        self.stage(line, width, header, batch);
         tables.run(width);
         Some(())
     }
 
+    /// Whether the cells are a scale's status and weight: `ST,GS,+  7.480kg`. An overload is a fault.
+    fn is_weighing(&mut self, line: &str, batch: &mut Batch) -> bool {
+        let [status @ .., (Cell::Quantity(reading, _), _)] = &mut self.cells.list[..] else {
+            return false;
+        };
+        let mut codes = status.iter().map(|(_, place)| &line[place.clone()]);
+        let (Some(state @ ("ST" | "US" | "OL")), mode @ (None | Some("GS" | "NT")), None) =
+            (codes.next(), codes.next(), codes.next())
+        else {
+            return false;
+        };
+        if state == "OL" {
+            *reading = Reading::Fault;
+        }
+        if mode.is_none() {
+            batch.doubt();
+        }
+        true
+    }
+
     /// Stages one number with its `unit`, named as a row of one cell is.
     pub fn read_lone(&mut self, reading: Reading, unit: &str, tables: &Tables, batch: &mut Batch) {
+        self.stage_lone(Cell::Quantity(reading, unit.len()), unit, tables, batch);
+    }
+
+    /// Stages the words of a `line` that has no number, and counts them. Several need a header.
+    pub fn read_words(
+        &mut self,
+        line: &str,
+        marks: Marks,
+        tables: &Tables,
+        batch: &mut Batch,
+    ) -> usize {
+        let header = self.cells.cut(line, marks).and_then(|()| {
+            let (widths, delimiter) = (self.cells.widths(), self.cells.delimiter);
+            let mut headers = self.columns.iter().chain(tables.header(&widths));
+            headers.find(|header| header.width() > 1 && header.fits(&widths, delimiter))
+        });
+        match header.map(Header::width) {
+            Some(width) if self.cells.numbers == 0 => {
+                self.stage(line, width, tables.header(&(width..=width)), batch);
+                self.cells.texts
+            }
+            _ => {
+                self.stage_lone(Cell::Text, line.trim_matches('"'), tables, batch);
+                1
+            }
+        }
+    }
+
+    fn stage_lone(&mut self, cell: Cell, text: &str, tables: &Tables, batch: &mut Batch) {
         self.cells.list.clear();
-        self.cells.list.push((Cell::Number(reading), 0..0));
-        self.stage(1, tables.header(&(1..=1)), unit, batch);
+        self.cells.list.push((cell, 0..text.len()));
+        self.stage(text, 1, tables.header(&(1..=1)), batch);
     }
 
     #[inline]
-    fn stage(&mut self, width: usize, header: Option<&Header>, sent_unit: &str, batch: &mut Batch) {
+    fn stage(&mut self, line: &str, width: usize, header: Option<&Header>, batch: &mut Batch) {
         while self.numbered.len() < width {
             self.numbered
                 .push(format!("{}ch{}", self.port, self.numbered.len() + 1));
@@ -108,25 +178,30 @@ impl Rows {
         }
         let is_named_by_topic = width == 1 && batch.has_topic();
         let mut columns = header.map(Header::columns);
-        for ((cell, _), numbered) in self.cells.list.iter().zip(&self.numbered) {
-            let column = columns.as_mut().and_then(Iterator::next);
-            let &Cell::Number(reading) = cell else {
-                continue;
+        for ((cell, place), numbered) in self.cells.list.iter().zip(&self.numbered) {
+            let (name, unit) = match columns.as_mut().and_then(Iterator::next) {
+                Some((name, _)) if name.is_empty() || names_time(name) => {
+                    if let Cell::Number(reading) | Cell::Quantity(reading, _) = *cell {
+                        batch.stamp(name, Stamp::read_as(reading));
+                    }
+                    continue;
+                }
+                Some(column) => column,
+                None if is_named_by_topic => ("", ""),
+                None => (numbered.as_str(), ""),
             };
-            match column {
-                None if is_named_by_topic => batch.add("", reading, sent_unit),
-                None => batch.add(numbered, reading, sent_unit),
-                Some(("", _)) => {}
-                Some((name, _)) if names_time(name) => batch.stamp(name, Stamp::read_as(reading)),
-                Some((name, unit)) => batch.add(
-                    name,
-                    reading,
-                    if sent_unit.is_empty() {
-                        unit
-                    } else {
-                        sent_unit
-                    },
-                ),
+            if batch.takes_key(name, || &line[place.clone()]) {
+                continue;
+            }
+            match *cell {
+                Cell::Number(reading) | Cell::Quantity(reading, 0) => {
+                    batch.add(name, reading, unit)
+                }
+                Cell::Quantity(reading, length) => {
+                    batch.add(name, reading, &line[place.end - length..place.end]);
+                }
+                Cell::Text => batch.add_word(name, &line[place.clone()]),
+                Cell::Empty | Cell::Timestamp => {}
             }
         }
     }
@@ -155,11 +230,14 @@ impl Rows {
             *cell == Cell::Empty
                 || (has_letter(name)
                     && !has_value
-                    && matches!(cell, Cell::Text | Cell::Number(Reading::Fault)))
+                    && matches!(
+                        cell,
+                        Cell::Text | Cell::Quantity(..) | Cell::Number(Reading::Fault)
+                    ))
         };
         let is_spaced = self.cells.delimiter == Delimiter::Spaces;
         if width < 2
-            || self.cells.texts == 0
+            || self.cells.texts + self.cells.quantities == 0
             || (is_spaced && is_banner(line))
             || !cells.iter().all(is_heading)
         {
@@ -172,13 +250,31 @@ impl Rows {
         if header.is_noise() {
             return None;
         }
-        let is_doubtful = is_spaced && (is_sentence(line) || is_in_sentence_case(line));
+        let is_message = is_sentence(line) || is_in_sentence_case(line) || line.contains(": ");
+        let is_pair = matches!(cells, [(_, name), (_, value)]
+            if is_text_value(&line[name.clone()], &line[value.clone()]));
+        let is_doubtful = (is_spaced && is_message)
+            || (is_pair && (is_spaced || self.cells.delimiter == Delimiter::Tab));
         Some(Candidate {
             header,
             is_doubtful,
+            is_nominal: self.cells.quantities == width,
             ticket: None,
         })
     }
+}
+
+/// Whether `second` is more likely the value of `first` than a second heading: `Mode AUTO`, `PID 0xB123`.
+fn is_text_value(first: &str, second: &str) -> bool {
+    let digits = second.bytes().filter(u8::is_ascii_digit).count();
+    let is_code = digits >= 4 || second.starts_with("0x");
+    let is_capitalised =
+        first.starts_with(char::is_uppercase) && first.ends_with(char::is_lowercase);
+    let is_in_one_case =
+        second.chars().all(char::is_uppercase) || second.chars().all(char::is_lowercase);
+    is_code
+        || truth(second).is_some()
+        || (is_capitalised && is_in_one_case && second.len() > 3 && !units::is_known(second))
 }
 
 /// The header that `line` is if it holds only labels, as in `set: actual:`.

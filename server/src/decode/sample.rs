@@ -58,6 +58,28 @@ pub trait Sink {
     #[doc(hidden)]
     fn stamp(&mut self, _stamp: Stamp) {}
 
+    /// Whether any channel takes words other than those for a fault.
+    #[doc(hidden)]
+    fn takes_words(&self) -> bool {
+        false
+    }
+
+    /// What `word` is to the channel `name`: one of its states, a fault, or nothing.
+    #[doc(hidden)]
+    fn meaning(&self, _name: &str, _word: &str) -> Option<Reading> {
+        None
+    }
+
+    /// Whether the channel `name` is wanted by that very name.
+    #[doc(hidden)]
+    fn wants(&self, _name: &str) -> bool {
+        false
+    }
+
+    /// Says that what has been sent as `old` will be sent as `new`.
+    #[doc(hidden)]
+    fn rename(&mut self, _old: &str, _new: &str) {}
+
     /// Marks the end of samples that were measured together.
     fn end_record(&mut self);
 }

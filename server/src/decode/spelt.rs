@@ -33,3 +33,11 @@ pub fn truth(word: &str) -> Option<f64> {
     let is_true = is_among(word, &["on", "true"]);
     (is_true || is_among(word, &["off", "false"])).then_some(f64::from(is_true))
 }
+
+/// The value that has the name `word` among `states`, in any letter case.
+pub fn state_named(states: &[(i64, String)], word: &str) -> Option<f64> {
+    let state = states
+        .iter()
+        .find(|(_, name)| name.eq_ignore_ascii_case(word));
+    state.map(|&(value, _)| value as f64)
+}

@@ -64,6 +64,12 @@ impl Header {
         self.is_damaged && is_noise(&self.columns().map(|(name, _)| name).collect::<String>())
     }
 
+    /// Whether it can name a row with one of `widths`.
+    #[inline]
+    pub fn fits(&self, widths: &RangeInclusive<usize>, delimiter: Delimiter) -> bool {
+        widths.contains(&self.width()) && self.delimiter.is_none_or(|own| own == delimiter)
+    }
+
     /// How many columns it names.
     pub fn width(&self) -> usize {
         self.ends.len()
@@ -90,6 +96,8 @@ pub struct Candidate {
     pub header: Header,
     /// Whether it reads as a message, so that only a row of nothing but numbers proves it a header.
     pub is_doubtful: bool,
+    /// Whether each heading is a number with a unit, so that it could be a row itself.
+    pub is_nominal: bool,
     /// Its rejection, to take back if it is a header.
     pub ticket: Option<Ticket>,
 }
@@ -132,6 +140,11 @@ impl Tables {
             .iter_mut()
             .for_each(|table| table.is_running = false);
         self.candidate = None;
+    }
+
+    /// Whether there has been a row or a header of `width`.
+    pub fn has_width(&self, width: usize) -> bool {
+        self.tables.iter().any(|table| table.width == width)
     }
 
     /// Whether rows of `width` are arriving.

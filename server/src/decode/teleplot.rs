@@ -77,6 +77,12 @@ pub fn read(record: &str, marks: Marks, is_fixed: bool, batch: &mut Batch) -> Op
     }
 }
 
+/// Whether `record` has a `;` between its first colon and its first bar.
+pub fn has_several_points(record: &str) -> bool {
+    let points = marks::until(marks::until(record, BAR).0, COLON).1;
+    points.contains(';')
+}
+
 /// Whether `flags` leave the points as numbers over time; `None` if they are not Teleplot's.
 fn has_plain_points(flags: &str) -> Option<bool> {
     flags

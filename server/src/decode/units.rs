@@ -2,6 +2,7 @@
 
 use super::marks::{self, BAR, COLON, COMMA, EQUALS, SEMICOLON, SPACE, TAB};
 use super::words::{DAMAGED, is_among};
+use super::{MAX_UNIT_BYTES, conversion};
 
 /// What ends a word.
 pub const WORD_END: u16 = SPACE | TAB | COMMA | SEMICOLON | BAR | COLON | EQUALS;
@@ -76,6 +77,27 @@ const COMMON: &[&str] = &[
 /// Whether `word` is surely a unit: a well-known one, or one with a symbol.
 pub fn is_common(word: &str) -> bool {
     is_among(word, COMMON) || word.contains(['%', '°', '*', '/', 'µ', DAMAGED])
+}
+
+/// Whether `word` is a unit even where no label vouches for the number before it.
+pub fn is_known(word: &str) -> bool {
+    const OTHERS: &[&str] = &[
+        "in", "ft", "kn", "mph", "knots", "min", "bpm", "dps", "rad", "inHg", "mmHg", "MiB", "GiB",
+        "kB", "MB", "GB",
+    ];
+    let is_symbolic = is_common(word) && is_unit(word) && !word.contains(DAMAGED);
+    word.len() <= MAX_UNIT_BYTES
+        && (is_symbolic || OTHERS.contains(&word) || conversion::is_convertible(word))
+}
+
+/// The known unit in `text`, which is a number and then `after_number` bytes, of which the last
+/// `after_unit` are not looked at.
+pub fn known_after(text: &str, after_number: usize, after_unit: usize) -> Option<&str> {
+    let (number, rest) = text[..text.len() - after_unit].split_at(text.len() - after_number);
+    let (unit, "") = split(marks::skip(rest, SPACE)) else {
+        return None;
+    };
+    (is_known(unit) && (unit.len() < rest.len() || is_touching_unit(number, unit))).then_some(unit)
 }
 
 /// Splits off the word at the start of `text`, or the two of `deg C` and its like.

@@ -45,16 +45,21 @@ pub fn is_joining(word: &str) -> bool {
     is_among(word, JOINING)
 }
 
+/// Whether `word` is one of a program that speaks of itself.
+pub fn is_announcing(word: &str) -> bool {
+    is_among(word, ANNOUNCING)
+}
+
 /// Whether `text` reads as a message to a person.
 pub fn is_sentence(text: &str) -> bool {
     let mut words = text.split_ascii_whitespace();
     text.ends_with(['.', '!', '?'])
-        || (text.contains(' ') && words.any(|word| is_joining(word) || is_among(word, ANNOUNCING)))
+        || (text.contains(' ') && words.any(|word| is_joining(word) || is_announcing(word)))
 }
 
 /// Whether `text` is surely a program's banner or report, and no list of names.
 pub fn is_banner(text: &str) -> bool {
-    let announces = || text.split(' ').any(|word| is_among(word, ANNOUNCING));
+    let announces = || text.split(' ').any(is_announcing);
     text.ends_with(['.', '!']) || (is_in_sentence_case(text) && announces())
 }
 

@@ -34,6 +34,8 @@ mod spine;
 mod stalls;
 mod support;
 #[cfg(target_os = "linux")]
+mod text;
+#[cfg(target_os = "linux")]
 mod time;
 mod trends;
 mod udp;

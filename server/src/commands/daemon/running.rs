@@ -100,6 +100,7 @@ impl Daemon {
 
         state.tared_under.sift(&mut state.memory, &setup.bench);
         let live = Arc::new(bring_to_life(setup.bench.clone(), state.memory, &role)?);
+        live.update(|bench, _| bench.restore_units(state.units));
         if let Role::Watch = role {
             live.visit(|bench, _| bench.restore_integrals(&state.integrals));
         }

@@ -2,9 +2,9 @@
 //! built.
 
 mod lines;
+mod senml;
 
 use std::borrow::Cow;
-use std::fmt::Write;
 use std::ops::Range;
 
 pub use lines::Lines;
@@ -47,10 +47,10 @@ pub fn after_prefix(record: &str) -> Option<&str> {
 #[derive(Debug, Default)]
 pub struct Json {
     name_from: Vec<String>,
-    /// For each of `name_from`, where its value stands in the document.
+    /// For each object in hand that is named, and each of `name_from`, where its value stands.
     found: Vec<Range<usize>>,
-    /// The decimal text of each index so far.
-    indexes: String,
+    /// Room for a name that comes in parts.
+    name: String,
 }
 
 impl Json {
@@ -74,7 +74,12 @@ impl Json {
         if document.starts_with('{') {
             walk.record(1)?;
         } else if is_claimed(document) {
-            walk.items(b']', |walk| walk.record(2))?;
+            // With `name_from`, the user has said how the batch is named.
+            if !walk.json.name_from.is_empty() || walk.senml().is_err() || walk.batch.is_empty() {
+                walk.batch.clear();
+                walk.rest = document;
+                walk.items(b']', |walk| walk.record(2))?;
+            }
         } else if document.starts_with('[') || walk.batch.has_topic() {
             walk.value("", 0)?;
         } else {
@@ -89,7 +94,10 @@ enum Pass {
     /// Checks the syntax only.
     Skip,
     /// Looks for the values of `name_from`.
-    Find,
+    Find {
+        /// The end of the path of the object that they name.
+        from: usize,
+    },
     Stage,
 }
 
@@ -108,22 +116,9 @@ impl<'a> Walk<'a> {
             return Err(BROKEN);
         }
         let place = self.batch.place();
+        self.json.found.clear();
         if !self.json.name_from.is_empty() {
-            let start = self.rest;
-            self.json.found.clear();
-            self.json.found.resize(self.json.name_from.len(), 0..0);
-            self.pass = Pass::Find;
-            self.members(depth, true)?;
-            (self.rest, self.pass) = (start, Pass::Stage);
-            for index in 0..self.json.found.len() {
-                let value = &self.document[self.json.found[index].clone()];
-                let part = if value.starts_with('"') {
-                    self.unescape(value)
-                } else {
-                    value.into()
-                };
-                self.batch.push(part.trim_ascii());
-            }
+            self.push_names(depth, true)?;
         }
         self.members(depth, true)?;
         self.batch.back_to(place);
@@ -131,13 +126,43 @@ impl<'a> Walk<'a> {
         Ok(())
     }
 
+    /// Adds to the path the values of `name_from` in the object that comes next.
+    fn push_names(&mut self, depth: usize, is_top: bool) -> Result<(), Reason> {
+        let (start, first) = (self.rest, self.json.found.len());
+        self.json
+            .found
+            .resize(first + self.json.name_from.len(), 0..0);
+        self.pass = Pass::Find {
+            from: self.batch.place(),
+        };
+        self.members(depth, is_top)?;
+        (self.rest, self.pass) = (start, Pass::Stage);
+        for index in first..self.json.found.len() {
+            let value = &self.document[self.json.found[index].clone()];
+            let part = if value.starts_with('"') {
+                self.unescape(value)
+            } else {
+                value.into()
+            };
+            self.batch.push(part.trim_ascii());
+        }
+        Ok(())
+    }
+
+    /// A member's key, as [`Self::string`] gives it, and the colon after it.
+    #[inline]
+    fn key(&mut self) -> Result<(&'a str, bool), Reason> {
+        let key = self.string()?;
+        if self.peek() != Some(b':') {
+            return Err(BROKEN);
+        }
+        self.rest = &self.rest[1..];
+        Ok(key)
+    }
+
     fn members(&mut self, depth: usize, is_top: bool) -> Result<(), Reason> {
         self.items(b'}', |walk| {
-            let (quoted, has_escapes) = walk.string()?;
-            if walk.peek() != Some(b':') {
-                return Err(BROKEN);
-            }
-            walk.rest = &walk.rest[1..];
+            let (quoted, has_escapes) = walk.key()?;
             let key = if has_escapes {
                 walk.unescape(quoted)
             } else {
@@ -184,18 +209,22 @@ impl<'a> Walk<'a> {
     fn value(&mut self, name: &str, depth: usize) -> Result<(), Reason> {
         let first = self.peek().ok_or(BROKEN)?;
         let start = self.rest;
+        let mut word = "";
         let reading = match first {
             b'{' | b'[' => return self.nested(name, depth + 1),
             b'"' => {
                 let (quoted, _) = self.string()?;
-                number::whole(quoted[1..quoted.len() - 1].trim_ascii())
+                word = quoted[1..quoted.len() - 1].trim_ascii();
+                number::whole(word)
             }
             _ => Some(self.literal().ok_or(BROKEN)?),
         };
         let is_naming = !self.json.name_from.is_empty()
             && self.is_naming(name, &start[..start.len() - self.rest.len()]);
-        if let Some(reading) = reading.filter(|_| self.pass == Pass::Stage && !is_naming) {
-            self.batch.add(name, reading, "");
+        match reading {
+            _ if self.pass != Pass::Stage || is_naming => {}
+            Some(reading) => self.batch.add(name, reading, ""),
+            None => self.batch.add_word(name, word),
         }
         Ok(())
     }
@@ -203,14 +232,15 @@ impl<'a> Walk<'a> {
     /// Whether `value`, called `name`, is one of `name_from`, which the first pass notes.
     fn is_naming(&mut self, name: &str, value: &str) -> bool {
         let place = place_in(self.document, value);
-        if self.pass == Pass::Find
+        if let Pass::Find { from } = self.pass
             && let Some(index) = self
                 .json
                 .name_from
                 .iter()
-                .position(|key| self.batch.would_name(name, key))
+                .position(|key| self.batch.would_name(from, name, key))
         {
-            self.json.found[index] = place.clone();
+            let first = self.json.found.len() - self.json.name_from.len();
+            self.json.found[first + index] = place.clone();
         }
         self.json.found.contains(&place)
     }
@@ -226,12 +256,17 @@ impl<'a> Walk<'a> {
         } else {
             let mut index = 0;
             self.items(b']', |walk| {
-                let place = walk.batch.place();
-                walk.json.indexes.clear();
-                write!(walk.json.indexes, "{index}").map_err(|_| BROKEN)?;
-                walk.batch.push(&walk.json.indexes);
+                let (place, found) = (walk.batch.place(), walk.json.found.len());
+                // An item that `name_from` names keeps its name wherever it stands in the array.
+                if found > 0 && walk.pass == Pass::Stage && walk.peek() == Some(b'{') {
+                    walk.push_names(depth + 1, false)?;
+                }
+                if walk.batch.place() == place {
+                    walk.batch.push_index(index);
+                }
                 index += 1;
                 walk.value("", depth)?;
+                walk.json.found.truncate(found);
                 walk.batch.back_to(place);
                 Ok(())
             })?;

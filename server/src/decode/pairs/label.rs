@@ -41,8 +41,13 @@ pub fn is_measured(label: &str) -> bool {
     !(names_time(label) || is_version || label.eq_ignore_ascii_case("firmware"))
 }
 
+/// Whether several numbers after `label` are measurements, and not a modem's `+CSQ: 21,0` or a date.
+pub fn is_listed(label: &str) -> bool {
+    is_measured(label) && !label.starts_with('+') && !is_among(label, &["date", "mac", "uid"])
+}
+
 /// Whether `label`, a colon and a whole number would be a sentence that ends in a host and its
-/// port, or in a clock: `Listening on localhost:8080`, `Started at 12:30`.
+/// port, in a file and its line, or in a clock: `Listening on localhost:8080`, `Started at 12:30`.
 pub fn ends_in_place_or_time(label: &str) -> bool {
     let mut words = label.rsplit(' ');
     let (last, before) = (
@@ -52,5 +57,8 @@ pub fn ends_in_place_or_time(label: &str) -> bool {
     let is_ip_address = last.split('.').count() == 4 && last.split('.').all(is_digits);
     let is_hour = is_digits(last)
         && (is_among(before, &["time", "uptime", "is", "since", "until"]) || is_timestamp(before));
-    is_ip_address || is_hour || is_among(before, &["at", "on", "to", "from"])
+    let is_source = |(_, ending)| is_among(ending, &["c", "cpp", "h", "ino", "py", "rs"]);
+    let is_file = (before == "@" || last.contains(['/', '\\']))
+        && last.rsplit_once('.').is_some_and(is_source);
+    is_ip_address || is_file || is_hour || is_among(before, &["at", "on", "to", "from"])
 }

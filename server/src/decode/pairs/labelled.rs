@@ -1,12 +1,13 @@
 //! `label: value unit` and `label=value`, one or more.
 
 use super::label::{self, SEPARATOR};
-use super::value;
+use super::list::List;
+use super::{trailer, value};
 use crate::decode::Stamp;
 use crate::decode::batch::Batch;
 use crate::decode::marks::{self, BRACE, QUOTE, SPACE, TAB};
 use crate::decode::number::{self, is_digits};
-use crate::decode::units::WORD_END;
+use crate::decode::units::{self, WORD_END};
 use crate::decode::words::{
     has_letter, is_among, is_sentence, is_stamp, starts_with_address, unbracketed,
 };
@@ -27,28 +28,54 @@ enum Before {
 }
 
 /// Stages the pairs of `record`, if it is made of pairs and one of them has a number.
+#[inline]
 pub fn read(record: &str, batch: &mut Batch) -> Option<()> {
+    read_any(record, batch)
+        .filter(|&numbers| numbers > 0)
+        .map(drop)
+}
+
+/// Stages the pairs of `record`, if it is made of pairs, and counts those with a number.
+pub fn read_any(record: &str, batch: &mut Batch) -> Option<usize> {
     let record = without_stamps(record);
-    let record = unbracketed(record)
-        .filter(|inner| !inner.contains([')', ']', '>']))
-        .unwrap_or(record);
+    // Grbl's `<Run|FS:600,9000>` has no decimal commas.
+    let is_report = record.starts_with('<') && record.contains('|');
+    let record = match unbracketed(record) {
+        Some(inner) if !inner.contains([')', ']', '>']) => inner,
+        _ => inside_call(record, batch),
+    };
     let top = batch.place();
-    let mut has_number = false;
+    let (mut numbers, mut last_unit) = (0, "");
     let mut may_open_group = true;
     let (mut rest, mut before) = (record, Before::Break);
     loop {
         (rest, before) = skip_separators(rest, before);
         if rest.is_empty() {
-            return has_number.then_some(());
+            return Some(numbers);
         }
-        if has_number && rest.starts_with('(') {
+        if numbers > 0 && rest.starts_with('(') {
             // A remark on the value before, such as `(high = 80 °C)`.
             (rest, before) = (rest.split_once(')')?.1, Before::Break);
             continue;
         }
+        if before == Before::Value
+            && let Some(after) = trailer::skip_target(rest)
+        {
+            rest = after;
+            continue;
+        }
         let (words, after) = label::split(rest);
         let Some(after_sign) = label::after_sign(after) else {
-            rest = skip_loose_words(words, after, before)?;
+            rest = match skip_loose_words(words, after, before) {
+                Some(after) => after,
+                None if before == Before::Value && trailer::is_remark(numbers, last_unit, rest) => {
+                    if !last_unit.is_empty() && !units::is_known(last_unit) {
+                        batch.drop_last_unit();
+                    }
+                    ""
+                }
+                None => return None,
+            };
             continue;
         };
         let text = marks::skip(after_sign, SPACE | TAB);
@@ -58,19 +85,47 @@ pub fn read(record: &str, batch: &mut Batch) -> Option<()> {
             return None;
         }
 
-        if let Some(value) = value::read(words, text).filter(|_| is_label) {
+        if batch.takes_key(words, || first_word(text)) {
+            (rest, before) = (skip_text(text)?, Before::Text);
+        } else if let Some(mut value) = value::read(words, text).filter(|_| is_label) {
+            if value.unit.is_empty() && is_number_next(value.rest) {
+                let count = &text[..text.len() - value.rest.len()];
+                if let Some(after) = trailer::skip_voltage(count, value.rest) {
+                    value.rest = after;
+                } else if let Some(list) =
+                    List::bare(text, is_report).filter(|_| label::is_listed(words))
+                {
+                    list.stage(words, "", batch);
+                    if !is_report {
+                        batch.doubt();
+                    }
+                    (numbers, last_unit) = (numbers + 1, "");
+                    (rest, before) = (list.rest, Before::Value);
+                    continue;
+                }
+            }
             let is_port_or_minute = is_tight
                 && after.starts_with(':')
                 && words.bytes().any(|byte| matches!(byte, b' ' | b'.'))
                 && is_digits(&text[..text.len() - value.rest.len()])
                 && label::ends_in_place_or_time(words);
+            last_unit = "";
             if label::is_measured(words) && !is_port_or_minute {
                 batch.add(words, value.reading, value.unit);
-                has_number = true;
+                (numbers, last_unit) = (numbers + 1, value.unit);
             } else {
                 batch.stamp(words, Stamp::read_as(value.reading));
             }
             (rest, before) = (value.rest, Before::Value);
+        } else if let Some(list) = List::bracketed(text)
+            && is_label
+            && list.is_several()
+            && label::is_listed(words)
+        {
+            list.stage(words, "", batch);
+            (numbers, last_unit) = (numbers + 1, "");
+            // Whatever follows may be passed over, as it is after any text.
+            (rest, before) = (list.rest, Before::Text);
         } else if !is_tight && starts_with_pair(text) {
             // In `accel: x=1 y=2` the first label keeps `x` apart from the gyro's.
             if may_open_group && !is_among(words, LOG_LEVELS) {
@@ -80,10 +135,41 @@ pub fn read(record: &str, batch: &mut Batch) -> Option<()> {
             (rest, before) = (text, Before::Break);
             continue;
         } else {
+            if is_label {
+                batch.add_word(words, text_value(text));
+            }
             (rest, before) = (skip_text(text)?, Before::Text);
         }
         may_open_group = batch.place() > top;
     }
+}
+
+/// What stands in the brackets of `Pack(Volts: 1, Amps: 2)`, whose name joins the path.
+#[inline]
+fn inside_call<'a>(record: &'a str, batch: &mut Batch) -> &'a str {
+    let call = record
+        .strip_suffix(')')
+        .and_then(|call| call.split_once('('));
+    let is_name = |name: &str| {
+        name.starts_with(char::is_alphabetic)
+            && name.chars().all(|c| c.is_alphanumeric() || c == '_')
+    };
+    match call {
+        Some((name, inner)) if is_name(name) && !inner.contains(['(', ')']) => {
+            batch.push(name);
+            inner
+        }
+        _ => record,
+    }
+}
+
+/// Whether what follows a value may be another number.
+#[inline]
+fn is_number_next(rest: &str) -> bool {
+    let next = rest
+        .bytes()
+        .find(|byte| !matches!(byte, b' ' | b'\t' | b',' | b'('));
+    matches!(next, Some(b'0'..=b'9' | b'-' | b'+' | b'.'))
 }
 
 /// `record` without the times that a logger puts first.
@@ -126,7 +212,8 @@ fn is_label(words: &str, before: Before) -> bool {
         matches!(words.as_bytes(), [b'0'..=b'9' | b'-' | b'+' | b'.', ..])
             && number::leading(words).is_some_and(|(_, rest)| rest.starts_with(' '))
     };
-    has_letter(words)
+    // A printer gives its heaters' power as `@`.
+    (has_letter(words) || words.starts_with('@'))
         && !words.starts_with('\'')
         && !starts_with_number()
         && (before != Before::Text || !is_sentence(words))
@@ -164,5 +251,19 @@ fn skip_text(text: &str) -> Option<&str> {
         Some(b'{') => None,
         Some(b'"') => text[1..].split_once('"').map(|(_, rest)| rest),
         _ => Some(marks::until(text, SPACE | SEPARATOR).1),
+    }
+}
+
+/// The word or the inside of the quoted string at the start of `text`.
+fn first_word(text: &str) -> &str {
+    let rest = skip_text(text).unwrap_or(text);
+    text[..text.len() - rest.len()].trim_matches('"')
+}
+
+/// The words at the start of `text`, as far as they are surely no part of the next label.
+fn text_value(text: &str) -> &str {
+    match label::split(text) {
+        (words, after) if !words.is_empty() && label::after_sign(after).is_none() => words,
+        _ => first_word(text),
     }
 }

@@ -2,14 +2,19 @@
 
 mod label;
 mod labelled;
+mod leads;
+mod list;
+mod trailer;
 mod value;
 
-pub use labelled::read as read_labelled;
+pub use labelled::{read as read_labelled, read_any as read_labelled_words};
+pub use leads::Leads;
+pub use list::read_named as read_lists;
 
 use super::batch::Batch;
 use super::marks::{self, COMMA, Marks, SEMICOLON, SPACE, TAB};
-use super::words::{DAMAGED, is_joining, is_sentence};
-use super::{Reading, Stamp, number, units};
+use super::words::{DAMAGED, is_among, is_announcing, is_joining, is_sentence};
+use super::{Reading, Stamp, TimeUnit, number, units};
 
 /// Stages names and numbers that alternate strictly, as in `sine 0.5 cosine -0.87`.
 pub fn read_alternating(record: &str, marks: Marks, batch: &mut Batch) -> Option<()> {
@@ -32,18 +37,14 @@ fn alternate(record: &str, separators: u16, batch: &mut Batch) -> Option<()> {
         let (value, after) = marks::until(marks::skip(after, separators), separators);
         let reading = number::whole(value.trim_ascii())?;
         let name = name.trim_ascii();
-        let is_name = name.starts_with(|c: char| c.is_alphabetic() || c == '_')
-            && name.ends_with(|c: char| c.is_alphanumeric() || matches!(c, '_' | ')' | ']' | '%'))
-            && !name.contains([':', '=', '"', '{', '|', ',', ';'])
-            && number::whole(name).is_none();
         // `Step 1 of 3` is a sentence, while `in 5 out 3` is not.
         let joins =
             rest.len() < record.len() && (name == "of" || (is_capitalised && is_joining(name)));
-        if !is_name || joins || is_sentence(name) || value.ends_with('.') {
+        if !is_name(name) || joins || is_sentence(name) || value.ends_with('.') {
             return None;
         }
         may_be_header &= value.eq_ignore_ascii_case("ovf");
-        if label::is_measured(name) {
+        if label::is_measured(name) && !batch.takes_key(name, || value.trim_ascii()) {
             batch.add(name, reading, "");
         } else {
             batch.stamp(name, Stamp::read_as(reading));
@@ -53,9 +54,65 @@ fn alternate(record: &str, separators: u16, batch: &mut Batch) -> Option<()> {
     (!batch.is_empty() && !may_be_header).then_some(())
 }
 
+#[inline]
+fn is_name(name: &str) -> bool {
+    name.starts_with(|c: char| c.is_alphabetic() || c == '_')
+        && name.ends_with(|c: char| c.is_alphanumeric() || matches!(c, '_' | ')' | ']' | '%'))
+        && !name.contains([':', '=', '"', '{', '|', ',', ';'])
+        && number::whole(name).is_none()
+}
+
+/// Stages a line made wholly of one-word names, numbers and known units: `VOC 48 ppb, CO2 655 ppm`.
+pub fn read_with_units(record: &str, batch: &mut Batch) -> Option<()> {
+    let mut rest = record;
+    while !rest.is_empty() {
+        let (name, after) = marks::until(rest, SPACE | TAB);
+        let text = marks::skip(after, SPACE | TAB);
+        let (reading, after) = number::leading_signed(text)?;
+        let (unit, next) = units::split(marks::skip(after, SPACE));
+        units::known_after(text, after.len(), next.len())?;
+        if !is_name(name) || is_verb(name, unit) {
+            return None;
+        }
+        if label::is_measured(name) {
+            batch.add(name, reading, unit);
+        } else {
+            batch.stamp(name, Stamp::read_as(reading));
+        }
+        rest = marks::skip(next, SPACE | label::SEPARATOR);
+    }
+    (!batch.is_empty()).then_some(())
+}
+
+/// Whether `word`, a number and `unit` are a message, such as `Sleeping 10 s` or `Place 100 g`.
+fn is_verb(word: &str, unit: &str) -> bool {
+    const VERBS: &[&str] = &[
+        "add", "apply", "delay", "every", "move", "place", "put", "retry", "sleep", "timeout",
+        "took", "wait",
+    ];
+    let is_nouns = is_among(
+        word,
+        &["heading", "bearing", "speed", "feed", "red", "infrared"],
+    );
+    let is_inflected = (word.ends_with("ing") || word.ends_with("ed")) && !is_nouns;
+    let is_about_work = unit == "%" || TimeUnit::named(unit).is_some();
+    is_among(word, VERBS)
+        || is_joining(word)
+        || is_announcing(word)
+        || (is_inflected && is_about_work)
+}
+
 /// The one number, and its unit if any, that are all of `record`.
 pub fn lone(record: &str) -> Option<(Reading, &str)> {
-    let (reading, rest) = number::leading(record)?;
+    let Some((reading, rest)) = number::leading(record) else {
+        // `- 5` is an item of a list, while a scale pads its number or gives a unit.
+        let (reading, rest) = number::leading_with_sign_apart(record)?;
+        let padded = (rest.is_empty() && record[1..].starts_with("  ")).then_some("");
+        return Some((
+            reading,
+            padded.or(units::known_after(record, rest.len(), 0))?,
+        ));
+    };
     let (unit, "") = units::split(marks::skip(rest, SPACE | TAB)) else {
         return None;
     };

@@ -1,6 +1,6 @@
 //! The number after a label, and its unit.
 
-use super::label;
+use super::{label, trailer};
 use crate::decode::marks::{self, SPACE, TAB};
 use crate::decode::words::{has_letter, starts_with_address};
 use crate::decode::{Reading, number, units};
@@ -17,7 +17,10 @@ pub struct Value<'a> {
 /// The value at the start of `text`, which follows `label`.
 #[inline(always)]
 pub fn read<'a>(label: &str, text: &'a str) -> Option<Value<'a>> {
-    let (reading, rest) = number::leading(text)?;
+    let Some((reading, rest)) = number::leading(text) else {
+        let (reading, rest) = number::leading_with_sign_apart(text)?;
+        return with_unit(label, text, reading, rest).filter(|value| units::is_known(value.unit));
+    };
     match rest.as_bytes() {
         // Only a unit shows that `2,45` is one number and not two.
         [b',', b'0'..=b'9', ..] => {
@@ -66,7 +69,8 @@ fn with_unit<'a>(label: &str, text: &str, reading: Reading, rest: &'a str) -> Op
             return bare;
         }
         if !units::is_touching_unit(&text[..text.len() - rest.len()], word) {
-            return None;
+            let count = &text[..text.len() - rest.len()];
+            return bare.filter(|_| trailer::skip_voltage(count, rest).is_some());
         }
     } else if is_next_label
         || !units::is_unit(word)

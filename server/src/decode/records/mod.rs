@@ -2,12 +2,16 @@
 
 mod documents;
 mod gauges;
+mod settle;
 mod single;
+
+use std::collections::VecDeque;
 
 use super::detect::Formats;
 use super::frames::{self, Piece};
 use super::log::Log;
-use super::marks::{BAR, FRAME, Marks};
+use super::marks::{BAR, COLON, FRAME, HASH, Marks};
+use super::pairs::Leads;
 use super::pattern::Matcher;
 use super::tables::Tables;
 use super::{Format, ReadOptions, Reason, Sink, clean, json};
@@ -24,6 +28,11 @@ pub struct Shared {
 
     /// Whether a record's only sample takes the topic's name, whatever its own.
     pub renames_lone_sample: bool,
+    /// Whether the text is a polled instrument's answer.
+    pub is_answer: bool,
+    leads: Leads,
+    /// The shapes of the last records that were in doubt.
+    doubted: VecDeque<u64>,
     scratch: String,
 }
 
@@ -37,6 +46,9 @@ impl Shared {
             json_lines: json::Lines::default(),
 
             renames_lone_sample: false,
+            is_answer: false,
+            leads: Leads::default(),
+            doubted: VecDeque::new(),
             scratch: String::new(),
         }
     }
@@ -76,6 +88,7 @@ impl<'a, S: Sink> Records<'a, S> {
         sink: &'a mut S,
     ) -> Self {
         tables.heard(now);
+        shared.formats.batch.takes_words = sink.takes_words();
         Self {
             shared,
             tables,
@@ -120,7 +133,8 @@ impl<'a, S: Sink> Records<'a, S> {
     /// Reads `text`, which has `marks` and ends `line`.
     #[inline(always)]
     fn line(&mut self, mut text: &str, mut marks: Marks, mut line: Line) {
-        if marks.any(FRAME) {
+        // With a colon, a `#` begins the tags of StatsD.
+        if marks.any(FRAME | HASH) && (marks.any(FRAME) || !marks.any(COLON)) {
             text = self.frames(text, &mut line);
             marks = Marks::of(text);
         }

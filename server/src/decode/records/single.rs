@@ -2,9 +2,9 @@
 
 use super::{Records, Shared};
 use crate::decode::detect::Record;
-use crate::decode::marks::{self, CONTROL, DAMAGE, Marks, SPACE, TAB};
+use crate::decode::marks::{self, CONTROL, DAMAGE, FRAME, Marks, SPACE, TAB};
 use crate::decode::words::is_noise;
-use crate::decode::{Format, MAX_RECORD_BYTES, Reason, Sink, clean, frames, json, statsd};
+use crate::decode::{Format, MAX_RECORD_BYTES, Reason, Sink, clean, frames, json, nmea, statsd};
 
 impl<S: Sink> Records<'_, S> {
     /// Reads `raw`, which has `marks`.
@@ -36,6 +36,12 @@ impl<S: Sink> Records<'_, S> {
         let (mut cells, mut text) = (whole, whole);
         if marks.any(SPACE | TAB) {
             cells = marks::skip(whole, SPACE).trim_end_matches(' ');
+            if cells.len() < whole.len()
+                && clean::is_wrapped_limits(whole)
+                && self.shared.matcher.is_none()
+            {
+                return;
+            }
             if let Some(message) = clean::without_prefix(cells) {
                 (cells, marks) = (message, Marks::of(message));
             }
@@ -57,16 +63,32 @@ impl<S: Sink> Records<'_, S> {
         if let Some(matcher) = matcher
             && matcher.read(cells, &mut formats.batch).is_some()
         {
-            return self.deliver(whole, "pattern");
+            formats.batch.settle(self.sink);
+            if !formats.batch.is_empty() {
+                return self.deliver(whole, "pattern");
+            }
         }
         if text.starts_with('#') {
-            return log.legible();
+            log.legible();
+            if matcher.is_none() {
+                self.answer_in_other_base(whole, text);
+            }
+            return;
         }
         if clean::is_boot_line(text) {
             return self.tables.end();
         }
         if matcher.is_some() {
             return self.reject_text(whole, Reason::NoMatch);
+        }
+        if marks.any(FRAME)
+            && formats.fixed.is_none()
+            && let Some(read) = nmea::read(text, &mut formats.batch)
+        {
+            return match read {
+                Ok(()) => self.deliver(whole, nmea::NAME),
+                Err(reason) => self.reject_text(whole, reason),
+            };
         }
         let record = Record {
             text,
@@ -87,7 +109,9 @@ impl<S: Sink> Records<'_, S> {
             {
                 self.follows_reset = true;
             }
+            Ok(Format::Pairs) => self.deliver_pairs(whole),
             Ok(format) => self.deliver(whole, format.name()),
+            Err(_) if self.words(whole, record) => {}
             Err(reason) => self.not_understood(whole, record, reason),
         }
     }
@@ -95,6 +119,9 @@ impl<S: Sink> Records<'_, S> {
     /// Hands on what `record` has staged, and counts it.
     #[inline(always)]
     pub(super) fn deliver(&mut self, record: &str, format: &'static str) {
+        if self.shared.formats.batch.is_unsettled() && !self.settle(record) {
+            return;
+        }
         let Shared {
             formats,
             log,

@@ -4,9 +4,11 @@
 mod json;
 mod limits;
 mod line_formats;
+mod nmea;
 mod pairs;
 mod properties;
 mod rows;
+mod sketches;
 mod sources;
 mod streams;
 

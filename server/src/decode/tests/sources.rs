@@ -68,7 +68,8 @@ fn a_patterns_groups_are_channels_and_units() {
         &[
             ("#on;12 V;0.5mA", "u=12 V, i=0.5 mA"),
             ("$on;ovf;", "u=fault"),
-            ("#on;0x1F;", ""),
+            ("#on;0x1F;", "u=31"),
+            ("#on;#H0002;", "u=2"),
         ],
     );
     check_with(
@@ -98,6 +99,8 @@ fn a_topic_names_what_is_published_on_it() {
     assert_eq!(publish("psu", "u,i"), "");
     assert_eq!(publish("imu", "1,2"), "mq.imu.ch1=1, mq.imu.ch2=2");
     assert_eq!(publish("psu", "1,2"), "mq.psu.u=1, mq.psu.i=2");
+    assert_eq!(publish("plug/POWER", "ON"), "mq.plug.POWER=1");
+    assert_eq!(publish("door", "false"), "mq.door=0");
     assert_eq!(publish("plug/LWT", "Online"), "");
     assert_eq!(publish("bad\x1btopic", "1"), "");
     assert_eq!(publish("bad\x1btopic", "u,i\n1,2"), "");
@@ -135,5 +138,45 @@ fn a_query_names_its_answer() {
     );
     assert_eq!(answer("F 50.02 x", None, Some(&own)), "dmm.hertz=50.02");
     assert_eq!(answer("-113,\"Undefined header\"", Some("volts"), None), "");
+    for (text, value) in [
+        ("ON", 1),
+        ("false\n", 0),
+        ("#H00A2", 162),
+        ("0x2", 2),
+        ("#B101", 5),
+    ] {
+        assert_eq!(answer(text, Some("out"), None), format!("dmm.out={value}"));
+    }
+    assert_eq!(answer("#Hello", Some("out"), None), "");
     assert_eq!(answer("7", None, None), "dmm.ch1=7");
+}
+
+#[test]
+fn name_from_names_pairs_rows_and_the_items_of_arrays() {
+    let options = ReadOptions {
+        name_from: ["node", "id"].map(String::from).into(),
+        ..ReadOptions::default()
+    };
+    check_with(
+        &options,
+        &[
+            ("temp: 21 C, id: 07", "07.temp=21 C"),
+            ("id=3 node=\"east bay\" t=1\nt=2", "east bay.3.t=1, t=2"),
+            ("id: 28FF1A Air temp: 21", "28FF1A.Air temp=21"),
+            ("id 3 temp 21", "3.temp=21"),
+            ("temp,node\n21,east\n22,5", "east.temp=21, 5.temp=22"),
+            (
+                r#"{"node":"n","fans":[{"rpm":1,"id":"b"},{"id":"a","rpm":2},{"rpm":3}]}"#,
+                "n.fans.b.rpm=1, n.fans.a.rpm=2, n.fans.2.rpm=3",
+            ),
+            (
+                r#"{"a":[{"id":1,"b":[{"id":2,"v":5}],"w":6}]}"#,
+                "a.1.b.2.v=5, a.1.w=6",
+            ),
+        ],
+    );
+    let mut rig = Rig::with(options);
+    rig.reader
+        .message("lab/air", b"id=4 t=1", rig.now, &mut rig.heard);
+    assert_eq!(rig.take(), "lab.air.4.t=1");
 }

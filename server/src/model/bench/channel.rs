@@ -13,7 +13,7 @@ use super::table::Id;
 use super::traces::Rings;
 use super::{Cause, Gauge, Level, Quality, Times};
 use crate::base::clock::Moment;
-use crate::decode::Reading;
+use crate::decode::{Reading, convert};
 use crate::model::config::ChannelSettings;
 
 pub(super) struct Channel {
@@ -43,7 +43,9 @@ pub(super) struct Channel {
     /// Silence before this is no alarm, since nobody was listening.
     excused_until: Moment,
     count: u64,
-    sent_unit: Option<Arc<str>>,
+    /// The unit of its raw values: the first that it was sent, unless it has `convert_to`.
+    pub raw_unit: Option<Arc<str>>,
+    pub convert_to: Option<Arc<str>>,
     /// The last raw value, which changes are added to.
     raw: f64,
     has_had_change: bool,
@@ -83,7 +85,8 @@ impl Channel {
             fresh_for,
             excused_until: Moment::START,
             count: 0,
-            sent_unit: None,
+            raw_unit: None,
+            convert_to: None,
             raw: 0.0,
             has_had_change: false,
             whole_numbers: true,
@@ -127,7 +130,7 @@ impl Channel {
 
     /// Shows the last raw value under the present calibration and tare.
     pub fn show_again(&mut self) {
-        self.restate(self.needle.value.map(|_| self.raw));
+        self.restate(self.last_raw());
     }
 
     /// Puts `raw`, or a fault, in the place of the last sample.
@@ -176,7 +179,7 @@ impl Channel {
     pub fn take(&mut self, raw: Option<f64>, unit: Option<&str>, now: Moment) -> Option<f64> {
         self.count += 1;
         let unit_holds = unit
-            .is_none_or(|unit| self.sent_unit.as_deref() == Some(unit) || self.change_unit(unit));
+            .is_none_or(|unit| self.raw_unit.as_deref() == Some(unit) || self.change_unit(unit));
         let value = raw
             .filter(|_| unit_holds)
             .and_then(|raw| self.value_of(raw));
@@ -192,10 +195,28 @@ impl Channel {
         value
     }
 
-    /// Limits in grams say nothing of kilograms, so a channel with limits keeps its first unit.
+    /// Goes on in `unit`, and in it shows its last value if that can be converted.
+    pub fn go_over_to(&mut self, unit: Arc<str>) {
+        let Some(old) = self
+            .raw_unit
+            .replace(unit.clone())
+            .filter(|old| *old != unit)
+        else {
+            return;
+        };
+        self.restate(self.last_raw().and_then(|raw| convert(raw, &old, &unit)));
+        self.history.forget(self.needle.value);
+    }
+
+    /// The last raw value, unless the last sample was a fault.
+    pub fn last_raw(&self) -> Option<f64> {
+        self.needle.value.map(|_| self.raw)
+    }
+
+    /// Limits in grams say nothing of ounces, so a channel with limits keeps its first unit.
     #[cold]
     fn change_unit(&mut self, unit: &str) -> bool {
-        if self.sent_unit.is_some() {
+        if self.raw_unit.is_some() {
             if self.judge.has_limits() {
                 return false;
             }
@@ -203,7 +224,7 @@ impl Channel {
             self.rings.forget();
             self.needle.value = None;
         }
-        self.sent_unit = Some(unit.into());
+        self.raw_unit = Some(unit.into());
         true
     }
 
@@ -313,7 +334,7 @@ impl Channel {
                 .unit
                 .as_deref()
                 .map(Arc::from)
-                .or_else(|| self.sent_unit.clone()),
+                .or_else(|| self.raw_unit.clone()),
             quality,
             age: self.pace.last.map(|last| now - last),
             value: self.needle.value,

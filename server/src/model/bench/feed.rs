@@ -6,7 +6,7 @@ use std::time::Duration;
 use super::table::Id;
 use super::{Bench, Cause, Origin, Quality, Times};
 use crate::base::clock::Moment;
-use crate::decode::{Refusal, Sample, Sink, Stamp};
+use crate::decode::{MAX_NAME_BYTES, Reading, Refusal, Sample, Sink, Stamp};
 use crate::model::timing::Clocks;
 
 /// How far the times of records may run ahead of the clock in order to differ.
@@ -195,6 +195,18 @@ impl<'a> Feed<'a> {
                 bench.last_conflict = Some(channel.name.clone());
             }
         }
+        let converted = match sample.unit {
+            Some(unit) if channel.raw_unit.as_deref() != Some(unit) => {
+                bench.in_own_unit(id, sample.reading, unit)
+            }
+            _ => None,
+        };
+        let sample = converted.as_ref().map_or(sample, |(reading, unit)| Sample {
+            name: sample.name,
+            reading: *reading,
+            unit: Some(unit),
+        });
+        let channel = &mut bench.table[id];
         let raw = channel.resolve(sample.reading);
         for tap in &mut bench.taps {
             let times = channel.pace.in_order(bench.times);
@@ -248,6 +260,25 @@ impl Sink for Feed<'_> {
     }
 
     #[inline]
+    fn takes_words(&self) -> bool {
+        self.bench.word_takers.exist
+    }
+
+    fn meaning(&self, name: &str, word: &str) -> Option<Reading> {
+        self.bench.meaning(name, word)
+    }
+
+    fn wants(&self, name: &str) -> bool {
+        self.bench.named.contains(name)
+    }
+
+    fn rename(&mut self, old: &str, new: &str) {
+        if new.len() <= MAX_NAME_BYTES {
+            self.bench.renames.push((old.into(), new.into()));
+        }
+    }
+
+    #[inline]
     fn end_record(&mut self) {
         match &mut self.clocks {
             Some(clocks) if self.is_holding => clocks.held.end_record(),
@@ -266,5 +297,8 @@ impl Drop for Feed<'_> {
             clocks.moves_until = self.moves_until;
         }
         self.bench.judge_armed();
+        if !self.bench.renames.is_empty() {
+            self.carry_out_renames();
+        }
     }
 }

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use super::channel::Channel;
 use super::table::Id;
+use super::words::WordTakers;
 use super::{Bench, Cause, Deed, Quality};
 use crate::base::clock::Moment;
 use crate::decode::Refusal;
@@ -36,6 +37,8 @@ impl Bench {
         self.rules = rules.clone();
         self.table.revision += 1;
         self.spare = Spare::default();
+        self.word_takers = WordTakers::of(config);
+        self.named = super::renaming::names_in(config);
         for name in config.channels.iter().filter_map(|rule| rule.name.exact()) {
             if self.table.find(name).is_none() && rules.pins(name) {
                 self.insert(name);
@@ -52,6 +55,8 @@ impl Bench {
             if settings != *channel.settings {
                 channel.configure(settings, self.now);
             }
+            self.settle_unit(id);
+            let channel = &self.table[id];
             if was_configured && channel.pace.last.is_none() && !rules.pins(&channel.name) {
                 self.remove(id);
             } else if !keeps_tare && channel.tare.is_some() {
@@ -74,6 +79,7 @@ impl Bench {
         };
         self.tell(Deed::Forget(name));
         self.formulas.forget(id);
+        self.forget_unit(name);
         let channel = self.remove(id);
         if self.rules.pins(name) {
             let id = self.insert(name);
@@ -120,6 +126,7 @@ impl Bench {
             .filter(|_| channel.settings.tare == Some(true));
         let has_lost_its_limit = channel.finding().condition.is_none();
         let id = self.table.insert(channel);
+        self.settle_unit(id);
         if has_lost_its_limit {
             self.report(id);
         }

@@ -13,6 +13,7 @@ mod membership;
 mod needle;
 mod origin;
 mod pace;
+mod renaming;
 mod rerun;
 mod revise;
 mod snapshot;
@@ -26,6 +27,8 @@ mod tests;
 mod timers;
 mod times;
 mod traces;
+mod units;
+mod words;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -47,6 +50,7 @@ pub(crate) use tap::{Deed, Tap, Wrong};
 pub(crate) use tares::TaredUnder;
 pub(crate) use times::Times;
 pub(crate) use traces::{Chart, Column, Hold, TRACE_COLUMNS, TRIGGER_COLUMN, Trace, breach};
+pub(crate) use units::FirstUnits;
 
 use crate::base::clock::Moment;
 use crate::model::config::{ChannelSettings, Config, Rules};
@@ -56,6 +60,7 @@ use judge::Condition;
 use membership::Spare;
 use table::{Id, Table};
 use traces::Charts;
+use words::WordTakers;
 
 /// The room that a burst of events took beyond this is given back.
 const EVENT_ROOM_KEPT: usize = 256;
@@ -86,6 +91,12 @@ pub struct Bench {
     alarms: Alarms,
     tares: BTreeMap<Arc<str>, f64>,
     recording: Option<String>,
+    first_units: FirstUnits,
+    word_takers: WordTakers,
+    /// The exact names in the bench file.
+    named: foldhash::HashSet<String>,
+    /// Old and new names, which wait for the end of their batch.
+    renames: Vec<(String, String)>,
     /// Counts the changes to its memory that are not the alarm list's.
     own_revision: u64,
     formulas: Formulas,
@@ -125,6 +136,10 @@ impl Bench {
             alarms: memory.alarms,
             tares: memory.tares,
             recording: memory.recording,
+            first_units: FirstUnits::new(),
+            word_takers: WordTakers::default(),
+            named: Default::default(),
+            renames: Vec::new(),
             own_revision: 0,
             formulas: Formulas::default(),
             charts: Charts::default(),

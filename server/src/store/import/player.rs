@@ -267,6 +267,7 @@ impl Player {
     }
 
     fn begin_take(&mut self, start: Start, bench: &mut Bench) {
+        bench.restore_units(start.units.clone());
         let before = bench.memory().tares;
         for name in before.keys().chain(start.tares.keys()) {
             let offset = start.tares.get(name);

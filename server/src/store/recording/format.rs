@@ -10,7 +10,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize, Serializer};
 
 use crate::base::number::push_exact;
-use crate::model::bench::{Alarms, Cause, Level, Recollection};
+use crate::model::bench::{Alarms, Cause, FirstUnits, Level, Recollection};
 
 pub(crate) const VERSION: u32 = 1;
 pub(super) const HEADER: &str = "time,channel,value,unit\n";
@@ -103,6 +103,8 @@ pub(crate) struct Start {
     /// The copy of the bench file.
     pub bench: Option<String>,
     pub tares: BTreeMap<Arc<str>, f64>,
+    #[serde(default, skip_serializing_if = "FirstUnits::is_empty")]
+    pub units: FirstUnits,
     /// Whether the daemon was restarted during the take before.
     pub resumed: bool,
     pub around_alarms_s: Option<f64>,

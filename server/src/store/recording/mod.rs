@@ -323,6 +323,7 @@ fn tap_into(bench: &mut Bench, settings: &Record, occasion: Occasion, since: Mom
         program: concat!("blockgauge ", env!("CARGO_PKG_VERSION")).to_owned(),
         bench: None,
         tares: bench.memory().tares,
+        units: bench.first_units().clone(),
         resumed: occasion == Occasion::Resumed,
         around_alarms_s: settings.around_alarms.map(|reach| reach.as_secs_f64()),
         marks_records: true,

@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) use saver::Saver;
 
-use crate::model::bench::{Integrals, Memory, TaredUnder};
+use crate::model::bench::{FirstUnits, Integrals, Memory, TaredUnder};
 
 const VERSION: u32 = 1;
 
@@ -28,6 +28,8 @@ pub(crate) struct State {
     pub tared_under: TaredUnder,
     #[serde(default, skip_serializing_if = "Integrals::is_empty")]
     pub integrals: Integrals,
+    #[serde(default, skip_serializing_if = "FirstUnits::is_empty")]
+    pub units: FirstUnits,
 }
 
 #[derive(Deserialize)]

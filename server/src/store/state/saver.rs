@@ -12,7 +12,7 @@ use tokio::time::{sleep, timeout};
 
 use super::wear::Wear;
 use super::{State, VERSION};
-use crate::model::bench::{Memory, TaredUnder};
+use crate::model::bench::{FirstUnits, Memory, TaredUnder};
 use crate::model::live::Live;
 use crate::screen::hub::Hub;
 
@@ -51,6 +51,7 @@ impl Saver {
     pub async fn run(&self, has_new_token: bool) {
         let mut revisions = self.live.memory_revision();
         let mut wear = Wear::default();
+        let mut saved_units = FirstUnits::new();
         let mut is_saved = !has_new_token;
         let mut integrals = self.live.read(|bench, _| bench.integrals_revision());
         loop {
@@ -71,7 +72,10 @@ impl Saver {
             let is_awaited = self.awaited.load(Ordering::Relaxed) > *self.tried.borrow();
             let newest = self.live.read(|bench, _| bench.integrals_revision());
             let has_integrated = std::mem::replace(&mut integrals, newest) != newest;
-            if !is_saved || is_awaited || has_integrated || wear.is_worth_saving(&memory, now) {
+            let units = self.live.read(|bench, _| bench.first_units().clone());
+            let has_new_unit = std::mem::replace(&mut saved_units, units) != saved_units;
+            let is_due = !is_saved || is_awaited || has_integrated || has_new_unit;
+            if is_due || wear.is_worth_saving(&memory, now) {
                 let saved = self.save(memory.clone(), tared_under).await;
                 self.tried.send_replace(revision);
                 is_saved = saved.is_some();
@@ -106,6 +110,7 @@ impl Saver {
             memory,
             tared_under,
             integrals: self.live.read(|bench, _| bench.integrals()),
+            units: self.live.read(|bench, _| bench.first_units().clone()),
         };
         let (path, claim) = (self.path.clone(), self.claim.clone());
         let mut saving = tokio::task::spawn_blocking(move || state.save(&path, &mut claim.lock()));

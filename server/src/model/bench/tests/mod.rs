@@ -7,6 +7,7 @@ mod membership;
 mod memory;
 mod revise;
 mod traces;
+mod text;
 mod values;
 
 use std::path::Path;

@@ -156,10 +156,10 @@ fn a_negative_is_a_change_only_after_another_change() {
 fn a_changed_unit_is_a_fault_only_with_limits() {
     for (keys, quality, unit, weight) in [
         ("alarm_high = 900", Quality::Fault, "g", 800.0),
-        ("", Quality::Good, "kg", 1.2),
+        ("", Quality::Good, "lb", 1.2),
     ] {
         let mut rig = Rig::with(keys);
-        let weights = [("g", 800.0), ("kg", 1.2)].map(|(unit, value)| Sample {
+        let weights = [("g", 800.0), ("lb", 1.2)].map(|(unit, value)| Sample {
             unit: Some(unit),
             ..sample("a", value)
         });

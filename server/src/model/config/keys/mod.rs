@@ -83,6 +83,8 @@ channel_keys! {
         setpoint: Option<String> = values::named_setpoint,
         /// Whether an exact name has a gauge before it is sent, in the file's order.
         pinned: bool = Field::flag,
+        /// The unit that its samples are converted into.
+        convert_to: String = values::convertible_unit,
     }
 }
 

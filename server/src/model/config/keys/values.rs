@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use crate::base::keys::{Field, Problem, Result};
+use crate::decode::{MAX_UNIT_BYTES, is_convertible};
 use crate::model::config::{Calibration, Deadband};
 use crate::model::expr::Expr;
 
@@ -20,6 +21,15 @@ pub fn is_name(field: Field<'_>) -> bool {
 
 pub fn named_setpoint(field: Field<'_>) -> Result<Option<String>> {
     is_name(field).then(|| field.name()).transpose()
+}
+
+pub fn convertible_unit(field: Field<'_>) -> Result<String> {
+    let unit = Some(field.line(MAX_UNIT_BYTES)?).filter(|unit| is_convertible(unit));
+    unit.ok_or_else(|| {
+        field.problem(
+            "is no SI unit or temperature: write one such as \"mV\" or \"°C\", or use `calibrate`",
+        )
+    })
 }
 
 pub fn calibration(field: Field<'_>) -> Result<Calibration> {

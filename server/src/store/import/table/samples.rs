@@ -3,7 +3,7 @@
 use anyhow::{Context, bail};
 
 use super::Table;
-use crate::decode::{MAX_UNIT_BYTES, Reading, Sample};
+use crate::decode::{MAX_UNIT_BYTES, Reading, Sample, state_named};
 use crate::store::import::columns;
 use crate::store::import::head::Shape;
 use crate::store::import::number::Cell;
@@ -36,14 +36,8 @@ impl Table {
         for index in 0..self.columns.len() {
             let column = &mut self.columns[index];
             let text = self.row.get(column.index).unwrap_or_default();
-            let state = column
-                .states
-                .iter()
-                .find(|(_, name)| name.eq_ignore_ascii_case(text.trim()));
-            let cell = state.map_or_else(
-                || Cell::of(text),
-                |&(value, _)| Cell::Number(value as f64, None),
-            );
+            let state = state_named(&column.states, text.trim());
+            let cell = state.map_or_else(|| Cell::of(text), |value| Cell::Number(value, None));
             if cell == Cell::Empty || *column.is_text.get_or_insert(cell == Cell::Text) {
                 continue;
             }

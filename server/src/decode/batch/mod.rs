@@ -1,5 +1,13 @@
 //! The samples of one record, held back until all of it has been understood.
 
+mod keys;
+mod revise;
+
+use std::fmt::Write;
+
+use keys::Key;
+pub use revise::Entry;
+
 use super::headings::TIME_NAMES;
 use super::words::DAMAGED;
 use super::{MAX_NAME_BYTES, MAX_UNIT_BYTES, Reading, Reason, Sample, Sink, Stamp};
@@ -21,13 +29,28 @@ pub struct Batch {
     stamps: Vec<StagedStamp>,
     may_be_damaged: bool,
     refused: Option<Reason>,
+    /// Whether the sink has channels that take words.
+    pub takes_words: bool,
+    /// How many of the staged are words.
+    words: usize,
+    /// The source's `name_from`.
+    keys: Vec<Key>,
+    /// Whether the record has words or keys, or is in doubt.
+    is_unsettled: bool,
+    is_in_doubt: bool,
+    /// Room to stage a record anew.
+    spare: (String, Vec<Staged>),
 }
 
-#[derive(Debug)]
+#[derive(Clone, Copy, Debug)]
 struct Staged {
     /// Where its unit ends in the text, and the next name starts.
     end: usize,
     unit_length: usize,
+    /// How much of its name follows the path.
+    label_length: u8,
+    /// Whether it has no reading yet, but a word in the place of its unit.
+    is_word: bool,
     reading: Reading,
     /// Whether the samples after it were measured later.
     ends_record: bool,
@@ -72,6 +95,9 @@ impl Batch {
         self.stamps.clear();
         self.record_start = 0;
         self.refused = None;
+        if self.is_unsettled {
+            self.forget_unsettled();
+        }
     }
 
     /// Has the names and units of this record searched for damage.
@@ -102,15 +128,24 @@ impl Batch {
         self.path.len()
     }
 
+    /// Adds the index of an array's item to the path.
+    pub fn push_index(&mut self, index: usize) {
+        if self.path.len() > self.prefix_length {
+            self.path.push('.');
+        }
+        // Writing to a `String` cannot fail.
+        let _ = write!(self.path, "{index}");
+    }
+
     /// Drops the parts that were pushed since `place`.
     #[inline]
     pub fn back_to(&mut self, place: usize) {
         self.path.truncate(place);
     }
 
-    /// Whether `name` under the path would be `wanted`, the prefix and topic aside.
-    pub fn would_name(&self, name: &str, wanted: &str) -> bool {
-        let path = self.path[self.base_length..].trim_start_matches('.');
+    /// Whether `name` under the path would be `wanted`, counted from the [`place`](Self::place) `from`.
+    pub fn would_name(&self, from: usize, name: &str, wanted: &str) -> bool {
+        let path = self.path[from..].trim_start_matches('.');
         let parent = wanted.strip_suffix(name);
         parent.and_then(|parent| {
             if path.is_empty() {
@@ -167,6 +202,8 @@ impl Batch {
         self.staged.push(Staged {
             end: self.text.len(),
             unit_length: unit.len(),
+            label_length: name.len() as u8,
+            is_word: false,
             reading,
             ends_record: false,
         });
@@ -198,7 +235,7 @@ impl Batch {
 
     /// Whether the record had no sample, not even a refused one.
     pub fn is_empty(&self) -> bool {
-        self.staged.is_empty() && self.refused.is_none()
+        self.staged.len() == self.words && self.refused.is_none()
     }
 
     /// Whether all that is staged is one value of zero.

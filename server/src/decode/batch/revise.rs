@@ -1,0 +1,174 @@
+//! What is settled only once a whole record is staged: its words, and the last form of its names.
+
+use std::hash::BuildHasher;
+
+use foldhash::quality::FixedState;
+
+use super::{Batch, Staged};
+use crate::decode::spelt::is_fault_word;
+use crate::decode::{MAX_NAME_BYTES, Reading, Reason, Sink};
+
+/// The longest name of a state.
+const MAX_WORD_BYTES: usize = 40;
+
+/// A staged sample.
+#[derive(Clone, Copy)]
+pub struct Entry<'a> {
+    pub name: &'a str,
+    unit: &'a str,
+    staged: Staged,
+}
+
+impl<'a> Entry<'a> {
+    /// The path in its name, and the label after it.
+    pub fn path_and_label(&self) -> (&'a str, &'a str) {
+        let label_length = usize::from(self.staged.label_length);
+        self.name.split_at(self.name.len() - label_length)
+    }
+}
+
+/// Takes the samples of a record that is staged anew.
+pub struct Revision<'a>(&'a mut Batch);
+
+impl Revision<'_> {
+    /// Stages `entry` under the name that `parts` make.
+    pub fn stage<'a>(&mut self, entry: Entry<'_>, parts: impl IntoIterator<Item = &'a str>) {
+        let batch = &mut *self.0;
+        let start = batch.text.len();
+        batch.text.extend(parts);
+        if batch.text.len() - start > MAX_NAME_BYTES {
+            batch.text.truncate(start);
+            return batch.refuse(Reason::NameTooLong);
+        }
+        batch.text.push_str(entry.unit);
+        batch.staged.push(Staged {
+            end: batch.text.len(),
+            unit_length: entry.unit.len(),
+            ends_record: false,
+            ..entry.staged
+        });
+    }
+}
+
+impl Batch {
+    /// Stages a value that is no number, in case it means something to the channel `name`.
+    #[inline]
+    pub fn add_word(&mut self, name: &str, word: &str) {
+        if !(1..=MAX_WORD_BYTES).contains(&word.len()) || !(self.takes_words || is_fault_word(word))
+        {
+            return;
+        }
+        let (refused, index) = (self.refused, self.staged.len());
+        self.add(name, Reading::Fault, "");
+        self.refused = refused;
+        if let Some(staged) = self.staged.get_mut(index) {
+            self.text.push_str(word);
+            (staged.end, staged.unit_length, staged.is_word) = (self.text.len(), word.len(), true);
+            (self.words, self.is_unsettled) = (self.words + 1, true);
+        }
+    }
+
+    /// Says that the record could as well be a message that is printed once.
+    pub fn doubt(&mut self) {
+        (self.is_in_doubt, self.is_unsettled) = (true, true);
+    }
+
+    /// A hash of the names and units of a record that is in doubt.
+    pub fn doubtful_shape(&self) -> Option<u64> {
+        let hash = || FixedState::default().hash_one(&self.text);
+        self.is_in_doubt.then(hash)
+    }
+
+    /// Whether it must be [settled](Self::settle) before it is delivered.
+    #[inline]
+    pub fn is_unsettled(&self) -> bool {
+        self.is_unsettled
+    }
+
+    /// Puts the keys before the names, and keeps the words that `sink` has a reading for.
+    pub fn settle(&mut self, sink: &impl Sink) {
+        self.put_keys_first();
+        if self.words > 0 {
+            self.revise(|mut old, new| {
+                if std::mem::take(&mut old.staged.is_word) {
+                    let Some(reading) = sink.meaning(old.name, old.unit) else {
+                        return;
+                    };
+                    (old.staged.reading, old.unit) = (reading, "");
+                }
+                new.stage(old, [old.name]);
+            });
+        }
+        self.forget_words_and_keys();
+    }
+
+    #[cold]
+    pub(super) fn forget_unsettled(&mut self) {
+        self.forget_words_and_keys();
+        (self.is_unsettled, self.is_in_doubt) = (false, false);
+    }
+
+    fn forget_words_and_keys(&mut self) {
+        self.words = 0;
+        self.keys.iter_mut().for_each(|key| key.value.clear());
+    }
+
+    /// Takes the unit from the last sample: it has proved to be the start of a remark.
+    pub fn drop_last_unit(&mut self) {
+        if let Some(last) = self.staged.last_mut() {
+            last.end -= std::mem::take(&mut last.unit_length);
+            self.text.truncate(last.end);
+        }
+    }
+
+    /// Whether a space stands in any name or unit.
+    #[inline]
+    pub fn has_space(&self) -> bool {
+        memchr::memchr(b' ', self.text.as_bytes()).is_some()
+    }
+
+    /// The staged samples.
+    pub fn entries(&self) -> impl ExactSizeIterator<Item = Entry<'_>> + Clone {
+        entries(&self.text, &self.staged)
+    }
+
+    /// Stages anew what `each` makes of each sample.
+    pub fn revise(&mut self, mut each: impl FnMut(Entry<'_>, &mut Revision<'_>)) {
+        let (mut text, mut staged) = std::mem::take(&mut self.spare);
+        text.clear();
+        staged.clear();
+        std::mem::swap(&mut text, &mut self.text);
+        std::mem::swap(&mut staged, &mut self.staged);
+        let mut stamps = std::mem::take(&mut self.stamps);
+        let mut unmoved = stamps.iter_mut().peekable();
+        self.record_start = 0;
+        for (index, entry) in entries(&text, &staged).enumerate() {
+            while let Some(stamp) = unmoved.next_if(|stamp| stamp.record_start == index) {
+                stamp.record_start = self.staged.len();
+            }
+            each(entry, &mut Revision(self));
+            if entry.staged.ends_record {
+                self.end_record();
+            }
+        }
+        // A record that has lost all its samples leaves its stamp to the next, whose own must win.
+        stamps.reverse();
+        stamps.dedup_by_key(|stamp| (stamp.record_start, stamp.name));
+        stamps.reverse();
+        self.stamps = stamps;
+        self.spare = (text, staged);
+    }
+}
+
+fn entries<'a>(
+    text: &'a str,
+    staged: &'a [Staged],
+) -> impl ExactSizeIterator<Item = Entry<'a>> + Clone {
+    (0..staged.len()).map(move |index| {
+        let start = index.checked_sub(1).map_or(0, |before| staged[before].end);
+        let staged = staged[index];
+        let text = &text[start..staged.end];
+        let (name, unit) = text.split_at(text.len() - staged.unit_length);
+        Entry { name, unit, staged }
+    })
+}
