@@ -14,6 +14,8 @@ mod setup;
 mod store;
 
 pub use released::exports::*;
+#[doc(hidden)]
+pub use released::harness::Harness;
 
 /// A property test that tries the same `cases` in every run.
 #[cfg(test)]

@@ -36,6 +36,8 @@ struct Entry {
     serial: u64,
     record: String,
     reason: Reason,
+    /// The reason with its particulars, if it has any.
+    words: String,
 }
 
 /// Counts and examples of what one source has sent. All of it is bounded.
@@ -105,6 +107,14 @@ impl Log {
             reason: entry.reason,
         };
         self.entries.iter().map(reject).collect()
+    }
+
+    /// The same, as each record and its reason with any particulars.
+    pub(crate) fn rejects_in_words(&self) -> impl Iterator<Item = (String, String)> {
+        self.entries.iter().map(|entry| match &*entry.words {
+            "" => (shown(&entry.record), entry.reason.to_string()),
+            words => (shown(&entry.record), words.to_owned()),
+        })
     }
 
     /// Whether a stream's bytes keep arriving and make no record, as at a wrong baud rate.
@@ -187,15 +197,26 @@ impl Log {
         let oldest = (self.entries.len() == SHOWN)
             .then(|| self.entries.pop_front())
             .flatten();
-        let mut start = oldest.map(|entry| entry.record).unwrap_or_default();
+        let (mut start, mut words) = oldest
+            .map(|entry| (entry.record, entry.words))
+            .unwrap_or_default();
         start.clear();
+        words.clear();
         // With one character more than is shown, so that the cut is marked.
         start.push_str(&record[..record.ceil_char_boundary(SHOWN_BYTES + 1)]);
         self.entries.push_back(Entry {
             serial: self.serial,
             record: start,
             reason,
+            words,
         });
+    }
+
+    /// Gives the reason of the last rejection in words of its own.
+    pub(super) fn explain_last(&mut self, words: &str) {
+        if let Some(entry) = self.entries.back_mut() {
+            entry.words.push_str(words);
+        }
     }
 
     /// Takes back the rejection of a line that was a header.

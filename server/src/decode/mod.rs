@@ -5,10 +5,13 @@
 //! record has been understood.
 
 mod batch;
+pub mod binary;
+pub mod can;
 mod cells;
 mod clean;
 mod conversion;
 mod detect;
+pub mod dump;
 mod esphome;
 mod frames;
 mod graphite;
@@ -17,11 +20,15 @@ mod influx;
 mod json;
 mod log;
 mod marks;
+pub mod modbus;
 mod nmea;
 mod number;
 mod options;
+pub mod outlet;
 mod pairs;
 mod pattern;
+mod prefix;
+pub mod raw;
 mod reader;
 mod reason;
 mod records;

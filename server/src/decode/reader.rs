@@ -1,6 +1,6 @@
 //! The ways that bytes come in.
 
-use std::fmt::{Display, Write};
+use std::fmt::Display;
 use std::hash::BuildHasher;
 use std::net::{IpAddr, SocketAddr};
 
@@ -8,6 +8,7 @@ use encoding_rs::{CoderResult, Decoder, Encoding, UTF_8};
 use foldhash::quality::RandomState;
 
 use super::pattern::Matcher;
+use super::prefix::write_prefix;
 use super::records::{Line, Records, Shared};
 use super::senders::{Sender, Senders};
 use super::tables::Tables;
@@ -38,6 +39,13 @@ pub struct Framer {
     peer: Option<IpAddr>,
     stream: Stream,
     json_lines: json::Lines,
+}
+
+impl Framer {
+    /// The record that has not ended.
+    pub fn unfinished(&self) -> &str {
+        self.stream.pending.trim()
+    }
 }
 
 /// The state between two reads of a stream.
@@ -272,17 +280,7 @@ impl Reader {
     }
 
     fn set_prefix(&mut self, peer: &dyn Display) {
-        self.prefix.clear();
-        for (index, part) in self.template.split("{peer}").enumerate() {
-            if index > 0 {
-                // Writing to a `String` cannot fail.
-                let _ = write!(self.prefix, "{peer}");
-            }
-            self.prefix.push_str(part);
-        }
-        if self.prefix.ends_with(char::is_alphanumeric) {
-            self.prefix.push('.');
-        }
+        write_prefix(&self.template, peer, &mut self.prefix);
         self.shared.formats.batch.set_base(&self.prefix, None);
     }
 }

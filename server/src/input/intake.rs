@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use parking_lot::Mutex;
 
-use super::decoders::{AnyDecoder, Piece};
+use super::decoders::{AnyDecoder, Etiquette, Piece};
 use super::pulse::{self, Pulse};
 use super::rate::RateMeter;
 use super::source::{Kind, Source, Transport};
@@ -63,6 +63,7 @@ pub struct Intake {
     kind: Kind,
     address: String,
     buffer_bytes: Option<usize>,
+    pub etiquette: Etiquette,
     state: Mutex<State>,
 }
 
@@ -97,6 +98,7 @@ impl Intake {
             kind: transport.kind(),
             address: transport.address(),
             buffer_bytes: None,
+            etiquette: source.decoding.etiquette(),
             state: Mutex::new(State {
                 decoder,
                 clocks: Clocks::new(source.time.clone()),
@@ -249,7 +251,6 @@ impl Intake {
         let is_receiving = state
             .last_bytes
             .is_some_and(|last| now - last < RECEIVING_FOR);
-        let rejects = log.rejects().into_iter();
         let report = SourceReport {
             name: self.name.clone(),
             kind: self.kind.like,
@@ -272,12 +273,10 @@ impl Intake {
                 .collect(),
             dropped: state.dropped,
             buffer_bytes: self.buffer_bytes,
-            lines: log.lines(),
-            rejects: rejects
-                .map(|reject| Reject {
-                    record: reject.record,
-                    reason: reject.reason.to_string(),
-                })
+            lines: state.decoder.lines(),
+            rejects: log
+                .rejects_in_words()
+                .map(|(record, reason)| Reject { record, reason })
                 .collect(),
         };
         Status {
@@ -291,6 +290,7 @@ impl Intake {
         match &state.link {
             Link::Opening => Some("opening".to_owned()),
             Link::Lost(cause) => Some(cause.clone()),
+            Link::Open if let Some(trouble) = state.decoder.trouble() => Some(trouble),
             _ if self.is_garbled(state) => Some(
                 "bytes arrive but make no record. Check the baud rate, and that each line has an end".to_owned(),
             ),
@@ -327,6 +327,24 @@ impl Connection<'_> {
             .lock()
             .decoder
             .opened(self.number, mid_flow);
+    }
+
+    /// Whether its decoder finds a polled instrument's answers itself.
+    pub fn is_binary(&self) -> bool {
+        self.intake.state.lock().decoder.is_binary()
+    }
+
+    /// How many records its source has read.
+    pub fn records(&self) -> u64 {
+        self.intake.state.lock().decoder.log().records()
+    }
+
+    /// Tells of a pause or a close, if a record is half read.
+    pub fn interrupt(&self, piece: Piece<'_>) {
+        let holds_bytes = self.intake.state.lock().decoder.holds_bytes(self.number);
+        if holds_bytes {
+            self.read(piece);
+        }
     }
 
     pub fn read(&self, piece: Piece<'_>) {

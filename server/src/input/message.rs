@@ -3,6 +3,7 @@
 use serde::Serialize;
 
 use crate::base::number::plain;
+use crate::decode::modbus::Register;
 use crate::model::config::Destination;
 
 /// Stands for the value in a command's text.
@@ -28,6 +29,8 @@ pub enum Message {
     Bytes(Vec<u8>),
     /// Text with [`PLACEHOLDER`] in it.
     Template(String),
+    /// Sets a Modbus register or coil to the value.
+    Write(Register),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -58,6 +61,9 @@ impl Command {
             Message::Bytes(bytes) => bytes.clone(),
             // With no exponent, which few devices read.
             Message::Template(text) => text.replace(PLACEHOLDER, &value.to_string()).into(),
+            Message::Write(register) => register
+                .write_message(value)
+                .ok_or_else(|| format!("{} does not fit the register", plain(value)))?,
         })
     }
 }

@@ -2,10 +2,12 @@
 //!
 //! Each source has a thread, which takes the bench's lock once for each batch that it reads.
 
+mod can;
 mod command;
-mod decoders;
+pub mod decoders;
 mod intake;
 pub mod message;
+pub mod modbus;
 pub mod mqtt;
 mod pulse;
 mod rate;
@@ -15,6 +17,7 @@ pub mod serial;
 mod source;
 pub mod stdin;
 pub mod stream;
+pub mod tcp;
 mod time_key;
 pub mod udp;
 
@@ -40,7 +43,14 @@ use source::SourceTable;
 use stream::Control;
 
 /// The transports that a bench file can name.
-const TABLES: &[SourceTable] = &[udp::TABLE, serial::TABLE, mqtt::TABLE];
+const TABLES: &[SourceTable] = &[
+    udp::TABLE,
+    serial::TABLE,
+    tcp::TABLE,
+    modbus::TABLE,
+    can::TABLE,
+    mqtt::TABLE,
+];
 
 /// The bench file's tables of sources.
 pub fn keys() -> impl Iterator<Item = Key> {

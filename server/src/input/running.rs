@@ -51,7 +51,7 @@ impl Roster {
         let port = by_name
             .or_else(by_path)
             .and_then(|port| port.control.as_ref());
-        port.ok_or_else(|| format!("no serial port is called {name:?}"))
+        port.ok_or_else(|| format!("no serial, TCP or Modbus source is called {name:?}"))
     }
 }
 

@@ -7,11 +7,12 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::SourceKind;
-use super::decoders::{self, Decoding};
+use super::decoders::{self, Choice, Decoding};
 use super::intake::{Context, Intake};
 use super::stream::Control;
 use crate::base::keys::top::Key;
 use crate::base::keys::{self, Field, Table, Taken};
+use crate::base::names::nearest;
 use crate::decode::ReadOptions;
 use crate::model::timing::Timing;
 
@@ -84,13 +85,25 @@ impl SourceTable {
         )?;
         let transport = (self.read)(table, folder, taken)?;
         let name = table.field("name").map(|field| taken.name("source", field));
+        let name = name.transpose()?;
+        let decoding = decoders::read(table, folder, &*transport)?;
+        let time = table.get("time", super::time_key::read)?;
+        if let (Some(Timing::Field { name, .. }), Some(fields)) = (&time, decoding.fields())
+            && !fields.contains(&&**name)
+        {
+            let mend = nearest(name, fields).map_or_else(
+                || "name one of the source's".to_owned(),
+                |nearest| format!("did you mean {nearest:?}?"),
+            );
+            return Err(table
+                .place_of("time")
+                .problem(format_args!("names no field: {mend}")));
+        }
         Ok(Source {
-            name: name.transpose()?,
+            name,
             transport,
-            decoding: decoders::read(table, folder)?,
-            time: table
-                .get("time", super::time_key::read)?
-                .unwrap_or_default(),
+            decoding,
+            time: time.unwrap_or_default(),
         })
     }
 }
@@ -119,6 +132,11 @@ pub trait Transport: Comparable + Debug + Send + Sync {
 
     /// The serial port that it opens, by which commands may name it too.
     fn port(&self) -> Option<&Path> {
+        None
+    }
+
+    /// The decoder that its bytes must have, if they can have only one.
+    fn decoder(&self) -> Option<&'static Choice> {
         None
     }
 

@@ -2,3 +2,4 @@
 
 mod adaptors;
 pub mod exports;
+pub mod harness;

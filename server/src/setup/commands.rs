@@ -3,14 +3,15 @@
 use std::net::{Ipv4Addr, SocketAddr};
 use std::path::Path;
 
-use crate::base::keys::{Field, Result, Table, Taken, is_com_port};
+use crate::base::keys::{Field, Result, Table, Taken, is_com_port, plain};
 use crate::base::names::nearest;
 use crate::input::Source;
 use crate::input::message::{Command, Message, PLACEHOLDER, ValueRange};
+use crate::input::modbus::Modbus;
 use crate::model::config::Destination;
 
 /// A command has one of these.
-const MESSAGE_KEYS: &[&str] = &["send", "send_hex"];
+const MESSAGE_KEYS: &[&str] = &["send", "send_hex", "write"];
 
 pub(super) fn command(
     field: Field<'_>,
@@ -34,11 +35,18 @@ pub(super) fn command(
             first.key
         )));
     }
-    let value = table.get("value", value_range)?;
+    let (message, value) = match (modbus_at(&to, sources), table.field("write")) {
+        (Some(modbus), _) => write(table, modbus)?,
+        (None, Some(field)) => return Err(field.problem("needs `to` to name a [[modbus]] source")),
+        (None, None) => {
+            let value = table.get("value", value_range)?;
+            (message(table, value.is_some())?, value)
+        }
+    };
     Ok(Command {
         name,
         to,
-        message: message(table, value.is_some())?,
+        message,
         value,
         readback: table.get("readback", Field::name)?,
         confirm: table.get("confirm", Field::flag)?.unwrap_or_default(),
@@ -77,6 +85,49 @@ fn message(table: Table<'_>, takes_value: bool) -> Result<Message> {
             "has no place for the value: put {PLACEHOLDER} in it"
         ))),
     }
+}
+
+fn modbus_at<'a>(to: &Destination, sources: &'a [Source]) -> Option<&'a Modbus> {
+    let Destination::Serial(to) = to else {
+        return None;
+    };
+    let by_name = sources
+        .iter()
+        .find(|source| source.name.as_ref() == Some(to));
+    let by_path = || {
+        sources
+            .iter()
+            .find(|source| source.transport.port() == Some(to.as_ref()))
+    };
+    by_name.or_else(by_path)?.by()
+}
+
+/// A Modbus write, of a constant or of the values that it takes.
+fn write(table: Table<'_>, modbus: &Modbus) -> Result<(Message, Option<ValueRange>)> {
+    let (register, inner) = modbus.read_write(table.require("write", "{ holding = 5 }")?)?;
+    let field = match (inner.field("value"), table.field("value")) {
+        (Some(_), Some(field)) => {
+            return Err(field.problem("is in `write` too: remove one of them"));
+        }
+        (Some(field), None) => field,
+        (None, _) => table.require("value", "1 or { min = 0, max = 100 }")?,
+    };
+    let message_of = |value: f64| {
+        let mend = "check `type` and `factor`; a coil is 0 or 1";
+        register.write_message(value).ok_or_else(|| {
+            field.problem(format_args!(
+                "has {}, which cannot be written there: {mend}",
+                plain(value)
+            ))
+        })
+    };
+    if !field.is_table() {
+        let constant = field.flag().map(f64::from).or_else(|_| field.number())?;
+        return Ok((Message::Bytes(message_of(constant)?), None));
+    }
+    let range = value_range(field)?;
+    message_of(range.min).and(message_of(range.max))?;
+    Ok((Message::Write(register), Some(range)))
 }
 
 fn value_range(field: Field<'_>) -> Result<ValueRange> {
@@ -125,7 +176,10 @@ fn destination(field: Field<'_>, sources: &[Source], folder: &Path) -> Result<De
     }
     let mend = match nearest(&to, names) {
         Some(nearest) => format!("did you mean {nearest:?}?"),
-        None => "write the name of a [[serial]] source, or HOST:PORT for UDP".to_owned(),
+        None => {
+            "write the name of a [[serial]], [[tcp]] or [[modbus]] source, or HOST:PORT for UDP"
+                .to_owned()
+        }
     };
     Err(field.problem(format_args!("is {to:?}, which leads nowhere: {mend}")))
 }

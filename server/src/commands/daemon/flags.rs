@@ -5,10 +5,12 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use crate::base::keys::{self, DEFAULT_BAUD, DEFAULT_PORT, parse_address};
-use crate::input::Source;
 use crate::input::serial::Serial;
 use crate::input::stdin::Stdin;
+use crate::input::tcp::Tcp;
+use crate::input::tcp::socket::parse_host;
 use crate::input::udp::Udp;
+use crate::input::{Source, Transport};
 use crate::model::config::{Lcd, Record};
 use crate::setup::Setup;
 
@@ -70,6 +72,9 @@ pub(crate) struct Flags {
     /// Take measurements from this serial port, by default at 115200 baud; can be repeated
     #[arg(long, value_name = "PATH[@BAUD]", value_parser = parse_port)]
     pub serial: Vec<Port>,
+    /// Connect to an instrument by TCP; can be repeated
+    #[arg(long, value_name = "HOST:PORT", value_parser = parse_host)]
+    pub tcp: Vec<String>,
     /// Take measurements from standard input
     #[arg(long)]
     pub stdin: bool,
@@ -102,6 +107,12 @@ impl Flags {
         setup.sources.splice(..0, self.udp_sources(in_file));
         for port in &self.serial {
             port.add_to(&mut setup.sources);
+        }
+        for address in &self.tcp {
+            let mut known = setup.sources.iter().filter_map(Source::by::<Tcp>);
+            if !known.any(|known| known.address() == *address) {
+                setup.sources.push(Source::plain(Tcp::to(address.clone())));
+            }
         }
         if self.stdin {
             setup.sources.push(Source::plain(Stdin));

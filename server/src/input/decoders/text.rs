@@ -1,13 +1,12 @@
 //! Text in any of the `formats`, and the keys that say how to read it.
 
 use std::net::IpAddr;
-use std::path::Path;
 use std::sync::Arc;
 
 use encoding_rs::Encoding;
 use regex::Regex;
 
-use super::{AnyDecoder, Choice, Decoder, Decoding, Piece, Sender, erase};
+use super::{AnyDecoder, Choice, Decoder, Decoding, Piece, Sender, Setting, erase, prefix};
 use crate::base::clock::Moment;
 use crate::base::keys::{Field, Result, Table, Taken};
 use crate::decode::{Framer, Log, Pattern, ReadOptions, Reader};
@@ -59,7 +58,16 @@ impl Decoder for Reader {
         self.on(framer, |reader| reader.opened(mid_flow));
     }
 
+    fn holds_bytes(framer: &Framer) -> bool {
+        !framer.unfinished().is_empty()
+    }
+
     fn stream(&mut self, framer: &mut Framer, piece: Piece<'_>, now: Moment, feed: &mut Feed<'_>) {
+        if let Piece::Closed = piece {
+            // `12` may be the start of `1234`.
+            let reason = "the connection closed in mid-line: end each line, the last one too";
+            self.refuse(framer.unfinished().as_bytes(), reason, now);
+        }
         self.on(framer, |reader| match piece {
             Piece::Bytes(bytes) => reader.stream(bytes, now, feed),
             Piece::Answer(bytes, query) => {
@@ -67,17 +75,18 @@ impl Decoder for Reader {
                 reader.answer(bytes, name, pattern, now, feed);
             }
             Piece::End => reader.finish(now, feed),
+            Piece::Closed | Piece::Pause | Piece::Registers(..) => {}
         });
     }
 }
 
-fn read(table: Table<'_>, _folder: &Path) -> Result<Arc<dyn Decoding>> {
+fn read(table: Table<'_>, _: Setting<'_>) -> Result<Arc<dyn Decoding>> {
     if let (Some(_), Some(pattern)) = (table.field("format"), table.field("pattern")) {
         return Err(pattern.problem("reads records in place of `format`: remove one of them"));
     }
     Ok(Arc::new(ReadOptions {
         format: table.get("format", Field::choice)?,
-        prefix: table.get("prefix", |field| field.line(100))?,
+        prefix: prefix(table)?,
         columns: columns(table)?,
         pattern: table.get("pattern", |field| pattern(field, true))?,
         name_from: table.list("name_from", Field::name)?,
@@ -97,7 +106,7 @@ fn columns(table: Table<'_>) -> Result<Vec<String>> {
     })
 }
 
-fn encoding(field: Field<'_>) -> Result<&'static Encoding> {
+pub(super) fn encoding(field: Field<'_>) -> Result<&'static Encoding> {
     // Records are split at ASCII line ends before they are decoded.
     let encoding = Encoding::for_label(field.str()?.as_bytes());
     encoding

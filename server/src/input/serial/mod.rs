@@ -15,6 +15,7 @@ pub use list::{PortInfo, ports};
 pub use port::open_port;
 pub(super) use read::TABLE;
 pub use read::baud;
+pub(super) use read::read_port;
 
 use super::SourceKind;
 use super::source::{Kind, Launch, Source, Started, Transport};

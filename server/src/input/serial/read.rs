@@ -20,14 +20,20 @@ pub const TABLE: SourceTable = SourceTable {
 };
 
 fn read(table: Table<'_>, folder: &Path, taken: &mut Taken) -> Result<Arc<dyn Transport>> {
+    let port = read_port(table, folder, taken)?;
+    let poll = read_poll(table)?;
+    Ok(Arc::new(Serial { poll, ..port }))
+}
+
+/// The keys that say how to open it.
+pub fn read_port(table: Table<'_>, folder: &Path, taken: &mut Taken) -> Result<Serial> {
     let path = taken.port(table.require("path", "\"/dev/ttyUSB0\"")?, folder)?;
     let plain = Serial::on(path, baud(table)?);
-    Ok(Arc::new(Serial {
+    Ok(Serial {
         framing: table.get("framing", framing)?.unwrap_or(plain.framing),
         dtr: table.get("dtr", Field::flag)?.unwrap_or(plain.dtr),
-        poll: read_poll(table)?,
         ..plain
-    }))
+    })
 }
 
 pub fn baud(table: Table<'_>) -> Result<u32> {

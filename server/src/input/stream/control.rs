@@ -32,7 +32,21 @@ pub struct Control {
     commands_sent: AtomicUsize,
 }
 
+/// Commands fail once this is dropped.
+pub struct Opened<'a>(&'a Control);
+
+impl Drop for Opened<'_> {
+    fn drop(&mut self) {
+        self.0.set_writer(None);
+    }
+}
+
 impl Control {
+    /// For one of the connections that a listener has accepted.
+    pub fn of_peer(name: Arc<str>) -> Self {
+        Self::new(name, Wish::Hold)
+    }
+
     pub(super) fn new(name: Arc<str>, wanted: Wish) -> Self {
         Self {
             name,
@@ -56,6 +70,28 @@ impl Control {
     pub fn take(&self) -> Result<(), String> {
         self.wish(Wish::Hold);
         self.wait_until_granted()
+    }
+
+    /// Ends its thread for good.
+    pub fn stop(&self) {
+        self.wish(Wish::Stop);
+    }
+
+    /// Whether its thread should keep the port open.
+    pub fn is_held(&self) -> bool {
+        self.wanted() == Wish::Hold
+    }
+
+    /// Says that the port is open, and gives the way for commands until the guard is dropped.
+    pub fn open(&self, writer: Box<dyn Write + Send>) -> Opened<'_> {
+        self.set_writer(Some(writer));
+        self.grant(Wish::Hold);
+        Opened(self)
+    }
+
+    /// Sleeps until the port is no longer wanted, or `at_most` has passed.
+    pub fn rest_while_held(&self, at_most: Duration) {
+        self.rest(Wish::Hold, at_most);
     }
 
     /// Writes a command to the port.

@@ -17,7 +17,7 @@ use ipnet::IpNet;
 use parking_lot::Mutex;
 
 use batch::Method;
-pub(super) use read::TABLE;
+pub(super) use read::{TABLE, allow};
 use receiver::{Gate, Orders, Receiver};
 use socket::Binding;
 

@@ -4,6 +4,8 @@ use std::net::Ipv4Addr;
 use std::path::Path;
 use std::sync::Arc;
 
+use ipnet::IpNet;
+
 use super::Udp;
 use crate::base::keys::top::{Key, Reach};
 use crate::base::keys::{DEFAULT_PORT, Field, Result, Table, Taken};
@@ -24,12 +26,17 @@ fn read(table: Table<'_>, _: &Path, taken: &mut Taken) -> Result<Arc<dyn Transpo
     if listen.port() != 0 {
         taken.claim("address", listen.to_string(), table.place_of("listen"))?;
     }
+    Ok(Arc::new(Udp {
+        allow: allow(table)?,
+        ..Udp::on(listen)
+    }))
+}
+
+/// The senders to accept; empty is anyone.
+pub fn allow(table: Table<'_>) -> Result<Vec<IpNet>> {
     let allow = table.list("allow", Field::network)?;
     if let Some(field) = table.field("allow").filter(|_| allow.is_empty()) {
         return Err(field.problem("is empty: list the senders, or remove it to allow anyone"));
     }
-    Ok(Arc::new(Udp {
-        allow,
-        ..Udp::on(listen)
-    }))
+    Ok(allow)
 }

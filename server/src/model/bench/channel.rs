@@ -13,12 +13,15 @@ use super::table::Id;
 use super::traces::Rings;
 use super::{Cause, Gauge, Level, Quality, Times};
 use crate::base::clock::Moment;
+use crate::decode::outlet::Hints;
 use crate::decode::{Reading, convert};
 use crate::model::config::ChannelSettings;
 
 pub(super) struct Channel {
     pub name: Arc<str>,
     pub settings: Arc<ChannelSettings>,
+    /// What its source's description says of it.
+    pub hints: Option<Arc<Hints>>,
     /// Its place in the order of first sight.
     pub born: u64,
     /// A guess at the channel whose sample comes after its own.
@@ -67,6 +70,7 @@ impl Channel {
             .filter(|cause| matches!(cause, Cause::Silent | Cause::Fault));
         Self {
             name,
+            hints: None,
             born: 0,
             follower: 0,
             configured: false,
@@ -328,7 +332,7 @@ impl Channel {
         let bar = self.needle.bar(self.settings.smooth, now);
         Gauge {
             name: self.name.clone(),
-            settings: self.settings.clone(),
+            settings: self.shown_settings(),
             unit: self
                 .settings
                 .unit

@@ -185,37 +185,42 @@ impl<'a> Feed<'a> {
             Some(id) => id,
             None => bench.admit(sample.name)?,
         };
-        let (channel, now) = (&mut bench.table[id], bench.times.arrived);
-        if channel.settings.expr.is_some() {
+        if bench.table[id].settings.expr.is_some() {
             return Err(Refusal::Computed);
         }
+        self.accept_for(id, sample.reading, sample.unit);
+        Ok(())
+    }
+
+    #[inline(always)]
+    pub(super) fn accept_for(&mut self, id: Id, reading: Reading, unit: Option<&str>) {
+        let bench = &mut *self.bench;
+        let (channel, now) = (&mut bench.table[id], bench.times.arrived);
         if channel.senders.key != self.origin_key {
             let fresh = channel.quality(now) != Quality::Stale;
             if channel.senders.switch(&self.origin, fresh, now) {
                 bench.last_conflict = Some(channel.name.clone());
             }
         }
-        let converted = match sample.unit {
+        let converted = match unit {
             Some(unit) if channel.raw_unit.as_deref() != Some(unit) => {
-                bench.in_own_unit(id, sample.reading, unit)
+                bench.in_own_unit(id, reading, unit)
             }
             _ => None,
         };
-        let sample = converted.as_ref().map_or(sample, |(reading, unit)| Sample {
-            name: sample.name,
-            reading: *reading,
-            unit: Some(unit),
-        });
+        let (reading, unit) = match &converted {
+            Some((reading, unit)) => (*reading, Some(&**unit)),
+            None => (reading, unit),
+        };
         let channel = &mut bench.table[id];
-        let raw = channel.resolve(sample.reading);
+        let raw = channel.resolve(reading);
         for tap in &mut bench.taps {
             let times = channel.pace.in_order(bench.times);
-            tap.sample(times, bench.record, sample.name, raw, sample.unit);
+            tap.sample(times, bench.record, &channel.name, raw, unit);
         }
         bench.samples += 1;
         bench.last_sample = Some(bench.now);
-        bench.take(id, raw, sample.unit);
-        Ok(())
+        bench.take(id, raw, unit);
     }
 
     /// Computes and judges what the record has changed. With `moves_on`, the next gets a later time.

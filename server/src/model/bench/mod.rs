@@ -16,6 +16,7 @@ mod pace;
 mod renaming;
 mod rerun;
 mod revise;
+mod slots;
 mod snapshot;
 mod stalls;
 mod stamped;

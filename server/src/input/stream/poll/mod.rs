@@ -155,6 +155,15 @@ impl Poller {
         heard
     }
 
+    /// Takes a binary frame for the answer. It speaks for itself, so it needs no matching.
+    pub fn hear_frame(&mut self, now: Moment) {
+        self.owed = 0;
+        if self.phase == Phase::Asking {
+            self.unanswered[self.query] = false;
+            self.move_on(now);
+        }
+    }
+
     /// What is wrong with the dialogue, and the mend.
     pub fn trouble(&self) -> Option<String> {
         let query = self.query(self.unanswered.iter().position(|&failed| failed)?);

@@ -10,7 +10,7 @@ use crate::input::decoders::text;
 pub const POLL_KEYS: &[&str] = &["poll", "every", "timeout", "terminator"];
 /// The keys of a whole round. They may stand beside `poll`, in it, or in one of its queries.
 const TIMING_KEYS: &[&str] = POLL_KEYS.split_at(1).1;
-const QUERY_KEYS: &[&str] = &["send", "name", "pattern"];
+const QUERY_KEYS: &[&str] = &["send", "send_hex", "name", "pattern"];
 
 const DEFAULT_EVERY: Duration = Duration::from_secs(1);
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(1);
@@ -71,8 +71,15 @@ fn gather<'a>(
 
 fn query(table: Table<'_>) -> Result<Query> {
     let name = table.get("name", Field::name)?;
+    let send = match (table.field("send_hex"), table.field("send")) {
+        (Some(hex), None) => hex.hex()?,
+        (Some(hex), Some(_)) => {
+            return Err(hex.problem("cannot go with `send`: remove one of them"));
+        }
+        (None, _) => table.require("send", "\"MEAS:VOLT?\\n\"")?.filled()?.into(),
+    };
     Ok(Query {
-        send: table.require("send", "\"MEAS:VOLT?\\n\"")?.filled()?.into(),
+        send,
         pattern: table.get("pattern", |field| text::pattern(field, name.is_none()))?,
         name,
     })

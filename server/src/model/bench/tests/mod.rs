@@ -6,8 +6,8 @@ mod listing;
 mod membership;
 mod memory;
 mod revise;
-mod traces;
 mod text;
+mod traces;
 mod values;
 
 use std::path::Path;

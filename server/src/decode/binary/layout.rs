@@ -1,0 +1,96 @@
+//! What the bench file says of a source's frames.
+
+use serde::Deserialize;
+
+use super::check::{self, Check};
+use crate::decode::outlet::Label;
+use crate::decode::raw::{Order, Scaling, Type};
+
+/// The longest frame.
+pub const MAX_FRAME_BYTES: usize = 8192;
+
+/// The kinds of frame that one source sends. No kind's sync is the start of another's.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Layouts {
+    pub kinds: Vec<Layout>,
+    pub stuffing: Option<Stuffing>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Stuffing {
+    Cobs,
+    Slip,
+}
+
+/// One kind of frame: a sync, fields and a check.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Layout {
+    pub sync: Vec<u8>,
+    pub order: Order,
+    pub fields: Vec<Field>,
+    pub check: Option<Check>,
+    pub check_sync: bool,
+    pub check_order: Order,
+    /// Of the whole frame, before any stuffing.
+    pub length: usize,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Field {
+    /// Counted from the start of the sync.
+    pub start: usize,
+    pub kind: Type,
+    pub scaling: Scaling,
+    pub label: Label,
+}
+
+impl Layouts {
+    /// The kind whose sync `bytes` start with.
+    #[inline]
+    pub fn kind_at(&self, bytes: &[u8]) -> Option<&Layout> {
+        self.kinds
+            .iter()
+            .find(|kind| bytes.len() >= kind.sync.len() && kind.agrees_with(bytes))
+    }
+
+    /// Whether `bytes` start with a sync, or end inside one.
+    #[inline]
+    pub fn may_start(&self, bytes: &[u8]) -> bool {
+        self.kinds.iter().any(|kind| kind.agrees_with(bytes))
+    }
+
+    /// The kind that a frame with a damaged sync must have been.
+    pub fn only_kind(&self) -> Option<&Layout> {
+        self.kinds.first().filter(|_| self.kinds.len() == 1)
+    }
+
+    pub fn labels(&self) -> impl Iterator<Item = &Label> {
+        self.kinds
+            .iter()
+            .flat_map(|kind| &kind.fields)
+            .map(|field| &field.label)
+    }
+}
+
+impl Layout {
+    #[inline]
+    fn agrees_with(&self, bytes: &[u8]) -> bool {
+        self.sync.iter().zip(bytes).all(|(sync, byte)| sync == byte)
+    }
+
+    /// Whether `frame`, which has this kind's length, passes its check.
+    #[inline]
+    pub fn is_sound(&self, frame: &[u8]) -> bool {
+        self.check.as_ref().is_none_or(|check| {
+            let (covered, sent) = frame.split_at(frame.len() - check.bytes());
+            let start = if self.check_sync { 0 } else { self.sync.len() };
+            check.of(&covered[start..]) == check::number(sent, self.check_order)
+        })
+    }
+
+    /// Whether bytes that are no frame pass its check too seldom to matter.
+    pub fn has_strong_check(&self) -> bool {
+        self.check.as_ref().is_some_and(|check| check.bits() >= 16)
+    }
+}

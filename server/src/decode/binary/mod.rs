@@ -1,0 +1,270 @@
+//! Binary frames of fixed layout, such as a C program's packed structs.
+
+mod catalogue;
+mod check;
+mod layout;
+mod search;
+mod stuffing;
+
+use std::mem;
+use std::sync::Arc;
+
+pub use check::Check;
+pub use layout::{Field, Layout, Layouts, MAX_FRAME_BYTES, Stuffing};
+use search::{Found, search};
+
+use super::outlet::{Outlet, SlotSink};
+use crate::base::clock::Moment;
+
+/// SLIP can double a frame.
+const MAX_STUFFED_BYTES: usize = 2 * MAX_FRAME_BYTES;
+
+const UNSOUND: &str = "the frame fails its check: damage, or a wrong `check` or `fields`";
+const CUT: &str = "the frame was cut short by the next";
+const UNFINISHED: &str = "the connection ended inside a frame";
+const STRAY: &str = "bytes without a sync: damage, or a wrong `sync`, `fields` or baud rate";
+const NO_SYNC: &str = "the frame does not start with a known `sync`";
+const MISFIT: &str = "the length does not fit the frame";
+const ENDLESS: &str = "no delimiter ends the frame: check `stuffing` and the baud rate";
+
+/// Reads one source's frames.
+pub struct Frames {
+    pub outlet: Outlet,
+    layouts: Arc<Layouts>,
+    unstuffed: Vec<u8>,
+    /// The last frame that failed its check.
+    unsound: Vec<u8>,
+}
+
+/// What one connection has half read.
+#[derive(Default)]
+pub struct Framer {
+    pending: Vec<u8>,
+    /// Whether the bytes up to the next frame are of a fault that has been counted.
+    is_lost: bool,
+    /// How much is left of the last bad frame. A sync in it starts no second one.
+    bad_bytes: usize,
+}
+
+impl Framer {
+    /// With `mid_flow`, the bytes to come may start inside a frame.
+    pub fn opened(mid_flow: bool) -> Self {
+        Self {
+            is_lost: mid_flow,
+            ..Self::default()
+        }
+    }
+
+    pub fn holds_bytes(&self) -> bool {
+        !self.pending.is_empty()
+    }
+}
+
+impl Frames {
+    pub fn new(layouts: Arc<Layouts>, prefix: Option<&str>) -> Self {
+        Self {
+            outlet: Outlet::new("frame", prefix, layouts.labels().count()),
+            layouts,
+            unstuffed: Vec::new(),
+            unsound: Vec::new(),
+        }
+    }
+
+    /// Why nothing is being read. While no frame ever was, it looks for the check that would fit.
+    pub fn trouble(&self) -> Option<String> {
+        let trouble = self.outlet.trouble()?;
+        let kind = self.layouts.kind_at(&self.unsound);
+        let kind = kind
+            .filter(|kind| self.outlet.log().records() == 0 && kind.length == self.unsound.len());
+        let guess = kind.and_then(|kind| {
+            kind.check
+                .as_ref()?
+                .guess(&self.unsound, kind.sync.len(), kind.order)
+        });
+        Some(guess.map_or_else(
+            || trouble.to_owned(),
+            |keys| format!("the frame fails its check, and would pass with {keys}"),
+        ))
+    }
+
+    /// Reads a datagram or a message, which holds whole frames and nothing else.
+    pub fn packet(&mut self, mut bytes: &[u8], now: Moment, sink: &mut impl SlotSink) {
+        let layouts = &*self.layouts.clone();
+        if let Some(stuffing) = layouts.stuffing {
+            for stuffed in bytes.split(|&byte| byte == stuffing.delimiter()) {
+                self.unstuff(layouts, stuffed, false, now, sink);
+            }
+            return;
+        }
+        // Padding shifts the fields, so a packet of the wrong length is not read at all.
+        let (mut rest, mut length) = (bytes, 0);
+        while !rest.is_empty() {
+            match layouts.kind_at(rest).or(layouts.only_kind()) {
+                Some(kind) if kind.length <= rest.len() => {
+                    (rest, length) = (&rest[kind.length..], kind.length)
+                }
+                Some(kind) => return self.reject_misfit(bytes, kind.length, now),
+                None if length > 0 => return self.reject_misfit(bytes, length, now),
+                None => return self.outlet.reject(bytes, NO_SYNC, now),
+            }
+        }
+        while let Some(kind) = layouts.kind_at(bytes).or(layouts.only_kind())
+            && let Some((frame, rest)) = bytes.split_at_checked(kind.length)
+        {
+            self.read_whole(layouts, frame, now, sink);
+            bytes = rest;
+        }
+    }
+
+    /// Reads the next bytes of a stream, which may be split anywhere.
+    pub fn stream(
+        &mut self,
+        framer: &mut Framer,
+        bytes: &[u8],
+        now: Moment,
+        sink: &mut impl SlotSink,
+    ) {
+        self.outlet.log_mut().arrived(bytes.len(), now);
+        let layouts = &*self.layouts.clone();
+        let Some(stuffing) = layouts.stuffing else {
+            framer.pending.extend_from_slice(bytes);
+            return self.search(layouts, framer, false, now, sink);
+        };
+        for piece in bytes.split_inclusive(|&byte| byte == stuffing.delimiter()) {
+            let last = piece.strip_suffix(&[stuffing.delimiter()]);
+            framer.pending.extend_from_slice(last.unwrap_or(piece));
+            if last.is_some() {
+                let is_cut = mem::take(&mut framer.is_lost);
+                self.unstuff(layouts, &framer.pending, is_cut, now, sink);
+                framer.pending.clear();
+            } else if framer.pending.len() > MAX_STUFFED_BYTES {
+                self.outlet.reject(&framer.pending, ENDLESS, now);
+                framer.pending.clear();
+                framer.is_lost = true;
+            }
+        }
+    }
+
+    /// Reads a frame that was waiting for the bytes after it, since none are coming.
+    pub fn pause(&mut self, framer: &mut Framer, now: Moment, sink: &mut impl SlotSink) {
+        if self.layouts.stuffing.is_none() {
+            self.search(&self.layouts.clone(), framer, true, now, sink);
+        }
+    }
+
+    /// Ends a stream.
+    pub fn close(&mut self, framer: &mut Framer, now: Moment, sink: &mut impl SlotSink) {
+        self.pause(framer, now, sink);
+        if framer.holds_bytes() && !framer.is_lost {
+            self.outlet.reject(&framer.pending, UNFINISHED, now);
+        }
+        *framer = Framer::default();
+    }
+
+    fn search(
+        &mut self,
+        layouts: &Layouts,
+        framer: &mut Framer,
+        is_paused: bool,
+        now: Moment,
+        sink: &mut impl SlotSink,
+    ) {
+        let mut rest = &framer.pending[..];
+        loop {
+            let found = search(layouts, rest, is_paused);
+            let passed = match found {
+                Found::Pending => break,
+                Found::Frame(kind) => {
+                    self.read(kind, rest, now, sink);
+                    framer.bad_bytes = 0;
+                    kind.length
+                }
+                Found::Unsound(kind) | Found::Cut(kind) => {
+                    if framer.bad_bytes == 0 {
+                        framer.bad_bytes = kind.length;
+                        match found {
+                            Found::Cut(_) => self.outlet.reject(&rest[..kind.length], CUT, now),
+                            _ => self.reject_unsound(&rest[..kind.length], now),
+                        }
+                    }
+                    // The next frame may start anywhere inside this one.
+                    1
+                }
+                Found::Stray(length) => {
+                    if !framer.is_lost {
+                        self.outlet.reject(&rest[..length], STRAY, now);
+                    }
+                    length
+                }
+            };
+            framer.is_lost = !matches!(found, Found::Frame(_));
+            framer.bad_bytes = framer.bad_bytes.saturating_sub(passed);
+            rest = &rest[passed..];
+        }
+        let passed = framer.pending.len() - rest.len();
+        framer.pending.drain(..passed);
+    }
+
+    /// With `is_cut`, the start may have been missed, so a fault is nobody's.
+    fn unstuff(
+        &mut self,
+        layouts: &Layouts,
+        stuffed: &[u8],
+        is_cut: bool,
+        now: Moment,
+        sink: &mut impl SlotSink,
+    ) {
+        let Some(stuffing) = layouts.stuffing.filter(|_| !stuffed.is_empty()) else {
+            return;
+        };
+        let mut frame = mem::take(&mut self.unstuffed);
+        match (stuffing.undo(stuffed, &mut frame), layouts.kind_at(&frame)) {
+            (Ok(()), Some(kind)) if kind.length == frame.len() => {
+                self.read_whole(layouts, &frame, now, sink)
+            }
+            _ if is_cut => {}
+            (Ok(()), Some(kind)) => self.reject_misfit(&frame, kind.length, now),
+            (Ok(()), None) => self.outlet.reject(&frame, NO_SYNC, now),
+            (Err(reason), _) => self.outlet.reject(stuffed, reason, now),
+        }
+        self.unstuffed = frame;
+    }
+
+    /// Reads bytes that have the length of their kind.
+    #[inline]
+    fn read_whole(
+        &mut self,
+        layouts: &Layouts,
+        frame: &[u8],
+        now: Moment,
+        sink: &mut impl SlotSink,
+    ) {
+        match layouts.kind_at(frame) {
+            Some(kind) if kind.is_sound(frame) => self.read(kind, frame, now, sink),
+            Some(_) => self.reject_unsound(frame, now),
+            None => self.outlet.reject(frame, NO_SYNC, now),
+        }
+    }
+
+    fn read(&mut self, kind: &Layout, frame: &[u8], now: Moment, sink: &mut impl SlotSink) {
+        for field in &kind.fields {
+            let raw = field.kind.read(&frame[field.start..], kind.order);
+            self.outlet
+                .put(&field.label, field.scaling.apply(raw), sink);
+        }
+        self.outlet.end_record(now, sink);
+    }
+
+    fn reject_unsound(&mut self, frame: &[u8], now: Moment) {
+        frame.clone_into(&mut self.unsound);
+        self.outlet.reject(frame, UNSOUND, now);
+    }
+
+    fn reject_misfit(&mut self, bytes: &[u8], expected: usize, now: Moment) {
+        let length = bytes.len();
+        let words = format_args!(
+            "{length} bytes came, and a frame has {expected}. A C struct has padding unless it is packed: pack it, or add `_` fields"
+        );
+        self.outlet.reject_in_words(bytes, MISFIT, words, now);
+    }
+}

@@ -1,0 +1,69 @@
+//! Finds frames in a stream by their sync, which may also turn up inside their data.
+
+use super::layout::{Layout, Layouts};
+
+/// What stands at the start of some bytes.
+pub enum Found<'a> {
+    Frame(&'a Layout),
+    /// A frame's worth of bytes that fails its check.
+    Unsound(&'a Layout),
+    /// The start of a frame, with another frame where its end should be.
+    Cut(&'a Layout),
+    /// This many bytes that start no frame.
+    Stray(usize),
+    /// Too little to tell.
+    Pending,
+}
+
+/// With `is_paused`, no bytes will come soon, so a whole frame is judged without those after it.
+#[inline]
+pub fn search<'a>(layouts: &'a Layouts, bytes: &[u8], is_paused: bool) -> Found<'a> {
+    let Some(kind) = layouts.kind_at(bytes) else {
+        return match (0..bytes.len()).find(|&at| layouts.may_start(&bytes[at..])) {
+            Some(0) => Found::Pending,
+            Some(at) => Found::Stray(at),
+            None if bytes.is_empty() => Found::Pending,
+            None => Found::Stray(bytes.len()),
+        };
+    };
+    let Some((frame, after)) = bytes.split_at_checked(kind.length) else {
+        return Found::Pending;
+    };
+    if !kind.is_sound(frame) {
+        Found::Unsound(kind)
+    } else if kind.has_strong_check() || layouts.kind_at(after).is_some() {
+        Found::Frame(kind)
+    } else {
+        weigh(layouts, kind, bytes, is_paused)
+    }
+}
+
+/// Judges a frame that a weak check may have passed by chance, and that no sync follows yet. It
+/// gives way only to a better frame that starts inside it.
+fn weigh<'a>(layouts: &'a Layouts, kind: &'a Layout, bytes: &[u8], is_paused: bool) -> Found<'a> {
+    let mut found = Found::Frame(kind);
+    for start in 1..kind.length {
+        match starts_frame(layouts, &bytes[start..], is_paused) {
+            Some(true) => return Found::Cut(kind),
+            None if !is_paused => found = Found::Pending,
+            _ => {}
+        }
+    }
+    found
+}
+
+/// `None` if that depends on bytes to come.
+fn starts_frame(layouts: &Layouts, bytes: &[u8], is_paused: bool) -> Option<bool> {
+    if !layouts.may_start(bytes) {
+        return Some(false);
+    }
+    let kind = layouts.kind_at(bytes)?;
+    let (frame, after) = bytes.split_at_checked(kind.length)?;
+    if kind.check.is_some() {
+        Some(kind.is_sound(frame))
+    } else if layouts.kind_at(after).is_some() || is_paused {
+        Some(layouts.may_start(after))
+    } else {
+        (!layouts.may_start(after)).then_some(false)
+    }
+}

@@ -1,0 +1,190 @@
+//! CAN frames, written as lines of text, to the signals of a DBC.
+
+mod database;
+mod dbc;
+mod line;
+
+use std::mem;
+use std::sync::Arc;
+
+pub use database::Database;
+use database::EXTENDED;
+pub use line::split_time;
+use line::{Frame, Line};
+
+use super::Stamp;
+use super::outlet::{Outlet, SlotSink};
+use crate::base::clock::Moment;
+
+/// Well over a plain `candump -a` line of 64 bytes.
+pub const MAX_LINE_BYTES: usize = 1024;
+/// What an slcan adapter answers to a command that it refuses.
+const BELL: u8 = 0x07;
+
+const NO_FRAME: &str = "no CAN frame as candump or an slcan adapter writes one";
+const SHORT: &str = "the frame is shorter than its message in the DBC";
+const BUS_ERROR: &str = "an error frame: check the bit rate, the wiring and the terminators";
+const REFUSED: &str = "the adapter refused a command: check `bitrate`, and that it speaks slcan";
+const UNFINISHED: &str = "the connection ended inside a line";
+
+/// Reads one source's frames.
+pub struct Signals {
+    pub outlet: Outlet,
+    database: Arc<Database>,
+    frame: Frame,
+    /// The last id that the DBC does not have. Most buses carry some, so they are no fault.
+    unknown_id: Option<u32>,
+}
+
+/// What one connection has half read.
+#[derive(Default)]
+pub struct Framer {
+    pending: Vec<u8>,
+    /// The line has lost its start, and its tail could pass for another frame.
+    is_cut: bool,
+    /// An adapter that was closed refuses the first command, which closes it.
+    has_rung: bool,
+}
+
+impl Framer {
+    pub fn opened(mid_flow: bool) -> Self {
+        Self {
+            is_cut: mid_flow,
+            ..Self::default()
+        }
+    }
+
+    pub fn holds_bytes(&self) -> bool {
+        !self.pending.is_empty()
+    }
+}
+
+impl Signals {
+    pub fn new(database: Arc<Database>, prefix: Option<&str>) -> Self {
+        Self {
+            outlet: Outlet::new("can", prefix, database.labels().count()),
+            database,
+            frame: Frame::default(),
+            unknown_id: None,
+        }
+    }
+
+    /// Why nothing is being read.
+    pub fn trouble(&self) -> Option<String> {
+        let unknown = self.unknown_id.filter(|_| self.outlet.log().records() == 0).map(|id| {
+            let digits = if id & EXTENDED == 0 { 3 } else { 8 };
+            format!("frames arrive, but none has a wanted signal of the DBC. The last has the id {:0digits$X}", id & !EXTENDED)
+        });
+        self.outlet.trouble().map(str::to_owned).or(unknown)
+    }
+
+    /// Reads bytes whose end ends a line.
+    pub fn packet(&mut self, bytes: &[u8], now: Moment, sink: &mut impl SlotSink) {
+        self.keep(bytes, false);
+        for line in bytes.split(|byte| b"\r\n".contains(byte)) {
+            self.line(line, now, sink);
+        }
+    }
+
+    /// Reads the next bytes of a stream, which may be split anywhere.
+    pub fn stream(
+        &mut self,
+        framer: &mut Framer,
+        bytes: &[u8],
+        now: Moment,
+        sink: &mut impl SlotSink,
+    ) {
+        self.outlet.log_mut().arrived(bytes.len(), now);
+        self.keep(bytes, true);
+        let mut start = 0;
+        for end in memchr::memchr3_iter(b'\r', b'\n', BELL, bytes) {
+            let mut line = &bytes[mem::replace(&mut start, end + 1)..end];
+            if framer.holds_bytes() {
+                framer.pending.extend_from_slice(line);
+                line = &framer.pending;
+            }
+            let is_cut = mem::take(&mut framer.is_cut);
+            if bytes[end] != BELL && !is_cut {
+                self.line(line, now, sink);
+            } else if bytes[end] == BELL && mem::replace(&mut framer.has_rung, true) {
+                self.outlet.reject_text(&[BELL], REFUSED, now);
+            }
+            framer.pending.clear();
+        }
+        framer.pending.extend_from_slice(&bytes[start..]);
+        if framer.pending.len() > MAX_LINE_BYTES {
+            if !mem::replace(&mut framer.is_cut, true) {
+                self.outlet.reject_text(&framer.pending, NO_FRAME, now);
+            }
+            framer.pending.clear();
+        }
+    }
+
+    /// Ends a stream whose last line may have been cut off.
+    pub fn close(&mut self, framer: &mut Framer, now: Moment) {
+        if framer.holds_bytes() {
+            self.outlet.reject_text(&framer.pending, UNFINISHED, now);
+        }
+        *framer = Framer::default();
+    }
+
+    /// Reads one whole line.
+    #[inline]
+    pub fn line(&mut self, line: &[u8], now: Moment, sink: &mut impl SlotSink) {
+        let (time, rest) = split_time(line);
+        match self
+            .frame
+            .read(rest)
+            .filter(|_| line.len() <= MAX_LINE_BYTES)
+        {
+            Some(Line::Data) => self.read_frame(line, time, now, sink),
+            Some(Line::Empty) => {}
+            Some(Line::BusError) => self.outlet.reject_text(line, BUS_ERROR, now),
+            None => self.outlet.reject_text(line, NO_FRAME, now),
+        }
+    }
+
+    fn read_frame(
+        &mut self,
+        line: &[u8],
+        time: Option<&[u8]>,
+        now: Moment,
+        sink: &mut impl SlotSink,
+    ) {
+        let Frame { id, length, data } = &self.frame;
+        let Some(message) = self
+            .database
+            .messages
+            .get(id)
+            .filter(|message| !message.groups.is_empty())
+        else {
+            self.unknown_id = Some(*id);
+            return self.outlet.log_mut().legible();
+        };
+        if *length < message.length {
+            let words = format_args!(
+                "{} has {} bytes in the DBC, and the frame {length}",
+                message.name, message.length
+            );
+            return self.outlet.reject_text_in_words(line, SHORT, words, now);
+        }
+        if sink.stamp_field().is_none()
+            && let Some(seconds) = time.and_then(|time| fast_float2::parse(time).ok())
+        {
+            sink.stamp(Stamp::of(seconds));
+        }
+        for group in message.groups.iter().filter(|group| group.is_in(data)) {
+            for signal in &group.signals {
+                self.outlet.put(&signal.label, signal.value(data), sink);
+            }
+        }
+        self.outlet.end_record(now, sink);
+    }
+
+    fn keep(&mut self, bytes: &[u8], is_open: bool) {
+        // More than the log keeps, so that it marks the cut.
+        let end = &bytes[bytes.len().saturating_sub(MAX_LINE_BYTES + 1)..];
+        let (text, _) = encoding_rs::UTF_8.decode_without_bom_handling(end);
+        self.outlet.log_mut().keep(&text, is_open);
+    }
+}

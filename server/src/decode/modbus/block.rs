@@ -1,0 +1,105 @@
+//! The entries that one request reads.
+
+use super::register::{Register, Span};
+use crate::base::clock::Moment;
+use crate::decode::outlet::{Label, Outlet, SlotSink};
+
+/// One item of a source's `read`.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Entry {
+    pub register: Register,
+    pub label: Label,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Block {
+    pub span: Span,
+    /// In the order of their addresses.
+    entries: Vec<Entry>,
+}
+
+/// How a request ended.
+#[derive(Clone, Copy)]
+pub enum Answer<'a> {
+    Data(&'a [u8]),
+    /// With an exception.
+    Refused,
+    /// Bytes came in which no answer could be found.
+    Damaged(&'a [u8]),
+    /// It may answer an earlier request.
+    Late(&'a [u8]),
+}
+
+impl Block {
+    /// Joins neighbours. A gap is never read, since a device may refuse it, or act on it.
+    pub fn plan(mut entries: Vec<Entry>) -> Vec<Self> {
+        entries.sort_by_key(|entry| entry.register.span);
+        let mut blocks: Vec<Self> = Vec::new();
+        for entry in entries {
+            let span = entry.register.span;
+            let takes_it = |block: &&mut Self| {
+                let own = block.span;
+                (own.device, own.area) == (span.device, span.area)
+                    && u32::from(span.start) <= own.end()
+                    && span.end() - u32::from(own.start) <= own.area.max_count()
+            };
+            match blocks.last_mut().filter(takes_it) {
+                Some(block) => {
+                    block.span.count = block
+                        .span
+                        .count
+                        .max(span.start - block.span.start + span.count);
+                    block.entries.push(entry);
+                }
+                None => blocks.push(Self {
+                    span,
+                    entries: vec![entry],
+                }),
+            }
+        }
+        // So that the gauges come in the order of the bench file, as far as they can.
+        blocks.sort_by_key(|block| block.entries.iter().map(|entry| entry.label.index).min());
+        blocks
+    }
+
+    /// Smaller blocks for the same entries, unless it has only one.
+    pub fn split(&self) -> Option<Vec<Self>> {
+        let (first, second) = self.entries.split_at(self.entries.len() / 2);
+        (!first.is_empty()).then(|| {
+            [first, second]
+                .into_iter()
+                .flat_map(|half| Self::plan(half.into()))
+                .collect()
+        })
+    }
+
+    /// The name of its first channel.
+    pub fn first_name(&self) -> &str {
+        &self.entries[0].label.name
+    }
+
+    /// Hands on what `answer` says of its channels.
+    pub fn read(
+        &self,
+        answer: Answer<'_>,
+        outlet: &mut Outlet,
+        now: Moment,
+        sink: &mut impl SlotSink,
+    ) {
+        let data = match answer {
+            Answer::Data(data) => Some(data),
+            Answer::Refused => None,
+            Answer::Damaged(bytes) => {
+                return outlet.reject(bytes, "a damaged answer, or one to another request", now);
+            }
+            Answer::Late(bytes) => {
+                return outlet.reject(bytes, "this may be the late answer to another request", now);
+            }
+        };
+        for Entry { register, label } in &self.entries {
+            let value = data.map_or(f64::NAN, |data| register.read(self.span, data));
+            outlet.put(label, value, sink);
+        }
+        outlet.end_record(now, sink);
+    }
+}

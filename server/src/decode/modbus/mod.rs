@@ -1,0 +1,13 @@
+//! A Modbus client's logic: what to ask, when, and what the answers mean.
+
+mod block;
+mod register;
+mod request;
+mod schedule;
+#[cfg(test)]
+mod tests;
+
+pub use block::{Answer, Block, Entry};
+pub use register::{Area, Register, Span};
+pub use request::{MAX_FRAME_BYTES, Protocol, Request};
+pub use schedule::{Failure, Schedule};

@@ -1,0 +1,175 @@
+//! A request's bytes, and its answer among whatever else the line brings.
+
+use std::fmt;
+
+use rmodbus::client::ModbusRequest;
+use rmodbus::{ErrorKind, ModbusProto};
+use serde::Deserialize;
+
+use super::register::{Area, Register, Span};
+
+/// The longest frame, over TCP.
+pub const MAX_FRAME_BYTES: usize = 260;
+/// Set in an answer's function to report an exception.
+const EXCEPTION_FLAG: u8 = 0x80;
+/// The transaction, the protocol and the length, before the device.
+const TCP_HEAD_BYTES: usize = 6;
+const CRC_BYTES: usize = 2;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Protocol {
+    Tcp,
+    Rtu,
+}
+
+/// A device's refusal.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Exception(pub u8);
+
+impl Exception {
+    /// Whether a request for less might be granted.
+    pub fn blames_the_span(self) -> bool {
+        matches!(self.0, 2 | 3)
+    }
+
+    /// As the specification has it.
+    pub fn name(self) -> &'static str {
+        match self.0 {
+            1 => "illegal function",
+            2 => "illegal data address",
+            3 => "illegal data value",
+            4 => "server device failure",
+            5 => "acknowledge",
+            6 => "server device busy",
+            7 => "negative acknowledge",
+            8 => "memory parity error",
+            10 => "gateway path unavailable",
+            11 => "gateway target device failed to respond",
+            _ => "unknown exception",
+        }
+    }
+}
+
+impl fmt::Display for Exception {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "exception {} ({})", self.0, self.name())
+    }
+}
+
+/// The request that is under way. Its buffer is used again and again.
+pub struct Request {
+    head: ModbusRequest,
+    bytes: Vec<u8>,
+    /// The length of a read's data.
+    expected: Option<usize>,
+}
+
+impl Register {
+    /// A write as commands carry it to their source: the device, whether it is a coil, the address
+    /// and the data.
+    pub fn write_message(&self, value: f64) -> Option<Vec<u8>> {
+        let Span {
+            device,
+            area,
+            start,
+            ..
+        } = self.span;
+        Some(
+            [
+                &[device, area.has_bits().into()],
+                &start.to_be_bytes()[..],
+                &self.write(value)?,
+            ]
+            .concat(),
+        )
+    }
+}
+
+impl Request {
+    pub fn new(protocol: Protocol) -> Self {
+        let protocol = match protocol {
+            Protocol::Tcp => ModbusProto::TcpUdp,
+            Protocol::Rtu => ModbusProto::Rtu,
+        };
+        Self {
+            head: ModbusRequest::new(0, protocol),
+            bytes: Vec::new(),
+            expected: None,
+        }
+    }
+
+    pub fn bytes(&self) -> &[u8] {
+        &self.bytes
+    }
+
+    /// Becomes a read.
+    pub fn read(&mut self, span: Span) -> Result<(), ErrorKind> {
+        self.begin(span.device, Some(span.bytes()));
+        let generate = match span.area {
+            Area::Holding => ModbusRequest::generate_get_holdings,
+            Area::Input => ModbusRequest::generate_get_inputs,
+            Area::Coil => ModbusRequest::generate_get_coils,
+            Area::Discrete => ModbusRequest::generate_get_discretes,
+        };
+        generate(&mut self.head, span.start, span.count, &mut self.bytes)
+    }
+
+    /// Becomes the write of a [`Register::write_message`].
+    pub fn write(&mut self, message: &[u8]) -> Result<(), ErrorKind> {
+        let (&[device, is_coil, high, low], data) =
+            message.split_first_chunk().ok_or(ErrorKind::OOB)?;
+        self.begin(device, None);
+        let (address, bytes) = (u16::from_be_bytes([high, low]), &mut self.bytes);
+        match (is_coil, data) {
+            (1, &[state]) => self.head.generate_set_coil(address, state, bytes),
+            (0, &[high, low]) => {
+                self.head
+                    .generate_set_holding(address, u16::from_be_bytes([high, low]), bytes)
+            }
+            (0, _) => self
+                .head
+                .generate_set_holdings_bulk_from_slice(address, data, bytes),
+            _ => Err(ErrorKind::OOB),
+        }
+    }
+
+    fn begin(&mut self, device: u8, expected: Option<usize>) {
+        self.head.unit_id = device;
+        self.head.tr_id = self.head.tr_id.wrapping_add(1);
+        self.expected = expected;
+    }
+
+    /// The data of the first whole answer in `heard`. Noise, an adapter's echo and late answers to
+    /// other requests may stand before it.
+    pub fn answer_in<'a>(&self, heard: &'a [u8]) -> Option<Result<&'a [u8], Exception>> {
+        (0..heard.len()).find_map(|start| self.answer_at(&heard[start..]))
+    }
+
+    fn answer_at<'a>(&self, bytes: &'a [u8]) -> Option<Result<&'a [u8], Exception>> {
+        let (head, tail) = match self.head.proto {
+            ModbusProto::TcpUdp => (TCP_HEAD_BYTES, 0),
+            _ => (0, CRC_BYTES),
+        };
+        let (asked, body) = (self.bytes.get(head..)?, bytes.get(head..)?);
+        let &[device, function, third] = body.first_chunk()?;
+        let is_exception = function == asked[1] | EXCEPTION_FLAG;
+        let length = match self.expected {
+            _ if device != asked[0] => return None,
+            _ if is_exception => 3,
+            Some(data) if function == asked[1] && usize::from(third) == data => 3 + data,
+            // A write's answer repeats its start.
+            None if body.starts_with(&asked[..6]) => 6,
+            _ => return None,
+        };
+        let frame = bytes.get(..head + length + tail)?;
+        if head > 0 && frame[head - 2..head] != (length as u16).to_be_bytes() {
+            return None;
+        }
+        match self.head.parse_ok(frame) {
+            Err(ErrorKind::FrameBroken | ErrorKind::FrameCRCError) => None,
+            Err(_) => Some(Err(Exception(third))),
+            Ok(()) => Some(Ok(&body[3..length])),
+        }
+    }
+}

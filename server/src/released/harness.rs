@@ -1,0 +1,109 @@
+//! One source without its transport, for the allocation test, the fuzz targets and the benchmarks.
+
+use std::net::{Ipv4Addr, SocketAddr};
+use std::path::Path;
+
+use crate::base::clock::Moment;
+use crate::decode::Log;
+use crate::decode::modbus::{Answer, Block, Request};
+use crate::input::decoders::{AnyDecoder, Piece, Sender};
+use crate::input::modbus::Modbus;
+use crate::model::bench::{Bench, Feed, Memory, Origin};
+use crate::model::timing::Clocks;
+use crate::setup::Setup;
+
+/// The first source of a bench file, and a bench. It is no part of the public interface.
+pub struct Harness {
+    /// What the samples go into.
+    pub bench: Bench,
+    decoder: Box<dyn AnyDecoder>,
+    connection: usize,
+    clocks: Clocks,
+    origin: Origin,
+    modbus: Option<(Request, Vec<Block>)>,
+    now: Moment,
+}
+
+impl Harness {
+    /// `text` is the bench file at `path`.
+    pub fn new(text: &str, path: &Path) -> Result<Self, String> {
+        let setup = Setup::parse(text, path).map_err(|error| error.short())?;
+        let source = setup.sources.first().ok_or("it has no source")?;
+        let mut decoder = source.decoding.decoder(None);
+        Ok(Self {
+            bench: Bench::new(
+                setup.bench.clone(),
+                jiff::Timestamp::UNIX_EPOCH,
+                Memory::default(),
+            ),
+            connection: decoder.connect(None),
+            decoder,
+            clocks: Clocks::new(source.time.clone()),
+            origin: Origin {
+                source: "harness".into(),
+                peer: None,
+            },
+            modbus: source
+                .by::<Modbus>()
+                .map(|it| (Request::new(it.protocol()), it.blocks().into())),
+            now: Moment::START,
+        })
+    }
+
+    /// What has been read and rejected.
+    pub fn log(&self) -> &Log {
+        self.decoder.log()
+    }
+
+    /// What Sources would say is wrong.
+    pub fn trouble(&self) -> Option<String> {
+        self.decoder.trouble()
+    }
+
+    /// Reads a datagram.
+    pub fn packet(&mut self, bytes: &[u8]) {
+        let from = Sender::Peer(SocketAddr::from((Ipv4Addr::LOCALHOST, 1)));
+        self.read(|decoder, feed, now| decoder.packet(bytes, from, now, feed));
+    }
+
+    /// Reads the next bytes of a stream.
+    pub fn stream(&mut self, bytes: &[u8]) {
+        self.piece(Piece::Bytes(bytes));
+    }
+
+    /// Lets the stream fall silent.
+    pub fn pause(&mut self) {
+        self.piece(Piece::Pause);
+    }
+
+    /// Asks for each of a Modbus source's blocks, and looks for its answer in `heard`.
+    pub fn answer(&mut self, heard: &[u8]) {
+        let Some((mut request, blocks)) = self.modbus.take() else {
+            return;
+        };
+        for block in &blocks {
+            let answer = request
+                .read(block.span)
+                .ok()
+                .and_then(|()| request.answer_in(heard));
+            let answer = answer.map_or(Answer::Damaged(heard), |it| {
+                it.map_or(Answer::Refused, Answer::Data)
+            });
+            self.piece(Piece::Registers(block, answer));
+        }
+        self.modbus = Some((request, blocks));
+    }
+
+    fn piece(&mut self, piece: Piece<'_>) {
+        let connection = self.connection;
+        self.read(|decoder, feed, now| decoder.stream(connection, piece, now, feed));
+    }
+
+    fn read(&mut self, read: impl FnOnce(&mut dyn AnyDecoder, &mut Feed<'_>, Moment)) {
+        self.now.0 += 10;
+        let mut feed =
+            self.bench
+                .feed_from(&mut self.clocks, self.origin.clone(), self.now, self.now);
+        read(&mut *self.decoder, &mut feed, self.now);
+    }
+}
