@@ -3,8 +3,9 @@
 use std::net::{Ipv4Addr, SocketAddr};
 use std::path::Path;
 
-use crate::base::keys::{Field, Result, Table, Taken, is_com_port, plain};
+use crate::base::keys::{Field, Result, Table, Taken, is_com_port};
 use crate::base::names::nearest;
+use crate::base::number::plain;
 use crate::input::Source;
 use crate::input::message::{Command, Message, PLACEHOLDER, ValueRange};
 use crate::input::modbus::Modbus;

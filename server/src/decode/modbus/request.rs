@@ -77,9 +77,9 @@ impl Register {
         } = self.span;
         Some(
             [
-                &[device, area.has_bits().into()],
+                &[device, area.has_bits().into()][..],
                 &start.to_be_bytes()[..],
-                &self.write(value)?,
+                &self.write(value)?[..],
             ]
             .concat(),
         )

@@ -322,7 +322,7 @@ impl Channel {
             condition: missing.or(self.judge.tripped()),
             extreme: self.judge.extreme().filter(|_| missing.is_none()),
             latch: self.settings.latch == Some(true),
-            unit: self.settings.unit.as_deref().or(self.sent_unit.as_deref()),
+            unit: self.settings.unit.as_deref().or(self.raw_unit.as_deref()),
         }
     }
 
