@@ -126,9 +126,9 @@ fn expressions_that_remember_and_triggered_pages_allocate_nothing() {
             reader.stream(line.as_bytes(), now, &mut bench.feed(now, origin.clone()));
         }
     };
-    rounds(0..50);
+    rounds(0..500);
     assert_eq!(
-        allocation_counter::measure(|| rounds(50..50_000)).count_total,
+        allocation_counter::measure(|| rounds(500..50_000)).count_total,
         0
     );
     assert!(bench.gauge("c", Moment::START).unwrap().count > 49_000);

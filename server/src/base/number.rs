@@ -1,17 +1,15 @@
 //! Numbers as text, where no gauge's format applies.
 
-/// Appends the fewest digits that read back as `value`.
+/// Appends the fewest digits that read back as `value`, quickly enough for every sample.
 pub fn push_exact(text: &mut String, value: f64) {
     let mut digits = ryu::Buffer::new();
     let digits = digits.format(value);
     text.push_str(digits.strip_suffix(".0").unwrap_or(digits));
 }
 
-/// The fewest digits that read back as `value`.
+/// The same digits for a person to read, with an exponent in the place of many zeros.
 pub fn plain(value: f64) -> String {
-    let mut text = String::new();
-    push_exact(&mut text, value);
-    text
+    format!("{value:?}").trim_end_matches(".0").to_owned()
 }
 
 /// `value` to `digits` significant ones or its whole part, with an exponent if it is very large or small.

@@ -36,7 +36,10 @@ fn its_bench_file_and_state_file_give_the_same_bench() {
             json!(["oil", false, "2026-12-26T11:25:52.364403Z"])
         ]
     );
-    assert_eq!(daemon.json("/api/alarms/events")[0]["kind"], "acknowledge");
+    // The file's shelf has run out since, which is a newer event.
+    let events = daemon.json("/api/alarms/events");
+    let kinds = [&events[0]["kind"], &events[1]["kind"]];
+    assert_eq!(kinds, ["unshelve", "acknowledge"]);
 
     daemon.send("rpm:900 oil:12 load:130 mode:1 cell.0:4 cell.1:3.5");
     for (name, value) in [("oil", 5.0), ("load", 30.0), ("spread", 0.5)] {

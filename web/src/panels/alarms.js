@@ -5,6 +5,7 @@ import { act, controlButton } from "../controls/access.js";
 import { Seen } from "../controls/seen.js";
 import { find, keyedList, make, onClick, setText, showText } from "../dom.js";
 import { age, tally, withUnit } from "../format.js";
+import { addressOfMoment } from "../history/place.js";
 import { openPanel, state, watch } from "../state.js";
 import { awaitsAcknowledgement, forget, shelve, unshelve } from "./alarm-actions.js";
 import { at, sidesOf } from "./alarm-words.js";
@@ -44,9 +45,11 @@ function alarmCard({ channel }) {
   const acknowledge = controlButton("Acknowledge", () => act("api/alarms/ack", { channel, up_to: seen.noticed }));
   acknowledge.className = "placed";
   const drop = controlButton("Forget…", () => forget(channel));
+  const plot = make("a", { className: "button", title: "Show every sample around it" }, "Plot");
   const buttons = make(
     "div",
     { className: "buttons" },
+    plot,
     controlButton("Shelve…", () => shelve(channel)),
     drop,
     acknowledge,
@@ -57,6 +60,7 @@ function alarmCard({ channel }) {
     seen.show(alarm.event);
     element.className = `${alarm.level} ${alarm.acknowledged ? "" : "new"}`;
     showName(name, alarm);
+    plot.href = addressOfMoment(channel, alarm.extreme_at ?? alarm.level_since);
     setText(level, alarm.level);
     const [worst, other] = sidesOf(alarm, channels.get(channel));
     setText(what, worst);
@@ -93,7 +97,8 @@ function shelfCard({ channel }) {
 /** @param {AlarmEvent} first */
 function eventRow({ time, channel, kind, level, value }) {
   const words = make("span");
-  const element = make("li", {}, make("time", { dateTime: time }, at(time)), words);
+  const link = make("a", { href: addressOfMoment(channel, time) }, make("time", { dateTime: time }, at(time)), words);
+  const element = make("li", {}, link);
   if (kind === "trip") element.className = level ?? "";
   function show() {
     const tripped = `${level}${value === null ? "" : ` at ${withUnit(value, channels.get(channel))}`}`;

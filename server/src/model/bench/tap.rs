@@ -95,6 +95,7 @@ impl Bench {
     /// Lets time pass until a deed, and gives its moment, which a recording can tell from the last sample's.
     pub(crate) fn advance_to_deed(&mut self, now: Moment) -> Moment {
         let last_sample = self.last_sample.filter(|_| self.records_differ);
+        let now = now.max(self.now);
         self.advance(last_sample.map_or(now, |last| now.max(Moment(last.0 + 1))));
         self.now
     }

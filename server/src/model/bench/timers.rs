@@ -44,16 +44,19 @@ impl Bench {
             }
             self.now = self.now.max(at);
             match timer {
-                Timer::Channel(id) => match self.table[id].delay_over(self.now) {
-                    Some(end) => self.end_delay(id, end, self.now),
-                    None => {
-                        self.table[id].fall_silent(self.now);
-                        self.report(id);
-                    }
-                },
+                Timer::Channel(id) => self.run_timers_of(id),
                 Timer::Shelf(channel) => self.unshelve(&channel),
             }
         }
+    }
+
+    /// One channel's timers of one moment stay together, so that no order depends on who looked when.
+    fn run_timers_of(&mut self, id: Id) {
+        while let Some(end) = self.table[id].delay_over(self.now) {
+            self.end_delay(id, end, self.now);
+        }
+        self.table[id].fall_silent(self.now);
+        self.report(id);
     }
 
     /// Lets a delay run out at `end`, which is known by `now`.
