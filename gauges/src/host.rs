@@ -1,7 +1,7 @@
 //! The bottom row, which belongs to the host in every view.
 
-use crate::frame::{AMBER, BLANK, COLUMNS, Frame, HOST_ROW, RED, TEXT};
-use crate::text;
+use crate::frame::{AMBER, BLANK, Frame, RED, TEXT};
+use crate::{Grid, text};
 
 /// How urgent the bottom row is.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -17,13 +17,19 @@ pub enum Tone {
 
 /// Replaces the bottom row of any scene with `message`.
 pub fn draw(frame: &mut Frame, message: &str, tone: Tone) {
+    draw_in(frame, Grid::FULL, message, tone);
+}
+
+/// The same on a screen of any size. What does not fit is left out.
+pub fn draw_in(frame: &mut Frame, grid: Grid, message: &str, tone: Tone) {
     let color = match tone {
         Tone::Plain => TEXT,
         Tone::Warning => AMBER,
         Tone::Alarm => RED,
     };
-    for column in 0..COLUMNS {
-        frame.put(column, HOST_ROW, BLANK, TEXT);
+    for column in 0..grid.columns() {
+        frame.put(column, grid.host_row(), BLANK, TEXT);
     }
-    text::write(frame, 0, HOST_ROW, message, color);
+    let message = text::head(message, grid.columns());
+    text::write(frame, 0, grid.host_row(), message, color);
 }

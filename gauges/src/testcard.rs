@@ -6,7 +6,7 @@ use crate::frame::{
 };
 use crate::glyphs::{self, Bars, Quarters, Strokes, grid, picture};
 use crate::host::{self, Tone};
-use crate::{bar, font, text};
+use crate::{Grid, bar, font, text};
 
 const GREEN: u8 = 3;
 const BLUE: u8 = 4;
@@ -32,6 +32,13 @@ const PALETTE: [Rgb; 16] = [
     [128, 160, 255],
     [255, 240, 128],
     [176, 112, 56],
+];
+
+const NAMED: [(&str, u8); 4] = [
+    ("RED", RED),
+    ("GREEN", GREEN),
+    ("BLUE", BLUE),
+    ("WHITE", TEXT),
 ];
 
 const BARS: Bars = Bars::solid(128);
@@ -66,7 +73,8 @@ pub fn draw(frame: &mut Frame) {
     frame.multicolor = true;
     frame.shared_colors = [8, 10];
     install(&mut frame.charset);
-    border(frame);
+    border(frame, COLUMNS - 1, HOST_ROW - 1);
+    text::write_right(frame, COLUMNS - 1, 1, "BLOCKGAUGE TEST CARD", TEXT);
     colors(frame);
     families(frame);
     layers(frame);
@@ -75,6 +83,21 @@ pub fn draw(frame: &mut Frame) {
         "The frame's line must show on all sides",
         Tone::Plain,
     );
+}
+
+/// The same for a screen of any size. A small one has the border, the arrow and the named colours.
+pub fn draw_in(frame: &mut Frame, grid: Grid) {
+    if grid.is_full() {
+        return draw(frame);
+    }
+    *frame = Frame::EMPTY;
+    frame.palette = PALETTE;
+    install(&mut frame.charset);
+    border(frame, grid.columns() - 1, grid.host_row());
+    for (row, (name, color)) in (3..).zip(NAMED) {
+        text::write(frame, 1, row, name, TEXT);
+        bar::run(frame, &SLIM, row, 56, grid.width() as i32 - 12, color);
+    }
 }
 
 fn install(charset: &mut [Glyph; 256]) {
@@ -90,8 +113,7 @@ fn install(charset: &mut [Glyph; 256]) {
 }
 
 /// A line on the outermost pixels, which a wrong offset cuts off.
-fn border(frame: &mut Frame) {
-    let (right, bottom) = (COLUMNS - 1, HOST_ROW - 1);
+fn border(frame: &mut Frame, right: usize, bottom: usize) {
     for column in 1..right {
         frame.put(column, 0, LINES.at(0), TEXT);
         frame.put(column, bottom, LINES.at(7), TEXT);
@@ -106,17 +128,10 @@ fn border(frame: &mut Frame) {
     }
     frame.put(1, 1, ARROW, AMBER);
     text::write(frame, 2, 1, "TOP LEFT", AMBER);
-    text::write_right(frame, right, 1, "BLOCKGAUGE TEST CARD", TEXT);
 }
 
 fn colors(frame: &mut Frame) {
-    let named = [
-        ("RED", RED),
-        ("GREEN", GREEN),
-        ("BLUE", BLUE),
-        ("WHITE", TEXT),
-    ];
-    for (column, (name, color)) in (2..).step_by(9).zip(named) {
+    for (column, (name, color)) in (2..).step_by(9).zip(NAMED) {
         let x = 8 * column as i32;
         for row in 3..5 {
             bar::run(frame, &BARS, row, x, x + 68, color);

@@ -39,3 +39,9 @@ pub fn write_centered(frame: &mut Frame, row: usize, text: &str, color: u8) {
 pub fn width(text: &str) -> usize {
     text.chars().count()
 }
+
+/// As much of `text` as fits in `cells`.
+pub(crate) fn head(text: &str, cells: usize) -> &str {
+    let end = text.char_indices().nth(cells);
+    end.map_or(text, |(end, _)| &text[..end])
+}

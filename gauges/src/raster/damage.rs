@@ -41,6 +41,14 @@ impl Damage {
         damage
     }
 
+    /// Without what lies outside the first `columns` and `rows`.
+    pub fn within(mut self, columns: usize, rows: usize) -> Self {
+        for (row, damaged) in self.0.iter_mut().enumerate() {
+            *damaged &= if row < rows { (1 << columns) - 1 } else { 0 };
+        }
+        self
+    }
+
     /// Each stretch of damaged squares, as its row and its columns.
     pub fn spans(&self) -> impl Iterator<Item = (usize, Range<usize>)> {
         self.0.iter().enumerate().flat_map(|(row, &columns)| {

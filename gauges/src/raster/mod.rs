@@ -14,6 +14,7 @@ use embedded_graphics::{pixelcolor::Rgb888, prelude::*, primitives::Rectangle};
 
 pub use plot::Plot;
 
+use crate::Grid;
 use crate::frame::{CELL, Frame, HEIGHT, WIDTH};
 use damage::Damage;
 use scan::{COLOR, FOREGROUND, Line};
@@ -32,6 +33,35 @@ where
     D: DrawTarget<Color: From<Rgb888>>,
 {
     paint(new, &Damage::between(old, new), target)
+}
+
+/// Paints the cells of `grid`, and no others.
+pub fn draw_in<D>(frame: &Frame, grid: Grid, target: &mut D) -> Result<(), D::Error>
+where
+    D: DrawTarget<Color: From<Rgb888>>,
+{
+    draw_corner(frame, grid.columns(), grid.rows(), target)
+}
+
+/// [`redraw`] for the cells of `grid`.
+pub fn redraw_in<D>(old: &Frame, new: &Frame, grid: Grid, target: &mut D) -> Result<(), D::Error>
+where
+    D: DrawTarget<Color: From<Rgb888>>,
+{
+    let damage = Damage::between(old, new).within(grid.columns(), grid.rows());
+    paint(new, &damage, target)
+}
+
+pub(crate) fn draw_corner<D>(
+    frame: &Frame,
+    columns: usize,
+    rows: usize,
+    target: &mut D,
+) -> Result<(), D::Error>
+where
+    D: DrawTarget<Color: From<Rgb888>>,
+{
+    paint(frame, &Damage::ALL.within(columns, rows), target)
 }
 
 /// Whether the cells show foreground at this pixel, after scrolling. Off the screen they do not.
