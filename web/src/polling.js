@@ -3,7 +3,7 @@
 import { request } from "./api.js";
 import { isLinked, openChannel, openPanel, state, update, watch } from "./state.js";
 
-/** @typedef {"bench" | "channels" | "channel" | "alarms" | "events" | "shelves" | "stats"} Key */
+/** @typedef {"bench" | "channels" | "channel" | "commands" | "alarms" | "events" | "shelves" | "stats"} Key */
 
 /** An answer that takes longer than this leaves the panel marked as not live. */
 const OVERDUE_MS = 2000;
@@ -22,6 +22,10 @@ const LISTS = {
   channel: {
     path: () => openPanel() === "channel" && `api/channels?${new URLSearchParams({ name: openChannel() ?? "" })}`,
     pause: () => 500,
+  },
+  commands: {
+    path: () => Boolean(state.bench?.controls.some(({ value, readback }) => value || readback)) && "api/commands",
+    pause: () => 400,
   },
   alarms: { path: () => (openPanel() === "alarms" || openPanel() === "channel") && "api/alarms", pause: () => 1000 },
   events: { path: () => openPanel() === "alarms" && "api/alarms/events", pause: () => 1000 },
@@ -84,6 +88,6 @@ export async function refresh() {
 }
 
 export function startPolling() {
-  watch(["link", "view", "plot", "panel", "alone"], startAndStop);
+  watch(["link", "bench", "view", "plot", "panel", "alone"], startAndStop);
   document.addEventListener("visibilitychange", startAndStop);
 }

@@ -1,6 +1,6 @@
 // What the page knows. Each part watches the keys that it shows, so the parts need not know each other.
 
-/** @import { Alarm, AlarmEvent, Bench, Channel, Shelf, Source, Status } from "./types.js" */
+/** @import { Alarm, AlarmEvent, Bench, Channel, Command, Shelf, Source, Status } from "./types.js" */
 
 /**
  * Why the daemon gives no picture.
@@ -23,6 +23,7 @@
  * @property {Bench | null} bench
  * @property {Channel[] | null} channels
  * @property {Channel[] | null} channel The one whose trend is open, if it exists.
+ * @property {Command[] | null} commands
  * @property {Alarm[] | null} alarms
  * @property {AlarmEvent[] | null} events
  * @property {Shelf[] | null} shelves
@@ -46,6 +47,7 @@ export const state = {
   bench: null,
   channels: null,
   channel: null,
+  commands: null,
   alarms: null,
   events: null,
   shelves: null,

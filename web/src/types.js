@@ -31,13 +31,17 @@
 
 /** @typedef {{ start: string | null, paused: boolean, speed: number, position_ms: number, duration_ms: number }} Replay */
 
+/** @typedef {{ min: number, max: number, step: number | null }} ValueRange */
+/** @typedef {{ name: string, value: ValueRange | null, readback: string | null, confirm: boolean }} Control */
+/** @typedef {{ name: string, sent: number | null, reading: Channel | null }} Command */
+
 /**
  * @typedef {object} Bench
  * @property {string} theme
  * @property {boolean} file
  * @property {string | null} error
  * @property {boolean} can_control
- * @property {string[]} commands
+ * @property {Control[]} controls
  * @property {{ active: boolean, error: string | null } | null} recording
  * @property {Replay | null} replay
  * @property {[purpose: string, command: string][]} to_try

@@ -201,7 +201,7 @@ impl Sources {
         let began = self.context.live.now();
         command::send(&command.to, &command.bytes(None)?, &self.roster())?;
         let live = &self.context.live;
-        live.visit(|bench, _| bench.note_command(&command.name, began));
+        live.visit(|bench, _| bench.note_command(&command.name, None, began));
         Ok(())
     }
 

@@ -15,7 +15,7 @@ use super::{Shared, Slow, download, seen};
 use crate::model::bench::{Gauge, Level, Quality, Span, TREND_COLUMNS, Unable};
 
 #[derive(Serialize)]
-struct Listed {
+pub(super) struct Listed {
     name: Arc<str>,
     value: Option<f64>,
     unit: Option<Arc<str>>,

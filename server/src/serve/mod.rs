@@ -3,6 +3,7 @@
 mod access;
 mod alarms;
 mod channels;
+mod commands;
 mod connections;
 mod error;
 mod history;
@@ -88,7 +89,7 @@ pub(crate) async fn serve(listener: TcpListener, served: Arc<Served>) {
         .route("/api/recording", post(recording::switch))
         .route("/api/replay", post(recording::steer))
         .route("/api/stats", get(sources::stats))
-        .route("/api/commands", post(sources::command))
+        .route("/api/commands", get(commands::list).post(commands::send))
         .route("/api/sources/release", post(sources::release))
         .route("/api/sources/take", post(sources::take))
         .route("/metrics", get(metrics::expose))

@@ -1,7 +1,10 @@
 //! What the routes read and act on.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
+
+use parking_lot::Mutex;
 
 use super::{Access, Refusals};
 use crate::input::Sources;
@@ -27,6 +30,8 @@ pub(crate) struct Served {
     pub saver: Option<Saver>,
     pub access: Access,
     pub refusals: Arc<Refusals>,
+    /// The value that each command was last sent with.
+    pub sent: Mutex<BTreeMap<String, f64>>,
 }
 
 impl Served {

@@ -41,31 +41,6 @@ pub(super) async fn stats(State(served): Shared) -> Json<Value> {
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(super) struct Named {
-    name: String,
-    value: Option<f64>,
-}
-
-pub(super) async fn command(
-    State(served): Shared,
-    Posted(named): Posted<Named>,
-) -> Result<Json<Value>, Failure> {
-    let setup = served.setup.get();
-    let command = setup
-        .commands
-        .iter()
-        .find(|command| command.name == named.name);
-    let command = command.ok_or_else(|| {
-        Failure::not_found(format!("the bench file has no command {:?}", named.name))
-    })?;
-    let bytes = command.bytes(named.value).map_err(Failure::bad_request)?;
-    let (live, began) = (&served.live, served.live.now());
-    let sent = served.sources.send_bytes(&command.to, bytes).await;
-    went(sent.map(|()| live.visit(|bench, _| bench.note_command(&command.name, began))))
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
 pub(super) struct Port {
     source: String,
 }
@@ -96,7 +71,7 @@ pub(super) async fn take(
     went(served.sources.take(port.of(&served)?).await)
 }
 
-fn went(result: Result<(), String>) -> Result<Json<Value>, Failure> {
+pub(super) fn went(result: Result<(), String>) -> Result<Json<Value>, Failure> {
     result
         .map(|()| Json(json!({})))
         .map_err(|cause| Failure::new(StatusCode::BAD_GATEWAY, cause))

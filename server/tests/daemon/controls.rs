@@ -6,7 +6,7 @@ use std::path::Path;
 use blockgauge::config::Config;
 use serde_json::{Value, json};
 
-use crate::support::{Daemon, PATIENCE};
+use crate::support::{Daemon, Launch, PATIENCE, until};
 
 #[test]
 fn only_a_number_in_range_is_sent() {
@@ -59,6 +59,47 @@ fn only_a_number_in_range_is_sent() {
         json!({"name": "Kp", "value": range, "readback": "kp", "confirm": false})
     );
     assert_eq!(bench["controls"][2]["confirm"], true);
+}
+
+#[test]
+fn each_sending_is_kept_with_its_value() {
+    let device = UdpSocket::bind("127.0.0.1:0").unwrap();
+    let to = device.local_addr().unwrap();
+    let launch = Launch::new().config(&format!(
+        r#"record = "runs"
+        channel = [{{ name = "amps", alarm_high = 5, on_alarm = "Stop" }}]
+        command = [
+            {{ name = "Kp", to = "{to}", send = "{{value}}", value = {{ min = 0, max = 1 }}, readback = "amps" }},
+            {{ name = "Stop", to = "{to}", send = "S", confirm = true }},
+        ]"#
+    ));
+    let daemon = launch.start();
+    daemon.post("/api/recording", json!({"active": true}));
+    daemon.post("/api/commands", json!({"name": "Kp", "value": 0.125}));
+    daemon.post("/api/commands", json!({"name": "Kp", "value": 2}));
+    daemon.feed("amps", 9.0);
+    let sendings = |events: &[Value]| {
+        let commands = events.iter().filter(|event| event["kind"] == "command");
+        Value::from_iter(commands.map(|event| json!([event["name"], event["value"]])))
+    };
+    let in_history = |daemon: &Daemon| {
+        let history = daemon.json("/api/history/events?from=-1h");
+        let mut events = history["events"].as_array().unwrap().clone();
+        events.sort_by_key(|event| event["name"].to_string());
+        sendings(&events)
+    };
+    let expected = json!([["Kp", 0.125], ["Stop", null]]);
+    until("the history", || in_history(&daemon) == expected);
+    let standing = &daemon.json("/api/commands")[0];
+    assert_eq!(standing["sent"], 0.125);
+    assert_eq!(standing["reading"]["value"], 9.0);
+    daemon.feed("amps", 1.0);
+    daemon.stop();
+    assert_eq!(sendings(&launch.events("command")), expected);
+
+    let replay = launch.replay(&["runs"]);
+    replay.seek_to_end();
+    until("the replay's history", || in_history(&replay) == expected);
 }
 
 #[test]

@@ -1,30 +1,39 @@
-// A button for each command of the bench file, which shows whether it went.
+// The bench file's commands: a button for each in the bar, and under it a dial for each that takes a value.
 
-import { find, keyedList } from "../dom.js";
+import { find, keyedList, make } from "../dom.js";
 import { state, watch } from "../state.js";
-import { act, controlButton } from "./access.js";
+import { controlButton } from "./access.js";
+import { dial } from "./dial.js";
+import { readback, sender } from "./send.js";
 
-const OUTCOME_MS = 3000;
+/** @import { Control } from "../types.js" */
 
-/** @param {string} name */
-function commandButton(name) {
-  let timer = 0;
-  const element = controlButton(name, async () => {
-    if (element.dataset.outcome === "sending") return;
-    clearTimeout(timer);
-    element.dataset.outcome = "sending";
-    element.dataset.outcome = (await act("api/commands", { name }, `Sent: ${name}`)) ? "sent" : "failed";
-    timer = setTimeout(() => delete element.dataset.outcome, OUTCOME_MS);
-  });
-  return { element };
+/** @param {Control} control */
+function commandButton(control) {
+  const button = controlButton(control.name, () => button.dataset.outcome === "sending" || send());
+  /** @type {() => Promise<void>} */
+  const send = sender(control, button);
+  if (control.readback === null) return { element: button };
+  const device = readback(control);
+  return { element: make("span", {}, button, device.element), show: device.show };
+}
+
+/** @param {Control} control */
+function create(control) {
+  return control.value ? dial(control, control.value) : commandButton(control);
 }
 
 export function mountCommands() {
-  const show = keyedList(find("#commands"), (/** @type {string} */ name) => name, commandButton);
-  watch(["bench"], () => show(state.bench?.commands ?? []));
+  const [buttons, dials] = [find("#commands"), find("#dials")];
+  // One whose keys have changed is another control, which has to hold still before it acts.
+  const [showButtons, showDials] = [buttons, dials].map((parent) => keyedList(parent, JSON.stringify, create));
+  watch(["bench", "commands", "link", "outdated"], () => {
+    const controls = state.bench?.controls ?? [];
+    showButtons(controls.filter(({ value }) => !value));
+    showDials(controls.filter(({ value }) => value && state.bench?.can_control));
+  });
   // A thumb that misses the game's fire button must not start a motor.
-  watch(
-    ["status"],
-    () => (find("#commands").inert = Boolean(state.status?.game?.playing && !state.status.game.paused)),
-  );
+  watch(["status"], () => {
+    buttons.inert = dials.inert = Boolean(state.status?.game?.playing && !state.status.game.paused);
+  });
 }

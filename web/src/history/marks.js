@@ -120,7 +120,7 @@ export function drawCommands(pen, events, { x, box, colors }) {
   let [lastLine, freeFrom] = [-Infinity, -Infinity];
   Object.assign(pen, { strokeStyle: colors.muted, fillStyle: colors.ink, lineWidth: 1, textAlign: "left" });
   pen.setLineDash([1, 3]);
-  for (const { time_ms, name } of events
+  for (const { time_ms, name, value } of events
     .filter(({ kind }) => kind === "command")
     .sort((a, b) => a.time_ms - b.time_ms)) {
     const at = Math.round(x(time_ms)) + 0.5;
@@ -131,7 +131,7 @@ export function drawCommands(pen, events, { x, box, colors }) {
     pen.lineTo(at, box.top + box.height);
     pen.stroke();
     if (at < freeFrom) continue;
-    const text = `▸ ${name}`;
+    const text = `▸ ${name} ${value ?? ""}`.trimEnd();
     writeOver(pen, text, at + 2, box.top + box.height - 12, colors.ground);
     freeFrom = at + pen.measureText(text).width + 8;
   }

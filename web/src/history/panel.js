@@ -78,7 +78,7 @@ export function mountEventList() {
   const show = keyedList(find("#plot-events"), keyOf, ({ time_ms, kind, channel, level, value, name }) => {
     const { label, unit } = channels.find((known) => known.name === channel) ?? {};
     const tripped = [level, ...(value === null ? [] : ["at", number(value), unit])].filter(Boolean).join(" ");
-    const words = kind === "command" ? `Sent ${name}` : `${label ?? channel}: ${tripped}`;
+    const words = kind === "command" ? `Sent ${name} ${value ?? ""}`.trimEnd() : `${label ?? channel}: ${tripped}`;
     const date = day(time_ms) === day(Date.now()) ? "" : `${day(time_ms)} `;
     const link = make(
       "a",

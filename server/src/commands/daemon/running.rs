@@ -134,6 +134,7 @@ impl Daemon {
             playback,
             setup,
             refusals: Arc::default(),
+            sent: Default::default(),
             live,
             sources,
             hub,

@@ -43,7 +43,7 @@ pub(crate) trait Tap: Any + Send {
     fn deed(&mut self, _now: Moment, _deed: Deed<'_>) {}
 
     /// A command has gone to its device.
-    fn command(&mut self, _now: Moment, _name: &str) {}
+    fn command(&mut self, _now: Moment, _name: &str, _value: Option<f64>) {}
 
     /// A stretch whose samples have the time of its end, for want of their own.
     fn stall(&mut self, _stall: Stall) {}
@@ -100,9 +100,9 @@ impl Bench {
         self.now
     }
 
-    pub(crate) fn note_command(&mut self, name: &str, now: Moment) {
+    pub(crate) fn note_command(&mut self, name: &str, value: Option<f64>, now: Moment) {
         for tap in &mut self.taps {
-            tap.command(now, name);
+            tap.command(now, name, value);
         }
     }
 

@@ -257,9 +257,9 @@ fn note(note: Note) -> Value {
             "time_ms": from, "kind": kind,
             "channel": name, "level": level, "cause": cause, "value": value, "name": null,
         }),
-        What::Command => json!({
+        What::Command(value) => json!({
             "time_ms": from, "kind": "command",
-            "channel": null, "level": null, "cause": null, "value": null, "name": name,
+            "channel": null, "level": null, "cause": null, "value": value, "name": name,
         }),
     }
 }

@@ -120,8 +120,8 @@ impl Tap for Capture {
         self.noter.event(event);
     }
 
-    fn command(&mut self, now: Moment, name: &str) {
+    fn command(&mut self, now: Moment, name: &str, value: Option<f64>) {
         let now = self.micros(now);
-        self.noter.happened(now, name.into(), What::Command);
+        self.noter.happened(now, name.into(), What::Command(value));
     }
 }

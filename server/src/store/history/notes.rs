@@ -33,7 +33,8 @@ pub(crate) enum What {
         cause: Option<Cause>,
         value: Option<f64>,
     },
-    Command,
+    /// With the value that it was given.
+    Command(Option<f64>),
 }
 
 impl Note {
@@ -55,7 +56,7 @@ impl Note {
                 level: Some(level),
                 ..
             } => 1 + level as i64,
-            What::Command => 1,
+            What::Command(_) => 1,
             What::Event { .. } => 0,
         };
         let length = self.to.map_or(LONGEST, |to| to - self.from);

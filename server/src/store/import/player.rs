@@ -250,6 +250,7 @@ impl Player {
             What::Clear(alarm) if &*alarm.channel == ALARM_NAME => {
                 bench.report_fault(ALARM_NAME, false, now)
             }
+            What::Command { name, value } => bench.note_command(&name, value, now),
             What::Memory(recollection) => bench.recollect(&recollection),
             What::Pause => self.set_unwatched(true, bench),
             What::Stop { rows } => {

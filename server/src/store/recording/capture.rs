@@ -200,6 +200,11 @@ impl Tap for Capture {
         self.note(now, what);
     }
 
+    fn command(&mut self, now: Moment, name: &str, value: Option<f64>) {
+        let name = name.to_owned();
+        self.note(now, What::Command { name, value });
+    }
+
     fn stall(&mut self, stall: Stall) {
         let (from, to) = (self.micros(stall.from), self.micros(stall.to));
         self.batch.gaps.add(GapCause::Stalled, 1, from, to);

@@ -82,6 +82,11 @@ pub(crate) enum What {
     Forget {
         channel: Arc<str>,
     },
+    /// A command went to its device.
+    Command {
+        name: String,
+        value: Option<f64>,
+    },
     /// What a function such as `integral` remembered when the take started.
     Memory(Box<Recollection>),
     /// No alarm is near, so no rows follow for a while.
