@@ -1,13 +1,11 @@
 //! What the four buttons mean while a daemon draws the screen.
 
-use blockgauge_gauges::{games::Buttons, link::Input, wire::Header};
+use blockgauge_gauges::{arcade::QuietSpell, games::Buttons, link::Input, wire::Header};
 
 /// A contact bounces for less than this.
 const BOUNCE_MS: u64 = 20;
 /// Held buttons are repeated, so that a lost release does not stick.
 const REPEAT_MS: u64 = 250;
-/// A player fires all the time, so fire acknowledges only after a pause this long with the alarm on show.
-const NOTICE_MS: u64 = 1500;
 
 /// Steadies the buttons.
 pub struct Keys {
@@ -39,8 +37,8 @@ impl Keys {
 #[derive(Default)]
 pub struct Controls {
     shown: Header,
-    /// When the last event appeared, or fire was last pressed.
-    pause_began: u64,
+    /// Since the last event appeared, or a button was last pressed.
+    quiet: QuietSpell,
     reported: Buttons,
     reported_at: u64,
 }
@@ -49,7 +47,7 @@ impl Controls {
     /// Notes the frame that is about to be painted.
     pub fn show(&mut self, header: Header, now: u64) {
         if header.last_event != self.shown.last_event {
-            self.pause_began = now;
+            self.quiet.restart(1000 * now);
         }
         self.shown = header;
     }
@@ -68,9 +66,9 @@ impl Controls {
             last_event,
             ..
         } = self.shown;
-        let noticed = !playing || now - self.pause_began >= NOTICE_MS;
-        if pressed.contains(Buttons::FIRE) {
-            self.pause_began = now;
+        let noticed = !playing || self.quiet.is_over(1000 * now);
+        if !pressed.is_empty() {
+            self.quiet.restart(1000 * now);
         }
         let on = |button, input| pressed.contains(button).then_some(input);
         let for_game = match (playing, game && !alarm) {

@@ -16,8 +16,11 @@
 //! assert!(scores.get(Kind::Invaders) > 0);
 //! ```
 
+mod console;
 mod instruments;
 mod latch;
+mod quiet;
+mod session;
 #[cfg(test)]
 mod tests;
 
@@ -27,7 +30,10 @@ use crate::games::lander::Lander;
 use crate::games::space94::Space94;
 use crate::games::{Billing, Buttons, Kind, Sounds};
 
+pub use console::Console;
 pub use latch::ButtonLatch;
+pub use quiet::QuietSpell;
+pub use session::{Activity, Session, next_step};
 
 /// How often [`Cabinet::step`] is to be called, whatever the display does.
 pub const STEPS_PER_SECOND: u32 = 60;
@@ -169,6 +175,10 @@ impl Cabinet {
             }
             Game::Space94(game) => game.draw(frame, billing),
         }
+    }
+
+    fn leave(&mut self) {
+        self.mode = Mode::Left;
     }
 
     fn autopilot_buttons(&self) -> Buttons {

@@ -5,6 +5,7 @@
 
 mod blast;
 mod buttons;
+pub(crate) mod card;
 pub(crate) mod invaders;
 pub(crate) mod lander;
 #[cfg(test)]

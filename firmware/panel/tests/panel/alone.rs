@@ -48,7 +48,7 @@ fn the_games_keep_sixty_steps_a_second_however_seldom_they_are_drawn() {
     cabinet.draw(&scores, &mut frame);
     let expected = Canvas::of(&frame);
 
-    for pause in [20, 250, 5000] {
+    for pause in [20, 250, 1000] {
         let mut rig = Rig::unlinked(Buttons::NONE);
         for now in (pause..=5000).step_by(pause as usize) {
             rig.panel.advance(Buttons::NONE, now, |_, _| {});

@@ -1,0 +1,70 @@
+//! The games on a screen that has no daemon behind it.
+
+use super::{Activity, Cabinet, HighScores, Session};
+use crate::games::{Buttons, Kind, Sounds};
+
+/// The demo, in which left and right choose a game and fire plays it. Times are microseconds since any fixed moment.
+#[derive(Clone, Debug)]
+pub struct Console {
+    session: Session,
+    held: Buttons,
+    seed: u64,
+}
+
+impl Console {
+    /// Starts the demo. The seed and the times of the presses decide every game.
+    pub fn new(seed: u64, now: u64) -> Self {
+        Self {
+            session: Session::new(Cabinet::demo(seed), now),
+            held: Buttons::NONE,
+            seed,
+        }
+    }
+
+    /// What is on the screen.
+    pub fn session(&self) -> &Session {
+        &self.session
+    }
+
+    /// The same, to pause it.
+    pub fn session_mut(&mut self) -> &mut Session {
+        &mut self.session
+    }
+
+    /// Shows the autopilot of one game, in place of whatever ran.
+    pub fn show(&mut self, kind: Kind, now: u64) {
+        self.start(Cabinet::autopilot(kind, self.seed ^ now), now);
+    }
+
+    /// Takes the buttons that are down now.
+    pub fn press(&mut self, held: Buttons, now: u64) {
+        let pressed = held.since(core::mem::replace(&mut self.held, held));
+        let kind = self.session.cabinet().kind();
+        if self.session.cabinet().is_played() {
+            self.session.press(held, now);
+        } else if pressed.contains(Buttons::FIRE) {
+            self.start(Cabinet::play(kind, self.seed ^ now), now);
+        } else if pressed.contains(Buttons::RIGHT) {
+            self.show(kind.next(), now);
+        } else if pressed.contains(Buttons::LEFT) {
+            self.show(kind.next().next(), now);
+        }
+    }
+
+    /// Takes the steps that are due. Gives their sounds, or `None` if there was no step.
+    pub fn advance(&mut self, now: u64, scores: &mut HighScores) -> Option<Sounds> {
+        let sounds = self.session.advance(now, scores);
+        let session = &self.session;
+        // Only the demo waits for this screen, so a game that was paused on purpose can stay.
+        let is_abandoned = session.is_abandoned(now) && session.activity() != Activity::Paused;
+        if is_abandoned || session.cabinet().has_left() {
+            self.show(session.cabinet().kind(), now);
+        }
+        sounds
+    }
+
+    fn start(&mut self, cabinet: Cabinet, now: u64) {
+        self.session = Session::new(cabinet, now);
+        self.session.hand_over(self.held, now);
+    }
+}
