@@ -13,6 +13,7 @@ use serde_json::{Map, Value, json};
 use super::error::{Asked, Failure, Posted};
 use super::{Shared, Slow, download, seen};
 use crate::model::bench::{Gauge, Level, Quality, Span, TREND_COLUMNS, Unable};
+use crate::model::config::LimitSet;
 
 #[derive(Serialize)]
 pub(super) struct Listed {
@@ -33,6 +34,15 @@ pub(super) struct Listed {
     disarmed: bool,
     shelved_ms: Option<u128>,
     settings: Map<String, Value>,
+    /// The `when` and the limits of the set that applies.
+    limit_set: Option<Value>,
+}
+
+impl Listed {
+    fn under(self, set: Option<&LimitSet>) -> Self {
+        let limit_set = set.map(|set| json!({ "when": set.when.text(), "limits": set.limits }));
+        Self { limit_set, ..self }
+    }
 }
 
 impl From<Gauge> for Listed {
@@ -61,6 +71,7 @@ impl From<Gauge> for Listed {
             disarmed: gauge.disarmed,
             shelved_ms: gauge.shelved_for.map(|left| left.as_millis()),
             settings: settings.editable(),
+            limit_set: None,
         }
     }
 }
@@ -76,13 +87,18 @@ pub(super) async fn list(
     Asked(filter): Asked<Filter>,
 ) -> Result<Response, Failure> {
     let list = move || {
-        let gauges = served.live.read(|bench, now| match &filter.name {
-            Some(name) => Vec::from_iter(bench.gauge(name, now)),
-            None => bench.gauges(now),
+        let (sets, gauges) = served.live.read(|bench, now| {
+            let gauges = match &filter.name {
+                Some(name) => Vec::from_iter(bench.gauge(name, now)),
+                None => bench.gauges(now),
+            };
+            let set_of = |gauge: &Gauge| bench.limit_set(&gauge.name, now).cloned();
+            (Vec::from_iter(gauges.iter().map(set_of)), gauges)
         });
+        let listed = gauges.into_iter().map(Listed::from).zip(&sets);
         // One at a time: thousands of them at once would double the daemon's memory.
         let mut json = serde_json::Serializer::new(Vec::new());
-        json.collect_seq(gauges.into_iter().map(Listed::from))?;
+        json.collect_seq(listed.map(|(listed, set)| listed.under(set.as_ref())))?;
         Ok(json.into_inner())
     };
     slow_work.answer("application/json", list).await

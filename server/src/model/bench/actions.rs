@@ -43,7 +43,10 @@ impl Bench {
             return Err(Unable::ShelfTooLong);
         }
         if duration.is_zero() {
-            self.unshelve(&name.into());
+            // Without a shelf there is no event, so a replay could not do the same.
+            if self.alarms.shelved_until(name).is_some() {
+                self.unshelve(&name.into());
+            }
         } else {
             self.tell(Deed::Shelve(name, duration));
             let until = self.now + duration;

@@ -6,6 +6,7 @@ use std::time::Duration;
 use super::alarms::Finding;
 use super::history::{History, tick_of};
 use super::judge::{Condition, Judge};
+use super::limit_sets::{Choice, first_judge};
 use super::needle::Needle;
 use super::origin::Senders;
 use super::pace::Pace;
@@ -15,7 +16,7 @@ use super::{Cause, Gauge, Level, Quality, Times};
 use crate::base::clock::Moment;
 use crate::decode::outlet::Hints;
 use crate::decode::{Reading, convert};
-use crate::model::config::ChannelSettings;
+use crate::model::config::{ChannelSettings, LimitSets};
 
 pub(super) struct Channel {
     pub name: Arc<str>,
@@ -38,6 +39,9 @@ pub(super) struct Channel {
     pub last_wrong: Moment,
     pub senders: Senders,
     pub judge: Judge,
+    /// Its `[[channel.limits]]`, and which of them the judge goes by.
+    pub sets: Option<LimitSets>,
+    pub choice: Choice,
     pub history: History,
     pub rings: Rings,
     pub needle: Needle,
@@ -60,9 +64,11 @@ impl Channel {
     pub fn new(
         name: Arc<str>,
         settings: ChannelSettings,
+        sets: Option<LimitSets>,
         standing: Option<Condition>,
         now: Moment,
     ) -> Self {
+        let (judge, choice) = first_judge(&settings, sets.as_deref().unwrap_or_default(), standing);
         let pace = Pace::default();
         let fresh_for = settings.stale_after.unwrap_or(pace.fresh_for());
         let missing = standing
@@ -80,7 +86,9 @@ impl Channel {
             missing: missing.filter(|_| settings.required == Some(true)),
             last_wrong: Moment::START,
             senders: Senders::default(),
-            judge: Judge::new(&settings, standing),
+            judge,
+            sets,
+            choice,
             settings: Arc::new(settings),
             history: History::new(),
             rings: Rings::new(),
@@ -98,10 +106,10 @@ impl Channel {
     }
 
     /// Takes new settings, and keeps its value, peaks and history.
-    pub fn configure(&mut self, settings: ChannelSettings, now: Moment) {
+    pub fn configure(&mut self, settings: ChannelSettings, sets: Option<LimitSets>, now: Moment) {
         let (old, new) = (&*self.settings, &settings);
         // A new label must not start a long delay again.
-        if (
+        let judges_anew = (
             &old.limits,
             &old.deadband,
             &old.on_delay,
@@ -113,13 +121,18 @@ impl Channel {
             &new.on_delay,
             &new.calibrate,
             &new.expr,
-        ) {
-            self.judge = Judge::new(&settings, self.judge.tripped());
-        }
+        );
         // A peak or a trend in bar is none in psi.
         let is_rescaled =
             old.unit.is_some() && old.unit != new.unit && old.calibrate != new.calibrate;
         self.settings = Arc::new(settings);
+        let standing = self.judge.tripped();
+        if self.sets != sets {
+            self.sets = sets;
+            (self.judge, self.choice) = first_judge(&self.settings, self.sets(), standing);
+        } else if judges_anew {
+            self.judge = Judge::new(&self.settings, self.limits(), standing);
+        }
         self.missing = self.missing.filter(|_| self.is_required());
         self.fresh_for = self.settings.stale_after.unwrap_or(self.pace.fresh_for());
         if self.settings.expr.is_none() || self.pace.last.is_none() {
@@ -221,7 +234,7 @@ impl Channel {
     #[cold]
     fn change_unit(&mut self, unit: &str) -> bool {
         if self.raw_unit.is_some() {
-            if self.judge.has_limits() {
+            if self.judge.has_limits() || self.sets.is_some() {
                 return false;
             }
             self.history.forget(None);

@@ -56,14 +56,15 @@ impl Bench {
             self.formulas.feed(id, channel, self.record);
         }
         // A calm sample must not overtake a spike of the same record that is yet to be judged.
-        let must_queue = !self.unjudged.is_empty() && channel.settings.armed_when.is_some();
+        let must_queue = channel.sets.is_some()
+            || !self.unjudged.is_empty() && channel.settings.armed_when.is_some();
         if !must_queue
             && channel.missing.is_none()
             && value.is_some_and(|value| channel.judge.is_calm(value))
         {
             return;
         }
-        if channel.settings.armed_when.is_some() {
+        if channel.is_conditional() {
             // The condition's input may stand later in the same record.
             self.unjudged.push((id, value));
         } else {
@@ -110,6 +111,7 @@ impl Bench {
         let mut unjudged = std::mem::take(&mut self.unjudged);
         let any = !unjudged.is_empty();
         for (id, value) in unjudged.drain(..) {
+            self.choose_limits(id, self.times.arrived);
             self.judge(id, value);
         }
         self.unjudged = unjudged;

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Cause, Level};
 use crate::base::clock::Moment;
-use crate::model::config::ChannelSettings;
+use crate::model::config::{ChannelSettings, Limits};
 
 /// What is wrong with a channel.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
@@ -22,7 +22,7 @@ enum State {
     Pending {
         trips_at: Moment,
     },
-    /// The delay ran out while the channel was stale, so the next sample decides.
+    /// The delay ran out while the channel was stale, or under other limits, so the next sample decides.
     Overdue,
     Tripped,
 }
@@ -49,8 +49,47 @@ pub(super) struct Judge {
 
 impl Judge {
     /// Starts with the limits up to `standing` tripped, so that a reload or restart raises nothing twice.
-    pub fn new(settings: &ChannelSettings, standing: Option<Condition>) -> Self {
-        let set = settings.limits;
+    pub fn new(settings: &ChannelSettings, limits: Limits, standing: Option<Condition>) -> Self {
+        let mut judge = Self {
+            limits: Vec::new(),
+            on_delay: settings.on_delay.unwrap_or_default(),
+            calm_low: 0.0,
+            calm_high: 0.0,
+        };
+        judge.fill(
+            settings,
+            limits,
+            |Condition { level, cause }| match standing {
+                Some(standing) if standing.cause == cause && standing.level >= level => {
+                    State::Tripped
+                }
+                _ => State::Inside,
+            },
+        );
+        judge
+    }
+
+    /// Changes to other limits for the next sample. If that is beyond these too, a delay or an alarm goes on.
+    pub fn go_by(&mut self, settings: &ChannelSettings, limits: Limits) {
+        let mut before = [None; 4];
+        for (place, limit) in before.iter_mut().zip(&self.limits) {
+            *place = Some((limit.condition, limit.state));
+        }
+        self.fill(settings, limits, |condition| {
+            match before.iter().flatten().find(|(own, _)| *own == condition) {
+                Some((_, State::Tripped)) => State::Overdue,
+                Some(&(_, state)) => state,
+                None => State::Inside,
+            }
+        });
+    }
+
+    fn fill(
+        &mut self,
+        settings: &ChannelSettings,
+        set: Limits,
+        state: impl Fn(Condition) -> State,
+    ) {
         let limits = [
             (set.warn_low, Level::Warning, Cause::Low),
             (set.warn_high, Level::Warning, Cause::High),
@@ -58,7 +97,7 @@ impl Judge {
             (set.alarm_high, Level::Alarm, Cause::High),
         ];
         let limits = limits.into_iter().filter_map(|(limit, level, cause)| {
-            let limit = limit?;
+            let (limit, condition) = (limit?, Condition { level, cause });
             let sign = if cause == Cause::Low { -1.0 } else { 1.0 };
             let trips_above = sign * limit;
             let clears_below = match settings.deadband.map(|deadband| deadband.at(limit)) {
@@ -66,31 +105,18 @@ impl Judge {
                 // A value on the limit is not beyond it: a switch with `alarm_high = 0` clears at 0.
                 _ => trips_above.next_up(),
             };
-            let stands =
-                standing.is_some_and(|standing| standing.cause == cause && standing.level >= level);
-            let state = if stands {
-                State::Tripped
-            } else {
-                State::Inside
-            };
             Some(Limit {
-                condition: Condition { level, cause },
+                condition,
                 sign,
                 trips_above,
                 clears_below,
-                state,
+                state: state(condition),
                 extreme: None,
             })
         });
-        let on_delay = settings.on_delay.unwrap_or_default();
-        let mut judge = Self {
-            limits: limits.collect(),
-            on_delay,
-            calm_low: 0.0,
-            calm_high: 0.0,
-        };
-        judge.find_calm();
-        judge
+        self.limits.clear();
+        self.limits.extend(limits);
+        self.find_calm();
     }
 
     pub fn has_limits(&self) -> bool {
@@ -166,6 +192,11 @@ impl Judge {
     /// The worst limit that is tripped.
     pub fn tripped(&self) -> Option<Condition> {
         Some(self.worst()?.condition)
+    }
+
+    /// The value of that limit.
+    pub fn broken(&self) -> Option<f64> {
+        self.worst().map(|limit| limit.sign * limit.trips_above)
     }
 
     /// The furthest sample beyond that limit, and when it came.

@@ -44,16 +44,21 @@ impl Bench {
                 self.insert(name);
             }
         }
+        let mut with_new_sets = Vec::new();
         for id in self.table.ids() {
             let channel = &mut self.table[id];
             let was_configured = channel.configured;
             channel.configured = rules.names(&channel.name);
-            let settings = rules.settings_for(&channel.name);
+            let (settings, added) = rules.all_settings_for(&channel.name);
+            let sets = added.limit_sets();
+            if sets != channel.sets && channel.quality(self.now) != Quality::Stale {
+                with_new_sets.push(id);
+            }
             // An offset means nothing under another calibration.
             let keeps_tare =
                 settings.tare == Some(true) && settings.calibrate == channel.settings.calibrate;
-            if settings != *channel.settings {
-                channel.configure(settings, self.now);
+            if settings != *channel.settings || sets != channel.sets {
+                channel.configure(settings, sets, self.now);
             }
             self.settle_unit(id);
             let channel = &self.table[id];
@@ -64,6 +69,9 @@ impl Bench {
             }
         }
         self.bind();
+        for id in with_new_sets {
+            self.choose_limits(id, self.now);
+        }
         self.revise();
         // A fault without a channel belongs to a part of the daemon, which ends it itself.
         self.end_orphaned_alarms(|cause| cause != Cause::Fault);
@@ -111,9 +119,11 @@ impl Bench {
     }
 
     fn insert(&mut self, name: &str) -> Id {
+        let (settings, added) = self.rules.all_settings_for(name);
         let mut channel = Channel::new(
             name.into(),
-            self.rules.settings_for(name),
+            settings,
+            added.limit_sets(),
             self.alarms.standing(name),
             self.now,
         );

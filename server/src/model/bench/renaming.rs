@@ -16,8 +16,8 @@ pub(super) fn names_in(config: &Config) -> HashSet<String> {
         .iter()
         .map(|rule| &rule.name)
         .chain(on_pages);
-    let settings = config.channels.iter().map(|rule| &rule.settings);
-    let expressions = settings.flat_map(|it| it.expr.iter().chain(&it.armed_when));
+    let rules = config.channels.iter();
+    let expressions = rules.flat_map(|rule| rule.conditions().chain(&rule.settings.expr));
     let operands =
         expressions
             .flat_map(|expr| expr.operands())

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::judge::Judge;
+use super::limit_sets::first_judge;
 use super::timers::NEVER;
 use super::{Alarms, Bench, Cause, Memory};
 use crate::base::clock::Moment;
@@ -45,7 +45,8 @@ impl Bench {
             let channel = &mut self.table[id];
             let was_wrong = channel.finding().condition.is_some();
             let standing = self.alarms.standing(&channel.name);
-            channel.judge = Judge::new(&channel.settings, standing);
+            (channel.judge, channel.choice) =
+                first_judge(&channel.settings, channel.sets(), standing);
             channel.missing = standing
                 .map(|standing| standing.cause)
                 .filter(|cause| matches!(cause, Cause::Silent | Cause::Fault))

@@ -1,6 +1,6 @@
 //! What follows when values or limits change without a sample: a reload, a restart, a tare, a forgotten channel.
 
-use super::judge::Judge;
+use super::limit_sets::first_judge;
 use super::{Bench, Cause};
 
 impl Bench {
@@ -17,11 +17,17 @@ impl Bench {
         for alarm in self.alarms.list() {
             let name = &*alarm.channel;
             let standing = self.alarms.standing(name);
-            if self.table.find(name).is_none()
-                && standing.is_some_and(|standing| may_end(standing.cause))
-                && Judge::new(&self.rules.settings_for(name), standing)
+            let has_lost_its_limit = || {
+                let (settings, added) = self.rules.all_settings_for(name);
+                let sets = added.limits.unwrap_or_default();
+                first_judge(&settings, &sets, standing)
+                    .0
                     .tripped()
                     .is_none()
+            };
+            if self.table.find(name).is_none()
+                && standing.is_some_and(|standing| may_end(standing.cause))
+                && has_lost_its_limit()
             {
                 self.report_fault(name, false, self.now);
             }

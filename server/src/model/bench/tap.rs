@@ -61,6 +61,9 @@ pub(crate) struct Wrong {
     pub cause: Cause,
     /// The furthest sample beyond the limit.
     pub extreme: Option<f64>,
+    /// That limit, and the `[[channel.limits]]` that it is of.
+    pub limit: Option<f64>,
+    pub set: Option<u8>,
 }
 
 /// What changes a bench, beside samples and acknowledgements.

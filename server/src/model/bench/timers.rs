@@ -38,8 +38,8 @@ impl Bench {
         self.next_due = later.iter().map(|(at, _)| *at).min().unwrap_or(NEVER);
         due.sort_by_key(|(at, _)| *at);
         for (at, timer) in due {
-            if at > self.next_due {
-                // One that has just run set an earlier timer, which goes first.
+            if at >= self.next_due {
+                // One that has just run set a timer that is no later, which must get its place in the order.
                 return;
             }
             self.now = self.now.max(at);
@@ -102,11 +102,14 @@ impl Bench {
         }
         let channel = &self.table[id];
         let finding = channel.finding();
+        let limit = channel.judge.broken().filter(|_| channel.missing.is_none());
         for tap in &mut self.taps {
             let wrong = finding.condition.map(|condition| Wrong {
                 level: condition.level,
                 cause: condition.cause,
                 extreme: finding.extreme.map(|(value, _)| value),
+                limit,
+                set: limit.and(channel.choice.set),
             });
             tap.finding(at, &channel.name, wrong);
         }

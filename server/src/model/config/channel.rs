@@ -4,9 +4,10 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{AddedSettings, ChannelSettings};
+use super::{AddedSettings, ChannelSettings, LimitSet};
 use crate::base::names::NamePattern;
 use crate::base::number::plain;
+use crate::model::expr::Expr;
 
 /// One `[[channel]]` table.
 #[derive(Clone, Debug, PartialEq)]
@@ -18,6 +19,19 @@ pub struct ChannelRule {
     pub(super) added: AddedSettings,
     /// The keys that it takes back from earlier rules, with `false`.
     pub(super) unset: Vec<&'static str>,
+}
+
+impl ChannelRule {
+    /// Its `[[channel.limits]]`.
+    pub(crate) fn limit_sets(&self) -> &[LimitSet] {
+        self.added.limits.as_deref().unwrap_or_default()
+    }
+
+    /// Its `armed_when`, and each `when`.
+    pub(crate) fn conditions(&self) -> impl Iterator<Item = &Arc<Expr>> {
+        let of_sets = self.limit_sets().iter().map(|set| &set.when);
+        self.settings.armed_when.iter().chain(of_sets)
+    }
 }
 
 /// How far back inside a limit a value must come.

@@ -23,6 +23,7 @@ use crate::model::expr::Expr;
 pub use channel::{Calibration, ChannelRule, Deadband, Scale, Style};
 pub use edit::Changes;
 pub use keys::{AddedSettings, ChannelSettings, Limits};
+pub(crate) use keys::{LimitSet, LimitSets};
 pub use lists::{
     Command, Destination, Framing, Lcd, MqttSource, Notify, Parity, Poll, Query, Record,
     SerialSource, UdpSource,

@@ -3,7 +3,7 @@
 use std::ops::Deref;
 use std::sync::Arc;
 
-use super::{AddedSettings, ChannelSettings, Config};
+use super::{AddedSettings, ChannelSettings, Config, LimitSets};
 use crate::base::name_index::NameIndex;
 
 /// A [`Config`] with an index of its `[[channel]]` rules.
@@ -32,6 +32,11 @@ impl<C: Deref<Target = Config>> Rules<C> {
         let exact = self.index.exact(name).iter().copied();
         self.config
             .merge(self.index.globs(name).into_iter().chain(exact))
+    }
+
+    /// The channel's `[[channel.limits]]`, if it has any.
+    pub fn limit_sets_for(&self, name: &str) -> Option<LimitSets> {
+        self.all_settings_for(name).1.limit_sets()
     }
 
     /// Whether a rule names this very channel, which then always has room.

@@ -80,7 +80,14 @@ impl ValueAxis {
             f64::INFINITY
         };
         let near = low - reach..=high + reach;
-        for limit in channel.account.limits().map(|(.., limit)| place(limit)) {
+        let account = &channel.account;
+        let sets = [None]
+            .into_iter()
+            .chain((0..account.steps.all.len() as u8).map(Some));
+        for limit in sets
+            .flat_map(|set| account.limits(set))
+            .map(|(.., limit)| place(limit))
+        {
             if limit.is_finite() && near.contains(&limit) {
                 (low, high) = (low.min(limit), high.max(limit));
             }

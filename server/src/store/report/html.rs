@@ -10,10 +10,12 @@ use super::plot::{self, Plot, Size};
 use crate::base::clock::Moment;
 use crate::store::import::lasting;
 use crate::store::verdict::{
-    Channel, CloseUp, Grade, MAX_IN_CLOSE_UP, Trace, Verdict, Violation, figure, level_word,
+    Channel, CloseUp, Figures, Grade, MAX_IN_CLOSE_UP, Step, Trace, Verdict, Violation, figure,
+    level_word,
 };
 
 const STYLE: &str = include_str!("report.css");
+const FIGURES: [&str; 5] = ["Samples", "Faults", "Min", "Mean", "Max"];
 
 pub(crate) fn report(verdict: &Verdict, out: &mut String) -> fmt::Result {
     let title = escaped(verdict.title.as_deref().unwrap_or("Bench check"));
@@ -135,7 +137,6 @@ fn has_section(channel: &Channel) -> bool {
 }
 
 fn overview(channels: &[(usize, &Channel)], out: &mut String) -> fmt::Result {
-    const FIGURES: [&str; 5] = ["Samples", "Faults", "Min", "Mean", "Max"];
     write!(
         out,
         r#"<section class="wide"><table class="overview"><tr><th>Channel<th>Result"#
@@ -151,15 +152,39 @@ fn overview(channels: &[(usize, &Channel)], out: &mut String) -> fmt::Result {
             false => write!(out, "<tr><td>{heading}")?,
         }
         write!(out, "<td>{}", badge(channel))?;
-        let counts = [judged.count, judged.faults].map(|count| HumanCount(count).to_string());
-        let spread = judged.spread().map(|spread| spread.map(figure));
-        let spread = spread.unwrap_or_else(|| ["–"; 3].map(String::from));
-        for (name, cell) in FIGURES.iter().zip(counts.into_iter().chain(spread)) {
-            write!(out, r#"<td class="n" data-name="{name}">{cell}"#)?;
+        figure_cells(judged, channel, out)?;
+        for step in &channel.account.steps.all {
+            let (when, limits) = (escaped(step.when()), step.limits());
+            let class = step_class(step, channel);
+            write!(
+                out,
+                r#"<tr class="step"><td>{when} <small>{limits}</small><td><span class="badge {class}">{}</span>"#,
+                step.result()
+            )?;
+            figure_cells(&step.judged, channel, out)?;
         }
-        writeln!(out, "<td>{}", escaped(&channel.unit))?;
     }
     writeln!(out, "</table></section>")
+}
+
+fn step_class(step: &Step, channel: &Channel) -> &'static str {
+    let is_incomplete = step.never_applied() || step.is_stale();
+    match step.broken {
+        _ if is_incomplete && !channel.is_optional => "alarm",
+        Some(level) => level_word(level),
+        None if is_incomplete => "none",
+        None => "pass",
+    }
+}
+
+fn figure_cells(judged: &Figures, channel: &Channel, out: &mut String) -> fmt::Result {
+    let counts = [judged.count, judged.faults].map(|count| HumanCount(count).to_string());
+    let spread = judged.spread().map(|spread| spread.map(figure));
+    let spread = spread.unwrap_or_else(|| ["–"; 3].map(String::from));
+    for (name, cell) in FIGURES.iter().zip(counts.into_iter().chain(spread)) {
+        write!(out, r#"<td class="n" data-name="{name}">{cell}"#)?;
+    }
+    writeln!(out, "<td>{}", escaped(&channel.unit))
 }
 
 fn range(channel: &Channel, (lowest, highest): (f64, f64)) -> String {

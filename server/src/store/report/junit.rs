@@ -4,7 +4,7 @@ use std::fmt::{self, Write};
 
 use super::escaped;
 use crate::base::clock::Moment;
-use crate::store::verdict::{Channel, Grade, Verdict, figure};
+use crate::store::verdict::{Channel, Figures, Grade, Verdict, figure};
 
 pub(crate) fn report(verdict: &Verdict, out: &mut String) -> fmt::Result {
     let suite = escaped(verdict.title.as_deref().unwrap_or("blockgauge"));
@@ -39,7 +39,18 @@ pub(crate) fn report(verdict: &Verdict, out: &mut String) -> fmt::Result {
             r#"    <testcase classname="{suite}" name="{}">"#,
             escaped(&channel.account.name)
         )?;
-        let (mut said, complaints) = (vec![figures(channel)], verdict.complaints(channel));
+        let (mut said, complaints) = (
+            vec![figures(channel, &channel.account.judged)],
+            verdict.complaints(channel),
+        );
+        said.extend(channel.account.steps.all.iter().map(|step| {
+            let (figures, result) = (figures(channel, &step.judged), step.result());
+            format!(
+                "when {} ({}): {figures}, {result}",
+                step.when(),
+                step.limits()
+            )
+        }));
         match channel.grade() {
             Grade::Fail => {
                 let worst = channel.worst().filter(|_| !channel.never_came());
@@ -82,8 +93,7 @@ fn output(lines: &[String], out: &mut String) -> fmt::Result {
     writeln!(out, "    </testcase>")
 }
 
-fn figures(channel: &Channel) -> String {
-    let judged = &channel.account.judged;
+fn figures(channel: &Channel, judged: &Figures) -> String {
     let extremes = judged.spread().map(|spread| {
         let [lowest, _, highest] = spread.map(|value| channel.with_unit(&figure(value)));
         format!(", min {lowest}, max {highest}")

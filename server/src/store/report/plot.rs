@@ -129,7 +129,11 @@ impl Plot<'_> {
         out: &mut String,
         labels: &mut String,
     ) -> fmt::Result {
-        let limits = Vec::from_iter(self.channel.account.limits());
+        let account = &self.channel.account;
+        if !account.steps.all.is_empty() {
+            return self.stepped_limits(values, out);
+        }
+        let limits = Vec::from_iter(account.limits(None));
         let mut label_y = -label_height / 2.0;
         for (index, &(level, _, key, limit)) in limits.iter().enumerate() {
             let (class, y, arrow) = (level_word(level), values.y(limit), values.arrow_to(limit));
@@ -144,6 +148,25 @@ impl Plot<'_> {
                 figure(limit),
                 arrow.unwrap_or_default()
             )?;
+        }
+        Ok(())
+    }
+
+    /// Each limit over the stretches in which it applied. The table of sets has their values.
+    fn stepped_limits(&self, values: &ValueAxis, out: &mut String) -> fmt::Result {
+        let mut stretches = self.trace.slices.chunk_by(|a, b| a.set == b.set).peekable();
+        while let Some(stretch) = stretches.next() {
+            let last = stretch[stretch.len() - 1].last;
+            let to = stretches.peek().map_or(last, |next| next[0].first);
+            let (from, to) = (self.time.x(stretch[0].first), self.time.x(to));
+            let limits = self.channel.account.limits(stretch[0].set);
+            for (level, .., limit) in limits.filter(|it| values.arrow_to(it.3).is_none()) {
+                let (class, y) = (level_word(level), values.y(limit));
+                write!(
+                    out,
+                    r#"<path class="limit {class}" d="M{from:.2} {y:.2}H{to:.2}"/>"#
+                )?;
+            }
         }
         Ok(())
     }

@@ -3,7 +3,7 @@
 use indicatif::HumanCount;
 
 use crate::base::clock::Moment;
-use crate::store::verdict::{Channel, Grade, Verdict, figure};
+use crate::store::verdict::{Channel, Figures, Grade, Verdict, figure};
 
 const HEADINGS: [&str; 8] = [
     "channel", "count", "faults", "min", "max", "mean", "unit", "result",
@@ -53,30 +53,42 @@ pub(crate) fn report(verdict: &Verdict) -> String {
         .collect()
 }
 
+fn row(name: String, judged: &Figures, unit: &str, result: String) -> [String; 8] {
+    let spread = judged.spread().map(|spread| spread.map(figure));
+    let [lowest, mean, highest] = spread.unwrap_or_else(|| ["-"; 3].map(String::from));
+    let [count, faults] = [judged.count, judged.faults].map(|count| count.to_string());
+    [
+        name,
+        count,
+        faults,
+        lowest,
+        highest,
+        mean,
+        unit.to_owned(),
+        result,
+    ]
+}
+
 fn table(channels: &[Channel]) -> Vec<String> {
-    let row = |channel: &Channel| {
-        let judged = &channel.account.judged;
-        let spread = judged.spread().map(|spread| spread.map(figure));
-        let [lowest, mean, highest] = spread.unwrap_or_else(|| ["-"; 3].map(String::from));
+    let mut rows = vec![HEADINGS.map(String::from)];
+    for channel in channels {
+        let (account, unit) = (&channel.account, &channel.unit);
         let mark = match channel.grade() {
             Grade::Incomplete => ": FAIL",
             _ => "",
         };
-        [
-            channel.account.name.to_string(),
-            judged.count.to_string(),
-            judged.faults.to_string(),
-            lowest,
-            highest,
-            mean,
-            channel.unit.clone(),
-            format!("{}{mark}", channel.result()),
-        ]
-    };
-    let rows: Vec<_> = [HEADINGS.map(String::from)]
-        .into_iter()
-        .chain(channels.iter().map(row))
-        .collect();
+        let result = format!("{}{mark}", channel.result());
+        rows.push(row(account.name.to_string(), &account.judged, unit, result));
+        for step in &account.steps.all {
+            let result = format!("{} ({})", step.result(), step.limits());
+            rows.push(row(
+                format!("  {}", step.when()),
+                &step.judged,
+                unit,
+                result,
+            ));
+        }
+    }
     let has_own_line = |cell: &str| cell.chars().count() > WIDEST_NAME;
     let width = |column: usize| {
         rows.iter()

@@ -3,8 +3,9 @@
 use std::sync::Arc;
 
 use super::coverage::Coverage;
+use super::steps::Steps;
 use super::trace::{Sample, Slice, Trace};
-use super::violations::{Violation, Violations};
+use super::violations::Violations;
 use crate::base::clock::Moment;
 use crate::model::bench::{Cause, Level};
 use crate::model::config::{ChannelSettings, Limits};
@@ -32,7 +33,7 @@ impl Figures {
     }
 
     #[inline]
-    fn add(&mut self, sample: Sample) {
+    pub(super) fn add(&mut self, sample: Sample) {
         self.count += 1;
         let slice = Slice::of(sample);
         self.whole.get_or_insert(slice).absorb(&slice);
@@ -57,6 +58,7 @@ pub(crate) struct Account {
     pub trace: Trace,
     pub violations: Violations,
     pub coverage: Coverage,
+    pub steps: Steps,
 }
 
 impl Account {
@@ -65,12 +67,20 @@ impl Account {
     }
 
     pub fn has_limits(&self) -> bool {
+        self.has_own_limits() || !self.steps.all.is_empty()
+    }
+
+    pub fn has_own_limits(&self) -> bool {
         self.settings.limits != Limits::default()
     }
 
-    /// From the highest down: the level, the side, the key and the value.
-    pub fn limits(&self) -> impl Iterator<Item = (Level, Cause, &'static str, f64)> + use<> {
-        let limits = self.settings.limits;
+    /// Those of a set, or else its own, from the highest down: the level, the side, the key and the value.
+    pub fn limits(
+        &self,
+        set: Option<u8>,
+    ) -> impl Iterator<Item = (Level, Cause, &'static str, f64)> + use<> {
+        let step = self.steps.get(set);
+        let limits = step.map_or(self.settings.limits, |step| step.set.limits);
         let all = [
             (Level::Alarm, Cause::High, "alarm_high", limits.alarm_high),
             (Level::Warning, Cause::High, "warn_high", limits.warn_high),
@@ -79,14 +89,6 @@ impl Account {
         ];
         all.into_iter()
             .filter_map(|(level, cause, key, limit)| Some((level, cause, key, limit?)))
-    }
-
-    /// The limit that a violation broke, with its key.
-    pub fn limit(&self, violation: &Violation) -> Option<(&'static str, f64)> {
-        let broken = (violation.wrong.level, violation.wrong.cause);
-        self.limits()
-            .find(|&(level, cause, ..)| (level, cause) == broken)
-            .map(|(.., key, limit)| (key, limit))
     }
 
     #[inline]

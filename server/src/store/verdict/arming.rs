@@ -94,6 +94,8 @@ impl Arming {
             let group = &mut self.groups[own];
             group.members.push(index);
             account.settings = settings;
+            let sets = bench.rules().limit_sets_for(&account.name);
+            account.steps.go_by(sets.as_deref().unwrap_or_default());
             if index >= self.covered {
                 (account.coverage, self.covered) = (group.coverage, index + 1);
             }

@@ -3,6 +3,7 @@
 use indicatif::HumanCount;
 
 use super::account::Account;
+use super::steps::{Step, Undecided};
 use super::violations::Violation;
 use crate::base::number::{plain, rounded};
 use crate::model::bench::{Cause, Level};
@@ -28,6 +29,12 @@ enum Lack {
     NeverArmed,
     /// For more than half of its armed time.
     Stale,
+    /// The `when` of a limit set could not be evaluated for a sample.
+    Undecided,
+    /// A limit set met no good value.
+    NeverApplied,
+    /// For more than half of a limit set's time.
+    StaleInStep,
 }
 
 pub(crate) struct Channel {
@@ -51,11 +58,18 @@ impl Channel {
         let Account {
             judged, coverage, ..
         } = &self.account;
-        let can_fail = self.account.limits().any(|limit| limit.0 == Level::Alarm);
+        let can_fail = self
+            .account
+            .limits(None)
+            .any(|limit| limit.0 == Level::Alarm);
+        let steps = &self.account.steps;
         match judged.count {
             0 if self.account.disarmed > 0 => Some(Lack::NeverArmed),
             count if count == judged.faults => Some(Lack::NoData),
-            _ => (can_fail && coverage.silent() > coverage.armed / 2).then_some(Lack::Stale),
+            _ if can_fail && coverage.silent() > coverage.armed / 2 => Some(Lack::Stale),
+            _ if steps.undecided.is_some() => Some(Lack::Undecided),
+            _ if steps.all.iter().any(Step::never_applied) => Some(Lack::NeverApplied),
+            _ => (steps.all.iter().any(Step::is_stale)).then_some(Lack::StaleInStep),
         }
     }
 
@@ -79,7 +93,9 @@ impl Channel {
             (Grade::Pass, _) => "pass",
             (Grade::Unlimited, _) => "no limits",
             (_, Some(Lack::NeverArmed)) => "never armed",
-            (_, Some(Lack::Stale)) => "stale",
+            (_, Some(Lack::Stale | Lack::StaleInStep)) => "stale",
+            (_, Some(Lack::Undecided)) => "step unknown",
+            (_, Some(Lack::NeverApplied)) => "never applied",
             (_, Some(Lack::NoData) | None) => "no data",
         }
     }
@@ -87,7 +103,10 @@ impl Channel {
     /// What its limits were not judged for lack of.
     pub fn shortfall(&self) -> Option<String> {
         let Account {
-            judged, coverage, ..
+            judged,
+            coverage,
+            steps,
+            ..
         } = &self.account;
         let hint = self.hint.as_ref().map(|hint| format!("; {hint}"));
         let hint = hint.unwrap_or_default();
@@ -105,6 +124,20 @@ impl Channel {
             }
             Lack::NeverArmed => "Never armed: its armed_when was false at each sample".to_owned(),
             Lack::Stale => format!("Stale: {}", self.silence()),
+            Lack::Undecided => {
+                let Undecided { count, set } = steps.undecided.as_ref()?;
+                let (when, count) = (set.when.text(), HumanCount(*count));
+                format!("Step unknown: {when} could not be evaluated for {count} of its samples")
+            }
+            Lack::NeverApplied => {
+                let unused = steps.all.iter().filter(|step| step.never_applied());
+                let whens = Vec::from_iter(unused.map(Step::when)).join(", or when ");
+                format!("Never applied: it had no value when {whens}")
+            }
+            Lack::StaleInStep => {
+                let stale = steps.all.iter().find(|step| step.is_stale())?;
+                format!("Stale: {}", silence_in(stale))
+            }
         };
         let excuse = if self.is_optional { " (optional)" } else { "" };
         Some(cause + excuse)
@@ -125,12 +158,13 @@ impl Channel {
         let Account { name, judged, .. } = account;
         let mut causes = account.violations.listed.iter().map(|it| it.wrong.cause);
         let fell_silent = causes.any(|cause| cause == Cause::Silent);
-        let has_paused = fell_silent || lack == Some(Lack::Stale) && !self.is_optional;
+        let has_paused = fell_silent
+            || matches!(lack, Some(Lack::Stale | Lack::StaleInStep)) && !self.is_optional;
         let is_judged = account.has_limits() && lack.is_none();
         let remarks = [
             (has_paused && judged.count > 1 && account.settings.stale_after.is_none())
                 .then(|| format!("if {name} is meant to pause this long, give it a stale_after")),
-            (is_judged && !fell_silent && !account.coverage.silent().is_zero())
+            (is_judged && !fell_silent && account.has_own_limits() && !account.coverage.silent().is_zero())
                 .then(|| format!("{name} had {}", self.silence())),
             (is_judged && !self.is_required() && judged.faults > 0).then(|| {
                 format!("{name} had faults (no number, outside `valid`, or in another unit), which fail only with required = true")
@@ -139,8 +173,15 @@ impl Channel {
                 let (armed, all) = (HumanCount(judged.count), HumanCount(account.samples()));
                 format!("{name} was armed for {armed} of its {all} samples, and its figures are of those")
             }),
+            (lack == Some(Lack::Undecided)).then(|| {
+                format!("a `when` of {name} needs a fresh value from this run for each channel that it reads: send those in the same record, or first and with stale_after = \"never\"")
+            }),
         ];
-        remarks.into_iter().flatten()
+        let steps = account.steps.all.iter();
+        let silent =
+            steps.filter(|step| is_judged && !account.has_own_limits() && !step.silent.is_zero());
+        let silent = Vec::from_iter(silent.map(|step| format!("{name} had {}", silence_in(step))));
+        remarks.into_iter().flatten().chain(silent)
     }
 
     /// The violation that tells most: of the worst level, and of its first cause the furthest.
@@ -160,7 +201,7 @@ impl Channel {
             Cause::Silent => return "required, and silent".to_owned(),
             Cause::Fault => return "required, and faulty".to_owned(),
         };
-        let limit = self.account.limit(violation);
+        let limit = violation.limit();
         let extreme = violation.wrong.extreme.map(|extreme| {
             // Rounding must not make it look as if the limit had been kept.
             let digits = match limit {
@@ -171,12 +212,23 @@ impl Channel {
         });
         let limit = limit.map(|(key, limit)| format!("{key} {}", figure(limit)));
         let limit = limit.as_deref().unwrap_or("its limit");
-        format!("{}{side} {limit}", extreme.unwrap_or_default())
+        let step = self.account.steps.get(violation.wrong.set);
+        let when = step.map(|step| format!(" when {}", step.when()));
+        let when = when.unwrap_or_default();
+        format!("{}{side} {limit}{when}", extreme.unwrap_or_default())
     }
 
     pub fn with_unit(&self, digits: &str) -> String {
         format!("{digits} {}", self.unit).trim_end().to_owned()
     }
+}
+
+fn silence_in(step: &Step) -> String {
+    let (silent, lasted) = (lasting(step.silent), lasting(step.lasted));
+    format!(
+        "no fresh value for {silent} of the {lasted} in which {}",
+        step.when()
+    )
 }
 
 pub(crate) fn level_word(level: Level) -> &'static str {

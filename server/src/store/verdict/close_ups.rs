@@ -59,7 +59,7 @@ impl CloseUps {
     /// Considers an alarm that has just tripped, or gone further.
     pub fn consider(&mut self, now: Moment, index: usize, account: &Account, alarm: Violation) {
         let reach = reach(now, account, &alarm);
-        let limit = account.limit(&alarm).map(|(_, limit)| limit);
+        let limit = alarm.limit().map(|(_, limit)| limit);
         let excess = alarm.wrong.extreme.zip(limit);
         let excess = excess.map(|(extreme, limit)| {
             (extreme - limit).abs() / if limit == 0.0 { 1.0 } else { limit.abs() }

@@ -59,6 +59,12 @@ impl Coverage {
         self.silent + openings.sum()
     }
 
+    /// The armed time, and the silent time within it, up to `now`.
+    pub(super) fn until(&mut self, now: Moment) -> (Duration, Duration) {
+        self.count_to(now);
+        (self.armed, self.silent())
+    }
+
     fn count_to(&mut self, now: Moment) {
         if self.is_armed {
             self.armed += now - self.counted_to;

@@ -7,9 +7,10 @@ use foldhash::HashMap;
 use super::account::Account;
 use super::arming::Arming;
 use super::close_ups::{CloseUp, CloseUps};
+use super::stepping::Stepping;
 use super::trace::Sample;
 use crate::base::clock::Moment;
-use crate::model::bench::{Bench, Deed, Tap, Wrong};
+use crate::model::bench::{Bench, Choice, Deed, Tap, Wrong};
 
 /// Names that come and go without end share one account after this many.
 const MAX_ACCOUNTS: usize = 20_000;
@@ -22,6 +23,7 @@ pub(crate) struct Ledger {
     /// The values of the present record, whose end tells whether their limits applied.
     record: Vec<(usize, Moment, Option<f64>)>,
     arming: Arming,
+    stepping: Stepping,
     close_ups: Option<CloseUps>,
 }
 
@@ -33,6 +35,7 @@ impl Ledger {
             by_name: HashMap::default(),
             record: Vec::new(),
             arming: Arming::new(Moment::START),
+            stepping: Stepping::default(),
             close_ups: with_close_ups.then(CloseUps::default),
         };
         for name in bench.config().exact_names() {
@@ -51,6 +54,7 @@ impl Ledger {
         self.unwatched(end, true);
         for account in &mut self.accounts {
             account.violations.close(end);
+            account.steps.enter(None, end, &mut account.coverage);
         }
         let close_ups = self.close_ups.map(|close_ups| close_ups.close(end));
         (self.accounts, close_ups.unwrap_or_default())
@@ -90,14 +94,24 @@ impl Tap for Ledger {
     fn record_ended(&mut self, now: Moment, bench: &Bench) {
         self.arming.admit(now, &mut self.accounts, bench);
         let fed = self.record.iter().map(|&(index, ..)| index);
+        self.stepping
+            .read(now, fed.clone(), &mut self.accounts, bench);
         self.arming.read(now, fed, &mut self.accounts, bench);
         for (index, at, value) in self.record.drain(..) {
             let (account, is_armed) = (&mut self.accounts[index], self.arming.is_armed(index));
+            let has_sets = !account.steps.all.is_empty();
+            let choice = has_sets.then(|| bench.last_choice(&account.name));
+            let Choice { set, unknown } = choice.unwrap_or_default();
             let sample = Sample {
                 at,
                 value,
                 is_armed,
+                set,
             };
+            if has_sets && is_armed {
+                account.steps.enter(set, now, &mut account.coverage);
+                account.steps.add(sample, unknown);
+            }
             account.add(sample);
             if value.is_some()
                 && account.has_limits()
@@ -119,6 +133,9 @@ impl Tap for Ledger {
         let account = &mut self.accounts[index];
         let before = account.violations.alarm;
         account.violations.find(now, wrong);
+        if let Some(wrong) = wrong {
+            account.steps.find(wrong);
+        }
         if let Some(close_ups) = &mut self.close_ups
             && let Some(alarm) = account.violations.alarm.filter(|&it| Some(it) != before)
         {
@@ -133,6 +150,7 @@ impl Tap for Ledger {
     fn deed(&mut self, _: Moment, deed: Deed<'_>) {
         if let Deed::Configure(_) = deed {
             self.arming.forget_keys();
+            self.stepping = Stepping::default();
         }
     }
 }

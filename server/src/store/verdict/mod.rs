@@ -8,6 +8,8 @@ mod channel;
 mod close_ups;
 mod coverage;
 mod ledger;
+mod stepping;
+mod steps;
 #[cfg(test)]
 mod tests;
 mod trace;
@@ -18,9 +20,11 @@ use std::sync::Arc;
 use foldhash::HashSet;
 use indicatif::HumanCount;
 
+pub(crate) use account::Figures;
 pub(crate) use channel::{Channel, Grade, figure, level_word};
 pub(crate) use close_ups::{CloseUp, MAX_CHANNELS as MAX_IN_CLOSE_UP};
 pub(crate) use ledger::Ledger;
+pub(crate) use steps::Step;
 pub(crate) use trace::{Slice, Trace};
 pub(crate) use violations::Violation;
 
@@ -188,15 +192,21 @@ fn unmet_globs(config: &Config, accounts: &[Account]) -> Vec<Account> {
     let mut seen = HashSet::default();
     let rules = config.channels.iter();
     rules
-        .filter(|rule| rule.name.exact().is_none() && rule.settings.limits != Limits::default())
+        .filter(|rule| rule.name.exact().is_none())
+        .filter(|rule| rule.settings.limits != Limits::default() || !rule.limit_sets().is_empty())
         .filter(|rule| !accounts.iter().any(|it| rule.name.matches(&it.name)))
         .map(|rule| Arc::from(rule.name.to_string()))
         .filter(|name: &Arc<str>| seen.insert(name.clone()))
-        .map(|name| Account {
+        .map(|name| {
             // A glob fits its own text.
-            settings: config.settings_for(&name).into(),
-            name,
-            ..Account::default()
+            let (settings, added) = config.all_settings_for(&name);
+            let mut account = Account {
+                settings: settings.into(),
+                name,
+                ..Account::default()
+            };
+            account.steps.go_by(&added.limits.unwrap_or_default());
+            account
         })
         .collect()
 }

@@ -189,7 +189,7 @@ proptest! {
                 (furthest, Duration::from_millis(100) * stretch.len() as u32)
             }));
             let side = alarms.clone().filter(|it| sign * it.wrong.extreme.unwrap() > 0.0);
-            let listed = Vec::from_iter(side.map(|it| (it.severity() as u32, it.length())));
+            let listed = Vec::from_iter(side.map(|it| ((it.severity() + 80.0) as u32, it.length())));
             let telling = |all: &[(u32, Duration)]| {
                 (all.first().copied(), all.iter().map(|it| it.0).max(), all.iter().map(|it| it.1).max())
             };
@@ -198,4 +198,72 @@ proptest! {
         }
         prop_assert_eq!(violations.alarms, count);
     }
+}
+
+const STEPS: &str = "limits = [
+    { when = 'step == 1', alarm_high = 0.1 },
+    { when = 'step == 2', alarm_low = 0.9, alarm_high = 1.1 },
+]\n";
+
+/// Ten seconds in each of the steps 0, 1 and 2, in which `a` has these values.
+fn stepped(keys: &str, a: [f64; 3]) -> Verdict {
+    let step = |at: u64| at as usize / 10;
+    seconds(keys, 29, |at| (step(at) as f64, Some(a[step(at)])))
+}
+
+#[test]
+fn each_step_has_its_own_limits_and_figures() {
+    let keys = format!("{STEPS}alarm_high = 0.5");
+    let good = stepped(&keys, [0.4, 0.05, 1.0]);
+    assert_eq!(good.of_a(), (true, "pass"));
+    let steps = good.channels[0].account.steps.all.iter();
+    let figures = Vec::from_iter(steps.map(|it| (it.judged.count, it.judged.spread())));
+    assert_eq!(figures, [(10, Some([0.05; 3])), (10, Some([1.0; 3]))]);
+
+    let bad = stepped(&keys, [0.6, 0.2, 1.2]);
+    let said = [
+        "alarm   0:00:00.000 for 10.0 s: 0.6, above alarm_high 0.5",
+        "alarm   0:00:10.000 for 10.0 s: 0.2, above alarm_high 0.1 when step == 1",
+        "alarm   0:00:20.000 until the end: 1.2, above alarm_high 1.1 when step == 2",
+    ];
+    assert_eq!(bad.said_of_a(), said);
+}
+
+#[test]
+fn a_set_that_was_not_judged_fails_the_run() {
+    let stuck = |keys: &str| seconds(keys, 9, |_| (1.0, Some(0.0)));
+    let said = "Never applied: it had no value when step == 2";
+    assert_eq!(stuck(STEPS).said_of_a(), [said]);
+    assert_eq!(stuck(STEPS).of_a(), (false, "never applied"));
+    assert!(stuck(&format!("{STEPS}optional = true")).has_passed());
+    assert!(!stepped(STEPS, [0.0, 0.0, f64::NAN]).has_passed());
+
+    let good = [
+        vec![("a", 0.0), ("step", 1.0)],
+        vec![("a", 1.0), ("step", 2.0)],
+    ];
+    let with = |extra: (u64, Vec<(&'static str, f64)>)| {
+        let mut records = Vec::from_iter([100, 200].into_iter().zip(good.clone()).chain([extra]));
+        records.sort_by_key(|record| record.0);
+        judge(&format!("{STEPS}stale_after = 'never'"), records).of_a()
+    };
+    assert_eq!(with((300, vec![("a", 1.0)])), (true, "pass"));
+    let (early, late) = ((0, vec![("a", 1.0)]), (60_000, vec![("a", 1.0)]));
+    for unknown in [early, late, (300, vec![("a", 1.0), ("step", f64::NAN)])] {
+        assert_eq!(with(unknown), (false, "step unknown"));
+    }
+}
+
+#[test]
+fn a_channel_must_be_fresh_only_where_a_set_applies() {
+    let keys = "limits = [{ when = 'step == 2', alarm_high = 5 }]";
+    let sent_in = |sent: std::ops::Range<u64>| {
+        let step = |at| if (100..130).contains(&at) { 2.0 } else { 0.0 };
+        seconds(keys, 200, |at| {
+            (step(at), sent.contains(&at).then_some(1.0))
+        })
+        .of_a()
+    };
+    assert_eq!(sent_in(100..130), (true, "pass"));
+    assert_eq!(sent_in(0..102), (false, "stale"));
 }

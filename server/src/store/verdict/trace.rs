@@ -11,6 +11,8 @@ pub(super) struct Sample {
     pub value: Option<f64>,
     /// Whether its channel's limits applied.
     pub is_armed: bool,
+    /// The limit set that took the place of those.
+    pub set: Option<u8>,
 }
 
 /// The samples of one slice of time.
@@ -23,6 +25,8 @@ pub(crate) struct Slice {
     pub has_fault: bool,
     /// Whether the limits applied to any of them.
     pub is_armed: bool,
+    /// The limit set of the first.
+    pub set: Option<u8>,
 }
 
 impl Slice {
@@ -34,6 +38,7 @@ impl Slice {
             extremes: sample.value.map(|value| [(value, sample.at); 2]),
             has_fault: sample.value.is_none(),
             is_armed: sample.is_armed,
+            set: sample.set,
         }
     }
 

@@ -25,11 +25,23 @@ impl Violation {
         self.to - self.from
     }
 
+    /// The limit that it broke, with its key.
+    pub fn limit(&self) -> Option<(&'static str, f64)> {
+        let key = match (self.wrong.level, self.wrong.cause) {
+            (Level::Alarm, Cause::Low) => "alarm_low",
+            (Level::Warning, Cause::Low) => "warn_low",
+            (Level::Warning, _) => "warn_high",
+            (Level::Alarm, _) => "alarm_high",
+        };
+        Some((key, self.wrong.limit?))
+    }
+
     /// Orders those of one cause: by how far they went, or without a value by how long they lasted.
     pub fn severity(&self) -> f64 {
+        let limit = self.wrong.limit.unwrap_or_default();
         match self.wrong.extreme {
-            Some(extreme) if self.wrong.cause == Cause::Low => -extreme,
-            Some(extreme) => extreme,
+            Some(extreme) if self.wrong.cause == Cause::Low => limit - extreme,
+            Some(extreme) => extreme - limit,
             None => self.length().as_secs_f64(),
         }
     }
@@ -65,8 +77,8 @@ impl Violations {
 
     /// Takes what is wrong now.
     pub(super) fn find(&mut self, now: Moment, wrong: Option<Wrong>) {
-        let cause = self.warning.or(self.alarm).map(|open| open.wrong.cause);
-        if cause != wrong.map(|wrong| wrong.cause) {
+        let kind = |wrong: Wrong| (wrong.cause, wrong.set);
+        if self.warning.or(self.alarm).map(|open| kind(open.wrong)) != wrong.map(kind) {
             self.end_both(now, false);
             self.since = now;
         }

@@ -10,7 +10,7 @@ use super::{Formulas, Links, Reader};
 use crate::base::name_index::NameIndex;
 use crate::base::names::NamePattern;
 use crate::model::bench::table::{Id, Table};
-use crate::model::config::{Config, TrendPage};
+use crate::model::config::{ChannelRule, Config, TrendPage};
 use crate::model::expr::{Expr, Operand};
 
 /// What a new channel is looked up in.
@@ -39,7 +39,7 @@ impl Formulas {
             }
         }
         let rules = config.channels.iter();
-        for expr in rules.filter_map(|rule| rule.settings.armed_when.as_ref()) {
+        for expr in rules.flat_map(ChannelRule::conditions) {
             if !self.names.conditions.contains_key(expr.text()) {
                 (self.names.conditions).insert(expr.text().into(), self.all.len());
                 self.push(expr.clone(), Role::Condition, expr.text());
@@ -109,8 +109,10 @@ impl Formulas {
                 pools.push((pool, self.pools[pool].push(id, channel)));
             }
         }
-        let condition = channel.settings.armed_when.as_ref();
-        let condition = condition.and_then(|expr| names.conditions.get(expr.text()).copied());
+        let index_of = |expr: &Arc<Expr>| names.conditions.get(expr.text()).copied();
+        let condition = channel.settings.armed_when.as_ref().and_then(index_of);
+        let sets = channel.sets().iter();
+        let whens = sets.filter_map(|set| index_of(&set.when)).collect();
         let links = self.links_of(id);
         *links = Links {
             is_read: !(readers.is_empty() && pools.is_empty()),
@@ -118,6 +120,7 @@ impl Formulas {
             pools,
             formula: links.formula,
             condition,
+            whens,
         };
     }
 

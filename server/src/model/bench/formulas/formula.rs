@@ -23,7 +23,7 @@ pub(super) enum Outcome {
 pub(super) enum Role {
     /// It computes this channel.
     Computed(Id),
-    /// An `armed_when`.
+    /// An `armed_when`, or the `when` of a limit set.
     Condition,
     /// It holds the picture of the trend page with this number.
     Trigger(usize),

@@ -22,7 +22,7 @@ pub(crate) type Integrals = BTreeMap<Arc<str>, BTreeMap<String, f64>>;
 /// What one function remembers.
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 pub(crate) struct Recollection {
-    /// The computed channel, the text of an `armed_when`, or `page/NAME`.
+    /// The computed channel, the text of a condition, or `page/NAME`.
     owner: Arc<str>,
     call: String,
     memory: Memory,

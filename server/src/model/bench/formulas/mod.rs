@@ -10,6 +10,7 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use super::channel::Channel;
+use super::limit_sets::Choice;
 use super::table::{Id, Table};
 use crate::base::clock::Moment;
 use bind::Names;
@@ -35,6 +36,8 @@ struct Links {
     /// The formulas of its `expr` and its `armed_when`.
     formula: Option<usize>,
     condition: Option<usize>,
+    /// Those of its limit sets.
+    whens: Vec<usize>,
 }
 
 #[derive(Default)]
@@ -106,6 +109,31 @@ impl Formulas {
         for &(pool, place) in &self.links[id].pools {
             self.pools[pool].update(place, channel);
         }
+    }
+
+    /// The first of a channel's limit sets that is known to hold.
+    pub fn choose(&self, id: Id, table: &Table, now: Moment, operands: &mut Vec<f64>) -> Choice {
+        let (pools, mut choice) = (&self.pools, Choice::default());
+        let whens = self
+            .links
+            .get(id)
+            .into_iter()
+            .flat_map(|links| &links.whens);
+        for (set, &index) in (0..).zip(whens) {
+            let holds = match self.all[index].evaluate(Readings { table, pools, now }, operands) {
+                Outcome::Fresh { value, .. } => value.map(|value| value != 0.0),
+                Outcome::Stale => None,
+            };
+            match holds {
+                Some(true) => {
+                    choice.set = Some(set);
+                    break;
+                }
+                Some(false) => {}
+                None => _ = choice.unknown.get_or_insert(set),
+            }
+        }
+        choice
     }
 
     /// Only a condition that is known to be false switches limits off.

@@ -2,6 +2,7 @@
 
 mod alarms;
 mod computed;
+mod limit_sets;
 mod listing;
 mod membership;
 mod memory;

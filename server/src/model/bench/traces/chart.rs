@@ -44,7 +44,8 @@ pub(crate) enum Hold {
 }
 
 impl Bench {
-    /// A gauge as it is drawn: a `setpoint` that names a channel has that one's value, if it is good.
+    /// A gauge as it is drawn: a `setpoint` that names a channel has that one's value, if it is good,
+    /// and the limits are those that apply now.
     pub(crate) fn shown_gauge(&self, name: &str, now: Moment) -> Option<Gauge> {
         let id = self.table.find(name)?;
         let mut gauge = self.gauge_of(id, now);
@@ -52,6 +53,9 @@ impl Bench {
         let wanted = wanted.and_then(|name| self.table.get(name));
         if let Some(wanted) = wanted.filter(|wanted| wanted.quality(now) == Quality::Good) {
             Arc::make_mut(&mut gauge.settings).setpoint = wanted.needle.value;
+        }
+        if let Some(set) = self.limit_set(name, now) {
+            Arc::make_mut(&mut gauge.settings).limits = set.limits;
         }
         Some(gauge)
     }

@@ -20,9 +20,9 @@ pub struct Column {
 }
 
 const FAULT: u8 = 1;
-/// It may have a sample that was beyond a limit while `armed_when` was false.
+/// It may have a sample that was beyond a limit which did not apply to it.
 const EXCUSED: u8 = 2;
-/// It has a sample that was beyond such a limit while `armed_when` was not false.
+/// It has a sample that was beyond such a limit while that did apply.
 const WARNING: u8 = 4;
 const ALARM: u8 = 8;
 
@@ -64,6 +64,11 @@ impl Column {
             flags if flags & WARNING != 0 => Some(Level::Warning),
             _ => None,
         }
+    }
+
+    /// The worst level that its samples are known to have reached, whatever the limits are now.
+    pub fn known_breach(self) -> Option<Level> {
+        self.blame().filter(|_| self.flags & EXCUSED != 0)
     }
 
     #[inline]

@@ -18,7 +18,7 @@ pub(super) use rings::Rings;
 use super::table::Id;
 use super::{Bench, Level, Span};
 use crate::base::clock::Moment;
-use crate::model::config::{ChannelSettings, TrendPage};
+use crate::model::config::{Limits, TrendPage};
 
 /// A channel's five spans take 27 KiB, so only this many have them from their first sample on.
 const ALWAYS_FINE: usize = 256;
@@ -113,10 +113,11 @@ impl Bench {
             .chain(pages.map(|&page| charts.triggers[page].0.clone()))
             .collect();
         let last = channel.pace.times.map(|times| times.measured);
+        let is_conditional = channel.is_conditional();
         let seed = |span: Duration| {
             let span = Span::ALL.into_iter().find(|own| own.duration() == span)?;
             let (start, coarse) = channel.history.trend(span, last?);
-            let columns = Column::widen(&coarse, channel.settings.armed_when.is_some());
+            let columns = Column::widen(&coarse, is_conditional);
             let passed = Window::up_to(span.duration(), last?).first
                 - Window::up_to(span.duration(), start).first;
             let to_come = TRACE_COLUMNS / coarse.len() - 1 - passed as usize;
@@ -156,11 +157,14 @@ impl Bench {
         }
     }
 
-    /// Notes a value of a channel with `armed_when`, so that a disarmed stretch is not drawn red.
+    /// Notes a value of a channel whose limits come and go, so that only what broke those of its time is drawn red.
     pub(super) fn note_arming(&mut self, id: Id, value: Option<f64>, disarmed: bool) {
         let channel = &mut self.table[id];
-        if channel.settings.armed_when.is_some()
-            && let Some(level) = value.and_then(|value| breach(&channel.settings, value))
+        if channel.sets.is_some() {
+            channel.rings.excuse();
+        }
+        if channel.is_conditional()
+            && let Some(level) = value.and_then(|value| breach(channel.limits(), value))
         {
             channel.rings.add_breach(level, disarmed);
         }
@@ -168,8 +172,7 @@ impl Bench {
 }
 
 /// The worst limit that `value` is beyond.
-pub(crate) fn breach(settings: &ChannelSettings, value: f64) -> Option<Level> {
-    let limits = settings.limits;
+pub(crate) fn breach(limits: Limits, value: f64) -> Option<Level> {
     let is_outside = |low: Option<f64>, high: Option<f64>| {
         low.is_some_and(|low| value < low) || high.is_some_and(|high| value > high)
     };

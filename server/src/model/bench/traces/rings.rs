@@ -117,6 +117,11 @@ impl Rings {
         self.open.add_breach(level, disarmed);
     }
 
+    /// Notes that the last sample may have had other limits than it is drawn with.
+    pub fn excuse(&mut self) {
+        self.open.add_breach(Level::Alarm, true);
+    }
+
     #[inline(never)]
     fn turn_to(&mut self, now: Moment) {
         self.flush();

@@ -1,6 +1,7 @@
 //! A channel's keys, each declared once. Reading, merging and a viewer's form follow from the list.
 
 mod declare;
+mod limit_sets;
 mod values;
 
 use std::sync::Arc;
@@ -14,6 +15,7 @@ use crate::base::keys::{Field, LONGEST, Result, Table};
 use crate::decode::{MAX_NAME_BYTES, MAX_UNIT_BYTES};
 use crate::model::expr::Expr;
 use declare::channel_keys;
+pub(crate) use limit_sets::{LimitSet, LimitSets};
 pub(super) use values::expression;
 
 channel_keys! {
@@ -78,6 +80,8 @@ channel_keys! {
     added {
         /// Whether a check may pass without having judged its limits.
         optional: bool = Field::flag,
+        /// The limits of each step of a test. The first that holds takes the place of its own.
+        limits: LimitSets = limit_sets::read,
 
         /// The channel that `setpoint` names, or none if it is a number.
         setpoint: Option<String> = values::named_setpoint,

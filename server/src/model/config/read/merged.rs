@@ -59,19 +59,5 @@ fn conflict(settings: &ChannelSettings) -> Option<([&'static str; 2], String)> {
             return Some(([key, "scale"], message));
         }
     }
-    let limits = [
-        ("alarm_low", settings.limits.alarm_low),
-        ("warn_low", settings.limits.warn_low),
-        ("warn_high", settings.limits.warn_high),
-        ("alarm_high", settings.limits.alarm_high),
-    ];
-    let set: Vec<_> = limits
-        .iter()
-        .filter_map(|&(key, limit)| Some((key, limit?)))
-        .collect();
-    let pair = set.windows(2).find(|pair| pair[0].1 > pair[1].1)?;
-    let ((lower, low), (higher, high)) = (pair[0], pair[1]);
-    let (low, high) = (plain(low), plain(high));
-    let message = format!("`{lower}` ({low}) is above `{higher}` ({high}): change one of them");
-    Some(([lower, higher], message))
+    settings.limits.disorder()
 }

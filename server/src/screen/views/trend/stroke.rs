@@ -19,11 +19,11 @@ pub(super) fn runs(trace: &Trace, y: impl Fn(f64) -> usize) -> [Option<Run>; TRA
     let settings = &trace.gauge.settings;
     let sampled = trace.columns.map(|column| {
         let extent = column.extent()?;
-        let level = breach(settings, extent.low).max(breach(settings, extent.high));
+        let level = breach(settings.limits, extent.low).max(breach(settings.limits, extent.high));
         Some(Run {
             top: y(extent.high),
             bottom: y(extent.low),
-            level: level.min(column.blame()),
+            level: level.min(column.blame()).max(column.known_breach()),
         })
     });
     let filled = sampled.iter().enumerate();

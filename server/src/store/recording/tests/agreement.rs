@@ -47,14 +47,23 @@ fn bench_file() -> impl Strategy<Value = String> {
     ];
     let delay = prop::sample::select(&["0s", "0s", "2ms", "15ms", "400ms"][..]);
     let arming = prop::sample::select(&["", "", "b > 3", "a + c > 6"][..]);
+    let sets = [
+        "{ when = 'c < 3', alarm_high = 4 }",
+        "{ when = 'b > 6', alarm_low = 5, warn_high = 8 }",
+        "{ when = 'c + a > 9' }",
+    ];
     let channel = (
         prop::sample::subsequence(keys.to_vec(), 0..=7),
         delay,
         arming,
+        prop_oneof![
+            Just(Vec::new()),
+            prop::sample::subsequence(sets.to_vec(), 1..=3)
+        ],
     );
     prop::array::uniform4(channel).prop_map(|channels| {
         let mut text = String::new();
-        for (name, (mut keys, delay, arming)) in NAMES.into_iter().zip(channels) {
+        for (name, (mut keys, delay, arming, sets)) in NAMES.into_iter().zip(channels) {
             keys.push(if name == "sum" {
                 "expr = 'a + b'"
             } else {
@@ -65,6 +74,7 @@ fn bench_file() -> impl Strategy<Value = String> {
             }
             writeln!(text, "[[channel]]\nname = '{name}'\non_delay = '{delay}'").unwrap();
             writeln!(text, "{}", keys.join("\n")).unwrap();
+            writeln!(text, "limits = [{}]", sets.join(", ")).unwrap();
             if !arming.is_empty() {
                 writeln!(text, "armed_when = '{arming}'").unwrap();
             }
