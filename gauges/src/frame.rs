@@ -106,6 +106,17 @@ impl Frame {
         },
     };
 
+    /// Makes it [`Self::EMPTY`], without a copy of that in flash.
+    pub(crate) fn clear(&mut self) {
+        self.codes.fill(BLANK);
+        self.colors.fill(0);
+        self.charset.fill([0; CELL]);
+        self.palette.fill([0; 3]);
+        self.sprites.fill(None);
+        (self.background, self.multicolor, self.shared_colors) = (0, false, [0; 2]);
+        self.scroll = Scroll::default();
+    }
+
     /// Writes one cell. A cell off the screen is left out.
     pub fn put(&mut self, column: usize, row: usize, code: u8, color: u8) {
         if column < COLUMNS && row < ROWS {

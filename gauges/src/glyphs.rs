@@ -44,6 +44,11 @@ pub const fn picture(rows: &str) -> Glyph {
     glyph
 }
 
+/// The glyph that has the pixels for which `is_set(x, y)`.
+pub(crate) fn from_pixels(is_set: impl Fn(usize, usize) -> bool) -> Glyph {
+    core::array::from_fn(|y| (0..CELL).filter(|&x| is_set(x, y)).map(|x| 0x80 >> x).sum())
+}
+
 /// The pixels where the `columns` (bit 7 leftmost) cross the `rows` (bit 7 at the top).
 pub const fn grid(columns: u8, rows: u8) -> Glyph {
     let mut glyph = [0; CELL];

@@ -8,6 +8,7 @@
 #[cfg(feature = "games")]
 pub mod arcade;
 pub mod bar;
+mod dashboard;
 pub mod font;
 pub mod frame;
 #[cfg(feature = "games")]
@@ -16,14 +17,21 @@ pub mod glyphs;
 mod grid;
 pub mod host;
 pub mod link;
+pub mod measure;
 mod moment;
+pub mod page;
 pub mod raster;
+mod screen;
 pub mod testcard;
 pub mod text;
 pub mod theme;
 pub mod widgets;
 pub mod wire;
 
+pub use dashboard::{Channel, Dashboard, Gauge, Key, Page};
 pub use grid::{Grid, ParseGridError};
+pub use measure::{Level, Quality};
 pub use moment::Moment;
+pub use page::Style;
+pub use screen::Screen;
 pub use theme::Theme;

@@ -1,7 +1,15 @@
 //! Text in cells, one character each.
 
-use crate::font;
+use core::fmt::{Arguments, Write};
+use core::time::Duration;
+
+use heapless::String;
+
+use crate::font::{self, ELLIPSIS};
 use crate::frame::{COLUMNS, Frame};
+
+/// A row of text, or somewhat more.
+pub type Line = String<128>;
 
 /// Writes `text` from `column` on, cut off at the screen's edge, and returns the column after it.
 ///
@@ -44,4 +52,69 @@ pub fn width(text: &str) -> usize {
 pub(crate) fn head(text: &str, cells: usize) -> &str {
     let end = text.char_indices().nth(cells);
     end.map_or(text, |(end, _)| &text[..end])
+}
+
+/// `text` in at most `cells`, ending in `…` if it was longer.
+pub fn clip(text: &str, cells: usize) -> Line {
+    if width(text) <= cells {
+        return collect(text.chars());
+    }
+    let kept = text.chars().take(cells.saturating_sub(1));
+    collect(kept.chain([ELLIPSIS]).take(cells))
+}
+
+/// In its largest unit that still gives two digits or less, such as `45s` or `12m`.
+pub fn age(time: Duration) -> String<16> {
+    let (count, unit) = match time.as_secs() {
+        seconds @ ..100 => (seconds, 's'),
+        seconds @ ..6000 => (seconds / 60, 'm'),
+        seconds @ ..172_800 => (seconds / 3600, 'h'),
+        seconds => (seconds / 86_400, 'd'),
+    };
+    format(format_args!("{count}{unit}"))
+}
+
+/// As much of the text as there is room for.
+pub(crate) fn format<const N: usize>(arguments: Arguments) -> String<N> {
+    let mut text = String::new();
+    let _ = text.write_fmt(arguments);
+    text
+}
+
+/// As many of `characters` as there is room for.
+pub(crate) fn collect(mut characters: impl Iterator<Item = char>) -> Line {
+    let mut line = Line::new();
+    let _ = characters.try_for_each(|character| line.push(character));
+    line
+}
+
+/// The capital of `letter`, if the font has it. Unicode's own tables would take 12 kB.
+pub(crate) fn capital(letter: char) -> char {
+    match letter {
+        'a'..='z' | 'à'..='þ' => Some(char::from(letter as u8 - 0x20)),
+        _ => None,
+    }
+    .filter(|&capital| font::code(capital).is_some())
+    .unwrap_or(letter)
+}
+
+/// Whether `text` fits `pattern`, in which `*` stands for any characters and `?` for one.
+pub(crate) fn matches(mut pattern: impl Iterator<Item = char> + Clone, text: &str) -> bool {
+    let (mut text, mut last_star) = (text.chars(), None);
+    loop {
+        let wanted = pattern.next();
+        if wanted == Some('*') {
+            last_star = Some((pattern.clone(), text.clone()));
+            continue;
+        }
+        match (wanted, text.next(), &mut last_star) {
+            (_, None, _) => return wanted.is_none(),
+            (Some(wanted), Some(found), _) if wanted == '?' || wanted == found => {}
+            (.., None) => return false,
+            (.., Some((after_star, from))) => {
+                from.next();
+                (pattern, text) = (after_star.clone(), from.clone());
+            }
+        }
+    }
 }

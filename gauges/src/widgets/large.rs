@@ -7,6 +7,7 @@ use heapless::Vec;
 
 use super::Kit;
 use crate::frame::{BLANK, CELL, Frame, Glyph};
+use crate::glyphs::from_pixels;
 
 /// Each character's upper and lower box, as three rows of three parts.
 ///
@@ -182,13 +183,13 @@ impl LargeFont {
         let baseline = (measures.top + measures.height - 1) % CELL + 1;
         let dot = measures.stroke.max(3).min(baseline);
         let left = if dot < 5 { 1 } else { 0 };
-        font.index(tile(|x, y| {
+        font.index(from_pixels(|x, y| {
             (left..left + dot).contains(&x) && (baseline - dot..baseline).contains(&y)
         }));
         for (index, (character, shape)) in SHAPES.iter().enumerate() {
             for cell in 0..size.columns() * size.rows() {
                 let (left, top) = (cell % size.columns() * CELL, cell / size.columns() * CELL);
-                font.cells[index][cell] = font.index(tile(|x, y| {
+                font.cells[index][cell] = font.index(from_pixels(|x, y| {
                     measures.is_set(*character, shape, left + x, top + y)
                 }));
             }
@@ -215,10 +216,6 @@ impl LargeFont {
         frame.charset[usize::from(first)..][..self.tiles.len()].copy_from_slice(&self.tiles);
         Some(LargeDigits { font: self, first })
     }
-}
-
-fn tile(is_set: impl Fn(usize, usize) -> bool) -> Glyph {
-    core::array::from_fn(|y| (0..CELL).filter(|&x| is_set(x, y)).map(|x| 0x80 >> x).sum())
 }
 
 /// A [`LargeFont`] that a scene has installed.

@@ -3,6 +3,8 @@
 use std::ops::{Add, Sub};
 use std::time::Duration;
 
+use blockgauge_gauges as gauges;
+
 /// A point in a run, in microseconds from its start.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Moment(pub u64);
@@ -17,12 +19,26 @@ impl Moment {
     }
 }
 
+impl From<Moment> for gauges::Moment {
+    #[inline]
+    fn from(moment: Moment) -> Self {
+        Self(moment.0)
+    }
+}
+
+impl From<gauges::Moment> for Moment {
+    #[inline]
+    fn from(moment: gauges::Moment) -> Self {
+        Self(moment.0)
+    }
+}
+
 impl Add<Duration> for Moment {
     type Output = Self;
 
+    #[inline]
     fn add(self, later: Duration) -> Self {
-        let micros = u64::try_from(later.as_micros()).unwrap_or(u64::MAX);
-        Self(self.0.saturating_add(micros))
+        (gauges::Moment::from(self) + later).into()
     }
 }
 
@@ -30,7 +46,8 @@ impl Sub for Moment {
     type Output = Duration;
 
     /// Zero if `earlier` is in fact later.
+    #[inline]
     fn sub(self, earlier: Self) -> Duration {
-        Duration::from_micros(self.0.saturating_sub(earlier.0))
+        gauges::Moment::from(self) - gauges::Moment::from(earlier)
     }
 }

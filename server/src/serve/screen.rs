@@ -6,6 +6,7 @@ use std::time::Duration;
 use axum::Json;
 use axum::extract::State;
 use axum::response::IntoResponse;
+use blockgauge_gauges::Grid;
 use serde::de::Error;
 use serde::{Deserialize, Deserializer};
 use serde_json::{Value, json};
@@ -29,7 +30,15 @@ pub(super) struct Wanted {
     /// Whether a socket waits for a page or a channel that does not exist.
     #[serde(default)]
     pub wait: bool,
+    #[serde(default, deserialize_with = "size")]
+    pub size: Grid,
     scale: Option<u32>,
+}
+
+fn size<'de, D: Deserializer<'de>>(query: D) -> Result<Grid, D::Error> {
+    String::deserialize(query)?
+        .parse()
+        .map_err(D::Error::custom)
 }
 
 fn interval<'de, D: Deserializer<'de>>(query: D) -> Result<Option<Duration>, D::Error> {
@@ -51,9 +60,13 @@ pub(super) async fn png(
             SCALES.end()
         )));
     }
-    let frame = served.hub.frame(&wanted.view, wanted.span)?;
+    let frame = served
+        .hub
+        .frame_in(&wanted.view, wanted.span, wanted.size)?;
     slow_work
-        .answer("image/png", move || Ok(views::png(&frame, scale)))
+        .answer("image/png", move || {
+            Ok(views::png_in(&frame, wanted.size, scale))
+        })
         .await
 }
 
@@ -61,14 +74,19 @@ pub(super) async fn text(
     State(served): Shared,
     Asked(wanted): Asked<Wanted>,
 ) -> Result<String, Failure> {
-    Ok(views::text(&served.hub.frame(&wanted.view, wanted.span)?))
+    let frame = served
+        .hub
+        .frame_in(&wanted.view, wanted.span, wanted.size)?;
+    Ok(views::text_in(&frame, wanted.size))
 }
 
 pub(super) async fn registers(
     State(served): Shared,
     Asked(wanted): Asked<Wanted>,
 ) -> Result<Json<Value>, Failure> {
-    let frame = served.hub.frame(&wanted.view, wanted.span)?;
+    let frame = served
+        .hub
+        .frame_in(&wanted.view, wanted.span, wanted.size)?;
     let sprites = frame
         .sprites
         .iter()

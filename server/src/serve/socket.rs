@@ -67,9 +67,13 @@ pub(super) async fn open(
     } else {
         Absent::Refused
     };
-    let seat = served
-        .hub
-        .seat(&wanted.view, wanted.span, wanted.rotate, absent)?;
+    let seat = served.hub.seat(
+        &wanted.view,
+        wanted.span,
+        wanted.size,
+        wanted.rotate,
+        absent,
+    )?;
     let upgrade = upgrade
         .read_buffer_size(READ_BUFFER_BYTES)
         .write_buffer_size(0)

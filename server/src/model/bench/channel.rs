@@ -3,11 +3,12 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use blockgauge_gauges::measure::{self, Needle};
+
 use super::alarms::Finding;
 use super::history::{History, tick_of};
 use super::judge::{Condition, Judge};
 use super::limit_sets::{Choice, first_judge};
-use super::needle::Needle;
 use super::origin::Senders;
 use super::pace::Pace;
 use super::table::Id;
@@ -156,7 +157,8 @@ impl Channel {
         self.raw = raw.unwrap_or(self.raw);
         if let (Some(value), Some(last)) = (raw.and_then(|raw| self.value_of(raw)), self.pace.times)
         {
-            self.needle.set(value, self.settings.smooth, last.measured);
+            self.needle
+                .set(value, self.settings.smooth, last.measured.into());
         }
     }
 
@@ -205,7 +207,7 @@ impl Channel {
             Some(value) => {
                 self.whole_numbers = self.whole_numbers && value.fract() == 0.0;
                 self.history.add(value);
-                self.needle.set(value, self.settings.smooth, now);
+                self.needle.set(value, self.settings.smooth, now.into());
             }
             None => self.needle.value = None,
         }
@@ -274,13 +276,8 @@ impl Channel {
     }
 
     pub fn quality(&self, now: Moment) -> Quality {
-        if self.count == 0 || now >= self.stale_at {
-            Quality::Stale
-        } else if self.needle.value.is_none() {
-            Quality::Fault
-        } else {
-            Quality::Good
-        }
+        let stale_at = (self.count > 0).then_some(self.stale_at.into());
+        measure::Quality::of(self.needle.value, stale_at, now.into()).into()
     }
 
     /// Gives it its usual time to send, counted from `moment`.
@@ -342,7 +339,7 @@ impl Channel {
     /// Its gauge, without what only the whole bench knows.
     pub fn gauge(&self, now: Moment) -> Gauge {
         let quality = self.quality(now);
-        let bar = self.needle.bar(self.settings.smooth, now);
+        let bar = self.needle.bar(self.settings.smooth, now.into());
         Gauge {
             name: self.name.clone(),
             settings: self.shown_settings(),
@@ -356,9 +353,9 @@ impl Channel {
             age: self.pace.last.map(|last| now - last),
             value: self.needle.value,
             bar,
-            readout: self.needle.readout(self.settings.smooth, now),
+            readout: self.needle.readout(self.settings.smooth, now.into()),
             whole_numbers: self.whole_numbers,
-            peak: bar.map(|bar| self.history.peak(now, bar)),
+            peak: bar.and_then(|bar| self.history.peak(now, bar)),
             recent: self.history.recent(now, self.needle.value),
             seen: self.history.seen(),
             mean: self.history.mean(),

@@ -11,7 +11,6 @@ mod judge;
 mod limit_sets;
 mod listing;
 mod membership;
-mod needle;
 mod origin;
 mod pace;
 mod renaming;

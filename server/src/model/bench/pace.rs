@@ -2,14 +2,12 @@
 
 use std::time::Duration;
 
+use blockgauge_gauges::measure::Cadence;
+
 use super::Times;
 use super::history::tick_of;
 use crate::base::clock::Moment;
 
-const FRESH_WHILE_UNKNOWN: Duration = Duration::from_secs(10);
-const FRESH_AT_LEAST: Duration = Duration::from_secs(3);
-const FRESH_INTERVALS: u32 = 5;
-const GAPS_KEPT: usize = 5;
 /// What a batch may be held up by on its way, as by Wi-Fi, beyond the usual.
 const BATCH_GRACE: Duration = Duration::from_millis(500);
 /// One late batch is forgotten in this many times its lateness.
@@ -27,10 +25,7 @@ pub(super) struct Pace {
     /// The longest that its recent samples took to arrive, if they have times of their own.
     lateness: Option<Duration>,
     pub rate: Option<f64>,
-    /// Only gaps between ticks count, so that the samples of a burst pass for one.
-    gaps: [Duration; GAPS_KEPT],
-    gap_count: usize,
-    usual: Option<Duration>,
+    cadence: Cadence,
     /// A moment, and the samples before it.
     rate_mark: (Moment, u64),
 }
@@ -64,11 +59,7 @@ impl Pace {
         };
         if arrived > last {
             self.last = Some(arrived);
-            if tick_of(last) == tick_of(arrived) {
-                self.usual.get_or_insert(arrived - last);
-            } else {
-                self.note_gap(arrived - last);
-            }
+            self.cadence.note(last.into(), arrived.into());
         }
         if tick_of(before) == tick_of(measured) {
             return false;
@@ -93,20 +84,8 @@ impl Pace {
             .map_or(Duration::ZERO, |last| last.taken - last.arrived)
     }
 
-    /// The median, because one outage must not let a dead sensor look live for hours.
-    fn note_gap(&mut self, gap: Duration) {
-        self.gaps[self.gap_count % GAPS_KEPT] = gap;
-        self.gap_count += 1;
-        let mut gaps = self.gaps;
-        let known = &mut gaps[..self.gap_count.min(GAPS_KEPT)];
-        known.sort_unstable();
-        self.usual = Some(known[(known.len() - 1) / 2]);
-    }
-
     /// How long a value stays fresh when the bench file does not say.
     pub fn fresh_for(&self) -> Duration {
-        self.usual.map_or(FRESH_WHILE_UNKNOWN, |usual| {
-            (usual * FRESH_INTERVALS).max(FRESH_AT_LEAST)
-        })
+        self.cadence.fresh_for()
     }
 }

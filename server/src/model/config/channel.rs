@@ -2,9 +2,11 @@
 
 use std::sync::Arc;
 
+use blockgauge_gauges::measure;
+use blockgauge_gauges::widgets::Marks;
 use serde::{Deserialize, Serialize};
 
-use super::{AddedSettings, ChannelSettings, LimitSet};
+use super::{AddedSettings, ChannelSettings, LimitSet, Limits};
 use crate::base::names::NamePattern;
 use crate::base::number::plain;
 use crate::model::expr::Expr;
@@ -31,6 +33,19 @@ impl ChannelRule {
     pub(crate) fn conditions(&self) -> impl Iterator<Item = &Arc<Expr>> {
         let of_sets = self.limit_sets().iter().map(|set| &set.when);
         self.settings.armed_when.iter().chain(of_sets)
+    }
+}
+
+impl Limits {
+    /// As they stand on a track, beside `setpoint`.
+    pub(crate) fn marks(self, setpoint: Option<f64>) -> Marks {
+        Marks {
+            alarm_low: self.alarm_low,
+            warn_low: self.warn_low,
+            warn_high: self.warn_high,
+            alarm_high: self.alarm_high,
+            setpoint,
+        }
     }
 }
 
@@ -69,10 +84,7 @@ impl Calibration {
 
     /// The shown value for `raw`.
     pub fn apply(&self, raw: f64) -> f64 {
-        let inner = &self.points[1..self.points.len() - 1];
-        let segment = inner.partition_point(|&(from, _)| from <= raw);
-        let ((x0, y0), (x1, y1)) = (self.points[segment], self.points[segment + 1]);
-        y0 + (raw - x0) * (y1 - y0) / (x1 - x0)
+        measure::calibrate(&self.points, raw)
     }
 }
 

@@ -1,6 +1,7 @@
 //! Draws the views that are watched, and hands their frames to viewers without waiting for any.
 
 mod games;
+mod layouts;
 mod overview;
 mod picture;
 mod scene;
@@ -11,6 +12,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 
+use blockgauge_gauges::Grid;
 use blockgauge_gauges::frame::Frame;
 use parking_lot::{Mutex, MutexGuard};
 use tokio::sync::{Notify, watch};
@@ -26,7 +28,7 @@ use crate::input::Sources;
 use crate::model::bench::Span;
 use crate::model::live::{Clock, Live};
 use scene::Painter;
-use stage::{Motion, Stage};
+use stage::{Choice, Motion, Stage};
 
 pub(crate) const MAX_VIEWERS: usize = 2000;
 const MAX_PLAYERS: usize = 64;
@@ -97,14 +99,15 @@ impl Hub {
         span: Span,
         rotate: Option<Duration>,
     ) -> Result<Seat, Denial> {
-        self.seat(view, span, rotate, Absent::Refused)
+        self.seat(view, span, Grid::FULL, rotate, Absent::Refused)
     }
 
-    /// [`Self::join`], for a viewer that may wait for its page or channel.
+    /// [`Self::join`], for a viewer of any size that may wait for its page or channel.
     pub(crate) fn seat(
         self: &Arc<Self>,
         view: &str,
         span: Span,
+        grid: Grid,
         rotate: Option<Duration>,
         absent: Absent,
     ) -> Result<Seat, Denial> {
@@ -112,12 +115,16 @@ impl Hub {
         if stage.seats >= MAX_VIEWERS {
             return Err(Denial::TooManyViewers);
         }
-        let view = stage.find(view, span, absent)?;
+        let view = stage.find(view, span, grid, absent)?;
         self.joined.notify_one();
         Ok(Seat::new(
             self.clone(),
             self.seats_taken.fetch_add(1, Ordering::Relaxed),
-            view,
+            Choice {
+                view,
+                grid,
+                turns: 0,
+            },
             rotate,
             absent,
             &mut stage,
@@ -126,9 +133,14 @@ impl Hub {
 
     /// Draws `view` once, as it is now.
     pub fn frame(&self, view: &str, span: Span) -> Result<Frame, Denial> {
+        self.frame_in(view, span, Grid::FULL)
+    }
+
+    /// The same for a screen of any size.
+    pub(crate) fn frame_in(&self, view: &str, span: Span, grid: Grid) -> Result<Frame, Denial> {
         let mut stage = self.present();
-        let view = stage.find(view, span, Absent::Refused)?;
-        Ok(stage.painter.view(&view, 0).frame)
+        let view = stage.find(view, span, grid, Absent::Refused)?;
+        Ok(stage.painter.view(&view, grid, 0).frame)
     }
 
     /// Changes what the screen says beside the bench's own state. Never call it under the bench's lock.

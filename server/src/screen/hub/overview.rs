@@ -5,50 +5,23 @@ use std::time::Duration;
 
 use jiff::tz::TimeZone;
 
+use super::layouts::Layouts;
 use super::picture::AlarmStatus;
 use crate::base::clock::Moment;
 use crate::input::Summary;
 use crate::model::bench::{Alarm, Bench, Listing, Shelf};
 use crate::model::config::IDLE_AFTER;
-use crate::screen::views::{self, Local, PagePlan};
+use crate::screen::views::Local;
 
 /// How long a full channel table is named after the last name that it refused.
 const REFUSAL_SHOWN: Duration = Duration::from_secs(10);
 /// How long a stall is named after its end.
 const STALL_SHOWN: Duration = Duration::from_secs(30);
 
-#[derive(Default)]
-pub(super) struct Layout {
-    revision: Option<u64>,
-    /// What the plans' indexes stand for.
-    pub channels: Vec<Arc<str>>,
-    pub plans: Vec<PagePlan>,
-    pub names: Arc<[String]>,
-}
-
-impl Layout {
-    pub fn index_of(&self, page: &str) -> Option<usize> {
-        self.names.iter().position(|name| name == page)
-    }
-
-    fn refresh(&mut self, bench: &Bench) {
-        if self.revision.replace(bench.layout_revision()) == Some(bench.layout_revision()) {
-            return;
-        }
-        let styled: Vec<_> = bench
-            .channels()
-            .map(|(name, settings)| (&**name, settings.style.unwrap_or_default()))
-            .collect();
-        self.plans = views::paginate(&bench.config().pages, &styled);
-        self.channels = bench.channels().map(|(name, _)| name.clone()).collect();
-        self.names = self.plans.iter().map(|plan| plan.name.clone()).collect();
-    }
-}
-
 pub(super) struct Overview {
     pub now: Moment,
     pub local: Local,
-    pub layout: Layout,
+    pub layouts: Layouts,
     pub sources: Summary,
     /// Of the bench's memory and of its layout.
     revisions: Option<(u64, u64)>,
@@ -74,7 +47,7 @@ impl Overview {
                 now: jiff::Timestamp::UNIX_EPOCH,
                 zone: TimeZone::system(),
             },
-            layout: Layout::default(),
+            layouts: Layouts::default(),
             sources: Summary::default(),
             revisions: None,
             alarms: Vec::new(),
@@ -92,7 +65,7 @@ impl Overview {
 
     pub fn refresh(&mut self, bench: &Bench, now: Moment) {
         (self.now, self.local.now) = (now, bench.time(now));
-        self.layout.refresh(bench);
+        self.layouts.refresh(bench);
         let revisions = (bench.memory_revision(), bench.layout_revision());
         if self.revisions.replace(revisions) != Some(revisions) {
             self.alarms = bench.alarms().list();
@@ -129,7 +102,7 @@ impl Overview {
 
     /// Whether there is nothing to show yet but how to begin.
     pub fn is_new(&self) -> bool {
-        self.last_sample.is_none() && (self.alarms.is_empty() || self.layout.channels.is_empty())
+        self.last_sample.is_none() && (self.alarms.is_empty() || self.layouts.channels.is_empty())
     }
 
     pub fn alarm_status(&self) -> AlarmStatus {

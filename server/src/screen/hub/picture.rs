@@ -78,6 +78,9 @@ pub(crate) struct Status {
     pub view: String,
     pub showing: String,
     pub span: Span,
+    /// As in `30x16`, unless it is the whole frame.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub size: Option<String>,
     pub title: String,
     pub pages: Arc<[String]>,
     pub gauges: Vec<Region>,

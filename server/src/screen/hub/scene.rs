@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use blockgauge_gauges::Grid;
 use blockgauge_gauges::frame::Frame;
 use blockgauge_gauges::games::{Kind, Sounds};
 use blockgauge_gauges::testcard;
@@ -111,31 +112,33 @@ impl Painter {
     }
 
     /// Draws `view`, `turns` pages further on.
-    pub fn view(&mut self, view: &View, turns: usize) -> Drawing {
+    pub fn view(&mut self, view: &View, grid: Grid, turns: usize) -> Drawing {
         let chosen = match view {
-            View::Auto => Some(self.auto(turns)),
-            View::Page(name) => self
-                .overview
-                .layout
-                .index_of(name)
-                .map(|index| self.page(index + turns)),
-            View::Channel(name, span) => self.channel(name, *span),
-            View::Alarms => Some(self.alarms()),
+            View::Auto => Some(self.auto(grid, turns)),
+            View::Page(name) => {
+                let index = self.overview.layouts.of(grid).index_of(name);
+                index.map(|index| self.page(grid, index + turns))
+            }
+            View::Channel(name, span) => self.channel(grid, name, *span),
+            View::Alarms => Some(self.alarms(grid)),
             View::Sources => {
-                let frame = views::sources(&self.bulletin.look, &self.sources.reports());
+                let frame = views::sources_in(&self.bulletin.look, grid, &self.sources.reports());
                 Some(Scene::new(view, frame))
+            }
+            View::Game(_) if !grid.is_full() => {
+                Some(Scene::new(view, views::no_games(&self.bulletin.look, grid)))
             }
             View::Game(kind) => Some(self.watched_game(Some(*kind))),
             View::Testcard => {
                 let mut frame = Frame::EMPTY;
-                testcard::draw(&mut frame);
+                testcard::draw_in(&mut frame, grid);
                 Some(Scene::new(view, frame))
             }
         };
         // A page or a channel may be yet to come, or go while somebody looks at it.
-        let waiting = || Scene::new("waiting", views::waiting(&self.bulletin.look, view));
+        let waiting = || Scene::new("waiting", views::waiting(&self.bulletin.look, grid, view));
         let scene = chosen.unwrap_or_else(waiting);
-        self.finish(view, scene)
+        self.finish(view, grid, scene)
     }
 
     /// Runs and draws the game of somebody who came from `view`.
@@ -155,7 +158,7 @@ impl Painter {
         let scene = match player.paused_at {
             Some(_) => Scene {
                 game: Some((kind, GameState::Paused)),
-                ..self.alarms()
+                ..self.alarms(Grid::FULL)
             },
             None => {
                 let scene = Scene::new(View::Game(kind), player.game.frame(&self.games.scores));
@@ -166,43 +169,53 @@ impl Painter {
                 }
             }
         };
-        self.finish(view, scene)
+        self.finish(view, Grid::FULL, scene)
     }
 
-    fn auto(&mut self, turns: usize) -> Scene {
-        if self.overview.is_idle() {
+    fn auto(&mut self, grid: Grid, turns: usize) -> Scene {
+        if self.overview.is_idle() && grid.is_full() {
             self.watched_game(None)
         } else if self.overview.is_new() && self.bulletin.replay.is_none() {
-            let frame = views::welcome(
+            let frame = views::welcome_in(
                 &self.bulletin.look,
+                grid,
                 &self.sources.udp_addresses(),
                 &self.sources.reports(),
             );
             Scene::new("welcome", frame)
         } else {
-            self.page(turns)
+            self.page(grid, turns)
         }
     }
 
-    fn page(&self, index: usize) -> Scene {
-        let layout = &self.overview.layout;
+    fn page(&mut self, grid: Grid, index: usize) -> Scene {
+        let layout = self.overview.layouts.of(grid);
         let index = index % layout.plans.len();
         let (look, blink) = (&self.bulletin.look, views::blink(self.clock));
-        let name = &layout.names[index];
-        let (frame, gauges) = match self.live.read(|bench, now| bench.page_chart(name, now)) {
+        let place = (&layout.plans[..], index);
+        let chart = layout.parts[index].as_ref().and_then(|part| {
+            let mut chart = self
+                .live
+                .read(|bench, now| bench.page_chart(&part.page, now))?;
+            chart.traces.truncate(part.traces.end);
+            chart
+                .traces
+                .drain(..part.traces.start.min(chart.traces.len()));
+            Some(chart)
+        });
+        let (frame, gauges) = match chart {
             Some(chart) => {
-                let place = (&layout.plans[..], index);
-                views::trend_page(look, place, &chart, &self.overview.local, blink)
+                views::trend_page(look, grid, place, &chart, &self.overview.local, blink)
             }
             None => {
                 let channels = layout.plans[index].channels.iter();
-                let names = channels.map(|&channel| &layout.channels[channel]);
+                let names = channels.map(|&channel| &self.overview.layouts.channels[channel]);
                 let gauges: Vec<_> = self.live.read(|bench, now| {
                     names
                         .filter_map(|name| bench.shown_gauge(name, now))
                         .collect()
                 });
-                views::page(look, &layout.plans, index, &gauges, blink)
+                views::page_in(look, grid, place, &gauges, blink)
             }
         };
         Scene {
@@ -211,17 +224,17 @@ impl Painter {
         }
     }
 
-    fn channel(&self, name: &str, span: Span) -> Option<Scene> {
+    fn channel(&self, grid: Grid, name: &str, span: Span) -> Option<Scene> {
         let chart = self
             .live
             .visit(|bench, now| bench.channel_chart(name, span, now))?;
         let (trace, behind) = chart.traces.split_last()?;
         let (look, blink) = (&self.bulletin.look, views::blink(self.clock));
-        let frame = views::channel_chart(look, trace, behind, span.duration(), blink);
+        let frame = views::channel_chart(look, grid, trace, behind, span.duration(), blink);
         Some(Scene::new(View::Channel(name.to_owned(), span), frame))
     }
 
-    fn alarms(&self) -> Scene {
+    fn alarms(&self, grid: Grid) -> Scene {
         let Overview {
             listings,
             shelves,
@@ -233,7 +246,7 @@ impl Painter {
             .read(|bench, _| bench.alarms().events().cloned().collect());
         Scene::new(
             View::Alarms,
-            views::alarm_list(&self.bulletin.look, listings, shelves, &events, local),
+            views::alarm_list(&self.bulletin.look, grid, listings, shelves, &events, local),
         )
     }
 
@@ -250,7 +263,8 @@ impl Painter {
         }
     }
 
-    fn finish(&self, view: &View, scene: Scene) -> Drawing {
+    fn finish(&mut self, view: &View, grid: Grid, scene: Scene) -> Drawing {
+        let pages = self.overview.layouts.of(grid).names.clone();
         let Scene {
             mut frame,
             showing,
@@ -289,6 +303,7 @@ impl Painter {
         views::finish_with(
             &mut frame,
             &bulletin.look,
+            grid,
             &notices,
             &overview.listings,
             &overview.local,
@@ -311,8 +326,9 @@ impl Painter {
             view: view.to_string(),
             showing,
             span: view.span(),
+            size: (!grid.is_full()).then(|| grid.to_string()),
             title: bulletin.look.title.clone().unwrap_or_default(),
-            pages: overview.layout.names.clone(),
+            pages,
             gauges,
             game,
             alarms: overview.alarm_status(),

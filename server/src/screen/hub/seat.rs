@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use blockgauge_gauges::Grid;
 use blockgauge_gauges::games::{Buttons, Kind};
 use tokio::sync::watch;
 
@@ -49,12 +50,11 @@ impl Seat {
     pub(super) fn new(
         hub: Arc<Hub>,
         number: u64,
-        view: View,
+        choice: Choice,
         rotate: Option<Duration>,
         absent: Absent,
         stage: &mut Stage,
     ) -> Self {
-        let choice = Choice { view, turns: 0 };
         stage.seats += 1;
         let mut pictures = stage.watch(&choice);
         pictures.mark_changed();
@@ -105,9 +105,29 @@ impl Seat {
 
     /// Changes the view, which ends a game.
     pub fn show(&mut self, view: &str, span: Span) -> Result<(), Denial> {
-        let view = self.hub.present().find(view, span, self.absent)?;
+        let view = self
+            .hub
+            .present()
+            .find(view, span, self.choice.grid, self.absent)?;
         self.choose(view);
         Ok(())
+    }
+
+    /// Changes the screen's size, which ends a game. From a page that only the old size has it goes back to `auto`.
+    pub(crate) fn resize(&mut self, grid: Grid) {
+        let old = std::mem::replace(&mut self.choice.grid, grid);
+        if old == grid {
+            return;
+        }
+        let mut view = self.choice.view.clone();
+        if let View::Page(name) = &view {
+            let layouts = &mut self.hub.present().painter.overview.layouts;
+            let [was, is] = [old, grid].map(|grid| layouts.of(grid).index_of(name).is_some());
+            if was && !is {
+                view = View::Auto;
+            }
+        }
+        self.choose(view);
     }
 
     /// Turns `by` pages, or a trend's spans. From any other view it goes back to `auto`.
@@ -172,7 +192,7 @@ impl Seat {
     }
 
     fn choose(&mut self, view: View) {
-        self.choice = Choice { view, turns: 0 };
+        (self.choice.view, self.choice.turns) = (view, 0);
         self.chosen_at = Instant::now();
         self.follow_choice();
     }

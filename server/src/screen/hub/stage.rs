@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use blockgauge_gauges::Grid;
 use blockgauge_gauges::games::Kind;
 use blockgauge_gauges::wire::Header;
 use foldhash::HashMap;
@@ -29,6 +30,7 @@ pub(super) type Pictures = watch::Receiver<Arc<Picture>>;
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Choice {
     pub view: View,
+    pub grid: Grid,
     /// How many pages further on its viewers' rotation has come.
     pub turns: usize,
 }
@@ -116,20 +118,26 @@ impl Stage {
         self.players.len()
     }
 
-    /// The view called `name`.
-    pub fn find(&self, name: &str, span: Span, absent: Absent) -> Result<View, Denial> {
-        let layout = &self.painter.overview.layout;
+    /// The view called `name`. Pages differ from size to size.
+    pub fn find(
+        &mut self,
+        name: &str,
+        span: Span,
+        grid: Grid,
+        absent: Absent,
+    ) -> Result<View, Denial> {
+        let layout = self.painter.overview.layouts.of(grid);
+        let channels = &self.painter.overview.layouts.channels;
         let exists = |view: &View| match view {
             View::Page(page) => layout.index_of(page).is_some(),
-            View::Channel(channel, _) => layout.channels.iter().any(|name| **name == **channel),
+            View::Channel(channel, _) => channels.iter().any(|name| **name == **channel),
             _ => true,
         };
         let may_come = absent == Absent::Awaited && name.len() <= LONGEST_AWAITED;
         let view = View::parse(name, span).filter(|view| may_come || exists(view));
         view.ok_or_else(|| {
             let pages = layout.names.iter().cloned().map(View::Page);
-            let channels = layout
-                .channels
+            let channels = channels
                 .iter()
                 .take(CHANNELS_LISTED)
                 .map(|name| View::Channel(name.to_string(), span));
@@ -152,7 +160,7 @@ impl Stage {
         self.shared.retain(|_, stream| !stream.is_closed());
         let stream = self
             .press
-            .open(self.painter.view(&choice.view, choice.turns));
+            .open(self.painter.view(&choice.view, choice.grid, choice.turns));
         let pictures = stream.subscribe();
         self.shared.insert(choice.clone(), stream);
         pictures
@@ -189,7 +197,7 @@ impl Stage {
         self.painter.refresh(clock);
         let mut any_game = !self.players.is_empty();
         for (choice, stream) in &self.shared {
-            let drawing = self.painter.view(&choice.view, choice.turns);
+            let drawing = self.painter.view(&choice.view, choice.grid, choice.turns);
             any_game |= drawing.header.game;
             self.press.publish(stream, drawing);
         }

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use blockgauge_gauges::Grid;
 use blockgauge_gauges::games::Buttons;
 use blockgauge_gauges::link::Input;
 use tokio::sync::watch;
@@ -10,7 +11,7 @@ use super::{Link, Report, Trouble};
 use crate::model::bench::Span;
 use crate::model::config::Lcd;
 use crate::model::live::Live;
-use crate::screen::hub::{Hub, Seat, Update};
+use crate::screen::hub::{Absent, Hub, Seat, Update};
 
 pub(super) struct Viewer {
     hub: Arc<Hub>,
@@ -18,6 +19,8 @@ pub(super) struct Viewer {
     settings: watch::Receiver<Lcd>,
     trouble: Trouble,
     seat: Option<Seat>,
+    /// The size that the board has asked for.
+    grid: Grid,
     /// Set while `auto` stands in for a view that does not exist yet, such as a channel that has sent nothing.
     awaits_view: bool,
     shows_alarms: bool,
@@ -36,6 +39,7 @@ impl Viewer {
             settings,
             trouble,
             seat: None,
+            grid: Grid::FULL,
             awaits_view: false,
             shows_alarms: false,
         }
@@ -58,6 +62,8 @@ impl Viewer {
                     }
                     Report::Down(cause) => {
                         (is_linked, self.seat) = (false, None);
+                        // The next board may be one that does not ask.
+                        self.resize(Grid::FULL);
                         self.trouble.set(Some(cause));
                     }
                     Report::Input(input) => self.obey(input),
@@ -82,12 +88,25 @@ impl Viewer {
     fn sit(&mut self) {
         self.seat = None;
         let rotate = self.settings.borrow().rotate;
-        match self.hub.join("auto", Span::default(), rotate) {
+        match self
+            .hub
+            .seat("auto", Span::default(), self.grid, rotate, Absent::Refused)
+        {
             Ok(seat) => {
                 self.seat = Some(seat);
                 self.go_home();
             }
             Err(denial) => self.trouble.set(Some(denial.to_string())),
+        }
+    }
+
+    /// Its own view may be a page that only this size has.
+    fn resize(&mut self, grid: Grid) {
+        if std::mem::replace(&mut self.grid, grid) != grid
+            && let Some(seat) = &mut self.seat
+        {
+            seat.resize(grid);
+            self.go_home();
         }
     }
 

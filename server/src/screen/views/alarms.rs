@@ -4,14 +4,16 @@ use std::cmp::Reverse;
 use std::ops::Range;
 
 use blockgauge_gauges::frame::{COLUMNS, Frame};
-use blockgauge_gauges::text::width;
+use blockgauge_gauges::page::{Canvas, Entry, shorten};
+use blockgauge_gauges::text::{clip, width};
+use blockgauge_gauges::theme::{GOOD, MUTED, STRONG, TEXT};
+use blockgauge_gauges::widgets::Icon;
 use blockgauge_gauges::widgets::readout::{Digits, Format};
-use blockgauge_gauges::widgets::{Icon, Thickness};
+use blockgauge_gauges::{Grid, measure};
 
-use super::canvas::Canvas;
-use super::theme::{self, GOOD, MUTED, STRONG, TEXT};
-use super::words::{clip, number, printable, wrap};
-use super::{Local, Look, badges, labels};
+use super::canvas::is_roomy;
+use super::words::{number, printable, wrap};
+use super::{Local, Look};
 use crate::model::bench::{Alarm, AlarmEvent, Cause, EventKind, Level, Listing, Shelf};
 use crate::model::config::Scale;
 
@@ -30,18 +32,24 @@ pub fn alarms(
     local: &Local,
 ) -> Frame {
     let listings = Vec::from_iter(alarms.iter().cloned().map(Listing::from));
-    alarm_list(look, &listings, shelves, events, local)
+    alarm_list(look, Grid::FULL, &listings, shelves, events, local)
 }
 
 /// The same, with all that is known of the alarms.
 pub(crate) fn alarm_list(
     look: &Look,
+    grid: Grid,
     alarms: &[Listing],
     shelves: &[Shelf],
     events: &[AlarmEvent],
     local: &Local,
 ) -> Frame {
-    let mut canvas = Canvas::new(look, Thickness::Slim);
+    let mut frame = Frame::EMPTY;
+    let mut canvas = look.canvas(&mut frame, grid);
+    if !is_roomy(grid) {
+        small_list(&mut canvas, look, alarms, shelves, local);
+        return frame;
+    }
     let waiting = alarms
         .iter()
         .filter(|listing| listing.alarm.awaits_acknowledgement())
@@ -84,7 +92,69 @@ pub(crate) fn alarm_list(
         canvas.heading(row + 1, "RECENT", "", MUTED);
         log(&mut canvas, look, events, alarms, local, row + 2);
     }
-    canvas.frame
+    frame
+}
+
+/// The list, and the names of as many shelved channels as fit under it.
+fn small_list(
+    canvas: &mut Canvas,
+    look: &Look,
+    alarms: &[Listing],
+    shelves: &[Shelf],
+    local: &Local,
+) {
+    let mut sorted = Vec::from_iter(alarms);
+    sorted.sort_by_key(|listing| urgency(listing));
+    let words = Vec::from_iter(
+        sorted
+            .iter()
+            .map(|it| Words::of(it, look, local, printable)),
+    );
+    let row = canvas.alarm_list(&Vec::from_iter(words.iter().map(Words::entry)));
+    let rows = row + 1..canvas.end_row;
+    let names = names(
+        shelves
+            .iter()
+            .take(rows.len())
+            .map(|shelf| look.label(&shelf.channel)),
+    );
+    for (index, row) in rows.take(names.len()).enumerate() {
+        canvas.icon(1, row, Icon::Shelved, MUTED);
+        name(canvas, &names, index, INDENT..canvas.columns(), row, TEXT);
+    }
+}
+
+/// The texts that an [`Entry`] borrows.
+pub(super) struct Words<'a> {
+    alarm: &'a Alarm,
+    label: String,
+    extreme: Digits,
+    unit: String,
+    time: String,
+}
+
+impl<'a> Words<'a> {
+    /// `spell` puts users' text in the characters that the scene has.
+    pub fn of(listing: &'a Listing, look: &Look, local: &Local, spell: fn(&str) -> String) -> Self {
+        let alarm = &listing.alarm;
+        let extreme = alarm.extreme.filter(|_| alarm.cause.is_limit());
+        Self {
+            alarm,
+            label: spell(look.label(&alarm.channel)),
+            extreme: extreme.map(|it| digits(listing, it)).unwrap_or_default(),
+            unit: spell(listing.unit.as_deref().unwrap_or_default()),
+            time: local.clock(listing.level_since),
+        }
+    }
+
+    pub fn entry(&self) -> Entry<'_> {
+        let (alarm, time) = (self.alarm, &*self.time);
+        let mut entry = Entry::new(&self.label, alarm.level.into(), alarm.cause.into());
+        (entry.extreme, entry.unit) = (&self.extreme, &self.unit);
+        entry.time = [time, if time.contains(' ') { time } else { &time[..5] }];
+        (entry.active, entry.unacknowledged) = (alarm.active, alarm.awaits_acknowledgement());
+        entry
+    }
 }
 
 /// Sorts the most urgent first: unseen, then worse, then still standing, then first out, then older.
@@ -101,17 +171,12 @@ pub(super) fn urgency(listing: &Listing) -> impl Ord + use<> {
     )
 }
 
-pub(super) fn cause_word(cause: Cause) -> &'static str {
-    match cause {
-        Cause::High => "high",
-        Cause::Low => "low",
-        Cause::Silent => "silent",
-        Cause::Fault => "fault",
-    }
+fn cause_word(cause: Cause) -> &'static str {
+    measure::Cause::from(cause).word()
 }
 
 /// A value of a listed channel, with the decimals of its gauge.
-pub(super) fn digits(listing: &Listing, value: f64) -> Digits {
+fn digits(listing: &Listing, value: f64) -> Digits {
     match (listing.scale, listing.decimals.map(usize::from)) {
         (Scale::Log, decimals) => Format::Exponent(decimals.unwrap_or(2)).write(value, MOST_DIGITS),
         (_, Some(decimals)) => Format::Fixed(decimals).write(value, MOST_DIGITS),
@@ -133,12 +198,12 @@ fn reason(listing: &Listing, cause: Cause, extreme: Option<f64>) -> String {
     }
 }
 
-pub(super) fn level_word(level: Level) -> &'static str {
-    if level == Level::Alarm {
-        "ALARM"
-    } else {
-        "WARN"
-    }
+fn level_word(level: Level) -> &'static str {
+    measure::Level::from(level).word()
+}
+
+fn level_color(level: Level) -> u8 {
+    measure::Level::from(level).color()
 }
 
 fn names<'a>(channels: impl Iterator<Item = &'a str>) -> Vec<String> {
@@ -157,7 +222,7 @@ fn name(
     canvas.write(
         columns.start,
         row,
-        &labels::shorten(&names, index, columns.len()),
+        &shorten(&names, index, columns.len()),
         color,
     );
 }
@@ -172,7 +237,7 @@ fn additions(listing: &Listing, local: &Local) -> Vec<Addition> {
         let reason = reason(listing, side.cause, side.extreme);
         (
             format!("{} {reason}", level_word(side.level)),
-            theme::of_level(side.level),
+            level_color(side.level),
             side.extreme_at
                 .map(|at| local.clock(at))
                 .unwrap_or_default(),
@@ -231,12 +296,17 @@ fn list(canvas: &mut Canvas, look: &Look, alarms: &[Listing], local: &Local, kep
     for (index, (listing, added)) in sorted.iter().zip(added).enumerate() {
         row += gap.min(index);
         let alarm = &listing.alarm;
-        let color = theme::of_level(alarm.level);
+        let color = level_color(alarm.level);
         let standing_color = if alarm.active { color } else { MUTED };
         if alarm.awaits_acknowledgement() {
             canvas.icon(0, row, Icon::Bell, color);
         }
-        canvas.icon(1, row, badges::icon_of(alarm.level), standing_color);
+        canvas.icon(
+            1,
+            row,
+            measure::Level::from(alarm.level).icon(),
+            standing_color,
+        );
         let time = canvas.write_right(COLUMNS, row, &local.clock(listing.level_since), MUTED);
         let mut reason = reason(listing, alarm.cause, alarm.extreme);
         if is_brief {
@@ -274,7 +344,7 @@ fn list(canvas: &mut Canvas, look: &Look, alarms: &[Listing], local: &Local, kep
 /// An entry's second row.
 fn state(canvas: &mut Canvas, alarm: &Alarm, reason: &str, row: usize) {
     let worst = format!("{} {reason}", level_word(alarm.level));
-    let used = canvas.write(INDENT, row, &worst, theme::of_level(alarm.level));
+    let used = canvas.write(INDENT, row, &worst, level_color(alarm.level));
     let state = match (alarm.latched, alarm.active) {
         (true, _) => "latched",
         (_, true) => "active",
@@ -307,7 +377,7 @@ fn log(
     );
     for (index, (row, event)) in rows.zip(events).enumerate() {
         let (word, color) = match (event.kind, event.level) {
-            (EventKind::Trip, Some(level)) => (level_word(level), theme::of_level(level)),
+            (EventKind::Trip, Some(level)) => (level_word(level), level_color(level)),
             (EventKind::Trip, None) => ("trip", TEXT),
             (EventKind::Clear, _) => ("clear", GOOD),
             (EventKind::Acknowledge, _) => ("ack", MUTED),

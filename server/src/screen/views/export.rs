@@ -2,10 +2,15 @@
 
 use blockgauge_gauges::frame::{CELL, COLUMNS, Frame, Glyph, HEIGHT, Rgb, WIDTH};
 use blockgauge_gauges::widgets::{Icon, Thickness, is_hatched};
-use blockgauge_gauges::{font, raster};
+use blockgauge_gauges::{Grid, font, raster};
 
 /// The screen as a PNG file, enlarged `scale` times.
 pub fn png(frame: &Frame, scale: u32) -> Vec<u8> {
+    png_in(frame, Grid::FULL, scale)
+}
+
+/// The same of a screen of any size.
+pub(crate) fn png_in(frame: &Frame, grid: Grid, scale: u32) -> Vec<u8> {
     let mut screen = vec![[0; 3]; WIDTH * HEIGHT];
     let Ok(()) = raster::draw(
         frame,
@@ -13,15 +18,19 @@ pub fn png(frame: &Frame, scale: u32) -> Vec<u8> {
     );
     let scale = scale.max(1);
     let mut pixels = Vec::new();
-    for line in screen.chunks(WIDTH) {
-        let wide: Vec<Rgb> = line
+    for line in screen.chunks(WIDTH).take(grid.height()) {
+        let wide: Vec<Rgb> = line[..grid.width()]
             .iter()
             .flat_map(|&pixel| std::iter::repeat_n(pixel, scale as usize))
             .collect();
         (0..scale).for_each(|_| pixels.extend_from_slice(wide.as_flattened()));
     }
     let mut file = Vec::new();
-    let mut encoder = png::Encoder::new(&mut file, WIDTH as u32 * scale, HEIGHT as u32 * scale);
+    let mut encoder = png::Encoder::new(
+        &mut file,
+        grid.width() as u32 * scale,
+        grid.height() as u32 * scale,
+    );
     encoder.set_color(png::ColorType::Rgb);
     encoder.set_compression(png::Compression::Fast);
     let written = encoder
@@ -33,6 +42,11 @@ pub fn png(frame: &Frame, scale: u32) -> Vec<u8> {
 
 /// The cells as 25 lines of 40 characters. Bars become Unicode blocks, and other pictures braille.
 pub fn text(frame: &Frame) -> String {
+    text_in(frame, Grid::FULL)
+}
+
+/// The same of a screen of any size.
+pub(crate) fn text_in(frame: &Frame, grid: Grid) -> String {
     let character = |&code: &u8| {
         font::character(&frame.charset, code)
             .unwrap_or_else(|| likeness(&frame.charset[usize::from(code)]))
@@ -40,7 +54,8 @@ pub fn text(frame: &Frame) -> String {
     frame
         .codes
         .chunks(COLUMNS)
-        .flat_map(|row| row.iter().map(character).chain(['\n']))
+        .take(grid.rows())
+        .flat_map(|row| row[..grid.columns()].iter().map(character).chain(['\n']))
         .collect()
 }
 

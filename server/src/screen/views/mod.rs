@@ -1,27 +1,21 @@
 //! Everything but the games that the screen can show, as pure functions from snapshots to a [`Frame`].
 //!
-//! A view fills rows 0 to 23, and [`finish`] adds the bottom row to any frame.
+//! A view fills all rows but the last, and [`finish`] adds the bottom row to any frame. The layouts of
+//! gauges are in [`blockgauge_gauges::page`].
 //!
 //! [`Frame`]: blockgauge_gauges::frame::Frame
 
 mod alarms;
-mod badges;
 mod canvas;
 mod channel;
-mod columns;
-mod dial;
 mod export;
-mod heads;
-mod labels;
-mod large;
-mod layout;
 mod notices;
 mod page;
 mod paginate;
+mod snapshots;
 mod sources;
 #[cfg(test)]
 mod tests;
-mod theme;
 mod trend;
 mod waiting;
 mod welcome;
@@ -42,15 +36,19 @@ pub use alarms::alarms;
 pub use channel::channel;
 pub(crate) use channel::channel_chart;
 pub use export::{png, text};
+pub(crate) use export::{png_in, text_in};
 pub(crate) use notices::finish_with;
 pub use notices::{GameState, Notices, Replay, finish};
+pub(crate) use page::page_in;
 pub use page::{Region, page};
 pub use paginate::{PagePlan, paginate};
+pub(crate) use paginate::{Part, paginate_in};
 pub use sources::sources;
+pub(crate) use sources::sources_in;
 pub(crate) use trend::trend_page;
-pub(crate) use waiting::waiting;
-pub(crate) use welcome::lines_to_try;
+pub(crate) use waiting::{no_games, waiting};
 pub use welcome::welcome;
+pub(crate) use welcome::{lines_to_try, welcome_in};
 pub(crate) use words::wrap;
 
 /// What all the views of a bench share.
@@ -121,5 +119,5 @@ impl Local {
 
 /// Whether the marks of unacknowledged alarms are lit. They blink once a second.
 pub fn blink(now: Moment) -> bool {
-    now.0 % 1_000_000 < 500_000
+    blockgauge_gauges::Moment::from(now).blinks()
 }

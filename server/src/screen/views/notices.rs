@@ -4,11 +4,12 @@ use std::time::Duration;
 
 use blockgauge_gauges::frame::{AMBER, COLUMNS, Frame, HOST_ROW, RED, TEXT};
 use blockgauge_gauges::host::{self, Tone};
-use blockgauge_gauges::text::{write, write_right};
+use blockgauge_gauges::text::{age, write, write_right};
+use blockgauge_gauges::{Grid, page};
 
-use super::alarms::{cause_word, digits, level_word, urgency};
-use super::words::{age, ascii, counted, number};
-use super::{Local, Look, blink, labels};
+use super::alarms::{Words, urgency};
+use super::words::{ascii, counted, number, wrap};
+use super::{Local, Look, blink};
 use crate::base::clock::Moment;
 use crate::input::{Summary, Tally};
 use crate::model::bench::{Alarm, Level, Listing, Shelf};
@@ -78,26 +79,29 @@ pub struct Notices<'a> {
 /// Completes any view's frame with the bottom row and the user's font.
 pub fn finish(frame: &mut Frame, look: &Look, notices: &Notices, local: &Local) {
     let listings = Vec::from_iter(notices.alarms.iter().cloned().map(Listing::from));
-    finish_with(frame, look, notices, &listings, local);
+    finish_with(frame, look, Grid::FULL, notices, &listings, local);
 }
 
 /// The same, with all that is known of the alarms.
 pub(crate) fn finish_with(
     frame: &mut Frame,
     look: &Look,
+    grid: Grid,
     notices: &Notices,
     listings: &[Listing],
     local: &Local,
 ) {
     // A replay must never pass for live data, so its mark stays beside any message.
     let mark = match notices.replay {
+        Some(_) if grid.columns() < 24 => Some(("RPL", AMBER)),
         Some(_) => Some(("REPLAY", AMBER)),
         None => notices.recording.then_some(("REC", RED)),
     };
-    let cells = COLUMNS - mark.map_or(0, |(mark, _)| mark.len() + 1);
+    let marked = mark.map_or(0, |(mark, _)| mark.len() + 1);
+    let (cells, worded_for) = (grid.columns() - marked, COLUMNS - marked);
     let (mut message, tone) = alarm(look, listings, notices.clock, local, cells)
-        .or_else(|| Some((trouble(look, notices, cells)?, Tone::Warning)))
-        .unwrap_or_else(|| (remark(look, notices, local, cells), Tone::Plain));
+        .or_else(|| Some((trouble(look, notices, worded_for)?, Tone::Warning)))
+        .unwrap_or_else(|| (remark(look, notices, local, worded_for), Tone::Plain));
     // A webhook or an `on_alarm` command only ever fails beside an alarm, so the two take turns.
     if let Some(failure) = notices.failures.first()
         && !notices.alarms.is_empty()
@@ -108,25 +112,35 @@ pub(crate) fn finish_with(
     if notices.game == Some(GameState::Paused) && message != PAUSED {
         write(frame, 0, HOST_ROW - 1, &format!("{PAUSED:COLUMNS$}"), TEXT);
     }
-    if message.len() > cells {
+    if message.len() > cells && grid.is_full() {
         message.replace_range(cells - 2.., "..");
+    } else if message.len() > cells {
+        // A small screen has nowhere else to say it, so its pieces take turns.
+        let turn = notices.clock.0 / TURN / if notices.alarms.is_empty() { 1 } else { 2 };
+        message = piece(&message, cells, turn);
     }
-    host::draw(frame, &message, tone);
+    host::draw_in(frame, grid, &message, tone);
     if let Some((mark, color)) = mark {
-        write_right(frame, COLUMNS, HOST_ROW, mark, color);
+        write_right(frame, grid.columns(), grid.host_row(), mark, color);
     }
     if let Some(font) = &look.font {
         font.apply(&mut frame.charset);
     }
 }
 
-/// A name between two texts, shortened so that all three fit in `cells`.
+/// The piece of `message` whose `turn` it is. All but the last end in `..`.
+fn piece(message: &str, cells: usize, turn: u64) -> String {
+    let pieces = wrap(message, cells - 2);
+    let index = (turn % pieces.len().max(1) as u64) as usize;
+    let more = if index + 1 < pieces.len() { ".." } else { "" };
+    pieces
+        .get(index)
+        .map(|piece| format!("{piece}{more}"))
+        .unwrap_or_default()
+}
+
 fn around(before: &str, name: &str, after: &str, cells: usize) -> String {
-    let room = cells.saturating_sub(before.len() + after.len()).max(6);
-    format!(
-        "{before}{}{after}",
-        labels::shorten(&[&ascii(name)], 0, room).replace('…', "~")
-    )
+    page::around(before, &ascii(name), after, cells).to_string()
 }
 
 fn others(count: usize) -> String {
@@ -145,47 +159,16 @@ fn alarm(
     cells: usize,
 ) -> Option<(String, Tone)> {
     let listing = listings.iter().min_by_key(|listing| urgency(listing))?;
-    let alarm = &listing.alarm;
-    let unseen = match (alarm.awaits_acknowledgement(), blink(clock)) {
-        (false, _) => "",
-        (true, true) => "*",
-        (true, false) => " ",
-    };
-    let before = format!("{unseen}{} ", level_word(alarm.level));
-    let (cause, time) = (cause_word(alarm.cause), local.clock(listing.level_since));
-    let minute = if time.contains(' ') {
-        &time
-    } else {
-        &time[..5]
-    };
-    let value = alarm.extreme.filter(|_| alarm.cause.is_limit());
-    let value = value.map(|value| digits(listing, value).to_string());
-    let unit = ascii(listing.unit.as_deref().unwrap_or_default());
-    let wordings = match &value {
-        Some(value) => [
-            [cause, value, &unit, &time],
-            ["", value, &unit, &time],
-            ["", value, &unit, minute],
-            ["", value, "", minute],
-        ],
-        None => [&time, &time, minute, minute].map(|when| [cause, "", "", when]),
-    };
-    // The channel's name comes before the word for the cause, the seconds and the unit.
-    let [wordings @ .., shortest] = wordings.map(|words| {
-        let words = words.iter().filter(|word| !word.is_empty());
-        words.map(|word| format!(" {word}")).collect::<String>() + &others(listings.len())
-    });
-    let name = ascii(look.label(&alarm.channel));
-    let after = wordings
-        .into_iter()
-        .find(|after| before.len() + name.len() + after.len() <= cells)
-        .unwrap_or(shortest);
+    let words = Words::of(listing, look, local, ascii);
+    let message = words
+        .entry()
+        .headline(listings.len() - 1, blink(clock), cells);
     // A new warning does not make the row look milder than an alarm that still stands.
     let is_alarm = listings
         .iter()
         .any(|listing| listing.alarm.level == Level::Alarm);
     Some((
-        around(&before, &name, &after, cells),
+        message.to_string(),
         if is_alarm { Tone::Alarm } else { Tone::Warning },
     ))
 }

@@ -1,14 +1,14 @@
 //! Which channels are on which page.
 
 use std::collections::HashMap;
+use std::ops::Range;
 
-use blockgauge_gauges::frame::HOST_ROW;
+use blockgauge_gauges::Grid;
+use blockgauge_gauges::page::Filler;
 
-use super::{columns, layout};
+use super::trend::most_traces;
 use crate::model::config::{Page, Style};
 
-/// The rows under the title.
-const ROWS: usize = HOST_ROW - 1;
 /// The page of the channels that no `[[page]]` names.
 const REST: &str = "other";
 
@@ -21,19 +21,42 @@ pub struct PagePlan {
     pub channels: Vec<usize>,
 }
 
+/// The traces of a trend page that one screen shows.
+#[derive(Clone, Debug)]
+pub(crate) struct Part {
+    pub page: String,
+    pub traces: Range<usize>,
+}
+
 /// Deals `channels`, in the order that they were first seen, onto at least one page.
 ///
 /// Without named `pages` they are called `1`, `2` and so on. A named page that overflows goes on as
 /// `NAME-2`, and channels on no named page go to `other`.
 pub fn paginate(pages: &[Page], channels: &[(&str, Style)]) -> Vec<PagePlan> {
+    paginate_in(Grid::FULL, pages, channels, |_| None).0
+}
+
+/// The same for a screen of any size. `traces` counts those of a trend page, each of whose screens gets a [`Part`].
+pub(crate) fn paginate_in(
+    grid: Grid,
+    pages: &[Page],
+    channels: &[(&str, Style)],
+    traces: impl Fn(&str) -> Option<usize>,
+) -> (Vec<PagePlan>, Vec<Option<Part>>) {
     if pages.is_empty() {
-        let screens = split(0..channels.len(), channels).into_iter().zip(1..);
-        return screens
-            .map(|(channels, number)| PagePlan {
-                name: number.to_string(),
-                channels,
-            })
-            .collect();
+        let screens = split(0..channels.len(), channels, grid)
+            .into_iter()
+            .zip(1..);
+        let plan = |(channels, number): (_, usize)| {
+            (
+                PagePlan {
+                    name: number.to_string(),
+                    channels,
+                },
+                None,
+            )
+        };
+        return screens.map(plan).unzip();
     }
     let by_name: HashMap<&str, usize> = channels.iter().map(|(name, _)| *name).zip(0..).collect();
     let mut is_placed = vec![false; channels.len()];
@@ -64,10 +87,23 @@ pub fn paginate(pages: &[Page], channels: &[(&str, Style)]) -> Vec<PagePlan> {
         groups.push((REST, rest));
     }
 
-    let mut plans: Vec<PagePlan> = Vec::new();
+    let (mut plans, mut parts) = (Vec::<PagePlan>::new(), Vec::new());
     for (group, (name, members)) in groups.into_iter().enumerate() {
         let mut number = 0;
-        for channels in split(members.into_iter(), channels) {
+        let screens = match traces(name).filter(|_| group < pages.len()) {
+            Some(count) => {
+                let most = most_traces(grid);
+                let part = |first: usize| Part {
+                    page: name.to_owned(),
+                    traces: first..count.min(first + most),
+                };
+                parts.extend((0..count).step_by(most).map(part).map(Some));
+                vec![Vec::new(); count.div_ceil(most)]
+            }
+            None => split(members.into_iter(), channels, grid),
+        };
+        parts.resize(plans.len() + screens.len(), None);
+        for channels in screens {
             let name = loop {
                 number += 1;
                 let name = if number == 1 {
@@ -86,29 +122,20 @@ pub fn paginate(pages: &[Page], channels: &[(&str, Style)]) -> Vec<PagePlan> {
             plans.push(PagePlan { name, channels });
         }
     }
-    plans
+    (plans, parts)
 }
 
-/// Fills one screen after another, so that a new channel never moves an older one.
-fn split(members: impl Iterator<Item = usize>, channels: &[(&str, Style)]) -> Vec<Vec<usize>> {
-    let fits = |lines: usize, upright: usize| {
-        let block = if upright == 0 {
-            0
-        } else {
-            layout::LEAST_COLUMN_ROWS + columns::foot_rows(upright)
-        };
-        upright <= columns::MOST && lines + block <= ROWS
-    };
-    let (mut screens, mut screen) = (Vec::new(), Vec::new());
-    let mut upright = 0;
+fn split(
+    members: impl Iterator<Item = usize>,
+    channels: &[(&str, Style)],
+    grid: Grid,
+) -> Vec<Vec<usize>> {
+    let (mut screens, mut screen, mut filler) = (Vec::new(), Vec::new(), Filler::new(grid));
     for index in members {
-        let is_column = usize::from(channels[index].1 == Style::Column);
-        if !fits(screen.len() - upright + 1 - is_column, upright + is_column) {
+        if filler.add(channels[index].1.into()) {
             screens.push(std::mem::take(&mut screen));
-            upright = 0;
         }
         screen.push(index);
-        upright += is_column;
     }
     screens.push(screen);
     screens

@@ -1,16 +1,17 @@
 //! Each source's state, and what it last read or could not read.
 
-use blockgauge_gauges::frame::{COLUMNS, Frame};
-use blockgauge_gauges::widgets::{Icon, Thickness};
+use blockgauge_gauges::Grid;
+use blockgauge_gauges::frame::Frame;
+use blockgauge_gauges::page::Canvas;
+use blockgauge_gauges::text::clip;
+use blockgauge_gauges::theme::{GOOD, MUTED, STRONG, TEXT, WARNING};
+use blockgauge_gauges::widgets::Icon;
 
 use super::Look;
-use super::canvas::Canvas;
-use super::theme::{GOOD, MUTED, STRONG, TEXT, WARNING};
-use super::words::{clip, counted, number, printable, wrap};
+use super::words::{counted, number, printable, wrap};
 use crate::input::{SourceReport, SourceState};
 
 const INDENT: usize = 2;
-const CELLS: usize = COLUMNS - INDENT;
 
 /// A row under a source's name. Those of the highest rank are the first to be left out.
 struct Line {
@@ -21,8 +22,19 @@ struct Line {
 
 /// The `sources` view.
 pub fn sources(look: &Look, reports: &[SourceReport]) -> Frame {
-    let mut canvas = Canvas::new(look, Thickness::Slim);
-    canvas.title("Sources", &counted(reports.len() as u64, "source"));
+    sources_in(look, Grid::FULL, reports)
+}
+
+/// The same on a screen of any size.
+pub(crate) fn sources_in(look: &Look, grid: Grid, reports: &[SourceReport]) -> Frame {
+    let (mut frame, cells) = (Frame::EMPTY, grid.columns() - INDENT);
+    let mut canvas = look.canvas(&mut frame, grid);
+    let count = if grid.columns() < 20 {
+        reports.len().to_string()
+    } else {
+        counted(reports.len() as u64, "source")
+    };
+    canvas.title("Sources", &count);
     // Shares that do not follow the traffic, so that no source moves while it is read.
     let room = canvas.end_row - 2;
     let share = ((room + 1) / reports.len().max(1)).max(1);
@@ -39,15 +51,15 @@ pub fn sources(look: &Look, reports: &[SourceReport]) -> Frame {
     }
     for (row, report) in (2..).step_by(share).zip(shown) {
         headline(&mut canvas, report, row);
-        let mut lines: Vec<(usize, Line)> = lines(report).into_iter().enumerate().collect();
+        let mut lines: Vec<(usize, Line)> = lines(report, cells).into_iter().enumerate().collect();
         lines.sort_by_key(|(_, line)| line.rank);
         lines.truncate(share.saturating_sub(2));
         lines.sort_by_key(|(place, _)| *place);
         for (row, (_, line)) in (row + 1..).zip(lines) {
-            canvas.write(INDENT, row, &clip(&line.text, CELLS), line.color);
+            canvas.write(INDENT, row, &clip(&line.text, cells), line.color);
         }
     }
-    canvas.frame
+    frame
 }
 
 /// A source's lamp, name and state in one row.
@@ -60,10 +72,11 @@ pub(super) fn headline(canvas: &mut Canvas, report: &SourceReport, row: usize) {
     };
     canvas.icon(0, row, icon, color);
     let state = match report.state {
+        SourceState::Receiving if canvas.columns() < 30 => format!("{}/s", number(report.rate, 2)),
         SourceState::Receiving => format!("receiving {}/s", number(report.rate, 2)),
         state => state.word().to_owned(),
     };
-    let end = canvas.write_right(COLUMNS, row, &state, color);
+    let end = canvas.write_right(canvas.columns(), row, &state, color);
     canvas.write(
         INDENT,
         row,
@@ -72,7 +85,7 @@ pub(super) fn headline(canvas: &mut Canvas, report: &SourceReport, row: usize) {
     );
 }
 
-fn lines(report: &SourceReport) -> Vec<Line> {
+fn lines(report: &SourceReport, cells: usize) -> Vec<Line> {
     let mut lines = Vec::new();
     let mut add = |text: String, color, rank| lines.push(Line { text, color, rank });
     let format = report
@@ -87,7 +100,7 @@ fn lines(report: &SourceReport) -> Vec<Line> {
     );
     for line in wrap(
         &printable(report.detail.as_deref().unwrap_or_default()),
-        CELLS,
+        cells,
     ) {
         add(line, WARNING, 0);
     }
@@ -98,7 +111,7 @@ fn lines(report: &SourceReport) -> Vec<Line> {
         counted(report.samples, "sample"),
         |counts, (count, word)| format!("{counts}, {} {word}", number(count as f64, 1)),
     );
-    for line in wrap(&counts, CELLS) {
+    for line in wrap(&counts, cells) {
         add(line, MUTED, 1);
     }
     for (age, line) in report.lines.iter().rev().take(12).enumerate().rev() {
@@ -110,7 +123,7 @@ fn lines(report: &SourceReport) -> Vec<Line> {
             TEXT,
             3 + 4 * age,
         );
-        for line in wrap(&printable(&reject.reason), CELLS - 2) {
+        for line in wrap(&printable(&reject.reason), cells - 2) {
             add(format!("  {line}"), WARNING, 3 + 4 * age);
         }
     }

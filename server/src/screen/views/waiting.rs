@@ -1,34 +1,55 @@
-//! What stands in for a page or a channel that does not exist now.
+//! What stands in for a view that cannot be shown now.
 
-use blockgauge_gauges::frame::{COLUMNS, Frame};
-use blockgauge_gauges::text::write_centered;
-use blockgauge_gauges::widgets::Thickness;
+use blockgauge_gauges::Grid;
+use blockgauge_gauges::frame::Frame;
+use blockgauge_gauges::theme::{MUTED, STRONG};
 
 use super::Look;
-use super::canvas::Canvas;
-use super::theme::{MUTED, STRONG};
 use super::words::{ascii, wrap};
 use crate::base::view::View;
 
-const NAME_ROWS: usize = 4;
-
-pub(crate) fn waiting(look: &Look, view: &View) -> Frame {
-    let mut canvas = Canvas::new(look, Thickness::Slim);
-    canvas.title(look.title.as_deref().unwrap_or("Blockgauge"), "waiting");
+/// For a page or a channel that does not exist now.
+pub(crate) fn waiting(look: &Look, grid: Grid, view: &View) -> Frame {
     let view = view.to_string();
     let (kind, name) = view.split_once('/').unwrap_or(("view", &view));
-    let mut name = wrap(&ascii(name), COLUMNS - 2);
-    name.truncate(NAME_ROWS);
-    let frame = &mut canvas.frame;
-    write_centered(frame, 9, &format!("Waiting for the {kind}"), MUTED);
-    for (row, line) in (11..).zip(&name) {
-        write_centered(frame, row, line, STRONG);
-    }
-    write_centered(
-        frame,
-        12 + name.len(),
-        "It is shown as soon as it comes",
-        MUTED,
+    let before = format!("Waiting for the {kind}");
+    notice(
+        look,
+        grid,
+        "waiting",
+        [&before, &ascii(name), "It is shown as soon as it comes"],
+    )
+}
+
+/// For a game on a small screen.
+pub(crate) fn no_games(look: &Look, grid: Grid) -> Frame {
+    notice(
+        look,
+        grid,
+        "",
+        ["The games need a screen of", &Grid::FULL.to_string(), ""],
+    )
+}
+
+/// A name between two remarks, of which the last is left out if there is no room.
+fn notice(look: &Look, grid: Grid, place: &str, [before, name, after]: [&str; 3]) -> Frame {
+    let mut frame = Frame::EMPTY;
+    let mut canvas = look.canvas(&mut frame, grid);
+    canvas.title(
+        &look.printable_title(),
+        if grid.columns() < 24 { "" } else { place },
     );
-    canvas.frame
+    let paragraph = |text, color| {
+        let lines = wrap(text, grid.columns() - 2).into_iter().take(4);
+        lines.chain([String::new()]).map(move |line| (line, color))
+    };
+    let mut lines = Vec::from_iter(paragraph(before, MUTED).chain(paragraph(name, STRONG)));
+    if lines.len() + paragraph(after, MUTED).count() <= canvas.end_row {
+        lines.extend(paragraph(after, MUTED));
+    }
+    let first = (canvas.end_row.saturating_sub(lines.len()) / 2).max(1);
+    for (row, (line, color)) in (first..canvas.end_row).zip(lines) {
+        canvas.write_centered(row, &line, color);
+    }
+    frame
 }

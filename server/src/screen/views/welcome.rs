@@ -2,12 +2,13 @@
 
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
 
+use blockgauge_gauges::Grid;
 use blockgauge_gauges::frame::{COLUMNS, Frame};
-use blockgauge_gauges::text::write_centered;
-use blockgauge_gauges::widgets::{Area, Meter, Scale, Thickness};
+use blockgauge_gauges::page::{Canvas, enlarged_width};
+use blockgauge_gauges::theme::{BAR, GOOD, INKS, MUTED, STRONG, TEXT, WARNING};
+use blockgauge_gauges::widgets::{Area, Meter, Scale};
 
-use super::canvas::{Canvas, enlarged_width};
-use super::theme::{BAR, GOOD, INKS, MUTED, STRONG, TEXT, WARNING};
+use super::canvas::is_roomy;
 use super::words::{printable, wrap};
 use super::{Look, sources};
 use crate::base::keys::DEFAULT_PORT;
@@ -26,11 +27,22 @@ const LOGO_ROWS: usize = 9;
 
 /// Says where the daemon listens and what to try. `udp` are the addresses of its UDP sources.
 pub fn welcome(look: &Look, udp: &[SocketAddr], reports: &[SourceReport]) -> Frame {
-    let mut canvas = Canvas::new(look, Thickness::Slim);
+    welcome_in(look, Grid::FULL, udp, reports)
+}
+
+/// The same on a screen of any size. A small one has nothing to try.
+pub(crate) fn welcome_in(
+    look: &Look,
+    grid: Grid,
+    udp: &[SocketAddr],
+    reports: &[SourceReport],
+) -> Frame {
+    let (mut frame, is_roomy) = (Frame::EMPTY, is_roomy(grid));
+    let mut canvas = look.canvas(&mut frame, grid);
     let mut lines: Vec<(String, u8)> = Vec::new();
     let mut say = |text: &str, color| {
         lines.extend(
-            wrap(text, COLUMNS)
+            wrap(text, grid.columns())
                 .into_iter()
                 .map(|line| (line, color))
                 .chain(text.is_empty().then(Default::default)),
@@ -48,12 +60,13 @@ pub fn welcome(look: &Look, udp: &[SocketAddr], reports: &[SourceReport]) -> Fra
     for address in udp.iter().take(2) {
         say(&format!("Listening on UDP {address}"), TEXT);
     }
-    for (purpose, command) in udp.first().copied().map(lines_to_try).unwrap_or_default() {
+    let first = udp.first().copied().filter(|_| is_roomy);
+    for (purpose, command) in first.map(lines_to_try).unwrap_or_default() {
         say("", TEXT);
         say(purpose, MUTED);
         say(&command, GOOD);
     }
-    if udp.is_empty() {
+    if udp.is_empty() && grid.rows() >= 12 {
         say(
             "Print a line such as rpm:4250, and it becomes a gauge.",
             MUTED,
@@ -61,7 +74,13 @@ pub fn welcome(look: &Look, udp: &[SocketAddr], reports: &[SourceReport]) -> Fra
     }
 
     let mut row = 2;
-    if LOGO_ROWS + others.len() + usize::from(!others.is_empty()) + lines.len() <= canvas.end_row {
+    if !is_roomy {
+        canvas.title("Blockgauge", "");
+        canvas.write_centered(2, "Waiting for data", STRONG);
+        row = 3 + usize::from(4 + others.len() + lines.len() <= canvas.end_row);
+    } else if LOGO_ROWS + others.len() + usize::from(!others.is_empty()) + lines.len()
+        <= canvas.end_row
+    {
         logo(&mut canvas);
         row = LOGO_ROWS;
     } else {
@@ -72,11 +91,11 @@ pub fn welcome(look: &Look, udp: &[SocketAddr], reports: &[SourceReport]) -> Fra
         row += 1;
     }
     row += usize::from(!others.is_empty());
-    let margin = usize::from(lines.iter().all(|(line, _)| line.len() < COLUMNS));
+    let margin = usize::from(lines.iter().all(|(line, _)| line.len() < grid.columns()));
     for (row, (line, color)) in (row..canvas.end_row).zip(lines) {
         canvas.write(margin, row, &line, color);
     }
-    canvas.frame
+    frame
 }
 
 /// The ways in, each as what it is for and what to type on the daemon's own system.
@@ -120,7 +139,7 @@ fn logo(canvas: &mut Canvas) {
         ..Meter::new(Scale::linear(0.0, 1.0))
     };
     meter.draw(
-        &mut canvas.frame,
+        canvas.frame,
         &mut canvas.kit,
         Area {
             column,
@@ -129,5 +148,5 @@ fn logo(canvas: &mut Canvas) {
             height: 1,
         },
     );
-    write_centered(&mut canvas.frame, 7, "Waiting for data", MUTED);
+    canvas.write_centered(7, "Waiting for data", MUTED);
 }

@@ -1,7 +1,5 @@
 //! Users' text, times and counts, made fit for the screen.
 
-use std::time::Duration;
-
 use blockgauge_gauges::font;
 use blockgauge_gauges::text::width;
 use blockgauge_gauges::widgets::readout::{Digits, Format, LEAST_WIDTH};
@@ -42,31 +40,6 @@ fn spell(text: &str, is_in_font: impl Fn(char) -> bool) -> String {
     spelt
 }
 
-/// Printable `text` in capitals, as far as the font has them.
-pub(super) fn capitals(text: &str) -> String {
-    let capital = |letter: char| {
-        letter
-            .to_uppercase()
-            .next()
-            .filter(|&capital| letter != 'ß' && font::code(capital).is_some())
-    };
-    text.chars()
-        .map(|letter| capital(letter).unwrap_or(letter))
-        .collect()
-}
-
-/// `text` in at most `cells`, ending in `…` if it was longer.
-pub(super) fn clip(text: &str, cells: usize) -> String {
-    if width(text) <= cells {
-        return text.to_owned();
-    }
-    text.chars()
-        .take(cells.saturating_sub(1))
-        .chain(['…'])
-        .take(cells)
-        .collect()
-}
-
 /// Lines of at most `cells`, broken between words where that is possible.
 pub(crate) fn wrap(text: &str, cells: usize) -> Vec<String> {
     let mut lines: Vec<String> = Vec::new();
@@ -82,16 +55,6 @@ pub(crate) fn wrap(text: &str, cells: usize) -> Vec<String> {
         }
     }
     lines
-}
-
-/// In its largest unit that still gives two digits or less, such as `45s` or `12m`.
-pub(super) fn age(time: Duration) -> String {
-    match time.as_secs() {
-        seconds @ ..100 => format!("{seconds}s"),
-        seconds @ ..6000 => format!("{}m", seconds / 60),
-        seconds @ ..172_800 => format!("{}h", seconds / 3600),
-        seconds => format!("{}d", seconds / 86_400),
-    }
 }
 
 /// A number that has no channel's format to follow, to `digits` significant ones or its whole part.

@@ -83,6 +83,14 @@ impl Bench {
         })
     }
 
+    /// Each page that has `trend`, and how many channels that names.
+    pub(crate) fn trace_counts(&self) -> impl Iterator<Item = (&str, usize)> {
+        self.charts
+            .pages
+            .iter()
+            .map(|page| (page.name.as_str(), page.traces.len()))
+    }
+
     /// What the page `name` shows, if it has `trend`.
     pub(crate) fn page_chart(&self, name: &str, now: Moment) -> Option<Chart> {
         let number = self

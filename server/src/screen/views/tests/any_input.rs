@@ -4,6 +4,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use blockgauge_gauges::frame::{COLUMNS, Frame, HEIGHT, ROWS, WIDTH};
+use blockgauge_gauges::page::shorten;
+use blockgauge_gauges::widgets::{self, readout::Format};
 use proptest::option::{of, weighted};
 use proptest::prelude::*;
 use proptest::sample::select;
@@ -12,7 +14,7 @@ use super::fixtures::{alarm, local, states};
 use crate::input::{Reject, SourceKind, SourceReport, Summary};
 use crate::model::bench::{Alarm, AlarmEvent, EventKind, Extent, Gauge, Level, Shelf, Span, Trend};
 use crate::model::config::{ChannelSettings, Limits, Scale, Style};
-use crate::screen::views::{self, Look, Notices, labels, paginate};
+use crate::screen::views::{self, Look, Notices, paginate};
 
 fn value() -> impl Strategy<Value = f64> {
     use proptest::num::f64::{NEGATIVE, NORMAL, POSITIVE, SUBNORMAL, ZERO};
@@ -124,8 +126,8 @@ proptest! {
         gauges[0].settings = ChannelSettings { style, states: None, ..(*gauges[0].settings).clone() }.into();
         gauges[0] = Gauge { value: Some(value), readout: Some(value), quality: crate::model::bench::Quality::Stale, ..gauges[0].clone() };
         let text = views::text(&views::page(&Look::default(), &[], 0, &gauges, true).0);
-        let dial = views::dial::Dial::new(&gauges[0], views::dial::wanted(&gauges[0]), true);
-        prop_assert!(style == Some(Style::Column) || (7..=12).any(|cells| text.contains(dial.reading(cells).text())), "{text}");
+        let format = views::snapshots::with_snapshot(&gauges[0], |it| Format::choose(widgets::Scale::choose(it.wanted()), it.decimals, it.whole_numbers));
+        prop_assert!(style == Some(Style::Column) || (7..=12).any(|cells| text.contains(&*format.write(value, cells))), "{text}");
     }
 
     #[test]
@@ -164,7 +166,7 @@ proptest! {
     fn shortened_names_still_differ(paths in prop::collection::hash_set(prop::collection::vec(select(&["rack1", "rack10", "cpu", "temperature", "a"]), 1..7), 2..24), cells in 6..20_usize) {
         let names: Vec<String> = paths.iter().map(|path| path.join(".")).collect();
         let names: Vec<&str> = names.iter().map(String::as_str).collect();
-        let short: Vec<String> = (0..names.len()).map(|index| labels::shorten(&names, index, cells)).collect();
+        let short: Vec<String> = (0..names.len()).map(|index| shorten(&names, index, cells).to_string()).collect();
         for (index, label) in short.iter().enumerate() {
             prop_assert!(label.chars().count() <= cells && !short[..index].contains(label), "{label} in {short:?}");
         }

@@ -1,6 +1,8 @@
 use std::path::Path;
 use std::time::Duration;
 
+use blockgauge_gauges::Grid;
+
 use super::fixtures::{alarm, local};
 use super::rows;
 use crate::input::{Reject, SourceKind, SourceReport, SourceState};
@@ -89,8 +91,15 @@ fn an_entry_shows_both_sides_each_time_and_what_has_failed() {
         })
     };
     let (look, listings) = (Look::default(), [oil, recording]);
-    let mut frame = views::alarm_list(&look, &listings, &[], &[], &local());
-    views::finish_with(&mut frame, &look, &Notices::default(), &listings, &local());
+    let mut frame = views::alarm_list(&look, Grid::FULL, &listings, &[], &[], &local());
+    views::finish_with(
+        &mut frame,
+        &look,
+        Grid::FULL,
+        &Notices::default(),
+        &listings,
+        &local(),
+    );
     let rows = rows(&frame);
     assert_eq!(
         rows[2..12],

@@ -1,11 +1,13 @@
 use blockgauge_gauges::frame::{CELL, COLUMNS, Frame, HOST_ROW};
+use blockgauge_gauges::page::shorten;
+use blockgauge_gauges::theme;
 
 use super::fixtures::{gauge, local, page, states};
 use super::rows;
 use crate::base::names::NamePattern;
 use crate::model::bench::{Extent, Gauge, Span, Trend};
 use crate::model::config::{Page, Style, Theme};
-use crate::screen::views::{self, Look, labels, paginate, text, theme};
+use crate::screen::views::{self, Look, paginate, text};
 
 const STYLES: [&str; 4] = ["bar", "column", "number", "lamp"];
 
@@ -226,7 +228,7 @@ fn percent_spans_0_to_100() {
 #[test]
 fn long_names_keep_what_sets_them_apart() {
     let short = |names: &[&str], cells| {
-        Vec::from_iter((0..names.len()).map(|index| labels::shorten(names, index, cells)))
+        Vec::from_iter((0..names.len()).map(|index| shorten(names, index, cells)))
     };
     assert_eq!(
         short(
@@ -243,10 +245,6 @@ fn long_names_keep_what_sets_them_apart() {
     assert_eq!(
         short(&["left.motor.winding", "right.motor.winding"], 12),
         ["left.motor.…", "right.motor…"]
-    );
-    assert_eq!(
-        labels::differences(&["cell.1.v", "cell.10.v", "cell.11.v"]),
-        ["1", "10", "11"]
     );
 }
 

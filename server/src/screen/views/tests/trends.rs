@@ -4,6 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use blockgauge_gauges::frame::{CELL, COLUMNS, Frame, HOST_ROW, WIDTH};
+use blockgauge_gauges::{Grid, theme};
 use proptest::prelude::*;
 
 use super::fixtures::local;
@@ -13,7 +14,7 @@ use crate::decode::{Reading, Sample, Sink};
 use crate::model::bench::{Bench, Memory, Origin, Span};
 use crate::model::config::Config;
 use crate::screen::views::trend::Sheet;
-use crate::screen::views::{self, Look, theme};
+use crate::screen::views::{self, Look};
 
 /// The moment of each column of a 40 s trend that ends with the last.
 fn moment(x: usize) -> Moment {
@@ -48,6 +49,7 @@ fn trend(keys: &str, samples: impl FnMut(usize) -> Vec<(&'static str, f64)>) -> 
     let chart = bench.channel_chart("a", span, moment(WIDTH - 1)).unwrap();
     views::channel_chart(
         &Look::default(),
+        Grid::FULL,
         &chart.traces[0],
         &[],
         span.duration(),
@@ -57,7 +59,7 @@ fn trend(keys: &str, samples: impl FnMut(usize) -> Vec<(&'static str, f64)>) -> 
 
 fn page(text: &str, look: &Look, samples: impl FnMut(usize) -> Vec<(&'static str, f64)>) -> Frame {
     let chart = bench(text, samples).page_chart("p", moment(WIDTH - 1));
-    views::trend_page(look, (&[], 0), &chart.unwrap(), &local(), true).0
+    views::trend_page(look, Grid::FULL, (&[], 0), &chart.unwrap(), &local(), true).0
 }
 
 /// The pixel's colour, if it is set.

@@ -2,15 +2,16 @@
 
 use std::ops::Range;
 
-use blockgauge_gauges::frame::{CELL, COLUMNS};
+use blockgauge_gauges::Level;
+use blockgauge_gauges::frame::CELL;
 use blockgauge_gauges::glyphs::grid;
+use blockgauge_gauges::page::{Canvas, span};
+use blockgauge_gauges::theme::{FAINT, GOOD, MUTED};
 use blockgauge_gauges::widgets::{Icon, Scale, Wanted, readout};
 
 use super::{Sheet, stroke};
-use crate::model::bench::Trace;
-use crate::screen::views::canvas::Canvas;
-use crate::screen::views::dial::{self, Dial};
-use crate::screen::views::theme::{self, FAINT, GOOD, MUTED};
+use crate::model::bench::{TRACE_COLUMNS, Trace};
+use crate::screen::views::snapshots::with_snapshot;
 
 const DOTS: u8 = 0x88;
 const DASHES: u8 = 0xf0;
@@ -30,7 +31,7 @@ impl<'a> Lane<'a> {
     /// `traces` is not empty.
     pub fn new(traces: Vec<(&'a Trace, u8)>) -> Self {
         let all = || traces.iter().map(|&(trace, _)| trace);
-        let wanted = dial::wanted(&traces[traces.len() - 1].0.gauge);
+        let wanted = with_snapshot(&traces[traces.len() - 1].0.gauge, |gauge| gauge.wanted());
         let is_shown = |value: &f64| !wanted.log || *value > 0.0;
         // A fixed end gives way only to a trace that has none.
         let end = |fixed: fn(&Trace) -> Option<f64>, outer: fn(f64, f64) -> f64| {
@@ -46,7 +47,7 @@ impl<'a> Lane<'a> {
             ..wanted
         };
         // An automatic range closes in on the trend, so that a small drift shows.
-        let scale = match dial::span(all().flat_map(values).filter(is_shown)) {
+        let scale = match span(all().flat_map(values).filter(is_shown)) {
             Some((low, high)) if wanted.min.or(wanted.max).is_none() && !wanted.log => {
                 Scale::around(low, high)
             }
@@ -71,6 +72,18 @@ impl<'a> Lane<'a> {
         self.draw(canvas, sheet, rows.start + 1..rows.end - 1);
     }
 
+    /// Writes the ends of its scale into the first and last of `rows`, at the first place that no trace covers.
+    pub fn draw_ends(&self, canvas: &mut Canvas, sheet: &Sheet, rows: Range<usize>) {
+        for (label, row) in self.ends().iter().zip([rows.end - 1, rows.start]) {
+            let is_clear =
+                |first: &usize| (0..label.len()).all(|it| sheet.is_clear(first + it, row));
+            let mut places = 0..(canvas.columns() + 1).saturating_sub(label.len());
+            if let Some(column) = places.find(is_clear).filter(|_| rows.len() > 1) {
+                canvas.write(column, row, label, MUTED);
+            }
+        }
+    }
+
     /// Draws it in `rows`, which are not empty. The caller shows the ends of its scale.
     pub fn draw(&self, canvas: &mut Canvas, sheet: &mut Sheet, rows: Range<usize>) {
         let (scale, last_pixel) = (self.scale, rows.len() * CELL - 1);
@@ -90,10 +103,11 @@ impl<'a> Lane<'a> {
             );
         }
         self.draw_marks(canvas, y);
+        let width = canvas.grid.width();
         for &(trace, ink) in &self.traces {
-            for (x, run) in stroke::runs(trace, y).into_iter().enumerate() {
+            for (x, run) in stroke::narrowed(&stroke::runs(trace, y), width).enumerate() {
                 let Some(run) = run else { continue };
-                let ink = run.level.map_or(ink, theme::of_level);
+                let ink = run.level.map_or(ink, |level| Level::from(level).color());
                 let rank = run.level.map_or(0, |level| 1 + level as u8);
                 (run.top..=run.bottom).for_each(|y| sheet.set(x, y, ink, rank));
             }
@@ -109,12 +123,13 @@ impl<'a> Lane<'a> {
                 let Some(extent) = column.extent() else {
                     continue;
                 };
+                let cell = ((x + 1) * width - 1) / TRACE_COLUMNS / CELL;
                 for (is_off, row, icon) in [
                     (scale.is_over(extent.high), rows.start, Icon::Up),
                     (scale.is_under(extent.low), rows.end - 1, Icon::Down),
                 ] {
                     if is_off {
-                        canvas.icon(x / CELL, row, icon, sheet.clear(x / CELL, row));
+                        canvas.icon(cell, row, icon, sheet.clear(cell, row));
                     }
                 }
             }
@@ -130,8 +145,7 @@ impl<'a> Lane<'a> {
         };
         let mut limits = Vec::new();
         for (trace, _) in &self.traces {
-            let meter = Dial::new(&trace.gauge, Wanted::default(), false).meter;
-            let (marks, inks) = (meter.marks, meter.inks);
+            let (marks, inks) = with_snapshot(&trace.gauge, |gauge| (gauge.marks, gauge.inks()));
             if let Some(y) = place(marks.setpoint).filter(|_| trace.follows.is_none()) {
                 rule(canvas, y / CELL, DOTS, 0x80 >> (y % CELL), GOOD);
             }
@@ -157,7 +171,7 @@ impl<'a> Lane<'a> {
 
 /// Fills `row` with a pattern along the pixel `lines` of each cell.
 fn rule(canvas: &mut Canvas, row: usize, pattern: u8, lines: u8, ink: u8) {
-    if let Some(code) = canvas.kit.define(&mut canvas.frame, grid(pattern, lines)) {
-        (0..COLUMNS).for_each(|column| canvas.frame.put(column, row, code, ink));
+    if let Some(code) = canvas.kit.define(canvas.frame, grid(pattern, lines)) {
+        (0..canvas.columns()).for_each(|column| canvas.frame.put(column, row, code, ink));
     }
 }

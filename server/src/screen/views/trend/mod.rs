@@ -7,26 +7,38 @@ mod stroke;
 
 use std::time::Duration;
 
-use blockgauge_gauges::frame::{CELL, COLUMNS};
+use blockgauge_gauges::frame::CELL;
+use blockgauge_gauges::page::Canvas;
+use blockgauge_gauges::theme::{MUTED, STRONG};
 use blockgauge_gauges::widgets::Icon;
 
 pub(super) use lane::Lane;
+pub(super) use page::most_traces;
 pub(crate) use page::trend_page;
 pub(super) use sheet::Sheet;
 
 use super::Local;
-use super::canvas::Canvas;
-use super::theme::{MUTED, STRONG};
 use super::words::number;
 use crate::model::bench::{TRACE_COLUMNS, TRIGGER_COLUMN};
 
 /// The time axis of a trend that moves, with `middle` in the place of its half-way time.
 pub(super) fn live_axis(canvas: &mut Canvas, row: usize, span: Duration, middle: Option<&str>) {
+    let (columns, start) = (canvas.columns(), format!("-{}", length(span)));
     let half = format!("-{}", length(span / 2));
-    let middle = middle.unwrap_or(&half);
-    canvas.write(0, row, &format!("-{}", length(span)), MUTED);
-    canvas.write((COLUMNS - middle.len()) / 2, row, middle, MUTED);
-    canvas.write_right(COLUMNS, row, "now", MUTED);
+    let fits = |text: &str| 2 * (start.len() + 1) + text.len() <= columns;
+    match middle {
+        Some(middle) if !fits(middle) => return canvas.write_centered(row, middle, MUTED),
+        Some(middle) => canvas.write_centered(row, middle, MUTED),
+        None if fits(&half) => canvas.write_centered(row, &half, MUTED),
+        None => {}
+    }
+    canvas.write(0, row, &start, MUTED);
+    canvas.write_right(columns, row, "now", MUTED);
+}
+
+/// The pixel column of a trigger's moment.
+fn trigger_x(canvas: &Canvas) -> usize {
+    TRIGGER_COLUMN * canvas.grid.width() / TRACE_COLUMNS
 }
 
 /// The time axis of a picture that is held since `time`.
@@ -38,12 +50,25 @@ fn held_axis(
     local: &Local,
 ) {
     let before = span * TRIGGER_COLUMN as u32 / TRACE_COLUMNS as u32;
-    let column = TRIGGER_COLUMN / CELL;
-    canvas.write(0, row, &format!("-{}", length(before)), MUTED);
-    canvas.write_right(COLUMNS, row, &format!("+{}", length(span - before)), MUTED);
-    canvas.icon(column, row, Icon::Up, STRONG);
+    let (before, after) = (
+        format!("-{}", length(before)),
+        format!("+{}", length(span - before)),
+    );
+    let (columns, column) = (canvas.columns(), trigger_x(canvas) / CELL);
     let held = format!("HELD {}", local.clock(time));
-    canvas.write(column + 2, row, &held, STRONG);
+    // That the picture is held matters more than its times.
+    let end = if column + 2 + held.len() <= columns {
+        if before.len() <= column {
+            canvas.write(0, row, &before, MUTED);
+        }
+        canvas.icon(column, row, Icon::Up, STRONG);
+        canvas.write(column + 2, row, &held, STRONG)
+    } else {
+        canvas.write(0, row, &held, STRONG)
+    };
+    if end + after.len() < columns {
+        canvas.write_right(columns, row, &after, MUTED);
+    }
 }
 
 fn length(time: Duration) -> String {

@@ -1,31 +1,39 @@
 //! A page of traces: overlaid where they compare, and stacked where not.
 
-use blockgauge_gauges::frame::{CELL, COLUMNS, Frame};
-use blockgauge_gauges::glyphs::grid;
-use blockgauge_gauges::text::width;
-use blockgauge_gauges::widgets::{Area, Thickness};
+use blockgauge_gauges::Grid;
+use blockgauge_gauges::frame::{CELL, Frame};
+use blockgauge_gauges::glyphs;
+use blockgauge_gauges::page::{Canvas, Snapshot, shorten};
+use blockgauge_gauges::text::{clip, width};
+use blockgauge_gauges::theme::{BAR, FAULT, GOOD, MUTED, STRONG};
 
-use super::{Lane, Sheet, held_axis, live_axis};
-use crate::model::bench::{Chart, Hold, TRIGGER_COLUMN, Trace};
-use crate::model::config::Style;
-use crate::screen::views::canvas::Canvas;
-use crate::screen::views::dial::{self, Dial};
-use crate::screen::views::page::{Region, place};
-use crate::screen::views::theme::{MUTED, TRACES};
-use crate::screen::views::words::clip;
-use crate::screen::views::{Local, Look, PagePlan, heads, labels};
+use super::{Lane, Sheet, held_axis, live_axis, trigger_x};
+use crate::model::bench::{Chart, Hold, Trace};
+use crate::screen::views::page::{Region, title};
+use crate::screen::views::snapshots::with_snapshots;
+use crate::screen::views::{Local, Look, PagePlan};
+
+/// The traces of one page.
+const TRACES: [u8; 4] = [BAR, GOOD, FAULT, STRONG];
+
+/// The most traces on one screen: each needs a row for its name, and two to be drawn in.
+pub(in crate::screen::views) fn most_traces(grid: Grid) -> usize {
+    (grid.rows() - 3) / 3
+}
 
 /// Draws `chart`, which is that of `plans[index]`, and says where each channel is.
 pub(crate) fn trend_page(
     look: &Look,
-    (plans, index): (&[PagePlan], usize),
+    grid: Grid,
+    place: (&[PagePlan], usize),
     chart: &Chart,
     local: &Local,
     blink: bool,
 ) -> (Frame, Vec<Region>) {
-    let (mut canvas, mut sheet) = (Canvas::new(look, Thickness::Slim), Sheet::new());
-    let title = look.title.as_deref().unwrap_or("Blockgauge");
-    canvas.title(title, &place(plans, index));
+    let (mut frame, mut sheet) = (Frame::EMPTY, Sheet::new());
+    let mut canvas = look.canvas(&mut frame, grid);
+    canvas.blink = blink;
+    title(&mut canvas, look, place);
     let (axis_row, span) = (canvas.end_row - 1, chart.window.span);
     match chart.hold {
         Hold::Never => live_axis(&mut canvas, axis_row, span, None),
@@ -38,64 +46,72 @@ pub(crate) fn trend_page(
     for (number, lane) in lanes.iter().enumerate() {
         let height = plot_rows.div_ceil(lanes.len() - number);
         plot_rows -= height;
-        let dials: Vec<_> = (lane.traces.iter())
-            .map(|(trace, _)| Dial {
-                style: Style::Bar,
-                ..Dial::new(&trace.gauge, dial::wanted(&trace.gauge), blink)
-            })
-            .collect();
-        let names: Vec<_> = dials.iter().map(|dial| dial.label.as_str()).collect();
-        for (place, (dial, &(_, ink))) in dials.iter().zip(&lane.traces).enumerate() {
-            let is_last = place + 1 == dials.len();
-            let area = Area {
-                column: 0,
-                row,
-                width: COLUMNS,
-                height: 1 + if is_last { height } else { 0 },
-            };
-            let range = is_last.then(|| format!(" {}", lane.ends().join(" to ")));
-            let label = |cells| labels::shorten(&names, place, cells);
-            legend(
-                &mut canvas,
-                dial,
-                label,
-                &range.unwrap_or_default(),
-                ink,
-                area,
-            );
-            regions.push(Region::of(dial.gauge, area));
-            row += 1;
-        }
+        let range = format!(" {}", lane.ends().join(" to "));
+        let has_range = with_snapshots(
+            lane.traces.iter().map(|(trace, _)| &trace.gauge),
+            |gauges| {
+                for (place, &(trace, ink)) in lane.traces.iter().enumerate() {
+                    let is_last = place + 1 == gauges.len();
+                    let range = if is_last { &range } else { "" };
+                    legend(&mut canvas, gauges, place, range, ink, row);
+                    let area = canvas.rows(row, 1 + if is_last { height } else { 0 });
+                    regions.push(Region::of(&trace.gauge, area));
+                    row += 1;
+                }
+                gauges
+                    .last()
+                    .is_some_and(|gauge| has_room(&canvas, gauge, &range))
+            },
+        );
         lane.draw(&mut canvas, &mut sheet, row..row + height);
+        if !has_range {
+            lane.draw_ends(&mut canvas, &sheet, row..row + height);
+        }
+        let x = trigger_x(&canvas);
         if let Hold::Held(_) = chart.hold
-            && let Some(code) = canvas.kit.define(&mut canvas.frame, grid(0x80, 0xaa))
+            && let Some(code) = canvas
+                .kit
+                .define(canvas.frame, glyphs::grid(0x80 >> (x % CELL), 0xaa))
         {
-            let column = TRIGGER_COLUMN / CELL;
+            let column = x / CELL;
             for row in row + 1..row + height - 1 {
                 canvas.frame.put(column, row, code, MUTED);
             }
         }
         row += height;
     }
-    sheet.print(&mut canvas.frame);
-    (canvas.frame, regions)
+    sheet.print(&mut frame);
+    (frame, regions)
 }
 
 /// The name in its trace's colour, the lane's range, and the present value.
 fn legend(
     canvas: &mut Canvas,
-    dial: &Dial,
-    label: impl Fn(usize) -> String,
+    gauges: &[Snapshot],
+    place: usize,
     range: &str,
     ink: u8,
-    area: Area,
+    row: usize,
 ) {
-    let room = heads::label_room(dial, COLUMNS);
-    let label = label(room.saturating_sub(width(range)).max(4));
-    let both = clip(&format!("{label}{range}"), room);
-    heads::line(canvas, dial, &both, area, false);
-    canvas.write(0, area.row, &both, MUTED);
-    canvas.write(0, area.row, &clip(&label, room), ink);
+    let (gauge, names) = (
+        &gauges[place],
+        Vec::from_iter(gauges.iter().map(|it| it.label)),
+    );
+    let room = canvas.label_room(gauge);
+    let beside = if has_room(canvas, gauge, range) {
+        range
+    } else {
+        ""
+    };
+    let label = shorten(&names, place, room - width(beside));
+    let end = canvas.line(gauge, &format!("{label}{beside}"), row);
+    canvas.write(0, row, &clip(&format!("{label}{beside}"), end), MUTED);
+    canvas.write(0, row, &clip(&label, end), ink);
+}
+
+/// Whether `range` fits beside a name. A cut one would be a wrong one.
+fn has_room(canvas: &Canvas, gauge: &Snapshot, range: &str) -> bool {
+    width(gauge.label).min(4) + width(range) <= canvas.label_room(gauge)
 }
 
 fn lanes(traces: &[Trace]) -> Vec<Lane<'_>> {

@@ -8,9 +8,8 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use blockgauge_gauges::frame::{BLANK, CELL, CELLS, COLUMNS, Frame, Glyph};
+use blockgauge_gauges::page::SPARE_CODES;
 use foldhash::HashMap;
-
-use crate::screen::views::canvas::SPARE_CODES;
 
 /// A glyph's rows as bytes, the top one lowest.
 type Bits = u64;

@@ -14,6 +14,27 @@ pub(super) struct Run {
     pub level: Option<Level>,
 }
 
+impl Run {
+    fn merged(self, other: Self) -> Self {
+        Self {
+            top: self.top.min(other.top),
+            bottom: self.bottom.max(other.bottom),
+            level: self.level.max(other.level),
+        }
+    }
+}
+
+/// `runs` on a screen of `width` pixels. Each covers all that it stands for, so no spike is lost.
+pub(super) fn narrowed(
+    runs: &[Option<Run>; TRACE_COLUMNS],
+    width: usize,
+) -> impl Iterator<Item = Option<Run>> {
+    (0..width).map(move |x| {
+        let own = &runs[x * TRACE_COLUMNS / width..(x + 1) * TRACE_COLUMNS / width];
+        own.iter().flatten().copied().reduce(Run::merged)
+    })
+}
+
 /// Each column reaches from its lowest sample to its highest, and on to meet its neighbours.
 pub(super) fn runs(trace: &Trace, y: impl Fn(f64) -> usize) -> [Option<Run>; TRACE_COLUMNS] {
     let settings = &trace.gauge.settings;

@@ -1,17 +1,22 @@
 //! Shares a page's rows among its gauges, as roomily as they allow.
 
-use blockgauge_gauges::frame::COLUMNS;
-use blockgauge_gauges::text::width;
-use blockgauge_gauges::widgets::{Area, DigitSize, Thickness};
+use heapless::Vec;
 
-use super::dial::{Dial, unit_cells};
-use super::{columns, heads, large};
-use crate::model::config::Style;
+use super::dial::Dial;
+use super::heads::{self, Shares};
+use super::{Style, columns, large};
+use crate::Grid;
+use crate::frame::ROWS;
+use crate::text::width;
+use crate::widgets::readout::LEAST_WIDTH;
+use crate::widgets::{Area, DigitSize, Thickness};
 
 /// The fewest rows that upright bars are given.
 pub(super) const LEAST_COLUMN_ROWS: usize = 5;
 /// The cells that a label beside large digits may count on.
 const LEAST_LABEL: usize = 14;
+/// The fewest cells of a number or a lamp that shares its row.
+const LEAST_HALF: usize = 14;
 
 /// How much room each gauge has.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -23,6 +28,8 @@ pub(super) struct Density {
     pub has_scale: bool,
     /// Empty rows between gauges.
     gap: usize,
+    /// Whether only a screen below the full size takes it.
+    is_for_small: bool,
 }
 
 const fn density(
@@ -38,18 +45,28 @@ const fn density(
         bar_rows,
         has_scale,
         gap,
+        is_for_small: false,
     }
 }
 
 /// The roomiest first.
-const DENSITIES: [Density; 11] = [
+const DENSITIES: [Density; 20] = [
     density(Some(DigitSize::Huge), 11, 5, true, 1),
     density(Some(DigitSize::Large), 6, 3, true, 1),
     density(Some(DigitSize::Large), 6, 2, true, 1),
+    density(Some(DigitSize::Large), 6, 1, true, 1).for_small(),
     density(Some(DigitSize::Medium), 3, 2, true, 1),
+    density(Some(DigitSize::Medium), 4, 2, true, 1).for_small(),
+    density(Some(DigitSize::Medium), 3, 1, true, 1).for_small(),
+    density(Some(DigitSize::Medium), 4, 1, true, 1).for_small(),
     density(Some(DigitSize::Small), 2, 1, true, 1),
+    density(Some(DigitSize::Small), 3, 1, true, 1).for_small(),
+    density(Some(DigitSize::Small), 2, 1, false, 1).for_small(),
+    density(Some(DigitSize::Small), 3, 1, false, 1).for_small(),
     density(None, 1, 2, true, 1),
     density(None, 1, 1, true, 1),
+    density(Some(DigitSize::Small), 2, 1, false, 0).for_small(),
+    density(None, 1, 1, true, 0).for_small(),
     density(None, 1, 1, false, 1),
     density(None, 1, 1, false, 0),
     density(None, 0, 1, false, 1),
@@ -57,6 +74,17 @@ const DENSITIES: [Density; 11] = [
 ];
 
 impl Density {
+    const fn for_small(self) -> Self {
+        Self {
+            is_for_small: true,
+            ..self
+        }
+    }
+
+    fn suits(self, grid: Grid) -> bool {
+        !(self.is_for_small && grid.is_full()) && self.head_rows + 1 >= least_bar_rows(grid)
+    }
+
     pub fn thickness(self) -> Thickness {
         if self.gap == 0 || self.head_rows == 0 {
             Thickness::Slim
@@ -69,7 +97,7 @@ impl Density {
 
     /// Whether a bar's label stands over its large digits, and not beside them.
     pub fn is_stacked(self) -> bool {
-        self.digits >= Some(DigitSize::Large)
+        self.digits.is_some_and(|size| self.head_rows > size.rows())
     }
 }
 
@@ -78,8 +106,9 @@ impl Density {
 pub(super) enum Block {
     Bar(usize),
     /// One number or lamp, or two side by side.
-    Tiles(Vec<usize>),
-    Columns(Vec<usize>),
+    Tiles(Vec<usize, 2>),
+    /// So many upright bars: all that the page has.
+    Columns(usize),
 }
 
 /// Where everything on a page goes.
@@ -87,20 +116,29 @@ pub(super) struct Layout {
     pub density: Density,
     /// The cells that large readouts keep for their units.
     pub unit_room: usize,
-    pub blocks: Vec<(Block, Area)>,
+    pub blocks: Vec<(Block, Area), ROWS>,
     /// The row after the last that is used.
     pub end_row: usize,
 }
 
-/// The place `index` of `across` that share a row.
-pub(super) fn slot(index: usize, across: usize) -> Area {
-    let width = if across == 1 {
-        COLUMNS
+/// The rows of a bar on a crowded page.
+pub(super) fn least_bar_rows(grid: Grid) -> usize {
+    if grid.columns() < Shares::LEAST_COLUMNS {
+        2
     } else {
-        COLUMNS / 2 - 1
+        1
+    }
+}
+
+/// The place `index` of `across` that share a row.
+pub(super) fn slot(index: usize, across: usize, grid: Grid) -> Area {
+    let width = if across == 1 {
+        grid.columns()
+    } else {
+        grid.columns() / 2 - 1
     };
     Area {
-        column: index * (COLUMNS - width),
+        column: index * (grid.columns() - width),
         row: 0,
         width,
         height: 1,
@@ -108,33 +146,35 @@ pub(super) fn slot(index: usize, across: usize) -> Area {
 }
 
 /// The roomiest layout of `dials` under the title and above `end_row`, if any fits.
-pub(super) fn fit(dials: &[Dial], end_row: usize) -> Option<Layout> {
-    let unit_room = dials
-        .iter()
-        .map(|dial| unit_cells(&dial.unit))
-        .max()
-        .unwrap_or(0);
-    DENSITIES
-        .into_iter()
-        .find_map(|density| arrange(dials, density, unit_room, end_row))
+pub(super) fn fit(dials: &[Dial], grid: Grid, end_row: usize) -> Option<Layout> {
+    let unit_room = dials.iter().map(|dial| dial.unit_cells).max().unwrap_or(0);
+    let mut densities = DENSITIES.iter().filter(|density| density.suits(grid));
+    densities.find_map(|&density| arrange(dials, density, unit_room, grid, end_row))
 }
 
-fn arrange(dials: &[Dial], density: Density, unit_room: usize, end_row: usize) -> Option<Layout> {
-    let blocks = blocks(dials, |dial| dials.len() > 2 && fits_half(dial, density));
+fn arrange(
+    dials: &[Dial],
+    density: Density,
+    unit_room: usize,
+    grid: Grid,
+    end_row: usize,
+) -> Option<Layout> {
+    let may_pair = |dial: &Dial| dials.len() > 2 && fits_half(dial, density, grid);
+    let blocks = blocks(dials, may_pair, grid)?;
     let has_columns = blocks
         .iter()
         .any(|block| matches!(block, Block::Columns(_)));
-    let is_densest = Some(&density) == DENSITIES.last();
+    let is_densest = Some(&density) == DENSITIES.iter().rfind(|density| density.suits(grid));
     let height = |block: &Block| match block {
         Block::Bar(_) => density.head_rows + density.bar_rows + usize::from(density.has_scale),
         Block::Tiles(_) if density.is_stacked() => density.head_rows,
         Block::Tiles(_) => 1 + density.digits.map_or(0, DigitSize::rows),
-        Block::Columns(members) => {
-            columns::foot_rows(members.len()) + if is_densest { LEAST_COLUMN_ROWS } else { 9 }
+        Block::Columns(count) => {
+            columns::foot_rows(*count, grid) + if is_densest { LEAST_COLUMN_ROWS } else { 9 }
         }
     };
-    // Hidden captions need the empty row over large digits.
-    let top_gap = usize::from(density.digits.is_some());
+    // Hidden captions need the empty row over large digits, which a small screen may do without.
+    let top_gap = usize::from(density.digits.is_some() && grid.is_full());
     let needed = blocks.iter().map(height).sum::<usize>()
         + density.gap * blocks.len().saturating_sub(1)
         + top_gap;
@@ -142,7 +182,7 @@ fn arrange(dials: &[Dial], density: Density, unit_room: usize, end_row: usize) -
     if density.digits.is_some_and(|size| {
         !dials
             .iter()
-            .all(|dial| fits_whole(dial, density, size, unit_room))
+            .all(|dial| fits_whole(dial, density, size, unit_room, grid))
     }) {
         return None;
     }
@@ -154,14 +194,14 @@ fn arrange(dials: &[Dial], density: Density, unit_room: usize, end_row: usize) -
     let gap = density.gap + usize::from(is_airy);
     let last = blocks.len().saturating_sub(1);
     let margins = has_columns && take(if gap == 0 && last > 0 { 2 } else { 1 }) && gap == 0;
-    let mut placed = Vec::with_capacity(blocks.len());
+    let mut placed = Vec::new();
     for (index, block) in blocks.into_iter().enumerate() {
         let is_columns = matches!(block, Block::Columns(_));
         row += usize::from(is_columns && margins && index > 0);
         let area = Area {
             column: 0,
             row,
-            width: COLUMNS,
+            width: grid.columns(),
             height: height(&block) + if is_columns { spare } else { 0 },
         };
         row += area.height
@@ -170,7 +210,7 @@ fn arrange(dials: &[Dial], density: Density, unit_room: usize, end_row: usize) -
             } else {
                 0
             };
-        placed.push((block, area));
+        placed.push((block, area)).ok()?;
     }
     Some(Layout {
         density,
@@ -181,50 +221,55 @@ fn arrange(dials: &[Dial], density: Density, unit_room: usize, end_row: usize) -
 }
 
 /// All the columns stand together, where the first of them would.
-fn blocks(dials: &[Dial], may_pair: impl Fn(&Dial) -> bool) -> Vec<Block> {
+fn blocks(
+    dials: &[Dial],
+    may_pair: impl Fn(&Dial) -> bool,
+    grid: Grid,
+) -> Option<Vec<Block, ROWS>> {
+    let is_column = |dial: &Dial| dial.style == Style::Column;
+    let upright = dials.iter().filter(|dial| is_column(dial)).count();
     let mut blocks = Vec::new();
     for (index, dial) in dials.iter().enumerate() {
-        let joined = match dial.style {
-            Style::Bar => None,
-            Style::Column => blocks.iter_mut().find_map(|block| match block {
-                Block::Columns(members) => Some(members),
-                _ => None,
-            }),
-            Style::Number | Style::Lamp => match blocks.last_mut() {
-                Some(Block::Tiles(pair))
-                    if pair.len() == 1 && may_pair(&dials[pair[0]]) && may_pair(dial) =>
-                {
-                    Some(pair)
-                }
-                _ => None,
-            },
+        let block = match (dial.style, blocks.last_mut()) {
+            (Style::Bar, _) => Block::Bar(index),
+            (Style::Column, _) if dials[..index].iter().any(is_column) => continue,
+            (Style::Column, _) => Block::Columns(upright),
+            (_, Some(Block::Tiles(pair)))
+                if !pair.is_full() && may_pair(&dials[pair[0]]) && may_pair(dial) =>
+            {
+                pair.push(index).ok()?;
+                continue;
+            }
+            _ => Block::Tiles(Vec::from_array([index])),
         };
-        match (joined, dial.style) {
-            (Some(members), _) => members.push(index),
-            (None, Style::Bar) => blocks.push(Block::Bar(index)),
-            (None, Style::Column) => blocks.push(Block::Columns(vec![index])),
-            (None, Style::Number | Style::Lamp) => blocks.push(Block::Tiles(vec![index])),
-        }
+        blocks.push(block).ok()?;
     }
-    blocks
+    (upright <= columns::most(grid)).then_some(blocks)
 }
 
-fn fits_half(dial: &Dial, density: Density) -> bool {
-    let cells = slot(0, 2).width;
+fn fits_half(dial: &Dial, density: Density, grid: Grid) -> bool {
+    let cells = slot(0, 2, grid).width;
     match density.digits {
+        _ if cells < LEAST_HALF => false,
         Some(size) => {
-            width(&dial.label) + 3 <= cells
-                && large::readout_width(dial, size) + unit_cells(&dial.unit) <= cells
+            width(dial.gauge.label) + 3 <= cells
+                && large::readout_width(dial, size) + dial.unit_cells <= cells
         }
-        None => width(&dial.label) <= heads::label_room(dial, cells),
+        None => width(dial.gauge.label) <= heads::label_room(dial, cells, grid),
     }
 }
 
-fn fits_whole(dial: &Dial, density: Density, size: DigitSize, unit_room: usize) -> bool {
+fn fits_whole(
+    dial: &Dial,
+    density: Density,
+    size: DigitSize,
+    unit_room: usize,
+    grid: Grid,
+) -> bool {
     let label = match dial.style {
         Style::Column => return true,
-        Style::Bar if !density.is_stacked() => width(&dial.label).clamp(6, LEAST_LABEL) + 1,
+        Style::Bar if !density.is_stacked() => width(dial.gauge.label).clamp(6, LEAST_LABEL) + 1,
         _ => 0,
     };
-    label + large::readout_width(dial, size) + unit_room <= COLUMNS
+    label + large::readout_width(dial, size).max(LEAST_WIDTH) + unit_room <= grid.columns()
 }

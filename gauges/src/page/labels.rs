@@ -1,37 +1,46 @@
 //! Shortens long names so that they still differ.
 
-use std::cmp::Reverse;
+use heapless::Vec;
 
-use blockgauge_gauges::text::width;
-use wildmatch::WildMatch;
+use super::MOST_GAUGES;
+use crate::font::ELLIPSIS;
+use crate::text::{self, Line, clip, width};
 
-use super::words::clip;
+/// The letters of a label that are looked at.
+const MOST_LETTERS: usize = 160;
 
 /// `labels[index]` in at most `cells`. What sets it apart from the others is the last to go.
-pub(super) fn shorten(labels: &[&str], index: usize, cells: usize) -> String {
+pub fn shorten(labels: &[&str], index: usize, cells: usize) -> Line {
     let label = labels[index];
-    if width(label) <= cells {
-        return label.to_owned();
+    if width(label) <= cells || cells == 0 {
+        return clip(label, cells);
     }
     let short = abridge(label, labels, cells);
-    let pattern = WildMatch::new(&short.replace('…', "?*"));
+    let pattern = short
+        .chars()
+        .flat_map(|letter| match letter {
+            ELLIPSIS => [Some('?'), Some('*')],
+            _ => [Some(letter), None],
+        })
+        .flatten();
     if labels
         .iter()
-        .all(|other| *other == label || !pattern.matches(other))
+        .all(|other| *other == label || !text::matches(pattern.clone(), other))
     {
         return short;
     }
     // It could stand for another label too, so it takes its place on the page.
-    let number = format!("#{}", index + 1);
-    clip(
-        &(clip(&short, cells.saturating_sub(number.len())) + &number),
-        cells,
-    )
+    let number: Line = text::format(format_args!("#{}", index + 1));
+    let short = clip(&short, cells.saturating_sub(number.len()));
+    clip(&text::collect(short.chars().chain(number.chars())), cells)
 }
 
-fn abridge(label: &str, others: &[&str], cells: usize) -> String {
-    let letters: Vec<char> = label.chars().collect();
+fn abridge(label: &str, others: &[&str], cells: usize) -> Line {
+    let mut letters: Vec<char, MOST_LETTERS> = label.chars().take(MOST_LETTERS).collect();
     let last = letters.len() - 1;
+    if width(label) > MOST_LETTERS {
+        letters[last] = ELLIPSIS;
+    }
     let shared = |other: &&str| {
         letters
             .iter()
@@ -39,12 +48,12 @@ fn abridge(label: &str, others: &[&str], cells: usize) -> String {
             .take_while(|(a, b)| **a == *b)
             .count()
     };
-    let mut parted: Vec<(usize, &str)> = others
+    let parted: Vec<(usize, &str), MOST_GAUGES> = others
         .iter()
         .filter(|other| **other != label)
         .map(|other| (shared(other).min(last), *other))
+        .take(MOST_GAUGES)
         .collect();
-    parted.sort_unstable_by_key(|&(at, _)| Reverse(at));
 
     let word = |at: usize| {
         let in_word = |place: &usize| letters[*place].is_alphanumeric();
@@ -62,15 +71,22 @@ fn abridge(label: &str, others: &[&str], cells: usize) -> String {
                 .unwrap_or(at)
     };
     // The nearest relatives first. Another label that lacks one of the words so far needs no more.
-    let mut forks: Vec<usize> = Vec::new();
-    let mut telling: Vec<String> = Vec::new();
-    for (at, other) in parted {
-        if !forks.contains(&at) && telling.iter().all(|word| other.contains(word)) {
-            forks.push(at);
-            telling.push(letters[word(at)].iter().collect());
+    let mut forks: Vec<usize, MOST_GAUGES> = Vec::new();
+    for at in (0..=last).rev() {
+        let has_words = |other: &str| {
+            let spelt = |fork: usize| text::collect(letters[word(fork)].iter().copied());
+            forks
+                .iter()
+                .all(|&fork| other.contains(spelt(fork).as_str()))
+        };
+        if parted
+            .iter()
+            .any(|&(fork, other)| fork == at && has_words(other))
+        {
+            let _ = forks.push(at);
         }
     }
-    let mut kept = vec![false; letters.len()];
+    let mut kept = [false; MOST_LETTERS];
     // The kept letters, and a `…` for each gap.
     let mut used = 1;
     let mut keep = |at: usize| {
@@ -104,14 +120,15 @@ fn abridge(label: &str, others: &[&str], cells: usize) -> String {
     kept[..start].fill(false);
 
     let shown = (0..=last).filter(|&at| kept[at] || at == 0 || kept[at - 1]);
-    shown
-        .map(|at| if kept[at] { letters[at] } else { '…' })
-        .take(cells)
-        .collect()
+    text::collect(
+        shown
+            .map(|at| if kept[at] { letters[at] } else { ELLIPSIS })
+            .take(cells),
+    )
 }
 
 /// What is left of each label without the words that all begin and end with.
-pub(super) fn differences<'a>(labels: &[&'a str]) -> Vec<&'a str> {
+pub(super) fn differences<'a>(labels: &[&'a str]) -> Vec<&'a str, MOST_GAUGES> {
     let Some(first) = labels.first() else {
         return Vec::new();
     };

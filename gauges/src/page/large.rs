@@ -1,21 +1,17 @@
 //! A gauge's label and badges with a readout in large digits.
 
-use blockgauge_gauges::frame::CELL;
-use blockgauge_gauges::text::width;
-use blockgauge_gauges::widgets::readout::LEAST_WIDTH;
-use blockgauge_gauges::widgets::{Area, DigitSize, Icon, LargeDigits};
-
-use super::badges;
-use super::canvas::{Canvas, enlarged_width};
 use super::dial::{Dial, Reading};
 use super::heads::{BADGE_ROOM, readout};
-use super::theme::{BACKGROUND, MUTED, TEXT};
-use super::words::clip;
-use crate::model::config::Style;
+use super::{Canvas, Style, badges, enlarged_width};
+use crate::frame::CELL;
+use crate::text::{self, clip, width};
+use crate::theme::{BACKGROUND, MUTED, TEXT};
+use crate::widgets::readout::LEAST_WIDTH;
+use crate::widgets::{Area, DigitSize, Icon, LargeDigits};
 
 /// The cells that the large readout of `dial` takes anywhere in its range, without its unit.
 pub(super) fn readout_width(dial: &Dial, size: DigitSize) -> usize {
-    let ends = [dial.meter.scale.min(), dial.meter.scale.max()];
+    let ends = [dial.scale.min(), dial.scale.max()];
     match dial.style {
         Style::Lamp => size.rows() + 1 + dial.widest,
         _ => ends
@@ -69,13 +65,8 @@ fn large_readout(
             let field = size.width(&number).max(readout_width(dial, size)).min(room);
             let end = end_of(field);
             let column = end - size.width(&number);
-            digits.write(&mut canvas.frame, column, area.row, &number, dial.color);
-            canvas.write(
-                end + 1,
-                foot,
-                &clip(&dial.unit, unit_room.saturating_sub(1)),
-                MUTED,
-            );
+            digits.write(canvas.frame, column, area.row, &number, dial.color);
+            canvas.write(end + 1, foot, &dial.unit(unit_room), MUTED);
             return column;
         }
         Some(Reading::Word(word)) => {
@@ -117,7 +108,7 @@ fn lamp(canvas: &mut Canvas, dial: &Dial, area: Area) {
             .pow(2)
     };
     let inner = if dial.is_lit() { 0 } else { 10 * 10 };
-    if !canvas.picture(area, dial.lamp_color(), |x, y| {
+    if !canvas.picture(area, dial.lamp_color(), &|x, y| {
         (inner..=14 * 14).contains(&(beyond(x) + beyond(y)))
     }) {
         canvas.icon(
@@ -130,7 +121,7 @@ fn lamp(canvas: &mut Canvas, dial: &Dial, area: Area) {
 }
 
 /// The readout as small text in the background's colour, which keeps a large one searchable in the
-/// screen's text. It goes between `column` and `end`, or else into the empty row of `spare`.
+/// screen's text. It goes between `column` and `end`, or else into the row of `spare` if that is empty.
 fn caption(
     canvas: &mut Canvas,
     dial: &Dial,
@@ -139,12 +130,14 @@ fn caption(
     spare: Area,
 ) {
     let text = match dial.reading(dial.widest.max(10)) {
-        Reading::Number(number) if !dial.unit.is_empty() => format!("{number} {}", dial.unit),
-        reading => reading.text().to_owned(),
+        Reading::Number(number) if dial.unit_cells > 0 => {
+            text::format(format_args!("{number} {}", dial.unit(usize::MAX)))
+        }
+        reading => text::collect(reading.text().chars()),
     };
     if column + width(&text) <= end {
         canvas.write_right(end, row, &text, BACKGROUND);
-    } else {
+    } else if canvas.is_blank(spare) {
         canvas.write_right(
             spare.columns().end,
             spare.row,
@@ -168,6 +161,7 @@ pub(super) fn stacked(
         row: area.row - 1,
         ..area
     };
+    let badges = dial.badges(canvas.blink);
     let has_two_rows = area.height >= digits.size().rows() + 2;
     let doubled = enlarged_width(label, 2);
     if has_two_rows
@@ -179,13 +173,15 @@ pub(super) fn stacked(
             area.column + doubled + 1,
             end,
             area.row + 1,
-            &dial.badges,
+            &badges,
         );
-        let column = canvas.write(area.column, above.row, label, BACKGROUND) + 1;
-        caption(canvas, dial, (column, end), above.row, above);
+        if canvas.is_blank(above) {
+            let column = canvas.write(area.column, above.row, label, BACKGROUND) + 1;
+            caption(canvas, dial, (column, end), above.row, above);
+        }
     } else {
         let column = canvas.write(area.column, area.row, label, TEXT) + 1;
-        let column = badges::draw(canvas, column, end, area.row, &dial.badges);
+        let column = badges::draw(canvas, column, end, area.row, &badges);
         caption(canvas, dial, (column, end), area.row, above);
     }
     large_readout(
@@ -211,6 +207,7 @@ pub(super) fn beside(
 ) {
     let foot = area.row + digits.baseline();
     let column = canvas.write(area.column, foot, label, TEXT) + 1;
+    let badges = dial.badges(canvas.blink);
     let right = column.max(BADGE_ROOM + 1);
     let start = large_readout(
         canvas,
@@ -228,7 +225,7 @@ pub(super) fn beside(
         area.column,
         start.saturating_sub(1),
         foot - 1,
-        &dial.badges,
+        &badges,
     );
     caption(
         canvas,

@@ -1,59 +1,75 @@
 //! Upright bars side by side, with a table of their readouts underneath.
 
-use blockgauge_gauges::frame::{CELL, COLUMNS};
-use blockgauge_gauges::text::width;
-use blockgauge_gauges::widgets::{Area, Scale, readout};
+use heapless::Vec;
 
-use super::canvas::Canvas;
 use super::dial::Dial;
-use super::theme::{MUTED, STRONG, TEXT};
-use super::{heads, labels, layout};
+use super::{Canvas, heads, labels, layout};
+use crate::Grid;
+use crate::frame::{CELL, COLUMNS, ROWS};
+use crate::text::width;
+use crate::theme::{MUTED, STRONG, TEXT};
+use crate::widgets::{Area, Scale, readout};
+
+const MOST: usize = COLUMNS / 2;
+const TAG_ROWS: usize = 2;
+const LETTERS: &str = "ABCDEFGHIJKLMNOPQRST";
 
 /// The most columns on a page: each needs a cell, and one beside it.
-pub(super) const MOST: usize = COLUMNS / 2;
-
-const TAG_ROWS: usize = 2;
-
-/// The fewest rows under the bars of `count` columns: their tags, and the table.
-pub(super) fn foot_rows(count: usize) -> usize {
-    TAG_ROWS + count.div_ceil(2)
+pub(super) fn most(grid: Grid) -> usize {
+    grid.columns() / 2
 }
 
-/// Draws `dials` in `area`, and returns where each one's bar stands.
-pub(super) fn draw(canvas: &mut Canvas, dials: &[&Dial], area: Area) -> Vec<Area> {
+/// The most entries in a row of the table.
+fn most_across(grid: Grid) -> usize {
+    if grid.columns() >= 38 { 2 } else { 1 }
+}
+
+/// The fewest rows under the bars of `count` columns: their tags, and the table.
+pub(super) fn foot_rows(count: usize, grid: Grid) -> usize {
+    TAG_ROWS + count.div_ceil(most_across(grid))
+}
+
+/// Draws `dials`, no more than [`most`], in `area`, and returns where each one's bar stands.
+pub(super) fn draw<'a>(
+    canvas: &mut Canvas,
+    dials: impl Iterator<Item = &'a Dial<'a>>,
+    area: Area,
+) -> Vec<Area, MOST> {
+    let (dials, grid): (Vec<_, MOST>, _) = (dials.collect(), canvas.grid);
     // The table has one entry a row if labels need that, and the bars can spare the rows.
-    let fits_half =
-        |dial: &&Dial| width(&dial.label) <= heads::label_room(dial, layout::slot(0, 2).width);
+    let fits_half = |dial: &&Dial| {
+        width(dial.gauge.label) <= heads::label_room(dial, layout::slot(0, 2, grid).width, grid)
+    };
     let is_listed =
         dials.len() == 1 || !dials.iter().all(fits_half) && area.height >= dials.len() + 10;
-    let across = if is_listed { 1 } else { 2 };
+    let across = if is_listed { 1 } else { most_across(grid) };
     let rows = dials.len().div_ceil(across);
     let height = area.height - TAG_ROWS - rows;
-    let scale = dials[0].meter.scale;
+    let scale = dials[0].scale;
     let mut marks = axis_marks(scale, Area { height, ..area });
     let mut axis = marks
         .iter()
         .map(|(_, label)| label.len() + 1)
         .max()
         .unwrap_or(0);
-    if axis + 2 * dials.len() > COLUMNS || dials.iter().any(|dial| dial.meter.scale != scale) {
+    if axis + 2 * dials.len() > area.width || dials.iter().any(|dial| dial.scale != scale) {
         (marks, axis) = (Vec::new(), 0);
     }
-    let pitch = (COLUMNS - axis) / dials.len();
+    let pitch = (area.width - axis) / dials.len();
     let thickness = (pitch * 2 / 3).clamp(1, 6);
-    let left = axis + (COLUMNS - axis - pitch * dials.len()) / 2;
+    let left = axis + (area.width - axis - pitch * dials.len()) / 2;
 
     for (row, label) in &marks {
         canvas.write_right(left - 1, *row, label, MUTED);
     }
 
-    let whole: Vec<&str> = dials.iter().map(|dial| dial.label.as_str()).collect();
-    let (tags, lettered) = tags(&whole, pitch);
+    let whole: Vec<&str, MOST> = dials.iter().map(|dial| dial.gauge.label).collect();
+    let (tags, lettered) = tags(&whole, pitch, area.width);
     let staggered = tags.iter().any(|tag| width(tag) >= pitch);
     let bar_column = |index: usize| left + index * pitch + (pitch - thickness) / 2;
     let centres = (0..tags.len()).map(|index| 2 * bar_column(index) + thickness + 1);
-    let tag_columns = tag_columns(&tags, centres, if staggered { 2 } else { 1 });
-    let mut bars = Vec::with_capacity(dials.len());
+    let tag_columns = tag_columns(&tags, centres, if staggered { 2 } else { 1 }, area.width);
+    let mut bars = Vec::new();
     for (index, (dial, tag)) in dials.iter().zip(&tags).enumerate() {
         let slot = Area {
             column: left + index * pitch,
@@ -66,8 +82,8 @@ pub(super) fn draw(canvas: &mut Canvas, dials: &[&Dial], area: Area) -> Vec<Area
             width: thickness,
             ..slot
         };
-        dial.meter
-            .draw_upright(&mut canvas.frame, &mut canvas.kit, bar);
+        dial.meter()
+            .draw_upright(canvas.frame, &mut canvas.kit, bar);
         let row = area.row + height + usize::from(staggered && index % 2 == 1);
         canvas.write(
             tag_columns[index],
@@ -79,27 +95,27 @@ pub(super) fn draw(canvas: &mut Canvas, dials: &[&Dial], area: Area) -> Vec<Area
                 dial.color
             },
         );
-        bars.push(Area {
+        let _ = bars.push(Area {
             height: height + 1,
             ..slot
         });
     }
 
     let indent = if lettered { 2 } else { 0 };
-    let cells = layout::slot(0, across).width - indent;
+    let cells = layout::slot(0, across, grid).width - indent;
     let room = dials
         .iter()
-        .map(|dial| heads::label_room(dial, cells))
+        .map(|dial| heads::label_room(dial, cells, grid))
         .min()
         .unwrap_or(0);
     for (index, dial) in dials.iter().enumerate() {
         let label = labels::shorten(&whole, index, room);
         let entry = Area {
             row: area.rows().end - rows + index % rows,
-            ..layout::slot(index / rows, across)
+            ..layout::slot(index / rows, across, grid)
         };
         if lettered {
-            canvas.write(entry.column, entry.row, &tags[index], TEXT);
+            canvas.write(entry.column, entry.row, tags[index], TEXT);
         }
         heads::line(
             canvas,
@@ -117,40 +133,48 @@ pub(super) fn draw(canvas: &mut Canvas, dials: &[&Dial], area: Area) -> Vec<Area
 }
 
 /// What stands under each bar, and whether those are letters that the table has to explain.
-fn tags(labels: &[&str], pitch: usize) -> (Vec<String>, bool) {
+fn tags<'a>(labels: &[&'a str], pitch: usize, cells: usize) -> (Vec<&'a str, MOST>, bool) {
     let fit = |tags: &[&str], cells: usize| tags.iter().all(|tag| width(tag) <= cells);
     let differences = labels::differences(labels);
     if fit(labels, pitch - 1) {
-        (labels.iter().map(ToString::to_string).collect(), false)
-    } else if fit(&differences, (2 * pitch - 1).min(pitch + 1).min(COLUMNS)) {
-        (differences.iter().map(ToString::to_string).collect(), false)
+        (labels.iter().copied().collect(), false)
+    } else if fit(&differences, (2 * pitch - 1).min(pitch + 1).min(cells)) {
+        (differences.iter().copied().collect(), false)
     } else {
-        (('A'..).take(labels.len()).map(String::from).collect(), true)
+        (
+            (0..labels.len()).map(|at| &LETTERS[at..=at]).collect(),
+            true,
+        )
     }
 }
 
 /// Where each tag begins: around its centre, given in half cells, but on the screen and apart from the next in its row.
-fn tag_columns(tags: &[String], centres: impl Iterator<Item = usize>, rows: usize) -> Vec<usize> {
-    let centred = |(centre, tag): (usize, &String)| centre.saturating_sub(width(tag)) / 2;
-    let mut columns = Vec::from_iter(centres.zip(tags).map(centred));
+fn tag_columns(
+    tags: &[&str],
+    centres: impl Iterator<Item = usize>,
+    rows: usize,
+    cells: usize,
+) -> Vec<usize, MOST> {
+    let centred = |(centre, tag): (usize, &&str)| centre.saturating_sub(width(tag)) / 2;
+    let mut columns = Vec::<_, MOST>::from_iter(centres.zip(tags).map(centred));
     for index in rows..tags.len() {
         let before = index - rows;
-        columns[index] = columns[index].max(columns[before] + width(&tags[before]) + 1);
+        columns[index] = columns[index].max(columns[before] + width(tags[before]) + 1);
     }
     for index in (0..tags.len()).rev() {
         let next = columns.get(index + rows);
-        let end = next.map_or(COLUMNS, |next| next.saturating_sub(1));
-        columns[index] = columns[index].min(end.saturating_sub(width(&tags[index])));
+        let end = next.map_or(cells, |next| next.saturating_sub(1));
+        columns[index] = columns[index].min(end.saturating_sub(width(tags[index])));
     }
     columns
 }
 
 /// The rows of `room` that `scale` is labelled in, and their labels.
-fn axis_marks(scale: Scale, room: Area) -> Vec<(usize, readout::Digits)> {
+fn axis_marks(scale: Scale, room: Area) -> Vec<(usize, readout::Digits), { ROWS / 2 + 1 }> {
     let scale = scale.with_zero_on_edge(room.height);
     let ticks = scale.ticks();
     let every = (ticks.len() + 1).div_ceil((room.height / 2).max(1));
-    let mut labels: Vec<(usize, readout::Digits)> = Vec::new();
+    let mut labels: Vec<(usize, readout::Digits), { ROWS / 2 + 1 }> = Vec::new();
     for &value in [scale.max(), scale.min()]
         .iter()
         .chain(ticks.iter().filter(|tick| **tick == 0.0))
@@ -160,7 +184,7 @@ fn axis_marks(scale: Scale, room: Area) -> Vec<(usize, readout::Digits)> {
             - 1
             - (scale.pixel(value, room.height * CELL) / CELL).min(room.height - 1);
         if labels.iter().all(|(taken, _)| taken.abs_diff(row) > 1) {
-            labels.push((row, readout::tick(value, scale)));
+            let _ = labels.push((row, readout::tick(value, scale)));
         }
     }
     labels
@@ -171,9 +195,15 @@ mod tests {
     use super::*;
 
     #[test]
+    fn a_tag_is_what_sets_a_label_apart() {
+        let (tags, lettered) = tags(&["cell.1.v", "cell.10.v", "cell.11.v"], 2, COLUMNS);
+        assert_eq!((&tags[..], lettered), (&["1", "10", "11"][..], false));
+    }
+
+    #[test]
     fn the_widest_tags_of_a_full_page_stay_apart_and_on_the_screen() {
-        let tags = Vec::from_iter((40..60).map(|number| format!("{number:03}")));
-        let columns = tag_columns(&tags, (0..MOST).map(|index| 4 * index + 2), 2);
+        let tags = ["040"; MOST];
+        let columns = tag_columns(&tags, (0..MOST).map(|index| 4 * index + 2), 2, COLUMNS);
         assert!(
             columns.windows(3).all(|it| it[2] > it[0] + 3),
             "{columns:?}"

@@ -1,16 +1,16 @@
 //! What the eye is shown of a value: a bar that may be smoothed, and digits slow enough to read.
 
-use std::time::Duration;
+use core::time::Duration;
 
-use crate::base::clock::Moment;
+use crate::Moment;
 
 const DIGITS_HOLD: Duration = Duration::from_millis(200);
 /// After this many time constants the bar is within a tenth of a pixel, and shows the value itself.
 const SETTLED: f64 = 8.0;
 
 /// A channel's last value and how it is shown.
-#[derive(Default)]
-pub(super) struct Needle {
+#[derive(Clone, Debug, Default)]
+pub struct Needle {
     /// `None` for a fault, or before the first sample.
     pub value: Option<f64>,
     set_at: Moment,
@@ -21,6 +21,7 @@ pub(super) struct Needle {
 }
 
 impl Needle {
+    /// Takes a value. `smooth` is the time constant that calms the bar and the digits.
     #[inline]
     pub fn set(&mut self, value: f64, smooth: Option<Duration>, now: Moment) {
         let before = self.bar(smooth, now);
@@ -31,6 +32,7 @@ impl Needle {
         (self.value, self.set_at) = (Some(value), now);
     }
 
+    /// Where the bar stands.
     #[inline]
     pub fn bar(&self, smooth: Option<Duration>, now: Moment) -> Option<f64> {
         let value = self.value?;
@@ -39,13 +41,14 @@ impl Needle {
         };
         let constants = (now - self.set_at).div_duration_f64(smooth);
         let left = if constants < SETTLED {
-            (-constants).exp()
+            libm::exp(-constants)
         } else {
             0.0
         };
         Some(self.glides_from * left + value * (1.0 - left))
     }
 
+    /// What the digits show, which changes five times a second.
     pub fn readout(&self, smooth: Option<Duration>, now: Moment) -> Option<f64> {
         let hold = DIGITS_HOLD.as_micros() as u64;
         match now.0.saturating_sub(self.set_at.0) / hold {

@@ -1,0 +1,137 @@
+//! One gauge, anywhere on a display.
+
+use core::marker::PhantomData;
+
+use embedded_graphics::{pixelcolor::Rgb888, prelude::*, primitives::Rectangle};
+
+use super::Channel;
+use crate::frame::{CELL, COLUMNS, Frame};
+use crate::page::{Canvas, SPARE_CODES, Snapshot};
+use crate::widgets::{Kit, Thickness};
+use crate::{Grid, Moment, Quality, Theme, raster, screen};
+
+/// A label and a readout over a level bar and its scale: 24 pixels high, and 128 to 320 wide.
+///
+/// It paints all of its box, so draw it again and the old one is gone. A frame stands on the stack meanwhile.
+///
+/// ```
+/// use blockgauge_gauges::{Channel, Gauge};
+/// use embedded_graphics::prelude::*;
+/// # let mut display = blockgauge_gauges::raster::Plot(|_, _, _| {});
+///
+/// const FUEL: Channel = Channel::new("Fuel").unit("%").warn_low(15.0);
+/// Gauge::new(&FUEL, 62.0).at(Point::new(10, 37)).width(200).draw(&mut display)?;
+/// # Ok::<(), core::convert::Infallible>(())
+/// ```
+#[derive(Clone, Copy, Debug)]
+#[must_use]
+pub struct Gauge<'a, C> {
+    snapshot: Snapshot<'a>,
+    blink: bool,
+    top_left: Point,
+    columns: usize,
+    has_scale: bool,
+    theme: Theme,
+    color: PhantomData<C>,
+}
+
+impl<'a, C> Gauge<'a, C> {
+    /// Shows one raw value, judged by itself. [`Dashboard::gauge`](crate::Dashboard::gauge) gives one with a past.
+    pub fn new(channel: &'a Channel, raw: f64) -> Self {
+        let (value, mut judge) = (channel.value_of(raw), channel.judge());
+        if let Some(value) = value {
+            judge.judge(value, Moment::START);
+            judge.trip_due(Moment(u64::MAX));
+        }
+        let snapshot = Snapshot {
+            quality: value.map_or(Quality::Fault, |_| Quality::Good),
+            value,
+            bar: value,
+            level: judge.tripped().map(|(level, _)| level),
+            ..channel.snapshot()
+        };
+        Self::of(snapshot, true)
+    }
+
+    pub(super) fn of(snapshot: Snapshot<'a>, blink: bool) -> Self {
+        Self {
+            snapshot,
+            blink,
+            top_left: Point::zero(),
+            columns: Grid::SMALLEST.columns(),
+            has_scale: true,
+            theme: Theme::Bench,
+            color: PhantomData,
+        }
+    }
+
+    /// With its top left corner at any pixel.
+    pub fn at(self, top_left: Point) -> Self {
+        Self { top_left, ..self }
+    }
+
+    /// As wide as fits in so many pixels, in steps of 8 from 128 to 320.
+    pub fn width(self, pixels: u32) -> Self {
+        let columns = (pixels as usize / CELL).clamp(Grid::SMALLEST.columns(), COLUMNS);
+        Self { columns, ..self }
+    }
+
+    /// Without the scale, and so 16 pixels high.
+    pub fn without_scale(self) -> Self {
+        Self {
+            has_scale: false,
+            ..self
+        }
+    }
+
+    /// In other colours.
+    pub fn theme(self, theme: Theme) -> Self {
+        Self { theme, ..self }
+    }
+
+    fn rows(&self) -> usize {
+        2 + usize::from(self.has_scale)
+    }
+}
+
+impl<C> Dimensions for Gauge<'_, C> {
+    fn bounding_box(&self) -> Rectangle {
+        let cells = Size::new(self.columns as u32, self.rows() as u32);
+        Rectangle::new(self.top_left, cells * CELL as u32)
+    }
+}
+
+impl<C> Transform for Gauge<'_, C> {
+    fn translate(&self, by: Point) -> Self {
+        Self {
+            top_left: self.top_left + by,
+            ..*self
+        }
+    }
+
+    fn translate_mut(&mut self, by: Point) -> &mut Self {
+        self.top_left += by;
+        self
+    }
+}
+
+impl<C: PixelColor + From<Rgb888>> Drawable for Gauge<'_, C> {
+    type Color = C;
+    type Output = ();
+
+    fn draw<D: DrawTarget<Color = C>>(&self, target: &mut D) -> Result<(), D::Error> {
+        let mut frame = Frame::EMPTY;
+        let grid = Grid::new(self.columns, Grid::SMALLEST.rows()).unwrap_or(Grid::SMALLEST);
+        let mut canvas = Canvas::new(&mut frame, grid, self.theme);
+        canvas.blink = self.blink;
+        canvas.kit = Kit::install(
+            &mut canvas.frame.charset,
+            SPARE_CODES.start,
+            Thickness::Thick,
+        );
+        canvas.lone_gauge(&self.snapshot, self.has_scale);
+        screen::suit::<C>(&mut frame);
+        let target = &mut target.translated(self.top_left);
+        raster::draw_corner(&frame, self.columns, self.rows(), target)
+    }
+}

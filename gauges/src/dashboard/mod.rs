@@ -1,0 +1,242 @@
+//! Channels, their samples and their alarms, in fixed space.
+
+mod alarm;
+mod channel;
+mod gauge;
+mod pages;
+mod tracker;
+mod views;
+
+use core::cell::RefCell;
+
+use heapless::Vec;
+
+pub use channel::Channel;
+pub use gauge::Gauge;
+pub use pages::Page;
+
+use crate::widgets::{DigitSize, LargeFont};
+use crate::{Level, Moment, Quality, Theme};
+use alarm::Alarm;
+use tracker::Tracker;
+
+/// Names a channel of a [`Dashboard`]: a `&str` by its name, and a `usize` by its index, which is quicker.
+pub trait Key: Copy {
+    /// The channel's index, if there is such a channel.
+    fn index_in<const N: usize>(self, dashboard: &Dashboard<N>) -> Option<usize>;
+}
+
+impl Key for usize {
+    fn index_in<const N: usize>(self, dashboard: &Dashboard<N>) -> Option<usize> {
+        (self < dashboard.len()).then_some(self)
+    }
+}
+
+impl Key for &str {
+    fn index_in<const N: usize>(self, dashboard: &Dashboard<N>) -> Option<usize> {
+        dashboard.find(self)
+    }
+}
+
+/// Up to `N` channels. It judges every sample, and draws pages of gauges.
+///
+/// A time that is earlier than one before counts as that one.
+///
+/// ```
+/// use blockgauge_gauges::{Channel, Dashboard, Level, Moment, Quality};
+///
+/// let mut dashboard = Dashboard::with([Channel::new("oil").alarm_high(120.0)]);
+/// dashboard.set("oil", 131.0, Moment::from_millis(1));
+/// dashboard.set("oil", 90.0, Moment::from_millis(2));
+///
+/// // A spike of one sample stays until somebody has seen it.
+/// assert_eq!(dashboard.sounds(), Some(Level::Alarm));
+/// dashboard.acknowledge();
+/// assert_eq!(dashboard.alarm(), None);
+///
+/// assert_eq!(dashboard.quality("oil", Moment::from_millis(4000)), Some(Quality::Stale));
+/// ```
+#[derive(Clone, Debug)]
+pub struct Dashboard<const N: usize> {
+    trackers: Vec<Tracker, N>,
+    title: &'static str,
+    theme: Theme,
+    pages: &'static [Page],
+    page: usize,
+    shows_alarms: bool,
+    now: Moment,
+    /// The large digits that were last drawn, which are slow to work out.
+    font: RefCell<Option<(DigitSize, LargeFont)>>,
+}
+
+impl<const N: usize> Default for Dashboard<N> {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl<const N: usize> Dashboard<N> {
+    /// Without channels.
+    pub const fn new() -> Self {
+        Self {
+            trackers: Vec::new(),
+            title: "Blockgauge",
+            theme: Theme::Bench,
+            pages: &[],
+            page: 0,
+            shows_alarms: false,
+            now: Moment::START,
+            font: RefCell::new(None),
+        }
+    }
+
+    /// With these channels, which keep their order and their indexes.
+    pub fn with(channels: [Channel; N]) -> Self {
+        let mut dashboard = Self::new();
+        dashboard
+            .trackers
+            .extend(channels.into_iter().map(Tracker::new));
+        dashboard
+    }
+
+    /// With `title` in the top row.
+    #[must_use]
+    pub const fn title(mut self, title: &'static str) -> Self {
+        self.title = title;
+        self
+    }
+
+    /// In other colours.
+    #[must_use]
+    pub const fn theme(mut self, theme: Theme) -> Self {
+        self.theme = theme;
+        self
+    }
+
+    /// With named pages. Channels that none of them names are on `other`.
+    #[must_use]
+    pub const fn pages(mut self, pages: &'static [Page]) -> Self {
+        self.pages = pages;
+        self
+    }
+
+    /// Adds `channel` unless one has its name, and gives its index. `None` means that there is no room.
+    pub fn add(&mut self, channel: Channel, now: Moment) -> Option<usize> {
+        self.find(channel.name()).or_else(|| {
+            let now = self.reach(now);
+            self.trackers.push(Tracker::new(channel)).ok()?;
+            self.trackers.last_mut()?.advance(now);
+            Some(self.len() - 1)
+        })
+    }
+
+    /// The index of the channel `name`.
+    pub fn find(&self, name: &str) -> Option<usize> {
+        self.trackers
+            .iter()
+            .position(|tracker| tracker.channel.is_named(name))
+    }
+
+    /// How many channels it has.
+    pub fn len(&self) -> usize {
+        self.trackers.len()
+    }
+
+    /// Whether it has none.
+    pub fn is_empty(&self) -> bool {
+        self.trackers.is_empty()
+    }
+
+    /// Takes a sample and judges it. NaN is a sensor fault. Gives `false` if there is no such channel.
+    pub fn set(&mut self, channel: impl Key, raw: f64, now: Moment) -> bool {
+        let (index, now) = (channel.index_in(self), self.reach(now));
+        let tracker = index.and_then(|index| self.trackers.get_mut(index));
+        tracker.map(|tracker| tracker.take(raw, now)).is_some()
+    }
+
+    /// Lets delays run out, and finds required channels silent. [`Screen::show`](crate::Screen::show) calls it.
+    pub fn advance(&mut self, now: Moment) {
+        let now = self.reach(now);
+        self.trackers
+            .iter_mut()
+            .for_each(|tracker| tracker.advance(now));
+    }
+
+    /// How far the value of `channel` can be trusted.
+    pub fn quality(&self, channel: impl Key, now: Moment) -> Option<Quality> {
+        Some(self.tracker(channel)?.quality(now.max(self.now)))
+    }
+
+    /// The last sample of `channel`, calibrated, however old it is.
+    pub fn value(&self, channel: impl Key) -> Option<f64> {
+        self.tracker(channel)?.needle.value
+    }
+
+    /// Whether any channel is not stale.
+    pub fn any_fresh(&self, now: Moment) -> bool {
+        (0..self.len()).any(|index| self.quality(index, now) != Some(Quality::Stale))
+    }
+
+    /// When the last sample came.
+    pub fn last_sample(&self) -> Option<Moment> {
+        self.trackers
+            .iter()
+            .filter_map(|tracker| tracker.last)
+            .max()
+    }
+
+    /// The worst level among the alarms that stand or wait for an acknowledgement.
+    pub fn alarm(&self) -> Option<Level> {
+        self.alarms().map(|(_, alarm)| alarm.level).max()
+    }
+
+    /// The worst level that waits for an acknowledgement: what a buzzer should sound for.
+    pub fn sounds(&self) -> Option<Level> {
+        let waiting = self
+            .alarms()
+            .filter(|(_, alarm)| alarm.awaits_acknowledgement());
+        waiting.map(|(_, alarm)| alarm.level).max()
+    }
+
+    /// Counts up whenever an alarm trips or gets worse.
+    pub fn trips(&self) -> u32 {
+        self.trackers
+            .iter()
+            .fold(0, |all, tracker| all.wrapping_add(tracker.trips))
+    }
+
+    /// Says that somebody has seen every alarm. Those that no longer stand are gone.
+    pub fn acknowledge(&mut self) {
+        self.trackers.iter_mut().for_each(Tracker::acknowledge);
+    }
+
+    /// Starts peaks, means and automatic ranges again.
+    pub fn reset_peaks(&mut self, now: Moment) {
+        let now = self.reach(now);
+        self.trackers
+            .iter_mut()
+            .for_each(|tracker| tracker.reset_peaks(now));
+    }
+
+    /// One channel as a gauge by itself, with its peaks, staleness and alarm.
+    pub fn gauge<C>(&self, channel: impl Key, now: Moment) -> Option<Gauge<'_, C>> {
+        let now = now.max(self.now);
+        let snapshot = self.tracker(channel)?.snapshot(now);
+        Some(Gauge::of(snapshot, now.blinks()).theme(self.theme))
+    }
+
+    fn reach(&mut self, now: Moment) -> Moment {
+        self.now = self.now.max(now);
+        self.now
+    }
+
+    fn tracker(&self, channel: impl Key) -> Option<&Tracker> {
+        self.trackers.get(channel.index_in(self)?)
+    }
+
+    fn alarms(&self) -> impl Iterator<Item = (&Tracker, &Alarm)> + Clone {
+        self.trackers
+            .iter()
+            .filter_map(|tracker| Some((tracker, tracker.alarm.as_ref()?)))
+    }
+}

@@ -1,0 +1,126 @@
+//! A dashboard as a frame.
+
+use heapless::{String, Vec};
+
+use super::Dashboard;
+use super::alarm::Alarm;
+use super::tracker::Tracker;
+use crate::frame::Frame;
+use crate::host::{self, Tone};
+use crate::page::{Canvas, Entry, Snapshot};
+use crate::text::{self, Line};
+use crate::widgets::readout::{Digits, Format};
+use crate::widgets::{DigitSize, LargeFont, Scale};
+use crate::{Grid, Level, Moment};
+
+impl<const N: usize> Dashboard<N> {
+    /// Replaces `frame` with the page or the alarm list. The bottom row tells of an alarm, or that no data comes.
+    pub fn draw(&self, frame: &mut Frame, grid: Grid, now: Moment) {
+        let now = now.max(self.now);
+        let mut canvas = Canvas::new(frame, grid, self.theme);
+        canvas.blink = now.blinks();
+        if self.shows_alarms {
+            self.draw_alarms(&mut canvas, now);
+        } else {
+            self.draw_page(&mut canvas, now);
+        }
+        if !self.draw_alarm_row(frame, grid, now) && !self.any_fresh(now) {
+            let message: Line = match self.last_sample() {
+                Some(last) => text::format(format_args!("No data for {}", text::age(now - last))),
+                None => text::format(format_args!("No data yet")),
+            };
+            host::draw_in(frame, grid, &message, Tone::Plain);
+        }
+    }
+
+    /// Puts the most urgent alarm in the bottom row of any frame, such as a game's, and tells whether there is one.
+    pub fn draw_alarm_row(&self, frame: &mut Frame, grid: Grid, now: Moment) -> bool {
+        let Some((tracker, alarm)) = self.alarms().min_by_key(|(_, alarm)| alarm.urgency()) else {
+            return false;
+        };
+        let (words, others) = (Words::of(tracker, alarm, now), self.alarms().count() - 1);
+        let message = words.entry().headline(others, now.blinks(), grid.columns());
+        // A new warning does not make the row look milder than an alarm that still stands.
+        let is_alarm = self.alarm() == Some(Level::Alarm);
+        host::draw_in(
+            frame,
+            grid,
+            &message,
+            if is_alarm { Tone::Alarm } else { Tone::Warning },
+        );
+        true
+    }
+
+    fn draw_page(&self, canvas: &mut Canvas, now: Moment) {
+        let count = self.page_count(canvas.grid);
+        let (shown, mut name) = (self.page % count, "");
+        let mut gauges: Vec<Snapshot, N> = Vec::new();
+        self.deal(canvas.grid, &mut |page, title, channel| {
+            if page == shown {
+                name = title;
+                gauges.extend(channel.map(|index| self.trackers[index].snapshot(now)));
+            }
+        });
+        canvas.page_title(self.title, name, shown, count);
+        canvas.page(&gauges, &|size| self.font(size), &mut |_, _| {});
+    }
+
+    fn font(&self, size: DigitSize) -> LargeFont {
+        let mut kept = self.font.borrow_mut();
+        kept.take_if(|(kept, _)| *kept != size);
+        kept.get_or_insert_with(|| (size, LargeFont::new(size)))
+            .1
+            .clone()
+    }
+
+    fn draw_alarms(&self, canvas: &mut Canvas, now: Moment) {
+        let mut sorted: Vec<Words, N> = Vec::new();
+        for (tracker, alarm) in self.alarms() {
+            let place = sorted.partition_point(|other| other.alarm.urgency() <= alarm.urgency());
+            let _ = sorted.insert(place, Words::of(tracker, alarm, now));
+        }
+        canvas.alarm_list(&sorted.iter().map(Words::entry).collect::<Vec<_, N>>());
+    }
+}
+
+/// The texts that an [`Entry`] borrows.
+struct Words<'a> {
+    alarm: &'a Alarm,
+    label: &'a str,
+    unit: &'a str,
+    extreme: Digits,
+    /// There is no time of day, so an alarm has an age.
+    ago: String<20>,
+}
+
+impl<'a> Words<'a> {
+    const MOST_DIGITS: usize = 10;
+
+    fn of(tracker: &'a Tracker, alarm: &'a Alarm, now: Moment) -> Self {
+        let gauge = tracker.snapshot(now);
+        let format = Format::choose(
+            Scale::choose(gauge.wanted()),
+            gauge.decimals,
+            gauge.whole_numbers,
+        );
+        let extreme = alarm.extreme.map(|it| format.write(it, Self::MOST_DIGITS));
+        Self {
+            alarm,
+            label: gauge.label,
+            unit: gauge.unit,
+            extreme: extreme.unwrap_or_default(),
+            ago: text::format(format_args!("{} ago", text::age(now - alarm.since))),
+        }
+    }
+
+    fn entry(&self) -> Entry<'_> {
+        Entry {
+            extreme: &self.extreme,
+            unit: self.unit,
+            time: [&self.ago; 2],
+            active: self.alarm.is_active(),
+            unacknowledged: self.alarm.awaits_acknowledgement(),
+            ..Entry::new(self.label, self.alarm.level, self.alarm.cause)
+        }
+    }
+}

@@ -1,0 +1,56 @@
+//! How often a channel's samples come, and so how long a value stays fresh.
+
+use core::time::Duration;
+
+use super::tick_of;
+use crate::Moment;
+
+const FRESH_WHILE_UNKNOWN: Duration = Duration::from_secs(10);
+const FRESH_AT_LEAST: Duration = Duration::from_secs(3);
+const FRESH_INTERVALS: u64 = 5;
+const GAPS_KEPT: usize = 5;
+
+/// The usual time from one sample to the next.
+#[derive(Clone, Debug, Default)]
+pub struct Cadence {
+    /// In microseconds. Only gaps between ticks count, so that the samples of a burst pass for one.
+    gaps: [u64; GAPS_KEPT],
+    gap_count: usize,
+    fresh_for: Option<Duration>,
+}
+
+impl Cadence {
+    /// Notes that a sample `arrived`, later than the `last`.
+    #[inline]
+    pub fn note(&mut self, last: Moment, arrived: Moment) {
+        let gap = arrived.0.saturating_sub(last.0);
+        if tick_of(last) != tick_of(arrived) {
+            self.note_gap(gap);
+        } else if self.fresh_for.is_none() {
+            self.expect_every(gap);
+        }
+    }
+
+    /// The median, because one outage must not let a dead sensor look live for hours.
+    fn note_gap(&mut self, gap: u64) {
+        self.gaps[self.gap_count % GAPS_KEPT] = gap;
+        self.gap_count += 1;
+        let known = &self.gaps[..self.gap_count.min(GAPS_KEPT)];
+        // Counting is some kilobytes smaller than a sort.
+        let covers_half =
+            |gap: &&u64| 2 * known.iter().filter(|it| it <= gap).count() >= known.len();
+        let median = known.iter().filter(covers_half).min();
+        self.expect_every(median.copied().unwrap_or(gap));
+    }
+
+    fn expect_every(&mut self, micros: u64) {
+        let intervals = Duration::from_micros(micros.saturating_mul(FRESH_INTERVALS));
+        self.fresh_for = Some(intervals.max(FRESH_AT_LEAST));
+    }
+
+    /// How long a value stays fresh: five usual gaps and at least 3 s, or 10 s while no gap is known.
+    #[inline]
+    pub fn fresh_for(&self) -> Duration {
+        self.fresh_for.unwrap_or(FRESH_WHILE_UNKNOWN)
+    }
+}

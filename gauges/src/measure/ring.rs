@@ -1,0 +1,179 @@
+//! A channel's past in fixed space, by ticks of a tenth of a second.
+
+use crate::Moment;
+
+/// The finest grain of history. Every bucket is a whole number of these.
+pub const TICK_MICROS: u64 = 100_000;
+
+/// The tick that `moment` lies in.
+#[inline]
+pub fn tick_of(moment: Moment) -> u64 {
+    moment.0 / TICK_MICROS
+}
+
+/// What is kept of some samples.
+pub trait Bucket: Copy {
+    /// That of none.
+    const EMPTY: Self;
+
+    /// That of the samples of both.
+    fn merged(self, other: Self) -> Self;
+}
+
+/// The lowest and highest of some samples.
+#[derive(Clone, Copy, Debug)]
+pub struct Extent {
+    pub(super) low: f64,
+    pub(super) high: f64,
+}
+
+impl Bucket for Extent {
+    const EMPTY: Self = Self {
+        low: f64::INFINITY,
+        high: f64::NEG_INFINITY,
+    };
+
+    /// No value here is NaN, and `f64::min` takes five instructions to allow for one.
+    #[inline]
+    fn merged(self, other: Self) -> Self {
+        Self {
+            low: if other.low < self.low {
+                other.low
+            } else {
+                self.low
+            },
+            high: if other.high > self.high {
+                other.high
+            } else {
+                self.high
+            },
+        }
+    }
+}
+
+impl Extent {
+    /// That of one value, or of none.
+    #[inline]
+    pub fn of(value: Option<f64>) -> Self {
+        value.map_or(Self::EMPTY, |value| Self {
+            low: value,
+            high: value,
+        })
+    }
+
+    /// Takes a value.
+    #[inline]
+    pub fn add(&mut self, value: f64) {
+        if value < self.low {
+            self.low = value;
+        }
+        if value > self.high {
+            self.high = value;
+        }
+    }
+
+    /// The lowest and the highest, if there was a sample.
+    #[inline]
+    pub fn ends(self) -> Option<(f64, f64)> {
+        (self.low <= self.high).then_some((self.low, self.high))
+    }
+}
+
+/// The sum and the count of some samples.
+#[derive(Clone, Copy, Debug)]
+pub struct Total {
+    sum: f64,
+    count: u64,
+}
+
+impl Bucket for Total {
+    const EMPTY: Self = Self { sum: 0.0, count: 0 };
+
+    #[inline]
+    fn merged(self, other: Self) -> Self {
+        Self {
+            sum: self.sum + other.sum,
+            count: self.count + other.count,
+        }
+    }
+}
+
+impl Total {
+    /// Takes a value.
+    #[inline]
+    pub fn add(&mut self, value: f64) {
+        self.sum += value;
+        self.count += 1;
+    }
+
+    /// Their mean, if it is a number.
+    pub fn mean(self) -> Option<f64> {
+        Some(self.sum / self.count as f64).filter(|mean| mean.is_finite())
+    }
+}
+
+/// The last `N` buckets of `width` ticks each.
+#[derive(Clone, Debug)]
+pub struct Ring<B, const N: usize> {
+    width: u64,
+    newest: u64,
+    buckets: [B; N],
+}
+
+impl<B: Bucket, const N: usize> Ring<B, N> {
+    /// An empty one. `width` is not zero.
+    pub fn new(width: u64) -> Self {
+        Self {
+            width,
+            newest: 0,
+            buckets: [B::EMPTY; N],
+        }
+    }
+
+    /// Forgets every sample.
+    pub fn clear(&mut self) {
+        self.buckets.fill(B::EMPTY);
+    }
+
+    /// When the bucket that `now` lies in began.
+    pub fn start_of(&self, now: Moment) -> Moment {
+        Moment(tick_of(now) / self.width * self.width * TICK_MICROS)
+    }
+
+    /// Takes the samples of `tick`, which is no earlier than the last.
+    pub fn add(&mut self, tick: u64, bucket: B) {
+        let number = tick / self.width;
+        for passed in (self.newest + 1..=number).take(N) {
+            self.buckets[(passed % N as u64) as usize] = B::EMPTY;
+        }
+        self.newest = number;
+        let slot = &mut self.buckets[(number % N as u64) as usize];
+        *slot = slot.merged(bucket);
+    }
+
+    /// The buckets up to `now`, oldest first, with the tick that is still `open` counted in.
+    pub fn up_to(&self, now: Moment, open: (u64, B)) -> [B; N] {
+        let last = tick_of(now) / self.width;
+        core::array::from_fn(|index| {
+            let Some(number) = last.checked_sub((N - 1 - index) as u64) else {
+                return B::EMPTY;
+            };
+            let kept = number <= self.newest && self.newest - number < N as u64;
+            let bucket = if kept {
+                self.buckets[(number % N as u64) as usize]
+            } else {
+                B::EMPTY
+            };
+            if open.0 / self.width == number {
+                bucket.merged(open.1)
+            } else {
+                bucket
+            }
+        })
+    }
+
+    /// All of those as one.
+    pub fn merged_up_to(&self, now: Moment, open: (u64, B)) -> B {
+        self.up_to(now, open).into_iter().fold(B::EMPTY, B::merged)
+    }
+}

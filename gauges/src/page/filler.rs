@@ -1,0 +1,48 @@
+//! How many gauges a page holds.
+
+use super::{Style, columns, layout};
+use crate::Grid;
+
+/// Fills one page after another, so that a new channel never moves an older one.
+#[derive(Clone, Copy, Debug)]
+pub struct Filler {
+    grid: Grid,
+    /// The rows of all but the upright bars.
+    lines: usize,
+    upright: usize,
+}
+
+impl Filler {
+    /// Starts on an empty page.
+    pub const fn new(grid: Grid) -> Self {
+        Self {
+            grid,
+            lines: 0,
+            upright: 0,
+        }
+    }
+
+    /// Takes a gauge, and tells whether it had to begin a new page.
+    pub fn add(&mut self, style: Style) -> bool {
+        let is_full = !self.with(style).fits();
+        *self = if is_full { Self::new(self.grid) } else { *self }.with(style);
+        is_full
+    }
+
+    fn with(mut self, style: Style) -> Self {
+        match style.on(self.grid) {
+            Style::Bar => self.lines += layout::least_bar_rows(self.grid),
+            Style::Column => self.upright += 1,
+            Style::Number | Style::Lamp => self.lines += 1,
+        }
+        self
+    }
+
+    fn fits(self) -> bool {
+        let block = match self.upright {
+            0 => 0,
+            count => layout::LEAST_COLUMN_ROWS + columns::foot_rows(count, self.grid),
+        };
+        self.upright <= columns::most(self.grid) && self.lines + block < self.grid.host_row()
+    }
+}

@@ -1,0 +1,219 @@
+//! A page of gauges.
+
+use heapless::Vec;
+
+use super::dial::Dial;
+use super::heads::{self, Shares};
+use super::layout::{self, Block, Layout};
+use super::{
+    Canvas, Fonts, MOST_GAUGES, SPARE_CODES, Snapshot, Style, columns, labels, large, single, span,
+};
+use crate::Grid;
+use crate::text::Line;
+use crate::theme::MUTED;
+use crate::widgets::{Area, Kit, LargeDigits, Meter, Wanted};
+
+impl Canvas<'_> {
+    /// Draws `gauges` under the top row in the roomiest layout that fits, or nothing and `false` if none does.
+    ///
+    /// `placed` is told each one's index and where it is. A [`Filler`](super::Filler) deals gauges onto pages that fit.
+    pub fn page(
+        &mut self,
+        gauges: &[Snapshot],
+        fonts: Fonts,
+        placed: &mut dyn FnMut(usize, Area),
+    ) -> bool {
+        if gauges.len() > MOST_GAUGES {
+            return false;
+        }
+        if gauges.is_empty() {
+            let whole = "No channel on this page yet";
+            let is_wide = self.columns() >= whole.len();
+            self.write_centered(
+                self.end_row / 2,
+                if is_wide { whole } else { "No channel yet" },
+                MUTED,
+            );
+        }
+        let dial = |gauge| Dial::new(gauge, wanted(gauge, gauges, self.grid), self.grid);
+        let dials: Vec<_, MOST_GAUGES> = gauges.iter().map(dial).collect();
+        let Some(layout) = layout::fit(&dials, self.grid, self.end_row) else {
+            return false;
+        };
+        draw(self, &dials, &layout, fonts, placed);
+        true
+    }
+}
+
+/// Columns of one unit and one setting share an automatic range, so that their heights compare.
+fn wanted(gauge: &Snapshot, page: &[Snapshot], grid: Grid) -> Wanted {
+    let own = gauge.wanted();
+    if gauge.style.on(grid) != Style::Column {
+        return own;
+    }
+    let is_alike = |other: &&Snapshot| {
+        (other.style, other.unit, other.min, other.max, other.log)
+            == (gauge.style, gauge.unit, gauge.min, gauge.max, gauge.log)
+    };
+    let held = page
+        .iter()
+        .filter(is_alike)
+        .filter_map(|other| other.wanted().hold);
+    Wanted {
+        hold: span(held.flat_map(<[f64; 2]>::from)),
+        ..own
+    }
+}
+
+fn draw(
+    canvas: &mut Canvas,
+    dials: &[Dial],
+    layout: &Layout,
+    fonts: Fonts,
+    placed: &mut dyn FnMut(usize, Area),
+) {
+    let has = |wanted: fn(Style) -> bool| dials.iter().any(|dial| wanted(dial.style));
+    let thickness = layout.density.thickness();
+    canvas.kit = Kit::install(&mut canvas.frame.charset, SPARE_CODES.start, thickness);
+    canvas.kit.prepare(
+        canvas.frame,
+        has(|style| style == Style::Bar),
+        has(|style| style == Style::Column),
+    );
+    let size = layout.density.digits;
+    let font = size
+        .filter(|_| has(|style| style != Style::Column))
+        .map(fonts);
+    let digits = font
+        .as_ref()
+        .and_then(|font| font.install(canvas.frame, &mut canvas.kit));
+    let bars = dials.iter().filter(|dial| dial.style == Style::Bar);
+    let shares = Shares::of(bars, canvas.columns());
+    let whole: Vec<&str, MOST_GAUGES> = dials.iter().map(|dial| dial.gauge.label).collect();
+    for &(ref block, area) in &layout.blocks {
+        match *block {
+            Block::Bar(index) => {
+                let label = |cells| labels::shorten(&whole, index, cells);
+                if layout.density.head_rows == 0 {
+                    heads::row(
+                        canvas,
+                        &dials[index],
+                        &label(shares.label),
+                        area.row,
+                        shares,
+                    );
+                } else {
+                    bar(canvas, &dials[index], &label, digits, layout, area);
+                }
+                placed(index, area);
+            }
+            Block::Tiles(ref members) => {
+                for (place, &index) in members.iter().enumerate() {
+                    let area = Area {
+                        row: area.row,
+                        height: area.height,
+                        ..layout::slot(place, members.len(), canvas.grid)
+                    };
+                    let (dial, label) =
+                        (&dials[index], |cells| labels::shorten(&whole, index, cells));
+                    tile(canvas, dial, &label, digits, dial.unit_cells, area);
+                    placed(index, area);
+                }
+            }
+            Block::Columns(_) => {
+                let members = (0..dials.len()).filter(|&index| dials[index].style == Style::Column);
+                let areas = columns::draw(canvas, members.clone().map(|index| &dials[index]), area);
+                members
+                    .zip(areas)
+                    .for_each(|(index, area)| placed(index, area));
+            }
+        }
+    }
+    if let [only] = dials
+        && layout.end_row + 3 <= canvas.end_row
+    {
+        single::statistics(canvas, only, layout.end_row + 1);
+    }
+}
+
+fn bar(
+    canvas: &mut Canvas,
+    dial: &Dial,
+    label: &dyn Fn(usize) -> Line,
+    digits: Option<LargeDigits>,
+    layout: &Layout,
+    area: Area,
+) {
+    let density = layout.density;
+    let track = Area {
+        row: area.row + density.head_rows,
+        height: density.bar_rows,
+        ..area
+    };
+    let meter = Meter {
+        ticks: density.has_scale,
+        ..dial.meter()
+    };
+    meter.draw(canvas.frame, &mut canvas.kit, track);
+    if density.has_scale {
+        meter.draw_scale(
+            canvas.frame,
+            Area {
+                row: track.rows().end,
+                ..area
+            },
+        );
+    }
+    let head = Area {
+        height: density.head_rows,
+        ..area
+    };
+    match digits {
+        Some(digits) if !density.is_stacked() => {
+            let room = area.width
+                - 1
+                - layout.unit_room
+                - large::readout_width(dial, digits.size()).max(7);
+            large::beside(canvas, dial, &label(room), digits, head, layout.unit_room);
+        }
+        Some(_) => tile(canvas, dial, label, digits, layout.unit_room, head),
+        None => {
+            _ = heads::line(
+                canvas,
+                dial,
+                &label(heads::label_room(dial, area.width, canvas.grid)),
+                head,
+                false,
+            )
+        }
+    }
+}
+
+fn tile(
+    canvas: &mut Canvas,
+    dial: &Dial,
+    label: &dyn Fn(usize) -> Line,
+    digits: Option<LargeDigits>,
+    unit_room: usize,
+    area: Area,
+) {
+    match digits {
+        Some(digits) => large::stacked(
+            canvas,
+            dial,
+            &label(area.width - (area.width / 6).max(3)),
+            digits,
+            area,
+            unit_room,
+        ),
+        None => {
+            _ = heads::line(
+                canvas,
+                dial,
+                &label(heads::label_room(dial, area.width, canvas.grid)),
+                area,
+                true,
+            )
+        }
+    }
+}

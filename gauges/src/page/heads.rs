@@ -1,0 +1,168 @@
+//! A gauge's label, badges and readout in small text: on one line, or around a short bar.
+
+use super::dial::{Dial, Reading};
+use super::{Canvas, Style, badges};
+use crate::Grid;
+use crate::glyphs::grid;
+use crate::text::{self, Line, clip, width};
+use crate::theme::{FAINT, MUTED, STALE, TEXT};
+use crate::widgets::readout::LEAST_WIDTH;
+use crate::widgets::{Area, Icon};
+
+/// The cells between a label and its readout that are kept for badges.
+pub(super) const BADGE_ROOM: usize = 5;
+
+/// The signs that a gauge shows however little room it has.
+const ICONS: usize = 2;
+const LEAST_LABEL: usize = 4;
+
+/// A screen that has less to spare between a label and its readout.
+fn is_narrow(grid: Grid) -> bool {
+    grid.columns() < 30
+}
+
+/// The most cells that a unit takes on a line of `cells`, with its space.
+fn unit_room(dial: &Dial, cells: usize) -> usize {
+    let left = cells.saturating_sub(LEAST_LABEL + ICONS + number_room(dial, cells));
+    dial.unit_cells.min(cells / 3).min(left)
+}
+
+fn number_room(dial: &Dial, cells: usize) -> usize {
+    dial.widest.clamp(4, (cells / 3).max(LEAST_WIDTH))
+}
+
+/// The cells that [`line`] leaves for the label.
+pub(super) fn label_room(dial: &Dial, cells: usize, grid: Grid) -> usize {
+    let badges = if is_narrow(grid) { ICONS } else { BADGE_ROOM };
+    let lamp = if dial.style == Style::Lamp { 2 } else { 0 };
+    cells
+        .saturating_sub(lamp + badges + number_room(dial, cells) + unit_room(dial, cells))
+        .max(1)
+}
+
+/// Writes the readout so that a unit of `unit_room` cells ends at `end`, and returns its first column.
+pub(super) fn readout(
+    canvas: &mut Canvas,
+    dial: &Dial,
+    end: usize,
+    row: usize,
+    number_room: usize,
+    unit_room: usize,
+) -> usize {
+    let reading = dial.reading(number_room);
+    if let Reading::Number(_) = reading {
+        canvas.write(end + 1 - unit_room, row, &dial.unit(unit_room), MUTED);
+    }
+    canvas.write_right(end - unit_room, row, reading.text(), dial.color)
+}
+
+/// Label, badges and readout in the first row of `area`, joined by dots if it is `led`.
+///
+/// Returns the column after the label.
+pub(super) fn line(canvas: &mut Canvas, dial: &Dial, label: &str, area: Area, led: bool) -> usize {
+    let mut column = area.column;
+    if dial.style == Style::Lamp {
+        canvas.icon(
+            column,
+            area.row,
+            if dial.is_lit() { Icon::On } else { Icon::Off },
+            dial.lamp_color(),
+        );
+        column += 2;
+    }
+
+    let (end, unit_room) = (area.columns().end, unit_room(dial, area.width));
+    let number_room = number_room(dial, area.width)
+        .max((end - unit_room).saturating_sub(column + width(label) + 12));
+    let start = readout(canvas, dial, end, area.row, number_room, unit_room);
+    let badges = dial.badges(canvas.blink);
+    // A readout that has outgrown its room takes from the label, and not from the signs.
+    let room = start.saturating_sub(column + badges.len().clamp(1, ICONS));
+    let label_end = canvas.write(column, area.row, &clip(label, room), TEXT);
+    let (column, start) = if start > label_end + BADGE_ROOM {
+        (label_end + 1, start - 1)
+    } else {
+        (label_end, start)
+    };
+    let column = badges::draw(canvas, column, start, area.row, &badges);
+    if led && let Some(dots) = canvas.kit.define(canvas.frame, grid(0x44, 0x02)) {
+        (column..start).for_each(|column| canvas.frame.put(column, area.row, dots, FAINT));
+    }
+    label_end
+}
+
+/// How the gauges of a crowded page share each row, so that their parts line up.
+#[derive(Clone, Copy)]
+pub(super) struct Shares {
+    pub label: usize,
+    number: usize,
+    unit: usize,
+}
+
+impl Shares {
+    /// The narrowest screen that has gauges of one row.
+    pub const LEAST_COLUMNS: usize = 28;
+
+    pub fn of<'a>(dials: impl Iterator<Item = &'a Dial<'a>> + Clone, columns: usize) -> Self {
+        let most = |cells: fn(&Dial) -> usize| dials.clone().map(cells).max().unwrap_or(0);
+        // Longer numbers take a prefix, which leaves more to the bars.
+        let number = most(|dial| {
+            if dial.widest > 9 && dial.gauge.states.is_empty() {
+                0
+            } else {
+                dial.widest + 1
+            }
+        })
+        .min(columns / 4)
+        .max(LEAST_WIDTH);
+        let unit = most(|dial| dial.unit_cells).min(columns / 5);
+        let label = most(|dial| width(dial.gauge.label))
+            .min(columns.saturating_sub(ICONS + columns / 4 + number + unit));
+        Self {
+            label,
+            number,
+            unit,
+        }
+    }
+}
+
+/// Label, icons, bar and readout in one row.
+pub(super) fn row(canvas: &mut Canvas, dial: &Dial, label: &str, row: usize, shares: Shares) {
+    let column = shares.label + ICONS;
+    let bar = Area {
+        column,
+        row,
+        width: canvas.columns() - column - shares.number - shares.unit,
+        height: 1,
+    };
+    canvas.write(0, row, label, TEXT);
+    dial.meter().draw(canvas.frame, &mut canvas.kit, bar);
+    readout(
+        canvas,
+        dial,
+        canvas.columns(),
+        row,
+        shares.number - 1,
+        shares.unit,
+    );
+    let badges = dial.badges(canvas.blink);
+    // The bar has its own arrows.
+    let icons = || {
+        badges
+            .iter()
+            .filter(|badge| !matches!(badge.icon, Icon::Left | Icon::Right))
+            .take(ICONS)
+    };
+    for (column, badge) in (column - icons().count()..).zip(icons()) {
+        canvas.icon(column, row, badge.icon, badge.color);
+    }
+    if let Some(stale) = badges.iter().find(|badge| badge.icon == Icon::Stale) {
+        let age: &str = if bar.width >= 16 || stale.brief.is_empty() {
+            &stale.word
+        } else {
+            &stale.brief
+        };
+        let age: Line = text::format(format_args!(" {age}"));
+        canvas.write_right(bar.columns().end, row, &clip(&age, bar.width), STALE);
+    }
+}

@@ -1,0 +1,47 @@
+//! Layouts: from snapshots of channels to a finished frame, at any size.
+//!
+//! A [`Dashboard`](crate::Dashboard) draws with these, and so does the Blockgauge daemon. Use them
+//! yourself if you keep your channels' state in some other way.
+//!
+//! ```
+//! use blockgauge_gauges::page::{Canvas, Snapshot};
+//! use blockgauge_gauges::{Grid, Quality, Theme, frame::Frame, widgets::LargeFont};
+//!
+//! let mut fuel = Snapshot::default();
+//! (fuel.label, fuel.unit, fuel.quality) = ("Fuel", "%", Quality::Good);
+//! (fuel.value, fuel.bar) = (Some(62.0), Some(62.0));
+//!
+//! let mut frame = Frame::EMPTY;
+//! let mut canvas = Canvas::new(&mut frame, Grid::SMALLEST, Theme::Amber);
+//! canvas.title("Tank", "");
+//! assert!(canvas.page(&[fuel], &LargeFont::new, &mut |_, _| {}));
+//! ```
+
+mod alarms;
+mod badges;
+mod canvas;
+mod columns;
+mod dial;
+mod filler;
+mod gauges;
+mod heads;
+mod labels;
+mod large;
+mod layout;
+mod single;
+mod snapshot;
+
+pub use alarms::{Entry, around};
+pub use canvas::{Canvas, SPARE_CODES, enlarged_width};
+pub use filler::Filler;
+pub use labels::shorten;
+pub use snapshot::{Snapshot, Style, span};
+
+use crate::frame::ROWS;
+use crate::widgets::{DigitSize, LargeFont};
+
+/// Two in each row between the top and the bottom one.
+const MOST_GAUGES: usize = 2 * (ROWS - 2);
+
+/// Gives the large digits of a size: [`LargeFont::new`], or better one that remembers them.
+pub type Fonts<'a> = &'a dyn Fn(DigitSize) -> LargeFont;

@@ -1,0 +1,140 @@
+//! One channel at one moment.
+
+use core::time::Duration;
+
+use crate::theme::{FAINT, INKS};
+use crate::widgets::{Inks, Marks, Wanted};
+use crate::{Grid, Level, Quality};
+
+/// The lowest screen that has upright bars.
+const LEAST_ROWS_FOR_COLUMNS: usize = 14;
+
+/// How a channel is drawn.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Style {
+    /// A level bar.
+    #[default]
+    Bar,
+    /// An upright bar, for many like channels. On a screen of under 14 rows it is level.
+    Column,
+    /// The readout alone.
+    Number,
+    /// On or off.
+    Lamp,
+}
+
+impl Style {
+    pub(super) fn on(self, grid: Grid) -> Self {
+        match self {
+            Self::Column if grid.rows() < LEAST_ROWS_FOR_COLUMNS => Self::Bar,
+            style => style,
+        }
+    }
+}
+
+/// All that a gauge shows. Pairs are a lowest and a highest value.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Snapshot<'a> {
+    /// What people call it.
+    pub label: &'a str,
+    /// Follows the readout.
+    pub unit: &'a str,
+    /// How it is drawn.
+    pub style: Style,
+    /// The scale's low end, if that is fixed.
+    pub min: Option<f64>,
+    /// The scale's high end, if that is fixed.
+    pub max: Option<f64>,
+    /// Equal ratios in place of equal steps.
+    pub log: bool,
+    /// Digits after the readout's point, if that is fixed.
+    pub decimals: Option<u8>,
+    /// Limits and the setpoint.
+    pub marks: Marks,
+    /// Names for its values.
+    pub states: &'a [(i64, &'a str)],
+    /// How far the value can be trusted.
+    pub quality: Quality,
+    /// Since the last sample; `None` before the first.
+    pub age: Option<Duration>,
+    /// The last sample; `None` for a fault or before the first.
+    pub value: Option<f64>,
+    /// What the bar shows.
+    pub bar: Option<f64>,
+    /// What the digits show, if not the value.
+    pub readout: Option<f64>,
+    /// Whether every value so far was a whole number.
+    pub whole_numbers: bool,
+    /// Where the peak marks stand.
+    pub peak: Option<(f64, f64)>,
+    /// What an automatic range must hold.
+    pub recent: Option<(f64, f64)>,
+    /// The extremes since they were reset.
+    pub seen: Option<(f64, f64)>,
+    /// The mean over that same time.
+    pub mean: Option<f64>,
+    /// Samples a second.
+    pub rate: Option<f64>,
+    /// The level of an alarm that stands.
+    pub level: Option<Level>,
+    /// The level of an alarm that waits for an acknowledgement.
+    pub unacknowledged: Option<Level>,
+    /// Whether the value is back inside, and only a latch keeps the alarm standing.
+    pub latched: bool,
+    /// How much longer its alarms are set aside.
+    pub shelved_for: Option<Duration>,
+    /// Whether its limits are switched off.
+    pub disarmed: bool,
+    /// Whether an offset is subtracted.
+    pub tared: bool,
+}
+
+impl Snapshot<'_> {
+    /// What decides its range.
+    pub fn wanted(&self) -> Wanted {
+        let (marks, log) = (&self.marks, self.log);
+        let is_percent = self.unit == "%" && !log;
+        let values = [
+            self.recent.map(|(low, _)| low),
+            self.recent.map(|(_, high)| high),
+            self.bar,
+            is_percent.then_some(0.0),
+            is_percent.then_some(100.0),
+            marks.alarm_low,
+            marks.warn_low,
+            marks.warn_high,
+            marks.alarm_high,
+            marks.setpoint,
+        ];
+        let states = self.states.iter().map(|&(value, _)| value as f64);
+        let held = values.into_iter().flatten().chain(states);
+        Wanted {
+            min: self.min,
+            max: self.max,
+            log,
+            hold: span(held.filter(|value| !log || *value > 0.0)),
+        }
+    }
+
+    /// Its meter's colours, in which limits that do not apply are faint.
+    pub fn inks(&self) -> Inks {
+        if self.disarmed || self.shelved_for.is_some() {
+            Inks {
+                warning: FAINT,
+                alarm: FAINT,
+                ..INKS
+            }
+        } else {
+            INKS
+        }
+    }
+}
+
+/// The lowest and highest of `values`.
+pub fn span(values: impl Iterator<Item = f64>) -> Option<(f64, f64)> {
+    values
+        .map(|value| (value, value))
+        .reduce(|(low, high), (value, _)| (low.min(value), high.max(value)))
+}

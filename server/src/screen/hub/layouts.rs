@@ -1,0 +1,71 @@
+//! Which channels are on which page, for each size of screen that is watched.
+
+use std::sync::Arc;
+
+use blockgauge_gauges::Grid;
+use foldhash::HashMap;
+
+use crate::model::bench::Bench;
+use crate::model::config::{Page, Style};
+use crate::screen::views::{self, PagePlan, Part};
+
+/// The pages of one size.
+pub(super) struct Layout {
+    pub plans: Vec<PagePlan>,
+    /// For each plan, what it shows of a trend page.
+    pub parts: Vec<Option<Part>>,
+    pub names: Arc<[String]>,
+}
+
+impl Layout {
+    pub fn index_of(&self, page: &str) -> Option<usize> {
+        self.names.iter().position(|name| name == page)
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Layouts {
+    revision: Option<u64>,
+    /// What the plans' indexes stand for.
+    pub channels: Vec<Arc<str>>,
+    styles: Vec<Style>,
+    pages: Vec<Page>,
+    /// How many traces each trend page has.
+    traces: HashMap<String, usize>,
+    /// There are 450 sizes.
+    by_size: HashMap<Grid, Arc<Layout>>,
+}
+
+impl Layouts {
+    pub fn refresh(&mut self, bench: &Bench) {
+        if self.revision.replace(bench.layout_revision()) == Some(bench.layout_revision()) {
+            return;
+        }
+        let styled = bench
+            .channels()
+            .map(|(name, settings)| (name.clone(), settings.style.unwrap_or_default()));
+        (self.channels, self.styles) = styled.unzip();
+        self.pages.clone_from(&bench.config().pages);
+        self.traces = bench
+            .trace_counts()
+            .map(|(page, count)| (page.to_owned(), count))
+            .collect();
+        self.by_size.clear();
+    }
+
+    pub fn of(&mut self, grid: Grid) -> Arc<Layout> {
+        let layout = self.by_size.entry(grid).or_insert_with(|| {
+            let names = self.channels.iter().map(|name| &**name);
+            let styled = Vec::from_iter(names.zip(self.styles.iter().copied()));
+            let traces = |page: &str| self.traces.get(page).copied();
+            let (plans, parts) = views::paginate_in(grid, &self.pages, &styled, traces);
+            let names = plans.iter().map(|plan| plan.name.clone()).collect();
+            Arc::new(Layout {
+                plans,
+                parts,
+                names,
+            })
+        });
+        layout.clone()
+    }
+}
