@@ -64,7 +64,9 @@ impl Console {
     }
 
     fn start(&mut self, cabinet: Cabinet, now: u64) {
+        let keys = self.session.keys();
         self.session = Session::new(cabinet, now);
+        self.session.set_keys(keys);
         self.session.hand_over(self.held, now);
     }
 }

@@ -3,7 +3,7 @@
 use core::fmt::Write;
 
 use crate::frame::{AMBER, Frame, RED, TEXT};
-use crate::games::lander::{DRIFT_LIMIT, PIXEL, Readings, SINK_LIMIT, TANK, color};
+use crate::games::lander::{PIXEL, Readings, TANK, color};
 use crate::text;
 use crate::widgets::{Area, Inks, Kit, Marks, Meter, Scale, Thickness};
 
@@ -30,6 +30,7 @@ pub fn draw(frame: &mut Frame, readings: Readings) {
         height,
         sink,
         drift,
+        site,
     } = readings;
     let per_second = |speed: i32| speed * super::STEPS_PER_SECOND as i32 / PIXEL;
     let limit = |speed: i32| Some(f64::from(per_second(speed)));
@@ -66,10 +67,10 @@ pub fn draw(frame: &mut Frame, readings: Readings) {
             value: per_second(sink),
             range: (-80, 80),
             marks: Marks {
-                alarm_high: limit(SINK_LIMIT),
+                alarm_high: limit(site.sink_limit),
                 ..Marks::default()
             },
-            color: verdict(sink < SINK_LIMIT),
+            color: verdict(sink < site.sink_limit),
         },
         Instrument {
             label: "DRIFT",
@@ -77,11 +78,11 @@ pub fn draw(frame: &mut Frame, readings: Readings) {
             value: per_second(drift),
             range: (-80, 80),
             marks: Marks {
-                alarm_low: limit(-DRIFT_LIMIT),
-                alarm_high: limit(DRIFT_LIMIT),
+                alarm_low: limit(-site.drift_limit),
+                alarm_high: limit(site.drift_limit),
                 ..Marks::default()
             },
-            color: verdict(drift.abs() < DRIFT_LIMIT),
+            color: verdict(drift.abs() < site.drift_limit),
         },
     ];
     let mut kit = Kit::install(&mut frame.charset, FIRST_CODE, Thickness::Slim);

@@ -20,7 +20,10 @@ mod console;
 mod instruments;
 mod latch;
 mod quiet;
+mod scores;
 mod session;
+#[cfg(test)]
+mod session_tests;
 #[cfg(test)]
 mod tests;
 
@@ -28,11 +31,13 @@ use crate::frame::Frame;
 use crate::games::invaders::Invaders;
 use crate::games::lander::Lander;
 use crate::games::space94::Space94;
-use crate::games::{Billing, Buttons, Kind, Sounds};
+use crate::games::{Billing, Buttons, Hints, Keys, Kind, Record, Sounds};
+use scores::Standing;
 
 pub use console::Console;
 pub use latch::ButtonLatch;
 pub use quiet::QuietSpell;
+pub use scores::HighScores;
 pub use session::{Activity, Session, next_step};
 
 /// How often [`Cabinet::step`] is to be called, whatever the display does.
@@ -42,21 +47,6 @@ pub const STEPS_PER_SECOND: u32 = 60;
 const SHORTEST_TURN: u32 = 25 * STEPS_PER_SECOND;
 /// or else after this.
 const LONGEST_TURN: u32 = 50 * STEPS_PER_SECOND;
-
-/// The highest score that a person has reached in each game.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct HighScores([u32; Kind::ALL.len()]);
-
-impl HighScores {
-    /// The highest score in one game.
-    pub fn get(&self, kind: Kind) -> u32 {
-        self.0[kind as usize]
-    }
-
-    fn offer(&mut self, kind: Kind, score: u32) {
-        self.0[kind as usize] = self.get(kind).max(score);
-    }
-}
 
 #[derive(Clone, Debug)]
 #[expect(
@@ -83,6 +73,9 @@ pub struct Cabinet {
     game: Game,
     mode: Mode,
     held: Buttons,
+    keys: Keys,
+    standing: Standing,
+    steps: u32,
 }
 
 impl Cabinet {
@@ -105,13 +98,16 @@ impl Cabinet {
         let game = match kind {
             Kind::Invaders => Game::Invaders(Invaders::new(seed)),
             Kind::Lander => Game::Lander(Lander::new(seed, mode != Mode::Played)),
-            Kind::Space94 => Game::Space94(Space94::new(seed)),
+            Kind::Space94 => Game::Space94(Space94::new(seed, mode != Mode::Played)),
         };
         // The press that started the game is not also its first move.
         Self {
             game,
             mode,
             held: Buttons::FIRE | Buttons::UP,
+            keys: Keys::default(),
+            standing: Standing::default(),
+            steps: 0,
         }
     }
 
@@ -134,6 +130,25 @@ impl Cabinet {
         self.mode == Mode::Left
     }
 
+    /// Whether the game has ended, and is being summed up.
+    pub fn is_over(&self) -> bool {
+        match &self.game {
+            Game::Invaders(game) => game.is_over(),
+            Game::Lander(game) => game.is_over(),
+            Game::Space94(game) => game.is_over(),
+        }
+    }
+
+    /// What the buttons do in the game at the moment.
+    pub fn hints(&self) -> Hints {
+        match &self.game {
+            _ if !self.is_played() => Hints::default(),
+            Game::Invaders(game) => game.hints(),
+            Game::Lander(game) => game.hints(),
+            Game::Space94(game) => game.hints(),
+        }
+    }
+
     /// Advances by one step. Only a played game heeds `buttons` or raises a high score.
     pub fn step(&mut self, buttons: Buttons, scores: &mut HighScores) -> Sounds {
         let held = if self.is_played() {
@@ -149,13 +164,17 @@ impl Cabinet {
         if self.has_left() {
             return Sounds::NONE;
         }
-        let (sounds, score) = match &mut self.game {
+        self.steps = self.steps.wrapping_add(1);
+        let (mut sounds, score) = match &mut self.game {
             Game::Invaders(game) => (game.step(held, pressed), game.score()),
             Game::Lander(game) => (game.step(held, pressed), game.score()),
             Game::Space94(game) => (game.step(held, pressed), game.score()),
         };
-        if self.is_played() {
-            scores.offer(self.kind(), score);
+        if self.is_played() && self.standing.follow(self.kind(), score, scores) {
+            sounds |= Sounds::BELL;
+        }
+        if self.is_over() && self.standing.record == Record::Ever {
+            sounds |= Sounds::TUNE;
         }
         self.take_turns();
         sounds
@@ -163,9 +182,19 @@ impl Cabinet {
 
     /// Sets everything in `frame` but the cells of the host's row.
     pub fn draw(&self, scores: &HighScores, frame: &mut Frame) {
+        self.draw_with(self.hints(), scores, frame);
+    }
+
+    fn draw_with(&self, hints: Hints, scores: &HighScores, frame: &mut Frame) {
         let billing = Billing {
             high_score: scores.get(self.kind()),
+            today: scores.today(self.kind()),
+            record: self.standing.record,
+            has_overtaken: self.standing.has_overtaken(),
             played: self.is_played(),
+            hints,
+            keys: self.keys,
+            steps: self.steps,
         };
         match &self.game {
             Game::Invaders(game) => game.draw(frame, billing),
@@ -194,8 +223,8 @@ impl Cabinet {
     fn uses_back(&self) -> bool {
         match &self.game {
             Game::Invaders(_) => false,
-            Game::Lander(game) => !game.is_on_autopilot(),
-            Game::Space94(game) => game.is_flying(),
+            Game::Lander(game) => !game.is_on_autopilot() && !game.is_over(),
+            Game::Space94(game) => !game.is_over(),
         }
     }
 

@@ -2,7 +2,7 @@
 
 use super::{ButtonLatch, Cabinet, HighScores, QuietSpell, STEPS_PER_SECOND};
 use crate::frame::Frame;
-use crate::games::{Buttons, Sounds, card};
+use crate::games::{Buttons, Hints, Keys, Sounds, card};
 
 const SECOND: u64 = 1_000_000;
 const RATE: u64 = STEPS_PER_SECOND as u64;
@@ -13,6 +13,8 @@ const PLAYED_CATCH_UP: u64 = 6;
 /// Each of the countdown's three numbers shows for this many steps.
 const COUNT_STEPS: u8 = 36;
 const UNTOUCHED_FOR: u64 = 60 * SECOND;
+
+const PAUSED: Hints = Hints::new("", "go on", "leave");
 
 /// When the step after `now` is due, in microseconds. All sessions on one clock step together.
 pub fn next_step(now: u64) -> u64 {
@@ -89,6 +91,26 @@ impl Session {
         self.activity
     }
 
+    /// Has the game's hints name these keys.
+    pub fn set_keys(&mut self, keys: Keys) {
+        self.cabinet.keys = keys;
+    }
+
+    /// The keys that its hints name.
+    pub fn keys(&self) -> Keys {
+        self.cabinet.keys
+    }
+
+    /// What the buttons do at `now`.
+    pub fn hints(&self, now: u64) -> Hints {
+        match self.activity {
+            Activity::Running => self.cabinet.hints(),
+            Activity::Resuming => Hints::new("", "", "pause"),
+            _ if self.ignores_buttons(now) => Hints::default(),
+            _ => PAUSED,
+        }
+    }
+
     /// Whether an alarm has been on show too briefly for a press to count.
     pub fn ignores_buttons(&self, now: u64) -> bool {
         self.activity == Activity::Interrupted && !self.quiet.is_over(now)
@@ -127,10 +149,10 @@ impl Session {
         }
     }
 
-    /// Stops a played game until fire or [`resume`](Self::resume).
+    /// Stops a played game until fire or [`resume`](Self::resume). One that is over has nothing to stop.
     pub fn pause(&mut self, now: u64) {
         let is_moving = matches!(self.activity, Activity::Running | Activity::Resuming);
-        if self.cabinet.is_played() && is_moving {
+        if self.cabinet.is_played() && !self.cabinet.is_over() && is_moving {
             (self.activity, self.touched) = (Activity::Paused, now);
         }
     }
@@ -151,6 +173,9 @@ impl Session {
         } else if matches!(self.activity, Activity::Paused | Activity::Interrupted) {
             (self.activity, self.countdown) = (Activity::Resuming, 3 * COUNT_STEPS);
             self.step = step_at(now);
+            if self.cabinet.is_over() {
+                self.countdown = 1;
+            }
         }
     }
 
@@ -186,11 +211,16 @@ impl Session {
 
     /// Sets everything in `frame` but the cells of the host's row.
     pub fn draw(&self, scores: &HighScores, frame: &mut Frame) {
-        self.cabinet.draw(scores, frame);
+        // What the game says of the buttons is not true while it stands still.
+        let hints = match self.activity {
+            Activity::Running => self.cabinet.hints(),
+            _ => Hints::default(),
+        };
+        self.cabinet.draw_with(hints, scores, frame);
         match self.activity {
             Activity::Running => {}
             Activity::Resuming => card::count(frame, self.countdown.div_ceil(COUNT_STEPS)),
-            Activity::Paused | Activity::Interrupted => card::paused(frame),
+            Activity::Paused | Activity::Interrupted => card::paused(frame, PAUSED, self.keys()),
         }
     }
 }

@@ -4,14 +4,14 @@ use fastrand::Rng;
 use super::*;
 use crate::font;
 use crate::frame::{AMBER, COLUMNS, HOST_ROW, RED};
-use crate::games::probe::{Vec, row_text, runs, shows};
+use crate::games::probe::{String, Vec, row_text, runs, shows};
 
 /// Each word is a number of steps and the initials of the buttons held.
 const RECORDINGS: [(Kind, &str, u32); 3] = [
     (
         Kind::Invaders,
         "90 40F 25LF 60F 3R 8 3R 120F 70RF 200F 110LF 30 300F 45R 900F 600",
-        0x27bd45d0,
+        0x37ff1841,
     ),
     (
         Kind::Lander,
@@ -195,7 +195,7 @@ fn a_high_score_is_shared_kept_and_belongs_to_its_game() {
     let (mut other, mut frame) = (Cabinet::play(Kind::Space94, 2), Frame::EMPTY);
     other.step(Buttons::NONE, &mut scores);
     other.draw(&scores, &mut frame);
-    assert_eq!(row_text(&frame, 0)[34..39].parse(), Ok(high));
+    assert_eq!(row_text(&frame, 0)[17..22].parse(), Ok(high));
 }
 
 #[test]
@@ -205,7 +205,6 @@ fn back_goes_one_level_out_at_each_press() {
         (Kind::Lander, "100F 50B 5", "1B"),
         (Kind::Lander, "1B 1 1L 1B 1", "1B"),
         (Kind::Space94, "1 1F 50 300B 1", "1B"),
-        (Kind::Space94, "5", "1B"),
     ] {
         let mut cabinet = Cabinet::play(kind, 1);
         run(&mut cabinet, stays);
@@ -216,10 +215,55 @@ fn back_goes_one_level_out_at_each_press() {
 }
 
 #[test]
-fn the_press_that_starts_space_94_does_not_skip_its_title() {
-    let mut cabinet = Cabinet::play(Kind::Space94, 1);
-    run(&mut cabinet, "30F");
-    assert!(shows(&drawn(&cabinet), "PRESS FIRE"));
+fn a_demo_says_so_at_every_step_and_a_played_game_does_not() {
+    for kind in Kind::ALL {
+        let mut demo = Cabinet::autopilot(kind, 1);
+        for _ in 0..12 {
+            assert!(shows(&drawn(&demo), "DEMO"), "{kind:?}");
+            run(&mut demo, "30");
+        }
+        assert!(!shows(&drawn(&Cabinet::play(kind, 1)), "DEMO"));
+    }
+}
+
+#[test]
+fn only_a_game_that_beats_a_high_score_is_celebrated() {
+    let ending = |scores: &mut HighScores, recording: &str| {
+        let (mut cabinet, mut frame) = (Cabinet::play(Kind::Space94, 1), Frame::EMPTY);
+        let sounds: Vec<_> = steps(recording)
+            .map(|buttons| cabinet.step(buttons, scores))
+            .collect();
+        let has_tune = sounds.ends_with(&[Sounds::TUNE]);
+        cabinet.draw(scores, &mut frame);
+        (
+            String::from(row_text(&frame, 15).trim_matches(['#', ' '])),
+            has_tune,
+            shows(&frame, "NEW!"),
+        )
+    };
+    let (short, long, longest) = (
+        "1500F 1B 5",
+        "7000F 1B 5",
+        "200F 60LF 200F 60RF 300LF 300RF 200LF 300RF 200LF 300RF 4000F 1B 5",
+    );
+    let mut scores = HighScores::default();
+    assert_eq!(
+        ending(&mut scores, long),
+        ("THE BEST EVER".into(), true, false)
+    );
+    let (words, has_tune, is_new) = ending(&mut scores, long);
+    assert!(
+        words.starts_with("BEST EVER") && !has_tune && !is_new,
+        "a tie"
+    );
+    assert_eq!(
+        ending(&mut scores, longest),
+        ("THE BEST EVER".into(), true, true)
+    );
+    scores.start_day();
+    ending(&mut scores, short);
+    assert!(ending(&mut scores, long).0.starts_with("THE BEST TODAY!"));
+    assert!(ending(&mut scores, short).0.starts_with("TODAY"));
 }
 
 #[test]
@@ -255,7 +299,7 @@ fn the_landers_instruments_follow_its_flight() {
     run(&mut cabinet, "60 20R");
     let [_, lower, sink, pushed] = readouts(&cabinet);
     assert!(
-        lower != height && sink == 35 && (16..=17).contains(&(pushed - drift)),
+        lower != height && sink == 23 && (10..=12).contains(&(pushed - drift)),
         "{sink}, {pushed}"
     );
 }

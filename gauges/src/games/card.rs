@@ -1,11 +1,27 @@
-//! What is said over a game that stands still.
+//! What is said over a game that stands still: a pause, a countdown, and the summing up.
 
-use super::stage::{self, BANNER_ROWS};
-use crate::frame::{AMBER, BLANK, Frame, TEXT};
+use core::fmt::{Arguments, Write};
 
-pub fn paused(frame: &mut Frame) {
-    stage::erase(frame, 8, BANNER_ROWS + 4);
+use super::stage::{self, BANNER_ROWS, QUARTERS, scatter};
+use super::{Billing, Hints, Keys, Record};
+use crate::frame::{AMBER, BLANK, COLUMNS, Frame, RED, SPRITES, TEXT};
+use crate::text;
+
+/// Fire is still being hammered when a game ends, so it is ignored for this many steps.
+pub const OVER_STEPS: u32 = 60;
+/// An autopilot starts again after this many.
+pub const DEMO_OVER_STEPS: u32 = 240;
+
+/// The rows of the summing up.
+const FIRST_ROW: usize = 5;
+const ROWS: usize = 15;
+/// Every game has these, and none of them is drawn in bit pairs.
+const FESTIVE: [u8; 4] = [AMBER, RED, TEXT, 3];
+
+pub fn paused(frame: &mut Frame, hints: Hints, keys: Keys) {
+    make_room(frame, 8, BANNER_ROWS + 4);
     stage::banner(frame, 9, "PAUSED", TEXT);
+    self::hints(frame, 14, hints, keys, AMBER);
 }
 
 /// One large digit, which hides as little of the game as it can.
@@ -15,4 +31,96 @@ pub fn count(frame: &mut Frame, number: u8) {
     }
     let digit = ["1", "2", "3"][usize::from(number.clamp(1, 3) - 1)];
     stage::banner(frame, 11, digit, AMBER);
+}
+
+/// Sums up a game that is over. `facts` is one line of what it came to.
+pub fn over(frame: &mut Frame, score: u32, facts: Arguments, billing: Billing) {
+    make_room(frame, FIRST_ROW, ROWS);
+    let Billing {
+        high_score, today, ..
+    } = billing;
+    if billing.record == Record::Ever {
+        confetti(frame, billing.steps);
+        stage::banner(frame, 6, "HIGH SCORE!", festive(billing.steps));
+    } else {
+        stage::banner(frame, 6, "GAME OVER", TEXT);
+    }
+    say(frame, 11, format_args!("SCORE {score}"), TEXT);
+    say(frame, 13, facts, TEXT);
+    let standing = match billing.record {
+        _ if !billing.played || high_score == 0 => format_args!(""),
+        Record::Ever => format_args!("THE BEST EVER"),
+        Record::Today => format_args!("THE BEST TODAY!  BEST EVER {}", { high_score }),
+        Record::None if today == high_score || today == 0 => {
+            format_args!("BEST EVER {}", { high_score })
+        }
+        Record::None => format_args!("TODAY {}  BEST EVER {}", { today }, { high_score }),
+    };
+    say(frame, 15, standing, AMBER);
+    hints(frame, 18, billing.hints, billing.keys, TEXT);
+}
+
+/// Celebrates within a game, in a banner and two lines.
+pub fn triumph(frame: &mut Frame, words: &str, lines: [Arguments; 2], billing: Billing) {
+    make_room(frame, FIRST_ROW, ROWS);
+    confetti(frame, billing.steps);
+    stage::banner(frame, 7, words, festive(billing.steps));
+    say(frame, 13, lines[0], TEXT);
+    say(frame, 16, lines[1], AMBER);
+}
+
+/// Says what fire and back do, in the middle of `row`.
+pub fn hints(frame: &mut Frame, row: usize, hints: Hints, keys: Keys, color: u8) {
+    let (fire, back) = (keys.fire(), keys.back());
+    match (hints.fire, hints.back) {
+        ("", "") => {}
+        (does, "") => say(frame, row, format_args!("{fire}: {does}"), color),
+        ("", does) => say(frame, row, format_args!("{back}: {does}"), color),
+        (one, other) => say(
+            frame,
+            row,
+            format_args!("{fire}: {one}   {back}: {other}"),
+            color,
+        ),
+    }
+}
+
+/// Writes in capitals in the middle of `row`.
+pub fn say(frame: &mut Frame, row: usize, words: Arguments, color: u8) {
+    text::write_centered(frame, row, &capitals(words), color);
+}
+
+/// As much of `words` as fits in a row.
+pub fn capitals(words: Arguments) -> heapless::String<COLUMNS> {
+    let mut line = heapless::String::new();
+    let _ = line.write_fmt(words);
+    line.make_ascii_uppercase();
+    line
+}
+
+/// Blanks rows, and the parts of sprites that would lie over them.
+fn make_room(frame: &mut Frame, first_row: usize, rows: usize) {
+    stage::erase(frame, first_row, rows);
+    let top = 8 * first_row as i32 + i32::from(frame.scroll.offset);
+    for slot in 0..SPRITES {
+        stage::hide_lines(&mut frame.sprites[slot], top..top + 8 * rows as i32);
+    }
+}
+
+fn festive(steps: u32) -> u8 {
+    FESTIVE[steps as usize / 24 % FESTIVE.len()]
+}
+
+/// Falls at both sides, clear of the words.
+fn confetti(frame: &mut Frame, steps: u32) {
+    for piece in 0..28 {
+        let luck = scatter(7, piece, 0) as usize;
+        let half_rows = (luck / 8 + steps as usize / (4 + luck % 4)) % (2 * ROWS);
+        let inset = piece as usize / 2 % 4;
+        let column = [inset, COLUMNS - 1 - inset][piece as usize % 2];
+        let quarter = 1 << (2 * (half_rows % 2) + (half_rows / 3 + luck) % 2);
+        let color = FESTIVE[luck / 256 % FESTIVE.len()];
+        let row = FIRST_ROW + half_rows / 2;
+        frame.put(column, row, QUARTERS.code(quarter), color);
+    }
 }

@@ -6,8 +6,11 @@
 mod blast;
 mod buttons;
 pub(crate) mod card;
+mod hints;
 pub(crate) mod invaders;
 pub(crate) mod lander;
+#[cfg(test)]
+mod model;
 #[cfg(test)]
 pub(crate) mod probe;
 mod shape;
@@ -15,6 +18,7 @@ pub(crate) mod space94;
 mod stage;
 
 pub use buttons::{Buttons, Sounds};
+pub use hints::{Hints, Keys};
 
 /// Which game.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -60,11 +64,29 @@ impl Kind {
     }
 }
 
+/// Which high score a game holds.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Record {
+    #[default]
+    None,
+    Today,
+    Ever,
+}
+
 /// What a game's picture needs to know from outside the game.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Billing {
-    /// Today's highest score.
+    /// The highest score ever.
     pub high_score: u32,
-    /// Whether a person has the buttons, and should be told what they do.
+    pub today: u32,
+    pub record: Record,
+    /// Whether this game has passed an earlier high score.
+    pub has_overtaken: bool,
+    /// Whether a person has the buttons.
     pub played: bool,
+    /// What to tell that person.
+    pub hints: Hints,
+    pub keys: Keys,
+    /// For what blinks.
+    pub steps: u32,
 }

@@ -44,6 +44,23 @@ impl Shape {
         self
     }
 
+    /// One quarter of it at twice the size: 0 and 1 are the top ones, 2 and 3 the bottom ones.
+    pub const fn doubled(&self, quarter: usize) -> Self {
+        let mut shape = Self::EMPTY;
+        let mut y = 0;
+        while y < SPRITE_HEIGHT {
+            let row =
+                self.0[(y + quarter / 2 * SPRITE_HEIGHT) / 2] << (quarter % 2 * SPRITE_WIDTH / 2);
+            let mut x = 0;
+            while x < SPRITE_WIDTH / 2 {
+                shape.0[y] |= ((row << x >> 31) * 3) << (30 - 2 * x);
+                x += 1;
+            }
+            y += 1;
+        }
+        shape
+    }
+
     /// Whether this shape at `here` and `other` at `there` have a pixel in common.
     pub fn touches(&self, here: Point, other: &Self, there: Point) -> bool {
         let (right, down) = (there.0 - here.0, there.1 - here.1);

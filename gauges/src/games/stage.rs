@@ -1,6 +1,9 @@
 //! What the games' pictures share: an empty screen, figures and large letters.
 
-use crate::frame::{BLANK, COLUMNS, Frame, HOST_ROW, Rgb, SPRITES, Scroll};
+use core::ops::Range;
+
+use super::Billing;
+use crate::frame::{AMBER, BLANK, COLUMNS, Frame, HOST_ROW, Rgb, SPRITES, Scroll, Sprite, TEXT};
 use crate::glyphs::Quarters;
 use crate::{font, text};
 
@@ -28,6 +31,51 @@ pub fn erase(frame: &mut Frame, first_row: usize, rows: usize) {
     let cells = COLUMNS * first_row..COLUMNS * (first_row + rows);
     frame.codes[cells.clone()].fill(BLANK);
     frame.colors[cells].fill(0);
+}
+
+/// Clears the pixels of a sprite that lie in these lines of the screen.
+pub fn hide_lines(sprite: &mut Option<Sprite>, lines: Range<i32>) {
+    if let Some(Sprite { y, bitmap, .. }) = sprite {
+        for (row, _) in bitmap
+            .iter_mut()
+            .zip(i32::from(*y)..)
+            .filter(|(_, y)| lines.contains(y))
+        {
+            *row = [0; 3];
+        }
+    }
+}
+
+/// Writes the score and the high score in the top row, from these columns. An autopilot's score is marked as a demo.
+pub fn scores(
+    frame: &mut Frame,
+    columns: [usize; 2],
+    score: u32,
+    label_color: u8,
+    billing: Billing,
+) {
+    let blinking = if billing.steps % 60 < 40 {
+        AMBER
+    } else {
+        label_color
+    };
+    let label = if billing.played {
+        ("SCORE", label_color)
+    } else {
+        ("DEMO ", blinking)
+    };
+    figure(frame, (columns[0], 0), label, (score, 5, TEXT));
+    let (label, color) = if billing.has_overtaken {
+        (("NEW!", blinking), AMBER)
+    } else {
+        (("HIGH", label_color), label_color)
+    };
+    figure(
+        frame,
+        (columns[1], 0),
+        label,
+        (billing.high_score, 5, color),
+    );
 }
 
 /// Writes a label and a number of at least `digits` digits, and returns the column after them.

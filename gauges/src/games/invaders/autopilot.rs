@@ -2,10 +2,11 @@
 
 use super::block::Invader;
 use super::{
-    BARREL_ROW, BASE_REACH, BASE_ROW, BOMB_REACH, BONUS_WIDTH, GROUND_ROW, Invaders, OVER_STEPS,
-    Phase, SHOT_SPEED, within_walls,
+    BARREL_ROW, BASE_REACH, BASE_ROW, BOMB_REACH, BONUS_WIDTH, GROUND_ROW, Invaders, Phase,
+    SHOT_SPEED, within_walls,
 };
 use crate::games::Buttons;
+use crate::games::card::DEMO_OVER_STEPS;
 
 /// Bombs that need longer than this to arrive are not yet a worry.
 const FORESIGHT: i32 = 22;
@@ -17,10 +18,12 @@ impl Invaders {
     pub fn autopilot(&self) -> Buttons {
         match self.phase {
             Phase::Fighting => {}
-            Phase::Over => return Buttons::NONE.firing(self.steps_in_phase > 3 * OVER_STEPS),
+            Phase::Over => {
+                return Buttons::NONE.firing(u32::from(self.steps_in_phase) > DEMO_OVER_STEPS);
+            }
             Phase::Ready | Phase::Dying => return Buttons::NONE,
         }
-        let offset = self.aim().map_or(0, |x| x - self.cannon);
+        let offset = self.target().map_or(0, |x| x - self.cannon);
         let wanted = if offset.abs() > 1 { offset.signum() } else { 0 };
         let direction = if self.is_safe(wanted, 1) {
             wanted
@@ -33,7 +36,7 @@ impl Invaders {
     }
 
     /// Where a shot should leave from.
-    fn aim(&self) -> Option<i32> {
+    fn target(&self) -> Option<i32> {
         if let Some(bonus) = self.bonus.filter(|_| self.block.survivors() > BUSY) {
             let x = bonus.x + BONUS_WIDTH / 2 + bonus.direction * flight_steps(0);
             if (x - self.cannon).abs() < 12 {
@@ -90,4 +93,19 @@ impl Invaders {
 
 fn flight_steps(row: i32) -> i32 {
     8 * (BARREL_ROW - row - 1) / SHOT_SPEED
+}
+
+#[cfg(test)]
+impl crate::games::model::Playable for Invaders {
+    fn start(seed: u64) -> Self {
+        Self::new(seed)
+    }
+
+    fn misjudge(&mut self, eye: &mut crate::games::model::Eye) {
+        self.steps_to_bomb = u32::MAX;
+        self.cannon = within_walls(self.cannon + eye.error());
+        for bomb in &mut self.bombs {
+            bomb.take_if(|_| eye.overlooks());
+        }
+    }
 }

@@ -6,8 +6,8 @@ use crate::games::Sounds;
 pub const FILES: usize = 11;
 /// Each rank's width in pixels, from the top. No glyph shows less than 8 at every offset.
 const WIDTHS: [i32; RANKS] = [8, 9, 10, 11];
-const POINTS: [u32; RANKS] = [40, 30, 20, 10];
-const RANKS: usize = 4;
+pub const POINTS: [u32; RANKS] = [20, 15, 10, 5];
+pub const RANKS: usize = 4;
 /// From one file to the next. It leaves over a cell between neighbours, so they never share one.
 const PITCH: i32 = 24;
 const RANK_ROWS: i32 = 2;
@@ -24,7 +24,8 @@ pub struct Invader {
     pub left: i32,
     pub right: i32,
     pub row: i32,
-    pub points: u32,
+    /// From the top.
+    pub rank: usize,
 }
 
 impl Invader {
@@ -145,7 +146,7 @@ impl Block {
             left,
             right: left + WIDTHS[rank],
             row: self.row + RANK_ROWS * rank as i32,
-            points: POINTS[rank],
+            rank,
         }
     }
 }

@@ -1,18 +1,26 @@
-//! The picture: cells only, green on black. A cell belongs to its last writer, so order matters.
+//! The picture: cells only. A cell belongs to its last writer, so order matters.
 
+use super::block::{POINTS, RANKS};
 use super::{
-    BARREL_ROW, BASE_REACH, BASE_ROW, BONUS_WIDTH, GROUND_ROW, Hit, Invaders, Missile, Phase,
+    BARREL_ROW, BASE_REACH, BASE_ROW, BONUS_WIDTH, GROUND_ROW, Hit, Invaders, Missile, Phase, aim,
     bunkers,
 };
 use crate::frame::{AMBER, BLANK, COLUMNS, Frame, Glyph, RED, Rgb, TEXT};
-use crate::games::Billing;
-use crate::games::stage::{self, BANNER_ROWS, QUARTERS};
+use crate::games::stage::{self, QUARTERS};
+use crate::games::{Billing, card};
 use crate::glyphs::{Bars, LARGE_CROSS, SMALL_CROSS, SPARK, Strokes, picture};
 use crate::{bar, text};
 
-const BARS: Bars = Bars::solid(QUARTERS.end());
+/// Each rank has its own height and colour, so that its worth can be seen, on a panel without colours too.
+const RANK_BARS: [Bars; RANKS] = [
+    Bars::level(QUARTERS.end(), 0b0011_1100),
+    Bars::level(QUARTERS.end() + Bars::CODES, 0b0111_1100),
+    Bars::level(QUARTERS.end() + 2 * Bars::CODES, 0b0111_1110),
+    Bars::solid(QUARTERS.end() + 3 * Bars::CODES),
+];
+const RANK_COLORS: [u8; RANKS] = [PINK, YELLOW, BLUE, TEXT];
 /// The bonus object is striped, so that it is not taken for an enemy.
-const STRIPES: Bars = Bars::level(BARS.end(), 0b1101_1011);
+const STRIPES: Bars = Bars::level(RANK_BARS[RANKS - 1].end(), 0b1101_1011);
 /// A hull on a track.
 const CARRIAGE: Bars = Bars::level(STRIPES.end(), 0b1111_1011);
 pub const STROKES: Strokes = Strokes::upright(CARRIAGE.end());
@@ -21,7 +29,11 @@ const LARGE: u8 = SMALL + 1;
 const FLASH: u8 = SMALL + 2;
 const GROUND: u8 = SMALL + 3;
 /// Each bomb has two codes, redefined as it falls, so that it too moves by the pixel.
-const BOMBS: u8 = SMALL + 4;
+/// There is no room for them above the others, so they take the codes under ASCII.
+const BOMBS: u8 = 8;
+/// The aim gauge's first column in the ground row, and its cells.
+const AIM_COLUMN: usize = 15;
+const AIM_CELLS: usize = 12;
 
 const SOIL: Glyph =
     picture("######## ........ #...#... ........ ..#...#. ........ ........ ........");
@@ -31,12 +43,18 @@ const ZIGZAG: [u8; 4] = [0xc0, 0x40, 0x60, 0x40];
 const BRIGHT: u8 = 3;
 const DIM: u8 = 4;
 const FAINT: u8 = 5;
+const PINK: u8 = 8;
+const YELLOW: u8 = 9;
+const BLUE: u8 = 10;
 const PALETTE: [Rgb; 16] = {
     let mut palette = [[0; 3]; 16];
     palette[TEXT as usize] = [0x4c, 0xf0, 0x6c];
     palette[BRIGHT as usize] = [0xc4, 0xff, 0xcc];
     palette[DIM as usize] = [0x2c, 0xa8, 0x48];
     palette[FAINT as usize] = [0x1c, 0x70, 0x30];
+    palette[PINK as usize] = [0xff, 0x70, 0xd8];
+    palette[YELLOW as usize] = [0xf8, 0xe8, 0x58];
+    palette[BLUE as usize] = [0x48, 0xc8, 0xff];
     palette[RED as usize] = [0xff, 0x54, 0x48];
     palette[AMBER as usize] = [0xff, 0xbc, 0x30];
     palette
@@ -45,7 +63,9 @@ const PALETTE: [Rgb; 16] = {
 impl Invaders {
     pub fn draw(&self, frame: &mut Frame, billing: Billing) {
         stage::clear(frame, &PALETTE, 0);
-        BARS.install(&mut frame.charset);
+        for bars in RANK_BARS {
+            bars.install(&mut frame.charset);
+        }
         STRIPES.install(&mut frame.charset);
         CARRIAGE.install(&mut frame.charset);
         STROKES.install(&mut frame.charset);
@@ -56,7 +76,8 @@ impl Invaders {
             SOIL,
         ]);
 
-        self.draw_top_row(frame, billing.high_score);
+        self.draw_top_row(frame, billing);
+        self.draw_prize(frame);
         if let Some(Missile { x, y }) = self.shot {
             put(frame, x, y / 8, STROKES.at(x as usize), BRIGHT);
         }
@@ -69,29 +90,56 @@ impl Invaders {
             draw_hit(frame, *hit);
         }
         self.draw_defences(frame);
+        self.draw_aim(frame);
         for invader in self.block.invaders() {
             bar::run(
                 frame,
-                &BARS,
+                &RANK_BARS[invader.rank],
                 invader.row as usize,
                 invader.left,
                 invader.right,
-                TEXT,
+                RANK_COLORS[invader.rank],
             );
         }
         if let Some(bonus) = self.bonus {
             bar::run(frame, &STRIPES, 0, bonus.x, bonus.x + BONUS_WIDTH, BRIGHT);
         }
-        if let Some((Hit { x, row, .. }, points)) = self.prize {
-            let column = (x / 8 - 2).clamp(0, COLUMNS as i32 - 4) as usize;
-            stage::figure(frame, (column, row as usize), ("", 0), (points, 0, BRIGHT));
-        }
-        self.draw_announcement(frame, billing.played);
+        self.draw_announcement(frame, billing);
     }
 
-    fn draw_top_row(&self, frame: &mut Frame, high_score: u32) {
-        stage::figure(frame, (0, 0), ("SCORE", DIM), (self.score, 5, TEXT));
-        stage::figure(frame, (18, 0), ("HIGH", DIM), (high_score, 5, DIM));
+    fn draw_prize(&self, frame: &mut Frame) {
+        if let Some((Hit { x, row, .. }, points)) = self.prize {
+            let words = card::capitals(format_args!("{points}"));
+            let width = words.len() as i32;
+            let column = ((x + 4 - 4 * width) / 8).clamp(0, COLUMNS as i32 - width);
+            text::write(frame, column as usize, row as usize, &words, AMBER);
+        }
+    }
+
+    /// A gauge set into the ground.
+    fn draw_aim(&self, frame: &mut Frame) {
+        let (row, factor) = (GROUND_ROW as usize, self.aim.factor());
+        let color = if factor > 1 { AMBER } else { DIM };
+        text::write(frame, AIM_COLUMN - 5, row, " AIM ............ x  ", FAINT);
+        text::write(frame, AIM_COLUMN - 4, row, "AIM", DIM);
+        let (left, filled) = (
+            8 * AIM_COLUMN,
+            8 * AIM_CELLS * self.aim.level as usize / aim::FULL as usize,
+        );
+        bar::run(
+            frame,
+            &RANK_BARS[1],
+            row,
+            left as i32,
+            (left + filled) as i32,
+            color,
+        );
+        let column = text::write(frame, AIM_COLUMN + AIM_CELLS + 1, row, "x", color);
+        frame.put(column, row, b'0' + factor as u8, color);
+    }
+
+    fn draw_top_row(&self, frame: &mut Frame, billing: Billing) {
+        stage::scores(frame, [0, 18], self.score, DIM, billing);
         stage::figure(
             frame,
             (COLUMNS - 5, 0),
@@ -148,21 +196,37 @@ impl Invaders {
         }
     }
 
-    fn draw_announcement(&self, frame: &mut Frame, played: bool) {
+    fn draw_announcement(&self, frame: &mut Frame, billing: Billing) {
         match self.phase {
             Phase::Ready if self.wave == 1 => {
                 text::write_centered(frame, 11, "B  L  O  C  K", BRIGHT);
                 stage::banner(frame, 13, "INVADERS", BRIGHT);
+                text::write_centered(frame, 1, "HITS IN A ROW MULTIPLY THE POINTS", AMBER);
+                for (rank, row) in (self.block.row as usize..)
+                    .step_by(2)
+                    .take(RANKS)
+                    .enumerate()
+                {
+                    for column in [0, COLUMNS - 4] {
+                        stage::figure(
+                            frame,
+                            (column, row),
+                            ("", 0),
+                            (POINTS[rank], 1, RANK_COLORS[rank]),
+                        );
+                    }
+                }
             }
             Phase::Ready => {
                 stage::figure(frame, (17, 16), ("WAVE", BRIGHT), (self.wave, 1, BRIGHT));
             }
             Phase::Over => {
-                stage::erase(frame, 8, BANNER_ROWS + 4);
-                stage::banner(frame, 9, "GAME OVER", BRIGHT);
-                if played && self.can_restart() {
-                    text::write_centered(frame, 14, "FIRE: PLAY AGAIN   BACK: LEAVE", TEXT);
-                }
+                let facts = format_args!(
+                    "WAVE {}, AND {}% OF SHOTS HIT",
+                    self.wave,
+                    self.aim.percent()
+                );
+                card::over(frame, self.score, facts, billing);
             }
             Phase::Fighting | Phase::Dying => {}
         }

@@ -1,10 +1,14 @@
 //! What flies: the shot, the bombs and the bonus object. All of them collide by the pixel.
 
+use super::block::POINTS;
 use super::{
     BARREL_ROW, BASE_REACH, BASE_ROW, BOMB_LENGTH, BOMB_REACH, BONUS_POINTS, BONUS_WIDTH, Bonus,
-    GROUND_ROW, HIT_STEPS, Hit, Invaders, Missile, RIGHT_WALL, SHOT_SPEED,
+    GROUND_ROW, HIT_STEPS, Hit, Invaders, Missile, PRIZE_STEPS, RIGHT_WALL, SHOT_SPEED,
 };
 use crate::games::Sounds;
+
+/// The least steps from one bomb to the next, in each wave.
+const BOMB_PAUSES: [u32; 8] = [100, 60, 40, 28, 24, 20, 16, 12];
 
 impl Invaders {
     pub(super) fn move_bonus(&mut self) -> Sounds {
@@ -43,26 +47,17 @@ impl Invaders {
         };
         // The tip is tried where it is before it moves on, so it is seen next to what it hits.
         if self.bunkers.wear(x, y) {
+            self.aim.miss();
             return Sounds::NONE;
         }
         if let Some(invader) = self.block.shoot(x, y) {
-            self.flicker(invader.middle(), invader.row);
-            return Sounds::HIT | self.earn(invader.points);
+            return self.hit(invader.middle(), invader.row, POINTS[invader.rank]);
         }
         let under = |bonus: &mut Bonus| y < 8 && (bonus.x..bonus.x + BONUS_WIDTH).contains(&x);
         if let Some(bonus) = self.bonus.take_if(under) {
             let x = bonus.x + BONUS_WIDTH / 2;
             let points = BONUS_POINTS[usize::from(self.rng.u8(..4))];
-            self.flicker(x, 0);
-            self.prize = Some((
-                Hit {
-                    x,
-                    row: 1,
-                    steps_left: 3 * HIT_STEPS,
-                },
-                points,
-            ));
-            return Sounds::HIT | Sounds::BELL | self.earn(points);
+            return Sounds::BELL | self.hit(x, 0, points);
         }
         let met = |bomb: &mut Missile| {
             (bomb.x - x).abs() <= BOMB_REACH && (0..BOMB_LENGTH).contains(&(bomb.y - y))
@@ -78,8 +73,22 @@ impl Invaders {
                 x,
                 y: y - SHOT_SPEED,
             });
+        } else {
+            self.aim.miss();
         }
         Sounds::NONE
+    }
+
+    fn hit(&mut self, x: i32, row: i32, points: u32) -> Sounds {
+        let points = self.aim.hit(points);
+        self.flicker(x, row);
+        let under = Hit {
+            x,
+            row: row + 1,
+            steps_left: PRIZE_STEPS,
+        };
+        self.prize = Some((under, points));
+        Sounds::HIT | self.earn(points)
     }
 
     fn flicker(&mut self, x: i32, row: i32) {
@@ -98,7 +107,7 @@ impl Invaders {
         if self.steps_to_bomb > 0 {
             return;
         }
-        let pause = 44 - 4 * self.wave.min(8);
+        let pause = BOMB_PAUSES[(self.wave as usize).min(BOMB_PAUSES.len()) - 1];
         self.steps_to_bomb = self.rng.u32(pause..2 * pause);
         // One bomb in three is aimed, so that standing still is no way to win.
         let aim = if self.rng.u8(..3) == 0 {
@@ -124,7 +133,7 @@ impl Invaders {
 
     /// Pixels that a bomb falls in two steps.
     pub(super) fn bomb_pace(&self) -> i32 {
-        if self.wave < 3 { 3 } else { 4 }
+        (1 + self.wave.min(3)) as i32
     }
 
     /// Returns whether the cannon is hit.

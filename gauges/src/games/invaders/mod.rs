@@ -1,5 +1,6 @@
 //! Block Invaders: the game that the gauges come from. Everything that glides is a bar run.
 
+mod aim;
 mod autopilot;
 mod block;
 mod bunkers;
@@ -10,8 +11,10 @@ mod tests;
 
 use fastrand::Rng;
 
-use super::{Buttons, Sounds};
+use super::card::OVER_STEPS;
+use super::{Buttons, Hints, Sounds};
 use crate::frame::WIDTH;
+use aim::Aim;
 use block::Block;
 use bunkers::Bunkers;
 
@@ -28,15 +31,14 @@ const SHOT_SPEED: i32 = 4;
 const BOMB_REACH: i32 = 1;
 const BOMB_LENGTH: i32 = 7;
 const BONUS_WIDTH: i32 = 20;
-const BONUS_POINTS: [u32; 4] = [50, 100, 150, 300];
+const BONUS_POINTS: [u32; 4] = [25, 50, 75, 150];
 const MEN: u8 = 3;
 const EXTRA_MAN_EVERY: u32 = 5_000;
 const MOST_MEN: u8 = 9;
 const HIT_STEPS: u8 = 20;
-const READY_STEPS: u16 = 80;
+const PRIZE_STEPS: u8 = 50;
+const READY_STEPS: u16 = 120;
 const DYING_STEPS: u16 = 80;
-/// Fire is still being hammered when a game ends, so it is ignored for this long.
-const OVER_STEPS: u16 = 60;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Phase {
@@ -88,8 +90,9 @@ pub struct Invaders {
     steps_to_bonus: u32,
     /// A bit for each column of the top row that the bonus object has eaten.
     eaten: u64,
-    /// What the bonus object was worth, shown for a while under where it was shot.
+    /// What the last hit was worth, shown for a while under it.
     prize: Option<(Hit, u32)>,
+    aim: Aim,
     hits: [Hit; 2],
 }
 
@@ -108,17 +111,29 @@ impl Invaders {
             run: 0,
             shot: None,
             bombs: [None; 5],
-            steps_to_bomb: 40,
+            steps_to_bomb: 120,
             bonus: None,
             steps_to_bonus: 420,
             eaten: 0,
             prize: None,
+            aim: Aim::default(),
             hits: [Hit::default(); 2],
         }
     }
 
     pub fn score(&self) -> u32 {
         self.score
+    }
+
+    pub fn is_over(&self) -> bool {
+        self.phase == Phase::Over
+    }
+
+    pub fn hints(&self) -> Hints {
+        match self.phase {
+            Phase::Over => Hints::over(self.can_restart()),
+            _ => Hints::new("move", "shoot", "leave"),
+        }
     }
 
     /// Whether a wave or a game has just ended, so that the demo can move on without a jolt.
@@ -133,7 +148,7 @@ impl Invaders {
         match self.phase {
             Phase::Ready => {
                 self.move_cannon(held.direction());
-                if self.steps_in_phase >= READY_STEPS {
+                if self.steps_in_phase >= READY_STEPS || pressed.fires() && self.wave == 1 {
                     self.enter(Phase::Fighting);
                 }
             }
@@ -154,7 +169,7 @@ impl Invaders {
     }
 
     fn can_restart(&self) -> bool {
-        self.phase == Phase::Over && self.steps_in_phase >= OVER_STEPS
+        self.phase == Phase::Over && u32::from(self.steps_in_phase) >= OVER_STEPS
     }
 
     fn enter(&mut self, phase: Phase) {

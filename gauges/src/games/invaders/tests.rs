@@ -9,6 +9,7 @@ use crate::raster::is_foreground;
 fn truce() -> Invaders {
     Invaders {
         phase: Phase::Fighting,
+        wave: 2,
         steps_to_bomb: u32::MAX,
         steps_to_bonus: u32::MAX,
         ..Invaders::new(1)
@@ -28,6 +29,8 @@ fn drawn(game: &Invaders) -> Frame {
         Billing {
             high_score: 990,
             played: true,
+            hints: game.hints(),
+            ..Billing::default()
         },
     );
     frame
@@ -55,7 +58,7 @@ fn bunker(game: &Invaders) -> Vec<String> {
 }
 
 #[test]
-fn the_picture_is_cells_only_and_green_on_black() {
+fn the_picture_is_cells_only() {
     let mut game = Invaders::new(3);
     for _ in 0..12 {
         hold(&mut game, Buttons::FIRE, 111);
@@ -64,14 +67,44 @@ fn the_picture_is_cells_only_and_green_on_black() {
             (frame.sprites, frame.multicolor, frame.scroll),
             ([None; 8], false, Scroll::default())
         );
-        let is_green = |[red, green, blue]: [u8; 3]| green > red && green > blue;
-        assert!(
-            Picture::of(&frame)
-                .0
-                .iter()
-                .all(|rgb| *rgb == [0; 3] || is_green(*rgb))
-        );
     }
+}
+
+#[test]
+fn each_rank_has_its_own_height_and_colour_and_shows_its_points_at_the_start() {
+    let frame = drawn(&Invaders::new(3));
+    let picture = Picture::of(&frame);
+    let mut colors = Vec::new();
+    for (row, height, points) in [(3, 4, "20"), (5, 5, "15"), (7, 6, "10"), (9, 8, "5")] {
+        let lit = (8 * row..8 * row + 8).filter(|y| is_foreground(&frame, 40, *y as i32));
+        assert_eq!(lit.count(), height);
+        assert_eq!(row_text(&frame, row)[1..3].trim(), points);
+        colors.push(picture.line(8 * row + 3)[40]);
+    }
+    colors.sort_unstable();
+    colors.dedup();
+    assert_eq!(colors.len(), 4);
+}
+
+#[test]
+fn hits_in_a_row_multiply_the_points_and_misses_take_that_back() {
+    let mut game = truce();
+    let shoot = |game: &mut Invaders, x, y| {
+        let before = game.score;
+        game.shot = Some(Missile { x, y });
+        game.move_shot();
+        game.score - before
+    };
+    let paid: Vec<_> = (0..7)
+        .map(|file| shoot(&mut game, 40 + 24 * file, 76))
+        .collect();
+    assert_eq!(paid, [5, 5, 5, 10, 10, 10, 20]);
+    assert_eq!(row_text(&drawn(&game), 10).trim(), "20");
+    assert!(shows(&drawn(&game), "AIM #######..... x4"));
+    // One goes into the sky, and one into a bunker.
+    assert_eq!([shoot(&mut game, 3, 0), shoot(&mut game, 41, 156)], [0, 0]);
+    assert!(shows(&drawn(&game), "AIM ###......... x2"));
+    assert_eq!(game.aim.percent(), 77);
 }
 
 #[test]
@@ -83,7 +116,7 @@ fn every_invader_is_a_filled_rectangle_of_its_exact_width_at_every_offset() {
         for (row, width, inset) in [(3, 8, 1), (5, 9, 1), (7, 10, 0), (9, 11, 0)] {
             let lefts = (0..11).map(|file| x + 24 * file + inset);
             let expected: Vec<_> = lefts.map(|left| left..left + width).collect();
-            for y in 8 * row..8 * row + 8 {
+            for y in 8 * row + 2..8 * row + 6 {
                 assert_eq!(runs(&frame, y), expected, "block at {x}, line {y}");
             }
             assert!(
@@ -277,10 +310,10 @@ fn a_hit_flickers_crosses_and_the_spark_for_a_moment() {
 #[test]
 fn a_shot_hits_by_the_pixel_not_by_the_cell() {
     for (y, pixels, points) in [
-        (28, 35..43, 40),
-        (44, 35..44, 30),
-        (60, 34..44, 20),
-        (76, 34..45, 10),
+        (28, 35..43, 20),
+        (44, 35..44, 15),
+        (60, 34..44, 10),
+        (76, 34..45, 5),
         (68, 0..0, 0),
     ] {
         for x in 28..52 {
@@ -340,10 +373,10 @@ fn a_cleared_wave_is_followed_by_a_lower_one() {
     keep_survivors(&mut game, 1);
     game.bunkers.wear(41, 156);
     assert!(hold(&mut game, Buttons::NONE, 1).contains(Sounds::BELL));
-    assert!(shows(&drawn(&game), "WAVE 2"));
+    assert!(shows(&drawn(&game), "WAVE 3"));
     assert_eq!(
         (game.block.survivors(), game.block.row, &game.bunkers),
-        (44, 4, &Bunkers::NEW)
+        (44, 5, &Bunkers::NEW)
     );
     assert_eq!(Block::new(99).row, 8);
 }
@@ -370,7 +403,7 @@ fn the_game_ends_when_the_men_are_gone_and_fire_starts_another() {
         hold(&mut game, Buttons::NONE, 1 + u32::from(DYING_STEPS));
         assert_eq!(game.men, men);
     }
-    hold(&mut game, Buttons::FIRE, u32::from(OVER_STEPS) - 1);
+    hold(&mut game, Buttons::FIRE, OVER_STEPS - 1);
     hold(&mut game, Buttons::NONE, 1);
     assert!(shows(&drawn(&game), "FIRE: PLAY AGAIN"));
     hold(&mut game, Buttons::FIRE, 1);

@@ -1,6 +1,6 @@
 //! A thermostat: a thruster fires exactly when a speed is beyond the one wanted.
 
-use super::{FEET, Lander, PIXEL, SIDE_THRUST, scaled};
+use super::{FEET, Lander, PIXEL, Phase, READY_STEPS, SIDE_THRUST, scaled};
 use crate::games::Buttons;
 
 /// The wanted speed is 0.02 times the distance left, so the distance over this.
@@ -15,7 +15,11 @@ const CLEARANCE: i32 = 14;
 
 impl Lander {
     /// The buttons for the next step.
-    pub(super) fn autopilot(&self) -> Buttons {
+    pub fn autopilot(&self) -> Buttons {
+        if self.phase != Phase::Flying {
+            return Buttons::NONE
+                .firing(self.phase == Phase::Ready && self.steps_in_phase >= READY_STEPS);
+        }
         let error = self.wanted_drift() - self.craft.drift;
         // An error smaller than one push would only have the side thrusters fight each other.
         Buttons::toward(error / SIDE_THRUST).firing(self.craft.sink > self.wanted_sink())
@@ -35,5 +39,23 @@ impl Lander {
         let pad = self.terrain.pad();
         let distance = (pad.start + pad.end) * (PIXEL / 2) - self.craft.x;
         (distance / APPROACH_STEPS).clamp(-FASTEST, FASTEST)
+    }
+}
+
+#[cfg(test)]
+impl crate::games::model::Playable for Lander {
+    fn start(seed: u64) -> Self {
+        Self::new(seed, false)
+    }
+
+    fn misjudge(&mut self, eye: &mut crate::games::model::Eye) {
+        let craft = &mut self.craft;
+        craft.x = (craft.x + eye.error() * PIXEL).clamp(12 * PIXEL, 308 * PIXEL);
+        craft.y += eye.error() * PIXEL;
+        (craft.drift, craft.sink) = (eye.guess(craft.drift), eye.guess(craft.sink));
+        // A look that is spent on the sink rate leaves the drift as it is.
+        if eye.overlooks() {
+            self.craft.drift = self.wanted_drift();
+        }
     }
 }

@@ -2,18 +2,20 @@
 
 use super::art::{self, color};
 use super::terrain::TILE_COUNT;
-use super::{AFTERGLOW, Lander, Mishap, Phase};
-use crate::frame::{AMBER, COLUMNS, Frame, RED, TEXT};
+use super::{AFTERGLOW, DELIBERATION, Lander, Mishap, Phase};
+use crate::frame::{AMBER, COLUMNS, Frame, Glyph, RED, TEXT};
 use crate::games::shape::{SHAPE_HEIGHT, SHAPE_WIDTH};
 use crate::games::stage::{self, QUARTERS, scatter};
-use crate::games::{Billing, blast};
+use crate::games::{Billing, blast, card};
+use crate::glyphs::picture;
 use crate::text;
 
 const TILES: u8 = QUARTERS.end();
 const STARS: u8 = TILES + TILE_COUNT as u8;
 const STAR_KINDS: usize = 4;
-/// The hog needs a moment to make up its mind.
-const DELIBERATION: u16 = 24;
+const SPARE: u8 = STARS + STAR_KINDS as u8;
+const SPARE_GLYPH: Glyph =
+    picture("..###... .#...#.. .#####.. #######. .#...#.. .#...#.. ##...##. ........");
 
 impl Lander {
     pub fn draw(&self, frame: &mut Frame, billing: Billing) {
@@ -23,13 +25,13 @@ impl Lander {
         self.terrain
             .draw(frame, TILES, if beckons { TEXT } else { color::GREEN });
         self.draw_hog(frame);
-        if let Phase::Crashed(_) = self.phase {
-            self.draw_wreck(frame);
-        } else {
-            self.draw_craft(frame);
+        match self.phase {
+            Phase::Crashed(_) => self.draw_wreck(frame),
+            Phase::Over => {}
+            _ => self.draw_craft(frame),
         }
         self.draw_tally(frame, billing);
-        self.draw_verdict(frame);
+        self.draw_verdict(frame, billing);
     }
 
     /// Stars are foreground, so those that the lander would touch are left out, as if it hid them.
@@ -104,51 +106,54 @@ impl Lander {
     }
 
     fn draw_tally(&self, frame: &mut Frame, billing: Billing) {
+        stage::scores(frame, [0, 14], self.score, color::RIDGE, billing);
+        let first = text::write(frame, COLUMNS - 12, 0, "LANDERS ", color::RIDGE);
+        frame.charset[usize::from(SPARE)] = SPARE_GLYPH;
+        for lander in 0..usize::from(self.landers) {
+            frame.put(first + lander, 0, SPARE, color::GOLD);
+        }
+        stage::erase(frame, 23, 1);
         let end = stage::figure(
             frame,
-            (0, 0),
+            (0, 23),
             ("LANDED", color::RIDGE),
             (self.landings, 1, TEXT),
         );
+        let color = if self.streak > 1 { AMBER } else { TEXT };
         stage::figure(
             frame,
-            (end + 2, 0),
-            ("CRASHED", color::RIDGE),
-            (self.crashes, 1, TEXT),
+            (end + 2, 23),
+            ("STREAK", color::RIDGE),
+            (self.streak, 1, color),
         );
-        let (mode, color) = if self.on_autopilot {
-            ("AUTOPILOT", color::GREEN)
-        } else {
-            ("BACK: AUTOPILOT", color::STAR)
+        let (mode, color) = match self.phase {
+            Phase::Over => return,
+            _ if self.on_autopilot => (card::capitals(format_args!("AUTOPILOT")), color::GREEN),
+            _ if billing.hints.back.is_empty() => return,
+            _ => (
+                card::capitals(format_args!("{}: AUTOPILOT", billing.keys.back())),
+                color::STAR,
+            ),
         };
-        text::write_right(frame, COLUMNS, 0, mode, color);
-        stage::erase(frame, 23, 1);
-        if billing.played {
-            stage::figure(
-                frame,
-                (0, 23),
-                ("SCORE", color::RIDGE),
-                (self.score, 5, TEXT),
-            );
-            stage::figure(
-                frame,
-                (COLUMNS - 10, 23),
-                ("HIGH", color::RIDGE),
-                (billing.high_score, 5, TEXT),
-            );
-        }
+        text::write_right(frame, COLUMNS, 23, &mode, color);
     }
 
     /// Letters are foreground too, so they are in the sky only while nothing flies.
-    fn draw_verdict(&self, frame: &mut Frame) {
+    fn draw_verdict(&self, frame: &mut Frame, billing: Billing) {
         let (words, color, reason) = match self.phase {
-            Phase::Ready if self.landings + self.crashes == 0 => {
-                return stage::banner(frame, 6, "LUNAR LANDER", color::CYAN);
-            }
-            Phase::Ready => return text::write_centered(frame, 7, "GET READY", TEXT),
+            Phase::Ready => return self.draw_briefing(frame, billing),
             Phase::Flying => return,
+            Phase::Over => {
+                let facts = format_args!(
+                    "LANDED {}, LONGEST STREAK {}",
+                    self.landings, self.longest_streak
+                );
+                stage::erase(frame, 3, 21);
+                frame.sprites.fill(None);
+                return card::over(frame, self.score, facts, billing);
+            }
             _ if self.steps_in_phase < DELIBERATION => return,
-            Phase::Landed => ("LANDED", color::GREEN, "THE HOG APPROVES"),
+            Phase::Landed => ("LANDED", color::GREEN, "NO POINTS FOR THE AUTOPILOT"),
             Phase::Crashed(_) if self.craft.fuel == 0 => ("CRASHED", RED, "OUT OF FUEL"),
             Phase::Crashed(Mishap::OffThePad) => ("CRASHED", RED, "MISSED THE PAD"),
             Phase::Crashed(Mishap::TooFast) => ("CRASHED", RED, "SINKING TOO FAST"),
@@ -156,14 +161,41 @@ impl Lander {
         };
         stage::banner(frame, 4, words, color);
         if self.phase == Phase::Landed && !self.helped {
-            stage::figure(
+            let (fuel, factor, reward) = (self.craft.fuel, self.factor(), self.reward());
+            card::say(
                 frame,
-                (13, 8),
-                ("FUEL BONUS", TEXT),
-                (self.reward(), 1, TEXT),
+                8,
+                format_args!("FUEL BONUS {fuel} * STREAK {factor} = {reward}"),
+                TEXT,
             );
         } else {
             text::write_centered(frame, 8, reason, TEXT);
         }
+        self.draw_fire_hint(frame, billing);
+    }
+
+    fn draw_briefing(&self, frame: &mut Frame, billing: Billing) {
+        if self.landings == 0 && self.landers == super::LANDERS {
+            stage::banner(frame, 7, "LUNAR LANDER", color::CYAN);
+        }
+        if !self.on_autopilot {
+            stage::erase(frame, 11, 4);
+            text::write_centered(frame, 12, "LAND WITH SINK AND DRIFT GREEN", TEXT);
+            if !billing.hints.fire.is_empty() {
+                let fire = billing.keys.fire();
+                card::say(
+                    frame,
+                    14,
+                    format_args!("{fire}: THRUST, AND OFF YOU GO"),
+                    AMBER,
+                );
+            }
+        }
+    }
+
+    fn draw_fire_hint(&self, frame: &mut Frame, billing: Billing) {
+        let mut hints = billing.hints;
+        hints.back = "";
+        card::hints(frame, 9, hints, billing.keys, color::STAR);
     }
 }

@@ -4,16 +4,19 @@ mod art;
 mod autopilot;
 mod debris;
 mod draw;
+mod site;
 mod terrain;
 #[cfg(test)]
 mod tests;
 
 use fastrand::Rng;
 
+use super::card::{DEMO_OVER_STEPS, OVER_STEPS};
 use super::shape::{Point, SHAPE_WIDTH};
-use super::{Buttons, Sounds};
+use super::{Buttons, Hints, Sounds};
 use crate::frame::WIDTH;
 use debris::Debris;
+use site::Site;
 use terrain::Terrain;
 
 pub use art::color;
@@ -22,10 +25,10 @@ pub use art::color;
 pub const PIXEL: i32 = 1 << 16;
 /// A full tank, in tenths of a unit of fuel.
 pub const TANK: i32 = 1_000;
-/// A landing needs a sink rate under this.
-pub const SINK_LIMIT: i32 = scaled(800);
-/// A landing needs a drift under this.
-pub const DRIFT_LIMIT: i32 = scaled(500);
+/// A landing at the harder sites needs a sink rate under this,
+const SINK_LIMIT: i32 = scaled(800);
+/// and a drift under this.
+const DRIFT_LIMIT: i32 = scaled(500);
 
 /// The feet are this far below the lander's centre.
 const FEET: i32 = 10;
@@ -40,8 +43,16 @@ const SIDE_BURN: i32 = 1;
 const CEILING: i32 = 24 + FEET;
 /// The flame shows for this many steps, or the autopilot's one-step pulses would strobe.
 const AFTERGLOW: u8 = 4;
+/// The autopilot lets go after this long. A person's lander hangs until the first thrust.
 const READY_STEPS: u16 = 70;
+/// The hog needs a moment to make up its mind.
+const DELIBERATION: u16 = 24;
+/// Fire skips the verdict from here on, when the taps of the landing are over.
+const SKIPPABLE: u16 = 45;
 const VERDICT_STEPS: u16 = 200;
+const LANDERS: u8 = 4;
+/// A streak multiplies the points up to this.
+const MOST_FACTOR: u32 = 5;
 
 /// Converts thousandths of a pixel from the canvas of the rules, where the feet are 16 pixels down.
 const fn scaled(thousandths: i32) -> i32 {
@@ -62,6 +73,7 @@ enum Phase {
     Flying,
     Landed,
     Crashed(Mishap),
+    Over,
 }
 
 /// What the instruments show.
@@ -75,6 +87,8 @@ pub struct Readings {
     pub sink: i32,
     /// Speed to the right, in [`PIXEL`]s a step.
     pub drift: i32,
+    /// What the flight's speeds must be under.
+    pub site: Site,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -91,42 +105,69 @@ pub struct Lander {
     rng: Rng,
     phase: Phase,
     steps_in_phase: u16,
+    site: Site,
     terrain: Terrain,
     craft: Craft,
     /// The thrusters that burned in the last step, as the buttons that fire them.
     burning: Buttons,
     afterglow: u8,
     debris: Debris,
+    /// Unaided ones in this run. The site gets harder with each.
     landings: u32,
-    crashes: u32,
-    /// Landings since the last crash. The pad narrows as it grows.
+    landers: u8,
+    /// Unaided landings since the last crash or help.
     streak: u32,
+    longest_streak: u32,
+    /// Whether nobody plays, so that the autopilot's landings count.
+    is_demo: bool,
     on_autopilot: bool,
-    /// Whether the autopilot has flown any part of this flight.
+    /// Whether the autopilot has flown any part of a person's flight.
     helped: bool,
-    /// The fuel left over from unaided landings since the last crash.
     score: u32,
 }
 
 impl Lander {
-    pub fn new(seed: u64, on_autopilot: bool) -> Self {
+    pub fn new(seed: u64, is_demo: bool) -> Self {
         let mut rng = Rng::with_seed(seed);
-        let (terrain, craft) = approach(&mut rng, 0);
+        let site = Site::after(0);
+        let (terrain, craft) = site.approach(&mut rng);
         Self {
             rng,
             phase: Phase::Ready,
             steps_in_phase: 0,
+            site,
             terrain,
             craft,
             burning: Buttons::NONE,
             afterglow: 0,
             debris: Debris::default(),
             landings: 0,
-            crashes: 0,
+            landers: LANDERS,
             streak: 0,
-            on_autopilot,
+            longest_streak: 0,
+            is_demo,
+            on_autopilot: is_demo,
             helped: false,
             score: 0,
+        }
+    }
+
+    pub fn is_over(&self) -> bool {
+        self.phase == Phase::Over
+    }
+
+    pub fn hints(&self) -> Hints {
+        let back = if self.on_autopilot {
+            "leave"
+        } else {
+            "autopilot"
+        };
+        match self.phase {
+            Phase::Over => Hints::over(u32::from(self.steps_in_phase) >= OVER_STEPS),
+            _ if self.on_autopilot => Hints::new("", "take over", back),
+            Phase::Ready | Phase::Flying => Hints::new("steer", "thrust", back),
+            _ if self.steps_in_phase >= SKIPPABLE => Hints::new("", "go on", back),
+            _ => Hints::new("", "", back),
         }
     }
 
@@ -150,6 +191,7 @@ impl Lander {
             height: (self.terrain.height_at(x) - y - FEET - 1).max(0),
             sink: self.craft.sink,
             drift: self.craft.drift,
+            site: self.site,
         }
     }
 
@@ -161,29 +203,42 @@ impl Lander {
         self.steps_in_phase = self.steps_in_phase.saturating_add(1);
         self.burning = Buttons::NONE;
         self.afterglow = self.afterglow.saturating_sub(1);
+        let steps = self.steps_in_phase;
         match self.phase {
-            Phase::Ready if self.steps_in_phase >= READY_STEPS => self.enter(Phase::Flying),
-            Phase::Ready => {}
-            Phase::Flying => {
-                self.helped |= self.on_autopilot;
+            Phase::Ready if self.on_autopilot && steps < READY_STEPS => {}
+            Phase::Ready if !self.on_autopilot && pressed.is_empty() => {}
+            Phase::Ready | Phase::Flying => {
+                if self.phase == Phase::Ready {
+                    self.enter(Phase::Flying);
+                }
+                self.helped |= self.on_autopilot && !self.is_demo;
                 return self.fly(if self.on_autopilot {
                     self.autopilot()
                 } else {
                     held
                 });
             }
-            Phase::Landed | Phase::Crashed(_) if self.steps_in_phase >= VERDICT_STEPS => {
-                (self.terrain, self.craft) = approach(&mut self.rng, self.streak);
-                self.helped = false;
-                if self.streak == 0 {
-                    self.score = 0;
+            Phase::Over => {
+                let is_asked = pressed.fires() && u32::from(steps) >= OVER_STEPS;
+                if is_asked || self.is_demo && u32::from(steps) >= DEMO_OVER_STEPS {
+                    *self = Self::new(self.rng.u64(..), self.is_demo);
                 }
-                self.enter(Phase::Ready);
             }
+            _ if steps >= VERDICT_STEPS || steps >= SKIPPABLE && pressed.fires() => self.go_on(),
             Phase::Landed => {}
             Phase::Crashed(_) => self.debris.tumble(&self.terrain),
         }
         Sounds::NONE
+    }
+
+    fn go_on(&mut self) {
+        if self.landers == 0 {
+            return self.enter(Phase::Over);
+        }
+        self.site = Site::after(self.landings);
+        (self.terrain, self.craft) = self.site.approach(&mut self.rng);
+        self.helped = false;
+        self.enter(Phase::Ready);
     }
 
     fn enter(&mut self, phase: Phase) {
@@ -207,8 +262,8 @@ impl Lander {
     }
 
     fn fly(&mut self, held: Buttons) -> Sounds {
-        let craft = &mut self.craft;
-        craft.sink += GRAVITY;
+        let (craft, site) = (&mut self.craft, self.site);
+        craft.sink += site.eased(GRAVITY);
         let thrusters = [
             (held.fires(), Buttons::FIRE, MAIN_BURN, 0, -MAIN_THRUST),
             (
@@ -229,8 +284,8 @@ impl Lander {
         for (wanted, button, burn, drift, sink) in thrusters {
             if wanted && craft.fuel > 0 {
                 craft.fuel = (craft.fuel - burn).max(0);
-                craft.drift += drift;
-                craft.sink += sink;
+                craft.drift += site.eased(drift);
+                craft.sink += site.eased(sink);
                 self.burning |= button;
             }
         }
@@ -258,51 +313,32 @@ impl Lander {
     fn touch_down(&mut self) -> Sounds {
         let mishap = if !self.is_over_the_pad() {
             Mishap::OffThePad
-        } else if self.craft.sink >= SINK_LIMIT {
+        } else if self.craft.sink >= self.site.sink_limit {
             Mishap::TooFast
-        } else if self.craft.drift.abs() >= DRIFT_LIMIT {
+        } else if self.craft.drift.abs() >= self.site.drift_limit {
             Mishap::Sideways
         } else {
             self.craft.y = (self.terrain.pad_height() - FEET - 1) * PIXEL;
-            self.landings += 1;
-            self.streak += 1;
+            self.landings += u32::from(!self.helped);
+            self.streak = if self.helped { 0 } else { self.streak + 1 };
+            self.longest_streak = self.longest_streak.max(self.streak);
             self.score = self.score.saturating_add(self.reward());
             self.enter(Phase::Landed);
             return Sounds::BELL;
         };
         self.debris = Debris::burst(&mut self.rng, &self.craft);
-        self.crashes += 1;
+        self.landers -= 1;
         self.streak = 0;
         self.enter(Phase::Crashed(mishap));
         Sounds::EXPLOSION
     }
 
-    /// The points for landing now.
-    fn reward(&self) -> u32 {
-        if self.helped {
-            0
-        } else {
-            self.craft.fuel as u32
-        }
+    fn factor(&self) -> u32 {
+        self.streak.min(MOST_FACTOR)
     }
-}
 
-/// New mountains, and a lander high above them that has some way to go to the pad.
-fn approach(rng: &mut Rng, streak: u32) -> (Terrain, Craft) {
-    let terrain = Terrain::new(rng, 7 - streak.min(3) as usize);
-    let (width, pad) = (WIDTH as i32, terrain.pad().start);
-    let inset = rng.i32(20..80);
-    let (x, direction) = if pad < width / 2 {
-        (width - inset, -1)
-    } else {
-        (inset, 1)
-    };
-    let craft = Craft {
-        x: x * PIXEL,
-        y: (CEILING + 4) * PIXEL,
-        drift: direction * rng.i32(0..scaled(900)),
-        sink: 0,
-        fuel: TANK,
-    };
-    (terrain, craft)
+    /// The points of the landing that has just been made.
+    fn reward(&self) -> u32 {
+        self.craft.fuel as u32 * self.factor()
+    }
 }

@@ -7,6 +7,10 @@ use crate::raster::is_foreground;
 /// A lander at rest in the air, with its feet `height` pixels above the pad.
 fn hovering(seed: u64, from_pad_middle: i32, height: i32) -> Lander {
     let mut game = Lander::new(seed, false);
+    // A pad of 56 pixels, under the rules of the harder sites.
+    game.landings = 2;
+    game.go_on();
+    game.site = Site::after(4);
     let pad = game.terrain.pad();
     game.phase = Phase::Flying;
     game.craft = Craft {
@@ -38,6 +42,8 @@ fn drawn(game: &Lander) -> Frame {
         Billing {
             high_score: 0,
             played: true,
+            hints: game.hints(),
+            ..Billing::default()
         },
     );
     frame
@@ -235,7 +241,7 @@ fn debris_tumbles_down_the_slope() {
         let peak = (12..308)
             .min_by_key(|x| game.terrain.height_at(*x))
             .unwrap();
-        (game.craft.x, game.craft.drift) = (peak * PIXEL, 0);
+        (game.craft.x, game.craft.drift, game.phase) = (peak * PIXEL, 0, Phase::Flying);
         assert_eq!(finish(&mut game), Phase::Crashed(Mishap::OffThePad));
         let before = drawn(&game);
         hold(&mut game, Buttons::NONE, VERDICT_STEPS - 1);
@@ -259,35 +265,83 @@ fn debris_tumbles_down_the_slope() {
     assert!(descent / 400 >= 20 && turned >= 200, "{descent}, {turned}");
 }
 
+/// Ends the next flight with so much fuel, from `height` above the pad.
+fn drop_from(game: &mut Lander, height: i32, fuel: i32) {
+    let pad = game.terrain.pad();
+    game.phase = Phase::Flying;
+    game.craft = Craft {
+        x: (pad.start + pad.end) / 2 * PIXEL,
+        y: (game.terrain.pad_height() - FEET - height) * PIXEL,
+        fuel,
+        ..Craft::default()
+    };
+    finish(game);
+    hold(game, Buttons::NONE, VERDICT_STEPS);
+}
+
 #[test]
-fn the_screen_keeps_the_tally_and_unaided_landings_score_their_fuel() {
-    let mut game = hovering(1, 0, 3);
-    game.craft.fuel = 615;
-    finish(&mut game);
-    assert!(row_text(&drawn(&game), 0).starts_with("LANDED 1  CRASHED 0"));
-    hold(&mut game, Buttons::NONE, VERDICT_STEPS);
-    assert_eq!((game.craft.fuel, game.terrain.pad().len()), (TANK, 48));
+fn a_lander_hangs_until_its_first_thrust() {
+    for button in [Buttons::LEFT, Buttons::RIGHT, Buttons::FIRE] {
+        let mut game = Lander::new(1, false);
+        let start = game.centre();
+        hold(&mut game, Buttons::FIRE, 3_000);
+        assert_eq!((game.centre(), game.craft.fuel), (start, TANK));
+        assert!(shows(&drawn(&game), "FIRE: THRUST"));
+        assert_eq!(game.step(button, button), Sounds::THRUST);
+    }
+}
+
+#[test]
+fn a_streak_multiplies_the_fuel_left_and_four_crashes_end_the_run() {
+    let mut game = Lander::new(1, false);
+    let flights = [(3, 600), (3, 500), (90, 900), (3, 100)].map(|(height, fuel)| {
+        drop_from(&mut game, height, fuel);
+        (game.score, game.terrain.pad().len())
+    });
+    assert_eq!(flights, [(600, 64), (1_600, 56), (1_600, 56), (1_700, 48)]);
+    assert!(row_text(&drawn(&game), 23).starts_with("LANDED 3  STREAK 1"));
+
     game.step(Buttons::BACK, Buttons::BACK);
     assert_eq!(finish(&mut game), Phase::Landed);
-    assert!(
-        shows(&drawn(&game), "SCORE 00615"),
-        "the autopilot's landing earns nothing"
-    );
+    assert_eq!((game.score, game.streak), (1_700, 0), "help earns nothing");
     game.step(Buttons::LEFT, Buttons::LEFT);
-    hold(&mut game, Buttons::NONE, VERDICT_STEPS);
+
+    drop_from(&mut game, 90, 900);
+    drop_from(&mut game, 90, 900);
+    assert!(!game.is_over());
+    drop_from(&mut game, 90, 900);
+    hold(&mut game, Buttons::NONE, OVER_STEPS as u16);
+    for words in [
+        "SCORE 1700",
+        "LANDED 3, LONGEST STREAK 2",
+        "FIRE: PLAY AGAIN",
+    ] {
+        assert!(shows(&drawn(&game), words), "{words}");
+    }
+    game.step(Buttons::FIRE, Buttons::FIRE);
+    assert_eq!((game.phase, game.score, game.landers), (Phase::Ready, 0, 4));
+}
+
+#[test]
+fn fire_skips_the_verdict_once_the_screen_says_so() {
+    let mut game = hovering(1, 0, 3);
     finish(&mut game);
-    assert!(row_text(&drawn(&game), 0).starts_with("LANDED 2  CRASHED 1"));
-    hold(&mut game, Buttons::NONE, VERDICT_STEPS);
-    assert_eq!((game.score, game.terrain.pad().len()), (0, 56));
+    while !shows(&drawn(&game), "FIRE: GO ON") {
+        assert_eq!(game.phase, Phase::Landed);
+        let is_early = game.steps_in_phase < 30;
+        game.step(Buttons::NONE, Buttons::NONE.firing(is_early));
+    }
+    game.step(Buttons::FIRE, Buttons::FIRE);
+    assert_eq!(game.phase, Phase::Ready);
 }
 
 #[test]
 fn back_hands_over_in_mid_flight_and_any_thruster_takes_over() {
     for button in [Buttons::LEFT, Buttons::RIGHT, Buttons::UP, Buttons::FIRE] {
         let mut game = hovering(1, 0, 60);
-        assert!(row_text(&drawn(&game), 0).ends_with("BACK: AUTOPILOT"));
+        assert!(row_text(&drawn(&game), 23).ends_with("BACK: AUTOPILOT"));
         game.step(Buttons::BACK, Buttons::BACK);
-        assert!(row_text(&drawn(&game), 0).ends_with("  AUTOPILOT"));
+        assert!(row_text(&drawn(&game), 23).ends_with("  AUTOPILOT"));
         assert_eq!(hold(&mut game, Buttons::NONE, 120), Sounds::THRUST);
         game.step(button, button);
         assert_eq!(hold(&mut game, Buttons::NONE, 20), Sounds::NONE);
@@ -352,14 +406,15 @@ fn the_autopilot_fires_exactly_when_it_sinks_faster_than_wanted() {
 
 #[test]
 fn the_autopilot_lands_with_fuel_left_in_at_least_950_of_1000_flights_on_each_pad() {
-    for streak in 0..4 {
+    for landings in [0, 2, 5, 10] {
         let lands = |seed: &u64| {
             let mut game = Lander::new(*seed, true);
-            (game.terrain, game.craft) = approach(&mut game.rng, streak);
+            game.landings = landings;
+            game.go_on();
             finish(&mut game) == Phase::Landed && game.craft.fuel > 0
         };
         let landed = (0..1_000).filter(lands).count();
-        println!("after {streak} landings, {landed} flights landed with fuel left");
+        println!("after {landings} landings, {landed} flights landed with fuel left");
         assert!(landed >= 950, "{landed}");
     }
 }

@@ -1,6 +1,7 @@
 //! The ship, the four enemies and the sixteen colours.
 
 use super::ENEMIES as ENEMY_COUNT;
+use super::waves::WAVES;
 use crate::frame::{Glyph, Rgb};
 use crate::games::shape::Shape;
 use crate::glyphs::picture;
@@ -40,6 +41,17 @@ pub const PALETTE: [Rgb; 16] = [
     [0x9c, 0xf0, 0x58],
     [0xb0, 0x70, 0xf8],
     [0xff, 0xf0, 0x78],
+];
+
+/// The ground, its rims and its cliffs in each wave.
+pub const LANDS: [[Rgb; 3]; WAVES.len()] = [
+    [[0x38, 0x38, 0x78], [0x5c, 0x60, 0xac], [0x20, 0x1c, 0x48]],
+    [[0x20, 0x44, 0x68], [0x3c, 0x70, 0x9c], [0x10, 0x24, 0x40]],
+    [[0x1c, 0x48, 0x48], [0x38, 0x78, 0x70], [0x0c, 0x28, 0x2c]],
+    [[0x40, 0x44, 0x28], [0x6c, 0x70, 0x44], [0x24, 0x28, 0x14]],
+    [[0x50, 0x38, 0x28], [0x84, 0x60, 0x44], [0x2c, 0x1c, 0x14]],
+    [[0x4c, 0x2c, 0x50], [0x7c, 0x50, 0x84], [0x2c, 0x14, 0x30]],
+    [[0x38, 0x38, 0x44], [0x64, 0x64, 0x74], [0x1c, 0x1c, 0x28]],
 ];
 
 const SHIP_PICTURE: &[&str] = &[
@@ -101,6 +113,20 @@ pub static ENEMIES: [[Shape; 2]; ENEMY_COUNT] = [
     animated(PLANET),
     animated(ALIEN),
 ];
+
+/// The four sprites of the great alien, in each pose.
+pub static GREAT: [[Shape; 4]; 2] = {
+    const fn quarters(shape: &Shape) -> [Shape; 4] {
+        [
+            shape.doubled(0),
+            shape.doubled(1),
+            shape.doubled(2),
+            shape.doubled(3),
+        ]
+    }
+    let [one, other] = animated(ALIEN);
+    [quarters(&one), quarters(&other)]
+};
 
 const SNAKE: &[&str] = &[
     "..................11..22",

@@ -1,28 +1,29 @@
 //! Goes for the best enemy that it can reach in time, and keeps out from under the rest.
 
-use super::{
-    BULLET_SPEED, ENEMIES, POINTS, Phase, RIGHTMOST, SHIP_SPEED, SHIP_START, SHIP_Y, SPEEDS,
-    Space94, TOP,
-};
+use super::enemy::{Enemy, PIXEL};
+use super::{BULLET_SPEED, MUZZLE, Phase, RIGHTMOST, SHIP_SPEED, SHIP_START, SHIP_Y, Space94, TOP};
 use crate::games::Buttons;
+use crate::games::card::DEMO_OVER_STEPS;
 use crate::games::shape::{SHAPE_HEIGHT, SHAPE_WIDTH};
 
 /// How long the title is shown.
 const TITLE_STEPS: u32 = 200;
 /// Enemies that need longer than this to arrive are not yet a worry.
-const FORESIGHT: i32 = 16;
-/// A bullet hits an enemy whose left edge is this near the ship's.
+const FORESIGHT: i32 = 26;
+/// A bullet hits an enemy whose middle is this near the ship's.
 const ON_TARGET: i32 = 6;
 
 impl Space94 {
     /// The buttons for the next step.
     pub fn autopilot(&self) -> Buttons {
+        let after = |steps| Buttons::NONE.firing(self.steps_in_phase >= steps);
         match self.phase {
-            Phase::Title => return Buttons::NONE.firing(self.steps_in_phase >= TITLE_STEPS),
-            Phase::Ending => return Buttons::NONE,
-            Phase::Flying => {}
+            Phase::Title => return after(TITLE_STEPS),
+            Phase::Over => return after(DEMO_OVER_STEPS),
+            Phase::Home => return Buttons::NONE,
+            Phase::Briefing | Phase::Flying => {}
         }
-        let wanted = ((self.prey().unwrap_or(SHIP_START) - self.ship) / SHIP_SPEED).signum();
+        let wanted = ((self.prey().unwrap_or(SHIP_START) - self.ship) / (2 * SHIP_SPEED)).signum();
         let direction = if self.is_safe(wanted, 1) {
             wanted
         } else {
@@ -31,28 +32,29 @@ impl Space94 {
                 .find(|way| self.is_safe(*way, FORESIGHT));
             safe.unwrap_or(wanted)
         };
-        let in_sights =
-            |&(x, y): &(i32, i32)| (x - self.ship).abs() <= ON_TARGET && (TOP..SHIP_Y).contains(&y);
-        Buttons::toward(direction).firing(self.enemies.iter().any(in_sights))
+        let in_sights = |enemy: Enemy| (lead(&enemy) - self.ship).abs() <= ON_TARGET;
+        Buttons::toward(direction).firing(self.in_sight().any(in_sights))
     }
 
-    /// The x of the enemy that gives the most points for the time it takes.
+    fn in_sight(&self) -> impl Iterator<Item = Enemy> {
+        let all = self.enemies.into_iter().flatten();
+        all.filter(|enemy| (TOP - SHAPE_HEIGHT / 2..SHIP_Y).contains(&enemy.at().1))
+    }
+
+    /// Where to shoot from at the enemy that gives the most points for the time it takes.
     fn prey(&self) -> Option<i32> {
         let reload = self.bullet.map_or(0, |(_, y)| (y - TOP) / BULLET_SPEED);
-        let worth = |index: usize| {
-            let (x, y) = self.enemies[index];
-            let doomed =
-                |(left, tip): (i32, i32)| tip > y && (left - super::MUZZLE - x).abs() <= ON_TARGET;
+        let worth = |enemy: Enemy| {
+            let x = lead(&enemy);
+            let doomed = |(left, tip): (i32, i32)| {
+                tip > enemy.at().1 && (left - MUZZLE - x).abs() <= ON_TARGET
+            };
             let steps = (((x - self.ship).abs() - ON_TARGET) / SHIP_SPEED).max(reload);
-            let in_time = steps + FORESIGHT / 2 < self.steps_to_arrive(index);
+            let in_time = steps + FORESIGHT / 2 < steps_to(&enemy, SHIP_Y);
             (in_time && !self.bullet.is_some_and(doomed))
-                .then(|| (POINTS[index] as i32 * 64 / (steps + 16), x))
+                .then(|| (enemy.species.points() as i32 * 64 / (steps + 16), x))
         };
-        (0..ENEMIES).filter_map(worth).max().map(|(_, x)| x)
-    }
-
-    fn steps_to_arrive(&self, index: usize) -> i32 {
-        (SHIP_Y - SHAPE_HEIGHT - self.enemies[index].1) / SPEEDS[index]
+        self.in_sight().filter_map(worth).max().map(|(_, x)| x)
     }
 
     /// Whether no near enemy hits a ship that goes one way for so many steps and then stops.
@@ -60,12 +62,49 @@ impl Space94 {
         let after = |elapsed: i32| {
             (self.ship + direction * SHIP_SPEED * elapsed.clamp(1, steps)).clamp(0, RIGHTMOST)
         };
-        (0..ENEMIES).all(|index| {
-            let (x, arrives) = (self.enemies[index].0, self.steps_to_arrive(index));
-            let (first, last) = (after(arrives), after(steps));
-            arrives > FORESIGHT
-                || x <= first.min(last) - SHAPE_WIDTH
-                || x >= first.max(last) + SHAPE_WIDTH
+        self.enemies.iter().flatten().all(|enemy| {
+            let (width, height) = enemy.species.size();
+            let arrives = steps_to(enemy, SHIP_Y).max(0);
+            let leaves = steps_to(enemy, SHIP_Y + SHAPE_HEIGHT + height).max(0);
+            let gap = |elapsed| above(enemy, elapsed) - after(elapsed);
+            let reach = (width + SHAPE_WIDTH) / 2;
+            let (first, last) = (gap(arrives), gap(leaves.min(arrives + FORESIGHT)));
+            arrives > FORESIGHT || first.min(last) >= reach || first.max(last) <= -reach
         })
+    }
+}
+
+/// Until its lower edge comes to `y`.
+fn steps_to(enemy: &Enemy, y: i32) -> i32 {
+    ((y - enemy.species.size().1) * PIXEL - enemy.y) / enemy.fall.max(1)
+}
+
+/// The place of a ship that is right under it after so many steps.
+fn above(enemy: &Enemy, steps: i32) -> i32 {
+    let inset = (enemy.species.size().0 - SHAPE_WIDTH) / 2;
+    ((enemy.x + enemy.drift * steps) / PIXEL + inset).clamp(0, RIGHTMOST)
+}
+
+/// The place from which a bullet that leaves now meets it.
+fn lead(enemy: &Enemy) -> i32 {
+    let apart = (SHIP_Y - enemy.species.size().1) * PIXEL - enemy.y;
+    above(enemy, apart / (BULLET_SPEED * PIXEL + enemy.fall))
+}
+
+#[cfg(test)]
+impl crate::games::model::Playable for Space94 {
+    fn start(seed: u64) -> Self {
+        Self::new(seed, false)
+    }
+
+    fn misjudge(&mut self, eye: &mut crate::games::model::Eye) {
+        self.rng = eye.rng.fork();
+        for slot in &mut self.enemies {
+            slot.take_if(|enemy| enemy.at().1 < TOP - SHAPE_HEIGHT || eye.overlooks());
+            if let Some(enemy) = slot {
+                enemy.x += eye.error() * PIXEL;
+                enemy.drift = eye.guess(enemy.drift);
+            }
+        }
     }
 }

@@ -1,14 +1,22 @@
 //! The picture of a game in flight.
 
 use super::art::{self, color};
-use super::{ENEMIES, Phase, SHIP_Y, Space94, TOP};
-use crate::frame::{AMBER, Frame, Sprite, TEXT};
-use crate::games::stage::{self, BANNER_ROWS, QUARTERS};
-use crate::games::{Billing, blast};
-use crate::text;
+use super::enemy::Species;
+use super::waves::WAVES;
+use super::{BRIEFING_STEPS, ENEMIES, Phase, SHIP_Y, Space94, TOP};
+use crate::frame::{AMBER, Frame, RED, Sprite, TEXT};
+use crate::games::shape::{SHAPE_WIDTH, Shape};
+use crate::games::stage::{self, QUARTERS};
+use crate::games::{Billing, blast, card};
+use crate::glyphs::{Bars, picture};
+use crate::{bar, text};
 
 const LIFE: u8 = QUARTERS.end();
-const TILES: u8 = LIFE + 1;
+const TRACK: u8 = LIFE + 1;
+const WAY: Bars = Bars::slim(TRACK + 1);
+const TILES: u8 = WAY.end();
+/// The first column of the bar that shows the way home. It has a cell for each wave.
+const WAY_COLUMN: usize = 23;
 /// From the ship to its shadow.
 const SHADOW: (i32, i32) = (8, 11);
 
@@ -27,39 +35,59 @@ impl Space94 {
             return self.draw_title(frame, billing);
         }
         stage::clear(frame, &art::PALETTE, color::GROUND);
+        let [ground, rim, cliff] = art::LANDS[self.cleared % WAVES.len()];
+        frame.palette[usize::from(color::GROUND)] = ground;
+        frame.palette[usize::from(color::RIM)] = rim;
+        frame.palette[usize::from(color::CLIFF)] = cliff;
         self.landscape.draw(frame, TILES);
-        self.draw_panel(frame, billing.high_score);
+        self.draw_panel(frame, billing);
         frame.sprites[slot::EXPLOSION] = self.explosion.and_then(|it| blast::sprite(it.at, it.age));
-        if self.phase == Phase::Flying {
+        if self.phase != Phase::Over {
             self.draw_flight(frame);
-        } else {
-            stage::erase(frame, 8, BANNER_ROWS + 2);
-            stage::banner(frame, 9, "GAME OVER", TEXT);
         }
-        frame
-            .sprites
-            .iter_mut()
-            .flatten()
-            .for_each(hide_under_panel);
+        let (laps, wave) = (self.cleared / WAVES.len(), self.cleared % WAVES.len() + 1);
+        match self.phase {
+            Phase::Briefing => self.draw_briefing(frame),
+            Phase::Home => {
+                let lines = [
+                    format_args!("SHIP BONUS {}", self.bonus),
+                    format_args!("AND OUT AGAIN, FASTER"),
+                ];
+                card::triumph(frame, "HOME!", lines, billing);
+            }
+            Phase::Over if laps == 0 => {
+                let facts = format_args!("WAVE {wave} OF {} ON THE WAY HOME", WAVES.len());
+                card::over(frame, self.score, facts, billing);
+            }
+            Phase::Over => {
+                let facts = format_args!("HOME AND BEYOND, TO WAVE {}", self.cleared + 1);
+                card::over(frame, self.score, facts, billing);
+            }
+            Phase::Title | Phase::Flying => {}
+        }
+        for sprite in &mut frame.sprites {
+            stage::hide_lines(sprite, i32::MIN..TOP);
+        }
     }
 
-    fn draw_panel(&self, frame: &mut Frame, high_score: u32) {
-        stage::figure(
-            frame,
-            (1, 0),
-            ("SCORE", color::PALE_BLUE),
-            (self.score, 5, TEXT),
-        );
-        stage::figure(
-            frame,
-            (15, 0),
-            ("HIGH", color::PALE_BLUE),
-            (high_score, 5, AMBER),
-        );
-        let first = text::write(frame, 28, 0, "LIVES ", color::PALE_BLUE);
+    fn draw_panel(&self, frame: &mut Frame, billing: Billing) {
+        stage::scores(frame, [0, 12], self.score, color::PALE_BLUE, billing);
         frame.charset[usize::from(LIFE)] = art::LIFE;
+        frame.charset[usize::from(TRACK)] = const {
+            picture("........ ........ ........ ...##... ........ ........ ........ ........")
+        };
+        WAY.install(&mut frame.charset);
+        let end = WAY_COLUMN + WAVES.len();
+        (WAY_COLUMN..end).for_each(|column| frame.put(column, 0, TRACK, color::PALE_BLUE));
+        let done = match self.phase {
+            Phase::Home => 8 * WAVES.len(),
+            _ => 8 * (self.cleared % WAVES.len()) + (8 * self.hits / self.wave().hits) as usize,
+        };
+        let left = 8 * WAY_COLUMN as i32;
+        bar::run(frame, &WAY, 0, left, left + done as i32, color::GREEN);
+        text::write(frame, end, 0, "HOME", color::GREEN);
         for life in 0..usize::from(self.lives) {
-            frame.put(first + life, 0, LIFE, color::CYAN);
+            frame.put(end + 5 + life, 0, LIFE, color::CYAN);
         }
     }
 
@@ -77,18 +105,39 @@ impl Space94 {
             ..shadow
         });
         frame.sprites[slot::BULLET] = self.bullet.map(|at| art::BULLET.at(at, color::YELLOW));
-        for index in 0..ENEMIES {
-            let enemy = self
-                .enemy_shape(index)
-                .at(self.enemies[index], art::ENEMY_COLORS[index]);
-            frame.sprites[slot::ENEMIES + index] = Some(enemy);
+        for (enemy, first) in self.enemies.iter().zip(slot::ENEMIES..) {
+            let Some(enemy) = enemy else { continue };
+            let color = match enemy.species {
+                Species::Great if enemy.is_glaring() => RED,
+                Species::Great => color::PINK,
+                small => art::ENEMY_COLORS[small as usize],
+            };
+            for ((shape, at), slot) in enemy.parts().zip(first..) {
+                frame.sprites[slot] = Some(shape.at(at, color));
+            }
         }
     }
-}
 
-fn hide_under_panel(sprite: &mut Sprite) {
-    let hidden = usize::try_from(TOP - i32::from(sprite.y)).unwrap_or(0);
-    for row in sprite.bitmap.iter_mut().take(hidden) {
-        *row = [0; 3];
+    /// Letters in cells would scroll with the ground, so these borrow the enemies' sprites.
+    fn draw_briefing(&self, frame: &mut Frame) {
+        let (words, color) = if self.bonus > 0 && self.steps_in_phase < BRIEFING_STEPS / 2 {
+            (card::capitals(format_args!("+{}", self.bonus)), AMBER)
+        } else if self.wave().cast == [Species::Great] {
+            (card::capitals(format_args!("DANGER!")), RED)
+        } else {
+            let wave = self.cleared % WAVES.len() + 1;
+            (card::capitals(format_args!("WAVE {wave}")), TEXT)
+        };
+        let left = 160 - words.len() as i32 * SHAPE_WIDTH / 4;
+        for (index, pair) in words.as_bytes().chunks(2).take(ENEMIES).enumerate() {
+            let mut shape = Shape::EMPTY;
+            for (letter, inset) in pair.iter().zip([0, 6]) {
+                for (row, line) in shape.0.iter_mut().zip(frame.charset[usize::from(*letter)]) {
+                    *row |= u32::from(line) << 24 >> inset;
+                }
+            }
+            let at = (left + SHAPE_WIDTH * index as i32, 72);
+            frame.sprites[slot::ENEMIES + index] = Some(shape.doubled(0).at(at, color));
+        }
     }
 }

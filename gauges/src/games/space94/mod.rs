@@ -3,18 +3,23 @@
 mod art;
 mod autopilot;
 mod draw;
+mod enemy;
 mod landscape;
 #[cfg(test)]
 mod tests;
 mod tiles;
 mod title;
+mod waves;
 
 use fastrand::Rng;
 
-use super::shape::{Point, SHAPE_HEIGHT, Shape};
-use super::{Buttons, Sounds, blast};
+use super::card::OVER_STEPS;
+use super::shape::Point;
+use super::{Buttons, Hints, Sounds, blast};
 use crate::frame::HOST_ROW;
+use enemy::{Enemy, Species};
 use landscape::Landscape;
+use waves::{LAP_PACE, WAVES, Wave};
 
 /// The first line of pixels under the panel.
 const TOP: i32 = 16;
@@ -28,21 +33,30 @@ const MUZZLE: i32 = 10;
 const BULLET_SPEED: i32 = 6;
 const BULLET_LENGTH: i32 = 9;
 const LIVES: u8 = 5;
-/// A new ship cannot be hit for this long, since it may appear right under an enemy.
-const GRACE_STEPS: u8 = 60;
-/// The snake, the apple, the planet and the alien.
+/// A new ship cannot be hit for this long.
+const GRACE_STEPS: u8 = 120;
+/// The most that are about at once. Ship, shadow, bullet and explosion have the other four sprites.
 const ENEMIES: usize = 4;
-const SPEEDS: [i32; ENEMIES] = [1, 2, 3, 4];
-const POINTS: [u32; ENEMIES] = [10, 20, 30, 50];
-/// When, after the game's end, the two bells ring and the title returns.
-const BELLS: [u32; 2] = [30, 70];
-const ENDING_STEPS: u32 = 150;
+/// The enemies of a wave come in this many steps apart.
+const STAGGER: i32 = 45;
+const BRIEFING_STEPS: u32 = 120;
+const HOME_STEPS: u32 = 330;
+/// For a wave that cost no ship, times its number.
+const CLEAN_BONUS: u32 = 100;
+/// For each ship that gets home.
+const HOME_BONUS: u32 = 500;
+/// Enemies must not get so fast that they pass through a bullet.
+const FASTEST_PACE: i32 = 40;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Phase {
+    /// Only the autopilot waits here: a player has pressed fire already.
     Title,
+    /// The next wave is announced. The ship can move and shoot already.
+    Briefing,
     Flying,
-    Ending,
+    Home,
+    Over,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -61,24 +75,39 @@ pub struct Space94 {
     grace: u8,
     lives: u8,
     score: u32,
+    /// Waves that are done, on all ways home.
+    cleared: usize,
+    /// Within this wave.
+    hits: u32,
+    is_clean: bool,
+    /// What the last wave's end paid.
+    bonus: u32,
     bullet: Option<Point>,
-    enemies: [Point; ENEMIES],
+    enemies: [Option<Enemy>; ENEMIES],
     explosion: Option<Explosion>,
 }
 
 impl Space94 {
-    pub fn new(seed: u64) -> Self {
+    pub fn new(seed: u64, with_title: bool) -> Self {
         let mut rng = Rng::with_seed(seed);
         Self {
-            phase: Phase::Title,
+            phase: if with_title {
+                Phase::Title
+            } else {
+                Phase::Briefing
+            },
             steps_in_phase: 0,
             landscape: Landscape::new(rng.u32(..)),
             ship: SHIP_START,
             grace: 0,
             lives: LIVES,
             score: 0,
+            cleared: 0,
+            hits: 0,
+            is_clean: true,
+            bonus: 0,
             bullet: None,
-            enemies: core::array::from_fn(|_| entrance(&mut rng)),
+            enemies: [None; ENEMIES],
             explosion: None,
             rng,
         }
@@ -88,34 +117,56 @@ impl Space94 {
         self.score
     }
 
-    pub fn is_flying(&self) -> bool {
-        self.phase == Phase::Flying
+    pub fn is_over(&self) -> bool {
+        self.phase == Phase::Over
     }
 
-    /// Whether a game is over, so that the demo can move on without a jolt.
+    /// Whether nothing is being fought, so that the demo can move on without a jolt.
     pub fn is_at_a_break(&self) -> bool {
-        self.phase == Phase::Title
+        self.phase != Phase::Flying
+    }
+
+    pub fn hints(&self) -> Hints {
+        match self.phase {
+            Phase::Title => Hints::new("", "play", ""),
+            Phase::Briefing | Phase::Flying => Hints::new("move", "shoot", "end"),
+            Phase::Home => Hints::new("", "", "end"),
+            Phase::Over => Hints::over(self.steps_in_phase >= OVER_STEPS),
+        }
     }
 
     /// `pressed` holds those of the `held` buttons that were up in the step before.
     pub fn step(&mut self, held: Buttons, pressed: Buttons) -> Sounds {
-        self.steps_in_phase = self.steps_in_phase.wrapping_add(1);
+        self.steps_in_phase = self.steps_in_phase.saturating_add(1);
         if let Some(explosion) = &mut self.explosion {
             explosion.age += 1;
         }
         self.explosion
             .take_if(|explosion| explosion.age >= blast::STEPS);
         match self.phase {
-            Phase::Title if pressed.fires() => {
-                *self = Self::new(self.rng.u64(..));
-                self.enter(Phase::Flying);
-            }
+            Phase::Title if pressed.fires() => self.enter(Phase::Briefing),
             Phase::Title => return Sounds::TUNE,
-            Phase::Flying if pressed.contains(Buttons::BACK) => self.enter(Phase::Ending),
-            Phase::Flying => return self.fly(held),
-            Phase::Ending if BELLS.contains(&self.steps_in_phase) => return Sounds::BELL,
-            Phase::Ending if self.steps_in_phase >= ENDING_STEPS => self.enter(Phase::Title),
-            Phase::Ending => {}
+            Phase::Over if pressed.fires() && self.steps_in_phase >= OVER_STEPS => {
+                *self = Self::new(self.rng.u64(..), false);
+            }
+            Phase::Over => {}
+            _ if pressed.contains(Buttons::BACK) => {
+                self.enter(Phase::Over);
+                return Sounds::BELL;
+            }
+            Phase::Briefing => {
+                if self.steps_in_phase >= BRIEFING_STEPS {
+                    self.enter(Phase::Flying);
+                    self.send_in(0);
+                }
+                return self.fly(held);
+            }
+            Phase::Flying => return self.fly(held) | self.fight(),
+            Phase::Home if self.steps_in_phase < HOME_STEPS => return Sounds::TUNE,
+            Phase::Home => {
+                self.bonus = 0;
+                self.enter(Phase::Briefing);
+            }
         }
         Sounds::NONE
     }
@@ -123,62 +174,101 @@ impl Space94 {
     fn enter(&mut self, phase: Phase) {
         self.phase = phase;
         self.steps_in_phase = 0;
-        self.bullet = None;
-        self.grace = 0;
+        self.enemies = [None; ENEMIES];
+    }
+
+    fn wave(&self) -> &'static Wave {
+        &WAVES[self.cleared % WAVES.len()]
+    }
+
+    fn pace(&self) -> i32 {
+        let laps = (self.cleared / WAVES.len()).min(FASTEST_PACE as usize) as i32;
+        (self.wave().pace + LAP_PACE * laps).min(FASTEST_PACE)
+    }
+
+    /// Starts the wave's enemies afresh, the first after `delay` steps.
+    fn send_in(&mut self, delay: i32) {
+        let pace = self.pace();
+        for (slot, species) in self.wave().cast.iter().enumerate() {
+            let delay = delay + STAGGER * slot as i32;
+            self.enemies[slot] = Some(Enemy::new(*species, pace, delay, &mut self.rng));
+        }
     }
 
     fn fly(&mut self, held: Buttons) -> Sounds {
-        let mut sounds = Sounds::NONE;
         self.landscape.scroll();
         self.grace = self.grace.saturating_sub(1);
         self.ship = (self.ship + SHIP_SPEED * held.direction()).clamp(0, RIGHTMOST);
-        self.bullet = match self.bullet {
-            Some((x, y)) => Some((x, y - BULLET_SPEED)).filter(|(_, y)| y + BULLET_LENGTH > TOP),
-            None if held.fires() => {
-                sounds |= Sounds::SHOT;
-                Some((self.ship + MUZZLE, SHIP_Y - BULLET_LENGTH))
-            }
-            None => None,
-        };
-        for index in 0..ENEMIES {
-            sounds |= self.move_enemy(index);
+        if let Some((x, y)) = self.bullet {
+            self.bullet = Some((x, y - BULLET_SPEED)).filter(|(_, y)| y + BULLET_LENGTH > TOP);
+        } else if held.fires() {
+            self.bullet = Some((self.ship + MUZZLE, SHIP_Y - BULLET_LENGTH));
+            return Sounds::SHOT;
+        }
+        Sounds::NONE
+    }
+
+    fn fight(&mut self) -> Sounds {
+        let mut sounds = Sounds::NONE;
+        for slot in 0..ENEMIES {
+            sounds |= self.move_enemy(slot);
         }
         if self.lives == 0 {
-            self.enter(Phase::Ending);
+            self.enter(Phase::Over);
+        } else if self.hits >= self.wave().hits {
+            self.end_wave();
+            sounds |= Sounds::BELL;
         }
         sounds
     }
 
-    fn move_enemy(&mut self, index: usize) -> Sounds {
-        self.enemies[index].1 += SPEEDS[index];
-        let (at, shape) = (self.enemies[index], self.enemy_shape(index));
-        let ship = (self.ship, SHIP_Y);
-        let shot = |bullet: &mut Point| shape.touches(at, &art::BULLET, *bullet);
-        let sounds = if self.bullet.take_if(shot).is_some() {
-            self.score = self.score.saturating_add(POINTS[index]);
-            self.explosion = Some(Explosion { at, age: 0 });
-            Sounds::HIT
-        } else if self.grace == 0 && shape.touches(at, &art::SHIP, ship) {
-            self.explosion = Some(Explosion { at: ship, age: 0 });
-            self.lives -= 1;
-            self.ship = SHIP_START;
-            self.grace = GRACE_STEPS;
-            Sounds::EXPLOSION
-        } else if at.1 >= BOTTOM {
-            Sounds::NONE
-        } else {
+    fn move_enemy(&mut self, slot: usize) -> Sounds {
+        let (ship, pace) = ((self.ship, SHIP_Y), self.pace());
+        let Some(enemy) = &mut self.enemies[slot] else {
             return Sounds::NONE;
         };
-        self.enemies[index] = entrance(&mut self.rng);
+        enemy.advance(self.ship, pace);
+        let (species, mut sounds) = (enemy.species, Sounds::NONE);
+        let shot = self.bullet.take_if(|at| enemy.touches(&art::BULLET, *at));
+        if let Some((x, y)) = shot {
+            self.score = self.score.saturating_add(species.points());
+            self.hits += 1;
+            let at = match species {
+                Species::Great => (x - MUZZLE, y - BULLET_LENGTH),
+                _ => enemy.at(),
+            };
+            self.explosion = Some(Explosion { at, age: 0 });
+            sounds = Sounds::HIT;
+        } else if self.grace == 0 && enemy.touches(&art::SHIP, ship) {
+            self.explosion = Some(Explosion { at: ship, age: 0 });
+            (self.lives, self.is_clean) = (self.lives - 1, false);
+            self.grace = GRACE_STEPS;
+            // The sky clears, so that one mistake costs one ship.
+            self.send_in(i32::from(GRACE_STEPS) / 2);
+            return Sounds::EXPLOSION;
+        }
+        if enemy.at().1 >= BOTTOM || shot.is_some() && species != Species::Great {
+            let delay = self.rng.i32(0..STAGGER);
+            *enemy = Enemy::new(species, pace, delay, &mut self.rng);
+        }
         sounds
     }
 
-    fn enemy_shape(&self, index: usize) -> &'static Shape {
-        &art::ENEMIES[index][self.steps_in_phase as usize / 12 % 2]
+    fn end_wave(&mut self) {
+        self.cleared += 1;
+        let is_home = self.cleared.is_multiple_of(WAVES.len());
+        self.bonus = if is_home {
+            HOME_BONUS * u32::from(self.lives)
+        } else {
+            CLEAN_BONUS * self.cleared as u32 * u32::from(self.is_clean)
+        };
+        self.score = self.score.saturating_add(self.bonus);
+        (self.hits, self.is_clean) = (0, true);
+        self.lives = (self.lives + 1).min(LIVES);
+        self.enter(if is_home {
+            Phase::Home
+        } else {
+            Phase::Briefing
+        });
     }
-}
-
-/// A place just out of sight at the top.
-fn entrance(rng: &mut Rng) -> Point {
-    (rng.i32(0..=RIGHTMOST), TOP - SHAPE_HEIGHT)
 }

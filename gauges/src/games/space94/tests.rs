@@ -1,16 +1,16 @@
 use super::draw::slot;
+use super::enemy::PIXEL;
 use super::*;
 use crate::frame::Frame;
 use crate::games::Billing;
-use crate::games::probe::{Picture, Vec, println, row_text, shows, sprite_pixels};
+use crate::games::probe::{Picture, Vec, row_text, shows, sprite_pixels};
 use crate::raster::is_foreground;
 
-/// A game in flight, with the enemies so far up that they stay out of it.
+/// A game in flight, with no enemy about.
 fn calm() -> Space94 {
     Space94 {
         phase: Phase::Flying,
-        enemies: [(0, -20_000); ENEMIES],
-        ..Space94::new(1)
+        ..Space94::new(1, false)
     }
 }
 
@@ -27,6 +27,8 @@ fn drawn(game: &Space94) -> Frame {
         Billing {
             high_score: 1_230,
             played: true,
+            hints: game.hints(),
+            ..Billing::default()
         },
     );
     frame
@@ -36,25 +38,25 @@ fn place(game: &Space94, slot: usize) -> Option<Point> {
     drawn(game).sprites[slot].map(|sprite| (sprite.x.into(), sprite.y.into()))
 }
 
-fn bells_until_the_title(game: &mut Space94) -> usize {
-    let sounds = (0..1_000).map(|_| hold(game, Buttons::NONE, 1));
-    let bells = sounds
-        .take_while(|sounds| *sounds != Sounds::TUNE)
-        .filter(|sounds| *sounds == Sounds::BELL);
-    let count = bells.count();
-    assert!(shows(&drawn(game), "PRESS FIRE"));
-    count
+/// An enemy at its full speed, straight down.
+fn falling(species: Species, x: i32, y: i32) -> Option<Enemy> {
+    Some(Enemy {
+        x: x * PIXEL,
+        y: y * PIXEL,
+        drift: 0,
+        ..Enemy::new(species, PIXEL, 0, &mut Rng::with_seed(0))
+    })
 }
 
 #[test]
-fn the_title_plays_its_tune_and_waits_for_fire() {
-    let mut game = Space94::new(1);
-    assert!((0..2_000).all(|_| hold(&mut game, Buttons::LEFT, 1) == Sounds::TUNE));
-    assert!(shows(&drawn(&game), "PRESS FIRE"));
-    assert_eq!(hold(&mut game, Buttons::FIRE, 1), Sounds::NONE);
+fn the_demo_has_a_title_with_a_tune_and_a_player_starts_at_once() {
+    let mut demo = Space94::new(1, true);
+    assert!((0..2_000).all(|_| hold(&mut demo, Buttons::LEFT, 1) == Sounds::TUNE));
+    let mut game = Space94::new(1, false);
+    assert_eq!(hold(&mut game, Buttons::FIRE, 1), Sounds::SHOT);
     assert_eq!(
         row_text(&drawn(&game), 0),
-        " SCORE 00000   HIGH 01230   LIVES ##### "
+        "SCORE 00000 HIGH 01230 #######HOME #####"
     );
 }
 
@@ -90,50 +92,75 @@ fn one_bullet_at_a_time_leaves_ten_pixels_in_and_climbs_six_a_step() {
 }
 
 #[test]
-fn the_enemies_fall_straight_down_at_one_two_three_and_four_pixels_a_step() {
-    let mut game = Space94 {
-        enemies: [(10, 20), (40, 20), (70, 20), (100, 20)],
-        ..calm()
-    };
-    hold(&mut game, Buttons::NONE, 10);
-    let places = [0, 1, 2, 3].map(|index| place(&game, slot::ENEMIES + index).unwrap());
-    assert_eq!(places, [(10, 30), (40, 40), (70, 50), (100, 60)]);
+fn each_enemy_has_its_own_speed_and_its_own_way_down() {
+    let ways = Species::SMALL.map(|species| {
+        let mut enemy = Enemy::new(species, PIXEL, 0, &mut Rng::with_seed(3));
+        (enemy.x, enemy.y) = (150 * PIXEL, 0);
+        let mut xs = Vec::new();
+        while enemy.at().1 < 140 {
+            enemy.advance(20, PIXEL);
+            xs.push(enemy.at().0 - 150);
+        }
+        let turns = !xs.is_sorted() && !xs.iter().rev().is_sorted();
+        (xs.len(), turns, xs[xs.len() - 1].abs() > 20)
+    });
+    assert_eq!(
+        ways,
+        [
+            (140, true, false),
+            (70, false, false),
+            (47, false, true),
+            (35, false, true)
+        ]
+    );
 }
 
 #[test]
 fn a_shot_enemy_pays_and_starts_again_at_the_top() {
-    for (index, points) in [10, 20, 30, 50].into_iter().enumerate() {
-        // At no distance may the bullet and the enemy pass through each other.
-        for (x, y) in (154..=166).flat_map(|x| (20..30).map(move |y| (x, y))) {
-            let mut game = calm();
-            game.enemies[index] = (x, y);
-            hold(&mut game, Buttons::FIRE, 1);
-            assert!(
-                (0..20).any(|_| hold(&mut game, Buttons::NONE, 1) == Sounds::HIT),
-                "{index} at {x}, {y}"
-            );
-            assert_eq!(
-                (game.score, game.enemies[index].1, game.bullet),
-                (points, TOP - 21, None)
-            );
+    for (species, points) in Species::SMALL.into_iter().zip([10, 20, 30, 50]) {
+        // At no distance and no pace may the bullet and the enemy pass through each other.
+        for (x, y) in (154..=166).flat_map(|x| (20..36).map(move |y| (x, y))) {
+            for pace in [9, PIXEL, FASTEST_PACE] {
+                let mut game = calm();
+                game.enemies[0] = falling(species, x, y).map(|enemy| Enemy {
+                    fall: enemy.fall * pace / PIXEL,
+                    ..enemy
+                });
+                hold(&mut game, Buttons::FIRE, 1);
+                assert!(
+                    (0..20).any(|_| hold(&mut game, Buttons::NONE, 1) == Sounds::HIT),
+                    "{species:?} at {x}, {y}"
+                );
+                assert_eq!((game.score, game.bullet), (points, None));
+                assert!(game.enemies[0].unwrap().at().1 <= TOP - 21);
+            }
         }
     }
 }
 
 #[test]
-fn an_enemy_that_leaves_the_bottom_starts_again_at_a_random_x() {
-    let mut game = calm();
-    let mut starts = Vec::new();
-    for _ in 0..2_000 {
-        game.enemies[0] = (0, 191);
-        game.enemies[1..].fill((0, -100));
-        assert_eq!(hold(&mut game, Buttons::NONE, 1), Sounds::NONE);
-        assert_eq!(game.enemies[0].1, TOP - 21);
-        starts.push(game.enemies[0].0);
+fn the_waves_build_up_to_the_great_alien_and_home_and_then_start_faster() {
+    let mut game = Space94::new(5, false);
+    let (mut casts, mut paces) = (Vec::new(), Vec::new());
+    while game.cleared <= WAVES.len() {
+        game.grace = GRACE_STEPS;
+        game.step(game.autopilot(), Buttons::NONE);
+        match (game.phase, game.steps_in_phase) {
+            (Phase::Flying, 1) => {
+                casts.push(
+                    drawn(&game).sprites[slot::ENEMIES..slot::SHADOW]
+                        .iter()
+                        .flatten()
+                        .count(),
+                );
+                paces.push(game.pace());
+            }
+            (Phase::Home, 1) => assert!(shows(&drawn(&game), "SHIP BONUS 2500")),
+            _ => {}
+        }
     }
-    starts.sort_unstable();
-    starts.dedup();
-    assert!(starts.len() > 280 && starts.iter().all(|x| (0..=294).contains(x)));
+    assert_eq!(casts, [2, 3, 3, 4, 4, 4, 4, 2]);
+    assert!(paces[7] > paces[0] && game.score > 2_500 + 2_100 + 24 * 50);
 }
 
 #[test]
@@ -167,7 +194,7 @@ fn all_eight_sprites_are_in_use_so_a_new_explosion_replaces_the_old() {
         }),
         ..calm()
     };
-    game.enemies[1] = (160, 110);
+    game.enemies = [0, 160, 40, 80].map(|x| falling(Species::Apple, x, 110));
     hold(&mut game, Buttons::FIRE, 1);
     assert!(drawn(&game).sprites.iter().all(Option::is_some));
     assert!(hold(&mut game, Buttons::NONE, 5).contains(Sounds::HIT));
@@ -175,41 +202,33 @@ fn all_eight_sprites_are_in_use_so_a_new_explosion_replaces_the_old() {
 }
 
 #[test]
-fn each_of_five_lives_returns_the_ship_to_160_and_the_last_rings_two_bells() {
+fn a_lost_ship_clears_the_sky_and_the_fifth_ends_the_game() {
     let mut game = calm();
     for lives in (0..5).rev() {
-        hold(&mut game, Buttons::LEFT, GRACE_STEPS.into());
-        game.enemies = [(0, -20_000); ENEMIES];
-        game.enemies[2] = (game.ship, SHIP_Y);
+        game.grace = 0;
+        game.enemies = [falling(Species::Apple, game.ship, SHIP_Y); ENEMIES];
+        game.enemies[2..].fill(None);
         assert_eq!(hold(&mut game, Buttons::NONE, 1), Sounds::EXPLOSION);
-        assert_eq!(
-            (game.ship, game.enemies[2].1, game.score),
-            (160, TOP - 21, 0)
-        );
-        assert_eq!(row_text(&drawn(&game), 0).matches('#').count(), lives);
+        assert!(game.enemies.iter().flatten().all(|it| it.at().1 < 0));
+        assert_eq!(row_text(&drawn(&game), 0)[35..].matches('#').count(), lives);
     }
-    assert_eq!(bells_until_the_title(&mut game), 2);
+    assert!(shows(&drawn(&game), "WAVE 1 OF 7 ON THE WAY HOME"));
 }
 
 #[test]
-fn a_new_ship_is_not_lost_to_an_enemy_that_is_already_there() {
-    let mut game = Space94 { ship: 40, ..calm() };
-    game.enemies[..2].copy_from_slice(&[(40, SHIP_Y), (160, SHIP_Y)]);
-    hold(&mut game, Buttons::NONE, 30);
-    assert_eq!(game.lives, 4);
-}
-
-#[test]
-fn back_ends_the_game_with_two_bells_and_then_the_title() {
+fn back_ends_the_game_and_fire_starts_another_after_a_second() {
     let mut game = Space94 {
         score: 70,
         ..calm()
     };
     hold(&mut game, Buttons::BACK, 1);
-    assert_eq!(bells_until_the_title(&mut game), 2);
-    assert!(shows(&drawn(&game), "SCORE 00070"));
+    hold(&mut game, Buttons::FIRE, OVER_STEPS - 1);
+    assert!(shows(&drawn(&game), "SCORE 70"));
     hold(&mut game, Buttons::FIRE, 1);
-    assert_eq!((game.score, game.lives), (0, 5));
+    assert_eq!(
+        (game.phase, game.score, game.lives),
+        (Phase::Briefing, 0, 5)
+    );
 }
 
 #[test]
@@ -285,37 +304,9 @@ fn the_shadow_shows_on_the_ground_and_vanishes_over_a_chasm() {
 #[test]
 fn enemies_come_out_from_under_the_panel() {
     let game = Space94 {
-        enemies: [(8, 5); ENEMIES],
+        enemies: [falling(Species::Apple, 8, 5); ENEMIES],
         ..calm()
     };
     let pixels = sprite_pixels(&drawn(&game), slot::ENEMIES + 1);
     assert_eq!(pixels.iter().map(|(_, y)| *y).min(), Some(TOP));
-}
-
-#[test]
-fn over_1000_games_the_autopilot_scores_three_times_what_standing_still_and_firing_does() {
-    let total = |pilot: fn(&Space94) -> Buttons, most_steps: u32| -> u32 {
-        let score = |seed| {
-            let mut game = Space94 {
-                phase: Phase::Flying,
-                ..Space94::new(seed)
-            };
-            while game.is_flying() && game.steps_in_phase < most_steps {
-                game.step(pilot(&game), Buttons::NONE);
-            }
-            game.score
-        };
-        (0..1_000).map(score).sum()
-    };
-    // The autopilot gets one minute, and the still ship its whole game.
-    let (flown, still) = (
-        total(Space94::autopilot, 3_600),
-        total(|_| Buttons::FIRE, u32::MAX),
-    );
-    println!(
-        "mean score {} on autopilot, {} standing still",
-        flown / 1_000,
-        still / 1_000
-    );
-    assert!(still > 0 && flown >= 3 * still, "{flown} against {still}");
 }

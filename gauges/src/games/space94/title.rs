@@ -1,7 +1,8 @@
 //! The title screen.
 
 use super::art::{self, LOGO, color};
-use super::{ENEMIES, POINTS, Space94};
+use super::enemy::Species;
+use super::{ENEMIES, Space94};
 use crate::frame::{AMBER, COLUMNS, Frame, HOST_ROW, RED, TEXT};
 use crate::games::Billing;
 use crate::games::stage::{self, QUARTERS, scatter};
@@ -49,33 +50,21 @@ impl Space94 {
                 frame.put(column, LOGO_ROW + row, QUARTERS.code(mask), color);
             }
         }
-        for index in 0..ENEMIES {
+        for (index, species) in Species::SMALL.into_iter().enumerate() {
             let (column, color) = (7 + 8 * index, art::ENEMY_COLORS[index]);
             let bob = [0, 1, 2, 3, 3, 2, 1, 0][(steps / 6 + 2 * index) % 8];
             frame.sprites[index] = Some(
-                self.enemy_shape(index)
-                    .at((8 * column as i32 - 4, 90 + bob), color),
+                art::ENEMIES[index][steps / 12 % 2].at((8 * column as i32 - 4, 90 + bob), color),
             );
-            stage::figure(frame, (column - 1, 15), ("", 0), (POINTS[index], 2, color));
+            stage::figure(
+                frame,
+                (column - 1, 15),
+                ("", 0),
+                (species.points(), 2, color),
+            );
         }
-        stage::figure(
-            frame,
-            (1, 0),
-            ("SCORE", color::PALE_BLUE),
-            (self.score, 5, TEXT),
-        );
-        stage::figure(
-            frame,
-            (29, 0),
-            ("HIGH", color::PALE_BLUE),
-            (billing.high_score, 5, AMBER),
-        );
-        let pulse = if steps % 60 < 30 {
-            TEXT
-        } else {
-            color::PALE_BLUE
-        };
-        text::write_centered(frame, 18, "PRESS FIRE", pulse);
+        stage::scores(frame, [1, 29], self.score, color::PALE_BLUE, billing);
+        text::write_centered(frame, 18, "SEVEN WAVES FROM HOME", TEXT);
         frame.sprites[ENEMIES] = Some(art::SHIP_BURNING[steps / 3 % 2].at((148, 162), TEXT));
     }
 }

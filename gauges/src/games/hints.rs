@@ -1,0 +1,70 @@
+//! What the buttons are called, and what they do at the moment.
+
+/// What a player holds, so that hints can name its keys.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Keys {
+    /// Buttons that are marked fire and back, on a board or a touch screen.
+    #[default]
+    Buttons,
+    /// Space and Esc.
+    Keyboard,
+    /// Space and B, for a browser that keeps Esc to leave full screen with.
+    FullScreen,
+    /// A and B.
+    Gamepad,
+}
+
+impl Keys {
+    /// The keys called `buttons`, `keyboard`, `fullscreen` or `gamepad`.
+    pub fn from_name(name: &str) -> Option<Self> {
+        match name {
+            "buttons" => Some(Self::Buttons),
+            "keyboard" => Some(Self::Keyboard),
+            "fullscreen" => Some(Self::FullScreen),
+            "gamepad" => Some(Self::Gamepad),
+            _ => None,
+        }
+    }
+
+    /// The name of fire, as in a sentence.
+    pub const fn fire(self) -> &'static str {
+        match self {
+            Self::Buttons => "fire",
+            Self::Keyboard | Self::FullScreen => "Space",
+            Self::Gamepad => "A",
+        }
+    }
+
+    /// The name of back, as in a sentence.
+    pub const fn back(self) -> &'static str {
+        match self {
+            Self::Buttons => "back",
+            Self::Keyboard => "Esc",
+            Self::FullScreen | Self::Gamepad => "B",
+        }
+    }
+}
+
+/// What each button does at the moment, in a word or two. It is empty for one that does nothing.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Hints {
+    /// Left and right.
+    pub steer: &'static str,
+    /// Fire.
+    pub fire: &'static str,
+    /// Back.
+    pub back: &'static str,
+}
+
+impl Hints {
+    pub(crate) const fn new(steer: &'static str, fire: &'static str, back: &'static str) -> Self {
+        Self { steer, fire, back }
+    }
+
+    /// Those of a game that is over.
+    pub(crate) const fn over(can_restart: bool) -> Self {
+        Self::new("", if can_restart { "play again" } else { "" }, "leave")
+    }
+}

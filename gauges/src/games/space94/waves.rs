@@ -1,0 +1,28 @@
+//! The way home: six waves that build up, and the great alien at their end.
+
+use super::enemy::Species::{self, Alien, Apple, Great, Planet, Snake};
+
+pub struct Wave {
+    /// One enemy of each is about at a time.
+    pub cast: &'static [Species],
+    /// How fast they fall, in sixteenths of their full speed.
+    pub pace: i32,
+    /// The hits that end the wave.
+    pub hits: u32,
+}
+
+pub const WAVES: [Wave; 7] = [
+    wave(&[Snake, Snake], 12, 6),
+    wave(&[Snake, Apple, Apple], 9, 10),
+    wave(&[Snake, Apple, Planet], 9, 12),
+    wave(&[Snake, Apple, Planet, Alien], 8, 14),
+    wave(&[Apple, Planet, Planet, Alien], 10, 16),
+    wave(&[Apple, Planet, Alien, Alien], 11, 18),
+    wave(&[Great], 16, 24),
+];
+/// What each further way home adds to the pace.
+pub const LAP_PACE: i32 = 5;
+
+const fn wave(cast: &'static [Species], pace: i32, hits: u32) -> Wave {
+    Wave { cast, pace, hits }
+}
