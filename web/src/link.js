@@ -16,6 +16,8 @@ const GIVE_UP_AFTER_MS = 6000;
 const LATE_FOR_MS = 10_000;
 const FIRST_RETRY_MS = 250;
 const LONGEST_RETRY_MS = 3000;
+/** What the daemon knows this page by, so that a game outlasts a lost link. */
+const [PLAYER] = crypto.getRandomValues(new BigUint64Array(1));
 
 export class Link {
   /** When the last message came, or null before the first. @type {Date | null} */
@@ -41,7 +43,7 @@ export class Link {
   /** Opens a new connection for the state's view, in place of any other. */
   connect() {
     this.#close();
-    const url = new URL(`ws?${this.#query()}`, location.href);
+    const url = new URL(`ws?${this.#query()}&player=${PLAYER}`, location.href);
     url.protocol = url.protocol.replace("http", "ws");
     this.#receiver = new Receiver();
     this.#lag = new Lag();

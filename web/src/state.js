@@ -20,6 +20,7 @@
  * @property {boolean} alone Whether the screen fills the page, as a kiosk or in full screen.
  * @property {boolean} panel Whether the user wants the panel.
  * @property {AudioContext | null} audio Null while sound is off.
+ * @property {import("./play/hints.js").Keys} keys What was last used to play with.
  * @property {Bench | null} bench
  * @property {Channel[] | null} channels
  * @property {Channel[] | null} channel The one whose trend is open, if it exists.
@@ -44,6 +45,7 @@ export const state = {
   alone: false,
   panel: true,
   audio: null,
+  keys: "buttons",
   bench: null,
   channels: null,
   channel: null,

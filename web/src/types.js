@@ -18,6 +18,11 @@
 /** @typedef {{ channel: string, x: number, y: number, width: number, height: number }} GaugeArea */
 
 /**
+ * `steer`, `fire` and `back` say what those buttons do now, or are empty.
+ * @typedef {{ name: string, playing: boolean, paused: boolean, over: boolean, steer: string, fire: string, back: string }} Game
+ */
+
+/**
  * @typedef {object} Status
  * @property {string} view What this viewer asked for.
  * @property {string} showing What that comes to now.
@@ -25,7 +30,7 @@
  * @property {string} title
  * @property {string[]} pages
  * @property {GaugeArea[]} gauges
- * @property {{ name: string, playing: boolean, paused: boolean } | null} game
+ * @property {Game | null} game
  * @property {{ level: Level | null, count: number, unacknowledged: number, warnings: number, unacknowledged_warnings: number }} alarms
  */
 

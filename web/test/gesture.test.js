@@ -85,7 +85,7 @@ for (const [posture, phone] of Object.entries({ upright: UPRIGHT, sideways: SIDE
         await tap(page, key);
       }
     }
-    await button(page, "Play").tap();
+    await button(page, "Fire").tap();
     const pad = page.locator("#pad");
     const keys = [];
     for (const name of ["Left", "Right", "Fire"]) keys.push(await aimAt(button(pad, name)));

@@ -2,7 +2,8 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 
 import { HOST_TOP, WIDTH } from "../src/screen/frame.js";
-import { button, canvasPixels, lastStatus, screenText, startBench, until } from "./support/index.js";
+import { button, canvasPixels, lastStatus, screenText, startBench, startProxy, until } from "./support/index.js";
+import { isLaidOutWhole } from "./support/touch.js";
 
 const PHONE = { hasTouch: true, isMobile: true, viewport: { width: 390, height: 760 } };
 const ALARM = '[[channel]]\nname = "oil"\nalarm_high = 5\nstale_after = "200ms"\n';
@@ -46,7 +47,7 @@ function untilPlayable(page) {
 }
 
 function untilPlaying(page) {
-  return page.locator("#pad .pad-left:enabled").waitFor({ state: "attached" });
+  return page.locator("#pad .pad-back:enabled").waitFor({ state: "attached" });
 }
 
 async function playGame(bench, name, options) {
@@ -76,35 +77,32 @@ test("Block Invaders is played by keyboard, and its high score is shared", async
 
 test("Lunar Lander is flown by keyboard, and handed over to the autopilot", async (t) => {
   const page = await playGame(await startBench(t), "lander");
-  await untilShown(page, "BACK: AUTOPILOT");
+  await untilShown(page, "ESC: AUTOPILOT");
   await holdUntil(page, "ArrowUp", async () => (await figure(page, "FUEL")) < 95);
   await holdUntil(page, "ArrowLeft", async () => (await figure(page, "DRIFT")) < 0);
   await holdUntil(page, "ArrowRight", async () => (await figure(page, "DRIFT")) > 0);
   await page.keyboard.press("Escape");
   await untilShown(page, "  AUTOPILOT");
-  await untilShown(page, "LANDED 1");
+  await untilShown(page, "NO POINTS FOR THE AUTOPILOT");
   assert.ok(lastStatus(page).game.playing);
   await page.keyboard.press("Escape");
   await until(() => lastStatus(page).game?.playing === false);
 });
 
-test("Space 94 is played by keyboard, from its title and back to it", async (t) => {
+test("Space 94 is played by keyboard, from one press to its summing up", async (t) => {
   const page = await playGame(await startBench(t), "space94");
-  await untilShown(page, "PRESS FIRE");
-  await page.keyboard.press("Space");
-  await untilShown(page, "LIVES");
   await page.keyboard.down("Space");
   await holdUntil(page, "ArrowLeft", async () => (await leftEdge(page, SHIP)) < 100);
   await holdUntil(page, "ArrowRight", async () => (await leftEdge(page, SHIP)) > 200);
   await page.keyboard.up("Space");
   await page.keyboard.press("Escape");
-  await untilShown(page, "PRESS FIRE");
+  await untilShown(page, "SPACE: PLAY AGAIN   ESC: LEAVE");
   assert.ok(lastStatus(page).game.playing);
 });
 
 test("a game is played by touch, with two thumbs, one of which slides", async (t) => {
   const page = await watchGame(await startBench(t), "invaders", PHONE);
-  await button(page, "Play").tap();
+  await button(page, "Fire").tap();
   await untilPlaying(page);
   const device = await page.context().newCDPSession(page);
   async function touch(type, ...names) {
@@ -124,10 +122,10 @@ test("a game is played by touch, with two thumbs, one of which slides", async (t
   assert.deepEqual(page.sent.slice(0, 5), ["fire", "", "fire", "fire+left", "fire+right"]);
   assert.ok(!page.sent.join().includes("back"), "a thumb that strays does not leave the game");
   await button(page.locator("#pad"), "Back").tap();
-  await button(page, "Play").waitFor();
+  await until(() => lastStatus(page).game.playing === false);
 });
 
-test("a gamepad starts and steers a game, and is released when it is unplugged", async (t) => {
+test("a gamepad chooses, starts, pauses and steers a game, and is released when it is unplugged", async (t) => {
   const page = await watchGame(await startBench(t), "invaders");
   // Chromium cannot be given a gamepad, so this one stands in at the browser's API.
   const plug = (pad) =>
@@ -136,8 +134,18 @@ test("a gamepad starts and steers a game, and is released when it is unplugged",
       globalThis.navigator.getGamepads = () => [null, pad && { buttons, axes: [pad.stick ?? 0.1] }];
       if (!pad || pad.isNew) globalThis.dispatchEvent(new Event(pad ? "gamepadconnected" : "gamepaddisconnected"));
     }, pad);
-  await plug({ isNew: true, button: 0 });
+  const press = async (button, result) => {
+    await plug({ isNew: true });
+    await plug({ isNew: true, button });
+    await until(result);
+  };
+  await press(14, () => lastStatus(page).game.name === "space94");
+  await press(15, () => lastStatus(page).game.name === "invaders");
+  await untilShown(page, "Press A to play");
+  await press(0, () => lastStatus(page).game.playing);
   await untilPlaying(page);
+  await press(9, async () => (await screenText(page)).includes("A: GO ON   B: LEAVE"));
+  await press(0, () => !lastStatus(page).game.paused);
   await plug({ stick: -0.9 });
   await until(async () => (await leftEdge(page, CANNON)) < 100);
   await plug({ button: 15 });
@@ -203,15 +211,13 @@ test("a new alarm pauses a player and shows itself, and fire goes on with the ga
   await bench.send("oil:9");
   await until(() => lastStatus(page).game.paused);
   await until(async () => /oil/.test(await screenText(page)) && !/SCORE/.test(await screenText(page)));
-  await until(async () => {
-    await page.keyboard.press("Space");
-    return !lastStatus(page).game.paused;
-  });
+  await untilShown(page, "Game paused: Space goes on, Esc leaves");
+  await page.keyboard.press("Space");
   await until(async () => (await figure(page, "SCORE")) >= score);
   assert.match((await screenText(page)).split("\n")[24], /oil/i, "a game never covers an alarm");
 });
 
-test("games are silent until sound is turned on, and the title tune ends with the title", async (t) => {
+test("games are silent until sound is turned on, and a high score has its tune", async (t) => {
   const listen = (page) =>
     page.addInitScript(() => {
       const { prototype } = globalThis.AudioBufferSourceNode;
@@ -234,13 +240,17 @@ test("games are silent until sound is turned on, and the title tune ends with th
   assert.deepEqual(await heard(), []);
 
   await page.locator("#sound").click();
-  const tune = await until(async () => (await heard())[0]);
-  assert.deepEqual([tune.loop, Math.round(tune.seconds), tune.ended], [true, 13, false]);
-  await holdUntil(page, "Space", async () => (await heard()).some(({ loop }) => !loop));
-  await until(async () => (await heard())[0].ended);
+  await page.keyboard.down("Space");
+  await until(async () => {
+    await holdUntil(page, "ArrowLeft", async () => (await leftEdge(page, SHIP)) < 60);
+    await holdUntil(page, "ArrowRight", async () => (await leftEdge(page, SHIP)) > 240);
+    return (await figure(page, "SCORE")) > 0;
+  });
+  assert.ok((await heard()).some(({ loop }) => !loop));
 
   await page.keyboard.press("Escape");
-  await until(async () => (await heard()).filter(({ loop }) => loop).length === 2);
+  const tune = await until(async () => (await heard()).find(({ loop }) => loop));
+  assert.deepEqual([Math.round(tune.seconds), tune.ended], [13, false]);
   await page.keyboard.press("m");
   await until(async () => (await heard()).every(({ ended }) => ended));
 });
@@ -249,11 +259,82 @@ test("with reduced motion a game is a still picture until it is started", async 
   const page = await watchGame(await startBench(t), "invaders", { reducedMotion: "reduce" });
   const picture = async () => (await canvasPixels(page)).subarray(0, 4 * WIDTH * HOST_TOP);
   await until(async () => (await leftEdge(page, CANNON)) >= 0);
-  const [still, score] = [await picture(), await figure(page, "SCORE")];
-  await until(async () => (await figure(page, "SCORE")) > score + 30);
+  const [still, score] = [await picture(), await figure(page, "DEMO")];
+  await until(async () => (await figure(page, "DEMO")) > score + 10);
   assert.ok(still.equals(await picture()));
 
   await page.keyboard.press("Space");
   await untilPlaying(page);
   await holdUntil(page, "ArrowLeft", async () => (await leftEdge(page, CANNON)) === 0);
+});
+
+const untilPaused = (page) => untilShown(page, "SPACE: GO ON");
+
+test("P, the pause button, a dialog, a hidden tab and the key 4 pause a game, and none freezes the picture", async (t) => {
+  const page = await watchGame(await startBench(t), "lander");
+  await page.keyboard.press("p");
+  await page.keyboard.press("Space");
+  await untilPlaying(page);
+  for (const interrupt of [
+    () => page.keyboard.press("p"),
+    () => page.locator("#freeze").click(),
+    () => page.keyboard.press("?").then(() => page.keyboard.press("Escape")),
+    () => page.evaluate(() => globalThis.document.dispatchEvent(new Event("visibilitychange"))),
+    () => page.keyboard.press("4"),
+  ]) {
+    await interrupt();
+    await untilPaused(page);
+    await page.locator("#hint", { hasText: "Space: go on · Esc: leave" }).waitFor();
+    assert.ok(await page.locator("#mark-frozen").isHidden());
+    await page.keyboard.press("p");
+    await page.locator("#hint", { hasText: "Esc: pause" }).waitFor();
+  }
+});
+
+test("a game outlasts a lost link and a look at the alarms, and a restart is told", async (t) => {
+  const bench = await startBench(t);
+  const proxy = await startProxy(t, bench);
+  const page = await bench.open(`${proxy.url}?view=game/lander`);
+  await untilPlayable(page);
+  await page.keyboard.press("Space");
+  await untilPlaying(page);
+  await holdUntil(page, "ArrowUp", async () => (await figure(page, "FUEL")) < 95);
+  proxy.drop();
+  await untilPaused(page);
+  const fuel = await figure(page, "FUEL");
+  assert.ok(fuel < 95);
+
+  await page.keyboard.press("2");
+  await page.locator("#toast", { hasText: "Lunar Lander is paused" }).waitFor();
+  await page.keyboard.press("4");
+  await untilPaused(page);
+  assert.equal(await figure(page, "FUEL"), fuel);
+
+  await bench.stop();
+  await bench.start();
+  await page.locator("#toast", { hasText: "while the link was lost" }).waitFor();
+});
+
+test("on any phone the picture and the buttons are whole and apart, and in full screen Fire calls up no bar", async (t) => {
+  const page = await watchGame(await startBench(t), "invaders", { ...PHONE, deviceScaleFactor: 2 });
+  for (const [width, height] of [
+    [390, 664],
+    [667, 331],
+    [640, 304],
+    [720, 390],
+    [960, 540],
+  ]) {
+    await page.setViewportSize({ width, height });
+    await until(() => page.evaluate(isLaidOutWhole), `the layout at ${width} × ${height}`);
+  }
+  await page.locator("#full-screen").tap();
+  await button(page, "Fire").tap();
+  await untilPlaying(page);
+  await button(page, "Fire").tap();
+  await page.locator("#screen").tap();
+  assert.equal(await page.locator("body.alone:not(.awake)").count(), 1);
+  await page.keyboard.press("p");
+  await untilShown(page, "SPACE: GO ON   B: LEAVE");
+  await page.keyboard.press("b");
+  await until(() => lastStatus(page).game.playing === false);
 });

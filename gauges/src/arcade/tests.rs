@@ -11,17 +11,17 @@ const RECORDINGS: [(Kind, &str, u32); 3] = [
     (
         Kind::Invaders,
         "90 40F 25LF 60F 3R 8 3R 120F 70RF 200F 110LF 30 300F 45R 900F 600",
-        0x37ff1841,
+        0xdee031e6,
     ),
     (
         Kind::Lander,
         "80 30L 20F 25RU 40 15F 600 40FL 1B 900 1R 60RF 500",
-        0xfd4f39ad,
+        0xae8cc0bb,
     ),
     (
         Kind::Space94,
         "50 1F 20 60LF 100F 130RF 45 200U 70LF 400F 1B 200 1F 300RF",
-        0x89c55f5e,
+        0x1f797924,
     ),
 ];
 

@@ -9,7 +9,7 @@ use axum::extract::State;
 use axum::extract::ws::rejection::WebSocketUpgradeRejection;
 use axum::extract::ws::{Message, WebSocket, WebSocketUpgrade};
 use axum::response::Response;
-use blockgauge_gauges::games::Buttons;
+use blockgauge_gauges::games::{Buttons, Keys};
 use bytes::Bytes;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
@@ -54,10 +54,32 @@ pub enum ViewerMessage {
     Whole,
 }
 
+/// What a player can say besides.
+#[derive(Deserialize)]
+#[serde(tag = "type", rename_all = "lowercase")]
+enum PlayerMessage {
+    Pause,
+    Resume,
+    Keys { keys: String },
+}
+
+/// The part of the query that concerns games.
+#[derive(Deserialize)]
+pub(super) struct Playing {
+    player: Option<u64>,
+    keys: Option<String>,
+}
+
+fn keys_called(name: &str) -> Result<Keys, String> {
+    Keys::from_name(name)
+        .ok_or_else(|| "keys are buttons, keyboard, fullscreen or gamepad".to_owned())
+}
+
 pub(super) async fn open(
     State(served): Shared,
     Extension(grant): Extension<Grant>,
     Asked(wanted): Asked<Wanted>,
+    Asked(playing): Asked<Playing>,
     upgrade: Result<WebSocketUpgrade, WebSocketUpgradeRejection>,
 ) -> Result<Response, Failure> {
     let upgrade =
@@ -67,13 +89,23 @@ pub(super) async fn open(
     } else {
         Absent::Refused
     };
-    let seat = served.hub.seat(
+    let keys = playing
+        .keys
+        .as_deref()
+        .map(keys_called)
+        .transpose()
+        .map_err(Failure::bad_request)?;
+    let mut seat = served.hub.seat(
         &wanted.view,
         wanted.span,
         wanted.size,
         wanted.rotate,
         absent,
     )?;
+    seat.set_keys(keys.unwrap_or_default());
+    if let Some(ticket) = playing.player {
+        seat.claim(ticket);
+    }
     let upgrade = upgrade
         .read_buffer_size(READ_BUFFER_BYTES)
         .write_buffer_size(0)
@@ -148,6 +180,7 @@ impl Viewer {
         self.held = None;
         // Releasing buttons starts no game, so it is never denied.
         let _ = self.seat.press(Buttons::NONE);
+        self.seat.pause(true);
     }
 
     async fn show(&mut self, picture: Arc<Picture>) -> Result<(), Gone> {
@@ -208,6 +241,14 @@ impl Viewer {
     }
 
     fn obey(&mut self, text: &str) -> Result<(), String> {
+        if let Ok(message) = serde_json::from_str(text) {
+            match message {
+                PlayerMessage::Pause => self.seat.pause(true),
+                PlayerMessage::Resume => self.seat.pause(false),
+                PlayerMessage::Keys { keys } => self.seat.set_keys(keys_called(&keys)?),
+            }
+            return Ok(());
+        }
         let message = serde_json::from_str(text)
             .map_err(|error| format!("{:.200}", format!("the message is wrong: {error}")))?;
         let done = match message {

@@ -11,6 +11,7 @@ mod export;
 #[cfg(target_os = "linux")]
 mod floods;
 mod fonts;
+mod games;
 #[cfg(target_os = "linux")]
 mod guards;
 mod history;

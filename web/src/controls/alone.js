@@ -23,6 +23,11 @@ function toggleFull() {
   else if (!full && document.fullscreenElement) void document.exitFullscreen();
 }
 
+function isPlaying() {
+  const game = state.status?.game;
+  return game?.playing && !game.paused && !game.over;
+}
+
 export function mountAlone() {
   document.body.classList.toggle("kiosk", isKiosk);
   update({ alone: isKiosk });
@@ -33,11 +38,16 @@ export function mountAlone() {
   onClick("#leave-full-screen", toggleFull);
   document.addEventListener("fullscreenchange", () => setFull(Boolean(document.fullscreenElement)));
 
+  watch(["status"], () => isPlaying() && document.body.classList.remove("awake"));
+
   let timer = 0;
   // A tap wakes the controls only once it is over, so that it cannot land on one that it has just revealed.
   for (const type of ["mousemove", "click"]) {
     document.addEventListener(type, (event) => {
       if (type === "mousemove" && /** @type {MouseEvent} */ (event).movementX === 0) return;
+      // The bar would cover the score, and a thumb that misses Fire is not asking for it.
+      const isOnPad = event.target instanceof Node && find("#pad").contains(event.target);
+      if (isOnPad || (type === "click" && isPlaying())) return;
       document.body.classList.add("awake");
       clearTimeout(timer);
       timer = setTimeout(() => document.body.classList.remove("awake"), AWAKE_MS);

@@ -2,13 +2,14 @@
 
 import { addressOf } from "../address.js";
 import { find, keyedList, make, onClick, setText } from "../dom.js";
+import { hintFor } from "../play/hints.js";
 import { openChannel, state, update, watch } from "../state.js";
+import { GAMES } from "./games.js";
 
 /** @import { Link } from "../link.js" */
 /** @typedef {{ label: string, view: string, span?: string, current: boolean }} Choice */
 
 const SPANS = { "40s": "40 s", "10m": "10 min", "1h": "1 h", "24h": "24 h", "7d": "7 d" };
-const GAMES = { invaders: "Block Invaders", lander: "Lunar Lander", space94: "Space 94" };
 const PAGES_LISTED = 7;
 const isTouched = matchMedia("(pointer: coarse)");
 
@@ -50,10 +51,7 @@ function hint() {
     return onPages() && state.status?.pages.length === 1 && state.status.gauges.length > 0
       ? `${isTouched.matches ? "Tap" : "Click"} a gauge for its trend`
       : "";
-  if (isTouched.matches) return "";
-  if (!game.playing) return "Press Space to play";
-  if (game.paused) return "Paused · Space resumes · Esc leaves";
-  return game.name === "lander" ? "← → steer · Space thrusts · Esc hands over" : "← → move · Space fires · Esc ends";
+  return hintFor(game, state.keys);
 }
 
 /**
@@ -84,7 +82,7 @@ export function mountNavigation(link, go) {
     },
   );
 
-  watch(["view", "span", "plot", "status"], () => {
+  watch(["view", "span", "plot", "status", "keys"], () => {
     if (onPages()) home = state.view;
     for (const name of ["gauges", "history", "alarms", "sources", "games"])
       markCurrent(find(`#tab-${name}`), name === tab());

@@ -38,12 +38,15 @@ function mountMenu() {
 /**
  * @param {Link} link
  * @param {Display} display
+ * @param {() => void} togglePause
  */
-export function mountToolbar(link, display) {
+export function mountToolbar(link, display, togglePause) {
   mountMenu();
   update({ panel: recall("panel", true) });
 
-  onClick("#freeze", () => update({ frozen: state.frozen ? null : new Date() }));
+  onClick("#freeze", () =>
+    state.status?.game?.playing ? togglePause() : update({ frozen: state.frozen ? null : new Date() }),
+  );
   onClick("#save-picture", () => display.save());
   onClick("#reset-all", () => act("api/channels/reset", {}, "All peaks were reset."));
   onClick("#record", async () => {
@@ -61,8 +64,17 @@ export function mountToolbar(link, display) {
     link.connect();
   });
 
-  watch(["frozen", "rotate", "panel", "bench"], () => {
-    setPressed("#freeze", state.frozen);
+  watch(["frozen", "status"], () => {
+    const game = state.status?.game;
+    const label = game?.playing ? "Pause the game" : "Freeze the picture";
+    Object.assign(find("#freeze"), { ariaLabel: label, title: `${label} (P)` });
+    setPressed("#freeze", state.frozen || game?.paused);
+  });
+  // On a narrow phone the header has two rows, and the screen takes what it leaves.
+  const header = find("header");
+  new ResizeObserver(() => document.body.style.setProperty("--header", `${header.offsetHeight}px`)).observe(header);
+
+  watch(["rotate", "panel", "bench"], () => {
     setPressed("#rotate", state.rotate);
     setPressed("#show-panel", state.panel);
     const recording = state.bench?.recording;

@@ -1,4 +1,4 @@
-// Gamepads, in the standard layout. They send no events for presses, so they are polled while a game shows.
+// Gamepads, in the standard layout. They send no events for presses, so they are polled while one is connected.
 
 /** @import { Button, Buttons } from "./buttons.js" */
 
@@ -9,8 +9,8 @@ const DEAD_ZONE = 0.4;
 const LAYOUT = [
   [0, "fire"], // The lower face button,
   [2, "fire"], // the left one,
-  [7, "fire"], // the right trigger,
-  [9, "fire"], // and Start.
+  [7, "fire"], // and the right trigger.
+  [9, "pause"], // Start.
   [1, "back"], // The right face button,
   [8, "back"], // and Select.
   [12, "up"],
@@ -28,38 +28,32 @@ function pressedOn(pad) {
   return Math.abs(stick) > DEAD_ZONE ? [...pressed, stick < 0 ? "left" : "right"] : pressed;
 }
 
-export class Gamepads {
-  #buttons;
-  #connected = false;
-  #watched = false;
-  #timer = 0;
+/**
+ * @param {Buttons} buttons
+ * @param {() => void} used Called at each press.
+ */
+export function listenToGamepads(buttons, used) {
+  let timer = 0;
   /** @type {Set<Button>} */
-  #down = new Set();
+  let down = new Set();
 
-  /** @param {Buttons} buttons */
-  constructor(buttons) {
-    this.#buttons = buttons;
-    for (const type of ["gamepadconnected", "gamepaddisconnected"]) {
-      addEventListener(type, () => {
-        this.#connected = navigator.getGamepads().some(Boolean);
-        this.watch(this.#watched);
-        this.#poll();
-      });
+  function poll() {
+    const pads = document.hasFocus() ? navigator.getGamepads() : [];
+    const before = down;
+    down = new Set(pads.flatMap((pad) => (pad ? pressedOn(pad) : [])));
+    for (const button of before) if (!down.has(button)) buttons.hold(`gamepad ${button}`);
+    for (const button of down) {
+      if (before.has(button)) continue;
+      used();
+      buttons.hold(`gamepad ${button}`, button);
     }
   }
 
-  /** @param {boolean} watched Whether a game is on the screen. */
-  watch(watched) {
-    this.#watched = watched;
-    clearInterval(this.#timer);
-    if (watched && this.#connected) this.#timer = setInterval(() => this.#poll(), POLL_MS);
-  }
-
-  #poll() {
-    const pads = document.hasFocus() ? navigator.getGamepads() : [];
-    const down = new Set(pads.flatMap((pad) => (pad ? pressedOn(pad) : [])));
-    for (const button of this.#down) if (!down.has(button)) this.#buttons.hold(`gamepad ${button}`);
-    for (const button of down) if (!this.#down.has(button)) this.#buttons.hold(`gamepad ${button}`, button);
-    this.#down = down;
+  for (const type of ["gamepadconnected", "gamepaddisconnected"]) {
+    addEventListener(type, () => {
+      clearInterval(timer);
+      if (navigator.getGamepads().some(Boolean)) timer = setInterval(poll, POLL_MS);
+      poll();
+    });
   }
 }

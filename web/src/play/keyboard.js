@@ -1,9 +1,17 @@
-// Arrows, space and Esc.
+// Arrows, space and Esc. Browsers keep Esc in full screen, so B and Backspace do the same.
 
 /** @import { Button, Buttons } from "./buttons.js" */
 
 /** @type {Record<string, Button | undefined>} */
-const KEYS = { ArrowLeft: "left", ArrowRight: "right", ArrowUp: "up", " ": "fire", Escape: "back" };
+const KEYS = {
+  arrowleft: "left",
+  arrowright: "right",
+  arrowup: "up",
+  " ": "fire",
+  escape: "back",
+  b: "back",
+  backspace: "back",
+};
 
 /**
  * @param {HTMLElement} screen
@@ -14,14 +22,14 @@ export function listenToKeys(screen, buttons) {
   document.body.addEventListener("keydown", (event) => {
     if (event.target !== screen && event.target !== document.body) return;
     if (event.ctrlKey || event.metaKey || event.altKey) return;
-    const button = KEYS[event.key];
+    const button = KEYS[event.key.toLowerCase()];
     if (!button || !buttons.wants(button)) return;
     event.preventDefault();
     screen.focus({ preventScroll: true });
     // A space that is still down when a game is left must not start the next.
-    if (!event.repeat) buttons.hold(`key ${event.key}`, button);
+    if (!event.repeat) buttons.hold(`key ${event.key.toLowerCase()}`, button);
   });
-  document.addEventListener("keyup", (event) => buttons.hold(`key ${event.key}`));
+  document.addEventListener("keyup", (event) => buttons.hold(`key ${event.key?.toLowerCase()}`));
   // After a click on Sound or Full screen, the next space is meant for the game and not for that button.
   document.addEventListener("click", ({ target, detail }) => {
     const isOnButton = detail > 0 && target instanceof Element && target.closest("button") === document.activeElement;

@@ -2,7 +2,7 @@
 
 import { make } from "../dom.js";
 
-/** @import { Status } from "../types.js" */
+/** @import { Game } from "../types.js" */
 /** @import { Button, Buttons } from "./buttons.js" */
 
 /** @type {[Button, string][]} */
@@ -10,6 +10,7 @@ const LABELS = [
   ["left", "Left"],
   ["right", "Right"],
   ["back", "Back"],
+  ["pause", "Pause"],
   ["fire", "Fire"],
 ];
 
@@ -30,7 +31,8 @@ export class TouchPad {
     pad.hidden = true;
     pad.append(...this.#keys.values());
     pad.addEventListener("pointerdown", (event) => {
-      this.#fingers.set(event.pointerId, this.#under(event));
+      const button = this.#under(event);
+      this.#fingers.set(event.pointerId, button && this.#keys.get(button)?.disabled ? undefined : button);
       this.#follow(event.pointerId);
     });
     addEventListener("pointermove", (event) => this.#slide(event));
@@ -41,21 +43,22 @@ export class TouchPad {
     for (const [button, key] of this.#keys) {
       // A click that no pointer made comes from a keyboard or a screen reader.
       key.addEventListener("click", (event) => {
-        if (event.detail > 0) return;
-        buttons.hold("click", button);
-        buttons.hold("click");
+        if (event.detail === 0) buttons.tap(button);
       });
     }
   }
 
-  /** @param {Status["game"]} game */
+  /**
+   * The screen's hints name Fire and Back, so those keep their labels.
+   * @param {Game | null} game
+   */
   show(game) {
     this.#pad.hidden = !game;
     for (const [button, key] of this.#keys) {
-      if (button !== "fire") key.disabled = !game?.playing;
-      else if (!game?.playing) key.textContent = "Play";
-      else if (game.paused) key.textContent = "Resume";
-      else key.textContent = game.name === "lander" ? "Thrust" : "Fire";
+      if (button === "back") key.disabled = !game?.playing;
+      if (button !== "pause") continue;
+      key.disabled = !game?.playing || game.over;
+      key.textContent = game?.paused ? "Resume" : "Pause";
     }
   }
 
@@ -66,13 +69,13 @@ export class TouchPad {
   }
 
   /**
-   * A thumb may rock from left to right without lifting, but cannot stray onto Back.
+   * A thumb may rock from left to right without lifting, but cannot stray onto Back or Pause.
    * @param {PointerEvent} event
    */
   #slide(event) {
     if (!this.#fingers.has(event.pointerId)) return;
     const button = this.#under(event);
-    if (!button || button === "back" || button === this.#fingers.get(event.pointerId)) return;
+    if (!button || button === "back" || button === "pause" || button === this.#fingers.get(event.pointerId)) return;
     this.#fingers.set(event.pointerId, button);
     this.#follow(event.pointerId);
   }

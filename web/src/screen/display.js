@@ -4,6 +4,7 @@ import { Seen } from "../controls/seen.js";
 import { download, find, make } from "../dom.js";
 import { fileName } from "../format.js";
 import { state, watch } from "../state.js";
+import { keepCrisp } from "./fit.js";
 import { AT, HEIGHT, HOST_TOP, rgb, WIDTH } from "./frame.js";
 import { draw } from "./raster.js";
 
@@ -79,27 +80,4 @@ export class Display {
     const surround = `rgb(${rgb(frame, frame[AT.background]).join()})`;
     if (top === 0 && surround !== this.#surround) this.#stage.style.backgroundColor = this.#surround = surround;
   }
-}
-
-/**
- * Gives `picture` the largest size in `room` at which each of its pixels covers a whole number of the display's.
- * @param {HTMLElement} room
- * @param {HTMLElement} picture
- */
-function keepCrisp(room, picture) {
-  function fit() {
-    const { width, height } = room.getBoundingClientRect();
-    // Layout rounds, so a room that is meant to fit exactly can come out a hair too small.
-    const most = Math.min(width / WIDTH, height / HEIGHT) * devicePixelRatio;
-    const scale = (Math.floor(most + 0.001) || most) / devicePixelRatio;
-    picture.style.width = `${WIDTH * scale}px`;
-    picture.style.height = `${HEIGHT * scale}px`;
-  }
-  // A window that moves to another monitor changes its density and keeps its size.
-  function followDensity() {
-    fit();
-    matchMedia(`(resolution: ${devicePixelRatio}dppx)`).addEventListener("change", followDensity, { once: true });
-  }
-  new ResizeObserver(fit).observe(room);
-  followDensity();
 }

@@ -3,7 +3,7 @@ import { connect, createServer } from "node:net";
 
 /**
  * A loopback proxy that serves the daemon under `/rig/` only. Setting `delayMs` holds back all that the daemon sends,
- * as a congested link does.
+ * as a congested link does, and `drop()` cuts every connection.
  */
 export async function startProxy(t, bench) {
   const proxy = { delayMs: 0, strays: [] };
@@ -28,9 +28,10 @@ export async function startProxy(t, bench) {
     });
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
+  proxy.drop = () => sockets.forEach((socket) => socket.destroy());
   t.after(() => {
     server.close();
-    for (const socket of sockets) socket.destroy();
+    proxy.drop();
   });
   proxy.url = `http://127.0.0.1:${server.address().port}/rig/`;
   return proxy;

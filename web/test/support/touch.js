@@ -34,3 +34,11 @@ export async function tap(page, place, { count = 1, everyMs = 150, at = Date.now
   }
   await device.detach();
 }
+
+/** Runs in a page: whether the picture is at least life size, and it and each touch button are in view and apart. */
+export function isLaidOutWhole() {
+  const boxes = [...document.querySelectorAll("#picture, #pad button")].map((part) => part.getBoundingClientRect());
+  const isInView = (box) => box.top >= 0 && box.left >= 0 && box.bottom <= innerHeight && box.right <= innerWidth;
+  const meet = (a, b) => a !== b && a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
+  return boxes[0].width >= 320 && boxes.every((a) => a.height >= 44 && isInView(a) && !boxes.some((b) => meet(a, b)));
+}

@@ -128,7 +128,15 @@ impl Daemon {
         let lcds = Lcds::new(hub.clone(), live.clone());
         let served = Arc::new(Served {
             access: Access::new(flags.token.clone().or(own_token), port),
-            saver: state_path.map(|path| Saver::new(path, state.token, live.clone(), hub.clone())),
+            saver: state_path.map(|path| {
+                Saver::new(
+                    path,
+                    state.token,
+                    state.high_scores,
+                    live.clone(),
+                    hub.clone(),
+                )
+            }),
             recorder: Recorder::new(live.clone(), setup.clone(), sources.clone(), hub.clone()),
             history,
             playback,

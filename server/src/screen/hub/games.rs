@@ -1,121 +1,68 @@
-//! Runs the games on the daemon's clock: one demo and one autopilot of each kind for all, and one game for each player.
+//! The games that nobody plays, one demo and one autopilot of each kind for all, and the high scores.
 
+use std::collections::BTreeMap;
 use std::time::Duration;
 
-use blockgauge_gauges::arcade::{ButtonLatch, Cabinet, HighScores, STEPS_PER_SECOND};
+use blockgauge_gauges::arcade::{self, Cabinet, HighScores, Session};
 use blockgauge_gauges::frame::Frame;
-use blockgauge_gauges::games::{Buttons, Kind, Sounds};
+use blockgauge_gauges::games::{Kind, Sounds};
 use foldhash::HashMap;
 use jiff::civil::Date;
+use tokio::sync::watch;
 
 use crate::base::clock::Moment;
 
-const STEP_MICROS: u64 = 1_000_000_u64.div_ceil(STEPS_PER_SECOND as u64);
-/// A watched game catches up this far, so that one looked at by polling still moves.
-const WATCHED_CATCH_UP: u64 = STEPS_PER_SECOND as u64;
-/// A played game catches up only this far, so that a stall costs no life.
-const PLAYED_CATCH_UP: u64 = 6;
-/// A player who is hammering the fire button must still get to see the alarm.
-const PAUSE_AT_LEAST: Duration = Duration::from_secs(1);
+/// A score that is still rising is saved only this often, to spare an SD card.
+const KEEP_EVERY: Duration = Duration::from_secs(10);
+
+/// The highest score ever, by the game's name.
+pub(crate) type BestScores = BTreeMap<String, u32>;
 
 /// When the step after `clock` is due. All games step together.
 pub(super) fn next_step(clock: Moment) -> Moment {
-    Moment((clock.0 / STEP_MICROS + 1) * STEP_MICROS)
+    Moment(arcade::next_step(clock.0))
 }
 
-/// A game, and how far it has been stepped.
+/// A game, and its sounds since the last frame that was published.
 pub(super) struct Running {
-    pub cabinet: Cabinet,
-    step: u64,
-    buttons: ButtonLatch,
-    /// Since the last frame that was published.
+    pub session: Session,
     pub sounds: Sounds,
 }
 
 impl Running {
-    fn new(cabinet: Cabinet, clock: Moment) -> Self {
+    pub fn new(cabinet: Cabinet, clock: Moment) -> Self {
         Self {
-            cabinet,
-            step: clock.0 / STEP_MICROS,
-            buttons: ButtonLatch::default(),
+            session: Session::new(cabinet, clock.0),
             sounds: Sounds::NONE,
         }
     }
 
-    fn catch_up(&mut self, clock: Moment, most: u64, scores: &mut HighScores) {
-        let step = clock.0 / STEP_MICROS;
-        for _ in 0..step.saturating_sub(self.step).min(most) {
-            self.sounds |= self.cabinet.step(self.buttons.take(), scores);
-        }
-        self.step = step;
+    pub fn kind(&self) -> Kind {
+        self.session.cabinet().kind()
+    }
+
+    pub fn advance(&mut self, clock: Moment, scores: &mut HighScores) {
+        self.sounds |= self.session.advance(clock.0, scores).unwrap_or_default();
     }
 
     pub fn frame(&self, scores: &HighScores) -> Frame {
         let mut frame = Frame::EMPTY;
-        self.cabinet.draw(scores, &mut frame);
+        self.session.draw(scores, &mut frame);
         frame
     }
 }
 
-/// One person's game.
-pub(super) struct Player {
-    pub game: Running,
-    pub paused_at: Option<Moment>,
-    /// The newest alarm event that has had its chance to interrupt.
-    seen_trip: u64,
-    backed_out: bool,
-}
-
-impl Player {
-    pub fn new(kind: Kind, last_event: u64, clock: Moment) -> Self {
-        let game = Running::new(Cabinet::play(kind, fastrand::u64(..)), clock);
-        Self {
-            game,
-            paused_at: None,
-            seen_trip: last_event,
-            backed_out: false,
-        }
-    }
-
-    /// `pressed` are those of `held` that were not held before.
-    pub fn press(&mut self, held: Buttons, pressed: Buttons, clock: Moment) {
-        match self.paused_at {
-            None => self.game.buttons.set(held),
-            Some(_) if pressed.contains(Buttons::BACK) => self.backed_out = true,
-            Some(at) if pressed.contains(Buttons::FIRE) && clock - at >= PAUSE_AT_LEAST => {
-                self.paused_at = None
-            }
-            Some(_) => {}
-        }
-    }
-
-    /// `newest_trip` is the highest event number among the listed alarms.
-    pub fn run(&mut self, newest_trip: u64, clock: Moment, scores: &mut HighScores) {
-        if newest_trip > self.seen_trip {
-            self.seen_trip = newest_trip;
-            self.paused_at.get_or_insert(clock);
-            self.game.buttons = ButtonLatch::default();
-        }
-        let most = if self.paused_at.is_some() {
-            0
-        } else {
-            PLAYED_CATCH_UP
-        };
-        self.game.catch_up(clock, most, scores);
-    }
-
-    pub fn has_left(&self) -> bool {
-        self.backed_out || self.game.cabinet.has_left()
-    }
-}
-
-/// The games that nobody plays, which step only while they are drawn, and today's high scores.
+/// Watched games step only while they are drawn.
 #[derive(Default)]
 pub(super) struct Games {
     /// The demo is under `None`.
     watched: HashMap<Option<Kind>, Running>,
     pub scores: HighScores,
     scores_of: Date,
+    /// What the state file should hold.
+    pub kept: watch::Sender<BestScores>,
+    kept_scores: HighScores,
+    kept_at: Option<Moment>,
 }
 
 impl Games {
@@ -131,7 +78,7 @@ impl Games {
                 clock,
             )
         });
-        game.catch_up(clock, WATCHED_CATCH_UP, &mut self.scores);
+        game.advance(clock, &mut self.scores);
         (game, &self.scores)
     }
 
@@ -144,62 +91,30 @@ impl Games {
 
     pub fn set_date(&mut self, today: Date) {
         if std::mem::replace(&mut self.scores_of, today) != today {
-            self.scores = HighScores::default();
+            self.scores.start_day();
         }
     }
-}
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_new_alarm_pauses_until_a_fresh_press_a_second_later() {
-        let (mut player, mut scores) = (
-            Player::new(Kind::Lander, 5, Moment::START),
-            HighScores::default(),
-        );
-        player.run(5, Moment::from_millis(100), &mut scores);
-        assert_eq!(player.paused_at, None);
-
-        let before = player.game.frame(&scores);
-        player.run(6, Moment::from_millis(200), &mut scores);
-        player.press(Buttons::FIRE, Buttons::FIRE, Moment::from_millis(1100));
-        player.press(Buttons::FIRE, Buttons::NONE, Moment::from_millis(1300));
-        player.run(6, Moment::from_millis(1400), &mut scores);
-        assert!(player.paused_at.is_some() && player.game.frame(&scores) == before);
-
-        player.press(Buttons::FIRE, Buttons::FIRE, Moment::from_millis(1500));
-        player.run(6, Moment::from_millis(1600), &mut scores);
-        assert_eq!(player.paused_at, None);
-    }
-
-    #[test]
-    fn a_game_steps_sixty_times_a_second_however_often_it_is_drawn() {
-        let frame_after_a_second = |draws: u64| {
-            let (mut game, mut scores) = (
-                Running::new(Cabinet::demo(7), Moment::START),
-                HighScores::default(),
-            );
-            for draw in 1..=draws {
-                game.catch_up(
-                    Moment(draw * 1_000_100 / draws),
-                    WATCHED_CATCH_UP,
-                    &mut scores,
-                );
+    pub fn restore(&mut self, best: BestScores) {
+        for (name, score) in &best {
+            if let Some(kind) = Kind::from_name(name) {
+                self.scores.restore(kind, *score);
             }
-            game.frame(&scores)
-        };
-        let (mut cabinet, mut scores, mut expected) =
-            (Cabinet::demo(7), HighScores::default(), Frame::EMPTY);
-        for _ in 0..60 {
-            cabinet.step(Buttons::NONE, &mut scores);
         }
-        cabinet.draw(&scores, &mut expected);
-        assert!(
-            [1, 7, 60, 500]
-                .into_iter()
-                .all(|draws| frame_after_a_second(draws) == expected)
-        );
+        self.kept_scores = self.scores.clone();
+        self.kept.send_replace(best);
+    }
+
+    /// Hands new high scores on to be saved.
+    pub fn keep_scores(&mut self, may_rise: bool, clock: Moment) {
+        let is_new = |kind: &Kind| self.scores.get(*kind) > self.kept_scores.get(*kind);
+        let is_soon = may_rise && self.kept_at.is_some_and(|at| clock - at < KEEP_EVERY);
+        if is_soon || !Kind::ALL.iter().any(is_new) {
+            return;
+        }
+        let new = Kind::ALL.into_iter().filter(is_new);
+        let new = new.map(|kind| (kind.name().to_owned(), self.scores.get(kind)));
+        self.kept.send_modify(|kept| kept.extend(new));
+        (self.kept_scores, self.kept_at) = (self.scores.clone(), Some(clock));
     }
 }

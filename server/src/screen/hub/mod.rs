@@ -4,6 +4,7 @@ mod games;
 mod layouts;
 mod overview;
 mod picture;
+mod player;
 mod scene;
 mod seat;
 mod stage;
@@ -14,9 +15,11 @@ use std::time::{Duration, Instant};
 
 use blockgauge_gauges::Grid;
 use blockgauge_gauges::frame::Frame;
+use blockgauge_gauges::games::Keys;
 use parking_lot::{Mutex, MutexGuard};
 use tokio::sync::{Notify, watch};
 
+pub(crate) use games::BestScores;
 pub use picture::Picture;
 pub(crate) use picture::Status;
 pub use scene::Bulletin;
@@ -124,6 +127,7 @@ impl Hub {
                 view,
                 grid,
                 turns: 0,
+                keys: Keys::default(),
             },
             rotate,
             absent,
@@ -140,7 +144,7 @@ impl Hub {
     pub(crate) fn frame_in(&self, view: &str, span: Span, grid: Grid) -> Result<Frame, Denial> {
         let mut stage = self.present();
         let view = stage.find(view, span, grid, Absent::Refused)?;
-        Ok(stage.painter.view(&view, grid, 0).frame)
+        Ok(stage.painter.view(&view, grid, 0, Keys::default()).frame)
     }
 
     /// Changes what the screen says beside the bench's own state. Never call it under the bench's lock.
@@ -153,6 +157,13 @@ impl Hub {
     /// Reads what has been posted.
     pub fn consult<R>(&self, look: impl FnOnce(&Bulletin) -> R) -> R {
         look(&self.stage.lock().painter.bulletin)
+    }
+
+    /// Takes the high scores of an earlier run, and gives those that are to be kept from now on.
+    pub(crate) fn keep_scores(&self, earlier: BestScores) -> watch::Receiver<BestScores> {
+        let games = &mut self.stage.lock().painter.games;
+        games.restore(earlier);
+        games.kept.subscribe()
     }
 
     /// How busy it is.

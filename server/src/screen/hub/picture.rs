@@ -93,6 +93,11 @@ pub(crate) struct GameStatus {
     pub name: &'static str,
     pub playing: bool,
     pub paused: bool,
+    pub over: bool,
+    /// What left and right, fire and back do now, in a word or two.
+    pub steer: &'static str,
+    pub fire: &'static str,
+    pub back: &'static str,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]

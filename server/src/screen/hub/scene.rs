@@ -4,14 +4,16 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use blockgauge_gauges::Grid;
+use blockgauge_gauges::arcade::Activity;
 use blockgauge_gauges::frame::Frame;
-use blockgauge_gauges::games::{Kind, Sounds};
+use blockgauge_gauges::games::{Keys, Kind, Sounds};
 use blockgauge_gauges::testcard;
 use blockgauge_gauges::wire::Header;
 
-use super::games::{Games, Player};
+use super::games::Games;
 use super::overview::Overview;
 use super::picture::{GameStatus, Status};
+use super::player::Player;
 use crate::base::clock::Moment;
 use crate::base::view::View;
 use crate::input::Sources;
@@ -57,7 +59,9 @@ struct Scene {
     frame: Frame,
     showing: String,
     gauges: Vec<Region>,
-    game: Option<(Kind, GameState)>,
+    game: Option<(GameStatus, GameState)>,
+    /// How to start the game, or go on with it.
+    prompt: String,
     sounds: Sounds,
 }
 
@@ -68,6 +72,7 @@ impl Scene {
             showing: showing.to_string(),
             gauges: Vec::new(),
             game: None,
+            prompt: String::new(),
             sounds: Sounds::NONE,
         }
     }
@@ -111,10 +116,10 @@ impl Painter {
         );
     }
 
-    /// Draws `view`, `turns` pages further on.
-    pub fn view(&mut self, view: &View, grid: Grid, turns: usize) -> Drawing {
+    /// Draws `view`, `turns` pages further on, for viewers who have `keys`.
+    pub fn view(&mut self, view: &View, grid: Grid, turns: usize, keys: Keys) -> Drawing {
         let chosen = match view {
-            View::Auto => Some(self.auto(grid, turns)),
+            View::Auto => Some(self.auto(grid, turns, keys)),
             View::Page(name) => {
                 let index = self.overview.layouts.of(grid).index_of(name);
                 index.map(|index| self.page(grid, index + turns))
@@ -128,7 +133,7 @@ impl Painter {
             View::Game(_) if !grid.is_full() => {
                 Some(Scene::new(view, views::no_games(&self.bulletin.look, grid)))
             }
-            View::Game(kind) => Some(self.watched_game(Some(*kind))),
+            View::Game(kind) => Some(self.watched_game(Some(*kind), keys)),
             View::Testcard => {
                 let mut frame = Frame::EMPTY;
                 testcard::draw_in(&mut frame, grid);
@@ -141,40 +146,48 @@ impl Painter {
         self.finish(view, grid, scene)
     }
 
-    /// Runs and draws the game of somebody who came from `view`.
-    pub fn played(&mut self, view: &View, player: &mut Player) -> Drawing {
-        let newest_trip = self
-            .overview
-            .alarms
-            .iter()
-            .map(|alarm| alarm.event)
-            .max()
-            .unwrap_or(0);
-        player.run(newest_trip, self.clock, &mut self.games.scores);
-        let (kind, sounds) = (
-            player.game.cabinet.kind(),
-            std::mem::replace(&mut player.game.sounds, Sounds::NONE),
-        );
-        let scene = match player.paused_at {
-            Some(_) => Scene {
-                game: Some((kind, GameState::Paused)),
+    /// Runs and draws somebody's game.
+    pub fn played(&mut self, player: &mut Player) -> Drawing {
+        player.run(&self.overview.alarms, self.clock, &mut self.games.scores);
+        let sounds = std::mem::take(&mut player.game.sounds);
+        let (kind, session) = (player.game.kind(), &player.game.session);
+        let (hints, keys) = (session.hints(self.clock.0), session.keys());
+        let status = GameStatus {
+            name: kind.name(),
+            playing: true,
+            paused: matches!(session.activity(), Activity::Paused | Activity::Interrupted),
+            over: session.cabinet().is_over(),
+            steer: hints.steer,
+            fire: hints.fire,
+            back: hints.back,
+        };
+        let scene = if session.activity() == Activity::Interrupted {
+            Scene {
+                game: Some((status, GameState::Paused)),
+                prompt: if session.ignores_buttons(self.clock.0) {
+                    "Game paused: let go of the buttons".to_owned()
+                } else {
+                    format!(
+                        "Game paused: {} goes on, {} leaves",
+                        keys.fire(),
+                        keys.back()
+                    )
+                },
                 ..self.alarms(Grid::FULL)
-            },
-            None => {
-                let scene = Scene::new(View::Game(kind), player.game.frame(&self.games.scores));
-                Scene {
-                    game: Some((kind, GameState::Playing)),
-                    sounds,
-                    ..scene
-                }
+            }
+        } else {
+            Scene {
+                game: Some((status, GameState::Playing)),
+                sounds,
+                ..Scene::new(View::Game(kind), player.game.frame(&self.games.scores))
             }
         };
-        self.finish(view, Grid::FULL, scene)
+        self.finish(&player.from, Grid::FULL, scene)
     }
 
-    fn auto(&mut self, grid: Grid, turns: usize) -> Scene {
+    fn auto(&mut self, grid: Grid, turns: usize, keys: Keys) -> Scene {
         if self.overview.is_idle() && grid.is_full() {
-            self.watched_game(None)
+            self.watched_game(None, keys)
         } else if self.overview.is_new() && self.bulletin.replay.is_none() {
             let frame = views::welcome_in(
                 &self.bulletin.look,
@@ -250,14 +263,24 @@ impl Painter {
         )
     }
 
-    fn watched_game(&mut self, kind: Option<Kind>) -> Scene {
+    fn watched_game(&mut self, kind: Option<Kind>, keys: Keys) -> Scene {
         let (game, scores) = self.games.watch(kind, self.clock);
         let (showing, state) = match kind {
             Some(kind) => (View::Game(kind).to_string(), GameState::Autopilot),
             None => ("demo".to_owned(), GameState::Demo),
         };
+        let status = GameStatus {
+            name: game.kind().name(),
+            playing: false,
+            paused: false,
+            over: false,
+            steer: "",
+            fire: "play",
+            back: "",
+        };
         Scene {
-            game: Some((game.cabinet.kind(), state)),
+            game: Some((status, state)),
+            prompt: format!("Press {} to play", keys.fire()),
             sounds: game.sounds,
             ..Scene::new(showing, game.frame(scores))
         }
@@ -270,6 +293,7 @@ impl Painter {
             showing,
             gauges,
             game,
+            prompt,
             sounds,
         } = scene;
         let Self {
@@ -307,12 +331,9 @@ impl Painter {
             &notices,
             &overview.listings,
             &overview.local,
+            &prompt,
         );
-        let game = game.map(|(kind, state)| GameStatus {
-            name: kind.name(),
-            playing: matches!(state, GameState::Playing | GameState::Paused),
-            paused: state == GameState::Paused,
-        });
+        let game = game.map(|(status, _)| status);
         let header = Header {
             number: 0,
             alarm: !overview.alarms.is_empty(),

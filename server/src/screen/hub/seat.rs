@@ -4,10 +4,12 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use blockgauge_gauges::Grid;
-use blockgauge_gauges::games::{Buttons, Kind};
+use blockgauge_gauges::arcade::Session;
+use blockgauge_gauges::games::{Buttons, Keys, Kind};
 use tokio::sync::watch;
 
 use super::picture::Picture;
+use super::player::Absence;
 use super::stage::{Choice, Pictures, Stage};
 use super::{Denial, Hub};
 use crate::base::view::View;
@@ -44,6 +46,8 @@ pub struct Seat {
     pictures: Pictures,
     heartbeats: watch::Receiver<Duration>,
     held: Buttons,
+    keys: Keys,
+    ticket: Option<u64>,
 }
 
 impl Seat {
@@ -70,6 +74,8 @@ impl Seat {
             absent,
             pictures,
             held: Buttons::NONE,
+            keys: Keys::default(),
+            ticket: None,
         }
     }
 
@@ -90,7 +96,12 @@ impl Seat {
                 Ok(()) = self.heartbeats.changed() => return Update::Heartbeat(*self.heartbeats.borrow_and_update()),
                 () = turn_is_due => self.rotate_once(),
                 changed = self.pictures.changed() => match changed {
-                    Ok(()) => return Update::Picture(self.pictures.borrow_and_update().clone()),
+                    Ok(()) => {
+                        let picture = self.pictures.borrow_and_update().clone();
+                        if !self.follow_keys(&picture) {
+                            return Update::Picture(picture);
+                        }
+                    }
                     // Only a player's pictures end.
                     Err(_) => self.choose(self.choice.view.clone()),
                 },
@@ -103,13 +114,23 @@ impl Seat {
         self.pictures.mark_changed();
     }
 
-    /// Changes the view, which ends a game.
+    /// Changes the view, which ends a game, or sets it aside for a viewer that is known by a number.
     pub fn show(&mut self, view: &str, span: Span) -> Result<(), Denial> {
         let view = self
             .hub
             .present()
             .find(view, span, self.choice.grid, self.absent)?;
         self.choose(view);
+        if let View::Game(kind) = self.choice.view
+            && self
+                .hub
+                .stage
+                .lock()
+                .set_aside
+                .has(self.ticket, kind, self.hub.clock())
+        {
+            return self.play(kind);
+        }
         Ok(())
     }
 
@@ -159,26 +180,87 @@ impl Seat {
     /// Takes the buttons that are down now. Fire on a game that nobody plays starts it for this viewer.
     pub fn press(&mut self, held: Buttons) -> Result<(), Denial> {
         let pressed = Buttons(held.0 & !std::mem::replace(&mut self.held, held).0);
-        if let Some(player) = self.hub.stage.lock().player(self.number) {
-            player.press(held, pressed, self.hub.clock());
+        if self.in_game(|session, now| session.press(held, now)) {
             return Ok(());
         }
-        let shown = self
-            .pictures
-            .borrow()
-            .status
-            .game
-            .filter(|game| !game.playing);
-        if let Some(kind) = shown.and_then(|game| Kind::from_name(game.name))
-            && pressed.contains(Buttons::FIRE)
-        {
-            self.pictures = self
-                .hub
-                .present()
-                .play(self.number, &self.choice.view, kind)?;
-            self.repeat();
+        let shown = self.pictures.borrow().status.game;
+        let kind = shown
+            .filter(|game| !game.playing)
+            .and_then(|game| Kind::from_name(game.name));
+        match kind {
+            Some(kind) if pressed.contains(Buttons::FIRE) => self.play(kind),
+            _ => Ok(()),
         }
+    }
+
+    /// Stops this viewer's game, or has it count down and go on.
+    pub(crate) fn pause(&mut self, paused: bool) {
+        self.in_game(if paused {
+            Session::pause
+        } else {
+            Session::resume
+        });
+    }
+
+    /// Has hints name these keys.
+    pub(crate) fn set_keys(&mut self, keys: Keys) {
+        self.keys = keys;
+        self.in_game(|session, _| session.set_keys(keys));
+    }
+
+    /// Makes the viewer known by a number of its choice, so that its games wait for it. One that a lost link has
+    /// just cut off comes back, paused.
+    pub(crate) fn claim(&mut self, ticket: u64) {
+        self.ticket = Some(ticket);
+        let mut stage = self.hub.present();
+        // A viewer often notices a loss before the daemon does.
+        if let Some(earlier) = stage.seat_of(ticket) {
+            stage.stop_playing(earlier, Absence::LinkLost);
+        }
+        let kind = (stage.set_aside).cut_off(ticket, &self.choice.view, self.hub.clock());
+        drop(stage);
+        // With every game taken it goes on waiting.
+        let _ = kind.map(|kind| self.play(kind));
+    }
+
+    fn play(&mut self, kind: Kind) -> Result<(), Denial> {
+        if !self.choice.grid.is_full() {
+            return Ok(());
+        }
+        let who = (self.number, self.ticket);
+        self.pictures =
+            self.hub
+                .present()
+                .play(who, &self.choice.view, kind, |player, clock| {
+                    player.game.session.set_keys(self.keys);
+                    player.game.session.hand_over(self.held, clock.0);
+                })?;
+        self.repeat();
+        self.hub.live.wake();
         Ok(())
+    }
+
+    /// Acts on this viewer's game, and says whether there is one.
+    fn in_game(&self, act: impl FnOnce(&mut Session, u64)) -> bool {
+        let mut stage = self.hub.stage.lock();
+        let player = stage.player(self.number);
+        player
+            .map(|player| act(&mut player.game.session, self.hub.clock().0))
+            .is_some()
+    }
+
+    /// Changes to the pictures that name the right keys, if `picture` is not one of them, and says whether it did.
+    fn follow_keys(&mut self, picture: &Picture) -> bool {
+        let keys = match picture.status.game {
+            Some(game) if game.playing => return false,
+            Some(_) => self.keys,
+            None => Keys::default(),
+        };
+        let differs = std::mem::replace(&mut self.choice.keys, keys) != keys;
+        if differs {
+            self.follow_choice();
+        }
+        differs
     }
 
     /// Each viewer's pages turn from its own last choice. Viewers that come to the same page share it.
@@ -199,7 +281,7 @@ impl Seat {
 
     fn follow_choice(&mut self) {
         let mut stage = self.hub.present();
-        stage.stop_playing(self.number);
+        stage.stop_playing(self.number, Absence::Away);
         self.pictures = stage.watch(&self.choice);
         self.pictures.mark_changed();
         self.hub.live.wake();
@@ -209,7 +291,7 @@ impl Seat {
 impl Drop for Seat {
     fn drop(&mut self) {
         let mut stage = self.hub.stage.lock();
-        stage.stop_playing(self.number);
+        stage.stop_playing(self.number, Absence::LinkLost);
         stage.seats -= 1;
     }
 }

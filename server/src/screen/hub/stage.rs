@@ -4,13 +4,14 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use blockgauge_gauges::Grid;
-use blockgauge_gauges::games::Kind;
+use blockgauge_gauges::arcade::Activity;
+use blockgauge_gauges::games::{Keys, Kind};
 use blockgauge_gauges::wire::Header;
 use foldhash::HashMap;
 use tokio::sync::watch;
 
-use super::games::Player;
 use super::picture::Picture;
+use super::player::{Absence, Player, SetAside};
 use super::scene::{Drawing, Painter};
 use super::{Absent, Denial, MAX_PLAYERS};
 use crate::base::clock::Moment;
@@ -33,6 +34,8 @@ pub(super) struct Choice {
     pub grid: Grid,
     /// How many pages further on its viewers' rotation has come.
     pub turns: usize,
+    /// The keys that a demo names. Other pictures have the default, so that all share them.
+    pub keys: Keys,
 }
 
 /// How much moves on the stage without a sample.
@@ -94,8 +97,9 @@ pub(super) struct Stage {
     pub painter: Painter,
     press: Press,
     shared: HashMap<Choice, Stream>,
-    /// By seat, with the view that each came from.
-    players: HashMap<u64, (View, Player, Stream)>,
+    /// By seat.
+    players: HashMap<u64, (Player, Stream)>,
+    pub set_aside: SetAside,
     pub seats: usize,
 }
 
@@ -106,6 +110,7 @@ impl Stage {
             press: Press::default(),
             shared: HashMap::default(),
             players: HashMap::default(),
+            set_aside: SetAside::default(),
             seats: 0,
         }
     }
@@ -158,37 +163,79 @@ impl Stage {
             return stream.subscribe();
         }
         self.shared.retain(|_, stream| !stream.is_closed());
-        let stream = self
-            .press
-            .open(self.painter.view(&choice.view, choice.grid, choice.turns));
+        let stream = self.press.open(self.painter.view(
+            &choice.view,
+            choice.grid,
+            choice.turns,
+            choice.keys,
+        ));
         let pictures = stream.subscribe();
         self.shared.insert(choice.clone(), stream);
         pictures
     }
 
-    pub fn play(&mut self, seat: u64, from: &View, kind: Kind) -> Result<Pictures, Denial> {
+    /// Starts a game at `seat`, or brings back the one that waits for `ticket`. `prepare` has it first.
+    pub fn play(
+        &mut self,
+        (seat, ticket): (u64, Option<u64>),
+        from: &View,
+        kind: Kind,
+        prepare: impl FnOnce(&mut Player, Moment),
+    ) -> Result<Pictures, Denial> {
         if self.players.len() >= MAX_PLAYERS {
             return Err(Denial::TooManyGames);
         }
-        let mut player = Player::new(kind, self.painter.overview.last_event, self.painter.clock);
-        let stream = self.press.open(self.painter.played(from, &mut player));
+        let (last_event, clock) = (self.painter.overview.last_event, self.painter.clock);
+        let waiting = self.set_aside.take(ticket, kind, clock);
+        let mut player =
+            waiting.unwrap_or_else(|| Player::new(kind, from.clone(), last_event, clock));
+        (player.from, player.ticket) = (from.clone(), ticket);
+        prepare(&mut player, clock);
+        let stream = self.press.open(self.painter.played(&mut player));
         let pictures = stream.subscribe();
-        self.players.insert(seat, (from.clone(), player, stream));
+        self.players.insert(seat, (player, stream));
         Ok(pictures)
     }
 
     pub fn player(&mut self, seat: u64) -> Option<&mut Player> {
-        self.players.get_mut(&seat).map(|(_, player, _)| player)
+        self.players.get_mut(&seat).map(|(player, _)| player)
     }
 
-    pub fn stop_playing(&mut self, seat: u64) {
-        self.players.remove(&seat);
+    /// The seat at which `ticket` plays.
+    pub fn seat_of(&self, ticket: u64) -> Option<u64> {
+        let mut players = self.players.iter();
+        let (seat, _) = players.find(|(_, (player, _))| player.ticket == Some(ticket))?;
+        Some(*seat)
+    }
+
+    pub fn stop_playing(&mut self, seat: u64, absence: Absence) {
+        if let Some((player, _)) = self.players.remove(&seat) {
+            self.set_aside.put(player, absence, self.painter.clock);
+        }
+    }
+
+    /// Gives back the screens of games that were left or that nobody touches.
+    fn end_games(&mut self, clock: Moment) {
+        let ended = self.players.extract_if(|_, (player, _)| {
+            let session = &player.game.session;
+            session.cabinet().has_left() || session.is_abandoned(clock.0)
+        });
+        for (_, (player, _)) in ended {
+            if player.game.session.activity() != Activity::Running {
+                self.set_aside.put(player, Absence::Away, clock);
+            }
+        }
+        let may_rise = self
+            .players
+            .values()
+            .any(|(player, _)| player.is_under_way());
+        self.painter.games.keep_scores(may_rise, clock);
     }
 
     /// Draws and publishes every watched view.
     pub fn draw(&mut self, clock: Moment) -> Motion {
         self.shared.retain(|_, stream| !stream.is_closed());
-        self.players.retain(|_, (_, player, _)| !player.has_left());
+        self.end_games(clock);
         if self.seats == 0 {
             // Reading runs the bench's timers.
             self.painter.live.read(|_, _| ());
@@ -197,13 +244,14 @@ impl Stage {
         self.painter.refresh(clock);
         let mut any_game = !self.players.is_empty();
         for (choice, stream) in &self.shared {
-            let drawing = self.painter.view(&choice.view, choice.grid, choice.turns);
+            let drawing = self
+                .painter
+                .view(&choice.view, choice.grid, choice.turns, choice.keys);
             any_game |= drawing.header.game;
             self.press.publish(stream, drawing);
         }
-        for (from, player, stream) in self.players.values_mut() {
-            self.press
-                .publish(stream, self.painter.played(from, player));
+        for (player, stream) in self.players.values_mut() {
+            self.press.publish(stream, self.painter.played(player));
         }
         self.painter.games.forget_sounds();
         let overview = &self.painter.overview;

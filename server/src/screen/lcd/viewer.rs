@@ -24,6 +24,8 @@ pub(super) struct Viewer {
     /// Set while `auto` stands in for a view that does not exist yet, such as a channel that has sent nothing.
     awaits_view: bool,
     shows_alarms: bool,
+    /// What the hub knows the board by, so that its game outlasts a loose cable.
+    ticket: u64,
 }
 
 impl Viewer {
@@ -42,6 +44,7 @@ impl Viewer {
             grid: Grid::FULL,
             awaits_view: false,
             shows_alarms: false,
+            ticket: fastrand::u64(..),
         }
     }
 
@@ -95,6 +98,9 @@ impl Viewer {
             Ok(seat) => {
                 self.seat = Some(seat);
                 self.go_home();
+                if let Some(seat) = &mut self.seat {
+                    seat.claim(self.ticket);
+                }
             }
             Err(denial) => self.trouble.set(Some(denial.to_string())),
         }

@@ -19,7 +19,6 @@ const MENTIONED_FOR: Duration = Duration::from_secs(10);
 
 /// How long an alarm and a failure each have the row, in microseconds.
 const TURN: u64 = 2_000_000;
-const PAUSED: &str = "Game paused. Press fire to go on";
 
 /// What a game on the screen is doing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -79,10 +78,14 @@ pub struct Notices<'a> {
 /// Completes any view's frame with the bottom row and the user's font.
 pub fn finish(frame: &mut Frame, look: &Look, notices: &Notices, local: &Local) {
     let listings = Vec::from_iter(notices.alarms.iter().cloned().map(Listing::from));
-    finish_with(frame, look, Grid::FULL, notices, &listings, local);
+    let prompt = match notices.game {
+        Some(GameState::Paused) => "Game paused. Press fire to go on",
+        _ => "Press fire to play",
+    };
+    finish_with(frame, look, Grid::FULL, notices, &listings, local, prompt);
 }
 
-/// The same, with all that is known of the alarms.
+/// The same, with all that is known of the alarms. `prompt` says how to start the game or go on with it.
 pub(crate) fn finish_with(
     frame: &mut Frame,
     look: &Look,
@@ -90,6 +93,7 @@ pub(crate) fn finish_with(
     notices: &Notices,
     listings: &[Listing],
     local: &Local,
+    prompt: &str,
 ) {
     // A replay must never pass for live data, so its mark stays beside any message.
     let mark = match notices.replay {
@@ -101,7 +105,12 @@ pub(crate) fn finish_with(
     let (cells, worded_for) = (grid.columns() - marked, COLUMNS - marked);
     let (mut message, tone) = alarm(look, listings, notices.clock, local, cells)
         .or_else(|| Some((trouble(look, notices, worded_for)?, Tone::Warning)))
-        .unwrap_or_else(|| (remark(look, notices, local, worded_for), Tone::Plain));
+        .unwrap_or_else(|| {
+            (
+                remark(look, notices, local, prompt, worded_for),
+                Tone::Plain,
+            )
+        });
     // A webhook or an `on_alarm` command only ever fails beside an alarm, so the two take turns.
     if let Some(failure) = notices.failures.first()
         && !notices.alarms.is_empty()
@@ -109,8 +118,8 @@ pub(crate) fn finish_with(
     {
         message = ascii(failure);
     }
-    if notices.game == Some(GameState::Paused) && message != PAUSED {
-        write(frame, 0, HOST_ROW - 1, &format!("{PAUSED:COLUMNS$}"), TEXT);
+    if notices.game == Some(GameState::Paused) && message != prompt {
+        write(frame, 0, HOST_ROW - 1, &format!("{prompt:COLUMNS$}"), TEXT);
     }
     if message.len() > cells && grid.is_full() {
         message.replace_range(cells - 2.., "..");
@@ -221,7 +230,7 @@ fn trouble(look: &Look, notices: &Notices, cells: usize) -> Option<String> {
     })
 }
 
-fn remark(look: &Look, notices: &Notices, local: &Local, cells: usize) -> String {
+fn remark(look: &Look, notices: &Notices, local: &Local, prompt: &str, cells: usize) -> String {
     if let Some(shelf) = notices.shelves.iter().min_by_key(|shelf| shelf.until) {
         let after = format!(
             " until {}{}",
@@ -232,11 +241,11 @@ fn remark(look: &Look, notices: &Notices, local: &Local, cells: usize) -> String
     }
     let released = notices.sources.map_or(&[][..], |sources| &sources.released);
     match (notices.silent_for.map(age), notices.game, notices.replay) {
-        (_, Some(GameState::Paused), _) => PAUSED.to_owned(),
+        (_, Some(GameState::Paused), _) => prompt.to_owned(),
         (Some(age), Some(GameState::Demo | GameState::Autopilot), _) => {
-            format!("No data for {age}. Press fire to play")
+            format!("No data for {age}. {prompt}")
         }
-        (None, Some(GameState::Demo | GameState::Autopilot), _) => "Press fire to play".to_owned(),
+        (None, Some(GameState::Demo | GameState::Autopilot), _) => prompt.to_owned(),
         (_, None, Some(replay)) => {
             let pace = if replay.paused {
                 "paused".to_owned()

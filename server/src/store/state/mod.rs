@@ -14,6 +14,7 @@ use serde::{Deserialize, Serialize};
 pub(crate) use saver::Saver;
 
 use crate::model::bench::{FirstUnits, Integrals, Memory, TaredUnder};
+use crate::screen::hub::BestScores;
 
 const VERSION: u32 = 1;
 
@@ -30,6 +31,8 @@ pub(crate) struct State {
     pub integrals: Integrals,
     #[serde(default, skip_serializing_if = "FirstUnits::is_empty")]
     pub units: FirstUnits,
+    #[serde(default, skip_serializing_if = "BestScores::is_empty")]
+    pub high_scores: BestScores,
 }
 
 #[derive(Deserialize)]

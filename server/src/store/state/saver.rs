@@ -14,7 +14,7 @@ use super::wear::Wear;
 use super::{State, VERSION};
 use crate::model::bench::{FirstUnits, Memory, TaredUnder};
 use crate::model::live::Live;
-use crate::screen::hub::Hub;
+use crate::screen::hub::{BestScores, Hub};
 
 const SAVE_AT_MOST_EVERY: Duration = Duration::from_millis(200);
 const RETRY_AFTER: Duration = Duration::from_secs(2);
@@ -27,6 +27,7 @@ pub(crate) struct Saver {
     token: Option<String>,
     live: Arc<Live>,
     hub: Arc<Hub>,
+    scores: watch::Receiver<BestScores>,
     /// The revision of the bench's memory that saving was last tried with.
     tried: watch::Sender<u64>,
     /// The newest revision that somebody has waited for.
@@ -34,13 +35,20 @@ pub(crate) struct Saver {
 }
 
 impl Saver {
-    pub fn new(path: PathBuf, token: Option<String>, live: Arc<Live>, hub: Arc<Hub>) -> Self {
+    pub fn new(
+        path: PathBuf,
+        token: Option<String>,
+        scores: BestScores,
+        live: Arc<Live>,
+        hub: Arc<Hub>,
+    ) -> Self {
         let tried = watch::Sender::new(live.read(|bench, _| bench.memory_revision()));
         Self {
             path,
             claim: Arc::default(),
             token,
             live,
+            scores: hub.keep_scores(scores),
             hub,
             tried,
             awaited: AtomicU64::new(0),
@@ -50,16 +58,18 @@ impl Saver {
     /// Saves after each change, for ever, and at once if the token is new.
     pub async fn run(&self, has_new_token: bool) {
         let mut revisions = self.live.memory_revision();
+        let mut scores = self.scores.clone();
         let mut wear = Wear::default();
         let mut saved_units = FirstUnits::new();
         let mut is_saved = !has_new_token;
         let mut integrals = self.live.read(|bench, _| bench.integrals_revision());
         loop {
             if is_saved {
-                // The sender lives as long as `self.live`.
-                let _ = revisions
-                    .wait_for(|revision| *revision != *self.tried.borrow())
-                    .await;
+                // The senders live as long as `self.live` and `self.hub`.
+                tokio::select! {
+                    _ = revisions.wait_for(|revision| *revision != *self.tried.borrow()) => {}
+                    _ = scores.changed() => is_saved = false,
+                }
             }
             let (memory, tared_under, revision, now) = self.live.read(|bench, now| {
                 (
@@ -111,6 +121,7 @@ impl Saver {
             tared_under,
             integrals: self.live.read(|bench, _| bench.integrals()),
             units: self.live.read(|bench, _| bench.first_units().clone()),
+            high_scores: self.scores.borrow().clone(),
         };
         let (path, claim) = (self.path.clone(), self.claim.clone());
         let mut saving = tokio::task::spawn_blocking(move || state.save(&path, &mut claim.lock()));

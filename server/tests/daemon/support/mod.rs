@@ -18,6 +18,7 @@ pub use files::Outcome;
 pub use http::Reply;
 #[cfg(target_os = "linux")]
 pub use pty::Pty;
+pub use viewer::Viewer;
 pub use webhook::Webhook;
 
 /// Long enough for a machine that is busy with other things. Nothing that works waits for it.

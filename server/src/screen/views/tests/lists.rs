@@ -99,6 +99,7 @@ fn an_entry_shows_both_sides_each_time_and_what_has_failed() {
         &Notices::default(),
         &listings,
         &local(),
+        "",
     );
     let rows = rows(&frame);
     assert_eq!(

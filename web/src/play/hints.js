@@ -1,0 +1,23 @@
+// Says what the buttons do, in the names of the keys that the player has.
+
+/** @import { Game } from "../types.js" */
+/** @typedef {"buttons" | "keyboard" | "fullscreen" | "gamepad"} Keys */
+
+/** Left and right, fire, back and pause. Touch buttons have their names on them. */
+const NAMES = {
+  keyboard: ["← →", "Space", "Esc", "P"],
+  fullscreen: ["← →", "Space", "B", "P"],
+  gamepad: ["← →", "A", "B", "Start"],
+};
+
+/**
+ * @param {Game} game
+ * @param {Keys} keys
+ */
+export function hintFor({ playing, paused, over, steer, fire, back }, keys) {
+  if (keys === "buttons") return "";
+  if (!playing) return `Press ${NAMES[keys][1]} to play`;
+  if (paused && !fire) return "Paused for an alarm: let go of the buttons";
+  const actions = [steer, fire, back, paused || over || back === "pause" ? "" : "pause"];
+  return NAMES[keys].flatMap((name, index) => (actions[index] ? [`${name}: ${actions[index]}`] : [])).join(" · ");
+}
