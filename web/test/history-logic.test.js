@@ -3,6 +3,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
+import { folded, worst } from "../src/history/folding.js";
 import { lanesOf } from "../src/history/lanes.js";
 import { placeQuery, readPlace } from "../src/history/place.js";
 import { pointAt, pointsIn, seriesOf, withTail } from "../src/history/series.js";
@@ -139,4 +140,12 @@ test("zooming keeps the time under the pointer, and running into the present fol
   assert.deepEqual(viewport.shown, { from: NIGHT - 775, to: NIGHT - 675 });
   viewport.pan(7);
   assert.deepEqual([viewport.place.end, viewport.span], [null, 100]);
+});
+
+test("a chattering warning is one line, and never pushes out an alarm", () => {
+  const trip = (time_ms, level) => ({ time_ms, level, kind: "trip", channel: "oil" });
+  const events = [trip(5, "alarm"), ...[0, 10, 20, 100, 200].map((time) => trip(time, "warning"))];
+  const lines = (room) => worst(folded(events, 10), room).map(({ time_ms, count }) => `${time_ms}x${count}`);
+  assert.deepEqual(lines(9), ["200x1", "100x1", "5x1", "0x3"]);
+  assert.deepEqual(lines(2), ["200x1", "5x1"]);
 });

@@ -85,12 +85,14 @@ test("the whole file shows a three-sample spike, and the mouse and keys move thr
   const bench = await startReplay(t);
   const page = await bench.open(plotOf("from=2026-03-01T03:00:00Z&to=2026-03-01T03:02:00Z"));
   await page.locator("#plot-events a").waitFor();
-  const picture = PNG.sync.read((await downloadBy(page, button(page, "PNG"))).bytes);
-  const isTrace = (x, y) => picture.data[4 * (y * picture.width + x) + 2] > 130;
-  const spike = Math.round(56 + 0.6 * (picture.width - 68));
-  const columns = (from) => [0, 1, 2].filter((step) => isTrace(from + step, 60));
-  assert.notDeepEqual(columns(spike - 1), []);
-  assert.deepEqual(columns(spike + 20), []);
+  // Beside the spike, the upper half of its lane is empty.
+  await until(async () => {
+    const { width, height, data } = PNG.sync.read((await downloadBy(page, button(page, "PNG"))).bytes);
+    const spike = Math.round(56 + 0.6 * (width - 68));
+    const isTrace = (x) => data[4 * (Math.round(height / 6) * width + x) + 2] > 130;
+    const hasTrace = (x) => [-1, 0, 1].some((step) => isTrace(x + step));
+    return hasTrace(spike) && !hasTrace(spike + 20);
+  }, "the spike in the picture");
 
   const { x, y } = await pointOf(page, 0.5);
   await page.mouse.move(x, y);

@@ -12,7 +12,7 @@ use crate::base::clock::Moment;
 use crate::base::process::Exit;
 use crate::model::bench::Tap;
 use crate::setup::Setup;
-use crate::store::import::{Log, Player, Progress, Spelling, Timeline};
+use crate::store::import::{Log, LogFlags, Player, Progress, Timeline};
 use crate::store::recording::format::{TimeWriter, push_cell, push_value};
 
 /// With the time, as many as a spreadsheet has.
@@ -33,7 +33,7 @@ pub(crate) struct Flags {
     #[arg(long)]
     units: bool,
     #[command(flatten)]
-    spelling: Spelling,
+    log: LogFlags,
 }
 
 pub(crate) fn run(flags: &Flags) -> Result<(), Exit> {
@@ -51,16 +51,10 @@ pub(crate) fn run(flags: &Flags) -> Result<(), Exit> {
 }
 
 fn export(flags: &Flags) -> anyhow::Result<()> {
-    let log = Log {
-        path: flags.recording.clone(),
-        spelling: flags.spelling,
-        config: flags
-            .config
-            .as_deref()
-            .map(Setup::load)
-            .transpose()?
-            .map(|setup| setup.bench),
-    };
+    let setup = flags.config.as_deref().map(Setup::load).transpose()?;
+    let log = flags
+        .log
+        .log(flags.recording.clone(), setup.map(|setup| setup.bench));
     if log.path.exists() && !log.path.is_file() && !log.path.is_dir() {
         bail!("an export reads its input twice, so it needs a file and not a pipe");
     }
@@ -79,6 +73,7 @@ fn export(flags: &Flags) -> anyhow::Result<()> {
 
     let mut player = Player::open(&log, Progress::shown("Writing"))?;
     let mut bench = player.bench();
+    player.wind_to_start(&mut bench)?;
     bench.add_tap(Rows::new(columns, player.timeline.clone()));
     // A recording that is still growing ends where the survey did.
     player.run(&mut bench, |bench, _| {
@@ -112,6 +107,7 @@ impl Tap for Columns {
 fn survey(log: &Log, with_units: bool) -> anyhow::Result<(Columns, String, u64)> {
     let mut player = Player::open(log, Progress::shown("Reading"))?;
     let (mut bench, mut steps) = (player.bench(), 0);
+    player.wind_to_start(&mut bench)?;
     bench.add_tap(Columns::default());
     player.run(&mut bench, |bench, _| {
         steps += 1;

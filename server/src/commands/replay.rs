@@ -13,7 +13,7 @@ use crate::base::threads::spawn;
 use crate::commands::daemon::{self, Daemon, Role};
 use crate::setup::Setup;
 use crate::store::history::{Filling, History};
-use crate::store::import::{Log, Player, Progress, Spelling};
+use crate::store::import::{Log, LogFlags, Player, Progress};
 use crate::store::playback::{self, Playback};
 
 /// A log that takes longer to read through is shown meanwhile, and its length grows.
@@ -40,7 +40,7 @@ pub(crate) struct Flags {
     #[arg(long, env = "BLOCKGAUGE_TOKEN", hide_env_values = true, value_parser = daemon::parse_token)]
     token: Option<String>,
     #[command(flatten)]
-    spelling: Spelling,
+    log: LogFlags,
 }
 
 fn parse_speed(text: &str) -> Result<f64, String> {
@@ -52,11 +52,9 @@ pub(crate) async fn run(flags: Flags) -> Result<(), Exit> {
     let stop = process::stop_signal()?;
     let setup = flags.config.as_deref().map(Setup::load).transpose();
     let setup = setup.map_err(Exit::usage)?.map(Setup::for_replay);
-    let log = Log {
-        path: flags.file,
-        spelling: flags.spelling,
-        config: setup.as_ref().map(|setup| setup.bench.clone()),
-    };
+    let log = flags
+        .log
+        .log(flags.file, setup.as_ref().map(|setup| setup.bench.clone()));
     if log.path.exists() && !log.path.is_file() && !log.path.is_dir() {
         return Err(Exit::usage(anyhow!(
             "a replay goes back and forth, so it needs a file and not a pipe"
@@ -72,6 +70,7 @@ pub(crate) async fn run(flags: Flags) -> Result<(), Exit> {
     let playback = Playback::new(
         player.timeline.bench_start(),
         !player.timeline.is_elapsed,
+        player.from,
         flags.speed,
         flags.paused,
     );

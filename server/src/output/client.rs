@@ -1,5 +1,6 @@
 //! One attempt to post, through the proxy that the environment names.
 
+use std::io::Read;
 use std::time::Duration;
 
 use data_encoding::BASE64;
@@ -10,7 +11,6 @@ use ureq::Proxy;
 use ureq::http::header::{AUTHORIZATION, RETRY_AFTER};
 use ureq::http::{Response, StatusCode, Uri};
 
-use super::styles::Message;
 use crate::base::tls;
 
 /// For a whole attempt, from finding the host to the answer's status.
@@ -18,14 +18,28 @@ const TIMEOUT: Duration = Duration::from_secs(5);
 /// A server cannot silence the alarms for longer.
 const MAX_RETRY_AFTER: Duration = Duration::from_secs(3600);
 
+const ANSWER_BYTES: u64 = 200;
+
 /// Why a post was not delivered.
 #[derive(Debug, Default)]
-pub(super) struct Undelivered {
+pub struct Undelivered {
     pub cause: String,
+    pub status: Option<u16>,
+    /// The beginning of what the server said.
+    pub answer: String,
     /// The server will not have this post, however often it comes.
     pub is_refusal: bool,
     /// How long the server wants to be left alone.
     pub retry_after: Duration,
+}
+
+impl Undelivered {
+    /// The cause, with the server's own words.
+    pub fn in_full(&self) -> String {
+        format!("{} {}", self.cause, self.answer)
+            .trim_end()
+            .to_owned()
+    }
 }
 
 impl From<String> for Undelivered {
@@ -37,17 +51,31 @@ impl From<String> for Undelivered {
     }
 }
 
-pub(super) fn post(url: &Uri, message: Message) -> Result<(), Undelivered> {
+pub fn post(url: &Uri, headers: &[(&str, &str)], body: String) -> Result<(), Undelivered> {
     let mut request = tls::agent(&url.to_string(), proxy_for(url), TIMEOUT)?.post(url);
-    for (name, value) in message.headers {
+    for &(name, value) in headers {
         request = request.header(name, value);
     }
     if let Some(login) = basic_login(url) {
         request = request.header(AUTHORIZATION, login);
     }
-    let cause = match request.send(message.body) {
+    let cause = match request.send(body) {
         Ok(answer) if answer.status().is_success() => return Ok(()),
-        Ok(answer) => return Err(turned_away(&answer, Timestamp::now())),
+        Ok(mut answer) => {
+            let mut said = Vec::new();
+            answer
+                .body_mut()
+                .as_reader()
+                .take(ANSWER_BYTES)
+                .read_to_end(&mut said)
+                .ok();
+            return Err(Undelivered {
+                answer: String::from_utf8_lossy(&said)
+                    .trim()
+                    .replace(char::is_control, " "),
+                ..turned_away(&answer, Timestamp::now())
+            });
+        }
         Err(ureq::Error::Timeout(_)) => "no answer".to_owned(),
         Err(ureq::Error::Io(error)) => error.to_string(),
         Err(ureq::Error::BadUri(_)) => "the url is wrong".to_owned(),
@@ -69,6 +97,8 @@ fn turned_away<B>(answer: &Response<B>, now: Timestamp) -> Undelivered {
     });
     Undelivered {
         cause: format!("HTTP {}", status.as_u16()),
+        status: Some(status.as_u16()),
+        answer: String::new(),
         is_refusal: status.is_client_error() && !may_pass,
         retry_after: retry_after.unwrap_or_default().min(MAX_RETRY_AFTER),
     }

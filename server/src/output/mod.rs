@@ -1,7 +1,7 @@
 //! Alarms that leave the screen: webhooks, and the commands of `on_alarm`.
 
 mod body;
-mod client;
+pub mod client;
 mod digest;
 mod on_alarm;
 mod outbox;

@@ -95,7 +95,8 @@ impl Shared {
         while let Some(post) = self.next_post(live) {
             let body = live.read(|bench, now| Body::new(&post, run, bench, now));
             let style = self.state.lock().style;
-            let undelivered = client::post(&self.uri, styles::message(&body, style)).err();
+            let message = styles::message(&body, style);
+            let undelivered = client::post(&self.uri, &message.headers, message.body).err();
             let (mut state, now) = (self.state.lock(), live.now());
             match &undelivered {
                 None => state.outbox.delivered(),

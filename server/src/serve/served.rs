@@ -11,6 +11,7 @@ use crate::input::Sources;
 use crate::model::live::Live;
 use crate::screen::hub::Hub;
 use crate::setup::InForce;
+use crate::store::forward::Forwarders;
 use crate::store::history::History;
 use crate::store::playback::Playback;
 use crate::store::recording::Recorder;
@@ -26,6 +27,7 @@ pub(crate) struct Served {
     pub hub: Arc<Hub>,
     pub recorder: Recorder,
     pub history: Option<Arc<History>>,
+    pub forwarders: Arc<Forwarders>,
     pub playback: Option<Arc<Playback>>,
     pub saver: Option<Saver>,
     pub access: Access,

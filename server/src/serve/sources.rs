@@ -27,6 +27,7 @@ pub(super) async fn stats(State(served): Shared) -> Json<Value> {
         "dropped": totals.dropped.count,
         "unwritten": served.recorder.progress().unwritten,
         "history": super::history::describe_status(&served),
+        "forward": served.forwarders.describe(),
         "viewers": attendance.viewers,
         "games": attendance.games,
         "frames": attendance.frames,

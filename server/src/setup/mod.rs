@@ -2,6 +2,7 @@
 
 mod commands;
 mod file;
+mod forward;
 pub mod history;
 mod in_force;
 mod outputs;
@@ -16,6 +17,7 @@ use std::sync::Arc;
 
 use toml::de::DeTable;
 
+pub use forward::Forward;
 pub use in_force::InForce;
 pub use outputs::{Hook, HookStyle};
 pub use starter::starter_file;
@@ -44,6 +46,7 @@ pub struct Setup {
     pub history: history::Keeping,
     pub lcds: Vec<Lcd>,
     pub webhooks: Vec<Hook>,
+    pub forwards: Vec<Forward>,
 }
 
 impl Setup {
@@ -125,11 +128,15 @@ fn read(document: &DeTable<'_>, text: &str, folder: &Path) -> keys::Result<Setup
     })?;
     commands::check_on_alarm(top, &commands)?;
     let command_names: Vec<_> = commands.iter().map(|command| &*command.name).collect();
+    let history = history::keeping(top, folder)?;
     Ok(Setup {
         http: top.get("http", Field::address)?,
         public_view: top.get("public_view", Field::flag)?.unwrap_or_default(),
         record: top.get("record", |field| outputs::record(field, folder))?,
-        history: history::keeping(top, folder)?,
+        forwards: top.list("forward", |field| {
+            forward::forward(field, history.is_on, &mut taken)
+        })?,
+        history,
         webhooks: top.list("notify", outputs::notify)?,
         bench: Arc::new(config::read(top, text, folder, Some(&command_names))?),
         font: None,

@@ -1,5 +1,6 @@
 //! What is kept in files, and reading it back.
 
+pub mod forward;
 pub mod history;
 pub mod import;
 pub mod playback;

@@ -1,65 +1,27 @@
 """Unchanged public clients, and the manual's senders, against the real daemon."""
 
-import json
-import os
-import re
-import socket
 import subprocess
 import sys
-import tempfile
-import time
-import unittest
-import urllib.request
 from pathlib import Path
 
 import statsd
 from datadog.dogstatsd import DogStatsd
 from influxdb_client import Point
+from support import EXAMPLES, HOST, Rig
 
 HERE = Path(__file__).resolve().parent
-ROOT = HERE.parents[2]
-SENDERS = ROOT / "docs/examples/senders"
-BINARY = os.environ.get("BLOCKGAUGE", ROOT / "target/debug/blockgauge")
-HOST = "127.0.0.1"
+SENDERS = EXAMPLES / "senders"
 
 
-class Bench(unittest.TestCase):
+class Bench(Rig):
     def setUp(self):
-        self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
-        self.daemon = self.spawn(
-            [BINARY, "--http", "0", "--udp", "0", "--stdin", "--state", "state"],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-        )
-        self.http, self.port = (
-            int(re.search(rb"://[\d.]+:(\d+)", self.daemon.stdout.readline())[1])
-            for _ in range(2)
-        )
-
-    def spawn(self, command, **options):
-        process = subprocess.Popen(command, cwd=self.folder, **options)
-        self.enterContext(process)
-        self.addCleanup(process.kill)
-        return process
-
-    def get(self, path):
-        opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-        with opener.open(f"http://{HOST}:{self.http}{path}", timeout=60) as reply:
-            return json.load(reply)
+        super().setUp()
+        self.start(None, "--stdin")
 
     def channels_with(self, name):
-        deadline = time.monotonic() + 60
-        while time.monotonic() < deadline:
-            channels = {each["name"]: each for each in self.get("/api/channels")}
-            if name in channels:
-                self.assertEqual(self.get("/api/stats")["rejected"], 0)
-                return channels
-            time.sleep(0.05)
-        self.fail(f"no channel {name}: {self.get('/api/stats')}")
-
-    def send(self, text):
-        with socket.socket(socket.AF_INET, socket.SOCK_DGRAM) as sender:
-            sender.sendto(text.encode(), (HOST, self.port))
+        self.until(name, lambda: self.channel(name))
+        self.assertEqual(self.get("/api/stats")["rejected"], 0)
+        return {each["name"]: each for each in self.get("/api/channels")}
 
     def assert_values(self, expected):
         self.send("end:1")
@@ -179,7 +141,3 @@ class Senders(Bench):
             env={"PYTHONPATH": str(HERE / "boards"), "PYTHONUTF8": "1"},
         )
         self.assert_shows("Chip", 27, 27, "°C")
-
-
-if __name__ == "__main__":
-    unittest.main()

@@ -233,3 +233,55 @@ fn a_replay_serves_its_whole_file_from_the_start() {
     );
     assert_eq!(rpm["gap_ms"], 5000.0);
 }
+
+#[cfg(unix)]
+#[test]
+fn after_a_restart_the_trend_is_back_until_its_channel_is_forgotten() {
+    let daemon = Daemon::with_config("[[channel]]\nname = 'oil'");
+    send_all(&daemon, "oil", [3.0, 77.0, 4.0]);
+    let daemon = daemon.stop().start();
+    let trend = || daemon.get("/api/trend.csv?channel=oil&span=1h").text();
+    until("the trend", || trend().contains(",3.0,77.0\n"));
+    let oil = daemon.channel("oil");
+    assert_eq!(
+        json!([oil["value"], oil["max"], oil["quality"]]),
+        json!([null, null, "stale"])
+    );
+    daemon.post("/api/channels/forget", json!({ "channel": "oil" }));
+    assert!(!trend().contains("77.0"));
+    assert_eq!(values(&daemon, "oil").len(), 3);
+}
+
+#[test]
+fn what_has_been_written_outlives_a_kill_and_a_damaged_file_is_set_aside() {
+    let daemon = Launch::new().args(["--history", "past"]).start();
+    let (file, log) = (
+        daemon.launch.path("past/history.sqlite"),
+        daemon.launch.path("past/history.sqlite-wal"),
+    );
+    send_all(&daemon, "marker", [1.0, 2.0]);
+    // The log of writes has the name once the samples are on the disk.
+    until("a write", || {
+        std::fs::read(&log).is_ok_and(|bytes| memchr::memmem::find(&bytes, b"marker").is_some())
+    });
+    send_all(&daemon, "later", [1.0]);
+    until("the next", || {
+        std::fs::read(&log).is_ok_and(|bytes| memchr::memmem::find(&bytes, b"later").is_some())
+    });
+    let daemon = daemon.crash_and_restart();
+    assert_eq!(values(&daemon, "marker"), [1.0, 2.0]);
+
+    let launch = daemon.launch.clone();
+    drop(daemon);
+    std::fs::remove_file(log).unwrap();
+    std::fs::write(
+        file,
+        "not a database, but long enough to be taken for one".repeat(99),
+    )
+    .unwrap();
+    let daemon = launch.start();
+    daemon.wait_for_text("auto", "set aside");
+    daemon.feed("marker", 5.0);
+    assert_eq!(values(&daemon, "marker"), [5.0]);
+    assert!(launch.path("past/damaged.sqlite").exists());
+}

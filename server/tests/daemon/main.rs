@@ -33,6 +33,7 @@ mod serial;
 mod spine;
 #[cfg(target_os = "linux")]
 mod stalls;
+mod stretches;
 mod support;
 #[cfg(target_os = "linux")]
 mod text;

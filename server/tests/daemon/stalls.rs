@@ -109,7 +109,7 @@ fn commands_to_a_stalled_port_are_turned_away_and_others_go() {
 
 #[test]
 fn the_memory_of_a_burst_of_events_is_given_back() {
-    let daemon = Daemon::with_config("[[channel]]\nname = 'c'\nalarm_high = 50");
+    let daemon = Daemon::with_config("history = false\n[[channel]]\nname = 'c'\nalarm_high = 50");
     let before = daemon.memory_kib();
     daemon.signal(nix::sys::signal::Signal::SIGSTOP);
     for _ in 0..16 {

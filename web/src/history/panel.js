@@ -2,13 +2,15 @@
 
 import { find, keyedList, make, setText, showText } from "../dom.js";
 import { number, tally } from "../format.js";
+import { folded, worst } from "./folding.js";
 import { MAX_CHANNELS, addressOfMoment } from "./place.js";
 import { TRACE_COLORS } from "./plot.js";
 import { fetchColumns } from "./requests.js";
 import { clock, day, lasting } from "./times.js";
 import { amount } from "./words.js";
 
-/** @import { Catalog, Columns, Happening, Happenings, Stretch } from "./types.js" */
+/** @import { Catalog, Columns, Happenings, Stretch } from "./types.js" */
+/** @import { Folded } from "./folding.js" */
 /** @typedef {{ name: string, label: string, color: number, value: string, isFull: boolean }} Row */
 
 const CHANNELS_LISTED = 60;
@@ -73,18 +75,19 @@ export function mountChannelList(choose) {
 export function mountEventList() {
   /** @type {Catalog["channels"]} */
   let channels = [];
-  const keyOf = (/** @type {Happening} */ event) =>
-    [event.time_ms, event.kind, event.level, event.channel, event.name].join(" ");
-  const show = keyedList(find("#plot-events"), keyOf, ({ time_ms, kind, channel, level, value, name }) => {
+  let isOneDay = true;
+  const keyOf = (/** @type {Folded} */ event) =>
+    [event.time_ms, event.kind, event.level, event.channel, event.name, event.count, isOneDay].join(" ");
+  const show = keyedList(find("#plot-events"), keyOf, ({ time_ms, kind, channel, level, value, name, count }) => {
     const { label, unit } = channels.find((known) => known.name === channel) ?? {};
     const tripped = [level, ...(value === null ? [] : ["at", number(value), unit])].filter(Boolean).join(" ");
     const words = kind === "command" ? `Sent ${name} ${value ?? ""}`.trimEnd() : `${label ?? channel}: ${tripped}`;
-    const date = day(time_ms) === day(Date.now()) ? "" : `${day(time_ms)} `;
+    const date = isOneDay ? "" : `${day(time_ms)} `;
     const link = make(
       "a",
       { href: addressOfMoment(channel, time_ms) },
       make("time", {}, date + clock(time_ms, 1000)),
-      make("span", {}, words),
+      make("span", {}, count > 1 ? `${words}, and ${tally(count - 1)} more` : words),
     );
     return { element: make("li", { className: kind === "trip" ? (level ?? "") : "" }, link) };
   });
@@ -93,9 +96,11 @@ export function mountEventList() {
     const inView = events.filter(
       ({ time_ms, kind }) => time_ms >= from && time_ms <= to && ["trip", "command"].includes(kind),
     );
-    show(inView.sort((a, b) => b.time_ms - a.time_ms).slice(0, EVENTS_LISTED));
+    isOneDay = day(from) === day(to);
+    const listed = folded(inView, (to - from) / 50);
+    show(worst(listed, EVENTS_LISTED));
     find("#plot-events-title").hidden = inView.length === 0;
-    find("#plot-events-more").hidden = !truncated && inView.length <= EVENTS_LISTED;
+    find("#plot-events-more").hidden = !truncated && listed.length <= EVENTS_LISTED;
   };
 }
 

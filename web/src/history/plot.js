@@ -204,8 +204,11 @@ export class Plot {
     const [foot, right] = [area.height, area.left + area.width];
     const box = { ...area, top: LEGEND_HEIGHT, height: foot - LEGEND_HEIGHT };
     Object.assign(pen, { fillStyle: colors.muted, textAlign: "center" });
+    const tag = cursor === null ? "" : clock(cursor, Math.min(1000, (shown.to - shown.from) / area.width));
     for (const { at, label } of times) {
-      if (x(at) + pen.measureText(label).width / 2 < this.#size.width) pen.fillText(label, x(at), foot + 15);
+      const half = pen.measureText(label).width / 2;
+      const isCovered = cursor !== null && Math.abs(x(at) - x(cursor)) < half + pen.measureText(tag).width / 2 + 10;
+      if (x(at) + half < this.#size.width && !isCovered) pen.fillText(label, x(at), foot + 15);
     }
     pen.textAlign = "left";
     pen.fillText([...new Set([day(shown.from), day(shown.to)])].join(" – "), area.left, foot + 32);
@@ -240,8 +243,7 @@ export class Plot {
       const middle = (Math.max(shown.from, selection.from) + Math.min(shown.to, selection.to)) / 2;
       this.#tag(lasting(selection.to - selection.from), x(middle), foot + 32, colors.accent);
     }
-    if (cursor !== null)
-      this.#tag(clock(cursor, Math.min(1000, (shown.to - shown.from) / area.width)), x(cursor), foot + 15, colors.ink);
+    if (cursor !== null) this.#tag(tag, x(cursor), foot + 15, colors.ink);
   }
 
   /** @type {(text: string, at: number, middle: number, color: string) => void} */

@@ -46,6 +46,7 @@ pub const TABLES: &[Key] = &[
     key("command", Reach::Copied),
     key("lcd", Reach::Copied),
     key("notify", Reach::Secret),
+    key("forward", Reach::Secret),
 ];
 
 /// `text` with only those of `keys` that reach at least as far as `reach`.

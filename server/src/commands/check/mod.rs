@@ -14,7 +14,7 @@ use crate::base::process::Exit;
 use crate::commands::daemon;
 use crate::model::config::Config;
 use crate::setup::Setup;
-use crate::store::import::{Log, Player, Progress, Spelling};
+use crate::store::import::{LogFlags, Player, Progress};
 use crate::store::report::{html, junit, text};
 use crate::store::verdict::{Ledger, Verdict};
 
@@ -30,10 +30,10 @@ use crate::store::verdict::{Ledger, Verdict};
 )]
 pub(crate) struct Flags {
     /// A recording's folder or one of its files, or a CSV log with the time in its first column
-    #[arg(group = "input", conflicts_with_all = ["udp", "serial", "stdin", "lcd", "record", "http", "demo"])]
+    #[arg(group = "input", conflicts_with_all = ["udp", "serial", "tcp", "history", "stdin", "lcd", "record", "http", "demo"])]
     file: Option<PathBuf>,
     /// Judge live input for this long, such as 30s or 2h
-    #[arg(long = "for", group = "input", value_name = "DURATION", value_parser = humantime::parse_duration, conflicts_with = "demo")]
+    #[arg(long = "for", group = "input", value_name = "DURATION", value_parser = humantime::parse_duration, conflicts_with_all = ["demo", "from", "to", "dbc"])]
     duration: Option<Duration>,
     /// Write the verdict as JUnit XML too
     #[arg(long, value_name = "FILE")]
@@ -44,7 +44,7 @@ pub(crate) struct Flags {
     #[command(flatten)]
     daemon: daemon::Flags,
     #[command(flatten)]
-    spelling: Spelling,
+    log: LogFlags,
 }
 
 type Report = fn(&Verdict, &mut String) -> fmt::Result;
@@ -117,14 +117,14 @@ fn judge_file(
     bench_file: &Path,
     flags: &Flags,
 ) -> anyhow::Result<Verdict> {
-    let log = Log {
-        path: file.to_owned(),
-        spelling: flags.spelling,
-        config: Some(config),
-    };
+    let log = flags.log.log(file.to_owned(), Some(config));
     let mut player = Player::open(&log, Progress::shown("Checking"))?;
     let mut bench = player.bench();
-    bench.add_tap(Ledger::of(&bench, flags.html.is_some()));
+    player.wind_to_start(&mut bench)?;
+    bench.add_tap(Ledger::since(player.from, &bench, flags.html.is_some()));
+    // What was wrong before counts, unless the first samples put it right.
+    player.play_before(player.from + Duration::from_micros(1), &mut bench)?;
+    bench.report_standing();
     player.run(&mut bench, |_, _| Ok(true))?;
     let (input, bench_file) = (file.display().to_string(), bench_file.display().to_string());
     Ok(Verdict::of(

@@ -19,7 +19,10 @@ pub(super) fn start(
     let keeping = &setup.history;
     let is_lasting = flags.history.is_some() || (matches!(role, Role::Watch) && !flags.demo);
     // Nobody could look at that of a check without a viewer.
-    let is_unseen = matches!(role, Role::Check) && setup.http.is_none() && !is_lasting;
+    let is_unseen = matches!(role, Role::Check)
+        && setup.http.is_none()
+        && !is_lasting
+        && setup.forwards.is_empty();
     if !keeping.is_on || is_unseen {
         return Ok(None);
     }

@@ -27,6 +27,7 @@ use crate::screen::lcd::Lcds;
 use crate::screen::views::Look;
 use crate::serve::{self, Access, Served};
 use crate::setup::{InForce, Setup};
+use crate::store::forward::Forwarders;
 use crate::store::playback::Playback;
 use crate::store::recording::Recorder;
 use crate::store::state::{self, Saver, State};
@@ -138,6 +139,7 @@ impl Daemon {
                 )
             }),
             recorder: Recorder::new(live.clone(), setup.clone(), sources.clone(), hub.clone()),
+            forwarders: Forwarders::new(history.clone(), live.clone(), hub.clone()),
             history,
             playback,
             setup,
@@ -194,6 +196,7 @@ impl Daemon {
             if let Some(saver) = &served.saver {
                 saver.settled(LAST_SAVE_WAITS).await;
             }
+            served.forwarders.configure(&[]).ok();
             if let Some(history) = &served.history {
                 history.finish().await;
             }

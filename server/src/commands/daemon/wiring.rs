@@ -36,7 +36,8 @@ impl Wiring {
         let webhooks = notifier.map_or(Ok(()), |notifier| {
             notifier.configure(&setup.webhooks, &setup.commands)
         });
-        sources.and(lcds).and(webhooks)
+        let forwards = self.served.forwarders.configure(&setup.forwards);
+        sources.and(lcds).and(webhooks).and(forwards)
     }
 
     fn reload(&self, setup: Result<Setup, ConfigError>) {

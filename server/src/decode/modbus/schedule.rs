@@ -36,6 +36,8 @@ struct Turn {
     due: Moment,
     misses: u8,
     failure: Option<Failure>,
+    /// It has been answered, and has now waited through another's time-out.
+    goes_first: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -47,6 +49,7 @@ pub enum Failure {
 
 #[derive(Default)]
 struct Device {
+    has_answered: bool,
     misses: u8,
     /// The reads that it may yet answer, and when the first of them was asked for.
     owed: Vec<Span>,
@@ -95,7 +98,8 @@ impl Schedule {
             }
         };
         let turns = self.turns.iter().enumerate();
-        let (index, turn) = turns.min_by_key(|(_, turn)| (start(turn), turn.due))?;
+        let (index, turn) =
+            turns.min_by_key(|(_, turn)| (!turn.goes_first, start(turn), turn.due))?;
         Some((index, start(turn)))
     }
 
@@ -107,7 +111,7 @@ impl Schedule {
     pub fn is_believed(&mut self, turn: usize, now: Moment) -> bool {
         let span = self.block(turn).span;
         let device = self.devices.entry(span.device).or_default();
-        device.misses = 0;
+        (device.has_answered, device.misses) = (true, 0);
         let looks_alike =
             |owed: &Span| *owed != span && (owed.area, owed.bytes()) == (span.area, span.bytes());
         let has_twin = || {
@@ -122,6 +126,7 @@ impl Schedule {
             .any(|owed| looks_alike(owed) || (*owed == span && has_twin()));
         device.owed.clear();
         if !is_sure {
+            self.turns[turn].goes_first = false;
             device.rest = (now - device.owed_since).min(MAX_BACKLOG) + self.timeout;
             device.rest_until = now + device.rest;
             device.restarts_left = MAX_RESTARTS;
@@ -162,6 +167,11 @@ impl Schedule {
         }
         self.doubtful_from = now + SHARE * self.timeout;
         self.end_turn(turn, Some(failure), now);
+        for turn in &mut self.turns {
+            let device = &self.devices[&turn.block.span.device];
+            let is_due = turn.due.max(device.rest_until) <= now;
+            turn.goes_first = is_due && device.has_answered && device.misses.max(turn.misses) == 0;
+        }
     }
 
     /// Notes bytes that nobody asked for. They may be of a backlog.
@@ -178,7 +188,7 @@ impl Schedule {
 
     fn end_turn(&mut self, turn: usize, failure: Option<Failure>, now: Moment) {
         let turn = &mut self.turns[turn];
-        turn.failure = failure;
+        (turn.failure, turn.goes_first) = (failure, false);
         // Rounds that were missed are not made up for.
         turn.due = (turn.due + self.every).max(now);
     }
@@ -198,6 +208,7 @@ impl Turn {
             due,
             misses: 0,
             failure: None,
+            goes_first: false,
         }
     }
 }

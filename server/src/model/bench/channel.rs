@@ -271,6 +271,11 @@ impl Channel {
             .reset_extremes(self.needle.value.filter(|_| is_good));
     }
 
+    /// The configured unit, or else the one that was sent.
+    pub fn unit(&self) -> Option<&str> {
+        self.settings.unit.as_deref().or(self.raw_unit.as_deref())
+    }
+
     pub fn is_required(&self) -> bool {
         self.settings.required == Some(true)
     }
@@ -332,7 +337,7 @@ impl Channel {
             condition: missing.or(self.judge.tripped()),
             extreme: self.judge.extreme().filter(|_| missing.is_none()),
             latch: self.settings.latch == Some(true),
-            unit: self.settings.unit.as_deref().or(self.raw_unit.as_deref()),
+            unit: self.unit(),
         }
     }
 

@@ -87,6 +87,7 @@ impl Bench {
         };
         self.tell(Deed::Forget(name));
         self.formulas.forget(id);
+        self.pasts.remove(name);
         self.forget_unit(name);
         let channel = self.remove(id);
         if self.rules.pins(name) {

@@ -51,7 +51,9 @@ pub(crate) use stalls::{Stall, Stalls};
 pub(crate) use tap::{Deed, Tap, Wrong};
 pub(crate) use tares::TaredUnder;
 pub(crate) use times::Times;
-pub(crate) use traces::{Chart, Column, Hold, TRACE_COLUMNS, TRIGGER_COLUMN, Trace, breach};
+pub(crate) use traces::{
+    Chart, Column, Hold, PASTS, Past, TRACE_COLUMNS, TRIGGER_COLUMN, Trace, breach,
+};
 pub(crate) use units::FirstUnits;
 
 use crate::base::clock::Moment;
@@ -103,6 +105,7 @@ pub struct Bench {
     own_revision: u64,
     formulas: Formulas,
     charts: Charts,
+    pasts: foldhash::HashMap<Arc<str>, Past>,
     /// The number of the record being read.
     record: u64,
     /// Samples of this record whose limits depend on a condition.
@@ -145,6 +148,7 @@ impl Bench {
             own_revision: 0,
             formulas: Formulas::default(),
             charts: Charts::default(),
+            pasts: Default::default(),
             record: 1,
             unjudged: Vec::new(),
             operands: Vec::new(),
@@ -307,7 +311,9 @@ impl Bench {
 
     /// One channel's history.
     pub fn trend(&self, name: &str, span: Span, now: Moment) -> Option<Trend> {
-        let (last_start, columns) = self.table.get(name)?.history.trend(span, now.max(self.now));
+        let (last_start, mut columns) =
+            self.table.get(name)?.history.trend(span, now.max(self.now));
+        self.add_past(name, span, last_start, &mut columns);
         Some(Trend {
             span,
             last_column_start: self.time(last_start),

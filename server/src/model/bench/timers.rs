@@ -72,6 +72,10 @@ impl Bench {
     }
 
     pub(super) fn unshelve(&mut self, channel: &Arc<str>) {
+        // What makes no event is not recorded, so it must change nothing.
+        if self.alarms.shelved_until(channel).is_none() {
+            return;
+        }
         self.alarms.unshelve(channel, self.time(self.now));
         if let Some(id) = self.table.find(channel) {
             self.report(id);
@@ -85,6 +89,15 @@ impl Bench {
         match channel.quality(self.now) {
             Quality::Stale => self.report(id),
             _ => self.judge(id, channel.needle.value),
+        }
+    }
+
+    /// Tells a tap that has just been added what is wrong already.
+    pub(crate) fn report_standing(&mut self) {
+        for id in self.table.ids() {
+            if self.table[id].finding().condition.is_some() {
+                self.report(id);
+            }
         }
     }
 

@@ -10,9 +10,12 @@ mod disk;
 mod filling;
 mod notes;
 mod queries;
+mod recall;
 mod recent;
 mod series;
 mod summary;
+#[cfg(test)]
+mod tests;
 mod view;
 mod writer;
 
@@ -78,7 +81,6 @@ pub(crate) struct History {
     max_bytes: AtomicU64,
     /// No sample of an earlier run is later than this.
     earlier_runs_end: Micros,
-    /// Where it is, if it outlasts the run.
     folder: Option<PathBuf>,
     status: Mutex<Status>,
 }
@@ -143,8 +145,21 @@ impl History {
                     history.gather();
                 }
             })?;
+            let (history, live) = (own.clone(), live.clone());
+            spawn("history-recall", move || {
+                if let Err(error) = recall::recall(&history, &live) {
+                    tracing::warn!(
+                        "the trends begin empty, since the history cannot be read: {error}"
+                    );
+                }
+            })?;
         }
         Ok(own)
+    }
+
+    /// Where it is, if it outlasts the run.
+    pub fn folder(&self) -> Option<&Path> {
+        self.folder.as_deref()
     }
 
     pub fn set_max_bytes(&self, max_bytes: u64) {

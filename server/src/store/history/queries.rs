@@ -32,7 +32,6 @@ pub(crate) struct Plot {
 
 impl History {
     /// A channel's extremes in `count` equal parts of `range`, which is not empty.
-    #[allow(dead_code, reason = "the screen's trends are yet to be refilled")]
     pub fn columns(&self, name: &str, range: &Range<Micros>, count: usize) -> Result<Columns> {
         self.view(name, range, |view| Columns::of(view, range, count))
     }

@@ -28,24 +28,40 @@ pub(super) fn of(
     evidence: &mut Evidence,
 ) -> anyhow::Result<Vec<Column>> {
     let mut columns: Vec<Column> = Vec::new();
-    let mut names = foldhash::HashSet::default();
+    let mut names = foldhash::HashMap::default();
     let known = KnownNames::of(config);
     let time = head.time_columns();
     for (index, heading) in head.header.iter().enumerate() {
-        if time.contains(&index) || (index < head.time_column && names_row_number(heading)) {
+        // LabVIEW can repeat the time before each channel.
+        if time.contains(&index)
+            || (head.has_comments && heading == "X_Value")
+            || (index < head.time_column && names_row_number(heading))
+        {
             continue;
         }
         let (name, unit) = split_heading(unguard(heading.trim()));
         let unit_below = head.units.as_ref().and_then(|units| units.get(index));
         let unit = unit_below.filter(|_| unit.is_empty()).unwrap_or(unit);
         let unit = bracketed_unit(unit).unwrap_or(unit.trim());
-        let name = match name {
+        let mut name = match name {
             "" => format!("ch{}", columns.len() + 1),
             name => known.spell(name),
         };
         check_name(&name)?;
-        if !names.insert(name.clone()) {
-            bail!("two columns are called {name:?}: rename one");
+        let mut renamed = None;
+        while names.contains_key(&name) {
+            let first = renamed.get_or_insert_with(|| name.clone());
+            let uses = names.entry(first.clone()).or_default();
+            *uses += 1;
+            name = format!("{first}.{uses}");
+        }
+        names.insert(name.clone(), 1_u32);
+        if let Some(first) = renamed.as_ref().filter(|first| {
+            is_judged(&config.settings_for(first)) && !is_judged(&config.settings_for(&name))
+        }) {
+            bail!(
+                "two columns are called {first:?}, and its limits could be for either: rename one, or give {name:?} limits too"
+            );
         }
         let settings = config.settings_for(&name);
         let cells: Vec<_> = head
@@ -66,7 +82,9 @@ pub(super) fn of(
             Some(unit).filter(|&unit| (1..=MAX_UNIT_BYTES).contains(&unit.len()) && unit != "-");
         columns.push(Column {
             index,
-            doubt: unit.and_then(|unit| doubt(&name, unit, &settings)),
+            doubt: renamed
+                .map(|first| format!("another column called {first:?} was read as {name:?}"))
+                .or_else(|| doubt(&name, unit?, &settings)),
             name,
             unit: unit.map(str::to_owned),
             states: settings.states.unwrap_or_default(),

@@ -6,10 +6,12 @@ use anyhow::bail;
 use csv::StringRecord;
 use jiff::tz::TimeZone;
 
+use super::layouts::{self, Steps};
 use super::number::Cell;
-use super::written::{Written, offset_in_heading};
+use super::written::{SECOND, Written, offset_in_heading};
 use crate::decode::{
-    bracketed_unit, is_common_unit, is_plainly_time, mentions_time, mentions_time_or_its_unit,
+    TimeUnit, bracketed_unit, is_common_unit, is_plainly_time, mentions_time,
+    mentions_time_or_its_unit, split_heading,
 };
 
 const SEPARATORS: [u8; 4] = *b"\t;,|";
@@ -33,6 +35,17 @@ pub(super) struct Head {
     pub time_column: usize,
     /// Whether the time column has only the date, and the next one the time of day.
     pub has_clock_column: bool,
+    /// What the column after the time counts, if it holds the rest of a second.
+    pub fraction: Option<TimeUnit>,
+    /// The times, if the time column is empty or only numbers the rows.
+    pub steps: Option<Steps>,
+    /// Whether the rows may come in any order.
+    pub is_unsorted: bool,
+    /// The columns of a long table that make a name together.
+    pub name_parts: Vec<usize>,
+    /// Whether a row may have words beyond its last column.
+    pub has_comments: bool,
+    pub has_no_thousands: bool,
     pub header: StringRecord,
     /// A row of units under the header.
     pub units: Option<StringRecord>,
@@ -57,6 +70,31 @@ pub(super) fn is_blank(record: &StringRecord) -> bool {
 }
 
 impl Head {
+    /// A wide table with the time first, whose data begins after `preamble` of `records`.
+    pub fn plain(
+        separator: u8,
+        header: &StringRecord,
+        records: &[StringRecord],
+        preamble: usize,
+    ) -> Self {
+        Self {
+            separator,
+            shape: Shape::Wide,
+            time_column: 0,
+            has_clock_column: false,
+            fraction: None,
+            steps: None,
+            is_unsorted: false,
+            name_parts: Vec::new(),
+            has_comments: false,
+            has_no_thousands: false,
+            header: header.clone(),
+            units: None,
+            preamble,
+            rows: records[preamble..].to_vec(),
+        }
+    }
+
     pub fn find(text: &[u8]) -> anyhow::Result<Self> {
         let mut has_rows = false;
         for separator in SEPARATORS
@@ -65,8 +103,12 @@ impl Head {
         {
             let records = csv_reader(text, separator).into_records();
             let records: Vec<_> = records.map_while(Result::ok).collect();
-            if let Some(head) = long(&records, separator).or_else(|| wide(&records, separator)) {
-                return Ok(head);
+            let mut layouts = [layouts::own, layouts::long, layouts::scope, wide].into_iter();
+            let labview = layouts::labview(&records, separator)?;
+            if let Some(head) =
+                labview.or_else(|| layouts.find_map(|find| find(&records, separator)))
+            {
+                return head.with_a_time();
             }
             has_rows |= records.iter().any(|record| is_data(record, 0));
         }
@@ -80,8 +122,20 @@ impl Head {
         )
     }
 
+    /// Refuses a table whose first column is plainly a measurement.
+    fn with_a_time(self) -> anyhow::Result<Self> {
+        let heading = self.header.get(self.time_column).unwrap_or_default().trim();
+        if !mentions_time_or_its_unit(heading) && is_common_unit(split_heading(heading).1) {
+            bail!(
+                "no column is the time, and the first is {heading:.60?}: add a column headed time"
+            );
+        }
+        Ok(self)
+    }
+
     pub fn time_columns(&self) -> RangeInclusive<usize> {
-        self.time_column..=self.time_column + usize::from(self.has_clock_column)
+        self.time_column
+            ..=self.time_column + usize::from(self.has_clock_column || self.fraction.is_some())
     }
 
     /// The zone of the times that name none: the one in their heading, or else this machine's.
@@ -94,31 +148,24 @@ impl Head {
     }
 }
 
-fn long(records: &[StringRecord], separator: u8) -> Option<Head> {
-    records.iter().enumerate().find_map(|(index, header)| {
-        let column = |name: &str| {
-            header
-                .iter()
-                .position(|cell| cell.trim().eq_ignore_ascii_case(name))
-        };
-        Some(Head {
-            separator,
-            shape: Shape::Long {
-                channel: column("channel")?,
-                value: column("value")?,
-                unit: column("unit"),
-            },
-            time_column: column("time").or_else(|| column("timestamp"))?,
-            has_clock_column: false,
-            header: header.clone(),
-            units: None,
-            preamble: index + 1,
-            rows: records[index + 1..].to_vec(),
-        })
-    })
+/// A table of settings may stand above the data, so a later header that names the time wins over one that does not.
+fn wide(records: &[StringRecord], separator: u8) -> Option<Head> {
+    let first = first_wide(records, separator)?;
+    let names_time = |row: &StringRecord| filled(row) > 1 && row.iter().any(is_plainly_time);
+    let later = (first.preamble..records.len()).find(|&index| names_time(&records[index]));
+    let later = later
+        .filter(|_| !first.header.iter().any(mentions_time_or_its_unit))
+        .and_then(|index| {
+            let head = first_wide(&records[index..], separator)?;
+            Some(Head {
+                preamble: index + head.preamble,
+                ..head
+            })
+        });
+    later.or(Some(first))
 }
 
-fn wide(records: &[StringRecord], separator: u8) -> Option<Head> {
+fn first_wide(records: &[StringRecord], separator: u8) -> Option<Head> {
     let mut above: Vec<&StringRecord> = Vec::new();
     let mut first_timeless_row = None;
     for (index, record) in records.iter().enumerate() {
@@ -131,14 +178,11 @@ fn wide(records: &[StringRecord], separator: u8) -> Option<Head> {
             if is_data(record, time_column) {
                 let preamble = first_timeless_row.unwrap_or(index);
                 return Some(Head {
-                    separator,
-                    shape: Shape::Wide,
                     time_column,
                     has_clock_column: has_clock_column(record, time_column),
-                    header: header.clone(),
+                    fraction: fraction(header, record, time_column),
                     units: units.cloned(),
-                    preamble,
-                    rows: records[preamble..].to_vec(),
+                    ..Head::plain(separator, header, records, preamble)
                 });
             }
             // Values with a spoilt time must not pass for the header.
@@ -188,6 +232,17 @@ fn has_clock_column(record: &StringRecord, time_column: usize) -> bool {
     )
 }
 
+/// The unit of a column such as `ms` that follows a date and a clock time of whole seconds.
+fn fraction(header: &StringRecord, record: &StringRecord, time_column: usize) -> Option<TimeUnit> {
+    let unit = TimeUnit::named(header.get(time_column + 1)?.trim())?;
+    let Some(Written::Dated(_, Some(time), _)) = Written::of(record.get(time_column)?) else {
+        return None;
+    };
+    let count = record.get(time_column + 1)?.trim().parse::<u32>().ok()?;
+    (time % SECOND == 0 && f64::from(count) * unit.micros() < 1e6 && unit.micros() < 1e6)
+        .then_some(unit)
+}
+
 /// The header among the rows above the first one of data, and the units under it.
 fn header_among<'a>(
     above: &[&'a StringRecord],
@@ -211,7 +266,10 @@ fn header_among<'a>(
     match before {
         Some(before)
             if filled(before) >= filled(last).max(2)
-                && is_units(last)
+                && (is_units(last)
+                    || [before, last]
+                        .iter()
+                        .all(|row| !row[0].is_empty() && names_row_number(&row[0])))
                 && before.len() == last.len() =>
         {
             Some((before, Some(last)))
@@ -232,7 +290,7 @@ fn is_units(record: &StringRecord) -> bool {
 /// pandas, spreadsheets and loggers put one before the time.
 pub(super) fn names_row_number(heading: &str) -> bool {
     let words = [
-        "", "#", "no", "no.", "index", "row", "sample", "scan", "record",
+        "", "#", "no", "no.", "index", "row", "sample", "scan", "record", "number",
     ];
     words.contains(&&*heading.trim().to_lowercase())
 }

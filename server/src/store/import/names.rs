@@ -41,6 +41,11 @@ impl KnownNames {
         }
     }
 
+    /// Whether [`Self::spell_often`] has lately been given `name`.
+    pub fn has_met(&self, name: &str) -> bool {
+        self.remembered.contains_key(name)
+    }
+
     /// [`Self::spell`] for a name that comes again in row after row.
     pub fn spell_often<'a>(&'a mut self, name: &'a str) -> &'a str {
         if !self.remembered.contains_key(name) {

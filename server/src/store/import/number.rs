@@ -98,6 +98,13 @@ impl Cell {
     }
 }
 
+/// The unit in a cell such as `5 mV`, which counts as it does on a port.
+#[inline]
+pub(super) fn unit_in(cell: &str) -> Option<&str> {
+    let end = cell.rfind(|c: char| c.is_ascii_digit())? + 1;
+    Some(cell[end..].trim()).filter(|unit| !unit.is_empty() && is_common_unit(unit))
+}
+
 /// Whether these could be the thousands of one number.
 #[inline]
 fn is_grouped(groups: &[&str]) -> bool {

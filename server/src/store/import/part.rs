@@ -9,8 +9,9 @@ use anyhow::bail;
 use indicatif::ProgressBar;
 
 use super::notes::Notes;
+use super::rows::Rows;
 use super::table::Table;
-use super::{Findings, Spelling, damage};
+use super::{Findings, Log, damage};
 use crate::model::config::Config;
 use crate::store::recording::format::{Note, Start, TakeFiles, What};
 
@@ -76,11 +77,11 @@ impl Plan {
 
 pub(super) struct Part {
     pub plan: Plan,
-    spelling: Spelling,
+    log: Log,
     config: Arc<Config>,
     bar: ProgressBar,
-    /// The table whose row comes next.
-    pub table: Option<Table>,
+    /// The file whose row comes next.
+    pub file: Option<Rows>,
     path: PathBuf,
     part: Option<u64>,
     pub notes: Option<Notes>,
@@ -91,7 +92,7 @@ pub(super) struct Part {
 impl Part {
     pub fn open(
         plan: Plan,
-        spelling: Spelling,
+        log: &Log,
         config: Arc<Config>,
         bar: ProgressBar,
         findings: &mut Findings,
@@ -113,10 +114,10 @@ impl Part {
                 .transpose()?,
             part: plan.has_beginning.then_some(0),
             plan,
-            spelling,
+            log: log.clone(),
             config,
             bar,
-            table: None,
+            file: None,
             path: PathBuf::new(),
             is_elapsed: false,
             rows: 0,
@@ -134,7 +135,14 @@ impl Part {
     }
 
     pub fn row_time(&self) -> Option<i64> {
-        self.table.as_ref().map(|table| table.time)
+        self.file.as_ref().map(|file| file.time().0)
+    }
+
+    pub fn table(&mut self) -> Option<&mut Table> {
+        match &mut self.file {
+            Some(Rows::Table(table)) => Some(table),
+            _ => None,
+        }
     }
 
     /// Whether a note comes before the next row.
@@ -176,23 +184,23 @@ impl Part {
     #[inline]
     pub fn advance(&mut self, findings: &mut Findings) -> anyhow::Result<()> {
         loop {
-            if let Some(table) = &mut self.table {
-                match table.advance() {
+            if let Some(file) = &mut self.file {
+                match file.advance() {
                     Ok(true) => {
-                        self.is_elapsed = table.times.is_elapsed;
+                        self.is_elapsed = file.time().1;
                         self.rows += 1;
                         return Ok(());
                     }
                     Ok(false) => {
                         let name = self.path.file_name().unwrap_or_default().display();
-                        for remark in &table.remarks {
+                        for remark in file.remarks() {
                             findings.remark(format!("{name}: {remark}"));
                         }
                     }
                     Err(error) => self.survive(error, findings)?,
                 }
             }
-            self.table = None;
+            self.file = None;
             let Some((part, path)) = self.plan.parts.pop_front() else {
                 return Ok(());
             };
@@ -232,7 +240,7 @@ impl Part {
         // A crash can come between a file and its header.
         if !is_recording || fs::metadata(&self.path)?.len() > 0 {
             let config = (!is_recording).then_some(&self.config);
-            self.table = Some(Table::open(&self.path, &self.spelling, config, &self.bar)?);
+            self.file = Some(Rows::open(&self.path, &self.log, config, &self.bar)?);
         }
         Ok(())
     }

@@ -4,17 +4,19 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::Context;
+use anyhow::{Context, bail};
 
 use super::part::{Part, Plan};
-use super::{Findings, Log, Progress, Timeline, notes};
+use super::rows::Rows;
+use super::{Bound, Findings, Log, Progress, Timeline, notes};
 use crate::base::clock::Moment;
+use crate::decode::outlet::SlotSink;
 use crate::decode::{Refusal, Sink};
 use crate::model::bench::{Bench, Memory, Origin, Times};
 use crate::model::config::Config;
 use crate::setup::without_games;
 use crate::store::recording::ALARM_NAME;
-use crate::store::recording::format::{Note, Placing, Start, What};
+use crate::store::recording::format::{Gap, Note, Placing, Start, What};
 
 /// The rows that one step takes at most, so that a log whose time stands still cannot hold a lock.
 const ROWS_AT_ONCE: usize = 1 << 16;
@@ -28,6 +30,9 @@ pub(crate) struct Player {
     pub timeline: Timeline,
     /// The time that [`Moment::START`] has in this part, whose clock may be behind the last one's.
     zero: i64,
+    /// Where the part that is wanted begins, and where it ends.
+    pub from: Moment,
+    until: Option<Moment>,
     /// The moment of the last step.
     pub now: Moment,
     /// Nothing is earlier than this, though one file of a take has notes that are.
@@ -51,11 +56,11 @@ impl Player {
             .config
             .clone()
             .unwrap_or_else(|| without_games(Config::default()).into());
-        let part = loop {
+        let mut part = loop {
             let plan = plans.pop_front().context("there is nothing to read")?;
             let part = Part::open(
                 plan,
-                log.spelling,
+                log,
                 config.clone(),
                 progress.bar.clone(),
                 &mut findings,
@@ -68,13 +73,28 @@ impl Player {
             config = notes::bench_of(note, &take.folder, &mut findings)?.map_or(config, Arc::new);
         }
         // The first batch may have been measured before the take began.
-        let first = part.table.as_ref().and_then(|table| table.placing);
+        let first = part.table().and_then(|table| table.placing);
         let times = part.start_time().into_iter().chain(first.map(|it| it.time));
         let zero = times.min().unwrap_or(0);
+        let timeline = Timeline::new(zero, part.is_elapsed || part.start_time().is_none());
+        let moment = |bound: Option<Bound>, earliest| {
+            bound
+                .map(|bound| bound.moment(&timeline, earliest, log.spelling.dates))
+                .transpose()
+        };
+        let from = moment(log.from, Moment::START)
+            .context("--from")?
+            .unwrap_or_default();
+        let until = moment(log.to, from).context("--to")?;
+        if until.is_some_and(|until| until <= from) {
+            bail!("--to must be later than {}", timeline.full(from));
+        }
         Ok(Self {
             log: log.clone(),
             plans,
-            timeline: Timeline::new(zero, part.is_elapsed || part.start_time().is_none()),
+            timeline,
+            from,
+            until,
             part,
             config,
             zero,
@@ -103,7 +123,57 @@ impl Player {
 
     /// When the next step is due, or `None` at the end.
     pub fn next_moment(&self) -> Option<Moment> {
-        self.part.next_time().map(|time| self.moment(time))
+        let next = self.part.next_time().map(|time| self.moment(time));
+        next.filter(|&next| self.until.is_none_or(|until| next <= until))
+    }
+
+    /// Plays what comes before the wanted part, since tares, delays and integrals depend on it.
+    pub fn wind_to_start(&mut self, bench: &mut Bench) -> anyhow::Result<()> {
+        self.play_before(self.from, bench)?;
+        if self.from > Moment::START {
+            if self.part.next_time().is_none() {
+                bail!(
+                    "--from is {}, and the log ends at {}",
+                    self.timeline.full(self.from),
+                    self.timeline.full(self.now)
+                );
+            }
+            self.now = self.from;
+            bench.advance(self.from);
+        }
+        Ok(())
+    }
+
+    pub fn play_before(&mut self, end: Moment, bench: &mut Bench) -> anyhow::Result<()> {
+        while self.next_moment().is_some_and(|next| next < end) {
+            self.step(bench)?;
+            bench.take_events().for_each(drop);
+            self.progress.show_if_due();
+        }
+        Ok(())
+    }
+
+    /// Ends a log that goes on beyond the wanted part. A gap is noted some time after it began.
+    fn stop_at(&mut self, until: Moment) -> anyhow::Result<()> {
+        self.now = until;
+        if let Some(file) = &self.part.file {
+            file.remarks()
+                .iter()
+                .for_each(|remark| self.findings.remark(remark.clone()));
+        }
+        while let Some(note) = self.part.take_note()? {
+            if let What::Gap(gap) = note.what {
+                self.add_gap(gap);
+            }
+        }
+        Ok(())
+    }
+
+    fn add_gap(&mut self, gap: Gap) {
+        let moment = |time: jiff::Timestamp| moment_of(time.as_microsecond(), self.zero);
+        if moment(gap.to) >= self.from && self.until.is_none_or(|until| moment(gap.from) <= until) {
+            self.findings.add_gap(gap);
+        }
     }
 
     fn moment(&self, time: i64) -> Moment {
@@ -135,6 +205,9 @@ impl Player {
                 self.progress.show_if_due();
             }
         }
+        if let Some(until) = self.until.filter(|_| self.part.next_time().is_some()) {
+            self.stop_at(until)?;
+        }
         self.progress.bar.finish_and_clear();
         Ok(())
     }
@@ -159,9 +232,18 @@ impl Player {
 
     fn play_record(&mut self, time: i64, bench: &mut Bench) -> anyhow::Result<()> {
         let mut feed = bench.feed(self.now, self.origin.clone());
+        if let Some(record) = self.part.file.as_ref().and_then(Rows::record) {
+            for (sample, hints) in record.samples() {
+                if feed.sample_for_slot(sample, hints).err() == Some(Refusal::Computed) {
+                    self.findings.ignore_computed(sample.name);
+                }
+            }
+            feed.end_record();
+            return self.part.advance(&mut self.findings);
+        }
         let mut first = None;
         for _ in 0..ROWS_AT_ONCE {
-            let Some(table) = self.part.table.as_mut() else {
+            let Some(table) = self.part.table() else {
                 break;
             };
             let is_whole_record = table.is_wide();
@@ -212,14 +294,14 @@ impl Player {
         if let What::Gap(gap) = note.what {
             let is_before = !plan.has_beginning && gap.to.as_microsecond() < first;
             if !(is_before || (is_after && gap.from.as_microsecond() > last)) {
-                self.findings.add_gap(gap);
+                self.add_gap(gap);
             }
         }
         if is_after {
             return Ok(());
         }
         bench.advance(now);
-        if let (None, Some(take)) = (&self.log.config, &plan.take)
+        if let (None, Some(take)) = (&self.log.config, &self.part.plan.take)
             && let Some(config) = notes::bench_of(&note, &take.folder, &mut self.findings)?
             && config.text != bench.config().text
         {
@@ -300,7 +382,7 @@ impl Player {
         let (name, end) = (self.take_name(), self.timeline.full(self.now));
         while let Some(plan) = self.plans.pop_front() {
             let (config, bar) = (bench.config().clone(), self.progress.bar.clone());
-            self.part = Part::open(plan, self.log.spelling, config, bar, &mut self.findings)?;
+            self.part = Part::open(plan, &self.log, config, bar, &mut self.findings)?;
             let Some(start) = self.part.start_time() else {
                 continue;
             };
@@ -312,7 +394,9 @@ impl Player {
             }
             self.part_start = self.moment(start);
             let between = format!("from {end} to {}", self.timeline.full(self.part_start));
-            if was_cut_off {
+            if self.part_start < self.from {
+                // It is before the part that is wanted.
+            } else if was_cut_off {
                 self.findings.lose(format!(
                     "the daemon died while recording, and nothing is known {between}"
                 ));

@@ -36,6 +36,7 @@ fn read_as(bytes: impl AsRef<[u8]>, spelling: Spelling, bench_file: &str) -> Str
         path: file.path().to_owned(),
         spelling,
         config: Some(Arc::new(config)),
+        ..Log::default()
     };
     let played = Player::open(&log, Progress::hidden()).and_then(|mut player| {
         let mut bench = player.bench();
@@ -262,7 +263,8 @@ fn an_unusable_log_gets_its_cause_and_its_line() {
         ("", "no row has a time"),
         ("PK\x03\x04", "save it as CSV"),
         ("0,1\n1,2\n", "no header"),
-        ("t,a,a\n0,1,2\n", "two columns are called \"a\""),
+        ("Heat(C),Press(kPa)\n20.5,1\n", "no column is the time"),
+        ("(1.5) can0 123#00\n", "--dbc"),
         (
             "t,a\r\n0,1\r\n1,2\r\n2,x\r\n",
             "line 4: \"x\" is not a number",
@@ -285,6 +287,95 @@ fn an_unusable_log_gets_its_cause_and_its_line() {
             "{text:?}: {said}"
         );
     }
+}
+
+#[test]
+fn other_programs_layouts_read_like_the_clean_one() {
+    for text in [
+        "Channel,Function,Gain\n101,Temp,1\nScan,Time,a,b\n1,3/13/2026 10:00:00:250,1.5,-2\n2,3/13/2026 10:01:30:250,3,4\n",
+        "RX Date/Time,a,b\n2026/03/01 10:00:00::100,1.5,-2\n2026/03/01 10:01:30::100,3,4\n",
+        "Number,Date&Time,ms,a,b\nNO.,Time,ms,,\n1,2026-03-01 10:00:00,500,+1.5,-2\n2,2026-03-01 10:01:30,500,3,4\n",
+        "time,a,b\n0 days 23:59:00,1.5,-2\n1 days 00:00:30,3,4\n",
+        "X,a,b,Start,Increment,\nSequence,,,-1.0e+01,9.0e+01,\n0,1.5,-2,\n1,3,4,\n",
+        "LabVIEW Measurement\t\nX0\t0,0\t0,0\nDelta_X\t90,000\t90,000\nX_Value\ta\tb\tComment\n\t1,500\t-2,000\thot\n\t3,000\t4,000",
+        "Delta_X\t90\t\t90\nX_Value\ta\tX_Value\tb\tComment\n0\t1.5\t0\t-2\n90\t3\t90\t4\n",
+        "entity_id,state,last_changed\na,3,2026-03-01T10:01:30Z\na,1.5,2026-03-01T10:00:00Z\nb,-2,2026-03-01T10:00:00Z\nb,4,2026-03-01T10:01:30Z\n",
+        "10:00:00.250 -> a:1.5,b:-2\r\n10:01:30.250 -> a:3,b:4\r\n",
+        "10:00:00.250 -> a,b\n10:00:00.250 -> 1.5,-2\n10:01:30.250 -> 3,4\n",
+        "[2026-03-01 10:00:00] a=1.5 b=-2\n[2026-03-01 10:01:30] a=3 b=4\n",
+        "2026-03-01 10:00:00 {\"a\":1.5,\"b\":-2}\n2026-03-01 10:01:30 {\"a\":3,\"b\":4}",
+        "{\"ts\":1772409540000,\"a\":1.5,\"b\":-2}\n{\"ts\":1772409630000,\"a\":3,\"b\":4}\n",
+        "a 1.5 1772409540\nb -2 1772409540\na 3 1772409630\nb 4 1772409630\n",
+    ] {
+        assert_eq!(read(text), SAMPLES, "{text:?}");
+    }
+}
+
+#[test]
+fn influxdb_names_a_channel_as_its_line_protocol_does() {
+    let export = "#datatype,string\n,result,table,_time,_value,_field,_measurement,bay\n,,0,2026-03-01T10:00:01Z,1,f,rig,east\n\n\
+                  ,result,table,_time,_value,_field,_measurement\n,,1,2026-03-01T10:00:00Z,unavailable,g,pump\n";
+    assert_eq!(read(export), "0 pump.g=NaN, 1 rig.east.f=1");
+    assert_eq!(
+        read("rig,bay=east f=1 1772409540000000000\n"),
+        "0 rig.east.f=1"
+    );
+    assert_eq!(
+        read("time,name,value,b\n0,x,1,2\n"),
+        "0 value=1, 0 b=2, the column \"name\" holds words, and was left out"
+    );
+}
+
+#[test]
+fn a_cell_means_what_it_does_on_a_port() {
+    assert_eq!(read("t,a (V)\n0,1\n1,5 mV\n"), "0 a=1V, 1 a=0.005V");
+    let states = "[[channel]]\nname = 'mode'\nstates = { 2 = 'RUN' }";
+    for text in [
+        "time,channel,value\n0,Mode,run\n",
+        "10:00:00 -> mode: RUN\n",
+    ] {
+        assert_eq!(read_as(text, Spelling::default(), states), "0 mode=2");
+    }
+}
+
+#[test]
+fn a_repeated_heading_is_numbered_unless_a_limit_could_miss_it() {
+    assert!(
+        read("t,a,a,a\n0,1,2,3\n")
+            .starts_with("0 a=1, 0 a.2=2, 0 a.3=3, another column called \"a\"")
+    );
+    let said = read_as(
+        "t,a,a\n0,1,2\n",
+        Spelling::default(),
+        "[[channel]]\nname = 'a'\nalarm_high = 1",
+    );
+    assert!(said.starts_with("two columns are called \"a\""), "{said}");
+}
+
+#[test]
+fn encodings_year_first_dates_and_bare_counts_name_their_flags() {
+    let none = Spelling::default();
+    let (latin, dates) = (b"t,K\xfchler\n0,1\n", "t,a\n26/03/31,1\n26/04/01,2\n");
+    assert!(read(latin).contains("--encoding"));
+    let encoding = Some(encoding_rs::WINDOWS_1252);
+    assert_eq!(
+        read_as(latin, Spelling { encoding, ..none }, ""),
+        "0 Kühler=1"
+    );
+    assert!(read(dates).contains("--dates ymd"));
+    let year_first = Spelling {
+        dates: Some(DateOrder::Ymd),
+        ..none
+    };
+    assert_eq!(read_as(dates, year_first, ""), "0 a=1, 86400 a=2");
+    assert!(read("timestamp,a\n95000000,1\n").contains("--time-unit ms or us"));
+    for fine in [
+        "t,a\n0,1\n2.5e-7,2\n",
+        "t,a\n2026-03-01T10:00:00.000000250Z,1\n",
+    ] {
+        assert!(read(fine).ends_with("rounded to one"), "{}", read(fine));
+    }
+    assert_eq!(read("t,a\n1772409540.123456,1\n"), "0 a=1");
 }
 
 proptest! {

@@ -15,11 +15,15 @@ const BEGINNING: (u64, usize) = (256 << 10, 8);
 
 pub(super) type Text = Box<dyn Read + Send>;
 
-/// Opens a file in UTF-8, or in UTF-16 with a mark.
-pub(super) fn open(path: &Path, progress: &ProgressBar) -> io::Result<Text> {
+/// Opens a file in `encoding` or else UTF-8. A byte-order mark wins.
+pub(super) fn open(
+    path: &Path,
+    encoding: Option<&'static encoding_rs::Encoding>,
+    progress: &ProgressBar,
+) -> io::Result<Text> {
     let mut decoder = DecodeReaderBytesBuilder::new();
     decoder
-        .encoding(Some(encoding_rs::UTF_8))
+        .encoding(encoding.or(Some(encoding_rs::UTF_8)))
         .bom_override(true)
         .strip_bom(true);
     Ok(Box::new(

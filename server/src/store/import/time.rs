@@ -4,13 +4,18 @@ use jiff::civil::Date;
 use jiff::tz::{Offset, TimeZone};
 use jiff::{SignedDuration, Timestamp};
 
-use super::written::{DAY, Day, SECOND, Written};
+use super::written::{DAY, Day, SECOND, Written, whole_year};
 use super::{DateOrder, TimeUnit};
 
 /// A count that comes to a time from 1985 to 2128 is since 1970.
 const EPOCH_TIMES: std::ops::Range<f64> = 5e14..5e15;
 /// The days that spreadsheets count before 1970.
 const SERIAL_DAYS_TO_1970: f64 = 25_569.0;
+
+/// Rows of several senders may be out of order by this much.
+const JITTER: i64 = SECOND;
+/// From here on, a whole count without a unit is as likely to be of milliseconds.
+const LARGE_COUNT: f64 = 1000.0;
 
 /// Turns what the cells of one column say into times.
 pub(super) struct TimeColumn {
@@ -22,7 +27,15 @@ pub(super) struct TimeColumn {
     /// Whether the times count from the log's own zero.
     pub is_elapsed: bool,
     /// Whether counts that were taken for seconds could be a spreadsheet's dates.
-    pub may_count_days: bool,
+    may_count_days: bool,
+    is_order_named: bool,
+    /// Whether seconds are only assumed, and all counts so far were whole.
+    is_bare: bool,
+    largest_count: f64,
+    /// Whether a time had digits finer than a microsecond.
+    pub rounds: bool,
+    last_day: Option<Day>,
+    latest: i64,
     last: Option<i64>,
     midnights: i64,
 }
@@ -41,13 +54,62 @@ impl TimeColumn {
             zone,
             is_elapsed: false,
             may_count_days: false,
+            is_order_named: order.is_some(),
+            is_bare: unit.or(TimeUnit::in_heading(heading)).is_none(),
+            largest_count: 0.0,
+            rounds: false,
+            last_day: None,
+            latest: i64::MIN,
             last: None,
             midnights: 0,
         }
     }
 
+    /// What was assumed of all the times.
+    pub fn doubts(&self) -> impl Iterator<Item = String> + use<> {
+        let may_be_finer = self.is_bare && self.is_elapsed && self.largest_count >= LARGE_COUNT;
+        let unit = match (self.may_count_days, may_be_finer) {
+            (true, _) => Some(
+                "the times were read as seconds; if they are a spreadsheet's dates, add --time-unit serial-days",
+            ),
+            (_, true) => Some("if the times are not seconds, add --time-unit ms or us"),
+            _ => None,
+        };
+        let rounding = self
+            .rounds
+            .then_some("the times are finer than a microsecond, and were rounded to one");
+        unit.into_iter().chain(rounding).map(String::from)
+    }
+
+    /// [`Self::read`], but never earlier than the time before.
+    pub fn read_in_order(&mut self, written: Written) -> Result<i64, &'static str> {
+        let time = self.read(written)?;
+        if time < self.latest.saturating_sub(JITTER) {
+            return Err(
+                "is earlier than the row above: sort the rows by time, or split the file here",
+            );
+        }
+        self.latest = self.latest.max(time);
+        Ok(self.latest)
+    }
+
     /// The time, or what is wrong with the cell.
     pub fn read(&mut self, written: Written) -> Result<i64, &'static str> {
+        if self.order.is_none() && written.needs_order() {
+            return Err(
+                "may have the day or the month first, and no other row tells: add --dates dmy or --dates mdy",
+            );
+        }
+        if let Written::Dated(day, ..) = written
+            && self
+                .last_day
+                .replace(day)
+                .is_some_and(|last| !self.is_order_named && last.jumps_by_years_to(day))
+        {
+            return Err(
+                "is years from the row above: if the year comes first, add --dates ymd, and if not, --dates dmy or mdy",
+            );
+        }
         let (time, is_elapsed) = match written {
             Written::Count(count) => self.counted(count)?,
             Written::Clock(time) => (self.past_midnight(time), true),
@@ -96,6 +158,11 @@ impl TimeColumn {
             false => since_1970().unwrap_or(TimeUnit::S),
         });
         let time = count * unit.micros();
+        self.is_bare &= count.fract() == 0.0;
+        self.largest_count = self.largest_count.max(count);
+        // Less is the noise of a float.
+        self.rounds |=
+            unit != TimeUnit::SerialDays && (time - time.round()).abs() > 5e-4 + time.abs() * 2e-16;
         let too_far = "is too far off for a time: name its unit with --time-unit";
         if time.abs() >= 2.0 * EPOCH_TIMES.end {
             return Err(too_far);
@@ -125,8 +192,11 @@ impl TimeColumn {
     fn date(&self, day: Day) -> Option<Date> {
         match (day, self.order) {
             (Day::Known(date), _) => Some(date),
+            (Day::Numbers(year, month, day @ ..100), Some(DateOrder::Ymd)) => {
+                Date::new(whole_year(year.into()), month, day as i8).ok()
+            }
             (Day::Numbers(month, day, year), Some(DateOrder::Mdy))
-            | (Day::Numbers(day, month, year), _) => Date::new(year, month, day).ok(),
+            | (Day::Numbers(day, month, year), _) => Date::new(whole_year(year), month, day).ok(),
         }
     }
 

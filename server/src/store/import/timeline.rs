@@ -45,6 +45,22 @@ impl Timeline {
         self.start + i64::from(if self.is_elapsed { 0 } else { offset }) * 1_000_000
     }
 
+    /// The first time from `earliest` on at which a clock on the wall shows `of_day`, in microseconds.
+    pub(super) fn next_on_the_wall(&self, earliest: Moment, of_day: i64) -> Option<i64> {
+        let earliest = timestamp(self.micros(earliest));
+        let clock = jiff::civil::Time::MIN + jiff::SignedDuration::from_micros(of_day);
+        let days = self
+            .zone
+            .to_datetime(earliest)
+            .date()
+            .series(jiff::Span::new().days(1));
+        let mut times = days.filter_map(|day| self.zone.to_timestamp(day.to_datetime(clock)).ok());
+        // A report gives its start to the second.
+        times
+            .find(|time| time.as_second() >= earliest.as_second())
+            .map(|time| time.as_microsecond())
+    }
+
     /// Date and local time to the millisecond, or the time elapsed.
     pub fn full(&self, moment: Moment) -> String {
         self.spell(self.micros(moment), "%Y-%m-%d %H:%M:%S%.3f")

@@ -28,8 +28,24 @@ pub(super) enum Written {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Day {
     Known(Date),
-    /// Day and month in some order, and the year.
+    /// As they stand. The last is the year, unless it has two digits and the first is.
     Numbers(i8, i8, i16),
+}
+
+impl Day {
+    /// Whether `next` is in another year as it is usually read, and in the same one if that comes first.
+    pub fn jumps_by_years_to(self, next: Self) -> bool {
+        matches!((self, next), (Self::Numbers(a, _, x @ ..100), Self::Numbers(b, _, y)) if a == b && x != y)
+    }
+}
+
+/// The year that two digits stand for.
+pub(super) fn whole_year(year: i16) -> i16 {
+    match year {
+        ..70 => year + 2000,
+        70..100 => year + 1900,
+        _ => year,
+    }
 }
 
 impl Written {
@@ -41,6 +57,22 @@ impl Written {
         iso(cell)
             .or_else(|| clock_alone(cell))
             .or_else(|| dated(cell))
+            .or_else(|| days_and_clock(cell))
+    }
+
+    /// Whether `cell`, which says this, has a clock time with digits beyond the microsecond.
+    pub fn is_rounded_from(self, cell: &str) -> bool {
+        let Some((_, fraction)) = cell
+            .rsplit_once('.')
+            .filter(|_| !matches!(self, Self::Count(_)))
+        else {
+            return false;
+        };
+        fraction
+            .bytes()
+            .take_while(u8::is_ascii_digit)
+            .skip(6)
+            .any(|digit| digit != b'0')
     }
 
     /// The order of day and month, if this date allows only one.
@@ -80,6 +112,15 @@ fn iso(cell: &str) -> Option<Written> {
     Some(Written::Dated(day, time, pieces.to_numeric_offset()))
 }
 
+/// `2 days 03:00:00`, as pandas and Python write a length of time.
+fn days_and_clock(cell: &str) -> Option<Written> {
+    let (days, rest) = cell.split_once(" day")?;
+    let (time, _) = clock(rest.trim_start_matches(['s', ',', ' ', '+']))?;
+    Some(Written::Clock(
+        i64::from(days.parse::<u16>().ok()?) * DAY + time,
+    ))
+}
+
 fn clock_alone(cell: &str) -> Option<Written> {
     let (time, offset) = clock(cell)?;
     let is_short = cell.matches(':').count() == 1 && !cell.ends_with(['m', 'M']);
@@ -94,22 +135,24 @@ fn clock_alone(cell: &str) -> Option<Written> {
 fn clock(text: &str) -> Option<(i64, Option<Offset>)> {
     static CLOCK: LazyLock<Regex> = LazyLock::new(|| {
         let pattern = format!(
-            r"(?ix)^ ([0-9]{{1,5}}) : ([0-5]?[0-9](?:[.,][0-9]+)?) (?: : ([0-6]?[0-9](?:[.,][0-9]+)?) )?
+            r"(?ix)^ ([0-9]{{1,5}}) : ([0-5]?[0-9](?:[.,][0-9]+)?) (?: : ([0-6]?[0-9](?:[.,][0-9]+)?) (?: ::? ([0-9]{{3}}) )? )?
             \s* (?: ([ap]) \.?m\.? )? \s* (z|utc|gmt)? {OFFSET}? $"
         );
         Regex::new(&pattern).expect("the pattern is a constant")
     });
     let parts = CLOCK.captures(text)?;
     let number = |group| parts.get(group).and_then(|digits| count(digits.as_str()));
-    let hours = match parts.get(4).map(|half| half.as_str()) {
+    let hours = match parts.get(5).map(|half| half.as_str()) {
         Some("p" | "P") => number(1)? % 12.0 + 12.0,
         Some(_) => number(1)? % 12.0,
         None => number(1)?,
     };
-    let seconds = (hours * 60.0 + number(2)?) * 60.0 + number(3).unwrap_or(0.0);
-    let offset = match number(6) {
-        Some(hours) => Some(offset(hours, number(7))?),
-        None => parts.get(5).map(|_| Offset::UTC),
+    let seconds = (hours * 60.0 + number(2)?) * 60.0
+        + number(3).unwrap_or(0.0)
+        + number(4).unwrap_or(0.0) / 1000.0;
+    let offset = match number(7) {
+        Some(hours) => Some(offset(hours, number(8))?),
+        None => parts.get(6).map(|_| Offset::UTC),
     };
     Some(((seconds * 1e6).round() as i64, offset))
 }
@@ -138,12 +181,13 @@ fn dated(cell: &str) -> Option<Written> {
     });
     let parts = DATE.captures(cell)?;
     let (first, second, third) = (&parts[1], &parts[2], &parts[3]);
-    let year = |digits: &str| match (digits.len(), digits.parse::<i16>().ok()?) {
-        (2, year) => Some(year + if year < 70 { 2000 } else { 1900 }),
-        (4, year) => Some(year),
-        _ => None,
+    let year = |digits: &str| {
+        digits
+            .parse::<i16>()
+            .ok()
+            .filter(|_| matches!(digits.len(), 2 | 4))
     };
-    let known = |year, month, day: &str| Date::new(year, month, day.parse().ok()?).ok();
+    let known = |year, month, day: &str| Date::new(whole_year(year), month, day.parse().ok()?).ok();
     let day = match (month(first), month(second)) {
         (None, name) if first.len() == 4 => {
             Day::Known(known(year(first)?, name.or(second.parse().ok())?, third)?)

@@ -47,6 +47,8 @@ pub struct Playback {
     pub start: Timestamp,
     /// Whether `start` is a real time. A log may only count from its own zero.
     pub is_dated: bool,
+    /// Where it begins to play.
+    from: Moment,
     pub edits: Mutex<Edits>,
     /// Moves only under the bench's lock, so that no timer runs ahead of the rows.
     position: AtomicU64,
@@ -58,17 +60,24 @@ pub struct Playback {
 }
 
 impl Playback {
-    pub fn new(start: Timestamp, is_dated: bool, speed: f64, paused: bool) -> Arc<Self> {
+    pub fn new(
+        start: Timestamp,
+        is_dated: bool,
+        from: Moment,
+        speed: f64,
+        paused: bool,
+    ) -> Arc<Self> {
         Arc::new(Self {
             start,
             is_dated,
+            from,
             edits: Mutex::default(),
             position: AtomicU64::new(0),
             end: AtomicU64::new(0),
             controls: Mutex::new(Controls {
                 paused,
                 speed,
-                sought: Some(Moment::START),
+                sought: Some(from),
                 revision: 0,
             }),
             steered: Condvar::new(),
@@ -100,7 +109,7 @@ impl Playback {
                 .position_ms
                 .map(|millis| Moment((millis * 1000.0) as u64));
             controls.sought = position
-                .or(is_played_again.then_some(Moment::START))
+                .or(is_played_again.then_some(self.from))
                 .or(controls.sought);
             controls.paused = steer.paused.unwrap_or(controls.paused);
             controls.speed = speed.unwrap_or(controls.speed);

@@ -7,7 +7,6 @@ use indicatif::HumanCount;
 use super::axes::TimeAxis;
 use super::escaped;
 use super::plot::{self, Plot, Size};
-use crate::base::clock::Moment;
 use crate::store::import::lasting;
 use crate::store::verdict::{
     Channel, CloseUp, Figures, Grade, MAX_IN_CLOSE_UP, Step, Trace, Verdict, Violation, figure,
@@ -84,7 +83,7 @@ fn facts(verdict: &Verdict, out: &mut String) -> fmt::Result {
     let timeline = &verdict.timeline;
     let span = format!(
         "{} to {} ({})",
-        timeline.full(Moment::START),
+        timeline.full(verdict.start),
         timeline.full(verdict.end),
         timeline.zone_name()
     );
@@ -257,7 +256,7 @@ fn section(verdict: &Verdict, index: usize, channel: &Channel, out: &mut String)
             trace: &account.trace,
             time: TimeAxis {
                 timeline: &verdict.timeline,
-                from: Moment::START,
+                from: verdict.start,
                 to: verdict.end,
             },
             size: Size::Whole,

@@ -3,7 +3,6 @@
 use std::fmt::{self, Write};
 
 use super::escaped;
-use crate::base::clock::Moment;
 use crate::store::verdict::{Channel, Figures, Grade, Verdict, figure};
 
 pub(crate) fn report(verdict: &Verdict, out: &mut String) -> fmt::Result {
@@ -15,7 +14,7 @@ pub(crate) fn report(verdict: &Verdict, out: &mut String) -> fmt::Result {
             + verdict.graded(Grade::Incomplete).count()
             + usize::from(!verdict.defects.is_empty()),
         verdict.graded(Grade::Excused).count(),
-        (verdict.end - Moment::START).as_secs_f64(),
+        (verdict.end - verdict.start).as_secs_f64(),
     );
     let timeline = &verdict.timeline;
     let start = (!timeline.is_elapsed)

@@ -2,7 +2,6 @@
 
 use indicatif::HumanCount;
 
-use crate::base::clock::Moment;
 use crate::store::verdict::{Channel, Figures, Grade, Verdict, figure};
 
 const HEADINGS: [&str; 8] = [
@@ -18,7 +17,7 @@ pub(crate) fn report(verdict: &Verdict) -> String {
         verdict.input,
         HumanCount(verdict.samples),
         verdict.duration(),
-        verdict.timeline.full(Moment::START),
+        verdict.timeline.full(verdict.start),
         verdict.timeline.zone_name(),
     )];
     if !verdict.channels.is_empty() {

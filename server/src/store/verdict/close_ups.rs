@@ -99,7 +99,7 @@ impl CloseUps {
     }
 
     /// The worst first, without those that another one shows, or that are no closer than the whole run.
-    pub fn close(self, end: Moment) -> Vec<CloseUp> {
+    pub fn close(self, start: Moment, end: Moment) -> Vec<CloseUp> {
         let mut shown: Vec<CloseUp> = Vec::new();
         for mut close_up in self.chosen {
             if close_up.due_at.is_some() {
@@ -110,8 +110,7 @@ impl CloseUps {
                 (other.from..=other.to).contains(&close_up.alarm.to)
                     && other.to - other.from < 2 * length
             };
-            if !length.is_zero() && 2 * length <= end - Moment::START && !shown.iter().any(shows_it)
-            {
+            if !length.is_zero() && 2 * length <= end - start && !shown.iter().any(shows_it) {
                 shown.push(close_up);
             }
         }

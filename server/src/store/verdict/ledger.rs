@@ -18,6 +18,8 @@ const OTHERS: &str = "(other channels)";
 
 /// The tap that a [`Verdict`](super::Verdict) is made from.
 pub(crate) struct Ledger {
+    /// When it was opened, and how many samples the bench had taken by then.
+    pub(super) opened: (Moment, u64),
     accounts: Vec<Account>,
     by_name: HashMap<Arc<str>, usize>,
     /// The values of the present record, whose end tells whether their limits applied.
@@ -28,20 +30,26 @@ pub(crate) struct Ledger {
 }
 
 impl Ledger {
-    /// Opens accounts in the bench file's order, so that a channel that never comes has one too.
+    /// For a whole run.
     pub fn of(bench: &Bench, with_close_ups: bool) -> Self {
+        Self::since(Moment::START, bench, with_close_ups)
+    }
+
+    /// Opens accounts in the bench file's order, so that a channel that never comes has one too.
+    pub fn since(start: Moment, bench: &Bench, with_close_ups: bool) -> Self {
         let mut ledger = Self {
+            opened: (start, bench.samples()),
             accounts: Vec::new(),
             by_name: HashMap::default(),
             record: Vec::new(),
-            arming: Arming::new(Moment::START),
+            arming: Arming::new(start),
             stepping: Stepping::default(),
             close_ups: with_close_ups.then(CloseUps::default),
         };
         for name in bench.config().exact_names() {
             ledger.open(&name.into());
         }
-        ledger.record_ended(Moment::START, bench);
+        ledger.record_ended(start, bench);
         ledger
     }
 
@@ -56,7 +64,9 @@ impl Ledger {
             account.violations.close(end);
             account.steps.enter(None, end, &mut account.coverage);
         }
-        let close_ups = self.close_ups.map(|close_ups| close_ups.close(end));
+        let close_ups = self
+            .close_ups
+            .map(|close_ups| close_ups.close(self.opened.0, end));
         (self.accounts, close_ups.unwrap_or_default())
     }
 

@@ -45,6 +45,7 @@ pub(crate) struct Verdict {
     pub input: String,
     pub bench_file: String,
     pub timeline: Timeline,
+    pub start: Moment,
     pub end: Moment,
     pub samples: u64,
     pub channels: Vec<Channel>,
@@ -66,6 +67,7 @@ impl Verdict {
     ) -> Self {
         bench.advance(end);
         let ledger = bench.remove_tap::<Ledger>();
+        let (start, earlier) = ledger.as_ref().map(|it| it.opened).unwrap_or_default();
         let closed = ledger.map(|ledger| ledger.close(end, bench));
         let (mut accounts, close_ups) = closed.unwrap_or_default();
         accounts.extend(unmet_globs(bench.config(), &accounts));
@@ -73,8 +75,9 @@ impl Verdict {
             title: bench.config().title.clone(),
             input,
             bench_file,
+            start,
             end,
-            samples: bench.samples(),
+            samples: bench.samples() - earlier,
             channels: channels(accounts, bench, end),
             close_ups,
             defects: findings.losses(&timeline),
@@ -123,7 +126,7 @@ impl Verdict {
     }
 
     pub fn duration(&self) -> String {
-        lasting(self.end - Moment::START)
+        lasting(self.end - self.start)
     }
 
     /// Why it passed or failed, in one line.

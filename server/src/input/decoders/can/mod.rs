@@ -14,21 +14,11 @@ use crate::decode::can::{Database, Framer, Signals};
 use crate::model::bench::Feed;
 
 #[derive(Debug, PartialEq)]
-pub struct Can {
+struct Can {
     database: Arc<Database>,
     prefix: Option<String>,
     /// The digit of an slcan adapter's `S` command.
     slcan_speed: Option<usize>,
-}
-
-impl Can {
-    pub fn plain(database: Arc<Database>) -> Self {
-        Self {
-            database,
-            prefix: None,
-            slcan_speed: None,
-        }
-    }
 }
 
 impl Decoding for Can {

@@ -137,15 +137,17 @@ impl Bench {
             own.unwrap_or_else(|| channel.pace.fresh_for())
         });
         let reach = fresh_for.unwrap_or_default().div_duration_f64(window.span);
+        let columns = channel.and_then(|channel| channel.rings.columns(purpose, window));
+        let mut columns = columns.unwrap_or([Column::EMPTY; TRACE_COLUMNS]);
+        let past = self.past_in(name, window);
+        columns[..past.len()].copy_from_slice(past);
         Trace {
             gauge: self.shown_gauge(name, now).unwrap_or_else(|| Gauge {
                 name: name.into(),
                 ..Gauge::default()
             }),
             follows: id.and_then(|id| self.charts.setpoints.get(&id).cloned()),
-            columns: channel
-                .and_then(|channel| channel.rings.columns(purpose, window))
-                .unwrap_or([Column::EMPTY; TRACE_COLUMNS]),
+            columns,
             reach: (reach * TRACE_COLUMNS as f64).ceil() as usize,
         }
     }

@@ -2,6 +2,7 @@
 
 mod chart;
 mod column;
+mod past;
 mod rings;
 
 use std::collections::VecDeque;
@@ -12,6 +13,7 @@ use foldhash::HashMap;
 
 pub(crate) use chart::{Chart, Hold, Trace};
 pub(crate) use column::{Column, Columns, TRACE_COLUMNS, Window};
+pub(crate) use past::{PASTS, Past};
 use rings::Purpose;
 pub(super) use rings::Rings;
 

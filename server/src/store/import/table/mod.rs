@@ -10,17 +10,16 @@ use std::sync::Arc;
 
 use anyhow::{anyhow, bail};
 use csv::StringRecord;
-use indicatif::ProgressBar;
 
 use super::columns::{self, Column};
 use super::head::{Head, Shape, csv_reader, is_blank};
 use super::names::KnownNames;
 use super::number::{Cell, Evidence};
-use super::text::{self, MAX_ROW_BYTES, Text};
+use super::text::{MAX_ROW_BYTES, Text};
 use super::time::TimeColumn;
-use super::{DecimalMark, Spelling};
+use super::{DecimalMark, Spelling, layouts};
 use crate::decode::{TimeUnit, bracketed_unit};
-use crate::model::config::Config;
+use crate::model::config::{Config, Rules};
 use crate::store::recording::format::{Placing, unguard};
 
 /// Follows the file's last byte, so that a line with no end can be told from a whole one.
@@ -29,6 +28,11 @@ const MAX_FOOTER_ROWS: usize = 20;
 
 pub(super) struct Table {
     path: PathBuf,
+    encoding: Option<&'static encoding_rs::Encoding>,
+    /// The rows so far, where their number gives their time.
+    steps_taken: u64,
+    /// Of a long table, for the names of states.
+    rules: Option<Rules>,
     reader: csv::Reader<io::Take<Text>>,
     head: Head,
     columns: Vec<Column>,
@@ -51,17 +55,14 @@ pub(super) struct Table {
 }
 
 impl Table {
-    /// `config` spells the names of a file that is no recording.
-    pub fn open(
+    /// Reads the file whose `start` has `head`. `config` spells the names of one that is no recording.
+    pub fn new(
         path: &Path,
+        mut head: Head,
+        (start, rest): (Vec<u8>, Text),
         spelling: &Spelling,
         config: Option<&Arc<Config>>,
-        progress: &ProgressBar,
     ) -> anyhow::Result<Self> {
-        let mut rest = text::open(path, progress)?;
-        let (start, whole_lines) = text::beginning(&mut rest)?;
-        let mut head = Head::find(&start[..whole_lines])?;
-
         let mut evidence = Evidence::default();
         let columns = match head.shape {
             Shape::Wide => columns::of(
@@ -81,9 +82,11 @@ impl Table {
             .iter()
             .filter_map(|column| column.doubt.clone())
             .collect();
-        if head.header.as_slice().contains(char::REPLACEMENT_CHARACTER) {
-            remarks.push(
-                "the header has letters that are not UTF-8: save the file as UTF-8".to_owned(),
+        let mut headings = std::iter::once(&head.header).chain(&head.units);
+        if headings.any(|row| row.as_slice().contains(char::REPLACEMENT_CHARACTER)) {
+            bail!(
+                "the header has letters that are not {}: add --encoding windows-1252 or another, or save the file as UTF-8",
+                spelling.encoding.unwrap_or(encoding_rs::UTF_8).name()
             );
         }
         if is_assumed && spelling.decimal.is_none() {
@@ -113,11 +116,19 @@ impl Table {
         });
         Ok(Self {
             path: path.to_owned(),
+            encoding: spelling.encoding,
+            steps_taken: 0,
+            rules: config
+                .filter(|_| head.shape != Shape::Wide)
+                .map(|config| Rules::of(config.clone())),
             reader,
             times: TimeColumn::new(
                 &heading(&head.header),
                 spelling.dates,
-                spelling.time_unit.or(unit_below),
+                head.steps
+                    .map(|_| TimeUnit::S)
+                    .or(spelling.time_unit)
+                    .or(unit_below),
                 head.zone(),
             ),
             late_column: lateness::column_in(&head),
@@ -133,6 +144,10 @@ impl Table {
             time: i64::MIN,
             remarks,
         })
+    }
+
+    pub fn is_unsorted(&self) -> bool {
+        self.head.is_unsorted
     }
 
     pub fn is_wide(&self) -> bool {
@@ -155,6 +170,7 @@ impl Table {
             match self.read_time() {
                 Ok(true) if footer.is_empty() => return Ok(true),
                 Ok(true) => return Err(footer.swap_remove(0)),
+                Ok(false) if self.head.is_unsorted && self.follow_new_header() => {}
                 Ok(false) if !self.has_values() => {}
                 Ok(false) => {
                     let cell = self.row.get(self.head.time_column).unwrap_or_default();
@@ -171,10 +187,7 @@ impl Table {
             self.remarks
                 .push(format!("{first}, so the rows from there on were left out"));
         }
-        if self.times.may_count_days {
-            let doubt = "the times were read as seconds; if they are a spreadsheet's dates, add --time-unit serial-days";
-            self.remarks.push(doubt.to_owned());
-        }
+        self.remarks.extend(self.times.doubts());
         let words = self
             .columns
             .iter()
@@ -214,6 +227,16 @@ impl Table {
             ));
         }
         Ok(!is_cut)
+    }
+
+    /// InfluxDB's export has a new header wherever its tags change.
+    fn follow_new_header(&mut self) -> bool {
+        let parts = layouts::name_parts(&self.row);
+        let is_header = !parts.is_empty();
+        if is_header {
+            (self.head.name_parts, self.head.header) = (parts, self.row.clone());
+        }
+        is_header
     }
 
     fn has_values(&self) -> bool {

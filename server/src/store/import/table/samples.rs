@@ -6,17 +6,18 @@ use super::Table;
 use crate::decode::{MAX_UNIT_BYTES, Reading, Sample, state_named};
 use crate::store::import::columns;
 use crate::store::import::head::Shape;
-use crate::store::import::number::Cell;
+use crate::store::import::number::{Cell, unit_in};
 use crate::store::recording::format::unguard;
 
 impl Table {
     /// Hands on the samples of the row that was read last.
     pub fn samples(&mut self, mut take: impl FnMut(Sample<'_>)) -> anyhow::Result<()> {
-        if self
-            .row
-            .iter()
-            .skip(self.head.header.len())
-            .any(|cell| !cell.trim().is_empty())
+        if !self.head.has_comments
+            && self
+                .row
+                .iter()
+                .skip(self.head.header.len())
+                .any(|cell| !cell.trim().is_empty())
         {
             bail!(
                 "line {}: the row has {} cells, and the header {}: name each column, and quote a cell that holds the separator",
@@ -45,7 +46,9 @@ impl Table {
             take(Sample {
                 name: &column.name,
                 reading: self.reading(cell, text)?,
-                unit: column.unit.as_deref(),
+                unit: unit_in(text)
+                    .filter(|_| state.is_none())
+                    .or(column.unit.as_deref()),
             });
         }
         Ok(())
@@ -63,13 +66,30 @@ impl Table {
             text if is_padded => unguard(text.trim()),
             text => unguard(text),
         };
-        let reading = self.reading(Cell::of(cell(value)), cell(value))?;
-        let mut name = cell(channel);
+        let parts = self.head.name_parts.iter().map(|&part| cell(part));
+        let joined = Vec::from_iter(parts.filter(|part| !part.is_empty())).join(".");
+        let mut name = if joined.is_empty() {
+            cell(channel)
+        } else {
+            &joined
+        };
+        let reading = match (Cell::of(cell(value)), &self.rules, &self.spellings) {
+            (Cell::Text, Some(rules), Some(known)) => {
+                let states = rules.settings_for(&known.spell(name)).states;
+                match state_named(&states.unwrap_or_default(), cell(value).trim()) {
+                    Some(state) => Reading::Value(state),
+                    // A database also holds channels of words, and words such as `unavailable`.
+                    None if self.head.is_unsorted => Reading::Fault,
+                    None => self.reading(Cell::Text, cell(value))?,
+                }
+            }
+            (read, ..) => self.reading(read, cell(value))?,
+        };
         columns::check_name(name).with_context(|| format!("line {}", self.line()))?;
         // Half a unit would pass for a change of unit.
         let is_sure =
             |unit: &&str| !self.is_unfinished && (1..=MAX_UNIT_BYTES).contains(&unit.len());
-        let unit = unit.map(cell).filter(is_sure);
+        let unit = unit_in(cell(value)).or(unit.map(cell)).filter(is_sure);
         if let Some(known) = &mut self.spellings {
             name = known.spell_often(name);
         }
@@ -86,6 +106,7 @@ impl Table {
         match (cell, self.decimal) {
             (Cell::Empty | Cell::Fault, _) => Ok(Reading::Fault),
             (Cell::Number(value, _), _) => Ok(Reading::Value(value)),
+            (Cell::Either(_, value), _) if self.head.has_no_thousands => Ok(Reading::Value(value)),
             (Cell::Either(mark, value), Some(decimal)) if mark == decimal => {
                 Ok(Reading::Value(value))
             }

@@ -8,11 +8,9 @@ use indicatif::ProgressBar;
 use super::Table;
 use crate::store::import::DateOrder;
 use crate::store::import::head::csv_reader;
+use crate::store::import::layouts::Steps;
 use crate::store::import::text::{self, MAX_ROW_BYTES};
 use crate::store::import::written::Written;
-
-/// Rows of several senders may be out of order by this many microseconds.
-const JITTER: i64 = 1_000_000;
 
 impl Table {
     /// Tells whether the row has a time.
@@ -22,7 +20,10 @@ impl Table {
             self.row.get(column).unwrap_or_default(),
             self.head.has_clock_column,
         );
-        if cell == self.time_text && !cell.is_empty() && !joined {
+        if let Some(steps) = self.head.steps {
+            return self.step(steps);
+        }
+        if cell == self.time_text && !cell.is_empty() && !joined && self.head.fraction.is_none() {
             if let Some((column, placing)) = self.late_column.zip(self.placing) {
                 self.place_late_row(column, placing.time)?;
             }
@@ -39,24 +40,58 @@ impl Table {
             return Ok(false);
         };
         if self.times.order.is_none() && written.needs_order() {
-            let order = written.order().or_else(|| self.look_for_order());
-            let doubt = "may have the day or the month first, and no other row tells: add --dates dmy or --dates mdy";
-            self.times.order = Some(order.ok_or_else(|| self.wrong(&self.time_text, doubt))?);
+            self.times.order = written.order().or_else(|| self.look_for_order());
         }
-        let time = self
-            .times
-            .read(written)
-            .map_err(|why| self.wrong(&self.time_text, why))?;
+        self.times.rounds |= written.is_rounded_from(&self.time_text);
+        let wrong = |own: &Self, why| own.wrong(&own.time_text, why);
         if let Some(column) = self.late_column {
+            let time = self.times.read(written).map_err(|why| wrong(self, why))?;
             return self.place_late_row(column, time).map(|()| true);
         }
-        if time < self.time.saturating_sub(JITTER) {
-            let mend =
-                "is earlier than the row above: sort the rows by time, or split the file here";
-            return Err(self.wrong(&self.time_text, mend));
-        }
-        self.time = self.time.max(time);
+        let time = match self.head.is_unsorted {
+            true => self.times.read(written),
+            false => {
+                let written = self.with_fraction(written)?;
+                self.times.read_in_order(written)
+            }
+        };
+        self.time = time.map_err(|why| wrong(self, why))?;
         Ok(true)
+    }
+
+    fn step(&mut self, Steps { start, increment }: Steps) -> anyhow::Result<bool> {
+        let cell = self.row.get(0).unwrap_or_default().trim();
+        let number = match Written::of(cell) {
+            Some(Written::Count(number)) => number,
+            None if cell.is_empty() && self.has_values() => self.steps_taken as f64,
+            _ => return Ok(false),
+        };
+        self.steps_taken += 1;
+        let time = self
+            .times
+            .read_in_order(Written::Count(start + number * increment));
+        self.time = time.map_err(|why| self.wrong(cell, why))?;
+        Ok(true)
+    }
+
+    fn with_fraction(&self, written: Written) -> anyhow::Result<Written> {
+        let (Some(unit), Written::Dated(day, Some(time), offset)) = (self.head.fraction, written)
+        else {
+            return Ok(written);
+        };
+        let cell = self.row.get(self.head.time_column + 1).unwrap_or_default();
+        let micros = cell
+            .trim()
+            .parse::<u32>()
+            .map(|count| f64::from(count) * unit.micros());
+        let micros = micros.ok().filter(|&micros| micros < 1e6);
+        let micros = micros.ok_or_else(|| {
+            self.wrong(
+                cell,
+                "is no part of a second: give its column another heading",
+            )
+        })?;
+        Ok(Written::Dated(day, Some(time + micros as i64), offset))
     }
 
     /// Reads the file once more, as far as a date that can be read in only one way.
@@ -64,7 +99,7 @@ impl Table {
         let text = self
             .path
             .is_file()
-            .then(|| text::open(&self.path, &ProgressBar::hidden()))?;
+            .then(|| text::open(&self.path, self.encoding, &ProgressBar::hidden()))?;
         let mut reader = csv_reader(text.ok()?.take(0), self.head.separator);
         let mut row = StringRecord::new();
         loop {

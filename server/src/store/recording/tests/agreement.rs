@@ -248,6 +248,7 @@ fn played(folder: &Path, config: Option<Arc<Config>>) -> (Witness, Bench) {
             path,
             spelling,
             config,
+            ..Log::default()
         },
         Progress::hidden(),
     )

@@ -73,6 +73,7 @@ fn written_and_read(samples: &[Kept], max_file_bytes: u64) -> Vec<Kept> {
         path: settings.dir,
         spelling: Spelling::default(),
         config: None,
+        ..Log::default()
     };
     let mut player = Player::open(&log, Progress::hidden()).unwrap();
     let mut bench = player.bench();

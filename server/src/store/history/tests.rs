@@ -1,0 +1,124 @@
+//! The store against a plain list of the samples that it was given.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use proptest::prelude::*;
+
+use super::*;
+use crate::store::history::capture::Row;
+
+fn open(folder: &Path, max_bytes: u64) -> Arc<History> {
+    History::start(Some(folder), max_bytes, None, Box::new(drop)).unwrap()
+}
+
+fn give(history: &History, points: &[Point]) {
+    let row = |&(time, value): &Point| Row {
+        channel: 0,
+        time,
+        value,
+    };
+    let mut batch = Batch {
+        channels: vec![("a".into(), Default::default())],
+        rows: points.iter().map(row).collect(),
+        now: points.last().map_or(0, |point| point.0),
+        ..Batch::default()
+    };
+    history.absorb(&mut batch, |_| None);
+}
+
+fn close(history: &History) {
+    let runtime = tokio::runtime::Builder::new_current_thread()
+        .enable_time()
+        .build();
+    runtime.unwrap().block_on(history.finish());
+}
+
+/// Noise with spikes, faults, shared times and gaps.
+fn signal(seed: u64, start: Micros, count: usize) -> Vec<Point> {
+    let (mut random, mut time) = (fastrand::Rng::with_seed(seed), start);
+    let point = |_| {
+        time += match random.u32(..5000) {
+            0 => 60_000_000,
+            1..500 => 0,
+            _ => random.i64(900..1100),
+        };
+        let value = match random.u32(..2000) {
+            0 => f64::NAN,
+            1 => f64::from(random.i32(..)),
+            _ => f64::from(random.i32(-500..500)) / 100.0,
+        };
+        (time, value)
+    };
+    (0..count).map(point).collect()
+}
+
+fn extents(points: &[Point], range: &std::ops::Range<Micros>, count: usize) -> Vec<(f64, f64)> {
+    let mut columns = vec![(f64::INFINITY, f64::NEG_INFINITY); count];
+    let place = |time| points.partition_point(|point| point.0 < time);
+    for &(time, value) in &points[place(range.start)..place(range.end)] {
+        let index =
+            i128::from(time - range.start) * count as i128 / i128::from(range.end - range.start);
+        let (low, high) = &mut columns[index as usize];
+        (*low, *high) = (low.min(value), high.max(value));
+    }
+    columns
+}
+
+#[test]
+fn at_any_zoom_each_column_has_the_extremes_of_its_samples() {
+    let folder = tempfile::tempdir().unwrap();
+    // Enough for groups of chunks, and a tail that is still in memory.
+    let points = signal(7, 1_700_000_000_000_000, 330_000);
+    let (stored, recent) = points.split_at(325_000);
+    let earlier = open(folder.path(), 500_000_000);
+    give(&earlier, stored);
+    close(&earlier);
+    drop(earlier);
+    let history = open(folder.path(), 500_000_000);
+    give(&history, recent);
+    proptest!(crate::seeded(60), |(centre in 0..points.len(), zoom in 0..34_u32, skew in 1..1000_i64, count in 1..1200_usize)| {
+        let reach = 1_i64 << zoom;
+        let range = points[centre].0 - reach * skew / 1000..points[centre].0 + reach;
+        let columns = history.columns("a", &range, count).unwrap().columns;
+        let found = Vec::from_iter(columns.iter().map(|column| (column.low, column.high)));
+        prop_assert_eq!(found, extents(&points, &range, count));
+    });
+    let all = history
+        .page("a", &(0..Micros::MAX), usize::MAX)
+        .unwrap()
+        .series;
+    let bits = |(time, value): Point| (time, Some(value).filter(|value| !value.is_nan()));
+    assert!(all.points().map(bits).eq(points.iter().copied().map(bits)));
+}
+
+#[test]
+fn a_full_history_loses_its_oldest_samples_and_keeps_their_extremes() {
+    let (folder, max_bytes) = (tempfile::tempdir().unwrap(), 1_000_000);
+    let points = signal(8, 1_700_000_000_000_000, 500_000);
+    for part in points.chunks(50_000) {
+        let history = open(folder.path(), max_bytes);
+        give(&history, part);
+        close(&history);
+        let files = std::fs::read_dir(folder.path()).unwrap();
+        let bytes: u64 = files
+            .map(|file| file.unwrap().metadata().unwrap().len())
+            .sum();
+        assert!(bytes <= max_bytes, "{bytes}");
+    }
+    let history = open(folder.path(), max_bytes);
+    let whole = points[0].0..points[points.len() - 1].0 + 1;
+    let column = history.columns("a", &whole, 1).unwrap().columns[0];
+    assert_eq!([(column.low, column.high)], extents(&points, &whole, 1)[..]);
+    let kept = |part: &[Point]| {
+        let range = part[0].0 + 1..part[part.len() - 1].0;
+        let sent = part.iter().filter(|point| range.contains(&point.0)).count();
+        (
+            history.page("a", &range, usize::MAX).unwrap().series.len(),
+            sent,
+        )
+    };
+    assert!(kept(&points[..20_000]).0 < 20);
+    let (newest, sent) = kept(&points[450_000..]);
+    assert_eq!(newest, sent);
+}

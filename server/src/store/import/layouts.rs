@@ -1,0 +1,186 @@
+//! Layouts in which the time is not a plain column, or a row is one sample.
+
+use anyhow::bail;
+use csv::StringRecord;
+
+use super::head::{Head, Shape};
+use super::number::Cell;
+use super::written::Written;
+
+/// What other programs head the columns of a long table with.
+const NAMES: &[&str] = &[
+    "_field",
+    "channel",
+    "name",
+    "entity_id",
+    "sensor",
+    "tag",
+    "tagname",
+    "metric",
+    "signal",
+    "variable",
+    "parameter",
+    "topic",
+    "key",
+];
+const VALUES: &[&str] = &["_value", "value", "state", "reading"];
+const TIMES: &[&str] = &[
+    "_time",
+    "time",
+    "timestamp",
+    "last_changed",
+    "last_updated",
+    "datetime",
+    "date",
+    "ts",
+];
+/// The columns of InfluxDB's export that are no tags.
+const NO_TAGS: &[&str] = &[
+    "",
+    "result",
+    "table",
+    "_start",
+    "_stop",
+    "_time",
+    "_value",
+    "_field",
+    "_measurement",
+];
+
+/// Rows that are evenly spaced, in seconds.
+#[derive(Clone, Copy)]
+pub(super) struct Steps {
+    pub start: f64,
+    pub increment: f64,
+}
+
+fn column(header: &StringRecord, headings: &[&str]) -> Option<usize> {
+    headings.iter().find_map(|heading| {
+        header
+            .iter()
+            .position(|cell| cell.trim().eq_ignore_ascii_case(heading))
+    })
+}
+
+/// A recording's columns.
+pub(super) fn own(records: &[StringRecord], separator: u8) -> Option<Head> {
+    records.iter().enumerate().find_map(|(index, header)| {
+        let shape = Shape::Long {
+            channel: column(header, &["channel"])?,
+            value: column(header, &["value"])?,
+            unit: column(header, &["unit"]),
+        };
+        Some(Head {
+            shape,
+            time_column: column(header, &["time", "timestamp"])?,
+            ..Head::plain(separator, header, records, index + 1)
+        })
+    })
+}
+
+/// Another program's long table. With numbers in other columns, it is a wide one that has a column of words.
+pub(super) fn long(records: &[StringRecord], separator: u8) -> Option<Head> {
+    records.iter().enumerate().find_map(|(index, header)| {
+        let (channel, value, time_column) = (
+            column(header, NAMES)?,
+            column(header, VALUES)?,
+            column(header, TIMES)?,
+        );
+        let is_data = |row: &&StringRecord| row.get(time_column).and_then(Written::of).is_some();
+        let first = records[index + 1..].iter().find(is_data)?;
+        let is_word = |(column, cell)| {
+            column < time_column.min(channel)
+                || [value, time_column].contains(&column)
+                || matches!(Cell::of(cell), Cell::Text | Cell::Empty)
+        };
+        let name_parts = name_parts(header);
+        (!name_parts.is_empty() || first.iter().enumerate().all(is_word)).then(|| Head {
+            shape: Shape::Long {
+                channel,
+                value,
+                unit: column(header, &["unit", "units", "unit_of_measurement"]),
+            },
+            time_column,
+            is_unsorted: true,
+            name_parts,
+            ..Head::plain(separator, header, records, index + 1)
+        })
+    })
+}
+
+/// In InfluxDB's export, the columns that name a channel as its line protocol does: measurement, tags and field.
+pub(super) fn name_parts(header: &StringRecord) -> Vec<usize> {
+    let Some((first, last)) = column(header, &["_measurement"]).zip(column(header, &["_field"]))
+    else {
+        return Vec::new();
+    };
+    let tags = (0..header.len()).filter(|&index| !NO_TAGS.contains(&header[index].trim()));
+    [first].into_iter().chain(tags).chain([last]).collect()
+}
+
+/// These files write no marks between thousands.
+fn number(cell: &str) -> Option<f64> {
+    cell.trim().replace(',', ".").parse().ok()
+}
+
+/// LabVIEW's measurement files, whose units and time base are in a block above the header.
+pub(super) fn labview(records: &[StringRecord], separator: u8) -> anyhow::Result<Option<Head>> {
+    let labelled = |label| {
+        records
+            .iter()
+            .position(|record| record.len() > 1 && &record[0] == label)
+    };
+    let Some((index, intervals)) = labelled("X_Value").zip(labelled("Delta_X")) else {
+        return Ok(None);
+    };
+    let header: StringRecord = records[index]
+        .iter()
+        .take_while(|&cell| cell != "Comment")
+        .collect();
+    let intervals: Vec<_> = records[intervals].iter().filter_map(number).collect();
+    if intervals.windows(2).any(|pair| pair[0] != pair[1]) {
+        bail!("the channels have different values of Delta_X: save each rate in a file of its own");
+    }
+    let has_times = records.get(index + 1).is_some_and(|row| !row[0].is_empty());
+    let start = labelled("X0")
+        .and_then(|row| number(&records[row][1]))
+        .unwrap_or(0.0);
+    let units = labelled("Y_Unit_Label").map(|row| {
+        ["s"]
+            .into_iter()
+            .chain(records[row].iter().skip(1))
+            .collect()
+    });
+    Ok(Some(Head {
+        units,
+        steps: intervals
+            .first()
+            .filter(|_| !has_times)
+            .map(|&increment| Steps { start, increment }),
+        has_comments: true,
+        has_no_thousands: true,
+        ..Head::plain(separator, &header, records, index + 1)
+    }))
+}
+
+/// An oscilloscope's export whose rows are numbered, with `Start` and `Increment` beside the units.
+pub(super) fn scope(records: &[StringRecord], separator: u8) -> Option<Head> {
+    records.windows(2).enumerate().find_map(|(index, pair)| {
+        let (start, increment) = (
+            column(&pair[0], &["start"])?,
+            column(&pair[0], &["increment"])?,
+        );
+        let steps = Steps {
+            start: number(pair[1].get(start)?)?,
+            increment: number(pair[1].get(increment)?)?,
+        };
+        let channels = |row: &StringRecord| -> StringRecord {
+            row.iter().take(start.min(increment)).collect()
+        };
+        (Cell::of(&pair[1][0]) == Cell::Text).then(|| Head {
+            units: Some(channels(&pair[1])),
+            steps: Some(steps),
+            ..Head::plain(separator, &channels(&pair[0]), records, index + 2)
+        })
+    })
+}

@@ -1,0 +1,114 @@
+"""CAN frames, against cantools. `DBC_FOLDER` names a folder of more files to compare on."""
+
+import collections
+import csv
+import io
+import math
+import os
+import random
+import shutil
+import subprocess
+from pathlib import Path
+
+import cantools
+from cantools.database.can import Database, Message, Signal
+from cantools.database.conversion import BaseConversion
+from support import BINARY, EXAMPLES, Rig, example
+
+
+def random_message(chance, number):
+    """Signals of every width, sign and order, some of them floats and some multiplexed."""
+    length, order = chance.choice([3, 8, 8, 24, 64]), chance.choice(["little_endian", "big_endian"])
+
+    def signal(name, at, bits, **more):
+        return Signal(name, at if order == "little_endian" else at ^ 7, bits, order, **more)
+
+    signals = [signal(f"Mux{number}", 0, 2, is_multiplexer=True)] if number % 3 == 0 else []
+    for branch in range(4) if signals else [None]:
+        at = 2 + chance.randrange(3)
+        while at < 8 * length:
+            bits = min(chance.choice([1, 32, 64, chance.randint(1, 64), chance.randint(1, 16)]), 8 * length - at)
+            scale, offset = chance.choice([(1, 0), (0.1, -40), (0.03125, 0), (-2, 7)])
+            is_float = bits in (32, 64) and chance.random() < 0.5
+            conversion = BaseConversion.factory(scale, offset, is_float=is_float)
+            mux = {} if branch is None else {"multiplexer_ids": [branch], "multiplexer_signal": f"Mux{number}"}
+            name = "Shared" if not signals else f"S{number}_{len(signals)}"
+            signals.append(signal(name, at, bits, is_signed=chance.random() < 0.5, conversion=conversion, **mux))
+            at += bits + chance.randrange(3)
+    is_extended = chance.random() < 0.5
+    return Message(number // 2 + (0x18FF0000 if number % 2 else 0), f"M{number}", length, signals, is_extended_frame=is_extended or number % 2 == 1)
+
+
+class AgainstCantools(Rig):
+    def compare(self, path):
+        database, chance = cantools.database.load_file(path), random.Random(2)
+        uses = collections.Counter(signal.name for message in database.messages for signal in message.signals)
+        lines, expected = [], []
+        for message in filter(lambda message: message.signals, database.messages):
+            frames = 0
+            for _ in range(20_000):
+                data = chance.randbytes(message.length)
+                try:
+                    values = message.decode(data, decode_choices=False)
+                except cantools.database.DecodeError:
+                    continue
+                digits, fd = 8 if message.is_extended_frame else 3, "#0" * (message.length > 8)
+                lines.append(f"({1700000000 + len(lines)}.000000) can0 {message.frame_id:0{digits}X}#{fd}{data.hex()}\n")
+                expected.append({name if uses[name] == 1 else f"{message.name}.{name}": value for name, value in values.items()})
+                if (frames := frames + 1) == 30:
+                    break
+        if not uses:
+            return
+        (self.folder / "can.log").write_text("".join(lines))
+        table = subprocess.check_output([BINARY, "export", self.folder / "can.log", "--dbc", path], text=True)
+        rows = list(csv.DictReader(io.StringIO(table)))
+        self.assertEqual(len(rows), len(expected))
+        self.assertTrue(rows)
+        for line, row, values in zip(lines, rows, expected):
+            found = {name: float(cell) for name, cell in row.items() if cell and name != "time"}
+            self.assertEqual(found.keys(), values.keys(), line)
+            for name, value in values.items():
+                is_same = math.isclose(found[name], value, rel_tol=1e-12, abs_tol=1e-12)
+                self.assertTrue(is_same if math.isfinite(value) else math.isnan(found[name]), (line, name, found[name], value))
+
+    def test_random_frames_of_every_message(self):
+        chance = random.Random(1)
+        made = self.folder / "random.dbc"
+        made.write_text(Database([random_message(chance, number) for number in range(40)]).as_dbc_string())
+        more = Path(os.environ["DBC_FOLDER"]).glob("*.dbc") if "DBC_FOLDER" in os.environ else []
+        for path in [EXAMPLES / "pack.dbc", made, *more]:
+            with self.subTest(path.name):
+                self.compare(path)
+
+
+class Live(Rig):
+    def setUp(self):
+        super().setUp()
+        shutil.copy(EXAMPLES / "pack.dbc", self.folder)
+
+    def test_an_slcan_adapter_is_set_up_and_the_dbc_names_but_never_judges(self):
+        adapter = self.plug("ttyACM0")
+        self.start(example("can.md"))
+        self.assertEqual(b"".join(adapter.read(1) for _ in range(7)), b"C\rS6\rO\r")
+        adapter.write(b"\a\r\rt1008FFFFFF9C41C80100\rt7FF0\rT18FF0101701540B740E740E\r")
+        self.wait_for(Volts=655.35, Amps=-10, Temp=25, Cell4=2.9)
+        self.assertEqual((self.channel("Mode")["state"], self.channel("Amps")["unit"]), ("CHARGING", "A"))
+        self.assertEqual([alarm["channel"] for alarm in self.get("/api/alarms")], ["Cell4"])
+        self.assertEqual(self.source("pack")["rejected"], 0)
+
+    def test_candump_lines_are_narrowed_and_a_short_frame_gives_no_sample(self):
+        self.start("[[udp]]\nname = 'bus'\nlisten = 0\ndbc = 'pack.dbc'\nsignals = ['Volts']\nprefix = 'a.'")
+        self.send("  can0  100   [2]  10 27\n")
+        self.wait_for_detail("bus", "Pack has 8 bytes in the DBC, and the frame 2")
+        self.send("  can0  100   [8]  88 13 00 00 00 00 00 00\n")
+        self.wait_for(**{"a.Volts": 50})
+        self.assertEqual((len(self.get("/api/channels")), self.history("a.Volts")), (1, [50]))
+
+    def test_a_missing_interface_is_named_and_a_mistake_has_its_line(self):
+        self.start("[[can]]\ninterface = 'nocan0'\ndbc = 'pack.dbc'")
+        self.wait_for_detail("nocan0", "CAN")
+        dbc = self.folder / "pack.dbc"
+        dbc.write_text(dbc.read_text().replace("32|8@1+", "32|8@"))
+        said = subprocess.run([BINARY, "--config", "bench.toml"], cwd=self.folder, capture_output=True, text=True)
+        self.assertEqual(said.returncode, 2)
+        self.assertIn("pack.dbc, line 12", said.stderr)
