@@ -1,5 +1,5 @@
 // Follows the first eight channels of the daemon at the given URL in the History tab, then drags the plot, and prints
-// both frame rates as JSON. `cargo bench --bench peers -- browser` runs it.
+// both frame rates as JSON. `cargo bench --bench peers -- history-tab` runs it.
 
 import { setTimeout as sleep } from "node:timers/promises";
 

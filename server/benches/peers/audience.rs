@@ -29,12 +29,17 @@ pub struct Audience {
 impl Audience {
     /// `size` viewers, or none if `contender` has no WebSocket.
     pub fn of(contender: &Contender, size: usize) -> Result<Self> {
+        Self::at(std::iter::repeat_n(contender.socket_url(), size).flatten())
+    }
+
+    /// One for each of `urls`.
+    pub fn at(urls: impl Iterator<Item = String>) -> Result<Self> {
         let runtime = tokio::runtime::Builder::new_current_thread()
             .enable_all()
             .build()?;
         let config = WebSocketConfig::default().read_buffer_size(4096);
         let mut counts = Vec::new();
-        for url in std::iter::repeat_n(contender.socket_url(), size).flatten() {
+        for url in urls {
             let (mut socket, _) =
                 runtime.block_on(connect_async_with_config(url, Some(config), true))?;
             let count = Arc::new(Count::default());

@@ -1,4 +1,4 @@
-//! The four programs that are compared, each started afresh on the receiver's core.
+//! The programs that are compared, each started afresh on the receiver's core.
 
 use std::ffi::OsStr;
 use std::net::{SocketAddr, UdpSocket};
@@ -31,7 +31,7 @@ const DRAIN: Duration = Duration::from_millis(200);
 pub struct Contender {
     program: Program,
     pub udp: SocketAddr,
-    _folder: TempDir,
+    pub folder: TempDir,
 }
 
 enum Program {
@@ -42,15 +42,23 @@ enum Program {
 }
 
 impl Contender {
+    /// Without a history.
     pub fn blockgauge() -> Result<Self> {
+        Self::blockgauge_with("history = false")
+    }
+
+    /// With `keys` at the top of its bench file.
+    pub fn blockgauge_with(keys: &str) -> Result<Self> {
         let folder = tempfile::tempdir()?;
-        let mut command = pinned(Daemon::BINARY);
-        command.args(["--history", "off"]);
-        let daemon = Daemon::start(command, folder.path(), BENCH_FILE)?;
+        let daemon = Daemon::start(
+            pinned(Daemon::BINARY),
+            folder.path(),
+            &format!("{keys}\n{BENCH_FILE}"),
+        )?;
         Ok(Self {
             udp: daemon.udp,
             program: Program::Blockgauge(daemon),
-            _folder: folder,
+            folder,
         })
     }
 
@@ -60,13 +68,13 @@ impl Contender {
         Ok(Self {
             program: Program::Bare(process),
             udp,
-            _folder: tempfile::tempdir()?,
+            folder: tempfile::tempdir()?,
         })
     }
 
     /// Counting costs Netdata memory and time, so it is off where they are measured.
     pub fn netdata(is_counting: bool) -> Result<Self> {
-        let (folder, root) = (tempfile::tempdir()?, fetch::netdata_root());
+        let (folder, root) = (tempfile::tempdir()?, fetch::debian_root());
         let settings = include_str!("netdata.conf")
             .replace("MONITORING", if is_counting { "yes" } else { "no" })
             .replace("ROOT", &root.to_string_lossy())
@@ -86,7 +94,7 @@ impl Contender {
         Ok(Self {
             program: Program::Netdata(process),
             udp: "127.0.0.1:8125".parse()?,
-            _folder: folder,
+            folder,
         })
     }
 
@@ -103,7 +111,7 @@ impl Contender {
         Ok(Self {
             program: Program::NodeRed(process),
             udp: "127.0.0.1:8126".parse()?,
-            _folder: folder,
+            folder,
         })
     }
 
@@ -151,7 +159,7 @@ impl Contender {
     }
 }
 
-fn pinned(program: impl AsRef<OsStr>) -> Command {
+pub fn pinned(program: impl AsRef<OsStr>) -> Command {
     let mut command = Command::new("taskset");
     command.args(["--cpu-list", RECEIVER_CORE]).arg(program);
     command

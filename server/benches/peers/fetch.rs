@@ -6,8 +6,9 @@ use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 
-/// Netdata, and those of its libraries that a plain Debian lacks.
-const NETDATA_PACKAGES: [&str; 5] = [
+/// The peers, and those of Netdata's libraries that a plain Debian lacks.
+const PACKAGES: [&str; 6] = [
+    "victoria-metrics",
     "netdata-core",
     "libnetfilter-acct1",
     "libuv1",
@@ -15,12 +16,16 @@ const NETDATA_PACKAGES: [&str; 5] = [
     "libmnl0",
 ];
 
-pub fn netdata_root() -> PathBuf {
-    Path::new(env!("CARGO_TARGET_TMPDIR")).join("netdata")
+pub fn debian_root() -> PathBuf {
+    Path::new(env!("CARGO_TARGET_TMPDIR")).join("debian")
 }
 
 pub fn node_red_script() -> PathBuf {
     Path::new(env!("CARGO_TARGET_TMPDIR")).join("node_modules/node-red/red.js")
+}
+
+pub fn python() -> PathBuf {
+    Path::new(env!("CARGO_TARGET_TMPDIR")).join("python/bin/python")
 }
 
 pub fn web_folder() -> PathBuf {
@@ -29,11 +34,11 @@ pub fn web_folder() -> PathBuf {
 
 /// Fetches what is missing.
 pub fn peers(with_browser: bool) -> Result<()> {
-    if !netdata_root().exists() {
+    if !debian_root().exists() {
         let downloads = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR"))?;
         run(Command::new("apt-get")
             .arg("download")
-            .args(NETDATA_PACKAGES)
+            .args(PACKAGES)
             .current_dir(&downloads))?;
         let unpacked = downloads.path().join("root");
         for package in fs::read_dir(&downloads)?.collect::<Result<Vec<_>, _>>()? {
@@ -42,7 +47,7 @@ pub fn peers(with_browser: bool) -> Result<()> {
                 .arg(package.path())
                 .arg(&unpacked))?;
         }
-        fs::rename(unpacked, netdata_root())?;
+        fs::rename(unpacked, debian_root())?;
     }
     if !node_red_script().exists() {
         let prefix = env!("CARGO_TARGET_TMPDIR");
@@ -54,6 +59,12 @@ pub fn peers(with_browser: bool) -> Result<()> {
             prefix,
             "node-red@4",
         ]))?;
+    }
+    if !python().exists() {
+        run(Command::new("python3")
+            .args(["-m", "venv", "python"])
+            .current_dir(env!("CARGO_TARGET_TMPDIR")))?;
+        run(Command::new(python()).args(["-m", "pip", "install", "--quiet", "cantools==40.2.1"]))?;
     }
     if with_browser && !web_folder().join("node_modules").exists() {
         run(Command::new("npm").arg("ci").current_dir(web_folder()))?;

@@ -53,6 +53,13 @@ impl Load {
 
     /// Datagrams of `samples_each` samples, in records of all the channels at most.
     pub fn new(format: Format, samples_each: usize) -> Self {
+        Self::written_by(samples_each, |first, values| {
+            write_record(format, first, values).into_bytes()
+        })
+    }
+
+    /// The same, with each record as `write` makes it of its first channel and its values.
+    pub fn written_by(samples_each: usize, write: impl Fn(usize, &[f64]) -> Vec<u8>) -> Self {
         let mut random = Rng::with_seed(1);
         let datagrams =
             (1..=CHANNELS).find(|count| (count * samples_each).is_multiple_of(CHANNELS));
@@ -61,10 +68,10 @@ impl Load {
             let values: Vec<_> = (first..first + samples_each)
                 .map(|channel| reading(channel % CHANNELS, step as f64 / 1000.0, &mut random))
                 .collect();
-            let records = values
+            values
                 .chunks(CHANNELS)
-                .map(|values| write_record(format, first, values));
-            records.collect::<String>().into_bytes()
+                .flat_map(|values| write(first, values))
+                .collect()
         };
         let steps = (0..STEPS).map(|step| {
             (0..datagrams.unwrap_or(1))

@@ -1,4 +1,4 @@
-//! Runs Blockgauge, a bare receiver, Netdata and Node-RED side by side, and prints a table.
+//! Runs Blockgauge, a bare receiver, Netdata, Node-RED, VictoriaMetrics and cantools side by side, and prints a table.
 //!
 //! `cargo bench --bench peers [-- ROW...]`. It needs Debian, two cores and npm, and runs in a
 //! network namespace that has only loopback. `docs/performance.md` gives the method.
@@ -30,6 +30,9 @@ const RECEIVER_CORE: &str = "0";
 struct Options {
     /// The rows to measure; by default all.
     rows: Vec<Row>,
+    /// How often to measure each. The table has the median and the range.
+    #[arg(long, default_value_t = 3)]
+    runs: u32,
     /// This process is in the namespace.
     #[arg(long, hide = true)]
     inside: bool,
@@ -52,7 +55,7 @@ fn main() -> Result<()> {
         return bare::receive();
     }
     if !options.inside {
-        fetch::peers(rows.contains(&Row::Browser))?;
+        fetch::peers(rows.contains(&Row::Browser) || rows.contains(&Row::HistoryTab))?;
         let mut inside = Command::new("unshare");
         inside.args([
             "--map-root-user",
@@ -71,5 +74,6 @@ fn main() -> Result<()> {
     fetch::run(Command::new("ip").args(["link", "set", "lo", "up"]))?;
     rlimit::increase_nofile_limit(u64::MAX)?;
     table::print_head();
-    rows.iter().try_for_each(|row| row.measure())
+    rows.iter()
+        .try_for_each(|row| table::print_runs(options.runs, || row.measure()))
 }

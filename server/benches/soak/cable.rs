@@ -7,9 +7,8 @@ use std::path::{Path, PathBuf};
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use fastrand::Rng;
-use serde_json::Value;
 use serial2::SerialPort;
 
 use crate::support::{Daemon, until};
@@ -40,10 +39,9 @@ impl Cable {
             let (device, port) = SerialPort::pair()?;
             symlink(nix::unistd::ttyname(port.as_fd())?, &self.path)?;
             drop(port);
-            until(
-                "the port to open",
-                || Ok(report(daemon)?["state"] != "lost"),
-            )?;
+            until("the port to open", || {
+                Ok(daemon.source(PORT)?["state"] != "lost")
+            })?;
 
             for line in 0..self.random.u32(20..150) {
                 device.write_all(format!("volts: {line} V, amps: 0.5 A\r\n").as_bytes())?;
@@ -53,25 +51,16 @@ impl Cable {
             device.write_all(b"volts: 1")?;
             // What the daemon has not yet read goes with the cable.
             until("the port's samples", || {
-                Ok(report(daemon)?["samples"] == self.samples)
+                Ok(daemon.source(PORT)?["samples"] == self.samples)
             })?;
 
             fs::remove_file(&self.path)?;
             drop(device);
             until("the port to be lost", || {
-                Ok(report(daemon)?["state"] == "lost")
+                Ok(daemon.source(PORT)?["state"] == "lost")
             })?;
             self.replugs += 1;
         }
         Ok(())
     }
-}
-
-fn report(daemon: &Daemon) -> Result<Value> {
-    let stats = daemon.json("/api/stats")?;
-    let mut sources = stats["sources"].as_array().into_iter().flatten();
-    sources
-        .find(|source| source["name"] == PORT)
-        .cloned()
-        .context("the port is not listed")
 }

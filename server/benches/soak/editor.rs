@@ -12,7 +12,11 @@ use crate::support::{Daemon, until};
 /// Small, so that the table is full within seconds.
 pub const MAX_CHANNELS: usize = 500;
 
-const ROUTES: [&str; 6] = [
+/// Small, so that it turns over again and again.
+pub const HISTORY_BYTES: u64 = 2_000_000;
+
+const ROUTES: [&str; 7] = [
+    "/api/history?channel=watts",
     "/",
     "/screen.png",
     "/screen.txt?view=sources",
@@ -23,13 +27,15 @@ const ROUTES: [&str; 6] = [
 
 pub struct Editor {
     folder: PathBuf,
+    sources: String,
     pub saves: usize,
 }
 
 impl Editor {
-    pub fn new(folder: &Path) -> Self {
+    pub fn new(folder: &Path, sources: String) -> Self {
         Self {
             folder: folder.to_owned(),
+            sources,
             saves: 0,
         }
     }
@@ -37,17 +43,23 @@ impl Editor {
     pub fn bench_file(&self) -> String {
         let (save, port) = (self.saves, self.folder.join(PORT));
         let theme = ["bench", "phosphor", "amber", "paper"][save % 4];
+        let sources = &self.sources;
         let limit = 900 + save % 50;
         format!(
             r#"
 title = "Save {save}"
 theme = "{theme}"
 max_channels = {MAX_CHANNELS}
+history = {{ max_size = "{HISTORY_BYTES}B" }}
+{sources}
 serial = [{{ path = {port:?} }}]
 page = [{{ name = "sensors", channels = ["sensor.*"] }}]
 channel = [
     {{ name = "sensor.*", min = 0, max = 1000, alarm_high = {limit} }},
     {{ name = "passing.*", stale_after = "300ms" }},
+    {{ name = "number" }},
+    {{ name = "meter" }},
+    {{ name = "noise.{{0..7}}" }},
     {{ name = "watts", expr = "volts * amps" }},
 ]
 "#
@@ -72,6 +84,11 @@ channel = [
                 daemon.get(route)?;
             }
             daemon.post("/api/alarms/ack", "{}")?;
+            let edit = format!(
+                r#"{{"channel": "watts", "set": {{"max": {}}}}}"#,
+                self.saves
+            );
+            daemon.post("/api/channels/edit", &edit)?;
             std::thread::sleep(Duration::from_secs(1));
         }
         Ok(())

@@ -1,10 +1,12 @@
 //! Abuses a real daemon for a bounded time, and fails unless it counts every sample and stays flat.
 //!
-//! `cargo bench --bench soak` takes 30 minutes; `cargo test --bench soak -- --for 40s` is the short
+//! `cargo bench --bench soak` takes 36 minutes; `cargo test --bench soak -- --for 40s` is the short
 //! form. It needs Linux.
 
 mod cable;
+mod crashes;
 mod editor;
+mod instruments;
 mod senders;
 #[path = "../support/mod.rs"]
 mod support;
@@ -18,9 +20,10 @@ use anyhow::{Context, Result, anyhow, ensure};
 use clap::Parser;
 
 use cable::Cable;
-use editor::Editor;
+use editor::{Editor, HISTORY_BYTES};
+use instruments::Instruments;
 use senders::Senders;
-use support::{Daemon, until};
+use support::{Daemon, bytes_in, until};
 use viewers::Crowd;
 
 /// The daemon is measured at rest after each.
@@ -73,6 +76,7 @@ struct Soak<'a> {
     daemon: &'a Daemon,
     senders: Senders,
     cable: Cable,
+    instruments: Instruments,
     crowd: Crowd,
     editor: Editor,
 }
@@ -85,6 +89,7 @@ impl Soak<'_> {
             let actors = [
                 scope.spawn(|| self.senders.run(end).context("sending")),
                 scope.spawn(|| self.cable.run(daemon, end).context("the serial port")),
+                scope.spawn(|| self.instruments.run(daemon, end).context("the instruments")),
                 scope.spawn(|| self.crowd.run(daemon, end).context("viewing")),
                 scope.spawn(|| self.editor.run(daemon, end).context("reloading")),
             ];
@@ -97,7 +102,7 @@ impl Soak<'_> {
     /// Waits for quiet, and checks the counts.
     fn rest(&self) -> Result<u64> {
         let daemon = self.daemon;
-        let sent = self.senders.samples + self.cable.samples;
+        let sent = self.senders.samples + self.cable.samples + self.instruments.samples;
         let arrived = until("the samples", || Ok(daemon.count("samples")? >= sent));
         let (counted, dropped) = (daemon.count("samples")?, daemon.count("dropped")?);
         ensure!(
@@ -105,10 +110,20 @@ impl Soak<'_> {
             "{sent} samples were sent and {counted} counted; {dropped} datagrams were dropped"
         );
         arrived?;
-        let (garbage, rejected) = (self.senders.garbage, daemon.count("rejected")?);
+        let (garbage, rejected) = (
+            self.senders.garbage,
+            daemon.source(&daemon.udp.to_string())?["rejected"].take(),
+        );
         ensure!(
             rejected == garbage,
             "{garbage} bad records were sent and {rejected} rejected"
+        );
+        // The oldest have made room, and left only their extremes.
+        let (numbers, frames) = (daemon.history("number")?, self.instruments.frames);
+        let newest = Vec::from_iter((frames.saturating_sub(1000) + 1..=frames).map(f64::from));
+        ensure!(
+            numbers.is_sorted() && numbers.ends_with(&newest),
+            "the history does not end in the last of {frames} frames"
         );
         until("the viewers to be gone", || {
             Ok(daemon.count("viewers")? == 0)
@@ -134,7 +149,8 @@ fn check_flat(daemon: &Daemon, warm: Footprint) -> Result<()> {
 fn main() -> Result<()> {
     let options = Options::parse();
     let folder = tempfile::tempdir()?;
-    let editor = Editor::new(folder.path());
+    let instruments = Instruments::new(options.seed)?;
+    let editor = Editor::new(folder.path(), instruments.sources()?);
     let daemon = Daemon::start(
         Command::new(Daemon::BINARY),
         folder.path(),
@@ -145,10 +161,11 @@ fn main() -> Result<()> {
         senders: Senders::new(daemon.udp, options.seed)?,
         cable: Cable::new(folder.path(), options.seed),
         crowd: Crowd::new(options.seed),
+        instruments,
         editor,
     };
 
-    println!("round    samples  memory, MiB  threads  descriptors");
+    println!("round    samples  memory, MiB  threads  descriptors  history, kB");
     let mut warm = Footprint::default();
     for round in 1..=ROUNDS {
         soak.abuse(*options.duration / ROUNDS)?;
@@ -163,7 +180,15 @@ fn main() -> Result<()> {
             threads,
             descriptors,
         } = Footprint::of(&daemon)?;
-        println!("{round:5} {samples:10} {memory:12.1} {threads:8} {descriptors:12}");
+        let disk = bytes_in(&folder.path().join("state.history"))?;
+        ensure!(
+            disk <= HISTORY_BYTES,
+            "the history has grown to {disk} bytes"
+        );
+        println!(
+            "{round:5} {samples:10} {memory:12.1} {threads:8} {descriptors:12} {:12}",
+            disk / 1000
+        );
     }
 
     let Soak {
@@ -171,11 +196,18 @@ fn main() -> Result<()> {
         cable,
         crowd,
         editor,
+        instruments,
         ..
     } = soak;
+    let kills = crashes::run(*options.duration / 5, options.seed)?;
     println!(
-        "passed: every sample counted, through {} bad records, {} new names, {} viewers, {} replugs and {} reloads",
-        senders.garbage, senders.names, crowd.visits, cable.replugs, editor.saves,
+        "passed: every sample counted, through {} bad records, {} new names, {} viewers, {} replugs, {} hang-ups and {} reloads; the history outlived {kills} kills",
+        senders.garbage,
+        senders.names,
+        crowd.visits,
+        cable.replugs,
+        instruments.hang_ups,
+        editor.saves,
     );
     Ok(())
 }

@@ -69,6 +69,25 @@ impl Daemon {
             .with_context(|| format!("/api/stats has no {name}"))
     }
 
+    /// One of the sources of `/api/stats`.
+    pub fn source(&self, name: &str) -> Result<Value> {
+        let stats = self.json("/api/stats")?;
+        let mut sources = stats["sources"].as_array().into_iter().flatten();
+        sources
+            .find(|source| source["name"] == name)
+            .cloned()
+            .with_context(|| format!("{name} is not listed"))
+    }
+
+    /// A channel's values of the last ten minutes.
+    pub fn history(&self, channel: &str) -> Result<Vec<f64>> {
+        let url = format!("http://{}/api/history.csv?channel={channel}", self.http);
+        let rows = csv::Reader::from_reader(http().get(url).call()?.into_body().into_reader());
+        rows.into_records()
+            .map(|row| Ok(row?[2].parse()?))
+            .collect()
+    }
+
     pub fn socket_url(&self, view: &str) -> String {
         format!("ws://{}/ws?view={view}", self.http)
     }

@@ -26,6 +26,18 @@ pub fn until(what: &str, mut condition: impl FnMut() -> Result<bool>) -> Result<
     Ok(())
 }
 
+/// The size of the files in `folder` and below it.
+pub fn bytes_in(folder: &std::path::Path) -> Result<u64> {
+    let sizes = std::fs::read_dir(folder)?.map(|entry| {
+        let entry = entry?;
+        match entry.metadata()? {
+            found if found.is_dir() => bytes_in(&entry.path()),
+            found => Ok(found.len()),
+        }
+    });
+    sizes.sum()
+}
+
 /// A client that goes to loopback whatever proxy the environment names.
 pub fn http() -> ureq::Agent {
     let config = ureq::Agent::config_builder()

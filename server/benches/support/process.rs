@@ -34,6 +34,15 @@ impl Process {
         }
     }
 
+    /// Asks it to end, and waits until its files are closed.
+    pub fn stop(&self) -> Result<()> {
+        nix::sys::signal::kill(
+            nix::unistd::Pid::from_raw(self.child.id() as i32),
+            nix::sys::signal::SIGTERM,
+        )?;
+        super::until("its end", || Ok(self.memory().is_err()))
+    }
+
     /// The time that its threads have run, in the kernel too.
     pub fn cpu_time(&self) -> Result<Duration> {
         let mut nanoseconds = 0;

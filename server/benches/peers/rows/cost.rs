@@ -10,13 +10,10 @@ use crate::audience::Audience;
 use crate::contenders::Contender;
 use crate::load::Load;
 use crate::support::FORMATS;
-use crate::table::{Target, print_figure, print_ratio};
+use crate::table::{Target, add_figure, add_ratio};
 
 /// High enough that reading outweighs waking and drawing.
 const FORMAT_BYTES_A_SECOND: f64 = 50e6;
-
-/// CPU time wanders by a fifth from one run to the next, so the contenders take turns.
-const TURNS: usize = 5;
 
 /// Nanoseconds a sample, resident memory, and memory without mapped files.
 fn cost_of(contender: Contender, load: &Load) -> Result<[f64; 3]> {
@@ -31,44 +28,28 @@ fn cost_of(contender: Contender, load: &Load) -> Result<[f64; 3]> {
     ])
 }
 
-fn medians(mut turns: Vec<[f64; 3]>) -> [f64; 3] {
-    std::array::from_fn(|figure| {
-        turns.sort_by(|a, b| a[figure].total_cmp(&b[figure]));
-        turns[turns.len() / 2][figure]
-    })
-}
-
 pub fn cpu() -> Result<()> {
     let load = Load::statsd(70);
-    let [mut ours, mut netdata, mut bare] = [const { Vec::new() }; 3];
-    for _ in 0..TURNS {
-        ours.push(cost_of(Contender::blockgauge()?, &load)?);
-        netdata.push(cost_of(Contender::netdata(false)?, &load)?);
-        bare.push(cost_of(Contender::bare()?, &load)?);
-    }
-    let [ours, netdata, bare] = [ours, netdata, bare].map(medians);
+    let ours = cost_of(Contender::blockgauge()?, &load)?;
+    let netdata = cost_of(Contender::netdata(false)?, &load)?;
+    let bare = cost_of(Contender::bare()?, &load)?;
     for (measure, figure, (peer, theirs), target) in [
         (
             "CPU a sample at 350k/s, ns",
             0,
             ("Netdata", netdata),
-            Target::AtMost(0.5),
+            Target::AtMost(0.333),
         ),
         ("The same", 0, ("bare", bare), Target::None),
         (
-            "Memory on that load, MiB",
-            1,
+            "Memory on that load without mapped code, MiB",
+            2,
             ("Netdata", netdata),
             Target::AtMost(1.0),
         ),
-        (
-            "The same without mapped code",
-            2,
-            ("Netdata", netdata),
-            Target::None,
-        ),
+        ("The same with it", 1, ("Netdata", netdata), Target::None),
     ] {
-        print_ratio(measure, ours[figure], (peer, theirs[figure]), target);
+        add_ratio(measure, ours[figure], (peer, theirs[figure]), target);
     }
     Ok(())
 }
@@ -93,7 +74,7 @@ pub fn formats() -> Result<()> {
             None => statsd = Some(cost),
             Some(statsd) => {
                 let measure = format!("CPU a byte of `{}`, ns", format.name());
-                print_ratio(&measure, cost, ("`statsd`", statsd), Target::AtMost(3.0));
+                add_ratio(&measure, cost, ("`statsd`", statsd), Target::AtMost(3.0));
             }
         }
     }
@@ -101,8 +82,19 @@ pub fn formats() -> Result<()> {
 }
 
 pub fn channels() -> Result<()> {
+    let (without, with) = (Contender::blockgauge()?, Contender::blockgauge_with("")?);
+    add_figure(
+        "Memory with 4,096 channels, MiB",
+        filled(without)?,
+        Target::AtMost(64.0),
+    );
+    add_figure("The same with history", filled(with)?, Target::AtMost(96.0));
+    Ok(())
+}
+
+/// Its memory with a full table.
+fn filled(blockgauge: Contender) -> Result<f64> {
     const CHANNELS: usize = 4096;
-    let blockgauge = Contender::blockgauge()?;
     let _viewer = Audience::of(&blockgauge, 1)?;
     let socket = UdpSocket::bind("127.0.0.1:0")?;
     let lines: Vec<_> = (0..CHANNELS)
@@ -120,12 +112,7 @@ pub fn channels() -> Result<()> {
         .as_array()
         .map(Vec::len);
     ensure!(listed == Some(CHANNELS), "{listed:?} channels are listed");
-    print_figure(
-        "Memory with 4,096 channels, MiB",
-        blockgauge.process().memory()?,
-        Target::AtMost(64.0),
-    );
-    Ok(())
+    blockgauge.process().memory()
 }
 
 pub fn idle() -> Result<()> {
@@ -138,12 +125,12 @@ pub fn idle() -> Result<()> {
         .cpu_time()?
         .saturating_sub(before)
         .div_duration_f64(time);
-    print_figure(
+    add_figure(
         "No data and no viewer, % of a core",
         share * 100.0,
         Target::AtMost(0.1),
     );
-    print_figure(
+    add_figure(
         "Frames drawn meanwhile",
         blockgauge.daemon()?.count("frames")? as f64,
         Target::AtMost(0.0),

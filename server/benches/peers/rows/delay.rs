@@ -15,7 +15,7 @@ use super::seconds;
 use crate::contenders::Contender;
 use crate::load::{Load, reading};
 use crate::support::{CHANNELS, write_record};
-use crate::table::{Target, print_figure, print_ratio};
+use crate::table::{Target, add_figure, add_ratio};
 
 /// The two values of the probe, a channel whose bar leaps from end to end.
 const LEAPS: [&str; 2] = ["probe:100|g\n", "probe:900|g\n"];
@@ -156,13 +156,13 @@ pub fn quiet() -> Result<()> {
         delays(Contender::blockgauge()?)?,
         delays(Contender::node_red()?)?,
     );
-    print_ratio(
+    add_ratio(
         "Sample to WebSocket client at 10/s, p50, ms",
         ours[0],
         ("Node-RED", theirs[0]),
         Target::AtMost(1.0),
     );
-    print_ratio(
+    add_ratio(
         "The same, p99",
         ours[1],
         ("Node-RED", theirs[1]),
@@ -185,7 +185,7 @@ pub fn under_load() -> Result<()> {
         }
         prober.join().map_err(|_| anyhow!("the probe panicked"))?
     })?;
-    print_figure(
+    add_figure(
         "Sample to WebSocket client at 1M/s, p99, ms",
         p99,
         Target::AtMost(20.8),

@@ -3,6 +3,8 @@
 mod browser;
 mod cost;
 mod delay;
+mod devices;
+mod history;
 mod throughput;
 mod viewers;
 
@@ -33,6 +35,20 @@ pub enum Row {
     Viewers,
     /// A thousand viewers.
     Crowd,
+    /// 500 viewers, each of a channel of its own.
+    OwnViews,
+    /// Bytes, CPU time and memory of the history, and the time for a plot.
+    History,
+    /// Its bytes with arrival times.
+    HistoryArrival,
+    /// A plot of 50 million samples.
+    LongPlot,
+    /// The History tab in Chromium.
+    HistoryTab,
+    /// CPU time for binary frames.
+    Frames,
+    /// CAN frames a second.
+    Can,
     /// Memory with 4,096 channels.
     Channels,
     /// No data and no viewer.
@@ -52,6 +68,13 @@ impl Row {
             Self::DelayUnderLoad => delay::under_load(),
             Self::Viewers => viewers::hundred(),
             Self::Crowd => viewers::thousand(),
+            Self::OwnViews => viewers::each_alone(),
+            Self::History => history::beside_victoria_metrics(),
+            Self::HistoryArrival => history::with_arrival_times(),
+            Self::LongPlot => history::long_plot(),
+            Self::HistoryTab => browser::history_tab(),
+            Self::Frames => devices::frames(),
+            Self::Can => devices::can(),
             Self::Channels => cost::channels(),
             Self::Idle => cost::idle(),
             Self::Browser => browser::games(),

@@ -6,7 +6,7 @@ use super::seconds;
 use crate::audience::Audience;
 use crate::contenders::Contender;
 use crate::load::{Load, Sent};
-use crate::table::{Target, print_ratio};
+use crate::table::{Target, add_ratio};
 
 /// More samples a second than one core can send.
 const FLAT_OUT: f64 = 1e12;
@@ -18,18 +18,21 @@ pub fn samples() -> Result<()> {
     let load = Load::statsd(70);
     let millions = |contender| Ok::<_, anyhow::Error>(best_rate(&contender, &load)? / 1e6);
     let ours = millions(Contender::blockgauge()?)?;
+    let netdata = ("Netdata", millions(Contender::netdata(true)?)?);
     let measure = "Million samples/s without loss, 70 a datagram";
-    print_ratio(
-        measure,
-        ours,
-        ("Netdata", millions(Contender::netdata(true)?)?),
-        Target::AtLeast(2.0),
-    );
-    print_ratio(
+    add_ratio(measure, ours, netdata, Target::AtLeast(3.0));
+    add_ratio(
         "The same",
         ours,
         ("bare", millions(Contender::bare()?)?),
         Target::None,
+    );
+    let with_history = millions(Contender::blockgauge_with("")?)?;
+    add_ratio(
+        "The same with history",
+        with_history,
+        netdata,
+        Target::AtLeast(2.0),
     );
     Ok(())
 }
@@ -45,7 +48,7 @@ pub fn datagrams() -> Result<()> {
         }
     }
     let measure = "Thousand datagrams/s without loss, 1 sample each";
-    print_ratio(measure, best[0], ("bare", best[1]), Target::AtLeast(0.9));
+    add_ratio(measure, best[0], ("bare", best[1]), Target::AtLeast(0.9));
     Ok(())
 }
 

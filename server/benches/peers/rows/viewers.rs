@@ -7,7 +7,7 @@ use crate::audience::Audience;
 use crate::contenders::Contender;
 use crate::load::Load;
 use crate::support::CHANNELS;
-use crate::table::{Target, print_figure, print_ratio};
+use crate::table::{Target, add_figure, add_ratio};
 
 const RATE: f64 = CHANNELS as f64 * 1000.0;
 
@@ -50,14 +50,14 @@ pub fn hundred() -> Result<()> {
         both(Contender::node_red()?)?,
     );
     let measure = "kB/s a viewer, 20 channels at 1 kHz";
-    print_ratio(
+    add_ratio(
         measure,
         ours.0.kilobytes,
         ("Node-RED", theirs.0.kilobytes),
         Target::AtMost(0.04),
     );
     let measure = "100 viewers on that load, % of a core";
-    print_ratio(
+    add_ratio(
         measure,
         ours.1.percent_of_core,
         ("Node-RED", theirs.1.percent_of_core),
@@ -74,17 +74,49 @@ pub fn thousand() -> Result<()> {
     let blockgauge = Contender::blockgauge()?;
     let show = Show::run(&blockgauge, 1000)?;
     let lost = show.samples_sent - blockgauge.counted()?;
-    print_figure(
+    add_figure(
         "1,000 viewers on that load, frames/s of the slowest",
         show.frames,
         Target::AtLeast(55.0),
     );
-    print_figure("Samples lost meanwhile", lost as f64, Target::AtMost(0.0));
-    print_figure(
+    add_figure("Samples lost meanwhile", lost as f64, Target::AtMost(0.0));
+    add_figure(
         "CPU meanwhile, % of a core",
         show.percent_of_core,
         Target::None,
     );
-    print_figure("Memory meanwhile, MiB", show.memory, Target::AtMost(64.0));
+    add_figure("Memory meanwhile, MiB", show.memory, Target::AtMost(64.0));
+    Ok(())
+}
+
+pub fn each_alone() -> Result<()> {
+    const VIEWS: usize = 500;
+    let blockgauge = Contender::blockgauge()?;
+    // Each channel moves a hundred times a second.
+    let load = Load::written_by(CHANNELS, |_, values| {
+        let lines =
+            (0..VIEWS).map(|channel| format!("c{channel}:{:.3}|g\n", values[channel % CHANNELS]));
+        lines.collect::<String>().into_bytes()
+    });
+    let send = |time| load.send(blockgauge.udp, 100.0 * CHANNELS as f64, seconds(time));
+    let daemon = blockgauge.daemon()?;
+    let first = send(1)?;
+    let audience =
+        Audience::at((0..VIEWS).map(|channel| daemon.socket_url(&format!("channel/c{channel}"))))?;
+    audience.take_counts();
+    let sent = send(6)?;
+    let fewest = audience
+        .take_counts()
+        .into_iter()
+        .map(|(frames, _)| frames)
+        .min();
+    let lost = (first.samples + sent.samples) * (VIEWS / CHANNELS) as u64 - blockgauge.counted()?;
+    let measure = "500 viewers, each of another channel, frames/s of the slowest";
+    add_figure(
+        measure,
+        fewest.unwrap_or(0) as f64 / sent.time.as_secs_f64(),
+        Target::AtLeast(30.0),
+    );
+    add_figure("Samples lost meanwhile", lost as f64, Target::AtMost(0.0));
     Ok(())
 }

@@ -113,6 +113,8 @@ pub struct Bench {
     /// Room for an expression's values.
     operands: Vec<f64>,
     taps: Vec<Box<dyn Tap>>,
+    /// How many of the events that have yet to be taken they have seen.
+    events_told: usize,
     /// Whether a tap needs each record to have a time of its own.
     records_differ: bool,
     samples: u64,
@@ -153,6 +155,7 @@ impl Bench {
             unjudged: Vec::new(),
             operands: Vec::new(),
             taps: Vec::new(),
+            events_told: 0,
             records_differ: false,
             samples: 0,
             evicted: 0,
@@ -224,11 +227,8 @@ impl Bench {
         if self.alarms.unannounced.is_empty() {
             self.alarms.unannounced.shrink_to(EVENT_ROOM_KEPT);
         }
-        for tap in &mut self.taps {
-            for event in &self.alarms.unannounced {
-                tap.event(event);
-            }
-        }
+        self.tell_events();
+        self.events_told = 0;
         self.alarms.unannounced.drain(..)
     }
 

@@ -120,7 +120,19 @@ impl Bench {
         }
     }
 
+    pub(super) fn tell_events(&mut self) {
+        let events = &self.alarms.unannounced;
+        for event in events
+            .iter()
+            .skip(std::mem::replace(&mut self.events_told, events.len()))
+        {
+            self.taps.iter_mut().for_each(|tap| tap.event(event));
+        }
+    }
+
+    /// What happened before the deed comes first, so that a replay does not undo it.
     pub(super) fn tell(&mut self, deed: Deed<'_>) {
+        self.tell_events();
         for tap in &mut self.taps {
             tap.deed(self.now, deed);
         }

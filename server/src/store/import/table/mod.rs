@@ -89,7 +89,7 @@ impl Table {
                 spelling.encoding.unwrap_or(encoding_rs::UTF_8).name()
             );
         }
-        if is_assumed && spelling.decimal.is_none() {
+        if is_assumed && !head.has_no_thousands && spelling.decimal.is_none() {
             let (example, other) = match decimal {
                 Some(DecimalMark::Comma) => ("1,234", "point"),
                 _ => ("1.234", "comma"),

@@ -1,0 +1,89 @@
+//! The decoders of binary frames, CAN and Modbus, without a transport. This is a binary of its own
+//! because it replaces the allocator.
+
+use blockgauge::Harness;
+use blockgauge::clock::Moment;
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+const SOURCES: &str = include_str!("data/devices.toml");
+const MODBUS: usize = 5;
+
+fn source(index: usize) -> Harness {
+    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/data/devices.toml");
+    Harness::new(SOURCES.split("\n\n").nth(index).unwrap(), path.as_ref()).unwrap()
+}
+
+/// A record for each source, and a channel and a value in it.
+fn record(index: usize) -> (Vec<u8>, &'static str, f64) {
+    let fields = [
+        &[0; 4],
+        &1.5_f32.to_le_bytes(),
+        &[0xAA, 0x55, 0xFE, 0xFF][..],
+    ]
+    .concat();
+    let crc = crc::Crc::<u16>::new(&crc::CRC_16_IBM_3740).checksum(&fields);
+    match index {
+        0 => (
+            [&[0xAA, 0x55], &fields[..], &crc.to_le_bytes()].concat(),
+            "b.1",
+            -2.0,
+        ),
+        1 => (b"\x02\x02\xFF\xFF\xFD\0\0\0\0\0\0\0\0".into(), "b", -3.0),
+        2 => (b"\x01\x02\x07\0".into(), "a", 1792.0),
+        3 => (b"\xDB\xDC\x01\xC1\xC0".into(), "a", 448.0),
+        4 => (b"can0 100#8813000000000000\n".into(), "Volts", 50.0),
+        _ => (b"\x01\x03\x02\x00\x01\x79\x84".into(), "a", 1.0),
+    }
+}
+
+fn give(source: &mut Harness, index: usize, bytes: &[u8]) {
+    match index {
+        MODBUS => source.answer(bytes),
+        _ => source.stream(bytes),
+    }
+}
+
+#[test]
+fn a_known_channel_allocates_nothing() {
+    for index in 0..=MODBUS {
+        let (mut source, (bytes, name, value)) = (source(index), record(index));
+        let mut rounds = || {
+            allocation_counter::measure(|| (0..1000).for_each(|_| give(&mut source, index, &bytes)))
+        };
+        rounds();
+        assert_eq!(rounds().count_total, 0, "source {index}");
+        source.pause();
+        let gauge = source.bench.gauge(name, Moment::START).unwrap();
+        assert_eq!(
+            (gauge.value, gauge.count),
+            (Some(value), 2000),
+            "source {index}"
+        );
+    }
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig {
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..ProptestConfig::with_cases(200)
+    })]
+
+    #[test]
+    fn after_any_bytes_split_anywhere_records_are_read_again(
+        index in 0..=MODBUS,
+        noise in prop::collection::vec(prop_oneof![any::<u8>(), prop::sample::select(&b"\xAA\x55\x01\x02\0\xC0\xDB#[t1"[..])], 0..300),
+        split in 1..40_usize,
+    ) {
+        let (mut source, (bytes, name, value)) = (source(index), record(index));
+        source.packet(&noise);
+        noise.chunks(split).for_each(|piece| give(&mut source, index, piece));
+        let before = source.log().records();
+        let split = if index == MODBUS { bytes.len() } else { split };
+        bytes.repeat(5).chunks(split).for_each(|piece| give(&mut source, index, piece));
+        source.pause();
+        prop_assert!(source.log().records() >= before + 4);
+        prop_assert_eq!(source.bench.gauge(name, Moment::START).unwrap().value, Some(value));
+    }
+}
