@@ -21,6 +21,7 @@ import { startPolling } from "./polling.js";
 import { Display } from "./screen/display.js";
 import { mountMarks } from "./screen/marks.js";
 import { mountPointer } from "./screen/pointer.js";
+import { mountSetup } from "./setup/index.js";
 import { state, update } from "./state.js";
 
 guardControls();
@@ -53,5 +54,6 @@ mountCommands();
 mountReplay();
 mountPanels(navigation.back);
 mountHistory();
+mountSetup(go);
 startPolling();
 link.connect();

@@ -3,7 +3,7 @@
 import { request } from "./api.js";
 import { isLinked, openChannel, openPanel, state, update, watch } from "./state.js";
 
-/** @typedef {"bench" | "channels" | "channel" | "commands" | "alarms" | "events" | "shelves" | "stats"} Key */
+/** @typedef {"bench" | "channels" | "channel" | "commands" | "alarms" | "events" | "shelves" | "stats" | "pages" | "setup"} Key */
 
 /** An answer that takes longer than this leaves the panel marked as not live. */
 const OVERDUE_MS = 2000;
@@ -15,7 +15,7 @@ const OVERDUE_MS = 2000;
 const LISTS = {
   bench: { path: () => "api/bench", pause: () => (state.bench?.replay ? 500 : 2000) },
   channels: {
-    path: () => (openPanel() === "values" || openPanel() === "alarms") && "api/channels",
+    path: () => ["values", "alarms", "arrange"].includes(openPanel() ?? "") && "api/channels",
     // A long list costs the daemon and the page more, so it is fetched less often.
     pause: () => 500 + (state.channels?.length ?? 0) / 2,
   },
@@ -31,7 +31,15 @@ const LISTS = {
   events: { path: () => openPanel() === "alarms" && "api/alarms/events", pause: () => 1000 },
   shelves: { path: () => openPanel() === "alarms" && "api/alarms/shelves", pause: () => 1000 },
   stats: { path: () => openPanel() === "sources" && "api/stats", pause: () => 1000 },
+  pages: { path: () => openPanel() === "arrange" && "api/pages", pause: () => 1000 },
+  setup: { path: () => wantsSetup() && "api/setup", pause: () => 1000 },
 };
+
+/** The welcome offers to add a source, and so needs the list of ports too. */
+function wantsSetup() {
+  const isWelcoming = state.channels?.every(({ count }) => count === 0);
+  return Boolean(state.bench?.setup?.open && (openPanel() === "sources" || isWelcoming));
+}
 
 /** @type {Map<Key, { path: string, timer: number }>} */
 const running = new Map();
@@ -43,7 +51,7 @@ const overdue = new Set();
  * @param {boolean} late
  */
 function markOverdue(key, late) {
-  if (late && key !== "bench") overdue.add(key);
+  if (late && key !== "bench" && key !== "setup") overdue.add(key);
   else overdue.delete(key);
   return overdue.size > 0;
 }
@@ -88,6 +96,6 @@ export async function refresh() {
 }
 
 export function startPolling() {
-  watch(["link", "bench", "view", "plot", "panel", "alone"], startAndStop);
+  watch(["link", "bench", "view", "plot", "panel", "alone", "arranging", "channels"], startAndStop);
   document.addEventListener("visibilitychange", startAndStop);
 }

@@ -1,6 +1,6 @@
 // What the page knows. Each part watches the keys that it shows, so the parts need not know each other.
 
-/** @import { Alarm, AlarmEvent, Bench, Channel, Command, Shelf, Source, Status } from "./types.js" */
+/** @import { Alarm, AlarmEvent, Bench, Channel, Command, Group, Setup, Shelf, Source, Status } from "./types.js" */
 
 /**
  * Why the daemon gives no picture.
@@ -29,6 +29,9 @@
  * @property {AlarmEvent[] | null} events
  * @property {Shelf[] | null} shelves
  * @property {{ sources: Source[] } | null} stats
+ * @property {boolean} arranging Whether the panel beside the pages is the one that arranges them.
+ * @property {Group[] | null} pages
+ * @property {Setup | null} setup
  * @property {boolean} outdated Whether something that the panel shows could not be fetched in time.
  */
 
@@ -54,6 +57,9 @@ export const state = {
   events: null,
   shelves: null,
   stats: null,
+  arranging: false,
+  pages: null,
+  setup: null,
   outdated: false,
 };
 
@@ -101,5 +107,6 @@ export function openPanel() {
   if (state.alone || !state.panel) return null;
   if (state.plot !== null) return "history";
   if (state.view === "alarms" || state.view === "sources") return state.view;
-  return openChannel() === null ? "values" : "channel";
+  if (openChannel() !== null) return "channel";
+  return state.arranging ? "arrange" : "values";
 }

@@ -46,6 +46,7 @@
  * @property {boolean} file
  * @property {string | null} error
  * @property {boolean} can_control
+ * @property {Editing | null} setup
  * @property {Control[]} controls
  * @property {{ active: boolean, error: string | null } | null} recording
  * @property {Replay | null} replay
@@ -71,6 +72,8 @@
  * @property {boolean} disarmed
  * @property {number | null} shelved_ms
  * @property {Record<string, string | number | null>} settings
+ * @property {boolean} hidden
+ * @property {Record<string, any>} [keys]
  */
 
 /**
@@ -110,7 +113,7 @@
 /**
  * @typedef {object} Source
  * @property {string} name
- * @property {"udp" | "serial" | "stdin" | "mqtt"} kind
+ * @property {"udp" | "serial" | "stdin" | "mqtt" | "tcp" | "modbus" | "can"} kind
  * @property {string} address
  * @property {"waiting" | "receiving" | "lost" | "released" | "ended"} state
  * @property {string | null} detail
@@ -123,5 +126,20 @@
  * @property {string[]} lines
  * @property {{ record: string, reason: string }[]} rejects
  */
+
+/**
+ * @typedef {object} Editing
+ * @property {boolean} open
+ * @property {boolean} can_arrange
+ * @property {string | null} path
+ * @property {boolean} own
+ * @property {string | null} recordings
+ * @property {{ change: number, words: string } | null} undo
+ */
+
+/** @typedef {{ page: string | null, trend: boolean, channels: string[] }} Group */
+/** @typedef {{ path: string, device: string, usb: string | null }} Port */
+/** @typedef {{ name: string, table: string, keys: Record<string, any> | null, in_file: boolean, to: string | null }} SourceTable */
+/** @typedef {{ sources: SourceTable[], commands: Record<string, any>[], ports: Port[] }} Setup */
 
 export {};

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
 
-import { button, downloadBy, lastStatus, startBench, until } from "./support/index.js";
+import { aimAt, button, downloadBy, lastStatus, startBench, until } from "./support/index.js";
 
 const config = `# The oil pump\n[[channel]]\nname = "oil" # gallery\nmin = 0\nmax = 10\nwarn_low = 1\ntare = true\nstale_after = "1h"\n`;
 
@@ -11,7 +11,7 @@ async function openOil(t, options) {
   await bench.send("oil:8\noil:2\noil:6");
   await until(() => bench.channel("oil").then((oil) => oil?.count === 3));
   const page = await bench.open("?view=channel/oil");
-  await page.getByText("Highest").waitFor();
+  await page.locator("#channel").getByText("Highest").waitFor();
   return { bench, page };
 }
 
@@ -39,6 +39,7 @@ test("an edited limit shows for everyone, takes effect, and is saved with the co
 test("an impossible edit is refused with its reason, and nothing typed is lost", async (t) => {
   const { bench, page } = await openOil(t, { config });
   await page.getByLabel("Minimum").fill("99");
+  await aimAt(button(page, "Save"));
   await button(page, "Save").click();
   await page.getByText(/^Not saved: .*min/).waitFor();
   assert.equal(await page.getByLabel("Minimum").inputValue(), "99");
@@ -47,9 +48,10 @@ test("an impossible edit is refused with its reason, and nothing typed is lost",
   assert.equal(await page.getByLabel("Minimum").inputValue(), "0");
 });
 
-test("with no bench file, the edited set-up can be downloaded", async (t) => {
-  const { page } = await openOil(t);
+test("the demo keeps nothing, and its edited set-up can be downloaded", async (t) => {
+  const { page } = await openOil(t, { args: ["--demo"] });
   await page.getByLabel("Style").selectOption("number");
+  await aimAt(button(page, "Save"));
   await button(page, "Save").click();
   await page.getByText("Changed for everyone.").waitFor();
   const { name, bytes } = await downloadBy(page, page.getByRole("link", { name: "Download this set-up" }));
@@ -95,6 +97,7 @@ test("a limit is read as it was typed, and a failed save says why where it can b
   await page.setViewportSize({ width: 390, height: 600 });
   async function save(label, text, outcome) {
     await page.getByLabel(label).fill(text);
+    await aimAt(button(page, "Save"));
     await button(page, "Save").click();
     await page.getByText(outcome).waitFor();
   }

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use parking_lot::Mutex;
 
-use super::decoders::{AnyDecoder, Etiquette, Piece};
+use super::decoders::{AnyDecoder, Decoding, Etiquette, Piece};
 use super::pulse::{self, Pulse};
 use super::rate::RateMeter;
 use super::source::{Kind, Source, Transport};
@@ -14,7 +14,7 @@ use super::{Reject, SourceKind, SourceReport, SourceState, Status, Summary};
 use crate::base::clock::Moment;
 use crate::model::bench::{Feed, Origin, Stall};
 use crate::model::live::Live;
-use crate::model::timing::Clocks;
+use crate::model::timing::{Clocks, Timing};
 
 /// How long after its last bytes a source still counts as receiving.
 const RECEIVING_FOR: Duration = Duration::from_secs(5);
@@ -61,7 +61,6 @@ pub struct Intake {
     context: Context,
     name: Arc<str>,
     kind: Kind,
-    address: String,
     buffer_bytes: Option<usize>,
     pub etiquette: Etiquette,
     state: Mutex<State>,
@@ -70,6 +69,7 @@ pub struct Intake {
 struct State {
     decoder: Box<dyn AnyDecoder>,
     clocks: Clocks,
+    address: String,
     link: Link,
     /// What is wrong although the link is open.
     trouble: Option<String>,
@@ -96,12 +96,12 @@ impl Intake {
             context: context.clone(),
             name: name.into(),
             kind: transport.kind(),
-            address: transport.address(),
             buffer_bytes: None,
             etiquette: source.decoding.etiquette(),
             state: Mutex::new(State {
                 decoder,
                 clocks: Clocks::new(source.time.clone()),
+                address: transport.address(),
                 link: Link::Open,
                 trouble: None,
                 last_bytes: None,
@@ -197,15 +197,33 @@ impl Intake {
         if before == link {
             return;
         }
-        let name = &self.name;
+        let (name, address) = (&self.name, self.state.lock().address.clone());
         match link {
             Link::Lost(cause) => tracing::warn!("{name}: {cause}"),
-            Link::Open => tracing::info!("{name}: reading {}", self.address),
+            Link::Open => tracing::info!("{name}: reading {}", address),
             Link::Released => tracing::info!("{name}: released"),
             Link::Ended => tracing::info!("{name}: ended"),
             Link::Opening => {}
         }
         self.context.live.wake();
+    }
+
+    pub fn set_address(&self, address: String) {
+        self.state.lock().address = address;
+    }
+
+    /// Has a port on trial, which is one connection, read otherwise. Its bench forgets all that it had.
+    pub(super) fn read_anew(&self, decoding: &dyn Decoding, time: Timing) {
+        let mut decoder = decoding.decoder(None);
+        let connection = decoder.connect(None);
+        decoder.opened(connection, true);
+        self.context.live.update(|bench, now| {
+            let state = &mut *self.state.lock();
+            (state.decoder, state.clocks) = (decoder, Clocks::new(time));
+            for name in Vec::from_iter(bench.channels().map(|(name, _)| name.clone())) {
+                bench.forget(&name, now).ok();
+            }
+        });
     }
 
     pub fn set_trouble(&self, trouble: Option<String>) {
@@ -254,7 +272,7 @@ impl Intake {
         let report = SourceReport {
             name: self.name.clone(),
             kind: self.kind.like,
-            address: self.address.clone(),
+            address: state.address.clone(),
             state: match state.link {
                 Link::Open if is_receiving => SourceState::Receiving,
                 Link::Open | Link::Opening => SourceState::Waiting,

@@ -9,6 +9,7 @@ mod intake;
 pub mod message;
 pub mod modbus;
 pub mod mqtt;
+mod preview;
 mod pulse;
 mod rate;
 mod report;
@@ -28,6 +29,7 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 
 pub use message::Command;
+pub use preview::Preview;
 pub use report::{Reject, SourceKind, SourceReport, SourceState, Status, Summary, Tally};
 pub use serial::{PortInfo, open_port, ports};
 pub use source::{Source, Transport};
@@ -119,6 +121,15 @@ impl Sources {
             .members
             .iter()
             .map(|member| member.source.clone())
+            .collect()
+    }
+
+    /// The sources in force, each with what it is called.
+    pub(crate) fn named(&self) -> Vec<(Arc<str>, Source)> {
+        let roster = self.roster();
+        let members = roster.members.iter();
+        members
+            .map(|member| (member.intake.name().clone(), member.source.clone()))
             .collect()
     }
 

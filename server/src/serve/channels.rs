@@ -36,6 +36,10 @@ pub(super) struct Listed {
     settings: Map<String, Value>,
     /// The `when` and the limits of the set that applies.
     limit_set: Option<Value>,
+    hidden: bool,
+    /// Only for a channel that is asked for by name.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    keys: Option<Map<String, Value>>,
 }
 
 impl Listed {
@@ -72,6 +76,8 @@ impl From<Gauge> for Listed {
             shelved_ms: gauge.shelved_for.map(|left| left.as_millis()),
             settings: settings.editable(),
             limit_set: None,
+            hidden: false,
+            keys: None,
         }
     }
 }
@@ -95,7 +101,14 @@ pub(super) async fn list(
             let set_of = |gauge: &Gauge| bench.limit_set(&gauge.name, now).cloned();
             (Vec::from_iter(gauges.iter().map(set_of)), gauges)
         });
-        let listed = gauges.into_iter().map(Listed::from).zip(&sets);
+        let rules = served.live.read(|bench, _| bench.rules().clone());
+        let keys = |name: &String| rules.config().keys_of(name);
+        let listed = |gauge: Gauge| Listed {
+            hidden: rules.hides(&gauge.name),
+            keys: filter.name.as_ref().map(keys),
+            ..gauge.into()
+        };
+        let listed = gauges.into_iter().map(listed).zip(&sets);
         // One at a time: thousands of them at once would double the daemon's memory.
         let mut json = serde_json::Serializer::new(Vec::new());
         json.collect_seq(listed.map(|(listed, set)| listed.under(set.as_ref())))?;

@@ -23,7 +23,12 @@ pub(crate) struct Failure {
     status: StatusCode,
     message: String,
     views: Option<Vec<String>>,
+    is_closed: bool,
 }
+
+/// Marks the response to a change for which set-up is not open.
+#[derive(Clone)]
+struct Closed;
 
 impl Failure {
     pub fn new(status: StatusCode, message: impl ToString) -> Self {
@@ -31,11 +36,19 @@ impl Failure {
             status,
             message: message.to_string(),
             views: None,
+            is_closed: false,
         }
     }
 
     pub fn bad_request(message: impl ToString) -> Self {
         Self::new(StatusCode::BAD_REQUEST, message)
+    }
+
+    pub fn closed(message: impl ToString) -> Self {
+        Self {
+            is_closed: true,
+            ..Self::new(StatusCode::FORBIDDEN, message)
+        }
     }
 
     pub fn internal(message: impl ToString) -> Self {
@@ -55,7 +68,8 @@ impl IntoResponse for Failure {
         }
         let challenge = (self.status == StatusCode::UNAUTHORIZED)
             .then_some([(header::WWW_AUTHENTICATE, "Bearer")]);
-        (self.status, challenge, Json(body)).into_response()
+        let closed = self.is_closed.then_some(axum::Extension(Closed));
+        (self.status, challenge, closed, Json(body)).into_response()
     }
 }
 
@@ -127,8 +141,9 @@ impl Refusals {
     }
 
     /// Counts a response that comes from a guard.
-    pub fn count_status(&self, status: StatusCode) {
-        self.count(match status {
+    pub fn count_response(&self, response: &Response) {
+        self.count(match response.status() {
+            _ if response.extensions().get::<Closed>().is_some() => "setup",
             StatusCode::UNAUTHORIZED => "token",
             StatusCode::FORBIDDEN => "origin",
             StatusCode::REQUEST_TIMEOUT => "slow_request",

@@ -73,7 +73,6 @@ pub(crate) async fn serve(listener: TcpListener, served: Arc<Served>) {
         .route("/api/channels/reset", post(channels::reset))
         .route("/api/channels/forget", post(channels::forget))
         .route("/api/channels/tare", post(channels::tare))
-        .route("/api/channels/edit", post(setup::edit))
         .route("/api/trend.csv", get(channels::trend))
         .route("/api/history", get(history::plot))
         .route("/api/history.csv", get(history::csv))
@@ -93,6 +92,7 @@ pub(crate) async fn serve(listener: TcpListener, served: Arc<Served>) {
         .route("/api/sources/release", post(sources::release))
         .route("/api/sources/take", post(sources::take))
         .route("/metrics", get(metrics::expose))
+        .merge(setup::routes())
         .method_not_allowed_fallback(async || {
             Failure::new(
                 StatusCode::METHOD_NOT_ALLOWED,
@@ -117,7 +117,7 @@ fn asset(path: &str) -> Result<impl IntoResponse + use<>, Failure> {
 async fn guard(State(served): Shared, request: Request, next: Next) -> Response {
     let opens_the_page = access::opens_the_page(&request);
     let mut response = admit(&served, request, next).await.into_response();
-    served.refusals.count_status(response.status());
+    served.refusals.count_response(&response);
     response
         .headers_mut()
         .extend(HEADERS.map(|(name, value)| (name, HeaderValue::from_static(value))));

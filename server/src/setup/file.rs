@@ -26,6 +26,14 @@ pub(super) fn read(path: &Path) -> Result<String, ConfigError> {
     Ok(text.into_owned())
 }
 
+/// The same for the daemon's own file, which stands for its heading while it is missing.
+pub(super) fn read_own(path: &Path) -> Result<String, ConfigError> {
+    match path.symlink_metadata() {
+        Ok(_) => read(path),
+        Err(_) => Ok(super::OWN_HEADING.to_owned()),
+    }
+}
+
 /// Replaces the file in one step, if at the last moment it still `may`, and says whether it did.
 /// Its links, permissions and byte-order mark stay.
 pub(super) fn save_if(
@@ -38,6 +46,9 @@ pub(super) fn save_if(
 }
 
 fn replace(path: &Path, text: &str, may: impl FnOnce() -> bool) -> io::Result<bool> {
+    if path.symlink_metadata().is_err() {
+        return Ok(may() && create(path, text)?);
+    }
     let target = fs::canonicalize(path)?;
     let metadata = fs::metadata(&target)?;
     if metadata.permissions().readonly() {
@@ -62,4 +73,17 @@ fn replace(path: &Path, text: &str, may: impl FnOnce() -> bool) -> io::Result<bo
     }
     copy.persist(&target)?;
     Ok(true)
+}
+
+/// Only its owner can read it, since it may come to hold a broker's password.
+fn create(path: &Path, text: &str) -> io::Result<bool> {
+    let folder = path.parent().unwrap_or(path);
+    fs::create_dir_all(folder)?;
+    let mut copy = tempfile::NamedTempFile::new_in(folder)?;
+    copy.write_all(text.as_bytes())?;
+    copy.as_file().sync_all()?;
+    match copy.persist_noclobber(path) {
+        Err(failed) if failed.error.kind() == io::ErrorKind::AlreadyExists => Ok(false),
+        saved => Ok(saved.map(|_| true)?),
+    }
 }

@@ -1,37 +1,78 @@
 //! The set-up that a running daemon goes by, and a viewer's changes to it.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
 
-use super::{Setup, Watcher};
+use super::undo::{Action, Change, Changes};
+use super::{OWN_HEADING, Setup, Watcher};
 use crate::base::keys::ConfigError;
 use crate::base::lanes::Lanes;
-use crate::model::config::{Changes, Config, Rules, edit};
+use crate::model::config::{Config, Rules};
 use crate::model::live::Live;
 
 type Listener = dyn Fn(&Setup) + Send + Sync;
+type Reload = dyn Fn(Result<Setup, ConfigError>) + Send + Sync;
+type Text = Result<String, ConfigError>;
+
+/// Where viewers' changes go.
+#[derive(Clone, Debug, Default)]
+pub enum Home {
+    /// They last until the daemon stops.
+    #[default]
+    Memory,
+    /// The file of `--config`.
+    Given(PathBuf),
+    /// The daemon's own file, which is made by the first change.
+    Own(PathBuf),
+}
+
+impl Home {
+    pub fn path(&self) -> Option<&Path> {
+        match self {
+            Self::Memory => None,
+            Self::Given(path) | Self::Own(path) => Some(path),
+        }
+    }
+}
+
+/// What a daemon's start has settled, and no viewer can change.
+#[derive(Clone, Debug, Default)]
+pub struct Terms {
+    pub home: Home,
+    /// Whether viewers may set up sources and commands even without `setup = true`.
+    pub is_open: bool,
+    /// Whether `--udp` overrides the file's `[[udp]]` tables.
+    pub overrides_udp: bool,
+}
+
+enum Follower {
+    File(Watcher),
+    Memory(Box<Reload>),
+}
 
 pub struct InForce {
+    pub terms: Terms,
     live: Arc<Live>,
     setup: Mutex<Arc<Setup>>,
-    has_file: bool,
-    watcher: OnceLock<Watcher>,
+    follower: OnceLock<Follower>,
     on_set: OnceLock<Box<Listener>>,
+    changes: Mutex<Changes>,
     /// Keeps edits in order.
     lanes: Lanes,
 }
 
 impl InForce {
     /// `live` already goes by `setup`.
-    pub fn new(setup: Setup, has_file: bool, live: Arc<Live>) -> Self {
+    pub fn new(setup: Setup, terms: Terms, live: Arc<Live>) -> Self {
         Self {
+            terms,
             live,
             setup: Mutex::new(Arc::new(setup)),
-            has_file,
-            watcher: OnceLock::new(),
+            follower: OnceLock::new(),
             on_set: OnceLock::new(),
+            changes: Mutex::default(),
             lanes: Lanes::default(),
         }
     }
@@ -41,8 +82,14 @@ impl InForce {
         self.setup.lock().clone()
     }
 
+    /// Whether it was started with `--config`.
     pub fn has_file(&self) -> bool {
-        self.has_file
+        matches!(self.terms.home, Home::Given(_))
+    }
+
+    /// Whether viewers may change sources, commands and `on_alarm`, and type to a port.
+    pub fn is_open(&self) -> bool {
+        self.terms.is_open || self.get().is_open
     }
 
     /// Has the bench go by `setup`.
@@ -62,41 +109,108 @@ impl InForce {
         self.on_set.get_or_init(|| Box::new(listener));
     }
 
-    /// Calls `on_change` whenever the file at `path` is saved or edited.
-    pub fn watch(
-        &self,
-        path: &Path,
-        on_change: impl Fn(Result<Setup, ConfigError>) + Send + Sync + 'static,
-    ) {
-        self.watcher
-            .get_or_init(|| Watcher::start(path, &self.get().bench.text, on_change));
+    /// Calls `on_change` whenever the bench file is saved or edited.
+    pub fn follow(&self, on_change: impl Fn(Result<Setup, ConfigError>) + Send + Sync + 'static) {
+        let loaded = &self.get().bench.text;
+        self.follower.get_or_init(|| match &self.terms.home {
+            Home::Memory => Follower::Memory(Box::new(on_change)),
+            Home::Given(path) => Follower::File(Watcher::start(path, loaded, on_change)),
+            Home::Own(path) => Follower::File(Watcher::start_own(path, loaded, on_change)),
+        });
     }
 
-    /// Changes a channel's keys for everyone, and in the bench file if there is one.
-    pub async fn edit(
+    /// Has everyone go by the text that `change` makes, once that is checked and saved.
+    pub async fn change(
         self: &Arc<Self>,
-        channel: String,
-        changes: Changes,
+        action: Action,
+        change: impl Fn(&Config) -> Text + Send + 'static,
+    ) -> Result<(), ConfigError> {
+        self.in_turn(move |own| {
+            own.rewrite_undoably(action, |text| match own.terms.home.path() {
+                Some(path) => change(&Setup::parse(text, path)?.bench),
+                None => change(&own.with_present_bench().bench),
+            })
+        })
+        .await
+    }
+
+    /// Empties the daemon's own file, even a broken one, if `may` allows it of its text.
+    pub async fn start_afresh(
+        self: &Arc<Self>,
+        action: Action,
+        may: impl Fn(&str) -> Result<(), ConfigError> + Send + 'static,
+    ) -> Result<(), ConfigError> {
+        let empty = move |text: &str| may(text).map(|()| OWN_HEADING.to_owned());
+        self.in_turn(move |own| own.rewrite_undoably(action, empty))
+            .await
+    }
+
+    /// The change that can be undone.
+    pub fn last_change(&self) -> Option<Change> {
+        self.changes.lock().last(&self.get().bench.text).cloned()
+    }
+
+    /// Takes back `change`, unless anything has changed since.
+    pub async fn undo(self: &Arc<Self>, change: Change) -> Result<(), ConfigError> {
+        self.in_turn(move |own| {
+            let is_last = own
+                .last_change()
+                .is_some_and(|last| last.number == change.number);
+            own.rewrite(|text| match is_last && *text == *change.after {
+                true => Ok(change.before.to_string()),
+                false => Err(ConfigError::new(
+                    Path::new(""),
+                    "the set-up has changed again since",
+                )),
+            })?;
+            own.changes.lock().pop();
+            Ok(())
+        })
+        .await
+    }
+
+    async fn in_turn(
+        self: &Arc<Self>,
+        work: impl FnOnce(&Self) -> Result<(), ConfigError> + Send + 'static,
     ) -> Result<(), ConfigError> {
         let own = self.clone();
-        let change = move |config: &Config| edit::apply_in_place(config, &channel, &changes);
-        let edited = self.lanes.run("the bench file", move || own.change(change));
-        edited
-            .await
-            .map_err(|cause| ConfigError::new(Path::new(""), cause))?
+        let done = self.lanes.run("the bench file", move || work(&own)).await;
+        done.map_err(|cause| ConfigError::new(Path::new(""), cause))?
     }
 
-    fn change(
+    fn rewrite_undoably(
         &self,
-        change: impl Fn(&Config) -> Result<String, ConfigError>,
+        action: Action,
+        change: impl Fn(&str) -> Text,
     ) -> Result<(), ConfigError> {
-        if let Some(watcher) = self.watcher.get() {
-            return watcher.edit(change);
+        let (before, after) = self.rewrite(change)?;
+        if before != after {
+            self.changes.lock().add(action, before.into(), after.into());
         }
-        let mut setup = self.with_present_bench();
-        setup.bench = Arc::new(setup.bench.with_channels_of(&change(&setup.bench)?)?);
-        self.set(Arc::new(setup));
         Ok(())
+    }
+
+    /// Gives the text before and after.
+    fn rewrite(&self, change: impl Fn(&str) -> Text) -> Result<(String, String), ConfigError> {
+        let reload = match self.follower.get() {
+            Some(Follower::File(watcher)) => return watcher.rewrite(change),
+            Some(Follower::Memory(reload)) => Some(reload),
+            None => None,
+        };
+        let mut setup = self.with_present_bench();
+        let before = setup.bench.text.to_string();
+        let after = change(&before)?;
+        match reload {
+            Some(reload) => reload(Ok(
+                Setup::parse(&after, Path::new("")).map_err(ConfigError::without_place)?
+            )),
+            // A recording's bench file is never read as a `Setup`.
+            None => {
+                setup.bench = Arc::new(setup.bench.with_channels_of(&after)?);
+                self.set(Arc::new(setup));
+            }
+        }
+        Ok((before, after))
     }
 
     /// [`Self::get`], with the channels and pages that the bench goes by now.

@@ -7,8 +7,10 @@ pub mod history;
 mod in_force;
 mod outputs;
 mod starter;
+pub mod tables;
 #[cfg(test)]
 mod tests;
+mod undo;
 mod watch;
 
 use std::net::SocketAddr;
@@ -18,9 +20,10 @@ use std::sync::Arc;
 use toml::de::DeTable;
 
 pub use forward::Forward;
-pub use in_force::InForce;
+pub use in_force::{Home, InForce, Terms};
 pub use outputs::{Hook, HookStyle};
 pub use starter::starter_file;
+pub use undo::Action;
 pub use watch::Watcher;
 
 use crate::base::fonts::Font;
@@ -28,6 +31,12 @@ use crate::base::keys::top::{self, Key, Reach};
 use crate::base::keys::{self, ConfigError, Field, Table, Taken};
 use crate::input::{self, Command, Source};
 use crate::model::config::{self, Config, Lcd, Record};
+
+/// All that the daemon's own bench file has before the first change.
+const OWN_HEADING: &str = "\
+# What was set up in Blockgauge's viewer. It is read at each start without --config,
+# and again whenever it is saved.
+";
 
 /// A daemon's set-up. Only this can start a source or an output: a [`Config`] alone reaches nothing.
 #[derive(Clone, Debug, Default)]
@@ -40,9 +49,13 @@ pub struct Setup {
     pub http: Option<SocketAddr>,
     /// Whether anyone may watch and play without the token.
     pub public_view: bool,
+    /// `setup = true`.
+    pub is_open: bool,
     pub sources: Vec<Source>,
     pub commands: Vec<Command>,
     pub record: Option<Record>,
+    /// Whether nobody has named that folder.
+    pub records_by_default: bool,
     pub history: history::Keeping,
     pub lcds: Vec<Lcd>,
     pub webhooks: Vec<Hook>,
@@ -53,6 +66,11 @@ impl Setup {
     /// Reads and checks the bench file at `path`, and its font.
     pub fn load(path: &Path) -> Result<Self, ConfigError> {
         Self::parse_with_font(&file::read(path)?, path)
+    }
+
+    /// The same for the daemon's own file, which need not exist.
+    pub fn load_own(path: &Path) -> Result<Self, ConfigError> {
+        Self::parse_with_font(&file::read_own(path)?, path)
     }
 
     /// Checks a bench file's text. `path` names it in errors, and relative paths start beside it.
@@ -132,6 +150,8 @@ fn read(document: &DeTable<'_>, text: &str, folder: &Path) -> keys::Result<Setup
     Ok(Setup {
         http: top.get("http", Field::address)?,
         public_view: top.get("public_view", Field::flag)?.unwrap_or_default(),
+        is_open: top.get("setup", Field::flag)?.unwrap_or_default(),
+        records_by_default: false,
         record: top.get("record", |field| outputs::record(field, folder))?,
         forwards: top.list("forward", |field| {
             forward::forward(field, history.is_on, &mut taken)

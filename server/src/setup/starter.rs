@@ -28,6 +28,7 @@ const HEADING: &str = "\
 pub fn starter_file(setup: &Setup, gauges: &[Gauge]) -> String {
     let config = &setup.bench;
     let mut document = document(config);
+    super::tables::drop_secrets(&mut document);
     let channels = document.remove("channel");
     if let Some(address) = setup.http {
         document["http"] = value(address.to_string());
@@ -35,7 +36,7 @@ pub fn starter_file(setup: &Setup, gauges: &[Gauge]) -> String {
     if let Some(record) = setup
         .record
         .as_ref()
-        .filter(|_| !document.contains_key("record"))
+        .filter(|_| !setup.records_by_default && !document.contains_key("record"))
     {
         document["record"] = value(absolute(&record.dir));
     }
@@ -72,7 +73,8 @@ pub fn starter_file(setup: &Setup, gauges: &[Gauge]) -> String {
         table.decor_mut().clear();
         append(&mut document, "channel", table);
     }
-    format!("{HEADING}{}", render(&document, "").trim_start())
+    let text = render(&document, "").replacen(super::OWN_HEADING, "", 1);
+    format!("{HEADING}{}", text.trim_start())
 }
 
 /// What was sent goes in a comment: as keys, it would fix the scale and hide a change of unit.

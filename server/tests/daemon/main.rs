@@ -30,6 +30,8 @@ mod reload;
 mod replay;
 #[cfg(target_os = "linux")]
 mod serial;
+#[cfg(target_os = "linux")]
+mod setup;
 mod spine;
 #[cfg(target_os = "linux")]
 mod stalls;

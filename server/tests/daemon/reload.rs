@@ -134,7 +134,7 @@ fn an_edit_is_in_force_and_saved_when_it_is_answered() {
             json!({ "channel": "oil", "set": set }),
         )
     };
-    for refused in [json!({ "min": 11 }), json!({ "expr": "1" })] {
+    for refused in [json!({ "min": 11 }), json!({ "on_alarm": "Stop" })] {
         assert_eq!(edit(refused).status / 100, 4);
     }
     assert_eq!(saved(&daemon), FIRST);

@@ -78,7 +78,7 @@ export function mountToolbar(link, display, togglePause) {
     setPressed("#rotate", state.rotate);
     setPressed("#show-panel", state.panel);
     const recording = state.bench?.recording;
-    find("#record").hidden = !recording;
+    find("#record").hidden = !recording || !(recording.active || state.bench?.can_control);
     setPressed("#record", recording?.active);
     setText(find("#record"), recording?.active ? (recording.error ? "Not writing" : "Recording") : "Record");
     find("#record").title = recording?.active ? (recording.error ?? "Stop the recording") : "Record every sample";

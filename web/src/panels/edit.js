@@ -1,80 +1,46 @@
 // The form that edits a channel. It sends only the fields that the user changed, so two people do not undo each other.
 
-import { post, RequestError } from "../api.js";
+import { post } from "../api.js";
 import { toast } from "../controls/dialogs.js";
 import { find, showText } from "../dom.js";
-import { parseNumber } from "../format.js";
 import { refresh } from "../polling.js";
+import { calibrate } from "../setup/calibrate.js";
+import { channelFields, spelling } from "../setup/channel-fields.js";
+import { explain, savedWords } from "../setup/form.js";
 import { openChannel, state, watch } from "../state.js";
 
-/** @typedef {HTMLInputElement | HTMLSelectElement} Field */
-
-/** @param {Field} field */
-function labelOf(field) {
-  return field.labels?.[0].firstChild?.textContent?.trim() ?? field.name;
-}
-
-/**
- * A browser's own number field drops a comma that it does not expect, so these are fields of text.
- * @param {Field} field
- * @returns {string | number | null} Null takes the key out of the bench file.
- * @throws {RangeError}
- */
-function valueOf(field) {
-  const text = field.value.trim();
-  if (text === "") return null;
-  try {
-    return "number" in field.dataset ? parseNumber(text) : text;
-  } catch (error) {
-    field.focus();
-    throw new RangeError(`\`${field.name}\`: ${/** @type {Error} */ (error).message}`, { cause: error });
-  }
-}
-
-/**
- * Why a save failed, in the form's own words for the bench file's keys.
- * @param {unknown} failure
- * @param {Field[]} fields
- */
-function explain(failure, fields) {
-  if (!(failure instanceof RequestError || failure instanceof RangeError)) throw failure;
-  if (failure instanceof RequestError && failure.isUnanswered) {
-    return `Not confirmed: ${failure.message}. The change may have been made; saving again does no harm.`;
-  }
-  const worded = failure.message.replace(/`(\w+)`/g, (key, name) => {
-    const field = fields.find((field) => field.name === name);
-    return field ? `“${labelOf(field).toLowerCase()}”` : key;
-  });
-  return `Not saved: ${worded}`;
-}
-
-/**
- * @param {string | number} value
- * @param {Field} field
- * @param {boolean} logScale Its numbers span decades, and compare best as exponents.
- */
-function textOf(value, field, logScale) {
-  return logScale && typeof value === "number" && field.name !== "decimals" ? value.toExponential() : String(value);
-}
+/** @import { Field } from "../setup/fields.js" */
 
 export function mountEdit() {
   const form = find("#edit", HTMLFormElement);
   const error = find("#edit-error");
-  const fields = /** @type {Field[]} */ ([...form.querySelectorAll("[name]")]);
-  /** @type {Set<Field>} */
-  const changed = new Set();
-  /** @type {string | null} */
-  let channel = null;
+  const { fields: named, sets, folds, calibrator, closed } = channelFields();
+  /** @type {Record<string, Field>} */
+  const fields = named;
+  form.prepend(...sets);
+  /** The keys that the user has changed, each with a count of its changes. @type {Map<string, number>} */
+  const changed = new Map();
+  /** What each field was last filled with. @type {Map<string, string>} */
+  const filled = new Map();
+  const found = () => state.channel?.find(({ name }) => name === openChannel());
 
   function fill() {
-    const found = state.channel?.find(({ name }) => name === channel);
-    for (const field of fields) {
-      const value = textOf(found?.settings[field.name] ?? "", field, found?.settings.scale === "log");
-      if (!changed.has(field) && field.value !== value) field.value = value;
-      field.classList.toggle("changed", changed.has(field));
+    const keys = found()?.keys ?? {};
+    spelling.isLog = keys.scale === "log";
+    for (const [key, field] of Object.entries(fields)) {
+      const value = JSON.stringify([keys[key], spelling.isLog]);
+      if (!changed.has(key) && filled.get(key) !== value) field.set(keys[key] ?? null);
+      filled.set(key, changed.has(key) ? "" : value);
+      field.element.classList.toggle("changed", changed.has(key));
     }
-    find("#edit [name=label]", HTMLInputElement).placeholder = channel ?? "";
-    find("#edit [name=unit]", HTMLInputElement).placeholder = found?.unit ?? "none";
+    for (const { element, keys: own } of folds) {
+      element.classList.toggle(
+        "in-use",
+        own.some((key) => key !== "pinned" && (keys[key] ?? false) !== false),
+      );
+    }
+    named.label.input.placeholder = openChannel() ?? "";
+    named.unit.input.placeholder = found()?.unit ?? "none";
   }
 
   function revert() {
@@ -83,19 +49,31 @@ export function mountEdit() {
     fill();
   }
 
-  watch(["view"], () => {
-    channel = openChannel();
-    revert();
+  let commands = "";
+  watch(["bench"], () => {
+    const { setup = null, controls = [] } = state.bench ?? {};
+    sets[2].hidden = !setup;
+    closed.hidden = Boolean(setup?.open);
+    named.on_alarm.select.disabled = !setup?.open;
+    const names = controls.filter(({ value }) => !value).map(({ name }) => name);
+    if (commands === (commands = JSON.stringify(names))) return;
+    const chosen = named.on_alarm.get();
+    named.on_alarm.offer([["", "nothing"], ...names]);
+    named.on_alarm.set(chosen);
   });
-  watch(["channel"], () => channel !== null && fill());
-  watch(["bench"], () => (find("#edit-unsaved").hidden = state.bench?.file !== false));
+  watch(["view"], revert);
+  watch(["channel"], () => openChannel() !== null && fill());
 
-  for (const field of fields) {
-    field.addEventListener("input", () => {
-      changed.add(field);
+  for (const [key, field] of Object.entries(fields)) {
+    field.element.addEventListener("input", () => {
+      changed.set(key, (changed.get(key) ?? 0) + 1);
       fill();
     });
   }
+  calibrator.onclick = () => {
+    const channel = found();
+    if (channel) calibrate(channel);
+  };
   form.addEventListener("reset", (event) => {
     event.preventDefault();
     revert();
@@ -103,18 +81,18 @@ export function mountEdit() {
   form.addEventListener("submit", async (event) => {
     event.preventDefault();
     if (changed.size === 0) return toast("Nothing was changed.");
-    const typed = new Map([...changed].map((field) => [field, field.value]));
+    const typed = new Map(changed);
     try {
-      const set = Object.fromEntries([...changed].map((field) => [field.name, valueOf(field)]));
-      await post("api/channels/edit", { channel, set });
+      const set = Object.fromEntries([...changed.keys()].map((key) => [key, fields[key].get()]));
+      await post("api/channels/edit", { channel: openChannel(), set });
     } catch (failure) {
       return showText(error, explain(failure, fields));
     }
     await refresh();
     // What was typed while the request was on its way is still unsaved.
-    for (const field of changed) if (typed.get(field) === field.value) changed.delete(field);
+    for (const [key, count] of typed) if (changed.get(key) === count) changed.delete(key);
     showText(error, null);
     fill();
-    toast(state.bench?.file ? "Saved to the bench file." : "Changed for everyone.");
+    toast(savedWords());
   });
 }

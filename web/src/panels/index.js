@@ -11,7 +11,7 @@ import { mountValues } from "./values.js";
 /** @param {() => void} back Returns to the gauges. */
 export function mountPanels(back) {
   const panel = find("#panel");
-  watch(["view", "plot", "panel", "alone"], () => {
+  watch(["view", "plot", "panel", "alone", "arranging"], () => {
     panel.hidden = openPanel() === null;
     for (const section of panel.querySelectorAll("section")) section.hidden = section.id !== openPanel();
   });

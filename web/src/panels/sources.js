@@ -3,11 +3,13 @@
 import { act, controlButton } from "../controls/access.js";
 import { factList, find, keyedList, make, setText, showText } from "../dom.js";
 import { tally } from "../format.js";
+import { openSource } from "../setup/source.js";
+import { typingLine } from "../setup/typing.js";
 import { state, watch } from "../state.js";
 
 /** @import { Source } from "../types.js" */
 
-const KINDS = { udp: "UDP", serial: "Serial", stdin: "Input", mqtt: "MQTT" };
+const KINDS = { udp: "UDP", serial: "Serial", stdin: "Input", mqtt: "MQTT", tcp: "TCP", modbus: "Modbus", can: "CAN" };
 
 /** @param {string} title */
 function logBox(title) {
@@ -35,9 +37,12 @@ function sourceCard({ name, kind, address }) {
   const [lines, rejects] = [logBox("Last lines"), logBox("Last rejected")];
   let released = false;
   const toggle = controlButton("", () => act(`api/sources/${released ? "take" : "release"}`, { source: name }));
-  const buttons = make("div", { className: "buttons" }, toggle);
+  const table = () => state.setup?.sources.find((source) => source.name === name);
+  const changer = make("button", { onclick: () => openSource(table()) }, "Change…");
+  const buttons = make("div", { className: "buttons" }, toggle, changer);
+  const typing = typingLine(name);
   const heading = make("h3", {}, make("span", {}, name === address ? `${KINDS[kind]} ${name}` : name), pill);
-  const element = make("li", {}, heading, detail, facts, buttons, lines.element, rejects.element);
+  const element = make("li", {}, heading, detail, facts, buttons, lines.element, typing, rejects.element);
 
   /** @param {Source} source */
   function show(source) {
@@ -54,7 +59,10 @@ function sourceCard({ name, kind, address }) {
       Rejected: source.rejected > 0 && tally(source.rejected),
       Dropped: source.dropped > 0 && tally(source.dropped),
     });
-    buttons.hidden = source.kind !== "serial";
+    toggle.hidden = source.kind !== "serial";
+    changer.hidden = !table()?.keys;
+    buttons.hidden = toggle.hidden && changer.hidden;
+    typing.hidden = !table() || !["serial", "tcp"].includes(source.kind);
     setText(toggle, released ? "Retake the port" : "Release the port");
     toggle.title = released ? "" : "Closes the port, so that another program can flash the board";
     lines.show(source.lines);
@@ -65,7 +73,7 @@ function sourceCard({ name, kind, address }) {
 
 export function mountSources() {
   const show = keyedList(find("#source-list"), (/** @type {Source} */ source) => source.name, sourceCard);
-  watch(["stats"], () => {
+  watch(["stats", "setup"], () => {
     show(state.stats?.sources ?? []);
     find("#sources-empty").hidden = state.stats?.sources.length !== 0;
   });

@@ -94,16 +94,22 @@ export function mountValues() {
   function show() {
     if (openPanel() !== "values" || !state.channels) return;
     const wanted = filter.value.trim().toLowerCase();
-    const found = state.channels.filter(({ name, label }) => `${name}\n${label ?? ""}`.toLowerCase().includes(wanted));
+    const found = state.channels.filter(({ name, label, hidden, level }) =>
+      wanted ? `${name}\n${label ?? ""}`.toLowerCase().includes(wanted) : !hidden || level,
+    );
     showRows(found.slice(0, limit));
     filter.hidden = state.channels.length < FILTER_FROM && !wanted;
     find("#values-save").hidden = state.channels.length === 0;
-    const empty = wanted ? "No channel matches." : "No channels yet. Each name that arrives becomes a gauge.";
+    const none =
+      state.channels.length > 0
+        ? "Every channel is hidden."
+        : "No channels yet. Each name that arrives becomes a gauge.";
+    const empty = wanted ? "No channel matches." : none;
     showText(find("#values-empty"), found.length === 0 && empty);
     showText(find("#values-all"), found.length > limit && `List all ${tally(found.length)} channels`);
   }
 
-  watch(["channels", "link", "outdated", "view", "panel", "alone"], show);
+  watch(["channels", "link", "outdated", "view", "panel", "alone", "arranging"], show);
   filter.addEventListener("input", show);
   onClick("#values-save", save);
   onClick("#values-all", () => {

@@ -1,13 +1,24 @@
 // Mouse and touch on the screen: a gauge opens its trend, and a swipe turns the page.
 
 import { find } from "../dom.js";
-import { openChannel, state, watch } from "../state.js";
+import { openChannel, openPanel, state, watch } from "../state.js";
 import { HEIGHT, WIDTH } from "./frame.js";
 
 /** @import { Display } from "./display.js" */
 /** @import { GaugeArea } from "../types.js" */
 
 const SWIPE_PX = 48;
+
+/**
+ * @param {MouseEvent} event
+ * @param {GaugeArea[]} gauges
+ */
+export function gaugeAt(event, gauges) {
+  const box = find("#picture").getBoundingClientRect();
+  const x = ((event.clientX - box.left) / box.width) * WIDTH;
+  const y = ((event.clientY - box.top) / box.height) * HEIGHT;
+  return gauges.find((at) => x >= at.x && x < at.x + at.width && y >= at.y && y < at.y + at.height);
+}
 
 /**
  * @param {Display} display
@@ -17,14 +28,6 @@ export function mountPointer(display, { open, turn, back }) {
   const screen = find("#screen");
   const picture = find("#picture");
   const highlight = find("#highlight");
-
-  /** @param {MouseEvent} event */
-  function gaugeAt(event) {
-    const box = picture.getBoundingClientRect();
-    const x = ((event.clientX - box.left) / box.width) * WIDTH;
-    const y = ((event.clientY - box.top) / box.height) * HEIGHT;
-    return display.gauges.find((at) => x >= at.x && x < at.x + at.width && y >= at.y && y < at.y + at.height);
-  }
 
   /** @param {GaugeArea} [gauge] */
   function point(gauge) {
@@ -37,7 +40,9 @@ export function mountPointer(display, { open, turn, back }) {
     highlight.style.height = `${(100 * gauge.height) / HEIGHT}%`;
   }
 
-  screen.addEventListener("pointermove", (event) => point(event.pointerType === "mouse" ? gaugeAt(event) : undefined));
+  screen.addEventListener("pointermove", (event) =>
+    point(event.pointerType === "mouse" ? gaugeAt(event, display.gauges) : undefined),
+  );
   screen.addEventListener("pointerleave", () => point());
   watch(["status"], point);
 
@@ -47,7 +52,7 @@ export function mountPointer(display, { open, turn, back }) {
       if (state.alone) back();
       return;
     }
-    const gauge = gaugeAt(event);
+    const gauge = gaugeAt(event, display.gauges);
     if (gauge) open(gauge.channel);
   });
 
@@ -56,6 +61,7 @@ export function mountPointer(display, { open, turn, back }) {
   screen.addEventListener("pointerup", (event) => {
     const across = event.clientX - start.x;
     const isSwipe = Math.abs(across) > Math.max(SWIPE_PX, Math.abs(event.clientY - start.y));
-    if (isSwipe && event.pointerType !== "mouse" && !state.status?.game?.playing) turn(across < 0 ? 1 : -1);
+    if (isSwipe && openPanel() !== "arrange" && event.pointerType !== "mouse" && !state.status?.game?.playing)
+      turn(across < 0 ? 1 : -1);
   });
 }

@@ -5,5 +5,5 @@ export { button, canvasPixels, downloadBy, lastStatus, screenText, untilCanvasIs
 export { startProxy } from "./proxy.js";
 export { openPty } from "./pty.js";
 export { startRig } from "./rig.js";
-export { aimAt, SIDEWAYS, tap, UPRIGHT } from "./touch.js";
+export { aimAt, SIDEWAYS, slide, tap, UPRIGHT } from "./touch.js";
 export { until } from "./wait.js";

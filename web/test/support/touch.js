@@ -42,3 +42,15 @@ export function isLaidOutWhole() {
   const meet = (a, b) => a !== b && a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
   return boxes[0].width >= 320 && boxes.every((a) => a.height >= 44 && isInView(a) && !boxes.some((b) => meet(a, b)));
 }
+
+/** Drags one finger from one place to another. */
+export async function slide(page, from, to) {
+  const device = await page.context().newCDPSession(page);
+  await device.send("Input.dispatchTouchEvent", { type: "touchStart", touchPoints: [from] });
+  for (const share of [0.25, 0.5, 0.75, 1]) {
+    const place = { x: from.x + (to.x - from.x) * share, y: from.y + (to.y - from.y) * share };
+    await device.send("Input.dispatchTouchEvent", { type: "touchMove", touchPoints: [place] });
+  }
+  await device.send("Input.dispatchTouchEvent", { type: "touchEnd", touchPoints: [] });
+  await device.detach();
+}

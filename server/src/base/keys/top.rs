@@ -36,6 +36,7 @@ pub const SETTINGS: &[Key] = &[
     key("max_channels", Reach::Replayed),
     key("http", Reach::Copied),
     key("public_view", Reach::Copied),
+    key("setup", Reach::Copied),
     key("record", Reach::Copied),
     key("history", Reach::Copied),
 ];

@@ -22,6 +22,7 @@ pub(super) const DEFAULT_ADDRESS: SocketAddr =
 pub(crate) struct Port {
     path: PathBuf,
     baud: Option<u32>,
+    finds_baud: bool,
 }
 
 impl Port {
@@ -33,12 +34,14 @@ impl Port {
             {
                 let mut serial = serial.clone();
                 serial.baud = self.baud.unwrap_or(serial.baud);
+                serial.finds_baud = self.finds_baud || serial.finds_baud && self.baud.is_none();
                 source.transport = Arc::new(serial);
                 return;
             }
         }
-        let baud = self.baud.unwrap_or(DEFAULT_BAUD);
-        sources.push(Source::plain(Serial::on(self.path.clone(), baud)));
+        let mut serial = Serial::on(self.path.clone(), self.baud.unwrap_or(DEFAULT_BAUD));
+        serial.finds_baud = self.finds_baud;
+        sources.push(Source::plain(serial));
     }
 }
 
@@ -46,7 +49,17 @@ fn parse_port(text: &str) -> Result<Port, String> {
     let (path, baud) = keys::parse_port(text).map_err(|error| error.to_string())?;
     Ok(Port {
         baud: (path.as_os_str() != text).then_some(baud),
+        finds_baud: false,
         path,
+    })
+}
+
+fn parse_serial(text: &str) -> Result<Port, String> {
+    let path = text.strip_suffix("@auto");
+    let port = parse_port(path.unwrap_or(text))?;
+    Ok(Port {
+        finds_baud: path.is_some(),
+        ..port
     })
 }
 
@@ -60,7 +73,7 @@ pub(crate) fn parse_token(text: &str) -> Result<String, &'static str> {
 
 #[derive(Clone, Debug, Default, clap::Args)]
 pub(crate) struct Flags {
-    /// A bench file; it is read again when it is saved
+    /// A bench file; it is read again when it is saved [default: its own, beside the state file]
     #[arg(long, value_name = "FILE")]
     pub config: Option<PathBuf>,
     /// Where to serve the viewer; a bare port is loopback [default: 127.0.0.1:4025]
@@ -69,8 +82,8 @@ pub(crate) struct Flags {
     /// Take measurements on this UDP address; can be repeated [default: 127.0.0.1:4025]
     #[arg(long, value_name = "ADDR", value_parser = parse_address)]
     pub udp: Vec<SocketAddr>,
-    /// Take measurements from this serial port, by default at 115200 baud; can be repeated
-    #[arg(long, value_name = "PATH[@BAUD]", value_parser = parse_port)]
+    /// Take measurements from this serial port, by default at 115200 baud, or `@auto`; can be repeated
+    #[arg(long, value_name = "PATH[@BAUD]", value_parser = parse_serial)]
     pub serial: Vec<Port>,
     /// Connect to an instrument by TCP; can be repeated
     #[arg(long, value_name = "HOST:PORT", value_parser = parse_host)]
@@ -93,9 +106,18 @@ pub(crate) struct Flags {
     /// What viewers must give; off loopback, one is made if none is given
     #[arg(long, env = "BLOCKGAUGE_TOKEN", hide_env_values = true, value_parser = parse_token)]
     pub token: Option<String>,
+    /// Let viewers add sources and commands, also with a token or a bench file
+    #[arg(long)]
+    pub setup: bool,
     /// Run a simulated engine bench, with its limits and pages
     #[arg(long)]
     pub demo: bool,
+    /// The daemon's own bench file.
+    #[arg(skip)]
+    pub own_file: Option<PathBuf>,
+    /// Where Record writes if nothing names a folder.
+    #[arg(skip)]
+    pub default_record: Option<PathBuf>,
 }
 
 impl Flags {
@@ -117,7 +139,7 @@ impl Flags {
         if self.stdin {
             setup.sources.push(Source::plain(Stdin));
         }
-        for Port { path, baud } in &self.lcd {
+        for Port { path, baud, .. } in &self.lcd {
             match setup.lcds.iter_mut().find(|lcd| lcd.path == *path) {
                 Some(lcd) => lcd.baud = baud.unwrap_or(lcd.baud),
                 None => {
@@ -142,6 +164,9 @@ impl Flags {
                 .dir
                 .clone_from(dir);
         }
+        if let (None, Some(dir)) = (&setup.record, &self.default_record) {
+            (setup.record, setup.records_by_default) = (Some(Record::to(dir.clone())), true);
+        }
         setup
     }
 
@@ -151,10 +176,26 @@ impl Flags {
             let known = in_file.iter().find(fits).cloned();
             known.unwrap_or_else(|| Source::plain(Udp::on(listen)))
         };
-        match (&self.udp[..], in_file.is_empty()) {
-            ([], true) => vec![listening_on(&DEFAULT_ADDRESS)],
-            ([], false) => in_file,
-            (flagged, _) => flagged.iter().map(listening_on).collect(),
+        let flagged = match &self.udp[..] {
+            [] => &[DEFAULT_ADDRESS],
+            flagged => flagged,
+        };
+        if self.config.is_none() {
+            // What a viewer has added comes on top, or takes the place of one on the same port.
+            let ports = in_file
+                .iter()
+                .filter_map(Source::by::<Udp>)
+                .map(|udp| udp.listen().port());
+            let taken = Vec::from_iter(ports.filter(|&port| port != 0));
+            let free = flagged
+                .iter()
+                .filter(|address| !taken.contains(&address.port()));
+            let plain = free.map(|&listen| Source::plain(Udp::on(listen)));
+            return plain.chain(in_file).collect();
+        }
+        match self.udp.is_empty() && !in_file.is_empty() {
+            true => in_file,
+            false => flagged.iter().map(listening_on).collect(),
         }
     }
 }

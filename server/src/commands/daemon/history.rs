@@ -1,8 +1,9 @@
 //! Where a daemon keeps its history.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
+use super::places::beside;
 use super::{Flags, Role};
 use crate::model::live::Live;
 use crate::screen::hub::Hub;
@@ -26,7 +27,10 @@ pub(super) fn start(
     if !keeping.is_on || is_unseen {
         return Ok(None);
     }
-    let place = keeping.dir.clone().or_else(|| state_file.map(beside));
+    let place = keeping
+        .dir
+        .clone()
+        .or_else(|| state_file.map(|file| beside(file, "history")));
     let place = place.filter(|_| is_lasting);
     let live = (!matches!(role, Role::Replay(_))).then(|| live.clone());
     let hub = hub.clone();
@@ -38,12 +42,4 @@ pub(super) fn start(
         Box::new(complain),
     )
     .map(Some)
-}
-
-/// `bench.json` has `bench.history`, and any other name gets the ending added.
-fn beside(state_file: &Path) -> PathBuf {
-    match state_file.extension() {
-        Some(ending) if ending == "json" => state_file.with_extension("history"),
-        _ => state_file.with_added_extension("history"),
-    }
 }

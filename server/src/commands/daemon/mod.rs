@@ -3,6 +3,7 @@
 mod addresses;
 mod flags;
 mod history;
+mod places;
 mod running;
 mod wiring;
 
@@ -20,14 +21,9 @@ use crate::input::udp::Udp;
 use crate::setup::Setup;
 
 /// Runs until Ctrl-C or SIGTERM.
-pub(crate) async fn run(flags: Flags) -> Result<(), Exit> {
+pub(crate) async fn run(mut flags: Flags) -> Result<(), Exit> {
     let stop = process::stop_signal()?;
-    let file = flags
-        .config
-        .as_deref()
-        .map(Setup::load)
-        .transpose()
-        .map_err(Exit::usage)?;
+    let file = places::load(&mut flags).map_err(Exit::usage)?;
     let (setup, simulator) = with_demo(&flags, file)?;
     let daemon = Daemon::new(flags, setup, Role::Watch)?;
     daemon.open()?;

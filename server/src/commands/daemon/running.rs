@@ -26,7 +26,7 @@ use crate::screen::hub::Hub;
 use crate::screen::lcd::Lcds;
 use crate::screen::views::Look;
 use crate::serve::{self, Access, Served};
-use crate::setup::{InForce, Setup};
+use crate::setup::{Home, InForce, Setup, Terms};
 use crate::store::forward::Forwarders;
 use crate::store::playback::Playback;
 use crate::store::recording::Recorder;
@@ -105,7 +105,16 @@ impl Daemon {
         if let Role::Watch = role {
             live.visit(|bench, _| bench.restore_integrals(&state.integrals));
         }
-        let setup = Arc::new(InForce::new(setup, flags.config.is_some(), live.clone()));
+        let is_private = flags.token.is_none() && !needs_own_token && flags.config.is_none();
+        let home = flags.config.clone().map(Home::Given);
+        let terms = Terms {
+            home: home
+                .or(flags.own_file.clone().map(Home::Own))
+                .unwrap_or_default(),
+            is_open: (flags.setup || is_private) && !matches!(role, Role::Replay(_)),
+            overrides_udp: flags.config.is_some() && !flags.udp.is_empty(),
+        };
+        let setup = Arc::new(InForce::new(setup, terms, live.clone()));
         let sources = Arc::new(Sources::new(live.clone()));
         let hub = Hub::new(live.clone(), sources.clone());
         let wanted = (&flags, &*setup.get(), &role);
@@ -169,12 +178,7 @@ impl Daemon {
         let (served, flags) = (&self.served, &self.wiring.flags);
         let recording = served.recorder.begin(flags.record.is_some());
         recording.map_err(Exit::usage)?;
-        self.wiring
-            .connect(&served.setup.get())
-            .map_err(anyhow::Error::msg)?;
-        if let Some(path) = &flags.config {
-            self.wiring.watch(path);
-        }
+        self.wiring.begin().map_err(anyhow::Error::msg)?;
         served.sources.wait_until_tried();
         let http = self.listener.as_ref().map(TcpListener::local_addr);
         let (udp, networks) = (served.sources.udp_addresses(), addresses::on_networks());

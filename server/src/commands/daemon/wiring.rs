@@ -1,10 +1,10 @@
 //! Keeps the parts of a running daemon in step with the bench file.
 
-use std::path::Path;
 use std::sync::Arc;
 
 use super::Flags;
 use crate::base::keys::ConfigError;
+use crate::input::udp::Udp;
 use crate::output::Notifier;
 use crate::screen::lcd::Lcds;
 use crate::serve::Served;
@@ -18,10 +18,40 @@ pub(super) struct Wiring {
 }
 
 impl Wiring {
-    /// Follows the file at `path` from now on.
-    pub fn watch(self: &Arc<Self>, path: &Path) {
+    /// Starts the sources and outputs, and follows the bench file from now on.
+    pub fn begin(self: &Arc<Self>) -> Result<(), String> {
+        let setup = self.served.setup.get();
+        if let Err(cause) = self.connect(&setup) {
+            // A source that was added in the viewer is removed there, so it must not stop the start.
+            if self.flags.own_file.is_none() || !self.has_flagged_udp() {
+                return Err(cause);
+            }
+            tracing::warn!("{cause}");
+        }
+        if self.served.playback.is_none() || self.flags.config.is_some() {
+            self.follow();
+        }
+        Ok(())
+    }
+
+    /// Whether each UDP port of the flags, or the default one, is listened on.
+    fn has_flagged_udp(&self) -> bool {
+        let (flagged, open) = (
+            self.flags.apply(Setup::default()).sources,
+            self.served.sources.udp_addresses(),
+        );
+        let mut ports = flagged
+            .iter()
+            .filter_map(|source| Some(source.by::<Udp>()?.listen().port()));
+        ports.all(|port| {
+            open.iter()
+                .any(|address| port == 0 || address.port() == port)
+        })
+    }
+
+    fn follow(self: &Arc<Self>) {
         let wiring = Arc::downgrade(self);
-        self.served.setup.watch(path, move |setup| {
+        self.served.setup.follow(move |setup| {
             if let Some(wiring) = wiring.upgrade() {
                 wiring.reload(setup);
             }
@@ -29,7 +59,7 @@ impl Wiring {
     }
 
     /// Starts and stops what `setup` names outside the bench itself.
-    pub fn connect(&self, setup: &Setup) -> Result<(), String> {
+    fn connect(&self, setup: &Setup) -> Result<(), String> {
         let sources = self.served.sources.configure(&setup.sources);
         let lcds = self.lcds.apply(&setup.lcds);
         let notifier = self.notifier.as_ref();

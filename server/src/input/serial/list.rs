@@ -13,6 +13,17 @@ pub struct PortInfo {
     stable_path: Option<PathBuf>,
 }
 
+impl PortInfo {
+    /// For a viewer to pick from. The path is the one that lasts.
+    pub(crate) fn to_json(&self) -> serde_json::Value {
+        serde_json::json!({
+            "path": self.stable_path.as_ref().unwrap_or(&self.path).to_string_lossy(),
+            "device": self.path.to_string_lossy(),
+            "usb": self.usb,
+        })
+    }
+}
+
 impl fmt::Display for PortInfo {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let path = self.path.display().to_string();

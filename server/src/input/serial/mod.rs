@@ -1,5 +1,7 @@
 //! A serial port.
 
+mod auto_baud;
+mod device;
 mod list;
 mod port;
 mod read;
@@ -9,9 +11,9 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use serial2::SerialPort;
-
+pub use device::require_port;
 pub use list::{PortInfo, ports};
+use port::Port;
 pub use port::open_port;
 pub(super) use read::TABLE;
 pub use read::baud;
@@ -33,6 +35,8 @@ const SILENT_BITS: u32 = 48;
 pub struct Serial {
     pub path: PathBuf,
     pub baud: u32,
+    /// Whether `baud` is only the first rate to try.
+    pub finds_baud: bool,
     pub framing: Framing,
     /// Whether to raise DTR.
     pub dtr: bool,
@@ -49,6 +53,7 @@ impl Serial {
         Self {
             path,
             baud,
+            finds_baud: false,
             framing: Framing {
                 data_bits: 8,
                 parity: Parity::None,
@@ -73,7 +78,10 @@ impl Transport for Serial {
 
     fn address(&self) -> String {
         let framing = port::framing_text(self.framing);
-        format!("{} {} {framing}", self.path.display(), self.baud)
+        match self.finds_baud {
+            true => format!("{} auto {framing}", self.path.display()),
+            false => format!("{} {} {framing}", self.path.display(), self.baud),
+        }
     }
 
     fn default_name(&self) -> String {
@@ -92,7 +100,11 @@ impl Transport for Serial {
     }
 
     fn flag_keys(&self) -> Option<toml_edit::Table> {
-        Some(port_keys(&self.path, self.baud))
+        let mut keys = port_keys(&self.path, self.baud);
+        if self.finds_baud {
+            keys["baud"] = toml_edit::value("auto");
+        }
+        Some(keys)
     }
 
     fn among(&self, all: &[Source]) -> Option<Arc<dyn Transport>> {
@@ -115,15 +127,21 @@ impl Transport for Serial {
     }
 
     fn start(&self, launch: Launch<'_>) -> Result<Started, String> {
-        stream::start(self, launch)
+        if !self.finds_baud {
+            return stream::start(self, launch);
+        }
+        let (own, mut rate) = (self.clone(), self.baud);
+        stream::keep_open(self, launch, move |control, connection| {
+            auto_baud::hold(&own, &mut rate, control, connection)
+        })
     }
 }
 
 impl Dial for Serial {
-    type Wire = SerialPort;
+    type Wire = Port;
 
-    fn open(&self) -> Result<SerialPort, String> {
-        port::open(self)
+    fn open(&self) -> Result<Port, String> {
+        port::open(self).map(|port| Port { port, heard: None })
     }
 
     fn explain_loss(&self, error: &io::Error) -> String {

@@ -7,6 +7,7 @@ use std::time::Duration;
 use serial2::{KeepSettings, SerialPort};
 
 use super::Serial;
+use super::auto_baud::Heard;
 use crate::input::stream::Wire;
 use crate::model::config::{Framing, Parity};
 
@@ -50,6 +51,35 @@ fn set_up(line: &mut impl Line, source: &Serial) -> Result<(), String> {
         )),
         // A pseudo-terminal has no wires: it refuses DTR and any framing but 8N1, and needs neither.
         _ => Ok(()),
+    }
+}
+
+/// Goes on at another rate, without what came at the last.
+pub(super) fn change_rate(port: &mut SerialPort, baud: u32) -> io::Result<()> {
+    let mut settings = port.get_configuration()?;
+    settings.set_baud_rate(baud)?;
+    port.set_configuration(&settings)?;
+    port.discard_input_buffer()
+}
+
+/// An open port.
+pub struct Port {
+    pub(super) port: SerialPort,
+    /// If its rate was found by listening.
+    pub(super) heard: Option<Heard>,
+}
+
+impl Wire for Port {
+    fn read(&mut self, buffer: &mut [u8], wait: Duration) -> io::Result<usize> {
+        let mut read = |buffer: &mut [u8]| Wire::read(&mut self.port, buffer, wait);
+        match &mut self.heard {
+            Some(heard) => heard.read(buffer, read),
+            None => read(buffer),
+        }
+    }
+
+    fn writer(&mut self, wait: Duration) -> io::Result<Box<dyn Write + Send>> {
+        self.port.writer(wait)
     }
 }
 

@@ -28,8 +28,25 @@ fn read(table: Table<'_>, folder: &Path, taken: &mut Taken) -> Result<Arc<dyn Tr
 /// The keys that say how to open it.
 pub fn read_port(table: Table<'_>, folder: &Path, taken: &mut Taken) -> Result<Serial> {
     let path = taken.port(table.require("path", "\"/dev/ttyUSB0\"")?, folder)?;
-    let plain = Serial::on(path, baud(table)?);
+    let word = table.field("baud").and_then(Field::as_str);
+    let finds_baud = word.is_some_and(|word| word.eq_ignore_ascii_case("auto"));
+    // These send, or hear no text.
+    let mut needs_rate = ["poll", "frame", "read", "bitrate"].into_iter();
+    if let Some(key) = needs_rate.find(|key| finds_baud && table.field(key).is_some()) {
+        return Err(table.place_of("baud").problem(format_args!(
+            "can be \"auto\" only for a device that prints text unasked: with `{key}`, write the rate"
+        )));
+    }
+    let plain = Serial::on(
+        path,
+        if finds_baud {
+            DEFAULT_BAUD
+        } else {
+            baud(table)?
+        },
+    );
     Ok(Serial {
+        finds_baud,
         framing: table.get("framing", framing)?.unwrap_or(plain.framing),
         dtr: table.get("dtr", Field::flag)?.unwrap_or(plain.dtr),
         ..plain

@@ -304,6 +304,11 @@ impl Bench {
         Some(self.formulas.disarms(id, &self.table, self.now, operands))
     }
 
+    /// A channel's last sample before its calibration and tare, unless that was a fault.
+    pub(crate) fn raw_value(&self, name: &str) -> Option<f64> {
+        self.table.get(name)?.last_raw()
+    }
+
     /// When a channel's last sample goes stale.
     pub(crate) fn fresh_until(&self, name: &str) -> Option<Moment> {
         Some(self.table.get(name)?.stale_at)

@@ -46,9 +46,10 @@ pub(super) fn in_order(config: &Config) -> Result<Vec<(String, Arc<Expr>)>, Vec<
 fn computed(config: &Config) -> Vec<Computed<'_>> {
     let rules = config.channels.iter();
     let exprs: HashMap<_, _> = rules
-        .filter_map(|rule| rule.name.exact().zip(rule.settings.expr.as_ref()))
+        .filter(|rule| rule.settings.expr.is_some() || rule.unset.contains(&"expr"))
+        .filter_map(|rule| Some((rule.name.exact()?, rule.settings.expr.as_ref())))
         .collect();
-    let with_expr = |name| Some((name, Arc::clone(exprs.get(name)?)));
+    let with_expr = |name| Some((name, Arc::clone((*exprs.get(name)?)?)));
     config.exact_names().filter_map(with_expr).collect()
 }
 

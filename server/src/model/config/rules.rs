@@ -10,12 +10,18 @@ use crate::base::name_index::NameIndex;
 pub(crate) struct Rules<C = Arc<Config>> {
     config: C,
     index: NameIndex,
+    hides_any: bool,
 }
 
 impl<C: Deref<Target = Config>> Rules<C> {
     pub fn of(config: C) -> Self {
         let index = NameIndex::of(config.channels.iter().map(|rule| &rule.name));
-        Self { config, index }
+        let hides_any = (config.channels.iter()).any(|rule| rule.added.hidden == Some(true));
+        Self {
+            config,
+            index,
+            hides_any,
+        }
     }
 
     pub fn config(&self) -> &C {
@@ -42,6 +48,11 @@ impl<C: Deref<Target = Config>> Rules<C> {
     /// Whether a rule names this very channel, which then always has room.
     pub fn names(&self, name: &str) -> bool {
         !self.index.exact(name).is_empty()
+    }
+
+    /// Whether the channel is kept off the pages.
+    pub fn hides(&self, name: &str) -> bool {
+        self.hides_any && self.all_settings_for(name).1.hidden == Some(true)
     }
 
     /// Whether the channel has a gauge before it is sent, and after it is forgotten.

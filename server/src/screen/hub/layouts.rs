@@ -43,6 +43,7 @@ impl Layouts {
         }
         let styled = bench
             .channels()
+            .filter(|(name, _)| !bench.rules().hides(name))
             .map(|(name, settings)| (name.clone(), settings.style.unwrap_or_default()));
         (self.channels, self.styles) = styled.unzip();
         self.pages.clone_from(&bench.config().pages);

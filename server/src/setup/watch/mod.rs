@@ -35,6 +35,7 @@ pub struct Watcher(Arc<Mutex<Watched>>);
 
 struct Watched {
     path: PathBuf,
+    read: fn(&Path) -> Reading,
     #[cfg(target_os = "linux")]
     writers: writers::Writers,
     on_change: Box<Callback>,
@@ -50,11 +51,30 @@ impl Watcher {
         loaded: &str,
         on_change: impl Fn(Result<Setup, ConfigError>) + Send + 'static,
     ) -> Self {
+        Self::reading_by(file::read, path, loaded, Box::new(on_change))
+    }
+
+    /// The same for the daemon's own file, which need not exist.
+    pub fn start_own(
+        path: &Path,
+        loaded: &str,
+        on_change: impl Fn(Result<Setup, ConfigError>) + Send + 'static,
+    ) -> Self {
+        Self::reading_by(file::read_own, path, loaded, Box::new(on_change))
+    }
+
+    fn reading_by(
+        read: fn(&Path) -> Reading,
+        path: &Path,
+        loaded: &str,
+        on_change: Box<Callback>,
+    ) -> Self {
         let mut watched = Watched {
             path: path.to_owned(),
+            read,
             #[cfg(target_os = "linux")]
             writers: writers::Writers::default(),
-            on_change: Box::new(on_change),
+            on_change,
             reported: Ok(loaded.to_owned()),
         };
         // Writers are heard of from the first asking on.
@@ -70,8 +90,18 @@ impl Watcher {
     /// Saves the text that `change` makes of the file, and reports it as a reload before it returns.
     /// The file stays as it was if it, or the change, is not valid.
     pub fn edit(&self, change: impl Fn(&Config) -> Reading) -> Result<(), ConfigError> {
+        let path = self.0.lock().path.clone();
+        let edited = self.rewrite(|text| change(&Setup::parse_with_font(text, &path)?.bench));
+        edited.map(drop)
+    }
+
+    /// The same for a change to the text itself, which it gives as it was and as it is.
+    pub fn rewrite(
+        &self,
+        change: impl Fn(&str) -> Reading,
+    ) -> Result<(String, String), ConfigError> {
         let mut watched = self.0.lock();
-        let path = &watched.path.clone();
+        let (path, read) = (&watched.path.clone(), watched.read);
         let mut refusal = ConfigError::new(path, "it is a pipe or a device: use a real file");
         if is_special(path) {
             return Err(refusal);
@@ -84,15 +114,15 @@ impl Watcher {
                     continue;
                 }
             };
-            let edited = change(&Setup::parse_with_font(&text, path)?.bench)?;
+            let edited = change(&text)?;
             let setup =
                 Setup::parse_with_font(&edited, path).map_err(ConfigError::without_place)?;
             let is_untouched =
-                || watched.is_open() != Some(true) && file::read(path).as_ref() == Ok(&text);
+                || watched.is_open() != Some(true) && read(path).as_ref() == Ok(&text);
             if edited == text || file::save_if(path, &edited, is_untouched)? {
-                watched.reported = Ok(edited);
+                watched.reported = Ok(edited.clone());
                 (watched.on_change)(Ok(setup));
-                return Ok(());
+                return Ok((text, edited));
             }
             refusal = ConfigError::new(path, "another program keeps saving the file: try again");
         }
@@ -129,10 +159,14 @@ impl Watched {
 
     /// What reading the file gives. The outer error is a file that may be in the middle of a save.
     fn whole_text(&mut self) -> Result<Reading, ConfigError> {
-        let before = file::read(&self.path);
+        let before = (self.read)(&self.path);
+        // Nobody is half way through a file that has not been made yet.
+        if before.is_ok() && before == self.reported && !self.path.exists() {
+            return Ok(before);
+        }
         thread::sleep(self.is_open().map_or(SETTLED, |_| SETTLED_AFTER_CLOSING));
         // In this order, so that a writer who has just closed the file cannot have changed it unseen.
-        let (is_open, after) = (self.is_open(), file::read(&self.path));
+        let (is_open, after) = (self.is_open(), (self.read)(&self.path));
         let error = |message| Err(ConfigError::new(&self.path, message));
         match &after {
             _ if before != after || is_open == Some(true) => {
@@ -150,7 +184,7 @@ impl Watched {
     fn reload(&mut self, is_overdue: bool) -> bool {
         // Asking each time keeps the system's queue of events short.
         self.is_open();
-        if self.reported.is_ok() && file::read(&self.path) == self.reported {
+        if self.reported.is_ok() && (self.read)(&self.path) == self.reported {
             return true;
         }
         let whole = self.whole_text();

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use crate::base::clock::Moment;
 use crate::model::bench::Bench;
-use crate::model::config::{Changes, Config};
+use crate::model::config::{Changes, Config, edit};
 
 #[derive(Default)]
 pub struct Edits {
@@ -28,7 +28,8 @@ impl Edits {
         }
         let mut config = bench.config().clone();
         for (channel, changes) in &self.by_channel {
-            match config.edited(channel, changes) {
+            let text = edit::apply_in_place(&config, channel, changes);
+            match text.and_then(|text| config.with_channels_of(&text)) {
                 Ok(edited) => config = Arc::new(edited),
                 Err(error) => tracing::warn!("the edit of {channel} does not fit here: {error}"),
             }

@@ -2,6 +2,8 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
+use super::apply_in_place;
+use super::pages::{arrange, groups};
 use crate::config::{Config, SerialSource, UdpSource, starter_file};
 use crate::model::bench::{Extent, Gauge};
 
@@ -135,4 +137,93 @@ fn the_starter_file_gives_the_same_set_up() {
     assert_eq!(read.exact_names().collect::<Vec<_>>(), ["rpm", "oil \"p\""]);
     assert_eq!(read.settings_for("rpm").limits.alarm_high, Some(7000.0));
     assert!(text.ends_with("# seen from 1 to 4.5 bar\n"), "{text}");
+}
+
+#[test]
+fn every_key_comes_back_as_it_was_set_and_can_be_taken_back_from_a_glob() {
+    let set = json!({
+        "label": "A", "unit": "V", "min": 1.0, "max": 9.0, "decimals": 2, "scale": "log",
+        "style": "lamp", "setpoint": "b", "alarm_low": 2.0, "warn_low": 3.0, "warn_high": 4.0,
+        "alarm_high": 5.0, "calibrate": { "from": [4.0, 20.0], "to": [0.0, 1e-7] },
+        "valid": [3.5, 21.0], "deadband": "5%", "on_delay": "250ms", "latch": true,
+        "stale_after": "never", "required": true, "tare": true, "smooth": "2s",
+        "states": { "-1": "BACK", "0": "OFF" }, "on_alarm": "Stop", "expr": "b * 2",
+        "armed_when": "'b' > 0", "optional": true, "limits": [{ "when": "b == 2", "warn_low": 1.0 }],
+        "pinned": true, "convert_to": "mV", "hidden": true,
+    });
+    let alone = |text: &str| crate::model::config::parse_alone(text, Path::new("")).unwrap();
+    let change = |config: &Config, set: Value| {
+        apply_in_place(config, "a1", &serde_json::from_value(set).unwrap()).unwrap()
+    };
+    let text = change(&alone(""), set.clone());
+    let keys = alone(&text).keys_of("a1");
+    assert_eq!(Value::from(keys.clone()), set);
+    assert!(super::keys::NAMES.iter().all(|key| keys.contains_key(*key)));
+
+    let none = alone("").keys_of("a1");
+    let shared = alone(&text.replace("\"a1\"", "\"a{1..2}\""));
+    let cleared = alone(&change(&shared, none.clone().into()));
+    assert_eq!((cleared.keys_of("a1"), cleared.keys_of("a2")), (none, keys));
+    assert_eq!(cleared.computed().len(), 1);
+}
+
+const CHANNELS: &[&str] = &["rpm", "t.1", "t.2", "t.3", "c0", "c1", "n{1..2}", "volts"];
+
+fn arranged(text: &str, step: Value) -> String {
+    arrange(
+        &parse(text),
+        &serde_json::from_value(step).unwrap(),
+        CHANNELS,
+    )
+    .unwrap()
+}
+
+#[test]
+fn pages_keep_their_globs_and_their_comments() {
+    let a = "# About a\n[[page]]\nname = 'a'  # first\nchannels = ['t.*']\n";
+    let b = "# About b\n[[page]]\nname = 'b'\nchannels = []\n";
+    let text = format!("# The rig\n\n{a}\n{b}");
+    let step = json!({ "do": "move_page", "page": "b", "before": "a" });
+    assert_eq!(arranged(&text, step), format!("# The rig\n\n{b}\n{a}"));
+    let step = json!({ "do": "move", "channel": "rpm", "to": "a", "before": "t.1" });
+    assert_eq!(
+        arranged(&text, step),
+        text.replace("['t.*']", r#"["rpm", "t.*"]"#)
+    );
+    let step = json!({ "do": "move", "channel": "t.1", "from": "a", "to": "a" });
+    assert!(arranged(&text, step).contains(r#"["t.2", "t.3", "t.1", "t.*"]"#));
+    let removed = arranged(&text, json!({ "do": "remove", "page": "a" }));
+    assert_eq!(removed, format!("# The rig\n# About a\n# first\n\n{b}"));
+}
+
+#[test]
+fn a_gauge_lands_where_it_is_dropped_and_no_other_moves() {
+    let mut random = fastrand::Rng::with_seed(16);
+    for start in [
+        "[[page]]\nname = 'a'\nchannels = [\n  't.*', # hot\n  'gone',\n]\n[[page]]\nname = 'b'\nchannels = 'c{0..1}'",
+        "page = [{ name = 'a', channels = ['t.?', 'rpm'] }, { name = 'b', channels = [] }] # hot",
+    ]
+    .repeat(20)
+    {
+        let mut text = start.to_owned();
+        for _ in 0..8 {
+            let before = groups(&parse(&text), CHANNELS);
+            let (from, to) = (random.usize(..3), random.usize(..2));
+            let Some(channel) = random.choice(&before[from].channels) else {
+                continue;
+            };
+            let mut wanted = [0, 1].map(|page| before[page].channels.clone());
+            wanted.iter_mut().for_each(|names| names.retain(|name| name != channel));
+            let index = random.usize(..=wanted[to].len());
+            let step = json!({
+                "do": "move", "channel": channel, "from": before[from].page,
+                "to": before[to].page, "before": wanted[to].get(index),
+            });
+            wanted[to].insert(index, channel.clone());
+            text = arranged(&text, step);
+            let after = groups(&parse(&text), CHANNELS);
+            assert_eq!([0, 1].map(|page| after[page].channels.clone()), wanted, "{text}");
+            assert_eq!(text.matches("# hot").count(), 1, "{text}");
+        }
+    }
 }

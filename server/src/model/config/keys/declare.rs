@@ -36,7 +36,7 @@ macro_rules! channel_keys {
             $(stringify!($added),)*
         ];
 
-        /// The keys that a viewer may change.
+        /// The keys that are one number or one text.
         pub fn editable() -> impl Iterator<Item = &'static str> {
             [$(stringify!($editable),)* $(stringify!($limit),)*].into_iter()
         }
@@ -48,10 +48,13 @@ macro_rules! channel_keys {
                 limits: Limits {
                     $($limit: unless_false(table, stringify!($limit), Field::number)?,)*
                 },
-                $($fixed: table.get(stringify!($fixed), $read_fixed)?,)*
+                $($fixed: unless_false(table, stringify!($fixed), $read_fixed)?,)*
             };
             let added = AddedSettings {
-                $($added: table.get(stringify!($added), $read_added)?,)*
+                $($added: match is_unset(table, stringify!($added)) {
+                    true => None,
+                    false => table.get(stringify!($added), $read_added)?,
+                },)*
             };
             Ok((settings, added))
         }

@@ -2,6 +2,7 @@
 
 mod declare;
 mod limit_sets;
+mod spelt;
 mod values;
 
 use std::sync::Arc;
@@ -19,7 +20,7 @@ pub(crate) use limit_sets::{LimitSet, LimitSets};
 pub(super) use values::expression;
 
 channel_keys! {
-    // A viewer may change these and the limits. None can add a source, a command or a path.
+    // These and the limits are the `settings` of `/api/channels`.
     editable {
         /// Shown in place of the name.
         label: String = |field| field.line(MAX_NAME_BYTES),
@@ -89,12 +90,21 @@ channel_keys! {
         pinned: bool = Field::flag,
         /// The unit that its samples are converted into.
         convert_to: String = values::convertible_unit,
+        /// Whether it is kept off the pages. It is judged all the same.
+        hidden: bool = Field::flag,
     }
+}
+
+/// For these `false` is a value, and takes nothing back.
+const FLAGS: &[&str] = &["latch", "required", "tare", "optional", "pinned", "hidden"];
+
+fn is_unset<'a>(table: Table<'a>, key: &'a str) -> bool {
+    table.is_false(key) && !FLAGS.contains(&key)
 }
 
 /// Whether a table has `false` for `key`, or a channel's name in the place of a setpoint's number.
 pub(super) fn is_taken_back<'a>(table: Table<'a>, key: &'a str) -> bool {
-    table.is_false(key) || (key == "setpoint" && table.field(key).is_some_and(values::is_name))
+    is_unset(table, key) || (key == "setpoint" && table.field(key).is_some_and(values::is_name))
 }
 
 /// Reads a key that `false` takes back.

@@ -18,7 +18,8 @@ pub(super) fn rules<'a>(
         _ => names(name, room)?,
     };
     let (settings, added) = keys::read(table)?;
-    if let Some((field, commands)) = table.field("on_alarm").zip(commands) {
+    let on_alarm = settings.on_alarm.as_ref().and(table.field("on_alarm"));
+    if let Some((field, commands)) = on_alarm.zip(commands) {
         check_command(field, commands)?;
     }
     let needs_exact_name = match settings {
@@ -26,12 +27,12 @@ pub(super) fn rules<'a>(
             required: Some(true),
             ..
         } => table.field("required"),
-        _ => table.field("expr"),
+        _ => settings.expr.as_ref().and(table.field("expr")),
     };
     if let Some(field) = needs_exact_name.filter(|_| names[0].exact().is_none()) {
         return Err(field.problem("cannot go with a glob: write one name, or \"cell.{0..15}\""));
     }
-    let unset: Vec<_> = keys::editable()
+    let unset: Vec<_> = (keys::NAMES.iter().copied())
         .filter(|key| keys::is_taken_back(table, key))
         .collect();
     let rule = |name| ChannelRule {

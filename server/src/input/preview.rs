@@ -1,0 +1,226 @@
+//! A source on trial. It feeds a bench of its own, so nothing of it is judged, kept or shown to others.
+
+use std::collections::VecDeque;
+use std::net::IpAddr;
+use std::sync::Arc;
+
+use jiff::Timestamp;
+use parking_lot::Mutex;
+
+use super::decoders::{AnyDecoder, Decoding, Etiquette, Piece, Sender};
+use super::serial::Serial;
+use super::stream::Control;
+use super::udp::Udp;
+use super::{Source, SourceState, Sources, Status};
+use crate::base::clock::Moment;
+use crate::decode::Log;
+use crate::model::bench::{Bench, Feed, Gauge, Memory};
+use crate::model::config::Config;
+use crate::model::live::Live;
+
+const MAX_CHANNELS: usize = 200;
+/// How many of the last bytes are kept, and of the last packets.
+const BYTES_KEPT: usize = 1024;
+const PACKETS_KEPT: usize = 8;
+
+pub struct Preview {
+    source: Source,
+    live: Arc<Live>,
+    sources: Sources,
+    bytes: Arc<Mutex<Bytes>>,
+    /// The bench's own source that has let go of the same port.
+    lender: Option<Arc<Control>>,
+}
+
+/// What a preview has received.
+#[derive(Clone, Debug, Default)]
+pub struct Bytes {
+    /// The last packets, or the end of a stream as one.
+    pub pieces: VecDeque<Vec<u8>>,
+    pub is_stream: bool,
+}
+
+impl Preview {
+    /// Starts `source`. If one of `running` has its port, that lets go until the preview ends. It blocks.
+    pub fn start(source: Source, running: &Sources) -> Result<Self, String> {
+        let port_of = |source: &Source| source.by::<Udp>().map(|udp| udp.listen().port());
+        let in_use = running.udp_addresses();
+        if in_use
+            .iter()
+            .any(|address| Some(address.port()) == port_of(&source))
+        {
+            return Err("The bench listens on this port itself, so there is no preview. Saving moves it over.".to_owned());
+        }
+        let config = Config {
+            max_channels: MAX_CHANNELS,
+            ..Config::default()
+        };
+        let bench = Bench::new(Arc::new(config), Timestamp::now(), Memory::default());
+        let live = Arc::new(Live::new(bench, std::time::Instant::now()));
+        let preview = Self {
+            lender: lender(&source, running),
+            sources: Sources::new(live.clone()),
+            bytes: Arc::default(),
+            source,
+            live,
+        };
+        if let Some(lender) = &preview.lender {
+            lender.release()?;
+        }
+        preview.sources.add(Source {
+            decoding: Arc::new(preview.watched()),
+            ..preview.source.clone()
+        })?;
+        Ok(preview)
+    }
+
+    /// Goes on as `source` if it can do so on its open port, since each opening restarts an Arduino.
+    pub fn go_on_as(&mut self, source: &Source) -> bool {
+        let renamed = Source {
+            name: self.source.name.clone(),
+            ..source.clone()
+        };
+        if renamed == self.source {
+            return true;
+        }
+        if source.by::<Serial>().is_none() || source.by::<Serial>() != self.source.by() {
+            return false;
+        }
+        self.source = renamed;
+        for member in &self.sources.roster().members {
+            member
+                .intake
+                .read_anew(&self.watched(), source.time.clone());
+        }
+        true
+    }
+
+    pub fn status(&self) -> Option<Status> {
+        self.sources.statuses().pop()
+    }
+
+    pub fn gauges(&self) -> Vec<Gauge> {
+        self.live.read(|bench, now| bench.gauges(now))
+    }
+
+    pub fn bytes(&self) -> Bytes {
+        self.bytes.lock().clone()
+    }
+
+    /// Whether the bench goes without one of its sources meanwhile.
+    pub fn borrows(&self) -> bool {
+        self.lender.is_some()
+    }
+
+    fn watched(&self) -> Watched<Arc<dyn Decoding>> {
+        Watched {
+            inner: self.source.decoding.clone(),
+            bytes: self.bytes.clone(),
+        }
+    }
+}
+
+/// Returns once the port is free, or back with the bench.
+impl Drop for Preview {
+    fn drop(&mut self) {
+        for member in &self.sources.roster().members {
+            member.control.as_ref().map(|control| control.release());
+        }
+        self.lender.as_ref().map(|lender| lender.take());
+    }
+}
+
+fn lender(source: &Source, running: &Sources) -> Option<Arc<Control>> {
+    let real = |source: &Source| source.transport.port()?.canonicalize().ok();
+    let roster = running.roster();
+    let mut holders = roster.members.iter().filter(|member| {
+        source.transport.follows(&member.source)
+            || real(source).is_some() && real(source) == real(&member.source)
+    });
+    let holder =
+        holders.find(|member| member.intake.status().report.state != SourceState::Released);
+    holder?.control.clone()
+}
+
+/// A decoding, or its decoder, that also keeps the last bytes.
+#[derive(Debug)]
+struct Watched<T> {
+    inner: T,
+    bytes: Arc<Mutex<Bytes>>,
+}
+
+impl PartialEq for Watched<Arc<dyn Decoding>> {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.inner, &other.inner)
+    }
+}
+
+impl Decoding for Watched<Arc<dyn Decoding>> {
+    fn decoder(&self, columns_after: Option<&str>) -> Box<dyn AnyDecoder> {
+        Box::new(Watched {
+            inner: self.inner.decoder(columns_after),
+            bytes: self.bytes.clone(),
+        })
+    }
+
+    fn etiquette(&self) -> Etiquette {
+        self.inner.etiquette()
+    }
+}
+
+impl AnyDecoder for Watched<Box<dyn AnyDecoder>> {
+    fn packet(&mut self, bytes: &[u8], from: Sender<'_>, now: Moment, feed: &mut Feed<'_>) {
+        let pieces = &mut self.bytes.lock().pieces;
+        pieces.push_back(bytes[..bytes.len().min(BYTES_KEPT)].to_vec());
+        pieces.drain(..pieces.len().saturating_sub(PACKETS_KEPT));
+        self.inner.packet(bytes, from, now, feed);
+    }
+
+    fn stream(&mut self, connection: usize, piece: Piece<'_>, now: Moment, feed: &mut Feed<'_>) {
+        if let Piece::Bytes(bytes) | Piece::Answer(bytes, _) = piece {
+            let kept = &mut *self.bytes.lock();
+            let mut end = kept.pieces.pop_back().unwrap_or_default();
+            end.extend(bytes);
+            end.drain(..end.len().saturating_sub(BYTES_KEPT));
+            kept.pieces.push_back(end);
+            kept.is_stream = true;
+        }
+        self.inner.stream(connection, piece, now, feed);
+    }
+
+    fn log(&self) -> &Log {
+        self.inner.log()
+    }
+
+    fn is_binary(&self) -> bool {
+        self.inner.is_binary()
+    }
+
+    fn trouble(&self) -> Option<String> {
+        self.inner.trouble()
+    }
+
+    fn lines(&self) -> Vec<String> {
+        self.inner.lines()
+    }
+
+    fn refuse(&mut self, record: &[u8], reason: &'static str, now: Moment) {
+        self.inner.refuse(record, reason, now);
+    }
+
+    fn connect(&mut self, peer: Option<IpAddr>) -> usize {
+        self.inner.connect(peer)
+    }
+
+    fn opened(&mut self, connection: usize, mid_flow: bool) {
+        self.inner.opened(connection, mid_flow);
+    }
+
+    fn holds_bytes(&self, connection: usize) -> bool {
+        self.inner.holds_bytes(connection)
+    }
+
+    fn disconnect(&mut self, connection: usize) {
+        self.inner.disconnect(connection);
+    }
+}

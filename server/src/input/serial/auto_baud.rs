@@ -1,0 +1,263 @@
+//! `baud = "auto"`: listens at one rate after another until it hears lines of text. It sends nothing.
+//!
+//! The port stays open throughout, since each opening restarts an Arduino.
+
+use std::io::{self, Write};
+use std::time::{Duration, Instant};
+
+use serial2::SerialPort;
+
+use super::Serial;
+use super::port::{self, Port};
+use crate::input::intake::{Connection, Link};
+use crate::input::source::Transport;
+use crate::input::stream::{self, Control, Dial, READ_WAIT, read_or_silence};
+
+/// The commonest first.
+const RATES: [u32; 16] = [
+    115_200, 9600, 57_600, 38_400, 19_200, 230_400, 460_800, 921_600, 250_000, 500_000, 1_000_000,
+    2_000_000, 74_880, 4800, 2400, 1200,
+];
+/// A wrong rate may be silent too, since the driver drops what has no stop bit. So each gets only
+/// this long in the first round, and twice as long in each further one.
+const FIRST_WAIT: Duration = Duration::from_millis(1200);
+const LONGEST_WAIT: Duration = Duration::from_secs(20);
+/// An Arduino is silent for up to 2 s after its port is opened.
+const RESTART: Duration = Duration::from_secs(2);
+/// So many bytes without a line of text show a wrong rate, if many of them are no text.
+const ENOUGH_TO_REFUSE: usize = 24;
+/// The same for a rate that has worked, where a board's boot loader must not end it.
+const ENOUGH_TO_LEAVE: usize = 512;
+/// So much text needs no line end.
+const ENOUGH_TO_ACCEPT: usize = 256;
+
+/// Reads the port until it is no longer wanted, or says why it was lost. `rate` is tried first.
+pub(super) fn hold(
+    serial: &Serial,
+    rate: &mut u32,
+    control: &Control,
+    connection: &Connection<'_>,
+) -> Result<(), String> {
+    let mut port = port::open(&Serial {
+        baud: *rate,
+        ..serial.clone()
+    })?;
+    let explain = |error| serial.explain_loss(&error);
+    loop {
+        connection.intake.set_address(serial.address());
+        let found = search(&mut port, rate, control, connection).map_err(explain);
+        connection.intake.set_trouble(None);
+        let Some(heard) = found? else {
+            return Ok(());
+        };
+        let fixed = Serial {
+            baud: *rate,
+            finds_baud: false,
+            ..serial.clone()
+        };
+        connection
+            .intake
+            .set_address(format!("{}, found", fixed.address()));
+        let wire = Port {
+            port: port.try_clone().map_err(explain)?,
+            heard: Some(heard),
+        };
+        match stream::converse(wire, &fixed, control, connection) {
+            Err(cause) if cause.contains(NO_TEXT) => {}
+            ended => return ended,
+        }
+    }
+}
+
+const NO_TEXT: &str = "it has stopped printing text";
+
+fn search(
+    port: &mut SerialPort,
+    rate: &mut u32,
+    control: &Control,
+    connection: &Connection<'_>,
+) -> io::Result<Option<Heard>> {
+    let _opened = control.open(Box::new(Mute));
+    connection.intake.set_link(Link::Open);
+    let first = *rate;
+    let round = [first]
+        .into_iter()
+        .chain(RATES.into_iter().filter(|&rate| rate != first));
+    for (turn, tried) in round.cycle().enumerate() {
+        if !control.is_held() {
+            break;
+        }
+        // What came with the opening, such as a header, is at the first rate already.
+        if turn > 0 && port::change_rate(port, tried).is_err() {
+            control.rest_while_held(READ_WAIT);
+            port.get_configuration()?;
+            continue;
+        }
+        let doubled = FIRST_WAIT * (1 << (turn / RATES.len()).min(8));
+        let wait = doubled.min(LONGEST_WAIT) + RESTART * u32::from(turn == 0);
+        let trouble = format!("looking for the baud rate: no lines of text yet, trying {tried}");
+        connection.intake.set_trouble(Some(trouble));
+        if let Some(heard) = listen(port, wait, control)? {
+            *rate = tried;
+            return Ok(Some(heard));
+        }
+    }
+    Ok(None)
+}
+
+fn listen(port: &mut SerialPort, wait: Duration, control: &Control) -> io::Result<Option<Heard>> {
+    let (began, mut heard, mut buffer) = (Instant::now(), Heard::default(), [0; 1024]);
+    // What may be text earns the time for another line.
+    let allowed = |heard: &Heard| if heard.is_promising() { 4 * wait } else { wait };
+    while control.is_held() && began.elapsed() < allowed(&heard) {
+        let length = read_or_silence(port, &mut buffer, Duration::from_millis(100))?;
+        heard.follows_silence |= length == 0 && heard.unread.is_empty();
+        heard.unread.extend(&buffer[..length]);
+        match heard.is_text() {
+            Some(true) => return Ok(Some(heard)),
+            Some(false) => break,
+            None => {}
+        }
+    }
+    Ok(None)
+}
+
+/// What has come at one rate.
+#[derive(Default)]
+pub(super) struct Heard {
+    /// From the search, which the decoder has yet to get.
+    unread: Vec<u8>,
+    /// Whether those begin with a whole line.
+    follows_silence: bool,
+    /// Since the search, the bytes that came while there was no text.
+    garbled: Vec<u8>,
+}
+
+impl Heard {
+    fn is_promising(&self) -> bool {
+        !self.unread.is_empty() && !is_noise(&self.unread)
+    }
+
+    /// None while it is too early to say.
+    fn is_text(&mut self) -> Option<bool> {
+        let bytes = &self.unread;
+        let mut lines: Vec<_> = bytes.split(|byte| b"\r\n".contains(byte)).collect();
+        lines.pop();
+        lines.retain(|line| !line.is_empty());
+        let clean = lines.iter().rev().take_while(|line| !is_noise(line));
+        let (count, length) =
+            clean.fold((0, 0), |(count, sum), line| (count + 1, sum + line.len()));
+        if count >= 2 && count + length >= 8 || bytes.len() >= ENOUGH_TO_ACCEPT && !is_noise(bytes)
+        {
+            return Some(true);
+        }
+        (bytes.len() >= ENOUGH_TO_REFUSE && is_noise(bytes) && count == 0
+            || bytes.len() >= ENOUGH_TO_LEAVE)
+            .then_some(false)
+    }
+
+    /// Gives what the search heard, and then reads `port` for as long as that brings text.
+    pub fn read(
+        &mut self,
+        buffer: &mut [u8],
+        port: impl FnOnce(&mut [u8]) -> io::Result<usize>,
+    ) -> io::Result<usize> {
+        if std::mem::take(&mut self.follows_silence) {
+            return Err(io::ErrorKind::TimedOut.into());
+        }
+        if !self.unread.is_empty() {
+            let length = self.unread.len().min(buffer.len());
+            buffer[..length].copy_from_slice(self.unread.drain(..length).as_slice());
+            return Ok(length);
+        }
+        let length = port(buffer)?;
+        self.garbled.extend(&buffer[..length]);
+        if self.garbled.len() >= ENOUGH_TO_LEAVE && is_noise(&self.garbled) {
+            return Err(io::Error::other(NO_TEXT));
+        }
+        if self.garbled.len() >= ENOUGH_TO_REFUSE && !is_noise(&self.garbled) {
+            self.garbled.clear();
+        }
+        Ok(length)
+    }
+}
+
+/// One byte in eight may be foreign, as the `°` of Latin-1 is.
+fn is_noise(bytes: &[u8]) -> bool {
+    let is_foreign = |letter: &char| letter.is_control() && !"\t\r\n\x02\x03\x1b".contains(*letter);
+    let chunks = bytes.utf8_chunks();
+    let foreign = chunks
+        .map(|chunk| chunk.invalid().len() + chunk.valid().chars().filter(is_foreign).count());
+    foreign.sum::<usize>() * 8 > bytes.len()
+}
+
+/// At a wrong rate a command would reach the device as other bytes.
+struct Mute;
+
+impl Write for Mute {
+    fn write(&mut self, _: &[u8]) -> io::Result<usize> {
+        Err(io::Error::other("its baud rate has not been found yet"))
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// What a UART at `heard_at` makes of `text`, sent at `sent_at` with a pause after each line.
+    fn received(text: &str, sent_at: u32, heard_at: u32) -> Vec<u8> {
+        let frame = |byte: u8| {
+            let pause = if byte == b'\n' { 200 } else { 0 };
+            let data = (0..8).map(move |bit| byte >> bit & 1 == 1);
+            [false].into_iter().chain(data).chain(vec![true; 1 + pause])
+        };
+        let line: Vec<bool> = text.bytes().flat_map(frame).collect();
+        let level = |at: f64| line.get(at as usize).copied().unwrap_or(true);
+        let (bit, mut bytes, mut free_at) = (f64::from(sent_at) / f64::from(heard_at), vec![], 0.0);
+        for start in (0..line.len()).filter(|&at| !line[at] && (at == 0 || line[at - 1])) {
+            let sample = |index: u8| level(start as f64 + (f64::from(index) + 0.5) * bit);
+            if start as f64 >= free_at && !sample(0) {
+                free_at = start as f64 + 9.5 * bit;
+                let byte = (0..8).map(|index| u8::from(sample(index + 1)) << index);
+                bytes.extend(sample(9).then(|| byte.sum::<u8>()));
+            }
+        }
+        bytes
+    }
+
+    fn is_accepted(bytes: &[u8]) -> bool {
+        let mut heard = Heard::default();
+        let verdict = bytes.chunks(16).find_map(|chunk| {
+            heard.unread.extend(chunk);
+            heard.is_text()
+        });
+        verdict == Some(true)
+    }
+
+    #[test]
+    fn text_is_accepted_at_its_own_rate_and_at_no_other() {
+        let mut random = fastrand::Rng::with_seed(16);
+        for shape in [
+            "#\r\n",
+            "#,#,#\n",
+            "Temp: # °C\r\n",
+            "{\"rpm\":#}\n",
+            "ST,GS,+ #kg\r",
+        ] {
+            let mut line = |_| shape.replace('#', &random.u16(..1024).to_string());
+            let text: String = (0..60).map(&mut line).collect();
+            for (sent_at, heard_at) in RATES.iter().flat_map(|&a| RATES.map(|b| (a, b))) {
+                let bytes = received(&text, sent_at, heard_at);
+                assert_eq!(
+                    is_accepted(&bytes),
+                    sent_at == heard_at,
+                    "{shape:?} at {sent_at}, heard at {heard_at}"
+                );
+            }
+        }
+    }
+}

@@ -1,0 +1,283 @@
+//! Arranges the pages. A page keeps its globs and ranges as long as they can say what is wanted.
+
+use std::path::Path;
+
+use foldhash::HashSet;
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+use toml_edit::{DocumentMut, Item, Table, TableLike};
+
+use super::tables::{append, put, remove, reorder, tables};
+use super::{document, render, to_toml};
+use crate::base::keys::ConfigError;
+use crate::base::names::NamePattern;
+use crate::model::config::Config;
+
+/// One change to the pages. No page stands for the channels that are on none, and no `before` for the end.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(tag = "do", rename_all = "snake_case", deny_unknown_fields)]
+pub enum Step {
+    Add {
+        page: String,
+    },
+    Rename {
+        page: String,
+        to: String,
+    },
+    Remove {
+        page: String,
+    },
+    MovePage {
+        page: String,
+        before: Option<String>,
+    },
+    Move {
+        channel: String,
+        from: Option<String>,
+        to: Option<String>,
+        before: Option<String>,
+    },
+}
+
+/// A page and the channels on it, hidden ones too.
+#[derive(Serialize)]
+pub struct Group {
+    pub page: Option<String>,
+    pub trend: bool,
+    pub channels: Vec<String>,
+}
+
+/// The pages of `config`, and last the rest of `channels`.
+pub fn groups(config: &Config, channels: &[&str]) -> Vec<Group> {
+    let trends = config.trend_pages();
+    let mut placed = HashSet::default();
+    let mut groups = Vec::new();
+    for page in &config.pages {
+        let trend = trends.iter().find(|trend| trend.name == page.name);
+        let members = members(&page.channels, channels);
+        placed.extend(members.iter().cloned());
+        groups.push(Group {
+            page: Some(page.name.clone()),
+            trend: trend.is_some(),
+            channels: trend.map_or(members, |trend| trend.traces.clone()),
+        });
+    }
+    let rest = channels.iter().filter(|name| !placed.contains(**name));
+    groups.push(Group {
+        page: None,
+        trend: false,
+        channels: rest.map(|&name| name.to_owned()).collect(),
+    });
+    groups
+}
+
+/// In order, each once, and with the exact names that have not been sent.
+fn members(patterns: &[NamePattern], channels: &[&str]) -> Vec<String> {
+    let mut seen = HashSet::default();
+    let fitting = patterns.iter().flat_map(|pattern| match pattern.exact() {
+        Some(name) => vec![name],
+        None => Vec::from_iter(
+            channels
+                .iter()
+                .copied()
+                .filter(|name| pattern.matches(name)),
+        ),
+    });
+    let first = fitting.filter(|name| seen.insert(*name));
+    first.map(str::to_owned).collect()
+}
+
+/// The text of `config` after `step`. `channels` are those of the bench, in its order.
+pub fn arrange(config: &Config, step: &Step, channels: &[&str]) -> Result<String, ConfigError> {
+    let mut pages = Pages {
+        config,
+        channels,
+        document: document(config),
+    };
+    match pages.take(step) {
+        Ok(()) => Ok(render(&pages.document, &config.text)),
+        Err(cause) => Err(ConfigError::new(Path::new(""), cause)),
+    }
+}
+
+struct Pages<'a> {
+    config: &'a Config,
+    channels: &'a [&'a str],
+    document: DocumentMut,
+}
+
+impl Pages<'_> {
+    fn take(&mut self, step: &Step) -> Result<(), String> {
+        match step {
+            Step::Add { page } => {
+                self.require_free(page)?;
+                // Or an empty page would be the first, and all the gauges would leave the screen.
+                if self.config.pages.is_empty() && !self.channels.is_empty() {
+                    let name = if page == "main" { "first" } else { "main" };
+                    self.add(name, self.channels);
+                }
+                self.add(page, &[]);
+            }
+            Step::Rename { page, to } => {
+                let index = self.index_of(page)?;
+                self.require_free(to)?;
+                put(self.table(index), "name", to.into());
+                let view = format!("page/{page}");
+                for lcd in tables(&mut self.document, "lcd") {
+                    if lcd.get("view").and_then(Item::as_str) == Some(&view) {
+                        put(lcd, "view", format!("page/{to}").into());
+                    }
+                }
+            }
+            Step::Remove { page } => {
+                let index = self.index_of(page)?;
+                remove(&mut self.document, "page", index);
+            }
+            Step::MovePage { page, before } => {
+                let from = self.index_of(page)?;
+                let before = before
+                    .as_ref()
+                    .map(|page| self.index_of(page))
+                    .transpose()?;
+                let before = before.unwrap_or(self.config.pages.len());
+                let to = before - usize::from(before > from);
+                reorder(&mut self.document, "page", from, to);
+            }
+            Step::Move {
+                channel,
+                from,
+                to,
+                before,
+            } => {
+                let from = from.as_ref().map(|page| self.index_of(page)).transpose()?;
+                let to = to.as_ref().map(|page| self.index_of(page)).transpose()?;
+                self.move_channel(channel, from, to, before.as_deref())?;
+            }
+        }
+        Ok(())
+    }
+
+    fn move_channel(
+        &mut self,
+        channel: &str,
+        from: Option<usize>,
+        to: Option<usize>,
+        before: Option<&str>,
+    ) -> Result<(), String> {
+        let groups = groups(self.config, self.channels);
+        let source = &groups[from.unwrap_or(groups.len() - 1)];
+        if !source.channels.iter().any(|name| name == channel) {
+            return Err(format!("{channel:?} is no longer there: look again"));
+        }
+        // A trace is not the channel's gauge, which stays where it is.
+        let is_copy = to.is_some_and(|to| groups[to].trend) && !source.trend;
+        if let Some(from) = from.filter(|&from| Some(from) != to && !is_copy) {
+            if source.trend && source.channels.len() == 1 {
+                return Err("a trend needs a channel: remove the page".to_owned());
+            }
+            self.place(from, channel, None);
+        }
+        match (from, to) {
+            (_, Some(to)) => self.place(to, channel, Some(before)),
+            (Some(_), None) => {}
+            // Only a page has an order.
+            (None, None) => {
+                let names = ["main".to_owned()].into_iter();
+                let mut names = names.chain((2..).map(|number| format!("page {number}")));
+                let name = names.find(|name| self.index_of(name).is_err());
+                let order = moved(&source.channels, channel, Some(before));
+                self.add(
+                    &name.unwrap_or_default(),
+                    &Vec::from_iter(order.iter().map(String::as_str)),
+                );
+            }
+        }
+        Ok(())
+    }
+
+    /// Puts `channel` before another on a page, or with no place takes it off.
+    fn place(&mut self, page: usize, channel: &str, place: Option<Option<&str>>) {
+        let channels = self.channels;
+        let table = self.table(page);
+        let key = if table.contains_key("trend") {
+            "trend"
+        } else {
+            "channels"
+        };
+        let written = table.get(key).and_then(Item::as_value);
+        let items = written.and_then(|value| value.as_array());
+        let items = items.map_or(Vec::from_iter(written), |items| items.iter().collect());
+        let items = items
+            .iter()
+            .filter_map(|item| Some(item.as_str()?.trim().to_owned()));
+        let mut items: Vec<String> = items.collect();
+
+        let shown = |items: &[String]| {
+            let patterns = items.iter().flat_map(|item| NamePattern::expand(item));
+            members(&Vec::from_iter(patterns.flatten()), channels)
+        };
+        let has = |item: &String, name: &str| {
+            let patterns = NamePattern::expand(item).unwrap_or_default();
+            patterns.iter().any(|pattern| pattern.matches(name))
+        };
+        let wanted = moved(&shown(&items), channel, place);
+        items.retain(|item| *item != entry(channel));
+        if let Some(before) = place {
+            let index = before.and_then(|name| items.iter().position(|item| has(item, name)));
+            items.insert(index.unwrap_or(items.len()), entry(channel));
+        }
+        if shown(&items) != wanted {
+            // After the names, a glob still takes the channels that come later.
+            let names = Vec::from_iter(wanted.iter().map(|name| entry(name)));
+            items.retain(|item| {
+                item.contains(['*', '?'])
+                    && !names.contains(item)
+                    && (place.is_some() || !has(item, channel))
+            });
+            items.splice(..0, names);
+        }
+        if let Some(list) = to_toml(&json!(items)) {
+            put(table, key, list);
+        }
+    }
+
+    fn add(&mut self, name: &str, channels: &[&str]) {
+        let mut table = Table::from_iter([("name", name)]);
+        let list = to_toml(&channels.iter().map(|name| entry(name)).collect());
+        table.extend(list.map(|list| ("channels", list)));
+        append(&mut self.document, "page", table);
+    }
+
+    fn table(&mut self, index: usize) -> &mut dyn TableLike {
+        tables(&mut self.document, "page").swap_remove(index)
+    }
+
+    fn index_of(&self, name: &str) -> Result<usize, String> {
+        let index = self.config.pages.iter().position(|page| page.name == name);
+        index.ok_or_else(|| format!("there is no page {name:?}"))
+    }
+
+    fn require_free(&self, name: &str) -> Result<(), String> {
+        match self.index_of(name) {
+            Ok(_) => Err(format!("there is a page {name:?} already")),
+            Err(_) => Ok(()),
+        }
+    }
+}
+
+fn moved(names: &[String], channel: &str, place: Option<Option<&str>>) -> Vec<String> {
+    let mut names = Vec::from_iter(names.iter().filter(|name| *name != channel).cloned());
+    if let Some(before) = place {
+        let index = names.iter().position(|name| Some(&**name) == before);
+        names.insert(index.unwrap_or(names.len()), channel.to_owned());
+    }
+    names
+}
+
+/// A name as a page lists it. One that reads as a range is matched by a glob.
+fn entry(name: &str) -> String {
+    match NamePattern::expand(name) == Ok(vec![NamePattern::new(name)]) {
+        true => name.to_owned(),
+        false => name.replace('{', "?"),
+    }
+}

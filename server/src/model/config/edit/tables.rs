@@ -1,0 +1,108 @@
+//! The tables of one kind, however the file spells them: `[[key]]`, `[key]` or `key = [{…}]`.
+
+use toml_edit::{ArrayOfTables, DocumentMut, InlineTable, Item, Table, TableLike, Value};
+
+pub fn tables<'a>(document: &'a mut DocumentMut, key: &str) -> Vec<&'a mut dyn TableLike> {
+    match document.as_table_mut().get_mut(key) {
+        Some(Item::ArrayOfTables(tables)) => tables.iter_mut().map(|table| table as _).collect(),
+        Some(Item::Value(Value::Array(values))) => {
+            let tables = values.iter_mut().filter_map(Value::as_inline_table_mut);
+            tables.map(|table| table as _).collect()
+        }
+        other => other
+            .and_then(Item::as_table_like_mut)
+            .into_iter()
+            .collect(),
+    }
+}
+
+/// Adds a `[[key]]` table after the others of its kind, and returns its index among them.
+pub fn append(document: &mut DocumentMut, key: &str, mut table: Table) -> usize {
+    if !document.contains_key(key) {
+        // The first of its kind goes to the very end, below any closing comments.
+        let closing = document
+            .trailing()
+            .as_str()
+            .unwrap_or_default()
+            .trim_end()
+            .to_owned();
+        if !closing.is_empty() {
+            table.decor_mut().set_prefix(closing + "\n\n");
+            document.set_trailing("");
+        }
+    }
+    let item = document.entry(key).or_insert(ArrayOfTables::new().into());
+    if let Some(values) = item.as_array_mut() {
+        values.push(InlineTable::from_iter(
+            table
+                .get_values()
+                .iter()
+                .map(|(keys, value)| (keys[0].clone(), (*value).clone())),
+        ));
+        return values.len() - 1;
+    }
+    let mut tables = match std::mem::take(item) {
+        Item::ArrayOfTables(tables) => tables,
+        single => single.into_table().into_iter().collect(),
+    };
+    tables.push(table);
+    let index = tables.len() - 1;
+    *item = tables.into();
+    index
+}
+
+pub fn remove(document: &mut DocumentMut, key: &str, index: usize) {
+    match document.as_table_mut().get_mut(key) {
+        Some(Item::ArrayOfTables(tables)) if tables.len() > 1 => drop(tables.remove(index)),
+        Some(Item::Value(Value::Array(values))) if values.len() > 1 => drop(values.remove(index)),
+        _ => drop(document.remove(key)),
+    }
+}
+
+/// Makes the table at `from` the one at `to`. The comments that stand right above it go with it.
+pub fn reorder(document: &mut DocumentMut, key: &str, from: usize, to: usize) {
+    match document.as_table_mut().get_mut(key) {
+        Some(Item::ArrayOfTables(list)) => {
+            let mut tables: Vec<Table> = std::mem::take(list).into_iter().collect();
+            let places: Vec<_> = tables.iter_mut().map(leave_place).collect();
+            let moved = tables.remove(from);
+            tables.insert(to, moved);
+            for (mut table, (position, above)) in tables.into_iter().zip(places) {
+                let prefix = above + prefix_of(&table);
+                table.decor_mut().set_prefix(prefix);
+                table.set_position(position);
+                list.push(table);
+            }
+        }
+        Some(Item::Value(Value::Array(values))) => {
+            let moved = values.remove(from);
+            values.insert_formatted(to, moved);
+        }
+        _ => {}
+    }
+}
+
+fn prefix_of(table: &Table) -> &str {
+    let prefix = table.decor().prefix().and_then(|text| text.as_str());
+    prefix.unwrap_or_default()
+}
+
+/// Takes off a table its position, and all that stands above the last blank line before it.
+fn leave_place(table: &mut Table) -> (Option<isize>, String) {
+    let prefix = prefix_of(table).replace("\r\n", "\n");
+    let blank_line = format!("\n{prefix}").rfind("\n\n");
+    let (above, own) = prefix.split_at(blank_line.map_or(0, |at| at + 1));
+    table.decor_mut().set_prefix(own);
+    (table.position(), above.to_owned())
+}
+
+/// Sets `key`, and keeps the spaces and the comment round its value.
+pub fn put(table: &mut dyn TableLike, key: &str, mut value: Value) {
+    match table.get(key).map(Item::as_value) {
+        Some(Some(old)) => *value.decor_mut() = old.decor().clone(),
+        // The key of a `[table]` has no room for a space before `=`.
+        Some(None) => drop(table.remove(key)),
+        None => {}
+    }
+    *table.entry(key).or_insert(Item::None) = Item::Value(value);
+}

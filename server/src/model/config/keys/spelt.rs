@@ -1,0 +1,71 @@
+//! A channel's keys as a bench file would have them, for a viewer's form.
+
+use std::time::Duration;
+
+use serde_json::{Map, Value, json};
+
+use crate::base::keys::LONGEST;
+use crate::base::number::plain;
+use crate::model::config::{Config, Deadband, LimitSet};
+
+impl Config {
+    /// Each key of the channel `name` with the value that all its tables come to, or null.
+    pub(crate) fn keys_of(&self, name: &str) -> Map<String, Value> {
+        let (settings, added) = self.all_settings_for(name);
+        let is_named = self.exact_names().any(|exact| exact == name);
+        let calibrate = settings.calibrate.as_ref().map(|calibration| {
+            let (from, to): (Vec<_>, Vec<_>) = calibration.points.iter().copied().unzip();
+            json!({ "from": from, "to": to })
+        });
+        let deadband = settings.deadband.map(|deadband| match deadband {
+            Deadband::Absolute(width) => json!(width),
+            Deadband::Percent(percent) => json!(format!("{}%", plain(percent))),
+        });
+        let states = settings.states.as_ref().map(|states| {
+            let entries = states.iter();
+            Map::from_iter(entries.map(|(value, name)| (value.to_string(), json!(name))))
+        });
+        let sets = added
+            .limit_sets()
+            .map(|sets| Value::from_iter(sets.iter().map(step)));
+        let setpoint = added.setpoint.flatten();
+        let rest = json!({
+            "setpoint": setpoint.map_or(json!(settings.setpoint), Value::from),
+            "calibrate": calibrate,
+            "valid": settings.valid,
+            "deadband": deadband,
+            "on_delay": settings.on_delay.map(time),
+            "latch": settings.latch == Some(true),
+            "stale_after": settings.stale_after.map(time),
+            "required": settings.required == Some(true),
+            "tare": settings.tare == Some(true),
+            "smooth": settings.smooth.map(time),
+            "states": states,
+            "on_alarm": settings.on_alarm,
+            "expr": settings.expr.as_ref().map(|expr| expr.text()),
+            "armed_when": settings.armed_when.as_ref().map(|expr| expr.text()),
+            "optional": added.optional == Some(true),
+            "limits": sets,
+            "pinned": is_named && added.pinned != Some(false),
+            "convert_to": added.convert_to,
+            "hidden": added.hidden == Some(true),
+        });
+        let mut keys = settings.editable();
+        keys.extend(rest.as_object().cloned().unwrap_or_default());
+        keys
+    }
+}
+
+fn step(set: &LimitSet) -> Map<String, Value> {
+    let mut keys = Map::from_iter([("when".to_owned(), set.when.text().into())]);
+    keys.extend(json!(set.limits).as_object().cloned().unwrap_or_default());
+    keys.retain(|_, value| !value.is_null());
+    keys
+}
+
+fn time(duration: Duration) -> String {
+    match duration {
+        LONGEST => "never".to_owned(),
+        duration => humantime::format_duration(duration).to_string(),
+    }
+}

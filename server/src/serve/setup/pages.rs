@@ -1,0 +1,64 @@
+//! Arranging the pages.
+
+use std::sync::Arc;
+
+use axum::Json;
+use axum::extract::State;
+use axum::http::StatusCode;
+use axum::response::Response;
+use serde_json::Value;
+
+use super::{can_arrange, saved};
+use crate::model::config::Config;
+use crate::model::config::edit::pages::{self, Step};
+use crate::model::live::Live;
+use crate::serve::error::{Failure, Posted};
+use crate::serve::{Shared, Slow};
+use crate::setup::Action;
+
+fn with_names<T>(live: &Live, work: impl FnOnce(&[&str]) -> T) -> T {
+    let names: Vec<Arc<str>> =
+        live.read(|bench, _| bench.channels().map(|(name, _)| name.clone()).collect());
+    work(&Vec::from_iter(names.iter().map(|name| &**name)))
+}
+
+pub async fn list(slow_work: Slow, State(served): Shared) -> Result<Response, Failure> {
+    let list = move || {
+        let config = served.setup.with_present_bench().bench;
+        let groups = with_names(&served.live, |names| pages::groups(&config, names));
+        Ok(serde_json::to_vec(&groups)?)
+    };
+    slow_work.answer("application/json", list).await
+}
+
+pub async fn arrange(
+    State(served): Shared,
+    Posted(step): Posted<Step>,
+) -> Result<Json<Value>, Failure> {
+    if !can_arrange(&served) {
+        return Err(Failure::new(
+            StatusCode::CONFLICT,
+            "a replay has the pages of its recording: replay it with --config to arrange them",
+        ));
+    }
+    let words = match &step {
+        Step::Add { page } => format!("adding the page {page}"),
+        Step::Rename { page, .. } => format!("renaming the page {page}"),
+        Step::Remove { page } => format!("removing the page {page}"),
+        Step::MovePage { page, .. } => format!("moving the page {page}"),
+        Step::Move { channel, .. } => format!("moving {channel}"),
+    };
+    let live = served.live.clone();
+    let change =
+        move |config: &Config| with_names(&live, |names| pages::arrange(config, &step, names));
+    let action = Action {
+        words,
+        needs_setup: false,
+    };
+    served
+        .setup
+        .change(action, change)
+        .await
+        .map_err(Failure::bad_request)?;
+    Ok(saved(&served))
+}

@@ -1,0 +1,192 @@
+// The panel in which gauges are ordered, dealt onto pages and hidden.
+
+import { addressOf } from "../address.js";
+import { post } from "../api.js";
+import { act, controlButton } from "../controls/access.js";
+import { find, icon, keyedList, make, onClick, setText } from "../dom.js";
+import { gaugeAt } from "../screen/pointer.js";
+import { openPanel, state, update, watch } from "../state.js";
+import { dragFrom, handleFor, isDragging } from "./drag.js";
+import { expression } from "./expression.js";
+import { table, text } from "./fields.js";
+import { openForm } from "./form.js";
+import { undoButton } from "./kept.js";
+import { gaugeLoad, groupOf, pageLoad } from "./places.js";
+
+/** @import { Channel, Group } from "../types.js" */
+
+/** As the list shows them. @type {Group[]} */
+let groups = [];
+/** @type {Map<string, Channel>} */
+let channels = new Map();
+
+/** @param {string} name */
+function labelOf(name) {
+  return channels.get(name)?.label ?? name;
+}
+
+/** @param {Record<string, string | null>} step */
+async function arrange(step) {
+  const hadFocus = document.activeElement?.matches(".handle:focus-visible");
+  await act("api/pages", step);
+  if (!hadFocus) return;
+  // Its row has been moved or made anew, which loses the focus.
+  const wanted = `Move ${step.channel === undefined ? `the page ${step.page}` : labelOf(step.channel ?? "")}`;
+  const within = find("#arrange-pages").children[groups.findIndex(({ page }) => page && page === step.to)];
+  const handles = [...(within ?? find("#arrange-pages")).querySelectorAll("button")];
+  handles.find((handle) => handle.ariaLabel === wanted)?.focus();
+}
+
+/**
+ * @param {string | null} page
+ * @param {string} channel
+ */
+function loadOf(page, channel) {
+  const from = groups.find((group) => group.page === page);
+  return from?.channels.includes(channel) ? gaugeLoad(groups, from, channel, labelOf, arrange) : null;
+}
+
+/**
+ * @param {string | null} page
+ * @param {string} channel
+ */
+function gaugeRow(page, channel) {
+  const element = make("li");
+  const [label, handle] = [make("span"), handleFor(element, () => loadOf(page, channel))];
+  const isHidden = () => Boolean(channels.get(channel)?.hidden);
+  const eye = controlButton("", () => act("api/channels/edit", { channel, set: { hidden: !isHidden() } }));
+  eye.className = "icon eye";
+  eye.append(icon("eye"), icon("eye-shut"));
+  handle.append(icon("grip"));
+  element.append(handle, label, eye);
+  function show() {
+    setText(label, labelOf(channel));
+    element.className = channels.has(channel) ? (isHidden() ? "unshown" : "") : "absent";
+    handle.ariaLabel = `Move ${labelOf(channel)}`;
+    eye.ariaLabel = eye.title = `${isHidden() ? "Show" : "Hide"} ${labelOf(channel)}`;
+  }
+  return { element, show };
+}
+
+/**
+ * @param {string | null} page The one to rename or remove, or null to add one.
+ * @param {(view: string) => void} go
+ */
+function namePage(page, go) {
+  const name = text("Name");
+  name.set(page);
+  openForm({
+    title: page === null ? "Add a page" : `The page ${page}`,
+    content: [name.element],
+    fields: () => ({ name }),
+    async save() {
+      const to = name.get() ?? "";
+      if (page === null) return post("api/pages", { do: "add", page: to });
+      const isShown = state.view === `page/${page}`;
+      if (to !== page) await post("api/pages", { do: "rename", page, to });
+      if (isShown) go(`page/${to}`);
+    },
+    remove: page === null ? undefined : () => post("api/pages", { do: "remove", page }),
+  });
+}
+
+/**
+ * @param {Group} group
+ * @param {(view: string) => void} go
+ */
+function pageCard({ page, trend }, go) {
+  const [title, list] = [make("h3"), make("ul")];
+  const heading = make("div", { className: "page-heading" }, title);
+  if (page !== null) {
+    const handle = handleFor(heading, () => pageLoad(groups, page, arrange));
+    const words = `Rename or remove the page ${page}`;
+    handle.ariaLabel = `Move the page ${page}`;
+    handle.append(icon("grip"));
+    title.append(
+      make("a", { href: addressOf(`page/${page}`), draggable: false }, page),
+      trend ? make("span", { className: "pill" }, "trend") : "",
+    );
+    heading.prepend(handle);
+    heading.append(
+      make(
+        "button",
+        { className: "icon", ariaLabel: words, title: words, onclick: () => namePage(page, go) },
+        icon("pencil"),
+      ),
+    );
+  }
+  const showRows = keyedList(list, String, (/** @type {string} */ channel) => gaugeRow(page, channel));
+  const element = make("li", { className: page === null ? "rest" : "" }, heading, list);
+  /** @param {Group} group */
+  function show(group) {
+    if (page === null) setText(title, groups.length > 1 ? "On no page, shown last" : "All gauges");
+    showRows(group.channels);
+  }
+  return { element, show };
+}
+
+function addComputed() {
+  const name = text("Name", { hint: "power" });
+  const form = table("", {
+    name,
+    unit: text("Unit", { hint: "W" }),
+    expr: expression("Compute it as", "volts * amps", name.get),
+  });
+  openForm({
+    title: "Add a computed channel",
+    content: [form.element],
+    fields: () => form.fields,
+    async save() {
+      const { name: channel, ...set } = form.get() ?? {};
+      if (!channel || !set.expr) throw new RangeError("it needs a name and a formula");
+      if (channels.has(channel)) throw new RangeError(`there is a channel “${channel}” already`);
+      await post("api/channels/edit", { channel, set });
+    },
+  });
+}
+
+/** @param {(view: string) => void} go */
+export function mountArrange(go) {
+  const showPages = keyedList(
+    find("#arrange-pages"),
+    (/** @type {Group} */ { page, trend }) => JSON.stringify([page, trend]),
+    (group) => pageCard(group, go),
+  );
+  watch(["pages", "channels"], () => {
+    if (openPanel() !== "arrange" || isDragging()) return;
+    channels = new Map(state.channels?.map((channel) => [channel.name, channel]));
+    showPages((groups = state.pages ?? []));
+  });
+  watch(["bench"], () => {
+    const can = Boolean(state.bench?.setup?.can_arrange);
+    find("#values-arrange").hidden = find("#menu-arrange").hidden = !can;
+    if (!can) update({ arranging: false });
+  });
+  watch(["view", "plot", "panel", "alone", "arranging", "status"], () => {
+    const isOpen = openPanel() === "arrange";
+    document.body.classList.toggle("arranging", isOpen);
+    // The page on the screen has been removed, or its last gauge has left it.
+    if (isOpen && state.status?.showing === "waiting" && state.status.view === state.view) go("auto");
+  });
+
+  const undo = Object.assign(undoButton("Undo"), { className: "quiet placed" });
+  find("#arrange-done").before(undo);
+  addEventListener("keydown", (event) => {
+    const isUndo = (event.ctrlKey || event.metaKey) && event.key === "z" && !event.repeat;
+    if (isUndo && openPanel() === "arrange" && !document.querySelector("dialog[open]") && !undo.hidden) undo.click();
+  });
+  function begin() {
+    update({ arranging: true, panel: true });
+    if (openPanel() !== "arrange") go("auto");
+    find("#arrange-done").focus();
+  }
+  onClick("#values-arrange", begin);
+  onClick("#menu-arrange", begin);
+  onClick("#arrange-done", () => update({ arranging: false }));
+  onClick("#add-page", () => namePage(null, go));
+  onClick("#add-computed", addComputed);
+  find("#picture").addEventListener("pointerdown", (event) => {
+    const gauge = openPanel() === "arrange" && groups.length > 0 && gaugeAt(event, state.status?.gauges ?? []);
+    if (gauge) dragFrom(event, () => loadOf(groupOf(groups, state.status?.showing ?? "").page, gauge.channel));
+  });
+}

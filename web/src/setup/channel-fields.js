@@ -1,0 +1,134 @@
+// Every key of a channel, in plain words.
+
+import { make } from "../dom.js";
+import { parseNumber } from "../format.js";
+import { openChannel } from "../state.js";
+import { expression } from "./expression.js";
+import { choice, flag, fold, note, number, rows, shaped, table, text } from "./fields.js";
+
+/** @import { Field, Keys } from "./fields.js" */
+
+/** A log scale's numbers span decades, and compare best as exponents. */
+export const spelling = { isLog: false };
+
+/**
+ * @param {string} label
+ * @param {string} hint
+ */
+function onScale(label, hint) {
+  return number(label, { hint, spell: (value) => (spelling.isLog ? value.toExponential() : String(value)) });
+}
+
+function limits() {
+  return {
+    warn_low: onScale("Warn below", "none"),
+    warn_high: onScale("Warn above", "none"),
+    alarm_low: onScale("Alarm below", "none"),
+    alarm_high: onScale("Alarm above", "none"),
+  };
+}
+
+/**
+ * Two fields that are filled together, as a list of two.
+ * @param {Field} first
+ * @param {Field} second
+ */
+function pair(first, second) {
+  /** @param {Keys} held */
+  function both({ first: one = null, second: other = null }) {
+    if (one !== null && other !== null) return [one, other];
+    throw new RangeError(`fill in both “${first.label.toLowerCase()}” and “${second.label.toLowerCase()}”, or neither`);
+  }
+  return shaped(table(first.label, { first, second }), both, ([first, second]) => ({ first, second }));
+}
+
+/** @param {string} typed */
+function numberOrName(typed) {
+  return /^[-−+.,\d]+(e[-+]?\d+)?$/i.test(typed) ? parseNumber(typed) : typed;
+}
+
+/** @param {[number, string][]} states */
+function toStates(states) {
+  const byValue = Object.fromEntries(states);
+  if (Object.keys(byValue).length < states.length) throw new RangeError("a value has two names: remove one");
+  return byValue;
+}
+
+export function channelFields() {
+  const gauge = {
+    label: text("Label"),
+    unit: text("Unit"),
+    min: onScale("Minimum", "auto"),
+    max: onScale("Maximum", "auto"),
+    style: choice("Style", [["", "default"], "bar", "column", "number", "lamp"]),
+    scale: choice("Scale", [["", "default"], "linear", "log"]),
+    decimals: number("Decimals", { hint: "auto" }),
+    setpoint: text("Setpoint", { hint: "number or channel", parse: numberOrName }),
+  };
+  gauge.decimals.input.inputMode = "numeric";
+  const own = limits();
+  const sensor = {
+    calibrate: shaped(
+      rows("Calibration", "a point", () => pair(number("Raw reading"), number("Shown as"))),
+      (/** @type {number[][]} */ points) => ({
+        from: points.map(([raw]) => raw),
+        to: points.map(([, shown]) => shown),
+      }),
+      (/** @type {{ from: number[], to: number[] }} */ { from, to }) => from.map((raw, index) => [raw, to[index]]),
+    ),
+    valid: pair(number("Fault if raw is below", { hint: "never" }), number("Fault if raw is above", { hint: "never" })),
+    convert_to: text("Convert to", { hint: "mV, °C…" }),
+    smooth: text("Smooth over", { hint: "250ms, 2s…" }),
+    tare: flag("Give it a Tare button"),
+  };
+  const alarms = {
+    on_delay: text("Trip only after", { hint: "one sample" }),
+    deadband: text("Clear this far inside", { hint: "0.1 or 5%", parse: numberOrName }),
+    stale_after: text("Stale after", { hint: "auto, 2s, never" }),
+    on_alarm: choice("On an alarm, send", []),
+    armed_when: expression("Limits apply only while", "rpm > 500"),
+    latch: flag("Hold an alarm until it is acknowledged"),
+    required: flag("Silence or a fault is an alarm"),
+    optional: flag("A run may pass without having judged it"),
+  };
+  const steps = {
+    limits: rows(
+      "Limits for each step",
+      "a step",
+      () => table("Step", { when: expression("While", "step == 2"), ...limits() }),
+      { className: "boxed" },
+    ),
+  };
+  const rest = {
+    expr: expression("Compute it as", "volts * amps", openChannel),
+    states: shaped(
+      rows("Names for values", "a name for a value", () => pair(number("When it is"), text("Show the word"))),
+      toStates,
+      Object.entries,
+    ),
+    hidden: flag("Hide its gauge. It is still judged"),
+    pinned: flag("Show its gauge before it is first sent"),
+  };
+
+  const calibrator = make("button", { type: "button", className: "wide" }, "Calibrate with the live reading…");
+  const closed = note("Only with set-up open can an alarm’s command be chosen: see Sources.");
+  const elements = (/** @type {Record<string, Field>} */ fields) => Object.values(fields).map(({ element }) => element);
+  /** @type {[string, Record<string, Field>, Node[], Node[]][]} */
+  const folded = [
+    ["Calibration and sensor", sensor, [calibrator], []],
+    ["How alarms behave", alarms, [], [closed]],
+    ["Limits for each step of a test", steps, [note("The first that holds takes the place of the limits above.")], []],
+    ["Formula, names and visibility", rest, [], []],
+  ];
+  const folds = folded.map(([title, fields, above, below]) => ({
+    element: fold(title, ...above, ...elements(fields), ...below),
+    keys: Object.keys(fields),
+  }));
+  const sets = [
+    make("fieldset", {}, make("legend", {}, "Gauge"), ...elements(gauge)),
+    make("fieldset", {}, make("legend", {}, "Limits"), ...elements(own)),
+    make("fieldset", { className: "folds" }, ...folds.map(({ element }) => element)),
+  ];
+  for (const set of sets) set.dataset.control = "";
+  return { fields: { ...gauge, ...own, ...sensor, ...alarms, ...steps, ...rest }, sets, folds, calibrator, closed };
+}

@@ -1,0 +1,92 @@
+// A dialog with a form that changes the set-up, and the words for a change that failed.
+
+import { RequestError } from "../api.js";
+import { toast } from "../controls/dialogs.js";
+import { make, showText } from "../dom.js";
+import { refresh } from "../polling.js";
+import { state } from "../state.js";
+
+/** @import { Field } from "./fields.js" */
+
+/**
+ * The daemon's words, with the form's own for the bench file's keys.
+ * @param {string} message
+ * @param {Record<string, Field>} fields
+ */
+export function reword(message, fields) {
+  return message.replace(
+    /`(\w+)`/g,
+    (_, key) => `“${Object.hasOwn(fields, key) ? fields[key].label.toLowerCase() : key}”`,
+  );
+}
+
+/**
+ * @param {unknown} failure
+ * @param {Record<string, Field>} fields
+ */
+export function explain(failure, fields) {
+  if (!(failure instanceof RequestError || failure instanceof RangeError)) throw failure;
+  if (failure instanceof RequestError && failure.isUnanswered) {
+    return `Not confirmed: ${failure.message}. The change may have been made; saving again does no harm.`;
+  }
+  return `Not saved: ${reword(failure.message, fields)}`;
+}
+
+export function savedWords() {
+  return state.bench?.setup?.path ? "Saved to the bench file." : "Changed for everyone.";
+}
+
+/**
+ * @typedef {object} Form
+ * @property {string} title
+ * @property {Node[]} content
+ * @property {() => Record<string, Field>} fields Those that an error may name.
+ * @property {() => Promise<unknown>} save
+ * @property {() => Promise<unknown>} [remove]
+ * @property {string} [action] The label of the button that saves.
+ * @property {string} [className]
+ */
+
+/** @param {Form} form */
+export function openForm({ title, content, fields, save, remove, action = "Save", className = "" }) {
+  const error = make("p", { className: "problem", role: "alert", hidden: true });
+  const saver = make("button", { className: "primary" }, action);
+  const cancel = make("button", { type: "button" }, "Cancel");
+  const remover = make("button", { type: "button", className: "quiet remove", hidden: !remove }, "Remove");
+  saver.dataset.control = remover.dataset.control = "";
+  const footer = make("footer", {}, error, make("div", { className: "buttons" }, saver, cancel, remover));
+  const form = make(
+    "form",
+    { autocomplete: "off" },
+    make("h2", {}, title),
+    make("div", { className: "body" }, ...content),
+    footer,
+  );
+  const dialog = make("dialog", { className: `form ${className}`, ariaLabel: title }, form);
+  let isBusy = false;
+
+  /** @param {() => Promise<unknown>} change */
+  async function submit(change) {
+    if (isBusy) return;
+    isBusy = true;
+    try {
+      await change();
+      dialog.close();
+      toast(savedWords());
+      await refresh();
+    } catch (failure) {
+      showText(error, explain(failure, fields()));
+    }
+    isBusy = false;
+  }
+  form.addEventListener("submit", (event) => {
+    event.preventDefault();
+    void submit(save);
+  });
+  cancel.onclick = () => dialog.close();
+  remover.onclick = () => remove && submit(remove);
+  dialog.addEventListener("close", () => dialog.remove());
+  document.body.append(dialog);
+  dialog.showModal();
+  return dialog;
+}

@@ -1,0 +1,172 @@
+// What a source would bring, before it is saved: its bytes, and the channels that they make.
+
+import { post, RequestError } from "../api.js";
+import { keyedList, make, setText, showText } from "../dom.js";
+import { number, plural } from "../format.js";
+import { bytesOf, framesOf, guessSync, isText, sizeOf } from "./bytes.js";
+
+/** @import { Source } from "../types.js" */
+/** @import { Keys } from "./fields.js" */
+/** @typedef {{ name: string, value: number | null, unit: string | null, quality: string }} Made */
+/** @typedef {{ source: Source, channels: Made[], bytes: string[], stream: boolean, borrows: boolean }} Seen */
+
+/**
+ * @typedef {object} Subject
+ * @property {() => { source: object, frame: Keys | null, isWhole: boolean }} wanted Without `isWhole` its channels mean nothing yet.
+ * @property {(message: string) => string} reword
+ * @property {(sync: string | null) => void} layOut Goes over to binary frames, perhaps with this sync.
+ */
+
+const EVERY_MS = 400;
+const FRAMES_SHOWN = 6;
+const BYTES_SHOWN = 96;
+const COLORS = 6;
+
+/**
+ * The sync, each field and the rest of a frame, each as a run of bytes.
+ * @param {string[]} bytes
+ * @param {Keys | null} frame
+ */
+function paint(bytes, frame) {
+  const rest = bytes.slice(0, BYTES_SHOWN);
+  /** @type {(count: number, className: string) => HTMLElement[]} */
+  const take = (count, className) =>
+    count > 0 && rest.length > 0 ? [make("span", { className }, rest.splice(0, count).join(" "))] : [];
+  const runs = take(bytesOf(frame?.sync ?? "").length, "sync");
+  for (const [index, type] of typesOf(frame).entries()) runs.push(...take(sizeOf(type), `field-${index % COLORS}`));
+  return make("div", {}, ...runs, ...take(BYTES_SHOWN, frame ? "rest" : ""), bytes.length > BYTES_SHOWN ? "…" : "");
+}
+
+/**
+ * @param {Keys | null} frame
+ * @returns {string[]}
+ */
+function typesOf(frame) {
+  return [frame?.fields ?? []].flat().map((field) => field.type ?? String(field).split(":").pop());
+}
+
+/** @param {Made} channel */
+function channelRow({ name }) {
+  const value = make("dd");
+  return {
+    element: make("div", {}, make("dt", {}, name), value),
+    show: (/** @type {Made} */ { value: now, unit, quality }) =>
+      setText(value, quality === "good" ? `${number(now)} ${unit ?? ""}` : quality),
+  };
+}
+
+/** @param {Subject} subject */
+export function makePreview({ wanted, reword, layOut }) {
+  const pill = make("span", { className: "pill", hidden: true });
+  const starter = make("button", { type: "button", onclick: start }, "Preview");
+  const [address, trouble, advice] = [
+    make("p", { className: "detail" }),
+    make("p", { className: "trouble", role: "status" }),
+    make("p", { className: "detail" }),
+  ];
+  const offer = make("button", { type: "button", hidden: true });
+  const [raw, channels, count] = [make("pre", { tabIndex: 0, ariaLabel: "What arrives" }), make("dl"), make("h3")];
+  const showChannels = keyedList(channels, (/** @type {Made} */ { name }) => name, channelRow);
+  const heading = make("div", { className: "heading" }, make("h3", {}, "What arrives"), pill, starter);
+  const element = make(
+    "section",
+    { className: "preview", ariaLabel: "Preview" },
+    heading,
+    address,
+    raw,
+    trouble,
+    make("div", { className: "advice" }, advice, offer),
+    count,
+    channels,
+  );
+  const id = Math.floor(Math.random() * 2 ** 48);
+  /** Each start is another run, so that a late answer to an earlier one is dropped. @type {object | null} */
+  let run = null;
+  /** @type {Promise<unknown>} */
+  let lastRequest = Promise.resolve();
+  /** @type {Seen | null} */
+  let last = null;
+
+  /**
+   * @param {Seen} seen
+   * @param {Keys | null} frame
+   */
+  function showBytes({ bytes, stream, source }, frame) {
+    const pieces = bytes.map(bytesOf);
+    if (!frame && isText(pieces.flat())) {
+      setText(raw, source.lines.join("\n"));
+      return { words: "", label: "" };
+    }
+    const sync = bytesOf(frame?.sync ?? "");
+    const { frames, isFramed } = stream
+      ? framesOf(pieces[0], sync, frame?.stuffing)
+      : { frames: pieces, isFramed: true };
+    const layout = isFramed && !frame?.stuffing ? frame : null;
+    raw.replaceChildren(make("div", {}, ...frames.slice(-FRAMES_SHOWN).map((bytes) => paint(bytes, layout))));
+    const guess = stream && sync.length === 0 && !frame?.stuffing ? guessSync(pieces[0]) : null;
+    offer.onclick = () => layOut(guess);
+    if (!frame) return { words: "This is not text.", label: "Lay out its fields" };
+    if (guess) return { words: `${guess} comes again and again.`, label: "Use it as the sync" };
+    const room = (frames.at(-1)?.length ?? 0) - sync.length;
+    const taken = typesOf(frame).reduce((sum, type) => sum + sizeOf(type), 0);
+    const words = `${sync.length > 0 ? "After the sync come" : "It has"} ${plural(room, "byte")}, and the fields take ${taken}.`;
+    return { words: layout && frames.length > 0 ? words : "", label: "" };
+  }
+
+  /**
+   * @param {Seen | null} seen
+   * @param {string | null} problem
+   * @param {{ frame: Keys | null, isWhole: boolean }} [asked]
+   */
+  function show(seen, problem, { frame, isWhole } = { frame: null, isWhole: false }) {
+    last = seen;
+    starter.hidden = run !== null;
+    element.dataset.state = seen?.source.state ?? "";
+    showText(pill, seen?.source.state);
+    const borrowed = seen?.borrows ? ". The bench does not read it meanwhile" : "";
+    setText(address, seen ? seen.source.address + borrowed : run ? "" : "Nothing is opened or saved until you ask.");
+    const { words, label } = seen ? showBytes(seen, frame) : (raw.replaceChildren(), { words: "", label: "" });
+    const made = isWhole && !label ? (seen?.channels ?? []) : [];
+    const reject = seen?.source.rejects.at(-1);
+    const cause = seen?.source.detail ?? (made.length === 0 && reject?.reason);
+    showText(trouble, problem ?? ((seen?.source.state === "lost" || (isWhole && !label)) && cause));
+    showText(advice, words);
+    showText(offer, label);
+    showText(count, seen && (made.length > 0 ? `It would make ${plural(made.length, "channel")}` : "No channels yet"));
+    showChannels(made);
+  }
+
+  async function start() {
+    if (run) return;
+    const own = (run = {});
+    while (run === own) {
+      try {
+        const asked = wanted();
+        const seen = await (lastRequest = post("api/setup/preview", { id, source: asked.source }));
+        if (run === own) show(seen, null, asked);
+      } catch (error) {
+        if (!(error instanceof RequestError || error instanceof RangeError)) throw error;
+        if (run === own) show(null, reword(error.message));
+      }
+      await new Promise((resolve) => setTimeout(resolve, EVERY_MS));
+    }
+  }
+
+  /** Returns once the port is free. Says whether it was running. */
+  async function stop() {
+    if (!run) return false;
+    run = null;
+    show(null, null);
+    await lastRequest.catch(() => null);
+    await post("api/setup/preview", { id }).catch(() => null);
+    return true;
+  }
+
+  show(null, null);
+  return {
+    element,
+    start,
+    stop,
+    foundRate: () => Number(/ (\d+) \w+, found$/.exec(last?.source.address ?? "")?.[1]) || null,
+  };
+}

@@ -1,0 +1,123 @@
+// The dialog that adds or changes a source, beside its live preview.
+
+import { post } from "../api.js";
+import { make } from "../dom.js";
+import { state } from "../state.js";
+import { openForm, reword } from "./form.js";
+import { makePreview } from "./preview.js";
+import { KINDS, sourceForm } from "./source-fields.js";
+
+/** @import { SourceTable } from "../types.js" */
+/** @import { Keys } from "./fields.js" */
+
+/**
+ * Commands reach a connection only by a name.
+ * @param {string} kind
+ */
+function freeName(kind) {
+  const names = state.setup?.sources.map(({ name }) => name) ?? [];
+  for (let number = 1; ; number++) {
+    const name = number === 1 ? kind : `${kind}${number}`;
+    if (!names.includes(name)) return name;
+  }
+}
+
+/** @param {SourceTable} [old] */
+export function openSource(old) {
+  let kind = old?.table ?? "serial";
+  let form = sourceForm(kind, old?.keys ?? KINDS[kind].fresh);
+  const was = old?.in_file ? old.keys : null;
+  const holder = make("div", { className: "stack" }, form.element);
+  /** The keys as they were when no address was half typed. @type {Keys | null} */
+  let settled = null;
+  let isTyping = false;
+
+  const preview = makePreview({
+    wanted() {
+      const { frame = null, ...keys } = (settled = isTyping && settled ? settled : (form.get() ?? {}));
+      const first = form.data.get() === "Text" ? null : ([frame].flat()[0] ?? {});
+      const isWhole =
+        !first || Boolean(first.fields && (first.sync || first.stuffing || kind === "udp" || kind === "mqtt"));
+      // Until the layout can be read, the bytes come all the same.
+      return {
+        source: { table: kind, was, keys: isWhole && frame ? { ...keys, frame } : keys },
+        frame: first,
+        isWhole,
+      };
+    },
+    reword: (message) => reword(message, { ...form.frame.fields, ...form.fields }),
+    layOut(sync) {
+      form.data.pick(true);
+      if (sync) form.frame.fields.sync.set(sync);
+      fixRate();
+      form.frame.fields.fields.element.querySelector("input")?.focus();
+    },
+  });
+
+  /** Only a device that prints text unasked lets its rate be found. */
+  function fixRate() {
+    const { baud, poll } = form.fields;
+    if (baud?.get() === "auto" && (form.data.get() !== "Text" || poll.get())) baud.set(preview.foundRate());
+  }
+
+  const tabs = Object.entries(KINDS).map(([value, { title, fresh }]) => {
+    const input = make("input", { type: "radio", name: "kind", checked: value === kind });
+    input.onchange = () => {
+      void preview.stop();
+      [kind, form, settled] = [value, sourceForm(value, fresh), null];
+      holder.lastChild?.replaceWith(form.element);
+      showPorts();
+    };
+    return make("label", {}, input, title);
+  });
+  if (!old)
+    holder.prepend(make("div", { className: "kinds", role: "radiogroup", ariaLabel: "Kind of source" }, ...tabs));
+
+  /** @param {Keys | null} keys */
+  async function change(keys) {
+    const wasShown = await preview.stop();
+    try {
+      await post("api/setup", { table: kind, was, keys });
+    } catch (error) {
+      if (wasShown) void preview.start();
+      throw error;
+    }
+  }
+  const dialog = openForm({
+    title: old ? `The source ${old.name}` : "Add a source",
+    action: old ? "Save" : "Add",
+    className: "source",
+    content: [holder, preview.element],
+    fields: () => ({ ...form.frame.fields, ...form.fields }),
+    async save() {
+      const keys = form.get() ?? {};
+      if (form.data.get() !== "Text" && !keys.frame) throw new RangeError("name the fields of a frame");
+      const needsName = !old && (kind === "tcp" || kind === "modbus");
+      await change(needsName ? { name: freeName(kind), ...keys } : keys);
+    },
+    remove: was ? () => change(null) : undefined,
+  });
+
+  function showPorts() {
+    /** @type {{ refresh?: () => void }} */ (form.fields.path)?.refresh?.();
+  }
+  showPorts();
+  const timer = setInterval(showPorts, 250);
+  holder.addEventListener("picked", preview.start);
+  holder.addEventListener("input", (event) => {
+    isTyping = event.target instanceof Element && event.target.closest(".address") !== null;
+    fixRate();
+  });
+  holder.addEventListener("focusout", () => (isTyping = false));
+  // Enter tries the source. Only the button saves it.
+  holder.addEventListener("keydown", (event) => {
+    if (event.key !== "Enter" || !(event.target instanceof HTMLInputElement)) return;
+    event.preventDefault();
+    isTyping = false;
+    void preview.start();
+  });
+  dialog.addEventListener("close", () => {
+    clearInterval(timer);
+    void preview.stop();
+  });
+}

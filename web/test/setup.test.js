@@ -1,0 +1,234 @@
+import assert from "node:assert/strict";
+import { once } from "node:events";
+import { readFileSync } from "node:fs";
+import { createServer } from "node:net";
+import path from "node:path";
+import { test } from "node:test";
+
+import { bytesOf, framesOf, guessSync } from "../src/setup/bytes.js";
+import { aimAt, button, openPty, startBench, until, UPRIGHT, valueRow } from "./support/index.js";
+
+const ownFile = (bench) => readFileSync(path.join(bench.folder, "state.setup.toml"), "utf8");
+
+/** Called before the bench starts, so that it stops first. Gives a function that sets what is sent. */
+function sender(t) {
+  let send;
+  const timer = setInterval(() => send?.(), 30);
+  t.after(() => clearInterval(timer));
+  return (next) => (send = next);
+}
+
+async function listen(t, onConnection) {
+  const server = createServer((socket) => onConnection(socket.on("error", () => {}).unref())).listen(0, "127.0.0.1");
+  await once(server, "listening");
+  t.after(() => server.close());
+  return `127.0.0.1:${server.address().port}`;
+}
+
+async function addSource(bench, kind, options) {
+  const page = await bench.open("", options);
+  await button(page, "Add a source").click();
+  const dialog = page.getByRole("dialog");
+  await dialog.getByRole("radio", { name: kind }).check();
+  const field = (label) => dialog.getByLabel(label, { exact: true });
+  return { page, dialog, field, preview: dialog.getByRole("region", { name: "Preview" }) };
+}
+
+test("a board is previewed, added, typed to and given a command, and all outlives a restart", async (t) => {
+  const keepSending = sender(t);
+  const [device, bench] = [await openPty(t), await startBench(t)];
+  const { page, dialog, field, preview } = await addSource(bench, "Serial");
+  await dialog.getByText("restarts an Arduino").waitFor();
+  await field("Port").fill(bench.folder);
+  await button(dialog, "Preview").click();
+  await preview.getByText("is not a serial port").waitFor();
+  await field("Port").fill(device.path);
+  await field("Name").fill("scale");
+  keepSending(() => device.write("weight: 25 g\r\n"));
+  await preview.getByText("115200 8N1, found").waitFor();
+  await preview.getByRole("definition").getByText("25 g").waitFor();
+  assert.deepEqual([await bench.get("api/channels"), device.received()], [[], ""]);
+  await button(dialog, "Add").click();
+  await until(async () => (await valueRow(page, "weight"))[1] === "25");
+
+  await page.getByRole("link", { name: "Sources" }).click();
+  await page.getByLabel("Type to scale").fill("CAL 5");
+  await button(page, "Send").click();
+  await button(page, "Add a command").click();
+  await field("Name").fill("Zero");
+  await field("What to send").fill("\\x02Z");
+  await field("As").selectOption("crlf");
+  await button(dialog, "Add").click();
+  await button(page, "Change Zero").click();
+  assert.equal(await field("What to send").inputValue(), "\\x02Z");
+  await button(dialog, "Cancel").click();
+
+  await bench.stop();
+  await bench.start();
+  await until(() => bench.channel("weight"));
+  await button(page, "Zero").click();
+  await until(() => device.received() === "CAL 5\n\x02Z\r\n");
+
+  await page.locator("#sources").getByText("state.setup.toml").waitFor();
+  await button(page, "Start afresh…").click();
+  await button(page, "Start afresh").click();
+  await page.getByLabel("Type to scale").waitFor({ state: "detached" });
+  await button(page.locator("#sources"), "Undo starting afresh").click();
+  await button(page, "Zero").waitFor();
+});
+
+test("binary frames are laid out in the preview, on a phone too", async (t) => {
+  const keepSending = sender(t);
+  let count = 0;
+  const [device, bench] = [await openPty(t), await startBench(t)];
+  const { page, dialog, field, preview } = await addSource(bench, "Serial", UPRIGHT);
+  await field("Port").fill(device.path);
+  await field("Baud rate").selectOption("115200");
+  await button(dialog, "Preview").tap();
+  keepSending(() => device.write(Buffer.from([0xaa, 0x55, count++ & 0xff, 0x9c, 0xff])));
+  await until(async () => (await preview.locator("pre").innerText()).split("AA").length > 12);
+  await button(preview, "Lay out its fields").tap();
+  assert.equal(await field("Sync bytes").inputValue(), "AA 55");
+  await field("Field").fill("count");
+  await button(dialog, "Add a field").tap();
+  await field("Field").last().fill("amps");
+  await field("Type").last().selectOption("i16");
+  await field("Times").last().fill("0,01");
+  await preview.getByRole("definition").getByText("-1", { exact: true }).waitFor();
+  assert.equal(await preview.locator(".field-1").last().textContent(), "9C FF");
+  assert.ok(await dialog.locator(".body").evaluate((body) => body.scrollWidth <= body.clientWidth));
+  await button(dialog, "Add").tap();
+  await until(async () => (await bench.channel("amps"))?.value === -1);
+
+  const saved = ownFile(bench);
+  await page.getByRole("link", { name: "Sources" }).tap();
+  await button(page.locator("#source-list > li", { hasText: "Serial" }), "Change…").tap();
+  await field("Field").first().fill("n");
+  await button(dialog, "Save").tap();
+  await until(() => bench.channel("n"));
+  assert.equal(ownFile(bench), saved.replace("count:u8", "n:u8"));
+});
+
+test("a Modbus device is read, and written to by an added control", async (t) => {
+  const registers = [215, 0];
+  const address = await listen(t, (socket) =>
+    socket.on("data", (asked) => {
+      const [code, at] = [asked[7], asked.readUInt16BE(8)];
+      if (code !== 3) registers[at] = asked.readUInt16BE(asked.length - 2);
+      const body = code === 3 ? [2, registers[at] >> 8, registers[at] & 0xff] : asked.subarray(8, 12);
+      socket.write(Buffer.from([...asked.subarray(0, 5), body.length + 2, asked[6], code, ...body]));
+    }),
+  );
+  const bench = await startBench(t);
+  const { page, dialog, field, preview } = await addSource(bench, "Modbus");
+  await field("Address").fill(address);
+  await field("Channel").fill("temp");
+  await field("Number").fill("0");
+  await field("Times").fill("0.1");
+  await page.keyboard.press("Enter");
+  await preview.getByRole("definition").getByText("21.5").waitFor();
+  await button(dialog, "Add").click();
+  await until(() => bench.channel("temp"));
+
+  await page.getByRole("link", { name: "Sources" }).click();
+  await page.locator("#source-list > li", { hasText: "Modbus" }).getByText("Change…").waitFor();
+  await button(page, "Add a command").click();
+  await field("Name").fill("Set");
+  await field("Number").fill("1");
+  await field("It takes a value, from a slider").check();
+  await field("From").fill("0");
+  await field("Up to").fill("90");
+  await button(dialog, "Add").click();
+  await button(page, "Change Set").waitFor();
+  await bench.post("api/commands", { name: "Set", value: 40 });
+  assert.equal(registers[1], 40);
+});
+
+test("an instrument on TCP is polled", async (t) => {
+  const address = await listen(t, (socket) =>
+    socket.on("data", (asked) => String(asked) === "V?\n" && socket.write("4.5\n")),
+  );
+  const bench = await startBench(t);
+  const { dialog, field, preview } = await addSource(bench, "TCP");
+  await field("Address").fill(address);
+  await dialog.getByText("It answers only when asked").click();
+  await field("Ask").fill("V?\\n");
+  await field("Call the answer").fill("volts");
+  await button(dialog, "Preview").click();
+  await preview.getByRole("term").getByText("volts").waitFor();
+  await button(dialog, "Add").click();
+  await until(async () => (await bench.channel("volts"))?.value === 4.5);
+});
+
+test("a scale is calibrated by two live readings, and the rare keys are saved", async (t) => {
+  let raw = 8000;
+  const [keepSending, bench] = [sender(t), await startBench(t)];
+  keepSending(() => bench.send(`load:${raw}`));
+  const page = await bench.open("?view=channel/load");
+  await page.getByText("Calibration and sensor").click();
+  await button(page, "Calibrate with the live reading…").click();
+  const dialog = page.getByRole("dialog");
+  async function read(step) {
+    await button(dialog, "Take the reading").nth(step).click();
+    await dialog.locator(".taken").nth(step).waitFor();
+  }
+  await read(0);
+  await read(1);
+  await dialog.getByLabel("It should show").last().fill("500");
+  await dialog.getByLabel("Its unit").fill("g");
+  await button(dialog, "Save").click();
+  await dialog.getByText("cannot be told apart").waitFor();
+  raw = 9000;
+  await until(async () => (await bench.channel("load")).value === raw);
+  await read(1);
+  await button(dialog, "Save").click();
+  await dialog.waitFor({ state: "detached" });
+  raw = 8500;
+  await until(async () => (await bench.channel("load")).value === 250);
+  await until(async () => (await page.getByLabel("Shown as").last().inputValue()) === "500");
+
+  await page.getByText("How alarms behave").click();
+  for (const [typed, verdict] of [
+    ["load >", ".alarm"],
+    ["laod > 1", ".warning"],
+    ["load > 1", ":text('Now true')"],
+  ]) {
+    await page.getByLabel("Limits apply only while").fill(typed);
+    await page.locator(`#edit .verdict${verdict}`).waitFor();
+  }
+  await page.getByLabel("Hold an alarm until").check();
+  await page.getByLabel("Trip only after").fill("soon");
+  await aimAt(button(page, "Save"));
+  await button(page, "Save").click();
+  await page.getByText("Not saved: “trip only after” cannot be").waitFor();
+  await page.getByLabel("Trip only after").fill("2s");
+  await aimAt(button(page, "Save"));
+  await button(page, "Save").click();
+  await until(() =>
+    ["latch = true", 'on_delay = "2s"', 'armed_when = "load > 1"', 'unit = "g"'].every((line) =>
+      ownFile(bench).includes(line),
+    ),
+  );
+});
+
+test("a closed set-up says how to open it, and somebody who only watches sees none of it", async (t) => {
+  const bench = await startBench(t, { config: "public_view = true\n", token: "sesame" });
+  const owner = await bench.open("?view=sources&token=sesame");
+  await owner.locator("#sources").getByText("--setup").waitFor();
+  assert.equal(await owner.locator("#sources").getByRole("button").count(), 0);
+
+  const watcher = await bench.open("?view=sources");
+  await button(watcher, "View only").waitFor();
+  assert.doesNotMatch(await watcher.locator("body").innerText(), /setup|bench\.toml|Add a|Record/);
+  await watcher.getByRole("link", { name: "Gauges" }).click();
+  await watcher.getByText("No channels yet").waitFor();
+  assert.equal(await watcher.locator("#values").getByRole("button").count(), 0);
+});
+
+test("a sync is found, also where it turns up inside the data", () => {
+  const frame = (count) => `AA55${count % 4 ? "0000" : "AA55"}${(count * 37 + 256).toString(16).slice(-2)}00`;
+  const bytes = bytesOf(Array.from({ length: 30 }, (_, count) => frame(count)).join("")).slice(3);
+  assert.equal(guessSync(bytes), "AA 55");
+  assert.deepEqual(new Set(framesOf(bytes, ["AA", "55"], "").frames.map(({ length }) => length)), new Set([6]));
+  assert.equal(guessSync(bytesOf("0123456789ABCDEF")), null);
+});
