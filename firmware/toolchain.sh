@@ -1,7 +1,7 @@
-# Sourced by the scripts beside it: makes sure that cargo can build for the Pico.
+# Sourced by the scripts beside it and by the arcade's: makes sure that cargo can build for $rust_target, or the Pico.
 # What has to be fetched or built is kept in $cache, outside the checkout.
 
-target=thumbv6m-none-eabi
+target=${rust_target:-thumbv6m-none-eabi}
 cache=${BLOCKGAUGE_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/blockgauge}
 rust_version=$(rustc --version | cut -d' ' -f2)
 
@@ -16,7 +16,7 @@ build_target() {
         echo "Rust's $target target is missing. Run: rustup target add $target" >&2
         exit 1
     fi
-    local work=$cache/build-$rust_version libraries=$1/lib/rustlib/$target/lib
+    local work=$cache/build-$target-$rust_version libraries=$1/lib/rustlib/$target/lib
     rm -rf "$work"
     mkdir -p "$work/crate/src" "$libraries"
     micromamba create -q -y -p "$work/source" -c conda-forge "rust-src=$rust_version"
@@ -40,6 +40,6 @@ if ! has_target "$(rustc --print sysroot)"; then
     sysroot=$cache/sysroot-$rust_version
     if has_target "$sysroot" || ! add_target; then
         has_target "$sysroot" || build_target "$sysroot"
-        export CARGO_TARGET_THUMBV6M_NONE_EABI_RUSTFLAGS="--sysroot $sysroot"
+        export "CARGO_TARGET_$(tr 'a-z-' 'A-Z_' <<<"$target")_RUSTFLAGS=--sysroot $sysroot"
     fi
 fi

@@ -21,7 +21,14 @@ export default [
       ],
     },
   },
-  { ignores: ["web/src/**"], languageOptions: { globals: globals.node } },
+  { ignores: ["web/src/**", "web/arcade/page/**"], languageOptions: { globals: globals.node } },
   // Tests hand functions to the page, so they see both sets of globals.
-  { files: ["web/src/**", "web/test/**", "web/bench/**"], languageOptions: { globals: globals.browser } },
+  {
+    files: ["web/src/**", "web/test/**", "web/bench/**", "web/arcade/**"],
+    languageOptions: { globals: globals.browser },
+  },
+  {
+    files: ["web/arcade/page/**"],
+    languageOptions: { globals: { MODULE_BASE64: "readonly", HOME_ADDRESS: "readonly" } },
+  },
 ];

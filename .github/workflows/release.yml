@@ -1,4 +1,4 @@
-# A tag such as v0.1.0 builds the daemon and the firmware, and publishes them as a release.
+# A tag such as v0.1.0 builds the daemon, the firmware and the arcade, and publishes them as a release.
 name: release
 
 on:
@@ -94,8 +94,43 @@ jobs:
           path: firmware/target/*.uf2
           if-no-files-found: error
 
+  arcade:
+    runs-on: ubuntu-24.04
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - name: Install Rust
+        run: rustup toolchain install stable --profile minimal --target wasm32-unknown-unknown --no-self-update
+      - name: Build
+        run: |
+          BLOCKGAUGE_HOME=$GITHUB_SERVER_URL/$GITHUB_REPOSITORY web/arcade/build
+          cp target/arcade/index.html blockgauge-arcade.html
+      - uses: actions/upload-artifact@v7
+        with:
+          name: arcade
+          path: blockgauge-arcade.html
+          if-no-files-found: error
+      - uses: actions/upload-pages-artifact@v4
+        with:
+          path: target/arcade
+
+  # After the release, which therefore does not depend on Pages being turned on.
+  pages:
+    needs: [publish]
+    runs-on: ubuntu-24.04
+    permissions:
+      pages: write
+      id-token: write
+    environment:
+      name: github-pages
+      url: ${{ steps.deploy.outputs.page_url }}
+    steps:
+      - id: deploy
+        uses: actions/deploy-pages@v4
+
   publish:
-    needs: [daemon, firmware]
+    needs: [daemon, firmware, arcade]
     runs-on: ubuntu-24.04
     permissions:
       contents: write

@@ -29,8 +29,7 @@ const LARGE: u8 = SMALL + 1;
 const FLASH: u8 = SMALL + 2;
 const GROUND: u8 = SMALL + 3;
 /// Each bomb has two codes, redefined as it falls, so that it too moves by the pixel.
-/// There is no room for them above the others, so they take the codes under ASCII.
-const BOMBS: u8 = 8;
+const BOMBS: u8 = SMALL + 4;
 /// The aim gauge's first column in the ground row, and its cells.
 const AIM_COLUMN: usize = 15;
 const AIM_CELLS: usize = 12;

@@ -1,0 +1,143 @@
+// The arcade: the viewer's drawing, sound and buttons, with a WebAssembly module in the daemon's place.
+
+import { recall, remember } from "../../src/controls/preferences.js";
+import { find, onClick, setText } from "../../src/dom.js";
+import { hintFor } from "../../src/play/hints.js";
+import { mount } from "../../src/play/index.js";
+import { keepCrisp } from "../../src/screen/fit.js";
+import { AT, HEIGHT, rgb, WIDTH } from "../../src/screen/frame.js";
+import { draw } from "../../src/screen/raster.js";
+import { GAMES, Machine } from "./machine.js";
+import { keepScore } from "./scores.js";
+
+/** @import { Keys } from "../../src/play/hints.js" */
+/** @import { Game } from "../../src/types.js" */
+
+const PAGES = [...GAMES, "gauges"];
+
+const seed = new URLSearchParams(location.search).get("seed");
+const machine = await Machine.start(MODULE_BASE64, seed ? Number(seed) : Math.random() * 2 ** 32).catch((error) => {
+  setText(find("#hint"), "This browser has WebAssembly turned off, and the games need it.");
+  throw error;
+});
+const screen = find("#screen");
+const context = /** @type {CanvasRenderingContext2D} */ (find("canvas", HTMLCanvasElement).getContext("2d"));
+const image = new ImageData(WIDTH, HEIGHT);
+
+let page = "";
+let status = "";
+/** @type {Game | null} */
+let game = null;
+/** @type {Keys} */
+let keys = "buttons";
+/** Whether the picture must be painted even if it is to stand still. */
+let isNew = true;
+
+const play = mount({
+  screen,
+  pad: find("#pad"),
+  send(message) {
+    machine.send(message);
+    followStatus();
+  },
+  choose,
+  leave() {},
+  useKeys(used) {
+    keys = used;
+    showHint();
+  },
+});
+
+/** @param {number} by */
+function choose(by) {
+  location.hash = PAGES.at(by ? (PAGES.indexOf(page) + by) % PAGES.length : 0) ?? "";
+}
+
+function followAddress() {
+  page = PAGES.find((name) => `#${name}` === location.hash) ?? PAGES[0];
+  machine.show(page);
+  document.body.dataset.page = page;
+  for (const name of PAGES) find(`nav [href="#${name}"]`).ariaCurrent = name === page ? "true" : null;
+  screen.focus({ preventScroll: true });
+  followStatus();
+}
+
+function followStatus() {
+  const before = status;
+  status = machine.status();
+  if (status === before) return;
+  game = JSON.parse(status);
+  play.status(game, !game?.playing);
+  find("#pause", HTMLButtonElement).disabled = !game?.playing || game.over;
+  find("#pause").ariaPressed = String(Boolean(game?.paused));
+  showHint();
+}
+
+function showHint() {
+  isNew = true;
+  const hint = game ? hintFor(game, keys) : "";
+  setText(find("#hint"), hint && !game?.playing ? `${hint} · ← →: another game` : hint);
+}
+
+/** @param {number} now The display's own beat, which is steadier than the time of this call. */
+function paint(now) {
+  requestAnimationFrame(paint);
+  if (game) keepScore(machine, game.name);
+  machine.advance(now);
+  followStatus();
+  const { frame, header } = machine.receiver;
+  play.frame(header);
+  if (play.still() && !isNew) return;
+  isNew = false;
+  draw(frame, image.data);
+  context.putImageData(image, 0, 0);
+  find("main").style.backgroundColor = `rgb(${rgb(frame, frame[AT.background]).join()})`;
+}
+
+/** Only a played game is heard, so sound is on until it is turned off. */
+function mountSound() {
+  let wanted = recall("arcade-sound", true);
+  /** @type {AudioContext | undefined} */
+  let audio;
+  const show = () => (find("#sound").ariaPressed = String(wanted));
+  // Browsers keep a page silent until it is touched.
+  function wake() {
+    if (!wanted) return;
+    if (!audio) play.sound((audio = new AudioContext()));
+    void audio.resume();
+  }
+  for (const type of ["pointerup", "keydown"]) document.addEventListener(type, wake);
+  onClick("#sound", () => {
+    remember("arcade-sound", (wanted = !wanted));
+    play.sound((wanted && audio) || null);
+    wake();
+    show();
+  });
+  show();
+}
+
+function mountControls() {
+  onClick("#pause", play.togglePause);
+  find("#full-screen").hidden = !document.fullscreenEnabled;
+  onClick("#full-screen", () =>
+    document.fullscreenElement ? document.exitFullscreen() : document.documentElement.requestFullscreen(),
+  );
+  document.addEventListener("keydown", (event) => {
+    if (event.defaultPrevented || event.repeat || event.ctrlKey || event.metaKey || event.altKey) return;
+    const control = { p: "#pause", m: "#sound", f: "#full-screen" }[event.key.toLowerCase()];
+    const by = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
+    if (control) find(control).click();
+    else if (by && !game?.playing) choose(by);
+  });
+  // The link of the page that is open changes no address, and would keep the keys.
+  find("nav").addEventListener("click", () => screen.focus({ preventScroll: true }));
+  Object.assign(find("#home", HTMLAnchorElement), { href: HOME_ADDRESS, hidden: !HOME_ADDRESS });
+}
+
+keepCrisp(screen, find("#picture"));
+mountSound();
+mountControls();
+addEventListener("hashchange", followAddress);
+followAddress();
+play.link(true);
+paint(performance.now());

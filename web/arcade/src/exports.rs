@@ -1,0 +1,120 @@
+//! The module's functions, which `page/machine.js` calls. They take and give numbers only.
+//!
+//! Times are the page's milliseconds. A game is its place in [`Kind::ALL`], and any other number means the gauges.
+
+#![expect(
+    unsafe_code,
+    reason = "exports need plain names, and state between calls needs a static"
+)]
+
+use core::cell::RefCell;
+
+use blockgauge_gauges::frame::Frame;
+use blockgauge_gauges::games::{Buttons, Keys, Kind};
+use blockgauge_gauges::wire::{self, Header, MAX_MESSAGE};
+
+use crate::Arcade;
+
+const KEYS: [Keys; 4] = [
+    Keys::Buttons,
+    Keys::Keyboard,
+    Keys::FullScreen,
+    Keys::Gamepad,
+];
+
+struct Machine {
+    arcade: Arcade,
+    message: [u8; MAX_MESSAGE],
+    status: heapless::String<256>,
+}
+
+struct Only(RefCell<Option<Machine>>);
+
+// SAFETY: the module is built without atomics, so it has one thread.
+unsafe impl Sync for Only {}
+
+static MACHINE: Only = Only(RefCell::new(None));
+
+/// Before [`start`] nothing is done.
+fn with<R: Default>(act: impl FnOnce(&mut Machine) -> R) -> R {
+    MACHINE.0.borrow_mut().as_mut().map(act).unwrap_or_default()
+}
+
+fn micros(millis: f64) -> u64 {
+    (millis * 1000.0) as u64
+}
+
+/// Where some bytes are in the module's memory, in the high half, and how many in the low.
+fn place(bytes: &[u8]) -> u64 {
+    (bytes.as_ptr() as u64) << 32 | bytes.len() as u64
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn start(seed: u32) {
+    *MACHINE.0.borrow_mut() = Some(Machine {
+        arcade: Arcade::new(seed.into()),
+        message: [0; MAX_MESSAGE],
+        status: heapless::String::new(),
+    });
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn show(game: usize, now: f64) {
+    with(|it| it.arcade.show(Kind::ALL.get(game).copied(), micros(now)));
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn press(held: u32, now: f64) {
+    with(|it| it.arcade.press(Buttons(held as u8), micros(now)));
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn pause(paused: u32, now: f64) {
+    with(|it| it.arcade.pause(paused != 0, micros(now)));
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn keys(index: usize) {
+    with(|it| {
+        it.arcade
+            .set_keys(KEYS.get(index).copied().unwrap_or_default())
+    });
+}
+
+/// Takes a score that the browser has kept, and gives the best that there is now.
+#[unsafe(no_mangle)]
+extern "C" fn best(game: usize, kept: u32) -> u32 {
+    with(|it| {
+        let kind = Kind::ALL[game % Kind::ALL.len()];
+        it.arcade.scores.restore(kind, kept);
+        it.arcade.scores.get(kind)
+    })
+}
+
+/// Moves on, and gives the [`place`] of a whole frame in the wire format.
+#[unsafe(no_mangle)]
+extern "C" fn advance(now: f64) -> u64 {
+    with(|it| {
+        let mut frame = Frame::EMPTY;
+        let header = Header {
+            sounds: it.arcade.advance(micros(now), &mut frame).0,
+            ..Header::default()
+        };
+        place(wire::encode_whole(&header, &frame, &mut it.message))
+    })
+}
+
+/// Gives the [`place`] of the game's status, as JSON.
+#[unsafe(no_mangle)]
+extern "C" fn status(now: f64) -> u64 {
+    with(|it| {
+        it.status.clear();
+        let _ = it.arcade.describe(micros(now), &mut it.status);
+        place(it.status.as_bytes())
+    })
+}
+
+#[panic_handler]
+fn panic(_: &core::panic::PanicInfo) -> ! {
+    core::arch::wasm32::unreachable()
+}
