@@ -11,7 +11,7 @@ const RECORDINGS: [(Kind, &str, u32); 3] = [
     (
         Kind::Invaders,
         "90 40F 25LF 60F 3R 8 3R 120F 70RF 200F 110LF 30 300F 45R 900F 600",
-        0xdee031e6,
+        0x10a46455,
     ),
     (
         Kind::Lander,

@@ -262,3 +262,46 @@ impl Stage {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::input::Sources;
+    use crate::model::bench::{Bench, Memory};
+    use crate::model::live::Live;
+
+    #[test]
+    fn an_untouched_game_gives_its_screen_back_after_a_minute_and_waits_only_if_it_was_paused() {
+        let bench = Bench::new(
+            Arc::default(),
+            jiff::Timestamp::UNIX_EPOCH,
+            Memory::default(),
+        );
+        let live = Arc::new(Live::new(bench, std::time::Instant::now()));
+        let mut stage = Stage::new(Painter::new(live.clone(), Arc::new(Sources::new(live))));
+        let screens = [0, 1].map(|seat| {
+            let pause = |player: &mut Player, clock: Moment| {
+                if seat == 1 {
+                    player.game.session.pause(clock.0);
+                }
+            };
+            stage
+                .play((seat, Some(seat)), &View::Auto, Kind::Lander, pause)
+                .unwrap()
+        });
+        for (millis, is_back) in [(59_999, false), (60_000, true)] {
+            stage.draw(Moment::from_millis(millis));
+            assert!(
+                screens
+                    .iter()
+                    .all(|screen| screen.has_changed().is_err() == is_back)
+            );
+        }
+        let waits = [0, 1].map(|ticket| {
+            stage
+                .set_aside
+                .has(Some(ticket), Kind::Lander, Moment::from_millis(60_000))
+        });
+        assert_eq!(waits, [false, true]);
+    }
+}
