@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { createSocket } from "node:dgram";
 import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { createServer } from "node:net";
@@ -37,12 +38,21 @@ async function addSource(bench, kind, options) {
 test("a board is previewed, added, typed to and given a command, and all outlives a restart", async (t) => {
   const keepSending = sender(t);
   const [device, bench] = [await openPty(t), await startBench(t)];
-  const { page, dialog, field, preview } = await addSource(bench, "Serial");
+  // The system lists no pty among its ports.
+  const ports = [{ path: device.path, device: "/dev/ttyUSB7", usb: "Arduino <b>Uno" }];
+  const before = (page) =>
+    page.route("**/api/setup", (route) =>
+      route
+        .fetch()
+        .then(async (response) => route.fulfill({ response, json: { ...(await response.json()), ports } }))
+        .catch(() => {}),
+    );
+  const { page, dialog, field, preview } = await addSource(bench, "Serial", { before });
   await dialog.getByText("restarts an Arduino").waitFor();
   await field("Port").fill(bench.folder);
   await button(dialog, "Preview").click();
   await preview.getByText("is not a serial port").waitFor();
-  await field("Port").fill(device.path);
+  await dialog.getByRole("button", { name: "Arduino <b>Uno" }).click();
   await field("Name").fill("scale");
   keepSending(() => device.write("weight: 25 g\r\n"));
   await preview.getByText("115200 8N1, found").waitFor();
@@ -158,6 +168,68 @@ test("an instrument on TCP is polled", async (t) => {
   await preview.getByRole("term").getByText("volts").waitFor();
   await button(dialog, "Add").click();
   await until(async () => (await bench.channel("volts"))?.value === 4.5);
+});
+
+test("a broker and a UDP port are previewed and added, and a source is removed", async (t) => {
+  const address = await listen(t, (socket) =>
+    socket.on("data", (asked) => {
+      const published = Buffer.from("\x30\x0e\x00\x08lab/temp21.5", "latin1");
+      if (asked[0] === 0x10) socket.write(Buffer.from([0x20, 2, 0, 0]));
+      if (asked[0] === 0x82) socket.write(Buffer.from([0x90, 3, asked[2], asked[3], 0, ...published]));
+    }),
+  );
+  const bench = await startBench(t);
+  const { page, dialog, field, preview } = await addSource(bench, "MQTT");
+  await field("Broker").fill(address);
+  await button(dialog, "Preview").click();
+  await preview.getByRole("definition").getByText("21.5").waitFor();
+  await button(dialog, "Add").click();
+  await until(async () => (await bench.get("api/channels"))[0]?.value === 21.5);
+
+  await page.getByRole("link", { name: "Sources" }).click();
+  await button(page, "Add a source").click();
+  await dialog.getByRole("radio", { name: "UDP" }).check();
+  await field("Listen on").fill("0");
+  await field("Name").fill("wifi");
+  await button(dialog, "Preview").click();
+  const port = Number((await preview.getByText(/^127\.0\.0\.1:[1-9]/).textContent()).split(":")[1]);
+  const socket = createSocket("udp4");
+  socket.send("rssi:-60", port, "127.0.0.1", () => socket.close());
+  await preview.getByRole("definition").getByText("-60").waitFor();
+  await button(dialog, "Add").click();
+  await button(page.locator("#source-list > li", { hasText: "wifi" }), "Change…").click();
+  await button(dialog, "Remove").click();
+  await page.locator("#source-list > li", { hasText: "wifi" }).waitFor({ state: "detached" });
+  assert.doesNotMatch(ownFile(bench), /udp/);
+});
+
+test("a computed channel is added, and given names for its values and limits for a step", async (t) => {
+  const bench = await startBench(t, { config: '[[channel]]\nname = "*"\nstale_after = "1h"\n' });
+  await bench.send("volts:12,step:2");
+  const page = await bench.open();
+  await button(page, "Arrange").click();
+  await button(page, "Add a computed channel").click();
+  const dialog = page.getByRole("dialog");
+  await dialog.getByLabel("Name").fill("twice");
+  await dialog.getByLabel("Compute it as").fill("volts * 2");
+  await dialog.getByText("Now 24").waitFor();
+  await button(dialog, "Save").click();
+  await button(page, "Move twice").waitFor();
+
+  await page.goto(`${bench.url}?view=channel/twice`);
+  await page.getByText("Limits for each step of a test").click();
+  await button(page, "Add a step").click();
+  const step = page.getByRole("group", { name: "Limits for each step", exact: true });
+  await step.getByLabel("While").fill("step == 2");
+  await step.getByLabel("Alarm above").fill("25");
+  await page.getByText("Formula, names and visibility").click();
+  await button(page, "Add a name for a value").click();
+  await page.getByLabel("When it is").fill("26");
+  await page.getByLabel("Show the word").fill("FULL");
+  await page.keyboard.press("Enter");
+  await page.getByText("Saved to the bench file.").waitFor();
+  await bench.send("volts:13,step:2");
+  await until(() => bench.channel("twice").then(({ level, state }) => level === "alarm" && state === "FULL"));
 });
 
 test("a scale is calibrated by two live readings, and the rare keys are saved", async (t) => {

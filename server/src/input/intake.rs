@@ -213,8 +213,13 @@ impl Intake {
     }
 
     /// Has a port on trial, which is one connection, read otherwise. Its bench forgets all that it had.
-    pub(super) fn read_anew(&self, decoding: &dyn Decoding, time: Timing) {
-        let mut decoder = decoding.decoder(None);
+    pub(super) fn read_anew(
+        &self,
+        decoding: &dyn Decoding,
+        columns_after: Option<&str>,
+        time: Timing,
+    ) {
+        let mut decoder = decoding.decoder(columns_after);
         let connection = decoder.connect(None);
         decoder.opened(connection, true);
         self.context.live.update(|bench, now| {

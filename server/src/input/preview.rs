@@ -11,7 +11,7 @@ use super::decoders::{AnyDecoder, Decoding, Etiquette, Piece, Sender};
 use super::serial::Serial;
 use super::stream::Control;
 use super::udp::Udp;
-use super::{Source, SourceState, Sources, Status};
+use super::{Source, SourceState, Sources, Status, Transport};
 use crate::base::clock::Moment;
 use crate::decode::Log;
 use crate::model::bench::{Bench, Feed, Gauge, Memory};
@@ -25,6 +25,8 @@ const PACKETS_KEPT: usize = 8;
 
 pub struct Preview {
     source: Source,
+    /// Its transport as it would be beside the bench's other sources.
+    transport: Arc<dyn Transport>,
     live: Arc<Live>,
     sources: Sources,
     bytes: Arc<Mutex<Bytes>>,
@@ -57,7 +59,14 @@ impl Preview {
         };
         let bench = Bench::new(Arc::new(config), Timestamp::now(), Memory::default());
         let live = Arc::new(Live::new(bench, std::time::Instant::now()));
+        let mut all = running.configured();
+        all.retain(|other| !source.transport.follows(other));
+        all.push(source.clone());
         let preview = Self {
+            transport: source
+                .transport
+                .among(&all)
+                .unwrap_or(source.transport.clone()),
             lender: lender(&source, running),
             sources: Sources::new(live.clone()),
             bytes: Arc::default(),
@@ -69,6 +78,7 @@ impl Preview {
         }
         preview.sources.add(Source {
             decoding: Arc::new(preview.watched()),
+            transport: preview.transport.clone(),
             ..preview.source.clone()
         })?;
         Ok(preview)
@@ -80,17 +90,19 @@ impl Preview {
             name: self.source.name.clone(),
             ..source.clone()
         };
-        if renamed == self.source {
+        if *source == self.source || renamed == self.source && !self.transport.names_columns() {
             return true;
         }
         if source.by::<Serial>().is_none() || source.by::<Serial>() != self.source.by() {
             return false;
         }
-        self.source = renamed;
+        self.source = source.clone();
+        let name = (source.name.clone()).unwrap_or_else(|| self.transport.default_name());
+        let columns_after = self.transport.names_columns().then_some(&*name);
         for member in &self.sources.roster().members {
             member
                 .intake
-                .read_anew(&self.watched(), source.time.clone());
+                .read_anew(&self.watched(), columns_after, source.time.clone());
         }
         true
     }

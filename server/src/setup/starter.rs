@@ -2,12 +2,14 @@
 
 use std::collections::{HashMap, HashSet};
 use std::fmt::Write;
+use std::path::Path;
 
 use toml_edit::{Table, value};
 
 use super::Setup;
 use crate::base::keys::{MAX_FILE_BYTES, absolute};
 use crate::base::number::plain;
+use crate::input::Transport;
 use crate::input::serial::port_keys;
 use crate::model::bench::Gauge;
 use crate::model::config::edit::{append, document, render, table_for};
@@ -40,19 +42,24 @@ pub fn starter_file(setup: &Setup, gauges: &[Gauge]) -> String {
     {
         document["record"] = value(absolute(&record.dir));
     }
-    let transports = setup.sources.iter().map(|source| &source.transport);
-    let sources =
-        transports.filter_map(|transport| Some((transport.kind().name, transport.flag_keys()?)));
-    let lcds = setup
-        .lcds
-        .iter()
-        .map(|lcd| ("lcd", port_keys(&lcd.path, lcd.baud)));
-    let missing: Vec<_> = sources
-        .chain(lcds)
-        .filter(|(key, _)| !document.contains_key(key))
-        .collect();
-    for (key, table) in missing {
-        append(&mut document, key, table);
+    let in_file = Setup::parse(&config.text, Path::new("")).unwrap_or_default();
+    let is_in_file = |transport: &dyn Transport| {
+        let mut others = in_file.sources.iter().map(|source| &source.transport);
+        others.any(|other| match (transport.port(), other.port()) {
+            // The file's own path may be relative.
+            (Some(port), Some(other)) => other.file_name() == port.file_name(),
+            _ => other.address() == transport.address(),
+        })
+    };
+    for transport in setup.sources.iter().map(|source| &*source.transport) {
+        if let Some(table) = transport.flag_keys().filter(|_| !is_in_file(transport)) {
+            append(&mut document, transport.kind().name, table);
+        }
+    }
+    if !document.contains_key("lcd") {
+        for lcd in &setup.lcds {
+            append(&mut document, "lcd", port_keys(&lcd.path, lcd.baud));
+        }
     }
 
     let tables = channels.and_then(|item| item.into_array_of_tables().ok());

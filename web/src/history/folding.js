@@ -15,7 +15,14 @@ export function folded(events, near) {
   /** @type {Folded[]} */
   const all = [];
   for (const event of [...events].sort((a, b) => a.time_ms - b.time_ms)) {
-    const key = JSON.stringify([event.kind, event.level, event.cause, event.channel, event.name, event.name && event.value]);
+    const key = JSON.stringify([
+      event.kind,
+      event.level,
+      event.cause,
+      event.channel,
+      event.name,
+      event.name && event.value,
+    ]);
     let run = open.get(key);
     if (!run || event.time_ms - run.last > near) {
       run = { first: { ...event, count: 0 }, last: 0 };

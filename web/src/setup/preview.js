@@ -120,7 +120,8 @@ export function makePreview({ wanted, reword, layOut }) {
    */
   function show(seen, problem, { frame, isWhole } = { frame: null, isWhole: false }) {
     last = seen;
-    starter.hidden = run !== null;
+    starter.hidden = element.classList.toggle("running", run !== null);
+    address.classList.toggle("borrows", Boolean(seen?.borrows));
     element.dataset.state = seen?.source.state ?? "";
     showText(pill, seen?.source.state);
     const borrowed = seen?.borrows ? ". The bench does not read it meanwhile" : "";

@@ -48,7 +48,7 @@ function port() {
     showPorts(state.setup?.ports ?? []);
     none.hidden = state.setup?.ports.length !== 0;
   }
-  const warning = note("Opening a port restarts an Arduino, and most boards like it.");
+  const warning = note("Opening a port restarts an Arduino, and many other boards.");
   return { ...path, refresh, element: make("div", { className: "wide stack" }, ports, none, path.element, warning) };
 }
 

@@ -3,6 +3,7 @@
 import { post } from "../api.js";
 import { make } from "../dom.js";
 import { state } from "../state.js";
+import { note } from "./fields.js";
 import { openForm, reword } from "./form.js";
 import { makePreview } from "./preview.js";
 import { KINDS, sourceForm } from "./source-fields.js";
@@ -22,10 +23,28 @@ function freeName(kind) {
   }
 }
 
+/**
+ * Unnamed columns get their source's name once it has company, and limits do not follow them.
+ * @param {string} kind
+ */
+function renamingNote(kind) {
+  const [first, second] = state.stats?.sources.filter((source) => source.kind === kind) ?? [];
+  if (first?.format !== "row" || second || !["serial", "tcp"].includes(kind)) return "";
+  return note(
+    `Beside a second source, unnamed columns get their source’s name: ch1 would become ${first.name}.ch1, without its settings. Name them first, under Change… and More.`,
+  );
+}
+
 /** @param {SourceTable} [old] */
 export function openSource(old) {
   let kind = old?.table ?? "serial";
-  let form = sourceForm(kind, old?.keys ?? KINDS[kind].fresh);
+  /** @type {(kind: string, keys: Keys) => ReturnType<typeof sourceForm>} */
+  const formOf = (kind, keys) => {
+    const form = sourceForm(kind, keys);
+    if (!old) form.element.append(renamingNote(kind));
+    return form;
+  };
+  let form = formOf(kind, old?.keys ?? KINDS[kind].fresh);
   const was = old?.in_file ? old.keys : null;
   const holder = make("div", { className: "stack" }, form.element);
   /** The keys as they were when no address was half typed. @type {Keys | null} */
@@ -64,7 +83,7 @@ export function openSource(old) {
     const input = make("input", { type: "radio", name: "kind", checked: value === kind });
     input.onchange = () => {
       void preview.stop();
-      [kind, form, settled] = [value, sourceForm(value, fresh), null];
+      [kind, form, settled] = [value, formOf(value, fresh), null];
       holder.lastChild?.replaceWith(form.element);
       showPorts();
     };
@@ -72,6 +91,9 @@ export function openSource(old) {
   });
   if (!old)
     holder.prepend(make("div", { className: "kinds", role: "radiogroup", ariaLabel: "Kind of source" }, ...tabs));
+
+  if (old && !old.in_file)
+    holder.prepend(note("No table of the bench file names this source yet. Saving adds one; a flag still applies."));
 
   /** @param {Keys | null} keys */
   async function change(keys) {

@@ -31,6 +31,9 @@ pub(super) fn load(flags: &mut Flags) -> Result<Option<Setup>, ConfigError> {
     if given.is_some() || !own.exists() && !is_writable(&own) {
         return Ok(given);
     }
+    if own.exists() {
+        tracing::info!("going on with the set-up in {}", own.display());
+    }
     Setup::load_own(flags.own_file.insert(own)).map(Some)
 }
 

@@ -22,7 +22,7 @@ const RATES: [u32; 16] = [
 /// this long in the first round, and twice as long in each further one.
 const FIRST_WAIT: Duration = Duration::from_millis(1200);
 const LONGEST_WAIT: Duration = Duration::from_secs(20);
-/// An Arduino is silent for up to 2 s after its port is opened.
+/// Opening its port restarts a board, which for this long is silent, or prints at its boot loader's rate.
 const RESTART: Duration = Duration::from_secs(2);
 /// So many bytes without a line of text show a wrong rate, if many of them are no text.
 const ENOUGH_TO_REFUSE: usize = 24;
@@ -94,10 +94,11 @@ fn search(
             continue;
         }
         let doubled = FIRST_WAIT * (1 << (turn / RATES.len()).min(8));
-        let wait = doubled.min(LONGEST_WAIT) + RESTART * u32::from(turn == 0);
+        let wait = doubled.min(LONGEST_WAIT);
+        let restart = RESTART * u32::from(turn == 0);
         let trouble = format!("looking for the baud rate: no lines of text yet, trying {tried}");
         connection.intake.set_trouble(Some(trouble));
-        if let Some(heard) = listen(port, wait, control)? {
+        if let Some(heard) = listen(port, restart, wait, control)? {
             *rate = tried;
             return Ok(Some(heard));
         }
@@ -105,16 +106,22 @@ fn search(
     Ok(None)
 }
 
-fn listen(port: &mut SerialPort, wait: Duration, control: &Control) -> io::Result<Option<Heard>> {
+fn listen(
+    port: &mut SerialPort,
+    restart: Duration,
+    wait: Duration,
+    control: &Control,
+) -> io::Result<Option<Heard>> {
     let (began, mut heard, mut buffer) = (Instant::now(), Heard::default(), [0; 1024]);
     // What may be text earns the time for another line.
     let allowed = |heard: &Heard| if heard.is_promising() { 4 * wait } else { wait };
-    while control.is_held() && began.elapsed() < allowed(&heard) {
+    while control.is_held() && began.elapsed() < restart + allowed(&heard) {
         let length = read_or_silence(port, &mut buffer, Duration::from_millis(100))?;
         heard.follows_silence |= length == 0 && heard.unread.is_empty();
         heard.unread.extend(&buffer[..length]);
         match heard.is_text() {
             Some(true) => return Ok(Some(heard)),
+            Some(false) if began.elapsed() < restart => heard = Heard::default(),
             Some(false) => break,
             None => {}
         }
@@ -147,8 +154,15 @@ impl Heard {
         let clean = lines.iter().rev().take_while(|line| !is_noise(line));
         let (count, length) =
             clean.fold((0, 0), |(count, sum), line| (count + 1, sum + line.len()));
+        let first_clean = lines[lines.len() - count..]
+            .first()
+            .filter(|_| count < lines.len());
+        let noise = first_clean.map_or(0, |line| line.as_ptr().addr() - bytes.as_ptr().addr());
         if count >= 2 && count + length >= 8 || bytes.len() >= ENOUGH_TO_ACCEPT && !is_noise(bytes)
         {
+            // What a boot loader printed before the text would make channels of its own.
+            self.follows_silence |= noise > 0;
+            self.unread.drain(..noise);
             return Some(true);
         }
         (bytes.len() >= ENOUGH_TO_REFUSE && is_noise(bytes) && count == 0
@@ -236,6 +250,17 @@ mod tests {
             heard.is_text()
         });
         verdict == Some(true)
+    }
+
+    #[test]
+    fn the_decoder_gets_the_text_from_its_header_on_and_not_the_noise_before_it() {
+        let text = b"volts,amps\r\n1,2\r\n";
+        let mut heard = Heard {
+            unread: [b"\xF8x:1\x80\x00\r\n", &text[..]].concat(),
+            ..Heard::default()
+        };
+        assert_eq!(heard.is_text(), Some(true));
+        assert!(heard.follows_silence && heard.unread == text);
     }
 
     #[test]

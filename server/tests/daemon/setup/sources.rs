@@ -144,3 +144,59 @@ fn auto_finds_the_rate_sends_nothing_meanwhile_and_follows_a_change() {
     let polled = json!({ "path": path, "baud": "auto", "poll": { "send": "?" } });
     refused(add(&daemon, "serial", polled), 400, "write the rate");
 }
+
+#[test]
+fn a_second_port_is_previewed_with_the_names_that_it_will_have_and_downloaded_with_the_first() {
+    let launch = Launch::new();
+    let (_first, second) = (Pty::plug(&launch.path("a")), Pty::plug(&launch.path("b")));
+    let daemon = launch.args(["--serial", "a"]).start();
+    let keys = |name| json!({ "path": daemon.launch.path("b"), "name": name });
+    for name in ["left", "right"] {
+        until("the column", || {
+            second.write("1,2\n");
+            preview(&daemon, &keys(name))["channels"][0]["name"] == format!("{name}.ch1")
+        });
+    }
+    done(add(&daemon, "serial", keys("right")));
+    let file = daemon.get("/bench.toml").text();
+    assert_eq!(file.matches("[[serial]]").count(), 2, "{file}");
+}
+
+#[test]
+fn an_added_udp_source_takes_the_place_only_of_one_on_its_port() {
+    let free = || {
+        std::net::UdpSocket::bind("127.0.0.1:0")
+            .unwrap()
+            .local_addr()
+            .unwrap()
+    };
+    let flagged = free();
+    let daemon = Launch::new().args(["--udp", &flagged.to_string()]).start();
+    done(add(
+        &daemon,
+        "udp",
+        json!({ "listen": free(), "name": "more" }),
+    ));
+    daemon.feed("rpm", 1.0);
+    done(add(
+        &daemon,
+        "udp",
+        json!({ "listen": flagged, "prefix": "left." }),
+    ));
+    daemon.send("rpm:2");
+    daemon.wait_for_value("left.rpm", 2.0);
+    assert_eq!(
+        daemon.json("/api/stats")["sources"]
+            .as_array()
+            .unwrap()
+            .len(),
+        2
+    );
+
+    let overridden = Launch::new().config("setup = true").start();
+    refused(
+        add(&overridden, "udp", json!({ "listen": "0" })),
+        409,
+        "--udp",
+    );
+}
