@@ -109,7 +109,7 @@ export function makePreview({ wanted, reword, layOut }) {
     if (guess) return { words: `${guess} comes again and again.`, label: "Use it as the sync" };
     const room = (frames.at(-1)?.length ?? 0) - sync.length;
     const taken = typesOf(frame).reduce((sum, type) => sum + sizeOf(type), 0);
-    const words = `${sync.length > 0 ? "After the sync come" : "It has"} ${plural(room, "byte")}, and the fields take ${taken}.`;
+    const words = `${sync.length > 0 ? "After the sync come" : "It has"} ${plural(room, "byte")}, and the fields take ${taken}${frame.check ? ", before the checksum" : ""}.`;
     return { words: layout && frames.length > 0 ? words : "", label: "" };
   }
 

@@ -156,7 +156,7 @@ export function register(first, last, areas = AREAS) {
   const fields = {
     ...first,
     area: choice("Table", areas),
-    at: number("Number", { hint: "from 0" }),
+    at: number("Number", { hint: "0…" }),
     type: choice("Type", [["", "u16"], "i16", "u32", "i32", "f32", "u64", "i64", "f64"]),
     order: choice("Word order", [["", "ABCD"], "CDAB", "BADC", "DCBA"]),
     factor: number("Times", { hint: "1" }),
