@@ -7,7 +7,7 @@ const GAUGES = 20;
 const FRAMES = 120;
 /** What a USB host, or a USB serial adapter set to low latency, takes to turn an answer into the next frame. */
 const HOST_TURNAROUND_MS = 2;
-const WIRE_MS = (320 * 200 * 16) / 62_500;
+const PIXEL_MS = 16 / 62_500;
 
 const size = { flash: 0, ram: 0 };
 const mean = (values) => values.reduce((sum, value) => sum + value) / values.length;
@@ -88,7 +88,7 @@ function repaint() {
     const { ms, pixels } = paints.find((paint) => paint.pixels >= 320 * 200);
     report(
       "Full repaint of the test card",
-      `${ms.toFixed(1)} ms for ${pixels} pixels; ${(ms / WIRE_MS).toFixed(2)} times the screen's ${WIRE_MS.toFixed(1)} ms on the wire`,
+      `${ms.toFixed(1)} ms for ${pixels} pixels; ${(ms / (pixels * PIXEL_MS)).toFixed(2)} times their ${(pixels * PIXEL_MS).toFixed(1)} ms on the wire`,
     );
   });
 }

@@ -10,6 +10,8 @@ use crate::{Buttons, Panel};
 
 /// How long to listen between two looks at the buttons and the clock.
 const LISTEN: Duration = Duration::from_millis(4);
+/// Bytes that have come are taken before the next painting, but not for longer than this.
+const LONGEST_LISTEN: Duration = Duration::from_millis(50);
 /// How long to leave a stream alone after an error, such as USB with no host.
 const REST: Duration = Duration::from_millis(2);
 /// A whole USB packet.
@@ -80,9 +82,10 @@ pub async fn run<const PORTS: usize>(
     let now = || Instant::now().as_millis();
     let send = |port: usize, packet: &[u8]| ports[port].send(packet);
     let mut panel = Panel::<PORTS>::new(hardware.buttons(), now());
+    let mut until = Instant::now();
     loop {
-        let until = Instant::now() + LISTEN;
-        while Instant::now() < until {
+        let at_the_latest = Instant::now() + LONGEST_LISTEN;
+        while Instant::now() < at_the_latest {
             let Ok(((bytes, count), port)) =
                 with_deadline(until, select_array(ports.each_ref().map(read))).await
             else {
@@ -92,6 +95,8 @@ pub async fn run<const PORTS: usize>(
                 break;
             }
         }
+        // Painting counts, so a long one is followed by no wait.
+        until = Instant::now() + LISTEN;
         panel.advance(hardware.buttons(), now(), send);
         // The confirmation leaves before the painting, so the next frame travels meanwhile.
         yield_now().await;

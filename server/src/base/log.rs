@@ -22,6 +22,8 @@ struct Log {
     lost: u64,
     writing_since: Option<Instant>,
     failure: Option<(Instant, String)>,
+    /// A picture has the terminal, so the newest lines wait for it to end.
+    is_held: bool,
 }
 
 static LOG: Mutex<Log> = Mutex::new(Log {
@@ -29,6 +31,7 @@ static LOG: Mutex<Log> = Mutex::new(Log {
     lost: 0,
     writing_since: None,
     failure: None,
+    is_held: false,
 });
 static CHANGED: Condvar = Condvar::new();
 
@@ -47,8 +50,29 @@ pub(crate) fn line(text: impl std::fmt::Display) {
 
 /// Gives the last lines a moment to be written before the process ends.
 pub(crate) fn flush() {
-    let is_busy = |log: &mut Log| !log.waiting.is_empty() || log.writing_since.is_some();
+    let is_busy =
+        |log: &mut Log| !log.is_held && !log.waiting.is_empty() || log.writing_since.is_some();
     CHANGED.wait_while_for(&mut LOG.lock(), is_busy, STALLED_AFTER);
+}
+
+/// Writes no more until [`release`].
+pub(crate) fn hold() {
+    flush();
+    LOG.lock().is_held = true;
+}
+
+pub(crate) fn release() {
+    LOG.lock().is_held = false;
+    CHANGED.notify_all();
+}
+
+/// The newest `count` of the lines that wait, oldest first.
+pub(crate) fn held(count: usize) -> Vec<String> {
+    let log = LOG.lock();
+    let newest = log.waiting.range(log.waiting.len().saturating_sub(count)..);
+    newest
+        .map(|line| String::from_utf8_lossy(line).trim_end().to_owned())
+        .collect()
 }
 
 /// Why lines do not arrive, in words for the bottom row.
@@ -80,6 +104,10 @@ fn enqueue(line: Vec<u8>) {
     static WRITER: Once = Once::new();
     WRITER.call_once(|| drop(spawn("log", keep_writing)));
     let mut log = LOG.lock();
+    if log.is_held && log.waiting.len() == MAX_WAITING {
+        log.waiting.pop_front();
+        log.lost += 1;
+    }
     if log.waiting.len() < MAX_WAITING {
         log.waiting.push_back(line);
         CHANGED.notify_all();
@@ -91,7 +119,8 @@ fn enqueue(line: Vec<u8>) {
 fn keep_writing() {
     let mut log = LOG.lock();
     loop {
-        let Some(mut line) = log.waiting.pop_front() else {
+        let is_held = log.is_held;
+        let Some(mut line) = log.waiting.pop_front_if(|_| !is_held) else {
             CHANGED.notify_all();
             CHANGED.wait(&mut log);
             continue;

@@ -2,4 +2,5 @@
 
 pub mod hub;
 pub mod lcd;
+pub(crate) mod terminal;
 pub mod views;

@@ -38,6 +38,8 @@ mod stalls;
 mod stretches;
 mod support;
 #[cfg(target_os = "linux")]
+mod terminal;
+#[cfg(target_os = "linux")]
 mod text;
 #[cfg(target_os = "linux")]
 mod time;

@@ -17,6 +17,9 @@ use crate::commands::daemon::Flags;
 pub(super) struct Args {
     #[command(flatten)]
     pub flags: Flags,
+    /// Show the screen in this terminal too
+    #[arg(long)]
+    pub tty: bool,
     #[command(subcommand)]
     pub command: Option<Command>,
 }

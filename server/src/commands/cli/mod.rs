@@ -17,6 +17,7 @@ use crate::base::log;
 use crate::base::process::{Exit, announce, stop_signal};
 use crate::commands::simulate::Simulator;
 use crate::input;
+use crate::screen::terminal;
 use args::{Args, Charset, Command};
 
 /// The threads that do slow work for requests.
@@ -38,7 +39,7 @@ fn run(args: Args) -> Result<(), Exit> {
     log::start();
     exit_when_a_thread_dies();
     match args.command {
-        None => block_on(daemon::run(args.flags)),
+        None => block_on(daemon::run(args.flags, args.tty)),
         Some(Command::Simulate { to }) => block_on(simulate(to)),
         Some(Command::Display(flags)) => block_on(crate::commands::display::run(flags)),
         Some(Command::Replay(flags)) => block_on(crate::commands::replay::run(flags)),
@@ -77,6 +78,9 @@ fn exit_when_a_thread_dies() {
     std::panic::set_hook(Box::new(|panic| {
         let (thread, backtrace) = (thread::current(), Backtrace::capture());
         let name = thread.name().unwrap_or("unnamed");
+        if name != HELPER_THREAD {
+            terminal::restore();
+        }
         log::line(format_args!("thread '{name}' {panic}"));
         if backtrace.status() == BacktraceStatus::Captured {
             log::line(backtrace);

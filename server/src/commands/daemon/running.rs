@@ -188,6 +188,13 @@ impl Daemon {
         Ok(())
     }
 
+    /// The first address that [`Self::open`] prints.
+    pub fn viewer_address(&self) -> String {
+        let http = self.listener.as_ref().and_then(|own| own.local_addr().ok());
+        let lines = addresses::lines(http, &self.query, &[], &addresses::on_networks());
+        lines.into_iter().next().unwrap_or_default()
+    }
+
     /// Draws, serves, records and saves until `end` comes.
     pub async fn run_until<T>(self, end: impl Future<Output = T>) -> anyhow::Result<T> {
         let served = &self.served;

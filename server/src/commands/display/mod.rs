@@ -1,4 +1,4 @@
-//! `blockgauge display`: a remote daemon's screen on a board or a framebuffer here.
+//! `blockgauge display`: a remote daemon's screen on a board, a framebuffer or the terminal here.
 
 mod address;
 mod connect;
@@ -7,6 +7,7 @@ mod device;
 mod framebuffer;
 mod geometry;
 mod remote;
+mod tty;
 
 use std::convert::Infallible;
 use std::path::PathBuf;
@@ -22,6 +23,7 @@ use self::framebuffer::Framebuffer;
 use crate::base::keys::parse_port;
 use crate::base::process::{self, Exit};
 use crate::screen::lcd::{Link, Report};
+use crate::screen::terminal::{Outline, Terminal, Wish};
 use crate::screen::views;
 use address::Address;
 use geometry::Geometry;
@@ -38,8 +40,11 @@ pub(crate) struct Flags {
     /// Show it on this Linux framebuffer, such as /dev/fb1
     #[arg(long, group = "output", value_name = "FILE")]
     fb: Option<PathBuf>,
+    /// Show it in this terminal
+    #[arg(long, group = "output")]
+    tty: bool,
     /// The width, height and bits a pixel (16 or 32) of a plain file, as in 320x240x16
-    #[arg(long, conflicts_with = "lcd", value_name = "MODE")]
+    #[arg(long, conflicts_with_all = ["lcd", "tty"], value_name = "MODE")]
     fb_mode: Option<Geometry>,
     /// The daemon's token
     #[arg(long, env = "BLOCKGAUGE_TOKEN", hide_env_values = true)]
@@ -65,11 +70,12 @@ pub(crate) async fn run(flags: Flags) -> Result<(), Exit> {
     .map_err(usage)?;
     let (sight, sights) = watch::channel(Sight::Lost("connecting".to_owned(), None));
     let (input, inputs) = mpsc::channel(16);
+    let (outline, outlines) = watch::channel(Outline::default());
     let daemon = address.route("");
     let following = async {
         tokio::select! {
             () = stop => Ok(()),
-            Err(cause) = Remote { address, sight, inputs }.follow() => Err(usage(cause)),
+            Err(cause) = Remote { address, sight, outline, inputs }.follow() => Err(usage(cause)),
         }
     };
     if let Some((path, baud)) = &flags.lcd {
@@ -78,8 +84,16 @@ pub(crate) async fn run(flags: Flags) -> Result<(), Exit> {
             ended = following => ended,
             never = show_on_board(link, sights, input) => match never {},
         }
+    } else if flags.tty {
+        let terminal = Terminal::open(daemon).map_err(usage)?;
+        tokio::select! {
+            ended = following => ended,
+            () = tty::show(terminal, sights, outlines, input) => Ok(()),
+        }
     } else {
-        let path = flags.fb.context("name an output with --lcd or --fb")?;
+        let path = flags
+            .fb
+            .context("name an output with --lcd, --fb or --tty")?;
         let framebuffer = Framebuffer::open(&path, flags.fb_mode).map_err(usage)?;
         let showing = async {
             let shown = show_on_framebuffer(framebuffer, sights, &daemon).await;
@@ -94,7 +108,7 @@ pub(crate) async fn run(flags: Flags) -> Result<(), Exit> {
 async fn show_on_board(
     mut link: Link,
     mut sights: watch::Receiver<Sight>,
-    inputs: mpsc::Sender<Input>,
+    inputs: mpsc::Sender<Wish>,
 ) -> Infallible {
     loop {
         tokio::select! {
@@ -103,8 +117,8 @@ async fn show_on_board(
             },
             report = link.next() => match report {
                 Report::Linked => {}
-                Report::Down(_) => _ = inputs.try_send(Input::Buttons(0)),
-                Report::Input(input) => _ = inputs.try_send(input),
+                Report::Down(_) => _ = inputs.try_send(Wish::Input(Input::Buttons(0))),
+                Report::Input(input) => _ = inputs.try_send(Wish::Input(input)),
             },
         }
     }

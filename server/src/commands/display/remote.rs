@@ -17,6 +17,7 @@ use tokio_tungstenite::tungstenite::Message;
 
 use super::address::Address;
 use super::connect::{self, Outage, Socket, printable};
+use crate::screen::terminal::{Outline, Wish};
 
 const RETRY_EVERY: Duration = Duration::from_secs(1);
 const DEAD_AFTER: Duration = Duration::from_millis(DEAD_AFTER_MS);
@@ -44,14 +45,16 @@ impl Sight {
 #[serde(tag = "type", rename_all = "lowercase")]
 enum Said {
     Heartbeat { clock_ms: i64 },
-    Status { view: String },
+    Status(Outline),
     Refused { reason: String },
 }
 
 pub(super) struct Remote {
     pub address: Address,
     pub sight: watch::Sender<Sight>,
-    pub inputs: mpsc::Receiver<Input>,
+    /// Comes before the sight that it describes.
+    pub outline: watch::Sender<Outline>,
+    pub inputs: mpsc::Receiver<Wish>,
 }
 
 impl Remote {
@@ -78,12 +81,12 @@ impl Remote {
         while self.inputs.try_recv().is_ok() {}
         let (mut receiver, mut lag) = (Receiver::new(), Lag::default());
         let (started, mut heard) = (Instant::now(), Instant::now());
-        let (mut shows_alarms, mut refusal) = (false, None);
+        let mut refusal = None;
         loop {
             let message = tokio::select! {
                 biased;
                 Some(input) = self.inputs.recv() => {
-                    if let Some(message) = self.translate(input, shows_alarms) {
+                    if let Some(message) = self.translate(input) {
                         say(&mut socket, message).await?;
                     }
                     continue;
@@ -118,7 +121,7 @@ impl Remote {
                         heard = Instant::now();
                         self.sight.send_modify(|_| {});
                     }
-                    Ok(Said::Status { view }) => shows_alarms = view == "alarms",
+                    Ok(Said::Status(outline)) => _ = self.outline.send_replace(outline),
                     Ok(Said::Refused { reason }) if receiver.header().is_none() => {
                         refusal = Some(printable(&reason))
                     }
@@ -130,7 +133,12 @@ impl Remote {
     }
 
     /// The WebSocket message for an input, if it is one.
-    fn translate(&self, input: Input, shows_alarms: bool) -> Option<Value> {
+    fn translate(&self, wish: Wish) -> Option<Value> {
+        let shows_alarms = self.outline.borrow().view == "alarms";
+        let input = match wish {
+            Wish::Input(input) => input,
+            Wish::View(view) => return Some(json!({ "type": "view", "view": view })),
+        };
         Some(match input {
             Input::Buttons(bits) => {
                 let mut held = vec!["left", "right", "up", "fire", "back"];

@@ -59,7 +59,8 @@ pub(crate) fn text_in(frame: &Frame, grid: Grid) -> String {
         .collect()
 }
 
-fn likeness(glyph: &Glyph) -> char {
+/// The character that is most like a glyph.
+pub(crate) fn likeness(glyph: &Glyph) -> char {
     const FROM_LEFT: [char; CELL] = ['▏', '▎', '▍', '▌', '▋', '▊', '▉', '█'];
     const FROM_RIGHT: [char; CELL] = ['▕', '▕', '▐', '▐', '▐', '▐', '█', '█'];
     const FROM_BOTTOM: [char; CELL] = ['▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
@@ -108,7 +109,7 @@ fn likeness(glyph: &Glyph) -> char {
 }
 
 /// A dot for each part of 4 × 2 pixels that is more than a quarter set, or that a thin line crosses.
-fn braille(glyph: &Glyph) -> char {
+pub(crate) fn braille(glyph: &Glyph) -> char {
     let is_thick = glyph
         .windows(2)
         .map(|lines| lines[0] & lines[1])

@@ -35,6 +35,7 @@ pub(crate) use alarms::alarm_list;
 pub use alarms::alarms;
 pub use channel::channel;
 pub(crate) use channel::channel_chart;
+pub(crate) use export::{braille, likeness};
 pub use export::{png, text};
 pub(crate) use export::{png_in, text_in};
 pub(crate) use notices::finish_with;

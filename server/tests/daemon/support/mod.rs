@@ -6,6 +6,8 @@ mod http;
 #[cfg(target_os = "linux")]
 mod pty;
 mod sources;
+#[cfg(target_os = "linux")]
+mod tty;
 mod viewer;
 mod webhook;
 
@@ -18,6 +20,8 @@ pub use files::Outcome;
 pub use http::Reply;
 #[cfg(target_os = "linux")]
 pub use pty::Pty;
+#[cfg(target_os = "linux")]
+pub use tty::Tty;
 pub use viewer::Viewer;
 pub use webhook::Webhook;
 
