@@ -109,6 +109,24 @@ function games() {
   });
 }
 
+/** The example bench, with two ADC inputs and a UART that is never quiet. */
+function alone() {
+  const folder = new URL("../target/example/", import.meta.url);
+  return withRig({ linked: false, line: "uart", panel: "waveshare-240x135", folder }, async (rig) => {
+    const { board } = rig;
+    board.chip.rp2040.adc.channelValues = [2000, 0, 0, 0, 876];
+    await rig.until(() => board.picture);
+    const line = (n) => `flow: ${(50 + 40 * Math.sin(n / 20)).toFixed(1)}, motor.1: ${n % 90}, motor.2: 64\n`;
+    board.input(Buffer.from(Array.from({ length: 700 }, (_, n) => line(n)).join("")));
+    await board.wait(500);
+    let paints = 0;
+    board.on("paint", () => paints++);
+    await board.wait(1000);
+    report("Own gauges, ADC and a full UART", `${paints} frames/s`);
+  });
+}
+
+await alone();
 await gauges("usb");
 await gauges("uart");
 await repaint();

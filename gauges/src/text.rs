@@ -99,7 +99,7 @@ pub(crate) fn capital(letter: char) -> char {
 }
 
 /// Whether `text` fits `pattern`, in which `*` stands for any characters and `?` for one.
-pub(crate) fn matches(mut pattern: impl Iterator<Item = char> + Clone, text: &str) -> bool {
+pub fn matches(mut pattern: impl Iterator<Item = char> + Clone, text: &str) -> bool {
     let (mut text, mut last_star) = (text.chars(), None);
     loop {
         let wanted = pattern.next();

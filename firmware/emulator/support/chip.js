@@ -9,6 +9,7 @@ const RAM_BYTES = 256 * 1024;
 const NANOS_A_CYCLE = 8;
 const WATCHDOG = 0x40058;
 const WATCHDOG_LOAD = 0x04;
+const ADC_CHANNEL_SHIFT = 12;
 const UNTOUCHED = 0xa5;
 
 export class Chip {
@@ -26,7 +27,9 @@ export class Chip {
     const fail = (part, message) => {
       throw new Error(`${part}: ${message}`);
     };
-    rp2040.logger = { debug: ignore, info: ignore, warn: ignore, error: fail };
+    // rp2040js only logs SEV. The real core's next WFE returns at once, which is how a task wakes itself.
+    const info = (part, message) => (rp2040.core.eventRegistered ||= message === "SEV");
+    rp2040.logger = { debug: ignore, info, warn: ignore, error: fail };
     rp2040.sram.fill(UNTOUCHED);
     for (let block = 0; block < uf2.length; block += 512) {
       const length = uf2.readUInt32LE(block + 16);
@@ -38,6 +41,13 @@ export class Chip {
     rp2040.core.VTOR = VECTORS;
     rp2040.core.SP = rp2040.readUint32(VECTORS);
     this.#jumpToVector(1);
+
+    // rp2040js masks the ADC's channel with the wrong constant when it moves on to the next.
+    const { adc } = rp2040;
+    Object.defineProperty(adc, "activeChannel", {
+      get: () => (adc.cs >> ADC_CHANNEL_SHIFT) & 7,
+      set: (channel) => (adc.cs = (adc.cs & ~(7 << ADC_CHANNEL_SHIFT)) | (channel << ADC_CHANNEL_SHIFT)),
+    });
 
     const watchdog = rp2040.peripherals[WATCHDOG];
     const write = watchdog.writeUint32.bind(watchdog);

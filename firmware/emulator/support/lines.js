@@ -63,32 +63,46 @@ export function uart(chip, onOutput) {
 }
 
 /**
+ * rp2040js takes an OUT buffer as soon as it is armed. The real controller does so when a packet has come.
+ * @param {import("./chip.js").Chip} chip
+ * @param {number} endpoint
+ * @param {boolean} available
+ */
+function setAvailable({ rp2040: { usbDPRAMView: memory } }, endpoint, available) {
+  const at = USB_OUT_CONTROL + 8 * endpoint;
+  memory.setUint32(at, (memory.getUint32(at, true) & ~USB_AVAILABLE) | (available ? USB_AVAILABLE : 0), true);
+}
+
+/**
+ * A USB port with no host, as on a charger.
+ * @param {import("./chip.js").Chip} chip
+ */
+export function charger(chip) {
+  chip.rp2040.usbCtrl.onEndpointRead = (endpoint) => setAvailable(chip, endpoint, true);
+}
+
+/**
  * @param {import("./chip.js").Chip} chip
  * @param {(bytes: Uint8Array) => void} onOutput
  * @returns {(bytes: Iterable<number>) => void}
  */
 export function usb(chip, onOutput) {
-  const { usbCtrl: controller, usbDPRAMView: memory } = chip.rp2040;
+  const controller = chip.rp2040.usbCtrl;
   const host = new USBCDC(controller);
   host.onSerialData = onOutput;
 
-  // rp2040js takes an OUT buffer as soon as it is armed. The real controller does so when a packet has come.
-  const setAvailable = (endpoint, available) => {
-    const at = USB_OUT_CONTROL + 8 * endpoint;
-    memory.setUint32(at, (memory.getUint32(at, true) & ~USB_AVAILABLE) | (available ? USB_AVAILABLE : 0), true);
-  };
   const incoming = [];
   let armed = false;
   const feed = paced(chip, USB_NANOS_A_PACKET, () => {
     if (!armed || incoming.length === 0) return false;
     armed = false;
-    setAvailable(host.outEndpoint, false);
+    setAvailable(chip, host.outEndpoint, false);
     controller.finishRead(host.outEndpoint, Uint8Array.from(incoming.splice(0, USB_PACKET)));
     return false;
   });
   controller.onEndpointRead = (endpoint) => {
     if (endpoint !== host.outEndpoint) return;
-    setAvailable(endpoint, true);
+    setAvailable(chip, endpoint, true);
     armed = true;
     feed();
   };

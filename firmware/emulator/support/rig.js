@@ -10,6 +10,13 @@ import { readRow, same, screenPng } from "./picture.js";
 /** In emulated time, so a busy machine changes nothing. */
 const PATIENCE_MS = 20_000;
 
+/** @param {Uint16Array} picture */
+function commonest(picture) {
+  const counts = new Uint32Array(1 << 16);
+  for (const pixel of picture) counts[pixel]++;
+  return counts.reduce((best, count, pixel) => (count > counts[best] ? pixel : best), 0);
+}
+
 /**
  * Starts a board and a daemon, and stops them after the test.
  * @param {{ after(end: () => unknown): void }} t
@@ -27,14 +34,18 @@ export async function startRig(t, { config = "", view = "auto", linked = true, .
   const rig = {
     bench,
     board,
+    path: pty.path,
     /** What the cable does to bytes in each direction. */
     cable: { down: (bytes) => bytes, up: (bytes) => bytes },
 
     /** @param {string} shown Saved to the bench file as the board's view. */
     setView: (shown) => writeFile(bench.file, file(shown)),
 
+    /** All the rows, as text. */
+    text: () => Array.from({ length: board.grid[1] }, (_, row) => rig.row(row)).join("\n"),
+
     /** @param {number} row */
-    row: (row) => readRow(board.picture, row, charset),
+    row: (row) => readRow(board.picture, row, charset, board.grid[0]),
 
     /**
      * @param {() => unknown} condition
@@ -43,17 +54,20 @@ export async function startRig(t, { config = "", view = "auto", linked = true, .
     async until(condition, what = String(condition)) {
       const deadline = board.now + PATIENCE_MS;
       while (!(await condition())) {
-        if (board.now > deadline) {
-          const rows = Array.from({ length: 25 }, (_, row) => rig.row(row));
-          throw new Error(`timed out waiting for ${what}. The panel shows:\n${rows.join("\n")}`);
-        }
+        if (board.now > deadline) throw new Error(`timed out waiting for ${what}. The panel shows:\n${rig.text()}`);
         await board.wait(50);
       }
     },
 
     /** Waits until the panel equals `/screen.png`, pixel for pixel. */
     untilEqual(shown = view) {
-      return rig.until(async () => same(board.picture, await screenPng(bench, shown)), `the panel to equal ${shown}`);
+      const expected = async () => {
+        const picture = await screenPng(bench, shown, board.grid);
+        // On a panel of one colour, all but the ground is lit.
+        const ground = commonest(picture);
+        return board.isMonochrome ? picture.map((pixel) => (pixel === ground ? 0 : 0xffff)) : picture;
+      };
+      return rig.until(async () => same(board.picture, await expected()), `the panel to equal ${shown}`);
     },
   };
   pty.output.on("data", (bytes) => board.input(rig.cable.down(bytes)));

@@ -1,17 +1,19 @@
-// A 320 × 240 ST7789 panel, worked out from what the chip puts on its pins.
+// An ST7789 panel, worked out from what the chip puts on its pins.
 
 import assert from "node:assert/strict";
 
-export const WIDTH = 320;
-export const HEIGHT = 240;
+import { crop } from "./picture.js";
+
+/** The chip's memory, in landscape. The glass shows a part of it. */
+const [WIDTH, HEIGHT] = [320, 240];
 
 const [SLPOUT, INVON, DISPON, CASET, RASET, RAMWR, MADCTL, COLMOD] = [0x11, 0x21, 0x29, 0x2a, 0x2b, 0x2c, 0x36, 0x3a];
 const SWRESET = 0x01;
 const SPI_FUNCTION = 1;
 
 export class Panel {
-  /** RGB565, row by row. It starts as noise, like the real thing. */
-  pixels = Uint16Array.from({ length: WIDTH * HEIGHT }, (_, at) => at * 40503);
+  /** It starts as noise, like the real thing. */
+  #memory = Uint16Array.from({ length: WIDTH * HEIGHT }, (_, at) => at * 40503);
   /** How many pixels have been written. */
   written = 0;
   /** The parameters of each command that came between the last reset and the waking. */
@@ -33,6 +35,7 @@ export class Panel {
    */
   constructor(chip, pins) {
     [this.#chip, this.#pins] = [chip, pins];
+    [this.width, this.height] = pins.size;
     const { gpio } = chip.rp2040;
     const spi = chip.rp2040.spi[pins.spi];
     let word;
@@ -49,6 +52,11 @@ export class Panel {
       word = value;
       done.schedule((spi.dataBits * 1e9) / spi.clockFrequency);
     };
+  }
+
+  /** What the glass shows: RGB565, row by row. */
+  get pixels() {
+    return crop(this.#memory, WIDTH, this.#pins.offset, this.#pins.size);
   }
 
   /** Whether a person would see the pixels, the right way up and in the right colours. */
@@ -88,7 +96,7 @@ export class Panel {
       this.#highByte = byte;
     } else {
       const window = this.#window;
-      this.pixels[window.y * WIDTH + window.x] = (this.#highByte << 8) | byte;
+      this.#memory[window.y * WIDTH + window.x] = (this.#highByte << 8) | byte;
       this.#highByte = null;
       this.written++;
       if (window.x++ === window.right) [window.x, window.y] = [window.left, window.y + 1];

@@ -15,7 +15,7 @@ pub struct Keys {
 }
 
 impl Keys {
-    pub fn new(held: Buttons) -> Self {
+    pub const fn new(held: Buttons) -> Self {
         Self {
             held,
             settles_at: 0,

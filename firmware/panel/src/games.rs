@@ -37,6 +37,16 @@ impl OwnGames {
         self.console.session().draw(scores, frame);
     }
 
+    /// Pauses a played game for a new alarm.
+    pub fn interrupt(&mut self, now: u64) {
+        self.console.session_mut().interrupt(1000 * now);
+    }
+
+    /// Whether that alarm has been on show too briefly for a press to count.
+    pub fn ignores_buttons(&self, now: u64) -> bool {
+        self.console.session().ignores_buttons(1000 * now)
+    }
+
     /// Whether a person is playing.
     pub fn is_played(&self) -> bool {
         self.console.session().cabinet().is_played()

@@ -5,13 +5,17 @@
 
 #![no_std]
 
+mod bench;
 mod controls;
 mod games;
+mod gauges;
 mod line;
-mod painter;
+mod notice;
 mod panel;
 mod run;
+mod text;
 
-pub use blockgauge_gauges::games::Buttons;
+pub use bench::Bench;
+pub use blockgauge_gauges::{Moment, games::Buttons};
 pub use panel::Panel;
-pub use run::{Hardware, Port, run};
+pub use run::{Hardware, Port, run, run_with};

@@ -1,57 +1,99 @@
-//! Chooses what the board shows: the daemon's picture, a dead one, its own games or the test card.
+//! Chooses what the board shows: the daemon's picture, a dead one, its own gauges or games, or the test card.
 
 use blockgauge_gauges::arcade::HighScores;
 use blockgauge_gauges::host::{self, Tone};
 use blockgauge_gauges::link::{self, Up};
-use blockgauge_gauges::{frame::Frame, games::Buttons, testcard, wire};
-use embedded_graphics::{pixelcolor::Rgb888, prelude::DrawTarget};
+use blockgauge_gauges::{Grid, Moment, Screen, frame::Frame, games::Buttons, testcard, wire};
+use embedded_graphics::{pixelcolor::Rgb888, prelude::*};
 
 use crate::controls::{Controls, Keys};
-use crate::{games::OwnGames, line::Line, painter::Painter};
+use crate::text::{Reader, Sample};
+use crate::{Bench, games::OwnGames, gauges::OwnGauges, line::Line, notice};
 
 const HELLO_EVERY_MS: u64 = 500;
 /// How long a dead picture stays before the games may start: long enough to restart a daemon.
 const DEAD_PICTURE_MS: u64 = 10_000;
+/// How long games that somebody has asked for stay without a press, when there are gauges to show.
+const VISIT_MS: u64 = 30_000;
 
 #[expect(clippy::large_enum_variant, reason = "there is one, and no allocator")]
 enum Scene {
     TestCard,
     Live,
-    Dead { since: u64 },
+    Dead {
+        since: u64,
+    },
+    Gauges,
     Games(OwnGames),
+    /// A screen that is too small for the games says what it waits for.
+    Waiting,
 }
 
-/// The whole behaviour of a board with `PORTS` ways in. Times are milliseconds since any fixed moment.
-pub struct Panel<const PORTS: usize> {
+/// The whole behaviour of a board with `PORTS` ways in, and room for `CHANNELS` gauges of its own.
+///
+/// Times are milliseconds since any fixed moment.
+pub struct Panel<const PORTS: usize, const CHANNELS: usize = 0> {
+    grid: Grid,
     line: Line<PORTS>,
+    readers: [Reader; PORTS],
+    gauges: OwnGauges<CHANNELS>,
     keys: Keys,
-    controls: Controls,
+    controls: Option<Controls>,
     scene: Scene,
-    scores: HighScores,
+    /// Like `controls`, it has no default that is `const`.
+    scores: Option<HighScores>,
+    now: u64,
     hello_at: u64,
+    visit_ends: u64,
     /// Where scenes other than the live one are drawn.
     scratch: Frame,
     needs_paint: bool,
-    painter: Painter,
+    screen: Screen,
 }
 
 impl<const PORTS: usize> Panel<PORTS> {
-    /// A board at power-up. With a button held it shows the test card, until the next press.
+    /// A board of the full size at power-up, with no gauges of its own.
+    ///
+    /// With a button held it shows the test card, until the next press.
     pub fn new(held: Buttons, now: u64) -> Self {
+        let mut panel = Self::off(&Bench::PLAIN);
+        panel.start(Grid::FULL, held, now);
+        panel
+    }
+}
+
+impl<const PORTS: usize, const CHANNELS: usize> Panel<PORTS, CHANNELS> {
+    /// A board with the gauges of `bench`, before [`start`](Self::start).
+    ///
+    /// It takes about 2 kB a channel, so make it as a static and not on the stack.
+    pub const fn off(bench: &Bench) -> Self {
         Self {
+            grid: Grid::FULL,
             line: Line::new(),
-            keys: Keys::new(held),
-            controls: Controls::default(),
-            scene: if held.is_empty() {
-                Scene::Games(OwnGames::new(now))
-            } else {
-                Scene::TestCard
-            },
-            scores: HighScores::default(),
-            hello_at: now,
+            readers: [const { Reader::new(&[], 0) }; PORTS],
+            gauges: OwnGauges::new(bench),
+            keys: Keys::new(Buttons::NONE),
+            controls: None,
+            scene: Scene::TestCard,
+            scores: None,
+            now: 0,
+            hello_at: 0,
+            visit_ends: 0,
             scratch: Frame::EMPTY,
             needs_paint: true,
-            painter: Painter::default(),
+            screen: Screen::new(),
+        }
+    }
+
+    /// Powers it up, once, on a screen of this size and with these buttons held.
+    pub fn start(&mut self, grid: Grid, held: Buttons, now: u64) {
+        (self.grid, self.keys, self.now) = (grid, Keys::new(held), now);
+        for reader in &mut self.readers {
+            *reader = Reader::new(self.gauges.bench.columns, now);
+        }
+        self.gauges.start(now);
+        if held.is_empty() {
+            self.scene = self.own_scene();
         }
     }
 
@@ -63,40 +105,62 @@ impl<const PORTS: usize> Panel<PORTS> {
         now: u64,
         mut send: impl FnMut(usize, &[u8]),
     ) -> bool {
+        let other_version = self.line.other_version;
         for &byte in bytes {
             if let Some(answer) = self.line.receive(port, byte, now) {
-                send(port, &answer.packet());
+                send(port, &answer.packet_in(self.grid));
             }
+        }
+        self.needs_paint |= self.line.other_version != other_version;
+        if CHANNELS > 0 && self.line.live_port(now) != Some(port) {
+            let (reader, mut sink) = (&mut self.readers[port], self.gauges.sink(now));
+            bytes
+                .iter()
+                .for_each(|&byte| reader.push(byte, now, &mut sink));
         }
         self.line.has_new_frame
     }
 
+    /// Judges a sample of one of the board's own sensors. NaN is a fault.
+    pub fn measure(&mut self, name: &str, value: f64, unit: &str, at: Moment) {
+        self.gauges.take(Sample { name, value, unit }, at);
+    }
+
+    /// Whether a buzzer should sound now, for an alarm of the board's own.
+    pub fn buzzes(&self) -> bool {
+        self.gauges.buzzes(self.now)
+    }
+
     /// Moves on to `now` with these contacts closed. Call it every few milliseconds, and [`paint`](Self::paint) after it.
     pub fn advance(&mut self, contacts: Buttons, now: u64, mut send: impl FnMut(usize, &[u8])) {
+        self.now = now;
         let pressed = self.keys.read(contacts, now);
         let live_port = self.line.live_port(now);
         match (&self.scene, live_port) {
             (Scene::Live, Some(port)) => {
-                for input in self.controls.inputs(self.keys.held, pressed, now) {
+                for input in
+                    self.controls
+                        .get_or_insert_default()
+                        .inputs(self.keys.held, pressed, now)
+                {
                     send(port, &Up::Input(input).packet());
                 }
             }
             (_, None) if now >= self.hello_at => {
                 self.hello_at = now + HELLO_EVERY_MS;
-                (0..PORTS).for_each(|port| send(port, &Up::Hello.packet()));
+                (0..PORTS).for_each(|port| send(port, &Up::Hello.packet_in(self.grid)));
             }
             _ => {}
         }
 
+        let has_tripped = self.gauges.advance(now);
         let has_new_frame = core::mem::take(&mut self.line.has_new_frame);
-        if let Some(scene) = self.next_scene(live_port.is_some(), !pressed.is_empty(), now) {
-            self.scene = scene;
-            self.needs_paint = true;
-        } else if let Scene::Games(games) = &mut self.scene {
-            self.needs_paint |= games.advance(self.keys.held, pressed, &mut self.scores, now);
+        match self.next_scene(live_port.is_some(), pressed) {
+            Some(scene) => self.enter(scene),
+            None => self.obey(pressed, has_tripped),
         }
         if let (Scene::Live, Some(header)) = (&self.scene, self.line.receiver.header()) {
-            self.controls.show(header, now);
+            self.controls.get_or_insert_default().show(header, now);
             self.needs_paint |= has_new_frame;
         }
     }
@@ -109,49 +173,128 @@ impl<const PORTS: usize> Panel<PORTS> {
         if !self.needs_paint {
             return Ok(());
         }
-        let (received, scratch) = (self.line.receiver.frame(), &mut self.scratch);
+        let frame = if matches!(self.scene, Scene::Live)
+            && notice::fits(self.line.receiver.frame(), self.grid)
+        {
+            self.line.receiver.frame()
+        } else {
+            self.draw();
+            &self.scratch
+        };
+        self.screen.paint(frame, self.grid, display)?;
+        self.needs_paint = false;
+        Ok(())
+    }
+
+    fn draw(&mut self) {
+        let (frame, grid, now) = (&mut self.scratch, self.grid, self.now);
+        let (received, header) = (self.line.receiver.frame(), self.line.receiver.header());
         match &self.scene {
-            Scene::Live => {}
-            Scene::TestCard => testcard::draw(scratch),
-            Scene::Dead { .. } => {
-                scratch.clone_from(received);
-                link::mark_dead(scratch);
+            Scene::TestCard => testcard::draw_in(frame, grid),
+            Scene::Waiting => notice::waiting(frame, grid, self.line.other_version),
+            Scene::Gauges => {
+                let has_lost_link = header.is_some() || self.line.other_version.is_some();
+                self.gauges.draw(frame, grid, has_lost_link, now);
+            }
+            Scene::Live | Scene::Dead { .. } => {
+                frame.clone_from(received);
+                if !notice::fits(received, grid) {
+                    notice::too_large(frame, grid, header.is_some_and(|header| header.alarm));
+                }
+                if matches!(self.scene, Scene::Dead { .. }) {
+                    link::mark_dead_in(frame, grid);
+                }
             }
             Scene::Games(games) => {
-                games.draw(&self.scores, scratch);
+                games.draw(self.scores.get_or_insert_default(), frame);
                 let message = match self.line.other_version {
                     Some(version) if version > wire::VERSION => {
                         "NO LINK: update this board's firmware"
                     }
                     Some(_) => "NO LINK: update the daemon",
+                    None if !self.gauges.is_empty() && games.is_played() => "",
+                    None if !self.gauges.is_empty() => "Fire plays. Back shows the gauges",
                     None if games.is_played() => "NO LINK to a bench",
                     None => "NO LINK to a bench. Fire plays",
                 };
-                host::draw(scratch, message, Tone::Warning);
+                if !self.gauges.draw_alarm_row(frame, now) {
+                    host::draw(frame, message, Tone::Warning);
+                }
             }
         }
-        let frame = if matches!(self.scene, Scene::Live) {
-            received
-        } else {
-            scratch
-        };
-        self.painter.paint(frame, display)?;
-        self.needs_paint = false;
-        Ok(())
     }
 
-    fn next_scene(&self, linked: bool, pressed: bool, now: u64) -> Option<Scene> {
-        let last = self.line.receiver.header().unwrap_or_default();
+    fn enter(&mut self, scene: Scene) {
+        self.scene = scene;
+        self.needs_paint = true;
+    }
+
+    /// Gives the buttons to what is on show.
+    fn obey(&mut self, pressed: Buttons, has_tripped: bool) {
+        let (held, now) = (self.keys.held, self.now);
+        match &mut self.scene {
+            Scene::Gauges => {
+                self.needs_paint |= self.gauges.is_due(now) || !pressed.is_empty() || has_tripped;
+                if self.gauges.press(held, pressed, self.grid, now) {
+                    self.visit_ends = now + VISIT_MS;
+                    self.enter(Scene::Games(OwnGames::new(now)));
+                }
+            }
+            Scene::Games(games) => {
+                if has_tripped {
+                    games.interrupt(now);
+                }
+                if pressed.contains(Buttons::FIRE)
+                    && games.is_played()
+                    && !games.ignores_buttons(now)
+                {
+                    self.gauges.acknowledge();
+                }
+                if !pressed.is_empty() && now < self.visit_ends {
+                    self.visit_ends = now + VISIT_MS;
+                }
+                let is_leaving = pressed.contains(Buttons::BACK) && !games.is_played();
+                self.needs_paint |=
+                    games.advance(held, pressed, self.scores.get_or_insert_default(), now);
+                if is_leaving && !self.gauges.is_empty() {
+                    self.gauges.touch(now);
+                    self.enter(Scene::Gauges);
+                }
+            }
+            _ if pressed.contains(Buttons::FIRE) => self.gauges.hush(),
+            _ => {}
+        }
+    }
+
+    fn next_scene(&self, linked: bool, pressed: Buttons) -> Option<Scene> {
+        let (last, now) = (self.line.receiver.header().unwrap_or_default(), self.now);
         let must_stay = last.alarm || last.never_idle;
-        match self.scene {
-            Scene::TestCard if !pressed => None,
+        let has_waited = |since| !pressed.is_empty() || now - since >= DEAD_PICTURE_MS;
+        match &self.scene {
+            Scene::TestCard if pressed.is_empty() => None,
             Scene::Live if linked => None,
             _ if linked => Some(Scene::Live),
             Scene::Live => Some(Scene::Dead { since: now }),
             Scene::TestCard if must_stay => Some(Scene::Dead { since: now }),
-            Scene::Dead { since } if must_stay || !pressed && now - since < DEAD_PICTURE_MS => None,
-            Scene::TestCard | Scene::Dead { .. } => Some(Scene::Games(OwnGames::new(now))),
-            Scene::Games(_) => None,
+            &Scene::Dead { since } if must_stay || !has_waited(since) => None,
+            Scene::TestCard | Scene::Dead { .. } => Some(self.own_scene()),
+            Scene::Games(games) if games.is_played() => None,
+            Scene::Games(_) if now < self.visit_ends && !self.gauges.has_alarm() => None,
+            Scene::Gauges => (!self.shows_gauges()).then(|| self.own_scene()),
+            Scene::Games(_) | Scene::Waiting => self.shows_gauges().then_some(Scene::Gauges),
+        }
+    }
+
+    fn shows_gauges(&self) -> bool {
+        !self.gauges.is_empty() && !(self.grid.is_full() && self.gauges.is_idle(self.now))
+    }
+
+    /// What the board shows with no daemon's picture.
+    fn own_scene(&self) -> Scene {
+        match (self.shows_gauges(), self.grid.is_full()) {
+            (true, _) => Scene::Gauges,
+            (false, true) => Scene::Games(OwnGames::new(self.now)),
+            (false, false) => Scene::Waiting,
         }
     }
 }

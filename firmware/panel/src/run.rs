@@ -1,12 +1,13 @@
 //! Drives a [`Panel`] from embassy's timer and async byte streams.
 
+use blockgauge_gauges::Screen;
 use embassy_futures::{join::join, select::select_array, yield_now};
 use embassy_sync::{blocking_mutex::raw::NoopRawMutex, pipe::Pipe};
 use embassy_time::{Duration, Instant, Timer, with_deadline};
 use embedded_graphics::{pixelcolor::Rgb888, prelude::DrawTarget};
 use embedded_io_async::{Read, Write};
 
-use crate::{Buttons, Panel};
+use crate::{Bench, Buttons, Moment, Panel};
 
 /// How long to listen between two looks at the buttons and the clock.
 const LISTEN: Duration = Duration::from_millis(4);
@@ -14,6 +15,8 @@ const LISTEN: Duration = Duration::from_millis(4);
 const LONGEST_LISTEN: Duration = Duration::from_millis(50);
 /// How long to leave a stream alone after an error, such as USB with no host.
 const REST: Duration = Duration::from_millis(2);
+/// Stands for lost bytes, so that their line is dropped and not read as another number.
+const NO_TEXT: u8 = 0xff;
 /// A whole USB packet.
 const CHUNK: usize = 64;
 
@@ -23,6 +26,12 @@ pub trait Hardware {
     fn buttons(&mut self) -> Buttons;
     /// Called after each round of the main loop: the place to feed a watchdog.
     fn still_running(&mut self);
+    /// Called in its place after a round in which the display failed.
+    fn display_failed(&mut self) {}
+    /// Gives each new sample of the board's own sensors: its channel, value, unit and time.
+    fn samples(&mut self, _take: &mut dyn FnMut(&str, f64, &str, Moment)) {}
+    /// Switches a buzzer.
+    fn buzz(&mut self, _is_on: bool) {}
 }
 
 /// One way in. It stands between a stream and [`run`], so that a stream that blocks holds up nothing.
@@ -45,11 +54,15 @@ impl Port {
     pub async fn serve(&self, mut reader: impl Read, mut writer: impl Write) {
         let read = async {
             let mut bytes = [0; 2 * CHUNK];
+            let mut was_good = false;
             loop {
-                match reader.read(&mut bytes).await {
+                let read = reader.read(&mut bytes).await;
+                match read {
                     Ok(count) => self.incoming.write_all(&bytes[..count]).await,
+                    Err(_) if was_good => self.incoming.write_all(&[NO_TEXT]).await,
                     Err(_) => Timer::after(REST).await,
                 }
+                was_good = read.is_ok();
             }
         };
         let write = async {
@@ -73,17 +86,35 @@ impl Port {
     }
 }
 
-/// Runs the board for ever. Each port's [`Port::serve`] must run beside it.
+/// Runs the board for ever, with no gauges of its own. Each port's [`Port::serve`] must run beside it.
 pub async fn run<const PORTS: usize>(
+    display: &mut impl DrawTarget<Color: From<Rgb888>>,
+    ports: &[Port; PORTS],
+    hardware: &mut impl Hardware,
+) {
+    run_with(
+        &mut Panel::<PORTS>::off(&Bench::PLAIN),
+        display,
+        ports,
+        hardware,
+    )
+    .await;
+}
+
+/// The same for a `panel` that is still off. Its gauges are of the sensors, and of the lines that come to the ports.
+pub async fn run_with<const PORTS: usize, const CHANNELS: usize>(
+    panel: &mut Panel<PORTS, CHANNELS>,
     display: &mut impl DrawTarget<Color: From<Rgb888>>,
     ports: &[Port; PORTS],
     hardware: &mut impl Hardware,
 ) {
     let now = || Instant::now().as_millis();
     let send = |port: usize, packet: &[u8]| ports[port].send(packet);
-    let mut panel = Panel::<PORTS>::new(hardware.buttons(), now());
+    panel.start(Screen::grid(display), hardware.buttons(), now());
     let mut until = Instant::now();
     loop {
+        // Before any line, whose time is later.
+        hardware.samples(&mut |name, value, unit, at| panel.measure(name, value, unit, at));
         let at_the_latest = Instant::now() + LONGEST_LISTEN;
         while Instant::now() < at_the_latest {
             let Ok(((bytes, count), port)) =
@@ -97,11 +128,14 @@ pub async fn run<const PORTS: usize>(
         }
         // Painting counts, so a long one is followed by no wait.
         until = Instant::now() + LISTEN;
+        hardware.samples(&mut |name, value, unit, at| panel.measure(name, value, unit, at));
         panel.advance(hardware.buttons(), now(), send);
+        hardware.buzz(panel.buzzes());
         // The confirmation leaves before the painting, so the next frame travels meanwhile.
         yield_now().await;
-        if panel.paint(display).is_ok() {
-            hardware.still_running();
+        match panel.paint(display) {
+            Ok(()) => hardware.still_running(),
+            Err(_) => hardware.display_failed(),
         }
     }
 }

@@ -1,7 +1,7 @@
 //! The SPI bus to the panel, for mipidsi.
 //!
 //! embassy's blocking write waits for each byte to leave. This keeps the transmit queue full
-//! instead, a pixel to an entry, so the next pixel is worked out while the last is on the wire.
+//! instead.
 
 use core::{convert::Infallible, iter};
 
@@ -15,7 +15,7 @@ const SELECT_HIGH_CYCLES: u32 = 8;
 
 /// An SPI block that only transmits, with the panel's two control lines.
 pub struct Bus {
-    registers: pac::spi::Spi,
+    pub(crate) registers: pac::spi::Spi,
     select: Output<'static>,
     data: Output<'static>,
 }
@@ -36,15 +36,20 @@ impl Bus {
         }
     }
 
-    /// Sends words of `bits` bits, and waits until the last has left.
-    #[inline(always)]
-    fn write(&mut self, bits: u8, words: impl Iterator<Item = u16>) {
+    pub(crate) fn set_word_length(&mut self, bits: u8) {
         let spi = self.registers;
         if spi.cr0().read().dss() != bits - 1 {
             spi.cr1().modify(|control| control.set_sse(false));
             spi.cr0().modify(|control| control.set_dss(bits - 1));
             spi.cr1().modify(|control| control.set_sse(true));
         }
+    }
+
+    /// Sends words of `bits` bits, and waits until the last has left.
+    #[inline(always)]
+    fn write(&mut self, bits: u8, words: impl Iterator<Item = u16>) {
+        self.set_word_length(bits);
+        let spi = self.registers;
         for word in words {
             while !spi.sr().read().tnf() {}
             spi.dr().write(|register| register.set_data(word));

@@ -1,4 +1,4 @@
-//! The ST7789 with the settings of the 2-inch glass that both makers use.
+//! The pieces of glass that makers put on an ST7789: where each lies in the chip's memory, and its voltages.
 
 use embedded_hal::delay::DelayNs;
 use mipidsi::dcs::SetAddressMode;
@@ -6,26 +6,72 @@ use mipidsi::interface::Interface;
 use mipidsi::models::{Model, ModelInitError, ST7789};
 use mipidsi::options::ModelOptions;
 
-/// Each register with the value that both makers send. The chip's own defaults suit no glass in particular.
+/// The registers that both makers set alike for every glass.
 #[rustfmt::skip]
-const SETTINGS: &[(u8, &[u8])] = &[
+const COMMON: &[(u8, &[u8])] = &[
     (0xb2, &[0x0c, 0x0c, 0x00, 0x33, 0x33]), // PORCTRL
-    (0xb7, &[0x35]), // GCTRL
-    (0xbb, &[0x1f]), // VCOMS
     (0xc0, &[0x2c]), // LCMCTRL
     (0xc2, &[0x01]), // VDVVRHEN
-    (0xc3, &[0x12]), // VRHS
     (0xc4, &[0x20]), // VDVS
     (0xc6, &[0x0f]), // FRCTRL2
     (0xd0, &[0xa4, 0xa1]), // PWCTRL1
-    // The positive and the negative gamma curve.
-    (0xe0, &[0xd0, 0x08, 0x11, 0x08, 0x0c, 0x15, 0x39, 0x33, 0x50, 0x36, 0x13, 0x14, 0x29, 0x2d]),
-    (0xe1, &[0xd0, 0x08, 0x10, 0x08, 0x06, 0x06, 0x39, 0x44, 0x51, 0x0b, 0x16, 0x14, 0x2f, 0x31]),
 ];
 /// As long as Pimoroni's driver waits.
 const AFTER_RESET_MS: u32 = 150;
 
-pub(crate) struct Glass;
+/// One kind of panel, in landscape. The chip's own defaults suit no glass in particular.
+#[derive(Clone, Copy)]
+pub struct Glass {
+    pub(crate) size: (u16, u16),
+    /// The column and row of its first pixel.
+    pub(crate) offset: (u16, u16),
+    /// GCTRL, VCOMS and VRHS.
+    voltages: [u8; 3],
+    /// The positive and the negative curve.
+    gamma: [[u8; 14]; 2],
+}
+
+#[rustfmt::skip]
+impl Glass {
+    /// 2 inches, from Waveshare and from Pimoroni.
+    pub const BOTH_320X240: Self = Self {
+        size: (320, 240),
+        offset: (0, 0),
+        voltages: [0x35, 0x1f, 0x12],
+        gamma: [
+            [0xd0, 0x08, 0x11, 0x08, 0x0c, 0x15, 0x39, 0x33, 0x50, 0x36, 0x13, 0x14, 0x29, 0x2d],
+            [0xd0, 0x08, 0x10, 0x08, 0x06, 0x06, 0x39, 0x44, 0x51, 0x0b, 0x16, 0x14, 0x2f, 0x31],
+        ],
+    };
+
+    /// 1.3 inches.
+    pub const WAVESHARE_240X240: Self = Self {
+        size: (240, 240),
+        offset: (0, 0),
+        voltages: [0x35, 0x19, 0x12],
+        gamma: [
+            [0xd0, 0x04, 0x0d, 0x11, 0x13, 0x2b, 0x3f, 0x54, 0x4c, 0x18, 0x0d, 0x0b, 0x1f, 0x23],
+            [0xd0, 0x04, 0x0c, 0x11, 0x13, 0x2c, 0x3f, 0x44, 0x51, 0x2f, 0x1f, 0x1f, 0x20, 0x23],
+        ],
+    };
+
+    /// 1.14 inches.
+    pub const WAVESHARE_240X135: Self = Self {
+        size: (240, 135),
+        offset: (40, 53),
+        ..Self::WAVESHARE_240X240
+    };
+
+    /// 1.14 inches.
+    pub const PIMORONI_240X135: Self = Self {
+        voltages: [0x75, 0x3d, 0x00],
+        gamma: [
+            [0x70, 0x04, 0x08, 0x09, 0x09, 0x05, 0x2a, 0x33, 0x41, 0x07, 0x13, 0x13, 0x29, 0x2f],
+            [0x70, 0x03, 0x09, 0x0a, 0x09, 0x06, 0x2b, 0x34, 0x41, 0x07, 0x12, 0x14, 0x28, 0x2e],
+        ],
+        ..Self::WAVESHARE_240X135
+    };
+}
 
 impl Model for Glass {
     type ColorFormat = <ST7789 as Model>::ColorFormat;
@@ -39,7 +85,11 @@ impl Model for Glass {
         options: &ModelOptions,
     ) -> Result<SetAddressMode, ModelInitError<DI::Error>> {
         delay.delay_ms(AFTER_RESET_MS);
-        for &(register, value) in SETTINGS {
+        let voltages = [0xb7, 0xbb, 0xc3].into_iter().zip(self.voltages.chunks(1));
+        let gamma = [0xe0, 0xe1]
+            .into_iter()
+            .zip(self.gamma.iter().map(|curve| &curve[..]));
+        for (register, value) in COMMON.iter().copied().chain(voltages).chain(gamma) {
             bus.send_command(register, value)
                 .map_err(ModelInitError::Interface)?;
         }

@@ -6,7 +6,6 @@ use embassy_rp::peripherals::{PIN_0, PIN_1, UART0, USB};
 use embassy_rp::{Peri, bind_interrupts, pac, uart, usb};
 use embassy_usb::class::cdc_acm::{CdcAcmClass, State};
 
-const BAUD: u32 = 115_200;
 /// The identity that pid.codes keeps for private use.
 const USB_ID: (u16, u16) = (0x1209, 0x0001);
 const USB_PACKET: usize = 64;
@@ -53,7 +52,7 @@ pub async fn serve_uart(
     port: &Port,
 ) {
     let mut config = uart::Config::default();
-    config.baudrate = BAUD;
+    config.baudrate = crate::BENCH.baud;
     let (mut sending, mut received) = ([0; 64], [0; UART_BUFFER]);
     let uart = uart::BufferedUart::new(
         uart,

@@ -264,6 +264,12 @@ impl Channel {
         self
     }
 
+    pub(super) fn offer_unit(&mut self, unit: &str) {
+        if !unit.is_empty() && self.unit.bytes().is_empty() && self.calibrate.is_empty() {
+            self.unit = Text::copied(unit).unwrap_or(self.unit);
+        }
+    }
+
     pub(super) fn is_named(&self, name: &str) -> bool {
         self.name.bytes() == name.as_bytes()
     }

@@ -154,6 +154,14 @@ impl<const N: usize> Dashboard<N> {
         tracker.map(|tracker| tracker.take(raw, now)).is_some()
     }
 
+    /// Gives `channel` the unit that was sent with a sample, unless it has a unit or a calibration of its own.
+    pub fn offer_unit(&mut self, channel: impl Key, unit: &str) {
+        let index = channel.index_in(self);
+        if let Some(tracker) = index.and_then(|index| self.trackers.get_mut(index)) {
+            tracker.channel.offer_unit(unit);
+        }
+    }
+
     /// Lets delays run out, and finds required channels silent. [`Screen::show`](crate::Screen::show) calls it.
     pub fn advance(&mut self, now: Moment) {
         let now = self.reach(now);

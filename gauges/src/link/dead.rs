@@ -1,13 +1,18 @@
 //! The look of a picture whose link is lost.
 
-use crate::frame::{AMBER, BLANK, COLUMNS, Frame, RED, Rgb, SPRITES, Scroll};
-use crate::text;
+use crate::frame::{AMBER, BLANK, Frame, RED, Rgb, SPRITES, Scroll};
+use crate::{Grid, text};
 
 /// Silence for this long is a lost link. It forgives one lost heartbeat, and leaves time to repaint within 3 s.
 pub const DEAD_AFTER_MS: u64 = 2500;
 
 /// Fades a frame to grey under a line that says it is old. The bottom row, and so an alarm, stays readable.
 pub fn mark_dead(frame: &mut Frame) {
+    mark_dead_in(frame, Grid::FULL);
+}
+
+/// The same on a screen of any size.
+pub fn mark_dead_in(frame: &mut Frame, grid: Grid) {
     let ground = frame.palette[usize::from(frame.background & 0x0f)];
     for (index, color) in (0..).zip(&mut frame.palette) {
         if index != AMBER && index != RED && *color != ground {
@@ -16,10 +21,15 @@ pub fn mark_dead(frame: &mut Frame) {
     }
     frame.sprites = [None; SPRITES];
     frame.scroll = Scroll::default();
-    for column in 0..COLUMNS {
+    for column in 0..grid.columns() {
         frame.put(column, 0, BLANK, AMBER);
     }
-    text::write_centered(frame, 0, "#### NO LINK: THIS PICTURE IS OLD ####", AMBER);
+    let words = match grid.columns() {
+        38.. => "#### NO LINK: THIS PICTURE IS OLD ####",
+        28.. => "NO LINK: THIS PICTURE IS OLD",
+        _ => "# NO LINK: OLD #",
+    };
+    text::write(frame, (grid.columns() - words.len()) / 2, 0, words, AMBER);
 }
 
 fn faded(color: Rgb, ground: Rgb) -> Rgb {

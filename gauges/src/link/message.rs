@@ -3,9 +3,10 @@
 use heapless::Vec;
 
 use super::packet::{pack, packet_length};
+use crate::Grid;
 use crate::wire::{Error, VERSION, take};
 
-const LONGEST: usize = 10;
+const LONGEST: usize = 12;
 /// A message of this module, ready for the line.
 type Packet = Vec<u8, { packet_length(LONGEST) }>;
 
@@ -81,14 +82,21 @@ impl Down {
 impl Up {
     /// The bytes for the line.
     pub fn packet(self) -> Packet {
+        self.packet_in(Grid::FULL)
+    }
+
+    /// The bytes from a board with a screen of this size. Each answer of a small one ends with it, so none can be lost.
+    pub fn packet_in(self, grid: Grid) -> Packet {
+        let size = [grid.columns() as u8, grid.rows() as u8];
+        let size: &[u8] = if grid.is_full() { &[] } else { &size };
         match self {
-            Self::Hello => packet(HELLO, &[]),
-            Self::Confirm(number) => packet(CONFIRM, &[&number.to_le_bytes()]),
-            Self::Missed { asked, held: None } => packet(MISSED, &[&asked.to_le_bytes()]),
+            Self::Hello => packet(HELLO, &[size]),
+            Self::Confirm(number) => packet(CONFIRM, &[&number.to_le_bytes(), size]),
+            Self::Missed { asked, held: None } => packet(MISSED, &[&asked.to_le_bytes(), size]),
             Self::Missed {
                 asked,
                 held: Some(held),
-            } => packet(MISSED, &[&asked.to_le_bytes(), &held.to_le_bytes()]),
+            } => packet(MISSED, &[&asked.to_le_bytes(), &held.to_le_bytes(), size]),
             Self::Input(Input::Buttons(held)) => packet(BUTTONS, &[&[held]]),
             Self::Input(Input::Turn(by)) => packet(TURN, &[&by.to_le_bytes()]),
             Self::Input(Input::Acknowledge(up_to)) => packet(ACKNOWLEDGE, &[&up_to.to_le_bytes()]),
@@ -98,7 +106,20 @@ impl Up {
 
     /// Reads an unpacked message.
     pub fn parse(mut message: &[u8]) -> Result<Self, Error> {
-        let rest = &mut message;
+        Self::take(&mut message)
+    }
+
+    /// The same, with the size that an answer asks for.
+    pub(super) fn parse_sized(mut message: &[u8]) -> Result<(Self, Grid), Error> {
+        let up = Self::take(&mut message)?;
+        let grid = match *message {
+            [columns, rows, ..] => Grid::new(columns.into(), rows.into()),
+            _ => None,
+        };
+        Ok((up, grid.unwrap_or(Grid::FULL)))
+    }
+
+    fn take(rest: &mut &[u8]) -> Result<Self, Error> {
         Ok(match kind(rest)? {
             HELLO => Self::Hello,
             CONFIRM => Self::Confirm(number(rest)?),

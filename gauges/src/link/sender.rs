@@ -3,6 +3,7 @@
 use heapless::Vec;
 
 use super::{Down, Input, MAX_PACKET, Unpacker, Up, packet::pack};
+use crate::Grid;
 use crate::frame::Frame;
 use crate::wire::{self, Error, Header, MAX_MESSAGE};
 
@@ -48,6 +49,7 @@ pub struct Sender {
     confirmed: Option<(u32, Frame)>,
     state: State,
     unpacker: Unpacker,
+    grid: Grid,
 }
 
 impl Sender {
@@ -63,6 +65,7 @@ impl Sender {
             confirmed: None,
             state: State::Waiting { query_at: 0 },
             unpacker: Unpacker::new(),
+            grid: Grid::FULL,
         }
     }
 
@@ -79,9 +82,18 @@ impl Sender {
         self.fresh_until = now + FRESH_FOR_MS;
     }
 
+    /// The size of screen that the board asked for in its last answer.
+    pub fn grid(&self) -> Grid {
+        self.grid
+    }
+
     /// Takes one byte from the board.
     pub fn receive(&mut self, byte: u8) -> Option<Event> {
-        match Up::parse(self.unpacker.push(byte)?) {
+        let said = Up::parse_sized(self.unpacker.push(byte)?);
+        if let Ok((Up::Hello | Up::Confirm(_) | Up::Missed { .. }, grid)) = said {
+            self.grid = grid;
+        }
+        match said.map(|(up, _)| up) {
             Ok(Up::Hello) => self.state = State::Waiting { query_at: 0 },
             Ok(Up::Confirm(number)) if number == self.sent_number => {
                 self.confirmed = Some((number, self.sent.clone()));

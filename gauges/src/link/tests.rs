@@ -62,6 +62,23 @@ fn in_step() -> (Sender, Receiver) {
 }
 
 #[test]
+fn a_small_board_asks_for_its_size_in_each_answer_and_the_answers_read_as_before() {
+    let small = crate::Grid::new(30, 16).unwrap();
+    let missed = |held| Up::Missed { asked: 7, held };
+    for up in [Up::Hello, Up::Confirm(7), missed(None), missed(Some(6))] {
+        let (mut sender, mut unpacker) = (Sender::new(7), Unpacker::new());
+        for grid in [small, crate::Grid::FULL] {
+            let mut read = None;
+            for byte in up.packet_in(grid) {
+                sender.receive(byte);
+                read = unpacker.push(byte).map(Up::parse);
+            }
+            assert_eq!((sender.grid(), read), (grid, Some(Ok(up))));
+        }
+    }
+}
+
+#[test]
 fn a_packet_has_these_bytes() {
     assert_eq!(
         Down::Heartbeat(7).packet(),

@@ -124,4 +124,24 @@ impl<C: Copy> Iterator for Pixels<'_, C> {
         self.x += 1;
         Some(self.palette[usize::from(pixel & COLOR)])
     }
+
+    /// A target that takes its pixels this way, or by `for_each`, gets them in half the time.
+    #[inline(always)]
+    fn fold<B, F: FnMut(B, C) -> B>(mut self, mut state: B, mut take: F) -> B {
+        loop {
+            // A cell at a time, so that the compiler unrolls it.
+            let (rest, cells) = self.line[self.x..self.xs.end].as_rchunks::<CELL>();
+            let mut take =
+                |state, &pixel: &u8| take(state, self.palette[usize::from(pixel & COLOR)]);
+            state = rest.iter().fold(state, &mut take);
+            for cell in cells {
+                state = cell.iter().fold(state, &mut take);
+            }
+            let Some(y) = self.lines.next() else {
+                return state;
+            };
+            scan::line(self.frame, y, self.xs.clone(), self.line);
+            self.x = self.xs.start;
+        }
+    }
 }

@@ -43,8 +43,8 @@ pub fn cells(frame: &Frame, y: usize, first_column: usize, pixels: &mut [u8]) {
                 frame.shared_colors[1] & COLOR | FOREGROUND,
                 color & (IN_PAIRS - 1) | FOREGROUND,
             ];
-            for (x, pixel) in pixels.iter_mut().enumerate() {
-                *pixel = inks[usize::from(bits >> (6 - (x & 6)) & 3)];
+            for (pair, shift) in pixels.as_chunks_mut().0.iter_mut().zip([6, 4, 2, 0]) {
+                *pair = [inks[usize::from(bits >> shift & 3)]; 2];
             }
         } else {
             let inks = [background, color & COLOR | FOREGROUND];

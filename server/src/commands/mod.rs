@@ -5,5 +5,6 @@ pub mod cli;
 mod daemon;
 mod display;
 mod export;
+mod firmware;
 mod replay;
 mod simulate;

@@ -8,6 +8,7 @@ mod commands;
 mod controls;
 mod display;
 mod export;
+mod firmware;
 #[cfg(target_os = "linux")]
 mod floods;
 mod fonts;

@@ -74,6 +74,8 @@ fn a_daemon_shows_its_gauges_and_obeys_the_keys() {
         !last_row(&tty).contains("oil")
     });
     feed(&tty, "oil:96");
+    tty.press("4");
+    tty.wait_for_text("SCORE");
     tty.press("3");
     tty.wait_for_text("stdin");
     tty.press("1");
@@ -162,6 +164,17 @@ fn a_remote_screen_follows_resizes_and_marks_a_lost_link() {
     tty.resize(120, 40);
     tty.wait_for_text("Q quit");
     tty.wait_for_text(&format!("{:20}SOURCES", ""));
+    tty.press("4");
+    tty.wait_for_text("SCORE");
+    tty.resize(80, 24);
+    tty.press("1");
+    tty.wait_for_text("first");
+    tty.resize(30, 10);
+    tty.wait_for_text("first 1/");
+    until("a smaller page", || {
+        !tty.screen().contents().contains("c11")
+    });
+    until("the alarm", || last_row(&tty).contains("c0"));
     tty.resize(3, 2);
     tty.resize(80, 24);
     until("the alarm", || last_row(&tty).contains("c0"));

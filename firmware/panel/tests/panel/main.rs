@@ -2,5 +2,6 @@
 
 mod alone;
 mod buttons;
+mod gauges;
 mod linked;
 mod rig;

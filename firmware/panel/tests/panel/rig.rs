@@ -4,8 +4,8 @@ use std::{collections::VecDeque, convert::Infallible};
 
 use blockgauge_gauges::frame::{Frame, TEXT};
 use blockgauge_gauges::link::{Event, Input, Sender};
-use blockgauge_gauges::{font, raster, text, wire::Header};
-use blockgauge_panel::{Buttons, Panel};
+use blockgauge_gauges::{Grid, font, raster, text, wire::Header};
+use blockgauge_panel::{Bench, Buttons, Panel};
 use embedded_graphics::{pixelcolor::Rgb888, prelude::*};
 use fastrand::Rng;
 
@@ -81,7 +81,7 @@ pub fn saying(words: &str) -> Frame {
 pub struct Rig {
     pub now: u64,
     pub daemon: Option<Sender>,
-    pub panel: Panel<2>,
+    pub panel: Panel<2, 4>,
     pub canvas: Canvas,
     pub contacts: Buttons,
     pub inputs: Vec<Input>,
@@ -97,10 +97,16 @@ pub const TICK: u64 = 10;
 
 impl Rig {
     pub fn unlinked(held: Buttons) -> Self {
+        Self::with(&Bench::PLAIN, Grid::FULL, held)
+    }
+
+    pub fn with(bench: &Bench, grid: Grid, held: Buttons) -> Self {
+        let mut panel = Panel::off(bench);
+        panel.start(grid, held, 0);
         Self {
             now: 0,
             daemon: None,
-            panel: Panel::new(held, 0),
+            panel,
             canvas: Canvas::new(320, 200),
             contacts: held,
             inputs: Vec::new(),
@@ -131,6 +137,11 @@ impl Rig {
             .as_mut()
             .unwrap()
             .show(header, &saying(words), self.now);
+    }
+
+    /// Another board prints to the second port.
+    pub fn print(&mut self, text: &str) {
+        self.panel.receive(1, text.as_bytes(), self.now, |_, _| {});
     }
 
     pub fn tap(&mut self, button: Buttons) {

@@ -3,7 +3,7 @@
 #![no_std]
 #![no_main]
 
-use blockgauge_pico::{Board, Bus, spi_config};
+use blockgauge_pico::{Bus, Glass, Lcd, pico, spi_config};
 use embassy_executor::Spawner;
 use embassy_rp::gpio::{Level, Output};
 use embassy_rp::{pac, spi::Spi};
@@ -21,20 +21,13 @@ async fn main(_spawner: Spawner) {
     let spi = Spi::new_blocking_txonly(p.SPI0, clock, data_out, spi_config());
     let select = Output::new(p.PIN_17, Level::High);
     let data_or_command = Output::new(p.PIN_16, Level::High);
-    let board = Board {
+    let lcd = Lcd {
+        glass: Glass::BOTH_320X240,
         bus: Bus::new(spi, pac::SPI0, select, data_or_command),
         reset: None,
         backlight: p.PIN_20.into(),
-        // B, Y, X and A.
-        buttons: [
-            p.PIN_13.into(),
-            p.PIN_15.into(),
-            p.PIN_14.into(),
-            p.PIN_12.into(),
-        ],
-        usb: p.USB,
-        uart: (p.UART0, p.PIN_0, p.PIN_1),
-        watchdog: p.WATCHDOG,
     };
-    board.run().await;
+    // B, Y, X and A.
+    let pico = pico!(p, LEFT: PIN_13, RIGHT: PIN_15, FIRE: PIN_14, BACK: PIN_12);
+    pico.run_on_lcd(lcd).await;
 }

@@ -3,7 +3,7 @@
 #![no_std]
 #![no_main]
 
-use blockgauge_pico::{Board, Bus, spi_config};
+use blockgauge_pico::{Bus, Glass, Lcd, pico, spi_config};
 use embassy_executor::Spawner;
 use embassy_rp::gpio::{Level, Output};
 use embassy_rp::{pac, spi::Spi};
@@ -15,20 +15,13 @@ async fn main(_spawner: Spawner) {
     let spi = Spi::new_blocking_txonly(p.SPI1, clock, data_out, spi_config());
     let select = Output::new(p.PIN_9, Level::High);
     let data_or_command = Output::new(p.PIN_8, Level::High);
-    let board = Board {
+    let lcd = Lcd {
+        glass: Glass::BOTH_320X240,
         bus: Bus::new(spi, pac::SPI1, select, data_or_command),
         reset: Some(p.PIN_12.into()),
         backlight: p.PIN_13.into(),
-        // KEY3, KEY2, KEY1 and KEY0.
-        buttons: [
-            p.PIN_3.into(),
-            p.PIN_2.into(),
-            p.PIN_17.into(),
-            p.PIN_15.into(),
-        ],
-        usb: p.USB,
-        uart: (p.UART0, p.PIN_0, p.PIN_1),
-        watchdog: p.WATCHDOG,
     };
-    board.run().await;
+    // KEY3, KEY2, KEY1 and KEY0.
+    let pico = pico!(p, LEFT: PIN_3, RIGHT: PIN_2, FIRE: PIN_17, BACK: PIN_15);
+    pico.run_on_lcd(lcd).await;
 }

@@ -42,6 +42,9 @@ pub(super) enum Command {
     Ports,
     /// Show a remote daemon's screen on an LCD board or a Linux framebuffer
     Display(crate::commands::display::Flags),
+    /// Print a bench file as source for `firmware/build --config`
+    #[command(hide = true)]
+    FirmwareBench { file: PathBuf },
     /// Work with the screen's character set
     #[command(subcommand)]
     Charset(Charset),

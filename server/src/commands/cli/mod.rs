@@ -45,6 +45,7 @@ fn run(args: Args) -> Result<(), Exit> {
         Some(Command::Replay(flags)) => block_on(crate::commands::replay::run(flags)),
         Some(Command::Check(flags)) => block_on(crate::commands::check::run(*flags)),
         Some(Command::Export(flags)) => crate::commands::export::run(&flags),
+        Some(Command::FirmwareBench { file }) => crate::commands::firmware::run(&file),
         Some(Command::Ports) => list_ports(),
         Some(Command::Charset(Charset::Export { file })) => fonts::export(&file)
             .with_context(|| format!("cannot write {}", file.display()))

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use axum::http::{HeaderValue, Uri};
+use blockgauge_gauges::Grid;
 
 use crate::base::keys::DEFAULT_PORT;
 
@@ -15,6 +16,8 @@ pub(super) struct Address {
     root: String,
     /// The view that the display starts on.
     pub view: String,
+    /// The size to ask for.
+    pub grid: Grid,
     /// The rest of the WebSocket's query.
     query: Vec<(String, String)>,
     /// The `Authorization` header.
@@ -72,6 +75,7 @@ impl Address {
             port,
             root: format!("{host}:{port}{path}/"),
             view: given(view.map(str::to_owned), "view").unwrap_or_else(|| "auto".to_owned()),
+            grid: Grid::FULL,
             query: query.collect(),
             bearer: bearer
                 .transpose()
@@ -93,6 +97,7 @@ impl Address {
         let query = form_urlencoded::Serializer::new(String::new())
             .append_pair("view", &self.view)
             .extend_pairs(&self.query)
+            .extend_pairs((!self.grid.is_full()).then(|| ("size", self.grid.to_string())))
             .finish();
         self.route(&format!("ws?{query}")).replacen("http", "ws", 1)
     }

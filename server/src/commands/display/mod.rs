@@ -116,7 +116,8 @@ async fn show_on_board(
                 link.show(*header, frame);
             },
             report = link.next() => match report {
-                Report::Linked => {}
+                // A board that follows a small one may ask for no size.
+                Report::Linked | Report::Size(_) => _ = inputs.try_send(Wish::Size(link.grid(), None)),
                 Report::Down(_) => _ = inputs.try_send(Wish::Input(Input::Buttons(0))),
                 Report::Input(input) => _ = inputs.try_send(Wish::Input(input)),
             },

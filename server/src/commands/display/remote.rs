@@ -61,8 +61,15 @@ impl Remote {
     /// Ends only if the daemon refuses the token before it has shown anything.
     pub async fn follow(mut self) -> Result<Infallible, String> {
         let daemon = self.address.route("");
+        let mut view = None;
         loop {
-            let Err(Outage { cause, is_refusal }) = self.attend().await;
+            let Outage { cause, is_refusal } = match self.attend(view.take()).await {
+                Ok(next) => {
+                    view = next;
+                    continue;
+                }
+                Err(outage) => outage,
+            };
             let before = self.sight.borrow().clone();
             if is_refusal && before.last_frame().is_none() {
                 return Err(format!("{daemon} refuses: {cause}"));
@@ -76,9 +83,19 @@ impl Remote {
         }
     }
 
-    async fn attend(&mut self) -> Result<Infallible, Outage> {
-        let mut socket = connect::socket(&self.address).await?;
-        while self.inputs.try_recv().is_ok() {}
+    /// Starts on `view` if there is one. Another size takes another connection, so it ends with the view for that.
+    async fn attend(&mut self, view: Option<String>) -> Result<Option<String>, Outage> {
+        let mut address = self.address.clone();
+        address.view = view.clone().unwrap_or(address.view);
+        let mut socket = connect::socket(&address).await?;
+        while let Ok(wish) = self.inputs.try_recv() {
+            if let Wish::Size(grid, _) = wish {
+                self.address.grid = grid;
+            }
+        }
+        if self.address.grid != address.grid {
+            return Ok(view);
+        }
         let (mut receiver, mut lag) = (Receiver::new(), Lag::default());
         let (started, mut heard) = (Instant::now(), Instant::now());
         let mut refusal = None;
@@ -86,6 +103,12 @@ impl Remote {
             let message = tokio::select! {
                 biased;
                 Some(input) = self.inputs.recv() => {
+                    if let Wish::Size(grid, view) = &input
+                        && std::mem::replace(&mut self.address.grid, *grid) != *grid
+                    {
+                        let shown = receiver.header().map(|_| self.outline.borrow().view.clone());
+                        return Ok(view.clone().or(shown));
+                    }
                     if let Some(message) = self.translate(input) {
                         say(&mut socket, message).await?;
                     }
@@ -137,7 +160,10 @@ impl Remote {
         let shows_alarms = self.outline.borrow().view == "alarms";
         let input = match wish {
             Wish::Input(input) => input,
-            Wish::View(view) => return Some(json!({ "type": "view", "view": view })),
+            Wish::View(view) | Wish::Size(_, Some(view)) => {
+                return Some(json!({ "type": "view", "view": view }));
+            }
+            Wish::Size(_, None) => return None,
         };
         Some(match input {
             Input::Buttons(bits) => {

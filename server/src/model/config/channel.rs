@@ -76,6 +76,11 @@ pub struct Calibration {
 }
 
 impl Calibration {
+    /// Pairs of raw and shown value.
+    pub(crate) fn points(&self) -> &[(f64, f64)] {
+        &self.points
+    }
+
     /// Its points as text, which is equal for equal calibrations.
     pub(crate) fn spelt(&self) -> String {
         let point = |&(raw, shown): &(f64, f64)| format!("{}:{}", plain(raw), plain(shown));

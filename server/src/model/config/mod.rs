@@ -90,7 +90,11 @@ impl Config {
         self.merge(self.rules_for(name))
     }
 
-    fn merge(&self, rules: impl Iterator<Item = usize>) -> (ChannelSettings, AddedSettings) {
+    /// The keys of these rules, a later one winning.
+    pub(crate) fn merge(
+        &self,
+        rules: impl Iterator<Item = usize>,
+    ) -> (ChannelSettings, AddedSettings) {
         let mut settings = Default::default();
         for index in rules {
             self.channels[index].apply_to(&mut settings);

@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use blockgauge_gauges::Grid;
 use blockgauge_gauges::frame::Frame;
 use blockgauge_gauges::link::{Event, Input, Sender};
 use blockgauge_gauges::wire::{self, Header};
@@ -21,6 +22,8 @@ pub(crate) enum Report {
     Linked,
     /// No board answers, for this cause. The picture is forgotten.
     Down(String),
+    /// It asks for this size. Until it does, and again after `Down`, the size is the full one.
+    Size(Grid),
     /// Someone used its buttons.
     Input(Input),
 }
@@ -35,6 +38,7 @@ pub(crate) struct Link {
     silent_at: Option<u64>,
     /// The last of `Linked` and `Down` that was reported.
     state: Option<Report>,
+    grid: Grid,
     reports: VecDeque<Report>,
 }
 
@@ -48,8 +52,14 @@ impl Link {
             started: Instant::now(),
             silent_at: None,
             state: None,
+            grid: Grid::FULL,
             reports: VecDeque::new(),
         })
+    }
+
+    /// The size that the board asks for.
+    pub fn grid(&self) -> Grid {
+        self.grid
     }
 
     /// Gives the board this picture next.
@@ -112,7 +122,13 @@ impl Link {
     fn take(&mut self, event: Event) {
         self.silent_at = Some(self.now() + SILENT_AFTER_MS);
         match event {
-            Event::Answered => self.set_state(Report::Linked),
+            Event::Answered => {
+                let grid = self.sender.grid();
+                if std::mem::replace(&mut self.grid, grid) != grid {
+                    self.reports.push_back(Report::Size(grid));
+                }
+                self.set_state(Report::Linked);
+            }
             Event::Input(input) => self.reports.push_back(Report::Input(input)),
             Event::OtherVersion(version) => self.set_state(Report::Down(format!(
                 "{} speaks version {version}, not {}. Flash the firmware of this release",
@@ -133,6 +149,7 @@ impl Link {
         }
         if before == Some(Report::Linked) {
             *self.sender = Sender::new(fastrand::u32(..));
+            self.grid = Grid::FULL;
         }
         self.reports.push_back(state);
     }

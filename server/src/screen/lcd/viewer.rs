@@ -69,6 +69,7 @@ impl Viewer {
                         self.resize(Grid::FULL);
                         self.trouble.set(Some(cause));
                     }
+                    Report::Size(grid) => self.resize(grid),
                     Report::Input(input) => self.obey(input),
                 },
                 update = next(&mut self.seat, is_linked) => match update {

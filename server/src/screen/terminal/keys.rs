@@ -76,7 +76,11 @@ impl Terminal {
             _ => return None,
         };
         self.chosen = None;
-        Some(Wish::View(view))
+        self.wants_game = view.starts_with("game/");
+        Some(match self.ask_size() {
+            Some(grid) => Wish::Size(grid, Some(view)),
+            None => Wish::View(view),
+        })
     }
 
     /// A player who reaches for W, A, S and D must not acknowledge the alarm that has just paused the game.

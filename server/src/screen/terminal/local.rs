@@ -33,6 +33,10 @@ pub(crate) async fn attend(hub: Arc<Hub>, live: Arc<Live>, address: String) -> R
             wish = terminal.next() => match wish {
                 None => return Ok(()),
                 Some(Wish::View(view)) => seat.show(&view, Span::default()),
+                Some(Wish::Size(grid, view)) => {
+                    seat.resize(grid);
+                    view.map_or(Ok(()), |view| seat.show(&view, Span::default()))
+                }
                 Some(Wish::Input(Input::Back)) => seat.show("auto", Span::default()),
                 Some(Wish::Input(Input::Buttons(held))) => seat.press(Buttons(held)),
                 Some(Wish::Input(Input::Turn(by))) => {

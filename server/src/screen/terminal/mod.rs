@@ -15,7 +15,8 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 use std::time::Duration;
 
-use blockgauge_gauges::frame::{COLUMNS, Frame, HOST_ROW};
+use blockgauge_gauges::Grid;
+use blockgauge_gauges::frame::{COLUMNS, Frame, ROWS};
 use blockgauge_gauges::games::Buttons;
 use blockgauge_gauges::link::{self, Input};
 use blockgauge_gauges::wire::Header;
@@ -39,6 +40,7 @@ const BELL_EVERY: Duration = Duration::from_secs(2);
 #[serde(default)]
 pub(crate) struct Outline {
     pub view: String,
+    size: Option<String>,
     gauges: Vec<Place>,
     alarms: Alarms,
 }
@@ -64,6 +66,8 @@ pub(crate) enum Wish {
     /// What a board's buttons can ask for too.
     Input(Input),
     View(String),
+    /// Another size, perhaps with another view.
+    Size(Grid, Option<String>),
 }
 
 /// Shows pictures until it is dropped, which gives the terminal back.
@@ -73,6 +77,11 @@ pub(crate) struct Terminal {
     address: String,
     picture: Option<(Header, Arc<Frame>)>,
     outline: Outline,
+    /// The size of the picture, and the size that was asked for last.
+    grid: Grid,
+    asked: Grid,
+    /// Whether a game is the chosen view.
+    wants_game: bool,
     /// Why the picture is old.
     lost: Option<String>,
     frozen: Option<Arc<Frame>>,
@@ -101,6 +110,9 @@ impl Terminal {
             address,
             picture: None,
             outline: Outline::default(),
+            grid: Grid::FULL,
+            asked: Grid::FULL,
+            wants_game: false,
             lost: None,
             frozen: None,
             sheet: None,
@@ -113,11 +125,23 @@ impl Terminal {
     }
 
     pub fn show(&mut self, header: Header, frame: Arc<Frame>) {
+        let grid = self
+            .outline
+            .size
+            .as_ref()
+            .and_then(|size| size.parse().ok());
+        let grid = grid.unwrap_or(Grid::FULL);
+        if std::mem::replace(&mut self.grid, grid) != grid {
+            self.frozen = None;
+        }
         (self.picture, self.lost) = (Some((header, frame)), None);
         self.draw();
     }
 
     pub fn describe(&mut self, outline: Outline) {
+        if outline.view != self.outline.view {
+            self.wants_game = outline.view.starts_with("game/");
+        }
         self.outline = outline;
     }
 
@@ -137,6 +161,9 @@ impl Terminal {
     /// The next wish, or `None` for the end. It can be cancelled without loss.
     pub async fn next(&mut self) -> Option<Wish> {
         loop {
+            if let Some(grid) = self.ask_size() {
+                return Some(Wish::Size(grid, None));
+            }
             let now = Instant::now();
             let tick = self.held.map_or(now + SEEN_AFTER, |(until, _)| until);
             let wish = tokio::select! {
@@ -154,6 +181,16 @@ impl Terminal {
         }
     }
 
+    /// The size that fits the window, if it has yet to be asked for. Games have no other size than the full one.
+    fn ask_size(&mut self) -> Option<Grid> {
+        self.picture.as_ref()?;
+        let (window, least) = (self.console.window(), Grid::SMALLEST);
+        let columns = window.columns.clamp(least.columns(), COLUMNS);
+        let grid = Grid::new(columns, window.rows.clamp(least.rows(), ROWS));
+        let grid = grid.filter(|_| !self.wants_game).unwrap_or(Grid::FULL);
+        (std::mem::replace(&mut self.asked, grid) != grid).then_some(grid)
+    }
+
     /// The last alarm event that a person has had time to see.
     fn seen_event(&self) -> Option<u32> {
         let mut seen = self.events.iter().rev();
@@ -165,11 +202,11 @@ impl Terminal {
     fn frame(&self) -> Option<Frame> {
         let (_, newest) = self.picture.as_ref()?;
         let mut frame = Frame::clone(self.frozen.as_ref().unwrap_or(newest));
-        let bottom = HOST_ROW * COLUMNS..;
+        let bottom = self.grid.host_row() * COLUMNS..;
         frame.codes[bottom.clone()].copy_from_slice(&newest.codes[bottom.clone()]);
         frame.colors[bottom.clone()].copy_from_slice(&newest.colors[bottom]);
         if self.lost.is_some() {
-            link::mark_dead(&mut frame);
+            link::mark_dead_in(&mut frame, self.grid);
         }
         Some(frame)
     }
@@ -178,7 +215,7 @@ impl Terminal {
         let now = Instant::now();
         self.note.take_if(|(until, _)| *until <= now);
         let window = self.console.window();
-        let mut screen = translate::screen(self.frame().as_ref(), window);
+        let mut screen = translate::screen(self.frame().as_ref(), self.grid, window);
         if let Some(place) = self.chosen_place().filter(|_| self.lost.is_none()) {
             screen.choose(place);
         }

@@ -110,7 +110,7 @@ fn bar(whole: &Glyph, part: &Glyph) -> (char, bool) {
     let width = columns.count_ones();
     let is_solid = pixels(part) == width * rows.count_ones();
     match likeness(whole) {
-        _ if is_track(whole) => ('·', false),
+        _ if is_track(whole) || pixels(whole) <= 2 => ('·', false),
         _ if is_solid && is_level && columns.leading_ones() == width => {
             (FROM_LEFT[width as usize - 1], false)
         }

@@ -6,9 +6,10 @@ use proptest::prelude::*;
 use super::grid::{Depth, Grid, Window};
 use super::{Sheet, overlay, translate};
 
+const FULL: blockgauge_gauges::Grid = blockgauge_gauges::Grid::FULL;
 const USUAL: Window = Window {
     columns: 80,
-    rows: 24,
+    rows: 25,
 };
 
 fn blank() -> Frame {
@@ -38,7 +39,7 @@ fn a_bar_glides_by_eighths_and_words_stay_whole() {
         frame.put(16, row, bars.leading(pixels), 3);
     }
     assert_eq!(
-        rows(&translate::screen(Some(&frame), USUAL).grid)[..8],
+        rows(&translate::screen(Some(&frame), FULL, USUAL).grid)[..8],
         [
             "Oil in             1 bar      ██▎",
             "Oil in             4 bar      ██▌",
@@ -78,7 +79,7 @@ proptest! {
         height in 2..40_usize,
     ) {
         let window = Window { columns, rows: height };
-        let [old, new] = frames.each_ref().map(|frame| overlay::framed(translate::screen(Some(frame), window), window));
+        let [old, new] = frames.each_ref().map(|frame| overlay::framed(translate::screen(Some(frame), FULL, window), window));
         let after = |steps: &[(&Grid, Option<&Grid>)]| {
             let (mut emulator, mut bytes) = (vt100::Parser::new((height as u16).try_into().unwrap(), (columns as u16).try_into().unwrap(), 0), Vec::new());
             for (grid, shown) in steps {
@@ -95,7 +96,7 @@ proptest! {
         new.write_changes(Some(&new), Depth::True, &mut nothing).unwrap();
         prop_assert!(nothing.is_empty());
 
-        let mut screen = translate::screen(Some(&frames[0]), window);
+        let mut screen = translate::screen(Some(&frames[0]), FULL, window);
         Sheet::Keys.draw(&mut screen, "\x1b[2J");
         overlay::lost(&mut screen, "a \x1b]0;title\x07 cause", true);
         let shown = rows(&screen.grid);

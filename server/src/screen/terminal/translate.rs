@@ -1,10 +1,10 @@
 //! A frame as characters. A cell takes two columns, which makes it square.
 
-use blockgauge_gauges::frame::{AMBER, CELL, CELLS, COLUMNS, Frame, Glyph, ROWS, Rgb, TEXT};
+use blockgauge_gauges::frame::{AMBER, CELL, CELLS, COLUMNS, Frame, Glyph, Rgb, TEXT};
 use blockgauge_gauges::widgets::Icon;
 use blockgauge_gauges::{font, raster};
 
-use super::grid::{Cell, Grid, Window};
+use super::grid::{Grid, Window};
 use super::{Place, shapes, words};
 
 /// One cell of a frame.
@@ -27,8 +27,12 @@ pub(super) struct Screen {
     stretch: usize,
 }
 
-/// As much of `frame` as fits in `window`. Its bottom row always does.
-pub(super) fn screen(frame: Option<&Frame>, window: Window) -> Screen {
+/// As much of a `frame` of this `size` as fits in `window`. Its bottom row always does.
+pub(super) fn screen(
+    frame: Option<&Frame>,
+    size: blockgauge_gauges::Grid,
+    window: Window,
+) -> Screen {
     let mut unlit = Frame::EMPTY;
     unlit.palette[usize::from(TEXT)] = [200; 3];
     unlit.palette[usize::from(AMBER)] = [255, 176, 0];
@@ -37,21 +41,22 @@ pub(super) fn screen(frame: Option<&Frame>, window: Window) -> Screen {
     let stretch = (window.columns / COLUMNS).clamp(1, 2);
     let tiles = tiles(frame, ground);
     let mut rows = shapes::draw(&tiles, stretch);
+    rows.truncate(size.rows());
     for (row, cells) in rows.iter_mut().enumerate() {
         words::set(&tiles, row, stretch, cells);
-        cells.truncate(window.columns);
+        cells.truncate(window.columns.min(stretch * size.columns()));
     }
-    let mut frame_rows: Vec<usize> = (0..ROWS).collect();
+    let mut frame_rows: Vec<usize> = (0..size.rows()).collect();
+    // Only a game, or a daemon that knows no sizes, has rows too many. The first without text goes.
     while rows.len() > window.rows.max(1) {
-        let ink = |row: &usize| {
-            rows[*row]
+        let is_wordless = |row: &usize| {
+            !rows[*row]
                 .iter()
-                .filter(|cell| **cell != Cell::BLANK)
-                .count()
+                .any(|cell| cell.character.is_alphanumeric())
         };
-        let emptiest = (0..rows.len() - 1).min_by_key(ink).unwrap_or(0);
-        rows.remove(emptiest);
-        frame_rows.remove(emptiest);
+        let spare = (0..rows.len() - 1).find(is_wordless).unwrap_or(0);
+        rows.remove(spare);
+        frame_rows.remove(spare);
     }
     Screen {
         grid: Grid {

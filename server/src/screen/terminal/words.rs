@@ -30,6 +30,9 @@ pub(super) fn set(all: &[Tile], row: usize, stretch: usize, cells: &mut [Cell]) 
             stretch * (start + number) - number
         } else if is_alone && !has_heading && start > 2 && start.abs_diff(COLUMNS - end) <= 1 {
             (stretch * (start + end) - length) / 2
+        } else if start == 1 {
+            // It stays where it is when a mark before it blinks.
+            start
         } else {
             stretch * start
         };
