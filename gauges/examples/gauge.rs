@@ -14,16 +14,28 @@ use embedded_graphics::{pixelcolor::Rgb888, prelude::*};
 use support::Display;
 
 const FUEL: Channel = Channel::new("Fuel").unit("%").decimals(0).warn_low(15.0);
-const TRIM: Channel = Channel::new("Trim").unit("°").range(-20.0, 20.0).decimals(1);
-const LOAD: Channel = Channel::new("Load").unit("A").range(0.0, 40.0).alarm_high(30.0);
+const TRIM: Channel = Channel::new("Trim")
+    .unit("°")
+    .range(-20.0, 20.0)
+    .decimals(1);
+const LOAD: Channel = Channel::new("Load")
+    .unit("A")
+    .range(0.0, 40.0)
+    .alarm_high(30.0);
 
 fn run() -> Result<Display<Rgb888>, Infallible> {
     let mut display = Display::new(320, 100);
     display.clear(Rgb888::new(58, 66, 80))?;
     for (gauge, theme) in [
-        (Gauge::new(&FUEL, 62.0).at(Point::new(16, 14)).width(288), Theme::Bench),
+        (
+            Gauge::new(&FUEL, 62.0).at(Point::new(16, 14)).width(288),
+            Theme::Bench,
+        ),
         (Gauge::new(&TRIM, -7.5).at(Point::new(16, 62)), Theme::Paper),
-        (Gauge::new(&LOAD, 33.2).at(Point::new(168, 62)).width(136), Theme::Bench),
+        (
+            Gauge::new(&LOAD, 33.2).at(Point::new(168, 62)).width(136),
+            Theme::Bench,
+        ),
     ] {
         let [red, green, blue] = theme.palette()[0];
         RoundedRectangle::with_equal_corners(gauge.bounding_box().offset(7), Size::new(6, 6))

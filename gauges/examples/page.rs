@@ -13,9 +13,18 @@ use support::Display;
 fn run() -> Display<Rgb565> {
     let mut display = Display::new(240, 240);
     let mut dashboard = Dashboard::with([
-        Channel::new("Speed").unit("rpm").range(0.0, 8000.0).warn_high(6500.0),
-        Channel::new("Oil").unit("°C").range(0.0, 150.0).alarm_high(120.0),
-        Channel::new("Battery").unit("V").range(10.0, 15.0).warn_low(11.5),
+        Channel::new("Speed")
+            .unit("rpm")
+            .range(0.0, 8000.0)
+            .warn_high(6500.0),
+        Channel::new("Oil")
+            .unit("°C")
+            .range(0.0, 150.0)
+            .alarm_high(120.0),
+        Channel::new("Battery")
+            .unit("V")
+            .range(10.0, 15.0)
+            .decimals(1),
     ]);
     let mut screen = Screen::new();
 

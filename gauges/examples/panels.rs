@@ -14,14 +14,29 @@ use support::Display;
 const PAGES: [Page; 3] = [
     Page::new("speed", &["rpm"]),
     Page::new("engine", &["rpm", "oil", "battery"]),
-    Page::new("all", &["*"]),
+    Page::new("all", &["fuel", "boost", "load", "*"]),
 ];
 const CHANNELS: [Channel; 6] = [
-    Channel::new("rpm").label("Speed").unit("rpm").max(8000.0).warn_high(6500.0),
-    Channel::new("oil").label("Oil").unit("°C").max(150.0).alarm_high(120.0),
-    Channel::new("battery").label("Battery").unit("V").range(10.0, 15.0),
+    Channel::new("rpm")
+        .label("Speed")
+        .unit("rpm")
+        .max(8000.0)
+        .warn_high(6500.0),
+    Channel::new("oil")
+        .label("Oil")
+        .unit("°C")
+        .max(150.0)
+        .alarm_high(120.0),
+    Channel::new("battery")
+        .label("Battery")
+        .unit("V")
+        .range(10.0, 15.0)
+        .decimals(1),
     Channel::new("fuel").label("Fuel").unit("%").warn_low(15.0),
-    Channel::new("boost").label("Boost").unit("bar").range(-1.0, 2.0),
+    Channel::new("boost")
+        .label("Boost")
+        .unit("bar")
+        .range(-1.0, 2.0),
     Channel::new("load").label("Load").unit("A").max(40.0),
 ];
 const VALUES: [f64; 6] = [4250.0, 131.5, 12.6, 12.0, 0.85, 18.5];
@@ -41,7 +56,9 @@ where
         dashboard.show_alarms(row == 3);
         let Ok(()) = screen.show(&mut dashboard, Moment::from_millis(2000), &mut display);
         let corner = Size::new(left, GAP + row * (135 + GAP) + (135 - height) / 2);
-        let Ok(()) = sheet.translated(Point::zero() + corner).draw_iter(display.pixels());
+        let Ok(()) = sheet
+            .translated(Point::zero() + corner)
+            .draw_iter(display.pixels());
         dashboard.turn(1, Screen::grid(&display));
     }
 }

@@ -33,7 +33,11 @@ fn number_room(dial: &Dial, cells: usize) -> usize {
 
 /// The cells that [`line`] leaves for the label.
 pub(super) fn label_room(dial: &Dial, cells: usize, grid: Grid) -> usize {
-    let badges = if is_narrow(grid) { ICONS } else { BADGE_ROOM };
+    let badges = if is_narrow(grid) {
+        dial.badges(true).len().clamp(1, ICONS)
+    } else {
+        BADGE_ROOM
+    };
     let lamp = if dial.style == Style::Lamp { 2 } else { 0 };
     cells
         .saturating_sub(lamp + badges + number_room(dial, cells) + unit_room(dial, cells))

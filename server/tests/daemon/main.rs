@@ -33,6 +33,7 @@ mod replay;
 mod serial;
 #[cfg(target_os = "linux")]
 mod setup;
+mod sizes;
 mod spine;
 #[cfg(target_os = "linux")]
 mod stalls;

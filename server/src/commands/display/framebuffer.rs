@@ -1,11 +1,11 @@
-//! The screen on a Linux framebuffer: centred, and enlarged by a whole number.
+//! The screen on a Linux framebuffer: centred, and enlarged by a whole number or laid out for its size.
 
 use std::fs::File;
 use std::io::{self, Seek, SeekFrom, Write};
 use std::path::Path;
 
 use blockgauge_gauges::frame::{Frame, HEIGHT, WIDTH};
-use blockgauge_gauges::raster;
+use blockgauge_gauges::{Grid, raster};
 use embedded_graphics::pixelcolor::Rgb888;
 use embedded_graphics::prelude::*;
 
@@ -50,9 +50,19 @@ impl Framebuffer {
         })
     }
 
+    /// The size to ask the daemon for.
+    pub fn grid(&self) -> Grid {
+        self.geometry.grid
+    }
+
     /// Writes the lines that differ from the last frame.
     pub fn show(&mut self, frame: &Frame) -> io::Result<()> {
-        let Geometry { height, stride, .. } = self.geometry;
+        let Geometry {
+            height,
+            stride,
+            grid,
+            ..
+        } = self.geometry;
         let shown = self.shown.replace(frame.clone());
         let mut changed_lines = [false; HEIGHT];
         let mut plot = raster::Plot(|x, y, [red, green, blue]| {
@@ -60,8 +70,8 @@ impl Framebuffer {
             changed_lines[y] |= std::mem::replace(&mut self.pixels[WIDTH * y + x], color) != color;
         });
         let Ok(()) = match &shown {
-            Some(shown) => raster::redraw(shown, frame, &mut plot),
-            None => raster::draw(frame, &mut plot),
+            Some(shown) => raster::redraw_in(shown, frame, grid, &mut plot),
+            None => raster::draw_in(frame, grid, &mut plot),
         };
         if shown.is_none() {
             self.file.rewind()?;
@@ -69,7 +79,7 @@ impl Framebuffer {
             (0..height).try_for_each(|_| self.file.write_all(&black))?;
         }
         let scale = self.geometry.scale();
-        let top = (height - HEIGHT * scale) / 2;
+        let top = (height - grid.height() * scale) / 2;
         for (y, pixels) in self
             .pixels
             .chunks(WIDTH)
@@ -78,7 +88,8 @@ impl Framebuffer {
         {
             self.file
                 .seek(SeekFrom::Start(((top + y * scale) * stride) as u64))?;
-            self.file.write_all(&self.line(pixels).repeat(scale))?;
+            self.file
+                .write_all(&self.line(&pixels[..grid.width()]).repeat(scale))?;
         }
         Ok(())
     }

@@ -2,7 +2,7 @@
 
 use std::str::FromStr;
 
-use blockgauge_gauges::frame::{HEIGHT, WIDTH};
+use blockgauge_gauges::Grid;
 
 /// Beyond any real display, and small enough that no size overflows.
 const LONGEST_SIDE: usize = 16_384;
@@ -11,6 +11,8 @@ const LONGEST_SIDE: usize = 16_384;
 pub(crate) struct Geometry {
     pub width: usize,
     pub height: usize,
+    /// As many cells as fit.
+    pub grid: Grid,
     pub pixel_bytes: usize,
     /// Bytes from one line to the next.
     pub stride: usize,
@@ -28,16 +30,16 @@ pub(crate) struct Bits {
 impl Geometry {
     /// Packed lines of RGB565 or XRGB8888.
     pub fn new(width: usize, height: usize, bits: usize) -> Result<Self, String> {
-        if width < WIDTH || height < HEIGHT {
-            let hint = if height >= WIDTH && width >= HEIGHT {
-                "Turn it to landscape"
-            } else {
-                "Use a larger panel"
+        let Some(grid) = Grid::fitting(width, height) else {
+            let hint = match Grid::fitting(height, width) {
+                Some(_) => "Turn it to landscape",
+                None => "Use a larger panel",
             };
+            let (least_width, least_height) = (Grid::SMALLEST.width(), Grid::SMALLEST.height());
             return Err(format!(
-                "a panel of {width} x {height} is too small for the {WIDTH} x {HEIGHT} screen. {hint}"
+                "a panel of {width} x {height} is too small: the least is {least_width} x {least_height}. {hint}"
             ));
-        }
+        };
         if width.max(height) > LONGEST_SIDE {
             return Err(format!(
                 "a panel of {width} x {height} is over {LONGEST_SIDE} pixels a side"
@@ -56,6 +58,7 @@ impl Geometry {
             colors: colors.map(|(offset, length)| Bits { offset, length }),
             width,
             height,
+            grid,
             pixel_bytes: bits / 8,
             stride: width * bits / 8,
         })
@@ -92,7 +95,7 @@ impl Geometry {
 
     /// The largest whole enlargement that fits.
     pub fn scale(&self) -> usize {
-        (self.width / WIDTH).min(self.height / HEIGHT)
+        (self.width / self.grid.width()).min(self.height / self.grid.height())
     }
 }
 
@@ -119,10 +122,10 @@ mod tests {
     fn a_refusal_names_the_cause_and_the_mend() {
         let refusal = |text: &str| text.parse::<Geometry>().unwrap_err();
         assert_eq!(
-            refusal("240x320x16"),
-            "a panel of 240 x 320 is too small for the 320 x 200 screen. Turn it to landscape"
+            refusal("80x160x16"),
+            "a panel of 80 x 160 is too small: the least is 128 x 64. Turn it to landscape"
         );
-        assert!(refusal("320x199x16").ends_with("Use a larger panel"));
+        assert!(refusal("128x32x16").ends_with("Use a larger panel"));
         assert!(refusal("320x240x24").starts_with("24 bits a pixel"));
         assert!(refusal("99999999999x240x16").contains("over 16384"));
         assert!(refusal("320x240").starts_with("write WIDTH"));

@@ -3,7 +3,8 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use blockgauge_gauges::frame::{COLUMNS, Frame, HEIGHT, ROWS, WIDTH};
+use blockgauge_gauges::Grid;
+use blockgauge_gauges::frame::{BLANK, COLUMNS, Frame, ROWS};
 use blockgauge_gauges::page::shorten;
 use blockgauge_gauges::widgets::{self, readout::Format};
 use proptest::option::{of, weighted};
@@ -12,9 +13,11 @@ use proptest::sample::select;
 
 use super::fixtures::{alarm, local, states};
 use crate::input::{Reject, SourceKind, SourceReport, Summary};
-use crate::model::bench::{Alarm, AlarmEvent, EventKind, Extent, Gauge, Level, Shelf, Span, Trend};
+use crate::model::bench::{
+    Alarm, AlarmEvent, Column, EventKind, Extent, Gauge, Level, Listing, Shelf, Span, Trace,
+};
 use crate::model::config::{ChannelSettings, Limits, Scale, Style};
-use crate::screen::views::{self, Look, Notices, paginate};
+use crate::screen::views::{self, Look, Notices};
 
 fn value() -> impl Strategy<Value = f64> {
     use proptest::num::f64::{NEGATIVE, NORMAL, POSITIVE, SUBNORMAL, ZERO};
@@ -84,8 +87,18 @@ prop_compose! {
     }
 }
 
-fn check(frame: &Frame) {
+fn grid() -> impl Strategy<Value = Grid> {
+    let any =
+        (16..=COLUMNS, 8..=ROWS).prop_map(|(columns, rows)| Grid::new(columns, rows).unwrap());
+    prop_oneof![2 => Just(Grid::FULL), 1 => Just(Grid::SMALLEST), 3 => any]
+}
+
+fn check(frame: &Frame, grid: Grid) {
     let text = views::text(frame);
+    for (cell, code) in frame.codes.iter().enumerate() {
+        let is_inside = cell % COLUMNS < grid.columns() && cell / COLUMNS < grid.rows();
+        assert!(is_inside || *code == BLANK, "{text}");
+    }
     assert_eq!(text.lines().count(), ROWS);
     assert!(
         text.lines()
@@ -96,23 +109,23 @@ fn check(frame: &Frame) {
 }
 
 proptest! {
-    #![proptest_config(crate::seeded(100))]
+    #![proptest_config(crate::seeded(200))]
 
     #[test]
     fn every_gauge_gets_a_place_of_its_own(
         gauges in prop_oneof![prop::collection::vec(gauge(), 1..5), prop::collection::vec(gauge(), 5..30)],
-        title in of(name()), bench_error in weighted(0.2, name()),
+        title in of(name()), bench_error in weighted(0.2, name()), grid in grid(),
     ) {
         let look = Look { title, bench_error, ..Look::default() };
         let channels: Vec<_> = gauges.iter().map(|gauge| (&*gauge.name, gauge.settings.style.unwrap())).collect();
-        let plans = paginate(&[], &channels);
+        let (plans, _) = views::paginate_in(grid, &[], &channels, |_| None);
         for (index, plan) in plans.iter().enumerate() {
             let shown: Vec<Gauge> = plan.channels.iter().map(|&channel| gauges[channel].clone()).collect();
-            let (frame, regions) = views::page(&look, &plans, index, &shown, true);
-            check(&frame);
+            let (frame, regions) = views::page_in(&look, grid, (&plans, index), &shown, true);
+            check(&frame, grid);
             prop_assert_eq!(regions.len(), shown.len());
             for (place, a) in regions.iter().enumerate() {
-                prop_assert!(a.x + a.width <= WIDTH && a.y >= 8 && a.y + a.height <= HEIGHT - 8);
+                prop_assert!(a.x + a.width <= grid.width() && a.y >= 8 && a.y + a.height <= grid.height() - 8);
                 let is_apart = |b: &views::Region| a.x >= b.x + b.width || b.x >= a.x + a.width || a.y >= b.y + b.height || b.y >= a.y + a.height;
                 prop_assert!(regions[..place].iter().all(is_apart));
             }
@@ -120,25 +133,30 @@ proptest! {
     }
 
     #[test]
-    fn no_label_or_badge_cuts_a_number(gauges in prop::collection::vec(gauge(), 1..12), value in value()) {
+    fn no_label_or_badge_cuts_a_number(gauges in prop::collection::vec(gauge(), 1..12), value in value(), grid in grid()) {
         let mut gauges = gauges;
         let style = gauges[0].settings.style.filter(|style| *style != Style::Lamp);
         gauges[0].settings = ChannelSettings { style, states: None, ..(*gauges[0].settings).clone() }.into();
         gauges[0] = Gauge { value: Some(value), readout: Some(value), quality: crate::model::bench::Quality::Stale, ..gauges[0].clone() };
-        let text = views::text(&views::page(&Look::default(), &[], 0, &gauges, true).0);
+        let channels: Vec<_> = gauges.iter().map(|gauge| ("", gauge.settings.style.unwrap_or_default())).collect();
+        gauges.truncate(views::paginate_in(grid, &[], &channels, |_| None).0[0].channels.len());
+        let (frame, _) = views::page_in(&Look::default(), grid, (&[], 0), &gauges, true);
+        let text = views::text(&frame);
         let format = views::snapshots::with_snapshot(&gauges[0], |it| Format::choose(widgets::Scale::choose(it.wanted()), it.decimals, it.whole_numbers));
-        prop_assert!(style == Some(Style::Column) || (7..=12).any(|cells| text.contains(&*format.write(value, cells))), "{text}");
+        // A small screen may have no row to spare for the text beside large digits.
+        let lacks_caption = !grid.is_full() && text.contains(|it| ('\u{2801}'..='\u{28ff}').contains(&it));
+        prop_assert!(style == Some(Style::Column) || lacks_caption || (7..=12).any(|cells| text.contains(&*format.write(value, cells))), "{text}");
     }
 
     #[test]
-    fn any_trend_is_drawn(gauge in gauge(), extents in prop::collection::vec(of((value(), value())), COLUMNS), bench_error in of(name())) {
+    fn any_trend_is_drawn(gauge in gauge(), extents in prop::collection::vec(of((value(), value())), COLUMNS), bench_error in of(name()), grid in grid()) {
         let columns = std::array::from_fn(|column| extents[column].map(|(a, b)| Extent { low: a.min(b), high: a.max(b) }));
-        let trend = Trend { span: Span::Week, last_column_start: local().now, columns };
-        check(&views::channel(&Look { bench_error, ..Look::default() }, &gauge, &trend, true));
+        let trace = Trace { gauge, follows: None, columns: Column::widen(&columns, false), reach: 0 };
+        check(&views::channel_chart(&Look { bench_error, ..Look::default() }, grid, &trace, &[], Span::Week.duration(), true), grid);
     }
 
     #[test]
-    fn any_list_is_drawn(names in prop::collection::vec(name(), 1..30), extreme in of(value()), error_words in 0..200_usize, count: u64, skip in 0..4_usize) {
+    fn any_list_is_drawn(names in prop::collection::vec(name(), 1..30), extreme in of(value()), error_words in 0..200_usize, count: u64, skip in 0..4_usize, grid in grid()) {
         let look = Look { bench_error: (error_words < 100).then(|| format!("{} ", names[0]).repeat(error_words)), ..Look::default() };
         let channels = || names.iter().map(|name| Arc::<str>::from(name.as_str()));
         let time = jiff::Timestamp::UNIX_EPOCH;
@@ -152,13 +170,15 @@ proptest! {
         let reports: Vec<_> = channels().map(report).collect();
         let summary = Summary { lost: channels().skip(skip).collect(), garbled: channels().collect(), ..Summary::default() };
         let all = Notices { alarms: &alarms, sources: Some(&summary), shelves: &shelves, recording: true, ..Notices::default() };
+        let listings = Vec::from_iter(alarms.iter().cloned().map(Listing::from));
         for (mut frame, notices) in [
-            (views::alarms(&look, &alarms, &shelves, &Vec::from_iter(channels().map(event)), &local()), all),
-            (views::sources(&look, &reports), Notices { alarms: &[], ..all }),
-            (views::welcome(&look, &["[2001:db8::1234:5678]:4025".parse().unwrap()], &reports), Notices { alarms: &[], sources: None, ..all }),
+            (views::alarm_list(&look, grid, &listings, &shelves, &Vec::from_iter(channels().map(event)), &local()), all),
+            (views::sources_in(&look, grid, &reports), Notices { alarms: &[], ..all }),
+            (views::welcome_in(&look, grid, &["[2001:db8::1234:5678]:4025".parse().unwrap()], &reports), Notices { alarms: &[], sources: None, ..all }),
+            (views::waiting(&look, grid, &crate::base::view::View::Page(names[0].clone())), all),
         ] {
-            views::finish(&mut frame, &look, &notices, &local());
-            check(&frame);
+            views::finish_with(&mut frame, &look, grid, &notices, &listings[..notices.alarms.len()], &local());
+            check(&frame, grid);
         }
     }
 

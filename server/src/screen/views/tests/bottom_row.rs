@@ -1,13 +1,14 @@
 use std::time::Duration;
 
-use blockgauge_gauges::frame::{AMBER, COLUMNS, HOST_ROW, RED, TEXT};
+use blockgauge_gauges::Grid;
+use blockgauge_gauges::frame::{AMBER, COLUMNS, Frame, HOST_ROW, RED, TEXT};
 
 use super::fixtures::{alarm, local, page};
 use super::rows;
 use crate::base::clock::Moment;
 use crate::input::{Summary, Tally};
 use crate::model::bench::{Alarm, Level, Shelf};
-use crate::screen::views::{GameState, Look, Notices, Replay, finish};
+use crate::screen::views::{GameState, Look, Notices, Replay, finish, finish_with};
 
 fn said(look: &Look, notices: Notices) -> (String, u8) {
     let mut frame = page(look, &[]);
@@ -149,5 +150,37 @@ fn a_long_name_leaves_room_for_the_extreme_the_time_and_the_replay_mark() {
         })
         .trim(),
         "REC"
+    );
+}
+
+#[test]
+fn a_small_screen_says_a_long_message_piece_by_piece() {
+    let failures = ["Cannot save the state: the disk is full".to_owned()];
+    let said = [0, 2000, 4000, 6000, 8000].map(|millis| {
+        let notices = Notices {
+            failures: &failures,
+            clock: Moment::from_millis(millis),
+            ..Notices::default()
+        };
+        let mut frame = Frame::EMPTY;
+        finish_with(
+            &mut frame,
+            &Look::default(),
+            Grid::SMALLEST,
+            &notices,
+            &[],
+            &local(),
+        );
+        rows(&frame).remove(7)
+    });
+    assert_eq!(
+        said,
+        [
+            "Cannot save..",
+            "the state: the..",
+            "disk is full",
+            "Cannot save..",
+            "the state: the.."
+        ]
     );
 }

@@ -2,6 +2,7 @@ mod any_input;
 mod bottom_row;
 mod fixtures;
 mod lists;
+mod one_copy;
 mod pages;
 mod trends;
 

@@ -181,3 +181,37 @@ proptest! {
         prop_assert!(text.contains("-40 s") && !text.contains("NaN") && !text.contains("inf"), "{text}");
     }
 }
+
+#[test]
+fn a_spike_of_one_sample_shows_on_every_screen_and_nothing_leaves_it() {
+    let text = "[[channel]];name = 'a';min = 0;max = 95;alarm_high = 90;[[page]];name = 'p';trend = ['a'];trigger = 'a > 900'";
+    for spike in [0, 1, 77, 158, WIDTH - 2] {
+        let mut bench = bench(text, |x| vec![("a", if x == spike { 95.0 } else { 5.0 })]);
+        let (look, now, span) = (Look::default(), moment(WIDTH - 1), Span::default());
+        let (own, page) = (
+            bench.channel_chart("a", span, now).unwrap(),
+            bench.page_chart("p", now).unwrap(),
+        );
+        for grid in
+            (16..=COLUMNS).map(|columns| Grid::new(columns, 8 + (columns + spike) % 18).unwrap())
+        {
+            for frame in [
+                views::channel_chart(&look, grid, &own.traces[0], &[], span.duration(), true),
+                views::trend_page(&look, grid, (&[], 0), &page, &local(), true).0,
+            ] {
+                let x = ((spike + 1) * grid.width() - 1) / WIDTH;
+                let run = (0..grid.height()).filter(|&y| ink(&frame, x, y) == Some(theme::ALARM));
+                assert!(
+                    run.count() >= CELL,
+                    "{spike} at {grid}:\n{}",
+                    views::text(&frame)
+                );
+                let drawn = |text: String| text.replace([' ', '\n'], "");
+                assert_eq!(
+                    drawn(views::text(&frame)),
+                    drawn(views::text_in(&frame, grid))
+                );
+            }
+        }
+    }
+}
