@@ -112,9 +112,9 @@ fn the_smallest_screen_has_three_gauges_each_with_its_state() {
         rows(&dashboard, Grid::SMALLEST, at(12_000)),
         [
             "BLOCKGAUGE ─ 1/2",
-            "oil♪‼     131 °C",
+            "oil ♪‼    131 °C",
             "##############..",
-            "load◷12s    20 A",
+            "load ◷12s   20 A",
             "########........",
             "fuel✕    FAULT",
             "................",
