@@ -1,7 +1,4 @@
-//! Blockgauge's 40 × 25 character screen, and all that draws on it or carries it.
-//!
-//! The daemon and the LCD board run this same code, so it needs neither `std` nor an allocator.
-
+#![doc = include_str!("../README.md")]
 #![no_std]
 #![forbid(unsafe_code)]
 

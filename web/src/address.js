@@ -14,7 +14,7 @@ function read(search) {
   const query = new URLSearchParams(search);
   // The page draws the history itself. Meanwhile the link carries a view that stands still and starts no game.
   if (query.get("view") === "history") {
-    for (const key of ["token", "kiosk"]) query.delete(key);
+    for (const key of ["token", "kiosk", "size"]) query.delete(key);
     return { view: "alarms", span: DEFAULTS.span, plot: String(query) };
   }
   return { view: query.get("view") || DEFAULTS.view, span: query.get("span") || DEFAULTS.span, plot: null };
@@ -35,6 +35,7 @@ function currentAddress() {
   const parts = [
     state.plot ?? (state.view !== DEFAULTS.view && addressOf(state.view, state.span).slice(1)),
     state.rotate && new URLSearchParams({ rotate: state.rotate }),
+    state.size && new URLSearchParams({ size: state.size }),
     isKiosk && "kiosk",
   ].filter(Boolean);
   return parts.length > 0 ? `?${parts.join("&")}` : location.pathname;
@@ -57,13 +58,14 @@ export function followAddress(link) {
   function go(view, span = DEFAULTS.span, plot = null) {
     if (view !== state.view || plot !== state.plot) history.pushState(null, "", location.href);
     // The address may be what the daemon refuses, and then no part of it is worth keeping.
-    if (state.trouble?.mend === "home") update({ rotate: null });
+    if (state.trouble?.mend === "home") update({ rotate: null, size: null });
     show({ view, span, plot });
   }
 
-  update({ ...read(location.search), rotate: new URLSearchParams(location.search).get("rotate") });
+  const opened = new URLSearchParams(location.search);
+  update({ ...read(location.search), rotate: opened.get("rotate"), size: opened.get("size") });
   // This also takes `?token=` out of the address, once it has set its cookie.
-  watch(["view", "span", "plot", "rotate"], () => history.replaceState(null, "", currentAddress()));
+  watch(["view", "span", "plot", "rotate", "size"], () => history.replaceState(null, "", currentAddress()));
   addEventListener("popstate", () => show(read(location.search)));
   document.addEventListener("click", (event) => {
     const anchor = event.target instanceof Element && event.target.closest("a[href^='?']");

@@ -70,8 +70,8 @@ export class Link {
   }
 
   #query() {
-    const { view, span, rotate } = state;
-    return new URLSearchParams({ view, span, wait: "true", ...(rotate && { rotate }) });
+    const { view, span, rotate, size } = state;
+    return new URLSearchParams({ view, span, wait: "true", ...(rotate && { rotate }), ...(size && { size }) });
   }
 
   /** @param {string | ArrayBuffer} data */

@@ -15,6 +15,7 @@
  * @property {string} span
  * @property {string | null} plot The query of the History tab's address, while that tab is open.
  * @property {string | null} rotate
+ * @property {string | null} size The cells of a small panel to show, such as `30x16`.
  * @property {Status | null} status
  * @property {Date | null} frozen When the picture was frozen.
  * @property {boolean} alone Whether the screen fills the page, as a kiosk or in full screen.
@@ -43,6 +44,7 @@ export const state = {
   span: "40s",
   plot: null,
   rotate: null,
+  size: null,
   status: null,
   frozen: null,
   alone: false,

@@ -35,6 +35,15 @@ pub fn shorten(labels: &[&str], index: usize, cells: usize) -> Line {
     clip(&text::collect(short.chars().chain(number.chars())), cells)
 }
 
+/// Right for the font's characters, without Unicode's tables.
+fn is_letter(character: char) -> bool {
+    character.is_ascii_alphabetic() || matches!(character, 'µ' | 'À'..='Ω')
+}
+
+fn is_in_word(character: char) -> bool {
+    character.is_ascii_digit() || is_letter(character)
+}
+
 fn abridge(label: &str, others: &[&str], cells: usize) -> Line {
     let mut letters: Vec<char, MOST_LETTERS> = label.chars().take(MOST_LETTERS).collect();
     let last = letters.len() - 1;
@@ -56,7 +65,7 @@ fn abridge(label: &str, others: &[&str], cells: usize) -> Line {
         .collect();
 
     let word = |at: usize| {
-        let in_word = |place: &usize| letters[*place].is_alphanumeric();
+        let in_word = |place: &usize| is_in_word(letters[*place]);
         let start = (0..at)
             .rev()
             .take_while(in_word)
@@ -112,8 +121,7 @@ fn abridge(label: &str, others: &[&str], cells: usize) -> Line {
     (0..first_fork).rev().all(&mut keep);
 
     // The tail of a word says nothing.
-    let is_start =
-        |at: usize| at == 0 || letters[at].is_alphanumeric() && !letters[at - 1].is_alphanumeric();
+    let is_start = |at: usize| at == 0 || is_in_word(letters[at]) && !is_in_word(letters[at - 1]);
     let start = (0..=first_fork)
         .find(|&at| kept[at] && is_start(at))
         .unwrap_or(0);
@@ -135,7 +143,7 @@ pub(super) fn differences<'a>(labels: &[&'a str]) -> Vec<&'a str, MOST_GAUGES> {
     let is_edge = |label: &str, at: usize| {
         let (before, after) = (label[..at].chars().next_back(), label[at..].chars().next());
         before.zip(after).is_none_or(|(a, b)| {
-            !(a.is_ascii_digit() && b.is_ascii_digit() || a.is_alphabetic() && b.is_alphabetic())
+            !(a.is_ascii_digit() && b.is_ascii_digit() || is_letter(a) && is_letter(b))
         })
     };
     let splits = || first.char_indices().map(|(at, _)| first.split_at(at));

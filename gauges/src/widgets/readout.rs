@@ -6,6 +6,7 @@ use heapless::String;
 use libm::{ceil, log10};
 
 use super::Scale;
+use super::scale::power;
 
 /// Every finite number can be written in this many characters, as in `-1e-308`.
 pub const LEAST_WIDTH: usize = 7;
@@ -73,11 +74,7 @@ impl Format {
 pub fn tick(value: f64, scale: Scale) -> Digits {
     let span = scale.max() - scale.min();
     let error = if scale.is_log() { value } else { span } / 1000.0;
-    let close = |digits: &str, factor: f64| {
-        digits
-            .parse()
-            .is_ok_and(|shown: f64| (shown * factor - value).abs() <= error)
-    };
+    let close = |digits: &str, factor: f64| (read(digits) * factor - value).abs() <= error;
     let plain = |factor: f64| {
         (0..=6)
             .filter_map(|decimals| fixed(value / factor, decimals))
@@ -108,6 +105,18 @@ pub fn tick(value: f64, scale: Scale) -> Digits {
 fn text(arguments: Arguments) -> Option<Digits> {
     let mut digits = Digits::new();
     digits.write_fmt(arguments).ok().map(|()| digits)
+}
+
+/// What digits that were written here come to, near enough for a label. `str::parse` would take 19 kB of flash.
+fn read(digits: &str) -> f64 {
+    let (mantissa, exponent) = digits.split_once('e').unwrap_or((digits, ""));
+    let whole = |text: &str| {
+        let digits = text.bytes().filter(u8::is_ascii_digit);
+        let size = digits.fold(0.0, |sum, digit| 10.0 * sum + f64::from(digit - b'0'));
+        if text.starts_with('-') { -size } else { size }
+    };
+    let decimals = mantissa.split_once('.').map_or(0, |(_, after)| after.len());
+    whole(mantissa) / power(decimals as f64) * power(whole(exponent))
 }
 
 fn is_zero(digits: &str) -> bool {

@@ -177,7 +177,7 @@ proptest! {
             (views::welcome_in(&look, grid, &["[2001:db8::1234:5678]:4025".parse().unwrap()], &reports), Notices { alarms: &[], sources: None, ..all }),
             (views::waiting(&look, grid, &crate::base::view::View::Page(names[0].clone())), all),
         ] {
-            views::finish_with(&mut frame, &look, grid, &notices, &listings[..notices.alarms.len()], &local());
+            views::finish_with(&mut frame, &look, grid, &notices, &listings[..notices.alarms.len()], &local(), "");
             check(&frame, grid);
         }
     }

@@ -170,6 +170,7 @@ fn a_small_screen_says_a_long_message_piece_by_piece() {
             &notices,
             &[],
             &local(),
+            "",
         );
         rows(&frame).remove(7)
     });

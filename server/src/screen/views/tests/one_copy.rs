@@ -18,7 +18,7 @@ use crate::screen::views::{self, Look};
 const NAMES: [&str; 3] = ["a", "b", "c"];
 const BENCH: &str = "[[channel]];name = 'a';warn_high = 5;alarm_high = 8;alarm_low = -8;deadband = 1;\
     [[channel]];name = 'b';alarm_high = 5;on_delay = '300ms';required = true;smooth = '200ms';\
-    [[channel]];name = 'c';warn_low = 0;latch = true;calibrate = [[0, 1], [1, 3]];valid = [-9, 9];stale_after = '1s'";
+    [[channel]];name = 'c';warn_low = 0;latch = true;calibrate = { from = [0, 1], to = [1, 3] };valid = [-9, 9];stale_after = '1s'";
 const CHANNELS: [Channel; 3] = [
     Channel::new("a")
         .warn_high(5.0)
