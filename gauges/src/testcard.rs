@@ -93,11 +93,12 @@ pub fn draw_in(frame: &mut Frame, grid: Grid) {
     *frame = Frame::EMPTY;
     frame.palette = PALETTE;
     install(&mut frame.charset);
-    border(frame, grid.columns() - 1, grid.host_row());
-    for (row, (name, color)) in (3..).zip(NAMED) {
+    border(frame, grid.columns() - 1, grid.host_row() - 1);
+    for (row, (name, color)) in (2..).zip(NAMED) {
         text::write(frame, 1, row, name, TEXT);
         bar::run(frame, &SLIM, row, 56, grid.width() as i32 - 12, color);
     }
+    host::draw_in(frame, grid, "Line on 4 sides", Tone::Plain);
 }
 
 fn install(charset: &mut [Glyph; 256]) {

@@ -57,6 +57,14 @@ test("?rotate= turns the pages", async (t) => {
   assert.equal(new URL(page.url()).search, "?rotate=1s");
 });
 
+test("?size= shows a small panel's layout, and stays through a turn", async (t) => {
+  const page = await openPages(t, "?size=16x8");
+  await button(page, "Next page").click();
+  await untilShowing(page, "page/fuel & air");
+  assert.deepEqual([lastStatus(page).size, lastStatus(page).gauges[0].width], ["16x8", 128]);
+  assert.equal(new URL(page.url()).searchParams.get("size"), "16x8");
+});
+
 test("clicking a gauge opens its trend, with spans, and Back returns", async (t) => {
   const page = await openPages(t);
   await page.locator("#screen canvas").click({ position: await middleOf(page, "oil") });

@@ -8,6 +8,8 @@ use crate::text::{self, Line, clip, width};
 
 /// The letters of a label that are looked at.
 const MOST_LETTERS: usize = 160;
+/// In fewer cells than this a label's beginning says more than its telling words would.
+const FEW_CELLS: usize = 12;
 
 /// `labels[index]` in at most `cells`. What sets it apart from the others is the last to go.
 pub fn shorten(labels: &[&str], index: usize, cells: usize) -> Line {
@@ -15,24 +17,49 @@ pub fn shorten(labels: &[&str], index: usize, cells: usize) -> Line {
     if width(label) <= cells || cells == 0 {
         return clip(label, cells);
     }
-    let short = abridge(label, labels, cells);
-    let pattern = short
-        .chars()
-        .flat_map(|letter| match letter {
-            ELLIPSIS => [Some('?'), Some('*')],
-            _ => [Some(letter), None],
-        })
-        .flatten();
-    if labels
-        .iter()
-        .all(|other| *other == label || !text::matches(pattern.clone(), other))
+    let is_clear = |short: &Line| {
+        let pattern = short
+            .chars()
+            .flat_map(|letter| match letter {
+                ELLIPSIS => [Some('?'), Some('*')],
+                _ => [Some(letter), None],
+            })
+            .flatten();
+        labels
+            .iter()
+            .all(|other| *other == label || !text::matches(pattern.clone(), other))
+    };
+    if cells < FEW_CELLS
+        && let Some(short) = beginnings(label, cells).find(is_clear)
     {
+        return short;
+    }
+    let short = abridge(label, labels, cells);
+    if is_clear(&short) {
         return short;
     }
     // It could stand for another label too, so it takes its place on the page.
     let number: Line = text::format(format_args!("#{}", index + 1));
     let short = clip(&short, cells.saturating_sub(number.len()));
     clip(&text::collect(short.chars().chain(number.chars())), cells)
+}
+
+/// The beginning of `label` in `cells`, alone and then before ever more of its last words. A last number always stays.
+fn beginnings(label: &str, cells: usize) -> impl Iterator<Item = Line> {
+    let ends_in_number = label.ends_with(|last: char| last.is_ascii_digit());
+    let starts_word =
+        |&(at, first): &(usize, char)| is_in_word(first) && !label[..at].ends_with(is_in_word);
+    let words = label
+        .char_indices()
+        .rev()
+        .filter(starts_word)
+        .map(|(at, _)| &label[at..]);
+    let ends = (!ends_in_number).then_some("").into_iter().chain(words);
+    ends.take_while(move |end| width(end) + 2 <= cells)
+        .map(move |end| {
+            let beginning = text::head(label, cells - 1 - width(end));
+            text::collect(beginning.chars().chain([ELLIPSIS]).chain(end.chars()))
+        })
 }
 
 /// Right for the font's characters, without Unicode's tables.

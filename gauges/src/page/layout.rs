@@ -50,7 +50,7 @@ const fn density(
 }
 
 /// The roomiest first.
-const DENSITIES: [Density; 20] = [
+const DENSITIES: [Density; 19] = [
     density(Some(DigitSize::Huge), 11, 5, true, 1),
     density(Some(DigitSize::Large), 6, 3, true, 1),
     density(Some(DigitSize::Large), 6, 2, true, 1),
@@ -66,7 +66,6 @@ const DENSITIES: [Density; 20] = [
     density(None, 1, 2, true, 1),
     density(None, 1, 1, true, 1),
     density(Some(DigitSize::Small), 2, 1, false, 0).for_small(),
-    density(None, 1, 1, true, 0).for_small(),
     density(None, 1, 1, false, 1),
     density(None, 1, 1, false, 0),
     density(None, 0, 1, false, 1),

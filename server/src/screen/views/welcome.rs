@@ -93,7 +93,11 @@ pub(crate) fn welcome_in(
     row += usize::from(!others.is_empty());
     let margin = usize::from(lines.iter().all(|(line, _)| line.len() < grid.columns()));
     for (row, (line, color)) in (row..canvas.end_row).zip(lines) {
-        canvas.write(margin, row, &line, color);
+        if is_roomy {
+            canvas.write(margin, row, &line, color);
+        } else {
+            canvas.write_centered(row, &line, color);
+        }
     }
     frame
 }

@@ -246,6 +246,14 @@ fn long_names_keep_what_sets_them_apart() {
         short(&["left.motor.winding", "right.motor.winding"], 12),
         ["left.motor.…", "right.motor…"]
     );
+    assert_eq!(
+        short(&["Oil pressure", "Oil", "exhaust.4"], 7),
+        ["Oil pr…", "Oil", "exhau…4"]
+    );
+    assert_eq!(
+        short(&["cell.10.v", "cell.11.v"], 7),
+        ["ce…10.v", "ce…11.v"]
+    );
 }
 
 #[test]

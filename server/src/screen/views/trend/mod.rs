@@ -25,7 +25,7 @@ use crate::model::bench::{TRACE_COLUMNS, TRIGGER_COLUMN};
 pub(super) fn live_axis(canvas: &mut Canvas, row: usize, span: Duration, middle: Option<&str>) {
     let (columns, start) = (canvas.columns(), format!("-{}", length(span)));
     let half = format!("-{}", length(span / 2));
-    let fits = |text: &str| 2 * (start.len() + 1) + text.len() <= columns;
+    let fits = |text: &str| 2 * (start.len() + 2) + text.len() <= columns;
     match middle {
         Some(middle) if !fits(middle) => return canvas.write_centered(row, middle, MUTED),
         Some(middle) => canvas.write_centered(row, middle, MUTED),
