@@ -33,21 +33,25 @@ impl Drop for Display {
 
 /// What a framebuffer of this mode must hold to equal `/screen.png`.
 fn expected(daemon: &Daemon, query: &str, [width, height, bits]: [usize; 3]) -> Vec<u8> {
-    let scale = (width / 320).min(height / 200);
+    let (columns, rows) = ((width / 8).min(40), (height / 8).min(25));
+    let (wide, high) = (8 * columns, 8 * rows);
+    let scale = (width / wide).min(height / high);
     let mut decoder = png::Decoder::new(Cursor::new(
-        daemon.get(&format!("/screen.png?{query}")).body,
+        daemon
+            .get(&format!("/screen.png?{query}&size={columns}x{rows}"))
+            .body,
     ));
     decoder.set_transformations(png::Transformations::EXPAND);
-    let mut rgb = vec![0; 320 * 200 * 3];
+    let mut rgb = vec![0; wide * high * 3];
     decoder.read_info().unwrap().next_frame(&mut rgb).unwrap();
 
-    let (left, top) = ((width - 320 * scale) / 2, (height - 200 * scale) / 2);
+    let (left, top) = ((width - wide * scale) / 2, (height - high * scale) / 2);
     let mut bytes = Vec::new();
     for (x, y) in (0..width * height).map(|at| (at % width, at / width)) {
         let (x, y) = (x.wrapping_sub(left) / scale, y.wrapping_sub(top) / scale);
         let [r, g, b] = [0, 1, 2].map(|part| {
-            if x < 320 && y < 200 {
-                rgb[3 * (320 * y + x) + part]
+            if x < wide && y < high {
+                rgb[3 * (wide * y + x) + part]
             } else {
                 0
             }
@@ -81,8 +85,11 @@ fn a_file_equals_the_screen_at_both_depths_centred_and_enlarged() {
         ("auto", SMALL),
         ("testcard", SMALL),
         ("testcard", [701, 451, 32]),
+        ("auto", [240, 240, 16]),
+        ("alarms", [240, 135, 16]),
+        ("auto", [128, 64, 32]),
     ] {
-        let file = daemon.launch.path(&format!("{view}{bits}"));
+        let file = daemon.launch.path(&format!("{view}{width}-{bits}"));
         let flags = [
             "--fb-mode",
             &format!("{width}x{height}x{bits}"),
@@ -92,6 +99,38 @@ fn a_file_equals_the_screen_at_both_depths_centred_and_enlarged() {
         let _display = Display::start(&format!("http://{}", daemon.http), "--fb", &file, &flags);
         wait_until_equal(&daemon, &file, &format!("view={view}"), mode);
     }
+}
+
+#[test]
+fn a_small_panel_shows_no_cut_picture_from_a_daemon_that_knows_no_sizes() {
+    use tokio_tungstenite::tungstenite::{Message, accept};
+
+    let (launch, old) = (
+        Launch::new(),
+        std::net::TcpListener::bind("127.0.0.1:0").unwrap(),
+    );
+    let log = launch.path("log");
+    let mut command = blockgauge();
+    command.args([
+        "display",
+        &old.local_addr().unwrap().to_string(),
+        "--fb-mode",
+        "240x135x16",
+        "--fb",
+    ]);
+    command
+        .arg(launch.path("fb"))
+        .stderr(fs::File::create(&log).unwrap());
+    let _display = Display(command.spawn().unwrap());
+    let mut socket = accept(old.accept().unwrap().0).unwrap();
+    socket
+        .send(Message::text(r#"{"type":"status","view":"auto"}"#))
+        .unwrap();
+    until("the cause", || {
+        fs::read_to_string(&log)
+            .unwrap()
+            .contains("too old for a small panel")
+    });
 }
 
 /// Whether the line that marks a dead picture runs across the top row, whose middle is empty on a short title.
@@ -140,8 +179,8 @@ fn wrong_use_gets_one_line_with_the_cause_and_the_mend() {
     fs::write(daemon.launch.path("plain"), "").unwrap();
     for (flags, cause) in [
         (
-            "--fb plain --fb-mode 240x240x16",
-            "too small for the 320 x 200 screen",
+            "--fb plain --fb-mode 128x32x16",
+            "too small: the least is 128 x 64",
         ),
         ("--fb plain", "add --fb-mode"),
         ("--fb absent", "lists the framebuffers"),

@@ -14,9 +14,9 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Context, anyhow};
-use blockgauge_gauges::frame::{AMBER, COLUMNS, Frame, TEXT};
+use blockgauge_gauges::frame::{AMBER, Frame, TEXT};
 use blockgauge_gauges::link::{self, Input};
-use blockgauge_gauges::{font, text};
+use blockgauge_gauges::{Grid, font, text};
 use tokio::sync::{mpsc, watch};
 
 use self::framebuffer::Framebuffer;
@@ -61,13 +61,19 @@ pub(crate) struct Flags {
 pub(crate) async fn run(flags: Flags) -> Result<(), Exit> {
     let usage = |cause: String| Exit::usage(anyhow!(cause));
     let stop = process::stop_signal()?;
-    let address = Address::new(
+    let mut address = Address::new(
         &flags.url,
         flags.token.as_deref(),
         flags.view.as_deref(),
         flags.rotate,
     )
     .map_err(usage)?;
+    let open = |path| Ok((Framebuffer::open(path, flags.fb_mode)?, path));
+    let framebuffer = flags.fb.as_deref().map(open).transpose().map_err(usage)?;
+    if let Some((framebuffer, _)) = &framebuffer {
+        address.grid = framebuffer.grid();
+    }
+    let needs_size = !flags.tty;
     let (sight, sights) = watch::channel(Sight::Lost("connecting".to_owned(), None));
     let (input, inputs) = mpsc::channel(16);
     let (outline, outlines) = watch::channel(Outline::default());
@@ -75,7 +81,7 @@ pub(crate) async fn run(flags: Flags) -> Result<(), Exit> {
     let following = async {
         tokio::select! {
             () = stop => Ok(()),
-            Err(cause) = Remote { address, sight, outline, inputs }.follow() => Err(usage(cause)),
+            Err(cause) = Remote { address, sight, outline, inputs, needs_size }.follow() => Err(usage(cause)),
         }
     };
     if let Some((path, baud)) = &flags.lcd {
@@ -91,10 +97,9 @@ pub(crate) async fn run(flags: Flags) -> Result<(), Exit> {
             () = tty::show(terminal, sights, outlines, input) => Ok(()),
         }
     } else {
-        let path = flags
-            .fb
-            .context("name an output with --lcd, --fb or --tty")?;
-        let framebuffer = Framebuffer::open(&path, flags.fb_mode).map_err(usage)?;
+        let (framebuffer, path) =
+            framebuffer.context("name an output with --lcd, --fb or --tty")?;
+
         let showing = async {
             let shown = show_on_framebuffer(framebuffer, sights, &daemon).await;
             Ok(shown.with_context(|| format!("cannot write {}", path.display()))?)
@@ -131,16 +136,17 @@ async fn show_on_framebuffer(
     mut sights: watch::Receiver<Sight>,
     daemon: &str,
 ) -> anyhow::Result<()> {
-    let mut is_last = false;
+    let (grid, mut is_last) = (framebuffer.grid(), false);
     loop {
         let frame = match sights.borrow_and_update().clone() {
             Sight::Live(_, frame) if !is_last => Frame::clone(&frame),
             Sight::Live(_, last) | Sight::Lost(_, Some(last)) => {
                 let mut frame = Frame::clone(&last);
-                link::mark_dead(&mut frame);
+                link::mark_dead_in(&mut frame, grid);
                 frame
             }
             Sight::Lost(cause, None) => notice(
+                grid,
                 daemon,
                 if is_last {
                     "the display has stopped"
@@ -161,16 +167,22 @@ async fn show_on_framebuffer(
 }
 
 /// What shows before the first frame.
-fn notice(daemon: &str, cause: &str) -> Frame {
+fn notice(grid: Grid, daemon: &str, cause: &str) -> Frame {
     let mut frame = Frame::EMPTY;
     font::install(&mut frame.charset);
     frame.palette[usize::from(TEXT)] = [200; 3];
     frame.palette[usize::from(AMBER)] = [255, 176, 0];
-    text::write_centered(&mut frame, 8, "NO LINK", AMBER);
-    for (first_row, words) in [(10, daemon), (14, cause)] {
-        for (row, line) in (first_row..).zip(views::wrap(words, COLUMNS - 2)) {
-            text::write_centered(&mut frame, row, &line, TEXT);
-        }
+    let wrapped = |words| views::wrap(words, grid.columns() - 2);
+    let mut lines =
+        [vec!["NO LINK".to_owned()], wrapped(daemon), wrapped(cause)].join(&String::new());
+    if lines.len() > grid.rows() {
+        lines.splice(1.., wrapped(cause));
+    }
+    let first_row = grid.rows().saturating_sub(lines.len()) / 2;
+    for (index, line) in lines.iter().enumerate() {
+        let column = (grid.columns() - text::width(line)) / 2;
+        let color = if index == 0 { AMBER } else { TEXT };
+        text::write(&mut frame, column, first_row + index, line, color);
     }
     frame
 }

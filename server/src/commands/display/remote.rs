@@ -55,6 +55,8 @@ pub(super) struct Remote {
     /// Comes before the sight that it describes.
     pub outline: watch::Sender<Outline>,
     pub inputs: mpsc::Receiver<Wish>,
+    /// Whether a picture of another size than was asked for would be cut.
+    pub needs_size: bool,
 }
 
 impl Remote {
@@ -143,6 +145,11 @@ impl Remote {
                         }
                         heard = Instant::now();
                         self.sight.send_modify(|_| {});
+                    }
+                    Ok(Said::Status(Outline { size: None, .. }))
+                        if self.needs_size && !address.grid.is_full() =>
+                    {
+                        return Err("the daemon is too old for a small panel. Update it".into());
                     }
                     Ok(Said::Status(outline)) => _ = self.outline.send_replace(outline),
                     Ok(Said::Refused { reason }) if receiver.header().is_none() => {

@@ -40,7 +40,7 @@ const BELL_EVERY: Duration = Duration::from_secs(2);
 #[serde(default)]
 pub(crate) struct Outline {
     pub view: String,
-    size: Option<String>,
+    pub size: Option<String>,
     gauges: Vec<Place>,
     alarms: Alarms,
 }
