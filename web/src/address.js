@@ -33,7 +33,9 @@ export function addressOf(view, span = DEFAULTS.span) {
 
 function currentAddress() {
   const parts = [
-    state.plot ?? (state.view !== DEFAULTS.view && addressOf(state.view, state.span).slice(1)),
+    state.onRuns
+      ? "view=runs"
+      : (state.plot ?? (state.view !== DEFAULTS.view && addressOf(state.view, state.span).slice(1))),
     state.rotate && new URLSearchParams({ rotate: state.rotate }),
     state.size && new URLSearchParams({ size: state.size }),
     isKiosk && "kiosk",
@@ -49,14 +51,18 @@ function currentAddress() {
 export function followAddress(link) {
   /** @param {ReturnType<typeof read>} place */
   function show({ plot, ...place }) {
-    update({ ...place, plot, frozen: null });
+    // The runs are a panel beside the gauges.
+    const onRuns = place.view === "runs";
+    if (onRuns) place.view = DEFAULTS.view;
+    update({ ...place, plot, onRuns, frozen: null });
     if (isLinked()) link.send({ type: "view", ...place });
     else link.connect();
   }
 
   /** @type {(view: string, span?: string, plot?: string | null) => void} */
   function go(view, span = DEFAULTS.span, plot = null) {
-    if (view !== state.view || plot !== state.plot) history.pushState(null, "", location.href);
+    if (view !== (state.onRuns ? "runs" : state.view) || plot !== state.plot)
+      history.pushState(null, "", location.href);
     // The address may be what the daemon refuses, and then no part of it is worth keeping.
     if (state.trouble?.mend === "home") update({ rotate: null, size: null });
     show({ view, span, plot });
@@ -64,8 +70,9 @@ export function followAddress(link) {
 
   const opened = new URLSearchParams(location.search);
   update({ ...read(location.search), rotate: opened.get("rotate"), size: opened.get("size") });
+  if (state.view === "runs") update({ view: DEFAULTS.view, onRuns: true });
   // This also takes `?token=` out of the address, once it has set its cookie.
-  watch(["view", "span", "plot", "rotate", "size"], () => history.replaceState(null, "", currentAddress()));
+  watch(["view", "span", "plot", "onRuns", "rotate", "size"], () => history.replaceState(null, "", currentAddress()));
   addEventListener("popstate", () => show(read(location.search)));
   document.addEventListener("click", (event) => {
     const anchor = event.target instanceof Element && event.target.closest("a[href^='?']");

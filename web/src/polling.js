@@ -3,7 +3,7 @@
 import { request } from "./api.js";
 import { isLinked, openChannel, openPanel, state, update, watch } from "./state.js";
 
-/** @typedef {"bench" | "channels" | "channel" | "commands" | "alarms" | "events" | "shelves" | "stats" | "pages" | "setup"} Key */
+/** @typedef {"bench" | "channels" | "channel" | "commands" | "alarms" | "events" | "shelves" | "stats" | "runs" | "tally" | "pages" | "setup"} Key */
 
 /** An answer that takes longer than this leaves the panel marked as not live. */
 const OVERDUE_MS = 2000;
@@ -33,6 +33,8 @@ const LISTS = {
   stats: { path: () => openPanel() === "sources" && "api/stats", pause: () => 1000 },
   pages: { path: () => openPanel() === "arrange" && "api/pages", pause: () => 1000 },
   setup: { path: () => wantsSetup() && "api/setup", pause: () => 1000 },
+  runs: { path: () => openPanel() === "runs" && `api/runs?${state.runsQuery}`, pause: () => 1000 },
+  tally: { path: () => openPanel() === "runs" && `api/runs/tally?${state.runsQuery}`, pause: () => 1000 },
 };
 
 /** The welcome offers to add a source, and so needs the list of ports too. */
@@ -96,6 +98,9 @@ export async function refresh() {
 }
 
 export function startPolling() {
-  watch(["link", "bench", "view", "plot", "panel", "alone", "arranging", "channels"], startAndStop);
+  watch(
+    ["link", "bench", "view", "plot", "onRuns", "runsQuery", "panel", "alone", "arranging", "channels"],
+    startAndStop,
+  );
   document.addEventListener("visibilitychange", startAndStop);
 }

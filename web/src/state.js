@@ -1,6 +1,6 @@
 // What the page knows. Each part watches the keys that it shows, so the parts need not know each other.
 
-/** @import { Alarm, AlarmEvent, Bench, Channel, Command, Group, Setup, Shelf, Source, Status } from "./types.js" */
+/** @import { Alarm, AlarmEvent, Bench, Channel, Command, Group, Run, Setup, Shelf, Source, Status } from "./types.js" */
 
 /**
  * Why the daemon gives no picture.
@@ -14,6 +14,8 @@
  * @property {string} view
  * @property {string} span
  * @property {string | null} plot The query of the History tab's address, while that tab is open.
+ * @property {boolean} onRuns Whether the Runs tab is open.
+ * @property {string} runsQuery Which runs it lists.
  * @property {string | null} rotate
  * @property {string | null} size The cells of a small panel to show, such as `30x16`.
  * @property {Status | null} status
@@ -33,6 +35,8 @@
  * @property {boolean} arranging Whether the panel beside the pages is the one that arranges them.
  * @property {Group[] | null} pages
  * @property {Setup | null} setup
+ * @property {Run[] | null} runs
+ * @property {{ runs: number, passed: number, failed: number } | null} tally
  * @property {boolean} outdated Whether something that the panel shows could not be fetched in time.
  */
 
@@ -43,6 +47,8 @@ export const state = {
   view: "auto",
   span: "40s",
   plot: null,
+  onRuns: false,
+  runsQuery: "",
   rotate: null,
   size: null,
   status: null,
@@ -62,6 +68,8 @@ export const state = {
   arranging: false,
   pages: null,
   setup: null,
+  runs: null,
+  tally: null,
   outdated: false,
 };
 
@@ -106,7 +114,9 @@ export function openChannel() {
 
 /** The panel that goes with the view, or null while none is shown. */
 export function openPanel() {
-  if (state.alone || !state.panel) return null;
+  if (state.alone) return null;
+  if (state.onRuns) return "runs";
+  if (!state.panel) return null;
   if (state.plot !== null) return "history";
   if (state.view === "alarms" || state.view === "sources") return state.view;
   if (openChannel() !== null) return "channel";

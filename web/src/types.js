@@ -48,7 +48,7 @@
  * @property {boolean} can_control
  * @property {Editing | null} setup
  * @property {Control[]} controls
- * @property {{ active: boolean, error: string | null } | null} recording
+ * @property {{ active: boolean, name: string | null, error: string | null } | null} recording
  * @property {Replay | null} replay
  * @property {[purpose: string, command: string][]} to_try
  */
@@ -71,6 +71,7 @@
  * @property {boolean} can_tare
  * @property {boolean} disarmed
  * @property {number | null} shelved_ms
+ * @property {{ when: string, limits: Record<string, number | null> } | null} limit_set
  * @property {Record<string, string | number | null>} settings
  * @property {boolean} hidden
  * @property {Record<string, any>} [keys]
@@ -141,5 +142,19 @@
 /** @typedef {{ path: string, device: string, usb: string | null }} Port */
 /** @typedef {{ name: string, table: string, keys: Record<string, any> | null, in_file: boolean, to: string | null }} SourceTable */
 /** @typedef {{ sources: SourceTable[], commands: Record<string, any>[], ports: Port[] }} Setup */
+
+/**
+ * @typedef {object} Run
+ * @property {string} id
+ * @property {string | null} name
+ * @property {string} started
+ * @property {string | null} ended
+ * @property {boolean} active
+ * @property {"pass" | "fail" | null} verdict
+ * @property {string | null} reason
+ * @property {string} report
+ * @property {string} csv
+ * @property {string | null} plot
+ */
 
 export {};

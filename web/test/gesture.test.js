@@ -123,9 +123,11 @@ test("a double click or a held Enter acts once, on every kind of button", async 
   await page.keyboard.up("Enter");
   await assertOnly(["commands", "commands"], ["Start", "Purge"]);
 
-  await pressTwice(button(page, "Record"), button(page, "Recording"));
+  await button(page, "Record").press("Enter");
+  await pressTwice(button(page.locator("#run"), "Start"), button(page, "Recording"));
+  await pressTwice(button(page, "Recording"), button(page, "Record"));
   await pressTwice(button(page, "Release the port"), button(page, "Retake the port"));
-  await assertOnly(["recording", "sources/release"]);
+  await assertOnly(["recording", "recording", "sources/release"]);
 
   await bench.send("a:9 b:9\na:1 b:1");
   await page.keyboard.press("2");

@@ -13,6 +13,7 @@ test("the record button starts and stops a recording, for every viewer", async (
   const [page, other] = [await bench.open(), await bench.open()];
   await bench.send("before:1");
   await button(page, "Record").click();
+  await page.getByLabel("Name of the run").press("Enter");
   await button(other, "Recording").waitFor();
   await bench.send("during:2.5");
   await until(() => bench.channel("during"));
@@ -27,11 +28,12 @@ test("the record button starts and stops a recording, for every viewer", async (
   assert.doesNotMatch(written, /,before,/);
 });
 
-test("with no folder to record to, there is no record button and no replay control", async (t) => {
-  const bench = await startBench(t);
+test("the demo, which keeps nothing, has no record button, no runs and no replay control", async (t) => {
+  const bench = await startBench(t, { args: ["--demo"] });
   const page = await bench.open();
   await until(() => page.locator("#reset-all").isEnabled(), "the bench's description");
   assert.ok(await page.locator("#record").isHidden());
+  assert.ok(await page.locator("#tab-runs").isHidden());
   assert.ok(await page.locator("#replay").isHidden());
 });
 

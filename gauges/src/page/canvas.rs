@@ -132,7 +132,7 @@ impl<'a> Canvas<'a> {
     }
 
     /// Fills `area` with the picture that `is_set` describes, unless too few codes are left for it.
-    pub(super) fn picture(
+    pub fn picture(
         &mut self,
         area: Area,
         color: u8,

@@ -4,16 +4,26 @@
 //! the samples that say otherwise are waiting in a socket.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use parking_lot::Mutex;
 use slab::Slab;
 
 use crate::base::clock::Moment;
 
+const LOOK_EVERY: Duration = Duration::from_millis(5);
+/// Longer than the kernel's count of losses may go unread.
+const CATCHING_UP: Duration = Duration::from_millis(600);
+
 /// A queue whose entries have the time of their arrival.
 pub trait Backlog: Send + Sync {
     /// If anything is waiting, a moment before which none of it arrived. It must not block.
     fn waiting_since(&self) -> Option<Moment>;
+
+    /// Whether it may have lost something that is yet to be counted.
+    fn may_have_lost(&self) -> bool {
+        false
+    }
 }
 
 #[derive(Clone, Default)]
@@ -32,6 +42,20 @@ impl Backlogs {
         let all = self.0.lock();
         let waiting = all.iter().filter_map(|(_, it)| it.waiting_since());
         waiting.fold(now, Moment::min)
+    }
+
+    /// Waits, though not for long, until all that arrived by `now` has been taken or counted as lost.
+    pub async fn caught_up(&self, now: Moment) {
+        let may_have_lost = || self.0.lock().iter().any(|(_, it)| it.may_have_lost());
+        let waiting = async {
+            // A serial port's thread gets its turn too.
+            tokio::time::sleep(LOOK_EVERY).await;
+            while self.taken_until(now) < now || may_have_lost() {
+                tokio::time::sleep(LOOK_EVERY).await;
+            }
+        };
+        // A flood never lets up.
+        let _ = tokio::time::timeout(CATCHING_UP, waiting).await;
     }
 }
 

@@ -9,6 +9,7 @@ mod error;
 mod history;
 mod metrics;
 mod recording;
+mod runs;
 mod screen;
 mod seen;
 mod served;
@@ -86,6 +87,11 @@ pub(crate) async fn serve(listener: TcpListener, served: Arc<Served>) {
         .route("/api/bench", get(setup::describe))
         .route("/bench.toml", get(setup::download))
         .route("/api/recording", post(recording::switch))
+        .route("/api/runs", get(runs::list))
+        .route("/api/runs/tally", get(runs::tally))
+        .route("/api/runs/dismiss", post(runs::dismiss))
+        .route("/api/runs/{id}/report", get(runs::report))
+        .route("/api/runs/{id}/csv", get(runs::csv))
         .route("/api/replay", post(recording::steer))
         .route("/api/stats", get(sources::stats))
         .route("/api/commands", get(commands::list).post(commands::send))
@@ -118,9 +124,10 @@ async fn guard(State(served): Shared, request: Request, next: Next) -> Response 
     let opens_the_page = access::opens_the_page(&request);
     let mut response = admit(&served, request, next).await.into_response();
     served.refusals.count_response(&response);
-    response
-        .headers_mut()
-        .extend(HEADERS.map(|(name, value)| (name, HeaderValue::from_static(value))));
+    for (name, value) in HEADERS {
+        let entry = response.headers_mut().entry(name);
+        entry.or_insert(HeaderValue::from_static(value));
+    }
     if opens_the_page && response.status() == StatusCode::UNAUTHORIZED {
         let (mut head, _) = response.into_parts();
         head.headers.remove(header::CONTENT_TYPE);

@@ -15,6 +15,7 @@ use crate::store::forward::Forwarders;
 use crate::store::history::History;
 use crate::store::playback::Playback;
 use crate::store::recording::Recorder;
+use crate::store::runs::Runs;
 use crate::store::state::Saver;
 
 /// A disk that hangs must not hang the requests.
@@ -26,6 +27,7 @@ pub(crate) struct Served {
     pub sources: Arc<Sources>,
     pub hub: Arc<Hub>,
     pub recorder: Recorder,
+    pub runs: Arc<Runs>,
     pub history: Option<Arc<History>>,
     pub forwarders: Arc<Forwarders>,
     pub playback: Option<Arc<Playback>>,

@@ -252,7 +252,12 @@ impl Viewer {
         let message = serde_json::from_str(text)
             .map_err(|error| format!("{:.200}", format!("the message is wrong: {error}")))?;
         let done = match message {
-            ViewerMessage::View { view, span } => self.seat.show(&view, span),
+            ViewerMessage::View { view, span } => {
+                if view.starts_with("page/") || view.starts_with("channel/") {
+                    self.seat.look_past_verdict();
+                }
+                self.seat.show(&view, span)
+            }
             ViewerMessage::Buttons { held } => {
                 let held = held.iter().filter_map(|name| Buttons::from_name(name));
                 self.seat

@@ -118,3 +118,12 @@ fn another_bench_file_calibrates_anew_and_no_output_is_overwritten() {
         table
     );
 }
+
+#[test]
+fn a_calibrated_value_has_no_stray_digits_and_a_raw_one_has_all_of_its_own() {
+    let launch = Launch::new()
+        .config("channel = [{ name = 'level', calibrate = { from = [4, 20], to = [0, 100] } }]")
+        .file("log.csv", "time,level,raw\n0,8.96,0.12345678901234566\n");
+    let export = launch.run(&["export", "log.csv", "--config", "bench.toml"]);
+    export.is(0, &["0,31,0.12345678901234566"]);
+}

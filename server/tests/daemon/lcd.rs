@@ -174,3 +174,21 @@ fn its_buttons_turn_pages_and_acknowledge() {
     let mut board = Board::plug(&launch.path("lcd"));
     use_the_buttons(&launch.start(), &mut board);
 }
+
+#[test]
+fn a_board_shows_a_verdict_until_it_is_pressed() {
+    let file = format!("record = 'runs'\n{TWO_PAGES}\n[[lcd]]\npath = './a'\nview = 'page/two'");
+    let launch = Launch::new().config(&file);
+    let mut board = Board::plug(&launch.path("a"));
+    let daemon = launch.start();
+    daemon.post(
+        "/api/recording",
+        serde_json::json!({"active": true, "name": "SN-9"}),
+    );
+    daemon.feed("oil", 3.0);
+    daemon.post("/api/recording", serde_json::json!({"active": false}));
+    board.wait_for_text("PASS");
+    board.ask(Input::Turn(1));
+    board.wait_for_text("oil");
+    assert!(!daemon.screen("auto").contains("PASS"));
+}

@@ -29,6 +29,8 @@ mod recording;
 mod released;
 mod reload;
 mod replay;
+#[cfg(unix)]
+mod runs;
 #[cfg(target_os = "linux")]
 mod serial;
 #[cfg(target_os = "linux")]

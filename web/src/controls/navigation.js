@@ -14,6 +14,7 @@ const PAGES_LISTED = 7;
 const isTouched = matchMedia("(pointer: coarse)");
 
 function tab() {
+  if (state.onRuns) return "runs";
   if (state.plot !== null) return "history";
   if (state.view === "alarms" || state.view === "sources") return state.view;
   return state.view.startsWith("game/") ? "games" : "gauges";
@@ -37,7 +38,7 @@ function choices() {
       current: view === `game/${name}`,
     }));
   }
-  if (!onPages() || !status || status.pages.length < 2) return [];
+  if (!onPages() || !status || status.showing === "verdict" || status.pages.length < 2) return [];
   const at = status.pages.findIndex((page) => status.showing === `page/${page}`);
   const first = Math.max(0, Math.min(at - (PAGES_LISTED >> 1), status.pages.length - PAGES_LISTED));
   return status.pages
@@ -82,9 +83,9 @@ export function mountNavigation(link, go) {
     },
   );
 
-  watch(["view", "span", "plot", "status", "keys"], () => {
+  watch(["view", "span", "plot", "onRuns", "status", "keys"], () => {
     if (onPages()) home = state.view;
-    for (const name of ["gauges", "history", "alarms", "sources", "games"])
+    for (const name of ["gauges", "history", "alarms", "runs", "sources", "games"])
       markCurrent(find(`#tab-${name}`), name === tab());
     const listed = choices();
     showChoices(listed);

@@ -1,10 +1,8 @@
 // The header's buttons and its menu.
 
-import { find, onClick, setText } from "../dom.js";
-import { plural } from "../format.js";
+import { find, onClick } from "../dom.js";
 import { state, update, watch } from "../state.js";
 import { act } from "./access.js";
-import { toast } from "./dialogs.js";
 import { recall, remember } from "./preferences.js";
 
 /** @import { Link } from "../link.js" */
@@ -49,11 +47,6 @@ export function mountToolbar(link, display, togglePause) {
   );
   onClick("#save-picture", () => display.save());
   onClick("#reset-all", () => act("api/channels/reset", {}, "All peaks were reset."));
-  onClick("#record", async () => {
-    const recording = await act("api/recording", { active: !state.bench?.recording?.active });
-    if (recording?.files && !recording.active)
-      toast(`Recorded ${plural(recording.written, "sample")} to ${recording.files}`, "note");
-  });
   onClick("#show-keys", () => find("#keys", HTMLDialogElement).showModal());
   onClick("#show-panel", () => {
     update({ panel: !state.panel });
@@ -77,11 +70,6 @@ export function mountToolbar(link, display, togglePause) {
   watch(["rotate", "panel", "bench"], () => {
     setPressed("#rotate", state.rotate);
     setPressed("#show-panel", state.panel);
-    const recording = state.bench?.recording;
-    find("#record").hidden = !recording || !(recording.active || state.bench?.can_control);
-    setPressed("#record", recording?.active);
-    setText(find("#record"), recording?.active ? (recording.error ? "Not writing" : "Recording") : "Record");
-    find("#record").title = recording?.active ? (recording.error ?? "Stop the recording") : "Record every sample";
     find("#save-bench").hidden = state.bench?.file !== false || !state.bench.can_control;
     if (state.bench) document.documentElement.dataset.theme = state.bench.theme;
   });

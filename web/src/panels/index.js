@@ -5,13 +5,14 @@ import { isCurrent, openPanel, state, watch } from "../state.js";
 import { mountAlarms } from "./alarms.js";
 import { mountChannel } from "./channel.js";
 import { mountEdit } from "./edit.js";
+import { mountRuns } from "./runs.js";
 import { mountSources } from "./sources.js";
 import { mountValues } from "./values.js";
 
 /** @param {() => void} back Returns to the gauges. */
 export function mountPanels(back) {
   const panel = find("#panel");
-  watch(["view", "plot", "panel", "alone", "arranging"], () => {
+  watch(["view", "plot", "onRuns", "panel", "alone", "arranging"], () => {
     panel.hidden = openPanel() === null;
     for (const section of panel.querySelectorAll("section")) section.hidden = section.id !== openPanel();
   });
@@ -22,6 +23,7 @@ export function mountPanels(back) {
   });
   mountValues();
   mountAlarms();
+  mountRuns();
   mountSources();
   mountChannel(back);
   mountEdit();

@@ -23,6 +23,7 @@ pub(super) async fn judge(
     bench_file: &Path,
     duration: Duration,
     with_close_ups: bool,
+    name: Option<String>,
 ) -> anyhow::Result<Verdict> {
     let stop = process::stop_signal()?;
     let setup = flags.apply(setup);
@@ -31,18 +32,19 @@ pub(super) async fn judge(
     served
         .live
         .update(|bench, _| bench.add_tap(Ledger::of(bench, with_close_ups)));
-    daemon.open().map_err(Exit::into_error)?;
+    daemon.open_as(name.clone()).map_err(Exit::into_error)?;
 
     let judged = async {
         let mut findings = Findings::default();
         let start = served.live.now();
-        tokio::select! {
-            () = wait_until(start + duration, &served) => {}
+        let is_whole = tokio::select! {
+            () = wait_until(start + duration, &served) => true,
             () = stop => {
                 let (done, wanted) = (lasting(served.live.now() - start), lasting(duration));
                 findings.lose(format!("the check was stopped after {done} of {wanted}"));
+                false
             }
-        }
+        };
         remark_on_sources(&served, &mut findings);
         let mut verdict = served.live.update(|bench, now| {
             findings.add_stalls(bench);
@@ -56,7 +58,11 @@ pub(super) async fn judge(
                 bench_file.display().to_string(),
             )
         });
-        served.recorder.finish().await;
+        verdict.name = name;
+        match is_whole {
+            true => drop(served.recorder.stop().await),
+            false => served.recorder.finish().await,
+        }
         tokio::time::sleep(DROPS_ARE_COUNTED).await;
         let losses = [
             (

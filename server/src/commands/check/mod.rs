@@ -14,9 +14,10 @@ use crate::base::process::Exit;
 use crate::commands::daemon;
 use crate::model::config::Config;
 use crate::setup::Setup;
-use crate::store::import::{LogFlags, Player, Progress};
+use crate::store::import::{Log, LogFlags, Player, Progress};
 use crate::store::report::{html, junit, text};
-use crate::store::verdict::{Ledger, Verdict};
+use crate::store::runs::parse_name;
+use crate::store::verdict::Verdict;
 
 #[derive(Debug, clap::Args)]
 #[group(id = "check-flags")]
@@ -35,6 +36,9 @@ pub(crate) struct Flags {
     /// Judge live input for this long, such as 30s or 2h
     #[arg(long = "for", group = "input", value_name = "DURATION", value_parser = humantime::parse_duration, conflicts_with_all = ["demo", "from", "to", "dbc"])]
     duration: Option<Duration>,
+    /// The name of a live run, such as a serial number. It is recorded if the bench file has `record`
+    #[arg(long, value_name = "TEXT", conflicts_with = "file", allow_hyphen_values = true, value_parser = parse_name)]
+    name: Option<String>,
     /// Write the verdict as JUnit XML too
     #[arg(long, value_name = "FILE")]
     junit: Option<PathBuf>,
@@ -93,6 +97,7 @@ async fn check(flags: &Flags) -> anyhow::Result<bool> {
                 bench_file,
                 flags.duration.unwrap_or_default(),
                 flags.html.is_some(),
+                flags.name.clone().filter(|name| !name.is_empty()),
             )
             .await?
         }
@@ -117,22 +122,11 @@ fn judge_file(
     bench_file: &Path,
     flags: &Flags,
 ) -> anyhow::Result<Verdict> {
-    let log = flags.log.log(file.to_owned(), Some(config));
+    let log = Log {
+        keeps_runs_apart: true,
+        ..flags.log.log(file.to_owned(), Some(config))
+    };
     let mut player = Player::open(&log, Progress::shown("Checking"))?;
-    let mut bench = player.bench();
-    player.wind_to_start(&mut bench)?;
-    bench.add_tap(Ledger::since(player.from, &bench, flags.html.is_some()));
-    // What was wrong before counts, unless the first samples put it right.
-    player.play_before(player.from + Duration::from_micros(1), &mut bench)?;
-    bench.report_standing();
-    player.run(&mut bench, |_, _| Ok(true))?;
     let (input, bench_file) = (file.display().to_string(), bench_file.display().to_string());
-    Ok(Verdict::of(
-        &mut bench,
-        player.now,
-        player.timeline.clone(),
-        &player.findings,
-        input,
-        bench_file,
-    ))
+    Verdict::of_log(&mut player, flags.html.is_some(), input, bench_file)
 }

@@ -153,6 +153,7 @@ impl Daemon {
             playback,
             setup,
             refusals: Arc::default(),
+            runs: Arc::default(),
             sent: Default::default(),
             live,
             sources,
@@ -175,8 +176,14 @@ impl Daemon {
 
     /// Starts the recording and the sources, and prints the addresses.
     pub fn open(&self) -> Result<(), Exit> {
+        self.open_as(None)
+    }
+
+    /// The same for a run with a `name`, which is recorded if there is a folder for it.
+    pub fn open_as(&self, name: Option<String>) -> Result<(), Exit> {
         let (served, flags) = (&self.served, &self.wiring.flags);
-        let recording = served.recorder.begin(flags.record.is_some());
+        let is_kept = name.is_some() && served.setup.get().record.is_some();
+        let recording = (served.recorder).begin(flags.record.is_some() || is_kept, name);
         recording.map_err(Exit::usage)?;
         self.wiring.begin().map_err(anyhow::Error::msg)?;
         served.sources.wait_until_tried();

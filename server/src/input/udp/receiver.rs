@@ -2,6 +2,7 @@
 
 use std::net::{IpAddr, UdpSocket};
 use std::sync::Arc;
+use std::sync::atomic::Ordering::SeqCst;
 use std::thread::sleep;
 use std::time::{Duration, Instant, SystemTime};
 
@@ -143,11 +144,17 @@ impl Receiver {
                 return;
             };
             let now = Instant::now();
+            if matches!(received, Ok(SLOTS)) {
+                waiting.was_crowded.store(true, SeqCst);
+            }
             waiting.put_down(match received {
                 Ok(1..) => gate.admit(&batch, waiting.since()),
                 _ => looked,
             });
             self.count_drops(&gate.intake, now);
+            if self.count_drops_at.is_none() && !matches!(received, Ok(SLOTS)) {
+                waiting.was_crowded.store(false, SeqCst);
+            }
             match received {
                 Ok(0) => self.wait(),
                 Ok(count) => {

@@ -14,6 +14,8 @@ pub(super) struct Waiting {
     is_in_hand: AtomicBool,
     /// Every datagram that arrived before this has reached the bench.
     since: AtomicU64,
+    /// Whether a whole batch has been waiting since losses were last counted.
+    pub was_crowded: AtomicBool,
 }
 
 impl Waiting {
@@ -22,6 +24,7 @@ impl Waiting {
             socket,
             is_in_hand: AtomicBool::new(false),
             since: AtomicU64::new(0),
+            was_crowded: AtomicBool::new(false),
         }
     }
 
@@ -45,6 +48,10 @@ impl Backlog for Waiting {
     fn waiting_since(&self) -> Option<Moment> {
         // In this order a datagram cannot slip from the one to the other unseen.
         (is_readable(&self.socket) || self.is_in_hand.load(SeqCst)).then(|| self.since())
+    }
+
+    fn may_have_lost(&self) -> bool {
+        self.was_crowded.load(SeqCst)
     }
 }
 

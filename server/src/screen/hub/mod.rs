@@ -1,5 +1,6 @@
 //! Draws the views that are watched, and hands their frames to viewers without waiting for any.
 
+mod announcing;
 mod games;
 mod layouts;
 mod overview;
@@ -15,7 +16,6 @@ use std::time::{Duration, Instant};
 
 use blockgauge_gauges::Grid;
 use blockgauge_gauges::frame::Frame;
-use blockgauge_gauges::games::Keys;
 use parking_lot::{Mutex, MutexGuard};
 use tokio::sync::{Notify, watch};
 
@@ -123,12 +123,7 @@ impl Hub {
         Ok(Seat::new(
             self.clone(),
             self.seats_taken.fetch_add(1, Ordering::Relaxed),
-            Choice {
-                view,
-                grid,
-                turns: 0,
-                keys: Keys::default(),
-            },
+            Choice::of(view, grid),
             rotate,
             absent,
             &mut stage,
@@ -144,7 +139,7 @@ impl Hub {
     pub(crate) fn frame_in(&self, view: &str, span: Span, grid: Grid) -> Result<Frame, Denial> {
         let mut stage = self.present();
         let view = stage.find(view, span, grid, Absent::Refused)?;
-        Ok(stage.painter.view(&view, grid, 0, Keys::default()).frame)
+        Ok(stage.painter.chosen(&Choice::of(view, grid)).frame)
     }
 
     /// Changes what the screen says beside the bench's own state. Never call it under the bench's lock.

@@ -10,6 +10,7 @@ use blockgauge_gauges::games::{Keys, Kind, Sounds};
 use blockgauge_gauges::testcard;
 use blockgauge_gauges::wire::Header;
 
+use super::announcing;
 use super::games::Games;
 use super::overview::Overview;
 use super::picture::{GameStatus, Status};
@@ -20,7 +21,7 @@ use crate::input::Sources;
 use crate::model::bench::Span;
 use crate::model::live::Live;
 use crate::output::Notifier;
-use crate::screen::views::{self, GameState, Look, Notices, Region, Replay};
+use crate::screen::views::{self, Announcement, GameState, Look, Notices, Region, Replay};
 
 /// What the rest of the daemon has to say on the screen.
 #[derive(Default)]
@@ -85,6 +86,8 @@ pub(super) struct Painter {
     pub overview: Overview,
     pub bulletin: Bulletin,
     pub games: Games,
+    pub announcement: Option<Arc<Announcement>>,
+    pub announcements: u64,
     /// Real time, which goes on while a replay is paused.
     pub clock: Moment,
 }
@@ -97,6 +100,8 @@ impl Painter {
             overview: Overview::new(),
             bulletin: Bulletin::default(),
             games: Games::default(),
+            announcement: None,
+            announcements: 0,
             clock: Moment::START,
         }
     }
@@ -144,6 +149,17 @@ impl Painter {
         let waiting = || Scene::new("waiting", views::waiting(&self.bulletin.look, grid, view));
         let scene = chosen.unwrap_or_else(waiting);
         self.finish(view, grid, scene)
+    }
+
+    /// Draws a run's verdict in the place of `view`.
+    pub fn verdict(&mut self, view: &View, grid: Grid, announcement: &Announcement) -> Drawing {
+        let frame = views::verdict(
+            &self.bulletin.look,
+            grid,
+            announcement,
+            &self.overview.local,
+        );
+        self.finish(view, grid, Scene::new(announcing::SHOWING, frame))
     }
 
     /// Runs and draws somebody's game.

@@ -11,7 +11,7 @@ use tokio::sync::watch;
 use super::picture::Picture;
 use super::player::Absence;
 use super::stage::{Choice, Pictures, Stage};
-use super::{Denial, Hub};
+use super::{Denial, Hub, announcing};
 use crate::base::view::View;
 use crate::model::bench::Span;
 
@@ -153,6 +153,10 @@ impl Seat {
 
     /// Turns `by` pages, or a trend's spans. From any other view it goes back to `auto`.
     pub fn turn(&mut self, by: i32) {
+        if self.shows_verdict() {
+            self.look_past_verdict();
+            return self.follow_choice();
+        }
         let turned = |index: usize, count: usize| {
             (index as i64 + i64::from(by)).rem_euclid(count as i64) as usize
         };
@@ -175,6 +179,15 @@ impl Seat {
             _ => View::Auto,
         };
         self.choose(view);
+    }
+
+    pub(crate) fn shows_verdict(&self) -> bool {
+        self.pictures.borrow().status.showing == announcing::SHOWING
+    }
+
+    /// Leaves the present verdict out of this viewer's next choices, and of nobody else's.
+    pub(crate) fn look_past_verdict(&mut self) {
+        self.choice.seen = self.hub.announcements();
     }
 
     /// Takes the buttons that are down now. Fire on a game that nobody plays starts it for this viewer.

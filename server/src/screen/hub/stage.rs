@@ -36,6 +36,20 @@ pub(super) struct Choice {
     pub turns: usize,
     /// The keys that a demo names. Other pictures have the default, so that all share them.
     pub keys: Keys,
+    /// The number of the verdict that they have looked past.
+    pub seen: u64,
+}
+
+impl Choice {
+    pub fn of(view: View, grid: Grid) -> Self {
+        Self {
+            view,
+            grid,
+            turns: 0,
+            keys: Keys::default(),
+            seen: 0,
+        }
+    }
 }
 
 /// How much moves on the stage without a sample.
@@ -163,12 +177,7 @@ impl Stage {
             return stream.subscribe();
         }
         self.shared.retain(|_, stream| !stream.is_closed());
-        let stream = self.press.open(self.painter.view(
-            &choice.view,
-            choice.grid,
-            choice.turns,
-            choice.keys,
-        ));
+        let stream = self.press.open(self.painter.chosen(choice));
         let pictures = stream.subscribe();
         self.shared.insert(choice.clone(), stream);
         pictures
@@ -244,9 +253,7 @@ impl Stage {
         self.painter.refresh(clock);
         let mut any_game = !self.players.is_empty();
         for (choice, stream) in &self.shared {
-            let drawing = self
-                .painter
-                .view(&choice.view, choice.grid, choice.turns, choice.keys);
+            let drawing = self.painter.chosen(choice);
             any_game |= drawing.header.game;
             self.press.publish(stream, drawing);
         }

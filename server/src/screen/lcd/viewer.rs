@@ -129,6 +129,12 @@ impl Viewer {
 
     fn obey(&mut self, input: Input) {
         let Some(seat) = &mut self.seat else { return };
+        if seat.shows_verdict() && input != Input::Buttons(0) {
+            self.hub.dismiss();
+            if !matches!(input, Input::Acknowledge(_)) {
+                return;
+            }
+        }
         // With every game taken the demo just goes on, and the alarm list always exists.
         match input {
             Input::Buttons(held) => _ = seat.press(Buttons(held)),

@@ -17,6 +17,7 @@ mod sources;
 #[cfg(test)]
 mod tests;
 mod trend;
+mod verdict;
 mod waiting;
 mod welcome;
 mod words;
@@ -47,6 +48,7 @@ pub(crate) use paginate::{Part, paginate_in};
 pub use sources::sources;
 pub(crate) use sources::sources_in;
 pub(crate) use trend::trend_page;
+pub(crate) use verdict::{Announcement, verdict};
 pub(crate) use waiting::{no_games, waiting};
 pub use welcome::welcome;
 pub(crate) use welcome::{lines_to_try, welcome_in};

@@ -181,7 +181,14 @@ pub(super) async fn plot(
         let (range, history, query) = (asking.range()?, &asking.history, &asking.query);
         let mut channels = Vec::new();
         for name in &query.channels {
-            let (description, settings) = describe(&served, history, name)?;
+            let (description, mut settings) = describe(&served, history, name)?;
+            // Its own limits held for only some of the time, so a line across the plot would mislead.
+            if served
+                .live
+                .visit(|bench, _| bench.rules().limit_sets_for(name).is_some())
+            {
+                Arc::make_mut(&mut settings).limits = Default::default();
+            }
             let plot = history.plot(name, &range, query.columns)?;
             channels.push(Plotted::new(name, description, &settings, plot));
         }

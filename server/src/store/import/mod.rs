@@ -104,6 +104,7 @@ impl LogFlags {
             from: self.from,
             to: self.to,
             dbc: self.dbc.clone(),
+            ..Log::default()
         }
     }
 }
@@ -115,6 +116,10 @@ pub(crate) struct Log {
     pub spelling: Spelling,
     /// Takes the place of a recording's own bench files.
     pub config: Option<Arc<Config>>,
+    /// The events files of the takes that resumed it.
+    pub sequels: Vec<PathBuf>,
+    /// Whether a named run knows nothing of the alarms and integrals from before it.
+    pub keeps_runs_apart: bool,
     pub from: Option<Bound>,
     pub to: Option<Bound>,
     pub dbc: Option<Arc<Database>>,

@@ -9,10 +9,7 @@ use anyhow::{Context, bail};
 use super::{Findings, damage};
 use crate::model::config::Config;
 use crate::setup::{read_recorded, without_games};
-use crate::store::recording::format::{Note, VERSION, What};
-
-/// A take's first line holds the whole alarm list.
-const MAX_NOTE_BYTES: u64 = 64 << 20;
+use crate::store::recording::format::{MAX_NOTE_BYTES, Note, VERSION, What};
 
 pub(super) struct Notes {
     path: PathBuf,

@@ -37,7 +37,12 @@ pub(crate) struct Player {
     pub now: Moment,
     /// Nothing is earlier than this, though one file of a take has notes that are.
     part_start: Moment,
-    has_stopped: bool,
+    pub has_stopped: bool,
+    /// Whether nobody asked for that stop.
+    is_interrupted: bool,
+    /// That of the present take's run, and whether another run came before it.
+    name: Option<String>,
+    has_other_runs: Option<bool>,
     is_unwatched: bool,
     /// Whether the rows of this part say where each record begins.
     marks_records: bool,
@@ -50,6 +55,9 @@ impl Player {
     /// Opens `log`, and reads as far as its first row.
     pub fn open(log: &Log, progress: Progress) -> anyhow::Result<Self> {
         let mut plans = Plan::all_at(&log.path).with_context(|| log.path.display().to_string())?;
+        for path in &log.sequels {
+            plans.extend(Plan::all_at(path).with_context(|| path.display().to_string())?);
+        }
         progress.bar.set_length(plans.iter().map(Plan::bytes).sum());
         let mut findings = Findings::default();
         let mut config = log
@@ -101,6 +109,9 @@ impl Player {
             now: Moment::START,
             part_start: Moment::START,
             has_stopped: false,
+            is_interrupted: false,
+            name: None,
+            has_other_runs: None,
             is_unwatched: false,
             marks_records: false,
             origin: Origin {
@@ -119,6 +130,17 @@ impl Player {
             self.timeline.bench_start(),
             Memory::default(),
         )
+    }
+
+    /// The name of the run, if all that has been played is of one.
+    pub fn name(&self) -> Option<String> {
+        self.name
+            .clone()
+            .filter(|_| self.has_other_runs == Some(false))
+    }
+
+    fn is_afresh(&self) -> bool {
+        self.log.keeps_runs_apart && self.name.is_some()
     }
 
     /// When the next step is due, or `None` at the end.
@@ -333,10 +355,11 @@ impl Player {
                 bench.report_fault(ALARM_NAME, false, now)
             }
             What::Command { name, value } => bench.note_command(&name, value, now),
+            What::Memory(_) if self.is_afresh() => {}
             What::Memory(recollection) => bench.recollect(&recollection),
             What::Pause => self.set_unwatched(true, bench),
-            What::Stop { rows } => {
-                self.has_stopped = true;
+            What::Stop { rows, interrupted } => {
+                (self.has_stopped, self.is_interrupted) = (true, interrupted);
                 if self.part.plan.has_beginning && self.part.rows < rows {
                     let (name, found) = (self.take_name(), self.part.rows);
                     self.findings.lose(format!(
@@ -350,6 +373,13 @@ impl Player {
     }
 
     fn begin_take(&mut self, start: Start, bench: &mut Bench) {
+        let is_first = self.has_other_runs.is_none();
+        if is_first && start.resumed && start.name.is_some() {
+            let lack = "the run began before this take, in one that is not among these";
+            self.findings.lose(lack.to_owned());
+        }
+        self.has_other_runs = Some(self.has_other_runs.is_some_and(|has| has || !start.resumed));
+        self.name = start.name;
         bench.restore_units(start.units.clone());
         let before = bench.memory().tares;
         for name in before.keys().chain(start.tares.keys()) {
@@ -359,7 +389,8 @@ impl Player {
             }
         }
         if let Some(alarms) = start.alarms.filter(|_| self.part.plan.has_beginning) {
-            bench.restore_alarms(*alarms, self.now);
+            let alarms = Some(*alarms).filter(|_| !self.is_afresh());
+            bench.restore_alarms(alarms.unwrap_or_default(), self.now);
         }
         self.marks_records = start.marks_records;
         self.set_unwatched(start.around_alarms_s.is_some(), bench);
@@ -412,7 +443,11 @@ impl Player {
             self.set_unwatched(self.part.plan.take.is_some(), bench);
             return Ok(());
         }
-        if was_cut_off {
+        if self.name.is_some() && (was_cut_off || self.is_interrupted) {
+            self.findings.lose(format!(
+                "the run was never stopped, and nothing is known after {end}"
+            ));
+        } else if was_cut_off {
             self.findings.remark(format!(
                 "take {name} has no stop: it is still being recorded, or the daemon died"
             ));

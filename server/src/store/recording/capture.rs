@@ -63,6 +63,8 @@ pub(super) struct Batch {
     /// When it was handed over.
     pub until: Timestamp,
     pub is_last: bool,
+    /// Whether it is the last without anybody having asked for that.
+    pub is_interrupted: bool,
 }
 
 /// The recorder's tap.

@@ -17,6 +17,8 @@ pub(super) const HEADER: &str = "time,channel,value,unit\n";
 /// From the first row on that four columns cannot place.
 pub(crate) const LATE_HEADER: &str = "time,channel,value,unit,late_us,waited_us\n";
 pub(crate) const LATE_COLUMN: &str = "late_us";
+/// A take's first line holds the whole alarm list.
+pub(crate) const MAX_NOTE_BYTES: u64 = 64 << 20;
 const EVENTS_ENDING: &str = ".events.jsonl";
 
 /// A row's place in time, in microseconds since 1970.
@@ -94,6 +96,9 @@ pub(crate) enum What {
     Gap(Gap),
     Stop {
         rows: u64,
+        /// Whether nobody asked for it, as when the daemon was shut down.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        interrupted: bool,
     },
     /// Something that a later Blockgauge notes, and that this one can do without.
     #[serde(other)]
@@ -105,6 +110,9 @@ pub(crate) enum What {
 pub(crate) struct Start {
     pub version: u32,
     pub program: String,
+    /// That of the run, such as a serial number.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub name: Option<String>,
     /// The copy of the bench file.
     pub bench: Option<String>,
     pub tares: BTreeMap<Arc<str>, f64>,
@@ -161,6 +169,15 @@ fn to_the_microsecond<S: Serializer>(time: &Timestamp, out: S) -> Result<S::Ok, 
     out.collect_str(&format_args!("{time:.6}"))
 }
 
+/// What a list of runs needs of a take's first line.
+#[derive(Clone, Debug, Deserialize)]
+pub(crate) struct Head {
+    pub time: Timestamp,
+    pub name: Option<String>,
+    #[serde(default)]
+    pub resumed: bool,
+}
+
 /// The files of one unbroken stretch of recording, whose names all begin with one stem.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct TakeFiles {
@@ -214,6 +231,12 @@ impl TakeFiles {
 
     pub fn events(&self) -> PathBuf {
         self.folder.join(format!("{}{EVENTS_ENDING}", self.stem))
+    }
+
+    pub fn head(&self) -> Option<Head> {
+        let file = io::BufReader::new(fs::File::open(self.events()).ok()?);
+        let mut lines = serde_json::Deserializer::from_reader(io::Read::take(file, MAX_NOTE_BYTES));
+        Head::deserialize(&mut lines).ok()
     }
 
     pub(super) fn samples(&self, part: u64) -> PathBuf {

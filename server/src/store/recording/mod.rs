@@ -19,7 +19,7 @@ use std::path;
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Context, anyhow};
+use anyhow::{Context, anyhow, bail};
 use parking_lot::Mutex;
 use tokio::sync::{Notify, oneshot};
 
@@ -32,8 +32,8 @@ use crate::model::config::Record;
 use crate::model::live::Live;
 use crate::screen::hub::Hub;
 use crate::setup::InForce;
-use capture::Capture;
-use format::{GapCause, Start, VERSION, What};
+use capture::{Batch, Capture};
+use format::{GapCause, Start, TakeFiles, VERSION, What};
 use take::Take;
 use writer::Writer;
 
@@ -70,6 +70,7 @@ pub(crate) struct Recorder {
 
 struct Running {
     take: Take,
+    name: Option<String>,
     /// The losses before the bench as last counted, and when that was.
     counted: (Losses, Moment),
 }
@@ -91,7 +92,7 @@ impl Recorder {
     }
 
     /// At the daemon's start: records if `is_asked`, or if it was recording when it ended.
-    pub fn begin(&self, is_asked: bool) -> anyhow::Result<()> {
+    pub fn begin(&self, is_asked: bool, name: Option<String>) -> anyhow::Result<()> {
         let was_running = self.live.update(|bench, now| {
             bench.report_fault(ALARM_NAME, false, now);
             let folder = self.setup.get().record.as_ref().map(folder_name);
@@ -100,28 +101,39 @@ impl Recorder {
             was_running
         });
         match (is_asked, was_running) {
-            (_, true) => self.start_take(Occasion::Resumed, Some(Moment::START)),
-            (true, false) => self.start_take(Occasion::Asked, Some(Moment::START)),
+            (_, true) => self.start_take(Occasion::Resumed, self.last_name(), Some(Moment::START)),
+            (true, false) => self.start_take(Occasion::Asked, name, Some(Moment::START)),
             (false, false) => Ok(()),
         }
     }
 
-    /// Starts to record, unless it does already. It blocks.
-    pub fn start(&self) -> anyhow::Result<()> {
-        self.start_take(Occasion::Asked, None)
+    /// The name of the folder's last take.
+    fn last_name(&self) -> Option<String> {
+        let takes = TakeFiles::all_in(&self.setup.get().record.as_ref()?.dir).ok()?;
+        takes.last()?.0.head()?.name
     }
 
-    fn start_take(&self, occasion: Occasion, since: Option<Moment>) -> anyhow::Result<()> {
+    /// Starts to record, unless it does already. It blocks.
+    pub fn start(&self, name: Option<String>) -> anyhow::Result<()> {
+        self.start_take(Occasion::Asked, name, None)
+    }
+
+    fn start_take(
+        &self,
+        occasion: Occasion,
+        name: Option<String>,
+        since: Option<Moment>,
+    ) -> anyhow::Result<()> {
         let _alone = self.beginning.lock();
         if self.is_active() {
-            return Ok(());
+            return self.check_name(name.as_deref());
         }
         let (settings, mut writer, counted) = self
             .live
             .update(|bench, now| {
                 let settings = self.setup.get().record.clone()?;
                 let since = since.unwrap_or_else(|| bench.advance_to_deed(now));
-                let writer = tap_into(bench, &settings, occasion, since);
+                let writer = tap_into(bench, &settings, occasion, name.clone(), since);
                 Some((settings, writer, (losses(bench, &self.sources), since)))
             })
             .context(
@@ -131,6 +143,7 @@ impl Recorder {
             Occasion::Asked => writer.open().map(drop),
             Occasion::Resumed | Occasion::Changed => Ok(()),
         };
+        let progress = writer.progress.clone();
         let take = opened
             .with_context(|| format!("cannot record to the folder {}", settings.dir.display()))
             .and_then(|()| Take::start(settings.clone(), writer).map_err(|cause| anyhow!(cause)));
@@ -140,25 +153,43 @@ impl Recorder {
         });
         *self.running.lock() = Some(Running {
             take: take?,
+            name,
             counted,
         });
-        self.publish(Progress::default());
+        self.publish(progress);
         self.hub.post(|bulletin| bulletin.recording = true);
         self.begun.notify_one();
         Ok(())
     }
 
-    /// Stops for good, and waits until all is written.
-    pub async fn stop(&self) {
+    /// Fails if `name` is given and another run is being recorded, so that no unit gets another's samples.
+    pub fn check_name(&self, name: Option<&str>) -> anyhow::Result<()> {
+        match self.running.lock().as_ref().map(|it| it.name.as_deref()) {
+            Some(own) if name.is_none() || name == own => Ok(()),
+            Some(Some(own)) => bail!("the run {own:?} is being recorded"),
+            Some(None) => bail!("a run without a name is being recorded"),
+            None => Ok(()),
+        }
+    }
+
+    /// That of the run being recorded.
+    pub fn name(&self) -> Option<String> {
+        self.running.lock().as_ref()?.name.clone()
+    }
+
+    /// Stops for good, waits until all is written, and tells how the take fared if there was one.
+    pub async fn stop(&self) -> Option<Progress> {
         self.live.update(|bench, _| bench.set_recording(None));
-        self.finish().await;
+        self.close(false).await
     }
 
     /// Stops until the next start of the daemon, and waits until all is written.
     pub async fn finish(&self) {
-        let Some(ended) = self.end_take() else {
-            return;
-        };
+        self.close(true).await;
+    }
+
+    async fn close(&self, is_interrupted: bool) -> Option<Progress> {
+        let ended = self.end_take(is_interrupted)?;
         let progress = match tokio::time::timeout(WAIT_AT_MOST, ended).await {
             Ok(Ok(progress)) => progress,
             _ => Progress {
@@ -167,14 +198,17 @@ impl Recorder {
             },
         };
         // An alarm about its last moments stays listed until it is acknowledged.
-        self.publish(progress.clone());
-        self.publish(Progress {
-            error: None,
-            ..progress
-        });
+        if !self.is_active() {
+            self.publish(progress.clone());
+            self.publish(Progress {
+                error: None,
+                ..progress.clone()
+            });
+        }
+        Some(progress)
     }
 
-    fn end_take(&self) -> Option<oneshot::Receiver<Progress>> {
+    fn end_take(&self, is_interrupted: bool) -> Option<oneshot::Receiver<Progress>> {
         let mut running = self.running.lock();
         let mut ending = running.take()?;
         let last = self.live.update(|bench, now| {
@@ -184,7 +218,10 @@ impl Recorder {
         });
         drop(running);
         self.hub.post(|bulletin| bulletin.recording = false);
-        Some(ending.take.end(last?))
+        Some(ending.take.end(Batch {
+            is_interrupted,
+            ..last?
+        }))
     }
 
     pub fn is_active(&self) -> bool {
@@ -239,9 +276,10 @@ impl Recorder {
         drop(guard);
         self.publish(progress);
         if has_changed {
-            self.end_take();
+            let name = self.name();
+            self.end_take(true);
             self.live.update(|bench, _| bench.set_recording(None));
-            if let Err(error) = self.start_take(Occasion::Changed, None) {
+            if let Err(error) = self.start_take(Occasion::Changed, name, None) {
                 tracing::warn!("the recording has stopped: {error:#}");
                 self.publish(Progress {
                     error: None,
@@ -307,7 +345,13 @@ fn losses(bench: &Bench, sources: &Sources) -> Losses {
 }
 
 /// Captures from now on, and gives a writer that knows how the bench stands.
-fn tap_into(bench: &mut Bench, settings: &Record, occasion: Occasion, since: Moment) -> Writer {
+fn tap_into(
+    bench: &mut Bench,
+    settings: &Record,
+    occasion: Occasion,
+    name: Option<String>,
+    since: Moment,
+) -> Writer {
     let text = bench.config().text.clone();
     let mut capture = Capture::new(bench.time(Moment::START), text.clone());
     for shelf in bench.alarms().shelves() {
@@ -324,7 +368,8 @@ fn tap_into(bench: &mut Bench, settings: &Record, occasion: Occasion, since: Mom
         bench: None,
         tares: bench.memory().tares,
         units: bench.first_units().clone(),
-        resumed: occasion == Occasion::Resumed,
+        resumed: occasion == Occasion::Resumed || occasion == Occasion::Changed && name.is_some(),
+        name,
         around_alarms_s: settings.around_alarms.map(|reach| reach.as_secs_f64()),
         marks_records: true,
         alarms: Some(Box::new(bench.alarms().as_it_stands())),

@@ -28,8 +28,8 @@ pub(crate) struct Progress {
     pub unwritten: u64,
     /// Why samples are not reaching the disk now.
     pub error: Option<String>,
-    /// The pattern of its files' paths, once it has any.
-    pub files: Option<String>,
+    /// Its files, once it has any.
+    pub take: Option<TakeFiles>,
 }
 
 pub(super) struct Writer {
@@ -75,7 +75,7 @@ impl Writer {
             },
         };
         self.take = Some(take.clone());
-        self.progress.files = Some(format!("{}.*", take.folder.join(&take.stem).display()));
+        self.progress.take = Some(take.clone());
         self.journal.open(&take, file)?;
         self.samples.begin(&take)?;
         Ok(take)
@@ -103,7 +103,8 @@ impl Writer {
             return;
         };
         let rows = self.samples.written;
-        let stop = batch.is_last.then_some(What::Stop { rows });
+        let interrupted = batch.is_interrupted;
+        let stop = batch.is_last.then_some(What::Stop { rows, interrupted });
         match rows_written.and(self.journal.flush(batch.until, stop)) {
             Err(error) => {
                 (self.samples.open, self.journal.open) = (None, None);

@@ -17,7 +17,8 @@ const STYLE: &str = include_str!("report.css");
 const FIGURES: [&str; 5] = ["Samples", "Faults", "Min", "Mean", "Max"];
 
 pub(crate) fn report(verdict: &Verdict, out: &mut String) -> fmt::Result {
-    let title = escaped(verdict.title.as_deref().unwrap_or("Bench check"));
+    let title = verdict.name.as_ref().or(verdict.title.as_ref());
+    let title = escaped(title.map_or("Bench check", String::as_str));
     let (class, word) = if verdict.has_passed() {
         ("pass", "PASS")
     } else {
@@ -87,11 +88,13 @@ fn facts(verdict: &Verdict, out: &mut String) -> fmt::Result {
         timeline.full(verdict.end),
         timeline.zone_name()
     );
-    let origins = [
+    let bench = verdict.title.clone().filter(|_| verdict.name.is_some());
+    let mut origins = Vec::from_iter(bench.map(|title| ("Bench", title)));
+    origins.extend([
         ("Run", span),
         ("Input", verdict.input.clone()),
         ("Limits", verdict.bench_file.clone()),
-    ];
+    ]);
     for (class, facts) in [("figures", &figures[..]), ("origins", &origins)] {
         write!(out, r#"<dl class="{class}">"#)?;
         for (name, fact) in facts {

@@ -25,6 +25,12 @@ pub(crate) fn report(verdict: &Verdict, out: &mut String) -> fmt::Result {
         "<testsuites {totals}>\n  <testsuite {totals}{}>",
         start.unwrap_or_default()
     )?;
+    if let Some(name) = verdict.name.as_deref().map(escaped) {
+        writeln!(
+            out,
+            r#"    <properties><property name="run" value="{name}"/></properties>"#
+        )?;
+    }
 
     writeln!(
         out,

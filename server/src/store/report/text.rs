@@ -20,6 +20,9 @@ pub(crate) fn report(verdict: &Verdict) -> String {
         verdict.timeline.full(verdict.start),
         verdict.timeline.zone_name(),
     )];
+    if let Some(name) = &verdict.name {
+        lines.insert(0, format!("Run: {name}"));
+    }
     if !verdict.channels.is_empty() {
         lines.push(String::new());
         lines.extend(table(&verdict.channels));

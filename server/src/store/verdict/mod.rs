@@ -33,7 +33,7 @@ use crate::base::names::{NamePattern, nearest};
 use crate::model::bench::Bench;
 use crate::model::config::{Config, Limits, Rules};
 use crate::model::expr::Operand;
-use crate::store::import::{Findings, Timeline, lasting};
+use crate::store::import::{Findings, Player, Timeline, lasting};
 use account::Account;
 
 /// Looking for a name that is alike compares it with every other.
@@ -41,6 +41,8 @@ const MAX_HINTS: usize = 50;
 
 pub(crate) struct Verdict {
     pub title: Option<String>,
+    /// That of the run.
+    pub name: Option<String>,
     /// What was judged, and by which file.
     pub input: String,
     pub bench_file: String,
@@ -73,6 +75,7 @@ impl Verdict {
         accounts.extend(unmet_globs(bench.config(), &accounts));
         let mut verdict = Self {
             title: bench.config().title.clone(),
+            name: None,
             input,
             bench_file,
             start,
@@ -97,16 +100,40 @@ impl Verdict {
         verdict
     }
 
+    /// Plays all that `player` has, and judges it.
+    pub fn of_log(
+        player: &mut Player,
+        with_close_ups: bool,
+        input: String,
+        bench_file: String,
+    ) -> anyhow::Result<Self> {
+        let mut bench = player.bench();
+        player.wind_to_start(&mut bench)?;
+        bench.add_tap(Ledger::since(player.from, &bench, with_close_ups));
+        bench.report_standing();
+        player.run(&mut bench, |_, _| Ok(true))?;
+        let (timeline, findings) = (player.timeline.clone(), &player.findings);
+        Ok(Self {
+            name: player.name(),
+            ..Self::of(
+                &mut bench, player.now, timeline, findings, input, bench_file,
+            )
+        })
+    }
+
+    fn has_judged(&self) -> bool {
+        self.channels.iter().any(|channel| {
+            let judged = &channel.account.judged;
+            channel.grade() >= Grade::Pass && judged.count > judged.faults
+        })
+    }
+
     fn say_if_nothing_was_judged(&mut self) {
         let channels = self.channels.iter();
         let mut limited = channels.filter(|channel| channel.account.has_limits());
-        let is_judged = |channel: &Channel| {
-            let grade = channel.grade();
-            grade >= Grade::Pass && channel.account.judged.count > channel.account.judged.faults
-        };
         if self.samples == 0 {
             self.defects.push("there were no samples".to_owned());
-        } else if !self.channels.iter().any(is_judged) {
+        } else if !self.has_judged() {
             self.remarks.push(match limited.next() {
                 Some(_) => "nothing was judged: no limit met a good value".to_owned(),
                 None => "the bench file has no limits, so nothing was judged".to_owned(),
@@ -158,6 +185,29 @@ impl Verdict {
             "no limit was broken".to_owned()
         } else {
             parts.join("; ")
+        }
+    }
+
+    /// What somebody at the bench needs to know first, in one line.
+    pub fn reason(&self) -> String {
+        let of_channel = |channel: &Channel| {
+            let worst = channel
+                .worst()
+                .filter(|_| channel.grade() == Grade::Fail && !channel.never_came());
+            let cause = worst
+                .map(|it| channel.describe(it))
+                .or_else(|| channel.shortfall())?;
+            Some(format!("{}: {cause}", channel.account.name))
+        };
+        let mut causes = (self.graded(Grade::Fail).filter_map(of_channel))
+            .chain(self.defects.iter().cloned())
+            .chain(self.graded(Grade::Incomplete).filter_map(of_channel));
+        match (causes.next(), causes.count()) {
+            _ if self.samples == 0 => self.summary(),
+            (Some(first), 0) => first,
+            (Some(first), more) => format!("{first} (and {more} more)"),
+            (None, _) if self.has_judged() => self.summary(),
+            (None, _) => "there was no limit to judge by".to_owned(),
         }
     }
 

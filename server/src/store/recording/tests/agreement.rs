@@ -203,7 +203,7 @@ impl Run {
         };
         let since = self.bench.advance_to_deed(self.now);
         self.bench.take_events().for_each(drop);
-        let mut writer = tap_into(&mut self.bench, &settings, Occasion::Asked, since);
+        let mut writer = tap_into(&mut self.bench, &settings, Occasion::Asked, None, since);
         self.bench.add_tap(Witness::default());
         for steps in steps.chunks(7) {
             steps.iter().for_each(|step| self.take(step));

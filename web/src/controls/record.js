@@ -1,0 +1,63 @@
+// Starting a run under a name, stopping it, and leaving its verdict.
+
+import { find, onClick, setText, showText } from "../dom.js";
+import { plural } from "../format.js";
+import { state, watch } from "../state.js";
+import { act } from "./access.js";
+import { toast } from "./dialogs.js";
+
+/** @import { Link } from "../link.js" */
+
+/** @param {string | null} name The daemon refuses if another run has begun meanwhile. */
+async function stop(name) {
+  const run = await act("api/recording", { active: false, name });
+  if (!run) return;
+  if (name === null && run.files) toast(`Recorded ${plural(run.written, "sample")} to ${run.files}`, "note");
+  else if (run.verdict === null) toast("Stopped. The verdict will be under Runs.", "note");
+  // The screen may be showing something else, and says nothing to a screen reader.
+  else toast(`${run.verdict.toUpperCase()}: ${name}. ${run.reason}`, run.verdict === "pass" ? "done" : "failed");
+}
+
+/** @param {Link} link */
+function mountVerdict(link) {
+  const isShown = () => state.status?.showing === "verdict" && state.plot === null;
+  // Who may not control the bench leaves it on their own screen only.
+  const dismiss = () => (state.bench?.can_control ? act("api/runs/dismiss", {}) : link.send({ type: "turn", by: 0 }));
+  watch(["status", "plot"], () => {
+    find("#dismiss").hidden = !isShown();
+    find("#screen").classList.toggle("verdict", isShown());
+  });
+  onClick("#dismiss", dismiss);
+  onClick("#screen", () => isShown() && dismiss());
+  document.addEventListener("keydown", (event) => {
+    const isElsewhere = event.target instanceof Element && event.target.closest("input, dialog, #menu[open]");
+    if (event.key === "Escape" && isShown() && !isElsewhere) void dismiss();
+  });
+}
+
+/** @param {Link} link */
+export function mountRecord(link) {
+  const [button, dialog] = [find("#record"), find("#run", HTMLDialogElement)];
+  const input = find("#run input", HTMLInputElement);
+
+  onClick("#record", () => {
+    const recording = state.bench?.recording;
+    if (recording?.active) return stop(recording.name);
+    // The last unit's name must not pass to the next.
+    input.value = "";
+    dialog.showModal();
+  });
+  onClick("#run-cancel", () => dialog.close());
+  dialog.addEventListener("submit", () => act("api/recording", { active: true, name: input.value }));
+
+  watch(["bench"], () => {
+    const recording = state.bench?.recording;
+    button.hidden = !recording || !(recording.active || state.bench?.can_control);
+    button.ariaPressed = String(Boolean(recording?.active));
+    button.dataset.control = recording?.name ?? "";
+    setText(button, recording?.active ? (recording.error ? "Not writing" : "Recording") : "Record");
+    button.title = recording?.active ? (recording.error ?? "Stop the run, and judge it") : "Record every sample";
+    showText(find("#run-name"), recording?.name);
+  });
+  mountVerdict(link);
+}

@@ -1,0 +1,79 @@
+// Past runs: a search, the share that passed, and each one's report, table and plot.
+
+import { find, keyedList, make, onClick, setText, showText } from "../dom.js";
+import { age, moment, plural, tally } from "../format.js";
+import { state, update, watch } from "../state.js";
+
+/** @import { Run } from "../types.js" */
+
+const AT_A_TIME = 50;
+const MOST_LISTED = 2000;
+
+/** @param {Run} run */
+function card({ report, csv }) {
+  const [name, pill] = [make("bdi"), make("span", { className: "pill" })];
+  const [reason, time] = [make("p"), make("time", { className: "detail" })];
+  const plot = make("a", {}, "Plot");
+  const links = make(
+    "span",
+    {},
+    make("a", { href: report, target: "_blank" }, "Report"),
+    make("a", { href: csv, download: "" }, "CSV"),
+    plot,
+  );
+  const element = make("li", {}, make("h3", {}, name, pill), reason, make("footer", {}, time, links));
+  /** @param {Run} run */
+  function show(run) {
+    element.className = run.verdict ?? "";
+    setText(name, run.name ?? `Run ${parseInt(run.id)}`);
+    name.classList.toggle("empty", run.name === null);
+    setText(pill, run.verdict?.toUpperCase() ?? (run.active ? "recording" : "judging"));
+    // The usual reason for a pass would only hide the others.
+    showText(reason, run.reason !== "no limit was broken" && run.reason);
+    const lasted = run.ended && Date.parse(run.ended) - Date.parse(run.started);
+    const length =
+      typeof lasted !== "number" ? "" : ` · ${lasted < 10_000 ? `${(lasted / 1000).toFixed(1)} s` : age(lasted)}`;
+    setText(time, moment(new Date(run.started)) + length);
+    links.hidden = run.verdict === null;
+    plot.href = run.plot ?? "";
+  }
+  return { element, show };
+}
+
+function showTally() {
+  const { passed = 0, failed = 0 } = state.tally ?? {};
+  const judged = passed + failed;
+  find("#runs-tally").hidden = judged === 0;
+  if (judged === 0) return;
+  // Rounded down, so that 100% means all.
+  setText(find("#runs-share"), `${Math.floor((1000 * passed) / judged) / 10}% passed`);
+  setText(find("#runs-counts"), `${tally(passed)} of ${plural(judged, "run")}`);
+  find("#runs-tally").style.setProperty("--share", `${(100 * passed) / judged}%`);
+}
+
+export function mountRuns() {
+  const search = find("#runs-search", HTMLInputElement);
+  const showRuns = keyedList(find("#run-list"), (/** @type {Run} */ run) => run.id, card);
+  let limit = 0;
+  /** @param {number} count */
+  function list(count) {
+    limit = count;
+    update({ runsQuery: String(new URLSearchParams({ search: search.value, limit: String(limit) })) });
+  }
+  list(AT_A_TIME);
+  search.addEventListener("input", () => list(AT_A_TIME));
+  // A scanner ends with Enter, and the next scan should take this one's place.
+  search.addEventListener("keydown", (event) => event.key === "Enter" && search.select());
+  onClick("#runs-more", () => list(Math.min(MOST_LISTED, 4 * limit)));
+
+  watch(["bench", "onRuns"], () => {
+    find("#tab-runs").hidden = !state.onRuns && !(state.bench?.recording && state.bench.can_control);
+  });
+  watch(["tally"], showTally);
+  watch(["runs", "tally"], () => {
+    showRuns(state.runs ?? []);
+    const none = search.value ? "No run has such a name." : "No runs yet. Press Record, and give the unit’s name.";
+    showText(find("#runs-empty"), state.runs?.length === 0 && none);
+    find("#runs-more").hidden = limit >= Math.min(MOST_LISTED, state.tally?.runs ?? 0);
+  });
+}
