@@ -65,7 +65,7 @@ test("a bench file's gauges judge every sample of the ADC and of a full UART", a
   board.input(Buffer.from(line.repeat(200) + "motor.2: 96\n" + line));
   await rig.until(() => /ALARM.*motor\.2.*96/.test(bottom()));
   assert.ok(board.now - before < (200 * line.length) / 11.52 + 250);
-  await rig.until(() => !/Flow.*42\.5 L/.test(rig.text()) || /Flow.*#.*\ds/.test(rig.text()), "a stale flow");
+  await rig.until(() => /Flow.*stale/.test(rig.text()));
   board.snap("own-stale");
   await board.tap("back");
   await rig.until(() => rig.row(0).includes("ALARMS"));

@@ -42,8 +42,9 @@ export class Chip {
     rp2040.core.SP = rp2040.readUint32(VECTORS);
     this.#jumpToVector(1);
 
-    // rp2040js masks the ADC's channel with the wrong constant when it moves on to the next.
+    // rp2040js masks the ADC's channel with the wrong constant when it moves on to the next, and skips 0 after 4.
     const { adc } = rp2040;
+    adc.numChannels = 8;
     Object.defineProperty(adc, "activeChannel", {
       get: () => (adc.cs >> ADC_CHANNEL_SHIFT) & 7,
       set: (channel) => (adc.cs = (adc.cs & ~(7 << ADC_CHANNEL_SHIFT)) | (channel << ADC_CHANNEL_SHIFT)),
