@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { once } from "node:events";
 import { test } from "node:test";
 
 import { GPIOPinState } from "rp2040js";
@@ -38,9 +39,11 @@ test("with no daemon it shows a demo under a line that says so, and can be playe
   await rig.until(() => rig.row(24).endsWith("Fire plays"));
 });
 
-test("a button held at power-up shows the test card", async (t) => {
+test("a button held at power-up shows the test card, painted nearly as fast as the wire takes it", async (t) => {
   const rig = await startRig(t, { linked: false, held: ["back"] });
-  await rig.until(() => rig.board.picture);
+  const [ms, pixels] = await once(rig.board, "paint");
+  assert.equal(pixels, 320 * 240);
+  assert.ok(ms < (1.25 * pixels * 16) / 62_500, `${ms} ms of emulated time`);
   const aboveTheBottomRow = (picture) => picture.subarray(0, 320 * 192);
   assert.deepEqual(aboveTheBottomRow(rig.board.picture), aboveTheBottomRow(await screenPng(rig.bench, "testcard")));
 });

@@ -286,7 +286,8 @@ impl<const PORTS: usize, const CHANNELS: usize> Panel<PORTS, CHANNELS> {
     }
 
     fn shows_gauges(&self) -> bool {
-        !self.gauges.is_empty() && !(self.grid.is_full() && self.gauges.is_idle(self.now))
+        let leaves_it_to_games = self.grid.is_full() && self.gauges.is_idle(self.now);
+        !self.gauges.is_empty() && !leaves_it_to_games
     }
 
     /// What the board shows with no daemon's picture.

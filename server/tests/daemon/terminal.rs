@@ -204,7 +204,8 @@ fn a_terminal_that_reads_nothing_holds_up_no_viewer() {
     let route = format!("{}/screen.txt", url.unwrap().trim_end_matches('/'));
     let output = tty.output.clone();
     let stalled = output.lock();
-    for round in 0..16 {
+    // More than a pty holds.
+    for round in 0..60 {
         tty.press("\x0c");
         feed(&tty, &cells(f64::from(round) + 0.5));
         until("the value in another viewer", || {

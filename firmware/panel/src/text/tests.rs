@@ -115,7 +115,7 @@ fn noise_makes_no_sample() {
     assert_eq!(read(printable), "");
     // These do spell samples, and must only not panic.
     let pieces = [
-        "a", "°", "§", ":", "=", " ", ",", "\t", "1", ".", "-", "e", "(", ")", "\n", "rpm",
+        "known", "°", "§", ":", "=", " ", ",", "\t", "1", ".", "-", "e", "(", ")", "\n", "rpm",
     ];
     assert_ne!(
         read(String::from_iter(

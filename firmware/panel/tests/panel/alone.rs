@@ -8,6 +8,16 @@ const DEAD: &str = "#### NO LINK: THIS PICTURE IS OLD ####";
 const DEMO: &str = "NO LINK to a bench. Fire plays";
 
 #[test]
+fn a_board_with_no_room_for_gauges_reads_no_lines() {
+    let mut panel = blockgauge_panel::Panel::<1>::new(Buttons::NONE, 0);
+    let mut canvas = Canvas::new(320, 200);
+    panel.receive(0, b"oil: 1\noil: 2\n", 500, |_, _| {});
+    panel.advance(Buttons::NONE, 500, |_, _| {});
+    let Ok(()) = panel.paint(&mut canvas);
+    assert_eq!(canvas.row(24), "NO LINK to a bench. Fire plays");
+}
+
+#[test]
 fn a_lost_link_is_marked_within_three_seconds_and_then_the_games_start() {
     let mut rig = Rig::linked(Header::default());
     rig.run(700);

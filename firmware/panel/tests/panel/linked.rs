@@ -1,6 +1,6 @@
 use blockgauge_gauges::link::{Down, Sender};
 use blockgauge_gauges::wire::Header;
-use blockgauge_panel::{Buttons, Panel};
+use blockgauge_panel::Buttons;
 use embedded_graphics::pixelcolor::Rgb888;
 
 use crate::rig::{Canvas, Rig, TICK, saying};
@@ -20,7 +20,7 @@ fn a_noisy_line_and_restarts_draw_no_wrong_frame() {
     for count in 0..600 {
         match count % 200 {
             90 => rig.start_daemon(),
-            190 => rig.panel = Panel::new(Buttons::NONE, rig.now),
+            190 => rig.restart_board(),
             _ => {}
         }
         rig.show(

@@ -128,6 +128,11 @@ impl Rig {
         rig
     }
 
+    pub fn restart_board(&mut self) {
+        self.panel = Panel::off(&Bench::PLAIN);
+        self.panel.start(Grid::FULL, Buttons::NONE, self.now);
+    }
+
     pub fn start_daemon(&mut self) {
         self.daemon = Some(Sender::new(self.rng.u32(..)));
     }
