@@ -34,8 +34,10 @@ fn buzzing(rig: &mut Rig) -> usize {
 fn lines_end_the_games_and_silence_brings_them_back() {
     let mut rig = watching();
     assert!(!shows_gauges(&rig));
-    rig.print("rpm: 1\nrpm: 2\n");
-    rig.run(20);
+    for line in ["rpm: 1\n", "rpm: 2\n", "rpm: 3\n"] {
+        rig.print(line);
+        rig.run(20);
+    }
     assert!(shows_gauges(&rig));
     rig.run(4000);
     assert!(rig.canvas.row(24).starts_with("No data for"));
