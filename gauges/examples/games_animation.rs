@@ -17,7 +17,7 @@ use blockgauge_gauges::{frame, raster, text};
 const TAKES: [(Kind, u64, u32); 3] = [
     (Kind::Invaders, 1, 420),
     (Kind::Lander, 1, 120),
-    (Kind::Space94, 1, 420),
+    (Kind::Space94, 1, 4_330),
 ];
 const STEPS_PER_PICTURE: u32 = 3;
 const PICTURES: u32 = 140;

@@ -175,13 +175,16 @@ fn masher<G: Game>(seed: u64) -> (u32, u32) {
     })
 }
 
+/// Gives the score and the steps of the game with a seed.
+type Player = fn(u64) -> (u32, u32);
+
 /// Prints, and gives, the median score of each player, and the seconds that three newcomers in four last.
 fn curve<G: Game>(name: &str) -> ([u32; 4], u32) {
-    let players: [(&str, &dyn Fn(u64) -> (u32, u32)); 4] = [
-        ("masher", &masher::<G>),
-        ("newcomer", &|seed| person::<G>(seed, NEWCOMER)),
-        ("regular", &|seed| person::<G>(seed, REGULAR)),
-        ("expert", &|seed| person::<G>(seed, EXPERT)),
+    let players: [(&str, Player); 4] = [
+        ("masher", masher::<G>),
+        ("newcomer", |seed| person::<G>(seed, NEWCOMER)),
+        ("regular", |seed| person::<G>(seed, REGULAR)),
+        ("expert", |seed| person::<G>(seed, EXPERT)),
     ];
     let results = players.map(|(player, play)| {
         let (mut scores, mut steps): (Vec<_>, Vec<_>) = (0..GAMES).map(play).unzip();

@@ -11,6 +11,7 @@ import { GAMES } from "./games.js";
 
 const SPANS = { "40s": "40 s", "10m": "10 min", "1h": "1 h", "24h": "24 h", "7d": "7 d" };
 const PAGES_LISTED = 7;
+const isNarrow = matchMedia("(max-width: 30rem)");
 const isTouched = matchMedia("(pointer: coarse)");
 
 function tab() {
@@ -33,7 +34,8 @@ function choices() {
   }
   if (tab() === "games") {
     return Object.entries(GAMES).map(([name, label]) => ({
-      label,
+      // A phone has room for "Invaders", "Lander" and "Space 94".
+      label: isNarrow.matches ? label.replace(/^\w+ (?=\D)/, "") : label,
       view: `game/${name}`,
       current: view === `game/${name}`,
     }));
