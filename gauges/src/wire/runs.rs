@@ -38,7 +38,7 @@ impl<'a> Writer<'a> {
             return;
         }
         let mut end = 0;
-        while let Some(start) = (end..new.len()).find(|&at| old[at] != new[at]) {
+        while let Some(start) = first_difference(old, new, end) {
             let limit = new.len().min(start + LONGEST_RUN);
             let alike = repeats(&new[start..limit]);
             if alike >= SHORTEST_FILL {
@@ -65,6 +65,16 @@ impl<'a> Writer<'a> {
         self.bytes(&[(count - 1) as u8 | fill]);
         self.position = start + count;
     }
+}
+
+/// Most of a frame is as it was, so it is compared in blocks.
+fn first_difference(old: &[u8], new: &[u8], from: usize) -> Option<usize> {
+    const BLOCK: usize = 16;
+    let blocks = |bytes| <[u8]>::as_chunks::<BLOCK>(bytes).0.iter();
+    let same = blocks(&old[from..])
+        .zip(blocks(&new[from..]))
+        .take_while(|(old, new)| old == new);
+    (from + BLOCK * same.count()..new.len()).find(|&at| old[at] != new[at])
 }
 
 /// How many times the first byte stands at the front.

@@ -202,16 +202,44 @@ impl Channel {
         let value = raw
             .filter(|_| unit_holds)
             .and_then(|raw| self.value_of(raw));
-        self.rings.add(value, now);
         match value {
-            Some(value) => {
-                self.whole_numbers = self.whole_numbers && value.fract() == 0.0;
-                self.history.add(value);
-                self.needle.set(value, self.settings.smooth, now.into());
+            Some(value) => self.show(value, self.settings.smooth, now),
+            None => {
+                self.rings.add(None, now);
+                self.needle.value = None;
             }
-            None => self.needle.value = None,
         }
         value
+    }
+
+    /// Whether `raw` is its own value, and there is nothing to judge.
+    #[inline(always)]
+    pub fn is_plain(&self, raw: f64, unit: Option<&str>) -> bool {
+        let settings = &*self.settings;
+        self.judge.is_calm(raw)
+            && raw.is_finite()
+            && self.missing.is_none()
+            && self.tare.is_none()
+            && !self.is_conditional()
+            && settings.valid.is_none()
+            && settings.calibrate.is_none()
+            && settings.smooth.is_none()
+            && unit.is_none_or(|unit| self.raw_unit.as_deref() == Some(unit))
+    }
+
+    /// [`Self::resolve`] and [`Self::take`], for a sample that [is plain](Self::is_plain).
+    #[inline(always)]
+    pub fn take_plain(&mut self, value: f64, now: Moment) {
+        (self.raw, self.count) = (value, self.count + 1);
+        self.show(value, None, now);
+    }
+
+    #[inline(always)]
+    fn show(&mut self, value: f64, smooth: Option<Duration>, now: Moment) {
+        self.rings.add(Some(value), now);
+        self.whole_numbers = self.whole_numbers && value.fract() == 0.0;
+        self.history.add(value);
+        self.needle.set(value, smooth, now.into());
     }
 
     /// Goes on in `unit`, and in it shows its last value if that can be converted.

@@ -73,7 +73,7 @@ impl Bench {
     }
 
     /// Brings a channel up to the times of the record being read.
-    #[inline]
+    #[inline(never)]
     fn arrive(&mut self, id: Id) {
         self.times = self.table[id].pace.in_order(self.times);
         let measured = self.times.measured;
@@ -194,8 +194,36 @@ impl<'a> Feed<'a> {
         Ok(())
     }
 
+    /// Most samples are good values, as they are sent, that break no limit and feed no expression.
     #[inline(always)]
     pub(super) fn accept_for(&mut self, id: Id, reading: Reading, unit: Option<&str>) {
+        let bench = &mut *self.bench;
+        let mut channel = &mut bench.table[id];
+        let Reading::Value(value) = reading else {
+            return self.accept_in_full(id, reading, unit);
+        };
+        if channel.senders.key != self.origin_key
+            || !channel.is_plain(value, unit)
+            || bench.formulas.reads(id)
+        {
+            return self.accept_in_full(id, reading, unit);
+        }
+        if channel.pace.times != Some(bench.times) {
+            bench.arrive(id);
+            channel = &mut bench.table[id];
+        }
+        channel.record = bench.record;
+        channel.take_plain(value, bench.times.measured);
+        for tap in &mut bench.taps {
+            tap.sample(bench.times, bench.record, &channel.name, Some(value), unit);
+            tap.value(bench.times.measured, &channel.name, Some(value));
+        }
+        bench.samples += 1;
+        bench.last_sample = Some(bench.now);
+    }
+
+    #[inline(never)]
+    fn accept_in_full(&mut self, id: Id, reading: Reading, unit: Option<&str>) {
         let bench = &mut *self.bench;
         let (channel, now) = (&mut bench.table[id], bench.times.arrived);
         if channel.senders.key != self.origin_key {

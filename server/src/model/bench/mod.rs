@@ -117,6 +117,7 @@ pub struct Bench {
     events_told: usize,
     /// Whether a tap needs each record to have a time of its own.
     records_differ: bool,
+    taps_follow_records: bool,
     samples: u64,
     evicted: u64,
     refused: u64,
@@ -157,6 +158,7 @@ impl Bench {
             taps: Vec::new(),
             events_told: 0,
             records_differ: false,
+            taps_follow_records: false,
             samples: 0,
             evicted: 0,
             refused: 0,

@@ -11,7 +11,7 @@ use crate::base::clock::Moment;
 /// What a batch may be held up by on its way, as by Wi-Fi, beyond the usual.
 const BATCH_GRACE: Duration = Duration::from_millis(500);
 /// One late batch is forgotten in this many times its lateness.
-const LATENESS_FADES: u32 = 16;
+const LATENESS_FADES: u64 = 16;
 
 /// The times of one channel's samples.
 #[derive(Default)]
@@ -22,8 +22,8 @@ pub(super) struct Pace {
     pub measured: Moment,
     /// Its latest arrival.
     pub last: Option<Moment>,
-    /// The longest that its recent samples took to arrive, if they have times of their own.
-    lateness: Option<Duration>,
+    /// The longest that its recent samples took to arrive, in microseconds, if they have times of their own.
+    lateness: Option<u64>,
     pub rate: Option<f64>,
     cadence: Cadence,
     /// A moment, and the samples before it.
@@ -49,9 +49,10 @@ impl Pace {
         self.measured = measured;
         let before = self.times.replace(times).map(|before| before.measured);
         if measured < arrived || self.lateness.is_some() {
-            let faded = (measured - before.unwrap_or(measured)) / LATENESS_FADES;
+            let faded =
+                (measured.0 - before.unwrap_or(measured).0.min(measured.0)) / LATENESS_FADES;
             let known = self.lateness.unwrap_or_default().saturating_sub(faded);
-            self.lateness = Some(known.max(arrived - measured));
+            self.lateness = Some(known.max(arrived.0.saturating_sub(measured.0)));
         }
         let (Some(before), Some(last)) = (before, self.last) else {
             (self.last, self.rate_mark) = (Some(arrived), (measured, count));
@@ -74,8 +75,9 @@ impl Pace {
 
     /// How long after its own time a sample may still be on its way.
     pub fn next_batch_within(&self) -> Duration {
-        self.lateness
-            .map_or(Duration::ZERO, |lateness| 2 * lateness + BATCH_GRACE)
+        self.lateness.map_or(Duration::ZERO, |lateness| {
+            2 * Duration::from_micros(lateness) + BATCH_GRACE
+        })
     }
 
     /// How long its last sample waited in the computer, as the next may.

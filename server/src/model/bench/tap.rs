@@ -48,6 +48,11 @@ pub(crate) trait Tap: Any + Send {
     /// A stretch whose samples have the time of its end, for want of their own.
     fn stall(&mut self, _stall: Stall) {}
 
+    /// Whether it needs [`Self::record_ended`], which StatsD calls for each sample.
+    fn follows_records(&self) -> bool {
+        true
+    }
+
     /// Whether each record must have a time of its own.
     fn tells_records_apart(&self) -> bool {
         false
@@ -78,8 +83,13 @@ pub(crate) enum Deed<'a> {
 
 impl Bench {
     pub(crate) fn add_tap(&mut self, tap: impl Tap) {
-        self.records_differ |= tap.tells_records_apart();
         self.taps.push(Box::new(tap));
+        self.ask_taps();
+    }
+
+    fn ask_taps(&mut self) {
+        self.records_differ = self.taps.iter().any(|tap| tap.tells_records_apart());
+        self.taps_follow_records = self.taps.iter().any(|tap| tap.follows_records());
     }
 
     pub(crate) fn tap<T: Tap>(&mut self) -> Option<&mut T> {
@@ -91,7 +101,7 @@ impl Bench {
         let mut taps = self.taps.iter();
         let index = taps.position(|tap| (&**tap as &dyn Any).is::<T>())?;
         let tap: Box<dyn Any> = self.taps.remove(index);
-        self.records_differ = self.taps.iter().any(|tap| tap.tells_records_apart());
+        self.ask_taps();
         tap.downcast().ok()
     }
 
@@ -111,7 +121,7 @@ impl Bench {
 
     #[inline]
     pub(super) fn tell_end_of_record(&mut self) {
-        if !self.taps.is_empty() {
+        if self.taps_follow_records {
             let mut taps = std::mem::take(&mut self.taps);
             for tap in &mut taps {
                 tap.record_ended(self.now, self);

@@ -112,6 +112,10 @@ impl Tap for Capture {
         }
     }
 
+    fn follows_records(&self) -> bool {
+        false
+    }
+
     fn finding(&mut self, now: Moment, channel: &Arc<str>, wrong: Option<Wrong>) {
         self.noter.finding(self.micros(now), channel, wrong);
     }
