@@ -68,11 +68,12 @@ pub(super) async fn switch(
     served.live.backlogs.caught_up(served.live.now()).await;
     let mut stopped = None;
     if switch.active {
+        // Also if it cannot start, since the last PASS would be taken for this unit's.
+        served.hub.announce(None);
         let own = served.clone();
         aside(move || own.recorder.start(name))
             .await?
             .map_err(conflict)?;
-        served.hub.announce(None);
     } else {
         served
             .recorder

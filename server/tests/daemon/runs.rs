@@ -160,6 +160,10 @@ fn a_run_that_was_not_watched_to_its_end_fails() {
     fs::remove_dir_all(launch.path("runs")).unwrap();
     fs::write(launch.path("runs"), "").unwrap();
     assert_eq!(daemon.switch(json!({"active": false}))["verdict"], "fail");
+    assert!(daemon.screen("auto").contains("FAIL"));
+    let next = json!({"active": true, "name": "next"});
+    assert_eq!(daemon.post("/api/recording", next).status, 409);
+    assert!(!daemon.screen("auto").contains("FAIL"));
 }
 
 #[test]

@@ -44,6 +44,7 @@
  * @property {string} kind
  * @property {string | null} channel
  * @property {Level | null} level
+ * @property {Cause | null} cause
  * @property {number | null} value
  * @property {string | null} name A command's.
  */
