@@ -134,6 +134,6 @@ test("on a phone the title keeps its room, numbers stay whole, and a trend opens
   assert.equal(await page.getByRole("cell", { name: "-1.2345e-5" }).first().evaluate(linesOf), 1);
 
   await page.getByRole("link", { name: "c39" }).tap();
-  await page.getByText("Highest").waitFor();
+  await page.locator("#channel-facts").getByText("Highest").waitFor();
   assert.ok((await page.locator("#screen").boundingBox()).y >= 0);
 });
