@@ -67,6 +67,7 @@ export function channelFields() {
   };
   gauge.decimals.input.inputMode = "numeric";
   const own = limits();
+  for (const [key, { input }] of Object.entries({ ...gauge, ...own })) input.name = key;
   const sensor = {
     calibrate: shaped(
       rows("Calibration", "a point", () => pair(number("Raw reading"), number("Shown as"))),
