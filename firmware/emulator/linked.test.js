@@ -60,7 +60,7 @@ test("the buttons turn pages and acknowledge, and an alarm outlasts the link", a
 test("fire on the daemon's demo starts a game for the board", async (t) => {
   const rig = await startRig(t, { view: "game/invaders" });
   const playing = async () => (await rig.bench.get("api/stats")).games === 1;
-  await rig.until(() => rig.row(0).includes("SCORE") && !rig.row(24).includes("NO LINK"));
+  await rig.until(() => rig.row(0).includes("HIGH") && !rig.row(24).includes("NO LINK"));
   await rig.board.tap("fire");
   await rig.until(playing);
   await rig.board.wait(200);

@@ -75,7 +75,7 @@ fn a_daemon_shows_its_gauges_and_obeys_the_keys() {
     });
     feed(&tty, "oil:96");
     tty.press("4");
-    tty.wait_for_text("SCORE");
+    tty.wait_for_text("HIGH 0");
     tty.press("3");
     tty.wait_for_text("stdin");
     tty.press("1");
@@ -165,7 +165,7 @@ fn a_remote_screen_follows_resizes_and_marks_a_lost_link() {
     tty.wait_for_text("Q quit");
     tty.wait_for_text(&format!("{:20}SOURCES", ""));
     tty.press("4");
-    tty.wait_for_text("SCORE");
+    tty.wait_for_text("HIGH 0");
     tty.resize(80, 24);
     tty.press("1");
     tty.wait_for_text("first");
