@@ -19,7 +19,7 @@ const ROWS: usize = 15;
 const FESTIVE: [u8; 4] = [AMBER, RED, TEXT, 3];
 
 pub fn paused(frame: &mut Frame, hints: Hints, keys: Keys) {
-    make_room(frame, 8, BANNER_ROWS + 4);
+    make_room(frame, 7, BANNER_ROWS + 6);
     stage::banner(frame, 9, "PAUSED", TEXT);
     self::hints(frame, 14, hints, keys, AMBER);
 }

@@ -235,3 +235,19 @@ fn a_pipe_is_no_terminal() {
         assert!(String::from_utf8_lossy(&output.stderr).contains("needs a terminal"));
     }
 }
+
+#[test]
+fn a_game_names_the_keyboard_and_is_paused_not_frozen() {
+    let daemon = Daemon::start();
+    let launch = Launch::new().config("");
+    for tty in [own(launch.clone()), remote(&daemon)] {
+        tty.wait_for_text("udp");
+        tty.press("4");
+        tty.wait_for_text("Press Space to play");
+        tty.wait_for_text("DEMO");
+        tty.press(" ");
+        tty.wait_for_text("SCORE");
+        tty.press("p");
+        tty.wait_for_text("SPACE: GO ON");
+    }
+}

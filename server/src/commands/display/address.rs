@@ -92,6 +92,13 @@ impl Address {
         )
     }
 
+    /// Has the daemon name these keys in its hints, and keep a game through a lost link.
+    pub fn play_with(&mut self, keys: &str) {
+        self.query.push(("keys".into(), keys.into()));
+        self.query
+            .push(("player".into(), fastrand::u64(..).to_string()));
+    }
+
     /// The URL of the WebSocket.
     pub fn socket(&self) -> String {
         let query = form_urlencoded::Serializer::new(String::new())

@@ -73,6 +73,7 @@ pub(crate) async fn run(flags: Flags) -> Result<(), Exit> {
     if let Some((framebuffer, _)) = &framebuffer {
         address.grid = framebuffer.grid();
     }
+    address.play_with(if flags.tty { "keyboard" } else { "buttons" });
     let needs_size = !flags.tty;
     let (sight, sights) = watch::channel(Sight::Lost("connecting".to_owned(), None));
     let (input, inputs) = mpsc::channel(16);

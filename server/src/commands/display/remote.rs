@@ -90,13 +90,17 @@ impl Remote {
         let mut address = self.address.clone();
         address.view = view.clone().unwrap_or(address.view);
         let mut socket = connect::socket(&address).await?;
+        let mut chosen = None;
         while let Ok(wish) = self.inputs.try_recv() {
             if let Wish::Size(grid, _) = wish {
                 self.address.grid = grid;
             }
+            if let Wish::View(view) | Wish::Size(_, Some(view)) = wish {
+                chosen = Some(view);
+            }
         }
-        if self.address.grid != address.grid {
-            return Ok(view);
+        if self.address.grid != address.grid || chosen.is_some() {
+            return Ok(chosen.or(view));
         }
         let (mut receiver, mut lag) = (Receiver::new(), Lag::default());
         let (started, mut heard) = (Instant::now(), Instant::now());
@@ -171,6 +175,9 @@ impl Remote {
                 return Some(json!({ "type": "view", "view": view }));
             }
             Wish::Size(_, None) => return None,
+            Wish::Pause(paused) => {
+                return Some(json!({ "type": if paused { "pause" } else { "resume" } }));
+            }
         };
         Some(match input {
             Input::Buttons(bits) => {

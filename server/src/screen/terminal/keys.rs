@@ -45,11 +45,18 @@ impl Terminal {
             KeyCode::Char('?') => self.sheet = Some(Sheet::Keys).filter(|_| was_open.is_none()),
             KeyCode::Char('l') if was_open != Some(Sheet::Log) => self.sheet = Some(Sheet::Log),
             KeyCode::Esc if was_open.is_some() => {}
+            KeyCode::Char('p') if header.playing => {
+                let is_paused = self.outline.game.is_some_and(|game| game.paused);
+                return Some(Wish::Pause(!is_paused));
+            }
             KeyCode::Char('p') if self.frozen.is_some() => self.frozen = None,
             KeyCode::Char('p') => self.frozen = self.picture.clone().map(|picture| picture.1),
             KeyCode::Char('m') => self.switch_sound(),
             _ if self.lost.is_some() => {}
-            KeyCode::Char(' ') if header.game => return self.hold(Buttons::FIRE),
+            KeyCode::Char(' ') if header.game => {
+                self.frozen = None;
+                return self.hold(Buttons::FIRE);
+            }
             _ if header.playing => return self.play(code),
             KeyCode::Char('s') => self.save(),
             KeyCode::Char('a') => return Some(Wish::Input(Input::Acknowledge(self.seen_event()?))),
@@ -57,7 +64,7 @@ impl Terminal {
             KeyCode::Up | KeyCode::BackTab => self.choose(-1),
             _ => return self.navigate(code).inspect(|_| self.frozen = None),
         }
-        None
+        (header.playing && self.sheet.is_some()).then_some(Wish::Pause(true))
     }
 
     fn navigate(&mut self, code: KeyCode) -> Option<Wish> {
@@ -90,6 +97,7 @@ impl Terminal {
             KeyCode::Right => self.hold(Buttons::RIGHT),
             KeyCode::Up => self.hold(Buttons::UP),
             KeyCode::Esc => self.hold(Buttons::BACK),
+            KeyCode::Char('4') => Some(Wish::Pause(true)),
             _ => self.navigate(code),
         }
     }

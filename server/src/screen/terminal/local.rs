@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use blockgauge_gauges::games::Buttons;
+use blockgauge_gauges::games::{Buttons, Keys};
 use blockgauge_gauges::link::Input;
 
 use super::{Outline, Terminal, Wish};
@@ -14,6 +14,8 @@ use crate::screen::hub::{Hub, Update};
 pub(crate) async fn attend(hub: Arc<Hub>, live: Arc<Live>, address: String) -> Result<(), String> {
     let seat = hub.join("auto", Span::default(), None);
     let mut seat = seat.map_err(|denial| denial.to_string())?;
+    seat.set_keys(Keys::Keyboard);
+    seat.claim(fastrand::u64(..));
     let mut terminal = Terminal::open(address)?;
     let mut described = None;
     loop {
@@ -36,6 +38,10 @@ pub(crate) async fn attend(hub: Arc<Hub>, live: Arc<Live>, address: String) -> R
                 Some(Wish::Size(grid, view)) => {
                     seat.resize(grid);
                     view.map_or(Ok(()), |view| seat.show(&view, Span::default()))
+                }
+                Some(Wish::Pause(paused)) => {
+                    seat.pause(paused);
+                    Ok(())
                 }
                 Some(Wish::Input(Input::Back)) => seat.show("auto", Span::default()),
                 Some(Wish::Input(Input::Buttons(held))) => seat.press(Buttons(held)),

@@ -43,6 +43,12 @@ pub(crate) struct Outline {
     pub size: Option<String>,
     gauges: Vec<Place>,
     alarms: Alarms,
+    game: Option<Game>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+struct Game {
+    paused: bool,
 }
 
 /// Where a gauge is, in pixels.
@@ -68,6 +74,8 @@ pub(crate) enum Wish {
     View(String),
     /// Another size, perhaps with another view.
     Size(Grid, Option<String>),
+    /// Stops the game, or with `false` has it go on.
+    Pause(bool),
 }
 
 /// Shows pictures until it is dropped, which gives the terminal back.
