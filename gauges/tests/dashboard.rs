@@ -23,7 +23,7 @@ fn at(millis: u64) -> Moment {
 
 fn frame<const N: usize>(dashboard: &Dashboard<N>, grid: Grid, now: Moment) -> Frame {
     let mut frame = Frame::EMPTY;
-    dashboard.draw(&mut frame, grid, now);
+    dashboard.clone().draw(&mut frame, grid, now);
     frame
 }
 

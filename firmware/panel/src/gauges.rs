@@ -187,7 +187,7 @@ impl<const CHANNELS: usize> OwnGauges<CHANNELS> {
     }
 
     /// With `has_lost_link` the bottom row warns that these are not the daemon's gauges.
-    pub fn draw(&self, frame: &mut Frame, grid: Grid, has_lost_link: bool, now: u64) {
+    pub fn draw(&mut self, frame: &mut Frame, grid: Grid, has_lost_link: bool, now: u64) {
         self.dashboard.draw(frame, grid, Moment::from_millis(now));
         let is_wide = grid.columns() >= 30;
         let (message, tone) = match (self.has_left_out, has_lost_link) {

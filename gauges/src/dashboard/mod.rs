@@ -7,8 +7,6 @@ mod pages;
 mod tracker;
 mod views;
 
-use core::cell::RefCell;
-
 use heapless::Vec;
 
 pub use channel::Channel;
@@ -66,7 +64,7 @@ pub struct Dashboard<const N: usize> {
     shows_alarms: bool,
     now: Moment,
     /// The large digits that were last drawn, which are slow to work out.
-    font: RefCell<Option<(DigitSize, LargeFont)>>,
+    font: Option<(DigitSize, LargeFont)>,
 }
 
 impl<const N: usize> Default for Dashboard<N> {
@@ -86,7 +84,7 @@ impl<const N: usize> Dashboard<N> {
             page: 0,
             shows_alarms: false,
             now: Moment::START,
-            font: RefCell::new(None),
+            font: None,
         }
     }
 

@@ -1,5 +1,7 @@
 //! A dashboard as a frame.
 
+use core::cell::RefCell;
+
 use heapless::{String, Vec};
 
 use super::Dashboard;
@@ -15,14 +17,17 @@ use crate::{Grid, Level, Moment};
 
 impl<const N: usize> Dashboard<N> {
     /// Replaces `frame` with the page or the alarm list. The bottom row tells of an alarm, or that no data comes.
-    pub fn draw(&self, frame: &mut Frame, grid: Grid, now: Moment) {
+    pub fn draw(&mut self, frame: &mut Frame, grid: Grid, now: Moment) {
         let now = now.max(self.now);
         let mut canvas = Canvas::new(frame, grid, self.theme);
         canvas.blink = now.blinks();
         if self.shows_alarms {
             self.draw_alarms(&mut canvas, now);
         } else {
-            self.draw_page(&mut canvas, now);
+            // Only here in a cell, so that a dashboard stays `Sync`.
+            let font = RefCell::new(self.font.take());
+            self.draw_page(&mut canvas, &font, now);
+            self.font = font.into_inner();
         }
         if !self.draw_alarm_row(frame, grid, now) && !self.any_fresh(now) {
             let message: Line = match self.last_sample() {
@@ -51,7 +56,12 @@ impl<const N: usize> Dashboard<N> {
         true
     }
 
-    fn draw_page(&self, canvas: &mut Canvas, now: Moment) {
+    fn draw_page(
+        &self,
+        canvas: &mut Canvas,
+        kept: &RefCell<Option<(DigitSize, LargeFont)>>,
+        now: Moment,
+    ) {
         let count = self.page_count(canvas.grid);
         let (shown, mut name) = (self.page % count, "");
         let mut gauges: Vec<Snapshot, N> = Vec::new();
@@ -62,15 +72,13 @@ impl<const N: usize> Dashboard<N> {
             }
         });
         canvas.page_title(self.title, name, shown, count);
-        canvas.page(&gauges, &|size| self.font(size), &mut |_, _| {});
-    }
-
-    fn font(&self, size: DigitSize) -> LargeFont {
-        let mut kept = self.font.borrow_mut();
-        kept.take_if(|(kept, _)| *kept != size);
-        kept.get_or_insert_with(|| (size, LargeFont::new(size)))
-            .1
-            .clone()
+        let font = |size| {
+            let mut kept = kept.borrow_mut();
+            kept.take_if(|(kept, _)| *kept != size);
+            let (_, font) = kept.get_or_insert_with(|| (size, LargeFont::new(size)));
+            font.clone()
+        };
+        canvas.page(&gauges, &font, &mut |_, _| {});
     }
 
     fn draw_alarms(&self, canvas: &mut Canvas, now: Moment) {
