@@ -38,5 +38,12 @@ save("viewer", map(viewer_input, views))
 # A whole frame and a difference, both of version 1 and otherwise all zeros.
 save("wire", (bytes([1, kind]) + bytes(10 + 4 * kind) for kind in range(2)))
 can = b"(1.5) can0 100#8813000000000000\n  can0  18FF0101  [7]  01 54 0B 74 0E 74 0E\nt1008FFFFFF9C41C80100\r"
-records = [b"\xaa\x55" + bytes(14), b"\1\5\5\2\2" + bytes(11), b"\1\2\7\0", b"\xdb\xdc\1\xc1\xc0", can, b"\1\3\2\0\1\x79\x84"]
+records = [
+    b"\xaa\x55" + bytes(14),
+    b"\1\5\5\2\2" + bytes(11),
+    b"\1\2\7\0",
+    b"\xdb\xdc\1\xc1\xc0",
+    can,
+    b"\1\3\2\0\1\x79\x84",
+]
 save("devices", (bytes([source, 7]) + record for source, record in enumerate(records)))

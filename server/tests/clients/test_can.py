@@ -36,7 +36,13 @@ def random_message(chance, number):
             signals.append(signal(name, at, bits, is_signed=chance.random() < 0.5, conversion=conversion, **mux))
             at += bits + chance.randrange(3)
     is_extended = chance.random() < 0.5
-    return Message(number // 2 + (0x18FF0000 if number % 2 else 0), f"M{number}", length, signals, is_extended_frame=is_extended or number % 2 == 1)
+    return Message(
+        number // 2 + (0x18FF0000 if number % 2 else 0),
+        f"M{number}",
+        length,
+        signals,
+        is_extended_frame=is_extended or number % 2 == 1,
+    )
 
 
 class AgainstCantools(Rig):
@@ -53,8 +59,12 @@ class AgainstCantools(Rig):
                 except cantools.database.DecodeError:
                     continue
                 digits, fd = 8 if message.is_extended_frame else 3, "#0" * (message.length > 8)
-                lines.append(f"({1700000000 + len(lines)}.000000) can0 {message.frame_id:0{digits}X}#{fd}{data.hex()}\n")
-                expected.append({name if uses[name] == 1 else f"{message.name}.{name}": value for name, value in values.items()})
+                lines.append(
+                    f"({1700000000 + len(lines)}.000000) can0 {message.frame_id:0{digits}X}#{fd}{data.hex()}\n"
+                )
+                expected.append(
+                    {name if uses[name] == 1 else f"{message.name}.{name}": value for name, value in values.items()}
+                )
                 if (frames := frames + 1) == 30:
                     break
         if not uses:
@@ -69,7 +79,9 @@ class AgainstCantools(Rig):
             self.assertEqual(found.keys(), values.keys(), line)
             for name, value in values.items():
                 is_same = math.isclose(found[name], value, rel_tol=1e-12, abs_tol=1e-12)
-                self.assertTrue(is_same if math.isfinite(value) else math.isnan(found[name]), (line, name, found[name], value))
+                self.assertTrue(
+                    is_same if math.isfinite(value) else math.isnan(found[name]), (line, name, found[name], value)
+                )
 
     def test_random_frames_of_every_message(self):
         chance = random.Random(1)

@@ -10,7 +10,9 @@ SIZE = 23
 
 class Frames(Rig):
     def frames(self, count):
-        subprocess.run(["cc", "-Wall", "-Werror", EXAMPLES / "senders/frames.c", "-o", "frames"], cwd=self.folder, check=True)
+        subprocess.run(
+            ["cc", "-Wall", "-Werror", EXAMPLES / "senders/frames.c", "-o", "frames"], cwd=self.folder, check=True
+        )
         data = subprocess.check_output([self.folder / "frames", str(count)])
         return [data[at : at + SIZE] for at in range(0, len(data), SIZE)]
 
