@@ -26,7 +26,7 @@ HOST = "127.0.0.1"
 def example(page):
     """The first bench file on a page of the manual, with its ports in the test's folder."""
     text = (ROOT / "docs" / page).read_text()
-    return re.search(r"```toml\n(.*?)```", text, re.S)[1].replace("/dev/", "./")
+    return re.search(r"```toml\n(.*?)```", text, re.DOTALL)[1].replace("/dev/", "./")
 
 
 def free_port():

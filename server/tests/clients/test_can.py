@@ -121,6 +121,8 @@ class Live(Rig):
         self.wait_for_detail("nocan0", "CAN")
         dbc = self.folder / "pack.dbc"
         dbc.write_text(dbc.read_text().replace("32|8@1+", "32|8@"))
-        said = subprocess.run([BINARY, "--config", "bench.toml"], cwd=self.folder, capture_output=True, text=True)
+        said = subprocess.run(
+            [BINARY, "--config", "bench.toml"], cwd=self.folder, capture_output=True, text=True, check=False
+        )
         self.assertEqual(said.returncode, 2)
         self.assertIn("pack.dbc, line 12", said.stderr)
