@@ -4,6 +4,7 @@ use std::ops::{Add, Sub};
 use std::time::Duration;
 
 use blockgauge_gauges as gauges;
+use jiff::Timestamp;
 
 /// A point in a run, in microseconds from its start.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -17,6 +18,11 @@ impl Moment {
     pub const fn from_millis(millis: u64) -> Self {
         Self(millis * 1000)
     }
+}
+
+/// The date of so many microseconds since 1970, or the last one if there is none.
+pub(crate) fn timestamp(micros: i64) -> Timestamp {
+    Timestamp::from_microsecond(micros).unwrap_or(Timestamp::MAX)
 }
 
 impl From<Moment> for gauges::Moment {

@@ -5,6 +5,7 @@ use std::ops::Range;
 use anyhow::Result;
 use jiff::Timestamp;
 
+use crate::base::clock::timestamp;
 use crate::serve::error::Failure;
 use crate::store::history::Micros;
 
@@ -73,8 +74,7 @@ impl Query {
 
 /// `time` in RFC 3339.
 pub(super) fn text(time: Micros) -> String {
-    let time = Timestamp::from_microsecond(time).unwrap_or(Timestamp::MAX);
-    format!("{time:.6}")
+    format!("{:.6}", timestamp(time))
 }
 
 fn columns(text: &str) -> Result<usize, Failure> {

@@ -5,6 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use crate::base::files::write_whole;
 use crate::store::history::{Listed, Micros};
 
 pub(super) struct Marks {
@@ -50,9 +51,7 @@ impl Marks {
         let Some(file) = self.file.as_ref().filter(|_| !self.is_saved) else {
             return;
         };
-        let copy = file.with_extension("new");
-        let saved = fs::write(&copy, serde_json::json!(self.times).to_string())
-            .and_then(|()| fs::rename(&copy, file));
+        let saved = write_whole(file, serde_json::json!(self.times).to_string().as_bytes());
         // The history tells of a disk that fails. All that is lost here is that some samples go twice.
         self.is_saved = saved.is_ok();
     }

@@ -5,7 +5,7 @@ use std::time::Duration;
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
-use crate::base::clock::Moment;
+use crate::base::clock::{Moment, timestamp};
 
 /// What the moments of a run stand for.
 #[derive(Clone, Debug)]
@@ -95,10 +95,6 @@ impl Timeline {
             offset => format!("UTC{offset}"),
         }
     }
-}
-
-fn timestamp(micros: i64) -> Timestamp {
-    Timestamp::from_microsecond(micros).unwrap_or(Timestamp::MAX)
 }
 
 /// A length of time, to about three digits.

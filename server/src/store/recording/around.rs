@@ -3,9 +3,10 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use super::capture::{Batch, Gaps, timestamp};
+use super::capture::{Batch, Gaps};
 use super::format::{GapCause, Note, What};
 use super::rows::Rows;
+use crate::base::clock::timestamp;
 
 /// The past that is held in case an alarm comes: about two million samples.
 const MAX_BACKLOG_BYTES: usize = 64 << 20;

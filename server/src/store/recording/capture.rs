@@ -7,7 +7,7 @@ use jiff::Timestamp;
 
 use super::format::{Alarm, Gap, GapCause, Note, Placing, What};
 use super::rows::{Row, Rows};
-use crate::base::clock::Moment;
+use crate::base::clock::{Moment, timestamp};
 use crate::model::bench::{AlarmEvent, Deed, EventKind, Stall, Tap, Times};
 
 /// What may wait for a slow disk: about a million samples.
@@ -47,10 +47,6 @@ impl Gaps {
             to: timestamp(to),
         })
     }
-}
-
-pub(super) fn timestamp(micros: i64) -> Timestamp {
-    Timestamp::from_microsecond(micros).unwrap_or(Timestamp::MAX)
 }
 
 /// Everything between two visits of the writer.

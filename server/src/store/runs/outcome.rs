@@ -2,13 +2,14 @@
 
 use std::cmp::Reverse;
 use std::fs;
-use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::io;
+use std::path::PathBuf;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::Run;
+use crate::base::files::write_whole;
 use crate::store::import::{Player, Progress};
 use crate::store::report::html;
 use crate::store::verdict::Verdict;
@@ -154,12 +155,4 @@ fn page_of(verdict: &Verdict) -> String {
     // Writing to a string cannot fail.
     let _ = html::report(verdict, &mut page);
     page
-}
-
-/// Nobody sees half of it. One that a power cut has emptied is made again, so it needs no sync.
-fn write_whole(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    let partial = path.with_added_extension("part");
-    let written = fs::File::create(&partial).and_then(|mut file| file.write_all(bytes));
-    let done = written.and_then(|()| fs::rename(&partial, path));
-    done.inspect_err(|_| drop(fs::remove_file(&partial)))
 }

@@ -8,10 +8,11 @@ use jiff::Timestamp;
 use proptest::prelude::*;
 
 use super::around::Around;
-use super::capture::{Batch, timestamp};
+use super::capture::Batch;
 use super::format::{Alarm, GapCause, Note, Placing, Start, VERSION, What};
 use super::rows::Row;
 use super::writer::Writer;
+use crate::base::clock::timestamp;
 use crate::model::bench::{Tap, Times};
 use crate::model::config::Record;
 use crate::store::import::{Log, Player, Progress, Spelling};
