@@ -110,3 +110,11 @@ test("on a phone a finger moves a gauge, and a hidden one leaves the screen and 
   await button(page, "Done").tap();
   await until(async () => (await valueRow(page, "b")).length > 0 && (await valueRow(page, "a")).length === 0);
 });
+
+test("a phone lists a long name to its end", async (t) => {
+  const name = "zigbee2mqtt.greenhouse_north_wall.soil_probe.temperature";
+  const { page } = await openArranged(t, `[[channel]]\nname = "${name}"\n`, UPRIGHT);
+  const label = page.locator("#arrange-pages").getByText(name);
+  assert.ok(await label.evaluate((span) => span.scrollWidth <= span.clientWidth));
+  assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), page.viewportSize().width);
+});

@@ -48,6 +48,16 @@ test("an impossible edit is refused with its reason, and nothing typed is lost",
   assert.equal(await page.getByLabel("Minimum").inputValue(), "0");
 });
 
+test("the limits are in sight on a laptop, and one that is left unsaved is not dropped in silence", async (t) => {
+  const { bench, page } = await openOil(t, { config });
+  const { y, height } = await page.getByLabel("Alarm above").boundingBox();
+  assert.ok(y + height <= page.viewportSize().height);
+  await page.getByLabel("Alarm above").fill("7.5");
+  await page.getByRole("link", { name: "Alarms" }).click();
+  await page.getByText("Not saved: your changes to oil.").waitFor();
+  assert.equal(readFileSync(bench.file, "utf8"), config);
+});
+
 test("the demo keeps nothing, and its edited set-up can be downloaded", async (t) => {
   const { page } = await openOil(t, { args: ["--demo"] });
   await page.getByLabel("Style").selectOption("number");

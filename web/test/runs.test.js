@@ -44,6 +44,9 @@ for (const [size, options] of Object.entries({ desktop: {}, phone: UPRIGHT })) {
     assert.equal(await report.locator("h1").textContent(), ODD);
     assert.equal(await report.locator("main").evaluate((main) => getComputedStyle(main).display), "grid");
     await report.close();
+    const saved = await downloadBy(page, card.getByText("Save"));
+    assert.match(saved.name, /^0002-.*\.html$/);
+    assert.match(String(saved.bytes), /FAIL/);
     const table = await downloadBy(page, card.getByText("CSV"));
     assert.match(table.name, /^0002-[\w.-]*SN_2[\w.-]*\.csv$/);
     assert.match(String(table.bytes), /^time,amps \(A\)\n[^,]+,1\.5\n$/);

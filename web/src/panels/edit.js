@@ -22,6 +22,7 @@ export function mountEdit() {
   const changed = new Map();
   /** What each field was last filled with. @type {Map<string, string>} */
   const filled = new Map();
+  let isSaving = false;
   const found = () => state.channel?.find(({ name }) => name === openChannel());
 
   function fill() {
@@ -61,7 +62,13 @@ export function mountEdit() {
     named.on_alarm.offer([["", "nothing"], ...names]);
     named.on_alarm.set(chosen);
   });
-  watch(["view"], revert);
+  /** @type {string | null} */
+  let editing = null;
+  watch(["view"], () => {
+    if (changed.size > 0 && !isSaving) toast(`Not saved: your changes to ${editing}.`, "failed");
+    editing = openChannel();
+    revert();
+  });
   watch(["channel"], () => openChannel() !== null && fill());
 
   for (const [key, field] of Object.entries(fields)) {
@@ -82,13 +89,16 @@ export function mountEdit() {
     event.preventDefault();
     if (changed.size === 0) return toast("Nothing was changed.");
     const typed = new Map(changed);
+    isSaving = true;
     try {
       const set = Object.fromEntries([...changed.keys()].map((key) => [key, fields[key].get()]));
       await post("api/channels/edit", { channel: openChannel(), set });
+      await refresh();
     } catch (failure) {
       return showText(error, explain(failure, fields));
+    } finally {
+      isSaving = false;
     }
-    await refresh();
     // What was typed while the request was on its way is still unsaved.
     for (const [key, count] of typed) if (changed.get(key) === count) changed.delete(key);
     showText(error, null);

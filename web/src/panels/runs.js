@@ -10,7 +10,7 @@ const AT_A_TIME = 50;
 const MOST_LISTED = 2000;
 
 /** @param {Run} run */
-function card({ report, csv }) {
+function card({ id, report, csv }) {
   const [name, pill] = [make("bdi"), make("span", { className: "pill" })];
   const [reason, time] = [make("p"), make("time", { className: "detail" })];
   const plot = make("a", {}, "Plot");
@@ -18,6 +18,7 @@ function card({ report, csv }) {
     "span",
     {},
     make("a", { href: report, target: "_blank" }, "Report"),
+    make("a", { href: report, download: `${id}.report.html`, title: "Save the report as one file" }, "Save"),
     make("a", { href: csv, download: "" }, "CSV"),
     plot,
   );

@@ -118,7 +118,12 @@ export function channelFields() {
   const folded = [
     ["Calibration and sensor", sensor, [calibrator], []],
     ["How alarms behave", alarms, [], [closed]],
-    ["Limits for each step of a test", steps, [note("The first that holds takes the place of the limits above.")], []],
+    [
+      "Limits for each step of a test",
+      steps,
+      [note("The first that holds takes the place of the channel’s own limits.")],
+      [],
+    ],
     ["Formula, names and visibility", rest, [], []],
   ];
   const folds = folded.map(([title, fields, above, below]) => ({
@@ -126,8 +131,8 @@ export function channelFields() {
     keys: Object.keys(fields),
   }));
   const sets = [
-    make("fieldset", {}, make("legend", {}, "Gauge"), ...elements(gauge)),
     make("fieldset", {}, make("legend", {}, "Limits"), ...elements(own)),
+    make("fieldset", {}, make("legend", {}, "Gauge"), ...elements(gauge)),
     make("fieldset", { className: "folds" }, ...folds.map(({ element }) => element)),
   ];
   for (const set of sets) set.dataset.control = "";
