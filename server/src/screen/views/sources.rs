@@ -9,7 +9,7 @@ use blockgauge_gauges::widgets::Icon;
 
 use super::Look;
 use super::words::{counted, number, printable, wrap};
-use crate::input::{SourceReport, SourceState};
+use crate::input::{SourceKind, SourceReport, SourceState};
 
 const INDENT: usize = 2;
 
@@ -92,9 +92,14 @@ fn lines(report: &SourceReport, cells: usize) -> Vec<Line> {
         .format
         .map(|format| format!(", {format}"))
         .unwrap_or_default();
-    let kind = format!("{:?}", report.kind).to_lowercase();
+    // TCP, Modbus and CAN sources are reported as serial too, so only a port is called that.
+    let is_port = report.address.starts_with(['/', '\\']) || report.address.starts_with("COM");
+    let kind = match report.kind {
+        SourceKind::Serial if !is_port => String::new(),
+        kind => format!("{kind:?} ").to_lowercase(),
+    };
     add(
-        format!("{kind} {}{format}", printable(&report.address)),
+        format!("{kind}{}{format}", printable(&report.address)),
         MUTED,
         2,
     );

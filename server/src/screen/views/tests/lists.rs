@@ -171,6 +171,18 @@ fn alarms_that_do_not_fit_are_counted() {
 }
 
 #[test]
+fn a_device_on_the_network_is_not_called_serial() {
+    let report = SourceReport {
+        kind: SourceKind::Serial,
+        address: "192.0.2.5:502".into(),
+        format: Some("modbus"),
+        ..SourceReport::default()
+    };
+    let shown = rows(&views::sources(&Look::default(), &[report]));
+    assert_eq!(shown[3], "  192.0.2.5:502, modbus");
+}
+
+#[test]
 fn the_sources_view_says_why_nothing_appears() {
     let report = SourceReport {
         name: "scale".into(),
