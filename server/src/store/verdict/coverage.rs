@@ -45,6 +45,14 @@ impl Coverage {
         (self.fresh_until, self.fresh_for) = (until, until - now);
     }
 
+    /// Takes a sample that came before any limit. One that is added later owes nothing for the time up to here.
+    pub(super) fn postpone(&mut self, now: Moment) {
+        if self.openings[0].is_none() {
+            self.count_to(now);
+            (self.armed, self.silent) = (Duration::ZERO, Duration::ZERO);
+        }
+    }
+
     /// Gives it its usual time to send, counted from `now`.
     pub(super) fn excuse_from(&mut self, now: Moment) {
         self.fresh_until = now + self.fresh_for;

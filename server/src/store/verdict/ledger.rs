@@ -128,6 +128,8 @@ impl Tap for Ledger {
                 && let Some(until) = bench.fresh_until(&account.name)
             {
                 account.coverage.refresh(now, until);
+            } else if !account.has_limits() {
+                account.coverage.postpone(now);
             }
             if let Some(close_ups) = &mut self.close_ups {
                 close_ups.add(index, sample);

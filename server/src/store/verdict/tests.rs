@@ -12,13 +12,31 @@ use crate::model::bench::{Level, Memory, Origin};
 
 /// Judges records, each at its millisecond, by a bench file whose channel `a` has `keys`. NaN is a fault.
 fn judge<'a>(keys: &str, records: impl IntoIterator<Item = (u64, Vec<(&'a str, f64)>)>) -> Verdict {
-    let file = format!("[[channel]]\nname = 'a'\n{keys}");
-    let config = Config::parse(&file, Path::new("bench.toml")).unwrap();
-    let mut bench = Bench::new(config.into(), Timestamp::UNIX_EPOCH, Memory::default());
+    judge_edited(keys, None, records)
+}
+
+/// The same, where `edit` gives `a` other keys just before the record of its millisecond.
+fn judge_edited<'a>(
+    keys: &str,
+    edit: Option<(u64, &str)>,
+    records: impl IntoIterator<Item = (u64, Vec<(&'a str, f64)>)>,
+) -> Verdict {
+    let config = |keys: &str| {
+        let file = format!("[[channel]]\nname = 'a'\n{keys}");
+        Config::parse(&file, Path::new("bench.toml")).unwrap()
+    };
+    let mut bench = Bench::new(
+        config(keys).into(),
+        Timestamp::UNIX_EPOCH,
+        Memory::default(),
+    );
     bench.add_tap(Ledger::of(&bench, true));
     let mut end = Moment::START;
     for (millis, values) in records {
         end = Moment::from_millis(millis);
+        if let Some((_, keys)) = edit.filter(|edit| edit.0 == millis) {
+            bench.configure(config(keys).into(), end);
+        }
         let origin = Origin {
             source: "test".into(),
             peer: None,
@@ -93,6 +111,19 @@ fn a_channel_must_be_fresh_for_half_of_the_run() {
         (0.0, Some(if at < 2 { 1.0 } else { f64::NAN }))
     });
     assert_eq!(faulty.of_a(), (false, "stale"));
+}
+
+#[test]
+fn a_limit_that_is_added_late_needs_values_only_from_then_on() {
+    let sent_until = |last: u64| {
+        let record = |at| (at * 1000, vec![(if at <= last { "a" } else { "b" }, 1.0)]);
+        judge_edited("", Some((80_000, HIGH)), (0..=100).map(record))
+    };
+    let live = sent_until(100);
+    assert_eq!((live.of_a(), live.remarks), ((true, "pass"), vec![]));
+    for last in [10, 79, 81] {
+        assert_eq!(sent_until(last).of_a(), (false, "stale"));
+    }
 }
 
 #[test]
