@@ -47,7 +47,9 @@ export class Chip {
     adc.numChannels = 8;
     Object.defineProperty(adc, "activeChannel", {
       get: () => (adc.cs >> ADC_CHANNEL_SHIFT) & 7,
-      set: (channel) => (adc.cs = (adc.cs & ~(7 << ADC_CHANNEL_SHIFT)) | (channel << ADC_CHANNEL_SHIFT)),
+      set(channel) {
+        adc.cs = (adc.cs & ~(7 << ADC_CHANNEL_SHIFT)) | (channel << ADC_CHANNEL_SHIFT);
+      },
     });
 
     const watchdog = rp2040.peripherals[WATCHDOG];
