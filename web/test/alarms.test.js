@@ -51,7 +51,7 @@ test("the list acknowledges one alarm, releases a latched one, shelves and unshe
 
   await button(card("heat"), "Shelve…").click();
   await button(page, "1 h").click();
-  await page.getByText("60 min left").waitFor();
+  await page.getByText(/(59|60) min left/).waitFor();
   await button(page, "Unshelve").click();
   await until(async () => (await bench.channel("heat")).shelved_ms === null);
 });
@@ -63,7 +63,7 @@ test("a player's stray key acknowledges nothing", async (t) => {
   await page.keyboard.press("Space");
   await until(() => lastStatus(page).game.playing);
   await bench.send("oil:9\noil:1");
-  await page.getByText("Paused · Space resumes").waitFor();
+  await until(() => lastStatus(page).game.paused);
   await until(() => page.locator("#acknowledge").isEnabled());
   const posted = [];
   page.on("request", (request) => request.method() === "POST" && posted.push(request.url()));

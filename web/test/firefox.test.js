@@ -59,7 +59,7 @@ test("Firefox unlocks, draws, acknowledges, commands, edits and plays", async (t
 
   await page.click("#tab-games");
   await untilText("Press Space to play");
-  await page.keyboard.press("Space");
-  await untilText("Space fires");
+  await page.keyboard.press(" ");
+  await untilText("Esc: ");
   assert.deepEqual(errors, []);
 });

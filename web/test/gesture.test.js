@@ -70,8 +70,7 @@ for (const [posture, phone] of Object.entries({ upright: UPRIGHT, sideways: SIDE
     const at = Date.now();
     await bench.send("oil:9\noil:1");
     await acknowledge.waitFor();
-    await tap(page, place, { at });
-    await page.getByText("Nothing was done").waitFor();
+    await Promise.all([page.getByText("Nothing was done").waitFor(), tap(page, place, { at })]);
     await assertOnly([]);
     assert.deepEqual(await unacknowledged(bench), ["oil"]);
   });

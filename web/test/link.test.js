@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { get } from "node:http";
 import { test } from "node:test";
 
-import { button, lastStatus, startBench, startProxy, until, untilCanvasIs, valueRow } from "./support/index.js";
+import { aimAt, button, lastStatus, startBench, startProxy, until, untilCanvasIs, valueRow } from "./support/index.js";
 
 const STEADY = `[[channel]]\nname = "*"\nstale_after = "1h"\n`;
 const MAX_VIEWERS = 2000;
@@ -125,6 +125,9 @@ test("a public viewer can watch, and has no control until it gives the token", a
   await button(page, "View only").click();
   await page.locator("#token input").fill("sesame");
   await button(page, "Unlock").click();
+  // Unlocking brings more controls, which must have settled.
+  await button(page, "Record").waitFor();
+  await aimAt(page.locator("#acknowledge"));
   await page.locator("#acknowledge").click();
   await until(async () => (await bench.get("api/alarms"))[0].acknowledged);
 });

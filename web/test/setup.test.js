@@ -270,6 +270,8 @@ test("a scale is calibrated by two live readings, and the rare keys are saved", 
   }
   await page.getByLabel("Hold an alarm until").check();
   await page.getByLabel("Trip only after").fill("soon");
+  // The box lies within a finger's width of Save, so a quicker click would be part of the same gesture.
+  await page.waitForTimeout(700);
   await aimAt(button(page, "Save"));
   await button(page, "Save").click();
   await page.getByText("Not saved: “trip only after” cannot be").waitFor();
