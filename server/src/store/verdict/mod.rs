@@ -110,6 +110,8 @@ impl Verdict {
         let mut bench = player.bench();
         player.wind_to_start(&mut bench)?;
         bench.add_tap(Ledger::since(player.from, &bench, with_close_ups));
+        // What was wrong before counts, unless the first samples put it right.
+        player.play_before(Moment(player.from.0 + 1), &mut bench)?;
         bench.report_standing();
         player.run(&mut bench, |_, _| Ok(true))?;
         let (timeline, findings) = (player.timeline.clone(), &player.findings);
