@@ -25,6 +25,7 @@ export class Display {
   /** The newest frame, until it is painted. @type {Receiver | null} */
   #waiting = null;
   #requested = false;
+  #scene = "";
   #sceneChanged = true;
   #surround = "";
   #holdsStill;
@@ -34,7 +35,10 @@ export class Display {
     this.#holdsStill = holdsStill;
     watch(["frozen"], () => this.#requestPaint());
     watch(["status"], () => {
-      this.#sceneChanged = true;
+      // A demo's status also changes as it plays, which is no reason to move a still picture.
+      const scene = `${state.status?.showing} ${state.status?.game?.playing}`;
+      this.#sceneChanged ||= scene !== this.#scene;
+      this.#scene = scene;
       if (!state.frozen) this.gauges = state.status?.gauges ?? [];
     });
     keepCrisp(find("#screen"), find("#picture"));
