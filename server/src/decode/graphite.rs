@@ -12,9 +12,10 @@ pub fn read(record: &str, is_fixed: bool, tags: &mut Tags, batch: &mut Batch) ->
     if !is_fixed && (series.ends_with([':', '=', ',']) || !has_letter(series)) {
         return None;
     }
-    let (reading, rest) = number::leading(marks::skip(rest, SPACE | TAB))?;
-    let time = marks::skip(rest.strip_prefix([' ', '\t'])?, SPACE | TAB);
-    let Reading::Value(time) = number::whole(time)? else {
+    let value_text = marks::skip(rest, SPACE | TAB);
+    let (reading, rest) = number::leading(value_text)?;
+    let time_text = marks::skip(rest.strip_prefix([' ', '\t'])?, SPACE | TAB);
+    let Reading::Value(time) = number::whole(time_text)? else {
         return None;
     };
     let (path, tag_list) = marks::until(series, SEMICOLON);
@@ -32,7 +33,11 @@ pub fn read(record: &str, is_fixed: bool, tags: &mut Tags, batch: &mut Batch) ->
         tags.add_list(record, tag_list, ';', '=');
         tags.values(record).for_each(|value| batch.push(value));
     }
-    batch.stamp("time", (time != -1.0).then(|| Stamp::of(time)));
     batch.add("", reading, "");
+    batch.found_value(value_text);
+    if time != -1.0 {
+        batch.stamp("time", Some(Stamp::of(time)));
+        batch.found_stamp(time_text);
+    }
     Some(())
 }

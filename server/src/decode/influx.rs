@@ -49,7 +49,8 @@ pub fn read(
     }
     loop {
         let (key, after) = name(rest, COMMA | SPACE | EQUALS)?;
-        let (reading, after) = value(after.strip_prefix('=')?)?;
+        let text = after.strip_prefix('=')?;
+        let (reading, after) = value(text)?;
         if let Some(reading) = reading {
             batch.add(
                 if has_escapes {
@@ -60,6 +61,7 @@ pub fn read(
                 reading,
                 "",
             );
+            batch.found_value(text);
         }
         match after.as_bytes().first() {
             None => return Some(()),
@@ -67,6 +69,7 @@ pub fn read(
             Some(b' ') => {
                 let time = marks::skip(after, SPACE);
                 batch.stamp("time", Stamp::in_text(time));
+                batch.found_stamp(time);
                 return is_digits(number::unsigned(time)).then_some(());
             }
             Some(_) => return None,

@@ -23,8 +23,6 @@ pub const SPACE: u16 = 1 << 11;
 pub const QUOTE: u16 = 1 << 12;
 pub const BACKSLASH: u16 = 1 << 13;
 pub const HASH: u16 = 1 << 14;
-/// Every kind.
-pub const ANY: u16 = u16::MAX;
 
 static KINDS: [u16; 256] = {
     let mut kinds = [0; 256];

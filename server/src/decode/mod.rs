@@ -35,6 +35,7 @@ mod records;
 mod row;
 mod sample;
 mod senders;
+mod shapes;
 mod spelt;
 mod stamp;
 mod statsd;

@@ -46,6 +46,17 @@ fn short_decimal(bytes: &[u8]) -> Option<(f64, usize)> {
     Some((if start == 0 { size } else { -size }, end))
 }
 
+/// The value and length of a short decimal that every format reads alike, since it has no zero
+/// before its first digit and no bare point.
+#[inline(always)]
+pub fn plain_decimal(bytes: &[u8]) -> Option<(f64, usize)> {
+    let is_padded = matches!(
+        bytes,
+        [b'0', b'0'..=b'9', ..] | [b'-', b'0', b'0'..=b'9', ..]
+    );
+    short_decimal(bytes).filter(|&(_, length)| !is_padded && bytes[length - 1] != b'.')
+}
+
 #[inline(never)]
 fn any_number(text: &str) -> Option<(Reading, &str)> {
     match fast_float2::parse_partial::<f64, _>(text) {

@@ -29,28 +29,22 @@ pub struct Hints {
     pub states: Vec<(i64, String)>,
 }
 
-/// Where a sink keeps a channel, for as long as its `revision` lasts. None has revision 0.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Slot {
-    pub id: usize,
-    pub revision: u64,
-}
-
-/// A sink that need not look up the name of each sample.
-pub trait SlotSink: Sink {
-    /// Takes a sample by its name, and says where the channel's next one may go.
-    fn sample_for_slot(
+/// A sink that can show a channel as its description says.
+pub trait HintedSink: Sink {
+    /// [`Sink::sample`], for a channel that has `hints`.
+    fn hinted_sample(
         &mut self,
         sample: Sample<'_>,
-        _hints: Option<&Arc<Hints>>,
-    ) -> Result<Slot, Refusal> {
-        self.sample(sample).map(|()| Slot::default())
-    }
+        hints: Option<&Arc<Hints>>,
+    ) -> Result<(), Refusal>;
+}
 
-    /// Takes a sample, unless `slot` is out of date.
-    fn sample_in(&mut self, _slot: Slot, _reading: Reading, _unit: Option<&str>) -> bool {
-        false
-    }
+/// Where the sink keeps a channel, under one of its revisions and one base of the names.
+#[derive(Clone, Copy, Default)]
+struct Slot {
+    place: usize,
+    revision: u64,
+    base_number: u64,
 }
 
 /// Names, hands on and counts the samples of one source.
@@ -66,7 +60,7 @@ pub struct Outlet {
     base_length: usize,
     /// Rises when that changes. A slot holds only under the base that it was made for.
     base_number: u64,
-    slots: Vec<(Slot, u64)>,
+    slots: Vec<Slot>,
     /// Of the record being read.
     taken: u64,
     refused: Option<Reason>,
@@ -134,13 +128,14 @@ impl Outlet {
 
     /// Hands on one value of the record being read. One that is not finite is a fault.
     #[inline(always)]
-    pub fn put(&mut self, label: &Label, value: f64, sink: &mut impl SlotSink) {
+    pub fn put(&mut self, label: &Label, value: f64, sink: &mut impl HintedSink) {
         let reading = match value.is_finite() {
             true => Reading::Value(value),
             false => Reading::Fault,
         };
-        let (slot, base_number) = self.slots[label.index];
-        if base_number == self.base_number && sink.sample_in(slot, reading, label.unit.as_deref()) {
+        let slot = self.slots[label.index];
+        if slot.base_number == self.base_number && Some(slot.revision) == sink.revision() {
+            sink.sample_at(slot.place, reading, label.unit.as_deref());
             self.taken += 1;
         } else {
             self.put_by_name(label, reading, sink);
@@ -148,7 +143,7 @@ impl Outlet {
     }
 
     #[inline(never)]
-    fn put_by_name(&mut self, label: &Label, reading: Reading, sink: &mut impl SlotSink) {
+    fn put_by_name(&mut self, label: &Label, reading: Reading, sink: &mut impl HintedSink) {
         if sink.stamp_field() == Some(&label.name) {
             if let Reading::Value(count) = reading {
                 let bits = label.counter_bits;
@@ -163,16 +158,22 @@ impl Outlet {
             reading,
             unit: label.unit.as_deref(),
         };
-        let slot = if self.name.len() > MAX_NAME_BYTES {
+        let taken = if self.name.len() > MAX_NAME_BYTES {
             Err(Reason::NameTooLong)
         } else if self.topic.contains(char::is_control) {
             Err(Reason::DamagedName)
         } else {
-            Ok(sink.sample_for_slot(sample, label.hints.as_ref()))
+            Ok(sink.hinted_sample(sample, label.hints.as_ref()))
         };
-        match slot.and_then(|slot| Ok(slot?)) {
-            Ok(slot) => {
-                self.slots[label.index] = (slot, self.base_number);
+        match taken.and_then(|taken| Ok(taken?)) {
+            Ok(()) => {
+                if let Some((place, revision)) = sink.place_of(&self.name).zip(sink.revision()) {
+                    self.slots[label.index] = Slot {
+                        place,
+                        revision,
+                        base_number: self.base_number,
+                    };
+                }
                 self.taken += 1;
             }
             Err(reason) => {
@@ -183,7 +184,7 @@ impl Outlet {
     }
 
     #[inline]
-    pub fn end_record(&mut self, now: Moment, sink: &mut impl SlotSink) {
+    pub fn end_record(&mut self, now: Moment, sink: &mut impl HintedSink) {
         sink.end_record();
         self.log
             .accept(self.format, std::mem::take(&mut self.taken));

@@ -183,6 +183,7 @@ impl Rows {
                 Some((name, _)) if name.is_empty() || names_time(name) => {
                     if let Cell::Number(reading) | Cell::Quantity(reading, _) = *cell {
                         batch.stamp(name, Stamp::read_as(reading));
+                        batch.found_stamp(&line[place.start..]);
                     }
                     continue;
                 }
@@ -195,7 +196,8 @@ impl Rows {
             }
             match *cell {
                 Cell::Number(reading) | Cell::Quantity(reading, 0) => {
-                    batch.add(name, reading, unit)
+                    batch.add(name, reading, unit);
+                    batch.found_value(&line[place.start..]);
                 }
                 Cell::Quantity(reading, length) => {
                     batch.add(name, reading, &line[place.end - length..place.end]);

@@ -80,6 +80,22 @@ pub trait Sink {
     #[doc(hidden)]
     fn rename(&mut self, _old: &str, _new: &str) {}
 
+    /// Stands for the places of its channels, which hold for as long as it stays the same.
+    #[doc(hidden)]
+    fn revision(&self) -> Option<u64> {
+        None
+    }
+
+    /// The place of the channel `name`, if it has one.
+    #[doc(hidden)]
+    fn place_of(&self, _name: &str) -> Option<usize> {
+        None
+    }
+
+    /// Takes a sample for a place of this [revision](Self::revision) that has taken one by name.
+    #[doc(hidden)]
+    fn sample_at(&mut self, _place: usize, _reading: Reading, _unit: Option<&str>) {}
+
     /// Marks the end of samples that were measured together.
     fn end_record(&mut self);
 }

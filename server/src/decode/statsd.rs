@@ -59,24 +59,10 @@ pub fn read(record: &str, minus: Minus, tags: &mut Tags, batch: &mut Batch) -> O
     {
         // The usual line, which needs none of the work below.
         batch.add(name.trim_ascii_end(), gauge(value, reading, minus), "");
+        batch.found_value(value);
         return Some(());
     }
     read_in_full(record, minus, tags, batch)
-}
-
-/// The name and reading of a line `name:value|g` that `text` starts with, and the line's length. It
-/// gives up on any name with a telling character, and on zero, which may begin a reset.
-#[inline(always)]
-pub fn leading_gauge(text: &str, minus: Minus) -> Option<(&str, Reading, usize)> {
-    let is_plain = |byte: u8| byte.is_ascii() && !marks::is(byte, marks::ANY);
-    let (name, rest) = text.split_at(text.bytes().position(|byte| !is_plain(byte))?);
-    let value = rest.strip_prefix(':')?;
-    let (reading, rest) = number::leading(value)?;
-    let rest = rest.strip_prefix("|g")?;
-    let is_whole_line = matches!(rest.as_bytes().first(), None | Some(b'\n' | b'\r'));
-    let starts_plainly = name.starts_with(|first: char| first.is_ascii_alphabetic());
-    (is_whole_line && starts_plainly && reading != Reading::Value(0.0))
-        .then(|| (name, gauge(value, reading, minus), text.len() - rest.len()))
 }
 
 #[inline(never)]
@@ -143,7 +129,7 @@ fn read_in_full(record: &str, minus: Minus, tags: &mut Tags, batch: &mut Batch) 
 
 /// What a gauge means by `reading`, given the sign that `text` starts with.
 #[inline]
-fn gauge(text: &str, reading: Reading, minus: Minus) -> Reading {
+pub fn gauge(text: &str, reading: Reading, minus: Minus) -> Reading {
     match (reading, text.as_bytes().first(), minus) {
         (Reading::Value(value), Some(b'+'), _)
         | (Reading::Value(value), Some(b'-'), Minus::Change) => Reading::Change(value),

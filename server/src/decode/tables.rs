@@ -1,8 +1,11 @@
 //! What one sender's earlier lines say about its next row.
 
 use std::collections::HashSet;
+use std::hash::BuildHasher;
 use std::ops::RangeInclusive;
 use std::time::Duration;
+
+use foldhash::quality::FixedState;
 
 use super::batch::is_damaged;
 use super::cells::Delimiter;
@@ -26,6 +29,8 @@ pub struct Header {
     /// The delimiter of its rows; `None` is any.
     pub delimiter: Option<Delimiter>,
     is_damaged: bool,
+    /// A hash of its names and units.
+    key: u64,
 }
 
 impl Header {
@@ -51,6 +56,7 @@ impl Header {
             header.ends.push((name_end, header.text.len()));
         }
         header.is_damaged = is_damaged(&header.text);
+        header.key = FixedState::default().hash_one((&header.text, &header.ends));
         header
     }
 
@@ -163,6 +169,12 @@ impl Tables {
             .rev()
             .filter(|table| widths.contains(&table.width));
         fitting.find_map(|table| table.header.as_ref())
+    }
+
+    /// Stands for the names of a row of `width`.
+    #[inline]
+    pub fn key(&self, width: usize) -> Option<u64> {
+        self.header(&(width..=width)).map(|header| header.key)
     }
 
     /// Names the rows that are as wide as `header`.

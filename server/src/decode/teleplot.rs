@@ -58,16 +58,22 @@ pub fn read(record: &str, marks: Marks, is_fixed: bool, batch: &mut Batch) -> Op
     let mut is_first = true;
     loop {
         let (mut reading, mut after) = number::leading(rest)?;
+        let mut text = rest;
         match after.strip_prefix(':') {
             Some(_) if reading == Reading::Fault => return None,
             Some(value) => {
                 batch.stamp("time", Stamp::read_as(reading));
-                (reading, after) = number::leading(value)?;
+                batch.found_stamp(rest);
+                ((reading, after), text) = (number::leading(value)?, value);
             }
             None if is_first => {}
             None => return None,
         }
         batch.add(name, reading, unit);
+        // Otherwise it is the digits that tell it from a clock.
+        if is_sure || is_marked {
+            batch.found_value(text);
+        }
         batch.end_record();
         is_first = false;
         rest = match marks::skip(after, SPACE) {

@@ -4,7 +4,9 @@ mod keys;
 mod revise;
 
 use std::fmt::Write;
+use std::hash::BuildHasher;
 
+use foldhash::quality::FixedState;
 use keys::Key;
 pub use revise::Entry;
 
@@ -21,12 +23,16 @@ pub struct Batch {
     /// How much of the path outlasts a record: the prefix and the topic.
     base_length: usize,
     is_base_damaged: bool,
+    /// A hash of that part.
+    base_key: u64,
     /// Each staged name, followed by its unit.
     text: String,
     staged: Vec<Staged>,
     /// Where the last record starts among `staged`.
     record_start: usize,
     stamps: Vec<StagedStamp>,
+    /// Where the formats found the numbers that could be any others.
+    numbers: Vec<Found>,
     may_be_damaged: bool,
     refused: Option<Reason>,
     /// Whether the sink has channels that take words.
@@ -56,6 +62,14 @@ struct Staged {
     ends_record: bool,
 }
 
+/// A number in the text of a record.
+#[derive(Clone, Copy, Debug)]
+pub struct Found {
+    /// Of its first byte.
+    pub address: usize,
+    pub is_stamp: bool,
+}
+
 #[derive(Debug)]
 struct StagedStamp {
     /// Where its record starts among the staged samples.
@@ -74,6 +88,7 @@ impl Batch {
         topic.into_iter().for_each(|part| self.push(part));
         self.base_length = self.path.len();
         self.is_base_damaged = is_damaged(&self.path);
+        self.base_key = FixedState::default().hash_one(&self.path);
     }
 
     /// Whether a topic names a value that has no name of its own.
@@ -81,9 +96,9 @@ impl Batch {
         self.base_length > self.prefix_length
     }
 
-    /// Whether a prefix or a topic stands before each name.
-    pub fn has_base(&self) -> bool {
-        self.base_length > 0
+    /// Stands for the prefix and the topic.
+    pub fn base_key(&self) -> u64 {
+        self.base_key
     }
 
     /// Forgets what was staged and pushed.
@@ -93,6 +108,7 @@ impl Batch {
         self.text.clear();
         self.staged.clear();
         self.stamps.clear();
+        self.numbers.clear();
         self.record_start = 0;
         self.refused = None;
         if self.is_unsettled {
@@ -220,6 +236,36 @@ impl Batch {
                 stamp,
             });
         }
+    }
+
+    /// Says that the last sample is the number that `text` starts with, and that with another plain
+    /// decimal in its place the record would read the same but for that value.
+    #[inline(always)]
+    pub fn found_value(&mut self, text: &str) {
+        self.found(text, false);
+    }
+
+    /// The same for the stamp, and another one with as many digits.
+    #[inline]
+    pub fn found_stamp(&mut self, text: &str) {
+        self.found(text, true);
+    }
+
+    #[inline(always)]
+    fn found(&mut self, text: &str, is_stamp: bool) {
+        let address = text.as_ptr().addr();
+        self.numbers.push(Found { address, is_stamp });
+    }
+
+    /// What was found, if it is all that one record had, and all of that was delivered.
+    #[inline]
+    pub fn numbers(&self) -> Option<&[Found]> {
+        let (_, others) = self.staged.split_last()?;
+        let is_all = self.numbers.len() == self.staged.len() + self.stamps.len()
+            && self.numbers.iter().filter(|it| it.is_stamp).count() == self.stamps.len();
+        let is_one_record = || self.stamps.len() <= 1 && !others.iter().any(|it| it.ends_record);
+        (is_all && self.refused.is_none() && !self.is_unsettled && is_one_record())
+            .then_some(&self.numbers)
     }
 
     #[cold]

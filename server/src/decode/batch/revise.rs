@@ -15,7 +15,7 @@ const MAX_WORD_BYTES: usize = 40;
 #[derive(Clone, Copy)]
 pub struct Entry<'a> {
     pub name: &'a str,
-    unit: &'a str,
+    pub unit: &'a str,
     staged: Staged,
 }
 

@@ -13,7 +13,7 @@ pub use check::Check;
 pub use layout::{Field, Layout, Layouts, MAX_FRAME_BYTES, Stuffing};
 use search::{Found, search};
 
-use super::outlet::{Outlet, SlotSink};
+use super::outlet::{HintedSink, Outlet};
 use crate::base::clock::Moment;
 
 /// SLIP can double a frame.
@@ -88,7 +88,7 @@ impl Frames {
     }
 
     /// Reads a datagram or a message, which holds whole frames and nothing else.
-    pub fn packet(&mut self, mut bytes: &[u8], now: Moment, sink: &mut impl SlotSink) {
+    pub fn packet(&mut self, mut bytes: &[u8], now: Moment, sink: &mut impl HintedSink) {
         let layouts = &*self.layouts.clone();
         if let Some(stuffing) = layouts.stuffing {
             for stuffed in bytes.split(|&byte| byte == stuffing.delimiter()) {
@@ -122,7 +122,7 @@ impl Frames {
         framer: &mut Framer,
         bytes: &[u8],
         now: Moment,
-        sink: &mut impl SlotSink,
+        sink: &mut impl HintedSink,
     ) {
         self.outlet.log_mut().arrived(bytes.len(), now);
         let layouts = &*self.layouts.clone();
@@ -146,14 +146,14 @@ impl Frames {
     }
 
     /// Reads a frame that was waiting for the bytes after it, since none are coming.
-    pub fn pause(&mut self, framer: &mut Framer, now: Moment, sink: &mut impl SlotSink) {
+    pub fn pause(&mut self, framer: &mut Framer, now: Moment, sink: &mut impl HintedSink) {
         if self.layouts.stuffing.is_none() {
             self.search(&self.layouts.clone(), framer, true, now, sink);
         }
     }
 
     /// Ends a stream.
-    pub fn close(&mut self, framer: &mut Framer, now: Moment, sink: &mut impl SlotSink) {
+    pub fn close(&mut self, framer: &mut Framer, now: Moment, sink: &mut impl HintedSink) {
         self.pause(framer, now, sink);
         if framer.holds_bytes() && !framer.is_lost {
             self.outlet.reject(&framer.pending, UNFINISHED, now);
@@ -167,7 +167,7 @@ impl Frames {
         framer: &mut Framer,
         is_paused: bool,
         now: Moment,
-        sink: &mut impl SlotSink,
+        sink: &mut impl HintedSink,
     ) {
         let mut rest = &framer.pending[..];
         loop {
@@ -212,7 +212,7 @@ impl Frames {
         stuffed: &[u8],
         is_cut: bool,
         now: Moment,
-        sink: &mut impl SlotSink,
+        sink: &mut impl HintedSink,
     ) {
         let Some(stuffing) = layouts.stuffing.filter(|_| !stuffed.is_empty()) else {
             return;
@@ -237,7 +237,7 @@ impl Frames {
         layouts: &Layouts,
         frame: &[u8],
         now: Moment,
-        sink: &mut impl SlotSink,
+        sink: &mut impl HintedSink,
     ) {
         match layouts.kind_at(frame) {
             Some(kind) if kind.is_sound(frame) => self.read(kind, frame, now, sink),
@@ -246,7 +246,7 @@ impl Frames {
         }
     }
 
-    fn read(&mut self, kind: &Layout, frame: &[u8], now: Moment, sink: &mut impl SlotSink) {
+    fn read(&mut self, kind: &Layout, frame: &[u8], now: Moment, sink: &mut impl HintedSink) {
         for field in &kind.fields {
             let raw = field.kind.read(&frame[field.start..], kind.order);
             self.outlet

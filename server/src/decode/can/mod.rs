@@ -13,7 +13,7 @@ pub use line::split_time;
 use line::{Frame, Line};
 
 use super::Stamp;
-use super::outlet::{Outlet, SlotSink};
+use super::outlet::{HintedSink, Outlet};
 use crate::base::clock::Moment;
 
 /// Well over a plain `candump -a` line of 64 bytes.
@@ -79,7 +79,7 @@ impl Signals {
     }
 
     /// Reads bytes whose end ends a line.
-    pub fn packet(&mut self, bytes: &[u8], now: Moment, sink: &mut impl SlotSink) {
+    pub fn packet(&mut self, bytes: &[u8], now: Moment, sink: &mut impl HintedSink) {
         self.keep(bytes, false);
         for line in bytes.split(|byte| b"\r\n".contains(byte)) {
             self.line(line, now, sink);
@@ -92,7 +92,7 @@ impl Signals {
         framer: &mut Framer,
         bytes: &[u8],
         now: Moment,
-        sink: &mut impl SlotSink,
+        sink: &mut impl HintedSink,
     ) {
         self.outlet.log_mut().arrived(bytes.len(), now);
         self.keep(bytes, true);
@@ -130,7 +130,7 @@ impl Signals {
 
     /// Reads one whole line.
     #[inline]
-    pub fn line(&mut self, line: &[u8], now: Moment, sink: &mut impl SlotSink) {
+    pub fn line(&mut self, line: &[u8], now: Moment, sink: &mut impl HintedSink) {
         let (time, rest) = split_time(line);
         match self
             .frame
@@ -149,7 +149,7 @@ impl Signals {
         line: &[u8],
         time: Option<&[u8]>,
         now: Moment,
-        sink: &mut impl SlotSink,
+        sink: &mut impl HintedSink,
     ) {
         let Frame { id, length, data } = &self.frame;
         let Some(message) = self

@@ -180,6 +180,7 @@ impl<'a> Walk<'a> {
                 let value = start[..start.len() - walk.rest.len()].trim_ascii();
                 walk.batch
                     .stamp(key, Stamp::in_text(value.trim_matches('"')));
+                walk.batch.found_stamp(value);
             }
             Ok(())
         })
@@ -223,7 +224,10 @@ impl<'a> Walk<'a> {
             && self.is_naming(name, &start[..start.len() - self.rest.len()]);
         match reading {
             _ if self.pass != Pass::Stage || is_naming => {}
-            Some(reading) => self.batch.add(name, reading, ""),
+            Some(reading) => {
+                self.batch.add(name, reading, "");
+                self.batch.found_value(start);
+            }
             None => self.batch.add_word(name, word),
         }
         Ok(())

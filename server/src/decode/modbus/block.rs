@@ -2,7 +2,7 @@
 
 use super::register::{Register, Span};
 use crate::base::clock::Moment;
-use crate::decode::outlet::{Label, Outlet, SlotSink};
+use crate::decode::outlet::{HintedSink, Label, Outlet};
 
 /// One item of a source's `read`.
 #[derive(Clone, Debug, PartialEq)]
@@ -84,7 +84,7 @@ impl Block {
         answer: Answer<'_>,
         outlet: &mut Outlet,
         now: Moment,
-        sink: &mut impl SlotSink,
+        sink: &mut impl HintedSink,
     ) {
         let data = match answer {
             Answer::Data(data) => Some(data),

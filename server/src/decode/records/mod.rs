@@ -1,7 +1,7 @@
 //! Takes text through its steps: lines, frames, cleaning, a format, and then the sink or the log.
 
 mod documents;
-mod gauges;
+mod known;
 mod settle;
 mod single;
 
@@ -10,9 +10,10 @@ use std::collections::VecDeque;
 use super::detect::Formats;
 use super::frames::{self, Piece};
 use super::log::Log;
-use super::marks::{BAR, COLON, FRAME, HASH, Marks};
+use super::marks::{COLON, FRAME, HASH, Marks};
 use super::pairs::Leads;
 use super::pattern::Matcher;
+use super::shapes::Shapes;
 use super::tables::Tables;
 use super::{Format, ReadOptions, Reason, Sink, clean, json};
 use crate::base::clock::Moment;
@@ -30,6 +31,7 @@ pub struct Shared {
     pub renames_lone_sample: bool,
     /// Whether the text is a polled instrument's answer.
     pub is_answer: bool,
+    shapes: Shapes,
     leads: Leads,
     /// The shapes of the last records that were in doubt.
     doubted: VecDeque<u64>,
@@ -47,6 +49,7 @@ impl Shared {
 
             renames_lone_sample: false,
             is_answer: false,
+            shapes: Shapes::default(),
             leads: Leads::default(),
             doubted: VecDeque::new(),
             scratch: String::new(),
@@ -105,18 +108,14 @@ impl<'a, S: Sink> Records<'a, S> {
         if self.document(text) {
             return;
         }
-        self.following = text;
-        self.plain_gauges();
+        self.following = self.known_lines(text, true);
         while !self.following.is_empty() {
             let (line, following) = split_line(self.following).unwrap_or((self.following, ""));
             self.following = following;
             if !line.is_empty() {
-                let marks = Marks::of(line);
-                self.line(line, marks, Line::default());
-                if marks.any(BAR) {
-                    self.plain_gauges();
-                }
+                self.line(line, Marks::of(line), Line::default());
             }
+            self.following = self.known_lines(self.following, true);
         }
         self.end_json_lines();
     }
@@ -125,7 +124,7 @@ impl<'a, S: Sink> Records<'a, S> {
     pub fn stream<'t>(&mut self, mut text: &'t str, line: &mut Line) -> &'t str {
         while let Some((whole, rest)) = split_line(text) {
             self.line(whole, Marks::of(whole), std::mem::take(line));
-            text = rest;
+            text = self.known_lines(rest, false);
         }
         self.frames(text, line)
     }

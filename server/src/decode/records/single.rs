@@ -110,7 +110,10 @@ impl<S: Sink> Records<'_, S> {
                 self.follows_reset = true;
             }
             Ok(Format::Pairs) => self.deliver_pairs(whole),
-            Ok(format) => self.deliver(whole, format.name()),
+            Ok(format) => {
+                self.deliver(whole, format.name());
+                self.learn(whole, marks, format);
+            }
             Err(_) if self.words(whole, record) => {}
             Err(reason) => self.not_understood(whole, record, reason),
         }

@@ -8,13 +8,14 @@ mod nmea;
 mod pairs;
 mod properties;
 mod rows;
+mod shapes;
 mod sketches;
 mod sources;
 mod streams;
 
 use std::net::SocketAddr;
 
-use super::{Format, ReadOptions, Reader, Reading, Reason, Refusal, Sample, Sink};
+use super::{Format, ReadOptions, Reader, Reading, Reason, Refusal, Sample, Sink, Stamp};
 use crate::base::clock::Moment;
 
 /// Keeps every sample, and where the records end.
@@ -22,6 +23,11 @@ use crate::base::clock::Moment;
 struct Heard {
     samples: Vec<(String, Reading, Option<String>)>,
     record_ends: Vec<usize>,
+    /// Each with the number of samples before it.
+    stamps: Vec<(usize, Stamp)>,
+    /// The names that have places. Without a list, every line takes the long way.
+    places: Option<Vec<String>>,
+    by_place: usize,
 }
 
 impl Sink for Heard {
@@ -29,12 +35,35 @@ impl Sink for Heard {
         if sample.name == "computed" {
             return Err(Refusal::Computed);
         }
+        if let Some(places) = &mut self.places
+            && !places.iter().any(|name| name == sample.name)
+        {
+            places.push(sample.name.into());
+        }
         self.samples.push((
             sample.name.into(),
             sample.reading,
             sample.unit.map(String::from),
         ));
         Ok(())
+    }
+
+    fn stamp(&mut self, stamp: Stamp) {
+        self.stamps.push((self.samples.len(), stamp));
+    }
+
+    fn revision(&self) -> Option<u64> {
+        self.places.as_ref().map(|_| 1)
+    }
+
+    fn place_of(&self, name: &str) -> Option<usize> {
+        self.places.as_ref()?.iter().position(|own| own == name)
+    }
+
+    fn sample_at(&mut self, place: usize, reading: Reading, unit: Option<&str>) {
+        let name = self.places.as_ref().unwrap()[place].clone();
+        self.samples.push((name, reading, unit.map(String::from)));
+        self.by_place += 1;
     }
 
     fn end_record(&mut self) {
@@ -58,7 +87,10 @@ impl Rig {
     fn with(options: ReadOptions) -> Self {
         Self {
             reader: Reader::new(options),
-            heard: Heard::default(),
+            heard: Heard {
+                places: Some(Vec::new()),
+                ..Heard::default()
+            },
             now: Moment::START,
             peer: ([192, 0, 2, 7], 5000).into(),
         }

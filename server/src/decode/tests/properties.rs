@@ -5,7 +5,7 @@ use proptest::prelude::*;
 use proptest::sample::select;
 
 use super::Rig;
-use crate::decode::{Format, MAX_NAME_BYTES, MAX_UNIT_BYTES, ReadOptions, Reading};
+use crate::decode::{MAX_NAME_BYTES, MAX_UNIT_BYTES, Reading};
 
 /// The pieces that formats are made of, so that chance reaches deep into each.
 const TOKENS: &[&str] = &[
@@ -47,16 +47,6 @@ fn port() -> Rig {
     rig
 }
 
-/// A line that is a plain StatsD gauge, or nearly one.
-fn near_gauge() -> impl Strategy<Value = String> {
-    let name = "a|a|a|b\\.c|computed|configsip|n{128,129}|[#>_é]a|a[ -~°]b";
-    let value = "[-+]?(0|1|2\\.5|1e3|1,5|nan|9\\.9e37|x)";
-    let kind = "g|g|g|g|c|g\\|#k:v|gg";
-    let end = "\n|\n|\r\n|\0\n";
-    (name, value, kind, end)
-        .prop_map(|(name, value, kind, end)| format!("{name}:{value}|{kind}{end}"))
-}
-
 proptest! {
     #![proptest_config(crate::seeded(1000))]
 
@@ -69,18 +59,6 @@ proptest! {
             let both = sent.send([&garbage[..], b"\n", record.as_bytes()].concat());
             prop_assert!(both.ends_with(&read), "{} does not end in {}", both, read);
         }
-    }
-
-    /// A leading space means nothing, and keeps a line off the short way for plain gauges.
-    #[test]
-    fn the_short_way_for_gauges_reads_as_the_long_one(lines in vec(near_gauge(), 1..8), is_fixed in any::<bool>()) {
-        let read = |indent: &str| {
-            let mut rig = Rig::with(ReadOptions { format: is_fixed.then_some(Format::Statsd), ..ReadOptions::default() });
-            let samples = rig.send(lines.iter().map(|line| format!("{indent}{line}")).collect::<String>());
-            let log = rig.reader.log();
-            (samples, rig.heard.record_ends, log.records(), log.samples(), log.format(), log.reasons().collect::<Vec<_>>())
-        };
-        prop_assert_eq!(read(""), read(" "));
     }
 
     #[test]

@@ -47,7 +47,10 @@ pub(super) struct Channel {
     pub rings: Rings,
     pub needle: Needle,
     pub pace: Pace,
-    fresh_for: Duration,
+    /// In microseconds.
+    fresh_for: u64,
+    /// Whether its settings leave a value as it is sent, and its limits always apply.
+    is_simple: bool,
     /// Silence before this is no alarm, since nobody was listening.
     excused_until: Moment,
     count: u64,
@@ -70,12 +73,10 @@ impl Channel {
         now: Moment,
     ) -> Self {
         let (judge, choice) = first_judge(&settings, sets.as_deref().unwrap_or_default(), standing);
-        let pace = Pace::default();
-        let fresh_for = settings.stale_after.unwrap_or(pace.fresh_for());
         let missing = standing
             .map(|standing| standing.cause)
             .filter(|cause| matches!(cause, Cause::Silent | Cause::Fault));
-        Self {
+        let mut channel = Self {
             name,
             hints: None,
             born: 0,
@@ -83,7 +84,7 @@ impl Channel {
             configured: false,
             record: 0,
             tare: None,
-            stale_at: now + fresh_for,
+            stale_at: now,
             missing: missing.filter(|_| settings.required == Some(true)),
             last_wrong: Moment::START,
             senders: Senders::default(),
@@ -94,8 +95,9 @@ impl Channel {
             history: History::new(),
             rings: Rings::new(),
             needle: Needle::default(),
-            pace,
-            fresh_for,
+            pace: Pace::default(),
+            fresh_for: 0,
+            is_simple: false,
             excused_until: Moment::START,
             count: 0,
             raw_unit: None,
@@ -103,7 +105,31 @@ impl Channel {
             raw: 0.0,
             has_had_change: false,
             whole_numbers: true,
-        }
+        };
+        channel.sum_up_settings();
+        channel.stale_at = channel.fresh_from(now);
+        channel
+    }
+
+    /// Works out beforehand what each sample would ask of the settings.
+    fn sum_up_settings(&mut self) {
+        let settings = &*self.settings;
+        self.is_simple = !self.is_conditional()
+            && settings.valid.is_none()
+            && settings.calibrate.is_none()
+            && settings.smooth.is_none();
+        self.settle_freshness();
+    }
+
+    fn settle_freshness(&mut self) {
+        let fresh_for = self.settings.stale_after.unwrap_or(self.pace.fresh_for());
+        self.fresh_for = (Moment::START + fresh_for).0;
+    }
+
+    /// When a sample of `moment` goes stale.
+    #[inline(always)]
+    fn fresh_from(&self, moment: Moment) -> Moment {
+        Moment(moment.0.saturating_add(self.fresh_for))
     }
 
     /// Takes new settings, and keeps its value, peaks and history.
@@ -135,9 +161,9 @@ impl Channel {
             self.judge = Judge::new(&self.settings, self.limits(), standing);
         }
         self.missing = self.missing.filter(|_| self.is_required());
-        self.fresh_for = self.settings.stale_after.unwrap_or(self.pace.fresh_for());
+        self.sum_up_settings();
         if self.settings.expr.is_none() || self.pace.last.is_none() {
-            self.stale_at = self.pace.last.unwrap_or(now) + self.fresh_for;
+            self.stale_at = self.fresh_from(self.pace.last.unwrap_or(now));
         }
         self.show_again();
         if is_rescaled {
@@ -180,25 +206,36 @@ impl Channel {
         })
     }
 
-    /// Notes the times of the samples that follow.
+    /// Notes the times of the samples that follow. If it can fall silent, a timer is `due` by then.
     #[inline]
-    pub fn arrive(&mut self, times: Times) {
+    pub fn arrive(&mut self, times: Times, due: &mut Moment) {
         if self.pace.arrive(times, self.count) {
             self.history.open(tick_of(times.measured));
         }
-        self.fresh_for = self
-            .settings
-            .stale_after
-            .unwrap_or_else(|| self.pace.fresh_for());
-        self.stale_at = self.pace.last.unwrap_or(times.arrived) + self.fresh_for;
+        self.settle_freshness();
+        self.refresh(self.pace.last.unwrap_or(times.arrived), due);
+    }
+
+    /// The same, for times that are [in step](Pace::is_in_step).
+    #[inline(always)]
+    pub fn arrive_in_step(&mut self, times: Times, due: &mut Moment) {
+        let last = self.pace.note(times);
+        self.refresh(last, due);
+    }
+
+    #[inline(always)]
+    fn refresh(&mut self, last: Moment, due: &mut Moment) {
+        self.stale_at = self.fresh_from(last);
+        if self.is_required() {
+            *due = self.stale_at.min(*due);
+        }
     }
 
     /// Takes a sample, after [`Self::arrive`], and gives its value.
     #[inline(always)]
     pub fn take(&mut self, raw: Option<f64>, unit: Option<&str>, now: Moment) -> Option<f64> {
         self.count += 1;
-        let unit_holds = unit
-            .is_none_or(|unit| self.raw_unit.as_deref() == Some(unit) || self.change_unit(unit));
+        let unit_holds = self.is_in(unit) || unit.is_some_and(|unit| self.change_unit(unit));
         let value = raw
             .filter(|_| unit_holds)
             .and_then(|raw| self.value_of(raw));
@@ -212,22 +249,28 @@ impl Channel {
         value
     }
 
-    /// Whether `raw` is its own value, and there is nothing to judge.
+    /// Whether `unit` is none, or that of its raw values.
     #[inline(always)]
-    pub fn is_plain(&self, raw: f64, unit: Option<&str>) -> bool {
-        let settings = &*self.settings;
-        self.judge.is_calm(raw)
-            && raw.is_finite()
-            && self.missing.is_none()
-            && self.tare.is_none()
-            && !self.is_conditional()
-            && settings.valid.is_none()
-            && settings.calibrate.is_none()
-            && settings.smooth.is_none()
-            && unit.is_none_or(|unit| self.raw_unit.as_deref() == Some(unit))
+    pub fn is_in(&self, unit: Option<&str>) -> bool {
+        // A call of `memcmp` costs more than the few bytes of a unit.
+        let is_same =
+            |unit: &str, own: &str| unit.len() == own.len() && unit.bytes().eq(own.bytes());
+        unit.is_none_or(|unit| self.raw_unit.as_ref().is_some_and(|own| is_same(unit, own)))
     }
 
-    /// [`Self::resolve`] and [`Self::take`], for a sample that [is plain](Self::is_plain).
+    /// The number in `reading`, if it is its own value and there is nothing to judge.
+    #[inline(always)]
+    pub fn plain_value(&self, reading: Reading) -> Option<f64> {
+        let raw = match reading {
+            Reading::Value(value) => value,
+            Reading::Negative(value) if !self.has_had_change => value,
+            _ => return None,
+        };
+        let is_plain = self.is_simple && self.missing.is_none() && self.tare.is_none();
+        (is_plain && self.judge.is_calm(raw) && raw.is_finite()).then_some(raw)
+    }
+
+    /// [`Self::resolve`] and [`Self::take`], for a [plain value](Self::plain_value).
     #[inline(always)]
     pub fn take_plain(&mut self, value: f64, now: Moment) {
         (self.raw, self.count) = (value, self.count + 1);
@@ -237,7 +280,9 @@ impl Channel {
     #[inline(always)]
     fn show(&mut self, value: f64, smooth: Option<Duration>, now: Moment) {
         self.rings.add(Some(value), now);
-        self.whole_numbers = self.whole_numbers && value.fract() == 0.0;
+        if self.whole_numbers && value as i64 as f64 != value {
+            self.whole_numbers = value.fract() == 0.0;
+        }
         self.history.add(value);
         self.needle.set(value, smooth, now.into());
     }
@@ -304,6 +349,7 @@ impl Channel {
         self.settings.unit.as_deref().or(self.raw_unit.as_deref())
     }
 
+    #[inline]
     pub fn is_required(&self) -> bool {
         self.settings.required == Some(true)
     }
@@ -315,7 +361,7 @@ impl Channel {
 
     /// Gives it its usual time to send, counted from `moment`.
     pub fn excuse_from(&mut self, moment: Moment) {
-        self.excused_until = moment + self.fresh_for;
+        self.excused_until = self.fresh_from(moment);
     }
 
     /// When time alone will change what is wrong with it.

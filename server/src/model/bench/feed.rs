@@ -82,10 +82,7 @@ impl Bench {
             self.end_delay(id, end, self.times.arrived);
         }
         let channel = &mut self.table[id];
-        channel.arrive(self.times);
-        if channel.is_required() {
-            self.next_due = self.next_due.min(channel.stale_at);
-        }
+        channel.arrive(self.times, &mut self.next_due);
     }
 
     /// Judges a value, or a fault, at [`Self::times`], and tells the alarm list.
@@ -194,36 +191,49 @@ impl<'a> Feed<'a> {
         Ok(())
     }
 
-    /// Most samples are good values, as they are sent, that break no limit and feed no expression.
     #[inline(always)]
-    pub(super) fn accept_for(&mut self, id: Id, reading: Reading, unit: Option<&str>) {
+    fn accept_for(&mut self, id: Id, reading: Reading, unit: Option<&str>) {
+        if !(self.bench.table[id].is_in(unit) && self.accept_plain(id, reading, unit.is_some())) {
+            self.accept_in_full(id, reading, unit);
+        }
+    }
+
+    /// Takes a good value, as it is sent, that breaks no limit and feeds no expression, as most
+    /// samples are. It came without a unit, or else in its channel's.
+    #[inline(always)]
+    pub(super) fn accept_plain(&mut self, id: Id, reading: Reading, has_unit: bool) -> bool {
         let bench = &mut *self.bench;
         let mut channel = &mut bench.table[id];
-        let Reading::Value(value) = reading else {
-            return self.accept_in_full(id, reading, unit);
+        let Some(value) = channel.plain_value(reading) else {
+            return false;
         };
-        if channel.senders.key != self.origin_key
-            || !channel.is_plain(value, unit)
-            || bench.formulas.reads(id)
-        {
-            return self.accept_in_full(id, reading, unit);
+        if channel.senders.key != self.origin_key || bench.formulas.reads(id) {
+            return false;
         }
         if channel.pace.times != Some(bench.times) {
-            bench.arrive(id);
-            channel = &mut bench.table[id];
+            if channel.pace.is_in_step(bench.times) && channel.judge.due().is_none() {
+                channel.arrive_in_step(bench.times, &mut bench.next_due);
+            } else {
+                bench.arrive(id);
+                channel = &mut bench.table[id];
+            }
         }
         channel.record = bench.record;
         channel.take_plain(value, bench.times.measured);
         for tap in &mut bench.taps {
-            tap.sample(bench.times, bench.record, &channel.name, Some(value), unit);
+            if bench.taps_follow_records {
+                let unit = channel.raw_unit.as_deref().filter(|_| has_unit);
+                tap.sample(bench.times, bench.record, &channel.name, Some(value), unit);
+            }
             tap.value(bench.times.measured, &channel.name, Some(value));
         }
         bench.samples += 1;
         bench.last_sample = Some(bench.now);
+        true
     }
 
     #[inline(never)]
-    fn accept_in_full(&mut self, id: Id, reading: Reading, unit: Option<&str>) {
+    pub(super) fn accept_in_full(&mut self, id: Id, reading: Reading, unit: Option<&str>) {
         let bench = &mut *self.bench;
         let (channel, now) = (&mut bench.table[id], bench.times.arrived);
         if channel.senders.key != self.origin_key {
@@ -254,8 +264,16 @@ impl<'a> Feed<'a> {
     }
 
     /// Computes and judges what the record has changed. With `moves_on`, the next gets a later time.
-    #[inline]
+    #[inline(always)]
     pub(super) fn close_record(&mut self, moves_on: bool) {
+        let bench = &*self.bench;
+        if !bench.formulas.is_empty() || bench.records_differ || bench.taps_follow_records {
+            self.close_record_in_full(moves_on);
+        }
+    }
+
+    #[inline(never)]
+    fn close_record_in_full(&mut self, moves_on: bool) {
         let bench = &mut *self.bench;
         if bench.formulas.is_empty() && !bench.records_differ {
             return bench.tell_end_of_record();
@@ -314,6 +332,23 @@ impl Sink for Feed<'_> {
     }
 
     #[inline]
+    fn revision(&self) -> Option<u64> {
+        Some(self.bench.table.edition())
+    }
+
+    fn place_of(&self, name: &str) -> Option<usize> {
+        self.bench.table.find(name)
+    }
+
+    #[inline(always)]
+    fn sample_at(&mut self, id: usize, reading: Reading, unit: Option<&str>) {
+        if self.is_holding {
+            return self.hold_for(id, reading, unit);
+        }
+        self.accept_for(id, reading, unit);
+    }
+
+    #[inline(always)]
     fn end_record(&mut self) {
         match &mut self.clocks {
             Some(clocks) if self.is_holding => clocks.held.end_record(),

@@ -6,6 +6,7 @@ mod channel;
 mod entry;
 mod feed;
 mod formulas;
+mod hints;
 mod history;
 mod judge;
 mod limit_sets;
@@ -16,7 +17,6 @@ mod pace;
 mod renaming;
 mod rerun;
 mod revise;
-mod slots;
 mod snapshot;
 mod stalls;
 mod stamped;
@@ -139,7 +139,7 @@ impl Bench {
             now: Moment::START,
             times: Times::default(),
             next_due: Moment::START,
-            table: Table::default(),
+            table: Table::new(),
             spare: Spare::default(),
             alarms: memory.alarms,
             tares: memory.tares,

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use blockgauge_gauges::measure::Cadence;
+use blockgauge_gauges::measure::{Cadence, TICK_MICROS};
 
 use super::Times;
 use super::history::tick_of;
@@ -28,6 +28,8 @@ pub(super) struct Pace {
     cadence: Cadence,
     /// A moment, and the samples before it.
     rate_mark: (Moment, u64),
+    /// The ends of the ticks in which its last sample was measured, and arrived.
+    in_step_until: (Moment, Moment),
 }
 
 impl Pace {
@@ -40,26 +42,44 @@ impl Pace {
         }
     }
 
+    /// Whether a sample with `times` would change nothing but the times.
+    #[inline(always)]
+    pub fn is_in_step(&self, times: Times) -> bool {
+        let (measured_until, arrived_until) = self.in_step_until;
+        (self.measured..measured_until).contains(&times.measured) && times.arrived < arrived_until
+    }
+
+    /// Notes a sample's times, and gives the latest arrival.
+    #[inline(always)]
+    pub fn note(&mut self, times: Times) -> Moment {
+        let Times {
+            measured, arrived, ..
+        } = times;
+        if measured < arrived || self.lateness.is_some() {
+            let faded = measured.0.saturating_sub(self.measured.0) / LATENESS_FADES;
+            let known = self.lateness.unwrap_or_default().saturating_sub(faded);
+            self.lateness = Some(known.max(arrived.0.saturating_sub(measured.0)));
+        }
+        let last = self.last.map_or(arrived, |last| last.max(arrived));
+        (self.times, self.measured, self.last) = (Some(times), measured, Some(last));
+        last
+    }
+
     /// Notes a sample after `count` earlier ones, and tells whether it is the first of its tick.
-    #[inline]
     pub fn arrive(&mut self, times: Times, count: u64) -> bool {
         let Times {
             measured, arrived, ..
         } = times;
-        self.measured = measured;
-        let before = self.times.replace(times).map(|before| before.measured);
-        if measured < arrived || self.lateness.is_some() {
-            let faded =
-                (measured.0 - before.unwrap_or(measured).0.min(measured.0)) / LATENESS_FADES;
-            let known = self.lateness.unwrap_or_default().saturating_sub(faded);
-            self.lateness = Some(known.max(arrived.0.saturating_sub(measured.0)));
-        }
-        let (Some(before), Some(last)) = (before, self.last) else {
-            (self.last, self.rate_mark) = (Some(arrived), (measured, count));
+        let (before, last) = (self.times.map(|before| before.measured), self.last);
+        let tick_end = |moment| Moment((tick_of(moment) + 1).saturating_mul(TICK_MICROS));
+        self.note(times);
+        self.in_step_until.0 = tick_end(measured);
+        let (Some(before), Some(last)) = (before, last) else {
+            self.rate_mark = (measured, count);
             return true;
         };
         if arrived > last {
-            self.last = Some(arrived);
+            self.in_step_until.1 = tick_end(arrived);
             self.cadence.note(last.into(), arrived.into());
         }
         if tick_of(before) == tick_of(measured) {

@@ -1,9 +1,10 @@
 //! The path of a batch whose records have times of their own.
 
+use super::table::Id;
 use super::{Bench, Feed, Origin};
 use crate::base::clock::Moment;
-use crate::decode::{Refusal, Sample};
-use crate::model::timing::{Clocks, SenderId};
+use crate::decode::{Reading, Refusal, Sample};
+use crate::model::timing::{Clocks, HeldSample, SenderId};
 
 impl Bench {
     /// Takes samples that have been waiting since `arrived`, from a source that has `clocks`.
@@ -40,10 +41,14 @@ impl Feed<'_> {
         let bench = &mut *self.bench;
         match bench.table.find_next(sample.name) {
             Some(id) if bench.table[id].settings.expr.is_some() => return Err(Refusal::Computed),
-            None if bench.table.len() >= bench.config().max_channels => {
-                bench.admit(sample.name)?;
+            Some(id) => {
+                self.hold_for(id, sample.reading, sample.unit);
+                return Ok(());
             }
-            _ => {}
+            None if bench.table.len() >= bench.config().max_channels => {
+                self.admit(sample.name)?;
+            }
+            None => {}
         }
         if let Some(clocks) = &mut self.clocks {
             clocks.held.push(sample);
@@ -51,9 +56,46 @@ impl Feed<'_> {
         Ok(())
     }
 
+    /// [`Self::hold`], for a channel that is known.
+    #[inline(always)]
+    pub(super) fn hold_for(&mut self, id: Id, reading: Reading, unit: Option<&str>) {
+        let (bench, Some(clocks)) = (&*self.bench, &mut self.clocks) else {
+            return;
+        };
+        let (channel, held) = (&bench.table[id], &mut clocks.held);
+        let name = &channel.name;
+        if channel.is_in(unit) {
+            held.push_known(name, id, reading, unit.is_some());
+        } else {
+            held.push(Sample {
+                name,
+                reading,
+                unit,
+            });
+        }
+    }
+
+    /// Makes a channel, in the middle of a batch or not.
+    pub(super) fn admit(&mut self, name: &str) -> Result<Id, Refusal> {
+        self.name_held();
+        self.bench.admit(name)
+    }
+
+    /// A new name can make a channel give way, and a new unit can change its own.
+    #[cold]
+    fn name_held(&mut self) {
+        if let Some(clocks) = &mut self.clocks {
+            let table = &self.bench.table;
+            (clocks.held).name_all(|id| (&table[id].name, table[id].raw_unit.as_deref()));
+        }
+    }
+
     #[inline(never)]
     pub(super) fn release(&mut self, number: u64) {
         self.is_holding = false;
+        if self.clocks.as_ref().is_some_and(|it| it.held.has_names()) {
+            self.name_held();
+        }
         let Some(clocks) = self.clocks.take() else {
             return;
         };
@@ -65,8 +107,17 @@ impl Feed<'_> {
                 self.bench.times.measured = measured;
             }
             for sample in samples {
-                // The bench counts a name that finds the table filled by this very batch.
-                let _ = self.accept(sample);
+                match sample {
+                    HeldSample::Known(id, reading, has_unit) => {
+                        if !self.accept_plain(id, reading, has_unit) {
+                            let unit = self.bench.table[id].raw_unit.as_ref();
+                            let unit = unit.filter(|_| has_unit).cloned();
+                            self.accept_in_full(id, reading, unit.as_deref());
+                        }
+                    }
+                    // The bench counts a name that finds the table filled by this very batch.
+                    HeldSample::Named(sample) => self.accept(sample).unwrap_or_default(),
+                }
             }
             self.close_record(measured.is_none());
         }

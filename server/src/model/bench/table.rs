@@ -2,6 +2,7 @@
 
 use std::ops::{Index, IndexMut};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use foldhash::HashMap;
 
@@ -9,8 +10,9 @@ use super::channel::Channel;
 
 pub(super) type Id = usize;
 
-#[derive(Default)]
 pub(super) struct Table {
+    /// Far from that of any other table, since one reader may feed several.
+    identity: u64,
     slots: slab::Slab<Channel>,
     by_name: HashMap<Arc<str>, Id>,
     /// Counts the changes that can move a gauge to another page.
@@ -21,6 +23,24 @@ pub(super) struct Table {
 }
 
 impl Table {
+    pub fn new() -> Self {
+        static MADE: AtomicU64 = AtomicU64::new(0);
+        Self {
+            identity: MADE.fetch_add(1 << 40, Ordering::Relaxed),
+            slots: slab::Slab::new(),
+            by_name: HashMap::default(),
+            revision: 0,
+            last: 0,
+            expected: 0,
+        }
+    }
+
+    /// Stays the same only while every id means the same channel under the same bench file.
+    #[inline]
+    pub fn edition(&self) -> u64 {
+        self.identity.wrapping_add(self.revision)
+    }
+
     pub fn len(&self) -> usize {
         self.slots.len()
     }

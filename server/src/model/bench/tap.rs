@@ -48,7 +48,7 @@ pub(crate) trait Tap: Any + Send {
     /// A stretch whose samples have the time of its end, for want of their own.
     fn stall(&mut self, _stall: Stall) {}
 
-    /// Whether it needs [`Self::record_ended`], which StatsD calls for each sample.
+    /// Whether it needs [`Self::sample`] and [`Self::record_ended`], and not only the values.
     fn follows_records(&self) -> bool {
         true
     }

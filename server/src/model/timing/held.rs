@@ -14,8 +14,11 @@ pub struct Held {
     samples: Vec<Kept>,
     /// Each sample's name, followed by its unit.
     text: String,
-    /// The stamp of the record that has not ended.
+    /// Those before this are all kept by name.
+    named_until: usize,
+    /// The stamp and the series of the record that has not ended.
     stamp: Option<Stamp>,
+    open_series: Option<u64>,
     series: Vec<u64>,
 }
 
@@ -28,42 +31,89 @@ pub(super) struct Record {
     pub time: Option<f64>,
 }
 
+#[derive(Clone, Copy)]
 struct Kept {
-    name: Range<usize>,
-    unit_end: Option<usize>,
+    channel: Channel,
     reading: Reading,
+    has_unit: bool,
+}
+
+#[derive(Clone, Copy)]
+enum Channel {
+    Known(usize),
+    /// Where its name starts in the text, and where that and its unit end.
+    Named([u32; 3]),
+}
+
+pub enum HeldSample<'a> {
+    /// A channel's id, and whether the sample came in that channel's unit or without one.
+    Known(usize, Reading, bool),
+    Named(Sample<'a>),
 }
 
 impl Record {
     fn moment(&self) -> Option<Moment> {
-        self.time.map(|time| Moment(time.round() as u64))
+        self.time.map(|time| Moment((time + 0.5) as u64))
     }
 }
 
 impl Held {
     pub fn push(&mut self, sample: Sample<'_>) {
-        let start = self.text.len();
-        self.text.push_str(sample.name);
-        let name = start..self.text.len();
-        self.text.push_str(sample.unit.unwrap_or_default());
+        let channel = self.write(sample.name, sample.unit);
+        self.keep(sample.name, channel, sample.reading, sample.unit.is_some());
+    }
+
+    /// Keeps a [`HeldSample::Known`] of the channel `name`.
+    #[inline(always)]
+    pub fn push_known(&mut self, name: &str, id: usize, reading: Reading, has_unit: bool) {
+        self.keep(name, Channel::Known(id), reading, has_unit);
+    }
+
+    #[inline(always)]
+    fn keep(&mut self, name: &str, channel: Channel, reading: Reading, has_unit: bool) {
+        self.open_series
+            .get_or_insert_with(|| FixedState::default().hash_one(name));
         self.samples.push(Kept {
-            name,
-            unit_end: sample.unit.map(|_| self.text.len()),
-            reading: sample.reading,
+            channel,
+            reading,
+            has_unit,
         });
+    }
+
+    fn write(&mut self, name: &str, unit: Option<&str>) -> Channel {
+        Channel::Named(["", name, unit.unwrap_or_default()].map(|part| {
+            self.text.push_str(part);
+            self.text.len() as u32
+        }))
+    }
+
+    pub fn has_names(&self) -> bool {
+        !self.text.is_empty()
+    }
+
+    /// Keeps by name all that it has so far, with the name and the unit that `describe` gives for an id.
+    pub fn name_all<'a>(&mut self, describe: impl Fn(usize) -> (&'a str, Option<&'a str>)) {
+        let count = self.samples.len();
+        for index in std::mem::replace(&mut self.named_until, count)..count {
+            if let Channel::Known(id) = self.samples[index].channel {
+                let (name, unit) = describe(id);
+                self.samples[index].channel = self.write(name, unit);
+            }
+        }
     }
 
     pub(super) fn stamp(&mut self, stamp: Stamp) {
         self.stamp = Some(stamp);
     }
 
+    #[inline]
     pub fn end_record(&mut self) {
         let start = self.records.last().map_or(0, |last| last.samples.end);
         let stamp = self.stamp.take();
-        if let Some(first) = self.samples.get(start) {
+        if let Some(series) = self.open_series.take() {
             self.records.push(Record {
                 samples: start..self.samples.len(),
-                series: FixedState::default().hash_one(&self.text[first.name.clone()]),
+                series,
                 stamp,
                 time: None,
             });
@@ -88,21 +138,35 @@ impl Held {
     }
 
     /// Each record's own time, if it has one, and its samples.
-    pub fn iter(&self) -> impl Iterator<Item = (Option<Moment>, impl Iterator<Item = Sample<'_>>)> {
+    #[inline]
+    pub fn iter(
+        &self,
+    ) -> impl Iterator<Item = (Option<Moment>, impl Iterator<Item = HeldSample<'_>>)> {
         self.records.iter().map(|record| {
             let kept = self.samples[record.samples.clone()].iter();
-            let samples = kept.map(|kept| Sample {
-                name: &self.text[kept.name.clone()],
-                reading: kept.reading,
-                unit: kept.unit_end.map(|end| &self.text[kept.name.end..end]),
-            });
-            (record.moment(), samples)
+            (record.moment(), kept.map(|kept| self.sample(kept)))
         })
+    }
+
+    #[inline(always)]
+    fn sample(&self, kept: &Kept) -> HeldSample<'_> {
+        match kept.channel {
+            Channel::Known(id) => HeldSample::Known(id, kept.reading, kept.has_unit),
+            Channel::Named(ends) => {
+                let [start, name_end, unit_end] = ends.map(|end| end as usize);
+                HeldSample::Named(Sample {
+                    name: &self.text[start..name_end],
+                    reading: kept.reading,
+                    unit: kept.has_unit.then(|| &self.text[name_end..unit_end]),
+                })
+            }
+        }
     }
 
     pub fn clear(&mut self) {
         self.records.clear();
         self.samples.clear();
         self.text.clear();
+        self.named_until = 0;
     }
 }

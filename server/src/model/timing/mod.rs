@@ -16,7 +16,7 @@ use std::time::Duration;
 use foldhash::HashMap;
 use serde::Deserialize;
 
-pub use held::Held;
+pub use held::{Held, HeldSample};
 
 use crate::base::clock::Moment;
 use crate::decode::Stamp;

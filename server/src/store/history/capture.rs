@@ -38,6 +38,8 @@ pub(super) struct Capture {
     channels: Vec<(Arc<str>, Extremes)>,
     /// By the address of the name, which `channels` keeps from being used again.
     indexes: HashMap<usize, u32>,
+    /// The index after that of the last value. Senders repeat their order, so it is seldom looked up.
+    next: usize,
     rows: Vec<Row>,
     room: usize,
     noter: Noter,
@@ -50,6 +52,7 @@ impl Capture {
             start: bench.time(Moment::START).as_microsecond(),
             channels: Vec::new(),
             indexes: HashMap::default(),
+            next: 0,
             rows: Vec::with_capacity(ROWS),
             room,
             noter: Noter::default(),
@@ -87,6 +90,15 @@ impl Capture {
         }
     }
 
+    #[inline(never)]
+    fn index_of(&mut self, name: &Arc<str>) -> u32 {
+        let index = self.indexes.entry(Arc::as_ptr(name).addr());
+        *index.or_insert_with(|| {
+            self.channels.push((name.clone(), Extremes::default()));
+            self.channels.len() as u32 - 1
+        })
+    }
+
     #[inline]
     fn micros(&self, moment: Moment) -> Micros {
         self.start.saturating_add_unsigned(moment.0)
@@ -96,11 +108,11 @@ impl Capture {
 impl Tap for Capture {
     fn value(&mut self, now: Moment, name: &Arc<str>, value: Option<f64>) {
         let (time, value) = (self.micros(now), value.unwrap_or(f64::NAN));
-        let index = self.indexes.entry(Arc::as_ptr(name).addr());
-        let channel = *index.or_insert_with(|| {
-            self.channels.push((name.clone(), Extremes::default()));
-            self.channels.len() as u32 - 1
-        });
+        let channel = match self.channels.get(self.next) {
+            Some((own, _)) if Arc::ptr_eq(own, name) => self.next as u32,
+            _ => self.index_of(name),
+        };
+        self.next = channel as usize + 1;
         if self.rows.len() < self.room {
             self.rows.push(Row {
                 channel,

@@ -51,7 +51,7 @@ const MAX_RATE: f64 = 625_000.0;
 /// How many may come faster than that.
 const BURST: f64 = 2_000_000.0;
 /// The writer does not wait for its time with this many new samples.
-const WRITE_AT_SAMPLES: usize = 250_000;
+const WRITE_AT_SAMPLES: usize = 30_000;
 /// An SD card can take seconds over one write.
 const LAST_WRITE_WAITS: Duration = Duration::from_secs(20);
 

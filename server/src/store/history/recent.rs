@@ -74,6 +74,15 @@ impl Track {
     }
 }
 
+/// When the open samples go to the journal.
+#[derive(Clone, Copy)]
+pub(super) enum Journal {
+    Now,
+    /// Most will be in a chunk by then.
+    Later,
+    None,
+}
+
 /// What one transaction writes.
 #[derive(Default)]
 pub(super) struct Plan {
@@ -190,7 +199,7 @@ impl Recent {
     }
 
     /// Seals what is due, or else all. No more than `may_stay` samples stay open.
-    pub fn plan(&mut self, may_stay: usize, has_journal: bool) -> Option<Plan> {
+    pub fn plan(&mut self, may_stay: usize, journal: Journal) -> Option<Plan> {
         let may_stay = may_stay.min(OPEN_SAMPLES);
         // What a failed write left is bounded only if no more joins it.
         if may_stay == 0 || self.tracks().all(|track| track.sealed.is_empty()) {
@@ -199,7 +208,11 @@ impl Recent {
         let replaces_journal = std::mem::take(&mut self.is_journal_stale) || may_stay == 0;
         let mut channels = Vec::new();
         for (_, track) in &mut self.tracks {
-            let all = if has_journal { track.open.len() } else { 0 };
+            let all = match journal {
+                Journal::None => 0,
+                Journal::Later if !replaces_journal => track.journalled,
+                Journal::Later | Journal::Now => track.open.len(),
+            };
             let before = std::mem::replace(&mut track.journalled, all);
             let from = if replaces_journal { 0 } else { before };
             if from < all || !track.sealed.is_empty() {

@@ -8,6 +8,7 @@ use anyhow::{Context, Result, anyhow};
 
 use super::History;
 use super::disk::{Disk, Folder, Reader, is_damage};
+use super::recent::Journal;
 
 /// With the time that a write takes, this is what a power cut can cost.
 const WRITE_EVERY: Duration = Duration::from_secs(3);
@@ -18,6 +19,14 @@ const JOURNAL_SLACK: usize = 4096;
 
 /// Is told what is wrong, in a few words, and `None` when nothing is.
 pub(crate) type Complaint = Box<dyn Fn(Option<String>) + Send>;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Occasion {
+    /// Many samples have gathered.
+    Early,
+    Due,
+    Last,
+}
 
 pub(super) struct Writer {
     /// It closes before its folder is let go.
@@ -72,14 +81,22 @@ impl Writer {
         let mut due = Instant::now() + WRITE_EVERY;
         loop {
             let is_last = history.wait_for_work(due);
-            due = Instant::now() + WRITE_EVERY;
+            let began = Instant::now();
+            let occasion = match began < due {
+                _ if is_last => Occasion::Last,
+                true => Occasion::Early,
+                false => Occasion::Due,
+            };
             history.gather();
-            let written = self.write(history, is_last);
+            let written = self.write(history, occasion);
             let has_failed = written.is_err();
             self.report(history, written);
             history.has_written.notify_all();
             if is_last {
                 return self.close(history);
+            }
+            if has_failed || occasion == Occasion::Due {
+                due = began + WRITE_EVERY;
             }
             if has_failed {
                 history.rest_until(due);
@@ -87,19 +104,19 @@ impl Writer {
         }
     }
 
-    fn write(&mut self, history: &History, is_last: bool) -> Result<()> {
+    fn write(&mut self, history: &History, occasion: Occasion) -> Result<()> {
         let found = history.damage.lock().take();
-        let written = found.map_or_else(|| self.write_plan(history, is_last), Err);
+        let written = found.map_or_else(|| self.write_plan(history, occasion), Err);
         match written {
             Err(error) if is_damage(&error) => {
                 self.set_aside(history, &error)?;
-                self.write_plan(history, is_last)
+                self.write_plan(history, occasion)
             }
             other => other,
         }
     }
 
-    fn write_plan(&mut self, history: &History, is_last: bool) -> Result<()> {
+    fn write_plan(&mut self, history: &History, occasion: Occasion) -> Result<()> {
         self.connect(history)?;
         let (Some(disk), Some(folder)) = (&mut self.disk, &self.folder) else {
             return Ok(());
@@ -107,12 +124,16 @@ impl Writer {
         let mut recent = history.recent.lock();
         let most = 2 * recent.open_samples() + JOURNAL_SLACK;
         recent.is_journal_stale |= disk.journalled.is_none_or(|samples| samples > most);
-        let may_stay = if is_last {
-            0
-        } else {
-            history.samples_at_once()
+        let may_stay = match occasion {
+            Occasion::Last => 0,
+            Occasion::Early | Occasion::Due => history.samples_at_once(),
         };
-        let Some(plan) = recent.plan(may_stay, folder.lasting().is_some()) else {
+        let journal = match occasion {
+            _ if folder.lasting().is_none() => Journal::None,
+            Occasion::Early => Journal::Later,
+            Occasion::Due | Occasion::Last => Journal::Now,
+        };
+        let Some(plan) = recent.plan(may_stay, journal) else {
             return Ok(());
         };
         drop(recent);

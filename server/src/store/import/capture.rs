@@ -15,7 +15,7 @@ use super::time::TimeColumn;
 use super::written::Written;
 use crate::base::clock::Moment;
 use crate::decode::can::{self, Signals};
-use crate::decode::outlet::{Hints, Slot, SlotSink};
+use crate::decode::outlet::{HintedSink, Hints};
 use crate::decode::{
     self, Reader, Reading, Refusal, Sample, Sink, Stamp, is_fault_word, state_named,
 };
@@ -202,7 +202,7 @@ fn split_lead(line: &str) -> Option<(Written, &str)> {
 
 impl Sink for Found {
     fn sample(&mut self, sample: Sample<'_>) -> Result<(), Refusal> {
-        self.sample_for_slot(sample, None).map(drop)
+        self.hinted_sample(sample, None)
     }
 
     fn stamp(&mut self, stamp: Stamp) {
@@ -234,14 +234,14 @@ impl Sink for Found {
     }
 }
 
-impl SlotSink for Found {
-    fn sample_for_slot(
+impl HintedSink for Found {
+    fn hinted_sample(
         &mut self,
         sample: Sample<'_>,
         hints: Option<&Arc<Hints>>,
-    ) -> Result<Slot, Refusal> {
+    ) -> Result<(), Refusal> {
         let name = self.spellings.spell_often(sample.name);
         self.open.1.push(Sample { name, ..sample }, hints);
-        Ok(Slot::default())
+        Ok(())
     }
 }

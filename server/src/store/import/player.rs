@@ -10,7 +10,7 @@ use super::part::{Part, Plan};
 use super::rows::Rows;
 use super::{Bound, Findings, Log, Progress, Timeline, notes};
 use crate::base::clock::Moment;
-use crate::decode::outlet::SlotSink;
+use crate::decode::outlet::HintedSink;
 use crate::decode::{Refusal, Sink};
 use crate::model::bench::{Bench, Memory, Origin, Times};
 use crate::model::config::Config;
@@ -256,7 +256,7 @@ impl Player {
         let mut feed = bench.feed(self.now, self.origin.clone());
         if let Some(record) = self.part.file.as_ref().and_then(Rows::record) {
             for (sample, hints) in record.samples() {
-                if feed.sample_for_slot(sample, hints).err() == Some(Refusal::Computed) {
+                if feed.hinted_sample(sample, hints).err() == Some(Refusal::Computed) {
                     self.findings.ignore_computed(sample.name);
                 }
             }
