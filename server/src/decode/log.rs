@@ -171,7 +171,13 @@ impl Log {
     /// Counts a record that was understood.
     #[inline]
     pub(super) fn accept(&mut self, format: &'static str, samples: u64) {
-        self.records += 1;
+        self.accept_many(format, 1, samples);
+    }
+
+    /// Counts several, of which the last has `format`.
+    #[inline]
+    pub(super) fn accept_many(&mut self, format: &'static str, records: u64, samples: u64) {
+        self.records += records;
         self.samples += samples;
         self.format = Some(format);
         self.legible();

@@ -10,6 +10,7 @@ pub mod can;
 mod cells;
 mod clean;
 mod conversion;
+mod decimal;
 mod detect;
 pub mod dump;
 mod esphome;

@@ -1,6 +1,6 @@
 //! Numbers and fault words.
 
-use super::Reading;
+use super::{Reading, decimal};
 
 /// What SCPI instruments answer for an overload, and for no reading.
 const SCPI_FAULTS: [f64; 2] = [9.9e37, 9.91e37];
@@ -8,53 +8,11 @@ const SCPI_FAULTS: [f64; 2] = [9.9e37, 9.91e37];
 /// The number or fault word that `text` starts with, and what follows it.
 #[inline(always)]
 pub fn leading(text: &str) -> Option<(Reading, &str)> {
-    match short_decimal(text.as_bytes()) {
-        Some((value, length)) => Some((Reading::Value(value), &text[length..])),
+    let bytes = text.as_bytes();
+    match decimal::at(bytes, 0).filter(|it| !matches!(bytes.get(it.end), Some(b'e' | b'E'))) {
+        Some(plain) => Some((Reading::Value(plain.value), &text[plain.end..])),
         None => any_number(text),
     }
-}
-
-/// The value and length of a number such as `-21.5`, at a third of the general parser's cost. Its
-/// digits and its power of ten are both exact as an `f64`, so their quotient is rounded correctly.
-#[inline(always)]
-fn short_decimal(bytes: &[u8]) -> Option<(f64, usize)> {
-    const POWERS: [f64; 16] = [
-        1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
-    ];
-    let mut digits = 0_i64;
-    let mut read_digits = |mut at: usize| {
-        while let Some(digit @ 0..=9) = bytes.get(at).map(|byte| byte.wrapping_sub(b'0')) {
-            digits = digits.wrapping_mul(10).wrapping_add(digit.into());
-            at += 1;
-        }
-        at
-    };
-    let start = usize::from(bytes.first() == Some(&b'-'));
-    let point = read_digits(start);
-    let (end, decimals) = match bytes.get(point) {
-        Some(b'.') => {
-            let end = read_digits(point + 1);
-            (end, end - point - 1)
-        }
-        _ => (point, 0),
-    };
-    if point == start || end - start >= POWERS.len() || matches!(bytes.get(end), Some(b'e' | b'E'))
-    {
-        return None;
-    }
-    let size = digits as f64 / POWERS[decimals];
-    Some((if start == 0 { size } else { -size }, end))
-}
-
-/// The value and length of a short decimal that every format reads alike, since it has no zero
-/// before its first digit and no bare point.
-#[inline(always)]
-pub fn plain_decimal(bytes: &[u8]) -> Option<(f64, usize)> {
-    let is_padded = matches!(
-        bytes,
-        [b'0', b'0'..=b'9', ..] | [b'-', b'0', b'0'..=b'9', ..]
-    );
-    short_decimal(bytes).filter(|&(_, length)| !is_padded && bytes[length - 1] != b'.')
 }
 
 #[inline(never)]

@@ -12,8 +12,8 @@ use database::EXTENDED;
 pub use line::split_time;
 use line::{Frame, Line};
 
-use super::Stamp;
 use super::outlet::{HintedSink, Outlet};
+use super::{Stamp, decimal};
 use crate::base::clock::Moment;
 
 /// Well over a plain `candump -a` line of 64 bytes.
@@ -81,8 +81,9 @@ impl Signals {
     /// Reads bytes whose end ends a line.
     pub fn packet(&mut self, bytes: &[u8], now: Moment, sink: &mut impl HintedSink) {
         self.keep(bytes, false);
-        for line in bytes.split(|byte| b"\r\n".contains(byte)) {
-            self.line(line, now, sink);
+        let mut start = 0;
+        for end in memchr::memchr2_iter(b'\r', b'\n', bytes).chain([bytes.len()]) {
+            self.line(&bytes[mem::replace(&mut start, end + 1)..end], now, sink);
         }
     }
 
@@ -169,7 +170,7 @@ impl Signals {
             return self.outlet.reject_text_in_words(line, SHORT, words, now);
         }
         if sink.stamp_field().is_none()
-            && let Some(seconds) = time.and_then(|time| fast_float2::parse(time).ok())
+            && let Some(seconds) = time.and_then(seconds)
         {
             sink.stamp(Stamp::of(seconds));
         }
@@ -187,4 +188,11 @@ impl Signals {
         let (text, _) = encoding_rs::UTF_8.decode_without_bom_handling(end);
         self.outlet.log_mut().keep(&text, is_open);
     }
+}
+
+/// `candump -t z` pads its times with zeros.
+#[inline]
+fn seconds(time: &[u8]) -> Option<f64> {
+    let plain = decimal::at(time, 0).filter(|plain| plain.end == time.len());
+    plain.map_or_else(|| fast_float2::parse(time).ok(), |plain| Some(plain.value))
 }

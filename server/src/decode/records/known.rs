@@ -1,12 +1,10 @@
-//! The short way, for lines whose shape is known.
-//!
-//! It reads each byte once and stages nothing. Any line that it leaves takes the long way, and a
-//! property test holds the two equal.
+//! When a line may go by its [shape](crate::decode::shapes).
 
 use super::{Records, Shared};
 use crate::decode::marks::{CONTROL, DAMAGE, FRAME, HASH, Marks};
-use crate::decode::statsd::{self, Minus};
-use crate::decode::{Format, Reading, Sink, Stamp};
+use crate::decode::shapes::Run;
+use crate::decode::statsd::Minus;
+use crate::decode::{Format, Sink};
 
 impl<S: Sink> Records<'_, S> {
     /// Reads the known lines that `text` starts with, and gives the rest. A packet `is_whole`: its
@@ -14,58 +12,24 @@ impl<S: Sink> Records<'_, S> {
     #[inline(always)]
     pub(super) fn known_lines<'t>(&mut self, text: &'t str, is_whole: bool) -> &'t str {
         let shared = &*self.shared;
-        let is_open = self.follows_reset || shared.json_lines.is_open();
+        let is_open =
+            self.follows_reset || shared.json_lines.is_open() || self.tables.candidate.is_some();
         if is_open || !shared.shapes.serve(self.sink) || !self.has_plain_lines() {
             return text;
         }
-        self.run_of_known_lines(text, is_whole)
-    }
-
-    #[inline(never)]
-    fn run_of_known_lines<'t>(&mut self, mut text: &'t str, is_whole: bool) -> &'t str {
         let Shared {
             shapes,
             formats,
             log,
             ..
         } = &mut *self.shared;
-        let (base_key, tables, sink) =
-            (formats.batch.base_key(), &mut *self.tables, &mut *self.sink);
-        let minus = formats.fixed.map_or(Minus::Unknown, |_| Minus::Change);
-        while let Some(known) = shapes.read(text, is_whole, base_key, tables) {
-            let is_statsd = known.format == Format::Statsd;
-            if is_statsd && is_whole && known.values[0] == 0.0 {
-                let (line, following) = text.split_at(known.length);
-                if statsd::is_reset_before(line, following) {
-                    break;
-                }
-            }
-            if let Some(count) = known.stamp() {
-                sink.stamp(Stamp::of(count));
-            }
-            let mut taken = 0;
-            for (place, value, unit) in known.samples() {
-                let reading = match is_statsd && value.is_sign_negative() {
-                    true => statsd::gauge("-", Reading::Value(value), minus),
-                    false => Reading::Value(value),
-                };
-                sink.sample_at(place, reading, unit);
-                taken += 1;
-            }
-            sink.end_record();
-            log.accept(known.format.name(), taken);
-            if known.format == Format::Row {
-                tables.run(known.values.len());
-            } else if tables.candidate.is_some() {
-                tables.candidate = None;
-            }
-            let mut end = known.length;
-            while let Some(b'\n' | b'\r') = text.as_bytes().get(end) {
-                end += 1;
-            }
-            text = &text[end..];
-        }
-        text
+        let run = Run {
+            text,
+            is_whole,
+            base_key: formats.batch.base_key(),
+            minus: formats.fixed.map_or(Minus::Unknown, |_| Minus::Change),
+        };
+        &text[shapes.read(&run, self.tables, log, self.sink)..]
     }
 
     /// Learns the shape of `line`, which has `marks` and has just been delivered.

@@ -2,12 +2,10 @@
 
 use std::ops::Range;
 
-use crate::decode::number::plain_decimal;
+use crate::decode::decimal::{self, padded};
 
 /// As many bytes as are compared at once.
 const WORD: usize = size_of::<u128>();
-/// Enough for nanoseconds since 1970.
-const MAX_STAMP_DIGITS: usize = 20;
 
 /// Text that is the same in each line of a shape.
 #[derive(Debug)]
@@ -35,74 +33,67 @@ impl Fixed {
         }
     }
 
-    /// What follows it at the start of `bytes`.
+    /// Where it ends, if it stands `at` a place in `bytes`.
     #[inline(always)]
-    pub fn strip<'a>(&self, bytes: &'a [u8], store: &str) -> Option<&'a [u8]> {
-        let (start, length) = (self.start as usize, self.length as usize);
-        match bytes.first_chunk::<WORD>() {
-            Some(word) if length <= WORD => {
-                (u128::from_le_bytes(*word) & self.mask == self.word).then(|| &bytes[length..])
-            }
-            _ => bytes.strip_prefix(&store.as_bytes()[start..start + length]),
-        }
+    pub fn skip(&self, bytes: &[u8], at: usize, store: &str) -> Option<usize> {
+        // It holds no NUL, so it cannot match the padding.
+        let starts_alike = u128::from_le_bytes(padded(bytes, at)) & self.mask == self.word;
+        let length = self.length as usize;
+        (starts_alike && (length <= WORD || self.is_all_at(bytes, at, store)))
+            .then_some(at + length)
+    }
+
+    #[inline(never)]
+    fn is_all_at(&self, bytes: &[u8], at: usize, store: &str) -> bool {
+        bytes[at..].starts_with(&store.as_bytes()[self.start as usize..][..self.length as usize])
     }
 }
 
 /// The spellings that a number may have.
-#[derive(Clone, Copy, Debug, Hash)]
-pub struct Spelling {
-    /// Of a stamp, the digits before any point, since its size is what shows it to be one.
-    pub stamp_digits: Option<u8>,
-    may_have_point: bool,
+#[derive(Clone, Copy, Debug, PartialEq, Hash)]
+pub enum Spelling {
+    Any,
+    /// As InfluxDB's `1i` must be.
+    Whole,
+    /// It is its size that shows a stamp to be one.
+    Stamp {
+        digits: u8,
+        is_whole: bool,
+    },
 }
 
 impl Spelling {
-    /// That of the number which `text` starts with, and its length; `None` if it is not plain.
-    pub fn of(text: &str, is_stamp: bool) -> Option<(Self, usize)> {
-        let digits = count_digits(text.as_bytes());
-        let mut own = Self {
-            stamp_digits: is_stamp.then_some(digits.min(MAX_STAMP_DIGITS) as u8),
-            may_have_point: true,
+    /// That of the number `at` a place in `line`, and its end; `None` if it is not plain.
+    pub fn of(line: &str, at: usize, is_stamp: bool) -> Option<(Self, usize)> {
+        let number = decimal::at(line.as_bytes(), at)?;
+        let rest = &line[number.end..];
+        let own = match rest.starts_with(char::is_alphabetic) {
+            _ if is_stamp => Self::Stamp {
+                digits: (number.point - at) as u8,
+                is_whole: number.point == number.end,
+            },
+            true => Self::Whole,
+            false => Self::Any,
         };
-        let (_, length) = own.read(text.as_bytes())?;
-        let rest = &text[length..];
-        // InfluxDB's `1i` and its times are whole.
-        own.may_have_point =
-            !rest.starts_with(char::is_alphabetic) && !(is_stamp && length == digits);
         let goes_on = rest.starts_with(['.', 'e', 'E']);
-        (!goes_on && own.read(text.as_bytes()).is_some()).then_some((own, length))
+        (!goes_on && own.read(line.as_bytes(), at).is_some()).then_some((own, number.end))
     }
 
-    /// The number that `bytes` start with, and its length.
+    /// The number `at` a place in `bytes`, and its end.
     #[inline(always)]
-    pub fn read(self, bytes: &[u8]) -> Option<(f64, usize)> {
-        let (value, length) = match self.stamp_digits {
-            None => plain_decimal(bytes)?,
-            Some(digits) => stamp(bytes, digits.into())?,
-        };
-        (self.may_have_point || !bytes[..length].contains(&b'.')).then_some((value, length))
+    pub fn read(self, bytes: &[u8], at: usize) -> Option<(f64, usize)> {
+        let number = decimal::at(bytes, at)?;
+        let fits = self == Self::Any
+            || match self {
+                Self::Any | Self::Whole => number.point == number.end,
+                Self::Stamp { digits, is_whole } => {
+                    number.point - at == usize::from(digits)
+                        && is_whole == (number.point == number.end)
+                        && number.value.is_sign_positive()
+                }
+            };
+        fits.then_some((number.value, number.end))
     }
-}
-
-fn stamp(bytes: &[u8], digits: usize) -> Option<(f64, usize)> {
-    if count_digits(bytes) != digits || !matches!(bytes, [b'1'..=b'9', ..]) {
-        return None;
-    }
-    let length = match &bytes[digits..] {
-        [b'.', fraction @ ..] => match count_digits(fraction) {
-            count @ 1..=MAX_STAMP_DIGITS => digits + 1 + count,
-            _ => return None,
-        },
-        _ => digits,
-    };
-    Some((fast_float2::parse(&bytes[..length]).ok()?, length))
-}
-
-fn count_digits(bytes: &[u8]) -> usize {
-    bytes
-        .iter()
-        .take_while(|byte| byte.is_ascii_digit())
-        .count()
 }
 
 #[derive(Debug)]
@@ -113,4 +104,19 @@ pub struct Step {
     pub place: usize,
     /// Where the unit is kept; empty for none.
     pub unit: Range<u32>,
+}
+
+impl Step {
+    /// Its number, if it stands `at` a place in `bytes`, and where that ends.
+    #[inline(always)]
+    pub fn read(&self, bytes: &[u8], at: usize, store: &str) -> Option<(f64, usize)> {
+        self.spelling
+            .read(bytes, self.before.skip(bytes, at, store)?)
+    }
+
+    #[inline(always)]
+    pub fn unit<'a>(&self, store: &'a str) -> Option<&'a str> {
+        let Range { start, end } = self.unit;
+        (start != end).then(|| &store[start as usize..end as usize])
+    }
 }

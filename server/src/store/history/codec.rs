@@ -34,42 +34,52 @@ struct Scaled {
     decimals: u8,
     /// A fault repeats the number before it.
     numbers: Vec<i64>,
+    /// The indexes of the faults.
+    faults: Vec<i64>,
 }
 
 impl Scaled {
+    /// Its loops have no branches, so that the processor can take several values at once.
     fn of(values: &[f64]) -> Option<Self> {
-        let mut numbers = Vec::with_capacity(values.len());
-        (0..).zip(POWERS).find_map(|(decimals, power)| {
-            numbers.clear();
-            let mut number = 0;
-            for &value in values {
-                if !value.is_nan() {
-                    number = (value * power + 0.5_f64.copysign(value)) as i64;
-                    if number as f64 / power != value {
-                        return None;
-                    }
-                }
-                numbers.push(number);
+        /// In a sum with this, a number below a third of it is rounded, and stands in the lowest bits.
+        const ROUNDER: f64 = (3_u64 << 51) as f64;
+        let (decimals, power) = (0..).zip(POWERS).find(|&(_, power)| {
+            let is_exact = |value: f64| {
+                let number = value * power + ROUNDER - ROUNDER;
+                (number / power == value) & (number.abs() < ROUNDER / 3.0) | value.is_nan()
+            };
+            let are_exact = |some: &[f64]| some.iter().fold(true, |all, &it| all & is_exact(it));
+            values.chunks(256).all(are_exact)
+        })?;
+        let number = |value: &f64| {
+            (value * power + ROUNDER)
+                .to_bits()
+                .wrapping_sub(ROUNDER.to_bits())
+        };
+        let mut numbers = Vec::from_iter(values.iter().map(|value| number(value) as i64));
+        let mut faults = Vec::new();
+        if values.iter().fold(false, |any, value| any | value.is_nan()) {
+            for index in (0..values.len()).filter(|&index| values[index].is_nan()) {
+                numbers[index] = index.checked_sub(1).map_or(0, |before| numbers[before]);
+                faults.push(index as i64);
             }
-            let numbers = std::mem::take(&mut numbers);
-            Some(Self { decimals, numbers })
+        }
+        Some(Self {
+            decimals,
+            numbers,
+            faults,
         })
     }
 
-    fn values(self, faults: &[i64]) -> Result<Vec<f64>> {
+    fn values(self) -> Result<Vec<f64>> {
         let power = POWERS.get(usize::from(self.decimals)).ok_or(Damaged)?;
         let numbers = self.numbers.into_iter();
         let mut values: Vec<_> = numbers.map(|number| number as f64 / power).collect();
-        for &index in faults {
+        for index in self.faults {
             *values.get_mut(index as usize).ok_or(Damaged)? = f64::NAN;
         }
         Ok(values)
     }
-}
-
-fn faults(values: &[f64]) -> Vec<i64> {
-    let faulty = (0..).zip(values).filter(|(_, value)| value.is_nan());
-    faulty.map(|(index, _)| index).collect()
 }
 
 /// A row of samples. Each list of bytes is a pco file.
@@ -100,10 +110,14 @@ impl Encoder {
             self.times.clone_from(&series.times);
         }
         let (decimals, values, faults) = match Scaled::of(&series.values) {
-            Some(Scaled { decimals, numbers }) => (
+            Some(Scaled {
+                decimals,
+                numbers,
+                faults,
+            }) => (
                 Some(decimals),
                 simple_compress(&numbers, &any.with_mode_spec(ModeSpec::Classic))?,
-                faults(&series.values),
+                faults,
             ),
             None => (None, simple_compress(&series.values, &any)?, Vec::new()),
         };
@@ -124,7 +138,13 @@ pub(super) fn decode(bytes: &[u8]) -> Result<Series> {
         Some(decimals) => {
             let faults = chunk.faults.map(simple_decompress).transpose()?;
             let numbers = simple_decompress(chunk.values)?;
-            Scaled { decimals, numbers }.values(&faults.unwrap_or_default())?
+            let faults = faults.unwrap_or_default();
+            Scaled {
+                decimals,
+                numbers,
+                faults,
+            }
+            .values()?
         }
         None => simple_decompress(chunk.values)?,
     };
@@ -155,11 +175,7 @@ impl Piece {
     /// `near` is a time that is not far from those of `series`.
     pub fn of(series: &Series, near: Micros) -> Self {
         let (decimals, values, faults) = match Scaled::of(&series.values) {
-            Some(scaled) => (
-                Some(scaled.decimals),
-                scaled.numbers,
-                faults(&series.values),
-            ),
+            Some(scaled) => (Some(scaled.decimals), scaled.numbers, scaled.faults),
             None => {
                 let bits = series.values.iter().map(|value| value.to_bits() as i64);
                 (None, bits.collect(), Vec::new())
@@ -178,7 +194,12 @@ impl Piece {
         let numbers = sums(self.values, 0);
         let float = |bits| f64::from_bits(bits as u64);
         let values = match self.decimals {
-            Some(decimals) => Scaled { decimals, numbers }.values(&sums(self.faults, 0))?,
+            Some(decimals) => Scaled {
+                decimals,
+                numbers,
+                faults: sums(self.faults, 0),
+            }
+            .values()?,
             None => numbers.into_iter().map(float).collect(),
         };
         whole(sums(sums(self.times, 0), near), values, self.thinned)

@@ -1,0 +1,158 @@
+//! Plain decimals such as `-21.5`, read eight bytes at a time, at a fraction of the general parser's cost.
+
+/// A whole number up to this, and each of the powers, is exact as an `f64`. So their quotient is
+/// rounded correctly.
+const MAX_EXACT: u64 = 1 << f64::MANTISSA_DIGITS;
+const POWERS: [f64; 16] = [
+    1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
+];
+/// As many as always fit 64 bits.
+const MAX_DIGITS: usize = 19;
+
+const EACH: u64 = u64::MAX / 0xff;
+const POINT: u8 = b'.' ^ b'0';
+
+#[derive(Clone, Copy)]
+pub struct Decimal {
+    pub value: f64,
+    /// Where its point is, or else its end.
+    pub point: usize,
+    pub end: usize,
+}
+
+/// The one at `start` in `bytes`. Every format reads it alike, since it has no plus sign, no zero
+/// before its first digit and no bare point. An exponent may follow it.
+#[inline(always)]
+pub fn at(bytes: &[u8], start: usize) -> Option<Decimal> {
+    let word = word_at(bytes, start);
+    if word as u8 != b'-' ^ b'0' {
+        return unsigned(word, bytes, start);
+    }
+    let size = unsigned(word_at(bytes, start + 1), bytes, start + 1)?;
+    Some(Decimal {
+        value: -size.value,
+        ..size
+    })
+}
+
+#[inline(always)]
+fn unsigned(mut word: u64, bytes: &[u8], start: usize) -> Option<Decimal> {
+    let others = non_digits(word);
+    let point = first_marked(others);
+    if point == 0 || (word as u8 == 0 && point > 1) {
+        return None;
+    }
+    let has_point = word.wrapping_shr(8 * point) as u8 == POINT;
+    let mut end = point;
+    if has_point {
+        end = first_marked(others & others.wrapping_sub(1));
+    }
+    if end == 8 {
+        return long(bytes, start);
+    }
+    let mut power = 1.0;
+    if has_point {
+        let decimals = Some(end - point - 1).filter(|&count| count > 0)?;
+        // The whole digits move up into the place of the point.
+        let whole = (1 << (8 * point)) - 1;
+        word = (word & whole) << 8 | word & !whole << 8;
+        power = POWERS[decimals as usize % POWERS.len()];
+    }
+    Some(Decimal {
+        value: f64::from(value_of(word, end)) / power,
+        point: start + point as usize,
+        end: start + end as usize,
+    })
+}
+
+/// One of eight bytes or more.
+#[inline(never)]
+fn long(bytes: &[u8], start: usize) -> Option<Decimal> {
+    let mut number = 0_u64;
+    let mut read_digits = |mut at: usize| loop {
+        let word = word_at(bytes, at);
+        let count = first_marked(non_digits(word));
+        if count > 0 {
+            let shifted = number.wrapping_mul(POWERS[count as usize] as u32 as u64);
+            number = shifted.wrapping_add(value_of(word, count).into());
+        }
+        at += count as usize;
+        if count < 8 {
+            return at;
+        }
+    };
+    let point = read_digits(start);
+    if bytes.get(point) != Some(&b'.') {
+        let (value, end) = (number as f64, point);
+        return (point - start <= MAX_DIGITS).then_some(Decimal { value, point, end });
+    }
+    let end = read_digits(point + 1);
+    let power = POWERS.get(end - point - 1).filter(|_| end > point + 1)?;
+    let value = number as i64 as f64 / power;
+    (end - start - 1 <= MAX_DIGITS && number <= MAX_EXACT).then_some(Decimal { value, point, end })
+}
+
+/// Eight bytes, the first lowest, in which a digit is its value. Past the end are no digits.
+#[inline(always)]
+fn word_at(bytes: &[u8], at: usize) -> u64 {
+    u64::from_le_bytes(padded(bytes, at)) ^ (EACH * b'0' as u64)
+}
+
+/// `N` bytes from `at` on, with zeros past the end.
+#[inline(always)]
+pub fn padded<const N: usize>(bytes: &[u8], at: usize) -> [u8; N] {
+    #[cold]
+    fn last<const N: usize>(rest: &[u8]) -> [u8; N] {
+        let mut word = [0; N];
+        word[..rest.len()].copy_from_slice(rest);
+        word
+    }
+    let rest = bytes.get(at..).unwrap_or_default();
+    rest.first_chunk().copied().unwrap_or_else(|| last(rest))
+}
+
+/// Marks the top bit of each byte over 9. A byte that is not ASCII may mark the next one too.
+#[inline(always)]
+fn non_digits(word: u64) -> u64 {
+    (word.wrapping_add(EACH * (0x80 - 10)) | word) & (EACH * 0x80)
+}
+
+/// The index of the first byte with a mark, or 8.
+#[inline(always)]
+fn first_marked(marks: u64) -> u32 {
+    marks.trailing_zeros() / 8
+}
+
+/// The number that the first `count` digits make, from 1 to 8: neighbours join in pairs, three times.
+#[inline(always)]
+fn value_of(word: u64, count: u32) -> u32 {
+    let word = word << (64 - 8 * count);
+    let word = word.wrapping_mul(10 << 8 | 1) >> 8 & 0x00ff_00ff_00ff_00ff;
+    let word = word.wrapping_mul(100 << 16 | 1) >> 16 & 0x0000_ffff_0000_ffff;
+    (word.wrapping_mul(10_000 << 32 | 1) >> 32) as u32
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::string::string_regex;
+
+    proptest! {
+        #![proptest_config(crate::seeded(10_000))]
+
+        #[test]
+        fn a_decimal_is_what_the_standard_library_reads(
+            number in string_regex(r"-?(0|[1-9][0-9]{0,4}|[1-9][0-9]{0,21})(\.[0-9]{1,4}|\.[0-9]{1,18})?").unwrap(),
+            after in prop::sample::select(&["", "|g\n1234567", "°5", ":", "/"][..]),
+        ) {
+            match super::at(format!("1:{number}{after}").as_bytes(), 2) {
+                Some(read) => {
+                    prop_assert_eq!(read.value.to_bits(), number.parse::<f64>().unwrap().to_bits());
+                    prop_assert_eq!(read.end - 2, number.len());
+                    prop_assert_eq!(read.point - 2, number.find('.').unwrap_or(number.len()));
+                }
+                None => prop_assert!(number.len() > 16),
+            }
+        }
+    }
+}
