@@ -51,15 +51,9 @@ pub(crate) fn from_pixels(is_set: impl Fn(usize, usize) -> bool) -> Glyph {
 
 /// The pixels where the `columns` (bit 7 leftmost) cross the `rows` (bit 7 at the top).
 pub const fn grid(columns: u8, rows: u8) -> Glyph {
-    let mut glyph = [0; CELL];
-    let mut y = 0;
-    while y < CELL {
-        if rows & (0x80 >> y) != 0 {
-            glyph[y] = columns;
-        }
-        y += 1;
-    }
-    glyph
+    // The product has each bit of `rows` at the top of a byte of its own.
+    let spread = (rows as u64).wrapping_mul(0x8040_2010_0804_0201) >> 7 & 0x0101_0101_0101_0101;
+    (spread * columns as u64).to_le_bytes()
 }
 
 /// Bars filled 1 to 8 pixels from either of two opposite sides. Takes 15 codes.

@@ -17,8 +17,11 @@ pub type Line = String<128>;
 pub fn write(frame: &mut Frame, column: usize, row: usize, text: &str, color: u8) -> usize {
     let mut next = column;
     for character in text.chars().take(COLUMNS.saturating_sub(column)) {
-        let code =
-            font::code(character).filter(|&code| font::character(&frame.charset, code).is_some());
+        let is_installed = |&code: &u8| font::character(&frame.charset, code).is_some();
+        let code = match character {
+            ' '..='~' => Some(character as u8),
+            _ => font::code(character).filter(is_installed),
+        };
         frame.put(next, row, code.unwrap_or(b'?'), color);
         next += 1;
     }
@@ -45,19 +48,24 @@ pub fn write_centered(frame: &mut Frame, row: usize, text: &str, color: u8) {
 
 /// The cells that `text` takes.
 pub fn width(text: &str) -> usize {
-    text.chars().count()
+    // `chars().count()` is made for long texts.
+    let starts_character = |byte: &u8| byte & 0xc0 != 0x80;
+    text.bytes().filter(starts_character).count()
 }
 
 /// As much of `text` as fits in `cells`.
 pub(crate) fn head(text: &str, cells: usize) -> &str {
+    if text.len() <= cells {
+        return text;
+    }
     let end = text.char_indices().nth(cells);
     end.map_or(text, |(end, _)| &text[..end])
 }
 
 /// `text` in at most `cells`, ending in `…` if it was longer.
 pub fn clip(text: &str, cells: usize) -> Line {
-    if width(text) <= cells {
-        return collect(text.chars());
+    if text.len() <= cells || width(text) <= cells {
+        return text.try_into().unwrap_or_else(|_| collect(text.chars()));
     }
     let kept = text.chars().take(cells.saturating_sub(1));
     collect(kept.chain([ELLIPSIS]).take(cells))

@@ -1,12 +1,11 @@
 //! The extremes that peak marks and an automatic range follow.
 
-use core::time::Duration;
-
-use super::{Bucket, Extent, Ring, TICK_MICROS, tick_of};
+use super::{Bucket, Extent, Ring, TICK_MICROS};
 use crate::Moment;
 
-const PEAK_HOLD: Duration = Duration::from_secs(2);
-const PEAK_FALL: Duration = Duration::from_millis(500);
+/// The present tick, and those that ended within the two seconds that a peak holds.
+const HELD_TICKS: usize = 1 + (2_000_000 / TICK_MICROS) as usize;
+const FALL_MICROS: f64 = 500_000.0;
 /// Covers the hold and the fall, and the two ticks that are partly in them.
 const PEAK_TICKS: usize = 27;
 /// One bucket more than a minute, so an extreme is at least that old when it leaves.
@@ -47,21 +46,15 @@ impl Peaks {
     /// Where the peak marks stand: each extreme holds, and then falls back to `bar`.
     pub fn marks(&self, now: Moment, open: (u64, Extent), bar: f64) -> Extent {
         let buckets = self.peak.up_to(now, open);
-        let mut peak = Extent {
-            low: bar,
-            high: bar,
-        };
-        for (ticks_ago, extent) in (0..).zip(buckets.into_iter().rev()) {
-            if extent.ends().is_none() {
-                continue;
-            }
-            let falls_at = Moment((tick_of(now) + 1 - ticks_ago) * TICK_MICROS) + PEAK_HOLD;
-            if now <= falls_at {
-                peak = peak.merged(extent);
-                continue;
-            }
-            let fallen = (now - falls_at).div_duration_f64(PEAK_FALL);
-            if fallen < 1.0 {
+        let (falling, held) = buckets.split_at(PEAK_TICKS - HELD_TICKS);
+        let mut peak = held
+            .iter()
+            .copied()
+            .rfold(Extent::of(Some(bar)), Extent::merged);
+        let into_tick = now.0 % TICK_MICROS;
+        for (ticks, extent) in (0..).zip(falling.iter().rev()) {
+            let fallen = f64::from((ticks * TICK_MICROS + into_tick) as u32) / FALL_MICROS;
+            if fallen < 1.0 && extent.ends().is_some() {
                 let fall = |extreme: f64| extreme * (1.0 - fallen) + bar * fallen;
                 peak = peak.merged(Extent {
                     low: fall(extent.low),

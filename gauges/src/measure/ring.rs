@@ -154,26 +154,36 @@ impl<B: Bucket, const N: usize> Ring<B, N> {
     /// The buckets up to `now`, oldest first, with the tick that is still `open` counted in.
     pub fn up_to(&self, now: Moment, open: (u64, B)) -> [B; N] {
         let last = tick_of(now) / self.width;
-        core::array::from_fn(|index| {
-            let Some(number) = last.checked_sub((N - 1 - index) as u64) else {
-                return B::EMPTY;
-            };
-            let kept = number <= self.newest && self.newest - number < N as u64;
-            let bucket = if kept {
-                self.buckets[(number % N as u64) as usize]
-            } else {
-                B::EMPTY
-            };
-            if open.0 / self.width == number {
-                bucket.merged(open.1)
-            } else {
-                bucket
-            }
-        })
+        let mut buckets = [B::EMPTY; N];
+        // The place of a bucket that is no later than the last, counted from 1.
+        let place = |number: u64| (N as u64).saturating_sub(last - number) as usize;
+        let newest = self.newest.min(last);
+        let kept = (N as u64)
+            .saturating_sub(self.newest - newest)
+            .min(newest + 1);
+        let mut slot = (newest % N as u64) as usize;
+        for bucket in buckets[..place(newest)]
+            .iter_mut()
+            .rev()
+            .take(kept as usize)
+        {
+            *bucket = self.buckets[slot];
+            slot = slot.checked_sub(1).unwrap_or(N - 1);
+        }
+        let number = open.0 / self.width;
+        if number <= last
+            && let Some(bucket) = buckets[..place(number)].last_mut()
+        {
+            *bucket = bucket.merged(open.1);
+        }
+        buckets
     }
 
     /// All of those as one.
     pub fn merged_up_to(&self, now: Moment, open: (u64, B)) -> B {
-        self.up_to(now, open).into_iter().fold(B::EMPTY, B::merged)
+        self.up_to(now, open)
+            .iter()
+            .copied()
+            .fold(B::EMPTY, B::merged)
     }
 }

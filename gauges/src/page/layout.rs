@@ -84,6 +84,10 @@ impl Density {
         !(self.is_for_small && grid.is_full()) && self.head_rows + 1 >= least_bar_rows(grid)
     }
 
+    fn bar_height(self) -> usize {
+        self.head_rows + self.bar_rows + usize::from(self.has_scale)
+    }
+
     pub fn thickness(self) -> Thickness {
         if self.gap == 0 || self.head_rows == 0 {
             Thickness::Slim
@@ -147,8 +151,12 @@ pub(super) fn slot(index: usize, across: usize, grid: Grid) -> Area {
 /// The roomiest layout of `dials` under the title and above `end_row`, if any fits.
 pub(super) fn fit(dials: &[Dial], grid: Grid, end_row: usize) -> Option<Layout> {
     let unit_room = dials.iter().map(|dial| dial.unit_cells).max().unwrap_or(0);
-    let mut densities = DENSITIES.iter().filter(|density| density.suits(grid));
-    densities.find_map(|&density| arrange(dials, density, unit_room, grid, end_row))
+    let densities = DENSITIES.iter().filter(|density| density.suits(grid));
+    // Most are ruled out by the bars alone, which is quicker than arranging them.
+    let bars = dials.iter().filter(|dial| dial.style == Style::Bar).count();
+    densities
+        .filter(|density| bars * density.bar_height() < end_row)
+        .find_map(|&density| arrange(dials, density, unit_room, grid, end_row))
 }
 
 fn arrange(
@@ -165,7 +173,7 @@ fn arrange(
         .any(|block| matches!(block, Block::Columns(_)));
     let is_densest = Some(&density) == DENSITIES.iter().rfind(|density| density.suits(grid));
     let height = |block: &Block| match block {
-        Block::Bar(_) => density.head_rows + density.bar_rows + usize::from(density.has_scale),
+        Block::Bar(_) => density.bar_height(),
         Block::Tiles(_) if density.is_stacked() => density.head_rows,
         Block::Tiles(_) => 1 + density.digits.map_or(0, DigitSize::rows),
         Block::Columns(count) => {

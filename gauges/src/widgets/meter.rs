@@ -118,9 +118,10 @@ impl Meter {
                     area.width,
                     false,
                 );
-                for (column, (code, ink)) in area.columns().zip(strip) {
-                    rows.clone()
-                        .for_each(|row| frame.put(column, row, code, ink));
+                for row in rows {
+                    for (column, &(code, ink)) in area.columns().zip(&strip) {
+                        frame.put(column, row, code, ink);
+                    }
                 }
             }
         }

@@ -130,11 +130,48 @@ fn fixed(value: f64, decimals: usize) -> Option<Digits> {
     if value.abs() >= 1e16 {
         return None;
     }
+    if let Some(units) = in_last_places(value.abs(), decimals) {
+        return pointed(value < 0.0 && units > 0, units, decimals);
+    }
     let digits = text(format_args!("{value:.decimals$}"))?;
     match digits.strip_prefix('-') {
         Some(zero) if is_zero(zero) => zero.try_into().ok(),
         _ => Some(digits),
     }
+}
+
+/// `size` in units of its last decimal, rounded exactly as `core::fmt` does in ten times as long.
+fn in_last_places(size: f64, decimals: usize) -> Option<u32> {
+    if size == 0.0 && decimals <= 4 {
+        return Some(0);
+    }
+    // The 53 bits of a mantissa leave room for four factors of five.
+    let fives = *[1, 5, 25, 125, 625].get(decimals)?;
+    let scaled = (size.to_bits() & ((1 << 52) - 1) | 1 << 52) * fives;
+    let shift = (1075 - decimals).checked_sub((size.to_bits() >> 52) as usize);
+    let shift = shift.filter(|shift| (1..64).contains(shift))?;
+    let is_odd = scaled >> shift & 1;
+    u32::try_from((scaled + (1 << (shift - 1)) - 1 + is_odd) >> shift).ok()
+}
+
+/// `units` with a point before its last `decimals` digits.
+fn pointed(is_negative: bool, mut units: u32, decimals: usize) -> Option<Digits> {
+    let (mut places, mut count) = ([0; 10], 0);
+    while units > 0 || count <= decimals {
+        places[count] = (units % 10) as u8;
+        (units, count) = (units / 10, count + 1);
+    }
+    let mut digits = Digits::new();
+    if is_negative {
+        digits.push('-').ok()?;
+    }
+    for place in (0..count).rev() {
+        digits.push(char::from(b'0' | places[place] & 0x0f)).ok()?;
+        if place == decimals && place > 0 {
+            digits.push('.').ok()?;
+        }
+    }
+    Some(digits)
 }
 
 fn prefixed(value: f64, decimals: usize) -> Option<Digits> {

@@ -167,8 +167,11 @@ impl Scale {
     }
 
     /// Where `value` lies on a track of `pixels`, to the nearest one and no further than its ends.
+    #[inline]
     pub fn pixel(self, value: f64, pixels: usize) -> usize {
-        (round(self.fraction(value) * pixels as f64) as usize).min(pixels)
+        // The same as `round`, which is a call on most processors.
+        let nearest = (self.fraction(value) * pixels as f64 + 0.5_f64.next_down()) as u32;
+        (nearest as usize).min(pixels)
     }
 
     /// Where bars start: at zero, or at the low end of a range without it.
@@ -180,11 +183,12 @@ impl Scale {
         }
     }
 
+    #[inline]
     fn fraction(self, value: f64) -> f64 {
-        match self.log {
-            true if value <= 0.0 => f64::NEG_INFINITY,
-            true => (log10(value) - log10(self.min)) / (log10(self.max) - log10(self.min)),
-            false => (value - self.min) / (self.max - self.min),
+        if self.log {
+            log_fraction(value, self.min, self.max)
+        } else {
+            (value - self.min) / (self.max - self.min)
         }
     }
 
@@ -224,6 +228,13 @@ impl Scale {
     }
 }
 
+fn log_fraction(value: f64, min: f64, max: f64) -> f64 {
+    if value <= 0.0 {
+        return f64::NEG_INFINITY;
+    }
+    (log10(value) - log10(min)) / (log10(max) - log10(min))
+}
+
 fn bounded(value: f64, lowest: f64) -> f64 {
     if value.is_nan() {
         lowest.max(0.0)
@@ -234,7 +245,10 @@ fn bounded(value: f64, lowest: f64) -> f64 {
 
 /// Ten to a whole power, exactly as its literal would be up to 1e±22.
 pub(super) fn power(exponent: f64) -> f64 {
-    let magnitude = libm::pow(10.0, exponent.abs());
+    let magnitude = match exponent.abs() as u8 {
+        zeros @ ..=22 if !exponent.is_nan() => (0..zeros).fold(1.0, |power, _| power * 10.0),
+        _ => libm::pow(10.0, exponent.abs()),
+    };
     if exponent < 0.0 {
         1.0 / magnitude
     } else {

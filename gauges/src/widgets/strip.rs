@@ -212,6 +212,6 @@ pub fn is_hatched(glyph: &Glyph) -> bool {
     combine(*glyph, HATCH, |pixels, hatch| pixels & !hatch) == [0; CELL]
 }
 
-fn combine(a: Glyph, b: Glyph, operation: fn(u8, u8) -> u8) -> Glyph {
-    core::array::from_fn(|y| operation(a[y], b[y]))
+fn combine(a: Glyph, b: Glyph, operation: fn(u64, u64) -> u64) -> Glyph {
+    operation(u64::from_ne_bytes(a), u64::from_ne_bytes(b)).to_ne_bytes()
 }

@@ -326,6 +326,27 @@ fn finite() -> impl Strategy<Value = f64> {
     ]
 }
 
+#[test]
+fn decimals_are_rounded_as_the_standard_library_rounds_them() {
+    let mut random = fastrand::Rng::with_seed(1);
+    for _ in 0..200_000 {
+        // Halves and other short binary fractions are the ties.
+        let size = match random.bool() {
+            true => f64::from(random.u32(..100_000)) / f64::from(1 << random.u32(..12)),
+            false => random.f64() * libm::pow(10.0, f64::from(random.i32(-8..12))),
+        };
+        let decimals = random.usize(..7);
+        let expected = std::format!("{size:.decimals$}");
+        let [plain, negative] = [size, -size].map(|it| Format::Fixed(decimals).write(it, 24));
+        assert_eq!(plain, *expected);
+        let is_zero = expected.parse() == Ok(0.0);
+        assert_eq!(
+            negative.strip_prefix(if is_zero { "" } else { "-" }),
+            Some(&*expected)
+        );
+    }
+}
+
 proptest! {
     #![proptest_config(ProptestConfig { cases: 2000, rng_seed: proptest::test_runner::RngSeed::Fixed(1), ..Default::default() })]
 
