@@ -14,6 +14,9 @@ pub fn plain(value: f64) -> String {
 
 /// `value` to `digits` significant ones or its whole part, with an exponent if it is very large or small.
 pub fn rounded(value: f64, digits: usize) -> String {
+    if f64::from(value as i32) == value {
+        return (value as i32).to_string();
+    }
     let (value, after_first) = (value + 0.0, digits.saturating_sub(1));
     let scientific = format!("{value:.after_first$e}");
     let Some((mantissa, exponent)) = scientific.split_once('e') else {

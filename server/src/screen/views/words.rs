@@ -17,6 +17,9 @@ pub(super) fn ascii(text: &str) -> String {
 }
 
 fn spell(text: &str, is_in_font: impl Fn(char) -> bool) -> String {
+    if text.bytes().all(|byte| matches!(byte, b' '..=b'~')) {
+        return text.trim_ascii_end().to_owned();
+    }
     let mut spelt = String::with_capacity(text.len());
     for character in text.chars() {
         let character = match character {

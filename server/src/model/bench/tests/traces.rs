@@ -102,6 +102,25 @@ fn a_channel_beyond_the_first_has_wide_columns_until_it_is_opened() {
 }
 
 #[test]
+fn a_channel_keeps_its_fine_columns_while_it_is_watched() {
+    let mut rig = Rig::new("[[channel]]\nname = 'c{0..499}'");
+    rig.wait(1000).send(0.0);
+    let draw = |rig: &mut Rig, name: &str| {
+        let chart = rig.bench.channel_chart(name, Span::default(), rig.now);
+        spikes(&chart.unwrap().traces[0]).len()
+    };
+    draw(&mut rig, "a");
+    rig.wait(1000).send(5.0).wait(1000).send(0.0);
+    draw(&mut rig, "a");
+    (300..499).for_each(|number| _ = draw(&mut rig, &format!("c{number}")));
+    assert_eq!(draw(rig.wait(1), "a"), 1);
+    rig.wait(1);
+    (300..499).for_each(|number| _ = draw(&mut rig, &format!("c{number}")));
+    draw(rig.wait(2000), "c499");
+    assert_eq!(draw(&mut rig, "a"), 8);
+}
+
+#[test]
 fn a_setpoint_follows_its_channel_while_that_is_good() {
     let setpoint = |rig: &Rig| {
         rig.bench

@@ -67,13 +67,13 @@ impl Bench {
         let wanted = wanted.and_then(|name| self.table.find(name));
         let (now, purpose) = (now.max(self.now), unheld(span.duration()));
         let window = Window::up_to(purpose.span, now);
-        let mut traces = Vec::new();
+        let mut traces = Vec::with_capacity(1);
         for id in wanted
             .filter(|&wanted| wanted != id)
             .into_iter()
             .chain([id])
         {
-            self.open(id);
+            self.open(id, now);
             traces.push(self.trace(&self.table[id].name, &purpose, window, now));
         }
         Some(Chart {
@@ -137,8 +137,10 @@ impl Bench {
             own.unwrap_or_else(|| channel.pace.fresh_for())
         });
         let reach = fresh_for.unwrap_or_default().div_duration_f64(window.span);
-        let columns = channel.and_then(|channel| channel.rings.columns(purpose, window));
-        let mut columns = columns.unwrap_or([Column::EMPTY; TRACE_COLUMNS]);
+        let mut columns = [Column::EMPTY; TRACE_COLUMNS];
+        if let Some(channel) = channel {
+            channel.rings.columns(purpose, window, &mut columns);
+        }
         let past = self.past_in(name, window);
         columns[..past.len()].copy_from_slice(past);
         Trace {

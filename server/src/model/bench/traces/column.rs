@@ -48,6 +48,13 @@ impl Column {
         std::array::from_fn(|index| Self::from_extent(wide(index), may_be_disarmed))
     }
 
+    /// All of `columns` as one.
+    pub fn over(columns: &[Self]) -> Self {
+        let mut whole = Self::EMPTY;
+        columns.iter().for_each(|&column| whole.merge(column));
+        whole
+    }
+
     pub fn extent(self) -> Option<Extent> {
         let (low, high) = (self.low, self.high);
         (low <= high).then_some(Extent { low, high })

@@ -5,7 +5,6 @@ mod column;
 mod past;
 mod rings;
 
-use std::collections::VecDeque;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -24,8 +23,12 @@ use crate::model::config::{Limits, TrendPage};
 
 /// A channel's five spans take 27 KiB, so only this many have them from their first sample on.
 const ALWAYS_FINE: usize = 256;
-/// Of the others, these were opened last, and have had them since.
+/// Of the others, so many that were drawn last have had them since they were opened.
 const LATELY_OPENED: usize = 64;
+/// More keep them while they are watched, up to about one for each viewer.
+const MOST_OPENED: usize = 2048;
+/// A watched trend is drawn several times in this long.
+const WATCHED_FOR: Duration = Duration::from_secs(2);
 
 /// A quarter of a held picture is from before its trigger.
 pub(crate) const TRIGGER_COLUMN: usize = TRACE_COLUMNS / 4;
@@ -46,7 +49,8 @@ pub(super) struct Charts {
     pages_of: HashMap<String, Vec<usize>>,
     /// The channel that each one's `setpoint` names.
     setpoints: HashMap<Id, Arc<str>>,
-    opened: VecDeque<Id>,
+    /// When each channel that has been opened was last drawn.
+    opened: HashMap<Id, Moment>,
 }
 
 fn unheld(span: Duration) -> Purpose {
@@ -108,7 +112,7 @@ impl Bench {
             None => charts.setpoints.remove(&id),
         };
         // Ids are used again, so the low ones are never more than their number.
-        let is_fine = id < ALWAYS_FINE || charts.opened.contains(&id);
+        let is_fine = id < ALWAYS_FINE || charts.opened.contains_key(&id);
         let spans = Span::ALL.into_iter().filter(|_| is_fine);
         let pages = charts.pages_of.get(&*channel.name).into_iter().flatten();
         let wanted: Vec<_> = (spans.map(|span| unheld(span.duration())))
@@ -129,16 +133,29 @@ impl Bench {
     }
 
     /// Gives a channel fine columns from now on.
-    fn open(&mut self, id: Id) {
-        let opened = &mut self.charts.opened;
-        if id < ALWAYS_FINE || opened.contains(&id) {
+    fn open(&mut self, id: Id, now: Moment) {
+        if id < ALWAYS_FINE || self.charts.opened.insert(id, now).is_some() {
             return;
         }
-        opened.push_front(id);
-        let closed = opened.remove(LATELY_OPENED);
-        let closed = closed.filter(|&closed| self.table.iter().any(|(id, _)| id == closed));
-        for id in closed.into_iter().chain([id]) {
-            self.fit_rings(id);
+        self.fit_rings(id);
+        let others = self.charts.opened.iter().filter(|other| *other.0 != id);
+        let mut others = Vec::from_iter(others.map(|(&id, &drawn)| (drawn, id)));
+        others.sort_unstable();
+        for (drawn, closed) in others {
+            let is_watched = now - drawn < WATCHED_FOR;
+            if self.charts.opened.len()
+                <= if is_watched {
+                    MOST_OPENED
+                } else {
+                    LATELY_OPENED
+                }
+            {
+                break;
+            }
+            self.charts.opened.remove(&closed);
+            if self.table.iter().any(|(id, _)| id == closed) {
+                self.fit_rings(closed);
+            }
         }
     }
 

@@ -64,9 +64,7 @@ impl Bench {
             .iter_mut()
             .zip(self.past_in(name, window).chunks(width))
         {
-            let mut whole = Column::EMPTY;
-            fine.iter().for_each(|&column| whole.merge(column));
-            *coarse = whole.extent();
+            *coarse = Column::over(fine).extent();
         }
     }
 }

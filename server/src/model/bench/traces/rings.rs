@@ -185,18 +185,28 @@ impl Rings {
         self.rings.iter().find(|ring| ring.purpose == *purpose)
     }
 
-    pub(super) fn columns(&self, purpose: &Purpose, window: Window) -> Option<Columns> {
-        let ring = self.ring(purpose)?;
-        Some(std::array::from_fn(|index| {
-            if ring.held == Some(window) {
-                return ring.held_columns[index];
-            }
-            let number = window.first + index as i64;
-            let mut column = ring.column(number);
-            if number == ring.newest {
-                column.merge(self.open);
-            }
-            column
-        }))
+    /// Copies what it has of `window` into `columns`.
+    pub(super) fn columns(&self, purpose: &Purpose, window: Window, columns: &mut Columns) {
+        let Some(ring) = self.ring(purpose) else {
+            return;
+        };
+        if ring.held == Some(window) {
+            return columns.copy_from_slice(&ring.held_columns);
+        }
+        let newest = ring.newest - window.first;
+        let mut first = newest + 1 - ring.columns.len() as i64;
+        for part in <[_; 2]>::from(ring.columns.as_slices()) {
+            let from = part.get((-first).max(0) as usize..).unwrap_or_default();
+            let to = columns.get_mut(first.max(0) as usize..).unwrap_or_default();
+            let count = from.len().min(to.len());
+            to[..count].copy_from_slice(&from[..count]);
+            first += part.len() as i64;
+        }
+        if let Some(column) = usize::try_from(newest)
+            .ok()
+            .and_then(|x| columns.get_mut(x))
+        {
+            column.merge(self.open);
+        }
     }
 }

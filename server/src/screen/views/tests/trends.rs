@@ -162,7 +162,7 @@ proptest! {
         let mut random = fastrand::Rng::with_seed(seed);
         let pixels: Vec<_> = (0..count).map(|_| (random.usize(..WIDTH), random.usize(..HOST_ROW * CELL))).collect();
         let (mut sheet, mut frame) = (Sheet::new(), Frame::EMPTY);
-        pixels.iter().for_each(|&(x, y)| sheet.set(x, y, 3, 0));
+        pixels.iter().for_each(|&(x, y)| sheet.set(x, y, y, 3, 0));
         sheet.print(&mut frame);
         prop_assert!(pixels.iter().all(|&(x, y)| ink(&frame, x, y) == Some(3)));
     }

@@ -3,14 +3,14 @@
 use std::ops::Range;
 
 use blockgauge_gauges::Level;
-use blockgauge_gauges::frame::CELL;
+use blockgauge_gauges::frame::{CELL, COLUMNS};
 use blockgauge_gauges::glyphs::grid;
 use blockgauge_gauges::page::{Canvas, span};
 use blockgauge_gauges::theme::{FAINT, GOOD, MUTED};
 use blockgauge_gauges::widgets::{Icon, Scale, Wanted, readout};
 
 use super::{Sheet, stroke};
-use crate::model::bench::{TRACE_COLUMNS, Trace};
+use crate::model::bench::{Column, TRACE_COLUMNS, Trace};
 use crate::screen::views::snapshots::with_snapshot;
 
 const DOTS: u8 = 0x88;
@@ -22,9 +22,17 @@ pub(in crate::screen::views) struct Lane<'a> {
     scale: Scale,
 }
 
-fn values(trace: &Trace) -> impl Iterator<Item = f64> + Clone {
+/// The lowest and highest value of `trace`.
+fn extremes(trace: &Trace) -> impl Iterator<Item = f64> {
+    let whole = Column::over(&trace.columns).extent();
+    whole.into_iter().flat_map(|it| [it.low, it.high])
+}
+
+/// Those of its columns that a logarithmic scale can show.
+fn positives(trace: &Trace) -> impl Iterator<Item = f64> {
     let extents = trace.columns.iter().filter_map(|column| column.extent());
-    extents.flat_map(|extent| [extent.low, extent.high])
+    let values = extents.flat_map(|it| [it.low, it.high]);
+    values.filter(|value| *value > 0.0)
 }
 
 impl<'a> Lane<'a> {
@@ -32,13 +40,12 @@ impl<'a> Lane<'a> {
     pub fn new(traces: Vec<(&'a Trace, u8)>) -> Self {
         let all = || traces.iter().map(|&(trace, _)| trace);
         let wanted = with_snapshot(&traces[traces.len() - 1].0.gauge, |gauge| gauge.wanted());
-        let is_shown = |value: &f64| !wanted.log || *value > 0.0;
         // A fixed end gives way only to a trace that has none.
         let end = |fixed: fn(&Trace) -> Option<f64>, outer: fn(f64, f64) -> f64| {
             let end = all().filter_map(fixed).reduce(outer)?;
             let mut free = all()
                 .filter(|trace| fixed(trace).is_none())
-                .flat_map(values);
+                .flat_map(extremes);
             free.all(|value| outer(value, end) == end).then_some(end)
         };
         let wanted = Wanted {
@@ -46,8 +53,13 @@ impl<'a> Lane<'a> {
             max: end(|trace| trace.gauge.settings.max, f64::max),
             ..wanted
         };
+        let shown = match wanted.min.and(wanted.max) {
+            _ if wanted.log => span(all().flat_map(positives)),
+            Some(_) => None,
+            None => span(all().flat_map(extremes)),
+        };
         // An automatic range closes in on the trend, so that a small drift shows.
-        let scale = match span(all().flat_map(values).filter(is_shown)) {
+        let scale = match shown {
             Some((low, high)) if wanted.min.or(wanted.max).is_none() && !wanted.log => {
                 Scale::around(low, high)
             }
@@ -87,7 +99,8 @@ impl<'a> Lane<'a> {
     /// Draws it in `rows`, which are not empty. The caller shows the ends of its scale.
     pub fn draw(&self, canvas: &mut Canvas, sheet: &mut Sheet, rows: Range<usize>) {
         let (scale, last_pixel) = (self.scale, rows.len() * CELL - 1);
-        let y = |value: f64| rows.start * CELL + last_pixel - scale.pixel(value, last_pixel);
+        let bottom = rows.start * CELL + last_pixel;
+        let y = move |value: f64| bottom - scale.pixel(value, last_pixel);
         let ticks = scale.ticks();
         let every = (ticks.len() + 1).div_ceil(rows.len() / 3 + 1);
         let ticks = ticks.iter().copied().skip(every - 1).step_by(every);
@@ -105,11 +118,12 @@ impl<'a> Lane<'a> {
         self.draw_marks(canvas, y);
         let width = canvas.grid.width();
         for &(trace, ink) in &self.traces {
-            for (x, run) in stroke::narrowed(&stroke::runs(trace, y), width).enumerate() {
+            let mut runs = stroke::runs(trace, y);
+            for (x, run) in stroke::narrowed(&mut runs, width).iter().enumerate() {
                 let Some(run) = run else { continue };
                 let ink = run.level.map_or(ink, |level| Level::from(level).color());
                 let rank = run.level.map_or(0, |level| 1 + level as u8);
-                (run.top..=run.bottom).for_each(|y| sheet.set(x, y, ink, rank));
+                sheet.set(x, run.top, run.bottom, ink, rank);
             }
         }
         for tick in ticks {
@@ -118,7 +132,8 @@ impl<'a> Lane<'a> {
                 canvas.write(0, row, &label, MUTED);
             }
         }
-        for (trace, _) in &self.traces {
+        let is_off = |value| scale.is_under(value) || scale.is_over(value);
+        for (trace, _) in self.traces.iter().filter(|it| extremes(it.0).any(is_off)) {
             for (x, column) in trace.columns.iter().enumerate() {
                 let Some(extent) = column.extent() else {
                     continue;
@@ -172,6 +187,8 @@ impl<'a> Lane<'a> {
 /// Fills `row` with a pattern along the pixel `lines` of each cell.
 fn rule(canvas: &mut Canvas, row: usize, pattern: u8, lines: u8, ink: u8) {
     if let Some(code) = canvas.kit.define(canvas.frame, grid(pattern, lines)) {
-        (0..canvas.columns()).for_each(|column| canvas.frame.put(column, row, code, ink));
+        let cells = row * COLUMNS..row * COLUMNS + canvas.columns();
+        canvas.frame.codes[cells.clone()].fill(code);
+        canvas.frame.colors[cells].fill(ink);
     }
 }

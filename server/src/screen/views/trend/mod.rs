@@ -2,6 +2,7 @@
 
 mod lane;
 mod page;
+mod shapes;
 mod sheet;
 mod stroke;
 

@@ -1,6 +1,8 @@
 //! From a trace's columns to an upright run of pixels for each.
 
-use crate::model::bench::{Level, TRACE_COLUMNS, Trace, breach};
+use std::cell::LazyCell;
+
+use crate::model::bench::{Column, Extent, Level, TRACE_COLUMNS, Trace, breach};
 use crate::model::config::Style;
 
 /// A silence of more than this many usual ones is a gap, even if it is too short to be stale.
@@ -14,6 +16,8 @@ pub(super) struct Run {
     pub level: Option<Level>,
 }
 
+pub(super) type Runs = [Option<Run>; TRACE_COLUMNS];
+
 impl Run {
     fn merged(self, other: Self) -> Self {
         Self {
@@ -22,75 +26,125 @@ impl Run {
             level: self.level.max(other.level),
         }
     }
+
+    /// Goes half of the way from `own` to a neighbour that lies clear below or above that.
+    fn reach(&mut self, own: Self, other: Self) {
+        self.top = self.top.min((own.top + other.bottom) / 2 + 1);
+        self.bottom = self.bottom.max((own.bottom + other.top) / 2);
+    }
+
+    /// The pixel at `part` of the line from its middle to that of `other`.
+    fn between(self, other: Self, part: f64) -> Self {
+        let [start, end] = [self, other].map(|run| run.top.midpoint(run.bottom) as f64);
+        let y = (start + (end - start) * part).round() as usize;
+        Self {
+            top: y,
+            bottom: y,
+            level: self.level.min(other.level),
+        }
+    }
 }
 
-/// `runs` on a screen of `width` pixels. Each covers all that it stands for, so no spike is lost.
-pub(super) fn narrowed(
-    runs: &[Option<Run>; TRACE_COLUMNS],
-    width: usize,
-) -> impl Iterator<Item = Option<Run>> {
-    (0..width).map(move |x| {
-        let own = &runs[x * TRACE_COLUMNS / width..(x + 1) * TRACE_COLUMNS / width];
-        own.iter().flatten().copied().reduce(Run::merged)
-    })
+/// Fits `runs` into their first `width`. Each covers all that it stands for, so no spike is lost.
+pub(super) fn narrowed(runs: &mut Runs, width: usize) -> &[Option<Run>] {
+    if width < TRACE_COLUMNS {
+        for x in 0..width {
+            let own = &runs[x * TRACE_COLUMNS / width..(x + 1) * TRACE_COLUMNS / width];
+            runs[x] = own.iter().flatten().copied().reduce(Run::merged);
+        }
+    }
+    &runs[..width]
 }
 
 /// Each column reaches from its lowest sample to its highest, and on to meet its neighbours.
-pub(super) fn runs(trace: &Trace, y: impl Fn(f64) -> usize) -> [Option<Run>; TRACE_COLUMNS] {
-    let settings = &trace.gauge.settings;
-    let sampled = trace.columns.map(|column| {
-        let extent = column.extent()?;
-        let level = breach(settings.limits, extent.low).max(breach(settings.limits, extent.high));
-        Some(Run {
-            top: y(extent.high),
-            bottom: y(extent.low),
-            level: level.min(column.blame()).max(column.known_breach()),
-        })
-    });
-    let filled = sampled.iter().enumerate();
-    let filled: Vec<_> = filled.filter_map(|(x, run)| Some((x, (*run)?))).collect();
-    let pairs = || filled.iter().copied().zip(filled.iter().copied().skip(1));
-
-    let mut silences: Vec<_> = pairs().map(|((from, _), (to, _))| to - from).collect();
-    silences.sort_unstable();
-    let usual = silences.get(silences.len() / 2);
-    let usual = usual.filter(|_| settings.stale_after.is_none());
-    let reach = usual.map_or(trace.reach, |usual| trace.reach.min(usual * USUAL_SILENCES));
+pub(super) fn runs(trace: &Trace, y: impl Fn(f64) -> usize) -> Runs {
+    let (settings, columns) = (&trace.gauge.settings, &trace.columns);
+    let mut runs = sampled(trace, y);
+    let usual = LazyCell::new(|| usual_silence(columns));
+    let is_gap = |from: usize, to: usize| {
+        columns[from..=to].iter().any(|it| it.has_fault())
+            || (settings.stale_after.is_none() && to - from > *usual * USUAL_SILENCES)
+    };
     // Between two states lies no third.
     let is_stepped = settings.states.is_some() || settings.style == Some(Style::Lamp);
 
-    let (mut runs, mut joined) = (sampled, Vec::new());
-    for ((from, left), (to, right)) in pairs() {
-        let has_fault = trace.columns[from..=to].iter().any(|it| it.has_fault());
-        if to - from > reach || (has_fault && to - from > 1) {
+    let mut last = None;
+    for to in 0..TRACE_COLUMNS {
+        let Some(right) = runs[to] else { continue };
+        let Some((from, left)) = last.replace((to, right)) else {
+            continue;
+        };
+        let silence = to - from;
+        if silence > trace.reach || (silence > 1 && is_gap(from, to)) {
             continue;
         }
-        let [start, end] = [left, right].map(|run| run.top.midpoint(run.bottom) as f64);
-        for (x, run) in runs.iter_mut().enumerate().take(to).skip(from + 1) {
-            let part = (x - from) as f64 / (to - from) as f64;
-            let y = if is_stepped {
-                start
-            } else {
-                start + (end - start) * part
-            };
+        let mut neighbour = left;
+        for x in from + 1..to {
+            let part = (x - from) as f64 / silence as f64;
+            let own = left.between(right, if is_stepped { 0.0 } else { part });
+            runs[x] = Some(own);
+            meet(&mut runs, x, std::mem::replace(&mut neighbour, own), own);
+        }
+        meet(&mut runs, to, neighbour, right);
+    }
+    runs
+}
+
+/// Joins the run at `x` to the one before it. They were `right` and `left` before any joining.
+#[inline]
+fn meet(runs: &mut Runs, x: usize, left: Run, right: Run) {
+    if let [Some(before), Some(run)] = &mut runs[x - 1..=x] {
+        before.reach(left, right);
+        run.reach(right, left);
+    }
+}
+
+/// Each column from its lowest sample to its highest.
+fn sampled(trace: &Trace, y: impl Fn(f64) -> usize) -> Runs {
+    let limits = trace.gauge.settings.limits;
+    let level = |column: Column| {
+        let extent = column.extent()?;
+        let level = breach(limits, extent.low).max(breach(limits, extent.high));
+        level.min(column.blame()).max(column.known_breach())
+    };
+    let mut runs = [None; TRACE_COLUMNS];
+    for (run, column) in runs.iter_mut().zip(&trace.columns) {
+        if let Some(extent) = column.extent() {
             *run = Some(Run {
-                top: y.round() as usize,
-                bottom: y.round() as usize,
-                level: left.level.min(right.level),
+                top: y(extent.high),
+                bottom: y(extent.low),
+                level: None,
             });
         }
-        joined.extend(from..to);
     }
-    let apart = runs;
-    for x in joined {
-        for (one, other) in [(x, x + 1), (x + 1, x)] {
-            if let (Some(run), Some(own), Some(other)) = (&mut runs[one], apart[one], apart[other])
-            {
-                // Each goes half of the way to a neighbour that lies clear below or above it.
-                run.bottom = run.bottom.max(own.bottom.midpoint(other.top));
-                run.top = run.top.min(own.top.midpoint(other.bottom) + 1);
+    // Most traces are within their limits from end to end.
+    let whole = Column::over(&trace.columns);
+    let is_beyond = |it: Extent| breach(limits, it.low).or(breach(limits, it.high)).is_some();
+    if whole.extent().is_some_and(is_beyond) || whole.known_breach().is_some() {
+        for (run, &column) in runs.iter_mut().zip(&trace.columns) {
+            if let Some(run) = run {
+                run.level = level(column);
             }
         }
     }
     runs
+}
+
+/// The median of the columns from one sample to the next.
+fn usual_silence(columns: &[Column; TRACE_COLUMNS]) -> usize {
+    let (mut counts, mut total, mut last) = ([0_u16; TRACE_COLUMNS], 0, None);
+    for (to, column) in columns.iter().enumerate() {
+        if column.extent().is_some()
+            && let Some(from) = last.replace(to)
+        {
+            counts[to - from] += 1;
+            total += 1;
+        }
+    }
+    let mut shorter = 0;
+    let is_median = |count: &u16| {
+        shorter += count;
+        shorter > total / 2
+    };
+    counts.iter().position(is_median).unwrap_or_default()
 }
