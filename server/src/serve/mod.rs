@@ -7,6 +7,7 @@ mod commands;
 mod connections;
 mod error;
 mod history;
+mod inbox;
 mod metrics;
 mod recording;
 mod runs;

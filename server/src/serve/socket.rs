@@ -16,6 +16,7 @@ use serde_json::json;
 
 use super::access::Grant;
 use super::error::{Asked, Failure};
+use super::inbox::Inbox;
 use super::screen::Wanted;
 use super::{MAX_MESSAGE_BYTES, Served, Shared};
 use crate::model::bench::Span;
@@ -61,6 +62,12 @@ enum PlayerMessage {
     Pause,
     Resume,
     Keys { keys: String },
+}
+
+#[derive(Serialize)]
+#[serde(tag = "type", rename = "heartbeat")]
+struct Heartbeat {
+    clock_ms: u128,
 }
 
 /// The part of the query that concerns games.
@@ -153,9 +160,10 @@ impl Viewer {
             self.show(first).await?;
         }
         self.beat(clock).await?;
+        let inbox = Inbox::new().await;
         loop {
             tokio::select! {
-                message = self.socket.recv() => {
+                message = inbox.next(&mut self.socket) => {
                     self.hear(message.ok_or(Gone)?).await?;
                     // A flood of messages must leave time for the frames.
                     tokio::task::yield_now().await;
@@ -196,8 +204,8 @@ impl Viewer {
     }
 
     async fn beat(&mut self, clock: Duration) -> Result<(), Gone> {
-        self.say(&json!({ "type": "heartbeat", "clock_ms": clock.as_millis() }))
-            .await?;
+        let clock_ms = clock.as_millis();
+        self.say(&Heartbeat { clock_ms }).await?;
         if self.ping.is_none() {
             let payload = Bytes::copy_from_slice(&clock.subsec_nanos().to_le_bytes());
             self.ping = Some(Ping {

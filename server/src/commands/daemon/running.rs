@@ -11,6 +11,7 @@ use boot_time::Instant;
 use jiff::{Timestamp, Unit};
 use socket2::SockRef;
 use tokio::net::{TcpListener, TcpSocket};
+use tokio::task::JoinSet;
 
 use super::flags::DEFAULT_ADDRESS;
 use super::wiring::Wiring;
@@ -208,6 +209,8 @@ impl Daemon {
         let saving = served.saver.as_ref();
         let saving = saving.map(|saver| saver.run(self.has_new_token));
         let serve = |listener| tokio::spawn(serve::serve(listener, served.clone()));
+        let (mut drawing, hub) = (JoinSet::new(), served.hub.clone());
+        drawing.spawn(async move { hub.run().await });
         let ended = async {
             let outcome = end.await;
             served.recorder.finish().await;
@@ -222,7 +225,7 @@ impl Daemon {
         };
         tokio::select! {
             outcome = ended => Ok(outcome),
-            () = served.hub.run() => Err(anyhow!("drawing stopped")),
+            _ = drawing.join_next() => Err(anyhow!("drawing stopped")),
             never = show_log_trouble(&served.hub) => match never {},
             () = served.recorder.run() => Err(anyhow!("recording stopped")),
             () = if_any(saving) => Err(anyhow!("saving the state stopped")),

@@ -177,6 +177,8 @@ impl Hub {
     }
 
     /// Draws, and sends heartbeats, for ever.
+    ///
+    /// Spawn it: a task queues behind the viewers that it has woken, and so draws no frame that is never sent.
     pub async fn run(&self) {
         let (mut next_heartbeat, mut frames_until) = (Moment::START, Moment::START);
         loop {

@@ -225,7 +225,7 @@ impl Painter {
         let chart = layout.parts[index].as_ref().and_then(|part| {
             let mut chart = self
                 .live
-                .read(|bench, now| bench.page_chart(&part.page, now))?;
+                .visit(|bench, now| bench.page_chart(&part.page, now))?;
             chart.traces.truncate(part.traces.end);
             chart
                 .traces
@@ -239,7 +239,7 @@ impl Painter {
             None => {
                 let channels = layout.plans[index].channels.iter();
                 let names = channels.map(|&channel| &self.overview.layouts.channels[channel]);
-                let gauges: Vec<_> = self.live.read(|bench, now| {
+                let gauges: Vec<_> = self.live.visit(|bench, now| {
                     names
                         .filter_map(|name| bench.shown_gauge(name, now))
                         .collect()
