@@ -19,8 +19,8 @@ const BENCH_FILE: &str = r#"
 name = "*"
 min = 0
 max = 1000
-alarm_low = 20
-warn_low = 50
+alarm_low = 2
+warn_low = 5
 warn_high = 950
 alarm_high = 980
 "#;

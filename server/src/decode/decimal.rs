@@ -102,13 +102,18 @@ fn word_at(bytes: &[u8], at: usize) -> u64 {
 #[inline(always)]
 pub fn padded<const N: usize>(bytes: &[u8], at: usize) -> [u8; N] {
     #[cold]
-    fn last<const N: usize>(rest: &[u8]) -> [u8; N] {
-        let mut word = [0; N];
+    fn last<const N: usize>(bytes: &[u8], at: usize) -> [u8; N] {
+        let (mut word, rest) = ([0; N], bytes.get(at..).unwrap_or_default());
         word[..rest.len()].copy_from_slice(rest);
         word
     }
-    let rest = bytes.get(at..).unwrap_or_default();
-    rest.first_chunk().copied().unwrap_or_else(|| last(rest))
+    match bytes
+        .get(at..at.wrapping_add(N))
+        .and_then(<[u8]>::first_chunk)
+    {
+        Some(word) => *word,
+        None => last(bytes, at),
+    }
 }
 
 /// Marks the top bit of each byte over 9. A byte that is not ASCII may mark the next one too.

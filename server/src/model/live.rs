@@ -1,5 +1,6 @@
 //! The bench of a running daemon, shared by the sources that feed it and the tasks that show it.
 
+use std::sync::OnceLock;
 use std::time::Instant;
 
 use parking_lot::Mutex;
@@ -39,7 +40,8 @@ pub struct Live {
     clock: Box<dyn Clock>,
     pub(crate) backlogs: Backlogs,
     changed: Notify,
-    events: broadcast::Sender<AlarmEvent>,
+    /// Made for the first who listens, since it takes all its room at once.
+    events: OnceLock<broadcast::Sender<AlarmEvent>>,
     memory_revision: watch::Sender<u64>,
 }
 
@@ -52,7 +54,7 @@ impl Live {
             clock: Box::new(clock),
             backlogs: Backlogs::default(),
             changed: Notify::new(),
-            events: broadcast::Sender::new(EVENT_BACKLOG),
+            events: OnceLock::new(),
         }
     }
 
@@ -86,7 +88,7 @@ impl Live {
         let result = work(&mut bench, self.clock.now());
         for event in bench.take_events() {
             // It fails only when nobody listens.
-            let _ = self.events.send(event);
+            self.events.get().map(|events| events.send(event));
         }
         let revision = bench.memory_revision();
         self.memory_revision
@@ -106,7 +108,10 @@ impl Live {
 
     /// Alarm events from now on.
     pub fn events(&self) -> broadcast::Receiver<AlarmEvent> {
-        self.events.subscribe()
+        let events = self
+            .events
+            .get_or_init(|| broadcast::Sender::new(EVENT_BACKLOG));
+        events.subscribe()
     }
 
     /// Follows [`Bench::memory_revision`].

@@ -27,30 +27,43 @@ pub struct Notifier {
     live: Arc<Live>,
     trigger: Arc<Trigger>,
     webhooks: Mutex<Vec<Webhook>>,
+    /// For the thread that follows the events, until there is a webhook or a command to start it.
+    unstarted: Mutex<Option<Weak<Self>>>,
 }
 
 impl Notifier {
     /// Follows events from now on, so start it before the sources.
     pub fn start(live: Arc<Live>, sources: Arc<Sources>) -> Result<Arc<Self>, String> {
-        let events = live.events();
-        let last_seen = live.read(|bench, _| bench.alarms().last_event());
-        let notifier = Arc::new(Self {
+        let notifier = Arc::new_cyclic(|own| Self {
             trigger: Trigger::new(live.clone(), sources),
             webhooks: Mutex::default(),
+            unstarted: Mutex::new(Some(own.clone())),
             live,
         });
         // A `Config` that an outside caller has read lists its commands itself.
         let config = notifier.live.read(|bench, _| bench.config().clone());
         let commands: Vec<_> = config.commands.iter().map(Command::from).collect();
-        notifier.trigger.set_commands(&commands);
-        let weak = Arc::downgrade(&notifier);
-        spawn("notify", move || follow(events, last_seen, &weak))?;
+        notifier.configure(&[], &commands)?;
         Ok(notifier)
+    }
+
+    fn start_following(&self) -> Result<(), String> {
+        let mut unstarted = self.unstarted.lock();
+        if let Some(own) = unstarted.clone() {
+            let events = self.live.events();
+            let last_seen = self.live.read(|bench, _| bench.alarms().last_event());
+            spawn("notify", move || follow(events, last_seen, &own))?;
+        }
+        *unstarted = None;
+        Ok(())
     }
 
     /// Starts and stops webhooks to match `wanted`. One that stays keeps what it has yet to deliver.
     pub(crate) fn configure(&self, wanted: &[Hook], commands: &[Command]) -> Result<(), String> {
         self.trigger.set_commands(commands);
+        if !(wanted.is_empty() && commands.is_empty()) {
+            self.start_following()?;
+        }
         let mut webhooks = self.webhooks.lock();
         webhooks.retain(|webhook| wanted.iter().any(|hook| webhook.serves(hook)));
         for hook in wanted {

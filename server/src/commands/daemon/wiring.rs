@@ -60,12 +60,13 @@ impl Wiring {
 
     /// Starts and stops what `setup` names outside the bench itself.
     fn connect(&self, setup: &Setup) -> Result<(), String> {
-        let sources = self.served.sources.configure(&setup.sources);
-        let lcds = self.lcds.apply(&setup.lcds);
+        // Before the sources, whose very first sample may raise an alarm.
         let notifier = self.notifier.as_ref();
         let webhooks = notifier.map_or(Ok(()), |notifier| {
             notifier.configure(&setup.webhooks, &setup.commands)
         });
+        let sources = self.served.sources.configure(&setup.sources);
+        let lcds = self.lcds.apply(&setup.lcds);
         let forwards = self.served.forwarders.configure(&setup.forwards);
         sources.and(lcds).and(webhooks).and(forwards)
     }

@@ -18,9 +18,12 @@ use crate::base::clock::Moment;
 use crate::decode::outlet::Hints;
 use crate::decode::{Reading, convert};
 use crate::model::config::{ChannelSettings, LimitSets};
+use crate::model::timing::series_of;
 
 pub(super) struct Channel {
     pub name: Arc<str>,
+    /// Of its name.
+    pub series: u64,
     pub settings: Arc<ChannelSettings>,
     /// What its source's description says of it.
     pub hints: Option<Arc<Hints>>,
@@ -77,6 +80,7 @@ impl Channel {
             .map(|standing| standing.cause)
             .filter(|cause| matches!(cause, Cause::Silent | Cause::Fault));
         let mut channel = Self {
+            series: series_of(&name),
             name,
             hints: None,
             born: 0,

@@ -63,12 +63,11 @@ impl Feed<'_> {
             return;
         };
         let (channel, held) = (&bench.table[id], &mut clocks.held);
-        let name = &channel.name;
         if channel.is_in(unit) {
-            held.push_known(name, id, reading, unit.is_some());
+            held.push_known(channel.series, id, reading, unit.is_some());
         } else {
             held.push(Sample {
-                name,
+                name: &channel.name,
                 reading,
                 unit,
             });

@@ -49,7 +49,8 @@ impl Drift {
             true => self.owed,
             false => self.owed.min(advance * self.rate),
         };
-        let shift = due.min(late);
+        // Whole microseconds, or rounding would make even stamps uneven.
+        let shift = due.ceil().min(late.floor());
         for behind in [&mut self.owed, &mut self.first, &mut self.least] {
             *behind -= shift;
         }

@@ -51,28 +51,35 @@ pub enum HeldSample<'a> {
     Named(Sample<'a>),
 }
 
+/// Stands for the records that begin with the channel `name`.
+pub fn series_of(name: &str) -> u64 {
+    FixedState::default().hash_one(name)
+}
+
 impl Record {
     fn moment(&self) -> Option<Moment> {
-        self.time.map(|time| Moment((time + 0.5) as u64))
+        self.time
+            .map(|time| Moment((time + 0.5).max(0.0) as i64 as u64))
     }
 }
 
 impl Held {
     pub fn push(&mut self, sample: Sample<'_>) {
         let channel = self.write(sample.name, sample.unit);
-        self.keep(sample.name, channel, sample.reading, sample.unit.is_some());
-    }
-
-    /// Keeps a [`HeldSample::Known`] of the channel `name`.
-    #[inline(always)]
-    pub fn push_known(&mut self, name: &str, id: usize, reading: Reading, has_unit: bool) {
-        self.keep(name, Channel::Known(id), reading, has_unit);
-    }
-
-    #[inline(always)]
-    fn keep(&mut self, name: &str, channel: Channel, reading: Reading, has_unit: bool) {
         self.open_series
-            .get_or_insert_with(|| FixedState::default().hash_one(name));
+            .get_or_insert_with(|| series_of(sample.name));
+        self.keep(channel, sample.reading, sample.unit.is_some());
+    }
+
+    /// Keeps a [`HeldSample::Known`] of a channel whose name has `series`.
+    #[inline(always)]
+    pub fn push_known(&mut self, series: u64, id: usize, reading: Reading, has_unit: bool) {
+        self.open_series.get_or_insert(series);
+        self.keep(Channel::Known(id), reading, has_unit);
+    }
+
+    #[inline(always)]
+    fn keep(&mut self, channel: Channel, reading: Reading, has_unit: bool) {
         self.samples.push(Kept {
             channel,
             reading,

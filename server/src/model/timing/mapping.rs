@@ -41,8 +41,14 @@ struct Last {
 }
 
 /// How far a counter went on from `last`, if it is lower because it wrapped.
+#[inline]
 pub(super) fn past_wrap(last: f64, stamp: Stamp) -> Option<f64> {
-    let back = Some(last - stamp.count).filter(|&back| back > 0.0)?;
+    (stamp.count < last).then(|| past_wrap_of_lower(last, stamp))?
+}
+
+#[cold]
+fn past_wrap_of_lower(last: f64, stamp: Stamp) -> Option<f64> {
+    let back = last - stamp.count;
     let range = match stamp.bits {
         Some(bits) => f64::from(bits).exp2(),
         None => Some((last + 1.0 - stamp.count.min(0.0)).log2().ceil().exp2())
@@ -80,7 +86,7 @@ impl Mapping {
         let has_broken = self.follow(records, arrival);
         let times = records.iter().filter_map(|record| record.time);
         let newest = times.clone().fold(f64::NEG_INFINITY, f64::max);
-        let first_new = times.filter(|&time| time > before).fold(newest, f64::min);
+        let first_new = || times.filter(|&time| time > before).fold(newest, f64::min);
         let (late, advance) = (arrival - newest, (newest - before).max(0.0));
         let has_paused = match self.is_counted {
             true => late > PAUSE.max(advance),
@@ -93,7 +99,7 @@ impl Mapping {
             self.drift.shift(arrival, late, advance)
         };
         // What has no room between the last batch and its own arrival is squeezed in.
-        let is_squeezed = advance > 0.0 && first_new + shift < before + 1.0;
+        let is_squeezed = advance > 0.0 && shift < 1.0 && first_new() + shift < before + 1.0;
         let scale = (arrival - before).max(0.0) / advance;
         let correct = |time: &mut f64| match is_squeezed {
             true => *time = time.min(before + (*time - before).max(0.0) * scale),

@@ -16,7 +16,7 @@ use std::time::Duration;
 use foldhash::HashMap;
 use serde::Deserialize;
 
-pub use held::{Held, HeldSample};
+pub use held::{Held, HeldSample, series_of};
 
 use crate::base::clock::Moment;
 use crate::decode::Stamp;

@@ -66,7 +66,7 @@ impl Trial {
             self.steps += 1.0;
             self.repeats += f64::from(step == 0.0);
             self.has_gone_back |= step < 0.0;
-            self.has_fractions |= step.fract() != 0.0;
+            self.has_fractions |= step as i64 as f64 != step;
         }
         let elapsed = arrival - self.since;
         if self.steps == steps_before {

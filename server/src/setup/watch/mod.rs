@@ -18,7 +18,7 @@ use crate::base::keys::ConfigError;
 use crate::model::config::Config;
 
 /// Reading is all that works for every link, editor and network share.
-const READ_EVERY: Duration = Duration::from_millis(200);
+const READ_EVERY: Duration = Duration::from_millis(350);
 /// How long a file must be left alone to count as whole, where its writer is known to have closed it.
 const SETTLED_AFTER_CLOSING: Duration = Duration::from_millis(150);
 const SETTLED: Duration = Duration::from_secs(1);

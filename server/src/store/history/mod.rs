@@ -45,6 +45,8 @@ use recent::Recent;
 use writer::{Complaint, Writer};
 
 const GATHER_EVERY: Duration = Duration::from_millis(100);
+/// While nothing comes. A batch has room for this long at the highest rate.
+const LOOK_EVERY: Duration = Duration::from_millis(400);
 /// Above this many samples a second they are thinned, so that the history leaves the processor to
 /// the bench. It is a quarter more than is promised.
 const MAX_RATE: f64 = 625_000.0;
@@ -89,6 +91,7 @@ struct Gathering {
     batch: Batch,
     /// How many samples may still be kept whole, as of when.
     credit: (f64, Instant),
+    last_value: Instant,
 }
 
 impl From<&Gauge> for Description {
@@ -114,6 +117,7 @@ impl History {
             gathering: Mutex::new(Gathering {
                 batch: Batch::default(),
                 credit: (BURST, Instant::now()),
+                last_value: Instant::now(),
             }),
             recent: Mutex::default(),
             readers: Default::default(),
@@ -140,9 +144,11 @@ impl History {
             live.visit(|bench, _| Capture::add_to(bench, ROWS));
             let history = own.clone();
             spawn("history", move || {
+                let mut is_idle = false;
                 while !history.is_finished.load(Relaxed) {
-                    std::thread::sleep(GATHER_EVERY);
+                    std::thread::sleep(if is_idle { LOOK_EVERY } else { GATHER_EVERY });
                     history.gather();
+                    is_idle = history.gathering.lock().last_value.elapsed() > LOOK_EVERY;
                 }
             })?;
             let (history, live) = (own.clone(), live.clone());
@@ -186,12 +192,19 @@ impl History {
         let Some(live) = &self.live else {
             return;
         };
-        let Gathering { batch, credit } = &mut *self.gathering.lock();
+        let Gathering {
+            batch,
+            credit,
+            last_value,
+        } = &mut *self.gathering.lock();
         let earned = credit.1.elapsed().as_secs_f64() * MAX_RATE;
         let left = (credit.0 + earned).min(BURST);
         let room = if left > 0.0 { ROWS } else { 0 };
         live.visit(|bench, now| Capture::take(bench, now, batch, room, is_last));
         *credit = (left - batch.rows.len() as f64, Instant::now());
+        if !batch.channels.is_empty() {
+            *last_value = credit.1;
+        }
         self.absorb(batch, |name| {
             live.visit(|bench, now| bench.gauge(name, now))
         });

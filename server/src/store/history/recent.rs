@@ -64,11 +64,15 @@ impl Track {
         if count == 0 {
             return;
         }
-        for start in (0..count).step_by(CHUNK_SAMPLES) {
-            let chunk = self.open.slice(start..count.min(start + CHUNK_SAMPLES));
-            self.sealed.push(Arc::new(chunk));
-        }
-        self.open = self.open.slice(count..self.open.len());
+        let rest = self.open.slice(count..self.open.len());
+        let mut whole = std::mem::replace(&mut self.open, rest);
+        let later = (CHUNK_SAMPLES..count).step_by(CHUNK_SAMPLES);
+        let later = later.map(|start| whole.slice(start..count.min(start + CHUNK_SAMPLES)));
+        let later: Vec<_> = later.collect();
+        // Most often the first is the only one, and so it is not copied.
+        whole.truncate(count.min(CHUNK_SAMPLES));
+        self.sealed
+            .extend([whole].into_iter().chain(later).map(Arc::new));
         // A chunk cancels all that the journal had of its channel.
         self.journalled = 0;
     }
@@ -136,14 +140,14 @@ impl Recent {
         self.now = self.now.max(batch.now);
         let names = batch.channels.iter().map(|(name, _)| name);
         let keys: Vec<_> = names.map(|name| self.key_of(name)).collect();
-        let mut kept = 0;
-        for row in batch.rows.drain(..) {
+        let mut kept = batch.rows.len();
+        for row in &batch.rows {
             match keys[row.channel as usize] {
                 Some(key) => self.tracks[key].open.push((row.time, row.value)),
                 None => self.left_out += 1,
             }
-            kept += 1;
         }
+        batch.rows.clear();
         for (key, (name, extremes)) in keys.into_iter().zip(batch.channels.drain(..)) {
             let Some(track) = key.map(|key| &mut self.tracks[key]) else {
                 continue;

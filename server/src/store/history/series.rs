@@ -66,6 +66,19 @@ impl Series {
         slice
     }
 
+    /// Keeps the first `count`, which is not 0, and gives back the room of the others.
+    pub(super) fn truncate(&mut self, count: usize) {
+        self.times.truncate(count);
+        self.values.truncate(count);
+        self.times.shrink_to_fit();
+        self.values.shrink_to_fit();
+        let last = self.times[count - 1];
+        self.thinned.retain_mut(|(from, to)| {
+            *to = last.min(*to);
+            *from <= last
+        });
+    }
+
     pub(super) fn append(&mut self, other: &Self, indexes: Range<usize>) {
         let times = &other.times[indexes.clone()];
         let (Some(&first), Some(&last)) = (times.first(), times.last()) else {
