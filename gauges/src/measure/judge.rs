@@ -38,7 +38,7 @@ struct Limit {
 pub struct Judge {
     limits: Vec<Limit, 4>,
     on_delay: Duration,
-    /// A value from `calm_low` to `calm_high` changes nothing. Empty while any limit is not inside.
+    /// A value from `calm_low` to `calm_high` changes nothing, and is finite. Empty while any limit is not inside.
     calm_low: f64,
     calm_high: f64,
     /// Kept, since it is asked for with every record.
@@ -230,8 +230,7 @@ impl Judge {
         }
         let nearest = |cause| {
             let side = self.limits.iter().filter(|limit| limit.cause == cause);
-            side.map(|limit| limit.trips_above)
-                .fold(f64::INFINITY, f64::min)
+            side.map(|limit| limit.trips_above).fold(f64::MAX, f64::min)
         };
         (self.calm_low, self.calm_high) = (-nearest(Cause::Low), nearest(Cause::High));
     }

@@ -64,12 +64,7 @@ impl Extent {
     /// Takes a value.
     #[inline]
     pub fn add(&mut self, value: f64) {
-        if value < self.low {
-            self.low = value;
-        }
-        if value > self.high {
-            self.high = value;
-        }
+        *self = self.merged(Self::of(Some(value)));
     }
 
     /// The lowest and the highest, if there was a sample.

@@ -5,9 +5,11 @@
 mod benches;
 mod logs;
 
+use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
+use std::{env, io};
 
-use anyhow::Result;
+use anyhow::{Context, Result, ensure};
 
 const IS_MEASURED: bool = !cfg!(debug_assertions);
 const N: usize = if IS_MEASURED { 1000 } else { 10 };
@@ -33,14 +35,21 @@ const ROWS: [(&str, usize, Work); 8] = [
     ("Columns: check a log", N * 2 / 5, logs::columns),
 ];
 
+/// Has this process do one run, as `ROW SIZE`.
+const ONE_RUN: &str = "SCALING_RUN";
+
 fn main() -> Result<()> {
+    if let Ok(run) = env::var(ONE_RUN) {
+        let (row, size) = run.split_once(' ').context("no size")?;
+        return run_once(ROWS[row.parse::<usize>()?].2, size.parse()?);
+    }
     println!(
         "| Work | N | At N, ms | At 10 N, ms | Ratio | Another sample at N, ns | At 10 N, ns |"
     );
     println!("|---|--:|--:|--:|--:|--:|--:|");
-    for (name, size, work) in ROWS {
-        let (small, sample_at_small) = measure(work, size)?;
-        let (large, sample_at_large) = measure(work, 10 * size)?;
+    for (row, (name, size, _)) in ROWS.into_iter().enumerate() {
+        let (small, sample_at_small) = measure(row, size)?;
+        let (large, sample_at_large) = measure(row, 10 * size)?;
         let ratio = large / small;
         println!(
             "| {name} | {size} | {small:.2} | {large:.2} | {ratio:.1} | {sample_at_small} | {sample_at_large} |"
@@ -50,19 +59,33 @@ fn main() -> Result<()> {
 }
 
 /// The milliseconds of the work, and the nanoseconds of a sample afterwards.
-fn measure(work: Work, size: usize) -> Result<(f64, String)> {
+///
+/// Each run is a process of its own. Otherwise the small size would reuse the last run's memory,
+/// while the large one has to get its pages from the system.
+fn measure(row: usize, size: usize) -> Result<(f64, String)> {
     let (mut works, mut samples) = (Vec::new(), Vec::new());
     for _ in 0..RUNS {
-        let (took, rig) = work(size)?;
-        works.push(took);
-        if let Some(mut rig) = rig {
-            let start = Instant::now();
-            rig.send(std::iter::repeat_n("unconcerned", SAMPLES), 1.0)?;
-            samples.push(start.elapsed());
-        }
+        let mut run = Command::new(env::current_exe()?);
+        run.env(ONE_RUN, format!("{row} {size}"))
+            .stderr(Stdio::inherit());
+        let output = run.output()?;
+        ensure!(output.status.success(), "a run failed");
+        let (work, sample): (Duration, Option<Duration>) = serde_json::from_slice(&output.stdout)?;
+        works.push(work);
+        samples.extend(sample);
     }
     let each = |all: Duration| format!("{:.0}", all.as_secs_f64() * 1e9 / SAMPLES as f64);
     let work = works.into_iter().min().unwrap_or_default();
     let sample = samples.into_iter().min().map(each).unwrap_or_default();
     Ok((work.as_secs_f64() * 1e3, sample))
+}
+
+fn run_once(work: Work, size: usize) -> Result<()> {
+    let (took, mut rig) = work(size)?;
+    let start = Instant::now();
+    if let Some(rig) = &mut rig {
+        rig.send(std::iter::repeat_n("unconcerned", SAMPLES), 1.0)?;
+    }
+    let samples = rig.as_ref().map(|_| start.elapsed());
+    Ok(serde_json::to_writer(io::stdout(), &(took, samples))?)
 }

@@ -44,6 +44,25 @@ impl Sink for Checked {
         Ok(())
     }
 
+    // Places, so that a line of a known shape takes the short way.
+    fn revision(&self) -> Option<u64> {
+        Some(0)
+    }
+
+    fn place_of(&self, name: &str) -> Option<usize> {
+        self.0.iter().position(|(own, _)| own == name)
+    }
+
+    fn sample_at(&mut self, place: usize, reading: Reading, unit: Option<&str>) {
+        let name = &self.0[place].0.clone();
+        self.sample(Sample {
+            name,
+            reading,
+            unit,
+        })
+        .unwrap();
+    }
+
     fn end_record(&mut self) {}
 }
 

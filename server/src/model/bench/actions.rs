@@ -43,10 +43,7 @@ impl Bench {
             return Err(Unable::ShelfTooLong);
         }
         if duration.is_zero() {
-            // Without a shelf there is no event, so a replay could not do the same.
-            if self.alarms.shelved_until(name).is_some() {
-                self.unshelve(&name.into());
-            }
+            self.unshelve(&name.into());
         } else {
             self.tell(Deed::Shelve(name, duration));
             let until = self.now + duration;

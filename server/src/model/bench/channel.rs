@@ -271,8 +271,7 @@ impl Channel {
             _ => return None,
         };
         let is_plain = self.is_simple && self.missing.is_none() && self.tare.is_none();
-        // Only a finite number gives zero, and this takes fewer instructions than `is_finite`.
-        (is_plain && self.judge.is_calm(raw) && raw * 0.0 == 0.0).then_some(raw)
+        (is_plain && self.judge.is_calm(raw)).then_some(raw)
     }
 
     /// [`Self::resolve`] and [`Self::take`], for a [plain value](Self::plain_value).

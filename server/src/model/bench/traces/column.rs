@@ -101,12 +101,17 @@ impl Column {
 
     #[inline]
     pub(super) fn merge(&mut self, other: Self) {
-        if other.low < self.low {
-            self.low = other.low;
-        }
-        if other.high > self.high {
-            self.high = other.high;
-        }
+        // Without a branch, which noise would have mispredicted.
+        self.low = if other.low < self.low {
+            other.low
+        } else {
+            self.low
+        };
+        self.high = if other.high > self.high {
+            other.high
+        } else {
+            self.high
+        };
         self.flags |= other.flags;
     }
 }
