@@ -269,6 +269,10 @@ fn a_gauge_paints_its_box_and_no_more_at_any_pixel() {
     };
     assert!(drawn(Point::zero()) == drawn(Point::new(53, 11)));
     assert!(drawn(Point::zero()).contains(&BinaryColor::On));
+
+    let mut display = Display::new(200, 40);
+    gauge.without_scale().draw(&mut display).unwrap();
+    assert_eq!(display.painted, 144 * 16);
 }
 
 fn value() -> impl Strategy<Value = f64> {

@@ -43,8 +43,10 @@ pub fn names_time(name: &str) -> bool {
 pub fn is_plainly_time(heading: &str) -> bool {
     let name = split_heading(heading.trim()).0;
     let (word, rest) = name.split_once(['_', ' ', '/']).unwrap_or((name, ""));
-    (names_time(word) || is_among(word, &["date", "datetime"]))
-        && (rest.is_empty() || mentions_time_or_its_unit(rest))
+    let starts_with_it = (names_time(word) || is_among(word, &["date", "datetime"]))
+        && (rest.is_empty() || mentions_time_or_its_unit(rest));
+    // Serial Studio's is `RX Date/Time`.
+    starts_with_it || rest.eq_ignore_ascii_case("date/time")
 }
 
 /// Whether `heading` is the time if it stands where a log's time usually does.

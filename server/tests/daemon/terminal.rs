@@ -187,6 +187,21 @@ fn a_remote_screen_follows_resizes_and_marks_a_lost_link() {
 }
 
 #[test]
+fn a_key_that_comes_together_with_a_resize_is_read() {
+    let daemon = Daemon::with_config(BENCH);
+    daemon.send(cells(5.0));
+    let tty = remote(&daemon);
+    for (columns, key, text) in [(100, "3", "SOURCES"), (80, "1", "first")].repeat(3) {
+        tty.wait_for_text(if key == "3" { "first" } else { "SOURCES" });
+        tty.signal(Signal::SIGSTOP);
+        tty.resize(columns, 24);
+        tty.press(key);
+        tty.signal(Signal::SIGCONT);
+        tty.wait_for_text(text);
+    }
+}
+
+#[test]
 fn a_refusal_is_printed_on_the_restored_terminal() {
     let daemon = Launch::new().args(["--token", "secret"]).start();
     let mut tty = remote(&daemon);

@@ -94,6 +94,30 @@ fn spacings(times: &[u64]) -> Vec<u64> {
 }
 
 #[test]
+fn a_held_sample_keeps_its_channel_when_a_new_name_takes_that_place() {
+    let mut rig = Rig::new(Timing::Found, "max_channels = 1");
+    for micros in [0, 1000, 2000] {
+        rig.send(micros, ">old:1:1");
+    }
+    let taken = rig.send(60_000_000, ">old:2:2\n>new:3:3");
+    assert_eq!(taken, [("new".to_owned(), 60_000_000, 3.0)]);
+    assert_eq!(rig.bench.refused(), 1);
+}
+
+#[test]
+fn a_slow_clock_is_brought_up_by_whole_microseconds() {
+    let mut rig = Rig::new(field("t", Unit::Ns), "");
+    for batch in 0..400_u64 {
+        // Nanoseconds since 1970 are a little uneven as an `f64`.
+        let stamp = |ms| 1_772_330_400_000_000_000 + (20 * batch + ms) * 1_000_000;
+        let records = (0..20).map(|ms| format!("{{\"t\":{},\"a\":1}}\n", stamp(ms)));
+        let taken = rig.send(20_000 + 20_037 * batch, &records.collect::<String>());
+        let times = Vec::from_iter(taken.into_iter().map(|(_, time, _)| time));
+        assert_eq!(spacings(&times), [1000; 19], "batch {batch}");
+    }
+}
+
+#[test]
 fn each_format_has_its_stamp_found_unasked() {
     const EPOCH: u64 = 1_772_330_400_000;
     type Case = (fn(u64) -> String, &'static str);

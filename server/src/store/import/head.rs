@@ -167,7 +167,7 @@ fn wide(records: &[StringRecord], separator: u8) -> Option<Head> {
 
 fn first_wide(records: &[StringRecord], separator: u8) -> Option<Head> {
     let mut above: Vec<&StringRecord> = Vec::new();
-    let mut first_timeless_row = None;
+    let mut first_spoilt_row = None;
     for (index, record) in records.iter().enumerate() {
         let first = record.iter().position(|cell| !cell.trim().is_empty());
         let Some(first) = first.filter(|_| record.len() > 1) else {
@@ -176,7 +176,7 @@ fn first_wide(records: &[StringRecord], separator: u8) -> Option<Head> {
         if let Some((header, units)) = header_among(&above, record) {
             let time_column = time_column(header, first);
             if is_data(record, time_column) {
-                let preamble = first_timeless_row.unwrap_or(index);
+                let preamble = first_spoilt_row.unwrap_or(index);
                 return Some(Head {
                     time_column,
                     has_clock_column: has_clock_column(record, time_column),
@@ -185,13 +185,15 @@ fn first_wide(records: &[StringRecord], separator: u8) -> Option<Head> {
                     ..Head::plain(separator, header, records, preamble)
                 });
             }
-            // Values with a spoilt time must not pass for the header.
+            // Values with a spoilt time must not pass for the header, nor a time with spoilt values.
+            let has_its_time = header.get(time_column).is_some_and(mentions_time)
+                && record.get(time_column).and_then(Written::of).is_some();
             if filled(header) >= filled(record)
                 && header.len() == record.len()
-                && has_value(record, time_column)
+                && (has_its_time || has_value(record, time_column))
                 && !record.iter().any(mentions_time_or_its_unit)
             {
-                first_timeless_row.get_or_insert(index);
+                first_spoilt_row.get_or_insert(index);
                 continue;
             }
         }
@@ -199,7 +201,7 @@ fn first_wide(records: &[StringRecord], separator: u8) -> Option<Head> {
             // A row whose values are all missing.
             continue;
         }
-        first_timeless_row = None;
+        first_spoilt_row = None;
         if is_data(record, first) {
             above.clear();
         } else {

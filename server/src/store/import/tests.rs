@@ -60,6 +60,21 @@ const CLEAN: &str = "time,a,b\n0,1.5,-2\n90,3,4\n";
 const SAMPLES: &str = "0 a=1.5, 0 b=-2, 90 a=3, 90 b=4";
 
 #[test]
+fn a_first_row_with_a_word_for_its_value_is_not_the_header() {
+    let read = read("time,a\n0,about 1\n10,2\n20,3\n");
+    assert!(
+        read.starts_with("line 2: \"about 1\" is not a number"),
+        "{read}"
+    );
+}
+
+#[test]
+fn a_date_and_time_is_the_time_in_any_column() {
+    let rows = "1.5,2026/02/17 11:20:05::100\n3,2026/02/17 11:20:06::100\n";
+    assert_eq!(read(format!("a,RX Date/Time\n{rows}")), "0 a=1.5, 1 a=3");
+}
+
+#[test]
 fn each_layout_reads_like_the_clean_one() {
     for text in [
         CLEAN,

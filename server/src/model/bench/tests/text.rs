@@ -46,6 +46,19 @@ fn with(keys: &str) -> Port {
 }
 
 #[test]
+fn a_known_line_finds_its_channel_after_it_was_forgotten_and_on_another_bench() {
+    let mut port = Port::new("");
+    assert_eq!(port.send(">a:1\r>a:2\r>a:3"), "a=3");
+    port.rig.bench.forget("a", port.rig.now).unwrap();
+    assert_eq!(port.send("b: 4\n \r>a:5\r>a:6"), "a=6, b=4");
+
+    let mut port = Port::new("");
+    port.send(">a:1\r>a:2");
+    port.rig = Rig::new("");
+    assert_eq!(port.send("b: 3\n \r>a:4"), "a=4, b=3");
+}
+
+#[test]
 fn a_channel_keeps_one_unit() {
     for (keys, lines, shown) in [
         ("", "a: 1 V\na: 850 mV", "a=0.85V"),
