@@ -47,6 +47,7 @@ pub fn write_centered(frame: &mut Frame, row: usize, text: &str, color: u8) {
 }
 
 /// The cells that `text` takes.
+#[inline(never)] // Its copies would take a kilobyte of flash.
 pub fn width(text: &str) -> usize {
     // `chars().count()` is made for long texts.
     let starts_character = |byte: &u8| byte & 0xc0 != 0x80;
