@@ -92,7 +92,7 @@ test("no line crosses a gap or a fault, and the cursor finds nothing in a gap", 
 
 test("a newer tail replaces the columns that it covers", () => {
   const tail = series([3, 4], [9, 4], { before: [1015, 2] }, 1020);
-  const joined = withTail(series([1, 2, 3, null]), tail, 1020);
+  const joined = withTail(series([1, 2, 3, null]), tail, { from: 1020, to: 1040 });
   assert.deepEqual(
     joined.points.map(({ time, high }) => [time, high]),
     [
@@ -102,6 +102,16 @@ test("a newer tail replaces the columns that it covers", () => {
       [1035, 4],
     ],
   );
+});
+
+test("a tail leaves what a replay has beyond it", () => {
+  const tail = series([7], [7], { before: [1005, 1], after: [1021, 3] }, 1010);
+  const joined = withTail(series([1, 2, 3, null], undefined, { faults: [3] }), tail, { from: 1010, to: 1020 });
+  assert.deepEqual(
+    joined.points.map(({ high }) => high),
+    [1, 7, 3, NaN],
+  );
+  assert.deepEqual(joined.faults, [{ from: 1030, to: 1040 }]);
 });
 
 test("units that agree share a scale, which takes in a spike at once", () => {

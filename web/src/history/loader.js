@@ -100,7 +100,7 @@ export class Loader {
   async #loadTail({ channels }, held) {
     const { column, upTo } = held;
     const first = Math.floor(Math.max(held.from + column / 2, upTo - LATE_MS) / column);
-    const reach = upTo + (performance.now() - held.askedAt) + column;
+    const reach = upTo + (performance.now() - this.#askedAt) + column;
     const columns = Math.max(1, Math.round(Math.min(held.to, reach + LATE_MS) / column) - first);
     const stretch = { from: first * column, to: (first + columns) * column };
     const areDue = performance.now() - this.#happeningsAt > HAPPENINGS_EVERY_MS;
@@ -108,9 +108,7 @@ export class Loader {
       fetchColumns(stretch, channels, columns),
       areDue && this.#loadHappenings(held),
     ]);
-    this.series = this.series.map((old, index) =>
-      withTail(old, seriesOf(answer, answer.channels[index]), stretch.from),
-    );
+    this.series = this.series.map((old, index) => withTail(old, seriesOf(answer, answer.channels[index]), stretch));
     held.upTo = answer.now_ms;
     return answer.now_ms;
   }

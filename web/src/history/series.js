@@ -34,10 +34,14 @@ export function seriesOf(answer, channel) {
   const faulty = new Set(channel.faults);
   const inside = samples
     ? samples.time_ms.map((time, index) => sample(time, samples.value[index]))
-    : min.flatMap((low, index) => {
-        const time = column(index).from + width / 2;
-        return low === null && !faulty.has(index) ? [] : [{ time, low: low ?? NaN, high: max[index] ?? NaN, width }];
-      });
+    : min
+        .map((low, index) => ({
+          time: column(index).from + width / 2,
+          low: low ?? NaN,
+          high: max[index] ?? NaN,
+          width,
+        }))
+        .filter((_, index) => min[index] !== null || faulty.has(index));
   return {
     channel,
     points: [...(before ? [sample(...before)] : []), ...inside, ...(after ? [sample(...after)] : [])],
@@ -50,23 +54,28 @@ export function seriesOf(answer, channel) {
 }
 
 /**
- * `old` up to `from`, and `tail` from there on.
+ * `old`, with `tail` in place of one stretch. A replay has points beyond it.
  * @param {Series} old
  * @param {Series} tail
- * @param {number} from
+ * @param {Stretch} stretch
  * @returns {Series}
  */
-export function withTail(old, tail, from) {
+export function withTail(old, tail, { from, to }) {
   /** @type {(key: "faults" | "thinned") => Stretch[]} */
-  const joined = (key) => [...old[key].filter((stretch) => stretch.from < from), ...tail[key]];
-  const kept = old.points.slice(0, firstFrom(old.points, from));
+  const joined = (key) => [...old[key].filter((stretch) => stretch.from < from || stretch.from >= to), ...tail[key]];
+  const [kept, later] = [old.points.slice(0, firstFrom(old.points, from)), old.points.slice(firstFrom(old.points, to))];
+  // The tail's neighbours on each side stand in only where nothing else is known.
+  const fresh = tail.points.slice(
+    kept.length > 0 ? firstFrom(tail.points, from) : 0,
+    later.length > 0 ? firstFrom(tail.points, to) : undefined,
+  );
   return {
     channel: tail.channel,
-    points: kept.concat(kept.length > 0 ? tail.points.slice(firstFrom(tail.points, from)) : tail.points),
+    points: kept.concat(fresh, later),
     faults: joined("faults"),
     thinned: joined("thinned"),
     // A short tail says less about the channel's pace.
-    gap: kept.length > 2 ? old.gap : tail.gap,
+    gap: kept.length + later.length > 2 ? old.gap : tail.gap,
   };
 }
 
