@@ -5,7 +5,7 @@ import { drawAlarms, drawCommands, drawFlaws, drawLimits, fillStretches } from "
 import { lastPoint, pointAt } from "./series.js";
 import { timeTicks } from "./ticks.js";
 import { clock, day, lasting } from "./times.js";
-import { drawTrace } from "./trace.js";
+import { TraceLayer } from "./trace.js";
 import { describe } from "./words.js";
 
 /** @import { Lane } from "./lanes.js" */
@@ -52,6 +52,8 @@ export class Plot {
   #size = { width: 0, height: 0 };
   #pen;
   #colors = /** @type {Colors} */ ({});
+  /** One for each lane. @type {TraceLayer[]} */
+  #layers = [];
 
   /** @param {HTMLCanvasElement} canvas */
   constructor(canvas) {
@@ -91,10 +93,11 @@ export class Plot {
 
     pen.fillStyle = colors.bg;
     pen.fillRect(0, 0, width, height);
+    this.#layers = lanes.map((_, index) => this.#layers[index] ?? new TraceLayer());
     for (const [index, lane] of lanes.entries()) {
       const top = Math.round(index * each) + LEGEND_HEIGHT;
       const box = { ...area, top, height: Math.round((index + 1) * each) - top };
-      this.#lane(scene, lane, { box, x, times, values: valueTicks[index] });
+      this.#lane(scene, lane, { box, x, times, values: valueTicks[index], layer: this.#layers[index] });
     }
     this.#axis(scene, x, times);
   }
@@ -102,9 +105,9 @@ export class Plot {
   /**
    * @param {Scene} scene
    * @param {Lane} lane
-   * @param {{ box: Box, x: (time: number) => number, times: Tick[], values: Tick[] }} layout
+   * @param {{ box: Box, x: (time: number) => number, times: Tick[], values: Tick[], layer: TraceLayer }} layout
    */
-  #lane(scene, lane, { box, x, times, values }) {
+  #lane(scene, lane, { box, x, times, values, layer }) {
     const [pen, colors] = [this.#pen, this.#colors];
     // Halves, since the distance between two extreme values can overflow.
     const place = (/** @type {number} */ scaled) =>
@@ -130,7 +133,7 @@ export class Plot {
       scene.happenings.alarms.filter(({ channel }) => names.includes(channel)),
       where,
     );
-    for (const trace of lane.traces) drawTrace(pen, trace, where, colors.traces[trace.color % TRACE_COLORS]);
+    layer.draw(pen, lane.traces, where, ({ color }) => colors.traces[color % TRACE_COLORS]);
     drawLimits(pen, lane, where);
     drawFlaws(pen, lane, where);
     if (lane.isEmpty) {
