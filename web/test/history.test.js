@@ -148,6 +148,17 @@ test("on a phone it fits, and two fingers zoom", async (t) => {
   assert.equal((await bench.get("api/bench")).replay.position_ms, 0, "a pinch is no tap");
 });
 
+test("the narrowest phone shows every span's button whole", async (t) => {
+  const bench = await startBench(t);
+  const page = await bench.open("?view=history", { ...PHONE, viewport: { width: 320, height: 640 } });
+  await button(page, "7 d").waitFor();
+  const row = await page.locator("#plot-spans").boundingBox();
+  for (const span of await page.locator("#plot-spans button").all()) {
+    const { x, width } = await span.boundingBox();
+    assert.ok(x + width <= row.x + row.width + 0.5, await span.textContent());
+  }
+});
+
 test("with the history off, the tab says so", async (t) => {
   const bench = await startBench(t, { args: ["--history", "off"] });
   const page = await bench.open("?view=history");
