@@ -5,6 +5,8 @@ export const UPRIGHT = { ...PHONE, viewport: { width: 390, height: 760 } };
 export const SIDEWAYS = { ...PHONE, viewport: { width: 844, height: 360 } };
 
 const TAP_MS = 40;
+/** A finger that lifts while it moves starts a fling, and Chromium takes the next tap as stopping that: no click. */
+const REST_MS = 200;
 
 /** Waits until a control is in view and would act, and gives its middle. */
 export async function aimAt(control) {
@@ -43,7 +45,7 @@ export function isLaidOutWhole() {
   return boxes[0].width >= 320 && boxes.every((a) => a.height >= 44 && isInView(a) && !boxes.some((b) => meet(a, b)));
 }
 
-/** Drags one finger from one place to another. */
+/** Drags one finger from one place to another, where it comes to rest. */
 export async function slide(page, from, to) {
   const device = await page.context().newCDPSession(page);
   await device.send("Input.dispatchTouchEvent", { type: "touchStart", touchPoints: [from] });
@@ -51,6 +53,7 @@ export async function slide(page, from, to) {
     const place = { x: from.x + (to.x - from.x) * share, y: from.y + (to.y - from.y) * share };
     await device.send("Input.dispatchTouchEvent", { type: "touchMove", touchPoints: [place] });
   }
+  await page.waitForTimeout(REST_MS);
   await device.send("Input.dispatchTouchEvent", { type: "touchEnd", touchPoints: [] });
   await device.detach();
 }
