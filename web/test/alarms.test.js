@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { button, lastStatus, startBench, until, untilCanvasIs } from "./support/index.js";
+import { button, lastStatus, startBench, until, untilCanvasIs, UPRIGHT } from "./support/index.js";
 
 const config = `title = "Rig"\n[[channel]]\nname = "*"\nalarm_high = 5\nstale_after = "1h"`;
 const listed = async (bench) => (await bench.get("api/alarms")).map((alarm) => alarm.channel).join();
@@ -33,6 +33,24 @@ test("nobody acknowledges an alarm that their picture has not shown", async (t) 
   await page.keyboard.press("a");
   await page.getByText("only what the frozen picture shows").waitFor();
   assert.equal(await listed(bench), "unseen");
+});
+
+test("a toast keeps off the Acknowledge button", async (t) => {
+  const bench = await startBench(t, { config });
+  await bench.send("oil:9");
+  // In both, the bar is at the foot of the display.
+  for (const options of [
+    { viewport: { width: 900, height: 600 } },
+    { ...UPRIGHT, viewport: { width: 390, height: 420 } },
+  ]) {
+    const page = await bench.open("", options);
+    await page.locator("#acknowledge").waitFor();
+    await page.evaluate(async () =>
+      (await import("./assets/controls/dialogs.js")).toast("Not sent: no link.", "failed"),
+    );
+    const [toast, control] = await Promise.all(["#toast", "#acknowledge"].map((id) => page.locator(id).boundingBox()));
+    assert.ok(toast.y >= 0 && toast.y + toast.height <= control.y, JSON.stringify({ toast, control }));
+  }
 });
 
 test("the list acknowledges one alarm, releases a latched one, shelves and unshelves", async (t) => {

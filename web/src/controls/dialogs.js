@@ -4,7 +4,23 @@ import { find, make } from "../dom.js";
 
 const TOAST_MS = 3000;
 const FAILURE_MS = 8000;
-let timer = 0;
+/** How soon a toast gives way after the page has scrolled or changed. */
+const GIVE_WAY_MS = 200;
+let [timer, watcher] = [0, 0];
+
+/**
+ * Moves the toast to the top for as long as it would cover a button that acknowledges.
+ * @param {HTMLElement} element
+ */
+function giveWay(element) {
+  element.classList.remove("high");
+  const own = element.getBoundingClientRect();
+  const covers = [...document.querySelectorAll("[data-acknowledges]:not([hidden])")].some((button) => {
+    const { left, right, top, bottom } = button.getBoundingClientRect();
+    return left < own.right && own.left < right && top < own.bottom && own.top < bottom;
+  });
+  element.classList.toggle("high", covers);
+}
 
 /**
  * @param {string} text
@@ -14,8 +30,15 @@ export function toast(text, outcome = "done") {
   const element = find("#toast");
   element.textContent = text;
   element.className = outcome;
+  giveWay(element);
   clearTimeout(timer);
-  timer = setTimeout(() => element.replaceChildren(), outcome === "done" ? TOAST_MS : FAILURE_MS);
+  clearInterval(watcher);
+  watcher = setInterval(() => giveWay(element), GIVE_WAY_MS);
+  function hide() {
+    clearInterval(watcher);
+    element.replaceChildren();
+  }
+  timer = setTimeout(hide, outcome === "done" ? TOAST_MS : FAILURE_MS);
 }
 
 /**

@@ -44,6 +44,7 @@ function alarmCard({ channel }) {
   const [when, standing] = [make("p", { className: "detail" }), make("p", { className: "detail" })];
   const acknowledge = controlButton("Acknowledge", () => act("api/alarms/ack", { channel, up_to: seen.noticed }));
   acknowledge.className = "placed";
+  acknowledge.dataset.acknowledges = "";
   const drop = controlButton("Forget…", () => forget(channel));
   const plot = make("a", { className: "button", title: "Show every sample around it" }, "Plot");
   const buttons = make(
