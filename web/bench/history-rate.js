@@ -43,10 +43,14 @@ const following = await framesASecond(page, () => sleep(WATCH_MS));
 
 await page.mouse.move(200, 200);
 await page.mouse.down();
+// With a button down, Playwright's own mouse runs two scripts in the page for each move, and waits for them.
+const device = await page.context().newCDPSession(page);
+const moveTo = (x) =>
+  device.send("Input.dispatchMouseEvent", { type: "mouseMoved", button: "left", buttons: 1, x, y: 200 });
 const dragged = await framesASecond(page, async () => {
   // A mouse reports faster than the display refreshes, and does not wait for the page.
   for (const start = Date.now(); Date.now() - start < WATCH_MS; await sleep(8)) {
-    void page.mouse.move(550 - 300 * Math.cos((Date.now() - start) / 400), 200).catch(() => {});
+    void moveTo(550 - 300 * Math.cos((Date.now() - start) / 400)).catch(() => {});
   }
 });
 await browser.close();

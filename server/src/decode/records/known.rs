@@ -2,7 +2,7 @@
 
 use super::{Records, Shared};
 use crate::decode::marks::{CONTROL, DAMAGE, FRAME, HASH, Marks};
-use crate::decode::shapes::Run;
+use crate::decode::shapes::{Run, Understood};
 use crate::decode::statsd::Minus;
 use crate::decode::{Format, Sink};
 
@@ -40,7 +40,13 @@ impl<S: Sink> Records<'_, S> {
             shapes, formats, ..
         } = &mut *self.shared;
         if is_plain && formats.batch.numbers().is_some() {
-            shapes.learn(line, format, &formats.batch, self.tables, self.sink);
+            let line = Understood {
+                text: line,
+                format,
+                batch: &formats.batch,
+                tables: self.tables,
+            };
+            shapes.learn(line, self.sink);
         }
     }
 

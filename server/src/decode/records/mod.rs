@@ -122,6 +122,9 @@ impl<'a, S: Sink> Records<'a, S> {
 
     /// Reads the whole records in `text`, which continues `line`, and returns what is left.
     pub fn stream<'t>(&mut self, mut text: &'t str, line: &mut Line) -> &'t str {
+        if !line.is_cut && !line.is_framed {
+            text = self.known_lines(text, false);
+        }
         while let Some((whole, rest)) = split_line(text) {
             self.line(whole, Marks::of(whole), std::mem::take(line));
             text = self.known_lines(rest, false);

@@ -56,6 +56,14 @@ pub struct Shapes {
     values: Vec<f64>,
 }
 
+/// A line that has come the long way, and what was made of it.
+pub struct Understood<'a> {
+    pub text: &'a str,
+    pub format: Format,
+    pub batch: &'a Batch,
+    pub tables: &'a Tables,
+}
+
 impl Shapes {
     /// Whether it knows any whose places hold in `sink`.
     #[inline]
@@ -63,16 +71,9 @@ impl Shapes {
         !self.all.is_empty() && self.revision == sink.revision()
     }
 
-    /// Learns the shape of `line`, whose samples `batch` has just given to `sink`.
+    /// Learns the shape of a line whose samples `sink` has just taken.
     #[inline(never)]
-    pub fn learn(
-        &mut self,
-        line: &str,
-        format: Format,
-        batch: &Batch,
-        tables: &Tables,
-        sink: &impl Sink,
-    ) {
+    pub fn learn(&mut self, line: Understood<'_>, sink: &impl Sink) {
         if self.resting_for > 0 {
             self.resting_for -= 1;
             return;
@@ -86,11 +87,11 @@ impl Shapes {
             (self.revision, self.last) = (sink.revision(), 0);
             self.resting_for = if is_full { REST_LINES } else { 0 };
         }
-        if self.revision.is_none() || line.len() > MAX_LINE_BYTES {
+        if self.revision.is_none() || line.text.len() > MAX_LINE_BYTES {
             return;
         }
         let before = (self.all.len(), self.steps.len(), self.text.len());
-        let index = self.add(line, format, batch, tables, sink);
+        let index = self.add(line, sink);
         if index != Some(before.0) {
             self.steps.truncate(before.1);
             self.text.truncate(before.2);
@@ -102,14 +103,13 @@ impl Shapes {
     }
 
     /// Adds the steps of `line`, and gives its shape, which may prove to be known.
-    fn add(
-        &mut self,
-        line: &str,
-        format: Format,
-        batch: &Batch,
-        tables: &Tables,
-        sink: &impl Sink,
-    ) -> Option<usize> {
+    fn add(&mut self, line: Understood<'_>, sink: &impl Sink) -> Option<usize> {
+        let Understood {
+            text: line,
+            format,
+            batch,
+            tables,
+        } = line;
         let (first, mut entries, mut at) = (self.steps.len(), batch.entries(), 0);
         let mut hasher = FixedState::default().build_hasher();
         // Any other text in a row may make its numbers mean something else.
