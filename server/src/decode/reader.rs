@@ -91,9 +91,7 @@ impl Reader {
     /// Makes unnamed columns `PORT.ch1` and so on, unless the source has a prefix.
     pub fn name_columns_after(&mut self, port: Option<&str>) {
         self.shared
-            .formats
-            .rows
-            .name_after(port.filter(|_| self.template.is_empty()));
+            .name_columns_after(port.filter(|_| self.template.is_empty()));
     }
 
     /// What has been read and rejected so far.

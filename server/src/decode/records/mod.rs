@@ -56,6 +56,12 @@ impl Shared {
         }
     }
 
+    /// Puts `port` before the names of unnamed columns.
+    pub fn name_columns_after(&mut self, port: Option<&str>) {
+        self.formats.rows.name_after(port);
+        self.shapes = Shapes::default();
+    }
+
     fn allows(&self, format: Format) -> bool {
         self.matcher.is_none() && self.formats.fixed.is_none_or(|fixed| fixed == format)
     }

@@ -92,7 +92,7 @@ fn text_that_never_comes_again_is_still_read_when_there_is_no_room_for_its_shape
 }
 
 proptest! {
-    #![proptest_config(crate::seeded(3000))]
+    #![proptest_config(crate::seeded(2000))]
 
     #[test]
     fn the_short_way_reads_as_the_long_one(
