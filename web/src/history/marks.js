@@ -82,16 +82,17 @@ export function drawLimits(pen, { traces, isEmpty }, { y, box, colors }) {
     const height = Math.round(y(value ?? NaN)) + 0.5;
     if (!(height > box.top && height < box.top + box.height) || labelled.includes(height)) continue;
     pen.strokeStyle = pen.fillStyle = key.startsWith("alarm") ? colors.alarm : colors.warning;
+    // The label stands in its own line. Beside it, it could lie on the next limit's.
+    const label = `${key.replace(/_.*/, "")} ${number(value)}`;
+    const hasRoom = labelled.every((other) => Math.abs(other - height) > 14);
     pen.globalAlpha = 0.7;
     pen.beginPath();
-    pen.moveTo(box.left, height);
+    pen.moveTo(box.left + (hasRoom ? pen.measureText(label).width + 12 : 0), height);
     pen.lineTo(box.left + box.width, height);
     pen.stroke();
     pen.globalAlpha = 1;
-    const middle = height + (height - box.top < 18 ? 9 : -8);
-    if (labelled.every((other) => Math.abs(other - height) > 14)) {
-      writeOver(pen, `${key.replace(/_.*/, "")} ${number(value)}`, box.left + 6, middle, colors.ground);
-    }
+    const middle = Math.min(Math.max(height, box.top + 7), box.top + box.height - 7);
+    if (hasRoom) writeOver(pen, label, box.left + 6, middle, colors.ground);
     labelled.push(height);
   }
   pen.setLineDash([]);
