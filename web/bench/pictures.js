@@ -35,6 +35,7 @@ await sleep(started + HISTORY_MS - Date.now());
 const channels = ["rpm", "boost", "servo.wanted", "servo.position"].map((name) => `channel=${name}`);
 await page.goto(`${bench.url}?view=history&from=-55s&${channels.join("&")}`);
 await sleep(2000);
+await page.click("#plot-follow");
 await page.mouse.move(640, 300);
 await sleep(500);
 await page.screenshot({ path: place("history") });
