@@ -2,6 +2,7 @@
 //! because it replaces the allocator.
 
 use blockgauge::Harness;
+use blockgauge::bench::Span;
 use blockgauge::clock::Moment;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -63,12 +64,72 @@ fn a_known_channel_allocates_nothing() {
     }
 }
 
+const BURSTS: &str = "
+[[udp]]
+frame = { sync = 'AA 55', fields = ['a:f32', 'b:i16', 'c:f32'], check = 'CRC-16/IBM-3740' }
+[[channel]]
+name = '*'
+warn_low = -90
+alarm_high = 90
+";
+
+fn frame(a: f32, b: i16, c: f32) -> Vec<u8> {
+    let fields = [&a.to_le_bytes()[..], &b.to_le_bytes(), &c.to_le_bytes()].concat();
+    let crc = crc::Crc::<u16>::new(&crc::CRC_16_IBM_3740).checksum(&fields);
+    [&[0xAA, 0x55], &fields[..], &crc.to_le_bytes()].concat()
+}
+
+#[test]
+fn a_burst_of_frames_allocates_nothing() {
+    let mut source = Harness::new(BURSTS, "".as_ref()).unwrap();
+    let burst = frame(1.5, 2, f32::NAN).repeat(100);
+    let mut rounds = || allocation_counter::measure(|| (0..20).for_each(|_| source.packet(&burst)));
+    // The first fill the source's list of recent records.
+    rounds();
+    assert_eq!((rounds().count_total, source.bench.samples()), (0, 12_000));
+}
+
+fn any_frame() -> impl Strategy<Value = Vec<u8>> {
+    let odd = prop::sample::select(&[f32::NAN, f32::INFINITY, f32::NEG_INFINITY, 95.0, -95.0][..]);
+    let float = prop_oneof![60 => -80.0_f32..80.0, 1 => odd];
+    let damage = prop::option::weighted(0.02, 0..14_usize);
+    (float.clone(), -91..92_i16, float, damage).prop_map(|(a, b, c, damage)| {
+        let mut frame = frame(a, b, c);
+        damage.inspect(|&at| frame[at] ^= 1);
+        frame
+    })
+}
+
 proptest! {
     #![proptest_config(ProptestConfig {
         rng_seed: RngSeed::Fixed(1),
         failure_persistence: None,
         ..ProptestConfig::with_cases(200)
     })]
+
+    #[test]
+    fn a_burst_of_frames_counts_as_its_frames_do(
+        bursts in prop::collection::vec(prop::collection::vec(any_frame(), 1..80), 1..8),
+        is_stream: bool,
+    ) {
+        // With an expression, even one that is never fed, every frame is taken alone.
+        let alone = format!("{BURSTS}[[channel]]\nname = 'x'\nexpr = 'absent'");
+        let mut sources = [BURSTS, &alone].map(|text| Harness::new(text, "".as_ref()).unwrap());
+        for burst in bursts {
+            let [whole, alone] = sources.each_mut().map(|source| {
+                match is_stream {
+                    true => source.stream(&burst.concat()),
+                    false => source.packet(&burst.concat()),
+                }
+                let (log, bench, now) = (source.log(), &source.bench, Moment(1000));
+                let counts = [log.records(), log.samples(), log.rejected(), bench.samples()];
+                let gauges = ["a", "b", "c"].map(|name| bench.gauge(name, now));
+                let trends = ["a", "b", "c"].map(|name| bench.trend(name, Span::ALL[0], now));
+                (counts, gauges, trends, Vec::from_iter(source.bench.take_events()))
+            });
+            prop_assert_eq!(whole, alone);
+        }
+    }
 
     #[test]
     fn after_any_bytes_split_anywhere_records_are_read_again(

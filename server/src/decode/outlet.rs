@@ -37,6 +37,16 @@ pub trait HintedSink: Sink {
         sample: Sample<'_>,
         hints: Option<&Arc<Hints>>,
     ) -> Result<(), Refusal>;
+
+    /// Whether records that came together may be given channel by channel.
+    fn takes_bursts(&self) -> bool {
+        false
+    }
+
+    /// Then it takes all of a place's `values` from those records, unless one needs a closer look.
+    fn calm_burst_at(&mut self, _place: usize, _values: &[f64], _unit: Option<&str>) -> bool {
+        false
+    }
 }
 
 /// Where the sink keeps a channel, under one of its revisions and one base of the names.
@@ -133,13 +143,31 @@ impl Outlet {
             true => Reading::Value(value),
             false => Reading::Fault,
         };
-        let slot = self.slots[label.index];
-        if slot.base_number == self.base_number && Some(slot.revision) == sink.revision() {
-            sink.sample_at(slot.place, reading, label.unit.as_deref());
+        if let Some(place) = self.place_of(label, sink) {
+            sink.sample_at(place, reading, label.unit.as_deref());
             self.taken += 1;
         } else {
             self.put_by_name(label, reading, sink);
         }
+    }
+
+    /// Hands on a channel's values of the next records, if the sink [takes them so](HintedSink::calm_burst_at).
+    #[inline]
+    pub fn put_calm(&mut self, label: &Label, values: &[f64], sink: &mut impl HintedSink) -> bool {
+        let place = self.place_of(label, sink);
+        let is_taken =
+            place.is_some_and(|at| sink.calm_burst_at(at, values, label.unit.as_deref()));
+        if is_taken {
+            self.taken += values.len() as u64;
+        }
+        is_taken
+    }
+
+    #[inline(always)]
+    fn place_of(&self, label: &Label, sink: &impl HintedSink) -> Option<usize> {
+        let slot = self.slots[label.index];
+        (slot.base_number == self.base_number && Some(slot.revision) == sink.revision())
+            .then_some(slot.place)
     }
 
     #[inline(never)]

@@ -38,6 +38,19 @@ fn time(millis: &Value) -> Timestamp {
 }
 
 #[test]
+fn every_value_of_a_burst_of_frames_is_kept_in_its_order() {
+    let daemon = Daemon::with_config(
+        "[[udp]]\nlisten = '127.0.0.1:0'\nframe = { fields = ['up:u8', 'down:u8'] }",
+    );
+    let frames = Vec::from_iter((0..=255_u8).flat_map(|number| [number, !number]));
+    frames.chunks(200).for_each(|burst| daemon.send(burst));
+    daemon.wait_for_value("up", 255.0);
+    let up = Vec::from_iter((0..=255).map(f64::from));
+    assert_eq!(values(&daemon, "up"), up);
+    assert!(values(&daemon, "down").iter().eq(up.iter().rev()));
+}
+
+#[test]
 fn calibrated_and_computed_values_are_plotted_with_their_faults_and_limits() {
     let daemon = Daemon::with_config(
         r#"

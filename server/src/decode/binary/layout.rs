@@ -49,9 +49,7 @@ impl Layouts {
     /// The kind whose sync `bytes` start with.
     #[inline]
     pub fn kind_at(&self, bytes: &[u8]) -> Option<&Layout> {
-        self.kinds
-            .iter()
-            .find(|kind| bytes.len() >= kind.sync.len() && kind.agrees_with(bytes))
+        self.kinds.iter().find(|kind| kind.starts(bytes))
     }
 
     /// Whether `bytes` start with a sync, or end inside one.
@@ -74,6 +72,12 @@ impl Layouts {
 }
 
 impl Layout {
+    /// Whether `bytes` start with its whole sync.
+    #[inline]
+    pub fn starts(&self, bytes: &[u8]) -> bool {
+        bytes.len() >= self.sync.len() && self.agrees_with(bytes)
+    }
+
     #[inline]
     fn agrees_with(&self, bytes: &[u8]) -> bool {
         self.sync.iter().zip(bytes).all(|(sync, byte)| sync == byte)

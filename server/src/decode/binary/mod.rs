@@ -1,5 +1,6 @@
 //! Binary frames of fixed layout, such as a C program's packed structs.
 
+mod burst;
 mod catalogue;
 mod check;
 mod layout;
@@ -9,6 +10,7 @@ mod stuffing;
 use std::mem;
 use std::sync::Arc;
 
+use burst::Bursts;
 pub use check::Check;
 pub use layout::{Field, Layout, Layouts, MAX_FRAME_BYTES, Stuffing};
 use search::{Found, search};
@@ -31,6 +33,7 @@ const ENDLESS: &str = "no delimiter ends the frame: check `stuffing` and the bau
 pub struct Frames {
     pub outlet: Outlet,
     layouts: Arc<Layouts>,
+    bursts: Bursts,
     unstuffed: Vec<u8>,
     /// The last frame that failed its check.
     unsound: Vec<u8>,
@@ -62,8 +65,10 @@ impl Framer {
 
 impl Frames {
     pub fn new(layouts: Arc<Layouts>, prefix: Option<&str>) -> Self {
+        let channels = layouts.labels().count();
         Self {
-            outlet: Outlet::new("frame", prefix, layouts.labels().count()),
+            outlet: Outlet::new("frame", prefix, channels),
+            bursts: Bursts::new(channels),
             layouts,
             unstuffed: Vec::new(),
             unsound: Vec::new(),
@@ -109,10 +114,9 @@ impl Frames {
             }
         }
         while let Some(kind) = layouts.kind_at(bytes).or(layouts.only_kind())
-            && let Some((frame, rest)) = bytes.split_at_checked(kind.length)
+            && kind.length <= bytes.len()
         {
-            self.read_whole(layouts, frame, now, sink);
-            bytes = rest;
+            bytes = &bytes[self.read_whole(kind, bytes, now, sink)..];
         }
     }
 
@@ -175,9 +179,12 @@ impl Frames {
             let passed = match found {
                 Found::Pending => break,
                 Found::Frame(kind) => {
-                    self.read(kind, rest, now, sink);
                     framer.bad_bytes = 0;
-                    kind.length
+                    let is_next = |rest: &[u8]| {
+                        kind.starts(rest)
+                            && matches!(search(layouts, rest, is_paused), Found::Frame(_))
+                    };
+                    (self.bursts).read(kind, rest, is_next, &mut self.outlet, now, sink)
                 }
                 Found::Unsound(kind) | Found::Cut(kind) => {
                     if framer.bad_bytes == 0 {
@@ -220,7 +227,7 @@ impl Frames {
         let mut frame = mem::take(&mut self.unstuffed);
         match (stuffing.undo(stuffed, &mut frame), layouts.kind_at(&frame)) {
             (Ok(()), Some(kind)) if kind.length == frame.len() => {
-                self.read_whole(layouts, &frame, now, sink)
+                self.read_whole(kind, &frame, now, sink);
             }
             _ if is_cut => {}
             (Ok(()), Some(kind)) => self.reject_misfit(&frame, kind.length, now),
@@ -230,29 +237,26 @@ impl Frames {
         self.unstuffed = frame;
     }
 
-    /// Reads bytes that have the length of their kind.
+    /// Reads or rejects at least the first of some whole frames, and gives the length that it took.
     #[inline]
     fn read_whole(
         &mut self,
-        layouts: &Layouts,
-        frame: &[u8],
+        kind: &Layout,
+        bytes: &[u8],
         now: Moment,
         sink: &mut impl HintedSink,
-    ) {
-        match layouts.kind_at(frame) {
-            Some(kind) if kind.is_sound(frame) => self.read(kind, frame, now, sink),
-            Some(_) => self.reject_unsound(frame, now),
-            None => self.outlet.reject(frame, NO_SYNC, now),
+    ) -> usize {
+        let is_next = |rest: &[u8]| {
+            kind.starts(rest) && (rest.get(..kind.length)).is_some_and(|it| kind.is_sound(it))
+        };
+        if is_next(bytes) {
+            return (self.bursts).read(kind, bytes, is_next, &mut self.outlet, now, sink);
         }
-    }
-
-    fn read(&mut self, kind: &Layout, frame: &[u8], now: Moment, sink: &mut impl HintedSink) {
-        for field in &kind.fields {
-            let raw = field.kind.read(&frame[field.start..], kind.order);
-            self.outlet
-                .put(&field.label, field.scaling.apply(raw), sink);
+        match &bytes[..kind.length] {
+            frame if kind.starts(frame) => self.reject_unsound(frame, now),
+            frame => self.outlet.reject(frame, NO_SYNC, now),
         }
-        self.outlet.end_record(now, sink);
+        kind.length
     }
 
     fn reject_unsound(&mut self, frame: &[u8], now: Moment) {

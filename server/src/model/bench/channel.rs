@@ -281,14 +281,29 @@ impl Channel {
         self.show(value, None, now);
     }
 
+    /// The same for more values of one time. Only the last moves the needle.
+    #[inline]
+    pub fn take_burst(&mut self, values: &[f64], now: Moment) {
+        if let Some((&last, others)) = values.split_last() {
+            others.iter().for_each(|&value| self.tally(value, now));
+            self.count += others.len() as u64;
+            self.take_plain(last, now);
+        }
+    }
+
     #[inline(always)]
     fn show(&mut self, value: f64, smooth: Option<Duration>, now: Moment) {
+        self.tally(value, now);
+        self.needle.set(value, smooth, now.into());
+    }
+
+    #[inline(always)]
+    fn tally(&mut self, value: f64, now: Moment) {
         self.rings.add(Some(value), now);
         if self.whole_numbers && value as i64 as f64 != value {
             self.whole_numbers = value.fract() == 0.0;
         }
         self.history.add(value);
-        self.needle.set(value, smooth, now.into());
     }
 
     /// Goes on in `unit`, and in it shows its last value if that can be converted.

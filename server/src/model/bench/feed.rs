@@ -41,6 +41,12 @@ impl Bench {
         feed
     }
 
+    /// Whether the end of a record makes any work.
+    #[inline(always)]
+    pub(super) fn minds_records(&self) -> bool {
+        !self.formulas.is_empty() || self.records_differ || self.taps_follow_records
+    }
+
     #[inline(always)]
     pub(super) fn take(&mut self, id: Id, raw: Option<f64>, unit: Option<&str>) {
         if self.table[id].pace.times != Some(self.times) {
@@ -266,8 +272,7 @@ impl<'a> Feed<'a> {
     /// Computes and judges what the record has changed. With `moves_on`, the next gets a later time.
     #[inline(always)]
     pub(super) fn close_record(&mut self, moves_on: bool) {
-        let bench = &*self.bench;
-        if !bench.formulas.is_empty() || bench.records_differ || bench.taps_follow_records {
+        if self.bench.minds_records() {
             self.close_record_in_full(moves_on);
         }
     }

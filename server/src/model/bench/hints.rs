@@ -25,6 +25,16 @@ impl HintedSink for Feed<'_> {
         }
         Ok(())
     }
+
+    #[inline]
+    fn takes_bursts(&self) -> bool {
+        self.are_records_alike()
+    }
+
+    #[inline]
+    fn calm_burst_at(&mut self, id: usize, values: &[f64], unit: Option<&str>) -> bool {
+        self.accept_burst(id, values, unit)
+    }
 }
 
 impl Channel {

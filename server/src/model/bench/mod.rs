@@ -2,6 +2,7 @@
 
 mod actions;
 mod alarms;
+mod bursts;
 mod channel;
 mod entry;
 mod feed;

@@ -103,16 +103,9 @@ impl Capture {
     fn micros(&self, moment: Moment) -> Micros {
         self.start.saturating_add_unsigned(moment.0)
     }
-}
 
-impl Tap for Capture {
-    fn value(&mut self, now: Moment, name: &Arc<str>, value: Option<f64>) {
-        let (time, value) = (self.micros(now), value.unwrap_or(f64::NAN));
-        let channel = match self.channels.get(self.next) {
-            Some((own, _)) if Arc::ptr_eq(own, name) => self.next as u32,
-            _ => self.index_of(name),
-        };
-        self.next = channel as usize + 1;
+    #[inline(always)]
+    fn keep(&mut self, channel: u32, time: Micros, value: f64) {
         if self.rows.len() < self.room {
             self.rows.push(Row {
                 channel,
@@ -121,6 +114,32 @@ impl Tap for Capture {
             });
         } else {
             self.channels[channel as usize].1.add((time, value));
+        }
+    }
+
+    /// The index of `name`, which is looked up unless it is `likely`.
+    #[inline(always)]
+    fn find(&mut self, name: &Arc<str>, likely: usize) -> u32 {
+        let channel = match self.channels.get(likely) {
+            Some((own, _)) if Arc::ptr_eq(own, name) => likely as u32,
+            _ => self.index_of(name),
+        };
+        self.next = channel as usize + 1;
+        channel
+    }
+}
+
+impl Tap for Capture {
+    fn value(&mut self, now: Moment, name: &Arc<str>, value: Option<f64>) {
+        let channel = self.find(name, self.next);
+        self.keep(channel, self.micros(now), value.unwrap_or(f64::NAN));
+    }
+
+    fn values(&mut self, now: Moment, name: &Arc<str>, values: &[f64]) {
+        // The first of a burst has just come alone.
+        let channel = self.find(name, self.next.saturating_sub(1));
+        for &value in values {
+            self.keep(channel, self.micros(now), value);
         }
     }
 
