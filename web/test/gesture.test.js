@@ -102,6 +102,22 @@ for (const [posture, phone] of Object.entries({ upright: UPRIGHT, sideways: SIDE
   });
 }
 
+test("a command's late answer does not hide that the next press did nothing", async (t) => {
+  const { bench, page } = await openRig(t, "", "", UPRIGHT);
+  const held = [];
+  await page.route("**/api/commands", (route) => held.push(route));
+  await tap(page, await aimAt(button(page, "Start")));
+  await until(() => held.length === 1);
+
+  const at = Date.now();
+  await bench.send("oil:9\noil:1");
+  await tap(page, await aimAt(page.locator("#acknowledge")), { at });
+  await page.getByText("Nothing was done").waitFor();
+  await Promise.all([page.waitForResponse("**/api/commands"), held[0].continue()]);
+  await page.waitForTimeout(300);
+  assert.match(await page.locator("#toast").textContent(), /Nothing was done/);
+});
+
 test("a double click or a held Enter acts once, on every kind of button", async (t) => {
   const device = await openPty(t);
   const top = `record = "runs"\n[[serial]]\nname = "scale"\npath = "${device.path}"`;

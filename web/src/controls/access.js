@@ -4,7 +4,7 @@ import { post, request, RequestError } from "../api.js";
 import { find, make, onClick, showText } from "../dom.js";
 import { refresh } from "../polling.js";
 import { isLinked, state, watch } from "../state.js";
-import { toast } from "./dialogs.js";
+import { toast, toastOfSuccess } from "./dialogs.js";
 
 /** @import { Link } from "../link.js" */
 
@@ -31,6 +31,7 @@ export function controlButton(label, action) {
  * @returns {Promise<any>} The daemon's answer, or null if it failed.
  */
 export async function act(path, body, done) {
+  const sayDone = toastOfSuccess();
   let answer;
   try {
     answer = await post(path, body);
@@ -39,7 +40,7 @@ export async function act(path, body, done) {
     toast(`${error.isUnanswered ? "Not confirmed" : "Failed"}: ${error.message}`, "failed");
     return null;
   }
-  if (done) toast(done);
+  if (done) sayDone(done);
   await refresh();
   return answer;
 }

@@ -6,7 +6,7 @@ const TOAST_MS = 3000;
 const FAILURE_MS = 8000;
 /** How soon a toast gives way after the page has scrolled or changed. */
 const GIVE_WAY_MS = 200;
-let [timer, watcher] = [0, 0];
+let [timer, watcher, failures] = [0, 0, 0];
 
 /**
  * Moves the toast to the top for as long as it would cover a button that acknowledges.
@@ -30,6 +30,7 @@ export function toast(text, outcome = "done") {
   const element = find("#toast");
   element.textContent = text;
   element.className = outcome;
+  if (outcome === "failed") failures++;
   giveWay(element);
   clearTimeout(timer);
   clearInterval(watcher);
@@ -39,6 +40,17 @@ export function toast(text, outcome = "done") {
     element.replaceChildren();
   }
   timer = setTimeout(hide, outcome === "done" ? TOAST_MS : FAILURE_MS);
+}
+
+/**
+ * For an action that begins now. Its success, if that comes late, must not hide that a later press failed.
+ * @returns {(text: string) => void}
+ */
+export function toastOfSuccess() {
+  const failuresBefore = failures;
+  return (text) => {
+    if (failures === failuresBefore) toast(text);
+  };
 }
 
 /**
