@@ -9,7 +9,8 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use blockgauge::formats::Format;
 use fastrand::Rng;
-use nix::sys::socket::{MsgFlags, MultiHeaders, SockaddrIn, sendmmsg};
+use nix::sys::socket::{MsgFlags, MultiHeaders, SockaddrIn, sendmmsg, setsockopt, sockopt};
+use socket2::SockRef;
 
 use crate::support::{CHANNELS, write_record};
 
@@ -25,6 +26,7 @@ pub struct Load {
     /// Each step goes through the channels a whole number of times.
     steps: Vec<Vec<Vec<u8>>>,
     pub samples_each: usize,
+    is_segmented: bool,
 }
 
 /// What a run of the load came to.
@@ -81,6 +83,16 @@ impl Load {
         Self {
             steps: steps.collect(),
             samples_each,
+            is_segmented: false,
+        }
+    }
+
+    /// Has the kernel cut each burst into its datagrams, which must be of one length. The same
+    /// datagrams arrive, and one core can send more of them.
+    pub fn segmented(self) -> Self {
+        Self {
+            is_segmented: true,
+            ..self
         }
     }
 
@@ -92,6 +104,10 @@ impl Load {
     pub fn send(&self, to: SocketAddr, rate: f64, duration: Duration) -> Result<Sent> {
         let socket = UdpSocket::bind("127.0.0.1:0")?;
         socket.connect(to)?;
+        if self.is_segmented {
+            let length = self.steps[0][0].len() as i32;
+            setsockopt(&socket, sockopt::UdpGsoSegment, &length)?;
+        }
         let mut headers = MultiHeaders::<SockaddrIn>::preallocate(BURST, None);
         let datagram_rate = rate / self.samples_each as f64;
         let (start, mut sent) = (Instant::now(), 0);
@@ -115,6 +131,11 @@ impl Load {
             let step = &self.steps[time.as_millis() as usize % STEPS];
             let slices: [_; BURST] =
                 std::array::from_fn(|index| [IoSlice::new(&step[(sent + index) % step.len()])]);
+            if self.is_segmented {
+                SockRef::from(&socket).send_vectored(slices[..due].as_flattened())?;
+                sent += due;
+                continue;
+            }
             sent += sendmmsg(
                 socket.as_raw_fd(),
                 &mut headers,

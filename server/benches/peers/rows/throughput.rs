@@ -15,7 +15,7 @@ const STEP: f64 = 0.93;
 const MAX_TRIALS: i32 = 16;
 
 pub fn samples() -> Result<()> {
-    let load = Load::statsd(70);
+    let load = Load::statsd(70).segmented();
     let millions = |contender| Ok::<_, anyhow::Error>(best_rate(&contender, &load)? / 1e6);
     let ours = millions(Contender::blockgauge()?)?;
     let netdata = ("Netdata", millions(Contender::netdata(true)?)?);
