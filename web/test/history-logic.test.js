@@ -76,6 +76,10 @@ test("at any zoom the labels are few and all differ", () => {
     );
   }
   assert.deepEqual(labels(valueTicks(-0.11, 0.31, 4)), ["-0.1", "0", "0.1", "0.2", "0.3"]);
+  assert.deepEqual(labels(valueTicks(30, 170, 2)), ["50", "100", "150"]);
+  for (let low = -200; low < 200; low += 7) {
+    for (let span = 1; span < 1000; span *= 1.1) assert.ok(valueTicks(low, low + span, 2).length >= 2);
+  }
   assert.deepEqual(labels(valueTicks(1e9, 1e9 + 2, 2)), ["1.000000000e9", "1.000000001e9", "1.000000002e9"]);
   assert.deepEqual(labels(logTicks(-6.2, -2.9, 4)), ["1e-6", "1e-5", "1e-4", "1e-3"]);
 });

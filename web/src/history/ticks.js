@@ -48,14 +48,15 @@ export function timeTicks({ from, to }, width) {
 }
 
 /**
- * About `count` round values.
+ * About `count` round values, and at least the two that it takes to show a scale.
  * @param {number} low
  * @param {number} high
  * @param {number} count
  * @returns {Tick[]}
  */
 export function valueTicks(low, high, count) {
-  const step = roundStep((high / count - low / count) * 0.8);
+  const steps = [0.8, 0.4, 0.2].map((share) => roundStep((high / count - low / count) * share));
+  const step = steps.find((step) => multiples(low, high, step).length >= 2) ?? steps[0];
   const size = Math.max(Math.abs(low), Math.abs(high));
   const power = (/** @type {number} */ value) => Math.floor(Math.log10(value) + 1e-9);
   /** @param {number} value */
