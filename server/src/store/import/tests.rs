@@ -310,6 +310,7 @@ fn other_programs_layouts_read_like_the_clean_one() {
         "Channel,Function,Gain\n101,Temp,1\nScan,Time,a,b\n1,3/13/2026 10:00:00:250,1.5,-2\n2,3/13/2026 10:01:30:250,3,4\n",
         "RX Date/Time,a,b\n2026/03/01 10:00:00::100,1.5,-2\n2026/03/01 10:01:30::100,3,4\n",
         "Number,Date&Time,ms,a,b\nNO.,Time,ms,,\n1,2026-03-01 10:00:00,500,+1.5,-2\n2,2026-03-01 10:01:30,500,3,4\n",
+        "Number,Date&Time,ms,a,b\n1,46082.41666667,500,1.5,-2\n2,46082.41770833,500,3,4\n",
         "time,a,b\n0 days 23:59:00,1.5,-2\n1 days 00:00:30,3,4\n",
         "X,a,b,Start,Increment,\nSequence,,,-1.0e+01,9.0e+01,\n0,1.5,-2,\n1,3,4,\n",
         "LabVIEW Measurement\t\nX0\t0,0\t0,0\nDelta_X\t90,000\t90,000\nX_Value\ta\tb\tComment\n\t1,500\t-2,000\thot\n\t3,000\t4,000",

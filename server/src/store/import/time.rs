@@ -11,11 +11,33 @@ use super::{DateOrder, TimeUnit};
 const EPOCH_TIMES: std::ops::Range<f64> = 5e14..5e15;
 /// The days that spreadsheets count before 1970.
 const SERIAL_DAYS_TO_1970: f64 = 25_569.0;
+/// The counts that may be a spreadsheet's dates.
+const SERIAL_DAYS: std::ops::Range<f64> = SERIAL_DAYS_TO_1970..80_000.0;
+const EPOCH: Date = Date::constant(1970, 1, 1);
 
 /// Rows of several senders may be out of order by this much.
 const JITTER: i64 = SECOND;
 /// From here on, a whole count without a unit is as likely to be of milliseconds.
 const LARGE_COUNT: f64 = 1000.0;
+
+fn names_date(heading: &str) -> bool {
+    heading.to_lowercase().contains("dat")
+}
+
+/// Since 1970. Spreadsheets keep no more than milliseconds.
+fn serial_micros(days: f64) -> i64 {
+    ((days - SERIAL_DAYS_TO_1970) * 86_400e3).round() as i64 * 1000
+}
+
+/// `written`, or the date that it stands for if it is a spreadsheet's number under `heading`.
+pub(super) fn spelt_out(written: Written, heading: &str) -> Written {
+    match written {
+        Written::Count(days) if SERIAL_DAYS.contains(&days) && names_date(heading) => {
+            Written::Dated(Day::Known(EPOCH), Some(serial_micros(days)), None)
+        }
+        other => other,
+    }
+}
 
 /// Turns what the cells of one column say into times.
 pub(super) struct TimeColumn {
@@ -50,7 +72,7 @@ impl TimeColumn {
         Self {
             order,
             unit: unit.or(TimeUnit::in_heading(heading)),
-            names_date: heading.to_lowercase().contains("dat"),
+            names_date: names_date(heading),
             zone,
             is_elapsed: false,
             may_count_days: false,
@@ -144,7 +166,7 @@ impl TimeColumn {
     }
 
     fn counted(&mut self, count: f64) -> Result<(i64, bool), &'static str> {
-        let may_be_serial = (SERIAL_DAYS_TO_1970..80_000.0).contains(&count);
+        let may_be_serial = SERIAL_DAYS.contains(&count);
         let is_serial = may_be_serial && self.names_date;
         self.may_count_days |= self.unit.is_none() && may_be_serial && !is_serial;
         let since_1970 = || {
@@ -168,13 +190,8 @@ impl TimeColumn {
             return Err(too_far);
         }
         if unit == TimeUnit::SerialDays {
-            // Spreadsheets keep no more than milliseconds.
-            let time = ((count - SERIAL_DAYS_TO_1970) * 86_400e3).round() as i64 * 1000;
-            return Ok((
-                self.on(Date::constant(1970, 1, 1), time, None)
-                    .ok_or(too_far)?,
-                false,
-            ));
+            let time = self.on(EPOCH, serial_micros(count), None);
+            return Ok((time.ok_or(too_far)?, false));
         }
         Ok((time.round() as i64, time < EPOCH_TIMES.start))
     }

@@ -10,6 +10,7 @@ use crate::store::import::DateOrder;
 use crate::store::import::head::csv_reader;
 use crate::store::import::layouts::Steps;
 use crate::store::import::text::{self, MAX_ROW_BYTES};
+use crate::store::import::time::spelt_out;
 use crate::store::import::written::Written;
 
 impl Table {
@@ -75,8 +76,11 @@ impl Table {
     }
 
     fn with_fraction(&self, written: Written) -> anyhow::Result<Written> {
-        let (Some(unit), Written::Dated(day, Some(time), offset)) = (self.head.fraction, written)
-        else {
+        let Some(unit) = self.head.fraction else {
+            return Ok(written);
+        };
+        let heading = (self.head.header.get(self.head.time_column)).unwrap_or_default();
+        let Written::Dated(day, Some(time), offset) = spelt_out(written, heading) else {
             return Ok(written);
         };
         let cell = self.row.get(self.head.time_column + 1).unwrap_or_default();
