@@ -57,6 +57,7 @@ page = [{{ name = "sensors", channels = ["sensor.*"] }}]
 channel = [
     {{ name = "sensor.*", min = 0, max = 1000, alarm_high = {limit} }},
     {{ name = "passing.*", stale_after = "300ms" }},
+    {{ name = "sensor.03" }},
     {{ name = "number" }},
     {{ name = "meter" }},
     {{ name = "noise.{{0..7}}" }},

@@ -16,7 +16,7 @@ use std::process::Command;
 use std::thread;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use clap::Parser;
 
 use cable::Cable;
@@ -120,11 +120,18 @@ impl Soak<'_> {
         );
         // The oldest have made room, and left only their extremes.
         let (numbers, frames) = (daemon.history("number")?, self.instruments.frames);
-        let newest = Vec::from_iter((frames.saturating_sub(1000) + 1..=frames).map(f64::from));
-        ensure!(
-            numbers.is_sorted() && numbers.ends_with(&newest),
-            "the history does not end in the last of {frames} frames"
-        );
+        if let Some(pair) = numbers.windows(2).find(|pair| pair[0] >= pair[1]) {
+            bail!("the history has the frames {pair:?} in this order, of {frames}");
+        }
+        let newest = (1..=frames).rev().take(1000).map(f64::from);
+        let mut kept = numbers.iter().rev();
+        for number in newest {
+            let found = kept.next();
+            ensure!(
+                found == Some(&number),
+                "the history has {found:?} for frame {number} of {frames}"
+            );
+        }
         until("the viewers to be gone", || {
             Ok(daemon.count("viewers")? == 0)
         })?;

@@ -29,8 +29,8 @@ pub(super) struct Batch {
     pub notes: Vec<Note>,
     pub standing: Vec<Note>,
     pub now: Micros,
-    /// Whether a channel came or went, or the bench file changed.
-    pub is_rearranged: bool,
+    /// All the bench's channels, if one came or went or the bench file changed.
+    pub known: Option<HashSet<Arc<str>>>,
 }
 
 pub(super) struct Capture {
@@ -70,10 +70,11 @@ impl Capture {
         let Some(own) = bench.tap::<Self>() else {
             return;
         };
-        batch.is_rearranged = std::mem::replace(&mut own.layout_revision, revision) != revision;
+        let is_rearranged = std::mem::replace(&mut own.layout_revision, revision) != revision;
         let names = |bench: &Bench| bench.channels().map(|(name, _)| name.clone()).collect();
-        let known: Option<HashSet<Arc<str>>> = batch.is_rearranged.then(|| names(bench));
-        let is_gone = |name: &str| is_last || known.as_ref().is_some_and(|all| !all.contains(name));
+        batch.known = is_rearranged.then(|| names(bench));
+        let known = batch.known.as_ref();
+        let is_gone = |name: &str| is_last || known.is_some_and(|all| !all.contains(name));
         if let Some(own) = bench.tap::<Self>() {
             batch.now = own.micros(now);
             batch.standing = own.noter.standing(batch.now, is_gone);

@@ -39,6 +39,8 @@ pub(super) struct Track {
     pub name: Arc<str>,
     pub description: Description,
     described_until: Micros,
+    /// The bench no longer has it, so its chunk would not fill.
+    is_forgotten: bool,
     /// Chunks that are being written.
     sealed: Vec<Arc<Series>>,
     open: Series,
@@ -155,11 +157,16 @@ impl Recent {
             let before = track.open.len();
             self.left_out += track.open.push_extremes(&extremes);
             kept += track.open.len() - before;
-            if (batch.is_rearranged || self.now >= track.described_until)
+            if (batch.known.is_some() || self.now >= track.described_until)
                 && let Some(description) = describe(&name)
             {
                 (track.description, track.described_until) =
                     (description, self.now + DESCRIBED_FOR);
+            }
+        }
+        if let Some(known) = batch.known.take() {
+            for (_, track) in &mut self.tracks {
+                track.is_forgotten = !known.contains(&track.name);
             }
         }
         self.open_samples += kept;
@@ -244,7 +251,7 @@ impl Recent {
         for (_, track) in &mut self.tracks {
             let count = track.open.len();
             track.seal(count - count % CHUNK_SAMPLES);
-            if track.is_old(self.now) {
+            if track.is_forgotten || track.is_old(self.now) {
                 track.seal(track.open.len());
             }
         }

@@ -122,3 +122,46 @@ fn a_full_history_loses_its_oldest_samples_and_keeps_their_extremes() {
     let (newest, sent) = kept(&points[450_000..]);
     assert_eq!(newest, sent);
 }
+
+#[test]
+fn samples_of_one_time_keep_their_order_between_the_disk_and_memory() {
+    let folder = tempfile::tempdir().unwrap();
+    let points = Vec::from_iter((0..6).map(|number| (1_700_000_000_000_000, f64::from(number))));
+    for part in points[..4].chunks(2) {
+        let earlier = open(folder.path(), 1_000_000);
+        give(&earlier, part);
+        close(&earlier);
+    }
+    let history = open(folder.path(), 1_000_000);
+    give(&history, &points[4..]);
+    for enough in [0, usize::MAX] {
+        let page = history.page("a", &(0..Micros::MAX), enough).unwrap();
+        assert_eq!(Vec::from_iter(page.series.points()), points);
+    }
+}
+
+#[test]
+fn a_forgotten_channel_is_written_and_leaves_memory() {
+    let (mut recent, mut written) = (Recent::default(), Vec::new());
+    for number in 0..100 {
+        let names: [Arc<str>; 2] = ["steady".into(), format!("n{number}").into()];
+        let row = |channel| Row {
+            channel,
+            time: number,
+            value: 1.0,
+        };
+        let mut batch = Batch {
+            channels: names.clone().map(|name| (name, Default::default())).into(),
+            rows: vec![row(0), row(1)],
+            known: Some(names.into()),
+            ..Batch::default()
+        };
+        recent.absorb(&mut batch, |_| None);
+        let plan = recent.plan(usize::MAX, recent::Journal::Now).unwrap();
+        let sealed = plan.channels.iter().filter(|own| !own.chunks.is_empty());
+        written.extend(sealed.map(|own| own.name.to_string()));
+        recent.written(&plan, number);
+        assert_eq!(recent.tracks().count(), 2);
+    }
+    assert_eq!(written, Vec::from_iter((0..99).map(|it| format!("n{it}"))));
+}

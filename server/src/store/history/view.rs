@@ -84,7 +84,11 @@ impl View<'_> {
         wanted: impl Fn(&T, &Summary) -> bool,
         take: impl Fn(&mut T, &Series, Option<Micros>),
     ) -> Result<()> {
-        take(state, &self.recent, self.recent_pace);
+        // Samples that share a time may lie partly in a chunk and partly in memory.
+        let take_recent = |state: &mut T| take(state, &self.recent, self.recent_pace);
+        if is_backward {
+            take_recent(state);
+        }
         let in_turn = |mut summaries: Vec<Summary>| {
             if !is_backward {
                 summaries.reverse();
@@ -100,6 +104,9 @@ impl View<'_> {
                     Contents::Gone => take(state, &summary.extremes(), summary.pace),
                 }
             }
+        }
+        if !is_backward {
+            take_recent(state);
         }
         Ok(())
     }
