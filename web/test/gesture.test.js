@@ -18,6 +18,8 @@ import {
 
 const LIMITS = `[[channel]]\nname = "*"\nwarn_high = 3\nalarm_high = 5\nstale_after = "200ms"\n`;
 const COMMANDS = ["Start", "Purge", "Heater on", "Heater off", "STOP", "Mark"];
+/** Taps on one place that follow each other sooner than this may be one gesture, which is refused without a word. */
+const APART_MS = 900;
 const unacknowledged = async (bench) =>
   (await bench.get("api/alarms")).filter((alarm) => !alarm.acknowledged).map((alarm) => alarm.channel);
 
@@ -59,6 +61,7 @@ for (const [posture, phone] of Object.entries({ upright: UPRIGHT, sideways: SIDE
     await assertOnly(["alarms/ack"]);
 
     // Another viewer is quicker.
+    await page.waitForTimeout(APART_MS);
     await bench.send("oil:9\noil:1");
     await aimAt(acknowledge);
     await bench.post("api/alarms/ack", {});
@@ -67,6 +70,7 @@ for (const [posture, phone] of Object.entries({ upright: UPRIGHT, sideways: SIDE
     await assertOnly([]);
 
     // The finger is on its way when the alarm comes.
+    await page.waitForTimeout(APART_MS);
     const at = Date.now();
     await bench.send("oil:9\noil:1");
     await acknowledge.waitFor();
@@ -80,7 +84,7 @@ for (const [posture, phone] of Object.entries({ upright: UPRIGHT, sideways: SIDE
     /** Slow taps, each a gesture of its own, on where the game's buttons were. */
     async function tapOn(keys) {
       for (const key of keys) {
-        await page.waitForTimeout(700);
+        await page.waitForTimeout(APART_MS);
         await tap(page, key);
       }
     }
