@@ -30,8 +30,6 @@ use viewers::Crowd;
 const ROUNDS: u32 = 10;
 /// After these, tables are full and buffers have their size.
 const WARM_UP_ROUNDS: u32 = 4;
-/// What the allocator may keep beyond its largest size while warming up.
-const MEMORY_SLACK_MIB: f64 = 2.0;
 
 #[derive(Parser)]
 struct Options {
@@ -41,6 +39,9 @@ struct Options {
     /// Chooses the garbage, and what the viewers do.
     #[arg(long, default_value_t = 1)]
     seed: u64,
+    /// The MiB that the daemon may take beyond its largest size while warming up.
+    #[arg(long, default_value_t = 2.0)]
+    slack: f64,
     /// Cargo passes this.
     #[arg(long, hide = true)]
     bench: bool,
@@ -141,14 +142,14 @@ impl Soak<'_> {
     }
 }
 
-fn check_flat(daemon: &Daemon, warm: Footprint) -> Result<()> {
+fn check_flat(daemon: &Daemon, warm: Footprint, slack: f64) -> Result<()> {
     // Idle worker threads linger for some seconds.
     let settled = until("threads and descriptors to fall back", || {
         let now = Footprint::of(daemon)?;
         Ok(now.threads <= warm.threads && now.descriptors <= warm.descriptors)
     });
     let now = Footprint::of(daemon)?;
-    let is_flat = settled.is_ok() && now.memory <= warm.memory + MEMORY_SLACK_MIB;
+    let is_flat = settled.is_ok() && now.memory <= warm.memory + slack;
     ensure!(is_flat, "the daemon grew from {warm:?} to {now:?}");
     Ok(())
 }
@@ -180,7 +181,7 @@ fn main() -> Result<()> {
         if round <= WARM_UP_ROUNDS {
             warm = warm.max(Footprint::of(&daemon)?);
         } else {
-            check_flat(&daemon, warm)?;
+            check_flat(&daemon, warm, options.slack)?;
         }
         let Footprint {
             memory,
