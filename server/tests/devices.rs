@@ -15,6 +15,12 @@ fn source(index: usize) -> Harness {
     Harness::new(SOURCES.split("\n\n").nth(index).unwrap(), path.as_ref()).unwrap()
 }
 
+/// `fields` between the sync and the check.
+fn framed(fields: &[u8]) -> Vec<u8> {
+    let crc = crc::Crc::<u16>::new(&crc::CRC_16_IBM_3740).checksum(fields);
+    [&[0xAA, 0x55], fields, &crc.to_le_bytes()].concat()
+}
+
 /// A record for each source, and a channel and a value in it.
 fn record(index: usize) -> (Vec<u8>, &'static str, f64) {
     let fields = [
@@ -23,13 +29,8 @@ fn record(index: usize) -> (Vec<u8>, &'static str, f64) {
         &[0xAA, 0x55, 0xFE, 0xFF][..],
     ]
     .concat();
-    let crc = crc::Crc::<u16>::new(&crc::CRC_16_IBM_3740).checksum(&fields);
     match index {
-        0 => (
-            [&[0xAA, 0x55], &fields[..], &crc.to_le_bytes()].concat(),
-            "b.1",
-            -2.0,
-        ),
+        0 => (framed(&fields), "b.1", -2.0),
         1 => (b"\x02\x02\xFF\xFF\xFD\0\0\0\0\0\0\0\0".into(), "b", -3.0),
         2 => (b"\x01\x02\x07\0".into(), "a", 1792.0),
         3 => (b"\xDB\xDC\x01\xC1\xC0".into(), "a", 448.0),
@@ -74,9 +75,7 @@ alarm_high = 90
 ";
 
 fn frame(a: f32, b: i16, c: f32) -> Vec<u8> {
-    let fields = [&a.to_le_bytes()[..], &b.to_le_bytes(), &c.to_le_bytes()].concat();
-    let crc = crc::Crc::<u16>::new(&crc::CRC_16_IBM_3740).checksum(&fields);
-    [&[0xAA, 0x55], &fields[..], &crc.to_le_bytes()].concat()
+    framed(&[&a.to_le_bytes()[..], &b.to_le_bytes(), &c.to_le_bytes()].concat())
 }
 
 #[test]

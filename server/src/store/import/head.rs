@@ -8,7 +8,7 @@ use jiff::tz::TimeZone;
 
 use super::layouts::{self, Steps};
 use super::number::Cell;
-use super::time::spelt_out;
+use super::time::{names_date, spelt_out};
 use super::written::{SECOND, Written, offset_in_heading};
 use crate::decode::{
     TimeUnit, bracketed_unit, is_common_unit, is_plainly_time, mentions_time,
@@ -239,7 +239,8 @@ fn has_clock_column(record: &StringRecord, time_column: usize) -> bool {
 fn fraction(header: &StringRecord, record: &StringRecord, time_column: usize) -> Option<TimeUnit> {
     let unit = TimeUnit::named(header.get(time_column + 1)?.trim())?;
     let written = Written::of(record.get(time_column)?)?;
-    let Written::Dated(_, Some(time), _) = spelt_out(written, header.get(time_column)?) else {
+    let written = spelt_out(written, names_date(header.get(time_column)?));
+    let Written::Dated(_, Some(time), _) = written else {
         return None;
     };
     let count = record.get(time_column + 1)?.trim().parse::<u32>().ok()?;

@@ -20,7 +20,7 @@ const JITTER: i64 = SECOND;
 /// From here on, a whole count without a unit is as likely to be of milliseconds.
 const LARGE_COUNT: f64 = 1000.0;
 
-fn names_date(heading: &str) -> bool {
+pub(super) fn names_date(heading: &str) -> bool {
     heading.to_lowercase().contains("dat")
 }
 
@@ -29,10 +29,10 @@ fn serial_micros(days: f64) -> i64 {
     ((days - SERIAL_DAYS_TO_1970) * 86_400e3).round() as i64 * 1000
 }
 
-/// `written`, or the date that it stands for if it is a spreadsheet's number under `heading`.
-pub(super) fn spelt_out(written: Written, heading: &str) -> Written {
+/// `written`, or the date that it stands for if it is a spreadsheet's number under a heading that [`names_date`].
+pub(super) fn spelt_out(written: Written, names_date: bool) -> Written {
     match written {
-        Written::Count(days) if SERIAL_DAYS.contains(&days) && names_date(heading) => {
+        Written::Count(days) if SERIAL_DAYS.contains(&days) && names_date => {
             Written::Dated(Day::Known(EPOCH), Some(serial_micros(days)), None)
         }
         other => other,
@@ -43,7 +43,7 @@ pub(super) fn spelt_out(written: Written, heading: &str) -> Written {
 pub(super) struct TimeColumn {
     pub order: Option<DateOrder>,
     unit: Option<TimeUnit>,
-    names_date: bool,
+    pub names_date: bool,
     /// Of the times that name none.
     zone: TimeZone,
     /// Whether the times count from the log's own zero.

@@ -79,8 +79,8 @@ impl Table {
         let Some(unit) = self.head.fraction else {
             return Ok(written);
         };
-        let heading = (self.head.header.get(self.head.time_column)).unwrap_or_default();
-        let Written::Dated(day, Some(time), offset) = spelt_out(written, heading) else {
+        let Written::Dated(day, Some(time), offset) = spelt_out(written, self.times.names_date)
+        else {
             return Ok(written);
         };
         let cell = self.row.get(self.head.time_column + 1).unwrap_or_default();
