@@ -93,7 +93,7 @@ impl Capture {
                     continue;
                 };
                 self.times.order = self.times.order.or(written.order());
-                let time = self.times.read_in_order(written);
+                let time = self.times.read_in_order(written, 0);
                 self.time = time.map_err(|why| anyhow!("line {}: the time {why}", self.number))?;
                 let spare = std::mem::replace(&mut self.record, record);
                 if self.found.open.1.is_empty() {

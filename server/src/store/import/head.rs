@@ -8,8 +8,8 @@ use jiff::tz::TimeZone;
 
 use super::layouts::{self, Steps};
 use super::number::Cell;
-use super::time::{names_date, spelt_out};
-use super::written::{SECOND, Written, offset_in_heading};
+use super::time::TimeColumn;
+use super::written::{Written, offset_in_heading};
 use crate::decode::{
     TimeUnit, bracketed_unit, is_common_unit, is_plainly_time, mentions_time,
     mentions_time_or_its_unit, split_heading,
@@ -134,6 +134,15 @@ impl Head {
         Ok(self)
     }
 
+    /// Keeps the column of fractions only if `times` are dates that end at the second.
+    pub fn settle_fraction(&mut self, times: &TimeColumn) {
+        let written = |row: &StringRecord| Written::of(row.get(self.time_column)?);
+        let first = self.rows.iter().find_map(written);
+        if !first.is_some_and(|first| times.is_dated_to_the_second(first)) {
+            self.fraction = None;
+        }
+    }
+
     pub fn time_columns(&self) -> RangeInclusive<usize> {
         self.time_column
             ..=self.time_column + usize::from(self.has_clock_column || self.fraction.is_some())
@@ -235,17 +244,11 @@ fn has_clock_column(record: &StringRecord, time_column: usize) -> bool {
     )
 }
 
-/// The unit of a column such as `ms` that follows a date and a clock time of whole seconds.
+/// The unit of a column such as `ms` that follows the time, and could be the rest of its second.
 fn fraction(header: &StringRecord, record: &StringRecord, time_column: usize) -> Option<TimeUnit> {
     let unit = TimeUnit::named(header.get(time_column + 1)?.trim())?;
-    let written = Written::of(record.get(time_column)?)?;
-    let written = spelt_out(written, names_date(header.get(time_column)?));
-    let Written::Dated(_, Some(time), _) = written else {
-        return None;
-    };
     let count = record.get(time_column + 1)?.trim().parse::<u32>().ok()?;
-    (time % SECOND == 0 && f64::from(count) * unit.micros() < 1e6 && unit.micros() < 1e6)
-        .then_some(unit)
+    (f64::from(count) * unit.micros() < 1e6 && unit.micros() < 1e6).then_some(unit)
 }
 
 /// The header among the rows above the first one of data, and the units under it.

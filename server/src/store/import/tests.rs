@@ -328,6 +328,31 @@ fn other_programs_layouts_read_like_the_clean_one() {
 }
 
 #[test]
+fn milliseconds_join_a_number_only_where_it_is_read_as_a_date() {
+    let rows = "ms,a\n46082.5,250,1\n46082.75,750,2\n";
+    let (joined, apart) = (
+        "0 a=1, 21600.5 a=2",
+        "0 ms=250, 0 a=1, 0.25 ms=750, 0.25 a=2",
+    );
+    for (heading, time_unit, seen) in [
+        ("Date&Time", None, joined),
+        ("Time", Some(TimeUnit::SerialDays), joined),
+        ("Date&Time", Some(TimeUnit::S), apart),
+        ("Data time (s)", None, apart),
+    ] {
+        let spelling = Spelling {
+            time_unit,
+            ..Spelling::default()
+        };
+        assert_eq!(
+            read_as(format!("{heading},{rows}"), spelling, ""),
+            seen,
+            "{heading}"
+        );
+    }
+}
+
+#[test]
 fn influxdb_names_a_channel_as_its_line_protocol_does() {
     let export = "#datatype,string\n,result,table,_time,_value,_field,_measurement,bay\n,,0,2026-03-01T10:00:01Z,1,f,rig,east\n\n\
                   ,result,table,_time,_value,_field,_measurement\n,,1,2026-03-01T10:00:00Z,unavailable,g,pump\n";

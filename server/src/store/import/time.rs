@@ -20,30 +20,16 @@ const JITTER: i64 = SECOND;
 /// From here on, a whole count without a unit is as likely to be of milliseconds.
 const LARGE_COUNT: f64 = 1000.0;
 
-pub(super) fn names_date(heading: &str) -> bool {
-    heading.to_lowercase().contains("dat")
-}
-
 /// Since 1970. Spreadsheets keep no more than milliseconds.
 fn serial_micros(days: f64) -> i64 {
     ((days - SERIAL_DAYS_TO_1970) * 86_400e3).round() as i64 * 1000
-}
-
-/// `written`, or the date that it stands for if it is a spreadsheet's number under a heading that [`names_date`].
-pub(super) fn spelt_out(written: Written, names_date: bool) -> Written {
-    match written {
-        Written::Count(days) if SERIAL_DAYS.contains(&days) && names_date => {
-            Written::Dated(Day::Known(EPOCH), Some(serial_micros(days)), None)
-        }
-        other => other,
-    }
 }
 
 /// Turns what the cells of one column say into times.
 pub(super) struct TimeColumn {
     pub order: Option<DateOrder>,
     unit: Option<TimeUnit>,
-    pub names_date: bool,
+    names_date: bool,
     /// Of the times that name none.
     zone: TimeZone,
     /// Whether the times count from the log's own zero.
@@ -72,7 +58,7 @@ impl TimeColumn {
         Self {
             order,
             unit: unit.or(TimeUnit::in_heading(heading)),
-            names_date: names_date(heading),
+            names_date: heading.to_lowercase().contains("dat"),
             zone,
             is_elapsed: false,
             may_count_days: false,
@@ -103,9 +89,25 @@ impl TimeColumn {
         unit.into_iter().chain(rounding).map(String::from)
     }
 
-    /// [`Self::read`], but never earlier than the time before.
-    pub fn read_in_order(&mut self, written: Written) -> Result<i64, &'static str> {
-        let time = self.read(written)?;
+    /// Whether `written` is a date with a clock time of whole seconds.
+    pub fn is_dated_to_the_second(&self, written: Written) -> bool {
+        match written {
+            Written::Dated(_, Some(time), _) => time % SECOND == 0,
+            Written::Count(days) => self.is_serial(days) && serial_micros(days) % SECOND == 0,
+            _ => false,
+        }
+    }
+
+    fn is_serial(&self, count: f64) -> bool {
+        match self.unit {
+            Some(unit) => unit == TimeUnit::SerialDays,
+            None => self.names_date && SERIAL_DAYS.contains(&count),
+        }
+    }
+
+    /// [`Self::read`] and `more` microseconds, but never earlier than the time before.
+    pub fn read_in_order(&mut self, written: Written, more: i64) -> Result<i64, &'static str> {
+        let time = self.read(written)? + more;
         if time < self.latest.saturating_sub(JITTER) {
             return Err(
                 "is earlier than the row above: sort the rows by time, or split the file here",
@@ -167,7 +169,7 @@ impl TimeColumn {
 
     fn counted(&mut self, count: f64) -> Result<(i64, bool), &'static str> {
         let may_be_serial = SERIAL_DAYS.contains(&count);
-        let is_serial = may_be_serial && self.names_date;
+        let is_serial = self.is_serial(count);
         self.may_count_days |= self.unit.is_none() && may_be_serial && !is_serial;
         let since_1970 = || {
             let units = [TimeUnit::S, TimeUnit::Ms, TimeUnit::Us, TimeUnit::Ns];

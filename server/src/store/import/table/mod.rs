@@ -54,6 +54,28 @@ pub(super) struct Table {
     pub remarks: Vec<String>,
 }
 
+fn time_column(head: &Head, spelling: &Spelling) -> TimeColumn {
+    let heading = |row: &StringRecord| {
+        row.get(head.time_column)
+            .unwrap_or_default()
+            .trim()
+            .to_owned()
+    };
+    let unit_below = head.units.as_ref().and_then(|units| {
+        let unit = heading(units);
+        TimeUnit::in_heading(bracketed_unit(&unit).unwrap_or(&unit))
+    });
+    TimeColumn::new(
+        &heading(&head.header),
+        spelling.dates,
+        head.steps
+            .map(|_| TimeUnit::S)
+            .or(spelling.time_unit)
+            .or(unit_below),
+        head.zone(),
+    )
+}
+
 impl Table {
     /// Reads the file whose `start` has `head`. `config` spells the names of one that is no recording.
     pub fn new(
@@ -63,6 +85,8 @@ impl Table {
         spelling: &Spelling,
         config: Option<&Arc<Config>>,
     ) -> anyhow::Result<Self> {
+        let times = time_column(&head, spelling);
+        head.settle_fraction(&times);
         let mut evidence = Evidence::default();
         let columns = match head.shape {
             Shape::Wide => columns::of(
@@ -104,16 +128,6 @@ impl Table {
             .records()
             .take(head.preamble)
             .try_for_each(|record| record.map(drop))?;
-        let heading = |row: &StringRecord| {
-            row.get(head.time_column)
-                .unwrap_or_default()
-                .trim()
-                .to_owned()
-        };
-        let unit_below = head.units.as_ref().and_then(|units| {
-            let unit = heading(units);
-            TimeUnit::in_heading(bracketed_unit(&unit).unwrap_or(&unit))
-        });
         Ok(Self {
             path: path.to_owned(),
             encoding: spelling.encoding,
@@ -122,15 +136,7 @@ impl Table {
                 .filter(|_| head.shape != Shape::Wide)
                 .map(|config| Rules::of(config.clone())),
             reader,
-            times: TimeColumn::new(
-                &heading(&head.header),
-                spelling.dates,
-                head.steps
-                    .map(|_| TimeUnit::S)
-                    .or(spelling.time_unit)
-                    .or(unit_below),
-                head.zone(),
-            ),
+            times,
             late_column: lateness::column_in(&head),
             placing: None,
             head,

@@ -10,7 +10,6 @@ use crate::store::import::DateOrder;
 use crate::store::import::head::csv_reader;
 use crate::store::import::layouts::Steps;
 use crate::store::import::text::{self, MAX_ROW_BYTES};
-use crate::store::import::time::spelt_out;
 use crate::store::import::written::Written;
 
 impl Table {
@@ -52,8 +51,8 @@ impl Table {
         let time = match self.head.is_unsorted {
             true => self.times.read(written),
             false => {
-                let written = self.with_fraction(written)?;
-                self.times.read_in_order(written)
+                let fraction = self.fraction()?;
+                self.times.read_in_order(written, fraction)
             }
         };
         self.time = time.map_err(|why| wrong(self, why))?;
@@ -70,18 +69,15 @@ impl Table {
         self.steps_taken += 1;
         let time = self
             .times
-            .read_in_order(Written::Count(start + number * increment));
+            .read_in_order(Written::Count(start + number * increment), 0);
         self.time = time.map_err(|why| self.wrong(cell, why))?;
         Ok(true)
     }
 
-    fn with_fraction(&self, written: Written) -> anyhow::Result<Written> {
+    /// The microseconds in the row's column of fractions.
+    fn fraction(&self) -> anyhow::Result<i64> {
         let Some(unit) = self.head.fraction else {
-            return Ok(written);
-        };
-        let Written::Dated(day, Some(time), offset) = spelt_out(written, self.times.names_date)
-        else {
-            return Ok(written);
+            return Ok(0);
         };
         let cell = self.row.get(self.head.time_column + 1).unwrap_or_default();
         let micros = cell
@@ -95,7 +91,7 @@ impl Table {
                 "is no part of a second: give its column another heading",
             )
         })?;
-        Ok(Written::Dated(day, Some(time + micros as i64), offset))
+        Ok(micros as i64)
     }
 
     /// Reads the file once more, as far as a date that can be read in only one way.
