@@ -1,8 +1,8 @@
 //! The history beside VictoriaMetrics, on 20 channels of 1 kHz with two decimals.
 
 use std::fs::File;
-use std::io::{BufWriter, Write};
-use std::net::UdpSocket;
+use std::io::{BufWriter, Read, Write};
+use std::net::{TcpStream, UdpSocket};
 use std::process::Stdio;
 use std::thread::sleep;
 use std::time::{Duration, Instant};
@@ -54,13 +54,20 @@ fn get(url: &str) -> Result<Vec<u8>> {
     Ok(http().get(url).call()?.body_mut().read_to_vec()?)
 }
 
-/// The median time of a request, in milliseconds.
+/// The median time of a request, in milliseconds. It uses a bare socket, since an HTTP client
+/// that is not optimised takes as long as the answer.
 fn time_of(url: &str) -> Result<f64> {
+    let parts = url.trim_start_matches("http://").split_once('/');
+    let (host, path) = parts.context("no path")?;
+    let request = format!("GET /{path} HTTP/1.0\r\nHost: {host}\r\n\r\n");
     let mut times = Vec::new();
     for _ in 0..15 {
-        let start = Instant::now();
-        ensure!(get(url)?.len() > 5000, "the plot is empty");
+        let (mut answer, start) = (Vec::new(), Instant::now());
+        let mut socket = TcpStream::connect(host)?;
+        socket.write_all(request.as_bytes())?;
+        socket.read_to_end(&mut answer)?;
         times.push(start.elapsed());
+        ensure!(answer.len() > 5000, "the plot is empty");
     }
     times.sort();
     Ok(times[7].as_secs_f64() * 1e3)
