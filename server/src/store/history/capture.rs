@@ -12,6 +12,7 @@ use crate::model::bench::{AlarmEvent, Bench, Tap, Wrong};
 
 /// Half a second at the highest rate that is promised. Pages that are never used cost no memory.
 pub(super) const ROWS: usize = 1 << 18;
+const USUAL_ROWS: usize = ROWS / 16;
 
 pub(super) struct Row {
     /// Its channel's index in the batch.
@@ -31,6 +32,18 @@ pub(super) struct Batch {
     pub now: Micros,
     /// All the bench's channels, if one came or went or the bench file changed.
     pub known: Option<HashSet<Arc<str>>>,
+}
+
+impl Batch {
+    /// Gives back the memory that a burst has used.
+    pub fn empty_rows(&mut self) {
+        let was_burst = self.rows.len() > USUAL_ROWS;
+        self.rows.clear();
+        if was_burst {
+            self.rows.shrink_to(USUAL_ROWS);
+            self.rows.reserve_exact(ROWS);
+        }
+    }
 }
 
 pub(super) struct Capture {

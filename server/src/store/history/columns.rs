@@ -7,7 +7,8 @@ use std::ops::Range;
 
 use anyhow::Result;
 
-use super::series::{Micros, Point, Series};
+use super::chunk::Chunk;
+use super::series::{Micros, Point};
 use super::summary::{Paces, Summary};
 use super::view::{Contents, View};
 use crate::model::bench::Extent;
@@ -69,7 +70,7 @@ impl Columns {
             sum: 0.0,
             paces: Paces::default(),
         };
-        own.add_samples(&view.recent, view.recent_pace);
+        own.add_samples(&view.recent.clone().into(), view.recent_pace);
         let mut across = Vec::new();
         own.add_summaries(&view.roots, &mut across);
         // Groups go first, since all that they add makes it likelier that a chunk can stay shut.
@@ -82,8 +83,12 @@ impl Columns {
                 }
                 match view.contents(&summary)? {
                     Contents::Members(members) => own.add_summaries(&members, &mut across),
-                    Contents::Samples(series) => own.add_samples(&series, summary.pace),
-                    Contents::Gone => own.add_remains(&summary),
+                    Contents::Samples(chunk) => own.add_contents(&summary, &chunk),
+                    Contents::Gone => {
+                        // Its extremes are then all the samples there are.
+                        let pace = summary.pace.max(Some(summary.last - summary.first));
+                        own.add_contents(&Summary { pace, ..summary }, &summary.extremes().into());
+                    }
                 }
             }
         }
@@ -150,29 +155,40 @@ impl Columns {
         }
     }
 
-    /// Adds a summary whose contents have gone. Its extremes are then all the samples there are.
-    fn add_remains(&mut self, summary: &Summary) {
-        let (count, sum) = (self.count, self.sum);
-        let pace = summary.pace.max(Some(summary.last - summary.first));
-        self.add_samples(&summary.extremes(), pace);
+    /// Adds the samples of `summary`, or what is left of them.
+    fn add_contents(&mut self, summary: &Summary, chunk: &Chunk) {
         if self.range.contains(&summary.first) && self.range.contains(&summary.last) {
-            (self.count, self.sum) = (count + summary.count, sum + summary.sum);
+            self.add_extremes(chunk);
+            self.add_totals(summary);
+        } else {
+            self.add_samples(chunk, summary.pace);
         }
     }
 
-    fn add_samples(&mut self, series: &Series, pace: Option<Micros>) {
-        let within = series.within(&self.range);
-        let (mut times, mut values) = (&series.times[within.clone()], &series.values[within]);
-        if let (Some(first), Some(last)) = (times.first(), times.last()) {
-            self.paces.add(pace, last - first);
+    fn add_samples(&mut self, chunk: &Chunk, pace: Option<Micros>) {
+        let (times, within) = (&chunk.times, chunk.times.within(&self.range));
+        if !within.is_empty() {
+            self.paces
+                .add(pace, times.at(within.end - 1) - times.at(within.start));
         }
-        while let Some(index) = times.first().and_then(|&time| self.index(time)) {
-            let end = self.end_of(index);
-            let count = times.partition_point(|&time| time < end).max(1);
-            self.add_values(index, &values[..count]);
-            (times, values) = (&times[count..], &values[count..]);
+        let (count, sum) = chunk.values.totals(within);
+        self.count += count;
+        self.sum += sum;
+        self.add_extremes(chunk);
+    }
+
+    fn add_extremes(&mut self, chunk: &Chunk) {
+        let (times, mut left) = (&chunk.times, chunk.times.within(&self.range));
+        while !left.is_empty()
+            && let Some(index) = self.index(times.at(left.start))
+        {
+            let past = times.count_before(self.end_of(index)).max(left.start + 1);
+            let (low, high, has_fault) = chunk.values.extremes(left.start..past);
+            self.columns[index].widen(low, high);
+            self.columns[index].has_fault |= has_fault;
+            left.start = past;
         }
-        for &(from, to) in &series.thinned {
+        for &(from, to) in &chunk.thinned {
             let (from, to) = (from.max(self.range.start), to.min(self.range.end - 1));
             if let (Some(first), Some(last)) = (self.index(from), self.index(to)) {
                 for column in &mut self.columns[first..=last] {
@@ -180,35 +196,5 @@ impl Columns {
                 }
             }
         }
-    }
-
-    fn add_values(&mut self, index: usize, values: &[f64]) {
-        // Apart, so that the processor can work on them together. A comparison passes over NaN.
-        const LANES: usize = 4;
-        let (mut lows, mut highs) = ([f64::INFINITY; LANES], [f64::NEG_INFINITY; LANES]);
-        let mut sums = [0.0; LANES];
-        let mut add = |values: &[f64]| {
-            for (lane, &value) in (0..LANES).zip(values) {
-                let (low, high) = (lows[lane], highs[lane]);
-                lows[lane] = if value < low { value } else { low };
-                highs[lane] = if value > high { value } else { high };
-                sums[lane] += value;
-            }
-        };
-        let (whole, rest) = values.as_chunks::<LANES>();
-        whole.iter().for_each(|values| add(values));
-        add(rest);
-        let column = &mut self.columns[index];
-        for (low, high) in lows.into_iter().zip(highs) {
-            column.widen(low, high);
-        }
-        let (mut count, mut sum) = (values.len(), sums.iter().sum::<f64>());
-        if sum.is_nan() {
-            let good = values.iter().filter(|value| !value.is_nan());
-            (count, sum) = (good.clone().count(), good.sum());
-        }
-        column.has_fault |= count < values.len();
-        self.count += count as u64;
-        self.sum += sum;
     }
 }

@@ -4,14 +4,18 @@
 //! and another compresses and writes them, so a slow disk delays neither the bench nor the present.
 
 mod capture;
+mod checked;
+mod chunk;
 mod codec;
 mod columns;
 mod disk;
 mod filling;
 mod notes;
+mod packed;
 mod queries;
 mod recall;
 mod recent;
+mod scaled;
 mod series;
 mod summary;
 #[cfg(test)]
@@ -45,6 +49,10 @@ use recent::Recent;
 use writer::{Complaint, Writer};
 
 const GATHER_EVERY: Duration = Duration::from_millis(100);
+/// While more samples a second come than both rates: that of all, and that of each channel.
+const GATHER_BUSY_EVERY: Duration = Duration::from_millis(25);
+const BUSY_RATE: f64 = 100_000.0;
+const BUSY_RATE_EACH: f64 = 1000.0;
 /// While nothing comes. A batch has room for this long at the highest rate.
 const LOOK_EVERY: Duration = Duration::from_millis(400);
 /// Above this many samples a second they are thinned, so that the history leaves the processor to
@@ -92,6 +100,18 @@ struct Gathering {
     /// How many samples may still be kept whole, as of when.
     credit: (f64, Instant),
     last_value: Instant,
+    /// Whether samples come so fast that a usual batch would take much memory.
+    is_busy: bool,
+}
+
+impl Gathering {
+    fn pause(&self) -> Duration {
+        match self.is_busy {
+            _ if self.last_value.elapsed() > LOOK_EVERY => LOOK_EVERY,
+            true => GATHER_BUSY_EVERY,
+            false => GATHER_EVERY,
+        }
+    }
 }
 
 impl From<&Gauge> for Description {
@@ -118,6 +138,7 @@ impl History {
                 batch: Batch::default(),
                 credit: (BURST, Instant::now()),
                 last_value: Instant::now(),
+                is_busy: false,
             }),
             recent: Mutex::default(),
             readers: Default::default(),
@@ -144,11 +165,10 @@ impl History {
             live.visit(|bench, _| Capture::add_to(bench, ROWS));
             let history = own.clone();
             spawn("history", move || {
-                let mut is_idle = false;
                 while !history.is_finished.load(Relaxed) {
-                    std::thread::sleep(if is_idle { LOOK_EVERY } else { GATHER_EVERY });
+                    let pause = history.gathering.lock().pause();
+                    std::thread::sleep(pause);
                     history.gather();
-                    is_idle = history.gathering.lock().last_value.elapsed() > LOOK_EVERY;
                 }
             })?;
             let (history, live) = (own.clone(), live.clone());
@@ -196,14 +216,18 @@ impl History {
             batch,
             credit,
             last_value,
+            is_busy,
         } = &mut *self.gathering.lock();
-        let earned = credit.1.elapsed().as_secs_f64() * MAX_RATE;
-        let left = (credit.0 + earned).min(BURST);
+        let seconds = credit.1.elapsed().as_secs_f64();
+        let left = (credit.0 + seconds * MAX_RATE).min(BURST);
         let room = if left > 0.0 { ROWS } else { 0 };
         live.visit(|bench, now| Capture::take(bench, now, batch, room, is_last));
         *credit = (left - batch.rows.len() as f64, Instant::now());
         if !batch.channels.is_empty() {
             *last_value = credit.1;
+            // A gathering costs something for each channel, too.
+            let busy_rate = BUSY_RATE.max(batch.channels.len() as f64 * BUSY_RATE_EACH);
+            *is_busy = batch.rows.len() as f64 > seconds * busy_rate;
         }
         self.absorb(batch, |name| {
             live.visit(|bench, now| bench.gauge(name, now))

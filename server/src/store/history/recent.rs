@@ -6,12 +6,12 @@ use foldhash::HashMap;
 use slab::Slab;
 
 use super::capture::Batch;
+use super::codec::Piece;
 use super::notes::Note;
-use super::series::{Micros, Series};
+use super::packed::{CHUNK_SAMPLES, Packed};
+use super::series::Micros;
 use super::summary::Id;
 
-/// Smaller chunks cost more bytes a sample, and larger ones more time at a column's edge.
-pub(super) const CHUNK_SAMPLES: usize = 8192;
 /// With many channels, chunks are cut short so that no more than this wait for theirs.
 const OPEN_SAMPLES: usize = 600_000;
 /// With this many waiting, the disk is behind, and they are thinned.
@@ -42,16 +42,16 @@ pub(super) struct Track {
     /// The bench no longer has it, so its chunk would not fill.
     is_forgotten: bool,
     /// Chunks that are being written.
-    sealed: Vec<Arc<Series>>,
-    open: Series,
+    sealed: Vec<Arc<Packed>>,
+    open: Packed,
     /// How many of the open samples the journal has.
     journalled: usize,
 }
 
 impl Track {
     /// Oldest first.
-    pub fn parts(&self) -> impl Iterator<Item = &Series> {
-        let sealed = self.sealed.iter().map(|series| &**series);
+    pub fn parts(&self) -> impl Iterator<Item = &Packed> {
+        let sealed = self.sealed.iter().map(|chunk| &**chunk);
         sealed.chain([&self.open]).filter(|part| !part.is_empty())
     }
 
@@ -61,22 +61,17 @@ impl Track {
         self.open.ends().is_some_and(|ends| now - ends.0 > span)
     }
 
-    /// Makes chunks of the first `count` open samples.
-    fn seal(&mut self, count: usize) {
-        if count == 0 {
-            return;
+    /// Makes chunks until fewer than `count` samples are open.
+    fn seal_until_below(&mut self, count: usize) {
+        while self.open.len() >= count {
+            self.sealed.push(Arc::new(self.open.take_chunk()));
+            // A chunk cancels all that the journal had of its channel.
+            self.journalled = 0;
         }
-        let rest = self.open.slice(count..self.open.len());
-        let mut whole = std::mem::replace(&mut self.open, rest);
-        let later = (CHUNK_SAMPLES..count).step_by(CHUNK_SAMPLES);
-        let later = later.map(|start| whole.slice(start..count.min(start + CHUNK_SAMPLES)));
-        let later: Vec<_> = later.collect();
-        // Most often the first is the only one, and so it is not copied.
-        whole.truncate(count.min(CHUNK_SAMPLES));
-        self.sealed
-            .extend([whole].into_iter().chain(later).map(Arc::new));
-        // A chunk cancels all that the journal had of its channel.
-        self.journalled = 0;
+    }
+
+    fn seal_all(&mut self) {
+        self.seal_until_below(1);
     }
 }
 
@@ -105,8 +100,8 @@ pub(super) struct Plan {
 pub(super) struct Planned {
     pub name: Arc<str>,
     pub description: Description,
-    pub chunks: Vec<Arc<Series>>,
-    pub journal: Series,
+    pub chunks: Vec<Arc<Packed>>,
+    pub journal: Piece,
 }
 
 #[derive(Default)]
@@ -145,18 +140,19 @@ impl Recent {
         let mut kept = batch.rows.len();
         for row in &batch.rows {
             match keys[row.channel as usize] {
-                Some(key) => self.tracks[key].open.push((row.time, row.value)),
+                Some(key) => self.tracks[key].open.newest.push((row.time, row.value)),
                 None => self.left_out += 1,
             }
         }
-        batch.rows.clear();
+        batch.empty_rows();
         for (key, (name, extremes)) in keys.into_iter().zip(batch.channels.drain(..)) {
             let Some(track) = key.map(|key| &mut self.tracks[key]) else {
                 continue;
             };
             let before = track.open.len();
-            self.left_out += track.open.push_extremes(&extremes);
+            self.left_out += track.open.newest.push_extremes(&extremes);
             kept += track.open.len() - before;
+            track.open.pack();
             if (batch.known.is_some() || self.now >= track.described_until)
                 && let Some(description) = describe(&name)
             {
@@ -231,7 +227,7 @@ impl Recent {
                     name: track.name.clone(),
                     description: track.description.clone(),
                     chunks: track.sealed.clone(),
-                    journal: track.open.slice(from..all),
+                    journal: Piece::of(track.open.slice(from..all), self.now),
                 });
             }
         }
@@ -249,10 +245,9 @@ impl Recent {
 
     fn seal_due(&mut self, may_stay: usize) {
         for (_, track) in &mut self.tracks {
-            let count = track.open.len();
-            track.seal(count - count % CHUNK_SAMPLES);
+            track.seal_until_below(CHUNK_SAMPLES);
             if track.is_forgotten || track.is_old(self.now) {
-                track.seal(track.open.len());
+                track.seal_all();
             }
         }
         self.count_open();
@@ -260,7 +255,7 @@ impl Recent {
             let share = may_stay / self.tracks.len();
             for (_, track) in &mut self.tracks {
                 if track.open.len() > share {
-                    track.seal(track.open.len());
+                    track.seal_all();
                 }
             }
             self.count_open();

@@ -22,12 +22,16 @@ pub(crate) struct Series {
 }
 
 impl Series {
-    pub fn len(&self) -> usize {
-        self.times.len()
+    pub(super) fn with_capacity(count: usize) -> Self {
+        Self {
+            times: Vec::with_capacity(count),
+            values: Vec::with_capacity(count),
+            thinned: Vec::new(),
+        }
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.times.is_empty()
+    pub fn len(&self) -> usize {
+        self.times.len()
     }
 
     pub fn point(&self, index: usize) -> Option<Point> {
@@ -66,31 +70,11 @@ impl Series {
         slice
     }
 
-    /// Keeps the first `count`, which is not 0, and gives back the room of the others.
-    pub(super) fn truncate(&mut self, count: usize) {
-        self.times.truncate(count);
-        self.values.truncate(count);
-        self.times.shrink_to_fit();
-        self.values.shrink_to_fit();
-        let last = self.times[count - 1];
-        self.thinned.retain_mut(|(from, to)| {
-            *to = last.min(*to);
-            *from <= last
-        });
-    }
-
     pub(super) fn append(&mut self, other: &Self, indexes: Range<usize>) {
         let times = &other.times[indexes.clone()];
-        let (Some(&first), Some(&last)) = (times.first(), times.last()) else {
-            return;
-        };
         self.times.extend_from_slice(times);
         self.values.extend_from_slice(&other.values[indexes]);
-        for &(from, to) in &other.thinned {
-            if from <= last && to >= first {
-                self.thinned.push((from.max(first), to.min(last)));
-            }
-        }
+        self.thinned.extend(stretches_over(times, &other.thinned));
     }
 
     /// Puts right the order, after runs whose clocks overlapped were appended.
@@ -157,6 +141,20 @@ impl Series {
         let middle = gaps.len().checked_sub(1)? / 2;
         Some(*gaps.select_nth_unstable(middle).1)
     }
+}
+
+/// What lies of `stretches` between the first and the last of `times`.
+pub(super) fn stretches_over(
+    times: &[Micros],
+    stretches: &[(Micros, Micros)],
+) -> Vec<(Micros, Micros)> {
+    let (Some(&first), Some(&last)) = (times.first(), times.last()) else {
+        return Vec::new();
+    };
+    let cut = stretches
+        .iter()
+        .map(|&(from, to)| (from.max(first), to.min(last)));
+    cut.filter(|(from, to)| from <= to).collect()
 }
 
 /// The first, lowest, highest and last sample of a stretch, and its first fault.

@@ -45,8 +45,9 @@ impl Summary {
         }
     }
 
-    pub fn of_chunk(id: Id, series: &Series) -> Self {
-        let mut own = Self::empty(id, 0);
+    /// It gets its `id` when it is written.
+    pub fn of_chunk(series: &Series) -> Self {
+        let mut own = Self::empty(0, 0);
         (own.first, own.last) = series.ends().unwrap_or_default();
         (own.is_thinned, own.pace) = (!series.thinned.is_empty(), series.pace());
         for point in series.points() {

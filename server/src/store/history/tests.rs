@@ -53,6 +53,21 @@ fn signal(seed: u64, start: Micros, count: usize) -> Vec<Point> {
     (0..count).map(point).collect()
 }
 
+/// A noisy wave on a sender's own clock, which now and then loses a record.
+fn even_signal(seed: u64, start: Micros, count: usize) -> Vec<Point> {
+    let (mut random, mut time) = (fastrand::Rng::with_seed(seed), start);
+    let point = |number: usize| {
+        time += if random.u32(..30_000) == 0 {
+            2000
+        } else {
+            1000
+        };
+        let wave = (3800.0 * (number as f64 / 300.0).sin()) as i32;
+        (time, f64::from(wave + random.i32(-50..50)) / 100.0)
+    };
+    (0..count).map(point).collect()
+}
+
 fn extents(points: &[Point], range: &std::ops::Range<Micros>, count: usize) -> Vec<(f64, f64)> {
     let mut columns = vec![(f64::INFINITY, f64::NEG_INFINITY); count];
     let place = |time| points.partition_point(|point| point.0 < time);
@@ -67,9 +82,14 @@ fn extents(points: &[Point], range: &std::ops::Range<Micros>, count: usize) -> V
 
 #[test]
 fn at_any_zoom_each_column_has_the_extremes_of_its_samples() {
-    let folder = tempfile::tempdir().unwrap();
     // Enough for groups of chunks, and a tail that is still in memory.
-    let points = signal(7, 1_700_000_000_000_000, 330_000);
+    for signal in [signal, even_signal] {
+        compare_at_any_zoom(&signal(7, 1_700_000_000_000_000, 330_000));
+    }
+}
+
+fn compare_at_any_zoom(points: &[Point]) {
+    let folder = tempfile::tempdir().unwrap();
     let (stored, recent) = points.split_at(325_000);
     let earlier = open(folder.path(), 500_000_000);
     give(&earlier, stored);
@@ -80,9 +100,15 @@ fn at_any_zoom_each_column_has_the_extremes_of_its_samples() {
     proptest!(crate::seeded(60), |(centre in 0..points.len(), zoom in 0..34_u32, skew in 1..1000_i64, count in 1..1200_usize)| {
         let reach = 1_i64 << zoom;
         let range = points[centre].0 - reach * skew / 1000..points[centre].0 + reach;
-        let columns = history.columns("a", &range, count).unwrap().columns;
-        let found = Vec::from_iter(columns.iter().map(|column| (column.low, column.high)));
-        prop_assert_eq!(found, extents(&points, &range, count));
+        let all = history.columns("a", &range, count).unwrap();
+        let found = Vec::from_iter(all.columns.iter().map(|column| (column.low, column.high)));
+        prop_assert_eq!(found, extents(points, &range, count));
+        let values = points.iter().filter(|point| range.contains(&point.0)).map(|point| point.1);
+        let (faults, good): (Vec<_>, Vec<_>) = values.partition(|value| value.is_nan());
+        prop_assert_eq!(all.columns.iter().any(|column| column.has_fault), !faults.is_empty());
+        prop_assert_eq!(all.count, good.len() as u64);
+        let mean = good.iter().sum::<f64>() / good.len() as f64;
+        prop_assert!(all.mean().map_or(good.is_empty(), |own| (own - mean).abs() < 1e-4));
     });
     let all = history
         .page("a", &(0..Micros::MAX), usize::MAX)
@@ -90,6 +116,31 @@ fn at_any_zoom_each_column_has_the_extremes_of_its_samples() {
         .series;
     let bits = |(time, value): Point| (time, Some(value).filter(|value| !value.is_nan()));
     assert!(all.points().map(bits).eq(points.iter().copied().map(bits)));
+}
+
+#[test]
+fn packed_samples_and_their_thinned_stretches_come_out_as_they_went_in() {
+    proptest!(crate::seeded(20), |(seed: u64, count in 1..20_000_usize, at_once in 1..3000_usize, part in (0.0..1.0, 0.0..1.0))| {
+        let points = [signal, even_signal][seed as usize % 2](seed, 0, count);
+        let (mut plain, mut packed) = (Series::default(), packed::Packed::default());
+        for some in points.chunks(at_once) {
+            for series in [&mut plain, &mut packed.newest] {
+                some.iter().for_each(|&point| series.push(point));
+                series.thinned.push((some[0].0, some[some.len() / 2].0));
+            }
+            packed.pack();
+        }
+        let text = |series: Series| format!("{series:?}");
+        let [one, other] = <[f64; 2]>::from(part).map(|share| (share * count as f64) as usize);
+        let part = one.min(other)..one.max(other);
+        prop_assert_eq!(text(packed.slice(part.clone())), text(plain.slice(part)));
+        for start in (0..count).step_by(packed::CHUNK_SAMPLES) {
+            let (chunk, own) = (packed.take_chunk(), plain.slice(start..count.min(start + packed::CHUNK_SAMPLES)));
+            prop_assert_eq!(chunk.ends(), own.ends());
+            prop_assert_eq!(text(chunk.series()), text(own));
+        }
+        prop_assert!(packed.is_empty());
+    });
 }
 
 #[test]

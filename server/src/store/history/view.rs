@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
+use super::chunk::Chunk;
 use super::disk::Reader;
 use super::recent::{Description, Track};
 use super::series::{Micros, Point, Series};
@@ -39,7 +40,7 @@ pub(crate) struct Page {
 /// What a summary stands for.
 pub(super) enum Contents {
     Members(Vec<Summary>),
-    Samples(Series),
+    Samples(Chunk),
     /// They have made room.
     Gone,
 }
@@ -58,9 +59,10 @@ impl View<'_> {
     pub fn of(track: Option<&Track>, range: &Range<Micros>) -> Self {
         let mut view = Self::default();
         for part in track.iter().flat_map(|track| track.parts()) {
+            let part = part.series();
             let within = part.within(range);
             let around = within.start.saturating_sub(1)..part.len().min(within.end + 1);
-            view.recent.append(part, around);
+            view.recent.append(&part, around);
             view.recent_pace = view.recent_pace.or_else(|| part.pace());
         }
         view.recent.sort();
@@ -100,7 +102,7 @@ impl View<'_> {
             if wanted(state, &summary) {
                 match self.contents(&summary)? {
                     Contents::Members(members) => stack.extend(in_turn(members)),
-                    Contents::Samples(series) => take(state, &series, summary.pace),
+                    Contents::Samples(chunk) => take(state, &chunk.into(), summary.pace),
                     Contents::Gone => take(state, &summary.extremes(), summary.pace),
                 }
             }

@@ -19,13 +19,13 @@ pub(super) use folder::Folder;
 pub(super) use read::Reader;
 pub(super) use write::Disk;
 
-use super::codec::Damaged;
+use super::checked::Damaged;
 
 const VERSION: i64 = 1;
 /// "BkGh".
 const APPLICATION: i64 = 0x426b_4768;
-/// Rows are some kilobytes long, and each leaves a part of a page empty.
-const PAGE_BYTES: u64 = 1024;
+/// Of a new file. Each page of a row takes a system call to read, and each row leaves a part of one empty.
+const PAGE_BYTES: u64 = 2048;
 
 const SCHEMA: &str = "
     CREATE TABLE progress (last_id INTEGER, time INTEGER, chunk_bytes INTEGER, notes INTEGER);

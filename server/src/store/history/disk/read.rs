@@ -6,10 +6,12 @@ use anyhow::Result;
 use rusqlite::{Connection, Params, Row, Transaction};
 
 use super::Folder;
-use crate::store::history::codec::{self, unpack};
+use crate::store::history::checked::unpack;
+use crate::store::history::chunk::Chunk;
+use crate::store::history::codec;
 use crate::store::history::notes::Note;
 use crate::store::history::recent::Description;
-use crate::store::history::series::{Micros, Series};
+use crate::store::history::series::Micros;
 use crate::store::history::summary::{Id, Summary};
 use crate::store::history::view::Listed;
 
@@ -88,7 +90,7 @@ impl Reader {
     }
 
     /// A chunk's samples, likewise.
-    pub fn chunk(&self, id: Id) -> Result<Option<Series>> {
+    pub fn chunk(&self, id: Id) -> Result<Option<Chunk>> {
         let query = "SELECT data FROM chunks WHERE id = ?";
         Ok(rows(&self.0, query, [id], |row| codec::decode(data(row)?))?.pop())
     }

@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::read::rows;
-use super::{Disk, Folder, PAGE_BYTES, number};
+use super::{Disk, Folder, number};
 
 /// A history that holds less than this is not worth keeping, however full its disk.
 const LEAST_BYTES: u64 = 500_000;
@@ -16,18 +16,18 @@ const BYTES_FOR_A_NOTE: u64 = 1000;
 
 impl Disk {
     pub fn file_bytes(&self) -> Result<u64> {
-        Ok(number(&self.connection, "PRAGMA page_count")? as u64 * PAGE_BYTES)
+        Ok(number(&self.connection, "PRAGMA page_count")? as u64 * self.page_bytes)
     }
 
     fn used_bytes(&self) -> Result<u64> {
-        let free = number(&self.connection, "PRAGMA freelist_count")? as u64 * PAGE_BYTES;
+        let free = number(&self.connection, "PRAGMA freelist_count")? as u64 * self.page_bytes;
         Ok(self.file_bytes()?.saturating_sub(free))
     }
 
     /// How large the file may be. On a disk that is nearly full it turns over in the room that it has.
     pub(super) fn allowed_bytes(&self, folder: &Folder, max_bytes: u64) -> Result<u64> {
         let log = (max_bytes / 16).min(LOG_BYTES);
-        let (connection, pages) = (&self.connection, log / PAGE_BYTES);
+        let (connection, pages) = (&self.connection, log / self.page_bytes);
         connection.pragma_update(None, "wal_autocheckpoint", pages as i64)?;
         connection.pragma_update(None, "journal_size_limit", (2 * log) as i64)?;
         let wanted = max_bytes.saturating_sub(4 * log + LOG_INDEX_BYTES);
@@ -93,7 +93,7 @@ impl Disk {
 
     /// Gives free pages back until the file has at most `bytes`.
     pub(super) fn shrink_to(&self, bytes: u64) -> Result<()> {
-        let pages = self.file_bytes()?.saturating_sub(bytes) / PAGE_BYTES;
+        let pages = self.file_bytes()?.saturating_sub(bytes) / self.page_bytes;
         if pages > 0 {
             let connection = &self.connection;
             connection.pragma(None, "incremental_vacuum", pages as i64, |_| Ok(()))?;

@@ -9,9 +9,11 @@ use rusqlite::{Connection, Params};
 
 use super::read::{data, description, rows};
 use super::{Folder, number};
-use crate::store::history::codec::{Damaged, Encoder, Piece, pack, unpack};
+use crate::store::history::checked::{Damaged, pack, unpack};
+use crate::store::history::codec::{Encoder, Piece, pack_pieces, unpack_pieces};
 use crate::store::history::notes::Note;
-use crate::store::history::recent::{CHUNK_SAMPLES, Description, Plan, Planned};
+use crate::store::history::packed::Packed;
+use crate::store::history::recent::{Description, Plan, Planned};
 use crate::store::history::series::{Micros, Series};
 use crate::store::history::summary::{Id, Summary};
 
@@ -31,6 +33,7 @@ pub(in crate::store::history) struct Progress {
 
 pub(in crate::store::history) struct Disk {
     pub(super) connection: Connection,
+    pub(super) page_bytes: u64,
     pub progress: Progress,
     /// The rows of `channels` that were lately used.
     pub(super) channels: HashMap<Arc<str>, (i64, Description)>,
@@ -54,6 +57,7 @@ impl Disk {
             })
         })?;
         let mut disk = Self {
+            page_bytes: number(&connection, "PRAGMA page_size")? as u64,
             connection,
             progress,
             channels: HashMap::default(),
@@ -83,9 +87,8 @@ impl Disk {
         }
         let mut open: BTreeMap<i64, Series> = BTreeMap::new();
         for (bytes, id, time) in &journal {
-            for (channel, piece) in unpack::<Vec<(i64, Piece)>>(bytes)? {
+            for (channel, piece) in unpack_pieces(bytes, *time)? {
                 if sealed.get(&channel) < Some(id) {
-                    let piece = piece.series(*time)?;
                     let series = open.entry(channel).or_default();
                     series.append(&piece, 0..piece.len());
                 }
@@ -93,15 +96,16 @@ impl Disk {
         }
         let mut channels = Vec::new();
         for (channel, series) in open {
-            let chunk = |start| series.slice(start..series.len().min(start + CHUNK_SAMPLES));
-            let starts = (0..series.len()).step_by(CHUNK_SAMPLES);
+            let mut left = Packed::from(series);
+            let next = || (!left.is_empty()).then(|| Arc::new(left.take_chunk()));
+            let chunks = Vec::from_iter(std::iter::from_fn(next));
             let query = "SELECT * FROM channels WHERE id = ?";
             channels.extend(rows(&self.connection, query, [channel], |row| {
                 Ok(Planned {
                     name: row.get("name")?,
                     description: description(row)?,
-                    chunks: starts.clone().map(chunk).map(Arc::new).collect(),
-                    journal: Series::default(),
+                    chunks: chunks.clone(),
+                    journal: Piece::default(),
                 })
             })?);
         }
@@ -134,7 +138,10 @@ impl Disk {
 
     fn transact(&mut self, plan: &Plan, folder: &Folder, max_bytes: u64) -> Result<()> {
         let chunks = plan.channels.iter().flat_map(|channel| &channel.chunks);
-        let encoded = chunks.map(|series| self.encoder.encode(series));
+        let encoded = chunks.map(|chunk| {
+            let series = chunk.series();
+            Ok((Summary::of_chunk(&series), self.encoder.encode(&series)?))
+        });
         let encoded = encoded.collect::<Result<Vec<_>>>()?;
         let allowed = self.allowed_bytes(folder, max_bytes)?;
         self.run("BEGIN IMMEDIATE", [])?;
@@ -144,21 +151,24 @@ impl Disk {
             self.journalled = Some(0);
         }
         // Room is made first, so that the new rows take the pages of the old.
-        let coming = encoded.iter().map(Vec::len).sum::<usize>() as u64;
+        let coming = encoded
+            .iter()
+            .map(|(_, bytes)| bytes.len() as u64)
+            .sum::<u64>();
         self.make_room(allowed - coming.min(allowed / 4))?;
         let (mut encoded, mut pieces) = (encoded.into_iter(), Vec::new());
         for planned in &plan.channels {
             let channel = self.channel(planned)?;
-            for (series, bytes) in planned.chunks.iter().zip(&mut encoded) {
-                self.add_chunk(channel, series, &bytes)?;
+            for (summary, bytes) in encoded.by_ref().take(planned.chunks.len()) {
+                self.add_chunk(channel, summary, &bytes)?;
             }
-            if !planned.journal.is_empty() {
-                pieces.push((channel, Piece::of(&planned.journal, plan.now)));
-                self.journalled = self.journalled.map(|own| own + planned.journal.len());
+            if planned.journal.count > 0 {
+                pieces.push((channel, &planned.journal));
+                self.journalled = self.journalled.map(|own| own + planned.journal.count);
             }
         }
         if !pieces.is_empty() {
-            let row = (self.next_id(), plan.now, pack(&pieces)?);
+            let row = (self.next_id(), plan.now, pack_pieces(&pieces)?);
             self.run("INSERT INTO journal VALUES (?, ?, ?)", row)?;
         }
         self.add_notes(plan)?;
@@ -212,8 +222,8 @@ impl Disk {
         Ok(id)
     }
 
-    fn add_chunk(&mut self, channel: i64, series: &Series, bytes: &[u8]) -> Result<()> {
-        let mut root = Summary::of_chunk(self.next_id(), series);
+    fn add_chunk(&mut self, channel: i64, mut root: Summary, bytes: &[u8]) -> Result<()> {
+        root.id = self.next_id();
         self.run("INSERT INTO chunks VALUES (?, ?)", (root.id, bytes))?;
         self.progress.chunk_bytes += bytes.len() as i64;
         let widen = "UPDATE channels SET first = min(ifnull(first, ?1), ?1),

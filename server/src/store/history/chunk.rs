@@ -1,0 +1,205 @@
+//! Samples without a time and a float for each, where fewer bytes say the same. A plot reads them in this form.
+
+use std::num::NonZeroU32;
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+
+use super::scaled::{Scaled, power};
+use super::series::{Micros, Series};
+
+pub(super) struct Chunk {
+    pub times: Times,
+    pub values: Values,
+    /// As in a [`Series`].
+    pub thinned: Vec<(Micros, Micros)>,
+}
+
+impl From<Series> for Chunk {
+    fn from(series: Series) -> Self {
+        Self {
+            times: Times::Listed(series.times),
+            values: Values::Floats(series.values),
+            thinned: series.thinned,
+        }
+    }
+}
+
+impl Chunk {
+    /// In as little memory as it can have without compression.
+    pub fn narrowest(
+        Series {
+            times,
+            values,
+            thinned,
+        }: Series,
+    ) -> Self {
+        let whole = Scaled::of(&values).and_then(|scaled| {
+            Some(Values::Whole {
+                numbers: scaled.narrow()?,
+                power: power(scaled.decimals).ok()?,
+            })
+        });
+        Self {
+            times: Even::of(&times).map_or(Times::Listed(times), Times::Even),
+            values: whole.unwrap_or(Values::Floats(values)),
+            thinned,
+        }
+    }
+
+    /// Leaves out the thinned stretches.
+    pub fn append_to(&self, series: &mut Series, indexes: Range<usize>) {
+        match &self.times {
+            Times::Listed(times) => series.times.extend(&times[indexes.clone()]),
+            Times::Even(even) => series
+                .times
+                .extend(indexes.clone().map(|index| even.at(index))),
+        }
+        match &self.values {
+            Values::Floats(values) => series.values.extend(&values[indexes]),
+            Values::Whole { numbers, power } => {
+                let value = |&number: &i32| f64::from(number) / power;
+                series.values.extend(numbers[indexes].iter().map(value));
+            }
+        }
+    }
+}
+
+impl From<Chunk> for Series {
+    fn from(chunk: Chunk) -> Self {
+        let mut series = Self::default();
+        chunk.append_to(&mut series, 0..chunk.times.len());
+        series.thinned = chunk.thinned;
+        series
+    }
+}
+
+pub(super) enum Times {
+    Listed(Vec<Micros>),
+    Even(Even),
+}
+
+/// Times that are `step` apart, as a sender's own clock gives them.
+#[derive(Clone, Copy, Deserialize, Serialize)]
+pub(super) struct Even {
+    first: Micros,
+    step: NonZeroU32,
+    count: usize,
+}
+
+impl Even {
+    pub fn of(times: &[Micros]) -> Option<Self> {
+        let &[first, second] = times.first_chunk()?;
+        let pairs = times.iter().zip(&times[1..]);
+        let is_even = pairs.fold(true, |all, (from, to)| all & (to - from == second - first));
+        is_even.then_some(Self {
+            first,
+            step: NonZeroU32::new((second - first).try_into().ok()?)?,
+            count: times.len(),
+        })
+    }
+
+    fn at(&self, index: usize) -> Micros {
+        self.first + Micros::from(self.step.get()) * index as Micros
+    }
+}
+
+impl Times {
+    pub fn len(&self) -> usize {
+        match self {
+            Self::Listed(times) => times.len(),
+            Self::Even(even) => even.count,
+        }
+    }
+
+    pub fn at(&self, index: usize) -> Micros {
+        match self {
+            Self::Listed(times) => times[index],
+            Self::Even(even) => even.at(index),
+        }
+    }
+
+    /// The indexes of those in `range`, which is not empty.
+    pub fn within(&self, range: &Range<Micros>) -> Range<usize> {
+        self.count_before(range.start)..self.count_before(range.end)
+    }
+
+    /// How many are earlier than `time`.
+    pub fn count_before(&self, time: Micros) -> usize {
+        match self {
+            Self::Listed(times) => times.partition_point(|&own| own < time),
+            Self::Even(even) => {
+                let passed = time.max(even.first).abs_diff(even.first);
+                let steps = passed.div_ceil(even.step.get().into());
+                steps.min(even.count as u64) as usize
+            }
+        }
+    }
+}
+
+pub(super) enum Values {
+    /// NaN is a fault.
+    Floats(Vec<f64>),
+    /// Each is its number divided by `power`.
+    Whole { numbers: Vec<i32>, power: f64 },
+}
+
+impl Values {
+    pub fn len(&self) -> usize {
+        match self {
+            Self::Floats(values) => values.len(),
+            Self::Whole { numbers, .. } => numbers.len(),
+        }
+    }
+
+    /// The lowest and highest, infinite if all are faults, and whether any is. `indexes` is not empty.
+    pub fn extremes(&self, indexes: Range<usize>) -> (f64, f64, bool) {
+        match self {
+            Self::Floats(values) => extremes_of_floats(&values[indexes]),
+            Self::Whole { numbers, power } => {
+                let widen = |(low, high): (i32, i32), &own: &i32| (low.min(own), high.max(own));
+                let (low, high) = numbers[indexes].iter().fold((i32::MAX, i32::MIN), widen);
+                (f64::from(low) / power, f64::from(high) / power, false)
+            }
+        }
+    }
+
+    /// The count and the sum, without faults.
+    pub fn totals(&self, indexes: Range<usize>) -> (u64, f64) {
+        match self {
+            Self::Floats(values) => {
+                let good = values[indexes].iter().filter(|value| !value.is_nan());
+                (good.clone().count() as u64, good.sum())
+            }
+            Self::Whole { numbers, power } => {
+                let sum: i64 = numbers[indexes.clone()]
+                    .iter()
+                    .copied()
+                    .map(i64::from)
+                    .sum();
+                (indexes.len() as u64, sum as f64 / power)
+            }
+        }
+    }
+}
+
+fn extremes_of_floats(values: &[f64]) -> (f64, f64, bool) {
+    // Apart, so that the processor can work on them together. A comparison passes over NaN.
+    const LANES: usize = 4;
+    let (mut lows, mut highs) = ([f64::INFINITY; LANES], [f64::NEG_INFINITY; LANES]);
+    let mut add = |values: &[f64]| {
+        for (lane, &value) in (0..LANES).zip(values) {
+            let (low, high) = (lows[lane], highs[lane]);
+            lows[lane] = if value < low { value } else { low };
+            highs[lane] = if value > high { value } else { high };
+        }
+    };
+    let (whole, rest) = values.as_chunks::<LANES>();
+    whole.iter().for_each(|values| add(values));
+    add(rest);
+    (
+        lows.into_iter().fold(f64::INFINITY, f64::min),
+        highs.into_iter().fold(f64::NEG_INFINITY, f64::max),
+        values.iter().fold(false, |any, value| any | value.is_nan()),
+    )
+}

@@ -1,0 +1,131 @@
+//! Samples to bytes and back, without loss.
+
+mod blocks;
+mod piece;
+#[cfg(test)]
+mod tests;
+
+use anyhow::{Result, ensure};
+use pco::standalone::{simple_compress, simple_decompress};
+use pco::{ChunkConfig, DeltaSpec, ModeSpec};
+use serde::{Deserialize, Serialize};
+
+pub(super) use piece::{Piece, pack_pieces, unpack_pieces};
+
+use super::checked::{Damaged, pack, unpack};
+use super::chunk::{Chunk, Even, Times, Values};
+use super::scaled::{self, Scaled};
+use super::series::{Micros, Series};
+
+/// Higher levels take twice the time to save a hundredth of the bytes.
+const LEVEL: usize = 4;
+/// Begins a list that is not a pco file: [`Even`] times, or values in [`blocks`].
+const QUICK: u8 = 0;
+/// Blocks may take this many times pco's bytes.
+const QUICK_MAY_COST: f64 = 1.2;
+/// pco is tried on this many numbers, since it costs more than all the rest of writing.
+const TRIAL: usize = 1024;
+/// About what a pco file has once, however long it is.
+const PCO_HEAD_BYTES: usize = 32;
+
+/// A row of `chunks`. Each list of bytes is a pco file, unless it begins with [`QUICK`].
+#[derive(Deserialize, Serialize)]
+struct Row<'a> {
+    times: &'a [u8],
+    /// Without it, the values are floats.
+    decimals: Option<u8>,
+    values: &'a [u8],
+    /// The indexes of the faults among whole numbers.
+    faults: Option<&'a [u8]>,
+    thinned: Vec<(Micros, Micros)>,
+}
+
+/// Compresses chunks. The channels of one sender share their times, which it compresses once.
+#[derive(Default)]
+pub(super) struct Encoder {
+    times: Vec<Micros>,
+    compressed_times: Vec<u8>,
+}
+
+impl Encoder {
+    pub fn encode(&mut self, series: &Series) -> Result<Vec<u8>> {
+        if self.times != series.times {
+            self.compressed_times = match Even::of(&series.times) {
+                Some(even) => postcard::to_extend(&even, vec![QUICK])?,
+                None => compress_rising(&series.times)?,
+            };
+            self.times.clone_from(&series.times);
+        }
+        let (decimals, values, faults) = match Scaled::of(&series.values) {
+            Some(own) => (Some(own.decimals), compress_whole(&own)?, own.faults),
+            None => (
+                None,
+                simple_compress(&series.values, &config())?,
+                Vec::new(),
+            ),
+        };
+        let faults = (!faults.is_empty()).then(|| compress_rising(&faults));
+        pack(&Row {
+            times: &self.compressed_times,
+            decimals,
+            values: &values,
+            faults: faults.transpose()?.as_deref(),
+            thinned: series.thinned.clone(),
+        })
+    }
+}
+
+fn config() -> ChunkConfig {
+    ChunkConfig::default().with_compression_level(LEVEL)
+}
+
+fn compress_rising(numbers: &[i64]) -> Result<Vec<u8>> {
+    let config = config().with_delta_spec(DeltaSpec::TryConsecutive(1));
+    Ok(simple_compress(numbers, &config)?)
+}
+
+fn compress_whole(scaled: &Scaled) -> Result<Vec<u8>> {
+    let numbers = &scaled.numbers;
+    let config = config().with_mode_spec(ModeSpec::Classic);
+    if numbers.len() > TRIAL
+        && let Some(narrow) = scaled.narrow()
+    {
+        let quick = blocks::pack(&narrow, vec![QUICK])?;
+        let trial = simple_compress(&numbers[..TRIAL], &config)?;
+        let by_pco = trial.len().saturating_sub(PCO_HEAD_BYTES) * numbers.len() / TRIAL;
+        if quick.len() as f64 <= by_pco as f64 * QUICK_MAY_COST {
+            return Ok(quick);
+        }
+    }
+    Ok(simple_compress(numbers, &config)?)
+}
+
+pub(super) fn decode(bytes: &[u8]) -> Result<Chunk> {
+    let row: Row<'_> = unpack(bytes)?;
+    let times = match row.times {
+        [QUICK, even @ ..] => Times::Even(postcard::from_bytes(even).map_err(|_| Damaged)?),
+        times => Times::Listed(simple_decompress(times)?),
+    };
+    let values = match (row.decimals, row.values) {
+        (Some(decimals), [QUICK, packed @ ..]) => Values::Whole {
+            numbers: blocks::unpack(packed)?,
+            power: scaled::power(decimals)?,
+        },
+        (Some(decimals), numbers) => {
+            let faults = row.faults.map(simple_decompress).transpose()?;
+            let scaled = Scaled {
+                decimals,
+                numbers: simple_decompress(numbers)?,
+                faults: faults.unwrap_or_default(),
+            };
+            Values::Floats(scaled.values()?)
+        }
+        (None, floats) => Values::Floats(simple_decompress(floats)?),
+    };
+    ensure!(times.len() == values.len(), Damaged);
+    Ok(Chunk {
+        times,
+        values,
+        thinned: row.thinned,
+    })
+}

@@ -1,0 +1,108 @@
+//! Samples that wait in memory for their chunk. All but the newest are packed, often to a quarter of their size.
+
+use std::ops::Range;
+
+use super::chunk::Chunk;
+use super::series::{Micros, Series, stretches_over};
+
+/// Smaller chunks cost more bytes a sample, and larger ones more time at a column's edge.
+pub(super) const CHUNK_SAMPLES: usize = 8192;
+const PARCEL_SAMPLES: usize = 512;
+
+#[derive(Default)]
+pub(super) struct Packed {
+    parcels: Vec<Chunk>,
+    /// Takes new samples. It also has the thinned stretches of the parcels.
+    pub newest: Series,
+}
+
+impl From<Series> for Packed {
+    fn from(newest: Series) -> Self {
+        let mut own = Self {
+            parcels: Vec::new(),
+            newest,
+        };
+        own.pack();
+        own
+    }
+}
+
+impl Packed {
+    pub fn len(&self) -> usize {
+        self.parcels.len() * PARCEL_SAMPLES + self.newest.len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// The first and the last time.
+    pub fn ends(&self) -> Option<(Micros, Micros)> {
+        let ends = |own: &Chunk| (own.times.at(0), own.times.at(PARCEL_SAMPLES - 1));
+        let parcels = self.parcels.iter().map(ends);
+        let mut all = parcels.chain(self.newest.ends());
+        let first = all.next()?;
+        Some((first.0, all.next_back().unwrap_or(first).1))
+    }
+
+    /// Makes parcels of the newest. One sample stays, so that the next cannot be earlier.
+    pub fn pack(&mut self) {
+        let count = self.newest.len().saturating_sub(1) / PARCEL_SAMPLES * PARCEL_SAMPLES;
+        if count == 0 {
+            return;
+        }
+        let thinned = std::mem::take(&mut self.newest.thinned);
+        for start in (0..count).step_by(PARCEL_SAMPLES) {
+            let series = self.newest.slice(start..start + PARCEL_SAMPLES);
+            self.parcels.push(Chunk::narrowest(series));
+        }
+        self.newest = self.newest.slice(count..self.newest.len());
+        self.newest.thinned = thinned;
+    }
+
+    pub fn series(&self) -> Series {
+        self.slice(0..self.len())
+    }
+
+    pub fn slice(&self, indexes: Range<usize>) -> Series {
+        let mut slice = Series::with_capacity(indexes.len());
+        let within = |start: usize, count: usize| {
+            let own = |index: usize| index.saturating_sub(start).min(count);
+            own(indexes.start)..own(indexes.end)
+        };
+        for (number, parcel) in self.parcels.iter().enumerate() {
+            parcel.append_to(&mut slice, within(number * PARCEL_SAMPLES, PARCEL_SAMPLES));
+        }
+        let start = self.parcels.len() * PARCEL_SAMPLES;
+        slice.append(&self.newest, within(start, self.newest.len()));
+        slice.thinned = stretches_over(&slice.times, &self.newest.thinned);
+        slice
+    }
+
+    /// Takes out the oldest chunk, or all if it has no more.
+    pub fn take_chunk(&mut self) -> Self {
+        if self.len() <= CHUNK_SAMPLES {
+            return std::mem::take(self);
+        }
+        self.pack();
+        let parcels = self
+            .parcels
+            .drain(..CHUNK_SAMPLES / PARCEL_SAMPLES)
+            .collect();
+        let newest = Series {
+            thinned: self.newest.thinned.clone(),
+            ..Series::default()
+        };
+        let first = self.ends().unwrap_or_default().0;
+        self.newest.thinned.retain(|&(_, to)| to >= first);
+        Self { parcels, newest }
+    }
+
+    /// As [`Series::thin`].
+    pub fn thin(&mut self, stretch: usize) -> u64 {
+        let mut series = self.series();
+        let left_out = series.thin(stretch);
+        *self = series.into();
+        left_out
+    }
+}
