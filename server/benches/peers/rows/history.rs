@@ -61,7 +61,7 @@ fn time_of(url: &str) -> Result<f64> {
     let (host, path) = parts.context("no path")?;
     let request = format!("GET /{path} HTTP/1.0\r\nHost: {host}\r\n\r\n");
     let mut times = Vec::new();
-    for _ in 0..15 {
+    for _ in 0..101 {
         let (mut answer, start) = (Vec::new(), Instant::now());
         let mut socket = TcpStream::connect(host)?;
         socket.write_all(request.as_bytes())?;
@@ -70,7 +70,7 @@ fn time_of(url: &str) -> Result<f64> {
         ensure!(answer.len() > 5000, "the plot is empty");
     }
     times.sort();
-    Ok(times[7].as_secs_f64() * 1e3)
+    Ok(times[times.len() / 2].as_secs_f64() * 1e3)
 }
 
 /// The address of a plot of all that a daemon at `http` has of `channel`, and the count of its samples.

@@ -5,6 +5,8 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
+use super::blocks::Blocks;
+use super::extremes::extremes;
 use super::scaled::{Scaled, power};
 use super::series::{Micros, Series};
 
@@ -26,7 +28,7 @@ impl From<Series> for Chunk {
 }
 
 impl Chunk {
-    /// In as little memory as it can have without compression.
+    /// In as little memory as it can have without pco.
     pub fn narrowest(
         Series {
             times,
@@ -36,7 +38,7 @@ impl Chunk {
     ) -> Self {
         let whole = Scaled::of(&values).and_then(|scaled| {
             Some(Values::Whole {
-                numbers: scaled.narrow()?,
+                numbers: scaled.blocks()?,
                 power: power(scaled.decimals).ok()?,
             })
         });
@@ -55,13 +57,7 @@ impl Chunk {
                 .times
                 .extend(indexes.clone().map(|index| even.at(index))),
         }
-        match &self.values {
-            Values::Floats(values) => series.values.extend(&values[indexes]),
-            Values::Whole { numbers, power } => {
-                let value = |&number: &i32| f64::from(number) / power;
-                series.values.extend(numbers[indexes].iter().map(value));
-            }
-        }
+        self.values.append_to(&mut series.values, indexes);
     }
 }
 
@@ -141,7 +137,7 @@ pub(super) enum Values {
     /// NaN is a fault.
     Floats(Vec<f64>),
     /// Each is its number divided by `power`.
-    Whole { numbers: Vec<i32>, power: f64 },
+    Whole { numbers: Blocks, power: f64 },
 }
 
 impl Values {
@@ -152,54 +148,41 @@ impl Values {
         }
     }
 
-    /// The lowest and highest, infinite if all are faults, and whether any is. `indexes` is not empty.
-    pub fn extremes(&self, indexes: Range<usize>) -> (f64, f64, bool) {
+    fn append_to(&self, all: &mut Vec<f64>, indexes: Range<usize>) {
         match self {
-            Self::Floats(values) => extremes_of_floats(&values[indexes]),
-            Self::Whole { numbers, power } => {
-                let widen = |(low, high): (i32, i32), &own: &i32| (low.min(own), high.max(own));
-                let (low, high) = numbers[indexes].iter().fold((i32::MAX, i32::MIN), widen);
-                (f64::from(low) / power, f64::from(high) / power, false)
-            }
+            Self::Floats(values) => all.extend(&values[indexes]),
+            Self::Whole { numbers, power } => numbers.reader().append_to(all, indexes, *power),
         }
     }
 
     /// The count and the sum, without faults.
     pub fn totals(&self, indexes: Range<usize>) -> (u64, f64) {
+        let mut values = Vec::new();
+        self.append_to(&mut values, indexes);
+        let good = values.iter().filter(|value| !value.is_nan());
+        (good.clone().count() as u64, good.sum())
+    }
+
+    /// Gives for each column's stretch the lowest and highest, infinite if all are faults, and whether any is.
+    /// The stretches follow one another, and none is empty.
+    pub fn extremes(
+        &self,
+        stretches: Vec<(usize, Range<usize>)>,
+        mut take: impl FnMut(usize, (f64, f64), bool),
+    ) {
         match self {
-            Self::Floats(values) => {
-                let good = values[indexes].iter().filter(|value| !value.is_nan());
-                (good.clone().count() as u64, good.sum())
-            }
+            Self::Floats(values) => stretches.into_iter().for_each(|(column, indexes)| {
+                let values = &values[indexes];
+                let has_fault = values.iter().fold(false, |any, value| any | value.is_nan());
+                take(column, extremes(values), has_fault);
+            }),
             Self::Whole { numbers, power } => {
-                let sum: i64 = numbers[indexes.clone()]
-                    .iter()
-                    .copied()
-                    .map(i64::from)
-                    .sum();
-                (indexes.len() as u64, sum as f64 / power)
+                let mut reader = numbers.reader();
+                for (column, indexes) in stretches {
+                    let (low, high) = reader.extremes(indexes);
+                    take(column, (low as f64 / power, high as f64 / power), false);
+                }
             }
         }
     }
-}
-
-fn extremes_of_floats(values: &[f64]) -> (f64, f64, bool) {
-    // Apart, so that the processor can work on them together. A comparison passes over NaN.
-    const LANES: usize = 4;
-    let (mut lows, mut highs) = ([f64::INFINITY; LANES], [f64::NEG_INFINITY; LANES]);
-    let mut add = |values: &[f64]| {
-        for (lane, &value) in (0..LANES).zip(values) {
-            let (low, high) = (lows[lane], highs[lane]);
-            lows[lane] = if value < low { value } else { low };
-            highs[lane] = if value > high { value } else { high };
-        }
-    };
-    let (whole, rest) = values.as_chunks::<LANES>();
-    whole.iter().for_each(|values| add(values));
-    add(rest);
-    (
-        lows.into_iter().fold(f64::INFINITY, f64::min),
-        highs.into_iter().fold(f64::NEG_INFINITY, f64::max),
-        values.iter().fold(false, |any, value| any | value.is_nan()),
-    )
 }

@@ -179,15 +179,20 @@ impl Columns {
 
     fn add_extremes(&mut self, chunk: &Chunk) {
         let (times, mut left) = (&chunk.times, chunk.times.within(&self.range));
+        let mut stretches = Vec::new();
         while !left.is_empty()
             && let Some(index) = self.index(times.at(left.start))
         {
             let past = times.count_before(self.end_of(index)).max(left.start + 1);
-            let (low, high, has_fault) = chunk.values.extremes(left.start..past);
-            self.columns[index].widen(low, high);
-            self.columns[index].has_fault |= has_fault;
+            stretches.push((index, left.start..past));
             left.start = past;
         }
+        chunk
+            .values
+            .extremes(stretches, |index, (low, high), has_fault| {
+                self.columns[index].widen(low, high);
+                self.columns[index].has_fault |= has_fault;
+            });
         for &(from, to) in &chunk.thinned {
             let (from, to) = (from.max(self.range.start), to.min(self.range.end - 1));
             if let (Some(first), Some(last)) = (self.index(from), self.index(to)) {

@@ -3,12 +3,14 @@
 //! A tap gathers values under the bench's lock. One thread moves them into memory that queries see,
 //! and another compresses and writes them, so a slow disk delays neither the bench nor the present.
 
+mod blocks;
 mod capture;
 mod checked;
 mod chunk;
 mod codec;
 mod columns;
 mod disk;
+mod extremes;
 mod filling;
 mod notes;
 mod packed;

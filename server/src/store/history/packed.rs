@@ -1,4 +1,4 @@
-//! Samples that wait in memory for their chunk. All but the newest are packed, often to a quarter of their size.
+//! Samples that wait in memory for their chunk. All but the newest are packed, often to a byte or two each.
 
 use std::ops::Range;
 

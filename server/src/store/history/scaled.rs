@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 
+use super::blocks::Blocks;
 use super::checked::Damaged;
 
 const POWERS: [f64; 10] = [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9];
@@ -52,13 +53,9 @@ impl Scaled {
         })
     }
 
-    /// Its numbers in half the room, if they fit and there is no fault.
-    pub fn narrow(&self) -> Option<Vec<i32>> {
-        let numbers = self.numbers.iter();
-        let fit = numbers
-            .clone()
-            .fold(true, |all, &own| all & i32::try_from(own).is_ok());
-        (fit && self.faults.is_empty()).then(|| numbers.map(|&own| own as i32).collect())
+    /// Its numbers bit-packed, if they can be and there is no fault.
+    pub fn blocks(&self) -> Option<Blocks> {
+        self.faults.is_empty().then(|| Blocks::of(&self.numbers))?
     }
 
     pub fn values(self) -> Result<Vec<f64>> {

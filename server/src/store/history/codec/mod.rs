@@ -1,6 +1,5 @@
 //! Samples to bytes and back, without loss.
 
-mod blocks;
 mod piece;
 #[cfg(test)]
 mod tests;
@@ -12,6 +11,7 @@ use serde::{Deserialize, Serialize};
 
 pub(super) use piece::{Piece, pack_pieces, unpack_pieces};
 
+use super::blocks::Blocks;
 use super::checked::{Damaged, pack, unpack};
 use super::chunk::{Chunk, Even, Times, Values};
 use super::scaled::{self, Scaled};
@@ -19,7 +19,7 @@ use super::series::{Micros, Series};
 
 /// Higher levels take twice the time to save a hundredth of the bytes.
 const LEVEL: usize = 4;
-/// Begins a list that is not a pco file: [`Even`] times, or values in [`blocks`].
+/// Begins a list that is not a pco file: [`Even`] times, or [`Blocks`] of values.
 const QUICK: u8 = 0;
 /// Blocks may take this many times pco's bytes.
 const QUICK_MAY_COST: f64 = 1.2;
@@ -88,9 +88,9 @@ fn compress_whole(scaled: &Scaled) -> Result<Vec<u8>> {
     let numbers = &scaled.numbers;
     let config = config().with_mode_spec(ModeSpec::Classic);
     if numbers.len() > TRIAL
-        && let Some(narrow) = scaled.narrow()
+        && let Some(blocks) = scaled.blocks()
     {
-        let quick = blocks::pack(&narrow, vec![QUICK])?;
+        let quick = blocks.write(vec![QUICK])?;
         let trial = simple_compress(&numbers[..TRIAL], &config)?;
         let by_pco = trial.len().saturating_sub(PCO_HEAD_BYTES) * numbers.len() / TRIAL;
         if quick.len() as f64 <= by_pco as f64 * QUICK_MAY_COST {
@@ -108,7 +108,7 @@ pub(super) fn decode(bytes: &[u8]) -> Result<Chunk> {
     };
     let values = match (row.decimals, row.values) {
         (Some(decimals), [QUICK, packed @ ..]) => Values::Whole {
-            numbers: blocks::unpack(packed)?,
+            numbers: Blocks::read(packed)?,
             power: scaled::power(decimals)?,
         },
         (Some(decimals), numbers) => {

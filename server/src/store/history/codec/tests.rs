@@ -22,26 +22,36 @@ fn bits(series: &Series) -> Vec<(Micros, u64)> {
 }
 
 #[test]
-fn blocks_keep_any_numbers() {
-    let numbers = (0..32_u32).prop_flat_map(|shift| {
-        let number = prop_oneof![any::<i32>(), Just(i32::MIN), Just(i32::MAX), Just(0)];
-        prop::collection::vec(number.prop_map(move |number| number >> shift), 0..400)
-    });
-    proptest!(crate::seeded(300), |(numbers in numbers)| {
-        let bytes = blocks::pack(&numbers, Vec::new()).unwrap();
-        prop_assert_eq!(blocks::unpack(&bytes).unwrap(), numbers);
-        prop_assert!(blocks::unpack(&bytes[..bytes.len() - 1]).is_err());
+fn blocks_keep_numbers_and_know_the_extremes_of_any_stretch() {
+    proptest!(crate::seeded(200), |(seed: u64, low in -1_i64 << 49..1 << 49, bits in 0..=24_u32, count in 1..4000_usize)| {
+        let (mut random, top) = (fastrand::Rng::with_seed(seed), 1_i64 << bits);
+        let mut number = |_| low + [0, top, random.i64(0..=top)][random.usize(..300).min(2)];
+        let mut numbers = Vec::from_iter((0..count).map(&mut number));
+        let bytes = Blocks::of(&numbers).unwrap().write(Vec::new()).unwrap();
+        prop_assert!(Blocks::read(&bytes[..bytes.len() - 1]).is_err());
+        let (blocks, mut all) = (Blocks::read(&bytes).unwrap(), Vec::new());
+        blocks.reader().append_to(&mut all, 0..count, 1.0);
+        prop_assert!(all.iter().map(|&own| own as i64).eq(numbers.iter().copied()));
+        let (mut reader, mut start) = (blocks.reader(), 0);
+        while start < count {
+            let end = count.min(start + random.usize(1..2500));
+            let some = numbers[start..end].iter().copied();
+            prop_assert_eq!(reader.extremes(start..end), (some.clone().min().unwrap(), some.max().unwrap()));
+            start = end + random.usize(..3) * 600;
+        }
+        numbers.splice(..0, [low, low + (1 << 24) + 1]);
+        prop_assert!(Blocks::of(&numbers).is_none());
     });
 }
 
 #[test]
 fn a_chunk_takes_the_quick_form_only_where_that_is_small_and_exact() {
     type Value = fn(usize, i32) -> f64;
-    let cases: [(&str, Value, bool, f64); 7] = [
+    let cases: [(&str, Value, bool, f64); 8] = [
         ("noise", |_, noise| f64::from(noise) / 100.0, true, 1.02),
         (
             "a spike",
-            |at, noise| f64::from(if at == 5000 { i32::MAX / 2 } else { noise }),
+            |at, noise| f64::from(if at == 5000 { 1_000_000 } else { noise }),
             true,
             1.07,
         ),
@@ -53,7 +63,13 @@ fn a_chunk_takes_the_quick_form_only_where_that_is_small_and_exact() {
             false,
             1.0,
         ),
-        ("large", |_, noise| 1e12 + f64::from(noise), false, 1.0),
+        ("large", |_, noise| 1e12 + f64::from(noise), true, 1.03),
+        (
+            "wide",
+            |at, noise| (at % 2) as f64 * 1e9 + f64::from(noise),
+            false,
+            1.6,
+        ),
         ("floats", |_, noise| f64::from(noise) / 7.0, false, 8.0),
     ];
     let mut random = fastrand::Rng::with_seed(1);

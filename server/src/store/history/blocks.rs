@@ -1,0 +1,198 @@
+//! Whole numbers as their differences, bit-packed in blocks. For noise that is nearly as small as pco, and much quicker to read.
+//!
+//! Eight blocks make a part, which has its extremes beside it and can be unpacked alone.
+
+use std::ops::Range;
+
+use anyhow::{Result, ensure};
+use bitpacking::{BitPacker, BitPacker4x};
+use serde::{Deserialize, Serialize};
+
+use super::checked::Damaged;
+use super::extremes::extremes;
+
+const BLOCK: usize = BitPacker4x::BLOCK_LEN;
+const BLOCKS_A_PART: usize = 8;
+const PART: usize = BLOCK * BLOCKS_A_PART;
+/// A part is unpacked to `f32`, which any processor compares several at once, and which is exact up to here.
+const MAX_HEIGHT: i64 = 1 << f32::MANTISSA_DIGITS;
+
+/// Its blocks hold the heights of its numbers above the lowest.
+#[derive(Clone, Copy, Deserialize, Serialize)]
+struct Part {
+    low: i64,
+    height: u32,
+    first: u32,
+    /// The bits for each difference, block by block, so that a spike widens only its own.
+    widths: [u8; BLOCKS_A_PART],
+}
+
+impl Part {
+    fn bytes(&self) -> usize {
+        self.widths
+            .map(BitPacker4x::compressed_block_size)
+            .iter()
+            .sum()
+    }
+}
+
+pub(super) struct Blocks {
+    count: usize,
+    parts: Vec<Part>,
+    bits: Vec<u8>,
+}
+
+/// The packer takes only numbers that rise, so each difference gets half of what its width can hold.
+fn lifts(width: u8) -> impl Iterator<Item = u32> {
+    let half = (1 << width) / 2;
+    (1..BLOCK as u32 + 1).map(move |count| count.wrapping_mul(half))
+}
+
+/// The bits that hold any difference in `block` with its sign.
+fn width_of(before: u32, block: &[u32; BLOCK]) -> u8 {
+    let zigzag = |from: u32, to: u32| {
+        let difference = to.wrapping_sub(from).cast_signed();
+        (difference << 1) ^ (difference >> 31)
+    };
+    let pairs = block.iter().zip(&block[1..]);
+    let all = pairs.fold(zigzag(before, block[0]), |all, (&from, &to)| {
+        all | zigzag(from, to)
+    });
+    (i32::BITS - all.leading_zeros()) as u8
+}
+
+impl Blocks {
+    /// Gives nothing if neighbours lie too far apart.
+    pub fn of(numbers: &[i64]) -> Option<Self> {
+        let (packer, mut parts, mut bits) = (BitPacker4x::new(), Vec::new(), Vec::new());
+        for numbers in numbers.chunks(PART) {
+            let widen = |(low, high): (i64, i64), &own: &i64| (low.min(own), high.max(own));
+            let (low, high) = numbers.iter().fold((i64::MAX, i64::MIN), widen);
+            let height = high.checked_sub(low).filter(|&own| own <= MAX_HEIGHT)? as u32;
+            let above = |number: i64| (number - low) as u32;
+            let (mut before, mut widths) = (above(numbers[0]), [0; BLOCKS_A_PART]);
+            for (some, width) in numbers.chunks(BLOCK).zip(&mut widths) {
+                let last = above(some[some.len() - 1]);
+                let mut block = [last; BLOCK];
+                block
+                    .iter_mut()
+                    .zip(some)
+                    .for_each(|(own, &number)| *own = above(number));
+                *width = width_of(before, &block);
+                for (own, lift) in block.iter_mut().zip(lifts(*width)) {
+                    *own = own.wrapping_add(lift);
+                }
+                let start = bits.len();
+                bits.resize(start + BitPacker4x::compressed_block_size(*width), 0);
+                packer.compress_sorted(before, &block, &mut bits[start..], *width);
+                before = last;
+            }
+            let first = above(numbers[0]);
+            parts.push(Part {
+                low,
+                height,
+                first,
+                widths,
+            });
+        }
+        let count = numbers.len();
+        Some(Self { count, parts, bits })
+    }
+
+    pub fn write(&self, bytes: Vec<u8>) -> Result<Vec<u8>> {
+        let mut bytes = postcard::to_extend(&(self.count, &self.parts), bytes)?;
+        bytes.extend(&self.bits);
+        Ok(bytes)
+    }
+
+    pub fn read(bytes: &[u8]) -> Result<Self> {
+        let head = postcard::take_from_bytes::<(usize, Vec<Part>)>(bytes);
+        let ((count, parts), bits) = head.map_err(|_| Damaged)?;
+        let mut widths = parts.iter().flat_map(|part| part.widths);
+        ensure!(
+            count.div_ceil(PART) == parts.len() && widths.all(|width| width < 32),
+            Damaged
+        );
+        ensure!(
+            parts.iter().map(Part::bytes).sum::<usize>() == bits.len(),
+            Damaged
+        );
+        let bits = bits.to_vec();
+        Ok(Self { count, parts, bits })
+    }
+
+    pub fn len(&self) -> usize {
+        self.count
+    }
+
+    pub fn reader(&self) -> Reader<'_> {
+        Reader {
+            blocks: self,
+            passed: (0, &self.bits),
+            unpacked: None,
+            heights: [0.0; PART],
+        }
+    }
+}
+
+/// Reads ranges that follow one another, and unpacks only the parts that they need.
+pub(super) struct Reader<'a> {
+    blocks: &'a Blocks,
+    /// A number of parts, and the bits after them.
+    passed: (usize, &'a [u8]),
+    /// The part that `heights` has.
+    unpacked: Option<usize>,
+    heights: [f32; PART],
+}
+
+/// The parts that `indexes` touch, each with its share of them.
+fn shares(indexes: Range<usize>) -> impl Iterator<Item = (usize, Range<usize>)> {
+    (indexes.start / PART..indexes.end.div_ceil(PART)).map(move |number| {
+        let own = |index: usize| index.saturating_sub(number * PART).min(PART);
+        (number, own(indexes.start)..own(indexes.end))
+    })
+}
+
+impl Reader<'_> {
+    fn heights(&mut self, number: usize) -> &[f32] {
+        if self.unpacked.replace(number) != Some(number) {
+            let (packer, parts) = (BitPacker4x::new(), &self.blocks.parts);
+            let skipped: usize = parts[self.passed.0..number].iter().map(Part::bytes).sum();
+            let (mut bits, mut before) = (&self.passed.1[skipped..], parts[number].first);
+            let (blocks, mut lifted) = (self.heights.as_chunks_mut::<BLOCK>().0, [0; BLOCK]);
+            for (block, width) in blocks.iter_mut().zip(parts[number].widths) {
+                bits = &bits[packer.decompress_sorted(before, bits, &mut lifted, width)..];
+                for ((height, own), lift) in block.iter_mut().zip(&lifted).zip(lifts(width)) {
+                    *height = own.wrapping_sub(lift).cast_signed() as f32;
+                }
+                before = block[BLOCK - 1] as u32;
+            }
+            self.passed = (number + 1, bits);
+        }
+        &self.heights
+    }
+
+    /// Appends the numbers at `indexes`, each divided by `power`.
+    pub fn append_to(&mut self, values: &mut Vec<f64>, indexes: Range<usize>, power: f64) {
+        for (number, share) in shares(indexes) {
+            let low = self.blocks.parts[number].low as f64;
+            let heights = self.heights(number)[share].iter();
+            values.extend(heights.map(|&height| (low + f64::from(height)) / power));
+        }
+    }
+
+    /// `indexes` is not empty.
+    pub fn extremes(&mut self, indexes: Range<usize>) -> (i64, i64) {
+        let (mut low, mut high) = (i64::MAX, i64::MIN);
+        for (number, share) in shares(indexes) {
+            let part = self.blocks.parts[number];
+            let (least, most) = match share.len() {
+                PART => (0.0, part.height as f32),
+                _ => extremes(&self.heights(number)[share]),
+            };
+            low = low.min(part.low.saturating_add(least as i64));
+            high = high.max(part.low.saturating_add(most as i64));
+        }
+        (low, high)
+    }
+}
