@@ -2,21 +2,22 @@
 
 /// Infinite without a number. It passes over NaN.
 pub(super) fn extremes<F: Copy + PartialOrd + From<f32>>(values: &[F]) -> (F, F) {
+    // In one pass the compiler mixes the two up, and it takes six times as long.
+    (
+        best(values, f32::INFINITY.into(), |value, own| value < own),
+        best(values, f32::NEG_INFINITY.into(), |value, own| value > own),
+    )
+}
+
+fn best<F: Copy>(values: &[F], worst: F, beats: impl Fn(F, F) -> bool) -> F {
+    let better = |own: F, value: F| if beats(value, own) { value } else { own };
     // Apart, so that the processor can work on them together.
-    const LANES: usize = 8;
-    let lower = |own: F, value: F| if value < own { value } else { own };
-    let higher = |own: F, value: F| if value > own { value } else { own };
-    let (top, bottom) = (f32::INFINITY.into(), f32::NEG_INFINITY.into());
-    let (mut lows, mut highs) = ([top; LANES], [bottom; LANES]);
-    let (whole, rest) = values.as_chunks::<LANES>();
+    let mut lanes = [worst; 8];
+    let (whole, rest) = values.as_chunks::<8>();
     for values in whole {
-        for lane in 0..LANES {
-            lows[lane] = lower(lows[lane], values[lane]);
-            highs[lane] = higher(highs[lane], values[lane]);
+        for (own, &value) in lanes.iter_mut().zip(values) {
+            *own = better(*own, value);
         }
     }
-    (
-        lows.iter().chain(rest).copied().fold(top, lower),
-        highs.iter().chain(rest).copied().fold(bottom, higher),
-    )
+    lanes.iter().chain(rest).copied().fold(worst, better)
 }
