@@ -1,14 +1,12 @@
 //! Samples without a time and a float for each, where fewer bytes say the same. A plot reads them in this form.
 
-use std::num::NonZeroU32;
 use std::ops::Range;
-
-use serde::{Deserialize, Serialize};
 
 use super::blocks::Blocks;
 use super::extremes::extremes;
 use super::scaled::{Scaled, power};
 use super::series::{Micros, Series};
+use super::stretches::Stretches;
 
 pub(super) struct Chunk {
     pub times: Times,
@@ -43,7 +41,7 @@ impl Chunk {
             })
         });
         Self {
-            times: Even::of(&times).map_or(Times::Listed(times), Times::Even),
+            times: Stretches::of(&times).map_or(Times::Listed(times), Times::Even),
             values: whole.unwrap_or(Values::Floats(values)),
             thinned,
         }
@@ -53,9 +51,7 @@ impl Chunk {
     pub fn append_to(&self, series: &mut Series, indexes: Range<usize>) {
         match &self.times {
             Times::Listed(times) => series.times.extend(&times[indexes.clone()]),
-            Times::Even(even) => series
-                .times
-                .extend(indexes.clone().map(|index| even.at(index))),
+            Times::Even(even) => even.append_to(&mut series.times, indexes.clone()),
         }
         self.values.append_to(&mut series.values, indexes);
     }
@@ -72,39 +68,14 @@ impl From<Chunk> for Series {
 
 pub(super) enum Times {
     Listed(Vec<Micros>),
-    Even(Even),
-}
-
-/// Times that are `step` apart, as a sender's own clock gives them.
-#[derive(Clone, Copy, Deserialize, Serialize)]
-pub(super) struct Even {
-    first: Micros,
-    step: NonZeroU32,
-    count: usize,
-}
-
-impl Even {
-    pub fn of(times: &[Micros]) -> Option<Self> {
-        let &[first, second] = times.first_chunk()?;
-        let pairs = times.iter().zip(&times[1..]);
-        let is_even = pairs.fold(true, |all, (from, to)| all & (to - from == second - first));
-        is_even.then_some(Self {
-            first,
-            step: NonZeroU32::new((second - first).try_into().ok()?)?,
-            count: times.len(),
-        })
-    }
-
-    fn at(&self, index: usize) -> Micros {
-        self.first + Micros::from(self.step.get()) * index as Micros
-    }
+    Even(Stretches),
 }
 
 impl Times {
     pub fn len(&self) -> usize {
         match self {
             Self::Listed(times) => times.len(),
-            Self::Even(even) => even.count,
+            Self::Even(even) => even.len(),
         }
     }
 
@@ -124,11 +95,7 @@ impl Times {
     pub fn count_before(&self, time: Micros) -> usize {
         match self {
             Self::Listed(times) => times.partition_point(|&own| own < time),
-            Self::Even(even) => {
-                let passed = time.max(even.first).abs_diff(even.first);
-                let steps = passed.div_ceil(even.step.get().into());
-                steps.min(even.count as u64) as usize
-            }
+            Self::Even(even) => even.count_before(time),
         }
     }
 }

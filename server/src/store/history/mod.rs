@@ -19,6 +19,7 @@ mod recall;
 mod recent;
 mod scaled;
 mod series;
+mod stretches;
 mod summary;
 #[cfg(test)]
 mod tests;

@@ -13,16 +13,19 @@ pub(super) use piece::{Piece, pack_pieces, unpack_pieces};
 
 use super::blocks::Blocks;
 use super::checked::{Damaged, pack, unpack};
-use super::chunk::{Chunk, Even, Times, Values};
+use super::chunk::{Chunk, Times, Values};
 use super::scaled::{self, Scaled};
 use super::series::{Micros, Series};
+use super::stretches::Stretches;
 
 /// Higher levels take twice the time to save a hundredth of the bytes.
 const LEVEL: usize = 4;
-/// Begins a list that is not a pco file: [`Even`] times, or [`Blocks`] of values.
+/// Begins a list that is not a pco file: [`Stretches`] of times, or [`Blocks`] of values.
 const QUICK: u8 = 0;
 /// Blocks may take this many times pco's bytes.
-const QUICK_MAY_COST: f64 = 1.2;
+const BLOCKS_MAY_COST: f64 = 1.2;
+/// Stretches may take this many bytes a sample more than pco.
+const STRETCHES_MAY_ADD: f64 = 0.125;
 /// pco is tried on this many numbers, since it costs more than all the rest of writing.
 const TRIAL: usize = 1024;
 /// About what a pco file has once, however long it is.
@@ -50,10 +53,7 @@ pub(super) struct Encoder {
 impl Encoder {
     pub fn encode(&mut self, series: &Series) -> Result<Vec<u8>> {
         if self.times != series.times {
-            self.compressed_times = match Even::of(&series.times) {
-                Some(even) => postcard::to_extend(&even, vec![QUICK])?,
-                None => compress_rising(&series.times)?,
-            };
+            self.compressed_times = compress_times(&series.times)?;
             self.times.clone_from(&series.times);
         }
         let (decimals, values, faults) = match Scaled::of(&series.values) {
@@ -84,6 +84,17 @@ fn compress_rising(numbers: &[i64]) -> Result<Vec<u8>> {
     Ok(simple_compress(numbers, &config)?)
 }
 
+fn compress_times(times: &[Micros]) -> Result<Vec<u8>> {
+    let by_pco = compress_rising(times)?;
+    let most = by_pco.len() as f64 + times.len() as f64 * STRETCHES_MAY_ADD;
+    let quick = Stretches::of(times)
+        .map(|own| own.write(vec![QUICK]))
+        .transpose()?;
+    Ok(quick
+        .filter(|quick| quick.len() as f64 <= most)
+        .unwrap_or(by_pco))
+}
+
 fn compress_whole(scaled: &Scaled) -> Result<Vec<u8>> {
     let numbers = &scaled.numbers;
     let config = config().with_mode_spec(ModeSpec::Classic);
@@ -93,7 +104,7 @@ fn compress_whole(scaled: &Scaled) -> Result<Vec<u8>> {
         let quick = blocks.write(vec![QUICK])?;
         let trial = simple_compress(&numbers[..TRIAL], &config)?;
         let by_pco = trial.len().saturating_sub(PCO_HEAD_BYTES) * numbers.len() / TRIAL;
-        if quick.len() as f64 <= by_pco as f64 * QUICK_MAY_COST {
+        if quick.len() as f64 <= by_pco as f64 * BLOCKS_MAY_COST {
             return Ok(quick);
         }
     }
@@ -103,7 +114,7 @@ fn compress_whole(scaled: &Scaled) -> Result<Vec<u8>> {
 pub(super) fn decode(bytes: &[u8]) -> Result<Chunk> {
     let row: Row<'_> = unpack(bytes)?;
     let times = match row.times {
-        [QUICK, even @ ..] => Times::Even(postcard::from_bytes(even).map_err(|_| Damaged)?),
+        [QUICK, even @ ..] => Times::Even(Stretches::read(even)?),
         times => Times::Listed(simple_decompress(times)?),
     };
     let values = match (row.decimals, row.values) {

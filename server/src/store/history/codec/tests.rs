@@ -99,14 +99,39 @@ fn a_chunk_takes_the_quick_form_only_where_that_is_small_and_exact() {
 
 #[test]
 fn times_are_kept_whether_or_not_they_are_even() {
-    let steps = prop_oneof![Just(0), 1..2000_i64, Just(1 << 32), Just((1 << 32) - 1)];
-    proptest!(crate::seeded(100), |(step in steps, count in 1..40_usize, late in 0..80_usize)| {
-        let series = series(|index| step + i64::from(index == late), vec![1.0; count]);
+    let step = prop_oneof![Just(0), 1..2000_i64, Just(1 << 40)];
+    let runs = prop::collection::vec((step, prop_oneof![Just(1), 1..60_usize]), 1..12);
+    proptest!(crate::seeded(200), |(runs in runs)| {
+        let steps = Vec::from_iter(runs.into_iter().flat_map(|(step, count)| vec![step; count]));
+        let series = series(|index| steps[index], vec![1.0; steps.len()]);
         let chunk = decode(&Encoder::default().encode(&series).unwrap()).unwrap();
         let near = series.times.iter().flat_map(|time| [time - 1, *time, time + 1]);
         for time in near.chain([Micros::MIN, Micros::MAX]) {
             prop_assert_eq!(chunk.times.count_before(time), series.count_before(time));
         }
+        prop_assert!((0..series.len()).map(|index| chunk.times.at(index)).eq(series.times.clone()));
         prop_assert_eq!(bits(&chunk.into()), bits(&series));
     });
+}
+
+#[test]
+fn a_drifting_clock_and_batches_give_stretches_and_jitter_does_not() {
+    type Step = fn(usize, i64) -> Micros;
+    let cases: [(Step, bool); 3] = [
+        (
+            |at, noise| 1000 + i64::from(at % 20 == 0 && noise < 80),
+            true,
+        ),
+        (
+            |at, noise| if at % 20 == 0 { 1000 + noise } else { 0 },
+            true,
+        ),
+        (|_, noise| 900 + noise, false),
+    ];
+    let mut random = fastrand::Rng::with_seed(1);
+    for (step, is_even) in cases {
+        let series = series(|at| step(at, random.i64(0..200)), vec![1.0; 8192]);
+        let chunk = decode(&Encoder::default().encode(&series).unwrap()).unwrap();
+        assert_eq!(matches!(chunk.times, Times::Even(_)), is_even);
+    }
 }
