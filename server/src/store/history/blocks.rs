@@ -15,7 +15,7 @@ const BLOCK: usize = BitPacker4x::BLOCK_LEN;
 const BLOCKS_A_PART: usize = 8;
 const PART: usize = BLOCK * BLOCKS_A_PART;
 /// A part is unpacked to `f32`, which any processor compares several at once, and which is exact up to here.
-const MAX_HEIGHT: i64 = 1 << f32::MANTISSA_DIGITS;
+const MAX_HEIGHT: i32 = 1 << f32::MANTISSA_DIGITS;
 
 /// Its blocks hold the heights of its numbers above the lowest.
 #[derive(Clone, Copy, Deserialize, Serialize)]
@@ -28,6 +28,43 @@ struct Part {
 }
 
 impl Part {
+    /// Appends the bits of `numbers`, which are no more than a part, and not none.
+    fn pack(numbers: &[i64], bits: &mut Vec<u8>) -> Option<Self> {
+        // Counted from below the first, they are narrow enough to be compared several at once.
+        let (floor, mut all) = (numbers[0].checked_sub(MAX_HEIGHT.into())?, 0);
+        let mut heights = [0; PART];
+        for (height, number) in heights.iter_mut().zip(numbers) {
+            all |= number.wrapping_sub(floor);
+            *height = number.wrapping_sub(floor) as i32;
+        }
+        let last = heights[numbers.len() - 1];
+        let heights = &mut heights[..numbers.len().next_multiple_of(BLOCK)];
+        heights[numbers.len()..].fill(last);
+        let widen = |(low, high): (i32, i32), &own: &i32| (low.min(own), high.max(own));
+        let (low, high) = heights.iter().fold((i32::MAX, i32::MIN), widen);
+        if i32::try_from(all as u64).is_err() || high - low > MAX_HEIGHT {
+            return None;
+        }
+        let (packer, mut widths) = (BitPacker4x::new(), [0; BLOCKS_A_PART]);
+        let mut before = MAX_HEIGHT;
+        for (block, width) in heights.as_chunks::<BLOCK>().0.iter().zip(&mut widths) {
+            *width = width_of(before, block);
+            let (mut lifted, start) = ([0; BLOCK], bits.len());
+            for ((lifted, own), lift) in lifted.iter_mut().zip(block).zip(lifts(*width)) {
+                *lifted = lift.wrapping_add_signed(*own);
+            }
+            bits.resize(start + BitPacker4x::compressed_block_size(*width), 0);
+            packer.compress_sorted(before as u32, &lifted, &mut bits[start..], *width);
+            before = block[BLOCK - 1];
+        }
+        Some(Self {
+            low: floor + i64::from(low),
+            height: (high - low) as u32,
+            first: (MAX_HEIGHT - low) as u32,
+            widths,
+        })
+    }
+
     fn bytes(&self) -> usize {
         self.widths
             .map(BitPacker4x::compressed_block_size)
@@ -49,9 +86,9 @@ fn lifts(width: u8) -> impl Iterator<Item = u32> {
 }
 
 /// The bits that hold any difference in `block` with its sign.
-fn width_of(before: u32, block: &[u32; BLOCK]) -> u8 {
-    let zigzag = |from: u32, to: u32| {
-        let difference = to.wrapping_sub(from).cast_signed();
+fn width_of(before: i32, block: &[i32; BLOCK]) -> u8 {
+    let zigzag = |from: i32, to: i32| {
+        let difference = to.wrapping_sub(from);
         (difference << 1) ^ (difference >> 31)
     };
     let pairs = block.iter().zip(&block[1..]);
@@ -64,36 +101,9 @@ fn width_of(before: u32, block: &[u32; BLOCK]) -> u8 {
 impl Blocks {
     /// Gives nothing if neighbours lie too far apart.
     pub fn of(numbers: &[i64]) -> Option<Self> {
-        let (packer, mut parts, mut bits) = (BitPacker4x::new(), Vec::new(), Vec::new());
+        let (mut parts, mut bits) = (Vec::new(), Vec::with_capacity(numbers.len()));
         for numbers in numbers.chunks(PART) {
-            let widen = |(low, high): (i64, i64), &own: &i64| (low.min(own), high.max(own));
-            let (low, high) = numbers.iter().fold((i64::MAX, i64::MIN), widen);
-            let height = high.checked_sub(low).filter(|&own| own <= MAX_HEIGHT)? as u32;
-            let above = |number: i64| (number - low) as u32;
-            let (mut before, mut widths) = (above(numbers[0]), [0; BLOCKS_A_PART]);
-            for (some, width) in numbers.chunks(BLOCK).zip(&mut widths) {
-                let last = above(some[some.len() - 1]);
-                let mut block = [last; BLOCK];
-                block
-                    .iter_mut()
-                    .zip(some)
-                    .for_each(|(own, &number)| *own = above(number));
-                *width = width_of(before, &block);
-                for (own, lift) in block.iter_mut().zip(lifts(*width)) {
-                    *own = own.wrapping_add(lift);
-                }
-                let start = bits.len();
-                bits.resize(start + BitPacker4x::compressed_block_size(*width), 0);
-                packer.compress_sorted(before, &block, &mut bits[start..], *width);
-                before = last;
-            }
-            let first = above(numbers[0]);
-            parts.push(Part {
-                low,
-                height,
-                first,
-                widths,
-            });
+            parts.push(Part::pack(numbers, &mut bits)?);
         }
         let count = numbers.len();
         Some(Self { count, parts, bits })

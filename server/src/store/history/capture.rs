@@ -12,7 +12,8 @@ use crate::model::bench::{AlarmEvent, Bench, Tap, Wrong};
 
 /// Half a second at the highest rate that is promised. Pages that are never used cost no memory.
 pub(super) const ROWS: usize = 1 << 18;
-const USUAL_ROWS: usize = ROWS / 16;
+/// More are a burst.
+pub(super) const USUAL_ROWS: usize = ROWS / 16;
 
 pub(super) struct Row {
     /// Its channel's index in the batch.
@@ -35,14 +36,10 @@ pub(super) struct Batch {
 }
 
 impl Batch {
-    /// Gives back the memory that a burst has used.
-    pub fn empty_rows(&mut self) {
-        let was_burst = self.rows.len() > USUAL_ROWS;
-        self.rows.clear();
-        if was_burst {
-            self.rows.shrink_to(USUAL_ROWS);
-            self.rows.reserve_exact(ROWS);
-        }
+    /// Gives back the memory that a burst has used. It is empty.
+    pub fn shrink(&mut self) {
+        self.rows.shrink_to(USUAL_ROWS);
+        self.rows.reserve_exact(ROWS);
     }
 }
 

@@ -3,10 +3,10 @@
 use std::ops::Range;
 
 use super::blocks::Blocks;
+use super::even_times::EvenTimes;
 use super::extremes::extremes;
 use super::scaled::{Scaled, power};
 use super::series::{Micros, Series};
-use super::stretches::Stretches;
 
 pub(super) struct Chunk {
     pub times: Times,
@@ -41,7 +41,7 @@ impl Chunk {
             })
         });
         Self {
-            times: Stretches::of(&times).map_or(Times::Listed(times), Times::Even),
+            times: EvenTimes::of(&times).map_or(Times::Listed(times), Times::Even),
             values: whole.unwrap_or(Values::Floats(values)),
             thinned,
         }
@@ -68,7 +68,7 @@ impl From<Chunk> for Series {
 
 pub(super) enum Times {
     Listed(Vec<Micros>),
-    Even(Stretches),
+    Even(EvenTimes),
 }
 
 impl Times {
@@ -130,22 +130,22 @@ impl Values {
         (good.clone().count() as u64, good.sum())
     }
 
-    /// Gives for each column's stretch the lowest and highest, infinite if all are faults, and whether any is.
-    /// The stretches follow one another, and none is empty.
+    /// Gives for each column's share the lowest and highest, infinite if all are faults, and whether any is.
+    /// The shares follow one another, and none is empty.
     pub fn extremes(
         &self,
-        stretches: Vec<(usize, Range<usize>)>,
+        shares: Vec<(usize, Range<usize>)>,
         mut take: impl FnMut(usize, (f64, f64), bool),
     ) {
         match self {
-            Self::Floats(values) => stretches.into_iter().for_each(|(column, indexes)| {
+            Self::Floats(values) => shares.into_iter().for_each(|(column, indexes)| {
                 let values = &values[indexes];
                 let has_fault = values.iter().fold(false, |any, value| any | value.is_nan());
                 take(column, extremes(values), has_fault);
             }),
             Self::Whole { numbers, power } => {
                 let mut reader = numbers.reader();
-                for (column, indexes) in stretches {
+                for (column, indexes) in shares {
                     let (low, high) = reader.extremes(indexes);
                     take(column, (low as f64 / power, high as f64 / power), false);
                 }

@@ -179,17 +179,17 @@ impl Columns {
 
     fn add_extremes(&mut self, chunk: &Chunk) {
         let (times, mut left) = (&chunk.times, chunk.times.within(&self.range));
-        let mut stretches = Vec::new();
+        let mut shares = Vec::new();
         while !left.is_empty()
             && let Some(index) = self.index(times.at(left.start))
         {
             let past = times.count_before(self.end_of(index)).max(left.start + 1);
-            stretches.push((index, left.start..past));
+            shares.push((index, left.start..past));
             left.start = past;
         }
         chunk
             .values
-            .extremes(stretches, |index, (low, high), has_fault| {
+            .extremes(shares, |index, (low, high), has_fault| {
                 self.columns[index].widen(low, high);
                 self.columns[index].has_fault |= has_fault;
             });

@@ -3,8 +3,9 @@
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
+use super::History;
 use super::capture::{Batch, Capture, ROWS};
-use super::{GATHER_EVERY, History};
+use super::gathering::GATHER_EVERY;
 use crate::base::clock::Moment;
 use crate::model::bench::Bench;
 

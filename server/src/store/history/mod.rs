@@ -10,8 +10,10 @@ mod chunk;
 mod codec;
 mod columns;
 mod disk;
+mod even_times;
 mod extremes;
 mod filling;
+mod gathering;
 mod notes;
 mod packed;
 mod queries;
@@ -19,7 +21,6 @@ mod recall;
 mod recent;
 mod scaled;
 mod series;
-mod stretches;
 mod summary;
 #[cfg(test)]
 mod tests;
@@ -48,21 +49,10 @@ use crate::model::bench::Gauge;
 use crate::model::live::Live;
 use capture::{Batch, Capture, ROWS};
 use disk::Reader;
+use gathering::Gathering;
 use recent::Recent;
 use writer::{Complaint, Writer};
 
-const GATHER_EVERY: Duration = Duration::from_millis(100);
-/// While more samples a second come than both rates: that of all, and that of each channel.
-const GATHER_BUSY_EVERY: Duration = Duration::from_millis(25);
-const BUSY_RATE: f64 = 100_000.0;
-const BUSY_RATE_EACH: f64 = 1000.0;
-/// While nothing comes. A batch has room for this long at the highest rate.
-const LOOK_EVERY: Duration = Duration::from_millis(400);
-/// Above this many samples a second they are thinned, so that the history leaves the processor to
-/// the bench. It is a quarter more than is promised.
-const MAX_RATE: f64 = 625_000.0;
-/// How many may come faster than that.
-const BURST: f64 = 2_000_000.0;
 /// The writer does not wait for its time with this many new samples.
 const WRITE_AT_SAMPLES: usize = 30_000;
 /// An SD card can take seconds over one write.
@@ -98,25 +88,6 @@ pub(crate) struct History {
     status: Mutex<Status>,
 }
 
-struct Gathering {
-    batch: Batch,
-    /// How many samples may still be kept whole, as of when.
-    credit: (f64, Instant),
-    last_value: Instant,
-    /// Whether samples come so fast that a usual batch would take much memory.
-    is_busy: bool,
-}
-
-impl Gathering {
-    fn pause(&self) -> Duration {
-        match self.is_busy {
-            _ if self.last_value.elapsed() > LOOK_EVERY => LOOK_EVERY,
-            true => GATHER_BUSY_EVERY,
-            false => GATHER_EVERY,
-        }
-    }
-}
-
 impl From<&Gauge> for Description {
     fn from(gauge: &Gauge) -> Self {
         Self {
@@ -137,12 +108,7 @@ impl History {
         let (close, has_closed) = oneshot::channel();
         let mut own = Self {
             live,
-            gathering: Mutex::new(Gathering {
-                batch: Batch::default(),
-                credit: (BURST, Instant::now()),
-                last_value: Instant::now(),
-                is_busy: false,
-            }),
+            gathering: Mutex::default(),
             recent: Mutex::default(),
             readers: Default::default(),
             damage: Mutex::default(),
@@ -215,24 +181,8 @@ impl History {
         let Some(live) = &self.live else {
             return;
         };
-        let Gathering {
-            batch,
-            credit,
-            last_value,
-            is_busy,
-        } = &mut *self.gathering.lock();
-        let seconds = credit.1.elapsed().as_secs_f64();
-        let left = (credit.0 + seconds * MAX_RATE).min(BURST);
-        let room = if left > 0.0 { ROWS } else { 0 };
-        live.visit(|bench, now| Capture::take(bench, now, batch, room, is_last));
-        *credit = (left - batch.rows.len() as f64, Instant::now());
-        if !batch.channels.is_empty() {
-            *last_value = credit.1;
-            // A gathering costs something for each channel, too.
-            let busy_rate = BUSY_RATE.max(batch.channels.len() as f64 * BUSY_RATE_EACH);
-            *is_busy = batch.rows.len() as f64 > seconds * busy_rate;
-        }
-        self.absorb(batch, |name| {
+        let mut gathering = self.gathering.lock();
+        self.absorb(gathering.take(live, is_last), |name| {
             live.visit(|bench, now| bench.gauge(name, now))
         });
     }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::chunk::Chunk;
-use super::series::{Micros, Series, stretches_over};
+use super::series::{Micros, Series, thinned_over};
 
 /// Smaller chunks cost more bytes a sample, and larger ones more time at a column's edge.
 pub(super) const CHUNK_SAMPLES: usize = 8192;
@@ -56,7 +56,7 @@ impl Packed {
             let series = self.newest.slice(start..start + PARCEL_SAMPLES);
             self.parcels.push(Chunk::narrowest(series));
         }
-        self.newest = self.newest.slice(count..self.newest.len());
+        self.newest.drop_first(count, 4 * PARCEL_SAMPLES);
         self.newest.thinned = thinned;
     }
 
@@ -75,7 +75,7 @@ impl Packed {
         }
         let start = self.parcels.len() * PARCEL_SAMPLES;
         slice.append(&self.newest, within(start, self.newest.len()));
-        slice.thinned = stretches_over(&slice.times, &self.newest.thinned);
+        slice.thinned = thinned_over(&slice.times, &self.newest.thinned);
         slice
     }
 

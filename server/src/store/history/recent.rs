@@ -144,7 +144,7 @@ impl Recent {
                 None => self.left_out += 1,
             }
         }
-        batch.empty_rows();
+        batch.rows.clear();
         for (key, (name, extremes)) in keys.into_iter().zip(batch.channels.drain(..)) {
             let Some(track) = key.map(|key| &mut self.tracks[key]) else {
                 continue;

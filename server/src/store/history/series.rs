@@ -70,11 +70,19 @@ impl Series {
         slice
     }
 
+    /// Keeps no more spare room than for `room` samples. The thinned stretches stay.
+    pub(super) fn drop_first(&mut self, count: usize, room: usize) {
+        self.times.drain(..count);
+        self.values.drain(..count);
+        self.times.shrink_to(room);
+        self.values.shrink_to(room);
+    }
+
     pub(super) fn append(&mut self, other: &Self, indexes: Range<usize>) {
         let times = &other.times[indexes.clone()];
         self.times.extend_from_slice(times);
         self.values.extend_from_slice(&other.values[indexes]);
-        self.thinned.extend(stretches_over(times, &other.thinned));
+        self.thinned.extend(thinned_over(times, &other.thinned));
     }
 
     /// Puts right the order, after runs whose clocks overlapped were appended.
@@ -144,7 +152,7 @@ impl Series {
 }
 
 /// What lies of `stretches` between the first and the last of `times`.
-pub(super) fn stretches_over(
+pub(super) fn thinned_over(
     times: &[Micros],
     stretches: &[(Micros, Micros)],
 ) -> Vec<(Micros, Micros)> {

@@ -14,18 +14,18 @@ pub(super) use piece::{Piece, pack_pieces, unpack_pieces};
 use super::blocks::Blocks;
 use super::checked::{Damaged, pack, unpack};
 use super::chunk::{Chunk, Times, Values};
+use super::even_times::EvenTimes;
 use super::scaled::{self, Scaled};
 use super::series::{Micros, Series};
-use super::stretches::Stretches;
 
 /// Higher levels take twice the time to save a hundredth of the bytes.
 const LEVEL: usize = 4;
-/// Begins a list that is not a pco file: [`Stretches`] of times, or [`Blocks`] of values.
+/// Begins a list that is not a pco file: [`EvenTimes`], or [`Blocks`] of values.
 const QUICK: u8 = 0;
 /// Blocks may take this many times pco's bytes.
 const BLOCKS_MAY_COST: f64 = 1.2;
-/// Stretches may take this many bytes a sample more than pco.
-const STRETCHES_MAY_ADD: f64 = 0.125;
+/// Even times may take this many bytes a sample more than pco.
+const EVEN_TIMES_MAY_ADD: f64 = 0.125;
 /// pco is tried on this many numbers, since it costs more than all the rest of writing.
 const TRIAL: usize = 1024;
 /// About what a pco file has once, however long it is.
@@ -86,8 +86,8 @@ fn compress_rising(numbers: &[i64]) -> Result<Vec<u8>> {
 
 fn compress_times(times: &[Micros]) -> Result<Vec<u8>> {
     let by_pco = compress_rising(times)?;
-    let most = by_pco.len() as f64 + times.len() as f64 * STRETCHES_MAY_ADD;
-    let quick = Stretches::of(times)
+    let most = by_pco.len() as f64 + times.len() as f64 * EVEN_TIMES_MAY_ADD;
+    let quick = EvenTimes::of(times)
         .map(|own| own.write(vec![QUICK]))
         .transpose()?;
     Ok(quick
@@ -114,7 +114,7 @@ fn compress_whole(scaled: &Scaled) -> Result<Vec<u8>> {
 pub(super) fn decode(bytes: &[u8]) -> Result<Chunk> {
     let row: Row<'_> = unpack(bytes)?;
     let times = match row.times {
-        [QUICK, even @ ..] => Times::Even(Stretches::read(even)?),
+        [QUICK, even @ ..] => Times::Even(EvenTimes::read(even)?),
         times => Times::Listed(simple_decompress(times)?),
     };
     let values = match (row.decimals, row.values) {

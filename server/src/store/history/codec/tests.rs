@@ -26,7 +26,7 @@ fn blocks_keep_numbers_and_know_the_extremes_of_any_stretch() {
     proptest!(crate::seeded(200), |(seed: u64, low in -1_i64 << 49..1 << 49, bits in 0..=24_u32, count in 1..4000_usize)| {
         let (mut random, top) = (fastrand::Rng::with_seed(seed), 1_i64 << bits);
         let mut number = |_| low + [0, top, random.i64(0..=top)][random.usize(..300).min(2)];
-        let mut numbers = Vec::from_iter((0..count).map(&mut number));
+        let numbers = Vec::from_iter((0..count).map(&mut number));
         let bytes = Blocks::of(&numbers).unwrap().write(Vec::new()).unwrap();
         prop_assert!(Blocks::read(&bytes[..bytes.len() - 1]).is_err());
         let (blocks, mut all) = (Blocks::read(&bytes).unwrap(), Vec::new());
@@ -39,8 +39,9 @@ fn blocks_keep_numbers_and_know_the_extremes_of_any_stretch() {
             prop_assert_eq!(reader.extremes(start..end), (some.clone().min().unwrap(), some.max().unwrap()));
             start = end + random.usize(..3) * 600;
         }
-        numbers.splice(..0, [low, low + (1 << 24) + 1]);
-        prop_assert!(Blocks::of(&numbers).is_none());
+        for too_far in [(1 << 24) + 1, -(1 << 24) - 1, 1 << 32, -1 << 32] {
+            prop_assert!(Blocks::of(&[low, low + too_far]).is_none());
+        }
     });
 }
 
@@ -115,7 +116,7 @@ fn times_are_kept_whether_or_not_they_are_even() {
 }
 
 #[test]
-fn a_drifting_clock_and_batches_give_stretches_and_jitter_does_not() {
+fn a_drifting_clock_and_batches_give_even_times_and_jitter_does_not() {
     type Step = fn(usize, i64) -> Micros;
     let cases: [(Step, bool); 3] = [
         (

@@ -1,4 +1,4 @@
-//! Times as stretches of even spacing, which is how a sender's clock or its batches give them.
+//! Times as legs of even spacing, which is how a sender's clock or its batches give them.
 
 use std::ops::Range;
 
@@ -10,24 +10,24 @@ use super::series::Micros;
 /// On average. Shorter ones save neither room nor time.
 const LEAST_SAMPLES: usize = 8;
 
-struct Stretch {
+struct Leg {
     first: Micros,
     step: Micros,
     indexes: Range<usize>,
 }
 
-impl Stretch {
+impl Leg {
     fn at(&self, index: usize) -> Micros {
         self.first + self.step * (index - self.indexes.start) as Micros
     }
 }
 
-pub(super) struct Stretches(Vec<Stretch>);
+pub(super) struct EvenTimes(Vec<Leg>);
 
-/// A stretch as it is stored: how late it begins, how its step differs from the last, and its count.
+/// A leg as it is stored: how late it begins, how its step differs from the last, and its count.
 type Change = (Micros, Micros, usize);
 
-impl Stretches {
+impl EvenTimes {
     /// Gives nothing if `times` are too uneven.
     pub fn of(times: &[Micros]) -> Option<Self> {
         let (mut all, mut start) = (Vec::new(), 0);
@@ -38,7 +38,7 @@ impl Stretches {
             let step = later.first().map_or(0, |second| second - first);
             let pairs = times[start..].iter().zip(later);
             let end = start + 1 + pairs.take_while(|&(from, to)| to - from == step).count();
-            all.push(Stretch {
+            all.push(Leg {
                 first: *first,
                 step,
                 indexes: start..end,
@@ -50,7 +50,7 @@ impl Stretches {
 
     pub fn write(&self, bytes: Vec<u8>) -> Result<Vec<u8>> {
         let (mut due, mut step) = (0, 0);
-        let change = |own: &Stretch| -> Change {
+        let change = |own: &Leg| -> Change {
             let change = (own.first - due, own.step - step, own.indexes.len());
             (due, step) = (own.at(own.indexes.end), own.step);
             change
@@ -64,8 +64,8 @@ impl Stretches {
     pub fn read(bytes: &[u8]) -> Result<Self> {
         let changes: Vec<Change> = postcard::from_bytes(bytes).map_err(|_| Damaged)?;
         let (mut due, mut step, mut start) = (0, 0, 0);
-        let stretch = |(late, longer, count): Change| {
-            let own = Stretch {
+        let leg = |(late, longer, count): Change| {
+            let own = Leg {
                 first: due + late,
                 step: step + longer,
                 indexes: start..start + count,
@@ -73,7 +73,7 @@ impl Stretches {
             (due, step, start) = (own.at(own.indexes.end), own.step, own.indexes.end);
             own
         };
-        Ok(Self(changes.into_iter().map(stretch).collect()))
+        Ok(Self(changes.into_iter().map(leg).collect()))
     }
 
     pub fn len(&self) -> usize {
