@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::chunk::Chunk;
-use super::series::{Micros, Series, thinned_over};
+use super::series::{Micros, Point, Series, thinned_over};
 
 /// Smaller chunks cost more bytes a sample, and larger ones more time at a column's edge.
 pub(super) const CHUNK_SAMPLES: usize = 8192;
@@ -45,7 +45,16 @@ impl Packed {
         Some((first.0, all.next_back().unwrap_or(first).1))
     }
 
+    #[inline]
+    pub fn push(&mut self, point: Point) {
+        self.newest.push(point);
+        if self.newest.len() > PARCEL_SAMPLES {
+            self.pack();
+        }
+    }
+
     /// Makes parcels of the newest. One sample stays, so that the next cannot be earlier.
+    #[inline(never)]
     pub fn pack(&mut self) {
         let count = self.newest.len().saturating_sub(1) / PARCEL_SAMPLES * PARCEL_SAMPLES;
         if count == 0 {
@@ -56,7 +65,7 @@ impl Packed {
             let series = self.newest.slice(start..start + PARCEL_SAMPLES);
             self.parcels.push(Chunk::narrowest(series));
         }
-        self.newest.drop_first(count, 4 * PARCEL_SAMPLES);
+        self.newest.drop_first(count, 2 * PARCEL_SAMPLES);
         self.newest.thinned = thinned;
     }
 

@@ -140,7 +140,7 @@ impl Recent {
         let mut kept = batch.rows.len();
         for row in &batch.rows {
             match keys[row.channel as usize] {
-                Some(key) => self.tracks[key].open.newest.push((row.time, row.value)),
+                Some(key) => self.tracks[key].open.push((row.time, row.value)),
                 None => self.left_out += 1,
             }
         }

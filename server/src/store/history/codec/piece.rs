@@ -12,7 +12,7 @@ use crate::store::history::series::{Micros, Series};
 pub(in crate::store::history) struct Piece {
     pub count: usize,
     /// Of its [`Differences`].
-    bytes: Vec<u8>,
+    bytes: Box<[u8]>,
 }
 
 impl Piece {
@@ -20,10 +20,10 @@ impl Piece {
     pub fn of(series: Series, near: Micros) -> Self {
         let count = series.len();
         let bytes = postcard::to_allocvec(&Differences::of(series, near));
-        Self {
-            count,
-            bytes: bytes.expect("numbers and lists of them always serialise"),
-        }
+        let bytes = bytes
+            .expect("numbers and lists of them always serialise")
+            .into();
+        Self { count, bytes }
     }
 }
 

@@ -18,6 +18,8 @@ use crate::store::history::series::{Micros, Series};
 use crate::store::history::summary::{Id, Summary};
 
 const GROUP_MEMBERS: usize = 32;
+/// SQLite holds a row in memory twice over while it writes it.
+const JOURNAL_ROW_SAMPLES: usize = 16_384;
 /// A larger file would hold up the start. Damage to it is found when it is read.
 const CHECKED_AT_START_BYTES: u64 = 16_000_000;
 
@@ -167,8 +169,9 @@ impl Disk {
                 self.journalled = self.journalled.map(|own| own + planned.journal.count);
             }
         }
-        if !pieces.is_empty() {
-            let row = (self.next_id(), plan.now, pack_pieces(&pieces)?);
+        let longest = pieces.iter().map(|(_, piece)| piece.count).max();
+        for pieces in pieces.chunks(JOURNAL_ROW_SAMPLES.div_ceil(longest.unwrap_or(1))) {
+            let row = (self.next_id(), plan.now, pack_pieces(pieces)?);
             self.run("INSERT INTO journal VALUES (?, ?, ?)", row)?;
         }
         self.add_notes(plan)?;
