@@ -54,14 +54,14 @@ fn get(url: &str) -> Result<Vec<u8>> {
     Ok(http().get(url).call()?.body_mut().read_to_vec()?)
 }
 
-/// The median time of a request, in milliseconds. It uses a bare socket, since an HTTP client
+/// The median time of a second's requests, in milliseconds. It uses a bare socket, since an HTTP client
 /// that is not optimised takes as long as the answer.
 fn time_of(url: &str) -> Result<f64> {
     let parts = url.trim_start_matches("http://").split_once('/');
     let (host, path) = parts.context("no path")?;
     let request = format!("GET /{path} HTTP/1.0\r\nHost: {host}\r\n\r\n");
-    let mut times = Vec::new();
-    for _ in 0..101 {
+    let (mut times, began) = (Vec::new(), Instant::now());
+    while began.elapsed() < seconds(1) {
         let (mut answer, start) = (Vec::new(), Instant::now());
         let mut socket = TcpStream::connect(host)?;
         socket.write_all(request.as_bytes())?;
