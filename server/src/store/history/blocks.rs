@@ -138,27 +138,27 @@ impl Blocks {
     pub fn reader(&self) -> Reader<'_> {
         Reader {
             blocks: self,
-            passed: (0, &self.bits),
             unpacked: None,
             heights: [0.0; PART],
         }
     }
 }
 
-/// Reads ranges that follow one another, and unpacks only the parts that they need.
+/// Unpacks only the parts that a range needs, and keeps the last for the next range.
 pub(super) struct Reader<'a> {
     blocks: &'a Blocks,
-    /// A number of parts, and the bits after them.
-    passed: (usize, &'a [u8]),
     /// The part that `heights` has.
     unpacked: Option<usize>,
     heights: [f32; PART],
 }
 
-/// The parts that `indexes` touch, each with its share of them.
-fn shares(indexes: Range<usize>) -> impl Iterator<Item = (usize, Range<usize>)> {
-    (indexes.start / PART..indexes.end.div_ceil(PART)).map(move |number| {
-        let own = |index: usize| index.saturating_sub(number * PART).min(PART);
+/// The parts of `size` that `indexes` touch, each with its share of them.
+pub(super) fn shares(
+    indexes: Range<usize>,
+    size: usize,
+) -> impl Iterator<Item = (usize, Range<usize>)> {
+    (indexes.start / size..indexes.end.div_ceil(size)).map(move |number| {
+        let own = |index: usize| index.saturating_sub(number * size).min(size);
         (number, own(indexes.start)..own(indexes.end))
     })
 }
@@ -167,8 +167,8 @@ impl Reader<'_> {
     fn heights(&mut self, number: usize) -> &[f32] {
         if self.unpacked.replace(number) != Some(number) {
             let (packer, parts) = (BitPacker4x::new(), &self.blocks.parts);
-            let skipped: usize = parts[self.passed.0..number].iter().map(Part::bytes).sum();
-            let (mut bits, mut before) = (&self.passed.1[skipped..], parts[number].first);
+            let skipped: usize = parts[..number].iter().map(Part::bytes).sum();
+            let (mut bits, mut before) = (&self.blocks.bits[skipped..], parts[number].first);
             let (blocks, mut lifted) = (self.heights.as_chunks_mut::<BLOCK>().0, [0; BLOCK]);
             for (block, width) in blocks.iter_mut().zip(parts[number].widths) {
                 bits = &bits[packer.decompress_sorted(before, bits, &mut lifted, width)..];
@@ -177,14 +177,13 @@ impl Reader<'_> {
                 }
                 before = block[BLOCK - 1] as u32;
             }
-            self.passed = (number + 1, bits);
         }
         &self.heights
     }
 
     /// Appends the numbers at `indexes`, each divided by `power`.
     pub fn append_to(&mut self, values: &mut Vec<f64>, indexes: Range<usize>, power: f64) {
-        for (number, share) in shares(indexes) {
+        for (number, share) in shares(indexes, PART) {
             let low = self.blocks.parts[number].low as f64;
             let heights = self.heights(number)[share].iter();
             values.extend(heights.map(|&height| (low + f64::from(height)) / power));
@@ -194,7 +193,7 @@ impl Reader<'_> {
     /// `indexes` is not empty.
     pub fn extremes(&mut self, indexes: Range<usize>) -> (i64, i64) {
         let (mut low, mut high) = (i64::MAX, i64::MIN);
-        for (number, share) in shares(indexes) {
+        for (number, share) in shares(indexes, PART) {
             let part = self.blocks.parts[number];
             let (least, most) = match share.len() {
                 PART => (0.0, part.height as f32),

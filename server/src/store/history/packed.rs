@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
+use super::blocks::shares;
 use super::chunk::Chunk;
-use super::series::{Micros, Point, Series, thinned_over};
+use super::series::{Extremes, Micros, Point, Series, thinned_over};
 
 /// Smaller chunks cost more bytes a sample, and larger ones more time at a column's edge.
 pub(super) const CHUNK_SAMPLES: usize = 8192;
@@ -12,7 +13,7 @@ const PARCEL_SAMPLES: usize = 512;
 #[derive(Default)]
 pub(super) struct Packed {
     parcels: Vec<Chunk>,
-    /// Takes new samples. It also has the thinned stretches of the parcels.
+    /// No more than a parcel, once packed. It also has the thinned stretches of the parcels.
     pub newest: Series,
 }
 
@@ -53,6 +54,13 @@ impl Packed {
         }
     }
 
+    /// As [`Series::push_extremes`].
+    pub fn push_extremes(&mut self, extremes: &Extremes) -> u64 {
+        let left_out = self.newest.push_extremes(extremes);
+        self.pack();
+        left_out
+    }
+
     /// Makes parcels of the newest. One sample stays, so that the next cannot be earlier.
     #[inline(never)]
     pub fn pack(&mut self) {
@@ -75,15 +83,12 @@ impl Packed {
 
     pub fn slice(&self, indexes: Range<usize>) -> Series {
         let mut slice = Series::with_capacity(indexes.len());
-        let within = |start: usize, count: usize| {
-            let own = |index: usize| index.saturating_sub(start).min(count);
-            own(indexes.start)..own(indexes.end)
-        };
-        for (number, parcel) in self.parcels.iter().enumerate() {
-            parcel.append_to(&mut slice, within(number * PARCEL_SAMPLES, PARCEL_SAMPLES));
+        for (number, share) in shares(indexes, PARCEL_SAMPLES) {
+            match self.parcels.get(number) {
+                Some(parcel) => parcel.append_to(&mut slice, share),
+                None => slice.append(&self.newest, share),
+            }
         }
-        let start = self.parcels.len() * PARCEL_SAMPLES;
-        slice.append(&self.newest, within(start, self.newest.len()));
         slice.thinned = thinned_over(&slice.times, &self.newest.thinned);
         slice
     }
@@ -93,7 +98,6 @@ impl Packed {
         if self.len() <= CHUNK_SAMPLES {
             return std::mem::take(self);
         }
-        self.pack();
         let parcels = self
             .parcels
             .drain(..CHUNK_SAMPLES / PARCEL_SAMPLES)

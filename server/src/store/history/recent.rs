@@ -150,9 +150,8 @@ impl Recent {
                 continue;
             };
             let before = track.open.len();
-            self.left_out += track.open.newest.push_extremes(&extremes);
+            self.left_out += track.open.push_extremes(&extremes);
             kept += track.open.len() - before;
-            track.open.pack();
             if (batch.known.is_some() || self.now >= track.described_until)
                 && let Some(description) = describe(&name)
             {
