@@ -27,7 +27,7 @@ pub mod wire;
 
 pub use dashboard::{Channel, Dashboard, Gauge, Key, Page};
 pub use grid::{Grid, ParseGridError};
-pub use measure::{Level, Quality};
+pub use measure::{Cause, Level, Quality};
 pub use moment::Moment;
 pub use page::Style;
 pub use screen::Screen;

@@ -46,7 +46,11 @@ pub const INKS: Inks = Inks {
 
 /// The screen's colours.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Deserialize, serde::Serialize),
+    serde(rename_all = "lowercase")
+)]
 pub enum Theme {
     /// Calm colours on a dark ground.
     #[default]

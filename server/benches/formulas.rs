@@ -3,10 +3,9 @@
 
 use std::sync::Arc;
 
-use blockgauge::bench::{Bench, Memory, Origin};
-use blockgauge::clock::Moment;
-use blockgauge::config::Config;
-use blockgauge::formats::{Reading, Sample, Sink};
+use blockgauge::testing::{
+    Bench, Config, Memory, Moment, Origin, Reading, Sample, Sink, parse_config,
+};
 use criterion::{BenchmarkId, Criterion};
 
 fn computed(name: &str, expr: &str) -> String {
@@ -14,7 +13,7 @@ fn computed(name: &str, expr: &str) -> String {
 }
 
 fn parse(text: &str) -> Arc<Config> {
-    Arc::new(Config::parse(text, "bench.toml".as_ref()).expect("a valid bench file"))
+    Arc::new(parse_config(text, "bench.toml".as_ref()).expect("a valid bench file"))
 }
 
 /// A bench that has had a sample of each of `count` channels `c0.v`, `c1.v` and so on.

@@ -4,11 +4,9 @@ use std::convert::Infallible;
 use std::hint::black_box;
 use std::sync::Arc;
 
-use blockgauge::bench::{Bench, Memory, Origin};
-use blockgauge::clock::Moment;
-use blockgauge::config::{Config, Style};
-use blockgauge::formats::{Reading, Sample, Sink};
-use blockgauge::views::{self, Look};
+use blockgauge::testing::{
+    Bench, Config, Look, Memory, Moment, Origin, Reading, Sample, Sink, Style, views,
+};
 use blockgauge_gauges::arcade::{Cabinet, HighScores};
 use blockgauge_gauges::frame::Frame;
 use blockgauge_gauges::games::{Buttons, Kind};

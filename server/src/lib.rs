@@ -1,21 +1,31 @@
 //! The Blockgauge daemon: measurements in, one character screen out.
+//!
+//! The crate is a program, and [`main`] is its only supported entry point.
+//! `docs/architecture.md` describes the modules.
 
-// The layers, which `docs/architecture.md` maps. They are private: `released` chooses what is public.
 mod base;
 mod commands;
 mod decode;
+mod export;
+mod forward;
+mod history;
+mod import;
 mod input;
 mod model;
 mod output;
-mod released;
+mod playback;
+mod recording;
+mod report;
+mod runs;
 mod screen;
 mod serve;
 mod setup;
-mod store;
-
-pub use released::exports::*;
+mod state;
 #[doc(hidden)]
-pub use released::harness::Harness;
+pub mod testing;
+mod verdict;
+
+pub use commands::cli::main;
 
 /// A property test that tries the same `cases` in every run.
 #[cfg(test)]

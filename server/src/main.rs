@@ -1,5 +1,5 @@
 //! The `blockgauge` command.
 
 fn main() -> std::process::ExitCode {
-    blockgauge::cli::main()
+    blockgauge::main()
 }

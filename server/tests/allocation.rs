@@ -3,11 +3,9 @@
 
 use std::sync::Arc;
 
-use blockgauge::bench::{Bench, Memory, Origin};
-use blockgauge::clock::Moment;
-use blockgauge::config::Config;
-use blockgauge::expr::Expr;
-use blockgauge::formats::{ReadOptions, Reader};
+use blockgauge::testing::{
+    Bench, Config, Expr, Memory, Moment, Origin, ReadOptions, Reader, parse_config,
+};
 
 const ROUNDS: u64 = 1000;
 
@@ -110,7 +108,7 @@ fn expressions_that_remember_and_triggered_pages_allocate_nothing() {
         channel = [{ name = "c", expr = "integral(a) + rate(a) + rms_over(sum(b*), '2s')" }]
         page = [{ name = "p", trend = ["a", "c"], span = "50ms", trigger = "a > 90" }]
     "#;
-    let config = Config::parse(text, "bench.toml".as_ref()).unwrap();
+    let config = parse_config(text, "bench.toml".as_ref()).unwrap();
     let mut bench = Bench::new(
         config.into(),
         jiff::Timestamp::UNIX_EPOCH,

@@ -1,9 +1,7 @@
 //! The decoders of binary frames, CAN and Modbus, without a transport. This is a binary of its own
 //! because it replaces the allocator.
 
-use blockgauge::Harness;
-use blockgauge::bench::Span;
-use blockgauge::clock::Moment;
+use blockgauge::testing::{Harness, Moment, Span};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 

@@ -7,12 +7,30 @@ use std::path::{Path, PathBuf};
 use regex::Regex;
 
 /// Each may import only those before it.
-const LAYERS: [&str; 11] = [
-    "base", "decode", "model", "input", "setup", "output", "screen", "store", "serve", "commands",
-    "released",
+const LAYERS: [&str; 20] = [
+    "base",
+    "decode",
+    "model",
+    "input",
+    "setup",
+    "output",
+    "screen",
+    "history",
+    "forward",
+    "state",
+    "recording",
+    "import",
+    "export",
+    "playback",
+    "verdict",
+    "report",
+    "runs",
+    "serve",
+    "commands",
+    "testing",
 ];
 /// Their modules are parts of their own, which must make no ring either.
-const GROUPS: [&str; 5] = ["base", "model", "screen", "store", "commands"];
+const GROUPS: [&str; 4] = ["base", "model", "screen", "commands"];
 
 type Imports = BTreeMap<String, BTreeSet<String>>;
 

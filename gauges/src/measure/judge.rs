@@ -70,7 +70,7 @@ impl Judge {
     }
 
     /// Changes to other limits for the next sample. If that is beyond these too, a delay or an alarm goes on.
-    pub fn go_by(&mut self, set: Marks, deadband: impl Fn(f64) -> f64) {
+    pub fn reconfigure(&mut self, set: Marks, deadband: impl Fn(f64) -> f64) {
         let before = self.limits.clone();
         self.fill(set, &deadband, &|level, cause| {
             let same = before

@@ -18,7 +18,11 @@ use crate::{Moment, theme, widgets::Icon};
 
 /// How far a value can be trusted.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Deserialize, serde::Serialize),
+    serde(rename_all = "lowercase")
+)]
 pub enum Quality {
     /// Fresh and valid.
     Good,
@@ -43,7 +47,11 @@ impl Quality {
 
 /// How bad an alarm is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-#[non_exhaustive]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Deserialize, serde::Serialize),
+    serde(rename_all = "lowercase")
+)]
 pub enum Level {
     /// Beyond a warning limit.
     Warning,
@@ -79,7 +87,11 @@ impl Level {
 
 /// What raised an alarm.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Deserialize, serde::Serialize),
+    serde(rename_all = "lowercase")
+)]
 pub enum Cause {
     /// Above a limit.
     High,
@@ -92,6 +104,11 @@ pub enum Cause {
 }
 
 impl Cause {
+    /// Whether a value broke a limit, as opposed to being missing.
+    pub const fn is_limit(self) -> bool {
+        matches!(self, Self::High | Self::Low)
+    }
+
     /// What lists and the bottom row call it.
     pub const fn word(self) -> &'static str {
         match self {

@@ -11,7 +11,11 @@ const LEAST_ROWS_FOR_COLUMNS: usize = 14;
 
 /// How a channel is drawn.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Deserialize, serde::Serialize),
+    serde(rename_all = "lowercase")
+)]
 pub enum Style {
     /// A level bar.
     #[default]

@@ -6,10 +6,9 @@ mod loads;
 use std::hint::black_box;
 use std::sync::Arc;
 
-use blockgauge::bench::{Bench, Memory, Origin};
-use blockgauge::clock::Moment;
-use blockgauge::config::Config;
-use blockgauge::formats::{ReadOptions, Reader, Refusal, Sample, Sink};
+use blockgauge::testing::{
+    Bench, Config, Memory, Moment, Origin, ReadOptions, Reader, Refusal, Sample, Sink, parse_config,
+};
 use criterion::{Criterion, Throughput};
 
 /// So that each sample is judged.
@@ -29,8 +28,7 @@ impl Sink for Discard {
 
 fn main() {
     let mut criterion = Criterion::default().configure_from_args();
-    let config =
-        Arc::new(Config::parse(LIMITS, "bench.toml".as_ref()).expect("a valid bench file"));
+    let config = Arc::new(parse_config(LIMITS, "bench.toml".as_ref()).expect("a valid bench file"));
     let origin = Origin {
         source: "udp".into(),
         peer: Some(SENDER.0.into()),

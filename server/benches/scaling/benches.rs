@@ -5,11 +5,9 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
-use blockgauge::bench::{Bench, Memory, Origin};
-use blockgauge::clock::Moment;
-use blockgauge::config::Config;
-use blockgauge::formats::{Reading, Sample, Sink};
-use blockgauge::views::Look;
+use blockgauge::testing::{
+    Bench, Look, Memory, Moment, Origin, Reading, Sample, Sink, parse_config,
+};
 use serde_json::json;
 
 type Outcome = Result<(Duration, Option<Rig>)>;
@@ -25,7 +23,7 @@ pub struct Rig {
 impl Rig {
     fn load(tables: &str) -> Result<Self> {
         let text = format!("max_channels = 100000\n{tables}");
-        let config = Arc::new(Config::parse(&text, "bench.toml".as_ref())?);
+        let config = Arc::new(parse_config(&text, "bench.toml".as_ref())?);
         let bench = Bench::new(config, jiff::Timestamp::UNIX_EPOCH, Memory::default());
         let now = Moment::START;
         Ok(Self { bench, now })
@@ -92,7 +90,7 @@ pub fn glob_rules(size: usize) -> Outcome {
 fn edit(rig: &mut Rig) -> Result<()> {
     let changes = serde_json::from_value(json!({ "label": "First" }))?;
     let config = rig.bench.config().edited("c0.v", &changes)?;
-    ensure!(black_box(Look::of(&config)).is_ok_and(|look| look.labels["c0.v"] == "First"));
+    ensure!(black_box(Look::new(&config, None)).labels["c0.v"] == "First");
     rig.bench.configure(Arc::new(config), rig.now);
     Ok(())
 }

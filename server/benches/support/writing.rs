@@ -1,6 +1,6 @@
 //! The same readings, as each kind of sender would write them.
 
-use blockgauge::formats::Format;
+use blockgauge::testing::Format;
 
 /// The channels of the usual load.
 pub const CHANNELS: usize = 20;

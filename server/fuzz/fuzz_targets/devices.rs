@@ -2,7 +2,7 @@
 
 #![no_main]
 
-use blockgauge::Harness;
+use blockgauge::testing::Harness;
 
 const FILE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../tests/data/devices.toml");
 const SOURCES: &str = include_str!("../../tests/data/devices.toml");

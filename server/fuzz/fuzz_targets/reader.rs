@@ -4,10 +4,9 @@
 
 use std::sync::LazyLock;
 
-use blockgauge::clock::Moment;
-use blockgauge::formats::{
-    Format, MAX_NAME_BYTES, MAX_UNIT_BYTES, Pattern, ReadOptions, Reader, Reading, Refusal, Sample,
-    Sink,
+use blockgauge::testing::{
+    Format, MAX_NAME_BYTES, MAX_UNIT_BYTES, Moment, Pattern, ReadOptions, Reader, Reading, Refusal,
+    Sample, Sink,
 };
 
 static PATTERN: LazyLock<Pattern> = LazyLock::new(|| {

@@ -5,12 +5,9 @@
 use std::sync::Arc;
 use std::time::Instant;
 
-use blockgauge::bench::{Bench, Memory, Span};
-use blockgauge::config::Config;
-use blockgauge::http::ViewerMessage;
-use blockgauge::hub::Hub;
-use blockgauge::live::Live;
-use blockgauge::sources::Sources;
+use blockgauge::testing::{
+    Bench, Config, Hub, Live, Memory, Sources, Span, ViewerMessage, parse_config,
+};
 use blockgauge_gauges::games::Buttons;
 use futures_util::FutureExt;
 
@@ -24,7 +21,7 @@ channels = ['cell.0']
 
 thread_local! {
     static HUB: Arc<Hub> = {
-        let config = Arc::new(Config::parse(BENCH, "bench.toml".as_ref()).unwrap());
+        let config = Arc::new(parse_config(BENCH, "bench.toml".as_ref()).unwrap());
         let bench = Bench::new(config, jiff::Timestamp::UNIX_EPOCH, Memory::default());
         let live = Arc::new(Live::new(bench, Instant::now()));
         Hub::new(live.clone(), Arc::new(Sources::new(live)))

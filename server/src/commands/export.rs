@@ -7,9 +7,9 @@ use std::path::PathBuf;
 use anyhow::{Context, bail};
 
 use crate::base::process::Exit;
+use crate::export::Table;
+use crate::import::{LogFlags, Progress};
 use crate::setup::Setup;
-use crate::store::export::Table;
-use crate::store::import::{LogFlags, Progress};
 
 #[derive(Debug, clap::Args)]
 #[group(id = "export-flags")]

@@ -11,10 +11,10 @@ use crate::base::keys::parse_address;
 use crate::base::process::{self, Exit};
 use crate::base::threads::spawn;
 use crate::commands::daemon::{self, Daemon, Role};
+use crate::history::{Filling, History};
+use crate::import::{Log, LogFlags, Player, Progress};
+use crate::playback::{self, Playback};
 use crate::setup::Setup;
-use crate::store::history::{Filling, History};
-use crate::store::import::{Log, LogFlags, Player, Progress};
-use crate::store::playback::{self, Playback};
 
 /// A log that takes longer to read through is shown meanwhile, and its length grows.
 const WAIT_FOR_LENGTH: Duration = Duration::from_secs(2);

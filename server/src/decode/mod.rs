@@ -53,7 +53,7 @@ pub(crate) use headings::{
     TimeUnit, bracketed_unit, is_plainly_time, mentions_time, mentions_time_or_its_unit,
     split_heading,
 };
-pub use log::{Log, Reject};
+pub use log::Log;
 pub(crate) use number::leading as leading_number;
 pub use options::{Format, Pattern, ReadOptions};
 pub use reader::{Framer, Reader};

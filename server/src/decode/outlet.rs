@@ -58,7 +58,7 @@ struct Slot {
 }
 
 /// Names, hands on and counts the samples of one source.
-pub struct Outlet {
+pub struct ChannelWriter {
     log: Log,
     format: &'static str,
     /// The source's `prefix`, with `{peer}` still in it.
@@ -81,7 +81,7 @@ pub struct Outlet {
     is_troubled: bool,
 }
 
-impl Outlet {
+impl ChannelWriter {
     /// For labels whose indices are below `channels`.
     pub fn new(format: &'static str, prefix: Option<&str>, channels: usize) -> Self {
         let mut outlet = Self {

@@ -4,8 +4,8 @@ use std::io;
 use std::net::{SocketAddr, ToSocketAddrs, UdpSocket};
 use std::time::Duration;
 
+use super::message::Destination;
 use super::running::Roster;
-use crate::model::config::Destination;
 
 /// How long to listen for a host on the local network to say that nothing has the port.
 const REFUSAL_WAIT: Duration = Duration::from_millis(50);

@@ -6,8 +6,8 @@ use std::time::Duration;
 
 use parking_lot::Mutex;
 
-use super::decoders::{AnyDecoder, Decoding, Etiquette, Piece};
-use super::pulse::{self, Pulse};
+use super::decoders::{AnyDecoder, Decoding, Handshake, Piece};
+use super::pulse::{self, StallDetector};
 use super::rate::RateMeter;
 use super::source::{Kind, Source, Transport};
 use super::{Reject, SourceKind, SourceReport, SourceState, Status, Summary};
@@ -27,13 +27,13 @@ pub struct Context {
     pub live: Arc<Live>,
     /// The counts, which outlive the sources that they came from.
     totals: Arc<Mutex<Summary>>,
-    pulse: Arc<Pulse>,
+    pulse: Arc<StallDetector>,
 }
 
 impl Context {
     pub fn new(live: Arc<Live>) -> Self {
         Self {
-            pulse: Arc::new(Pulse::new(live.clone())),
+            pulse: Arc::new(StallDetector::new(live.clone())),
             live,
             totals: Arc::default(),
         }
@@ -62,7 +62,7 @@ pub struct Intake {
     name: Arc<str>,
     kind: Kind,
     buffer_bytes: Option<usize>,
-    pub etiquette: Etiquette,
+    pub handshake: Handshake,
     state: Mutex<State>,
 }
 
@@ -97,7 +97,7 @@ impl Intake {
             name: name.into(),
             kind: transport.kind(),
             buffer_bytes: None,
-            etiquette: source.decoding.etiquette(),
+            handshake: source.decoding.handshake(),
             state: Mutex::new(State {
                 decoder,
                 clocks: Clocks::new(source.time.clone()),

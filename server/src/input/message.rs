@@ -4,7 +4,15 @@ use serde::Serialize;
 
 use crate::base::number::plain;
 use crate::decode::modbus::Register;
-use crate::model::config::Destination;
+
+/// Where a command goes.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Destination {
+    /// A serial source, by its name or its path.
+    Serial(String),
+    /// A UDP address, as `HOST:PORT`.
+    Udp(String),
+}
 
 /// Stands for the value in a command's text.
 pub const PLACEHOLDER: &str = "{value}";
@@ -65,18 +73,5 @@ impl Command {
                 .write_message(value)
                 .ok_or_else(|| format!("{} does not fit the register", plain(value)))?,
         })
-    }
-}
-
-impl From<&crate::model::config::Command> for Command {
-    fn from(listed: &crate::model::config::Command) -> Self {
-        Self {
-            name: listed.name.clone(),
-            to: listed.to.clone(),
-            message: Message::Bytes(listed.send.clone().into()),
-            value: None,
-            readback: None,
-            confirm: false,
-        }
     }
 }

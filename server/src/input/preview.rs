@@ -7,7 +7,7 @@ use std::sync::Arc;
 use jiff::Timestamp;
 use parking_lot::Mutex;
 
-use super::decoders::{AnyDecoder, Decoding, Etiquette, Piece, Sender};
+use super::decoders::{AnyDecoder, Decoding, Handshake, Piece, Sender};
 use super::serial::Serial;
 use super::stream::Control;
 use super::udp::Udp;
@@ -175,8 +175,8 @@ impl Decoding for Watched<Arc<dyn Decoding>> {
         })
     }
 
-    fn etiquette(&self) -> Etiquette {
-        self.inner.etiquette()
+    fn handshake(&self) -> Handshake {
+        self.inner.handshake()
     }
 }
 

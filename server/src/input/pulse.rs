@@ -22,7 +22,7 @@ pub(super) fn stall(from: Moment, to: Moment) -> Option<Stall> {
 }
 
 /// It beats only once a source needs it, so a daemon that reads only UDP sleeps undisturbed.
-pub(super) struct Pulse {
+pub(super) struct StallDetector {
     live: Arc<Live>,
     started: Once,
     beats: Mutex<Beats>,
@@ -34,7 +34,7 @@ struct Beats {
     last_stall: Option<Stall>,
 }
 
-impl Pulse {
+impl StallDetector {
     pub fn new(live: Arc<Live>) -> Self {
         Self {
             live,
@@ -63,7 +63,7 @@ impl Pulse {
     }
 }
 
-fn keep_beating(pulse: &Weak<Pulse>) {
+fn keep_beating(pulse: &Weak<StallDetector>) {
     while pulse.upgrade().map(|pulse| pulse.last_stall()).is_some() {
         std::thread::sleep(BEAT);
     }

@@ -33,18 +33,13 @@ pub struct Notifier {
 
 impl Notifier {
     /// Follows events from now on, so start it before the sources.
-    pub fn start(live: Arc<Live>, sources: Arc<Sources>) -> Result<Arc<Self>, String> {
-        let notifier = Arc::new_cyclic(|own| Self {
+    pub fn start(live: Arc<Live>, sources: Arc<Sources>) -> Arc<Self> {
+        Arc::new_cyclic(|own| Self {
             trigger: Trigger::new(live.clone(), sources),
             webhooks: Mutex::default(),
             unstarted: Mutex::new(Some(own.clone())),
             live,
-        });
-        // A `Config` that an outside caller has read lists its commands itself.
-        let config = notifier.live.read(|bench, _| bench.config().clone());
-        let commands: Vec<_> = config.commands.iter().map(Command::from).collect();
-        notifier.configure(&[], &commands)?;
-        Ok(notifier)
+        })
     }
 
     fn start_following(&self) -> Result<(), String> {

@@ -34,16 +34,22 @@ struct State {
 }
 
 impl Webhook {
-    pub fn start(Hook { notify, style }: &Hook, live: Arc<Live>) -> Result<Self, String> {
-        let uri = notify
-            .url
+    pub fn start(
+        Hook {
+            url,
+            heartbeat,
+            style,
+        }: &Hook,
+        live: Arc<Live>,
+    ) -> Result<Self, String> {
+        let uri = url
             .parse::<Uri>()
             .map_err(|error| format!("a notify url is wrong: {error}"))?;
         let shared = Arc::new(Shared {
-            url: notify.url.clone(),
+            url: url.clone(),
             uri,
             state: Mutex::new(State {
-                outbox: Outbox::new(notify.heartbeat, live.now()),
+                outbox: Outbox::new(*heartbeat, live.now()),
                 style: *style,
                 failure: None,
                 is_wanted: true,
@@ -58,12 +64,12 @@ impl Webhook {
     }
 
     pub fn serves(&self, hook: &Hook) -> bool {
-        self.shared.url == hook.notify.url
+        self.shared.url == hook.url
     }
 
     pub fn configure(&self, hook: &Hook) {
         self.shared.state.lock().style = hook.style;
-        self.update(|outbox| outbox.set_heartbeat(hook.notify.heartbeat));
+        self.update(|outbox| outbox.set_heartbeat(hook.heartbeat));
     }
 
     /// Changes the outbox, and wakes the thread if that brings its next post forward.

@@ -11,22 +11,22 @@ use super::Shared;
 use super::error::{Failure, Posted};
 use crate::model::bench::{AlarmEvent, Listing, Shelf};
 
-pub(super) async fn list(State(served): Shared) -> Json<Vec<Listing>> {
-    let list = served.live.read(|bench, _| bench.listings());
-    served.state_saved().await;
+pub(super) async fn list(State(state): Shared) -> Json<Vec<Listing>> {
+    let list = state.live.read(|bench, _| bench.listings());
+    state.state_saved().await;
     Json(list)
 }
 
-pub(super) async fn events(State(served): Shared) -> Json<Vec<AlarmEvent>> {
+pub(super) async fn events(State(state): Shared) -> Json<Vec<AlarmEvent>> {
     Json(
-        served
+        state
             .live
             .read(|bench, _| bench.alarms().events().cloned().collect()),
     )
 }
 
-pub(super) async fn shelves(State(served): Shared) -> Json<Vec<Value>> {
-    Json(served.live.read(|bench, _| {
+pub(super) async fn shelves(State(state): Shared) -> Json<Vec<Value>> {
+    Json(state.live.read(|bench, _| {
         let shelves = bench.alarms().shelves().map(|Shelf { channel, until }| {
             let label = &bench.settings_of(&channel).label;
             json!({ "channel": channel, "label": label, "until": until })
@@ -43,11 +43,11 @@ pub(super) struct Seen {
     up_to: Option<u64>,
 }
 
-pub(super) async fn acknowledge(State(served): Shared, Posted(seen): Posted<Seen>) -> Json<Value> {
-    let count = served
+pub(super) async fn acknowledge(State(state): Shared, Posted(seen): Posted<Seen>) -> Json<Value> {
+    let count = state
         .live
         .update(|bench, now| bench.acknowledge(seen.channel.as_deref(), seen.up_to, now));
-    served.state_saved().await;
+    state.state_saved().await;
     Json(json!({ "acknowledged": count }))
 }
 
@@ -61,15 +61,15 @@ pub(super) struct Shelve {
 }
 
 pub(super) async fn shelve(
-    State(served): Shared,
+    State(state): Shared,
     Posted(shelve): Posted<Shelve>,
 ) -> Result<Json<Value>, Failure> {
-    served.live.update(|bench, now| {
+    state.live.update(|bench, now| {
         super::seen::all_of(bench, &shelve.channel, shelve.up_to)?;
         bench
             .shelve(&shelve.channel, shelve.r#for, now)
             .map_err(Failure::from)
     })?;
-    served.state_saved().await;
+    state.state_saved().await;
     Ok(Json(json!({})))
 }

@@ -12,7 +12,7 @@ use serde_json::{Map, Value, json};
 
 use super::error::{Asked, Failure, Posted};
 use super::{Shared, Slow, download, seen};
-use crate::model::bench::{Gauge, Level, Quality, Span, TREND_COLUMNS, Unable};
+use crate::model::bench::{ActionError, Gauge, Level, Quality, Span, TREND_COLUMNS};
 use crate::model::config::LimitSet;
 
 #[derive(Serialize)]
@@ -89,11 +89,11 @@ pub(super) struct Filter {
 
 pub(super) async fn list(
     slow_work: Slow,
-    State(served): Shared,
+    State(state): Shared,
     Asked(filter): Asked<Filter>,
 ) -> Result<Response, Failure> {
     let list = move || {
-        let (sets, gauges) = served.live.read(|bench, now| {
+        let (sets, gauges) = state.live.read(|bench, now| {
             let gauges = match &filter.name {
                 Some(name) => Vec::from_iter(bench.gauge(name, now)),
                 None => bench.gauges(now),
@@ -101,7 +101,7 @@ pub(super) async fn list(
             let set_of = |gauge: &Gauge| bench.limit_set(&gauge.name, now).cloned();
             (Vec::from_iter(gauges.iter().map(set_of)), gauges)
         });
-        let rules = served.live.read(|bench, _| bench.rules().clone());
+        let rules = state.live.read(|bench, _| bench.rules().clone());
         let keys = |name: &String| rules.config().keys_of(name);
         let listed = |gauge: Gauge| Listed {
             hidden: rules.hides(&gauge.name),
@@ -124,10 +124,10 @@ pub(super) struct OneOrAll {
 }
 
 pub(super) async fn reset(
-    State(served): Shared,
+    State(state): Shared,
     Posted(which): Posted<OneOrAll>,
 ) -> Result<Json<Value>, Failure> {
-    served
+    state
         .live
         .update(|bench, now| bench.reset_peaks(which.channel.as_deref(), now))?;
     Ok(Json(json!({})))
@@ -141,10 +141,10 @@ pub(super) struct One {
 }
 
 pub(super) async fn forget(
-    State(served): Shared,
+    State(state): Shared,
     Posted(which): Posted<One>,
 ) -> Result<Json<Value>, Failure> {
-    served.live.update(|bench, now| {
+    state.live.update(|bench, now| {
         seen::all_of(bench, &which.channel, which.up_to)?;
         bench.forget(&which.channel, now).map_err(Failure::from)
     })?;
@@ -160,17 +160,17 @@ pub(super) struct Tare {
 }
 
 pub(super) async fn tare(
-    State(served): Shared,
+    State(state): Shared,
     Posted(tare): Posted<Tare>,
 ) -> Result<Json<Value>, Failure> {
-    let offset = served.live.update(|bench, now| {
+    let offset = state.live.update(|bench, now| {
         if tare.clear {
             bench.tare_by(&tare.channel, None, now).map(|()| None)
         } else {
             bench.tare(&tare.channel, now).map(Some)
         }
     })?;
-    served.state_saved().await;
+    state.state_saved().await;
     Ok(Json(json!({ "tare": offset })))
 }
 
@@ -183,13 +183,13 @@ pub(super) struct WantedTrend {
 
 /// A row for each column of the trend, with empty cells for a gap.
 pub(super) async fn trend(
-    State(served): Shared,
+    State(state): Shared,
     Asked(wanted): Asked<WantedTrend>,
 ) -> Result<Response, Failure> {
-    let trend = served
+    let trend = state
         .live
         .read(|bench, now| bench.trend(&wanted.channel, wanted.span, now));
-    let trend = trend.ok_or_else(|| Unable::NoSuchChannel(wanted.channel.clone()))?;
+    let trend = trend.ok_or_else(|| ActionError::NoSuchChannel(wanted.channel.clone()))?;
     let name = format!(
         "{}-{}-{}.csv",
         wanted.channel,

@@ -11,11 +11,11 @@ use super::error::{Failure, Posted};
 use super::sources::went;
 use crate::input::Command;
 
-pub(super) async fn list(State(served): Shared) -> Json<Value> {
-    let (setup, sent) = (served.setup.get(), served.sent.lock().clone());
+pub(super) async fn list(State(state): Shared) -> Json<Value> {
+    let (setup, sent) = (state.setup.get(), state.sent.lock().clone());
     let describe = |command: &Command| {
         let readback = command.readback.as_ref();
-        let gauge = readback.and_then(|name| served.live.read(|bench, now| bench.gauge(name, now)));
+        let gauge = readback.and_then(|name| state.live.read(|bench, now| bench.gauge(name, now)));
         json!({
             "name": command.name,
             "sent": sent.get(&command.name),
@@ -33,22 +33,22 @@ pub(super) struct Named {
 }
 
 pub(super) async fn send(
-    State(served): Shared,
+    State(state): Shared,
     Posted(Named { name, value }): Posted<Named>,
 ) -> Result<Json<Value>, Failure> {
-    let setup = served.setup.get();
+    let setup = state.setup.get();
     let find = |name: &str| setup.commands.iter().find(|command| command.name == name);
     let command = find(&name)
         .ok_or_else(|| Failure::not_found(format!("the bench file has no command {name:?}")))?;
     let bytes = command.bytes(value).map_err(Failure::bad_request)?;
     let to = command.to.clone();
-    served.sent.lock().retain(|name, _| find(name).is_some());
+    state.sent.lock().retain(|name, _| find(name).is_some());
     // In a task of its own, so that it is noted even if whoever asked has hung up.
     let sending = tokio::spawn(async move {
-        let began = served.live.now();
-        served.sources.send_bytes(&to, bytes).await?;
-        (served.live).visit(|bench, _| bench.note_command(&name, value, began));
-        served.sent.lock().extend(value.map(|value| (name, value)));
+        let began = state.live.now();
+        state.sources.send_bytes(&to, bytes).await?;
+        (state.live).visit(|bench, _| bench.note_command(&name, value, began));
+        state.sent.lock().extend(value.map(|value| (name, value)));
         Ok(())
     });
     went(sending.await.map_err(Failure::internal)?)

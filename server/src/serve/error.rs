@@ -13,7 +13,7 @@ use parking_lot::Mutex;
 use serde::de::DeserializeOwned;
 use serde_json::json;
 
-use crate::model::bench::Unable;
+use crate::model::bench::ActionError;
 use crate::screen::hub::Denial;
 
 /// A failed request, answered as `{"error": …}`.
@@ -88,14 +88,14 @@ impl From<Denial> for Failure {
     }
 }
 
-impl From<Unable> for Failure {
-    fn from(unable: Unable) -> Self {
-        let status = match unable {
-            Unable::NoSuchChannel(_) => StatusCode::NOT_FOUND,
-            Unable::NoTare(_) | Unable::NoValue(_) => StatusCode::CONFLICT,
-            Unable::ShelfTooLong => StatusCode::BAD_REQUEST,
+impl From<ActionError> for Failure {
+    fn from(error: ActionError) -> Self {
+        let status = match error {
+            ActionError::NoSuchChannel(_) => StatusCode::NOT_FOUND,
+            ActionError::NoTare(_) | ActionError::NoValue(_) => StatusCode::CONFLICT,
+            ActionError::ShelfTooLong => StatusCode::BAD_REQUEST,
         };
-        Self::new(status, unable)
+        Self::new(status, error)
     }
 }
 

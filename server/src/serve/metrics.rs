@@ -6,7 +6,7 @@ use std::fmt::{self, Display, Formatter};
 use axum::extract::State;
 use axum::response::IntoResponse;
 
-use super::Served;
+use super::AppState;
 use super::error::Failure;
 use super::{Shared, Slow};
 use crate::input::SourceState;
@@ -14,11 +14,11 @@ use crate::model::bench::{Level, Quality};
 
 pub(super) async fn expose(
     slow_work: Slow,
-    State(served): Shared,
+    State(state): Shared,
 ) -> Result<impl IntoResponse, Failure> {
     let text = move || {
-        let mut metrics = Vec::from(of_channels(&served));
-        metrics.extend(of_daemon(&served));
+        let mut metrics = Vec::from(of_channels(&state));
+        metrics.extend(of_daemon(&state));
         metrics.retain(|metric| !metric.series.is_empty());
         metrics.sort_by_key(|metric| metric.name);
         let text: String = metrics.iter().map(Metric::to_string).collect();
@@ -74,7 +74,7 @@ impl Display for Metric {
     }
 }
 
-fn of_channels(served: &Served) -> [Metric; 4] {
+fn of_channels(state: &AppState) -> [Metric; 4] {
     let mut value = Metric::new(
         "channel_value",
         "The last value, absent while it is stale or a fault.",
@@ -85,7 +85,7 @@ fn of_channels(served: &Served) -> [Metric; 4] {
         "The listed alarm: 0 none, 1 warning, 2 alarm.",
     );
     let mut samples = Metric::new("channel_samples_total", "Samples of the channel.");
-    for gauge in served.live.read(|bench, now| bench.gauges(now)) {
+    for gauge in state.live.read(|bench, now| bench.gauges(now)) {
         let channel = ("channel", &*gauge.name);
         if let Some(good) = gauge.value.filter(|_| gauge.quality == Quality::Good) {
             let unit = ("unit", gauge.unit.as_deref().unwrap_or_default());
@@ -108,18 +108,18 @@ fn of_channels(served: &Served) -> [Metric; 4] {
     [value, quality, level, samples]
 }
 
-fn of_daemon(served: &Served) -> Vec<Metric> {
-    let (totals, attendance) = (served.sources.summary(), served.hub.attendance());
-    let (samples, alarms) = served
+fn of_daemon(state: &AppState) -> Vec<Metric> {
+    let (totals, attendance) = (state.sources.summary(), state.hub.attendance());
+    let (samples, alarms) = state
         .live
         .read(|bench, _| (bench.samples(), bench.alarms().iter().count()));
     let mut up = Metric::new("source_up", "1 while the source is open.");
-    for source in served.sources.reports() {
+    for source in state.sources.reports() {
         let is_open = matches!(source.state, SourceState::Waiting | SourceState::Receiving);
         up.set(&[("source", &source.name)], is_open);
     }
     let mut refused = Metric::new("refused_total", "What a guard has turned away.");
-    for (guard, count) in served.refusals.counts() {
+    for (guard, count) in state.refusals.counts() {
         refused.set(&[("guard", guard)], count as f64);
     }
     vec![

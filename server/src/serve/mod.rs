@@ -13,11 +13,11 @@ mod recording;
 mod runs;
 mod screen;
 mod seen;
-mod served;
 mod setup;
 mod slow_work;
 mod socket;
 mod sources;
+mod state;
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -32,8 +32,8 @@ use tokio::net::TcpListener;
 
 pub(crate) use access::{Access, new_token};
 pub(crate) use error::Refusals;
-pub(crate) use served::Served;
 pub use socket::ViewerMessage;
+pub(crate) use state::AppState;
 
 use error::Failure;
 use slow_work::SlowWork;
@@ -56,11 +56,11 @@ const HEADERS: [(HeaderName, &str); 4] = [
 /// The page that asks for the token can fetch no file, so its style and script are in it. It holds nobody's text.
 const LOCKED_POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'; img-src data:; base-uri 'none'; form-action 'self'";
 
-type Shared = State<Arc<Served>>;
+type Shared = State<Arc<AppState>>;
 type Slow = Extension<Arc<SlowWork>>;
 
 /// Answers on `listener` for ever.
-pub(crate) async fn serve(listener: TcpListener, served: Arc<Served>) {
+pub(crate) async fn serve(listener: TcpListener, state: Arc<AppState>) {
     let router = Router::new()
         .route("/", get(async || asset("index.html")))
         .route(
@@ -109,10 +109,10 @@ pub(crate) async fn serve(listener: TcpListener, served: Arc<Served>) {
         .fallback(async || Failure::not_found("there is no such route"))
         .layer(Extension(Arc::new(SlowWork::default())))
         .layer(DefaultBodyLimit::max(MAX_MESSAGE_BYTES))
-        .layer(middleware::from_fn_with_state(served.clone(), guard))
+        .layer(middleware::from_fn_with_state(state.clone(), guard))
         .route("/healthz", get("ok\n"))
-        .with_state(served.clone());
-    connections::accept(listener, router, served.refusals.clone()).await;
+        .with_state(state.clone());
+    connections::accept(listener, router, state.refusals.clone()).await;
 }
 
 fn asset(path: &str) -> Result<impl IntoResponse + use<>, Failure> {
@@ -121,10 +121,10 @@ fn asset(path: &str) -> Result<impl IntoResponse + use<>, Failure> {
     Ok(([(header::CONTENT_TYPE, file.content_type)], file.body))
 }
 
-async fn guard(State(served): Shared, request: Request, next: Next) -> Response {
+async fn guard(State(state): Shared, request: Request, next: Next) -> Response {
     let opens_the_page = access::opens_the_page(&request);
-    let mut response = admit(&served, request, next).await.into_response();
-    served.refusals.count_response(&response);
+    let mut response = admit(&state, request, next).await.into_response();
+    state.refusals.count_response(&response);
     for (name, value) in HEADERS {
         let entry = response.headers_mut().entry(name);
         entry.or_insert(HeaderValue::from_static(value));
@@ -139,9 +139,9 @@ async fn guard(State(served): Shared, request: Request, next: Next) -> Response 
     response
 }
 
-async fn admit(served: &Served, request: Request, next: Next) -> Result<Response, Failure> {
+async fn admit(state: &AppState, request: Request, next: Next) -> Result<Response, Failure> {
     let (mut head, body) = request.into_parts();
-    let grant = served.access.check(&head, served.setup.get().public_view)?;
+    let grant = state.access.check(&head, state.setup.get().public_view)?;
     head.extensions.insert(grant.clone());
     let answer =
         tokio::time::timeout(REQUEST_TIME, next.run(Request::from_parts(head, body))).await;
@@ -154,7 +154,9 @@ async fn admit(served: &Served, request: Request, next: Next) -> Result<Response
 }
 
 /// Runs what would hold up the frames on another thread.
-async fn aside<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Result<T, Failure> {
+async fn run_blocking<T: Send + 'static>(
+    work: impl FnOnce() -> T + Send + 'static,
+) -> Result<T, Failure> {
     tokio::task::spawn_blocking(work)
         .await
         .map_err(Failure::internal)

@@ -9,24 +9,24 @@ use axum::http::StatusCode;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
-use super::Served;
+use super::AppState;
 use super::error::{Failure, Posted};
-use super::{Shared, aside};
+use super::{Shared, run_blocking};
+use crate::playback::Steer;
+use crate::recording::Progress;
+use crate::runs::{Word, parse_name};
 use crate::screen::views::Announcement;
-use crate::store::playback::Steer;
-use crate::store::recording::Progress;
-use crate::store::runs::{Word, parse_name};
 
 /// What is left of a request's time.
 const VERDICT_WAITS: Duration = Duration::from_millis(8500);
 
 /// The `recording` field of `/api/bench`.
-pub(super) fn describe_recording(served: &Served) -> Option<Value> {
-    let progress = served.recorder.progress();
-    served.setup.get().record.is_some().then(|| {
+pub(super) fn describe_recording(state: &AppState) -> Option<Value> {
+    let progress = state.recorder.progress();
+    state.setup.get().record.is_some().then(|| {
         json!({
-            "active": served.recorder.is_active(),
-            "name": served.recorder.name(),
+            "active": state.recorder.is_active(),
+            "name": state.recorder.name(),
             "written": progress.written,
             "unwritten": progress.unwritten,
             "error": progress.error,
@@ -35,8 +35,8 @@ pub(super) fn describe_recording(served: &Served) -> Option<Value> {
 }
 
 /// The `replay` field of `/api/bench`.
-pub(super) fn describe_replay(served: &Served) -> Option<Value> {
-    let playback = served.playback.as_ref()?;
+pub(super) fn describe_replay(state: &AppState) -> Option<Value> {
+    let playback = state.playback.as_ref()?;
     let replay = playback.status();
     Some(json!({
         "start": playback.is_dated.then_some(playback.start),
@@ -55,7 +55,7 @@ pub(super) struct Switch {
 }
 
 pub(super) async fn switch(
-    State(served): Shared,
+    State(state): Shared,
     Posted(switch): Posted<Switch>,
 ) -> Result<Json<Option<Value>>, Failure> {
     let name = switch.name.as_deref().filter(|name| !name.is_empty());
@@ -65,22 +65,22 @@ pub(super) async fn switch(
         .map_err(Failure::bad_request)?;
     let conflict = |error| Failure::new(StatusCode::CONFLICT, format_args!("{error:#}"));
     // A spike that was sent before this request belongs to the run before it.
-    served.live.backlogs.caught_up(served.live.now()).await;
+    state.live.backlogs.caught_up(state.live.now()).await;
     let mut stopped = None;
     if switch.active {
         // Also if it cannot start, since the last PASS would be taken for this unit's.
-        served.hub.announce(None);
-        let own = served.clone();
-        aside(move || own.recorder.start(name))
+        state.hub.announce(None);
+        let own = state.clone();
+        run_blocking(move || own.recorder.start(name))
             .await?
             .map_err(conflict)?;
     } else {
-        served
+        state
             .recorder
             .check_name(name.as_deref())
             .map_err(conflict)?;
         // It goes on if the answer cannot wait.
-        let stopping = tokio::time::timeout(VERDICT_WAITS, tokio::spawn(stop(served.clone())));
+        let stopping = tokio::time::timeout(VERDICT_WAITS, tokio::spawn(stop(state.clone())));
         stopped = stopping
             .await
             .ok()
@@ -88,11 +88,11 @@ pub(super) async fn switch(
             .map_err(Failure::internal)?
             .flatten();
     }
-    served.state_saved().await;
-    let mut recording = describe_recording(&served);
+    state.state_saved().await;
+    let mut recording = describe_recording(&state);
     if let Some(recording) = recording.as_mut().and_then(Value::as_object_mut) {
         // Only here, since the public may read `/api/bench`.
-        let take = served.recorder.progress().take;
+        let take = state.recorder.progress().take;
         let files = take.map(|take| format!("{}.*", take.folder.join(take.stem).display()));
         recording.extend([
             ("files".into(), files.into()),
@@ -104,15 +104,18 @@ pub(super) async fn switch(
 }
 
 /// Ends the run, judges it and puts its verdict on the screen.
-async fn stop(served: Arc<Served>) -> Option<Map<String, Value>> {
-    let _stopping = served.runs.stopping();
-    let (name, announcements) = (served.recorder.name(), served.hub.announcements());
-    let Progress { take, error, .. } = served.recorder.stop().await?;
+async fn stop(state: Arc<AppState>) -> Option<Map<String, Value>> {
+    let _stopping = state.runs.stopping();
+    let (name, announcements) = (state.recorder.name(), state.hub.announcements());
+    let Progress { take, error, .. } = state.recorder.stop().await?;
     let (runs, time) = (
-        served.runs.clone(),
-        served.live.visit(|bench, now| bench.time(now)),
+        state.runs.clone(),
+        state.live.visit(|bench, now| bench.time(now)),
     );
-    let run = aside(move || runs.conclude(&take?)).await.ok().flatten();
+    let run = run_blocking(move || runs.conclude(&take?))
+        .await
+        .ok()
+        .flatten();
     let (verdict, reason) = match run.as_ref().and_then(|run| run.outcome.as_ref()) {
         Some(outcome) => (outcome.verdict, outcome.reason.clone()),
         None => {
@@ -127,9 +130,9 @@ async fn stop(served: Arc<Served>) -> Option<Map<String, Value>> {
         ("reason".into(), json!(reason)),
     ]);
     // The next unit must not be shown this one's verdict.
-    if let Some(name) = name.filter(|_| served.hub.announcements() == announcements) {
+    if let Some(name) = name.filter(|_| state.hub.announcements() == announcements) {
         let has_passed = verdict == Word::Pass;
-        served.hub.announce(Some(Announcement {
+        state.hub.announce(Some(Announcement {
             has_passed,
             name,
             reason,
@@ -140,12 +143,12 @@ async fn stop(served: Arc<Served>) -> Option<Map<String, Value>> {
 }
 
 pub(super) async fn steer(
-    State(served): Shared,
+    State(state): Shared,
     Posted(steer): Posted<Steer>,
 ) -> Result<Json<Option<Value>>, Failure> {
-    let playback = served.playback.as_ref();
+    let playback = state.playback.as_ref();
     let playback =
         playback.ok_or_else(|| Failure::new(StatusCode::CONFLICT, "this is not a replay"))?;
     playback.steer(steer).await.map_err(Failure::bad_request)?;
-    Ok(Json(describe_replay(&served)))
+    Ok(Json(describe_replay(&state)))
 }

@@ -12,10 +12,10 @@ use serde_json::{Map, Value, json};
 use tokio::sync::{Semaphore, mpsc};
 
 use super::error::{Asked, Failure};
-use super::{Served, Shared, Slow, aside, download};
-use crate::store::export::Table;
-use crate::store::import::Progress;
-use crate::store::runs::{Run, Word};
+use super::{AppState, Shared, Slow, download, run_blocking};
+use crate::export::Table;
+use crate::import::Progress;
+use crate::runs::{Run, Word};
 
 const USUALLY_LISTED: usize = 1000;
 const MOST_LISTED: usize = 10_000;
@@ -61,11 +61,11 @@ pub(super) fn describe(run: &Run) -> Map<String, Value> {
 }
 
 /// It waits for the disk.
-fn runs_where(served: &Served, wanted: impl Fn(&Run) -> bool) -> Vec<Run> {
-    let setup = served.setup.get();
+fn runs_where(state: &AppState, wanted: impl Fn(&Run) -> bool) -> Vec<Run> {
+    let setup = state.setup.get();
     let record = setup.record.as_ref();
     record.map_or(Vec::new(), |it| {
-        served.runs.list(&it.dir, &served.recorder, wanted)
+        state.runs.list(&it.dir, &state.recorder, wanted)
     })
 }
 
@@ -83,9 +83,9 @@ pub(super) struct Filter {
 }
 
 impl Filter {
-    fn apply(&self, served: &Served) -> Vec<Run> {
+    fn apply(&self, state: &AppState) -> Vec<Run> {
         let search = self.search.trim().to_lowercase();
-        runs_where(served, |run| {
+        runs_where(state, |run| {
             let outcome = run.outcome.as_deref();
             let name = run.name.as_deref().unwrap_or(run.id());
             let is_found = search.is_empty() || name.to_lowercase().contains(&search);
@@ -99,7 +99,7 @@ impl Filter {
 
 pub(super) async fn list(
     slow_work: Slow,
-    State(served): Shared,
+    State(state): Shared,
     Asked(filter): Asked<Filter>,
 ) -> Result<Response, Failure> {
     let limit = filter.limit.unwrap_or(USUALLY_LISTED);
@@ -109,7 +109,7 @@ pub(super) async fn list(
         )));
     }
     let list = move || {
-        let runs = filter.apply(&served);
+        let runs = filter.apply(&state);
         let listed = Vec::from_iter(runs.iter().skip(filter.skip).take(limit).map(describe));
         Ok(serde_json::to_vec(&listed)?)
     };
@@ -118,11 +118,11 @@ pub(super) async fn list(
 
 pub(super) async fn tally(
     slow_work: Slow,
-    State(served): Shared,
+    State(state): Shared,
     Asked(filter): Asked<Filter>,
 ) -> Result<Response, Failure> {
     let tally = move || {
-        let runs = filter.apply(&served);
+        let runs = filter.apply(&state);
         let outcomes = runs.iter().filter_map(|run| run.outcome.as_ref());
         let count = |word| outcomes.clone().filter(|it| it.verdict == word).count();
         let tally =
@@ -133,17 +133,17 @@ pub(super) async fn tally(
 }
 
 /// An id is looked up among the runs, and never becomes a path.
-fn find(served: &Served, id: &str) -> Result<Run, Failure> {
-    let run = runs_where(served, |run| run.id() == id).pop();
+fn find(state: &AppState, id: &str) -> Result<Run, Failure> {
+    let run = runs_where(state, |run| run.id() == id).pop();
     run.ok_or_else(|| Failure::not_found(format!("there is no run {id:?}")))
 }
 
 pub(super) async fn report(
     slow_work: Slow,
-    State(served): Shared,
+    State(state): Shared,
     Path(id): Path<String>,
 ) -> Result<impl IntoResponse, Failure> {
-    let report = move || match find(&served, &id)? {
+    let report = move || match find(&state, &id)? {
         run if run.outcome.is_some() => run.report(),
         _ => Err(Failure::new(StatusCode::CONFLICT, "this run has no verdict yet").into()),
     };
@@ -167,14 +167,14 @@ impl io::Write for Pipe {
 }
 
 pub(super) async fn csv(
-    State(served): Shared,
+    State(state): Shared,
     Path(id): Path<String>,
 ) -> Result<impl IntoResponse, Failure> {
     let turn = DOWNLOADS.try_acquire().map_err(|_| {
         let cause = "too many downloads of runs are running: try again";
         Failure::new(StatusCode::TOO_MANY_REQUESTS, cause)
     })?;
-    let (run, turn) = aside(move || find(&served, &id).map(|run| (run, turn))).await??;
+    let (run, turn) = run_blocking(move || find(&state, &id).map(|run| (run, turn))).await??;
     let name = run
         .name
         .as_ref()
@@ -197,7 +197,7 @@ pub(super) async fn csv(
     Ok((download(&name), kind, Body::from_stream(body)))
 }
 
-pub(super) async fn dismiss(State(served): Shared) -> Json<Value> {
-    served.hub.dismiss();
+pub(super) async fn dismiss(State(state): Shared) -> Json<Value> {
+    state.hub.dismiss();
     Json(json!({}))
 }

@@ -49,7 +49,7 @@ fn interval<'de, D: Deserializer<'de>>(query: D) -> Result<Option<Duration>, D::
 
 pub(super) async fn png(
     slow_work: Slow,
-    State(served): Shared,
+    State(state): Shared,
     Asked(wanted): Asked<Wanted>,
 ) -> Result<impl IntoResponse, Failure> {
     let scale = wanted.scale.unwrap_or(1);
@@ -60,9 +60,7 @@ pub(super) async fn png(
             SCALES.end()
         )));
     }
-    let frame = served
-        .hub
-        .frame_in(&wanted.view, wanted.span, wanted.size)?;
+    let frame = state.hub.frame_in(&wanted.view, wanted.span, wanted.size)?;
     slow_work
         .answer("image/png", move || {
             Ok(views::png_in(&frame, wanted.size, scale))
@@ -71,22 +69,18 @@ pub(super) async fn png(
 }
 
 pub(super) async fn text(
-    State(served): Shared,
+    State(state): Shared,
     Asked(wanted): Asked<Wanted>,
 ) -> Result<String, Failure> {
-    let frame = served
-        .hub
-        .frame_in(&wanted.view, wanted.span, wanted.size)?;
+    let frame = state.hub.frame_in(&wanted.view, wanted.span, wanted.size)?;
     Ok(views::text_in(&frame, wanted.size))
 }
 
 pub(super) async fn registers(
-    State(served): Shared,
+    State(state): Shared,
     Asked(wanted): Asked<Wanted>,
 ) -> Result<Json<Value>, Failure> {
-    let frame = served
-        .hub
-        .frame_in(&wanted.view, wanted.span, wanted.size)?;
+    let frame = state.hub.frame_in(&wanted.view, wanted.span, wanted.size)?;
     let sprites = frame
         .sprites
         .iter()

@@ -55,7 +55,7 @@ impl SlowWork {
             .acquire_owned()
             .await
             .map_err(Failure::internal)?;
-        let mut body = super::aside(move || (make(), turn).0)
+        let mut body = super::run_blocking(move || (make(), turn).0)
             .await?
             .map_err(|error| error.downcast().unwrap_or_else(Failure::internal))?;
         body.shrink_to_fit();

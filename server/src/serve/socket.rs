@@ -18,9 +18,9 @@ use super::access::Grant;
 use super::error::{Asked, Failure};
 use super::inbox::Inbox;
 use super::screen::Wanted;
-use super::{MAX_MESSAGE_BYTES, Served, Shared};
+use super::{AppState, MAX_MESSAGE_BYTES, Shared};
 use crate::model::bench::Span;
-use crate::screen::hub::{Absent, Denial, Picture, Seat, Status, Update};
+use crate::screen::hub::{Absent, Denial, Picture, Status, Subscription, Update};
 
 /// A viewer says little, and the library's default would cost each one 128 KiB.
 const READ_BUFFER_BYTES: usize = 512;
@@ -83,7 +83,7 @@ fn keys_called(name: &str) -> Result<Keys, String> {
 }
 
 pub(super) async fn open(
-    State(served): Shared,
+    State(state): Shared,
     Extension(grant): Extension<Grant>,
     Asked(wanted): Asked<Wanted>,
     Asked(playing): Asked<Playing>,
@@ -102,7 +102,7 @@ pub(super) async fn open(
         .map(keys_called)
         .transpose()
         .map_err(Failure::bad_request)?;
-    let mut seat = served.hub.seat(
+    let mut seat = state.hub.seat(
         &wanted.view,
         wanted.span,
         wanted.size,
@@ -120,11 +120,11 @@ pub(super) async fn open(
         .max_message_size(MAX_MESSAGE_BYTES)
         .max_frame_size(MAX_MESSAGE_BYTES);
     Ok(upgrade.on_upgrade(async move |socket| {
-        let clock = served.hub.uptime();
+        let clock = state.hub.uptime();
         let mut viewer = Viewer {
             socket,
             seat,
-            served,
+            state,
             is_public: !grant.can_control,
             held: None,
             status: None,
@@ -138,8 +138,8 @@ struct Gone;
 
 struct Viewer {
     socket: WebSocket,
-    seat: Seat,
-    served: Arc<Served>,
+    seat: Subscription,
+    state: Arc<AppState>,
     /// Whether only `public_view` lets it watch.
     is_public: bool,
     /// The picture that the viewer has, unless its next must be whole.
@@ -222,7 +222,7 @@ impl Viewer {
             if let Some(tokio_tungstenite::tungstenite::Error::Capacity(_)) =
                 error.into_inner().downcast_ref()
             {
-                self.served.refusals.count("message_size");
+                self.state.refusals.count("message_size");
             }
             Gone
         })?;
@@ -282,7 +282,7 @@ impl Viewer {
             }
         };
         if done == Err(Denial::TooManyGames) {
-            self.served.refusals.count("games");
+            self.state.refusals.count("games");
         }
         done.map_err(|denial| denial.to_string())
     }
@@ -296,7 +296,7 @@ impl Viewer {
 
     /// Nothing goes to a viewer whose access has been withdrawn. A write that has to wait is followed by a whole frame.
     async fn send(&mut self, message: Message) -> Result<(), Gone> {
-        if self.is_public && !self.served.setup.get().public_view {
+        if self.is_public && !self.state.setup.get().public_view {
             return Err(Gone);
         }
         let mut sending = std::pin::pin!(tokio::task::unconstrained(self.socket.send(message)));

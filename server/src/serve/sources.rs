@@ -6,14 +6,14 @@ use axum::http::StatusCode;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::Served;
+use super::AppState;
 use super::Shared;
 use super::error::{Failure, Posted};
 use crate::input::Status;
 
-pub(super) async fn stats(State(served): Shared) -> Json<Value> {
-    let (totals, attendance) = (served.sources.summary(), served.hub.attendance());
-    let (samples, channels, evicted, conflicts) = served.live.read(|bench, now| {
+pub(super) async fn stats(State(state): Shared) -> Json<Value> {
+    let (totals, attendance) = (state.sources.summary(), state.hub.attendance());
+    let (samples, channels, evicted, conflicts) = state.live.read(|bench, now| {
         (
             bench.samples(),
             bench.channels().count(),
@@ -25,18 +25,18 @@ pub(super) async fn stats(State(served): Shared) -> Json<Value> {
         "samples": samples,
         "rejected": totals.rejected.count,
         "dropped": totals.dropped.count,
-        "unwritten": served.recorder.progress().unwritten,
-        "history": super::history::describe_status(&served),
-        "forward": served.forwarders.describe(),
+        "unwritten": state.recorder.progress().unwritten,
+        "history": super::history::describe_status(&state),
+        "forward": state.forwarders.describe(),
         "viewers": attendance.viewers,
         "games": attendance.games,
         "frames": attendance.frames,
         "channels": channels,
         "evicted": evicted,
         "conflicts": conflicts,
-        "refused": served.refusals.counts(),
-        "uptime_ms": served.hub.uptime().as_millis(),
-        "sources": served.sources.statuses().iter().map(Status::to_json).collect::<Value>(),
+        "refused": state.refusals.counts(),
+        "uptime_ms": state.hub.uptime().as_millis(),
+        "sources": state.sources.statuses().iter().map(Status::to_json).collect::<Value>(),
     }))
 }
 
@@ -47,8 +47,8 @@ pub(super) struct Port {
 }
 
 impl Port {
-    fn of(&self, served: &Served) -> Result<&str, Failure> {
-        let name = served
+    fn of(&self, state: &AppState) -> Result<&str, Failure> {
+        let name = state
             .sources
             .has_port(&self.source)
             .then_some(self.source.as_str());
@@ -59,17 +59,17 @@ impl Port {
 }
 
 pub(super) async fn release(
-    State(served): Shared,
+    State(state): Shared,
     Posted(port): Posted<Port>,
 ) -> Result<Json<Value>, Failure> {
-    went(served.sources.release(port.of(&served)?).await)
+    went(state.sources.release(port.of(&state)?).await)
 }
 
 pub(super) async fn take(
-    State(served): Shared,
+    State(state): Shared,
     Posted(port): Posted<Port>,
 ) -> Result<Json<Value>, Failure> {
-    went(served.sources.take(port.of(&served)?).await)
+    went(state.sources.take(port.of(&state)?).await)
 }
 
 pub(super) fn went(result: Result<(), String>) -> Result<Json<Value>, Failure> {

@@ -6,10 +6,10 @@ use std::path::Path;
 use crate::base::keys::{Field, Result, Table, Taken, is_com_port};
 use crate::base::names::nearest;
 use crate::base::number::plain;
+use crate::input::Destination;
 use crate::input::Source;
 use crate::input::message::{Command, Message, PLACEHOLDER, ValueRange};
 use crate::input::modbus::Modbus;
-use crate::model::config::Destination;
 
 /// A command has one of these.
 const MESSAGE_KEYS: &[&str] = &["send", "send_hex", "write"];

@@ -1,10 +1,10 @@
 //! All that a daemon is told: the whole bench file, checked, watched and edited.
 
+mod active_config;
 mod commands;
 mod file;
 mod forward;
 pub mod history;
-mod in_force;
 mod outputs;
 mod starter;
 pub mod tables;
@@ -19,9 +19,9 @@ use std::sync::Arc;
 
 use toml::de::DeTable;
 
+pub use active_config::{ActiveConfig, ConfigLocation, StartOptions};
 pub use forward::Forward;
-pub use in_force::{Home, InForce, Terms};
-pub use outputs::{Hook, HookStyle};
+pub use outputs::{Hook, HookStyle, Lcd, Record};
 pub use starter::starter_file;
 pub use undo::Action;
 pub use watch::Watcher;
@@ -30,7 +30,7 @@ use crate::base::fonts::Font;
 use crate::base::keys::top::{self, Key, Reach};
 use crate::base::keys::{self, ConfigError, Field, Table, Taken};
 use crate::input::{self, Command, Source};
-use crate::model::config::{self, Config, Lcd, Record};
+use crate::model::config::{self, Config};
 
 /// All that the daemon's own bench file has before the first change.
 const OWN_HEADING: &str = "\

@@ -1,6 +1,7 @@
 //! `[[lcd]]`, `[[notify]]` and `record`.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use serde::Deserialize;
 
@@ -8,12 +9,49 @@ use crate::base::keys::{Field, Result, Taken};
 use crate::base::span::Span;
 use crate::base::view::View;
 use crate::input::serial;
-use crate::model::config::{Lcd, Notify, Record};
+
+/// An LCD board on a serial port.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Lcd {
+    /// The port.
+    pub path: PathBuf,
+    /// The line's speed; USB ignores it.
+    pub baud: u32,
+    /// The view it starts on.
+    pub view: String,
+    /// How often it turns the page by itself.
+    pub rotate: Option<Duration>,
+}
+
+/// Where and how to record.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Record {
+    /// The folder that holds the recordings.
+    pub dir: PathBuf,
+    /// The size at which the next file begins.
+    pub max_file_bytes: u64,
+    /// Keeps only this long before and after each alarm.
+    pub around_alarms: Option<Duration>,
+}
+
+impl Record {
+    /// Records everything to `dir`.
+    pub fn to(dir: PathBuf) -> Self {
+        // About a million rows, which is all that a spreadsheet opens.
+        Self {
+            dir,
+            max_file_bytes: 32 << 20,
+            around_alarms: None,
+        }
+    }
+}
 
 /// One `[[notify]]`.
 #[derive(Clone, Debug)]
 pub struct Hook {
-    pub notify: Notify,
+    pub url: String,
+    /// How often to post that the daemon is alive.
+    pub heartbeat: Option<Duration>,
     pub style: HookStyle,
 }
 
@@ -56,14 +94,13 @@ fn view(field: Field<'_>) -> Result<String> {
 
 pub(super) fn notify(field: Field<'_>) -> Result<Hook> {
     let table = field.table("[[notify]]", &[&["url", "style", "heartbeat"]])?;
-    let notify = Notify {
+    Ok(Hook {
         url: table
             .require("url", "\"https://example.com/hook\"")?
             .url("http")?,
         heartbeat: table.get("heartbeat", |field| field.interval(100))?,
-    };
-    let style = table.get("style", Field::choice)?.unwrap_or_default();
-    Ok(Hook { notify, style })
+        style: table.get("style", Field::choice)?.unwrap_or_default(),
+    })
 }
 
 pub(super) fn record(field: Field<'_>, folder: &Path) -> Result<Record> {

@@ -3,7 +3,15 @@ use std::time::Duration;
 
 use proptest::prelude::*;
 
-use crate::config::*;
+use super::{Record, Setup};
+use crate::base::keys::ConfigError;
+use crate::decode::ReadOptions;
+use crate::input::mqtt::Mqtt;
+use crate::input::serial::{Framing, Parity, Serial};
+use crate::input::udp::Udp;
+use crate::input::{Destination, Source};
+use crate::model::bench::{Extent, Gauge};
+use crate::model::config::{Config, Deadband, Theme};
 
 const EVERY_KEY: &str = r#"title = "Engine bench 2"
 theme = "Phosphor"
@@ -93,7 +101,17 @@ heartbeat = "1m"
 "#;
 
 fn parse(text: &str) -> Result<Config, ConfigError> {
-    Config::parse(text, Path::new("rig/bench.toml"))
+    crate::testing::parse_config(text, Path::new("rig/bench.toml"))
+}
+
+fn parse_setup(text: &str) -> Setup {
+    Setup::parse(text, Path::new("rig/bench.toml")).unwrap()
+}
+
+fn read_options(source: &Source) -> &ReadOptions {
+    (&*source.decoding as &dyn std::any::Any)
+        .downcast_ref()
+        .unwrap()
 }
 
 fn millis(millis: u64) -> Duration {
@@ -102,20 +120,30 @@ fn millis(millis: u64) -> Duration {
 
 #[test]
 fn every_key_is_read() {
-    let config = parse(EVERY_KEY).unwrap();
+    let setup = parse_setup(EVERY_KEY);
+    let config = &setup.bench;
+    let [udp, scale, columns, mqtt] = &setup.sources[..] else {
+        panic!("four sources")
+    };
     assert_eq!((config.theme, config.idle_after), (Theme::Phosphor, None));
-    assert_eq!(config.font.unwrap(), Path::new("rig/fonts/thin.bin"));
-    assert_eq!((config.max_channels, config.public_view), (1000, true));
-    assert_eq!(config.http.unwrap().to_string(), "127.0.0.1:8080");
+    assert_eq!(
+        config.font.as_ref().unwrap(),
+        Path::new("rig/fonts/thin.bin")
+    );
+    assert_eq!((config.max_channels, setup.public_view), (1000, true));
+    assert_eq!(setup.http.unwrap().to_string(), "127.0.0.1:8080");
     let record = Record {
         dir: "rig/runs".into(),
         max_file_bytes: 1_500_000,
         around_alarms: Some(millis(30_000)),
     };
-    assert_eq!(config.record, Some(record));
-    assert_eq!(config.udp[0].allow[1].to_string(), "2001:db8::1/128");
-    assert_eq!(config.udp[0].read.name_from, ["model", "id"]);
-    let scale = &config.serial[0];
+    assert_eq!(setup.record, Some(record));
+    assert_eq!(
+        udp.by::<Udp>().unwrap().allow[1].to_string(),
+        "2001:db8::1/128"
+    );
+    assert_eq!(read_options(udp).name_from, ["model", "id"]);
+    let (options, scale) = (read_options(scale), scale.by::<Serial>().unwrap());
     let framing = Framing {
         data_bits: 7,
         parity: Parity::Even,
@@ -125,25 +153,28 @@ fn every_key_is_read() {
         (scale.baud, scale.framing, scale.dtr),
         (2400, framing, false)
     );
-    assert_eq!(scale.read.encoding, Some(encoding_rs::WINDOWS_1252));
+    assert_eq!(options.encoding, Some(encoding_rs::WINDOWS_1252));
     assert_eq!(scale.poll.as_ref().unwrap().every, millis(200));
-    assert_eq!(config.serial[1].path, Path::new("COM3"));
-    assert_eq!(config.serial[1].read.columns, ["volts", "", "amps"]);
-    assert_eq!(config.mqtt[0].topics, ["bench/#"]);
-    assert_eq!(config.mqtt[0].ca_file, Some("rig/ca.pem".into()));
+    assert_eq!(columns.by::<Serial>().unwrap().path, Path::new("COM3"));
+    assert_eq!(read_options(columns).columns, ["volts", "", "amps"]);
+    assert_eq!(mqtt.by::<Mqtt>().unwrap().topics, ["bench/#"]);
+    assert_eq!(
+        mqtt.by::<Mqtt>().unwrap().ca_file,
+        Some("rig/ca.pem".into())
+    );
     let names: Vec<_> = config.pages[0]
         .channels
         .iter()
         .map(ToString::to_string)
         .collect();
     assert_eq!(names, ["rpm", "oil.*", "t08", "t09", "t10"]);
-    assert_eq!(config.commands[0].to, Destination::Serial("scale".into()));
+    assert_eq!(setup.commands[0].to, Destination::Serial("scale".into()));
     assert_eq!(
-        config.commands[1].to,
+        setup.commands[1].to,
         Destination::Udp("127.0.0.1:9000".into())
     );
-    assert_eq!(config.lcds[0].rotate, Some(millis(10_000)));
-    assert_eq!(config.notify[0].heartbeat, Some(millis(60_000)));
+    assert_eq!(setup.lcds[0].rotate, Some(millis(10_000)));
+    assert_eq!(setup.webhooks[0].heartbeat, Some(millis(60_000)));
 
     let oil = &config.channels[0].settings;
     assert_eq!(
@@ -194,9 +225,9 @@ fn a_byte_order_mark_or_crlf_reads_the_same() {
     let path = folder.path().join("bench.toml");
     let load = |bytes: &[u8]| {
         std::fs::write(&path, bytes).unwrap();
-        Config::load(&path).map(|config| Config {
-            text: "".into(),
-            ..config
+        Setup::load(&path).map(|mut setup| {
+            std::sync::Arc::make_mut(&mut setup.bench).text = "".into();
+            format!("{setup:?}")
         })
     };
     let no_font = load(EVERY_KEY.as_bytes()).unwrap_err().short();
@@ -290,20 +321,66 @@ fn a_list_of_queries_has_several_spellings() {
         ),
         tables("serial.poll", timing),
     ] {
-        let config = parse(&format!("[[serial]]\npath = 'tty'\n{spelling}")).unwrap();
-        let poll = config.serial[0].poll.clone().unwrap();
+        let setup = parse_setup(&format!("[[serial]]\npath = 'tty'\n{spelling}"));
+        let poll = setup.sources[0]
+            .by::<Serial>()
+            .unwrap()
+            .poll
+            .clone()
+            .unwrap();
         assert_eq!(
             (poll.every, poll.timeout),
             (millis(2000), millis(50)),
             "{spelling}"
         );
-        assert_eq!(poll.terminator.as_deref(), Some(">"));
+        assert_eq!(poll.terminator.as_deref(), Some(&b">"[..]));
         let queries = poll.queries.iter();
         let queries: Vec<_> = queries
-            .map(|q| (&*q.send, q.name.as_deref(), q.pattern.is_some()))
+            .map(|q| {
+                (
+                    str::from_utf8(&q.send).unwrap(),
+                    q.name.as_deref(),
+                    q.pattern.is_some(),
+                )
+            })
             .collect();
         assert_eq!(queries, [("V?", Some("v"), false), ("I?", None, true)]);
     }
+}
+
+#[test]
+fn the_starter_file_gives_the_same_set_up() {
+    let port = std::env::temp_dir().join("tty");
+    let changes = serde_json::from_value(serde_json::json!({ "alarm_high": 7000 })).unwrap();
+    let (udp, serial) = (
+        Udp::on("0.0.0.0:4025".parse().unwrap()),
+        Serial::on(port, 9600),
+    );
+    let flags = Setup {
+        http: Some("0.0.0.0:8080".parse().unwrap()),
+        sources: vec![Source::plain(udp.clone()), Source::plain(serial.clone())],
+        bench: Config::default().edited("rpm", &changes).unwrap().into(),
+        ..Setup::default()
+    };
+    let gauges = ["rpm", "oil \"p\""].map(|name| Gauge {
+        name: name.into(),
+        unit: Some("bar".into()),
+        seen: Some(Extent {
+            low: 1.0,
+            high: 4.5,
+        }),
+        ..Gauge::default()
+    });
+    let text = super::starter_file(&flags, &gauges);
+    let setup = parse_setup(&text);
+    let read = &setup.bench;
+    assert_eq!(
+        (setup.http, setup.sources[0].by(), setup.sources[1].by()),
+        (flags.http, Some(&udp), Some(&serial))
+    );
+    assert_eq!(read.exact_names().collect::<Vec<_>>(), ["rpm", "oil \"p\""]);
+    assert_eq!(read.settings_for("rpm").limits.alarm_high, Some(7000.0));
+    assert!(text.ends_with("# seen from 1 to 4.5 bar\n"), "{text}");
 }
 
 /// Each case is a file whose last line is wrong, with `|` for its line ends, and the message.

@@ -3,7 +3,7 @@
 use std::net::UdpSocket;
 use std::path::Path;
 
-use blockgauge::config::Config;
+use blockgauge::testing::parse_config;
 use serde_json::{Value, json};
 
 use crate::support::{Daemon, Launch, PATIENCE, until};
@@ -136,7 +136,7 @@ fn a_mistake_in_a_command_is_named_with_its_line() {
         ),
     ] {
         let text = format!("[[command]]\nname = 'Kp'\nto = 9000\n{keys}");
-        let error = Config::parse(&text, Path::new("")).unwrap_err().short();
+        let error = parse_config(&text, Path::new("")).unwrap_err().short();
         assert!(error.starts_with(expected), "{error}");
     }
 }

@@ -5,7 +5,7 @@ use std::thread::{self, sleep};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow, ensure};
-use blockgauge::formats::Format;
+use blockgauge::testing::Format;
 use blockgauge_gauges::wire::Receiver;
 use fastrand::Rng;
 use tokio_tungstenite::tungstenite::stream::MaybeTlsStream;

@@ -4,7 +4,7 @@ use std::fmt::Write;
 use std::time::Instant;
 
 use anyhow::{Result, anyhow, ensure};
-use blockgauge::Harness;
+use blockgauge::testing::Harness;
 
 use super::{seconds, timed};
 use crate::contenders::{Contender, pinned};

@@ -8,10 +8,10 @@ use indicatif::{HumanCount, ProgressBar, ProgressStyle};
 use crate::base::clock::Moment;
 use crate::base::process::{self, Exit};
 use crate::commands::daemon::{Daemon, Flags, Role};
-use crate::serve::Served;
+use crate::import::{Findings, Timeline, lasting};
+use crate::serve::AppState;
 use crate::setup::Setup;
-use crate::store::import::{Findings, Timeline, lasting};
-use crate::store::verdict::{Ledger, Verdict};
+use crate::verdict::{Ledger, Verdict};
 
 /// The kernel's count of lost datagrams is read twice a second.
 const DROPS_ARE_COUNTED: Duration = Duration::from_millis(600);
@@ -31,7 +31,7 @@ pub(super) async fn judge(
     let served = daemon.served.clone();
     served
         .live
-        .update(|bench, _| bench.add_tap(Ledger::of(bench, with_close_ups)));
+        .update(|bench, _| bench.add_observer(Ledger::of(bench, with_close_ups)));
     daemon.open_as(name.clone()).map_err(Exit::into_error)?;
 
     let judged = async {
@@ -84,7 +84,7 @@ pub(super) async fn judge(
 }
 
 /// Shows the time that is left, on a terminal.
-async fn wait_until(end: Moment, served: &Served) {
+async fn wait_until(end: Moment, served: &AppState) {
     let style = ProgressStyle::with_template("Checking {wide_bar} {msg}");
     let bar = ProgressBar::new(end.0).with_style(style.expect("the template is a constant"));
     loop {
@@ -102,7 +102,7 @@ async fn wait_until(end: Moment, served: &Served) {
     }
 }
 
-fn remark_on_sources(served: &Served, findings: &mut Findings) {
+fn remark_on_sources(served: &AppState, findings: &mut Findings) {
     for source in served.sources.reports() {
         if let Some(detail) = &source.detail {
             findings.remark(format!("{}: {detail}", source.name));

@@ -12,12 +12,12 @@ use anyhow::{Context, anyhow, bail};
 
 use crate::base::process::Exit;
 use crate::commands::daemon;
+use crate::import::{Log, LogFlags, Player, Progress};
 use crate::model::config::Config;
+use crate::report::{html, junit, text};
+use crate::runs::parse_name;
 use crate::setup::Setup;
-use crate::store::import::{Log, LogFlags, Player, Progress};
-use crate::store::report::{html, junit, text};
-use crate::store::runs::parse_name;
-use crate::store::verdict::Verdict;
+use crate::verdict::Verdict;
 
 #[derive(Debug, clap::Args)]
 #[group(id = "check-flags")]

@@ -11,8 +11,8 @@ use crate::input::tcp::Tcp;
 use crate::input::tcp::socket::parse_host;
 use crate::input::udp::Udp;
 use crate::input::{Source, Transport};
-use crate::model::config::{Lcd, Record};
 use crate::setup::Setup;
+use crate::setup::{Lcd, Record};
 
 pub(super) const DEFAULT_ADDRESS: SocketAddr =
     SocketAddr::new(std::net::IpAddr::V4(Ipv4Addr::LOCALHOST), DEFAULT_PORT);

@@ -5,10 +5,10 @@ use std::sync::Arc;
 
 use super::places::beside;
 use super::{Flags, Role};
+use crate::history::History;
 use crate::model::live::Live;
 use crate::screen::hub::Hub;
 use crate::setup::Setup;
-use crate::store::history::History;
 
 /// Starts the history that `setup`, with the flags in force, asks for.
 pub(super) fn start(
@@ -34,7 +34,7 @@ pub(super) fn start(
     let place = place.filter(|_| is_lasting);
     let live = (!matches!(role, Role::Replay(_))).then(|| live.clone());
     let hub = hub.clone();
-    let complain = move |failure| hub.post(|bulletin| bulletin.set_failure("store", failure));
+    let complain = move |failure| hub.post(|status_line| status_line.set_failure("store", failure));
     History::start(
         place.as_deref(),
         keeping.max_bytes,

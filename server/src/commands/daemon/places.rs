@@ -6,7 +6,7 @@ use super::Flags;
 use super::flags::DEFAULT_ADDRESS;
 use crate::base::keys::ConfigError;
 use crate::setup::Setup;
-use crate::store::state;
+use crate::state;
 
 /// Reads the file of `--config` or else the daemon's own, and notes in `flags` where all is kept.
 pub(super) fn load(flags: &mut Flags) -> Result<Option<Setup>, ConfigError> {

@@ -18,20 +18,20 @@ use super::wiring::Wiring;
 use super::{Flags, addresses};
 use crate::base::log;
 use crate::base::process::{self, Exit};
+use crate::forward::Forwarders;
 use crate::input::Sources;
 use crate::model::bench::{Bench, Memory};
 use crate::model::config::Config;
 use crate::model::live::Live;
 use crate::output::Notifier;
+use crate::playback::Playback;
+use crate::recording::Recorder;
 use crate::screen::hub::Hub;
 use crate::screen::lcd::Lcds;
 use crate::screen::views::Look;
-use crate::serve::{self, Access, Served};
-use crate::setup::{Home, InForce, Setup, Terms};
-use crate::store::forward::Forwarders;
-use crate::store::playback::Playback;
-use crate::store::recording::Recorder;
-use crate::store::state::{self, Saver, State};
+use crate::serve::{self, Access, AppState};
+use crate::setup::{ActiveConfig, ConfigLocation, Setup, StartOptions};
+use crate::state::{self, Saver, State};
 
 /// Every viewer and connection that is allowed, and room for ports and files.
 #[cfg(unix)]
@@ -53,7 +53,7 @@ pub(crate) enum Role {
 
 /// A daemon's parts, and its listener.
 pub(crate) struct Daemon {
-    pub served: Arc<Served>,
+    pub served: Arc<AppState>,
     wiring: Arc<Wiring>,
     listener: Option<TcpListener>,
     /// What follows the viewer's address where it is printed.
@@ -107,15 +107,15 @@ impl Daemon {
             live.visit(|bench, _| bench.restore_integrals(&state.integrals));
         }
         let is_private = flags.token.is_none() && !needs_own_token && flags.config.is_none();
-        let home = flags.config.clone().map(Home::Given);
-        let terms = Terms {
+        let home = flags.config.clone().map(ConfigLocation::Given);
+        let terms = StartOptions {
             home: home
-                .or(flags.own_file.clone().map(Home::Own))
+                .or(flags.own_file.clone().map(ConfigLocation::Own))
                 .unwrap_or_default(),
             is_open: (flags.setup || is_private) && !matches!(role, Role::Replay(_)),
             overrides_udp: flags.config.is_some() && !flags.udp.is_empty(),
         };
-        let setup = Arc::new(InForce::new(setup, terms, live.clone()));
+        let setup = Arc::new(ActiveConfig::new(setup, terms, live.clone()));
         let sources = Arc::new(Sources::new(live.clone()));
         let hub = Hub::new(live.clone(), sources.clone());
         let wanted = (&flags, &*setup.get(), &role);
@@ -126,18 +126,18 @@ impl Daemon {
             Role::Replay(playback) => (Some(playback), None),
             Role::Watch | Role::Check => {
                 let notifier = Notifier::start(live.clone(), sources.clone());
-                (None, Some(notifier.map_err(anyhow::Error::msg)?))
+                (None, Some(notifier))
             }
         };
-        hub.post(|bulletin| (bulletin.look, bulletin.notifier) = (look, notifier.clone()));
+        hub.post(|status_line| (status_line.look, status_line.notifier) = (look, notifier.clone()));
         let screen = hub.clone();
         setup.on_set(move |setup| {
             let look = Look::new(&setup.bench, setup.font.clone());
-            screen.post(|bulletin| bulletin.look = look);
+            screen.post(|status_line| status_line.look = look);
         });
         let port = address.as_ref().map_or(0, SocketAddr::port);
         let lcds = Lcds::new(hub.clone(), live.clone());
-        let served = Arc::new(Served {
+        let served = Arc::new(AppState {
             access: Access::new(flags.token.clone().or(own_token), port),
             saver: state_path.map(|path| {
                 Saver::new(
@@ -242,7 +242,7 @@ async fn show_log_trouble(hub: &Hub) -> Infallible {
         let trouble = log::trouble();
         if trouble != shown {
             shown.clone_from(&trouble);
-            hub.post(|bulletin| bulletin.set_failure("log", trouble));
+            hub.post(|status_line| status_line.set_failure("log", trouble));
         }
     }
 }

@@ -7,12 +7,12 @@ use crate::base::keys::ConfigError;
 use crate::input::udp::Udp;
 use crate::output::Notifier;
 use crate::screen::lcd::Lcds;
-use crate::serve::Served;
+use crate::serve::AppState;
 use crate::setup::Setup;
 
 pub(super) struct Wiring {
     pub flags: Flags,
-    pub served: Arc<Served>,
+    pub served: Arc<AppState>,
     pub notifier: Option<Arc<Notifier>>,
     pub lcds: Lcds,
 }
@@ -81,7 +81,7 @@ impl Wiring {
                 tracing::warn!("the last good bench file stays in force: {cause}");
                 return served
                     .hub
-                    .post(|bulletin| bulletin.look.bench_error = Some(cause));
+                    .post(|status_line| status_line.look.bench_error = Some(cause));
             }
         };
         if setup.http != served.setup.get().http {

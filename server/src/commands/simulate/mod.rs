@@ -76,7 +76,6 @@ mod tests {
     use crate::base::clock::Moment;
     use crate::decode::Reader;
     use crate::model::bench::{Bench, EventKind, Level, Memory, Origin, Quality};
-    use crate::model::config::Config;
     use crate::model::timing::Clocks;
 
     #[test]
@@ -85,7 +84,7 @@ mod tests {
             .unwrap()
             .bench_file()
             .unwrap();
-        let config = Config::parse(&file, Path::new("demo.toml")).unwrap();
+        let config = crate::testing::parse_config(&file, Path::new("demo.toml")).unwrap();
         let mut bench = Bench::new(
             Arc::new(config),
             jiff::Timestamp::UNIX_EPOCH,

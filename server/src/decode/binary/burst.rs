@@ -5,7 +5,7 @@
 
 use super::layout::{Field, Layout};
 use crate::base::clock::Moment;
-use crate::decode::outlet::{HintedSink, Outlet};
+use crate::decode::outlet::{ChannelWriter, HintedSink};
 
 /// Longer bursts gain nothing.
 const MAX_FRAMES: usize = 64;
@@ -35,7 +35,7 @@ impl Bursts {
         kind: &Layout,
         bytes: &[u8],
         is_next: impl Fn(&[u8]) -> bool,
-        outlet: &mut Outlet,
+        outlet: &mut ChannelWriter,
         now: Moment,
         sink: &mut impl HintedSink,
     ) -> usize {
@@ -70,7 +70,7 @@ fn read_each<'a>(
     kind: &Layout,
     fields: impl Iterator<Item = &'a Field> + Clone,
     frames: &[u8],
-    outlet: &mut Outlet,
+    outlet: &mut ChannelWriter,
     now: Moment,
     sink: &mut impl HintedSink,
 ) {

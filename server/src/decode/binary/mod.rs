@@ -15,7 +15,7 @@ pub use check::Check;
 pub use layout::{Field, Layout, Layouts, MAX_FRAME_BYTES, Stuffing};
 use search::{Found, search};
 
-use super::outlet::{HintedSink, Outlet};
+use super::outlet::{ChannelWriter, HintedSink};
 use crate::base::clock::Moment;
 
 /// SLIP can double a frame.
@@ -31,7 +31,7 @@ const ENDLESS: &str = "no delimiter ends the frame: check `stuffing` and the bau
 
 /// Reads one source's frames.
 pub struct Frames {
-    pub outlet: Outlet,
+    pub outlet: ChannelWriter,
     layouts: Arc<Layouts>,
     bursts: Bursts,
     unstuffed: Vec<u8>,
@@ -67,7 +67,7 @@ impl Frames {
     pub fn new(layouts: Arc<Layouts>, prefix: Option<&str>) -> Self {
         let channels = layouts.labels().count();
         Self {
-            outlet: Outlet::new("frame", prefix, channels),
+            outlet: ChannelWriter::new("frame", prefix, channels),
             bursts: Bursts::new(channels),
             layouts,
             unstuffed: Vec::new(),

@@ -12,7 +12,7 @@ use database::EXTENDED;
 pub use line::split_time;
 use line::{Frame, Line};
 
-use super::outlet::{HintedSink, Outlet};
+use super::outlet::{ChannelWriter, HintedSink};
 use super::{Stamp, decimal};
 use crate::base::clock::Moment;
 
@@ -29,7 +29,7 @@ const UNFINISHED: &str = "the connection ended inside a line";
 
 /// Reads one source's frames.
 pub struct Signals {
-    pub outlet: Outlet,
+    pub outlet: ChannelWriter,
     database: Arc<Database>,
     frame: Frame,
     /// The last id that the DBC does not have. Most buses carry some, so they are no fault.
@@ -62,7 +62,7 @@ impl Framer {
 impl Signals {
     pub fn new(database: Arc<Database>, prefix: Option<&str>) -> Self {
         Self {
-            outlet: Outlet::new("can", prefix, database.labels().count()),
+            outlet: ChannelWriter::new("can", prefix, database.labels().count()),
             database,
             frame: Frame::default(),
             unknown_id: None,

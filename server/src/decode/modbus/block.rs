@@ -2,7 +2,7 @@
 
 use super::register::{Register, Span};
 use crate::base::clock::Moment;
-use crate::decode::outlet::{HintedSink, Label, Outlet};
+use crate::decode::outlet::{ChannelWriter, HintedSink, Label};
 
 /// One item of a source's `read`.
 #[derive(Clone, Debug, PartialEq)]
@@ -82,7 +82,7 @@ impl Block {
     pub fn read(
         &self,
         answer: Answer<'_>,
-        outlet: &mut Outlet,
+        outlet: &mut ChannelWriter,
         now: Moment,
         sink: &mut impl HintedSink,
     ) {

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::{ReadOptions, Reason, Rig};
-use crate::decode::Reject;
+use crate::decode::log::Reject;
 
 #[test]
 fn opening_in_mid_flow_drops_the_first_record() {

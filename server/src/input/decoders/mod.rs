@@ -94,14 +94,14 @@ pub trait Decoding: Comparable + Debug + Send + Sync {
         None
     }
 
-    fn etiquette(&self) -> Etiquette {
-        Etiquette::default()
+    fn handshake(&self) -> Handshake {
+        Handshake::default()
     }
 }
 
 /// What a device is told when its stream has opened, and before it closes.
 #[derive(Clone, Debug, Default)]
-pub struct Etiquette {
+pub struct Handshake {
     pub greeting: Vec<u8>,
     pub farewell: Vec<u8>,
 }

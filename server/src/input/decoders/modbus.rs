@@ -7,7 +7,7 @@ use super::{AnyDecoder, Choice, Decoder, Decoding, Piece, Sender, Setting, erase
 use crate::base::clock::Moment;
 use crate::base::keys::{Result, Table};
 use crate::decode::Log;
-use crate::decode::outlet::Outlet;
+use crate::decode::outlet::ChannelWriter;
 use crate::model::bench::Feed;
 
 pub const CHOICE: Choice = Choice {
@@ -30,7 +30,7 @@ fn read(table: Table<'_>, _: Setting<'_>) -> Result<Arc<dyn Decoding>> {
 
 impl Decoding for Modbus {
     fn decoder(&self, _columns_after: Option<&str>) -> Box<dyn AnyDecoder> {
-        erase(Answers(Outlet::new(
+        erase(Answers(ChannelWriter::new(
             "modbus",
             self.prefix.as_deref(),
             self.channels,
@@ -38,7 +38,7 @@ impl Decoding for Modbus {
     }
 }
 
-struct Answers(Outlet);
+struct Answers(ChannelWriter);
 
 impl Decoder for Answers {
     type Framer = Option<IpAddr>;

@@ -2,6 +2,7 @@
 
 mod auto_baud;
 mod device;
+mod framing;
 mod list;
 mod port;
 mod read;
@@ -23,7 +24,7 @@ use super::SourceKind;
 use super::source::{Kind, Launch, Source, Started, Transport};
 use super::stream::{self, Dial, Poll};
 use crate::base::keys::absolute;
-use crate::model::config::{Framing, Parity};
+pub use framing::{Framing, Parity};
 
 /// Silence this long shows that no record is under way: a USB adapter holds bytes for up to 16 ms.
 const MIN_SILENCE: Duration = Duration::from_millis(40);

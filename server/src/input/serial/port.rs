@@ -8,8 +8,8 @@ use serial2::{KeepSettings, SerialPort};
 
 use super::Serial;
 use super::auto_baud::Heard;
+use super::framing::{Framing, Parity};
 use crate::input::stream::Wire;
-use crate::model::config::{Framing, Parity};
 
 /// Opens `path` raw at 8N1 with DTR raised. The error names the cause and the mend.
 pub fn open_port(path: &Path, baud: u32) -> Result<SerialPort, String> {

@@ -4,11 +4,11 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::Serial;
+use super::framing::{Framing, Parity};
 use crate::base::keys::top::{Key, Reach};
 use crate::base::keys::{DEFAULT_BAUD, Field, Result, Table, Taken};
 use crate::input::source::{SourceTable, Transport};
 use crate::input::stream::{POLL_KEYS, read_poll};
-use crate::model::config::{Framing, Parity};
 
 pub const TABLE: SourceTable = SourceTable {
     key: Key {

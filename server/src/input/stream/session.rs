@@ -57,7 +57,7 @@ impl<'a, W: Wire> Session<'a, W> {
         let outcome = session.converse(dial);
         if outcome.is_ok() {
             // The port closes whether or not the device listens.
-            control.write(&intake.etiquette.farewell).ok();
+            control.write(&intake.handshake.farewell).ok();
         }
         control.set_writer(None);
         intake.set_trouble(None);
@@ -77,7 +77,7 @@ impl<'a, W: Wire> Session<'a, W> {
         self.connection
             .opened(mid_flow && (poller.is_none() || is_binary));
         self.control
-            .write(&self.intake.etiquette.greeting)
+            .write(&self.intake.handshake.greeting)
             .map_err(io::Error::other)?;
         self.intake.set_link(Link::Open);
         self.control.grant(Wish::Hold);

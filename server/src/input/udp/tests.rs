@@ -3,10 +3,10 @@
 use std::time::{Duration, Instant};
 
 use super::*;
+use crate::decode::ReadOptions;
 use crate::input::SourceReport;
 use crate::input::intake::Context;
 use crate::model::bench::{Bench, Memory};
-use crate::model::config::UdpSource;
 use crate::model::live::Live;
 
 const METHODS: [Method; 2] = [Method::BEST, Method::OneByOne];
@@ -24,7 +24,10 @@ impl Listener {
         method: Method,
         previous: Option<Started>,
     ) -> Self {
-        let source = &Source::from(source);
+        let source = &Source {
+            decoding: Arc::new(source.read.clone()),
+            ..Source::plain(source.udp.clone())
+        };
         let launch = Launch {
             context,
             source,
@@ -57,8 +60,16 @@ fn listen(source: &UdpSource, method: Method) -> (Context, Listener) {
     (context, listener)
 }
 
+struct UdpSource {
+    udp: Udp,
+    read: ReadOptions,
+}
+
 fn on(address: &str) -> UdpSource {
-    UdpSource::on(address.parse().unwrap())
+    UdpSource {
+        udp: Udp::on(address.parse().unwrap()),
+        read: ReadOptions::default(),
+    }
 }
 
 fn sender_to(address: SocketAddr) -> UdpSocket {
@@ -108,7 +119,7 @@ fn datagrams_are_read_whole_and_in_order_over_ipv4_and_ipv6() {
 fn a_sender_outside_allow_is_counted_and_not_read() {
     for method in METHODS {
         let mut source = on("127.0.0.1:0");
-        source.allow = vec!["192.0.2.0/24".parse().unwrap()];
+        source.udp.allow = vec!["192.0.2.0/24".parse().unwrap()];
         let (context, mut listener) = listen(&source, method);
         let sender = sender_to(listener.address);
         sender.send(b"rpm:1").unwrap();
@@ -116,7 +127,7 @@ fn a_sender_outside_allow_is_counted_and_not_read() {
         assert_eq!(report.rejects[0].record, "a datagram from 127.0.0.1");
         assert_eq!(value(&context, "rpm"), None);
 
-        source.allow.push("127.0.0.1/32".parse().unwrap());
+        source.udp.allow.push("127.0.0.1/32".parse().unwrap());
         listener.reconfigure(&context, &source);
         sender.send(b"rpm:2").unwrap();
         report_when(&listener, |report| report.samples == 1);
@@ -128,7 +139,7 @@ fn a_sender_outside_allow_is_counted_and_not_read() {
 fn an_ipv4_sender_to_an_ipv6_socket_keeps_its_own_address() {
     for method in METHODS {
         let mut source = on("[::ffff:127.0.0.1]:0");
-        source.allow = vec!["127.0.0.0/8".parse().unwrap()];
+        source.udp.allow = vec!["127.0.0.0/8".parse().unwrap()];
         source.read.prefix = Some("{peer}.".to_owned());
         let (context, listener) = listen(&source, method);
         let sender = sender_to((Ipv4Addr::LOCALHOST, listener.address.port()).into());

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::table::Id;
-use super::{Bench, Deed, Quality};
+use super::{Bench, OperatorAction, Quality};
 use crate::base::clock::Moment;
 
 /// A shelf that nobody remembers is a limit switched off.
@@ -11,7 +11,7 @@ const LONGEST_SHELF: Duration = Duration::from_secs(7 * 24 * 3600);
 
 /// Why an action was not carried out.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum Unable {
+pub enum ActionError {
     /// The name is unknown.
     #[error("there is no channel {0:?}")]
     NoSuchChannel(String),
@@ -29,23 +29,28 @@ pub enum Unable {
 impl Bench {
     /// Acknowledges the alarms of `channel`, or all, that tripped no later than event `up_to`, and counts them.
     pub fn acknowledge(&mut self, channel: Option<&str>, up_to: Option<u64>, now: Moment) -> usize {
-        self.advance_to_deed(now);
+        self.advance_to_action(now);
         self.alarms.acknowledge(channel, up_to, self.time(self.now))
     }
 
     /// Sets a channel's alarms aside for `duration`. Zero brings them back.
-    pub fn shelve(&mut self, name: &str, duration: Duration, now: Moment) -> Result<(), Unable> {
-        self.advance_to_deed(now);
+    pub fn shelve(
+        &mut self,
+        name: &str,
+        duration: Duration,
+        now: Moment,
+    ) -> Result<(), ActionError> {
+        self.advance_to_action(now);
         if self.alarms.get(name).is_none() && self.alarms.shelved_until(name).is_none() {
             self.find(name)?;
         }
         if duration > LONGEST_SHELF {
-            return Err(Unable::ShelfTooLong);
+            return Err(ActionError::ShelfTooLong);
         }
         if duration.is_zero() {
             self.unshelve(&name.into());
         } else {
-            self.tell(Deed::Shelve(name, duration));
+            self.tell(OperatorAction::Shelve(name, duration));
             let until = self.now + duration;
             self.alarms
                 .shelve(&name.into(), self.time(until), self.time(self.now));
@@ -55,13 +60,13 @@ impl Bench {
     }
 
     /// Starts the extremes, the mean, the integrals and the automatic range of `channel`, or of all, again.
-    pub fn reset_peaks(&mut self, channel: Option<&str>, now: Moment) -> Result<(), Unable> {
-        self.advance_to_deed(now);
+    pub fn reset_peaks(&mut self, channel: Option<&str>, now: Moment) -> Result<(), ActionError> {
+        self.advance_to_action(now);
         let ids = match channel {
             Some(name) => vec![self.find(name)?],
             None => self.table.ids(),
         };
-        self.tell(Deed::ResetPeaks(channel));
+        self.tell(OperatorAction::ResetPeaks(channel));
         self.zero_integrals(&ids);
         for id in ids {
             self.table[id].reset_extremes(self.now);
@@ -70,7 +75,7 @@ impl Bench {
     }
 
     /// Subtracts the last second's mean from now on, and gives the whole offset.
-    pub fn tare(&mut self, name: &str, now: Moment) -> Result<f64, Unable> {
+    pub fn tare(&mut self, name: &str, now: Moment) -> Result<f64, ActionError> {
         self.advance(now);
         let channel = &self.table[self.find(name)?];
         let mean = channel
@@ -80,19 +85,24 @@ impl Bench {
         let offset = mean.map(|mean| mean + channel.tare.unwrap_or(0.0));
         let offset = offset
             .filter(|offset| offset.is_finite() && channel.quality(self.now) == Quality::Good);
-        let offset = offset.ok_or_else(|| Unable::NoValue(name.to_owned()))?;
+        let offset = offset.ok_or_else(|| ActionError::NoValue(name.to_owned()))?;
         self.tare_by(name, Some(offset), now)?;
         Ok(offset)
     }
 
     /// Subtracts `offset` from now on, or nothing.
-    pub fn tare_by(&mut self, name: &str, offset: Option<f64>, now: Moment) -> Result<(), Unable> {
-        self.advance_to_deed(now);
+    pub fn tare_by(
+        &mut self,
+        name: &str,
+        offset: Option<f64>,
+        now: Moment,
+    ) -> Result<(), ActionError> {
+        self.advance_to_action(now);
         let id = self.find(name)?;
         if self.table[id].settings.tare != Some(true) {
-            return Err(Unable::NoTare(name.to_owned()));
+            return Err(ActionError::NoTare(name.to_owned()));
         }
-        self.tell(Deed::Tare(name, offset));
+        self.tell(OperatorAction::Tare(name, offset));
         self.set_tare(id, offset);
         self.revise();
         self.reset_computed_from(name);
@@ -111,9 +121,9 @@ impl Bench {
         self.own_revision += 1;
     }
 
-    pub(super) fn find(&self, name: &str) -> Result<Id, Unable> {
+    pub(super) fn find(&self, name: &str) -> Result<Id, ActionError> {
         self.table
             .find(name)
-            .ok_or_else(|| Unable::NoSuchChannel(name.to_owned()))
+            .ok_or_else(|| ActionError::NoSuchChannel(name.to_owned()))
     }
 }

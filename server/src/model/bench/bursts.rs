@@ -28,8 +28,8 @@ impl Feed<'_> {
         let bench = &mut *self.bench;
         let (channel, measured) = (&mut bench.table[id], bench.times.measured);
         channel.take_burst(rest, measured);
-        for tap in &mut bench.taps {
-            tap.values(measured, &channel.name, rest);
+        for observer in &mut bench.observers {
+            observer.values(measured, &channel.name, rest);
         }
         bench.samples += rest.len() as u64;
         true

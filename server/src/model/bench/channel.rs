@@ -187,8 +187,7 @@ impl Channel {
         self.raw = raw.unwrap_or(self.raw);
         if let (Some(value), Some(last)) = (raw.and_then(|raw| self.value_of(raw)), self.pace.times)
         {
-            self.needle
-                .set(value, self.settings.smooth, last.measured.into());
+            self.needle.set(value, self.settings.smooth, last.measured);
         }
     }
 
@@ -294,7 +293,7 @@ impl Channel {
     #[inline(always)]
     fn show(&mut self, value: f64, smooth: Option<Duration>, now: Moment) {
         self.tally(value, now);
-        self.needle.set(value, smooth, now.into());
+        self.needle.set(value, smooth, now);
     }
 
     #[inline(always)]
@@ -374,8 +373,8 @@ impl Channel {
     }
 
     pub fn quality(&self, now: Moment) -> Quality {
-        let stale_at = (self.count > 0).then_some(self.stale_at.into());
-        measure::Quality::of(self.needle.value, stale_at, now.into()).into()
+        let stale_at = (self.count > 0).then_some(self.stale_at);
+        measure::Quality::of(self.needle.value, stale_at, now)
     }
 
     /// Gives it its usual time to send, counted from `moment`.
@@ -437,7 +436,7 @@ impl Channel {
     /// Its gauge, without what only the whole bench knows.
     pub fn gauge(&self, now: Moment) -> Gauge {
         let quality = self.quality(now);
-        let bar = self.needle.bar(self.settings.smooth, now.into());
+        let bar = self.needle.bar(self.settings.smooth, now);
         Gauge {
             name: self.name.clone(),
             settings: self.shown_settings(),
@@ -451,7 +450,7 @@ impl Channel {
             age: self.pace.last.map(|last| now - last),
             value: self.needle.value,
             bar,
-            readout: self.needle.readout(self.settings.smooth, now.into()),
+            readout: self.needle.readout(self.settings.smooth, now),
             whole_numbers: self.whole_numbers,
             peak: bar.and_then(|bar| self.history.peak(now, bar)),
             recent: self.history.recent(now, self.needle.value),

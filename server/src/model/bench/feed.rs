@@ -44,7 +44,7 @@ impl Bench {
     /// Whether the end of a record makes any work.
     #[inline(always)]
     pub(super) fn minds_records(&self) -> bool {
-        !self.formulas.is_empty() || self.records_differ || self.taps_follow_records
+        !self.formulas.is_empty() || self.records_differ || self.observers_follow_records
     }
 
     #[inline(always)]
@@ -55,8 +55,8 @@ impl Bench {
         let (channel, measured) = (&mut self.table[id], self.times.measured);
         channel.record = self.record;
         let value = channel.take(raw, unit, measured);
-        for tap in &mut self.taps {
-            tap.value(measured, &channel.name, value);
+        for observer in &mut self.observers {
+            observer.value(measured, &channel.name, value);
         }
         if self.formulas.reads(id) {
             self.formulas.feed(id, channel, self.record);
@@ -226,12 +226,12 @@ impl<'a> Feed<'a> {
         }
         channel.record = bench.record;
         channel.take_plain(value, bench.times.measured);
-        for tap in &mut bench.taps {
-            if bench.taps_follow_records {
+        for observer in &mut bench.observers {
+            if bench.observers_follow_records {
                 let unit = channel.raw_unit.as_deref().filter(|_| has_unit);
-                tap.sample(bench.times, bench.record, &channel.name, Some(value), unit);
+                observer.sample(bench.times, bench.record, &channel.name, Some(value), unit);
             }
-            tap.value(bench.times.measured, &channel.name, Some(value));
+            observer.value(bench.times.measured, &channel.name, Some(value));
         }
         bench.samples += 1;
         bench.last_sample = Some(bench.now);
@@ -260,9 +260,9 @@ impl<'a> Feed<'a> {
         };
         let channel = &mut bench.table[id];
         let raw = channel.resolve(reading);
-        for tap in &mut bench.taps {
+        for observer in &mut bench.observers {
             let times = channel.pace.in_order(bench.times);
-            tap.sample(times, bench.record, &channel.name, raw, unit);
+            observer.sample(times, bench.record, &channel.name, raw, unit);
         }
         bench.samples += 1;
         bench.last_sample = Some(bench.now);

@@ -10,7 +10,7 @@ const TICKS_A_SECOND: u64 = 1_000_000 / TICK_MICROS;
 /// The tick that `moment` lies in.
 #[inline]
 pub(super) fn tick_of(moment: Moment) -> u64 {
-    measure::tick_of(moment.into())
+    measure::tick_of(moment)
 }
 
 fn if_any(extent: measure::Extent) -> Option<Extent> {
@@ -106,26 +106,26 @@ impl History {
     pub fn last_second_mean(&self, now: Moment) -> Option<f64> {
         self.extremes
             .last_second
-            .merged_up_to(now.into(), (self.tick, self.total))
+            .merged_up_to(now, (self.tick, self.total))
             .mean()
     }
 
     /// The extremes of the last minute, and `present`.
     pub fn recent(&self, now: Moment, present: Option<f64>) -> Option<Extent> {
         let open = (self.tick, self.extent);
-        if_any(self.extremes.peaks.recent(now.into(), open, present))
+        if_any(self.extremes.peaks.recent(now, open, present))
     }
 
     /// Where the peak marks stand.
     pub fn peak(&self, now: Moment, bar: f64) -> Option<Extent> {
         let open = (self.tick, self.extent);
-        if_any(self.extremes.peaks.marks(now.into(), open, bar))
+        if_any(self.extremes.peaks.marks(now, open, bar))
     }
 
     /// When the last column began, and the columns, oldest first.
     pub fn trend(&self, span: Span, now: Moment) -> (Moment, [Option<Extent>; TREND_COLUMNS]) {
         let ring = &self.trends[span as usize];
-        let columns = ring.up_to(now.into(), (self.tick, self.extent));
-        (ring.start_of(now.into()).into(), columns.map(if_any))
+        let columns = ring.up_to(now, (self.tick, self.extent));
+        (ring.start_of(now), columns.map(if_any))
     }
 }

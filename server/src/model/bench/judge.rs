@@ -3,7 +3,7 @@
 use blockgauge_gauges::measure;
 use serde::{Deserialize, Serialize};
 
-use super::{Cause, Level, Quality};
+use super::{Cause, Level};
 use crate::base::clock::Moment;
 use crate::model::config::{ChannelSettings, Limits};
 
@@ -24,12 +24,12 @@ impl Judge {
             limits.marks(None),
             deadband(settings),
             settings.on_delay.unwrap_or_default(),
-            standing.map(|standing| (standing.level.into(), standing.cause.into())),
+            standing.map(|standing| (standing.level, standing.cause)),
         ))
     }
 
-    pub fn go_by(&mut self, settings: &ChannelSettings, limits: Limits) {
-        self.0.go_by(limits.marks(None), deadband(settings));
+    pub fn reconfigure(&mut self, settings: &ChannelSettings, limits: Limits) {
+        self.0.reconfigure(limits.marks(None), deadband(settings));
     }
 
     pub fn has_limits(&self) -> bool {
@@ -42,15 +42,15 @@ impl Judge {
     }
 
     pub fn judge(&mut self, value: f64, now: Moment) {
-        self.0.judge(value, now.into());
+        self.0.judge(value, now);
     }
 
     pub fn trip_due(&mut self, now: Moment) {
-        self.0.trip_due(now.into());
+        self.0.trip_due(now);
     }
 
     pub fn defer_due(&mut self, now: Moment) {
-        self.0.defer_due(now.into());
+        self.0.defer_due(now);
     }
 
     pub fn cancel_pending(&mut self) {
@@ -63,14 +63,13 @@ impl Judge {
 
     #[inline]
     pub fn due(&self) -> Option<Moment> {
-        self.0.due().map(Moment::from)
+        self.0.due()
     }
 
     pub fn tripped(&self) -> Option<Condition> {
-        self.0.tripped().map(|(level, cause)| Condition {
-            level: level.into(),
-            cause: cause.into(),
-        })
+        self.0
+            .tripped()
+            .map(|(level, cause)| Condition { level, cause })
     }
 
     pub fn broken(&self) -> Option<f64> {
@@ -78,38 +77,10 @@ impl Judge {
     }
 
     pub fn extreme(&self) -> Option<(f64, Moment)> {
-        self.0.extreme().map(|(value, at)| (value, at.into()))
+        self.0.extreme()
     }
 }
 
 fn deadband(settings: &ChannelSettings) -> impl Fn(f64) -> f64 {
     |limit| settings.deadband.map_or(0.0, |deadband| deadband.at(limit))
 }
-
-/// Converts between a released enum and its namesake. A variant that is unknown here counts as the last.
-macro_rules! namesakes {
-    ($name:ident: $($variant:ident),+; $last:ident) => {
-        impl From<$name> for measure::$name {
-            fn from(own: $name) -> Self {
-                match own {
-                    $($name::$variant => Self::$variant,)+
-                    $name::$last => Self::$last,
-                }
-            }
-        }
-
-        impl From<measure::$name> for $name {
-            #[inline]
-            fn from(other: measure::$name) -> Self {
-                match other {
-                    $(measure::$name::$variant => Self::$variant,)+
-                    _ => Self::$last,
-                }
-            }
-        }
-    };
-}
-
-namesakes!(Level: Warning; Alarm);
-namesakes!(Cause: High, Low, Silent; Fault);
-namesakes!(Quality: Good, Fault; Stale);

@@ -67,7 +67,9 @@ impl Bench {
         let choice = (self.formulas).choose(id, &self.table, now, &mut self.operands);
         let channel = &mut self.table[id];
         if std::mem::replace(&mut channel.choice, choice).set != choice.set {
-            channel.judge.go_by(&channel.settings, channel.limits());
+            channel
+                .judge
+                .reconfigure(&channel.settings, channel.limits());
         }
     }
 

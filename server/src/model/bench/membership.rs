@@ -7,7 +7,7 @@ use std::time::Duration;
 use super::channel::Channel;
 use super::table::Id;
 use super::words::WordTakers;
-use super::{Bench, Cause, Deed, Quality};
+use super::{Bench, Cause, OperatorAction, Quality};
 use crate::base::clock::Moment;
 use crate::decode::Refusal;
 use crate::model::config::{Config, Rules};
@@ -25,14 +25,14 @@ pub(super) struct Spare {
 impl Bench {
     /// Takes a new bench file, and keeps values, peaks, history and alarms.
     pub fn configure(&mut self, config: Arc<Config>, now: Moment) {
-        self.go_by(Arc::new(Rules::of(config)), now);
+        self.reconfigure(Arc::new(Rules::of(config)), now);
     }
 
     /// [`Self::configure`], with the index already made.
-    pub(crate) fn go_by(&mut self, rules: Arc<Rules>, now: Moment) {
+    pub(crate) fn reconfigure(&mut self, rules: Arc<Rules>, now: Moment) {
         let config = rules.config();
-        self.advance_to_deed(now);
-        self.tell(Deed::Configure(config));
+        self.advance_to_action(now);
+        self.tell(OperatorAction::Configure(config));
         self.drop_waiting_tares(&rules);
         self.rules = rules.clone();
         self.table.revision += 1;
@@ -78,14 +78,14 @@ impl Bench {
     }
 
     /// Drops a channel and its history. A pinned one starts afresh. Its alarm stays until acknowledged.
-    pub fn forget(&mut self, name: &str, now: Moment) -> Result<(), super::Unable> {
-        self.advance_to_deed(now);
+    pub fn forget(&mut self, name: &str, now: Moment) -> Result<(), super::ActionError> {
+        self.advance_to_action(now);
         let id = match self.alarms.standing(name).map(|standing| standing.cause) {
             // After a restart a limit's alarm is without its channel until that is sent again.
             Some(Cause::High | Cause::Low) if self.table.find(name).is_none() => self.insert(name),
             _ => self.find(name)?,
         };
-        self.tell(Deed::Forget(name));
+        self.tell(OperatorAction::Forget(name));
         self.formulas.forget(id);
         self.pasts.remove(name);
         self.forget_unit(name);

@@ -13,6 +13,7 @@ mod judge;
 mod limit_sets;
 mod listing;
 mod membership;
+mod observer;
 mod origin;
 mod pace;
 mod renaming;
@@ -22,7 +23,6 @@ mod snapshot;
 mod stalls;
 mod stamped;
 mod table;
-mod tap;
 mod tares;
 #[cfg(test)]
 mod tests;
@@ -39,17 +39,17 @@ use std::time::Duration;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-pub use actions::Unable;
+pub use actions::ActionError;
 pub use alarms::Alarms;
 pub(crate) use entry::Side;
 pub use feed::Feed;
 pub(crate) use formulas::{Integrals, Recollection};
 pub(crate) use limit_sets::Choice;
 pub(crate) use listing::Listing;
+pub(crate) use observer::{Observer, OperatorAction, Violation};
 pub use origin::Origin;
 pub use snapshot::*;
 pub(crate) use stalls::{Stall, Stalls};
-pub(crate) use tap::{Deed, Tap, Wrong};
 pub(crate) use tares::TaredUnder;
 pub(crate) use times::Times;
 pub(crate) use traces::{
@@ -113,12 +113,12 @@ pub struct Bench {
     unjudged: Vec<(Id, Option<f64>)>,
     /// Room for an expression's values.
     operands: Vec<f64>,
-    taps: Vec<Box<dyn Tap>>,
+    observers: Vec<Box<dyn Observer>>,
     /// How many of the events that have yet to be taken they have seen.
     events_told: usize,
     /// Whether a tap needs each record to have a time of its own.
     records_differ: bool,
-    taps_follow_records: bool,
+    observers_follow_records: bool,
     samples: u64,
     evicted: u64,
     refused: u64,
@@ -156,10 +156,10 @@ impl Bench {
             record: 1,
             unjudged: Vec::new(),
             operands: Vec::new(),
-            taps: Vec::new(),
+            observers: Vec::new(),
             events_told: 0,
             records_differ: false,
-            taps_follow_records: false,
+            observers_follow_records: false,
             samples: 0,
             evicted: 0,
             refused: 0,
@@ -169,7 +169,7 @@ impl Bench {
             last_removal: Moment::START,
             stalls: None,
         };
-        bench.go_by(rules, Moment::START);
+        bench.reconfigure(rules, Moment::START);
         bench.end_orphaned_alarms(|_| true);
         bench
     }

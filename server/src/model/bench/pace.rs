@@ -80,7 +80,7 @@ impl Pace {
         };
         if arrived > last {
             self.in_step_until.1 = tick_end(arrived);
-            self.cadence.note(last.into(), arrived.into());
+            self.cadence.note(last, arrived);
         }
         if tick_of(before) == tick_of(measured) {
             return false;

@@ -60,8 +60,8 @@ impl Bench {
     /// Begins or ends a stretch that was not recorded. Its silence is no channel's fault.
     pub(crate) fn set_unwatched(&mut self, unwatched: bool, now: Moment) {
         self.advance(now);
-        for tap in &mut self.taps {
-            tap.unwatched(self.now, unwatched);
+        for observer in &mut self.observers {
+            observer.unwatched(self.now, unwatched);
         }
         for id in self.table.ids() {
             let channel = &mut self.table[id];

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+pub use blockgauge_gauges::{Cause, Level, Quality};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
@@ -19,50 +20,6 @@ pub struct Extent {
     pub low: f64,
     /// The highest.
     pub high: f64,
-}
-
-/// How far a value can be trusted.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Quality {
-    /// Fresh and valid.
-    Good,
-    /// Too old, or never sent.
-    #[default]
-    Stale,
-    /// The sensor could not measure.
-    Fault,
-}
-
-/// How bad an alarm is.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Level {
-    /// Beyond a `warn_` limit.
-    Warning,
-    /// Beyond an `alarm_` limit, or a required channel without a value.
-    Alarm,
-}
-
-/// What raised an alarm.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Cause {
-    /// Above a limit.
-    High,
-    /// Below a limit.
-    Low,
-    /// A required channel went stale, or never came.
-    Silent,
-    /// A required channel, or a part of the daemon such as the recording, has a fault.
-    Fault,
-}
-
-impl Cause {
-    /// Whether a value broke a limit, and was not missing.
-    pub(crate) fn is_limit(self) -> bool {
-        matches!(self, Self::High | Self::Low)
-    }
 }
 
 /// One channel, as a gauge shows it.

@@ -28,8 +28,8 @@ impl Bench {
         let is_new = stalls.count == 0 || stall.from >= stalls.last.to;
         if is_new {
             (stalls.count, stalls.last) = (stalls.count + 1, stall);
-            for tap in &mut self.taps {
-                tap.stall(stall);
+            for observer in &mut self.observers {
+                observer.stall(stall);
             }
         }
     }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::table::Id;
-use super::{Bench, Quality, Times, Wrong};
+use super::{Bench, Quality, Times, Violation};
 use crate::base::clock::Moment;
 
 pub(super) const NEVER: Moment = Moment(u64::MAX);
@@ -116,15 +116,15 @@ impl Bench {
         let channel = &self.table[id];
         let finding = channel.finding();
         let limit = channel.judge.broken().filter(|_| channel.missing.is_none());
-        for tap in &mut self.taps {
-            let wrong = finding.condition.map(|condition| Wrong {
+        for observer in &mut self.observers {
+            let violation = finding.condition.map(|condition| Violation {
                 level: condition.level,
                 cause: condition.cause,
                 extreme: finding.extreme.map(|(value, _)| value),
                 limit,
                 set: limit.and(channel.choice.set),
             });
-            tap.finding(at, &channel.name, wrong);
+            observer.finding(at, &channel.name, violation);
         }
         self.alarms.report(&channel.name, finding, self.start, at);
         self.watch(id);

@@ -103,18 +103,3 @@ pub enum Scale {
     /// Equal ratios.
     Log,
 }
-
-/// How a channel is drawn.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Style {
-    /// A horizontal bar.
-    #[default]
-    Bar,
-    /// An upright bar, for many like channels.
-    Column,
-    /// The readout alone.
-    Number,
-    /// On or off.
-    Lamp,
-}

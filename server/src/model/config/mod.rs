@@ -4,30 +4,24 @@ mod channel;
 mod computed;
 pub mod edit;
 mod keys;
-mod lists;
 mod read;
 mod rules;
 
 use std::collections::HashSet;
-use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use serde::{Deserialize, Serialize};
+pub use blockgauge_gauges::{Style, Theme};
 
 use crate::base::keys::ConfigError;
 use crate::base::names::NamePattern;
 use crate::model::expr::Expr;
 
-pub use channel::{Calibration, ChannelRule, Deadband, Scale, Style};
+pub use channel::{Calibration, ChannelRule, Deadband, Scale};
 pub use edit::Changes;
 pub use keys::{AddedSettings, ChannelSettings, Limits};
 pub(crate) use keys::{LimitSet, LimitSets};
-pub use lists::{
-    Command, Destination, Framing, Lcd, MqttSource, Notify, Parity, Poll, Query, Record,
-    SerialSource, UdpSource,
-};
 pub(crate) use read::TrendPage;
 pub use read::{parse_alone, read};
 pub(crate) use rules::Rules;
@@ -35,9 +29,7 @@ pub(crate) use rules::Rules;
 /// The default of `idle_after`.
 pub(crate) const IDLE_AFTER: Duration = Duration::from_secs(120);
 
-/// A whole bench.
-// The daemon reads its addresses, sources and outputs from `Setup`. Here they are filled in only
-// for outside callers, by `released`.
+/// The part of a bench file that says how channels are judged and shown. It cannot open a port or a file.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Config {
     /// The file as it was read.
@@ -52,28 +44,10 @@ pub struct Config {
     pub idle_after: Option<Duration>,
     /// The most channels, beside those configured by exact name.
     pub max_channels: usize,
-    /// Where the viewer is served.
-    pub http: Option<SocketAddr>,
-    /// Whether anyone may watch and play without the token.
-    pub public_view: bool,
-    /// Where and how to record.
-    pub record: Option<Record>,
-    /// UDP sources.
-    pub udp: Vec<UdpSource>,
-    /// Serial sources.
-    pub serial: Vec<SerialSource>,
-    /// MQTT sources.
-    pub mqtt: Vec<MqttSource>,
     /// Channel settings in the file's order, with ranges spelt out.
     pub channels: Vec<ChannelRule>,
     /// Named pages.
     pub pages: Vec<Page>,
-    /// Texts that a button can send.
-    pub commands: Vec<Command>,
-    /// LCD boards.
-    pub lcds: Vec<Lcd>,
-    /// Webhooks.
-    pub notify: Vec<Notify>,
 }
 
 impl Config {
@@ -150,34 +124,10 @@ impl Default for Config {
             font: None,
             idle_after: Some(IDLE_AFTER),
             max_channels: 4096,
-            http: None,
-            public_view: false,
-            record: None,
-            udp: Vec::new(),
-            serial: Vec::new(),
-            mqtt: Vec::new(),
             channels: Vec::new(),
             pages: Vec::new(),
-            commands: Vec::new(),
-            lcds: Vec::new(),
-            notify: Vec::new(),
         }
     }
-}
-
-/// The screen's colours.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Theme {
-    /// Calm colours on a dark ground.
-    #[default]
-    Bench,
-    /// Green on black.
-    Phosphor,
-    /// Amber on black.
-    Amber,
-    /// Ink on a light ground.
-    Paper,
 }
 
 /// Channels shown together.

@@ -7,13 +7,12 @@ use proptest::prelude::*;
 
 use super::*;
 use crate::decode::{Reader, Reading, Sample, Sink};
-use crate::model::bench::{Bench, EventKind, Memory, Origin, Quality, Tap};
-use crate::model::config::Config;
+use crate::model::bench::{Bench, EventKind, Memory, Observer, Origin, Quality};
 
 #[derive(Default)]
 struct Seen(Vec<(String, u64, f64)>);
 
-impl Tap for Seen {
+impl Observer for Seen {
     fn value(&mut self, now: Moment, channel: &Arc<str>, value: Option<f64>) {
         self.0.push((channel.to_string(), now.0, value.unwrap()));
     }
@@ -28,13 +27,13 @@ struct Rig {
 
 impl Rig {
     fn new(timing: Timing, bench_file: &str) -> Self {
-        let config = Config::parse(bench_file, Path::new("bench.toml")).unwrap();
+        let config = crate::testing::parse_config(bench_file, Path::new("bench.toml")).unwrap();
         let mut bench = Bench::new(
             config.into(),
             jiff::Timestamp::UNIX_EPOCH,
             Memory::default(),
         );
-        bench.add_tap(Seen::default());
+        bench.add_observer(Seen::default());
         Self {
             bench,
             reader: Reader::new(Default::default()),
@@ -56,7 +55,7 @@ impl Rig {
                 self.reader
                     .datagram(text.as_bytes(), ([127, 0, 0, 1], port).into(), at, feed);
             });
-        std::mem::take(&mut self.bench.tap::<Seen>().unwrap().0)
+        std::mem::take(&mut self.bench.observer::<Seen>().unwrap().0)
     }
 
     /// Sends the batches `numbers` of a 1 kHz sender, 20 records to each and with a little jitter.

@@ -22,9 +22,9 @@ use tokio::sync::{Notify, watch};
 pub(crate) use games::BestScores;
 pub use picture::Picture;
 pub(crate) use picture::Status;
-pub use scene::Bulletin;
+pub use scene::StatusLine;
 pub(crate) use seat::Absent;
-pub use seat::{Seat, Update};
+pub use seat::{Subscription, Update};
 
 use crate::base::clock::Moment;
 use crate::input::Sources;
@@ -101,7 +101,7 @@ impl Hub {
         view: &str,
         span: Span,
         rotate: Option<Duration>,
-    ) -> Result<Seat, Denial> {
+    ) -> Result<Subscription, Denial> {
         self.seat(view, span, Grid::FULL, rotate, Absent::Refused)
     }
 
@@ -113,14 +113,14 @@ impl Hub {
         grid: Grid,
         rotate: Option<Duration>,
         absent: Absent,
-    ) -> Result<Seat, Denial> {
+    ) -> Result<Subscription, Denial> {
         let mut stage = self.present();
         if stage.seats >= MAX_VIEWERS {
             return Err(Denial::TooManyViewers);
         }
         let view = stage.find(view, span, grid, absent)?;
         self.joined.notify_one();
-        Ok(Seat::new(
+        Ok(Subscription::new(
             self.clone(),
             self.seats_taken.fetch_add(1, Ordering::Relaxed),
             Choice::of(view, grid),
@@ -143,15 +143,15 @@ impl Hub {
     }
 
     /// Changes what the screen says beside the bench's own state. Never call it under the bench's lock.
-    pub fn post<R>(&self, change: impl FnOnce(&mut Bulletin) -> R) -> R {
-        let result = change(&mut self.stage.lock().painter.bulletin);
+    pub fn post<R>(&self, change: impl FnOnce(&mut StatusLine) -> R) -> R {
+        let result = change(&mut self.stage.lock().painter.status_line);
         self.live.wake();
         result
     }
 
     /// Reads what has been posted.
-    pub fn consult<R>(&self, look: impl FnOnce(&Bulletin) -> R) -> R {
-        look(&self.stage.lock().painter.bulletin)
+    pub fn consult<R>(&self, look: impl FnOnce(&StatusLine) -> R) -> R {
+        look(&self.stage.lock().painter.status_line)
     }
 
     /// Takes the high scores of an earlier run, and gives those that are to be kept from now on.

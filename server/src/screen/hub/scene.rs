@@ -25,7 +25,7 @@ use crate::screen::views::{self, Announcement, GameState, Look, Notices, Region,
 
 /// What the rest of the daemon has to say on the screen.
 #[derive(Default)]
-pub struct Bulletin {
+pub struct StatusLine {
     /// Title, theme and font, and why the bench file on disk is not the one in force.
     pub look: Look,
     /// What has failed, by the part of the daemon that it failed in.
@@ -38,7 +38,7 @@ pub struct Bulletin {
     pub recording: bool,
 }
 
-impl Bulletin {
+impl StatusLine {
     /// Says what has failed in `part`, or that it works again.
     pub fn set_failure(&mut self, part: &'static str, failure: Option<String>) {
         match failure {
@@ -84,7 +84,7 @@ pub(super) struct Painter {
     pub live: Arc<Live>,
     sources: Arc<Sources>,
     pub overview: Overview,
-    pub bulletin: Bulletin,
+    pub status_line: StatusLine,
     pub games: Games,
     pub announcement: Option<Arc<Announcement>>,
     pub announcements: u64,
@@ -98,7 +98,7 @@ impl Painter {
             live,
             sources,
             overview: Overview::new(),
-            bulletin: Bulletin::default(),
+            status_line: StatusLine::default(),
             games: Games::default(),
             announcement: None,
             announcements: 0,
@@ -132,12 +132,14 @@ impl Painter {
             View::Channel(name, span) => self.channel(grid, name, *span),
             View::Alarms => Some(self.alarms(grid)),
             View::Sources => {
-                let frame = views::sources_in(&self.bulletin.look, grid, &self.sources.reports());
+                let frame =
+                    views::sources_in(&self.status_line.look, grid, &self.sources.reports());
                 Some(Scene::new(view, frame))
             }
-            View::Game(_) if !grid.is_full() => {
-                Some(Scene::new(view, views::no_games(&self.bulletin.look, grid)))
-            }
+            View::Game(_) if !grid.is_full() => Some(Scene::new(
+                view,
+                views::no_games(&self.status_line.look, grid),
+            )),
             View::Game(kind) => Some(self.watched_game(Some(*kind), keys)),
             View::Testcard => {
                 let mut frame = Frame::EMPTY;
@@ -146,7 +148,12 @@ impl Painter {
             }
         };
         // A page or a channel may be yet to come, or go while somebody looks at it.
-        let waiting = || Scene::new("waiting", views::waiting(&self.bulletin.look, grid, view));
+        let waiting = || {
+            Scene::new(
+                "waiting",
+                views::waiting(&self.status_line.look, grid, view),
+            )
+        };
         let scene = chosen.unwrap_or_else(waiting);
         self.finish(view, grid, scene)
     }
@@ -154,7 +161,7 @@ impl Painter {
     /// Draws a run's verdict in the place of `view`.
     pub fn verdict(&mut self, view: &View, grid: Grid, announcement: &Announcement) -> Drawing {
         let frame = views::verdict(
-            &self.bulletin.look,
+            &self.status_line.look,
             grid,
             announcement,
             &self.overview.local,
@@ -204,9 +211,9 @@ impl Painter {
     fn auto(&mut self, grid: Grid, turns: usize, keys: Keys) -> Scene {
         if self.overview.is_idle() && grid.is_full() {
             self.watched_game(None, keys)
-        } else if self.overview.is_new() && self.bulletin.replay.is_none() {
+        } else if self.overview.is_new() && self.status_line.replay.is_none() {
             let frame = views::welcome_in(
-                &self.bulletin.look,
+                &self.status_line.look,
                 grid,
                 &self.sources.udp_addresses(),
                 &self.sources.reports(),
@@ -220,7 +227,7 @@ impl Painter {
     fn page(&mut self, grid: Grid, index: usize) -> Scene {
         let layout = self.overview.layouts.of(grid);
         let index = index % layout.plans.len();
-        let (look, blink) = (&self.bulletin.look, views::blink(self.clock));
+        let (look, blink) = (&self.status_line.look, views::blink(self.clock));
         let place = (&layout.plans[..], index);
         let chart = layout.parts[index].as_ref().and_then(|part| {
             let mut chart = self
@@ -258,7 +265,7 @@ impl Painter {
             .live
             .visit(|bench, now| bench.channel_chart(name, span, now))?;
         let (trace, behind) = chart.traces.split_last()?;
-        let (look, blink) = (&self.bulletin.look, views::blink(self.clock));
+        let (look, blink) = (&self.status_line.look, views::blink(self.clock));
         let frame = views::channel_chart(look, grid, trace, behind, span.duration(), blink);
         Some(Scene::new(View::Channel(name.to_owned(), span), frame))
     }
@@ -275,7 +282,14 @@ impl Painter {
             .read(|bench, _| bench.alarms().events().cloned().collect());
         Scene::new(
             View::Alarms,
-            views::alarm_list(&self.bulletin.look, grid, listings, shelves, &events, local),
+            views::alarm_list(
+                &self.status_line.look,
+                grid,
+                listings,
+                shelves,
+                &events,
+                local,
+            ),
         )
     }
 
@@ -313,13 +327,15 @@ impl Painter {
             sounds,
         } = scene;
         let Self {
-            overview, bulletin, ..
+            overview,
+            status_line,
+            ..
         } = self;
-        let undelivered = bulletin
+        let undelivered = status_line
             .notifier
             .as_ref()
             .and_then(|notifier| notifier.failure());
-        let failures: Vec<_> = bulletin
+        let failures: Vec<_> = status_line
             .failures
             .values()
             .cloned()
@@ -337,12 +353,12 @@ impl Painter {
             shelves: &overview.shelves,
             silent_for: overview.silent_for,
             game: game.map(|(_, state)| state),
-            replay: bulletin.replay,
-            recording: bulletin.recording,
+            replay: status_line.replay,
+            recording: status_line.recording,
         };
         views::finish_with(
             &mut frame,
-            &bulletin.look,
+            &status_line.look,
             grid,
             &notices,
             &overview.listings,
@@ -364,7 +380,7 @@ impl Painter {
             showing,
             span: view.span(),
             size: (!grid.is_full()).then(|| grid.to_string()),
-            title: bulletin.look.title.clone().unwrap_or_default(),
+            title: status_line.look.title.clone().unwrap_or_default(),
             pages,
             gauges,
             game,

@@ -36,7 +36,7 @@ pub enum Update {
 }
 
 /// A viewer's choice of view, and their game.
-pub struct Seat {
+pub struct Subscription {
     hub: Arc<Hub>,
     number: u64,
     choice: Choice,
@@ -50,7 +50,7 @@ pub struct Seat {
     ticket: Option<u64>,
 }
 
-impl Seat {
+impl Subscription {
     pub(super) fn new(
         hub: Arc<Hub>,
         number: u64,
@@ -301,7 +301,7 @@ impl Seat {
     }
 }
 
-impl Drop for Seat {
+impl Drop for Subscription {
     fn drop(&mut self) {
         let mut stage = self.hub.stage.lock();
         stage.stop_playing(self.number, Absence::LinkLost);

@@ -66,11 +66,11 @@ type Stream = watch::Sender<Arc<Picture>>;
 
 /// Numbers frames. One count for all views, so no viewer can take one view's frame for another's.
 #[derive(Default)]
-struct Press {
+struct FramePublisher {
     last_number: u32,
 }
 
-impl Press {
+impl FramePublisher {
     fn print(&mut self, drawing: Drawing, before: Option<&Picture>) -> Arc<Picture> {
         self.last_number = self.last_number.wrapping_add(1);
         let header = Header {
@@ -109,7 +109,7 @@ impl Press {
 
 pub(super) struct Stage {
     pub painter: Painter,
-    press: Press,
+    press: FramePublisher,
     shared: HashMap<Choice, Stream>,
     /// By seat.
     players: HashMap<u64, (Player, Stream)>,
@@ -121,7 +121,7 @@ impl Stage {
     pub fn new(painter: Painter) -> Self {
         Self {
             painter,
-            press: Press::default(),
+            press: FramePublisher::default(),
             shared: HashMap::default(),
             players: HashMap::default(),
             set_aside: SetAside::default(),

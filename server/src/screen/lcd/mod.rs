@@ -13,9 +13,9 @@ use tokio::sync::watch;
 
 pub(crate) use link::{Link, Report};
 
-use crate::model::config::Lcd;
 use crate::model::live::Live;
 use crate::screen::hub::Hub;
+use crate::setup::Lcd;
 use viewer::Viewer;
 
 /// The daemon's boards. They stop when this is dropped.
@@ -100,7 +100,7 @@ impl Trouble {
             None => by_board.remove(&self.board),
         };
         self.hub
-            .post(|bulletin| bulletin.set_failure("lcd", by_board.values().next().cloned()));
+            .post(|status_line| status_line.set_failure("lcd", by_board.values().next().cloned()));
     }
 }
 

@@ -9,16 +9,16 @@ use tokio::sync::watch;
 
 use super::{Link, Report, Trouble};
 use crate::model::bench::Span;
-use crate::model::config::Lcd;
 use crate::model::live::Live;
-use crate::screen::hub::{Absent, Hub, Seat, Update};
+use crate::screen::hub::{Absent, Hub, Subscription, Update};
+use crate::setup::Lcd;
 
 pub(super) struct Viewer {
     hub: Arc<Hub>,
     live: Arc<Live>,
     settings: watch::Receiver<Lcd>,
     trouble: Trouble,
-    seat: Option<Seat>,
+    seat: Option<Subscription>,
     /// The size that the board has asked for.
     grid: Grid,
     /// Set while `auto` stands in for a view that does not exist yet, such as a channel that has sent nothing.
@@ -154,7 +154,7 @@ impl Viewer {
 }
 
 /// The seat's next update, or `None` when it is time to ask again for a seat that was denied.
-async fn next(seat: &mut Option<Seat>, is_wanted: bool) -> Option<Update> {
+async fn next(seat: &mut Option<Subscription>, is_wanted: bool) -> Option<Update> {
     match seat {
         Some(seat) => Some(seat.next().await),
         None if is_wanted => {

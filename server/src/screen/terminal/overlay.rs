@@ -35,7 +35,7 @@ impl Sheet {
         let mut lines: Vec<String>;
         if self == Self::Keys {
             lines = vec![String::new(), format!("  {address}"), String::new()];
-            lines.extend(KEYS.map(|(key, deed)| format!("  {key:<11}{deed}")));
+            lines.extend(KEYS.map(|(key, action)| format!("  {key:<11}{action}")));
         } else {
             let log = log::held(room);
             let log = log.iter().flat_map(|line| wrap(line, width.max(2)));

@@ -3,13 +3,13 @@
 use std::cmp::Reverse;
 use std::ops::Range;
 
+use blockgauge_gauges::Grid;
 use blockgauge_gauges::frame::{COLUMNS, Frame};
 use blockgauge_gauges::page::{Canvas, Entry, shorten};
 use blockgauge_gauges::text::{clip, width};
 use blockgauge_gauges::theme::{GOOD, MUTED, STRONG, TEXT};
 use blockgauge_gauges::widgets::Icon;
 use blockgauge_gauges::widgets::readout::{Digits, Format};
-use blockgauge_gauges::{Grid, measure};
 
 use super::canvas::is_roomy;
 use super::words::{number, printable, wrap};
@@ -149,7 +149,7 @@ impl<'a> Words<'a> {
 
     pub fn entry(&self) -> Entry<'_> {
         let (alarm, time) = (self.alarm, &*self.time);
-        let mut entry = Entry::new(&self.label, alarm.level.into(), alarm.cause.into());
+        let mut entry = Entry::new(&self.label, alarm.level, alarm.cause);
         (entry.extreme, entry.unit) = (&self.extreme, &self.unit);
         entry.time = [time, if time.contains(' ') { time } else { &time[..5] }];
         (entry.active, entry.unacknowledged) = (alarm.active, alarm.awaits_acknowledgement());
@@ -172,7 +172,7 @@ pub(super) fn urgency(listing: &Listing) -> impl Ord + use<> {
 }
 
 fn cause_word(cause: Cause) -> &'static str {
-    measure::Cause::from(cause).word()
+    cause.word()
 }
 
 /// A value of a listed channel, with the decimals of its gauge.
@@ -199,11 +199,11 @@ fn reason(listing: &Listing, cause: Cause, extreme: Option<f64>) -> String {
 }
 
 fn level_word(level: Level) -> &'static str {
-    measure::Level::from(level).word()
+    level.word()
 }
 
 fn level_color(level: Level) -> u8 {
-    measure::Level::from(level).color()
+    level.color()
 }
 
 fn names<'a>(channels: impl Iterator<Item = &'a str>) -> Vec<String> {
@@ -301,12 +301,7 @@ fn list(canvas: &mut Canvas, look: &Look, alarms: &[Listing], local: &Local, kep
         if alarm.awaits_acknowledgement() {
             canvas.icon(0, row, Icon::Bell, color);
         }
-        canvas.icon(
-            1,
-            row,
-            measure::Level::from(alarm.level).icon(),
-            standing_color,
-        );
+        canvas.icon(1, row, alarm.level.icon(), standing_color);
         let time = canvas.write_right(COLUMNS, row, &local.clock(listing.level_since), MUTED);
         let mut reason = reason(listing, alarm.cause, alarm.extreme);
         if is_brief {

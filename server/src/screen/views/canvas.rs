@@ -2,15 +2,14 @@
 
 use std::sync::LazyLock;
 
+use blockgauge_gauges::Grid;
 use blockgauge_gauges::frame::{COLUMNS, Frame};
 use blockgauge_gauges::page::Canvas;
 use blockgauge_gauges::theme::{TEXT, WARNING};
 use blockgauge_gauges::widgets::{DigitSize, LargeFont};
-use blockgauge_gauges::{self as gauges, Grid};
 
 use super::Look;
 use super::words::{printable, wrap};
-use crate::model::config::Theme;
 
 /// The most rows that a broken bench file's message takes from a view.
 const MOST_ERROR_ROWS: usize = 12;
@@ -39,13 +38,7 @@ impl Look {
 
     /// An empty screen.
     pub(super) fn bare_canvas<'a>(&self, frame: &'a mut Frame, grid: Grid) -> Canvas<'a> {
-        let theme = match self.theme {
-            Theme::Bench => gauges::Theme::Bench,
-            Theme::Phosphor => gauges::Theme::Phosphor,
-            Theme::Amber => gauges::Theme::Amber,
-            Theme::Paper => gauges::Theme::Paper,
-        };
-        Canvas::new(frame, grid, theme)
+        Canvas::new(frame, grid, self.theme)
     }
 
     pub(super) fn printable_title(&self) -> String {

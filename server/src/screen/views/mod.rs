@@ -71,7 +71,7 @@ pub struct Look {
 
 impl Look {
     /// The look that `config` asks for, in the `font` that it names.
-    pub(crate) fn new(config: &Config, font: Option<Arc<Font>>) -> Self {
+    pub fn new(config: &Config, font: Option<Arc<Font>>) -> Self {
         Self {
             labels: Self::labels_of(config),
             title: config.title.clone(),
@@ -122,5 +122,5 @@ impl Local {
 
 /// Whether the marks of unacknowledged alarms are lit. They blink once a second.
 pub fn blink(now: Moment) -> bool {
-    blockgauge_gauges::Moment::from(now).blinks()
+    now.blinks()
 }

@@ -132,7 +132,7 @@ fn split(
 ) -> Vec<Vec<usize>> {
     let (mut screens, mut screen, mut filler) = (Vec::new(), Vec::new(), Filler::new(grid));
     for index in members {
-        if filler.add(channels[index].1.into()) {
+        if filler.add(channels[index].1) {
             screens.push(std::mem::take(&mut screen));
         }
         screen.push(index);

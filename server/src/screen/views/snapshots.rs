@@ -1,22 +1,10 @@
 //! The bench's gauges as the gauges crate draws them.
 
-use blockgauge_gauges as gauges;
 use blockgauge_gauges::page::Snapshot;
 
 use super::words::printable;
 use crate::model::bench::{Extent, Gauge};
-use crate::model::config::{Scale, Style};
-
-impl From<Style> for gauges::Style {
-    fn from(style: Style) -> Self {
-        match style {
-            Style::Bar => Self::Bar,
-            Style::Column => Self::Column,
-            Style::Number => Self::Number,
-            Style::Lamp => Self::Lamp,
-        }
-    }
-}
+use crate::model::config::Scale;
 
 /// Calls `draw` with a snapshot of each of `gauges`, whose texts are in the font's characters.
 pub(super) fn with_snapshots<'a, R>(
@@ -78,19 +66,16 @@ fn snapshot<'a>(gauge: &Gauge, texts: &'a Texts, states: &'a [(i64, &'a str)]) -
     let mut shown = Snapshot::default();
     (shown.label, shown.unit, shown.states) = (&texts.label, &texts.unit, states);
     (shown.min, shown.max, shown.decimals) = (settings.min, settings.max, settings.decimals);
-    shown.style = settings.style.unwrap_or_default().into();
+    shown.style = settings.style.unwrap_or_default();
     shown.log = settings.scale == Some(Scale::Log);
     shown.marks = settings.limits.marks(settings.setpoint);
-    (shown.quality, shown.age) = (gauge.quality.into(), gauge.age);
+    (shown.quality, shown.age) = (gauge.quality, gauge.age);
     (shown.value, shown.bar, shown.readout) = (gauge.value, gauge.bar, gauge.readout);
     (shown.peak, shown.recent, shown.seen) =
         (ends(gauge.peak), ends(gauge.recent), ends(gauge.seen));
     (shown.mean, shown.rate, shown.whole_numbers) = (gauge.mean, gauge.rate, gauge.whole_numbers);
-    shown.level = gauge
-        .tripped
-        .or(standing.map(|alarm| alarm.level))
-        .map(Into::into);
-    shown.unacknowledged = waiting.map(|alarm| alarm.level.into());
+    shown.level = gauge.tripped.or(standing.map(|alarm| alarm.level));
+    shown.unacknowledged = waiting.map(|alarm| alarm.level);
     shown.latched = alarm.is_some_and(|alarm| alarm.latched);
     (shown.shelved_for, shown.disarmed) = (gauge.shelved_for, gauge.disarmed);
     shown.tared = gauge.tare.is_some();

@@ -12,10 +12,10 @@ use axum::response::{IntoResponse, Response};
 use tokio::sync::Semaphore;
 
 use super::{Asking, describe};
+use crate::history::{History, Micros, Series};
+use crate::recording::format::{TimeWriter, push_cell, push_value};
 use crate::serve::error::Failure;
-use crate::serve::{Shared, aside, download};
-use crate::store::history::{History, Micros, Series};
-use crate::store::recording::format::{TimeWriter, push_cell, push_value};
+use crate::serve::{Shared, download, run_blocking};
 
 const PAGE_SAMPLES: usize = 8192;
 const PART_BYTES: usize = 128 << 10;
@@ -74,10 +74,10 @@ fn cell(text: &str, end: char) -> String {
 }
 
 pub(in crate::serve) async fn csv(
-    State(served): Shared,
+    State(state): Shared,
     RawQuery(query): RawQuery,
 ) -> Result<Response, Failure> {
-    let asking = Asking::new(&served, query)?;
+    let asking = Asking::new(&state, query)?;
     let turn = DOWNLOADS.try_acquire().map_err(|_| {
         let cause = "too many downloads of the history are running: try again";
         Failure::new(StatusCode::TOO_MANY_REQUESTS, cause)
@@ -85,7 +85,7 @@ pub(in crate::serve) async fn csv(
     let begin = move || -> Result<Rows, Failure> {
         let range = asking.range()?;
         let cursor = |name: String| {
-            let unit = describe(&served, &asking.history, &name)?.0.unit;
+            let unit = describe(&state, &asking.history, &name)?.0.unit;
             Ok(Cursor {
                 cells: [cell(&name, ','), cell(&unit.unwrap_or_default(), '\n')],
                 name,
@@ -102,7 +102,7 @@ pub(in crate::serve) async fn csv(
             text: "time,channel,value,unit\n".to_owned(),
         })
     };
-    let start = (aside(begin).await??, turn);
+    let start = (run_blocking(begin).await??, turn);
     let parts = futures_util::stream::try_unfold(start, async |(mut rows, turn)| {
         let next = tokio::task::spawn_blocking(move || (rows.next_part(), (rows, turn)));
         let (part, state) = next.await?;

@@ -14,12 +14,10 @@ use serde_json::{Value, json};
 pub(super) use csv::csv;
 
 use super::error::Failure;
-use super::{Served, Shared, Slow};
+use super::{AppState, Shared, Slow};
 use crate::base::clock::Moment;
+use crate::history::{Column, Description, History, Listed, Micros, Note, Plot, Point, What};
 use crate::model::config::ChannelSettings;
-use crate::store::history::{
-    Column, Description, History, Listed, Micros, Note, Plot, Point, What,
-};
 use query::Query;
 
 const JSON: &str = "application/json";
@@ -40,17 +38,17 @@ struct Asking {
 }
 
 impl Asking {
-    fn new(served: &Served, query: Option<String>) -> Result<Self, Failure> {
+    fn new(state: &AppState, query: Option<String>) -> Result<Self, Failure> {
         let off =
             || Failure::not_found("history is off: see --history, and `history` in the bench file");
-        let history = served.history.clone().ok_or_else(off)?;
-        let now = served.live.visit(|bench, now| bench.time(now));
+        let history = state.history.clone().ok_or_else(off)?;
+        let now = state.live.visit(|bench, now| bench.time(now));
         let now = now.as_microsecond();
         Ok(Self {
             history,
             query: Query::parse(query.as_deref(), now)?,
             now,
-            is_replay: served.playback.is_some(),
+            is_replay: state.playback.is_some(),
         })
     }
 
@@ -71,11 +69,11 @@ fn ends(channels: &[Listed]) -> Option<(Micros, Micros)> {
 
 /// What the bench knows of a channel, or else the history and the bench file.
 fn describe(
-    served: &Served,
+    state: &AppState,
     history: &History,
     name: &str,
 ) -> Result<(Description, Arc<ChannelSettings>), Failure> {
-    let gauge = served.live.visit(|bench, now| bench.gauge(name, now));
+    let gauge = state.live.visit(|bench, now| bench.gauge(name, now));
     if let Some(gauge) = gauge.as_ref().filter(|gauge| gauge.count > 0) {
         return Ok((gauge.into(), gauge.settings.clone()));
     }
@@ -84,7 +82,7 @@ fn describe(
     let kept = kept.or_else(|| gauge.as_ref().map(Description::from));
     let unknown = || Failure::not_found(format!("there is no channel {name:.200?} in the history"));
     let kept = kept.ok_or_else(unknown)?;
-    let settings = served.setup.get().bench.settings_for(name);
+    let settings = state.setup.get().bench.settings_for(name);
     let description = Description {
         label: settings.label.clone().or(kept.label),
         unit: kept.unit,
@@ -172,18 +170,18 @@ struct Plots<'a> {
 
 pub(super) async fn plot(
     slow_work: Slow,
-    State(served): Shared,
+    State(state): Shared,
     RawQuery(query): RawQuery,
 ) -> Result<Response, Failure> {
-    let mut asking = Asking::new(&served, query)?;
+    let mut asking = Asking::new(&state, query)?;
     asking.query = asking.query.require_channels()?;
     let answer = move || {
         let (range, history, query) = (asking.range()?, &asking.history, &asking.query);
         let mut channels = Vec::new();
         for name in &query.channels {
-            let (description, mut settings) = describe(&served, history, name)?;
+            let (description, mut settings) = describe(&state, history, name)?;
             // Its own limits held for only some of the time, so a line across the plot would mislead.
-            if served
+            if state
                 .live
                 .visit(|bench, _| bench.rules().limit_sets_for(name).is_some())
             {
@@ -223,9 +221,9 @@ struct Entry {
     last_ms: f64,
 }
 
-pub(super) async fn channels(slow_work: Slow, State(served): Shared) -> Result<Response, Failure> {
-    let asking = Asking::new(&served, None)?;
-    let start = served.live.visit(|bench, _| bench.time(Moment::START));
+pub(super) async fn channels(slow_work: Slow, State(state): Shared) -> Result<Response, Failure> {
+    let asking = Asking::new(&state, None)?;
+    let start = state.live.visit(|bench, _| bench.time(Moment::START));
     let answer = move || {
         asking.history.gather();
         let channels = asking.history.channels(None)?;
@@ -273,10 +271,10 @@ fn note(note: Note) -> Value {
 
 pub(super) async fn events(
     slow_work: Slow,
-    State(served): Shared,
+    State(state): Shared,
     RawQuery(query): RawQuery,
 ) -> Result<Response, Failure> {
-    let asking = Asking::new(&served, query)?;
+    let asking = Asking::new(&state, query)?;
     let answer = move || {
         let range = asking.range()?;
         let (events, has_more_events) = asking.history.notes(false, &range, MAX_NOTES)?;
@@ -291,7 +289,7 @@ pub(super) async fn events(
 }
 
 /// The `history` field of `/api/stats`.
-pub(super) fn describe_status(served: &Served) -> Option<Value> {
-    let status = served.history.as_ref()?.status();
+pub(super) fn describe_status(state: &AppState) -> Option<Value> {
+    let status = state.history.as_ref()?.status();
     Some(json!({ "bytes": status.bytes, "thinned": status.left_out, "error": status.error }))
 }

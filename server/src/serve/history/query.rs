@@ -6,8 +6,8 @@ use anyhow::Result;
 use jiff::Timestamp;
 
 use crate::base::clock::timestamp;
+use crate::history::Micros;
 use crate::serve::error::Failure;
-use crate::store::history::Micros;
 
 const MAX_CHANNELS: usize = 16;
 const MAX_COLUMNS: usize = 4096;

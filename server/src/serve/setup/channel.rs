@@ -11,12 +11,12 @@ use tokio::time::{Instant, sleep};
 
 use super::{require_open, saved};
 use crate::base::names::nearest;
-use crate::model::bench::{Bench, Gauge, Quality, Unable};
+use crate::model::bench::{ActionError, Bench, Gauge, Quality};
 use crate::model::config::{Changes, Config, edit};
 use crate::model::expr::{Expr, Operand};
 use crate::screen::views;
 use crate::serve::error::{Failure, Posted};
-use crate::serve::{Shared, aside};
+use crate::serve::{Shared, run_blocking};
 use crate::setup::Action;
 
 /// A reading is the mean over this time, or a slow channel's next sample.
@@ -32,20 +32,20 @@ pub struct Edit {
 }
 
 pub async fn edit(
-    State(served): Shared,
+    State(state): Shared,
     Posted(Edit { channel, set }): Posted<Edit>,
 ) -> Result<Json<Value>, Failure> {
     let needs_setup = set.get("on_alarm").is_some();
     if needs_setup {
-        require_open(&served)?;
+        require_open(&state)?;
     }
-    let is_there = served
+    let is_there = state
         .live
         .read(|bench, now| bench.gauge(&channel, now))
         .is_some();
     let verb = match set.get("hidden").and_then(Value::as_bool) {
         _ if !is_there && set.get("expr").is_some_and(Value::is_string) => "adding",
-        _ if !is_there => return Err(Unable::NoSuchChannel(channel).into()),
+        _ if !is_there => return Err(ActionError::NoSuchChannel(channel).into()),
         Some(true) => "hiding",
         _ => "changing",
     };
@@ -55,22 +55,20 @@ pub async fn edit(
     };
     let (name, changes) = (channel.clone(), set.clone());
     let change = move |config: &Config| edit::apply_in_place(config, &name, &changes);
-    served
+    state
         .setup
         .change(action, change)
         .await
         .map_err(Failure::bad_request)?;
-    if let Some(playback) = served
-        .playback
-        .as_ref()
-        .filter(|_| !served.setup.has_file())
-    {
+    if let Some(playback) = state.playback.as_ref().filter(|_| !state.setup.has_file()) {
         playback.edits.lock().add(channel, set);
         // No reload follows, which would bring the screen its labels.
-        let labels = views::Look::labels_of(&served.setup.get().bench);
-        served.hub.post(|bulletin| bulletin.look.labels = labels);
+        let labels = views::Look::labels_of(&state.setup.get().bench);
+        state
+            .hub
+            .post(|status_line| status_line.look.labels = labels);
     }
-    Ok(saved(&served))
+    Ok(saved(&state))
 }
 
 #[derive(Deserialize)]
@@ -83,19 +81,19 @@ pub struct Typed {
 
 /// Says what is wrong with an expression, or what it comes to now.
 pub async fn check(
-    State(served): Shared,
+    State(state): Shared,
     Posted(typed): Posted<Typed>,
 ) -> Result<Json<Value>, Failure> {
     let check = move || {
         let expr = Expr::parse(&typed.text).map_err(|error| error.to_string())?;
         let target = typed.computes.as_deref().filter(|name| !name.is_empty());
         if let Some(target) = target {
-            let config = served.setup.with_present_bench().bench;
+            let config = state.setup.with_present_bench().bench;
             let text = edit::apply_in_place(&config, target, &Changes::of("expr", &*typed.text));
             text.and_then(|text| config.with_channels_of(&text))
                 .map_err(|error| error.message)?;
         }
-        let mut gauges = served.live.read(Bench::gauges);
+        let mut gauges = state.live.read(Bench::gauges);
         gauges.retain(|gauge| Some(&*gauge.name) != target);
         let values: Result<Vec<_>, _> = expr
             .operands()
@@ -107,7 +105,7 @@ pub async fn check(
             Err(missing) => json!({ "warning": missing }),
         })
     };
-    let checked: Result<Value, String> = aside(check).await?;
+    let checked: Result<Value, String> = run_blocking(check).await?;
     Ok(Json(
         checked.unwrap_or_else(|error| json!({ "error": error })),
     ))
@@ -155,14 +153,14 @@ pub struct Named {
 
 /// Measures a channel's raw value, from samples that come after the request.
 pub async fn reading(
-    State(served): Shared,
+    State(state): Shared,
     Posted(Named { channel }): Posted<Named>,
 ) -> Result<Json<Value>, Failure> {
     let look = || {
-        let seen = served.live.read(|bench, now| {
+        let seen = state.live.read(|bench, now| {
             Some((bench.gauge(&channel, now)?.count, bench.raw_value(&channel)))
         });
-        seen.ok_or_else(|| Unable::NoSuchChannel(channel.clone()))
+        seen.ok_or_else(|| ActionError::NoSuchChannel(channel.clone()))
     };
     let refuse = |cause| Failure::new(StatusCode::CONFLICT, format_args!("{channel:?} {cause}"));
     let (began, (mut last, _), mut values) = (Instant::now(), look()?, Vec::new());

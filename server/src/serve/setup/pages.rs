@@ -22,20 +22,20 @@ fn with_names<T>(live: &Live, work: impl FnOnce(&[&str]) -> T) -> T {
     work(&Vec::from_iter(names.iter().map(|name| &**name)))
 }
 
-pub async fn list(slow_work: Slow, State(served): Shared) -> Result<Response, Failure> {
+pub async fn list(slow_work: Slow, State(state): Shared) -> Result<Response, Failure> {
     let list = move || {
-        let config = served.setup.with_present_bench().bench;
-        let groups = with_names(&served.live, |names| pages::groups(&config, names));
+        let config = state.setup.with_present_bench().bench;
+        let groups = with_names(&state.live, |names| pages::groups(&config, names));
         Ok(serde_json::to_vec(&groups)?)
     };
     slow_work.answer("application/json", list).await
 }
 
 pub async fn arrange(
-    State(served): Shared,
+    State(state): Shared,
     Posted(step): Posted<Step>,
 ) -> Result<Json<Value>, Failure> {
-    if !can_arrange(&served) {
+    if !can_arrange(&state) {
         return Err(Failure::new(
             StatusCode::CONFLICT,
             "a replay has the pages of its recording: replay it with --config to arrange them",
@@ -48,17 +48,17 @@ pub async fn arrange(
         Step::MovePage { page, .. } => format!("moving the page {page}"),
         Step::Move { channel, .. } => format!("moving {channel}"),
     };
-    let live = served.live.clone();
+    let live = state.live.clone();
     let change =
         move |config: &Config| with_names(&live, |names| pages::arrange(config, &step, names));
     let action = Action {
         words,
         needs_setup: false,
     };
-    served
+    state
         .setup
         .change(action, change)
         .await
         .map_err(Failure::bad_request)?;
-    Ok(saved(&served))
+    Ok(saved(&state))
 }

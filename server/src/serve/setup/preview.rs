@@ -17,7 +17,7 @@ use super::tables::admit;
 use crate::base::threads::spawn;
 use crate::input::Preview;
 use crate::serve::error::{Failure, Posted};
-use crate::serve::{Served, Shared, aside};
+use crate::serve::{AppState, Shared, run_blocking};
 use crate::setup::tables::TableChange;
 
 const MAX_PREVIEWS: usize = 4;
@@ -52,12 +52,12 @@ pub struct Asked {
 }
 
 pub async fn show(
-    State(served): Shared,
+    State(state): Shared,
     Extension(previews): Extension<Previews>,
     Posted(asked): Posted<Asked>,
 ) -> Result<Json<Value>, Failure> {
-    require_open(&served)?;
-    aside(move || previews.answer(&served, asked))
+    require_open(&state)?;
+    run_blocking(move || previews.answer(&state, asked))
         .await?
         .map(Json)
 }
@@ -74,7 +74,7 @@ impl Previews {
             .retain(|_, trial| place(&trial.asked) != place(change));
     }
 
-    fn answer(&self, served: &Served, Asked { id, source }: Asked) -> Result<Value, Failure> {
+    fn answer(&self, state: &AppState, Asked { id, source }: Asked) -> Result<Value, Failure> {
         let conflict = |cause: String| Failure::new(StatusCode::CONFLICT, cause);
         let trials = self.0.try_lock_for(TURN_WAITS);
         let Trials {
@@ -92,10 +92,10 @@ impl Previews {
                 return Ok(describe(&trial.preview));
             }
         }
-        admit(served, &asked)?;
-        let path = served.setup.terms.home.path().unwrap_or("".as_ref());
+        admit(state, &asked)?;
+        let path = state.setup.terms.home.path().unwrap_or("".as_ref());
         let source = asked
-            .source(&served.setup.get().bench, path)
+            .source(&state.setup.get().bench, path)
             .map_err(Failure::bad_request)?;
         let kept = trials
             .remove(&id)
@@ -106,7 +106,7 @@ impl Previews {
             )));
         }
         let preview = kept
-            .map_or_else(|| Preview::start(source, &served.sources), Ok)
+            .map_or_else(|| Preview::start(source, &state.sources), Ok)
             .map_err(conflict)?;
         if !*are_watched {
             let trials = Arc::downgrade(&self.0);

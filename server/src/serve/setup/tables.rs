@@ -8,19 +8,20 @@ use serde_json::{Value, json};
 
 use super::preview::Previews;
 use super::{require_open, saved};
+use crate::input::Destination;
 use crate::input::modbus::Modbus;
 use crate::input::{self, PortInfo};
-use crate::model::config::{Config, Destination, edit};
+use crate::model::config::{Config, edit};
 use crate::serve::access::Grant;
 use crate::serve::error::{Failure, Posted};
-use crate::serve::{Served, Shared, aside};
+use crate::serve::{AppState, Shared, run_blocking};
 use crate::setup::tables::{self, TableChange};
 use crate::setup::{Action, Setup};
 
 const MAX_TYPED_BYTES: usize = 1024;
 
 pub async fn list(
-    State(served): Shared,
+    State(state): Shared,
     Extension(grant): Extension<Grant>,
 ) -> Result<Json<Value>, Failure> {
     if !grant.can_control {
@@ -29,12 +30,12 @@ pub async fn list(
             "the set-up is shown only with the token",
         ));
     }
-    require_open(&served)?;
-    aside(move || {
-        let config = served.setup.get().bench.clone();
+    require_open(&state)?;
+    run_blocking(move || {
+        let config = state.setup.get().bench.clone();
         let ports = input::ports().unwrap_or_default();
         Json(json!({
-            "sources": sources(&served, &config),
+            "sources": sources(&state, &config),
             "commands": tables::shown(&mut edit::document(&config), "command"),
             "ports": ports.iter().map(PortInfo::to_json).collect::<Value>(),
         }))
@@ -43,8 +44,8 @@ pub async fn list(
 }
 
 /// Each running source with its table, or with the keys of the flag that it comes from.
-fn sources(served: &Served, config: &Config) -> Value {
-    let path = served.setup.terms.home.path().unwrap_or("".as_ref());
+fn sources(state: &AppState, config: &Config) -> Value {
+    let path = state.setup.terms.home.path().unwrap_or("".as_ref());
     let mut in_file = Vec::new();
     let mut document = edit::document(config);
     for source in Setup::parse(&config.text, path).unwrap_or_default().sources {
@@ -82,7 +83,7 @@ fn sources(served: &Served, config: &Config) -> Value {
             })
         })
     };
-    served
+    state
         .sources
         .named()
         .into_iter()
@@ -91,12 +92,12 @@ fn sources(served: &Served, config: &Config) -> Value {
 }
 
 /// Refuses what this daemon's viewers may not set. It blocks.
-pub(super) fn admit(served: &Served, change: &TableChange) -> Result<(), Failure> {
-    require_open(served)?;
+pub(super) fn admit(state: &AppState, change: &TableChange) -> Result<(), Failure> {
+    require_open(state)?;
     change
-        .admit(|port| served.sources.has_port(port))
+        .admit(|port| state.sources.has_port(port))
         .map_err(Failure::bad_request)?;
-    if change.table == "udp" && served.setup.terms.overrides_udp {
+    if change.table == "udp" && state.setup.terms.overrides_udp {
         return Err(Failure::new(
             StatusCode::CONFLICT,
             "--udp overrides the bench file's UDP sources: start without it",
@@ -106,22 +107,22 @@ pub(super) fn admit(served: &Served, change: &TableChange) -> Result<(), Failure
 }
 
 pub async fn change(
-    State(served): Shared,
+    State(state): Shared,
     Extension(previews): Extension<Previews>,
     Posted(change): Posted<TableChange>,
 ) -> Result<Json<Value>, Failure> {
-    let (own, asked) = (served.clone(), change.clone());
-    aside(move || admit(&own, &asked).map(|()| previews.end_those_of(&asked))).await??;
+    let (own, asked) = (state.clone(), change.clone());
+    run_blocking(move || admit(&own, &asked).map(|()| previews.end_those_of(&asked))).await??;
     let action = Action {
         words: change.in_words(),
         needs_setup: true,
     };
-    let has_file = served.setup.has_file();
-    let edited = served
+    let has_file = state.setup.has_file();
+    let edited = state
         .setup
         .change(action, move |config| change.apply(config, has_file));
     edited.await.map_err(Failure::bad_request)?;
-    Ok(saved(&served))
+    Ok(saved(&state))
 }
 
 #[derive(Deserialize)]
@@ -133,10 +134,10 @@ pub struct Typed {
 }
 
 pub async fn send(
-    State(served): Shared,
+    State(state): Shared,
     Posted(typed): Posted<Typed>,
 ) -> Result<Json<Value>, Failure> {
-    require_open(&served)?;
+    require_open(&state)?;
     let (bytes, shown) = match (typed.text, typed.hex) {
         (Some(text), None) => (
             text.clone().into_bytes(),
@@ -157,7 +158,7 @@ pub async fn send(
             "send 1 to {MAX_TYPED_BYTES} bytes"
         )));
     }
-    let mut sources = served.sources.named().into_iter();
+    let mut sources = state.sources.named().into_iter();
     let found = sources.find(|(name, _)| **name == typed.source);
     if found
         .is_none_or(|(_, it)| !it.transport.kind().takes_commands || it.by::<Modbus>().is_some())
@@ -167,11 +168,11 @@ pub async fn send(
             typed.source
         )));
     }
-    let (name, began) = (format!("{} < {shown}", typed.source), served.live.now());
+    let (name, began) = (format!("{} < {shown}", typed.source), state.live.now());
     let to = Destination::Serial(typed.source);
-    let sent = served.sources.send_bytes(&to, bytes).await;
+    let sent = state.sources.send_bytes(&to, bytes).await;
     sent.map_err(|cause| Failure::new(StatusCode::BAD_GATEWAY, cause))?;
-    served
+    state
         .live
         .visit(|bench, _| bench.note_command(&name, None, began));
     Ok(Json(json!({})))

@@ -15,6 +15,7 @@ use parking_lot::Mutex;
 
 use super::{Setup, file};
 use crate::base::keys::ConfigError;
+#[cfg(test)]
 use crate::model::config::Config;
 
 /// Reading is all that works for every link, editor and network share.
@@ -89,6 +90,7 @@ impl Watcher {
 
     /// Saves the text that `change` makes of the file, and reports it as a reload before it returns.
     /// The file stays as it was if it, or the change, is not valid.
+    #[cfg(test)]
     pub fn edit(&self, change: impl Fn(&Config) -> Reading) -> Result<(), ConfigError> {
         let path = self.0.lock().path.clone();
         let edited = self.rewrite(|text| change(&Setup::parse_with_font(text, &path)?.bench));

@@ -3,13 +3,13 @@ use std::sync::mpsc::{self, Receiver};
 use serde_json::json;
 
 use super::*;
-use crate::config::{Config, Watcher, watch};
+use crate::model::config::edit;
 
 struct Rig {
     folder: tempfile::TempDir,
     path: PathBuf,
     watcher: Watcher,
-    reports: Receiver<Result<Config, ConfigError>>,
+    reports: Receiver<Result<Setup, ConfigError>>,
 }
 
 impl Rig {
@@ -22,8 +22,10 @@ impl Rig {
         let path = folder.path().join("bench.toml");
         make(&path);
         let (report, reports) = mpsc::channel();
-        let loaded = Config::load(&path).unwrap();
-        let watcher = watch(&path, &loaded, move |config| drop(report.send(config)));
+        let loaded = Setup::load(&path).unwrap();
+        let watcher = Watcher::start(&path, &loaded.bench.text, move |setup| {
+            drop(report.send(setup))
+        });
         Self {
             folder,
             path,
@@ -35,7 +37,7 @@ impl Rig {
     /// The next report's title or error.
     fn next(&self) -> String {
         match self.reports.recv_timeout(Duration::from_secs(60)).unwrap() {
-            Ok(config) => config.title.unwrap_or_default(),
+            Ok(setup) => setup.bench.title.clone().unwrap_or_default(),
             Err(error) => error.short(),
         }
     }
@@ -49,8 +51,9 @@ impl Rig {
     }
 
     fn edit(&self, max: i32) -> Result<(), ConfigError> {
+        let changes = serde_json::from_value(json!({ "max": max })).unwrap();
         self.watcher
-            .edit("a", &serde_json::from_value(json!({ "max": max })).unwrap())
+            .edit(|config| edit::apply(config, "a", &changes))
     }
 }
 
@@ -141,7 +144,7 @@ fn a_link_is_followed_and_kept() {
 
     rig.edit(7).unwrap();
     let reported = rig.reports.try_recv().unwrap().unwrap();
-    assert_eq!(reported.settings_for("a").max, Some(7.0));
+    assert_eq!(reported.bench.settings_for("a").max, Some(7.0));
     assert_eq!(
         fs::read_to_string(&second).unwrap(),
         "\u{feff}title = 'second'\r\n\r\n[[channel]]\r\nname = \"a\"\r\nmax = 7\r\n"

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 pub use read::{CHOICE, load_dbc};
 
-use super::{AnyDecoder, Decoder, Decoding, Etiquette, Piece, Sender, erase};
+use super::{AnyDecoder, Decoder, Decoding, Handshake, Piece, Sender, erase};
 use crate::base::clock::Moment;
 use crate::decode::Log;
 use crate::decode::can::{Database, Framer, Signals};
@@ -31,9 +31,9 @@ impl Decoding for Can {
     }
 
     /// An adapter takes a speed only while its channel is closed.
-    fn etiquette(&self) -> Etiquette {
+    fn handshake(&self) -> Handshake {
         self.slcan_speed
-            .map_or_else(Etiquette::default, |speed| Etiquette {
+            .map_or_else(Handshake::default, |speed| Handshake {
                 greeting: format!("C\rS{speed}\rO\r").into(),
                 farewell: b"C\r".into(),
             })

@@ -143,6 +143,6 @@ fn computed_channels_are_ordered_through_globs_that_leave_out_their_reader() {
         (Some(-2.0), 1)
     );
     let cycle = text + &channel("f3", "min(f*)");
-    let error = Config::parse(&cycle, Path::new("bench.toml")).unwrap_err();
+    let error = crate::testing::parse_config(&cycle, Path::new("bench.toml")).unwrap_err();
     assert!(error.to_string().contains("f0 -> f3 -> f0"), "{error}");
 }

@@ -80,7 +80,9 @@ fn a_mistake_in_a_set_is_named_with_its_line() {
         ),
     ] {
         let text = format!("[[channel]]\nname = 'a'\n[[channel.limits]]\n{keys}");
-        let error = Config::parse(&text, Path::new("")).unwrap_err().short();
+        let error = crate::testing::parse_config(&text, Path::new(""))
+            .unwrap_err()
+            .short();
         assert!(error.starts_with(expected), "{error}");
     }
 }

@@ -20,7 +20,7 @@ use super::*;
 use crate::decode::{Reading, Refusal, Sample, Sink};
 
 fn config(text: &str) -> Arc<Config> {
-    Arc::new(Config::parse(text, Path::new("bench.toml")).unwrap())
+    Arc::new(crate::testing::parse_config(text, Path::new("bench.toml")).unwrap())
 }
 
 struct Rig {

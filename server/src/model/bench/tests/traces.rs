@@ -151,7 +151,7 @@ fn a_mistake_on_a_page_is_named() {
         ("trend = 'a'\ntrigger = 'a = 1'", "compare with `==`"),
     ] {
         let text = format!("[[page]]\nname = 'p'\n{keys}");
-        let error = Config::parse(&text, Path::new("bench.toml")).unwrap_err();
+        let error = crate::testing::parse_config(&text, Path::new("bench.toml")).unwrap_err();
         assert!(error.to_string().contains(expected), "{error}");
     }
 }

@@ -190,7 +190,7 @@ fn a_tare_subtracts_the_last_seconds_mean_and_outlasts_a_restart() {
     let mut rig = Rig::new(file);
     assert_eq!(
         rig.bench.tare("a", rig.now),
-        Err(Unable::NoValue("a".into()))
+        Err(ActionError::NoValue("a".into()))
     );
     rig.send(500.0).wait(2000).send(9.0).wait(500).send(11.0);
     assert_eq!(rig.bench.tare("a", rig.now), Ok(10.0));

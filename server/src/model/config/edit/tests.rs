@@ -4,11 +4,10 @@ use serde_json::{Value, json};
 
 use super::apply_in_place;
 use super::pages::{arrange, groups};
-use crate::config::{Config, SerialSource, UdpSource, starter_file};
-use crate::model::bench::{Extent, Gauge};
+use crate::model::config::Config;
 
 fn parse(text: &str) -> Config {
-    Config::parse(text, Path::new("bench.toml")).unwrap()
+    crate::testing::parse_config(text, Path::new("bench.toml")).unwrap()
 }
 
 fn edit(text: &str, channel: &str, changes: Value) -> Result<String, String> {
@@ -106,37 +105,6 @@ fn a_change_that_is_not_allowed_or_not_valid_is_refused() {
         let error = edit("[[channel]]\nname = '*'\nmin = 0", "a", changes).unwrap_err();
         assert!(error.starts_with(expected), "{error}");
     }
-}
-
-#[test]
-fn the_starter_file_gives_the_same_set_up() {
-    let port = std::env::temp_dir().join("tty");
-    let flags = Config {
-        http: Some("0.0.0.0:8080".parse().unwrap()),
-        udp: vec![UdpSource::on("0.0.0.0:4025".parse().unwrap())],
-        serial: vec![SerialSource::on(port, 9600)],
-        ..Config::default()
-    };
-    let changes = serde_json::from_value(json!({ "alarm_high": 7000 })).unwrap();
-    let config = flags.edited("rpm", &changes).unwrap();
-    let gauges = ["rpm", "oil \"p\""].map(|name| Gauge {
-        name: name.into(),
-        unit: Some("bar".into()),
-        seen: Some(Extent {
-            low: 1.0,
-            high: 4.5,
-        }),
-        ..Gauge::default()
-    });
-    let text = starter_file(&config, &gauges);
-    let read = parse(&text);
-    assert_eq!(
-        (read.http, &read.udp, &read.serial),
-        (flags.http, &flags.udp, &flags.serial)
-    );
-    assert_eq!(read.exact_names().collect::<Vec<_>>(), ["rpm", "oil \"p\""]);
-    assert_eq!(read.settings_for("rpm").limits.alarm_high, Some(7000.0));
-    assert!(text.ends_with("# seen from 1 to 4.5 bar\n"), "{text}");
 }
 
 #[test]

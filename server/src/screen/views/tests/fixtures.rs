@@ -9,13 +9,12 @@ use jiff::Timestamp;
 use jiff::tz::{Offset, TimeZone};
 
 use crate::model::bench::{Alarm, Cause, Extent, Gauge, Level, Quality};
-use crate::model::config::Config;
 use crate::screen::views::{self, Local, Look};
 
 /// A fresh gauge with the bench-file `keys`, which are parted by `;`.
 pub fn gauge(name: &str, value: f64, keys: &str) -> Gauge {
     let text = format!("[[channel]]\nname = 'x'\n{}", keys.replace(';', "\n"));
-    let settings = Config::parse(&text, Path::new("bench.toml"))
+    let settings = crate::testing::parse_config(&text, Path::new("bench.toml"))
         .unwrap()
         .settings_for("x");
     let extent = Some(Extent {

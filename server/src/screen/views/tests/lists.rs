@@ -7,7 +7,6 @@ use super::fixtures::{alarm, local};
 use super::rows;
 use crate::input::{Reject, SourceKind, SourceReport, SourceState};
 use crate::model::bench::{Alarm, AlarmEvent, Cause, EventKind, Level, Listing, Shelf, Side};
-use crate::model::config::Config;
 use crate::screen::views::{self, Look, Notices, png, text};
 
 #[test]
@@ -123,7 +122,10 @@ fn an_entry_shows_both_sides_each_time_and_what_has_failed() {
 #[test]
 fn an_alarm_goes_by_its_label_unless_that_is_shared() {
     let file = "[[channel]]\nname = 'amps'\nlabel = 'Current'\n[[channel]]\nname = 'cell.{1..2}'\nlabel = 'Cell'";
-    let look = Look::of(&Config::parse(file, Path::new("bench.toml")).unwrap()).unwrap();
+    let look = Look::new(
+        &crate::testing::parse_config(file, Path::new("bench.toml")).unwrap(),
+        None,
+    );
     let alarms = [alarm("amps", Level::Alarm), alarm("cell.2", Level::Warning)];
     let mut frame = views::alarms(&look, &alarms, &[], &[], &local());
     views::finish(

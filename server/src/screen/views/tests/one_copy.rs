@@ -12,7 +12,6 @@ use super::fixtures::local;
 use crate::base::clock::Moment;
 use crate::decode::{Reading, Sample, Sink};
 use crate::model::bench::{Bench, Memory, Origin};
-use crate::model::config::Config;
 use crate::screen::views::{self, Look};
 
 const NAMES: [&str; 3] = ["a", "b", "c"];
@@ -46,11 +45,11 @@ proptest! {
         steps in prop::collection::vec((0..4_usize, -11..=10_i32, prop_oneof![4 => 1..400_u64, 1 => 400..12_000_u64]), 1..40),
         (columns, rows) in (16..=40_usize, 8..=25_usize),
     ) {
-        let config = Config::parse(&BENCH.replace(';', "\n"), Path::new("bench.toml")).unwrap();
+        let config = crate::testing::parse_config(&BENCH.replace(';', "\n"), Path::new("bench.toml")).unwrap();
         let mut bench = Bench::new(Arc::new(config), local().now, Memory::default());
         let (mut dashboard, grid) = (Dashboard::with(CHANNELS), Grid::new(columns, rows).unwrap());
         let mut now = Moment::START;
-        dashboard.advance(now.into());
+        dashboard.advance(now);
         for (channel, value, wait) in steps {
             let value = if value < -10 { f64::NAN } else { value.into() };
             if let Some(name) = NAMES.get(channel) {
@@ -58,22 +57,22 @@ proptest! {
                 let mut feed = bench.feed(now, Origin { source: "test".into(), peer: None });
                 feed.sample(Sample { name, reading, unit: None }).unwrap();
                 feed.end_record();
-                dashboard.set(channel, value, now.into());
+                dashboard.set(channel, value, now);
             } else {
                 bench.acknowledge(None, None, now);
                 dashboard.acknowledge();
             }
             now = now + Duration::from_millis(wait);
             bench.advance(now);
-            dashboard.advance(now.into());
+            dashboard.advance(now);
 
             let gauges = NAMES.map(|name| bench.shown_gauge(name, now).unwrap());
             let (daemon, _) = views::page_in(&Look::default(), grid, (&[], 0), &gauges, views::blink(now));
             let mut board = Frame::EMPTY;
-            dashboard.draw(&mut board, grid, now.into());
+            dashboard.draw(&mut board, grid, now);
             blockgauge_gauges::host::draw_in(&mut board, grid, "", Default::default());
             prop_assert!(daemon == board, "{}\n{}", views::text(&daemon), views::text(&board));
-            let worst = bench.alarms().iter().map(|alarm| alarm.level.into()).max();
+            let worst = bench.alarms().iter().map(|alarm| alarm.level).max();
             prop_assert_eq!(worst, dashboard.alarm());
         }
     }

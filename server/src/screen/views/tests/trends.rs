@@ -12,7 +12,6 @@ use super::rows;
 use crate::base::clock::Moment;
 use crate::decode::{Reading, Sample, Sink};
 use crate::model::bench::{Bench, Memory, Origin, Span};
-use crate::model::config::Config;
 use crate::screen::views::trend::Sheet;
 use crate::screen::views::{self, Look};
 
@@ -23,7 +22,8 @@ fn moment(x: usize) -> Moment {
 
 /// A bench that was sent the record that `samples` gives for each column.
 fn bench(text: &str, mut samples: impl FnMut(usize) -> Vec<(&'static str, f64)>) -> Bench {
-    let config = Config::parse(&text.replace(';', "\n"), Path::new("bench.toml")).unwrap();
+    let config =
+        crate::testing::parse_config(&text.replace(';', "\n"), Path::new("bench.toml")).unwrap();
     let mut bench = Bench::new(Arc::new(config), local().now, Memory::default());
     for x in 0..WIDTH {
         let (source, peer) = ("test".into(), None);

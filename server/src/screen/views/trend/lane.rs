@@ -2,7 +2,6 @@
 
 use std::ops::Range;
 
-use blockgauge_gauges::Level;
 use blockgauge_gauges::frame::{CELL, COLUMNS};
 use blockgauge_gauges::glyphs::grid;
 use blockgauge_gauges::page::{Canvas, span};
@@ -121,7 +120,7 @@ impl<'a> Lane<'a> {
             let mut runs = stroke::runs(trace, y);
             for (x, run) in stroke::narrowed(&mut runs, width).iter().enumerate() {
                 let Some(run) = run else { continue };
-                let ink = run.level.map_or(ink, |level| Level::from(level).color());
+                let ink = run.level.map_or(ink, |level| level.color());
                 let rank = run.level.map_or(0, |level| 1 + level as u8);
                 sheet.set(x, run.top, run.bottom, ink, rank);
             }

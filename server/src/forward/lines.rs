@@ -1,0 +1,146 @@
+//! One channel's samples as InfluxDB's line protocol.
+
+use std::fmt::Write;
+
+use crate::base::number::push_exact;
+use crate::history::{Micros, Point};
+
+/// The measurement and the tags that begin each line of a channel.
+pub(super) fn series(title: Option<&str>, name: &str, unit: Option<&str>) -> String {
+    let mut series = String::from("blockgauge");
+    for (key, value) in [("bench", title), ("channel", Some(name)), ("unit", unit)] {
+        let Some(value) = value.filter(|value| !value.is_empty()) else {
+            continue;
+        };
+        series.extend([",", key, "="]);
+        for letter in value.chars() {
+            match letter {
+                ',' | '=' | ' ' => series.extend(['\\', letter]),
+                // The servers disagree on how to escape a backslash.
+                '\\' => series.push('/'),
+                letter if letter.is_control() => series.push('_'),
+                letter => series.push(letter),
+            }
+        }
+    }
+    series
+}
+
+/// The values of one interval so far.
+struct Interval {
+    stamp: Micros,
+    end: Micros,
+    low: f64,
+    mean: f64,
+    high: f64,
+    count: u64,
+}
+
+/// Makes lines of samples that come in the order of time. A fault makes none.
+pub(super) struct Lines {
+    series: String,
+    every: Option<Micros>,
+    /// All samples before this have their lines.
+    pub done_until: Micros,
+    open: Option<Interval>,
+    last_nanos: i128,
+}
+
+impl Lines {
+    pub fn new(series: String, every: Option<Micros>, from: Micros) -> Self {
+        Self {
+            series,
+            every,
+            done_until: from,
+            open: None,
+            last_nanos: i128::MIN,
+        }
+    }
+
+    pub fn add(&mut self, (time, value): Point, body: &mut String) {
+        if value.is_nan() {
+            return;
+        }
+        let Some(every) = self.every else {
+            // InfluxDB keeps one point for each time, so samples that share one are put a nanosecond apart.
+            self.last_nanos = (i128::from(time) * 1000).max(self.last_nanos + 1);
+            return self.write(&[("value", value)], self.last_nanos, body);
+        };
+        self.reach(time, body);
+        let start = time - time.rem_euclid(every);
+        let open = self.open.get_or_insert(Interval {
+            // A sample that comes after its interval has gone must not overwrite that.
+            stamp: start.max(self.done_until),
+            end: start + every,
+            low: value,
+            mean: value,
+            high: value,
+            count: 0,
+        });
+        open.count += 1;
+        let share = 1.0 / open.count as f64;
+        open.mean = open.mean * (1.0 - share) + value * share;
+        (open.low, open.high) = (open.low.min(value), open.high.max(value));
+    }
+
+    /// Says that no sample before `time` is to come.
+    pub fn reach(&mut self, time: Micros, body: &mut String) {
+        if let Some(over) = self.open.take_if(|open| open.end <= time) {
+            let mean = over.mean.clamp(over.low, over.high);
+            self.write(
+                &[("min", over.low), ("mean", mean), ("max", over.high)],
+                i128::from(over.stamp) * 1000,
+                body,
+            );
+        }
+        if self.open.is_none() {
+            let whole = self
+                .every
+                .map_or(time, |every| time - time.rem_euclid(every));
+            self.done_until = self.done_until.max(whole);
+        }
+    }
+
+    fn write(&self, fields: &[(&str, f64)], nanos: i128, body: &mut String) {
+        body.push_str(&self.series);
+        for (index, &(key, value)) in fields.iter().enumerate() {
+            body.extend([if index == 0 { " " } else { "," }, key, "="]);
+            push_exact(body, value);
+        }
+        // Writing to a `String` cannot fail.
+        let _ = writeln!(body, " {nanos}");
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn lines(every: Option<Micros>, points: &[Point], end: Micros) -> (String, Micros) {
+        let (mut lines, mut body) = (Lines::new("m".into(), every, Micros::MIN), String::new());
+        points.iter().for_each(|&point| lines.add(point, &mut body));
+        lines.reach(end, &mut body);
+        (body, lines.done_until)
+    }
+
+    #[test]
+    fn an_interval_goes_once_it_is_over_and_a_fault_is_left_out() {
+        let points = [(11, 1.0), (12, f64::NAN), (19, 4.0), (20, 7.0), (45, 9.0)];
+        let sent = "m min=1,mean=2.5,max=4 10000\nm min=7,mean=7,max=7 20000\n";
+        assert_eq!(lines(Some(10), &points, 46), (sent.into(), 40));
+    }
+
+    #[test]
+    fn samples_of_one_time_stay_apart() {
+        let sent = "m value=1 5000\nm value=99 5001\n";
+        assert_eq!(lines(None, &[(5, 1.0), (5, 99.0)], 6), (sent.into(), 6));
+    }
+
+    #[test]
+    fn a_name_stays_one_tag() {
+        assert_eq!(
+            series(Some(""), "a b,c=d\\", Some("°C")),
+            r"blockgauge,channel=a\ b\,c\=d/,unit=°C"
+        );
+    }
+}

@@ -1,0 +1,138 @@
+//! Forwards the history to VictoriaMetrics or InfluxDB, on a thread for each server.
+
+mod lines;
+mod marks;
+mod sender;
+
+use std::sync::Arc;
+use std::sync::mpsc::{self, RecvTimeoutError, TryRecvError};
+use std::time::{Duration, Instant};
+
+use parking_lot::Mutex;
+use serde_json::{Value, json};
+
+use crate::base::threads::spawn;
+use crate::history::History;
+use crate::model::live::Live;
+use crate::screen::hub::Hub;
+use crate::setup::Forward;
+use marks::Marks;
+use sender::Sender;
+
+const ROUND_EVERY: Duration = Duration::from_secs(1);
+const LONGEST_RETRY: Duration = Duration::from_secs(10);
+
+pub(crate) struct Forwarders {
+    history: Option<Arc<History>>,
+    live: Arc<Live>,
+    hub: Arc<Hub>,
+    running: Mutex<Vec<Running>>,
+}
+
+struct Running {
+    forward: Forward,
+    marks: Arc<Mutex<Marks>>,
+    failure: Arc<Mutex<Option<String>>>,
+    /// Dropping it ends the thread.
+    _keep: mpsc::Sender<()>,
+}
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        self.marks.lock().save();
+    }
+}
+
+impl Forwarders {
+    pub fn new(history: Option<Arc<History>>, live: Arc<Live>, hub: Arc<Hub>) -> Arc<Self> {
+        Arc::new(Self {
+            history,
+            live,
+            hub,
+            running: Mutex::default(),
+        })
+    }
+
+    /// Starts and stops forwarding to match `wanted`.
+    pub fn configure(self: &Arc<Self>, wanted: &[Forward]) -> Result<(), String> {
+        let mut running = self.running.lock();
+        running.retain(|own| wanted.contains(&own.forward));
+        for forward in wanted {
+            if running.iter().all(|own| own.forward != *forward) {
+                running.push(self.start(forward)?);
+            }
+        }
+        drop(running);
+        self.show_failure();
+        Ok(())
+    }
+
+    /// The `forward` field of `/api/stats`.
+    pub fn describe(&self) -> Value {
+        let describe =
+            |own: &Running| json!({ "host": own.forward.host(), "error": *own.failure.lock() });
+        self.running.lock().iter().map(describe).collect()
+    }
+
+    fn show_failure(&self) {
+        let failure = self.running.lock().iter().find_map(|own| {
+            let cause = own.failure.lock().clone()?;
+            Some(format!("not forwarded: {cause}"))
+        });
+        self.hub
+            .post(|status_line| status_line.set_failure("forward", failure));
+    }
+
+    fn start(self: &Arc<Self>, forward: &Forward) -> Result<Running, String> {
+        let history = self
+            .history
+            .clone()
+            .ok_or("[[forward]] sends from the history, which is off")?;
+        let now = self
+            .live
+            .visit(|bench, now| bench.time(now))
+            .as_microsecond();
+        let key = format!("{} {:?}", forward.url_without_login(), forward.every);
+        let marks = Arc::new(Mutex::new(Marks::load(history.folder(), &key, now)));
+        let (keep, kept) = mpsc::channel();
+        let running = Running {
+            forward: forward.clone(),
+            marks: marks.clone(),
+            failure: Arc::default(),
+            _keep: keep,
+        };
+        let (failure, all, host) = (
+            running.failure.clone(),
+            Arc::downgrade(self),
+            forward.host(),
+        );
+        let mut sender = Sender {
+            forward: forward.clone(),
+            history,
+            live: self.live.clone(),
+            marks,
+            saved: Instant::now(),
+        };
+        spawn("forward", move || {
+            let mut wait = ROUND_EVERY;
+            while kept.recv_timeout(wait) == Err(RecvTimeoutError::Timeout) {
+                let cause;
+                (wait, cause) = match sender.round(|| kept.try_recv() == Err(TryRecvError::Empty)) {
+                    Ok(refusal) => (ROUND_EVERY, refusal),
+                    Err(error) => (
+                        (2 * wait).min(LONGEST_RETRY).max(error.retry_after),
+                        Some(error.in_full()),
+                    ),
+                };
+                if std::mem::replace(&mut *failure.lock(), cause.clone()) != cause {
+                    match cause {
+                        Some(cause) => tracing::warn!("cannot forward to {host}: {cause}"),
+                        None => tracing::info!("forwarding to {host} again"),
+                    }
+                    all.upgrade().inspect(|all| all.show_failure());
+                }
+            }
+        })?;
+        Ok(running)
+    }
+}

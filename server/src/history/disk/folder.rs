@@ -1,0 +1,88 @@
+//! The folder of a history, which one daemon has to itself.
+
+use std::fs::{self, File, TryLockError};
+use std::io;
+use std::path::{self, Path, PathBuf};
+
+use anyhow::{Result, bail};
+use tempfile::TempDir;
+
+const FILE: &str = "history.sqlite";
+const DAMAGED_FILE: &str = "damaged.sqlite";
+/// What is left free on a disk: a twentieth of it, or this.
+const MOST_LEFT_FREE: u64 = 500_000_000;
+
+pub(in crate::history) enum Folder {
+    Own { path: PathBuf, _lock: File },
+    Temporary(TempDir),
+}
+
+impl Folder {
+    pub fn claim(path: &Path) -> Result<Self> {
+        // SQLite would take a relative path that begins with `file:` for a URI.
+        let path = path::absolute(path)?;
+        fs::create_dir_all(&path)?;
+        let lock = File::create(path.join("history.lock"))?;
+        if let Err(TryLockError::WouldBlock) = lock.try_lock() {
+            bail!("another daemon has it; use --history");
+        }
+        Ok(Self::Own { path, _lock: lock })
+    }
+
+    pub fn temporary() -> Result<Self> {
+        let folder = tempfile::Builder::new().prefix("blockgauge-").tempdir()?;
+        Ok(Self::Temporary(folder))
+    }
+
+    /// Where it is, if it outlasts the run.
+    pub fn lasting(&self) -> Option<&Path> {
+        match self {
+            Self::Own { path, .. } => Some(path),
+            Self::Temporary(_) => None,
+        }
+    }
+
+    pub(super) fn file(&self) -> PathBuf {
+        match self {
+            Self::Own { path, .. } => path.join(FILE),
+            Self::Temporary(folder) => folder.path().join(FILE),
+        }
+    }
+
+    /// Takes the names from a temporary folder's open files, so that even `kill -9` leaves nothing.
+    pub fn unlink_if_temporary(&self) {
+        if let (Self::Temporary(folder), true) = (self, cfg!(unix)) {
+            fs::remove_dir_all(folder.path()).ok();
+        }
+    }
+
+    /// Moves the file, which is closed, to the place of the last damaged one.
+    pub fn set_aside(&self) -> io::Result<PathBuf> {
+        let (file, aside) = (self.file(), self.file().with_file_name(DAMAGED_FILE));
+        fs::rename(&file, &aside)?;
+        for ending in ["sqlite-wal", "sqlite-shm"] {
+            fs::remove_file(aside.with_extension(ending)).ok();
+            fs::rename(file.with_extension(ending), aside.with_extension(ending)).ok();
+        }
+        Ok(aside)
+    }
+
+    /// By how many bytes the history may still grow on its disk, where the system says.
+    pub(super) fn room(&self) -> Option<u64> {
+        let place = self.lasting().map_or_else(std::env::temp_dir, Into::into);
+        let (free, all) = free_and_all(&place)?;
+        Some(free.saturating_sub((all / 20).min(MOST_LEFT_FREE)))
+    }
+}
+
+#[cfg(unix)]
+fn free_and_all(place: &Path) -> Option<(u64, u64)> {
+    let disk = nix::sys::statvfs::statvfs(place).ok()?;
+    let bytes = |blocks| (u128::from(blocks) * u128::from(disk.fragment_size())) as u64;
+    (disk.blocks() > 0).then(|| (bytes(disk.blocks_available()), bytes(disk.blocks())))
+}
+
+#[cfg(not(unix))]
+fn free_and_all(_: &Path) -> Option<(u64, u64)> {
+    None
+}

@@ -1,0 +1,133 @@
+//! The channels that the columns of a wide log stand for.
+
+use anyhow::bail;
+
+use super::head::{Head, names_row_number};
+use super::names::KnownNames;
+use super::number::{Cell, Evidence};
+use crate::decode::{MAX_NAME_BYTES, MAX_UNIT_BYTES, bracketed_unit, split_heading};
+use crate::model::config::{ChannelSettings, Config, Limits};
+use crate::recording::format::unguard;
+
+pub(super) struct Column {
+    pub index: usize,
+    pub name: String,
+    pub unit: Option<String>,
+    /// How its unit disagrees with the bench file.
+    pub doubt: Option<String>,
+    /// The bench file's names for its values.
+    pub states: Vec<(i64, String)>,
+    /// Whether it holds words and not numbers; `None` while it has been empty.
+    pub is_text: Option<bool>,
+}
+
+/// The columns beside the time, named as the bench file spells them.
+pub(super) fn of(
+    head: &Head,
+    config: &Config,
+    evidence: &mut Evidence,
+) -> anyhow::Result<Vec<Column>> {
+    let mut columns: Vec<Column> = Vec::new();
+    let mut names = foldhash::HashMap::default();
+    let known = KnownNames::of(config);
+    let time = head.time_columns();
+    for (index, heading) in head.header.iter().enumerate() {
+        // LabVIEW can repeat the time before each channel.
+        if time.contains(&index)
+            || (head.has_comments && heading == "X_Value")
+            || (index < head.time_column && names_row_number(heading))
+        {
+            continue;
+        }
+        let (name, unit) = split_heading(unguard(heading.trim()));
+        let unit_below = head.units.as_ref().and_then(|units| units.get(index));
+        let unit = unit_below.filter(|_| unit.is_empty()).unwrap_or(unit);
+        let unit = bracketed_unit(unit).unwrap_or(unit.trim());
+        let mut name = match name {
+            "" => format!("ch{}", columns.len() + 1),
+            name => known.spell(name),
+        };
+        check_name(&name)?;
+        let mut renamed = None;
+        while names.contains_key(&name) {
+            let first = renamed.get_or_insert_with(|| name.clone());
+            let uses = names.entry(first.clone()).or_default();
+            *uses += 1;
+            name = format!("{first}.{uses}");
+        }
+        names.insert(name.clone(), 1_u32);
+        if let Some(first) = renamed.as_ref().filter(|first| {
+            is_judged(&config.settings_for(first)) && !is_judged(&config.settings_for(&name))
+        }) {
+            bail!(
+                "two columns are called {first:?}, and its limits could be for either: rename one, or give {name:?} limits too"
+            );
+        }
+        let settings = config.settings_for(&name);
+        let cells: Vec<_> = head
+            .rows
+            .iter()
+            .filter_map(|row| row.get(index))
+            .map(Cell::of)
+            .collect();
+        let is_text = if is_judged(&settings) {
+            Some(false)
+        } else {
+            is_text(&cells)
+        };
+        if is_text != Some(true) {
+            evidence.add(&cells);
+        }
+        let unit =
+            Some(unit).filter(|&unit| (1..=MAX_UNIT_BYTES).contains(&unit.len()) && unit != "-");
+        columns.push(Column {
+            index,
+            doubt: renamed
+                .map(|first| format!("another column called {first:?} was read as {name:?}"))
+                .or_else(|| doubt(&name, unit?, &settings)),
+            name,
+            unit: unit.map(str::to_owned),
+            states: settings.states.unwrap_or_default(),
+            is_text,
+        });
+    }
+    Ok(columns)
+}
+
+pub(super) fn check_name(name: &str) -> anyhow::Result<()> {
+    if !(1..=MAX_NAME_BYTES).contains(&name.len()) {
+        bail!(
+            "a channel's name must have from 1 to {MAX_NAME_BYTES} bytes, and one has {}",
+            name.len()
+        );
+    }
+    Ok(())
+}
+
+fn doubt(name: &str, unit: &str, settings: &ChannelSettings) -> Option<String> {
+    let wanted = settings.unit.as_deref()?;
+    match (unit == wanted, settings.calibrate.is_some()) {
+        (true, true) => Some(format!(
+            "{name:?} is in {unit} already, and the bench file calibrates it: an export is calibrated twice"
+        )),
+        (false, false) => Some(format!(
+            "{name:?} is in {unit} here and in {wanted} in the bench file, and was not converted"
+        )),
+        _ => None,
+    }
+}
+
+fn is_judged(settings: &ChannelSettings) -> bool {
+    settings.limits != Limits::default()
+        || settings.required == Some(true)
+        || settings.states.is_some()
+}
+
+fn is_text(cells: &[Cell]) -> Option<bool> {
+    let texts = cells.iter().filter(|cell| **cell == Cell::Text).count();
+    let numbers = cells
+        .iter()
+        .filter(|cell| matches!(cell, Cell::Number(..) | Cell::Either(..)))
+        .count();
+    (texts + numbers > 0).then_some(texts > numbers)
+}

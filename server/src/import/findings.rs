@@ -1,0 +1,96 @@
+//! What a run lacks, and what else a reader should know of it.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use indicatif::HumanCount;
+
+use super::Timeline;
+use crate::model::bench::Bench;
+use crate::recording::format::{Gap, GapCause};
+
+const MAX_LISTED: usize = 50;
+
+#[derive(Debug, Default)]
+pub(crate) struct Findings {
+    gaps: BTreeMap<GapCause, Gap>,
+    losses: Vec<String>,
+    computed: BTreeSet<String>,
+    /// What changes no verdict.
+    pub remarks: Vec<String>,
+}
+
+impl Findings {
+    pub fn remark(&mut self, remark: String) {
+        list(&mut self.remarks, remark);
+    }
+
+    /// Notes, once, that the file has samples of a computed channel.
+    pub(super) fn ignore_computed(&mut self, channel: &str) {
+        if !self.computed.contains(channel) {
+            self.computed.insert(channel.to_owned());
+            self.remark(format!(
+                "{channel:?} is computed, so its values in the file were left out"
+            ));
+        }
+    }
+
+    /// Notes that samples are missing.
+    pub fn lose(&mut self, loss: String) {
+        list(&mut self.losses, loss);
+    }
+
+    pub fn add_gap(&mut self, gap: Gap) {
+        let sum = self
+            .gaps
+            .entry(gap.cause)
+            .or_insert(Gap { count: 0, ..gap });
+        sum.count = sum.count.saturating_add(gap.count);
+        (sum.from, sum.to) = (sum.from.min(gap.from), sum.to.max(gap.to));
+    }
+
+    /// Notes the stalls that a live `bench` has been through.
+    pub fn add_stalls(&mut self, bench: &Bench) {
+        if let Some(stalls) = bench.stalls() {
+            self.add_gap(Gap {
+                cause: GapCause::Stalled,
+                count: stalls.count,
+                from: bench.time(stalls.first.from),
+                to: bench.time(stalls.last.to),
+            });
+        }
+    }
+
+    /// Each loss, in words.
+    pub fn losses(&self, timeline: &Timeline) -> Vec<String> {
+        let spell =
+            |time: jiff::Timestamp| timeline.spell(time.as_microsecond(), "%Y-%m-%d %H:%M:%S");
+        let gaps = self.gaps.values().filter(|gap| gap.count > 0).map(|gap| {
+            let what = match gap.cause {
+                GapCause::Dropped => "datagrams dropped by the kernel",
+                GapCause::Refused => "samples refused for lack of max_channels",
+                GapCause::Unwritten => "samples not written to the disk",
+                GapCause::UnwrittenEvents => "events not written to the disk",
+                GapCause::Skipped => "samples not kept, being near no alarm",
+                GapCause::Stalled => "stalls of the daemon, whose samples have no true time",
+                GapCause::Unknown => "samples missing",
+            };
+            format!(
+                "{what}: {}, from {} to {}",
+                HumanCount(gap.count),
+                spell(gap.from),
+                spell(gap.to)
+            )
+        });
+        gaps.chain(self.losses.iter().cloned()).collect()
+    }
+}
+
+fn list(list: &mut Vec<String>, entry: String) {
+    if list.len() <= MAX_LISTED && !list.contains(&entry) {
+        list.push(if list.len() < MAX_LISTED {
+            entry
+        } else {
+            "and more".to_owned()
+        });
+    }
+}

@@ -1,0 +1,130 @@
+//! Where values and moments lie in a plot, in hundredths of its size, and what its axes say.
+
+use blockgauge_gauges::widgets::{Scale, readout};
+
+use crate::base::clock::Moment;
+use crate::import::Timeline;
+use crate::model::config;
+use crate::verdict::Channel;
+
+/// The steps of a position.
+const FINE: usize = 10_000;
+const SECOND: i64 = 1_000_000;
+const DAY: i64 = 86_400 * SECOND;
+/// Between marks of time, in seconds.
+const TIME_STEPS: [i64; 17] = [
+    1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 10_800, 21_600, 43_200,
+];
+
+/// A stretch of a run, from left to right.
+#[derive(Clone, Copy)]
+pub(super) struct TimeAxis<'a> {
+    pub timeline: &'a Timeline,
+    pub from: Moment,
+    pub to: Moment,
+}
+
+impl TimeAxis<'_> {
+    pub fn x(&self, moment: Moment) -> f64 {
+        let (part, whole) = (moment - self.from, self.to - self.from);
+        100.0 * (part.as_secs_f64() / whole.as_secs_f64().max(1e-6)).min(1.0)
+    }
+
+    /// Round times, seven at most.
+    pub fn ticks(&self) -> impl Iterator<Item = (Moment, String)> {
+        let length = (self.to - self.from).as_micros() as i64;
+        let least = length / 6;
+        let fractions = (0..6).flat_map(|power| [1, 2, 5].map(|digit| digit * 10_i64.pow(power)));
+        let step = fractions
+            .chain(TIME_STEPS.map(|seconds| seconds * SECOND))
+            .find(|step| *step > least)
+            .unwrap_or((least / DAY + 1) * DAY);
+        let format = match step {
+            ..SECOND => "%H:%M:%S%.3f",
+            SECOND..60_000_000 => "%H:%M:%S",
+            _ if length < DAY => "%H:%M",
+            _ => "%b %-d %H:%M",
+        };
+        let on_the_wall = self.timeline.start_on_the_wall() + self.from.0 as i64;
+        let first = self.from.0 + (-on_the_wall).rem_euclid(step) as u64;
+        let moments = (first..=self.to.0).step_by(step as usize).map(Moment);
+        moments.map(move |moment| {
+            let micros = self.timeline.micros(moment);
+            let mut label = self.timeline.spell(micros, format);
+            if step < 1000 {
+                let beyond = if self.timeline.is_elapsed {
+                    micros.abs()
+                } else {
+                    micros
+                };
+                label += &format!("{:03}", beyond.rem_euclid(1000));
+            }
+            (moment, label)
+        })
+    }
+}
+
+/// A range of values, from the bottom to the top.
+pub(super) struct ValueAxis(Scale);
+
+impl ValueAxis {
+    /// Takes in the samples, and the limits that are near enough not to flatten them.
+    pub fn fitting(channel: &Channel, (lowest, highest): (f64, f64)) -> Self {
+        let is_log = channel.account.settings.scale == Some(config::Scale::Log) && lowest > 0.0;
+        // Halves, since a span could overflow.
+        let place = |value: f64| if is_log { value.log10() } else { value / 2.0 };
+        let (mut low, mut high) = (place(lowest), place(highest));
+        let reach = if low < high {
+            3.0 * (high - low)
+        } else {
+            f64::INFINITY
+        };
+        let near = low - reach..=high + reach;
+        let account = &channel.account;
+        let sets = [None]
+            .into_iter()
+            .chain((0..account.steps.all.len() as u8).map(Some));
+        for limit in sets
+            .flat_map(|set| account.limits(set))
+            .map(|(.., limit)| place(limit))
+        {
+            if limit.is_finite() && near.contains(&limit) {
+                (low, high) = (low.min(limit), high.max(limit));
+            }
+        }
+        let margin = if low < high {
+            (high - low) * 0.09
+        } else {
+            (high.abs() * 0.1).max(0.5)
+        };
+        let (low, high) = (low - margin, high + margin);
+        Self(match is_log {
+            true => Scale::log(10_f64.powf(low), 10_f64.powf(high)),
+            false => Scale::linear(2.0 * low, 2.0 * high),
+        })
+    }
+
+    /// From the top. A value that is off the axis lies at its end.
+    pub fn y(&self, value: f64) -> f64 {
+        100.0 * (FINE - self.0.pixel(value, FINE)) as f64 / FINE as f64
+    }
+
+    /// The way to a value that is off the axis.
+    pub fn arrow_to(&self, value: f64) -> Option<&'static str> {
+        let up = self.0.is_over(value).then_some("↑");
+        up.or(self.0.is_under(value).then_some("↓"))
+    }
+
+    /// The screen's round values, `most` at most.
+    pub fn ticks(&self, most: usize) -> impl Iterator<Item = (f64, readout::Digits)> {
+        let scale = match self.0.ticks().len() {
+            ..2 => Scale::linear(self.0.min(), self.0.max()),
+            _ => self.0,
+        };
+        let ticks = scale.ticks();
+        let every = ticks.len().div_ceil(most).max(1);
+        let zero = ticks.iter().position(|&tick| tick == 0.0).unwrap_or(0);
+        let ticks = ticks.into_iter().skip(zero % every).step_by(every);
+        ticks.map(move |tick| (tick, readout::tick(tick, scale)))
+    }
+}

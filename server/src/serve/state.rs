@@ -1,0 +1,48 @@
+//! What the routes read and act on.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::time::Duration;
+
+use parking_lot::Mutex;
+
+use super::{Access, Refusals};
+use crate::forward::Forwarders;
+use crate::history::History;
+use crate::input::Sources;
+use crate::model::live::Live;
+use crate::playback::Playback;
+use crate::recording::Recorder;
+use crate::runs::Runs;
+use crate::screen::hub::Hub;
+use crate::setup::ActiveConfig;
+use crate::state::Saver;
+
+/// A disk that hangs must not hang the requests.
+const REQUEST_WAITS: Duration = Duration::from_millis(500);
+
+pub(crate) struct AppState {
+    pub setup: Arc<ActiveConfig>,
+    pub live: Arc<Live>,
+    pub sources: Arc<Sources>,
+    pub hub: Arc<Hub>,
+    pub recorder: Recorder,
+    pub runs: Arc<Runs>,
+    pub history: Option<Arc<History>>,
+    pub forwarders: Arc<Forwarders>,
+    pub playback: Option<Arc<Playback>>,
+    pub saver: Option<Saver>,
+    pub access: Access,
+    pub refusals: Arc<Refusals>,
+    /// The value that each command was last sent with.
+    pub sent: Mutex<BTreeMap<String, f64>>,
+}
+
+impl AppState {
+    /// Waits until a crash would lose nothing of the present state.
+    pub(super) async fn state_saved(&self) {
+        if let Some(saver) = &self.saver {
+            saver.settled(REQUEST_WAITS).await;
+        }
+    }
+}

@@ -1,0 +1,150 @@
+//! Keeps the state file up to date.
+
+use std::fs::File;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::Duration;
+
+use parking_lot::Mutex;
+use tokio::sync::watch;
+use tokio::time::{sleep, timeout};
+
+use super::wear::Wear;
+use super::{State, VERSION};
+use crate::model::bench::{FirstUnits, Memory, TaredUnder};
+use crate::model::live::Live;
+use crate::screen::hub::{BestScores, Hub};
+
+const SAVE_AT_MOST_EVERY: Duration = Duration::from_millis(200);
+const RETRY_AFTER: Duration = Duration::from_secs(2);
+/// An SD card can take seconds over one write.
+const HUNG_AFTER: Duration = Duration::from_secs(5);
+
+pub(crate) struct Saver {
+    path: PathBuf,
+    claim: Arc<Mutex<Option<File>>>,
+    token: Option<String>,
+    live: Arc<Live>,
+    hub: Arc<Hub>,
+    scores: watch::Receiver<BestScores>,
+    /// The revision of the bench's memory that saving was last tried with.
+    tried: watch::Sender<u64>,
+    /// The newest revision that somebody has waited for.
+    awaited: AtomicU64,
+}
+
+impl Saver {
+    pub fn new(
+        path: PathBuf,
+        token: Option<String>,
+        scores: BestScores,
+        live: Arc<Live>,
+        hub: Arc<Hub>,
+    ) -> Self {
+        let tried = watch::Sender::new(live.read(|bench, _| bench.memory_revision()));
+        Self {
+            path,
+            claim: Arc::default(),
+            token,
+            live,
+            scores: hub.keep_scores(scores),
+            hub,
+            tried,
+            awaited: AtomicU64::new(0),
+        }
+    }
+
+    /// Saves after each change, for ever, and at once if the token is new.
+    pub async fn run(&self, has_new_token: bool) {
+        let mut revisions = self.live.memory_revision();
+        let mut scores = self.scores.clone();
+        let mut wear = Wear::default();
+        let mut saved_units = FirstUnits::new();
+        let mut is_saved = !has_new_token;
+        let mut integrals = self.live.read(|bench, _| bench.integrals_revision());
+        loop {
+            if is_saved {
+                // The senders live as long as `self.live` and `self.hub`.
+                tokio::select! {
+                    _ = revisions.wait_for(|revision| *revision != *self.tried.borrow()) => {}
+                    _ = scores.changed() => is_saved = false,
+                }
+            }
+            let (memory, tared_under, revision, now) = self.live.read(|bench, now| {
+                (
+                    bench.memory(),
+                    bench.tared_under(),
+                    bench.memory_revision(),
+                    now,
+                )
+            });
+            let is_awaited = self.awaited.load(Ordering::Relaxed) > *self.tried.borrow();
+            let newest = self.live.read(|bench, _| bench.integrals_revision());
+            let has_integrated = std::mem::replace(&mut integrals, newest) != newest;
+            let units = self.live.read(|bench, _| bench.first_units().clone());
+            let has_new_unit = std::mem::replace(&mut saved_units, units) != saved_units;
+            let is_due = !is_saved || is_awaited || has_integrated || has_new_unit;
+            if is_due || wear.is_worth_saving(&memory, now) {
+                let saved = self.save(memory.clone(), tared_under).await;
+                self.tried.send_replace(revision);
+                is_saved = saved.is_some();
+                wear.saved(&memory, saved.unwrap_or(0), now);
+            }
+            sleep(if is_saved {
+                SAVE_AT_MOST_EVERY
+            } else {
+                RETRY_AFTER
+            })
+            .await;
+        }
+    }
+
+    /// Waits until the state as it is now is on the disk, so that what a client is told survives a crash.
+    pub async fn settled(&self, at_most: Duration) {
+        let revision = self.live.visit(|bench, now| {
+            bench.advance(now);
+            bench.save_integrals();
+            bench.memory_revision()
+        });
+        self.awaited.fetch_max(revision, Ordering::Relaxed);
+        let mut tried = self.tried.subscribe();
+        let _ = timeout(at_most, tried.wait_for(|tried| *tried >= revision)).await;
+    }
+
+    /// Gives the bytes written, or shows why there are none.
+    async fn save(&self, memory: Memory, tared_under: TaredUnder) -> Option<usize> {
+        let state = State {
+            version: VERSION,
+            token: self.token.clone(),
+            memory,
+            tared_under,
+            integrals: self.live.read(|bench, _| bench.integrals()),
+            units: self.live.read(|bench, _| bench.first_units().clone()),
+            high_scores: self.scores.borrow().clone(),
+        };
+        let (path, claim) = (self.path.clone(), self.claim.clone());
+        let mut saving = tokio::task::spawn_blocking(move || state.save(&path, &mut claim.lock()));
+        let saved = match timeout(HUNG_AFTER, &mut saving).await {
+            Ok(saved) => saved,
+            Err(_) => {
+                self.show(Some("the disk does not answer".to_owned()));
+                saving.await
+            }
+        };
+        let saved = saved.unwrap_or_else(|error| Err(error.into()));
+        self.show(saved.as_ref().err().map(ToString::to_string));
+        saved.ok()
+    }
+
+    fn show(&self, cause: Option<String>) {
+        let failure = cause.map(|cause| format!("State not saved: {cause}"));
+        self.hub.post(|status_line| {
+            let is_new = !status_line.failures.contains_key("state");
+            if let Some(failure) = failure.as_ref().filter(|_| is_new) {
+                tracing::warn!("{failure} ({})", self.path.display());
+            }
+            status_line.set_failure("state", failure);
+        });
+    }
+}

@@ -1,0 +1,33 @@
+//! The internals that this crate's integration tests, benchmarks and fuzz targets use.
+//!
+//! Nothing here is a public interface, and the daemon does not use this module.
+
+mod harness;
+
+use std::path::Path;
+use std::sync::Arc;
+
+use crate::base::keys::ConfigError;
+use crate::setup::Setup;
+
+pub use harness::Harness;
+
+pub use crate::base::clock::Moment;
+pub use crate::base::span::Span;
+pub use crate::decode::{
+    Format, MAX_NAME_BYTES, MAX_RECORD_BYTES, MAX_UNIT_BYTES, Pattern, ReadOptions, Reader,
+    Reading, Refusal, Sample, Sink,
+};
+pub use crate::input::Sources;
+pub use crate::model::bench::{Bench, Memory, Origin};
+pub use crate::model::config::{Config, Style};
+pub use crate::model::expr::Expr;
+pub use crate::model::live::Live;
+pub use crate::screen::hub::Hub;
+pub use crate::screen::views::{self, Look};
+pub use crate::serve::ViewerMessage;
+
+/// Reads a whole bench file, and returns its channels and pages.
+pub fn parse_config(text: &str, path: &Path) -> Result<Config, ConfigError> {
+    Setup::parse(text, path).map(|setup| Arc::unwrap_or_clone(setup.bench))
+}
