@@ -4,7 +4,7 @@
 //! `docs/architecture.md` describes the modules.
 
 mod base;
-mod commands;
+mod cli;
 mod decode;
 mod export;
 mod forward;
@@ -25,7 +25,7 @@ mod state;
 pub mod testing;
 mod verdict;
 
-pub use commands::cli::main;
+pub use cli::main;
 
 /// A property test that tries the same `cases` in every run.
 #[cfg(test)]

@@ -26,11 +26,11 @@ const LAYERS: [&str; 20] = [
     "report",
     "runs",
     "serve",
-    "commands",
+    "cli",
     "testing",
 ];
 /// Their modules are parts of their own, which must make no ring either.
-const GROUPS: [&str; 4] = ["base", "model", "screen", "commands"];
+const GROUPS: [&str; 4] = ["base", "model", "screen", "cli"];
 
 type Imports = BTreeMap<String, BTreeSet<String>>;
 

@@ -11,7 +11,7 @@ use std::{fmt, fs};
 use anyhow::{Context, anyhow, bail};
 
 use crate::base::process::Exit;
-use crate::commands::daemon;
+use crate::cli::daemon;
 use crate::import::{Log, LogFlags, Player, Progress};
 use crate::model::config::Config;
 use crate::report::{html, junit, text};

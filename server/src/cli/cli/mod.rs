@@ -15,7 +15,7 @@ use super::daemon;
 use crate::base::fonts;
 use crate::base::log;
 use crate::base::process::{Exit, announce, stop_signal};
-use crate::commands::simulate::Simulator;
+use crate::cli::simulate::Simulator;
 use crate::input;
 use crate::screen::terminal;
 use args::{Args, Charset, Command};
@@ -41,11 +41,11 @@ fn run(args: Args) -> Result<(), Exit> {
     match args.command {
         None => block_on(daemon::run(args.flags, args.tty)),
         Some(Command::Simulate { to }) => block_on(simulate(to)),
-        Some(Command::Display(flags)) => block_on(crate::commands::display::run(flags)),
-        Some(Command::Replay(flags)) => block_on(crate::commands::replay::run(flags)),
-        Some(Command::Check(flags)) => block_on(crate::commands::check::run(*flags)),
-        Some(Command::Export(flags)) => crate::commands::export::run(&flags),
-        Some(Command::FirmwareBench { file }) => crate::commands::firmware::run(&file),
+        Some(Command::Display(flags)) => block_on(crate::cli::display::run(flags)),
+        Some(Command::Replay(flags)) => block_on(crate::cli::replay::run(flags)),
+        Some(Command::Check(flags)) => block_on(crate::cli::check::run(*flags)),
+        Some(Command::Export(flags)) => crate::cli::export::run(&flags),
+        Some(Command::FirmwareBench { file }) => crate::cli::firmware::run(&file),
         Some(Command::Ports) => list_ports(),
         Some(Command::Charset(Charset::Export { file })) => fonts::export(&file)
             .with_context(|| format!("cannot write {}", file.display()))

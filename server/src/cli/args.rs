@@ -7,7 +7,7 @@ use clap::{Parser, Subcommand};
 use clap_complete::Shell;
 
 use crate::base::keys::parse_address;
-use crate::commands::daemon::Flags;
+use crate::cli::daemon::Flags;
 
 /// Live bar gauges for whatever a sensor, a board or a script prints.
 ///
@@ -33,15 +33,15 @@ pub(super) enum Command {
         to: SocketAddr,
     },
     /// Show a recording, or another logger's CSV file, on the dashboard
-    Replay(crate::commands::replay::Flags),
+    Replay(crate::cli::replay::Flags),
     /// Judge a file, or live input for a time, by a bench file's limits
-    Check(Box<crate::commands::check::Flags>),
+    Check(Box<crate::cli::check::Flags>),
     /// Write a recording as a calibrated table, with a column for each channel
-    Export(crate::commands::export::Flags),
+    Export(crate::cli::export::Flags),
     /// List the serial ports, with their USB names
     Ports,
     /// Show a remote daemon's screen on an LCD board or a Linux framebuffer
-    Display(crate::commands::display::Flags),
+    Display(crate::cli::display::Flags),
     /// Print a bench file as source for `firmware/build --config`
     #[command(hide = true)]
     FirmwareBench { file: PathBuf },

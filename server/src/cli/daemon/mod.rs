@@ -17,7 +17,7 @@ pub(crate) use running::{Daemon, Role};
 use anyhow::{Context, anyhow};
 
 use crate::base::process::{self, Exit};
-use crate::commands::simulate::Simulator;
+use crate::cli::simulate::Simulator;
 use crate::input::udp::Udp;
 use crate::screen::terminal::{self, Terminal};
 use crate::setup::Setup;

@@ -10,7 +10,7 @@ use anyhow::anyhow;
 use crate::base::keys::parse_address;
 use crate::base::process::{self, Exit};
 use crate::base::threads::spawn;
-use crate::commands::daemon::{self, Daemon, Role};
+use crate::cli::daemon::{self, Daemon, Role};
 use crate::history::{Filling, History};
 use crate::import::{Log, LogFlags, Player, Progress};
 use crate::playback::{self, Playback};

@@ -7,7 +7,7 @@ use indicatif::{HumanCount, ProgressBar, ProgressStyle};
 
 use crate::base::clock::Moment;
 use crate::base::process::{self, Exit};
-use crate::commands::daemon::{Daemon, Flags, Role};
+use crate::cli::daemon::{Daemon, Flags, Role};
 use crate::import::{Findings, Timeline, lasting};
 use crate::serve::AppState;
 use crate::setup::Setup;
