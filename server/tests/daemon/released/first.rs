@@ -1,31 +1,18 @@
-//! What the first release stored and sent, which every later one must read whole.
+//! The files and wire messages of release 9354cdc.
 
 use std::fs;
-use std::path::Path;
 
 use blockgauge_gauges::wire::Receiver;
 use serde_json::json;
 
-use crate::support::Launch;
+use super::stored_by;
 
-const STORED: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/data/released");
-const BENCH: &str = include_str!("../data/released/bench.toml");
-
-fn with_recording() -> Launch {
-    let launch = Launch::new();
-    fs::create_dir(launch.path("runs")).unwrap();
-    let files = fs::read_dir(Path::new(STORED).join("runs")).unwrap();
-    for file in files.map(Result::unwrap) {
-        fs::copy(file.path(), launch.path("runs").join(file.file_name())).unwrap();
-    }
-    launch
-}
+const BENCH: &str = include_str!("../../data/released/9354cdc/bench.toml");
 
 #[test]
 fn its_bench_file_and_state_file_give_the_same_bench() {
-    let launch = Launch::new().config(BENCH).args(["--state", "state.json"]);
-    let state = include_str!("../data/released/state.json");
-    let daemon = launch.file("state.json", state).start();
+    let launch = stored_by("9354cdc").config(BENCH);
+    let daemon = launch.args(["--state", "state.json"]).start();
     let alarms = daemon.json("/api/alarms");
     let listed = alarms.as_array().unwrap().iter();
     let listed = listed.map(|it| json!([it["channel"], it["acknowledged"], it["since"]]));
@@ -58,7 +45,7 @@ fn its_bench_file_and_state_file_give_the_same_bench() {
 
 #[test]
 fn its_recording_exports_with_its_calibration_tare_and_expression() {
-    with_recording().run(&["export", "runs"]).is(
+    stored_by("9354cdc").run(&["export", "runs"]).is(
         0,
         &[
             "time,rpm,oil,load,mode,cell.0,cell.1,spread",
@@ -71,7 +58,7 @@ fn its_recording_exports_with_its_calibration_tare_and_expression() {
 
 #[test]
 fn a_replay_obeys_only_what_judges_and_draws() {
-    let launch = with_recording();
+    let launch = stored_by("9354cdc");
     let copy = launch.recorded(".toml").remove(0);
     let unasked = "font = 'missing.png'\npublic_view = true\n";
     let unknown = "[[transport_of_a_later_release]]\nconnect = '127.0.0.1:9'\n";
@@ -88,7 +75,7 @@ fn a_replay_obeys_only_what_judges_and_draws() {
 #[test]
 fn its_wire_messages_give_the_same_frame() {
     let mut receiver = Receiver::new();
-    for line in include_str!("../data/released/wire.hex").lines() {
+    for line in include_str!("../../data/released/9354cdc/wire.hex").lines() {
         let message = data_encoding::HEXLOWER.decode(line.as_bytes()).unwrap();
         receiver.apply(&message).unwrap();
     }
