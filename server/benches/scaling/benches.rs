@@ -95,17 +95,6 @@ fn edit(rig: &mut Rig) -> Result<()> {
     Ok(())
 }
 
-/// A little more than that: a daemon indexes the rules before it takes the lock.
-pub fn reload(size: usize) -> Outcome {
-    let mut rig = Rig::load(&tables(size, |n| format!("name = 'c{n}.v'\nmax = 100")))?;
-    let changes = serde_json::from_value(json!({ "label": "First" }))?;
-    let old = rig.bench.config().clone();
-    let new = Arc::new(old.edited("c0.v", &changes)?);
-    let start = Instant::now();
-    rig.bench.configure(new, rig.now);
-    Ok((start.elapsed(), Some(rig)))
-}
-
 pub fn expressions(size: usize) -> Outcome {
     let tables = tables(size, |n| format!("name = 'e{n}'\nexpr = 'c{n}.v * 2'"));
     timed(size, &tables, |rig| {

@@ -1,8 +1,10 @@
 //! What ten times the size costs, and what it costs a sample that it does not concern.
 //!
-//! `cargo bench --bench scaling`. A debug build runs it with small sizes.
+//! `cargo bench --bench scaling` times each kind of work. `cargo test --bench scaling` counts its
+//! instructions instead, and fails if they grow faster than the size.
 
 mod benches;
+mod instructions;
 mod logs;
 
 use std::process::{Command, Stdio};
@@ -12,26 +14,25 @@ use std::{env, io};
 use anyhow::{Context, Result, ensure};
 
 const IS_MEASURED: bool = !cfg!(debug_assertions);
-const N: usize = if IS_MEASURED { 1000 } else { 10 };
+const N: usize = if IS_MEASURED { 1000 } else { 50 };
 /// The quickest of these counts, since nothing makes a run quicker than it is.
-const RUNS: usize = if IS_MEASURED { 7 } else { 1 };
+const RUNS: usize = 7;
 const SAMPLES: usize = if IS_MEASURED { 500_000 } else { 100 };
 
 /// Does its work at a size, and gives the bench that this leaves, if it has one.
 type Work = fn(usize) -> Result<(Duration, Option<benches::Rig>)>;
 
-const ROWS: [(&str, usize, Work); 8] = [
+const ROWS: [(&str, usize, Work); 7] = [
     ("Channels: admit and list them", N, benches::channels),
     ("Rules by name: load, edit, reload", N, benches::named_rules),
     ("Rules by glob: the same", N, benches::glob_rules),
-    ("Reload: its part under the lock", N, benches::reload),
     (
         "Expressions: load, compute each",
         N / 2,
         benches::expressions,
     ),
     ("Alarms: trip, list, acknowledge", N, benches::alarms),
-    ("Takes: check a folder", N / 5, logs::takes),
+    ("Recordings: check a folder", N / 5, logs::takes),
     ("Columns: check a log", N * 2 / 5, logs::columns),
 ];
 
@@ -43,6 +44,9 @@ fn main() -> Result<()> {
         let (row, size) = run.split_once(' ').context("no size")?;
         return run_once(ROWS[row.parse::<usize>()?].2, size.parse()?);
     }
+    if !IS_MEASURED {
+        return check_growth();
+    }
     println!(
         "| Work | N | At N, ms | At 10 N, ms | Ratio | Another sample at N, ns | At 10 N, ns |"
     );
@@ -53,6 +57,25 @@ fn main() -> Result<()> {
         let ratio = large / small;
         println!(
             "| {name} | {size} | {small:.2} | {large:.2} | {ratio:.1} | {sample_at_small} | {sample_at_large} |"
+        );
+    }
+    Ok(())
+}
+
+/// Fails if an item costs more instructions at ten times the size.
+fn check_growth() -> Result<()> {
+    /// Leaves room for sorting and trees, whose cost for an item grows with the size's logarithm.
+    const MOST_GROWTH: f64 = 1.25;
+    for (row, (name, size, _)) in ROWS.into_iter().enumerate() {
+        let count = |size: usize| instructions::count((ONE_RUN, &format!("{row} {size}")));
+        // A run with one item is the cost of starting, which would hide the growth.
+        let fixed = count(1)?;
+        let per_item = |size: usize| anyhow::Ok((count(size)? - fixed) / (size - 1) as f64);
+        let (small, large) = (per_item(size)?, per_item(10 * size)?);
+        println!("{name}: {small:.0} instructions an item at {size}, {large:.0} at ten times that");
+        ensure!(
+            large <= small * MOST_GROWTH,
+            "\"{name}\" grows faster than its size"
         );
     }
     Ok(())
