@@ -89,8 +89,8 @@ pub(crate) async fn run(flags: Flags) -> Result<(), Exit> {
     let daemon = Daemon::new(flags, setup, Role::Replay(playback.clone()))?;
     let history = daemon.served.history.clone();
     measure(log.clone(), playback.clone(), history).map_err(Exit::usage)?;
-    let (live, hub) = (daemon.served.live.clone(), daemon.served.hub.clone());
-    playback::start(log, player, playback, live, hub).map_err(anyhow::Error::msg)?;
+    let live = daemon.served.live.clone();
+    playback::start(log, player, playback, live).map_err(anyhow::Error::msg)?;
     daemon.open()?;
     Ok(daemon.run_until(stop).await?)
 }

@@ -14,7 +14,6 @@ use serde_json::{Value, json};
 use crate::base::threads::spawn;
 use crate::history::History;
 use crate::model::live::Live;
-use crate::screen::hub::Hub;
 use crate::setup::Forward;
 use marks::Marks;
 use sender::Sender;
@@ -25,7 +24,6 @@ const LONGEST_RETRY: Duration = Duration::from_secs(10);
 pub(crate) struct Forwarders {
     history: Option<Arc<History>>,
     live: Arc<Live>,
-    hub: Arc<Hub>,
     running: Mutex<Vec<Running>>,
 }
 
@@ -44,11 +42,10 @@ impl Drop for Running {
 }
 
 impl Forwarders {
-    pub fn new(history: Option<Arc<History>>, live: Arc<Live>, hub: Arc<Hub>) -> Arc<Self> {
+    pub fn new(history: Option<Arc<History>>, live: Arc<Live>) -> Arc<Self> {
         Arc::new(Self {
             history,
             live,
-            hub,
             running: Mutex::default(),
         })
     }
@@ -79,8 +76,7 @@ impl Forwarders {
             let cause = own.failure.lock().clone()?;
             Some(format!("not forwarded: {cause}"))
         });
-        self.hub
-            .post(|status_line| status_line.set_failure("forward", failure));
+        self.live.set_failure("forward", failure);
     }
 
     fn start(self: &Arc<Self>, forward: &Forward) -> Result<Running, String> {

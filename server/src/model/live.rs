@@ -9,6 +9,7 @@ use tokio::sync::{Notify, broadcast, watch};
 use crate::base::clock::Moment;
 use crate::model::backlog::Backlogs;
 use crate::model::bench::{AlarmEvent, Bench};
+use crate::model::status::StatusLine;
 
 /// Enough for every channel of a full table to trip and clear in one batch.
 const EVENT_BACKLOG: usize = 8192;
@@ -39,6 +40,7 @@ pub struct Live {
     bench: Mutex<Bench>,
     clock: Box<dyn Clock>,
     pub(crate) backlogs: Backlogs,
+    status: Mutex<StatusLine>,
     changed: Notify,
     /// Made for the first who listens, since it takes all its room at once.
     events: OnceLock<broadcast::Sender<AlarmEvent>>,
@@ -53,6 +55,7 @@ impl Live {
             bench: Mutex::new(bench),
             clock: Box::new(clock),
             backlogs: Backlogs::default(),
+            status: Mutex::default(),
             changed: Notify::new(),
             events: OnceLock::new(),
         }
@@ -94,6 +97,27 @@ impl Live {
         self.memory_revision
             .send_if_modified(|known| std::mem::replace(known, revision) != revision);
         result
+    }
+
+    /// Returns a copy of the posted status.
+    pub fn status(&self) -> StatusLine {
+        self.status.lock().clone()
+    }
+
+    /// Changes the posted status, and wakes the screen.
+    pub fn post_status(&self, change: impl FnOnce(&mut StatusLine)) {
+        change(&mut self.status.lock());
+        self.wake();
+    }
+
+    /// Posts the failure of one `part` of the daemon, or clears it with `None`.
+    pub fn set_failure(&self, part: &'static str, failure: Option<String>) {
+        self.post_status(|status| {
+            match failure {
+                Some(failure) => status.failures.insert(part, failure),
+                None => status.failures.remove(part),
+            };
+        });
     }
 
     /// Has the screen drawn again, after a change to something else that it shows.

@@ -5,4 +5,5 @@ pub mod bench;
 pub mod config;
 pub mod expr;
 pub mod live;
+pub mod status;
 pub mod timing;

@@ -12,7 +12,7 @@ use tokio::sync::watch;
 use super::edits::Edits;
 use crate::base::clock::Moment;
 use crate::model::live::Clock;
-use crate::screen::views::Replay;
+use crate::model::status::ReplayStatus;
 
 /// A longer search goes on after the request has been answered.
 const WAIT_FOR_SEARCH: Duration = Duration::from_secs(3);
@@ -85,9 +85,9 @@ impl Playback {
         })
     }
 
-    pub fn status(&self) -> Replay {
+    pub fn status(&self) -> ReplayStatus {
         let Controls { paused, speed, .. } = *self.controls.lock();
-        Replay {
+        ReplayStatus {
             paused,
             speed,
             position: self.position() - Moment::START,

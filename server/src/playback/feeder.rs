@@ -9,7 +9,6 @@ use crate::base::threads::spawn;
 use crate::import::{Log, Player, Progress};
 use crate::model::bench::Bench;
 use crate::model::live::Live;
-use crate::screen::hub::Hub;
 
 /// Twice for each frame.
 const TICK: Duration = Duration::from_millis(8);
@@ -24,7 +23,6 @@ struct Feeder {
     player: Player,
     playback: Arc<Playback>,
     live: Arc<Live>,
-    hub: Arc<Hub>,
     /// Whether the file has an error at the present position.
     is_stuck: bool,
 }
@@ -34,15 +32,13 @@ pub fn start(
     player: Player,
     playback: Arc<Playback>,
     live: Arc<Live>,
-    hub: Arc<Hub>,
 ) -> Result<(), String> {
-    hub.post(|status_line| status_line.replay = Some(playback.status()));
+    live.post_status(|status| status.replay = Some(playback.status()));
     let mut feeder = Feeder {
         log,
         player,
         playback,
         live,
-        hub,
         is_stuck: false,
     };
     spawn("replay", move || feeder.run()).map(drop)
@@ -64,8 +60,7 @@ impl Feeder {
             let has_arrived = self.go_to(goal, controls.revision).unwrap_or_else(|error| {
                 tracing::warn!("the replay cannot go on: {error:#}");
                 let failure = format!("File: {}", error.root_cause());
-                self.hub
-                    .post(|status_line| status_line.set_failure("replay", Some(failure)));
+                self.live.set_failure("replay", Some(failure));
                 self.is_stuck = true;
                 true
             });
@@ -147,14 +142,12 @@ impl Feeder {
             self.playback.set_position(Moment::START);
         });
         self.is_stuck = false;
-        self.hub
-            .post(|status_line| status_line.set_failure("replay", None));
+        self.live.set_failure("replay", None);
         Ok(())
     }
 
     fn show(&self) {
-        let status = self.playback.status();
-        self.hub
-            .post(|status_line| status_line.replay = Some(status));
+        let replay = self.playback.status();
+        self.live.post_status(|status| status.replay = Some(replay));
     }
 }

@@ -29,7 +29,6 @@ use crate::base::clock::Moment;
 use crate::input::Sources;
 use crate::model::bench::Bench;
 use crate::model::live::Live;
-use crate::screen::hub::Hub;
 use crate::setup::ActiveConfig;
 use crate::setup::Record;
 use capture::{Batch, Capture};
@@ -60,7 +59,6 @@ pub(crate) struct Recorder {
     live: Arc<Live>,
     setup: Arc<ActiveConfig>,
     sources: Arc<Sources>,
-    hub: Arc<Hub>,
     running: Mutex<Option<Running>>,
     /// Held while a take begins.
     beginning: Mutex<()>,
@@ -78,17 +76,11 @@ struct Running {
 type Losses = [(GapCause, u64); 2];
 
 impl Recorder {
-    pub fn new(
-        live: Arc<Live>,
-        setup: Arc<ActiveConfig>,
-        sources: Arc<Sources>,
-        hub: Arc<Hub>,
-    ) -> Self {
+    pub fn new(live: Arc<Live>, setup: Arc<ActiveConfig>, sources: Arc<Sources>) -> Self {
         Self {
             live,
             setup,
             sources,
-            hub,
             running: Mutex::default(),
             beginning: Mutex::default(),
             begun: Notify::new(),
@@ -162,7 +154,7 @@ impl Recorder {
             counted,
         });
         self.publish(progress);
-        self.hub.post(|status_line| status_line.recording = true);
+        self.live.post_status(|status| status.recording = true);
         self.begun.notify_one();
         Ok(())
     }
@@ -222,7 +214,7 @@ impl Recorder {
             Some(bench.remove_observer::<Capture>()?.take(now))
         });
         drop(running);
-        self.hub.post(|status_line| status_line.recording = false);
+        self.live.post_status(|status| status.recording = false);
         Some(ending.take.end(Batch {
             is_interrupted,
             ..last?
@@ -320,8 +312,7 @@ impl Recorder {
         self.live
             .update(|bench, now| bench.report_failure(ALARM_NAME, detail.as_deref(), now));
         let failure = error.map(|error| format!("{unwritten} unrecorded: {error}"));
-        self.hub
-            .post(|status_line| status_line.set_failure("recording", failure));
+        self.live.set_failure("recording", failure);
     }
 }
 

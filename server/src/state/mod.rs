@@ -14,9 +14,11 @@ use serde::{Deserialize, Serialize};
 pub(crate) use saver::Saver;
 
 use crate::model::bench::{FirstUnits, Integrals, Memory, TaredUnder};
-use crate::screen::hub::BestScores;
 
 const VERSION: u32 = 1;
+
+/// The highest score ever, by the game's name.
+type BestScores = std::collections::BTreeMap<String, u32>;
 
 #[derive(Debug, Default, Deserialize, Serialize)]
 pub(crate) struct State {

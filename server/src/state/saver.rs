@@ -11,10 +11,9 @@ use tokio::sync::watch;
 use tokio::time::{sleep, timeout};
 
 use super::wear::Wear;
-use super::{State, VERSION};
+use super::{BestScores, State, VERSION};
 use crate::model::bench::{FirstUnits, Memory, TaredUnder};
 use crate::model::live::Live;
-use crate::screen::hub::{BestScores, Hub};
 
 const SAVE_AT_MOST_EVERY: Duration = Duration::from_millis(200);
 const RETRY_AFTER: Duration = Duration::from_secs(2);
@@ -26,7 +25,6 @@ pub(crate) struct Saver {
     claim: Arc<Mutex<Option<File>>>,
     token: Option<String>,
     live: Arc<Live>,
-    hub: Arc<Hub>,
     scores: watch::Receiver<BestScores>,
     /// The revision of the bench's memory that saving was last tried with.
     tried: watch::Sender<u64>,
@@ -38,9 +36,8 @@ impl Saver {
     pub fn new(
         path: PathBuf,
         token: Option<String>,
-        scores: BestScores,
+        scores: watch::Receiver<BestScores>,
         live: Arc<Live>,
-        hub: Arc<Hub>,
     ) -> Self {
         let tried = watch::Sender::new(live.read(|bench, _| bench.memory_revision()));
         Self {
@@ -48,8 +45,7 @@ impl Saver {
             claim: Arc::default(),
             token,
             live,
-            scores: hub.keep_scores(scores),
-            hub,
+            scores,
             tried,
             awaited: AtomicU64::new(0),
         }
@@ -65,7 +61,7 @@ impl Saver {
         let mut integrals = self.live.read(|bench, _| bench.integrals_revision());
         loop {
             if is_saved {
-                // The senders live as long as `self.live` and `self.hub`.
+                // Both senders live as long as the daemon.
                 tokio::select! {
                     _ = revisions.wait_for(|revision| *revision != *self.tried.borrow()) => {}
                     _ = scores.changed() => is_saved = false,
@@ -139,12 +135,10 @@ impl Saver {
 
     fn show(&self, cause: Option<String>) {
         let failure = cause.map(|cause| format!("State not saved: {cause}"));
-        self.hub.post(|status_line| {
-            let is_new = !status_line.failures.contains_key("state");
-            if let Some(failure) = failure.as_ref().filter(|_| is_new) {
-                tracing::warn!("{failure} ({})", self.path.display());
-            }
-            status_line.set_failure("state", failure);
-        });
+        let is_new = !self.live.status().failures.contains_key("state");
+        if let Some(failure) = failure.as_ref().filter(|_| is_new) {
+            tracing::warn!("{failure} ({})", self.path.display());
+        }
+        self.live.set_failure("state", failure);
     }
 }

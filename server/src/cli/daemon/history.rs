@@ -7,7 +7,6 @@ use super::places::beside;
 use super::{Flags, Role};
 use crate::history::History;
 use crate::model::live::Live;
-use crate::screen::hub::Hub;
 use crate::setup::Setup;
 
 /// Starts the history that `setup`, with the flags in force, asks for.
@@ -15,7 +14,6 @@ pub(super) fn start(
     (flags, setup, role): (&Flags, &Setup, &Role),
     state_file: Option<&Path>,
     live: &Arc<Live>,
-    hub: &Arc<Hub>,
 ) -> Result<Option<Arc<History>>, String> {
     let keeping = &setup.history;
     let is_lasting = flags.history.is_some() || (matches!(role, Role::Watch) && !flags.demo);
@@ -32,9 +30,9 @@ pub(super) fn start(
         .clone()
         .or_else(|| state_file.map(|file| beside(file, "history")));
     let place = place.filter(|_| is_lasting);
+    let shown_on = live.clone();
     let live = (!matches!(role, Role::Replay(_))).then(|| live.clone());
-    let hub = hub.clone();
-    let complain = move |failure| hub.post(|status_line| status_line.set_failure("store", failure));
+    let complain = move |failure| shown_on.set_failure("store", failure);
     History::start(
         place.as_deref(),
         keeping.max_bytes,

@@ -119,7 +119,7 @@ impl Daemon {
         let sources = Arc::new(Sources::new(live.clone()));
         let hub = Hub::new(live.clone(), sources.clone());
         let wanted = (&flags, &*setup.get(), &role);
-        let history = super::history::start(wanted, state_path.as_deref(), &live, &hub);
+        let history = super::history::start(wanted, state_path.as_deref(), &live);
         let history = history.map_err(anyhow::Error::msg)?;
         let state_path = state_path.filter(|_| matches!(role, Role::Watch));
         let (playback, notifier) = match role {
@@ -129,11 +129,12 @@ impl Daemon {
                 (None, Some(notifier))
             }
         };
-        hub.post(|status_line| (status_line.look, status_line.notifier) = (look, notifier.clone()));
+        hub.set_notifier(notifier.clone());
+        hub.edit_look(|shown| *shown = look);
         let screen = hub.clone();
         setup.on_set(move |setup| {
             let look = Look::new(&setup.bench, setup.font.clone());
-            screen.post(|status_line| status_line.look = look);
+            screen.edit_look(|shown| *shown = look);
         });
         let port = address.as_ref().map_or(0, SocketAddr::port);
         let lcds = Lcds::new(hub.clone(), live.clone());
@@ -143,13 +144,12 @@ impl Daemon {
                 Saver::new(
                     path,
                     state.token,
-                    state.high_scores,
+                    hub.keep_scores(state.high_scores),
                     live.clone(),
-                    hub.clone(),
                 )
             }),
-            recorder: Recorder::new(live.clone(), setup.clone(), sources.clone(), hub.clone()),
-            forwarders: Forwarders::new(history.clone(), live.clone(), hub.clone()),
+            recorder: Recorder::new(live.clone(), setup.clone(), sources.clone()),
+            forwarders: Forwarders::new(history.clone(), live.clone()),
             history,
             playback,
             setup,
@@ -226,7 +226,7 @@ impl Daemon {
         tokio::select! {
             outcome = ended => Ok(outcome),
             _ = drawing.join_next() => Err(anyhow!("drawing stopped")),
-            never = show_log_trouble(&served.hub) => match never {},
+            never = show_log_trouble(&served.live) => match never {},
             () = served.recorder.run() => Err(anyhow!("recording stopped")),
             () = if_any(saving) => Err(anyhow!("saving the state stopped")),
             _ = if_any(self.listener.map(serve)) => Err(anyhow!("serving stopped")),
@@ -235,14 +235,14 @@ impl Daemon {
 }
 
 /// The log cannot tell of its own failure, so the screen does.
-async fn show_log_trouble(hub: &Hub) -> Infallible {
+async fn show_log_trouble(live: &Live) -> Infallible {
     let mut shown = None;
     loop {
         tokio::time::sleep(Duration::from_secs(1)).await;
         let trouble = log::trouble();
         if trouble != shown {
             shown.clone_from(&trouble);
-            hub.post(|status_line| status_line.set_failure("log", trouble));
+            live.set_failure("log", trouble);
         }
     }
 }

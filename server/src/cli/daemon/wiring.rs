@@ -79,9 +79,7 @@ impl Wiring {
             Err(error) => {
                 let cause = error.short();
                 tracing::warn!("the last good bench file stays in force: {cause}");
-                return served
-                    .hub
-                    .post(|status_line| status_line.look.bench_error = Some(cause));
+                return served.hub.edit_look(|look| look.bench_error = Some(cause));
             }
         };
         if setup.http != served.setup.get().http {

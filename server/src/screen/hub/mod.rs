@@ -19,10 +19,9 @@ use blockgauge_gauges::frame::Frame;
 use parking_lot::{Mutex, MutexGuard};
 use tokio::sync::{Notify, watch};
 
-pub(crate) use games::BestScores;
+use games::BestScores;
 pub use picture::Picture;
 pub(crate) use picture::Status;
-pub use scene::StatusLine;
 pub(crate) use seat::Absent;
 pub use seat::{Subscription, Update};
 
@@ -30,6 +29,8 @@ use crate::base::clock::Moment;
 use crate::input::Sources;
 use crate::model::bench::Span;
 use crate::model::live::{Clock, Live};
+use crate::output::Notifier;
+use crate::screen::views::Look;
 use scene::Painter;
 use stage::{Choice, Motion, Stage};
 
@@ -142,16 +143,20 @@ impl Hub {
         Ok(stage.painter.chosen(&Choice::of(view, grid)).frame)
     }
 
-    /// Changes what the screen says beside the bench's own state. Never call it under the bench's lock.
-    pub fn post<R>(&self, change: impl FnOnce(&mut StatusLine) -> R) -> R {
-        let result = change(&mut self.stage.lock().painter.status_line);
+    /// Changes the title, theme, font or labels. Never call it under the bench's lock.
+    pub fn edit_look(&self, change: impl FnOnce(&mut Look)) {
+        change(&mut self.stage.lock().painter.look);
         self.live.wake();
-        result
     }
 
-    /// Reads what has been posted.
-    pub fn consult<R>(&self, look: impl FnOnce(&StatusLine) -> R) -> R {
-        look(&self.stage.lock().painter.status_line)
+    /// Returns why the bench file on disk is not the active one, if it is not.
+    pub(crate) fn bench_error(&self) -> Option<String> {
+        self.stage.lock().painter.look.bench_error.clone()
+    }
+
+    /// Sets the notifier whose failed deliveries the status line shows.
+    pub(crate) fn set_notifier(&self, notifier: Option<Arc<Notifier>>) {
+        self.stage.lock().painter.notifier = notifier;
     }
 
     /// Takes the high scores of an earlier run, and gives those that are to be kept from now on.

@@ -1,6 +1,5 @@
 //! Decides what a view comes to at this moment, and has it drawn.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use blockgauge_gauges::Grid;
@@ -20,33 +19,9 @@ use crate::base::view::View;
 use crate::input::Sources;
 use crate::model::bench::Span;
 use crate::model::live::Live;
+use crate::model::status::StatusLine;
 use crate::output::Notifier;
-use crate::screen::views::{self, Announcement, GameState, Look, Notices, Region, Replay};
-
-/// What the rest of the daemon has to say on the screen.
-#[derive(Default)]
-pub struct StatusLine {
-    /// Title, theme and font, and why the bench file on disk is not the one in force.
-    pub look: Look,
-    /// What has failed, by the part of the daemon that it failed in.
-    pub failures: BTreeMap<&'static str, String>,
-    /// Is asked whether a delivery has failed.
-    pub notifier: Option<Arc<Notifier>>,
-    /// Set while a recording is replayed.
-    pub replay: Option<Replay>,
-    /// Whether samples are being recorded.
-    pub recording: bool,
-}
-
-impl StatusLine {
-    /// Says what has failed in `part`, or that it works again.
-    pub fn set_failure(&mut self, part: &'static str, failure: Option<String>) {
-        match failure {
-            Some(failure) => self.failures.insert(part, failure),
-            None => self.failures.remove(part),
-        };
-    }
-}
+use crate::screen::views::{self, Announcement, GameState, Look, Notices, Region};
 
 /// A finished frame that has no number yet.
 pub(super) struct Drawing {
@@ -84,7 +59,10 @@ pub(super) struct Painter {
     pub live: Arc<Live>,
     sources: Arc<Sources>,
     pub overview: Overview,
-    pub status_line: StatusLine,
+    pub look: Look,
+    /// Reports whether the delivery of an alarm has failed.
+    pub notifier: Option<Arc<Notifier>>,
+    status_line: StatusLine,
     pub games: Games,
     pub announcement: Option<Arc<Announcement>>,
     pub announcements: u64,
@@ -98,6 +76,8 @@ impl Painter {
             live,
             sources,
             overview: Overview::new(),
+            look: Look::default(),
+            notifier: None,
             status_line: StatusLine::default(),
             games: Games::default(),
             announcement: None,
@@ -109,6 +89,7 @@ impl Painter {
     /// Moves on to the present.
     pub fn refresh(&mut self, clock: Moment) {
         self.clock = clock;
+        self.status_line = self.live.status();
         self.overview.sources = self.sources.summary();
         self.live
             .read(|bench, now| self.overview.refresh(bench, now));
@@ -132,14 +113,12 @@ impl Painter {
             View::Channel(name, span) => self.channel(grid, name, *span),
             View::Alarms => Some(self.alarms(grid)),
             View::Sources => {
-                let frame =
-                    views::sources_in(&self.status_line.look, grid, &self.sources.reports());
+                let frame = views::sources_in(&self.look, grid, &self.sources.reports());
                 Some(Scene::new(view, frame))
             }
-            View::Game(_) if !grid.is_full() => Some(Scene::new(
-                view,
-                views::no_games(&self.status_line.look, grid),
-            )),
+            View::Game(_) if !grid.is_full() => {
+                Some(Scene::new(view, views::no_games(&self.look, grid)))
+            }
             View::Game(kind) => Some(self.watched_game(Some(*kind), keys)),
             View::Testcard => {
                 let mut frame = Frame::EMPTY;
@@ -148,24 +127,14 @@ impl Painter {
             }
         };
         // A page or a channel may be yet to come, or go while somebody looks at it.
-        let waiting = || {
-            Scene::new(
-                "waiting",
-                views::waiting(&self.status_line.look, grid, view),
-            )
-        };
+        let waiting = || Scene::new("waiting", views::waiting(&self.look, grid, view));
         let scene = chosen.unwrap_or_else(waiting);
         self.finish(view, grid, scene)
     }
 
     /// Draws a run's verdict in the place of `view`.
     pub fn verdict(&mut self, view: &View, grid: Grid, announcement: &Announcement) -> Drawing {
-        let frame = views::verdict(
-            &self.status_line.look,
-            grid,
-            announcement,
-            &self.overview.local,
-        );
+        let frame = views::verdict(&self.look, grid, announcement, &self.overview.local);
         self.finish(view, grid, Scene::new(announcing::SHOWING, frame))
     }
 
@@ -213,7 +182,7 @@ impl Painter {
             self.watched_game(None, keys)
         } else if self.overview.is_new() && self.status_line.replay.is_none() {
             let frame = views::welcome_in(
-                &self.status_line.look,
+                &self.look,
                 grid,
                 &self.sources.udp_addresses(),
                 &self.sources.reports(),
@@ -227,7 +196,7 @@ impl Painter {
     fn page(&mut self, grid: Grid, index: usize) -> Scene {
         let layout = self.overview.layouts.of(grid);
         let index = index % layout.plans.len();
-        let (look, blink) = (&self.status_line.look, views::blink(self.clock));
+        let (look, blink) = (&self.look, views::blink(self.clock));
         let place = (&layout.plans[..], index);
         let chart = layout.parts[index].as_ref().and_then(|part| {
             let mut chart = self
@@ -265,7 +234,7 @@ impl Painter {
             .live
             .visit(|bench, now| bench.channel_chart(name, span, now))?;
         let (trace, behind) = chart.traces.split_last()?;
-        let (look, blink) = (&self.status_line.look, views::blink(self.clock));
+        let (look, blink) = (&self.look, views::blink(self.clock));
         let frame = views::channel_chart(look, grid, trace, behind, span.duration(), blink);
         Some(Scene::new(View::Channel(name.to_owned(), span), frame))
     }
@@ -282,14 +251,7 @@ impl Painter {
             .read(|bench, _| bench.alarms().events().cloned().collect());
         Scene::new(
             View::Alarms,
-            views::alarm_list(
-                &self.status_line.look,
-                grid,
-                listings,
-                shelves,
-                &events,
-                local,
-            ),
+            views::alarm_list(&self.look, grid, listings, shelves, &events, local),
         )
     }
 
@@ -331,7 +293,7 @@ impl Painter {
             status_line,
             ..
         } = self;
-        let undelivered = status_line
+        let undelivered = self
             .notifier
             .as_ref()
             .and_then(|notifier| notifier.failure());
@@ -358,7 +320,7 @@ impl Painter {
         };
         views::finish_with(
             &mut frame,
-            &status_line.look,
+            &self.look,
             grid,
             &notices,
             &overview.listings,
@@ -380,7 +342,7 @@ impl Painter {
             showing,
             span: view.span(),
             size: (!grid.is_full()).then(|| grid.to_string()),
-            title: status_line.look.title.clone().unwrap_or_default(),
+            title: self.look.title.clone().unwrap_or_default(),
             pages,
             gauges,
             game,

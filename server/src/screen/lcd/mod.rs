@@ -64,7 +64,7 @@ impl Lcds {
         let mut troubles = self.troubles.lock();
         troubles.boards_started += 1;
         let trouble = Trouble {
-            hub: self.hub.clone(),
+            live: self.live.clone(),
             all: self.troubles.clone(),
             board: troubles.boards_started,
         };
@@ -87,7 +87,7 @@ struct Troubles {
 
 /// One board's claim on the bottom row, which names the trouble of the first board that has one.
 struct Trouble {
-    hub: Arc<Hub>,
+    live: Arc<Live>,
     all: Arc<Mutex<Troubles>>,
     board: u64,
 }
@@ -99,8 +99,8 @@ impl Trouble {
             Some(trouble) => by_board.insert(self.board, format!("LCD {trouble}")),
             None => by_board.remove(&self.board),
         };
-        self.hub
-            .post(|status_line| status_line.set_failure("lcd", by_board.values().next().cloned()));
+        self.live
+            .set_failure("lcd", by_board.values().next().cloned());
     }
 }
 

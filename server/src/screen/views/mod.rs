@@ -40,7 +40,7 @@ pub(crate) use export::{braille, likeness};
 pub use export::{png, text};
 pub(crate) use export::{png_in, text_in};
 pub(crate) use notices::finish_with;
-pub use notices::{GameState, Notices, Replay, finish};
+pub use notices::{GameState, Notices, finish};
 pub(crate) use page::page_in;
 pub use page::{Region, page};
 pub use paginate::{PagePlan, paginate};

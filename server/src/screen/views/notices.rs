@@ -13,6 +13,7 @@ use super::{Local, Look, blink};
 use crate::base::clock::Moment;
 use crate::input::{Summary, Tally};
 use crate::model::bench::{Alarm, Level, Listing, Shelf};
+use crate::model::status::ReplayStatus;
 
 /// How long after the last one dropped or unread input is mentioned.
 const MENTIONED_FOR: Duration = Duration::from_secs(10);
@@ -31,19 +32,6 @@ pub enum GameState {
     Playing,
     /// An alarm has stopped a person's game.
     Paused,
-}
-
-/// How far a replay has come.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Replay {
-    /// Whether it stands still.
-    pub paused: bool,
-    /// Recorded seconds in each real one.
-    pub speed: f64,
-    /// From the recording's start.
-    pub position: Duration,
-    /// The recording's length.
-    pub duration: Duration,
 }
 
 /// Everything that the bottom row might say.
@@ -70,7 +58,7 @@ pub struct Notices<'a> {
     /// The game on the screen.
     pub game: Option<GameState>,
     /// The replay that the values come from.
-    pub replay: Option<Replay>,
+    pub replay: Option<ReplayStatus>,
     /// Whether samples are being recorded.
     pub recording: bool,
 }

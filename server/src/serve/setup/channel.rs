@@ -64,9 +64,7 @@ pub async fn edit(
         playback.edits.lock().add(channel, set);
         // No reload follows, which would bring the screen its labels.
         let labels = views::Look::labels_of(&state.setup.get().bench);
-        state
-            .hub
-            .post(|status_line| status_line.look.labels = labels);
+        state.hub.edit_look(|look| look.labels = labels);
     }
     Ok(saved(&state))
 }

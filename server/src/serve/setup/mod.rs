@@ -86,7 +86,7 @@ pub(super) async fn describe(
         "title": setup.bench.title,
         "theme": setup.bench.theme,
         "file": state.setup.has_file(),
-        "error": state.hub.consult(|status_line| status_line.look.bench_error.clone()),
+        "error": state.hub.bench_error(),
         "full": state.hub.attendance().viewers >= hub::MAX_VIEWERS,
         "can_control": grant.can_control,
         "setup": grant.can_control.then(|| describe_setup(&state)),

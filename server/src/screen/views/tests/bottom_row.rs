@@ -8,7 +8,8 @@ use super::rows;
 use crate::base::clock::Moment;
 use crate::input::{Summary, Tally};
 use crate::model::bench::{Alarm, Level, Shelf};
-use crate::screen::views::{GameState, Look, Notices, Replay, finish, finish_with};
+use crate::model::status::ReplayStatus;
+use crate::screen::views::{GameState, Look, Notices, finish, finish_with};
 
 fn said(look: &Look, notices: Notices) -> (String, u8) {
     let mut frame = page(look, &[]);
@@ -121,7 +122,7 @@ fn a_long_name_leaves_room_for_the_extreme_the_time_and_the_replay_mark() {
         acknowledged: true,
         ..alarm("gearbox.output.bearing.temp", Level::Alarm)
     }];
-    let replay = Some(Replay {
+    let replay = Some(ReplayStatus {
         paused: false,
         speed: 2.0,
         position: Duration::from_secs(75),
