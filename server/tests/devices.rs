@@ -105,11 +105,11 @@ proptest! {
     })]
 
     #[test]
-    fn a_burst_of_frames_counts_as_its_frames_do(
+    fn an_idle_expression_does_not_change_how_frames_count(
         bursts in prop::collection::vec(prop::collection::vec(any_frame(), 1..80), 1..8),
         is_stream: bool,
     ) {
-        // With an expression, even one that is never fed, every frame is taken alone.
+        // With an expression, even one that is never fed, the end of each record is processed.
         let alone = format!("{BURSTS}[[channel]]\nname = 'x'\nexpr = 'absent'");
         let mut sources = [BURSTS, &alone].map(|text| Harness::new(text, "".as_ref()).unwrap());
         for burst in bursts {

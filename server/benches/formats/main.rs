@@ -1,30 +1,15 @@
-//! What a sample costs in each format, with detection on: in the reader alone, and all the way
-//! into the channel table.
+//! What a sample costs in each format, with detection on: from the datagram into the channel table.
 
 mod loads;
 
-use std::hint::black_box;
 use std::sync::Arc;
 
-use blockgauge::testing::{
-    Bench, Config, Memory, Moment, Origin, ReadOptions, Reader, Refusal, Sample, Sink, parse_config,
-};
+use blockgauge::testing::{Bench, Memory, Moment, Origin, ReadOptions, Reader, parse_config};
 use criterion::{Criterion, Throughput};
 
 /// So that each sample is judged.
 const LIMITS: &str = "[[channel]]\nname = '*'\nwarn_high = 95\nalarm_high = 99\n";
 const SENDER: ([u8; 4], u16) = ([127, 0, 0, 1], 5000);
-
-struct Discard;
-
-impl Sink for Discard {
-    fn sample(&mut self, sample: Sample<'_>) -> Result<(), Refusal> {
-        black_box(sample);
-        Ok(())
-    }
-
-    fn end_record(&mut self) {}
-}
 
 fn main() {
     let mut criterion = Criterion::default().configure_from_args();
@@ -42,13 +27,6 @@ fn main() {
         });
         let mut reader = Reader::new(ReadOptions::default());
         let mut now = Moment::START;
-        group.bench_function("reader", |bencher| {
-            bencher.iter(|| {
-                for datagram in &load.datagrams {
-                    reader.datagram(datagram.as_bytes(), SENDER.into(), now, &mut Discard);
-                }
-            });
-        });
         let mut bench = Bench::new(
             config.clone(),
             jiff::Timestamp::UNIX_EPOCH,

@@ -2,11 +2,11 @@
 
 #![no_main]
 
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
 use blockgauge::testing::{
-    Format, MAX_NAME_BYTES, MAX_UNIT_BYTES, Moment, Pattern, ReadOptions, Reader, Reading, Refusal,
-    Sample, Sink,
+    Format, Hints, MAX_NAME_BYTES, MAX_UNIT_BYTES, Moment, Pattern, ReadOptions, Reader, Reading, Refusal,
+    Sample, Sink, Stamp,
 };
 
 static PATTERN: LazyLock<Pattern> = LazyLock::new(|| {
@@ -43,12 +43,37 @@ impl Sink for Checked {
         Ok(())
     }
 
-    // Places, so that a line of a known shape takes the short way.
-    fn revision(&self) -> Option<u64> {
-        Some(0)
+
+    fn hinted_sample(&mut self, sample: Sample<'_>, _: Option<&Arc<Hints>>) -> Result<(), Refusal> {
+        self.sample(sample)
     }
 
-    fn place_of(&self, name: &str) -> Option<usize> {
+    fn generation(&self) -> u64 {
+        0
+    }
+
+    fn stamp_field(&self) -> Option<&str> {
+        None
+    }
+
+    fn takes_words(&self) -> bool {
+        false
+    }
+
+    fn meaning(&self, _name: &str, _word: &str) -> Option<Reading> {
+        None
+    }
+
+    fn wants(&self, _name: &str) -> bool {
+        false
+    }
+
+    fn rename(&mut self, _old: &str, _new: &str) {}
+
+    fn stamp(&mut self, _: Stamp) {}
+
+    // With indices, repeated lines are read through their templates.
+    fn index_of(&self, name: &str) -> Option<usize> {
         self.0.iter().position(|(own, _)| own == name)
     }
 

@@ -25,7 +25,6 @@ pub mod modbus;
 mod nmea;
 mod number;
 mod options;
-pub mod outlet;
 mod pairs;
 mod pattern;
 mod prefix;
@@ -37,6 +36,7 @@ mod row;
 mod sample;
 mod senders;
 mod shapes;
+mod sink;
 mod spelt;
 mod stamp;
 mod statsd;
@@ -47,6 +47,7 @@ mod teleplot;
 mod tests;
 mod units;
 mod words;
+mod writer;
 
 pub(crate) use conversion::{convert, is_convertible};
 pub(crate) use headings::{
@@ -58,10 +59,12 @@ pub(crate) use number::leading as leading_number;
 pub use options::{Format, Pattern, ReadOptions};
 pub use reader::{Framer, Reader};
 pub use reason::Reason;
-pub use sample::{MAX_NAME_BYTES, MAX_UNIT_BYTES, Reading, Refusal, Sample, Sink};
+pub use sample::{Hints, MAX_NAME_BYTES, MAX_UNIT_BYTES, Reading, Refusal, Sample};
+pub use sink::Sink;
 pub(crate) use spelt::{is_fault_word, state_named, truth};
 pub use stamp::Stamp;
 pub(crate) use units::is_common as is_common_unit;
+pub use writer::{ChannelWriter, Label};
 
 /// The longest record.
 pub const MAX_RECORD_BYTES: usize = 64 * 1024;

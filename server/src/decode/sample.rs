@@ -1,6 +1,5 @@
-//! What a reader hands on.
+//! The values that decoders produce.
 
-use super::Stamp;
 pub use crate::base::names::MAX_NAME_BYTES;
 
 /// The longest unit.
@@ -41,61 +40,11 @@ pub enum Refusal {
     Computed,
 }
 
-/// Takes the samples that a reader finds.
-pub trait Sink {
-    /// Takes one sample.
-    fn sample(&mut self, sample: Sample<'_>) -> Result<(), Refusal>;
-
-    /// The field that the source's `time` names. It makes no channel: a decoder hands its raw
-    /// number to [`Self::stamp`].
-    #[doc(hidden)]
-    fn stamp_field(&self) -> Option<&str> {
-        None
-    }
-
-    /// Takes the sender's time of the record being read. That of [`Self::stamp_field`] may come
-    /// anywhere in its record; any other comes before the record's first sample.
-    #[doc(hidden)]
-    fn stamp(&mut self, _stamp: Stamp) {}
-
-    /// Whether any channel takes words other than those for a fault.
-    #[doc(hidden)]
-    fn takes_words(&self) -> bool {
-        false
-    }
-
-    /// What `word` is to the channel `name`: one of its states, a fault, or nothing.
-    #[doc(hidden)]
-    fn meaning(&self, _name: &str, _word: &str) -> Option<Reading> {
-        None
-    }
-
-    /// Whether the channel `name` is wanted by that very name.
-    #[doc(hidden)]
-    fn wants(&self, _name: &str) -> bool {
-        false
-    }
-
-    /// Says that what has been sent as `old` will be sent as `new`.
-    #[doc(hidden)]
-    fn rename(&mut self, _old: &str, _new: &str) {}
-
-    /// Stands for the places of its channels, which hold for as long as it stays the same.
-    #[doc(hidden)]
-    fn revision(&self) -> Option<u64> {
-        None
-    }
-
-    /// The place of the channel `name`, if it has one.
-    #[doc(hidden)]
-    fn place_of(&self, _name: &str) -> Option<usize> {
-        None
-    }
-
-    /// Takes a sample for a place of this [revision](Self::revision) that has taken one by name.
-    #[doc(hidden)]
-    fn sample_at(&mut self, _place: usize, _reading: Reading, _unit: Option<&str>) {}
-
-    /// Marks the end of samples that were measured together.
-    fn end_record(&mut self);
+/// How a DBC file or a field list suggests that a channel be shown. Hints never raise an alarm.
+#[derive(Debug, Default, PartialEq)]
+pub struct Hints {
+    /// The ends of the scale.
+    pub range: Option<(f64, f64)>,
+    /// The names of whole values, in rising order.
+    pub states: Vec<(i64, String)>,
 }

@@ -7,6 +7,7 @@ use super::{Reading, number};
 /// A reading of a sender's clock, in a unit and from a zero that are not known here.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Stamp {
+    /// The number that was sent.
     pub count: f64,
     /// The width of a counter that wraps. Without it, a wrap is known by how it looks.
     pub bits: Option<u32>,

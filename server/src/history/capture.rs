@@ -128,11 +128,11 @@ impl Capture {
         }
     }
 
-    /// The index of `name`, which is looked up unless it is `likely`.
+    /// Returns the index of `name`. The channel after the previous one is tried before a lookup.
     #[inline(always)]
-    fn find(&mut self, name: &Arc<str>, likely: usize) -> u32 {
-        let channel = match self.channels.get(likely) {
-            Some((own, _)) if Arc::ptr_eq(own, name) => likely as u32,
+    fn find(&mut self, name: &Arc<str>) -> u32 {
+        let channel = match self.channels.get(self.next) {
+            Some((own, _)) if Arc::ptr_eq(own, name) => self.next as u32,
             _ => self.index_of(name),
         };
         self.next = channel as usize + 1;
@@ -142,16 +142,8 @@ impl Capture {
 
 impl Observer for Capture {
     fn value(&mut self, now: Moment, name: &Arc<str>, value: Option<f64>) {
-        let channel = self.find(name, self.next);
+        let channel = self.find(name);
         self.keep(channel, self.micros(now), value.unwrap_or(f64::NAN));
-    }
-
-    fn values(&mut self, now: Moment, name: &Arc<str>, values: &[f64]) {
-        // The first of a burst has just come alone.
-        let channel = self.find(name, self.next.saturating_sub(1));
-        for &value in values {
-            self.keep(channel, self.micros(now), value);
-        }
     }
 
     fn follows_records(&self) -> bool {

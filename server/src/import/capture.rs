@@ -15,9 +15,8 @@ use super::time::TimeColumn;
 use super::written::Written;
 use crate::base::clock::Moment;
 use crate::decode::can::{self, Signals};
-use crate::decode::outlet::{HintedSink, Hints};
 use crate::decode::{
-    self, Reader, Reading, Refusal, Sample, Sink, Stamp, is_fault_word, state_named,
+    self, Hints, Reader, Reading, Refusal, Sample, Sink, Stamp, is_fault_word, state_named,
 };
 use crate::model::config::{Config, Rules};
 
@@ -232,9 +231,26 @@ impl Sink for Found {
             self.ended.push_back(std::mem::take(&mut self.open));
         }
     }
-}
 
-impl HintedSink for Found {
+    fn stamp_field(&self) -> Option<&str> {
+        None
+    }
+
+    /// Records that were already returned keep their names.
+    fn rename(&mut self, _old: &str, _new: &str) {}
+
+    fn generation(&self) -> u64 {
+        0
+    }
+
+    fn index_of(&self, _name: &str) -> Option<usize> {
+        None
+    }
+
+    fn sample_at(&mut self, _index: usize, _reading: Reading, _unit: Option<&str>) {
+        unreachable!("`index_of` gives no indices");
+    }
+
     fn hinted_sample(
         &mut self,
         sample: Sample<'_>,

@@ -10,7 +10,6 @@ use super::part::{Part, Plan};
 use super::rows::Rows;
 use super::{Bound, Findings, Log, Progress, Timeline, notes};
 use crate::base::clock::Moment;
-use crate::decode::outlet::HintedSink;
 use crate::decode::{Refusal, Sink};
 use crate::model::bench::{Bench, Memory, Origin, Times};
 use crate::model::config::Config;

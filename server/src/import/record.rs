@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use crate::decode::outlet::Hints;
+use crate::decode::Hints;
 use crate::decode::{Reading, Sample};
 
 struct Entry {

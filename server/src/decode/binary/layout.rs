@@ -3,7 +3,7 @@
 use serde::Deserialize;
 
 use super::check::{self, Check};
-use crate::decode::outlet::Label;
+use crate::decode::Label;
 use crate::decode::raw::{Order, Scaling, Type};
 
 /// The longest frame.

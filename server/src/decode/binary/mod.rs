@@ -1,6 +1,5 @@
 //! Binary frames of fixed layout, such as a C program's packed structs.
 
-mod burst;
 mod catalogue;
 mod check;
 mod layout;
@@ -10,12 +9,11 @@ mod stuffing;
 use std::mem;
 use std::sync::Arc;
 
-use burst::Bursts;
 pub use check::Check;
 pub use layout::{Field, Layout, Layouts, MAX_FRAME_BYTES, Stuffing};
 use search::{Found, search};
 
-use super::outlet::{ChannelWriter, HintedSink};
+use super::{ChannelWriter, Sink};
 use crate::base::clock::Moment;
 
 /// SLIP can double a frame.
@@ -33,7 +31,6 @@ const ENDLESS: &str = "no delimiter ends the frame: check `stuffing` and the bau
 pub struct Frames {
     pub outlet: ChannelWriter,
     layouts: Arc<Layouts>,
-    bursts: Bursts,
     unstuffed: Vec<u8>,
     /// The last frame that failed its check.
     unsound: Vec<u8>,
@@ -68,7 +65,6 @@ impl Frames {
         let channels = layouts.labels().count();
         Self {
             outlet: ChannelWriter::new("frame", prefix, channels),
-            bursts: Bursts::new(channels),
             layouts,
             unstuffed: Vec::new(),
             unsound: Vec::new(),
@@ -93,7 +89,7 @@ impl Frames {
     }
 
     /// Reads a datagram or a message, which holds whole frames and nothing else.
-    pub fn packet(&mut self, mut bytes: &[u8], now: Moment, sink: &mut impl HintedSink) {
+    pub fn packet(&mut self, mut bytes: &[u8], now: Moment, sink: &mut impl Sink) {
         let layouts = &*self.layouts.clone();
         if let Some(stuffing) = layouts.stuffing {
             for stuffed in bytes.split(|&byte| byte == stuffing.delimiter()) {
@@ -116,18 +112,14 @@ impl Frames {
         while let Some(kind) = layouts.kind_at(bytes).or(layouts.only_kind())
             && kind.length <= bytes.len()
         {
-            bytes = &bytes[self.read_whole(kind, bytes, now, sink)..];
+            let (frame, rest) = bytes.split_at(kind.length);
+            self.check_and_read(kind, frame, now, sink);
+            bytes = rest;
         }
     }
 
     /// Reads the next bytes of a stream, which may be split anywhere.
-    pub fn stream(
-        &mut self,
-        framer: &mut Framer,
-        bytes: &[u8],
-        now: Moment,
-        sink: &mut impl HintedSink,
-    ) {
+    pub fn stream(&mut self, framer: &mut Framer, bytes: &[u8], now: Moment, sink: &mut impl Sink) {
         self.outlet.log_mut().arrived(bytes.len(), now);
         let layouts = &*self.layouts.clone();
         let Some(stuffing) = layouts.stuffing else {
@@ -150,14 +142,14 @@ impl Frames {
     }
 
     /// Reads a frame that was waiting for the bytes after it, since none are coming.
-    pub fn pause(&mut self, framer: &mut Framer, now: Moment, sink: &mut impl HintedSink) {
+    pub fn pause(&mut self, framer: &mut Framer, now: Moment, sink: &mut impl Sink) {
         if self.layouts.stuffing.is_none() {
             self.search(&self.layouts.clone(), framer, true, now, sink);
         }
     }
 
     /// Ends a stream.
-    pub fn close(&mut self, framer: &mut Framer, now: Moment, sink: &mut impl HintedSink) {
+    pub fn close(&mut self, framer: &mut Framer, now: Moment, sink: &mut impl Sink) {
         self.pause(framer, now, sink);
         if framer.holds_bytes() && !framer.is_lost {
             self.outlet.reject(&framer.pending, UNFINISHED, now);
@@ -171,7 +163,7 @@ impl Frames {
         framer: &mut Framer,
         is_paused: bool,
         now: Moment,
-        sink: &mut impl HintedSink,
+        sink: &mut impl Sink,
     ) {
         let mut rest = &framer.pending[..];
         loop {
@@ -180,11 +172,8 @@ impl Frames {
                 Found::Pending => break,
                 Found::Frame(kind) => {
                     framer.bad_bytes = 0;
-                    let is_next = |rest: &[u8]| {
-                        kind.starts(rest)
-                            && matches!(search(layouts, rest, is_paused), Found::Frame(_))
-                    };
-                    (self.bursts).read(kind, rest, is_next, &mut self.outlet, now, sink)
+                    self.read(kind, rest, now, sink);
+                    kind.length
                 }
                 Found::Unsound(kind) | Found::Cut(kind) => {
                     if framer.bad_bytes == 0 {
@@ -219,7 +208,7 @@ impl Frames {
         stuffed: &[u8],
         is_cut: bool,
         now: Moment,
-        sink: &mut impl HintedSink,
+        sink: &mut impl Sink,
     ) {
         let Some(stuffing) = layouts.stuffing.filter(|_| !stuffed.is_empty()) else {
             return;
@@ -227,7 +216,7 @@ impl Frames {
         let mut frame = mem::take(&mut self.unstuffed);
         match (stuffing.undo(stuffed, &mut frame), layouts.kind_at(&frame)) {
             (Ok(()), Some(kind)) if kind.length == frame.len() => {
-                self.read_whole(kind, &frame, now, sink);
+                self.check_and_read(kind, &frame, now, sink);
             }
             _ if is_cut => {}
             (Ok(()), Some(kind)) => self.reject_misfit(&frame, kind.length, now),
@@ -237,26 +226,26 @@ impl Frames {
         self.unstuffed = frame;
     }
 
-    /// Reads or rejects at least the first of some whole frames, and gives the length that it took.
+    /// Reads a frame of the right length, or rejects it if its sync or checksum is wrong.
     #[inline]
-    fn read_whole(
-        &mut self,
-        kind: &Layout,
-        bytes: &[u8],
-        now: Moment,
-        sink: &mut impl HintedSink,
-    ) -> usize {
-        let is_next = |rest: &[u8]| {
-            kind.starts(rest) && (rest.get(..kind.length)).is_some_and(|it| kind.is_sound(it))
-        };
-        if is_next(bytes) {
-            return (self.bursts).read(kind, bytes, is_next, &mut self.outlet, now, sink);
+    fn check_and_read(&mut self, kind: &Layout, frame: &[u8], now: Moment, sink: &mut impl Sink) {
+        if !kind.starts(frame) {
+            self.outlet.reject(frame, NO_SYNC, now);
+        } else if !kind.is_sound(frame) {
+            self.reject_unsound(frame, now);
+        } else {
+            self.read(kind, frame, now, sink);
         }
-        match &bytes[..kind.length] {
-            frame if kind.starts(frame) => self.reject_unsound(frame, now),
-            frame => self.outlet.reject(frame, NO_SYNC, now),
+    }
+
+    /// Delivers the fields of the valid frame at the start of `bytes`, as one record.
+    fn read(&mut self, kind: &Layout, bytes: &[u8], now: Moment, sink: &mut impl Sink) {
+        for field in &kind.fields {
+            let raw = field.kind.read(&bytes[field.start..], kind.order);
+            self.outlet
+                .put(&field.label, field.scaling.apply(raw), sink);
         }
-        kind.length
+        self.outlet.end_record(now, sink);
     }
 
     fn reject_unsound(&mut self, frame: &[u8], now: Moment) {

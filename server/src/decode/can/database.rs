@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use foldhash::HashMap;
 
-use crate::decode::outlet::Label;
+use crate::decode::Label;
 use crate::decode::raw::{Order, Scaling};
 
 /// The most data in a frame, with CAN FD.

@@ -13,8 +13,8 @@ use super::database::{
     Bits, Coding, Condition, Database, EXTENDED, Group, MAX_DATA_BYTES, Message, Signal,
 };
 use crate::decode::MAX_UNIT_BYTES;
-use crate::decode::outlet::{Hints, Label};
 use crate::decode::raw::{Order, Scaling};
+use crate::decode::{Hints, Label};
 
 /// Where Vector's editor keeps the signals that are in no message.
 const NO_MESSAGE: &str = "VECTOR__INDEPENDENT_SIG_MSG";

@@ -12,7 +12,7 @@ use database::EXTENDED;
 pub use line::split_time;
 use line::{Frame, Line};
 
-use super::outlet::{ChannelWriter, HintedSink};
+use super::{ChannelWriter, Sink};
 use super::{Stamp, decimal};
 use crate::base::clock::Moment;
 
@@ -79,7 +79,7 @@ impl Signals {
     }
 
     /// Reads bytes whose end ends a line.
-    pub fn packet(&mut self, bytes: &[u8], now: Moment, sink: &mut impl HintedSink) {
+    pub fn packet(&mut self, bytes: &[u8], now: Moment, sink: &mut impl Sink) {
         self.keep(bytes, false);
         let mut start = 0;
         for end in memchr::memchr2_iter(b'\r', b'\n', bytes).chain([bytes.len()]) {
@@ -88,13 +88,7 @@ impl Signals {
     }
 
     /// Reads the next bytes of a stream, which may be split anywhere.
-    pub fn stream(
-        &mut self,
-        framer: &mut Framer,
-        bytes: &[u8],
-        now: Moment,
-        sink: &mut impl HintedSink,
-    ) {
+    pub fn stream(&mut self, framer: &mut Framer, bytes: &[u8], now: Moment, sink: &mut impl Sink) {
         self.outlet.log_mut().arrived(bytes.len(), now);
         self.keep(bytes, true);
         let mut start = 0;
@@ -131,7 +125,7 @@ impl Signals {
 
     /// Reads one whole line.
     #[inline]
-    pub fn line(&mut self, line: &[u8], now: Moment, sink: &mut impl HintedSink) {
+    pub fn line(&mut self, line: &[u8], now: Moment, sink: &mut impl Sink) {
         let (time, rest) = split_time(line);
         match self
             .frame
@@ -145,13 +139,7 @@ impl Signals {
         }
     }
 
-    fn read_frame(
-        &mut self,
-        line: &[u8],
-        time: Option<&[u8]>,
-        now: Moment,
-        sink: &mut impl HintedSink,
-    ) {
+    fn read_frame(&mut self, line: &[u8], time: Option<&[u8]>, now: Moment, sink: &mut impl Sink) {
         let Frame { id, length, data } = &self.frame;
         let Some(message) = self
             .database

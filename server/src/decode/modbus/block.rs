@@ -2,7 +2,7 @@
 
 use super::register::{Register, Span};
 use crate::base::clock::Moment;
-use crate::decode::outlet::{ChannelWriter, HintedSink, Label};
+use crate::decode::{ChannelWriter, Label, Sink};
 
 /// One item of a source's `read`.
 #[derive(Clone, Debug, PartialEq)]
@@ -84,7 +84,7 @@ impl Block {
         answer: Answer<'_>,
         outlet: &mut ChannelWriter,
         now: Moment,
-        sink: &mut impl HintedSink,
+        sink: &mut impl Sink,
     ) {
         let data = match answer {
             Answer::Data(data) => Some(data),

@@ -7,7 +7,7 @@ use super::register::WordOrder;
 use super::request::Exception;
 use super::*;
 use crate::base::clock::Moment;
-use crate::decode::outlet::Label;
+use crate::decode::Label;
 use crate::decode::raw::{Scaling, Type};
 
 const EVERY: Duration = Duration::from_millis(100);

@@ -49,7 +49,7 @@ pub struct Shapes {
     /// By the hash of all their fixed text, and of their first word.
     by_key: HashMap<u64, usize>,
     /// The sink's, which the places belong to.
-    revision: Option<u64>,
+    revision: u64,
     last: usize,
     resting_for: usize,
     /// The numbers of the line in hand.
@@ -68,7 +68,7 @@ impl Shapes {
     /// Whether it knows any whose places hold in `sink`.
     #[inline]
     pub fn serve(&self, sink: &impl Sink) -> bool {
-        !self.all.is_empty() && self.revision == sink.revision()
+        !self.all.is_empty() && self.revision == sink.generation()
     }
 
     /// Learns the shape of a line whose samples `sink` has just taken.
@@ -79,15 +79,15 @@ impl Shapes {
             return;
         }
         let is_full = self.steps.len() >= MAX_STEPS || self.text.len() >= MAX_TEXT_BYTES;
-        if is_full || self.revision != sink.revision() {
+        if is_full || self.revision != sink.generation() {
             self.all.clear();
             self.steps.clear();
             self.text.clear();
             self.by_key.clear();
-            (self.revision, self.last) = (sink.revision(), 0);
+            (self.revision, self.last) = (sink.generation(), 0);
             self.resting_for = if is_full { REST_LINES } else { 0 };
         }
-        if self.revision.is_none() || line.text.len() > MAX_LINE_BYTES {
+        if line.text.len() > MAX_LINE_BYTES {
             return;
         }
         let before = (self.all.len(), self.steps.len(), self.text.len());
@@ -128,7 +128,7 @@ impl Shapes {
                 stamp = Some((self.steps.len() - first, spelling));
             } else {
                 let entry = entries.next()?;
-                place = sink.place_of(entry.name)?;
+                place = sink.index_of(entry.name)?;
                 self.text.push_str(entry.unit);
                 has_units |= !entry.unit.is_empty();
             }

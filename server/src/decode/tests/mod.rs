@@ -14,8 +14,9 @@ mod sources;
 mod streams;
 
 use std::net::SocketAddr;
+use std::sync::Arc;
 
-use super::{Format, ReadOptions, Reader, Reading, Reason, Refusal, Sample, Sink, Stamp};
+use super::{Format, Hints, ReadOptions, Reader, Reading, Reason, Refusal, Sample, Sink, Stamp};
 use crate::base::clock::Moment;
 
 /// Keeps every sample, and where the records end.
@@ -52,11 +53,33 @@ impl Sink for Heard {
         self.stamps.push((self.samples.len(), stamp));
     }
 
-    fn revision(&self) -> Option<u64> {
-        self.places.as_ref().map(|_| 1)
+    fn hinted_sample(&mut self, sample: Sample<'_>, _: Option<&Arc<Hints>>) -> Result<(), Refusal> {
+        self.sample(sample)
     }
 
-    fn place_of(&self, name: &str) -> Option<usize> {
+    fn generation(&self) -> u64 {
+        0
+    }
+
+    fn stamp_field(&self) -> Option<&str> {
+        None
+    }
+
+    fn takes_words(&self) -> bool {
+        false
+    }
+
+    fn meaning(&self, _name: &str, _word: &str) -> Option<Reading> {
+        None
+    }
+
+    fn wants(&self, _name: &str) -> bool {
+        false
+    }
+
+    fn rename(&mut self, _old: &str, _new: &str) {}
+
+    fn index_of(&self, name: &str) -> Option<usize> {
         self.places.as_ref()?.iter().position(|own| own == name)
     }
 

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use super::{AnyDecoder, Choice, Decoder, Decoding, Piece, Sender, Setting, erase, prefix};
 use crate::base::clock::Moment;
 use crate::base::keys::{Result, Table};
+use crate::decode::ChannelWriter;
 use crate::decode::Log;
-use crate::decode::outlet::ChannelWriter;
 use crate::model::bench::Feed;
 
 pub const CHOICE: Choice = Choice {

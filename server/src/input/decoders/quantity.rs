@@ -1,8 +1,8 @@
 //! The keys that say what a stored number means, in a frame's field and in a Modbus entry.
 
 use crate::base::keys::{Field, Result, Table};
+use crate::decode::Label;
 use crate::decode::MAX_UNIT_BYTES;
-use crate::decode::outlet::Label;
 use crate::decode::raw::{Scaling, Type};
 
 pub fn scaling(table: Table<'_>) -> Result<Scaling> {

@@ -1,7 +1,6 @@
 //! One channel: from a raw reading to a value, and what is wrong with it.
 
 use std::sync::Arc;
-use std::time::Duration;
 
 use blockgauge_gauges::measure::{self, Needle};
 
@@ -15,8 +14,7 @@ use super::table::Id;
 use super::traces::Rings;
 use super::{Cause, Gauge, Level, Quality, Times};
 use crate::base::clock::Moment;
-use crate::decode::outlet::Hints;
-use crate::decode::{Reading, convert};
+use crate::decode::{Hints, Reading, convert};
 use crate::model::config::{ChannelSettings, LimitSets};
 use crate::model::timing::series_of;
 
@@ -192,7 +190,7 @@ impl Channel {
     }
 
     /// The raw value that `reading` stands for, or `None` for a fault.
-    #[inline]
+    #[inline(always)]
     pub fn resolve(&mut self, reading: Reading) -> Option<f64> {
         let raw = match reading {
             Reading::Fault => return None,
@@ -243,7 +241,7 @@ impl Channel {
             .filter(|_| unit_holds)
             .and_then(|raw| self.value_of(raw));
         match value {
-            Some(value) => self.show(value, self.settings.smooth, now),
+            Some(value) => self.show(value, now),
             None => {
                 self.rings.add(None, now);
                 self.needle.value = None;
@@ -261,48 +259,14 @@ impl Channel {
         unit.is_none_or(|unit| self.raw_unit.as_ref().is_some_and(|own| is_same(unit, own)))
     }
 
-    /// The number in `reading`, if it is its own value and there is nothing to judge.
     #[inline(always)]
-    pub fn plain_value(&self, reading: Reading) -> Option<f64> {
-        let raw = match reading {
-            Reading::Value(value) => value,
-            Reading::Negative(value) if !self.has_had_change => value,
-            _ => return None,
-        };
-        let is_plain = self.is_simple && self.missing.is_none() && self.tare.is_none();
-        (is_plain && self.judge.is_calm(raw)).then_some(raw)
-    }
-
-    /// [`Self::resolve`] and [`Self::take`], for a [plain value](Self::plain_value).
-    #[inline(always)]
-    pub fn take_plain(&mut self, value: f64, now: Moment) {
-        (self.raw, self.count) = (value, self.count + 1);
-        self.show(value, None, now);
-    }
-
-    /// The same for more values of one time. Only the last moves the needle.
-    #[inline]
-    pub fn take_burst(&mut self, values: &[f64], now: Moment) {
-        if let Some((&last, others)) = values.split_last() {
-            others.iter().for_each(|&value| self.tally(value, now));
-            self.count += others.len() as u64;
-            self.take_plain(last, now);
-        }
-    }
-
-    #[inline(always)]
-    fn show(&mut self, value: f64, smooth: Option<Duration>, now: Moment) {
-        self.tally(value, now);
-        self.needle.set(value, smooth, now);
-    }
-
-    #[inline(always)]
-    fn tally(&mut self, value: f64, now: Moment) {
+    fn show(&mut self, value: f64, now: Moment) {
         self.rings.add(Some(value), now);
         if self.whole_numbers && value as i64 as f64 != value {
             self.whole_numbers = value.fract() == 0.0;
         }
         self.history.add(value);
+        self.needle.set(value, self.settings.smooth, now);
     }
 
     /// Goes on in `unit`, and in it shows its last value if that can be converted.
@@ -338,8 +302,19 @@ impl Channel {
         true
     }
 
-    #[inline]
+    /// Returns the value that `raw` stands for, or `None` if it is a fault.
+    #[inline(always)]
     fn value_of(&self, raw: f64) -> Option<f64> {
+        let value = match self.is_simple && self.tare.is_none() {
+            true => raw,
+            false => self.adjusted(raw)?,
+        };
+        value.is_finite().then_some(value)
+    }
+
+    /// Applies the `valid` range, the calibration and the tare.
+    #[inline(never)]
+    fn adjusted(&self, raw: f64) -> Option<f64> {
         if self
             .settings
             .valid
@@ -352,7 +327,7 @@ impl Channel {
             .calibrate
             .as_ref()
             .map_or(raw, |calibration| calibration.apply(raw));
-        Some(calibrated - self.tare.unwrap_or(0.0)).filter(|value| value.is_finite())
+        Some(calibrated - self.tare.unwrap_or(0.0))
     }
 
     /// Starts the extremes again from the present value, unless that is stale.

@@ -1,39 +1,52 @@
-//! The path of a sample. It takes no lock, and for a known channel it allocates nothing.
+//! The path of a sample from a decoder into its channel.
+//!
+//! It takes no lock, and for a known channel it allocates nothing. The common case is inlined into
+//! the decoders' loops, and each rare case is a separate function that is not.
 
 use std::net::IpAddr;
+use std::sync::Arc;
 use std::time::Duration;
 
 use super::table::Id;
 use super::{Bench, Cause, Origin, Quality, Times};
 use crate::base::clock::Moment;
-use crate::decode::{MAX_NAME_BYTES, Reading, Refusal, Sample, Sink, Stamp};
+use crate::decode::{Hints, MAX_NAME_BYTES, Reading, Refusal, Sample, Sink, Stamp};
 use crate::model::timing::Clocks;
 
-/// How far the times of records may run ahead of the clock in order to differ.
+/// How far ahead of the clock the bench's time may be pushed to give records distinct times.
 const MAX_LEAD: Duration = Duration::from_millis(10);
 
-/// A record that the bench's time has overtaken by no more than this moves up to it, so that the
-/// records of sources that keep up are in order.
+/// A record that arrived at most this long before the bench's time is given the bench's time. That
+/// keeps the records of all sources in order, unless a source has a backlog.
 const MAX_MOVE: Duration = Duration::from_millis(50);
 
-/// Takes the samples of one batch from one source.
+/// The unit that a sample came with, compared with its channel's.
+#[derive(Clone, Copy)]
+enum SentUnit<'a> {
+    Absent,
+    Same,
+    /// May differ from the channel's.
+    Other(&'a str),
+}
+
+/// The bench as a [`Sink`], for one read from one source.
 pub struct Feed<'a> {
     pub(super) bench: &'a mut Bench,
     /// When the batch reached the computer.
     pub(super) reached: Moment,
-    /// Up to here, a record moves up to the bench's time.
+    /// The latest time that a record may be moved forward to; see [`MAX_MOVE`].
     pub(super) moves_until: Moment,
-    /// Up to here, the bench's time may be moved on to tell records apart.
+    /// The latest time that the bench's may be pushed to; see [`MAX_LEAD`].
     lead_until: Moment,
     pub(super) origin: Origin,
     origin_key: u64,
     pub(super) clocks: Option<&'a mut Clocks>,
-    /// Whether samples wait in `clocks` for the end of their batch.
+    /// Whether samples are buffered in `clocks` until the end of their batch.
     pub(super) is_holding: bool,
 }
 
 impl Bench {
-    /// Takes samples that arrived at `now`.
+    /// Returns a sink for samples that arrived at `now`.
     pub fn feed(&mut self, now: Moment, origin: Origin) -> Feed<'_> {
         let arrived = now.max(self.now);
         let mut feed = Feed::new(self, origin, now);
@@ -41,18 +54,50 @@ impl Bench {
         feed
     }
 
-    /// Whether the end of a record makes any work.
+    /// Whether any work is needed at the end of a record.
     #[inline(always)]
     pub(super) fn minds_records(&self) -> bool {
         !self.formulas.is_empty() || self.records_differ || self.observers_follow_records
     }
 
+    /// Counts a received sample, shows it to the observers, and applies it to its channel.
+    #[inline(always)]
+    fn receive(&mut self, id: Id, reading: Reading, unit: SentUnit<'_>) {
+        let channel = &mut self.table[id];
+        let raw = channel.resolve(reading);
+        if self.observers_follow_records {
+            let times = channel.pace.in_order(self.times);
+            let unit = match unit {
+                SentUnit::Absent => None,
+                SentUnit::Same => channel.raw_unit.as_deref(),
+                SentUnit::Other(unit) => Some(unit),
+            };
+            for observer in &mut self.observers {
+                observer.sample(times, self.record, &channel.name, raw, unit);
+            }
+        }
+        self.samples += 1;
+        self.last_sample = Some(self.now);
+        let other_unit = match unit {
+            SentUnit::Other(unit) => Some(unit),
+            _ => None,
+        };
+        self.take(id, raw, other_unit);
+    }
+
+    /// Applies a received or computed raw value to a channel, and checks the channel's limits.
     #[inline(always)]
     pub(super) fn take(&mut self, id: Id, raw: Option<f64>, unit: Option<&str>) {
-        if self.table[id].pace.times != Some(self.times) {
-            self.arrive(id);
+        let mut channel = &mut self.table[id];
+        if channel.pace.times != Some(self.times) {
+            if channel.pace.is_in_step(self.times) && channel.judge.due().is_none() {
+                channel.arrive_in_step(self.times, &mut self.next_due);
+            } else {
+                self.arrive(id);
+                channel = &mut self.table[id];
+            }
         }
-        let (channel, measured) = (&mut self.table[id], self.times.measured);
+        let measured = self.times.measured;
         channel.record = self.record;
         let value = channel.take(raw, unit, measured);
         for observer in &mut self.observers {
@@ -61,29 +106,33 @@ impl Bench {
         if self.formulas.reads(id) {
             self.formulas.feed(id, channel, self.record);
         }
-        // A calm sample must not overtake a spike of the same record that is yet to be judged.
+        // A sample within limits must not overtake a spike of the same record that is still queued.
         let must_queue = channel.sets.is_some()
             || !self.unjudged.is_empty() && channel.settings.armed_when.is_some();
-        if !must_queue
-            && channel.missing.is_none()
-            && value.is_some_and(|value| channel.judge.is_calm(value))
+        if must_queue
+            || channel.missing.is_some()
+            || !value.is_some_and(|value| channel.judge.is_calm(value))
         {
-            return;
+            self.judge_or_queue(id, value);
         }
-        if channel.is_conditional() {
-            // The condition's input may stand later in the same record.
+    }
+
+    #[inline(never)]
+    fn judge_or_queue(&mut self, id: Id, value: Option<f64>) {
+        if self.table[id].is_conditional() {
+            // The condition's input may come later in the same record.
             self.unjudged.push((id, value));
         } else {
             self.judge(id, value);
         }
     }
 
-    /// Brings a channel up to the times of the record being read.
+    /// Advances a channel to the times of the current record, ending any delays that expired.
     #[inline(never)]
     fn arrive(&mut self, id: Id) {
         self.times = self.table[id].pace.in_order(self.times);
         let measured = self.times.measured;
-        // A delay that was waiting for this batch ran out between two of its samples.
+        // A delay that was kept open for this batch may have expired between two of its samples.
         while let Some(end) = self.table[id].judge.due().filter(|&end| end <= measured) {
             self.end_delay(id, end, self.times.arrived);
         }
@@ -91,7 +140,7 @@ impl Bench {
         channel.arrive(self.times, &mut self.next_due);
     }
 
-    /// Judges a value, or a fault, at [`Self::times`], and tells the alarm list.
+    /// Judges a value, or a fault, at [`Self::times`], and updates the alarm list.
     pub(super) fn judge(&mut self, id: Id, value: Option<f64>) {
         let Times {
             measured, arrived, ..
@@ -110,6 +159,7 @@ impl Bench {
         self.report_at(id, measured);
     }
 
+    /// Judges the queued samples of conditional channels. Returns whether there were any.
     fn judge_armed(&mut self) -> bool {
         let mut unjudged = std::mem::take(&mut self.unjudged);
         let any = !unjudged.is_empty();
@@ -136,7 +186,7 @@ impl<'a> Feed<'a> {
         }
     }
 
-    /// Says when the batch that follows reached the computer.
+    /// Sets the time at which the next batch reached the computer.
     #[inline]
     pub(crate) fn arrived_at(&mut self, reached: Moment) {
         self.reached = reached;
@@ -145,7 +195,7 @@ impl<'a> Feed<'a> {
         self.settle();
     }
 
-    /// Gives the samples that follow the times that a recording has for them, unchanged.
+    /// Sets the times of the following samples to exactly those that were recorded.
     pub(crate) fn restore_times(&mut self, times: Times) {
         self.lead_until = Moment::START;
         self.bench.times = times;
@@ -175,7 +225,7 @@ impl<'a> Feed<'a> {
                 .is_some_and(|channel| channel.record == *record)
     }
 
-    /// Names the sender of the samples that follow.
+    /// Sets the sender's address for the following samples.
     pub fn set_peer(&mut self, peer: IpAddr) {
         if self.origin.peer != Some(peer) {
             self.origin.peer = Some(peer);
@@ -199,77 +249,57 @@ impl<'a> Feed<'a> {
 
     #[inline(always)]
     fn accept_for(&mut self, id: Id, reading: Reading, unit: Option<&str>) {
-        if !(self.bench.table[id].is_in(unit) && self.accept_plain(id, reading, unit.is_some())) {
-            self.accept_in_full(id, reading, unit);
+        match unit {
+            Some(other) if !self.bench.table[id].is_in(unit) => {
+                self.accept_in_other_unit(id, reading, other);
+            }
+            _ => self.accept_in_same_unit(id, reading, unit.is_some()),
         }
     }
 
-    /// Takes a good value, as it is sent, that breaks no limit and feeds no expression, as most
-    /// samples are. It came without a unit, or else in its channel's.
+    /// Accepts a sample that came in its channel's unit, or without a unit.
     #[inline(always)]
-    pub(super) fn accept_plain(&mut self, id: Id, reading: Reading, has_unit: bool) -> bool {
-        let bench = &mut *self.bench;
-        let mut channel = &mut bench.table[id];
-        let Some(value) = channel.plain_value(reading) else {
-            return false;
+    pub(super) fn accept_in_same_unit(&mut self, id: Id, reading: Reading, has_unit: bool) {
+        self.check_sender(id);
+        let unit = match has_unit {
+            true => SentUnit::Same,
+            false => SentUnit::Absent,
         };
-        if channel.senders.key != self.origin_key || bench.formulas.reads(id) {
-            return false;
-        }
-        if channel.pace.times != Some(bench.times) {
-            if channel.pace.is_in_step(bench.times) && channel.judge.due().is_none() {
-                channel.arrive_in_step(bench.times, &mut bench.next_due);
-            } else {
-                bench.arrive(id);
-                channel = &mut bench.table[id];
-            }
-        }
-        channel.record = bench.record;
-        channel.take_plain(value, bench.times.measured);
-        for observer in &mut bench.observers {
-            if bench.observers_follow_records {
-                let unit = channel.raw_unit.as_deref().filter(|_| has_unit);
-                observer.sample(bench.times, bench.record, &channel.name, Some(value), unit);
-            }
-            observer.value(bench.times.measured, &channel.name, Some(value));
-        }
-        bench.samples += 1;
-        bench.last_sample = Some(bench.now);
-        true
+        self.bench.receive(id, reading, unit);
     }
 
+    /// Accepts a sample in a unit that is not its channel's, and converts it if it can.
     #[inline(never)]
-    pub(super) fn accept_in_full(&mut self, id: Id, reading: Reading, unit: Option<&str>) {
-        let bench = &mut *self.bench;
-        let (channel, now) = (&mut bench.table[id], bench.times.arrived);
-        if channel.senders.key != self.origin_key {
-            let fresh = channel.quality(now) != Quality::Stale;
-            if channel.senders.switch(&self.origin, fresh, now) {
-                bench.last_conflict = Some(channel.name.clone());
-            }
-        }
-        let converted = match unit {
-            Some(unit) if channel.raw_unit.as_deref() != Some(unit) => {
-                bench.in_own_unit(id, reading, unit)
-            }
-            _ => None,
-        };
+    fn accept_in_other_unit(&mut self, id: Id, reading: Reading, unit: &str) {
+        self.check_sender(id);
+        let converted = self.bench.in_own_unit(id, reading, unit);
         let (reading, unit) = match &converted {
-            Some((reading, unit)) => (*reading, Some(&**unit)),
+            Some((reading, unit)) => (*reading, &**unit),
             None => (reading, unit),
         };
-        let channel = &mut bench.table[id];
-        let raw = channel.resolve(reading);
-        for observer in &mut bench.observers {
-            let times = channel.pace.in_order(bench.times);
-            observer.sample(times, bench.record, &channel.name, raw, unit);
-        }
-        bench.samples += 1;
-        bench.last_sample = Some(bench.now);
-        bench.take(id, raw, unit);
+        self.bench.receive(id, reading, SentUnit::Other(unit));
     }
 
-    /// Computes and judges what the record has changed. With `moves_on`, the next gets a later time.
+    #[inline(always)]
+    fn check_sender(&mut self, id: Id) {
+        if self.bench.table[id].senders.key != self.origin_key {
+            self.switch_sender(id);
+        }
+    }
+
+    /// Notes that a channel's sender has changed, and reports a conflict if two are taking turns.
+    #[inline(never)]
+    fn switch_sender(&mut self, id: Id) {
+        let bench = &mut *self.bench;
+        let (channel, now) = (&mut bench.table[id], bench.times.arrived);
+        let fresh = channel.quality(now) != Quality::Stale;
+        if channel.senders.switch(&self.origin, fresh, now) {
+            bench.last_conflict = Some(channel.name.clone());
+        }
+    }
+
+    /// Computes and judges what the record changed. With `moves_on`, the next record gets a later
+    /// time if it needs one.
     #[inline(always)]
     pub(super) fn close_record(&mut self, moves_on: bool) {
         if self.bench.minds_records() {
@@ -289,7 +319,7 @@ impl<'a> Feed<'a> {
         // A recording of four columns marks the end of a record only by a new time.
         let moves_on =
             moves_on && (mattered || bench.records_differ) && bench.now < self.lead_until;
-        // A flood is not overtaken by its own records.
+        // The time that a flood of records adds must not make the rest of it count as a backlog.
         let is_leading = bench.now == self.moves_until;
         bench.advance(Moment(bench.now.0 + u64::from(moves_on)));
         if is_leading {
@@ -306,6 +336,23 @@ impl Sink for Feed<'_> {
             return self.hold(sample);
         }
         self.accept(sample)
+    }
+
+    fn hinted_sample(
+        &mut self,
+        sample: Sample<'_>,
+        hints: Option<&Arc<Hints>>,
+    ) -> Result<(), Refusal> {
+        let id = match self.bench.table.find(sample.name) {
+            Some(id) => id,
+            None => self.admit(sample.name)?,
+        };
+        self.sample(sample)?;
+        let channel = &mut self.bench.table[id];
+        if channel.hints.as_ref().map(Arc::as_ptr) != hints.map(Arc::as_ptr) {
+            channel.hints = hints.cloned();
+        }
+        Ok(())
     }
 
     #[inline]
@@ -337,11 +384,11 @@ impl Sink for Feed<'_> {
     }
 
     #[inline]
-    fn revision(&self) -> Option<u64> {
-        Some(self.bench.table.edition())
+    fn generation(&self) -> u64 {
+        self.bench.table.edition()
     }
 
-    fn place_of(&self, name: &str) -> Option<usize> {
+    fn index_of(&self, name: &str) -> Option<usize> {
         self.bench.table.find(name)
     }
 
@@ -363,7 +410,7 @@ impl Sink for Feed<'_> {
 }
 
 impl Drop for Feed<'_> {
-    /// The channels of `unjudged` may be gone before the next batch.
+    /// Finishes the pending work, because its channels may be removed before the next batch.
     fn drop(&mut self) {
         if self.is_holding {
             self.release(0);

@@ -2,7 +2,6 @@
 
 mod actions;
 mod alarms;
-mod bursts;
 mod channel;
 mod entry;
 mod feed;

@@ -26,13 +26,6 @@ pub(crate) trait Observer: Any + Send {
     /// never decreases for one channel, though from one channel to another it may.
     fn value(&mut self, _now: Moment, _channel: &Arc<str>, _value: Option<f64>) {}
 
-    /// Several values of one time.
-    fn values(&mut self, now: Moment, channel: &Arc<str>, values: &[f64]) {
-        for &value in values {
-            self.value(now, channel, Some(value));
-        }
-    }
-
     /// What is wrong with a channel now, whatever latches and shelves make of it. `now` is the
     /// own time of the sample, or the end of the delay, that made it so.
     fn finding(&mut self, _now: Moment, _channel: &Arc<str>, _wrong: Option<Violation>) {}

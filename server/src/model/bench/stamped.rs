@@ -1,4 +1,7 @@
-//! The path of a batch whose records have times of their own.
+//! The path of a batch whose records carry the sender's timestamps.
+//!
+//! The sender's clock is mapped to the bench's from the whole batch, so its samples are buffered
+//! until the batch ends and are then applied in order.
 
 use super::table::Id;
 use super::{Bench, Feed, Origin};
@@ -7,7 +10,8 @@ use crate::decode::{Reading, Refusal, Sample};
 use crate::model::timing::{Clocks, HeldSample, SenderId};
 
 impl Bench {
-    /// Takes samples that have been waiting since `arrived`, from a source that has `clocks`.
+    /// Returns a sink for samples that reached the computer at `arrived`, from a source that has
+    /// `clocks`.
     pub(crate) fn feed_from<'a>(
         &'a mut self,
         clocks: &'a mut Clocks,
@@ -24,8 +28,8 @@ impl Bench {
 }
 
 impl Feed<'_> {
-    /// Lets `read` give the records that one sender sent together. `sender` tells it from the
-    /// others on its host.
+    /// Runs `read`, which delivers the records that one sender sent together. `sender`
+    /// distinguishes that sender from others on the same host.
     #[inline]
     pub(crate) fn batch(&mut self, sender: u64, read: impl FnOnce(&mut Self)) {
         self.is_holding = self.clocks.as_ref().is_some_and(|it| it.holds_all());
@@ -35,7 +39,7 @@ impl Feed<'_> {
         }
     }
 
-    /// Keeps a sample until its batch ends, and refuses now what it would then.
+    /// Buffers a sample until its batch ends. A sample that would be refused then is refused now.
     #[inline(never)]
     pub(super) fn hold(&mut self, sample: Sample<'_>) -> Result<(), Refusal> {
         let bench = &mut *self.bench;
@@ -56,7 +60,7 @@ impl Feed<'_> {
         Ok(())
     }
 
-    /// [`Self::hold`], for a channel that is known.
+    /// Buffers a sample for an existing channel, by index unless its unit differs.
     #[inline(always)]
     pub(super) fn hold_for(&mut self, id: Id, reading: Reading, unit: Option<&str>) {
         let (bench, Some(clocks)) = (&*self.bench, &mut self.clocks) else {
@@ -74,13 +78,14 @@ impl Feed<'_> {
         }
     }
 
-    /// Makes a channel, in the middle of a batch or not.
+    /// Creates a channel. This is safe in the middle of a batch.
     pub(super) fn admit(&mut self, name: &str) -> Result<Id, Refusal> {
         self.name_held();
         self.bench.admit(name)
     }
 
-    /// A new name can make a channel give way, and a new unit can change its own.
+    /// Replaces the channel indices of buffered samples by names and units. A new channel can evict
+    /// another, and a new unit can change a channel's, which would invalidate the indices.
     #[cold]
     fn name_held(&mut self) {
         if let Some(clocks) = &mut self.clocks {
@@ -89,6 +94,7 @@ impl Feed<'_> {
         }
     }
 
+    /// Maps the timestamps of sender `number`, and applies its buffered records.
     #[inline(never)]
     pub(super) fn release(&mut self, number: u64) {
         self.is_holding = false;
@@ -108,13 +114,9 @@ impl Feed<'_> {
             for sample in samples {
                 match sample {
                     HeldSample::Known(id, reading, has_unit) => {
-                        if !self.accept_plain(id, reading, has_unit) {
-                            let unit = self.bench.table[id].raw_unit.as_ref();
-                            let unit = unit.filter(|_| has_unit).cloned();
-                            self.accept_in_full(id, reading, unit.as_deref());
-                        }
+                        self.accept_in_same_unit(id, reading, has_unit);
                     }
-                    // The bench counts a name that finds the table filled by this very batch.
+                    // This batch may itself have filled the table. The bench counts that refusal.
                     HeldSample::Named(sample) => self.accept(sample).unwrap_or_default(),
                 }
             }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::dump::write_hex;
 use super::prefix::write_prefix;
-use super::{Log, MAX_NAME_BYTES, Reading, Reason, Refusal, Sample, Sink, Stamp};
+use super::{Hints, Log, MAX_NAME_BYTES, Reading, Reason, Sample, Sink, Stamp};
 use crate::base::clock::Moment;
 
 /// What a description says of one channel.
@@ -21,39 +21,11 @@ pub struct Label {
     pub counter_bits: Option<u32>,
 }
 
-/// How a description would have a channel shown. It never judges.
-#[derive(Debug, Default, PartialEq)]
-pub struct Hints {
-    pub range: Option<(f64, f64)>,
-    /// In rising order.
-    pub states: Vec<(i64, String)>,
-}
-
-/// A sink that can show a channel as its description says.
-pub trait HintedSink: Sink {
-    /// [`Sink::sample`], for a channel that has `hints`.
-    fn hinted_sample(
-        &mut self,
-        sample: Sample<'_>,
-        hints: Option<&Arc<Hints>>,
-    ) -> Result<(), Refusal>;
-
-    /// Whether records that came together may be given channel by channel.
-    fn takes_bursts(&self) -> bool {
-        false
-    }
-
-    /// Then it takes all of a place's `values` from those records, unless one needs a closer look.
-    fn calm_burst_at(&mut self, _place: usize, _values: &[f64], _unit: Option<&str>) -> bool {
-        false
-    }
-}
-
 /// Where the sink keeps a channel, under one of its revisions and one base of the names.
 #[derive(Clone, Copy, Default)]
 struct Slot {
     place: usize,
-    revision: u64,
+    generation: u64,
     base_number: u64,
 }
 
@@ -138,7 +110,7 @@ impl ChannelWriter {
 
     /// Hands on one value of the record being read. One that is not finite is a fault.
     #[inline(always)]
-    pub fn put(&mut self, label: &Label, value: f64, sink: &mut impl HintedSink) {
+    pub fn put(&mut self, label: &Label, value: f64, sink: &mut impl Sink) {
         let reading = match value.is_finite() {
             true => Reading::Value(value),
             false => Reading::Fault,
@@ -151,27 +123,15 @@ impl ChannelWriter {
         }
     }
 
-    /// Hands on a channel's values of the next records, if the sink [takes them so](HintedSink::calm_burst_at).
-    #[inline]
-    pub fn put_calm(&mut self, label: &Label, values: &[f64], sink: &mut impl HintedSink) -> bool {
-        let place = self.place_of(label, sink);
-        let is_taken =
-            place.is_some_and(|at| sink.calm_burst_at(at, values, label.unit.as_deref()));
-        if is_taken {
-            self.taken += values.len() as u64;
-        }
-        is_taken
-    }
-
     #[inline(always)]
-    fn place_of(&self, label: &Label, sink: &impl HintedSink) -> Option<usize> {
+    fn place_of(&self, label: &Label, sink: &impl Sink) -> Option<usize> {
         let slot = self.slots[label.index];
-        (slot.base_number == self.base_number && Some(slot.revision) == sink.revision())
+        (slot.base_number == self.base_number && slot.generation == sink.generation())
             .then_some(slot.place)
     }
 
     #[inline(never)]
-    fn put_by_name(&mut self, label: &Label, reading: Reading, sink: &mut impl HintedSink) {
+    fn put_by_name(&mut self, label: &Label, reading: Reading, sink: &mut impl Sink) {
         if sink.stamp_field() == Some(&label.name) {
             if let Reading::Value(count) = reading {
                 let bits = label.counter_bits;
@@ -195,10 +155,10 @@ impl ChannelWriter {
         };
         match taken.and_then(|taken| Ok(taken?)) {
             Ok(()) => {
-                if let Some((place, revision)) = sink.place_of(&self.name).zip(sink.revision()) {
+                if let Some(place) = sink.index_of(&self.name) {
                     self.slots[label.index] = Slot {
                         place,
-                        revision,
+                        generation: sink.generation(),
                         base_number: self.base_number,
                     };
                 }
@@ -212,7 +172,7 @@ impl ChannelWriter {
     }
 
     #[inline]
-    pub fn end_record(&mut self, now: Moment, sink: &mut impl HintedSink) {
+    pub fn end_record(&mut self, now: Moment, sink: &mut impl Sink) {
         sink.end_record();
         self.log
             .accept(self.format, std::mem::take(&mut self.taken));
