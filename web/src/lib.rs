@@ -1,22 +1,36 @@
 //! The browser viewer, embedded as static files.
 
+use std::borrow::Cow;
+
+/// Everything in `src` except Rust source, type declarations and the hidden files that editors leave behind.
+#[derive(rust_embed::Embed)]
+#[folder = "src"]
+#[include = "*.{html,css,js,svg}"]
+#[exclude = "**/.*"]
+struct Assets;
+
 /// One of the viewer's files.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub struct File {
     /// The value for the `Content-Type` header.
     pub content_type: &'static str,
     /// The file's bytes.
-    pub body: &'static [u8],
+    pub body: Cow<'static, [u8]>,
 }
 
-static FILES: &[(&str, File)] = include!(concat!(env!("OUT_DIR"), "/files.rs"));
-
-/// The file at `path`, such as `main.js`.
+/// Returns the file at `path`, such as `main.js`.
 ///
 /// Serve `index.html` at `/`, and every other file at `/assets/PATH`.
 pub fn file(path: &str) -> Option<File> {
-    let (_, file) = FILES.iter().find(|(name, _)| *name == path)?;
-    Some(*file)
+    let content_type = match path.rsplit_once('.')?.1 {
+        "html" => "text/html; charset=utf-8",
+        "css" => "text/css; charset=utf-8",
+        "js" => "text/javascript; charset=utf-8",
+        "svg" => "image/svg+xml",
+        _ => return None,
+    };
+    let body = Assets::get(path)?.data;
+    Some(File { content_type, body })
 }
 
 #[cfg(test)]
@@ -25,7 +39,7 @@ mod tests {
 
     #[test]
     fn every_asset_that_the_page_names_is_embedded() {
-        let page = str::from_utf8(file("index.html").unwrap().body).unwrap();
+        let page = String::from_utf8(file("index.html").unwrap().body.to_vec()).unwrap();
         let paths: Vec<_> = page
             .split("\"assets/")
             .skip(1)
@@ -45,7 +59,13 @@ mod tests {
 
     #[test]
     fn nothing_else_is_served() {
-        for path in ["", "lib.rs", "../Cargo.toml", "/index.html"] {
+        for path in [
+            "",
+            "lib.rs",
+            "api-types.d.ts",
+            "../Cargo.toml",
+            "/index.html",
+        ] {
             assert!(file(path).is_none(), "{path}");
         }
     }

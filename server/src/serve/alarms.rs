@@ -1,14 +1,17 @@
 //! Reading, acknowledging and shelving alarms.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use axum::Json;
 use axum::extract::State;
-use serde::Deserialize;
-use serde_json::{Value, json};
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
 
-use super::Shared;
 use super::error::{Failure, Posted};
+use super::response::Empty;
+use super::state::Shared;
 use crate::model::bench::{AlarmEvent, Listing, Shelf};
 
 pub(super) async fn list(State(state): Shared) -> Json<Vec<Listing>> {
@@ -25,11 +28,23 @@ pub(super) async fn events(State(state): Shared) -> Json<Vec<AlarmEvent>> {
     )
 }
 
-pub(super) async fn shelves(State(state): Shared) -> Json<Vec<Value>> {
+#[derive(Serialize, TS)]
+pub(super) struct ShelvedChannel {
+    channel: Arc<str>,
+    label: Option<String>,
+    #[ts(type = "string")]
+    until: Timestamp,
+}
+
+pub(super) async fn shelves(State(state): Shared) -> Json<Vec<ShelvedChannel>> {
     Json(state.live.read(|bench, _| {
         let shelves = bench.alarms().shelves().map(|Shelf { channel, until }| {
-            let label = &bench.settings_of(&channel).label;
-            json!({ "channel": channel, "label": label, "until": until })
+            let label = bench.settings_of(&channel).label.clone();
+            ShelvedChannel {
+                channel,
+                label,
+                until,
+            }
         });
         shelves.collect()
     }))
@@ -43,12 +58,20 @@ pub(super) struct Seen {
     up_to: Option<u64>,
 }
 
-pub(super) async fn acknowledge(State(state): Shared, Posted(seen): Posted<Seen>) -> Json<Value> {
-    let count = state
+#[derive(Serialize, TS)]
+pub(super) struct Acknowledged {
+    acknowledged: usize,
+}
+
+pub(super) async fn acknowledge(
+    State(state): Shared,
+    Posted(seen): Posted<Seen>,
+) -> Json<Acknowledged> {
+    let acknowledged = state
         .live
         .update(|bench, now| bench.acknowledge(seen.channel.as_deref(), seen.up_to, now));
     state.state_saved().await;
-    Json(json!({ "acknowledged": count }))
+    Json(Acknowledged { acknowledged })
 }
 
 #[derive(Deserialize)]
@@ -63,7 +86,7 @@ pub(super) struct Shelve {
 pub(super) async fn shelve(
     State(state): Shared,
     Posted(shelve): Posted<Shelve>,
-) -> Result<Json<Value>, Failure> {
+) -> Result<Json<Empty>, Failure> {
     state.live.update(|bench, now| {
         super::seen::all_of(bench, &shelve.channel, shelve.up_to)?;
         bench
@@ -71,5 +94,5 @@ pub(super) async fn shelve(
             .map_err(Failure::from)
     })?;
     state.state_saved().await;
-    Ok(Json(json!({})))
+    Ok(Json(Empty {}))
 }

@@ -8,15 +8,20 @@ use axum::extract::State;
 use axum::http::header;
 use axum::response::{IntoResponse, Response};
 use serde::{Deserialize, Serialize, Serializer};
-use serde_json::{Map, Value, json};
+use serde_json::{Map, Value};
+use ts_rs::TS;
 
 use super::error::{Asked, Failure, Posted};
-use super::{Shared, Slow, download, seen};
+use super::response::{Empty, download};
+use super::seen;
+use super::slow_work::Slow;
+use super::state::Shared;
 use crate::model::bench::{ActionError, Gauge, Level, Quality, Span, TREND_COLUMNS};
-use crate::model::config::LimitSet;
+use crate::model::config::Limits;
 
-#[derive(Serialize)]
-pub(super) struct Listed {
+/// One channel of `/api/channels`.
+#[derive(Serialize, TS)]
+pub(super) struct Channel {
     name: Arc<str>,
     value: Option<f64>,
     unit: Option<Arc<str>>,
@@ -24,32 +29,36 @@ pub(super) struct Listed {
     max: Option<f64>,
     count: u64,
     age_ms: Option<u128>,
+    #[ts(type = "Quality")]
     quality: Quality,
     label: Option<String>,
     decimals: Option<u8>,
     state: Option<String>,
+    #[ts(type = "Level | null")]
     level: Option<Level>,
     tare: Option<f64>,
     can_tare: bool,
     disarmed: bool,
     shelved_ms: Option<u128>,
+    #[ts(type = "Record<string, string | number | null>")]
     settings: Map<String, Value>,
-    /// The `when` and the limits of the set that applies.
-    limit_set: Option<Value>,
+    limit_set: Option<ActiveLimitSet>,
     hidden: bool,
     /// Only for a channel that is asked for by name.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(optional, type = "Record<string, any>")]
     keys: Option<Map<String, Value>>,
 }
 
-impl Listed {
-    fn under(self, set: Option<&LimitSet>) -> Self {
-        let limit_set = set.map(|set| json!({ "when": set.when.text(), "limits": set.limits }));
-        Self { limit_set, ..self }
-    }
+/// The limit set that applies to a channel, with the condition that selects it.
+#[derive(Serialize, TS)]
+struct ActiveLimitSet {
+    when: String,
+    #[ts(type = "Limits")]
+    limits: Limits,
 }
 
-impl From<Gauge> for Listed {
+impl From<Gauge> for Channel {
     fn from(gauge: Gauge) -> Self {
         let settings = &gauge.settings;
         let state = settings
@@ -98,20 +107,25 @@ pub(super) async fn list(
                 Some(name) => Vec::from_iter(bench.gauge(name, now)),
                 None => bench.gauges(now),
             };
-            let set_of = |gauge: &Gauge| bench.limit_set(&gauge.name, now).cloned();
+            let set_of = |gauge: &Gauge| {
+                bench.limit_set(&gauge.name, now).map(|set| ActiveLimitSet {
+                    when: set.when.text().to_owned(),
+                    limits: set.limits,
+                })
+            };
             (Vec::from_iter(gauges.iter().map(set_of)), gauges)
         });
         let rules = state.live.read(|bench, _| bench.rules().clone());
         let keys = |name: &String| rules.config().keys_of(name);
-        let listed = |gauge: Gauge| Listed {
+        let listed = |(gauge, limit_set): (Gauge, _)| Channel {
+            limit_set,
             hidden: rules.hides(&gauge.name),
             keys: filter.name.as_ref().map(keys),
             ..gauge.into()
         };
-        let listed = gauges.into_iter().map(listed).zip(&sets);
         // One at a time: thousands of them at once would double the daemon's memory.
         let mut json = serde_json::Serializer::new(Vec::new());
-        json.collect_seq(listed.map(|(listed, set)| listed.under(set.as_ref())))?;
+        json.collect_seq(gauges.into_iter().zip(sets).map(listed))?;
         Ok(json.into_inner())
     };
     slow_work.answer("application/json", list).await
@@ -126,11 +140,11 @@ pub(super) struct OneOrAll {
 pub(super) async fn reset(
     State(state): Shared,
     Posted(which): Posted<OneOrAll>,
-) -> Result<Json<Value>, Failure> {
+) -> Result<Json<Empty>, Failure> {
     state
         .live
         .update(|bench, now| bench.reset_peaks(which.channel.as_deref(), now))?;
-    Ok(Json(json!({})))
+    Ok(Json(Empty {}))
 }
 
 #[derive(Deserialize)]
@@ -143,12 +157,12 @@ pub(super) struct One {
 pub(super) async fn forget(
     State(state): Shared,
     Posted(which): Posted<One>,
-) -> Result<Json<Value>, Failure> {
+) -> Result<Json<Empty>, Failure> {
     state.live.update(|bench, now| {
         seen::all_of(bench, &which.channel, which.up_to)?;
         bench.forget(&which.channel, now).map_err(Failure::from)
     })?;
-    Ok(Json(json!({})))
+    Ok(Json(Empty {}))
 }
 
 #[derive(Deserialize)]
@@ -159,10 +173,15 @@ pub(super) struct Tare {
     clear: bool,
 }
 
+#[derive(Serialize, TS)]
+pub(super) struct TareOffset {
+    tare: Option<f64>,
+}
+
 pub(super) async fn tare(
     State(state): Shared,
     Posted(tare): Posted<Tare>,
-) -> Result<Json<Value>, Failure> {
+) -> Result<Json<TareOffset>, Failure> {
     let offset = state.live.update(|bench, now| {
         if tare.clear {
             bench.tare_by(&tare.channel, None, now).map(|()| None)
@@ -171,7 +190,7 @@ pub(super) async fn tare(
         }
     })?;
     state.state_saved().await;
-    Ok(Json(json!({ "tare": offset })))
+    Ok(Json(TareOffset { tare: offset }))
 }
 
 #[derive(Deserialize)]

@@ -2,25 +2,35 @@
 
 use axum::Json;
 use axum::extract::State;
-use serde::Deserialize;
-use serde_json::{Value, json};
+use axum::http::StatusCode;
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
 
-use super::Shared;
-use super::channels::Listed;
+use super::channels::Channel;
 use super::error::{Failure, Posted};
-use super::sources::went;
+use super::response::Empty;
+use super::state::Shared;
 use crate::input::Command;
 
-pub(super) async fn list(State(state): Shared) -> Json<Value> {
+#[derive(Serialize, TS)]
+pub(super) struct CommandStatus {
+    name: String,
+    /// The value that the command was last sent with.
+    sent: Option<f64>,
+    /// The command's `readback` channel.
+    reading: Option<Channel>,
+}
+
+pub(super) async fn list(State(state): Shared) -> Json<Vec<CommandStatus>> {
     let (setup, sent) = (state.setup.get(), state.sent.lock().clone());
     let describe = |command: &Command| {
         let readback = command.readback.as_ref();
         let gauge = readback.and_then(|name| state.live.read(|bench, now| bench.gauge(name, now)));
-        json!({
-            "name": command.name,
-            "sent": sent.get(&command.name),
-            "reading": gauge.map(Listed::from),
-        })
+        CommandStatus {
+            name: command.name.clone(),
+            sent: sent.get(&command.name).copied(),
+            reading: gauge.map(Channel::from),
+        }
     };
     Json(setup.commands.iter().map(describe).collect())
 }
@@ -35,7 +45,7 @@ pub(super) struct Named {
 pub(super) async fn send(
     State(state): Shared,
     Posted(Named { name, value }): Posted<Named>,
-) -> Result<Json<Value>, Failure> {
+) -> Result<Json<Empty>, Failure> {
     let setup = state.setup.get();
     let find = |name: &str| setup.commands.iter().find(|command| command.name == name);
     let command = find(&name)
@@ -51,5 +61,7 @@ pub(super) async fn send(
         state.sent.lock().extend(value.map(|value| (name, value)));
         Ok(())
     });
-    went(sending.await.map_err(Failure::internal)?)
+    let sent: Result<(), String> = sending.await.map_err(Failure::internal)?;
+    sent.map_err(|cause| Failure::new(StatusCode::BAD_GATEWAY, cause))?;
+    Ok(Json(Empty {}))
 }

@@ -13,7 +13,7 @@ use tokio::sync::Semaphore;
 use tokio::time::{sleep, timeout};
 
 use super::error::Refusals;
-use super::{MAX_MESSAGE_BYTES, REQUEST_TIME};
+use super::limits::{MAX_MESSAGE_BYTES, REQUEST_TIME};
 
 /// Two for each viewer. A WebSocket no longer counts here.
 const MAX_CONNECTIONS: usize = 4000;

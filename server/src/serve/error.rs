@@ -10,8 +10,9 @@ use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use bytes::Bytes;
 use parking_lot::Mutex;
+use serde::Serialize;
 use serde::de::DeserializeOwned;
-use serde_json::json;
+use ts_rs::TS;
 
 use crate::model::bench::ActionError;
 use crate::screen::hub::Denial;
@@ -24,6 +25,15 @@ pub(crate) struct Failure {
     message: String,
     views: Option<Vec<String>>,
     is_closed: bool,
+}
+
+#[derive(Serialize, TS)]
+pub(super) struct ErrorBody {
+    error: String,
+    /// The views that exist, if the request named one that does not.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    views: Option<Vec<String>>,
 }
 
 /// Marks the response to a change for which set-up is not open.
@@ -62,10 +72,10 @@ impl Failure {
 
 impl IntoResponse for Failure {
     fn into_response(self) -> Response {
-        let mut body = json!({ "error": self.message });
-        if let Some(views) = self.views {
-            body["views"] = views.into();
-        }
+        let body = ErrorBody {
+            error: self.message,
+            views: self.views,
+        };
         let challenge = (self.status == StatusCode::UNAUTHORIZED)
             .then_some([(header::WWW_AUTHENTICATE, "Bearer")]);
         let closed = self.is_closed.then_some(axum::Extension(Closed));

@@ -6,9 +6,9 @@ use std::fmt::{self, Display, Formatter};
 use axum::extract::State;
 use axum::response::IntoResponse;
 
-use super::AppState;
 use super::error::Failure;
-use super::{Shared, Slow};
+use super::slow_work::Slow;
+use super::state::{AppState, Shared};
 use crate::input::SourceState;
 use crate::model::bench::{Level, Quality};
 

@@ -9,9 +9,9 @@ use axum::http::StatusCode;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
-use super::AppState;
 use super::error::{Failure, Posted};
-use super::{Shared, run_blocking};
+use super::slow_work::run_blocking;
+use super::state::{AppState, Shared};
 use crate::playback::Steer;
 use crate::recording::Progress;
 use crate::runs::{Word, parse_name};

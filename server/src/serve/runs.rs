@@ -12,7 +12,9 @@ use serde_json::{Map, Value, json};
 use tokio::sync::{Semaphore, mpsc};
 
 use super::error::{Asked, Failure};
-use super::{AppState, Shared, Slow, download, run_blocking};
+use super::response::download;
+use super::slow_work::{Slow, run_blocking};
+use super::state::{AppState, Shared};
 use crate::export::Table;
 use crate::import::Progress;
 use crate::runs::{Run, Word};

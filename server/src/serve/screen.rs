@@ -8,11 +8,12 @@ use axum::extract::State;
 use axum::response::IntoResponse;
 use blockgauge_gauges::Grid;
 use serde::de::Error;
-use serde::{Deserialize, Deserializer};
-use serde_json::{Value, json};
+use serde::{Deserialize, Deserializer, Serialize};
+use ts_rs::TS;
 
 use super::error::{Asked, Failure};
-use super::{Shared, Slow};
+use super::slow_work::Slow;
+use super::state::Shared;
 use crate::model::bench::Span;
 use crate::screen::views;
 
@@ -76,10 +77,41 @@ pub(super) async fn text(
     Ok(views::text_in(&frame, wanted.size))
 }
 
+/// A frame as `/api/screen` returns it.
+#[derive(Serialize, TS)]
+pub(super) struct Registers {
+    codes: Vec<u8>,
+    colors: Vec<u8>,
+    charset: Vec<u8>,
+    palette: Vec<[u8; 3]>,
+    background: u8,
+    multicolor: bool,
+    shared_colors: [u8; 2],
+    sprites: Vec<SpriteRegisters>,
+    scroll: ScrollRegisters,
+}
+
+#[derive(Serialize, TS)]
+struct SpriteRegisters {
+    number: usize,
+    x: i16,
+    y: i16,
+    color: u8,
+    behind: bool,
+    bitmap: Vec<u8>,
+}
+
+#[derive(Serialize, TS)]
+struct ScrollRegisters {
+    first_row: u8,
+    end_row: u8,
+    offset: u8,
+}
+
 pub(super) async fn registers(
     State(state): Shared,
     Asked(wanted): Asked<Wanted>,
-) -> Result<Json<Value>, Failure> {
+) -> Result<Json<Registers>, Failure> {
     let frame = state.hub.frame_in(&wanted.view, wanted.span, wanted.size)?;
     let sprites = frame
         .sprites
@@ -87,24 +119,28 @@ pub(super) async fn registers(
         .enumerate()
         .filter_map(|(number, sprite)| {
             let sprite = sprite.as_ref()?;
-            Some(json!({
-                "number": number,
-                "x": sprite.x,
-                "y": sprite.y,
-                "color": sprite.color,
-                "behind": sprite.behind,
-                "bitmap": sprite.bitmap.as_flattened(),
-            }))
+            Some(SpriteRegisters {
+                number,
+                x: sprite.x,
+                y: sprite.y,
+                color: sprite.color,
+                behind: sprite.behind,
+                bitmap: sprite.bitmap.as_flattened().to_vec(),
+            })
         });
-    Ok(Json(json!({
-        "codes": frame.codes.as_slice(),
-        "colors": frame.colors.as_slice(),
-        "charset": frame.charset.as_flattened(),
-        "palette": frame.palette,
-        "background": frame.background,
-        "multicolor": frame.multicolor,
-        "shared_colors": frame.shared_colors,
-        "sprites": sprites.collect::<Value>(),
-        "scroll": { "first_row": frame.scroll.first_row, "end_row": frame.scroll.end_row, "offset": frame.scroll.offset },
-    })))
+    Ok(Json(Registers {
+        codes: frame.codes.to_vec(),
+        colors: frame.colors.to_vec(),
+        charset: frame.charset.as_flattened().to_vec(),
+        palette: frame.palette.to_vec(),
+        background: frame.background,
+        multicolor: frame.multicolor,
+        shared_colors: frame.shared_colors,
+        sprites: sprites.collect(),
+        scroll: ScrollRegisters {
+            first_row: frame.scroll.first_row,
+            end_row: frame.scroll.end_row,
+            offset: frame.scroll.offset,
+        },
+    }))
 }

@@ -2,18 +2,31 @@
 
 use std::sync::Arc;
 
+use axum::Extension;
 use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use bytes::Bytes;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
-use super::MAX_MESSAGE_BYTES;
 use super::error::Failure;
+use super::limits::MAX_MESSAGE_BYTES;
 
 /// Leaves a small computer time for its sources.
 const JOBS: usize = 2;
 /// All the large responses that their clients have yet to read.
 const UNREAD_BYTES: usize = 32 << 20;
+
+/// The extractor that gives a handler the [`SlowWork`].
+pub(super) type Slow = Extension<Arc<SlowWork>>;
+
+/// Runs `work` on another thread, so that it does not delay the frames.
+pub(super) async fn run_blocking<T: Send + 'static>(
+    work: impl FnOnce() -> T + Send + 'static,
+) -> Result<T, Failure> {
+    tokio::task::spawn_blocking(work)
+        .await
+        .map_err(Failure::internal)
+}
 
 pub(super) struct SlowWork {
     jobs: Arc<Semaphore>,
@@ -55,7 +68,7 @@ impl SlowWork {
             .acquire_owned()
             .await
             .map_err(Failure::internal)?;
-        let mut body = super::run_blocking(move || (make(), turn).0)
+        let mut body = run_blocking(move || (make(), turn).0)
             .await?
             .map_err(|error| error.downcast().unwrap_or_else(Failure::internal))?;
         body.shrink_to_fit();

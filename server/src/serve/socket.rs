@@ -17,8 +17,9 @@ use serde_json::json;
 use super::access::Grant;
 use super::error::{Asked, Failure};
 use super::inbox::Inbox;
+use super::limits::MAX_MESSAGE_BYTES;
 use super::screen::Wanted;
-use super::{AppState, MAX_MESSAGE_BYTES, Shared};
+use super::state::{AppState, Shared};
 use crate::model::bench::Span;
 use crate::screen::hub::{Absent, Denial, Picture, Status, Subscription, Update};
 

@@ -4,9 +4,11 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
+use axum::extract::State;
 use parking_lot::Mutex;
 
-use super::{Access, Refusals};
+use super::access::Access;
+use super::error::Refusals;
 use crate::forward::Forwarders;
 use crate::history::History;
 use crate::input::Sources;
@@ -20,6 +22,9 @@ use crate::state::Saver;
 
 /// A disk that hangs must not hang the requests.
 const REQUEST_WAITS: Duration = Duration::from_millis(500);
+
+/// The extractor that gives a handler the [`AppState`].
+pub(super) type Shared = State<Arc<AppState>>;
 
 pub(crate) struct AppState {
     pub setup: Arc<ActiveConfig>,

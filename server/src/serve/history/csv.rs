@@ -11,11 +11,13 @@ use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use tokio::sync::Semaphore;
 
-use super::{Asking, describe};
+use super::request::{HistoryRequest, describe};
 use crate::history::{History, Micros, Series};
 use crate::recording::format::{TimeWriter, push_cell, push_value};
 use crate::serve::error::Failure;
-use crate::serve::{Shared, download, run_blocking};
+use crate::serve::response::download;
+use crate::serve::slow_work::run_blocking;
+use crate::serve::state::Shared;
 
 const PAGE_SAMPLES: usize = 8192;
 const PART_BYTES: usize = 128 << 10;
@@ -73,19 +75,19 @@ fn cell(text: &str, end: char) -> String {
     cell
 }
 
-pub(in crate::serve) async fn csv(
+pub(in crate::serve) async fn get(
     State(state): Shared,
     RawQuery(query): RawQuery,
 ) -> Result<Response, Failure> {
-    let asking = Asking::new(&state, query)?;
+    let request = HistoryRequest::new(&state, query)?;
     let turn = DOWNLOADS.try_acquire().map_err(|_| {
         let cause = "too many downloads of the history are running: try again";
         Failure::new(StatusCode::TOO_MANY_REQUESTS, cause)
     })?;
     let begin = move || -> Result<Rows, Failure> {
-        let range = asking.range()?;
+        let range = request.range()?;
         let cursor = |name: String| {
-            let unit = describe(&state, &asking.history, &name)?.0.unit;
+            let unit = describe(&state, &request.history, &name)?.0.unit;
             Ok(Cursor {
                 cells: [cell(&name, ','), cell(&unit.unwrap_or_default(), '\n')],
                 name,
@@ -94,10 +96,10 @@ pub(in crate::serve) async fn csv(
                 unread: range.clone(),
             })
         };
-        let names = asking.query.require_channels()?.channels.into_iter();
+        let names = request.query.require_channels()?.channels.into_iter();
         Ok(Rows {
             cursors: names.map(cursor).collect::<Result<_, Failure>>()?,
-            history: asking.history,
+            history: request.history,
             times: TimeWriter::default(),
             text: "time,channel,value,unit\n".to_owned(),
         })

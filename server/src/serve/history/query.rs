@@ -14,14 +14,14 @@ const MAX_COLUMNS: usize = 4096;
 const DEFAULT_COLUMNS: usize = 1000;
 const DEFAULT_SPAN: Micros = 600_000_000;
 
-pub(super) struct Query {
+pub(super) struct HistoryQuery {
     pub channels: Vec<String>,
     pub columns: usize,
     from: Option<Micros>,
     to: Option<Micros>,
 }
 
-impl Query {
+impl HistoryQuery {
     /// Relative times count from `now`.
     pub fn parse(text: Option<&str>, now: Micros) -> Result<Self, Failure> {
         let mut own = Self {

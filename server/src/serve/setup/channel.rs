@@ -16,7 +16,8 @@ use crate::model::config::{Changes, Config, edit};
 use crate::model::expr::{Expr, Operand};
 use crate::screen::views;
 use crate::serve::error::{Failure, Posted};
-use crate::serve::{Shared, run_blocking};
+use crate::serve::slow_work::run_blocking;
+use crate::serve::state::Shared;
 use crate::setup::Action;
 
 /// A reading is the mean over this time, or a slow channel's next sample.

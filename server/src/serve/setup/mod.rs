@@ -18,7 +18,8 @@ use serde_json::{Value, json};
 
 use super::access::Grant;
 use super::error::{Failure, Posted};
-use super::{AppState, Shared, Slow};
+use super::slow_work::Slow;
+use super::state::{AppState, Shared};
 use crate::base::keys::{ConfigError, absolute};
 use crate::input::Command;
 use crate::screen::hub;
@@ -169,7 +170,7 @@ pub(super) async fn download(
         Ok(starter_file(&state.setup.with_present_bench(), &gauges).into())
     };
     Ok((
-        super::download("bench.toml"),
+        super::response::download("bench.toml"),
         slow_work.answer("application/toml", text).await?,
     ))
 }

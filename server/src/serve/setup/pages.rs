@@ -13,7 +13,8 @@ use crate::model::config::Config;
 use crate::model::config::edit::pages::{self, Step};
 use crate::model::live::Live;
 use crate::serve::error::{Failure, Posted};
-use crate::serve::{Shared, Slow};
+use crate::serve::slow_work::Slow;
+use crate::serve::state::Shared;
 use crate::setup::Action;
 
 fn with_names<T>(live: &Live, work: impl FnOnce(&[&str]) -> T) -> T {

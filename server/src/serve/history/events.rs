@@ -1,0 +1,119 @@
+//! `/api/history/events`: the alarm events, commands and alarm periods in a time range.
+
+use std::sync::Arc;
+
+use axum::extract::{RawQuery, State};
+use axum::response::Response;
+use serde::Serialize;
+use ts_rs::TS;
+
+use super::request::{HistoryRequest, millis};
+use crate::history::{Note, What};
+use crate::model::bench::{Cause, EventKind, Level};
+use crate::serve::error::Failure;
+use crate::serve::slow_work::Slow;
+use crate::serve::state::Shared;
+
+/// The most events, and the most alarm periods, in one response.
+const MAX_LISTED: usize = 1000;
+
+#[derive(Default, Serialize, TS)]
+pub(in crate::serve) struct HistoryEvents {
+    events: Vec<HistoryEvent>,
+    alarms: Vec<AlarmPeriod>,
+    /// Whether either list was cut short at [`MAX_LISTED`].
+    truncated: bool,
+}
+
+#[derive(Serialize, TS)]
+struct HistoryEvent {
+    time_ms: f64,
+    #[ts(type = "EventKind | \"command\"")]
+    kind: HistoryEventKind,
+    channel: Option<Arc<str>>,
+    #[ts(type = "Level | null")]
+    level: Option<Level>,
+    #[ts(type = "Cause | null")]
+    cause: Option<Cause>,
+    value: Option<f64>,
+    /// The name of the command, if the event is one.
+    name: Option<Arc<str>>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "lowercase")]
+enum HistoryEventKind {
+    Command,
+    #[serde(untagged)]
+    Alarm(EventKind),
+}
+
+/// A time during which a channel's alarm was active.
+#[derive(Serialize, TS)]
+struct AlarmPeriod {
+    channel: Arc<str>,
+    #[ts(type = "Level")]
+    level: Level,
+    #[ts(type = "Cause")]
+    cause: Cause,
+    from_ms: f64,
+    /// `None` while the alarm is still active.
+    to_ms: Option<f64>,
+}
+
+impl HistoryEvents {
+    fn push(&mut self, note: Note) {
+        let time_ms = millis(note.from);
+        match note.what {
+            What::Stretch(level, cause) => self.alarms.push(AlarmPeriod {
+                channel: note.name,
+                level,
+                cause,
+                from_ms: time_ms,
+                to_ms: note.to.map(millis),
+            }),
+            What::Event {
+                kind,
+                level,
+                cause,
+                value,
+            } => self.events.push(HistoryEvent {
+                time_ms,
+                kind: HistoryEventKind::Alarm(kind),
+                channel: Some(note.name),
+                level,
+                cause,
+                value,
+                name: None,
+            }),
+            What::Command(value) => self.events.push(HistoryEvent {
+                time_ms,
+                kind: HistoryEventKind::Command,
+                channel: None,
+                level: None,
+                cause: None,
+                value,
+                name: Some(note.name),
+            }),
+        }
+    }
+}
+
+pub(in crate::serve) async fn get(
+    slow_work: Slow,
+    State(state): Shared,
+    RawQuery(query): RawQuery,
+) -> Result<Response, Failure> {
+    let request = HistoryRequest::new(&state, query)?;
+    let answer = move || {
+        let range = request.range()?;
+        let mut response = HistoryEvents::default();
+        for wants_periods in [false, true] {
+            let (notes, has_more) = request.history.notes(wants_periods, &range, MAX_LISTED)?;
+            notes.into_iter().for_each(|note| response.push(note));
+            response.truncated |= has_more;
+        }
+        Ok(serde_json::to_vec(&response)?)
+    };
+    slow_work.answer("application/json", answer).await
+}

@@ -1,0 +1,76 @@
+//! The route table.
+
+use std::sync::Arc;
+
+use axum::extract::{DefaultBodyLimit, Path};
+use axum::http::StatusCode;
+use axum::routing::{get, post};
+use axum::{Extension, Router, middleware};
+use tokio::net::TcpListener;
+
+use super::error::Failure;
+use super::guard::guard;
+use super::limits::MAX_MESSAGE_BYTES;
+use super::response::asset;
+use super::slow_work::SlowWork;
+use super::state::AppState;
+use super::{
+    alarms, channels, commands, connections, history, metrics, recording, runs, screen, setup,
+    socket, sources,
+};
+
+/// Serves HTTP on `listener`. Never returns.
+pub(crate) async fn serve(listener: TcpListener, state: Arc<AppState>) {
+    let router = Router::new()
+        .route("/", get(async || asset("index.html")))
+        .route(
+            "/assets/{*path}",
+            get(async |Path(path): Path<String>| asset(&path)),
+        )
+        .route("/ws", get(socket::open))
+        .route("/screen.png", get(screen::png))
+        .route("/screen.txt", get(screen::text))
+        .route("/api/screen", get(screen::registers))
+        .route("/api/channels", get(channels::list))
+        .route("/api/channels/reset", post(channels::reset))
+        .route("/api/channels/forget", post(channels::forget))
+        .route("/api/channels/tare", post(channels::tare))
+        .route("/api/trend.csv", get(channels::trend))
+        .route("/api/history", get(history::plot::get))
+        .route("/api/history.csv", get(history::csv::get))
+        .route("/api/history/channels", get(history::catalog::get))
+        .route("/api/history/events", get(history::events::get))
+        .route("/api/alarms", get(alarms::list))
+        .route("/api/alarms/events", get(alarms::events))
+        .route("/api/alarms/shelves", get(alarms::shelves))
+        .route("/api/alarms/ack", post(alarms::acknowledge))
+        .route("/api/alarms/shelve", post(alarms::shelve))
+        .route("/api/bench", get(setup::describe))
+        .route("/bench.toml", get(setup::download))
+        .route("/api/recording", post(recording::switch))
+        .route("/api/runs", get(runs::list))
+        .route("/api/runs/tally", get(runs::tally))
+        .route("/api/runs/dismiss", post(runs::dismiss))
+        .route("/api/runs/{id}/report", get(runs::report))
+        .route("/api/runs/{id}/csv", get(runs::csv))
+        .route("/api/replay", post(recording::steer))
+        .route("/api/stats", get(sources::stats))
+        .route("/api/commands", get(commands::list).post(commands::send))
+        .route("/api/sources/release", post(sources::release))
+        .route("/api/sources/take", post(sources::take))
+        .route("/metrics", get(metrics::expose))
+        .merge(setup::routes())
+        .method_not_allowed_fallback(async || {
+            Failure::new(
+                StatusCode::METHOD_NOT_ALLOWED,
+                "this route takes another method",
+            )
+        })
+        .fallback(async || Failure::not_found("there is no such route"))
+        .layer(Extension(Arc::new(SlowWork::default())))
+        .layer(DefaultBodyLimit::max(MAX_MESSAGE_BYTES))
+        .layer(middleware::from_fn_with_state(state.clone(), guard))
+        .route("/healthz", get("ok\n"))
+        .with_state(state.clone());
+    connections::accept(listener, router, state.refusals.clone()).await;
+}

@@ -1,0 +1,101 @@
+//! Generates the viewer's TypeScript declarations from the response types, and checks that the checked-in file is up
+//! to date. List each new response type in [`generate`]; the types of its fields are found from there.
+//!
+//! A field whose type cannot derive `TS` names its TypeScript type: `#[ts(type = "Level | null")]` for an enum of the
+//! gauges crate, and `#[ts(type = "string")]` for a timestamp.
+
+use std::any::TypeId;
+use std::collections::BTreeMap;
+use std::{env, fs};
+
+use regex::Regex;
+use serde::de::DeserializeOwned;
+use ts_rs::{Config, TS, TypeVisitor};
+
+use super::{alarms, channels, commands, error, history, screen};
+use crate::model::bench::{Cause, EventKind, Level, Quality};
+use crate::model::config::Scale;
+
+const FILE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../web/src/api-types.d.ts");
+const REGENERATE: &str = "UPDATE_TYPES=1 cargo test --workspace --lib typescript";
+
+fn generate() -> String {
+    let mut types = Declarations::default();
+    types.visit::<alarms::Acknowledged>();
+    types.visit::<alarms::ShelvedChannel>();
+    types.visit::<channels::Channel>();
+    types.visit::<channels::TareOffset>();
+    types.visit::<commands::CommandStatus>();
+    types.visit::<error::ErrorBody>();
+    types.visit::<history::catalog::HistoryCatalog>();
+    types.visit::<history::events::HistoryEvents>();
+    types.visit::<history::plot::HistoryPlot>();
+    types.visit::<screen::Registers>();
+    types.string_enum::<Cause>("Cause");
+    types.string_enum::<EventKind>("EventKind");
+    types.string_enum::<Level>("Level");
+    types.string_enum::<Quality>("Quality");
+    types.string_enum::<Scale>("Scale");
+    types.into_text()
+}
+
+/// TypeScript declarations by name, each with the Rust type that it comes from.
+#[derive(Default)]
+struct Declarations(BTreeMap<String, (TypeId, String)>);
+
+impl TypeVisitor for Declarations {
+    fn visit<T: TS + 'static + ?Sized>(&mut self) {
+        // Primitives and containers have no path, and need no declaration.
+        if T::output_path().is_none() {
+            return;
+        }
+        // `JSON.parse` makes a `number` of every integer, never a `bigint`.
+        let config = Config::new().with_large_int("number");
+        let (name, id) = (T::ident(&config), TypeId::of::<T>());
+        match self.0.insert(name.clone(), (id, T::decl(&config))) {
+            Some((other, _)) => assert_eq!(other, id, "two response types are called {name}"),
+            None => T::visit_dependencies(self),
+        }
+    }
+}
+
+impl Declarations {
+    /// Declares an enum that does not derive `TS`. Serde's error for an unknown variant lists the known ones.
+    fn string_enum<T: DeserializeOwned + 'static>(&mut self, name: &str) {
+        let error = serde_json::from_value::<T>("".into()).err().unwrap();
+        let quoted = Regex::new(r"`\w+`").unwrap();
+        let message = error.to_string();
+        let variants = Vec::from_iter(quoted.find_iter(&message).map(|found| found.as_str()));
+        assert!(!variants.is_empty(), "{message}");
+        let declaration = format!("type {name} = {};", variants.join(" | ").replace('`', "\""));
+        self.0
+            .insert(name.to_owned(), (TypeId::of::<T>(), declaration));
+    }
+
+    /// Writes one field to a line. Doc comments are left out, so that editing one does not outdate the file.
+    fn into_text(self) -> String {
+        let doc_comment = Regex::new(r"(?s)\s*/\*\*.*?\*/\s*").unwrap();
+        let field = Regex::new(r#"([{,]) ("?\w+"?\??: )"#).unwrap();
+        let mut text = format!(
+            "// Generated from the daemon's response types. Do not edit, but run:\n// {REGENERATE}\n"
+        );
+        for (_, declaration) in self.0.into_values() {
+            let declaration = doc_comment.replace_all(&declaration, " ");
+            let declaration = field.replace_all(&declaration, "$1\n  $2");
+            text += &format!("\nexport {}\n", declaration.replace(", }", ",\n}"));
+        }
+        text
+    }
+}
+
+#[test]
+fn the_viewers_declarations_are_up_to_date() {
+    let generated = generate();
+    if env::var_os("UPDATE_TYPES").is_some() {
+        fs::write(FILE, &generated).unwrap();
+    }
+    assert!(
+        fs::read_to_string(FILE).unwrap() == generated,
+        "web/src/api-types.d.ts is out of date: run `{REGENERATE}`"
+    );
+}
