@@ -163,7 +163,7 @@ fn every_key_is_read() {
         Some("rig/ca.pem".into())
     );
     let names: Vec<_> = config.pages[0]
-        .channels
+        .channels()
         .iter()
         .map(ToString::to_string)
         .collect();

@@ -248,19 +248,21 @@ fn unmet_globs(config: &Config, accounts: &[Account]) -> Vec<Account> {
     let rules = config.channels.iter();
     rules
         .filter(|rule| rule.name.exact().is_none())
-        .filter(|rule| rule.settings.limits != Limits::default() || !rule.limit_sets().is_empty())
+        .filter(|rule| {
+            rule.settings.limits != Limits::default() || !rule.settings.limit_sets().is_empty()
+        })
         .filter(|rule| !accounts.iter().any(|it| rule.name.matches(&it.name)))
         .map(|rule| Arc::from(rule.name.to_string()))
         .filter(|name: &Arc<str>| seen.insert(name.clone()))
         .map(|name| {
             // A glob fits its own text.
-            let (settings, added) = config.all_settings_for(&name);
+            let settings = config.settings_for(&name);
             let mut account = Account {
-                settings: settings.into(),
+                settings: settings.clone().into(),
                 name,
                 ..Account::default()
             };
-            account.steps.reconfigure(&added.limits.unwrap_or_default());
+            account.steps.reconfigure(settings.limit_sets());
             account
         })
         .collect()
@@ -271,13 +273,13 @@ fn channels(accounts: Vec<Account>, bench: &Bench, end: Moment) -> Vec<Channel> 
     let came = Vec::from_iter(came.map(|account| (account.name.clone(), account.has_limits())));
     let (rules, mut hints) = (Rules::of(&**bench.config()), 0..MAX_HINTS);
     let channel = |account: Account| {
-        let (settings, added) = rules.all_settings_for(&account.name);
+        let settings = rules.settings_for(&account.name);
         let unit = bench.gauge(&account.name, end).and_then(|gauge| gauge.unit);
         let unit = unit.as_deref().or(settings.unit.as_deref());
         let is_missed = account.samples() == 0 && hints.next().is_some();
         Channel {
             unit: unit.unwrap_or_default().to_owned(),
-            is_optional: added.optional == Some(true),
+            is_optional: settings.optional == Some(true),
             hint: is_missed.then(|| hint(&account, &came)).flatten(),
             account,
         }

@@ -31,7 +31,7 @@ impl Stepping {
         let whens = self.whens.get_or_insert_with(|| {
             let rules = bench.config().channels.iter();
             let whens = rules
-                .flat_map(|rule| rule.limit_sets())
+                .flat_map(|rule| rule.settings.limit_sets())
                 .map(|set| &set.when);
             let by_text: HashMap<_, _> = whens.map(|when| (when.text(), when)).collect();
             by_text.into_values().cloned().collect()

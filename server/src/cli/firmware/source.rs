@@ -42,15 +42,18 @@ pub(super) fn write(config: &Config, uart: &Uart) -> Result<String, String> {
     }
     let templates = (0..1_usize << globs.len()).map(|set| {
         let fitting = (0..globs.len()).filter(|bit| set >> bit & 1 == 1);
-        channel("", &config.merge(fitting.map(|bit| globs[bit])).0)
+        channel("", &config.merge(fitting.map(|bit| globs[bit])))
     });
     let patterns = globs
         .iter()
         .map(|&rule| config.channels[rule].name.to_string());
     let patterns = Vec::from_iter(patterns);
-    let pages = config.pages.iter().filter(|page| !page.channels.is_empty());
+    let pages = config
+        .pages
+        .iter()
+        .filter(|page| !page.channels().is_empty());
     let pages = pages.map(|page| {
-        let names = Vec::from_iter(page.channels.iter().map(ToString::to_string));
+        let names = Vec::from_iter(page.channels().iter().map(ToString::to_string));
         format!("Page::new({:?}, &{names:?})", page.name)
     });
     let idle_after = config
@@ -87,7 +90,7 @@ fn channel(name: &str, settings: &ChannelSettings) -> String {
         ("decimals", s.decimals.map(literal)),
         ("log", flag(s.scale.map(|scale| scale == Scale::Log))),
         ("style", s.style.map(|style| format!("Style::{style:?}"))),
-        ("setpoint", s.setpoint.map(literal)),
+        ("setpoint", s.setpoint_value().map(literal)),
         ("alarm_low", limits.alarm_low.map(literal)),
         ("warn_low", limits.warn_low.map(literal)),
         ("warn_high", limits.warn_high.map(literal)),

@@ -49,15 +49,15 @@ impl Bench {
             let channel = &mut self.table[id];
             let was_configured = channel.configured;
             channel.configured = rules.names(&channel.name);
-            let (settings, added) = rules.all_settings_for(&channel.name);
-            let sets = added.limit_sets();
+            let settings = rules.settings_for(&channel.name);
+            let sets = settings.shared_limit_sets();
             if sets != channel.sets && channel.quality(self.now) != Quality::Stale {
                 with_new_sets.push(id);
             }
             // An offset means nothing under another calibration.
             let keeps_tare =
                 settings.tare == Some(true) && settings.calibrate == channel.settings.calibrate;
-            if settings != *channel.settings || sets != channel.sets {
+            if settings != *channel.settings {
                 channel.configure(settings, sets, self.now);
             }
             self.settle_unit(id);
@@ -120,11 +120,12 @@ impl Bench {
     }
 
     fn insert(&mut self, name: &str) -> Id {
-        let (settings, added) = self.rules.all_settings_for(name);
+        let settings = self.rules.settings_for(name);
+        let sets = settings.shared_limit_sets();
         let mut channel = Channel::new(
             name.into(),
             settings,
-            added.limit_sets(),
+            sets,
             self.alarms.standing(name),
             self.now,
         );

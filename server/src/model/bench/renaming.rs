@@ -10,7 +10,7 @@ use crate::model::expr::Operand;
 
 /// The exact names in a bench file: of channels, on pages and in expressions.
 pub(super) fn names_in(config: &Config) -> HashSet<String> {
-    let on_pages = config.pages.iter().flat_map(|page| &page.channels);
+    let on_pages = config.pages.iter().flat_map(|page| page.channels());
     let patterns = config
         .channels
         .iter()

@@ -18,9 +18,8 @@ impl Bench {
             let name = &*alarm.channel;
             let standing = self.alarms.standing(name);
             let has_lost_its_limit = || {
-                let (settings, added) = self.rules.all_settings_for(name);
-                let sets = added.limits.unwrap_or_default();
-                first_judge(&settings, &sets, standing)
+                let settings = self.rules.settings_for(name);
+                first_judge(&settings, settings.limit_sets(), standing)
                     .0
                     .tripped()
                     .is_none()

@@ -18,14 +18,14 @@ impl TaredUnder {
     pub fn sift(&self, memory: &mut Memory, config: &Config) {
         let rules = Rules::of(config);
         memory.tares.retain(|name, _| {
-            let present = spelt(rules.settings_for(name).calibrate);
+            let present = fingerprint(rules.settings_for(name).calibrate);
             self.0.get(name).is_none_or(|before| *before == present)
         });
     }
 }
 
-fn spelt(calibration: Option<Calibration>) -> String {
-    calibration.map(|it| it.spelt()).unwrap_or_default()
+fn fingerprint(calibration: Option<Calibration>) -> String {
+    calibration.map(|it| it.fingerprint()).unwrap_or_default()
 }
 
 impl Bench {
@@ -33,7 +33,7 @@ impl Bench {
         let entry = |name: &Arc<str>| {
             (
                 name.clone(),
-                spelt(self.settings_of(name).calibrate.clone()),
+                fingerprint(self.settings_of(name).calibrate.clone()),
             )
         };
         TaredUnder(self.tares.keys().map(entry).collect())

@@ -32,9 +32,8 @@ impl Bench {
 
     /// Gives a channel that is new, or has new settings, the unit that it is to keep.
     pub(super) fn settle_unit(&mut self, id: Id) {
-        let (_, added) = self.rules.all_settings_for(&self.table[id].name);
         let channel = &mut self.table[id];
-        channel.convert_to = added.convert_to.map(Arc::from);
+        channel.convert_to = channel.settings.convert_to.clone();
         let first = self
             .first_units
             .get(&channel.name)

@@ -1,42 +1,48 @@
-//! What a bench file says of a channel.
+//! The value types of channel keys: limits, setpoint, deadband, calibration and scale.
 
 use std::sync::Arc;
 
 use blockgauge_gauges::measure;
 use blockgauge_gauges::widgets::Marks;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, Serializer};
 
-use super::{AddedSettings, ChannelSettings, LimitSet, Limits};
-use crate::base::names::NamePattern;
 use crate::base::number::plain;
 use crate::model::expr::Expr;
 
-/// One `[[channel]]` table.
-#[derive(Clone, Debug, PartialEq)]
-pub struct ChannelRule {
-    /// The channels it applies to.
-    pub name: NamePattern,
-    /// The keys it sets.
-    pub settings: ChannelSettings,
-    pub(super) added: AddedSettings,
-    /// The keys that it takes back from earlier rules, with `false`.
-    pub(super) unset: Vec<&'static str>,
-}
-
-impl ChannelRule {
-    /// Its `[[channel.limits]]`.
-    pub(crate) fn limit_sets(&self) -> &[LimitSet] {
-        self.added.limits.as_deref().unwrap_or_default()
-    }
-
-    /// Its `armed_when`, and each `when`.
-    pub(crate) fn conditions(&self) -> impl Iterator<Item = &Arc<Expr>> {
-        let of_sets = self.limit_sets().iter().map(|set| &set.when);
-        self.settings.armed_when.iter().chain(of_sets)
-    }
+/// The values beyond which a channel warns or alarms.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+pub struct Limits {
+    /// Alarms below this.
+    pub alarm_low: Option<f64>,
+    /// Warns below this.
+    pub warn_low: Option<f64>,
+    /// Warns above this.
+    pub warn_high: Option<f64>,
+    /// Alarms above this.
+    pub alarm_high: Option<f64>,
 }
 
 impl Limits {
+    /// The keys of the limits, in the order in which their values must rise.
+    pub(super) const KEYS: [&str; 4] = ["alarm_low", "warn_low", "warn_high", "alarm_high"];
+
+    /// Two keys that are out of order, and that in words.
+    pub(crate) fn disorder(&self) -> Option<([&'static str; 2], String)> {
+        let limits = [
+            self.alarm_low,
+            self.warn_low,
+            self.warn_high,
+            self.alarm_high,
+        ];
+        let set = Self::KEYS.into_iter().zip(limits);
+        let set = Vec::from_iter(set.filter_map(|(key, limit)| Some((key, limit?))));
+        let pair = set.windows(2).find(|pair| pair[0].1 > pair[1].1)?;
+        let ((lower, low), (higher, high)) = (pair[0], pair[1]);
+        let (low, high) = (plain(low), plain(high));
+        let message = format!("`{lower}` ({low}) is above `{higher}` ({high}): change one of them");
+        Some(([lower, higher], message))
+    }
+
     /// As they stand on a track, beside `setpoint`.
     pub(crate) fn marks(self, setpoint: Option<f64>) -> Marks {
         Marks {
@@ -46,6 +52,44 @@ impl Limits {
             alarm_high: self.alarm_high,
             setpoint,
         }
+    }
+}
+
+/// One `[[channel.limits]]` table: limits that replace a channel's own while a condition holds.
+#[derive(Clone, Debug, PartialEq)]
+pub struct LimitSet {
+    /// The condition.
+    pub when: Arc<Expr>,
+    /// The limits that apply while it is true.
+    pub limits: Limits,
+}
+
+/// A channel's limit sets, in the order in which they are tried.
+pub type LimitSets = Arc<[LimitSet]>;
+
+/// The target value that is marked on a gauge's track.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Setpoint {
+    /// A fixed value.
+    Value(f64),
+    /// The current value of the channel with this name.
+    Channel(Arc<str>),
+}
+
+impl Setpoint {
+    /// Returns the value, if it is fixed.
+    pub fn value(&self) -> Option<f64> {
+        match self {
+            Self::Value(value) => Some(*value),
+            Self::Channel(_) => None,
+        }
+    }
+}
+
+/// `/api/channels` reports `setpoint` as a number, and as null if it names a channel.
+impl Serialize for Setpoint {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.value().serialize(serializer)
     }
 }
 
@@ -82,7 +126,7 @@ impl Calibration {
     }
 
     /// Its points as text, which is equal for equal calibrations.
-    pub(crate) fn spelt(&self) -> String {
+    pub(crate) fn fingerprint(&self) -> String {
         let point = |&(raw, shown): &(f64, f64)| format!("{}:{}", plain(raw), plain(shown));
         Vec::from_iter(self.points.iter().map(point)).join(" ")
     }

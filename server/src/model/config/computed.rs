@@ -10,6 +10,14 @@ use crate::model::expr::{Expr, Operand};
 
 type Computed<'a> = (&'a str, Arc<Expr>);
 
+impl Config {
+    /// The channels that have an `expr`, each after the computed channels that it reads.
+    pub fn computed(&self) -> Vec<(String, Arc<Expr>)> {
+        // A cycle is refused when the file is read.
+        in_order(self).unwrap_or_default()
+    }
+}
+
 /// Every computed channel after those that it reads, or else a cycle, from a name back to itself.
 pub(super) fn in_order(config: &Config) -> Result<Vec<(String, Arc<Expr>)>, Vec<String>> {
     let channels = computed(config);

@@ -64,7 +64,7 @@ pub(crate) fn paginate_in(
     for page in pages {
         let mut is_member = vec![false; channels.len()];
         let mut members = Vec::new();
-        for pattern in &page.channels {
+        for pattern in page.channels() {
             let matching: Vec<usize> = match pattern.exact() {
                 Some(name) => Vec::from_iter(by_name.get(name).copied()),
                 None => (0..channels.len())

@@ -68,7 +68,7 @@ fn snapshot<'a>(gauge: &Gauge, texts: &'a Texts, states: &'a [(i64, &'a str)]) -
     (shown.min, shown.max, shown.decimals) = (settings.min, settings.max, settings.decimals);
     shown.style = settings.style.unwrap_or_default();
     shown.log = settings.scale == Some(Scale::Log);
-    shown.marks = settings.limits.marks(settings.setpoint);
+    shown.marks = settings.limits.marks(settings.setpoint_value());
     (shown.quality, shown.age) = (gauge.quality, gauge.age);
     (shown.value, shown.bar, shown.readout) = (gauge.value, gauge.bar, gauge.readout);
     (shown.peak, shown.recent, shown.seen) =

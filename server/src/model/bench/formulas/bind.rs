@@ -10,7 +10,7 @@ use super::{Formulas, Links, Reader};
 use crate::base::name_index::NameIndex;
 use crate::base::names::NamePattern;
 use crate::model::bench::table::{Id, Table};
-use crate::model::config::{ChannelRule, Config, TrendPage};
+use crate::model::config::{ChannelRule, Config};
 use crate::model::expr::{Expr, Operand};
 
 /// What a new channel is looked up in.
@@ -30,7 +30,7 @@ pub(super) struct Names {
 
 impl Formulas {
     /// Starts again from `config` and `table`. A function that stays keeps its memory.
-    pub fn bind(&mut self, config: &Config, pages: &[Arc<TrendPage>], table: &Table) {
+    pub fn bind(&mut self, config: &Config, table: &Table) {
         let before = std::mem::take(self);
         for (name, expr) in config.computed() {
             if let Some(target) = table.find(&name) {
@@ -45,9 +45,9 @@ impl Formulas {
                 self.push(expr.clone(), Role::Condition, expr.text());
             }
         }
-        for (number, page) in pages.iter().enumerate() {
+        for (number, (name, page)) in config.trend_pages().enumerate() {
             if let Some(expr) = &page.trigger {
-                let owner = format!("page/{}", page.name);
+                let owner = format!("page/{name}");
                 self.push(expr.clone(), Role::Trigger(number), &owner);
             }
         }

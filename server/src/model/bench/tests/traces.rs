@@ -127,12 +127,12 @@ fn a_setpoint_follows_its_channel_while_that_is_good() {
             .shown_gauge("a", rig.now)
             .unwrap()
             .settings
-            .setpoint
+            .setpoint_value()
     };
     let mut rig = Rig::with("setpoint = 'b'\n[[channel]]\nname = '?'\nsetpoint = 3");
     assert_eq!(setpoint(&rig), None);
     assert_eq!(setpoint(rig.row(&[("b", 7.0)])), Some(7.0));
-    assert_eq!(rig.a().settings.setpoint, None);
+    assert_eq!(rig.a().settings.setpoint_value(), None);
     assert_eq!(setpoint(rig.wait(60_000)), None);
 
     let mut rig = Rig::with("setpoint = 3\n[[channel]]\nname = '?'\nsetpoint = 'b'");

@@ -8,6 +8,7 @@ use jiff::Timestamp;
 use super::{Column, Columns, Purpose, TRACE_COLUMNS, TRIGGER_COLUMN, Window, unheld};
 use crate::base::clock::Moment;
 use crate::model::bench::{Bench, Gauge, Quality, Span};
+use crate::model::config::Setpoint;
 
 /// A shorter picture is too quick to watch filling, and too short to outlast the wait for a batch.
 const SHORT_SPAN: Duration = Duration::from_secs(2);
@@ -49,10 +50,10 @@ impl Bench {
     pub(crate) fn shown_gauge(&self, name: &str, now: Moment) -> Option<Gauge> {
         let id = self.table.find(name)?;
         let mut gauge = self.gauge_of(id, now);
-        let wanted = self.charts.setpoints.get(&id);
+        let wanted = self.table[id].settings.setpoint_channel();
         let wanted = wanted.and_then(|name| self.table.get(name));
         if let Some(wanted) = wanted.filter(|wanted| wanted.quality(now) == Quality::Good) {
-            Arc::make_mut(&mut gauge.settings).setpoint = wanted.needle.value;
+            Arc::make_mut(&mut gauge.settings).setpoint = wanted.needle.value.map(Setpoint::Value);
         }
         if let Some(set) = self.limit_set(name, now) {
             Arc::make_mut(&mut gauge.settings).limits = set.limits;
@@ -63,7 +64,7 @@ impl Bench {
     /// One channel, after the one that its `setpoint` names.
     pub(crate) fn channel_chart(&mut self, name: &str, span: Span, now: Moment) -> Option<Chart> {
         let id = self.table.find(name)?;
-        let wanted = self.charts.setpoints.get(&id);
+        let wanted = self.table[id].settings.setpoint_channel();
         let wanted = wanted.and_then(|name| self.table.find(name));
         let (now, purpose) = (now.max(self.now), unheld(span.duration()));
         let window = Window::up_to(purpose.span, now);
@@ -88,18 +89,14 @@ impl Bench {
         self.charts
             .pages
             .iter()
-            .map(|page| (page.name.as_str(), page.traces.len()))
+            .map(|(name, page)| (&**name, page.traces.len()))
     }
 
     /// What the page `name` shows, if it has `trend`.
     pub(crate) fn page_chart(&self, name: &str, now: Moment) -> Option<Chart> {
-        let number = self
-            .charts
-            .pages
-            .iter()
-            .position(|page| page.name == name)?;
+        let number = self.charts.pages.iter().position(|page| *page.0 == *name)?;
         let (page, (purpose, trigger)) =
-            (&self.charts.pages[number], &self.charts.triggers[number]);
+            (&self.charts.pages[number].1, &self.charts.triggers[number]);
         let now = now.max(self.now);
         let mut present = now;
         if page.span < SHORT_SPAN {
@@ -148,7 +145,7 @@ impl Bench {
                 name: name.into(),
                 ..Gauge::default()
             }),
-            follows: id.and_then(|id| self.charts.setpoints.get(&id).cloned()),
+            follows: channel.and_then(|channel| channel.settings.setpoint_channel().cloned()),
             columns,
             reach: (reach * TRACE_COLUMNS as f64).ceil() as usize,
         }

@@ -42,13 +42,11 @@ struct Trigger {
 
 #[derive(Default)]
 pub(super) struct Charts {
-    pub pages: Vec<Arc<TrendPage>>,
+    pub pages: Vec<(Arc<str>, Arc<TrendPage>)>,
     /// For each page, its rings and its trigger.
     triggers: Vec<(Purpose, Trigger)>,
     /// The pages that each name is on.
     pages_of: HashMap<String, Vec<usize>>,
-    /// The channel that each one's `setpoint` names.
-    setpoints: HashMap<Id, Arc<str>>,
     /// When each channel that has been opened was last drawn.
     opened: HashMap<Id, Moment>,
 }
@@ -66,15 +64,20 @@ impl Bench {
         let before = std::mem::take(&mut self.charts);
         let triggers = before.triggers.iter().map(|(_, trigger)| *trigger);
         let known: HashMap<_, _> = (before.pages.iter().zip(triggers))
-            .map(|(page, trigger)| (&page.name, (page, trigger)))
+            .map(|(page, trigger)| (&page.0, (&page.1, trigger)))
             .collect();
         let charts = &mut self.charts;
-        charts.pages = self.rules.config().trend_pages();
-        for (number, page) in charts.pages.iter().enumerate() {
-            let same = known.get(&page.name).filter(|known| known.0 == page);
+        charts.pages = self
+            .rules
+            .config()
+            .trend_pages()
+            .map(|(name, page)| (name.into(), page.clone()))
+            .collect();
+        for (number, (name, page)) in charts.pages.iter().enumerate() {
+            let same = known.get(name).filter(|known| known.0 == page);
             let purpose = Purpose {
                 span: page.span,
-                held_by: page.trigger.as_ref().map(|_| page.name.as_str().into()),
+                held_by: page.trigger.as_ref().map(|_| name.clone()),
             };
             (charts.triggers).push((purpose, same.map(|same| same.1).unwrap_or_default()));
             for name in &page.traces {
@@ -86,8 +89,7 @@ impl Bench {
             }
         }
         charts.opened = before.opened;
-        self.formulas
-            .bind(self.rules.config(), &charts.pages, &self.table);
+        self.formulas.bind(self.rules.config(), &self.table);
         for id in self.table.ids() {
             self.fit_rings(id);
         }
@@ -101,16 +103,6 @@ impl Bench {
 
     fn fit_rings(&mut self, id: Id) {
         let (channel, charts) = (&mut self.table[id], &mut self.charts);
-        match self
-            .rules
-            .all_settings_for(&channel.name)
-            .1
-            .setpoint
-            .flatten()
-        {
-            Some(name) => charts.setpoints.insert(id, name.into()),
-            None => charts.setpoints.remove(&id),
-        };
         // Ids are used again, so the low ones are never more than their number.
         let is_fine = id < ALWAYS_FINE || charts.opened.contains_key(&id);
         let spans = Span::ALL.into_iter().filter(|_| is_fine);
@@ -169,7 +161,7 @@ impl Bench {
             return;
         }
         trigger.before = trigger.last.replace(at);
-        for name in &self.charts.pages[page].traces {
+        for name in &self.charts.pages[page].1.traces {
             if let Some(id) = self.table.find(name) {
                 self.table[id].rings.hold(purpose, window(at));
             }

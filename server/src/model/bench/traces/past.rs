@@ -20,7 +20,7 @@ impl Bench {
     /// The spans that the channel `name` is drawn at.
     pub(crate) fn spans_of(&self, name: &str) -> Vec<Duration> {
         let pages = self.charts.pages_of.get(name).into_iter().flatten();
-        let own = pages.map(|&page| self.charts.pages[page].span);
+        let own = pages.map(|&page| self.charts.pages[page].1.span);
         Span::ALL
             .map(Span::duration)
             .into_iter()

@@ -16,7 +16,7 @@ use toml_edit::{DocumentMut, Item, Table, TableLike, Value};
 pub use json::{is_same, to_json, to_toml};
 pub use tables::{append, put, remove, tables};
 
-use super::{Config, keys};
+use super::{Config, keys, parse_alone};
 use crate::base::keys::ConfigError;
 use crate::base::names::NamePattern;
 
@@ -37,6 +37,24 @@ impl Changes {
 
     pub(crate) fn get(&self, key: &str) -> Option<&Json> {
         self.0.get(key)
+    }
+}
+
+impl Config {
+    /// These settings with a viewer's changes to one channel, for a daemon that has no file.
+    pub fn edited(&self, channel: &str, changes: &Changes) -> Result<Self, ConfigError> {
+        self.with_channels_of(&apply(self, channel, changes)?)
+    }
+
+    /// These settings with the `[[channel]]` tables of an edited `text`.
+    pub(crate) fn with_channels_of(&self, text: &str) -> Result<Self, ConfigError> {
+        let Self { text, channels, .. } =
+            parse_alone(text, Path::new("")).map_err(ConfigError::without_place)?;
+        Ok(Self {
+            text,
+            channels,
+            ..self.clone()
+        })
     }
 }
 

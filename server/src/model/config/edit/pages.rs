@@ -49,12 +49,11 @@ pub struct Group {
 
 /// The pages of `config`, and last the rest of `channels`.
 pub fn groups(config: &Config, channels: &[&str]) -> Vec<Group> {
-    let trends = config.trend_pages();
     let mut placed = HashSet::default();
     let mut groups = Vec::new();
     for page in &config.pages {
-        let trend = trends.iter().find(|trend| trend.name == page.name);
-        let members = members(&page.channels, channels);
+        let trend = page.trend();
+        let members = members(page.channels(), channels);
         placed.extend(members.iter().cloned());
         groups.push(Group {
             page: Some(page.name.clone()),

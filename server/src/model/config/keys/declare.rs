@@ -1,11 +1,21 @@
-//! Spells out the list of channel keys as types and functions.
+//! The macro that expands the list of channel keys into `ChannelSettings` and the code that reads
+//! and merges it.
+
+/// Gives a field's key in the bench file: the one stated after `as`, or else the field's name.
+macro_rules! key {
+    ($field:ident) => {
+        stringify!($field)
+    };
+    ($field:ident $key:literal) => {
+        $key
+    };
+}
 
 macro_rules! channel_keys {
     (
         editable { $($(#[$editable_doc:meta])* $editable:ident: $editable_type:ty = $read_editable:expr,)* }
-        limits { $($(#[$limit_doc:meta])* $limit:ident,)* }
-        file_only { $($(#[$fixed_doc:meta])* $fixed:ident: $fixed_type:ty = $read_fixed:expr,)* }
-        added { $($(#[$added_doc:meta])* $added:ident: $added_type:ty = $read_added:expr,)* }
+        limits { $($limit:ident,)* }
+        advanced { $($(#[$fixed_doc:meta])* $fixed:ident $(as $key:literal)?: $fixed_type:ty = $read_fixed:expr,)* }
     ) => {
         /// A channel's keys. `None` is a key that is not set.
         #[derive(Clone, Debug, Default, PartialEq)]
@@ -16,24 +26,11 @@ macro_rules! channel_keys {
             $($(#[$fixed_doc])* pub $fixed: Option<$fixed_type>,)*
         }
 
-        /// The values beyond which a channel warns or alarms.
-        #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
-        pub struct Limits {
-            $($(#[$limit_doc])* pub $limit: Option<f64>,)*
-        }
-
-        /// A channel's keys beside those of [`ChannelSettings`].
-        #[derive(Clone, Debug, Default, PartialEq)]
-        pub struct AddedSettings {
-            $($(#[$added_doc])* pub $added: Option<$added_type>,)*
-        }
-
         /// Every key.
         pub const NAMES: &[&str] = &[
             $(stringify!($editable),)*
             $(stringify!($limit),)*
-            $(stringify!($fixed),)*
-            $(stringify!($added),)*
+            $(key!($fixed $($key)?),)*
         ];
 
         /// The keys that are one number or one text.
@@ -42,21 +39,14 @@ macro_rules! channel_keys {
         }
 
         /// The keys that one `[[channel]]` sets.
-        pub fn read(table: Table<'_>) -> Result<(ChannelSettings, AddedSettings)> {
-            let settings = ChannelSettings {
+        pub fn read(table: Table<'_>) -> Result<ChannelSettings> {
+            Ok(ChannelSettings {
                 $($editable: unless_false(table, stringify!($editable), $read_editable)?,)*
                 limits: Limits {
                     $($limit: unless_false(table, stringify!($limit), Field::number)?,)*
                 },
-                $($fixed: unless_false(table, stringify!($fixed), $read_fixed)?,)*
-            };
-            let added = AddedSettings {
-                $($added: match is_unset(table, stringify!($added)) {
-                    true => None,
-                    false => table.get(stringify!($added), $read_added)?,
-                },)*
-            };
-            Ok((settings, added))
+                $($fixed: unless_false(table, key!($fixed $($key)?), $read_fixed)?,)*
+            })
         }
 
         impl ChannelSettings {
@@ -69,15 +59,14 @@ macro_rules! channel_keys {
 
         impl ChannelRule {
             /// Overrides in `merged` every key that this rule sets or takes back.
-            pub(super) fn apply_to(&self, merged: &mut (ChannelSettings, AddedSettings)) {
+            pub(super) fn apply_to(&self, merged: &mut ChannelSettings) {
                 let own = &self.settings;
-                $(self.merge(stringify!($editable), &own.$editable, &mut merged.0.$editable);)*
-                $(self.merge(stringify!($limit), &own.limits.$limit, &mut merged.0.limits.$limit);)*
-                $(self.merge(stringify!($fixed), &own.$fixed, &mut merged.0.$fixed);)*
-                $(self.merge(stringify!($added), &self.added.$added, &mut merged.1.$added);)*
+                $(self.merge(stringify!($editable), &own.$editable, &mut merged.$editable);)*
+                $(self.merge(stringify!($limit), &own.limits.$limit, &mut merged.limits.$limit);)*
+                $(self.merge(key!($fixed $($key)?), &own.$fixed, &mut merged.$fixed);)*
             }
         }
     };
 }
 
-pub(super) use channel_keys;
+pub(super) use {channel_keys, key};

@@ -2,21 +2,19 @@
 
 mod declare;
 mod limit_sets;
-mod spelt;
 mod values;
 
 use std::sync::Arc;
 use std::time::Duration;
 
-use serde::Serialize;
 use serde_json::{Map, Value, json};
 
-use super::{Calibration, ChannelRule, Deadband, Scale, Style};
+use super::{Calibration, Deadband, LimitSet, LimitSets, Limits, Scale, Setpoint, Style};
 use crate::base::keys::{Field, LONGEST, Result, Table};
+use crate::base::names::NamePattern;
 use crate::decode::{MAX_NAME_BYTES, MAX_UNIT_BYTES};
 use crate::model::expr::Expr;
-use declare::channel_keys;
-pub(crate) use limit_sets::{LimitSet, LimitSets};
+use declare::{channel_keys, key};
 pub(super) use values::expression;
 
 channel_keys! {
@@ -37,19 +35,10 @@ channel_keys! {
         /// How it is drawn.
         style: Style = Field::choice,
         /// The wanted value, marked on the track.
-        setpoint: f64 = Field::number,
+        setpoint: Setpoint = values::setpoint,
     }
-    limits {
-        /// Alarms below this.
-        alarm_low,
-        /// Warns below this.
-        warn_low,
-        /// Warns above this.
-        warn_high,
-        /// Alarms above this.
-        alarm_high,
-    }
-    file_only {
+    limits { alarm_low, warn_low, warn_high, alarm_high, }
+    advanced {
         /// Maps raw values to shown ones.
         calibrate: Calibration = values::calibration,
         /// A raw value outside this pair is a sensor fault.
@@ -76,20 +65,14 @@ channel_keys! {
         expr: Arc<Expr> = values::expression,
         /// Its limits apply unless this is zero.
         armed_when: Arc<Expr> = values::expression,
-    }
-    // The public `ChannelSettings` cannot gain a field, so a new key goes here.
-    added {
         /// Whether a check may pass without having judged its limits.
         optional: bool = Field::flag,
         /// The limits of each step of a test. The first that holds takes the place of its own.
-        limits: LimitSets = limit_sets::read,
-
-        /// The channel that `setpoint` names, or none if it is a number.
-        setpoint: Option<String> = values::named_setpoint,
+        limit_sets as "limits": LimitSets = limit_sets::read,
         /// Whether an exact name has a gauge before it is sent, in the file's order.
         pinned: bool = Field::flag,
         /// The unit that its samples are converted into.
-        convert_to: String = values::convertible_unit,
+        convert_to: Arc<str> = values::convertible_unit,
         /// Whether it is kept off the pages. It is judged all the same.
         hidden: bool = Field::flag,
     }
@@ -98,13 +81,9 @@ channel_keys! {
 /// For these `false` is a value, and takes nothing back.
 const FLAGS: &[&str] = &["latch", "required", "tare", "optional", "pinned", "hidden"];
 
-fn is_unset<'a>(table: Table<'a>, key: &'a str) -> bool {
+/// Returns whether `key = false` in `table` removes a value that an earlier rule has set.
+pub(super) fn is_unset<'a>(table: Table<'a>, key: &'a str) -> bool {
     table.is_false(key) && !FLAGS.contains(&key)
-}
-
-/// Whether a table has `false` for `key`, or a channel's name in the place of a setpoint's number.
-pub(super) fn is_taken_back<'a>(table: Table<'a>, key: &'a str) -> bool {
-    is_unset(table, key) || (key == "setpoint" && table.field(key).is_some_and(values::is_name))
 }
 
 /// Reads a key that `false` takes back.
@@ -113,14 +92,56 @@ fn unless_false<'a, T>(
     key: &'a str,
     read: impl Fn(Field<'a>) -> Result<T>,
 ) -> Result<Option<T>> {
-    if is_taken_back(table, key) {
+    if is_unset(table, key) {
         Ok(None)
     } else {
         table.get(key, read)
     }
 }
 
+impl ChannelSettings {
+    /// Returns the `[[channel.limits]]` tables, in the order in which they are tried.
+    pub(crate) fn limit_sets(&self) -> &[LimitSet] {
+        self.limit_sets.as_deref().unwrap_or_default()
+    }
+
+    /// Returns the limit sets unless there are none. `limits = []` removes those of a glob.
+    pub(crate) fn shared_limit_sets(&self) -> Option<LimitSets> {
+        self.limit_sets.clone().filter(|sets| !sets.is_empty())
+    }
+
+    /// Returns the setpoint if it is a number.
+    pub(crate) fn setpoint_value(&self) -> Option<f64> {
+        self.setpoint.as_ref()?.value()
+    }
+
+    /// Returns the channel that `setpoint` names, if it names one.
+    pub(crate) fn setpoint_channel(&self) -> Option<&Arc<str>> {
+        match &self.setpoint {
+            Some(Setpoint::Channel(name)) => Some(name),
+            _ => None,
+        }
+    }
+}
+
+/// One `[[channel]]` table.
+#[derive(Clone, Debug, PartialEq)]
+pub struct ChannelRule {
+    /// The channels it applies to.
+    pub name: NamePattern,
+    /// The keys it sets.
+    pub settings: ChannelSettings,
+    /// The keys that it takes back from earlier rules, with `false`.
+    pub(super) unset: Vec<&'static str>,
+}
+
 impl ChannelRule {
+    /// Returns its conditions: `armed_when`, and the `when` of each limit set.
+    pub(crate) fn conditions(&self) -> impl Iterator<Item = &Arc<Expr>> {
+        let of_sets = self.settings.limit_sets().iter().map(|set| &set.when);
+        self.settings.armed_when.iter().chain(of_sets)
+    }
+
     /// Overrides `merged` if this rule sets `key` to `own`, or takes it back.
     fn merge<T: Clone>(&self, key: &str, own: &Option<T>, merged: &mut Option<T>) {
         if own.is_some() || self.unset.contains(&key) {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::base::keys::{Field, Problem, Result};
 use crate::decode::{MAX_UNIT_BYTES, is_convertible};
-use crate::model::config::{Calibration, Deadband};
+use crate::model::config::{Calibration, Deadband, Setpoint};
 use crate::model::expr::Expr;
 
 const MAX_STATES: usize = 256;
@@ -14,18 +14,17 @@ pub fn expression(field: Field<'_>) -> Result<Arc<Expr>> {
     expr.map(Arc::new).map_err(|error| field.invalid(error))
 }
 
-/// A number in quotes is a slip, and no name.
-pub fn is_name(field: Field<'_>) -> bool {
-    (field.as_str()).is_some_and(|text| text.trim().parse::<f64>().is_err())
+/// Reads a number or a channel's name. A number in quotes is reported as a mistake.
+pub fn setpoint(field: Field<'_>) -> Result<Setpoint> {
+    match field.as_str().map(|text| text.trim().parse::<f64>()) {
+        Some(Err(_)) => Ok(Setpoint::Channel(field.name()?.into())),
+        _ => field.number().map(Setpoint::Value),
+    }
 }
 
-pub fn named_setpoint(field: Field<'_>) -> Result<Option<String>> {
-    is_name(field).then(|| field.name()).transpose()
-}
-
-pub fn convertible_unit(field: Field<'_>) -> Result<String> {
+pub fn convertible_unit(field: Field<'_>) -> Result<Arc<str>> {
     let unit = Some(field.line(MAX_UNIT_BYTES)?).filter(|unit| is_convertible(unit));
-    unit.ok_or_else(|| {
+    unit.map(Arc::from).ok_or_else(|| {
         field.problem(
             "is no SI unit or temperature: write one such as \"mV\" or \"°C\", or use `calibrate`",
         )
@@ -86,9 +85,9 @@ pub fn deadband(field: Field<'_>) -> Result<Deadband> {
 }
 
 pub fn states(field: Field<'_>) -> Result<Vec<(i64, String)>> {
-    const MEND: &str = "write { 0 = \"IDLE\", 1 = \"RUN\" }";
+    const FIX: &str = "write { 0 = \"IDLE\", 1 = \"RUN\" }";
     let entries = field.value.get_ref().as_table();
-    let entries = entries.ok_or_else(|| field.wrong_type("a table", MEND))?;
+    let entries = entries.ok_or_else(|| field.wrong_type("a table", FIX))?;
     if entries.len() > MAX_STATES {
         return Err(field.problem(format_args!("has over {MAX_STATES} names: remove some")));
     }
@@ -100,7 +99,7 @@ pub fn states(field: Field<'_>) -> Result<Vec<(i64, String)>> {
             .filter(|_| !value.get_ref().is_table())
             .ok_or_else(|| Problem {
                 offset: key.span().start,
-                message: format!("each key of `states` must be another whole number: {MEND}"),
+                message: format!("each key of `states` must be another whole number: {FIX}"),
             })?;
         states.push((number, Field { value, ..field }.line(40)?));
     }

@@ -1,6 +1,6 @@
 //! `[[channel]]`.
 
-use super::{names, take_room};
+use super::names::NameBudget;
 use crate::base::keys::{Field, Result, Table};
 use crate::base::names::{NamePattern, nearest};
 use crate::model::config::{ChannelRule, ChannelSettings, keys};
@@ -9,15 +9,15 @@ use crate::model::config::{ChannelRule, ChannelSettings, keys};
 pub(super) fn rules<'a>(
     field: Field<'a>,
     commands: Option<&[&str]>,
-    room: &mut usize,
+    budget: &mut NameBudget,
 ) -> Result<(Table<'a>, Vec<ChannelRule>)> {
     let table = field.table("[[channel]]", &[&["name", "literal"], keys::NAMES])?;
     let name = table.require("name", "\"oil.pressure\"")?;
     let names = match table.get("literal", Field::flag)? {
-        Some(true) => take_room(name, vec![NamePattern::Exact(name.name()?)], room)?,
-        _ => names(name, room)?,
+        Some(true) => budget.spend(name, vec![NamePattern::Exact(name.name()?)])?,
+        _ => budget.expand(name)?,
     };
-    let (settings, added) = keys::read(table)?;
+    let settings = keys::read(table)?;
     let on_alarm = settings.on_alarm.as_ref().and(table.field("on_alarm"));
     if let Some((field, commands)) = on_alarm.zip(commands) {
         check_command(field, commands)?;
@@ -33,12 +33,11 @@ pub(super) fn rules<'a>(
         return Err(field.problem("cannot go with a glob: write one name, or \"cell.{0..15}\""));
     }
     let unset: Vec<_> = (keys::NAMES.iter().copied())
-        .filter(|key| keys::is_taken_back(table, key))
+        .filter(|key| keys::is_unset(table, key))
         .collect();
     let rule = |name| ChannelRule {
         name,
         settings: settings.clone(),
-        added: added.clone(),
         unset: unset.clone(),
     };
     Ok((table, names.into_iter().map(rule).collect()))
@@ -49,9 +48,9 @@ fn check_command(field: Field<'_>, commands: &[&str]) -> Result<()> {
     if commands.contains(&name) {
         return Ok(());
     }
-    let mend = match nearest(name, commands.iter().copied()) {
+    let fix = match nearest(name, commands.iter().copied()) {
         Some(nearest) => format!("did you mean {nearest:?}?"),
         None => format!("add a [[command]] with name = {name:?}"),
     };
-    Err(field.problem(format_args!("names no command: {mend}")))
+    Err(field.problem(format_args!("names no command: {fix}")))
 }

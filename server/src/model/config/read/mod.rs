@@ -2,17 +2,14 @@
 
 mod channel;
 mod merged;
+mod names;
 mod page;
 
 use std::path::Path;
 
 use super::Config;
 use crate::base::keys::{self, ConfigError, Field, Result, Table};
-use crate::base::names::NamePattern;
-pub(crate) use page::TrendPage;
-
-/// The most names in all `[[channel]]` tables, and in all pages, with ranges spelt out.
-const MAX_NAMES: usize = 16_384;
+use names::NameBudget;
 
 /// Reads that part alone, and takes no notice of sources and outputs.
 pub fn parse_alone(text: &str, path: &Path) -> std::result::Result<Config, ConfigError> {
@@ -38,36 +35,17 @@ pub fn read(
         font: top.get("font", |field| field.path(folder))?,
         idle_after: idle_after.unwrap_or(defaults.idle_after),
         max_channels: max_channels.map_or(defaults.max_channels, |count| count as usize),
-        pages: page::pages(top)?.into_iter().map(|page| page.0).collect(),
+        pages: page::pages(top)?,
         ..defaults
     };
-    let mut room = MAX_NAMES;
+    let mut budget = NameBudget::new();
     let mut tables = Vec::new();
     top.list("channel", |field| {
-        let (table, rules) = channel::rules(field, commands, &mut room)?;
+        let (table, rules) = channel::rules(field, commands, &mut budget)?;
         tables.extend(std::iter::repeat_n(table, rules.len()));
         config.channels.extend(rules);
         Ok(())
     })?;
     merged::check(&config, &tables)?;
     Ok(config)
-}
-
-/// A name, a glob or a range, spelt out and taken from `room`.
-fn names(field: Field<'_>, room: &mut usize) -> Result<Vec<NamePattern>> {
-    let names = NamePattern::expand(field.name()?.trim()).map_err(|error| field.invalid(error))?;
-    take_room(field, names, room)
-}
-
-fn take_room(
-    field: Field<'_>,
-    names: Vec<NamePattern>,
-    room: &mut usize,
-) -> Result<Vec<NamePattern>> {
-    *room = room.checked_sub(names.len()).ok_or_else(|| {
-        field.problem(format_args!(
-            "takes the file past {MAX_NAMES} names: use `*`"
-        ))
-    })?;
-    Ok(names)
 }

@@ -1,72 +1,46 @@
 //! `[[page]]`.
 
-use std::path::Path;
 use std::sync::Arc;
-use std::time::Duration;
 
-use super::{MAX_NAMES, names};
-use crate::base::keys::{self, Field, Result, Table, Taken};
+use super::names::NameBudget;
+use crate::base::keys::{Field, Result, Table, Taken};
 use crate::base::names::NamePattern;
 use crate::base::span::Span;
-use crate::model::config::{Config, Page, keys::expression};
-use crate::model::expr::Expr;
+use crate::model::config::{Page, PageKind, TrendPage, keys::expression};
 
 const MAX_TRACES: usize = 4;
-const LEAST_SPAN_MILLIS: u64 = 50;
+const MIN_SPAN_MILLIS: u64 = 50;
 
-/// A `[[page]]` with `trend`. Among [`Config::pages`] it is one without channels.
-#[derive(Debug, PartialEq)]
-pub struct TrendPage {
-    pub name: String,
-    /// Channels by name, each once.
-    pub traces: Vec<String>,
-    pub span: Duration,
-    pub trigger: Option<Arc<Expr>>,
-}
-
-impl Config {
-    /// The public types have no room for them, so they are read from the text again.
-    pub(crate) fn trend_pages(&self) -> Vec<Arc<TrendPage>> {
-        if self.pages.iter().all(|page| !page.channels.is_empty()) {
-            return Vec::new();
-        }
-        let read = keys::read_file(&self.text, Path::new(""), |document, _| {
-            pages(Table::lenient(document))
-        });
-        // A mistake was refused when the text was first read.
-        let pages = read.unwrap_or_default().into_iter();
-        pages.filter_map(|(_, trend)| trend.map(Arc::new)).collect()
-    }
-}
-
-pub(super) fn pages(top: Table<'_>) -> Result<Vec<(Page, Option<TrendPage>)>> {
+pub(super) fn pages(top: Table<'_>) -> Result<Vec<Page>> {
     let mut taken = Taken::default();
-    let mut room = MAX_NAMES;
+    let mut budget = NameBudget::new();
     top.list("page", |field| {
         let known = ["name", "channels", "trend", "span", "trigger"];
         let table = field.table("[[page]]", &[&known])?;
         let name = taken.name("page", table.require("name", "\"engine\"")?)?;
-        let trend = table.get("trend", |field| trend(&name, table, field))?;
-        if trend.is_none() {
-            if let Some(field) = table.field("span").or(table.field("trigger")) {
-                return Err(field.problem("needs `trend`: add trend = [\"rpm\"]"));
-            }
-            table.require("channels", "[\"rpm\", \"oil.*\"]")?;
-        }
-        let channels = table
-            .list("channels", |item| names(item, &mut room))?
-            .concat();
-        Ok((Page { name, channels }, trend))
+        let kind = match table.get("trend", |field| trend(table, field))? {
+            Some(trend) => PageKind::Trend(Arc::new(trend)),
+            None => PageKind::Gauges(gauges(table, &mut budget)?),
+        };
+        Ok(Page { name, kind })
     })
 }
 
-fn trend(name: &str, table: Table<'_>, field: Field<'_>) -> Result<TrendPage> {
+fn gauges(table: Table<'_>, budget: &mut NameBudget) -> Result<Vec<NamePattern>> {
+    if let Some(field) = table.field("span").or(table.field("trigger")) {
+        return Err(field.problem("needs `trend`: add trend = [\"rpm\"]"));
+    }
+    table.require("channels", "[\"rpm\", \"oil.*\"]")?;
+    Ok(table.list("channels", |item| budget.expand(item))?.concat())
+}
+
+fn trend(table: Table<'_>, field: Field<'_>) -> Result<TrendPage> {
     if let Some(channels) = table.field("channels") {
         return Err(channels.problem("cannot go with `trend`: give each a [[page]] of its own"));
     }
     let mut traces = Vec::new();
     for item in field.items() {
-        for pattern in names(item, &mut { MAX_NAMES })? {
+        for pattern in NameBudget::new().expand(item)? {
             match pattern {
                 NamePattern::Exact(name) if traces.contains(&name) => {}
                 NamePattern::Exact(name) if traces.len() < MAX_TRACES => traces.push(name),
@@ -82,9 +56,8 @@ fn trend(name: &str, table: Table<'_>, field: Field<'_>) -> Result<TrendPage> {
     if traces.is_empty() {
         return Err(field.problem("is empty: name up to four channels"));
     }
-    let span = table.get("span", |field| field.interval(LEAST_SPAN_MILLIS))?;
+    let span = table.get("span", |field| field.interval(MIN_SPAN_MILLIS))?;
     Ok(TrendPage {
-        name: name.to_owned(),
         traces,
         span: span.unwrap_or(Span::default().duration()),
         trigger: table.get("trigger", expression)?,

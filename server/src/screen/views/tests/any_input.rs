@@ -65,7 +65,8 @@ prop_compose! {
             limits: Limits { warn_low, alarm_high, ..Limits::default() },
             states: state.map(|name| vec![(1, name)]),
             style: Some(style),
-            min, setpoint, scale, decimals, label,
+            min, scale, decimals, label,
+            setpoint: setpoint.map(crate::model::config::Setpoint::Value),
             ..ChannelSettings::default()
         }
     }

@@ -298,7 +298,7 @@ fn pages_fill_in_order_and_overflow_under_their_own_name() {
     assert_eq!(sizes(&[], 24, Style::Column), "1:20 2:4");
     let named = |name: &str, glob| Page {
         name: name.into(),
-        channels: vec![NamePattern::new(glob)],
+        kind: crate::model::config::PageKind::Gauges(vec![NamePattern::new(glob)]),
     };
     assert_eq!(
         sizes(

@@ -11,7 +11,7 @@ use crate::model::config::{Config, Deadband, LimitSet};
 impl Config {
     /// Each key of the channel `name` with the value that all its tables come to, or null.
     pub(crate) fn keys_of(&self, name: &str) -> Map<String, Value> {
-        let (settings, added) = self.all_settings_for(name);
+        let settings = self.settings_for(name);
         let is_named = self.exact_names().any(|exact| exact == name);
         let calibrate = settings.calibrate.as_ref().map(|calibration| {
             let (from, to): (Vec<_>, Vec<_>) = calibration.points.iter().copied().unzip();
@@ -25,30 +25,29 @@ impl Config {
             let entries = states.iter();
             Map::from_iter(entries.map(|(value, name)| (value.to_string(), json!(name))))
         });
-        let sets = added
-            .limit_sets()
-            .map(|sets| Value::from_iter(sets.iter().map(step)));
-        let setpoint = added.setpoint.flatten();
+        let sets = settings
+            .shared_limit_sets()
+            .map(|sets| Value::from_iter(sets.iter().map(limit_set_keys)));
         let rest = json!({
-            "setpoint": setpoint.map_or(json!(settings.setpoint), Value::from),
+            "setpoint": settings.setpoint_channel().map_or(json!(settings.setpoint), |name| json!(name)),
             "calibrate": calibrate,
             "valid": settings.valid,
             "deadband": deadband,
-            "on_delay": settings.on_delay.map(time),
+            "on_delay": settings.on_delay.map(duration_text),
             "latch": settings.latch == Some(true),
-            "stale_after": settings.stale_after.map(time),
+            "stale_after": settings.stale_after.map(duration_text),
             "required": settings.required == Some(true),
             "tare": settings.tare == Some(true),
-            "smooth": settings.smooth.map(time),
+            "smooth": settings.smooth.map(duration_text),
             "states": states,
             "on_alarm": settings.on_alarm,
             "expr": settings.expr.as_ref().map(|expr| expr.text()),
             "armed_when": settings.armed_when.as_ref().map(|expr| expr.text()),
-            "optional": added.optional == Some(true),
+            "optional": settings.optional == Some(true),
             "limits": sets,
-            "pinned": is_named && added.pinned != Some(false),
-            "convert_to": added.convert_to,
-            "hidden": added.hidden == Some(true),
+            "pinned": is_named && settings.pinned != Some(false),
+            "convert_to": settings.convert_to,
+            "hidden": settings.hidden == Some(true),
         });
         let mut keys = settings.editable();
         keys.extend(rest.as_object().cloned().unwrap_or_default());
@@ -56,14 +55,14 @@ impl Config {
     }
 }
 
-fn step(set: &LimitSet) -> Map<String, Value> {
+fn limit_set_keys(set: &LimitSet) -> Map<String, Value> {
     let mut keys = Map::from_iter([("when".to_owned(), set.when.text().into())]);
     keys.extend(json!(set.limits).as_object().cloned().unwrap_or_default());
     keys.retain(|_, value| !value.is_null());
     keys
 }
 
-fn time(duration: Duration) -> String {
+fn duration_text(duration: Duration) -> String {
     match duration {
         LONGEST => "never".to_owned(),
         duration => humantime::format_duration(duration).to_string(),
