@@ -5,7 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use crate::base::files::write_whole;
+use crate::base::files::{FileRole, write_atomic};
 use crate::history::{Listed, Micros};
 
 pub(super) struct Marks {
@@ -51,7 +51,7 @@ impl Marks {
         let Some(file) = self.file.as_ref().filter(|_| !self.is_saved) else {
             return;
         };
-        let saved = write_whole(file, serde_json::json!(self.times).to_string().as_bytes());
+        let saved = write_atomic(file, serde_json::json!(self.times).to_string().as_bytes(), FileRole::Generated);
         // The history tells of a disk that fails. All that is lost here is that some samples go twice.
         self.is_saved = saved.is_ok();
     }

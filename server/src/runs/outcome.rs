@@ -9,7 +9,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::Run;
-use crate::base::files::write_whole;
+use crate::base::files::{FileRole, write_atomic};
 use crate::import::{Player, Progress};
 use crate::report::html;
 use crate::verdict::Verdict;
@@ -87,8 +87,8 @@ impl Outcome {
     }
 
     fn keep(&self, run: &Run, verdict: &Verdict) -> io::Result<()> {
-        write_whole(&run.report_path(), page_of(verdict).as_bytes())?;
-        write_whole(&run.outcome_path(), &serde_json::to_vec_pretty(self)?)
+        write_atomic(&run.report_path(), page_of(verdict).as_bytes(), FileRole::Generated)?;
+        write_atomic(&run.outcome_path(), &serde_json::to_vec_pretty(self)?, FileRole::Generated)
     }
 
     pub(super) fn kept_for(run: &Run) -> Option<Self> {

@@ -1,9 +1,10 @@
 //! The bench file on disk.
 
 use std::fs::{self, File};
-use std::io::{self, Read, Write};
+use std::io::{self, Read};
 use std::path::Path;
 
+use crate::base::files::{FileRole, StagedFile};
 use crate::base::keys::{ConfigError, MAX_FILE_BYTES, too_large};
 
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
@@ -47,43 +48,19 @@ pub(super) fn save_if(
 
 fn replace(path: &Path, text: &str, may: impl FnOnce() -> bool) -> io::Result<bool> {
     if path.symlink_metadata().is_err() {
-        return Ok(may() && create(path, text)?);
+        fs::create_dir_all(path.parent().unwrap_or(path))?;
+        let staged = StagedFile::write(path, text.as_bytes(), FileRole::UserEdited)?;
+        return Ok(may() && staged.create()?);
     }
-    let target = fs::canonicalize(path)?;
-    let metadata = fs::metadata(&target)?;
-    if metadata.permissions().readonly() {
+    if fs::metadata(path)?.permissions().readonly() {
         return Err(io::Error::other("it is read-only"));
     }
-    let mut copy = tempfile::NamedTempFile::new_in(target.parent().unwrap_or(&target))?;
-    if fs::read(&target)?.starts_with(BYTE_ORDER_MARK) {
-        copy.write_all(BYTE_ORDER_MARK)?;
-    }
-    copy.write_all(text.as_bytes())?;
-    copy.as_file().set_permissions(metadata.permissions())?;
-    #[cfg(unix)]
-    {
-        use std::os::unix::fs::{MetadataExt, fchown};
-        // Only root may give a file away, and only a member may give it to a group.
-        let _ = fchown(copy.as_file(), Some(metadata.uid()), None);
-        let _ = fchown(copy.as_file(), None, Some(metadata.gid()));
-    }
-    copy.as_file().sync_all()?;
+    let has_mark = fs::read(path)?.starts_with(BYTE_ORDER_MARK);
+    let mark = if has_mark { BYTE_ORDER_MARK } else { &[] };
+    let bytes = [mark, text.as_bytes()].concat();
+    let staged = StagedFile::write(path, &bytes, FileRole::UserEdited)?;
     if !may() {
         return Ok(false);
     }
-    copy.persist(&target)?;
-    Ok(true)
-}
-
-/// Only its owner can read it, since it may come to hold a broker's password.
-fn create(path: &Path, text: &str) -> io::Result<bool> {
-    let folder = path.parent().unwrap_or(path);
-    fs::create_dir_all(folder)?;
-    let mut copy = tempfile::NamedTempFile::new_in(folder)?;
-    copy.write_all(text.as_bytes())?;
-    copy.as_file().sync_all()?;
-    match copy.persist_noclobber(path) {
-        Err(failed) if failed.error.kind() == io::ErrorKind::AlreadyExists => Ok(false),
-        saved => Ok(saved.map(|_| true)?),
-    }
+    staged.replace().map(|()| true)
 }
