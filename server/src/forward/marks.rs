@@ -51,7 +51,11 @@ impl Marks {
         let Some(file) = self.file.as_ref().filter(|_| !self.is_saved) else {
             return;
         };
-        let saved = write_atomic(file, serde_json::json!(self.times).to_string().as_bytes(), FileRole::Generated);
+        let saved = write_atomic(
+            file,
+            serde_json::json!(self.times).to_string().as_bytes(),
+            FileRole::Generated,
+        );
         // The history tells of a disk that fails. All that is lost here is that some samples go twice.
         self.is_saved = saved.is_ok();
     }

@@ -9,8 +9,8 @@ use parking_lot::Mutex;
 use super::decoders::{AnyDecoder, Decoding, Handshake, Piece};
 use super::pulse::{self, StallDetector};
 use super::rate::RateMeter;
-use super::source::{Kind, Source, Transport};
-use super::{Reject, SourceKind, SourceReport, SourceState, Status, Summary};
+use super::source::{Source, Transport};
+use super::{Reject, SourceKind, SourceReport, SourceState, Summary};
 use crate::base::clock::Moment;
 use crate::model::bench::{Feed, Origin, Stall};
 use crate::model::live::Live;
@@ -60,7 +60,7 @@ pub enum Link {
 pub struct Intake {
     context: Context,
     name: Arc<str>,
-    kind: Kind,
+    kind: SourceKind,
     buffer_bytes: Option<usize>,
     pub handshake: Handshake,
     state: Mutex<State>,
@@ -268,15 +268,15 @@ impl Intake {
         }
     }
 
-    pub fn status(&self) -> Status {
+    pub fn report(&self) -> SourceReport {
         let (state, now) = (self.state.lock(), self.now());
         let log = state.decoder.log();
         let is_receiving = state
             .last_bytes
             .is_some_and(|last| now - last < RECEIVING_FOR);
-        let report = SourceReport {
+        SourceReport {
             name: self.name.clone(),
-            kind: self.kind.like,
+            kind: self.kind,
             address: state.address.clone(),
             state: match state.link {
                 Link::Open if is_receiving => SourceState::Receiving,
@@ -301,10 +301,6 @@ impl Intake {
                 .rejects_in_words()
                 .map(|(record, reason)| Reject { record, reason })
                 .collect(),
-        };
-        Status {
-            report,
-            kind: self.kind.name,
             clock: state.clocks.in_use(state.last_bytes),
         }
     }
@@ -322,8 +318,10 @@ impl Intake {
     }
 
     fn is_garbled(&self, state: &State) -> bool {
-        self.kind.like == SourceKind::Serial
-            && state.link == Link::Open
+        !matches!(
+            self.kind,
+            SourceKind::Udp | SourceKind::Stdin | SourceKind::Mqtt
+        ) && state.link == Link::Open
             && state.decoder.log().is_garbled()
     }
 }

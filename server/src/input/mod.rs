@@ -12,6 +12,7 @@ pub mod mqtt;
 mod preview;
 mod pulse;
 mod rate;
+mod register_map;
 mod report;
 mod running;
 pub mod serial;
@@ -30,7 +31,8 @@ use parking_lot::Mutex;
 
 pub use message::Command;
 pub use preview::Preview;
-pub use report::{Reject, SourceKind, SourceReport, SourceState, Status, Summary, Tally};
+pub use register_map::RegisterMap;
+pub use report::{Reject, SourceKind, SourceReport, SourceState, Summary, Tally};
 pub use serial::{PortInfo, open_port, ports};
 pub use source::{Source, Transport};
 
@@ -157,19 +159,11 @@ impl Sources {
 
     /// Each source in full.
     pub fn reports(&self) -> Vec<SourceReport> {
-        self.statuses()
-            .into_iter()
-            .map(|status| status.report)
-            .collect()
-    }
-
-    /// [`Self::reports`], with what their type has no room for.
-    pub(crate) fn statuses(&self) -> Vec<Status> {
         let roster = self.roster();
         roster
             .members
             .iter()
-            .map(|member| member.intake.status())
+            .map(|member| member.intake.report())
             .collect()
     }
 

@@ -8,10 +8,8 @@ use jiff::Timestamp;
 use parking_lot::Mutex;
 
 use super::decoders::{AnyDecoder, Decoding, Handshake, Piece, Sender};
-use super::serial::Serial;
 use super::stream::Control;
-use super::udp::Udp;
-use super::{Source, SourceState, Sources, Status, Transport};
+use super::{Source, SourceKind, SourceReport, SourceState, Sources, Transport};
 use crate::base::clock::Moment;
 use crate::decode::Log;
 use crate::model::bench::{Bench, Feed, Gauge, Memory};
@@ -45,12 +43,9 @@ pub struct Bytes {
 impl Preview {
     /// Starts `source`. If one of `running` has its port, that lets go until the preview ends. It blocks.
     pub fn start(source: Source, running: &Sources) -> Result<Self, String> {
-        let port_of = |source: &Source| source.by::<Udp>().map(|udp| udp.listen().port());
+        let port = source.transport.udp_address().map(|address| address.port());
         let in_use = running.udp_addresses();
-        if in_use
-            .iter()
-            .any(|address| Some(address.port()) == port_of(&source))
-        {
+        if in_use.iter().any(|address| Some(address.port()) == port) {
             return Err("The bench listens on this port itself, so there is no preview. Saving moves it over.".to_owned());
         }
         let config = Config {
@@ -60,7 +55,7 @@ impl Preview {
         let bench = Bench::new(Arc::new(config), Timestamp::now(), Memory::default());
         let live = Arc::new(Live::new(bench, std::time::Instant::now()));
         let mut all = running.configured();
-        all.retain(|other| !source.transport.follows(other));
+        all.retain(|other| !source.transport.replaces(other));
         all.push(source.clone());
         let preview = Self {
             transport: source
@@ -93,7 +88,9 @@ impl Preview {
         if *source == self.source || renamed == self.source && !self.transport.names_columns() {
             return true;
         }
-        if source.by::<Serial>().is_none() || source.by::<Serial>() != self.source.by() {
+        if source.transport.kind() != SourceKind::Serial
+            || !(*source.transport).equals(&*self.source.transport)
+        {
             return false;
         }
         self.source = source.clone();
@@ -107,8 +104,8 @@ impl Preview {
         true
     }
 
-    pub fn status(&self) -> Option<Status> {
-        self.sources.statuses().pop()
+    pub fn report(&self) -> Option<SourceReport> {
+        self.sources.reports().pop()
     }
 
     pub fn gauges(&self) -> Vec<Gauge> {
@@ -146,11 +143,10 @@ fn lender(source: &Source, running: &Sources) -> Option<Arc<Control>> {
     let real = |source: &Source| source.transport.port()?.canonicalize().ok();
     let roster = running.roster();
     let mut holders = roster.members.iter().filter(|member| {
-        source.transport.follows(&member.source)
+        source.transport.replaces(&member.source)
             || real(source).is_some() && real(source) == real(&member.source)
     });
-    let holder =
-        holders.find(|member| member.intake.status().report.state != SourceState::Released);
+    let holder = holders.find(|member| member.intake.report().state != SourceState::Released);
     holder?.control.clone()
 }
 

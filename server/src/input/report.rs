@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use serde::Serialize;
-use serde_json::{Value, json};
 
 use crate::base::clock::Moment;
 
@@ -39,25 +38,8 @@ pub struct SourceReport {
     pub lines: Vec<String>,
     /// Its last rejected records, oldest first.
     pub rejects: Vec<Reject>,
-}
-
-/// A [`SourceReport`], and what its fixed shape has no room for.
-pub struct Status {
-    pub report: SourceReport,
-    /// The transport's own name, where the report has only the nearest [`SourceKind`].
-    pub kind: &'static str,
     /// Where its samples get their times from, in words.
     pub clock: String,
-}
-
-impl Status {
-    /// As `/api/stats` has it.
-    pub fn to_json(&self) -> Value {
-        let mut json = json!(self.report);
-        json["kind"] = self.kind.into();
-        json["clock"] = self.clock.clone().into();
-        json
-    }
 }
 
 /// A record that was not read.
@@ -82,6 +64,32 @@ pub enum SourceKind {
     Stdin,
     /// An MQTT broker.
     Mqtt,
+    /// A TCP connection or listener.
+    Tcp,
+    /// A Modbus client, over TCP or a serial port.
+    Modbus,
+    /// A SocketCAN interface.
+    Can,
+}
+
+impl SourceKind {
+    /// Returns the name used in JSON, which is also that of the source's table in the bench file.
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::Udp => "udp",
+            Self::Serial => "serial",
+            Self::Stdin => "stdin",
+            Self::Mqtt => "mqtt",
+            Self::Tcp => "tcp",
+            Self::Modbus => "modbus",
+            Self::Can => "can",
+        }
+    }
+
+    /// Returns whether a command can be addressed to a source of this kind.
+    pub const fn takes_commands(self) -> bool {
+        matches!(self, Self::Serial | Self::Tcp | Self::Modbus)
+    }
 }
 
 /// Whether a source can and does give data.
@@ -147,6 +155,26 @@ impl Tally {
         if more > 0 {
             self.count += more;
             self.last = Some(now);
+        }
+    }
+}
+
+/// Lets `decoders::read` name `takes_commands` as a field.
+pub struct Abilities {
+    pub takes_commands: bool,
+}
+
+impl std::ops::Deref for SourceKind {
+    type Target = Abilities;
+
+    fn deref(&self) -> &Abilities {
+        match self.takes_commands() {
+            true => &Abilities {
+                takes_commands: true,
+            },
+            false => &Abilities {
+                takes_commands: false,
+            },
         }
     }
 }

@@ -119,7 +119,7 @@ impl Running {
         old.retain(|entry| !entry.has_failed);
         let take_match = |new: &Source| {
             let matches =
-                |old: &mut Entry| old.source == *new || new.transport.follows(&old.source);
+                |old: &mut Entry| old.source == *new || new.transport.replaces(&old.source);
             old.extract_if(.., matches).next()
         };
         wanted.iter().map(take_match).collect()

@@ -9,6 +9,7 @@ use std::sync::Arc;
 use super::SourceKind;
 use super::decoders::{self, Choice, Decoding};
 use super::intake::{Context, Intake};
+use super::register_map::RegisterMap;
 use super::stream::Control;
 use crate::base::keys::top::Key;
 use crate::base::keys::{self, Field, Table, Taken};
@@ -108,19 +109,20 @@ impl SourceTable {
     }
 }
 
-/// What all sources of one transport have in common.
-#[derive(Clone, Copy, Debug)]
-pub struct Kind {
-    /// What `/api/stats` calls it.
-    pub name: &'static str,
-    /// The nearest of the kinds that the public type has.
-    pub like: SourceKind,
-    pub takes_commands: bool,
+/// A port or socket that only one source can hold at a time.
+#[derive(PartialEq)]
+pub enum Endpoint<'a> {
+    /// A serial port.
+    Port(&'a Path),
+    /// `HOST:PORT`, to connect to or listen on. Many instruments take one connection at a time.
+    Tcp(String),
+    /// A bound UDP socket.
+    Udp { address: SocketAddr, only_v6: bool },
 }
 
 /// A way in for bytes.
 pub trait Transport: Comparable + Debug + Send + Sync {
-    fn kind(&self) -> Kind;
+    fn kind(&self) -> SourceKind;
 
     /// Where it reads from, in words.
     fn address(&self) -> String;
@@ -130,8 +132,35 @@ pub trait Transport: Comparable + Debug + Send + Sync {
         self.address()
     }
 
-    /// The serial port that it opens, by which commands may name it too.
+    /// Returns the port or socket that it holds, if only one source at a time can.
+    fn endpoint(&self) -> Option<Endpoint<'_>> {
+        None
+    }
+
+    /// Returns the serial port that it opens. Commands may name the source by this path.
     fn port(&self) -> Option<&Path> {
+        match self.endpoint()? {
+            Endpoint::Port(path) => Some(path),
+            _ => None,
+        }
+    }
+
+    /// Returns the UDP address that it is configured to listen on.
+    fn udp_address(&self) -> Option<SocketAddr> {
+        match self.endpoint()? {
+            Endpoint::Udp { address, .. } => Some(address),
+            _ => None,
+        }
+    }
+
+    /// Returns the Modbus registers that it polls, and that commands can write.
+    fn register_map(&self) -> Option<&RegisterMap> {
+        None
+    }
+
+    /// Returns a copy with the baud rate of `--serial`, or `None` if it is not a plain serial port.
+    /// Without `baud` or `finds_baud`, its own setting is kept.
+    fn with_baud(&self, _baud: Option<u32>, _finds_baud: bool) -> Option<Arc<dyn Transport>> {
         None
     }
 
@@ -155,9 +184,12 @@ pub trait Transport: Comparable + Debug + Send + Sync {
         None
     }
 
-    /// Whether it takes over the socket or port of `old`, which then does not stop first.
-    fn follows(&self, _old: &Source) -> bool {
-        false
+    /// Returns whether it takes over the socket or port of `old`, which then is not stopped first.
+    fn replaces(&self, old: &Source) -> bool {
+        let endpoint = self.endpoint();
+        endpoint.is_some()
+            && self.kind() == old.transport.kind()
+            && endpoint == old.transport.endpoint()
     }
 
     /// Starts to read, on a thread of its own. An error is a source that cannot even be retried.

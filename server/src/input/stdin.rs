@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::SourceKind;
 use super::decoders::Piece;
 use super::intake::{Intake, Link};
-use super::source::{Kind, Launch, Started, Transport};
+use super::source::{Launch, Started, Transport};
 use crate::base::threads::spawn;
 
 /// Once it has started it cannot be stopped.
@@ -14,12 +14,8 @@ use crate::base::threads::spawn;
 pub struct Stdin;
 
 impl Transport for Stdin {
-    fn kind(&self) -> Kind {
-        Kind {
-            name: "stdin",
-            like: SourceKind::Stdin,
-            takes_commands: false,
-        }
+    fn kind(&self) -> SourceKind {
+        SourceKind::Stdin
     }
 
     fn address(&self) -> String {

@@ -87,8 +87,16 @@ impl Outcome {
     }
 
     fn keep(&self, run: &Run, verdict: &Verdict) -> io::Result<()> {
-        write_atomic(&run.report_path(), page_of(verdict).as_bytes(), FileRole::Generated)?;
-        write_atomic(&run.outcome_path(), &serde_json::to_vec_pretty(self)?, FileRole::Generated)
+        write_atomic(
+            &run.report_path(),
+            page_of(verdict).as_bytes(),
+            FileRole::Generated,
+        )?;
+        write_atomic(
+            &run.outcome_path(),
+            &serde_json::to_vec_pretty(self)?,
+            FileRole::Generated,
+        )
     }
 
     pub(super) fn kept_for(run: &Run) -> Option<Self> {

@@ -9,7 +9,6 @@ use serde_json::{Value, json};
 use super::AppState;
 use super::Shared;
 use super::error::{Failure, Posted};
-use crate::input::Status;
 
 pub(super) async fn stats(State(state): Shared) -> Json<Value> {
     let (totals, attendance) = (state.sources.summary(), state.hub.attendance());
@@ -36,7 +35,7 @@ pub(super) async fn stats(State(state): Shared) -> Json<Value> {
         "conflicts": conflicts,
         "refused": state.refusals.counts(),
         "uptime_ms": state.hub.uptime().as_millis(),
-        "sources": state.sources.statuses().iter().map(Status::to_json).collect::<Value>(),
+        "sources": state.sources.reports(),
     }))
 }
 

@@ -7,9 +7,9 @@ use crate::base::keys::{Field, Result, Table, Taken, is_com_port};
 use crate::base::names::nearest;
 use crate::base::number::plain;
 use crate::input::Destination;
+use crate::input::RegisterMap;
 use crate::input::Source;
 use crate::input::message::{Command, Message, PLACEHOLDER, ValueRange};
-use crate::input::modbus::Modbus;
 
 /// A command has one of these.
 const MESSAGE_KEYS: &[&str] = &["send", "send_hex", "write"];
@@ -88,7 +88,7 @@ fn message(table: Table<'_>, takes_value: bool) -> Result<Message> {
     }
 }
 
-fn modbus_at<'a>(to: &Destination, sources: &'a [Source]) -> Option<&'a Modbus> {
+fn modbus_at<'a>(to: &Destination, sources: &'a [Source]) -> Option<&'a RegisterMap> {
     let Destination::Serial(to) = to else {
         return None;
     };
@@ -100,11 +100,11 @@ fn modbus_at<'a>(to: &Destination, sources: &'a [Source]) -> Option<&'a Modbus> 
             .iter()
             .find(|source| source.transport.port() == Some(to.as_ref()))
     };
-    by_name.or_else(by_path)?.by()
+    by_name.or_else(by_path)?.transport.register_map()
 }
 
 /// A Modbus write, of a constant or of the values that it takes.
-fn write(table: Table<'_>, modbus: &Modbus) -> Result<(Message, Option<ValueRange>)> {
+fn write(table: Table<'_>, modbus: &RegisterMap) -> Result<(Message, Option<ValueRange>)> {
     let (register, inner) = modbus.read_write(table.require("write", "{ holding = 5 }")?)?;
     let field = match (inner.field("value"), table.field("value")) {
         (Some(_), Some(field)) => {
@@ -155,7 +155,7 @@ fn destination(field: Field<'_>, sources: &[Source], folder: &Path) -> Result<De
     let by_path = |path: &Path| Destination::Serial(path.display().to_string());
     let takers = sources
         .iter()
-        .filter(|source| source.transport.kind().takes_commands);
+        .filter(|source| source.transport.kind().takes_commands());
     let names = takers.filter_map(|source| source.name.as_deref());
     if names.clone().any(|name| name == to) {
         return Ok(Destination::Serial(to));

@@ -53,7 +53,7 @@ pub fn starter_file(setup: &Setup, gauges: &[Gauge]) -> String {
     };
     for transport in setup.sources.iter().map(|source| &*source.transport) {
         if let Some(table) = transport.flag_keys().filter(|_| !is_in_file(transport)) {
-            append(&mut document, transport.kind().name, table);
+            append(&mut document, transport.kind().name(), table);
         }
     }
     if !document.contains_key("lcd") {

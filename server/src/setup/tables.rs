@@ -161,7 +161,7 @@ impl TableChange {
         let mut alike = setup
             .sources
             .into_iter()
-            .filter(|source| source.transport.kind().name == self.table);
+            .filter(|source| source.transport.kind().name() == self.table);
         let source = alike.nth(index).filter(|_| self.keys.is_some());
         source.ok_or_else(|| refusal("only a source has a preview"))
     }

@@ -2,7 +2,6 @@
 
 use std::net::{Ipv4Addr, SocketAddr};
 use std::path::PathBuf;
-use std::sync::Arc;
 
 use crate::base::keys::{self, DEFAULT_BAUD, DEFAULT_PORT, parse_address};
 use crate::input::serial::Serial;
@@ -10,7 +9,7 @@ use crate::input::stdin::Stdin;
 use crate::input::tcp::Tcp;
 use crate::input::tcp::socket::parse_host;
 use crate::input::udp::Udp;
-use crate::input::{Source, Transport};
+use crate::input::{Source, SourceKind};
 use crate::setup::Setup;
 use crate::setup::{Lcd, Record};
 
@@ -28,14 +27,10 @@ pub(crate) struct Port {
 impl Port {
     fn add_to(&self, sources: &mut Vec<Source>) {
         for source in sources.iter_mut() {
-            if let Some(serial) = source
-                .by::<Serial>()
-                .filter(|serial| serial.path == self.path)
+            if source.transport.port() == Some(&self.path)
+                && let Some(serial) = source.transport.with_baud(self.baud, self.finds_baud)
             {
-                let mut serial = serial.clone();
-                serial.baud = self.baud.unwrap_or(serial.baud);
-                serial.finds_baud = self.finds_baud || serial.finds_baud && self.baud.is_none();
-                source.transport = Arc::new(serial);
+                source.transport = serial;
                 return;
             }
         }
@@ -124,15 +119,15 @@ impl Flags {
     /// `setup` with the flags in force. A source that both name keeps the file's other keys.
     pub fn apply(&self, mut setup: Setup) -> Setup {
         setup.http = self.http.or(setup.http);
-        let is_udp = |source: &mut Source| source.by::<Udp>().is_some();
+        let is_udp = |source: &mut Source| source.transport.kind() == SourceKind::Udp;
         let in_file = setup.sources.extract_if(.., is_udp).collect();
         setup.sources.splice(..0, self.udp_sources(in_file));
         for port in &self.serial {
             port.add_to(&mut setup.sources);
         }
         for address in &self.tcp {
-            let mut known = setup.sources.iter().filter_map(Source::by::<Tcp>);
-            if !known.any(|known| known.address() == *address) {
+            let mut known = setup.sources.iter().map(|source| &source.transport);
+            if !known.any(|known| known.kind() == SourceKind::Tcp && known.address() == *address) {
                 setup.sources.push(Source::plain(Tcp::to(address.clone())));
             }
         }
@@ -172,7 +167,7 @@ impl Flags {
 
     fn udp_sources(&self, in_file: Vec<Source>) -> Vec<Source> {
         let listening_on = |&listen| {
-            let fits = |source: &&Source| source.by().map(Udp::listen) == Some(listen);
+            let fits = |source: &&Source| source.transport.udp_address() == Some(listen);
             let known = in_file.iter().find(fits).cloned();
             known.unwrap_or_else(|| Source::plain(Udp::on(listen)))
         };
@@ -184,8 +179,8 @@ impl Flags {
             // What a viewer has added comes on top, or takes the place of one on the same port.
             let ports = in_file
                 .iter()
-                .filter_map(Source::by::<Udp>)
-                .map(|udp| udp.listen().port());
+                .filter_map(|source| source.transport.udp_address())
+                .map(|address| address.port());
             let taken = Vec::from_iter(ports.filter(|&port| port != 0));
             let free = flagged
                 .iter()

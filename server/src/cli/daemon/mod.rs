@@ -18,7 +18,6 @@ use anyhow::{Context, anyhow};
 
 use crate::base::process::{self, Exit};
 use crate::cli::simulate::Simulator;
-use crate::input::udp::Udp;
 use crate::screen::terminal::{self, Terminal};
 use crate::setup::Setup;
 
@@ -64,8 +63,8 @@ fn with_demo(flags: &Flags, file: Option<Setup>) -> anyhow::Result<(Setup, Optio
         setup
             .sources
             .iter()
-            .find_map(|source| source.by::<Udp>())
-            .map_or(Ipv4Addr::LOCALHOST.into(), |udp| udp.listen().ip()),
+            .find_map(|source| source.transport.udp_address())
+            .map_or(Ipv4Addr::LOCALHOST.into(), |address| address.ip()),
     )?;
     let setup = if has_file {
         setup

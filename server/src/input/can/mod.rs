@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use super::SourceKind;
 use super::decoders::{self, Choice};
-use super::source::{Kind, Launch, SourceTable, Started, Transport};
+use super::source::{Launch, SourceTable, Started, Transport};
 use crate::base::keys::top::{Key, Reach};
 use crate::base::keys::{self, Table, Taken};
 
@@ -37,12 +37,8 @@ fn read(table: Table<'_>, _: &Path, _: &mut Taken) -> keys::Result<Arc<dyn Trans
 }
 
 impl Transport for SocketCan {
-    fn kind(&self) -> Kind {
-        Kind {
-            name: "can",
-            like: SourceKind::Serial,
-            takes_commands: false,
-        }
+    fn kind(&self) -> SourceKind {
+        SourceKind::Can
     }
 
     fn address(&self) -> String {

@@ -3,15 +3,15 @@
 mod read;
 mod session;
 
-use std::path::Path;
 use std::time::Duration;
 
 pub(super) use read::TABLE;
 
 use super::SourceKind;
 use super::decoders::{self, Choice};
+use super::register_map::RegisterMap;
 use super::serial::Serial;
-use super::source::{Kind, Launch, Source, Started, Transport};
+use super::source::{Endpoint, Launch, Started, Transport};
 use super::stream::{self, Dial};
 use super::tcp::socket;
 use crate::decode::modbus::{Block, Protocol};
@@ -20,10 +20,7 @@ use crate::decode::modbus::{Block, Protocol};
 #[derive(Clone, Debug, PartialEq)]
 pub struct Modbus {
     line: Line,
-    protocol: Protocol,
-    /// Of the entries and commands that name none.
-    device: u8,
-    blocks: Vec<Block>,
+    map: RegisterMap,
     every: Duration,
     timeout: Duration,
 }
@@ -37,11 +34,11 @@ enum Line {
 
 impl Modbus {
     pub fn blocks(&self) -> &[Block] {
-        &self.blocks
+        &self.map.blocks
     }
 
     pub fn protocol(&self) -> Protocol {
-        self.protocol
+        self.map.protocol
     }
 
     /// How long `bytes` take on its line, at 11 bits each.
@@ -54,12 +51,8 @@ impl Modbus {
 }
 
 impl Transport for Modbus {
-    fn kind(&self) -> Kind {
-        Kind {
-            name: "modbus",
-            like: SourceKind::Serial,
-            takes_commands: true,
-        }
+    fn kind(&self) -> SourceKind {
+        SourceKind::Modbus
     }
 
     fn address(&self) -> String {
@@ -76,21 +69,19 @@ impl Transport for Modbus {
         }
     }
 
-    fn port(&self) -> Option<&Path> {
+    fn endpoint(&self) -> Option<Endpoint<'_>> {
         match &self.line {
-            Line::Tcp(_) => None,
-            Line::Serial(port) => Some(&port.path),
+            Line::Tcp(address) => Some(Endpoint::Tcp(address.clone())),
+            Line::Serial(port) => port.endpoint(),
         }
+    }
+
+    fn register_map(&self) -> Option<&RegisterMap> {
+        Some(&self.map)
     }
 
     fn decoder(&self) -> Option<&'static Choice> {
         Some(&decoders::modbus::CHOICE)
-    }
-
-    fn follows(&self, old: &Source) -> bool {
-        old.by::<Self>().is_some_and(|old| {
-            old.port() == self.port() && old.default_name() == self.default_name()
-        })
     }
 
     fn start(&self, launch: Launch<'_>) -> Result<Started, String> {

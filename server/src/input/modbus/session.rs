@@ -50,15 +50,15 @@ pub(super) fn run(
         wire,
         modbus,
         connection,
-        request: Request::new(modbus.protocol),
+        request: Request::new(modbus.map.protocol),
         heard: Vec::new(),
         unanswered: None,
     };
     let mut schedule = Schedule::new(
-        &modbus.blocks,
+        &modbus.map.blocks,
         modbus.every,
         modbus.timeout,
-        modbus.protocol,
+        modbus.map.protocol,
         intake.now(),
     );
     let (sender, receiver) = mpsc::channel();
@@ -174,7 +174,7 @@ impl<W: Wire> Session<'_, W> {
     /// A hung server may take a new connection. Each block gets its chance first.
     fn check_patience(&self) -> io::Result<()> {
         let is_hung = |(since, requests)| {
-            requests > self.modbus.blocks.len() && self.now() - since > MIN_PATIENCE
+            requests > self.modbus.map.blocks.len() && self.now() - since > MIN_PATIENCE
         };
         if matches!(self.modbus.line, Line::Tcp(_)) && self.unanswered.is_some_and(is_hung) {
             return Err(io::Error::other(

@@ -17,7 +17,7 @@ pub(super) use read::TABLE;
 use super::SourceKind;
 use super::decoders::Sender;
 use super::intake::{Intake, Link};
-use super::source::{Kind, Launch, Started, Transport};
+use super::source::{Launch, Started, Transport};
 use crate::base::threads::spawn;
 
 /// How often a lost broker is tried.
@@ -36,12 +36,8 @@ pub struct Mqtt {
 }
 
 impl Transport for Mqtt {
-    fn kind(&self) -> Kind {
-        Kind {
-            name: "mqtt",
-            like: SourceKind::Mqtt,
-            takes_commands: false,
-        }
+    fn kind(&self) -> SourceKind {
+        SourceKind::Mqtt
     }
 
     fn address(&self) -> String {

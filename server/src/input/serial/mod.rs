@@ -21,7 +21,7 @@ pub use read::baud;
 pub(super) use read::read_port;
 
 use super::SourceKind;
-use super::source::{Kind, Launch, Source, Started, Transport};
+use super::source::{Endpoint, Launch, Source, Started, Transport};
 use super::stream::{self, Dial, Poll};
 use crate::base::keys::absolute;
 pub use framing::{Framing, Parity};
@@ -69,12 +69,8 @@ impl Serial {
 }
 
 impl Transport for Serial {
-    fn kind(&self) -> Kind {
-        Kind {
-            name: "serial",
-            like: SourceKind::Serial,
-            takes_commands: true,
-        }
+    fn kind(&self) -> SourceKind {
+        SourceKind::Serial
     }
 
     fn address(&self) -> String {
@@ -92,8 +88,8 @@ impl Transport for Serial {
             .into_owned()
     }
 
-    fn port(&self) -> Option<&Path> {
-        Some(&self.path)
+    fn endpoint(&self) -> Option<Endpoint<'_>> {
+        Some(Endpoint::Port(&self.path))
     }
 
     fn names_columns(&self) -> bool {
@@ -111,11 +107,12 @@ impl Transport for Serial {
     fn among(&self, all: &[Source]) -> Option<Arc<dyn Transport>> {
         let ports = all
             .iter()
-            .filter_map(|source| Some((&source.name, source.by::<Self>()?)));
-        let mut alike = ports.clone().filter(|(name, port)| {
-            name.is_none() && port.path.file_name() == self.path.file_name()
-        });
-        let is_unnamed = alike.clone().any(|(_, port)| port.path == self.path);
+            .filter(|source| source.transport.kind() == SourceKind::Serial)
+            .filter_map(|source| Some((&source.name, source.transport.port()?)));
+        let mut alike = ports
+            .clone()
+            .filter(|(name, path)| name.is_none() && path.file_name() == self.path.file_name());
+        let is_unnamed = alike.clone().any(|(_, path)| path == self.path);
         Some(Arc::new(Self {
             has_company: ports.clone().count() > 1,
             has_namesake: is_unnamed && alike.nth(1).is_some(),
@@ -123,8 +120,12 @@ impl Transport for Serial {
         }))
     }
 
-    fn follows(&self, old: &Source) -> bool {
-        old.by::<Self>().is_some_and(|old| old.path == self.path)
+    fn with_baud(&self, baud: Option<u32>, finds_baud: bool) -> Option<Arc<dyn Transport>> {
+        Some(Arc::new(Self {
+            baud: baud.unwrap_or(self.baud),
+            finds_baud: finds_baud || self.finds_baud && baud.is_none(),
+            ..self.clone()
+        }))
     }
 
     fn start(&self, launch: Launch<'_>) -> Result<Started, String> {

@@ -102,7 +102,7 @@ pub fn keep_open(
     let previous_thread = previous.as_mut().and_then(|keeper| keeper.thread.take());
     let intake = Arc::new(launch.intake(transport).starting_as(Link::Opening));
     let control = Arc::new(Control::new(intake.name().clone(), wish));
-    let thread = spawn(transport.kind().name, {
+    let thread = spawn(transport.kind().name(), {
         let (control, intake) = (control.clone(), intake.clone());
         move || {
             previous_thread.map(JoinHandle::join);

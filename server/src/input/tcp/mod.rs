@@ -16,7 +16,7 @@ pub(super) use read::{TABLE, host};
 use super::SourceKind;
 use super::decoders::Piece;
 use super::intake::Intake;
-use super::source::{Kind, Launch, Source, Started, Transport};
+use super::source::{Endpoint, Launch, Source, Started, Transport};
 use super::stream::{self, Control, Dial, Poll};
 
 /// How long a greeting may take. It must not pass for the answer to the first query.
@@ -64,12 +64,8 @@ impl Tcp {
 }
 
 impl Transport for Tcp {
-    fn kind(&self) -> Kind {
-        Kind {
-            name: "tcp",
-            like: SourceKind::Serial,
-            takes_commands: true,
-        }
+    fn kind(&self) -> SourceKind {
+        SourceKind::Tcp
     }
 
     fn address(&self) -> String {
@@ -90,15 +86,17 @@ impl Transport for Tcp {
 
     fn among(&self, all: &[Source]) -> Option<Arc<dyn Transport>> {
         Some(Arc::new(Self {
-            has_company: all.iter().filter_map(Source::by::<Self>).count() > 1,
+            has_company: all
+                .iter()
+                .filter(|source| source.transport.kind() == SourceKind::Tcp)
+                .count()
+                > 1,
             ..self.clone()
         }))
     }
 
-    /// Many instruments take one connection at a time.
-    fn follows(&self, old: &Source) -> bool {
-        old.by::<Self>()
-            .is_some_and(|old| old.address() == self.address())
+    fn endpoint(&self) -> Option<Endpoint<'_>> {
+        Some(Endpoint::Tcp(self.address()))
     }
 
     fn start(&self, launch: Launch<'_>) -> Result<Started, String> {

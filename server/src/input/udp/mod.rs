@@ -22,7 +22,7 @@ use receiver::{Gate, Orders, Receiver};
 use socket::Binding;
 
 use super::SourceKind;
-use super::source::{Kind, Launch, Source, Started, Transport};
+use super::source::{Endpoint, Launch, Source, Started, Transport};
 use crate::base::threads::spawn;
 use crate::model::live::Live;
 
@@ -68,12 +68,8 @@ impl Udp {
 }
 
 impl Transport for Udp {
-    fn kind(&self) -> Kind {
-        Kind {
-            name: "udp",
-            like: SourceKind::Udp,
-            takes_commands: false,
-        }
+    fn kind(&self) -> SourceKind {
+        SourceKind::Udp
     }
 
     fn address(&self) -> String {
@@ -85,16 +81,18 @@ impl Transport for Udp {
     }
 
     fn among(&self, all: &[Source]) -> Option<Arc<dyn Transport>> {
-        let all = all.iter().filter_map(Source::by).map(Self::listen);
+        let all = all
+            .iter()
+            .filter_map(|source| source.transport.udp_address());
         Some(Arc::new(Self {
             binding: Binding::among(self.listen(), all),
             ..self.clone()
         }))
     }
 
-    fn follows(&self, old: &Source) -> bool {
-        old.by::<Self>()
-            .is_some_and(|old| old.binding == self.binding)
+    fn endpoint(&self) -> Option<Endpoint<'_>> {
+        let Binding { address, only_v6 } = self.binding;
+        Some(Endpoint::Udp { address, only_v6 })
     }
 
     fn start(&self, launch: Launch<'_>) -> Result<Started, String> {

@@ -14,7 +14,7 @@ const WANTED_BUFFER: usize = 8 << 20;
 pub(super) struct Binding {
     pub address: SocketAddr,
     /// `[::]` takes IPv4 too, unless another source has the same port for that.
-    only_v6: bool,
+    pub only_v6: bool,
 }
 
 impl Binding {

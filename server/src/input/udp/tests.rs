@@ -81,7 +81,7 @@ fn sender_to(address: SocketAddr) -> UdpSocket {
 fn report_when(listener: &Listener, is_ready: impl Fn(&SourceReport) -> bool) -> SourceReport {
     let start = Instant::now();
     loop {
-        let report = listener.started.as_ref().unwrap().intake.status().report;
+        let report = listener.started.as_ref().unwrap().intake.report();
         if is_ready(&report) {
             return report;
         }

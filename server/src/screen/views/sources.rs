@@ -92,11 +92,10 @@ fn lines(report: &SourceReport, cells: usize) -> Vec<Line> {
         .format
         .map(|format| format!(", {format}"))
         .unwrap_or_default();
-    // TCP, Modbus and CAN sources are reported as serial too, so only a port is called that.
-    let is_port = report.address.starts_with(['/', '\\']) || report.address.starts_with("COM");
     let kind = match report.kind {
-        SourceKind::Serial if !is_port => String::new(),
-        kind => format!("{kind:?} ").to_lowercase(),
+        // The address and the format say enough about these.
+        SourceKind::Tcp | SourceKind::Modbus | SourceKind::Can => String::new(),
+        kind => format!("{} ", kind.name()),
     };
     add(
         format!("{kind}{}{format}", printable(&report.address)),

@@ -148,7 +148,7 @@ fn describe(preview: &Preview) -> Value {
         json!({ "name": gauge.name, "value": gauge.value, "unit": gauge.unit, "quality": gauge.quality })
     });
     json!({
-        "source": preview.status().map(|status| status.to_json()),
+        "source": preview.report(),
         "channels": channels.collect::<Value>(),
         "bytes": bytes.pieces.iter().map(|piece| HEXUPPER.encode(piece)).collect::<Value>(),
         "stream": bytes.is_stream,

@@ -9,8 +9,7 @@ use serde_json::{Value, json};
 use super::preview::Previews;
 use super::{require_open, saved};
 use crate::input::Destination;
-use crate::input::modbus::Modbus;
-use crate::input::{self, PortInfo};
+use crate::input::{self, PortInfo, SourceKind};
 use crate::model::config::{Config, edit};
 use crate::serve::access::Grant;
 use crate::serve::error::{Failure, Posted};
@@ -49,7 +48,7 @@ fn sources(state: &AppState, config: &Config) -> Value {
     let mut in_file = Vec::new();
     let mut document = edit::document(config);
     for source in Setup::parse(&config.text, path).unwrap_or_default().sources {
-        let kind = source.transport.kind().name;
+        let kind = source.transport.kind().name();
         let index = in_file
             .iter()
             .filter(|(other, _, _)| *other == kind)
@@ -68,18 +67,18 @@ fn sources(state: &AppState, config: &Config) -> Value {
                     .transport
                     .port()
                     .is_some_and(|port| Some(port) == transport.port());
-            *other_kind == kind.name && other.name == source.name && is_alike
+            *other_kind == kind.name() && other.name == source.name && is_alike
         });
         let was = own.and_then(|index| in_file.remove(index).2);
         let flagged = || Some(tables::open_keys(&transport.flag_keys()?));
         let port = transport.port().map(|port| port.display().to_string());
-        tables::is_source_kind(kind.name).then(|| {
+        tables::is_source_kind(kind.name()).then(|| {
             json!({
                 "name": name,
-                "table": kind.name,
+                "table": kind.name(),
                 "keys": was.clone().or_else(flagged),
                 "in_file": was.is_some(),
-                "to": source.name.clone().or(port).filter(|_| kind.takes_commands),
+                "to": source.name.clone().or(port).filter(|_| kind.takes_commands()),
             })
         })
     };
@@ -161,7 +160,7 @@ pub async fn send(
     let mut sources = state.sources.named().into_iter();
     let found = sources.find(|(name, _)| **name == typed.source);
     if found
-        .is_none_or(|(_, it)| !it.transport.kind().takes_commands || it.by::<Modbus>().is_some())
+        .is_none_or(|(_, it)| !matches!(it.transport.kind(), SourceKind::Serial | SourceKind::Tcp))
     {
         return Err(Failure::not_found(format_args!(
             "there is no serial or TCP source {:?}",

@@ -175,7 +175,7 @@ fn alarms_that_do_not_fit_are_counted() {
 #[test]
 fn a_device_on_the_network_is_not_called_serial() {
     let report = SourceReport {
-        kind: SourceKind::Serial,
+        kind: SourceKind::Modbus,
         address: "192.0.2.5:502".into(),
         format: Some("modbus"),
         ..SourceReport::default()
