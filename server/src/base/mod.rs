@@ -13,4 +13,5 @@ pub mod process;
 pub mod span;
 pub mod threads;
 pub mod tls;
+pub mod token_bucket;
 pub mod view;

@@ -3,6 +3,7 @@
 use std::time::{Duration, Instant};
 
 use super::capture::{Batch, Capture, ROWS, USUAL_ROWS};
+use crate::base::token_bucket::TokenBucket;
 use crate::model::live::Live;
 
 pub(super) const GATHER_EVERY: Duration = Duration::from_millis(100);
@@ -22,8 +23,9 @@ const SHRINK_AFTER: Duration = Duration::from_secs(2);
 
 pub(super) struct Gathering {
     batch: Batch,
-    /// How many samples may still be kept whole, as of when.
-    credit: (f64, Instant),
+    /// Holds one token for each sample that may still be kept without thinning.
+    budget: TokenBucket,
+    last_take: Instant,
     last_value: Instant,
     /// Whether samples come so fast that a usual batch would take much memory.
     is_busy: bool,
@@ -36,7 +38,8 @@ impl Default for Gathering {
         let now = Instant::now();
         Self {
             batch: Batch::default(),
-            credit: (BURST, now),
+            budget: TokenBucket::new(MAX_RATE, BURST),
+            last_take: now,
             last_value: now,
             is_busy: false,
             burst: (now, 0),
@@ -60,16 +63,22 @@ impl Gathering {
             self.burst.1 -= 1;
             self.batch.shrink();
         }
-        let seconds = self.credit.1.elapsed().as_secs_f64();
-        let left = (self.credit.0 + seconds * MAX_RATE).min(BURST);
-        let room = if left > 0.0 { ROWS } else { 0 };
-        live.visit(|bench, now| Capture::take(bench, now, &mut self.batch, room, is_last));
+        let seconds = self.last_take.elapsed().as_secs_f64();
+        live.visit(|bench, now| {
+            let room = if self.budget.balance(now) > 0.0 {
+                ROWS
+            } else {
+                0
+            };
+            Capture::take(bench, now, &mut self.batch, room, is_last);
+            self.budget.spend(self.batch.rows.len() as f64, now);
+        });
         let (rows, channels, now) = (
             self.batch.rows.len(),
             self.batch.channels.len(),
             Instant::now(),
         );
-        self.credit = (left - rows as f64, now);
+        self.last_take = now;
         if rows > USUAL_ROWS {
             self.burst = (now, 2);
         }

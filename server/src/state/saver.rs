@@ -1,4 +1,6 @@
-//! Keeps the state file up to date.
+//! The task that saves the state file whenever the bench's persistent state changes.
+//!
+//! Changes are tracked by a revision number, so a request can wait until its own change is on the disk.
 
 use std::fs::File;
 use std::path::PathBuf;
@@ -10,25 +12,26 @@ use parking_lot::Mutex;
 use tokio::sync::watch;
 use tokio::time::{sleep, timeout};
 
-use super::wear::Wear;
-use super::{BestScores, State, VERSION};
+use super::file::{BestScores, StateFile, VERSION};
+use super::write_budget::WriteBudget;
 use crate::model::bench::{FirstUnits, Memory, TaredUnder};
 use crate::model::live::Live;
 
 const SAVE_AT_MOST_EVERY: Duration = Duration::from_millis(200);
 const RETRY_AFTER: Duration = Duration::from_secs(2);
-/// An SD card can take seconds over one write.
+/// A save that takes longer is reported as hung. An SD card can take seconds over one write.
 const HUNG_AFTER: Duration = Duration::from_secs(5);
 
 pub(crate) struct Saver {
     path: PathBuf,
-    claim: Arc<Mutex<Option<File>>>,
+    /// The lock file, from the first save on.
+    lock_file: Arc<Mutex<Option<File>>>,
     token: Option<String>,
     live: Arc<Live>,
     scores: watch::Receiver<BestScores>,
-    /// The revision of the bench's memory that saving was last tried with.
+    /// The revision of the last attempt to save, whether it worked or not.
     tried: watch::Sender<u64>,
-    /// The newest revision that somebody has waited for.
+    /// The newest revision that a caller has waited for. Saving it does not wait for the write budget.
     awaited: AtomicU64,
 }
 
@@ -42,7 +45,7 @@ impl Saver {
         let tried = watch::Sender::new(live.read(|bench, _| bench.memory_revision()));
         Self {
             path,
-            claim: Arc::default(),
+            lock_file: Arc::default(),
             token,
             live,
             scores,
@@ -51,11 +54,11 @@ impl Saver {
         }
     }
 
-    /// Saves after each change, for ever, and at once if the token is new.
+    /// Saves after each change, and retries after a failure. A new token is saved at once. It never returns.
     pub async fn run(&self, has_new_token: bool) {
         let mut revisions = self.live.memory_revision();
         let mut scores = self.scores.clone();
-        let mut wear = Wear::default();
+        let mut budget = WriteBudget::new();
         let mut saved_units = FirstUnits::new();
         let mut is_saved = !has_new_token;
         let mut integrals = self.live.read(|bench, _| bench.integrals_revision());
@@ -80,12 +83,12 @@ impl Saver {
             let has_integrated = std::mem::replace(&mut integrals, newest) != newest;
             let units = self.live.read(|bench, _| bench.first_units().clone());
             let has_new_unit = std::mem::replace(&mut saved_units, units) != saved_units;
-            let is_due = !is_saved || is_awaited || has_integrated || has_new_unit;
-            if is_due || wear.is_worth_saving(&memory, now) {
+            let is_urgent = !is_saved || is_awaited || has_integrated || has_new_unit;
+            if is_urgent || budget.allows(&memory, now) {
                 let saved = self.save(memory.clone(), tared_under).await;
                 self.tried.send_replace(revision);
                 is_saved = saved.is_some();
-                wear.saved(&memory, saved.unwrap_or(0), now);
+                budget.charge(&memory, saved.unwrap_or(0), now);
             }
             sleep(if is_saved {
                 SAVE_AT_MOST_EVERY
@@ -96,7 +99,9 @@ impl Saver {
         }
     }
 
-    /// Waits until the state as it is now is on the disk, so that what a client is told survives a crash.
+    /// Waits until the present state has been saved, so that what a client is told survives a crash.
+    ///
+    /// It also returns if the save fails, or after `at_most`.
     pub async fn settled(&self, at_most: Duration) {
         let revision = self.live.visit(|bench, now| {
             bench.advance(now);
@@ -108,9 +113,9 @@ impl Saver {
         let _ = timeout(at_most, tried.wait_for(|tried| *tried >= revision)).await;
     }
 
-    /// Gives the bytes written, or shows why there are none.
+    /// Saves the file and returns its size. A failure is shown on the status line.
     async fn save(&self, memory: Memory, tared_under: TaredUnder) -> Option<usize> {
-        let state = State {
+        let state = StateFile {
             version: VERSION,
             token: self.token.clone(),
             memory,
@@ -119,21 +124,23 @@ impl Saver {
             units: self.live.read(|bench, _| bench.first_units().clone()),
             high_scores: self.scores.borrow().clone(),
         };
-        let (path, claim) = (self.path.clone(), self.claim.clone());
-        let mut saving = tokio::task::spawn_blocking(move || state.save(&path, &mut claim.lock()));
+        let (path, lock_file) = (self.path.clone(), self.lock_file.clone());
+        let mut saving =
+            tokio::task::spawn_blocking(move || state.save(&path, &mut lock_file.lock()));
         let saved = match timeout(HUNG_AFTER, &mut saving).await {
             Ok(saved) => saved,
             Err(_) => {
-                self.show(Some("the disk does not answer".to_owned()));
+                self.set_failure(Some("the disk does not answer".to_owned()));
                 saving.await
             }
         };
         let saved = saved.unwrap_or_else(|error| Err(error.into()));
-        self.show(saved.as_ref().err().map(ToString::to_string));
+        self.set_failure(saved.as_ref().err().map(ToString::to_string));
         saved.ok()
     }
 
-    fn show(&self, cause: Option<String>) {
+    /// Shows or clears the failure on the status line, and logs only the first of a series.
+    fn set_failure(&self, cause: Option<String>) {
         let failure = cause.map(|cause| format!("State not saved: {cause}"));
         let is_new = !self.live.status().failures.contains_key("state");
         if let Some(failure) = failure.as_ref().filter(|_| is_new) {

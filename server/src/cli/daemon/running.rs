@@ -31,7 +31,7 @@ use crate::screen::lcd::Lcds;
 use crate::screen::views::Look;
 use crate::serve::{self, Access, AppState};
 use crate::setup::{ActiveConfig, ConfigLocation, Setup, StartOptions};
-use crate::state::{self, Saver, State};
+use crate::state::{self, Saver, StateFile};
 
 /// Every viewer and connection that is allowed, and room for ports and files.
 #[cfg(unix)]
@@ -88,7 +88,7 @@ impl Daemon {
         };
         let state_path = flags.state.clone().or_else(default_state);
         let state_path = state_path.filter(|_| !matches!(role, Role::Replay(_)));
-        let state = state_path.as_deref().map(State::load).transpose();
+        let state = state_path.as_deref().map(StateFile::load).transpose();
         let mut state = state.map_err(Exit::usage)?.unwrap_or_default();
         let needs_own_token = flags.token.is_none()
             && address.is_some_and(|address| !address.ip().to_canonical().is_loopback());

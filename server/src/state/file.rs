@@ -1,0 +1,170 @@
+//! The state file's JSON format, how it is loaded and saved, and its default path.
+
+use std::fs::{File, TryLockError};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::{fs, path};
+
+use anyhow::{Context, bail};
+use serde::{Deserialize, Serialize};
+
+use crate::model::bench::{FirstUnits, Integrals, Memory, TaredUnder};
+
+pub(super) const VERSION: u32 = 1;
+
+/// The highest score ever, by the game's name.
+pub(super) type BestScores = std::collections::BTreeMap<String, u32>;
+
+/// The contents of the state file.
+#[derive(Debug, Default, Deserialize, Serialize)]
+pub(crate) struct StateFile {
+    pub(super) version: u32,
+    /// The token that the daemon made for itself.
+    pub token: Option<String>,
+    #[serde(flatten)]
+    pub memory: Memory,
+    #[serde(default)]
+    pub tared_under: TaredUnder,
+    #[serde(default, skip_serializing_if = "Integrals::is_empty")]
+    pub integrals: Integrals,
+    #[serde(default, skip_serializing_if = "FirstUnits::is_empty")]
+    pub units: FirstUnits,
+    #[serde(default, skip_serializing_if = "BestScores::is_empty")]
+    pub high_scores: BestScores,
+}
+
+/// The version is read first, so that another version gets a clear error and not a parse error.
+#[derive(Deserialize)]
+struct Versioned {
+    version: u32,
+}
+
+impl StateFile {
+    /// Loads the file. One that is missing or empty gives the default state.
+    pub fn load(path: &Path) -> anyhow::Result<Self> {
+        let unusable = || {
+            format!(
+                "cannot use the state file {} (move it away, or name another with --state)",
+                path.display()
+            )
+        };
+        // Saving would replace /dev/null with a file, and reading a pipe would never end.
+        if fs::metadata(path).is_ok_and(|found| !found.is_file()) {
+            bail!(
+                "cannot use the state file {}: it is no regular file (name another with --state)",
+                path.display()
+            );
+        }
+        let bytes = match fs::read(path) {
+            Err(error)
+                if matches!(
+                    error.kind(),
+                    io::ErrorKind::NotFound | io::ErrorKind::NotADirectory
+                ) =>
+            {
+                Vec::new()
+            }
+            other => other.with_context(unusable)?,
+        };
+        if bytes.is_empty() {
+            return Ok(Self::default());
+        }
+        let Versioned { version } = serde_json::from_slice(&bytes).with_context(unusable)?;
+        if version != VERSION {
+            bail!(
+                "{}: it has version {version}, and this Blockgauge reads version {VERSION}",
+                unusable()
+            );
+        }
+        serde_json::from_slice(&bytes).with_context(unusable)
+    }
+
+    /// Saves the file atomically, and returns its size.
+    ///
+    /// The first save takes a lock file and keeps it in `held_lock`, so that a second daemon cannot
+    /// overwrite this one's alarms.
+    pub(super) fn save(&self, path: &Path, held_lock: &mut Option<File>) -> io::Result<usize> {
+        // The lock belongs beside the target of a symbolic link.
+        let path = fs::canonicalize(path).or_else(|_| path::absolute(path))?;
+        let folder = path.parent().unwrap_or(&path);
+        fs::create_dir_all(folder)?;
+        if held_lock.is_none() {
+            let lock = File::create(path.with_added_extension("lock"))?;
+            if let Err(TryLockError::WouldBlock) = lock.try_lock() {
+                return Err(io::Error::other("another daemon has the file; use --state"));
+            }
+            *held_lock = Some(lock);
+        }
+        // Only its owner can read a temporary file, as befits the token.
+        let mut copy = tempfile::NamedTempFile::new_in(folder)?;
+        let bytes = serde_json::to_vec_pretty(self)?;
+        copy.write_all(&bytes)?;
+        copy.as_file().sync_all()?;
+        copy.persist(&path)?;
+        Ok(bytes.len())
+    }
+}
+
+/// Returns the default state file, in the user's state folder.
+///
+/// It is named after `bench_file`, or after `http_port` if there is no bench file.
+pub(crate) fn default_path(bench_file: Option<&Path>, http_port: u16) -> Option<PathBuf> {
+    let name = match bench_file {
+        Some(file) => {
+            // Only the folder is resolved. The file itself may be a link that each deployment moves.
+            let file = path::absolute(file).ok()?;
+            let real = fs::canonicalize(file.parent()?)
+                .ok()?
+                .join(file.file_name()?);
+            let hash = crc32fast::hash(real.as_os_str().as_encoded_bytes());
+            format!("{}-{hash:08x}.json", file.file_stem()?.display())
+        }
+        None => format!("port-{http_port}.json"),
+    };
+    Some(
+        dirs::state_dir()
+            .or_else(dirs::data_local_dir)?
+            .join("blockgauge")
+            .join(name),
+    )
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use std::os::unix::fs::symlink;
+
+    use super::*;
+
+    #[test]
+    fn a_bench_file_has_one_state_file_however_its_folder_is_written() {
+        let folder = tempfile::tempdir().unwrap();
+        let at = |path: &str| folder.path().join(path);
+        fs::create_dir(at("rig")).unwrap();
+        symlink(at("rig"), at("link")).unwrap();
+        let state_of = |path| default_path(Some(&at(path)), 0).unwrap();
+        assert_eq!(state_of("rig/a.toml"), state_of("rig/../rig/a.toml"));
+        assert_eq!(state_of("rig/a.toml"), state_of("link/a.toml"));
+        assert_ne!(state_of("rig/a.toml"), state_of("a.toml"));
+    }
+
+    #[test]
+    fn a_device_is_refused() {
+        let error = StateFile::load(Path::new("/dev/null")).unwrap_err();
+        assert!(error.to_string().contains("no regular file"), "{error}");
+    }
+
+    #[test]
+    fn saving_goes_through_a_link() {
+        let folder = tempfile::tempdir().unwrap();
+        let (link, real) = (folder.path().join("link"), folder.path().join("real"));
+        fs::write(&real, "").unwrap();
+        symlink(&real, &link).unwrap();
+        let state = StateFile {
+            version: VERSION,
+            token: Some("kept".into()),
+            ..StateFile::default()
+        };
+        state.save(&link, &mut None).unwrap();
+        assert_eq!(StateFile::load(&real).unwrap().token, state.token);
+    }
+}
