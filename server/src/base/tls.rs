@@ -22,7 +22,10 @@ pub(crate) fn client_config(ca_file: Option<&Path>) -> Result<ClientConfig, Stri
         .with_no_client_auth())
 }
 
-/// An HTTP client for one post to `url`. A redirect would lose the body, so none is followed.
+/// Returns an HTTP client for posts to `url`.
+///
+/// It follows no redirect, which would lose the body. Each post opens a new connection, because an
+/// idle one that a router has silently dropped would delay an alarm by the whole time-out.
 pub(crate) fn agent(url: &str, proxy: Option<Proxy>, timeout: Duration) -> Result<Agent, String> {
     let uses_tls = url.to_ascii_lowercase().starts_with("https:")
         || proxy.as_ref().map(Proxy::protocol) == Some(ProxyProtocol::Https);
@@ -30,6 +33,7 @@ pub(crate) fn agent(url: &str, proxy: Option<Proxy>, timeout: Duration) -> Resul
         .proxy(proxy)
         .timeout_global(Some(timeout))
         .max_redirects(0)
+        .max_idle_connections(0)
         .http_status_as_error(false)
         .user_agent(concat!("blockgauge/", env!("CARGO_PKG_VERSION")));
     if uses_tls {

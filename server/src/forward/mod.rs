@@ -14,6 +14,7 @@ use serde_json::{Value, json};
 use crate::base::threads::spawn;
 use crate::history::History;
 use crate::model::live::Live;
+use crate::output::client::HttpClient;
 use crate::setup::Forward;
 use marks::Marks;
 use sender::Sender;
@@ -88,6 +89,10 @@ impl Forwarders {
             .live
             .visit(|bench, now| bench.time(now))
             .as_microsecond();
+        let url = forward
+            .url
+            .parse()
+            .map_err(|error| format!("a forward url is wrong: {error}"))?;
         let key = format!("{} {:?}", forward.url_without_login(), forward.every);
         let marks = Arc::new(Mutex::new(Marks::load(history.folder(), &key, now)));
         let (keep, kept) = mpsc::channel();
@@ -104,6 +109,7 @@ impl Forwarders {
         );
         let mut sender = Sender {
             forward: forward.clone(),
+            client: HttpClient::new(url),
             history,
             live: self.live.clone(),
             marks,

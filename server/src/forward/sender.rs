@@ -4,13 +4,12 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
-use ureq::http::Uri;
 
 use super::lines::{self, Lines};
 use super::marks::Marks;
 use crate::history::{History, Listed, Micros};
 use crate::model::live::Live;
-use crate::output::client::{self, Undelivered};
+use crate::output::client::{HttpClient, Undelivered};
 use crate::setup::Forward;
 
 const PAGE_SAMPLES: usize = 4096;
@@ -25,6 +24,7 @@ const UNWANTED: [u16; 2] = [400, 422];
 
 pub(super) struct Sender {
     pub forward: Forward,
+    pub client: HttpClient,
     pub history: Arc<History>,
     pub live: Arc<Live>,
     pub marks: Arc<Mutex<Marks>>,
@@ -93,27 +93,15 @@ impl Sender {
 
     fn deliver(&mut self, post: &mut Post) -> Result<(), Undelivered> {
         if !post.body.is_empty() {
-            let url: Uri = self
-                .forward
-                .url
-                .parse()
-                .map_err(|_| "the url is wrong".to_owned())?;
             let login = self
                 .forward
                 .token
                 .as_ref()
                 .map(|token| format!("Token {token}"));
-            let headers = [("content-type", "text/plain; charset=utf-8")].into_iter();
-            let headers = Vec::from_iter(
-                headers.chain(login.as_deref().map(|login| ("authorization", login))),
-            );
-            match client::post(&url, &headers, std::mem::take(&mut post.body)) {
-                Err(failure)
-                    if failure
-                        .status
-                        .is_some_and(|status| UNWANTED.contains(&status))
-                        && is_about_lines(&failure) =>
-                {
+            let mut headers = vec![("content-type", "text/plain; charset=utf-8")];
+            headers.extend(login.as_deref().map(|login| ("authorization", login)));
+            match self.client.post(&headers, std::mem::take(&mut post.body)) {
+                Err(failure) if rejects_the_lines(&failure) => {
                     post.refusal = Some(failure.in_full())
                 }
                 outcome => outcome?,
@@ -132,6 +120,9 @@ impl Sender {
 }
 
 /// A wrong path or a missing database is a 400 too, and must lose nothing.
-fn is_about_lines(failure: &Undelivered) -> bool {
-    failure.answer.contains("partial write")
+fn rejects_the_lines(failure: &Undelivered) -> bool {
+    failure
+        .status
+        .is_some_and(|status| UNWANTED.contains(&status))
+        && failure.answer.contains("partial write")
 }

@@ -10,7 +10,7 @@ use super::decoders::{AnyDecoder, Decoding, Handshake, Piece};
 use super::pulse::{self, StallDetector};
 use super::rate::RateMeter;
 use super::source::{Source, Transport};
-use super::{Reject, SourceKind, SourceReport, SourceState, Summary};
+use super::{GarbledSource, Reject, SourceKind, SourceReport, SourceState, Summary};
 use crate::base::clock::Moment;
 use crate::model::bench::{Feed, Origin, Stall};
 use crate::model::live::Live;
@@ -61,6 +61,7 @@ pub struct Intake {
     context: Context,
     name: Arc<str>,
     kind: SourceKind,
+    has_baud_rate: bool,
     buffer_bytes: Option<usize>,
     pub handshake: Handshake,
     state: Mutex<State>,
@@ -96,6 +97,7 @@ impl Intake {
             context: context.clone(),
             name: name.into(),
             kind: transport.kind(),
+            has_baud_rate: transport.port().is_some(),
             buffer_bytes: None,
             handshake: source.decoding.handshake(),
             state: Mutex::new(State {
@@ -125,6 +127,10 @@ impl Intake {
 
     pub fn name(&self) -> &Arc<str> {
         &self.name
+    }
+
+    pub fn has_baud_rate(&self) -> bool {
+        self.has_baud_rate
     }
 
     pub fn now(&self) -> Moment {
@@ -263,7 +269,10 @@ impl Intake {
         match state.link {
             Link::Lost(_) => summary.lost.push(self.name.clone()),
             Link::Released => summary.released.push(self.name.clone()),
-            _ if self.is_garbled(&state) => summary.garbled.push(self.name.clone()),
+            _ if self.is_garbled(&state) => summary.garbled.push(GarbledSource {
+                name: self.name.clone(),
+                has_baud_rate: self.has_baud_rate,
+            }),
             _ => {}
         }
     }
@@ -310,9 +319,16 @@ impl Intake {
             Link::Opening => Some("opening".to_owned()),
             Link::Lost(cause) => Some(cause.clone()),
             Link::Open if let Some(trouble) = state.decoder.trouble() => Some(trouble),
-            _ if self.is_garbled(state) => Some(
-                "bytes arrive but make no record. Check the baud rate, and that each line has an end".to_owned(),
-            ),
+            _ if self.is_garbled(state) => {
+                let suspect = if self.has_baud_rate {
+                    "the baud rate"
+                } else {
+                    "the sender's format"
+                };
+                Some(format!(
+                    "bytes arrive but make no record. Check {suspect}, and that each line has an end"
+                ))
+            }
             _ => state.trouble.clone().or(state.stalled.map(explain)),
         }
     }

@@ -32,7 +32,7 @@ use parking_lot::Mutex;
 pub use message::Command;
 pub use preview::Preview;
 pub use register_map::RegisterMap;
-pub use report::{Reject, SourceKind, SourceReport, SourceState, Summary, Tally};
+pub use report::{GarbledSource, Reject, SourceKind, SourceReport, SourceState, Summary, Tally};
 pub use serial::{PortInfo, open_port, ports};
 pub use source::{Source, Transport};
 

@@ -129,8 +129,8 @@ pub struct Summary {
     pub lost: Vec<Arc<str>>,
     /// The names of the serial ports that are released.
     pub released: Vec<Arc<str>>,
-    /// The names of the serial ports whose bytes make no record, as at a wrong baud rate.
-    pub garbled: Vec<Arc<str>>,
+    /// The streams whose bytes make no record.
+    pub garbled: Vec<GarbledSource>,
     /// Samples since the start, from sources since removed too.
     pub samples: Tally,
     /// Rejected records, likewise.
@@ -139,6 +139,14 @@ pub struct Summary {
     pub most_rejected: u64,
     /// Datagrams that the kernel lost, likewise.
     pub dropped: Tally,
+}
+
+/// A stream whose bytes keep arriving and make no record.
+#[derive(Clone, Debug, PartialEq)]
+pub struct GarbledSource {
+    pub name: Arc<str>,
+    /// Whether it reads a serial port, where the likeliest cause is a wrong baud rate.
+    pub has_baud_rate: bool,
 }
 
 /// A count, and when it last rose.

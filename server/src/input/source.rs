@@ -37,7 +37,8 @@ impl Source {
         }
     }
 
-    /// Its transport, if that is a `T`.
+    /// Returns the transport as a `T`, so that a test can check the keys that were read.
+    #[cfg(test)]
     pub fn by<T: Transport>(&self) -> Option<&T> {
         (&*self.transport as &dyn Any).downcast_ref()
     }

@@ -7,9 +7,9 @@ use data_encoding::BASE64;
 use hyper_util::client::proxy::matcher::Matcher;
 use jiff::Timestamp;
 use percent_encoding::percent_decode_str;
-use ureq::Proxy;
 use ureq::http::header::{AUTHORIZATION, RETRY_AFTER};
 use ureq::http::{Response, StatusCode, Uri};
+use ureq::{Agent, Proxy};
 
 use crate::base::tls;
 
@@ -51,37 +51,57 @@ impl From<String> for Undelivered {
     }
 }
 
-pub fn post(url: &Uri, headers: &[(&str, &str)], body: String) -> Result<(), Undelivered> {
-    let mut request = tls::agent(&url.to_string(), proxy_for(url), TIMEOUT)?.post(url);
-    for &(name, value) in headers {
-        request = request.header(name, value);
+/// Posts to one URL.
+pub struct HttpClient {
+    url: Uri,
+    /// Is made by the first post and then kept, because loading the root certificates is slow.
+    /// If they cannot be loaded, that post fails and the next one tries again.
+    agent: Option<Agent>,
+}
+
+impl HttpClient {
+    pub fn new(url: Uri) -> Self {
+        Self { url, agent: None }
     }
-    if let Some(login) = basic_login(url) {
-        request = request.header(AUTHORIZATION, login);
-    }
-    let cause = match request.send(body) {
-        Ok(answer) if answer.status().is_success() => return Ok(()),
-        Ok(mut answer) => {
-            let mut said = Vec::new();
-            answer
-                .body_mut()
-                .as_reader()
-                .take(ANSWER_BYTES)
-                .read_to_end(&mut said)
-                .ok();
-            return Err(Undelivered {
-                answer: String::from_utf8_lossy(&said)
-                    .trim()
-                    .replace(char::is_control, " "),
-                ..turned_away(&answer, Timestamp::now())
-            });
+
+    /// Makes one attempt to post `body`, and blocks until it has succeeded, failed or timed out.
+    pub fn post(&mut self, headers: &[(&str, &str)], body: String) -> Result<(), Undelivered> {
+        let url = &self.url;
+        let agent = match &mut self.agent {
+            Some(agent) => agent,
+            none => none.insert(tls::agent(&url.to_string(), proxy_for(url), TIMEOUT)?),
+        };
+        let mut request = agent.post(url);
+        for &(name, value) in headers {
+            request = request.header(name, value);
         }
-        Err(ureq::Error::Timeout(_)) => "no answer".to_owned(),
-        Err(ureq::Error::Io(error)) => error.to_string(),
-        Err(ureq::Error::BadUri(_)) => "the url is wrong".to_owned(),
-        Err(error) => error.to_string(),
-    };
-    Err(cause.into())
+        if let Some(login) = basic_login(url) {
+            request = request.header(AUTHORIZATION, login);
+        }
+        let cause = match request.send(body) {
+            Ok(answer) if answer.status().is_success() => return Ok(()),
+            Ok(mut answer) => {
+                let mut said = Vec::new();
+                answer
+                    .body_mut()
+                    .as_reader()
+                    .take(ANSWER_BYTES)
+                    .read_to_end(&mut said)
+                    .ok();
+                return Err(Undelivered {
+                    answer: String::from_utf8_lossy(&said)
+                        .trim()
+                        .replace(char::is_control, " "),
+                    ..turned_away(&answer, Timestamp::now())
+                });
+            }
+            Err(ureq::Error::Timeout(_)) => "no answer".to_owned(),
+            Err(ureq::Error::Io(error)) => error.to_string(),
+            Err(ureq::Error::BadUri(_)) => "the url is wrong".to_owned(),
+            Err(error) => error.to_string(),
+        };
+        Err(cause.into())
+    }
 }
 
 fn turned_away<B>(answer: &Response<B>, now: Timestamp) -> Undelivered {

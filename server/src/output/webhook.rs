@@ -7,8 +7,9 @@ use parking_lot::{Condvar, Mutex};
 use ureq::http::Uri;
 
 use super::body::Body;
+use super::client::HttpClient;
 use super::outbox::{Outbox, Post};
-use super::{client, styles};
+use super::styles;
 use crate::base::threads::spawn;
 use crate::model::live::Live;
 use crate::setup::{Hook, HookStyle};
@@ -98,11 +99,12 @@ impl Drop for Webhook {
 impl Shared {
     fn serve(&self, live: &Live) {
         let (run, host) = (fastrand::u32(..), self.uri.host().unwrap_or_default());
+        let mut client = HttpClient::new(self.uri.clone());
         while let Some(post) = self.next_post(live) {
             let body = live.read(|bench, now| Body::new(&post, run, bench, now));
             let style = self.state.lock().style;
             let message = styles::message(&body, style);
-            let undelivered = client::post(&self.uri, &message.headers, message.body).err();
+            let undelivered = client.post(&message.headers, message.body).err();
             let (mut state, now) = (self.state.lock(), live.now());
             match &undelivered {
                 None => state.outbox.delivered(),

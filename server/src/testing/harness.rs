@@ -7,7 +7,6 @@ use crate::base::clock::Moment;
 use crate::decode::Log;
 use crate::decode::modbus::{Answer, Block, Request};
 use crate::input::decoders::{AnyDecoder, Piece, Sender};
-use crate::input::modbus::Modbus;
 use crate::model::bench::{Bench, Feed, Memory, Origin};
 use crate::model::timing::Clocks;
 use crate::setup::Setup;
@@ -44,8 +43,9 @@ impl Harness {
                 peer: None,
             },
             modbus: source
-                .by::<Modbus>()
-                .map(|it| (Request::new(it.protocol()), it.blocks().into())),
+                .transport
+                .register_map()
+                .map(|map| (Request::new(map.protocol), map.blocks.clone())),
             now: Moment::START,
         })
     }

@@ -114,8 +114,21 @@ fn bytes_that_make_no_record_suggest_the_baud_rate() {
     let (daemon, device) = plugged(launch());
     device.write([0xf8, 0x80, 0x1c, 0xe0].repeat(40));
     daemon.wait_for_detail("board", "baud rate");
+    daemon.wait_for_text("sources", "board unreadable: baud rate?");
     device.write("\nrpm:1\n");
     daemon.source_when("board", "well again", |source| source["detail"].is_null());
+}
+
+#[test]
+fn a_garbled_tcp_source_is_not_blamed_on_a_baud_rate() {
+    let server = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let address = server.local_addr().unwrap();
+    let daemon = Daemon::with_config(&format!("[[tcp]]\nname = 'psu'\nconnect = '{address}'"));
+    let (mut device, _) = server.accept().unwrap();
+    std::io::Write::write_all(&mut device, &[0xf8, 0x80, 0x1c, 0xe0].repeat(40)).unwrap();
+    daemon.wait_for_detail("psu", "make no record. Check the sender's format");
+    let screen = daemon.wait_for_text("sources", "psu unreadable, see sources");
+    assert!(!screen.contains("baud"), "{screen}");
 }
 
 #[test]

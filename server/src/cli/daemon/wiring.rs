@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use super::Flags;
 use crate::base::keys::ConfigError;
-use crate::input::udp::Udp;
 use crate::output::Notifier;
 use crate::screen::lcd::Lcds;
 use crate::serve::AppState;
@@ -42,7 +41,7 @@ impl Wiring {
         );
         let mut ports = flagged
             .iter()
-            .filter_map(|source| Some(source.by::<Udp>()?.listen().port()));
+            .filter_map(|source| Some(source.transport.udp_address()?.port()));
         ports.all(|port| {
             open.iter()
                 .any(|address| port == 0 || address.port() == port)

@@ -14,7 +14,6 @@ use super::serial::Serial;
 use super::source::{Endpoint, Launch, Started, Transport};
 use super::stream::{self, Dial};
 use super::tcp::socket;
-use crate::decode::modbus::{Block, Protocol};
 
 /// The keys of `[[modbus]]`.
 #[derive(Clone, Debug, PartialEq)]
@@ -33,14 +32,6 @@ enum Line {
 }
 
 impl Modbus {
-    pub fn blocks(&self) -> &[Block] {
-        &self.map.blocks
-    }
-
-    pub fn protocol(&self) -> Protocol {
-        self.map.protocol
-    }
-
     /// How long `bytes` take on its line, at 11 bits each.
     fn time_of(&self, bytes: usize) -> Duration {
         match &self.line {

@@ -17,7 +17,8 @@ pub fn require_port(path: &Path) -> Result<(), String> {
 
 #[cfg(not(target_os = "linux"))]
 fn is_port(path: &Path) -> bool {
-    serial2::SerialPort::available_ports().is_ok_and(|ports| ports.iter().any(|port| port == path))
+    serialport::available_ports()
+        .is_ok_and(|ports| ports.iter().any(|port| Path::new(&port.port_name) == path))
 }
 
 #[cfg(target_os = "linux")]

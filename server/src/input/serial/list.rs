@@ -1,7 +1,11 @@
-//! The computer's serial ports, with their USB names.
+//! Lists the computer's serial ports, for `blockgauge ports` and the viewer's form.
+//!
+//! The `serialport` crate finds the ports and their USB names. This adds Linux's stable paths.
 
 use std::path::{Path, PathBuf};
 use std::{fmt, fs, io};
+
+use serialport::{SerialPortInfo, SerialPortType, UsbPortInfo};
 
 /// A serial port that is present.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -14,7 +18,7 @@ pub struct PortInfo {
 }
 
 impl PortInfo {
-    /// For a viewer to pick from. The path is the one that lasts.
+    /// Describes the port for the viewer's form. `path` is the stable path, if there is one.
     pub(crate) fn to_json(&self) -> serde_json::Value {
         serde_json::json!({
             "path": self.stable_path.as_ref().unwrap_or(&self.path).to_string_lossy(),
@@ -38,30 +42,28 @@ impl fmt::Display for PortInfo {
     }
 }
 
-/// The serial ports, those on USB first. USB names come from Linux's sysfs.
+const SYSFS_TTYS: &str = "sys/class/tty";
+
+/// Returns the serial ports that are present, those on USB first.
 pub fn ports() -> io::Result<Vec<PortInfo>> {
-    Ok(describe(
-        serial2::SerialPort::available_ports()?,
-        Path::new("/"),
-    ))
+    let root = Path::new("/");
+    // The crate would panic where sysfs is not mounted, as in some containers.
+    #[cfg(target_os = "linux")]
+    fs::read_dir(root.join(SYSFS_TTYS))?;
+    Ok(describe(serialport::available_ports()?, root))
 }
 
-fn describe(paths: Vec<PathBuf>, root: &Path) -> Vec<PortInfo> {
-    let mut ports: Vec<_> = paths
-        .into_iter()
-        .filter_map(|path| {
-            let class = root
-                .join("sys/class/tty")
-                .join(path.file_name().unwrap_or_default());
-            // The 8250 driver makes nodes for UARTs that are not fitted, and gives them type 0.
-            let is_fitted = attribute(&class, "type").as_deref() != Some("0");
-            is_fitted.then(|| PortInfo {
-                usb: usb_name(&class),
-                stable_path: stable_path(&path, root),
-                path,
-            })
-        })
-        .collect();
+fn describe(found: Vec<SerialPortInfo>, root: &Path) -> Vec<PortInfo> {
+    let describe = |port: SerialPortInfo| PortInfo {
+        usb: match port.port_type {
+            SerialPortType::UsbPort(usb) => Some(usb_name(usb)),
+            _ => None,
+        },
+        stable_path: stable_path(port.port_name.as_ref(), root),
+        path: port.port_name.into(),
+    };
+    let mut ports = Vec::from_iter(found.into_iter().map(describe));
+    ports.retain(|port| is_fitted(&port.path, root));
     ports.sort_by_key(|port| {
         (
             port.usb.is_none(),
@@ -72,23 +74,21 @@ fn describe(paths: Vec<PathBuf>, root: &Path) -> Vec<PortInfo> {
     ports
 }
 
-fn usb_name(class: &Path) -> Option<String> {
-    let device = class.join("device").canonicalize().ok()?;
-    let usb = device
-        .ancestors()
-        .find(|dir| dir.join("idVendor").exists())?;
-    let ids = format!(
-        "[{}:{}]",
-        attribute(usb, "idVendor")?,
-        attribute(usb, "idProduct")?
-    );
-    let words = [
-        attribute(usb, "manufacturer"),
-        attribute(usb, "product"),
-        Some(ids),
-        attribute(usb, "serial").map(|serial| format!("serial {serial}")),
-    ];
-    Some(words.into_iter().flatten().collect::<Vec<_>>().join(" "))
+/// Linux's 8250 driver also makes nodes for UARTs that are not fitted, and gives them type 0.
+fn is_fitted(port: &Path, root: &Path) -> bool {
+    let class = root
+        .join(SYSFS_TTYS)
+        .join(port.file_name().unwrap_or_default());
+    !fs::read_to_string(class.join("type")).is_ok_and(|kind| kind.trim() == "0")
+}
+
+fn usb_name(usb: UsbPortInfo) -> String {
+    let ids = format!("[{:04x}:{:04x}]", usb.vid, usb.pid);
+    let serial = usb.serial_number.map(|serial| format!("serial {serial}"));
+    let words = [usb.manufacturer, usb.product, Some(ids), serial];
+    let name = Vec::from_iter(words.into_iter().flatten()).join(" ");
+    // A device chooses its own strings, so control characters are kept off the terminal.
+    name.replace(char::is_control, " ")
 }
 
 fn stable_path(port: &Path, root: &Path) -> Option<PathBuf> {
@@ -97,12 +97,6 @@ fn stable_path(port: &Path, root: &Path) -> Option<PathBuf> {
         .flatten()
         .map(|link| link.path())
         .find(|link| fs::read_link(link).is_ok_and(|target| target.file_name() == port.file_name()))
-}
-
-/// A device chooses its own strings, so control characters stay off the terminal.
-fn attribute(dir: &Path, name: &str) -> Option<String> {
-    let text = fs::read_to_string(dir.join(name)).ok()?;
-    Some(text.trim().replace(char::is_control, " "))
 }
 
 #[cfg(all(test, unix))]
@@ -116,28 +110,33 @@ mod tests {
         let root = tempfile::tempdir().unwrap();
         let root = root.path();
         for (file, text) in [
-            ("sys/devices/usb1/idVendor", "1d6b\n"),
-            ("sys/devices/usb1/1-2/idVendor", "0403\n"),
-            ("sys/devices/usb1/1-2/idProduct", "6001\n"),
-            ("sys/devices/usb1/1-2/manufacturer", "FTDI\n"),
-            ("sys/devices/usb1/1-2/product", "FT232R\x1b[2J\n"),
-            ("sys/devices/usb1/1-2/serial", "A50285BI\n"),
-            ("sys/devices/usb1/1-2/1-2:1.0/ttyUSB0/port_number", "0\n"),
-            ("sys/class/tty/ttyUSB0/dev", "188:0\n"),
             ("sys/class/tty/ttyS0/type", "4\n"),
             ("sys/class/tty/ttyS1/type", "0\n"),
         ] {
             fs::create_dir_all(root.join(file).parent().unwrap()).unwrap();
             fs::write(root.join(file), text).unwrap();
         }
-        let device = root.join("sys/devices/usb1/1-2/1-2:1.0/ttyUSB0");
-        symlink(device, root.join("sys/class/tty/ttyUSB0/device")).unwrap();
         let stable = root.join("dev/serial/by-id/usb-FTDI-if00");
         fs::create_dir_all(stable.parent().unwrap()).unwrap();
         symlink("../../ttyUSB0", &stable).unwrap();
 
-        let paths = ["/dev/ttyS0", "/dev/ttyS1", "/dev/ttyUSB0"].map(PathBuf::from);
-        let listed: Vec<_> = describe(paths.into(), root)
+        let usb = SerialPortType::UsbPort(UsbPortInfo {
+            vid: 0x0403,
+            pid: 0x6001,
+            serial_number: Some("A50285BI".into()),
+            manufacturer: Some("FTDI".into()),
+            product: Some("FT232R\x1b[2J".into()),
+        });
+        let found = [
+            ("/dev/ttyS0", SerialPortType::Unknown),
+            ("/dev/ttyS1", SerialPortType::Unknown),
+            ("/dev/ttyUSB0", usb),
+        ]
+        .map(|(name, port_type)| SerialPortInfo {
+            port_name: name.into(),
+            port_type,
+        });
+        let listed: Vec<_> = describe(found.into(), root)
             .iter()
             .map(PortInfo::to_string)
             .collect();

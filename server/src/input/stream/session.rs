@@ -151,6 +151,6 @@ impl<'a, W: Wire> Session<'a, W> {
             .due(self.intake.now())
             .and_then(|send| self.control.write(send).err());
         self.intake
-            .set_trouble(failure.or_else(|| poller.trouble()));
+            .set_trouble(failure.or_else(|| poller.trouble(self.intake.has_baud_rate())));
     }
 }

@@ -189,8 +189,12 @@ fn trouble(look: &Look, notices: &Notices, cells: usize) -> Option<String> {
                 "{} dropped",
                 counted(sources.dropped.count, "datagram")
             ))
-        } else if let Some(name) = sources.garbled.first() {
-            Some(around("", name, " unreadable: baud rate?", cells))
+        } else if let Some(source) = sources.garbled.first() {
+            let hint = match source.has_baud_rate {
+                true => " unreadable: baud rate?",
+                false => " unreadable, see sources",
+            };
+            Some(around("", &source.name, hint, cells))
         } else {
             is_recent(&sources.rejected).then(|| {
                 format!(

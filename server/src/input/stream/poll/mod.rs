@@ -165,16 +165,19 @@ impl Poller {
     }
 
     /// What is wrong with the dialogue, and the mend.
-    pub fn trouble(&self) -> Option<String> {
+    pub fn trouble(&self, has_baud_rate: bool) -> Option<String> {
         let query = self.query(self.unanswered.iter().position(|&failed| failed)?);
-        let mend = if self.framer.is_mid_answer() {
-            "Bytes come, but no end: check the terminator and the baud rate"
-        } else {
-            "Check the query, its line end and the baud rate, or raise the timeout"
+        let advice = match (self.framer.is_mid_answer(), has_baud_rate) {
+            (true, true) => "Bytes come, but no end: check the terminator and the baud rate",
+            (true, false) => "Bytes come, but no end: check the terminator",
+            (false, true) => {
+                "Check the query, its line end and the baud rate, or raise the timeout"
+            }
+            (false, false) => "Check the query and its line end, or raise the timeout",
         };
         let timeout = humantime::format_duration(self.poll.timeout);
         Some(format!(
-            "no answer to {:?} in {timeout}. {mend}",
+            "no answer to {:?} in {timeout}. {advice}",
             String::from_utf8_lossy(&query.send)
         ))
     }

@@ -81,7 +81,7 @@ fn a_late_answer_is_not_taken_for_the_next_query() {
     assert_eq!(poller.due(at(100)), Some("A?\n"));
     assert!(
         poller
-            .trouble()
+            .trouble(true)
             .unwrap()
             .starts_with(r#"no answer to "V?\n" in 100ms"#)
     );
@@ -92,7 +92,7 @@ fn a_late_answer_is_not_taken_for_the_next_query() {
     assert_eq!(poller.hear(b"0.3\n", at(220)), [answer(1, "0.3")]);
     poller.due(at(500));
     assert_eq!(poller.hear(b"12.6\n", at(510)), [answer(0, "12.6")]);
-    assert_eq!(poller.trouble(), None);
+    assert_eq!(poller.trouble(true), None);
 }
 
 #[test]
@@ -155,7 +155,13 @@ fn an_endless_answer_is_dropped_and_named() {
     poller.due(at(0));
     assert_eq!(poller.hear(&[b'7'; 200_000], at(50)), []);
     poller.due(at(100));
-    assert!(poller.trouble().unwrap().contains("terminator"));
+    assert!(
+        poller
+            .trouble(true)
+            .unwrap()
+            .ends_with("the terminator and the baud rate")
+    );
+    assert!(poller.trouble(false).unwrap().ends_with("the terminator"));
     assert_eq!(poller.hear(b"\n", at(110)), []);
 }
 

@@ -12,7 +12,7 @@ use proptest::prelude::*;
 use proptest::sample::select;
 
 use super::fixtures::{alarm, local, states};
-use crate::input::{Reject, SourceKind, SourceReport, Summary};
+use crate::input::{GarbledSource, Reject, SourceKind, SourceReport, Summary};
 use crate::model::bench::{
     Alarm, AlarmEvent, Column, EventKind, Extent, Gauge, Level, Listing, Shelf, Span, Trace,
 };
@@ -169,7 +169,7 @@ proptest! {
             rejects: vec![Reject { record: name.to_string(), reason: name.to_string() }], name, ..SourceReport::default()
         };
         let reports: Vec<_> = channels().map(report).collect();
-        let summary = Summary { lost: channels().skip(skip).collect(), garbled: channels().collect(), ..Summary::default() };
+        let summary = Summary { lost: channels().skip(skip).collect(), garbled: channels().map(|name| GarbledSource { name, has_baud_rate: skip % 2 == 0 }).collect(), ..Summary::default() };
         let all = Notices { alarms: &alarms, sources: Some(&summary), shelves: &shelves, recording: true, ..Notices::default() };
         let listings = Vec::from_iter(alarms.iter().cloned().map(Listing::from));
         for (mut frame, notices) in [
