@@ -1,13 +1,13 @@
 //! The state file's JSON format, how it is loaded and saved, and its default path.
 
 use std::fs::{File, TryLockError};
-use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::{fs, path};
+use std::{fs, io, path};
 
 use anyhow::{Context, bail};
 use serde::{Deserialize, Serialize};
 
+use crate::base::files::{FileRole, write_atomic};
 use crate::model::bench::{FirstUnits, Integrals, Memory, TaredUnder};
 
 pub(super) const VERSION: u32 = 1;
@@ -95,12 +95,8 @@ impl StateFile {
             }
             *held_lock = Some(lock);
         }
-        // Only its owner can read a temporary file, as befits the token.
-        let mut copy = tempfile::NamedTempFile::new_in(folder)?;
         let bytes = serde_json::to_vec_pretty(self)?;
-        copy.write_all(&bytes)?;
-        copy.as_file().sync_all()?;
-        copy.persist(&path)?;
+        write_atomic(&path, &bytes, FileRole::Secret)?;
         Ok(bytes.len())
     }
 }

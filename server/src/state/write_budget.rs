@@ -66,6 +66,8 @@ fn hash_essentials(memory: &Memory) -> u64 {
 
 #[cfg(test)]
 mod tests {
+    use std::time::Duration;
+
     use super::*;
     use crate::model::bench::Bench;
 
