@@ -1,4 +1,6 @@
-//! A log as a calibrated table, with a column for each channel.
+//! Exports a log as a CSV table of calibrated values, with a column for each channel.
+//!
+//! The log is read twice: once to find the columns for the header, and once to write the rows.
 
 use std::io::Write;
 use std::sync::Arc;
@@ -8,39 +10,38 @@ use foldhash::HashMap;
 
 use crate::base::clock::Moment;
 use crate::base::number::rounded;
-use crate::import::{Log, Player, Progress, Timeline};
+use crate::import::{LogPlayer, LogSource, ReadProgress, Timeline};
 use crate::model::bench::Observer;
 use crate::recording::format::{TimeWriter, push_cell, push_value};
 
-/// With the time, as many as a spreadsheet has.
+/// With the time column, this is a spreadsheet's limit.
 const MAX_COLUMNS: usize = 16_383;
-/// More than any instrument has, and fewer than a calibration keeps true.
-const WORKED_OUT_DIGITS: usize = 12;
+/// The significant digits of a derived value: more than any instrument has, and few enough to hide
+/// floating-point error.
+const DERIVED_DIGITS: usize = 12;
 
-pub(crate) struct Table {
-    log: Log,
-    columns: Columns,
+pub(crate) struct CsvExport {
+    log: LogSource,
+    columns: ColumnIndex,
     header: String,
     steps: u64,
-    /// For each column.
-    is_worked_out: Vec<bool>,
-    /// What the log lacks, and what else its reader should know.
+    /// For each column, whether its values are calibrated, tared or computed.
+    is_derived: Vec<bool>,
+    /// The losses and remarks to show to the user.
     pub findings: Vec<String>,
 }
 
-impl Table {
-    /// Reads the log through for its columns, their header and its length in steps.
-    pub fn survey(log: Log, with_units: bool, progress: Progress) -> anyhow::Result<Self> {
-        let mut player = Player::open(&log, progress)?;
+impl CsvExport {
+    /// Makes the first pass, which finds the columns and counts the steps.
+    pub fn scan(log: LogSource, with_units: bool, progress: ReadProgress) -> anyhow::Result<Self> {
+        let mut player = LogPlayer::open(&log, progress)?;
         let (mut bench, mut steps) = (player.bench(), 0);
-        player.wind_to_start(&mut bench)?;
-        bench.add_observer(Columns::default());
+        player.play_to_range_start(&mut bench)?;
+        bench.add_observer(ColumnIndex::default());
         player.run(&mut bench, |bench, _| {
             steps += 1;
-            if bench
-                .observer::<Columns>()
-                .is_some_and(|columns| columns.0.len() > MAX_COLUMNS)
-            {
+            let columns = bench.observer::<ColumnIndex>();
+            if columns.is_some_and(|columns| columns.0.len() > MAX_COLUMNS) {
                 bail!("there are more than {MAX_COLUMNS} channels, which is too many for a table");
             }
             Ok(true)
@@ -50,14 +51,14 @@ impl Table {
         }
         let mut findings = player.findings.losses(&player.timeline);
         findings.append(&mut player.findings.remarks);
-        let columns = *bench.remove_observer::<Columns>().unwrap_or_default();
+        let columns = *bench.remove_observer::<ColumnIndex>().unwrap_or_default();
         let mut names: Vec<_> = columns.0.keys().collect();
         names.sort_by_key(|name| columns.0[*name]);
         let mut header = String::from("time");
-        let mut is_worked_out = Vec::new();
+        let mut is_derived = Vec::new();
         for name in names {
             let keys = bench.settings_of(name);
-            is_worked_out
+            is_derived
                 .push(keys.calibrate.is_some() || keys.expr.is_some() || keys.tare == Some(true));
             let unit = bench.gauge(name, player.now).and_then(|gauge| gauge.unit);
             header.push(',');
@@ -71,30 +72,24 @@ impl Table {
             columns,
             header,
             steps,
-            is_worked_out,
+            is_derived,
             findings,
         })
     }
 
-    pub fn write(self, mut out: impl Write, progress: Progress) -> anyhow::Result<()> {
-        let Self {
-            log,
-            columns,
-            header,
-            mut steps,
-            is_worked_out,
-            ..
-        } = self;
-        writeln!(out, "{header}")?;
+    pub fn write(self, mut out: impl Write, progress: ReadProgress) -> anyhow::Result<()> {
+        writeln!(out, "{}", self.header)?;
+        let mut steps = self.steps;
 
-        let mut player = Player::open(&log, progress)?;
+        let mut player = LogPlayer::open(&self.log, progress)?;
         let mut bench = player.bench();
-        player.wind_to_start(&mut bench)?;
-        bench.add_observer(Rows::new(columns, is_worked_out, player.timeline.clone()));
-        // A recording that is still growing ends where the survey did.
+        player.play_to_range_start(&mut bench)?;
+        let rows = RowBuilder::new(self.columns, self.is_derived, player.timeline.clone());
+        bench.add_observer(rows);
+        // A recording that is still growing is cut off where the first pass ended.
         player.run(&mut bench, |bench, _| {
             steps -= 1;
-            if let Some(rows) = bench.observer::<Rows>() {
+            if let Some(rows) = bench.observer::<RowBuilder>() {
                 rows.end_record();
                 if steps == 0 {
                     rows.end_row();
@@ -108,20 +103,20 @@ impl Table {
     }
 }
 
-/// The channels that have values, in the order of their first.
+/// Assigns a column to each channel, in the order of their first values.
 #[derive(Default)]
-struct Columns(HashMap<Arc<str>, usize>);
+struct ColumnIndex(HashMap<Arc<str>, usize>);
 
-/// Appends a value that was worked out, without what binary fractions add to it: 31, and not 31.000000000000007.
-fn push_worked_out(line: &mut String, value: Option<f64>) {
+/// Appends a derived value without floating-point noise: 31 rather than 31.000000000000007.
+fn push_derived(line: &mut String, value: Option<f64>) {
     let start = line.len();
     push_value(line, value);
-    if let Some(value) = value.filter(|_| line.len() - start > WORKED_OUT_DIGITS + 2) {
-        line.replace_range(start.., &rounded(value, WORKED_OUT_DIGITS));
+    if let Some(value) = value.filter(|_| line.len() - start > DERIVED_DIGITS + 2) {
+        line.replace_range(start.., &rounded(value, DERIVED_DIGITS));
     }
 }
 
-impl Observer for Columns {
+impl Observer for ColumnIndex {
     fn value(&mut self, _: Moment, channel: &Arc<str>, _: Option<f64>) {
         if !self.0.contains_key(channel) {
             self.0.insert(channel.clone(), self.0.len());
@@ -129,29 +124,30 @@ impl Observer for Columns {
     }
 }
 
-/// Makes a row of each record, or of the records that arrived together if they share no channel.
-struct Rows {
-    columns: Columns,
-    is_worked_out: Vec<bool>,
+/// Builds a row from each record. Records that arrived together share a row if they have no channel in
+/// common.
+struct RowBuilder {
+    columns: ColumnIndex,
+    is_derived: Vec<bool>,
     timeline: Timeline,
     times: TimeWriter,
     /// The values of the present record, by column.
     record: Vec<(usize, Option<f64>)>,
-    /// Its own time.
+    /// The time at which the present record was measured.
     measured: Moment,
-    /// The open row. `Some(None)` is a fault.
+    /// The cells of the row being built. `Some(None)` is a fault.
     cells: Vec<Option<Option<f64>>>,
-    /// The moments of its first record and its last.
+    /// The times of that row's first and last records.
     span: Option<(Moment, Moment)>,
     text: String,
 }
 
-impl Rows {
-    fn new(columns: Columns, is_worked_out: Vec<bool>, timeline: Timeline) -> Self {
+impl RowBuilder {
+    fn new(columns: ColumnIndex, is_derived: Vec<bool>, timeline: Timeline) -> Self {
         Self {
             cells: vec![None; columns.0.len()],
             columns,
-            is_worked_out,
+            is_derived,
             timeline,
             times: TimeWriter::default(),
             record: Vec::new(),
@@ -167,11 +163,8 @@ impl Rows {
         let is_apart = self
             .span
             .is_some_and(|(_, last)| now < last || now.0 > last.0 + 1);
-        if is_apart
-            || record
-                .iter()
-                .any(|&(column, _)| self.cells[column].is_some())
-        {
+        let is_filled = |&(column, _): &(usize, _)| self.cells[column].is_some();
+        if is_apart || record.iter().any(is_filled) {
             self.end_row();
         }
         for (column, value) in record.drain(..) {
@@ -195,10 +188,10 @@ impl Rows {
             }
             micros => self.times.push(&mut self.text, micros),
         }
-        for (cell, &is_worked_out) in self.cells.iter_mut().zip(&self.is_worked_out) {
+        for (cell, &is_derived) in self.cells.iter_mut().zip(&self.is_derived) {
             self.text.push(',');
             match cell.take() {
-                Some(value) if is_worked_out => push_worked_out(&mut self.text, value),
+                Some(value) if is_derived => push_derived(&mut self.text, value),
                 Some(value) => push_value(&mut self.text, value),
                 None => {}
             }
@@ -207,7 +200,7 @@ impl Rows {
     }
 }
 
-impl Observer for Rows {
+impl Observer for RowBuilder {
     fn value(&mut self, now: Moment, channel: &Arc<str>, value: Option<f64>) {
         self.measured = now;
         if let Some(&column) = self.columns.0.get(channel) {

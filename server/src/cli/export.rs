@@ -7,8 +7,8 @@ use std::path::PathBuf;
 use anyhow::{Context, bail};
 
 use crate::base::process::Exit;
-use crate::export::Table;
-use crate::import::{LogFlags, Progress};
+use crate::export::CsvExport;
+use crate::import::{LogFlags, ReadProgress};
 use crate::setup::Setup;
 
 #[derive(Debug, clap::Args)]
@@ -51,7 +51,7 @@ fn export(flags: &Flags) -> anyhow::Result<()> {
     if log.path.exists() && !log.path.is_file() && !log.path.is_dir() {
         bail!("an export reads its input twice, so it needs a file and not a pipe");
     }
-    let table = Table::survey(log, flags.units, Progress::shown("Reading"))?;
+    let table = CsvExport::scan(log, flags.units, ReadProgress::shown("Reading"))?;
     for finding in &table.findings {
         eprintln!("blockgauge: {}", finding.replace(char::is_control, " "));
     }
@@ -65,5 +65,5 @@ fn export(flags: &Flags) -> anyhow::Result<()> {
             None => Box::new(io::stdout().lock()),
         },
     );
-    table.write(out, Progress::shown("Writing"))
+    table.write(out, ReadProgress::shown("Writing"))
 }

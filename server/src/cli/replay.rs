@@ -12,7 +12,7 @@ use crate::base::process::{self, Exit};
 use crate::base::threads::spawn;
 use crate::cli::daemon::{self, Daemon, Role};
 use crate::history::{Filling, History};
-use crate::import::{Log, LogFlags, Player, Progress};
+use crate::import::{LogFlags, LogPlayer, LogSource, ReadProgress};
 use crate::playback::{self, Playback};
 use crate::setup::Setup;
 
@@ -60,7 +60,7 @@ pub(crate) async fn run(flags: Flags) -> Result<(), Exit> {
             "a replay goes back and forth, so it needs a file and not a pipe"
         )));
     }
-    let player = Player::open(&log, Progress::hidden()).map_err(Exit::usage)?;
+    let player = LogPlayer::open(&log, ReadProgress::hidden()).map_err(Exit::usage)?;
     if player.next_moment().is_none() {
         return Err(Exit::usage(anyhow!(
             "{}: there are no samples",
@@ -96,14 +96,18 @@ pub(crate) async fn run(flags: Flags) -> Result<(), Exit> {
 }
 
 /// Reads the log through for its length and its history, and fails if it soon proves unusable.
-fn measure(log: Log, playback: Arc<Playback>, history: Option<Arc<History>>) -> anyhow::Result<()> {
+fn measure(
+    log: LogSource,
+    playback: Arc<Playback>,
+    history: Option<Arc<History>>,
+) -> anyhow::Result<()> {
     let (finish, finished) = mpsc::channel();
     let read_through = move || {
-        let mut player = Player::open(&log, Progress::hidden())?;
+        let mut player = LogPlayer::open(&log, ReadProgress::hidden())?;
         let mut bench = player.bench();
         let mut filling = history.map(|history| Filling::new(history, &mut bench));
         let played = player.run(&mut bench, |bench, now| {
-            playback.lasts_until(now);
+            playback.extend_to(now);
             filling.iter_mut().for_each(|own| own.step(bench, now));
             Ok(true)
         });

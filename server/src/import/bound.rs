@@ -1,36 +1,37 @@
-//! `--from` and `--to`.
+//! Parses `--from` and `--to`, and resolves them against a log's timeline.
 
 use std::time::Duration;
 
 use anyhow::{Context, bail};
 
-use super::time::TimeColumn;
-use super::written::{DAY, SECOND, Written};
-use super::{DateOrder, Timeline};
+use super::options::DateOrder;
+use super::time_cell::{DAY, SECOND, TimeCell};
+use super::time_column::TimeColumn;
+use super::timeline::Timeline;
 use crate::base::clock::Moment;
 
-/// One end of the part of a log that is wanted.
+/// The start or the end of the selected range of a log.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Bound(Form);
+pub(crate) struct TimeBound(Form);
 
 #[derive(Clone, Copy, Debug)]
 enum Form {
     SinceStart(Duration),
-    /// In microseconds: the time of day, or what an undated log's clock shows.
+    /// A time of day, or an elapsed time if the log has no dates, in microseconds.
     Clock(i64),
-    Dated(Written),
+    Dated(TimeCell),
 }
 
-impl std::str::FromStr for Bound {
+impl std::str::FromStr for TimeBound {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let form = match Written::of(text) {
-            Some(Written::Count(seconds)) => Duration::try_from_secs_f64(seconds)
+        let form = match TimeCell::of(text) {
+            Some(TimeCell::Count(seconds)) => Duration::try_from_secs_f64(seconds)
                 .ok()
                 .map(Form::SinceStart),
-            Some(Written::Clock(time)) => Some(Form::Clock(time)),
-            Some(Written::ShortClock(minutes)) => Some(Form::Clock(minutes * 60 * SECOND)),
+            Some(TimeCell::Clock(time)) => Some(Form::Clock(time)),
+            Some(TimeCell::ShortClock(minutes)) => Some(Form::Clock(minutes * 60 * SECOND)),
             Some(dated) => Some(Form::Dated(dated)),
             None => humantime::parse_duration(text.trim_start_matches('+'))
                 .ok()
@@ -41,8 +42,8 @@ impl std::str::FromStr for Bound {
     }
 }
 
-impl Bound {
-    /// A time of day is the first such at `earliest` or later.
+impl TimeBound {
+    /// Resolves the bound to a moment. A time of day means its first occurrence at or after `earliest`.
     pub(super) fn moment(
         self,
         timeline: &Timeline,
@@ -53,21 +54,21 @@ impl Bound {
             Form::SinceStart(elapsed) => return Ok(Moment::START + elapsed),
             Form::Clock(time) if timeline.is_elapsed => time,
             Form::Clock(time) => timeline
-                .next_on_the_wall(earliest, time % DAY)
+                .next_time_of_day(earliest, time % DAY)
                 .context("there is no such time")?,
             Form::Dated(_) if timeline.is_elapsed => {
                 bail!("the log has no dates: give the time from its start, as in 90s")
             }
-            Form::Dated(written) => {
-                let order = order.or(written.order());
-                if order.is_none() && written.needs_order() {
+            Form::Dated(parsed) => {
+                let order = order.or(parsed.order());
+                if order.is_none() && parsed.needs_order() {
                     bail!(
                         "the date may have the day or the month first: write it as in 2026-03-01"
                     );
                 }
                 let mut times = TimeColumn::new("", order, None, timeline.zone.clone());
                 times
-                    .read(written)
+                    .read(parsed)
                     .map_err(|why| anyhow::anyhow!("the time {why}"))?
             }
         };

@@ -1,4 +1,7 @@
-//! A capture of a port: lines in any live format, or CAN frames, each with a time before it or in it.
+//! Reads a captured port log: lines in any live text format, or CAN frames from `candump -L`.
+//!
+//! A record's time is the timestamp that a terminal put before its line, or else a timestamp in the record
+//! itself.
 
 use std::collections::VecDeque;
 use std::io::{BufRead, BufReader, Read};
@@ -7,12 +10,12 @@ use std::sync::Arc;
 use anyhow::{anyhow, bail};
 use jiff::tz::TimeZone;
 
-use super::Log;
 use super::names::KnownNames;
-use super::record::Record;
+use super::record::OwnedRecord;
+use super::source::LogSource;
 use super::text::{MAX_ROW_BYTES, Text};
-use super::time::TimeColumn;
-use super::written::Written;
+use super::time_cell::TimeCell;
+use super::time_column::TimeColumn;
 use crate::base::clock::Moment;
 use crate::decode::can::{self, Signals};
 use crate::decode::{
@@ -25,43 +28,43 @@ enum Decoder {
     Can(Box<Signals>),
 }
 
-/// The records of the lines read so far, each with the stamp that it carried.
-struct Found {
-    spellings: KnownNames,
+/// The decoder's sink. It queues the decoded records, each with the timestamp that it carried.
+struct DecodedRecords {
+    known_names: KnownNames,
     rules: Rules,
     has_states: bool,
-    open: (Option<f64>, Record),
-    ended: VecDeque<(Option<f64>, Record)>,
+    open: (Option<f64>, OwnedRecord),
+    ended: VecDeque<(Option<f64>, OwnedRecord)>,
 }
 
-pub(super) struct Capture {
+pub(super) struct PortCapture {
     lines: BufReader<Text>,
     line: String,
     number: u64,
-    /// The time that last stood before a line.
-    lead: Option<Written>,
+    /// The most recent timestamp that preceded a line.
+    prefix_time: Option<TimeCell>,
     decoder: Decoder,
-    found: Found,
+    decoded: DecodedRecords,
     timeless: u64,
     pub times: TimeColumn,
     pub time: i64,
-    pub record: Record,
+    pub record: OwnedRecord,
     pub remarks: Vec<String>,
 }
 
-impl Capture {
-    pub fn new(text: Text, log: &Log, config: &Arc<Config>) -> Self {
+impl PortCapture {
+    pub fn new(text: Text, log: &LogSource, config: &Arc<Config>) -> Self {
         Self {
             lines: BufReader::with_capacity(64 << 10, text),
             line: String::new(),
             number: 0,
-            lead: None,
+            prefix_time: None,
             decoder: match &log.dbc {
                 Some(database) => Decoder::Can(Box::new(Signals::new(database.clone(), None))),
                 None => Decoder::Text(Box::new(Reader::new(Default::default()))),
             },
-            found: Found {
-                spellings: KnownNames::of(config),
+            decoded: DecodedRecords {
+                known_names: KnownNames::of(config),
                 rules: Rules::of(config.clone()),
                 has_states: config
                     .channels
@@ -73,36 +76,36 @@ impl Capture {
             timeless: 0,
             times: TimeColumn::new(
                 "",
-                log.spelling.dates,
-                log.spelling.time_unit,
+                log.options.dates,
+                log.options.time_unit,
                 TimeZone::system(),
             ),
             time: i64::MIN,
-            record: Record::default(),
+            record: OwnedRecord::default(),
             remarks: Vec::new(),
         }
     }
 
-    /// Reads the next record that has a time, and tells whether there was one.
+    /// Reads the next record that has a time. Returns `false` at the end of the file.
     pub fn advance(&mut self) -> anyhow::Result<bool> {
         loop {
-            while let Some((stamp, record)) = self.found.ended.pop_front() {
-                let Some(written) = self.lead.or(stamp.map(Written::Count)) else {
+            while let Some((stamp, record)) = self.decoded.ended.pop_front() {
+                let Some(parsed) = self.prefix_time.or(stamp.map(TimeCell::Count)) else {
                     self.timeless += 1;
                     continue;
                 };
-                self.times.order = self.times.order.or(written.order());
-                let time = self.times.read_in_order(written, 0);
+                self.times.order = self.times.order.or(parsed.order());
+                let time = self.times.read_in_order(parsed, 0);
                 self.time = time.map_err(|why| anyhow!("line {}: the time {why}", self.number))?;
                 let spare = std::mem::replace(&mut self.record, record);
-                if self.found.open.1.is_empty() {
-                    self.found.open.1 = spare;
-                    self.found.open.1.clear();
+                if self.decoded.open.1.is_empty() {
+                    self.decoded.open.1 = spare;
+                    self.decoded.open.1.clear();
                 }
                 return Ok(true);
             }
             if !self.read_line()? {
-                self.sum_up();
+                self.collect_remarks();
                 return Ok(false);
             }
         }
@@ -124,15 +127,16 @@ impl Capture {
         let (line, now) = (self.line.trim_end_matches(['\r', '\n']), Moment::START);
         match &mut self.decoder {
             Decoder::Can(signals) => {
-                let lead = can::split_time(line.as_bytes()).0;
-                self.lead = lead.and_then(|lead| Written::of(str::from_utf8(lead).ok()?));
-                signals.line(line.as_bytes(), now, &mut self.found);
+                let prefix_time = can::split_time(line.as_bytes()).0;
+                self.prefix_time = prefix_time
+                    .and_then(|prefix_time| TimeCell::of(str::from_utf8(prefix_time).ok()?));
+                signals.line(line.as_bytes(), now, &mut self.decoded);
             }
             Decoder::Text(reader) => {
-                let (lead, rest) = split_lead(line).unzip();
-                self.lead = lead.or(self.lead);
-                reader.stream(rest.unwrap_or(line).as_bytes(), now, &mut self.found);
-                reader.stream(b"\n", now, &mut self.found);
+                let (prefix_time, rest) = split_prefix_time(line).unzip();
+                self.prefix_time = prefix_time.or(self.prefix_time);
+                reader.stream(rest.unwrap_or(line).as_bytes(), now, &mut self.decoded);
+                reader.stream(b"\n", now, &mut self.decoded);
             }
         }
         Ok(true)
@@ -145,7 +149,7 @@ impl Capture {
         }
     }
 
-    fn sum_up(&mut self) {
+    fn collect_remarks(&mut self) {
         let reasons = self.log().reasons().filter(|(_, count)| *count > 0);
         let mut remarks: Vec<_> = reasons
             .map(|(reason, count)| format!("lines not read: {count} ({reason})"))
@@ -159,24 +163,25 @@ impl Capture {
         if let Decoder::Can(signals) = &self.decoder {
             remarks.extend(signals.trouble().filter(|_| self.log().records() == 0));
         }
-        remarks.extend(self.times.doubts());
+        remarks.extend(self.times.assumptions());
         self.remarks = remarks;
     }
 }
 
-/// Whether `line` is one of `candump -L`.
+/// Returns whether `line` is in the format of `candump -L`.
 pub(super) fn is_candump(line: &[u8]) -> bool {
     matches!(can::split_time(line), (Some(_), rest) if rest.contains(&b'#'))
 }
 
-/// The time that a terminal has put before a line, and the rest: `12:00:00.250 -> x`, `[…] x`, or a date and a clock.
-fn split_lead(line: &str) -> Option<(Written, &str)> {
+/// Splits off a timestamp that a terminal put before a line: `12:00:00.250 -> x`, `[…] x`, or a date and
+/// time.
+fn split_prefix_time(line: &str) -> Option<(TimeCell, &str)> {
     let line = line.trim_start();
     if let Some((inside, rest)) = line.strip_prefix('[').and_then(|line| line.split_once(']')) {
         // `[1]` is an index, or JSON.
         let is_time =
-            |written: &Written| !matches!(written, Written::Count(_)) || inside.contains('.');
-        return Some((Written::of(inside).filter(is_time)?, rest.trim_start()));
+            |parsed: &TimeCell| !matches!(parsed, TimeCell::Count(_)) || inside.contains('.');
+        return Some((TimeCell::of(inside).filter(is_time)?, rest.trim_start()));
     }
     line.starts_with(|first: char| first.is_ascii_digit())
         .then_some(())?;
@@ -184,14 +189,14 @@ fn split_lead(line: &str) -> Option<(Written, &str)> {
         .match_indices([' ', '\t', '>'])
         .map(|(end, _)| end)
         .take(3);
-    let leads =
-        ends.filter_map(|end| Some((Written::of(line[..end].trim_end_matches(['-', ':']))?, end)));
-    let (written, end) = leads
-        .filter(|(written, _)| matches!(written, Written::Clock(_) | Written::Dated(..)))
+    let candidates =
+        ends.filter_map(|end| Some((TimeCell::of(line[..end].trim_end_matches(['-', ':']))?, end)));
+    let (parsed, end) = candidates
+        .filter(|(parsed, _)| matches!(parsed, TimeCell::Clock(_) | TimeCell::Dated(..)))
         .last()?;
     let rest = line[end..].trim_start();
     Some((
-        written,
+        parsed,
         rest.strip_prefix("->")
             .or(rest.strip_prefix('>'))
             .unwrap_or(rest)
@@ -199,7 +204,7 @@ fn split_lead(line: &str) -> Option<(Written, &str)> {
     ))
 }
 
-impl Sink for Found {
+impl Sink for DecodedRecords {
     fn sample(&mut self, sample: Sample<'_>) -> Result<(), Refusal> {
         self.hinted_sample(sample, None)
     }
@@ -213,9 +218,9 @@ impl Sink for Found {
     }
 
     fn meaning(&self, name: &str, word: &str) -> Option<Reading> {
-        let name = self.spellings.spell(name);
+        let name = self.known_names.canonical(name);
         let states = self.rules.settings_for(&name).states.unwrap_or_default();
-        let is_known = self.rules.names(&name) || self.spellings.has_met(&name);
+        let is_known = self.rules.names(&name) || self.known_names.is_cached(&name);
         let fault = (is_known && is_fault_word(word)).then_some(Reading::Fault);
         state_named(&states, word).map(Reading::Value).or(fault)
     }
@@ -256,7 +261,7 @@ impl Sink for Found {
         sample: Sample<'_>,
         hints: Option<&Arc<Hints>>,
     ) -> Result<(), Refusal> {
-        let name = self.spellings.spell_often(sample.name);
+        let name = self.known_names.canonical_cached(sample.name);
         self.open.1.push(Sample { name, ..sample }, hints);
         Ok(())
     }

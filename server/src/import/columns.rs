@@ -1,10 +1,11 @@
-//! The channels that the columns of a wide log stand for.
+//! Maps the columns of a wide table to channels: their names, their units, and whether they hold numbers.
 
 use anyhow::bail;
 
-use super::head::{Head, names_row_number};
+use super::detect::names_row_number;
 use super::names::KnownNames;
-use super::number::{Cell, Evidence};
+use super::number::{Cell, DecimalEvidence};
+use super::table_layout::TableLayout;
 use crate::decode::{MAX_NAME_BYTES, MAX_UNIT_BYTES, bracketed_unit, split_heading};
 use crate::model::config::{ChannelSettings, Config, Limits};
 use crate::recording::format::unguard;
@@ -13,39 +14,40 @@ pub(super) struct Column {
     pub index: usize,
     pub name: String,
     pub unit: Option<String>,
-    /// How its unit disagrees with the bench file.
-    pub doubt: Option<String>,
-    /// The bench file's names for its values.
+    /// A warning for the user: its name is a duplicate, or its unit disagrees with the bench file.
+    pub warning: Option<String>,
+    /// The state names that the bench file gives to its values.
     pub states: Vec<(i64, String)>,
-    /// Whether it holds words and not numbers; `None` while it has been empty.
+    /// Whether the column holds text rather than numbers. `None` while all its cells have been empty.
     pub is_text: Option<bool>,
 }
 
-/// The columns beside the time, named as the bench file spells them.
+/// Returns all columns except the time, with names spelled as in the bench file. Adds their first cells to
+/// `evidence`.
 pub(super) fn of(
-    head: &Head,
+    layout: &TableLayout,
     config: &Config,
-    evidence: &mut Evidence,
+    evidence: &mut DecimalEvidence,
 ) -> anyhow::Result<Vec<Column>> {
     let mut columns: Vec<Column> = Vec::new();
     let mut names = foldhash::HashMap::default();
     let known = KnownNames::of(config);
-    let time = head.time_columns();
-    for (index, heading) in head.header.iter().enumerate() {
+    let time = layout.time_columns();
+    for (index, heading) in layout.header.iter().enumerate() {
         // LabVIEW can repeat the time before each channel.
         if time.contains(&index)
-            || (head.has_comments && heading == "X_Value")
-            || (index < head.time_column && names_row_number(heading))
+            || (layout.has_comments && heading == "X_Value")
+            || (index < layout.time_column && names_row_number(heading))
         {
             continue;
         }
         let (name, unit) = split_heading(unguard(heading.trim()));
-        let unit_below = head.units.as_ref().and_then(|units| units.get(index));
+        let unit_below = layout.units.as_ref().and_then(|units| units.get(index));
         let unit = unit_below.filter(|_| unit.is_empty()).unwrap_or(unit);
         let unit = bracketed_unit(unit).unwrap_or(unit.trim());
         let mut name = match name {
             "" => format!("ch{}", columns.len() + 1),
-            name => known.spell(name),
+            name => known.canonical(name),
         };
         check_name(&name)?;
         let mut renamed = None;
@@ -64,12 +66,8 @@ pub(super) fn of(
             );
         }
         let settings = config.settings_for(&name);
-        let cells: Vec<_> = head
-            .rows
-            .iter()
-            .filter_map(|row| row.get(index))
-            .map(Cell::of)
-            .collect();
+        let cells = layout.rows.iter().filter_map(|row| row.get(index));
+        let cells = Vec::from_iter(cells.map(Cell::of));
         let is_text = if is_judged(&settings) {
             Some(false)
         } else {
@@ -82,9 +80,9 @@ pub(super) fn of(
             Some(unit).filter(|&unit| (1..=MAX_UNIT_BYTES).contains(&unit.len()) && unit != "-");
         columns.push(Column {
             index,
-            doubt: renamed
+            warning: renamed
                 .map(|first| format!("another column called {first:?} was read as {name:?}"))
-                .or_else(|| doubt(&name, unit?, &settings)),
+                .or_else(|| warning(&name, unit?, &settings)),
             name,
             unit: unit.map(str::to_owned),
             states: settings.states.unwrap_or_default(),
@@ -104,7 +102,7 @@ pub(super) fn check_name(name: &str) -> anyhow::Result<()> {
     Ok(())
 }
 
-fn doubt(name: &str, unit: &str, settings: &ChannelSettings) -> Option<String> {
+fn warning(name: &str, unit: &str, settings: &ChannelSettings) -> Option<String> {
     let wanted = settings.unit.as_deref()?;
     match (unit == wanted, settings.calibrate.is_some()) {
         (true, true) => Some(format!(
@@ -125,9 +123,6 @@ fn is_judged(settings: &ChannelSettings) -> bool {
 
 fn is_text(cells: &[Cell]) -> Option<bool> {
     let texts = cells.iter().filter(|cell| **cell == Cell::Text).count();
-    let numbers = cells
-        .iter()
-        .filter(|cell| matches!(cell, Cell::Number(..) | Cell::Either(..)))
-        .count();
+    let numbers = cells.iter().filter(|cell| cell.is_number()).count();
     (texts + numbers > 0).then_some(texts > numbers)
 }

@@ -1,4 +1,5 @@
-//! What a power cut leaves of a file that was being written: a part of it, and zeros for the rest.
+//! Recognises files damaged by a power cut, which typically leaves the start of a file intact and the rest
+//! as zeros.
 
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
@@ -6,7 +7,7 @@ use std::path::Path;
 
 use crate::recording::format::LATE_HEADER;
 
-/// Whether the file ends in zeros. Text in UTF-16 ends in one.
+/// Returns whether the file ends in two zero bytes. One is not enough, since UTF-16 text ends in one.
 pub(super) fn ends_in_zeros(path: &Path) -> bool {
     let mut end = [0; 2];
     let read = File::open(path).and_then(|mut file| {
@@ -16,7 +17,8 @@ pub(super) fn ends_in_zeros(path: &Path) -> bool {
     read.is_ok() && end == [0; 2]
 }
 
-/// Whether that explains why a file of samples cannot be read.
+/// Returns whether a power cut explains a read error in a sample file: the file stops within its header, or
+/// contains a zero byte with more after it.
 pub(super) fn explains_error(path: &Path) -> bool {
     let is_damaged = |file| -> io::Result<bool> {
         let mut file = BufReader::new(file);
@@ -29,7 +31,7 @@ pub(super) fn explains_error(path: &Path) -> bool {
     File::open(path).and_then(is_damaged).unwrap_or(false)
 }
 
-/// The loss, in words.
+/// Describes the loss for the user.
 pub(super) fn loss(path: &Path) -> String {
     let name = path.file_name().unwrap_or_default().display();
     format!("{name} is damaged, as by a power cut, and the rest of it is lost")

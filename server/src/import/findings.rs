@@ -1,10 +1,10 @@
-//! What a run lacks, and what else a reader should know of it.
+//! Collects what is found while a run is read: losses, which fail its verdict, and remarks, which do not.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use indicatif::HumanCount;
 
-use super::Timeline;
+use super::timeline::Timeline;
 use crate::model::bench::Bench;
 use crate::recording::format::{Gap, GapCause};
 
@@ -15,7 +15,7 @@ pub(crate) struct Findings {
     gaps: BTreeMap<GapCause, Gap>,
     losses: Vec<String>,
     computed: BTreeSet<String>,
-    /// What changes no verdict.
+    /// Notes for the user that do not affect the verdict.
     pub remarks: Vec<String>,
 }
 
@@ -34,8 +34,8 @@ impl Findings {
         }
     }
 
-    /// Notes that samples are missing.
-    pub fn lose(&mut self, loss: String) {
+    /// Records that samples are missing, which fails the verdict.
+    pub fn add_loss(&mut self, loss: String) {
         list(&mut self.losses, loss);
     }
 
@@ -48,7 +48,7 @@ impl Findings {
         (sum.from, sum.to) = (sum.from.min(gap.from), sum.to.max(gap.to));
     }
 
-    /// Notes the stalls that a live `bench` has been through.
+    /// Records the stalls of a live `bench` as a gap.
     pub fn add_stalls(&mut self, bench: &Bench) {
         if let Some(stalls) = bench.stalls() {
             self.add_gap(Gap {
@@ -60,10 +60,10 @@ impl Findings {
         }
     }
 
-    /// Each loss, in words.
+    /// Returns a description of each gap and loss.
     pub fn losses(&self, timeline: &Timeline) -> Vec<String> {
-        let spell =
-            |time: jiff::Timestamp| timeline.spell(time.as_microsecond(), "%Y-%m-%d %H:%M:%S");
+        let format =
+            |time: jiff::Timestamp| timeline.format(time.as_microsecond(), "%Y-%m-%d %H:%M:%S");
         let gaps = self.gaps.values().filter(|gap| gap.count > 0).map(|gap| {
             let what = match gap.cause {
                 GapCause::Dropped => "datagrams dropped by the kernel",
@@ -77,8 +77,8 @@ impl Findings {
             format!(
                 "{what}: {}, from {} to {}",
                 HumanCount(gap.count),
-                spell(gap.from),
-                spell(gap.to)
+                format(gap.from),
+                format(gap.to)
             )
         });
         gaps.chain(self.losses.iter().cloned()).collect()

@@ -1,11 +1,12 @@
-//! Spells a log's names as the bench file does: a column called `RPM` must not slip past the limits of `rpm`.
+//! Matches a log's channel names to the bench file's regardless of case, so that a column `RPM` gets the
+//! limits of `rpm`.
 
 use foldhash::{HashMap, HashSet};
 
 use crate::base::names::NamePattern;
 use crate::model::config::Config;
 
-const MAX_REMEMBERED: usize = 16_384;
+const MAX_CACHED: usize = 16_384;
 
 /// The names in a bench file.
 #[derive(Default)]
@@ -13,7 +14,7 @@ pub(super) struct KnownNames {
     exact: HashSet<String>,
     by_lower_case: HashMap<String, String>,
     globs: Vec<NamePattern>,
-    remembered: HashMap<String, String>,
+    cache: HashMap<String, String>,
 }
 
 impl KnownNames {
@@ -31,7 +32,8 @@ impl KnownNames {
         known
     }
 
-    pub fn spell(&self, name: &str) -> String {
+    /// Returns `name` as the bench file spells it, or unchanged if nothing there matches.
+    pub fn canonical(&self, name: &str) -> String {
         let lower = name.to_lowercase();
         let has_glob = |name: &str| self.globs.iter().any(|glob| glob.matches(name));
         match self.exact.get(name).or(self.by_lower_case.get(&lower)) {
@@ -41,19 +43,19 @@ impl KnownNames {
         }
     }
 
-    /// Whether [`Self::spell_often`] has lately been given `name`.
-    pub fn has_met(&self, name: &str) -> bool {
-        self.remembered.contains_key(name)
+    /// Returns whether `name` is in the cache of [`Self::canonical_cached`].
+    pub fn is_cached(&self, name: &str) -> bool {
+        self.cache.contains_key(name)
     }
 
-    /// [`Self::spell`] for a name that comes again in row after row.
-    pub fn spell_often<'a>(&'a mut self, name: &'a str) -> &'a str {
-        if !self.remembered.contains_key(name) {
-            if self.remembered.len() == MAX_REMEMBERED {
-                self.remembered.clear();
+    /// Does what [`Self::canonical`] does, with a cache for names that repeat in row after row.
+    pub fn canonical_cached<'a>(&'a mut self, name: &'a str) -> &'a str {
+        if !self.cache.contains_key(name) {
+            if self.cache.len() == MAX_CACHED {
+                self.cache.clear();
             }
-            self.remembered.insert(name.to_owned(), self.spell(name));
+            self.cache.insert(name.to_owned(), self.canonical(name));
         }
-        &self.remembered[name]
+        &self.cache[name]
     }
 }

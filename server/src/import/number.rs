@@ -1,6 +1,6 @@
-//! The cells of a column of values.
+//! Parses the value cells of a CSV file, and infers the file's decimal mark.
 
-use super::DecimalMark;
+use super::options::DecimalMark;
 use crate::decode::{Reading, is_common_unit, is_fault_word, leading_number, truth};
 
 /// What a cell holds.
@@ -8,10 +8,10 @@ use crate::decode::{Reading, is_common_unit, is_fault_word, leading_number, trut
 pub(super) enum Cell {
     Empty,
     Fault,
-    /// With the decimal mark that it proves, if any.
+    /// An unambiguous number, and the decimal mark that it proves the file to use, if any.
     Number(f64, Option<DecimalMark>),
-    /// `1,234` or `1.234`: that mark, and the value if it is the decimal one.
-    Either(DecimalMark, f64),
+    /// An ambiguous number such as `1,234` or `1.234`: its mark, and its value if that is the decimal mark.
+    Ambiguous(DecimalMark, f64),
     Text,
 }
 
@@ -23,17 +23,21 @@ impl Cell {
             Some((Reading::Value(value), "")) => match text.split_once('.') {
                 None => Self::Number(value, None),
                 Some((whole, rest)) if is_grouped(&[whole, rest]) => {
-                    Self::Either(DecimalMark::Point, value)
+                    Self::Ambiguous(DecimalMark::Point, value)
                 }
                 Some(_) => Self::Number(value, Some(DecimalMark::Point)),
             },
             Some((_, "")) => Self::Fault,
             _ if text.is_empty() => Self::Empty,
-            _ => Self::spelt(text.trim()),
+            _ => Self::parse_formatted(text.trim()),
         }
     }
 
-    fn spelt(text: &str) -> Self {
+    pub fn is_number(self) -> bool {
+        matches!(self, Self::Number(..) | Self::Ambiguous(..))
+    }
+
+    fn parse_formatted(text: &str) -> Self {
         if text.is_empty() {
             Self::Empty
         } else if let Some(value) = truth(text) {
@@ -41,12 +45,12 @@ impl Cell {
         } else if is_fault_word(text) {
             Self::Fault
         } else {
-            Self::marked(text).unwrap_or(Self::Text)
+            Self::parse_localized(text).unwrap_or(Self::Text)
         }
     }
 
-    /// A number with a decimal comma, marks between its thousands, or a unit.
-    fn marked(text: &str) -> Option<Self> {
+    /// Parses a number that has a decimal comma, thousands separators or a unit.
+    fn parse_localized(text: &str) -> Option<Self> {
         let (digits, unit) = text.split_at(text.rfind(|c: char| c.is_ascii_digit())? + 1);
         if !unit.is_empty() && !is_common_unit(unit.trim()) {
             return None;
@@ -82,30 +86,26 @@ impl Cell {
         if groups.len() > 1 && !is_grouped(&groups) {
             return None;
         }
-        Some(
-            match (
-                leading_number(&format!("{}.{fraction}", groups.concat()))?,
-                proven,
-            ) {
-                ((Reading::Value(value), ""), Some(mark)) if is_grouped(&[whole, fraction]) => {
-                    Self::Either(mark, value)
-                }
-                ((Reading::Value(value), ""), _) => Self::Number(value, proven),
-                ((_, ""), _) => Self::Fault,
-                _ => return None,
-            },
-        )
+        let plain = format!("{}.{fraction}", groups.concat());
+        Some(match (leading_number(&plain)?, proven) {
+            ((Reading::Value(value), ""), Some(mark)) if is_grouped(&[whole, fraction]) => {
+                Self::Ambiguous(mark, value)
+            }
+            ((Reading::Value(value), ""), _) => Self::Number(value, proven),
+            ((_, ""), _) => Self::Fault,
+            _ => return None,
+        })
     }
 }
 
-/// The unit in a cell such as `5 mV`, which counts as it does on a port.
+/// Returns the unit of a cell such as `5 mV`. It is treated like a unit from a live source.
 #[inline]
 pub(super) fn unit_in(cell: &str) -> Option<&str> {
     let end = cell.rfind(|c: char| c.is_ascii_digit())? + 1;
     Some(cell[end..].trim()).filter(|unit| !unit.is_empty() && is_common_unit(unit))
 }
 
-/// Whether these could be the thousands of one number.
+/// Returns whether `groups` could be the digit groups of a number with thousands separators.
 #[inline]
 fn is_grouped(groups: &[&str]) -> bool {
     let is_digits = |text: &str| text.bytes().all(|byte| byte.is_ascii_digit());
@@ -118,35 +118,37 @@ fn is_grouped(groups: &[&str]) -> bool {
         && !first.starts_with('0')
 }
 
-/// What the first rows of a log show of its decimal mark.
+/// The evidence for each decimal mark in the first rows of a log.
 #[derive(Default)]
-pub(super) struct Evidence {
-    /// For the point and then the comma.
+pub(super) struct DecimalEvidence {
+    /// Both arrays are indexed by [`DecimalMark`].
     proven: [bool; 2],
-    in_doubt: [bool; 2],
+    ambiguous: [bool; 2],
     has_small_integers: bool,
 }
 
-impl Evidence {
-    /// Takes all the cells of one column.
+impl DecimalEvidence {
+    /// Adds the cells of one column.
     pub fn add(&mut self, column: &[Cell]) {
-        let mut has_doubt = false;
+        let mut has_ambiguous = false;
         for cell in column {
             match *cell {
                 Cell::Number(_, Some(mark)) => self.proven[mark as usize] = true,
-                Cell::Either(mark, _) => (self.in_doubt[mark as usize], has_doubt) = (true, true),
+                Cell::Ambiguous(mark, _) => {
+                    (self.ambiguous[mark as usize], has_ambiguous) = (true, true)
+                }
                 _ => {}
             }
         }
-        // `950` above `1.020` speaks for thousands.
+        // `950` in the same column as `1.020` suggests a thousands separator.
         let is_small = |cell: &Cell| matches!(cell, Cell::Number(value, None) if (100.0..1000.0).contains(&value.abs()));
-        self.has_small_integers |= has_doubt && column.iter().any(is_small);
+        self.has_small_integers |= has_ambiguous && column.iter().any(is_small);
     }
 
-    /// The decimal mark, if it can be told, and whether that is only the likelier reading.
+    /// Returns the decimal mark if it can be inferred, and whether it is only a guess.
     pub fn mark(&self, separator: u8) -> (Option<DecimalMark>, bool) {
         use DecimalMark::{Comma, Point};
-        match (self.proven, self.in_doubt, separator) {
+        match (self.proven, self.ambiguous, separator) {
             ([true, false], ..) => (Some(Point), false),
             ([false, true], ..) => (Some(Comma), false),
             ([true, true], ..) | (_, [true, true], _) | (_, [_, true], b',') => (None, false),

@@ -1,4 +1,6 @@
-//! Does to a bench what a log says was done, on the log's own time.
+//! Applies a log's samples and operator actions to a bench, using the log's own timestamps.
+//!
+//! The player never waits: checks and exports run it at full speed, and `playback` paces it for a replay.
 
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -6,87 +8,105 @@ use std::time::Duration;
 
 use anyhow::{Context, bail};
 
-use super::part::{Part, Plan};
-use super::rows::Rows;
-use super::{Bound, Findings, Log, Progress, Timeline, notes};
+use super::bound::TimeBound;
+use super::file_reader::FileReader;
+use super::findings::Findings;
+use super::journal;
+use super::progress::ReadProgress;
+use super::section::{LogSection, SectionFiles};
+use super::source::LogSource;
+use super::timeline::Timeline;
 use crate::base::clock::Moment;
 use crate::decode::{Refusal, Sink};
 use crate::model::bench::{Bench, Memory, Origin, Times};
 use crate::model::config::Config;
-use crate::recording::ALARM_NAME;
-use crate::recording::format::{Gap, Note, Placing, Start, What};
+
+use crate::recording::format::{
+    ALARM_NAME, Gap, JournalEntry, JournalEvent, RowTiming, SegmentStart,
+};
 use crate::setup::without_games;
 
-/// The rows that one step takes at most, so that a log whose time stands still cannot hold a lock.
+/// The most rows in one step, so that a log whose time stands still cannot hold the bench's lock for long.
 const ROWS_AT_ONCE: usize = 1 << 16;
 
-pub(crate) struct Player {
-    log: Log,
-    plans: VecDeque<Plan>,
-    part: Part,
+/// A position in a log, from which it is played one record or event at a time.
+pub(crate) struct LogPlayer {
+    log: LogSource,
+    remaining: VecDeque<SectionFiles>,
+    section: LogSection,
     /// The bench file at the start.
     pub config: Arc<Config>,
     pub timeline: Timeline,
-    /// The time that [`Moment::START`] has in this part, whose clock may be behind the last one's.
+    /// The log time that corresponds to [`Moment::START`] in this section. It is shifted if the clock went
+    /// back between sections.
     zero: i64,
-    /// Where the part that is wanted begins, and where it ends.
+    /// The start and the end of the selected range.
     pub from: Moment,
     until: Option<Moment>,
     /// The moment of the last step.
     pub now: Moment,
-    /// Nothing is earlier than this, though one file of a take has notes that are.
-    part_start: Moment,
+    /// The start of the current section. If only one file of a segment is played, earlier events are applied
+    /// at this moment.
+    section_start: Moment,
+    /// Whether the current segment's stop event has been played.
     pub has_stopped: bool,
-    /// Whether nobody asked for that stop.
+    /// Whether that stop was an interruption, such as a shutdown, rather than requested.
     is_interrupted: bool,
-    /// That of the present take's run, and whether another run came before it.
+    /// The name of the run that the current segment belongs to.
     name: Option<String>,
+    /// Whether another run preceded this one. `None` before the first segment.
     has_other_runs: Option<bool>,
+    /// Whether the current position is in a period that was not recorded.
     is_unwatched: bool,
-    /// Whether the rows of this part say where each record begins.
+    /// Whether this section's rows mark the start of each record.
     marks_records: bool,
     origin: Origin,
-    progress: Progress,
+    progress: ReadProgress,
     pub findings: Findings,
 }
 
-impl Player {
+impl LogPlayer {
     /// Opens `log`, and reads as far as its first row.
-    pub fn open(log: &Log, progress: Progress) -> anyhow::Result<Self> {
-        let mut plans = Plan::all_at(&log.path).with_context(|| log.path.display().to_string())?;
-        for path in &log.sequels {
-            plans.extend(Plan::all_at(path).with_context(|| path.display().to_string())?);
+    pub fn open(log: &LogSource, progress: ReadProgress) -> anyhow::Result<Self> {
+        let mut remaining =
+            SectionFiles::all_at(&log.path).with_context(|| log.path.display().to_string())?;
+        for path in &log.later_segments {
+            remaining
+                .extend(SectionFiles::all_at(path).with_context(|| path.display().to_string())?);
         }
-        progress.bar.set_length(plans.iter().map(Plan::bytes).sum());
+        progress
+            .bar
+            .set_length(remaining.iter().map(SectionFiles::bytes).sum());
         let mut findings = Findings::default();
         let mut config = log
             .config
             .clone()
             .unwrap_or_else(|| without_games(Config::default()).into());
-        let mut part = loop {
-            let plan = plans.pop_front().context("there is nothing to read")?;
-            let part = Part::open(
-                plan,
-                log,
-                config.clone(),
-                progress.bar.clone(),
-                &mut findings,
-            )?;
-            if part.start_time().is_some() || plans.is_empty() {
-                break part;
+        let mut section = loop {
+            let files = remaining.pop_front().context("there is nothing to read")?;
+            let bar = progress.bar.clone();
+            let section = LogSection::open(files, log, config.clone(), bar, &mut findings)?;
+            if section.start_time().is_some() || remaining.is_empty() {
+                break section;
             }
         };
-        if let (None, Some(note), Some(take)) = (&log.config, part.next_note(), &part.plan.take) {
-            config = notes::bench_of(note, &take.folder, &mut findings)?.map_or(config, Arc::new);
+        if let (None, Some(entry), Some(segment)) =
+            (&log.config, section.next_entry(), &section.files.segment)
+        {
+            config =
+                journal::bench_of(entry, &segment.folder, &mut findings)?.map_or(config, Arc::new);
         }
-        // The first batch may have been measured before the take began.
-        let first = part.table().and_then(|table| table.placing);
-        let times = part.start_time().into_iter().chain(first.map(|it| it.time));
+        // The first samples may have been measured before the segment began.
+        let first = section.table().and_then(|table| table.timing);
+        let times = section
+            .start_time()
+            .into_iter()
+            .chain(first.map(|it| it.time));
         let zero = times.min().unwrap_or(0);
-        let timeline = Timeline::new(zero, part.is_elapsed || part.start_time().is_none());
-        let moment = |bound: Option<Bound>, earliest| {
+        let timeline = Timeline::new(zero, section.is_elapsed || section.start_time().is_none());
+        let moment = |bound: Option<TimeBound>, earliest| {
             bound
-                .map(|bound| bound.moment(&timeline, earliest, log.spelling.dates))
+                .map(|bound| bound.moment(&timeline, earliest, log.options.dates))
                 .transpose()
         };
         let from = moment(log.from, Moment::START)
@@ -94,19 +114,19 @@ impl Player {
             .unwrap_or_default();
         let until = moment(log.to, from).context("--to")?;
         if until.is_some_and(|until| until <= from) {
-            bail!("--to must be later than {}", timeline.full(from));
+            bail!("--to must be later than {}", timeline.format_moment(from));
         }
         Ok(Self {
             log: log.clone(),
-            plans,
+            remaining,
             timeline,
             from,
             until,
-            part,
+            section,
             config,
             zero,
             now: Moment::START,
-            part_start: Moment::START,
+            section_start: Moment::START,
             has_stopped: false,
             is_interrupted: false,
             name: None,
@@ -122,7 +142,7 @@ impl Player {
         })
     }
 
-    /// A bench as it was before the first step.
+    /// Makes a bench in the state before the first step.
     pub fn bench(&self) -> Bench {
         Bench::new(
             self.config.clone(),
@@ -131,32 +151,32 @@ impl Player {
         )
     }
 
-    /// The name of the run, if all that has been played is of one.
+    /// Returns the run's name, if everything played so far belongs to one run.
     pub fn name(&self) -> Option<String> {
         self.name
             .clone()
             .filter(|_| self.has_other_runs == Some(false))
     }
 
-    fn is_afresh(&self) -> bool {
-        self.log.keeps_runs_apart && self.name.is_some()
+    fn starts_fresh(&self) -> bool {
+        self.log.isolates_named_runs && self.name.is_some()
     }
 
-    /// When the next step is due, or `None` at the end.
+    /// Returns the moment of the next step, or `None` at the end.
     pub fn next_moment(&self) -> Option<Moment> {
-        let next = self.part.next_time().map(|time| self.moment(time));
+        let next = self.section.next_time().map(|time| self.moment(time));
         next.filter(|&next| self.until.is_none_or(|until| next <= until))
     }
 
-    /// Plays what comes before the wanted part, since tares, delays and integrals depend on it.
-    pub fn wind_to_start(&mut self, bench: &mut Bench) -> anyhow::Result<()> {
+    /// Plays everything before the selected range, since tares, delays and integrals depend on it.
+    pub fn play_to_range_start(&mut self, bench: &mut Bench) -> anyhow::Result<()> {
         self.play_before(self.from, bench)?;
         if self.from > Moment::START {
-            if self.part.next_time().is_none() {
+            if self.section.next_time().is_none() {
                 bail!(
                     "--from is {}, and the log ends at {}",
-                    self.timeline.full(self.from),
-                    self.timeline.full(self.now)
+                    self.timeline.format_moment(self.from),
+                    self.timeline.format_moment(self.now)
                 );
             }
             self.now = self.from;
@@ -174,16 +194,15 @@ impl Player {
         Ok(())
     }
 
-    /// Ends a log that goes on beyond the wanted part. A gap is noted some time after it began.
+    /// Stops at the end of the selected range. The remaining events are still scanned, because a gap is
+    /// logged some time after it began.
     fn stop_at(&mut self, until: Moment) -> anyhow::Result<()> {
         self.now = until;
-        if let Some(file) = &self.part.file {
-            file.remarks()
-                .iter()
-                .for_each(|remark| self.findings.remark(remark.clone()));
+        for remark in self.section.file.iter().flat_map(FileReader::remarks) {
+            self.findings.remark(remark.clone());
         }
-        while let Some(note) = self.part.take_note()? {
-            if let What::Gap(gap) = note.what {
+        while let Some(entry) = self.section.take_entry()? {
+            if let JournalEvent::Gap(gap) = entry.event {
                 self.add_gap(gap);
             }
         }
@@ -199,8 +218,8 @@ impl Player {
 
     fn moment(&self, time: i64) -> Moment {
         let moment = moment_of(time, self.zero);
-        // One file of a take ends with its last row.
-        let is_over = self.part.row_time().is_none() && !self.part.plan.has_end;
+        // If only one file of a segment is played, time stops at its last row.
+        let is_over = self.section.row_time().is_none() && !self.section.files.has_end;
         if is_over {
             self.now
         } else {
@@ -208,7 +227,8 @@ impl Player {
         }
     }
 
-    /// Plays to the end, and calls `after` after each step.
+    /// Plays to the end of the range. Calls `after` after each step, and stops early if that returns
+    /// `false`.
     pub fn run(
         &mut self,
         bench: &mut Bench,
@@ -226,53 +246,54 @@ impl Player {
                 self.progress.show_if_due();
             }
         }
-        if let Some(until) = self.until.filter(|_| self.part.next_time().is_some()) {
+        if let Some(until) = self.until.filter(|_| self.section.next_time().is_some()) {
             self.stop_at(until)?;
         }
         self.progress.bar.finish_and_clear();
         Ok(())
     }
 
-    /// Plays the next note, or the next record.
+    /// Plays the next event or the next record.
     pub fn step(&mut self, bench: &mut Bench) -> anyhow::Result<()> {
-        let Some(time) = self.part.next_time() else {
+        let Some(time) = self.section.next_time() else {
             return Ok(());
         };
         self.now = self.moment(time);
-        if !self.part.is_note_next() {
+        if !self.section.is_entry_next() {
             self.set_unwatched(false, bench);
             self.play_record(time, bench)?;
-        } else if let Some(note) = self.part.take_note()? {
-            self.play_note(note, bench)?;
+        } else if let Some(entry) = self.section.take_entry()? {
+            self.play_entry(entry, bench)?;
         }
-        if self.part.next_time().is_none() {
-            self.next_part(bench)?;
+        if self.section.next_time().is_none() {
+            self.next_section(bench)?;
         }
         Ok(())
     }
 
     fn play_record(&mut self, time: i64, bench: &mut Bench) -> anyhow::Result<()> {
         let mut feed = bench.feed(self.now, self.origin.clone());
-        if let Some(record) = self.part.file.as_ref().and_then(Rows::record) {
+        if let Some(record) = self.section.file.as_ref().and_then(FileReader::record) {
             for (sample, hints) in record.samples() {
                 if feed.hinted_sample(sample, hints).err() == Some(Refusal::Computed) {
                     self.findings.ignore_computed(sample.name);
                 }
             }
             feed.end_record();
-            return self.part.advance(&mut self.findings);
+            return self.section.advance(&mut self.findings);
         }
         let mut first = None;
         for _ in 0..ROWS_AT_ONCE {
-            let Some(table) = self.part.table() else {
+            let Some(table) = self.section.table() else {
                 break;
             };
             let is_whole_record = table.is_wide();
-            let is_marked = self.marks_records || table.placing.is_some();
+            let is_marked = self.marks_records || table.timing.is_some();
             let row = table
-                .placing
-                .unwrap_or(Placing::plain(table.time, Some(time)));
-            // By a coarse clock, or in an unmarked flood, several records share a time.
+                .timing
+                .unwrap_or(RowTiming::plain(table.time, Some(time)));
+            // Without record marks, several records can share a timestamp, because of a coarse clock or a
+            // high rate. A repeated channel then starts a new record.
             let is_repeated = || {
                 table
                     .long_name()
@@ -295,8 +316,8 @@ impl Player {
                     findings.ignore_computed(sample.name);
                 }
             });
-            fed.with_context(|| self.part.place())?;
-            self.part.advance(&mut self.findings)?;
+            fed.with_context(|| self.section.current_file())?;
+            self.section.advance(&mut self.findings)?;
             if is_whole_record {
                 break;
             }
@@ -305,15 +326,15 @@ impl Player {
         Ok(())
     }
 
-    fn play_note(&mut self, note: Note, bench: &mut Bench) -> anyhow::Result<()> {
-        let (now, plan) = (self.now, &self.part.plan);
-        let is_after = self.part.row_time().is_none() && !plan.has_end;
+    fn play_entry(&mut self, entry: JournalEntry, bench: &mut Bench) -> anyhow::Result<()> {
+        let (now, files) = (self.now, &self.section.files);
+        let is_after = self.section.row_time().is_none() && !files.has_end;
         let (first, last) = (
-            self.timeline.micros(self.part_start),
+            self.timeline.micros(self.section_start),
             self.timeline.micros(now),
         );
-        if let What::Gap(gap) = note.what {
-            let is_before = !plan.has_beginning && gap.to.as_microsecond() < first;
+        if let JournalEvent::Gap(gap) = entry.event {
+            let is_before = !files.has_beginning && gap.to.as_microsecond() < first;
             if !(is_before || (is_after && gap.from.as_microsecond() > last)) {
                 self.add_gap(gap);
             }
@@ -322,60 +343,67 @@ impl Player {
             return Ok(());
         }
         bench.advance(now);
-        if let (None, Some(take)) = (&self.log.config, &self.part.plan.take)
-            && let Some(config) = notes::bench_of(&note, &take.folder, &mut self.findings)?
+        if let (None, Some(segment)) = (&self.log.config, &self.section.files.segment)
+            && let Some(config) = journal::bench_of(&entry, &segment.folder, &mut self.findings)?
             && config.text != bench.config().text
         {
             let calibration = |config: &Config, name: &str| config.settings_for(name).calibrate;
             for name in config.exact_names() {
                 if calibration(&config, name) != calibration(bench.config(), name) {
-                    let time = self.timeline.full(now);
+                    let time = self.timeline.format_moment(now);
                     self.findings
                         .remark(format!("the calibration of {name:?} changed at {time}"));
                 }
             }
             bench.configure(Arc::new(config), now);
         }
-        // Under another bench file a deed may name a channel that is not there, which is no error.
-        match note.what {
-            What::Start(start) => self.begin_take(start, bench),
-            What::Acknowledge { channel } => drop(bench.acknowledge(Some(&channel), None, now)),
-            What::Shelve { channel, until } => {
+        // With a different bench file, an action may name a channel that does not exist. That is not an
+        // error.
+        match entry.event {
+            JournalEvent::Start(start) => self.begin_segment(start, bench),
+            JournalEvent::Acknowledge { channel } => {
+                bench.acknowledge(Some(&channel), None, now);
+            }
+            JournalEvent::Shelve { channel, until } => {
                 bench.restore_shelf(&channel, moment_of(until.as_microsecond(), self.zero), now);
             }
-            What::Unshelve { channel } => drop(bench.shelve(&channel, Duration::ZERO, now)),
-            What::Tare { channel, offset } => bench.restore_tare(&channel, offset, now),
-            What::Reset { channel } => drop(bench.reset_peaks(channel.as_deref(), now)),
-            What::Forget { channel } => drop(bench.forget(&channel, now)),
-            What::Trip(alarm) if &*alarm.channel == ALARM_NAME => {
+            JournalEvent::Unshelve { channel } => drop(bench.shelve(&channel, Duration::ZERO, now)),
+            JournalEvent::Tare { channel, offset } => bench.restore_tare(&channel, offset, now),
+            JournalEvent::Reset { channel } => drop(bench.reset_peaks(channel.as_deref(), now)),
+            JournalEvent::Forget { channel } => drop(bench.forget(&channel, now)),
+            JournalEvent::Trip(alarm) if &*alarm.channel == ALARM_NAME => {
                 bench.report_failure(ALARM_NAME, Some("samples could not be recorded"), now)
             }
-            What::Clear(alarm) if &*alarm.channel == ALARM_NAME => {
+            JournalEvent::Clear(alarm) if &*alarm.channel == ALARM_NAME => {
                 bench.report_fault(ALARM_NAME, false, now)
             }
-            What::Command { name, value } => bench.note_command(&name, value, now),
-            What::Memory(_) if self.is_afresh() => {}
-            What::Memory(recollection) => bench.recollect(&recollection),
-            What::Pause => self.set_unwatched(true, bench),
-            What::Stop { rows, interrupted } => {
+            JournalEvent::Command { name, value } => bench.note_command(&name, value, now),
+            JournalEvent::Memory(_) if self.starts_fresh() => {}
+            JournalEvent::Memory(recollection) => bench.recollect(&recollection),
+            JournalEvent::Pause => self.set_unwatched(true, bench),
+            JournalEvent::Stop { rows, interrupted } => {
                 (self.has_stopped, self.is_interrupted) = (true, interrupted);
-                if self.part.plan.has_beginning && self.part.rows < rows {
-                    let (name, found) = (self.take_name(), self.part.rows);
-                    self.findings.lose(format!(
+                if self.section.files.has_beginning && self.section.rows < rows {
+                    let (name, found) = (self.segment_name(), self.section.rows);
+                    self.findings.add_loss(format!(
                         "take {name} had {rows} rows, and its files hold {found}"
                     ));
                 }
             }
-            What::Bench { .. } | What::Trip(_) | What::Clear(_) | What::Gap(_) | What::Unknown => {}
+            JournalEvent::Bench { .. }
+            | JournalEvent::Trip(_)
+            | JournalEvent::Clear(_)
+            | JournalEvent::Gap(_)
+            | JournalEvent::Unknown => {}
         }
         Ok(())
     }
 
-    fn begin_take(&mut self, start: Start, bench: &mut Bench) {
+    fn begin_segment(&mut self, start: SegmentStart, bench: &mut Bench) {
         let is_first = self.has_other_runs.is_none();
         if is_first && start.resumed && start.name.is_some() {
             let lack = "the run began before this take, in one that is not among these";
-            self.findings.lose(lack.to_owned());
+            self.findings.add_loss(lack.to_owned());
         }
         self.has_other_runs = Some(self.has_other_runs.is_some_and(|has| has || !start.resumed));
         self.name = start.name;
@@ -387,8 +415,8 @@ impl Player {
                 bench.restore_tare(name, offset.copied(), self.now);
             }
         }
-        if let Some(alarms) = start.alarms.filter(|_| self.part.plan.has_beginning) {
-            let alarms = Some(*alarms).filter(|_| !self.is_afresh());
+        if let Some(alarms) = start.alarms.filter(|_| self.section.files.has_beginning) {
+            let alarms = Some(*alarms).filter(|_| !self.starts_fresh());
             bench.restore_alarms(alarms.unwrap_or_default(), self.now);
         }
         self.marks_records = start.marks_records;
@@ -402,18 +430,21 @@ impl Player {
         }
     }
 
-    fn take_name(&self) -> String {
-        let take = self.part.plan.take.as_ref();
-        take.map(|take| take.stem.clone()).unwrap_or_default()
+    fn segment_name(&self) -> String {
+        let segment = self.section.files.segment.as_ref();
+        segment
+            .map(|segment| segment.stem.clone())
+            .unwrap_or_default()
     }
 
-    fn next_part(&mut self, bench: &mut Bench) -> anyhow::Result<()> {
-        let was_cut_off = self.part.notes.is_some() && self.part.plan.has_end && !self.has_stopped;
-        let (name, end) = (self.take_name(), self.timeline.full(self.now));
-        while let Some(plan) = self.plans.pop_front() {
+    fn next_section(&mut self, bench: &mut Bench) -> anyhow::Result<()> {
+        let was_cut_off =
+            self.section.journal.is_some() && self.section.files.has_end && !self.has_stopped;
+        let (name, end) = (self.segment_name(), self.timeline.format_moment(self.now));
+        while let Some(files) = self.remaining.pop_front() {
             let (config, bar) = (bench.config().clone(), self.progress.bar.clone());
-            self.part = Part::open(plan, &self.log, config, bar, &mut self.findings)?;
-            let Some(start) = self.part.start_time() else {
+            self.section = LogSection::open(files, &self.log, config, bar, &mut self.findings)?;
+            let Some(start) = self.section.start_time() else {
                 continue;
             };
             if start < self.zero.saturating_add_unsigned(self.now.0) {
@@ -422,28 +453,31 @@ impl Player {
                     "the clock went back at {end}, and later times were moved up to follow on"
                 ));
             }
-            self.part_start = self.moment(start);
-            let between = format!("from {end} to {}", self.timeline.full(self.part_start));
-            if self.part_start < self.from {
-                // It is before the part that is wanted.
+            self.section_start = self.moment(start);
+            let between = format!(
+                "from {end} to {}",
+                self.timeline.format_moment(self.section_start)
+            );
+            if self.section_start < self.from {
+                // The interruption is before the selected range.
             } else if was_cut_off {
-                self.findings.lose(format!(
+                self.findings.add_loss(format!(
                     "the daemon died while recording, and nothing is known {between}"
                 ));
-            } else if self.part.start().is_some_and(|start| start.resumed) {
-                self.findings.lose(format!(
+            } else if self.section.start().is_some_and(|start| start.resumed) {
+                self.findings.add_loss(format!(
                     "the daemon was restarted while recording, and nothing is known {between}"
                 ));
-            } else if self.part.plan.take.is_some() {
+            } else if self.section.files.segment.is_some() {
                 self.findings
                     .remark(format!("nothing was recorded {between}"));
             }
             (self.has_stopped, self.marks_records) = (false, false);
-            self.set_unwatched(self.part.plan.take.is_some(), bench);
+            self.set_unwatched(self.section.files.segment.is_some(), bench);
             return Ok(());
         }
         if self.name.is_some() && (was_cut_off || self.is_interrupted) {
-            self.findings.lose(format!(
+            self.findings.add_loss(format!(
                 "the run was never stopped, and nothing is known after {end}"
             ));
         } else if was_cut_off {
@@ -455,7 +489,7 @@ impl Player {
     }
 }
 
-/// The moment of `time`, where [`Moment::START`] is at `zero`.
+/// Converts a log time to a moment, given the log time `zero` of [`Moment::START`].
 fn moment_of(time: i64, zero: i64) -> Moment {
     Moment(time.saturating_sub(zero).max(0) as u64)
 }

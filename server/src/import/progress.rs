@@ -5,18 +5,18 @@ use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
 
-/// A file that is read sooner shows nothing.
+/// No bar is shown for a file that is read in less time than this.
 const BAR_AFTER: Duration = Duration::from_millis(300);
 const LINE_EVERY: Duration = Duration::from_secs(2);
 
-/// A bar on a terminal, and ever rarer lines anywhere else.
-pub(crate) struct Progress {
+/// Shows a progress bar on a terminal. Otherwise it prints lines at growing intervals.
+pub(crate) struct ReadProgress {
     /// Counts the bytes read.
     pub(super) bar: ProgressBar,
     next_show: Option<Duration>,
 }
 
-impl Progress {
+impl ReadProgress {
     pub fn shown(doing: &'static str) -> Self {
         let style = ProgressStyle::with_template("{msg} {wide_bar} {percent}%, {eta} left");
         let bar = ProgressBar::hidden()

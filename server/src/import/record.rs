@@ -1,4 +1,5 @@
-//! The samples of one record, for a log that is not read row by row.
+//! An owned copy of one record's samples, for the readers that buffer records: port captures and sorted
+//! tables.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -6,7 +7,7 @@ use std::sync::Arc;
 use crate::decode::Hints;
 use crate::decode::{Reading, Sample};
 
-struct Entry {
+struct OwnedSample {
     name: Range<usize>,
     unit: Option<Range<usize>>,
     reading: Reading,
@@ -14,13 +15,13 @@ struct Entry {
 }
 
 #[derive(Default)]
-pub(super) struct Record {
-    /// The names and units.
+pub(super) struct OwnedRecord {
+    /// All names and units in one buffer, which the entries index.
     text: String,
-    entries: Vec<Entry>,
+    entries: Vec<OwnedSample>,
 }
 
-impl Record {
+impl OwnedRecord {
     pub fn is_empty(&self) -> bool {
         self.entries.is_empty()
     }
@@ -35,7 +36,7 @@ impl Record {
             self.text.push_str(text);
             self.text.len() - text.len()..self.text.len()
         };
-        self.entries.push(Entry {
+        self.entries.push(OwnedSample {
             name: keep(sample.name),
             unit: sample.unit.map(keep),
             reading: sample.reading,

@@ -1,36 +1,38 @@
-//! A long table in the order of time. Databases export one series after another.
+//! Sorts a long table by time, because databases export one series after another.
+//!
+//! This is an external sort through a temporary SQLite database, so a log of any size fits.
 
 use std::collections::VecDeque;
 
 use rusqlite::Connection;
 
-use super::record::Record;
-use super::table::Table;
+use super::record::OwnedRecord;
+use super::table::CsvTable;
 use crate::decode::{Reading, Sample};
 
 const PAGE_ROWS: i64 = 1024;
 
-struct Row {
-    /// Its time and its number in the file.
+struct SortedRow {
+    /// The row's time and its position in the file.
     key: (i64, i64),
     name: String,
     value: Option<f64>,
     unit: Option<String>,
 }
 
-pub(super) struct Sorted {
-    /// In a temporary file, so that a log of any size fits.
+pub(super) struct SortedTable {
+    /// The temporary database.
     rows: Connection,
-    page: VecDeque<Row>,
+    page: VecDeque<SortedRow>,
     last_key: (i64, i64),
     pub time: i64,
-    pub record: Record,
+    pub record: OwnedRecord,
     pub is_elapsed: bool,
     pub remarks: Vec<String>,
 }
 
-impl Sorted {
-    pub fn of(mut table: Table) -> anyhow::Result<Self> {
+impl SortedTable {
+    pub fn of(mut table: CsvTable) -> anyhow::Result<Self> {
         let rows = Connection::open("")?;
         rows.execute_batch("PRAGMA journal_mode = OFF; BEGIN; CREATE TABLE rows (time, number, name, value, unit, PRIMARY KEY (time, number)) WITHOUT ROWID")?;
         let mut insert = rows.prepare("INSERT INTO rows VALUES (?, ?, ?, ?, ?)")?;
@@ -38,19 +40,13 @@ impl Sorted {
         while table.advance()? {
             let (time, mut inserted) = (table.time, Ok(0));
             number += 1;
-            table.samples(
-                |Sample {
-                     name,
-                     reading,
-                     unit,
-                 }| {
-                    let value = match reading {
-                        Reading::Value(value) => Some(value),
-                        _ => None,
-                    };
-                    inserted = insert.execute((time, number, name, value, unit));
-                },
-            )?;
+            table.samples(|sample| {
+                let value = match sample.reading {
+                    Reading::Value(value) => Some(value),
+                    _ => None,
+                };
+                inserted = insert.execute((time, number, sample.name, value, sample.unit));
+            })?;
             inserted?;
         }
         drop(insert);
@@ -59,13 +55,13 @@ impl Sorted {
             page: VecDeque::new(),
             last_key: (i64::MIN, 0),
             time: i64::MIN,
-            record: Record::default(),
+            record: OwnedRecord::default(),
             is_elapsed: table.times.is_elapsed,
             remarks: table.remarks,
         })
     }
 
-    /// Makes a record of the next rows that share a time, and tells whether there were any.
+    /// Makes a record of the next rows that share a time. Returns `false` at the end.
     pub fn advance(&mut self) -> anyhow::Result<bool> {
         self.record.clear();
         let mut names = foldhash::HashSet::default();
@@ -73,7 +69,7 @@ impl Sorted {
             if self.page.is_empty() {
                 self.read_page()?;
             }
-            let belongs = |row: &mut Row| {
+            let belongs = |row: &mut SortedRow| {
                 (self.record.is_empty() || row.key.0 == self.time) && names.insert(row.name.clone())
             };
             let Some(row) = self.page.pop_front_if(belongs) else {
@@ -97,7 +93,7 @@ impl Sorted {
             "SELECT * FROM rows WHERE (time, number) > (?, ?) ORDER BY time, number LIMIT ?";
         let mut query = self.rows.prepare_cached(query)?;
         let rows = query.query_map((self.last_key.0, self.last_key.1, PAGE_ROWS), |row| {
-            Ok(Row {
+            Ok(SortedRow {
                 key: (row.get(0)?, row.get(1)?),
                 name: row.get(2)?,
                 value: row.get(3)?,

@@ -5,7 +5,9 @@ use std::sync::Arc;
 
 use proptest::prelude::*;
 
+use super::options::{DateOrder, DecimalMark, FormatOptions};
 use super::*;
+use crate::decode::TimeUnit;
 use crate::model::bench::{Observer, Times};
 
 /// Each sample as `seconds name=value unit`.
@@ -28,17 +30,17 @@ impl Observer for Seen {
 }
 
 /// The samples and then the remarks, or the error.
-fn read_as(bytes: impl AsRef<[u8]>, spelling: Spelling, bench_file: &str) -> String {
+fn read_as(bytes: impl AsRef<[u8]>, options: FormatOptions, bench_file: &str) -> String {
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&file, bytes).unwrap();
     let config = crate::testing::parse_config(bench_file, Path::new("bench.toml")).unwrap();
-    let log = Log {
+    let log = LogSource {
         path: file.path().to_owned(),
-        spelling,
+        options,
         config: Some(Arc::new(config)),
-        ..Log::default()
+        ..LogSource::default()
     };
-    let played = Player::open(&log, Progress::hidden()).and_then(|mut player| {
+    let played = LogPlayer::open(&log, ReadProgress::hidden()).and_then(|mut player| {
         let mut bench = player.bench();
         bench.add_observer(Seen::default());
         player.run(&mut bench, |_, _| Ok(true))?;
@@ -53,7 +55,7 @@ fn read_as(bytes: impl AsRef<[u8]>, spelling: Spelling, bench_file: &str) -> Str
 }
 
 fn read(bytes: impl AsRef<[u8]>) -> String {
-    read_as(bytes, Spelling::default(), "")
+    read_as(bytes, FormatOptions::default(), "")
 }
 
 const CLEAN: &str = "time,a,b\n0,1.5,-2\n90,3,4\n";
@@ -140,7 +142,7 @@ fn each_spelling_of_time_gives_the_same_ninety_seconds() {
 
 #[test]
 fn a_zone_in_the_heading_holds_for_the_times_that_name_none() {
-    for (head, noon) in [
+    for (layout, noon) in [
         ("time (UTC);a", "2026-03-01 12:00:00"),
         ("time_utc;a", "2026-03-01 12:00:00"),
         ("Date Time, GMT-05:00;a", "2026-03-01 07:00:00"),
@@ -151,7 +153,7 @@ fn a_zone_in_the_heading_holds_for_the_times_that_name_none() {
         ("date;time (UTC-3);a", "2026-03-01;09:00:00"),
     ] {
         let between = if noon.contains(';') { ';' } else { ' ' };
-        let text = format!("{head}\n{noon};1\n2026-03-01{between}12:01:30Z;2\n");
+        let text = format!("{layout}\n{noon};1\n2026-03-01{between}12:01:30Z;2\n");
         assert_eq!(read(&text).replace('V', ""), "0 a=1, 90 a=2", "{text:?}");
     }
 }
@@ -192,7 +194,7 @@ fn names_and_states_are_matched_to_the_bench_file_in_any_case() {
                       [[channel]]\nname = 'mode'\nstates = { 2 = 'RUN' }";
     let seen = read_as(
         "t,RPM,Cell.1,Mode\n0,1,2,run\n",
-        Spelling::default(),
+        FormatOptions::default(),
         bench_file,
     );
     assert_eq!(seen, "0 rpm=1, 0 cell.1=2, 0 mode=2");
@@ -228,12 +230,12 @@ fn what_is_left_out_is_said() {
 
 #[test]
 fn a_doubt_names_the_flag_that_settles_it() {
-    let none = Spelling::default();
-    for (text, flag, spelling, seen) in [
+    let none = FormatOptions::default();
+    for (text, flag, options, seen) in [
         (
             "t,a\n01/02/2026,1\n02/02/2026,2\n",
             "--dates dmy",
-            Spelling {
+            FormatOptions {
                 dates: Some(DateOrder::Dmy),
                 ..none
             },
@@ -242,7 +244,7 @@ fn a_doubt_names_the_flag_that_settles_it() {
         (
             "t;a\n0;950\n1;1,020\n",
             "--decimal point",
-            Spelling {
+            FormatOptions {
                 decimal: Some(DecimalMark::Point),
                 ..none
             },
@@ -251,7 +253,7 @@ fn a_doubt_names_the_flag_that_settles_it() {
         (
             "t,a\n46082.25,1\n46082.5,2\n",
             "--time-unit serial-days",
-            Spelling {
+            FormatOptions {
                 time_unit: Some(TimeUnit::SerialDays),
                 ..none
             },
@@ -260,7 +262,7 @@ fn a_doubt_names_the_flag_that_settles_it() {
         (
             "t,a\n10:00,1\n10:01,2\n",
             "--time-unit min",
-            Spelling {
+            FormatOptions {
                 time_unit: Some(TimeUnit::Min),
                 ..none
             },
@@ -268,7 +270,7 @@ fn a_doubt_names_the_flag_that_settles_it() {
         ),
     ] {
         assert!(read(text).contains(flag), "{}", read(text));
-        assert_eq!(read_as(text, spelling, ""), seen);
+        assert_eq!(read_as(text, options, ""), seen);
     }
 }
 
@@ -312,7 +314,7 @@ fn other_programs_layouts_read_like_the_clean_one() {
         "Number,Date&Time,ms,a,b\nNO.,Time,ms,,\n1,2026-03-01 10:00:00,500,+1.5,-2\n2,2026-03-01 10:01:30,500,3,4\n",
         "Number,Date&Time,ms,a,b\n1,46082.41666667,500,1.5,-2\n2,46082.41770833,500,3,4\n",
         "time,a,b\n0 days 23:59:00,1.5,-2\n1 days 00:00:30,3,4\n",
-        "X,a,b,Start,Increment,\nSequence,,,-1.0e+01,9.0e+01,\n0,1.5,-2,\n1,3,4,\n",
+        "X,a,b,SegmentStart,Increment,\nSequence,,,-1.0e+01,9.0e+01,\n0,1.5,-2,\n1,3,4,\n",
         "LabVIEW Measurement\t\nX0\t0,0\t0,0\nDelta_X\t90,000\t90,000\nX_Value\ta\tb\tComment\n\t1,500\t-2,000\thot\n\t3,000\t4,000",
         "Delta_X\t90\t\t90\nX_Value\ta\tX_Value\tb\tComment\n0\t1.5\t0\t-2\n90\t3\t90\t4\n",
         "entity_id,state,last_changed\na,3,2026-03-01T10:01:30Z\na,1.5,2026-03-01T10:00:00Z\nb,-2,2026-03-01T10:00:00Z\nb,4,2026-03-01T10:01:30Z\n",
@@ -340,12 +342,12 @@ fn milliseconds_join_a_number_only_where_it_is_read_as_a_date() {
         ("Date&Time", Some(TimeUnit::S), apart),
         ("Data time (s)", None, apart),
     ] {
-        let spelling = Spelling {
+        let options = FormatOptions {
             time_unit,
-            ..Spelling::default()
+            ..FormatOptions::default()
         };
         assert_eq!(
-            read_as(format!("{heading},{rows}"), spelling, ""),
+            read_as(format!("{heading},{rows}"), options, ""),
             seen,
             "{heading}"
         );
@@ -375,7 +377,7 @@ fn a_cell_means_what_it_does_on_a_port() {
         "time,channel,value\n0,Mode,run\n",
         "10:00:00 -> mode: RUN\n",
     ] {
-        assert_eq!(read_as(text, Spelling::default(), states), "0 mode=2");
+        assert_eq!(read_as(text, FormatOptions::default(), states), "0 mode=2");
     }
 }
 
@@ -387,7 +389,7 @@ fn a_repeated_heading_is_numbered_unless_a_limit_could_miss_it() {
     );
     let said = read_as(
         "t,a,a\n0,1,2\n",
-        Spelling::default(),
+        FormatOptions::default(),
         "[[channel]]\nname = 'a'\nalarm_high = 1",
     );
     assert!(said.starts_with("two columns are called \"a\""), "{said}");
@@ -395,16 +397,16 @@ fn a_repeated_heading_is_numbered_unless_a_limit_could_miss_it() {
 
 #[test]
 fn encodings_year_first_dates_and_bare_counts_name_their_flags() {
-    let none = Spelling::default();
+    let none = FormatOptions::default();
     let (latin, dates) = (b"t,K\xfchler\n0,1\n", "t,a\n26/03/31,1\n26/04/01,2\n");
     assert!(read(latin).contains("--encoding"));
     let encoding = Some(encoding_rs::WINDOWS_1252);
     assert_eq!(
-        read_as(latin, Spelling { encoding, ..none }, ""),
+        read_as(latin, FormatOptions { encoding, ..none }, ""),
         "0 Kühler=1"
     );
     assert!(read(dates).contains("--dates ymd"));
-    let year_first = Spelling {
+    let year_first = FormatOptions {
         dates: Some(DateOrder::Ymd),
         ..none
     };

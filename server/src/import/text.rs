@@ -1,4 +1,4 @@
-//! The bytes of a log, as UTF-8.
+//! Opens a log as a stream of UTF-8, and reads the beginning from which its layout is detected.
 
 use std::fs::File;
 use std::io::{self, Read};
@@ -10,12 +10,12 @@ use indicatif::ProgressBar;
 
 /// Room for a header of 16,384 of the longest names.
 pub(super) const MAX_ROW_BYTES: u64 = 4 << 20;
-/// A layout is judged by at least this many bytes and lines.
+/// Layout detection gets at least this many bytes and lines.
 const BEGINNING: (u64, usize) = (256 << 10, 8);
 
 pub(super) type Text = Box<dyn Read + Send>;
 
-/// Opens a file in `encoding` or else UTF-8. A byte-order mark wins.
+/// Opens a file in `encoding`, by default UTF-8. A byte-order mark overrides either.
 pub(super) fn open(
     path: &Path,
     encoding: Option<&'static encoding_rs::Encoding>,
@@ -31,7 +31,8 @@ pub(super) fn open(
     ))
 }
 
-/// Takes enough of `text` to tell its layout, and says how much of that is whole lines.
+/// Reads enough of `text` to detect its layout. Returns the bytes, and the length of the complete lines
+/// among them.
 pub(super) fn beginning(text: &mut Text) -> anyhow::Result<(Vec<u8>, usize)> {
     let (mut start, mut lines, mut whole_lines) = (Vec::new(), 0, 0);
     while lines < BEGINNING.1 {

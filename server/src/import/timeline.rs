@@ -1,4 +1,4 @@
-//! The times of a run, in words.
+//! Converts the moments of a run to clock times, and formats times and durations for reports.
 
 use std::time::Duration;
 
@@ -7,7 +7,7 @@ use jiff::tz::TimeZone;
 
 use crate::base::clock::{Moment, timestamp};
 
-/// What the moments of a run stand for.
+/// Maps the moments of a run to dates or to elapsed times.
 #[derive(Clone, Debug)]
 pub(crate) struct Timeline {
     /// The time of [`Moment::START`], in microseconds.
@@ -30,7 +30,8 @@ impl Timeline {
         self.start.saturating_add_unsigned(moment.0)
     }
 
-    /// The start for a bench. Elapsed time counts from a midnight, so that the screen's clock shows it.
+    /// Returns the start time to give a bench. Elapsed time counts from a midnight, so that the screen's
+    /// clock shows it.
     pub fn bench_start(&self) -> Timestamp {
         let midnight = self
             .zone
@@ -39,14 +40,15 @@ impl Timeline {
         timestamp(self.start + zero.map_or(0, |zero| zero.as_microsecond()))
     }
 
-    /// The start as a clock on the wall shows it, so that round times can be found.
-    pub fn start_on_the_wall(&self) -> i64 {
+    /// Returns the start in local time, in microseconds, for aligning ticks to round times.
+    pub fn local_start(&self) -> i64 {
         let offset = self.zone.to_offset(timestamp(self.start)).seconds();
         self.start + i64::from(if self.is_elapsed { 0 } else { offset }) * 1_000_000
     }
 
-    /// The first time from `earliest` on at which a clock on the wall shows `of_day`, in microseconds.
-    pub(super) fn next_on_the_wall(&self, earliest: Moment, of_day: i64) -> Option<i64> {
+    /// Returns the first time at or after `earliest` whose local time of day is `of_day`. Both are in
+    /// microseconds.
+    pub(super) fn next_time_of_day(&self, earliest: Moment, of_day: i64) -> Option<i64> {
         let earliest = timestamp(self.micros(earliest));
         let clock = jiff::civil::Time::MIN + jiff::SignedDuration::from_micros(of_day);
         let days = self
@@ -55,19 +57,20 @@ impl Timeline {
             .date()
             .series(jiff::Span::new().days(1));
         let mut times = days.filter_map(|day| self.zone.to_timestamp(day.to_datetime(clock)).ok());
-        // A report gives its start to the second.
+        // Whole seconds are compared, since the user may have copied the start from a report.
         times
             .find(|time| time.as_second() >= earliest.as_second())
             .map(|time| time.as_microsecond())
     }
 
-    /// Date and local time to the millisecond, or the time elapsed.
-    pub fn full(&self, moment: Moment) -> String {
-        self.spell(self.micros(moment), "%Y-%m-%d %H:%M:%S%.3f")
+    /// Formats a moment as a local date and time to the millisecond, or as elapsed time.
+    pub fn format_moment(&self, moment: Moment) -> String {
+        self.format(self.micros(moment), "%Y-%m-%d %H:%M:%S%.3f")
     }
 
-    /// The same in `format`, for a time in microseconds.
-    pub fn spell(&self, micros: i64, format: &str) -> String {
+    /// Formats a time in microseconds with a `strftime` format. Elapsed time is always `H:MM:SS`, with
+    /// milliseconds if the format ends in a fraction.
+    pub fn format(&self, micros: i64, format: &str) -> String {
         if !self.is_elapsed {
             return self
                 .zone
@@ -87,7 +90,7 @@ impl Timeline {
         )
     }
 
-    /// What its times are in.
+    /// Names the time zone of the formatted times.
     pub fn zone_name(&self) -> String {
         match self.zone.to_offset(timestamp(self.start)) {
             _ if self.is_elapsed => "elapsed time".to_owned(),
@@ -97,8 +100,8 @@ impl Timeline {
     }
 }
 
-/// A length of time, to about three digits.
-pub(crate) fn lasting(time: Duration) -> String {
+/// Formats a duration to about three significant digits.
+pub(crate) fn format_duration(time: Duration) -> String {
     match time.as_secs() {
         0 if time.as_millis() == 0 && !time.is_zero() => format!("{} µs", time.as_micros()),
         0 => format!("{} ms", (time.as_micros() + 500) / 1000),

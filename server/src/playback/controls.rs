@@ -1,4 +1,6 @@
-//! A replay's controls, and its clock.
+//! The state that a replay shares between viewers and the feeder thread: pause, speed, position and length.
+//!
+//! The position also serves as the bench's clock.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -9,18 +11,18 @@ use parking_lot::{Condvar, Mutex};
 use serde::Deserialize;
 use tokio::sync::watch;
 
-use super::edits::Edits;
+use super::edits::ReplayEdits;
 use crate::base::clock::Moment;
 use crate::model::live::Clock;
 use crate::model::status::ReplayStatus;
 
-/// A longer search goes on after the request has been answered.
-const WAIT_FOR_SEARCH: Duration = Duration::from_secs(3);
+/// How long a request waits for a seek. A longer seek continues after the response.
+const SEEK_TIMEOUT: Duration = Duration::from_secs(3);
 
-/// What a viewer may change.
+/// A viewer's request to pause, resume, change the speed or seek.
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Steer {
+pub struct PlaybackChange {
     paused: Option<bool>,
     speed: Option<f64>,
     position_ms: Option<f64>,
@@ -37,26 +39,27 @@ pub fn check_speed(speed: f64) -> Result<f64, String> {
 pub(super) struct Controls {
     pub paused: bool,
     pub speed: f64,
-    /// Where to go as fast as the file can be read.
-    pub sought: Option<Moment>,
-    /// Counts the requests.
+    /// The target of a pending seek, which is played to at full speed.
+    pub seek_to: Option<Moment>,
+    /// Incremented by each request, so that the feeder notices changes.
     pub revision: u64,
 }
 
 pub struct Playback {
     pub start: Timestamp,
-    /// Whether `start` is a real time. A log may only count from its own zero.
+    /// Whether `start` is a real date. A log may have only elapsed times.
     pub is_dated: bool,
-    /// Where it begins to play.
+    /// The start of the selected range.
     from: Moment,
-    pub edits: Mutex<Edits>,
-    /// Moves only under the bench's lock, so that no timer runs ahead of the rows.
+    pub edits: Mutex<ReplayEdits>,
+    /// The current position. It changes only under the bench's lock, so that no timer runs ahead of the
+    /// samples.
     position: AtomicU64,
     end: AtomicU64,
     pub(super) controls: Mutex<Controls>,
-    pub(super) steered: Condvar,
-    /// The revision of the controls that the bench has caught up with.
-    pub(super) obeyed: watch::Sender<u64>,
+    pub(super) changed: Condvar,
+    /// The latest revision of the controls that the feeder has applied.
+    pub(super) applied: watch::Sender<u64>,
 }
 
 impl Playback {
@@ -77,11 +80,11 @@ impl Playback {
             controls: Mutex::new(Controls {
                 paused,
                 speed,
-                sought: Some(from),
+                seek_to: Some(from),
                 revision: 0,
             }),
-            steered: Condvar::new(),
-            obeyed: watch::Sender::new(0),
+            changed: Condvar::new(),
+            applied: watch::Sender::new(0),
         })
     }
 
@@ -95,32 +98,32 @@ impl Playback {
         }
     }
 
-    /// Changes the controls, and waits until the bench shows it.
-    pub async fn steer(&self, steer: Steer) -> Result<(), String> {
-        let speed = steer.speed.map(check_speed).transpose()?;
-        if steer.position_ms.is_some_and(|position| position < 0.0) {
+    /// Changes the controls, and waits until the bench reflects the change.
+    pub async fn change(&self, change: PlaybackChange) -> Result<(), String> {
+        let speed = change.speed.map(check_speed).transpose()?;
+        if change.position_ms.is_some_and(|position| position < 0.0) {
             return Err("the position cannot be negative".to_owned());
         }
         let revision = {
             let mut controls = self.controls.lock();
             let is_played_again =
-                controls.paused && steer.paused == Some(false) && self.position() >= self.end();
-            let position = steer
+                controls.paused && change.paused == Some(false) && self.position() >= self.end();
+            let position = change
                 .position_ms
                 .map(|millis| Moment((millis * 1000.0) as u64));
-            controls.sought = position
+            controls.seek_to = position
                 .or(is_played_again.then_some(self.from))
-                .or(controls.sought);
-            controls.paused = steer.paused.unwrap_or(controls.paused);
+                .or(controls.seek_to);
+            controls.paused = change.paused.unwrap_or(controls.paused);
             controls.speed = speed.unwrap_or(controls.speed);
             controls.revision += 1;
             controls.revision
         };
-        self.steered.notify_one();
-        let mut obeyed = self.obeyed.subscribe();
+        self.changed.notify_one();
+        let mut applied = self.applied.subscribe();
         let _ = tokio::time::timeout(
-            WAIT_FOR_SEARCH,
-            obeyed.wait_for(|obeyed| *obeyed >= revision),
+            SEEK_TIMEOUT,
+            applied.wait_for(|applied| *applied >= revision),
         )
         .await;
         Ok(())
@@ -138,7 +141,8 @@ impl Playback {
         Moment(self.end.load(Ordering::Relaxed))
     }
 
-    pub fn lasts_until(&self, moment: Moment) {
+    /// Extends the known length of the log to `moment`.
+    pub fn extend_to(&self, moment: Moment) {
         self.end.fetch_max(moment.0, Ordering::Relaxed);
     }
 }

@@ -1,4 +1,5 @@
-//! Viewers' edits during a replay. They outlast each of the recording's own bench files.
+//! Channel edits that viewers make during a replay. They are reapplied whenever the recording switches bench
+//! files.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -8,22 +9,22 @@ use crate::model::bench::Bench;
 use crate::model::config::{Changes, Config, edit};
 
 #[derive(Default)]
-pub struct Edits {
+pub struct ReplayEdits {
     by_channel: BTreeMap<String, Changes>,
-    /// The settings that are known to have them all.
-    kept_in: Option<Arc<Config>>,
+    /// The configuration that is known to include all the edits.
+    applied_to: Option<Arc<Config>>,
 }
 
-impl Edits {
+impl ReplayEdits {
     pub fn add(&mut self, channel: String, changes: Changes) {
         self.by_channel.entry(channel).or_default().absorb(changes);
-        self.kept_in = None;
+        self.applied_to = None;
     }
 
-    /// Makes them again, if the bench has gone on to other settings.
-    pub(super) fn keep(&mut self, bench: &mut Bench, now: Moment) {
-        let is_kept = |config| Arc::ptr_eq(config, bench.config());
-        if self.by_channel.is_empty() || self.kept_in.as_ref().is_some_and(is_kept) {
+    /// Applies the edits, unless the bench's configuration already has them.
+    pub(super) fn apply(&mut self, bench: &mut Bench, now: Moment) {
+        let is_applied = |config| Arc::ptr_eq(config, bench.config());
+        if self.by_channel.is_empty() || self.applied_to.as_ref().is_some_and(is_applied) {
             return;
         }
         let mut config = bench.config().clone();
@@ -37,6 +38,6 @@ impl Edits {
         if config.text != bench.config().text {
             bench.configure(config, now);
         }
-        self.kept_in = Some(bench.config().clone());
+        self.applied_to = Some(bench.config().clone());
     }
 }

@@ -6,21 +6,22 @@ use std::time::{Duration, Instant};
 use super::Playback;
 use crate::base::clock::Moment;
 use crate::base::threads::spawn;
-use crate::import::{Log, Player, Progress};
+use crate::import::{LogPlayer, LogSource, ReadProgress};
 use crate::model::bench::Bench;
 use crate::model::live::Live;
 
-/// Twice for each frame.
+/// The interval between updates: two per frame.
 const TICK: Duration = Duration::from_millis(8);
 const PAUSED_TICK: Duration = Duration::from_millis(500);
-/// What is played under one hold of the bench's lock.
+/// The most steps that are played while holding the bench's lock once.
 const STEPS_AT_ONCE: usize = 512;
-/// A file that is read more slowly than it should play slows the replay, and builds up no debt.
+/// Caps the time of one tick. If the file cannot be read fast enough, the replay slows down instead of
+/// building a backlog.
 const LONGEST_TICK: Duration = Duration::from_millis(250);
 
 struct Feeder {
-    log: Log,
-    player: Player,
+    log: LogSource,
+    player: LogPlayer,
     playback: Arc<Playback>,
     live: Arc<Live>,
     /// Whether the file has an error at the present position.
@@ -28,8 +29,8 @@ struct Feeder {
 }
 
 pub fn start(
-    log: Log,
-    player: Player,
+    log: LogSource,
+    player: LogPlayer,
     playback: Arc<Playback>,
     live: Arc<Live>,
 ) -> Result<(), String> {
@@ -52,8 +53,8 @@ impl Feeder {
             let passed = std::mem::replace(&mut ticked, Instant::now())
                 .elapsed()
                 .min(LONGEST_TICK);
-            let goal = match controls.sought {
-                Some(sought) => sought,
+            let goal = match controls.seek_to {
+                Some(seek_to) => seek_to,
                 None if controls.paused => self.playback.position(),
                 None => self.playback.position() + passed.mul_f64(controls.speed),
             };
@@ -69,27 +70,27 @@ impl Feeder {
             }
             let mut present = self.playback.controls.lock();
             if present.revision == controls.revision {
-                present.sought = None;
+                present.seek_to = None;
                 present.paused |= self.is_stuck || self.player.next_moment().is_none();
             }
             drop(present);
             self.show();
-            self.playback.obeyed.send_replace(controls.revision);
+            self.playback.applied.send_replace(controls.revision);
 
             let mut present = self.playback.controls.lock();
             let is_paused = present.paused;
             if present.revision == controls.revision {
                 self.playback
-                    .steered
+                    .changed
                     .wait_for(&mut present, if is_paused { PAUSED_TICK } else { TICK });
             }
-            if is_paused || controls.sought.is_some() {
+            if is_paused || controls.seek_to.is_some() {
                 ticked = Instant::now();
             }
         }
     }
 
-    /// Plays up to `goal`, and tells whether it got there before the controls changed.
+    /// Plays up to `goal`. Returns `false` if the controls changed before it got there.
     fn go_to(&mut self, goal: Moment, revision: u64) -> anyhow::Result<bool> {
         if goal < self.playback.position() {
             self.rewind()?;
@@ -104,11 +105,11 @@ impl Feeder {
         Ok(true)
     }
 
-    /// Tells whether nothing more is due by `goal`.
+    /// Plays a bounded number of steps. Returns whether everything up to `goal` has been played.
     fn play_some(&mut self, bench: &mut Bench, goal: Moment) -> anyhow::Result<bool> {
         let mut edits = self.playback.edits.lock();
         for _ in 0..STEPS_AT_ONCE {
-            edits.keep(bench, self.player.now);
+            edits.apply(bench, self.player.now);
             match self.player.next_moment() {
                 Some(next) if next <= goal => self.player.step(bench)?,
                 Some(_) => {
@@ -122,14 +123,15 @@ impl Feeder {
         Ok(false)
     }
 
-    /// Alarms and extremes depend on all that came before, so going back is starting again.
+    /// Restarts from the beginning. Seeking backwards needs this, since alarms and extremes depend on all
+    /// earlier samples.
     fn rewind(&mut self) -> anyhow::Result<()> {
         if let Some(config) = &mut self.log.config {
             *config = self.live.read(|bench, _| bench.config().clone());
         }
-        self.player = Player::open(&self.log, Progress::hidden())?;
+        self.player = LogPlayer::open(&self.log, ReadProgress::hidden())?;
         self.live.update(|bench, _| {
-            // Without a bench file from the recording, a viewer's edits stay.
+            // If the log has no bench file of its own, keep the current one with the viewers' edits.
             let is_own = self.player.config.text.is_empty();
             bench.start_over(
                 if is_own {

@@ -1,8 +1,8 @@
-//! Plays a log to a live bench, at the pace and from the place that viewers ask for.
+//! Replays a log into a live bench, with pause, speed and seek controls for viewers.
 
 mod controls;
 mod edits;
 mod feeder;
 
-pub use controls::{Playback, Steer, check_speed};
+pub use controls::{Playback, PlaybackChange, check_speed};
 pub use feeder::start;

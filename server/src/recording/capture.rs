@@ -1,23 +1,26 @@
-//! Keeps samples and events in memory until the writer takes them.
+//! Buffers samples and events in memory until they are handed to the writer thread.
+//!
+//! This runs under the bench's lock, so it does no I/O. The buffer is bounded, and overflow is counted as a
+//! gap.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use jiff::Timestamp;
 
-use super::format::{Alarm, Gap, GapCause, Note, Placing, What};
-use super::rows::{Row, Rows};
+use super::format::{Gap, GapCause, JournalEntry, JournalEvent, RecordedAlarm, RowTiming};
+use super::rows::{PackedRows, SampleRow};
 use crate::base::clock::{Moment, timestamp};
 use crate::model::bench::{AlarmEvent, EventKind, Observer, OperatorAction, Stall, Times};
 
-/// What may wait for a slow disk: about a million samples.
+/// The most that is buffered for a slow disk: about a million samples.
 const MAX_BATCH_BYTES: usize = 32 << 20;
 const MAX_ALARM_EVENTS: usize = 1 << 16;
-/// A replay needs the deeds, so an alarm that chatters must not crowd them out.
-const MAX_NOTES: usize = MAX_ALARM_EVENTS + 4096;
+/// Leaves room for operator actions, which a replay needs, even if a chattering alarm uses all of its share.
+const MAX_ENTRIES: usize = MAX_ALARM_EVENTS + 4096;
 const MAX_BENCH_COPIES: usize = 16;
 
-/// What is missing, summed by cause, with times in microseconds since 1970.
+/// For each cause of missing data, the count and the first and last time, in microseconds since 1970.
 #[derive(Debug, Default)]
 pub(super) struct Gaps(BTreeMap<GapCause, (u64, i64, i64)>);
 
@@ -29,7 +32,7 @@ impl Gaps {
         }
     }
 
-    pub fn absorb(&mut self, other: Self) {
+    pub fn merge(&mut self, other: Self) {
         for (cause, (count, from, to)) in other.0 {
             self.add(cause, count, from, to);
         }
@@ -49,36 +52,36 @@ impl Gaps {
     }
 }
 
-/// Everything between two visits of the writer.
+/// Everything captured between two hand-overs to the writer.
 #[derive(Default)]
-pub(super) struct Batch {
-    pub rows: Rows,
-    /// A [`What::Bench`] holds the file's text here, since the copy has no name yet.
-    pub notes: Vec<Note>,
+pub(super) struct CapturedBatch {
+    pub rows: PackedRows,
+    /// The events. Here a [`JournalEvent::Bench`] holds the file's text, since its copy has no name yet.
+    pub entries: Vec<JournalEntry>,
     pub gaps: Gaps,
     /// When it was handed over.
     pub until: Timestamp,
     pub is_last: bool,
-    /// Whether it is the last without anybody having asked for that.
+    /// Whether the segment ends by an interruption, such as a shutdown, rather than on request.
     pub is_interrupted: bool,
 }
 
-/// The recorder's tap.
-pub(super) struct Capture {
+/// The observer through which the recorder receives samples and events from the bench.
+pub(super) struct CaptureBuffer {
     /// The time of [`Moment::START`], in microseconds since 1970.
     start: i64,
-    pub batch: Batch,
+    pub batch: CapturedBatch,
     bench_text: Arc<str>,
     bench_copies: usize,
     /// The number of the last sample's record.
     record: Option<u64>,
 }
 
-impl Capture {
+impl CaptureBuffer {
     pub fn new(start: Timestamp, bench_text: Arc<str>) -> Self {
         Self {
             start: start.as_microsecond(),
-            batch: Batch::default(),
+            batch: CapturedBatch::default(),
             bench_text,
             bench_copies: 0,
             record: None,
@@ -89,26 +92,26 @@ impl Capture {
         self.start.saturating_add_unsigned(moment.0)
     }
 
-    /// Hands over what it has, and begins again.
-    pub fn take(&mut self, now: Moment) -> Batch {
-        let next = Batch {
-            rows: self.batch.rows.like(),
-            ..Batch::default()
+    /// Returns the current batch, and starts a new one.
+    pub fn take_batch(&mut self, now: Moment) -> CapturedBatch {
+        let next = CapturedBatch {
+            rows: self.batch.rows.empty_like(),
+            ..CapturedBatch::default()
         };
         self.bench_copies = 0;
-        Batch {
+        CapturedBatch {
             until: timestamp(self.micros(now)),
             ..std::mem::replace(&mut self.batch, next)
         }
     }
 
-    pub fn note(&mut self, now: Moment, what: What) {
-        self.keep(timestamp(self.micros(now)), what, MAX_NOTES);
+    pub fn add_event(&mut self, now: Moment, event: JournalEvent) {
+        self.keep(timestamp(self.micros(now)), event, MAX_ENTRIES);
     }
 
-    fn keep(&mut self, time: Timestamp, what: What, at_most: usize) {
-        if self.batch.notes.len() < at_most {
-            self.batch.notes.push(Note { time, what });
+    fn keep(&mut self, time: Timestamp, event: JournalEvent, at_most: usize) {
+        if self.batch.entries.len() < at_most {
+            self.batch.entries.push(JournalEntry { time, event });
         } else {
             let (gaps, time) = (&mut self.batch.gaps, time.as_microsecond());
             gaps.add(GapCause::UnwrittenEvents, 1, time, time);
@@ -116,7 +119,7 @@ impl Capture {
     }
 }
 
-impl Observer for Capture {
+impl Observer for CaptureBuffer {
     fn sample(
         &mut self,
         times: Times,
@@ -129,8 +132,8 @@ impl Observer for Capture {
         if self.batch.rows.bytes() >= MAX_BATCH_BYTES {
             return self.batch.gaps.add(GapCause::Unwritten, 1, time, time);
         }
-        self.batch.rows.push(Row {
-            placing: Placing {
+        self.batch.rows.push(SampleRow {
+            timing: RowTiming {
                 time,
                 arrived: self.micros(times.arrived),
                 taken: self.micros(times.taken),
@@ -144,36 +147,36 @@ impl Observer for Capture {
 
     fn event(&mut self, event: &AlarmEvent) {
         let channel = event.channel.clone();
-        let alarm = |channel| Alarm {
+        let alarm = |channel| RecordedAlarm {
             channel,
             level: event.level,
             cause: event.cause,
             value: event.value,
         };
-        let (what, at_most) = match event.kind {
-            EventKind::Trip => (What::Trip(alarm(channel)), MAX_ALARM_EVENTS),
-            EventKind::Clear => (What::Clear(alarm(channel)), MAX_ALARM_EVENTS),
-            EventKind::Acknowledge => (What::Acknowledge { channel }, MAX_NOTES),
-            EventKind::Unshelve => (What::Unshelve { channel }, MAX_NOTES),
-            // The deed says for how long.
+        let (recorded, at_most) = match event.kind {
+            EventKind::Trip => (JournalEvent::Trip(alarm(channel)), MAX_ALARM_EVENTS),
+            EventKind::Clear => (JournalEvent::Clear(alarm(channel)), MAX_ALARM_EVENTS),
+            EventKind::Acknowledge => (JournalEvent::Acknowledge { channel }, MAX_ENTRIES),
+            EventKind::Unshelve => (JournalEvent::Unshelve { channel }, MAX_ENTRIES),
+            // The operator action is recorded instead, since it has the duration.
             EventKind::Shelve => return,
         };
-        self.keep(event.time, what, at_most);
+        self.keep(event.time, recorded, at_most);
     }
 
     fn action(&mut self, now: Moment, action: OperatorAction<'_>) {
-        let what = match action {
-            OperatorAction::Tare(channel, offset) => What::Tare {
+        let event = match action {
+            OperatorAction::Tare(channel, offset) => JournalEvent::Tare {
                 channel: channel.into(),
                 offset,
             },
-            OperatorAction::ResetPeaks(channel) => What::Reset {
+            OperatorAction::ResetPeaks(channel) => JournalEvent::Reset {
                 channel: channel.map(Arc::from),
             },
-            OperatorAction::Forget(channel) => What::Forget {
+            OperatorAction::Forget(channel) => JournalEvent::Forget {
                 channel: channel.into(),
             },
-            OperatorAction::Shelve(channel, duration) => What::Shelve {
+            OperatorAction::Shelve(channel, duration) => JournalEvent::Shelve {
                 channel: channel.into(),
                 until: timestamp(self.micros(now + duration)),
             },
@@ -182,25 +185,26 @@ impl Observer for Capture {
                 self.bench_text = config.text.clone();
                 self.bench_copies += 1;
                 if self.bench_copies > MAX_BENCH_COPIES {
-                    // The newest must stay, since it is in force from here on.
-                    let is_copy = |note: &Note| matches!(note.what, What::Bench { .. });
-                    let notes = &mut self.batch.notes;
-                    if let Some(newest) = notes.iter().rposition(is_copy) {
-                        let Note { time, what } = notes.remove(newest);
-                        self.keep(time, what, 0);
+                    // Drop the previous copy rather than this one, which applies from here on.
+                    let is_copy =
+                        |entry: &JournalEntry| matches!(entry.event, JournalEvent::Bench { .. });
+                    let entries = &mut self.batch.entries;
+                    if let Some(newest) = entries.iter().rposition(is_copy) {
+                        let JournalEntry { time, event } = entries.remove(newest);
+                        self.keep(time, event, 0);
                     }
                 }
-                What::Bench {
+                JournalEvent::Bench {
                     bench: config.text.to_string(),
                 }
             }
         };
-        self.note(now, what);
+        self.add_event(now, event);
     }
 
     fn command(&mut self, now: Moment, name: &str, value: Option<f64>) {
         let name = name.to_owned();
-        self.note(now, What::Command { name, value });
+        self.add_event(now, JournalEvent::Command { name, value });
     }
 
     fn stall(&mut self, stall: Stall) {

@@ -2,9 +2,8 @@
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+
 use std::sync::Arc;
-use std::{fs, io};
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize, Serializer};
@@ -14,26 +13,28 @@ use crate::model::bench::{Alarms, Cause, FirstUnits, Level, Recollection};
 
 pub(crate) const VERSION: u32 = 1;
 pub(super) const HEADER: &str = "time,channel,value,unit\n";
-/// From the first row on that four columns cannot place.
+/// The header from the first row whose timing does not fit in four columns.
 pub(crate) const LATE_HEADER: &str = "time,channel,value,unit,late_us,waited_us\n";
 pub(crate) const LATE_COLUMN: &str = "late_us";
-/// A take's first line holds the whole alarm list.
-pub(crate) const MAX_NOTE_BYTES: u64 = 64 << 20;
-const EVENTS_ENDING: &str = ".events.jsonl";
+/// The longest line of an events file. It is large because the first line holds the whole alarm list.
+pub(crate) const MAX_ENTRY_BYTES: u64 = 64 << 20;
+/// The name of the recorder's own alarm.
+pub(crate) const ALARM_NAME: &str = "[recording]";
 
-/// A row's place in time, in microseconds since 1970.
+/// The times of a row, in microseconds since 1970.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Placing {
+pub(crate) struct RowTiming {
     /// The sample's own time.
     pub time: i64,
-    /// When its record arrived, and when the bench took it. Rows are in the order of `taken`.
+    /// When its record arrived, and when the bench processed it. Rows are ordered by `taken`.
     pub arrived: i64,
     pub taken: i64,
     pub begins_record: bool,
 }
 
-impl Placing {
-    /// What a row of four columns means: it begins a record if its time is not that of the row before.
+impl RowTiming {
+    /// Returns the timing implied by a four-column row. It starts a record if its time differs from the
+    /// previous row's.
     pub fn plain(time: i64, before: Option<i64>) -> Self {
         Self {
             time,
@@ -46,23 +47,23 @@ impl Placing {
 
 /// A line of the events file.
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
-pub(crate) struct Note {
+pub(crate) struct JournalEntry {
     #[serde(serialize_with = "to_the_microsecond")]
     pub time: Timestamp,
     #[serde(flatten)]
-    pub what: What,
+    pub event: JournalEvent,
 }
 
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 #[serde(tag = "kind", rename_all = "lowercase")]
-pub(crate) enum What {
-    Start(Start),
-    /// The bench file changed, and this is its copy.
+pub(crate) enum JournalEvent {
+    Start(SegmentStart),
+    /// The bench file changed. `bench` is the file name of its copy.
     Bench {
         bench: String,
     },
-    Trip(Alarm),
-    Clear(Alarm),
+    Trip(RecordedAlarm),
+    Clear(RecordedAlarm),
     Acknowledge {
         channel: Arc<str>,
     },
@@ -84,51 +85,53 @@ pub(crate) enum What {
     Forget {
         channel: Arc<str>,
     },
-    /// A command went to its device.
+    /// A command was sent to its device.
     Command {
         name: String,
         value: Option<f64>,
     },
-    /// What a function such as `integral` remembered when the take started.
+    /// The state of a function such as `integral` when the segment started.
     Memory(Box<Recollection>),
-    /// No alarm is near, so no rows follow for a while.
+    /// With `around_alarms`, a window has ended, and no rows follow until the next.
     Pause,
     Gap(Gap),
     Stop {
         rows: u64,
-        /// Whether nobody asked for it, as when the daemon was shut down.
+        /// Whether the stop was not requested, as when the daemon was shut down.
         #[serde(default, skip_serializing_if = "std::ops::Not::not")]
         interrupted: bool,
     },
-    /// Something that a later Blockgauge notes, and that this one can do without.
+    /// An event from a newer Blockgauge, which this version can ignore.
     #[serde(other)]
     Unknown,
 }
 
+/// The first event of a segment: the state that a replay needs to begin from.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
 #[serde(default)]
-pub(crate) struct Start {
+pub(crate) struct SegmentStart {
     pub version: u32,
     pub program: String,
-    /// That of the run, such as a serial number.
+    /// The run's name, such as a serial number.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub name: Option<String>,
-    /// The copy of the bench file.
+    /// The file name of the bench file's copy.
     pub bench: Option<String>,
     pub tares: BTreeMap<Arc<str>, f64>,
     #[serde(default, skip_serializing_if = "FirstUnits::is_empty")]
     pub units: FirstUnits,
-    /// Whether the daemon was restarted during the take before.
+    /// Whether this segment continues the previous one, which was interrupted.
     pub resumed: bool,
     pub around_alarms_s: Option<f64>,
-    /// Whether the rows mark every record's start. Without it, a flood's records may share a time.
+    /// Whether the rows mark the start of every record. If not, records at a high rate may share a
+    /// timestamp.
     pub marks_records: bool,
-    /// The alarm list as it stood.
+    /// The alarm list at the start.
     pub alarms: Option<Box<Alarms>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
-pub(crate) struct Alarm {
+pub(crate) struct RecordedAlarm {
     pub channel: Arc<str>,
     pub level: Option<Level>,
     pub cause: Option<Cause>,
@@ -151,15 +154,15 @@ pub(crate) struct Gap {
 pub(crate) enum GapCause {
     /// Datagrams that the kernel lost.
     Dropped,
-    /// Samples that the table of channels had no room for.
+    /// Samples refused because `max_channels` was reached.
     Refused,
-    /// Samples that the disk did not take.
+    /// Samples that could not be written.
     Unwritten,
-    /// Events that the disk did not take.
+    /// Events that could not be written.
     UnwrittenEvents,
-    /// Samples that were near no alarm.
+    /// Samples left out by `around_alarms`.
     Skipped,
-    /// Stalls of the daemon, whose samples have no true time.
+    /// Stalls of the daemon, during which samples got inaccurate times.
     Stalled,
     #[serde(other)]
     Unknown,
@@ -169,125 +172,12 @@ fn to_the_microsecond<S: Serializer>(time: &Timestamp, out: S) -> Result<S::Ok, 
     out.collect_str(&format_args!("{time:.6}"))
 }
 
-/// What a list of runs needs of a take's first line.
-#[derive(Clone, Debug, Deserialize)]
-pub(crate) struct Head {
-    pub time: Timestamp,
-    pub name: Option<String>,
-    #[serde(default)]
-    pub resumed: bool,
-}
-
-/// The files of one unbroken stretch of recording, whose names all begin with one stem.
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) struct TakeFiles {
-    pub folder: PathBuf,
-    pub stem: String,
-}
-
-/// A take's files of samples, with their numbers.
-pub(crate) type Parts = Vec<(u64, PathBuf)>;
-
-impl TakeFiles {
-    /// The take after all those in `folder`. Numbers keep takes in order even if the clock is wrong.
-    pub(super) fn next_in(folder: &Path, start: Timestamp) -> io::Result<Self> {
-        let numbers = names_in(folder)?.into_iter();
-        let last = numbers.filter_map(|name| take_number(&name)).max();
-        let number = last.unwrap_or(0).saturating_add(1);
-        Ok(Self {
-            folder: folder.to_owned(),
-            stem: format!("{number:04}-{}", start.strftime("%Y%m%dT%H%M%SZ")),
-        })
-    }
-
-    /// The takes that have a file in `folder`, in order, each with its [parts](Self::parts).
-    pub fn all_in(folder: &Path) -> io::Result<Vec<(Self, Parts)>> {
-        let mut takes = BTreeMap::new();
-        for name in names_in(folder)? {
-            let path = folder.join(&name);
-            if let Some(take) = Self::of(&path) {
-                let key = (take_number(&take.stem), take.stem.clone());
-                let (_, parts) = takes.entry(key).or_insert((take, Parts::new()));
-                parts.extend(part_of(&name).map(|(_, part)| (part, path)));
-            }
-        }
-        takes.values_mut().for_each(|(_, parts)| parts.sort());
-        Ok(takes.into_values().collect())
-    }
-
-    /// The take that a file of samples or of events belongs to.
-    pub fn of(path: &Path) -> Option<Self> {
-        let name = path.file_name()?.to_str()?;
-        let stem = name.strip_suffix(EVENTS_ENDING).or_else(|| {
-            let (stem, _) = part_of(name)?;
-            take_number(stem).map(|_| stem)
-        })?;
-        let folder = path.parent().filter(|folder| *folder != Path::new(""));
-        Some(Self {
-            folder: folder.unwrap_or(Path::new(".")).to_owned(),
-            stem: stem.to_owned(),
-        })
-    }
-
-    pub fn events(&self) -> PathBuf {
-        self.folder.join(format!("{}{EVENTS_ENDING}", self.stem))
-    }
-
-    pub fn head(&self) -> Option<Head> {
-        let file = io::BufReader::new(fs::File::open(self.events()).ok()?);
-        let mut lines = serde_json::Deserializer::from_reader(io::Read::take(file, MAX_NOTE_BYTES));
-        Head::deserialize(&mut lines).ok()
-    }
-
-    pub(super) fn samples(&self, part: u64) -> PathBuf {
-        self.folder.join(format!("{}.{part:04}.csv", self.stem))
-    }
-
-    pub(super) fn bench_name(&self, copy: u64) -> String {
-        format!("{}.bench-{copy}.toml", self.stem)
-    }
-
-    /// Its files of samples, in order.
-    pub fn parts(&self) -> io::Result<Parts> {
-        let own = |name: String| {
-            let (stem, part) = part_of(&name)?;
-            (stem == self.stem).then(|| (part, self.folder.join(&name)))
-        };
-        let mut parts: Vec<_> = names_in(&self.folder)?
-            .into_iter()
-            .filter_map(own)
-            .collect();
-        parts.sort();
-        Ok(parts)
-    }
-}
-
-fn names_in(folder: &Path) -> io::Result<Vec<String>> {
-    let name = |entry: fs::DirEntry| entry.file_name().to_string_lossy().into_owned();
-    let names = fs::read_dir(folder)?.map(|entry| entry.map(name));
-    // macOS puts a `._` file beside each one on a USB stick.
-    let is_hidden =
-        |name: &io::Result<String>| name.as_ref().is_ok_and(|name| name.starts_with('.'));
-    names.filter(|name| !is_hidden(name)).collect()
-}
-
-fn take_number(name: &str) -> Option<u64> {
-    let (number, time) = name.split_once('-')?;
-    jiff::civil::DateTime::strptime("%Y%m%dT%H%M%SZ", time.get(..16)?).ok()?;
-    number.parse().ok()
-}
-
-fn part_of(name: &str) -> Option<(&str, u64)> {
-    let (stem, part) = name.strip_suffix(".csv")?.rsplit_once('.')?;
-    Some((stem, part.parse().ok()?))
-}
-
 fn needs_guard(text: &str) -> bool {
     let starts_formula = |first: char| "=+-@'＝＋－＠".contains(first) || first.is_whitespace();
     text.starts_with(starts_formula)
 }
 
-/// `text` as a cell that no spreadsheet takes for a formula.
+/// Prevents CSV injection: puts an apostrophe before text that a spreadsheet could take for a formula.
 pub(crate) fn guard(text: &str) -> Cow<'_, str> {
     if needs_guard(text) {
         format!("'{text}").into()
@@ -317,12 +207,12 @@ pub(crate) fn push_cell(line: &mut String, text: &str) {
     }
 }
 
-/// Appends the fewest digits that read back as `value`, or `NaN` for a fault.
+/// Appends the shortest text that parses back to `value`, or `NaN` for a fault.
 pub(crate) fn push_value(line: &mut String, value: Option<f64>) {
     push_exact(line, value.unwrap_or(f64::NAN));
 }
 
-/// Writes times, and works out the calendar only once for each second.
+/// Formats timestamps. The date and time of the current second are cached, since computing them is slow.
 #[derive(Default)]
 pub(crate) struct TimeWriter {
     second: Option<i64>,

@@ -1,4 +1,4 @@
-//! A file that only ever grows by whole lines.
+//! An append-only file that grows by whole lines: a partial write is rolled back.
 
 use std::fs::{self, File};
 use std::io::{self, Write};
@@ -21,13 +21,10 @@ impl LineFile {
         })
     }
 
-    /// Goes on with a file that this take made, or makes it again.
+    /// Opens a file of this segment for appending, and recreates it if it is gone.
     pub fn reopen(path: PathBuf) -> io::Result<Self> {
-        let options = File::options()
-            .write(true)
-            .create(true)
-            .truncate(false)
-            .clone();
+        let mut options = File::options();
+        options.write(true).create(true).truncate(false);
         let mut file = options.open(&path)?;
         Ok(Self {
             length: io::Seek::seek(&mut file, io::SeekFrom::End(0))?,
@@ -39,7 +36,7 @@ impl LineFile {
     /// Adds all of `lines`, or none. After a failure the file must be opened again.
     pub fn append(&mut self, lines: &[u8]) -> io::Result<()> {
         if let Err(error) = (&*self.file).write_all(lines) {
-            // If this fails too, readers know a cut last line.
+            // If this fails too, readers recognise the truncated last line.
             let _ = self.file.set_len(self.length);
             return Err(error);
         }
@@ -47,7 +44,7 @@ impl LineFile {
         Ok(())
     }
 
-    /// Begins again with `lines`.
+    /// Replaces the file's content with `lines`.
     pub fn replace(&mut self, lines: &[u8]) -> io::Result<()> {
         self.file.set_len(0)?;
         io::Seek::rewind(&mut &*self.file)?;
@@ -55,7 +52,7 @@ impl LineFile {
         self.append(lines)
     }
 
-    /// Writing to a deleted file succeeds, and keeps nothing.
+    /// Fails if the file was deleted or moved. Writes to a deleted file would succeed, and be lost.
     pub fn check_presence(&self) -> io::Result<()> {
         if fs::exists(&self.path)? {
             Ok(())
@@ -68,24 +65,20 @@ impl LineFile {
     pub fn remove_if_empty(self) {
         drop(self.file);
         if self.length == 0 {
-            // Readers pass over an empty file.
+            // A failure is harmless, since readers skip empty files.
             let _ = fs::remove_file(&self.path);
         }
     }
 
-    /// Sets room aside past the end, so that a full disk can still be noted.
+    /// Preallocates space past the end, so that a full disk can still be logged in this file.
     pub fn reserve(&self) {
         #[cfg(target_os = "linux")]
         {
             use nix::fcntl::{FallocateFlags, fallocate};
             if let Ok(end) = self.length.try_into() {
-                // Not every file system can.
-                let _ = fallocate(
-                    &*self.file,
-                    FallocateFlags::FALLOC_FL_KEEP_SIZE,
-                    end,
-                    64 << 10,
-                );
+                // Not every file system supports this.
+                let keep_size = FallocateFlags::FALLOC_FL_KEEP_SIZE;
+                let _ = fallocate(&*self.file, keep_size, end, 64 << 10);
             }
         }
     }

@@ -1,11 +1,11 @@
-//! Samples that wait for the disk.
+//! A compact buffer for samples that are waiting to be written.
 
-use super::format::Placing;
+use super::format::RowTiming;
 
 /// One sample.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Row<'a> {
-    pub placing: Placing,
+pub(super) struct SampleRow<'a> {
+    pub timing: RowTiming,
     pub channel: &'a str,
     pub value: Option<f64>,
     pub unit: &'a str,
@@ -20,7 +20,8 @@ struct Packed {
     arrival: Arrival,
 }
 
-/// Where a row's times of arrival and of taking are found.
+/// Where a row's `arrived` and `taken` are stored. They usually equal its own time or the previous row's,
+/// and then need no space.
 #[derive(Clone, Copy)]
 enum Arrival {
     OwnTime,
@@ -30,21 +31,21 @@ enum Arrival {
 
 /// Samples in order, packed into a few allocations.
 #[derive(Default)]
-pub(super) struct Rows {
+pub(super) struct PackedRows {
     packed: Vec<Packed>,
     text: String,
     arrivals: Vec<(i64, i64)>,
     last: Option<(i64, i64)>,
 }
 
-impl Rows {
-    pub fn push(&mut self, row: Row<'_>) {
-        let Placing {
+impl PackedRows {
+    pub fn push(&mut self, row: SampleRow<'_>) {
+        let RowTiming {
             time,
             arrived,
             taken,
             begins_record,
-        } = row.placing;
+        } = row.timing;
         let arrival = match self.last.replace((arrived, taken)) {
             _ if (arrived, taken) == (time, time) => Arrival::OwnTime,
             last if last == self.last => Arrival::AsBefore,
@@ -65,7 +66,7 @@ impl Rows {
         });
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = Row<'_>> {
+    pub fn iter(&self) -> impl Iterator<Item = SampleRow<'_>> {
         let mut rest = self.text.as_str();
         let (mut arrivals, mut last) = (self.arrivals.iter(), (0, 0));
         self.packed.iter().map(move |packed| {
@@ -77,8 +78,8 @@ impl Rows {
                 Arrival::AsBefore => last,
                 Arrival::Listed => arrivals.next().copied().unwrap_or(last),
             };
-            Row {
-                placing: Placing {
+            SampleRow {
+                timing: RowTiming {
                     time: packed.time,
                     arrived: last.0,
                     taken: last.1,
@@ -91,7 +92,7 @@ impl Rows {
         })
     }
 
-    /// When the last was taken.
+    /// Returns when the bench processed the last row.
     pub fn last_time(&self) -> Option<i64> {
         self.last.map(|(_, taken)| taken)
     }
@@ -106,8 +107,8 @@ impl Rows {
         self.arrivals.shrink_to_fit();
     }
 
-    /// Empty, with room for as much as this one holds.
-    pub fn like(&self) -> Self {
+    /// Returns an empty buffer with capacity for as much as this one holds.
+    pub fn empty_like(&self) -> Self {
         Self {
             packed: Vec::with_capacity(self.packed.len()),
             text: String::with_capacity(self.text.len()),

@@ -1,14 +1,14 @@
-//! The CSV files of a take.
+//! Writes the CSV files of a segment, and starts a new file at the size limit or when more columns are
+//! needed.
 
 use std::fmt::Write;
 use std::io;
 
 use super::capture::Gaps;
-use super::format::{
-    GapCause, HEADER, LATE_HEADER, Placing, TakeFiles, TimeWriter, push_cell, push_value,
-};
+use super::files::SegmentFiles;
+use super::format::{GapCause, HEADER, LATE_HEADER, RowTiming, TimeWriter, push_cell, push_value};
 use super::lines::LineFile;
-use super::rows::{Row, Rows};
+use super::rows::{PackedRows, SampleRow};
 
 const CHUNK_BYTES: usize = 64 << 10;
 
@@ -17,11 +17,11 @@ pub(super) struct SampleFiles {
     /// The number of the newest file.
     part: u64,
     pub open: Option<LineFile>,
-    /// The rows on the disk.
+    /// The number of rows written.
     pub written: u64,
     times: TimeWriter,
     header: &'static str,
-    /// The time of the last row, while four columns are enough.
+    /// The previous row's time, for deciding whether four columns are enough.
     last_time: Option<i64>,
 }
 
@@ -38,16 +38,13 @@ impl SampleFiles {
         }
     }
 
-    /// Writes `rows`, or as many as the disk takes; [`Self::written`] tells how many.
-    pub fn write(&mut self, take: &TakeFiles, rows: &Rows) -> io::Result<()> {
+    /// Writes `rows`. After an error, [`Self::written`] shows how many were written.
+    pub fn write(&mut self, segment: &SegmentFiles, rows: &PackedRows) -> io::Result<()> {
         let (mut chunk, mut count) = (String::new(), 0);
         for row in rows.iter() {
-            if self.needs_more_columns(row.placing) {
-                self.append(
-                    take,
-                    &std::mem::take(&mut chunk),
-                    std::mem::take(&mut count),
-                )?;
+            if self.needs_more_columns(row.timing) {
+                self.append(segment, &chunk, count)?;
+                (chunk, count) = Default::default();
                 self.widen()?;
             }
             let before = chunk.len();
@@ -56,7 +53,7 @@ impl SampleFiles {
             let is_full =
                 length.max(self.header.len() as u64) + chunk.len() as u64 > self.max_bytes;
             if is_full || before >= CHUNK_BYTES {
-                self.append(take, &chunk[..before], count)?;
+                self.append(segment, &chunk[..before], count)?;
                 chunk.drain(..before);
                 count = 0;
             }
@@ -65,42 +62,35 @@ impl SampleFiles {
             }
             count += 1;
         }
-        self.append(take, &chunk, count)
+        self.append(segment, &chunk, count)
     }
 
-    /// Gives a take that has no rows yet a file with the header, so that it opens.
-    pub fn begin(&mut self, take: &TakeFiles) -> io::Result<()> {
+    /// Creates the first file with only its header, so that a segment without rows can be opened.
+    pub fn begin(&mut self, segment: &SegmentFiles) -> io::Result<()> {
         if self.part > 0 {
             return Ok(());
         }
-        self.create(take, "")
+        self.create(segment, "")
     }
 
-    fn needs_more_columns(&mut self, placing: Placing) -> bool {
-        let plain = Placing::plain(placing.time, self.last_time.replace(placing.time));
-        // After rows that were lost, one may go on with a record that the file does not have.
-        let begins_record = placing.begins_record || plain.begins_record;
-        Placing {
-            begins_record,
-            ..placing
-        } != plain
-            && self.header == HEADER
+    fn needs_more_columns(&mut self, mut timing: RowTiming) -> bool {
+        let plain = RowTiming::plain(timing.time, self.last_time.replace(timing.time));
+        // After lost rows, a row may continue a record whose start is not in the file. That needs no extra
+        // columns.
+        timing.begins_record |= plain.begins_record;
+        timing != plain && self.header == HEADER
     }
 
-    /// Goes on in a new file with more columns, or in this one if it has no row yet.
+    /// Switches to the six-column header: in a new file, or in the current one if it has no rows yet.
     fn widen(&mut self) -> io::Result<()> {
         self.header = LATE_HEADER;
-        self.open = self
-            .open
-            .take()
-            .filter(|it| it.length == HEADER.len() as u64);
-        self.open
-            .as_mut()
-            .map_or(Ok(()), |file| file.replace(LATE_HEADER.as_bytes()))
+        self.open.take_if(|file| file.length != HEADER.len() as u64);
+        let empty = self.open.as_mut();
+        empty.map_or(Ok(()), |file| file.replace(LATE_HEADER.as_bytes()))
     }
 
-    fn push_row(&mut self, line: &mut String, row: Row<'_>) {
-        self.times.push(line, row.placing.time);
+    fn push_row(&mut self, line: &mut String, row: SampleRow<'_>) {
+        self.times.push(line, row.timing.time);
         line.push(',');
         push_cell(line, row.channel);
         line.push(',');
@@ -108,24 +98,24 @@ impl SampleFiles {
         line.push(',');
         push_cell(line, row.unit);
         if self.header.len() > HEADER.len() {
-            push_lateness(line, row.placing);
+            push_lateness(line, row.timing);
         }
         line.push('\n');
     }
 
-    fn append(&mut self, take: &TakeFiles, lines: &str, count: u64) -> io::Result<()> {
+    fn append(&mut self, segment: &SegmentFiles, lines: &str, count: u64) -> io::Result<()> {
         match &mut self.open {
             _ if count == 0 => {}
             Some(file) => file.append(lines.as_bytes())?,
-            None => self.create(take, lines)?,
+            None => self.create(segment, lines)?,
         }
         self.written += count;
         Ok(())
     }
 
-    fn create(&mut self, take: &TakeFiles, lines: &str) -> io::Result<()> {
+    fn create(&mut self, segment: &SegmentFiles, lines: &str) -> io::Result<()> {
         let mut file = loop {
-            match LineFile::create(take.samples(self.part + 1)) {
+            match LineFile::create(segment.samples(self.part + 1)) {
                 Err(error) if error.kind() == io::ErrorKind::AlreadyExists => self.part += 1,
                 other => break other?,
             }
@@ -141,13 +131,11 @@ impl SampleFiles {
     }
 }
 
-fn push_lateness(line: &mut String, placing: Placing) {
-    let (late, waited) = (
-        placing.arrived - placing.time,
-        placing.taken - placing.arrived,
-    );
+fn push_lateness(line: &mut String, timing: RowTiming) {
+    let late = timing.arrived - timing.time;
+    let waited = timing.taken - timing.arrived;
     // Writing to a `String` cannot fail.
-    let _ = match (placing.begins_record, waited) {
+    let _ = match (timing.begins_record, waited) {
         (false, _) => line.write_str(",,"),
         (true, 0) => write!(line, ",{late},"),
         (true, _) => write!(line, ",{late},{waited}"),
@@ -155,14 +143,10 @@ fn push_lateness(line: &mut String, placing: Placing) {
 }
 
 /// Counts as unwritten all of `rows` after the first `written`.
-pub(super) fn count_unwritten(rows: &Rows, written: u64, gaps: &mut Gaps) {
+pub(super) fn count_unwritten(rows: &PackedRows, written: u64, gaps: &mut Gaps) {
     let mut lost = rows.iter().skip(written as usize);
     if let Some((first, last)) = lost.next().zip(rows.last_time()) {
-        gaps.add(
-            GapCause::Unwritten,
-            1 + lost.count() as u64,
-            first.placing.time,
-            last,
-        );
+        let count = 1 + lost.count() as u64;
+        gaps.add(GapCause::Unwritten, count, first.timing.time, last);
     }
 }

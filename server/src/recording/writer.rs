@@ -1,4 +1,5 @@
-//! Puts the batches of one take on the disk. Only this waits for it.
+//! Writes the batches of one segment to its files, and retries after disk errors. All calls block on the
+//! disk.
 
 use std::fs::{self, File};
 use std::io;
@@ -8,126 +9,134 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 
-use super::around::Around;
-use super::capture::Batch;
-use super::format::{GapCause, Start, TakeFiles, What};
+use super::alarm_windows::AlarmWindows;
+use super::capture::CapturedBatch;
+use super::files::SegmentFiles;
+use super::format::{GapCause, JournalEvent, SegmentStart};
 use super::journal::Journal;
 use super::lines::LineFile;
 use super::samples::{SampleFiles, count_unwritten};
 use crate::setup::Record;
 
-/// Each new try begins a file, so a disk that keeps failing is not tried for each batch.
+/// Each retry starts a new file, so a failing disk is not retried for every batch.
 const RETRY_AFTER: Duration = Duration::from_secs(1);
 
-/// How a take has fared.
+/// The status of a segment.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub(crate) struct Progress {
-    /// The samples on the disk.
+pub(crate) struct RecordingStatus {
+    /// The number of samples written.
     pub written: u64,
-    /// The samples that should be, and never will.
+    /// The number of samples that were lost because they could not be written.
     pub unwritten: u64,
-    /// Why samples are not reaching the disk now.
+    /// The error that currently prevents writing.
     pub error: Option<String>,
-    /// Its files, once it has any.
-    pub take: Option<TakeFiles>,
+    /// The segment's files, once they are created.
+    pub segment: Option<SegmentFiles>,
 }
 
-pub(super) struct Writer {
+pub(super) struct SegmentWriter {
     folder: PathBuf,
     start_time: Timestamp,
-    take: Option<TakeFiles>,
     samples: SampleFiles,
     journal: Journal,
-    around: Option<Around>,
+    around: Option<AlarmWindows>,
     failed_at: Option<Timestamp>,
-    pub progress: Progress,
+    pub status: RecordingStatus,
 }
 
-impl Writer {
-    pub fn new(settings: &Record, start: Start, start_time: Timestamp, bench_text: &str) -> Self {
+impl SegmentWriter {
+    pub fn new(
+        settings: &Record,
+        start: SegmentStart,
+        start_time: Timestamp,
+        bench_text: &str,
+    ) -> Self {
         Self {
             folder: settings.dir.clone(),
             start_time,
-            take: None,
+
             samples: SampleFiles::new(settings.max_file_bytes),
             journal: Journal::new(start, start_time, bench_text.to_owned()),
-            around: settings.around_alarms.map(Around::new),
+            around: settings.around_alarms.map(AlarmWindows::new),
             failed_at: None,
-            progress: Progress::default(),
+            status: RecordingStatus::default(),
         }
     }
 
-    /// Makes the take's files, or opens them again after a failure.
-    pub fn open(&mut self) -> io::Result<TakeFiles> {
-        if let Some(take) = self.take.as_ref().filter(|_| self.journal.open.is_some()) {
-            return Ok(take.clone());
+    /// Creates the segment's files, or reopens them after a failure.
+    pub fn open(&mut self) -> io::Result<SegmentFiles> {
+        let known = self.status.segment.clone();
+        if let Some(segment) = known.clone().filter(|_| self.journal.open.is_some()) {
+            return Ok(segment);
         }
         fs::create_dir_all(&self.folder)?;
-        let (take, file) = match self.take.clone() {
-            Some(take) => (take.clone(), LineFile::reopen(take.events())?),
+        let (segment, file) = match known {
+            Some(segment) => (segment.clone(), LineFile::reopen(segment.events())?),
             None => loop {
-                let take = TakeFiles::next_in(&self.folder, self.start_time)?;
-                match LineFile::create(take.events()) {
+                let segment = SegmentFiles::next_in(&self.folder, self.start_time)?;
+                match LineFile::create(segment.events()) {
                     // Another daemon took that number just now.
                     Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {}
-                    file => break (take, file?),
+                    file => break (segment, file?),
                 }
             },
         };
-        self.take = Some(take.clone());
-        self.progress.take = Some(take.clone());
-        self.journal.open(&take, file)?;
-        self.samples.begin(&take)?;
-        Ok(take)
+
+        self.status.segment = Some(segment.clone());
+        self.journal.open(&segment, file)?;
+        self.samples.begin(&segment)?;
+        Ok(segment)
     }
 
-    /// Writes `batch`, and counts what it cannot.
-    pub fn write(&mut self, mut batch: Batch) {
-        // Alarm events reach the tap after the deed that they came before.
-        batch.notes.sort_by_key(|note| note.time);
+    /// Writes `batch`. Whatever cannot be written is counted as a gap.
+    pub fn write(&mut self, mut batch: CapturedBatch) {
+        // An alarm event can be captured after an operator action that it preceded.
+        batch.entries.sort_by_key(|entry| entry.time);
         if let Some(around) = &mut self.around {
-            around.sift(&mut batch);
+            around.filter(&mut batch);
         }
-        let is_resting = self.failed_at.is_some_and(|failed| {
+        let is_backing_off = self.failed_at.is_some_and(|failed| {
             !batch.is_last && batch.until.duration_since(failed).unsigned_abs() < RETRY_AFTER
         });
         let before = self.samples.written;
-        let rows_written = (!is_resting).then(|| self.write_rows(&batch));
+        let rows_written = (!is_backing_off).then(|| self.write_rows(&batch));
         count_unwritten(&batch.rows, self.samples.written - before, &mut batch.gaps);
-        self.progress.written = self.samples.written;
-        self.progress.unwritten += batch.gaps.count(GapCause::Unwritten);
-        self.journal.add(self.take.as_ref(), batch.notes);
-        self.journal.gaps.absorb(batch.gaps);
+        self.status.written = self.samples.written;
+        self.status.unwritten += batch.gaps.count(GapCause::Unwritten);
+        self.journal
+            .add(self.status.segment.as_ref(), batch.entries);
+        self.journal.gaps.merge(batch.gaps);
 
         let Some(rows_written) = rows_written else {
             return;
         };
         let rows = self.samples.written;
         let interrupted = batch.is_interrupted;
-        let stop = batch.is_last.then_some(What::Stop { rows, interrupted });
+        let stop = batch
+            .is_last
+            .then_some(JournalEvent::Stop { rows, interrupted });
         match rows_written.and(self.journal.flush(batch.until, stop)) {
             Err(error) => {
                 (self.samples.open, self.journal.open) = (None, None);
-                (self.failed_at, self.progress.error) =
-                    (Some(batch.until), Some(error.to_string()));
+                (self.failed_at, self.status.error) = (Some(batch.until), Some(error.to_string()));
             }
-            // Only a row on the disk shows that it works again.
+            // Only a successfully written row proves that the disk works again.
             Ok(()) if rows > before || rows == 0 => {
-                (self.failed_at, self.progress.error) = (None, None);
+                (self.failed_at, self.status.error) = (None, None);
             }
             Ok(()) => {}
         }
     }
 
-    fn write_rows(&mut self, batch: &Batch) -> io::Result<()> {
+    fn write_rows(&mut self, batch: &CapturedBatch) -> io::Result<()> {
         for file in self.samples.open.iter().chain(&self.journal.open) {
             file.check_presence()?;
         }
-        let take = self.open()?;
-        self.samples.write(&take, &batch.rows)
+        let segment = self.open()?;
+        self.samples.write(&segment, &batch.rows)
     }
 
-    /// The files being written.
+    /// Returns the open files, for syncing.
     pub fn files(&self) -> Vec<Arc<File>> {
         let open = self.samples.open.iter().chain(&self.journal.open);
         open.map(|open| open.file.clone()).collect()

@@ -1,22 +1,23 @@
-//! Where values and moments lie in a plot, in hundredths of its size, and what its axes say.
+//! The axes of a report's plots: they map values and times to percentages of the plot's size, and choose the
+//! ticks.
 
 use blockgauge_gauges::widgets::{Scale, readout};
 
 use crate::base::clock::Moment;
 use crate::import::Timeline;
 use crate::model::config;
-use crate::verdict::Channel;
+use crate::verdict::ChannelVerdict;
 
-/// The steps of a position.
+/// The number of distinct vertical positions.
 const FINE: usize = 10_000;
 const SECOND: i64 = 1_000_000;
 const DAY: i64 = 86_400 * SECOND;
-/// Between marks of time, in seconds.
+/// The possible intervals between time ticks, in seconds.
 const TIME_STEPS: [i64; 17] = [
     1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 10_800, 21_600, 43_200,
 ];
 
-/// A stretch of a run, from left to right.
+/// The horizontal axis, which spans a period of the run.
 #[derive(Clone, Copy)]
 pub(super) struct TimeAxis<'a> {
     pub timeline: &'a Timeline,
@@ -30,7 +31,7 @@ impl TimeAxis<'_> {
         100.0 * (part.as_secs_f64() / whole.as_secs_f64().max(1e-6)).min(1.0)
     }
 
-    /// Round times, seven at most.
+    /// Returns at most seven ticks at round times, with their labels.
     pub fn ticks(&self) -> impl Iterator<Item = (Moment, String)> {
         let length = (self.to - self.from).as_micros() as i64;
         let least = length / 6;
@@ -45,12 +46,12 @@ impl TimeAxis<'_> {
             _ if length < DAY => "%H:%M",
             _ => "%b %-d %H:%M",
         };
-        let on_the_wall = self.timeline.start_on_the_wall() + self.from.0 as i64;
-        let first = self.from.0 + (-on_the_wall).rem_euclid(step) as u64;
+        let local = self.timeline.local_start() + self.from.0 as i64;
+        let first = self.from.0 + (-local).rem_euclid(step) as u64;
         let moments = (first..=self.to.0).step_by(step as usize).map(Moment);
         moments.map(move |moment| {
             let micros = self.timeline.micros(moment);
-            let mut label = self.timeline.spell(micros, format);
+            let mut label = self.timeline.format(micros, format);
             if step < 1000 {
                 let beyond = if self.timeline.is_elapsed {
                     micros.abs()
@@ -64,29 +65,30 @@ impl TimeAxis<'_> {
     }
 }
 
-/// A range of values, from the bottom to the top.
+/// The vertical axis.
 pub(super) struct ValueAxis(Scale);
 
 impl ValueAxis {
-    /// Takes in the samples, and the limits that are near enough not to flatten them.
-    pub fn fitting(channel: &Channel, (lowest, highest): (f64, f64)) -> Self {
-        let is_log = channel.account.settings.scale == Some(config::Scale::Log) && lowest > 0.0;
-        // Halves, since a span could overflow.
-        let place = |value: f64| if is_log { value.log10() } else { value / 2.0 };
-        let (mut low, mut high) = (place(lowest), place(highest));
+    /// Makes an axis that covers the samples, and those limits that are close enough not to flatten the
+    /// curve.
+    pub fn fitting(channel: &ChannelVerdict, (lowest, highest): (f64, f64)) -> Self {
+        let is_log = channel.stats.settings.scale == Some(config::Scale::Log) && lowest > 0.0;
+        // Values are halved, since the difference of two large ones could overflow.
+        let position = |value: f64| if is_log { value.log10() } else { value / 2.0 };
+        let (mut low, mut high) = (position(lowest), position(highest));
         let reach = if low < high {
             3.0 * (high - low)
         } else {
             f64::INFINITY
         };
         let near = low - reach..=high + reach;
-        let account = &channel.account;
+        let stats = &channel.stats;
         let sets = [None]
             .into_iter()
-            .chain((0..account.steps.all.len() as u8).map(Some));
+            .chain((0..stats.steps.all.len() as u8).map(Some));
         for limit in sets
-            .flat_map(|set| account.limits(set))
-            .map(|(.., limit)| place(limit))
+            .flat_map(|set| stats.limits(set))
+            .map(|(.., limit)| position(limit))
         {
             if limit.is_finite() && near.contains(&limit) {
                 (low, high) = (low.min(limit), high.max(limit));
@@ -104,18 +106,18 @@ impl ValueAxis {
         })
     }
 
-    /// From the top. A value that is off the axis lies at its end.
+    /// Returns the percentage from the top. A value outside the axis is clamped.
     pub fn y(&self, value: f64) -> f64 {
         100.0 * (FINE - self.0.pixel(value, FINE)) as f64 / FINE as f64
     }
 
-    /// The way to a value that is off the axis.
+    /// Returns an arrow that points towards a value outside the axis.
     pub fn arrow_to(&self, value: f64) -> Option<&'static str> {
         let up = self.0.is_over(value).then_some("↑");
         up.or(self.0.is_under(value).then_some("↓"))
     }
 
-    /// The screen's round values, `most` at most.
+    /// Returns at most `most` ticks, at the same round values as the gauges use.
     pub fn ticks(&self, most: usize) -> impl Iterator<Item = (f64, readout::Digits)> {
         let scale = match self.0.ticks().len() {
             ..2 => Scale::linear(self.0.min(), self.0.max()),

@@ -1,4 +1,4 @@
-//! The verdict as one HTML file, with no script and nothing to fetch.
+//! Writes a verdict as a self-contained HTML page, with no scripts and no external resources.
 
 use std::fmt::{self, Write};
 
@@ -7,10 +7,10 @@ use indicatif::HumanCount;
 use super::axes::TimeAxis;
 use super::escaped;
 use super::plot::{self, Plot, Size};
-use crate::import::lasting;
+use crate::import::format_duration;
 use crate::verdict::{
-    Channel, CloseUp, Episode, Figures, Grade, MAX_IN_CLOSE_UP, Step, Trace, Verdict, figure,
-    level_word,
+    ChannelVerdict, CloseUp, Episode, Grade, MAX_IN_CLOSE_UP, SampleStats, StepStats, Trace,
+    Verdict, format_value, level_word,
 };
 
 const STYLE: &str = include_str!("report.css");
@@ -19,10 +19,11 @@ const FIGURES: [&str; 5] = ["Samples", "Faults", "Min", "Mean", "Max"];
 pub(crate) fn report(verdict: &Verdict, out: &mut String) -> fmt::Result {
     let title = verdict.name.as_ref().or(verdict.title.as_ref());
     let title = escaped(title.map_or("Bench check", String::as_str));
-    let (class, word) = if verdict.has_passed() {
-        ("pass", "PASS")
+    let word = verdict.word();
+    let class = if verdict.has_passed() {
+        "pass"
     } else {
-        ("alarm", "FAIL")
+        "alarm"
     };
     writeln!(
         out,
@@ -38,14 +39,11 @@ pub(crate) fn report(verdict: &Verdict, out: &mut String) -> fmt::Result {
         escaped(&verdict.summary())
     )?;
     facts(verdict, out)?;
-    let shortfalls = verdict.graded(Grade::Incomplete).filter_map(|channel| {
-        Some(format!(
-            "{} – {}",
-            channel.account.name,
-            channel.shortfall()?
-        ))
+    let reasons = verdict.graded(Grade::Incomplete).filter_map(|channel| {
+        let (name, reason) = (&channel.stats.name, channel.incomplete_reason()?);
+        Some(format!("{name} – {reason}"))
     });
-    let incomplete = Vec::from_iter(verdict.defects.iter().cloned().chain(shortfalls));
+    let incomplete = Vec::from_iter(verdict.defects.iter().cloned().chain(reasons));
     list("alarm", "Incomplete", &incomplete, out)?;
     list("none", "Notes", &verdict.remarks, out)?;
     let mut channels: Vec<_> = verdict.channels.iter().enumerate().collect();
@@ -67,25 +65,26 @@ pub(crate) fn report(verdict: &Verdict, out: &mut String) -> fmt::Result {
     )
 }
 
+/// Writes the run's totals, its time span and its inputs.
 fn facts(verdict: &Verdict, out: &mut String) -> fmt::Result {
-    let total = |count: fn(&Channel) -> u64| {
+    let total = |count: fn(&ChannelVerdict) -> u64| {
         HumanCount(verdict.channels.iter().map(count).sum()).to_string()
     };
     let figures = [
         ("Samples", HumanCount(verdict.samples).to_string()),
         ("Duration", verdict.duration()),
-        ("Alarms", total(|channel| channel.account.violations.alarms)),
+        ("Alarms", total(|channel| channel.stats.violations.alarms)),
         (
             "Warnings",
-            total(|channel| channel.account.violations.warnings),
+            total(|channel| channel.stats.violations.warnings),
         ),
-        ("Faults", total(|channel| channel.account.judged.faults)),
+        ("Faults", total(|channel| channel.stats.judged.faults)),
     ];
     let timeline = &verdict.timeline;
     let span = format!(
         "{} to {} ({})",
-        timeline.full(verdict.start),
-        timeline.full(verdict.end),
+        timeline.format_moment(verdict.start),
+        timeline.format_moment(verdict.end),
         timeline.zone_name()
     );
     let bench = verdict.title.clone().filter(|_| verdict.name.is_some());
@@ -116,7 +115,7 @@ fn list(class: &str, heading: &str, lines: &[String], out: &mut String) -> fmt::
     writeln!(out, "</ul></aside>")
 }
 
-fn badge(channel: &Channel) -> String {
+fn badge(channel: &ChannelVerdict) -> String {
     let class = match channel.grade() {
         Grade::Fail | Grade::Incomplete => "alarm",
         Grade::Warning => "warning",
@@ -126,19 +125,20 @@ fn badge(channel: &Channel) -> String {
     format!(r#"<span class="badge {class}">{}</span>"#, channel.result())
 }
 
-fn heading(channel: &Channel) -> String {
-    let name = escaped(&channel.account.name);
-    match &channel.account.settings.label {
+fn heading(channel: &ChannelVerdict) -> String {
+    let name = escaped(&channel.stats.name);
+    match &channel.stats.settings.label {
         Some(label) => format!("{} <small>{name}</small>", escaped(label)),
         None => name,
     }
 }
 
-fn has_section(channel: &Channel) -> bool {
-    channel.account.samples() > 0 || channel.grade() == Grade::Fail
+fn has_section(channel: &ChannelVerdict) -> bool {
+    channel.stats.samples() > 0 || channel.grade() == Grade::Fail
 }
 
-fn overview(channels: &[(usize, &Channel)], out: &mut String) -> fmt::Result {
+/// Writes the table with a row for each channel and each limit set.
+fn overview(channels: &[(usize, &ChannelVerdict)], out: &mut String) -> fmt::Result {
     write!(
         out,
         r#"<section class="wide"><table class="overview"><tr><th>Channel<th>Result"#
@@ -148,14 +148,14 @@ fn overview(channels: &[(usize, &Channel)], out: &mut String) -> fmt::Result {
     }
     writeln!(out, "<th>Unit")?;
     for (index, channel) in channels {
-        let (judged, heading) = (&channel.account.judged, heading(channel));
+        let (judged, heading) = (&channel.stats.judged, heading(channel));
         match has_section(channel) {
             true => write!(out, r##"<tr><td><a href="#channel-{index}">{heading}</a>"##)?,
             false => write!(out, "<tr><td>{heading}")?,
         }
         write!(out, "<td>{}", badge(channel))?;
         figure_cells(judged, channel, out)?;
-        for step in &channel.account.steps.all {
+        for step in &channel.stats.steps.all {
             let (when, limits) = (escaped(step.when()), step.limits());
             let class = step_class(step, channel);
             write!(
@@ -169,7 +169,7 @@ fn overview(channels: &[(usize, &Channel)], out: &mut String) -> fmt::Result {
     writeln!(out, "</table></section>")
 }
 
-fn step_class(step: &Step, channel: &Channel) -> &'static str {
+fn step_class(step: &StepStats, channel: &ChannelVerdict) -> &'static str {
     let is_incomplete = step.never_applied() || step.is_stale();
     match step.broken {
         _ if is_incomplete && !channel.is_optional => "alarm",
@@ -179,31 +179,32 @@ fn step_class(step: &Step, channel: &Channel) -> &'static str {
     }
 }
 
-fn figure_cells(judged: &Figures, channel: &Channel, out: &mut String) -> fmt::Result {
+fn figure_cells(judged: &SampleStats, channel: &ChannelVerdict, out: &mut String) -> fmt::Result {
     let counts = [judged.count, judged.faults].map(|count| HumanCount(count).to_string());
-    let spread = judged.spread().map(|spread| spread.map(figure));
-    let spread = spread.unwrap_or_else(|| ["–"; 3].map(String::from));
-    for (name, cell) in FIGURES.iter().zip(counts.into_iter().chain(spread)) {
+    let values = judged.min_mean_max().map(|it| it.map(format_value));
+    let values = values.unwrap_or_else(|| ["–"; 3].map(String::from));
+    for (name, cell) in FIGURES.iter().zip(counts.into_iter().chain(values)) {
         write!(out, r#"<td class="n" data-name="{name}">{cell}"#)?;
     }
     writeln!(out, "<td>{}", escaped(&channel.unit))
 }
 
-fn range(channel: &Channel, (lowest, highest): (f64, f64)) -> String {
+fn range(channel: &ChannelVerdict, (lowest, highest): (f64, f64)) -> String {
     escaped(&channel.with_unit(&match lowest == highest {
-        true => figure(lowest),
-        false => format!("{} to {}", figure(lowest), figure(highest)),
+        true => format_value(lowest),
+        false => format!("{} to {}", format_value(lowest), format_value(highest)),
     }))
 }
 
+/// Writes a stack of plots around one alarm, with the alarmed channel on top.
 fn close_up_section(verdict: &Verdict, close_up: &CloseUp, out: &mut String) -> fmt::Result {
-    let (own, alarm) = (&verdict.channels[close_up.account], &close_up.alarm);
+    let (own, alarm) = (&verdict.channels[close_up.channel_index], &close_up.alarm);
     writeln!(
         out,
         r#"<section class="close-up"><div class="title"><h2>{}</h2><span class="badge alarm">close-up</span><p>{}, at {}</p></div>"#,
         heading(own),
         escaped(&own.describe(alarm)),
-        verdict.timeline.full(alarm.to),
+        verdict.timeline.format_moment(alarm.to),
     )?;
     let time = TimeAxis {
         timeline: &verdict.timeline,
@@ -213,7 +214,7 @@ fn close_up_section(verdict: &Verdict, close_up: &CloseUp, out: &mut String) -> 
     let unseen = Trace::default();
     let others = verdict.channels.iter().enumerate();
     let others =
-        others.filter(|&(index, it)| index != close_up.account && it.account.samples() > 0);
+        others.filter(|&(index, it)| index != close_up.channel_index && it.stats.samples() > 0);
     let shown = others
         .clone()
         .take_while(|(index, _)| *index < MAX_IN_CLOSE_UP);
@@ -240,23 +241,29 @@ fn close_up_section(verdict: &Verdict, close_up: &CloseUp, out: &mut String) -> 
     writeln!(out, "</section>")
 }
 
-fn section(verdict: &Verdict, index: usize, channel: &Channel, out: &mut String) -> fmt::Result {
-    let account = &channel.account;
-    let extremes = account.judged.extremes();
-    let said = match (channel.shortfall(), extremes) {
-        (Some(shortfall), _) => escaped(&shortfall),
+/// Writes one channel's plot of the whole run, and its table of violations.
+fn section(
+    verdict: &Verdict,
+    index: usize,
+    channel: &ChannelVerdict,
+    out: &mut String,
+) -> fmt::Result {
+    let stats = &channel.stats;
+    let extremes = stats.judged.extremes();
+    let text = match (channel.incomplete_reason(), extremes) {
+        (Some(reason), _) => escaped(&reason),
         (None, Some([low, high])) => range(channel, (low.0, high.0)),
         (None, None) => "no good value".to_owned(),
     };
     let (heading, badge) = (heading(channel), badge(channel));
     writeln!(
         out,
-        r#"<section id="channel-{index}"><div class="title"><h2>{heading}</h2>{badge}<p>{said}</p></div>"#,
+        r#"<section id="channel-{index}"><div class="title"><h2>{heading}</h2>{badge}<p>{text}</p></div>"#,
     )?;
-    if account.trace.range().is_some() {
+    if stats.trace.range().is_some() {
         let plot = Plot {
             channel,
-            trace: &account.trace,
+            trace: &stats.trace,
             time: TimeAxis {
                 timeline: &verdict.timeline,
                 from: verdict.start,
@@ -269,16 +276,15 @@ fn section(verdict: &Verdict, index: usize, channel: &Channel, out: &mut String)
         plot.draw(out)?;
         plot::times(plot.time, out)?;
     }
-    let violations = &account.violations;
-    if !violations.listed.is_empty() && !channel.never_came() {
+    if !channel.episodes().is_empty() {
         writeln!(
             out,
             r#"<table class="violations"><tr><th>Level<th>From<th>Lasted<th>Worst"#
         )?;
-        for violation in &violations.listed {
-            violation_row(verdict, channel, violation, out)?;
+        for episode in channel.episodes() {
+            episode_row(verdict, channel, episode, out)?;
         }
-        if let more @ 1.. = violations.unlisted() {
+        if let more @ 1.. = stats.violations.unlisted() {
             let more = HumanCount(more);
             writeln!(out, r#"<tr><td colspan="4">and {more} more, none worse"#)?;
         }
@@ -287,25 +293,25 @@ fn section(verdict: &Verdict, index: usize, channel: &Channel, out: &mut String)
     writeln!(out, "</section>")
 }
 
-fn violation_row(
+fn episode_row(
     verdict: &Verdict,
-    channel: &Channel,
-    violation: &Episode,
+    channel: &ChannelVerdict,
+    episode: &Episode,
     out: &mut String,
 ) -> fmt::Result {
-    let level = level_word(violation.wrong.level);
-    let mark = match channel.worst() == Some(violation) {
+    let level = level_word(episode.violation.level);
+    let mark = match channel.worst() == Some(episode) {
         true => r#" class="worst""#,
         false => "",
     };
-    let length = match violation.is_open {
+    let length = match episode.is_open {
         true => "until the end".to_owned(),
-        false => lasting(violation.length()),
+        false => format_duration(episode.length()),
     };
     writeln!(
         out,
         r#"<tr{mark}><td class="{level}">{level}<td>{}<td>{length}<td>{}"#,
-        verdict.timeline.full(violation.from),
-        escaped(&channel.describe(violation)),
+        verdict.timeline.format_moment(episode.from),
+        escaped(&channel.describe(episode)),
     )
 }

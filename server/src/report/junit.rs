@@ -1,9 +1,10 @@
-//! The verdict for a CI server: a test case for the run, and one for each channel.
+//! Writes a verdict as JUnit XML for a CI server: one test case for the run's completeness, and one for each
+//! channel.
 
 use std::fmt::{self, Write};
 
 use super::escaped;
-use crate::verdict::{Channel, Figures, Grade, Verdict, figure};
+use crate::verdict::{ChannelVerdict, Grade, SampleStats, Verdict, format_value};
 
 pub(crate) fn report(verdict: &Verdict, out: &mut String) -> fmt::Result {
     let suite = escaped(verdict.title.as_deref().unwrap_or("blockgauge"));
@@ -18,7 +19,7 @@ pub(crate) fn report(verdict: &Verdict, out: &mut String) -> fmt::Result {
     );
     let timeline = &verdict.timeline;
     let start = (!timeline.is_elapsed)
-        .then(|| timeline.spell(timeline.start, r#" timestamp="%Y-%m-%dT%H:%M:%S""#));
+        .then(|| timeline.format(timeline.start, r#" timestamp="%Y-%m-%dT%H:%M:%S""#));
     writeln!(out, r#"<?xml version="1.0" encoding="UTF-8"?>"#)?;
     writeln!(
         out,
@@ -42,13 +43,13 @@ pub(crate) fn report(verdict: &Verdict, out: &mut String) -> fmt::Result {
         writeln!(
             out,
             r#"    <testcase classname="{suite}" name="{}">"#,
-            escaped(&channel.account.name)
+            escaped(&channel.stats.name)
         )?;
-        let (mut said, complaints) = (
-            vec![figures(channel, &channel.account.judged)],
-            verdict.complaints(channel),
+        let (mut text, problems) = (
+            vec![figures(channel, &channel.stats.judged)],
+            verdict.problems(channel),
         );
-        said.extend(channel.account.steps.all.iter().map(|step| {
+        text.extend(channel.stats.steps.all.iter().map(|step| {
             let (figures, result) = (figures(channel, &step.judged), step.result());
             format!(
                 "when {} ({}): {figures}, {result}",
@@ -58,18 +59,19 @@ pub(crate) fn report(verdict: &Verdict, out: &mut String) -> fmt::Result {
         }));
         match channel.grade() {
             Grade::Fail => {
-                let worst = channel.worst().filter(|_| !channel.never_came());
-                let worst = worst.map(|worst| verdict.complaint(channel, worst));
-                failure("alarm", worst.as_ref(), &complaints, out)?;
+                let worst = channel
+                    .worst()
+                    .map(|worst| verdict.describe_episode(channel, worst));
+                failure("alarm", worst.as_ref(), &problems, out)?;
             }
-            Grade::Incomplete => failure("incomplete", None, &complaints, out)?,
+            Grade::Incomplete => failure("incomplete", None, &problems, out)?,
             Grade::Excused => {
-                let cause = complaints.first().map_or("no samples", String::as_str);
+                let cause = problems.first().map_or("no samples", String::as_str);
                 writeln!(out, r#"      <skipped message="{}"/>"#, escaped(cause))?;
             }
-            Grade::Unlimited | Grade::Pass | Grade::Warning => said.extend(complaints),
+            Grade::Unlimited | Grade::Pass | Grade::Warning => text.extend(problems),
         }
-        output(&said, out)?;
+        output(&text, out)?;
     }
     writeln!(out, "  </testsuite>\n</testsuites>")
 }
@@ -86,7 +88,7 @@ fn failure(kind: &str, worst: Option<&String>, lines: &[String], out: &mut Strin
     )
 }
 
-/// Ends a test case.
+/// Writes a test case's output and its closing tag.
 fn output(lines: &[String], out: &mut String) -> fmt::Result {
     if !lines.is_empty() {
         writeln!(
@@ -98,9 +100,9 @@ fn output(lines: &[String], out: &mut String) -> fmt::Result {
     writeln!(out, "    </testcase>")
 }
 
-fn figures(channel: &Channel, judged: &Figures) -> String {
-    let extremes = judged.spread().map(|spread| {
-        let [lowest, _, highest] = spread.map(|value| channel.with_unit(&figure(value)));
+fn figures(channel: &ChannelVerdict, judged: &SampleStats) -> String {
+    let extremes = judged.min_mean_max().map(|values| {
+        let [lowest, _, highest] = values.map(|value| channel.with_unit(&format_value(value)));
         format!(", min {lowest}, max {highest}")
     });
     format!(

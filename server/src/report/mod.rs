@@ -1,4 +1,4 @@
-//! A verdict as text, as JUnit XML and as an HTML page.
+//! Formats a verdict as text, as JUnit XML or as an HTML page.
 
 mod axes;
 pub(crate) mod html;
@@ -6,7 +6,7 @@ pub(crate) mod junit;
 mod plot;
 pub(crate) mod text;
 
-/// A user's text for XML and HTML, which have no place for control characters.
+/// Escapes a user's text for XML and HTML. Control characters, which those forbid, become spaces.
 fn escaped(text: &str) -> String {
     let is_forbidden =
         |c: char| (c.is_control() && c != '\n') || matches!(c, '\u{fffe}' | '\u{ffff}');

@@ -1,30 +1,32 @@
-//! One channel's course, with its limits, violations and faults.
+//! Draws one channel's trace as SVG, with its limits, violations and faults.
 //!
-//! The drawing stretches to the page's width, and its labels stand around it as text, so that a phone can read them.
+//! The SVG stretches to the page's width. The labels are HTML text around it, so they stay readable on a
+//! phone.
 
 use std::fmt::{self, Write};
 
 use super::axes::{TimeAxis, ValueAxis};
 use crate::base::clock::Moment;
-use crate::verdict::{Channel, Episode, Slice, Trace, figure, level_word};
+use crate::verdict::{ChannelVerdict, Episode, TimeSlice, Trace, format_value, level_word};
 
-/// In hundredths of the width, so that the shortest violation can be seen.
+/// The minimum width of a band as a percentage, so that even the shortest violation is visible.
 const NARROWEST_BAND: f64 = 0.5;
 
 #[derive(Clone, Copy)]
 pub(super) enum Size {
     Whole,
-    /// One of a close-up's stack.
+    /// A low plot, one of the stack in a close-up.
     Strip,
 }
 
 pub(super) struct Plot<'a> {
-    pub channel: &'a Channel,
+    pub channel: &'a ChannelVerdict,
     pub trace: &'a Trace,
     pub time: TimeAxis<'a>,
     pub size: Size,
-    /// A moment to point out, and values at theirs.
+    /// A time to mark with a vertical line.
     pub cursor: Option<Moment>,
+    /// Samples to mark with a dot.
     pub dots: &'a [(f64, Moment)],
 }
 
@@ -34,7 +36,7 @@ impl Plot<'_> {
             return Ok(());
         };
         let values = ValueAxis::fitting(self.channel, range);
-        // A label's height is in hundredths of the plot's.
+        // A label's height is a percentage of the plot's.
         let (class, ticks, label_height) = match self.size {
             Size::Whole => ("plot", 7, 8.0),
             Size::Strip => ("plot strip", 3, 18.0),
@@ -42,8 +44,8 @@ impl Plot<'_> {
         writeln!(
             out,
             r#"<div class="{class}"><svg viewBox="0 0 100 100" preserveAspectRatio="none" role="img" aria-label="Over time, from {} to {}">"#,
-            figure(range.0),
-            figure(range.1)
+            format_value(range.0),
+            format_value(range.1)
         )?;
         self.bands(out)?;
         let mut labels = String::new();
@@ -70,20 +72,21 @@ impl Plot<'_> {
                 self.time.x(cursor)
             )?;
         }
-        self.course(&values, out)?;
+        self.curve(&values, out)?;
         for &(value, moment) in self.dots {
             writeln!(
                 out,
                 r#"<path class="dot" d="M{:.2} {:.2}h.001"><title>{} at {}</title></path>"#,
                 self.time.x(moment),
                 values.y(value),
-                figure(value),
-                self.time.timeline.full(moment)
+                format_value(value),
+                self.time.timeline.format_moment(moment)
             )?;
         }
         writeln!(out, "</svg>{labels}</div>")
     }
 
+    /// Shades the periods in which the channel was disarmed, in violation or faulty.
     fn bands(&self, out: &mut String) -> fmt::Result {
         let mut band = |class: &str, from: Moment, to: Moment, top: u8| {
             let (from, to) = (self.time.x(from), self.time.x(to));
@@ -95,25 +98,15 @@ impl Plot<'_> {
             )
         };
         let slices = &self.trace.slices;
-        let mut stretches = slices.chunk_by(|a, b| a.is_armed == b.is_armed).peekable();
-        while let Some(stretch) = stretches.next() {
-            let last = stretch[stretch.len() - 1].last;
-            let to = stretches.peek().map_or(last, |next| next[0].first);
-            if !stretch[0].is_armed {
-                band("disarmed", stretch[0].first, to, 0)?;
+        for (first, to) in periods(slices, |slice| slice.is_armed) {
+            if !first.is_armed {
+                band("disarmed", first.first, to, 0)?;
             }
         }
         let is_shown = |it: &&Episode| it.to >= self.time.from && it.from <= self.time.to;
-        for violation in self
-            .channel
-            .account
-            .violations
-            .listed
-            .iter()
-            .filter(is_shown)
-        {
-            let class = format!("band {}", level_word(violation.wrong.level));
-            band(&class, violation.from, violation.to, 0)?;
+        for episode in self.channel.episodes().iter().filter(is_shown) {
+            let class = format!("band {}", level_word(episode.violation.level));
+            band(&class, episode.from, episode.to, 0)?;
         }
         for slice in slices.iter().filter(|slice| slice.has_fault) {
             band("fault", slice.first, slice.last, 95)?;
@@ -121,7 +114,7 @@ impl Plot<'_> {
         Ok(())
     }
 
-    /// A limit that is off the plot is named at its edge, with an arrow.
+    /// Draws and labels the limits. One outside the axis gets only a label at the edge, with an arrow.
     fn limits(
         &self,
         values: &ValueAxis,
@@ -129,11 +122,11 @@ impl Plot<'_> {
         out: &mut String,
         labels: &mut String,
     ) -> fmt::Result {
-        let account = &self.channel.account;
-        if !account.steps.all.is_empty() {
+        let stats = &self.channel.stats;
+        if !stats.steps.all.is_empty() {
             return self.stepped_limits(values, out);
         }
-        let limits = Vec::from_iter(account.limits(None));
+        let limits = Vec::from_iter(stats.limits(None));
         let mut label_y = -label_height / 2.0;
         for (index, &(level, _, key, limit)) in limits.iter().enumerate() {
             let (class, y, arrow) = (level_word(level), values.y(limit), values.arrow_to(limit));
@@ -145,21 +138,19 @@ impl Plot<'_> {
             write!(
                 labels,
                 r#"<span class="key {class}" style="top:{label_y:.2}%"><i>{key} </i>{}{}</span>"#,
-                figure(limit),
+                format_value(limit),
                 arrow.unwrap_or_default()
             )?;
         }
         Ok(())
     }
 
-    /// Each limit over the stretches in which it applied. The table of sets has their values.
+    /// Draws each limit set over the periods in which it applied. There are no labels, since the overview
+    /// table has the values.
     fn stepped_limits(&self, values: &ValueAxis, out: &mut String) -> fmt::Result {
-        let mut stretches = self.trace.slices.chunk_by(|a, b| a.set == b.set).peekable();
-        while let Some(stretch) = stretches.next() {
-            let last = stretch[stretch.len() - 1].last;
-            let to = stretches.peek().map_or(last, |next| next[0].first);
-            let (from, to) = (self.time.x(stretch[0].first), self.time.x(to));
-            let limits = self.channel.account.limits(stretch[0].set);
+        for (first, to) in periods(&self.trace.slices, |slice| slice.set) {
+            let (from, to) = (self.time.x(first.first), self.time.x(to));
+            let limits = self.channel.stats.limits(first.set);
             for (level, .., limit) in limits.filter(|it| values.arrow_to(it.3).is_none()) {
                 let (class, y) = (level_word(level), values.y(limit));
                 write!(
@@ -171,10 +162,10 @@ impl Plot<'_> {
         Ok(())
     }
 
-    /// A line through each slice's extremes, broken where samples were missing or faulty.
-    fn course(&self, values: &ValueAxis, out: &mut String) -> fmt::Result {
+    /// Draws a line through each slice's extremes, with breaks where samples were missing or faulty.
+    fn curve(&self, values: &ValueAxis, out: &mut String) -> fmt::Result {
         let slices = &self.trace.slices;
-        let step = |pair: &[Slice]| pair[1].first - pair[0].first;
+        let step = |pair: &[TimeSlice]| pair[1].first - pair[0].first;
         let mut steps = Vec::from_iter(slices.windows(2).map(step));
         steps.sort_unstable();
         let usual_step = steps.get(steps.len() / 2).copied().unwrap_or_default();
@@ -202,7 +193,23 @@ impl Plot<'_> {
     }
 }
 
-/// The times under a plot, or under a stack of them.
+/// Splits `slices` wherever `key` changes. Yields each period's first slice and its end.
+fn periods<K: PartialEq>(
+    slices: &[TimeSlice],
+    key: fn(&TimeSlice) -> K,
+) -> impl Iterator<Item = (&TimeSlice, Moment)> {
+    let mut periods = slices.chunk_by(move |a, b| key(a) == key(b)).peekable();
+    std::iter::from_fn(move || {
+        let period = periods.next()?;
+        let last = period.last()?.last;
+        Some((
+            &period[0],
+            periods.peek().map_or(last, |next| next[0].first),
+        ))
+    })
+}
+
+/// Writes the time labels under a plot, or under a stack of plots.
 pub(super) fn times(time: TimeAxis<'_>, out: &mut String) -> fmt::Result {
     write!(out, r#"<div class="times">"#)?;
     for (moment, label) in time.ticks() {

@@ -1,14 +1,14 @@
-//! The verdict for a terminal.
+//! Formats a verdict as plain text for a terminal.
 
 use indicatif::HumanCount;
 
-use crate::verdict::{Channel, Figures, Grade, Verdict, figure};
+use crate::verdict::{ChannelVerdict, Grade, SampleStats, Verdict, format_value};
 
 const HEADINGS: [&str; 8] = [
     "channel", "count", "faults", "min", "max", "mean", "unit", "result",
 ];
 const IS_NUMBER: [bool; 8] = [false, true, true, true, true, true, false, false];
-/// A longer name has a line of its own, so that it pushes no column out of view.
+/// A longer name goes on a line of its own, so that it does not push the columns out of view.
 const WIDEST_NAME: usize = 32;
 
 pub(crate) fn report(verdict: &Verdict) -> String {
@@ -17,7 +17,7 @@ pub(crate) fn report(verdict: &Verdict) -> String {
         verdict.input,
         HumanCount(verdict.samples),
         verdict.duration(),
-        verdict.timeline.full(verdict.start),
+        verdict.timeline.format_moment(verdict.start),
         verdict.timeline.zone_name(),
     )];
     if let Some(name) = &verdict.name {
@@ -28,10 +28,10 @@ pub(crate) fn report(verdict: &Verdict) -> String {
         lines.extend(table(&verdict.channels));
     }
     for channel in &verdict.channels {
-        let complaints = verdict.complaints(channel);
-        if !complaints.is_empty() {
-            lines.extend([String::new(), channel.account.name.to_string()]);
-            lines.extend(complaints.iter().map(|complaint| format!("  {complaint}")));
+        let problems = verdict.problems(channel);
+        if !problems.is_empty() {
+            lines.extend([String::new(), channel.stats.name.to_string()]);
+            lines.extend(problems.iter().map(|problem| format!("  {problem}")));
         }
     }
     lines.push(String::new());
@@ -46,8 +46,8 @@ pub(crate) fn report(verdict: &Verdict) -> String {
         .iter()
         .filter(|_| verdict.samples > 0 || verdict.defects.len() > 1);
     lines.extend(defects.map(|defect| format!("Incomplete: {defect}")));
-    let word = if verdict.has_passed() { "PASS" } else { "FAIL" };
-    lines.push(format!("{word}: {}", verdict.summary()));
+
+    lines.push(format!("{}: {}", verdict.word(), verdict.summary()));
     // A name must not reach the terminal as a control sequence.
     lines
         .iter()
@@ -55,9 +55,9 @@ pub(crate) fn report(verdict: &Verdict) -> String {
         .collect()
 }
 
-fn row(name: String, judged: &Figures, unit: &str, result: String) -> [String; 8] {
-    let spread = judged.spread().map(|spread| spread.map(figure));
-    let [lowest, mean, highest] = spread.unwrap_or_else(|| ["-"; 3].map(String::from));
+fn row(name: String, judged: &SampleStats, unit: &str, result: String) -> [String; 8] {
+    let values = judged.min_mean_max().map(|it| it.map(format_value));
+    let [lowest, mean, highest] = values.unwrap_or_else(|| ["-"; 3].map(String::from));
     let [count, faults] = [judged.count, judged.faults].map(|count| count.to_string());
     [
         name,
@@ -71,17 +71,17 @@ fn row(name: String, judged: &Figures, unit: &str, result: String) -> [String; 8
     ]
 }
 
-fn table(channels: &[Channel]) -> Vec<String> {
+fn table(channels: &[ChannelVerdict]) -> Vec<String> {
     let mut rows = vec![HEADINGS.map(String::from)];
     for channel in channels {
-        let (account, unit) = (&channel.account, &channel.unit);
+        let (stats, unit) = (&channel.stats, &channel.unit);
         let mark = match channel.grade() {
             Grade::Incomplete => ": FAIL",
             _ => "",
         };
         let result = format!("{}{mark}", channel.result());
-        rows.push(row(account.name.to_string(), &account.judged, unit, result));
-        for step in &account.steps.all {
+        rows.push(row(stats.name.to_string(), &stats.judged, unit, result));
+        for step in &stats.steps.all {
             let result = format!("{} ({})", step.result(), step.limits());
             rows.push(row(
                 format!("  {}", step.when()),
@@ -92,14 +92,13 @@ fn table(channels: &[Channel]) -> Vec<String> {
         }
     }
     let has_own_line = |cell: &str| cell.chars().count() > WIDEST_NAME;
-    let width = |column: usize| {
-        rows.iter()
-            .filter(|row| column > 0 || !has_own_line(&row[0]))
-            .map(|row| row[column].chars().count())
-            .max()
-            .unwrap_or(0)
-    };
-    let widths: [usize; 8] = std::array::from_fn(width);
+    let widths: [usize; 8] = std::array::from_fn(|column| {
+        let fitting = rows
+            .iter()
+            .filter(|row| column > 0 || !has_own_line(&row[0]));
+        let lengths = fitting.map(|row| row[column].chars().count());
+        lengths.max().unwrap_or(0)
+    });
     let line = |row: &[String; 8]| {
         let cells =
             row.iter().zip(widths).zip(IS_NUMBER).map(

@@ -1,4 +1,5 @@
-//! Which runs a folder holds. It is read again only when it has changed, and each file only once.
+//! Caches the list of runs in a folder. The folder is rescanned only when it has changed, and each segment's
+//! header is read once.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -7,67 +8,66 @@ use std::time::{Duration, SystemTime};
 
 use foldhash::HashMap;
 
-use super::{Outcome, Run};
-use crate::recording::format::{Head, TakeFiles};
+use super::run::RecordedRun;
+use crate::recording::files::{SegmentFiles, SegmentHeader};
 
-/// FAT keeps a folder's time to 2 s, so a change within that may not show.
+/// FAT stores a folder's modification time to 2 s, so a second change within that time may not show.
 const COARSEST_TIME: Duration = Duration::from_secs(3);
 
 #[derive(Default)]
 pub(super) struct Index {
     folder: PathBuf,
-    /// The folder's time of change, if that was over when it was read.
+    /// The folder's modification time at the last scan, if it was old enough to be trusted.
     modified: Option<SystemTime>,
-    heads: HashMap<String, Head>,
-    /// The oldest first.
-    runs: Vec<Run>,
+    headers: HashMap<String, SegmentHeader>,
+    /// The runs, oldest first.
+    runs: Vec<RecordedRun>,
 }
 
 impl Index {
-    /// Has the folder read again, whatever its time says.
-    pub fn doubt(&mut self) {
+    /// Forces a rescan at the next refresh.
+    pub fn invalidate(&mut self) {
         self.modified = None;
     }
 
-    pub fn refreshed(&mut self, folder: &Path) -> &mut [Run] {
+    pub fn refreshed(&mut self, folder: &Path) -> &mut [RecordedRun] {
         if self.folder != folder {
             *self = Self::default();
             folder.clone_into(&mut self.folder);
         }
         let modified = fs::metadata(folder).and_then(|it| it.modified()).ok();
         if modified.is_none() || modified != self.modified {
-            let is_over = |time: &SystemTime| time.elapsed().is_ok_and(|age| age > COARSEST_TIME);
-            self.modified = modified.filter(is_over);
+            let is_settled =
+                |time: &SystemTime| time.elapsed().is_ok_and(|age| age > COARSEST_TIME);
+            self.modified = modified.filter(is_settled);
             self.read();
         }
         for run in &mut self.runs {
-            // Another program may still have been recording it.
-            if run
-                .outcome
-                .as_ref()
-                .is_some_and(|it| !it.is_kept && !it.fits(run))
-            {
-                run.outcome = None;
-            }
+            // Drop a provisional outcome if the run has grown, as when another process is still recording
+            // it.
+            let cached = run.outcome.take();
+            run.outcome = cached.filter(|it| it.is_saved || it.events_bytes == run.events_bytes());
         }
         &mut self.runs
     }
 
     fn read(&mut self) {
-        let mut heads = std::mem::take(&mut self.heads);
+        let mut headers = std::mem::take(&mut self.headers);
         let before = std::mem::take(&mut self.runs);
-        for (take, _) in TakeFiles::all_in(&self.folder).unwrap_or_default() {
-            let Some(head) = heads.remove(&take.stem).or_else(|| take.head()) else {
+        for (segment, _) in SegmentFiles::all_in(&self.folder).unwrap_or_default() {
+            let Some(header) = headers.remove(&segment.stem).or_else(|| segment.header()) else {
                 continue;
             };
-            self.heads.insert(take.stem.clone(), head.clone());
+            self.headers.insert(segment.stem.clone(), header.clone());
             match self.runs.last_mut() {
-                Some(run) if head.resumed && run.name == head.name => run.sequels.push(take),
-                _ => self.runs.push(Run {
-                    name: head.name,
-                    started: head.time,
-                    first: take,
-                    sequels: Vec::new(),
+                Some(run) if header.resumed && run.name == header.name => {
+                    run.later_segments.push(segment)
+                }
+                _ => self.runs.push(RecordedRun {
+                    name: header.name,
+                    started: header.time,
+                    first: segment,
+                    later_segments: Vec::new(),
                     outcome: None,
                     is_recording: false,
                 }),
@@ -75,15 +75,19 @@ impl Index {
         }
         let known: HashMap<_, _> = before.iter().map(|run| (run.id(), run)).collect();
         for run in &mut self.runs {
-            let same = known.get(run.id()).filter(|it| it.sequels == run.sequels);
+            let same = known
+                .get(run.id())
+                .filter(|it| it.later_segments == run.later_segments);
             let known = same.and_then(|it| it.outcome.clone());
-            run.outcome = known.or_else(|| Outcome::kept_for(run).map(Arc::new));
+            run.outcome = known.or_else(|| run.saved_outcome().map(Arc::new));
         }
     }
 
-    /// Keeps the outcome of a run that has been judged.
-    pub fn note(&mut self, judged: &Run) {
-        let is_same = |run: &&mut Run| run.first == judged.first && run.sequels == judged.sequels;
+    /// Caches the outcome of a run that has been judged.
+    pub fn set_outcome(&mut self, judged: &RecordedRun) {
+        let is_same = |run: &&mut RecordedRun| {
+            run.first == judged.first && run.later_segments == judged.later_segments
+        };
         if let Some(run) = self.runs.iter_mut().rfind(is_same) {
             run.outcome.clone_from(&judged.outcome);
         }

@@ -1,154 +1,148 @@
-//! Starting and stopping the recording, and steering a replay.
+//! The routes that start and stop a run, and that control a replay.
 
-use std::sync::Arc;
 use std::time::Duration;
 
 use axum::Json;
 use axum::extract::State;
 use axum::http::StatusCode;
-use serde::Deserialize;
-use serde_json::{Map, Value, json};
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use tokio::task::JoinError;
+use ts_rs::TS;
 
 use super::error::{Failure, Posted};
-use super::slow_work::run_blocking;
+use super::runs::RunDetails;
 use super::state::{AppState, Shared};
-use crate::playback::Steer;
-use crate::recording::Progress;
-use crate::runs::{Word, parse_name};
-use crate::screen::views::Announcement;
+use crate::playback::PlaybackChange;
+use crate::runs::{StoppedRun, VerdictKind, parse_name};
 
-/// What is left of a request's time.
-const VERDICT_WAITS: Duration = Duration::from_millis(8500);
+/// How long a stop waits for its verdict. It leaves time to respond before the request times out.
+const VERDICT_TIMEOUT: Duration = Duration::from_millis(8500);
 
 /// The `recording` field of `/api/bench`.
-pub(super) fn describe_recording(state: &AppState) -> Option<Value> {
-    let progress = state.recorder.progress();
-    state.setup.get().record.is_some().then(|| {
-        json!({
-            "active": state.recorder.is_active(),
-            "name": state.recorder.name(),
-            "written": progress.written,
-            "unwritten": progress.unwritten,
-            "error": progress.error,
-        })
+#[derive(Serialize, TS)]
+pub(super) struct Recording {
+    active: bool,
+    name: Option<String>,
+    written: u64,
+    unwritten: u64,
+    error: Option<String>,
+}
+
+/// Returns `None` if the bench file names no folder to record to.
+pub(super) fn describe_recording(state: &AppState) -> Option<Recording> {
+    let recorder = &state.runs.recorder;
+    let status = recorder.status();
+    state.setup.get().record.is_some().then(|| Recording {
+        active: recorder.is_active(),
+        name: recorder.name(),
+        written: status.written,
+        unwritten: status.unwritten,
+        error: status.error,
     })
 }
 
-/// The `replay` field of `/api/bench`.
-pub(super) fn describe_replay(state: &AppState) -> Option<Value> {
+/// The `replay` field of `/api/bench`, and the response of `/api/replay`.
+#[derive(Serialize, TS)]
+pub(super) struct Replay {
+    #[ts(type = "string | null")]
+    start: Option<Timestamp>,
+    paused: bool,
+    speed: f64,
+    position_ms: u64,
+    duration_ms: u64,
+}
+
+/// Returns `None` unless the daemon is replaying a log.
+pub(super) fn describe_replay(state: &AppState) -> Option<Replay> {
     let playback = state.playback.as_ref()?;
     let replay = playback.status();
-    Some(json!({
-        "start": playback.is_dated.then_some(playback.start),
-        "paused": replay.paused,
-        "speed": replay.speed,
-        "position_ms": replay.position.as_micros().div_ceil(1000),
-        "duration_ms": replay.duration.as_micros().div_ceil(1000),
-    }))
+    let millis = |time: Duration| time.as_micros().div_ceil(1000) as u64;
+    Some(Replay {
+        start: playback.is_dated.then_some(playback.start),
+        paused: replay.paused,
+        speed: replay.speed,
+        position_ms: millis(replay.position),
+        duration_ms: millis(replay.duration),
+    })
 }
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(super) struct Switch {
+pub(super) struct RecordingRequest {
     active: bool,
     name: Option<String>,
 }
 
-pub(super) async fn switch(
-    State(state): Shared,
-    Posted(switch): Posted<Switch>,
-) -> Result<Json<Option<Value>>, Failure> {
-    let name = switch.name.as_deref().filter(|name| !name.is_empty());
-    let name = name
-        .map(parse_name)
-        .transpose()
-        .map_err(Failure::bad_request)?;
-    let conflict = |error| Failure::new(StatusCode::CONFLICT, format_args!("{error:#}"));
-    // A spike that was sent before this request belongs to the run before it.
-    state.live.backlogs.caught_up(state.live.now()).await;
-    let mut stopped = None;
-    if switch.active {
-        // Also if it cannot start, since the last PASS would be taken for this unit's.
-        state.hub.announce(None);
-        let own = state.clone();
-        run_blocking(move || own.recorder.start(name))
-            .await?
-            .map_err(conflict)?;
-    } else {
-        state
-            .recorder
-            .check_name(name.as_deref())
-            .map_err(conflict)?;
-        // It goes on if the answer cannot wait.
-        let stopping = tokio::time::timeout(VERDICT_WAITS, tokio::spawn(stop(state.clone())));
-        stopped = stopping
-            .await
-            .ok()
-            .transpose()
-            .map_err(Failure::internal)?
-            .flatten();
-    }
-    state.state_saved().await;
-    let mut recording = describe_recording(&state);
-    if let Some(recording) = recording.as_mut().and_then(Value::as_object_mut) {
-        // Only here, since the public may read `/api/bench`.
-        let take = state.recorder.progress().take;
-        let files = take.map(|take| format!("{}.*", take.folder.join(take.stem).display()));
-        recording.extend([
-            ("files".into(), files.into()),
-            ("verdict".into(), Value::Null),
-        ]);
-        recording.extend(stopped.unwrap_or_default());
-    }
-    Ok(Json(recording))
+/// The response of `/api/recording`. After a stop it also describes the run.
+#[derive(Serialize, TS)]
+pub(super) struct RecordingResponse {
+    #[serde(flatten)]
+    recording: Recording,
+    /// A glob of the recording's files. It is not in `/api/bench`, which may be public.
+    files: Option<String>,
+    verdict: Option<VerdictKind>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    reason: Option<String>,
+    #[serde(flatten)]
+    #[ts(skip)]
+    run: Option<RunDetails>,
 }
 
-/// Ends the run, judges it and puts its verdict on the screen.
-async fn stop(state: Arc<AppState>) -> Option<Map<String, Value>> {
-    let _stopping = state.runs.stopping();
-    let (name, announcements) = (state.recorder.name(), state.hub.announcements());
-    let Progress { take, error, .. } = state.recorder.stop().await?;
-    let (runs, time) = (
-        state.runs.clone(),
-        state.live.visit(|bench, now| bench.time(now)),
-    );
-    let run = run_blocking(move || runs.conclude(&take?))
-        .await
-        .ok()
-        .flatten();
-    let (verdict, reason) = match run.as_ref().and_then(|run| run.outcome.as_ref()) {
-        Some(outcome) => (outcome.verdict, outcome.reason.clone()),
-        None => {
-            let cause = error.as_deref().unwrap_or("its files are gone");
-            (Word::Fail, format!("it was not recorded: {cause}"))
+impl RecordingResponse {
+    fn new(state: &AppState, stopped: Option<StoppedRun>) -> Option<Self> {
+        let segment = state.runs.recorder.status().segment;
+        let mut response = Self {
+            recording: describe_recording(state)?,
+            files: segment.map(|it| format!("{}.*", it.folder.join(it.stem).display())),
+            verdict: None,
+            reason: None,
+            run: None,
+        };
+        if let Some(stopped) = stopped {
+            // Describe the run that was stopped, even if the next one has started meanwhile.
+            (response.recording.active, response.recording.name) = (false, stopped.name);
+            (response.verdict, response.reason) = (Some(stopped.verdict), Some(stopped.reason));
+            response.run = stopped.recorded.as_ref().map(RunDetails::of);
         }
-    };
-    let mut answer = run.as_ref().map(super::runs::describe).unwrap_or_default();
-    answer.extend([
-        ("name".into(), json!(name)),
-        ("verdict".into(), json!(verdict)),
-        ("reason".into(), json!(reason)),
-    ]);
-    // The next unit must not be shown this one's verdict.
-    if let Some(name) = name.filter(|_| state.hub.announcements() == announcements) {
-        let has_passed = verdict == Word::Pass;
-        state.hub.announce(Some(Announcement {
-            has_passed,
-            name,
-            reason,
-            time,
-        }));
+        Some(response)
     }
-    Some(answer)
+}
+
+pub(super) async fn switch(
+    State(state): Shared,
+    Posted(request): Posted<RecordingRequest>,
+) -> Result<Json<Option<RecordingResponse>>, Failure> {
+    let name = request.name.as_deref().filter(|name| !name.is_empty());
+    let name = name.map(parse_name).transpose();
+    let name = name.map_err(Failure::bad_request)?;
+    let refused = |error: anyhow::Error| match error.downcast::<JoinError>() {
+        Ok(panic) => Failure::internal(panic),
+        Err(error) => Failure::new(StatusCode::CONFLICT, format_args!("{error:#}")),
+    };
+    let stopped = if request.active {
+        state.runs.start(name).await.map_err(refused)?;
+        None
+    } else {
+        let judging = state.runs.stop(name.as_deref()).await.map_err(refused)?;
+        let judged = tokio::time::timeout(VERDICT_TIMEOUT, judging).await;
+        judged.unwrap_or(Ok(None)).map_err(Failure::internal)?
+    };
+    state.state_saved().await;
+    Ok(Json(RecordingResponse::new(&state, stopped)))
 }
 
 pub(super) async fn steer(
     State(state): Shared,
-    Posted(steer): Posted<Steer>,
-) -> Result<Json<Option<Value>>, Failure> {
+    Posted(change): Posted<PlaybackChange>,
+) -> Result<Json<Option<Replay>>, Failure> {
     let playback = state.playback.as_ref();
     let playback =
         playback.ok_or_else(|| Failure::new(StatusCode::CONFLICT, "this is not a replay"))?;
-    playback.steer(steer).await.map_err(Failure::bad_request)?;
+    playback
+        .change(change)
+        .await
+        .map_err(Failure::bad_request)?;
     Ok(Json(describe_replay(&state)))
 }

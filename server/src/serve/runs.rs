@@ -1,4 +1,4 @@
-//! Past runs: their list, and each one's report and table.
+//! The routes for recorded runs: the list, the tally, and each run's report and CSV.
 
 use std::io::{self, BufWriter};
 
@@ -7,76 +7,106 @@ use axum::body::Body;
 use axum::extract::{Path, State};
 use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
-use serde::Deserialize;
-use serde_json::{Map, Value, json};
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
 use tokio::sync::{Semaphore, mpsc};
 
 use super::error::{Asked, Failure};
-use super::response::download;
+use super::response::{Empty, download};
 use super::slow_work::{Slow, run_blocking};
 use super::state::{AppState, Shared};
-use crate::export::Table;
-use crate::import::Progress;
-use crate::runs::{Run, Word};
+use crate::export::CsvExport;
+use crate::import::ReadProgress;
+use crate::runs::{RecordedRun, VerdictKind};
 
-const USUALLY_LISTED: usize = 1000;
-const MOST_LISTED: usize = 10_000;
+const DEFAULT_LIMIT: usize = 1000;
+const MAX_LIMIT: usize = 10_000;
 const PART_BYTES: usize = 64 << 10;
-/// The letters of a run's name that go into a file's.
+/// The most characters of a run's name in a download's file name.
 const NAME_IN_FILE: usize = 60;
-/// A report has its style in it, and neither a script nor anything to fetch.
+/// A report has an inline style sheet, and needs no scripts or external resources.
 const REPORT_POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; sandbox";
 
-/// Each has a thread until it has been read.
+/// Limits the CSV downloads, since each occupies a thread until the client has read it.
 static DOWNLOADS: Semaphore = Semaphore::const_new(4);
 
-pub(super) fn describe(run: &Run) -> Map<String, Value> {
-    let (id, outcome) = (run.id(), run.outcome.as_deref());
-    let plot = outcome.map(|outcome| {
-        let mut query = form_urlencoded::Serializer::new(String::new());
-        query.append_pair("view", "history");
-        query.extend_pairs(outcome.channels.iter().map(|name| ("channel", name)));
-        format!(
-            "?{}&from={}&to={}",
-            query.finish(),
-            run.started,
-            outcome.ended
-        )
-    });
-    let fields = [
-        ("id", json!(id)),
-        ("name", json!(run.name)),
-        ("started", json!(run.started)),
-        ("active", json!(run.is_recording)),
-        ("ended", json!(outcome.map(|it| it.ended))),
-        ("verdict", json!(outcome.map(|it| it.verdict))),
-        ("reason", json!(outcome.map(|it| &it.reason))),
-        ("samples", json!(outcome.map(|it| it.samples))),
-        ("report", json!(format!("api/runs/{id}/report"))),
-        ("csv", json!(format!("api/runs/{id}/csv"))),
-        ("plot", json!(plot)),
-    ];
-    fields
-        .into_iter()
-        .map(|(key, value)| (key.to_owned(), value))
-        .collect()
+/// An item of `/api/runs`.
+#[derive(Serialize, TS)]
+#[ts(rename = "Run")]
+pub(super) struct RunSummary {
+    name: Option<String>,
+    active: bool,
+    verdict: Option<VerdictKind>,
+    reason: Option<String>,
+    #[serde(flatten)]
+    details: RunDetails,
 }
 
-/// It waits for the disk.
-fn runs_where(state: &AppState, wanted: impl Fn(&Run) -> bool) -> Vec<Run> {
-    let setup = state.setup.get();
-    let record = setup.record.as_ref();
-    record.map_or(Vec::new(), |it| {
-        state.runs.list(&it.dir, &state.recorder, wanted)
-    })
+impl RunSummary {
+    fn of(run: &RecordedRun) -> Self {
+        let outcome = run.outcome.as_deref();
+        Self {
+            name: run.name.clone(),
+            active: run.is_recording,
+            verdict: outcome.map(|it| it.verdict),
+            reason: outcome.map(|it| it.reason.clone()),
+            details: RunDetails::of(run),
+        }
+    }
+}
+
+/// The fields of a run that come from its files. The response to a stop has them too.
+#[derive(Serialize, TS)]
+pub(super) struct RunDetails {
+    id: String,
+    #[ts(type = "string")]
+    started: Timestamp,
+    #[ts(type = "string | null")]
+    ended: Option<Timestamp>,
+    samples: Option<u64>,
+    report: String,
+    csv: String,
+    plot: Option<String>,
+}
+
+impl RunDetails {
+    pub fn of(run: &RecordedRun) -> Self {
+        let (id, outcome) = (run.id(), run.outcome.as_deref());
+        let plot = outcome.map(|outcome| {
+            let mut query = form_urlencoded::Serializer::new(String::new());
+            query.append_pair("view", "history");
+            query.extend_pairs(outcome.channels.iter().map(|name| ("channel", name)));
+            let (query, from, to) = (query.finish(), run.started, outcome.ended);
+            format!("?{query}&from={from}&to={to}")
+        });
+        Self {
+            id: id.to_owned(),
+            started: run.started,
+            ended: outcome.map(|it| it.ended),
+            samples: outcome.map(|it| it.samples),
+            report: format!("api/runs/{id}/report"),
+            csv: format!("api/runs/{id}/csv"),
+            plot,
+        }
+    }
+}
+
+/// The response of `/api/runs/tally`.
+#[derive(Serialize, TS)]
+pub(super) struct RunTally {
+    runs: usize,
+    passed: usize,
+    failed: usize,
 }
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(super) struct Filter {
+pub(super) struct RunFilter {
     #[serde(default)]
     search: String,
-    verdict: Option<Word>,
+    verdict: Option<VerdictKind>,
     limit: Option<usize>,
     #[serde(default)]
     skip: usize,
@@ -84,17 +114,17 @@ pub(super) struct Filter {
     _token: Option<String>,
 }
 
-impl Filter {
-    fn apply(&self, state: &AppState) -> Vec<Run> {
+impl RunFilter {
+    fn apply(&self, state: &AppState) -> Vec<RecordedRun> {
         let search = self.search.trim().to_lowercase();
-        runs_where(state, |run| {
+        state.runs.list(|run| {
             let outcome = run.outcome.as_deref();
             let name = run.name.as_deref().unwrap_or(run.id());
             let is_found = search.is_empty() || name.to_lowercase().contains(&search);
             is_found
                 && self
                     .verdict
-                    .is_none_or(|word| outcome.is_some_and(|it| it.verdict == word))
+                    .is_none_or(|kind| outcome.is_some_and(|it| it.verdict == kind))
         })
     }
 }
@@ -102,17 +132,22 @@ impl Filter {
 pub(super) async fn list(
     slow_work: Slow,
     State(state): Shared,
-    Asked(filter): Asked<Filter>,
+    Asked(filter): Asked<RunFilter>,
 ) -> Result<Response, Failure> {
-    let limit = filter.limit.unwrap_or(USUALLY_LISTED);
-    if limit > MOST_LISTED {
+    let limit = filter.limit.unwrap_or(DEFAULT_LIMIT);
+    if limit > MAX_LIMIT {
         return Err(Failure::bad_request(format_args!(
-            "`limit` is {MOST_LISTED} at most: get the rest with `skip`"
+            "`limit` is {MAX_LIMIT} at most: get the rest with `skip`"
         )));
     }
     let list = move || {
         let runs = filter.apply(&state);
-        let listed = Vec::from_iter(runs.iter().skip(filter.skip).take(limit).map(describe));
+        let listed = Vec::from_iter(
+            runs.iter()
+                .skip(filter.skip)
+                .take(limit)
+                .map(RunSummary::of),
+        );
         Ok(serde_json::to_vec(&listed)?)
     };
     slow_work.answer("application/json", list).await
@@ -121,22 +156,25 @@ pub(super) async fn list(
 pub(super) async fn tally(
     slow_work: Slow,
     State(state): Shared,
-    Asked(filter): Asked<Filter>,
+    Asked(filter): Asked<RunFilter>,
 ) -> Result<Response, Failure> {
     let tally = move || {
         let runs = filter.apply(&state);
         let outcomes = runs.iter().filter_map(|run| run.outcome.as_ref());
-        let count = |word| outcomes.clone().filter(|it| it.verdict == word).count();
-        let tally =
-            json!({ "runs": runs.len(), "passed": count(Word::Pass), "failed": count(Word::Fail) });
+        let count = |kind| outcomes.clone().filter(|it| it.verdict == kind).count();
+        let tally = RunTally {
+            runs: runs.len(),
+            passed: count(VerdictKind::Pass),
+            failed: count(VerdictKind::Fail),
+        };
         Ok(serde_json::to_vec(&tally)?)
     };
     slow_work.answer("application/json", tally).await
 }
 
-/// An id is looked up among the runs, and never becomes a path.
-fn find(state: &AppState, id: &str) -> Result<Run, Failure> {
-    let run = runs_where(state, |run| run.id() == id).pop();
+/// Looks `id` up among the runs. It is never used as a path, so it cannot reach other files.
+fn find(state: &AppState, id: &str) -> Result<RecordedRun, Failure> {
+    let run = state.runs.list(|run| run.id() == id).pop();
     run.ok_or_else(|| Failure::not_found(format!("there is no run {id:?}")))
 }
 
@@ -153,7 +191,7 @@ pub(super) async fn report(
     Ok(([(header::CONTENT_SECURITY_POLICY, REPORT_POLICY)], page))
 }
 
-/// Hands what is written to it to a response, and waits while that is not read.
+/// A blocking writer that feeds a streamed response body, with backpressure from the client.
 struct Pipe(mpsc::Sender<io::Result<Vec<u8>>>);
 
 impl io::Write for Pipe {
@@ -172,11 +210,11 @@ pub(super) async fn csv(
     State(state): Shared,
     Path(id): Path<String>,
 ) -> Result<impl IntoResponse, Failure> {
-    let turn = DOWNLOADS.try_acquire().map_err(|_| {
+    let permit = DOWNLOADS.try_acquire().map_err(|_| {
         let cause = "too many downloads of runs are running: try again";
         Failure::new(StatusCode::TOO_MANY_REQUESTS, cause)
     })?;
-    let (run, turn) = run_blocking(move || find(&state, &id).map(|run| (run, turn))).await??;
+    let (run, permit) = run_blocking(move || find(&state, &id).map(|run| (run, permit))).await??;
     let name = run
         .name
         .as_ref()
@@ -184,13 +222,11 @@ pub(super) async fn csv(
     let name = format!("{}{}.csv", run.id(), name.unwrap_or_default());
     let (parts, mut arriving) = mpsc::channel(2);
     tokio::task::spawn_blocking(move || {
-        let (out, _turn) = (
-            BufWriter::with_capacity(PART_BYTES, Pipe(parts.clone())),
-            turn,
-        );
-        let table = Table::survey(run.log(), true, Progress::hidden());
-        if let Err(error) = table.and_then(|table| table.write(out, Progress::hidden())) {
-            // This breaks the download off, so that half a table is not taken for the whole.
+        let _permit = permit;
+        let out = BufWriter::with_capacity(PART_BYTES, Pipe(parts.clone()));
+        let table = CsvExport::scan(run.log(), true, ReadProgress::hidden());
+        if let Err(error) = table.and_then(|table| table.write(out, ReadProgress::hidden())) {
+            // An error aborts the download, so that a partial table is not mistaken for a complete one.
             let _ = parts.blocking_send(Err(io::Error::other(error)));
         }
     });
@@ -199,7 +235,7 @@ pub(super) async fn csv(
     Ok((download(&name), kind, Body::from_stream(body)))
 }
 
-pub(super) async fn dismiss(State(state): Shared) -> Json<Value> {
+pub(super) async fn dismiss(State(state): Shared) -> Json<Empty> {
     state.hub.dismiss();
-    Json(json!({}))
+    Json(Empty {})
 }

@@ -24,7 +24,7 @@ pub(super) async fn stats(State(state): Shared) -> Json<Value> {
         "samples": samples,
         "rejected": totals.rejected.count,
         "dropped": totals.dropped.count,
-        "unwritten": state.recorder.progress().unwritten,
+        "unwritten": state.runs.recorder.status().unwritten,
         "history": super::history::describe_status(&state),
         "forward": state.forwarders.describe(),
         "viewers": attendance.viewers,

@@ -14,8 +14,7 @@ use crate::history::History;
 use crate::input::Sources;
 use crate::model::live::Live;
 use crate::playback::Playback;
-use crate::recording::Recorder;
-use crate::runs::Runs;
+use crate::runs::RunController;
 use crate::screen::hub::Hub;
 use crate::setup::ActiveConfig;
 use crate::state::Saver;
@@ -31,8 +30,7 @@ pub(crate) struct AppState {
     pub live: Arc<Live>,
     pub sources: Arc<Sources>,
     pub hub: Arc<Hub>,
-    pub recorder: Recorder,
-    pub runs: Arc<Runs>,
+    pub runs: Arc<RunController>,
     pub history: Option<Arc<History>>,
     pub forwarders: Arc<Forwarders>,
     pub playback: Option<Arc<Playback>>,

@@ -1,21 +1,24 @@
-//! Follows whose limits apply. A condition is read only after a record that feeds it, or one of its channels.
+//! Tracks which channels have their limits armed by `armed_when`.
+//!
+//! Channels with the same condition form a group. To keep the cost per record low, a condition is checked
+//! only after a record that updates one of its inputs or one of the group's channels.
 
 use std::sync::Arc;
 
-use super::account::Account;
+use super::channel_stats::ChannelStats;
 use super::coverage::Coverage;
 use crate::base::clock::Moment;
 use crate::model::bench::Bench;
 use crate::model::expr::Expr;
 
-/// The accounts that share one `armed_when`, or have none.
+/// The channels that share one `armed_when` condition, or that have none.
 struct Group {
     condition: Option<Arc<Expr>>,
     members: Vec<usize>,
     is_armed: bool,
-    /// That of a member which has yet to come.
+    /// The coverage that a channel starts with if it joins the group later in the run.
     coverage: Coverage,
-    /// The number of the record that it was last read after.
+    /// The number of the record after which the condition was last checked.
     read_after: u64,
 }
 
@@ -36,72 +39,71 @@ impl Group {
         self.condition.as_ref().is_some_and(|expr| expr.reads(name))
     }
 
-    fn tell(&mut self, now: Moment, is_watched: bool, accounts: &mut [Account]) {
+    fn update_coverage(&mut self, now: Moment, is_watched: bool, all_stats: &mut [ChannelStats]) {
         let applies = self.is_armed && is_watched;
         self.coverage.arm(now, applies);
         for &member in &self.members {
-            accounts[member].coverage.arm(now, applies);
+            all_stats[member].coverage.arm(now, applies);
         }
     }
 }
 
-/// An account's own group, and the groups to read after its samples.
-struct Place {
+/// A channel's own group, and the groups whose condition is checked after each of its samples.
+struct Membership {
     group: usize,
-    wakes: Vec<usize>,
+    dependent_groups: Vec<usize>,
 }
 
-pub(super) struct Arming {
-    /// The first has no condition.
+pub(super) struct ArmingTracker {
+    /// The first group holds the channels without a condition.
     groups: Vec<Group>,
-    places: Vec<Place>,
-    /// The accounts before this one have a coverage of their own.
+    memberships: Vec<Membership>,
+    /// Channels with a lower index than this have had their coverage initialised.
     covered: usize,
     is_watched: bool,
     record: u64,
 }
 
-impl Arming {
+impl ArmingTracker {
     pub fn new(now: Moment) -> Self {
         Self {
             groups: vec![Group::new(None, now, true)],
-            places: Vec::new(),
+            memberships: Vec::new(),
             covered: 0,
             is_watched: true,
             record: 0,
         }
     }
 
-    /// Has [`Self::admit`] take every account's keys again.
-    pub fn forget_keys(&mut self) {
+    /// Drops the groups after a reconfiguration, so that [`Self::add_new_channels`] reads every channel's
+    /// settings again.
+    pub fn reset_groups(&mut self) {
         self.groups.truncate(1);
         self.groups[0].members.clear();
-        self.places.clear();
+        self.memberships.clear();
     }
 
-    /// Gives the accounts that are new their keys and their group.
-    pub fn admit(&mut self, now: Moment, accounts: &mut [Account], bench: &Bench) {
-        for index in self.places.len()..accounts.len() {
-            let settings = bench.settings_of(&accounts[index].name);
-            let own = self.group_of(&settings.armed_when, now, accounts);
-            let account = &mut accounts[index];
-            let wakes = (1..self.groups.len())
-                .filter(|&group| group == own || self.groups[group].reads(&account.name));
-            self.places.push(Place {
+    /// Looks up the settings of the channels added since the last call, and assigns each to its group.
+    pub fn add_new_channels(&mut self, now: Moment, all_stats: &mut [ChannelStats], bench: &Bench) {
+        for index in self.memberships.len()..all_stats.len() {
+            let settings = bench.settings_of(&all_stats[index].name);
+            let own = self.group_of(&settings.armed_when, now, all_stats);
+            let stats = &mut all_stats[index];
+            let dependent_groups = (1..self.groups.len())
+                .filter(|&group| group == own || self.groups[group].reads(&stats.name));
+            self.memberships.push(Membership {
                 group: own,
-                wakes: wakes.collect(),
+                dependent_groups: dependent_groups.collect(),
             });
             let group = &mut self.groups[own];
             group.members.push(index);
-            account.settings = settings;
-            let sets = bench.rules().limit_sets_for(&account.name);
-            account
-                .steps
-                .reconfigure(sets.as_deref().unwrap_or_default());
+            stats.settings = settings;
+            let sets = bench.rules().limit_sets_for(&stats.name);
+            stats.steps.reconfigure(sets.as_deref().unwrap_or_default());
             if index >= self.covered {
-                (account.coverage, self.covered) = (group.coverage, index + 1);
+                (stats.coverage, self.covered) = (group.coverage, index + 1);
             }
-            account.coverage.arm(now, group.is_armed && self.is_watched);
+            stats.coverage.arm(now, group.is_armed && self.is_watched);
         }
     }
 
@@ -109,15 +111,15 @@ impl Arming {
         &mut self,
         condition: &Option<Arc<Expr>>,
         now: Moment,
-        accounts: &[Account],
+        all_stats: &[ChannelStats],
     ) -> usize {
         let address = |expr: &Option<Arc<Expr>>| expr.as_ref().map(Arc::as_ptr);
         let is_same = |group: &Group| address(&group.condition) == address(condition);
         self.groups.iter().position(is_same).unwrap_or_else(|| {
             let group = Group::new(condition.clone(), now, self.is_watched);
-            for (place, account) in self.places.iter_mut().zip(accounts) {
-                if group.reads(&account.name) {
-                    place.wakes.push(self.groups.len());
+            for (membership, stats) in self.memberships.iter_mut().zip(all_stats) {
+                if group.reads(&stats.name) {
+                    membership.dependent_groups.push(self.groups.len());
                 }
             }
             self.groups.push(group);
@@ -125,41 +127,42 @@ impl Arming {
         })
     }
 
-    /// Reads the conditions that a record of the accounts `fed` may have changed.
+    /// Checks the conditions that may have changed with a record that updated the channels `fed`.
     pub fn read(
         &mut self,
         now: Moment,
         fed: impl Iterator<Item = usize>,
-        accounts: &mut [Account],
+        all_stats: &mut [ChannelStats],
         bench: &Bench,
     ) {
         self.record += 1;
-        for &group in fed.flat_map(|account| &self.places[account].wakes) {
+        for &group in fed.flat_map(|index| &self.memberships[index].dependent_groups) {
             let group = &mut self.groups[group];
             if std::mem::replace(&mut group.read_after, self.record) == self.record {
                 continue;
             }
             let mut members = group.members.iter();
-            let disarmed = members.find_map(|&member| bench.is_disarmed(&accounts[member].name));
+            let disarmed = members.find_map(|&member| bench.is_disarmed(&all_stats[member].name));
             if disarmed == Some(group.is_armed) {
                 group.is_armed = !group.is_armed;
-                group.tell(now, self.is_watched, accounts);
+                group.update_coverage(now, self.is_watched, all_stats);
             }
         }
     }
 
-    pub fn is_armed(&self, account: usize) -> bool {
-        self.groups[self.places[account].group].is_armed
+    pub fn is_armed(&self, index: usize) -> bool {
+        self.groups[self.memberships[index].group].is_armed
     }
 
-    /// Time in which nobody watches is no channel's armed time.
-    pub fn set_watched(&mut self, now: Moment, is_watched: bool, accounts: &mut [Account]) {
+    /// Starts or ends a period that was not recorded. Such a period does not count as armed time for any
+    /// channel.
+    pub fn set_watched(&mut self, now: Moment, is_watched: bool, all_stats: &mut [ChannelStats]) {
         self.is_watched = is_watched;
         for group in &mut self.groups {
-            group.tell(now, is_watched, accounts);
+            group.update_coverage(now, is_watched, all_stats);
         }
-        for account in accounts {
-            account.coverage.excuse_from(now);
+        for stats in all_stats {
+            stats.coverage.excuse_from(now);
         }
     }
 }

@@ -1,73 +1,77 @@
-//! Every channel's course around the worst alarms, caught in the one pass that a pipe or live input allows.
+//! Captures close-ups: detailed plots of every channel around the worst alarms.
+//!
+//! A pipe or live input can be read only once, so recent samples are kept in a ring buffer, like an
+//! oscilloscope's pre-trigger memory. A close-up is copied out of it once its time window has passed.
 
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use super::account::Account;
-use super::trace::{Sample, Trace};
+use super::channel_stats::ChannelStats;
+use super::trace::{JudgedSample, Trace};
 use super::violations::Episode;
 use crate::base::clock::Moment;
 
 const MAX_CLOSE_UPS: usize = 6;
 const MAX_OF_A_CHANNEL: usize = 3;
-/// Beside the alarm's own.
+/// The most channels in a close-up, in addition to the one in alarm.
 pub(crate) const MAX_CHANNELS: usize = 32;
-/// The newest samples, half of which may lie on each side of an alarm. They take 20 MiB.
+/// The size of the ring buffer (20 MiB). Half of it is available on each side of an alarm.
 const SAMPLES_KEPT: usize = 1 << 19;
-/// A close-up reaches at least this many of its channel's samples to each side.
+/// A close-up extends at least this many samples of the alarmed channel to each side.
 const SAMPLES_AROUND: f64 = 40.0;
 
 pub(crate) struct CloseUp {
-    /// The index of the alarm's account.
-    pub account: usize,
-    /// As it stood at its worst, which is its `to`.
+    /// The index of the channel in alarm.
+    pub channel_index: usize,
+    /// The alarm at its most extreme. Its `to` is the time of that extreme.
     pub alarm: Episode,
     pub from: Moment,
     pub to: Moment,
-    /// By the index of their account, once they are caught.
+    /// The other channels' traces, by channel index. Empty until they are captured.
     pub traces: Vec<Trace>,
-    /// The alarm's own.
+    /// The trace of the channel in alarm.
     pub trace: Trace,
     /// How far beyond its limit the alarm went, as a share of that limit.
     excess: f64,
-    /// Until it is caught: the count of samples at which it can wait no longer.
+    /// The sample count at which it must be captured, before the ring buffer overwrites it. `None` once
+    /// captured.
     due_at: Option<u64>,
 }
 
 #[derive(Default)]
 pub(super) struct CloseUps {
     chosen: Vec<CloseUp>,
-    recent: VecDeque<(usize, Sample)>,
+    recent: VecDeque<(usize, JudgedSample)>,
     count: u64,
 }
 
 impl CloseUps {
-    pub fn add(&mut self, account: usize, sample: Sample) {
+    pub fn add(&mut self, channel_index: usize, sample: JudgedSample) {
         for close_up in &mut self.chosen {
             let is_due = |due_at| sample.at > close_up.to || self.count >= due_at;
             if close_up.due_at.is_some_and(is_due) {
-                close_up.catch(&self.recent, sample.at);
+                close_up.capture(&self.recent, sample.at);
             }
         }
         if self.recent.len() == SAMPLES_KEPT {
             self.recent.pop_front();
         }
-        self.recent.push_back((account, sample));
+        self.recent.push_back((channel_index, sample));
         self.count += 1;
     }
 
-    /// Considers an alarm that has just tripped, or gone further.
-    pub fn consider(&mut self, now: Moment, index: usize, account: &Account, alarm: Episode) {
-        let reach = reach(now, account, &alarm);
+    /// Makes a candidate of an alarm that has just tripped or reached a new extreme.
+    pub fn consider(&mut self, now: Moment, index: usize, stats: &ChannelStats, alarm: Episode) {
+        let reach = reach(now, stats, &alarm);
         let limit = alarm.limit().map(|(_, limit)| limit);
-        let excess = alarm.wrong.extreme.zip(limit);
+        let excess = alarm.violation.extreme.zip(limit);
         let excess = excess.map(|(extreme, limit)| {
             (extreme - limit).abs() / if limit == 0.0 { 1.0 } else { limit.abs() }
         });
         self.chosen
-            .retain(|it| (it.account, it.alarm.from) != (index, alarm.from));
+            .retain(|it| (it.channel_index, it.alarm.from) != (index, alarm.from));
         self.chosen.push(CloseUp {
-            account: index,
+            channel_index: index,
             alarm: Episode { to: now, ..alarm },
             from: Moment(now.0.saturating_sub(reach.as_micros() as u64)),
             to: now + reach,
@@ -79,13 +83,14 @@ impl CloseUps {
         self.keep_the_worst();
     }
 
-    /// Each channel's worst goes before any channel's second. Of equals the earlier stays.
+    /// Drops the least important candidate if there are too many. Every channel's worst alarm ranks above
+    /// any channel's second worst, and the earlier one wins a tie.
     fn keep_the_worst(&mut self) {
         self.chosen.sort_by(|a, b| b.excess.total_cmp(&a.excess));
         let rank = |index: usize| {
             let worse = self.chosen[..index].iter();
             worse
-                .filter(|it| it.account == self.chosen[index].account)
+                .filter(|it| it.channel_index == self.chosen[index].channel_index)
                 .count()
         };
         let last = (0..self.chosen.len())
@@ -98,12 +103,13 @@ impl CloseUps {
         }
     }
 
-    /// The worst first, without those that another one shows, or that are no closer than the whole run.
+    /// Returns the close-ups, worst first. Omits one whose alarm another already shows, or that spans more
+    /// than half of the run.
     pub fn close(self, start: Moment, end: Moment) -> Vec<CloseUp> {
         let mut shown: Vec<CloseUp> = Vec::new();
         for mut close_up in self.chosen {
             if close_up.due_at.is_some() {
-                close_up.catch(&self.recent, end);
+                close_up.capture(&self.recent, end);
             }
             let length = close_up.to - close_up.from;
             let shows_it = |other: &CloseUp| {
@@ -118,38 +124,39 @@ impl CloseUps {
     }
 }
 
-/// How far to each side it takes to show the channel's usual course, and how the alarm began.
-fn reach(now: Moment, account: &Account, alarm: &Episode) -> Duration {
-    let slices = &account.trace.slices;
+/// Returns the time to show on each side of an alarm: enough for the channel's normal behaviour and the
+/// alarm's onset.
+fn reach(now: Moment, stats: &ChannelStats, alarm: &Episode) -> Duration {
+    let slices = &stats.trace.slices;
     let [first, last] = [
         slices.first().map(|it| it.first),
         slices.last().map(|it| it.last),
     ]
     .map(|moment| moment.unwrap_or(now));
-    let intervals = account.samples().saturating_sub(1).max(1) as f64;
+    let intervals = stats.samples().saturating_sub(1).max(1) as f64;
     let usual = (last - first).mul_f64(SAMPLES_AROUND / intervals);
-    let onset = now - alarm.from.min(last) + account.settings.on_delay.unwrap_or_default();
+    let onset = now - alarm.from.min(last) + stats.settings.on_delay.unwrap_or_default();
     usual.max(onset.mul_f64(1.5)).max(Duration::from_micros(20))
 }
 
 impl CloseUp {
-    /// Takes its samples, and shrinks to the time that is known.
-    fn catch(&mut self, recent: &VecDeque<(usize, Sample)>, now: Moment) {
+    /// Copies its samples from the ring buffer, and narrows its window to the time that the buffer covers.
+    fn capture(&mut self, recent: &VecDeque<(usize, JudgedSample)>, now: Moment) {
         self.due_at = None;
         self.to = self.to.min(now);
         if recent.len() == SAMPLES_KEPT {
             self.from = self.from.max(recent[0].1.at);
         }
         let first = recent.partition_point(|(_, sample)| sample.at < self.from);
-        // From one channel to another, samples are only roughly in order.
+        // Samples of different channels are only roughly in time order.
         let span = self.from..=self.to;
-        for &(account, sample) in recent.range(first..).filter(|it| span.contains(&it.1.at)) {
-            if account == self.account {
+        for &(channel_index, sample) in recent.range(first..).filter(|it| span.contains(&it.1.at)) {
+            if channel_index == self.channel_index {
                 self.trace.add(sample);
-            } else if account < MAX_CHANNELS {
-                let length = self.traces.len().max(account + 1);
+            } else if channel_index < MAX_CHANNELS {
+                let length = self.traces.len().max(channel_index + 1);
                 self.traces.resize_with(length, Trace::default);
-                self.traces[account].add(sample);
+                self.traces[channel_index].add(sample);
             }
         }
     }

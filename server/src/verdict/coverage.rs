@@ -1,14 +1,14 @@
-//! For how long a channel's limits applied, and for how much of that they had no value to judge.
+//! Measures how long a channel's limits were armed, and for how much of that time it had no fresh value.
 
 use std::time::Duration;
 
 use crate::base::clock::Moment;
 
-/// A silence before a channel's pace was known.
+/// A gap at the start of a run, before the channel's sample interval was known.
 #[derive(Clone, Copy, Default)]
-struct Opening {
+struct InitialGap {
     silent: Duration,
-    /// How long a value was taken to stay fresh then.
+    /// How long a value was assumed to stay fresh at that time.
     fresh_for: Duration,
 }
 
@@ -16,13 +16,13 @@ struct Opening {
 pub(crate) struct Coverage {
     pub armed: Duration,
     is_armed: bool,
-    /// The durations are counted up to here.
+    /// The time up to which `armed` and `silent` have been accumulated.
     counted_to: Moment,
     fresh_until: Moment,
     fresh_for: Duration,
     silent: Duration,
-    /// Before the first sample, and before the second.
-    openings: [Option<Opening>; 2],
+    /// The gaps before the first sample and before the second.
+    initial_gaps: [Option<InitialGap>; 2],
 }
 
 impl Coverage {
@@ -31,13 +31,13 @@ impl Coverage {
         self.is_armed = is_armed;
     }
 
-    /// Takes a good value, which stays fresh `until` then.
+    /// Records a good value that stays fresh until `until`.
     pub(super) fn refresh(&mut self, now: Moment, until: Moment) {
         self.count_to(now);
         if until != self.fresh_until
-            && let Some(opening) = self.openings.iter_mut().find(|opening| opening.is_none())
+            && let Some(gap) = self.initial_gaps.iter_mut().find(|gap| gap.is_none())
         {
-            *opening = Some(Opening {
+            *gap = Some(InitialGap {
                 silent: std::mem::take(&mut self.silent),
                 fresh_for: self.fresh_for,
             });
@@ -45,29 +45,31 @@ impl Coverage {
         (self.fresh_until, self.fresh_for) = (until, until - now);
     }
 
-    /// Takes a sample that came before any limit. One that is added later owes nothing for the time up to here.
+    /// Records a sample of a channel that has no limit yet. If a limit is added later, the time up to here
+    /// does not count against it.
     pub(super) fn postpone(&mut self, now: Moment) {
-        if self.openings[0].is_none() {
+        if self.initial_gaps[0].is_none() {
             self.count_to(now);
             (self.armed, self.silent) = (Duration::ZERO, Duration::ZERO);
         }
     }
 
-    /// Gives it its usual time to send, counted from `now`.
+    /// Treats the channel as fresh for its usual interval from `now`.
     pub(super) fn excuse_from(&mut self, now: Moment) {
         self.fresh_until = now + self.fresh_for;
     }
 
-    /// The armed time without a fresh value. The first silences go by the pace that it turned out to have.
+    /// Returns the armed time without a fresh value. The initial gaps are judged by the interval that the
+    /// channel turned out to have.
     pub fn silent(&self) -> Duration {
-        let openings = self.openings.iter().flatten().map(|opening| {
-            let excused = self.fresh_for.saturating_sub(opening.fresh_for);
-            opening.silent.saturating_sub(excused)
+        let initial_gaps = self.initial_gaps.iter().flatten().map(|gap| {
+            let excused = self.fresh_for.saturating_sub(gap.fresh_for);
+            gap.silent.saturating_sub(excused)
         });
-        self.silent + openings.sum()
+        self.silent + initial_gaps.sum()
     }
 
-    /// The armed time, and the silent time within it, up to `now`.
+    /// Returns the armed time up to `now`, and how much of it was without a fresh value.
     pub(super) fn until(&mut self, now: Moment) -> (Duration, Duration) {
         self.count_to(now);
         (self.armed, self.silent())

@@ -1,26 +1,27 @@
-//! How each of a channel's limit sets fared.
+//! Statistics for each of a channel's limit sets. Reports call a limit set a step, as in a test sequence.
 
 use std::time::Duration;
 
-use super::account::Figures;
-use super::channel::figure;
 use super::coverage::Coverage;
-use super::trace::Sample;
+use super::sample_stats::SampleStats;
+use super::trace::JudgedSample;
+use super::wording::format_value;
 use crate::base::clock::Moment;
 use crate::model::bench::{Level, Violation};
 use crate::model::config::LimitSet;
 
-pub(crate) struct Step {
+/// The statistics of one limit set.
+pub(crate) struct StepStats {
     pub set: LimitSet,
-    pub judged: Figures,
-    /// The worst of its limits that was broken.
+    pub judged: SampleStats,
+    /// The highest level at which one of its limits was broken.
     pub broken: Option<Level>,
-    /// For how long it applied, and for how much of that there was no fresh value.
+    /// How long the set applied, and for how much of that time there was no fresh value.
     pub lasted: Duration,
     pub silent: Duration,
 }
 
-impl Step {
+impl StepStats {
     pub fn when(&self) -> &str {
         self.set.when.text()
     }
@@ -34,10 +35,13 @@ impl Step {
         limits.alarm_low.or(limits.alarm_high).is_some() && self.silent > self.lasted / 2
     }
 
-    /// Its limits, such as `0.9 to 1.1`.
+    /// Describes its limits, as in `0.9 to 1.1`.
     pub fn limits(&self) -> String {
         let limits = self.set.limits;
-        let band = |low: Option<f64>, high: Option<f64>| match (low.map(figure), high.map(figure)) {
+        let band = |low: Option<f64>, high: Option<f64>| match (
+            low.map(format_value),
+            high.map(format_value),
+        ) {
             (Some(low), Some(high)) => Some(format!("{low} to {high}")),
             (Some(low), None) => Some(format!("at least {low}")),
             (None, high) => high.map(|high| format!("at most {high}")),
@@ -47,7 +51,7 @@ impl Step {
         bands.unwrap_or_else(|| "no limits".to_owned())
     }
 
-    /// Its result, in a word or two.
+    /// Returns the result in a word or two, for a report's table.
     pub fn result(&self) -> &'static str {
         match self.broken {
             Some(Level::Alarm) => "FAIL",
@@ -59,40 +63,41 @@ impl Step {
     }
 }
 
-/// The samples for which a `when` could not be evaluated, and the first such `when`.
+/// The number of samples for which a `when` could not be evaluated, and the first set that this affected.
 pub(crate) struct Undecided {
     pub count: u64,
     pub set: LimitSet,
 }
 
+/// All the limit sets of one channel, and which of them applies at present.
 #[derive(Default)]
-pub(crate) struct Steps {
-    pub all: Vec<Step>,
+pub(crate) struct StepList {
+    pub all: Vec<StepStats>,
     pub undecided: Option<Undecided>,
     present: Option<u8>,
-    /// The channel's armed and silent time when that began.
+    /// The channel's armed time and silent time when the present set began to apply.
     mark: (Duration, Duration),
 }
 
-impl Steps {
-    pub fn get(&self, set: Option<u8>) -> Option<&Step> {
+impl StepList {
+    pub fn get(&self, set: Option<u8>) -> Option<&StepStats> {
         self.all.get(usize::from(set?))
     }
 
-    fn get_mut(&mut self, set: Option<u8>) -> Option<&mut Step> {
+    fn get_mut(&mut self, set: Option<u8>) -> Option<&mut StepStats> {
         self.all.get_mut(usize::from(set?))
     }
 
-    /// Takes the sets of a bench file. One whose `when` stays keeps its figures.
+    /// Adopts the sets of a new bench file. A set whose `when` is unchanged keeps its statistics.
     pub(super) fn reconfigure(&mut self, sets: &[LimitSet]) {
         let mut before = std::mem::take(&mut self.all);
         for set in sets.iter().cloned() {
             let same = before.iter().position(|it| it.when() == set.when.text());
             self.all.push(match same.map(|at| before.swap_remove(at)) {
-                Some(step) => Step { set, ..step },
-                None => Step {
+                Some(step) => StepStats { set, ..step },
+                None => StepStats {
                     set,
-                    judged: Figures::default(),
+                    judged: SampleStats::default(),
                     broken: None,
                     lasted: Duration::ZERO,
                     silent: Duration::ZERO,
@@ -115,12 +120,13 @@ impl Steps {
         self.present = set;
     }
 
-    /// Takes an armed sample, with the set whose `when` was `unknown` for it.
-    pub(super) fn add(&mut self, sample: Sample, unknown: Option<u8>) {
+    /// Adds an armed sample. `unknown` is the set whose `when` could not be evaluated for it, if any.
+    pub(super) fn add(&mut self, sample: JudgedSample, unknown: Option<u8>) {
         if let Some(step) = self.get_mut(sample.set) {
             step.judged.add(sample);
         }
-        if let Some(Step { set, .. }) = unknown.and_then(|set| self.all.get(usize::from(set))) {
+        if let Some(StepStats { set, .. }) = unknown.and_then(|set| self.all.get(usize::from(set)))
+        {
             let first = || Undecided {
                 count: 0,
                 set: set.clone(),
@@ -129,9 +135,9 @@ impl Steps {
         }
     }
 
-    pub(super) fn find(&mut self, wrong: Violation) {
-        if let Some(step) = self.get_mut(wrong.set) {
-            step.broken = step.broken.max(Some(wrong.level));
+    pub(super) fn add_violation(&mut self, violation: Violation) {
+        if let Some(step) = self.get_mut(violation.set) {
+            step.broken = step.broken.max(Some(violation.level));
         }
     }
 }

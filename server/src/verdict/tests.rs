@@ -30,7 +30,7 @@ fn judge_edited<'a>(
         Timestamp::UNIX_EPOCH,
         Memory::default(),
     );
-    bench.add_observer(Ledger::of(&bench, true));
+    bench.add_observer(StatsCollector::new(Moment::START, &bench, true));
     let mut end = Moment::START;
     for (millis, values) in records {
         end = Moment::from_millis(millis);
@@ -85,7 +85,7 @@ impl Verdict {
     }
 
     fn said_of_a(&self) -> Vec<String> {
-        self.complaints(&self.channels[0])
+        self.problems(&self.channels[0])
     }
 }
 
@@ -136,8 +136,11 @@ fn a_slow_channel_goes_by_its_own_pace_from_the_start() {
 fn only_armed_time_and_armed_samples_count() {
     let step = |at| if (100..110).contains(&at) { 2.0 } else { 1.0 };
     let always = seconds(IN_STEP_2, 300, |at| (step(at), Some(step(at) - 1.0)));
-    let figures = &always.channels[0].account.judged;
-    assert_eq!((figures.count, figures.spread()), (10, Some([1.0; 3])));
+    let figures = &always.channels[0].stats.judged;
+    assert_eq!(
+        (figures.count, figures.min_mean_max()),
+        (10, Some([1.0; 3]))
+    );
     let in_step = seconds(IN_STEP_2, 300, |at| {
         (step(at), (step(at) == 2.0).then_some(1.0))
     });
@@ -159,8 +162,8 @@ fn limits_that_were_never_armed_fail_unless_optional() {
 #[test]
 fn a_computed_channel_names_the_input_that_never_came() {
     let verdict = seconds("alarm_high = 1\nexpr = 'step * amps'", 3, |_| (1.0, None));
-    let said = "No data: it never came; nor did its input \"amps\"";
-    assert_eq!(verdict.said_of_a(), [said]);
+    let text = "No data: it never came; nor did its input \"amps\"";
+    assert_eq!(verdict.said_of_a(), [text]);
 }
 
 #[test]
@@ -210,8 +213,8 @@ proptest! {
     ) {
         let values = Vec::from_iter(values.into_iter().map(f64::from).chain([0.0]));
         let verdict = tenths("alarm_low = -80\nwarn_high = 60\nalarm_high = 80", values.clone());
-        let violations = &verdict.channels[0].account.violations;
-        let alarms = violations.listed.iter().filter(|it| it.wrong.level == Level::Alarm);
+        let violations = &verdict.channels[0].stats.violations;
+        let alarms = violations.listed.iter().filter(|it| it.violation.level == Level::Alarm);
         let mut count = 0;
         for sign in [1.0, -1.0] {
             let stretches = values.split(|value| sign * value <= 80.0).filter(|it| !it.is_empty());
@@ -219,7 +222,7 @@ proptest! {
                 let furthest = stretch.iter().map(|value| value.abs() as u32).max().unwrap();
                 (furthest, Duration::from_millis(100) * stretch.len() as u32)
             }));
-            let side = alarms.clone().filter(|it| sign * it.wrong.extreme.unwrap() > 0.0);
+            let side = alarms.clone().filter(|it| sign * it.violation.extreme.unwrap() > 0.0);
             let listed = Vec::from_iter(side.map(|it| ((it.severity() + 80.0) as u32, it.length())));
             let telling = |all: &[(u32, Duration)]| {
                 (all.first().copied(), all.iter().map(|it| it.0).max(), all.iter().map(|it| it.1).max())
@@ -247,24 +250,24 @@ fn each_step_has_its_own_limits_and_figures() {
     let keys = format!("{STEPS}alarm_high = 0.5");
     let good = stepped(&keys, [0.4, 0.05, 1.0]);
     assert_eq!(good.of_a(), (true, "pass"));
-    let steps = good.channels[0].account.steps.all.iter();
-    let figures = Vec::from_iter(steps.map(|it| (it.judged.count, it.judged.spread())));
+    let steps = good.channels[0].stats.steps.all.iter();
+    let figures = Vec::from_iter(steps.map(|it| (it.judged.count, it.judged.min_mean_max())));
     assert_eq!(figures, [(10, Some([0.05; 3])), (10, Some([1.0; 3]))]);
 
     let bad = stepped(&keys, [0.6, 0.2, 1.2]);
-    let said = [
+    let text = [
         "alarm   0:00:00.000 for 10.0 s: 0.6, above alarm_high 0.5",
         "alarm   0:00:10.000 for 10.0 s: 0.2, above alarm_high 0.1 when step == 1",
         "alarm   0:00:20.000 until the end: 1.2, above alarm_high 1.1 when step == 2",
     ];
-    assert_eq!(bad.said_of_a(), said);
+    assert_eq!(bad.said_of_a(), text);
 }
 
 #[test]
 fn a_set_that_was_not_judged_fails_the_run() {
     let stuck = |keys: &str| seconds(keys, 9, |_| (1.0, Some(0.0)));
-    let said = "Never applied: it had no value when step == 2";
-    assert_eq!(stuck(STEPS).said_of_a(), [said]);
+    let text = "Never applied: it had no value when step == 2";
+    assert_eq!(stuck(STEPS).said_of_a(), [text]);
     assert_eq!(stuck(STEPS).of_a(), (false, "never applied"));
     assert!(stuck(&format!("{STEPS}optional = true")).has_passed());
     assert!(!stepped(STEPS, [0.0, 0.0, f64::NAN]).has_passed());

@@ -1,4 +1,4 @@
-//! A channel's course over a run of any length, thinned so that no spike is lost.
+//! A channel's values over a run of any length, reduced by min/max decimation so that no spike is lost.
 
 use crate::base::clock::Moment;
 
@@ -6,32 +6,32 @@ const MAX_SLICES: usize = 600;
 
 /// One value, or a fault.
 #[derive(Clone, Copy)]
-pub(super) struct Sample {
+pub(super) struct JudgedSample {
     pub at: Moment,
     pub value: Option<f64>,
     /// Whether its channel's limits applied.
     pub is_armed: bool,
-    /// The limit set that took the place of those.
+    /// The limit set that applied instead of the channel's own limits.
     pub set: Option<u8>,
 }
 
-/// The samples of one slice of time.
+/// A summary of the samples in one slice of time.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Slice {
+pub(crate) struct TimeSlice {
     pub first: Moment,
     pub last: Moment,
-    /// The lowest and the highest; `None` if all were faults.
+    /// The minimum and the maximum, each with its time. `None` if all samples were faults.
     pub extremes: Option<[(f64, Moment); 2]>,
     pub has_fault: bool,
-    /// Whether the limits applied to any of them.
+    /// Whether the limits were armed for any of the samples.
     pub is_armed: bool,
-    /// The limit set of the first.
+    /// The limit set that applied to the first sample.
     pub set: Option<u8>,
 }
 
-impl Slice {
+impl TimeSlice {
     #[inline]
-    pub(super) fn of(sample: Sample) -> Self {
+    pub(super) fn of(sample: JudgedSample) -> Self {
         Self {
             first: sample.at,
             last: sample.at,
@@ -43,7 +43,7 @@ impl Slice {
     }
 
     #[inline]
-    pub(super) fn absorb(&mut self, later: &Self) {
+    pub(super) fn merge(&mut self, later: &Self) {
         self.last = later.last;
         self.has_fault |= later.has_fault;
         self.is_armed |= later.is_armed;
@@ -57,28 +57,28 @@ impl Slice {
     }
 }
 
-/// Slices double in length whenever there are too many.
+/// A bounded list of slices. Their duration doubles whenever there are too many.
 #[derive(Default)]
 pub(crate) struct Trace {
-    /// Only those that have samples.
-    pub slices: Vec<Slice>,
-    /// A slice lasts 2 to this power in microseconds.
+    /// The slices that contain samples, in time order.
+    pub slices: Vec<TimeSlice>,
+    /// A slice lasts `1 << shift` microseconds.
     shift: u32,
 }
 
 impl Trace {
-    /// The lowest and the highest value.
+    /// Returns the minimum and the maximum.
     pub fn range(&self) -> Option<(f64, f64)> {
         let mut whole = *self.slices.first()?;
-        self.slices.iter().for_each(|slice| whole.absorb(slice));
+        self.slices.iter().for_each(|slice| whole.merge(slice));
         whole.extremes.map(|[low, high]| (low.0, high.0))
     }
 
     #[inline]
-    pub(super) fn add(&mut self, sample: Sample) {
-        let (now, sample) = (sample.at, Slice::of(sample));
+    pub(super) fn add(&mut self, sample: JudgedSample) {
+        let (now, sample) = (sample.at, TimeSlice::of(sample));
         match self.slices.last_mut() {
-            Some(last) if last.first.0 >> self.shift == now.0 >> self.shift => last.absorb(&sample),
+            Some(last) if last.first.0 >> self.shift == now.0 >> self.shift => last.merge(&sample),
             _ => self.slices.push(sample),
         }
         while self.slices.len() > MAX_SLICES {
@@ -86,7 +86,7 @@ impl Trace {
             self.slices.dedup_by(|later, earlier| {
                 let is_same = later.first.0 >> self.shift == earlier.first.0 >> self.shift;
                 if is_same {
-                    earlier.absorb(later);
+                    earlier.merge(later);
                 }
                 is_same
             });

@@ -8,10 +8,10 @@ use indicatif::{HumanCount, ProgressBar, ProgressStyle};
 use crate::base::clock::Moment;
 use crate::base::process::{self, Exit};
 use crate::cli::daemon::{Daemon, Flags, Role};
-use crate::import::{Findings, Timeline, lasting};
+use crate::import::{Findings, Timeline, format_duration};
 use crate::serve::AppState;
 use crate::setup::Setup;
-use crate::verdict::{Ledger, Verdict};
+use crate::verdict::{StatsCollector, Verdict};
 
 /// The kernel's count of lost datagrams is read twice a second.
 const DROPS_ARE_COUNTED: Duration = Duration::from_millis(600);
@@ -29,9 +29,9 @@ pub(super) async fn judge(
     let setup = flags.apply(setup);
     let daemon = Daemon::new(flags, setup, Role::Check).map_err(Exit::into_error)?;
     let served = daemon.served.clone();
-    served
-        .live
-        .update(|bench, _| bench.add_observer(Ledger::of(bench, with_close_ups)));
+    served.live.update(|bench, _| {
+        bench.add_observer(StatsCollector::new(Moment::START, bench, with_close_ups))
+    });
     daemon.open_as(name.clone()).map_err(Exit::into_error)?;
 
     let judged = async {
@@ -40,8 +40,8 @@ pub(super) async fn judge(
         let is_whole = tokio::select! {
             () = wait_until(start + duration, &served) => true,
             () = stop => {
-                let (done, wanted) = (lasting(served.live.now() - start), lasting(duration));
-                findings.lose(format!("the check was stopped after {done} of {wanted}"));
+                let (done, wanted) = (format_duration(served.live.now() - start), format_duration(duration));
+                findings.add_loss(format!("the check was stopped after {done} of {wanted}"));
                 false
             }
         };
@@ -60,8 +60,8 @@ pub(super) async fn judge(
         });
         verdict.name = name;
         match is_whole {
-            true => drop(served.recorder.stop().await),
-            false => served.recorder.finish().await,
+            true => drop(served.runs.recorder.stop().await),
+            false => served.runs.recorder.suspend().await,
         }
         tokio::time::sleep(DROPS_ARE_COUNTED).await;
         let losses = [
@@ -71,7 +71,7 @@ pub(super) async fn judge(
             ),
             (
                 "samples not written to the disk",
-                served.recorder.progress().unwritten,
+                served.runs.recorder.status().unwritten,
             ),
         ];
         let losses = losses.into_iter().filter(|(_, count)| *count > 0);
@@ -96,7 +96,7 @@ async fn wait_until(end: Moment, served: &AppState) {
         bar.set_message(format!(
             "{} samples, {} left",
             HumanCount(samples),
-            lasting(end - now)
+            format_duration(end - now)
         ));
         tokio::time::sleep(SHOW_EVERY.min(end - now)).await;
     }

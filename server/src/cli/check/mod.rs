@@ -12,7 +12,7 @@ use anyhow::{Context, anyhow, bail};
 
 use crate::base::process::Exit;
 use crate::cli::daemon;
-use crate::import::{Log, LogFlags, Player, Progress};
+use crate::import::{LogFlags, LogPlayer, LogSource, ReadProgress};
 use crate::model::config::Config;
 use crate::report::{html, junit, text};
 use crate::runs::parse_name;
@@ -122,11 +122,11 @@ fn judge_file(
     bench_file: &Path,
     flags: &Flags,
 ) -> anyhow::Result<Verdict> {
-    let log = Log {
-        keeps_runs_apart: true,
+    let log = LogSource {
+        isolates_named_runs: true,
         ..flags.log.log(file.to_owned(), Some(config))
     };
-    let mut player = Player::open(&log, Progress::shown("Checking"))?;
+    let mut player = LogPlayer::open(&log, ReadProgress::shown("Checking"))?;
     let (input, bench_file) = (file.display().to_string(), bench_file.display().to_string());
     Verdict::of_log(&mut player, flags.html.is_some(), input, bench_file)
 }

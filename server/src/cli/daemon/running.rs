@@ -25,7 +25,7 @@ use crate::model::config::Config;
 use crate::model::live::Live;
 use crate::output::Notifier;
 use crate::playback::Playback;
-use crate::recording::Recorder;
+use crate::runs::RunController;
 use crate::screen::hub::Hub;
 use crate::screen::lcd::Lcds;
 use crate::screen::views::Look;
@@ -136,6 +136,9 @@ impl Daemon {
             let look = Look::new(&setup.bench, setup.font.clone());
             screen.edit_look(|shown| *shown = look);
         });
+        let screen = hub.clone();
+        let announce = move |verdict| screen.announce(verdict);
+        let runs = RunController::new(live.clone(), setup.clone(), sources.clone(), announce);
         let port = address.as_ref().map_or(0, SocketAddr::port);
         let lcds = Lcds::new(hub.clone(), live.clone());
         let served = Arc::new(AppState {
@@ -148,13 +151,12 @@ impl Daemon {
                     live.clone(),
                 )
             }),
-            recorder: Recorder::new(live.clone(), setup.clone(), sources.clone()),
             forwarders: Forwarders::new(history.clone(), live.clone()),
             history,
             playback,
             setup,
             refusals: Arc::default(),
-            runs: Arc::default(),
+            runs,
             sent: Default::default(),
             live,
             sources,
@@ -183,8 +185,7 @@ impl Daemon {
     /// The same for a run with a `name`, which is recorded if there is a folder for it.
     pub fn open_as(&self, name: Option<String>) -> Result<(), Exit> {
         let (served, flags) = (&self.served, &self.wiring.flags);
-        let is_kept = name.is_some() && served.setup.get().record.is_some();
-        let recording = (served.recorder).begin(flags.record.is_some() || is_kept, name);
+        let recording = served.runs.resume_or_start(flags.record.is_some(), name);
         recording.map_err(Exit::usage)?;
         self.wiring.begin().map_err(anyhow::Error::msg)?;
         served.sources.wait_until_tried();
@@ -213,7 +214,7 @@ impl Daemon {
         drawing.spawn(async move { hub.run().await });
         let ended = async {
             let outcome = end.await;
-            served.recorder.finish().await;
+            served.runs.recorder.suspend().await;
             if let Some(saver) = &served.saver {
                 saver.settled(LAST_SAVE_WAITS).await;
             }
@@ -227,7 +228,7 @@ impl Daemon {
             outcome = ended => Ok(outcome),
             _ = drawing.join_next() => Err(anyhow!("drawing stopped")),
             never = show_log_trouble(&served.live) => match never {},
-            () = served.recorder.run() => Err(anyhow!("recording stopped")),
+            () = served.runs.recorder.run() => Err(anyhow!("recording stopped")),
             () = if_any(saving) => Err(anyhow!("saving the state stopped")),
             _ = if_any(self.listener.map(serve)) => Err(anyhow!("serving stopped")),
         }

@@ -1,4 +1,4 @@
-//! Streams the rows of one CSV file: a recording's, or anybody's log.
+//! Streams the rows of one CSV file, from a recording or from another program.
 
 mod lateness;
 mod samples;
@@ -12,108 +12,100 @@ use anyhow::{anyhow, bail};
 use csv::StringRecord;
 
 use super::columns::{self, Column};
-use super::head::{Head, Shape, csv_reader, is_blank};
 use super::names::KnownNames;
-use super::number::{Cell, Evidence};
+use super::number::{Cell, DecimalEvidence};
+use super::options::{DecimalMark, FormatOptions};
+use super::special_layouts;
+use super::table_layout::{TableLayout, TableShape, csv_reader, is_blank};
 use super::text::{MAX_ROW_BYTES, Text};
-use super::time::TimeColumn;
-use super::{DecimalMark, Spelling, layouts};
+use super::time_column::TimeColumn;
 use crate::decode::{TimeUnit, bracketed_unit};
 use crate::model::config::{Config, Rules};
-use crate::recording::format::{Placing, unguard};
+use crate::recording::format::{LATE_COLUMN, RowTiming, unguard};
 
-/// Follows the file's last byte, so that a line with no end can be told from a whole one.
+/// A sentinel appended to the file, so that a last line without a line ending can be recognised.
 const END_MARK: &str = "\0";
 const MAX_FOOTER_ROWS: usize = 20;
 
-pub(super) struct Table {
+pub(super) struct CsvTable {
     path: PathBuf,
     encoding: Option<&'static encoding_rs::Encoding>,
-    /// The rows so far, where their number gives their time.
+    /// The number of rows read, for layouts in which that determines the time.
     steps_taken: u64,
-    /// Of a long table, for the names of states.
+    /// The channel rules, for looking up state names in a long table.
     rules: Option<Rules>,
     reader: csv::Reader<io::Take<Text>>,
-    head: Head,
+    layout: TableLayout,
     columns: Vec<Column>,
     pub times: TimeColumn,
     decimal: Option<DecimalMark>,
-    /// What the bench file calls the names in a long log that is no recording.
-    spellings: Option<KnownNames>,
+    /// The bench file's spelling of channel names. `None` for a recording.
+    known_names: Option<KnownNames>,
     row: StringRecord,
-    /// Whether the row's line has no end, so that its last cell may be cut.
+    /// Whether the row has no line ending, so that its last cell may be truncated.
     is_unfinished: bool,
     has_crlf: bool,
     time_text: String,
-    /// The time of the row that was read last, which is never earlier than the one before.
+    /// The time of the current row. It never decreases, unless the table is unsorted.
     pub time: i64,
     late_column: Option<usize>,
-    /// All of the row's times, in a recording that has more than one. `time` is then when it was taken.
-    pub placing: Option<Placing>,
-    /// What was left out or assumed.
+    /// The row's full timing, if the recording has the lateness columns. `time` is then when the bench
+    /// processed it.
+    pub timing: Option<RowTiming>,
+    /// Notes on what was skipped or assumed.
     pub remarks: Vec<String>,
 }
 
-fn time_column(head: &Head, spelling: &Spelling) -> TimeColumn {
-    let heading = |row: &StringRecord| {
-        row.get(head.time_column)
-            .unwrap_or_default()
-            .trim()
-            .to_owned()
-    };
-    let unit_below = head.units.as_ref().and_then(|units| {
-        let unit = heading(units);
-        TimeUnit::in_heading(bracketed_unit(&unit).unwrap_or(&unit))
+fn time_column(layout: &TableLayout, options: &FormatOptions) -> TimeColumn {
+    let column = layout.time_column;
+    let unit_below = layout.units.as_ref().and_then(|units| {
+        let unit = units.get(column).unwrap_or_default().trim();
+        TimeUnit::in_heading(bracketed_unit(unit).unwrap_or(unit))
     });
-    TimeColumn::new(
-        &heading(&head.header),
-        spelling.dates,
-        head.steps
-            .map(|_| TimeUnit::S)
-            .or(spelling.time_unit)
-            .or(unit_below),
-        head.zone(),
-    )
+    let unit = layout.steps.map(|_| TimeUnit::S).or(options.time_unit);
+    let heading = layout.header.get(column).unwrap_or_default().trim();
+    TimeColumn::new(heading, options.dates, unit.or(unit_below), layout.zone())
 }
 
-impl Table {
-    /// Reads the file whose `start` has `head`. `config` spells the names of one that is no recording.
+impl CsvTable {
+    /// Opens a table with the given layout. `start` is the text already read to detect it. `config` is given
+    /// unless the file belongs to a recording, and supplies the spelling of channel names.
     pub fn new(
         path: &Path,
-        mut head: Head,
+        mut layout: TableLayout,
         (start, rest): (Vec<u8>, Text),
-        spelling: &Spelling,
+        options: &FormatOptions,
         config: Option<&Arc<Config>>,
     ) -> anyhow::Result<Self> {
-        let times = time_column(&head, spelling);
-        head.settle_fraction(&times);
-        let mut evidence = Evidence::default();
-        let columns = match head.shape {
-            Shape::Wide => columns::of(
-                &head,
+        let times = time_column(&layout, options);
+        layout.settle_fraction(&times);
+        let mut evidence = DecimalEvidence::default();
+        let columns = match layout.shape {
+            TableShape::Wide => columns::of(
+                &layout,
                 config.map_or(&Config::default(), |config| config),
                 &mut evidence,
             )?,
-            Shape::Long { value, .. } => {
-                let values = head.rows.iter().filter_map(|row| row.get(value));
+            TableShape::Long { value, .. } => {
+                let values = layout.rows.iter().filter_map(|row| row.get(value));
                 evidence.add(&values.map(Cell::of).collect::<Vec<_>>());
                 Vec::new()
             }
         };
-        head.rows = Vec::new();
-        let (decimal, is_assumed) = evidence.mark(head.separator);
+        layout.rows = Vec::new();
+        let (decimal, is_assumed) = evidence.mark(layout.separator);
         let mut remarks: Vec<_> = columns
             .iter()
-            .filter_map(|column| column.doubt.clone())
+            .filter_map(|column| column.warning.clone())
             .collect();
-        let mut headings = std::iter::once(&head.header).chain(&head.units);
+        let mut headings = std::iter::once(&layout.header).chain(&layout.units);
         if headings.any(|row| row.as_slice().contains(char::REPLACEMENT_CHARACTER)) {
             bail!(
                 "the header has letters that are not {}: add --encoding windows-1252 or another, or save the file as UTF-8",
-                spelling.encoding.unwrap_or(encoding_rs::UTF_8).name()
+                options.encoding.unwrap_or(encoding_rs::UTF_8).name()
             );
         }
-        if is_assumed && !head.has_no_thousands && spelling.decimal.is_none() {
+        if is_assumed && !layout.has_no_thousands && options.decimal.is_none() {
             let (example, other) = match decimal {
                 Some(DecimalMark::Comma) => ("1,234", "point"),
                 _ => ("1.234", "comma"),
@@ -121,28 +113,29 @@ impl Table {
             remarks.push(format!("a number such as {example} was read as a fraction; if it is thousands, add --decimal {other}"));
         }
 
+        let late_column = layout.header.iter().position(|name| name == LATE_COLUMN);
         let has_crlf = start.contains(&b'\r');
         let whole: Text = Box::new(Cursor::new(start).chain(rest).chain(END_MARK.as_bytes()));
-        let mut reader = csv_reader(whole.take(u64::MAX), head.separator);
+        let mut reader = csv_reader(whole.take(u64::MAX), layout.separator);
         reader
             .records()
-            .take(head.preamble)
+            .take(layout.preamble)
             .try_for_each(|record| record.map(drop))?;
         Ok(Self {
             path: path.to_owned(),
-            encoding: spelling.encoding,
+            encoding: options.encoding,
             steps_taken: 0,
             rules: config
-                .filter(|_| head.shape != Shape::Wide)
+                .filter(|_| layout.shape != TableShape::Wide)
                 .map(|config| Rules::of(config.clone())),
             reader,
             times,
-            late_column: lateness::column_in(&head),
-            placing: None,
-            head,
+            late_column: late_column.filter(|_| layout.shape != TableShape::Wide),
+            timing: None,
+            layout,
             columns,
-            decimal: spelling.decimal.or(decimal),
-            spellings: config.map(|config| KnownNames::of(config)),
+            decimal: options.decimal.or(decimal),
+            known_names: config.map(|config| KnownNames::of(config)),
             row: StringRecord::new(),
             is_unfinished: false,
             has_crlf,
@@ -153,22 +146,22 @@ impl Table {
     }
 
     pub fn is_unsorted(&self) -> bool {
-        self.head.is_unsorted
+        self.layout.is_unsorted
     }
 
     pub fn is_wide(&self) -> bool {
-        self.head.shape == Shape::Wide
+        self.layout.shape == TableShape::Wide
     }
 
-    /// The channel of the row that was read last, if each row has one.
+    /// Returns the current row's channel name, in a long table.
     pub fn long_name(&self) -> Option<&str> {
-        match self.head.shape {
-            Shape::Long { channel, .. } => self.row.get(channel).map(unguard),
-            Shape::Wide => None,
+        match self.layout.shape {
+            TableShape::Long { channel, .. } => self.row.get(channel).map(unguard),
+            TableShape::Wide => None,
         }
     }
 
-    /// Reads the next row of data, and tells whether there was one.
+    /// Reads the next row of data. Returns `false` at the end of the file.
     pub fn advance(&mut self) -> anyhow::Result<bool> {
         // Rows such as `Mean` are a footer if no data follows, and an error if some does.
         let mut footer: Vec<anyhow::Error> = Vec::new();
@@ -176,11 +169,11 @@ impl Table {
             match self.read_time() {
                 Ok(true) if footer.is_empty() => return Ok(true),
                 Ok(true) => return Err(footer.swap_remove(0)),
-                Ok(false) if self.head.is_unsorted && self.follow_new_header() => {}
+                Ok(false) if self.layout.is_unsorted && self.follow_new_header() => {}
                 Ok(false) if !self.has_values() => {}
                 Ok(false) => {
-                    let cell = self.row.get(self.head.time_column).unwrap_or_default();
-                    footer.push(self.wrong(cell, "is not a time"));
+                    let cell = self.row.get(self.layout.time_column).unwrap_or_default();
+                    footer.push(self.cell_error(cell, "is not a time"));
                     let has_label = cell.trim().starts_with(|c: char| !c.is_ascii_digit());
                     if footer.len() > MAX_FOOTER_ROWS || !has_label {
                         return Err(footer.swap_remove(0));
@@ -193,16 +186,13 @@ impl Table {
             self.remarks
                 .push(format!("{first}, so the rows from there on were left out"));
         }
-        self.remarks.extend(self.times.doubts());
-        let words = self
-            .columns
-            .iter()
-            .filter(|column| column.is_text == Some(true));
-        self.remarks.extend(
-            words.map(|column| {
-                format!("the column {:?} holds words, and was left out", column.name)
-            }),
-        );
+        self.remarks.extend(self.times.assumptions());
+        for Column { name, is_text, .. } in &self.columns {
+            if *is_text == Some(true) {
+                let remark = format!("the column {name:?} holds words, and was left out");
+                self.remarks.push(remark);
+            }
+        }
         Ok(false)
     }
 
@@ -225,7 +215,7 @@ impl Table {
         if let more @ 1.. = self.row.as_slice().matches('\n').count() as u64 {
             bail!("line {}: a quote is left open", self.line() - more);
         }
-        let is_cut = self.row.len() < self.head.header.len() && !is_blank(&self.row);
+        let is_cut = self.row.len() < self.layout.header.len() && !is_blank(&self.row);
         if is_cut {
             self.remarks.push(format!(
                 "line {} is cut short, and was left out",
@@ -235,32 +225,29 @@ impl Table {
         Ok(!is_cut)
     }
 
-    /// InfluxDB's export has a new header wherever its tags change.
+    /// Adopts the current row as the header if it is one. An InfluxDB export repeats its header wherever the
+    /// tags change.
     fn follow_new_header(&mut self) -> bool {
-        let parts = layouts::name_parts(&self.row);
+        let parts = special_layouts::name_parts(&self.row);
         let is_header = !parts.is_empty();
         if is_header {
-            (self.head.name_parts, self.head.header) = (parts, self.row.clone());
+            (self.layout.name_parts, self.layout.header) = (parts, self.row.clone());
         }
         is_header
     }
 
     fn has_values(&self) -> bool {
         let is_comment = self.row.get(0).is_some_and(|cell| cell.starts_with('#'));
-        !is_comment
-            && self
-                .row
-                .iter()
-                .any(|cell| matches!(Cell::of(cell), Cell::Number(..) | Cell::Either(..)))
+        !is_comment && self.row.iter().any(|cell| Cell::of(cell).is_number())
     }
 
     fn line(&self) -> u64 {
-        // The reader stands before the LF of a CRLF, and after a lone one.
+        // The CSV reader stops before the LF of a CRLF, but after a lone LF.
         self.reader.position().line() - u64::from(!self.has_crlf && !self.is_unfinished)
     }
 
     #[cold]
-    fn wrong(&self, cell: &str, why: &str) -> anyhow::Error {
+    fn cell_error(&self, cell: &str, why: &str) -> anyhow::Error {
         let cell: String = cell.trim().chars().take(60).collect();
         anyhow!("line {}: {cell:?} {why}", self.line())
     }

@@ -1,38 +1,33 @@
-//! The samples of a row.
+//! Converts a table's current row to samples.
 
 use anyhow::{Context, bail};
 
-use super::Table;
+use super::CsvTable;
 use crate::decode::{MAX_UNIT_BYTES, Reading, Sample, state_named};
 use crate::import::columns;
-use crate::import::head::Shape;
 use crate::import::number::{Cell, unit_in};
+use crate::import::table_layout::TableShape;
 use crate::recording::format::unguard;
 
-impl Table {
-    /// Hands on the samples of the row that was read last.
-    pub fn samples(&mut self, mut take: impl FnMut(Sample<'_>)) -> anyhow::Result<()> {
-        if !self.head.has_comments
-            && self
-                .row
-                .iter()
-                .skip(self.head.header.len())
-                .any(|cell| !cell.trim().is_empty())
-        {
+impl CsvTable {
+    /// Calls `emit` with each sample of the current row.
+    pub fn samples(&mut self, mut emit: impl FnMut(Sample<'_>)) -> anyhow::Result<()> {
+        let mut extra = self.row.iter().skip(self.layout.header.len());
+        if !self.layout.has_comments && extra.any(|cell| !cell.trim().is_empty()) {
             bail!(
                 "line {}: the row has {} cells, and the header {}: name each column, and quote a cell that holds the separator",
                 self.line(),
                 self.row.len(),
-                self.head.header.len()
+                self.layout.header.len()
             );
         }
-        if let Shape::Long {
+        if let TableShape::Long {
             channel,
             value,
             unit,
-        } = self.head.shape
+        } = self.layout.shape
         {
-            return self.long_sample(channel, value, unit, take);
+            return self.long_sample(channel, value, unit, emit);
         }
         for index in 0..self.columns.len() {
             let column = &mut self.columns[index];
@@ -43,7 +38,7 @@ impl Table {
                 continue;
             }
             let column = &self.columns[index];
-            take(Sample {
+            emit(Sample {
                 name: &column.name,
                 reading: self.reading(cell, text)?,
                 unit: unit_in(text)
@@ -59,41 +54,41 @@ impl Table {
         channel: usize,
         value: usize,
         unit: Option<usize>,
-        mut take: impl FnMut(Sample<'_>),
+        mut emit: impl FnMut(Sample<'_>),
     ) -> anyhow::Result<()> {
-        let is_padded = self.head.header[channel].starts_with(' ');
+        let is_padded = self.layout.header[channel].starts_with(' ');
         let cell = |column| match self.row.get(column).unwrap_or_default() {
             text if is_padded => unguard(text.trim()),
             text => unguard(text),
         };
-        let parts = self.head.name_parts.iter().map(|&part| cell(part));
+        let parts = self.layout.name_parts.iter().map(|&part| cell(part));
         let joined = Vec::from_iter(parts.filter(|part| !part.is_empty())).join(".");
         let mut name = if joined.is_empty() {
             cell(channel)
         } else {
             &joined
         };
-        let reading = match (Cell::of(cell(value)), &self.rules, &self.spellings) {
+        let reading = match (Cell::of(cell(value)), &self.rules, &self.known_names) {
             (Cell::Text, Some(rules), Some(known)) => {
-                let states = rules.settings_for(&known.spell(name)).states;
+                let states = rules.settings_for(&known.canonical(name)).states;
                 match state_named(&states.unwrap_or_default(), cell(value).trim()) {
                     Some(state) => Reading::Value(state),
-                    // A database also holds channels of words, and words such as `unavailable`.
-                    None if self.head.is_unsorted => Reading::Fault,
+                    // A database export also has text channels, and values such as `unavailable`.
+                    None if self.layout.is_unsorted => Reading::Fault,
                     None => self.reading(Cell::Text, cell(value))?,
                 }
             }
             (read, ..) => self.reading(read, cell(value))?,
         };
         columns::check_name(name).with_context(|| format!("line {}", self.line()))?;
-        // Half a unit would pass for a change of unit.
+        // A truncated unit would look like a change of unit.
         let is_sure =
             |unit: &&str| !self.is_unfinished && (1..=MAX_UNIT_BYTES).contains(&unit.len());
         let unit = unit_in(cell(value)).or(unit.map(cell)).filter(is_sure);
-        if let Some(known) = &mut self.spellings {
-            name = known.spell_often(name);
+        if let Some(known) = &mut self.known_names {
+            name = known.canonical_cached(name);
         }
-        take(Sample {
+        emit(Sample {
             name,
             reading,
             unit,
@@ -106,16 +101,18 @@ impl Table {
         match (cell, self.decimal) {
             (Cell::Empty | Cell::Fault, _) => Ok(Reading::Fault),
             (Cell::Number(value, _), _) => Ok(Reading::Value(value)),
-            (Cell::Either(_, value), _) if self.head.has_no_thousands => Ok(Reading::Value(value)),
-            (Cell::Either(mark, value), Some(decimal)) if mark == decimal => {
+            (Cell::Ambiguous(_, value), _) if self.layout.has_no_thousands => {
                 Ok(Reading::Value(value))
             }
-            (Cell::Either(_, value), Some(_)) => Ok(Reading::Value((value * 1000.0).round())),
-            (Cell::Either(..), None) => Err(self.wrong(
+            (Cell::Ambiguous(mark, value), Some(decimal)) if mark == decimal => {
+                Ok(Reading::Value(value))
+            }
+            (Cell::Ambiguous(_, value), Some(_)) => Ok(Reading::Value((value * 1000.0).round())),
+            (Cell::Ambiguous(..), None) => Err(self.cell_error(
                 text,
                 "may be thousands or a fraction: add --decimal point or --decimal comma",
             )),
-            (Cell::Text, _) => Err(self.wrong(
+            (Cell::Text, _) => Err(self.cell_error(
                 text,
                 "is not a number: write NaN for a fault, or leave the cell empty",
             )),

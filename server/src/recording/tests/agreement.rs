@@ -10,8 +10,8 @@ use crate::decode::Reader;
 use crate::model::bench::{AlarmEvent, Bench, EventKind, Memory, Origin, Violation};
 use crate::model::config::Config;
 use crate::model::timing::{Clocks, Timing, Unit};
-use crate::recording::capture::Capture;
-use crate::recording::{Occasion, tap_into};
+use crate::recording::capture::CaptureBuffer;
+use crate::recording::recorder::{StartReason, start_capture};
 
 const NAMES: [&str; 4] = ["a", "b", "c", "sum"];
 
@@ -105,14 +105,14 @@ fn step() -> impl Strategy<Value = Step> {
 
 /// All that a check or a viewer learns of a run.
 #[derive(Debug, Default, PartialEq)]
-struct Witness {
+struct EventLog {
     values: Vec<(Moment, Arc<str>, Option<f64>)>,
     /// Each change in what is wrong with a channel.
     findings: Vec<(Moment, Arc<str>, Option<Violation>)>,
     events: Vec<AlarmEvent>,
 }
 
-impl Observer for Witness {
+impl Observer for EventLog {
     fn value(&mut self, now: Moment, channel: &Arc<str>, value: Option<f64>) {
         self.values.push((now, channel.clone(), value));
     }
@@ -159,7 +159,7 @@ impl Run {
         }
     }
 
-    /// Deeds that the bench refuses are not recorded, and change nothing.
+    /// Actions that the bench refuses are not recorded, and change nothing.
     fn take(&mut self, step: &Step) {
         let (bench, now) = (&mut self.bench, self.now);
         match step {
@@ -196,23 +196,38 @@ impl Run {
     }
 
     /// Records `steps` to `folder`, and gives what was seen meanwhile.
-    fn record(&mut self, steps: &[Step], folder: &Path) -> Witness {
+    fn record(&mut self, steps: &[Step], folder: &Path) -> EventLog {
         let settings = Record {
             max_file_bytes: 3000,
             ..Record::to(folder.to_owned())
         };
         let since = self.bench.advance_to_action(self.now);
         self.bench.take_events().for_each(drop);
-        let mut writer = tap_into(&mut self.bench, &settings, Occasion::Asked, None, since);
-        self.bench.add_observer(Witness::default());
+        let mut writer = start_capture(
+            &mut self.bench,
+            &settings,
+            StartReason::Requested,
+            None,
+            since,
+        );
+        self.bench.add_observer(EventLog::default());
         for steps in steps.chunks(7) {
             steps.iter().for_each(|step| self.take(step));
-            writer.write(self.bench.observer::<Capture>().unwrap().take(self.now));
+            writer.write(
+                self.bench
+                    .observer::<CaptureBuffer>()
+                    .unwrap()
+                    .take_batch(self.now),
+            );
         }
         let end = self.bench.advance_to_action(self.now);
         self.bench.take_events().for_each(drop);
-        let last = self.bench.remove_observer::<Capture>().unwrap().take(end);
-        writer.write(Batch {
+        let last = self
+            .bench
+            .remove_observer::<CaptureBuffer>()
+            .unwrap()
+            .take_batch(end);
+        writer.write(CapturedBatch {
             is_last: true,
             ..last
         });
@@ -241,20 +256,19 @@ fn datagram(records: &[Vec<(usize, Option<u8>)>], sent: Moment) -> String {
 }
 
 /// Plays `folder` as a replay does, or by `config` as a check does.
-fn played(folder: &Path, config: Option<Arc<Config>>) -> (Witness, Bench) {
-    let (path, spelling) = (folder.to_owned(), Spelling::default());
-    let mut player = Player::open(
-        &Log {
+fn played(folder: &Path, config: Option<Arc<Config>>) -> (EventLog, Bench) {
+    let path = folder.to_owned();
+    let mut player = LogPlayer::open(
+        &LogSource {
             path,
-            spelling,
             config,
-            ..Log::default()
+            ..LogSource::default()
         },
-        Progress::hidden(),
+        ReadProgress::hidden(),
     )
     .unwrap();
     let mut bench = player.bench();
-    bench.add_observer(Witness::default());
+    bench.add_observer(EventLog::default());
     player.run(&mut bench, |_, _| Ok(true)).unwrap();
     assert_eq!(player.findings.losses(&player.timeline), [""; 0]);
     (*bench.remove_observer().unwrap(), bench)
@@ -267,7 +281,7 @@ fn first_difference<T: PartialEq + std::fmt::Debug>(live: &[T], played: &[T]) ->
     Some(format!("at {index}: live {live:?}, played {played:?}"))
 }
 
-fn difference(live: &Witness, played: &Witness) -> Option<String> {
+fn difference(live: &EventLog, played: &EventLog) -> Option<String> {
     first_difference(&live.values, &played.values)
         .or_else(|| first_difference(&live.findings, &played.findings))
         .or_else(|| first_difference(&live.events, &played.events))
@@ -297,7 +311,7 @@ proptest! {
     }
 
     #[test]
-    fn a_take_starts_with_the_list_as_it_stood(
+    fn a_segment_starts_with_the_current_alarm_list(
         text in bench_file(),
         before in prop::collection::vec(step(), 1..30),
     ) {

@@ -7,13 +7,15 @@ use std::time::Duration;
 use jiff::Timestamp;
 use proptest::prelude::*;
 
-use super::around::Around;
-use super::capture::Batch;
-use super::format::{Alarm, GapCause, Note, Placing, Start, VERSION, What};
-use super::rows::Row;
-use super::writer::Writer;
+use super::alarm_windows::AlarmWindows;
+use super::capture::CapturedBatch;
+use super::format::{
+    GapCause, JournalEntry, JournalEvent, RecordedAlarm, RowTiming, SegmentStart, VERSION,
+};
+use super::rows::SampleRow;
+use super::writer::SegmentWriter;
 use crate::base::clock::timestamp;
-use crate::import::{Log, Player, Progress, Spelling};
+use crate::import::{LogPlayer, LogSource, ReadProgress};
 use crate::model::bench::{Observer, Times};
 use crate::setup::Record;
 
@@ -50,33 +52,32 @@ fn written_and_read(samples: &[Kept], max_file_bytes: u64) -> Vec<Kept> {
         max_file_bytes,
         ..Record::to(folder.path().to_owned())
     };
-    let start = Start {
+    let start = SegmentStart {
         version: VERSION,
-        ..Start::default()
+        ..SegmentStart::default()
     };
-    let mut batch = Batch {
+    let mut batch = CapturedBatch {
         until: timestamp(START + (1 << 40)),
         is_last: true,
-        ..Batch::default()
+        ..CapturedBatch::default()
     };
     for (time, channel, bits, unit) in samples {
         let (time, value) = (START + *time as i64, bits.map(f64::from_bits));
-        batch.rows.push(Row {
-            placing: Placing::plain(time, batch.rows.last_time()),
+        batch.rows.push(SampleRow {
+            timing: RowTiming::plain(time, batch.rows.last_time()),
             channel,
             value,
             unit,
         });
     }
-    Writer::new(&settings, start, timestamp(START), "").write(batch);
+    SegmentWriter::new(&settings, start, timestamp(START), "").write(batch);
 
-    let log = Log {
+    let log = LogSource {
         path: settings.dir,
-        spelling: Spelling::default(),
-        config: None,
-        ..Log::default()
+
+        ..LogSource::default()
     };
-    let mut player = Player::open(&log, Progress::hidden()).unwrap();
+    let mut player = LogPlayer::open(&log, ReadProgress::hidden()).unwrap();
     let mut bench = player.bench();
     bench.add_observer(Seen::default());
     player.run(&mut bench, |_, _| Ok(true)).unwrap();
@@ -100,39 +101,39 @@ fn sample() -> impl Strategy<Value = Kept> {
 }
 
 /// The times that `around` keeps of one row a second, and the count that it gives up.
-fn sifted(reach: u64, trips: &[i64], batch_seconds: usize) -> (Vec<i64>, u64) {
-    let mut around = Around::new(Duration::from_secs(reach));
+fn filtered(margin: u64, trips: &[i64], batch_seconds: usize) -> (Vec<i64>, u64) {
+    let mut around = AlarmWindows::new(Duration::from_secs(margin));
     let (mut kept, mut skipped) = (Vec::new(), 0);
     for seconds in (0..100).collect::<Vec<i64>>().chunks(batch_seconds) {
         let last = *seconds.last().unwrap();
-        let mut batch = Batch {
+        let mut batch = CapturedBatch {
             until: Timestamp::from_second(last).unwrap(),
             is_last: last == 99,
-            ..Batch::default()
+            ..CapturedBatch::default()
         };
         for second in seconds {
             let time = second * 1_000_000;
-            batch.rows.push(Row {
-                placing: Placing::plain(time, None),
+            batch.rows.push(SampleRow {
+                timing: RowTiming::plain(time, None),
                 channel: "a",
                 value: None,
                 unit: "",
             });
             if trips.contains(second) {
-                let what = What::Trip(Alarm {
+                let event = JournalEvent::Trip(RecordedAlarm {
                     channel: "a".into(),
                     level: None,
                     cause: None,
                     value: None,
                 });
-                batch.notes.push(Note {
+                batch.entries.push(JournalEntry {
                     time: timestamp(time),
-                    what,
+                    event,
                 });
             }
         }
-        around.sift(&mut batch);
-        kept.extend(batch.rows.iter().map(|row| row.placing.time / 1_000_000));
+        around.filter(&mut batch);
+        kept.extend(batch.rows.iter().map(|row| row.timing.time / 1_000_000));
         skipped += batch.gaps.count(GapCause::Skipped);
     }
     (kept, skipped)
@@ -152,13 +153,13 @@ proptest! {
 
     #[test]
     fn exactly_the_rows_near_a_trip_are_kept_and_the_rest_are_counted(
-        reach in 1..12_u64,
+        margin in 1..12_u64,
         trips in prop::collection::vec(0..100_i64, 0..5),
         batch_seconds in 1..30_usize,
     ) {
-        let is_near = |second: &i64| trips.iter().any(|trip| trip.abs_diff(*second) <= reach);
+        let is_near = |second: &i64| trips.iter().any(|trip| trip.abs_diff(*second) <= margin);
         let near: Vec<_> = (0..100).filter(is_near).collect();
         let far = 100 - near.len() as u64;
-        prop_assert_eq!(sifted(reach, &trips, batch_seconds), (near, far));
+        prop_assert_eq!(filtered(margin, &trips, batch_seconds), (near, far));
     }
 }

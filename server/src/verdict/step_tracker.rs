@@ -1,31 +1,31 @@
-//! Follows which limit set applies to each channel, also while that sends nothing.
+//! Tracks which limit set applies to each channel, including while the channel sends nothing.
 
 use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use super::account::Account;
+use super::channel_stats::ChannelStats;
 use crate::base::clock::Moment;
 use crate::model::bench::Bench;
 use crate::model::expr::Expr;
 
-/// It holds for one bench file.
+/// Caches what it needs of the bench file, so it must be replaced when that changes.
 #[derive(Default)]
-pub(super) struct Stepping {
+pub(super) struct StepTracker {
     whens: Option<Vec<Arc<Expr>>>,
-    /// For each account, whether a `when` reads it.
+    /// For each channel, whether it is an input of any `when` condition.
     is_read: Vec<bool>,
-    /// The accounts that have sets.
+    /// The indices of the channels that have limit sets.
     stepped: Vec<usize>,
 }
 
-impl Stepping {
-    /// Reads every `when` again, if a record of the accounts `fed` may have changed one.
+impl StepTracker {
+    /// Evaluates every `when` again if one of the channels `fed` is an input of any.
     pub fn read(
         &mut self,
         now: Moment,
         mut fed: impl Iterator<Item = usize>,
-        accounts: &mut [Account],
+        all_stats: &mut [ChannelStats],
         bench: &Bench,
     ) {
         let whens = self.whens.get_or_insert_with(|| {
@@ -39,17 +39,17 @@ impl Stepping {
         if whens.is_empty() {
             return;
         }
-        for (index, account) in accounts.iter().enumerate().skip(self.is_read.len()) {
-            (self.is_read).push(whens.iter().any(|when| when.reads(&account.name)));
-            if !account.steps.all.is_empty() {
+        for (index, stats) in all_stats.iter().enumerate().skip(self.is_read.len()) {
+            (self.is_read).push(whens.iter().any(|when| when.reads(&stats.name)));
+            if !stats.steps.all.is_empty() {
                 self.stepped.push(index);
             }
         }
         if fed.any(|index| self.is_read[index]) {
             for &index in &self.stepped {
-                let account = &mut accounts[index];
-                let set = bench.limit_set_number(&account.name, now);
-                account.steps.enter(set, now, &mut account.coverage);
+                let stats = &mut all_stats[index];
+                let set = bench.limit_set_number(&stats.name, now);
+                stats.steps.enter(set, now, &mut stats.coverage);
             }
         }
     }

@@ -1,43 +1,48 @@
-//! The times of a column, in microseconds since 1970 or since a log's own zero.
+//! Converts the cells of a time column to microseconds, since 1970 or since the log's own zero.
+//!
+//! This needs state from earlier rows: the unit, the date order, midnights passed and daylight saving
+//! changes.
 
 use jiff::civil::Date;
 use jiff::tz::{Offset, TimeZone};
 use jiff::{SignedDuration, Timestamp};
 
-use super::written::{DAY, Day, SECOND, Written, whole_year};
-use super::{DateOrder, TimeUnit};
+use super::options::DateOrder;
+use super::time_cell::{DAY, Day, SECOND, TimeCell, whole_year};
+use crate::decode::TimeUnit;
 
-/// A count that comes to a time from 1985 to 2128 is since 1970.
+/// A number that gives a time from 1985 to 2128 is taken as Unix time. The range is in microseconds.
 const EPOCH_TIMES: std::ops::Range<f64> = 5e14..5e15;
-/// The days that spreadsheets count before 1970.
+/// The spreadsheet serial date of 1970-01-01.
 const SERIAL_DAYS_TO_1970: f64 = 25_569.0;
-/// The counts that may be a spreadsheet's dates.
+/// The numbers that may be spreadsheet serial dates.
 const SERIAL_DAYS: std::ops::Range<f64> = SERIAL_DAYS_TO_1970..80_000.0;
 const EPOCH: Date = Date::constant(1970, 1, 1);
 
 /// Rows of several senders may be out of order by this much.
 const JITTER: i64 = SECOND;
-/// From here on, a whole count without a unit is as likely to be of milliseconds.
+/// An integer this large without a unit is as likely to be milliseconds as seconds.
 const LARGE_COUNT: f64 = 1000.0;
 
-/// Since 1970. Spreadsheets keep no more than milliseconds.
+/// Converts a spreadsheet serial date to microseconds since 1970, rounded to the millisecond that
+/// spreadsheets keep.
 fn serial_micros(days: f64) -> i64 {
     ((days - SERIAL_DAYS_TO_1970) * 86_400e3).round() as i64 * 1000
 }
 
-/// Turns what the cells of one column say into times.
+/// Converts the parsed cells of one column to times.
 pub(super) struct TimeColumn {
     pub order: Option<DateOrder>,
     unit: Option<TimeUnit>,
     names_date: bool,
-    /// Of the times that name none.
+    /// The time zone for times without an offset.
     zone: TimeZone,
     /// Whether the times count from the log's own zero.
     pub is_elapsed: bool,
-    /// Whether counts that were taken for seconds could be a spreadsheet's dates.
+    /// Whether numbers that were read as seconds could be spreadsheet dates.
     may_count_days: bool,
     is_order_named: bool,
-    /// Whether seconds are only assumed, and all counts so far were whole.
+    /// Whether no unit was given and all numbers so far were integers.
     is_bare: bool,
     largest_count: f64,
     /// Whether a time had digits finer than a microsecond.
@@ -73,8 +78,8 @@ impl TimeColumn {
         }
     }
 
-    /// What was assumed of all the times.
-    pub fn doubts(&self) -> impl Iterator<Item = String> + use<> {
+    /// Returns notes on the assumptions made about the column.
+    pub fn assumptions(&self) -> impl Iterator<Item = String> + use<> {
         let may_be_finer = self.is_bare && self.is_elapsed && self.largest_count >= LARGE_COUNT;
         let unit = match (self.may_count_days, may_be_finer) {
             (true, _) => Some(
@@ -89,11 +94,11 @@ impl TimeColumn {
         unit.into_iter().chain(rounding).map(String::from)
     }
 
-    /// Whether `written` is a date with a clock time of whole seconds.
-    pub fn is_dated_to_the_second(&self, written: Written) -> bool {
-        match written {
-            Written::Dated(_, Some(time), _) => time % SECOND == 0,
-            Written::Count(days) => self.is_serial(days) && serial_micros(days) % SECOND == 0,
+    /// Returns whether the cell is a date and time with whole seconds.
+    pub fn is_dated_to_the_second(&self, parsed: TimeCell) -> bool {
+        match parsed {
+            TimeCell::Dated(_, Some(time), _) => time % SECOND == 0,
+            TimeCell::Count(days) => self.is_serial(days) && serial_micros(days) % SECOND == 0,
             _ => false,
         }
     }
@@ -105,9 +110,10 @@ impl TimeColumn {
         }
     }
 
-    /// [`Self::read`] and `more` microseconds, but never earlier than the time before.
-    pub fn read_in_order(&mut self, written: Written, more: i64) -> Result<i64, &'static str> {
-        let time = self.read(written)? + more;
+    /// Reads a time and adds `more` microseconds. A time up to [`JITTER`] before the latest is raised to it,
+    /// and an earlier one is an error.
+    pub fn read_in_order(&mut self, parsed: TimeCell, more: i64) -> Result<i64, &'static str> {
+        let time = self.read(parsed)? + more;
         if time < self.latest.saturating_sub(JITTER) {
             return Err(
                 "is earlier than the row above: sort the rows by time, or split the file here",
@@ -117,14 +123,14 @@ impl TimeColumn {
         Ok(self.latest)
     }
 
-    /// The time, or what is wrong with the cell.
-    pub fn read(&mut self, written: Written) -> Result<i64, &'static str> {
-        if self.order.is_none() && written.needs_order() {
+    /// Returns the cell's time, or the end of a sentence that says what is wrong with it.
+    pub fn read(&mut self, parsed: TimeCell) -> Result<i64, &'static str> {
+        if self.order.is_none() && parsed.needs_order() {
             return Err(
                 "may have the day or the month first, and no other row tells: add --dates dmy or --dates mdy",
             );
         }
-        if let Written::Dated(day, ..) = written
+        if let TimeCell::Dated(day, ..) = parsed
             && self
                 .last_day
                 .replace(day)
@@ -134,13 +140,13 @@ impl TimeColumn {
                 "is years from the row above: if the year comes first, add --dates ymd, and if not, --dates dmy or mdy",
             );
         }
-        let (time, is_elapsed) = match written {
-            Written::Count(count) => self.counted(count)?,
-            Written::Clock(time) => (self.past_midnight(time), true),
-            Written::ShortClock(sixtieths) => match self.unit {
+        let (time, is_elapsed) = match parsed {
+            TimeCell::Count(count) => self.read_count(count)?,
+            TimeCell::Clock(time) => (self.unwrap_midnight(time), true),
+            TimeCell::ShortClock(sixtieths) => match self.unit {
                 Some(TimeUnit::S) => (sixtieths * SECOND, true),
                 Some(TimeUnit::Min | TimeUnit::H) => {
-                    (self.past_midnight(sixtieths * 60 * SECOND), true)
+                    (self.unwrap_midnight(sixtieths * 60 * SECOND), true)
                 }
                 _ => {
                     return Err(
@@ -148,16 +154,13 @@ impl TimeColumn {
                     );
                 }
             },
-            Written::Dated(day, time, offset) => {
+            TimeCell::Dated(day, time, offset) => {
+                let time_of_day = time.unwrap_or(0);
                 let time = self
                     .date(day)
-                    .and_then(|date| self.on(date, time.unwrap_or(0), offset));
-                (
-                    time.ok_or(
-                        "is no date of the calendar, or has day and month the other way round",
-                    )?,
-                    false,
-                )
+                    .and_then(|date| self.on(date, time_of_day, offset));
+                let why = "is no date of the calendar, or has day and month the other way round";
+                (time.ok_or(why)?, false)
             }
         };
         if self.last.is_some() && is_elapsed != self.is_elapsed {
@@ -167,7 +170,8 @@ impl TimeColumn {
         Ok(time)
     }
 
-    fn counted(&mut self, count: f64) -> Result<(i64, bool), &'static str> {
+    /// Converts a plain number to a time, and returns whether that is elapsed time.
+    fn read_count(&mut self, count: f64) -> Result<(i64, bool), &'static str> {
         let may_be_serial = SERIAL_DAYS.contains(&count);
         let is_serial = self.is_serial(count);
         self.may_count_days |= self.unit.is_none() && may_be_serial && !is_serial;
@@ -184,7 +188,7 @@ impl TimeColumn {
         let time = count * unit.micros();
         self.is_bare &= count.fract() == 0.0;
         self.largest_count = self.largest_count.max(count);
-        // Less is the noise of a float.
+        // A smaller difference is floating-point error.
         self.rounds |=
             unit != TimeUnit::SerialDays && (time - time.round()).abs() > 5e-4 + time.abs() * 2e-16;
         let too_far = "is too far off for a time: name its unit with --time-unit";
@@ -198,11 +202,10 @@ impl TimeColumn {
         Ok((time.round() as i64, time < EPOCH_TIMES.start))
     }
 
-    fn past_midnight(&mut self, time: i64) -> i64 {
-        if self
-            .last
-            .is_some_and(|last| last - (time + self.midnights * DAY) > DAY / 2)
-        {
+    /// Unwraps a time of day: a step back of more than 12 hours means that midnight has passed.
+    fn unwrap_midnight(&mut self, time: i64) -> i64 {
+        let unwrapped = time + self.midnights * DAY;
+        if self.last.is_some_and(|last| last - unwrapped > DAY / 2) {
             self.midnights += 1;
         }
         time + self.midnights * DAY
@@ -232,7 +235,7 @@ impl TimeColumn {
             .checked_add(SignedDuration::from_micros(time))
             .ok()?;
         let both = self.zone.to_ambiguous_timestamp(civil);
-        // When summer time ends an hour comes twice.
+        // When daylight saving time ends, an hour occurs twice.
         let first = both.compatible().ok().map(micros);
         match self.last {
             Some(last) if first < Some(last - SECOND) => both.later().ok().map(micros),

@@ -1,4 +1,4 @@
-//! Streams the events file of a take, and reads the bench files that it names.
+//! Streams the events file of a recording segment, and loads the copies of the bench file that it refers to.
 
 use std::fs::{self, File};
 use std::io::{BufRead, BufReader, Read};
@@ -6,52 +6,48 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail};
 
-use super::{Findings, damage};
+use super::damage;
+use super::findings::Findings;
 use crate::model::config::Config;
-use crate::recording::format::{MAX_NOTE_BYTES, Note, VERSION, What};
+use crate::recording::format::{JournalEntry, JournalEvent, MAX_ENTRY_BYTES, VERSION};
 use crate::setup::{read_recorded, without_games};
 
-pub(super) struct Notes {
+pub(super) struct JournalReader {
     path: PathBuf,
     reader: BufReader<File>,
     line: u64,
-    /// The note that comes next.
-    pub next: Option<Note>,
+    /// The next entry, which is read ahead so that its time can be compared with the next row's.
+    pub next: Option<JournalEntry>,
 }
 
-impl Notes {
+impl JournalReader {
     pub fn open(path: PathBuf) -> anyhow::Result<Self> {
         let file = File::open(&path).with_context(|| path.display().to_string())?;
-        let mut notes = Self {
+        let mut journal = Self {
             path,
             reader: BufReader::new(file),
             line: 0,
             next: None,
         };
-        notes.take()?;
-        Ok(notes)
+        journal.take()?;
+        Ok(journal)
     }
 
-    /// Gives the next note, and reads the one after it.
-    pub fn take(&mut self) -> anyhow::Result<Option<Note>> {
+    /// Returns the next entry, and reads ahead to the one after it.
+    pub fn take(&mut self) -> anyhow::Result<Option<JournalEntry>> {
         let after = self
             .read()
             .with_context(|| format!("{}: line {}", self.path.display(), self.line))?;
         Ok(std::mem::replace(&mut self.next, after))
     }
 
-    fn read(&mut self) -> anyhow::Result<Option<Note>> {
+    fn read(&mut self) -> anyhow::Result<Option<JournalEntry>> {
         let mut line = Vec::new();
         while line.trim_ascii().is_empty() {
             line.clear();
             self.line += 1;
-            if self
-                .reader
-                .by_ref()
-                .take(MAX_NOTE_BYTES)
-                .read_until(b'\n', &mut line)?
-                == 0
-            {
+            let mut limited = self.reader.by_ref().take(MAX_ENTRY_BYTES);
+            if limited.read_until(b'\n', &mut line)? == 0 {
                 return Ok(None);
             }
         }
@@ -68,29 +64,29 @@ impl Notes {
             // A power cut left zeros for the rest, or a crash cut the last line short.
             Err(_) if line.ends_with(b"\0\0") => Ok(None),
             Err(_) if !line.ends_with(b"\n") && self.reader.fill_buf()?.is_empty() => Ok(None),
-            note => Ok(Some(note?)),
+            entry => Ok(Some(entry?)),
         }
     }
 }
 
-/// The copy that `note` names, if it is one that changes the bench file.
+/// Loads the bench file that `entry` brings into effect, if any.
 pub(super) fn bench_of(
-    note: &Note,
+    entry: &JournalEntry,
     folder: &Path,
     findings: &mut Findings,
 ) -> anyhow::Result<Option<Config>> {
-    let name = match &note.what {
-        What::Start(start) => start.bench.as_ref(),
-        What::Bench { bench } => Some(bench),
+    let name = match &entry.event {
+        JournalEvent::Start(start) => start.bench.as_ref(),
+        JournalEvent::Bench { bench } => Some(bench),
         _ => return Ok(None),
     };
     let Some(name) = name else {
         return Ok(Some(without_games(Config::default())));
     };
-    // Somebody else's recording names nothing outside its folder.
+    // Only the file name is used, so that an untrusted recording cannot refer to files outside its folder.
     let path = folder.join(Path::new(name).file_name().unwrap_or_default());
     if damage::ends_in_zeros(&path) {
-        findings.lose(damage::loss(&path));
+        findings.add_loss(damage::loss(&path));
         return Ok(None);
     }
     let text = fs::read_to_string(&path).with_context(|| {

@@ -1,4 +1,4 @@
-//! What a cell of a time column says, in any of the ways that loggers and spreadsheets write it.
+//! Parses one cell of a time column, in any of the formats that loggers and spreadsheets write.
 
 use std::sync::LazyLock;
 
@@ -7,39 +7,42 @@ use jiff::fmt::temporal::Pieces;
 use jiff::tz::Offset;
 use regex::Regex;
 
-use super::DateOrder;
+use super::options::DateOrder;
 
 pub(super) const SECOND: i64 = 1_000_000;
 pub(super) const DAY: i64 = 86_400 * SECOND;
 /// `+10`, `-05:00` or `+0530`, as two groups: the hours and the minutes.
 const OFFSET: &str = r"(?: ([+-][0-9]{1,2}?) :? ([0-5][0-9])? )";
 
-/// What a cell says, before the rest of the log gives it meaning.
+/// A parsed time cell. Its unit, date order and zone may depend on the rest of the log.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Written {
+pub(super) enum TimeCell {
     Count(f64),
-    /// A time of day, or one that has elapsed.
+    /// A time of day or an elapsed time, in microseconds.
     Clock(i64),
-    /// `12:30`, in sixtieths: minutes or seconds.
+    /// A time such as `12:30`, as 12 × 60 + 30. This may be minutes or seconds.
     ShortClock(i64),
+    /// A date, with the time of day in microseconds and the UTC offset if given.
     Dated(Day, Option<i64>, Option<Offset>),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Day {
     Known(Date),
-    /// As they stand. The last is the year, unless it has two digits and the first is.
+    /// Three numbers in the order written. The last is the year, unless it has two digits and the order is
+    /// year first.
     Numbers(i8, i8, i16),
 }
 
 impl Day {
-    /// Whether `next` is in another year as it is usually read, and in the same one if that comes first.
+    /// Returns whether only reading the year first would keep `next` in the same year, which suggests that
+    /// order.
     pub fn jumps_by_years_to(self, next: Self) -> bool {
         matches!((self, next), (Self::Numbers(a, _, x @ ..100), Self::Numbers(b, _, y)) if a == b && x != y)
     }
 }
 
-/// The year that two digits stand for.
+/// Expands a two-digit year to one from 1970 to 2069.
 pub(super) fn whole_year(year: i16) -> i16 {
     match year {
         ..70 => year + 2000,
@@ -48,7 +51,7 @@ pub(super) fn whole_year(year: i16) -> i16 {
     }
 }
 
-impl Written {
+impl TimeCell {
     pub fn of(cell: &str) -> Option<Self> {
         let cell = cell.trim().trim_start_matches('[').trim_end_matches(']');
         if let Some(count) = count(cell) {
@@ -60,7 +63,8 @@ impl Written {
             .or_else(|| days_and_clock(cell))
     }
 
-    /// Whether `cell`, which says this, has a clock time with digits beyond the microsecond.
+    /// Returns whether `cell`, from which this was parsed, has a clock time with non-zero digits beyond the
+    /// microsecond.
     pub fn is_rounded_from(self, cell: &str) -> bool {
         let Some((_, fraction)) = cell
             .rsplit_once('.')
@@ -75,7 +79,7 @@ impl Written {
             .any(|digit| digit != b'0')
     }
 
-    /// The order of day and month, if this date allows only one.
+    /// Returns the order of day and month, if this date allows only one.
     pub fn order(self) -> Option<DateOrder> {
         match self {
             Self::Dated(Day::Numbers(13.., ..), ..) => Some(DateOrder::Dmy),
@@ -99,8 +103,8 @@ fn count(cell: &str) -> Option<f64> {
     count.is_finite().then_some(count)
 }
 
-fn iso(cell: &str) -> Option<Written> {
-    // The library's errors cost more than this look.
+fn iso(cell: &str) -> Option<TimeCell> {
+    // A quick check first, because building the parser's error is slow.
     cell.get(..4)
         .filter(|year| year.bytes().all(|byte| byte.is_ascii_digit()))?;
     let pieces = Pieces::parse(cell).ok()?;
@@ -109,26 +113,26 @@ fn iso(cell: &str) -> Option<Written> {
         (seconds + i64::from(time.second())) * SECOND + i64::from(time.subsec_nanosecond() / 1000)
     };
     let (day, time) = (Day::Known(pieces.date()), pieces.time().map(since_midnight));
-    Some(Written::Dated(day, time, pieces.to_numeric_offset()))
+    Some(TimeCell::Dated(day, time, pieces.to_numeric_offset()))
 }
 
-/// `2 days 03:00:00`, as pandas and Python write a length of time.
-fn days_and_clock(cell: &str) -> Option<Written> {
+/// Parses a duration such as `2 days 03:00:00`, as pandas and Python write it.
+fn days_and_clock(cell: &str) -> Option<TimeCell> {
     let (days, rest) = cell.split_once(" day")?;
     let (time, _) = clock(rest.trim_start_matches(['s', ',', ' ', '+']))?;
-    Some(Written::Clock(
+    Some(TimeCell::Clock(
         i64::from(days.parse::<u16>().ok()?) * DAY + time,
     ))
 }
 
-fn clock_alone(cell: &str) -> Option<Written> {
+fn clock_alone(cell: &str) -> Option<TimeCell> {
     let (time, offset) = clock(cell)?;
     let is_short = cell.matches(':').count() == 1 && !cell.ends_with(['m', 'M']);
     offset.is_none().then_some(match is_short {
         // Spreadsheets show minutes, seconds and tenths like this.
-        true if cell.contains(['.', ',']) => Written::Clock(time / 60),
-        true => Written::ShortClock(time / (60 * SECOND)),
-        false => Written::Clock(time),
+        true if cell.contains(['.', ',']) => TimeCell::Clock(time / 60),
+        true => TimeCell::ShortClock(time / (60 * SECOND)),
+        false => TimeCell::Clock(time),
     })
 }
 
@@ -157,7 +161,7 @@ fn clock(text: &str) -> Option<(i64, Option<Offset>)> {
     Some(((seconds * 1e6).round() as i64, offset))
 }
 
-/// The offset that a heading such as `time_utc` or `Date Time, GMT-05:00` names.
+/// Returns the UTC offset in a heading such as `time_utc` or `Date Time, GMT-05:00`.
 pub(super) fn offset_in_heading(heading: &str) -> Option<Offset> {
     static ZONE: LazyLock<Regex> = LazyLock::new(|| {
         let pattern = format!(r"(?ix) (?:^|[^a-z]) (?:utc|gmt) \s* {OFFSET}? (?:$|[^a-z0-9:+-])");
@@ -173,7 +177,7 @@ fn offset(hours: f64, minutes: Option<f64>) -> Option<Offset> {
     Offset::from_seconds(minutes as i32 * 60).ok()
 }
 
-fn dated(cell: &str) -> Option<Written> {
+fn dated(cell: &str) -> Option<TimeCell> {
     static DATE: LazyLock<Regex> = LazyLock::new(|| {
         let pattern = r"(?ix)^ (?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,?\s+)?
             ([0-9]{1,4}|[a-z]{3,9}) [-/.\s]+ ([0-9]{1,2}|[a-z]{3,9}) [-/.,\s]+ ([0-9]{1,4}) \.? (?: [-t_,\s]+ (.+) )? $";
@@ -197,9 +201,9 @@ fn dated(cell: &str) -> Option<Written> {
         (None, None) => Day::Numbers(first.parse().ok()?, second.parse().ok()?, year(third)?),
     };
     match parts.get(4).map(|time| clock(time.as_str())) {
-        Some(Some((time, offset))) if time <= DAY => Some(Written::Dated(day, Some(time), offset)),
+        Some(Some((time, offset))) if time <= DAY => Some(TimeCell::Dated(day, Some(time), offset)),
         Some(_) => None,
-        None => Some(Written::Dated(day, None, None)),
+        None => Some(TimeCell::Dated(day, None, None)),
     }
 }
 

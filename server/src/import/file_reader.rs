@@ -1,4 +1,4 @@
-//! What one file holds, in the order of time: a table's rows, or a capture's records.
+//! Chooses the reader for a file by its content, and gives the three readers one interface.
 
 use std::io::{Cursor, Read};
 use std::path::Path;
@@ -7,52 +7,56 @@ use std::sync::Arc;
 use anyhow::bail;
 use indicatif::ProgressBar;
 
-use super::capture::{Capture, is_candump};
-use super::head::Head;
-use super::record::Record;
-use super::sorted::Sorted;
-use super::table::Table;
-use super::{Log, text};
+use super::capture::{PortCapture, is_candump};
+use super::detect::detect;
+use super::record::OwnedRecord;
+use super::sorted::SortedTable;
+use super::source::LogSource;
+use super::table::CsvTable;
+use super::text;
 use crate::model::config::Config;
 
-pub(super) enum Rows {
-    Table(Box<Table>),
-    Sorted(Box<Sorted>),
-    Capture(Box<Capture>),
+pub(super) enum FileReader {
+    Table(Box<CsvTable>),
+    Sorted(Box<SortedTable>),
+    Capture(Box<PortCapture>),
 }
 
-impl Rows {
-    /// `config` spells the names of a file that is no recording.
+impl FileReader {
+    /// Opens a file. `config` is given unless it belongs to a recording, and supplies the spelling of
+    /// channel names.
     pub fn open(
         path: &Path,
-        log: &Log,
+        log: &LogSource,
         config: Option<&Arc<Config>>,
         progress: &ProgressBar,
     ) -> anyhow::Result<Self> {
-        let mut rest = text::open(path, log.spelling.encoding, progress)?;
+        let mut rest = text::open(path, log.options.encoding, progress)?;
         let (start, whole_lines) = text::beginning(&mut rest)?;
-        let head = match (Head::find(&start[..whole_lines]), config) {
-            (Ok(head), _) => head,
+        let layout = match (detect(&start[..whole_lines]), config) {
+            (Ok(layout), _) => layout,
             (Err(error), None) => return Err(error),
             (Err(error), Some(config)) => {
                 let trial = Box::new(Cursor::new(start[..whole_lines].to_vec()));
                 if log.dbc.is_none() && start.split(|&byte| byte == b'\n').take(8).any(is_candump) {
                     bail!("this is a log of CAN frames: name their DBC file with --dbc");
-                } else if log.dbc.is_none() && !Capture::new(trial, log, config).advance()? {
+                } else if log.dbc.is_none() && !PortCapture::new(trial, log, config).advance()? {
                     return Err(error);
                 }
                 let whole = Box::new(Cursor::new(start).chain(rest));
-                return Ok(Self::Capture(Box::new(Capture::new(whole, log, config))));
+                return Ok(Self::Capture(Box::new(PortCapture::new(
+                    whole, log, config,
+                ))));
             }
         };
-        let table = Table::new(path, head, (start, rest), &log.spelling, config)?;
+        let table = CsvTable::new(path, layout, (start, rest), &log.options, config)?;
         Ok(match table.is_unsorted() {
-            true => Self::Sorted(Box::new(Sorted::of(table)?)),
+            true => Self::Sorted(Box::new(SortedTable::of(table)?)),
             false => Self::Table(Box::new(table)),
         })
     }
 
-    /// Moves on, and tells whether there was more.
+    /// Moves to the next row or record. Returns `false` at the end of the file.
     #[inline]
     pub fn advance(&mut self) -> anyhow::Result<bool> {
         match self {
@@ -62,7 +66,7 @@ impl Rows {
         }
     }
 
-    /// That of what was read last, and whether it counts from the log's own zero.
+    /// Returns the current time, and whether it is elapsed time rather than since 1970.
     #[inline]
     pub fn time(&self) -> (i64, bool) {
         match self {
@@ -72,7 +76,7 @@ impl Rows {
         }
     }
 
-    /// What was left out or assumed.
+    /// Returns notes on what was skipped or assumed.
     pub fn remarks(&self) -> &[String] {
         match self {
             Self::Table(table) => &table.remarks,
@@ -81,9 +85,9 @@ impl Rows {
         }
     }
 
-    /// What was read last, unless that is a table's row.
+    /// Returns the current record, or `None` for a table that is streamed row by row.
     #[inline]
-    pub fn record(&self) -> Option<&Record> {
+    pub fn record(&self) -> Option<&OwnedRecord> {
         match self {
             Self::Table(_) => None,
             Self::Sorted(sorted) => Some(&sorted.record),

@@ -1,4 +1,4 @@
-//! A running take: the threads that write and flush its files, and how they are doing.
+//! The two threads behind an active segment: one writes the batches, and one syncs the files to the disk.
 
 use std::fs::File;
 use std::sync::{Arc, mpsc};
@@ -7,39 +7,40 @@ use std::time::{Duration, Instant};
 use parking_lot::Mutex;
 use tokio::sync::oneshot;
 
-use super::capture::Batch;
-use super::writer::{Progress, Writer};
+use super::capture::CapturedBatch;
+use super::writer::{RecordingStatus, SegmentWriter};
 use crate::base::threads::spawn;
 use crate::setup::Record;
 
-/// A disk that takes this long over one batch is too slow.
+pub(super) const TOO_SLOW: &str = "the disk is too slow";
+/// The disk is reported as too slow if one batch takes longer than this.
 const SLOW: Duration = Duration::from_secs(2);
-/// Bounds what a power cut takes, and spares an SD card.
+/// The sync interval, which trades the data lost in a power cut against the wear of an SD card.
 const SYNC_EVERY: Duration = Duration::from_secs(5);
 
 #[derive(Default)]
-struct Shared {
-    progress: Progress,
+struct WriterState {
+    status: RecordingStatus,
     busy_since: Option<Instant>,
     sync_error: Option<String>,
 }
 
-pub(super) struct Take {
+pub(super) struct WriterThreads {
     pub settings: Record,
-    batches: mpsc::Sender<Batch>,
-    shared: Arc<Mutex<Shared>>,
-    ended: oneshot::Receiver<Progress>,
+    batches: mpsc::Sender<CapturedBatch>,
+    shared: Arc<Mutex<WriterState>>,
+    ended: oneshot::Receiver<RecordingStatus>,
 }
 
-impl Take {
-    pub fn start(settings: Record, writer: Writer) -> Result<Self, String> {
-        let shared = Arc::new(Mutex::new(Shared::default()));
+impl WriterThreads {
+    pub fn start(settings: Record, writer: SegmentWriter) -> Result<Self, String> {
+        let shared = Arc::new(Mutex::new(WriterState::default()));
         let (batches, arriving) = mpsc::channel();
         let (end, ended) = oneshot::channel();
         let to_sync = start_syncing(shared.clone())?;
         let own = shared.clone();
         spawn("recorder", move || {
-            // Nobody waits for a take that a new bench file ended.
+            // There is no receiver if a change of the bench file ended the segment.
             let _ = end.send(write_all(writer, arriving, &to_sync, &own));
         })?;
         Ok(Self {
@@ -54,26 +55,26 @@ impl Take {
         self.shared.lock().busy_since.is_some()
     }
 
-    pub fn hand_over(&self, batch: Batch) {
+    pub fn hand_over(&self, batch: CapturedBatch) {
         self.shared.lock().busy_since = Some(Instant::now());
         // The thread lives as long as the sender.
         let _ = self.batches.send(batch);
     }
 
-    pub fn progress(&self) -> Progress {
+    pub fn status(&self) -> RecordingStatus {
         let shared = self.shared.lock();
-        let mut progress = shared.progress.clone();
+        let mut status = shared.status.clone();
         let is_slow = shared
             .busy_since
             .is_some_and(|since| since.elapsed() > SLOW);
-        let slow = is_slow.then(|| "the disk is too slow".to_owned());
-        progress.error = slow.or(progress.error).or(shared.sync_error.clone());
-        progress
+        let slow = is_slow.then(|| TOO_SLOW.to_owned());
+        status.error = slow.or(status.error).or(shared.sync_error.clone());
+        status
     }
 
-    /// Has `last` written, and gives the outcome once it is.
-    pub fn end(self, last: Batch) -> oneshot::Receiver<Progress> {
-        self.hand_over(Batch {
+    /// Queues the last batch. The receiver gets the final status once it is written and synced.
+    pub fn end(self, last: CapturedBatch) -> oneshot::Receiver<RecordingStatus> {
+        self.hand_over(CapturedBatch {
             is_last: true,
             ..last
         });
@@ -82,27 +83,29 @@ impl Take {
 }
 
 fn write_all(
-    mut writer: Writer,
-    batches: mpsc::Receiver<Batch>,
+    mut writer: SegmentWriter,
+    batches: mpsc::Receiver<CapturedBatch>,
     to_sync: &mpsc::SyncSender<Vec<Arc<File>>>,
-    shared: &Mutex<Shared>,
-) -> Progress {
+    shared: &Mutex<WriterState>,
+) -> RecordingStatus {
     let mut synced = Instant::now();
     for batch in batches {
         writer.write(batch);
         let mut shared = shared.lock();
-        (shared.progress, shared.busy_since) = (writer.progress.clone(), None);
+        (shared.status, shared.busy_since) = (writer.status.clone(), None);
         if synced.elapsed() >= SYNC_EVERY && to_sync.try_send(writer.files()).is_ok() {
             synced = Instant::now();
         }
     }
     let sync_error = sync(&writer.files());
-    writer.progress.error = writer.progress.error.or(sync_error);
-    writer.progress
+    writer.status.error = writer.status.error.or(sync_error);
+    writer.status
 }
 
-/// A sync can take seconds, which rows must not wait for.
-fn start_syncing(shared: Arc<Mutex<Shared>>) -> Result<mpsc::SyncSender<Vec<Arc<File>>>, String> {
+/// Starts the sync thread. It is separate because a sync can take seconds, and must not delay the rows.
+fn start_syncing(
+    shared: Arc<Mutex<WriterState>>,
+) -> Result<mpsc::SyncSender<Vec<Arc<File>>>, String> {
     let (to_sync, asked) = mpsc::sync_channel::<Vec<_>>(0);
     spawn("recorder sync", move || {
         for files in asked {

@@ -1,13 +1,14 @@
-//! Layouts in which the time is not a plain column, or a row is one sample.
+//! Detects special CSV layouts: long tables with one sample per row, and the exports of LabVIEW and
+//! oscilloscopes.
 
 use anyhow::bail;
 use csv::StringRecord;
 
-use super::head::{Head, Shape};
 use super::number::Cell;
-use super::written::Written;
+use super::table_layout::{FixedInterval, TableLayout, TableShape};
+use super::time_cell::TimeCell;
 
-/// What other programs head the columns of a long table with.
+/// The headings that other programs give to a long table's name, value and time columns.
 const NAMES: &[&str] = &[
     "_field",
     "channel",
@@ -34,7 +35,7 @@ const TIMES: &[&str] = &[
     "date",
     "ts",
 ];
-/// The columns of InfluxDB's export that are no tags.
+/// The columns of an InfluxDB export that are not tags.
 const NO_TAGS: &[&str] = &[
     "",
     "result",
@@ -47,13 +48,6 @@ const NO_TAGS: &[&str] = &[
     "_measurement",
 ];
 
-/// Rows that are evenly spaced, in seconds.
-#[derive(Clone, Copy)]
-pub(super) struct Steps {
-    pub start: f64,
-    pub increment: f64,
-}
-
 fn column(header: &StringRecord, headings: &[&str]) -> Option<usize> {
     headings.iter().find_map(|heading| {
         header
@@ -62,31 +56,32 @@ fn column(header: &StringRecord, headings: &[&str]) -> Option<usize> {
     })
 }
 
-/// A recording's columns.
-pub(super) fn own(records: &[StringRecord], separator: u8) -> Option<Head> {
+/// Detects the columns of a Blockgauge recording.
+pub(super) fn recording(records: &[StringRecord], separator: u8) -> Option<TableLayout> {
     records.iter().enumerate().find_map(|(index, header)| {
-        let shape = Shape::Long {
+        let shape = TableShape::Long {
             channel: column(header, &["channel"])?,
             value: column(header, &["value"])?,
             unit: column(header, &["unit"]),
         };
-        Some(Head {
+        Some(TableLayout {
             shape,
             time_column: column(header, &["time", "timestamp"])?,
-            ..Head::plain(separator, header, records, index + 1)
+            ..TableLayout::plain(separator, header, records, index + 1)
         })
     })
 }
 
-/// Another program's long table. With numbers in other columns, it is a wide one that has a column of words.
-pub(super) fn long(records: &[StringRecord], separator: u8) -> Option<Head> {
+/// Detects another program's long table. If other columns hold numbers too, the file is instead a wide table
+/// with a text column.
+pub(super) fn long(records: &[StringRecord], separator: u8) -> Option<TableLayout> {
     records.iter().enumerate().find_map(|(index, header)| {
         let (channel, value, time_column) = (
             column(header, NAMES)?,
             column(header, VALUES)?,
             column(header, TIMES)?,
         );
-        let is_data = |row: &&StringRecord| row.get(time_column).and_then(Written::of).is_some();
+        let is_data = |row: &&StringRecord| row.get(time_column).and_then(TimeCell::of).is_some();
         let first = records[index + 1..].iter().find(is_data)?;
         let is_word = |(column, cell)| {
             column < time_column.min(channel)
@@ -94,8 +89,8 @@ pub(super) fn long(records: &[StringRecord], separator: u8) -> Option<Head> {
                 || matches!(Cell::of(cell), Cell::Text | Cell::Empty)
         };
         let name_parts = name_parts(header);
-        (!name_parts.is_empty() || first.iter().enumerate().all(is_word)).then(|| Head {
-            shape: Shape::Long {
+        (!name_parts.is_empty() || first.iter().enumerate().all(is_word)).then(|| TableLayout {
+            shape: TableShape::Long {
                 channel,
                 value,
                 unit: column(header, &["unit", "units", "unit_of_measurement"]),
@@ -103,12 +98,13 @@ pub(super) fn long(records: &[StringRecord], separator: u8) -> Option<Head> {
             time_column,
             is_unsorted: true,
             name_parts,
-            ..Head::plain(separator, header, records, index + 1)
+            ..TableLayout::plain(separator, header, records, index + 1)
         })
     })
 }
 
-/// In InfluxDB's export, the columns that name a channel as its line protocol does: measurement, tags and field.
+/// Returns the columns of an InfluxDB export that form a channel's name, as in its line protocol:
+/// measurement, tags and field.
 pub(super) fn name_parts(header: &StringRecord) -> Vec<usize> {
     let Some((first, last)) = column(header, &["_measurement"]).zip(column(header, &["_field"]))
     else {
@@ -118,13 +114,16 @@ pub(super) fn name_parts(header: &StringRecord) -> Vec<usize> {
     [first].into_iter().chain(tags).chain([last]).collect()
 }
 
-/// These files write no marks between thousands.
+/// Parses a number with either decimal mark. These formats have no thousands separators.
 fn number(cell: &str) -> Option<f64> {
     cell.trim().replace(',', ".").parse().ok()
 }
 
-/// LabVIEW's measurement files, whose units and time base are in a block above the header.
-pub(super) fn labview(records: &[StringRecord], separator: u8) -> anyhow::Result<Option<Head>> {
+/// Detects a LabVIEW measurement file, whose units and time base are in a block above the header.
+pub(super) fn labview(
+    records: &[StringRecord],
+    separator: u8,
+) -> anyhow::Result<Option<TableLayout>> {
     let labelled = |label| {
         records
             .iter()
@@ -151,36 +150,36 @@ pub(super) fn labview(records: &[StringRecord], separator: u8) -> anyhow::Result
             .chain(records[row].iter().skip(1))
             .collect()
     });
-    Ok(Some(Head {
+    Ok(Some(TableLayout {
         units,
         steps: intervals
             .first()
             .filter(|_| !has_times)
-            .map(|&increment| Steps { start, increment }),
+            .map(|&increment| FixedInterval { start, increment }),
         has_comments: true,
         has_no_thousands: true,
-        ..Head::plain(separator, &header, records, index + 1)
+        ..TableLayout::plain(separator, &header, records, index + 1)
     }))
 }
 
-/// An oscilloscope's export whose rows are numbered, with `Start` and `Increment` beside the units.
-pub(super) fn scope(records: &[StringRecord], separator: u8) -> Option<Head> {
+/// Detects an oscilloscope export with numbered rows, and `Start` and `Increment` beside the units.
+pub(super) fn scope(records: &[StringRecord], separator: u8) -> Option<TableLayout> {
     records.windows(2).enumerate().find_map(|(index, pair)| {
         let (start, increment) = (
             column(&pair[0], &["start"])?,
             column(&pair[0], &["increment"])?,
         );
-        let steps = Steps {
+        let steps = FixedInterval {
             start: number(pair[1].get(start)?)?,
             increment: number(pair[1].get(increment)?)?,
         };
         let channels = |row: &StringRecord| -> StringRecord {
             row.iter().take(start.min(increment)).collect()
         };
-        (Cell::of(&pair[1][0]) == Cell::Text).then(|| Head {
+        (Cell::of(&pair[1][0]) == Cell::Text).then(|| TableLayout {
             units: Some(channels(&pair[1])),
             steps: Some(steps),
-            ..Head::plain(separator, &channels(&pair[0]), records, index + 2)
+            ..TableLayout::plain(separator, &channels(&pair[0]), records, index + 2)
         })
     })
 }

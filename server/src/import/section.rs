@@ -1,0 +1,256 @@
+//! Reads one section of a log: a recording segment or a standalone file. Rows and events are merged in time
+//! order.
+
+use std::collections::VecDeque;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::bail;
+use indicatif::ProgressBar;
+
+use super::damage;
+use super::file_reader::FileReader;
+use super::findings::Findings;
+use super::journal::JournalReader;
+use super::source::LogSource;
+use super::table::CsvTable;
+use crate::model::config::Config;
+use crate::recording::files::SegmentFiles;
+use crate::recording::format::{JournalEntry, JournalEvent, SegmentStart};
+
+/// The files of one section.
+pub(super) struct SectionFiles {
+    pub segment: Option<SegmentFiles>,
+    /// The sample files, with their part numbers in the segment.
+    parts: VecDeque<(u64, PathBuf)>,
+    /// Whether the segment's first file is included, and whether its last is. The user may have named only
+    /// one file.
+    pub has_beginning: bool,
+    pub has_end: bool,
+}
+
+impl SectionFiles {
+    /// Returns the sections at `path`: all those in a folder, the segment of an events file, or a single
+    /// file.
+    pub fn all_at(path: &Path) -> anyhow::Result<VecDeque<Self>> {
+        let whole =
+            |(segment, parts): (SegmentFiles, Vec<_>)| Self::new(parts.into(), Some(segment));
+        let loose = |path| Self::new([(1, path)].into(), None);
+        if fs::metadata(path)?.is_dir() {
+            let segments = SegmentFiles::all_in(path)?;
+            if !segments.is_empty() {
+                return Ok(segments.into_iter().map(whole).collect());
+            }
+            let files = fs::read_dir(path)?.map(|entry| entry.map(|entry| entry.path()));
+            let mut files = files.collect::<Result<Vec<_>, _>>()?;
+            files.retain(|file| {
+                file.extension()
+                    .is_some_and(|ending| ending.eq_ignore_ascii_case("csv"))
+            });
+            files.sort();
+            if files.is_empty() {
+                bail!("the folder holds no recording and no CSV file");
+            }
+            return Ok(files.into_iter().map(loose).collect());
+        }
+        let Some(segment) = SegmentFiles::of(path) else {
+            return Ok([loose(path.to_owned())].into());
+        };
+        let mut files = whole((segment.clone(), segment.parts()?));
+        let is_named = |(_, part): &(u64, PathBuf)| part.file_name() == path.file_name();
+        if let Some(index) = files.parts.iter().position(is_named) {
+            (files.has_beginning, files.has_end) =
+                (files.parts[index].0 == 1, index + 1 == files.parts.len());
+            files.parts.retain(is_named);
+        }
+        Ok([files].into())
+    }
+
+    fn new(parts: VecDeque<(u64, PathBuf)>, segment: Option<SegmentFiles>) -> Self {
+        Self {
+            segment,
+            parts,
+            has_beginning: true,
+            has_end: true,
+        }
+    }
+
+    pub fn bytes(&self) -> u64 {
+        let size = |(_, path): &(u64, PathBuf)| fs::metadata(path).map_or(0, |file| file.len());
+        self.parts.iter().map(size).sum()
+    }
+}
+
+/// An open section, positioned at its next row and its next event.
+pub(super) struct LogSection {
+    pub files: SectionFiles,
+    log: LogSource,
+    config: Arc<Config>,
+    bar: ProgressBar,
+    /// The file whose row comes next.
+    pub file: Option<FileReader>,
+    path: PathBuf,
+    part: Option<u64>,
+    pub journal: Option<JournalReader>,
+    pub is_elapsed: bool,
+    pub rows: u64,
+}
+
+impl LogSection {
+    pub fn open(
+        files: SectionFiles,
+        log: &LogSource,
+        config: Arc<Config>,
+        bar: ProgressBar,
+        findings: &mut Findings,
+    ) -> anyhow::Result<Self> {
+        let events = files.segment.as_ref().map(SegmentFiles::events);
+        if let Some(missing) = events.as_ref().filter(|events| !events.exists()) {
+            findings.remark(format!(
+                "{} is missing, so tares and gaps are unknown",
+                missing.display()
+            ));
+        }
+        if let Some(events) = events.as_ref().filter(|it| damage::ends_in_zeros(it)) {
+            findings.add_loss(damage::loss(events));
+        }
+        let mut section = Self {
+            journal: events
+                .filter(|events| events.exists())
+                .map(JournalReader::open)
+                .transpose()?,
+            part: files.has_beginning.then_some(0),
+            files,
+            log: log.clone(),
+            config,
+            bar,
+            file: None,
+            path: PathBuf::new(),
+            is_elapsed: false,
+            rows: 0,
+        };
+        section.advance(findings)?;
+        Ok(section)
+    }
+
+    pub fn next_entry(&self) -> Option<&JournalEntry> {
+        self.journal.as_ref()?.next.as_ref()
+    }
+
+    pub fn take_entry(&mut self) -> anyhow::Result<Option<JournalEntry>> {
+        self.journal.as_mut().map_or(Ok(None), JournalReader::take)
+    }
+
+    pub fn row_time(&self) -> Option<i64> {
+        self.file.as_ref().map(|file| file.time().0)
+    }
+
+    pub fn table(&mut self) -> Option<&mut CsvTable> {
+        match &mut self.file {
+            Some(FileReader::Table(table)) => Some(table),
+            _ => None,
+        }
+    }
+
+    /// Returns whether an event comes before the next row.
+    pub fn is_entry_next(&self) -> bool {
+        let time = self.next_entry().map(|entry| entry.time.as_microsecond());
+        time.is_some_and(|time| self.row_time().is_none_or(|row| time <= row))
+    }
+
+    /// Returns the time of the next row or event.
+    pub fn next_time(&self) -> Option<i64> {
+        match self.next_entry() {
+            Some(entry) if self.is_entry_next() => Some(entry.time.as_microsecond()),
+            _ => self.row_time(),
+        }
+    }
+
+    /// Returns the segment's start event. Only valid before any event has been consumed.
+    pub fn start(&self) -> Option<&SegmentStart> {
+        match &self.next_entry()?.event {
+            JournalEvent::Start(start) => Some(start),
+            _ => None,
+        }
+    }
+
+    /// Returns the section's start time. Only valid before anything has been consumed.
+    pub fn start_time(&self) -> Option<i64> {
+        let is_start = self.start().is_some();
+        self.row_time()
+            .filter(|_| !self.files.has_beginning || !is_start)
+            .or(self.next_time())
+    }
+
+    /// Returns the current file's path, for error messages.
+    pub fn current_file(&self) -> String {
+        self.path.display().to_string()
+    }
+
+    /// Moves to the next row, opening the next file if necessary.
+    #[inline]
+    pub fn advance(&mut self, findings: &mut Findings) -> anyhow::Result<()> {
+        loop {
+            if let Some(file) = &mut self.file {
+                match file.advance() {
+                    Ok(true) => {
+                        self.is_elapsed = file.time().1;
+                        self.rows += 1;
+                        return Ok(());
+                    }
+                    Ok(false) => {
+                        let name = self.path.file_name().unwrap_or_default().display();
+                        for remark in file.remarks() {
+                            findings.remark(format!("{name}: {remark}"));
+                        }
+                    }
+                    Err(error) => self.skip_if_damaged(error, findings)?,
+                }
+            }
+            self.file = None;
+            let Some((part, path)) = self.files.parts.pop_front() else {
+                return Ok(());
+            };
+            self.open_part(part, path, findings)
+                .or_else(|error| self.skip_if_damaged(error, findings))?;
+        }
+    }
+
+    /// Records a loss if a power cut damaged the current file of a recording, so that reading can continue
+    /// with the next. Any other error is returned.
+    #[cold]
+    fn skip_if_damaged(&self, error: anyhow::Error, findings: &mut Findings) -> anyhow::Result<()> {
+        if self.files.segment.is_none() || !damage::explains_error(&self.path) {
+            return Err(error.context(self.current_file()));
+        }
+        findings.add_loss(damage::loss(&self.path));
+        Ok(())
+    }
+
+    fn open_part(
+        &mut self,
+        part: u64,
+        path: PathBuf,
+        findings: &mut Findings,
+    ) -> anyhow::Result<()> {
+        self.path = path;
+        let previous = self.part.replace(part);
+        if previous.is_some_and(|previous| previous + 1 != part) {
+            findings.add_loss(format!(
+                "the file before {} is missing",
+                self.current_file()
+            ));
+        }
+        let is_recording = self.files.segment.is_some();
+        if is_recording && damage::ends_in_zeros(&self.path) {
+            findings.add_loss(damage::loss(&self.path));
+        }
+        // A crash between creating a file and writing its header leaves it empty.
+        if !is_recording || fs::metadata(&self.path)?.len() > 0 {
+            let config = (!is_recording).then_some(&self.config);
+            self.file = Some(FileReader::open(&self.path, &self.log, config, &self.bar)?);
+        }
+        Ok(())
+    }
+}

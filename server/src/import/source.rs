@@ -1,0 +1,56 @@
+//! Describes a log to read: its path, the selected range and the format options.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use super::bound::TimeBound;
+use super::options::FormatOptions;
+use crate::decode::can::Database;
+use crate::input::decoders::can::load_dbc;
+use crate::model::config::Config;
+
+/// The flags of every command that reads a log.
+#[derive(Clone, Debug, Default, clap::Args)]
+pub(crate) struct LogFlags {
+    /// Begin here: "2026-03-01 03:12", 03:12, or 90s after the start
+    #[arg(long, value_name = "TIME")]
+    from: Option<TimeBound>,
+    /// End here, likewise
+    #[arg(long, value_name = "TIME")]
+    to: Option<TimeBound>,
+    /// Decode a `candump -L` log with this DBC file
+    #[arg(long, value_name = "FILE", value_parser = load_dbc)]
+    dbc: Option<Arc<Database>>,
+    #[command(flatten)]
+    options: FormatOptions,
+}
+
+impl LogFlags {
+    pub fn log(&self, path: PathBuf, config: Option<Arc<Config>>) -> LogSource {
+        LogSource {
+            path,
+            config,
+            options: self.options,
+            from: self.from,
+            to: self.to,
+            dbc: self.dbc.clone(),
+            ..LogSource::default()
+        }
+    }
+}
+
+/// A file or a folder to read, and how to read it.
+#[derive(Clone, Default)]
+pub(crate) struct LogSource {
+    pub path: PathBuf,
+    pub options: FormatOptions,
+    /// A bench file to use instead of the recording's own copies.
+    pub config: Option<Arc<Config>>,
+    /// The events files of the segments that continued the run after a restart.
+    pub later_segments: Vec<PathBuf>,
+    /// Whether a named run starts without the alarms and integrals from before it.
+    pub isolates_named_runs: bool,
+    pub from: Option<TimeBound>,
+    pub to: Option<TimeBound>,
+    pub dbc: Option<Arc<Database>>,
+}

@@ -1,0 +1,127 @@
+//! The names of a recording's files, and how a folder of them divides into segments.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+use jiff::Timestamp;
+use serde::Deserialize;
+
+use super::format::MAX_ENTRY_BYTES;
+
+const EVENTS_ENDING: &str = ".events.jsonl";
+
+/// The fields of a segment's first event that the list of runs needs.
+#[derive(Clone, Debug, Deserialize)]
+pub(crate) struct SegmentHeader {
+    pub time: Timestamp,
+    pub name: Option<String>,
+    #[serde(default)]
+    pub resumed: bool,
+}
+
+/// The files of one segment, an uninterrupted period of recording. Their names all begin with `stem`.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct SegmentFiles {
+    pub folder: PathBuf,
+    pub stem: String,
+}
+
+/// A segment's sample files, with their part numbers.
+pub(crate) type Parts = Vec<(u64, PathBuf)>;
+
+impl SegmentFiles {
+    /// Names a segment that follows all those in `folder`. Sequence numbers keep the order even if the clock
+    /// is wrong.
+    pub(super) fn next_in(folder: &Path, start: Timestamp) -> io::Result<Self> {
+        let numbers = names_in(folder)?.into_iter();
+        let last = numbers.filter_map(|name| segment_number(&name)).max();
+        let number = last.unwrap_or(0).saturating_add(1);
+        Ok(Self {
+            folder: folder.to_owned(),
+            stem: format!("{number:04}-{}", start.strftime("%Y%m%dT%H%M%SZ")),
+        })
+    }
+
+    /// Returns the segments in `folder` in order, each with its [parts](Self::parts).
+    pub fn all_in(folder: &Path) -> io::Result<Vec<(Self, Parts)>> {
+        let mut segments = BTreeMap::new();
+        for name in names_in(folder)? {
+            let path = folder.join(&name);
+            if let Some(segment) = Self::of(&path) {
+                let key = (segment_number(&segment.stem), segment.stem.clone());
+                let (_, parts) = segments.entry(key).or_insert((segment, Parts::new()));
+                parts.extend(part_of(&name).map(|(_, part)| (part, path)));
+            }
+        }
+        segments.values_mut().for_each(|(_, parts)| parts.sort());
+        Ok(segments.into_values().collect())
+    }
+
+    /// Returns the segment that a sample file or an events file belongs to.
+    pub fn of(path: &Path) -> Option<Self> {
+        let name = path.file_name()?.to_str()?;
+        let stem = name.strip_suffix(EVENTS_ENDING).or_else(|| {
+            let (stem, _) = part_of(name)?;
+            segment_number(stem).map(|_| stem)
+        })?;
+        let folder = path.parent().filter(|folder| *folder != Path::new(""));
+        Some(Self {
+            folder: folder.unwrap_or(Path::new(".")).to_owned(),
+            stem: stem.to_owned(),
+        })
+    }
+
+    pub fn events(&self) -> PathBuf {
+        self.folder.join(format!("{}{EVENTS_ENDING}", self.stem))
+    }
+
+    pub fn header(&self) -> Option<SegmentHeader> {
+        let file = io::BufReader::new(fs::File::open(self.events()).ok()?);
+        let mut lines =
+            serde_json::Deserializer::from_reader(io::Read::take(file, MAX_ENTRY_BYTES));
+        SegmentHeader::deserialize(&mut lines).ok()
+    }
+
+    pub(super) fn samples(&self, part: u64) -> PathBuf {
+        self.folder.join(format!("{}.{part:04}.csv", self.stem))
+    }
+
+    pub(super) fn bench_name(&self, copy: u64) -> String {
+        format!("{}.bench-{copy}.toml", self.stem)
+    }
+
+    /// Returns the segment's sample files in order.
+    pub fn parts(&self) -> io::Result<Parts> {
+        let own = |name: String| {
+            let (stem, part) = part_of(&name)?;
+            (stem == self.stem).then(|| (part, self.folder.join(&name)))
+        };
+        let mut parts: Vec<_> = names_in(&self.folder)?
+            .into_iter()
+            .filter_map(own)
+            .collect();
+        parts.sort();
+        Ok(parts)
+    }
+}
+
+fn names_in(folder: &Path) -> io::Result<Vec<String>> {
+    let name = |entry: fs::DirEntry| entry.file_name().to_string_lossy().into_owned();
+    let names = fs::read_dir(folder)?.map(|entry| entry.map(name));
+    // macOS puts a `._` file beside each one on a USB stick.
+    let is_hidden =
+        |name: &io::Result<String>| name.as_ref().is_ok_and(|name| name.starts_with('.'));
+    names.filter(|name| !is_hidden(name)).collect()
+}
+
+fn segment_number(name: &str) -> Option<u64> {
+    let (number, time) = name.split_once('-')?;
+    jiff::civil::DateTime::strptime("%Y%m%dT%H%M%SZ", time.get(..16)?).ok()?;
+    number.parse().ok()
+}
+
+fn part_of(name: &str) -> Option<(&str, u64)> {
+    let (stem, part) = name.strip_suffix(".csv")?.rsplit_once('.')?;
+    Some((stem, part.parse().ok()?))
+}

@@ -1,0 +1,222 @@
+//! The life cycle of a run: start, resume after a restart, stop, judge, and announce the verdict.
+//!
+//! Nothing here knows about HTTP, so any part of the daemon can drive a run.
+
+use std::sync::Arc;
+use std::sync::atomic::Ordering::SeqCst;
+use std::sync::atomic::{AtomicBool, AtomicU64};
+
+use parking_lot::Mutex;
+use tokio::sync::RwLock;
+use tokio::task::{JoinHandle, spawn_blocking};
+
+use super::index::Index;
+use super::outcome::VerdictKind;
+use super::run::RecordedRun;
+use crate::base::clock::Moment;
+use crate::base::threads::spawn;
+use crate::input::Sources;
+use crate::model::live::Live;
+use crate::recording::files::SegmentFiles;
+use crate::recording::{Recorder, StartReason};
+use crate::screen::views::Announcement;
+use crate::setup::ActiveConfig;
+
+/// Enough for the content of a large QR code.
+const MAX_NAME_BYTES: usize = 4096;
+
+/// Checks the length of a run's name.
+pub(crate) fn parse_name(name: &str) -> Result<String, String> {
+    match name.len() {
+        ..=MAX_NAME_BYTES => Ok(name.to_owned()),
+        _ => Err(format!("a run's name has {MAX_NAME_BYTES} bytes at most")),
+    }
+}
+
+/// The result of stopping a run.
+pub(crate) struct StoppedRun {
+    pub name: Option<String>,
+    pub verdict: VerdictKind,
+    pub reason: String,
+    /// `None` if the run's files were never written or are gone, which fails it.
+    pub recorded: Option<RecordedRun>,
+}
+
+/// Starts, stops and lists the runs of one daemon.
+pub(crate) struct RunController {
+    live: Arc<Live>,
+    setup: Arc<ActiveConfig>,
+    pub recorder: Recorder,
+    /// Shows a verdict on the screens, or removes it.
+    show_verdict: Box<dyn Fn(Option<Announcement>) + Send + Sync>,
+    /// Counts the announcements, so that a slow verdict can tell that a later run has overtaken it.
+    announcements: AtomicU64,
+    index: Mutex<Index>,
+    /// Each stop in progress holds a read lock. Its segment would look cut off, so [`Self::list`] starts no
+    /// judging meanwhile.
+    stopping: RwLock<()>,
+    is_catching_up: AtomicBool,
+}
+
+impl RunController {
+    pub fn new(
+        live: Arc<Live>,
+        setup: Arc<ActiveConfig>,
+        sources: Arc<Sources>,
+        show_verdict: impl Fn(Option<Announcement>) + Send + Sync + 'static,
+    ) -> Arc<Self> {
+        Arc::new(Self {
+            recorder: Recorder::new(live.clone(), setup.clone(), sources),
+            live,
+            setup,
+            show_verdict: Box::new(show_verdict),
+            announcements: AtomicU64::new(0),
+            index: Mutex::default(),
+            stopping: RwLock::default(),
+            is_catching_up: AtomicBool::new(false),
+        })
+    }
+
+    /// Resumes the run that was active when the daemon last ended. If there was none, starts one when
+    /// `must_record`, or when it has a `name` and a folder is configured. Call it once, at start-up.
+    pub fn resume_or_start(&self, must_record: bool, name: Option<String>) -> anyhow::Result<()> {
+        let record = self.setup.get().record.clone();
+        let (reason, name) = if self.recorder.recover() {
+            let segments = record.and_then(|record| SegmentFiles::all_in(&record.dir).ok());
+            let last = segments.and_then(|segments| segments.last()?.0.header());
+            (StartReason::Resumed, last.and_then(|header| header.name))
+        } else if must_record || (name.is_some() && record.is_some()) {
+            (StartReason::Requested, name)
+        } else {
+            return Ok(());
+        };
+        self.recorder.start(reason, name, Some(Moment::START))
+    }
+
+    /// Starts a run, unless one is active. Fails if the active run has another name, or if the folder is
+    /// unusable.
+    pub async fn start(self: &Arc<Self>, name: Option<String>) -> anyhow::Result<()> {
+        // Samples that were sent before the start do not belong to this run.
+        self.live.backlogs.caught_up(self.live.now()).await;
+        // Clear it even if the start fails, or the last PASS would be taken for this unit's.
+        self.announce(None);
+        let own = self.clone();
+        spawn_blocking(move || own.recorder.start(StartReason::Requested, name, None)).await?
+    }
+
+    /// Stops the active run, judges it and announces its verdict. Fails if `name` is another run's.
+    ///
+    /// Judging a long run takes time, so it is a task that finishes even if its handle is dropped. The task
+    /// gives `None` if no run was active.
+    pub async fn stop(
+        self: &Arc<Self>,
+        name: Option<&str>,
+    ) -> anyhow::Result<JoinHandle<Option<StoppedRun>>> {
+        // Samples that were sent before the stop belong to this run.
+        self.live.backlogs.caught_up(self.live.now()).await;
+        self.recorder.check_name(name)?;
+        Ok(tokio::spawn(self.clone().conclude()))
+    }
+
+    async fn conclude(self: Arc<Self>) -> Option<StoppedRun> {
+        let _stopping = self.stopping.read().await;
+        let (name, announcements) = (self.recorder.name(), self.announcements.load(SeqCst));
+        let status = self.recorder.stop().await?;
+        let time = self.live.visit(|bench, now| bench.time(now));
+        let own = self.clone();
+        let judging = spawn_blocking(move || own.judge_ending_with(&status.segment?));
+        let recorded = judging.await.ok().flatten();
+        let (verdict, reason) = match recorded.as_ref().and_then(|run| run.outcome.as_ref()) {
+            Some(outcome) => (outcome.verdict, outcome.reason.clone()),
+            None => {
+                let cause = status.error.as_deref().unwrap_or("its files are gone");
+                (VerdictKind::Fail, format!("it was not recorded: {cause}"))
+            }
+        };
+        // If the next unit's run has started meanwhile, it must not be shown this verdict.
+        let is_latest = self.announcements.load(SeqCst) == announcements;
+        if let Some(name) = name.clone().filter(|_| is_latest) {
+            self.announce(Some(Announcement {
+                has_passed: verdict == VerdictKind::Pass,
+                name,
+                reason: reason.clone(),
+                time,
+            }));
+        }
+        Some(StoppedRun {
+            name,
+            verdict,
+            reason,
+            recorded,
+        })
+    }
+
+    fn announce(&self, announcement: Option<Announcement>) {
+        self.announcements.fetch_add(1, SeqCst);
+        (self.show_verdict)(announcement);
+    }
+
+    /// Returns the recorded runs that are `wanted`, newest first, and starts judging any that have no
+    /// verdict in the background. Blocks on the disk.
+    pub fn list(self: &Arc<Self>, wanted: impl Fn(&RecordedRun) -> bool) -> Vec<RecordedRun> {
+        let Some(record) = self.setup.get().record.clone() else {
+            return Vec::new();
+        };
+        let mut index = self.index.lock();
+        let runs = index.refreshed(&record.dir);
+        let active = self
+            .recorder
+            .is_active()
+            .then(|| self.recorder.status().segment);
+        // While a segment is being opened or closed, it cannot be told from one that a crash left.
+        let is_settled = active != Some(None) && self.stopping.try_write().is_ok();
+        let (active, mut unjudged, mut listed) = (active.flatten(), Vec::new(), Vec::new());
+        for run in runs.iter_mut().rev() {
+            run.is_recording = active.as_ref() == Some(run.last());
+            if run.is_recording {
+                run.outcome = None;
+            } else if run.outcome.is_none() && is_settled {
+                unjudged.push(run.clone());
+            }
+            if wanted(run) {
+                listed.push(run.clone());
+            }
+        }
+        drop(index);
+        self.catch_up(unjudged);
+        listed
+    }
+
+    /// Judges, on one background thread, the runs that a crash, a `check` or an older Blockgauge left
+    /// without a verdict.
+    fn catch_up(self: &Arc<Self>, unjudged: Vec<RecordedRun>) {
+        if unjudged.is_empty() || self.is_catching_up.swap(true, SeqCst) {
+            return;
+        }
+        let own = self.clone();
+        let started = spawn("runs", move || {
+            unjudged.into_iter().for_each(|run| drop(own.judge(run)));
+            own.is_catching_up.store(false, SeqCst);
+        });
+        if let Err(cause) = started {
+            tracing::warn!("cannot judge past runs: {cause}");
+            self.is_catching_up.store(false, SeqCst);
+        }
+    }
+
+    /// Judges the run whose last segment is `segment`. Returns `None` if its files are gone.
+    fn judge_ending_with(&self, segment: &SegmentFiles) -> Option<RecordedRun> {
+        let mut index = self.index.lock();
+        index.invalidate();
+        let mut runs = index.refreshed(&segment.folder).iter();
+        let run = runs.rfind(|run| run.last() == segment)?.clone();
+        drop(index);
+        Some(self.judge(run))
+    }
+
+    fn judge(&self, mut run: RecordedRun) -> RecordedRun {
+        (run.outcome, run.is_recording) = (Some(Arc::new(run.judge())), false);
+        self.index.lock().set_outcome(&run);
+        run
+    }
+}

@@ -1,0 +1,142 @@
+//! One recorded run: its files, and judging it from them.
+//!
+//! A run is judged by playing its files, so that it gets the same verdict as `blockgauge check` gives them.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::{fs, io};
+
+use jiff::Timestamp;
+
+use super::outcome::Outcome;
+use crate::base::files::{FileRole, write_atomic};
+use crate::import::{LogPlayer, LogSource, ReadProgress};
+use crate::recording::files::SegmentFiles;
+use crate::report::html;
+use crate::verdict::Verdict;
+
+const OUTCOME_ENDING: &str = ".verdict.json";
+const REPORT_ENDING: &str = ".report.html";
+
+/// A recording segment, together with those that continued it after a restart.
+#[derive(Clone)]
+pub(crate) struct RecordedRun {
+    pub name: Option<String>,
+    pub started: Timestamp,
+    pub(super) first: SegmentFiles,
+    pub(super) later_segments: Vec<SegmentFiles>,
+    /// `None` while the run is being recorded or judged.
+    pub outcome: Option<Arc<Outcome>>,
+    pub is_recording: bool,
+}
+
+impl RecordedRun {
+    pub fn id(&self) -> &str {
+        &self.first.stem
+    }
+
+    pub(super) fn last(&self) -> &SegmentFiles {
+        self.later_segments.last().unwrap_or(&self.first)
+    }
+
+    /// Returns the run's files as a log to play.
+    pub fn log(&self) -> LogSource {
+        LogSource {
+            path: self.first.events(),
+            later_segments: self
+                .later_segments
+                .iter()
+                .map(SegmentFiles::events)
+                .collect(),
+            isolates_named_runs: true,
+            ..LogSource::default()
+        }
+    }
+
+    /// Judges the run. If its recording is complete, saves the outcome and the report beside it.
+    pub(super) fn judge(&self) -> Outcome {
+        let mut outcome = Outcome {
+            name: self.name.clone(),
+            ended: self.started,
+            events_bytes: self.events_bytes(),
+            ..Outcome::default()
+        };
+        match self.verdict() {
+            Ok((verdict, has_stopped)) => {
+                outcome.summarize(&verdict);
+                match has_stopped.then(|| self.save(&outcome, &verdict)) {
+                    Some(Ok(())) => outcome.is_saved = true,
+                    Some(Err(error)) => {
+                        tracing::warn!("cannot keep the verdict of run {}: {error}", self.id());
+                    }
+                    None => {}
+                }
+            }
+            Err(error) => {
+                tracing::warn!("cannot judge run {}: {error:#}", self.id());
+                outcome.reason = format!("its recording cannot be read: {}", error.root_cause());
+            }
+        }
+        outcome
+    }
+
+    /// Plays the run's files. Returns the verdict, and whether the recording has its stop event.
+    fn verdict(&self) -> anyhow::Result<(Verdict, bool)> {
+        let mut player = LogPlayer::open(&self.log(), ReadProgress::hidden())?;
+        let input = format!("Recording {}", self.id());
+        let bench_file = "The bench file as it was then".to_owned();
+        let mut verdict = Verdict::of_log(&mut player, true, input, bench_file)?;
+        if !player.has_stopped && self.name.is_none() {
+            verdict.defects.push("its recording has no end".to_owned());
+        }
+        Ok((verdict, player.has_stopped))
+    }
+
+    fn save(&self, outcome: &Outcome, verdict: &Verdict) -> io::Result<()> {
+        write_atomic(
+            &self.path(REPORT_ENDING),
+            html_report(verdict).as_bytes(),
+            FileRole::Generated,
+        )?;
+        write_atomic(
+            &self.path(OUTCOME_ENDING),
+            &serde_json::to_vec_pretty(outcome)?,
+            FileRole::Generated,
+        )
+    }
+
+    /// Loads the saved outcome, unless the run has grown since it was judged.
+    pub(super) fn saved_outcome(&self) -> Option<Outcome> {
+        let json = fs::read(self.path(OUTCOME_ENDING)).ok()?;
+        let mut outcome: Outcome = serde_json::from_slice(&json).ok()?;
+        outcome.is_saved = true;
+        (outcome.events_bytes == self.events_bytes()).then_some(outcome)
+    }
+
+    /// Returns the HTML report: the saved one if it is current, or else a new one.
+    pub fn report(&self) -> anyhow::Result<Vec<u8>> {
+        let is_saved = self.outcome.as_ref().is_some_and(|it| it.is_saved);
+        match is_saved.then(|| fs::read(self.path(REPORT_ENDING))) {
+            Some(Ok(page)) if !page.is_empty() => Ok(page),
+            _ => Ok(html_report(&self.verdict()?.0).into()),
+        }
+    }
+
+    fn path(&self, ending: &str) -> PathBuf {
+        self.first.folder.join(format!("{}{ending}", self.id()))
+    }
+
+    /// Returns the total size of the events files, which shows whether the run has continued.
+    pub(super) fn events_bytes(&self) -> u64 {
+        let segments = [&self.first].into_iter().chain(&self.later_segments);
+        let files = segments.filter_map(|segment| fs::metadata(segment.events()).ok());
+        files.map(|file| file.len()).sum()
+    }
+}
+
+fn html_report(verdict: &Verdict) -> String {
+    let mut page = String::new();
+    // Writing to a string cannot fail.
+    let _ = html::report(verdict, &mut page);
+    page
+}

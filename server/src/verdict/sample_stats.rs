@@ -1,0 +1,42 @@
+//! Summary statistics of a series of samples.
+
+use super::trace::{JudgedSample, TimeSlice};
+use crate::base::clock::Moment;
+
+/// Count, extremes and mean of the samples that arrived while a channel's limits were armed.
+#[derive(Default)]
+pub(crate) struct SampleStats {
+    pub count: u64,
+    pub faults: u64,
+    /// All the samples merged into one slice, which tracks their extremes.
+    whole: Option<TimeSlice>,
+    mean: f64,
+}
+
+impl SampleStats {
+    /// Returns the minimum and the maximum, each with its time.
+    pub fn extremes(&self) -> Option<[(f64, Moment); 2]> {
+        self.whole?.extremes
+    }
+
+    /// Returns the minimum, the mean and the maximum.
+    pub fn min_mean_max(&self) -> Option<[f64; 3]> {
+        let [(lowest, _), (highest, _)] = self.extremes()?;
+        Some([lowest, self.mean.clamp(lowest, highest), highest])
+    }
+
+    #[inline]
+    pub(super) fn add(&mut self, sample: JudgedSample) {
+        self.count += 1;
+        let slice = TimeSlice::of(sample);
+        self.whole.get_or_insert(slice).merge(&slice);
+        match sample.value {
+            Some(value) => {
+                // A running mean, which cannot overflow as a sum could.
+                let share = 1.0 / (self.count - self.faults) as f64;
+                self.mean = self.mean * (1.0 - share) + value * share;
+            }
+            None => self.faults += 1,
+        }
+    }
+}
