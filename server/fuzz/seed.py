@@ -25,6 +25,9 @@ def viewer_input(view: str) -> bytes:
     messages = [
         {"type": "view", "view": view, "span": "10m"},
         {"type": "buttons", "held": ["fire", "left"]},
+        {"type": "pause"},
+        {"type": "keys", "keys": "gamepad"},
+        {"type": "resume"},
         {"type": "turn", "by": -1},
         {"type": "whole"},
     ]

@@ -1,4 +1,4 @@
-//! Any lines as a viewer's messages, obeyed by a seat at a real hub.
+//! Any lines as a viewer's messages, applied to a subscription of a real hub.
 
 #![no_main]
 
@@ -6,9 +6,9 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use blockgauge::testing::{
-    Bench, Config, Hub, Live, Memory, Sources, Span, ViewerMessage, parse_config,
+    Bench, Hub, Live, Memory, MissingView, Sources, Span, ViewerMessage, parse_config,
 };
-use blockgauge_gauges::games::Buttons;
+use blockgauge_gauges::Grid;
 use futures_util::FutureExt;
 
 const BENCH: &str = "
@@ -30,28 +30,20 @@ thread_local! {
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     let hub = HUB.with(Arc::clone);
-    let mut seat = hub.join("auto", Span::default(), None).unwrap();
-    for message in text
-        .lines()
-        .filter_map(|line| serde_json::from_str(line).ok())
-    {
-        // A denial is a proper answer.
-        match message {
-            ViewerMessage::View { view, span } => drop(seat.show(&view, span)),
-            ViewerMessage::Turn { by } => seat.turn(by),
-            ViewerMessage::Buttons { held } => {
-                let held = held.iter().filter_map(|name| Buttons::from_name(name));
-                drop(seat.press(held.fold(Buttons::NONE, |all, button| all | button)));
-            }
-            ViewerMessage::Whole => {}
-        }
-        seat.repeat();
+    let mut subscription = hub.subscribe("auto", Span::default(), Grid::FULL, None, MissingView::Refuse).unwrap();
+    for line in text.lines() {
+        let Ok(message) = serde_json::from_str::<ViewerMessage>(line) else {
+            continue;
+        };
+        // A refusal is a proper answer.
+        let _ = message.apply(&mut subscription);
+        subscription.repeat();
         assert!(
-            seat.next().now_or_never().is_some(),
+            subscription.next().now_or_never().is_some(),
             "the viewer has no picture"
         );
     }
-    drop(seat);
+    drop(subscription);
     let left = hub.attendance();
     assert_eq!((left.viewers, left.games), (0, 0));
 });

@@ -1,4 +1,7 @@
-//! One viewer's WebSocket. A viewer that falls behind gets nothing until it has caught up.
+//! One viewer's WebSocket: frames, statuses and heartbeats go out, and [`ViewerMessage`]s come in.
+//!
+//! Pings provide backpressure. A viewer whose pong is late gets no frames until it has caught up, so stale frames do
+//! not pile up in network buffers.
 
 use std::sync::Arc;
 use std::task::Poll;
@@ -21,48 +24,83 @@ use super::limits::MAX_MESSAGE_BYTES;
 use super::screen::Wanted;
 use super::state::{AppState, Shared};
 use crate::model::bench::Span;
-use crate::screen::hub::{Absent, Denial, Picture, Status, Subscription, Update};
+use crate::screen::hub::{Denial, MissingView, Picture, Status, Subscription, Update};
 
-/// A viewer says little, and the library's default would cost each one 128 KiB.
+/// A viewer's messages are small, and the library's default would cost each viewer 128 KiB.
 const READ_BUFFER_BYTES: usize = 512;
 /// A viewer whose pong takes longer than this is behind. Just under the time between heartbeats.
 const BEHIND_AFTER: Duration = Duration::from_millis(900);
-/// A viewer that has been behind this long has vanished, and gives up its seat.
+/// A viewer that has been behind for this long is disconnected.
 const GONE_AFTER: Duration = Duration::from_secs(120);
 
-/// What a viewer can say.
+/// A JSON message from a viewer.
 #[derive(Debug, Deserialize)]
 #[serde(tag = "type", rename_all = "lowercase")]
 pub enum ViewerMessage {
-    /// Show another view.
+    /// Shows another view.
     View {
-        /// Its name.
+        /// The view's name.
         view: String,
         /// How far back a trend reaches.
         #[serde(default)]
         span: Span,
     },
-    /// Turn pages.
+    /// Turns pages.
     Turn {
-        /// How many, and which way.
+        /// The number of pages, negative for backwards.
         by: i32,
     },
-    /// These buttons are down now.
+    /// Sets the game buttons that are held down.
     Buttons {
-        /// Their names.
+        /// The buttons' names. Unknown ones are ignored.
         held: Vec<String>,
     },
-    /// Send a whole frame.
+    /// Asks for a whole frame instead of a difference.
     Whole,
+    /// Pauses the viewer's game.
+    Pause,
+    /// Resumes the viewer's game.
+    Resume,
+    /// Chooses the controls that a game's hints name.
+    Keys {
+        /// `buttons`, `keyboard`, `fullscreen` or `gamepad`.
+        keys: String,
+    },
 }
 
-/// What a player can say besides.
-#[derive(Deserialize)]
-#[serde(tag = "type", rename_all = "lowercase")]
-enum PlayerMessage {
-    Pause,
-    Resume,
-    Keys { keys: String },
+/// Why a viewer's message had no effect.
+#[derive(Debug, PartialEq, thiserror::Error)]
+pub enum MessageError {
+    /// The message names no known set of controls.
+    #[error("keys are buttons, keyboard, fullscreen or gamepad")]
+    UnknownKeys,
+    /// The hub refused the view or the game.
+    #[error(transparent)]
+    Denied(#[from] Denial),
+}
+
+impl ViewerMessage {
+    /// Applies the message to the viewer's subscription.
+    pub fn apply(self, subscription: &mut Subscription) -> Result<(), MessageError> {
+        match self {
+            Self::View { view, span } => {
+                if view.starts_with("page/") || view.starts_with("channel/") {
+                    subscription.skip_verdict();
+                }
+                subscription.show(&view, span)?;
+            }
+            Self::Buttons { held } => {
+                let held = held.iter().filter_map(|name| Buttons::from_name(name));
+                subscription.press(held.fold(Buttons::NONE, |all, button| all | button))?;
+            }
+            Self::Turn { by } => subscription.turn(by),
+            Self::Whole => subscription.repeat(),
+            Self::Pause => subscription.pause(true),
+            Self::Resume => subscription.pause(false),
+            Self::Keys { keys } => subscription.set_keys(parse_keys(&keys)?),
+        }
+        Ok(())
+    }
 }
 
 #[derive(Serialize)]
@@ -78,9 +116,8 @@ pub(super) struct Playing {
     keys: Option<String>,
 }
 
-fn keys_called(name: &str) -> Result<Keys, String> {
-    Keys::from_name(name)
-        .ok_or_else(|| "keys are buttons, keyboard, fullscreen or gamepad".to_owned())
+fn parse_keys(name: &str) -> Result<Keys, MessageError> {
+    Keys::from_name(name).ok_or(MessageError::UnknownKeys)
 }
 
 pub(super) async fn open(
@@ -92,27 +129,23 @@ pub(super) async fn open(
 ) -> Result<Response, Failure> {
     let upgrade =
         upgrade.map_err(|rejection| Failure::new(rejection.status(), rejection.body_text()))?;
-    let absent = if wanted.wait {
-        Absent::Awaited
+    let missing = if wanted.wait {
+        MissingView::Await
     } else {
-        Absent::Refused
+        MissingView::Refuse
     };
-    let keys = playing
-        .keys
-        .as_deref()
-        .map(keys_called)
-        .transpose()
-        .map_err(Failure::bad_request)?;
-    let mut seat = state.hub.seat(
+    let keys = playing.keys.as_deref().map(parse_keys).transpose();
+    let keys = keys.map_err(|error| Failure::bad_request(error.to_string()))?;
+    let mut subscription = state.hub.subscribe(
         &wanted.view,
         wanted.span,
         wanted.size,
         wanted.rotate,
-        absent,
+        missing,
     )?;
-    seat.set_keys(keys.unwrap_or_default());
-    if let Some(ticket) = playing.player {
-        seat.claim(ticket);
+    subscription.set_keys(keys.unwrap_or_default());
+    if let Some(player_id) = playing.player {
+        subscription.identify(player_id);
     }
     let upgrade = upgrade
         .read_buffer_size(READ_BUFFER_BYTES)
@@ -124,27 +157,27 @@ pub(super) async fn open(
         let clock = state.hub.uptime();
         let mut viewer = Viewer {
             socket,
-            seat,
+            subscription,
             state,
             is_public: !grant.can_control,
-            held: None,
+            base: None,
             status: None,
             ping: None,
         };
-        let Err(Gone) = viewer.attend(clock).await;
+        let Err(Disconnected) = viewer.run(clock).await;
     }))
 }
 
-struct Gone;
+struct Disconnected;
 
 struct Viewer {
     socket: WebSocket,
-    seat: Subscription,
+    subscription: Subscription,
     state: Arc<AppState>,
-    /// Whether only `public_view` lets it watch.
+    /// Whether the viewer has no token, and may watch only while `public_view` is on.
     is_public: bool,
-    /// The picture that the viewer has, unless its next must be whole.
-    held: Option<Arc<Picture>>,
+    /// The picture that the viewer has, from which the next difference is computed. `None` forces a whole frame.
+    base: Option<Arc<Picture>>,
     status: Option<Arc<Status>>,
     /// The ping that awaits its pong.
     ping: Option<Ping>,
@@ -156,24 +189,24 @@ struct Ping {
 }
 
 impl Viewer {
-    async fn attend(&mut self, clock: Duration) -> Result<std::convert::Infallible, Gone> {
-        if let Update::Picture(first) = self.seat.next().await {
+    async fn run(&mut self, clock: Duration) -> Result<std::convert::Infallible, Disconnected> {
+        if let Update::Picture(first) = self.subscription.next().await {
             self.show(first).await?;
         }
-        self.beat(clock).await?;
+        self.send_heartbeat(clock).await?;
         let inbox = Inbox::new().await;
         loop {
             tokio::select! {
                 message = inbox.next(&mut self.socket) => {
-                    self.hear(message.ok_or(Gone)?).await?;
+                    self.receive(message.ok_or(Disconnected)?).await?;
                     // A flood of messages must leave time for the frames.
                     tokio::task::yield_now().await;
                 }
-                update = self.seat.next() => match (update, self.waited_for_pong()) {
-                    (_, waited) if waited > GONE_AFTER => return Err(Gone),
+                update = self.subscription.next() => match (update, self.waited_for_pong()) {
+                    (_, waited) if waited > GONE_AFTER => return Err(Disconnected),
                     (_, waited) if waited > BEHIND_AFTER => self.fall_behind(),
                     (Update::Picture(picture), _) => self.show(picture).await?,
-                    (Update::Heartbeat(clock), _) => self.beat(clock).await?,
+                    (Update::Heartbeat(clock), _) => self.send_heartbeat(clock).await?,
                 },
             }
         }
@@ -186,27 +219,27 @@ impl Viewer {
     }
 
     fn fall_behind(&mut self) {
-        self.held = None;
+        self.base = None;
         // Releasing buttons starts no game, so it is never denied.
-        let _ = self.seat.press(Buttons::NONE);
-        self.seat.pause(true);
+        let _ = self.subscription.press(Buttons::NONE);
+        self.subscription.pause(true);
     }
 
-    async fn show(&mut self, picture: Arc<Picture>) -> Result<(), Gone> {
+    async fn show(&mut self, picture: Arc<Picture>) -> Result<(), Disconnected> {
         if !self
             .status
             .replace(picture.status.clone())
             .is_some_and(|sent| Arc::ptr_eq(&sent, &picture.status))
         {
-            self.say(&picture.status).await?;
+            self.send_json(&picture.status).await?;
         }
-        let message = picture.message(self.held.replace(picture.clone()).as_deref());
+        let message = picture.message(self.base.replace(picture.clone()).as_deref());
         self.send(Message::Binary(message)).await
     }
 
-    async fn beat(&mut self, clock: Duration) -> Result<(), Gone> {
+    async fn send_heartbeat(&mut self, clock: Duration) -> Result<(), Disconnected> {
         let clock_ms = clock.as_millis();
-        self.say(&Heartbeat { clock_ms }).await?;
+        self.send_json(&Heartbeat { clock_ms }).await?;
         if self.ping.is_none() {
             let payload = Bytes::copy_from_slice(&clock.subsec_nanos().to_le_bytes());
             self.ping = Some(Ping {
@@ -218,23 +251,23 @@ impl Viewer {
         Ok(())
     }
 
-    async fn hear(&mut self, message: Result<Message, axum::Error>) -> Result<(), Gone> {
+    async fn receive(&mut self, message: Result<Message, axum::Error>) -> Result<(), Disconnected> {
         let message = message.map_err(|error| {
             if let Some(tokio_tungstenite::tungstenite::Error::Capacity(_)) =
                 error.into_inner().downcast_ref()
             {
                 self.state.refusals.count("message_size");
             }
-            Gone
+            Disconnected
         })?;
         let refusal = match message {
-            Message::Text(text) => self.obey(&text).err(),
+            Message::Text(text) => self.handle(&text).err(),
             Message::Binary(_) => Some("a viewer's messages are JSON text".to_owned()),
             Message::Pong(payload) => {
                 if self.ping.take_if(|ping| ping.payload == payload).is_some()
-                    && self.held.is_none()
+                    && self.base.is_none()
                 {
-                    self.seat.repeat();
+                    self.subscription.repeat();
                 }
                 None
             }
@@ -242,76 +275,51 @@ impl Viewer {
         };
         match refusal {
             Some(reason) => {
-                self.say(&json!({ "type": "refused", "reason": reason }))
+                self.send_json(&json!({ "type": "refused", "reason": reason }))
                     .await
             }
             None => Ok(()),
         }
     }
 
-    fn obey(&mut self, text: &str) -> Result<(), String> {
-        if let Ok(message) = serde_json::from_str(text) {
-            match message {
-                PlayerMessage::Pause => self.seat.pause(true),
-                PlayerMessage::Resume => self.seat.pause(false),
-                PlayerMessage::Keys { keys } => self.seat.set_keys(keys_called(&keys)?),
-            }
-            return Ok(());
-        }
-        let message = serde_json::from_str(text)
+    fn handle(&mut self, text: &str) -> Result<(), String> {
+        let message: ViewerMessage = serde_json::from_str(text)
             .map_err(|error| format!("{:.200}", format!("the message is wrong: {error}")))?;
-        let done = match message {
-            ViewerMessage::View { view, span } => {
-                if view.starts_with("page/") || view.starts_with("channel/") {
-                    self.seat.look_past_verdict();
-                }
-                self.seat.show(&view, span)
-            }
-            ViewerMessage::Buttons { held } => {
-                let held = held.iter().filter_map(|name| Buttons::from_name(name));
-                self.seat
-                    .press(held.fold(Buttons::NONE, |all, button| all | button))
-            }
-            ViewerMessage::Turn { by } => {
-                self.seat.turn(by);
-                Ok(())
-            }
-            ViewerMessage::Whole => {
-                self.held = None;
-                self.seat.repeat();
-                Ok(())
-            }
-        };
-        if done == Err(Denial::TooManyGames) {
+        if matches!(message, ViewerMessage::Whole) {
+            self.base = None;
+        }
+        let applied = message.apply(&mut self.subscription);
+        if applied == Err(Denial::TooManyGames.into()) {
             self.state.refusals.count("games");
         }
-        done.map_err(|denial| denial.to_string())
+        applied.map_err(|error| error.to_string())
     }
 
-    async fn say(&mut self, message: &impl Serialize) -> Result<(), Gone> {
+    async fn send_json(&mut self, message: &impl Serialize) -> Result<(), Disconnected> {
         self.send(Message::text(
-            serde_json::to_string(message).map_err(|_| Gone)?,
+            serde_json::to_string(message).map_err(|_| Disconnected)?,
         ))
         .await
     }
 
-    /// Nothing goes to a viewer whose access has been withdrawn. A write that has to wait is followed by a whole frame.
-    async fn send(&mut self, message: Message) -> Result<(), Gone> {
+    /// Sends a message, or disconnects a viewer whose access has been withdrawn. If the write blocks, the viewer's
+    /// buttons are released and its next frame is a whole one.
+    async fn send(&mut self, message: Message) -> Result<(), Disconnected> {
         if self.is_public && !self.state.setup.get().public_view {
-            return Err(Gone);
+            return Err(Disconnected);
         }
         let mut sending = std::pin::pin!(tokio::task::unconstrained(self.socket.send(message)));
         if let Poll::Ready(sent) =
             std::future::poll_fn(|context| Poll::Ready(sending.as_mut().poll(context))).await
         {
-            return sent.map_err(|_| Gone);
+            return sent.map_err(|_| Disconnected);
         }
-        self.held = None;
-        let _ = self.seat.press(Buttons::NONE);
-        self.seat.repeat();
+        self.base = None;
+        let _ = self.subscription.press(Buttons::NONE);
+        self.subscription.repeat();
         tokio::time::timeout(GONE_AFTER, sending)
             .await
-            .map_err(|_| Gone)?
-            .map_err(|_| Gone)
+            .map_err(|_| Disconnected)?
+            .map_err(|_| Disconnected)
     }
 }

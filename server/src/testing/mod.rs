@@ -23,7 +23,7 @@ pub use crate::model::bench::{Bench, Memory, Origin};
 pub use crate::model::config::{Config, Style};
 pub use crate::model::expr::Expr;
 pub use crate::model::live::Live;
-pub use crate::screen::hub::Hub;
+pub use crate::screen::hub::{Hub, MissingView};
 pub use crate::screen::views::{self, Look};
 pub use crate::serve::ViewerMessage;
 

@@ -189,15 +189,21 @@ fn a_remote_screen_follows_resizes_and_marks_a_lost_link() {
 #[test]
 fn a_key_that_comes_together_with_a_resize_is_read() {
     let daemon = Daemon::with_config(BENCH);
-    daemon.send(cells(5.0));
+    daemon.send(cells(95.0));
     let tty = remote(&daemon);
-    for (columns, key, text) in [(100, "3", "SOURCES"), (80, "1", "first")].repeat(3) {
-        tty.wait_for_text(if key == "3" { "first" } else { "SOURCES" });
+    tty.wait_for_text("first");
+    // Each height is another size of screen, for which the display connects again.
+    let steps = [("3", "SOURCES"), ("1", "first"), (RIGHT, "second")];
+    for (rows, (key, text)) in (20..=25).zip(steps.repeat(2)) {
         tty.signal(Signal::SIGSTOP);
-        tty.resize(columns, 24);
+        tty.resize(80, rows);
         tty.press(key);
         tty.signal(Signal::SIGCONT);
         tty.wait_for_text(text);
+        // The alarm is in the bottom row of the window only at the right size.
+        until("the view at the new size", || {
+            last_row(&tty).contains("c0") && tty.screen().contents().contains(text)
+        });
     }
 }
 

@@ -22,8 +22,8 @@ use tokio::sync::{mpsc, watch};
 use self::framebuffer::Framebuffer;
 use crate::base::keys::parse_port;
 use crate::base::process::{self, Exit};
-use crate::screen::lcd::{Link, Report};
-use crate::screen::terminal::{Outline, Terminal, Wish};
+use crate::screen::lcd::{Link, LinkEvent};
+use crate::screen::terminal::{Terminal, ViewRequest, ViewStatus};
 use crate::screen::views;
 use address::Address;
 use geometry::Geometry;
@@ -77,12 +77,12 @@ pub(crate) async fn run(flags: Flags) -> Result<(), Exit> {
     let needs_size = !flags.tty;
     let (sight, sights) = watch::channel(Sight::Lost("connecting".to_owned(), None));
     let (input, inputs) = mpsc::channel(16);
-    let (outline, outlines) = watch::channel(Outline::default());
+    let (status, statuses) = watch::channel(ViewStatus::default());
     let daemon = address.route("");
     let following = async {
         tokio::select! {
             () = stop => Ok(()),
-            Err(cause) = Remote { address, sight, outline, inputs, needs_size }.follow() => Err(usage(cause)),
+            Err(cause) = Remote { address, sight, status, inputs, needs_size }.follow() => Err(usage(cause)),
         }
     };
     if let Some((path, baud)) = &flags.lcd {
@@ -95,7 +95,7 @@ pub(crate) async fn run(flags: Flags) -> Result<(), Exit> {
         let terminal = Terminal::open(daemon).map_err(usage)?;
         tokio::select! {
             ended = following => ended,
-            () = tty::show(terminal, sights, outlines, input) => Ok(()),
+            () = tty::show(terminal, sights, statuses, input) => Ok(()),
         }
     } else {
         let (framebuffer, path) =
@@ -114,7 +114,7 @@ pub(crate) async fn run(flags: Flags) -> Result<(), Exit> {
 async fn show_on_board(
     mut link: Link,
     mut sights: watch::Receiver<Sight>,
-    inputs: mpsc::Sender<Wish>,
+    inputs: mpsc::Sender<ViewRequest>,
 ) -> Infallible {
     loop {
         tokio::select! {
@@ -123,9 +123,9 @@ async fn show_on_board(
             },
             report = link.next() => match report {
                 // A board that follows a small one may ask for no size.
-                Report::Linked | Report::Size(_) => _ = inputs.try_send(Wish::Size(link.grid(), None)),
-                Report::Down(_) => _ = inputs.try_send(Wish::Input(Input::Buttons(0))),
-                Report::Input(input) => _ = inputs.try_send(Wish::Input(input)),
+                LinkEvent::Linked | LinkEvent::Size(_) => _ = inputs.try_send(ViewRequest::Size(link.grid(), None)),
+                LinkEvent::Down(_) => _ = inputs.try_send(ViewRequest::Input(Input::Buttons(0))),
+                LinkEvent::Input(input) => _ = inputs.try_send(ViewRequest::Input(input)),
             },
         }
     }

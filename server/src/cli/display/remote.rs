@@ -17,7 +17,7 @@ use tokio_tungstenite::tungstenite::Message;
 
 use super::address::Address;
 use super::connect::{self, Outage, Socket, printable};
-use crate::screen::terminal::{Outline, Wish};
+use crate::screen::terminal::{ViewRequest, ViewStatus};
 
 const RETRY_EVERY: Duration = Duration::from_secs(1);
 const DEAD_AFTER: Duration = Duration::from_millis(DEAD_AFTER_MS);
@@ -45,16 +45,26 @@ impl Sight {
 #[serde(tag = "type", rename_all = "lowercase")]
 enum Said {
     Heartbeat { clock_ms: i64 },
-    Status(Outline),
+    Status(ViewStatus),
     Refused { reason: String },
+}
+
+/// The wait, before a connection is closed for a change of size, for the requests sent on it to take effect.
+///
+/// Only the daemon knows which view they lead to. It answers a ping after it has handled all earlier messages, so the
+/// status of the first frame after the pong names that view.
+#[derive(PartialEq)]
+enum Drain {
+    AwaitingPong,
+    AwaitingFrame,
 }
 
 pub(super) struct Remote {
     pub address: Address,
     pub sight: watch::Sender<Sight>,
     /// Comes before the sight that it describes.
-    pub outline: watch::Sender<Outline>,
-    pub inputs: mpsc::Receiver<Wish>,
+    pub status: watch::Sender<ViewStatus>,
+    pub inputs: mpsc::Receiver<ViewRequest>,
     /// Whether a picture of another size than was asked for would be cut.
     pub needs_size: bool,
 }
@@ -63,15 +73,17 @@ impl Remote {
     /// Ends only if the daemon refuses the token before it has shown anything.
     pub async fn follow(mut self) -> Result<Infallible, String> {
         let daemon = self.address.route("");
-        let mut view = None;
+        let (mut view, mut queued, mut was_down) = (None, Vec::new(), true);
         loop {
-            let Outage { cause, is_refusal } = match self.attend(view.take()).await {
-                Ok(next) => {
-                    view = next;
-                    continue;
-                }
-                Err(outage) => outage,
-            };
+            let Outage { cause, is_refusal } =
+                match self.attend(view.take(), &mut queued, was_down).await {
+                    Ok(next) => {
+                        (view, was_down) = (next, false);
+                        continue;
+                    }
+                    Err(outage) => outage,
+                };
+            was_down = true;
             let before = self.sight.borrow().clone();
             if is_refusal && before.last_frame().is_none() {
                 return Err(format!("{daemon} refuses: {cause}"));
@@ -85,38 +97,64 @@ impl Remote {
         }
     }
 
-    /// Starts on `view` if there is one. Another size takes another connection, so it ends with the view for that.
-    async fn attend(&mut self, view: Option<String>) -> Result<Option<String>, Outage> {
+    /// Runs one connection, starting on `view` if there is one.
+    ///
+    /// A change of size needs a new connection, so it returns the view to start that on. `queued` holds the requests
+    /// that were made while connecting. Of those made while the link `was_down`, only a choice of view still applies.
+    async fn attend(
+        &mut self,
+        view: Option<String>,
+        queued: &mut Vec<ViewRequest>,
+        was_down: bool,
+    ) -> Result<Option<String>, Outage> {
         let mut address = self.address.clone();
         address.view = view.clone().unwrap_or(address.view);
         let mut socket = connect::socket(&address).await?;
-        let mut chosen = None;
-        while let Ok(wish) = self.inputs.try_recv() {
-            if let Wish::Size(grid, _) = wish {
+        while let Ok(request) = self.inputs.try_recv() {
+            if let ViewRequest::Size(grid, _) = request {
                 self.address.grid = grid;
             }
-            if let Wish::View(view) | Wish::Size(_, Some(view)) = wish {
-                chosen = Some(view);
-            }
+            queued.push(request);
         }
-        if self.address.grid != address.grid || chosen.is_some() {
-            return Ok(chosen.or(view));
+        if was_down {
+            queued.retain(|request| {
+                matches!(
+                    request,
+                    ViewRequest::View(_) | ViewRequest::Size(_, Some(_))
+                )
+            });
         }
+        if self.address.grid != address.grid {
+            return Ok(view);
+        }
+        let mut has_sent = false;
+        for message in queued
+            .drain(..)
+            .filter_map(|request| self.translate(request))
+        {
+            say(&mut socket, message).await?;
+            has_sent = true;
+        }
+        let mut drain = None;
         let (mut receiver, mut lag) = (Receiver::new(), Lag::default());
         let (started, mut heard) = (Instant::now(), Instant::now());
         let mut refusal = None;
         loop {
             let message = tokio::select! {
                 biased;
-                Some(input) = self.inputs.recv() => {
-                    if let Wish::Size(grid, view) = &input
+                Some(input) = self.inputs.recv(), if drain.is_none() => {
+                    if let ViewRequest::Size(grid, chosen) = &input
                         && std::mem::replace(&mut self.address.grid, *grid) != *grid
                     {
-                        let shown = receiver.header().map(|_| self.outline.borrow().view.clone());
-                        return Ok(view.clone().or(shown));
-                    }
-                    if let Some(message) = self.translate(input) {
+                        if chosen.is_some() || !has_sent {
+                            return Ok(chosen.clone().or(view));
+                        }
+                        send(&mut socket, Message::Ping(Default::default())).await?;
+                        say(&mut socket, json!({ "type": "whole" })).await?;
+                        drain = Some(Drain::AwaitingPong);
+                    } else if let Some(message) = self.translate(input) {
                         say(&mut socket, message).await?;
+                        has_sent = true;
                     }
                     continue;
                 }
@@ -124,6 +162,10 @@ impl Remote {
                 () = sleep_until(heard + DEAD_AFTER) => return Err("the daemon is silent".into()),
             };
             match message {
+                Message::Pong(_) if drain.is_some() => drain = Some(Drain::AwaitingFrame),
+                Message::Binary(_) if drain == Some(Drain::AwaitingFrame) => {
+                    return Ok(Some(self.status.borrow().view.clone()));
+                }
                 Message::Binary(bytes) => match receiver.apply(&bytes) {
                     Ok(header) => {
                         heard = Instant::now();
@@ -150,12 +192,12 @@ impl Remote {
                         heard = Instant::now();
                         self.sight.send_modify(|_| {});
                     }
-                    Ok(Said::Status(Outline { size: None, .. }))
+                    Ok(Said::Status(ViewStatus { size: None, .. }))
                         if self.needs_size && !address.grid.is_full() =>
                     {
                         return Err("the daemon is too old for a small panel. Update it".into());
                     }
-                    Ok(Said::Status(outline)) => _ = self.outline.send_replace(outline),
+                    Ok(Said::Status(status)) => _ = self.status.send_replace(status),
                     Ok(Said::Refused { reason }) if receiver.header().is_none() => {
                         refusal = Some(printable(&reason))
                     }
@@ -167,15 +209,15 @@ impl Remote {
     }
 
     /// The WebSocket message for an input, if it is one.
-    fn translate(&self, wish: Wish) -> Option<Value> {
-        let shows_alarms = self.outline.borrow().view == "alarms";
-        let input = match wish {
-            Wish::Input(input) => input,
-            Wish::View(view) | Wish::Size(_, Some(view)) => {
+    fn translate(&self, request: ViewRequest) -> Option<Value> {
+        let shows_alarms = self.status.borrow().view == "alarms";
+        let input = match request {
+            ViewRequest::Input(input) => input,
+            ViewRequest::View(view) | ViewRequest::Size(_, Some(view)) => {
                 return Some(json!({ "type": "view", "view": view }));
             }
-            Wish::Size(_, None) => return None,
-            Wish::Pause(paused) => {
+            ViewRequest::Size(_, None) => return None,
+            ViewRequest::Pause(paused) => {
                 return Some(json!({ "type": if paused { "pause" } else { "resume" } }));
             }
         };
@@ -205,8 +247,11 @@ impl Remote {
 }
 
 async fn say(socket: &mut Socket, message: Value) -> Result<(), Outage> {
-    let sending = socket.send(Message::text(message.to_string()));
-    Ok(timeout(RETRY_EVERY, sending)
+    send(socket, Message::text(message.to_string())).await
+}
+
+async fn send(socket: &mut Socket, message: Message) -> Result<(), Outage> {
+    Ok(timeout(RETRY_EVERY, socket.send(message))
         .await
         .map_err(|_| "the daemon does not listen")??)
 }

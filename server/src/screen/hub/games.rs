@@ -1,4 +1,5 @@
-//! The games that nobody plays, one demo and one autopilot of each kind for all, and the high scores.
+//! The self-playing games that all viewers share (the idle demo, and an autopilot of each kind), and the high
+//! scores.
 
 use std::collections::BTreeMap;
 use std::time::Duration;
@@ -18,18 +19,18 @@ const KEEP_EVERY: Duration = Duration::from_secs(10);
 /// The highest score ever, by the game's name.
 pub(crate) type BestScores = BTreeMap<String, u32>;
 
-/// When the step after `clock` is due. All games step together.
+/// Returns the time of the first game step after `clock`. All games step together.
 pub(super) fn next_step(clock: Moment) -> Moment {
     Moment(arcade::next_step(clock.0))
 }
 
 /// A game, and its sounds since the last frame that was published.
-pub(super) struct Running {
+pub(super) struct RunningGame {
     pub session: Session,
     pub sounds: Sounds,
 }
 
-impl Running {
+impl RunningGame {
     pub fn new(cabinet: Cabinet, clock: Moment) -> Self {
         Self {
             session: Session::new(cabinet, clock.0),
@@ -52,25 +53,25 @@ impl Running {
     }
 }
 
-/// Watched games step only while they are drawn.
+/// The self-playing games and the high scores. A game advances only while it is drawn.
 #[derive(Default)]
 pub(super) struct Games {
     /// The demo is under `None`.
-    watched: HashMap<Option<Kind>, Running>,
+    watched: HashMap<Option<Kind>, RunningGame>,
     pub scores: HighScores,
     scores_of: Date,
-    /// What the state file should hold.
+    /// The high scores that the state file should hold.
     pub kept: watch::Sender<BestScores>,
     kept_scores: HighScores,
     kept_at: Option<Moment>,
 }
 
 impl Games {
-    /// Brings the demo, or the autopilot of `kind`, up to `clock`.
-    pub fn watch(&mut self, kind: Option<Kind>, clock: Moment) -> (&Running, &HighScores) {
+    /// Advances the demo, or the autopilot of `kind`, to `clock`, and returns it with the high scores.
+    pub fn watch(&mut self, kind: Option<Kind>, clock: Moment) -> (&RunningGame, &HighScores) {
         let game = self.watched.entry(kind).or_insert_with(|| {
             let seed = fastrand::u64(..);
-            Running::new(
+            RunningGame::new(
                 kind.map_or_else(
                     || Cabinet::demo(seed),
                     |kind| Cabinet::autopilot(kind, seed),
@@ -82,7 +83,7 @@ impl Games {
         (game, &self.scores)
     }
 
-    /// Called once every view has been published.
+    /// Clears the pending sounds. Call it after every view has been published.
     pub fn forget_sounds(&mut self) {
         for game in self.watched.values_mut() {
             game.sounds = Sounds::NONE;
@@ -105,7 +106,7 @@ impl Games {
         self.kept.send_replace(best);
     }
 
-    /// Hands new high scores on to be saved.
+    /// Publishes new high scores for saving. While a score `may_rise`, it does so at most every [`KEEP_EVERY`].
     pub fn keep_scores(&mut self, may_rise: bool, clock: Moment) {
         let is_new = |kind: &Kind| self.scores.get(*kind) > self.kept_scores.get(*kind);
         let is_soon = may_rise && self.kept_at.is_some_and(|at| clock - at < KEEP_EVERY);

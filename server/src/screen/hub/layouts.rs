@@ -1,4 +1,5 @@
-//! Which channels are on which page, for each size of screen that is watched.
+//! A cache of the pagination (which channels are on which page) for each screen size in use. It is cleared when the
+//! bench's layout changes.
 
 use std::sync::Arc;
 
@@ -9,7 +10,7 @@ use crate::model::bench::Bench;
 use crate::model::config::{Page, Style};
 use crate::screen::views::{self, PagePlan, Part};
 
-/// The pages of one size.
+/// The pages for one screen size.
 pub(super) struct Layout {
     pub plans: Vec<PagePlan>,
     /// For each plan, what it shows of a trend page.
@@ -26,13 +27,13 @@ impl Layout {
 #[derive(Default)]
 pub(super) struct Layouts {
     revision: Option<u64>,
-    /// What the plans' indexes stand for.
+    /// The visible channels. A page plan holds indices into this list.
     pub channels: Vec<Arc<str>>,
     styles: Vec<Style>,
     pages: Vec<Page>,
     /// How many traces each trend page has.
     traces: HashMap<String, usize>,
-    /// There are 450 sizes.
+    /// Needs no eviction, since there are only 450 screen sizes.
     by_size: HashMap<Grid, Arc<Layout>>,
 }
 

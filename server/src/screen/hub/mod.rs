@@ -1,17 +1,20 @@
-//! Draws the views that are watched, and hands their frames to viewers without waiting for any.
+//! The hub draws the views that viewers have subscribed to, and publishes their frames.
+//!
+//! One task draws each watched view once, however many viewers it has. Frames go out through `watch` channels, so a
+//! slow viewer skips frames and never delays the others.
 
+mod admission;
 mod announcing;
 mod games;
 mod layouts;
 mod overview;
+mod painter;
 mod picture;
 mod player;
-mod scene;
-mod seat;
-mod stage;
+mod streams;
+mod subscription;
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 
 use blockgauge_gauges::Grid;
@@ -19,11 +22,12 @@ use blockgauge_gauges::frame::Frame;
 use parking_lot::{Mutex, MutexGuard};
 use tokio::sync::{Notify, watch};
 
+pub(crate) use admission::MAX_VIEWERS;
+pub use admission::{Denial, MissingView};
 use games::BestScores;
 pub use picture::Picture;
 pub(crate) use picture::Status;
-pub(crate) use seat::Absent;
-pub use seat::{Subscription, Update};
+pub use subscription::{Subscription, Update};
 
 use crate::base::clock::Moment;
 use crate::input::Sources;
@@ -31,41 +35,21 @@ use crate::model::bench::Span;
 use crate::model::live::{Clock, Live};
 use crate::output::Notifier;
 use crate::screen::views::Look;
-use scene::Painter;
-use stage::{Choice, Motion, Stage};
+use painter::{Painter, ViewKey};
+use streams::{Motion, Streams};
 
-pub(crate) const MAX_VIEWERS: usize = 2000;
-const MAX_PLAYERS: usize = 64;
-
+/// The shortest time between two frames, for 60 a second.
 const FRAME: Duration = Duration::from_micros(16_667);
-/// Every other frame, which leaves room for a lone sample to be drawn at once.
+/// The redraw interval while bars and peak marks move. It is every other frame, so that a new sample can be drawn at
+/// once in between.
 const GLIDING_REDRAW: Duration = Duration::from_micros(33_334);
 const STILL_REDRAW: Duration = Duration::from_millis(250);
 const HEARTBEAT: Duration = Duration::from_secs(1);
 
-/// Why a viewer does not get what they asked for.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum Denial {
-    /// No view has that name.
-    #[error("there is no view {name:?}: choose from {}", views.join(", "))]
-    UnknownView {
-        /// What was asked for.
-        name: String,
-        /// What there is.
-        views: Vec<String>,
-    },
-    /// Every seat is taken.
-    #[error("the daemon already has {MAX_VIEWERS} viewers: try again later")]
-    TooManyViewers,
-    /// Every game is taken.
-    #[error("{MAX_PLAYERS} games are already being played: try again later")]
-    TooManyGames,
-}
-
-/// How busy the hub is.
+/// Counters of the hub's load.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Attendance {
-    /// Browsers and boards.
+pub struct HubStats {
+    /// The number of subscribed browsers, boards and terminals.
     pub viewers: usize,
     /// Games being played.
     pub games: usize,
@@ -73,139 +57,96 @@ pub struct Attendance {
     pub frames: u32,
 }
 
-/// The screens of one bench.
+/// Draws and publishes the views of one bench.
 pub struct Hub {
     live: Arc<Live>,
-    stage: Mutex<Stage>,
+    streams: Mutex<Streams>,
     started: Instant,
     heartbeats: watch::Sender<Duration>,
+    /// Wakes the drawing task when a viewer subscribes.
     joined: Notify,
-    seats_taken: AtomicU64,
 }
 
 impl Hub {
-    /// Shows `live` and its `sources`, once [`Self::run`] is running.
+    /// Creates a hub for `live` and its `sources`. Frames are published only while [`Self::run`] runs.
     pub fn new(live: Arc<Live>, sources: Arc<Sources>) -> Arc<Self> {
         Arc::new(Self {
-            stage: Mutex::new(Stage::new(Painter::new(live.clone(), sources))),
+            streams: Mutex::new(Streams::new(Painter::new(live.clone(), sources))),
             live,
             started: Instant::now(),
             heartbeats: watch::Sender::new(Duration::ZERO),
             joined: Notify::new(),
-            seats_taken: AtomicU64::new(0),
         })
     }
 
-    /// Seats a viewer at `view`, whose pages turn every `rotate`.
-    pub fn join(
-        self: &Arc<Self>,
-        view: &str,
-        span: Span,
-        rotate: Option<Duration>,
-    ) -> Result<Subscription, Denial> {
-        self.seat(view, span, Grid::FULL, rotate, Absent::Refused)
-    }
-
-    /// [`Self::join`], for a viewer of any size that may wait for its page or channel.
-    pub(crate) fn seat(
-        self: &Arc<Self>,
-        view: &str,
-        span: Span,
-        grid: Grid,
-        rotate: Option<Duration>,
-        absent: Absent,
-    ) -> Result<Subscription, Denial> {
-        let mut stage = self.present();
-        if stage.seats >= MAX_VIEWERS {
-            return Err(Denial::TooManyViewers);
-        }
-        let view = stage.find(view, span, grid, absent)?;
-        self.joined.notify_one();
-        Ok(Subscription::new(
-            self.clone(),
-            self.seats_taken.fetch_add(1, Ordering::Relaxed),
-            Choice::of(view, grid),
-            rotate,
-            absent,
-            &mut stage,
-        ))
-    }
-
-    /// Draws `view` once, as it is now.
-    pub fn frame(&self, view: &str, span: Span) -> Result<Frame, Denial> {
-        self.frame_in(view, span, Grid::FULL)
-    }
-
-    /// The same for a screen of any size.
+    /// Draws `view` once, as it is now, without subscribing to it.
     pub(crate) fn frame_in(&self, view: &str, span: Span, grid: Grid) -> Result<Frame, Denial> {
-        let mut stage = self.present();
-        let view = stage.find(view, span, grid, Absent::Refused)?;
-        Ok(stage.painter.chosen(&Choice::of(view, grid)).frame)
+        let mut streams = self.refreshed();
+        let view = streams.find(view, span, grid, MissingView::Refuse)?;
+        Ok(streams.painter.chosen(&ViewKey::of(view, grid)).frame)
     }
 
     /// Changes the title, theme, font or labels. Never call it under the bench's lock.
     pub fn edit_look(&self, change: impl FnOnce(&mut Look)) {
-        change(&mut self.stage.lock().painter.look);
+        change(&mut self.streams.lock().painter.look);
         self.live.wake();
     }
 
     /// Returns why the bench file on disk is not the active one, if it is not.
     pub(crate) fn bench_error(&self) -> Option<String> {
-        self.stage.lock().painter.look.bench_error.clone()
+        self.streams.lock().painter.look.bench_error.clone()
     }
 
     /// Sets the notifier whose failed deliveries the status line shows.
     pub(crate) fn set_notifier(&self, notifier: Option<Arc<Notifier>>) {
-        self.stage.lock().painter.notifier = notifier;
+        self.streams.lock().painter.notifier = notifier;
     }
 
-    /// Takes the high scores of an earlier run, and gives those that are to be kept from now on.
+    /// Restores the high scores of an earlier run, and returns a channel with the scores to save from then on.
     pub(crate) fn keep_scores(&self, earlier: BestScores) -> watch::Receiver<BestScores> {
-        let games = &mut self.stage.lock().painter.games;
+        let games = &mut self.streams.lock().painter.games;
         games.restore(earlier);
         games.kept.subscribe()
     }
 
-    /// How busy it is.
-    pub fn attendance(&self) -> Attendance {
-        let stage = self.stage.lock();
-        Attendance {
-            viewers: stage.seats,
-            games: stage.games_played(),
-            frames: stage.frames(),
+    /// Returns the numbers of viewers, games and frames.
+    pub fn attendance(&self) -> HubStats {
+        let streams = self.streams.lock();
+        HubStats {
+            viewers: streams.subscribers,
+            games: streams.games_played(),
+            frames: streams.frames(),
         }
     }
 
-    /// The time since it was made, which heartbeats carry.
+    /// Returns the time since the hub was created. Heartbeats carry it.
     pub fn uptime(&self) -> Duration {
         self.started.elapsed()
     }
 
-    /// Draws, and sends heartbeats, for ever.
+    /// Draws frames and sends heartbeats forever.
     ///
-    /// Spawn it: a task queues behind the viewers that it has woken, and so draws no frame that is never sent.
+    /// Run it as a spawned task. It then yields to the viewers that it has woken, and so draws no frame that would
+    /// be replaced before it is sent.
     pub async fn run(&self) {
         let (mut next_heartbeat, mut frames_until) = (Moment::START, Moment::START);
         loop {
             let clock = self.clock();
-            let motion = self.stage.lock().draw(clock);
+            let motion = self.streams.lock().draw(clock);
             if clock >= next_heartbeat {
                 self.heartbeats.send_replace(self.uptime());
                 next_heartbeat = clock + HEARTBEAT;
             }
-            // One frame may be borrowed from the future, so a sample need not wait behind a redraw.
+            // The frame rate limit allows a burst of one frame, so a new sample need not wait behind a redraw.
             let next_frame = frames_until.max(clock);
             frames_until = next_frame + FRAME;
             tokio::task::yield_now().await;
 
-            let redraw = next_heartbeat.min(
-                clock
-                    + if motion == Motion::Gliding {
-                        GLIDING_REDRAW
-                    } else {
-                        STILL_REDRAW
-                    },
-            );
+            let interval = match motion {
+                Motion::Gliding => GLIDING_REDRAW,
+                _ => STILL_REDRAW,
+            };
+            let redraw = next_heartbeat.min(clock + interval);
             match motion {
                 Motion::Game => self.sleep_until(games::next_step(clock)).await,
                 Motion::Unwatched => self.wait(self.joined.notified(), redraw).await,
@@ -234,10 +175,10 @@ impl Hub {
         }
     }
 
-    /// The stage, brought up to this moment.
-    fn present(&self) -> MutexGuard<'_, Stage> {
-        let mut stage = self.stage.lock();
-        stage.painter.refresh(self.clock());
-        stage
+    /// Locks the streams, after reading the bench's present state into their painter.
+    fn refreshed(&self) -> MutexGuard<'_, Streams> {
+        let mut streams = self.streams.lock();
+        streams.painter.refresh(self.clock());
+        streams
     }
 }

@@ -1,4 +1,5 @@
-//! What all views of one moment have in common, read from the bench once.
+//! A snapshot of the bench state that all views need, so that the bench is read once per frame and not once per
+//! view.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -6,16 +7,15 @@ use std::time::Duration;
 use jiff::tz::TimeZone;
 
 use super::layouts::Layouts;
-use super::picture::AlarmStatus;
 use crate::base::clock::Moment;
 use crate::input::Summary;
 use crate::model::bench::{Alarm, Bench, Listing, Shelf};
 use crate::model::config::IDLE_AFTER;
 use crate::screen::views::Local;
 
-/// How long a full channel table is named after the last name that it refused.
+/// How long the status line reports a full channel table after the last refused name.
 const REFUSAL_SHOWN: Duration = Duration::from_secs(10);
-/// How long a stall is named after its end.
+/// How long the status line reports a stall after its end.
 const STALL_SHOWN: Duration = Duration::from_secs(30);
 
 pub(super) struct Overview {
@@ -23,7 +23,7 @@ pub(super) struct Overview {
     pub local: Local,
     pub layouts: Layouts,
     pub sources: Summary,
-    /// Of the bench's memory and of its layout.
+    /// The revisions of the bench's persistent state and layout when the alarms were last copied.
     revisions: Option<(u64, u64)>,
     pub alarms: Vec<Alarm>,
     pub listings: Vec<Listing>,
@@ -33,9 +33,10 @@ pub(super) struct Overview {
     /// How long there has been no data, once no channel is fresh.
     pub silent_for: Option<Duration>,
     pub idle_after: Option<Duration>,
+    /// A channel that two senders feed.
     pub shared_name: Option<Arc<str>>,
     pub refuses_channels: bool,
-    /// A recent stall, in words.
+    /// The status line's message about a recent stall.
     pub stall: Option<String>,
 }
 
@@ -88,9 +89,9 @@ impl Overview {
             .is_some_and(|refusal| now - refusal < REFUSAL_SHOWN);
     }
 
-    /// Whether the games may have the screen.
+    /// Returns whether the bench has been silent, without alarms, for long enough to show the game demo.
     pub fn is_idle(&self) -> bool {
-        // A newcomer keeps the welcome, unless the bench file has chosen a time for the games.
+        // Before the first sample the welcome view stays, unless the bench file sets its own `idle_after`.
         let is_welcoming = self.is_new() && self.idle_after == Some(IDLE_AFTER);
         self.alarms.is_empty()
             && !is_welcoming
@@ -100,12 +101,8 @@ impl Overview {
                 .is_some_and(|(silent, idle)| silent >= idle)
     }
 
-    /// Whether there is nothing to show yet but how to begin.
+    /// Returns whether there is no data or alarm to show yet, so that the welcome view applies.
     pub fn is_new(&self) -> bool {
         self.last_sample.is_none() && (self.alarms.is_empty() || self.layouts.channels.is_empty())
-    }
-
-    pub fn alarm_status(&self) -> AlarmStatus {
-        AlarmStatus::of(&self.alarms)
     }
 }

@@ -1,4 +1,4 @@
-//! A published frame, with the encodings that its viewers share.
+//! A published frame and its status. Each wire encoding is computed once and shared by the frame's viewers.
 
 use std::sync::{Arc, OnceLock};
 
@@ -10,15 +10,18 @@ use serde::Serialize;
 use crate::model::bench::{Alarm, Level, Span};
 use crate::screen::views::Region;
 
+/// The `showing` field of a picture that shows a verdict.
+pub(super) const SHOWING_VERDICT: &str = "verdict";
+
 /// One frame of one view.
 #[derive(Debug)]
 pub struct Picture {
-    /// Its number and flags.
+    /// The frame's number and flags.
     pub header: Header,
-    /// What it shows.
+    /// The cells, glyphs and colours.
     pub frame: Arc<Frame>,
     pub(crate) status: Arc<Status>,
-    /// The number of the view's frame before this, and the difference from it.
+    /// The number of the view's previous frame, and the encoded difference from it.
     difference: Option<(u32, Bytes)>,
     whole: OnceLock<Bytes>,
 }
@@ -42,7 +45,7 @@ impl Picture {
         picture
     }
 
-    /// The wire message for a viewer that holds `held`.
+    /// Returns the wire message for a viewer that already has `held`: a difference from it, or else the whole frame.
     pub fn message(&self, held: Option<&Self>) -> Bytes {
         match (held, &self.difference) {
             (Some(held), Some((base, shared))) if held.header.number == *base => shared.clone(),
@@ -71,14 +74,16 @@ impl Picture {
     }
 }
 
-/// What a browser needs to know of a picture beside its pixels.
+/// The JSON message that describes a picture: its view, pages, gauge positions, game and alarm counts.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(tag = "type", rename = "status")]
 pub(crate) struct Status {
+    /// The view that the viewer chose.
     pub view: String,
+    /// What that view shows at present, such as a page, the demo or a verdict.
     pub showing: String,
     pub span: Span,
-    /// As in `30x16`, unless it is the whole frame.
+    /// The screen size, as in `30x16`. It is left out for the full size.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub size: Option<String>,
     pub title: String,
@@ -88,7 +93,7 @@ pub(crate) struct Status {
     pub alarms: AlarmStatus,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
 pub(crate) struct GameStatus {
     pub name: &'static str,
     pub playing: bool,
@@ -105,7 +110,7 @@ pub(crate) struct AlarmStatus {
     pub level: Option<Level>,
     pub count: usize,
     pub unacknowledged: usize,
-    /// Those of each count that are only warnings.
+    /// How many of `count`, and below of `unacknowledged`, are only warnings.
     pub warnings: usize,
     pub unacknowledged_warnings: usize,
 }

@@ -1,4 +1,4 @@
-//! One person's game, the alarms that interrupt it, and the games that wait for their players to come back.
+//! A game that a person plays, the alarms that interrupt it, and suspended games that their players can return to.
 
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -9,33 +9,33 @@ use blockgauge_gauges::games::Kind;
 use foldhash::HashMap;
 use jiff::Timestamp;
 
-use super::MAX_PLAYERS;
-use super::games::Running;
+use super::admission::MAX_PLAYERS;
+use super::games::RunningGame;
 use crate::base::clock::Moment;
 use crate::base::view::View;
 use crate::model::bench::{Alarm, Level};
 
-/// A channel that trips again within this is chattering.
+/// A channel that trips again within this time is chattering, and does not interrupt the game again.
 const CHATTER: Duration = Duration::from_secs(60);
-/// A viewer that is back within this finds its game on the screen.
+/// A viewer that reconnects within this time gets its game back on the screen.
 const SHORT_LOSS: Duration = Duration::from_secs(60);
-const SET_ASIDE_FOR: Duration = Duration::from_secs(15 * 60);
+const SUSPENDED_FOR: Duration = Duration::from_secs(15 * 60);
 
 /// A channel's last trip.
 struct Trip {
     level: Level,
-    /// Tells its entry in the list from a later one.
+    /// When the alarm was listed, which distinguishes it from a later alarm of the same channel.
     since: Timestamp,
     at: Moment,
 }
 
 pub(super) struct Player {
-    pub game: Running,
-    /// The view that it was started from.
+    pub game: RunningGame,
+    /// The view that the game was started from.
     pub from: View,
-    /// The number that its viewer is known by from one connection to the next.
-    pub ticket: Option<u64>,
-    /// The newest alarm event that has had its chance to interrupt.
+    /// The ID that its viewer keeps from one connection to the next.
+    pub player_id: Option<u64>,
+    /// The newest alarm event that has been considered for an interruption.
     seen_event: u64,
     trips: HashMap<Arc<str>, Trip>,
 }
@@ -43,15 +43,15 @@ pub(super) struct Player {
 impl Player {
     pub fn new(kind: Kind, from: View, last_event: u64, clock: Moment) -> Self {
         Self {
-            game: Running::new(Cabinet::play(kind, fastrand::u64(..)), clock),
+            game: RunningGame::new(Cabinet::play(kind, fastrand::u64(..)), clock),
             from,
-            ticket: None,
+            player_id: None,
             seen_event: last_event,
             trips: HashMap::default(),
         }
     }
 
-    /// Brings the game up to `clock`, unless one of the listed alarms is news.
+    /// Advances the game to `clock`. A new alarm that is not chatter interrupts it first.
     pub fn run(&mut self, alarms: &[Alarm], clock: Moment, scores: &mut HighScores) {
         self.trips.retain(|_, trip| clock - trip.at < CHATTER);
         let seen = self.seen_event;
@@ -62,7 +62,7 @@ impl Player {
                 since: alarm.since,
                 at: clock,
             };
-            // An alarm that was acknowledged and had left the list is news when it is back. A warning is not.
+            // An alarm that left the list and came back interrupts again. A warning does not.
             let is_chatter = (self.trips.insert(alarm.channel.clone(), trip)).is_some_and(|last| {
                 alarm.level == Level::Warning
                     || (last.level, last.since) == (alarm.level, alarm.since)
@@ -74,7 +74,7 @@ impl Player {
         self.game.advance(clock, scores);
     }
 
-    /// Whether its score can still rise at this moment.
+    /// Returns whether the score can still rise.
     pub fn is_under_way(&self) -> bool {
         let session = &self.game.session;
         session.activity() == Activity::Running && !session.cabinet().is_over()
@@ -83,7 +83,7 @@ impl Player {
 
 /// Why a game is off the screen.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Absence {
+pub(super) enum SuspendReason {
     LinkLost,
     /// Another view was chosen, or the pause went on too long.
     Away,
@@ -91,36 +91,38 @@ pub(super) enum Absence {
 
 /// Paused games that are on no screen, the oldest first.
 #[derive(Default)]
-pub(super) struct SetAside(VecDeque<(Player, Absence, Moment)>);
+pub(super) struct SuspendedGames(VecDeque<(Player, SuspendReason, Moment)>);
 
-impl SetAside {
-    /// Keeps a game that somebody could come back for.
-    pub fn put(&mut self, mut player: Player, absence: Absence, clock: Moment) {
+impl SuspendedGames {
+    /// Suspends a game, unless it is over or its viewer has no ID. When the list is full, the oldest game is
+    /// dropped.
+    pub fn put(&mut self, mut player: Player, reason: SuspendReason, clock: Moment) {
         let cabinet = player.game.session.cabinet();
-        if player.ticket.is_none() || cabinet.is_over() || cabinet.has_left() {
+        if player.player_id.is_none() || cabinet.is_over() || cabinet.has_left() {
             return;
         }
         player.game.session.pause(clock.0);
         if self.0.len() == MAX_PLAYERS {
             self.0.pop_front();
         }
-        self.0.push_back((player, absence, clock));
+        self.0.push_back((player, reason, clock));
     }
 
-    /// Whether `ticket` has a game of this kind to go on with.
-    pub fn has(&self, ticket: Option<u64>, kind: Kind, clock: Moment) -> bool {
-        self.find(ticket, kind, clock).is_some()
+    /// Returns whether `player_id` has a suspended game of this kind.
+    pub fn has(&self, player_id: Option<u64>, kind: Kind, clock: Moment) -> bool {
+        self.find(player_id, kind, clock).is_some()
     }
 
-    pub fn take(&mut self, ticket: Option<u64>, kind: Kind, clock: Moment) -> Option<Player> {
-        let (player, ..) = self.0.remove(self.find(ticket, kind, clock)?)?;
+    pub fn take(&mut self, player_id: Option<u64>, kind: Kind, clock: Moment) -> Option<Player> {
+        let (player, ..) = self.0.remove(self.find(player_id, kind, clock)?)?;
         Some(player)
     }
 
-    /// The game that `ticket` was playing in `view` when its link was lost, a short while ago.
-    pub fn cut_off(&self, ticket: u64, view: &View, clock: Moment) -> Option<Kind> {
-        let is_it = |(player, absence, at): &&(Player, Absence, Moment)| {
-            (player.ticket, &player.from, *absence) == (Some(ticket), view, Absence::LinkLost)
+    /// Returns the game that `player_id` was playing in `view`, if its link was lost within [`SHORT_LOSS`].
+    pub fn after_link_loss(&self, player_id: u64, view: &View, clock: Moment) -> Option<Kind> {
+        let is_it = |(player, reason, at): &&(Player, SuspendReason, Moment)| {
+            (player.player_id, &player.from, *reason)
+                == (Some(player_id), view, SuspendReason::LinkLost)
                 && clock - *at < SHORT_LOSS
         };
         self.0
@@ -129,9 +131,10 @@ impl SetAside {
             .map(|(player, ..)| player.game.kind())
     }
 
-    fn find(&self, ticket: Option<u64>, kind: Kind, clock: Moment) -> Option<usize> {
+    fn find(&self, player_id: Option<u64>, kind: Kind, clock: Moment) -> Option<usize> {
         self.0.iter().position(|(player, _, at)| {
-            (player.ticket, player.game.kind()) == (ticket, kind) && clock - *at < SET_ASIDE_FOR
+            (player.player_id, player.game.kind()) == (player_id, kind)
+                && clock - *at < SUSPENDED_FOR
         })
     }
 }
@@ -141,9 +144,9 @@ mod tests {
     use super::*;
     use crate::model::bench::Cause;
 
-    fn player(ticket: Option<u64>) -> Player {
+    fn player(player_id: Option<u64>) -> Player {
         Player {
-            ticket,
+            player_id,
             ..Player::new(Kind::Lander, View::Auto, 0, Moment::START)
         }
     }
@@ -186,20 +189,20 @@ mod tests {
 
     #[test]
     fn a_game_waits_for_its_own_viewer_for_a_while_and_only_so_many_do() {
-        let (mut aside, minutes) = (SetAside::default(), |count: u64| {
+        let (mut aside, minutes) = (SuspendedGames::default(), |count: u64| {
             Moment::from_millis(60_000 * count)
         });
-        aside.put(player(None), Absence::LinkLost, minutes(0));
-        for ticket in 0..=MAX_PLAYERS as u64 {
-            aside.put(player(Some(ticket)), Absence::LinkLost, minutes(0));
+        aside.put(player(None), SuspendReason::LinkLost, minutes(0));
+        for player_id in 0..=MAX_PLAYERS as u64 {
+            aside.put(player(Some(player_id)), SuspendReason::LinkLost, minutes(0));
         }
-        let waits = |ticket, at| aside.has(ticket, Kind::Lander, minutes(at));
+        let waits = |player_id, at| aside.has(player_id, Kind::Lander, minutes(at));
         assert!(waits(Some(1), 14) && !waits(Some(1), 15) && !waits(Some(0), 0) && !waits(None, 0));
         assert_eq!(
-            aside.cut_off(1, &View::Auto, minutes(0)),
+            aside.after_link_loss(1, &View::Auto, minutes(0)),
             Some(Kind::Lander)
         );
-        assert_eq!(aside.cut_off(1, &View::Auto, minutes(1)), None);
-        assert_eq!(aside.cut_off(1, &View::Alarms, minutes(0)), None);
+        assert_eq!(aside.after_link_loss(1, &View::Auto, minutes(1)), None);
+        assert_eq!(aside.after_link_loss(1, &View::Alarms, minutes(0)), None);
     }
 }

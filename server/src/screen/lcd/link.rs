@@ -1,4 +1,4 @@
-//! The link to one board: the protocol's sender, on a real port and a real clock.
+//! The link to one board: drives the link protocol's `Sender` with a serial port and the real clock.
 
 use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
@@ -10,21 +10,21 @@ use blockgauge_gauges::link::{Event, Input, Sender};
 use blockgauge_gauges::wire::{self, Header};
 use tokio::time::{Instant, sleep_until};
 
-use super::port::{News, Port};
+use super::port::{Port, PortEvent};
 
 /// A working board answers at least once a second.
 const SILENT_AFTER_MS: u64 = 5000;
 
-/// What a link has to say.
+/// An event on the link to a board.
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) enum Report {
+pub(crate) enum LinkEvent {
     /// A board answers, and needs a picture.
     Linked,
-    /// No board answers, for this cause. The picture is forgotten.
+    /// No board answers, for the given reason. The last picture is discarded.
     Down(String),
-    /// It asks for this size. Until it does, and again after `Down`, the size is the full one.
+    /// The board asks for this screen size. Until it does, and again after `Down`, the size is the full one.
     Size(Grid),
-    /// Someone used its buttons.
+    /// Someone used the board's buttons.
     Input(Input),
 }
 
@@ -34,12 +34,12 @@ pub(crate) struct Link {
     port: Port,
     sender: Box<Sender>,
     started: Instant,
-    /// When the board counts as silent, unless the port is closed or it already does.
+    /// When the board will count as silent. `None` while the port is closed, or if it already does.
     silent_at: Option<u64>,
     /// The last of `Linked` and `Down` that was reported.
-    state: Option<Report>,
+    state: Option<LinkEvent>,
     grid: Grid,
-    reports: VecDeque<Report>,
+    reports: VecDeque<LinkEvent>,
 }
 
 impl Link {
@@ -57,23 +57,23 @@ impl Link {
         })
     }
 
-    /// The size that the board asks for.
+    /// Returns the screen size that the board asks for.
     pub fn grid(&self) -> Grid {
         self.grid
     }
 
-    /// Gives the board this picture next.
+    /// Sets the picture that is sent next.
     pub fn show(&mut self, header: Header, frame: &Frame) {
         self.sender.show(header, frame, self.now());
     }
 
-    /// Passes on word that the last picture is still true.
+    /// Tells the board that the last picture is still current.
     pub fn heartbeat(&mut self) {
         self.sender.heartbeat(self.now());
     }
 
-    /// Runs the link until it has a report. It can be cancelled without loss.
-    pub async fn next(&mut self) -> Report {
+    /// Runs the link until its next event. It is cancel safe.
+    pub async fn next(&mut self) -> LinkEvent {
         loop {
             if let Some(report) = self.reports.pop_front() {
                 return report;
@@ -88,13 +88,13 @@ impl Link {
             let wake_at = self.started + Duration::from_millis(wake.unwrap_or(0));
             tokio::select! {
                 biased;
-                news = self.port.news.recv() => self.hear(news.expect("the port's thread outlives its owner")),
+                events = self.port.events.recv() => self.receive(events.expect("the port's thread outlives its owner")),
                 () = sleep_until(wake_at), if wake.is_some() => {}
             }
             let now = self.now();
             if self.silent_at.take_if(|at| *at <= now).is_some() {
                 let path = self.path.display();
-                self.set_state(Report::Down(format!(
+                self.set_state(LinkEvent::Down(format!(
                     "{path} does not answer at {} baud. Check the firmware and the wires",
                     self.baud
                 )));
@@ -102,14 +102,14 @@ impl Link {
         }
     }
 
-    fn hear(&mut self, news: News) {
-        match news {
-            News::Opened => self.silent_at = Some(self.now() + SILENT_AFTER_MS),
-            News::Lost(cause) => {
+    fn receive(&mut self, events: PortEvent) {
+        match events {
+            PortEvent::Opened => self.silent_at = Some(self.now() + SILENT_AFTER_MS),
+            PortEvent::Lost(cause) => {
                 self.silent_at = None;
-                self.set_state(Report::Down(cause));
+                self.set_state(LinkEvent::Down(cause));
             }
-            News::Bytes(bytes) => {
+            PortEvent::Bytes(bytes) => {
                 for byte in bytes {
                     if let Some(event) = self.sender.receive(byte) {
                         self.take(event);
@@ -125,12 +125,12 @@ impl Link {
             Event::Answered => {
                 let grid = self.sender.grid();
                 if std::mem::replace(&mut self.grid, grid) != grid {
-                    self.reports.push_back(Report::Size(grid));
+                    self.reports.push_back(LinkEvent::Size(grid));
                 }
-                self.set_state(Report::Linked);
+                self.set_state(LinkEvent::Linked);
             }
-            Event::Input(input) => self.reports.push_back(Report::Input(input)),
-            Event::OtherVersion(version) => self.set_state(Report::Down(format!(
+            Event::Input(input) => self.reports.push_back(LinkEvent::Input(input)),
+            Event::OtherVersion(version) => self.set_state(LinkEvent::Down(format!(
                 "{} speaks version {version}, not {}. Flash the firmware of this release",
                 self.path.display(),
                 wire::VERSION
@@ -138,16 +138,16 @@ impl Link {
         }
     }
 
-    fn set_state(&mut self, state: Report) {
+    fn set_state(&mut self, state: LinkEvent) {
         let before = self.state.replace(state.clone());
         if before.as_ref() == Some(&state) {
             return;
         }
         match &state {
-            Report::Down(cause) => tracing::warn!("LCD {cause}"),
+            LinkEvent::Down(cause) => tracing::warn!("LCD {cause}"),
             _ => tracing::info!("LCD {} is linked", self.path.display()),
         }
-        if before == Some(Report::Linked) {
+        if before == Some(LinkEvent::Linked) {
             *self.sender = Sender::new(fastrand::u32(..));
             self.grid = Grid::FULL;
         }

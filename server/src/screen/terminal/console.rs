@@ -1,41 +1,42 @@
-//! The terminal itself: its modes, and a thread each to read and to write it, so that a stalled one holds up nothing.
+//! Raw access to the terminal: its modes, a reader thread and a writer thread. The threads keep a stalled terminal
+//! from blocking the daemon.
 
 use std::io::{self, IsTerminal, Write};
 use std::sync::mpsc as blocking;
 use std::time::Duration;
 
-use crossterm::event::{self, Event};
+use crossterm::event::{self, Event, KeyCode, KeyEvent, KeyModifiers};
 use crossterm::style::{Attribute, SetAttribute};
 use crossterm::{cursor, queue, terminal};
 use parking_lot::{Condvar, Mutex};
 use tokio::sync::mpsc;
 
-use super::grid::{Depth, Grid, Window};
+use super::grid::{CellGrid, ColorDepth, Window};
 use crate::base::log;
 use crate::base::threads::spawn;
 
-/// How long the end waits for a terminal that takes nothing.
+/// How long [`restore`] waits for a terminal that accepts no output.
 const LAST_WRITE_WAITS: Duration = Duration::from_secs(1);
-/// What a pty that nobody has sized is taken for.
-const USUAL: Window = Window {
+/// The size assumed for a pty that reports none.
+const DEFAULT_WINDOW: Window = Window {
     columns: 80,
     rows: 24,
 };
 
-/// What the writer has yet to do. A newer grid takes the place of one that waits.
+/// The work that waits for the writer thread. A newer grid replaces an unwritten one.
 #[derive(Default)]
-struct Work {
-    grid: Option<Grid>,
-    /// What the terminal shows is not known.
-    afresh: bool,
+struct PendingWrite {
+    grid: Option<CellGrid>,
+    /// The terminal's contents are unknown, so every cell must be written.
+    redraw_all: bool,
     bell: bool,
-    /// Asks for the end, and hears of it.
+    /// Asks the writer to restore the terminal and stop. It drops the sender when it is done.
     end: Option<blocking::Sender<()>>,
 }
 
-/// `None` unless the terminal is taken. There is one for the process, so that a panic can give it back.
-static WORK: Mutex<Option<Work>> = Mutex::new(None);
-static WORK_CAME: Condvar = Condvar::new();
+/// `None` unless the terminal is in use. It is global so that the panic hook can restore the terminal.
+static PENDING: Mutex<Option<PendingWrite>> = Mutex::new(None);
+static PENDING_CHANGED: Condvar = Condvar::new();
 
 pub(super) fn check() -> Result<(), String> {
     if !io::stdout().is_terminal() {
@@ -47,14 +48,14 @@ pub(super) fn check() -> Result<(), String> {
     }
 }
 
-/// Gives the terminal back as it was, and lets the log through. Any thread may call it, at any time.
+/// Restores the terminal's modes, and releases the held log. Any thread may call it, at any time.
 pub(crate) fn restore() {
     let (end, ended) = blocking::channel();
-    match WORK.lock().as_mut() {
+    match PENDING.lock().as_mut() {
         Some(work) => work.end = Some(end),
         None => return,
     }
-    WORK_CAME.notify_one();
+    PENDING_CHANGED.notify_one();
     let _ = ended.recv_timeout(LAST_WRITE_WAITS);
     let _ = terminal::disable_raw_mode();
     log::release();
@@ -63,9 +64,9 @@ pub(crate) fn restore() {
 pub(super) struct Console {
     events: mpsc::Receiver<Event>,
     window: Window,
-    /// Without a handler these would end the process with the terminal still taken.
+    /// SIGHUP and SIGQUIT, which would otherwise end the process without restoring the terminal.
     #[cfg(unix)]
-    endings: [tokio::signal::unix::Signal; 2],
+    exit_signals: [tokio::signal::unix::Signal; 2],
 }
 
 impl Console {
@@ -73,7 +74,7 @@ impl Console {
         check()?;
         let failed = |error: io::Error| format!("cannot use the terminal: {error}");
         #[cfg(unix)]
-        let endings = {
+        let exit_signals = {
             use tokio::signal::unix::{SignalKind, signal};
             [
                 signal(SignalKind::hangup()).map_err(failed)?,
@@ -84,15 +85,15 @@ impl Console {
             log::hold();
         }
         let (tell, events) = mpsc::channel(64);
-        *WORK.lock() = Some(Work::default());
-        // From here on an error drops it, which undoes the rest.
+        *PENDING.lock() = Some(PendingWrite::default());
+        // From here on an error drops the console, which restores the terminal.
         let mut console = Self {
             events,
-            window: USUAL,
+            window: DEFAULT_WINDOW,
             #[cfg(unix)]
-            endings,
+            exit_signals,
         };
-        spawn("terminal", || keep_writing(Depth::of_environment()))?;
+        spawn("terminal", || keep_writing(ColorDepth::of_environment()))?;
         terminal::enable_raw_mode().map_err(failed)?;
         // This sets up the watch for resizes, so none is lost after the size is read.
         event::poll(Duration::ZERO).map_err(failed)?;
@@ -107,11 +108,11 @@ impl Console {
         self.window
     }
 
-    /// `None` when the terminal has gone.
+    /// Waits for a key or a resize. Returns `None` when the terminal has gone.
     pub async fn next(&mut self) -> Option<Event> {
         #[cfg(unix)]
         let event = {
-            let [hangup, quit] = &mut self.endings;
+            let [hangup, quit] = &mut self.exit_signals;
             tokio::select! {
                 event = self.events.recv() => event,
                 _ = hangup.recv() => None,
@@ -126,19 +127,19 @@ impl Console {
         event
     }
 
-    /// Never waits.
-    pub fn show(&self, grid: Grid, bell: bool) {
-        if let Some(work) = WORK.lock().as_mut() {
+    /// Hands `grid` to the writer thread without blocking.
+    pub fn show(&self, grid: CellGrid, bell: bool) {
+        if let Some(work) = PENDING.lock().as_mut() {
             work.grid = Some(grid);
             work.bell |= bell;
         }
-        WORK_CAME.notify_one();
+        PENDING_CHANGED.notify_one();
     }
 
-    /// Has the next grid written whole.
-    pub fn forget(&self) {
-        if let Some(work) = WORK.lock().as_mut() {
-            (work.grid, work.afresh) = (None, true);
+    /// Makes the next write redraw every cell.
+    pub fn invalidate(&self) {
+        if let Some(work) = PENDING.lock().as_mut() {
+            (work.grid, work.redraw_all) = (None, true);
         }
     }
 
@@ -149,7 +150,7 @@ impl Console {
                 rows: rows.into(),
             };
         }
-        self.forget();
+        self.invalidate();
     }
 }
 
@@ -159,8 +160,8 @@ impl Drop for Console {
     }
 }
 
-/// Errors are left to the reader, which ends with the terminal.
-fn keep_writing(depth: Depth) {
+/// The writer thread. It ignores write errors, since the reader thread notices when the terminal has gone.
+fn keep_writing(depth: ColorDepth) {
     let (mut bytes, mut shown) = (Vec::new(), None);
     let write = |bytes: &mut Vec<u8>| {
         let mut out = io::stdout().lock();
@@ -178,21 +179,21 @@ fn keep_writing(depth: Depth) {
     let end = loop {
         write(&mut bytes);
         let work = {
-            let mut work = WORK.lock();
-            WORK_CAME.wait_while(&mut work, |work| {
+            let mut work = PENDING.lock();
+            PENDING_CHANGED.wait_while(&mut work, |work| {
                 (work.as_ref()).is_some_and(|work| work.grid.is_none() && work.end.is_none())
             });
-            work.replace(Work::default()).unwrap_or_default()
+            work.replace(PendingWrite::default()).unwrap_or_default()
         };
         let (Some(grid), None) = (work.grid, &work.end) else {
             break work.end;
         };
-        let before = shown.take().filter(|_| !work.afresh);
+        let before = shown.take().filter(|_| !work.redraw_all);
         let _ = grid.write_changes(before.as_ref(), depth, &mut bytes);
         bytes.extend(work.bell.then_some(b'\x07'));
         shown = Some(grid);
     };
-    *WORK.lock() = None;
+    *PENDING.lock() = None;
     let _ = queue!(
         bytes,
         SetAttribute(Attribute::Reset),
@@ -202,4 +203,12 @@ fn keep_writing(depth: Depth) {
     );
     write(&mut bytes);
     drop(end);
+}
+
+pub(super) fn is_quit(key: KeyEvent) -> bool {
+    let with_control = key.modifiers.contains(KeyModifiers::CONTROL);
+    matches!(
+        (key.code, with_control),
+        (KeyCode::Char('q' | 'Q'), false) | (KeyCode::Char('c'), true)
+    )
 }

@@ -1,4 +1,5 @@
-//! Characters with colours, and the bytes that turn one grid of them into the next.
+//! A buffer of coloured terminal cells, and the escape sequences that update the terminal from one buffer to the
+//! next.
 
 use std::io::{self, Write};
 
@@ -14,15 +15,15 @@ pub(super) struct Window {
     pub rows: usize,
 }
 
-/// How many colours a terminal is given.
+/// How many colours the terminal supports.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Depth {
+pub(super) enum ColorDepth {
     None,
     Indexed,
     True,
 }
 
-impl Depth {
+impl ColorDepth {
     pub fn of_environment() -> Self {
         let variable = |name| std::env::var_os(name).unwrap_or_default();
         match variable("COLORTERM").to_str() {
@@ -41,7 +42,8 @@ impl Depth {
     }
 }
 
-/// Of xterm's colour cube and its greys. The first 16 are left out, since users change them.
+/// Returns the nearest colour of xterm's colour cube and grey ramp. The first 16 are left out, since users change
+/// them.
 fn nearest_of_256(color: Rgb) -> u8 {
     const STEPS: [u8; 6] = [0, 95, 135, 175, 215, 255];
     let steps = color.map(|part| (0..6).min_by_key(|&step| STEPS[step].abs_diff(part)));
@@ -63,14 +65,14 @@ fn nearest_of_256(color: Rgb) -> u8 {
 pub(super) struct Cell {
     pub character: char,
     pub ink: Rgb,
-    /// The ink and the ground change places, which needs no colours.
+    /// Reverse video, which also works without colours.
     pub reversed: bool,
 }
 
 impl Cell {
     pub const BLANK: Self = Self::new(' ', [0; 3], false);
 
-    /// Blanks are all alike, so that none is written for its colour's sake.
+    /// Creates a cell. All blanks compare equal, so that none is rewritten for a change of colour.
     pub const fn new(character: char, ink: Rgb, reversed: bool) -> Self {
         let is_blank = character == ' ' && !reversed;
         Self {
@@ -81,16 +83,16 @@ impl Cell {
     }
 }
 
-/// Cells at a place in the window, on a ground that fills it.
+/// A rectangle of cells within the window, and the background colour of the whole window.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(super) struct Grid {
+pub(super) struct CellGrid {
     pub rows: Vec<Vec<Cell>>,
     pub ground: Rgb,
     /// The window's column and row of the first cell.
     pub corner: (usize, usize),
 }
 
-impl Grid {
+impl CellGrid {
     pub fn width(&self) -> usize {
         self.rows.first().map_or(0, Vec::len)
     }
@@ -108,7 +110,7 @@ impl Grid {
     pub fn write_changes(
         &self,
         shown: Option<&Self>,
-        depth: Depth,
+        depth: ColorDepth,
         out: &mut Vec<u8>,
     ) -> io::Result<()> {
         let shape = |grid: &Self| (grid.ground, grid.corner, grid.rows.len(), grid.width());
@@ -139,10 +141,10 @@ impl Grid {
     }
 }
 
-/// Remembers what the terminal has been told, so as to say nothing twice.
+/// Tracks the terminal's cursor and attributes, to leave out redundant escape sequences.
 struct Pen<'a> {
     out: &'a mut Vec<u8>,
-    depth: Depth,
+    depth: ColorDepth,
     at: Option<(usize, usize)>,
     ink: Option<Color>,
     reversed: bool,

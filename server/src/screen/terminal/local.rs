@@ -1,62 +1,62 @@
-//! The terminal as one of the hub's viewers.
+//! The daemon's own terminal as one of the hub's viewers, for `--tty`.
 
 use std::sync::Arc;
 
-use blockgauge_gauges::games::{Buttons, Keys};
-use blockgauge_gauges::link::Input;
+use blockgauge_gauges::Grid;
+use blockgauge_gauges::games::Keys;
 
-use super::{Outline, Terminal, Wish};
+use super::{Terminal, ViewRequest, ViewStatus};
 use crate::model::bench::Span;
-use crate::model::live::Live;
-use crate::screen::hub::{Hub, Update};
+use crate::screen::hub::{Hub, MissingView, Update};
 
 /// Shows this daemon's screen until someone quits.
-pub(crate) async fn attend(hub: Arc<Hub>, live: Arc<Live>, address: String) -> Result<(), String> {
-    let seat = hub.join("auto", Span::default(), None);
-    let mut seat = seat.map_err(|denial| denial.to_string())?;
-    seat.set_keys(Keys::Keyboard);
-    seat.claim(fastrand::u64(..));
+pub(crate) async fn attend(
+    hub: Arc<Hub>,
+    _: Arc<crate::model::live::Live>,
+    address: String,
+) -> Result<(), String> {
+    let subscription = hub.subscribe(
+        "auto",
+        Span::default(),
+        Grid::FULL,
+        None,
+        MissingView::Refuse,
+    );
+    let mut subscription = subscription.map_err(|denial| denial.to_string())?;
+    subscription.set_keys(Keys::Keyboard);
+    subscription.identify(fastrand::u64(..));
     let mut terminal = Terminal::open(address)?;
     let mut described = None;
     loop {
         let done = tokio::select! {
-            update = seat.next() => {
+            update = subscription.next() => {
                 if let Update::Picture(picture) = update {
                     let before = described.replace(picture.status.clone());
                     if before.is_none_or(|before| !Arc::ptr_eq(&before, &picture.status)) {
-                        // As a remote terminal gets it.
-                        let outline = serde_json::to_value(&picture.status).and_then(serde_json::from_value::<Outline>);
-                        terminal.describe(outline.unwrap_or_default());
+                        // Converted through JSON, so that it is exactly what a remote terminal gets.
+                        let status = serde_json::to_value(&picture.status).and_then(serde_json::from_value::<ViewStatus>);
+                        terminal.set_status(status.unwrap_or_default());
                     }
                     terminal.show(picture.header, picture.frame.clone());
                 }
                 Ok(())
             }
-            wish = terminal.next() => match wish {
+            request = terminal.next() => match request {
                 None => return Ok(()),
-                Some(Wish::View(view)) => seat.show(&view, Span::default()),
-                Some(Wish::Size(grid, view)) => {
-                    seat.resize(grid);
-                    view.map_or(Ok(()), |view| seat.show(&view, Span::default()))
+                Some(ViewRequest::View(view)) => subscription.show(&view, Span::default()),
+                Some(ViewRequest::Size(grid, view)) => {
+                    subscription.resize(grid);
+                    view.map_or(Ok(()), |view| subscription.show(&view, Span::default()))
                 }
-                Some(Wish::Pause(paused)) => {
-                    seat.pause(paused);
+                Some(ViewRequest::Pause(paused)) => {
+                    subscription.pause(paused);
                     Ok(())
                 }
-                Some(Wish::Input(Input::Back)) => seat.show("auto", Span::default()),
-                Some(Wish::Input(Input::Buttons(held))) => seat.press(Buttons(held)),
-                Some(Wish::Input(Input::Turn(by))) => {
-                    seat.turn(by.into());
-                    Ok(())
-                }
-                Some(Wish::Input(Input::Acknowledge(up_to))) => {
-                    live.update(|bench, now| bench.acknowledge(None, Some(up_to.into()), now));
-                    Ok(())
-                }
+                Some(ViewRequest::Input(input)) => subscription.input(input),
             },
         };
         if let Err(denial) = done {
-            terminal.tell(denial);
+            terminal.show_note(denial);
         }
     }
 }

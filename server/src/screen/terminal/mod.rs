@@ -1,13 +1,18 @@
-//! The screen in a terminal, with the viewer's keys.
+//! Shows the screen in a terminal, for `--tty` and `display --tty`.
+//!
+//! `translate` turns a frame into characters, `overlay` adds the terminal's own messages, and `console` writes the
+//! changes. `keys` turns key presses into requests for the daemon.
 
 mod console;
 mod grid;
 mod keys;
 mod local;
+mod messages;
 mod overlay;
 mod shapes;
 #[cfg(test)]
 mod tests;
+mod tile;
 mod translate;
 mod words;
 
@@ -21,92 +26,50 @@ use blockgauge_gauges::games::Buttons;
 use blockgauge_gauges::link::{self, Input};
 use blockgauge_gauges::wire::Header;
 use crossterm::event::Event;
-use serde::Deserialize;
 use tokio::time::{Instant, sleep_until};
 
 pub(crate) use console::restore;
 pub(crate) use local::attend;
+pub(crate) use messages::{ViewRequest, ViewStatus};
 
 use console::Console;
-use overlay::Sheet;
+use messages::GaugeArea;
+use overlay::Overlay;
 
 /// An alarm must have been on show this long before a key can acknowledge it.
 const SEEN_AFTER: Duration = Duration::from_millis(300);
 const NOTE_STAYS: Duration = Duration::from_secs(3);
 const BELL_EVERY: Duration = Duration::from_secs(2);
 
-/// What a terminal needs of the status that goes with a picture.
-#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
-#[serde(default)]
-pub(crate) struct Outline {
-    pub view: String,
-    pub size: Option<String>,
-    gauges: Vec<Place>,
-    alarms: Alarms,
-    game: Option<Game>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
-struct Game {
-    paused: bool,
-}
-
-/// Where a gauge is, in pixels.
-#[derive(Clone, Debug, PartialEq, Deserialize)]
-struct Place {
-    channel: String,
-    x: usize,
-    y: usize,
-    width: usize,
-    height: usize,
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
-struct Alarms {
-    unacknowledged: usize,
-}
-
-/// What a person asks of the daemon.
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) enum Wish {
-    /// What a board's buttons can ask for too.
-    Input(Input),
-    View(String),
-    /// Another size, perhaps with another view.
-    Size(Grid, Option<String>),
-    /// Stops the game, or with `false` has it go on.
-    Pause(bool),
-}
-
-/// Shows pictures until it is dropped, which gives the terminal back.
+/// A viewer in a terminal. Dropping it restores the terminal.
 pub(crate) struct Terminal {
     console: Console,
     /// The daemon's address.
     address: String,
     picture: Option<(Header, Arc<Frame>)>,
-    outline: Outline,
+    status: ViewStatus,
     /// The size of the picture, and the size that was asked for last.
     grid: Grid,
     asked: Grid,
     /// Whether a game is the chosen view.
     wants_game: bool,
-    /// Why the picture is old.
+    /// Why the link to the daemon is down, while it is.
     lost: Option<String>,
     frozen: Option<Arc<Frame>>,
-    sheet: Option<Sheet>,
+    overlay: Option<Overlay>,
     /// The channel that Enter opens.
     chosen: Option<String>,
     note: Option<(Instant, String)>,
-    /// The last event of recent pictures, and when each was first shown.
+    /// The newest alarm event of each recent picture, and when it was first shown.
     events: VecDeque<(Instant, u32)>,
     /// When the bell may ring next, if sound is on.
     bell_at: Option<Instant>,
-    /// A terminal tells of no release, so a game's buttons are held until this time.
+    /// The game button that is held, and until when. Terminals do not report key releases.
     held: Option<(Instant, Buttons)>,
 }
 
 impl Terminal {
-    /// Says why this process cannot show a screen, before anything has been started.
+    /// Fails if standard output is not a usable terminal. Call it before anything is started.
     pub fn check() -> Result<(), String> {
         console::check()
     }
@@ -117,13 +80,13 @@ impl Terminal {
             console: Console::open()?,
             address,
             picture: None,
-            outline: Outline::default(),
+            status: ViewStatus::default(),
             grid: Grid::FULL,
             asked: Grid::FULL,
             wants_game: false,
             lost: None,
             frozen: None,
-            sheet: None,
+            overlay: None,
             chosen: None,
             note: None,
             events: VecDeque::new(),
@@ -133,11 +96,7 @@ impl Terminal {
     }
 
     pub fn show(&mut self, header: Header, frame: Arc<Frame>) {
-        let grid = self
-            .outline
-            .size
-            .as_ref()
-            .and_then(|size| size.parse().ok());
+        let grid = self.status.size.as_ref().and_then(|size| size.parse().ok());
         let grid = grid.unwrap_or(Grid::FULL);
         if std::mem::replace(&mut self.grid, grid) != grid {
             self.frozen = None;
@@ -146,50 +105,51 @@ impl Terminal {
         self.draw();
     }
 
-    pub fn describe(&mut self, outline: Outline) {
-        if outline.view != self.outline.view {
-            self.wants_game = outline.view.starts_with("game/");
+    pub fn set_status(&mut self, status: ViewStatus) {
+        if status.view != self.status.view {
+            self.wants_game = status.view.starts_with("game/");
         }
-        self.outline = outline;
+        self.status = status;
     }
 
-    /// Marks the picture as old, until the next is shown.
-    pub fn lose(&mut self, cause: &str) {
+    /// Marks the picture as stale, until the next one is shown.
+    pub fn mark_lost(&mut self, cause: &str) {
         self.lost = Some(cause.to_owned());
         self.events.clear();
         self.draw();
     }
 
-    /// Says something over the top row, for a moment.
-    pub fn tell(&mut self, note: impl ToString) {
+    /// Shows a message over the top row for a few seconds.
+    pub fn show_note(&mut self, note: impl ToString) {
         self.note = Some((Instant::now() + NOTE_STAYS, note.to_string()));
         self.draw();
     }
 
-    /// The next wish, or `None` for the end. It can be cancelled without loss.
-    pub async fn next(&mut self) -> Option<Wish> {
+    /// Waits for the user's next request, or returns `None` when they quit. It is cancel safe.
+    pub async fn next(&mut self) -> Option<ViewRequest> {
         loop {
             if let Some(grid) = self.ask_size() {
-                return Some(Wish::Size(grid, None));
+                return Some(ViewRequest::Size(grid, None));
             }
             let now = Instant::now();
             let tick = self.held.map_or(now + SEEN_AFTER, |(until, _)| until);
-            let wish = tokio::select! {
+            let request = tokio::select! {
                 event = self.console.next() => match event? {
-                    Event::Key(key) if keys::is_quit(key) => return None,
+                    Event::Key(key) if console::is_quit(key) => return None,
                     Event::Key(key) => self.press(key),
                     _ => None,
                 },
-                () = sleep_until(tick) => self.held.take().map(|_| Wish::Input(Input::Buttons(0))),
+                () = sleep_until(tick) => self.held.take().map(|_| ViewRequest::Input(Input::Buttons(0))),
             };
             self.draw();
-            if wish.is_some() {
-                return wish;
+            if request.is_some() {
+                return request;
             }
         }
     }
 
-    /// The size that fits the window, if it has yet to be asked for. Games have no other size than the full one.
+    /// Returns the screen size that fits the window, if it differs from the last one requested. Games need the full
+    /// size.
     fn ask_size(&mut self) -> Option<Grid> {
         self.picture.as_ref()?;
         let (window, least) = (self.console.window(), Grid::SMALLEST);
@@ -199,14 +159,14 @@ impl Terminal {
         (std::mem::replace(&mut self.asked, grid) != grid).then_some(grid)
     }
 
-    /// The last alarm event that a person has had time to see.
+    /// Returns the last alarm event that the user has had time to see.
     fn seen_event(&self) -> Option<u32> {
         let mut seen = self.events.iter().rev();
         seen.find(|(at, _)| at.elapsed() >= SEEN_AFTER)
             .map(|&(_, event)| event)
     }
 
-    /// The frame as it should look now. The bottom row is never frozen.
+    /// Returns the frame to display, frozen or marked as stale if need be. The bottom row is never frozen.
     fn frame(&self) -> Option<Frame> {
         let (_, newest) = self.picture.as_ref()?;
         let mut frame = Frame::clone(self.frozen.as_ref().unwrap_or(newest));
@@ -224,11 +184,11 @@ impl Terminal {
         self.note.take_if(|(until, _)| *until <= now);
         let window = self.console.window();
         let mut screen = translate::screen(self.frame().as_ref(), self.grid, window);
-        if let Some(place) = self.chosen_place().filter(|_| self.lost.is_none()) {
-            screen.choose(place);
+        if let Some(area) = self.chosen_area().filter(|_| self.lost.is_none()) {
+            screen.choose(area);
         }
-        if let Some(sheet) = self.sheet {
-            sheet.draw(&mut screen, &self.address);
+        if let Some(overlay) = self.overlay {
+            overlay.draw(&mut screen, &self.address);
         }
         match (&self.lost, &self.note) {
             (Some(cause), _) => overlay::lost(&mut screen, cause, self.picture.is_some()),
@@ -249,15 +209,15 @@ impl Terminal {
             self.events.pop_front();
         }
         let is_due = self.bell_at.is_some_and(|at| at <= now);
-        let rings = is_due && live.is_some() && self.outline.alarms.unacknowledged > 0;
+        let rings = is_due && live.is_some() && self.status.alarms.unacknowledged > 0;
         if rings {
             self.bell_at = Some(now + BELL_EVERY);
         }
         self.console.show(grid, rings);
     }
 
-    fn chosen_place(&self) -> Option<&Place> {
-        let mut places = self.outline.gauges.iter();
-        places.find(|place| Some(&place.channel) == self.chosen.as_ref())
+    fn chosen_area(&self) -> Option<&GaugeArea> {
+        let mut areas = self.status.gauges.iter();
+        areas.find(|area| Some(&area.channel) == self.chosen.as_ref())
     }
 }

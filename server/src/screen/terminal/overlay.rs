@@ -1,7 +1,8 @@
-//! What the terminal itself says, over and under the picture. The bottom row is never covered.
+//! The terminal's own text over and under the picture: help, the log, banners and key hints. The status line is
+//! never covered.
 
-use super::grid::{Cell, Grid, Window};
-use super::translate::Screen;
+use super::grid::{Cell, CellGrid, Window};
+use super::translate::TextScreen;
 use crate::base::log;
 use crate::screen::views::wrap;
 
@@ -24,13 +25,13 @@ const KEYS: [(&str, &str); 13] = [
 
 /// A page of text in place of the picture.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Sheet {
+pub(super) enum Overlay {
     Keys,
     Log,
 }
 
-impl Sheet {
-    pub fn draw(self, screen: &mut Screen, address: &str) {
+impl Overlay {
+    pub fn draw(self, screen: &mut TextScreen, address: &str) {
         let (room, width) = (screen.grid.rows.len() - 1, screen.grid.width());
         let mut lines: Vec<String>;
         if self == Self::Keys {
@@ -56,13 +57,13 @@ impl Sheet {
     }
 }
 
-/// Words across the top row.
-pub(super) fn banner(screen: &mut Screen, words: &str) {
+/// Writes `words` as a banner across the top row.
+pub(super) fn banner(screen: &mut TextScreen, words: &str) {
     stripe(screen, 0, words);
 }
 
-/// Says that there is no link, and why.
-pub(super) fn lost(screen: &mut Screen, cause: &str, has_picture: bool) {
+/// Shows that the link is down, and why.
+pub(super) fn lost(screen: &mut TextScreen, cause: &str, has_picture: bool) {
     let old = "NO LINK: THIS PICTURE IS OLD";
     banner(screen, if has_picture { old } else { "NO LINK" });
     for (row, line) in (1..4).zip(wrap(cause, screen.grid.width().max(4) - 2)) {
@@ -70,7 +71,7 @@ pub(super) fn lost(screen: &mut Screen, cause: &str, has_picture: bool) {
     }
 }
 
-fn stripe(screen: &mut Screen, row: usize, words: &str) {
+fn stripe(screen: &mut TextScreen, row: usize, words: &str) {
     let (grid, amber) = (&mut screen.grid, screen.amber);
     if row == 0 || row + 1 < grid.rows.len() {
         let width = grid.width();
@@ -78,8 +79,8 @@ fn stripe(screen: &mut Screen, row: usize, words: &str) {
     }
 }
 
-/// The screen in the middle of the window, over a line of keys if there is room.
-pub(super) fn framed(screen: Screen, window: Window) -> Grid {
+/// Centres the screen in the window, above a line of key hints if there is room.
+pub(super) fn framed(screen: TextScreen, window: Window) -> CellGrid {
     let mut grid = screen.grid;
     let width = grid.width();
     if grid.rows.len() + 2 <= window.rows && HINTS.chars().count() <= width {

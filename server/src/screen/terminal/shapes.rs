@@ -1,4 +1,5 @@
-//! The cells that are no text: bars as eighth blocks, and other pictures as blocks or braille.
+//! Approximates a frame's graphic cells with Unicode characters: bars with eighth blocks, and other pictures with
+//! blocks or braille.
 
 use std::array;
 
@@ -7,33 +8,33 @@ use blockgauge_gauges::glyphs::grid;
 use blockgauge_gauges::widgets::{Thickness, is_hatched};
 
 use super::grid::Cell;
-use super::translate::Tile;
+use super::tile::Tile;
 use crate::screen::views::{braille, likeness};
 
 const FROM_LEFT: [char; CELL] = ['▏', '▎', '▍', '▌', '▋', '▊', '▉', '█'];
 const FROM_BOTTOM: [char; CELL] = ['▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
 
-/// Touching cells of one colour are drawn in one way.
+/// How a shape is drawn. A shape is a connected group of graphic cells of one colour.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Manner {
+enum DrawStyle {
     Bars,
     /// Thick strokes, as of a large digit.
     Blocks,
     Dots,
 }
 
-/// The rows of characters, `stretch` for each tile, with the text left blank.
+/// Returns the rows of characters, `stretch` for each tile. Cells with text are left blank.
 pub(super) fn draw(tiles: &[Tile], stretch: usize) -> Vec<Vec<Cell>> {
     let mut cells = Vec::new();
-    for (tile, manner) in tiles.iter().zip(manners(tiles)) {
+    for (tile, draw_style) in tiles.iter().zip(draw_styles(tiles)) {
         for part in 0..stretch {
             let glyph = widened(&tile.glyph, part, stretch);
-            let (character, reversed) = match manner {
+            let (character, reversed) = match draw_style {
                 None => (' ', false),
                 _ if glyph == [0; CELL] => (' ', false),
-                Some(Manner::Bars) => bar(&tile.glyph, &glyph),
-                Some(Manner::Blocks) => nearest_block(&glyph),
-                Some(Manner::Dots) => (braille(&glyph), false),
+                Some(DrawStyle::Bars) => bar(&tile.glyph, &glyph),
+                Some(DrawStyle::Blocks) => nearest_block(&glyph),
+                Some(DrawStyle::Dots) => (braille(&glyph), false),
             };
             cells.push(Cell::new(character, tile.ink, reversed));
         }
@@ -41,14 +42,15 @@ pub(super) fn draw(tiles: &[Tile], stretch: usize) -> Vec<Vec<Cell>> {
     cells.chunks(COLUMNS * stretch).map(<[_]>::to_vec).collect()
 }
 
-fn manners(tiles: &[Tile]) -> Vec<Option<Manner>> {
+/// Finds the shapes by flood fill, and returns the style of each tile that is part of one.
+fn draw_styles(tiles: &[Tile]) -> Vec<Option<DrawStyle>> {
     let is_picture = |tile: &Tile| tile.character.is_none() && tile.glyph != [0; CELL];
-    let mut manners = vec![None; tiles.len()];
+    let mut draw_styles = vec![None; tiles.len()];
     for first in 0..tiles.len() {
-        if manners[first].is_some() || !is_picture(&tiles[first]) {
+        if draw_styles[first].is_some() || !is_picture(&tiles[first]) {
             continue;
         }
-        manners[first] = Some(Manner::Bars);
+        draw_styles[first] = Some(DrawStyle::Bars);
         let (mut shape, mut done) = (vec![first], 0);
         while let Some(&at) = shape.get(done) {
             done += 1;
@@ -56,32 +58,34 @@ fn manners(tiles: &[Tile]) -> Vec<Option<Manner>> {
             let beside = beside.filter(|other| other / COLUMNS == at / COLUMNS);
             for other in beside.chain([at.wrapping_sub(COLUMNS), at + COLUMNS]) {
                 let joins = |tile: &Tile| is_picture(tile) && tile.ink == tiles[first].ink;
-                if tiles.get(other).is_some_and(joins) && manners[other].is_none() {
-                    manners[other] = Some(Manner::Bars);
+                if tiles.get(other).is_some_and(joins) && draw_styles[other].is_none() {
+                    draw_styles[other] = Some(DrawStyle::Bars);
                     shape.push(other);
                 }
             }
         }
-        let manner = manner(tiles, &shape);
-        shape.iter().for_each(|&at| manners[at] = Some(manner));
+        let draw_style = draw_style(tiles, &shape);
+        shape
+            .iter()
+            .for_each(|&at| draw_styles[at] = Some(draw_style));
     }
-    manners
+    draw_styles
 }
 
-fn manner(tiles: &[Tile], shape: &[usize]) -> Manner {
+fn draw_style(tiles: &[Tile], shape: &[usize]) -> DrawStyle {
     let glyphs = || shape.iter().map(|&at| &tiles[at].glyph);
     let extent = |of: fn(&usize) -> usize| {
-        let places = || shape.iter().map(of);
-        places().max().unwrap_or(0) - places().min().unwrap_or(0) + 1
+        let areas = || shape.iter().map(of);
+        areas().max().unwrap_or(0) - areas().min().unwrap_or(0) + 1
     };
     let (width, height) = (extent(|at| at % COLUMNS), extent(|at| at / COLUMNS));
     let is_dense = glyphs().map(pixels).sum::<u32>() as usize >= 24 * shape.len();
     if glyphs().all(|glyph| is_track(glyph) || likeness(glyph) < '\u{2800}') {
-        Manner::Bars
+        DrawStyle::Bars
     } else if is_dense && height >= 4 && width <= height {
-        Manner::Blocks
+        DrawStyle::Blocks
     } else {
-        Manner::Dots
+        DrawStyle::Dots
     }
 }
 
@@ -95,13 +99,13 @@ fn is_track(glyph: &Glyph) -> bool {
         .contains(glyph)
 }
 
-/// One of the `parts` of a glyph from left to right, as wide as a whole one.
+/// Cuts a glyph into `parts` vertical strips, and returns strip `part` stretched to the full width.
 fn widened(glyph: &Glyph, part: usize, parts: usize) -> Glyph {
     let pixel = |line: u8, x: usize| line >> (7 - (part * CELL + x) / parts) & 1;
     glyph.map(|line| (0..CELL).fold(0, |bits, x| bits << 1 | pixel(line, x)))
 }
 
-/// The character for `part` of a meter's glyph, and whether it is reversed.
+/// Returns the character for `part` of a meter's glyph, and whether it is in reverse video.
 fn bar(whole: &Glyph, part: &Glyph) -> (char, bool) {
     let columns = part.iter().fold(0, |all, line| all | line);
     let rows = (whole.iter()).fold(0_u8, |all, &line| all << 1 | u8::from(line != 0));
@@ -126,7 +130,7 @@ fn bar(whole: &Glyph, part: &Glyph) -> (char, bool) {
     }
 }
 
-/// The block, perhaps reversed, that differs from `glyph` in the fewest pixels.
+/// Returns the block character, perhaps in reverse video, that differs from `glyph` in the fewest pixels.
 fn nearest_block(glyph: &Glyph) -> (char, bool) {
     let low = (0..CELL).map(|at| (FROM_BOTTOM[at], grid(0xff, 0xff >> (7 - at))));
     let left = (0..CELL).map(|at| (FROM_LEFT[at], grid(0xff << (7 - at), 0xff)));

@@ -3,11 +3,11 @@ use blockgauge_gauges::glyphs::Bars;
 use blockgauge_gauges::{font, text};
 use proptest::prelude::*;
 
-use super::grid::{Depth, Grid, Window};
-use super::{Sheet, overlay, translate};
+use super::grid::{CellGrid, ColorDepth, Window};
+use super::{Overlay, overlay, translate};
 
 const FULL: blockgauge_gauges::Grid = blockgauge_gauges::Grid::FULL;
-const USUAL: Window = Window {
+const DEFAULT_WINDOW: Window = Window {
     columns: 80,
     rows: 25,
 };
@@ -19,7 +19,7 @@ fn blank() -> Frame {
     frame
 }
 
-fn rows(grid: &Grid) -> Vec<String> {
+fn rows(grid: &CellGrid) -> Vec<String> {
     let rows = grid.rows.iter();
     rows.map(|row| row.iter().map(|cell| cell.character).collect())
         .map(|row: String| row.trim_end().to_owned())
@@ -39,7 +39,7 @@ fn a_bar_glides_by_eighths_and_words_stay_whole() {
         frame.put(16, row, bars.leading(pixels), 3);
     }
     assert_eq!(
-        rows(&translate::screen(Some(&frame), FULL, USUAL).grid)[..8],
+        rows(&translate::screen(Some(&frame), FULL, DEFAULT_WINDOW).grid)[..8],
         [
             "Oil in             1 bar      ██▎",
             "Oil in             4 bar      ██▌",
@@ -80,10 +80,10 @@ proptest! {
     ) {
         let window = Window { columns, rows: height };
         let [old, new] = frames.each_ref().map(|frame| overlay::framed(translate::screen(Some(frame), FULL, window), window));
-        let after = |steps: &[(&Grid, Option<&Grid>)]| {
+        let after = |steps: &[(&CellGrid, Option<&CellGrid>)]| {
             let (mut emulator, mut bytes) = (vt100::Parser::new((height as u16).try_into().unwrap(), (columns as u16).try_into().unwrap(), 0), Vec::new());
             for (grid, shown) in steps {
-                grid.write_changes(*shown, Depth::True, &mut bytes).unwrap();
+                grid.write_changes(*shown, ColorDepth::True, &mut bytes).unwrap();
             }
             emulator.process(&bytes);
             let screen = emulator.screen();
@@ -93,11 +93,11 @@ proptest! {
         };
         prop_assert!(after(&[(&old, None), (&new, Some(&old))]) == after(&[(&new, None)]));
         let mut nothing = Vec::new();
-        new.write_changes(Some(&new), Depth::True, &mut nothing).unwrap();
+        new.write_changes(Some(&new), ColorDepth::True, &mut nothing).unwrap();
         prop_assert!(nothing.is_empty());
 
         let mut screen = translate::screen(Some(&frames[0]), FULL, window);
-        Sheet::Keys.draw(&mut screen, "\x1b[2J");
+        Overlay::Keys.draw(&mut screen, "\x1b[2J");
         overlay::lost(&mut screen, "a \x1b]0;title\x07 cause", true);
         let shown = rows(&screen.grid);
         prop_assert_eq!(shown.last().unwrap(), "!");

@@ -1,38 +1,29 @@
-//! A frame as characters. A cell takes two columns, which makes it square.
+//! Converts a frame to terminal characters. In a wide enough window a cell takes two columns, which makes it square.
 
-use blockgauge_gauges::frame::{AMBER, CELL, CELLS, COLUMNS, Frame, Glyph, Rgb, TEXT};
-use blockgauge_gauges::widgets::Icon;
-use blockgauge_gauges::{font, raster};
+use blockgauge_gauges::frame::{AMBER, CELL, COLUMNS, Frame, Rgb, TEXT};
 
-use super::grid::{Grid, Window};
-use super::{Place, shapes, words};
+use super::grid::{CellGrid, Window};
+use super::messages::GaugeArea;
+use super::tile::tiles;
+use super::{shapes, words};
 
-/// One cell of a frame.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Tile {
-    /// The letter or sign that it is, if it is no picture.
-    pub character: Option<char>,
-    pub glyph: Glyph,
-    pub ink: Rgb,
-}
-
-/// A frame's characters, with what is needed to write over them.
-pub(super) struct Screen {
-    pub grid: Grid,
+/// A frame as characters, with the colours and geometry that overlays need.
+pub(super) struct TextScreen {
+    pub grid: CellGrid,
     pub text: Rgb,
     pub amber: Rgb,
-    /// The frame's row that each of the grid's shows.
+    /// For each row of the grid, the frame's row that it shows.
     frame_rows: Vec<usize>,
-    /// Columns for a cell.
+    /// Terminal columns per frame cell.
     stretch: usize,
 }
 
-/// As much of a `frame` of this `size` as fits in `window`. Its bottom row always does.
+/// Converts as much of a `frame` of this `size` as fits in `window`. Its bottom row is always included.
 pub(super) fn screen(
     frame: Option<&Frame>,
     size: blockgauge_gauges::Grid,
     window: Window,
-) -> Screen {
+) -> TextScreen {
     let mut unlit = Frame::EMPTY;
     unlit.palette[usize::from(TEXT)] = [200; 3];
     unlit.palette[usize::from(AMBER)] = [255, 176, 0];
@@ -47,7 +38,7 @@ pub(super) fn screen(
         cells.truncate(window.columns.min(stretch * size.columns()));
     }
     let mut frame_rows: Vec<usize> = (0..size.rows()).collect();
-    // Only a game, or a daemon that knows no sizes, has rows too many. The first without text goes.
+    // Only a game, or an old daemon without sizes, has too many rows. The first row without text is dropped.
     while rows.len() > window.rows.max(1) {
         let is_wordless = |row: &usize| {
             !rows[*row]
@@ -58,8 +49,8 @@ pub(super) fn screen(
         rows.remove(spare);
         frame_rows.remove(spare);
     }
-    Screen {
-        grid: Grid {
+    TextScreen {
+        grid: CellGrid {
             rows,
             ground,
             corner: (0, 0),
@@ -71,11 +62,11 @@ pub(super) fn screen(
     }
 }
 
-impl Screen {
-    /// Marks the first words of a gauge.
-    pub fn choose(&mut self, place: &Place) {
+impl TextScreen {
+    /// Highlights the first word in a gauge's area.
+    pub fn choose(&mut self, area: &GaugeArea) {
         let cells = |start: usize, length| start / CELL..start.saturating_add(length) / CELL;
-        let (columns, rows) = (cells(place.x, place.width), cells(place.y, place.height));
+        let (columns, rows) = (cells(area.x, area.width), cells(area.y, area.height));
         let inside = self.grid.rows.iter_mut().zip(&self.frame_rows);
         for (row, _) in inside.filter(|(_, row)| rows.contains(row)) {
             let row = row.iter_mut().take(columns.end * self.stretch);
@@ -90,46 +81,5 @@ impl Screen {
                 return word.for_each(|cell| cell.reversed = true);
             }
         }
-    }
-}
-
-fn tiles(frame: &Frame, ground: Rgb) -> Vec<Tile> {
-    let tile = |(&code, &color): (&u8, &u8)| {
-        let glyph = frame.charset[usize::from(code)];
-        let character = font::character(&frame.charset, code).or(Icon::character(&glyph));
-        Tile {
-            character: character.filter(|character| !matches!(character, ' ' | '─')),
-            glyph,
-            ink: frame.palette[usize::from(color & 0x0f)],
-        }
-    };
-    let mut tiles: Vec<Tile> = frame.codes.iter().zip(&frame.colors).map(tile).collect();
-    if frame.multicolor || frame.scroll.offset != 0 || frame.sprites.iter().any(Option::is_some) {
-        let mut pixels = vec![[ground; CELL * CELL]; CELLS];
-        let mut plot = raster::Plot(|x, y, color| {
-            pixels[y / CELL * COLUMNS + x / CELL][y % CELL * CELL + x % CELL] = color;
-        });
-        let Ok(()) = raster::draw(frame, &mut plot);
-        let pictures = tiles.iter_mut().zip(&pixels);
-        for (tile, pixels) in pictures.filter(|(tile, _)| tile.character.is_none()) {
-            *tile = of_pixels(pixels, ground);
-        }
-    }
-    tiles
-}
-
-/// All that is not the ground, in its commonest colour.
-fn of_pixels(pixels: &[Rgb; CELL * CELL], ground: Rgb) -> Tile {
-    let line = |y: usize| {
-        let line = pixels[y * CELL..][..CELL].iter();
-        line.fold(0, |bits, &pixel| bits << 1 | u8::from(pixel != ground))
-    };
-    let mut lit: Vec<Rgb> = pixels.iter().copied().filter(|&p| p != ground).collect();
-    lit.sort_unstable();
-    let commonest = lit.chunk_by(PartialEq::eq).max_by_key(|same| same.len());
-    Tile {
-        character: None,
-        glyph: std::array::from_fn(line),
-        ink: commonest.map_or(ground, |same| same[0]),
     }
 }

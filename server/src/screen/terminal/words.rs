@@ -1,13 +1,14 @@
-//! Sets a row's text close together, in the room that its stretched cells leave.
+//! Places a row's text. A frame's cell takes two terminal columns but a letter only one, so each phrase is aligned
+//! left, right or centre within its cells, by a guess at its role.
 
 use std::ops::Range;
 
 use blockgauge_gauges::frame::COLUMNS;
 
 use super::grid::Cell;
-use super::translate::Tile;
+use super::tile::Tile;
 
-/// Writes the text of a row of `all` the tiles into `cells`, which are `stretch` times as many as the row's.
+/// Writes the text of one `row` of `all` the tiles into `cells`, which has `stretch` cells for each tile.
 pub(super) fn set(all: &[Tile], row: usize, stretch: usize, cells: &mut [Cell]) {
     let row_at = |row: usize| all.chunks(COLUMNS).nth(row).unwrap_or_default();
     let (tiles, above) = (row_at(row), row_at(row.wrapping_sub(1)));
@@ -42,7 +43,7 @@ pub(super) fn set(all: &[Tile], row: usize, stretch: usize, cells: &mut [Cell]) 
     }
 }
 
-/// Words with one blank between them. A number of another colour starts a phrase of its own.
+/// Splits a row into phrases: words with single blanks between them. A number of another colour starts a new phrase.
 fn phrases(tiles: &[Tile]) -> Vec<Range<usize>> {
     let mut phrases: Vec<Range<usize>> = Vec::new();
     for at in (0..tiles.len()).filter(|&at| tiles[at].character.is_some()) {
@@ -61,7 +62,7 @@ fn phrases(tiles: &[Tile]) -> Vec<Range<usize>> {
     phrases
 }
 
-/// The length of the first word, if that is a number or the dashes that stand for none.
+/// Returns the length of the first word if it is a number, or the dashes of a missing value, and otherwise 0.
 fn number_length(tiles: &[Tile]) -> usize {
     let word: String = tiles.iter().map_while(|tile| tile.character).collect();
     let digits = word.trim_end_matches(['k', 'M', 'G']);

@@ -1,4 +1,5 @@
-//! Decides what a view comes to at this moment, and has it drawn.
+//! Draws one view: decides what it shows at present, passes the data to `views`, and adds the status line and the
+//! frame's header.
 
 use std::sync::Arc;
 
@@ -9,10 +10,9 @@ use blockgauge_gauges::games::{Keys, Kind, Sounds};
 use blockgauge_gauges::testcard;
 use blockgauge_gauges::wire::Header;
 
-use super::announcing;
 use super::games::Games;
 use super::overview::Overview;
-use super::picture::{GameStatus, Status};
+use super::picture::{AlarmStatus, GameStatus, SHOWING_VERDICT, Status};
 use super::player::Player;
 use crate::base::clock::Moment;
 use crate::base::view::View;
@@ -23,6 +23,31 @@ use crate::model::status::StatusLine;
 use crate::output::Notifier;
 use crate::screen::views::{self, Announcement, GameState, Look, Notices, Region};
 
+/// Everything that determines a viewer's frames. Viewers with equal keys share one stream.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(super) struct ViewKey {
+    pub view: View,
+    pub grid: Grid,
+    /// How many pages the automatic rotation has advanced.
+    pub turns: usize,
+    /// The controls that a demo's hints name. Other pictures use the default, so that all viewers share them.
+    pub keys: Keys,
+    /// The number of the verdict that the viewer has skipped.
+    pub seen: u64,
+}
+
+impl ViewKey {
+    pub fn of(view: View, grid: Grid) -> Self {
+        Self {
+            view,
+            grid,
+            turns: 0,
+            keys: Keys::default(),
+            seen: 0,
+        }
+    }
+}
+
 /// A finished frame that has no number yet.
 pub(super) struct Drawing {
     pub header: Header,
@@ -30,13 +55,13 @@ pub(super) struct Drawing {
     pub status: Status,
 }
 
-/// A frame without its bottom row.
+/// A view's frame before the status line is added.
 struct Scene {
     frame: Frame,
     showing: String,
     gauges: Vec<Region>,
     game: Option<(GameStatus, GameState)>,
-    /// How to start the game, or go on with it.
+    /// The text that says how to start or resume the game.
     prompt: String,
     sounds: Sounds,
 }
@@ -64,7 +89,8 @@ pub(super) struct Painter {
     pub notifier: Option<Arc<Notifier>>,
     status_line: StatusLine,
     pub games: Games,
-    pub announcement: Option<Arc<Announcement>>,
+    pub announcement: Option<Announcement>,
+    /// The number of announcements so far, which identifies the current one.
     pub announcements: u64,
     /// Real time, which goes on while a replay is paused.
     pub clock: Moment,
@@ -86,7 +112,7 @@ impl Painter {
         }
     }
 
-    /// Moves on to the present.
+    /// Reads the present state of the bench, the sources and the status line.
     pub fn refresh(&mut self, clock: Moment) {
         self.clock = clock;
         self.status_line = self.live.status();
@@ -102,8 +128,16 @@ impl Painter {
         );
     }
 
-    /// Draws `view`, `turns` pages further on, for viewers who have `keys`.
-    pub fn view(&mut self, view: &View, grid: Grid, turns: usize, keys: Keys) -> Drawing {
+    /// Draws the chosen view, or a verdict in place of gauges if its viewers have not skipped it.
+    pub fn chosen(&mut self, key: &ViewKey) -> Drawing {
+        let (view, grid, turns, keys) = (&key.view, key.grid, key.turns, key.keys);
+        if let Some(announcement) = &self.announcement
+            && key.seen != self.announcements
+            && matches!(view, View::Auto | View::Page(_) | View::Channel(..))
+        {
+            let frame = views::verdict(&self.look, grid, announcement, &self.overview.local);
+            return self.finish(view, grid, Scene::new(SHOWING_VERDICT, frame));
+        }
         let chosen = match view {
             View::Auto => Some(self.auto(grid, turns, keys)),
             View::Page(name) => {
@@ -126,19 +160,13 @@ impl Painter {
                 Some(Scene::new(view, frame))
             }
         };
-        // A page or a channel may be yet to come, or go while somebody looks at it.
+        // A page or a channel may not exist yet, or may be removed while it is watched.
         let waiting = || Scene::new("waiting", views::waiting(&self.look, grid, view));
         let scene = chosen.unwrap_or_else(waiting);
         self.finish(view, grid, scene)
     }
 
-    /// Draws a run's verdict in the place of `view`.
-    pub fn verdict(&mut self, view: &View, grid: Grid, announcement: &Announcement) -> Drawing {
-        let frame = views::verdict(&self.look, grid, announcement, &self.overview.local);
-        self.finish(view, grid, Scene::new(announcing::SHOWING, frame))
-    }
-
-    /// Runs and draws somebody's game.
+    /// Advances and draws a player's game.
     pub fn played(&mut self, player: &mut Player) -> Drawing {
         player.run(&self.overview.alarms, self.clock, &mut self.games.scores);
         let sounds = std::mem::take(&mut player.game.sounds);
@@ -263,12 +291,8 @@ impl Painter {
         };
         let status = GameStatus {
             name: game.kind().name(),
-            playing: false,
-            paused: false,
-            over: false,
-            steer: "",
             fire: "play",
-            back: "",
+            ..GameStatus::default()
         };
         Scene {
             game: Some((status, state)),
@@ -278,6 +302,7 @@ impl Painter {
         }
     }
 
+    /// Adds the status line to `scene`, and builds its header and status.
     fn finish(&mut self, view: &View, grid: Grid, scene: Scene) -> Drawing {
         let pages = self.overview.layouts.of(grid).names.clone();
         let Scene {
@@ -346,7 +371,7 @@ impl Painter {
             pages,
             gauges,
             game,
-            alarms: overview.alarm_status(),
+            alarms: AlarmStatus::of(&overview.alarms),
         };
         Drawing {
             header,

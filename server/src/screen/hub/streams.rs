@@ -1,70 +1,47 @@
-//! The views that somebody is watching. Each is drawn once, however many watch it.
+//! The open streams of pictures: one for each distinct watched view, and one for each game being played.
 
 use std::sync::Arc;
 use std::time::Duration;
 
 use blockgauge_gauges::Grid;
 use blockgauge_gauges::arcade::Activity;
-use blockgauge_gauges::games::{Keys, Kind};
+use blockgauge_gauges::games::Kind;
 use blockgauge_gauges::wire::Header;
 use foldhash::HashMap;
 use tokio::sync::watch;
 
+use super::admission::{Denial, MAX_PLAYERS, MissingView};
+use super::painter::{Drawing, Painter, ViewKey};
 use super::picture::Picture;
-use super::player::{Absence, Player, SetAside};
-use super::scene::{Drawing, Painter};
-use super::{Absent, Denial, MAX_PLAYERS};
+use super::player::{Player, SuspendReason, SuspendedGames};
 use crate::base::clock::Moment;
 use crate::base::view::View;
 use crate::model::bench::Span;
 
 /// Peak marks have fallen and digits have settled this long after the last sample.
 const GLIDES_FOR: Duration = Duration::from_secs(3);
-/// The channels that the answer to an unknown view names.
+/// The most channels that the error for an unknown view lists.
 const CHANNELS_LISTED: usize = 50;
-/// In bytes, and well over the longest name of a channel.
+/// The longest view name, in bytes, that a viewer may wait for. It is well over the longest channel name.
 const LONGEST_AWAITED: usize = 512;
 
 pub(super) type Pictures = watch::Receiver<Arc<Picture>>;
 
-/// What viewers must agree on to share their frames.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(super) struct Choice {
-    pub view: View,
-    pub grid: Grid,
-    /// How many pages further on its viewers' rotation has come.
-    pub turns: usize,
-    /// The keys that a demo names. Other pictures have the default, so that all share them.
-    pub keys: Keys,
-    /// The number of the verdict that they have looked past.
-    pub seen: u64,
-}
-
-impl Choice {
-    pub fn of(view: View, grid: Grid) -> Self {
-        Self {
-            view,
-            grid,
-            turns: 0,
-            keys: Keys::default(),
-            seen: 0,
-        }
-    }
-}
-
-/// How much moves on the stage without a sample.
+/// What changes on the screens without a new sample, which sets the redraw rate.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Motion {
     Unwatched,
     /// Only ages and blinking.
     Still,
+    /// Bars and peak marks are still moving after a recent sample.
     Gliding,
     Game,
 }
 
 type Stream = watch::Sender<Arc<Picture>>;
 
-/// Numbers frames. One count for all views, so no viewer can take one view's frame for another's.
+/// Numbers and publishes frames. All views share one counter, so no viewer can mistake one view's frame for
+/// another's.
 #[derive(Default)]
 struct FramePublisher {
     last_number: u32,
@@ -90,7 +67,7 @@ impl FramePublisher {
         Stream::new(self.print(drawing, None))
     }
 
-    /// A screen that does not change costs no frame.
+    /// Publishes `drawing`, unless it equals the stream's last picture.
     fn publish(&mut self, stream: &Stream, drawing: Drawing) {
         let before = stream.borrow().clone();
         let is_same = drawing.header
@@ -107,25 +84,28 @@ impl FramePublisher {
     }
 }
 
-pub(super) struct Stage {
+pub(super) struct Streams {
     pub painter: Painter,
     press: FramePublisher,
-    shared: HashMap<Choice, Stream>,
-    /// By seat.
+    shared: HashMap<ViewKey, Stream>,
+    /// The games being played, by subscription number.
     players: HashMap<u64, (Player, Stream)>,
-    pub set_aside: SetAside,
-    pub seats: usize,
+    pub suspended: SuspendedGames,
+    pub subscribers: usize,
+    /// The number of the newest subscription.
+    pub last_subscription: u64,
 }
 
-impl Stage {
+impl Streams {
     pub fn new(painter: Painter) -> Self {
         Self {
             painter,
             press: FramePublisher::default(),
             shared: HashMap::default(),
             players: HashMap::default(),
-            set_aside: SetAside::default(),
-            seats: 0,
+            suspended: SuspendedGames::default(),
+            subscribers: 0,
+            last_subscription: 0,
         }
     }
 
@@ -137,13 +117,13 @@ impl Stage {
         self.players.len()
     }
 
-    /// The view called `name`. Pages differ from size to size.
+    /// Looks up the view called `name`. The pages that exist depend on the screen size.
     pub fn find(
         &mut self,
         name: &str,
         span: Span,
         grid: Grid,
-        absent: Absent,
+        missing: MissingView,
     ) -> Result<View, Denial> {
         let layout = self.painter.overview.layouts.of(grid);
         let channels = &self.painter.overview.layouts.channels;
@@ -152,7 +132,7 @@ impl Stage {
             View::Channel(channel, _) => channels.iter().any(|name| **name == **channel),
             _ => true,
         };
-        let may_come = absent == Absent::Awaited && name.len() <= LONGEST_AWAITED;
+        let may_come = missing == MissingView::Await && name.len() <= LONGEST_AWAITED;
         let view = View::parse(name, span).filter(|view| may_come || exists(view));
         view.ok_or_else(|| {
             let pages = layout.names.iter().cloned().map(View::Page);
@@ -172,21 +152,23 @@ impl Stage {
         })
     }
 
-    pub fn watch(&mut self, choice: &Choice) -> Pictures {
-        if let Some(stream) = self.shared.get(choice).filter(|stream| !stream.is_closed()) {
+    /// Subscribes to the stream for `key`, and opens it if nobody watches it yet.
+    pub fn watch(&mut self, key: &ViewKey) -> Pictures {
+        if let Some(stream) = self.shared.get(key).filter(|stream| !stream.is_closed()) {
             return stream.subscribe();
         }
         self.shared.retain(|_, stream| !stream.is_closed());
-        let stream = self.press.open(self.painter.chosen(choice));
+        let stream = self.press.open(self.painter.chosen(key));
         let pictures = stream.subscribe();
-        self.shared.insert(choice.clone(), stream);
+        self.shared.insert(key.clone(), stream);
         pictures
     }
 
-    /// Starts a game at `seat`, or brings back the one that waits for `ticket`. `prepare` has it first.
+    /// Starts a game for `subscription`, or resumes the suspended one of `player_id`. `prepare` is called before its
+    /// first frame is drawn.
     pub fn play(
         &mut self,
-        (seat, ticket): (u64, Option<u64>),
+        (subscription, player_id): (u64, Option<u64>),
         from: &View,
         kind: Kind,
         prepare: impl FnOnce(&mut Player, Moment),
@@ -195,35 +177,38 @@ impl Stage {
             return Err(Denial::TooManyGames);
         }
         let (last_event, clock) = (self.painter.overview.last_event, self.painter.clock);
-        let waiting = self.set_aside.take(ticket, kind, clock);
+        let waiting = self.suspended.take(player_id, kind, clock);
         let mut player =
             waiting.unwrap_or_else(|| Player::new(kind, from.clone(), last_event, clock));
-        (player.from, player.ticket) = (from.clone(), ticket);
+        (player.from, player.player_id) = (from.clone(), player_id);
         prepare(&mut player, clock);
         let stream = self.press.open(self.painter.played(&mut player));
         let pictures = stream.subscribe();
-        self.players.insert(seat, (player, stream));
+        self.players.insert(subscription, (player, stream));
         Ok(pictures)
     }
 
-    pub fn player(&mut self, seat: u64) -> Option<&mut Player> {
-        self.players.get_mut(&seat).map(|(player, _)| player)
+    pub fn player(&mut self, subscription: u64) -> Option<&mut Player> {
+        self.players
+            .get_mut(&subscription)
+            .map(|(player, _)| player)
     }
 
-    /// The seat at which `ticket` plays.
-    pub fn seat_of(&self, ticket: u64) -> Option<u64> {
+    /// Returns the subscription on which `player_id` is playing.
+    pub fn subscription_of(&self, player_id: u64) -> Option<u64> {
         let mut players = self.players.iter();
-        let (seat, _) = players.find(|(_, (player, _))| player.ticket == Some(ticket))?;
-        Some(*seat)
+        let (subscription, _) =
+            players.find(|(_, (player, _))| player.player_id == Some(player_id))?;
+        Some(*subscription)
     }
 
-    pub fn stop_playing(&mut self, seat: u64, absence: Absence) {
-        if let Some((player, _)) = self.players.remove(&seat) {
-            self.set_aside.put(player, absence, self.painter.clock);
+    pub fn stop_playing(&mut self, subscription: u64, reason: SuspendReason) {
+        if let Some((player, _)) = self.players.remove(&subscription) {
+            self.suspended.put(player, reason, self.painter.clock);
         }
     }
 
-    /// Gives back the screens of games that were left or that nobody touches.
+    /// Ends the streams of games that were quit or abandoned, and publishes new high scores.
     fn end_games(&mut self, clock: Moment) {
         let ended = self.players.extract_if(|_, (player, _)| {
             let session = &player.game.session;
@@ -231,7 +216,7 @@ impl Stage {
         });
         for (_, (player, _)) in ended {
             if player.game.session.activity() != Activity::Running {
-                self.set_aside.put(player, Absence::Away, clock);
+                self.suspended.put(player, SuspendReason::Away, clock);
             }
         }
         let may_rise = self
@@ -245,15 +230,15 @@ impl Stage {
     pub fn draw(&mut self, clock: Moment) -> Motion {
         self.shared.retain(|_, stream| !stream.is_closed());
         self.end_games(clock);
-        if self.seats == 0 {
+        if self.subscribers == 0 {
             // Reading runs the bench's timers.
             self.painter.live.read(|_, _| ());
             return Motion::Unwatched;
         }
         self.painter.refresh(clock);
         let mut any_game = !self.players.is_empty();
-        for (choice, stream) in &self.shared {
-            let drawing = self.painter.chosen(choice);
+        for (key, stream) in &self.shared {
+            let drawing = self.painter.chosen(key);
             any_game |= drawing.header.game;
             self.press.publish(stream, drawing);
         }
@@ -285,29 +270,34 @@ mod tests {
             Memory::default(),
         );
         let live = Arc::new(Live::new(bench, std::time::Instant::now()));
-        let mut stage = Stage::new(Painter::new(live.clone(), Arc::new(Sources::new(live))));
-        let screens = [0, 1].map(|seat| {
+        let mut streams = Streams::new(Painter::new(live.clone(), Arc::new(Sources::new(live))));
+        let screens = [0, 1].map(|subscription| {
             let pause = |player: &mut Player, clock: Moment| {
-                if seat == 1 {
+                if subscription == 1 {
                     player.game.session.pause(clock.0);
                 }
             };
-            stage
-                .play((seat, Some(seat)), &View::Auto, Kind::Lander, pause)
+            streams
+                .play(
+                    (subscription, Some(subscription)),
+                    &View::Auto,
+                    Kind::Lander,
+                    pause,
+                )
                 .unwrap()
         });
         for (millis, is_back) in [(59_999, false), (60_000, true)] {
-            stage.draw(Moment::from_millis(millis));
+            streams.draw(Moment::from_millis(millis));
             assert!(
                 screens
                     .iter()
                     .all(|screen| screen.has_changed().is_err() == is_back)
             );
         }
-        let waits = [0, 1].map(|ticket| {
-            stage
-                .set_aside
-                .has(Some(ticket), Kind::Lander, Moment::from_millis(60_000))
+        let waits = [0, 1].map(|player_id| {
+            streams
+                .suspended
+                .has(Some(player_id), Kind::Lander, Moment::from_millis(60_000))
         });
         assert_eq!(waits, [false, true]);
     }
