@@ -35,8 +35,7 @@ impl CsvExport {
     /// Makes the first pass, which finds the columns and counts the steps.
     pub fn scan(log: LogSource, with_units: bool, progress: ReadProgress) -> anyhow::Result<Self> {
         let mut player = LogPlayer::open(&log, progress)?;
-        let (mut bench, mut steps) = (player.bench(), 0);
-        player.play_to_range_start(&mut bench)?;
+        let (mut bench, mut steps) = (player.bench_at_range_start()?, 0);
         bench.add_observer(ColumnIndex::default());
         player.run(&mut bench, |bench, _| {
             steps += 1;
@@ -82,8 +81,7 @@ impl CsvExport {
         let mut steps = self.steps;
 
         let mut player = LogPlayer::open(&self.log, progress)?;
-        let mut bench = player.bench();
-        player.play_to_range_start(&mut bench)?;
+        let mut bench = player.bench_at_range_start()?;
         let rows = RowBuilder::new(self.columns, self.is_derived, player.timeline.clone());
         bench.add_observer(rows);
         // A recording that is still growing is cut off where the first pass ended.

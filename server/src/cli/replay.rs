@@ -67,13 +67,7 @@ pub(crate) async fn run(flags: Flags) -> Result<(), Exit> {
             log.path.display()
         )));
     }
-    let playback = Playback::new(
-        player.timeline.bench_start(),
-        !player.timeline.is_elapsed,
-        player.from,
-        flags.speed,
-        flags.paused,
-    );
+    let playback = Playback::new(&player, flags.speed, flags.paused);
 
     let flags = daemon::Flags {
         config: flags.config,

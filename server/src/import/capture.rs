@@ -59,7 +59,7 @@ impl PortCapture {
             line: String::new(),
             number: 0,
             prefix_time: None,
-            decoder: match &log.dbc {
+            decoder: match &log.flags.dbc {
                 Some(database) => Decoder::Can(Box::new(Signals::new(database.clone(), None))),
                 None => Decoder::Text(Box::new(Reader::new(Default::default()))),
             },
@@ -76,8 +76,8 @@ impl PortCapture {
             timeless: 0,
             times: TimeColumn::new(
                 "",
-                log.options.dates,
-                log.options.time_unit,
+                log.flags.options.dates,
+                log.flags.options.time_unit,
                 TimeZone::system(),
             ),
             time: i64::MIN,

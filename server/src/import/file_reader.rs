@@ -31,16 +31,20 @@ impl FileReader {
         config: Option<&Arc<Config>>,
         progress: &ProgressBar,
     ) -> anyhow::Result<Self> {
-        let mut rest = text::open(path, log.options.encoding, progress)?;
+        let mut rest = text::open(path, log.flags.options.encoding, progress)?;
         let (start, whole_lines) = text::beginning(&mut rest)?;
         let layout = match (detect(&start[..whole_lines]), config) {
             (Ok(layout), _) => layout,
             (Err(error), None) => return Err(error),
             (Err(error), Some(config)) => {
                 let trial = Box::new(Cursor::new(start[..whole_lines].to_vec()));
-                if log.dbc.is_none() && start.split(|&byte| byte == b'\n').take(8).any(is_candump) {
+                if log.flags.dbc.is_none()
+                    && start.split(|&byte| byte == b'\n').take(8).any(is_candump)
+                {
                     bail!("this is a log of CAN frames: name their DBC file with --dbc");
-                } else if log.dbc.is_none() && !PortCapture::new(trial, log, config).advance()? {
+                } else if log.flags.dbc.is_none()
+                    && !PortCapture::new(trial, log, config).advance()?
+                {
                     return Err(error);
                 }
                 let whole = Box::new(Cursor::new(start).chain(rest));
@@ -49,7 +53,7 @@ impl FileReader {
                 ))));
             }
         };
-        let table = CsvTable::new(path, layout, (start, rest), &log.options, config)?;
+        let table = CsvTable::new(path, layout, (start, rest), &log.flags.options, config)?;
         Ok(match table.is_unsorted() {
             true => Self::Sorted(Box::new(SortedTable::of(table)?)),
             false => Self::Table(Box::new(table)),

@@ -1,18 +1,19 @@
 //! Collects what is found while a run is read: losses, which fail its verdict, and remarks, which do not.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use indicatif::HumanCount;
 
 use super::timeline::Timeline;
 use crate::model::bench::Bench;
 use crate::recording::format::{Gap, GapCause};
+use crate::recording::gaps::Gaps;
 
 const MAX_LISTED: usize = 50;
 
 #[derive(Debug, Default)]
 pub(crate) struct Findings {
-    gaps: BTreeMap<GapCause, Gap>,
+    gaps: Gaps,
     losses: Vec<String>,
     computed: BTreeSet<String>,
     /// Notes for the user that do not affect the verdict.
@@ -24,7 +25,7 @@ impl Findings {
         list(&mut self.remarks, remark);
     }
 
-    /// Notes, once, that the file has samples of a computed channel.
+    /// Remarks, once, that the file has samples of a computed channel.
     pub(super) fn ignore_computed(&mut self, channel: &str) {
         if !self.computed.contains(channel) {
             self.computed.insert(channel.to_owned());
@@ -40,12 +41,8 @@ impl Findings {
     }
 
     pub fn add_gap(&mut self, gap: Gap) {
-        let sum = self
-            .gaps
-            .entry(gap.cause)
-            .or_insert(Gap { count: 0, ..gap });
-        sum.count = sum.count.saturating_add(gap.count);
-        (sum.from, sum.to) = (sum.from.min(gap.from), sum.to.max(gap.to));
+        let (from, to) = (gap.from.as_microsecond(), gap.to.as_microsecond());
+        self.gaps.add(gap.cause, gap.count, from, to);
     }
 
     /// Records the stalls of a live `bench` as a gap.
@@ -62,9 +59,7 @@ impl Findings {
 
     /// Returns a description of each gap and loss.
     pub fn losses(&self, timeline: &Timeline) -> Vec<String> {
-        let format =
-            |time: jiff::Timestamp| timeline.format(time.as_microsecond(), "%Y-%m-%d %H:%M:%S");
-        let gaps = self.gaps.values().filter(|gap| gap.count > 0).map(|gap| {
+        let gaps = self.gaps.iter().map(|gap| {
             let what = match gap.cause {
                 GapCause::Dropped => "datagrams dropped by the kernel",
                 GapCause::Refused => "samples refused for lack of max_channels",
@@ -74,23 +69,18 @@ impl Findings {
                 GapCause::Stalled => "stalls of the daemon, whose samples have no true time",
                 GapCause::Unknown => "samples missing",
             };
-            format!(
-                "{what}: {}, from {} to {}",
-                HumanCount(gap.count),
-                format(gap.from),
-                format(gap.to)
-            )
+            let [from, to] = [gap.from, gap.to]
+                .map(|time| timeline.format(time.as_microsecond(), "%Y-%m-%d %H:%M:%S"));
+            format!("{what}: {}, from {from} to {to}", HumanCount(gap.count))
         });
         gaps.chain(self.losses.iter().cloned()).collect()
     }
 }
 
+/// Adds `entry` unless it is a duplicate. A full list ends with "and more".
 fn list(list: &mut Vec<String>, entry: String) {
     if list.len() <= MAX_LISTED && !list.contains(&entry) {
-        list.push(if list.len() < MAX_LISTED {
-            entry
-        } else {
-            "and more".to_owned()
-        });
+        let is_full = list.len() == MAX_LISTED;
+        list.push(if is_full { "and more".into() } else { entry });
     }
 }

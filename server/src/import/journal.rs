@@ -29,12 +29,12 @@ impl JournalReader {
             line: 0,
             next: None,
         };
-        journal.take()?;
+        journal.pop()?;
         Ok(journal)
     }
 
     /// Returns the next entry, and reads ahead to the one after it.
-    pub fn take(&mut self) -> anyhow::Result<Option<JournalEntry>> {
+    pub fn pop(&mut self) -> anyhow::Result<Option<JournalEntry>> {
         let after = self
             .read()
             .with_context(|| format!("{}: line {}", self.path.display(), self.line))?;

@@ -78,10 +78,8 @@ impl LogPlayer {
             .bar
             .set_length(remaining.iter().map(SectionFiles::bytes).sum());
         let mut findings = Findings::default();
-        let mut config = log
-            .config
-            .clone()
-            .unwrap_or_else(|| without_games(Config::default()).into());
+        let default = || without_games(Config::default()).into();
+        let mut config = log.config.clone().unwrap_or_else(default);
         let mut section = loop {
             let files = remaining.pop_front().context("there is nothing to read")?;
             let bar = progress.bar.clone();
@@ -105,14 +103,15 @@ impl LogPlayer {
         let zero = times.min().unwrap_or(0);
         let timeline = Timeline::new(zero, section.is_elapsed || section.start_time().is_none());
         let moment = |bound: Option<TimeBound>, earliest| {
+            let order = log.flags.options.dates;
             bound
-                .map(|bound| bound.moment(&timeline, earliest, log.options.dates))
+                .map(|it| it.moment(&timeline, earliest, order))
                 .transpose()
         };
-        let from = moment(log.from, Moment::START)
+        let from = moment(log.flags.from, Moment::START)
             .context("--from")?
             .unwrap_or_default();
-        let until = moment(log.to, from).context("--to")?;
+        let until = moment(log.flags.to, from).context("--to")?;
         if until.is_some_and(|until| until <= from) {
             bail!("--to must be later than {}", timeline.format_moment(from));
         }
@@ -168,21 +167,20 @@ impl LogPlayer {
         next.filter(|&next| self.until.is_none_or(|until| next <= until))
     }
 
-    /// Plays everything before the selected range, since tares, delays and integrals depend on it.
-    pub fn play_to_range_start(&mut self, bench: &mut Bench) -> anyhow::Result<()> {
-        self.play_before(self.from, bench)?;
+    /// Makes a bench, and plays into it everything before the selected range, since tares, delays and
+    /// integrals depend on that.
+    pub fn bench_at_range_start(&mut self) -> anyhow::Result<Bench> {
+        let mut bench = self.bench();
+        self.play_before(self.from, &mut bench)?;
         if self.from > Moment::START {
             if self.section.next_time().is_none() {
-                bail!(
-                    "--from is {}, and the log ends at {}",
-                    self.timeline.format_moment(self.from),
-                    self.timeline.format_moment(self.now)
-                );
+                let [from, end] = [self.from, self.now].map(|it| self.timeline.format_moment(it));
+                bail!("--from is {from}, and the log ends at {end}");
             }
             self.now = self.from;
             bench.advance(self.from);
         }
-        Ok(())
+        Ok(bench)
     }
 
     pub fn play_before(&mut self, end: Moment, bench: &mut Bench) -> anyhow::Result<()> {
@@ -329,10 +327,7 @@ impl LogPlayer {
     fn play_entry(&mut self, entry: JournalEntry, bench: &mut Bench) -> anyhow::Result<()> {
         let (now, files) = (self.now, &self.section.files);
         let is_after = self.section.row_time().is_none() && !files.has_end;
-        let (first, last) = (
-            self.timeline.micros(self.section_start),
-            self.timeline.micros(now),
-        );
+        let [first, last] = [self.section_start, now].map(|it| self.timeline.micros(it));
         if let JournalEvent::Gap(gap) = entry.event {
             let is_before = !files.has_beginning && gap.to.as_microsecond() < first;
             if !(is_before || (is_after && gap.from.as_microsecond() > last)) {
@@ -402,8 +397,8 @@ impl LogPlayer {
     fn begin_segment(&mut self, start: SegmentStart, bench: &mut Bench) {
         let is_first = self.has_other_runs.is_none();
         if is_first && start.resumed && start.name.is_some() {
-            let lack = "the run began before this take, in one that is not among these";
-            self.findings.add_loss(lack.to_owned());
+            let loss = "the run began before this take, in one that is not among these";
+            self.findings.add_loss(loss.to_owned());
         }
         self.has_other_runs = Some(self.has_other_runs.is_some_and(|has| has || !start.resumed));
         self.name = start.name;

@@ -139,7 +139,7 @@ impl LogSection {
     }
 
     pub fn take_entry(&mut self) -> anyhow::Result<Option<JournalEntry>> {
-        self.journal.as_mut().map_or(Ok(None), JournalReader::take)
+        self.journal.as_mut().map_or(Ok(None), JournalReader::pop)
     }
 
     pub fn row_time(&self) -> Option<i64> {

@@ -14,15 +14,15 @@ use crate::model::config::Config;
 pub(crate) struct LogFlags {
     /// Begin here: "2026-03-01 03:12", 03:12, or 90s after the start
     #[arg(long, value_name = "TIME")]
-    from: Option<TimeBound>,
+    pub(super) from: Option<TimeBound>,
     /// End here, likewise
     #[arg(long, value_name = "TIME")]
-    to: Option<TimeBound>,
+    pub(super) to: Option<TimeBound>,
     /// Decode a `candump -L` log with this DBC file
     #[arg(long, value_name = "FILE", value_parser = load_dbc)]
-    dbc: Option<Arc<Database>>,
+    pub(super) dbc: Option<Arc<Database>>,
     #[command(flatten)]
-    options: FormatOptions,
+    pub(super) options: FormatOptions,
 }
 
 impl LogFlags {
@@ -30,10 +30,7 @@ impl LogFlags {
         LogSource {
             path,
             config,
-            options: self.options,
-            from: self.from,
-            to: self.to,
-            dbc: self.dbc.clone(),
+            flags: self.clone(),
             ..LogSource::default()
         }
     }
@@ -43,14 +40,11 @@ impl LogFlags {
 #[derive(Clone, Default)]
 pub(crate) struct LogSource {
     pub path: PathBuf,
-    pub options: FormatOptions,
+    pub flags: LogFlags,
     /// A bench file to use instead of the recording's own copies.
     pub config: Option<Arc<Config>>,
     /// The events files of the segments that continued the run after a restart.
     pub later_segments: Vec<PathBuf>,
     /// Whether a named run starts without the alarms and integrals from before it.
     pub isolates_named_runs: bool,
-    pub from: Option<TimeBound>,
-    pub to: Option<TimeBound>,
-    pub dbc: Option<Arc<Database>>,
 }

@@ -17,7 +17,7 @@ pub(super) struct FixedInterval {
 }
 
 /// How a log's rows are laid out.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(super) enum TableShape {
     /// One row per sample, as in a recording. The fields are column indices.
     Long {
@@ -26,10 +26,12 @@ pub(super) enum TableShape {
         unit: Option<usize>,
     },
     /// A column for each channel.
+    #[default]
     Wide,
 }
 
 /// The layout of a CSV file, as detected from its first rows.
+#[derive(Default)]
 pub(super) struct TableLayout {
     pub separator: u8,
     pub shape: TableShape,
@@ -80,19 +82,12 @@ impl TableLayout {
     ) -> Self {
         Self {
             separator,
-            shape: TableShape::Wide,
-            time_column: 0,
-            has_clock_column: false,
-            fraction: None,
-            steps: None,
-            is_unsorted: false,
-            name_parts: Vec::new(),
-            has_comments: false,
-            has_no_thousands: false,
+
             header: header.clone(),
-            units: None,
+
             preamble,
             rows: records[preamble..].to_vec(),
+            ..Self::default()
         }
     }
 

@@ -36,7 +36,10 @@ fn read_as(bytes: impl AsRef<[u8]>, options: FormatOptions, bench_file: &str) ->
     let config = crate::testing::parse_config(bench_file, Path::new("bench.toml")).unwrap();
     let log = LogSource {
         path: file.path().to_owned(),
-        options,
+        flags: LogFlags {
+            options,
+            ..LogFlags::default()
+        },
         config: Some(Arc::new(config)),
         ..LogSource::default()
     };

@@ -13,6 +13,7 @@ use tokio::sync::watch;
 
 use super::edits::ReplayEdits;
 use crate::base::clock::Moment;
+use crate::import::LogPlayer;
 use crate::model::live::Clock;
 use crate::model::status::ReplayStatus;
 
@@ -63,24 +64,18 @@ pub struct Playback {
 }
 
 impl Playback {
-    pub fn new(
-        start: Timestamp,
-        is_dated: bool,
-        from: Moment,
-        speed: f64,
-        paused: bool,
-    ) -> Arc<Self> {
+    pub(crate) fn new(player: &LogPlayer, speed: f64, paused: bool) -> Arc<Self> {
         Arc::new(Self {
-            start,
-            is_dated,
-            from,
+            start: player.timeline.bench_start(),
+            is_dated: !player.timeline.is_elapsed,
+            from: player.from,
             edits: Mutex::default(),
             position: AtomicU64::new(0),
             end: AtomicU64::new(0),
             controls: Mutex::new(Controls {
                 paused,
                 speed,
-                seek_to: Some(from),
+                seek_to: Some(player.from),
                 revision: 0,
             }),
             changed: Condvar::new(),
@@ -121,11 +116,8 @@ impl Playback {
         };
         self.changed.notify_one();
         let mut applied = self.applied.subscribe();
-        let _ = tokio::time::timeout(
-            SEEK_TIMEOUT,
-            applied.wait_for(|applied| *applied >= revision),
-        )
-        .await;
+        let caught_up = applied.wait_for(|applied| *applied >= revision);
+        let _ = tokio::time::timeout(SEEK_TIMEOUT, caught_up).await;
         Ok(())
     }
 

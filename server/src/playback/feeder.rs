@@ -132,15 +132,11 @@ impl Feeder {
         self.player = LogPlayer::open(&self.log, ReadProgress::hidden())?;
         self.live.update(|bench, _| {
             // If the log has no bench file of its own, keep the current one with the viewers' edits.
-            let is_own = self.player.config.text.is_empty();
-            bench.start_over(
-                if is_own {
-                    bench.config()
-                } else {
-                    &self.player.config
-                }
-                .clone(),
-            );
+            let config = match self.player.config.text.is_empty() {
+                true => bench.config(),
+                false => &self.player.config,
+            };
+            bench.start_over(config.clone());
             self.playback.set_position(Moment::START);
         });
         self.is_stuck = false;

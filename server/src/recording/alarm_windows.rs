@@ -6,8 +6,9 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use super::capture::{CapturedBatch, Gaps};
+use super::capture::CapturedBatch;
 use super::format::{GapCause, JournalEntry, JournalEvent};
+use super::gaps::Gaps;
 use super::rows::PackedRows;
 use crate::base::clock::timestamp;
 

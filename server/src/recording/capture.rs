@@ -3,12 +3,12 @@
 //! This runs under the bench's lock, so it does no I/O. The buffer is bounded, and overflow is counted as a
 //! gap.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use jiff::Timestamp;
 
-use super::format::{Gap, GapCause, JournalEntry, JournalEvent, RecordedAlarm, RowTiming};
+use super::format::{GapCause, JournalEntry, JournalEvent, RecordedAlarm, RowTiming};
+use super::gaps::Gaps;
 use super::rows::{PackedRows, SampleRow};
 use crate::base::clock::{Moment, timestamp};
 use crate::model::bench::{AlarmEvent, EventKind, Observer, OperatorAction, Stall, Times};
@@ -19,38 +19,6 @@ const MAX_ALARM_EVENTS: usize = 1 << 16;
 /// Leaves room for operator actions, which a replay needs, even if a chattering alarm uses all of its share.
 const MAX_ENTRIES: usize = MAX_ALARM_EVENTS + 4096;
 const MAX_BENCH_COPIES: usize = 16;
-
-/// For each cause of missing data, the count and the first and last time, in microseconds since 1970.
-#[derive(Debug, Default)]
-pub(super) struct Gaps(BTreeMap<GapCause, (u64, i64, i64)>);
-
-impl Gaps {
-    pub fn add(&mut self, cause: GapCause, count: u64, from: i64, to: i64) {
-        if count > 0 {
-            let sum = self.0.entry(cause).or_insert((0, from, to));
-            *sum = (sum.0 + count, sum.1.min(from), sum.2.max(to));
-        }
-    }
-
-    pub fn merge(&mut self, other: Self) {
-        for (cause, (count, from, to)) in other.0 {
-            self.add(cause, count, from, to);
-        }
-    }
-
-    pub fn count(&self, cause: GapCause) -> u64 {
-        self.0.get(&cause).map_or(0, |sum| sum.0)
-    }
-
-    pub fn iter(&self) -> impl Iterator<Item = Gap> {
-        self.0.iter().map(|(&cause, &(count, from, to))| Gap {
-            cause,
-            count,
-            from: timestamp(from),
-            to: timestamp(to),
-        })
-    }
-}
 
 /// Everything captured between two hand-overs to the writer.
 #[derive(Default)]
@@ -67,6 +35,7 @@ pub(super) struct CapturedBatch {
 }
 
 /// The observer through which the recorder receives samples and events from the bench.
+#[derive(Default)]
 pub(super) struct CaptureBuffer {
     /// The time of [`Moment::START`], in microseconds since 1970.
     start: i64,
@@ -81,10 +50,8 @@ impl CaptureBuffer {
     pub fn new(start: Timestamp, bench_text: Arc<str>) -> Self {
         Self {
             start: start.as_microsecond(),
-            batch: CapturedBatch::default(),
             bench_text,
-            bench_copies: 0,
-            record: None,
+            ..Self::default()
         }
     }
 

@@ -4,9 +4,9 @@ use std::io;
 
 use jiff::Timestamp;
 
-use super::capture::Gaps;
 use super::files::SegmentFiles;
 use super::format::{GapCause, JournalEntry, JournalEvent, SegmentStart};
+use super::gaps::Gaps;
 use super::lines::LineFile;
 use crate::setup::copy_for_recording;
 
@@ -39,10 +39,7 @@ impl Journal {
     /// Continues in `file`, and writes the start event if it is empty.
     pub fn open(&mut self, segment: &SegmentFiles, mut file: LineFile) -> io::Result<()> {
         if file.length == 0 {
-            if let Err(error) = self.first_line(segment).and_then(|line| file.append(&line)) {
-                file.remove_if_empty();
-                return Err(error);
-            }
+            file = file.begin(self.first_line(segment))?;
             file.reserve();
         }
         self.open = Some(file);
@@ -94,12 +91,8 @@ impl Journal {
     fn copy(&mut self, segment: &SegmentFiles, text: &str) -> io::Result<String> {
         self.copies += 1;
         let name = segment.bench_name(self.copies);
-        let mut file = LineFile::create(segment.folder.join(&name))?;
-        let written = file.append(copy_for_recording(text).as_bytes());
-        if written.is_err() {
-            file.remove_if_empty();
-        }
-        written.map(|()| name)
+        LineFile::create(segment.folder.join(&name))?.begin(Ok(copy_for_recording(text).into()))?;
+        Ok(name)
     }
 }
 

@@ -61,13 +61,15 @@ impl LineFile {
         }
     }
 
-    /// Removes a file that never got a line.
-    pub fn remove_if_empty(self) {
-        drop(self.file);
-        if self.length == 0 {
+    /// Writes the first lines of an empty file. If that fails, the file is removed.
+    pub fn begin(mut self, lines: io::Result<Vec<u8>>) -> io::Result<Self> {
+        if let Err(error) = lines.and_then(|lines| self.append(&lines)) {
+            drop(self.file);
             // A failure is harmless, since readers skip empty files.
             let _ = fs::remove_file(&self.path);
+            return Err(error);
         }
+        Ok(self)
     }
 
     /// Preallocates space past the end, so that a full disk can still be logged in this file.

@@ -8,6 +8,7 @@ mod alarm_windows;
 mod capture;
 pub(crate) mod files;
 pub(crate) mod format;
+pub(crate) mod gaps;
 mod journal;
 mod lines;
 mod recorder;

@@ -4,14 +4,15 @@
 use std::fmt::Write;
 use std::io;
 
-use super::capture::Gaps;
 use super::files::SegmentFiles;
 use super::format::{GapCause, HEADER, LATE_HEADER, RowTiming, TimeWriter, push_cell, push_value};
+use super::gaps::Gaps;
 use super::lines::LineFile;
 use super::rows::{PackedRows, SampleRow};
 
 const CHUNK_BYTES: usize = 64 << 10;
 
+#[derive(Default)]
 pub(super) struct SampleFiles {
     max_bytes: u64,
     /// The number of the newest file.
@@ -29,12 +30,8 @@ impl SampleFiles {
     pub fn new(max_bytes: u64) -> Self {
         Self {
             max_bytes,
-            part: 0,
-            open: None,
-            written: 0,
-            times: TimeWriter::default(),
             header: HEADER,
-            last_time: None,
+            ..Self::default()
         }
     }
 
@@ -114,19 +111,14 @@ impl SampleFiles {
     }
 
     fn create(&mut self, segment: &SegmentFiles, lines: &str) -> io::Result<()> {
-        let mut file = loop {
+        let file = loop {
             match LineFile::create(segment.samples(self.part + 1)) {
                 Err(error) if error.kind() == io::ErrorKind::AlreadyExists => self.part += 1,
                 other => break other?,
             }
         };
-        match file.append([self.header, lines].concat().as_bytes()) {
-            Ok(()) => (self.part, self.open) = (self.part + 1, Some(file)),
-            Err(error) => {
-                file.remove_if_empty();
-                return Err(error);
-            }
-        }
+        self.open = Some(file.begin(Ok([self.header, lines].concat().into()))?);
+        self.part += 1;
         Ok(())
     }
 }

@@ -83,13 +83,9 @@ impl ValueAxis {
         };
         let near = low - reach..=high + reach;
         let stats = &channel.stats;
-        let sets = [None]
-            .into_iter()
-            .chain((0..stats.steps.all.len() as u8).map(Some));
-        for limit in sets
-            .flat_map(|set| stats.limits(set))
-            .map(|(.., limit)| position(limit))
-        {
+        let sets = (0..stats.steps.all.len() as u8).map(Some).chain([None]);
+        for (.., limit) in sets.flat_map(|set| stats.limits(set)) {
+            let limit = position(limit);
             if limit.is_finite() && near.contains(&limit) {
                 (low, high) = (low.min(limit), high.max(limit));
             }

@@ -58,19 +58,11 @@ impl Plot<'_> {
             )?;
         }
         for (moment, _) in self.time.ticks() {
-            write!(
-                out,
-                r#"<path class="grid" d="M{:.2} 0V100"/>"#,
-                self.time.x(moment)
-            )?;
+            self.vertical_line("grid", moment, out)?;
         }
         self.limits(&values, label_height, out, &mut labels)?;
         if let Some(cursor) = self.cursor {
-            write!(
-                out,
-                r#"<path class="cursor" d="M{:.2} 0V100"/>"#,
-                self.time.x(cursor)
-            )?;
+            self.vertical_line("cursor", cursor, out)?;
         }
         self.curve(&values, out)?;
         for &(value, moment) in self.dots {
@@ -84,6 +76,11 @@ impl Plot<'_> {
             )?;
         }
         writeln!(out, "</svg>{labels}</div>")
+    }
+
+    fn vertical_line(&self, class: &str, moment: Moment, out: &mut String) -> fmt::Result {
+        let x = self.time.x(moment);
+        write!(out, r#"<path class="{class}" d="M{x:.2} 0V100"/>"#)
     }
 
     /// Shades the periods in which the channel was disarmed, in violation or faulty.

@@ -35,16 +35,9 @@ pub(crate) fn report(verdict: &Verdict) -> String {
         }
     }
     lines.push(String::new());
-    lines.extend(
-        verdict
-            .remarks
-            .iter()
-            .map(|remark| format!("Note: {remark}")),
-    );
-    let defects = verdict
-        .defects
-        .iter()
-        .filter(|_| verdict.samples > 0 || verdict.defects.len() > 1);
+    lines.extend(verdict.remarks.iter().map(|it| format!("Note: {it}")));
+    let defects = verdict.defects.iter();
+    let defects = defects.filter(|_| verdict.samples > 0 || verdict.defects.len() > 1);
     lines.extend(defects.map(|defect| format!("Incomplete: {defect}")));
 
     lines.push(format!("{}: {}", verdict.word(), verdict.summary()));
@@ -59,16 +52,8 @@ fn row(name: String, judged: &SampleStats, unit: &str, result: String) -> [Strin
     let values = judged.min_mean_max().map(|it| it.map(format_value));
     let [lowest, mean, highest] = values.unwrap_or_else(|| ["-"; 3].map(String::from));
     let [count, faults] = [judged.count, judged.faults].map(|count| count.to_string());
-    [
-        name,
-        count,
-        faults,
-        lowest,
-        highest,
-        mean,
-        unit.to_owned(),
-        result,
-    ]
+    let unit = unit.to_owned();
+    [name, count, faults, lowest, highest, mean, unit, result]
 }
 
 fn table(channels: &[ChannelVerdict]) -> Vec<String> {
@@ -83,12 +68,8 @@ fn table(channels: &[ChannelVerdict]) -> Vec<String> {
         rows.push(row(stats.name.to_string(), &stats.judged, unit, result));
         for step in &stats.steps.all {
             let result = format!("{} ({})", step.result(), step.limits());
-            rows.push(row(
-                format!("  {}", step.when()),
-                &step.judged,
-                unit,
-                result,
-            ));
+            let name = format!("  {}", step.when());
+            rows.push(row(name, &step.judged, unit, result));
         }
     }
     let has_own_line = |cell: &str| cell.chars().count() > WIDEST_NAME;

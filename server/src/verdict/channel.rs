@@ -1,5 +1,7 @@
 //! Grades one channel from its statistics, and words the result for the reports.
 
+use std::time::Duration;
+
 use indicatif::HumanCount;
 
 use super::channel_stats::ChannelStats;
@@ -59,11 +61,9 @@ impl ChannelVerdict {
     }
 
     fn missing_evidence(&self) -> Option<MissingEvidence> {
-        let ChannelStats {
-            judged, coverage, ..
-        } = &self.stats;
-        let can_fail = self.stats.limits(None).any(|limit| limit.0 == Level::Alarm);
-        let steps = &self.stats.steps;
+        let stats = &self.stats;
+        let (judged, coverage, steps) = (&stats.judged, &stats.coverage, &stats.steps);
+        let can_fail = stats.limits(None).any(|limit| limit.0 == Level::Alarm);
         match judged.count {
             0 if self.stats.disarmed > 0 => Some(MissingEvidence::NeverArmed),
             count if count == judged.faults => Some(MissingEvidence::NoData),
@@ -107,12 +107,8 @@ impl ChannelVerdict {
 
     /// Explains why the channel's limits could not be checked over the whole run, if that is so.
     pub fn incomplete_reason(&self) -> Option<String> {
-        let ChannelStats {
-            judged,
-            coverage,
-            steps,
-            ..
-        } = &self.stats;
+        let stats = &self.stats;
+        let (judged, coverage, steps) = (&stats.judged, &stats.coverage, &stats.steps);
         let hint = self.hint.as_ref().map(|hint| format!("; {hint}"));
         let hint = hint.unwrap_or_default();
         if self.is_missing() {
@@ -154,11 +150,7 @@ impl ChannelVerdict {
 
     fn silence(&self) -> String {
         let coverage = &self.stats.coverage;
-        format!(
-            "no fresh value for {} of the {} in which its limits applied",
-            format_duration(coverage.silent()),
-            format_duration(coverage.armed)
-        )
+        silence(coverage.silent(), coverage.armed, "its limits applied")
     }
 
     /// Returns notes that qualify the result, and that name the bench file keys which would change it.
@@ -249,9 +241,10 @@ impl ChannelVerdict {
 }
 
 fn silence_in(step: &StepStats) -> String {
-    let (silent, lasted) = (format_duration(step.silent), format_duration(step.lasted));
-    format!(
-        "no fresh value for {silent} of the {lasted} in which {}",
-        step.when()
-    )
+    silence(step.silent, step.lasted, step.when())
+}
+
+fn silence(silent: Duration, total: Duration, condition: &str) -> String {
+    let [silent, total] = [silent, total].map(format_duration);
+    format!("no fresh value for {silent} of the {total} in which {condition}")
 }

@@ -88,10 +88,9 @@ impl CloseUps {
     fn keep_the_worst(&mut self) {
         self.chosen.sort_by(|a, b| b.excess.total_cmp(&a.excess));
         let rank = |index: usize| {
+            let own = self.chosen[index].channel_index;
             let worse = self.chosen[..index].iter();
-            worse
-                .filter(|it| it.channel_index == self.chosen[index].channel_index)
-                .count()
+            worse.filter(|it| it.channel_index == own).count()
         };
         let last = (0..self.chosen.len())
             .map(|index| (rank(index), index))
@@ -128,11 +127,8 @@ impl CloseUps {
 /// alarm's onset.
 fn reach(now: Moment, stats: &ChannelStats, alarm: &Episode) -> Duration {
     let slices = &stats.trace.slices;
-    let [first, last] = [
-        slices.first().map(|it| it.first),
-        slices.last().map(|it| it.last),
-    ]
-    .map(|moment| moment.unwrap_or(now));
+    let first = slices.first().map_or(now, |it| it.first);
+    let last = slices.last().map_or(now, |it| it.last);
     let intervals = stats.samples().saturating_sub(1).max(1) as f64;
     let usual = (last - first).mul_f64(SAMPLES_AROUND / intervals);
     let onset = now - alarm.from.min(last) + stats.settings.on_delay.unwrap_or_default();

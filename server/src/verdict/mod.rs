@@ -112,8 +112,7 @@ impl Verdict {
         input: String,
         bench_file: String,
     ) -> anyhow::Result<Self> {
-        let mut bench = player.bench();
-        player.play_to_range_start(&mut bench)?;
+        let mut bench = player.bench_at_range_start()?;
         bench.add_observer(StatsCollector::new(player.from, &bench, with_close_ups));
         // A violation from before the range counts, unless the range's first samples clear it.
         player.play_before(Moment(player.from.0 + 1), &mut bench)?;

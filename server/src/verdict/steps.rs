@@ -106,7 +106,7 @@ impl StepList {
         }
     }
 
-    /// Notes that `set` applies from `now` on.
+    /// Records that `set` applies from `now` on.
     pub(super) fn enter(&mut self, set: Option<u8>, now: Moment, coverage: &mut Coverage) {
         if set == self.present {
             return;
