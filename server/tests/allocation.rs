@@ -52,6 +52,7 @@ fn known_channels_allocate_nothing() {
             jiff::Timestamp::UNIX_EPOCH,
             Memory::default(),
         );
+        let mut framer = Default::default();
         let mut reader = Reader::new(ReadOptions {
             prefix: prefix.map(String::from),
             ..ReadOptions::default()
@@ -66,7 +67,7 @@ fn known_channels_allocate_nothing() {
             if is_stream {
                 text.as_bytes()
                     .chunks(7)
-                    .for_each(|bytes| reader.stream(bytes, now, feed));
+                    .for_each(|bytes| reader.read_stream(&mut framer, bytes, now, feed));
             } else {
                 reader.datagram(text.as_bytes(), ([127, 0, 0, 1], 1).into(), now, feed);
             }
@@ -116,12 +117,17 @@ fn expressions_that_remember_and_triggered_pages_allocate_nothing() {
     );
     let (source, peer) = ("test".into(), None);
     let origin = Origin { source, peer };
-    let mut reader = Reader::new(ReadOptions::default());
+    let (mut reader, mut framer) = (Reader::new(ReadOptions::default()), Default::default());
     let lines: Vec<_> = (0..100).map(|a| format!("a:{a} b1:1 b2:2\n")).collect();
     let mut rounds = |rounds: std::ops::Range<u64>| {
         for round in rounds {
             let (now, line) = (Moment::from_millis(round), &lines[round as usize % 100]);
-            reader.stream(line.as_bytes(), now, &mut bench.feed(now, origin.clone()));
+            reader.read_stream(
+                &mut framer,
+                line.as_bytes(),
+                now,
+                &mut bench.feed(now, origin.clone()),
+            );
         }
     };
     rounds(0..500);

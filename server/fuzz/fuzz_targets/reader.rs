@@ -77,8 +77,8 @@ impl Sink for Checked {
         self.0.iter().position(|(own, _)| own == name)
     }
 
-    fn sample_at(&mut self, place: usize, reading: Reading, unit: Option<&str>) {
-        let name = &self.0[place].0.clone();
+    fn sample_at(&mut self, index: usize, reading: Reading, unit: Option<&str>) {
+        let name = &self.0[index].0.clone();
         self.sample(Sample {
             name,
             reading,
@@ -102,6 +102,7 @@ fn options(choice: u8) -> ReadOptions {
         8 => options.columns = ["time", "", "a (V)"].map(String::from).into(),
         9 => options.name_from = ["id", "a.b"].map(String::from).into(),
         10 => options.pattern = Some(PATTERN.clone()),
+        11 => options.format = Some(Nmea),
         _ => {}
     }
     options
@@ -115,11 +116,12 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
 
     let stream = |read_size: usize| {
         let (mut reader, mut sink) = (Reader::new(options.clone()), Checked::default());
-        reader.opened(choice >= 128);
+        let framer = &mut Default::default();
+        reader.opened(framer, choice >= 128);
         bytes
             .chunks(read_size)
-            .for_each(|read| reader.stream(read, now, &mut sink));
-        reader.finish(now, &mut sink);
+            .for_each(|read| reader.read_stream(framer, read, now, &mut sink));
+        reader.finish(framer, now, &mut sink);
         sink
     };
     assert_eq!(
@@ -131,7 +133,7 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let (mut reader, mut sink) = (Reader::new(options), Checked::default());
     reader.datagram(bytes, ([127, 0, 0, 1], 1).into(), now, &mut sink);
     reader.message("a/b", bytes, now, &mut sink);
-    reader.answer(bytes, Some("answer"), None, now, &mut sink);
+    reader.answer(&mut Default::default(), bytes, Some("answer"), None, now, &mut sink);
     let log = reader.log();
     assert_eq!(log.samples(), sink.0.len() as u64);
     let shown = log

@@ -1,6 +1,7 @@
 //! What every layer may use. It knows nothing of a bench.
 
 pub mod clock;
+pub mod comparable;
 pub mod files;
 pub mod fonts;
 pub mod keys;

@@ -1,13 +1,13 @@
-//! Cuts a line into cells, as CSV does.
+//! Splits a line into CSV cells, detecting its delimiter, and classifies each cell.
 
 use std::ops::Range;
 
 use super::marks::{self, COMMA, Marks, QUOTE, SEMICOLON, SPACE, TAB};
-use super::tags::place_in;
+use super::tags::range_in;
 use super::words::is_timestamp;
 use super::{Reading, number, units};
 
-/// What stands between cells.
+/// The separator between cells.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[repr(u16)]
 pub enum Delimiter {
@@ -47,7 +47,7 @@ pub enum Cell {
 #[derive(Debug, Default)]
 pub struct Cells {
     pub delimiter: Delimiter,
-    /// Each with its place in the line, inside any quotes.
+    /// The cells, each with its range in the line, excluding any quotes.
     pub list: Vec<(Cell, Range<usize>)>,
     /// How many are numbers.
     pub numbers: usize,
@@ -58,7 +58,7 @@ pub struct Cells {
 }
 
 impl Cells {
-    /// Cuts `line`, which has `marks`; `None` if its quotes are broken.
+    /// Splits `line`, whose marks are given. Returns `None` if its quoting is broken.
     pub fn cut(&mut self, line: &str, marks: Marks) -> Option<()> {
         self.delimiter = Delimiter::of(line, marks);
         self.list.clear();
@@ -81,7 +81,7 @@ impl Cells {
                 }
             };
             self.numbers += usize::from(matches!(cell, Cell::Number(_) | Cell::Quantity(..)));
-            self.list.push((cell, place_in(line, text)));
+            self.list.push((cell, range_in(line, text)));
             rest = marks::until(after, delimiter).1;
             if rest.is_empty() {
                 return Some(());
@@ -90,7 +90,8 @@ impl Cells {
         }
     }
 
-    /// The widths that the line may be meant to have: empty cells at its end count or not.
+    /// Returns the range of widths that the line may have, since empty cells at its end may or may
+    /// not count.
     pub fn widths(&self) -> std::ops::RangeInclusive<usize> {
         let filled = self.list.iter().rposition(|(cell, _)| *cell != Cell::Empty);
         filled.map_or(0, |last| last + 1)..=self.list.len()
@@ -108,14 +109,15 @@ impl Cells {
             })
     }
 
-    /// Whether the cells of `line` look like the names of rails or ranges, as `3.3V,5V,12V` do.
+    /// Whether the cells of `line` look like the names of supply rails or ranges, such as
+    /// `3.3V,5V,12V`.
     pub fn are_nominal(&self, line: &str) -> bool {
-        let mut units = self.list.iter().map(|(cell, place)| match *cell {
-            Cell::Quantity(_, length) => &line[place.end - length..place.end],
+        let mut units = self.list.iter().map(|(cell, range)| match *cell {
+            Cell::Quantity(_, length) => &line[range.end - length..range.end],
             _ => "",
         });
         let first = units.next().unwrap_or_default();
-        let is_whole = |(_, place): &(Cell, Range<usize>)| !line[place.clone()].contains('.');
+        let is_whole = |(_, range): &(Cell, Range<usize>)| !line[range.clone()].contains('.');
         units.all(|unit| unit == first) && !line.contains(' ') && self.list.iter().any(is_whole)
     }
 
@@ -131,13 +133,14 @@ impl Cells {
     #[inline]
     fn is_cell_end(&self, text: &str) -> bool {
         let ends = |text: &str| text.is_empty() || marks::starts(text, self.delimiter as u16);
-        // Sketches print a comma and a tab to line their columns up.
+        // Arduino sketches print a comma and a tab to line their columns up.
         ends(text)
             || ends(marks::skip(text, SPACE))
             || (self.delimiter == Delimiter::Tab && text.strip_prefix(',').is_some_and(ends))
     }
 
-    /// The cell at the start of `text`, which is not a bare number: its kind, its text and the rest.
+    /// Reads the cell at the start of `text`, which is not a bare number. Returns its kind, its
+    /// text and the rest.
     fn other<'a>(&self, text: &'a str) -> Option<(Cell, &'a str, &'a str)> {
         let (content, rest) = match text.strip_prefix('"') {
             Some(quoted) => split_quoted(quoted).filter(|(_, rest)| self.is_cell_end(rest))?,
@@ -173,7 +176,7 @@ impl Cells {
     }
 }
 
-/// Splits `text` around the quote that closes it. A doubled quote closes nothing.
+/// Splits `text` around its closing quote. A doubled quote is an escaped one.
 fn split_quoted(text: &str) -> Option<(&str, &str)> {
     let mut rest = text;
     loop {

@@ -1,10 +1,10 @@
-//! Takes off what terminals, loggers and boot ROMs put around a record.
+//! Strips what terminals, loggers and boot ROMs put around a record.
 
 use super::number::is_digits;
 use super::words::is_clock;
 
 const BYTE_ORDER_MARK: char = '\u{feff}';
-/// Scales and meters open a record with it.
+/// The ASCII start-of-text character, with which scales and meters open a record.
 pub const STX: char = '\x02';
 
 /// The ESP-IDF components that report on the chip as it starts.
@@ -18,13 +18,13 @@ const BOOT_TAGS: &[&str] = &[
     "efuse_init",
 ];
 
-/// Whether `c` may stand around a record and mean nothing.
+/// Whether `c` is meaningless at either end of a record.
 pub fn is_padding(c: char) -> bool {
     c.is_ascii_whitespace() || c == '\0' || c == BYTE_ORDER_MARK
 }
 
-/// `record` without a byte-order mark, NUL padding, an opening STX and colour codes; `None` if it has any other
-/// control character but tab.
+/// Returns `record` without a byte-order mark, NUL padding, an opening STX and colour codes.
+/// Returns `None` if it has any other control character except tab.
 pub fn printable<'a>(record: &'a str, scratch: &'a mut String) -> Option<&'a str> {
     let mut text = record;
     if let Some((first, coloured)) = record.split_once('\x1b') {
@@ -38,7 +38,7 @@ pub fn printable<'a>(record: &'a str, scratch: &'a mut String) -> Option<&'a str
         }
         text = scratch;
     }
-    // A tab stays, since it may keep an empty cell's place.
+    // Keep tabs, since they may stand for empty cells.
     let is_around = |c| c != '\t' && is_padding(c);
     let text = text.trim_matches(is_around);
     let text = text
@@ -47,7 +47,7 @@ pub fn printable<'a>(record: &'a str, scratch: &'a mut String) -> Option<&'a str
     (!text.contains(|c: char| c.is_control() && c != '\t')).then_some(text)
 }
 
-/// `record` without a serial monitor's clock and a firmware's log prefix, if it has either.
+/// Returns `record` without a serial monitor's time and a firmware's log prefix, if it has either.
 #[inline]
 pub fn without_prefix(record: &str) -> Option<&str> {
     let after_clock = match record.as_bytes() {
@@ -65,20 +65,20 @@ pub fn without_prefix(record: &str) -> Option<&str> {
         [b'<', b'e' | b'w' | b'i' | b'd', _, _, b'>', ..] => {
             without_zephyr_prefix(text).or(after_clock)
         }
-        // A printer acknowledges a request for its temperatures on the same line.
+        // A 3D printer puts its `ok` on the same line as its temperatures.
         [b'o', b'k', b' ', b'T', ..] if text.contains(" /") => Some(&text[3..]),
         _ => after_clock,
     }
 }
 
-/// `14:02:33.518 -> `
+/// Strips the Arduino serial monitor's `14:02:33.518 -> `.
 fn without_monitor_clock(record: &str) -> Option<&str> {
     let (clock, rest) = record.split_once(' ')?;
     let rest = rest.strip_prefix("->").filter(|_| is_clock(clock))?;
     Some(rest.trim_start_matches(' '))
 }
 
-/// `I (812) tag: `
+/// Strips ESP-IDF's `I (812) tag: `. A boot message is stripped entirely.
 fn without_idf_prefix(record: &str) -> Option<&str> {
     let (time, rest) = record[3..].split_once(") ")?;
     let (tag, message) = rest
@@ -92,7 +92,7 @@ fn without_idf_prefix(record: &str) -> Option<&str> {
     })
 }
 
-/// `[  812][I][main.cpp:20] loop(): `
+/// Strips the ESP32 Arduino core's `[  812][I][main.cpp:20] loop(): `.
 fn without_arduino_log_prefix(record: &str) -> Option<&str> {
     let (time, rest) = record[1..].split_once(']')?;
     let has_level = matches!(
@@ -105,7 +105,7 @@ fn without_arduino_log_prefix(record: &str) -> Option<&str> {
     rest.split_once("(): ").map(|(_, message)| message)
 }
 
-/// `[00:02:11.250,610] <inf> module: `, with or without its time.
+/// Strips Zephyr's `[00:02:11.250,610] <inf> module: `, with or without its time.
 fn without_zephyr_prefix(record: &str) -> Option<&str> {
     let rest = match record.strip_prefix('[') {
         Some(timed) => timed.split_once("] ")?.1,
@@ -118,7 +118,7 @@ fn without_zephyr_prefix(record: &str) -> Option<&str> {
     rest.split_once(": ").map(|(_, message)| message)
 }
 
-/// Whether `record` is the rest of the limits that `sensors` prints after a value, on a line of their own.
+/// Whether `record` is a continuation line with the limits that lm-sensors prints after a value.
 #[inline]
 pub fn is_wrapped_limits(record: &str) -> bool {
     let limits = [

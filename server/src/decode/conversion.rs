@@ -1,7 +1,7 @@
 //! Converts between SI prefixes, and between scales of temperature.
 
-/// The units that take a prefix, each with its spellings and the largest power of ten that it may
-/// have: a meter that shouts `MA` or `MV` means milli.
+/// The units that take a prefix, each with its spellings and its largest power of ten. The limit
+/// stops `MA` or `MV`, from a meter that prints in capitals, being read as mega.
 const BASES: &[(&[&str], i32)] = &[
     (&["V", "Volt", "Volts", "volt", "volts"], 3),
     (&["VDC"], 3),
@@ -63,7 +63,7 @@ enum Scale {
     Kelvin,
 }
 
-/// `value`, which is in the unit `from`, in the unit `to`.
+/// Converts `value` from the unit `from` to the unit `to`, if they are compatible.
 pub fn convert(value: f64, from: &str, to: &str) -> Option<f64> {
     if let Some((from, to)) = scale(from).zip(scale(to)) {
         return Some(temperature(value, from, to));
@@ -80,7 +80,7 @@ pub fn is_convertible(unit: &str) -> bool {
     convert(0.0, unit, unit).is_some()
 }
 
-/// The index of the base of `unit`, and the power of ten of its prefix.
+/// Returns the index of the base of `unit`, and the power of ten of its prefix.
 fn prefixed(unit: &str) -> Option<(usize, i32)> {
     PREFIXES.into_iter().find_map(|(prefix, power)| {
         let base = unit.strip_prefix(prefix)?;
@@ -89,7 +89,8 @@ fn prefixed(unit: &str) -> Option<(usize, i32)> {
     })
 }
 
-/// `value` times ten to the `power`, as its digits would read: 1.1 kV must not break a limit of 1100 V.
+/// Multiplies `value` by ten to the `power` as if moving its decimal point, so that rounding cannot
+/// make 1.1 kV break a limit of 1100 V.
 fn shifted(value: f64, power: i32) -> f64 {
     let times = |value: f64, power: i32| match power {
         0.. => value * 10f64.powi(power),
@@ -126,7 +127,7 @@ fn temperature(value: f64, from: Scale, to: Scale) -> f64 {
         Scale::Fahrenheit => celsius * 9.0 / 5.0 + 32.0,
         Scale::Kelvin => celsius + 273.15,
     };
-    // So that 98.6 °F is 37 °C, and not a hair less.
+    // Round, so that 98.6 °F is exactly 37 °C.
     (converted * 1e9).round() / 1e9
 }
 

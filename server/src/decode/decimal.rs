@@ -1,27 +1,29 @@
-//! Plain decimals such as `-21.5`, read eight bytes at a time, at a fraction of the general parser's cost.
+//! A fast parser for plain decimals such as `-21.5`. It handles eight bytes at a time in one `u64`
+//! (SWAR), at a fraction of the general parser's cost.
 
-/// A whole number up to this, and each of the powers, is exact as an `f64`. So their quotient is
-/// rounded correctly.
+/// An integer up to this, and each of the powers, is exact as an `f64`, so their quotient is
+/// correctly rounded.
 const MAX_EXACT: u64 = 1 << f64::MANTISSA_DIGITS;
 const POWERS: [f64; 16] = [
     1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
 ];
-/// As many as always fit 64 bits.
+/// The most digits that always fit in 64 bits.
 const MAX_DIGITS: usize = 19;
 
+/// A one in every byte.
 const EACH: u64 = u64::MAX / 0xff;
 const POINT: u8 = b'.' ^ b'0';
 
 #[derive(Clone, Copy)]
 pub struct Decimal {
     pub value: f64,
-    /// Where its point is, or else its end.
+    /// The offset of the decimal point, or of the end if there is none.
     pub point: usize,
     pub end: usize,
 }
 
-/// The one at `start` in `bytes`. Every format reads it alike, since it has no plus sign, no zero
-/// before its first digit and no bare point. An exponent may follow it.
+/// Parses the decimal at `start`. It accepts no plus sign, leading zero or bare point, so every
+/// format agrees on its value. The caller must check for an exponent after it.
 #[inline(always)]
 pub fn at(bytes: &[u8], start: usize) -> Option<Decimal> {
     let word = word_at(bytes, start);
@@ -53,7 +55,7 @@ fn unsigned(mut word: u64, bytes: &[u8], start: usize) -> Option<Decimal> {
     let mut power = 1.0;
     if has_point {
         let decimals = Some(end - point - 1).filter(|&count| count > 0)?;
-        // The whole digits move up into the place of the point.
+        // Shift the integer digits up by one byte, over the point.
         let whole = (1 << (8 * point)) - 1;
         word = (word & whole) << 8 | word & !whole << 8;
         power = POWERS[decimals as usize % POWERS.len()];
@@ -65,7 +67,7 @@ fn unsigned(mut word: u64, bytes: &[u8], start: usize) -> Option<Decimal> {
     })
 }
 
-/// One of eight bytes or more.
+/// Parses a decimal of eight bytes or more.
 #[inline(never)]
 fn long(bytes: &[u8], start: usize) -> Option<Decimal> {
     let mut number = 0_u64;
@@ -92,13 +94,14 @@ fn long(bytes: &[u8], start: usize) -> Option<Decimal> {
     (end - start - 1 <= MAX_DIGITS && number <= MAX_EXACT).then_some(Decimal { value, point, end })
 }
 
-/// Eight bytes, the first lowest, in which a digit is its value. Past the end are no digits.
+/// Loads eight bytes, little-endian, with each digit turned into its value. Bytes past the end
+/// become non-digits.
 #[inline(always)]
 fn word_at(bytes: &[u8], at: usize) -> u64 {
     u64::from_le_bytes(padded(bytes, at)) ^ (EACH * b'0' as u64)
 }
 
-/// `N` bytes from `at` on, with zeros past the end.
+/// Returns `N` bytes from `at`, with zeros past the end.
 #[inline(always)]
 pub fn padded<const N: usize>(bytes: &[u8], at: usize) -> [u8; N] {
     #[cold]
@@ -116,19 +119,20 @@ pub fn padded<const N: usize>(bytes: &[u8], at: usize) -> [u8; N] {
     }
 }
 
-/// Marks the top bit of each byte over 9. A byte that is not ASCII may mark the next one too.
+/// Sets the top bit of each byte that is over 9. A non-ASCII byte may also set it in the next.
 #[inline(always)]
 fn non_digits(word: u64) -> u64 {
     (word.wrapping_add(EACH * (0x80 - 10)) | word) & (EACH * 0x80)
 }
 
-/// The index of the first byte with a mark, or 8.
+/// Returns the index of the first byte whose top bit is set, or 8.
 #[inline(always)]
 fn first_marked(marks: u64) -> u32 {
     marks.trailing_zeros() / 8
 }
 
-/// The number that the first `count` digits make, from 1 to 8: neighbours join in pairs, three times.
+/// Returns the value of the first `count` digits (1 to 8), by combining neighbours pairwise three
+/// times.
 #[inline(always)]
 fn value_of(word: u64, count: u32) -> u32 {
     let word = word << (64 - 8 * count);

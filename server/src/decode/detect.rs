@@ -1,4 +1,5 @@
-//! Offers a record to the formats in turn. The first that fits all of it reads it.
+//! Format detection: tries each format's parser in turn, and uses the first that understands the
+//! whole record.
 
 use super::batch::Batch;
 use super::json::{self, Json};
@@ -7,21 +8,35 @@ use super::row::{self, Rows};
 use super::statsd::{self, Minus};
 use super::tables::Tables;
 use super::tags::Tags;
-use super::{Format, ReadOptions, Reason, esphome, frames, graphite, influx, pairs, teleplot};
+use super::{
+    Format, ReadOptions, Reason, esphome, frames, graphite, influx, nmea, pairs, teleplot,
+};
 
 /// A record without its padding and prefixes.
 #[derive(Clone, Copy, Debug)]
-pub struct Record<'a> {
-    /// Trimmed.
+pub struct TextRecord<'a> {
+    /// The text, trimmed.
     pub text: &'a str,
-    /// With the tabs at its ends, which keep the places of empty cells.
+    /// The text with any tabs at its ends, which stand for empty cells.
     pub cells: &'a str,
     pub marks: Marks,
     /// Whether the line before set the same StatsD gauge to zero.
     pub follows_reset: bool,
 }
 
-/// The formats, with the buffers that they use again for each record.
+impl TextRecord<'_> {
+    /// Returns what a StatsD gauge's `-n` means here: a value after a reset, and otherwise `usual`.
+    #[inline]
+    fn minus_or(self, usual: Minus) -> Minus {
+        if self.follows_reset {
+            Minus::Value
+        } else {
+            usual
+        }
+    }
+}
+
+/// The parsers of all formats, with the buffers that they reuse for each record.
 #[derive(Debug)]
 pub struct Formats {
     /// The one format to read, if the source names one.
@@ -34,7 +49,7 @@ pub struct Formats {
 }
 
 impl Formats {
-    /// Reads as `options` say.
+    /// Creates the parsers for a source with these `options`.
     pub fn new(options: &ReadOptions) -> Self {
         Self {
             fixed: options.format,
@@ -46,9 +61,9 @@ impl Formats {
         }
     }
 
-    /// Stages the samples of `record`, and names its format.
+    /// Stages the samples of `record`, and returns its format.
     #[inline(always)]
-    pub fn read(&mut self, record: Record<'_>, tables: &mut Tables) -> Result<Format, Reason> {
+    pub fn read(&mut self, record: TextRecord<'_>, tables: &mut Tables) -> Result<Format, Reason> {
         match self.fixed {
             None => self.detect(record, tables),
             Some(format) => self.read_fixed(format, record, tables),
@@ -56,8 +71,13 @@ impl Formats {
     }
 
     #[inline(always)]
-    fn detect(&mut self, record: Record<'_>, tables: &mut Tables) -> Result<Format, Reason> {
-        let Record { text, marks, .. } = record;
+    fn detect(&mut self, record: TextRecord<'_>, tables: &mut Tables) -> Result<Format, Reason> {
+        let TextRecord { text, marks, .. } = record;
+        if marks.any(FRAME)
+            && let Some(read) = nmea::read(text, &mut self.batch)
+        {
+            return read;
+        }
         if marks.any(BRACE)
             && let Some(document) = json_in(text)
         {
@@ -67,31 +87,31 @@ impl Formats {
                 .map(|()| Format::Json);
         }
         if marks.any(BAR) && !text.starts_with('>') {
-            let minus = if record.follows_reset {
-                Minus::Value
-            } else {
-                Minus::Unknown
-            };
-            // Not through `fits`, whose closure would be a call on the busiest path.
+            let minus = record.minus_or(Minus::Unknown);
+            // This bypasses `fits`, whose closure would add a call to the busiest path.
             if statsd::read(text, minus, &mut self.tags, &mut self.batch).is_some() {
                 return Ok(Format::Statsd);
             }
             self.batch.clear();
             // Teleplot's older clients end their lists of points with `|g` too.
             let is_points = || marks.any(SECTION) || teleplot::has_several_points(text);
-            if statsd::is_claimed(text) && !is_points() {
+            if statsd::looks_like(text) && !is_points() {
                 return Err(Reason::Malformed(Format::Statsd));
             }
         }
         self.detect_others(record, tables)
     }
 
-    /// Kept apart so that the steps before it stay small enough to inline.
+    /// Tries the remaining formats. It is separate so that `detect` stays small enough to inline.
     #[inline(never)]
-    fn detect_others(&mut self, record: Record<'_>, tables: &mut Tables) -> Result<Format, Reason> {
-        let Record { text, marks, .. } = record;
+    fn detect_others(
+        &mut self,
+        record: TextRecord<'_>,
+        tables: &mut Tables,
+    ) -> Result<Format, Reason> {
+        let TextRecord { text, marks, .. } = record;
         let has_arrow = text.starts_with('>');
-        if marks.any(FRAME) && frames::is_claimed(text) {
+        if marks.any(FRAME) && frames::looks_like(text) {
             return self.read_frame(text, false, tables);
         }
         if marks.any(COLON | BAR)
@@ -110,8 +130,8 @@ impl Formats {
         if text.starts_with('[') && self.fits(|all| esphome::read(text, &mut all.batch)) {
             return Ok(Format::Pairs);
         }
-        // No row of numbers reads as labelled pairs, so these can go first. That way `Temp: 21` is
-        // not taken for a row of two cells after a banner of two words.
+        // No row of numbers parses as labelled pairs, so pairs can be tried first. That way `Temp:
+        // 21` is not mistaken for a row of two cells after a banner of two words.
         let unmarked = if has_arrow { &text[1..] } else { text };
         if marks.any(COLON | EQUALS)
             && self.fits(|all| pairs::read_labelled(unmarked, &mut all.batch))
@@ -137,10 +157,10 @@ impl Formats {
     fn read_fixed(
         &mut self,
         format: Format,
-        record: Record<'_>,
+        record: TextRecord<'_>,
         tables: &mut Tables,
     ) -> Result<Format, Reason> {
-        let Record { text, marks, .. } = record;
+        let TextRecord { text, marks, .. } = record;
         let batch = &mut self.batch;
         let read = match format {
             Format::Json => {
@@ -149,18 +169,17 @@ impl Formats {
                     .read(json_in(text).unwrap_or(text), batch)
                     .map(|()| format);
             }
+            Format::Nmea => {
+                return nmea::read(text, batch).unwrap_or(Err(Reason::Malformed(format)));
+            }
             Format::Statsd => {
-                let minus = if record.follows_reset {
-                    Minus::Value
-                } else {
-                    Minus::Change
-                };
+                let minus = record.minus_or(Minus::Change);
                 statsd::read(text, minus, &mut self.tags, batch)
             }
             Format::Teleplot => teleplot::read(text, marks, true, batch),
             Format::Influx => self.influx(text, true),
             Format::Graphite => graphite::read(text, true, &mut self.tags, batch),
-            Format::Row if frames::is_claimed(text) => return self.read_frame(text, true, tables),
+            Format::Row if frames::looks_like(text) => return self.read_frame(text, true, tables),
             Format::Row => self.row(record.cells, marks, true, tables),
             Format::Pairs => pairs::read_labelled(text, batch)
                 .or_else(|| self.unlabelled_pairs(text, marks, tables)),
@@ -168,7 +187,7 @@ impl Formats {
         read.map(|()| format).ok_or(Reason::Malformed(format))
     }
 
-    /// Whether `read` understands the record. If not, nothing that it staged is left.
+    /// Runs a parser and returns whether it succeeded. If not, whatever it staged is discarded.
     #[inline(always)]
     fn fits(&mut self, read: impl FnOnce(&mut Self) -> Option<()>) -> bool {
         let fits = read(self).is_some();
@@ -228,7 +247,7 @@ impl Formats {
 }
 
 fn json_in(record: &str) -> Option<&str> {
-    if json::is_claimed(record) {
+    if json::looks_like(record) {
         Some(record)
     } else {
         json::after_prefix(record)

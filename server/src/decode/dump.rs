@@ -1,4 +1,4 @@
-//! The last bytes of a source, for showing in hexadecimal where they are not text.
+//! A hex dump of a source's last bytes, for showing input that is not text.
 
 use std::collections::VecDeque;
 use std::fmt::Write;
@@ -9,7 +9,7 @@ const SHOWN_BYTES: usize = 64;
 /// A stream is cut into lines that fit the screen.
 const STREAM_LINE_BYTES: usize = 12;
 
-/// Once it has all its lines it allocates nothing.
+/// A ring buffer of lines. Once it is full it reuses them, and allocates nothing.
 #[derive(Default)]
 pub struct Dump {
     lines: VecDeque<Vec<u8>>,
@@ -18,7 +18,7 @@ pub struct Dump {
 impl Dump {
     pub fn keep_packet(&mut self, bytes: &[u8]) {
         let oldest = (self.lines.len() == LINES).then(|| self.lines.pop_front());
-        // With one byte more than is shown, so that the cut is marked.
+        // Keep one byte more than is shown, so that `write_hex` adds an ellipsis.
         let mut line = oldest
             .flatten()
             .unwrap_or_else(|| Vec::with_capacity(SHOWN_BYTES + 1));
@@ -51,7 +51,7 @@ impl Dump {
         self.lines.iter().flatten().any(is_foreign)
     }
 
-    /// Oldest first.
+    /// Returns the lines in hexadecimal, oldest first.
     pub fn lines(&self) -> Vec<String> {
         let hex = |bytes: &Vec<u8>| {
             let mut line = String::new();
@@ -66,7 +66,7 @@ impl Dump {
     }
 }
 
-/// The start of `bytes`, as in `AA 55 01`.
+/// Appends the start of `bytes` to `text`, as in `AA 55 01`.
 pub(super) fn write_hex(bytes: &[u8], text: &mut String) {
     for (index, byte) in bytes.iter().take(SHOWN_BYTES).enumerate() {
         // Writing to a `String` cannot fail.

@@ -1,7 +1,8 @@
-//! The states in ESPHome's log: `[08:00:12][D][sensor:094]: 'Damp': Sending state 71.3 % with 1 decimals…`.
+//! Parses the sensor states in ESPHome's log: `[08:00:12][D][sensor:094]: 'Damp': Sending state
+//! 71.3 % with 1 decimals…`.
 
 use super::batch::Batch;
-use super::spelt::truth;
+use super::value_words::truth;
 use super::{Reading, number};
 
 /// Stages the state in `record`, if it is such a line.

@@ -1,4 +1,5 @@
-//! Records that need no line end: rows framed as `/*…*/` or `$…;` or ended by `#`, and any from STX to ETX.
+//! Finds text records that have their own delimiters and need no line ending: `/*…*/`, `$…;`, a row
+//! that ends in `#`, and STX to ETX.
 
 use memchr::memmem;
 
@@ -10,22 +11,22 @@ const ETX: char = '\x03';
 
 /// A part of a line.
 #[derive(Clone, Copy, Debug)]
-pub enum Piece<'a> {
-    /// A frame, with its marks if it is a row that has two.
+pub enum LinePart<'a> {
+    /// A frame. The delimiters of `/*…*/` and `$…;` are included.
     Frame(&'a str),
-    /// What stands before a frame: the tail of one whose start was missed.
+    /// Text before a frame, such as the tail of one whose start was missed.
     Stray(&'a str),
 }
 
-/// The first piece of `line` and what follows it, if the line holds frames and that piece is
-/// complete. Once a line has had a frame, `is_framed`, all that is outside one is stray.
-pub fn split(line: &str, is_framed: bool) -> Option<(Piece<'_>, &str)> {
+/// Returns the first complete part of `line` and the rest, if the line has frames. With
+/// `is_framed`, the line has already had a frame, so all text outside one is stray.
+pub fn split(line: &str, is_framed: bool) -> Option<(LinePart<'_>, &str)> {
     let find = |text: &str, mark: &str| memmem::find(text.as_bytes(), mark.as_bytes());
     let line = line.trim_start_matches(is_padding);
     if let Some((record, rest)) =
         ended_by_hash(line).or_else(|| line.strip_prefix(STX)?.split_once(ETX))
     {
-        return Some((Piece::Frame(record), rest));
+        return Some((LinePart::Frame(record), rest));
     }
     if let Some((opening, closing)) = FRAMES
         .into_iter()
@@ -33,7 +34,7 @@ pub fn split(line: &str, is_framed: bool) -> Option<(Piece<'_>, &str)> {
     {
         let end = opening.len() + find(&line[opening.len()..], closing)? + closing.len();
         let (frame, rest) = line.split_at(end);
-        return Some((Piece::Frame(frame), rest));
+        return Some((LinePart::Frame(frame), rest));
     }
     if line.starts_with(STX) {
         return None;
@@ -48,14 +49,14 @@ pub fn split(line: &str, is_framed: bool) -> Option<(Piece<'_>, &str)> {
         })?
     } else {
         let after_first_end = |(opening, closing): (&str, &str)| {
-            // The cut may have gone through the closing mark itself.
+            // The missed part may include the first character of the closing delimiter.
             let end = match line.strip_prefix("//*") {
                 Some(_) => 1,
                 None => find(line, closing)? + closing.len(),
             };
             line[end..].starts_with(opening).then_some(end)
         };
-        // In a string, the marks are only text.
+        // Inside a quoted string, the delimiters are only text.
         FRAMES
             .into_iter()
             .filter_map(after_first_end)
@@ -63,7 +64,7 @@ pub fn split(line: &str, is_framed: bool) -> Option<(Piece<'_>, &str)> {
             .filter(|&end| !line[..end].contains('"'))?
     };
     let (stray, rest) = line.split_at(start);
-    Some((Piece::Stray(stray), rest))
+    Some((LinePart::Stray(stray), rest))
 }
 
 /// Splits `line` around the `#` of `0.31,-0.07#`.
@@ -74,12 +75,12 @@ fn ended_by_hash(line: &str) -> Option<(&str, &str)> {
     (row.contains(',') && row.ends_with(|c: char| c.is_ascii_digit())).then_some((row, rest))
 }
 
-/// Whether `record` has a mark of a frame at either end.
-pub fn is_claimed(record: &str) -> bool {
+/// Whether `record` starts or ends with a frame's delimiter.
+pub fn looks_like(record: &str) -> bool {
     record.starts_with("/*") || record.ends_with("*/") || record.starts_with('$')
 }
 
-/// The row inside `record`, if that is one whole frame.
+/// Returns the row inside `record`, if that is one whole frame.
 pub fn inside(record: &str) -> Option<&str> {
     FRAMES.into_iter().find_map(|(opening, closing)| {
         let row = record.strip_prefix(opening)?.strip_suffix(closing)?;

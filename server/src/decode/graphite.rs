@@ -6,7 +6,8 @@ use super::tags::Tags;
 use super::words::{has_letter, is_timestamp};
 use super::{Reading, Stamp, number};
 
-/// Stages the sample of `record`, if it is valid. Unless `is_fixed`, the time must look like one.
+/// Stages the sample of `record`, if it is valid. Unless the source is set to this format
+/// (`is_fixed`), the time must be a plausible Unix time or -1.
 pub fn read(record: &str, is_fixed: bool, tags: &mut Tags, batch: &mut Batch) -> Option<()> {
     let (series, rest) = marks::until(record, SPACE | TAB);
     if !is_fixed && (series.ends_with([':', '=', ',']) || !has_letter(series)) {

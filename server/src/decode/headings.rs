@@ -1,4 +1,5 @@
-//! What the heading of a column says, in a file or on a port: a name, a unit, and whether it is the time.
+//! Interprets a column heading: its name, its unit, and whether the column is the time. Live input
+//! and imported files share these rules.
 
 use super::MAX_UNIT_BYTES;
 use super::number::is_digits;
@@ -7,13 +8,13 @@ use super::words::is_among;
 /// The brackets that a unit may stand in.
 const BRACKETS: [(char, char); 3] = [('(', ')'), ('[', ']'), ('（', '）')];
 
-/// The name and the unit in a header's `Temp (°C)` or `Temp [°C]`.
+/// Splits a heading such as `Temp (°C)` or `Temp [°C]` into its name and unit.
 pub fn split_heading(cell: &str) -> (&str, &str) {
     let parts = BRACKETS
         .into_iter()
         .find_map(|(opening, closing)| cell.strip_suffix(closing)?.split_once(opening));
     match parts.map(|(name, unit)| (name.trim_ascii(), unit.trim_ascii())) {
-        // `cell[0]` has an index, and a long remark is no unit either.
+        // The brackets in `cell[0]` hold an index, and a long remark is not a unit either.
         Some((name, unit))
             if !name.is_empty() && !is_digits(unit) && unit.len() <= MAX_UNIT_BYTES =>
         {
@@ -23,39 +24,40 @@ pub fn split_heading(cell: &str) -> (&str, &str) {
     }
 }
 
-/// The unit in a cell such as `(°C)`, from a row of units.
+/// Returns the unit in a cell such as `(°C)`, from a row of units.
 pub fn bracketed_unit(cell: &str) -> Option<&str> {
     let inside = |(opening, closing)| cell.trim().strip_prefix(opening)?.strip_suffix(closing);
     BRACKETS.into_iter().find_map(inside).map(str::trim)
 }
 
-/// What senders call their own clock.
+/// The names that senders give their timestamps.
 pub const TIME_NAMES: &[&str] = &["time", "timestamp", "ts"];
 
-/// Whether `name` is one that senders give their own clock. No other name keeps a live value from
-/// being a channel.
+/// Whether `name` is one of [`TIME_NAMES`]. In live input, a value with any other name becomes a
+/// channel.
 #[inline]
 pub fn names_time(name: &str) -> bool {
     name.starts_with(['t', 'T']) && is_among(name, TIME_NAMES)
 }
 
-/// Whether `heading` is the time wherever it stands in a log: `time_ms` or `Date`, but not `T` or `lap time`.
+/// Whether `heading` is the time in any column of a log: `time_ms` or `Date`, but not `T` or `lap
+/// time`.
 pub fn is_plainly_time(heading: &str) -> bool {
     let name = split_heading(heading.trim()).0;
     let (word, rest) = name.split_once(['_', ' ', '/']).unwrap_or((name, ""));
     let starts_with_it = (names_time(word) || is_among(word, &["date", "datetime"]))
         && (rest.is_empty() || mentions_time_or_its_unit(rest));
-    // Serial Studio's is `RX Date/Time`.
+    // Serial Studio calls it `RX Date/Time`.
     starts_with_it || rest.eq_ignore_ascii_case("date/time")
 }
 
-/// Whether `heading` is the time if it stands where a log's time usually does.
+/// Whether `heading` may be the time, provided that its column is where a log's time usually is.
 pub fn mentions_time(heading: &str) -> bool {
     let heading = heading.trim().to_lowercase();
     heading == "t" || ["time", "date"].iter().any(|word| heading.contains(word))
 }
 
-/// [`mentions_time`], or a heading such as `millis`.
+/// Whether `heading` [mentions time](mentions_time) or is a time unit, such as `millis`.
 pub fn mentions_time_or_its_unit(heading: &str) -> bool {
     mentions_time(heading) || TimeUnit::in_heading(heading.trim()).is_some()
 }
@@ -85,13 +87,13 @@ impl TimeUnit {
         (Self::H, &["h", "hr", "hrs", "hours"]),
     ];
 
-    /// The unit that `word` is, in any letter case.
+    /// Returns the unit called `word`, in any letter case.
     pub fn named(word: &str) -> Option<Self> {
         let mut units = Self::WORDS.into_iter();
         units.find_map(|(unit, words)| is_among(word, words).then_some(unit))
     }
 
-    /// The unit that a heading such as `time_ms`, `t [min]`, `millis` or `ms_today` names.
+    /// Returns the unit in a heading such as `time_ms`, `t [min]`, `millis` or `ms_today`.
     pub fn in_heading(heading: &str) -> Option<Self> {
         let (name, unit) = split_heading(heading);
         let mut words = name.rsplit(['_', ' ', '/', '.', '-']);
@@ -107,7 +109,7 @@ impl TimeUnit {
         }
     }
 
-    /// How many microseconds it lasts.
+    /// Returns the unit's length in microseconds.
     pub fn micros(self) -> f64 {
         match self {
             Self::Ns => 1e-3,

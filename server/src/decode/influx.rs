@@ -7,8 +7,8 @@ use super::tags::Tags;
 use super::words::{has_letter, is_stamp};
 use super::{Reading, Stamp, units};
 
-/// Stages the fields of `record`, if it is valid. Unless `is_fixed`, it leaves to the pairs a line
-/// whose first word is a label or a time.
+/// Stages the fields of `record`, if it is valid. Unless the source is set to this format
+/// (`is_fixed`), a line whose first word is a label or a time is left to the pairs parser.
 pub fn read(
     record: &str,
     is_fixed: bool,
@@ -77,7 +77,8 @@ pub fn read(
     }
 }
 
-/// Splits `text` before the first of `ends` that has no backslash; `None` if nothing is before it.
+/// Splits `text` before the first unescaped character of `ends`. Returns `None` if nothing comes
+/// before it.
 #[inline]
 fn name(text: &str, ends: u16) -> Option<(&str, &str)> {
     let mut rest = marks::until(text, ends | BACKSLASH).1;
@@ -88,7 +89,7 @@ fn name(text: &str, ends: u16) -> Option<(&str, &str)> {
     (rest.len() < text.len()).then(|| text.split_at(text.len() - rest.len()))
 }
 
-/// A backslash before anything but a comma, a space, `=` or another backslash stands for itself.
+/// Removes escapes. A backslash is literal unless a comma, a space, `=` or a backslash follows.
 fn unescape<'a>(text: &str, scratch: &'a mut String) -> &'a str {
     scratch.clear();
     let mut chars = text.chars().peekable();
@@ -99,7 +100,7 @@ fn unescape<'a>(text: &str, scratch: &'a mut String) -> &'a str {
     scratch.trim_ascii()
 }
 
-/// The field value that `text` starts with, which is `None` for a string, and what follows it.
+/// Returns the field value that `text` starts with (`None` for a string), and the rest.
 #[inline]
 fn value(text: &str) -> Option<(Option<Reading>, &str)> {
     if let Some((reading, rest)) = number::leading(text) {

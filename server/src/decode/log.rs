@@ -1,4 +1,5 @@
-//! What a reader has seen, for the person who wonders why nothing appears.
+//! The counts and recent examples of a source's input, which help a user find out why no gauge
+//! appears.
 
 use std::collections::VecDeque;
 use std::time::Duration;
@@ -9,34 +10,34 @@ use crate::base::clock::Moment;
 
 /// How many lines are shown, and how many rejected records.
 const SHOWN: usize = 10;
-/// How much of each is shown.
+/// How much of each line or record is shown.
 const SHOWN_BYTES: usize = 200;
-/// How much of the latest input is kept. It is cut into lines only when someone looks.
+/// How much of the latest input is kept. It is split into lines only when it is shown.
 const TAIL_BYTES: usize = 1024;
 
 /// A record that was rejected, or that had a sample refused.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Reject {
-    /// Its start, with control characters spelt out.
+    /// The start of the record, with control characters escaped.
     pub record: String,
-    /// Why.
+    /// Why it was rejected.
     pub reason: Reason,
 }
 
-/// Names one rejection, so that it can be taken back.
+/// Identifies one rejection, so that it can be retracted.
 #[derive(Clone, Copy, Debug)]
-pub struct Ticket {
+pub struct RejectId {
     serial: u64,
     reason: Reason,
     rejected_before: Option<Moment>,
 }
 
 #[derive(Debug)]
-struct Entry {
+struct LoggedReject {
     serial: u64,
     record: String,
     reason: Reason,
-    /// The reason with its particulars, if it has any.
+    /// A more detailed message than the reason's own; empty for none.
     words: String,
 }
 
@@ -49,12 +50,12 @@ pub struct Log {
     last_rejected: Option<Moment>,
     reasons: Vec<(Reason, u64)>,
     format: Option<&'static str>,
-    entries: VecDeque<Entry>,
+    entries: VecDeque<LoggedReject>,
     serial: u64,
     tail: String,
-    /// Bytes of a stream since its last legible record.
+    /// How many bytes of a stream have come since its last readable record.
     unread: usize,
-    /// When the first and the last of them came.
+    /// When the first and the last of those bytes came.
     unread_span: (Moment, Moment),
 }
 
@@ -64,7 +65,7 @@ impl Log {
         self.records
     }
 
-    /// How many samples the sink took.
+    /// How many samples the sink accepted.
     pub fn samples(&self) -> u64 {
         self.samples
     }
@@ -79,7 +80,7 @@ impl Log {
         self.last_rejected
     }
 
-    /// For each reason, how many records it has cost all or some of their samples.
+    /// Returns, for each reason, how many records lost all or some of their samples to it.
     pub fn reasons(&self) -> impl Iterator<Item = (Reason, u64)> {
         self.reasons.iter().copied().filter(|&(_, count)| count > 0)
     }
@@ -89,7 +90,7 @@ impl Log {
         self.format
     }
 
-    /// The last lines as they came, oldest first, with control characters spelt out.
+    /// Returns the last lines as they came, oldest first, with control characters escaped.
     pub fn lines(&self) -> Vec<String> {
         let lines = self
             .tail
@@ -102,14 +103,14 @@ impl Log {
 
     /// The last records that were rejected, oldest first.
     pub fn rejects(&self) -> Vec<Reject> {
-        let reject = |entry: &Entry| Reject {
+        let reject = |entry: &LoggedReject| Reject {
             record: shown(&entry.record),
             reason: entry.reason,
         };
         self.entries.iter().map(reject).collect()
     }
 
-    /// The same, as each record and its reason with any particulars.
+    /// Returns the last rejected records, oldest first, each with its most detailed message.
     pub(crate) fn rejects_in_words(&self) -> impl Iterator<Item = (String, String)> {
         self.entries.iter().map(|entry| match &*entry.words {
             "" => (shown(&entry.record), entry.reason.to_string()),
@@ -120,7 +121,7 @@ impl Log {
     /// Whether a stream's bytes keep arriving and make no record, as at a wrong baud rate.
     pub fn is_garbled(&self) -> bool {
         let (first, last) = self.unread_span;
-        // A long line that is on its way is no cause for worry, if it is text.
+        // A long line that is still arriving is normal, as long as it is text.
         self.unread >= 32
             && (last - first >= Duration::from_secs(2)
                 || self.unread
@@ -132,7 +133,8 @@ impl Log {
                 || is_noise(end_of(&self.tail, self.unread.min(TAIL_BYTES))))
     }
 
-    /// Keeps the end of `text`. Unless it `is_open`, what comes next starts a new line.
+    /// Appends the end of `text` to the latest input. Unless `is_open`, the next text starts a new
+    /// line.
     #[inline]
     pub(super) fn keep(&mut self, text: &str, is_open: bool) {
         const CUT: &str = "…";
@@ -162,9 +164,10 @@ impl Log {
         self.unread = self.unread.saturating_add(bytes);
     }
 
-    /// Notes that the line's speed is right, or that the port is new.
+    /// Resets the count for [`Self::is_garbled`]: the baud rate is evidently right, or the port is
+    /// new.
     #[inline]
-    pub(super) fn legible(&mut self) {
+    pub(super) fn mark_readable(&mut self) {
         self.unread = 0;
     }
 
@@ -174,21 +177,21 @@ impl Log {
         self.accept_many(format, 1, samples);
     }
 
-    /// Counts several, of which the last has `format`.
+    /// Counts several records, of which the last has `format`.
     #[inline]
     pub(super) fn accept_many(&mut self, format: &'static str, records: u64, samples: u64) {
         self.records += records;
         self.samples += samples;
         self.format = Some(format);
-        self.legible();
+        self.mark_readable();
     }
 
-    /// Counts a record that gave nothing.
-    pub(super) fn reject(&mut self, record: &str, reason: Reason, now: Moment) -> Ticket {
+    /// Counts and lists a record that gave no samples.
+    pub(super) fn reject(&mut self, record: &str, reason: Reason, now: Moment) -> RejectId {
         let rejected_before = self.last_rejected;
         self.rejected += 1;
         self.note(record, reason, now);
-        Ticket {
+        RejectId {
             serial: self.serial,
             reason,
             rejected_before,
@@ -208,9 +211,9 @@ impl Log {
             .unwrap_or_default();
         start.clear();
         words.clear();
-        // With one character more than is shown, so that the cut is marked.
+        // Keep one character more than is shown, so that `shown` adds an ellipsis.
         start.push_str(&record[..record.ceil_char_boundary(SHOWN_BYTES + 1)]);
-        self.entries.push_back(Entry {
+        self.entries.push_back(LoggedReject {
             serial: self.serial,
             record: start,
             reason,
@@ -218,21 +221,22 @@ impl Log {
         });
     }
 
-    /// Gives the reason of the last rejection in words of its own.
+    /// Gives the last rejection a more detailed message.
     pub(super) fn explain_last(&mut self, words: &str) {
         if let Some(entry) = self.entries.back_mut() {
             entry.words.push_str(words);
         }
     }
 
-    /// Takes back the rejection of a line that was a header.
-    pub(super) fn take_back(&mut self, ticket: Ticket) {
+    /// Retracts the rejection of a line that turned out to be a header.
+    pub(super) fn retract(&mut self, reject_id: RejectId) {
         self.rejected -= 1;
         self.records += 1;
-        *self.count_of(ticket.reason) -= 1;
-        self.entries.retain(|entry| entry.serial != ticket.serial);
-        if self.serial == ticket.serial {
-            self.last_rejected = ticket.rejected_before;
+        *self.count_of(reject_id.reason) -= 1;
+        self.entries
+            .retain(|entry| entry.serial != reject_id.serial);
+        if self.serial == reject_id.serial {
+            self.last_rejected = reject_id.rejected_before;
         }
     }
 
@@ -249,7 +253,7 @@ impl Log {
     }
 }
 
-/// At most the last `bytes` of `text`.
+/// Returns at most the last `bytes` bytes of `text`.
 #[inline]
 fn end_of(text: &str, bytes: usize) -> &str {
     &text[text.ceil_char_boundary(text.len().saturating_sub(bytes))..]

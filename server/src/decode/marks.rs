@@ -1,6 +1,9 @@
-//! Which telling characters a record holds: one pass that rules most formats out.
+//! Character classes ("marks") as bit flags, looked up in a table.
+//!
+//! One pass over a record finds which classes it contains, and that rules out most formats before
+//! their parsers run.
 
-/// A set of kinds of character.
+/// The set of character classes that occur in some text.
 #[derive(Clone, Copy, Debug)]
 pub struct Marks(u16);
 
@@ -53,7 +56,7 @@ static KINDS: [u16; 256] = {
 };
 
 impl Marks {
-    /// The kinds that occur in `text`.
+    /// Returns the classes that occur in `text`.
     #[inline]
     pub fn of(text: &str) -> Self {
         let kinds = text.bytes().map(|byte| KINDS[usize::from(byte)]);
@@ -86,7 +89,7 @@ pub fn until(text: &str, kinds: u16) -> (&str, &str) {
     text.split_at(end.unwrap_or(text.len()))
 }
 
-/// What follows the characters of `kinds`, which are ASCII, at the start of `text`.
+/// Returns `text` without its leading characters of `kinds`, which must be ASCII.
 #[inline]
 pub fn skip(text: &str, kinds: u16) -> &str {
     let start = text.bytes().position(|byte| !is(byte, kinds));

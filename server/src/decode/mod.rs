@@ -1,8 +1,12 @@
-//! Turns what senders write into samples. No I/O, and no clock.
+//! Turns the bytes that senders write into samples. Nothing here does I/O or reads a clock.
 //!
-//! A [`Reader`] cuts bytes into records. `detect` offers each record to the formats, a module
-//! each, which stage what they find in a batch. The batch reaches the [`Sink`] only once the whole
-//! record has been understood.
+//! For text, a [`Reader`] splits bytes into records (usually lines), and `detect` tries each
+//! format's parser on a record. A parser *stages* its samples in a batch, which reaches the
+//! [`Sink`] only if the whole record was understood. Lines that repeat with other numbers skip the
+//! parsers through `templates`.
+//!
+//! `binary`, `can` and `modbus` know their channels beforehand, and write through a
+//! [`ChannelWriter`].
 
 mod batch;
 pub mod binary;
@@ -35,17 +39,17 @@ mod records;
 mod row;
 mod sample;
 mod senders;
-mod shapes;
 mod sink;
-mod spelt;
 mod stamp;
 mod statsd;
 mod tables;
 mod tags;
 mod teleplot;
+mod templates;
 #[cfg(test)]
 mod tests;
 mod units;
+mod value_words;
 mod words;
 mod writer;
 
@@ -61,10 +65,10 @@ pub use reader::{Framer, Reader};
 pub use reason::Reason;
 pub use sample::{Hints, MAX_NAME_BYTES, MAX_UNIT_BYTES, Reading, Refusal, Sample};
 pub use sink::Sink;
-pub(crate) use spelt::{is_fault_word, state_named, truth};
 pub use stamp::Stamp;
 pub(crate) use units::is_common as is_common_unit;
+pub(crate) use value_words::{is_fault_word, state_named, truth};
 pub use writer::{ChannelWriter, Label};
 
-/// The longest record.
+/// The maximum length of a text record.
 pub const MAX_RECORD_BYTES: usize = 64 * 1024;

@@ -1,27 +1,23 @@
-//! NMEA 0183: `$GPRMC,…*6A`. A sentence is known by its checksum.
+//! Parses NMEA 0183 sentences such as `$GPRMC,…*6A`, which are recognised by their checksum.
 
 use super::batch::Batch;
-use super::{Reading, Reason, number};
+use super::{Format, Reading, Reason, number};
 
-/// Its name among the formats.
-pub const NAME: &str = "nmea";
-
-const WRONG_CHECKSUM: Reason = Reason::TurnedAway("wrong NMEA checksum: damaged on the way");
-const MALFORMED: Reason = Reason::TurnedAway("not valid nmea");
 /// The longest sentence has 82 characters.
 const MAX_FIELDS: usize = 80;
 
-/// Stages the readings of `record`, if it has the shape of a sentence. One of an unknown kind has none.
-pub fn read(record: &str, batch: &mut Batch) -> Option<Result<(), Reason>> {
+/// Stages the readings of `record`, or returns `None` if it does not look like a sentence. A
+/// sentence of an unknown type is valid, and has no readings.
+pub fn read(record: &str, batch: &mut Batch) -> Option<Result<Format, Reason>> {
     let (body, sum) = record.strip_prefix(['$', '!'])?.rsplit_once('*')?;
     let sum = u8::from_str_radix(sum, 16)
         .ok()
         .filter(|_| sum.len() == 2)?;
     let (address, rest) = body.split_once(',')?;
     if body.bytes().fold(0, |sum, byte| sum ^ byte) != sum {
-        return Some(Err(WRONG_CHECKSUM));
+        return Some(Err(Reason::NmeaChecksum));
     }
-    // What begins with `P` is a maker's own.
+    // An address that starts with `P` is proprietary.
     let kind = address.get(2..).filter(|_| !address.starts_with('P'));
     let mut fields = [""; MAX_FIELDS];
     for (place, field) in fields.iter_mut().zip(rest.split(',')) {
@@ -32,13 +28,18 @@ pub fn read(record: &str, batch: &mut Batch) -> Option<Result<(), Reason>> {
         is_valid: true,
         batch,
     };
-    Some(sentence.stage(kind.unwrap_or_default()).ok_or(MALFORMED))
+    let staged = sentence.stage(kind.unwrap_or_default());
+    Some(
+        staged
+            .map(|()| Format::Nmea)
+            .ok_or(Reason::Malformed(Format::Nmea)),
+    )
 }
 
 struct Sentence<'a> {
-    /// Those after the address.
+    /// The fields after the address.
     fields: [&'a str; MAX_FIELDS],
-    /// If not, its readings are faults.
+    /// Whether the sender marks the data as valid. If not, the readings are faults.
     is_valid: bool,
     batch: &'a mut Batch,
 }
@@ -66,7 +67,7 @@ impl Sentence<'_> {
             }
             "VTG" => {
                 self.is_valid = fields[8] != "N";
-                // Its oldest form has no letters between the numbers.
+                // The oldest form of VTG has no letters between the numbers.
                 let speed = if matches!(fields[1], "T" | "") { 4 } else { 2 };
                 self.add(&[("speed", speed, "kn"), ("course", 0, "°")])
             }
@@ -104,7 +105,7 @@ impl Sentence<'_> {
         Some(())
     }
 
-    /// `ddmm.mmm,N,dddmm.mmm,E`, in degrees north and east.
+    /// Stages `ddmm.mmm,N,dddmm.mmm,E` as degrees north and east.
     fn position(&mut self, first: usize) -> Option<()> {
         let axes = [
             ("latitude", first, ["N", "S"], 90.0),
@@ -149,7 +150,7 @@ impl Sentence<'_> {
         self.add(&[(angle, 0, "°"), (speed, 2, unit)])
     }
 
-    /// Any number of `kind,value,unit,name`.
+    /// Stages an XDR sentence, which has any number of `kind,value,unit,name`.
     fn transducers(&mut self) -> Option<()> {
         let fields = self.fields;
         let all = fields.as_chunks::<4>().0;
@@ -173,12 +174,12 @@ impl Sentence<'_> {
                 _ => (kind, unit),
             };
             // Some makers only number their transducers, from 0 for each kind.
-            let place = self.batch.place();
+            let parent = self.batch.path_length();
             if name.is_empty() || number::is_digits(name) {
                 self.batch.push(quantity);
             }
             self.add(&[(name, 4 * index + 1, unit)])?;
-            self.batch.back_to(place);
+            self.batch.truncate_path(parent);
         }
         Some(())
     }

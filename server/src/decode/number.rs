@@ -1,11 +1,12 @@
-//! Numbers and fault words.
+//! Parses numbers, and the special values that mean a fault: `nan`, `inf`, `ovf` and SCPI's
+//! overload codes.
 
 use super::{Reading, decimal};
 
 /// What SCPI instruments answer for an overload, and for no reading.
 const SCPI_FAULTS: [f64; 2] = [9.9e37, 9.91e37];
 
-/// The number or fault word that `text` starts with, and what follows it.
+/// Returns the number or fault word that `text` starts with, and the rest.
 #[inline(always)]
 pub fn leading(text: &str) -> Option<(Reading, &str)> {
     let bytes = text.as_bytes();
@@ -18,7 +19,7 @@ pub fn leading(text: &str) -> Option<(Reading, &str)> {
 #[inline(never)]
 fn any_number(text: &str) -> Option<(Reading, &str)> {
     match fast_float2::parse_partial::<f64, _>(text) {
-        Ok((value, length)) => Some((judge(value), &text[length..])),
+        Ok((value, length)) => Some((reading_of(value), &text[length..])),
         Err(_) => {
             let (word, rest) = unsigned(text).split_at_checked(3)?;
             word.eq_ignore_ascii_case("ovf")
@@ -46,10 +47,10 @@ fn with_point(text: &str, comma: usize) -> Option<(Reading, &str)> {
     copy[..length].copy_from_slice(&text.as_bytes()[..length]);
     *copy.get_mut(comma)? = b'.';
     let (value, length) = fast_float2::parse_partial::<f64, _>(&copy[..length]).ok()?;
-    (length < copy.len()).then(|| (judge(value), &text[length..]))
+    (length < copy.len()).then(|| (reading_of(value), &text[length..]))
 }
 
-/// Like [`leading`], for a scale's number, whose sign has a column of its own: `-  14.075`.
+/// Like [`leading`], for a weighing scale's number, whose sign is set apart: `-  14.075`.
 #[cold]
 pub fn leading_with_sign_apart(text: &str) -> Option<(Reading, &str)> {
     let digits = text
@@ -69,7 +70,8 @@ pub fn leading_signed(text: &str) -> Option<(Reading, &str)> {
     leading(text).or_else(|| leading_with_sign_apart(text))
 }
 
-/// The number that is all of `text` in another base: `0x1F`, or SCPI's `#H1F`, `#Q37` and `#B11111`.
+/// Parses all of `text` as a number in another base: `0x1F`, or SCPI's `#H1F`, `#Q37` and
+/// `#B11111`.
 pub fn in_other_base(text: &str) -> Option<Reading> {
     let (base, digits) = match text.split_at_checked(2)? {
         ("0x" | "0X" | "#H" | "#h", digits) => (16, digits),
@@ -81,7 +83,8 @@ pub fn in_other_base(text: &str) -> Option<Reading> {
     (!digits.starts_with('+')).then_some(Reading::Value(value as f64))
 }
 
-/// Whether two numbers with one mark between them could be one, as `21,5`, `1,234.5` and `1.234,5` can.
+/// Whether two numbers with one separator between them could be a single number, like `21,5`,
+/// `1,234.5` and `1.234,5`.
 pub fn may_be_one(left: &str, right: &str) -> bool {
     let digits = right.bytes().take_while(u8::is_ascii_digit).count();
     let has_point = right[digits..].starts_with('.');
@@ -92,7 +95,7 @@ pub fn may_be_one(left: &str, right: &str) -> bool {
         }
 }
 
-/// The number or fault word that is all of `text`.
+/// Parses all of `text` as a number or a fault word.
 #[inline]
 pub fn whole(text: &str) -> Option<Reading> {
     leading(text).and_then(|(reading, rest)| rest.is_empty().then_some(reading))
@@ -103,15 +106,15 @@ pub fn is_digits(text: &str) -> bool {
     !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
 }
 
-/// `text` without its sign.
+/// Returns `text` without its sign.
 pub fn unsigned(text: &str) -> &str {
     text.strip_prefix(['+', '-']).unwrap_or(text)
 }
 
 #[inline]
-fn judge(value: f64) -> Reading {
+fn reading_of(value: f64) -> Reading {
     let size = value.abs();
-    // An instrument that holds a fault code as an `f32` prints it a little off.
+    // An instrument that stores a fault code as an `f32` prints it slightly rounded.
     let is_code = |code: &f64| (size / code - 1.0).abs() < 1e-6;
     if size < 1e37 || (size.is_finite() && !SCPI_FAULTS.iter().any(is_code)) {
         Reading::Value(value)

@@ -1,10 +1,10 @@
-//! How one source is read.
+//! The options for reading a text source.
 
 use encoding_rs::Encoding;
 use regex::Regex;
 use serde::{Deserialize, Serialize};
 
-/// A way of writing measurements.
+/// A text format.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Format {
@@ -18,14 +18,16 @@ pub enum Format {
     Influx,
     /// Graphite's plain text.
     Graphite,
-    /// Cells, named by their place.
+    /// Delimited cells, named by a header or by their position.
     Row,
     /// Labels and values.
     Pairs,
+    /// NMEA 0183 sentences.
+    Nmea,
 }
 
 impl Format {
-    /// Its name in a bench file.
+    /// Returns the format's name in a bench file.
     pub fn name(self) -> &'static str {
         match self {
             Self::Json => "json",
@@ -35,6 +37,7 @@ impl Format {
             Self::Graphite => "graphite",
             Self::Row => "row",
             Self::Pairs => "pairs",
+            Self::Nmea => "nmea",
         }
     }
 }
@@ -49,16 +52,16 @@ impl PartialEq for Pattern {
     }
 }
 
-/// The keys that any source takes.
+/// The keys of a text source in the bench file.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct ReadOptions {
     /// The one format to read; without it, each record's own is detected.
     pub format: Option<Format>,
-    /// Stands before each name; `{peer}` is the sender's IP address.
+    /// The prefix for each name; `{peer}` is the sender's IP address.
     pub prefix: Option<String>,
     /// Names for a row's cells.
     pub columns: Vec<String>,
-    /// Reads records in place of the formats.
+    /// A regular expression to use instead of the built-in formats.
     pub pattern: Option<Pattern>,
     /// JSON keys whose values go before the names.
     pub name_from: Vec<String>,

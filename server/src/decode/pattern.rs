@@ -1,4 +1,4 @@
-//! A user's regular expression, for an instrument with a dialect of its own.
+//! Reads records with the user's regular expression, for instruments that no built-in format fits.
 
 use regex::{CaptureLocations, Regex};
 
@@ -6,15 +6,15 @@ use super::batch::Batch;
 use super::headings::names_time;
 use super::{Pattern, Reading, Stamp, number, units};
 
-/// A pattern, with room for its matches.
+/// A compiled pattern, with a reusable buffer for its captures.
 #[derive(Debug)]
 pub struct Matcher {
     regex: Regex,
-    places: CaptureLocations,
+    captures: CaptureLocations,
     channels: Vec<Channel>,
     /// The group `fault`, which makes every channel a fault when it takes part in a match.
     fault_group: Option<usize>,
-    /// The groups that are called as a clock is.
+    /// The names and indices of the groups that are timestamps.
     clocks: Vec<(String, usize)>,
 }
 
@@ -27,7 +27,7 @@ struct Channel {
 }
 
 impl Matcher {
-    /// Each named group is a channel, a unit or `fault`.
+    /// Sorts the pattern's named groups into channels, units, timestamps and `fault`.
     pub fn new(Pattern(regex): &Pattern) -> Self {
         let group_of = |wanted: &str| regex.capture_names().position(|name| name == Some(wanted));
         let is_unit =
@@ -51,22 +51,22 @@ impl Matcher {
         Self {
             clocks: clocks.collect(),
             regex: regex.clone(),
-            places: regex.capture_locations(),
+            captures: regex.capture_locations(),
             channels: channels.collect(),
             fault_group: group_of("fault"),
         }
     }
 
-    /// Whether it was made from `pattern`.
+    /// Whether this matcher was made from `pattern`.
     pub fn is_for(&self, Pattern(regex): &Pattern) -> bool {
         self.regex.as_str() == regex.as_str()
     }
 
     /// Stages the groups, if `record` matches.
     pub fn read(&mut self, record: &str, batch: &mut Batch) -> Option<()> {
-        self.regex.captures_read(&mut self.places, record)?;
+        self.regex.captures_read(&mut self.captures, record)?;
         let text = |group| {
-            self.places
+            self.captures
                 .get(group)
                 .map(|(start, end)| record[start..end].trim_ascii())
         };
@@ -94,7 +94,8 @@ impl Matcher {
     }
 }
 
-/// The number in a group, and any unit after it. Scales pad between the sign and the digits.
+/// Returns the number in a group, and any unit after it. Weighing scales put spaces between the
+/// sign and the digits.
 fn value(text: &str) -> Option<(Reading, &str)> {
     if let Some(reading) = number::in_other_base(text) {
         return Some((reading, ""));

@@ -1,8 +1,9 @@
-//! A source's `prefix`.
+//! Expands a source's `prefix`.
 
 use std::fmt::{Display, Write};
 
-/// Makes `prefix` what stands before each name that `peer` sends.
+/// Sets `prefix` to `template` with `{peer}` filled in, and adds a dot if it ends in a letter or a
+/// digit.
 pub(super) fn write_prefix(template: &str, peer: &dyn Display, prefix: &mut String) {
     prefix.clear();
     for (index, part) in template.split("{peer}").enumerate() {

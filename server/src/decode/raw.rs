@@ -1,4 +1,4 @@
-//! Numbers as machines store them, and the scaling that gives them a unit.
+//! Binary number types, and the linear scaling that turns a raw number into a physical value.
 
 use serde::Deserialize;
 
@@ -45,7 +45,7 @@ impl Type {
         )
     }
 
-    /// The number at the start of `bytes`, which must be long enough.
+    /// Reads the number at the start of `bytes`, which must be long enough.
     #[inline(always)]
     pub fn read(self, bytes: &[u8], order: Order) -> f64 {
         #[inline(always)]
@@ -74,7 +74,8 @@ impl Type {
         }
     }
 
-    /// The nearest number of this type, high byte first, unless `value` is out of its range.
+    /// Encodes the nearest number of this type, big-endian. Returns `None` if `value` is out of
+    /// range.
     pub fn write(self, value: f64) -> Option<Vec<u8>> {
         let bits = 8 * self.bytes();
         let low = if self.is_unsigned() {
@@ -95,8 +96,8 @@ impl Type {
     }
 }
 
-/// `raw * factor + offset`, worked in whole numbers where both are short decimals. So 3 times 0.1
-/// is 0.3, and does not break a limit of 0.3.
+/// `raw * factor + offset`, computed with integers where both are short decimals. That makes 3
+/// times 0.1 exactly 0.3, so it does not break a limit of 0.3.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Scaling {
     times: f64,
@@ -131,7 +132,7 @@ impl Scaling {
         (raw * self.times + self.plus) / self.over
     }
 
-    /// The raw number that gives `value`.
+    /// Returns the raw number that gives `value`.
     pub fn undo(self, value: f64) -> f64 {
         (value * self.over - self.plus) / self.times
     }

@@ -1,4 +1,7 @@
-//! The ways that bytes come in.
+//! The entry point for text: datagrams, MQTT messages, polled answers and byte streams.
+//!
+//! A [`Reader`] holds what all of a source's senders share. What belongs to one connection is in a
+//! [`Framer`], which the caller owns and passes in.
 
 use std::fmt::Display;
 use std::hash::BuildHasher;
@@ -9,100 +12,84 @@ use foldhash::quality::RandomState;
 
 use super::pattern::Matcher;
 use super::prefix::write_prefix;
-use super::records::{Line, Records, Shared};
-use super::senders::{Sender, Senders};
+use super::records::{LineState, RecordReader, SharedState};
+use super::senders::{SenderKey, Senders};
 use super::tables::Tables;
 use super::{Log, MAX_RECORD_BYTES, Pattern, ReadOptions, Reason, Sink, json};
 use crate::base::clock::Moment;
 
-/// A stream is decoded this much at a time, which bounds its buffer whatever the size of a read.
+/// A stream is decoded in pieces of this size, which bounds its buffer whatever the size of a read.
 const PIECE_BYTES: usize = 4096;
 
-/// Reads one source: a UDP socket, a serial port, standard input or an MQTT broker.
+/// Reads the text of one source, such as a UDP socket, a serial port or an MQTT broker.
 pub struct Reader {
-    shared: Shared,
+    shared: SharedState,
     encoding: &'static Encoding,
     /// The source's `prefix`, with `{peer}` still in it.
-    template: String,
+    prefix_template: String,
     /// The prefix for `peer`.
     prefix: String,
     peer: Option<IpAddr>,
     senders: Senders,
     topics: RandomState,
-    /// The patterns of a polled instrument's queries.
+    /// The compiled patterns of a polled instrument's queries.
     query_matchers: Vec<Matcher>,
-    stream: Stream,
+    own: Framer,
 }
 
-/// What one of a source's connections has half read, and its header.
+/// The state of one connection between two reads.
+#[derive(Default)]
 pub struct Framer {
-    peer: Option<IpAddr>,
-    stream: Stream,
+    /// Created on the first read, since only the reader knows the encoding.
+    decoder: Option<Decoder>,
+    /// The text of the record that has not ended yet.
+    pending: String,
+    line: LineState,
+    tables: Tables,
     json_lines: json::Lines,
 }
 
 impl Framer {
-    /// The record that has not ended.
+    /// Returns the text of the record that has not ended yet.
     pub fn unfinished(&self) -> &str {
-        self.stream.pending.trim()
-    }
-}
-
-/// The state between two reads of a stream.
-struct Stream {
-    decoder: Decoder,
-    /// The record that has not ended yet.
-    pending: String,
-    line: Line,
-    tables: Tables,
-}
-
-impl Stream {
-    fn new(encoding: &'static Encoding) -> Self {
-        Self {
-            // Standard input may be a file, so a byte-order mark is honoured until a port opens.
-            decoder: encoding.new_decoder(),
-            pending: String::new(),
-            line: Line::default(),
-            tables: Tables::default(),
-        }
+        self.pending.trim()
     }
 }
 
 impl Reader {
-    /// A reader that has seen nothing.
+    /// Creates a reader that has seen no input.
     pub fn new(options: ReadOptions) -> Self {
         let encoding = options.encoding.unwrap_or(UTF_8);
         let mut reader = Self {
-            shared: Shared::new(&options),
+            shared: SharedState::new(&options),
             encoding,
-            template: options.prefix.unwrap_or_default(),
+            prefix_template: options.prefix.unwrap_or_default(),
             prefix: String::new(),
             peer: None,
             senders: Senders::default(),
             topics: RandomState::default(),
             query_matchers: Vec::new(),
-            stream: Stream::new(encoding),
+            own: Framer::default(),
         };
         reader.set_prefix(&"");
         reader
     }
 
-    /// Makes unnamed columns `PORT.ch1` and so on, unless the source has a prefix.
+    /// Names unnamed columns `PORT.ch1` and so on, unless the source has a prefix.
     pub fn name_columns_after(&mut self, port: Option<&str>) {
         self.shared
-            .name_columns_after(port.filter(|_| self.template.is_empty()));
+            .name_columns_after(port.filter(|_| self.prefix_template.is_empty()));
     }
 
-    /// What has been read and rejected so far.
+    /// Returns the counts and examples of what has been read and rejected.
     pub fn log(&self) -> &Log {
         &self.shared.log
     }
 
-    /// Reads a datagram, whose end ends a record.
+    /// Reads a datagram. Its end also ends its last record.
     pub fn datagram(&mut self, bytes: &[u8], peer: SocketAddr, now: Moment, sink: &mut impl Sink) {
         self.set_peer(peer.ip());
-        self.packet(Sender::Address(peer), bytes, now, sink);
+        self.packet(SenderKey::Address(peer), bytes, now, sink);
     }
 
     /// Reads an MQTT message. A lone number is named by `topic`, and named values go under it.
@@ -112,14 +99,20 @@ impl Reader {
             .batch
             .set_base(&self.prefix, topic.split('/').map(str::trim_ascii));
 
-        self.packet(Sender::Topic(self.topics.hash_one(topic)), bytes, now, sink);
+        self.packet(
+            SenderKey::Topic(self.topics.hash_one(topic)),
+            bytes,
+            now,
+            sink,
+        );
         self.shared.formats.batch.set_base(&self.prefix, None);
     }
 
-    /// Reads a polled instrument's answer, by `pattern` if its query has one. One number is called
-    /// `name`, and several go under it.
+    /// Reads a polled instrument's answer, using `pattern` if its query has one. A single number is
+    /// called `name`, and several are called `name.…`.
     pub fn answer(
         &mut self,
+        framer: &mut Framer,
         bytes: &[u8],
         name: Option<&str>,
         pattern: Option<&Pattern>,
@@ -143,13 +136,14 @@ impl Reader {
 
         let (text, _) = self.encoding.decode_without_bom_handling(bytes);
         self.shared.log.arrived(bytes.len(), now);
-        // One query's answer is no header for another's.
+        // One query's answer must not become the header for another's.
         let tables = if name.is_some() {
             &mut Tables::default()
         } else {
-            &mut self.stream.tables
+            &mut framer.tables
         };
-        Records::new(&mut self.shared, tables, now, sink).packet(&text);
+        RecordReader::new(&mut self.shared, tables, &mut framer.json_lines, now, sink)
+            .packet(&text);
 
         self.shared.renames_lone_sample = false;
         self.shared.is_answer = false;
@@ -160,91 +154,97 @@ impl Reader {
         }
     }
 
-    /// Counts and lists a record that the source itself turns away.
+    /// Logs a record that the transport rejects without decoding it.
     pub fn refuse(&mut self, record: &[u8], reason: &'static str, now: Moment) {
         let (text, _) = self.encoding.decode_without_bom_handling(record);
         self.shared
             .log
-            .reject(text.trim_ascii_end(), Reason::TurnedAway(reason), now);
+            .reject(text.trim_ascii_end(), Reason::Other(reason), now);
+    }
+
+    /// Reads the next bytes of the reader's own stream.
+    pub fn stream(&mut self, bytes: &[u8], now: Moment, sink: &mut impl Sink) {
+        let mut own = std::mem::take(&mut self.own);
+        self.read_stream(&mut own, bytes, now, sink);
+        self.own = own;
     }
 
     /// Reads the next bytes of a stream, which may be split anywhere.
-    pub fn stream(&mut self, bytes: &[u8], now: Moment, sink: &mut impl Sink) {
+    pub fn read_stream(
+        &mut self,
+        framer: &mut Framer,
+        bytes: &[u8],
+        now: Moment,
+        sink: &mut impl Sink,
+    ) {
         for piece in bytes.chunks(PIECE_BYTES) {
             self.shared.log.arrived(piece.len(), now);
-            self.decode(piece, false);
-            self.read_pending(now, sink);
+            self.decode(framer, piece, false);
+            self.read_pending(framer, now, sink);
         }
     }
 
-    /// Says that the port is newly open: a cut record is forgotten, and the table ends. If bytes
-    /// were already flowing, `mid_flow`, the first record is dropped.
-    pub fn opened(&mut self, mid_flow: bool) {
-        self.stream.decoder = self.encoding.new_decoder_without_bom_handling();
-        self.stream.pending.clear();
-        self.stream.line = Line::default();
-        self.stream.line.is_cut = mid_flow;
-        self.stream.tables.end();
-        self.shared.json_lines.take();
+    /// Resets `framer` for a newly opened port: a partial record is dropped, and a new header may
+    /// follow. With `mid_flow`, bytes were already flowing, so the first record is dropped too.
+    pub fn opened(&mut self, framer: &mut Framer, mid_flow: bool) {
+        framer.decoder = Some(self.encoding.new_decoder_without_bom_handling());
+        framer.pending.clear();
+        framer.line = LineState::default();
+        framer.line.is_cut = mid_flow;
+        framer.tables.end();
+        framer.json_lines.take();
         self.shared.log.keep("", false);
-        self.shared.log.legible();
+        self.shared.log.mark_readable();
     }
 
-    /// Reads the last record of a stream that has come to its proper end.
-    pub fn finish(&mut self, now: Moment, sink: &mut impl Sink) {
-        self.decode(&[], true);
-        self.stream.pending.push('\n');
-        self.read_pending(now, sink);
-        Records::new(&mut self.shared, &mut self.stream.tables, now, sink).end_json_lines();
-        self.opened(false);
+    /// Reads the last record of a stream that has ended normally.
+    pub fn finish(&mut self, framer: &mut Framer, now: Moment, sink: &mut impl Sink) {
+        self.decode(framer, &[], true);
+        framer.pending.push('\n');
+        self.read_pending(framer, now, sink);
+        RecordReader::new(
+            &mut self.shared,
+            &mut framer.tables,
+            &mut framer.json_lines,
+            now,
+            sink,
+        )
+        .end_json_lines();
+        self.opened(framer, false);
     }
 
-    /// The state of a new connection, from `peer` if it came over a network.
-    pub(crate) fn framer(&self, peer: Option<IpAddr>) -> Framer {
-        Framer {
-            peer,
-            stream: Stream::new(self.encoding),
-            json_lines: json::Lines::default(),
-        }
+    /// Rejects the partial record of a connection that was closed: `12` may be the start of `1234`.
+    pub fn close(&mut self, framer: &Framer, now: Moment) {
+        let reason = "the connection closed in mid-line: end each line, the last one too";
+        self.refuse(framer.unfinished().as_bytes(), reason, now);
     }
 
-    /// Lets `read` go on with the connection of `framer`, in place of the reader's own stream.
-    pub(crate) fn on(&mut self, framer: &mut Framer, read: impl FnOnce(&mut Self)) {
-        if let Some(peer) = framer.peer {
-            self.set_peer(peer);
-        }
-        self.swap(framer);
-        read(self);
-        self.swap(framer);
-    }
-
-    fn swap(&mut self, framer: &mut Framer) {
-        std::mem::swap(&mut self.stream, &mut framer.stream);
-        std::mem::swap(&mut self.shared.json_lines, &mut framer.json_lines);
-    }
-
+    /// Sets the address that replaces `{peer}` in the prefix.
     #[inline]
-    fn set_peer(&mut self, peer: IpAddr) {
-        if !self.template.is_empty() && self.peer != Some(peer) {
+    pub fn set_peer(&mut self, peer: IpAddr) {
+        if !self.prefix_template.is_empty() && self.peer != Some(peer) {
             self.peer = Some(peer);
             self.set_prefix(&peer.to_canonical());
         }
     }
 
     #[inline]
-    fn packet(&mut self, sender: Sender, bytes: &[u8], now: Moment, sink: &mut impl Sink) {
+    fn packet(&mut self, sender: SenderKey, bytes: &[u8], now: Moment, sink: &mut impl Sink) {
         let (text, _) = self.encoding.decode_without_bom_handling(bytes);
-        let read =
-            |tables: &mut Tables| Records::new(&mut self.shared, tables, now, sink).packet(&text);
+        let read = |tables: &mut Tables| {
+            let json_lines = &mut json::Lines::default();
+            RecordReader::new(&mut self.shared, tables, json_lines, now, sink).packet(&text);
+        };
         if let Err(reason) = self.senders.with(sender, now, read) {
             self.shared.log.note(&text, reason, now);
         }
     }
 
-    fn decode(&mut self, mut bytes: &[u8], is_last: bool) {
-        let Stream {
-            decoder, pending, ..
-        } = &mut self.stream;
+    /// Appends `bytes` to the framer's pending text, as UTF-8.
+    fn decode(&mut self, framer: &mut Framer, mut bytes: &[u8], is_last: bool) {
+        // Standard input may be a file, so a byte-order mark is honoured until a port opens.
+        let decoder = (framer.decoder).get_or_insert_with(|| self.encoding.new_decoder());
+        let pending = &mut framer.pending;
         let start = pending.len();
         loop {
             pending.reserve(bytes.len() + 16);
@@ -257,16 +257,11 @@ impl Reader {
         self.shared.log.keep(&pending[start..], true);
     }
 
-    fn read_pending(&mut self, now: Moment, sink: &mut impl Sink) {
-        let Stream {
-            pending,
-            line,
-            tables,
-            ..
-        } = &mut self.stream;
-        let left = Records::new(&mut self.shared, tables, now, sink)
-            .stream(pending, line)
-            .len();
+    fn read_pending(&mut self, framer: &mut Framer, now: Moment, sink: &mut impl Sink) {
+        let (pending, line) = (&mut framer.pending, &mut framer.line);
+        let (tables, json_lines) = (&mut framer.tables, &mut framer.json_lines);
+        let mut records = RecordReader::new(&mut self.shared, tables, json_lines, now, sink);
+        let left = records.stream(pending, line).len();
         pending.drain(..pending.len() - left);
         if pending.len() > MAX_RECORD_BYTES {
             if !line.is_cut {
@@ -278,7 +273,7 @@ impl Reader {
     }
 
     fn set_prefix(&mut self, peer: &dyn Display) {
-        write_prefix(&self.template, peer, &mut self.prefix);
+        write_prefix(&self.prefix_template, peer, &mut self.prefix);
         self.shared.formats.batch.set_base(&self.prefix, None);
     }
 }

@@ -1,12 +1,13 @@
-//! Rows: cells that are named by their place, and the headers that name them.
+//! Parses CSV-like rows, whose cells are named by position, and recognises the headers that name
+//! them.
 
 use super::batch::Batch;
 use super::cells::{Cell, Cells, Delimiter};
 use super::headings::{names_time, split_heading};
-use super::log::Ticket;
+use super::log::RejectId;
 use super::marks::{self, COMMA, Marks, SEMICOLON, SPACE, TAB};
-use super::spelt::truth;
 use super::tables::{Candidate, Header, Tables};
+use super::value_words::truth;
 use super::words::{
     has_letter, is_banner, is_in_sentence_case, is_noise, is_sentence, unbracketed,
 };
@@ -18,16 +19,16 @@ pub struct Rows {
     cells: Cells,
     /// The source's `columns`.
     columns: Option<Header>,
-    /// What stands before `ch1`.
+    /// The prefix for `ch1`, `ch2` and so on.
     port: String,
     /// `ch1`, `ch2` and so on, as far as they have been needed.
     numbered: Vec<String>,
-    /// The rejection of the line that the last row proved to be a header.
-    pub confirmed: Option<Ticket>,
+    /// The rejection to retract, if the last row confirmed a header.
+    pub confirmed: Option<RejectId>,
 }
 
 impl Rows {
-    /// Cells will be named by `columns`, if there are any.
+    /// Creates a parser that names cells by `columns`, unless that is empty.
     pub fn new(columns: &[String]) -> Self {
         let columns =
             (!columns.is_empty()).then(|| Header::new(columns.iter().map(String::as_str), None));
@@ -67,7 +68,8 @@ impl Rows {
         let mut needs_header = self.cells.texts > 0;
         if self.cells.quantities > 0 {
             if self.cells.quantities == self.cells.list.len() {
-                // Under a line such as `5V,12V`, only plain numbers show that it was a header.
+                // After a line such as `5V,12V`, only a row of plain numbers shows that it was a
+                // header.
                 let is_first = !is_header_next && !tables.has_width(self.cells.list.len());
                 let first_cell = &line[self.cells.list[0].1.clone()];
                 let header = tables
@@ -99,7 +101,7 @@ impl Rows {
             }
         }
         if let Some(candidate) = tables.candidate.take_if(|_| is_header_next) {
-            self.confirmed = candidate.ticket;
+            self.confirmed = candidate.reject_id;
             tables.set_header(candidate.header);
         }
 
@@ -115,7 +117,7 @@ impl Rows {
         let [status @ .., (Cell::Quantity(reading, _), _)] = &mut self.cells.list[..] else {
             return false;
         };
-        let mut codes = status.iter().map(|(_, place)| &line[place.clone()]);
+        let mut codes = status.iter().map(|(_, range)| &line[range.clone()]);
         let (Some(state @ ("ST" | "US" | "OL")), mode @ (None | Some("GS" | "NT")), None) =
             (codes.next(), codes.next(), codes.next())
         else {
@@ -125,17 +127,18 @@ impl Rows {
             *reading = Reading::Fault;
         }
         if mode.is_none() {
-            batch.doubt();
+            batch.mark_ambiguous();
         }
         true
     }
 
-    /// Stages one number with its `unit`, named as a row of one cell is.
+    /// Stages one number with its `unit`, and names it like a row of one cell.
     pub fn read_lone(&mut self, reading: Reading, unit: &str, tables: &Tables, batch: &mut Batch) {
         self.stage_lone(Cell::Quantity(reading, unit.len()), unit, tables, batch);
     }
 
-    /// Stages the words of a `line` that has no number, and counts them. Several need a header.
+    /// Stages the words of a `line` that has no number, and returns their count. Without a header,
+    /// the whole line is one word.
     pub fn read_words(
         &mut self,
         line: &str,
@@ -178,12 +181,12 @@ impl Rows {
         }
         let is_named_by_topic = width == 1 && batch.has_topic();
         let mut columns = header.map(Header::columns);
-        for ((cell, place), numbered) in self.cells.list.iter().zip(&self.numbered) {
+        for ((cell, range), numbered) in self.cells.list.iter().zip(&self.numbered) {
             let (name, unit) = match columns.as_mut().and_then(Iterator::next) {
                 Some((name, _)) if name.is_empty() || names_time(name) => {
                     if let Cell::Number(reading) | Cell::Quantity(reading, _) = *cell {
                         batch.stamp(name, Stamp::read_as(reading));
-                        batch.found_stamp(&line[place.start..]);
+                        batch.found_stamp(&line[range.start..]);
                     }
                     continue;
                 }
@@ -191,18 +194,18 @@ impl Rows {
                 None if is_named_by_topic => ("", ""),
                 None => (numbered.as_str(), ""),
             };
-            if batch.takes_key(name, || &line[place.clone()]) {
+            if batch.takes_key(name, || &line[range.clone()]) {
                 continue;
             }
             match *cell {
                 Cell::Number(reading) | Cell::Quantity(reading, 0) => {
                     batch.add(name, reading, unit);
-                    batch.found_value(&line[place.start..]);
+                    batch.found_value(&line[range.start..]);
                 }
                 Cell::Quantity(reading, length) => {
-                    batch.add(name, reading, &line[place.end - length..place.end]);
+                    batch.add(name, reading, &line[range.end - length..range.end]);
                 }
-                Cell::Text => batch.add_word(name, &line[place.clone()]),
+                Cell::Text => batch.add_word(name, &line[range.clone()]),
                 Cell::Empty | Cell::Timestamp => {}
             }
         }
@@ -219,14 +222,14 @@ impl Rows {
         }
     }
 
-    /// The header that `line` is if a row like it follows.
+    /// Returns `line` as a header candidate, if it could be a header.
     pub fn candidate(&mut self, line: &str, marks: Marks) -> Option<Candidate> {
         let line = unbracketed(line).map_or(line, str::trim_ascii);
         self.cells.cut(line, marks)?;
         let width = *self.cells.widths().start();
         let cells = &self.cells.list[..width];
-        let is_heading = |(cell, place): &(Cell, std::ops::Range<usize>)| {
-            let (name, _) = split_heading(&line[place.clone()]);
+        let is_heading = |(cell, range): &(Cell, std::ops::Range<usize>)| {
+            let (name, _) = split_heading(&line[range.clone()]);
             let has_value = name.contains(": ") || name.contains('=');
             // A column may be called `ovf`.
             *cell == Cell::Empty
@@ -246,7 +249,7 @@ impl Rows {
             return None;
         }
         let header = Header::new(
-            cells.iter().map(|(_, place)| &line[place.clone()]),
+            cells.iter().map(|(_, range)| &line[range.clone()]),
             Some(self.cells.delimiter),
         );
         if header.is_noise() {
@@ -261,7 +264,7 @@ impl Rows {
             header,
             is_doubtful,
             is_nominal: self.cells.quantities == width,
-            ticket: None,
+            reject_id: None,
         })
     }
 }
@@ -279,7 +282,7 @@ fn is_text_value(first: &str, second: &str) -> bool {
         || (is_capitalised && is_in_one_case && second.len() > 3 && !units::is_known(second))
 }
 
-/// The header that `line` is if it holds only labels, as in `set: actual:`.
+/// Returns `line` as a header if it consists only of labels, as in `set: actual:`.
 #[inline]
 pub fn labels(line: &str) -> Option<Header> {
     let labels = line

@@ -2,10 +2,10 @@
 
 pub use crate::base::names::MAX_NAME_BYTES;
 
-/// The longest unit.
+/// The maximum length of a unit.
 pub const MAX_UNIT_BYTES: usize = 16;
 
-/// What a sample says of its channel.
+/// The content of a sample: a value, a change or a fault.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Reading {
     /// A finite value.
@@ -14,7 +14,8 @@ pub enum Reading {
     Fault,
     /// An amount to add to the last value: a StatsD counter, or a gauge's `+n`.
     Change(f64),
-    /// A StatsD gauge's `-n`: a change once the channel has had one, and a value until then.
+    /// A StatsD gauge's `-n`. It counts as a change if the channel has had one, and otherwise as a
+    /// value.
     Negative(f64),
 }
 
@@ -32,7 +33,7 @@ pub struct Sample<'a> {
 /// Why a well-formed sample was not taken.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Refusal {
-    /// No channel could give way to a new name.
+    /// The table is full, and no channel could be evicted for a new name.
     #[error("too many channels: raise max_channels")]
     TooManyChannels,
     /// The name belongs to a channel with an `expr`.

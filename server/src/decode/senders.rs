@@ -1,4 +1,5 @@
-//! The tables of each sender that shares a source, within bounds.
+//! Keeps the CSV headers of each sender on a shared socket or broker, with bounded count and
+//! memory.
 
 use std::net::SocketAddr;
 use std::time::Duration;
@@ -12,12 +13,12 @@ use crate::base::clock::Moment;
 const MAX_SENDERS: usize = 1024;
 /// The memory for all senders' headers together.
 const MAX_BYTES: usize = 4 << 20;
-/// How long a sender with a header must be silent before a new one may take its place.
+/// How long a sender with a header must be silent before it can be evicted for a new one.
 const ABANDONED_AFTER: Duration = Duration::from_secs(60);
 
-/// Whom a header belongs to.
+/// Identifies the sender that a header belongs to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Sender {
+pub enum SenderKey {
     Address(SocketAddr),
     /// The hash of an MQTT topic.
     Topic(u64),
@@ -26,16 +27,17 @@ pub enum Sender {
 /// The senders that have sent rows or lines of text.
 #[derive(Debug, Default)]
 pub struct Senders {
-    known: HashMap<Sender, Tables>,
+    known: HashMap<SenderKey, Tables>,
     bytes: usize,
 }
 
 impl Senders {
-    /// Lends `read` the tables of `sender`. It fails if there is no room to keep their names.
+    /// Calls `read` with the tables of `sender`. Fails if there is then no room to keep their
+    /// headers.
     #[inline]
     pub fn with(
         &mut self,
-        sender: Sender,
+        sender: SenderKey,
         now: Moment,
         read: impl FnOnce(&mut Tables),
     ) -> Result<(), Reason> {
@@ -59,7 +61,9 @@ impl Senders {
         }
     }
 
-    fn admit(&mut self, sender: Sender, tables: Tables, now: Moment) -> Result<(), Reason> {
+    /// Stores a sender's tables, evicting others if needed: first those without a header, then the
+    /// longest silent.
+    fn admit(&mut self, sender: SenderKey, tables: Tables, now: Moment) -> Result<(), Reason> {
         let bytes = tables.bytes();
         while self.known.len() >= MAX_SENDERS || self.bytes + bytes > MAX_BYTES {
             let weakest = self

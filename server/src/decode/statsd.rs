@@ -6,19 +6,19 @@ use super::marks::{self, BAR, COLON, COMMA};
 use super::tags::Tags;
 use super::{Reading, Stamp, number};
 
-/// How a gauge's `-n` is meant.
+/// How to interpret a gauge's `-n`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Minus {
     /// The channel's history decides.
     Unknown,
     /// A change, as StatsD specifies.
     Change,
-    /// A value: the gauge was set to zero for it.
+    /// A value, because the previous line set the gauge to zero.
     Value,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Kind {
+enum MetricType {
     Gauge,
     Counter,
     /// A timer, a histogram or a distribution.
@@ -26,22 +26,22 @@ enum Kind {
     Set,
 }
 
-/// The type that `text`, which follows a bar, starts with, and the fields after it.
+/// Returns the metric type that `text` starts with, and the fields after it.
 #[inline]
-fn kind(text: &str) -> Option<(Kind, &str)> {
+fn kind(text: &str) -> Option<(MetricType, &str)> {
     let (letters, fields) = marks::until(text, BAR);
     let kind = match letters {
-        "g" => Kind::Gauge,
-        "c" => Kind::Counter,
-        "ms" | "h" | "d" => Kind::Measure,
-        "s" => Kind::Set,
+        "g" => MetricType::Gauge,
+        "c" => MetricType::Counter,
+        "ms" | "h" | "d" => MetricType::Measure,
+        "s" => MetricType::Set,
         _ => return None,
     };
     Some((kind, fields))
 }
 
-/// Whether `record` claims to be StatsD.
-pub fn is_claimed(record: &str) -> bool {
+/// Whether `record` has a StatsD metric type after its first bar.
+pub fn looks_like(record: &str) -> bool {
     record
         .split_once('|')
         .is_some_and(|(_, rest)| kind(rest).is_some())
@@ -71,7 +71,7 @@ fn read_in_full(record: &str, minus: Minus, tags: &mut Tags, batch: &mut Batch) 
     let (kind, fields) = kind(rest.strip_prefix('|')?)?;
     let (series, values) = marks::until(head, COLON);
     let values = values.strip_prefix(':')?;
-    if kind == Kind::Set {
+    if kind == MetricType::Set {
         return Some(());
     }
 
@@ -95,7 +95,7 @@ fn read_in_full(record: &str, minus: Minus, tags: &mut Tags, batch: &mut Batch) 
     batch.push(Some(name.trim_ascii()).filter(|name| !name.is_empty())?);
     tags.values(record).for_each(|value| batch.push(value));
 
-    let is_gauge = kind == Kind::Gauge;
+    let is_gauge = kind == MetricType::Gauge;
     let values = if is_gauge && minus != Minus::Change {
         without_time(values, batch)
     } else {
@@ -114,11 +114,11 @@ fn read_in_full(record: &str, minus: Minus, tags: &mut Tags, batch: &mut Batch) 
             return None;
         };
         let reading = match (kind, reading) {
-            (Kind::Gauge, _) => gauge(text, reading, minus),
-            (Kind::Counter, Reading::Value(count)) if (count / rate).is_finite() => {
+            (MetricType::Gauge, _) => gauge(text, reading, minus),
+            (MetricType::Counter, Reading::Value(count)) if (count / rate).is_finite() => {
                 Reading::Change(count / rate)
             }
-            (Kind::Counter, _) => Reading::Fault,
+            (MetricType::Counter, _) => Reading::Fault,
             _ => reading,
         };
         batch.add("", reading, "");
@@ -127,7 +127,7 @@ fn read_in_full(record: &str, minus: Minus, tags: &mut Tags, batch: &mut Batch) 
     Some(())
 }
 
-/// What a gauge means by `reading`, given the sign that `text` starts with.
+/// Turns a gauge's `reading` into a change if `text` starts with a sign that means one.
 #[inline]
 pub fn gauge(text: &str, reading: Reading, minus: Minus) -> Reading {
     match (reading, text.as_bytes().first(), minus) {
@@ -138,7 +138,8 @@ pub fn gauge(text: &str, reading: Reading, minus: Minus) -> Reading {
     }
 }
 
-/// Teleplot's older clients send `name:ms:value|g`, whose time must not show as a spike.
+/// Removes the time from the `name:ms:value|g` of older Teleplot clients. It would otherwise show
+/// as a spike.
 fn without_time<'a>(values: &'a str, batch: &mut Batch) -> &'a str {
     let size = |text| match number::whole(text) {
         Some(Reading::Value(value)) => value.abs(),
@@ -172,7 +173,7 @@ pub fn is_reset_before(line: &str, following: &str) -> bool {
         let (_, next) = number::leading_with_comma(next)?;
         let after = next.strip_prefix('|')?.strip_prefix(fields)?;
         let is_whole_line = after.is_empty() || after.starts_with(['\r', '\n', '\0']);
-        Some(is_whole_line && is_zero(zero) && kind(fields)?.0 == Kind::Gauge)
+        Some(is_whole_line && is_zero(zero) && kind(fields)?.0 == MetricType::Gauge)
     };
     is_pair() == Some(true)
 }

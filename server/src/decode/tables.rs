@@ -1,4 +1,7 @@
-//! What one sender's earlier lines say about its next row.
+//! Tracks one sender's CSV headers, which name the cells of its later rows.
+//!
+//! A sender may mix rows of different widths, so there is a table for each width. A line of text is
+//! only a header *candidate* until a matching row follows it.
 
 use std::collections::HashSet;
 use std::hash::BuildHasher;
@@ -10,7 +13,7 @@ use foldhash::quality::FixedState;
 use super::batch::is_damaged;
 use super::cells::Delimiter;
 use super::headings::split_heading;
-use super::log::Ticket;
+use super::log::RejectId;
 use super::words::is_noise;
 use crate::base::clock::Moment;
 
@@ -26,7 +29,7 @@ pub struct Header {
     text: String,
     /// Where each column's name and unit end.
     ends: Vec<(usize, usize)>,
-    /// The delimiter of its rows; `None` is any.
+    /// The delimiter of its rows; `None` accepts any.
     pub delimiter: Option<Delimiter>,
     is_damaged: bool,
     /// A hash of its names and units.
@@ -34,7 +37,7 @@ pub struct Header {
 }
 
 impl Header {
-    /// A header of `cells`. A name that is there twice gets its column's number the second time.
+    /// Creates a header from `cells`. A repeated name gets its column number appended.
     pub fn new<'a>(cells: impl Iterator<Item = &'a str>, delimiter: Option<Delimiter>) -> Self {
         let mut header = Self {
             delimiter,
@@ -65,7 +68,7 @@ impl Header {
         self.is_damaged
     }
 
-    /// Whether its names are so damaged that the rest is chance.
+    /// Whether its names are so damaged that it is probably line noise.
     pub fn is_noise(&self) -> bool {
         self.is_damaged && is_noise(&self.columns().map(|(name, _)| name).collect::<String>())
     }
@@ -81,7 +84,7 @@ impl Header {
         self.ends.len()
     }
 
-    /// The name and the unit of each column. Either may be empty.
+    /// Returns the name and the unit of each column. Either may be empty.
     #[inline]
     pub fn columns(&self) -> impl Iterator<Item = (&str, &str)> {
         let mut start = 0;
@@ -96,35 +99,35 @@ impl Header {
     }
 }
 
-/// A line of text that is a header if a row like it comes next.
+/// A line of text that becomes a header if a matching row comes next.
 #[derive(Debug)]
 pub struct Candidate {
     pub header: Header,
-    /// Whether it reads as a message, so that only a row of nothing but numbers proves it a header.
+    /// Whether it looks like a message, so that only a row of nothing but numbers confirms it.
     pub is_doubtful: bool,
     /// Whether each heading is a number with a unit, so that it could be a row itself.
     pub is_nominal: bool,
-    /// Its rejection, to take back if it is a header.
-    pub ticket: Option<Ticket>,
+    /// Its rejection in the log, to retract if it is confirmed.
+    pub reject_id: Option<RejectId>,
 }
 
 #[derive(Debug)]
-struct Table {
+struct TableState {
     width: usize,
     header: Option<Header>,
     is_running: bool,
 }
 
-/// One sender's tables, one for each width, the one used last at the end.
+/// One sender's tables, one for each width, with the most recently used last.
 #[derive(Debug, Default)]
 pub struct Tables {
-    tables: Vec<Table>,
+    tables: Vec<TableState>,
     pub candidate: Option<Candidate>,
     last_heard: Moment,
 }
 
 impl Tables {
-    /// Notes that the sender spoke at `now`.
+    /// Notes that the sender sent something at `now`.
     #[inline]
     pub fn heard(&mut self, now: Moment) {
         if !self.tables.is_empty() && now - self.last_heard >= SILENCE {
@@ -135,12 +138,12 @@ impl Tables {
         self.last_heard = now;
     }
 
-    /// When the sender last spoke.
+    /// Returns when the sender last sent something.
     pub fn last_heard(&self) -> Moment {
         self.last_heard
     }
 
-    /// Ends each table. Its names last until a new header.
+    /// Ends every table, so that a new header can follow. The old names apply until one does.
     pub fn end(&mut self) {
         self.tables
             .iter_mut()
@@ -160,7 +163,7 @@ impl Tables {
             .any(|table| table.width == width && table.is_running)
     }
 
-    /// The header for a row with one of `widths`.
+    /// Returns the header for a row with one of `widths`.
     #[inline]
     pub fn header(&self, widths: &RangeInclusive<usize>) -> Option<&Header> {
         let mut fitting = self
@@ -171,13 +174,13 @@ impl Tables {
         fitting.find_map(|table| table.header.as_ref())
     }
 
-    /// Stands for the names of a row of `width`.
+    /// Returns a hash of the header for rows of `width`.
     #[inline]
     pub fn key(&self, width: usize) -> Option<u64> {
         self.header(&(width..=width)).map(|header| header.key)
     }
 
-    /// Names the rows that are as wide as `header`.
+    /// Sets the header for rows of its width.
     pub fn set_header(&mut self, header: Header) {
         let width = header.width();
         self.table(width).header = Some(header);
@@ -190,7 +193,7 @@ impl Tables {
     }
 
     #[inline]
-    fn table(&mut self, width: usize) -> &mut Table {
+    fn table(&mut self, width: usize) -> &mut TableState {
         match self.tables.iter().rposition(|table| table.width == width) {
             Some(index) if index + 1 == self.tables.len() => {}
             Some(index) => self.tables[index..].rotate_left(1),
@@ -199,7 +202,7 @@ impl Tables {
                     let unnamed = self.tables.iter().position(|table| table.header.is_none());
                     self.tables.remove(unnamed.unwrap_or(0));
                 }
-                self.tables.push(Table {
+                self.tables.push(TableState {
                     width,
                     header: None,
                     is_running: false,
@@ -216,12 +219,12 @@ impl Tables {
         self.tables.is_empty() && self.candidate.is_none()
     }
 
-    /// Whether a header is in force.
+    /// Whether any table has a header.
     pub fn has_header(&self) -> bool {
         self.tables.iter().any(|table| table.header.is_some())
     }
 
-    /// The memory that its names take.
+    /// Returns the memory that the headers use.
     #[inline]
     pub fn bytes(&self) -> usize {
         let headers = self.tables.iter().filter_map(|table| table.header.as_ref());

@@ -1,13 +1,13 @@
-//! The tags of StatsD, Influx and Graphite, whose values join a name in the order of their keys.
+//! The tags of StatsD, InfluxDB and Graphite. Their values are appended to the name, sorted by key.
 
 use std::ops::Range;
 
-/// A record's tags, as places in its text, so that the list can be used again.
+/// A record's tags, stored as ranges of its text so that the list can be reused.
 #[derive(Debug, Default)]
 pub struct Tags(Vec<(Range<usize>, Range<usize>)>);
 
 impl Tags {
-    /// Forgets the last record's.
+    /// Removes the previous record's tags.
     #[inline]
     pub fn clear(&mut self) {
         self.0.clear();
@@ -17,7 +17,7 @@ impl Tags {
     #[inline]
     pub fn add(&mut self, record: &str, key: &str, value: &str) {
         self.0
-            .push((place_in(record, key), place_in(record, value)));
+            .push((range_in(record, key), range_in(record, value)));
     }
 
     /// Adds each `key=value` in `list`, a slice of `record`. A tag without `sign` is its own value.
@@ -28,7 +28,7 @@ impl Tags {
         }
     }
 
-    /// The values, in the order of their keys.
+    /// Returns the values, sorted by key.
     #[inline]
     pub fn values<'a>(&mut self, record: &'a str) -> impl Iterator<Item = &'a str> {
         self.0
@@ -37,9 +37,9 @@ impl Tags {
     }
 }
 
-/// Where `part`, a slice of `whole`, lies in it.
+/// Returns the range of `part`, which must be a slice of `whole`.
 #[inline]
-pub fn place_in(whole: &str, part: &str) -> Range<usize> {
+pub fn range_in(whole: &str, part: &str) -> Range<usize> {
     let start = part.as_ptr().addr() - whole.as_ptr().addr();
     start..start + part.len()
 }

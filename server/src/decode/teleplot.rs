@@ -5,8 +5,8 @@ use super::marks::{self, BAR, COLON, COMMA, DAMAGE, Marks, SECTION, SPACE};
 use super::words::{DAMAGED, has_letter};
 use super::{Reading, Stamp, number};
 
-/// Stages the points of `record`, if it is valid. Unless `is_fixed`, a plain `name:value` is left
-/// to the other formats.
+/// Stages the points of `record`, if it is valid. Unless the source is set to this format
+/// (`is_fixed`), a plain `name:value` is left to the other formats.
 #[inline]
 pub fn read(record: &str, marks: Marks, is_fixed: bool, batch: &mut Batch) -> Option<()> {
     let (has_arrow, record) = match record.strip_prefix('>') {
@@ -70,7 +70,8 @@ pub fn read(record: &str, marks: Marks, is_fixed: bool, batch: &mut Batch) -> Op
             None => return None,
         }
         batch.add(name, reading, unit);
-        // Otherwise it is the digits that tell it from a clock.
+        // Without those signs, the digits decide whether this is a time of day, so no template is
+        // safe.
         if is_sure || is_marked {
             batch.found_value(text);
         }
@@ -89,7 +90,7 @@ pub fn has_several_points(record: &str) -> bool {
     points.contains(';')
 }
 
-/// Whether `flags` leave the points as numbers over time; `None` if they are not Teleplot's.
+/// Returns whether `flags` describe an ordinary time series, or `None` if they are not Teleplot's.
 fn has_plain_points(flags: &str) -> Option<bool> {
     flags
         .split(',')
@@ -101,7 +102,7 @@ fn has_plain_points(flags: &str) -> Option<bool> {
         })
 }
 
-/// The points and the unit; `None` if a point is damaged.
+/// Splits `text` into the points and the unit. Returns `None` if a point is damaged.
 fn split_unit(text: &str) -> Option<(&str, &str)> {
     let Some(at) = text.bytes().position(|byte| !byte.is_ascii()) else {
         return Some((text, ""));
@@ -115,7 +116,8 @@ fn split_unit(text: &str) -> Option<(&str, &str)> {
     (is_sign && !unit.contains(':')).then_some((points, unit.trim_ascii()))
 }
 
-/// Whether an unmarked record is `name:time:value`, and not a sentence that ends in a clock.
+/// Whether a record without `>`, `|` or `§` is `name:time:value`, and not a sentence that ends in a
+/// time of day.
 fn has_times(head: &str, points: &str) -> bool {
     let (time, rest) = marks::until(points, COLON | SPACE | COMMA);
     let Some(value) = rest.strip_prefix(':') else {

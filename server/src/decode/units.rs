@@ -1,13 +1,13 @@
-//! Tells units from the other things that follow a number.
+//! Heuristics that distinguish a unit from other text after a number.
 
 use super::marks::{self, BAR, COLON, COMMA, EQUALS, SEMICOLON, SPACE, TAB};
 use super::words::{DAMAGED, is_among};
 use super::{MAX_UNIT_BYTES, conversion};
 
-/// What ends a word.
+/// The characters that end a word.
 pub const WORD_END: u16 = SPACE | TAB | COMMA | SEMICOLON | BAR | COLON | EQUALS;
 
-/// Settles the places where a word could as well be a name.
+/// Well-known units, which decide the cases where a word could also be a name.
 const COMMON: &[&str] = &[
     "a",
     "amp",
@@ -79,7 +79,7 @@ pub fn is_common(word: &str) -> bool {
     is_among(word, COMMON) || word.contains(['%', '°', '*', '/', 'µ', DAMAGED])
 }
 
-/// Whether `word` is a unit even where no label vouches for the number before it.
+/// Whether `word` is recognisably a unit, even when the number before it has no label.
 pub fn is_known(word: &str) -> bool {
     const OTHERS: &[&str] = &[
         "in", "ft", "kn", "mph", "knots", "min", "bpm", "dps", "rad", "inHg", "mmHg", "MiB", "GiB",
@@ -90,8 +90,8 @@ pub fn is_known(word: &str) -> bool {
         && (is_symbolic || OTHERS.contains(&word) || conversion::is_convertible(word))
 }
 
-/// The known unit in `text`, which is a number and then `after_number` bytes, of which the last
-/// `after_unit` are not looked at.
+/// Returns the known unit after the number that starts `text`. `after_number` is the length of all
+/// that follows the number, and the last `after_unit` bytes are ignored.
 pub fn known_after(text: &str, after_number: usize, after_unit: usize) -> Option<&str> {
     let (number, rest) = text[..text.len() - after_unit].split_at(text.len() - after_number);
     let (unit, "") = split(marks::skip(rest, SPACE)) else {
@@ -100,7 +100,7 @@ pub fn known_after(text: &str, after_number: usize, after_unit: usize) -> Option
     (is_known(unit) && (unit.len() < rest.len() || is_touching_unit(number, unit))).then_some(unit)
 }
 
-/// Splits off the word at the start of `text`, or the two of `deg C` and its like.
+/// Splits off the word at the start of `text`, or two words for a unit such as `deg C`.
 #[inline]
 pub fn split(text: &str) -> (&str, &str) {
     let (word, rest) = marks::until(text, WORD_END);
@@ -118,12 +118,12 @@ pub fn split(text: &str) -> (&str, &str) {
     (word, rest)
 }
 
-/// Whether `word`, which stands apart from a number, can be its unit.
+/// Whether `word`, which follows a number and a space, can be its unit.
 #[inline]
 pub fn is_unit(word: &str) -> bool {
     let mut chars = word.chars();
     let starts_well = match (chars.next(), chars.next()) {
-        // A damaged digit: the number is not whole.
+        // This is a damaged digit, so the number is incomplete.
         (Some(DAMAGED), Some('0'..='9' | '.')) => false,
         (Some('/' | '(' | '['), second) => second.is_some_and(|c| !c.is_ascii_digit()),
         (Some('%' | '*' | '\'' | '"' | '$'), second) => second.is_none_or(|c| !c.is_ascii_digit()),
@@ -133,7 +133,7 @@ pub fn is_unit(word: &str) -> bool {
     starts_well && !word.ends_with(['!', '?', '}']) && !word.ends_with("..")
 }
 
-/// Whether `word`, which touches `number`, is its unit and not the rest of a longer word such as
+/// Whether `word`, which directly follows `number`, is its unit and not the rest of a token such as
 /// `0x1F`, `3FA2`, `800x600`, `1h30m` or `nano`.
 pub fn is_touching_unit(number: &str, word: &str) -> bool {
     if number.ends_with(char::is_alphabetic) && word.starts_with(char::is_alphanumeric) {

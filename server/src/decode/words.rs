@@ -1,8 +1,8 @@
-//! Tells names from sentences, times and addresses.
+//! Heuristics that distinguish names from sentences, times and addresses.
 
 use super::number::{self, is_digits};
 
-/// What the decoder leaves in place of bytes that are not text.
+/// The character that replaces bytes that are not valid in the source's encoding.
 pub const DAMAGED: char = char::REPLACEMENT_CHARACTER;
 
 /// Words that join the parts of a sentence.
@@ -11,7 +11,7 @@ const JOINING: &[&str] = &[
     "was", "will", "with",
 ];
 
-/// Words of a program that speaks of itself.
+/// Words that are typical of a program's status messages.
 const ANNOUNCING: &[&str] = &[
     "cannot",
     "complete",
@@ -45,7 +45,7 @@ pub fn is_joining(word: &str) -> bool {
     is_among(word, JOINING)
 }
 
-/// Whether `word` is one of a program that speaks of itself.
+/// Whether `word` is typical of a program's status messages.
 pub fn is_announcing(word: &str) -> bool {
     is_among(word, ANNOUNCING)
 }
@@ -57,7 +57,7 @@ pub fn is_sentence(text: &str) -> bool {
         || (text.contains(' ') && words.any(|word| is_joining(word) || is_announcing(word)))
 }
 
-/// Whether `text` is surely a program's banner or report, and no list of names.
+/// Whether `text` is certainly a program's banner or status message, and not a list of names.
 pub fn is_banner(text: &str) -> bool {
     let announces = || text.split(' ').any(is_announcing);
     text.ends_with(['.', '!']) || (is_in_sentence_case(text) && announces())
@@ -78,13 +78,13 @@ pub fn has_letter(text: &str) -> bool {
         || text.contains(|c: char| c.is_alphabetic() || c == DAMAGED)
 }
 
-/// Whether so much of `text` is damaged that the rest is chance.
+/// Whether over a fifth of `text` is damaged, so that it is probably line noise.
 pub fn is_noise(text: &str) -> bool {
     let is_bad = |c: &char| *c == DAMAGED || (c.is_control() && !c.is_ascii_whitespace());
     text.chars().filter(is_bad).count() * 5 > text.chars().count()
 }
 
-/// Whether `text` is a date, a clock, or the two together.
+/// Whether `text` is a date, a time of day, or both.
 pub fn is_timestamp(text: &str) -> bool {
     if !text.starts_with(|c: char| c.is_ascii_digit()) {
         return false;
@@ -149,7 +149,7 @@ pub fn starts_with_address(text: &str) -> bool {
     word.matches(':').count() >= 2 && !rest.starts_with(|c: char| c.is_alphanumeric() || c == '.')
 }
 
-/// What stands between the brackets that enclose `text`.
+/// Returns the text inside the brackets that enclose `text`.
 #[inline]
 pub fn unbracketed(text: &str) -> Option<&str> {
     match text.as_bytes() {

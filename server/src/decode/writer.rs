@@ -1,4 +1,8 @@
-//! The way to the sink for a decoder whose channels are known beforehand, and so go by number.
+//! Delivers samples for a decoder whose channels are known beforehand: binary frames, CAN and
+//! Modbus.
+//!
+//! A channel's first sample goes by name. Its index in the sink is then cached, so later samples
+//! need no lookup.
 
 use std::fmt::{Arguments, Write};
 use std::net::IpAddr;
@@ -9,27 +13,28 @@ use super::prefix::write_prefix;
 use super::{Hints, Log, MAX_NAME_BYTES, Reading, Reason, Sample, Sink, Stamp};
 use crate::base::clock::Moment;
 
-/// What a description says of one channel.
+/// Describes one channel of a frame, a DBC file or a Modbus device.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Label {
-    /// Its place among the channels of its source.
+    /// Its index among the channels of its source.
     pub index: usize,
     pub name: String,
     pub unit: Option<String>,
     pub hints: Option<Arc<Hints>>,
-    /// Its width, if it is a plain unsigned number, which wraps when it counts time.
+    /// Its width in bits if it is an unscaled unsigned number, which wraps when used as a clock.
     pub counter_bits: Option<u32>,
 }
 
-/// Where the sink keeps a channel, under one of its revisions and one base of the names.
+/// A channel's cached index in the sink. It is valid for one generation of the sink and one base of
+/// the names.
 #[derive(Clone, Copy, Default)]
 struct Slot {
-    place: usize,
+    channel: usize,
     generation: u64,
     base_number: u64,
 }
 
-/// Names, hands on and counts the samples of one source.
+/// Names, delivers and counts the samples of one source.
 pub struct ChannelWriter {
     log: Log,
     format: &'static str,
@@ -37,26 +42,26 @@ pub struct ChannelWriter {
     template: String,
     peer: Option<IpAddr>,
     topic: String,
-    /// What stands before each name, and then the last name.
+    /// A buffer for names. Its first `base_length` bytes are the base: the prefix and the topic.
     name: String,
     base_length: usize,
-    /// Rises when that changes. A slot holds only under the base that it was made for.
+    /// Increases whenever the base changes, which invalidates the slots.
     base_number: u64,
     slots: Vec<Slot>,
-    /// Of the record being read.
+    /// How many samples of the current record were accepted.
     taken: u64,
     refused: Option<Reason>,
-    /// The last record that was rejected, and why.
+    /// The last rejected record as it is shown, and the message for it.
     shown: String,
     words: String,
-    /// Whether no record has been read since.
+    /// Whether no record has been read since the last rejection.
     is_troubled: bool,
 }
 
 impl ChannelWriter {
-    /// For labels whose indices are below `channels`.
+    /// Creates a writer for labels whose indices are below `channels`.
     pub fn new(format: &'static str, prefix: Option<&str>, channels: usize) -> Self {
-        let mut outlet = Self {
+        let mut writer = Self {
             log: Log::default(),
             format,
             template: prefix.unwrap_or_default().to_owned(),
@@ -72,8 +77,8 @@ impl ChannelWriter {
             words: String::new(),
             is_troubled: false,
         };
-        outlet.write_base();
-        outlet
+        writer.write_base();
+        writer
     }
 
     pub fn log(&self) -> &Log {
@@ -84,7 +89,7 @@ impl ChannelWriter {
         &mut self.log
     }
 
-    /// Says who sends the records that follow. As in text, their names go under an MQTT topic.
+    /// Sets the sender of the following records. As with text, an MQTT topic goes before the names.
     #[inline]
     pub fn set_sender(&mut self, peer: Option<IpAddr>, topic: &str) {
         let peer = peer.filter(|_| !self.template.is_empty());
@@ -108,15 +113,15 @@ impl ChannelWriter {
         self.base_number += 1;
     }
 
-    /// Hands on one value of the record being read. One that is not finite is a fault.
+    /// Delivers one value of the current record. A value that is not finite is a fault.
     #[inline(always)]
     pub fn put(&mut self, label: &Label, value: f64, sink: &mut impl Sink) {
         let reading = match value.is_finite() {
             true => Reading::Value(value),
             false => Reading::Fault,
         };
-        if let Some(place) = self.place_of(label, sink) {
-            sink.sample_at(place, reading, label.unit.as_deref());
+        if let Some(channel) = self.cached_index(label, sink) {
+            sink.sample_at(channel, reading, label.unit.as_deref());
             self.taken += 1;
         } else {
             self.put_by_name(label, reading, sink);
@@ -124,10 +129,10 @@ impl ChannelWriter {
     }
 
     #[inline(always)]
-    fn place_of(&self, label: &Label, sink: &impl Sink) -> Option<usize> {
+    fn cached_index(&self, label: &Label, sink: &impl Sink) -> Option<usize> {
         let slot = self.slots[label.index];
         (slot.base_number == self.base_number && slot.generation == sink.generation())
-            .then_some(slot.place)
+            .then_some(slot.channel)
     }
 
     #[inline(never)]
@@ -155,9 +160,9 @@ impl ChannelWriter {
         };
         match taken.and_then(|taken| Ok(taken?)) {
             Ok(()) => {
-                if let Some(place) = sink.index_of(&self.name) {
+                if let Some(channel) = sink.index_of(&self.name) {
                     self.slots[label.index] = Slot {
-                        place,
+                        channel,
                         generation: sink.generation(),
                         base_number: self.base_number,
                     };
@@ -182,53 +187,35 @@ impl ChannelWriter {
         }
     }
 
-    /// Counts and lists text that gave no sample.
+    /// Rejects a record that is text.
     pub fn reject_text(&mut self, record: &[u8], reason: &'static str, now: Moment) {
-        self.reject_text_in_words(record, reason, format_args!("{reason}"), now);
-    }
-
-    /// The same, with a reason that has figures in it. It is counted under `reason`.
-    pub fn reject_text_in_words(
-        &mut self,
-        record: &[u8],
-        reason: &'static str,
-        words: Arguments<'_>,
-        now: Moment,
-    ) {
         self.shown.clear();
         self.shown.push_str(&String::from_utf8_lossy(record));
-        self.reject_shown(reason, words, now);
+        self.reject_shown(reason, now);
     }
 
-    /// Counts and lists bytes that gave no sample.
+    /// Rejects a binary record, which is shown in hexadecimal.
     pub fn reject(&mut self, record: &[u8], reason: &'static str, now: Moment) {
-        self.reject_in_words(record, reason, format_args!("{reason}"), now);
-    }
-
-    /// The same, with a reason that has figures in it. It is counted under `reason`.
-    pub fn reject_in_words(
-        &mut self,
-        record: &[u8],
-        reason: &'static str,
-        words: Arguments<'_>,
-        now: Moment,
-    ) {
         self.shown.clear();
         write_hex(record, &mut self.shown);
-        self.reject_shown(reason, words, now);
+        self.reject_shown(reason, now);
     }
 
-    fn reject_shown(&mut self, reason: &'static str, words: Arguments<'_>, now: Moment) {
+    fn reject_shown(&mut self, reason: &'static str, now: Moment) {
+        reason.clone_into(&mut self.words);
+        self.is_troubled = true;
+        self.log.reject(&self.shown, Reason::Other(reason), now);
+    }
+
+    /// Gives the last rejection a more detailed message. It is still counted under its reason.
+    pub fn explain(&mut self, details: Arguments<'_>) {
         self.words.clear();
         // Writing to a `String` cannot fail.
-        let _ = self.words.write_fmt(words);
-        self.is_troubled = true;
-        self.log
-            .reject(&self.shown, Reason::TurnedAway(reason), now);
+        let _ = self.words.write_fmt(details);
         self.log.explain_last(&self.words);
     }
 
-    /// Why the last record was rejected, unless one has been read since.
+    /// Returns why the last record was rejected, unless a valid one has come since.
     pub fn trouble(&self) -> Option<&str> {
         self.is_troubled.then_some(&self.words)
     }

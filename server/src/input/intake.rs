@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use parking_lot::Mutex;
 
-use super::decoders::{AnyDecoder, Decoding, Handshake, Piece};
+use super::decoders::{Decoder, Decoding, Handshake, Piece};
 use super::pulse::{self, StallDetector};
 use super::rate::RateMeter;
 use super::source::{Source, Transport};
@@ -68,7 +68,7 @@ pub struct Intake {
 }
 
 struct State {
-    decoder: Box<dyn AnyDecoder>,
+    decoder: Decoder,
     clocks: Clocks,
     address: String,
     link: Link,
@@ -138,7 +138,7 @@ impl Intake {
     }
 
     /// Lets `read` give the decoder what has just been read, under the bench's lock.
-    pub fn read(&self, read: impl FnOnce(&mut dyn AnyDecoder, &mut Feed<'_>, Moment)) {
+    pub fn read(&self, read: impl FnOnce(&mut Decoder, &mut Feed<'_>, Moment)) {
         self.context.pulse.start();
         let (stood_still, arrived) = (self.context.pulse.last_stall(), self.now());
         let held_up = self.state.lock().held_up.take();
@@ -162,21 +162,20 @@ impl Intake {
     pub fn read_since(
         &self,
         arrived: Moment,
-        read: impl FnOnce(&mut dyn AnyDecoder, &mut Feed<'_>, Moment),
+        read: impl FnOnce(&mut Decoder, &mut Feed<'_>, Moment),
     ) {
         self.context.live.update(|bench, now| {
             let state = &mut *self.state.lock();
-            let counts =
-                |decoder: &dyn AnyDecoder| (decoder.log().samples(), decoder.log().rejected());
-            let (samples_before, rejected_before) = counts(&*state.decoder);
+            let counts = |decoder: &Decoder| (decoder.log().samples(), decoder.log().rejected());
+            let (samples_before, rejected_before) = counts(&state.decoder);
             let origin = Origin {
                 source: self.name.clone(),
                 peer: None,
             };
             let mut feed = bench.feed_from(&mut state.clocks, origin, arrived, now);
-            read(&mut *state.decoder, &mut feed, now);
+            read(&mut state.decoder, &mut feed, now);
             drop(feed);
-            let (samples, rejected) = counts(&*state.decoder);
+            let (samples, rejected) = counts(&state.decoder);
 
             state.last_bytes = Some(now);
             state.rate.add(samples - samples_before, now);

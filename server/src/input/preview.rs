@@ -1,25 +1,18 @@
 //! A source on trial. It feeds a bench of its own, so nothing of it is judged, kept or shown to others.
 
-use std::collections::VecDeque;
-use std::net::IpAddr;
 use std::sync::Arc;
 
 use jiff::Timestamp;
 use parking_lot::Mutex;
 
-use super::decoders::{AnyDecoder, Decoding, Handshake, Piece, Sender};
+use super::decoders::{Decoder, Decoding, Handshake, RawBytes};
 use super::stream::Control;
 use super::{Source, SourceKind, SourceReport, SourceState, Sources, Transport};
-use crate::base::clock::Moment;
-use crate::decode::Log;
-use crate::model::bench::{Bench, Feed, Gauge, Memory};
+use crate::model::bench::{Bench, Gauge, Memory};
 use crate::model::config::Config;
 use crate::model::live::Live;
 
 const MAX_CHANNELS: usize = 200;
-/// How many of the last bytes are kept, and of the last packets.
-const BYTES_KEPT: usize = 1024;
-const PACKETS_KEPT: usize = 8;
 
 pub struct Preview {
     source: Source,
@@ -27,17 +20,9 @@ pub struct Preview {
     transport: Arc<dyn Transport>,
     live: Arc<Live>,
     sources: Sources,
-    bytes: Arc<Mutex<Bytes>>,
+    bytes: Arc<Mutex<RawBytes>>,
     /// The bench's own source that has let go of the same port.
     lender: Option<Arc<Control>>,
-}
-
-/// What a preview has received.
-#[derive(Clone, Debug, Default)]
-pub struct Bytes {
-    /// The last packets, or the end of a stream as one.
-    pub pieces: VecDeque<Vec<u8>>,
-    pub is_stream: bool,
 }
 
 impl Preview {
@@ -112,7 +97,7 @@ impl Preview {
         self.live.read(|bench, now| bench.gauges(now))
     }
 
-    pub fn bytes(&self) -> Bytes {
+    pub fn bytes(&self) -> RawBytes {
         self.bytes.lock().clone()
     }
 
@@ -121,7 +106,7 @@ impl Preview {
         self.lender.is_some()
     }
 
-    fn watched(&self) -> Watched<Arc<dyn Decoding>> {
+    fn watched(&self) -> Watched {
         Watched {
             inner: self.source.decoding.clone(),
             bytes: self.bytes.clone(),
@@ -150,85 +135,27 @@ fn lender(source: &Source, running: &Sources) -> Option<Arc<Control>> {
     holder?.control.clone()
 }
 
-/// A decoding, or its decoder, that also keeps the last bytes.
+/// A decoding whose decoder also keeps a copy of the last bytes.
 #[derive(Debug)]
-struct Watched<T> {
-    inner: T,
-    bytes: Arc<Mutex<Bytes>>,
+struct Watched {
+    inner: Arc<dyn Decoding>,
+    bytes: Arc<Mutex<RawBytes>>,
 }
 
-impl PartialEq for Watched<Arc<dyn Decoding>> {
+impl PartialEq for Watched {
     fn eq(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.inner, &other.inner)
     }
 }
 
-impl Decoding for Watched<Arc<dyn Decoding>> {
-    fn decoder(&self, columns_after: Option<&str>) -> Box<dyn AnyDecoder> {
-        Box::new(Watched {
-            inner: self.inner.decoder(columns_after),
-            bytes: self.bytes.clone(),
-        })
+impl Decoding for Watched {
+    fn decoder(&self, columns_after: Option<&str>) -> Decoder {
+        self.inner
+            .decoder(columns_after)
+            .with_capture(self.bytes.clone())
     }
 
     fn handshake(&self) -> Handshake {
         self.inner.handshake()
-    }
-}
-
-impl AnyDecoder for Watched<Box<dyn AnyDecoder>> {
-    fn packet(&mut self, bytes: &[u8], from: Sender<'_>, now: Moment, feed: &mut Feed<'_>) {
-        let pieces = &mut self.bytes.lock().pieces;
-        pieces.push_back(bytes[..bytes.len().min(BYTES_KEPT)].to_vec());
-        pieces.drain(..pieces.len().saturating_sub(PACKETS_KEPT));
-        self.inner.packet(bytes, from, now, feed);
-    }
-
-    fn stream(&mut self, connection: usize, piece: Piece<'_>, now: Moment, feed: &mut Feed<'_>) {
-        if let Piece::Bytes(bytes) | Piece::Answer(bytes, _) = piece {
-            let kept = &mut *self.bytes.lock();
-            let mut end = kept.pieces.pop_back().unwrap_or_default();
-            end.extend(bytes);
-            end.drain(..end.len().saturating_sub(BYTES_KEPT));
-            kept.pieces.push_back(end);
-            kept.is_stream = true;
-        }
-        self.inner.stream(connection, piece, now, feed);
-    }
-
-    fn log(&self) -> &Log {
-        self.inner.log()
-    }
-
-    fn is_binary(&self) -> bool {
-        self.inner.is_binary()
-    }
-
-    fn trouble(&self) -> Option<String> {
-        self.inner.trouble()
-    }
-
-    fn lines(&self) -> Vec<String> {
-        self.inner.lines()
-    }
-
-    fn refuse(&mut self, record: &[u8], reason: &'static str, now: Moment) {
-        self.inner.refuse(record, reason, now);
-    }
-
-    fn connect(&mut self, peer: Option<IpAddr>) -> usize {
-        self.inner.connect(peer)
-    }
-
-    fn opened(&mut self, connection: usize, mid_flow: bool) {
-        self.inner.opened(connection, mid_flow);
-    }
-
-    fn holds_bytes(&self, connection: usize) -> bool {
-        self.inner.holds_bytes(connection)
-    }
-
-    fn disconnect(&mut self, connection: usize) {
-        self.inner.disconnect(connection);
     }
 }

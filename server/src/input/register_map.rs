@@ -4,7 +4,7 @@
 
 use super::decoders::quantity;
 use crate::base::keys::{Field, Result, Table, Taken};
-use crate::decode::modbus::{Area, Block, Entry, Protocol, Register, Span};
+use crate::decode::modbus::{Area, Block, Protocol, ReadEntry, Register, Span};
 use crate::decode::raw::Type;
 
 const PLACE_KEYS: &[&str] = &["holding", "input", "coil", "discrete", "device"];
@@ -52,7 +52,7 @@ impl RegisterMap {
                 register.kind,
                 register.scaling,
             );
-            entries.push(Entry { register, label });
+            entries.push(ReadEntry { register, label });
         }
         map.blocks = Block::plan(entries);
         Ok(map)

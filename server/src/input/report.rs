@@ -166,23 +166,3 @@ impl Tally {
         }
     }
 }
-
-/// Lets `decoders::read` name `takes_commands` as a field.
-pub struct Abilities {
-    pub takes_commands: bool,
-}
-
-impl std::ops::Deref for SourceKind {
-    type Target = Abilities;
-
-    fn deref(&self) -> &Abilities {
-        match self.takes_commands() {
-            true => &Abilities {
-                takes_commands: true,
-            },
-            false => &Abilities {
-                takes_commands: false,
-            },
-        }
-    }
-}

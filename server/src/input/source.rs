@@ -7,10 +7,11 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::SourceKind;
-use super::decoders::{self, Choice, Decoding};
+use super::decoders::{self, CodecKeys, Decoding, SourceContext};
 use super::intake::{Context, Intake};
 use super::register_map::RegisterMap;
 use super::stream::Control;
+use crate::base::comparable::Comparable;
 use crate::base::keys::top::Key;
 use crate::base::keys::{self, Field, Table, Taken};
 use crate::base::names::nearest;
@@ -53,17 +54,6 @@ impl PartialEq for Source {
     }
 }
 
-/// Equality between values whose types are not known.
-pub trait Comparable: Any {
-    fn equals(&self, other: &dyn Any) -> bool;
-}
-
-impl<T: Any + PartialEq> Comparable for T {
-    fn equals(&self, other: &dyn Any) -> bool {
-        other.downcast_ref() == Some(self)
-    }
-}
-
 /// A transport's table in the bench file.
 pub struct SourceTable {
     pub key: Key,
@@ -88,7 +78,12 @@ impl SourceTable {
         let transport = (self.read)(table, folder, taken)?;
         let name = table.field("name").map(|field| taken.name("source", field));
         let name = name.transpose()?;
-        let decoding = decoders::read(table, folder, &*transport)?;
+        let is_stream = transport.kind().takes_commands();
+        let decoding = decoders::read(
+            table,
+            transport.decoder(),
+            SourceContext { folder, is_stream },
+        )?;
         let time = table.get("time", super::time_key::read)?;
         if let (Some(Timing::Field { name, .. }), Some(fields)) = (&time, decoding.fields())
             && !fields.contains(&&**name)
@@ -166,7 +161,7 @@ pub trait Transport: Comparable + Debug + Send + Sync {
     }
 
     /// The decoder that its bytes must have, if they can have only one.
-    fn decoder(&self) -> Option<&'static Choice> {
+    fn decoder(&self) -> Option<&'static CodecKeys> {
         None
     }
 

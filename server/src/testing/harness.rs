@@ -6,7 +6,7 @@ use std::path::Path;
 use crate::base::clock::Moment;
 use crate::decode::Log;
 use crate::decode::modbus::{Answer, Block, Request};
-use crate::input::decoders::{AnyDecoder, Piece, Sender};
+use crate::input::decoders::{Decoder, PacketOrigin, Piece};
 use crate::model::bench::{Bench, Feed, Memory, Origin};
 use crate::model::timing::Clocks;
 use crate::setup::Setup;
@@ -15,7 +15,7 @@ use crate::setup::Setup;
 pub struct Harness {
     /// What the samples go into.
     pub bench: Bench,
-    decoder: Box<dyn AnyDecoder>,
+    decoder: Decoder,
     connection: usize,
     clocks: Clocks,
     origin: Origin,
@@ -62,7 +62,7 @@ impl Harness {
 
     /// Reads a datagram.
     pub fn packet(&mut self, bytes: &[u8]) {
-        let from = Sender::Peer(SocketAddr::from((Ipv4Addr::LOCALHOST, 1)));
+        let from = PacketOrigin::Peer(SocketAddr::from((Ipv4Addr::LOCALHOST, 1)));
         self.read(|decoder, feed, now| decoder.packet(bytes, from, now, feed));
     }
 
@@ -99,11 +99,11 @@ impl Harness {
         self.read(|decoder, feed, now| decoder.stream(connection, piece, now, feed));
     }
 
-    fn read(&mut self, read: impl FnOnce(&mut dyn AnyDecoder, &mut Feed<'_>, Moment)) {
+    fn read(&mut self, read: impl FnOnce(&mut Decoder, &mut Feed<'_>, Moment)) {
         self.now.0 += 10;
         let mut feed =
             self.bench
                 .feed_from(&mut self.clocks, self.origin.clone(), self.now, self.now);
-        read(&mut *self.decoder, &mut feed, self.now);
+        read(&mut self.decoder, &mut feed, self.now);
     }
 }

@@ -74,7 +74,7 @@ mod tests {
 
     use super::*;
     use crate::base::clock::Moment;
-    use crate::decode::Reader;
+    use crate::decode::{Framer, Reader};
     use crate::model::bench::{Bench, EventKind, Level, Memory, Origin, Quality};
     use crate::model::timing::Clocks;
 
@@ -104,7 +104,9 @@ mod tests {
             };
             let text = engine.step(0.05) + &servo.run_until(now.0 / 1000);
             let mut feed = bench.feed_from(&mut clocks, origin, now, now);
-            feed.batch(0, |feed| reader.stream(text.as_bytes(), now, feed));
+            feed.batch(0, |feed| {
+                reader.read_stream(&mut Framer::default(), text.as_bytes(), now, feed)
+            });
         }
         assert!(
             bench

@@ -1,17 +1,11 @@
-//! `name_from` for pairs and rows, where a key may follow the values that it names.
+//! Implements `name_from` for pairs and rows. A key may come after the samples that it names, so
+//! names are rewritten once the record is complete.
 
-use super::{Batch, is_damaged};
+use super::{Batch, Key, is_damaged};
 use crate::decode::Reason;
 
-#[derive(Debug)]
-pub(super) struct Key {
-    label: String,
-    /// Its value in this record; empty for none.
-    pub value: String,
-}
-
 impl Batch {
-    /// The values of `labels` will go before the names.
+    /// Creates a batch that puts the values of `labels` before its names.
     pub fn naming_from(labels: &[String]) -> Self {
         let key = |label: &String| Key {
             label: label.clone(),
@@ -23,7 +17,7 @@ impl Batch {
         }
     }
 
-    /// Takes the `value` of `label`, if that is one of the keys.
+    /// Stores `value` if `label` is one of the keys, and returns whether it is.
     #[inline]
     pub fn takes_key<'a>(&mut self, label: &str, value: impl FnOnce() -> &'a str) -> bool {
         let Some(key) = self.keys.iter_mut().find(|key| key.label == label) else {
@@ -31,7 +25,7 @@ impl Batch {
         };
         key.value.clear();
         key.value.push_str(value());
-        self.is_unsettled = true;
+        self.needs_resolving = true;
         true
     }
 
@@ -47,7 +41,7 @@ impl Batch {
         } else if values().next().is_some() {
             let base = self.base_length + usize::from(self.has_topic());
             self.revise(|old, new| {
-                // A value that its topic names has no more to its name.
+                // A value that is named by its topic has nothing after the base.
                 let (start, rest) = old.name.split_at_checked(base).unwrap_or((old.name, ""));
                 let parts = values().flat_map(|value| match rest {
                     "" => [".", value],

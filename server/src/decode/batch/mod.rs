@@ -1,4 +1,7 @@
-//! The samples of one record, held back until all of it has been understood.
+//! A staging buffer for the samples of one record.
+//!
+//! A parser may fail halfway through a record, so its samples are delivered only once all of it has
+//! been understood.
 
 mod keys;
 mod revise;
@@ -7,23 +10,23 @@ use std::fmt::Write;
 use std::hash::BuildHasher;
 
 use foldhash::quality::FixedState;
-use keys::Key;
-pub use revise::Entry;
+pub use revise::StagedSample;
 
 use super::headings::TIME_NAMES;
 use super::words::DAMAGED;
 use super::{MAX_NAME_BYTES, MAX_UNIT_BYTES, Reading, Reason, Sample, Sink, Stamp};
 
-/// Staged samples, and the path that their names begin with. Its buffers are used again and again.
+/// The staged samples, and the dotted path that the next name will start with. Its buffers are
+/// reused, so staging does not allocate.
 #[derive(Debug, Default)]
 pub struct Batch {
     /// The source's prefix, then the parts that were pushed.
     path: String,
     prefix_length: usize,
-    /// How much of the path outlasts a record: the prefix and the topic.
+    /// The length of the path's base: the prefix and the topic, which are kept between records.
     base_length: usize,
     is_base_damaged: bool,
-    /// A hash of that part.
+    /// A hash of the base.
     base_key: u64,
     /// Each staged name, followed by its unit.
     text: String,
@@ -31,20 +34,20 @@ pub struct Batch {
     /// Where the last record starts among `staged`.
     record_start: usize,
     stamps: Vec<StagedStamp>,
-    /// Where the formats found the numbers that could be any others.
-    numbers: Vec<Found>,
+    /// Where the parsers found the numbers that may vary in a template.
+    numbers: Vec<NumberPosition>,
     may_be_damaged: bool,
     refused: Option<Reason>,
     /// Whether the sink has channels that take words.
     pub takes_words: bool,
-    /// How many of the staged are words.
+    /// How many of the staged samples are unresolved words.
     words: usize,
     /// The source's `name_from`.
     keys: Vec<Key>,
-    /// Whether the record has words or keys, or is in doubt.
-    is_unsettled: bool,
-    is_in_doubt: bool,
-    /// Room to stage a record anew.
+    /// Whether the record has words or keys, or is ambiguous.
+    needs_resolving: bool,
+    is_ambiguous: bool,
+    /// The second pair of buffers for [`Self::revise`].
     spare: (String, Vec<Staged>),
 }
 
@@ -55,17 +58,25 @@ struct Staged {
     unit_length: usize,
     /// How much of its name follows the path.
     label_length: u8,
-    /// Whether it has no reading yet, but a word in the place of its unit.
+    /// Whether it is an unresolved word, which is stored in place of the unit.
     is_word: bool,
     reading: Reading,
     /// Whether the samples after it were measured later.
     ends_record: bool,
 }
 
-/// A number in the text of a record.
+/// One item of the source's `name_from`.
+#[derive(Debug)]
+struct Key {
+    label: String,
+    /// Its value in the current record; empty for none.
+    value: String,
+}
+
+/// The position of a number in the text of a record.
 #[derive(Clone, Copy, Debug)]
-pub struct Found {
-    /// Of its first byte.
+pub struct NumberPosition {
+    /// The address of its first byte.
     pub address: usize,
     pub is_stamp: bool,
 }
@@ -91,12 +102,12 @@ impl Batch {
         self.base_key = FixedState::default().hash_one(&self.path);
     }
 
-    /// Whether a topic names a value that has no name of its own.
+    /// Whether there is a topic, which names a value that has no name of its own.
     pub fn has_topic(&self) -> bool {
         self.base_length > self.prefix_length
     }
 
-    /// Stands for the prefix and the topic.
+    /// Returns a hash of the prefix and the topic.
     pub fn base_key(&self) -> u64 {
         self.base_key
     }
@@ -111,18 +122,18 @@ impl Batch {
         self.numbers.clear();
         self.record_start = 0;
         self.refused = None;
-        if self.is_unsettled {
-            self.forget_unsettled();
+        if self.needs_resolving {
+            self.clear_unresolved();
         }
     }
 
-    /// Has the names and units of this record searched for damage.
+    /// Turns on the check for damaged names and units in this record.
     #[inline]
     pub fn expect_damage(&mut self) {
         self.may_be_damaged = true;
     }
 
-    /// Begins a record, which `may_be_damaged`.
+    /// Starts a record. With `may_be_damaged`, its names and units are checked for damage.
     #[inline]
     pub fn begin(&mut self, may_be_damaged: bool) {
         self.clear();
@@ -138,9 +149,9 @@ impl Batch {
         self.path.push_str(part);
     }
 
-    /// The end of the path, to go [`back_to`](Self::back_to).
+    /// Returns the path's length, for a later [`Self::truncate_path`].
     #[inline]
-    pub fn place(&self) -> usize {
+    pub fn path_length(&self) -> usize {
         self.path.len()
     }
 
@@ -153,13 +164,13 @@ impl Batch {
         let _ = write!(self.path, "{index}");
     }
 
-    /// Drops the parts that were pushed since `place`.
+    /// Removes the parts that were pushed since the path had this length.
     #[inline]
-    pub fn back_to(&mut self, place: usize) {
-        self.path.truncate(place);
+    pub fn truncate_path(&mut self, length: usize) {
+        self.path.truncate(length);
     }
 
-    /// Whether `name` under the path would be `wanted`, counted from the [`place`](Self::place) `from`.
+    /// Whether the path from offset `from`, followed by `name`, equals `wanted`.
     pub fn would_name(&self, from: usize, name: &str, wanted: &str) -> bool {
         let path = self.path[from..].trim_start_matches('.');
         let parent = wanted.strip_suffix(name);
@@ -180,11 +191,12 @@ impl Batch {
         if self.path.is_empty() && is_within_limits && !self.may_be_damaged {
             self.stage(name, reading, unit);
         } else {
-            self.add_with_care(name, reading, unit);
+            self.add_checked(name, reading, unit);
         }
     }
 
-    fn add_with_care(&mut self, name: &str, reading: Reading, mut unit: &str) {
+    /// The general case of [`Self::add`], which applies the path and checks the limits.
+    fn add_checked(&mut self, name: &str, reading: Reading, mut unit: &str) {
         let has_parts = self.path.len() > self.prefix_length;
         let needs_dot = has_parts && !name.is_empty();
         if self.path.len() + usize::from(needs_dot) + name.len() > MAX_NAME_BYTES {
@@ -208,7 +220,7 @@ impl Batch {
         self.stage(name, reading, unit);
     }
 
-    /// Ends the name that `text` may already hold the start of.
+    /// Appends a sample. `text` may already hold the start of its name.
     #[inline(always)]
     fn stage(&mut self, name: &str, reading: Reading, unit: &str) {
         self.text.push_str(name);
@@ -225,8 +237,8 @@ impl Batch {
         });
     }
 
-    /// Stages the sender's time of the record in hand, if `name` is one that clocks have. A stamp
-    /// that a format knows by its place is called `time`.
+    /// Stages the current record's timestamp, if `name` is one of [`TIME_NAMES`]. A format whose
+    /// timestamp has no name passes `time`.
     pub fn stamp(&mut self, name: &str, stamp: Option<Stamp>) {
         let name = TIME_NAMES.iter().find(|it| it.eq_ignore_ascii_case(name));
         if let Some((name, stamp)) = name.zip(stamp) {
@@ -238,14 +250,14 @@ impl Batch {
         }
     }
 
-    /// Says that the last sample is the number that `text` starts with, and that with another plain
-    /// decimal in its place the record would read the same but for that value.
+    /// Notes that the last sample's number starts `text`. The caller promises that any other plain
+    /// decimal there would change only the value, so a template can be learnt.
     #[inline(always)]
     pub fn found_value(&mut self, text: &str) {
         self.found(text, false);
     }
 
-    /// The same for the stamp, and another one with as many digits.
+    /// Notes that the timestamp starts `text`. Any other with as many digits could replace it.
     #[inline]
     pub fn found_stamp(&mut self, text: &str) {
         self.found(text, true);
@@ -254,17 +266,18 @@ impl Batch {
     #[inline(always)]
     fn found(&mut self, text: &str, is_stamp: bool) {
         let address = text.as_ptr().addr();
-        self.numbers.push(Found { address, is_stamp });
+        self.numbers.push(NumberPosition { address, is_stamp });
     }
 
-    /// What was found, if it is all that one record had, and all of that was delivered.
+    /// Returns the numbers' positions if a template can be learnt: this is one record, all of it
+    /// was accepted, and every number's position is known.
     #[inline]
-    pub fn numbers(&self) -> Option<&[Found]> {
+    pub fn numbers(&self) -> Option<&[NumberPosition]> {
         let (_, others) = self.staged.split_last()?;
         let is_all = self.numbers.len() == self.staged.len() + self.stamps.len()
             && self.numbers.iter().filter(|it| it.is_stamp).count() == self.stamps.len();
         let is_one_record = || self.stamps.len() <= 1 && !others.iter().any(|it| it.ends_record);
-        (is_all && self.refused.is_none() && !self.is_unsettled && is_one_record())
+        (is_all && self.refused.is_none() && !self.needs_resolving && is_one_record())
             .then_some(&self.numbers)
     }
 
@@ -273,7 +286,7 @@ impl Batch {
         self.refused = Some(reason);
     }
 
-    /// Why a sample was left out, if one was.
+    /// Returns why a sample was left out, if one was.
     #[inline]
     pub fn refused(&self) -> Option<Reason> {
         self.refused
@@ -290,7 +303,7 @@ impl Batch {
         matches!(&self.staged[..], [lone] if lone.reading == Reading::Value(0.0))
     }
 
-    /// Says that the samples to come were measured after those so far.
+    /// Marks that the following samples were measured later than those so far.
     #[inline]
     pub fn end_record(&mut self) {
         if let Some(last) = self.staged.last_mut() {
@@ -308,7 +321,7 @@ impl Batch {
         }
     }
 
-    /// Hands the samples to `sink`, and returns how many it took.
+    /// Delivers the samples to `sink`, and returns how many it accepted.
     #[inline(always)]
     pub fn deliver(&mut self, sink: &mut impl Sink) -> u64 {
         self.end_record();
@@ -341,8 +354,8 @@ impl Batch {
         taken
     }
 
-    /// Hands on the stamp of a record that starts at `index`, and tells whether `sample` is itself
-    /// the field that the source names as its stamp.
+    /// Delivers the timestamp of the record that starts at `index`, if any. Returns whether
+    /// `sample` is the source's `time` field, and so is not a channel.
     #[inline(never)]
     fn deliver_stamp(&self, index: usize, sample: Sample<'_>, sink: &mut impl Sink) -> bool {
         let field = sink.stamp_field();
@@ -363,7 +376,7 @@ impl Batch {
     }
 }
 
-/// Whether `text` holds anything that a name must not.
+/// Whether `text` has a control or replacement character, which no name may have.
 pub fn is_damaged(text: &str) -> bool {
     text.contains(|c: char| c == DAMAGED || c.is_control())
 }

@@ -1,11 +1,12 @@
-//! What is settled only once a whole record is staged: its words, and the last form of its names.
+//! The changes to a batch that must wait for the whole record: resolving words, and rewriting
+//! names.
 
 use std::hash::BuildHasher;
 
 use foldhash::quality::FixedState;
 
 use super::{Batch, Staged};
-use crate::decode::spelt::is_fault_word;
+use crate::decode::value_words::is_fault_word;
 use crate::decode::{MAX_NAME_BYTES, Reading, Reason, Sink};
 
 /// The longest name of a state.
@@ -13,26 +14,26 @@ const MAX_WORD_BYTES: usize = 40;
 
 /// A staged sample.
 #[derive(Clone, Copy)]
-pub struct Entry<'a> {
+pub struct StagedSample<'a> {
     pub name: &'a str,
     pub unit: &'a str,
     staged: Staged,
 }
 
-impl<'a> Entry<'a> {
-    /// The path in its name, and the label after it.
+impl<'a> StagedSample<'a> {
+    /// Splits the name into its path and its label.
     pub fn path_and_label(&self) -> (&'a str, &'a str) {
         let label_length = usize::from(self.staged.label_length);
         self.name.split_at(self.name.len() - label_length)
     }
 }
 
-/// Takes the samples of a record that is staged anew.
+/// Receives the rewritten samples during [`Batch::revise`].
 pub struct Revision<'a>(&'a mut Batch);
 
 impl Revision<'_> {
-    /// Stages `entry` under the name that `parts` make.
-    pub fn stage<'a>(&mut self, entry: Entry<'_>, parts: impl IntoIterator<Item = &'a str>) {
+    /// Stages `entry` under the name made by joining `parts`.
+    pub fn stage<'a>(&mut self, entry: StagedSample<'_>, parts: impl IntoIterator<Item = &'a str>) {
         let batch = &mut *self.0;
         let start = batch.text.len();
         batch.text.extend(parts);
@@ -51,7 +52,7 @@ impl Revision<'_> {
 }
 
 impl Batch {
-    /// Stages a value that is no number, in case it means something to the channel `name`.
+    /// Stages a word as a value, in case it is a state or a fault of the channel `name`.
     #[inline]
     pub fn add_word(&mut self, name: &str, word: &str) {
         if !(1..=MAX_WORD_BYTES).contains(&word.len()) || !(self.takes_words || is_fault_word(word))
@@ -64,29 +65,30 @@ impl Batch {
         if let Some(staged) = self.staged.get_mut(index) {
             self.text.push_str(word);
             (staged.end, staged.unit_length, staged.is_word) = (self.text.len(), word.len(), true);
-            (self.words, self.is_unsettled) = (self.words + 1, true);
+            (self.words, self.needs_resolving) = (self.words + 1, true);
         }
     }
 
-    /// Says that the record could as well be a message that is printed once.
-    pub fn doubt(&mut self) {
-        (self.is_in_doubt, self.is_unsettled) = (true, true);
+    /// Marks the record as ambiguous: it could also be a log message that is printed once.
+    pub fn mark_ambiguous(&mut self) {
+        (self.is_ambiguous, self.needs_resolving) = (true, true);
     }
 
-    /// A hash of the names and units of a record that is in doubt.
-    pub fn doubtful_shape(&self) -> Option<u64> {
+    /// Returns a hash of the record's names and units, if it is ambiguous.
+    pub fn ambiguous_key(&self) -> Option<u64> {
         let hash = || FixedState::default().hash_one(&self.text);
-        self.is_in_doubt.then(hash)
+        self.is_ambiguous.then(hash)
     }
 
-    /// Whether it must be [settled](Self::settle) before it is delivered.
+    /// Whether [`Self::resolve`] must be called before delivery.
     #[inline]
-    pub fn is_unsettled(&self) -> bool {
-        self.is_unsettled
+    pub fn needs_resolving(&self) -> bool {
+        self.needs_resolving
     }
 
-    /// Puts the keys before the names, and keeps the words that `sink` has a reading for.
-    pub fn settle(&mut self, sink: &impl Sink) {
+    /// Puts the keys before the names, turns the words that `sink` knows into readings, and drops
+    /// the other words.
+    pub fn resolve(&mut self, sink: &impl Sink) {
         self.put_keys_first();
         if self.words > 0 {
             self.revise(|mut old, new| {
@@ -103,9 +105,9 @@ impl Batch {
     }
 
     #[cold]
-    pub(super) fn forget_unsettled(&mut self) {
+    pub(super) fn clear_unresolved(&mut self) {
         self.forget_words_and_keys();
-        (self.is_unsettled, self.is_in_doubt) = (false, false);
+        (self.needs_resolving, self.is_ambiguous) = (false, false);
     }
 
     fn forget_words_and_keys(&mut self) {
@@ -113,7 +115,7 @@ impl Batch {
         self.keys.iter_mut().for_each(|key| key.value.clear());
     }
 
-    /// Takes the unit from the last sample: it has proved to be the start of a remark.
+    /// Removes the last sample's unit, which turned out to be the start of a remark.
     pub fn drop_last_unit(&mut self) {
         if let Some(last) = self.staged.last_mut() {
             last.end -= std::mem::take(&mut last.unit_length);
@@ -121,19 +123,19 @@ impl Batch {
         }
     }
 
-    /// Whether a space stands in any name or unit.
+    /// Whether any name or unit contains a space.
     #[inline]
     pub fn has_space(&self) -> bool {
         memchr::memchr(b' ', self.text.as_bytes()).is_some()
     }
 
-    /// The staged samples.
-    pub fn entries(&self) -> impl ExactSizeIterator<Item = Entry<'_>> + Clone {
+    /// Returns the staged samples.
+    pub fn entries(&self) -> impl ExactSizeIterator<Item = StagedSample<'_>> + Clone {
         entries(&self.text, &self.staged)
     }
 
-    /// Stages anew what `each` makes of each sample.
-    pub fn revise(&mut self, mut each: impl FnMut(Entry<'_>, &mut Revision<'_>)) {
+    /// Rebuilds the batch. `each` gets every sample, and stages any number in its place.
+    pub fn revise(&mut self, mut each: impl FnMut(StagedSample<'_>, &mut Revision<'_>)) {
         let (mut text, mut staged) = std::mem::take(&mut self.spare);
         text.clear();
         staged.clear();
@@ -151,7 +153,8 @@ impl Batch {
                 self.end_record();
             }
         }
-        // A record that has lost all its samples leaves its stamp to the next, whose own must win.
+        // A record that lost all its samples shares its start with the next, whose timestamp must
+        // win.
         stamps.reverse();
         stamps.dedup_by_key(|stamp| (stamp.record_start, stamp.name));
         stamps.reverse();
@@ -163,12 +166,12 @@ impl Batch {
 fn entries<'a>(
     text: &'a str,
     staged: &'a [Staged],
-) -> impl ExactSizeIterator<Item = Entry<'a>> + Clone {
+) -> impl ExactSizeIterator<Item = StagedSample<'a>> + Clone {
     (0..staged.len()).map(move |index| {
         let start = index.checked_sub(1).map_or(0, |before| staged[before].end);
         let staged = staged[index];
         let text = &text[start..staged.end];
         let (name, unit) = text.split_at(text.len() - staged.unit_length);
-        Entry { name, unit, staged }
+        StagedSample { name, unit, staged }
     })
 }

@@ -3,14 +3,14 @@
 use crc::Algorithm;
 
 #[derive(Debug, PartialEq)]
-pub struct Entry {
+pub struct CrcSpec {
     /// As in `CRC_16_IBM_3740`.
     constant: &'static str,
     pub aliases: &'static [&'static str],
     pub algorithm: Algorithm<u64>,
 }
 
-impl Entry {
+impl CrcSpec {
     /// As in `CRC-16/IBM-3740`.
     pub fn name(&self) -> String {
         self.constant
@@ -34,7 +34,7 @@ impl Entry {
 /// One type holds them all, so that there is one routine for every width.
 macro_rules! catalogue {
     ($($constant:ident $(| $alias:literal)*,)*) => {
-        pub static CATALOGUE: &[Entry] = &[$(Entry {
+        pub static CATALOGUE: &[CrcSpec] = &[$(CrcSpec {
             constant: stringify!($constant),
             aliases: &[$($alias),*],
             algorithm: Algorithm {

@@ -1,11 +1,11 @@
-//! The sum or CRC that ends a frame.
+//! The checksum or CRC that ends a frame.
 
 use std::fmt;
 use std::sync::Arc;
 
 use crc::{Crc, NoTable, Table};
 
-use super::catalogue::{CATALOGUE, Entry};
+use super::catalogue::{CATALOGUE, CrcSpec};
 use crate::base::names::nearest;
 use crate::decode::raw::Order;
 
@@ -13,11 +13,11 @@ use crate::decode::raw::Order;
 pub enum Check {
     Sum8,
     Xor8,
-    Crc(&'static Entry, Arc<Crc<u64, Table<16>>>),
+    Crc(&'static CrcSpec, Arc<Crc<u64, Table<16>>>),
 }
 
 impl Check {
-    /// The error is the mend.
+    /// Looks up a check by name. The error suggests a fix.
     pub fn named(name: &str) -> Result<Self, String> {
         match (
             &*name.to_ascii_lowercase(),
@@ -30,7 +30,7 @@ impl Check {
                 Arc::new(Crc::<u64, Table<16>>::new(&entry.algorithm)),
             )),
             _ => {
-                let names: Vec<_> = CATALOGUE.iter().map(Entry::name).collect();
+                let names: Vec<_> = CATALOGUE.iter().map(CrcSpec::name).collect();
                 let aliases = CATALOGUE
                     .iter()
                     .flat_map(|entry| entry.aliases)
@@ -74,8 +74,8 @@ impl Check {
         }
     }
 
-    /// The keys of a CRC as wide as this one under which `frame` is sound. Of the narrow ones, some
-    /// would fit any frame by chance.
+    /// Searches the CRCs of this width for one that `frame` passes, and returns the bench file keys
+    /// for it. Widths under 16 bits are skipped, since some CRC would fit by chance.
     pub fn guess(&self, frame: &[u8], sync_bytes: usize, order: Order) -> Option<String> {
         let (covered, sent) = frame.split_at(frame.len() - self.bytes());
         let orders = [(Order::Little, "little"), (Order::Big, "big")];
@@ -102,7 +102,7 @@ impl Check {
     }
 }
 
-/// A check as it was sent.
+/// Reads the checksum that was sent in `bytes`.
 #[inline]
 pub fn number(bytes: &[u8], order: Order) -> u64 {
     let append = |number: u64, byte: &u8| number << 8 | u64::from(*byte);

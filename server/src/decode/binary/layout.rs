@@ -1,4 +1,4 @@
-//! What the bench file says of a source's frames.
+//! The layouts of a source's frames, as the bench file describes them.
 
 use serde::Deserialize;
 
@@ -32,13 +32,13 @@ pub struct Layout {
     pub check: Option<Check>,
     pub check_sync: bool,
     pub check_order: Order,
-    /// Of the whole frame, before any stuffing.
+    /// The length of the whole frame, before any stuffing.
     pub length: usize,
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Field {
-    /// Counted from the start of the sync.
+    /// The field's offset from the start of the sync.
     pub start: usize,
     pub kind: Type,
     pub scaling: Scaling,
@@ -46,7 +46,7 @@ pub struct Field {
 }
 
 impl Layouts {
-    /// The kind whose sync `bytes` start with.
+    /// Returns the kind of frame whose sync starts `bytes`.
     #[inline]
     pub fn kind_at(&self, bytes: &[u8]) -> Option<&Layout> {
         self.kinds.iter().find(|kind| kind.starts(bytes))
@@ -58,7 +58,8 @@ impl Layouts {
         self.kinds.iter().any(|kind| kind.agrees_with(bytes))
     }
 
-    /// The kind that a frame with a damaged sync must have been.
+    /// Returns the only kind, if there is just one. A frame with a damaged sync must be of that
+    /// kind.
     pub fn only_kind(&self) -> Option<&Layout> {
         self.kinds.first().filter(|_| self.kinds.len() == 1)
     }
@@ -85,7 +86,7 @@ impl Layout {
 
     /// Whether `frame`, which has this kind's length, passes its check.
     #[inline]
-    pub fn is_sound(&self, frame: &[u8]) -> bool {
+    pub fn passes_check(&self, frame: &[u8]) -> bool {
         self.check.as_ref().is_none_or(|check| {
             let (covered, sent) = frame.split_at(frame.len() - check.bytes());
             let start = if self.check_sync { 0 } else { self.sync.len() };
@@ -93,7 +94,7 @@ impl Layout {
         })
     }
 
-    /// Whether bytes that are no frame pass its check too seldom to matter.
+    /// Whether the check is wide enough that random bytes almost never pass it.
     pub fn has_strong_check(&self) -> bool {
         self.check.as_ref().is_some_and(|check| check.bits() >= 16)
     }

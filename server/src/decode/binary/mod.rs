@@ -1,4 +1,6 @@
-//! Binary frames of fixed layout, such as a C program's packed structs.
+//! Decodes binary frames of fixed layout, such as a C program's packed structs.
+//!
+//! In a stream, frames are found by their sync bytes or by a COBS or SLIP delimiter.
 
 mod catalogue;
 mod check;
@@ -16,38 +18,42 @@ use search::{Found, search};
 use super::{ChannelWriter, Sink};
 use crate::base::clock::Moment;
 
-/// SLIP can double a frame.
+/// SLIP can double a frame's length.
 const MAX_STUFFED_BYTES: usize = 2 * MAX_FRAME_BYTES;
 
-const UNSOUND: &str = "the frame fails its check: damage, or a wrong `check` or `fields`";
+const BAD_CHECK: &str = "the frame fails its check: damage, or a wrong `check` or `fields`";
 const CUT: &str = "the frame was cut short by the next";
 const UNFINISHED: &str = "the connection ended inside a frame";
 const STRAY: &str = "bytes without a sync: damage, or a wrong `sync`, `fields` or baud rate";
 const NO_SYNC: &str = "the frame does not start with a known `sync`";
-const MISFIT: &str = "the length does not fit the frame";
+const WRONG_LENGTH: &str = "the length does not fit the frame";
+const GARBLED: &str = "bytes arrive but make no frame. Check `sync`, `fields` and the baud rate";
 const ENDLESS: &str = "no delimiter ends the frame: check `stuffing` and the baud rate";
 
 /// Reads one source's frames.
 pub struct Frames {
-    pub outlet: ChannelWriter,
+    pub writer: ChannelWriter,
     layouts: Arc<Layouts>,
     unstuffed: Vec<u8>,
     /// The last frame that failed its check.
-    unsound: Vec<u8>,
+    failed_frame: Vec<u8>,
 }
 
-/// What one connection has half read.
+/// The state of one connection between two reads.
 #[derive(Default)]
 pub struct Framer {
     pending: Vec<u8>,
-    /// Whether the bytes up to the next frame are of a fault that has been counted.
+    /// Whether sync was lost. That is counted once, so the bytes up to the next frame are dropped
+    /// silently.
     is_lost: bool,
-    /// How much is left of the last bad frame. A sync in it starts no second one.
+    /// How many bytes of the last bad frame remain. A sync inside it is not counted as a second bad
+    /// frame.
     bad_bytes: usize,
 }
 
 impl Framer {
-    /// With `mid_flow`, the bytes to come may start inside a frame.
+    /// Returns the state of a newly opened port. With `mid_flow`, the next bytes may start inside a
+    /// frame.
     pub fn opened(mid_flow: bool) -> Self {
         Self {
             is_lost: mid_flow,
@@ -64,23 +70,27 @@ impl Frames {
     pub fn new(layouts: Arc<Layouts>, prefix: Option<&str>) -> Self {
         let channels = layouts.labels().count();
         Self {
-            outlet: ChannelWriter::new("frame", prefix, channels),
+            writer: ChannelWriter::new("frame", prefix, channels),
             layouts,
             unstuffed: Vec::new(),
-            unsound: Vec::new(),
+            failed_frame: Vec::new(),
         }
     }
 
-    /// Why nothing is being read. While no frame ever was, it looks for the check that would fit.
+    /// Explains why nothing is being read. If no frame has ever been valid, it looks for a CRC that
+    /// would fit.
     pub fn trouble(&self) -> Option<String> {
-        let trouble = self.outlet.trouble()?;
-        let kind = self.layouts.kind_at(&self.unsound);
-        let kind = kind
-            .filter(|kind| self.outlet.log().records() == 0 && kind.length == self.unsound.len());
+        let Some(trouble) = self.writer.trouble() else {
+            return self.writer.log().is_garbled().then(|| GARBLED.to_owned());
+        };
+        let kind = self.layouts.kind_at(&self.failed_frame);
+        let kind = kind.filter(|kind| {
+            self.writer.log().records() == 0 && kind.length == self.failed_frame.len()
+        });
         let guess = kind.and_then(|kind| {
             kind.check
                 .as_ref()?
-                .guess(&self.unsound, kind.sync.len(), kind.order)
+                .guess(&self.failed_frame, kind.sync.len(), kind.order)
         });
         Some(guess.map_or_else(
             || trouble.to_owned(),
@@ -104,9 +114,9 @@ impl Frames {
                 Some(kind) if kind.length <= rest.len() => {
                     (rest, length) = (&rest[kind.length..], kind.length)
                 }
-                Some(kind) => return self.reject_misfit(bytes, kind.length, now),
-                None if length > 0 => return self.reject_misfit(bytes, length, now),
-                None => return self.outlet.reject(bytes, NO_SYNC, now),
+                Some(kind) => return self.reject_wrong_length(bytes, kind.length, now),
+                None if length > 0 => return self.reject_wrong_length(bytes, length, now),
+                None => return self.writer.reject(bytes, NO_SYNC, now),
             }
         }
         while let Some(kind) = layouts.kind_at(bytes).or(layouts.only_kind())
@@ -120,7 +130,7 @@ impl Frames {
 
     /// Reads the next bytes of a stream, which may be split anywhere.
     pub fn stream(&mut self, framer: &mut Framer, bytes: &[u8], now: Moment, sink: &mut impl Sink) {
-        self.outlet.log_mut().arrived(bytes.len(), now);
+        self.writer.log_mut().arrived(bytes.len(), now);
         let layouts = &*self.layouts.clone();
         let Some(stuffing) = layouts.stuffing else {
             framer.pending.extend_from_slice(bytes);
@@ -134,14 +144,14 @@ impl Frames {
                 self.unstuff(layouts, &framer.pending, is_cut, now, sink);
                 framer.pending.clear();
             } else if framer.pending.len() > MAX_STUFFED_BYTES {
-                self.outlet.reject(&framer.pending, ENDLESS, now);
+                self.writer.reject(&framer.pending, ENDLESS, now);
                 framer.pending.clear();
                 framer.is_lost = true;
             }
         }
     }
 
-    /// Reads a frame that was waiting for the bytes after it, since none are coming.
+    /// Reads a frame that was waiting to be confirmed by the bytes after it, since none are coming.
     pub fn pause(&mut self, framer: &mut Framer, now: Moment, sink: &mut impl Sink) {
         if self.layouts.stuffing.is_none() {
             self.search(&self.layouts.clone(), framer, true, now, sink);
@@ -152,7 +162,7 @@ impl Frames {
     pub fn close(&mut self, framer: &mut Framer, now: Moment, sink: &mut impl Sink) {
         self.pause(framer, now, sink);
         if framer.holds_bytes() && !framer.is_lost {
-            self.outlet.reject(&framer.pending, UNFINISHED, now);
+            self.writer.reject(&framer.pending, UNFINISHED, now);
         }
         *framer = Framer::default();
     }
@@ -175,12 +185,12 @@ impl Frames {
                     self.read(kind, rest, now, sink);
                     kind.length
                 }
-                Found::Unsound(kind) | Found::Cut(kind) => {
+                Found::BadCheck(kind) | Found::Cut(kind) => {
                     if framer.bad_bytes == 0 {
                         framer.bad_bytes = kind.length;
                         match found {
-                            Found::Cut(_) => self.outlet.reject(&rest[..kind.length], CUT, now),
-                            _ => self.reject_unsound(&rest[..kind.length], now),
+                            Found::Cut(_) => self.writer.reject(&rest[..kind.length], CUT, now),
+                            _ => self.reject_bad_check(&rest[..kind.length], now),
                         }
                     }
                     // The next frame may start anywhere inside this one.
@@ -188,7 +198,7 @@ impl Frames {
                 }
                 Found::Stray(length) => {
                     if !framer.is_lost {
-                        self.outlet.reject(&rest[..length], STRAY, now);
+                        self.writer.reject(&rest[..length], STRAY, now);
                     }
                     length
                 }
@@ -201,7 +211,8 @@ impl Frames {
         framer.pending.drain(..passed);
     }
 
-    /// With `is_cut`, the start may have been missed, so a fault is nobody's.
+    /// Removes the byte stuffing from one frame, and reads it. With `is_cut`, its start may have
+    /// been missed, so errors are not logged.
     fn unstuff(
         &mut self,
         layouts: &Layouts,
@@ -219,9 +230,9 @@ impl Frames {
                 self.check_and_read(kind, &frame, now, sink);
             }
             _ if is_cut => {}
-            (Ok(()), Some(kind)) => self.reject_misfit(&frame, kind.length, now),
-            (Ok(()), None) => self.outlet.reject(&frame, NO_SYNC, now),
-            (Err(reason), _) => self.outlet.reject(stuffed, reason, now),
+            (Ok(()), Some(kind)) => self.reject_wrong_length(&frame, kind.length, now),
+            (Ok(()), None) => self.writer.reject(&frame, NO_SYNC, now),
+            (Err(reason), _) => self.writer.reject(stuffed, reason, now),
         }
         self.unstuffed = frame;
     }
@@ -230,9 +241,9 @@ impl Frames {
     #[inline]
     fn check_and_read(&mut self, kind: &Layout, frame: &[u8], now: Moment, sink: &mut impl Sink) {
         if !kind.starts(frame) {
-            self.outlet.reject(frame, NO_SYNC, now);
-        } else if !kind.is_sound(frame) {
-            self.reject_unsound(frame, now);
+            self.writer.reject(frame, NO_SYNC, now);
+        } else if !kind.passes_check(frame) {
+            self.reject_bad_check(frame, now);
         } else {
             self.read(kind, frame, now, sink);
         }
@@ -242,22 +253,23 @@ impl Frames {
     fn read(&mut self, kind: &Layout, bytes: &[u8], now: Moment, sink: &mut impl Sink) {
         for field in &kind.fields {
             let raw = field.kind.read(&bytes[field.start..], kind.order);
-            self.outlet
+            self.writer
                 .put(&field.label, field.scaling.apply(raw), sink);
         }
-        self.outlet.end_record(now, sink);
+        self.writer.end_record(now, sink);
     }
 
-    fn reject_unsound(&mut self, frame: &[u8], now: Moment) {
-        frame.clone_into(&mut self.unsound);
-        self.outlet.reject(frame, UNSOUND, now);
+    fn reject_bad_check(&mut self, frame: &[u8], now: Moment) {
+        frame.clone_into(&mut self.failed_frame);
+        self.writer.reject(frame, BAD_CHECK, now);
     }
 
-    fn reject_misfit(&mut self, bytes: &[u8], expected: usize, now: Moment) {
+    fn reject_wrong_length(&mut self, bytes: &[u8], expected: usize, now: Moment) {
         let length = bytes.len();
         let words = format_args!(
             "{length} bytes came, and a frame has {expected}. A C struct has padding unless it is packed: pack it, or add `_` fields"
         );
-        self.outlet.reject_in_words(bytes, MISFIT, words, now);
+        self.writer.reject(bytes, WRONG_LENGTH, now);
+        self.writer.explain(words);
     }
 }

@@ -1,21 +1,22 @@
-//! Finds frames in a stream by their sync, which may also turn up inside their data.
+//! Finds frames in a stream by their sync bytes, which may also occur inside their data.
 
 use super::layout::{Layout, Layouts};
 
-/// What stands at the start of some bytes.
+/// What [`search`] found at the start of some bytes.
 pub enum Found<'a> {
     Frame(&'a Layout),
     /// A frame's worth of bytes that fails its check.
-    Unsound(&'a Layout),
+    BadCheck(&'a Layout),
     /// The start of a frame, with another frame where its end should be.
     Cut(&'a Layout),
     /// This many bytes that start no frame.
     Stray(usize),
-    /// Too little to tell.
+    /// More bytes are needed to decide.
     Pending,
 }
 
-/// With `is_paused`, no bytes will come soon, so a whole frame is judged without those after it.
+/// Classifies the start of `bytes`. With `is_paused`, no more will come soon, so a complete frame
+/// is decided without waiting for them.
 #[inline]
 pub fn search<'a>(layouts: &'a Layouts, bytes: &[u8], is_paused: bool) -> Found<'a> {
     let Some(kind) = layouts.kind_at(bytes) else {
@@ -29,18 +30,23 @@ pub fn search<'a>(layouts: &'a Layouts, bytes: &[u8], is_paused: bool) -> Found<
     let Some((frame, after)) = bytes.split_at_checked(kind.length) else {
         return Found::Pending;
     };
-    if !kind.is_sound(frame) {
-        Found::Unsound(kind)
+    if !kind.passes_check(frame) {
+        Found::BadCheck(kind)
     } else if kind.has_strong_check() || layouts.kind_at(after).is_some() {
         Found::Frame(kind)
     } else {
-        weigh(layouts, kind, bytes, is_paused)
+        resolve_overlap(layouts, kind, bytes, is_paused)
     }
 }
 
-/// Judges a frame that a weak check may have passed by chance, and that no sync follows yet. It
-/// gives way only to a better frame that starts inside it.
-fn weigh<'a>(layouts: &'a Layouts, kind: &'a Layout, bytes: &[u8], is_paused: bool) -> Found<'a> {
+/// Decides on a frame that may have passed a weak check by chance, and that no sync follows yet. It
+/// is accepted unless a more convincing frame starts inside it.
+fn resolve_overlap<'a>(
+    layouts: &'a Layouts,
+    kind: &'a Layout,
+    bytes: &[u8],
+    is_paused: bool,
+) -> Found<'a> {
     let mut found = Found::Frame(kind);
     for start in 1..kind.length {
         match starts_frame(layouts, &bytes[start..], is_paused) {
@@ -52,7 +58,7 @@ fn weigh<'a>(layouts: &'a Layouts, kind: &'a Layout, bytes: &[u8], is_paused: bo
     found
 }
 
-/// `None` if that depends on bytes to come.
+/// Returns whether a convincing frame starts `bytes`, or `None` if that depends on bytes to come.
 fn starts_frame(layouts: &Layouts, bytes: &[u8], is_paused: bool) -> Option<bool> {
     if !layouts.may_start(bytes) {
         return Some(false);
@@ -60,7 +66,7 @@ fn starts_frame(layouts: &Layouts, bytes: &[u8], is_paused: bool) -> Option<bool
     let kind = layouts.kind_at(bytes)?;
     let (frame, after) = bytes.split_at_checked(kind.length)?;
     if kind.check.is_some() {
-        Some(kind.is_sound(frame))
+        Some(kind.passes_check(frame))
     } else if layouts.kind_at(after).is_some() || is_paused {
         Some(layouts.may_start(after))
     } else {

@@ -1,4 +1,5 @@
-//! COBS and SLIP (RFC 1055), which keep one byte out of a frame so that it can end it.
+//! COBS and SLIP (RFC 1055) byte stuffing, which keep one byte value out of a frame so that it can
+//! be the delimiter.
 
 use super::layout::Stuffing;
 
@@ -15,7 +16,7 @@ impl Stuffing {
         }
     }
 
-    /// Makes `frame` what `stuffed`, without its delimiter, stands for.
+    /// Decodes `stuffed`, which has no delimiter, into `frame`.
     pub(super) fn undo(self, stuffed: &[u8], frame: &mut Vec<u8>) -> Result<(), &'static str> {
         frame.clear();
         if self == Self::Cobs {

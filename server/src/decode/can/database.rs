@@ -1,4 +1,4 @@
-//! The messages and signals of a bus, and how to take a signal from a frame.
+//! The messages and signals of a DBC file, and the extraction of a signal's bits from a frame.
 
 use std::ops::RangeInclusive;
 
@@ -12,12 +12,12 @@ pub const MAX_DATA_BYTES: usize = 64;
 /// Marks a 29-bit id, in a DBC as in SocketCAN.
 pub const EXTENDED: u32 = 1 << 31;
 
-/// A frame's data, with room to read 16 bytes from any of them.
+/// A frame's data, padded so that 16 bytes can be loaded from any offset.
 pub type Data = [u8; MAX_DATA_BYTES + 16];
 
 #[derive(Debug, Default, PartialEq)]
 pub struct Database {
-    /// By id, with [`EXTENDED`].
+    /// The messages by id, including the [`EXTENDED`] flag.
     pub(super) messages: HashMap<u32, Message>,
 }
 
@@ -28,10 +28,10 @@ pub(super) struct Message {
     pub groups: Vec<Group>,
 }
 
-/// Signals that are in a frame together.
+/// Signals that are present under the same multiplexor values.
 #[derive(Debug, PartialEq)]
 pub(super) struct Group {
-    /// All must hold.
+    /// The signals are present if all of these hold.
     pub conditions: Vec<Condition>,
     pub signals: Vec<Signal>,
 }
@@ -63,7 +63,7 @@ pub(super) enum Coding {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Bits {
     first_byte: u8,
-    /// The bits of that byte that come before it.
+    /// How many bits of the first byte come before the run.
     skipped: u8,
     size: u8,
     is_big: bool,
@@ -79,8 +79,8 @@ impl Database {
 }
 
 impl Bits {
-    /// `start` is a little-endian signal's lowest bit, and a big-endian one's highest. `None` if it
-    /// does not lie within `length` bytes.
+    /// `start` is a little-endian signal's lowest bit, and a big-endian one's highest. Returns
+    /// `None` if the run does not fit in `length` bytes.
     pub fn new(start: u64, size: u64, order: Order, length: usize) -> Option<Self> {
         let is_big = order == Order::Big;
         let position = if is_big { start ^ 7 } else { start };
@@ -94,7 +94,7 @@ impl Bits {
         })
     }
 
-    /// The bits, at the top of a word.
+    /// Returns the bits, aligned to the top of a word.
     #[inline(always)]
     fn at_top(self, data: &Data) -> u64 {
         let mut window = [0; 16];

@@ -1,4 +1,4 @@
-//! Turns a DBC file's text into a [`Database`], and names the line of a mistake.
+//! Turns a DBC file's text into a [`Database`]. An error gives its line number.
 
 use std::sync::Arc;
 
@@ -16,7 +16,7 @@ use crate::decode::MAX_UNIT_BYTES;
 use crate::decode::raw::{Order, Scaling};
 use crate::decode::{Hints, Label};
 
-/// Where Vector's editor keeps the signals that are in no message.
+/// The pseudo-message in which Vector's editor keeps unassigned signals.
 const NO_MESSAGE: &str = "VECTOR__INDEPENDENT_SIG_MSG";
 const HIGHEST_STANDARD_ID: u32 = 0x7FF;
 const MAX_MULTIPLEX_DEPTH: usize = 16;
@@ -29,7 +29,8 @@ pub struct Mistake {
 }
 
 impl Database {
-    /// Keeps the signals that are `wanted` by their own name or as `Message.Signal`.
+    /// Parses `text`, and keeps the signals that are `wanted` by their own name or as
+    /// `Message.Signal`.
     pub fn parse(text: &str, mut wanted: impl FnMut(&str) -> bool) -> Result<Self, Mistake> {
         let text = &format!("{}\n", text.replace("\r\n", "\n"));
         check_ids(text)?;
@@ -95,11 +96,12 @@ impl Database {
 /// A message's id, and a signal's name or none.
 type Key<'a> = (u32, &'a str);
 
-/// A DBC, with what it says of each signal brought together.
+/// A parsed DBC, with its per-signal sections indexed by message and signal.
 struct File<'a> {
     dbc: &'a Dbc,
     text: &'a str,
-    /// The format cuts names at 32 characters, and keeps the whole in an attribute.
+    /// The full names. The format truncates names to 32 characters, and keeps the rest in an
+    /// attribute.
     long_names: HashMap<Key<'a>, &'a str>,
     states: HashMap<Key<'a>, &'a [ValDescription]>,
     floats: HashMap<Key<'a>, &'a SignalExtendedValueType>,
@@ -156,7 +158,7 @@ impl<'a> File<'a> {
         }
     }
 
-    /// Those that one frame can hold.
+    /// Returns the messages that fit in one frame.
     fn messages(&self) -> impl Iterator<Item = &'a can_dbc::Message> + use<'a> {
         self.dbc
             .messages
@@ -230,7 +232,8 @@ impl<'a> File<'a> {
         })
     }
 
-    /// What its multiplexor, and that one's, must be for `signal` to be in a frame.
+    /// Returns the values that its multiplexors, including nested ones, must have for `signal` to
+    /// be in a frame.
     fn conditions(
         &self,
         message: &'a can_dbc::Message,
@@ -299,7 +302,7 @@ impl<'a> File<'a> {
     }
 }
 
-/// A DBC names raw values, and a gauge the whole numbers that it shows.
+/// Converts a DBC's names for raw values into names for scaled values. Only integers are kept.
 fn states(raw: &[ValDescription], scaling: Scaling) -> Vec<(i64, String)> {
     let shown = raw
         .iter()
@@ -325,7 +328,8 @@ fn number(value: &NumericValue) -> f64 {
     }
 }
 
-/// The parser would cut such an id to 16 bits, and so give its signals to another frame.
+/// Rejects ids that the parser would truncate to 16 bits, which would give their signals to another
+/// frame.
 fn check_ids(text: &str) -> Result<(), Mistake> {
     for (line, text) in (1..).zip(text.lines()) {
         let id = text

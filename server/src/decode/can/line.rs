@@ -1,17 +1,18 @@
-//! A CAN frame as a line of text: from `candump`, plain or with `-L`, or from an slcan adapter.
+//! Parses a CAN frame from a line of text: from `candump`, plain or with `-L`, or from an slcan
+//! adapter.
 
 use super::database::{Data, EXTENDED, MAX_DATA_BYTES};
 
-/// In the id of a frame that reports a fault of the bus.
+/// The id flag of an error frame.
 const ERROR_FLAG: u32 = 1 << 29;
-/// The bytes that each length code stands for.
+/// The data length for each CAN FD length code (DLC).
 const FD_LENGTHS: [usize; 16] = [0, 1, 2, 3, 4, 5, 6, 7, 8, 12, 16, 20, 24, 32, 48, 64];
 
 pub struct Frame {
-    /// With [`EXTENDED`].
+    /// The id, including the [`EXTENDED`] flag.
     pub id: u32,
     pub length: usize,
-    /// What lies past `length` is left from earlier frames.
+    /// The data. Bytes past `length` are left over from earlier frames.
     pub data: Data,
 }
 
@@ -34,7 +35,7 @@ impl Default for Frame {
     }
 }
 
-/// The time in brackets that may start a line, and the rest.
+/// Splits off the time in brackets that may start a line.
 #[inline]
 pub fn split_time(line: &[u8]) -> (Option<&[u8]>, &[u8]) {
     let line = line.trim_ascii();
@@ -46,7 +47,7 @@ pub fn split_time(line: &[u8]) -> (Option<&[u8]>, &[u8]) {
 }
 
 impl Frame {
-    /// Becomes the frame in `line`, which has lost its time. `None` if that is in no known form.
+    /// Parses `line`, without its time, into this frame. Returns `None` if its form is unknown.
     #[inline]
     pub fn read(&mut self, line: &[u8]) -> Option<Line> {
         // With `-a`, a plain line ends in its data as text, which may hold any mark.
@@ -59,11 +60,12 @@ impl Frame {
         }
     }
 
-    /// `123#1122`, `123##01122` for CAN FD, or `123#R`.
+    /// Parses `123#1122`, `123##01122` for CAN FD, or `123#R`.
     #[inline]
     fn read_compact(&mut self, id: &[u8], rest: &[u8]) -> Option<Line> {
         let line = self.read_id(id)?;
-        // The direction, or the length code of a classic frame with over 8 in it.
+        // Strip the direction, and below it the `_` and length code of a classic frame whose code
+        // is over 8.
         let data = match rest {
             [data @ .., b' ', b'R' | b'T'] => data,
             data => data,
@@ -78,7 +80,7 @@ impl Frame {
         self.read_data(data).map(|()| line)
     }
 
-    /// `123  [2]  11 22`.
+    /// Parses `123  [2]  11 22`.
     fn read_plain(&mut self, id: &[u8], rest: &[u8]) -> Option<Line> {
         let line = self.read_id(id)?;
         let (length, data) = str::from_utf8(rest).ok()?.split_once(']')?;
@@ -99,7 +101,7 @@ impl Frame {
         is_whole.then_some(line)
     }
 
-    /// `t12321122`, perhaps with the adapter's milliseconds after it.
+    /// Parses slcan's `t12321122`, which may be followed by the adapter's milliseconds.
     fn read_slcan(&mut self, line: &[u8]) -> Option<Line> {
         let (kind, rest) = match line {
             [] | [b'z' | b'Z'] => return Some(Line::Empty),
@@ -121,7 +123,7 @@ impl Frame {
         self.read_data(data).map(|()| line)
     }
 
-    /// The number of digits tells an extended id.
+    /// Parses an id. Three digits make a standard id, and eight an extended one.
     #[inline]
     fn read_id(&mut self, digits: &[u8]) -> Option<Line> {
         self.id = match (digits.len(), hex(digits)?) {
@@ -156,10 +158,10 @@ fn last_word(text: &[u8]) -> &[u8] {
     &text[start.map_or(0, |at| at + 1)..]
 }
 
-/// Of more than 8 digits, the last 8.
+/// Parses hexadecimal digits. If there are more than 8, the last 8 count.
 #[inline(always)]
 fn hex(digits: &[u8]) -> Option<u32> {
-    /// A branch on each digit of random data is mispredicted half the time.
+    /// A lookup table, because a branch on each digit of random data is mispredicted half the time.
     static VALUES: [u8; 256] = {
         let mut values = [u8::MAX; 256];
         let mut value = 0;

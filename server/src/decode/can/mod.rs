@@ -1,4 +1,4 @@
-//! CAN frames, written as lines of text, to the signals of a DBC.
+//! Decodes CAN frames, written as lines of text, into the signals of a DBC file.
 
 mod database;
 mod dbc;
@@ -12,11 +12,10 @@ use database::EXTENDED;
 pub use line::split_time;
 use line::{Frame, Line};
 
-use super::{ChannelWriter, Sink};
-use super::{Stamp, decimal};
+use super::{ChannelWriter, Sink, Stamp, decimal};
 use crate::base::clock::Moment;
 
-/// Well over a plain `candump -a` line of 64 bytes.
+/// The longest line. A `candump -a` line with 64 data bytes is well under this.
 pub const MAX_LINE_BYTES: usize = 1024;
 /// What an slcan adapter answers to a command that it refuses.
 const BELL: u8 = 0x07;
@@ -32,18 +31,19 @@ pub struct Signals {
     pub outlet: ChannelWriter,
     database: Arc<Database>,
     frame: Frame,
-    /// The last id that the DBC does not have. Most buses carry some, so they are no fault.
+    /// The last id that is not in the DBC. Most buses carry some, so they are not errors.
     unknown_id: Option<u32>,
 }
 
-/// What one connection has half read.
+/// The state of one connection between two reads.
 #[derive(Default)]
 pub struct Framer {
     pending: Vec<u8>,
-    /// The line has lost its start, and its tail could pass for another frame.
+    /// Whether the line's start was missed. Its tail could be mistaken for another frame.
     is_cut: bool,
-    /// An adapter that was closed refuses the first command, which closes it.
-    has_rung: bool,
+    /// Whether the adapter has refused a command yet. The first refusal is ignored: the handshake
+    /// starts with a close, which a closed adapter refuses.
+    has_refused: bool,
 }
 
 impl Framer {
@@ -69,7 +69,7 @@ impl Signals {
         }
     }
 
-    /// Why nothing is being read.
+    /// Explains why nothing is being read.
     pub fn trouble(&self) -> Option<String> {
         let unknown = self.unknown_id.filter(|_| self.outlet.log().records() == 0).map(|id| {
             let digits = if id & EXTENDED == 0 { 3 } else { 8 };
@@ -78,7 +78,7 @@ impl Signals {
         self.outlet.trouble().map(str::to_owned).or(unknown)
     }
 
-    /// Reads bytes whose end ends a line.
+    /// Reads a packet of lines. Its end also ends its last line.
     pub fn packet(&mut self, bytes: &[u8], now: Moment, sink: &mut impl Sink) {
         self.keep(bytes, false);
         let mut start = 0;
@@ -101,7 +101,7 @@ impl Signals {
             let is_cut = mem::take(&mut framer.is_cut);
             if bytes[end] != BELL && !is_cut {
                 self.line(line, now, sink);
-            } else if bytes[end] == BELL && mem::replace(&mut framer.has_rung, true) {
+            } else if bytes[end] == BELL && mem::replace(&mut framer.has_refused, true) {
                 self.outlet.reject_text(&[BELL], REFUSED, now);
             }
             framer.pending.clear();
@@ -148,14 +148,15 @@ impl Signals {
             .filter(|message| !message.groups.is_empty())
         else {
             self.unknown_id = Some(*id);
-            return self.outlet.log_mut().legible();
+            return self.outlet.log_mut().mark_readable();
         };
         if *length < message.length {
             let words = format_args!(
                 "{} has {} bytes in the DBC, and the frame {length}",
                 message.name, message.length
             );
-            return self.outlet.reject_text_in_words(line, SHORT, words, now);
+            self.outlet.reject_text(line, SHORT, now);
+            return self.outlet.explain(words);
         }
         if sink.stamp_field().is_none()
             && let Some(seconds) = time.and_then(seconds)
@@ -171,14 +172,14 @@ impl Signals {
     }
 
     fn keep(&mut self, bytes: &[u8], is_open: bool) {
-        // More than the log keeps, so that it marks the cut.
+        // Pass more than the log keeps, so that it adds an ellipsis.
         let end = &bytes[bytes.len().saturating_sub(MAX_LINE_BYTES + 1)..];
         let (text, _) = encoding_rs::UTF_8.decode_without_bom_handling(end);
         self.outlet.log_mut().keep(&text, is_open);
     }
 }
 
-/// `candump -t z` pads its times with zeros.
+/// Parses a frame's time. `candump -t z` pads it with zeros, which needs the general parser.
 #[inline]
 fn seconds(time: &[u8]) -> Option<f64> {
     let plain = decimal::at(time, 0).filter(|plain| plain.end == time.len());

@@ -1,5 +1,5 @@
-//! Gathers a JSON document that is printed over several indented lines. Read one by one, the items
-//! of its arrays would pass for rows.
+//! Collects the lines of a pretty-printed JSON document. Read one by one, the items of its arrays
+//! would be mistaken for rows.
 
 use crate::decode::{MAX_RECORD_BYTES, number};
 
@@ -43,18 +43,18 @@ impl Lines {
             self.text.push('\n');
         }
         self.depth += depth_change(line);
-        // A batch holds objects only, so a stray `[` takes no row with it.
+        // A top-level array holds only objects, so a stray `[` cannot swallow a row.
         let is_in_batch = self.depth == 1 && self.text.starts_with('[');
         self.expects_item = !is_in_batch && line.trim_ascii_end().ends_with(['[', ',']);
     }
 
-    /// The document so far, which is then forgotten.
+    /// Returns the document so far, and resets.
     pub fn take(&mut self) -> String {
         std::mem::take(self).text
     }
 }
 
-/// How many more brackets `line` opens than it closes, outside its strings.
+/// Returns how many more brackets `line` opens than it closes, outside its strings.
 fn depth_change(line: &str) -> isize {
     let (mut change, mut is_in_string) = (0, false);
     let mut bytes = line.bytes();

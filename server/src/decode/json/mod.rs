@@ -1,5 +1,5 @@
-//! JSON, with the `NaN` and `Infinity` that real encoders write. It is walked once, and no tree is
-//! built.
+//! A JSON parser that stages numbers as it goes, and builds no tree. It also accepts the `NaN` and
+//! `Infinity` that real encoders write.
 
 mod lines;
 mod senml;
@@ -12,23 +12,23 @@ pub use lines::Lines;
 use super::batch::Batch;
 use super::headings::names_time;
 use super::marks::{self, BACKSLASH, QUOTE};
-use super::tags::place_in;
+use super::tags::range_in;
 use super::words::DAMAGED;
 use super::{Format, Reading, Reason, Stamp, number};
 
 const MAX_DEPTH: usize = 32;
 const BROKEN: Reason = Reason::Malformed(Format::Json);
 
-/// Whether `text` starts as an object, or as a batch of them.
+/// Whether `text` starts like an object, or like an array of objects.
 #[inline]
-pub fn is_claimed(text: &str) -> bool {
+pub fn looks_like(text: &str) -> bool {
     text.starts_with('{')
         || text
             .strip_prefix('[')
             .is_some_and(|rest| rest.trim_ascii_start().starts_with('{'))
 }
 
-/// The object that `record` ends in, after a syslog header or a console's prefix.
+/// Returns the object at the end of `record`, after a syslog header or a console's prefix.
 pub fn after_prefix(record: &str) -> Option<&str> {
     let (prefix, object) = record.split_at(record.find('{')?);
     // After a key, the object is the middle of a larger document.
@@ -47,14 +47,14 @@ pub fn after_prefix(record: &str) -> Option<&str> {
 #[derive(Debug, Default)]
 pub struct Json {
     name_from: Vec<String>,
-    /// For each object in hand that is named, and each of `name_from`, where its value stands.
+    /// The range of each `name_from` value, for each enclosing object that is named.
     found: Vec<Range<usize>>,
-    /// Room for a name that comes in parts.
+    /// A buffer for SenML names, which come in two parts.
     name: String,
 }
 
 impl Json {
-    /// The values of the keys in `name_from` will go before the names.
+    /// Creates a parser that puts the values of the keys in `name_from` before the names.
     pub fn new(name_from: Vec<String>) -> Self {
         Self {
             name_from,
@@ -64,7 +64,7 @@ impl Json {
 
     /// Stages the numbers of `document`.
     pub fn read(&mut self, document: &str, batch: &mut Batch) -> Result<(), Reason> {
-        let mut walk = Walk {
+        let mut parser = Parser {
             json: self,
             batch,
             document,
@@ -72,20 +72,23 @@ impl Json {
             pass: Pass::Stage,
         };
         if document.starts_with('{') {
-            walk.record(1)?;
-        } else if is_claimed(document) {
+            parser.record(1)?;
+        } else if looks_like(document) {
             // With `name_from`, the user has said how the batch is named.
-            if !walk.json.name_from.is_empty() || walk.senml().is_err() || walk.batch.is_empty() {
-                walk.batch.clear();
-                walk.rest = document;
-                walk.items(b']', |walk| walk.record(2))?;
+            if !parser.json.name_from.is_empty()
+                || parser.senml().is_err()
+                || parser.batch.is_empty()
+            {
+                parser.batch.clear();
+                parser.rest = document;
+                parser.items(b']', |parser| parser.record(2))?;
             }
-        } else if document.starts_with('[') || walk.batch.has_topic() {
-            walk.value("", 0)?;
+        } else if document.starts_with('[') || parser.batch.has_topic() {
+            parser.value("", 0)?;
         } else {
-            walk.value("ch1", 0)?;
+            parser.value("ch1", 0)?;
         }
-        walk.peek().map_or(Ok(()), |_| Err(BROKEN))
+        parser.peek().map_or(Ok(()), |_| Err(BROKEN))
     }
 }
 
@@ -95,13 +98,14 @@ enum Pass {
     Skip,
     /// Looks for the values of `name_from`.
     Find {
-        /// The end of the path of the object that they name.
+        /// The length of the path at the object that they name.
         from: usize,
     },
     Stage,
 }
 
-struct Walk<'a> {
+/// A recursive-descent parser over one document.
+struct Parser<'a> {
     json: &'a mut Json,
     batch: &'a mut Batch,
     document: &'a str,
@@ -109,19 +113,19 @@ struct Walk<'a> {
     pass: Pass,
 }
 
-impl<'a> Walk<'a> {
-    /// One object whose values were measured together.
+impl<'a> Parser<'a> {
+    /// Reads one object, whose values were measured together.
     fn record(&mut self, depth: usize) -> Result<(), Reason> {
         if self.peek() != Some(b'{') {
             return Err(BROKEN);
         }
-        let place = self.batch.place();
+        let parent = self.batch.path_length();
         self.json.found.clear();
         if !self.json.name_from.is_empty() {
             self.push_names(depth, true)?;
         }
         self.members(depth, true)?;
-        self.batch.back_to(place);
+        self.batch.truncate_path(parent);
         self.batch.end_record();
         Ok(())
     }
@@ -133,7 +137,7 @@ impl<'a> Walk<'a> {
             .found
             .resize(first + self.json.name_from.len(), 0..0);
         self.pass = Pass::Find {
-            from: self.batch.place(),
+            from: self.batch.path_length(),
         };
         self.members(depth, is_top)?;
         (self.rest, self.pass) = (start, Pass::Stage);
@@ -149,7 +153,7 @@ impl<'a> Walk<'a> {
         Ok(())
     }
 
-    /// A member's key, as [`Self::string`] gives it, and the colon after it.
+    /// Reads a member's key and the colon after it. Returns the key as [`Self::string`] does.
     #[inline]
     fn key(&mut self) -> Result<(&'a str, bool), Reason> {
         let key = self.string()?;
@@ -161,26 +165,27 @@ impl<'a> Walk<'a> {
     }
 
     fn members(&mut self, depth: usize, is_top: bool) -> Result<(), Reason> {
-        self.items(b'}', |walk| {
-            let (quoted, has_escapes) = walk.key()?;
+        self.items(b'}', |parser| {
+            let (quoted, has_escapes) = parser.key()?;
             let key = if has_escapes {
-                walk.unescape(quoted)
+                parser.unescape(quoted)
             } else {
                 quoted[1..quoted.len() - 1].into()
             };
             let key = key.trim_ascii();
             if !(is_top && names_time(key)) {
-                return walk.value(key, depth);
+                return parser.value(key, depth);
             }
-            let pass = std::mem::replace(&mut walk.pass, Pass::Skip);
-            let start = walk.rest;
-            walk.value(key, depth)?;
-            walk.pass = pass;
+            let pass = std::mem::replace(&mut parser.pass, Pass::Skip);
+            let start = parser.rest;
+            parser.value(key, depth)?;
+            parser.pass = pass;
             if pass == Pass::Stage {
-                let value = start[..start.len() - walk.rest.len()].trim_ascii();
-                walk.batch
+                let value = start[..start.len() - parser.rest.len()].trim_ascii();
+                parser
+                    .batch
                     .stamp(key, Stamp::in_text(value.trim_matches('"')));
-                walk.batch.found_stamp(value);
+                parser.batch.found_stamp(value);
             }
             Ok(())
         })
@@ -205,7 +210,7 @@ impl<'a> Walk<'a> {
         Ok(())
     }
 
-    /// The value called `name`, inside `depth` brackets.
+    /// Reads the value called `name`, at nesting level `depth`.
     #[inline]
     fn value(&mut self, name: &str, depth: usize) -> Result<(), Reason> {
         let first = self.peek().ok_or(BROKEN)?;
@@ -233,9 +238,9 @@ impl<'a> Walk<'a> {
         Ok(())
     }
 
-    /// Whether `value`, called `name`, is one of `name_from`, which the first pass notes.
+    /// Whether `value`, called `name`, is that of a `name_from` key. The `Find` pass records those.
     fn is_naming(&mut self, name: &str, value: &str) -> bool {
-        let place = place_in(self.document, value);
+        let place = range_in(self.document, value);
         if let Pass::Find { from } = self.pass
             && let Some(index) = self
                 .json
@@ -253,33 +258,33 @@ impl<'a> Walk<'a> {
         if depth > MAX_DEPTH {
             return Err(Reason::TooDeep);
         }
-        let place = self.batch.place();
+        let parent = self.batch.path_length();
         self.batch.push(name);
         if self.rest.starts_with('{') {
             self.members(depth, false)?;
         } else {
             let mut index = 0;
-            self.items(b']', |walk| {
-                let (place, found) = (walk.batch.place(), walk.json.found.len());
+            self.items(b']', |parser| {
+                let (parent, found) = (parser.batch.path_length(), parser.json.found.len());
                 // An item that `name_from` names keeps its name wherever it stands in the array.
-                if found > 0 && walk.pass == Pass::Stage && walk.peek() == Some(b'{') {
-                    walk.push_names(depth + 1, false)?;
+                if found > 0 && parser.pass == Pass::Stage && parser.peek() == Some(b'{') {
+                    parser.push_names(depth + 1, false)?;
                 }
-                if walk.batch.place() == place {
-                    walk.batch.push_index(index);
+                if parser.batch.path_length() == parent {
+                    parser.batch.push_index(index);
                 }
                 index += 1;
-                walk.value("", depth)?;
-                walk.json.found.truncate(found);
-                walk.batch.back_to(place);
+                parser.value("", depth)?;
+                parser.json.found.truncate(found);
+                parser.batch.truncate_path(parent);
                 Ok(())
             })?;
         }
-        self.batch.back_to(place);
+        self.batch.truncate_path(parent);
         Ok(())
     }
 
-    /// A number, a boolean, `null` or a fault word.
+    /// Reads a number, a boolean, `null` or a fault word.
     #[inline]
     fn literal(&mut self) -> Option<Reading> {
         let text = self.rest;
@@ -297,7 +302,7 @@ impl<'a> Walk<'a> {
         (text.as_bytes()[text.len() - rest.len() - 1] != b'.').then_some(reading)
     }
 
-    /// A string with its quotes, and whether it has escapes.
+    /// Reads a string. Returns it with its quotes, and whether it has escapes.
     #[inline]
     fn string(&mut self) -> Result<(&'a str, bool), Reason> {
         self.peek();
@@ -311,7 +316,7 @@ impl<'a> Walk<'a> {
         Ok((&text[..text.len() - self.rest.len()], has_escapes))
     }
 
-    /// The text of a string that will be part of a name.
+    /// Unescapes a string that will be part of a name.
     fn unescape(&mut self, quoted: &'a str) -> Cow<'a, str> {
         if !quoted.contains('\\') {
             return quoted[1..quoted.len() - 1].into();
@@ -322,7 +327,7 @@ impl<'a> Walk<'a> {
             .into()
     }
 
-    /// Skips white space, and gives the byte after it.
+    /// Skips white space, and returns the next byte.
     #[inline]
     fn peek(&mut self) -> Option<u8> {
         self.rest = self.rest.trim_ascii_start();

@@ -2,12 +2,12 @@
 
 use std::borrow::Cow;
 
-use super::{BROKEN, Walk};
+use super::{BROKEN, Parser};
 use crate::decode::{Reading, Reason, Stamp};
 
 const FIRST_DATE: f64 = (1 << 28) as f64;
 
-/// What holds for a record and for those after it.
+/// SenML's base fields, which apply to their own record and to all later ones.
 #[derive(Default)]
 struct Base<'a> {
     name: Cow<'a, str>,
@@ -18,11 +18,11 @@ struct Base<'a> {
     last: Option<f64>,
 }
 
-impl<'a> Walk<'a> {
-    /// Stages the readings of a pack. It fails at the first sign that the batch is none.
+impl<'a> Parser<'a> {
+    /// Stages the readings of a SenML pack. Fails as soon as the array turns out not to be one.
     pub(super) fn senml(&mut self) -> Result<(), Reason> {
         let mut base = Base::default();
-        self.items(b']', |walk| walk.senml_record(&mut base))?;
+        self.items(b']', |parser| parser.senml_record(&mut base))?;
         self.batch.end_record();
         Ok(())
     }
@@ -33,22 +33,22 @@ impl<'a> Walk<'a> {
         if self.peek() != Some(b'{') {
             return Err(BROKEN);
         }
-        self.items(b'}', |walk| {
-            let (label, _) = walk.key()?;
+        self.items(b'}', |parser| {
+            let (label, _) = parser.key()?;
             match &label[1..label.len() - 1] {
-                "bn" => base.name = walk.text()?,
-                "bu" => base.unit = walk.text()?,
-                "bv" => base.value = walk.number()?,
-                "n" => name = walk.text()?,
-                "u" => unit = Some(walk.text()?),
-                "vs" => word = walk.text()?,
-                "vd" => drop(walk.text()?),
+                "bn" => base.name = parser.text()?,
+                "bu" => base.unit = parser.text()?,
+                "bv" => base.value = parser.number()?,
+                "n" => name = parser.text()?,
+                "u" => unit = Some(parser.text()?),
+                "vs" => word = parser.text()?,
+                "vd" => drop(parser.text()?),
                 "v" | "vb" => {
-                    reading = Some(walk.peek().and_then(|_| walk.literal()).ok_or(BROKEN)?)
+                    reading = Some(parser.peek().and_then(|_| parser.literal()).ok_or(BROKEN)?)
                 }
-                "bt" => base.time = Some(walk.number()?),
-                "t" => time = Some(walk.number()?),
-                "ut" | "s" | "bs" | "bver" => drop(walk.number()?),
+                "bt" => base.time = Some(parser.number()?),
+                "t" => time = Some(parser.number()?),
+                "ut" | "s" | "bs" | "bver" => drop(parser.number()?),
                 _ => return Err(BROKEN),
             }
             Ok(())
@@ -58,7 +58,7 @@ impl<'a> Walk<'a> {
             .map(|time| time + base.time.unwrap_or(0.0));
         if std::mem::replace(&mut base.last, time) != time {
             self.batch.end_record();
-            // A smaller time counts from the moment of sending, and is no clock.
+            // A smaller time is relative to the moment of sending, so it is not a timestamp.
             self.batch.stamp(
                 "time",
                 time.filter(|&time| time >= FIRST_DATE).map(Stamp::of),

@@ -1,4 +1,4 @@
-//! The entries that one request reads.
+//! Groups neighbouring registers into blocks, each of which is read with one request.
 
 use super::register::{Register, Span};
 use crate::base::clock::Moment;
@@ -6,7 +6,7 @@ use crate::decode::{ChannelWriter, Label, Sink};
 
 /// One item of a source's `read`.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Entry {
+pub struct ReadEntry {
     pub register: Register,
     pub label: Label,
 }
@@ -14,25 +14,26 @@ pub struct Entry {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Block {
     pub span: Span,
-    /// In the order of their addresses.
-    entries: Vec<Entry>,
+    /// The entries, in the order of their addresses.
+    entries: Vec<ReadEntry>,
 }
 
 /// How a request ended.
 #[derive(Clone, Copy)]
 pub enum Answer<'a> {
     Data(&'a [u8]),
-    /// With an exception.
+    /// The device answered with an exception.
     Refused,
     /// Bytes came in which no answer could be found.
     Damaged(&'a [u8]),
-    /// It may answer an earlier request.
+    /// These bytes may be the late answer to an earlier request.
     Late(&'a [u8]),
 }
 
 impl Block {
-    /// Joins neighbours. A gap is never read, since a device may refuse it, or act on it.
-    pub fn plan(mut entries: Vec<Entry>) -> Vec<Self> {
+    /// Merges adjacent entries into blocks. A gap is never read, since a device may refuse it, or
+    /// act on the read.
+    pub fn plan(mut entries: Vec<ReadEntry>) -> Vec<Self> {
         entries.sort_by_key(|entry| entry.register.span);
         let mut blocks: Vec<Self> = Vec::new();
         for entry in entries {
@@ -57,12 +58,12 @@ impl Block {
                 }),
             }
         }
-        // So that the gauges come in the order of the bench file, as far as they can.
+        // Sort so that the gauges appear in the order of the bench file, as far as possible.
         blocks.sort_by_key(|block| block.entries.iter().map(|entry| entry.label.index).min());
         blocks
     }
 
-    /// Smaller blocks for the same entries, unless it has only one.
+    /// Splits the block into smaller ones, unless it has only one entry.
     pub fn split(&self) -> Option<Vec<Self>> {
         let (first, second) = self.entries.split_at(self.entries.len() / 2);
         (!first.is_empty()).then(|| {
@@ -73,16 +74,16 @@ impl Block {
         })
     }
 
-    /// The name of its first channel.
+    /// Returns the name of the block's first channel.
     pub fn first_name(&self) -> &str {
         &self.entries[0].label.name
     }
 
-    /// Hands on what `answer` says of its channels.
+    /// Delivers the values in `answer`. After an exception, every channel gets a fault.
     pub fn read(
         &self,
         answer: Answer<'_>,
-        outlet: &mut ChannelWriter,
+        writer: &mut ChannelWriter,
         now: Moment,
         sink: &mut impl Sink,
     ) {
@@ -90,16 +91,16 @@ impl Block {
             Answer::Data(data) => Some(data),
             Answer::Refused => None,
             Answer::Damaged(bytes) => {
-                return outlet.reject(bytes, "a damaged answer, or one to another request", now);
+                return writer.reject(bytes, "a damaged answer, or one to another request", now);
             }
             Answer::Late(bytes) => {
-                return outlet.reject(bytes, "this may be the late answer to another request", now);
+                return writer.reject(bytes, "this may be the late answer to another request", now);
             }
         };
-        for Entry { register, label } in &self.entries {
+        for ReadEntry { register, label } in &self.entries {
             let value = data.map_or(f64::NAN, |data| register.read(self.span, data));
-            outlet.put(label, value, sink);
+            writer.put(label, value, sink);
         }
-        outlet.end_record(now, sink);
+        writer.end_record(now, sink);
     }
 }

@@ -1,4 +1,4 @@
-//! A Modbus client's logic: what to ask, when, and what the answers mean.
+//! The logic of a Modbus client, without I/O: what to request, when, and what the answers mean.
 
 mod block;
 mod register;
@@ -7,7 +7,7 @@ mod schedule;
 #[cfg(test)]
 mod tests;
 
-pub use block::{Answer, Block, Entry};
+pub use block::{Answer, Block, ReadEntry};
 pub use register::{Area, Register, Span};
 pub use request::{MAX_FRAME_BYTES, Protocol, Request};
 pub use schedule::{Failure, Schedule};

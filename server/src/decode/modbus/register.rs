@@ -6,7 +6,7 @@ use serde::Deserialize;
 
 use crate::decode::raw::{Order, Scaling, Type};
 
-/// The four tables of a device.
+/// The four data tables of a Modbus device.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Area {
     Holding,
@@ -18,7 +18,7 @@ pub enum Area {
 impl Area {
     pub const ALL: [Self; 4] = [Self::Holding, Self::Input, Self::Coil, Self::Discrete];
 
-    /// Its key in the bench file.
+    /// Returns the table's key in the bench file.
     pub fn key(self) -> &'static str {
         match self {
             Self::Holding => "holding",
@@ -32,12 +32,12 @@ impl Area {
         matches!(self, Self::Coil | Self::Discrete)
     }
 
-    /// The most that one request may ask for.
+    /// Returns how many registers or bits one request may read.
     pub fn max_count(self) -> u32 {
         if self.has_bits() { 2000 } else { 125 }
     }
 
-    /// The mend for an address that looks like a manual's 40001 or 400001, if this does.
+    /// Suggests the zero-based address, if `address` looks like a manual's 40001 or 400001.
     pub fn numbering_advice(self, address: u32) -> Option<String> {
         let lead = match self {
             Self::Holding => 4,
@@ -69,7 +69,7 @@ pub enum WordOrder {
 }
 
 impl WordOrder {
-    /// Turns the wire's order into high byte first, and back.
+    /// Converts between the wire's byte order and big-endian, in either direction.
     fn rearrange(self, bytes: &mut [u8]) {
         if matches!(self, Self::Cdab | Self::Dcba) {
             bytes.reverse();
@@ -80,7 +80,7 @@ impl WordOrder {
     }
 }
 
-/// Some neighbouring registers or bits of one device.
+/// A range of registers or bits on one device.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Span {
     pub device: u8,
@@ -94,7 +94,7 @@ impl Span {
         u32::from(self.start) + u32::from(self.count)
     }
 
-    /// The length of its data in an answer.
+    /// Returns the length of the span's data in an answer.
     pub fn bytes(self) -> usize {
         let count = usize::from(self.count);
         if self.area.has_bits() {
@@ -124,14 +124,14 @@ impl fmt::Display for Span {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Register {
     pub span: Span,
-    /// Of whole registers. A bit takes no notice of it.
+    /// The number type. It is ignored for coils and discrete inputs.
     pub kind: Type,
     pub order: WordOrder,
     pub scaling: Scaling,
 }
 
 impl Register {
-    /// Its value in `data`, which is all of `around`.
+    /// Extracts the register's value from `data`, the answer to a read of `around`.
     pub fn read(&self, around: Span, data: &[u8]) -> f64 {
         let place = usize::from(self.span.start - around.start);
         if self.span.area.has_bits() {
@@ -143,7 +143,8 @@ impl Register {
         self.scaling.apply(self.kind.read(bytes, Order::Big))
     }
 
-    /// The data that sets it to the nearest that it can hold, unless `value` is out of its range.
+    /// Encodes the nearest value that the register can hold. Returns `None` if `value` is out of
+    /// range.
     pub fn write(&self, value: f64) -> Option<Vec<u8>> {
         if self.span.area.has_bits() {
             return (0.0..=1.0)

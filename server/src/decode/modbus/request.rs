@@ -1,4 +1,4 @@
-//! A request's bytes, and its answer among whatever else the line brings.
+//! Builds Modbus requests, and finds their answers among the other bytes on the line.
 
 use std::fmt;
 
@@ -12,7 +12,8 @@ use super::register::{Area, Register, Span};
 pub const MAX_FRAME_BYTES: usize = 260;
 /// Set in an answer's function to report an exception.
 const EXCEPTION_FLAG: u8 = 0x80;
-/// The transaction, the protocol and the length, before the device.
+/// The length of the TCP header before the device id: the transaction id, the protocol and the
+/// length.
 const TCP_HEAD_BYTES: usize = 6;
 const CRC_BYTES: usize = 2;
 
@@ -23,17 +24,17 @@ pub enum Protocol {
     Rtu,
 }
 
-/// A device's refusal.
+/// The exception code with which a device refuses a request.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Exception(pub u8);
 
 impl Exception {
-    /// Whether a request for less might be granted.
+    /// Whether a request for fewer registers might succeed.
     pub fn blames_the_span(self) -> bool {
         matches!(self.0, 2 | 3)
     }
 
-    /// As the specification has it.
+    /// Returns the exception's name in the Modbus specification.
     pub fn name(self) -> &'static str {
         match self.0 {
             1 => "illegal function",
@@ -57,7 +58,7 @@ impl fmt::Display for Exception {
     }
 }
 
-/// The request that is under way. Its buffer is used again and again.
+/// The current request. Its buffer is reused.
 pub struct Request {
     head: ModbusRequest,
     bytes: Vec<u8>,
@@ -66,8 +67,8 @@ pub struct Request {
 }
 
 impl Register {
-    /// A write as commands carry it to their source: the device, whether it is a coil, the address
-    /// and the data.
+    /// Encodes a write for a command to send to its source: the device, whether it is a coil, the
+    /// address and the data.
     pub fn write_message(&self, value: f64) -> Option<Vec<u8>> {
         let Span {
             device,
@@ -103,7 +104,7 @@ impl Request {
         &self.bytes
     }
 
-    /// Becomes a read.
+    /// Makes this a request to read `span`.
     pub fn read(&mut self, span: Span) -> Result<(), ErrorKind> {
         self.begin(span.device, Some(span.bytes()));
         let generate = match span.area {
@@ -115,7 +116,7 @@ impl Request {
         generate(&mut self.head, span.start, span.count, &mut self.bytes)
     }
 
-    /// Becomes the write of a [`Register::write_message`].
+    /// Makes this the write request for a [`Register::write_message`].
     pub fn write(&mut self, message: &[u8]) -> Result<(), ErrorKind> {
         let (&[device, is_coil, high, low], data) =
             message.split_first_chunk().ok_or(ErrorKind::OOB)?;
@@ -140,8 +141,8 @@ impl Request {
         self.expected = expected;
     }
 
-    /// The data of the first whole answer in `heard`. Noise, an adapter's echo and late answers to
-    /// other requests may stand before it.
+    /// Returns the data of the first complete answer in `heard`. Noise, an adapter's echo and late
+    /// answers to other requests may come before it.
     pub fn answer_in<'a>(&self, heard: &'a [u8]) -> Option<Result<&'a [u8], Exception>> {
         (0..heard.len()).find_map(|start| self.answer_at(&heard[start..]))
     }
@@ -158,7 +159,7 @@ impl Request {
             _ if device != asked[0] => return None,
             _ if is_exception => 3,
             Some(data) if function == asked[1] && usize::from(third) == data => 3 + data,
-            // A write's answer repeats its start.
+            // The answer to a write repeats the request's first six bytes.
             None if body.starts_with(&asked[..6]) => 6,
             _ => return None,
         };

@@ -1,7 +1,8 @@
-//! Which block to ask for next, so that a silent device does not starve the others.
+//! Schedules the polling of blocks, so that a silent device does not starve the others.
 //!
-//! An RTU answer does not say which request it belongs to. So after a time-out, an answer that could
-//! be the missing one is not believed, and its device is left alone until its backlog must be over.
+//! An RTU answer does not say which request it belongs to. After a time-out, an answer that could
+//! be the late one is therefore discarded, and its device is not polled until its backlog must have
+//! cleared.
 
 use std::time::Duration;
 
@@ -12,13 +13,14 @@ use super::register::Span;
 use super::request::{Exception, Protocol};
 use crate::base::clock::Moment;
 
-/// After this many time-outs in a row, a block or a device gets only a share of the line.
-const DOUBTFUL_AFTER: u8 = 2;
-/// For each time-out, those that answer get this many times as long to themselves.
+/// After this many time-outs in a row, a block or a device is unresponsive, and gets only a share
+/// of the line.
+const UNRESPONSIVE_AFTER: u8 = 2;
+/// After a time-out, the responsive blocks have the line to themselves for this many times as long.
 const SHARE: u32 = 4;
-/// How much longer than the time-out a backlog is waited for, at most.
+/// The longest wait for a device's backlog, in addition to the time-out.
 const MAX_BACKLOG: Duration = Duration::from_secs(5);
-/// So that a noisy line cannot keep a device resting for ever.
+/// How often stray bytes may restart that wait, so that a noisy line cannot extend it for ever.
 const MAX_RESTARTS: u8 = 4;
 
 pub struct Schedule {
@@ -27,16 +29,18 @@ pub struct Schedule {
     every: Duration,
     timeout: Duration,
     protocol: Protocol,
-    /// Before this, only those that answer are asked.
-    doubtful_from: Moment,
+    /// Until this time, only responsive blocks are polled.
+    retry_from: Moment,
 }
 
+/// The polling state of one block.
 struct Turn {
     block: Block,
     due: Moment,
     misses: u8,
     failure: Option<Failure>,
-    /// It has been answered, and has now waited through another's time-out.
+    /// Whether it has priority: it is responsive, and has had to wait through another block's
+    /// time-out.
     goes_first: bool,
 }
 
@@ -51,10 +55,11 @@ pub enum Failure {
 struct Device {
     has_answered: bool,
     misses: u8,
-    /// The reads that it may yet answer, and when the first of them was asked for.
-    owed: Vec<Span>,
-    owed_since: Moment,
-    /// It is not asked before this, and a stray answer starts the wait again, a few times.
+    /// The reads that timed out and may still be answered, and when the first of them was sent.
+    pending: Vec<Span>,
+    pending_since: Moment,
+    /// The device is not polled before this time. A stray answer restarts the wait, a limited
+    /// number of times.
     rest_until: Moment,
     rest: Duration,
     restarts_left: u8,
@@ -80,19 +85,20 @@ impl Schedule {
             every,
             timeout,
             protocol,
-            doubtful_from: now,
+            retry_from: now,
         }
     }
 
-    /// The turn that is next, and when.
+    /// Returns the index of the next turn, and when it is due.
     pub fn next(&self) -> Option<(usize, Moment)> {
         let device = |turn: &Turn| &self.devices[&turn.block.span.device];
-        let is_doubtful = |turn: &Turn| turn.misses.max(device(turn).misses) >= DOUBTFUL_AFTER;
-        let any_answers = !self.turns.iter().all(is_doubtful);
+        let is_unresponsive =
+            |turn: &Turn| turn.misses.max(device(turn).misses) >= UNRESPONSIVE_AFTER;
+        let any_answers = !self.turns.iter().all(is_unresponsive);
         let start = |turn: &Turn| {
             let start = turn.due.max(device(turn).rest_until);
-            if any_answers && is_doubtful(turn) {
-                start.max(self.doubtful_from)
+            if any_answers && is_unresponsive(turn) {
+                start.max(self.retry_from)
             } else {
                 start
             }
@@ -107,34 +113,39 @@ impl Schedule {
         &self.turns[turn].block
     }
 
-    /// Notes an answer, and tells whether it is surely this turn's. If not, the turn comes again.
+    /// Notes an answer, and returns whether it certainly belongs to this turn. If not, the turn is
+    /// repeated.
     pub fn is_believed(&mut self, turn: usize, now: Moment) -> bool {
         let span = self.block(turn).span;
         let device = self.devices.entry(span.device).or_default();
         (device.has_answered, device.misses) = (true, 0);
-        let looks_alike =
-            |owed: &Span| *owed != span && (owed.area, owed.bytes()) == (span.area, span.bytes());
+        let looks_alike = |pending: &Span| {
+            *pending != span && (pending.area, pending.bytes()) == (span.area, span.bytes())
+        };
         let has_twin = || {
             self.turns
                 .iter()
                 .any(|turn| turn.block.span.device == span.device && looks_alike(&turn.block.span))
         };
-        // With a twin, even the right block's late answer leaves one more to come, which the twin would take.
+        // If another block's answers look the same, even this block's own late answer is unsafe:
+        // the answer to the new request is still to come, and would be mistaken for the other
+        // block's.
         let is_sure = !device
-            .owed
+            .pending
             .iter()
-            .any(|owed| looks_alike(owed) || (*owed == span && has_twin()));
-        device.owed.clear();
+            .any(|pending| looks_alike(pending) || (*pending == span && has_twin()));
+        device.pending.clear();
         if !is_sure {
             self.turns[turn].goes_first = false;
-            device.rest = (now - device.owed_since).min(MAX_BACKLOG) + self.timeout;
+            device.rest = (now - device.pending_since).min(MAX_BACKLOG) + self.timeout;
             device.rest_until = now + device.rest;
             device.restarts_left = MAX_RESTARTS;
         }
         is_sure
     }
 
-    /// Ends a turn that was answered. Tells whether `refusal` is final, and not left to smaller blocks.
+    /// Ends a turn that was answered. Returns `false` if a refused block was split into smaller
+    /// ones to retry.
     pub fn answered(&mut self, turn: usize, refusal: Option<Exception>, now: Moment) -> bool {
         let parts = refusal
             .filter(|refusal| refusal.blames_the_span())
@@ -156,16 +167,17 @@ impl Schedule {
     pub fn missed(&mut self, turn: usize, failure: Failure, now: Moment) {
         let span = self.block(turn).span;
         let device = self.devices.entry(span.device).or_default();
-        if self.protocol == Protocol::Rtu && !device.owed.contains(&span) {
-            if device.owed.is_empty() {
-                device.owed_since = Moment(now.0.saturating_sub(self.timeout.as_micros() as u64));
+        if self.protocol == Protocol::Rtu && !device.pending.contains(&span) {
+            if device.pending.is_empty() {
+                device.pending_since =
+                    Moment(now.0.saturating_sub(self.timeout.as_micros() as u64));
             }
-            device.owed.push(span);
+            device.pending.push(span);
         }
         for misses in [&mut device.misses, &mut self.turns[turn].misses] {
             *misses = misses.saturating_add(1);
         }
-        self.doubtful_from = now + SHARE * self.timeout;
+        self.retry_from = now + SHARE * self.timeout;
         self.end_turn(turn, Some(failure), now);
         for turn in &mut self.turns {
             let device = &self.devices[&turn.block.span.device];
@@ -174,9 +186,9 @@ impl Schedule {
         }
     }
 
-    /// Notes bytes that nobody asked for. They may be of a backlog.
+    /// Notes bytes that came without a request. They may be part of a device's backlog.
     pub fn heard_stray(&mut self, now: Moment) {
-        // One whose rest has just ended is next to be asked, so it counts too.
+        // A device whose wait has just ended is about to be polled, so it counts too.
         let is_resting = |device: &&mut Device| {
             device.restarts_left > 0 && now < device.rest_until + self.timeout
         };
@@ -189,11 +201,11 @@ impl Schedule {
     fn end_turn(&mut self, turn: usize, failure: Option<Failure>, now: Moment) {
         let turn = &mut self.turns[turn];
         (turn.failure, turn.goes_first) = (failure, false);
-        // Rounds that were missed are not made up for.
+        // Missed rounds are skipped, not made up.
         turn.due = (turn.due + self.every).max(now);
     }
 
-    /// The blocks whose last turn went wrong.
+    /// Returns the blocks whose last turn failed.
     pub fn failures(&self) -> impl Iterator<Item = (&Block, Failure)> {
         self.turns
             .iter()

@@ -29,7 +29,7 @@ fn holding(device: u8, start: u16, kind: Type) -> Register {
 }
 
 fn plan(registers: impl IntoIterator<Item = Register>) -> Vec<Block> {
-    let entry = |register| Entry {
+    let entry = |register| ReadEntry {
         register,
         label: Label::default(),
     };

@@ -1,13 +1,13 @@
-//! What makes the words before a `:` or `=` a label.
+//! Decides whether the words before a `:` or `=` are the label of a measurement.
 
 use crate::decode::headings::names_time;
 use crate::decode::marks::{self, BAR, BRACE, COLON, COMMA, EQUALS, QUOTE, SEMICOLON, SPACE, TAB};
 use crate::decode::number::is_digits;
 use crate::decode::words::{is_among, is_timestamp};
 
-/// What stands between pairs, beside a double space.
+/// The separators between pairs. A double space is one too.
 pub const SEPARATOR: u16 = COMMA | SEMICOLON | TAB | BAR;
-/// What stands between a label and its value.
+/// The signs between a label and its value.
 pub const SIGN: u16 = COLON | EQUALS;
 
 /// Splits `text` at the first separator, double space, sign, quote or brace.
@@ -23,7 +23,7 @@ pub fn split(text: &str) -> (&str, &str) {
     text.split_at(text.len() - rest.len())
 }
 
-/// What follows the sign that `text` starts with, after any padding.
+/// Returns the text after the `:` or `=` that `text` starts with, ignoring padding before it.
 #[inline(always)]
 pub fn after_sign(text: &str) -> Option<&str> {
     let text = marks::skip(text, SPACE | TAB);
@@ -46,8 +46,8 @@ pub fn is_listed(label: &str) -> bool {
     is_measured(label) && !label.starts_with('+') && !is_among(label, &["date", "mac", "uid"])
 }
 
-/// Whether `label`, a colon and a whole number would be a sentence that ends in a host and its
-/// port, in a file and its line, or in a clock: `Listening on localhost:8080`, `Started at 12:30`.
+/// Whether `label`, a colon and an integer would be a sentence that ends in a host and port, a file
+/// and line, or a time of day: `Listening on localhost:8080`, `Started at 12:30`.
 pub fn ends_in_place_or_time(label: &str) -> bool {
     let mut words = label.rsplit(' ');
     let (last, before) = (

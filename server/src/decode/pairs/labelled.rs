@@ -1,4 +1,4 @@
-//! `label: value unit` and `label=value`, one or more.
+//! Parses a line of one or more `label: value unit` or `label=value`.
 
 use super::label::{self, SEPARATOR};
 use super::list::List;
@@ -14,12 +14,12 @@ use crate::decode::words::{
 
 const LOG_LEVELS: &[&str] = &["debug", "info", "log", "trace"];
 
-/// What stands directly before some words.
+/// The kind of token before the current words.
 #[derive(Clone, Copy, PartialEq)]
 enum Before {
     /// The start of the record, or a separator.
     Break,
-    /// A bar, which leaves nothing but a pair to follow.
+    /// A bar, after which only a pair may come.
     Bar,
     /// A number or its unit.
     Value,
@@ -35,7 +35,7 @@ pub fn read(record: &str, batch: &mut Batch) -> Option<()> {
         .map(drop)
 }
 
-/// Stages the pairs of `record`, if it is made of pairs, and counts those with a number.
+/// Stages the pairs of `record`, if it is made of pairs, and returns how many have a number.
 pub fn read_any(record: &str, batch: &mut Batch) -> Option<usize> {
     let record = without_stamps(record);
     // Grbl's `<Run|FS:600,9000>` has no decimal commas.
@@ -44,7 +44,7 @@ pub fn read_any(record: &str, batch: &mut Batch) -> Option<usize> {
         Some(inner) if !inner.contains([')', ']', '>']) => inner,
         _ => inside_call(record, batch),
     };
-    let top = batch.place();
+    let top = batch.path_length();
     let (mut numbers, mut last_unit) = (0, "");
     let mut may_open_group = true;
     let (mut rest, mut before) = (record, Before::Break);
@@ -97,7 +97,7 @@ pub fn read_any(record: &str, batch: &mut Batch) -> Option<usize> {
                 {
                     list.stage(words, "", batch);
                     if !is_report {
-                        batch.doubt();
+                        batch.mark_ambiguous();
                     }
                     (numbers, last_unit) = (numbers + 1, "");
                     (rest, before) = (list.rest, Before::Value);
@@ -124,12 +124,13 @@ pub fn read_any(record: &str, batch: &mut Batch) -> Option<usize> {
         {
             list.stage(words, "", batch);
             (numbers, last_unit) = (numbers + 1, "");
-            // Whatever follows may be passed over, as it is after any text.
+            // Words after the list may be skipped, as they are after a text value.
             (rest, before) = (list.rest, Before::Text);
         } else if !is_tight && starts_with_pair(text) {
-            // In `accel: x=1 y=2` the first label keeps `x` apart from the gyro's.
+            // In `accel: x=1 y=2` the first label joins the path, to distinguish `x` from the
+            // gyro's.
             if may_open_group && !is_among(words, LOG_LEVELS) {
-                batch.back_to(top);
+                batch.truncate_path(top);
                 batch.push(words);
             }
             (rest, before) = (text, Before::Break);
@@ -140,11 +141,12 @@ pub fn read_any(record: &str, batch: &mut Batch) -> Option<usize> {
             }
             (rest, before) = (skip_text(text)?, Before::Text);
         }
-        may_open_group = batch.place() > top;
+        may_open_group = batch.path_length() > top;
     }
 }
 
-/// What stands in the brackets of `Pack(Volts: 1, Amps: 2)`, whose name joins the path.
+/// Returns the text in the brackets of `Pack(Volts: 1, Amps: 2)`, and adds `Pack` to the path. Any
+/// other record is returned unchanged.
 #[inline]
 fn inside_call<'a>(record: &'a str, batch: &mut Batch) -> &'a str {
     let call = record
@@ -172,10 +174,10 @@ fn is_number_next(rest: &str) -> bool {
     matches!(next, Some(b'0'..=b'9' | b'-' | b'+' | b'.'))
 }
 
-/// `record` without the times that a logger puts first.
+/// Returns `record` without the timestamps that a logger puts first.
 #[inline]
 fn without_stamps(mut record: &str) -> &str {
-    // A date and a clock make two.
+    // A date and a time of day are two words.
     for _ in 0..2 {
         let end = match record.as_bytes() {
             [b'[', ..] => record.find(']').map_or(0, |at| at + 1),
@@ -212,14 +214,14 @@ fn is_label(words: &str, before: Before) -> bool {
         matches!(words.as_bytes(), [b'0'..=b'9' | b'-' | b'+' | b'.', ..])
             && number::leading(words).is_some_and(|(_, rest)| rest.starts_with(' '))
     };
-    // A printer gives its heaters' power as `@`.
+    // A 3D printer labels its heaters' power `@`.
     (has_letter(words) || words.starts_with('@'))
         && !words.starts_with('\'')
         && !starts_with_number()
         && (before != Before::Text || !is_sentence(words))
 }
 
-/// What follows `words`, which have no value, if they can stand among pairs.
+/// Skips `words`, which have no value, if they are allowed between pairs. Returns the rest.
 fn skip_loose_words<'a>(words: &str, after: &'a str, before: Before) -> Option<&'a str> {
     let is_allowed = match before {
         Before::Text => true,
@@ -245,7 +247,7 @@ fn starts_with_pair(text: &str) -> bool {
         && !starts_with_address(text)
 }
 
-/// What follows the word or quoted string at the start of `text`.
+/// Returns the text after the word or quoted string at the start of `text`.
 fn skip_text(text: &str) -> Option<&str> {
     match text.as_bytes().first() {
         Some(b'{') => None,
@@ -254,13 +256,13 @@ fn skip_text(text: &str) -> Option<&str> {
     }
 }
 
-/// The word or the inside of the quoted string at the start of `text`.
+/// Returns the word, or the content of the quoted string, at the start of `text`.
 fn first_word(text: &str) -> &str {
     let rest = skip_text(text).unwrap_or(text);
     text[..text.len() - rest.len()].trim_matches('"')
 }
 
-/// The words at the start of `text`, as far as they are surely no part of the next label.
+/// Returns the words at the start of `text` that are certainly not part of the next label.
 fn text_value(text: &str) -> &str {
     match label::split(text) {
         (words, after) if !words.is_empty() && label::after_sign(after).is_none() => words,

@@ -1,21 +1,24 @@
-//! A lead is the `Tilt` of `Tilt X: 1, Y: 2`. It joins the labels after it only where they would
-//! otherwise feed a channel that is another's.
+//! Disambiguates labels that share a leading word with an earlier label.
+//!
+//! In `Tilt X: 1, Y: 2`, `Tilt` is a *lead* that also applies to `Y`. The second channel is called
+//! plain `Y` until another lead claims that name, as `Gyro X: 3, Y: 4` would. From then on they are
+//! `Tilt Y` and `Gyro Y`.
 
 use foldhash::HashMap;
 
 use crate::decode::Sink;
-use crate::decode::batch::{Batch, Entry};
+use crate::decode::batch::{Batch, StagedSample};
 use crate::decode::number::is_digits;
 
-/// Labels are compared each with each, so a longer line is left as it is.
+/// Labels are compared pairwise, so a line with more pairs is left unchanged.
 const MAX_PAIRS: usize = 64;
 const MAX_CLAIMS: usize = 4096;
 
-/// The bare names that have followed a lead.
+/// Remembers which lead has come before each bare name.
 #[derive(Debug, Default)]
 pub struct Leads {
     claims: HashMap<String, Claim>,
-    /// The leads of the line in hand, one after the other.
+    /// The leads of the current line, concatenated.
     text: String,
 }
 
@@ -25,17 +28,17 @@ struct Claim {
     is_contested: bool,
 }
 
-/// The lead that covers a label.
+/// The lead that applies to a label.
 #[derive(Clone, Copy, Default)]
 struct Cover {
-    /// Its place in [`Leads::text`]; empty for none.
-    place: (u16, u16),
-    /// Whether the line has had one of its labels already, with no lead.
+    /// Its range in [`Leads::text`]; empty for none.
+    range: (u16, u16),
+    /// Whether one of the labels under this lead appeared earlier in the line without a lead.
     repeats: bool,
 }
 
 impl Leads {
-    /// Gives the pairs in `batch` the leads that they need.
+    /// Adds leads to those names in `batch` that would otherwise clash.
     #[inline]
     pub fn apply(&mut self, batch: &mut Batch, sink: &mut impl Sink) {
         if !(2..=MAX_PAIRS).contains(&batch.entries().len()) || !batch.has_space() {
@@ -67,10 +70,11 @@ impl Leads {
         });
     }
 
+    /// Returns the lead that applies to each staged sample.
     fn covers(&mut self, batch: &Batch) -> [Cover; MAX_PAIRS] {
         let mut covers = [Cover::default(); MAX_PAIRS];
         let (mut cover, mut lead_path) = (Cover::default(), "");
-        let is_one_word = |entry: &Entry<'_>| !entry.path_and_label().1.contains(' ');
+        let is_one_word = |entry: &StagedSample<'_>| !entry.path_and_label().1.contains(' ');
         self.text.clear();
         for (index, entry) in batch.entries().enumerate() {
             let (path, label) = entry.path_and_label();
@@ -88,20 +92,21 @@ impl Leads {
             let is_axis = matches!(last_word.as_bytes(), [letter] if letter.is_ascii_alphabetic());
             if index == 0 || is_axis || first_twin.is_some() {
                 let from = self.text.len() as u16;
-                // In `Probe 1: 20, Hum: 40` it is the number that tells the probes apart.
+                // In `Probe 1: 20, Hum: 40` the number distinguishes the probes, so it is part of
+                // the lead.
                 self.text += if is_digits(last_word) { label } else { start };
                 lead_path = path;
                 cover = Cover {
-                    place: (from, self.text.len() as u16),
-                    repeats: first_twin.is_some_and(|twin| covers[twin].place.1 == 0),
+                    range: (from, self.text.len() as u16),
+                    repeats: first_twin.is_some_and(|twin| covers[twin].range.1 == 0),
                 };
             }
         }
         covers
     }
 
-    /// Notes that a lead covers `entry`, and tells whether two have.
-    fn claim(&mut self, entry: Entry<'_>, cover: Cover, sink: &mut impl Sink) -> bool {
+    /// Records the lead that applies to `entry`, and returns whether its bare name is contested.
+    fn claim(&mut self, entry: StagedSample<'_>, cover: Cover, sink: &mut impl Sink) -> bool {
         let lead = cover.lead(&self.text);
         if lead.is_empty() {
             return false;
@@ -112,7 +117,7 @@ impl Leads {
             if self.claims.len() == MAX_CLAIMS {
                 return false;
             }
-            // Limits on `Tilt Y` must hold from the first line on.
+            // If the bench file names `Tilt Y`, its limits must apply from the first line on.
             let is_contested = sink.wants(&with(lead));
             let claim = Claim {
                 first_lead: lead.to_owned(),
@@ -131,6 +136,6 @@ impl Leads {
 
 impl Cover {
     fn lead(self, text: &str) -> &str {
-        &text[self.place.0.into()..self.place.1.into()]
+        &text[self.range.0.into()..self.range.1.into()]
     }
 }

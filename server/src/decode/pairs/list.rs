@@ -1,4 +1,4 @@
-//! Several numbers under one label, which are indexed as a JSON array's are.
+//! Parses several numbers under one label. They are named by index, like the items of a JSON array.
 
 use crate::decode::batch::Batch;
 use crate::decode::headings::split_heading;
@@ -8,19 +8,19 @@ use crate::decode::{Reading, number, units};
 
 const GAP: u16 = COMMA | SPACE | TAB;
 
-/// Numbers with the same gap between each two.
+/// A list of numbers, with the same kind of separator throughout.
 pub struct List<'a> {
     numbers: &'a str,
     count: usize,
-    /// Empty for none.
+    /// The unit; empty for none.
     unit: &'a str,
     /// What follows the list and its unit.
     pub rest: &'a str,
 }
 
 impl<'a> List<'a> {
-    /// The two or more numbers that `text` starts with. Unless `is_sure`, they must not be able to
-    /// be one number with a decimal comma or thousands, or a dump of bytes.
+    /// Reads the two or more numbers that `text` starts with. Unless `is_sure`, it rejects what
+    /// could be a byte dump, or one number with a decimal comma or thousands separators.
     pub fn bare(text: &'a str, is_sure: bool) -> Option<Self> {
         let mut list = Self::leading(text).filter(|list| list.count > 1)?;
         let mut items = list.items().map(|(text, _)| text);
@@ -41,7 +41,7 @@ impl<'a> List<'a> {
         (is_sure || !is_doubtful).then_some(list)
     }
 
-    /// The numbers in the brackets that `text` starts with.
+    /// Reads the numbers in the brackets that `text` starts with.
     pub fn bracketed(text: &'a str) -> Option<Self> {
         let closing = match text.as_bytes().first()? {
             b'[' => ']',
@@ -100,21 +100,21 @@ impl<'a> List<'a> {
         } else {
             self.unit
         };
-        let top = batch.place();
+        let top = batch.path_length();
         batch.push(label);
-        let place = batch.place();
+        let path_length = batch.path_length();
         for (index, (_, reading)) in self.items().enumerate() {
             if self.is_several() {
                 batch.push_index(index);
             }
             batch.add("", reading, unit);
-            batch.back_to(place);
+            batch.truncate_path(path_length);
         }
-        batch.back_to(top);
+        batch.truncate_path(top);
     }
 }
 
-/// The number that `text` starts with, if it is a whole word and no label.
+/// Reads the number that `text` starts with, if it is a token of its own and not a label.
 fn item(text: &str) -> Option<(Reading, &str)> {
     number::leading(text).filter(|(_, rest)| {
         let ends = rest.is_empty()

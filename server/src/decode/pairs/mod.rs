@@ -1,4 +1,7 @@
-//! What people print for themselves to read: labels and values, with or without units.
+//! Parses text that was written for people to read: labels and values, with or without units.
+//!
+//! There is no specification, so most of the code is heuristics that keep log messages from
+//! becoming channels.
 
 mod label;
 mod labelled;
@@ -102,7 +105,7 @@ fn is_verb(word: &str, unit: &str) -> bool {
         || (is_inflected && is_about_work)
 }
 
-/// The one number, and its unit if any, that are all of `record`.
+/// Returns the number and its unit, if `record` is nothing else.
 pub fn lone(record: &str) -> Option<(Reading, &str)> {
     let Some((reading, rest)) = number::leading(record) else {
         // `- 5` is an item of a list, while a scale pads its number or gives a unit.
@@ -121,7 +124,7 @@ pub fn lone(record: &str) -> Option<(Reading, &str)> {
     } else {
         units::is_unit(unit)
     };
-    // With no label to vouch for it, much damage means noise that happens to start with a digit.
+    // Without a label, several damaged characters suggest noise that happens to start with a digit.
     let is_noise = unit.matches(DAMAGED).count() > 1;
     // `Infinity` and `NaN` also begin sentences.
     let is_sure = reading != Reading::Fault || units::is_common(unit);

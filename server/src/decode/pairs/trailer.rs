@@ -1,23 +1,25 @@
-//! What may follow a value and be no pair: the same value in another form, a target, or a remark.
+//! Recognises text after a value that is not another pair: the same value in another form, a
+//! target, or a remark.
 
 use super::label::{SEPARATOR, SIGN};
 use crate::decode::marks::{self, BRACE, QUOTE, SPACE, TAB};
 use crate::decode::words::is_among;
 use crate::decode::{number, units};
 
-/// What meters and scales show beside a reading.
+/// The annunciators that meters and scales print beside a reading.
 const FLAGS: &[&str] = &[
     "ac", "ac+dc", "auto", "dc", "gross", "hold", "manual", "max", "min", "net", "ok", "peak",
     "rel", "rms", "stable",
 ];
 
-/// What follows a printer's target, as in `187.4 /195.0`.
+/// Skips a 3D printer's target temperature, as in `187.4 /195.0`. Returns the rest.
 pub fn skip_target(text: &str) -> Option<&str> {
     let (_, rest) = number::leading(text.strip_prefix('/')?)?;
     (rest.is_empty() || rest.starts_with(' ')).then_some(rest)
 }
 
-/// What follows the voltage that an ADC's `count` stands for, as in `14200  1.78V` or `-215(-26.88mV)`.
+/// Skips the voltage printed after an ADC `count`, as in `14200  1.78V` or `-215(-26.88mV)`.
+/// Returns the rest.
 pub fn skip_voltage<'a>(count: &str, text: &'a str) -> Option<&'a str> {
     let inner = text.strip_prefix('(');
     let start = inner.unwrap_or(marks::skip(text, SPACE | TAB));
@@ -36,8 +38,9 @@ pub fn skip_voltage<'a>(count: &str, text: &'a str) -> Option<&'a str> {
         .then_some(rest)
 }
 
-/// Whether `rest`, which ends a line of `pairs` whose last has `unit`, leaves them readings. With
-/// one pair alone it would more likely be a sentence: `Error: 3 retries failed`.
+/// Whether `rest`, at the end of a line, is a harmless remark. The line has had `pairs` pairs, the
+/// last with `unit`. After a single pair, the line is more likely a sentence: `Error: 3 retries
+/// failed`.
 pub fn is_remark(pairs: usize, unit: &str, rest: &str) -> bool {
     let has_unit = units::is_known(unit);
     let first_word = if has_unit || unit.is_empty() {

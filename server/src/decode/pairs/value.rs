@@ -1,20 +1,20 @@
-//! The number after a label, and its unit.
+//! Parses the number after a label, and its unit.
 
 use super::{label, trailer};
 use crate::decode::marks::{self, SPACE, TAB};
 use crate::decode::words::{has_letter, starts_with_address};
 use crate::decode::{Reading, number, units};
 
-/// A number that is a whole word.
+/// A number that is a token of its own, with its unit.
 pub struct Value<'a> {
     pub reading: Reading,
-    /// Empty for none.
+    /// The unit; empty for none.
     pub unit: &'a str,
     /// What follows the unit.
     pub rest: &'a str,
 }
 
-/// The value at the start of `text`, which follows `label`.
+/// Reads the value at the start of `text`, which follows `label`.
 #[inline(always)]
 pub fn read<'a>(label: &str, text: &'a str) -> Option<Value<'a>> {
     let Some((reading, rest)) = number::leading(text) else {
@@ -90,7 +90,7 @@ fn is_remark(word: &str) -> bool {
     word.starts_with(['(', '[']) && !word.ends_with([')', ']'])
 }
 
-/// Whether `word`, between `gap` and `after`, is no unit but the first word of a longer label.
+/// Whether `word`, between `gap` and `after`, is the first word of the next label and not a unit.
 #[inline]
 fn starts_next_label(label: &str, gap: &str, word: &str, after: &str) -> bool {
     let Some(more) = after.strip_prefix(' ') else {
@@ -111,7 +111,7 @@ fn starts_next_label(label: &str, gap: &str, word: &str, after: &str) -> bool {
         || ((is_title || gap != " ") && !units::is_common(word))
 }
 
-/// Passes over a temperature that is given again, as in `22.0°C 71.6°F`.
+/// Skips a temperature that is repeated in another scale, as in `22.0°C 71.6°F`.
 #[inline]
 fn skip_other_scale<'a>(unit: &str, rest: &'a str) -> &'a str {
     let is_scale = |unit: &str| {

@@ -1,11 +1,11 @@
-//! JSON documents of several lines, each of which is one record.
+//! Reads a JSON document that spans several lines as one record.
 
-use super::{Records, split_line};
+use super::{RecordReader, split_line};
 use crate::decode::detect::Formats;
 use crate::decode::{Format, MAX_RECORD_BYTES, Reason, Sink, clean, json};
 
-impl<S: Sink> Records<'_, S> {
-    /// Reads `text` if all its lines are one JSON document.
+impl<S: Sink> RecordReader<'_, S> {
+    /// Reads a whole packet if it is one multi-line JSON document. Returns whether it was.
     #[inline]
     pub(super) fn document(&mut self, text: &str) -> bool {
         if !matches!(text.as_bytes(), [b'{' | b'[' | ..=b' ' | 0xef, ..])
@@ -14,12 +14,12 @@ impl<S: Sink> Records<'_, S> {
             return false;
         }
         let text = text.trim_matches(clean::is_padding);
-        (json::is_claimed(text) || self.shared.formats.fixed.is_some())
+        (json::looks_like(text) || self.shared.formats.fixed.is_some())
             && split_line(text).is_some()
             && self.read_json(text)
     }
 
-    /// Reads `text` as one record, unless it is broken JSON.
+    /// Reads `text` as one record. Returns `false`, and logs nothing, if it is not valid JSON.
     fn read_json(&mut self, text: &str) -> bool {
         let Formats { json, batch, .. } = &mut self.shared.formats;
         batch.begin(true);
@@ -32,10 +32,10 @@ impl<S: Sink> Records<'_, S> {
         true
     }
 
-    /// Takes `line` if it belongs to the JSON document that earlier lines began.
+    /// Adds `line` to the open JSON document if it belongs there, and returns whether it did.
     #[inline(never)]
     pub(super) fn continue_json_lines(&mut self, line: &str) -> bool {
-        let lines = &mut self.shared.json_lines;
+        let lines = &mut *self.json_lines;
         let continues = lines.continues(line);
         if continues {
             lines.push(line);
@@ -46,16 +46,16 @@ impl<S: Sink> Records<'_, S> {
         continues
     }
 
-    /// Rejects a JSON document whose lines have stopped coming.
+    /// Rejects the open JSON document, if there is one, because no more lines will come.
     #[inline]
     pub fn end_json_lines(&mut self) {
-        if self.shared.json_lines.is_open() {
+        if self.json_lines.is_open() {
             self.read_json_lines();
         }
     }
 
     fn read_json_lines(&mut self) {
-        let text = self.shared.json_lines.take();
+        let text = self.json_lines.take();
         let text = text.trim_ascii_end();
         // An indented start is the middle of a larger document.
         let is_top_level = text.starts_with(['{', '[']);

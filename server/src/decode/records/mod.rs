@@ -1,57 +1,56 @@
-//! Takes text through its steps: lines, frames, cleaning, a format, and then the sink or the log.
+//! The pipeline for text: split into lines and frames, clean, parse, and then deliver to the sink
+//! or log the rejection.
+//!
+//! This file does the splitting. The submodules add the later steps to [`RecordReader`].
 
 mod documents;
-mod known;
-mod settle;
+mod resolve;
 mod single;
+mod templates;
 
 use std::collections::VecDeque;
 
 use super::detect::Formats;
-use super::frames::{self, Piece};
+use super::frames::{self, LinePart};
 use super::log::Log;
 use super::marks::{COLON, FRAME, HASH, Marks};
 use super::pairs::Leads;
 use super::pattern::Matcher;
-use super::shapes::Shapes;
 use super::tables::Tables;
+use super::templates::Templates;
 use super::{Format, ReadOptions, Reason, Sink, clean, json};
 use crate::base::clock::Moment;
 
-/// What outlasts a record and is the same for all of a source's senders.
+/// The state that all of a source's senders share, and the buffers that each record reuses.
 #[derive(Debug)]
-pub struct Shared {
+pub struct SharedState {
     pub formats: Formats,
-    /// Reads records in place of the formats.
+    /// The source's `pattern`, which replaces the built-in formats.
     pub matcher: Option<Matcher>,
     pub log: Log,
-    pub json_lines: json::Lines,
-
-    /// Whether a record's only sample takes the topic's name, whatever its own.
+    /// Whether a record's only sample is named by the topic or query, whatever its own name.
     pub renames_lone_sample: bool,
     /// Whether the text is a polled instrument's answer.
     pub is_answer: bool,
-    shapes: Shapes,
+    templates: Templates,
     leads: Leads,
-    /// The shapes of the last records that were in doubt.
-    doubted: VecDeque<u64>,
+    /// Hashes of the names and units in the last ambiguous records, newest first.
+    ambiguous: VecDeque<u64>,
     scratch: String,
 }
 
-impl Shared {
-    /// Reads as `options` say.
+impl SharedState {
+    /// Creates the state for a source with these `options`.
     pub fn new(options: &ReadOptions) -> Self {
         Self {
             formats: Formats::new(options),
             matcher: options.pattern.as_ref().map(Matcher::new),
             log: Log::default(),
-            json_lines: json::Lines::default(),
-
             renames_lone_sample: false,
             is_answer: false,
-            shapes: Shapes::default(),
+            templates: Templates::default(),
             leads: Leads::default(),
-            doubted: VecDeque::new(),
+            ambiguous: VecDeque::new(),
             scratch: String::new(),
         }
     }
@@ -59,7 +58,7 @@ impl Shared {
     /// Puts `port` before the names of unnamed columns.
     pub fn name_columns_after(&mut self, port: Option<&str>) {
         self.formats.rows.name_after(port);
-        self.shapes = Shapes::default();
+        self.templates = Templates::default();
     }
 
     fn allows(&self, format: Format) -> bool {
@@ -67,19 +66,21 @@ impl Shared {
     }
 }
 
-/// How far the line in hand has been read.
+/// The state of a line that has been partly read.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Line {
-    /// Whether its start is lost, so that its first record must be dropped.
+pub struct LineState {
+    /// Whether the line's start was missed, so that its first record must be dropped.
     pub is_cut: bool,
-    /// Whether it has had a frame.
+    /// Whether the line has contained a frame. Text outside frames is then rejected.
     is_framed: bool,
 }
 
-/// Reads what one sender sent at one moment.
-pub struct Records<'a, S> {
-    shared: &'a mut Shared,
+/// Reads the text that one sender sent at one moment. It only borrows state, and lives for one
+/// read.
+pub struct RecordReader<'a, S> {
+    shared: &'a mut SharedState,
     tables: &'a mut Tables,
+    json_lines: &'a mut json::Lines,
     sink: &'a mut S,
     now: Moment,
     /// The lines of the packet that are still to be read.
@@ -87,12 +88,13 @@ pub struct Records<'a, S> {
     follows_reset: bool,
 }
 
-impl<'a, S: Sink> Records<'a, S> {
-    /// Reads for the sender that `tables` belong to.
+impl<'a, S: Sink> RecordReader<'a, S> {
+    /// Starts a read for the sender that `tables` and `json_lines` belong to.
     #[inline]
     pub fn new(
-        shared: &'a mut Shared,
+        shared: &'a mut SharedState,
         tables: &'a mut Tables,
+        json_lines: &'a mut json::Lines,
         now: Moment,
         sink: &'a mut S,
     ) -> Self {
@@ -101,6 +103,7 @@ impl<'a, S: Sink> Records<'a, S> {
         Self {
             shared,
             tables,
+            json_lines,
             sink,
             now,
             following: "",
@@ -114,47 +117,47 @@ impl<'a, S: Sink> Records<'a, S> {
         if self.document(text) {
             return;
         }
-        self.following = self.known_lines(text, true);
+        self.following = self.templated_lines(text, true);
         while !self.following.is_empty() {
             let (line, following) = split_line(self.following).unwrap_or((self.following, ""));
             self.following = following;
             if !line.is_empty() {
-                self.line(line, Marks::of(line), Line::default());
+                self.line(line, Marks::of(line), LineState::default());
             }
-            self.following = self.known_lines(self.following, true);
+            self.following = self.templated_lines(self.following, true);
         }
         self.end_json_lines();
     }
 
     /// Reads the whole records in `text`, which continues `line`, and returns what is left.
-    pub fn stream<'t>(&mut self, mut text: &'t str, line: &mut Line) -> &'t str {
+    pub fn stream<'t>(&mut self, mut text: &'t str, line: &mut LineState) -> &'t str {
         if !line.is_cut && !line.is_framed {
-            text = self.known_lines(text, false);
+            text = self.templated_lines(text, false);
         }
         while let Some((whole, rest)) = split_line(text) {
             self.line(whole, Marks::of(whole), std::mem::take(line));
-            text = self.known_lines(rest, false);
+            text = self.templated_lines(rest, false);
         }
         self.frames(text, line)
     }
 
-    /// Reads `text`, which has `marks` and ends `line`.
+    /// Reads `text`, which is the rest of `line`. `marks` are those of `text`.
     #[inline(always)]
-    fn line(&mut self, mut text: &str, mut marks: Marks, mut line: Line) {
-        // With a colon, a `#` begins the tags of StatsD.
+    fn line(&mut self, mut text: &str, mut marks: Marks, mut line: LineState) {
+        // In a line with a colon, `#` starts StatsD tags and does not end a frame.
         if marks.any(FRAME | HASH) && (marks.any(FRAME) || !marks.any(COLON)) {
             text = self.frames(text, &mut line);
             marks = Marks::of(text);
         }
         if line.is_framed {
-            self.piece(Piece::Stray(text), &mut line);
+            self.piece(LinePart::Stray(text), &mut line);
         } else if !line.is_cut {
             self.record(text, marks);
         }
     }
 
     /// Reads the whole frames that `text` starts with, and returns what is left.
-    fn frames<'t>(&mut self, mut text: &'t str, line: &mut Line) -> &'t str {
+    fn frames<'t>(&mut self, mut text: &'t str, line: &mut LineState) -> &'t str {
         while self.shared.allows(Format::Row)
             && let Some((piece, rest)) = frames::split(text, line.is_framed)
         {
@@ -164,14 +167,14 @@ impl<'a, S: Sink> Records<'a, S> {
         text
     }
 
-    fn piece(&mut self, piece: Piece<'_>, line: &mut Line) {
+    fn piece(&mut self, piece: LinePart<'_>, line: &mut LineState) {
         match piece {
             _ if line.is_cut => {}
-            Piece::Frame(text) => self.unusual_record(text),
-            Piece::Stray(text) if text.chars().all(clean::is_padding) => {}
-            Piece::Stray(text) => self.reject(text, Reason::BrokenFrame),
+            LinePart::Frame(text) => self.unusual_record(text),
+            LinePart::Stray(text) if text.chars().all(clean::is_padding) => {}
+            LinePart::Stray(text) => self.reject(text, Reason::BrokenFrame),
         }
-        *line = Line {
+        *line = LineState {
             is_cut: false,
             is_framed: true,
         };

@@ -1,13 +1,13 @@
-//! One record's way from its raw text to the sink, or to the log.
+//! Processes a single record: cleans it, parses it, and delivers or rejects it.
 
-use super::{Records, Shared};
-use crate::decode::detect::Record;
-use crate::decode::marks::{self, CONTROL, DAMAGE, FRAME, Marks, SPACE, TAB};
+use super::{RecordReader, SharedState};
+use crate::decode::detect::TextRecord;
+use crate::decode::marks::{self, CONTROL, DAMAGE, Marks, SPACE, TAB};
 use crate::decode::words::is_noise;
-use crate::decode::{Format, MAX_RECORD_BYTES, Reason, Sink, clean, frames, json, nmea, statsd};
+use crate::decode::{Format, MAX_RECORD_BYTES, Reason, Sink, clean, frames, json, statsd};
 
-impl<S: Sink> Records<'_, S> {
-    /// Reads `raw`, which has `marks`.
+impl<S: Sink> RecordReader<'_, S> {
+    /// Reads one record. `marks` are those of `raw`.
     #[inline(always)]
     pub(super) fn record(&mut self, raw: &str, marks: Marks) {
         if raw.len() > MAX_RECORD_BYTES || marks.any(CONTROL | DAMAGE) {
@@ -31,6 +31,7 @@ impl<S: Sink> Records<'_, S> {
         self.shared.scratch = scratch;
     }
 
+    /// Reads a record that has no control characters.
     #[inline(always)]
     fn printable(&mut self, whole: &str, mut marks: Marks) {
         let (mut cells, mut text) = (whole, whole);
@@ -50,10 +51,10 @@ impl<S: Sink> Records<'_, S> {
         if text.is_empty() {
             return;
         }
-        if self.shared.json_lines.is_open() && self.continue_json_lines(whole) {
+        if self.json_lines.is_open() && self.continue_json_lines(whole) {
             return;
         }
-        let Shared {
+        let SharedState {
             formats,
             matcher,
             log,
@@ -63,13 +64,13 @@ impl<S: Sink> Records<'_, S> {
         if let Some(matcher) = matcher
             && matcher.read(cells, &mut formats.batch).is_some()
         {
-            formats.batch.settle(self.sink);
+            formats.batch.resolve(self.sink);
             if !formats.batch.is_empty() {
                 return self.deliver(whole, "pattern");
             }
         }
         if text.starts_with('#') {
-            log.legible();
+            log.mark_readable();
             if matcher.is_none() {
                 self.answer_in_other_base(whole, text);
             }
@@ -81,16 +82,7 @@ impl<S: Sink> Records<'_, S> {
         if matcher.is_some() {
             return self.reject_text(whole, Reason::NoMatch);
         }
-        if marks.any(FRAME)
-            && formats.fixed.is_none()
-            && let Some(read) = nmea::read(text, &mut formats.batch)
-        {
-            return match read {
-                Ok(()) => self.deliver(whole, nmea::NAME),
-                Err(reason) => self.reject_text(whole, reason),
-            };
-        }
-        let record = Record {
+        let record = TextRecord {
             text,
             cells,
             marks,
@@ -114,18 +106,22 @@ impl<S: Sink> Records<'_, S> {
                 self.deliver(whole, format.name());
                 self.learn(whole, marks, format);
             }
+            // A damaged sentence is neither words nor a header.
+            Err(reason @ (Reason::NmeaChecksum | Reason::Malformed(Format::Nmea))) => {
+                self.reject_text(whole, reason);
+            }
             Err(_) if self.words(whole, record) => {}
             Err(reason) => self.not_understood(whole, record, reason),
         }
     }
 
-    /// Hands on what `record` has staged, and counts it.
+    /// Delivers the samples staged from `record`, and logs the outcome.
     #[inline(always)]
     pub(super) fn deliver(&mut self, record: &str, format: &'static str) {
-        if self.shared.formats.batch.is_unsettled() && !self.settle(record) {
+        if self.shared.formats.batch.needs_resolving() && !self.resolve(record) {
             return;
         }
-        let Shared {
+        let SharedState {
             formats,
             log,
             renames_lone_sample,
@@ -134,8 +130,8 @@ impl<S: Sink> Records<'_, S> {
         if self.tables.candidate.is_some() {
             self.tables.candidate = None;
         }
-        if let Some(ticket) = formats.rows.confirmed.take() {
-            log.take_back(ticket);
+        if let Some(reject_id) = formats.rows.confirmed.take() {
+            log.retract(reject_id);
         }
         if *renames_lone_sample {
             formats.batch.name_lone_sample_by_topic();
@@ -151,12 +147,13 @@ impl<S: Sink> Records<'_, S> {
         }
     }
 
-    /// Rejects a record that no format fits, and keeps it in mind if it may be a header.
+    /// Rejects a record that no format fits, but remembers it if it may be a header or the start of
+    /// a JSON document.
     #[cold]
-    fn not_understood(&mut self, whole: &str, record: Record<'_>, reason: Reason) {
-        let Record { text, cells, .. } = record;
+    fn not_understood(&mut self, whole: &str, record: TextRecord<'_>, reason: Reason) {
+        let TextRecord { text, cells, .. } = record;
         if self.shared.allows(Format::Json) && json::Lines::opens(whole) {
-            return self.shared.json_lines.push(whole);
+            return self.json_lines.push(whole);
         }
         let row = frames::inside(text).unwrap_or(cells);
         let may_be_header = self.shared.allows(Format::Row)
@@ -167,28 +164,28 @@ impl<S: Sink> Records<'_, S> {
         let candidate = may_be_header
             .then(|| self.shared.formats.rows.candidate(row, Marks::of(row)))
             .flatten();
-        // Noise on the line does not come between a header and its first row.
+        // Line noise between a header and its first row must not discard the header.
         if candidate.is_some() || !is_noise(text) {
             self.tables.candidate = None;
         }
         let Some(mut candidate) = candidate else {
             return self.reject_text(whole, reason);
         };
-        self.shared.log.legible();
+        self.shared.log.mark_readable();
         let width = candidate.header.width();
         if self.tables.header(&(width..=width)) == Some(&candidate.header) {
             return;
         }
-        candidate.ticket = Some(self.shared.log.reject(whole, reason, self.now));
+        candidate.reject_id = Some(self.shared.log.reject(whole, reason, self.now));
         self.tables.candidate = (!self.tables.is_running(width)).then_some(candidate);
     }
 
-    /// Rejects a record that may still show that the line's speed is right.
+    /// Rejects a record. If it is readable text, that still shows that the baud rate is right.
     #[cold]
     pub(super) fn reject_text(&mut self, record: &str, reason: Reason) {
-        // Noise makes a few clean characters between two line ends by chance.
+        // Noise can make a few clean characters between two line ends by chance.
         if record.len() >= 6 && !is_noise(record) {
-            self.shared.log.legible();
+            self.shared.log.mark_readable();
         }
         self.reject(record, reason);
     }

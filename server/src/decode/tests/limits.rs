@@ -62,9 +62,10 @@ fn a_record_is_at_most_64_kib() {
     for read_size in [1000, 1 << 20] {
         let mut rig = Rig::new();
         let mut stream = |text: String| {
-            text.as_bytes()
-                .chunks(read_size)
-                .for_each(|read| rig.reader.stream(read, rig.now, &mut rig.heard));
+            text.as_bytes().chunks(read_size).for_each(|read| {
+                rig.reader
+                    .read_stream(&mut rig.framer, read, rig.now, &mut rig.collected)
+            });
             rig.take()
         };
         assert_eq!(stream(padded(MAX_RECORD_BYTES)), "v=1, w=2");

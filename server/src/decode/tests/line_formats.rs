@@ -174,5 +174,5 @@ fn what_is_understood_but_has_no_number_is_not_rejected() {
 fn points_of_one_line_are_records_of_their_own_but_fields_are_not() {
     let mut rig = Rig::new();
     rig.send("a:1:2|g\n>b:1:1;2:2\nm c=1,d=2\n[{\"e\":1,\"f\":2},{\"e\":3}]");
-    assert_eq!(rig.heard.record_ends, [1, 2, 3, 4, 6, 8, 9]);
+    assert_eq!(rig.collected.record_ends, [1, 2, 3, 4, 6, 8, 9]);
 }

@@ -8,38 +8,40 @@ mod nmea;
 mod pairs;
 mod properties;
 mod rows;
-mod shapes;
 mod sketches;
 mod sources;
 mod streams;
+mod templates;
 
 use std::net::SocketAddr;
 use std::sync::Arc;
 
-use super::{Format, Hints, ReadOptions, Reader, Reading, Reason, Refusal, Sample, Sink, Stamp};
+use super::{
+    Format, Framer, Hints, ReadOptions, Reader, Reading, Reason, Refusal, Sample, Sink, Stamp,
+};
 use crate::base::clock::Moment;
 
 /// Keeps every sample, and where the records end.
 #[derive(Debug, Default)]
-struct Heard {
+struct Collected {
     samples: Vec<(String, Reading, Option<String>)>,
     record_ends: Vec<usize>,
     /// Each with the number of samples before it.
     stamps: Vec<(usize, Stamp)>,
-    /// The names that have places. Without a list, every line takes the long way.
-    places: Option<Vec<String>>,
-    by_place: usize,
+    /// The names that have indices. Without a list, no templates are learnt.
+    indexed: Option<Vec<String>>,
+    by_index: usize,
 }
 
-impl Sink for Heard {
+impl Sink for Collected {
     fn sample(&mut self, sample: Sample<'_>) -> Result<(), Refusal> {
         if sample.name == "computed" {
             return Err(Refusal::Computed);
         }
-        if let Some(places) = &mut self.places
-            && !places.iter().any(|name| name == sample.name)
+        if let Some(indexed) = &mut self.indexed
+            && !indexed.iter().any(|name| name == sample.name)
         {
-            places.push(sample.name.into());
+            indexed.push(sample.name.into());
         }
         self.samples.push((
             sample.name.into(),
@@ -80,13 +82,13 @@ impl Sink for Heard {
     fn rename(&mut self, _old: &str, _new: &str) {}
 
     fn index_of(&self, name: &str) -> Option<usize> {
-        self.places.as_ref()?.iter().position(|own| own == name)
+        self.indexed.as_ref()?.iter().position(|own| own == name)
     }
 
-    fn sample_at(&mut self, place: usize, reading: Reading, unit: Option<&str>) {
-        let name = self.places.as_ref().unwrap()[place].clone();
+    fn sample_at(&mut self, index: usize, reading: Reading, unit: Option<&str>) {
+        let name = self.indexed.as_ref().unwrap()[index].clone();
         self.samples.push((name, reading, unit.map(String::from)));
-        self.by_place += 1;
+        self.by_index += 1;
     }
 
     fn end_record(&mut self) {
@@ -97,7 +99,8 @@ impl Sink for Heard {
 /// A reader with one sender, on virtual time.
 struct Rig {
     reader: Reader,
-    heard: Heard,
+    framer: Framer,
+    collected: Collected,
     now: Moment,
     peer: SocketAddr,
 }
@@ -110,9 +113,10 @@ impl Rig {
     fn with(options: ReadOptions) -> Self {
         Self {
             reader: Reader::new(options),
-            heard: Heard {
-                places: Some(Vec::new()),
-                ..Heard::default()
+            framer: Framer::default(),
+            collected: Collected {
+                indexed: Some(Vec::new()),
+                ..Collected::default()
             },
             now: Moment::START,
             peer: ([192, 0, 2, 7], 5000).into(),
@@ -121,14 +125,15 @@ impl Rig {
 
     fn send(&mut self, bytes: impl AsRef<[u8]>) -> String {
         self.reader
-            .datagram(bytes.as_ref(), self.peer, self.now, &mut self.heard);
+            .datagram(bytes.as_ref(), self.peer, self.now, &mut self.collected);
         self.take()
     }
 
     /// Streams `bytes` one at a time.
     fn trickle(&mut self, bytes: impl AsRef<[u8]>) -> String {
         for byte in bytes.as_ref() {
-            self.reader.stream(&[*byte], self.now, &mut self.heard);
+            self.reader
+                .read_stream(&mut self.framer, &[*byte], self.now, &mut self.collected);
         }
         self.take()
     }
@@ -147,7 +152,7 @@ impl Rig {
                 unit.map(|unit| format!(" {unit}")).unwrap_or_default()
             )
         };
-        self.heard
+        self.collected
             .samples
             .drain(..)
             .map(describe)

@@ -1,6 +1,6 @@
 //! NMEA 0183.
 
-use super::{Rig, check, check_no_channel};
+use super::{Format, Reason, Rig, check, check_no_channel, fixed};
 
 fn sentence(body: &str) -> String {
     format!(
@@ -73,4 +73,13 @@ fn a_damaged_sentence_gives_nothing_and_says_why() {
         sentence("GPGLL,4875.0,N,01130.0,E,101500,A"),
         sentence("GPGLL,4807.0,,01130.0,E,101500,A"),
     ]);
+}
+
+#[test]
+fn with_the_format_fixed_only_sentences_are_read() {
+    let mut rig = Rig::with(fixed(Format::Nmea));
+    assert_eq!(rig.send(sentence("SDDPT,4.2,0")), "depth=4.2 m");
+    assert_eq!(rig.reader.log().format(), Some("nmea"));
+    assert_eq!(rig.send("depth: 4.2"), "");
+    assert_eq!(rig.last_reason(), Some(Reason::Malformed(Format::Nmea)));
 }

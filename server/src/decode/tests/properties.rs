@@ -24,7 +24,7 @@ fn garbage() -> impl Strategy<Value = Vec<u8>> {
 
 /// A record that names its own channel, and what it reads as.
 fn good_record() -> impl Strategy<Value = (String, String)> {
-    let shapes = [
+    let templates = [
         ("good:VALUE|h", "good=VALUE"),
         (">good:17:VALUE§V", "good=VALUE V"),
         ("good,t=x f=VALUE", "good.x.f=VALUE"),
@@ -33,7 +33,7 @@ fn good_record() -> impl Strategy<Value = (String, String)> {
         ("Good one: VALUE °C", "Good one=VALUE °C"),
         ("good=VALUE", "good=VALUE"),
     ];
-    (select(shapes.to_vec()), -1e9..1e9f64).prop_map(|((record, read), value)| {
+    (select(templates.to_vec()), -1e9..1e9f64).prop_map(|((record, read), value)| {
         (
             record.replace("VALUE", &value.to_string()),
             read.replace("VALUE", &value.to_string()),
@@ -43,7 +43,7 @@ fn good_record() -> impl Strategy<Value = (String, String)> {
 
 fn port() -> Rig {
     let mut rig = Rig::new();
-    rig.reader.opened(false);
+    rig.reader.opened(&mut rig.framer, false);
     rig
 }
 
@@ -77,8 +77,8 @@ proptest! {
     fn a_stream_reads_the_same_however_it_is_split(lines in vec(garbage(), 1..6), read_size in 2..40usize) {
         let bytes = lines.join(&b'\n');
         let mut rig = port();
-        bytes.chunks(read_size).for_each(|read| rig.reader.stream(read, rig.now, &mut rig.heard));
-        for (name, reading, unit) in &rig.heard.samples {
+        bytes.chunks(read_size).for_each(|read| rig.reader.read_stream(&mut rig.framer, read, rig.now, &mut rig.collected));
+        for (name, reading, unit) in &rig.collected.samples {
             prop_assert!((1..=MAX_NAME_BYTES).contains(&name.len()) && !name.contains(char::REPLACEMENT_CHARACTER));
             prop_assert!(unit.as_ref().is_none_or(|unit| (1..=MAX_UNIT_BYTES).contains(&unit.len())));
             prop_assert!(!matches!(reading, Reading::Value(value) if !value.is_finite()));

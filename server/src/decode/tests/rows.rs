@@ -112,7 +112,7 @@ fn silence_a_boot_line_or_a_reopened_port_ends_a_table() {
     let endings: [fn(&mut Rig); 3] = [
         |rig| rig.now = rig.now + Duration::from_secs(2),
         |rig| drop(rig.trickle("rst:0x1 (POWERON_RESET)\n")),
-        |rig| rig.reader.opened(false),
+        |rig| rig.reader.opened(&mut rig.framer, false),
     ];
     for end in endings {
         let mut rig = Rig::new();

@@ -86,7 +86,7 @@ fn a_topic_names_what_is_published_on_it() {
     let mut rig = prefixed("mq");
     let mut publish = |topic, payload: &str| {
         rig.reader
-            .message(topic, payload.as_bytes(), rig.now, &mut rig.heard);
+            .message(topic, payload.as_bytes(), rig.now, &mut rig.collected);
         rig.take()
     };
     assert_eq!(publish("lab/oven/temp", "180.5"), "mq.lab.oven.temp=180.5");
@@ -115,8 +115,14 @@ fn a_query_names_its_answer() {
     });
     let own = pattern(r"^F (?<hertz>\S+)");
     let mut answer = |text: &str, name, pattern| {
-        rig.reader
-            .answer(text.as_bytes(), name, pattern, rig.now, &mut rig.heard);
+        rig.reader.answer(
+            &mut rig.framer,
+            text.as_bytes(),
+            name,
+            pattern,
+            rig.now,
+            &mut rig.collected,
+        );
         rig.take()
     };
     assert_eq!(
@@ -177,6 +183,6 @@ fn name_from_names_pairs_rows_and_the_items_of_arrays() {
     );
     let mut rig = Rig::with(options);
     rig.reader
-        .message("lab/air", b"id=4 t=1", rig.now, &mut rig.heard);
+        .message("lab/air", b"id=4 t=1", rig.now, &mut rig.collected);
     assert_eq!(rig.take(), "lab.air.4.t=1");
 }

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::{ReadOptions, Reason, Rig};
+use super::{Framer, ReadOptions, Reason, Rig};
 use crate::decode::log::Reject;
 
 #[test]
@@ -14,7 +14,7 @@ fn opening_in_mid_flow_drops_the_first_record() {
         (",3;$4,5;", "ch1=4, ch2=5"),
     ] {
         let mut rig = Rig::new();
-        rig.reader.opened(true);
+        rig.reader.opened(&mut rig.framer, true);
         assert_eq!(rig.trickle(sent), read);
         assert_eq!(rig.reader.log().rejected(), 0);
     }
@@ -24,9 +24,10 @@ fn opening_in_mid_flow_drops_the_first_record() {
 fn a_record_cut_off_by_unplugging_is_dropped_but_the_last_of_a_pipe_is_read() {
     let mut rig = Rig::new();
     assert_eq!(rig.trickle(b"speed:15\xc2"), "");
-    rig.reader.opened(false);
+    rig.reader.opened(&mut rig.framer, false);
     assert_eq!(rig.trickle("7\n8"), "ch1=7");
-    rig.reader.finish(rig.now, &mut rig.heard);
+    rig.reader
+        .finish(&mut rig.framer, rig.now, &mut rig.collected);
     assert_eq!(rig.take(), "ch1=8");
 }
 
@@ -51,7 +52,7 @@ fn a_byte_order_mark_counts_in_a_piped_file_but_not_on_a_port() {
     assert_eq!(Rig::new().trickle(utf16), "t=21 °C");
 
     let mut rig = Rig::new();
-    rig.reader.opened(false);
+    rig.reader.opened(&mut rig.framer, false);
     assert_eq!(rig.trickle(b"\xff\xfe\nv:1\n"), "v=1");
 }
 
@@ -97,7 +98,7 @@ fn the_log_keeps_counts_and_the_last_lines() {
         log.rejects(),
         [
             reject("bell\\x07", Reason::Control),
-            reject("v:1", Reason::TurnedAway("not allowed"))
+            reject("v:1", Reason::Other("not allowed"))
         ]
     );
 }
@@ -108,16 +109,17 @@ fn each_connection_has_its_own_header_half_read_line_and_prefix() {
         prefix: Some("{peer}".into()),
         ..ReadOptions::default()
     });
-    let mut framers = [1, 2].map(|host| rig.reader.framer(Some([192, 0, 2, host].into())));
+    let mut framers = [Framer::default(), Framer::default()];
     for (connection, text) in [
         (0, "volts,amps\n12,"),
         (1, "{\n\"rpm\": "),
         (0, "3\n"),
         (1, "900\n}\n"),
     ] {
-        rig.reader.on(&mut framers[connection], |reader| {
-            reader.stream(text.as_bytes(), rig.now, &mut rig.heard);
-        });
+        let framer = &mut framers[usize::from(connection)];
+        rig.reader.set_peer([192, 0, 2, connection + 1].into());
+        rig.reader
+            .read_stream(framer, text.as_bytes(), rig.now, &mut rig.collected);
     }
     assert_eq!(
         rig.take(),

@@ -7,7 +7,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::SourceKind;
-use super::decoders::{self, Choice};
+use super::decoders::{self, CodecKeys};
 use super::source::{Launch, SourceTable, Started, Transport};
 use crate::base::keys::top::{Key, Reach};
 use crate::base::keys::{self, Table, Taken};
@@ -45,8 +45,8 @@ impl Transport for SocketCan {
         self.interface.clone()
     }
 
-    fn decoder(&self) -> Option<&'static Choice> {
-        Some(&decoders::can::CHOICE)
+    fn decoder(&self) -> Option<&'static CodecKeys> {
+        Some(&decoders::can::KEYS)
     }
 
     #[cfg(target_os = "linux")]

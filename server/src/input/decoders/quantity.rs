@@ -1,9 +1,8 @@
-//! The keys that say what a stored number means, in a frame's field and in a Modbus entry.
+//! Reads the `factor`, `offset` and `unit` keys, which frame fields and Modbus entries share.
 
 use crate::base::keys::{Field, Result, Table};
-use crate::decode::Label;
-use crate::decode::MAX_UNIT_BYTES;
 use crate::decode::raw::{Scaling, Type};
+use crate::decode::{Label, MAX_UNIT_BYTES};
 
 pub fn scaling(table: Table<'_>) -> Result<Scaling> {
     let factor = table.get("factor", Field::number)?.unwrap_or(1.0);
@@ -23,6 +22,7 @@ pub fn unit(table: Table<'_>) -> Result<Option<String>> {
     Ok(unit.filter(|unit| !unit.is_empty()))
 }
 
+/// Describes the channel of a stored number. An unscaled unsigned one can serve as a wrapping clock.
 pub fn label(
     index: usize,
     name: String,

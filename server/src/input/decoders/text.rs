@@ -1,18 +1,16 @@
-//! Text in any of the `formats`, and the keys that say how to read it.
+//! Reads the keys of a source that sends text.
 
-use std::net::IpAddr;
 use std::sync::Arc;
 
 use encoding_rs::Encoding;
 use regex::Regex;
 
-use super::{AnyDecoder, Choice, Decoder, Decoding, Piece, Sender, Setting, erase, prefix};
-use crate::base::clock::Moment;
+use super::decoder::{Codec, Decoder};
+use super::decoding::{CodecKeys, Decoding, SourceContext, prefix};
 use crate::base::keys::{Field, Result, Table, Taken};
-use crate::decode::{Framer, Log, Pattern, ReadOptions, Reader};
-use crate::model::bench::Feed;
+use crate::decode::{Pattern, ReadOptions, Reader};
 
-pub const CHOICE: Choice = Choice {
+pub const KEYS: CodecKeys = CodecKeys {
     keys: &[
         "format",
         "prefix",
@@ -25,62 +23,14 @@ pub const CHOICE: Choice = Choice {
 };
 
 impl Decoding for ReadOptions {
-    fn decoder(&self, columns_after: Option<&str>) -> Box<dyn AnyDecoder> {
+    fn decoder(&self, columns_after: Option<&str>) -> Decoder {
         let mut reader = Reader::new(self.clone());
         reader.name_columns_after(columns_after);
-        erase(reader)
+        Decoder::new(Codec::Text(Box::new(reader)))
     }
 }
 
-impl Decoder for Reader {
-    type Framer = Framer;
-
-    fn log(&self) -> &Log {
-        self.log()
-    }
-
-    fn refuse(&mut self, record: &[u8], reason: &'static str, now: Moment) {
-        self.refuse(record, reason, now);
-    }
-
-    fn packet(&mut self, bytes: &[u8], from: Sender<'_>, now: Moment, feed: &mut Feed<'_>) {
-        match from {
-            Sender::Peer(peer) => self.datagram(bytes, peer, now, feed),
-            Sender::Topic(topic) => self.message(topic, bytes, now, feed),
-        }
-    }
-
-    fn framer(&self, peer: Option<IpAddr>) -> Framer {
-        self.framer(peer)
-    }
-
-    fn opened(&mut self, framer: &mut Framer, mid_flow: bool) {
-        self.on(framer, |reader| reader.opened(mid_flow));
-    }
-
-    fn holds_bytes(framer: &Framer) -> bool {
-        !framer.unfinished().is_empty()
-    }
-
-    fn stream(&mut self, framer: &mut Framer, piece: Piece<'_>, now: Moment, feed: &mut Feed<'_>) {
-        if let Piece::Closed = piece {
-            // `12` may be the start of `1234`.
-            let reason = "the connection closed in mid-line: end each line, the last one too";
-            self.refuse(framer.unfinished().as_bytes(), reason, now);
-        }
-        self.on(framer, |reader| match piece {
-            Piece::Bytes(bytes) => reader.stream(bytes, now, feed),
-            Piece::Answer(bytes, query) => {
-                let (name, pattern) = (query.name.as_deref(), query.pattern.as_ref());
-                reader.answer(bytes, name, pattern, now, feed);
-            }
-            Piece::End => reader.finish(now, feed),
-            Piece::Closed | Piece::Pause | Piece::Registers(..) => {}
-        });
-    }
-}
-
-fn read(table: Table<'_>, _: Setting<'_>) -> Result<Arc<dyn Decoding>> {
+fn read(table: Table<'_>, _: SourceContext<'_>) -> Result<Arc<dyn Decoding>> {
     if let (Some(_), Some(pattern)) = (table.field("format"), table.field("pattern")) {
         return Err(pattern.problem("reads records in place of `format`: remove one of them"));
     }
@@ -118,7 +68,7 @@ pub(super) fn encoding(field: Field<'_>) -> Result<&'static Encoding> {
         })
 }
 
-/// A regular expression. It must have a named group if nothing else names its channel.
+/// Reads a regular expression. With `needs_names`, it must have a named group to name its channel.
 pub fn pattern(field: Field<'_>, needs_names: bool) -> Result<Pattern> {
     let regex = Regex::new(field.str()?).map_err(|error| {
         let error = error.to_string();

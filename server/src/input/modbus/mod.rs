@@ -8,7 +8,7 @@ use std::time::Duration;
 pub(super) use read::TABLE;
 
 use super::SourceKind;
-use super::decoders::{self, Choice};
+use super::decoders::{self, CodecKeys};
 use super::register_map::RegisterMap;
 use super::serial::Serial;
 use super::source::{Endpoint, Launch, Started, Transport};
@@ -71,8 +71,8 @@ impl Transport for Modbus {
         Some(&self.map)
     }
 
-    fn decoder(&self) -> Option<&'static Choice> {
-        Some(&decoders::modbus::CHOICE)
+    fn decoder(&self) -> Option<&'static CodecKeys> {
+        Some(&decoders::modbus::KEYS)
     }
 
     fn start(&self, launch: Launch<'_>) -> Result<Started, String> {

@@ -15,7 +15,7 @@ use broker::Broker;
 pub(super) use read::TABLE;
 
 use super::SourceKind;
-use super::decoders::Sender;
+use super::decoders::PacketOrigin;
 use super::intake::{Intake, Link};
 use super::source::{Launch, Started, Transport};
 use crate::base::threads::spawn;
@@ -135,7 +135,12 @@ impl Client {
                         self.intake.set_trouble(refusal.clone());
                     }
                     self.intake.read(|decoder, feed, now| {
-                        decoder.packet(&message.payload, Sender::Topic(&message.topic), now, feed);
+                        decoder.packet(
+                            &message.payload,
+                            PacketOrigin::Topic(&message.topic),
+                            now,
+                            feed,
+                        );
                     })
                 }
                 _ => {}

@@ -15,7 +15,7 @@ use super::drops::DropCounter;
 use super::socket::loss_advice;
 use super::waiting::Waiting;
 use crate::base::clock::Moment;
-use crate::input::decoders::{AnyDecoder, Sender};
+use crate::input::decoders::{Decoder, PacketOrigin};
 use crate::input::intake::Intake;
 use crate::model::bench::Feed;
 use crate::model::live::Live;
@@ -50,7 +50,7 @@ impl Gate {
     fn admit(&self, batch: &Batch, since: Moment) -> Moment {
         let arrivals = Arrivals::between(since, &self.intake);
         let mut last = since;
-        let read = |decoder: &mut dyn AnyDecoder, feed: &mut Feed<'_>, now| {
+        let read = |decoder: &mut Decoder, feed: &mut Feed<'_>, now| {
             for (bytes, peer, time) in batch.datagrams() {
                 if let Some(time) = time {
                     last = last.max(arrivals.of(time));
@@ -58,7 +58,7 @@ impl Gate {
                 }
                 if self.allows(peer.ip()) {
                     feed.set_peer(peer.ip());
-                    decoder.packet(bytes, Sender::Peer(peer), now, feed);
+                    decoder.packet(bytes, PacketOrigin::Peer(peer), now, feed);
                 } else {
                     let record = format!("a datagram from {}", peer.ip());
                     decoder.refuse(record.as_bytes(), "the sender is not in `allow`", now);

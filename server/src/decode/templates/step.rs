@@ -1,25 +1,25 @@
-//! One piece of a line's shape: fixed text, and the number after it.
+//! One step of a line template: literal text, and the number after it.
 
 use std::ops::Range;
 
 use crate::decode::decimal::{self, padded};
 
-/// As many bytes as are compared at once.
+/// How many bytes are compared at once.
 const WORD: usize = size_of::<u128>();
 
-/// Text that is the same in each line of a shape.
+/// Text that is the same in every line of a template.
 #[derive(Debug)]
-pub struct Fixed {
-    /// Its first bytes, and the bits that they fill.
+pub struct Literal {
+    /// Its first 16 bytes, and a mask of the bits that they fill.
     word: u128,
     mask: u128,
-    /// Where all of it is kept.
+    /// The offset of the whole text in the templates' store.
     start: u32,
     length: u32,
 }
 
-impl Fixed {
-    /// Keeps `text` at the end of `store`.
+impl Literal {
+    /// Appends `text` to `store`, and returns a literal for it.
     pub fn new(text: &str, store: &mut String) -> Self {
         let (mut word, mut mask, count) = ([0; WORD], [0; WORD], text.len().min(WORD));
         word[..count].copy_from_slice(&text.as_bytes()[..count]);
@@ -33,10 +33,10 @@ impl Fixed {
         }
     }
 
-    /// Where it ends, if it stands `at` a place in `bytes`.
+    /// Returns the literal's end, if `bytes` has it at `at`.
     #[inline(always)]
     pub fn skip(&self, bytes: &[u8], at: usize, store: &str) -> Option<usize> {
-        // It holds no NUL, so it cannot match the padding.
+        // A literal has no NUL, so it cannot match the zero padding.
         let starts_alike = u128::from_le_bytes(padded(bytes, at)) & self.mask == self.word;
         let length = self.length as usize;
         (starts_alike && (length <= WORD || self.is_all_at(bytes, at, store)))
@@ -49,21 +49,22 @@ impl Fixed {
     }
 }
 
-/// The spellings that a number may have.
+/// The forms that a step's number may take.
 #[derive(Clone, Copy, Debug, PartialEq, Hash)]
-pub enum Spelling {
+pub enum NumberSyntax {
     Any,
-    /// As InfluxDB's `1i` must be.
+    /// An integer, as in InfluxDB's `1i`.
     Whole,
-    /// It is its size that shows a stamp to be one.
+    /// A timestamp. Parsers recognise one by its magnitude, so the number of digits is fixed.
     Stamp {
         digits: u8,
         is_whole: bool,
     },
 }
 
-impl Spelling {
-    /// That of the number `at` a place in `line`, and its end; `None` if it is not plain.
+impl NumberSyntax {
+    /// Returns the syntax and the end of the number at `at`, or `None` if it is not a plain
+    /// decimal.
     pub fn of(line: &str, at: usize, is_stamp: bool) -> Option<(Self, usize)> {
         let number = decimal::at(line.as_bytes(), at)?;
         let rest = &line[number.end..];
@@ -79,7 +80,7 @@ impl Spelling {
         (!goes_on && own.read(line.as_bytes(), at).is_some()).then_some((own, number.end))
     }
 
-    /// The number `at` a place in `bytes`, and its end.
+    /// Returns the value and the end of the number at `at`, if it has this syntax.
     #[inline(always)]
     pub fn read(self, bytes: &[u8], at: usize) -> Option<(f64, usize)> {
         let number = decimal::at(bytes, at)?;
@@ -98,20 +99,19 @@ impl Spelling {
 
 #[derive(Debug)]
 pub struct Step {
-    pub before: Fixed,
-    pub spelling: Spelling,
-    /// The sink's place for the number, unless it is a stamp.
-    pub place: usize,
-    /// Where the unit is kept; empty for none.
+    pub before: Literal,
+    pub syntax: NumberSyntax,
+    /// The sink's index for the number's channel. A timestamp has none.
+    pub channel: usize,
+    /// The unit's range in the templates' store; empty for none.
     pub unit: Range<u32>,
 }
 
 impl Step {
-    /// Its number, if it stands `at` a place in `bytes`, and where that ends.
+    /// Returns the step's number and its end, if `bytes` matches the step at `at`.
     #[inline(always)]
     pub fn read(&self, bytes: &[u8], at: usize, store: &str) -> Option<(f64, usize)> {
-        self.spelling
-            .read(bytes, self.before.skip(bytes, at, store)?)
+        self.syntax.read(bytes, self.before.skip(bytes, at, store)?)
     }
 
     #[inline(always)]

@@ -1,44 +1,47 @@
-//! Records that only the sink, or the records before them, can give a meaning.
+//! Handles records whose meaning depends on the channels' settings or on earlier records: words as
+//! values, and lines that may be log messages.
 
-use super::{Records, Shared};
-use crate::decode::detect::{Formats, Record};
+use super::{RecordReader, SharedState};
+use crate::decode::detect::{Formats, TextRecord};
 use crate::decode::marks::{COLON, EQUALS};
-use crate::decode::spelt::truth;
+use crate::decode::value_words::truth;
 use crate::decode::{Format, Reading, Reason, Sink, number, pairs};
 
-const MAX_DOUBTED: usize = 64;
-const IN_DOUBT: Reason = Reason::TurnedAway("may be a message: it is read if its like comes again");
+const MAX_AMBIGUOUS: usize = 64;
+const AMBIGUOUS: Reason = Reason::Other("may be a message: it is read if its like comes again");
 
-impl<S: Sink> Records<'_, S> {
-    /// Settles what `record` has staged, and tells whether that is to be delivered.
+impl<S: Sink> RecordReader<'_, S> {
+    /// Resolves the staged words and keys, and returns whether to deliver the record. An ambiguous
+    /// record is rejected the first time that its names are seen.
     #[inline(never)]
-    pub(super) fn settle(&mut self, record: &str) -> bool {
-        let Shared {
-            formats, doubted, ..
+    pub(super) fn resolve(&mut self, record: &str) -> bool {
+        let SharedState {
+            formats, ambiguous, ..
         } = &mut *self.shared;
-        formats.batch.settle(self.sink);
-        let shape = formats.batch.doubtful_shape();
-        let Some(shape) = shape.filter(|shape| !doubted.contains(shape)) else {
+        formats.batch.resolve(self.sink);
+        let key = formats.batch.ambiguous_key();
+        let Some(key) = key.filter(|key| !ambiguous.contains(key)) else {
             return true;
         };
-        doubted.truncate(MAX_DOUBTED - 1);
-        doubted.push_front(shape);
-        self.reject_text(record, IN_DOUBT);
+        ambiguous.truncate(MAX_AMBIGUOUS - 1);
+        ambiguous.push_front(key);
+        self.reject_text(record, AMBIGUOUS);
         false
     }
 
-    /// Delivers pairs, with the leads that they need.
+    /// Delivers pairs, after adding any leading words that their labels need to be distinct.
     #[inline]
     pub(super) fn deliver_pairs(&mut self, record: &str) {
-        if self.shared.formats.batch.is_unsettled() && !self.settle(record) {
+        if self.shared.formats.batch.needs_resolving() && !self.resolve(record) {
             return;
         }
-        let Shared { formats, leads, .. } = &mut *self.shared;
+        let SharedState { formats, leads, .. } = &mut *self.shared;
         leads.apply(&mut formats.batch, self.sink);
         self.deliver(record, Format::Pairs.name());
     }
 
-    /// Reads an answer that is one number in another base.
+    /// Reads a polled answer that is one hexadecimal, octal or binary number. Returns whether it
+    /// was.
     #[cold]
     pub(super) fn answer_in_other_base(&mut self, whole: &str, text: &str) -> bool {
         let reading = number::in_other_base(text).filter(|_| self.shared.is_answer);
@@ -48,21 +51,22 @@ impl<S: Sink> Records<'_, S> {
         })
     }
 
-    /// Reads a record with no number in it, if its words mean something.
+    /// Reads a record without numbers if its words are states, faults or booleans. Returns whether
+    /// they were.
     #[cold]
-    pub(super) fn words(&mut self, whole: &str, record: Record<'_>) -> bool {
-        let Record {
+    pub(super) fn words(&mut self, whole: &str, record: TextRecord<'_>) -> bool {
+        let TextRecord {
             text, cells, marks, ..
         } = record;
         let batch = &mut self.shared.formats.batch;
         let is_payload = self.shared.is_answer || batch.has_topic();
-        // Among other lines, dashes are a ruler.
+        // In a stream of lines, a row of dashes is a separator and not a fault.
         if !is_payload && !text.contains(char::is_alphanumeric) {
             return false;
         }
         batch.clear();
         if marks.any(COLON | EQUALS) && pairs::read_labelled_words(text, batch) == Some(0) {
-            batch.settle(self.sink);
+            batch.resolve(self.sink);
             if !batch.is_empty() && self.shared.allows(Format::Pairs) {
                 self.deliver_pairs(whole);
                 return true;
@@ -71,7 +75,7 @@ impl<S: Sink> Records<'_, S> {
         let Formats { batch, rows, .. } = &mut self.shared.formats;
         batch.clear();
         let words = rows.read_words(cells, marks, self.tables, batch);
-        batch.settle(self.sink);
+        batch.resolve(self.sink);
         if words > 0 && batch.entries().len() == words {
             self.deliver(whole, Format::Row.name());
         } else if let Some(value) = truth(text.trim_matches('"')).filter(|_| is_payload) {

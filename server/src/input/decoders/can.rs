@@ -1,4 +1,4 @@
-//! A source's `dbc`, with `signals` and `bitrate`.
+//! Reads a source's `dbc`, `signals` and `bitrate` keys, and loads the DBC file.
 
 use std::fs;
 use std::path::Path;
@@ -6,13 +6,14 @@ use std::sync::Arc;
 
 use encoding_rs::{Encoding, WINDOWS_1252};
 
-use super::Can;
+use super::decoder::{Codec, Decoder};
+use super::decoding::{CodecKeys, Decoding, Handshake, SourceContext, prefix};
+use super::text;
 use crate::base::keys::{Field, Result, Table};
 use crate::base::names::{NamePattern, nearest};
-use crate::decode::can::Database;
-use crate::input::decoders::{Choice, Decoding, Setting, prefix, text};
+use crate::decode::can::{Database, Signals};
 
-pub const CHOICE: Choice = Choice {
+pub const KEYS: CodecKeys = CodecKeys {
     keys: &["dbc", "signals", "bitrate", "encoding", "prefix"],
     read,
 };
@@ -23,7 +24,35 @@ const BITRATES: [u32; 9] = [
     10_000, 20_000, 50_000, 100_000, 125_000, 250_000, 500_000, 800_000, 1_000_000,
 ];
 
-fn read(table: Table<'_>, setting: Setting<'_>) -> Result<Arc<dyn Decoding>> {
+#[derive(Debug, PartialEq)]
+struct Can {
+    database: Arc<Database>,
+    prefix: Option<String>,
+    /// The digit of an slcan adapter's `S` command.
+    slcan_speed: Option<usize>,
+}
+
+impl Decoding for Can {
+    fn decoder(&self, _columns_after: Option<&str>) -> Decoder {
+        let signals = Signals::new(self.database.clone(), self.prefix.as_deref());
+        Decoder::new(Codec::Can(signals))
+    }
+
+    fn fields(&self) -> Option<Vec<&str>> {
+        Some(self.database.labels().map(|label| &*label.name).collect())
+    }
+
+    /// Closes the adapter's channel first, because it accepts a speed only while closed.
+    fn handshake(&self) -> Handshake {
+        self.slcan_speed
+            .map_or_else(Handshake::default, |speed| Handshake {
+                greeting: format!("C\rS{speed}\rO\r").into(),
+                farewell: b"C\r".into(),
+            })
+    }
+}
+
+fn read(table: Table<'_>, context: SourceContext<'_>) -> Result<Arc<dyn Decoding>> {
     let dbc = table.require("dbc", "\"pack.dbc\"")?;
     let patterns = table.list("signals", |item| {
         let patterns =
@@ -47,22 +76,22 @@ fn read(table: Table<'_>, setting: Setting<'_>) -> Result<Arc<dyn Decoding>> {
         is_wanted
     };
     let database = load(
-        &dbc.path(setting.folder)?,
+        &dbc.path(context.folder)?,
         table.get("encoding", text::encoding)?,
         wanted,
     );
     let database = database.map_err(|cause| dbc.invalid(cause))?;
     if let Some(((item, _), _)) = patterns.iter().zip(is_used).find(|(_, is_used)| !is_used) {
         let name = item.str()?;
-        let mend = nearest(name, names.iter().map(String::as_str)).map_or_else(
+        let fix = nearest(name, names.iter().map(String::as_str)).map_or_else(
             || "remove it".to_owned(),
             |nearest| format!("did you mean {nearest:?}?"),
         );
         return Err(item.problem(format_args!(
-            "has {name:?}, which fits no signal of the DBC: {mend}"
+            "has {name:?}, which fits no signal of the DBC: {fix}"
         )));
     }
-    if let Some(field) = table.field("bitrate").filter(|_| !setting.is_stream) {
+    if let Some(field) = table.field("bitrate").filter(|_| !context.is_stream) {
         return Err(field.problem("is for an slcan adapter on a serial port: remove it, and set an interface's with `ip link`"));
     }
     Ok(Arc::new(Can {
@@ -72,7 +101,7 @@ fn read(table: Table<'_>, setting: Setting<'_>) -> Result<Arc<dyn Decoding>> {
     }))
 }
 
-/// All the signals of the DBC that a flag names.
+/// Loads all the signals of the DBC file that a command-line flag names.
 pub fn load_dbc(path: &str) -> std::result::Result<Arc<Database>, String> {
     load(path.as_ref(), None, |_| true).map(Arc::new)
 }
@@ -89,7 +118,7 @@ fn load(
         return Err(format!("{name} must be a file of at most 32 MiB"));
     }
     let bytes = fs::read(path).map_err(unreadable)?;
-    // A byte-order mark wins.
+    // A byte-order mark overrides the encoding.
     let (text, ..) = encoding.unwrap_or(WINDOWS_1252).decode(&bytes);
     let mut has_signals = false;
     let wanted = |name: &str| {

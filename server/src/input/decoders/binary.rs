@@ -1,18 +1,19 @@
-//! A source's `frame`.
+//! Reads a source's `frame` key, which describes its binary frames.
 
 use std::sync::Arc;
 
 use serde::Deserialize;
 use serde::de::value::{Error, StrDeserializer};
 
-use super::Binary;
+use super::decoder::{Codec, Decoder};
+use super::decoding::{CodecKeys, Decoding, SourceContext, prefix};
+use super::quantity;
 use crate::base::keys::{Field, Result, Table, Taken};
 use crate::base::names::MAX_NAME_BYTES;
-use crate::decode::binary::{self, Check, Layout, Layouts, MAX_FRAME_BYTES, Stuffing};
+use crate::decode::binary::{self, Check, Frames, Layout, Layouts, MAX_FRAME_BYTES, Stuffing};
 use crate::decode::raw::{Scaling, Type};
-use crate::input::decoders::{Choice, Decoding, Setting, prefix, quantity};
 
-pub const CHOICE: Choice = Choice {
+pub const KEYS: CodecKeys = CodecKeys {
     keys: &["frame", "prefix"],
     read,
 };
@@ -29,7 +30,24 @@ const FRAME_KEYS: &[&str] = &[
 const MAX_KINDS: usize = 256;
 const PADDING: &str = "_";
 
-fn read(source: Table<'_>, setting: Setting<'_>) -> Result<Arc<dyn Decoding>> {
+#[derive(Debug, PartialEq)]
+struct Binary {
+    layouts: Arc<Layouts>,
+    prefix: Option<String>,
+}
+
+impl Decoding for Binary {
+    fn decoder(&self, _columns_after: Option<&str>) -> Decoder {
+        let frames = Frames::new(self.layouts.clone(), self.prefix.as_deref());
+        Decoder::new(Codec::Binary(frames))
+    }
+
+    fn fields(&self) -> Option<Vec<&str>> {
+        Some(self.layouts.labels().map(|label| &*label.name).collect())
+    }
+}
+
+fn read(source: Table<'_>, context: SourceContext<'_>) -> Result<Arc<dyn Decoding>> {
     let mut layouts = Layouts {
         kinds: Vec::new(),
         stuffing: None,
@@ -43,7 +61,7 @@ fn read(source: Table<'_>, setting: Setting<'_>) -> Result<Arc<dyn Decoding>> {
                 .place_of("stuffing")
                 .problem("must have the same `stuffing` as the other kinds of frame"));
         }
-        if stuffing.is_none() && setting.is_stream {
+        if stuffing.is_none() && context.is_stream {
             table.require(
                 "sync",
                 "\"AA 55\", or stuffing = \"cobs\", so that frames can be found in a stream",
@@ -74,7 +92,7 @@ fn read(source: Table<'_>, setting: Setting<'_>) -> Result<Arc<dyn Decoding>> {
     }))
 }
 
-/// `channels` is how many the earlier kinds have.
+/// Reads one kind of frame. `channels` is the number of channels in the earlier kinds.
 fn layout(table: Table<'_>, channels: usize) -> Result<Layout> {
     let sync = table.get("sync", Field::hex)?.unwrap_or_default();
     let order = table.get("order", Field::choice)?.unwrap_or_default();
@@ -88,13 +106,13 @@ fn layout(table: Table<'_>, channels: usize) -> Result<Layout> {
     let (mut fields, mut length, mut taken) = (Vec::new(), sync.len(), Taken::default());
     let list = table.require("fields", "[\"t_us:u32\", \"speed:f32\"]")?;
     for item in list.items() {
-        let Entry {
+        let FieldSpec {
             name,
             kind,
             count,
             scaling,
             unit,
-        } = entry(item)?;
+        } = field_spec(item)?;
         for index in 0..count.unwrap_or(1) {
             if name != PADDING {
                 let name = count.map_or_else(|| name.clone(), |_| format!("{name}.{index}"));
@@ -136,24 +154,24 @@ fn layout(table: Table<'_>, channels: usize) -> Result<Layout> {
 
 fn check(field: Field<'_>) -> Result<Check> {
     let name = field.line(64)?;
-    Check::named(&name).map_err(|mend| field.problem(format_args!("cannot be {name:?}: {mend}")))
+    Check::named(&name).map_err(|fix| field.problem(format_args!("cannot be {name:?}: {fix}")))
 }
 
 /// One item of `fields`.
-struct Entry {
+struct FieldSpec {
     name: String,
     kind: Type,
-    /// Of an array.
+    /// The length, if it is an array.
     count: Option<usize>,
     scaling: Scaling,
     unit: Option<String>,
 }
 
-fn entry(item: Field<'_>) -> Result<Entry> {
+fn field_spec(item: Field<'_>) -> Result<FieldSpec> {
     if item.is_table() {
         let table = item.table("a field", &[&["name", "type", "factor", "offset", "unit"]])?;
         let kind = table.require("type", "\"i16\"")?;
-        return Ok(Entry {
+        return Ok(FieldSpec {
             scaling: quantity::scaling(table)?,
             unit: quantity::unit(table)?,
             ..plain(
@@ -172,8 +190,8 @@ fn entry(item: Field<'_>) -> Result<Entry> {
     }
 }
 
-/// `spelling` is a type such as `u16` or `u16[4]`, and stands in `field`.
-fn plain(name: &str, spelling: &str, field: Field<'_>) -> Result<Entry> {
+/// Returns an unscaled field. `spelling` is a type such as `u16` or `u16[4]`; errors point at `field`.
+fn plain(name: &str, spelling: &str, field: Field<'_>) -> Result<FieldSpec> {
     let problem = || {
         field.invalid(format_args!(
             "{spelling:?} is no type: write u8, u16, u24, u32, u64, the same with i, f32 or f64, and an array as u16[4]"
@@ -197,7 +215,7 @@ fn plain(name: &str, spelling: &str, field: Field<'_>) -> Result<Entry> {
         ),
         None => (&*lower, None),
     };
-    Ok(Entry {
+    Ok(FieldSpec {
         name: name.trim().to_owned(),
         kind: Type::deserialize(StrDeserializer::<Error>::new(kind.trim()))
             .map_err(|_| problem())?,

@@ -1,5 +1,9 @@
-//! The shapes of a source's lines. Senders repeat their text and change only the numbers, so a
-//! line of a known shape is read by comparing it, and its samples need no names.
+//! A cache of line templates, which makes text about 2.5 times faster to read.
+//!
+//! Senders repeat their lines and change only the numbers. Once a line has been parsed, its literal
+//! text and its channel indices are stored. A later line is then read by comparing the text and
+//! parsing the numbers, with no format detection or name lookup. Each template remembers which one
+//! followed it, so the next line is usually predicted.
 
 mod reading;
 mod step;
@@ -14,78 +18,86 @@ use super::batch::Batch;
 use super::marks::{self, COLON, COMMA, CONTROL, EQUALS, SEMICOLON, SPACE, TAB};
 use super::tables::Tables;
 use super::{Format, Sink};
-pub use reading::Run;
-use step::{Fixed, Spelling, Step};
+pub use reading::Input;
+use step::{Literal, NumberSyntax, Step};
 
-/// A longer line is not learnt, and so no line of a known shape is too long for a record.
+/// A longer line is not learnt, so a line that matches a template is never too long for a record.
 const MAX_LINE_BYTES: usize = 3000;
-/// With more than these, all are forgotten. They are twice a full table's by default.
+/// The cache is cleared when it reaches either limit. They are twice what a full channel table of
+/// the default size needs.
 const MAX_STEPS: usize = 8192;
 const MAX_TEXT_BYTES: usize = 64 * MAX_STEPS;
-/// How many lines then go unlearnt, so that a sender whose text always changes pays little.
-const REST_LINES: usize = 16 * MAX_STEPS;
+/// How many lines are not learnt after the cache overflows, so that a sender whose text always
+/// changes costs little.
+const SKIPPED_LINES: usize = 16 * MAX_STEPS;
 
 #[derive(Debug)]
-struct Shape {
+struct Template {
     format: Format,
     steps: Range<usize>,
-    /// Which of them is the stamp.
+    /// How many of the steps are samples.
+    samples: u64,
+    /// Which of the steps is the timestamp.
     stamp: Option<usize>,
     /// Whether it is one named value, with no stamp and no unit.
     is_lone: bool,
-    end: Fixed,
-    /// Stand for the prefix and topic that its names begin with, and for a row's header.
+    end: Literal,
+    /// Hashes of the prefix and topic, and of a row's header. The template applies only while they
+    /// are unchanged.
     base_key: u64,
     header_key: Option<u64>,
-    /// The shape that came after it the last time.
+    /// The template that followed this one the last time.
     follower: usize,
 }
 
 #[derive(Debug, Default)]
-pub struct Shapes {
-    all: Vec<Shape>,
+pub struct Templates {
+    all: Vec<Template>,
     steps: Vec<Step>,
+    /// The literal text and the units of all templates.
     text: String,
-    /// By the hash of all their fixed text, and of their first word.
+    /// Template indices, both by the hash of all the literal text and by that of the first word.
     by_key: HashMap<u64, usize>,
-    /// The sink's, which the places belong to.
-    revision: u64,
+    /// The generation of the sink that the channel indices belong to.
+    generation: u64,
+    /// The template of the last line that was read or learnt.
     last: usize,
-    resting_for: usize,
-    /// The numbers of the line in hand.
+    /// How many more lines to skip before learning again.
+    skip_count: usize,
+    /// A buffer for the numbers of the current line.
     values: Vec<f64>,
 }
 
-/// A line that has come the long way, and what was made of it.
-pub struct Understood<'a> {
+/// A line that the full parser has read, and the result.
+pub struct ParsedLine<'a> {
     pub text: &'a str,
     pub format: Format,
     pub batch: &'a Batch,
     pub tables: &'a Tables,
 }
 
-impl Shapes {
-    /// Whether it knows any whose places hold in `sink`.
+impl Templates {
+    /// Whether there are templates whose channel indices are still valid in `sink`.
     #[inline]
-    pub fn serve(&self, sink: &impl Sink) -> bool {
-        !self.all.is_empty() && self.revision == sink.generation()
+    pub fn are_valid_for(&self, sink: &impl Sink) -> bool {
+        !self.all.is_empty() && self.generation == sink.generation()
     }
 
-    /// Learns the shape of a line whose samples `sink` has just taken.
+    /// Learns the template of a line whose samples `sink` has just accepted.
     #[inline(never)]
-    pub fn learn(&mut self, line: Understood<'_>, sink: &impl Sink) {
-        if self.resting_for > 0 {
-            self.resting_for -= 1;
+    pub fn learn(&mut self, line: ParsedLine<'_>, sink: &impl Sink) {
+        if self.skip_count > 0 {
+            self.skip_count -= 1;
             return;
         }
         let is_full = self.steps.len() >= MAX_STEPS || self.text.len() >= MAX_TEXT_BYTES;
-        if is_full || self.revision != sink.generation() {
+        if is_full || self.generation != sink.generation() {
             self.all.clear();
             self.steps.clear();
             self.text.clear();
             self.by_key.clear();
-            (self.revision, self.last) = (sink.generation(), 0);
-            self.resting_for = if is_full { REST_LINES } else { 0 };
+            (self.generation, self.last) = (sink.generation(), 0);
+            self.skip_count = if is_full { SKIPPED_LINES } else { 0 };
         }
         if line.text.len() > MAX_LINE_BYTES {
             return;
@@ -102,9 +114,10 @@ impl Shapes {
         }
     }
 
-    /// Adds the steps of `line`, and gives its shape, which may prove to be known.
-    fn add(&mut self, line: Understood<'_>, sink: &impl Sink) -> Option<usize> {
-        let Understood {
+    /// Appends the steps of `line` and returns its template's index, which may be that of an
+    /// existing one.
+    fn add(&mut self, line: ParsedLine<'_>, sink: &impl Sink) -> Option<usize> {
+        let ParsedLine {
             text: line,
             format,
             batch,
@@ -112,30 +125,30 @@ impl Shapes {
         } = line;
         let (first, mut entries, mut at) = (self.steps.len(), batch.entries(), 0);
         let mut hasher = FixedState::default().build_hasher();
-        // Any other text in a row may make its numbers mean something else.
+        // In a row, text other than delimiters could change what the numbers mean.
         let mut keep = |text: &str, store: &mut String| {
             text.hash(&mut hasher);
             let is_delimiter = marks::skip(text, COMMA | SEMICOLON | SPACE | TAB).is_empty();
-            (format != Format::Row || is_delimiter).then(|| Fixed::new(text, store))
+            (format != Format::Row || is_delimiter).then(|| Literal::new(text, store))
         };
         let (mut stamp, mut has_units) = (None, false);
         for found in batch.numbers()? {
             let start = found.address.checked_sub(line.as_ptr().addr())?;
             let before = keep(line.get(at..start)?, &mut self.text)?;
-            let (spelling, end) = Spelling::of(line, start, found.is_stamp)?;
-            let (mut place, unit_start) = (0, self.text.len() as u32);
+            let (syntax, end) = NumberSyntax::of(line, start, found.is_stamp)?;
+            let (mut channel, unit_start) = (0, self.text.len() as u32);
             if found.is_stamp {
-                stamp = Some((self.steps.len() - first, spelling));
+                stamp = Some((self.steps.len() - first, syntax));
             } else {
                 let entry = entries.next()?;
-                place = sink.index_of(entry.name)?;
+                channel = sink.index_of(entry.name)?;
                 self.text.push_str(entry.unit);
                 has_units |= !entry.unit.is_empty();
             }
             self.steps.push(Step {
                 before,
-                spelling,
-                place,
+                syntax,
+                channel,
                 unit: unit_start..self.text.len() as u32,
             });
             at = end;
@@ -148,8 +161,9 @@ impl Shapes {
         if index == self.all.len() {
             self.values.resize(self.values.len().max(steps.len()), 0.0);
             self.by_key.insert(first_word_key(line, base_key), index);
-            self.all.push(Shape {
+            self.all.push(Template {
                 format,
+                samples: (steps.len() - usize::from(stamp.is_some())) as u64,
                 stamp: stamp.map(|(index, _)| index),
                 is_lone: steps.len() == 1 && format != Format::Row && !has_units,
                 steps,

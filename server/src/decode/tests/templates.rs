@@ -1,4 +1,4 @@
-//! The short way, for lines of a known shape.
+//! The fast path, for lines that match a template.
 
 use proptest::collection::vec;
 use proptest::prelude::*;
@@ -8,7 +8,7 @@ use proptest::string::string_regex;
 use super::Rig;
 use crate::decode::{Format, ReadOptions};
 
-/// Shapes that take the short way. `?` is a number.
+/// Lines that are read through a template. `?` is a number.
 const LEARNT: &[&str] = &[
     "a:?|g",
     "a name of more than sixteen bytes:?|g",
@@ -75,15 +75,15 @@ fn a_line_that_comes_again_with_other_numbers_needs_no_names() {
     for shape in LEARNT {
         let mut rig = Rig::new();
         for number in ["1700000001", "1700000002"] {
-            rig.heard.by_place = 0;
+            rig.collected.by_index = 0;
             rig.send(shape.replace('?', number));
         }
-        assert!(rig.heard.by_place > 0, "{shape}");
+        assert!(rig.collected.by_index > 0, "{shape}");
     }
 }
 
 #[test]
-fn text_that_never_comes_again_is_still_read_when_there_is_no_room_for_its_shapes() {
+fn text_that_never_comes_again_is_still_read_when_there_is_no_room_for_its_templates() {
     let mut rig = Rig::new();
     for number in 0..20_000 {
         let read = rig.send(format!("m id=\"{number}\",x={number}"));
@@ -96,29 +96,29 @@ proptest! {
 
     #[test]
     fn the_short_way_reads_as_the_long_one(
-        shapes in vec(prop_oneof![select(LEARNT), select(LEARNT), select(OTHERS)], 1..4),
+        templates in vec(prop_oneof![select(LEARNT), select(LEARNT), select(OTHERS)], 1..4),
         lines in vec((any::<Index>(), vec(string_regex(NUMBERS).unwrap(), 4), select(&["\n", "\n", "\r\n", "\0\n"][..]), 0..6u8), 1..24),
         format in select(vec![None, None, None, Some(Format::Statsd), Some(Format::Teleplot), Some(Format::Influx), Some(Format::Graphite), Some(Format::Row)]),
     ) {
-        let read = |places| {
+        let read = |indexed| {
             let mut rig = Rig::with(ReadOptions { format, ..ReadOptions::default() });
-            rig.heard.places = places;
+            rig.collected.indexed = indexed;
             let mut text = String::new();
             for (shape, numbers, end, way) in &lines {
-                text += &(filled(shapes[shape.index(shapes.len())], numbers) + end);
-                let (now, heard) = (rig.now, &mut rig.heard);
+                text += &(filled(templates[shape.index(templates.len())], numbers) + end);
+                let (now, collected) = (rig.now, &mut rig.collected);
                 match way {
-                    0 => rig.reader.datagram(text.trim_end().as_bytes(), rig.peer, now, heard),
-                    1 => rig.reader.message("topic", text.as_bytes(), now, heard),
-                    2 => text.as_bytes().chunks(40).for_each(|piece| rig.reader.stream(piece, now, heard)),
+                    0 => rig.reader.datagram(text.trim_end().as_bytes(), rig.peer, now, collected),
+                    1 => rig.reader.message("topic", text.as_bytes(), now, collected),
+                    2 => text.as_bytes().chunks(40).for_each(|piece| rig.reader.read_stream(&mut rig.framer, piece, now, collected)),
                     _ => continue,
                 }
                 text.clear();
             }
-            rig.reader.datagram(text.as_bytes(), rig.peer, rig.now, &mut rig.heard);
-            let (log, heard) = (rig.reader.log(), &rig.heard);
+            rig.reader.datagram(text.as_bytes(), rig.peer, rig.now, &mut rig.collected);
+            let (log, collected) = (rig.reader.log(), &rig.collected);
             let counts = (log.records(), log.samples(), log.format(), log.rejects());
-            format!("{:?}", (&heard.samples, &heard.record_ends, &heard.stamps, counts))
+            format!("{:?}", (&collected.samples, &collected.record_ends, &collected.stamps, counts))
         };
         prop_assert_eq!(read(Some(Vec::new())), read(None));
     }
