@@ -1,4 +1,4 @@
-// The address bar: it names the view, so that any view can be bookmarked and Back works.
+// Keeps the page's URL and the state in step. The URL names the view, so any view can be bookmarked and Back works.
 
 import { isLinked, state, update, watch } from "./state.js";
 
@@ -9,10 +9,13 @@ const DEFAULTS = { view: "auto", span: "40s" };
 /** Whether the page was opened as a kiosk. */
 export const isKiosk = new URLSearchParams(location.search).has("kiosk");
 
-/** @param {string} search */
+/**
+ * Parses a URL's query into the state's `view`, `span` and `plot`.
+ * @param {string} search
+ */
 function read(search) {
   const query = new URLSearchParams(search);
-  // The page draws the history itself. Meanwhile the link carries a view that stands still and starts no game.
+  // The page draws the history itself. Meanwhile it subscribes to the alarms view, which is static and starts no game.
   if (query.get("view") === "history") {
     for (const key of ["token", "kiosk", "size"]) query.delete(key);
     return { view: "alarms", span: DEFAULTS.span, plot: String(query) };
@@ -21,7 +24,7 @@ function read(search) {
 }
 
 /**
- * The relative address of a view.
+ * Returns the relative URL of a view.
  * @param {string} view
  * @param {string} [span]
  */
@@ -44,14 +47,14 @@ function currentAddress() {
 }
 
 /**
- * Follows the address and the page's own links to views.
+ * Loads the view from the URL, and handles Back, Forward and clicks on links to other views.
  * @param {Link} link
- * @returns {(view: string, span?: string) => void} Shows a view.
+ * @returns {(view: string, span?: string) => void} A function that navigates to a view.
  */
 export function followAddress(link) {
   /** @param {ReturnType<typeof read>} place */
   function show({ plot, ...place }) {
-    // The runs are a panel beside the gauges.
+    // The daemon has no view called "runs": the list of runs is a panel beside the default view.
     const onRuns = place.view === "runs";
     if (onRuns) place.view = DEFAULTS.view;
     update({ ...place, plot, onRuns, frozen: null });
@@ -63,15 +66,15 @@ export function followAddress(link) {
   function go(view, span = DEFAULTS.span, plot = null) {
     if (view !== (state.onRuns ? "runs" : state.view) || plot !== state.plot)
       history.pushState(null, "", location.href);
-    // The address may be what the daemon refuses, and then no part of it is worth keeping.
-    if (state.trouble?.mend === "home") update({ rotate: null, size: null });
+    // If the daemon has refused the URL, drop its other parameters too, since one of them may be the cause.
+    if (state.problem?.fix === "home") update({ rotate: null, size: null });
     show({ view, span, plot });
   }
 
   const opened = new URLSearchParams(location.search);
   update({ ...read(location.search), rotate: opened.get("rotate"), size: opened.get("size") });
   if (state.view === "runs") update({ view: DEFAULTS.view, onRuns: true });
-  // This also takes `?token=` out of the address, once it has set its cookie.
+  // Rewriting the URL also removes `?token=`, which has already set the cookie.
   watch(["view", "span", "plot", "onRuns", "rotate", "size"], () => history.replaceState(null, "", currentAddress()));
   addEventListener("popstate", () => show(read(location.search)));
   document.addEventListener("click", (event) => {

@@ -1,8 +1,8 @@
 // Requests to the daemon. Paths are relative, so the viewer works under a proxy's sub-path.
 
-const PATIENCE_MS = 10_000;
+const TIMEOUT_MS = 10_000;
 
-/** The daemon's refusal of a request, or, with status 0, the lack of an answer. */
+/** A request that the daemon refused or, with status 0, did not answer. */
 export class RequestError extends Error {
   /**
    * @param {number} status
@@ -11,18 +11,19 @@ export class RequestError extends Error {
   constructor(status, message) {
     super(message);
     this.status = status;
-    /** The request may have been carried out all the same. 408 is the daemon's own time limit, and 504 a proxy's. */
+    /** If true, the request may still have been carried out. 408 is the daemon's time-out, and 504 is a proxy's. */
     this.isUnanswered = [0, 408, 504].includes(status);
   }
 }
 
 /**
+ * Fetches a path, and throws unless the response is a success.
  * @param {string} path
  * @param {RequestInit} [options]
  * @throws {RequestError}
  */
 export async function request(path, options) {
-  const response = await fetch(path, { cache: "no-store", signal: AbortSignal.timeout(PATIENCE_MS), ...options }).catch(
+  const response = await fetch(path, { cache: "no-store", signal: AbortSignal.timeout(TIMEOUT_MS), ...options }).catch(
     () => Promise.reject(new RequestError(0, "Blockgauge did not answer")),
   );
   if (response.ok) return response;
@@ -31,6 +32,7 @@ export async function request(path, options) {
 }
 
 /**
+ * Posts `body` as JSON.
  * @param {string} path
  * @param {object} body
  * @returns {Promise<any>} The answer's JSON.

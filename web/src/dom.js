@@ -1,6 +1,7 @@
-// Small helpers for the page. Text only ever enters it as text nodes, never as markup.
+// DOM helpers. They insert text only as text nodes, never as markup, so user-supplied text cannot inject HTML.
 
 /**
+ * Returns the element that matches `selector`, and throws if there is none of this type.
  * @template {HTMLElement} [T=HTMLElement]
  * @param {string} selector
  * @param {new () => T} [type]
@@ -13,6 +14,7 @@ export function find(selector, type) {
 }
 
 /**
+ * Creates an element with properties and children.
  * @template {keyof HTMLElementTagNameMap} Tag
  * @param {Tag} tag
  * @param {Partial<HTMLElementTagNameMap[Tag]>} [properties]
@@ -25,7 +27,7 @@ export function make(tag, properties = {}, ...children) {
   return element;
 }
 
-/** @param {string} name One in icons.svg. */
+/** @param {string} name The id of a symbol in icons.svg. */
 export function icon(name) {
   const [svg, use] = ["svg", "use"].map((tag) => document.createElementNS("http://www.w3.org/2000/svg", tag));
   use.setAttribute("href", `assets/icons.svg#${name}`);
@@ -43,7 +45,7 @@ export function onClick(selector, action) {
 }
 
 /**
- * What the user has selected. Asking the browser for it forces a layout, which is too slow to do for each cell.
+ * The user's text selection. It is cached because `getSelection` forces a layout, which is too slow for every cell.
  * @type {Range | null}
  */
 let selected = null;
@@ -53,7 +55,8 @@ document.addEventListener("selectionchange", () => {
 });
 
 /**
- * Changes an element's text. Text that the user has selected stays, marked as held, so that it can be copied.
+ * Sets an element's text. Text that the user has selected is left unchanged, with the class `held`, so that it can be
+ * copied.
  * @param {HTMLElement} element
  * @param {string} text
  */
@@ -75,8 +78,9 @@ export function showText(element, text) {
 }
 
 /**
- * Returns a function that shows a list in `parent`. An item keeps its element from one call to the next, and with it
- * the focus and the selection.
+ * Returns a function that renders a list in `parent`. Elements are reused by key from one call to the next, which
+ * preserves
+ * the focus and the text selection.
  * @template Item
  * @param {HTMLElement} parent
  * @param {(item: Item) => string | number} keyOf
@@ -122,7 +126,7 @@ export function factList(parent) {
 }
 
 /**
- * Hands the user a file.
+ * Saves `content` as a downloaded file.
  * @param {string} name
  * @param {Blob} content
  */

@@ -1,12 +1,12 @@
-// Numbers, times and states as words.
+// Parses typed numbers, and formats numbers, times, channel states and CSV.
 
 /** @import { Channel } from "./types.js" */
-/** @typedef {Pick<Channel, "unit" | "decimals"> & Partial<Pick<Channel, "settings">>} Spelling */
+/** @typedef {Pick<Channel, "unit" | "decimals"> & Partial<Pick<Channel, "settings">>} NumberFormat */
 
 /**
- * The number that a person typed, with a point or a comma before its decimals.
+ * Parses a number that the user typed. The decimal separator may be a point or a comma.
  * @param {string} text
- * @throws {RangeError} With what to write instead.
+ * @throws {RangeError} If it is ambiguous or not a number. The message says what to write instead.
  */
 export function parseNumber(text) {
   const plain = text.normalize("NFKC").replace("−", "-").trim();
@@ -21,7 +21,8 @@ export function parseNumber(text) {
 }
 
 /**
- * A number that pastes into a spreadsheet: a point, no grouping, an exponent when very large or small.
+ * Formats a number so that it can be pasted into a spreadsheet: a decimal point, no grouping, and an exponent when it
+ * is very large or small.
  * @param {number | null} value
  * @param {number | null} [decimals]
  */
@@ -35,9 +36,10 @@ export function number(value, decimals = null) {
 }
 
 /**
- * One of a channel's values, with its decimals. On a log scale fixed decimals would round small values to zero.
+ * Formats a value with its channel's decimals. A log scale gets an exponent, because fixed decimals would round small
+ * values to zero.
  * @param {number | null} value
- * @param {Spelling | undefined} channel
+ * @param {NumberFormat | undefined} channel
  */
 export function reading(value, channel) {
   if (value !== null && channel?.settings?.scale === "log") return value.toExponential(channel.decimals ?? 2);
@@ -46,7 +48,7 @@ export function reading(value, channel) {
 
 /**
  * @param {number | null} value
- * @param {Spelling | undefined} channel
+ * @param {NumberFormat | undefined} channel
  */
 export function withUnit(value, channel) {
   const text = reading(value, channel);
@@ -54,7 +56,7 @@ export function withUnit(value, channel) {
 }
 
 /** @param {number} count */
-export function tally(count) {
+export function formatCount(count) {
   return count.toLocaleString("en");
 }
 
@@ -63,14 +65,14 @@ export function tally(count) {
  * @param {string} noun
  */
 export function plural(count, noun) {
-  return `${tally(count)} ${noun}${count === 1 ? "" : "s"}`;
+  return `${formatCount(count)} ${noun}${count === 1 ? "" : "s"}`;
 }
 
 /**
- * A length of time in its largest unit, rounded down as on the screen.
+ * Formats a duration in a single unit, rounded down as the daemon's screen does.
  * @param {number} ms
  */
-export function age(ms) {
+export function formatAge(ms) {
   const seconds = Math.floor(ms / 1000);
   if (seconds < 100) return `${seconds} s`;
   if (seconds < 100 * 60) return `${Math.floor(seconds / 60)} min`;
@@ -79,10 +81,10 @@ export function age(ms) {
 }
 
 /**
- * A place in a recording, as `m:ss` or `h:mm:ss`.
+ * Formats a position in a recording as `m:ss` or `h:mm:ss`.
  * @param {number} ms
  */
-export function elapsed(ms) {
+export function formatElapsed(ms) {
   const seconds = Math.floor(ms / 1000);
   const minutes = Math.floor(seconds / 60);
   const two = (/** @type {number} */ part) => String(part % 60).padStart(2, "0");
@@ -90,24 +92,24 @@ export function elapsed(ms) {
 }
 
 /**
- * The local time, with the date unless it is today's.
+ * Formats a local time, with the date unless it is today.
  * @param {Date} date
  */
-export function moment(date) {
+export function formatDateTime(date) {
   const time = date.toLocaleTimeString([], { hourCycle: "h23" });
   if (date.toDateString() === new Date().toDateString()) return time;
   return `${date.toLocaleDateString([], { day: "numeric", month: "short" })} ${time}`;
 }
 
 /**
- * All that qualifies a channel's value, the most urgent first.
+ * Lists a channel's alarm level, quality and other flags, the most urgent first. Returns "good" if there are none.
  * @param {Channel} channel
  */
-export function condition(channel) {
+export function statusText(channel) {
   const words = [
     channel.level,
     channel.quality === "fault" && "fault",
-    channel.quality === "stale" && (channel.age_ms === null ? "no data" : `stale ${age(channel.age_ms)}`),
+    channel.quality === "stale" && (channel.age_ms === null ? "no data" : `stale ${formatAge(channel.age_ms)}`),
     channel.shelved_ms !== null && "shelved",
     channel.disarmed && "disarmed",
     channel.tare !== null && "tared",
@@ -116,7 +118,7 @@ export function condition(channel) {
 }
 
 /**
- * Rows as CSV. Text that a spreadsheet would take for a formula gets an apostrophe in front.
+ * Formats rows as CSV. Text that a spreadsheet would run as a formula is prefixed with an apostrophe.
  * @param {(string | number | null)[][]} rows
  */
 export function csv(rows) {
@@ -126,7 +128,7 @@ export function csv(rows) {
 }
 
 /**
- * A file name that sorts by local time.
+ * Returns a file name that contains the local time, so that files sort by date.
  * @param {string} extension
  * @param {Date} date
  */

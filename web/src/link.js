@@ -1,34 +1,37 @@
-// The WebSocket: keeps it open, and tells live from late from lost.
+// The WebSocket to the daemon. It reconnects with exponential backoff, and sets `state.link` to live, late or lost.
 
 import { request, RequestError } from "./api.js";
 import { Lag } from "./lag.js";
 import { Receiver } from "./screen/wire.js";
 import { isLinked, state, update } from "./state.js";
 
-/** @import { Trouble } from "./state.js" */
+/** @import { ConnectionProblem } from "./state.js" */
 
-/** Heartbeats come each second. */
+/** Heartbeats arrive every second, so this is two missed ones. */
 const LOST_AFTER_MS = 2500;
 const LATE_AFTER_MS = 2000;
-/** A silent socket may only be slow, so it is given a little longer than the picture is. */
+/** A silent socket may only be slow, so it is kept open for a while after the link is shown as lost. */
 const GIVE_UP_AFTER_MS = 6000;
-/** A new connection leaves a backlog behind, and compares the two clocks afresh after one of them has stood still. */
+/**
+ * After being late for this long the link reconnects. That drops any backlog, and measures the clock offset again in
+ * case one clock has paused.
+ */
 const LATE_FOR_MS = 10_000;
 const FIRST_RETRY_MS = 250;
 const LONGEST_RETRY_MS = 3000;
-/** What the daemon knows this page by, so that a game outlasts a lost link. */
+/** A random id for this page, with which the daemon resumes its game after a reconnection. */
 const [PLAYER] = crypto.getRandomValues(new BigUint64Array(1));
 
 export class Link {
   /** When the last message came, or null before the first. @type {Date | null} */
-  heardAt = null;
+  receivedAt = null;
   /** @type {WebSocket | null} */
   #socket = null;
   #receiver = new Receiver();
   #lag = new Lag();
   #hasFrame = false;
   #askedForWhole = false;
-  /** Why this connection gives no picture, if it has said so. @type {Trouble | null} */
+  /** Why the daemon sends no frames on this connection, if it has given a reason. @type {ConnectionProblem | null} */
   #refusal = null;
   #retryMs = FIRST_RETRY_MS;
   #onTimeAt = 0;
@@ -40,7 +43,7 @@ export class Link {
     this.#listener = listener;
   }
 
-  /** Opens a new connection for the state's view, in place of any other. */
+  /** Closes any open connection, and opens a new one for the current view. */
   connect() {
     this.#close();
     const url = new URL(`ws?${this.#query()}&player=${PLAYER}`, location.href);
@@ -64,7 +67,7 @@ export class Link {
     if (this.#socket?.readyState === WebSocket.OPEN) this.#socket.send(JSON.stringify(message));
   }
 
-  /** Milliseconds that the picture is behind the daemon. */
+  /** Returns how many milliseconds the picture lags behind the daemon. */
   behind() {
     return this.#lag.behind(performance.now());
   }
@@ -78,13 +81,13 @@ export class Link {
   #receive(data) {
     if (typeof data === "string") this.#receiveText(JSON.parse(data));
     else this.#receiveFrame(new Uint8Array(data));
-    // Until a frame comes, the canvas still holds the picture of the connection before.
+    // Until the first frame arrives the canvas shows the previous connection's picture, so the link is not live yet.
     if (!this.#hasFrame) return;
-    this.heardAt = new Date();
+    this.receivedAt = new Date();
     this.#retryMs = FIRST_RETRY_MS;
     this.#expectMessage();
     const late = this.behind() > LATE_AFTER_MS;
-    update({ link: late ? "late" : "live", trouble: null });
+    update({ link: late ? "late" : "live", problem: null });
     if (!late) this.#onTimeAt = performance.now();
     else if (performance.now() - this.#onTimeAt > LATE_FOR_MS) this.connect();
   }
@@ -134,17 +137,17 @@ export class Link {
     const neverWorked = !this.#hasFrame;
     this.#close();
     update({ link: "lost" });
-    // The spread keeps the viewers of a restarted daemon from all coming back in one instant.
+    // Jitter keeps the viewers of a restarted daemon from all reconnecting at once.
     this.#timer = setTimeout(() => this.connect(), this.#retryMs * (0.75 + Math.random() / 2));
     this.#retryMs = Math.min(2 * this.#retryMs, LONGEST_RETRY_MS);
     if (!neverWorked) return;
-    const trouble = await this.#diagnose();
-    if (!isLinked()) update({ trouble });
+    const problem = await this.#diagnose();
+    if (!isLinked()) update({ problem });
   }
 
   /**
    * A browser hides why a WebSocket was refused, so this asks for the same view over plain HTTP.
-   * @returns {Promise<Trouble | null>}
+   * @returns {Promise<ConnectionProblem | null>}
    */
   async #diagnose() {
     if (this.#refusal) return this.#refusal;
@@ -154,19 +157,19 @@ export class Link {
       if (full) return { title: "Too many viewers", text: "Blockgauge is full. Waiting for a free place…" };
       return { title: "Link lost", text: "Blockgauge answers, but its WebSocket does not. Does a proxy block it?" };
     } catch (error) {
-      return error instanceof RequestError ? troubleOf(error) : null;
+      return error instanceof RequestError ? problemOf(error) : null;
     }
   }
 }
 
 /**
  * @param {RequestError} error
- * @returns {Trouble | null} Null when nothing more is known than that the link is lost.
+ * @returns {ConnectionProblem | null} Null when nothing more is known than that the link is lost.
  */
-function troubleOf({ status, message }) {
-  if (status === 401) return { title: "Token needed", text: "The token is missing or has changed.", mend: "token" };
+function problemOf({ status, message }) {
+  if (status === 401) return { title: "Token needed", text: "The token is missing or has changed.", fix: "token" };
   if (status === 403) return { title: "Turned away", text: message };
-  if (status === 404) return { title: "No such view", text: message, mend: "home" };
-  if (status === 400) return { title: "Bad address", text: message, mend: "home" };
+  if (status === 404) return { title: "No such view", text: message, fix: "home" };
+  if (status === 400) return { title: "Bad address", text: message, fix: "home" };
   return null;
 }

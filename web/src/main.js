@@ -1,9 +1,9 @@
-// Joins the viewer's parts.
+// The viewer's entry point: it creates the link and the display, and mounts every other part.
 
 import { followAddress } from "./address.js";
 import { mountAccess } from "./controls/access.js";
 import { mountAlarmState } from "./controls/alarm-state.js";
-import { mountAlone } from "./controls/alone.js";
+import { mountScreenOnly } from "./controls/screen-only.js";
 import { mountCommands } from "./controls/commands.js";
 import { toast } from "./controls/dialogs.js";
 import { mountGames } from "./controls/games.js";
@@ -46,7 +46,7 @@ mountPointer(display, { ...navigation, open: (channel) => go(`channel/${channel}
 mountKeys(navigation);
 mountMarks(link);
 mountAccess(link);
-mountAlone();
+mountScreenOnly();
 mountKiosk(go);
 mountToolbar(link, display, play.togglePause);
 mountAlarmState(display);

@@ -1,18 +1,18 @@
-// Keeps the state's lists fresh, fetching only what is on show.
+// Polls the HTTP API and stores each response in the state. Only the routes that the visible panel needs are polled.
 
 import { request } from "./api.js";
 import { isLinked, openChannel, openPanel, state, update, watch } from "./state.js";
 
 /** @typedef {"bench" | "channels" | "channel" | "commands" | "alarms" | "events" | "shelves" | "stats" | "runs" | "tally" | "pages" | "setup"} Key */
 
-/** An answer that takes longer than this leaves the panel marked as not live. */
+/** If a response takes longer than this, the panel is marked as not live. */
 const OVERDUE_MS = 2000;
 
 /**
- * Each list's path while it is wanted, and the pause between two requests.
+ * For each state key, the path to poll (or false while it is not needed) and the pause between requests.
  * @type {Record<Key, { path: () => string | false, pause: () => number }>}
  */
-const LISTS = {
+const POLLS = {
   bench: { path: () => "api/bench", pause: () => (state.bench?.replay ? 500 : 2000) },
   channels: {
     path: () => ["values", "alarms", "arrange"].includes(openPanel() ?? "") && "api/channels",
@@ -37,7 +37,7 @@ const LISTS = {
   tally: { path: () => openPanel() === "runs" && `api/runs/tally?${state.runsQuery}`, pause: () => 1000 },
 };
 
-/** The welcome offers to add a source, and so needs the list of ports too. */
+/** Whether `api/setup` is needed: for the Sources panel, and for the welcome screen, which offers to add a source. */
 function wantsSetup() {
   const isWelcoming = state.channels?.every(({ count }) => count === 0);
   return Boolean(state.bench?.setup?.open && (openPanel() === "sources" || isWelcoming));
@@ -49,6 +49,7 @@ const running = new Map();
 const overdue = new Set();
 
 /**
+ * Records whether a key's data is out of date, and returns whether any is.
  * @param {Key} key
  * @param {boolean} late
  */
@@ -71,20 +72,20 @@ async function poll(key, path) {
     .catch(() => null);
   if (running.get(key) !== run) return;
   clearTimeout(run.timer);
-  run.timer = setTimeout(() => poll(key, path), LISTS[key].pause());
+  run.timer = setTimeout(() => poll(key, path), POLLS[key].pause());
   update({ ...(list && { [key]: list }), outdated: markOverdue(key, !list) });
 }
 
 function startAndStop() {
-  for (const key of /** @type {Key[]} */ (Object.keys(LISTS))) {
-    const path = isLinked() && !document.hidden && LISTS[key].path();
+  for (const key of /** @type {Key[]} */ (Object.keys(POLLS))) {
+    const path = isLinked() && !document.hidden && POLLS[key].path();
     const run = running.get(key);
     if (!path) {
       clearTimeout(run?.timer);
       running.delete(key);
       markOverdue(key, false);
     } else if (path !== run?.path) {
-      // What is left from the last time this list was on show is old until the answer comes.
+      // Data that is left from the last time this was polled counts as out of date until the response arrives.
       markOverdue(key, !run && state[key] !== null);
       void poll(key, path);
     }
@@ -92,14 +93,14 @@ function startAndStop() {
   update({ outdated: overdue.size > 0 });
 }
 
-/** Fetches what is on show now, so that the result of an action appears at once. */
+/** Polls every active route immediately, so that the result of an action appears without delay. */
 export async function refresh() {
   await Promise.all([...running].map(([key, { path }]) => poll(key, path)));
 }
 
 export function startPolling() {
   watch(
-    ["link", "bench", "view", "plot", "onRuns", "runsQuery", "panel", "alone", "arranging", "channels"],
+    ["link", "bench", "view", "plot", "onRuns", "runsQuery", "panel", "screenOnly", "arranging", "channels"],
     startAndStop,
   );
   document.addEventListener("visibilitychange", startAndStop);

@@ -1,38 +1,39 @@
-// What the page knows. Each part watches the keys that it shows, so the parts need not know each other.
+// The viewer's state, as a small observable store. Each part watches the keys that it shows, so the parts need not
+// import each other.
 
 /** @import { Alarm, AlarmEvent, Bench, Channel, Command, Group, Run, Setup, Shelf, Source, Status } from "./types.js" */
 
 /**
- * Why the daemon gives no picture.
- * @typedef {{ title: string, text: string, mend?: "token" | "home" }} Trouble
+ * Why the daemon sends no picture. `fix` selects the button that is offered: enter a token, or go to the default view.
+ * @typedef {{ title: string, text: string, fix?: "token" | "home" }} ConnectionProblem
  */
 
 /**
  * @typedef {object} State
  * @property {"connecting" | "live" | "late" | "lost"} link
- * @property {Trouble | null} trouble
+ * @property {ConnectionProblem | null} problem
  * @property {string} view
  * @property {string} span
  * @property {string | null} plot The query of the History tab's address, while that tab is open.
  * @property {boolean} onRuns Whether the Runs tab is open.
- * @property {string} runsQuery Which runs it lists.
+ * @property {string} runsQuery The query string for `api/runs`.
  * @property {string | null} rotate
- * @property {string | null} size The cells of a small panel to show, such as `30x16`.
+ * @property {string | null} size The size in cells of a small LCD panel to preview, such as `30x16`.
  * @property {Status | null} status
  * @property {Date | null} frozen When the picture was frozen.
- * @property {boolean} alone Whether the screen fills the page, as a kiosk or in full screen.
- * @property {boolean} panel Whether the user wants the panel.
+ * @property {boolean} screenOnly Whether the screen fills the page, as a kiosk or in full screen.
+ * @property {boolean} panel Whether the side panel is switched on.
  * @property {AudioContext | null} audio Null while sound is off.
- * @property {import("./play/hints.js").Keys} keys What was last used to play with.
+ * @property {import("./play/hints.js").Keys} keys The input device that was last used to play.
  * @property {Bench | null} bench
  * @property {Channel[] | null} channels
- * @property {Channel[] | null} channel The one whose trend is open, if it exists.
+ * @property {Channel[] | null} channel The channel whose trend is open, as a list of one or none.
  * @property {Command[] | null} commands
  * @property {Alarm[] | null} alarms
  * @property {AlarmEvent[] | null} events
  * @property {Shelf[] | null} shelves
  * @property {{ sources: Source[] } | null} stats
- * @property {boolean} arranging Whether the panel beside the pages is the one that arranges them.
+ * @property {boolean} arranging Whether the Arrange panel replaces the table of values.
  * @property {Group[] | null} pages
  * @property {Setup | null} setup
  * @property {Run[] | null} runs
@@ -43,7 +44,7 @@
 /** @type {Readonly<State>} */
 export const state = {
   link: "connecting",
-  trouble: null,
+  problem: null,
   view: "auto",
   span: "40s",
   plot: null,
@@ -53,7 +54,7 @@ export const state = {
   size: null,
   status: null,
   frozen: null,
-  alone: false,
+  screenOnly: false,
   panel: true,
   audio: null,
   keys: "buttons",
@@ -102,19 +103,19 @@ export function isLinked() {
   return state.link === "live" || state.link === "late";
 }
 
-/** Whether what the panel holds may pass for the present. */
+/** Whether the panel's data is fresh enough to be presented as live. */
 export function isCurrent() {
   return state.link === "live" && !state.outdated;
 }
 
-/** The channel whose trend is on the screen, or null. */
+/** Returns the name of the channel whose trend is on the screen, or null. */
 export function openChannel() {
   return state.view.startsWith("channel/") ? state.view.slice("channel/".length) : null;
 }
 
-/** The panel that goes with the view, or null while none is shown. */
+/** Returns the id of the panel that belongs to the current view, or null while none is shown. */
 export function openPanel() {
-  if (state.alone) return null;
+  if (state.screenOnly) return null;
   if (state.onRuns) return "runs";
   if (!state.panel) return null;
   if (state.plot !== null) return "history";

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { button, lastStatus, startBench, until, untilCanvasIs, UPRIGHT } from "./support/index.js";
+import { button, clickOn, lastStatus, startBench, until, untilCanvasIs, untilReady, UPRIGHT } from "./support/index.js";
 
 const config = `title = "Rig"\n[[channel]]\nname = "*"\nalarm_high = 5\nstale_after = "1h"`;
 const listed = async (bench) => (await bench.get("api/alarms")).map((alarm) => alarm.channel).join();
@@ -13,7 +13,7 @@ test("acknowledging in one of two viewers shows in both", async (t) => {
   for (const page of viewers) await until(async () => (await page.title()) === "⚠ ALARM (1) · Rig");
   await viewers[1].getByText("Too high: reached 9").waitFor();
 
-  await viewers[0].locator("#acknowledge").click();
+  await clickOn(viewers[0].locator("#acknowledge"));
   for (const page of viewers) await until(async () => (await page.title()) === "Rig");
   await viewers[1].getByText("No alarms.").waitFor();
   await viewers[1].getByText("oil: acknowledged").waitFor();
@@ -30,6 +30,7 @@ test("nobody acknowledges an alarm that their picture has not shown", async (t) 
 
   await bench.send("unseen:9\nunseen:1");
   await until(async () => (await page.title()).includes("ALARM (2)"));
+  await untilReady(page.locator("#acknowledge"));
   await page.keyboard.press("a");
   await page.getByText("only what the frozen picture shows").waitFor();
   assert.equal(await listed(bench), "unseen");
@@ -59,18 +60,18 @@ test("the list acknowledges one alarm, releases a latched one, shelves and unshe
   const page = await bench.open("?view=alarms");
   const card = (name) => page.locator("#alarm-list li", { hasText: name });
 
-  await button(card("oil"), "Acknowledge").click();
+  await clickOn(button(card("oil"), "Acknowledge"));
   await card("oil").getByText("acknowledged").waitFor();
   await bench.send("oil:1");
   await card("oil").getByText("latched").waitFor();
-  await button(card("oil"), "Acknowledge").click();
+  await clickOn(button(card("oil"), "Acknowledge"));
   await until(async () => (await listed(bench)) === "heat");
   assert.equal((await bench.get("api/alarms"))[0].acknowledged, false);
 
-  await button(card("heat"), "Shelve…").click();
-  await button(page, "1 h").click();
+  await clickOn(button(card("heat"), "Shelve…"));
+  await clickOn(button(page, "1 h"));
   await page.getByText(/(59|60) min left/).waitFor();
-  await button(page, "Unshelve").click();
+  await clickOn(button(page, "Unshelve"));
   await until(async () => (await bench.channel("heat")).shelved_ms === null);
 });
 
@@ -82,7 +83,7 @@ test("a player's stray key acknowledges nothing", async (t) => {
   await until(() => lastStatus(page).game.playing);
   await bench.send("oil:9\noil:1");
   await until(() => lastStatus(page).game.paused);
-  await until(() => page.locator("#acknowledge").isEnabled());
+  await untilReady(page.locator("#acknowledge"));
   const posted = [];
   page.on("request", (request) => request.method() === "POST" && posted.push(request.url()));
   await page.keyboard.press("a");
@@ -107,9 +108,9 @@ test("an unacknowledged alarm sounds only once sound is on", async (t) => {
   await page.locator("#acknowledge").waitFor();
   assert.equal(await tones(), 0);
 
-  await button(page, "Sound").click();
+  await clickOn(button(page, "Sound"));
   await until(async () => (await tones()) >= 2, "the tone to repeat");
-  await page.locator("#acknowledge").click();
+  await clickOn(page.locator("#acknowledge"));
   await until(() => lastStatus(page).alarms.unacknowledged === 0);
   await page.locator("#acknowledge").waitFor({ state: "hidden" });
   const sounded = await tones();
@@ -125,8 +126,8 @@ test("an alarm whose channel did not return after a restart can be ended from th
   await bench.stop();
   await bench.start();
   const page = await bench.open("?view=alarms");
-  await button(page, "Forget…").click();
-  await button(page, "Forget").click();
+  await clickOn(button(page, "Forget…"));
+  await clickOn(button(page, "Forget"));
   await page.getByText("No alarms.").waitFor();
 });
 
@@ -147,7 +148,7 @@ test("a card has its true times, both sides and its unit, also after a restart, 
   await page.getByText(`Too high: reached 153.7 °C at ${clock(alarm.extreme_at)}`).waitFor();
   await page.getByText("Too low: reached -20.0 °C").waitFor();
   await page.getByText(`Tripped at ${clock(alarm.level_since)}, listed since ${clock(alarm.since)}`).waitFor();
-  await button(page, "Unshelve").click();
+  await clickOn(button(page, "Unshelve"));
   await until(async () => (await bench.get("api/alarms/shelves")).length === 0);
 });
 

@@ -1,13 +1,25 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { aimAt, button, lastStatus, slide, startBench, until, UPRIGHT, valueRow } from "./support/index.js";
+import {
+  aimAt,
+  button,
+  clickOn,
+  lastStatus,
+  slide,
+  startBench,
+  tapOn,
+  until,
+  untilReady,
+  UPRIGHT,
+  valueRow,
+} from "./support/index.js";
 
 async function openArranged(t, config, options) {
   const bench = await startBench(t, { config });
   await bench.send("a:1\nb:2\nc:3");
   const page = await bench.open("", options);
-  await button(page, "Arrange").click();
+  await clickOn(button(page, "Arrange"));
   await button(page, "Move c").waitFor();
   const listed = (list) =>
     list.evaluateAll((cards) =>
@@ -53,9 +65,9 @@ test("a mouse orders gauges in the list and on the screen, and the pages outlive
   await untilShown("acb");
   assert.equal(lastStatus(page).view, "auto", "a drag is no click");
 
-  await button(page, "Add a page").click();
+  await clickOn(button(page, "Add a page"));
   await page.getByRole("dialog").getByLabel("Name").fill("<b>spare");
-  await button(page, "Save").click();
+  await clickOn(button(page, "Save"));
   await untilListed("acb", "", "");
   await drag(page, gauge("b"), await aimAt(page.locator("#choice-list").getByText("<b>spare")));
   await untilListed("ac", "b", "");
@@ -84,17 +96,17 @@ test("the keyboard moves gauges and pages, and Escape and Ctrl+Z take a move bac
   await press("Enter", "ArrowUp", "Enter");
   await untilShown("bc");
   await page.getByTitle("Undo moving the page two").first().waitFor({ state: "attached" });
-  await aimAt(button(page, "Undo"));
+  await untilReady(button(page, "Undo"));
   await press("Control+z");
   await untilListed("a", "bc", "");
 
   await page.locator("#arrange").getByRole("link", { name: "two" }).click();
-  await button(page, "Rename or remove the page two").click();
+  await clickOn(button(page, "Rename or remove the page two"));
   await page.getByRole("dialog").getByLabel("Name").fill("pump");
-  await button(page, "Save").click();
+  await clickOn(button(page, "Save"));
   await until(() => lastStatus(page).showing === "page/pump");
-  await button(page, "Rename or remove the page pump").click();
-  await button(page, "Remove").click();
+  await clickOn(button(page, "Rename or remove the page pump"));
+  await clickOn(button(page, "Remove"));
   await untilListed("a", "bc");
   await untilShown("a");
 });
@@ -104,10 +116,10 @@ test("on a phone a finger moves a gauge, and a hidden one leaves the screen and 
   await page.evaluate(() => scrollBy(0, 250));
   await slide(page, await aimAt(button(page, "Move c")), await above(button(page, "Move b")));
   await untilListed("acb", "", "");
-  await button(page, "Hide a").tap();
+  await tapOn(button(page, "Hide a"));
   await untilShown("cb");
   assert.ok(await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth));
-  await button(page, "Done").tap();
+  await tapOn(button(page, "Done"));
   await until(async () => (await valueRow(page, "b")).length > 0 && (await valueRow(page, "a")).length === 0);
 });
 

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
 
-import { aimAt, button, downloadBy, lastStatus, startBench, until } from "./support/index.js";
+import { button, clickOn, downloadBy, lastStatus, startBench, until } from "./support/index.js";
 
 const config = `# The oil pump\n[[channel]]\nname = "oil" # gallery\nmin = 0\nmax = 10\nwarn_low = 1\ntare = true\nstale_after = "1h"\n`;
 
@@ -39,12 +39,11 @@ test("an edited limit shows for everyone, takes effect, and is saved with the co
 test("an impossible edit is refused with its reason, and nothing typed is lost", async (t) => {
   const { bench, page } = await openOil(t, { config });
   await page.getByLabel("Minimum").fill("99");
-  await aimAt(button(page, "Save"));
-  await button(page, "Save").click();
+  await clickOn(button(page, "Save"));
   await page.getByText(/^Not saved: .*min/).waitFor();
   assert.equal(await page.getByLabel("Minimum").inputValue(), "99");
   assert.equal(readFileSync(bench.file, "utf8"), config);
-  await button(page, "Revert").click();
+  await clickOn(button(page, "Revert"));
   assert.equal(await page.getByLabel("Minimum").inputValue(), "0");
 });
 
@@ -61,8 +60,7 @@ test("the limits are in sight on a laptop, and one that is left unsaved is not d
 test("the demo keeps nothing, and its edited set-up can be downloaded", async (t) => {
   const { page } = await openOil(t, { args: ["--demo"] });
   await page.getByLabel("Style").selectOption("number");
-  await aimAt(button(page, "Save"));
-  await button(page, "Save").click();
+  await clickOn(button(page, "Save"));
   await page.getByText("Changed for everyone.").waitFor();
   const { name, bytes } = await downloadBy(page, page.getByRole("link", { name: "Download this set-up" }));
   assert.equal(name, "bench.toml");
@@ -76,15 +74,15 @@ test("export, reset peaks and tare act on the channel", async (t) => {
   assert.match(name, /^oil-1h-.*\.csv$/);
   assert.match(String(bytes), /,8\b/);
 
-  await button(page, "Reset peaks").click();
+  await clickOn(button(page, "Reset peaks"));
   await until(async () => (await bench.channel("oil")).max !== 8);
 
   const sender = setInterval(() => bench.send("oil:6"), 50);
   try {
     await until(async () => (await bench.channel("oil")).count > 40);
-    await button(page, "Tare").click();
+    await clickOn(button(page, "Tare"));
     await until(async () => (await bench.channel("oil")).value === 0);
-    await button(page, "Clear tare").click();
+    await clickOn(button(page, "Clear tare"));
     await until(async () => (await bench.channel("oil")).value === 6);
   } finally {
     clearInterval(sender);
@@ -93,11 +91,11 @@ test("export, reset peaks and tare act on the channel", async (t) => {
 
 test("forgetting a channel asks first, and returns to the gauges", async (t) => {
   const { bench, page } = await openOil(t);
-  await button(page, "Forget…").click();
+  await clickOn(button(page, "Forget…"));
   await page.keyboard.press("Escape");
   assert.ok(await bench.channel("oil"));
-  await button(page, "Forget…").click();
-  await button(page, "Forget").click();
+  await clickOn(button(page, "Forget…"));
+  await clickOn(button(page, "Forget"));
   await until(() => lastStatus(page).view === "auto");
   assert.equal(await bench.channel("oil"), undefined);
 });
@@ -107,8 +105,7 @@ test("a limit is read as it was typed, and a failed save says why where it can b
   await page.setViewportSize({ width: 390, height: 600 });
   async function save(label, text, outcome) {
     await page.getByLabel(label).fill(text);
-    await aimAt(button(page, "Save"));
-    await button(page, "Save").click();
+    await clickOn(button(page, "Save"));
     await page.getByText(outcome).waitFor();
   }
   await save("Warn below", "1,5", "Saved to the bench file.");

@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { aimAt, button, openPty, startBench, tap, until, UPRIGHT } from "./support/index.js";
+import { aimAt, button, openPty, startBench, tap, tapOn, until, untilReady, UPRIGHT } from "./support/index.js";
 
 async function openDevice(t, options) {
   const device = await openPty(t);
@@ -76,7 +76,7 @@ test("the box sends on Enter alone, and only a number in range", async (t) => {
     ["1,5", "Sent: Kp 1.5"],
   ]) {
     await box.fill(text);
-    await aimAt(button(page, "Set Kp"));
+    await untilReady(button(page, "Set Kp"));
     await box.press("Enter");
     await page.locator("#toast").getByText(refusal).waitFor();
   }
@@ -89,12 +89,12 @@ test("on a phone, a double tap sends once, and a command with confirm waits for 
   await tap(page, await aimAt(button(page, "Set Kp")), { count: 2 });
   await assertSent("KP 1;");
 
-  await button(page, "Erase").tap();
-  await button(page, "Cancel").tap();
+  await tapOn(button(page, "Erase"));
+  await tapOn(button(page, "Cancel"));
   await assertSent("");
-  await aimAt(button(page, "Erase"));
+  await untilReady(button(page, "Erase"));
   await button(page, "Erase").press("Enter");
-  await aimAt(button(page, "Send"));
+  await untilReady(button(page, "Send"));
   await button(page, "Send").press("Enter");
   await assertSent("E;");
 
@@ -102,7 +102,7 @@ test("on a phone, a double tap sends once, and a command with confirm waits for 
   await volts.fill("-3");
   await volts.press("Enter");
   await page.getByText("Send Volts -3?").waitFor();
-  await button(page, "Cancel").tap();
+  await tapOn(button(page, "Cancel"));
   await until(async () => (await volts.inputValue()) === "", "the box to go back");
   await assertSent("");
   assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), UPRIGHT.viewport.width);

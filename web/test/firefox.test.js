@@ -6,6 +6,7 @@ import { PNG } from "pngjs";
 import puppeteer from "puppeteer-core";
 
 import { findBrowser } from "./support/browser.js";
+import { isReady } from "./support/controls.js";
 import { startBench, startRig, until } from "./support/index.js";
 
 const CHANNELS = `[[channel]]\nname = "*"\nstale_after = "1h"\n[[channel]]\nname = "oil"\nalarm_high = 5\n`;
@@ -22,11 +23,10 @@ test("Firefox unlocks, draws, acknowledges, commands, edits and plays", async (t
   await page.setViewport({ width: 1280, height: 900 });
   const untilText = (text) => until(() => page.evaluate((text) => document.body.innerText.includes(text), text), text);
   async function press(selector, options) {
-    await page.waitForSelector(`${selector}:not([aria-disabled], :disabled, [hidden])`, { visible: true });
-    await page.click(selector, options);
+    const control = await page.waitForSelector(selector, { visible: true });
+    await until(() => control.evaluate(isReady), `${selector} to be ready`);
+    await control.click(options);
   }
-  const untilSettled = () =>
-    page.evaluate(() => new Promise((resolve) => requestAnimationFrame(() => requestAnimationFrame(resolve))));
 
   await bench.send("rpm:4250 oil:2");
   await page.goto(bench.url);
@@ -41,7 +41,6 @@ test("Firefox unlocks, draws, acknowledges, commands, edits and plays", async (t
 
   await bench.send("oil:9\noil:1");
   await until(async () => (await page.title()).includes("ALARM (1)"));
-  await untilSettled();
   await press("#acknowledge");
   await until(async () => (await bench.get("api/alarms")).length === 0);
 
@@ -53,6 +52,7 @@ test("Firefox unlocks, draws, acknowledges, commands, edits and plays", async (t
 
   await page.click("#values-rows a[title=rpm]");
   await untilText("Highest");
+  await page.waitForSelector("[name=warn_low]:enabled");
   await page.type("[name=warn_low]", "1,5\n");
   await untilText("Saved to the bench file.");
   assert.equal((await bench.channel("rpm")).settings.warn_low, 1.5);

@@ -6,6 +6,7 @@ import { test } from "node:test";
 import {
   aimAt,
   button,
+  clickOn,
   lastStatus,
   openPty,
   SIDEWAYS,
@@ -13,13 +14,13 @@ import {
   startRig,
   tap,
   until,
+  untilGestureEnds,
+  untilReady,
   UPRIGHT,
 } from "./support/index.js";
 
 const LIMITS = `[[channel]]\nname = "*"\nwarn_high = 3\nalarm_high = 5\nstale_after = "200ms"\n`;
 const COMMANDS = ["Start", "Purge", "Heater on", "Heater off", "STOP", "Mark"];
-/** Taps on one place that follow each other sooner than this may be one gesture, which is refused without a word. */
-const APART_MS = 900;
 const unacknowledged = async (bench) =>
   (await bench.get("api/alarms")).filter((alarm) => !alarm.acknowledged).map((alarm) => alarm.channel);
 
@@ -32,7 +33,7 @@ async function openRig(t, top, address, options) {
 
   /** Sends one more command, after which nothing else can be on its way, and checks all that came before it. */
   async function assertOnly(posts, commands = []) {
-    await aimAt(button(page, "Mark"));
+    await untilReady(button(page, "Mark"));
     await button(page, "Mark").press("Enter");
     await until(() => rig.received.includes("Mark"));
     assert.deepEqual(rig.received.splice(0), [...commands, "Mark"]);
@@ -52,25 +53,25 @@ for (const [posture, phone] of Object.entries({ upright: UPRIGHT, sideways: SIDE
     const acknowledge = page.locator("#acknowledge");
     await tap(page, await aimAt(button(page, "STOP")), { count: 2 });
     await assertOnly(["commands"], ["STOP"]);
-    const calm = await places(page);
+    const before = await places(page);
 
     await bench.send("oil:9\noil:1");
     const place = await aimAt(acknowledge);
-    assert.deepEqual(await places(page), calm);
+    assert.deepEqual(await places(page), before);
     await tap(page, place, { count: 2, between: () => acknowledge.waitFor({ state: "hidden" }) });
     await assertOnly(["alarms/ack"]);
 
     // Another viewer is quicker.
-    await page.waitForTimeout(APART_MS);
+    await untilGestureEnds(page);
     await bench.send("oil:9\noil:1");
-    await aimAt(acknowledge);
+    await untilReady(acknowledge);
     await bench.post("api/alarms/ack", {});
     await acknowledge.waitFor({ state: "hidden" });
     await tap(page, place);
     await assertOnly([]);
 
     // The finger is on its way when the alarm comes.
-    await page.waitForTimeout(APART_MS);
+    await untilGestureEnds(page);
     const at = Date.now();
     await bench.send("oil:9\noil:1");
     await acknowledge.waitFor();
@@ -82,9 +83,9 @@ for (const [posture, phone] of Object.entries({ upright: UPRIGHT, sideways: SIDE
   test(`${posture}: taps meant for a game reach no control when it leaves`, async (t) => {
     const { bench, page, assertOnly } = await openRig(t, `idle_after = "300ms"`, "", phone);
     /** Slow taps, each a gesture of its own, on where the game's buttons were. */
-    async function tapOn(keys) {
+    async function tapEach(keys) {
       for (const key of keys) {
-        await page.waitForTimeout(APART_MS);
+        await untilGestureEnds(page);
         await tap(page, key);
       }
     }
@@ -101,7 +102,7 @@ for (const [posture, phone] of Object.entries({ upright: UPRIGHT, sideways: SIDE
     await pad.waitFor({ state: "hidden" });
     assert.deepEqual(await places(page), playing);
     await tap(page, keys[2], { count: 7 });
-    await tapOn(keys);
+    await tapEach(keys);
     await assertOnly([]);
   });
 }
@@ -118,7 +119,7 @@ test("a command's late answer does not hide that the next press did nothing", as
   await tap(page, await aimAt(page.locator("#acknowledge")), { at });
   await page.getByText("Nothing was done").waitFor();
   await Promise.all([page.waitForResponse("**/api/commands"), held[0].continue()]);
-  await page.waitForTimeout(300);
+  await page.locator("#commands [data-outcome=sent]").waitFor();
   assert.match(await page.locator("#toast").textContent(), /Nothing was done/);
 });
 
@@ -133,6 +134,7 @@ test("a double click or a held Enter acts once, on every kind of button", async 
   const pressTwice = async (control, effect) =>
     tap(page, await aimAt(control), { count: 2, between: () => effect.waitFor() });
 
+  await untilReady(button(page, "Start"));
   await button(page, "Start").dblclick();
   await button(page, "Purge").focus();
   for (let repeat = 0; repeat < 4; repeat++) {
@@ -142,6 +144,7 @@ test("a double click or a held Enter acts once, on every kind of button", async 
   await page.keyboard.up("Enter");
   await assertOnly(["commands", "commands"], ["Start", "Purge"]);
 
+  await untilReady(button(page, "Record"));
   await button(page, "Record").press("Enter");
   await pressTwice(button(page.locator("#run"), "Start"), button(page, "Recording"));
   await pressTwice(button(page, "Recording"), button(page, "Record"));
@@ -159,10 +162,10 @@ test("a double click or a held Enter acts once, on every kind of button", async 
 test("a spike that comes while the Shelve dialog is open stays unacknowledged", async (t) => {
   const { bench, page } = await openRig(t, "", "?view=alarms");
   await bench.send("oil:4");
-  await button(page, "Shelve…").click();
+  await clickOn(button(page, "Shelve…"));
   await bench.send("oil:9\noil:4");
   await until(() => lastStatus(page).alarms.level === "alarm");
-  await button(page, "1 h").click();
+  await clickOn(button(page, "1 h"));
   await page.getByText("oil has tripped in the meantime").waitFor();
   assert.deepEqual(await unacknowledged(bench), ["oil"]);
   assert.equal((await bench.channel("oil")).shelved_ms, null);
@@ -170,7 +173,7 @@ test("a spike that comes while the Shelve dialog is open stays unacknowledged", 
 
 test("a slider gets the rule by being marked as a control", async (t) => {
   const { page } = await openRig(t, "", "", UPRIGHT);
-  await aimAt(button(page, "STOP"));
+  await untilReady(button(page, "STOP"));
   const at = Date.now();
   await page.evaluate(() => {
     const slider = Object.assign(document.createElement("input"), { type: "range", id: "added", value: "0" });
@@ -188,7 +191,7 @@ test("a slider gets the rule by being marked as a control", async (t) => {
   await slider.focus();
   for (let repeat = 0; repeat < 5; repeat++) await page.keyboard.down("ArrowRight");
   await page.keyboard.up("ArrowRight");
-  await aimAt(slider);
+  await untilReady(slider);
   await tap(page, place);
   await until(() => page.evaluate(() => window.sent.length > 1));
   assert.deepEqual(await page.evaluate(() => window.sent.map((value) => Math.round(value / 5) * 5)), [5, 50]);
@@ -198,9 +201,9 @@ test("a chattering channel can be shelved", async (t) => {
   const { bench, page } = await openRig(t, "", "?view=alarms");
   const chatter = setInterval(() => bench.send("oil:4\noil:1"), 20);
   try {
-    await button(page, "Shelve…").click();
+    await clickOn(button(page, "Shelve…"));
     await page.getByText("This ends its warning. Too high: reached 4").waitFor();
-    await button(page, "1 h").click();
+    await clickOn(button(page, "1 h"));
     await button(page, "Unshelve").waitFor();
   } finally {
     clearInterval(chatter);

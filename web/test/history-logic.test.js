@@ -3,12 +3,12 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { folded, worst } from "../src/history/folding.js";
+import { groupEvents, mostSevere } from "../src/history/event-groups.js";
 import { lanesOf } from "../src/history/lanes.js";
-import { placeQuery, readPlace } from "../src/history/place.js";
+import { plotQuery, parsePlotQuery } from "../src/history/plot-view.js";
 import { pointAt, pointsIn, seriesOf, withTail } from "../src/history/series.js";
 import { logTicks, timeTicks, valueTicks } from "../src/history/ticks.js";
-import { clock, lasting, parseTime, rfc3339 } from "../src/history/times.js";
+import { formatTime, formatDuration, parseTime, rfc3339 } from "../src/history/times.js";
 import { Viewport } from "../src/history/viewport.js";
 
 process.env.TZ = "Europe/Berlin";
@@ -31,7 +31,7 @@ test("a time keeps its microseconds through the address", () => {
 });
 
 test("the address holds the whole place, whatever its channels are called", () => {
-  const place = {
+  const view = {
     channels: ["oil & gas", "a/b:c", "<i>", "50%2F"],
     span: 0.25,
     end: NIGHT + 0.5,
@@ -39,18 +39,18 @@ test("the address holds the whole place, whatever its channels are called", () =
     selection: { from: NIGHT - 5, to: NIGHT },
     lanes: "apart",
   };
-  assert.deepEqual(readPlace(placeQuery(place)), place);
-  assert.equal(placeQuery({ channels: ["rpm"], span: 600_000 }), "view=history&channel=rpm&from=-10m");
-  assert.deepEqual(readPlace(placeQuery({ channels: [] })).channels, []);
+  assert.deepEqual(parsePlotQuery(plotQuery(view)), view);
+  assert.equal(plotQuery({ channels: ["rpm"], span: 600_000 }), "view=history&channel=rpm&from=-10m");
+  assert.deepEqual(parsePlotQuery(plotQuery({ channels: [] })).channels, []);
 });
 
 test("times and lengths have the digits that matter", () => {
   const steps = [60_000, 1000, 200, 1, 0.002];
   assert.deepEqual(
-    steps.map((step) => clock(NIGHT + 1234.567, step)),
+    steps.map((step) => formatTime(NIGHT + 1234.567, step)),
     ["03:12", "03:12:01", "03:12:01.2", "03:12:01.234", "03:12:01.234567"],
   );
-  assert.deepEqual([0.008, 8, 1500, 170_000, 3_600_000, 6.048e8].map(lasting), [
+  assert.deepEqual([0.008, 8, 1500, 170_000, 3_600_000, 6.048e8].map(formatDuration), [
     "8 µs",
     "8 ms",
     "1.5 s",
@@ -153,13 +153,13 @@ test("zooming keeps the time under the pointer, and running into the present fol
   viewport.zoom(0.1, 0.25);
   assert.deepEqual(viewport.shown, { from: NIGHT - 775, to: NIGHT - 675 });
   viewport.pan(7);
-  assert.deepEqual([viewport.place.end, viewport.span], [null, 100]);
+  assert.deepEqual([viewport.view.end, viewport.span], [null, 100]);
 });
 
 test("a chattering warning is one line, and never pushes out an alarm", () => {
   const trip = (time_ms, level) => ({ time_ms, level, kind: "trip", channel: "oil" });
   const events = [trip(5, "alarm"), ...[0, 10, 20, 100, 200].map((time) => trip(time, "warning"))];
-  const lines = (room) => worst(folded(events, 10), room).map(({ time_ms, count }) => `${time_ms}x${count}`);
+  const lines = (room) => mostSevere(groupEvents(events, 10), room).map(({ time_ms, count }) => `${time_ms}x${count}`);
   assert.deepEqual(lines(9), ["200x1", "100x1", "5x1", "0x3"]);
   assert.deepEqual(lines(2), ["200x1", "5x1"]);
 });

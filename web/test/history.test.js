@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { PNG } from "pngjs";
 
-import { readPlace } from "../src/history/place.js";
+import { parsePlotQuery } from "../src/history/plot-view.js";
 import { button, downloadBy, startBench, until } from "./support/index.js";
 
 const START = Date.parse("2026-03-01T03:00:00Z");
@@ -16,7 +16,7 @@ const LOG = Array.from({ length: 12_000 }, (_, step) => {
 }).reduce((all, row) => all + row, "time,amps,volts (V)\n");
 
 const startReplay = (t) => startBench(t, { config, files: { "log.csv": LOG }, replay: "log.csv", args: ["--paused"] });
-const placeOf = (page) => readPlace(new URL(page.url()).search);
+const placeOf = (page) => parsePlotQuery(new URL(page.url()).search);
 const untilPlace = (page, holds) => until(() => holds(placeOf(page)) && placeOf(page), String(holds));
 const valueOf = (page, name) => page.locator("#plot-channels li", { has: page.getByTitle(name) }).locator("output");
 const untilValue = (page, name, text) => until(async () => (await valueOf(page, name).textContent()) === text, text);

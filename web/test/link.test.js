@@ -3,7 +3,16 @@ import { once } from "node:events";
 import { get } from "node:http";
 import { test } from "node:test";
 
-import { aimAt, button, lastStatus, startBench, startProxy, until, untilCanvasIs, valueRow } from "./support/index.js";
+import {
+  button,
+  clickOn,
+  lastStatus,
+  startBench,
+  startProxy,
+  until,
+  untilCanvasIs,
+  valueRow,
+} from "./support/index.js";
 
 const STEADY = `[[channel]]\nname = "*"\nstale_after = "1h"\n`;
 const MAX_VIEWERS = 2000;
@@ -32,7 +41,16 @@ test("a daemon that hangs with its socket open counts as lost within 3 s", async
   const bench = await startBench(t);
   const page = await bench.open("", { before: (page) => page.clock.install() });
   await page.getByText("Live", { exact: true }).waitFor();
-  await page.clock.pauseAt((await page.evaluate(() => Date.now())) + 1000);
+  // Playwright refuses to pause in the past, which on a busy machine this time may be when the call arrives.
+  const pauseSoon = async () => page.clock.pauseAt((await page.evaluate(() => Date.now())) + 1000);
+  await until(
+    () =>
+      pauseSoon().then(
+        () => true,
+        () => false,
+      ),
+    "the page's clock to pause",
+  );
   await page.getByText("Live", { exact: true }).waitFor();
 
   bench.signal("SIGSTOP");
@@ -102,7 +120,7 @@ test("a changed token is asked for, and unlocks the page", async (t) => {
   await bench.start({ token: "second" });
   await notice(page, "Token needed").waitFor();
 
-  await button(page, "Enter the token").click();
+  await clickOn(button(page, "Enter the token"));
   await page.locator("#token input").fill("wrong");
   await page.keyboard.press("Enter");
   await page.getByText("did not accept that token").waitFor();
@@ -122,13 +140,12 @@ test("a public viewer can watch, and has no control until it gives the token", a
     assert.ok(await page.locator(control).isDisabled(), control);
   }
 
-  await button(page, "View only").click();
+  await clickOn(button(page, "View only"));
   await page.locator("#token input").fill("sesame");
-  await button(page, "Unlock").click();
+  await clickOn(button(page, "Unlock"));
   // Unlocking brings more controls, which must have settled.
   await button(page, "Record").waitFor();
-  await aimAt(page.locator("#acknowledge"));
-  await page.locator("#acknowledge").click();
+  await clickOn(page.locator("#acknowledge"));
   await until(async () => (await bench.get("api/alarms"))[0].acknowledged);
 });
 

@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { age, csv, elapsed, number, parseNumber, reading } from "../src/format.js";
+import { formatAge, csv, formatElapsed, number, parseNumber, reading } from "../src/format.js";
 import { Lag } from "../src/lag.js";
 import { Receiver } from "../src/screen/wire.js";
 
@@ -68,14 +68,14 @@ test("numbers keep their size and lose only noise", () => {
 });
 
 test("times read in their largest unit", () => {
-  assert.deepEqual([999, 99_000, 600_000, 8 * 3_600_000, 3 * 86_400_000].map(age), [
+  assert.deepEqual([999, 99_000, 600_000, 8 * 3_600_000, 3 * 86_400_000].map(formatAge), [
     "0 s",
     "99 s",
     "10 min",
     "8 h",
     "3 d",
   ]);
-  assert.deepEqual([0, 61_000, 3_725_000].map(elapsed), ["0:00", "1:01", "1:02:05"]);
+  assert.deepEqual([0, 61_000, 3_725_000].map(formatElapsed), ["0:00", "1:01", "1:02:05"]);
 });
 
 test("text in a CSV is never a formula, and numbers stay numbers", () => {

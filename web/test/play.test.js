@@ -2,7 +2,16 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 
 import { HOST_TOP, WIDTH } from "../src/screen/frame.js";
-import { button, canvasPixels, lastStatus, screenText, startBench, startProxy, until } from "./support/index.js";
+import {
+  button,
+  canvasPixels,
+  clickOn,
+  lastStatus,
+  screenText,
+  startBench,
+  startProxy,
+  until,
+} from "./support/index.js";
 import { isLaidOutWhole } from "./support/touch.js";
 
 const PHONE = { hasTouch: true, isMobile: true, viewport: { width: 390, height: 760 } };
@@ -199,7 +208,7 @@ test("an unacknowledged alarm keeps the demo from starting", async (t) => {
   await until(async () => (await bench.channel("oil"))?.age_ms > 3000);
   await until(() => lastStatus(page)?.alarms.unacknowledged === 1);
   assert.equal(lastStatus(page).game, null);
-  await page.locator("#acknowledge").click();
+  await clickOn(page.locator("#acknowledge"));
   await until(() => lastStatus(page).showing === "demo");
 });
 
@@ -332,7 +341,7 @@ test("on any phone the picture and the buttons are whole and apart, and in full 
   await untilPlaying(page);
   await button(page, "Fire").tap();
   await page.locator("#screen").tap();
-  assert.equal(await page.locator("body.alone:not(.awake)").count(), 1);
+  assert.equal(await page.locator("body.screen-only:not(.awake)").count(), 1);
   await page.keyboard.press("p");
   await untilShown(page, "SPACE: GO ON   B: LEAVE");
   await page.keyboard.press("b");

@@ -3,7 +3,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
 
-import { aimAt, button, startBench, until, valueRow } from "./support/index.js";
+import { button, clickOn, startBench, until, untilReady, valueRow } from "./support/index.js";
 
 /** An hour in which `minute` counts the minutes. */
 const LOG = `time,minute\n${Array.from({ length: 61 }, (_, minute) => `${60 * minute},${minute}\n`).join("")}`;
@@ -12,12 +12,12 @@ test("the record button starts and stops a recording, for every viewer", async (
   const bench = await startBench(t, { config: `record = "runs"` });
   const [page, other] = [await bench.open(), await bench.open()];
   await bench.send("before:1");
-  await button(page, "Record").click();
+  await clickOn(button(page, "Record"));
   await page.getByLabel("Name of the run").press("Enter");
   await button(other, "Recording").waitFor();
   await bench.send("during:2.5");
   await until(() => bench.channel("during"));
-  await button(other, "Recording").click();
+  await clickOn(button(other, "Recording"));
   await button(page, "Record").waitFor();
   await other.getByText(/^Recorded \d samples? to .*runs.0001-/).waitFor();
 
@@ -44,7 +44,7 @@ test("a replay is marked, and follows pause, position and speed", async (t) => {
   await page.locator("#marks").getByText("Replay", { exact: true }).waitFor();
   assert.match(await page.title(), /^Replay/);
 
-  await button(page, "Pause").click();
+  await clickOn(button(page, "Pause"));
   await page.locator("#marks").getByText("Replay, paused").waitFor();
   await page.getByText("/ 1:00:00").waitFor();
   const position = page.getByLabel("Position");
@@ -56,7 +56,7 @@ test("a replay is marked, and follows pause, position and speed", async (t) => {
 
   await page.getByLabel("Speed").selectOption("600");
   await until(async () => (await bench.get("api/bench")).replay.speed === 600);
-  await button(page, "Play").click();
+  await clickOn(button(page, "Play"));
   await untilMinute("60");
   await page.locator("#marks").getByText("Replay, ended").waitFor();
 });
@@ -66,7 +66,7 @@ test("the slider shows the clock, and goes on after a drag that ends where it be
   const bench = await startBench(t, { files: { "log.csv": log }, replay: "log.csv", args: ["--paused"] });
   const page = await bench.open("", { locale: "en-GB", timezoneId: "UTC" });
   const position = page.getByLabel("Position");
-  await aimAt(position);
+  await untilReady(position);
   const { x, y } = await position.boundingBox();
   await page.mouse.move(x + 8, y + 16);
   await page.mouse.down();

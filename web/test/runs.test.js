@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { aimAt, button, downloadBy, lastStatus, screenText, startBench, until, UPRIGHT } from "./support/index.js";
+import { button, clickOn, downloadBy, lastStatus, screenText, startBench, until, UPRIGHT } from "./support/index.js";
 
 const CONFIG = `record = "runs"\n[[channel]]\nname = "amps"\nunit = "A"\nalarm_high = 1.1\nstale_after = "1h"\n`;
 const ODD = `=<b onclick="x">SN/2</b> é`;
@@ -20,14 +20,13 @@ for (const [size, options] of Object.entries({ desktop: {}, phone: UPRIGHT })) {
     const bench = await startBench(t, { config: CONFIG });
     await testUnit(bench, "SN-1", 1);
     const page = await bench.open("", options);
-    await button(page, "Record").click();
+    await clickOn(button(page, "Record"));
     // A scanner types at once. None of its keys is a shortcut.
     await page.keyboard.type(`${ODD}\n`);
     await button(page, "Recording").waitFor();
     await untilShowing(page, "page/");
     await bench.send("amps:1.5");
-    await aimAt(button(page, "Recording"));
-    await button(page, "Recording").click();
+    await clickOn(button(page, "Recording"));
     await until(async () => /FAIL[^]*amps: 1\.5 A, above alarm_high 1\.1/.test(await screenText(page)));
 
     await page.getByRole("link", { name: "Runs" }).click();
@@ -70,7 +69,7 @@ test("a press ends the verdict on every screen, but a watcher's only on their ow
 
   await testUnit(bench, "SN-2", 1);
   await untilShowing(watcher, "verdict");
-  await button(operator, "Dismiss").click();
+  await clickOn(button(operator, "Dismiss"));
   await untilShowing(watcher, "page/");
   assert.doesNotMatch(await bench.text(), /PASS/);
 });

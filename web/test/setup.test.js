@@ -7,7 +7,7 @@ import path from "node:path";
 import { test } from "node:test";
 
 import { bytesOf, framesOf, guessSync } from "../src/setup/bytes.js";
-import { aimAt, button, openPty, startBench, until, UPRIGHT, valueRow } from "./support/index.js";
+import { button, clickOn, openPty, startBench, tapOn, until, UPRIGHT, valueRow } from "./support/index.js";
 
 const ownFile = (bench) => readFileSync(path.join(bench.folder, "state.setup.toml"), "utf8");
 
@@ -28,7 +28,7 @@ async function listen(t, onConnection) {
 
 async function addSource(bench, kind, options) {
   const page = await bench.open("", options);
-  await button(page, "Add a source").click();
+  await clickOn(button(page, "Add a source"));
   const dialog = page.getByRole("dialog");
   await dialog.getByRole("radio", { name: kind }).check();
   const field = (label) => dialog.getByLabel(label, { exact: true });
@@ -50,7 +50,7 @@ test("a board is previewed, added, typed to and given a command, and all outlive
   const { page, dialog, field, preview } = await addSource(bench, "Serial", { before });
   await dialog.getByText("restarts an Arduino").waitFor();
   await field("Port").fill(bench.folder);
-  await button(dialog, "Preview").click();
+  await clickOn(button(dialog, "Preview"));
   await preview.getByText("is not a serial port").waitFor();
   await dialog.getByRole("button", { name: "Arduino <b>Uno" }).click();
   await field("Name").fill("scale");
@@ -58,32 +58,32 @@ test("a board is previewed, added, typed to and given a command, and all outlive
   await preview.getByText("115200 8N1, found").waitFor();
   await preview.getByRole("definition").getByText("25 g").waitFor();
   assert.deepEqual([await bench.get("api/channels"), device.received()], [[], ""]);
-  await button(dialog, "Add").click();
+  await clickOn(button(dialog, "Add"));
   await until(async () => (await valueRow(page, "weight"))[1] === "25");
 
   await page.getByRole("link", { name: "Sources" }).click();
   await page.getByLabel("Type to scale").fill("CAL 5");
-  await button(page, "Send").click();
-  await button(page, "Add a command").click();
+  await clickOn(button(page, "Send"));
+  await clickOn(button(page, "Add a command"));
   await field("Name").fill("Zero");
   await field("What to send").fill("\\x02Z");
   await field("As").selectOption("crlf");
-  await button(dialog, "Add").click();
-  await button(page, "Change Zero").click();
+  await clickOn(button(dialog, "Add"));
+  await clickOn(button(page, "Change Zero"));
   assert.equal(await field("What to send").inputValue(), "\\x02Z");
-  await button(dialog, "Cancel").click();
+  await clickOn(button(dialog, "Cancel"));
 
   await bench.stop();
   await bench.start();
   await until(() => bench.channel("weight"));
-  await button(page, "Zero").click();
+  await clickOn(button(page, "Zero"));
   await until(() => device.received() === "CAL 5\n\x02Z\r\n");
 
   await page.locator("#sources").getByText("state.setup.toml").waitFor();
-  await button(page, "Start afresh…").click();
-  await button(page, "Start afresh").click();
+  await clickOn(button(page, "Start afresh…"));
+  await clickOn(button(page, "Start afresh"));
   await page.getByLabel("Type to scale").waitFor({ state: "detached" });
-  await button(page.locator("#sources"), "Undo starting afresh").click();
+  await clickOn(button(page.locator("#sources"), "Undo starting afresh"));
   await button(page, "Zero").waitFor();
 });
 
@@ -94,27 +94,27 @@ test("binary frames are laid out in the preview, on a phone too", async (t) => {
   const { page, dialog, field, preview } = await addSource(bench, "Serial", UPRIGHT);
   await field("Port").fill(device.path);
   await field("Baud rate").selectOption("115200");
-  await button(dialog, "Preview").tap();
+  await tapOn(button(dialog, "Preview"));
   keepSending(() => device.write(Buffer.from([0xaa, 0x55, count++ & 0xff, 0x9c, 0xff])));
   await until(async () => (await preview.locator("pre").innerText()).split("AA").length > 12);
-  await button(preview, "Lay out its fields").tap();
+  await tapOn(button(preview, "Lay out its fields"));
   assert.equal(await field("Sync bytes").inputValue(), "AA 55");
   await field("Field").fill("count");
-  await button(dialog, "Add a field").tap();
+  await tapOn(button(dialog, "Add a field"));
   await field("Field").last().fill("amps");
   await field("Type").last().selectOption("i16");
   await field("Times").last().fill("0,01");
   await preview.getByRole("definition").getByText("-1", { exact: true }).waitFor();
   assert.equal(await preview.locator(".field-1").last().textContent(), "9C FF");
   assert.ok(await dialog.locator(".body").evaluate((body) => body.scrollWidth <= body.clientWidth));
-  await button(dialog, "Add").tap();
+  await tapOn(button(dialog, "Add"));
   await until(async () => (await bench.channel("amps"))?.value === -1);
 
   const saved = ownFile(bench);
   await page.getByRole("link", { name: "Sources" }).tap();
-  await button(page.locator("#source-list > li", { hasText: "Serial" }), "Change…").tap();
+  await tapOn(button(page.locator("#source-list > li", { hasText: "Serial" }), "Change…"));
   await field("Field").first().fill("n");
-  await button(dialog, "Save").tap();
+  await tapOn(button(dialog, "Save"));
   await until(() => bench.channel("n"));
   assert.equal(ownFile(bench), saved.replace("count:u8", "n:u8"));
 });
@@ -137,18 +137,18 @@ test("a Modbus device is read, and written to by an added control", async (t) =>
   await field("Times").fill("0.1");
   await page.keyboard.press("Enter");
   await preview.getByRole("definition").getByText("21.5").waitFor();
-  await button(dialog, "Add").click();
+  await clickOn(button(dialog, "Add"));
   await until(() => bench.channel("temp"));
 
   await page.getByRole("link", { name: "Sources" }).click();
   await page.locator("#source-list > li", { hasText: "Modbus" }).getByText("Change…").waitFor();
-  await button(page, "Add a command").click();
+  await clickOn(button(page, "Add a command"));
   await field("Name").fill("Set");
   await field("Number").fill("1");
   await field("It takes a value, from a slider").check();
   await field("From").fill("0");
   await field("Up to").fill("90");
-  await button(dialog, "Add").click();
+  await clickOn(button(dialog, "Add"));
   await button(page, "Change Set").waitFor();
   await bench.post("api/commands", { name: "Set", value: 40 });
   assert.equal(registers[1], 40);
@@ -164,9 +164,9 @@ test("an instrument on TCP is polled", async (t) => {
   await dialog.getByText("It answers only when asked").click();
   await field("Ask").fill("V?\\n");
   await field("Call the answer").fill("volts");
-  await button(dialog, "Preview").click();
+  await clickOn(button(dialog, "Preview"));
   await preview.getByRole("term").getByText("volts").waitFor();
-  await button(dialog, "Add").click();
+  await clickOn(button(dialog, "Add"));
   await until(async () => (await bench.channel("volts"))?.value === 4.5);
 });
 
@@ -181,24 +181,24 @@ test("a broker and a UDP port are previewed and added, and a source is removed",
   const bench = await startBench(t);
   const { page, dialog, field, preview } = await addSource(bench, "MQTT");
   await field("Broker").fill(address);
-  await button(dialog, "Preview").click();
+  await clickOn(button(dialog, "Preview"));
   await preview.getByRole("definition").getByText("21.5").waitFor();
-  await button(dialog, "Add").click();
+  await clickOn(button(dialog, "Add"));
   await until(async () => (await bench.get("api/channels"))[0]?.value === 21.5);
 
   await page.getByRole("link", { name: "Sources" }).click();
-  await button(page, "Add a source").click();
+  await clickOn(button(page, "Add a source"));
   await dialog.getByRole("radio", { name: "UDP" }).check();
   await field("Listen on").fill("0");
   await field("Name").fill("wifi");
-  await button(dialog, "Preview").click();
+  await clickOn(button(dialog, "Preview"));
   const port = Number((await preview.getByText(/^127\.0\.0\.1:[1-9]/).textContent()).split(":")[1]);
   const socket = createSocket("udp4");
   socket.send("rssi:-60", port, "127.0.0.1", () => socket.close());
   await preview.getByRole("definition").getByText("-60").waitFor();
-  await button(dialog, "Add").click();
-  await button(page.locator("#source-list > li", { hasText: "wifi" }), "Change…").click();
-  await button(dialog, "Remove").click();
+  await clickOn(button(dialog, "Add"));
+  await clickOn(button(page.locator("#source-list > li", { hasText: "wifi" }), "Change…"));
+  await clickOn(button(dialog, "Remove"));
   await page.locator("#source-list > li", { hasText: "wifi" }).waitFor({ state: "detached" });
   assert.doesNotMatch(ownFile(bench), /udp/);
 });
@@ -207,23 +207,23 @@ test("a computed channel is added, and given names for its values and limits for
   const bench = await startBench(t, { config: '[[channel]]\nname = "*"\nstale_after = "1h"\n' });
   await bench.send("volts:12,step:2");
   const page = await bench.open();
-  await button(page, "Arrange").click();
-  await button(page, "Add a computed channel").click();
+  await clickOn(button(page, "Arrange"));
+  await clickOn(button(page, "Add a computed channel"));
   const dialog = page.getByRole("dialog");
   await dialog.getByLabel("Name").fill("twice");
   await dialog.getByLabel("Compute it as").fill("volts * 2");
   await dialog.getByText("Now 24").waitFor();
-  await button(dialog, "Save").click();
+  await clickOn(button(dialog, "Save"));
   await button(page, "Move twice").waitFor();
 
   await page.goto(`${bench.url}?view=channel/twice`);
   await page.getByText("Limits for each step of a test").click();
-  await button(page, "Add a step").click();
+  await clickOn(button(page, "Add a step"));
   const step = page.getByRole("group", { name: "Limits for each step", exact: true });
   await step.getByLabel("While").fill("step == 2");
   await step.getByLabel("Alarm above").fill("25");
   await page.getByText("Formula, names and visibility").click();
-  await button(page, "Add a name for a value").click();
+  await clickOn(button(page, "Add a name for a value"));
   await page.getByLabel("When it is").fill("26");
   await page.getByLabel("Show the word").fill("FULL");
   await page.keyboard.press("Enter");
@@ -238,22 +238,22 @@ test("a scale is calibrated by two live readings, and the rare keys are saved", 
   keepSending(() => bench.send(`load:${raw}`));
   const page = await bench.open("?view=channel/load");
   await page.getByText("Calibration and sensor").click();
-  await button(page, "Calibrate with the live reading…").click();
+  await clickOn(button(page, "Calibrate with the live reading…"));
   const dialog = page.getByRole("dialog");
   async function read(step) {
-    await button(dialog, "Take the reading").nth(step).click();
+    await clickOn(button(dialog, "Take the reading").nth(step));
     await dialog.locator(".taken").nth(step).waitFor();
   }
   await read(0);
   await read(1);
   await dialog.getByLabel("It should show").last().fill("500");
   await dialog.getByLabel("Its unit").fill("g");
-  await button(dialog, "Save").click();
+  await clickOn(button(dialog, "Save"));
   await dialog.getByText("cannot be told apart").waitFor();
   raw = 9000;
   await until(async () => (await bench.channel("load")).value === raw);
   await read(1);
-  await button(dialog, "Save").click();
+  await clickOn(button(dialog, "Save"));
   await dialog.waitFor({ state: "detached" });
   raw = 8500;
   await until(async () => (await bench.channel("load")).value === 250);
@@ -270,14 +270,10 @@ test("a scale is calibrated by two live readings, and the rare keys are saved", 
   }
   await page.getByLabel("Hold an alarm until").check();
   await page.getByLabel("Trip only after").fill("soon");
-  // The box lies within a finger's width of Save, so a quicker click would be part of the same gesture.
-  await page.waitForTimeout(700);
-  await aimAt(button(page, "Save"));
-  await button(page, "Save").click();
+  await clickOn(button(page, "Save"));
   await page.getByText("Not saved: “trip only after” cannot be").waitFor();
   await page.getByLabel("Trip only after").fill("2s");
-  await aimAt(button(page, "Save"));
-  await button(page, "Save").click();
+  await clickOn(button(page, "Save"));
   await until(() =>
     ["latch = true", 'on_delay = "2s"', 'armed_when = "load > 1"', 'unit = "g"'].every((line) =>
       ownFile(bench).includes(line),

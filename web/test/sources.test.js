@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { button, openPty, startBench, until } from "./support/index.js";
+import { button, clickOn, openPty, startBench, until } from "./support/index.js";
 
 async function openScale(t) {
   const device = await openPty(t);
@@ -21,15 +21,15 @@ send = "Z\\r\\n"
 
 test("a command arrives at a pty, and its button shows whether it went", async (t) => {
   const { device, page, card } = await openScale(t);
-  await button(page, "Zero").click();
+  await clickOn(button(page, "Zero"));
   await page.getByText("Sent: Zero").waitFor();
   await until(() => device.received());
   await page.keyboard.press("Space");
 
-  await button(card, "Release the port").click();
+  await clickOn(button(card, "Release the port"));
   await card.getByText("released", { exact: true }).waitFor();
   assert.equal(device.received(), "Z\r\n", "once: a space after a click does not send it again");
-  await button(page, "Zero").click();
+  await clickOn(button(page, "Zero"));
   await page.getByText(/^Failed: .*released/).waitFor();
   assert.equal(await button(page, "Zero").getAttribute("data-outcome"), "failed");
 });
@@ -51,9 +51,9 @@ test("the panel shows raw lines and rejects, and releases and retakes a port", a
     .getByText(/Booting up\s+↳ \w/)
     .waitFor();
 
-  await button(card, "Release the port").click();
+  await clickOn(button(card, "Release the port"));
   await button(card, "Retake the port").waitFor();
   assert.equal(await daemonState(), "released");
-  await button(card, "Retake the port").click();
+  await clickOn(button(card, "Retake the port"));
   await untilRead(26);
 });

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { button, downloadBy, lastStatus, startBench, until, valueRow } from "./support/index.js";
+import { button, clickOn, downloadBy, lastStatus, startBench, until, valueRow } from "./support/index.js";
 
 test("a channel named with HTML is text everywhere", async (t) => {
   const name = `<img src=x onerror=alert(1)><b>&amp;#?`;
@@ -17,9 +17,9 @@ test("a channel named with HTML is text everywhere", async (t) => {
   await until(() => lastStatus(page).view === `channel/${name}`);
   await page.reload();
   await page.getByRole("heading", { name }).waitFor();
-  await button(page, "Forget…").click();
+  await clickOn(button(page, "Forget…"));
   await page.getByRole("heading", { name: `Forget ${name}?` }).waitFor();
-  await button(page, "Cancel").click();
+  await clickOn(button(page, "Cancel"));
   for (const tab of ["Alarms", "Sources"]) {
     await page.getByRole("link", { name: tab }).click();
     await page.locator(`#${tab.toLowerCase()}`).getByText(name).first().waitFor();

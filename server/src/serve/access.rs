@@ -1,4 +1,4 @@
-//! Who may watch, and who may act.
+//! Access control: the token, the same-origin check and the defence against DNS rebinding.
 
 use std::net::IpAddr;
 
@@ -11,15 +11,15 @@ use subtle::ConstantTimeEq;
 
 use super::error::Failure;
 
-/// A year, so that a wall display outlives its browser's restarts.
+/// The cookie lasts a year, so that a wall display stays unlocked when its browser restarts.
 const COOKIE_SECONDS: u32 = 365 * 24 * 3600;
 
-/// What a request has been allowed.
+/// The permissions of a request that passed the access check.
 #[derive(Clone, Debug)]
 pub(crate) struct Grant {
-    /// Whether it may do more than watch and play.
+    /// Whether the client may change the bench. Otherwise it may only watch and play games.
     pub can_control: bool,
-    /// Saves the browser from sending `?token=` again.
+    /// A `Set-Cookie` value, which spares the browser from sending `?token=` again.
     pub cookie: Option<HeaderValue>,
 }
 
@@ -28,14 +28,16 @@ struct TokenQuery {
     token: String,
 }
 
-/// The rules of one daemon.
+/// The daemon's access rules. Without a token, it accepts only requests that are addressed to
+/// localhost.
 pub(crate) struct Access {
     token: Option<String>,
-    /// Named after the port, since daemons on one host share their cookies.
+    /// The expected cookie, as `name=value`. Its name contains the port, because browsers share
+    /// cookies between all ports of a host.
     cookie: String,
 }
 
-/// A token that nobody can guess.
+/// Returns a random 128-bit token in hexadecimal.
 pub(crate) fn new_token() -> Result<String, getrandom::Error> {
     let mut bytes = [0; 16];
     getrandom::fill(&mut bytes)?;
@@ -53,16 +55,17 @@ impl Access {
     }
 
     pub fn check(&self, request: &Parts, public_view: bool) -> Result<Grant, Failure> {
-        let acts = !matches!(request.method, Method::GET | Method::HEAD);
-        if (acts || request.uri.path() == "/ws") && !is_same_origin(request) {
+        let is_write = !matches!(request.method, Method::GET | Method::HEAD);
+        if (is_write || request.uri.path() == "/ws") && !is_same_origin(request) {
             return Err(Failure::new(
                 StatusCode::FORBIDDEN,
                 "a page from another origin may not do this; a proxy must pass on the Host header",
             ));
         }
         let Some(token) = &self.token else {
-            // Any other name is somebody's DNS record, pointed at loopback to get past the browser.
-            return if text(request, header::HOST).is_none_or(is_loopback_name) {
+            // Any other host name may be DNS rebinding: a foreign site that resolves to loopback to
+            // get past the browser's same-origin policy.
+            return if header_text(request, header::HOST).is_none_or(is_loopback_name) {
                 Ok(Grant {
                     can_control: true,
                     cookie: None,
@@ -75,7 +78,8 @@ impl Access {
             };
         };
         let is = |sent: &str, secret: &str| bool::from(sent.as_bytes().ct_eq(secret.as_bytes()));
-        let bearer = text(request, header::AUTHORIZATION).and_then(|value| value.split_once(' '));
+        let bearer =
+            header_text(request, header::AUTHORIZATION).and_then(|value| value.split_once(' '));
         let bearer = bearer
             .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"))
             .map(|(_, sent)| is(sent.trim(), token));
@@ -91,10 +95,11 @@ impl Access {
             .flat_map(|value| value.split(';'))
             .any(|cookie| is(cookie.trim(), &self.cookie));
 
-        // A bookmark may hold an older token than the cookie does.
+        // A valid cookie wins over a wrong `?token=`, since a bookmark may hold an old token.
         let can_control = bearer.unwrap_or(query == Some(true) || has_cookie);
         let is_wrong = bearer.or(query) == Some(false);
-        let may_watch = public_view && !is_wrong && !acts && request.uri.path() != "/bench.toml";
+        let may_watch =
+            public_view && !is_wrong && !is_write && request.uri.path() != "/bench.toml";
         if !can_control && !may_watch {
             let message = "the token is missing or wrong: add ?token= with the one given as --token or BLOCKGAUGE_TOKEN, or else the one in the address that the daemon printed";
             return Err(Failure::new(StatusCode::UNAUTHORIZED, message));
@@ -106,7 +111,8 @@ impl Access {
     }
 
     fn set_cookie(&self, request: &Parts) -> Option<HeaderValue> {
-        // Without a path the cookie takes the page's folder, which under a proxy is the sub-path.
+        // Without `Path` the cookie applies to the page's folder, which behind a proxy is the
+        // sub-path.
         let path = if request.uri.path() == "/" {
             ""
         } else {
@@ -121,31 +127,32 @@ impl Access {
     }
 }
 
-/// Whether a person is opening the viewer, and can be asked for the token.
+/// Whether this is a browser opening the viewer, which can be shown a page that asks for the token.
 pub(super) fn opens_the_page(request: &Request) -> bool {
     let accepted = request.headers().get(header::ACCEPT);
     let accepted = accepted.and_then(|types| types.to_str().ok());
     request.uri().path() == "/" && accepted.is_some_and(|types| types.contains("text/html"))
 }
 
-fn text(request: &Parts, name: HeaderName) -> Option<&str> {
+fn header_text(request: &Parts, name: HeaderName) -> Option<&str> {
     request
         .headers
         .get(name)
         .map(|value| value.to_str().unwrap_or_default())
 }
 
-/// A program that is no browser sends no origin.
+/// Whether `Origin` matches `Host`. A request without `Origin` passes, because only browsers send
+/// one.
 fn is_same_origin(request: &Parts) -> bool {
-    text(request, header::ORIGIN).is_none_or(|origin| {
-        let own = text(request, header::HOST).unwrap_or_default();
+    header_text(request, header::ORIGIN).is_none_or(|origin| {
+        let own = header_text(request, header::HOST).unwrap_or_default();
         origin
             .split_once("://")
             .is_some_and(|(_, host)| host.eq_ignore_ascii_case(own))
     })
 }
 
-/// On any port, as through an SSH tunnel.
+/// Whether a `Host` header names loopback. Any port is accepted, since an SSH tunnel may change it.
 fn is_loopback_name(host: &str) -> bool {
     host.parse::<Authority>().is_ok_and(|authority| {
         let name = authority.host().trim_matches(['[', ']']);

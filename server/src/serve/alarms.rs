@@ -1,4 +1,4 @@
-//! Reading, acknowledging and shelving alarms.
+//! The `/api/alarms` routes: listing, acknowledging and shelving alarms.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -50,10 +50,10 @@ pub(super) async fn shelves(State(state): Shared) -> Json<Vec<ShelvedChannel>> {
     }))
 }
 
-/// A misspelt key must not come to mean "all of them".
+/// Unknown keys are refused, because a misspelt `channel` would otherwise acknowledge every alarm.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(super) struct Seen {
+pub(super) struct AcknowledgeRequest {
     channel: Option<String>,
     up_to: Option<u64>,
 }
@@ -65,18 +65,18 @@ pub(super) struct Acknowledged {
 
 pub(super) async fn acknowledge(
     State(state): Shared,
-    Posted(seen): Posted<Seen>,
+    Posted(request): Posted<AcknowledgeRequest>,
 ) -> Json<Acknowledged> {
     let acknowledged = state
         .live
-        .update(|bench, now| bench.acknowledge(seen.channel.as_deref(), seen.up_to, now));
+        .update(|bench, now| bench.acknowledge(request.channel.as_deref(), request.up_to, now));
     state.state_saved().await;
     Json(Acknowledged { acknowledged })
 }
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(super) struct Shelve {
+pub(super) struct ShelveRequest {
     channel: String,
     #[serde(with = "humantime_serde")]
     r#for: Duration,
@@ -85,10 +85,10 @@ pub(super) struct Shelve {
 
 pub(super) async fn shelve(
     State(state): Shared,
-    Posted(shelve): Posted<Shelve>,
+    Posted(shelve): Posted<ShelveRequest>,
 ) -> Result<Json<Empty>, Failure> {
     state.live.update(|bench, now| {
-        super::seen::all_of(bench, &shelve.channel, shelve.up_to)?;
+        super::seen::require_seen(bench, &shelve.channel, shelve.up_to)?;
         bench
             .shelve(&shelve.channel, shelve.r#for, now)
             .map_err(Failure::from)

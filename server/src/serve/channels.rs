@@ -1,4 +1,5 @@
-//! Reading channels, and acting on them.
+//! The `/api/channels` routes and `/api/trend.csv`: listing channels, resetting peaks, taring and
+//! forgetting.
 
 use std::fmt::Write;
 use std::sync::Arc;
@@ -44,7 +45,8 @@ pub(super) struct Channel {
     settings: Map<String, Value>,
     limit_set: Option<ActiveLimitSet>,
     hidden: bool,
-    /// Only for a channel that is asked for by name.
+    /// The channel's keys in the bench file. They are included only when one channel is requested
+    /// by name.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[ts(optional, type = "Record<string, any>")]
     keys: Option<Map<String, Value>>,
@@ -92,14 +94,14 @@ impl From<Gauge> for Channel {
 }
 
 #[derive(Deserialize)]
-pub(super) struct Filter {
+pub(super) struct ChannelQuery {
     name: Option<String>,
 }
 
 pub(super) async fn list(
     slow_work: Slow,
     State(state): Shared,
-    Asked(filter): Asked<Filter>,
+    Asked(filter): Asked<ChannelQuery>,
 ) -> Result<Response, Failure> {
     let list = move || {
         let (sets, gauges) = state.live.read(|bench, now| {
@@ -123,7 +125,8 @@ pub(super) async fn list(
             keys: filter.name.as_ref().map(keys),
             ..gauge.into()
         };
-        // One at a time: thousands of them at once would double the daemon's memory.
+        // Serialize one channel at a time: building thousands at once would double the daemon's
+        // memory.
         let mut json = serde_json::Serializer::new(Vec::new());
         json.collect_seq(gauges.into_iter().zip(sets).map(listed))?;
         Ok(json.into_inner())
@@ -133,41 +136,41 @@ pub(super) async fn list(
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(super) struct OneOrAll {
+pub(super) struct ResetRequest {
     channel: Option<String>,
 }
 
 pub(super) async fn reset(
     State(state): Shared,
-    Posted(which): Posted<OneOrAll>,
+    Posted(request): Posted<ResetRequest>,
 ) -> Result<Json<Empty>, Failure> {
     state
         .live
-        .update(|bench, now| bench.reset_peaks(which.channel.as_deref(), now))?;
+        .update(|bench, now| bench.reset_peaks(request.channel.as_deref(), now))?;
     Ok(Json(Empty {}))
 }
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(super) struct One {
+pub(super) struct ForgetRequest {
     channel: String,
     up_to: Option<u64>,
 }
 
 pub(super) async fn forget(
     State(state): Shared,
-    Posted(which): Posted<One>,
+    Posted(request): Posted<ForgetRequest>,
 ) -> Result<Json<Empty>, Failure> {
     state.live.update(|bench, now| {
-        seen::all_of(bench, &which.channel, which.up_to)?;
-        bench.forget(&which.channel, now).map_err(Failure::from)
+        seen::require_seen(bench, &request.channel, request.up_to)?;
+        bench.forget(&request.channel, now).map_err(Failure::from)
     })?;
     Ok(Json(Empty {}))
 }
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(super) struct Tare {
+pub(super) struct TareRequest {
     channel: String,
     #[serde(default)]
     clear: bool,
@@ -180,7 +183,7 @@ pub(super) struct TareOffset {
 
 pub(super) async fn tare(
     State(state): Shared,
-    Posted(tare): Posted<Tare>,
+    Posted(tare): Posted<TareRequest>,
 ) -> Result<Json<TareOffset>, Failure> {
     let offset = state.live.update(|bench, now| {
         if tare.clear {
@@ -194,24 +197,24 @@ pub(super) async fn tare(
 }
 
 #[derive(Deserialize)]
-pub(super) struct WantedTrend {
+pub(super) struct TrendQuery {
     channel: String,
     #[serde(default)]
     span: Span,
 }
 
-/// A row for each column of the trend, with empty cells for a gap.
+/// Returns a trend as CSV, with a row for each of its columns and empty cells for a gap.
 pub(super) async fn trend(
     State(state): Shared,
-    Asked(wanted): Asked<WantedTrend>,
+    Asked(query): Asked<TrendQuery>,
 ) -> Result<Response, Failure> {
     let trend = state
         .live
-        .read(|bench, now| bench.trend(&wanted.channel, wanted.span, now));
-    let trend = trend.ok_or_else(|| ActionError::NoSuchChannel(wanted.channel.clone()))?;
+        .read(|bench, now| bench.trend(&query.channel, query.span, now));
+    let trend = trend.ok_or_else(|| ActionError::NoSuchChannel(query.channel.clone()))?;
     let name = format!(
         "{}-{}-{}.csv",
-        wanted.channel,
+        query.channel,
         humantime::format_duration(trend.span.duration()),
         trend.last_column_start.strftime("%Y%m%dT%H%M%SZ")
     );

@@ -1,4 +1,5 @@
-//! Sending the bench file's commands, and telling how each stands.
+//! The `/api/commands` routes: sending the bench file's commands, and listing their last values and
+//! readbacks.
 
 use axum::Json;
 use axum::extract::State;
@@ -37,14 +38,14 @@ pub(super) async fn list(State(state): Shared) -> Json<Vec<CommandStatus>> {
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(super) struct Named {
+pub(super) struct SendRequest {
     name: String,
     value: Option<f64>,
 }
 
 pub(super) async fn send(
     State(state): Shared,
-    Posted(Named { name, value }): Posted<Named>,
+    Posted(SendRequest { name, value }): Posted<SendRequest>,
 ) -> Result<Json<Empty>, Failure> {
     let setup = state.setup.get();
     let find = |name: &str| setup.commands.iter().find(|command| command.name == name);
@@ -53,7 +54,8 @@ pub(super) async fn send(
     let bytes = command.bytes(value).map_err(Failure::bad_request)?;
     let to = command.to.clone();
     state.sent.lock().retain(|name, _| find(name).is_some());
-    // In a task of its own, so that it is noted even if whoever asked has hung up.
+    // A separate task is not cancelled if the client disconnects, so a sent command is always
+    // logged.
     let sending = tokio::spawn(async move {
         let began = state.live.now();
         state.sources.send_bytes(&to, bytes).await?;

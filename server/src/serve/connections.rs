@@ -1,4 +1,5 @@
-//! Accepts connections, and bounds their number, their buffers and their time.
+//! The accept loop. It replaces `axum::serve` in order to limit the number of connections, their
+//! buffers and their lifetime.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -15,25 +16,26 @@ use tokio::time::{sleep, timeout};
 use super::error::Refusals;
 use super::limits::{MAX_MESSAGE_BYTES, REQUEST_TIME};
 
-/// Two for each viewer. A WebSocket no longer counts here.
+/// Two for each viewer. A connection stops counting once it is upgraded to a WebSocket.
 const MAX_CONNECTIONS: usize = 4000;
 /// A larger buffer would hold seconds of old frames that look live.
 const SEND_BUFFER_BYTES: usize = 16 << 10;
-/// After this a connection finishes its request and closes, or after as long again is cut off.
+/// After this time a connection finishes its current request and closes. After twice this time it
+/// is cut off.
 const LIFETIME: Duration = Duration::from_secs(60);
-/// Time for descriptors to come free.
+/// The pause after a failed `accept`, which gives file descriptors time to become free.
 const ACCEPT_RETRY: Duration = Duration::from_millis(100);
 
-/// Serves `router` for ever.
+/// Serves `router` on every accepted connection. Never returns.
 pub(super) async fn accept(listener: TcpListener, router: Router, refusals: Arc<Refusals>) {
-    let room = Arc::new(Semaphore::new(MAX_CONNECTIONS));
+    let permits = Arc::new(Semaphore::new(MAX_CONNECTIONS));
     loop {
         let Ok((stream, _)) = listener.accept().await else {
             refusals.count("descriptors");
             sleep(ACCEPT_RETRY).await;
             continue;
         };
-        let Ok(permit) = room.clone().try_acquire_owned() else {
+        let Ok(permit) = permits.clone().try_acquire_owned() else {
             refusals.count("connections");
             continue;
         };

@@ -1,4 +1,5 @@
-//! Refusals: how they are answered, and how they are counted.
+//! The API's error type, extractors that report bad input with it, and counters of refused
+//! requests.
 
 use std::collections::BTreeMap;
 use std::error::Error;
@@ -36,7 +37,8 @@ pub(super) struct ErrorBody {
     views: Option<Vec<String>>,
 }
 
-/// Marks the response to a change for which set-up is not open.
+/// A response extension that marks a change as refused because set-up is closed, so that it is
+/// counted as that.
 #[derive(Clone)]
 struct Closed;
 
@@ -109,7 +111,7 @@ impl From<ActionError> for Failure {
     }
 }
 
-/// A JSON request body under any content type, so that a plain `curl -d` works.
+/// Extracts a JSON body whatever its content type, so that a plain `curl -d` works.
 pub(crate) struct Posted<T>(pub T);
 
 impl<S: Send + Sync, T: DeserializeOwned> FromRequest<S> for Posted<T> {
@@ -125,7 +127,7 @@ impl<S: Send + Sync, T: DeserializeOwned> FromRequest<S> for Posted<T> {
     }
 }
 
-/// A request's query.
+/// Extracts the query string, and reports a bad one as a JSON error.
 pub(crate) struct Asked<T>(pub T);
 
 impl<S: Send + Sync, T: DeserializeOwned> FromRequestParts<S> for Asked<T> {
@@ -141,7 +143,7 @@ impl<S: Send + Sync, T: DeserializeOwned> FromRequestParts<S> for Asked<T> {
     }
 }
 
-/// How often each guard has turned something away.
+/// Counts refused requests and connections by reason, for `/api/stats` and `/metrics`.
 #[derive(Default)]
 pub(crate) struct Refusals(Mutex<BTreeMap<&'static str, u64>>);
 
@@ -150,7 +152,7 @@ impl Refusals {
         *self.0.lock().entry(guard).or_default() += 1;
     }
 
-    /// Counts a response that comes from a guard.
+    /// Counts a response if its status means that an access check or a limit refused the request.
     pub fn count_response(&self, response: &Response) {
         self.count(match response.status() {
             _ if response.extensions().get::<Closed>().is_some() => "setup",

@@ -1,6 +1,7 @@
-//! Reads a WebSocket only when there may be something to read.
+//! Polls a WebSocket for input only after the socket itself has woken the task.
 //!
-//! A viewer's task wakes for every frame, and finding its socket empty costs more than sending one.
+//! A viewer's task also wakes for every frame, and polling an empty socket costs more than sending
+//! the frame. So the socket gets a waker of its own, which sets a flag.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -8,15 +9,15 @@ use std::task::{Context, Poll, Wake, Waker};
 
 use futures_util::{Stream, StreamExt};
 
-/// For one stream, and for the task that made it.
-pub(super) struct Inbox(Arc<Flag>);
+/// The wake-up flag of one stream. It must be used by the task that created it.
+pub(super) struct Inbox(Arc<WakeFlag>);
 
-struct Flag {
+struct WakeFlag {
     is_raised: AtomicBool,
     task: Waker,
 }
 
-impl Wake for Flag {
+impl Wake for WakeFlag {
     fn wake(self: Arc<Self>) {
         self.is_raised.store(true, Ordering::Release);
         self.task.wake_by_ref();
@@ -27,10 +28,10 @@ impl Inbox {
     pub async fn new() -> Self {
         let task = std::future::poll_fn(|context| Poll::Ready(context.waker().clone())).await;
         let is_raised = AtomicBool::new(true);
-        Self(Arc::new(Flag { is_raised, task }))
+        Self(Arc::new(WakeFlag { is_raised, task }))
     }
 
-    /// Waits for the next item of `stream`. It can be cancelled without loss.
+    /// Waits for the next item of `stream`. This is cancel-safe.
     pub async fn next<S: Stream + Unpin>(&self, stream: &mut S) -> Option<S::Item> {
         std::future::poll_fn(|_| {
             if !self.0.is_raised.swap(false, Ordering::Acquire) {
@@ -38,7 +39,7 @@ impl Inbox {
             }
             let waker = Waker::from(self.0.clone());
             let polled = stream.poll_next_unpin(&mut Context::from_waker(&waker));
-            // An item comes with no promise to wake for the next.
+            // A stream that returned an item has registered no waker, so it must be polled again.
             self.0
                 .is_raised
                 .fetch_or(polled.is_ready(), Ordering::Relaxed);

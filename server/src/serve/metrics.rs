@@ -1,4 +1,4 @@
-//! Prometheus's text format, for whoever keeps the long-term history.
+//! The `/metrics` route, in Prometheus's text exposition format.
 
 use std::collections::BTreeMap;
 use std::fmt::{self, Display, Formatter};
@@ -17,8 +17,8 @@ pub(super) async fn expose(
     State(state): Shared,
 ) -> Result<impl IntoResponse, Failure> {
     let text = move || {
-        let mut metrics = Vec::from(of_channels(&state));
-        metrics.extend(of_daemon(&state));
+        let mut metrics = Vec::from(channel_metrics(&state));
+        metrics.extend(daemon_metrics(&state));
         metrics.retain(|metric| !metric.series.is_empty());
         metrics.sort_by_key(|metric| metric.name);
         let text: String = metrics.iter().map(Metric::to_string).collect();
@@ -29,7 +29,7 @@ pub(super) async fn expose(
         .await
 }
 
-/// A counter if its name ends in `_total`, and otherwise a gauge.
+/// A metric family. It is a counter if its name ends in `_total`, and otherwise a gauge.
 struct Metric {
     name: &'static str,
     help: &'static str,
@@ -74,7 +74,7 @@ impl Display for Metric {
     }
 }
 
-fn of_channels(state: &AppState) -> [Metric; 4] {
+fn channel_metrics(state: &AppState) -> [Metric; 4] {
     let mut value = Metric::new(
         "channel_value",
         "The last value, absent while it is stale or a fault.",
@@ -108,7 +108,7 @@ fn of_channels(state: &AppState) -> [Metric; 4] {
     [value, quality, level, samples]
 }
 
-fn of_daemon(state: &AppState) -> Vec<Metric> {
+fn daemon_metrics(state: &AppState) -> Vec<Metric> {
     let (totals, attendance) = (state.sources.summary(), state.hub.attendance());
     let (samples, alarms) = state
         .live
@@ -127,7 +127,8 @@ fn of_daemon(state: &AppState) -> Vec<Metric> {
         Metric::single(
             "rejected_records_total",
             "Records that could not be read.",
-            // Prometheus takes a counter that falls for a restart.
+            // Report the highest count so far, because Prometheus treats a falling counter as a
+            // restart.
             totals.most_rejected as f64,
         ),
         Metric::single(

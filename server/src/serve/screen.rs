@@ -1,4 +1,4 @@
-//! The screen as it is now: a picture, text, or its registers.
+//! The routes that return the current frame of a view: as a PNG image, as text or as JSON.
 
 use std::ops::RangeInclusive;
 use std::time::Duration;
@@ -17,7 +17,7 @@ use super::state::Shared;
 use crate::model::bench::Span;
 use crate::screen::views;
 
-/// Up to a 4K screen's width.
+/// The allowed values of `scale`. The largest fills the width of a 4K display.
 const SCALES: RangeInclusive<u32> = 1..=12;
 
 #[derive(Deserialize)]
@@ -28,7 +28,8 @@ pub(super) struct Wanted {
     pub span: Span,
     #[serde(default, deserialize_with = "interval")]
     pub rotate: Option<Duration>,
-    /// Whether a socket waits for a page or a channel that does not exist.
+    /// Whether a WebSocket waits for a page or a channel that does not exist yet, instead of being
+    /// refused.
     #[serde(default)]
     pub wait: bool,
     #[serde(default, deserialize_with = "size")]

@@ -1,4 +1,5 @@
-//! Shelving and forgetting end an alarm too, so they can be held to what their sender has seen.
+//! The `up_to` check for shelving and forgetting. Both end a channel's alarm, so a client can
+//! restrict them to the alarm events that its user has seen.
 
 use axum::http::StatusCode;
 
@@ -6,7 +7,11 @@ use super::error::Failure;
 use crate::model::bench::Bench;
 
 /// Fails if `channel` has tripped since the event `up_to`.
-pub(super) fn all_of(bench: &Bench, channel: &str, up_to: Option<u64>) -> Result<(), Failure> {
+pub(super) fn require_seen(
+    bench: &Bench,
+    channel: &str,
+    up_to: Option<u64>,
+) -> Result<(), Failure> {
     let is_unseen = |up_to| {
         let mut listed = bench.alarms().list().into_iter();
         listed.any(|alarm| *alarm.channel == *channel && alarm.event > up_to)

@@ -1,4 +1,5 @@
-//! Slow work for requests. It runs beside the thread that draws, and its results take bounded memory.
+//! Runs expensive request handlers on blocking threads, so that they do not delay the frames. Two
+//! semaphores limit how many run at once and how much memory their responses hold.
 
 use std::sync::Arc;
 
@@ -11,9 +12,9 @@ use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use super::error::Failure;
 use super::limits::MAX_MESSAGE_BYTES;
 
-/// Leaves a small computer time for its sources.
+/// The most jobs that run at once. It leaves a small computer enough CPU time for its sources.
 const JOBS: usize = 2;
-/// All the large responses that their clients have yet to read.
+/// The most memory that large responses may hold while their clients have not read them.
 const UNREAD_BYTES: usize = 32 << 20;
 
 /// The extractor that gives a handler the [`SlowWork`].
@@ -42,10 +43,10 @@ impl Default for SlowWork {
     }
 }
 
-/// A body that counts as unread until it has been sent.
+/// A response body that holds its share of [`UNREAD_BYTES`] until it has been sent.
 struct Unread {
     body: Vec<u8>,
-    _room: OwnedSemaphorePermit,
+    _permit: OwnedSemaphorePermit,
 }
 
 impl AsRef<[u8]> for Unread {
@@ -55,20 +56,22 @@ impl AsRef<[u8]> for Unread {
 }
 
 impl SlowWork {
-    /// Answers with the body that `make` gives. Its error may be a [`Failure`].
+    /// Runs `make`, and responds with the body that it returns. An error that is not a [`Failure`]
+    /// becomes status 500.
     pub async fn answer(
         &self,
         content_type: &'static str,
         make: impl FnOnce() -> anyhow::Result<Vec<u8>> + Send + 'static,
     ) -> Result<Response, Failure> {
-        // A request that is given up while it waits here leaves no job behind.
-        let turn = self
+        // The job starts only after this wait, so a request that is cancelled here leaves no job
+        // running.
+        let permit = self
             .jobs
             .clone()
             .acquire_owned()
             .await
             .map_err(Failure::internal)?;
-        let mut body = run_blocking(move || (make(), turn).0)
+        let mut body = run_blocking(move || (make(), permit).0)
             .await?
             .map_err(|error| error.downcast().unwrap_or_else(Failure::internal))?;
         body.shrink_to_fit();
@@ -83,14 +86,17 @@ impl SlowWork {
                 "too many large responses are unread: try again",
             )
         };
-        let room = self
+        let budget = self
             .unread
             .clone()
             .try_acquire_many_owned(counted as u32)
             .map_err(busy)?;
         Ok((
             [(header::CONTENT_TYPE, content_type)],
-            Bytes::from_owner(Unread { body, _room: room }),
+            Bytes::from_owner(Unread {
+                body,
+                _permit: budget,
+            }),
         )
             .into_response())
     }

@@ -1,10 +1,10 @@
-// Controls that change the bench: they need the token and a link.
+// Operator actions and the token dialog. Controls that change the bench are disabled without the token or a link.
 
 import { post, request, RequestError } from "../api.js";
 import { find, make, onClick, showText } from "../dom.js";
 import { refresh } from "../polling.js";
 import { isLinked, state, watch } from "../state.js";
-import { toast, toastOfSuccess } from "./dialogs.js";
+import { toast, successToast } from "./dialogs.js";
 
 /** @import { Link } from "../link.js" */
 
@@ -13,7 +13,7 @@ function canControl() {
 }
 
 /**
- * A button that is disabled for a viewer who cannot control the bench.
+ * Creates a button that is disabled for a viewer who may not control the bench.
  * @param {string} label
  * @param {() => unknown} action
  */
@@ -24,14 +24,14 @@ export function controlButton(label, action) {
 }
 
 /**
- * Posts a change, and tells the user if it fails.
+ * Posts an operator action and refreshes the panel. A failure is shown as a toast.
  * @param {string} path
  * @param {object} body
- * @param {string} [done] What to say when it succeeds, if the screen does not show it.
+ * @param {string} [done] A toast for success, for an action whose effect is not visible on the screen.
  * @returns {Promise<any>} The daemon's answer, or null if it failed.
  */
-export async function act(path, body, done) {
-  const sayDone = toastOfSuccess();
+export async function performAction(path, body, done) {
+  const sayDone = successToast();
   let answer;
   try {
     answer = await post(path, body);
@@ -61,7 +61,7 @@ export function mountAccess(link) {
   dialog.addEventListener("submit", async (event) => {
     if (event.submitter?.hasAttribute("formmethod")) return;
     event.preventDefault();
-    // The daemon answers a right token with a cookie, which then goes with every request.
+    // The daemon answers a correct token with a cookie, which the browser then sends with every request.
     const unlocked = await request(`./?${new URLSearchParams({ token: input.value.trim() })}`)
       .then(() => request("api/bench"))
       .then(async (response) => (await response.json()).can_control)

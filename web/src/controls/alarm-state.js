@@ -1,22 +1,22 @@
-// The state of the alarms outside the picture: in the tab's title, on the Alarms tab, and the Acknowledge button.
+// Shows the alarm state outside the picture: in the document's title, on the Alarms tab and on the Acknowledge button.
 
 import { find, onClick, setText, showText } from "../dom.js";
 import { plural } from "../format.js";
 import { state, watch } from "../state.js";
-import { act } from "./access.js";
+import { performAction } from "./access.js";
 
 /** @import { Display } from "../screen/display.js" */
 /** @import { Status } from "../types.js" */
 
 /**
- * The worst level that awaits acknowledgement.
+ * Returns the worst level among the unacknowledged alarms.
  * @param {Status["alarms"]} alarms
  */
-export function newLevel({ unacknowledged, unacknowledged_warnings }) {
+export function unacknowledgedLevel({ unacknowledged, unacknowledged_warnings }) {
   return unacknowledged > unacknowledged_warnings ? "alarm" : "warning";
 }
 
-function alarmWords() {
+function alarmSummary() {
   if (!state.status) return null;
   const { count, unacknowledged, warnings, unacknowledged_warnings } = state.status.alarms;
   const levels = [
@@ -34,7 +34,7 @@ export function mountAlarmState(display) {
   watch(["status", "link", "bench", "frozen"], () => {
     const title = state.status?.title || "Blockgauge";
     const link = state.link === "lost" ? "Link lost" : state.link === "late" && "Late";
-    const words = [link, alarmWords(), state.frozen && "Frozen", state.bench?.replay && "Replay", title];
+    const words = [link, alarmSummary(), state.frozen && "Frozen", state.bench?.replay && "Replay", title];
     document.title = words.filter(Boolean).join(" · ");
     setText(find("#title"), title);
   });
@@ -45,12 +45,12 @@ export function mountAlarmState(display) {
     showText(find("#alarm-count"), alarms?.count ? String(alarms.count) : null);
     find("#alarm-count").classList.toggle("new", Boolean(alarms?.unacknowledged));
     find("#acknowledge").hidden = !alarms?.unacknowledged;
-    find("#acknowledge").className = `urgent placed ${alarms ? newLevel(alarms) : ""}`;
-    setText(find("#announcement"), alarmWords() ?? "");
+    find("#acknowledge").className = `urgent placed ${alarms ? unacknowledgedLevel(alarms) : ""}`;
+    setText(find("#announcement"), alarmSummary() ?? "");
   });
 
   onClick("#acknowledge", () => {
     const done = state.frozen ? "Acknowledged only what the frozen picture shows." : undefined;
-    return act("api/alarms/ack", { up_to: state.frozen ? display.seen.newest : display.seen.noticed }, done);
+    return performAction("api/alarms/ack", { up_to: state.frozen ? display.seen.newest : display.seen.noticed }, done);
   });
 }

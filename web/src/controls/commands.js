@@ -1,4 +1,4 @@
-// The bench file's commands: a button for each in the bar, and under it a dial for each that takes a value.
+// The bench file's commands: a button in the bar for a plain command, and a dial below it for one that takes a value.
 
 import { find, keyedList, make } from "../dom.js";
 import { state, watch } from "../state.js";
@@ -25,7 +25,7 @@ function create(control) {
 
 export function mountCommands() {
   const [buttons, dials] = [find("#commands"), find("#dials")];
-  // One whose keys have changed is another control, which has to hold still before it acts.
+  // The key is the whole definition, so an edited command gets a new element, which gesture.js disables for a moment.
   const [showButtons, showDials] = [buttons, dials].map((parent) => keyedList(parent, JSON.stringify, create));
   watch(["bench", "commands", "link", "outdated"], () => {
     const controls = state.bench?.controls ?? [];

@@ -1,15 +1,19 @@
-// A slider and a number box for a command that takes a value. Only letting go, Enter and the button send.
+// A slider and a number box for a command that takes a value. The value is sent when the slider is released, on Enter,
+// or with the Set button.
 
 import { make } from "../dom.js";
 import { parseNumber } from "../format.js";
 import { controlButton } from "./access.js";
 import { toast } from "./dialogs.js";
-import { readback, sender, standingOf } from "./send.js";
+import { readback, sender, commandStatus } from "./send.js";
 
 /** @import { Control, ValueRange } from "../types.js" */
 
-/** @param {number} value Loses the dust of binary fractions. */
-const tidy = (value) => Number(value.toPrecision(12));
+/**
+ * Rounds away floating-point error, such as the last digit of 0.30000000000000004.
+ * @param {number} value Loses the dust of binary fractions.
+ */
+const roundOff = (value) => Number(value.toPrecision(12));
 
 /**
  * @param {Control} control
@@ -17,10 +21,10 @@ const tidy = (value) => Number(value.toPrecision(12));
  */
 export function dial(control, { min, max, step }) {
   const { name } = control;
-  const stride = step ?? 10 ** Math.floor(Math.log10(max - min) - 2);
+  const stepSize = step ?? 10 ** Math.floor(Math.log10(max - min) - 2);
   const button = controlButton("Set", () => {});
   const { disabled } = button;
-  const limits = { min: String(min), max: String(max), step: String(stride) };
+  const limits = { min: String(min), max: String(max), step: String(stepSize) };
   const [slider, box] = [document.createElement("input"), document.createElement("input")];
   Object.assign(slider, { type: "range", ...limits, disabled, ariaLabel: `${name} slider` });
   // A box of type `number` would take 1,5 for 15.
@@ -35,9 +39,9 @@ export function dial(control, { min, max, step }) {
   const element = make("form", {}, label, slider, box, button, device.element);
   const transmit = sender(control, button);
 
-  // While the user has a hand on it, and until the daemon has answered, nothing else may move it.
-  let [isHeld, isTyped, sendings] = [false, false, 0];
-  let lastSending = Promise.resolve();
+  // Updates from the daemon are ignored while the user drags or types, and until the daemon has answered what was sent.
+  let [isHeld, isTyped, pendingSends] = [false, false, 0];
+  let lastSend = Promise.resolve();
 
   /** @param {number | null} value */
   function place(value) {
@@ -49,11 +53,11 @@ export function dial(control, { min, max, step }) {
   function show() {
     device.show();
     box.classList.toggle("changed", isTyped);
-    if (isHeld || isTyped || sendings > 0) return;
-    const { sent, actual } = standingOf(control);
+    if (isHeld || isTyped || pendingSends > 0) return;
+    const { sent, actual } = commandStatus(control);
     const value = sent ?? (actual === null ? null : Number(actual.toPrecision(6)));
     place(value);
-    // Somebody who has clicked into the box is about to type over what is there.
+    // Leave a focused box alone, because the user is about to type in it.
     if (document.activeElement !== box || box.value === "") box.value = String(value ?? "");
   }
 
@@ -61,10 +65,10 @@ export function dial(control, { min, max, step }) {
   async function send(value) {
     [isHeld, isTyped] = [false, false];
     place(value);
-    sendings++;
-    // One after another, so that the last value is the one that the device keeps.
-    await (lastSending = lastSending.then(() => transmit(value)));
-    if (--sendings === 0 && !isTyped && !isHeld) box.value = "";
+    pendingSends++;
+    // Requests are queued, so that the last value is the one that the device keeps.
+    await (lastSend = lastSend.then(() => transmit(value)));
+    if (--pendingSends === 0 && !isTyped && !isHeld) box.value = "";
     show();
   }
 
@@ -88,10 +92,10 @@ export function dial(control, { min, max, step }) {
   slider.addEventListener("input", () => {
     [isHeld, isTyped] = [true, false];
     slider.classList.remove("unset");
-    box.value = String(tidy(slider.valueAsNumber));
+    box.value = String(roundOff(slider.valueAsNumber));
   });
-  slider.addEventListener("change", () => send(tidy(slider.valueAsNumber)));
-  // A drag that ends where it began, or that the gesture rule refuses, has no `change`.
+  slider.addEventListener("change", () => send(roundOff(slider.valueAsNumber)));
+  // No `change` event follows a drag that ends where it began, or one that gesture.js refuses.
   for (const type of ["pointerup", "touchend", "touchcancel", "keyup", "blur"]) {
     slider.addEventListener(type, () => setTimeout(() => ((isHeld = false), show())));
   }
@@ -102,7 +106,7 @@ export function dial(control, { min, max, step }) {
     const steps = { ArrowUp: 1, ArrowDown: -1 }[event.key];
     if (steps) {
       event.preventDefault();
-      withTyped((value) => (box.value = String(Math.min(max, Math.max(min, tidy(value + steps * stride))))));
+      withTyped((value) => (box.value = String(Math.min(max, Math.max(min, roundOff(value + steps * stepSize))))));
       isTyped = true;
     } else if (event.key === "Escape") {
       [isTyped, box.value] = [false, ""];

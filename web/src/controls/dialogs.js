@@ -1,18 +1,19 @@
-// Short messages and questions. The browser's own would stop the page, and leave an old picture looking live.
+// Toasts and question dialogs. The browser's `alert` and `confirm` would block the page, and leave an old picture
+// looking live.
 
 import { find, make } from "../dom.js";
 
 const TOAST_MS = 3000;
 const FAILURE_MS = 8000;
-/** How soon a toast gives way after the page has scrolled or changed. */
-const GIVE_WAY_MS = 200;
+/** How often a toast checks whether it covers an Acknowledge button, since the page may scroll or change. */
+const OVERLAP_CHECK_MS = 200;
 let [timer, watcher, failures] = [0, 0, 0];
 
 /**
- * Moves the toast to the top for as long as it would cover a button that acknowledges.
+ * Moves the toast to the top of the page if it would otherwise cover an Acknowledge button.
  * @param {HTMLElement} element
  */
-function giveWay(element) {
+function avoidAcknowledge(element) {
   element.classList.remove("high");
   const own = element.getBoundingClientRect();
   const covers = [...document.querySelectorAll("[data-acknowledges]:not([hidden])")].some((button) => {
@@ -24,17 +25,18 @@ function giveWay(element) {
 
 /**
  * @param {string} text
- * @param {"done" | "note" | "failed"} [outcome] A "note" is there to be read, and stays as long as a failure.
+ * @param {"done" | "note" | "failed"} [outcome] A "note" is not an error, but stays as long as one so that it can be
+ * read.
  */
 export function toast(text, outcome = "done") {
   const element = find("#toast");
   element.textContent = text;
   element.className = outcome;
   if (outcome === "failed") failures++;
-  giveWay(element);
+  avoidAcknowledge(element);
   clearTimeout(timer);
   clearInterval(watcher);
-  watcher = setInterval(() => giveWay(element), GIVE_WAY_MS);
+  watcher = setInterval(() => avoidAcknowledge(element), OVERLAP_CHECK_MS);
   function hide() {
     clearInterval(watcher);
     element.replaceChildren();
@@ -43,10 +45,11 @@ export function toast(text, outcome = "done") {
 }
 
 /**
- * For an action that begins now. Its success, if that comes late, must not hide that a later press failed.
+ * Returns a function that shows the success toast of an action that starts now. It shows nothing if a failure has been
+ * reported since, so that a late success cannot hide that failure.
  * @returns {(text: string) => void}
  */
-export function toastOfSuccess() {
+export function successToast() {
   const failuresBefore = failures;
   return (text) => {
     if (failures === failuresBefore) toast(text);
@@ -54,12 +57,13 @@ export function toastOfSuccess() {
 }
 
 /**
+ * Asks a question in a modal dialog.
  * @param {string} title
  * @param {string} text
  * @param {Record<string, string>} answers The label of each answer.
- * @returns {Promise<string>} The answer, or "" if the user backs out.
+ * @returns {Promise<string>} The key of the chosen answer, or "" if the user cancels.
  */
-export function ask(title, text, answers) {
+export function askUser(title, text, answers) {
   const dialog = find("#question", HTMLDialogElement);
   find("#question-title").textContent = title;
   find("#question-text").textContent = text;

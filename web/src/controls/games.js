@@ -1,4 +1,4 @@
-// Joins the games to the rest of the viewer, and says what became of one that has left the screen.
+// Connects the games to the rest of the viewer, and tells the user when a running game leaves the screen.
 
 import { addressOf } from "../address.js";
 import { find } from "../dom.js";

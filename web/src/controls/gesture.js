@@ -1,31 +1,35 @@
-// One gesture acts once, and only on a control that was there to be aimed at.
+// Guards against accidental presses. A double click acts once, and a press is ignored if its control has only just
+// appeared, moved or changed its label, because the user was then aiming at something else.
 //
-// Every element with `data-control` gets this rule, and needs nothing else. The attribute's value may name what the
-// control acts on, which then counts as part of its meaning.
+// The guard applies to every element with `data-control`. The attribute's value may name what the control acts on, and
+// a change of that value counts as a change of label.
+//
+// The page shows when a press would be ignored: a control has `aria-disabled` until it has settled, and the root element
+// has `data-gesture` for as long as another press nearby would count as part of the last gesture.
 
 import { toast } from "./dialogs.js";
 
-/** Longer than a double click may take, and than it takes to hold back a finger that is on its way. */
+/** How long a control must be unchanged. It is longer than a double click, and than it takes to stop a moving finger. */
 const SETTLE_MS = 600;
 /** Presses this close to each other, and within `SETTLE_MS`, are one gesture. */
 const FINGER_PX = 48;
-/** A shift of less than this takes no control from under a pointer. */
+/** A control that shifts by less than this does not count as moved. */
 const SHIFT_PX = 4;
-/** Fields within a fieldset only hold what its form's button sends. */
+/** A fieldset has `data-control` only so that it gets disabled. Its fields send nothing, so they need no guard. */
 const CONTROLS = "[data-control]:not(fieldset)";
 
 /**
- * @typedef {object} Pose
- * @property {string} meaning
- * @property {number[] | null} onDisplay Its edges, or null while it cannot be pressed.
- * @property {number[]} onPage The same without scrolling, and then how far the page reaches.
+ * @typedef {object} Layout
+ * @property {string} label Its label and its `data-control` value.
+ * @property {number[] | null} inViewport Its edges in the viewport, or null while it cannot be pressed.
+ * @property {number[]} onPage Its left, right and top edges with scrolling taken out, and the scrollable distance.
  */
 
-/** @typedef {{ pose: Pose, placedAt: number, meantAt: number, usedAt: number, timer?: number }} Track */
+/** @typedef {{ layout: Layout, movedAt: number, relabeledAt: number, usedAt: number, timer?: number }} ControlState */
 
-/** @type {WeakMap<Element, Track>} */
-const tracks = new WeakMap();
-/** The last press of a pointer. `isFirst` says that it began its gesture, and `hasActed` is the whole gesture's. */
+/** @type {WeakMap<Element, ControlState>} */
+const controlStates = new WeakMap();
+/** The last pointer press. `isFirst` says that it began a gesture, and `hasActed` that a press of that gesture acted. */
 let press = { x: 0, y: 0, at: -Infinity, endedAt: -Infinity, isFirst: true, hasActed: false };
 /** A click that follows no press comes from a key or a screen reader. */
 let awaitsClick = false;
@@ -39,85 +43,87 @@ function controlOf({ target }) {
 
 /**
  * @param {Element} control
- * @returns {Pose}
+ * @returns {Layout}
  */
-function poseOf(control) {
-  const meaning = `${control.getAttribute("data-control")} ${control.textContent}`;
+function layoutOf(control) {
+  const label = `${control.getAttribute("data-control")} ${control.textContent}`;
   const { left, right, top, bottom, width } = control.getBoundingClientRect();
   const { visibility, pointerEvents } = getComputedStyle(control);
-  const isShut = control.closest(":disabled, [inert], details:not([open])");
-  if (width === 0 || isShut || visibility !== "visible" || pointerEvents === "none") {
-    return { meaning, onDisplay: null, onPage: [] };
+  const isUnreachable = control.closest(":disabled, [inert], details:not([open])");
+  if (width === 0 || isUnreachable || visibility !== "visible" || pointerEvents === "none") {
+    return { label, inViewport: null, onPage: [] };
   }
   let [scrolled, reach] = [0, 0];
   for (let parent = control.parentElement; parent; parent = parent.parentElement) {
     scrolled += parent.scrollTop;
     reach += parent.scrollHeight - parent.clientHeight;
   }
-  return { meaning, onDisplay: [left, right, top, bottom], onPage: [left, right, top + scrolled, reach] };
+  return { label, inViewport: [left, right, top, bottom], onPage: [left, right, top + scrolled, reach] };
 }
 
 /**
- * The user's own scrolling is no move, nor is one that the browser makes up for by scrolling.
- * @param {Pose} before
- * @param {Pose} after
+ * Whether a control has moved. The user's own scrolling does not count, nor does a layout shift that the browser's
+ * scroll anchoring cancels.
+ * @param {Layout} before
+ * @param {Layout} after
  */
 function hasMoved(before, after) {
-  if (!before.onDisplay || !after.onDisplay) return before.onDisplay !== after.onDisplay;
+  if (!before.inViewport || !after.inViewport) return before.inViewport !== after.inViewport;
   /** @type {(from: number[], to: number[]) => boolean} */
   const differ = (from, to) => from.some((edge, index) => Math.abs(edge - to[index]) >= SHIFT_PX);
-  return differ(before.onDisplay, after.onDisplay) && differ(before.onPage, after.onPage);
+  return differ(before.inViewport, after.inViewport) && differ(before.onPage, after.onPage);
 }
 
 /**
  * Dims a control for as long as it would not act.
  * @param {Element} control
- * @param {Track} track
+ * @param {ControlState} controlState
  */
-function dim(control, track) {
+function dim(control, controlState) {
   control.setAttribute("aria-disabled", "true");
-  clearTimeout(track.timer);
-  track.timer = setTimeout(() => control.removeAttribute("aria-disabled"), SETTLE_MS);
+  clearTimeout(controlState.timer);
+  controlState.timer = setTimeout(() => control.removeAttribute("aria-disabled"), SETTLE_MS);
 }
 
-/** Notes each control that has appeared, moved or changed its meaning. */
-function survey() {
+/** Records the time at which each control appears, moves or changes its label. */
+function scanControls() {
   const now = performance.now();
-  const poses = [...document.querySelectorAll(CONTROLS)].map((control) => ({ control, pose: poseOf(control) }));
-  for (const { control, pose } of poses) {
-    const known = tracks.get(control);
-    const track = known ?? { pose, placedAt: now, meantAt: -Infinity, usedAt: -Infinity };
-    if (hasMoved(track.pose, pose)) track.placedAt = now;
-    if (track.pose.meaning !== pose.meaning) track.meantAt = now;
-    if (track.placedAt === now || track.meantAt === now) dim(control, track);
-    tracks.set(control, Object.assign(track, { pose }));
+  const layouts = [...document.querySelectorAll(CONTROLS)].map((control) => ({ control, layout: layoutOf(control) }));
+  for (const { control, layout } of layouts) {
+    const known = controlStates.get(control);
+    const controlState = known ?? { layout, movedAt: now, relabeledAt: -Infinity, usedAt: -Infinity };
+    if (hasMoved(controlState.layout, layout)) controlState.movedAt = now;
+    if (controlState.layout.label !== layout.label) controlState.relabeledAt = now;
+    if (controlState.movedAt === now || controlState.relabeledAt === now) dim(control, controlState);
+    controlStates.set(control, Object.assign(controlState, { layout }));
   }
 }
 
 /**
- * Whether this use of a control may act. The user is told if a whole gesture has come to nothing.
+ * Decides whether this use of a control may act. A repeat is dropped silently; any other refusal is shown as a toast.
  * @param {Element} control
  * @param {Event} event
- * @param {boolean} byPointer A key finds its control wherever that is.
+ * @param {boolean} byPointer False for the keyboard, which reaches a control even if it has moved.
  */
-function admit(control, event, byPointer) {
-  survey();
-  const track = tracks.get(control);
-  if (!track) return false;
+function mayAct(control, event, byPointer) {
+  scanControls();
+  const controlState = controlStates.get(control);
+  if (!controlState) return false;
   const aimedAt = (byPointer ? press.at : event.timeStamp) - SETTLE_MS;
-  const isRepeat = track.usedAt > aimedAt || (byPointer && press.hasActed);
-  const isSteady = track.meantAt <= aimedAt && (!byPointer || (press.isFirst && track.placedAt <= aimedAt));
+  const isRepeat = controlState.usedAt > aimedAt || (byPointer && press.hasActed);
+  const isSteady =
+    controlState.relabeledAt <= aimedAt && (!byPointer || (press.isFirst && controlState.movedAt <= aimedAt));
   if (!isRepeat && !isSteady) toast("Nothing was done: the page had just changed. Look, and press again.", "failed");
   if (!isRepeat && isSteady) {
-    track.usedAt = event.timeStamp;
+    controlState.usedAt = event.timeStamp;
     press.hasActed ||= byPointer;
   }
-  dim(control, track);
+  dim(control, controlState);
   return !isRepeat && isSteady;
 }
 
 /**
- * Listens ahead of the whole page.
+ * Listens in the capture phase, before any other listener on the page.
  * @template {keyof WindowEventMap} Type
  * @param {Type} type
  * @param {(event: WindowEventMap[Type]) => void} listener
@@ -127,53 +133,63 @@ function intercept(type, listener) {
 }
 
 /** @param {Event} event */
-function swallow(event) {
+function suppress(event) {
   event.preventDefault();
   event.stopImmediatePropagation();
 }
 
 function followLayout() {
-  let isDue = false;
-  function surveySoon() {
-    if (isDue) return;
-    isDue = true;
+  let isScheduled = false;
+  function scheduleScan() {
+    if (isScheduled) return;
+    isScheduled = true;
     requestAnimationFrame(() => {
-      isDue = false;
-      survey();
+      isScheduled = false;
+      scanControls();
     });
   }
-  new MutationObserver(surveySoon).observe(document.body, { subtree: true, childList: true, attributes: true });
-  intercept("resize", surveySoon);
-  intercept("scroll", surveySoon);
-  survey();
+  new MutationObserver(scheduleScan).observe(document.body, { subtree: true, childList: true, attributes: true });
+  intercept("resize", scheduleScan);
+  intercept("scroll", scheduleScan);
+  scanControls();
 }
 
 function followPointers() {
+  let timer = 0;
+  /** @param {number} endedAt The time of the last pointer event, from which the gesture lasts `SETTLE_MS`. */
+  function extendGesture(endedAt) {
+    const root = document.documentElement;
+    press.endedAt = endedAt;
+    root.dataset.gesture = "";
+    clearTimeout(timer);
+    timer = setTimeout(() => delete root.dataset.gesture, endedAt + SETTLE_MS - performance.now());
+  }
   intercept("pointerdown", (event) => {
     const { clientX: x, clientY: y, timeStamp: at } = event;
     const isFirst = at - press.endedAt >= SETTLE_MS || Math.hypot(x - press.x, y - press.y) > FINGER_PX;
     press = { x, y, at, endedAt: at, isFirst, hasActed: !isFirst && press.hasActed };
+    extendGesture(at);
     awaitsClick = true;
     const control = controlOf(event);
     pressed = control && { control, value: control instanceof HTMLInputElement ? control.value : undefined };
   });
-  intercept("pointerup", (event) => (press.endedAt = event.timeStamp));
+  intercept("pointerup", (event) => extendGesture(event.timeStamp));
 }
 
-/** Buttons act when they are clicked, and a form's also on Enter in one of its fields. */
+/** Guards buttons. Enter in a form's field also arrives here, as a click on the form's submit button. */
 function guardButtons() {
   intercept("click", (event) => {
     const control = controlOf(event);
     const byPointer = awaitsClick && event.detail > 0;
     if (byPointer) awaitsClick = false;
-    if (control && !control.matches("input, select") && !admit(control, event, byPointer)) swallow(event);
+    if (control && !control.matches("input, select") && !mayAct(control, event, byPointer)) suppress(event);
   });
   intercept("keydown", (event) => {
-    if (event.repeat && event.key === "Enter" && !(event.target instanceof HTMLTextAreaElement)) swallow(event);
+    if (event.repeat && event.key === "Enter" && !(event.target instanceof HTMLTextAreaElement)) suppress(event);
   });
 }
 
-/** Sliders, number boxes and switches act on `change`. A held key sends one, when it is let go. */
+/** Guards sliders, number boxes and checkboxes, which act on `change`. A held key causes one `change`, on release. */
 function guardInputs() {
   /** @type {{ changed?: Element } | null} */
   let key = null;
@@ -192,11 +208,11 @@ function guardInputs() {
     if (!(control instanceof HTMLInputElement)) return;
     if (key) {
       key.changed = control;
-      swallow(event);
-    } else if (pressed?.control === control && !admit(control, event, true)) {
+      suppress(event);
+    } else if (pressed?.control === control && !mayAct(control, event, true)) {
       if (control.type === "checkbox") control.checked = !control.checked;
       control.value = pressed.value ?? "";
-      swallow(event);
+      suppress(event);
     }
     if (pressed?.control === control) pressed = null;
   });

@@ -1,4 +1,4 @@
-// Keyboard shortcuts. Each presses a control, so a disabled control has no shortcut either.
+// Keyboard shortcuts. A shortcut clicks its control, so it does nothing while that control is disabled.
 
 import { find } from "../dom.js";
 import { state } from "../state.js";

@@ -1,4 +1,4 @@
-// A kiosk goes back to its own view once whoever touched it has left.
+// Returns a kiosk to the view that it was opened with, after a period without input.
 
 import { isKiosk } from "../address.js";
 import { state, watch } from "../state.js";

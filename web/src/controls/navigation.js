@@ -1,4 +1,4 @@
-// The tabs, and under the screen the choices within a view: pages, a trend's spans, or the games.
+// The tabs, and the row of choices under the screen: pages, a trend's time spans, or the games.
 
 import { addressOf } from "../address.js";
 import { find, keyedList, make, onClick, setText } from "../dom.js";
@@ -71,7 +71,7 @@ function markCurrent(element, current) {
  * @param {(view: string, span?: string) => void} go
  */
 export function mountNavigation(link, go) {
-  /** The page of gauges that the user came from. */
+  /** The page of gauges that Back returns to. */
   let home = "auto";
   const focusScreen = () => find("#screen").focus({ preventScroll: true });
 
@@ -98,7 +98,7 @@ export function mountNavigation(link, go) {
     setText(find("#hint"), hint());
   });
 
-  // A channel may have been picked far down the table, from where its trend is out of sight.
+  // The channel may have been clicked far down the table, where its trend would be out of sight.
   watch(["view"], () => {
     if (openChannel() === null) return;
     scrollTo(0, 0);
@@ -108,7 +108,7 @@ export function mountNavigation(link, go) {
   /** @param {number} by */
   function turn(by) {
     if (onPages()) {
-      // The daemon knows which page comes next, and its answer fills this entry in.
+      // Only the daemon knows the next page. Push a history entry now; its URL is replaced when the status arrives.
       if (choices().length > 0) history.pushState(null, "", location.href);
       update({ frozen: null });
       link.send({ type: "turn", by });

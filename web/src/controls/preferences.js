@@ -1,14 +1,15 @@
-// Switches that this browser remembers. Storage throws where the user has blocked it; the switch then lasts for the visit.
+// On/off preferences in `localStorage`. It throws if the user has blocked storage, and a preference then lasts only for
+// the visit.
 
 /**
  * @param {string} name
- * @param {boolean} otherwise
+ * @param {boolean} fallback
  */
-export function recall(name, otherwise) {
+export function recall(name, fallback) {
   try {
-    return (localStorage.getItem(`blockgauge.${name}`) ?? String(otherwise)) === "true";
+    return (localStorage.getItem(`blockgauge.${name}`) ?? String(fallback)) === "true";
   } catch {
-    return otherwise;
+    return fallback;
   }
 }
 
@@ -20,6 +21,6 @@ export function remember(name, on) {
   try {
     localStorage.setItem(`blockgauge.${name}`, String(on));
   } catch {
-    // See above.
+    // Storage is blocked.
   }
 }

@@ -1,28 +1,29 @@
-// Starting a run under a name, stopping it, and leaving its verdict.
+// The Record button, which starts a named run and stops it, and dismissing the run's verdict.
 
 import { find, onClick, setText, showText } from "../dom.js";
 import { plural } from "../format.js";
 import { state, watch } from "../state.js";
-import { act } from "./access.js";
+import { performAction } from "./access.js";
 import { toast } from "./dialogs.js";
 
 /** @import { Link } from "../link.js" */
 
-/** @param {string | null} name The daemon refuses if another run has begun meanwhile. */
+/** @param {string | null} name The run to stop. The daemon refuses if a different run has begun in the meantime. */
 async function stop(name) {
-  const run = await act("api/recording", { active: false, name });
+  const run = await performAction("api/recording", { active: false, name });
   if (!run) return;
   if (name === null && run.files) toast(`Recorded ${plural(run.written, "sample")} to ${run.files}`, "note");
   else if (run.verdict === null) toast("Stopped. The verdict will be under Runs.", "note");
-  // The screen may be showing something else, and says nothing to a screen reader.
+  // The verdict screen may not be in view, and a screen reader cannot read it.
   else toast(`${run.verdict.toUpperCase()}: ${name}. ${run.reason}`, run.verdict === "pass" ? "done" : "failed");
 }
 
 /** @param {Link} link */
 function mountVerdict(link) {
   const isShown = () => state.status?.showing === "verdict" && state.plot === null;
-  // Who may not control the bench leaves it on their own screen only.
-  const dismiss = () => (state.bench?.can_control ? act("api/runs/dismiss", {}) : link.send({ type: "turn", by: 0 }));
+  // A viewer without control dismisses the verdict on their own screen only.
+  const dismiss = () =>
+    state.bench?.can_control ? performAction("api/runs/dismiss", {}) : link.send({ type: "turn", by: 0 });
   watch(["status", "plot"], () => {
     find("#dismiss").hidden = !isShown();
     find("#screen").classList.toggle("verdict", isShown());
@@ -43,12 +44,12 @@ export function mountRecord(link) {
   onClick("#record", () => {
     const recording = state.bench?.recording;
     if (recording?.active) return stop(recording.name);
-    // The last unit's name must not pass to the next.
+    // Clear the name, so that the next unit is not recorded under the previous one's.
     input.value = "";
     dialog.showModal();
   });
   onClick("#run-cancel", () => dialog.close());
-  dialog.addEventListener("submit", () => act("api/recording", { active: true, name: input.value }));
+  dialog.addEventListener("submit", () => performAction("api/recording", { active: true, name: input.value }));
 
   watch(["bench"], () => {
     const recording = state.bench?.recording;

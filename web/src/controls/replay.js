@@ -1,9 +1,9 @@
-// Pause, speed and position of a replay.
+// The pause, speed and position controls of a replay.
 
 import { find, keyedList, make, onClick, setText, showText } from "../dom.js";
-import { elapsed, moment } from "../format.js";
+import { formatElapsed, formatDateTime } from "../format.js";
 import { state, watch } from "../state.js";
-import { act } from "./access.js";
+import { performAction } from "./access.js";
 
 const SPEEDS = [0.1, 0.25, 0.5, 1, 2, 5, 10, 60, 600];
 
@@ -13,7 +13,7 @@ export function mountReplay() {
   const showSpeeds = keyedList(speed, Number, (/** @type {number} */ times) => ({
     element: make("option", { value: String(times) }, `${times}×`),
   }));
-  // While the user moves the slider, and until the replay has followed, its own position must not pull it back.
+  // While the user drags the slider, and until the seek has finished, the polled position must not move it back.
   let [isHeld, seeks] = [false, 0];
   let shownSpeed = 0;
 
@@ -24,11 +24,11 @@ export function mountReplay() {
     setText(find("#replay-pause"), replay.paused ? "Play" : "Pause");
     position.max = String(replay.duration_ms);
     if (!isHeld && seeks === 0) position.valueAsNumber = replay.position_ms;
-    const time = `${elapsed(position.valueAsNumber)} / ${elapsed(replay.duration_ms)}`;
-    // Room for its longest text, so that the slider keeps its length.
-    find("#replay-time").style.minWidth = `${2 * elapsed(replay.duration_ms).length + 1}ch`;
+    const time = `${formatElapsed(position.valueAsNumber)} / ${formatElapsed(replay.duration_ms)}`;
+    // Reserve the width of the longest text, so that the slider's length does not change.
+    find("#replay-time").style.minWidth = `${2 * formatElapsed(replay.duration_ms).length + 1}ch`;
     setText(find("#replay-time"), time);
-    const clock = replay.start && moment(new Date(Date.parse(replay.start) + position.valueAsNumber));
+    const clock = replay.start && formatDateTime(new Date(Date.parse(replay.start) + position.valueAsNumber));
     showText(find("#replay-clock"), clock);
     position.setAttribute("aria-valuetext", clock ? `${time}, ${clock}` : time);
     if (replay.speed !== shownSpeed) {
@@ -39,9 +39,9 @@ export function mountReplay() {
   }
 
   watch(["bench"], show);
-  onClick("#replay-pause", () => act("api/replay", { paused: !state.bench?.replay?.paused }));
+  onClick("#replay-pause", () => performAction("api/replay", { paused: !state.bench?.replay?.paused }));
   speed.addEventListener("change", async () => {
-    if (!(await act("api/replay", { speed: Number(speed.value) }))) speed.value = String(shownSpeed);
+    if (!(await performAction("api/replay", { speed: Number(speed.value) }))) speed.value = String(shownSpeed);
   });
   position.addEventListener("input", () => {
     isHeld = true;
@@ -50,11 +50,11 @@ export function mountReplay() {
   position.addEventListener("change", async () => {
     isHeld = false;
     seeks++;
-    await act("api/replay", { position_ms: Math.round(position.valueAsNumber) });
+    await performAction("api/replay", { position_ms: Math.round(position.valueAsNumber) });
     seeks--;
     show();
   });
-  // A drag that ends where it began changes nothing.
+  // No `change` event follows a drag that ends where it began.
   for (const type of ["pointerup", "touchend", "touchcancel", "blur"])
     position.addEventListener(type, () => (isHeld = false));
 }

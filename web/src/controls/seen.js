@@ -1,11 +1,12 @@
-// Which alarms a person can have seen. Acknowledging, shelving and forgetting reach no further.
+// Tracks which alarm events the user can have seen. Actions send that event's number as `up_to`, so that they cannot
+// acknowledge an alarm that tripped later.
 
-/** Nobody answers what has been on show for less than this. */
+/** Human reaction time. An event that has been visible for less than this does not count as noticed. */
 const REACTION_MS = 300;
 
-/** The number of the newest alarm event that something on the page has shown. */
-export class Seen {
-  /** Oldest first. Of those that there has been time for, only the last is kept. */
+/** The event numbers that one part of the page has shown, with the time at which each appeared. */
+export class SeenAlarmEvents {
+  /** Oldest first. Of the entries older than `REACTION_MS`, only the last is kept. */
   #shown = [{ event: 0, at: -Infinity }];
 
   /** @param {number} event */
@@ -18,7 +19,7 @@ export class Seen {
     return this.#shown[this.#shown.length - 1].event;
   }
 
-  /** The newest that there has been time to notice. */
+  /** The number of the newest event that has been visible for at least `REACTION_MS`. */
   get noticed() {
     this.#prune();
     return this.#shown[0].event;

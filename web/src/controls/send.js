@@ -1,10 +1,10 @@
-// Sending a command, and showing what came of it.
+// Sends a command, and shows its outcome and the value that the device reads back.
 
 import { make, setText } from "../dom.js";
-import { condition, number, withUnit } from "../format.js";
+import { statusText, number, withUnit } from "../format.js";
 import { isCurrent, state } from "../state.js";
-import { act } from "./access.js";
-import { ask } from "./dialogs.js";
+import { performAction } from "./access.js";
+import { askUser } from "./dialogs.js";
 
 /** @import { Control } from "../types.js" */
 
@@ -20,25 +20,27 @@ export function sender({ name, confirm }, button) {
   let timer = 0;
   return async (value) => {
     const words = value === undefined ? name : `${name} ${value}`;
-    if (confirm && !(await ask(`Send ${words}?`, "It goes to the device at once.", { send: "Send" }))) return;
+    if (confirm && !(await askUser(`Send ${words}?`, "It goes to the device at once.", { send: "Send" }))) return;
     clearTimeout(timer);
     button.dataset.outcome = "sending";
-    button.dataset.outcome = (await act("api/commands", { name, value }, `Sent: ${words}`)) ? "sent" : "failed";
+    button.dataset.outcome = (await performAction("api/commands", { name, value }, `Sent: ${words}`))
+      ? "sent"
+      : "failed";
     timer = setTimeout(() => delete button.dataset.outcome, OUTCOME_MS);
   };
 }
 
 /**
- * What was last sent by anybody, and what the device says.
+ * Returns the value that any viewer last sent, the readback channel, and that channel's value if it is good and live.
  * @param {Control} control
  */
-export function standingOf({ name }) {
+export function commandStatus({ name }) {
   const { sent = null, reading = null } = state.commands?.find((command) => command.name === name) ?? {};
   return { sent, reading, actual: reading?.quality === "good" && isCurrent() ? reading.value : null };
 }
 
 /**
- * The device's own value. One that is old, or is not what was sent, looks so.
+ * Creates the element that shows a command's readback value. It is marked if it is stale or differs from what was sent.
  * @param {Control} control
  */
 export function readback(control) {
@@ -49,10 +51,10 @@ export function readback(control) {
   });
   function show() {
     if (control.readback === null) return;
-    const { sent, reading, actual } = standingOf(control);
+    const { sent, reading, actual } = commandStatus(control);
     const { min = 0, max = 0, step = null } = control.value ?? {};
     const differs = sent !== null && actual !== null && Math.abs(actual - sent) > (step ?? (max - min) / 100) / 2;
-    const flaw = !reading ? "no data" : isCurrent() ? condition(reading) : "not live";
+    const flaw = !reading ? "no data" : isCurrent() ? statusText(reading) : "not live";
     setText(element, reading?.state ?? withUnit(reading?.value ?? null, reading ?? undefined));
     element.dataset.state = actual === null ? "old" : differs ? "differs" : "good";
     const remark = actual === null ? `: ${flaw}` : differs ? `, though ${number(sent)} was sent` : "";

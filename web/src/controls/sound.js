@@ -2,10 +2,10 @@
 
 import { find, onClick } from "../dom.js";
 import { state, update, watch } from "../state.js";
-import { newLevel } from "./alarm-state.js";
+import { unacknowledgedLevel } from "./alarm-state.js";
 import { recall, remember } from "./preferences.js";
 
-/** An alarm is three quick high pulses, often; a warning is one lower pulse, seldom. */
+/** An alarm is three high pulses every 2 s. A warning is one lower pulse every 5 s. */
 const TONES = {
   alarm: { hertz: 988, pulses: 3, everyMs: 2000 },
   warning: { hertz: 659, pulses: 1, everyMs: 5000 },
@@ -36,7 +36,7 @@ function soundAlarms() {
   let timer = 0;
   watch(["status", "audio"], () => {
     const { audio, status } = state;
-    const tone = audio && status?.alarms.unacknowledged ? TONES[newLevel(status.alarms)] : null;
+    const tone = audio && status?.alarms.unacknowledged ? TONES[unacknowledgedLevel(status.alarms)] : null;
     if (tone === sounding) return;
     sounding = tone;
     clearInterval(timer);
@@ -51,7 +51,7 @@ export function mountSound() {
   /** @type {AudioContext | undefined} */
   let context;
 
-  // Browsers keep a page silent until it is touched, so the switch shows what can be heard, not what is wanted.
+  // Browsers block audio until the user interacts, so the switch shows whether sound is really on, not the preference.
   const publish = () => update({ audio: wanted && context?.state === "running" ? context : null });
   function follow() {
     // Otherwise an iPhone's silent switch mutes the alarm.

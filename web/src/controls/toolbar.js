@@ -2,7 +2,7 @@
 
 import { find, onClick } from "../dom.js";
 import { state, update, watch } from "../state.js";
-import { act } from "./access.js";
+import { performAction } from "./access.js";
 import { recall, remember } from "./preferences.js";
 
 /** @import { Link } from "../link.js" */
@@ -46,7 +46,7 @@ export function mountToolbar(link, display, togglePause) {
     state.status?.game?.playing ? togglePause() : update({ frozen: state.frozen ? null : new Date() }),
   );
   onClick("#save-picture", () => display.save());
-  onClick("#reset-all", () => act("api/channels/reset", {}, "All peaks were reset."));
+  onClick("#reset-all", () => performAction("api/channels/reset", {}, "All peaks were reset."));
   onClick("#show-keys", () => find("#keys", HTMLDialogElement).showModal());
   onClick("#show-panel", () => {
     update({ panel: !state.panel });
@@ -63,7 +63,7 @@ export function mountToolbar(link, display, togglePause) {
     Object.assign(find("#freeze"), { ariaLabel: label, title: `${label} (P)` });
     setPressed("#freeze", state.frozen || game?.paused);
   });
-  // On a narrow phone the header has two rows, and the screen takes what it leaves.
+  // The header wraps to two rows on a narrow phone, and the style sheet needs its height to size the screen.
   const header = find("header");
   new ResizeObserver(() => document.body.style.setProperty("--header", `${header.offsetHeight}px`)).observe(header);
 

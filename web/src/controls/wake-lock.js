@@ -1,13 +1,14 @@
-// A wall display must not go to sleep. Browsers offer this on HTTPS and on localhost only.
+// Holds a screen wake lock in screen-only mode, so that a wall display does not sleep. Browsers offer it on HTTPS and
+// localhost only.
 
 import { state, watch } from "../state.js";
 
 export function keepAwake() {
-  /** The lock, from the asking until it is refused or released. @type {Promise<WakeLockSentinel> | null} */
+  /** The lock, from when it is requested until it is refused or released. @type {Promise<WakeLockSentinel> | null} */
   let lock = null;
 
   function follow() {
-    const isWanted = state.alone && !document.hidden && "wakeLock" in navigator;
+    const isWanted = state.screenOnly && !document.hidden && "wakeLock" in navigator;
     if (!isWanted) {
       lock?.then((held) => held.release()).catch(() => {});
       lock = null;
@@ -18,7 +19,7 @@ export function keepAwake() {
     }
   }
 
-  watch(["alone"], follow);
-  // Safari grants it only during a gesture.
+  watch(["screenOnly"], follow);
+  // Safari grants the lock only during a user gesture.
   for (const type of ["visibilitychange", "click"]) document.addEventListener(type, follow);
 }

@@ -1,11 +1,12 @@
-// A line from left to right, kept as its top and bottom in each of many narrow slices.
+// One edge of a band, for raster.js: a polyline that runs from left to right, stored as its top and bottom in each
+// vertical slice. A slice is a fraction of a pixel wide, which gives horizontal anti-aliasing.
 
 export class Edge {
   #tops;
   #bottoms;
   #x = 0;
   #y = 0;
-  /** What `stroke` last found. */
+  /** The result of the last call of `stroke`. */
   top = 0;
   bottom = 0;
 
@@ -27,7 +28,7 @@ export class Edge {
   }
 
   /**
-   * @param {number} x In slices, and not left of the last.
+   * @param {number} x In slices. It must not be less than the previous point's.
    * @param {number} y
    */
   lineTo(x, y) {
@@ -46,10 +47,11 @@ export class Edge {
   }
 
   /**
-   * Finds the `top` and `bottom` of what a pen covers in one slice, and says whether it covers anything.
+   * Sets `top` and `bottom` to the vertical extent of the stroked line in one slice. Returns false if the line is
+   * absent there.
    * @param {number} slice
-   * @param {number} across The pen's width in slices.
-   * @param {number} radius Half of its height.
+   * @param {number} across The line's width in slices.
+   * @param {number} radius Half of the line's width, in pixels.
    */
   stroke(slice, across, radius) {
     const tops = this.#tops;

@@ -1,52 +1,53 @@
-// The History tab: joins the address, the requests and the plot.
+// The History tab. It connects the URL, the loader, the plot and the side panel, and redraws in an animation-frame
+// loop.
 
-import { act } from "../controls/access.js";
+import { performAction } from "../controls/access.js";
 import { find, showText } from "../dom.js";
 import { isLinked, state, update, watch } from "../state.js";
 import { mountGestures } from "./gestures.js";
 import { lanesOf } from "./lanes.js";
 import { Loader } from "./loader.js";
-import { completed, everything } from "./opening.js";
+import { withDefaults, wholeHistory } from "./defaults.js";
 import { mountChannelList, mountEventList, mountSelection } from "./panel.js";
-import { placeQuery, readPlace } from "./place.js";
+import { plotQuery, parsePlotQuery } from "./plot-view.js";
 import { Plot, legendPoint } from "./plot.js";
-import { Present } from "./present.js";
+import { DaemonClock } from "./daemon-clock.js";
 import { fetchCatalog } from "./requests.js";
 import { isSelecting, mountToolbar } from "./toolbar.js";
 import { Viewport } from "./viewport.js";
-import { describe } from "./words.js";
+import { formatPoint } from "./value-text.js";
 
 /** @import { Lane } from "./lanes.js" */
 /** @import { Scene } from "./plot.js" */
-/** @import { Catalog } from "./types.js" */
+/** @import { HistoryCatalog } from "../api-types.js" */
 
 const CATALOG_EVERY_MS = 3000;
 const PANEL_EVERY_MS = 150;
-/** Browsers limit how often an address may change. */
+/** URL updates are debounced by this, because browsers rate-limit them. */
 const ADDRESS_WAITS_MS = 350;
 
 class HistoryTab {
   #canvas = find("#plot canvas", HTMLCanvasElement);
   #plot = new Plot(this.#canvas);
-  #present = new Present();
+  #daemonClock = new DaemonClock();
   #viewport = new Viewport(
     () => ({
-      now: this.#playhead() ?? this.#present.now,
+      now: this.#playhead() ?? this.#daemonClock.now,
       last: this.#playhead() === null ? null : (this.#catalog?.last_ms ?? 0),
     }),
     () => this.#moved(),
   );
-  #loader = new Loader({ loaded: (now) => this.#heard(now), failed: (error) => this.#failed(error) });
+  #loader = new Loader({ loaded: (now) => this.#onResponse(now), failed: (error) => this.#failed(error) });
   #showToolbar = mountToolbar(
     this.#viewport,
     this.#canvas,
-    () => this.#catalog && this.#viewport.set(everything(this.#catalog)),
+    () => this.#catalog && this.#viewport.set(wholeHistory(this.#catalog)),
   );
   #showChannels = mountChannelList((name, isShown) => this.#choose(name, isShown));
   #showEvents = mountEventList();
   #showSelection = mountSelection();
 
-  /** @type {Catalog | null} */
+  /** @type {HistoryCatalog | null} */
   #catalog = null;
   /** @type {Lane[]} */
   #lanes = [];
@@ -54,14 +55,14 @@ class HistoryTab {
    * The channels that this viewer last plotted or watched.
    * @type {string[]}
    */
-  #familiar = [];
+  #recentChannels = [];
   /**
    * Where the pointer is, as a share of the plot's width.
    * @type {number | null}
    */
   #pointer = null;
   /**
-   * The address that the viewport stands for, or null while the tab is closed.
+   * The URL query that the viewport currently reflects, or null while the tab is closed.
    * @type {string | null}
    */
   #query = null;
@@ -75,11 +76,11 @@ class HistoryTab {
   constructor() {
     const viewport = this.#viewport;
     mountGestures(this.#canvas, this.#plot, {
-      pan: (shares) => viewport.pan(shares),
+      pan: (fractions) => viewport.pan(fractions),
       zoom: (factor, around) => viewport.zoom(factor, around),
-      point: (share) => this.#point(share),
-      select: (...shares) => this.#select(shares),
-      tap: (share) => this.#tap(share),
+      point: (fraction) => this.#point(fraction),
+      select: (...fractions) => this.#select(fractions),
+      tap: (fraction) => this.#tap(fraction),
       isSelecting,
     });
     new ResizeObserver(() => this.#measure()).observe(this.#canvas);
@@ -88,7 +89,7 @@ class HistoryTab {
     watch(["bench", "link"], () => (this.#isDirty = true));
     watch(["status"], () => {
       const watched = state.status?.gauges.map(({ channel }) => channel).slice(0, 4) ?? [];
-      if (watched.length > 0 && !this.#isComplete) this.#familiar = watched;
+      if (watched.length > 0 && !this.#isComplete) this.#recentChannels = watched;
     });
   }
 
@@ -101,7 +102,7 @@ class HistoryTab {
     clearTimeout(this.#timers.catalog);
     clearTimeout(this.#timers.address);
     if (query === null) return;
-    [this.#viewport.place, this.#isComplete, this.#pointer] = [readPlace(query), false, null];
+    [this.#viewport.view, this.#isComplete, this.#pointer] = [parsePlotQuery(query), false, null];
     void this.#loadCatalog(query);
     this.#frame();
   }
@@ -111,12 +112,12 @@ class HistoryTab {
     try {
       const catalog = await fetchCatalog();
       const isWaiting = !this.#isComplete && catalog.channels.length > 0;
-      const place = isWaiting && (await completed(this.#viewport.place, catalog, this.#familiar));
+      const view = isWaiting && (await withDefaults(this.#viewport.view, catalog, this.#recentChannels));
       this.#catalog = catalog;
-      if (!this.#isComplete || this.#viewport.place.channels?.length === 0) this.#heard(catalog.now_ms);
-      if (place && query === this.#query) {
+      if (!this.#isComplete || this.#viewport.view.channels?.length === 0) this.#onResponse(catalog.now_ms);
+      if (view && query === this.#query) {
         this.#isComplete = true;
-        this.#viewport.set(place);
+        this.#viewport.set(view);
       }
     } catch (error) {
       this.#failed(/** @type {Error} */ (error));
@@ -127,8 +128,8 @@ class HistoryTab {
   }
 
   /** @param {number} now */
-  #heard(now) {
-    this.#present.hear(now);
+  #onResponse(now) {
+    this.#daemonClock.synchronize(now);
     [this.#failure, this.#isDirty] = ["", true];
   }
 
@@ -139,10 +140,10 @@ class HistoryTab {
 
   #moved() {
     this.#isDirty = true;
-    this.#familiar = this.#viewport.place.channels ?? this.#familiar;
+    this.#recentChannels = this.#viewport.view.channels ?? this.#recentChannels;
     clearTimeout(this.#timers.address);
     this.#timers.address = setTimeout(() => {
-      this.#query = placeQuery(this.#viewport.place);
+      this.#query = plotQuery(this.#viewport.view);
       update({ plot: this.#query });
     }, ADDRESS_WAITS_MS);
   }
@@ -153,7 +154,7 @@ class HistoryTab {
     this.#draw();
   }
 
-  /** In a replay, the time that the bench is at. */
+  /** Returns the time of a replay's current position, or null outside a replay. */
   #playhead() {
     const [start, replay] = [this.#catalog?.start_ms, state.bench?.replay];
     return typeof start === "number" ? start + (replay?.position_ms ?? 0) : null;
@@ -161,38 +162,38 @@ class HistoryTab {
 
   /** @type {(name: string, isShown: boolean) => void} */
   #choose(name, isShown) {
-    const others = (this.#viewport.place.channels ?? []).filter((other) => other !== name);
+    const others = (this.#viewport.view.channels ?? []).filter((other) => other !== name);
     this.#viewport.set({ channels: isShown ? [...others, name] : others });
   }
 
-  /** @param {number | null} share */
-  #point(share) {
-    [this.#pointer, this.#isDirty] = [share, true];
+  /** @param {number | null} fraction */
+  #point(fraction) {
+    [this.#pointer, this.#isDirty] = [fraction, true];
   }
 
-  /** @param {number[]} shares */
-  #select(shares) {
-    const [from, to] = shares.sort((a, b) => a - b).map((share) => this.#viewport.timeAt(share));
-    // What is being measured must not slide away.
+  /** @param {number[]} fractions */
+  #select(fractions) {
+    const [from, to] = fractions.sort((a, b) => a - b).map((fraction) => this.#viewport.timeAt(fraction));
+    // Setting `end` stops following the present, so that the selection does not scroll away.
     this.#viewport.set({ selection: to - from >= 0.002 ? { from, to } : null, end: this.#viewport.shown.to });
   }
 
-  /** @param {number} share */
-  #tap(share) {
-    this.#point(share);
+  /** @param {number} fraction */
+  #tap(fraction) {
+    this.#point(fraction);
     const start = this.#catalog?.start_ms;
     if (typeof start !== "number" || !state.bench?.can_control) return;
-    const position_ms = Math.max(0, this.#viewport.timeAt(share) - start);
+    const position_ms = Math.max(0, this.#viewport.timeAt(fraction) - start);
     this.#viewport.set({ end: this.#viewport.shown.to });
-    void act("api/replay", { position_ms });
+    void performAction("api/replay", { position_ms });
   }
 
   #frame() {
     this.#timers.frame = requestAnimationFrame(() => this.#frame());
-    const { shown, place } = this.#viewport;
+    const { shown, view } = this.#viewport;
     const { width } = this.#plot.area;
-    if (this.#isComplete && place.channels?.length)
-      this.#loader.tend({ channels: place.channels, shown, pixels: width });
+    if (this.#isComplete && view.channels?.length)
+      this.#loader.update({ channels: view.channels, shown, pixels: width });
     const hasSlid = (Math.abs(shown.to - this.#drawnTo) / (shown.to - shown.from)) * width > 0.2;
     if (this.#isDirty || hasSlid) this.#draw();
     if (performance.now() - this.#panelAt > PANEL_EVERY_MS) this.#showPanel();
@@ -200,25 +201,25 @@ class HistoryTab {
 
   /** @returns {Scene} */
   #scene() {
-    const { shown, place } = this.#viewport;
+    const { shown, view } = this.#viewport;
     return {
       shown,
       lanes: this.#lanes,
-      happenings: this.#loader.happenings,
-      now: this.#catalog?.start_ms ? (this.#catalog.last_ms ?? 0) : this.#present.now,
-      isLive: place.end === null && this.#present.isHeard,
+      historyEvents: this.#loader.historyEvents,
+      now: this.#catalog?.start_ms ? (this.#catalog.last_ms ?? 0) : this.#daemonClock.now,
+      isLive: view.end === null && this.#daemonClock.isSynchronized,
       cursor: this.#pointer === null ? null : this.#viewport.timeAt(this.#pointer),
-      marked: place.at,
+      marked: view.at,
       playhead: this.#playhead(),
-      selection: place.selection,
+      selection: view.selection,
     };
   }
 
   #draw() {
-    const { shown, place } = this.#viewport;
-    const chosen = (this.#isComplete && place.channels) || [];
+    const { shown, view } = this.#viewport;
+    const chosen = (this.#isComplete && view.channels) || [];
     const loaded = chosen.flatMap((name) => this.#loader.series.filter(({ channel }) => channel.name === name));
-    const { lanes, isSettled } = lanesOf(loaded, place.lanes, shown, this.#lanes);
+    const { lanes, isSettled } = lanesOf(loaded, view.lanes, shown, this.#lanes);
     if (lanes.length !== this.#lanes.length) find("#plot").style.setProperty("--lanes", String(lanes.length));
     [this.#lanes, this.#isDirty, this.#drawnTo] = [lanes, !isSettled, shown.to];
     this.#plot.draw(this.#scene());
@@ -226,26 +227,28 @@ class HistoryTab {
 
   #showPanel() {
     this.#panelAt = performance.now();
-    const { shown, place } = this.#viewport;
-    const [scene, chosen] = [this.#scene(), place.channels ?? []];
+    const { shown, view } = this.#viewport;
+    const [scene, chosen] = [this.#scene(), view.channels ?? []];
     this.#showToolbar();
-    this.#showSelection(place.selection, chosen);
+    this.#showSelection(view.selection, chosen);
     showText(find("#plot-note"), this.#note());
     find("#plot").classList.toggle("failed", Boolean(this.#failure));
     if (!this.#catalog) return;
     const values = this.#loader.series.flatMap((series) => {
       const point = chosen.includes(series.channel.name) ? legendPoint(series, scene) : undefined;
-      return point === undefined ? [] : [/** @type {const} */ ([series.channel.name, describe(point, series.channel)])];
+      return point === undefined
+        ? []
+        : [/** @type {const} */ ([series.channel.name, formatPoint(point, series.channel)])];
     });
     this.#showChannels(this.#catalog, chosen, new Map(values));
-    this.#showEvents(this.#loader.happenings, shown, this.#catalog);
+    this.#showEvents(this.#loader.historyEvents, shown, this.#catalog);
   }
 
   #note() {
     if (!isLinked() && state.link !== "connecting") return "No link to Blockgauge. Nothing new is shown.";
     if (this.#failure) return this.#failure;
     if (this.#catalog?.channels.length === 0) return "Nothing has been measured yet. Every value will be kept here.";
-    return this.#viewport.place.channels?.length === 0 && "Choose a channel to plot.";
+    return this.#viewport.view.channels?.length === 0 && "Choose a channel to plot.";
   }
 }
 

@@ -1,10 +1,10 @@
-// Which traces share a scale, and how far each scale reaches.
+// Groups traces into lanes, which are stacked plots with one value scale each, and auto-ranges the scales.
 
 import { pointsIn } from "./series.js";
 import { logTicks, valueTicks } from "./ticks.js";
 
 /** @import { Point, Series } from "./series.js" */
-/** @import { Stretch } from "./types.js" */
+/** @import { TimeRange } from "./types.js" */
 /** @typedef {{ series: Series, color: number, points: Point[] }} Trace */
 
 /**
@@ -12,13 +12,17 @@ import { logTicks, valueTicks } from "./ticks.js";
  * @typedef {{ key: string, traces: Trace[], isLog: boolean, low: number, high: number, isEmpty: boolean }} Lane
  */
 
-/** A limit this near, in heights of the data, is brought into view. */
+/** A scale is extended to include a limit that is at most this far from the data, as a fraction of the data's range. */
 const LIMIT_REACH = 0.5;
-/** How much of its spare room a scale gives up in a frame. It grows at once, so that no spike is cut. */
+/**
+ * The fraction of its unused range that a scale gives up in each frame. It grows instantly, so that no spike is
+ * clipped.
+ */
 const SHRINKING = 0.2;
 
 /**
- * Channels without a unit may measure anything, so they stand apart unless asked.
+ * Returns a key that is equal for series that share a lane. Channels without a unit may measure anything, so by default
+ * each gets its own.
  * @param {Series} series
  * @param {string} arrangement
  */
@@ -31,8 +35,8 @@ function keyOf({ channel }, arrangement) {
 /**
  * @param {Series[]} all
  * @param {string} arrangement
- * @param {Stretch} shown
- * @param {Lane[]} before The lanes of the last frame, which these ease away from.
+ * @param {TimeRange} shown
+ * @param {Lane[]} before The previous frame's lanes, from which the scales shrink gradually.
  * @returns {{ lanes: Lane[], isSettled: boolean }}
  */
 export function lanesOf(all, arrangement, shown, before) {
@@ -58,6 +62,7 @@ export function lanesOf(all, arrangement, shown, before) {
 }
 
 /**
+ * Returns a lane whose scale fits its traces and any limits near them.
  * @param {string} key
  * @param {Trace[]} traces
  * @returns {Lane}
@@ -84,7 +89,7 @@ function fitted(key, traces) {
     const near = limits.filter((limit) => limit >= least && limit <= most);
     [low, high] = [Math.min(low, ...near), Math.max(high, ...near)];
   }
-  // Rounding outwards keeps a scale still while noise comes and goes.
+  // Round outwards to a coarse step, so that noise does not make the scale jitter.
   const grain = 2 ** Math.floor(Math.log2(high / 12 - low / 12));
   const outwards = (/** @type {number} */ grains) => Math.max(-1.7e308, Math.min(1.7e308, grains * grain));
   [low, high] = [outwards(Math.floor(low / grain - 0.4)), outwards(Math.ceil(high / grain + 0.4))];

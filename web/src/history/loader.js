@@ -1,27 +1,29 @@
-// Keeps the points around what is shown at hand, with one request at a time.
+// Loads and caches the points in and around the visible range, with one request in flight at a time.
 //
-// Columns lie on a fixed grid for each zoom, so a trace slides without shimmering, and following the present asks
-// only for the newest ones.
+// Columns lie on a fixed time grid for each zoom level. A trace therefore scrolls without shimmering, and following the
+// present needs only the newest columns.
 
-import { fetchColumns, fetchHappenings } from "./requests.js";
+import { fetchColumns, fetchEvents } from "./requests.js";
 import { seriesOf, withTail } from "./series.js";
 import { SECOND } from "./times.js";
 
 /** @import { Series } from "./series.js" */
-/** @import { Happenings, Stretch } from "./types.js" */
-/** @typedef {{ channels: string[], shown: Stretch, pixels: number }} Wanted */
-/** @typedef {Stretch & { key: string, column: number, askedAt: number, upTo: number }} Held */
+/** @import { HistoryEvents } from "../api-types.js" */
+/** @import { TimeRange } from "./types.js" */
+/** @typedef {{ channels: string[], shown: TimeRange, pixels: number }} LoadRequest */
+/** @typedef {TimeRange & { key: string, column: number, requestedAt: number, upTo: number }} LoadedRange */
 
 const MAX_COLUMNS = 4096;
-/** A sender's batch, or a slow link, can bring a sample this long after its time. */
+/** A batching sender or a slow link can deliver a sample this late, so this much of the tail is fetched again. */
 const LATE_MS = 1500;
-/** What is held is asked for again after this long: a replay may still be being read, and limits change. */
+/** The cache is reloaded after this long, because a replay may still be loading and limits can change. */
 const KEEP_MS = 10 * SECOND;
-const HAPPENINGS_EVERY_MS = 500;
+const EVENTS_EVERY_MS = 500;
 
 /**
- * A whole number of microseconds, and between 0.7 and 1 pixel where the limit on columns allows.
- * @param {Wanted} wanted
+ * Returns the width of a column in milliseconds: a whole number of microseconds, and 0.7 to 1 pixel unless that would
+ * exceed `MAX_COLUMNS`.
+ * @param {LoadRequest} wanted
  */
 function columnFor({ shown, pixels }) {
   const micros = ((shown.to - shown.from) * 1000) / Math.min(pixels, MAX_COLUMNS / 3);
@@ -31,13 +33,13 @@ function columnFor({ shown, pixels }) {
 export class Loader {
   /** @type {Series[]} */
   series = [];
-  /** @type {Happenings} */
-  happenings = { events: [], alarms: [], truncated: false };
-  /** @type {Held | null} */
-  #held = null;
+  /** @type {HistoryEvents} */
+  historyEvents = { events: [], alarms: [], truncated: false };
+  /** @type {LoadedRange | null} */
+  #cached = null;
   #isBusy = false;
-  #askedAt = 0;
-  #happeningsAt = 0;
+  #requestedAt = 0;
+  #eventsRequestedAt = 0;
   #retryAt = 0;
   #listener;
 
@@ -48,18 +50,18 @@ export class Loader {
 
   /** Whether anything has been loaded for these channels. */
   has(/** @type {string[]} */ channels) {
-    return this.#held?.key === channels.join("\n");
+    return this.#cached?.key === channels.join("\n");
   }
 
   /**
-   * Asks for whatever is missing or due. It is cheap enough to call for each frame.
-   * @param {Wanted} wanted
+   * Starts a request if data is missing or has expired. It is cheap enough to call in every frame.
+   * @param {LoadRequest} wanted
    */
-  tend(wanted) {
+  update(wanted) {
     const work = this.#isBusy || performance.now() < this.#retryAt ? null : this.#next(wanted);
     if (!work) return;
     this.#isBusy = true;
-    this.#askedAt = performance.now();
+    this.#requestedAt = performance.now();
     work
       .then(this.#listener.loaded, (error) => {
         this.#retryAt = performance.now() + SECOND;
@@ -68,54 +70,60 @@ export class Loader {
       .finally(() => (this.#isBusy = false));
   }
 
-  /** @param {Wanted} wanted */
+  /** @param {LoadRequest} wanted */
   #next(wanted) {
-    const [held, { shown }] = [this.#held, wanted];
+    const [cached, { shown }] = [this.#cached, wanted];
     const margin = (shown.to - shown.from) / 8;
-    const covers = held && held.from <= Math.max(0, shown.from - margin) && held.to >= shown.to + margin;
-    const fits = covers && this.has(wanted.channels) && held.column === columnFor(wanted);
-    if (!fits || performance.now() - held.askedAt > KEEP_MS) return this.#loadAll(wanted);
-    const pause = Math.min(SECOND, Math.max(50, held.column / 2));
-    const isOpen = held.to > held.upTo - LATE_MS && held.from < held.upTo + KEEP_MS;
-    return isOpen && performance.now() - this.#askedAt > pause ? this.#loadTail(wanted, held) : null;
+    const covers = cached && cached.from <= Math.max(0, shown.from - margin) && cached.to >= shown.to + margin;
+    const fits = covers && this.has(wanted.channels) && cached.column === columnFor(wanted);
+    if (!fits || performance.now() - cached.requestedAt > KEEP_MS) return this.#loadAll(wanted);
+    const pause = Math.min(SECOND, Math.max(50, cached.column / 2));
+    const isOpen = cached.to > cached.upTo - LATE_MS && cached.from < cached.upTo + KEEP_MS;
+    return isOpen && performance.now() - this.#requestedAt > pause ? this.#loadTail(wanted, cached) : null;
   }
 
-  /** @param {Wanted} wanted */
+  /** @param {LoadRequest} wanted */
   async #loadAll(wanted) {
     const { shown, channels } = wanted;
     const [column, margin] = [columnFor(wanted), (shown.to - shown.from) / 2];
     const first = Math.floor(Math.max(0, shown.from - margin) / column);
     const columns = Math.min(MAX_COLUMNS, Math.ceil((shown.to + margin) / column) - first);
-    const stretch = { from: first * column, to: (first + columns) * column };
-    const [answer] = await Promise.all([fetchColumns(stretch, channels, columns), this.#loadHappenings(stretch)]);
-    this.series = answer.channels.map((channel) => seriesOf(answer, channel));
-    this.#held = { ...stretch, key: channels.join("\n"), column, askedAt: this.#askedAt, upTo: answer.now_ms };
-    return answer.now_ms;
+    const range = { from: first * column, to: (first + columns) * column };
+    const [response] = await Promise.all([fetchColumns(range, channels, columns), this.#loadEvents(range)]);
+    this.series = response.channels.map((channel) => seriesOf(response, channel));
+    this.#cached = {
+      ...range,
+      key: channels.join("\n"),
+      column,
+      requestedAt: this.#requestedAt,
+      upTo: response.now_ms,
+    };
+    return response.now_ms;
   }
 
   /**
-   * @param {Wanted} wanted
-   * @param {Held} held
+   * @param {LoadRequest} wanted
+   * @param {LoadedRange} cached
    */
-  async #loadTail({ channels }, held) {
-    const { column, upTo } = held;
-    const first = Math.floor(Math.max(held.from + column / 2, upTo - LATE_MS) / column);
-    const reach = upTo + (performance.now() - this.#askedAt) + column;
-    const columns = Math.max(1, Math.round(Math.min(held.to, reach + LATE_MS) / column) - first);
-    const stretch = { from: first * column, to: (first + columns) * column };
-    const areDue = performance.now() - this.#happeningsAt > HAPPENINGS_EVERY_MS;
-    const [answer] = await Promise.all([
-      fetchColumns(stretch, channels, columns),
-      areDue && this.#loadHappenings(held),
+  async #loadTail({ channels }, cached) {
+    const { column, upTo } = cached;
+    const first = Math.floor(Math.max(cached.from + column / 2, upTo - LATE_MS) / column);
+    const reach = upTo + (performance.now() - this.#requestedAt) + column;
+    const columns = Math.max(1, Math.round(Math.min(cached.to, reach + LATE_MS) / column) - first);
+    const range = { from: first * column, to: (first + columns) * column };
+    const needsEvents = performance.now() - this.#eventsRequestedAt > EVENTS_EVERY_MS;
+    const [response] = await Promise.all([
+      fetchColumns(range, channels, columns),
+      needsEvents && this.#loadEvents(cached),
     ]);
-    this.series = this.series.map((old, index) => withTail(old, seriesOf(answer, answer.channels[index]), stretch));
-    held.upTo = answer.now_ms;
-    return answer.now_ms;
+    this.series = this.series.map((old, index) => withTail(old, seriesOf(response, response.channels[index]), range));
+    cached.upTo = response.now_ms;
+    return response.now_ms;
   }
 
-  /** @param {Stretch} stretch */
-  async #loadHappenings(stretch) {
-    this.#happeningsAt = performance.now();
-    this.happenings = await fetchHappenings(stretch);
+  /** @param {TimeRange} range */
+  async #loadEvents(range) {
+    this.#eventsRequestedAt = performance.now();
+    this.historyEvents = await fetchEvents(range);
   }
 }

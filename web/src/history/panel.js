@@ -1,16 +1,17 @@
-// Beside the plot: the figures of a selection, the channels to choose from, and what happened in view.
+// The panel beside the plot: statistics of the selection, the channel chooser, and the events in the visible range.
 
 import { find, keyedList, make, setText, showText } from "../dom.js";
-import { number, tally } from "../format.js";
-import { folded, worst } from "./folding.js";
-import { MAX_CHANNELS, addressOfMoment } from "./place.js";
+import { number, formatCount } from "../format.js";
+import { groupEvents, mostSevere } from "./event-groups.js";
+import { MAX_CHANNELS, addressOfMoment } from "./plot-view.js";
 import { TRACE_COLORS } from "./plot.js";
 import { fetchColumns } from "./requests.js";
-import { clock, day, lasting } from "./times.js";
-import { amount } from "./words.js";
+import { formatTime, formatDay, formatDuration } from "./times.js";
+import { formatValue } from "./value-text.js";
 
-/** @import { Catalog, Columns, Happenings, Stretch } from "./types.js" */
-/** @import { Folded } from "./folding.js" */
+/** @import { HistoryCatalog, ChannelPlot, HistoryEvents } from "../api-types.js" */
+/** @import { TimeRange } from "./types.js" */
+/** @import { EventGroup } from "./event-groups.js" */
 /** @typedef {{ name: string, label: string, color: number, value: string, isFull: boolean }} Row */
 
 const CHANNELS_LISTED = 60;
@@ -21,7 +22,7 @@ const paint = (element, color) => element.style.setProperty("--trace", `var(--tr
 
 /**
  * @param {(name: string, isShown: boolean) => void} choose
- * @returns {(catalog: Catalog, chosen: string[], values: Map<string, string>) => void}
+ * @returns {(catalog: HistoryCatalog, chosen: string[], values: Map<string, string>) => void}
  */
 export function mountChannelList(choose) {
   const filter = find("#plot-filter", HTMLInputElement);
@@ -66,28 +67,28 @@ export function mountChannelList(choose) {
     filter.hidden = labels.size <= 12;
     showText(
       find("#plot-more"),
-      listed.length < fitting.length && `And ${tally(fitting.length - listed.length)} more: use the filter.`,
+      listed.length < fitting.length && `And ${formatCount(fitting.length - listed.length)} more: use the filter.`,
     );
   };
 }
 
-/** @returns {(happenings: Happenings, shown: Stretch, catalog: Catalog) => void} */
+/** @returns {(historyEvents: HistoryEvents, shown: TimeRange, catalog: HistoryCatalog) => void} */
 export function mountEventList() {
-  /** @type {Catalog["channels"]} */
+  /** @type {HistoryCatalog["channels"]} */
   let channels = [];
   let isOneDay = true;
-  const keyOf = (/** @type {Folded} */ event) =>
+  const keyOf = (/** @type {EventGroup} */ event) =>
     [event.time_ms, event.kind, event.level, event.channel, event.name, event.count, isOneDay].join(" ");
   const show = keyedList(find("#plot-events"), keyOf, ({ time_ms, kind, channel, level, value, name, count }) => {
     const { label, unit } = channels.find((known) => known.name === channel) ?? {};
     const tripped = [level, ...(value === null ? [] : ["at", number(value), unit])].filter(Boolean).join(" ");
     const words = kind === "command" ? `Sent ${name} ${value ?? ""}`.trimEnd() : `${label ?? channel}: ${tripped}`;
-    const date = isOneDay ? "" : `${day(time_ms)} `;
+    const date = isOneDay ? "" : `${formatDay(time_ms)} `;
     const link = make(
       "a",
       { href: addressOfMoment(channel, time_ms) },
-      make("time", {}, date + clock(time_ms, 1000)),
-      make("span", {}, count > 1 ? `${words}, and ${tally(count - 1)} more` : words),
+      make("time", {}, date + formatTime(time_ms, 1000)),
+      make("span", {}, count > 1 ? `${words}, and ${formatCount(count - 1)} more` : words),
     );
     return { element: make("li", { className: kind === "trip" ? (level ?? "") : "" }, link) };
   });
@@ -96,38 +97,40 @@ export function mountEventList() {
     const inView = events.filter(
       ({ time_ms, kind }) => time_ms >= from && time_ms <= to && ["trip", "command"].includes(kind),
     );
-    isOneDay = day(from) === day(to);
-    const listed = folded(inView, (to - from) / 50);
-    show(worst(listed, EVENTS_LISTED));
+    isOneDay = formatDay(from) === formatDay(to);
+    const listed = groupEvents(inView, (to - from) / 50);
+    show(mostSevere(listed, EVENTS_LISTED));
     find("#plot-events-title").hidden = inView.length === 0;
     find("#plot-events-more").hidden = !truncated && listed.length <= EVENTS_LISTED;
   };
 }
 
-/** @returns {(selection: Stretch | null, channels: string[]) => void} */
+/** @returns {(selection: TimeRange | null, channels: string[]) => void} */
 export function mountSelection() {
   const rows = find("#selection-rows");
   let asked = "";
   let timer = 0;
-  /** @type {(selection: Stretch, channels: string[], key: string) => Promise<void>} */
+  /** @type {(selection: TimeRange, channels: string[], key: string) => Promise<void>} */
   async function load(selection, channels, key) {
     const edge = (/** @type {number} */ time) => fetchColumns({ from: time, to: time + 0.001 }, channels, 1);
-    const answers = await Promise.all([
+    const responses = await Promise.all([
       fetchColumns(selection, channels, 1),
       edge(selection.from),
       edge(selection.to),
     ]).catch(() => null);
     if (key !== asked) return;
-    if (!answers) return void (asked = "");
-    const [whole, ...edges] = answers;
+    if (!responses) return void (asked = "");
+    const [whole, ...edges] = responses;
     const cells = (/** @type {string[]} */ texts) => texts.map((text) => make("td", {}, text));
     const made = whole.channels.flatMap((channel, index) => {
-      const [start, end] = edges.map((answer) => valueAt(answer.channels[index], answer.from_ms));
+      const [start, end] = edges.map((response) => valueAt(response.channels[index], response.from_ms));
       const change = start === null || end === null ? null : end - start;
       const title = [channel.label ?? channel.name, channel.unit && `(${channel.unit})`].filter(Boolean).join(" ");
       const heading = make("th", { colSpan: 4, scope: "rowgroup" }, title);
       paint(heading, index);
-      const figures = [change, channel.min[0], channel.max[0], channel.mean].map((value) => amount(value, channel));
+      const figures = [change, channel.min[0], channel.max[0], channel.mean].map((value) =>
+        formatValue(value, channel),
+      );
       return [
         make("tr", {}, heading),
         make("tr", {}, ...cells([(change ?? 0) > 0 ? `+${figures[0]}` : figures[0], ...figures.slice(1)])),
@@ -143,15 +146,15 @@ export function mountSelection() {
     clearTimeout(timer);
     find("#selection").hidden = !selection;
     if (!selection) return rows.replaceChildren();
-    setText(find("#selection-title"), `Selected: ${lasting(selection.to - selection.from)}`);
+    setText(find("#selection-title"), `Selected: ${formatDuration(selection.to - selection.from)}`);
     rows.ariaBusy = "true";
     if (channels.length > 0) timer = setTimeout(() => load(selection, channels, key), 80);
   };
 }
 
 /**
- * The sample nearest to `time`, unless that lies in a gap.
- * @param {Columns} channel The answer for that very microsecond.
+ * Returns the value of the sample nearest to `time`, or null if `time` lies in a gap.
+ * @param {ChannelPlot} channel The response for the single microsecond at `time`.
  * @param {number} time
  */
 function valueAt({ min, before, after, gap_ms }, time) {

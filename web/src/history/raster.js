@@ -1,22 +1,23 @@
-// Turns bands into anti-aliased pixels, one column at a time.
+// A software rasteriser that draws min/max bands as anti-aliased pixels, one column at a time.
 //
-// Without a GPU a canvas takes 17 ms to fill and stroke eight paths of a point a pixel. A band only ever runs from left
-// to right, which allows this far cheaper way.
+// Without a GPU, a canvas takes 17 ms to fill and stroke eight paths with a point for each pixel. A band always runs
+// from
+// left to right, which allows this much cheaper method.
 
 import { Edge } from "./edge.js";
 
-/** How much of its colour a band has between its edges. */
+/** The opacity of a band between its two edges. */
 const INSIDE = 0.38;
 
 export class Raster {
   /** RGBA, as in an `ImageData`. */
   bytes;
-  /** The next band's edges. Their x is in slices, and their y in pixels. */
+  /** The edges of the next band to paint. Their x is in slices, and their y in pixels. */
   upper;
   lower;
-  /** The same, a pixel at a time, with red in the low byte. */
+  /** `bytes` viewed as one word for each pixel, with red in the low byte. */
   #words;
-  /** For each row of the column in hand, how much more of it is covered than of the row above. */
+  /** The current column's coverage as differences: each entry is a row's coverage minus that of the row above. */
   #steps;
 
   /**
@@ -43,7 +44,8 @@ export class Raster {
   }
 
   /**
-   * Lays the band between the edges over what is there, and clears the edges. `upper` alone gives a line.
+   * Composites the band between the two edges over the image, and clears the edges. With only `upper` set it draws a
+   * line.
    * @param {string} color As `#rrggbb`.
    * @param {number} lineWidth In pixels.
    */
@@ -107,15 +109,15 @@ export class Raster {
 }
 
 /**
- * One colour laid over a pixel that may itself be translucent.
+ * Alpha-composites a colour over a pixel that may itself be translucent (the Porter-Duff "over" operator).
  * @type {(rgb: number, alpha: number, under: number) => number}
  */
 function over(rgb, alpha, under) {
   if (alpha === 0) return under;
   if (under === 0) return rgb | (alpha << 24);
   const total = alpha + ((under >>> 24) * (255 - alpha)) / 255;
-  const share = ((256 * alpha) / total) | 0;
-  const redAndBlue = (((rgb & 0xff00ff) * share + (under & 0xff00ff) * (256 - share)) >>> 8) & 0xff00ff;
-  const green = (((rgb & 0xff00) * share + (under & 0xff00) * (256 - share)) >>> 8) & 0xff00;
+  const fraction = ((256 * alpha) / total) | 0;
+  const redAndBlue = (((rgb & 0xff00ff) * fraction + (under & 0xff00ff) * (256 - fraction)) >>> 8) & 0xff00ff;
+  const green = (((rgb & 0xff00) * fraction + (under & 0xff00) * (256 - fraction)) >>> 8) & 0xff00;
   return redAndBlue | green | (total << 24);
 }

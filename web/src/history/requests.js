@@ -1,12 +1,13 @@
-// The history's routes.
+// Requests to the `api/history` routes.
 
 import { request } from "../api.js";
 import { rfc3339 } from "./times.js";
 
-/** @import { Answer, Catalog, Happenings, Stretch } from "./types.js" */
+/** @import { HistoryPlot, HistoryCatalog, HistoryEvents } from "../api-types.js" */
+/** @import { TimeRange } from "./types.js" */
 
 /**
- * @param {Stretch} stretch
+ * @param {TimeRange} range
  * @param {string[]} [channels]
  */
 export function queryOf({ from, to }, channels = []) {
@@ -19,12 +20,12 @@ export function queryOf({ from, to }, channels = []) {
 
 const json = async (/** @type {string} */ path) => (await request(path)).json();
 
-/** @type {() => Promise<Catalog>} */
+/** @type {() => Promise<HistoryCatalog>} */
 export const fetchCatalog = () => json("api/history/channels");
 
-/** @type {(stretch: Stretch, channels: string[], columns: number) => Promise<Answer>} */
-export const fetchColumns = (stretch, channels, columns) =>
-  json(`api/history?${queryOf(stretch, channels)}&columns=${columns}`);
+/** @type {(range: TimeRange, channels: string[], columns: number) => Promise<HistoryPlot>} */
+export const fetchColumns = (range, channels, columns) =>
+  json(`api/history?${queryOf(range, channels)}&columns=${columns}`);
 
-/** @type {(stretch: Stretch) => Promise<Happenings>} */
-export const fetchHappenings = (stretch) => json(`api/history/events?${queryOf(stretch)}`);
+/** @type {(range: TimeRange) => Promise<HistoryEvents>} */
+export const fetchEvents = (range) => json(`api/history/events?${queryOf(range)}`);

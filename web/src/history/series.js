@@ -1,6 +1,7 @@
-// One channel's points: single samples where they are few, and otherwise each column's lowest and highest.
+// One channel's loaded points: single samples where they are sparse, and otherwise each column's minimum and maximum.
 
-/** @import { Answer, Columns, Stretch } from "./types.js" */
+/** @import { HistoryPlot, ChannelPlot } from "../api-types.js" */
+/** @import { TimeRange } from "./types.js" */
 
 /**
  * A point whose values are NaN is a fault, and breaks the line. `width` is 0 for a single sample.
@@ -9,10 +10,10 @@
 
 /**
  * @typedef {object} Series
- * @property {Columns} channel
- * @property {Point[]} points In the order of time.
- * @property {Stretch[]} faults
- * @property {Stretch[]} thinned
+ * @property {ChannelPlot} channel
+ * @property {Point[]} points Sorted by time.
+ * @property {TimeRange[]} faults
+ * @property {TimeRange[]} thinned
  * @property {number} gap Points further apart than this are not joined.
  */
 
@@ -20,15 +21,15 @@
 const sample = (time, value) => ({ time, low: value ?? NaN, high: value ?? NaN, width: 0 });
 
 /**
- * @param {Answer} answer
- * @param {Columns} channel
+ * @param {HistoryPlot} response
+ * @param {ChannelPlot} channel
  * @returns {Series}
  */
-export function seriesOf(answer, channel) {
+export function seriesOf(response, channel) {
   const { samples, min, max, before, after } = channel;
-  const width = (answer.to_ms - answer.from_ms) / min.length;
+  const width = (response.to_ms - response.from_ms) / min.length;
   const column = (/** @type {number} */ index) => {
-    const from = answer.from_ms + index * width;
+    const from = response.from_ms + index * width;
     return { from, to: from + width };
   };
   const faulty = new Set(channel.faults);
@@ -54,17 +55,18 @@ export function seriesOf(answer, channel) {
 }
 
 /**
- * `old`, with `tail` in place of one stretch. A replay has points beyond it.
+ * Returns `old` with the points in one time range replaced by those of `tail`. In a replay there are also points after
+ * that range.
  * @param {Series} old
  * @param {Series} tail
- * @param {Stretch} stretch
+ * @param {TimeRange} range
  * @returns {Series}
  */
 export function withTail(old, tail, { from, to }) {
-  /** @type {(key: "faults" | "thinned") => Stretch[]} */
-  const joined = (key) => [...old[key].filter((stretch) => stretch.from < from || stretch.from >= to), ...tail[key]];
+  /** @type {(key: "faults" | "thinned") => TimeRange[]} */
+  const joined = (key) => [...old[key].filter((range) => range.from < from || range.from >= to), ...tail[key]];
   const [kept, later] = [old.points.slice(0, firstFrom(old.points, from)), old.points.slice(firstFrom(old.points, to))];
-  // The tail's neighbours on each side stand in only where nothing else is known.
+  // The tail includes one neighbouring sample on each side, which is used only if `old` has no points on that side.
   const fresh = tail.points.slice(
     kept.length > 0 ? firstFrom(tail.points, from) : 0,
     later.length > 0 ? firstFrom(tail.points, to) : undefined,
@@ -74,13 +76,13 @@ export function withTail(old, tail, { from, to }) {
     points: kept.concat(fresh, later),
     faults: joined("faults"),
     thinned: joined("thinned"),
-    // A short tail says less about the channel's pace.
+    // Keep the old gap threshold, because a short tail gives a poor estimate of the sample rate.
     gap: kept.length + later.length > 2 ? old.gap : tail.gap,
   };
 }
 
 /**
- * The index of the first point at or after `time`.
+ * Returns the index of the first point at or after `time`, by binary search.
  * @param {Point[]} points
  * @param {number} time
  */
@@ -100,9 +102,9 @@ export const areJoined = (series, earlier, later) =>
   !Number.isNaN(earlier.low + later.low);
 
 /**
- * The points within `stretch`, with the neighbour on each side that a line runs to.
+ * Returns the points in a time range, plus the neighbour on each side if a line runs to it.
  * @param {Series} series
- * @param {Stretch} stretch
+ * @param {TimeRange} range
  */
 export function pointsIn(series, { from, to }) {
   const { points } = series;
@@ -113,7 +115,7 @@ export function pointsIn(series, { from, to }) {
 }
 
 /**
- * The point nearest to `time`, unless that lies in a gap and over `reach` from any.
+ * Returns the point nearest to `time`, or null if `time` is in a gap and more than `reach` from any point.
  * @param {Series} series
  * @param {number} time
  * @param {number} reach
@@ -127,7 +129,7 @@ export function pointAt(series, time, reach) {
 }
 
 /**
- * The last point up to `time`, if it is still fresh then.
+ * Returns the last point before `time`, or null if it would be stale by then.
  * @param {Series} series
  * @param {number} time
  */

@@ -1,8 +1,8 @@
-// Round places on the two axes, and their labels.
+// Chooses round tick positions and their labels for the time axis and the value axes.
 
-import { DAY, HOUR, MINUTE, SECOND, clock, day } from "./times.js";
+import { DAY, HOUR, MINUTE, SECOND, formatTime, formatDay } from "./times.js";
 
-/** @import { Stretch } from "./types.js" */
+/** @import { TimeRange } from "./types.js" */
 /** @typedef {{ at: number, label: string }} Tick */
 
 const CLOCK_STEPS = [
@@ -12,7 +12,7 @@ const CLOCK_STEPS = [
 ].sort((a, b) => a - b);
 
 /**
- * 1, 2 or 5 times a power of ten, and at least `least`.
+ * Returns the smallest step of the form 1, 2 or 5 times a power of ten that is at least `least`.
  * @param {number} least
  */
 function roundStep(least) {
@@ -28,8 +28,8 @@ function multiples(low, high, step) {
 }
 
 /**
- * Round local times whose labels fit `width` pixels.
- * @param {Stretch} stretch
+ * Returns ticks at round local times, spaced so that their labels fit in `width` pixels.
+ * @param {TimeRange} range
  * @param {number} width
  * @returns {Tick[]}
  */
@@ -38,24 +38,27 @@ export function timeTicks({ from, to }, width) {
   const least = (span / width) * (span < 5 ? 135 : span < 10 * SECOND ? 110 : 80);
   const step = least < SECOND ? roundStep(least) : (CLOCK_STEPS.find((step) => step >= least) ?? roundStep(least));
   const offset = (/** @type {number} */ time) => new Date(time).getTimezoneOffset() * MINUTE;
-  // Steps within an hour suit every zone's clock as it is at the start; longer ones must follow summer time.
+  // Steps of up to an hour can use the UTC offset at the start. Longer ones must follow daylight saving time.
   const shift = offset(from);
   const local = multiples(from - shift - (step > HOUR ? HOUR : 0), to - shift + (step > HOUR ? HOUR : 0), step);
   const times = local.map((time) => time + (step > HOUR ? offset(time + shift) : shift));
   return times
     .filter((at) => at >= from && at <= to)
-    .map((at) => ({ at, label: step >= MINUTE && clock(at, step) === "00:00" ? day(at) : clock(at, step) }));
+    .map((at) => ({
+      at,
+      label: step >= MINUTE && formatTime(at, step) === "00:00" ? formatDay(at) : formatTime(at, step),
+    }));
 }
 
 /**
- * About `count` round values, and at least the two that it takes to show a scale.
+ * Returns about `count` ticks at round values, and at least two, since one does not show a scale.
  * @param {number} low
  * @param {number} high
  * @param {number} count
  * @returns {Tick[]}
  */
 export function valueTicks(low, high, count) {
-  const steps = [0.8, 0.4, 0.2].map((share) => roundStep((high / count - low / count) * share));
+  const steps = [0.8, 0.4, 0.2].map((fraction) => roundStep((high / count - low / count) * fraction));
   const step = steps.find((step) => multiples(low, high, step).length >= 2) ?? steps[0];
   const size = Math.max(Math.abs(low), Math.abs(high));
   const power = (/** @type {number} */ value) => Math.floor(Math.log10(value) + 1e-9);
@@ -69,7 +72,7 @@ export function valueTicks(low, high, count) {
 }
 
 /**
- * The same for a logarithmic axis. `low`, `high` and each tick's place are logarithms.
+ * Returns ticks for a logarithmic axis. `low`, `high` and each tick's position are base-10 logarithms.
  * @param {number} low
  * @param {number} high
  * @param {number} count

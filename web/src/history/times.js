@@ -1,4 +1,4 @@
-// Times to the microsecond, as text.
+// Parses and formats times and durations. A time is Unix milliseconds, with microseconds in the fraction.
 
 export const [SECOND, MINUTE, HOUR, DAY] = [1000, 60_000, 3_600_000, 86_400_000];
 
@@ -6,7 +6,7 @@ export const [SECOND, MINUTE, HOUR, DAY] = [1000, 60_000, 3_600_000, 86_400_000]
 const UNITS = { d: DAY, h: HOUR, m: MINUTE, s: SECOND, ms: 1, us: 0.001 };
 
 /**
- * The whole seconds, and the six digits after them.
+ * Splits a time into a `Date` of whole seconds and the six digits of its microseconds.
  * @param {number} time
  * @returns {[Date, string]}
  */
@@ -23,7 +23,7 @@ export function rfc3339(time) {
 }
 
 /**
- * Reads RFC 3339. A `Date` alone would drop the microseconds.
+ * Parses RFC 3339. `Date.parse` alone would drop the microseconds.
  * @param {string | null} text
  */
 export function parseTime(text) {
@@ -33,7 +33,7 @@ export function parseTime(text) {
 }
 
 /**
- * A length of time as an address has it, such as `10m`.
+ * Formats a duration for a URL, such as `10m`.
  * @param {number} ms
  */
 export function spanText(ms) {
@@ -49,10 +49,10 @@ export function parseAgo(text) {
 }
 
 /**
- * A length of time for a person, to three or four digits.
+ * Formats a duration for display, to three or four significant digits.
  * @param {number} ms
  */
-export function lasting(ms) {
+export function formatDuration(ms) {
   const short = (/** @type {number} */ value) => Number(value.toPrecision(4));
   /** @type {(large: number, small: number, names: [string, string]) => string} */
   const inTwo = (large, small, names) => {
@@ -68,11 +68,11 @@ export function lasting(ms) {
 }
 
 /**
- * The local time of day, with the digits that tell apart times `step` apart.
+ * Formats the local time of day, with enough digits to distinguish times that are `step` apart.
  * @param {number} time
  * @param {number} step
  */
-export function clock(time, step) {
+export function formatTime(time, step) {
   const [date, fraction] = split(time);
   const parts = [date.getHours(), date.getMinutes(), ...(step < MINUTE ? [date.getSeconds()] : [])];
   const digits = Math.min(6, Math.ceil(3 - Math.log10(step) - 1e-9));
@@ -83,6 +83,6 @@ export function clock(time, step) {
 const DAYS = new Intl.DateTimeFormat([], { weekday: "short", day: "numeric", month: "short" });
 
 /** @param {number} time */
-export function day(time) {
+export function formatDay(time) {
   return DAYS.format(time);
 }

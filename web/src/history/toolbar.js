@@ -1,11 +1,11 @@
-// The buttons under the plot, and their keys.
+// The buttons under the plot, and their keyboard shortcuts.
 
 import { download, find, make, onClick } from "../dom.js";
 import { fileName } from "../format.js";
 import { state } from "../state.js";
-import { usableSpan } from "./place.js";
+import { clampSpan } from "./plot-view.js";
 import { queryOf } from "./requests.js";
-import { DAY, HOUR, MINUTE, SECOND, lasting } from "./times.js";
+import { DAY, HOUR, MINUTE, SECOND, formatDuration } from "./times.js";
 
 /** @import { Viewport } from "./viewport.js" */
 
@@ -21,25 +21,24 @@ export const isSelecting = () => find("#plot-select").getAttribute("aria-pressed
  * @param {Viewport} viewport
  * @param {HTMLCanvasElement} canvas
  * @param {() => void} showAll
- * @returns {() => void} Brings the buttons up to date.
+ * @returns {() => void} A function that updates the buttons from the viewport.
  */
 export function mountToolbar(viewport, canvas, showAll) {
-  const spans = SPANS.map((span) => make("button", { onclick: () => viewport.setSpan(span) }, lasting(span)));
+  const spans = SPANS.map((span) => make("button", { onclick: () => viewport.setSpan(span) }, formatDuration(span)));
   find("#plot-spans").append(...spans, make("button", { onclick: showAll }, "All"));
   const [lanes, time] = [find("#plot-lanes", HTMLSelectElement), find("#plot-time", HTMLInputElement)];
   const csv = find("#plot-csv", HTMLAnchorElement);
 
-  const follow = () => viewport.set({ end: viewport.place.end === null ? viewport.shown.to : null });
+  const follow = () => viewport.set({ end: viewport.view.end === null ? viewport.shown.to : null });
   const savePicture = () =>
     canvas.toBlob((blob) => blob && download(fileName("png", new Date(viewport.shown.to)), blob));
   function zoomToSelection() {
-    const { selection } = viewport.place;
-    if (selection)
-      viewport.set({ span: usableSpan(selection.to - selection.from), end: selection.to, selection: null });
+    const { selection } = viewport.view;
+    if (selection) viewport.set({ span: clampSpan(selection.to - selection.from), end: selection.to, selection: null });
     press("#plot-select", false);
   }
   function aimCsv() {
-    csv.href = `api/history.csv?${queryOf(viewport.shown, viewport.place.channels ?? [])}`;
+    csv.href = `api/history.csv?${queryOf(viewport.shown, viewport.view.channels ?? [])}`;
     csv.download = fileName("csv", new Date(viewport.shown.to));
   }
 
@@ -52,7 +51,7 @@ export function mountToolbar(viewport, canvas, showAll) {
   lanes.addEventListener("change", () => viewport.set({ lanes: lanes.value }));
   time.addEventListener("change", () => {
     const at = new Date(time.value).getTime();
-    // A year that is half typed is a valid date too.
+    // A half-typed year such as 0002 is a valid date too, so ignore times before 1970.
     if (!(at > 0)) return;
     const span = Math.min(viewport.span, 10 * MINUTE);
     viewport.set({ at });
@@ -63,14 +62,14 @@ export function mountToolbar(viewport, canvas, showAll) {
   const keys = {
     ArrowLeft: () => viewport.pan(-0.2),
     ArrowRight: () => viewport.pan(0.2),
-    "+": () => viewport.zoom(0.5, viewport.place.end === null ? 1 : 0.5),
+    "+": () => viewport.zoom(0.5, viewport.view.end === null ? 1 : 0.5),
     "-": () => viewport.zoom(2, 0.5),
     Home: showAll,
     End: () => viewport.set({ end: null }),
     p: follow,
     s: savePicture,
     z: zoomToSelection,
-    // No alarm is shown here, so none may be acknowledged.
+    // Disable the Acknowledge shortcut, because this tab does not show the alarms that it would acknowledge.
     a: () => {},
   };
   keys["="] = keys["+"];
@@ -78,7 +77,7 @@ export function mountToolbar(viewport, canvas, showAll) {
   function onKey(event) {
     if (state.plot === null || event.ctrlKey || event.metaKey || event.altKey) return;
     if (event.target instanceof Element && event.target.closest("input:not([type=checkbox]), select, dialog")) return;
-    const clears = event.key === "Escape" && viewport.place.selection;
+    const clears = event.key === "Escape" && viewport.view.selection;
     const action = clears
       ? () => viewport.set({ selection: null })
       : (keys[event.key] ?? keys[event.key.toLowerCase()]);
@@ -89,15 +88,15 @@ export function mountToolbar(viewport, canvas, showAll) {
   document.addEventListener("keydown", onKey, { capture: true });
 
   return () => {
-    const { place } = viewport;
+    const { view } = viewport;
     for (const [index, button] of spans.entries()) {
       button.setAttribute("aria-pressed", String(Math.abs(viewport.span / SPANS[index] - 1) < 1e-3));
     }
-    press("#plot-follow", place.end === null);
-    lanes.value = place.lanes;
+    press("#plot-follow", view.end === null);
+    lanes.value = view.lanes;
     aimCsv();
     if (document.activeElement === time) return;
-    const middle = new Date(viewport.timeAt(place.end === null ? 1 : 0.5));
+    const middle = new Date(viewport.timeAt(view.end === null ? 1 : 0.5));
     time.value = new Date(middle.getTime() - middle.getTimezoneOffset() * MINUTE).toISOString().slice(0, 16);
   };
 }

@@ -1,117 +1,120 @@
-// Draws a lane's lines: each a band from lowest to highest that narrows to a line, and then shows its samples.
+// Draws a lane's traces. A trace is a min/max band, which narrows to a line as the user zooms in and then gets a dot
+// for each sample.
 
 import { Raster } from "./raster.js";
 import { areJoined } from "./series.js";
 
 /** @import { Edge } from "./edge.js" */
 /** @import { Trace } from "./lanes.js" */
-/** @import { Box } from "./plot.js" */
 /** @import { Point } from "./series.js" */
-/** @typedef {{ x: (time: number) => number, y: (value: number) => number }} Scales */
-/** @typedef {{ points: Point[], isBand: boolean }} Run */
+/** @import { Box, Scales } from "./types.js" */
+/** @typedef {{ points: Point[], isBand: boolean }} Segment */
 
 /** Samples get dots once they are this many pixels apart. */
 const DOTS_APART = 7;
-/** A trace that travels up and down by this many pixels for each one sideways is noise, and gets a thin pen. */
+/**
+ * A trace that moves more than this many pixels vertically for each horizontal one is noisy, and gets a thinner line.
+ */
 const NOISY = 2.5;
-/** For each CSS pixel. With 2, steep lines show stairs; 4 look no better. */
+/** Horizontal subsamples for each CSS pixel. With 2, steep lines look jagged; 4 look no better than 3. */
 const SLICES = 3;
 
 /**
- * The stretches without a gap or a fault.
+ * Splits a trace into segments at its gaps and faults.
  * @param {Trace} trace
  */
-function runsOf({ series, points }) {
-  /** @type {Run[]} */
-  const runs = [];
+function segmentsOf({ series, points }) {
+  /** @type {Segment[]} */
+  const segments = [];
   let first = 0;
   for (let end = 1; end <= points.length; end++) {
     if (end < points.length && areJoined(series, points[end - 1], points[end])) continue;
-    const run = points.slice(first, end);
-    if (!Number.isNaN(run[0].low)) runs.push({ points: run, isBand: run.some(({ low, high }) => low < high) });
+    const segment = points.slice(first, end);
+    if (!Number.isNaN(segment[0].low))
+      segments.push({ points: segment, isBand: segment.some(({ low, high }) => low < high) });
     first = end;
   }
-  return runs;
+  return segments;
 }
 
 /**
- * @param {CanvasRenderingContext2D} pen
- * @param {Run[]} runs
+ * @param {CanvasRenderingContext2D} context
+ * @param {Segment[]} segments
  * @param {Scales} scales
  */
-function drawDots(pen, runs, { x, y }) {
-  pen.beginPath();
-  for (const { points, isBand } of runs) {
+function drawDots(context, segments, { x, y }) {
+  context.beginPath();
+  for (const { points, isBand } of segments) {
     const width = x(points[points.length - 1].time) - x(points[0].time);
-    // A lone sample has no line to show it.
+    // Dots are drawn where samples are far apart, and for a lone sample, which has no line.
     if (width >= 2 && (isBand || width < DOTS_APART * (points.length - 1))) continue;
     for (const point of points) {
       for (const value of new Set([point.low, point.high])) {
-        pen.moveTo(x(point.time), y(value));
-        pen.arc(x(point.time), y(value), point.width > 0 ? 1.25 : 2.25, 0, 2 * Math.PI);
+        context.moveTo(x(point.time), y(value));
+        context.arc(x(point.time), y(value), point.width > 0 ? 1.25 : 2.25, 0, 2 * Math.PI);
       }
     }
   }
-  pen.fill();
+  context.fill();
 }
 
-/** The pixels of one lane's traces, kept from frame to frame so as not to be allocated anew. */
+/** An off-screen image of one lane's traces. It is reused from frame to frame to avoid allocation. */
 export class TraceLayer {
-  #pen = /** @type {CanvasRenderingContext2D} */ (document.createElement("canvas").getContext("2d"));
+  #context = /** @type {CanvasRenderingContext2D} */ (document.createElement("canvas").getContext("2d"));
   #raster = new Raster(1, 1, 1);
   #image = new ImageData(1, 1);
-  /** The display's pixel at which it begins, and how many of those make a CSS pixel. */
-  #place = { left: 0, top: 0, ratio: 1 };
+  /** The layer's position in device pixels, and the number of device pixels in a CSS pixel. */
+  #origin = { left: 0, top: 0, ratio: 1 };
 
   /**
-   * @param {CanvasRenderingContext2D} pen
+   * @param {CanvasRenderingContext2D} context
    * @param {Trace[]} traces
    * @param {Scales & { box: Box }} where
    * @param {(trace: Trace) => string} colorOf
    */
-  draw(pen, traces, where, colorOf) {
-    this.#fit(where.box, pen.getTransform().a);
-    const runs = traces.map(runsOf);
-    for (const [index, trace] of traces.entries()) this.#paint(trace, runs[index], where, colorOf(trace));
-    this.#pen.putImageData(this.#image, 0, 0);
-    pen.save();
-    pen.resetTransform();
-    pen.drawImage(this.#pen.canvas, this.#place.left, this.#place.top);
-    pen.restore();
+  draw(context, traces, where, colorOf) {
+    this.#fit(where.box, context.getTransform().a);
+    const segments = traces.map(segmentsOf);
+    for (const [index, trace] of traces.entries()) this.#paint(trace, segments[index], where, colorOf(trace));
+    this.#context.putImageData(this.#image, 0, 0);
+    context.save();
+    context.resetTransform();
+    context.drawImage(this.#context.canvas, this.#origin.left, this.#origin.top);
+    context.restore();
     for (const [index, trace] of traces.entries()) {
-      pen.fillStyle = colorOf(trace);
-      drawDots(pen, runs[index], where);
+      context.fillStyle = colorOf(trace);
+      drawDots(context, segments[index], where);
     }
   }
 
   /** @type {(box: Box, ratio: number) => void} */
   #fit(box, ratio) {
-    this.#place = { left: Math.round(box.left * ratio), top: Math.round(box.top * ratio), ratio };
+    this.#origin = { left: Math.round(box.left * ratio), top: Math.round(box.top * ratio), ratio };
     const [width, height] = [box.width, box.height].map((length) => Math.max(1, Math.round(length * ratio)));
     if (width === this.#raster.width && height === this.#raster.height) return this.#raster.clear();
     this.#raster = new Raster(width, height, Math.ceil(SLICES / ratio));
     this.#image = new ImageData(this.#raster.bytes, width);
-    Object.assign(this.#pen.canvas, { width, height });
+    Object.assign(this.#context.canvas, { width, height });
   }
 
-  /** @type {(trace: Trace, runs: Run[], scales: Scales, color: string) => void} */
-  #paint({ series }, runs, scales, color) {
+  /** @type {(trace: Trace, segments: Segment[], scales: Scales, color: string) => void} */
+  #paint({ series }, segments, scales, color) {
     const isStepped = Boolean(series.channel.states?.length);
     let [travel, length] = [0, 0];
-    for (const { points, isBand } of runs) {
+    for (const { points, isBand } of segments) {
       travel += this.#follow(this.#raster.upper, points, true, isStepped, scales);
       if (isBand) travel += this.#follow(this.#raster.lower, points, false, isStepped, scales);
       length += (scales.x(points[points.length - 1].time) - scales.x(points[0].time)) * (isBand ? 2 : 1);
     }
-    this.#raster.paint(color, (travel > NOISY * length ? 1 : 1.5) * this.#place.ratio);
+    this.#raster.paint(color, (travel > NOISY * length ? 1 : 1.5) * this.#origin.ratio);
   }
 
   /**
-   * Leads an edge through the points' highs or lows, and gives how far it went up and down.
+   * Traces an edge through the points' highs or lows, and returns the vertical distance that it travels.
    * @type {(edge: Edge, points: Point[], isHigh: boolean, isStepped: boolean, scales: Scales) => number}
    */
   #follow(edge, points, isHigh, isStepped, { x, y }) {
-    const { left, top, ratio } = this.#place;
+    const { left, top, ratio } = this.#origin;
     const { slices } = this.#raster;
     let travel = 0;
     let last = 0;

@@ -1,13 +1,13 @@
-// The place that the plot is at, and the ways of moving it.
+// Holds the plot's current view, and pans and zooms it.
 
-import { USUAL_SPAN, readPlace, usableSpan } from "./place.js";
+import { DEFAULT_SPAN, parsePlotQuery, clampSpan } from "./plot-view.js";
 
-/** @import { Place } from "./place.js" */
-/** @import { Stretch } from "./types.js" */
+/** @import { PlotView } from "./plot-view.js" */
+/** @import { TimeRange } from "./types.js" */
 
 export class Viewport {
-  /** @type {Place} */
-  place = readPlace("");
+  /** @type {PlotView} */
+  view = parsePlotQuery("");
   #bounds;
   #changed;
 
@@ -20,30 +20,30 @@ export class Viewport {
     this.#changed = changed;
   }
 
-  /** @returns {Stretch} */
+  /** @returns {TimeRange} */
   get shown() {
-    const to = this.place.end ?? this.#bounds().now;
-    return { from: Math.max(0, to - (this.place.span ?? USUAL_SPAN)), to };
+    const to = this.view.end ?? this.#bounds().now;
+    return { from: Math.max(0, to - (this.view.span ?? DEFAULT_SPAN)), to };
   }
 
   get span() {
     return this.shown.to - this.shown.from;
   }
 
-  /** @param {number} share Of the plot's width. */
-  timeAt(share) {
+  /** @param {number} fraction A fraction of the plot's width. */
+  timeAt(fraction) {
     const { from, to } = this.shown;
-    return from + share * (to - from);
+    return from + fraction * (to - from);
   }
 
-  /** @param {Partial<Place>} changes */
+  /** @param {Partial<PlotView>} changes */
   set(changes) {
-    this.place = { ...this.place, ...changes };
+    this.view = { ...this.view, ...changes };
     this.#changed();
   }
 
   /**
-   * Running into the present follows it.
+   * Moves the view. If `end` reaches the present, the plot starts following it.
    * @param {number} end
    * @param {number} span
    */
@@ -54,9 +54,9 @@ export class Viewport {
     this.set({ span, end: last === null && end >= now ? null : within });
   }
 
-  /** @param {number} shares */
-  pan(shares) {
-    this.moveTo(this.timeAt(1 + shares), this.span);
+  /** @param {number} fractions */
+  pan(fractions) {
+    this.moveTo(this.timeAt(1 + fractions), this.span);
   }
 
   /**
@@ -64,17 +64,17 @@ export class Viewport {
    * @param {number} around
    */
   zoom(factor, around) {
-    const span = usableSpan(this.span * factor);
-    if (this.place.end === null && (factor > 1 || around > 0.9)) this.set({ span });
+    const span = clampSpan(this.span * factor);
+    if (this.view.end === null && (factor > 1 || around > 0.9)) this.set({ span });
     else this.moveTo(this.timeAt(around) + span * (1 - around), span);
   }
 
   /**
-   * Shows this much around the same middle, or up to the present.
+   * Changes the span, keeping the centre, or the right edge while the plot follows the present.
    * @param {number} span
    */
   setSpan(span) {
-    if (this.place.end === null) this.set({ span });
+    if (this.view.end === null) this.set({ span });
     else this.moveTo(this.timeAt(0.5) + span / 2, span);
   }
 }

@@ -1,14 +1,14 @@
-// The alarm list, the shelved channels and the recent events.
+// The Alarms panel: the alarm list, the shelved channels and the recent events.
 
 import { addressOf } from "../address.js";
-import { act, controlButton } from "../controls/access.js";
-import { Seen } from "../controls/seen.js";
+import { performAction, controlButton } from "../controls/access.js";
+import { SeenAlarmEvents } from "../controls/seen.js";
 import { find, keyedList, make, onClick, setText, showText } from "../dom.js";
-import { age, tally, withUnit } from "../format.js";
-import { addressOfMoment } from "../history/place.js";
+import { formatAge, formatCount, withUnit } from "../format.js";
+import { addressOfMoment } from "../history/plot-view.js";
 import { openPanel, state, watch } from "../state.js";
 import { awaitsAcknowledgement, forget, shelve, unshelve } from "./alarm-actions.js";
-import { at, sidesOf } from "./alarm-words.js";
+import { at, describeViolations } from "./alarm-text.js";
 
 /** @import { Alarm, AlarmEvent, Channel, Shelf } from "../types.js" */
 
@@ -25,7 +25,8 @@ function labelOf(name) {
 }
 
 /**
- * An alarm or a shelf may be about a part of the daemon, such as the recording, and that has no trend.
+ * Shows a channel's label as a link to its trend. An alarm about a part of the daemon, such as the recorder, has no
+ * trend and gets no link.
  * @param {HTMLAnchorElement} link
  * @param {Alarm | Shelf} subject
  */
@@ -37,12 +38,14 @@ function showName(link, { channel, label }) {
 
 /** @param {Alarm} first */
 function alarmCard({ channel }) {
-  const seen = new Seen();
+  const seen = new SeenAlarmEvents();
   const name = make("a", { title: channel });
   const level = make("span", { className: "pill" });
   const [what, otherSide] = [make("p"), make("p")];
   const [when, standing] = [make("p", { className: "detail" }), make("p", { className: "detail" })];
-  const acknowledge = controlButton("Acknowledge", () => act("api/alarms/ack", { channel, up_to: seen.noticed }));
+  const acknowledge = controlButton("Acknowledge", () =>
+    performAction("api/alarms/ack", { channel, up_to: seen.noticed }),
+  );
   acknowledge.className = "placed";
   acknowledge.dataset.acknowledges = "";
   const drop = controlButton("Forget…", () => forget(channel));
@@ -63,7 +66,7 @@ function alarmCard({ channel }) {
     showName(name, alarm);
     plot.href = addressOfMoment(channel, alarm.extreme_at ?? alarm.level_since);
     setText(level, alarm.level);
-    const [worst, other] = sidesOf(alarm, channels.get(channel));
+    const [worst, other] = describeViolations(alarm, channels.get(channel));
     setText(what, worst);
     showText(otherSide, other);
     const earlier = at(alarm.since) === at(alarm.level_since) ? "" : `, listed since ${at(alarm.since)}`;
@@ -75,7 +78,7 @@ function alarmCard({ channel }) {
     ];
     setText(standing, words.filter(Boolean).join(" · "));
     acknowledge.hidden = !awaitsAcknowledgement(alarm);
-    // After a restart, a channel that is no longer sent has no panel to do this from.
+    // A channel that has had no sample since a restart has no panel of its own, so Forget is offered here.
     drop.hidden = channels.has(channel) || !alarm.active || alarm.cause === "fault";
   }
   return { element, show };
@@ -90,7 +93,7 @@ function shelfCard({ channel }) {
   function show(shelf) {
     showName(name, shelf);
     const left = channels.get(channel)?.shelved_ms;
-    setText(until, `Until ${at(shelf.until)}${left ? ` · ${age(left)} left` : ""}`);
+    setText(until, `Until ${at(shelf.until)}${left ? ` · ${formatAge(left)} left` : ""}`);
   }
   return { element: make("li", {}, make("h3", {}, name, end), until), show };
 }
@@ -113,7 +116,7 @@ export function mountAlarms() {
   const showShelved = keyedList(find("#shelved-list"), (/** @type {Shelf} */ shelf) => shelf.channel, shelfCard);
   const showEvents = keyedList(find("#event-list"), (/** @type {AlarmEvent} */ e) => `${e.number} ${e.time}`, eventRow);
 
-  const seen = new Seen();
+  const seen = new SeenAlarmEvents();
 
   watch(["alarms", "events", "shelves", "channels"], () => {
     if (openPanel() !== "alarms" || !state.alarms) return;
@@ -122,7 +125,7 @@ export function mountAlarms() {
     const unlisted = state.alarms.length - ALARMS_LISTED;
     const worstFirst = [...state.alarms].sort((a, b) => Number(b.level === "alarm") - Number(a.level === "alarm"));
     showAlarms(worstFirst.slice(0, ALARMS_LISTED));
-    showText(find("#alarms-more"), unlisted > 0 && `And ${tally(unlisted)} more.`);
+    showText(find("#alarms-more"), unlisted > 0 && `And ${formatCount(unlisted)} more.`);
     find("#alarms-empty").hidden = state.alarms.length > 0;
     find("#acknowledge-listed").hidden = !state.alarms.some(awaitsAcknowledgement);
 
@@ -132,5 +135,5 @@ export function mountAlarms() {
     find("#events-title").hidden = !state.events?.length;
   });
 
-  onClick("#acknowledge-listed", () => act("api/alarms/ack", { up_to: seen.noticed }));
+  onClick("#acknowledge-listed", () => performAction("api/alarms/ack", { up_to: seen.noticed }));
 }

@@ -1,10 +1,10 @@
-// One channel's figures and actions, beside its trend.
+// The channel panel: one channel's statistics and actions, beside its trend.
 
-import { act } from "../controls/access.js";
-import { Seen } from "../controls/seen.js";
+import { performAction } from "../controls/access.js";
+import { SeenAlarmEvents } from "../controls/seen.js";
 import { factList, find, onClick, setText } from "../dom.js";
-import { age, condition, tally, withUnit } from "../format.js";
-import { placeQuery } from "../history/place.js";
+import { formatAge, statusText, formatCount, withUnit } from "../format.js";
+import { plotQuery } from "../history/plot-view.js";
 import { isCurrent, openChannel, state, watch } from "../state.js";
 import { awaitsAcknowledgement, forget, shelve, unshelve } from "./alarm-actions.js";
 
@@ -15,13 +15,13 @@ function factsOf(channel) {
   return {
     Name: channel.label !== null && channel.label !== channel.name && channel.name,
     Value: channel.state ?? withUnit(channel.value, channel),
-    State: isCurrent() ? condition(channel) : "not live",
+    State: isCurrent() ? statusText(channel) : "not live",
     Lowest: withUnit(channel.min, channel),
     Highest: withUnit(channel.max, channel),
-    Samples: tally(channel.count),
-    // These keep their rows, so that the buttons below stay where they are.
+    Samples: formatCount(channel.count),
+    // These two rows are shown even without a value, so that the buttons below do not move.
     Tare: channel.can_tare && withUnit(channel.tare, channel),
-    Shelved: channel.shelved_ms === null ? "no" : `${age(channel.shelved_ms)} left`,
+    Shelved: channel.shelved_ms === null ? "no" : `${formatAge(channel.shelved_ms)} left`,
   };
 }
 
@@ -29,7 +29,7 @@ function factsOf(channel) {
 export function mountChannel(back) {
   const showFacts = factList(find("#channel-facts"));
   let channel = "";
-  const seen = new Seen();
+  const seen = new SeenAlarmEvents();
 
   watch(["view", "span", "channel", "alarms", "link", "outdated"], () => {
     const name = openChannel();
@@ -40,7 +40,7 @@ export function mountChannel(back) {
     showFacts(found ? factsOf(found) : {});
     const query = new URLSearchParams({ channel, span: state.span });
     find("#export-trend", HTMLAnchorElement).href = `api/trend.csv?${query}`;
-    find("#channel-history", HTMLAnchorElement).href = `?${placeQuery({ channels: [channel] })}`;
+    find("#channel-history", HTMLAnchorElement).href = `?${plotQuery({ channels: [channel] })}`;
     const alarm = state.alarms?.find((alarm) => alarm.channel === name);
     seen.show(alarm?.event ?? 0);
     find("#channel-acknowledge").hidden = !alarm || !awaitsAcknowledgement(alarm);
@@ -53,10 +53,10 @@ export function mountChannel(back) {
     find("#unshelve").hidden = (found?.shelved_ms ?? null) === null;
   });
 
-  onClick("#channel-acknowledge", () => act("api/alarms/ack", { channel, up_to: seen.noticed }));
-  onClick("#tare", () => act("api/channels/tare", { channel }, "Tared."));
-  onClick("#clear-tare", () => act("api/channels/tare", { channel, clear: true }, "The tare was cleared."));
-  onClick("#reset", () => act("api/channels/reset", { channel }, "The peaks were reset."));
+  onClick("#channel-acknowledge", () => performAction("api/alarms/ack", { channel, up_to: seen.noticed }));
+  onClick("#tare", () => performAction("api/channels/tare", { channel }, "Tared."));
+  onClick("#clear-tare", () => performAction("api/channels/tare", { channel, clear: true }, "The tare was cleared."));
+  onClick("#reset", () => performAction("api/channels/reset", { channel }, "The peaks were reset."));
   onClick("#shelve", () => shelve(channel));
   onClick("#unshelve", () => unshelve(channel));
   onClick("#forget", async () => {

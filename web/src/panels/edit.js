@@ -1,12 +1,13 @@
-// The form that edits a channel. It sends only the fields that the user changed, so two people do not undo each other.
+// The form that edits a channel. It sends only the changed fields, so that two users do not overwrite each other's
+// edits.
 
 import { post } from "../api.js";
 import { toast } from "../controls/dialogs.js";
 import { find, showText } from "../dom.js";
 import { refresh } from "../polling.js";
 import { calibrate } from "../setup/calibrate.js";
-import { channelFields, spelling } from "../setup/channel-fields.js";
-import { explain, savedWords } from "../setup/form.js";
+import { channelFields, numberStyle } from "../setup/channel-fields.js";
+import { saveErrorMessage, savedMessage } from "../setup/form.js";
 import { openChannel, state, watch } from "../state.js";
 
 /** @import { Field } from "../setup/fields.js" */
@@ -20,16 +21,16 @@ export function mountEdit() {
   form.prepend(...sets);
   /** The keys that the user has changed, each with a count of its changes. @type {Map<string, number>} */
   const changed = new Map();
-  /** What each field was last filled with. @type {Map<string, string>} */
+  /** The value that each field was last filled with, as JSON. @type {Map<string, string>} */
   const filled = new Map();
   let isSaving = false;
   const found = () => state.channel?.find(({ name }) => name === openChannel());
 
   function fill() {
     const keys = found()?.keys ?? {};
-    spelling.isLog = keys.scale === "log";
+    numberStyle.isLog = keys.scale === "log";
     for (const [key, field] of Object.entries(fields)) {
-      const value = JSON.stringify([keys[key], spelling.isLog]);
+      const value = JSON.stringify([keys[key], numberStyle.isLog]);
       if (!changed.has(key) && filled.get(key) !== value) field.set(keys[key] ?? null);
       filled.set(key, changed.has(key) ? "" : value);
       field.element.classList.toggle("changed", changed.has(key));
@@ -95,14 +96,14 @@ export function mountEdit() {
       await post("api/channels/edit", { channel: openChannel(), set });
       await refresh();
     } catch (failure) {
-      return showText(error, explain(failure, fields));
+      return showText(error, saveErrorMessage(failure, fields));
     } finally {
       isSaving = false;
     }
-    // What was typed while the request was on its way is still unsaved.
+    // A field that was edited again during the request is still unsaved.
     for (const [key, count] of typed) if (changed.get(key) === count) changed.delete(key);
     showText(error, null);
     fill();
-    toast(savedWords());
+    toast(savedMessage());
   });
 }

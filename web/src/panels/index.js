@@ -1,4 +1,4 @@
-// The panel beside the screen. It holds the details of whatever the screen shows.
+// The side panel. It shows the section that belongs to the current view.
 
 import { find, showText } from "../dom.js";
 import { isCurrent, openPanel, state, watch } from "../state.js";
@@ -12,7 +12,7 @@ import { mountValues } from "./values.js";
 /** @param {() => void} back Returns to the gauges. */
 export function mountPanels(back) {
   const panel = find("#panel");
-  watch(["view", "plot", "onRuns", "panel", "alone", "arranging"], () => {
+  watch(["view", "plot", "onRuns", "panel", "screenOnly", "arranging"], () => {
     panel.hidden = openPanel() === null;
     for (const section of panel.querySelectorAll("section")) section.hidden = section.id !== openPanel();
   });

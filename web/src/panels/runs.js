@@ -1,7 +1,7 @@
-// Past runs: a search, the share that passed, and each one's report, table and plot.
+// The Runs panel: a search, the pass rate, and links to each run's report, CSV file and plot.
 
 import { find, keyedList, make, onClick, setText, showText } from "../dom.js";
-import { age, moment, plural, tally } from "../format.js";
+import { formatAge, formatDateTime, plural, formatCount } from "../format.js";
 import { state, update, watch } from "../state.js";
 
 /** @import { Run } from "../types.js" */
@@ -29,12 +29,12 @@ function card({ id, report, csv }) {
     setText(name, run.name ?? `Run ${parseInt(run.id)}`);
     name.classList.toggle("empty", run.name === null);
     setText(pill, run.verdict?.toUpperCase() ?? (run.active ? "recording" : "judging"));
-    // The usual reason for a pass would only hide the others.
+    // Omit the usual reason for a pass, so that the other reasons stand out.
     showText(reason, run.reason !== "no limit was broken" && run.reason);
     const lasted = run.ended && Date.parse(run.ended) - Date.parse(run.started);
     const length =
-      typeof lasted !== "number" ? "" : ` · ${lasted < 10_000 ? `${(lasted / 1000).toFixed(1)} s` : age(lasted)}`;
-    setText(time, moment(new Date(run.started)) + length);
+      typeof lasted !== "number" ? "" : ` · ${lasted < 10_000 ? `${(lasted / 1000).toFixed(1)} s` : formatAge(lasted)}`;
+    setText(time, formatDateTime(new Date(run.started)) + length);
     links.hidden = run.verdict === null;
     plot.href = run.plot ?? "";
   }
@@ -46,9 +46,9 @@ function showTally() {
   const judged = passed + failed;
   find("#runs-tally").hidden = judged === 0;
   if (judged === 0) return;
-  // Rounded down, so that 100% means all.
+  // Round down, so that 100% means that every run passed.
   setText(find("#runs-share"), `${Math.floor((1000 * passed) / judged) / 10}% passed`);
-  setText(find("#runs-counts"), `${tally(passed)} of ${plural(judged, "run")}`);
+  setText(find("#runs-counts"), `${formatCount(passed)} of ${plural(judged, "run")}`);
   find("#runs-tally").style.setProperty("--share", `${(100 * passed) / judged}%`);
 }
 
@@ -63,7 +63,7 @@ export function mountRuns() {
   }
   list(AT_A_TIME);
   search.addEventListener("input", () => list(AT_A_TIME));
-  // A scanner ends with Enter, and the next scan should take this one's place.
+  // A barcode scanner ends with Enter. Select the text, so that the next scan replaces it.
   search.addEventListener("keydown", (event) => event.key === "Enter" && search.select());
   onClick("#runs-more", () => list(Math.min(MOST_LISTED, 4 * limit)));
 

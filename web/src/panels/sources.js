@@ -1,10 +1,10 @@
-// Why nothing appears: each source's state, what it last sent, and what could not be read.
+// The Sources panel, for diagnosing missing data: each source's state, its last lines and its rejected records.
 
-import { act, controlButton } from "../controls/access.js";
+import { performAction, controlButton } from "../controls/access.js";
 import { factList, find, keyedList, make, setText, showText } from "../dom.js";
-import { tally } from "../format.js";
+import { formatCount } from "../format.js";
 import { openSource } from "../setup/source.js";
-import { typingLine } from "../setup/typing.js";
+import { consoleInput } from "../setup/console-input.js";
 import { state, watch } from "../state.js";
 
 /** @import { Source } from "../types.js" */
@@ -25,7 +25,7 @@ function logBox(title) {
 
 /** @param {number} rate */
 function perSecond(rate) {
-  return `${rate < 10 ? Number(rate.toFixed(1)) : tally(Math.round(rate))} samples/s`;
+  return `${rate < 10 ? Number(rate.toFixed(1)) : formatCount(Math.round(rate))} samples/s`;
 }
 
 /** @param {Source} first */
@@ -36,11 +36,13 @@ function sourceCard({ name, kind, address }) {
   const showFacts = factList(facts);
   const [lines, rejects] = [logBox("Last lines"), logBox("Last rejected")];
   let released = false;
-  const toggle = controlButton("", () => act(`api/sources/${released ? "take" : "release"}`, { source: name }));
+  const toggle = controlButton("", () =>
+    performAction(`api/sources/${released ? "take" : "release"}`, { source: name }),
+  );
   const table = () => state.setup?.sources.find((source) => source.name === name);
   const changer = make("button", { onclick: () => openSource(table()) }, "Change…");
   const buttons = make("div", { className: "buttons" }, toggle, changer);
-  const typing = typingLine(name);
+  const typing = consoleInput(name);
   const heading = make("h3", {}, make("span", {}, name === address ? `${KINDS[kind]} ${name}` : name), pill);
   const element = make("li", {}, heading, detail, facts, buttons, lines.element, typing, rejects.element);
 
@@ -55,9 +57,9 @@ function sourceCard({ name, kind, address }) {
       Format: source.format,
       Clock: source.clock,
       Rate: perSecond(source.rate),
-      Samples: tally(source.samples),
-      Rejected: source.rejected > 0 && tally(source.rejected),
-      Dropped: source.dropped > 0 && tally(source.dropped),
+      Samples: formatCount(source.samples),
+      Rejected: source.rejected > 0 && formatCount(source.rejected),
+      Dropped: source.dropped > 0 && formatCount(source.dropped),
     });
     toggle.hidden = source.kind !== "serial";
     changer.hidden = !table()?.keys;

@@ -1,13 +1,13 @@
-// The table of values, for screen readers and for copying.
+// The Values panel: every channel as a row of text, for screen readers and for copying.
 
 import { addressOf } from "../address.js";
 import { download, find, keyedList, make, onClick, setText, showText } from "../dom.js";
-import { condition, csv, fileName, reading, tally } from "../format.js";
+import { statusText, csv, fileName, reading, formatCount } from "../format.js";
 import { isCurrent, openPanel, state, watch } from "../state.js";
 
 /** @import { Channel } from "../types.js" */
 
-/** More rows than this are listed on request: laying out thousands would make the screen stutter. */
+/** Further rows are listed only on request, because laying out thousands would make the screen stutter. */
 const ROWS = 250;
 const FILTER_FROM = 12;
 const TRIPPED_NAMED = 6;
@@ -15,7 +15,8 @@ const TRIPPED_NAMED = 6;
 let longest = 0;
 
 /**
- * A number that is broken across lines reads as another. The column only grows, so that it does not flutter.
+ * Widens the value column to fit `number`, which would be misread if it wrapped. The column never shrinks, so that it
+ * does not flicker.
  * @param {string} number
  */
 function makeRoomFor(number) {
@@ -36,7 +37,7 @@ function createRow({ name }) {
     if (channel.state === null) makeRoomFor(text);
     setText(value, text);
     setText(unit, channel.unit ?? "");
-    setText(words, isCurrent() ? condition(channel) : "not live");
+    setText(words, isCurrent() ? statusText(channel) : "not live");
     const className = `${channel.quality} ${channel.level ?? ""}`;
     if (element.className !== className) element.className = className;
   }
@@ -46,13 +47,13 @@ function createRow({ name }) {
 function save() {
   const rows = (state.channels ?? []).map((channel) => {
     const { name, label, value, unit, min, max, count } = channel;
-    return [name, label, value, unit, min, max, count, isCurrent() ? condition(channel) : "not live"];
+    return [name, label, value, unit, min, max, count, isCurrent() ? statusText(channel) : "not live"];
   });
   const text = csv([["channel", "label", "value", "unit", "min", "max", "count", "state"], ...rows]);
   download(fileName("csv", new Date()), new Blob([text], { type: "text/csv" }));
 }
 
-/** The table keeps its order, so what is in alarm may be far down. This names it at the top. */
+/** Lists the channels in alarm above the table, since the table keeps its order and they may be far down. */
 function mountTripped() {
   const show = keyedList(
     find("#values-tripped span"),
@@ -71,7 +72,7 @@ function mountTripped() {
   });
 }
 
-/** The welcome screen's lines to try, where they can be copied. */
+/** Repeats the welcome screen's example commands as text that can be copied. */
 function mountExamples() {
   const show = keyedList(
     find("#values-examples"),
@@ -106,10 +107,10 @@ export function mountValues() {
         : "No channels yet. Each name that arrives becomes a gauge.";
     const empty = wanted ? "No channel matches." : none;
     showText(find("#values-empty"), found.length === 0 && empty);
-    showText(find("#values-all"), found.length > limit && `List all ${tally(found.length)} channels`);
+    showText(find("#values-all"), found.length > limit && `List all ${formatCount(found.length)} channels`);
   }
 
-  watch(["channels", "link", "outdated", "view", "panel", "alone", "arranging"], show);
+  watch(["channels", "link", "outdated", "view", "panel", "screenOnly", "arranging"], show);
   filter.addEventListener("input", show);
   onClick("#values-save", save);
   onClick("#values-all", () => {

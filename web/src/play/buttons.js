@@ -1,4 +1,4 @@
-// Joins keys, fingers and gamepads into the one set of held buttons that the daemon is told of.
+// Merges keyboard, touch and gamepad input into one set of held buttons, and reports each change to the daemon.
 
 /** @typedef {"left" | "right" | "up" | "fire" | "back" | "pause"} Button */
 
@@ -7,18 +7,19 @@ export class Buttons {
   #holders = new Map();
   #sent = "";
   #send;
-  #otherwise;
+  #onUnused;
 
   /**
    * @param {object} parts
    * @param {(button: Button) => boolean} parts.wants Whether a button means anything to the game at the moment.
-   * @param {(held: Button[]) => void} parts.send Called at once for each change, so no press is too short.
-   * @param {(button: Button) => void} parts.otherwise Takes the presses that the game does not want.
+   * @param {(held: Button[]) => void} parts.send Called immediately for each change, so that even a short press is
+   * reported.
+   * @param {(button: Button) => void} parts.onUnused Handles the presses that the game does not use.
    */
-  constructor({ wants, send, otherwise }) {
+  constructor({ wants, send, onUnused }) {
     this.wants = wants;
     this.#send = send;
-    this.#otherwise = otherwise;
+    this.#onUnused = onUnused;
   }
 
   /** @param {Button} button */
@@ -28,15 +29,15 @@ export class Buttons {
   }
 
   /**
-   * @param {string} holder
-   * @param {Button} [button] What it holds now, if anything.
+   * @param {string} holder The key, finger or gamepad control.
+   * @param {Button} [button] The button that it holds now. Omit it for a release.
    */
   hold(holder, button) {
     const isWanted = button && this.wants(button);
     if (isWanted) this.#holders.set(holder, button);
     else this.#holders.delete(holder);
     this.#report();
-    if (button && !isWanted) this.#otherwise(button);
+    if (button && !isWanted) this.#onUnused(button);
   }
 
   /** @param {string} prefix Releases only the holders whose names begin with this. */

@@ -2,7 +2,7 @@
 
 /** @import { Button, Buttons } from "./buttons.js" */
 
-/** Twice for each step of a game. */
+/** Two polls for each step of a game. */
 const POLL_MS = 8;
 const DEAD_ZONE = 0.4;
 /** @type {[index: number, button: Button][]} */

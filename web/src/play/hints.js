@@ -1,9 +1,9 @@
-// Says what the buttons do, in the names of the keys that the player has.
+// The hint line that says what the buttons do, with the key names of the player's input device.
 
 /** @import { Game } from "../types.js" */
 /** @typedef {"buttons" | "keyboard" | "fullscreen" | "gamepad"} Keys */
 
-/** Left and right, fire, back and pause. Touch buttons have their names on them. */
+/** The key names for steer, fire, back and pause. Touch buttons need none, because they are labelled. */
 const NAMES = {
   keyboard: ["← →", "Space", "Esc", "P"],
   fullscreen: ["← →", "Space", "B", "P"],

@@ -1,4 +1,5 @@
-// The player's side of the games, for the viewer and the arcade: buttons go out, and sound events come back.
+// Game input and sound, shared by the viewer and the arcade page. It sends the held buttons, and plays each frame's
+// sound events.
 
 import { Buttons } from "./buttons.js";
 import { listenToGamepads } from "./gamepad.js";
@@ -14,11 +15,12 @@ import { TouchPad } from "./touch.js";
 
 /**
  * @typedef {object} Play
- * @property {(game: Game | null, isIdle: boolean) => void} status Takes the game on the screen, and whether it is the idle demo.
- * @property {(header: Header) => void} frame Takes the header of each frame.
- * @property {(up: boolean) => void} link Says that the link came or went.
+ * @property {(game: Game | null, isIdle: boolean) => void} status Sets the game on the screen, and whether it is the
+ * idle demo.
+ * @property {(header: Header) => void} frame Call it with the header of each frame.
+ * @property {(up: boolean) => void} link Call it when the link goes up or down.
  * @property {(audio: AudioContext | null) => void} sound Turns sound on or off.
- * @property {() => boolean} still Whether the picture is to stand still.
+ * @property {() => boolean} still Whether to hold the picture still, for a user who prefers reduced motion.
  * @property {() => void} togglePause
  */
 
@@ -27,9 +29,10 @@ import { TouchPad } from "./touch.js";
  * @param {HTMLElement} parts.screen The focusable element around the canvas.
  * @param {HTMLElement} parts.pad An empty element for the touch buttons.
  * @param {(message: Message) => void} parts.send
- * @param {(by: number) => void} parts.choose Shows the next or the previous game, or with none on the screen the first.
- * @param {() => void} parts.leave Takes back, while a game is only watched.
- * @param {(keys: Keys) => void} parts.useKeys Hears what the player holds.
+ * @param {(by: number) => void} parts.choose Shows the next or the previous game, or the first if none is on the
+ * screen.
+ * @param {() => void} parts.leave Called when Back is pressed while no game is being played.
+ * @param {(keys: Keys) => void} parts.useKeys Called when the player changes input device.
  * @returns {Play}
  */
 export function mount({ screen, pad, send, choose, leave, useKeys }) {
@@ -42,12 +45,12 @@ export function mount({ screen, pad, send, choose, leave, useKeys }) {
 
   const togglePause = () => send({ type: game?.paused ? "resume" : "pause" });
 
-  // Until a game is started only fire is ours: arrows turn pages, and Esc leaves the view.
+  // Until a game has started it uses only Fire, so that the arrows still turn pages and Esc leaves the view.
   const buttons = new Buttons({
     wants: (button) => linked && button !== "pause" && Boolean(game && (game.playing || button === "fire")),
     send: (held) => send({ type: "buttons", held }),
-    // Touch buttons and gamepads have no other use, so they choose.
-    otherwise(button) {
+    // Touch buttons and gamepads have no other use on the page, so outside a game they choose between the games.
+    onUnused(button) {
       if (!linked) return;
       if (button === "pause" && game?.playing) togglePause();
       else if (button === "pause" && game) buttons.tap("fire");
@@ -56,29 +59,30 @@ export function mount({ screen, pad, send, choose, leave, useKeys }) {
       else if (game && button !== "up") choose(button === "left" ? -1 : 1);
     },
   });
-  const tellKeys = followKeys(pad, (keys) => {
+  const reportKeys = followKeys(pad, (keys) => {
     send({ type: "keys", keys });
     useKeys(keys);
   });
   const touchPad = new TouchPad(pad, buttons);
-  listenToGamepads(buttons, () => tellKeys("gamepad"));
+  listenToGamepads(buttons, () => reportKeys("gamepad"));
   listenToKeys(screen, buttons);
 
-  function lookAway() {
+  function pauseUnattended() {
     buttons.releaseAll();
     if (game?.playing) send({ type: "pause" });
-    speaker?.hush();
+    speaker?.silence();
   }
-  addEventListener("blur", lookAway);
-  document.addEventListener("visibilitychange", lookAway);
-  document.addEventListener("fullscreenchange", () => document.fullscreenElement || lookAway());
+  addEventListener("blur", pauseUnattended);
+  document.addEventListener("visibilitychange", pauseUnattended);
+  document.addEventListener("fullscreenchange", () => document.fullscreenElement || pauseUnattended());
   new MutationObserver(
-    (changes) => changes.some(({ target }) => target instanceof Element && target.hasAttribute("open")) && lookAway(),
+    (changes) =>
+      changes.some(({ target }) => target instanceof Element && target.hasAttribute("open")) && pauseUnattended(),
   ).observe(document.body, { subtree: true, attributeFilter: ["open"] });
 
   const still = () => reducedMotion.matches && game?.playing === false;
 
-  // Sound is on for the alarm tone too, so the idle demo keeps quiet: it may run all night.
+  // The idle demo is silent, because it may run all night with sound switched on for the alarm tone.
   function isAudible() {
     if (!game || game.paused || !linked || document.hidden) return false;
     return game.playing || (!isIdle && !still());
@@ -86,7 +90,7 @@ export function mount({ screen, pad, send, choose, leave, useKeys }) {
 
   function follow() {
     buttons.releaseUnwanted();
-    if (!isAudible()) speaker?.hush();
+    if (!isAudible()) speaker?.silence();
   }
 
   return {
@@ -100,12 +104,12 @@ export function mount({ screen, pad, send, choose, leave, useKeys }) {
     },
     link(up) {
       linked = up;
-      if (up) tellKeys();
-      else lookAway();
+      if (up) reportKeys();
+      else pauseUnattended();
       follow();
     },
     sound(audio) {
-      speaker?.hush();
+      speaker?.silence();
       speaker = audio && new Speaker(audio);
     },
     still,
@@ -114,17 +118,18 @@ export function mount({ screen, pad, send, choose, leave, useKeys }) {
 }
 
 /**
- * Follows which keys were used last.
+ * Tracks which input device was used last.
  * @param {HTMLElement} pad
- * @param {(keys: Keys) => void} tell
- * @returns {(used?: Keys) => void} Notes the use of some keys, or without any tells the present ones again.
+ * @param {(keys: Keys) => void} report
+ * @returns {(used?: Keys) => void} A function that records the use of a device. Without an argument it reports the
+ * current one again.
  */
-function followKeys(pad, tell) {
+function followKeys(pad, report) {
   /** @type {Keys} */
   let keys = matchMedia("(pointer: coarse)").matches ? "buttons" : "keyboard";
   /** @param {Keys} [used] */
   function use(used) {
-    if (used !== keys) tell((keys = used ?? keys));
+    if (used !== keys) report((keys = used ?? keys));
   }
   // In full screen the browser keeps Esc for itself.
   const useKeyboard = () => use(document.fullscreenElement ? "fullscreen" : "keyboard");

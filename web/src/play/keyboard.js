@@ -1,4 +1,5 @@
-// Arrows, space and Esc. Browsers keep Esc in full screen, so B and Backspace do the same.
+// Keyboard input for the games: arrows, Space and Esc. Browsers reserve Esc in full screen, so B and Backspace do the
+// same.
 
 /** @import { Button, Buttons } from "./buttons.js" */
 
@@ -18,7 +19,7 @@ const KEYS = {
  * @param {Buttons} buttons
  */
 export function listenToKeys(screen, buttons) {
-  // The body has the keys while nothing has focus, as on a page that has just loaded.
+  // Key events go to the body while nothing has the focus, as on a page that has just loaded.
   document.body.addEventListener("keydown", (event) => {
     if (event.target !== screen && event.target !== document.body) return;
     if (event.ctrlKey || event.metaKey || event.altKey) return;
@@ -26,7 +27,7 @@ export function listenToKeys(screen, buttons) {
     if (!button || !buttons.wants(button)) return;
     event.preventDefault();
     screen.focus({ preventScroll: true });
-    // A space that is still down when a game is left must not start the next.
+    // Ignore auto-repeat, so that holding Space while leaving a game does not start the next.
     if (!event.repeat) buttons.hold(`key ${event.key.toLowerCase()}`, button);
   });
   document.addEventListener("keyup", (event) => buttons.hold(`key ${event.key?.toLowerCase()}`));

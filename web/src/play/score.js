@@ -8,7 +8,7 @@ import { pitch } from "./synth.js";
 export const BITS = { shot: 1, explosion: 2, bell: 4, hit: 8, march: 16, thrust: 32, bonus: 64, tune: 128 };
 
 /**
- * The sounds that play once for each event. One with several variants takes them in turn.
+ * The sounds that play once for each event. A sound with several variants cycles through them.
  * @type {[bit: number, variants: Note[][]][]}
  */
 export const EFFECTS = [
@@ -22,7 +22,7 @@ export const EFFECTS = [
       ],
     ],
   ],
-  // A bell's overtones are no whole multiples of its pitch, and the high ones die first.
+  // A bell's overtones are inharmonic, and the high ones decay first.
   [
     BITS.bell,
     [
@@ -101,7 +101,7 @@ export const TUNE = BARS.flatMap(([root, melody], bar) =>
       ];
       if (name === "-") return notes;
       const eighths = 1 + [...names.slice(eighth + 1), ""].findIndex((next) => next !== "-");
-      // A second voice, a little out of tune, thickens the first.
+      // A second, slightly detuned voice gives a chorus effect.
       for (const detune of [1, 1.004]) {
         notes.push({
           wave: "pulse",

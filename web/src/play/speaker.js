@@ -1,13 +1,18 @@
-// Plays a frame's sound events.
+// Plays a frame's sound events through Web Audio.
 
 import { BITS, EFFECTS, RUMBLE, TUNE } from "./score.js";
 import { render, SAMPLE_RATE } from "./synth.js";
 
 /** @import { Note } from "./synth.js" */
 
-/** After a stall many frames come at once, and their sounds would add up to a bang. */
+/**
+ * The least time between two plays of one effect. After a stall many frames arrive at once, and their sounds would add
+ * up.
+ */
 const LEAST_GAP_S = 0.04;
-/** The rumble outlasts its event by this, which bridges the gaps between frames and between pulses. */
+/**
+ * The rumble continues for this long after a thrust event, which bridges the gaps between frames and between pulses.
+ */
 const RUMBLE_S = 0.07;
 
 /** Each sound is rendered when it is first played. @type {Map<Note[], AudioBuffer>} */
@@ -66,8 +71,8 @@ export class Speaker {
     }
   }
 
-  /** Stops all that sounds. */
-  hush() {
+  /** Stops every sound. */
+  silence() {
     for (const source of this.#sounding) source.stop();
     this.#sounding.clear();
     this.#rumble = this.#tune = null;

@@ -1,10 +1,10 @@
-// A small sound chip: turns a list of notes into samples.
+// A small chiptune synthesiser, which renders a list of notes to audio samples.
 
 /**
  * @typedef {object} Note
  * @property {keyof typeof WAVES} wave
- * @property {number} hertz For noise, how often it takes a new level.
- * @property {number} [slide] What the pitch has been multiplied by at the end.
+ * @property {number} hertz The frequency. For noise, how often it takes a new random level.
+ * @property {number} [slide] The ratio of the final frequency to the initial one.
  * @property {number} [start] In seconds.
  * @property {number} seconds
  * @property {number} volume
@@ -12,12 +12,15 @@
  */
 
 export const SAMPLE_RATE = 44100;
-/** A note swells and stops over this many samples, so that it does not click. */
+/** The attack and release time in samples, which prevents clicks. */
 const EDGE = 64;
-/** The share of each new sample that passes the low-pass filter. It takes the glare off the square edges. */
+/** The coefficient of a one-pole low-pass filter, which softens the square waves. */
 const BRIGHTNESS = 0.45;
 
-/** Each gives the level at a phase, which is counted in cycles. @satisfies {Record<string, (phase: number) => number>} */
+/**
+ * Each waveform returns its level at a phase, which is counted in cycles.
+ * @satisfies {Record<string, (phase: number) => number>}
+ */
 const WAVES = {
   square: (phase) => (phase % 1 < 0.5 ? 1 : -1),
   pulse: (phase) => (phase % 1 < 0.25 ? 1 : -1 / 3),
@@ -49,7 +52,7 @@ export function render(notes) {
 }
 
 /**
- * The pitch of a note such as `A4` or `G#5`, in hertz.
+ * Returns the frequency in hertz of a note such as `A4` or `G#5`.
  * @param {string} name
  */
 export function pitch(name) {

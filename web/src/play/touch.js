@@ -1,4 +1,4 @@
-// The buttons under the screen on a phone or a tablet.
+// The on-screen game buttons for phones and tablets.
 
 import { make } from "../dom.js";
 
@@ -18,7 +18,7 @@ export class TouchPad {
   #pad;
   #buttons;
   #keys = new Map(LABELS.map(([button, label]) => [button, make("button", { className: `pad-${button}` }, label)]));
-  /** What each finger on the pad is over. @type {Map<number, Button | undefined>} */
+  /** The button under each finger, by pointer id. @type {Map<number, Button | undefined>} */
   #fingers = new Map();
 
   /**
@@ -38,7 +38,7 @@ export class TouchPad {
     addEventListener("pointermove", (event) => this.#slide(event));
     addEventListener("pointerup", (event) => this.#lift(event));
     addEventListener("pointercancel", (event) => this.#lift(event));
-    // A long press opens no menu, and the screen keeps the keyboard's focus.
+    // Prevent the context menu on a long press, and keep the keyboard focus on the screen.
     for (const type of ["contextmenu", "mousedown"]) pad.addEventListener(type, (event) => event.preventDefault());
     for (const [button, key] of this.#keys) {
       // A click that no pointer made comes from a keyboard or a screen reader.
@@ -49,7 +49,7 @@ export class TouchPad {
   }
 
   /**
-   * The screen's hints name Fire and Back, so those keep their labels.
+   * Updates the buttons for a game's state. Fire and Back keep their labels, because the hints on the screen name them.
    * @param {Game | null} game
    */
   show(game) {
@@ -69,7 +69,7 @@ export class TouchPad {
   }
 
   /**
-   * A thumb may rock from left to right without lifting, but cannot stray onto Back or Pause.
+   * Lets a thumb slide from one button to another without lifting, except onto Back or Pause.
    * @param {PointerEvent} event
    */
   #slide(event) {

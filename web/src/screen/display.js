@@ -1,6 +1,6 @@
-// The canvas. It always holds the screen's own 320 × 200 pixels; the browser enlarges them.
+// Paints received frames on the canvas. The canvas is always 320 × 200 pixels, and the browser scales it up.
 
-import { Seen } from "../controls/seen.js";
+import { SeenAlarmEvents } from "../controls/seen.js";
 import { download, find, make } from "../dom.js";
 import { fileName } from "../format.js";
 import { state, watch } from "../state.js";
@@ -15,7 +15,7 @@ const SAVED_SCALE = 4;
 
 export class Display {
   /** The alarm events that the canvas has shown. */
-  seen = new Seen();
+  seen = new SeenAlarmEvents();
   /** Where the gauges are in the picture on the canvas. @type {GaugeArea[]} */
   gauges = [];
   #canvas = find("#screen canvas", HTMLCanvasElement);
@@ -30,12 +30,12 @@ export class Display {
   #surround = "";
   #holdsStill;
 
-  /** @param {() => boolean} holdsStill Whether only the bottom row may move. */
+  /** @param {() => boolean} holdsStill Whether to repaint only the bottom row, for users who prefer reduced motion. */
   constructor(holdsStill) {
     this.#holdsStill = holdsStill;
     watch(["frozen"], () => this.#requestPaint());
     watch(["status"], () => {
-      // A demo's status also changes as it plays, which is no reason to move a still picture.
+      // A demo game's status changes as it plays. Only a change of scene repaints a picture that is held still.
       const scene = `${state.status?.showing} ${state.status?.game?.playing}`;
       this.#sceneChanged ||= scene !== this.#scene;
       this.#scene = scene;

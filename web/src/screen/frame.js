@@ -1,4 +1,4 @@
-// A frame is one flat image of bytes. docs/wire.md gives its layout.
+// The layout of a frame, which is one flat array of bytes. docs/wire.md specifies it.
 
 export const COLUMNS = 40;
 export const CELL = 8;
@@ -7,7 +7,7 @@ export const HEIGHT = 200;
 /** The first line of the bottom row, which sprites and scrolling never reach. */
 export const HOST_TOP = HEIGHT - CELL;
 
-/** Where each part starts in the image. */
+/** The offset of each part of a frame. */
 export const AT = Object.freeze({
   codes: 0,
   colors: 1000,
@@ -22,13 +22,13 @@ export const AT = Object.freeze({
   end: 4655,
 });
 
-/** Spaces in every cell, and nothing else set. */
+/** Returns a frame with a space in every cell and zero everywhere else. */
 export function emptyFrame() {
   return new Uint8Array(AT.end).fill(32, AT.codes, AT.colors);
 }
 
 /**
- * The red, green and blue of a palette index.
+ * Returns the red, green and blue bytes of a palette entry.
  * @param {Uint8Array} frame
  * @param {number} index
  */

@@ -1,46 +1,50 @@
-// What is said over the picture when it is not the present: lost, late, frozen or a replay.
+// The notices over the picture that say when it is not live: link lost, late, frozen or a replay.
 
 import { find, onClick, setText, showText } from "../dom.js";
-import { age, moment } from "../format.js";
+import { formatAge, formatDateTime } from "../format.js";
 import { state, update, watch } from "../state.js";
 
 /** @import { Link } from "../link.js" */
-/** @import { Trouble } from "../state.js" */
+/** @import { ConnectionProblem } from "../state.js" */
 
-/** @type {Trouble} */
+/** @type {ConnectionProblem} */
 const LOST = { title: "Link lost", text: "Reconnecting…" };
 
 /** @param {Link} link */
 export function mountMarks(link) {
   function showAges() {
-    showText(find("#mark-late"), state.link === "late" && `Late: ${age(link.behind())} behind`);
-    const heardAt = state.link === "lost" && link.heardAt;
-    showText(find("#notice-age"), heardAt && `Last heard at ${moment(heardAt)}, ${age(Date.now() - +heardAt)} ago`);
+    showText(find("#mark-late"), state.link === "late" && `Late: ${formatAge(link.behind())} behind`);
+    const receivedAt = state.link === "lost" && link.receivedAt;
+    showText(
+      find("#notice-age"),
+      receivedAt && `Last heard at ${formatDateTime(receivedAt)}, ${formatAge(Date.now() - +receivedAt)} ago`,
+    );
   }
 
-  /** The last view that was more than a wait for its name. */
+  /** The last requested view that the daemon really had, as opposed to one that it was waiting for. */
   let existed = "";
   /**
-   * An address that has never worked may be misspelt. A kiosk only waits, as nobody is there to mend it.
-   * @returns {Trouble | null}
+   * Reports a view that has never existed, since its URL may be misspelt. A kiosk just waits, as nobody is there to fix
+   * it.
+   * @returns {ConnectionProblem | null}
    */
   function misspelling() {
-    const { status, view, alone } = state;
+    const { status, view, screenOnly } = state;
     if (status && status.showing !== "waiting") existed = status.view;
-    if (alone || status?.view !== view || view === existed) return null;
-    return { title: "No such view", text: `Waiting for ${view}, in case it comes.`, mend: "home" };
+    if (screenOnly || status?.view !== view || view === existed) return null;
+    return { title: "No such view", text: `Waiting for ${view}, in case it comes.`, fix: "home" };
   }
 
-  watch(["link", "trouble", "frozen", "bench", "status", "view", "alone"], () => {
-    const trouble = state.link === "lost" ? (state.trouble ?? LOST) : misspelling();
+  watch(["link", "problem", "frozen", "bench", "status", "view", "screenOnly"], () => {
+    const problem = state.link === "lost" ? (state.problem ?? LOST) : misspelling();
     document.body.dataset.link = state.link;
     document.body.classList.toggle("frozen", Boolean(state.frozen));
-    find("#notice").hidden = !trouble;
-    setText(find("#notice-title"), trouble?.title ?? "");
-    setText(find("#notice-text"), trouble?.text ?? "");
-    find("#notice-home").hidden = trouble?.mend !== "home";
-    find("#notice-token").hidden = trouble?.mend !== "token";
-    showText(find("#mark-frozen"), state.frozen && `Frozen at ${moment(state.frozen)}`);
+    find("#notice").hidden = !problem;
+    setText(find("#notice-title"), problem?.title ?? "");
+    setText(find("#notice-text"), problem?.text ?? "");
+    find("#notice-home").hidden = problem?.fix !== "home";
+    find("#notice-token").hidden = problem?.fix !== "token";
+    showText(find("#mark-frozen"), state.frozen && `Frozen at ${formatDateTime(state.frozen)}`);
     const replay = state.bench?.replay;
     const stopped = replay && replay.position_ms >= replay.duration_ms ? "Replay, ended" : "Replay, paused";
     showText(find("#mark-replay"), replay && (replay.paused ? stopped : "Replay"));

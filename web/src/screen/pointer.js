@@ -1,4 +1,4 @@
-// Mouse and touch on the screen: a gauge opens its trend, and a swipe turns the page.
+// Mouse and touch input on the screen: a click on a gauge opens its trend, and a swipe turns the page.
 
 import { find } from "../dom.js";
 import { openChannel, openPanel, state, watch } from "../state.js";
@@ -48,8 +48,8 @@ export function mountPointer(display, { open, turn, back }) {
 
   screen.addEventListener("click", (event) => {
     if (openChannel() !== null) {
-      // With the screen alone there may be no button to go back by.
-      if (state.alone) back();
+      // In screen-only mode there may be no Back button, so a click on the trend goes back.
+      if (state.screenOnly) back();
       return;
     }
     const gauge = gaugeAt(event, display.gauges);

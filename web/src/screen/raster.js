@@ -1,4 +1,5 @@
-// Turns a frame into pixels, by the rules in docs/wire.md. The test card holds it equal to the Rust rasteriser.
+// Rasterises a frame by the rules in docs/wire.md. A test compares its test card with the Rust rasteriser's, pixel for
+// pixel.
 
 import { AT, CELL, COLUMNS, HEIGHT, HOST_TOP, rgb, WIDTH } from "./frame.js";
 
@@ -8,7 +9,10 @@ const SPRITE_HEIGHT = 21;
 const SHOWN = 1;
 const BEHIND = 2;
 
-/** Each pixel's palette index, with this bit added where the cells show foreground. */
+/**
+ * `indexes` holds each pixel's palette index. This bit is added for foreground pixels, which hide a sprite that is
+ * behind.
+ */
 const FOREGROUND = 16;
 const indexes = new Uint8Array(WIDTH * HEIGHT);
 const pairs = new Uint8Array(4);

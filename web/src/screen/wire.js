@@ -1,4 +1,4 @@
-// Reads whole frames and differences, as docs/wire.md specifies them.
+// Decodes the WebSocket's binary messages, which are whole frames or differences. docs/wire.md specifies them.
 
 import { emptyFrame } from "./frame.js";
 
@@ -9,7 +9,7 @@ const WHOLE = 0;
 const DIFFERENCE = 1;
 const EMPTY = emptyFrame();
 
-/** Holds one frame. A message changes all of it or none. */
+/** Holds the current frame. A message is applied to a spare copy first, so a damaged one changes nothing. */
 export class Receiver {
   frame = emptyFrame();
   /** @type {Header} */
@@ -45,6 +45,7 @@ export class Receiver {
 }
 
 /**
+ * Applies run-length-encoded changes to `frame`.
  * @param {Uint8Array} frame
  * @param {Uint8Array} runs
  * @returns {boolean} Whether every run was complete and inside the frame.

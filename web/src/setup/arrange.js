@@ -1,8 +1,8 @@
-// The panel in which gauges are ordered, dealt onto pages and hidden.
+// The Arrange panel, in which gauges are reordered, assigned to pages and hidden.
 
 import { addressOf } from "../address.js";
 import { post } from "../api.js";
-import { act, controlButton } from "../controls/access.js";
+import { performAction, controlButton } from "../controls/access.js";
 import { find, icon, keyedList, make, onClick, setText } from "../dom.js";
 import { gaugeAt } from "../screen/pointer.js";
 import { openPanel, state, update, watch } from "../state.js";
@@ -10,12 +10,12 @@ import { dragFrom, handleFor, isDragging } from "./drag.js";
 import { expression } from "./expression.js";
 import { table, text } from "./fields.js";
 import { openForm } from "./form.js";
-import { undoButton } from "./kept.js";
-import { gaugeLoad, groupOf, pageLoad } from "./places.js";
+import { undoButton } from "./save-footer.js";
+import { draggableGauge, groupOf, draggablePage } from "./drop-targets.js";
 
 /** @import { Channel, Group } from "../types.js" */
 
-/** As the list shows them. @type {Group[]} */
+/** The pages as they are currently listed. @type {Group[]} */
 let groups = [];
 /** @type {Map<string, Channel>} */
 let channels = new Map();
@@ -28,9 +28,9 @@ function labelOf(name) {
 /** @param {Record<string, string | null>} step */
 async function arrange(step) {
   const hadFocus = document.activeElement?.matches(".handle:focus-visible");
-  await act("api/pages", step);
+  await performAction("api/pages", step);
   if (!hadFocus) return;
-  // Its row has been moved or made anew, which loses the focus.
+  // Moving or recreating the row has lost the keyboard focus, so restore it.
   const wanted = `Move ${step.channel === undefined ? `the page ${step.page}` : labelOf(step.channel ?? "")}`;
   const within = find("#arrange-pages").children[groups.findIndex(({ page }) => page && page === step.to)];
   const handles = [...(within ?? find("#arrange-pages")).querySelectorAll("button")];
@@ -41,9 +41,9 @@ async function arrange(step) {
  * @param {string | null} page
  * @param {string} channel
  */
-function loadOf(page, channel) {
+function draggableOf(page, channel) {
   const from = groups.find((group) => group.page === page);
-  return from?.channels.includes(channel) ? gaugeLoad(groups, from, channel, labelOf, arrange) : null;
+  return from?.channels.includes(channel) ? draggableGauge(groups, from, channel, labelOf, arrange) : null;
 }
 
 /**
@@ -52,9 +52,9 @@ function loadOf(page, channel) {
  */
 function gaugeRow(page, channel) {
   const element = make("li");
-  const [label, handle] = [make("span"), handleFor(element, () => loadOf(page, channel))];
+  const [label, handle] = [make("span"), handleFor(element, () => draggableOf(page, channel))];
   const isHidden = () => Boolean(channels.get(channel)?.hidden);
-  const eye = controlButton("", () => act("api/channels/edit", { channel, set: { hidden: !isHidden() } }));
+  const eye = controlButton("", () => performAction("api/channels/edit", { channel, set: { hidden: !isHidden() } }));
   eye.className = "icon eye";
   eye.append(icon("eye"), icon("eye-shut"));
   handle.append(icon("grip"));
@@ -98,7 +98,7 @@ function pageCard({ page, trend }, go) {
   const [title, list] = [make("h3"), make("ul")];
   const heading = make("div", { className: "page-heading" }, title);
   if (page !== null) {
-    const handle = handleFor(heading, () => pageLoad(groups, page, arrange));
+    const handle = handleFor(heading, () => draggablePage(groups, page, arrange));
     const words = `Rename or remove the page ${page}`;
     handle.ariaLabel = `Move the page ${page}`;
     handle.append(icon("grip"));
@@ -162,10 +162,10 @@ export function mountArrange(go) {
     find("#values-arrange").hidden = find("#menu-arrange").hidden = !can;
     if (!can) update({ arranging: false });
   });
-  watch(["view", "plot", "panel", "alone", "arranging", "status"], () => {
+  watch(["view", "plot", "panel", "screenOnly", "arranging", "status"], () => {
     const isOpen = openPanel() === "arrange";
     document.body.classList.toggle("arranging", isOpen);
-    // The page on the screen has been removed, or its last gauge has left it.
+    // Leave the page on the screen if it has been removed or has no gauges left.
     if (isOpen && state.status?.showing === "waiting" && state.status.view === state.view) go("auto");
   });
 
@@ -187,6 +187,6 @@ export function mountArrange(go) {
   onClick("#add-computed", addComputed);
   find("#picture").addEventListener("pointerdown", (event) => {
     const gauge = openPanel() === "arrange" && groups.length > 0 && gaugeAt(event, state.status?.gauges ?? []);
-    if (gauge) dragFrom(event, () => loadOf(groupOf(groups, state.status?.showing ?? "").page, gauge.channel));
+    if (gauge) dragFrom(event, () => draggableOf(groupOf(groups, state.status?.showing ?? "").page, gauge.channel));
   });
 }

@@ -1,6 +1,6 @@
-// Makes sense of a preview's raw bytes: where its frames begin, and which bytes each field takes.
+// Analyses a preview's raw bytes, to find where binary frames begin and how many bytes each field takes.
 
-/** What ends a stuffed frame. @type {Record<string, string | undefined>} */
+/** The delimiter byte of each byte-stuffing scheme. @type {Record<string, string | undefined>} */
 const ENDS = { cobs: "00", slip: "C0" };
 const ROW_BYTES = 16;
 const LEAST_FRAMES = 4;
@@ -18,13 +18,16 @@ export function bytesOf(hex) {
   );
 }
 
-/** @param {string[]} bytes */
+/**
+ * Whether at least four fifths of the bytes look like text.
+ * @param {string[]} bytes
+ */
 export function isText(bytes) {
   return bytes.filter((byte) => !/^([2-7].|0[9AD]|1B|[C-E].)$/.test(byte)).length * 5 <= bytes.length;
 }
 
 /**
- * How many bytes a type such as `u16` or `f32[3]` takes.
+ * Returns the size in bytes of a type such as `u16` or `f32[3]`.
  * @param {string} type
  */
 export function sizeOf(type) {
@@ -36,28 +39,28 @@ export function sizeOf(type) {
  * @param {string[]} bytes
  * @param {string[]} mark
  */
-function placesOf(bytes, mark) {
+function offsetsOf(bytes, mark) {
   return [...bytes.keys()].filter((at) => mark.every((byte, index) => bytes[at + index] === byte));
 }
 
 /**
- * The distance at which `mark` nearly always comes again, or 0.
+ * Returns the period at which `mark` repeats in at least 90% of frames, or 0 if there is none.
  * @param {string[]} bytes
  * @param {string[]} mark
  */
 export function periodOf(bytes, mark) {
-  const places = placesOf(bytes, mark);
-  const isPlace = new Set(places);
-  const distances = places.slice(1, 9).flatMap((at, index) => [at - places[index], at - places[0]]);
+  const offsets = offsetsOf(bytes, mark);
+  const isOffset = new Set(offsets);
+  const distances = offsets.slice(1, 9).flatMap((at, index) => [at - offsets[index], at - offsets[0]]);
   const fits = (/** @type {number} */ period) => {
     const frames = Math.floor(bytes.length / period) - 1;
-    return frames >= LEAST_FRAMES - 1 && places.filter((at) => isPlace.has(at + period)).length >= 0.9 * frames;
+    return frames >= LEAST_FRAMES - 1 && offsets.filter((at) => isOffset.has(at + period)).length >= 0.9 * frames;
   };
   return distances.sort((a, b) => a - b).find((period) => period > mark.length && fits(period)) ?? 0;
 }
 
 /**
- * Two bytes that come at even distances. Of several, the one that looks most made up, as `AA 55` does.
+ * Guesses the sync word: a pair of bytes that repeats periodically. Conventional values such as `AA 55` are preferred.
  * @param {string[]} bytes
  */
 export function guessSync(bytes) {
@@ -68,16 +71,16 @@ export function guessSync(bytes) {
 }
 
 /**
- * Cuts a stream into whole frames, or into even rows while nothing tells them apart.
+ * Splits a stream into frames, or into rows of equal length if no frame boundaries can be found.
  * @param {string[]} bytes
  * @param {string[]} sync
  * @param {string} stuffing
  */
 export function framesOf(bytes, sync, stuffing) {
   const end = ENDS[stuffing];
-  let starts = end ? placesOf(bytes, [end]).map((at) => at + 1) : sync.length > 0 ? placesOf(bytes, sync) : [];
+  let starts = end ? offsetsOf(bytes, [end]).map((at) => at + 1) : sync.length > 0 ? offsetsOf(bytes, sync) : [];
   const period = end || starts.length === 0 ? 0 : periodOf(bytes, sync);
-  // The sync may also turn up inside the data.
+  // The sync word may also occur inside the data, so keep only the occurrences that fit the period.
   if (period > 0)
     starts = starts.filter((at) => [-2, -1, 1, 2].filter((by) => starts.includes(at + by * period)).length >= 2);
   const isFramed = starts.length >= 2;

@@ -1,8 +1,8 @@
-// Two-point calibration from the live reading.
+// The dialog for two-point calibration from a channel's live reading.
 
 import { post, RequestError } from "../api.js";
 import { make } from "../dom.js";
-import { number as spelt } from "../format.js";
+import { number as formatNumber } from "../format.js";
 import { note, number, text } from "./fields.js";
 import { openForm } from "./form.js";
 
@@ -19,23 +19,29 @@ function point(channel, title, advice, value) {
   const shown = number("It should show", { hint: "such as 500" });
   shown.set(value);
   const result = make("p", { className: "verdict wide", role: "status" }, "No reading yet");
-  const taker = make("button", { type: "button" }, "Take the reading");
+  const takeButton = make("button", { type: "button" }, "Take the reading");
   /** @type {Reading | null} */
   let reading = null;
-  taker.onclick = async () => {
-    if (taker.ariaBusy) return;
-    [reading, taker.ariaBusy, result.className, result.textContent] = [null, "true", "verdict wide", "Hold still…"];
+  takeButton.onclick = async () => {
+    if (takeButton.ariaBusy) return;
+    [reading, takeButton.ariaBusy, result.className, result.textContent] = [
+      null,
+      "true",
+      "verdict wide",
+      "Hold still…",
+    ];
     try {
       const taken = (reading = /** @type {Reading} */ (await post("api/channels/reading", { channel })));
-      const spread = taken.max > taken.min ? ` ± ${spelt(Number(((taken.max - taken.min) / 2).toPrecision(2)))}` : "";
-      result.textContent = `Raw reading ${spelt(taken.raw)}${spread}`;
+      const spread =
+        taken.max > taken.min ? ` ± ${formatNumber(Number(((taken.max - taken.min) / 2).toPrecision(2)))}` : "";
+      result.textContent = `Raw reading ${formatNumber(taken.raw)}${spread}`;
       result.classList.add("taken");
     } catch (error) {
       if (!(error instanceof RequestError)) throw error;
       result.textContent = `No reading: ${error.message}`;
       result.classList.add("alarm");
     }
-    taker.ariaBusy = null;
+    takeButton.ariaBusy = null;
   };
   return {
     element: make(
@@ -44,7 +50,7 @@ function point(channel, title, advice, value) {
       make("legend", {}, title),
       note(advice),
       shown.element,
-      taker,
+      takeButton,
       result,
     ),
     get() {
@@ -78,7 +84,7 @@ export function calibrate({ name, label, unit: present }) {
         channel: name,
         set: { calibrate, ...(unit.get() !== present && { unit: unit.get() ?? "" }) },
       });
-      // Peaks in raw counts would hold the gauge's automatic range.
+      // Reset the peaks, which are in raw counts and would distort the gauge's automatic range.
       await post("api/channels/reset", { channel: name });
     },
   });

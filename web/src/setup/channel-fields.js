@@ -1,22 +1,22 @@
-// Every key of a channel, in plain words.
+// The fields of the channel form, one for each key of a `[[channel]]` table.
 
 import { make } from "../dom.js";
 import { parseNumber } from "../format.js";
 import { openChannel } from "../state.js";
 import { expression } from "./expression.js";
-import { choice, flag, fold, note, number, rows, shaped, table, text } from "./fields.js";
+import { choice, flag, fold, note, number, rows, mapped, table, text } from "./fields.js";
 
 /** @import { Field, Keys } from "./fields.js" */
 
-/** A log scale's numbers span decades, and compare best as exponents. */
-export const spelling = { isLog: false };
+/** Whether numbers are shown with exponents. The edit form sets it for a log scale, whose values span decades. */
+export const numberStyle = { isLog: false };
 
 /**
  * @param {string} label
  * @param {string} hint
  */
 function onScale(label, hint) {
-  return number(label, { hint, spell: (value) => (spelling.isLog ? value.toExponential() : String(value)) });
+  return number(label, { hint, format: (value) => (numberStyle.isLog ? value.toExponential() : String(value)) });
 }
 
 function limits() {
@@ -29,7 +29,7 @@ function limits() {
 }
 
 /**
- * Two fields that are filled together, as a list of two.
+ * Combines two fields into one whose value is a pair. Both or neither must be filled in.
  * @param {Field} first
  * @param {Field} second
  */
@@ -39,7 +39,7 @@ function pair(first, second) {
     if (one !== null && other !== null) return [one, other];
     throw new RangeError(`fill in both “${first.label.toLowerCase()}” and “${second.label.toLowerCase()}”, or neither`);
   }
-  return shaped(table(first.label, { first, second }), both, ([first, second]) => ({ first, second }));
+  return mapped(table(first.label, { first, second }), both, ([first, second]) => ({ first, second }));
 }
 
 /** @param {string} typed */
@@ -69,7 +69,7 @@ export function channelFields() {
   const own = limits();
   for (const [key, { input }] of Object.entries({ ...gauge, ...own })) input.name = key;
   const sensor = {
-    calibrate: shaped(
+    calibrate: mapped(
       rows("Calibration", "a point", () => pair(number("Raw reading"), number("Shown as"))),
       (/** @type {number[][]} */ points) => ({
         from: points.map(([raw]) => raw),
@@ -102,7 +102,7 @@ export function channelFields() {
   };
   const rest = {
     expr: expression("Compute it as", "volts * amps", openChannel),
-    states: shaped(
+    states: mapped(
       rows("Names for values", "a name for a value", () => pair(number("When it is"), text("Show the word"))),
       toStates,
       Object.entries,

@@ -2,13 +2,16 @@
 
 import { post } from "../api.js";
 import { state } from "../state.js";
-import { choice, ESCAPED, flag, note, number, shaped, table, text } from "./fields.js";
+import { choice, ESCAPED, flag, note, number, mapped, table, text } from "./fields.js";
 import { openForm } from "./form.js";
 import { register } from "./source-fields.js";
 
 /** @import { Keys } from "./fields.js" */
 
-/** What follows a text that is sent, or that it is no text. @type {[string, string][]} */
+/**
+ * The choices for how a message is sent: as text with a line ending, or as hexadecimal bytes.
+ * @type {[string, string][]}
+ */
 export const ENDINGS = [
   ["lf", "Text, then \\n"],
   ["crlf", "Text, then \\r\\n"],
@@ -68,7 +71,7 @@ export function openCommand(was) {
     constant: number("Value to write"),
     value: range,
     readback: text("Show this channel beside it", { hint: "none", className: "wide" }),
-    confirm: shaped(flag("Ask before sending"), (asks) => asks || null, Boolean),
+    confirm: mapped(flag("Ask before sending"), (asks) => asks || null, Boolean),
   };
   const advice = note("Put {value} in the text where the number goes.");
   const { value, readback, confirm, ...upper } = fields;

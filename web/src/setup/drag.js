@@ -1,58 +1,64 @@
-// Moves one thing to one of several places, by mouse, finger or keyboard.
+// Drag and drop by mouse, touch or keyboard. The caller supplies the dragged item and its drop targets.
 
 import { find, make } from "../dom.js";
 
 /** @typedef {{ left: number, top: number, width: number, height: number }} Box */
-/** @typedef {{ box: () => Box, words: string, drop: () => unknown }} Place */
+/** @typedef {{ box: () => Box, words: string, drop: () => unknown }} DropTarget */
 
 /**
- * @typedef {object} Load
+ * @typedef {object} Draggable
  * @property {string} label
- * @property {HTMLElement | null} row What stands for it in the list.
- * @property {Place[]} places Those in the list, from the top down.
- * @property {number} start The index of its own.
- * @property {(event: PointerEvent) => Place | undefined} [elsewhere] A place outside the list.
+ * @property {HTMLElement | null} row Its row in the list.
+ * @property {DropTarget[]} targets The drop targets in the list, from top to bottom.
+ * @property {number} start The index of the target at its current position.
+ * @property {(event: PointerEvent) => DropTarget | undefined} [targetOutside] Finds a drop target outside the list.
  */
 
 /** A press that moves less than this is a click. */
 const DRAG_PX = 5;
-/** Within this of an edge the list scrolls. */
+/** The list scrolls while the pointer is within this distance of its edge. */
 const EDGE_PX = 56;
 
-let isLifted = false;
+let isActive = false;
 
-/** The list must hold still meanwhile. */
+/** Whether a drag is in progress. The list must not be re-rendered during one. */
 export function isDragging() {
-  return isLifted;
+  return isActive;
 }
 
-/** @param {string} words */
-function say(words) {
+/**
+ * Announces `words` to screen readers.
+ * @param {string} words
+ */
+function announce(words) {
   find("#arrange-status").textContent = words;
 }
 
-/** @param {Load} load */
-function lift({ label, row, places, start }) {
+/**
+ * Begins a drag, and returns the operations that the pointer and keyboard handlers share.
+ * @param {Draggable} item
+ */
+function beginDrag({ label, row, targets, start }) {
   const marker = make("div", { className: "drop-marker", hidden: true });
   const listeners = new AbortController();
-  /** @type {Place | undefined} */
-  let place;
+  /** @type {DropTarget | undefined} */
+  let dropTarget;
   document.body.append(marker);
   row?.classList.add("lifted");
-  isLifted = true;
+  isActive = true;
 
   /** @param {boolean} drops */
   function end(drops) {
     listeners.abort();
     marker.remove();
     row?.classList.remove("lifted");
-    isLifted = false;
-    const target = drops && place !== places[start] ? place : undefined;
-    say(target ? `Dropped ${label} ${target.words}.` : `${label} stays where it was.`);
+    isActive = false;
+    const target = drops && dropTarget !== targets[start] ? dropTarget : undefined;
+    announce(target ? `Dropped ${label} ${target.words}.` : `${label} stays where it was.`);
     target?.drop();
   }
   /**
-   * Listens ahead of the whole page until the end.
+   * Listens in the capture phase until the drag ends.
    * @template {keyof WindowEventMap} Type
    * @param {Type} type
    * @param {(event: WindowEventMap[Type]) => void} listener
@@ -65,9 +71,9 @@ function lift({ label, row, places, start }) {
     event.preventDefault();
     end(false);
   });
-  /** @param {Place | undefined} at */
+  /** @param {DropTarget | undefined} at */
   function point(at) {
-    place = at;
+    dropTarget = at;
     marker.hidden = !at;
     const box = at?.box();
     for (const side of /** @type {const} */ (["left", "top", "width", "height"]))
@@ -79,7 +85,7 @@ function lift({ label, row, places, start }) {
 /**
  * Scrolls the list when `y` is near or past its top or bottom.
  * @param {number} y
- * @param {number} share Of the way that brings it back inside.
+ * @param {number} share The fraction of the overshoot to scroll by.
  */
 function scrollToward(y, share) {
   const panel = find("#panel");
@@ -91,11 +97,11 @@ function scrollToward(y, share) {
 
 /**
  * @param {PointerEvent} press
- * @param {Load} load
+ * @param {Draggable} item
  */
-function follow(press, load) {
-  const { point, end, on, signal } = lift(load);
-  const ghost = make("div", { className: "drag-ghost" }, load.label);
+function dragByPointer(press, item) {
+  const { point, end, on, signal } = beginDrag(item);
+  const ghost = make("div", { className: "drag-ghost" }, item.label);
   document.body.append(ghost);
   signal.addEventListener("abort", () => ghost.remove());
   let last = press;
@@ -103,9 +109,9 @@ function follow(press, load) {
     const { clientX: x, clientY: y } = last;
     ghost.style.translate = `${x}px ${y}px`;
     const list = find("#panel").getBoundingClientRect();
-    if (x < list.left || y < list.top) return point(load.elsewhere?.(last));
-    const distances = load.places.map((place) => Math.abs(place.box().top - y));
-    point(load.places[distances.indexOf(Math.min(...distances))]);
+    if (x < list.left || y < list.top) return point(item.targetOutside?.(last));
+    const distances = item.targets.map((dropTarget) => Math.abs(dropTarget.box().top - y));
+    point(item.targets[distances.indexOf(Math.min(...distances))]);
   }
   (function glide() {
     if (signal.aborted) return;
@@ -120,18 +126,18 @@ function follow(press, load) {
     last = event;
     aim();
     end(true);
-    // The release is no click on what lies under it.
+    // Suppress the click that the release would cause on the element under the pointer.
     addEventListener("click", (click) => click.stopPropagation(), { capture: true, signal: AbortSignal.timeout(0) });
   });
 }
 
 /**
- * Starts to drag once a press has moved.
+ * Starts a drag once the pressed pointer has moved by `DRAG_PX`.
  * @param {PointerEvent} press
- * @param {() => Load | null} makeLoad
+ * @param {() => Draggable | null} makeDraggable
  */
-export function dragFrom(press, makeLoad) {
-  if (press.button !== 0 || isLifted) return;
+export function dragFrom(press, makeDraggable) {
+  if (press.button !== 0 || isActive) return;
   const waiting = new AbortController();
   const options = { signal: waiting.signal };
   addEventListener("pointerup", () => waiting.abort(), options);
@@ -141,19 +147,19 @@ export function dragFrom(press, makeLoad) {
     (event) => {
       if (Math.hypot(event.clientX - press.clientX, event.clientY - press.clientY) < DRAG_PX) return;
       waiting.abort();
-      const load = makeLoad();
-      if (load) follow(event, load);
+      const item = makeDraggable();
+      if (item) dragByPointer(event, item);
     },
     options,
   );
 }
 
-/** @param {Load} load */
-function steer(load) {
-  const { point, end, on } = lift(load);
-  let index = load.start;
-  point(load.places[index]);
-  say(`Lifted ${load.label}. The arrow keys move it, Space drops it, and Escape leaves it.`);
+/** @param {Draggable} item */
+function dragByKeyboard(item) {
+  const { point, end, on } = beginDrag(item);
+  let index = item.start;
+  point(item.targets[index]);
+  announce(`Lifted ${item.label}. The arrow keys move it, Space drops it, and Escape leaves it.`);
   on("pointerdown", () => end(false));
   on("focusout", () => end(false));
   on("keydown", (event) => {
@@ -163,28 +169,30 @@ function steer(load) {
     event.preventDefault();
     event.stopPropagation();
     if (step === undefined) return event.repeat || end(true);
-    index = Math.max(0, Math.min(load.places.length - 1, index + step));
-    scrollToward(load.places[index].box().top, 1);
-    point(load.places[index]);
-    say(load.places[index].words);
+    index = Math.max(0, Math.min(item.targets.length - 1, index + step));
+    scrollToward(item.targets[index].box().top, 1);
+    point(item.targets[index]);
+    announce(item.targets[index].words);
   });
 }
 
 /**
- * The handle of a row. A mouse may take the whole row, but a finger on the rest of it scrolls.
+ * Creates a row's drag handle. A mouse can drag the whole row, but a finger only the handle, so that the list can still
+ * be scrolled.
  * @param {HTMLElement} row
- * @param {() => Load | null} makeLoad
+ * @param {() => Draggable | null} makeDraggable
  */
-export function handleFor(row, makeLoad) {
+export function handleFor(row, makeDraggable) {
   const handle = make("button", { className: "icon handle", title: "Drag it, or press Space and the arrow keys" });
   row.addEventListener("pointerdown", (event) => {
-    if (event.pointerType === "mouse" || handle.contains(/** @type {Node} */ (event.target))) dragFrom(event, makeLoad);
+    if (event.pointerType === "mouse" || handle.contains(/** @type {Node} */ (event.target)))
+      dragFrom(event, makeDraggable);
   });
   handle.addEventListener("keydown", (event) => {
-    const load = (event.key === " " || event.key === "Enter") && !event.repeat && makeLoad();
-    if (!load) return;
+    const item = (event.key === " " || event.key === "Enter") && !event.repeat && makeDraggable();
+    if (!item) return;
     event.preventDefault();
-    steer(load);
+    dragByKeyboard(item);
   });
   return handle;
 }

@@ -10,7 +10,7 @@ const PAUSE_MS = 200;
 /**
  * @param {string} label
  * @param {string} hint
- * @param {() => string | null} [computes] The channel that it computes. Without one it is a condition.
+ * @param {() => string | null} [computes] Returns the channel that the expression computes. Omit it for a condition.
  */
 export function expression(label, hint, computes) {
   const field = text(label, { hint, className: "code" });

@@ -1,4 +1,4 @@
-// The fields of the set-up's forms. Each holds one key of the bench file, as JSON.
+// Composable form fields for the set-up dialogs. Each field gets and sets one key of the bench file, as a JSON value.
 
 import { make } from "../dom.js";
 import { parseNumber } from "../format.js";
@@ -7,13 +7,14 @@ import { parseNumber } from "../format.js";
  * @typedef {object} Field
  * @property {HTMLElement} element
  * @property {string} label
- * @property {() => any} get Null for no value. It throws a `RangeError` that says what to write instead.
+ * @property {() => any} get Returns null if the field is empty. Throws a `RangeError` that says how to fix invalid
+ * input.
  * @property {(value: any) => void} set
  */
 /** @typedef {Record<string, any>} Keys */
 /** @typedef {string | number | [value: string, words: string]} Choice */
-/** @typedef {{ parse?: (text: string) => any, spell?: (value: any) => string }} Spelling */
-/** @typedef {Spelling & { hint?: string, className?: string, type?: "text" | "password", keepsSpaces?: boolean }} Options */
+/** @typedef {{ parse?: (text: string) => any, format?: (value: any) => string }} TextCodec */
+/** @typedef {TextCodec & { hint?: string, className?: string, type?: "text" | "password", keepsSpaces?: boolean }} Options */
 
 /**
  * @param {string} label
@@ -21,7 +22,7 @@ import { parseNumber } from "../format.js";
  */
 export function text(
   label,
-  { hint = "", className = "", type = "text", keepsSpaces, parse = String, spell = String } = {},
+  { hint = "", className = "", type = "text", keepsSpaces, parse = String, format = String } = {},
 ) {
   const input = make("input", { type, placeholder: hint, autocapitalize: "off", spellcheck: false });
   return {
@@ -38,14 +39,14 @@ export function text(
     },
     /** @param {any} value */
     set(value) {
-      const spelt = (value ?? null) === null ? "" : spell(value);
-      if (input.value !== spelt) input.value = spelt;
+      const formatted = (value ?? null) === null ? "" : format(value);
+      if (input.value !== formatted) input.value = formatted;
     },
   };
 }
 
 /**
- * A browser's own number field drops a comma that it does not expect, so this is a field of text.
+ * Creates a number field. It is a text input, because `type="number"` silently drops a decimal comma in some locales.
  * @param {string} label
  * @param {Options} [options]
  */
@@ -54,19 +55,19 @@ export function number(label, options) {
 }
 
 /**
- * Texts with commas between them.
+ * Creates a field for a comma-separated list.
  * @param {string} label
  * @param {Options} [options]
  */
 export function list(label, options) {
   const parse = (/** @type {string} */ typed) => typed.split(",").map((item) => item.trim());
-  return text(label, { parse, spell: (items) => [items].flat().join(", "), ...options });
+  return text(label, { parse, format: (items) => [items].flat().join(", "), ...options });
 }
 
 /** @type {Record<string, string>} */
 const ESCAPES = { n: "\n", r: "\r", t: "\t", "\\": "\\" };
 
-/** Text for a device, where `\r`, `\n` and `\x1b` stand for what cannot be typed. @type {Options} */
+/** Options for a field of text that goes to a device, with escapes such as `\r`, `\n` and `\x1b`. @type {Options} */
 export const ESCAPED = {
   keepsSpaces: true,
   parse: (typed) =>
@@ -74,7 +75,7 @@ export const ESCAPED = {
       /\\(x[0-7][\da-fA-F]|[nrt\\])/g,
       (_, code) => ESCAPES[code] ?? String.fromCharCode(Number(`0${code}`)),
     ),
-  spell: (value) =>
+  format: (value) =>
     String(value).replace(/\\|[^ -~\xa0-\uffff]/g, (letter) => {
       const short = Object.keys(ESCAPES).find((code) => ESCAPES[code] === letter);
       return `\\${short ?? `x${letter.charCodeAt(0).toString(16).padStart(2, "0")}`}`;
@@ -84,14 +85,15 @@ export const ESCAPED = {
 const OTHER = "\0other";
 
 /**
+ * Creates a drop-down list.
  * @param {string} label
  * @param {Choice[]} choices
- * @param {Options & { other?: string }} [options] `other` is the choice that turns it into a field of text.
+ * @param {Options & { other?: string }} [options] `other` labels an extra choice, which switches to a text input.
  */
 export function choice(label, choices, { other, ...options } = {}) {
   const typed = text(label, options);
   const select = make("select");
-  // Its options would otherwise be read as a part of its label.
+  // Without this, a screen reader would read the options as part of the label.
   select.setAttribute("aria-label", label);
   /** @param {Choice[]} choices */
   function offer(choices) {
@@ -120,29 +122,30 @@ export function choice(label, choices, { other, ...options } = {}) {
 }
 
 /**
+ * Creates a checkbox.
  * @param {string} label
- * @param {boolean} [otherwise] What no value means.
+ * @param {boolean} [fallback] The value when the key is absent.
  */
-export function flag(label, otherwise = false) {
-  const input = make("input", { type: "checkbox", checked: otherwise });
+export function flag(label, fallback = false) {
+  const input = make("input", { type: "checkbox", checked: fallback });
   return {
     element: make("label", { className: "flag" }, input, label),
     label,
     input,
     get: () => input.checked,
-    set: (/** @type {any} */ value) => void (input.checked = value ?? otherwise),
+    set: (/** @type {any} */ value) => void (input.checked = value ?? fallback),
   };
 }
 
 /**
- * A field that holds a value in another shape than the file does.
+ * Wraps a field with conversions between the value that it holds and the value in the bench file.
  * @template {Field} Inner
  * @param {Inner} field
  * @param {(held: any) => any} toFile
  * @param {(value: any) => any} fromFile
  * @returns {Inner}
  */
-export function shaped(field, toFile, fromFile) {
+export function mapped(field, toFile, fromFile) {
   return {
     ...field,
     get() {
@@ -154,7 +157,8 @@ export function shaped(field, toFile, fromFile) {
 }
 
 /**
- * A table's keys. One that has no field, or whose field was left alone, stays exactly as it was.
+ * Combines fields into one for a TOML table. A key that has no field, or whose field was not edited, is preserved
+ * exactly.
  * @param {string} label
  * @param {Record<string, Field>} fields
  * @param {(Node | string)[]} [layout] By default the fields in order.
@@ -191,9 +195,9 @@ export function table(label, fields, layout = Object.values(fields).map((field) 
 }
 
 /**
- * A list to which rows are added. A row in which nothing is typed counts for nothing.
+ * Creates a list field with buttons to add and remove rows. Empty rows are ignored.
  * @param {string} label
- * @param {string} noun What a row is, with its article.
+ * @param {string} noun What a row is called, with its article, as in "a step".
  * @param {() => Field} makeRow
  * @param {{ least?: number, className?: string }} [options]
  */
@@ -241,7 +245,7 @@ export function rows(label, noun, makeRow, { least = 0, className = "" } = {}) {
 }
 
 /**
- * What is seldom needed, folded away.
+ * Creates a collapsed section for fields that are seldom needed.
  * @param {string} title
  * @param {(Node | string)[]} children
  */

@@ -1,4 +1,4 @@
-// A dialog with a form that changes the set-up, and the words for a change that failed.
+// The modal dialog around a set-up form, and the error messages for a failed change.
 
 import { RequestError } from "../api.js";
 import { toast } from "../controls/dialogs.js";
@@ -9,7 +9,7 @@ import { state } from "../state.js";
 /** @import { Field } from "./fields.js" */
 
 /**
- * The daemon's words, with the form's own for the bench file's keys.
+ * Replaces the bench file keys in one of the daemon's error messages with the labels of their fields.
  * @param {string} message
  * @param {Record<string, Field>} fields
  */
@@ -21,10 +21,11 @@ export function reword(message, fields) {
 }
 
 /**
+ * Returns the message to show for a failed save. Rethrows an unexpected error.
  * @param {unknown} failure
  * @param {Record<string, Field>} fields
  */
-export function explain(failure, fields) {
+export function saveErrorMessage(failure, fields) {
   if (!(failure instanceof RequestError || failure instanceof RangeError)) throw failure;
   if (failure instanceof RequestError && failure.isUnanswered) {
     return `Not confirmed: ${failure.message}. The change may have been made; saving again does no harm.`;
@@ -32,7 +33,7 @@ export function explain(failure, fields) {
   return `Not saved: ${reword(failure.message, fields)}`;
 }
 
-export function savedWords() {
+export function savedMessage() {
   return state.bench?.setup?.path ? "Saved to the bench file." : "Changed for everyone.";
 }
 
@@ -40,7 +41,7 @@ export function savedWords() {
  * @typedef {object} Form
  * @property {string} title
  * @property {Node[]} content
- * @property {() => Record<string, Field>} fields Those that an error may name.
+ * @property {() => Record<string, Field>} fields Returns the fields that an error message may name.
  * @property {() => Promise<unknown>} save
  * @property {() => Promise<unknown>} [remove]
  * @property {string} [action] The label of the button that saves.
@@ -72,10 +73,10 @@ export function openForm({ title, content, fields, save, remove, action = "Save"
     try {
       await change();
       dialog.close();
-      toast(savedWords());
+      toast(savedMessage());
       await refresh();
     } catch (failure) {
-      showText(error, explain(failure, fields()));
+      showText(error, saveErrorMessage(failure, fields()));
     }
     isBusy = false;
   }

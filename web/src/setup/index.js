@@ -1,10 +1,10 @@
-// Setting the bench up from the browser. A viewer who may only watch sees none of it.
+// Mounts the controls that edit the set-up from the browser. They are hidden from a viewer who may only watch.
 
 import { find, keyedList, make, onClick } from "../dom.js";
 import { state, update, watch } from "../state.js";
 import { mountArrange } from "./arrange.js";
 import { openCommand } from "./command.js";
-import { mountKept, undoButton } from "./kept.js";
+import { mountSaveFooter, undoButton } from "./save-footer.js";
 import { openSource } from "./source.js";
 
 /** @import { Keys } from "./fields.js" */
@@ -30,7 +30,7 @@ function commandRow(keys) {
 /** @param {(view: string) => void} go */
 export function mountSetup(go) {
   mountArrange(go);
-  for (const section of ["#sources", "#channel", "#arrange"]) mountKept(find(section));
+  for (const section of ["#sources", "#channel", "#arrange"]) mountSaveFooter(find(section));
   find("#menu-arrange").after(undoButton());
 
   onClick("#add-source", () => openSource());

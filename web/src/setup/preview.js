@@ -1,4 +1,4 @@
-// What a source would bring, before it is saved: its bytes, and the channels that they make.
+// The live preview of a source that has not been saved yet: its raw bytes, and the channels that they would produce.
 
 import { post, RequestError } from "../api.js";
 import { keyedList, make, setText, showText } from "../dom.js";
@@ -7,14 +7,16 @@ import { bytesOf, framesOf, guessSync, isText, sizeOf } from "./bytes.js";
 
 /** @import { Source } from "../types.js" */
 /** @import { Keys } from "./fields.js" */
-/** @typedef {{ name: string, value: number | null, unit: string | null, quality: string }} Made */
-/** @typedef {{ source: Source, channels: Made[], bytes: string[], stream: boolean, borrows: boolean }} Seen */
+/** @typedef {{ name: string, value: number | null, unit: string | null, quality: string }} PreviewChannel */
+/** @typedef {{ source: Source, channels: PreviewChannel[], bytes: string[], stream: boolean, borrows: boolean }} PreviewResponse */
 
 /**
- * @typedef {object} Subject
- * @property {() => { source: object, frame: Keys | null, isWhole: boolean }} wanted Without `isWhole` its channels mean nothing yet.
+ * @typedef {object} PreviewOptions
+ * @property {() => { source: object, frame: Keys | null, isComplete: boolean }} wanted Returns what to preview. `isComplete`
+ * is false while the frame layout is incomplete, and no channels are shown then.
  * @property {(message: string) => string} reword
- * @property {(sync: string | null) => void} layOut Goes over to binary frames, perhaps with this sync.
+ * @property {(sync: string | null) => void} layOut Switches the form to binary frames, with this sync word if there is
+ * one.
  */
 
 const EVERY_MS = 400;
@@ -23,7 +25,7 @@ const BYTES_SHOWN = 96;
 const COLORS = 6;
 
 /**
- * The sync, each field and the rest of a frame, each as a run of bytes.
+ * Renders one frame's bytes, with a colour for the sync word, for each field and for the remainder.
  * @param {string[]} bytes
  * @param {Keys | null} frame
  */
@@ -45,17 +47,17 @@ function typesOf(frame) {
   return [frame?.fields ?? []].flat().map((field) => field.type ?? String(field).split(":").pop());
 }
 
-/** @param {Made} channel */
+/** @param {PreviewChannel} channel */
 function channelRow({ name }) {
   const value = make("dd");
   return {
     element: make("div", {}, make("dt", {}, name), value),
-    show: (/** @type {Made} */ { value: now, unit, quality }) =>
+    show: (/** @type {PreviewChannel} */ { value: now, unit, quality }) =>
       setText(value, quality === "good" ? `${number(now)} ${unit ?? ""}` : quality),
   };
 }
 
-/** @param {Subject} subject */
+/** @param {PreviewOptions} options */
 export function makePreview({ wanted, reword, layOut }) {
   const pill = make("span", { className: "pill", hidden: true });
   const starter = make("button", { type: "button", onclick: start }, "Preview");
@@ -66,7 +68,7 @@ export function makePreview({ wanted, reword, layOut }) {
   ];
   const offer = make("button", { type: "button", hidden: true });
   const [raw, channels, count] = [make("pre", { tabIndex: 0, ariaLabel: "What arrives" }), make("dl"), make("h3")];
-  const showChannels = keyedList(channels, (/** @type {Made} */ { name }) => name, channelRow);
+  const showChannels = keyedList(channels, (/** @type {PreviewChannel} */ { name }) => name, channelRow);
   const heading = make("div", { className: "heading" }, make("h3", {}, "What arrives"), pill, starter);
   const element = make(
     "section",
@@ -80,15 +82,18 @@ export function makePreview({ wanted, reword, layOut }) {
     channels,
   );
   const id = Math.floor(Math.random() * 2 ** 48);
-  /** Each start is another run, so that a late answer to an earlier one is dropped. @type {object | null} */
+  /**
+   * A token for the current polling loop, so that a late response to an earlier loop is dropped.
+   * @type {object | null}
+   */
   let run = null;
   /** @type {Promise<unknown>} */
   let lastRequest = Promise.resolve();
-  /** @type {Seen | null} */
+  /** @type {PreviewResponse | null} */
   let last = null;
 
   /**
-   * @param {Seen} seen
+   * @param {PreviewResponse} response
    * @param {Keys | null} frame
    */
   function showBytes({ bytes, stream, source }, frame) {
@@ -114,27 +119,33 @@ export function makePreview({ wanted, reword, layOut }) {
   }
 
   /**
-   * @param {Seen | null} seen
+   * @param {PreviewResponse | null} response
    * @param {string | null} problem
-   * @param {{ frame: Keys | null, isWhole: boolean }} [asked]
+   * @param {{ frame: Keys | null, isComplete: boolean }} [asked]
    */
-  function show(seen, problem, { frame, isWhole } = { frame: null, isWhole: false }) {
-    last = seen;
+  function show(response, problem, { frame, isComplete } = { frame: null, isComplete: false }) {
+    last = response;
     starter.hidden = element.classList.toggle("running", run !== null);
-    address.classList.toggle("borrows", Boolean(seen?.borrows));
-    element.dataset.state = seen?.source.state ?? "";
-    showText(pill, seen?.source.state);
-    const borrowed = seen?.borrows ? ". The bench does not read it meanwhile" : "";
-    setText(address, seen ? seen.source.address + borrowed : run ? "" : "Nothing is opened or saved until you ask.");
-    const { words, label } = seen ? showBytes(seen, frame) : (raw.replaceChildren(), { words: "", label: "" });
-    const made = isWhole && !label ? (seen?.channels ?? []) : [];
-    const reject = seen?.source.rejects.at(-1);
-    const cause = seen?.source.detail ?? (made.length === 0 && reject?.reason);
-    showText(trouble, problem ?? ((seen?.source.state === "lost" || (isWhole && !label)) && cause));
+    address.classList.toggle("borrows", Boolean(response?.borrows));
+    element.dataset.state = response?.source.state ?? "";
+    showText(pill, response?.source.state);
+    const borrowed = response?.borrows ? ". The bench does not read it meanwhile" : "";
+    setText(
+      address,
+      response ? response.source.address + borrowed : run ? "" : "Nothing is opened or saved until you ask.",
+    );
+    const { words, label } = response ? showBytes(response, frame) : (raw.replaceChildren(), { words: "", label: "" });
+    const produced = isComplete && !label ? (response?.channels ?? []) : [];
+    const reject = response?.source.rejects.at(-1);
+    const cause = response?.source.detail ?? (produced.length === 0 && reject?.reason);
+    showText(trouble, problem ?? ((response?.source.state === "lost" || (isComplete && !label)) && cause));
     showText(advice, words);
     showText(offer, label);
-    showText(count, seen && (made.length > 0 ? `It would make ${plural(made.length, "channel")}` : "No channels yet"));
-    showChannels(made);
+    showText(
+      count,
+      response && (produced.length > 0 ? `It would make ${plural(produced.length, "channel")}` : "No channels yet"),
+    );
+    showChannels(produced);
   }
 
   async function start() {
@@ -143,8 +154,8 @@ export function makePreview({ wanted, reword, layOut }) {
     while (run === own) {
       try {
         const asked = wanted();
-        const seen = await (lastRequest = post("api/setup/preview", { id, source: asked.source }));
-        if (run === own) show(seen, null, asked);
+        const response = await (lastRequest = post("api/setup/preview", { id, source: asked.source }));
+        if (run === own) show(response, null, asked);
       } catch (error) {
         if (!(error instanceof RequestError || error instanceof RangeError)) throw error;
         if (run === own) show(null, reword(error.message));
@@ -153,7 +164,7 @@ export function makePreview({ wanted, reword, layOut }) {
     }
   }
 
-  /** Returns once the port is free. Says whether it was running. */
+  /** Stops the preview, and resolves once the port is free. Returns whether it was running. */
   async function stop() {
     if (!run) return false;
     run = null;

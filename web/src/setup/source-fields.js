@@ -1,9 +1,9 @@
-// The keys of each kind of source, in plain words.
+// The fields of the source form, for each kind of source.
 
 import { keyedList, make } from "../dom.js";
 import { parseNumber } from "../format.js";
 import { state } from "../state.js";
-import { choice, ESCAPED, flag, fold, list, note, number, rows, shaped, table, text } from "./fields.js";
+import { choice, ESCAPED, flag, fold, list, note, number, rows, mapped, table, text } from "./fields.js";
 
 /** @import { Port } from "../types.js" */
 /** @import { Field, Keys } from "./fields.js" */
@@ -19,7 +19,8 @@ function elements(fields) {
 }
 
 /**
- * A preview goes to it only once the user has left it, so that half an address reaches nobody.
+ * Creates an address field. The preview uses its value only after it loses the focus, so that a half-typed address is
+ * never contacted.
  * @param {string} label
  * @param {string} hint
  */
@@ -27,7 +28,7 @@ function address(label, hint, className = "") {
   return text(label, { hint, className: `address ${className}` });
 }
 
-/** A port's path, with the ports that are plugged in to pick from. */
+/** Creates the field for a serial port's path, with a button for each port that is plugged in. */
 function port() {
   const path = address("Port", "/dev/ttyUSB0 or COM3");
   const ports = make("div", { className: "ports", role: "group", ariaLabel: "Plugged in" });
@@ -62,7 +63,7 @@ function baud(canFind) {
 function line() {
   return {
     framing: choice("Bits, parity and stop", [["", "8N1"], "8E1", "8O1", "8N2", "7E1", "7O1"], { other: "Another…" }),
-    dtr: shaped(
+    dtr: mapped(
       flag("Raise DTR and RTS, as a serial monitor does", true),
       (raised) => (raised ? null : false),
       Boolean,
@@ -81,7 +82,7 @@ function frameField() {
     Object.keys(keys).length > 2 || !keys.name ? keys : `${keys.name}:${keys.type}`;
   const fromFile = (/** @type {any} */ field) =>
     field.name ? field : { .../^(?<name>.*):(?<type>.*)$/.exec(field)?.groups };
-  return shaped(table("Field", fields), toFile, fromFile);
+  return mapped(table("Field", fields), toFile, fromFile);
 }
 
 function frame() {
@@ -98,14 +99,14 @@ function frame() {
       ["cobs", "COBS"],
       ["slip", "SLIP"],
     ]),
-    check_sync: shaped(flag("The checksum covers the sync too"), (covers) => covers || null, Boolean),
+    check_sync: mapped(flag("The checksum covers the sync too"), (covers) => covers || null, Boolean),
   };
-  // Of several kinds of frame, the first is laid out here and the others stay.
+  // If the source has several frame layouts, the form edits the first and preserves the others.
   /** @type {Keys[]} */
   let others = [];
   const first = table("Frame", fields);
   return {
-    ...shaped(
+    ...mapped(
       first,
       (keys) => (others.length > 0 ? [keys, ...others] : keys),
       (kinds) => ((others = [kinds].flat().slice(1)), [kinds].flat()[0]),
@@ -124,19 +125,19 @@ function polling() {
     "Questions",
     "a question",
     () =>
-      shaped(
+      mapped(
         query(),
         (keys) => keys,
         (one) => (typeof one === "string" ? { send: one } : one),
       ),
     { least: 1, className: "lined" },
   );
-  /** The keys that stand round the list in the file. @type {Keys | null} */
-  let round = null;
-  const poll = shaped(
+  /** The other keys of `poll`, if the file gives it as a table and not as a plain list. @type {Keys | null} */
+  let pollKeys = null;
+  const poll = mapped(
     queries,
-    (queries) => (round ? { ...round, queries } : queries),
-    (poll) => (round = poll.queries ? poll : null)?.queries ?? poll,
+    (queries) => (pollKeys ? { ...pollKeys, queries } : queries),
+    (poll) => (pollKeys = poll.queries ? poll : null)?.queries ?? poll,
   );
   const fields = {
     poll,
@@ -147,7 +148,7 @@ function polling() {
 }
 
 /**
- * Where a Modbus value lies, as the keys of an entry or of a command's `write`.
+ * Creates the fields that locate a Modbus value, for an entry of `read` or for a command's `write`.
  * @param {Record<string, Field>} first
  * @param {Record<string, Field>} last
  * @param {string[]} [areas]
@@ -173,11 +174,11 @@ export function register(first, last, areas = AREAS) {
     const { [area]: at, ...rest } = entry;
     return { ...rest, area, at };
   }
-  return shaped(table("Register", fields), toFile, fromFile);
+  return mapped(table("Register", fields), toFile, fromFile);
 }
 
 /**
- * Shows one of several sets of fields. The keys of the others are left out.
+ * Creates a drop-down list that shows one of several sets of fields. The keys of the hidden sets are not saved.
  * @param {string} label
  * @param {Record<string, Field[]>} sets
  */
@@ -234,7 +235,7 @@ export const KINDS = {
     fresh: { topics: ["#"] },
     parts: () => ({
       main: {
-        url: shaped(
+        url: mapped(
           address("Broker", "mqtt://localhost:1883"),
           (url) => (url.includes("://") ? url : `mqtt://${url}`),
           String,
@@ -276,7 +277,7 @@ export const KINDS = {
 };
 
 /**
- * The form of one kind of source.
+ * Creates the form for one kind of source, filled with `keys`.
  * @param {string} kind
  * @param {Keys} keys
  */
@@ -299,16 +300,16 @@ export function sourceForm(kind, keys) {
     ? {}
     : {
         ...reading,
-        time: shaped(
+        time: mapped(
           stamp,
           (time) => time,
           (time) => (time.field ? time : null),
         ),
       };
   const more = { prefix: text("Put before each name", { hint: "left." }), ...rare, ...decoding };
-  const asking = isPolled ? polling() : null;
-  const fields = { name, ...main, ...(read ? {} : { frame: layout }), ...asking?.fields, ...more };
-  const middle = read ? [read.element] : [data.element, layout.element, asking?.element ?? ""];
+  const pollFields = isPolled ? polling() : null;
+  const fields = { name, ...main, ...(read ? {} : { frame: layout }), ...pollFields?.fields, ...more };
+  const middle = read ? [read.element] : [data.element, layout.element, pollFields?.element ?? ""];
   const form = table(kind, fields, [
     first,
     ...elements(upper),
@@ -319,6 +320,6 @@ export function sourceForm(kind, keys) {
   form.set(keys);
   fit?.(keys);
   data.pick(keys.frame);
-  if (asking) asking.element.open = "poll" in keys;
+  if (pollFields) pollFields.element.open = "poll" in keys;
   return { ...form, data, frame: layout.first };
 }

@@ -12,7 +12,7 @@ import { KINDS, sourceForm } from "./source-fields.js";
 /** @import { Keys } from "./fields.js" */
 
 /**
- * Commands reach a connection only by a name.
+ * Returns an unused source name. A TCP or Modbus source needs one, since commands can address it only by name.
  * @param {string} kind
  */
 function freeName(kind) {
@@ -24,7 +24,8 @@ function freeName(kind) {
 }
 
 /**
- * Unnamed columns get their source's name once it has company, and limits do not follow them.
+ * Warns that adding a second source prefixes the first one's unnamed columns with its name, which detaches their
+ * limits.
  * @param {string} kind
  */
 function renamingNote(kind) {
@@ -47,7 +48,7 @@ export function openSource(old) {
   let form = formOf(kind, old?.keys ?? KINDS[kind].fresh);
   const was = old?.in_file ? old.keys : null;
   const holder = make("div", { className: "stack" }, form.element);
-  /** The keys as they were when no address was half typed. @type {Keys | null} */
+  /** The form's keys from the last time that no address was being typed. @type {Keys | null} */
   let settled = null;
   let isTyping = false;
 
@@ -55,13 +56,13 @@ export function openSource(old) {
     wanted() {
       const { frame = null, ...keys } = (settled = isTyping && settled ? settled : (form.get() ?? {}));
       const first = form.data.get() === "Text" ? null : ([frame].flat()[0] ?? {});
-      const isWhole =
+      const isComplete =
         !first || Boolean(first.fields && (first.sync || first.stuffing || kind === "udp" || kind === "mqtt"));
-      // Until the layout can be read, the bytes come all the same.
+      // While the frame layout is incomplete, leave it out, so that the raw bytes are still shown.
       return {
-        source: { table: kind, was, keys: isWhole && frame ? { ...keys, frame } : keys },
+        source: { table: kind, was, keys: isComplete && frame ? { ...keys, frame } : keys },
         frame: first,
-        isWhole,
+        isComplete,
       };
     },
     reword: (message) => reword(message, { ...form.frame.fields, ...form.fields }),
@@ -73,7 +74,10 @@ export function openSource(old) {
     },
   });
 
-  /** Only a device that prints text unasked lets its rate be found. */
+  /**
+   * Replaces an automatic baud rate with the detected one if needed. Detection works only for a device that sends text
+   * without being polled.
+   */
   function fixRate() {
     const { baud, poll } = form.fields;
     if (baud?.get() === "auto" && (form.data.get() !== "Text" || poll.get())) baud.set(preview.foundRate());
@@ -131,7 +135,7 @@ export function openSource(old) {
     fixRate();
   });
   holder.addEventListener("focusout", () => (isTyping = false));
-  // Enter tries the source. Only the button saves it.
+  // Enter starts the preview. Only the button saves the source.
   holder.addEventListener("keydown", (event) => {
     if (event.key !== "Enter" || !(event.target instanceof HTMLInputElement)) return;
     event.preventDefault();

@@ -8,7 +8,7 @@ import { createServer } from "node:net";
 import path from "node:path";
 import { test } from "node:test";
 
-import { screenText, startBench, until } from "../support/index.js";
+import { clickOn, screenText, startBench, until } from "../support/index.js";
 
 const EXAMPLE = new URL("../../../docs/examples/deploy/nginx.conf", import.meta.url);
 const TOKEN = "behind-the-proxy";
@@ -59,7 +59,7 @@ test("the viewer works under nginx at a sub-path", async (t) => {
   const showing = (text) => until(async () => (await screenText(page)).includes(text), text);
   await bench.send("rpm:6000");
   await showing("rpm");
-  await page.locator("#acknowledge").click();
+  await clickOn(page.locator("#acknowledge"));
   await until(async () => (await bench.get("api/alarms"))[0].acknowledged, "the acknowledgement");
 
   const cookies = await page.context().cookies();

@@ -2,6 +2,7 @@
 
 export { startBench } from "./bench.js";
 export { button, canvasPixels, downloadBy, lastStatus, screenText, untilCanvasIs, valueRow } from "./browser.js";
+export { clickOn, tapOn, untilGestureEnds, untilReady } from "./controls.js";
 export { startProxy } from "./proxy.js";
 export { openPty } from "./pty.js";
 export { startRig } from "./rig.js";

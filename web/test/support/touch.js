@@ -1,4 +1,4 @@
-import { until } from "./wait.js";
+import { untilReady } from "./controls.js";
 
 const PHONE = { deviceScaleFactor: 2, hasTouch: true, isMobile: true };
 export const UPRIGHT = { ...PHONE, viewport: { width: 390, height: 760 } };
@@ -10,8 +10,7 @@ const REST_MS = 200;
 
 /** Waits until a control is in view and would act, and gives its middle. */
 export async function aimAt(control) {
-  await control.scrollIntoViewIfNeeded();
-  await until(() => control.isEnabled(), `${control} to settle`);
+  await untilReady(control);
   const { x, y, width, height } = await control.boundingBox();
   return { x: x + width / 2, y: y + height / 2 };
 }

@@ -1,4 +1,5 @@
-//! Every sample of some channels, as the rows of a recording, a part at a time.
+//! `/api/history.csv`: every sample of some channels, in the format of a recording. The response is
+//! streamed in parts, and merges the channels by time.
 
 use std::io;
 use std::ops::Range;
@@ -22,12 +23,13 @@ use crate::serve::state::Shared;
 const PAGE_SAMPLES: usize = 8192;
 const PART_BYTES: usize = 128 << 10;
 
-/// Each holds a page of every channel, and a thread while it reads.
+/// Limits concurrent downloads. Each holds a page of samples for every channel, and a thread while
+/// it reads.
 static DOWNLOADS: Semaphore = Semaphore::const_new(4);
 
 struct Cursor {
     name: String,
-    /// What stands before and after the value in each of its rows.
+    /// The text before and after the value in each of this channel's rows.
     cells: [String; 2],
     page: Series,
     index: usize,
@@ -42,7 +44,7 @@ struct Rows {
 }
 
 impl Rows {
-    /// The next rows in the order of their times; none at the end.
+    /// Returns the next rows in time order, or an empty string at the end.
     fn next_part(&mut self) -> Result<String> {
         while self.text.len() < PART_BYTES {
             for cursor in &mut self.cursors {
@@ -80,7 +82,7 @@ pub(in crate::serve) async fn get(
     RawQuery(query): RawQuery,
 ) -> Result<Response, Failure> {
     let request = HistoryRequest::new(&state, query)?;
-    let turn = DOWNLOADS.try_acquire().map_err(|_| {
+    let permit = DOWNLOADS.try_acquire().map_err(|_| {
         let cause = "too many downloads of the history are running: try again";
         Failure::new(StatusCode::TOO_MANY_REQUESTS, cause)
     })?;
@@ -104,9 +106,9 @@ pub(in crate::serve) async fn get(
             text: "time,channel,value,unit\n".to_owned(),
         })
     };
-    let start = (run_blocking(begin).await??, turn);
-    let parts = futures_util::stream::try_unfold(start, async |(mut rows, turn)| {
-        let next = tokio::task::spawn_blocking(move || (rows.next_part(), (rows, turn)));
+    let start = (run_blocking(begin).await??, permit);
+    let parts = futures_util::stream::try_unfold(start, async |(mut rows, permit)| {
+        let next = tokio::task::spawn_blocking(move || (rows.next_part(), (rows, permit)));
         let (part, state) = next.await?;
         let part = part.map_err(io::Error::other)?;
         io::Result::Ok((!part.is_empty()).then_some((part, state)))

@@ -1,4 +1,4 @@
-//! What a request asks of the history.
+//! Parses the query string of the history routes: channels, a time range and a number of columns.
 
 use std::ops::Range;
 
@@ -22,9 +22,9 @@ pub(super) struct HistoryQuery {
 }
 
 impl HistoryQuery {
-    /// Relative times count from `now`.
+    /// Parses a query string. Relative times such as `-10m` count from `now`.
     pub fn parse(text: Option<&str>, now: Micros) -> Result<Self, Failure> {
-        let mut own = Self {
+        let mut query = Self {
             channels: Vec::new(),
             columns: DEFAULT_COLUMNS,
             from: None,
@@ -32,19 +32,19 @@ impl HistoryQuery {
         };
         for (key, value) in form_urlencoded::parse(text.unwrap_or_default().as_bytes()) {
             match &*key {
-                "channel" if own.channels.len() == MAX_CHANNELS => {
+                "channel" if query.channels.len() == MAX_CHANNELS => {
                     let cause = format!("a request may name at most {MAX_CHANNELS} channels");
                     return Err(Failure::bad_request(cause));
                 }
-                "channel" => own.channels.push(value.into_owned()),
+                "channel" => query.channels.push(value.into_owned()),
                 _ if value.is_empty() => {}
-                "from" => own.from = Some(time("from", &value, now)?),
-                "to" => own.to = Some(time("to", &value, now)?),
-                "columns" => own.columns = columns(&value)?,
+                "from" => query.from = Some(time("from", &value, now)?),
+                "to" => query.to = Some(time("to", &value, now)?),
+                "columns" => query.columns = columns(&value)?,
                 _ => {}
             }
         }
-        Ok(own)
+        Ok(query)
     }
 
     pub fn require_channels(self) -> Result<Self, Failure> {
@@ -54,15 +54,16 @@ impl HistoryQuery {
         Ok(self)
     }
 
-    /// What it leaves open is that of `whole`, or else the last ten minutes.
+    /// Returns the requested range. A missing bound comes from `whole`, a replay's full range, or
+    /// else from the last ten minutes.
     pub fn range(
         &self,
         now: Micros,
         whole: Option<Range<Micros>>,
     ) -> Result<Range<Micros>, Failure> {
-        // The end is not in the range, and a sample of this very moment should be.
-        let usual = whole.unwrap_or(now + 1 - DEFAULT_SPAN..now + 1);
-        let range = self.from.unwrap_or(usual.start)..self.to.unwrap_or(usual.end);
+        // The end is exclusive, so add a microsecond to include a sample from this very moment.
+        let default = whole.unwrap_or(now + 1 - DEFAULT_SPAN..now + 1);
+        let range = self.from.unwrap_or(default.start)..self.to.unwrap_or(default.end);
         if range.is_empty() {
             let (from, to) = (text(range.start), text(range.end));
             let cause = format!("`from` must be before `to`, and they are {from} and {to}");
@@ -72,7 +73,7 @@ impl HistoryQuery {
     }
 }
 
-/// `time` in RFC 3339.
+/// Formats `time` as RFC 3339, with microseconds.
 pub(super) fn text(time: Micros) -> String {
     format!("{:.6}", timestamp(time))
 }

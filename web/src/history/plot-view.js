@@ -1,33 +1,33 @@
-// What the plot shows. The address holds all of it.
+// What the plot shows (channels, time range and selection), and its conversion to and from a URL query.
 
 import { DAY, MINUTE, parseAgo, parseTime, rfc3339, spanText } from "./times.js";
 
-/** @import { Stretch } from "./types.js" */
+/** @import { TimeRange } from "./types.js" */
 
 /**
- * @typedef {object} Place
+ * @typedef {object} PlotView
  * @property {string[] | null} channels Null until some have been chosen.
  * @property {number | null} span Null until the history's own length is known.
- * @property {number | null} end Null follows the present.
+ * @property {number | null} end Null while the plot follows the present.
  * @property {number | null} at A moment to mark.
- * @property {Stretch | null} selection
+ * @property {TimeRange | null} selection
  * @property {string} lanes `unit`, `apart` or `together`.
  */
 
 export const MAX_CHANNELS = 16;
-export const USUAL_SPAN = 10 * MINUTE;
+export const DEFAULT_SPAN = 10 * MINUTE;
 const [SHORTEST, LONGEST] = [0.1, 3660 * DAY];
 
 /** @param {number} span */
-export function usableSpan(span) {
+export function clampSpan(span) {
   return Math.min(LONGEST, Math.max(SHORTEST, span));
 }
 
 /**
  * @param {string} search
- * @returns {Place}
+ * @returns {PlotView}
  */
-export function readPlace(search) {
+export function parsePlotQuery(search) {
   const query = new URLSearchParams(search);
   const [from, to, at] = ["from", "to", "at"].map((key) => parseTime(query.get(key)));
   const [start, stop] = (query.get("select") ?? "").split("/").map(parseTime);
@@ -36,7 +36,7 @@ export function readPlace(search) {
   const lanes = query.get("lanes") ?? "";
   return {
     channels: query.has("channel") ? channels : null,
-    span: span === null ? null : usableSpan(span),
+    span: span === null ? null : clampSpan(span),
     end: to,
     at,
     selection: start && stop && start < stop ? { from: start, to: stop } : null,
@@ -45,10 +45,10 @@ export function readPlace(search) {
 }
 
 /**
- * The query of a place, without its `?`.
- * @param {Partial<Place>} place
+ * Returns the URL query for a view, without the `?`.
+ * @param {Partial<PlotView>} view
  */
-export function placeQuery({ channels = null, span = null, end = null, at = null, selection, lanes = "unit" }) {
+export function plotQuery({ channels = null, span = null, end = null, at = null, selection, lanes = "unit" }) {
   const query = new URLSearchParams({ view: "history" });
   for (const name of channels?.length === 0 ? [""] : (channels ?? [])) query.append("channel", name);
   if (span !== null) query.set("from", end === null ? `-${spanText(span)}` : rfc3339(end - span));
@@ -60,11 +60,11 @@ export function placeQuery({ channels = null, span = null, end = null, at = null
 }
 
 /**
- * The relative address of a channel's samples around a moment.
+ * Returns the relative URL of a plot of a channel around one moment.
  * @param {string | null} channel
  * @param {string | number} time RFC 3339, or Unix milliseconds.
  */
 export function addressOfMoment(channel, time) {
   const at = typeof time === "string" ? parseTime(time) : time;
-  return `?${placeQuery({ channels: channel === null ? null : [channel], at })}`;
+  return `?${plotQuery({ channels: channel === null ? null : [channel], at })}`;
 }

@@ -1,13 +1,13 @@
-// A line to type to a port, as in a serial monitor.
+// An input line that sends text to a source, like a serial monitor, with a history on the arrow keys.
 
-import { act, controlButton } from "../controls/access.js";
+import { performAction, controlButton } from "../controls/access.js";
 import { make } from "../dom.js";
 import { ENDINGS, LINE_ENDS } from "./command.js";
 
 const LINES_KEPT = 50;
 
 /** @param {string} source */
-export function typingLine(source) {
+export function consoleInput(source) {
   const input = make("input", {
     placeholder: "Type to it",
     ariaLabel: `Type to ${source}`,
@@ -36,7 +36,8 @@ export function typingLine(source) {
     const message = ending.value === "hex" ? { hex: line } : { text: line + LINE_ENDS[ending.value] };
     [input.value, recalled] = ["", -1];
     sent = [line, ...sent.filter((other) => other !== line)].slice(0, LINES_KEPT);
-    if (!(await act("api/sources/send", { source, ...message }, `Sent to ${source}: ${line}`))) input.value ||= line;
+    if (!(await performAction("api/sources/send", { source, ...message }, `Sent to ${source}: ${line}`)))
+      input.value ||= line;
   });
   input.addEventListener("keydown", (event) => {
     const step = { ArrowUp: 1, ArrowDown: -1 }[event.key];

@@ -1,6 +1,6 @@
-// What an alarm has reached, in words.
+// Describes an alarm's cause and extreme value as text.
 
-import { moment, withUnit } from "../format.js";
+import { formatDateTime, withUnit } from "../format.js";
 
 /** @import { Alarm, Channel, Side } from "../types.js" */
 
@@ -8,15 +8,15 @@ const CAUSES = { high: "Too high", low: "Too low", silent: "No data", fault: "Fa
 
 /** @param {string} time */
 export function at(time) {
-  return moment(new Date(time));
+  return formatDateTime(new Date(time));
 }
 
 /**
- * The worst of an alarm, and its other side if it has one.
+ * Returns a line for the alarm's worst violation, and a second if it also violated the opposite limit.
  * @param {Alarm} alarm
- * @param {Channel | undefined} channel One that has not been sent since a restart is known only to its alarm.
+ * @param {Channel | undefined} channel Undefined if the channel has had no sample since the daemon restarted.
  */
-export function sidesOf(alarm, channel) {
+export function describeViolations(alarm, channel) {
   /** @param {Side} side */
   function words({ cause, extreme, extreme_at }) {
     if (extreme === null) return CAUSES[cause];

@@ -1,15 +1,15 @@
-// Where changes are kept, and how they are taken back. It stands under each part that makes them.
+// The footer under each panel that edits the set-up. It says where changes are saved, and offers Undo and Start afresh.
 
-import { act, controlButton } from "../controls/access.js";
-import { ask } from "../controls/dialogs.js";
+import { performAction, controlButton } from "../controls/access.js";
+import { askUser } from "../controls/dialogs.js";
 import { make, setText } from "../dom.js";
 import { state, watch } from "../state.js";
 
-/** @param {string} [label] By default it says what it would undo. */
+/** @param {string} [label] By default, the label describes the change that would be undone. */
 export function undoButton(label) {
   const button = controlButton(label ?? "", () => {
     const last = state.bench?.setup?.undo;
-    return last && act("api/setup/undo", { change: last.change }, `Undid ${last.words}.`);
+    return last && performAction("api/setup/undo", { change: last.change }, `Undid ${last.words}.`);
   });
   watch(["bench"], () => {
     const last = state.bench?.setup?.undo;
@@ -24,11 +24,12 @@ export function undoButton(label) {
 async function startAfresh() {
   const text =
     "This removes every source, command, page, limit and calibration that was set up here. The history and the recordings stay.\n\nIt can be undone until Blockgauge stops.";
-  if (await ask("Start afresh?", text, { yes: "Start afresh" })) await act("api/setup/afresh", {}, "Started afresh.");
+  if (await askUser("Start afresh?", text, { yes: "Start afresh" }))
+    await performAction("api/setup/afresh", {}, "Started afresh.");
 }
 
 /** @param {HTMLElement} parent */
-export function mountKept(parent) {
+export function mountSaveFooter(parent) {
   const path = make("code");
   const kept = make("p", {}, "Changes are kept in ", path);
   const link = make("a", { href: "bench.toml", download: "bench.toml" }, "Download this set-up");

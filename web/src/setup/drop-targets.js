@@ -1,4 +1,4 @@
-// Where a gauge or a page can be dropped: in the list, on the screen, and on a page's button.
+// The drop targets for a gauge or a page: positions in the list, gauges on the screen, and the page buttons.
 
 import { find } from "../dom.js";
 import { HEIGHT, WIDTH } from "../screen/frame.js";
@@ -6,7 +6,7 @@ import { gaugeAt } from "../screen/pointer.js";
 import { state } from "../state.js";
 
 /** @import { Group } from "../types.js" */
-/** @import { Load, Place } from "./drag.js" */
+/** @import { Draggable, DropTarget } from "./drag.js" */
 /** @typedef {(step: Record<string, string | null>) => unknown} Arrange */
 
 /**
@@ -21,7 +21,7 @@ function edge(element, side) {
 }
 
 /**
- * The group that one of the screen's pages belongs to. A long page goes on as `NAME-2`.
+ * Returns the group that a page on the screen belongs to. A group that needs several pages continues as `NAME-2`.
  * @param {Group[]} groups
  * @param {string} view
  */
@@ -32,48 +32,49 @@ export function groupOf(groups, view) {
 }
 
 /**
- * @param {Group[]} groups As the list shows them.
+ * @param {Group[]} groups The pages as they are currently listed.
  * @param {Group} from
  * @param {string} channel
  * @param {(name: string) => string} labelOf
  * @param {Arrange} arrange
- * @returns {Load}
+ * @returns {Draggable}
  */
-export function gaugeLoad(groups, from, channel, labelOf, arrange) {
+export function draggableGauge(groups, from, channel, labelOf, arrange) {
   const lists = [...find("#arrange-pages").querySelectorAll("ul")];
   const own = from.channels.indexOf(channel);
-  /** @type {(to: Group, before: string | null, box: Place["box"]) => Place} */
-  const place = (to, before, box) => ({
+  /** @type {(to: Group, before: string | null, box: DropTarget["box"]) => DropTarget} */
+  const dropTarget = (to, before, box) => ({
     box,
     words: `${before === null ? "last" : `before ${labelOf(before)}`} on ${to.page ?? "no page"}`,
     drop: () => arrange({ do: "move", channel, from: from.page, to: to.page, before }),
   });
-  const places = [];
+  const targets = [];
   let start = 0;
   for (const [index, to] of groups.entries()) {
     const rows = lists[index].children;
-    if (to === from) start = places.length + own;
-    // Channels that are on no page have no order, until it is set by moving one of them.
+    if (to === from) start = targets.length + own;
+    // Channels that are on no page have no order until one of them is moved, so a gauge from a page can only be put
+    // last.
     const names = to.page === null && to !== from ? [] : to.channels;
-    places.push(
-      ...names.flatMap((name, at) => (to === from && at === own ? [] : place(to, name, edge(rows[at], "top")))),
+    targets.push(
+      ...names.flatMap((name, at) => (to === from && at === own ? [] : dropTarget(to, name, edge(rows[at], "top")))),
     );
-    places.push(place(to, null, edge(lists[index], "bottom")));
+    targets.push(dropTarget(to, null, edge(lists[index], "bottom")));
   }
   const row = /** @type {HTMLElement} */ (lists[groups.indexOf(from)].children[own]);
-  places[start].box = edge(row, "top");
+  targets[start].box = edge(row, "top");
 
   /** @param {PointerEvent} event */
-  function elsewhere(event) {
+  function targetOutside(event) {
     const button = document.elementFromPoint(event.clientX, event.clientY)?.closest("#choice-list a");
     const page = button && groupOf(groups, `page/${button.textContent}`);
-    if (button && page) return page === from ? undefined : place(page, null, () => button.getBoundingClientRect());
+    if (button && page) return page === from ? undefined : dropTarget(page, null, () => button.getBoundingClientRect());
     const under = gaugeAt(event, state.status?.gauges ?? []);
     const to = groupOf(groups, state.status?.showing ?? "");
     const at = to.channels.indexOf(under?.channel ?? "");
     if (!under || at < 0 || under.channel === channel) return undefined;
-    // It takes the place of the gauge that it is dropped on.
-    return place(to, to.channels[to === from && at > own ? at + 1 : at] ?? null, () => {
+    // The dragged gauge takes the position of the one that it is dropped on.
+    return dropTarget(to, to.channels[to === from && at > own ? at + 1 : at] ?? null, () => {
       const { left, top, width, height } = find("#picture").getBoundingClientRect();
       const [across, down] = [width / WIDTH, height / HEIGHT];
       return {
@@ -84,23 +85,23 @@ export function gaugeLoad(groups, from, channel, labelOf, arrange) {
       };
     });
   }
-  return { label: labelOf(channel), row, places, start, elsewhere };
+  return { label: labelOf(channel), row, targets, start, targetOutside };
 }
 
 /**
- * @param {Group[]} groups As the list shows them.
+ * @param {Group[]} groups The pages as they are currently listed.
  * @param {string} page
  * @param {Arrange} arrange
- * @returns {Load}
+ * @returns {Draggable}
  */
-export function pageLoad(groups, page, arrange) {
+export function draggablePage(groups, page, arrange) {
   const cards = /** @type {HTMLElement[]} */ ([...find("#arrange-pages").children]);
   const start = groups.findIndex((group) => group.page === page);
   const others = [...groups.entries()].filter(([index]) => index !== start);
-  const places = others.map(([index, { page: before }]) => ({
+  const targets = others.map(([index, { page: before }]) => ({
     box: edge(cards[index === start + 1 ? start : index], "top"),
     words: before === null ? "last" : `before ${before}`,
     drop: () => arrange({ do: "move_page", page, before }),
   }));
-  return { label: page, row: cards[start], places, start };
+  return { label: page, row: cards[start], targets, start };
 }

@@ -1,4 +1,5 @@
-// The screen alone: as a kiosk, or in full screen.
+// Screen-only mode, in which the picture fills the page. A kiosk is always in it, and the full-screen button toggles
+// it.
 
 import { isKiosk } from "../address.js";
 import { find, onClick } from "../dom.js";
@@ -11,14 +12,14 @@ const AWAKE_MS = 3000;
 /** @param {boolean} full */
 function setFull(full) {
   find("#leave-full-screen").hidden = !full;
-  update({ alone: full || isKiosk });
+  update({ screenOnly: full || isKiosk });
   find("#screen").focus({ preventScroll: true });
 }
 
 function toggleFull() {
   const full = find("#leave-full-screen").hidden === true;
   setFull(full);
-  // Where there is no full screen to be had, as on an iPhone or in a frame, the screen still fills the page.
+  // Where the Fullscreen API is unavailable, as on an iPhone or in an iframe, the screen still fills the page.
   if (full && document.fullscreenEnabled) document.documentElement.requestFullscreen().catch(() => {});
   else if (!full && document.fullscreenElement) void document.exitFullscreen();
 }
@@ -28,10 +29,10 @@ function isPlaying() {
   return game?.playing && !game.paused && !game.over;
 }
 
-export function mountAlone() {
+export function mountScreenOnly() {
   document.body.classList.toggle("kiosk", isKiosk);
-  update({ alone: isKiosk });
-  watch(["alone"], () => document.body.classList.toggle("alone", state.alone));
+  update({ screenOnly: isKiosk });
+  watch(["screenOnly"], () => document.body.classList.toggle("screen-only", state.screenOnly));
   keepAwake();
 
   onClick("#full-screen", toggleFull);
@@ -41,11 +42,12 @@ export function mountAlone() {
   watch(["status"], () => isPlaying() && document.body.classList.remove("awake"));
 
   let timer = 0;
-  // A tap wakes the controls only once it is over, so that it cannot land on one that it has just revealed.
+  // The controls appear on `click` and not on `pointerdown`, so that a tap cannot hit a control that it has just
+  // revealed.
   for (const type of ["mousemove", "click"]) {
     document.addEventListener(type, (event) => {
       if (type === "mousemove" && /** @type {MouseEvent} */ (event).movementX === 0) return;
-      // The bar would cover the score, and a thumb that misses Fire is not asking for it.
+      // During a game the bar would cover the score, and a tap that misses Fire is not meant to show it.
       const isOnPad = event.target instanceof Node && find("#pad").contains(event.target);
       if (isOnPad || (type === "click" && isPlaying())) return;
       document.body.classList.add("awake");
