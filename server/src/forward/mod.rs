@@ -9,7 +9,8 @@ use std::sync::mpsc::{self, RecvTimeoutError, TryRecvError};
 use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
-use serde_json::{Value, json};
+use serde::Serialize;
+use ts_rs::TS;
 
 use crate::base::threads::spawn;
 use crate::history::History;
@@ -21,6 +22,13 @@ use sender::Sender;
 
 const ROUND_EVERY: Duration = Duration::from_secs(1);
 const LONGEST_RETRY: Duration = Duration::from_secs(10);
+
+/// One server that the history is forwarded to, as `/api/stats` reports it.
+#[derive(Serialize, TS)]
+pub(crate) struct ForwardStatus {
+    host: String,
+    error: Option<String>,
+}
 
 pub(crate) struct Forwarders {
     history: Option<Arc<History>>,
@@ -66,10 +74,12 @@ impl Forwarders {
     }
 
     /// The `forward` field of `/api/stats`.
-    pub fn describe(&self) -> Value {
-        let describe =
-            |own: &Running| json!({ "host": own.forward.host(), "error": *own.failure.lock() });
-        self.running.lock().iter().map(describe).collect()
+    pub fn statuses(&self) -> Vec<ForwardStatus> {
+        let status = |running: &Running| ForwardStatus {
+            host: running.forward.host().to_string(),
+            error: running.failure.lock().clone(),
+        };
+        self.running.lock().iter().map(status).collect()
     }
 
     fn show_failure(&self) {

@@ -3,13 +3,13 @@
 
 use axum::Json;
 use axum::extract::State;
-use axum::http::StatusCode;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use super::channels::Channel;
 use super::error::{Failure, Posted};
 use super::response::Empty;
+use super::sources::source_response;
 use super::state::Shared;
 use crate::input::Command;
 
@@ -63,7 +63,5 @@ pub(super) async fn send(
         state.sent.lock().extend(value.map(|value| (name, value)));
         Ok(())
     });
-    let sent: Result<(), String> = sending.await.map_err(Failure::internal)?;
-    sent.map_err(|cause| Failure::new(StatusCode::BAD_GATEWAY, cause))?;
-    Ok(Json(Empty {}))
+    source_response(sending.await.map_err(Failure::internal)?)
 }

@@ -25,6 +25,7 @@ mod slow_work;
 mod socket;
 mod sources;
 mod state;
+mod stats;
 #[cfg(test)]
 mod typescript;
 
@@ -32,6 +33,3 @@ pub(crate) use access::{Access, new_token};
 pub(crate) use routes::serve;
 pub use socket::ViewerMessage;
 pub(crate) use state::AppState;
-
-use slow_work::run_blocking;
-use state::Shared;

@@ -16,7 +16,7 @@ use super::slow_work::SlowWork;
 use super::state::AppState;
 use super::{
     alarms, channels, commands, connections, history, metrics, recording, runs, screen, setup,
-    socket, sources,
+    socket, sources, stats,
 };
 
 /// Serves HTTP on `listener`. Never returns.
@@ -54,7 +54,7 @@ pub(crate) async fn serve(listener: TcpListener, state: Arc<AppState>) {
         .route("/api/runs/{id}/report", get(runs::report))
         .route("/api/runs/{id}/csv", get(runs::csv))
         .route("/api/replay", post(recording::steer))
-        .route("/api/stats", get(sources::stats))
+        .route("/api/stats", get(stats::get))
         .route("/api/commands", get(commands::list).post(commands::send))
         .route("/api/sources/release", post(sources::release))
         .route("/api/sources/take", post(sources::take))

@@ -1,52 +1,23 @@
-//! The daemon's counters, and acting on its sources.
+//! The routes that release a serial port, so that another program can flash the board, and take it again.
 
 use axum::Json;
 use axum::extract::State;
 use axum::http::StatusCode;
 use serde::Deserialize;
-use serde_json::{Value, json};
 
-use super::AppState;
-use super::Shared;
 use super::error::{Failure, Posted};
-
-pub(super) async fn stats(State(state): Shared) -> Json<Value> {
-    let (totals, attendance) = (state.sources.summary(), state.hub.attendance());
-    let (samples, channels, evicted, conflicts) = state.live.read(|bench, now| {
-        (
-            bench.samples(),
-            bench.channels().count(),
-            bench.evicted(),
-            bench.conflicts(now),
-        )
-    });
-    Json(json!({
-        "samples": samples,
-        "rejected": totals.rejected.count,
-        "dropped": totals.dropped.count,
-        "unwritten": state.runs.recorder.status().unwritten,
-        "history": super::history::describe_status(&state),
-        "forward": state.forwarders.describe(),
-        "viewers": attendance.viewers,
-        "games": attendance.games,
-        "frames": attendance.frames,
-        "channels": channels,
-        "evicted": evicted,
-        "conflicts": conflicts,
-        "refused": state.refusals.counts(),
-        "uptime_ms": state.hub.uptime().as_millis(),
-        "sources": state.sources.reports(),
-    }))
-}
+use super::response::Empty;
+use super::state::{AppState, Shared};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(super) struct Port {
+pub(super) struct PortRequest {
     source: String,
 }
 
-impl Port {
-    fn of(&self, state: &AppState) -> Result<&str, Failure> {
+impl PortRequest {
+    /// Returns the source's name, or status 404 unless it is a serial port.
+    fn serial_source(&self, state: &AppState) -> Result<&str, Failure> {
         let name = state
             .sources
             .has_port(&self.source)
@@ -59,20 +30,21 @@ impl Port {
 
 pub(super) async fn release(
     State(state): Shared,
-    Posted(port): Posted<Port>,
-) -> Result<Json<Value>, Failure> {
-    went(state.sources.release(port.of(&state)?).await)
+    Posted(port): Posted<PortRequest>,
+) -> Result<Json<Empty>, Failure> {
+    source_response(state.sources.release(port.serial_source(&state)?).await)
 }
 
 pub(super) async fn take(
     State(state): Shared,
-    Posted(port): Posted<Port>,
-) -> Result<Json<Value>, Failure> {
-    went(state.sources.take(port.of(&state)?).await)
+    Posted(port): Posted<PortRequest>,
+) -> Result<Json<Empty>, Failure> {
+    source_response(state.sources.take(port.serial_source(&state)?).await)
 }
 
-pub(super) fn went(result: Result<(), String>) -> Result<Json<Value>, Failure> {
+/// Converts the outcome of an operation on a source to a response. A failure is status 502.
+pub(super) fn source_response(result: Result<(), String>) -> Result<Json<Empty>, Failure> {
     result
-        .map(|()| Json(json!({})))
+        .map(|()| Json(Empty {}))
         .map_err(|cause| Failure::new(StatusCode::BAD_GATEWAY, cause))
 }

@@ -1,4 +1,4 @@
-//! What the routes read and act on.
+//! The application state: handles to the parts of the daemon that the routes read and act on.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -19,8 +19,8 @@ use crate::screen::hub::Hub;
 use crate::setup::ActiveConfig;
 use crate::state::Saver;
 
-/// A disk that hangs must not hang the requests.
-const REQUEST_WAITS: Duration = Duration::from_millis(500);
+/// The longest that a request waits for the state file, so that a stalled disk cannot block it.
+const SAVE_TIMEOUT: Duration = Duration::from_millis(500);
 
 /// The extractor that gives a handler the [`AppState`].
 pub(super) type Shared = State<Arc<AppState>>;
@@ -42,10 +42,10 @@ pub(crate) struct AppState {
 }
 
 impl AppState {
-    /// Waits until a crash would lose nothing of the present state.
+    /// Waits until the persistent state is on disk, so that a crash cannot undo what a response has reported.
     pub(super) async fn state_saved(&self) {
         if let Some(saver) = &self.saver {
-            saver.settled(REQUEST_WAITS).await;
+            saver.settled(SAVE_TIMEOUT).await;
         }
     }
 }

@@ -12,7 +12,7 @@ use regex::Regex;
 use serde::de::DeserializeOwned;
 use ts_rs::{Config, TS, TypeVisitor};
 
-use super::{alarms, channels, commands, error, history, screen};
+use super::{alarms, channels, commands, error, history, recording, runs, screen, stats};
 use crate::model::bench::{Cause, EventKind, Level, Quality};
 use crate::model::config::Scale;
 
@@ -30,7 +30,14 @@ fn generate() -> String {
     types.visit::<history::catalog::HistoryCatalog>();
     types.visit::<history::events::HistoryEvents>();
     types.visit::<history::plot::HistoryPlot>();
+    types.visit::<recording::Recording>();
+    types.visit::<recording::RecordingResponse>();
+    types.visit::<recording::Replay>();
+    types.visit::<runs::RunDetails>();
+    types.visit::<runs::RunSummary>();
+    types.visit::<runs::RunTally>();
     types.visit::<screen::Registers>();
+    types.visit::<stats::Stats>();
     types.string_enum::<Cause>("Cause");
     types.string_enum::<EventKind>("EventKind");
     types.string_enum::<Level>("Level");

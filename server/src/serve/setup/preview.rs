@@ -17,7 +17,8 @@ use super::tables::admit;
 use crate::base::threads::spawn;
 use crate::input::Preview;
 use crate::serve::error::{Failure, Posted};
-use crate::serve::{AppState, Shared, run_blocking};
+use crate::serve::slow_work::run_blocking;
+use crate::serve::state::{AppState, Shared};
 use crate::setup::tables::TableChange;
 
 const MAX_PREVIEWS: usize = 4;

@@ -13,7 +13,8 @@ use crate::input::{self, PortInfo, SourceKind};
 use crate::model::config::{Config, edit};
 use crate::serve::access::Grant;
 use crate::serve::error::{Failure, Posted};
-use crate::serve::{AppState, Shared, run_blocking};
+use crate::serve::slow_work::run_blocking;
+use crate::serve::state::{AppState, Shared};
 use crate::setup::tables::{self, TableChange};
 use crate::setup::{Action, Setup};
 
