@@ -1,0 +1,254 @@
+// Generated from the daemon's response types. Do not edit, but run:
+// UPDATE_TYPES=1 cargo test --workspace --lib typescript
+
+export type Acknowledged = {
+  acknowledged: number,
+};
+
+export type ActiveLimitSet = {
+  when: string,
+  limits: Limits,
+};
+
+export type AlarmPeriod = {
+  channel: string,
+  level: Level,
+  cause: Cause,
+  from_ms: number,
+  to_ms: number | null,
+};
+
+export type CatalogChannel = {
+  name: string,
+  label: string | null,
+  unit: string | null,
+  first_ms: number,
+  last_ms: number,
+};
+
+export type Cause = "high" | "low" | "silent" | "fault";
+
+export type Channel = {
+  name: string,
+  value: number | null,
+  unit: string | null,
+  min: number | null,
+  max: number | null,
+  count: number,
+  age_ms: number | null,
+  quality: Quality,
+  label: string | null,
+  decimals: number | null,
+  state: string | null,
+  level: Level | null,
+  tare: number | null,
+  can_tare: boolean,
+  disarmed: boolean,
+  shelved_ms: number | null,
+  settings: Record<string, string | number | null>,
+  limit_set: ActiveLimitSet | null,
+  hidden: boolean,
+  keys?: Record<string, any>,
+};
+
+export type ChannelPlot = {
+  name: string,
+  unit: string | null,
+  label: string | null,
+  min: Array<number | null>,
+  max: Array<number | null>,
+  count: number,
+  mean: number | null,
+  faults: Array<number>,
+  thinned: Array<number>,
+  limits: Limits,
+  states: Array<[number, string]> | null,
+  decimals: number | null,
+  scale: Scale,
+  before: [number, number | null] | null,
+  after: [number, number | null] | null,
+  gap_ms: number,
+  samples: RawSamples | null,
+};
+
+export type CommandStatus = {
+  name: string,
+  sent: number | null,
+  reading: Channel | null,
+};
+
+export type ErrorBody = {
+  error: string,
+  views?: Array<string>,
+};
+
+export type EventKind = "trip" | "clear" | "acknowledge" | "shelve" | "unshelve";
+
+export type ForwardStatus = {
+  host: string,
+  error: string | null,
+};
+
+export type HistoryCatalog = {
+  now_ms: number,
+  first_ms: number | null,
+  last_ms: number | null,
+  start_ms?: number,
+  channels: Array<CatalogChannel>,
+};
+
+export type HistoryEvent = {
+  time_ms: number,
+  kind: EventKind | "command",
+  channel: string | null,
+  level: Level | null,
+  cause: Cause | null,
+  value: number | null,
+  name: string | null,
+};
+
+export type HistoryEvents = {
+  events: Array<HistoryEvent>,
+  alarms: Array<AlarmPeriod>,
+  truncated: boolean,
+};
+
+export type HistoryPlot = {
+  from: string,
+  to: string,
+  from_ms: number,
+  to_ms: number,
+  now_ms: number,
+  channels: Array<ChannelPlot>,
+};
+
+export type HistoryStats = {
+  bytes: number,
+  thinned: number,
+  error: string | null,
+};
+
+export type Level = "warning" | "alarm";
+
+export type Quality = "good" | "stale" | "fault";
+
+export type RawSamples = {
+  time_ms: Array<number>,
+  value: Array<number | null>,
+};
+
+export type Recording = {
+  active: boolean,
+  name: string | null,
+  written: number,
+  unwritten: number,
+  error: string | null,
+};
+
+export type RecordingResponse = {
+  files: string | null,
+  verdict: VerdictKind | null,
+  reason?: string,
+  active: boolean,
+  name: string | null,
+  written: number,
+  unwritten: number,
+  error: string | null,
+};
+
+export type Registers = {
+  codes: Array<number>,
+  colors: Array<number>,
+  charset: Array<number>,
+  palette: Array<[number, number, number]>,
+  background: number,
+  multicolor: boolean,
+  shared_colors: [number, number],
+  sprites: Array<SpriteRegisters>,
+  scroll: ScrollRegisters,
+};
+
+export type Replay = {
+  start: string | null,
+  paused: boolean,
+  speed: number,
+  position_ms: number,
+  duration_ms: number,
+};
+
+export type Run = {
+  name: string | null,
+  active: boolean,
+  verdict: VerdictKind | null,
+  reason: string | null,
+  id: string,
+  started: string,
+  ended: string | null,
+  samples: number | null,
+  report: string,
+  csv: string,
+  plot: string | null,
+};
+
+export type RunDetails = {
+  id: string,
+  started: string,
+  ended: string | null,
+  samples: number | null,
+  report: string,
+  csv: string,
+  plot: string | null,
+};
+
+export type RunTally = {
+  runs: number,
+  passed: number,
+  failed: number,
+};
+
+export type Scale = "linear" | "log";
+
+export type ScrollRegisters = {
+  first_row: number,
+  end_row: number,
+  offset: number,
+};
+
+export type ShelvedChannel = {
+  channel: string,
+  label: string | null,
+  until: string,
+};
+
+export type SpriteRegisters = {
+  number: number,
+  x: number,
+  y: number,
+  color: number,
+  behind: boolean,
+  bitmap: Array<number>,
+};
+
+export type Stats = {
+  samples: number,
+  rejected: number,
+  dropped: number,
+  unwritten: number,
+  history: HistoryStats | null,
+  forward: Array<ForwardStatus>,
+  viewers: number,
+  games: number,
+  frames: number,
+  channels: number,
+  evicted: number,
+  conflicts: unknown[],
+  refused: { [key in string]: number },
+  uptime_ms: number,
+  sources: unknown[],
+};
+
+export type TareOffset = {
+  tare: number | null,
+};
+
+export type VerdictKind = "pass" | "fail";
