@@ -82,7 +82,11 @@ fn film(cabinets: &mut [Cabinet]) -> Vec<Rgb> {
             line[left..][..PANEL].fill(frame.palette[usize::from(frame.background)]);
         }
         let plot = |x, y, color| canvas[WIDTH * (BORDER + y) + left + BORDER + x] = color;
-        let Ok(()) = raster::draw(&frame, &mut raster::Plot(plot));
+        let Ok(()) = raster::draw(
+            &frame,
+            blockgauge_gauges::Grid::FULL,
+            &mut raster::Plot(plot),
+        );
     }
     canvas
 }

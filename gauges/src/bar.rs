@@ -1,6 +1,6 @@
 //! The bar run, which draws everything that glides.
 
-use crate::frame::{CELL, Frame, HEIGHT, WIDTH};
+use crate::frame::{CELL, Frame, WIDTH};
 use crate::glyphs::Bars;
 
 /// Fills the pixels from `x1` up to but not including `x2` in one row of cells, clipped at the screen's edges.
@@ -9,13 +9,6 @@ use crate::glyphs::Bars;
 /// left edge if it starts there, and otherwise on the right.
 pub fn run(frame: &mut Frame, family: &Bars, row: usize, x1: i32, x2: i32, color: u8) {
     for (column, code) in cells(*family, x1, x2, WIDTH) {
-        frame.put(column, row, code, color);
-    }
-}
-
-/// The same down one column of cells, from `y1` up to but not including `y2`, with an upright family.
-pub fn run_down(frame: &mut Frame, family: &Bars, column: usize, y1: i32, y2: i32, color: u8) {
-    for (row, code) in cells(*family, y1, y2, HEIGHT) {
         frame.put(column, row, code, color);
     }
 }

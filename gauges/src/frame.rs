@@ -117,6 +117,11 @@ impl Frame {
         self.scroll = Scroll::default();
     }
 
+    /// Returns the colour of clear pixels.
+    pub fn background_color(&self) -> Rgb {
+        self.palette[usize::from(self.background & 0x0f)]
+    }
+
     /// Writes one cell. A cell off the screen is left out.
     pub fn put(&mut self, column: usize, row: usize, code: u8, color: u8) {
         if column < COLUMNS && row < ROWS {

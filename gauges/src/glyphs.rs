@@ -211,14 +211,6 @@ pub struct Quarters {
 impl Quarters {
     /// The codes that the family takes.
     pub const CODES: u8 = 15;
-    /// A bit of a mask.
-    pub const TOP_LEFT: u8 = 1;
-    /// A bit of a mask.
-    pub const TOP_RIGHT: u8 = 2;
-    /// A bit of a mask.
-    pub const BOTTOM_LEFT: u8 = 4;
-    /// A bit of a mask.
-    pub const BOTTOM_RIGHT: u8 = 8;
 
     /// The family that starts at the code `first`.
     pub const fn new(first: u8) -> Self {

@@ -98,7 +98,6 @@ impl fmt::Display for Grid {
 
 /// A text that is no [`Grid`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct ParseGridError;
 
 impl fmt::Display for ParseGridError {

@@ -15,13 +15,8 @@ pub enum Tone {
     Alarm,
 }
 
-/// Replaces the bottom row of any scene with `message`.
-pub fn draw(frame: &mut Frame, message: &str, tone: Tone) {
-    draw_in(frame, Grid::FULL, message, tone);
-}
-
 /// The same on a screen of any size. What does not fit is left out.
-pub fn draw_in(frame: &mut Frame, grid: Grid, message: &str, tone: Tone) {
+pub fn draw(frame: &mut Frame, grid: Grid, message: &str, tone: Tone) {
     let color = match tone {
         Tone::Plain => TEXT,
         Tone::Warning => AMBER,

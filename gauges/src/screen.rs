@@ -1,9 +1,9 @@
 //! Keeps a display showing a dashboard, painting only what has changed.
 
-use embedded_graphics::pixelcolor::{Rgb888, raw::RawData};
+use embedded_graphics::pixelcolor::Rgb888;
 use embedded_graphics::{prelude::*, primitives::Rectangle};
 
-use crate::frame::{Frame, Rgb};
+use crate::frame::Frame;
 use crate::{Dashboard, Grid, Moment, raster, theme};
 
 /// Remembers what one display shows. It holds two frames, which is about 9 kB.
@@ -58,11 +58,6 @@ impl Screen {
         self.paint_next(grid, target)
     }
 
-    /// Has the next picture painted whole, as after something else has drawn on the display.
-    pub fn forget(&mut self) {
-        self.shown = None;
-    }
-
     fn next(&self) -> usize {
         self.shown.map_or(0, |(shown, ..)| 1 - shown)
     }
@@ -72,34 +67,25 @@ impl Screen {
         D: DrawTarget<Color: From<Rgb888>>,
     {
         let (next, whole) = (self.next(), target.bounding_box());
-        suit::<D::Color>(&mut self.frames[next]);
+        theme::adapt_to::<D::Color>(&mut self.frames[next]);
         let (old, new) = (&self.frames[1 - next], &self.frames[next]);
         let size = Size::new(grid.width() as u32, grid.height() as u32);
         let corner = whole.top_left + whole.size.saturating_sub(size) / 2;
         // After an error nothing is known to be shown.
-        if self.shown.take() == Some((1 - next, grid, whole)) && ground(old) == ground(new) {
-            raster::redraw_in(old, new, grid, &mut target.translated(corner))?;
+        if self.shown.take() == Some((1 - next, grid, whole))
+            && old.background_color() == new.background_color()
+        {
+            raster::redraw(old, new, grid, &mut target.translated(corner))?;
         } else {
-            let [red, green, blue] = ground(new);
+            let [red, green, blue] = new.background_color();
             for margin in margins(whole, size) {
                 target.fill_solid(&margin, Rgb888::new(red, green, blue).into())?;
             }
-            raster::draw_in(new, grid, &mut target.translated(corner))?;
+            raster::draw(new, grid, &mut target.translated(corner))?;
         }
         self.shown = Some((next, grid, whole));
         Ok(())
     }
-}
-
-/// Makes `frame` black and white if `C` has no more to offer.
-pub(crate) fn suit<C: PixelColor>(frame: &mut Frame) {
-    if C::Raw::BITS_PER_PIXEL == 1 {
-        theme::monochrome(frame);
-    }
-}
-
-fn ground(frame: &Frame) -> Rgb {
-    frame.palette[usize::from(frame.background & 0x0f)]
 }
 
 /// The four strips of `whole` around `size` in its middle. Some may be empty.

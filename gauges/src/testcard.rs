@@ -1,7 +1,7 @@
 //! A picture that uses every part of the frame, and shows a panel's offset, rotation and colour mistakes.
 
 use crate::frame::{
-    AMBER, COLUMNS, Frame, Glyph, HOST_ROW, RED, Rgb, SPRITE_HEIGHT, SPRITE_WIDTH, Scroll, Sprite,
+    AMBER, COLUMNS, Frame, Glyph, RED, Rgb, SPRITE_HEIGHT, SPRITE_WIDTH, Scroll, Sprite,
     SpriteBitmap, TEXT,
 };
 use crate::glyphs::{self, Bars, Quarters, Strokes, grid, picture};
@@ -66,39 +66,28 @@ const SINGLES: [Glyph; 10] = [
     glyphs::SPARK,
 ];
 
-/// Replaces the whole frame with the test card.
-pub fn draw(frame: &mut Frame) {
-    *frame = Frame::EMPTY;
-    frame.palette = PALETTE;
-    frame.multicolor = true;
-    frame.shared_colors = [8, 10];
-    install(&mut frame.charset);
-    border(frame, COLUMNS - 1, HOST_ROW - 1);
-    text::write_right(frame, COLUMNS - 1, 1, "BLOCKGAUGE TEST CARD", TEXT);
-    colors(frame);
-    families(frame);
-    layers(frame);
-    host::draw(
-        frame,
-        "The frame's line must show on all sides",
-        Tone::Plain,
-    );
-}
-
-/// The same for a screen of any size. A small one has the border, the arrow and the named colours.
-pub fn draw_in(frame: &mut Frame, grid: Grid) {
-    if grid.is_full() {
-        return draw(frame);
-    }
+/// Replaces `frame` with the test card. A small screen gets only the border, the arrow and the named colours.
+pub fn draw(frame: &mut Frame, grid: Grid) {
     *frame = Frame::EMPTY;
     frame.palette = PALETTE;
     install(&mut frame.charset);
     border(frame, grid.columns() - 1, grid.host_row() - 1);
-    for (row, (name, color)) in (2..).zip(NAMED) {
-        text::write(frame, 1, row, name, TEXT);
-        bar::run(frame, &SLIM, row, 56, grid.width() as i32 - 12, color);
-    }
-    host::draw_in(frame, grid, "Line on 4 sides", Tone::Plain);
+    let advice = if grid.is_full() {
+        frame.multicolor = true;
+        frame.shared_colors = [8, 10];
+        text::write_right(frame, COLUMNS - 1, 1, "BLOCKGAUGE TEST CARD", TEXT);
+        colors(frame);
+        families(frame);
+        layers(frame);
+        "The frame's line must show on all sides"
+    } else {
+        for (row, (name, color)) in (2..).zip(NAMED) {
+            text::write(frame, 1, row, name, TEXT);
+            bar::run(frame, &SLIM, row, 56, grid.width() as i32 - 12, color);
+        }
+        "Line on 4 sides"
+    };
+    host::draw(frame, grid, advice, Tone::Plain);
 }
 
 fn install(charset: &mut [Glyph; 256]) {

@@ -3,6 +3,8 @@
 //! Gauges have their own warning and alarm colours, so that a theme of one hue still keeps amber and
 //! red for the bottom row.
 
+use embedded_graphics::pixelcolor::{PixelColor, raw::RawData};
+
 use crate::frame::{self, BLANK, Frame, Rgb};
 use crate::widgets::{Icon, Inks};
 
@@ -95,8 +97,11 @@ impl Theme {
 }
 
 /// Makes a frame's ground black and all else white, so that no dim part is lost on a panel of one colour.
-pub fn monochrome(frame: &mut Frame) {
-    let ground = frame.palette[usize::from(frame.background & 0x0f)];
+pub(crate) fn adapt_to<C: PixelColor>(frame: &mut Frame) {
+    if C::Raw::BITS_PER_PIXEL != 1 {
+        return;
+    }
+    let ground = frame.background_color();
     for color in &mut frame.palette {
         *color = if *color == ground { [0; 3] } else { [255; 3] };
     }

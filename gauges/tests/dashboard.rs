@@ -257,7 +257,7 @@ fn one_colour_loses_no_dim_part_and_the_bell_still_blinks() {
 fn a_gauge_paints_its_box_and_no_more_at_any_pixel() {
     let gauge = Gauge::<BinaryColor>::new(&OIL, 131.0).width(150);
     let drawn = |corner: Point| {
-        let (mut display, gauge) = (Display::new(200, 40), gauge.translate(corner));
+        let (mut display, gauge) = (Display::new(200, 40), gauge.at(corner));
         gauge.draw(&mut display).unwrap();
         assert_eq!(
             gauge.bounding_box(),
@@ -269,10 +269,6 @@ fn a_gauge_paints_its_box_and_no_more_at_any_pixel() {
     };
     assert!(drawn(Point::zero()) == drawn(Point::new(53, 11)));
     assert!(drawn(Point::zero()).contains(&BinaryColor::On));
-
-    let mut display = Display::new(200, 40);
-    gauge.without_scale().draw(&mut display).unwrap();
-    assert_eq!(display.painted, 144 * 16);
 }
 
 fn value() -> impl Strategy<Value = f64> {

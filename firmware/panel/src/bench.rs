@@ -6,7 +6,6 @@ use blockgauge_gauges::{Channel, Page, Theme, text};
 
 /// The channels and pages of a board's own gauges. Start from [`Bench::PLAIN`], and set fields.
 #[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
 pub struct Bench {
     /// Stands in the top row.
     pub title: &'static str,

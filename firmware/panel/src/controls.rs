@@ -1,6 +1,6 @@
 //! What the four buttons mean while a daemon draws the screen.
 
-use blockgauge_gauges::{arcade::QuietSpell, games::Buttons, link::Input, wire::Header};
+use blockgauge_gauges::{arcade::PressGuard, games::Buttons, link::Input, wire::Header};
 
 /// A contact bounces for less than this.
 const BOUNCE_MS: u64 = 20;
@@ -8,13 +8,13 @@ const BOUNCE_MS: u64 = 20;
 const REPEAT_MS: u64 = 250;
 
 /// Steadies the buttons.
-pub struct Keys {
+pub struct Debouncer {
     /// What is down.
     pub held: Buttons,
     settles_at: u64,
 }
 
-impl Keys {
+impl Debouncer {
     pub const fn new(held: Buttons) -> Self {
         Self {
             held,
@@ -38,7 +38,7 @@ impl Keys {
 pub struct Controls {
     shown: Header,
     /// Since the last event appeared, or a button was last pressed.
-    quiet: QuietSpell,
+    quiet: PressGuard,
     reported: Buttons,
     reported_at: u64,
 }

@@ -13,7 +13,7 @@ const GLIDES_FOR_MS: u64 = 2000;
 /// An alarm that is younger has not been seen.
 const SEEN_AFTER_MS: u64 = 300;
 /// But a second press this soon counts, or a limit that trips all the time could never be acknowledged.
-const INSISTING_MS: u64 = 1000;
+const DOUBLE_PRESS_MS: u64 = 1000;
 /// Fire that is held this long resets the peaks.
 const LONG_PRESS_MS: u64 = 2000;
 const BEEP_MS: u64 = 125;
@@ -22,13 +22,13 @@ pub struct OwnGauges<const CHANNELS: usize> {
     pub bench: Bench,
     dashboard: Dashboard<CHANNELS>,
     /// A name came that found no room.
-    has_left_out: bool,
+    has_dropped_channel: bool,
     /// The dashboard's count, and when it last rose.
     trips: (u32, u64),
     /// Since when the buzzer sounds.
     sounding: Option<u64>,
     /// The count of trips at which the buzzer was stopped behind another picture.
-    hushed: Option<u32>,
+    silenced: Option<u32>,
     /// When a button was last pressed, or the board started.
     touched: u64,
     fired: Option<u64>,
@@ -44,10 +44,10 @@ impl<const CHANNELS: usize> OwnGauges<CHANNELS> {
                 .title(bench.title)
                 .theme(bench.theme)
                 .pages(bench.pages),
-            has_left_out: false,
+            has_dropped_channel: false,
             trips: (0, 0),
             sounding: None,
-            hushed: None,
+            silenced: None,
             touched: 0,
             fired: None,
             resets_peaks_at: None,
@@ -57,7 +57,7 @@ impl<const CHANNELS: usize> OwnGauges<CHANNELS> {
 
     pub fn start(&mut self, now: u64) {
         for &channel in self.bench.pinned {
-            self.has_left_out |= self
+            self.has_dropped_channel |= self
                 .dashboard
                 .add(channel, Moment::from_millis(now))
                 .is_none();
@@ -72,7 +72,7 @@ impl<const CHANNELS: usize> OwnGauges<CHANNELS> {
                 self.dashboard.offer_unit(index, unit);
                 self.dashboard.set(index, value, at);
             }
-            None => self.has_left_out = true,
+            None => self.has_dropped_channel = true,
         }
     }
 
@@ -89,7 +89,7 @@ impl<const CHANNELS: usize> OwnGauges<CHANNELS> {
         if has_tripped {
             self.trips = (trips, now);
         }
-        let sounds = self.dashboard.sounds().is_some() && self.hushed != Some(trips);
+        let sounds = self.dashboard.sounds().is_some() && self.silenced != Some(trips);
         self.sounding = sounds.then(|| self.sounding.unwrap_or(now));
         has_tripped
     }
@@ -106,8 +106,8 @@ impl<const CHANNELS: usize> OwnGauges<CHANNELS> {
     }
 
     /// Stops the buzzer until the next trip. The alarms stay new, since nobody has seen them.
-    pub fn hush(&mut self) {
-        self.hushed = Some(self.trips.0);
+    pub fn silence(&mut self) {
+        self.silenced = Some(self.trips.0);
     }
 
     pub fn acknowledge(&mut self) {
@@ -152,7 +152,7 @@ impl<const CHANNELS: usize> OwnGauges<CHANNELS> {
             } else if dashboard.sounds().is_none() {
                 self.resets_peaks_at = Some(now + LONG_PRESS_MS);
             } else if now - self.trips.1 >= SEEN_AFTER_MS
-                || before.is_some_and(|at| now - at < INSISTING_MS)
+                || before.is_some_and(|at| now - at < DOUBLE_PRESS_MS)
             {
                 dashboard.acknowledge();
             }
@@ -190,7 +190,7 @@ impl<const CHANNELS: usize> OwnGauges<CHANNELS> {
     pub fn draw(&mut self, frame: &mut Frame, grid: Grid, has_lost_link: bool, now: u64) {
         self.dashboard.draw(frame, grid, Moment::from_millis(now));
         let is_wide = grid.columns() >= 30;
-        let (message, tone) = match (self.has_left_out, has_lost_link) {
+        let (message, tone) = match (self.has_dropped_channel, has_lost_link) {
             _ if self.has_alarm() => return,
             _ if self.dashboard.shows_alarms() && grid.is_full() => ("Fire plays", Tone::Plain),
             (true, _) if is_wide => ("No room for some channels", Tone::Warning),
@@ -199,7 +199,7 @@ impl<const CHANNELS: usize> OwnGauges<CHANNELS> {
             (_, true) => ("NO LINK:own data", Tone::Warning),
             _ => return,
         };
-        host::draw_in(frame, grid, message, tone);
+        host::draw(frame, grid, message, tone);
     }
 
     /// Draws the bottom row over a game, if there is an alarm.

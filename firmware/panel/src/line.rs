@@ -1,43 +1,43 @@
 //! The board's end of the link.
 
-use blockgauge_gauges::link::{DEAD_AFTER_MS, Down, Unpacker, Up};
+use blockgauge_gauges::link::{DEAD_AFTER_MS, DaemonMessage, Unpacker, BoardMessage};
 use blockgauge_gauges::wire::{Error, Receiver};
 
 /// Takes frames from any of `PORTS` byte streams, one of them at a time.
-pub struct Line<const PORTS: usize> {
+pub struct LinkReceiver<const PORTS: usize> {
     unpackers: [Unpacker; PORTS],
     /// Holds the last good frame.
     pub receiver: Receiver,
     /// The port of the last sign that the frame is true, and its time.
-    vouched: Option<(usize, u64)>,
+    last_confirmed: Option<(usize, u64)>,
     /// The version of a daemon that cannot be understood.
     pub other_version: Option<u8>,
     /// Whether a frame has come since this was last cleared.
     pub has_new_frame: bool,
 }
 
-impl<const PORTS: usize> Line<PORTS> {
+impl<const PORTS: usize> LinkReceiver<PORTS> {
     pub const fn new() -> Self {
         Self {
             unpackers: [const { Unpacker::new() }; PORTS],
             receiver: Receiver::new(),
-            vouched: None,
+            last_confirmed: None,
             other_version: None,
             has_new_frame: false,
         }
     }
 
     /// Takes one byte, and returns the answer to a message that it completes.
-    pub fn receive(&mut self, port: usize, byte: u8, now: u64) -> Option<Up> {
+    pub fn receive(&mut self, port: usize, byte: u8, now: u64) -> Option<BoardMessage> {
         let taken = self.live_port(now).is_some_and(|live| live != port);
         let message = self.unpackers[port].push(byte).filter(|_| !taken)?;
         let held = self.receiver.header().map(|header| header.number);
-        let number = match Down::parse(message) {
-            Ok(Down::Heartbeat(asked) | Down::Query(asked)) if held != Some(asked) => {
-                return Some(Up::Missed { asked, held });
+        let number = match DaemonMessage::parse(message) {
+            Ok(DaemonMessage::Heartbeat(asked) | DaemonMessage::Query(asked)) if held != Some(asked) => {
+                return Some(BoardMessage::Missed { asked, held });
             }
-            Ok(Down::Query(number)) => return Some(Up::Confirm(number)),
-            Ok(Down::Heartbeat(number)) => number,
+            Ok(DaemonMessage::Query(number)) => return Some(BoardMessage::Confirm(number)),
+            Ok(DaemonMessage::Heartbeat(number)) => number,
             Err(Error::Version(version)) => {
                 self.other_version = Some(version);
                 return None;
@@ -48,14 +48,14 @@ impl<const PORTS: usize> Line<PORTS> {
                 header.number
             }
         };
-        self.vouched = Some((port, now));
+        self.last_confirmed = Some((port, now));
         self.other_version = None;
-        Some(Up::Confirm(number))
+        Some(BoardMessage::Confirm(number))
     }
 
     /// The port of the link, while it is up.
     pub fn live_port(&self, now: u64) -> Option<usize> {
-        let (port, at) = self.vouched?;
+        let (port, at) = self.last_confirmed?;
         (now - at < DEAD_AFTER_MS).then_some(port)
     }
 }

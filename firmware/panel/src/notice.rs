@@ -18,7 +18,7 @@ pub fn fits(frame: &Frame, grid: Grid) -> bool {
 pub fn too_large(frame: &mut Frame, grid: Grid, has_alarm: bool) {
     draw(frame, grid, ["This panel needs", "a newer daemon"]);
     if has_alarm {
-        host::draw_in(frame, grid, "ALARM at bench", Tone::Alarm);
+        host::draw(frame, grid, "ALARM at bench", Tone::Alarm);
     }
 }
 
@@ -29,7 +29,7 @@ pub fn waiting(frame: &mut Frame, grid: Grid, other_version: Option<u8>) {
         None => ["Link a daemon or", "print to GP1"],
     };
     draw(frame, grid, words);
-    host::draw_in(frame, grid, "NO LINK", Tone::Warning);
+    host::draw(frame, grid, "NO LINK", Tone::Warning);
 }
 
 fn draw(frame: &mut Frame, grid: Grid, [first, second]: [&str; 2]) {

@@ -2,13 +2,13 @@
 
 use blockgauge_gauges::arcade::HighScores;
 use blockgauge_gauges::host::{self, Tone};
-use blockgauge_gauges::link::{self, Up};
+use blockgauge_gauges::link::{self, BoardMessage};
 use blockgauge_gauges::{Grid, Moment, Screen, frame::Frame, games::Buttons, testcard, wire};
 use embedded_graphics::{pixelcolor::Rgb888, prelude::*};
 
-use crate::controls::{Controls, Keys};
-use crate::text::{Reader, Sample};
-use crate::{Bench, games::OwnGames, gauges::OwnGauges, line::Line, notice};
+use crate::controls::{Controls, Debouncer};
+use crate::text::{LineReader, Sample};
+use crate::{Bench, games::OwnGames, gauges::OwnGauges, line::LinkReceiver, notice};
 
 const HELLO_EVERY_MS: u64 = 500;
 /// How long a dead picture stays before the games may start: long enough to restart a daemon.
@@ -34,10 +34,10 @@ enum Scene {
 /// Times are milliseconds since any fixed moment.
 pub struct Panel<const PORTS: usize, const CHANNELS: usize = 0> {
     grid: Grid,
-    line: Line<PORTS>,
-    readers: [Reader; PORTS],
+    line: LinkReceiver<PORTS>,
+    readers: [LineReader; PORTS],
     gauges: OwnGauges<CHANNELS>,
-    keys: Keys,
+    keys: Debouncer,
     controls: Option<Controls>,
     scene: Scene,
     /// Like `controls`, it has no default that is `const`.
@@ -69,10 +69,10 @@ impl<const PORTS: usize, const CHANNELS: usize> Panel<PORTS, CHANNELS> {
     pub const fn off(bench: &Bench) -> Self {
         Self {
             grid: Grid::FULL,
-            line: Line::new(),
-            readers: [const { Reader::new(&[], 0) }; PORTS],
+            line: LinkReceiver::new(),
+            readers: [const { LineReader::new(&[], 0) }; PORTS],
             gauges: OwnGauges::new(bench),
-            keys: Keys::new(Buttons::NONE),
+            keys: Debouncer::new(Buttons::NONE),
             controls: None,
             scene: Scene::TestCard,
             scores: None,
@@ -87,9 +87,9 @@ impl<const PORTS: usize, const CHANNELS: usize> Panel<PORTS, CHANNELS> {
 
     /// Powers it up, once, on a screen of this size and with these buttons held.
     pub fn start(&mut self, grid: Grid, held: Buttons, now: u64) {
-        (self.grid, self.keys, self.now) = (grid, Keys::new(held), now);
+        (self.grid, self.keys, self.now) = (grid, Debouncer::new(held), now);
         for reader in &mut self.readers {
-            *reader = Reader::new(self.gauges.bench.columns, now);
+            *reader = LineReader::new(self.gauges.bench.columns, now);
         }
         self.gauges.start(now);
         if held.is_empty() {
@@ -108,7 +108,7 @@ impl<const PORTS: usize, const CHANNELS: usize> Panel<PORTS, CHANNELS> {
         let other_version = self.line.other_version;
         for &byte in bytes {
             if let Some(answer) = self.line.receive(port, byte, now) {
-                send(port, &answer.packet_in(self.grid));
+                send(port, &answer.packet(self.grid));
             }
         }
         self.needs_paint |= self.line.other_version != other_version;
@@ -143,12 +143,12 @@ impl<const PORTS: usize, const CHANNELS: usize> Panel<PORTS, CHANNELS> {
                         .get_or_insert_default()
                         .inputs(self.keys.held, pressed, now)
                 {
-                    send(port, &Up::Input(input).packet());
+                    send(port, &BoardMessage::Input(input).packet(self.grid));
                 }
             }
             (_, None) if now >= self.hello_at => {
                 self.hello_at = now + HELLO_EVERY_MS;
-                (0..PORTS).for_each(|port| send(port, &Up::Hello.packet_in(self.grid)));
+                (0..PORTS).for_each(|port| send(port, &BoardMessage::Hello.packet(self.grid)));
             }
             _ => {}
         }
@@ -157,7 +157,7 @@ impl<const PORTS: usize, const CHANNELS: usize> Panel<PORTS, CHANNELS> {
         let has_new_frame = core::mem::take(&mut self.line.has_new_frame);
         match self.next_scene(live_port.is_some(), pressed) {
             Some(scene) => self.enter(scene),
-            None => self.obey(pressed, has_tripped),
+            None => self.handle_buttons(pressed, has_tripped),
         }
         if let (Scene::Live, Some(header)) = (&self.scene, self.line.receiver.header()) {
             self.controls.get_or_insert_default().show(header, now);
@@ -190,7 +190,7 @@ impl<const PORTS: usize, const CHANNELS: usize> Panel<PORTS, CHANNELS> {
         let (frame, grid, now) = (&mut self.scratch, self.grid, self.now);
         let (received, header) = (self.line.receiver.frame(), self.line.receiver.header());
         match &self.scene {
-            Scene::TestCard => testcard::draw_in(frame, grid),
+            Scene::TestCard => testcard::draw(frame, grid),
             Scene::Waiting => notice::waiting(frame, grid, self.line.other_version),
             Scene::Gauges => {
                 let has_lost_link = header.is_some() || self.line.other_version.is_some();
@@ -202,7 +202,7 @@ impl<const PORTS: usize, const CHANNELS: usize> Panel<PORTS, CHANNELS> {
                     notice::too_large(frame, grid, header.is_some_and(|header| header.alarm));
                 }
                 if matches!(self.scene, Scene::Dead { .. }) {
-                    link::mark_dead_in(frame, grid);
+                    link::mark_dead(frame, grid);
                 }
             }
             Scene::Games(games) => {
@@ -218,7 +218,7 @@ impl<const PORTS: usize, const CHANNELS: usize> Panel<PORTS, CHANNELS> {
                     None => "NO LINK to a bench. Fire plays",
                 };
                 if !self.gauges.draw_alarm_row(frame, now) {
-                    host::draw(frame, message, Tone::Warning);
+                    host::draw(frame, grid, message, Tone::Warning);
                 }
             }
         }
@@ -230,7 +230,7 @@ impl<const PORTS: usize, const CHANNELS: usize> Panel<PORTS, CHANNELS> {
     }
 
     /// Gives the buttons to what is on show.
-    fn obey(&mut self, pressed: Buttons, has_tripped: bool) {
+    fn handle_buttons(&mut self, pressed: Buttons, has_tripped: bool) {
         let (held, now) = (self.keys.held, self.now);
         match &mut self.scene {
             Scene::Gauges => {
@@ -261,7 +261,7 @@ impl<const PORTS: usize, const CHANNELS: usize> Panel<PORTS, CHANNELS> {
                     self.enter(Scene::Gauges);
                 }
             }
-            _ if pressed.contains(Buttons::FIRE) => self.gauges.hush(),
+            _ if pressed.contains(Buttons::FIRE) => self.gauges.silence(),
             _ => {}
         }
     }

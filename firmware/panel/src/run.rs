@@ -14,9 +14,9 @@ const LISTEN: Duration = Duration::from_millis(4);
 /// Bytes that have come are taken before the next painting, but not for longer than this.
 const LONGEST_LISTEN: Duration = Duration::from_millis(50);
 /// How long to leave a stream alone after an error, such as USB with no host.
-const REST: Duration = Duration::from_millis(2);
+const RETRY_AFTER: Duration = Duration::from_millis(2);
 /// Stands for lost bytes, so that their line is dropped and not read as another number.
-const NO_TEXT: u8 = 0xff;
+const LOST_BYTES: u8 = 0xff;
 /// A whole USB packet.
 const CHUNK: usize = 64;
 
@@ -59,8 +59,8 @@ impl Port {
                 let read = reader.read(&mut bytes).await;
                 match read {
                     Ok(count) => self.incoming.write_all(&bytes[..count]).await,
-                    Err(_) if was_good => self.incoming.write_all(&[NO_TEXT]).await,
-                    Err(_) => Timer::after(REST).await,
+                    Err(_) if was_good => self.incoming.write_all(&[LOST_BYTES]).await,
+                    Err(_) => Timer::after(RETRY_AFTER).await,
                 }
                 was_good = read.is_ok();
             }

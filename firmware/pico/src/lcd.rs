@@ -35,13 +35,13 @@ pub struct Lcd {
 }
 
 /// A panel that has been set up.
-pub(crate) struct Target {
-    wire: Wire,
+pub(crate) struct LcdTarget {
+    sender: DmaSender,
     buffers: [[u16; BUFFER_PIXELS]; 2],
     _reset: Option<Output<'static>>,
 }
 
-struct Wire {
+struct DmaSender {
     bus: Bus,
     glass: Glass,
     /// The buffer that DMA does not read.
@@ -50,7 +50,7 @@ struct Wire {
     window: Option<Rectangle>,
 }
 
-impl Target {
+impl LcdTarget {
     pub async fn start(glass: Glass, bus: Bus, reset: Option<Peri<'static, AnyPin>>) -> Self {
         let mut reset = reset.map(|pin| Output::new(pin, Level::Low));
         if let Some(reset) = &mut reset {
@@ -81,7 +81,7 @@ impl Target {
         channel().write_addr().write_value(spi.dr().as_ptr() as u32);
         channel().al1_ctrl().write_value(control.0);
         Self {
-            wire: Wire {
+            sender: DmaSender {
                 bus,
                 glass,
                 free: 0,
@@ -93,7 +93,7 @@ impl Target {
     }
 }
 
-impl Wire {
+impl DmaSender {
     /// Starts on these pixels of the free buffer, once the other is done with.
     #[cold]
     fn send(&mut self, pixels: &[Cell<u16>]) {
@@ -128,14 +128,14 @@ pub(crate) fn finish(spi: pac::spi::Spi) {
     while channel().ctrl_trig().read().busy() || spi.sr().read().bsy() {}
 }
 
-impl OriginDimensions for Target {
+impl OriginDimensions for LcdTarget {
     fn size(&self) -> Size {
-        let (width, height) = self.wire.glass.size;
+        let (width, height) = self.sender.glass.size;
         Size::new(width.into(), height.into())
     }
 }
 
-impl DrawTarget for Target {
+impl DrawTarget for LcdTarget {
     type Color = Rgb565;
     type Error = Infallible;
 
@@ -154,18 +154,18 @@ impl DrawTarget for Target {
         area: &Rectangle,
         colors: I,
     ) -> Result<(), Infallible> {
-        let wire = &mut self.wire;
-        wire.window = Some(*area);
+        let sender = &mut self.sender;
+        sender.window = Some(*area);
         let buffers = self
             .buffers
             .each_mut()
             .map(|buffer| Cell::from_mut(&mut buffer[..]).as_slice_of_cells());
         let left = colors
             .into_iter()
-            .fold(buffers[wire.free].iter(), |mut slots, color| {
+            .fold(buffers[sender.free].iter(), |mut slots, color| {
                 if slots.len() == 0 {
-                    wire.send(buffers[wire.free]);
-                    slots = buffers[wire.free].iter();
+                    sender.send(buffers[sender.free]);
+                    slots = buffers[sender.free].iter();
                 }
                 if let Some(slot) = slots.next() {
                     slot.set(color.into_storage());
@@ -173,7 +173,7 @@ impl DrawTarget for Target {
                 slots
             });
         if left.len() < BUFFER_PIXELS {
-            wire.send(&buffers[wire.free][..BUFFER_PIXELS - left.len()]);
+            sender.send(&buffers[sender.free][..BUFFER_PIXELS - left.len()]);
         }
         Ok(())
     }

@@ -33,7 +33,7 @@ const ON: u8 = 0xaf;
 const SET_COLUMNS: u8 = 0x21;
 const SET_PAGES: u8 = 0x22;
 
-pub(crate) struct Target {
+pub(crate) struct OledTarget {
     bus: I2c<'static, I2C0, Blocking>,
     address: u8,
     pages: [[u8; WIDTH]; PAGES],
@@ -41,7 +41,7 @@ pub(crate) struct Target {
     is_set_up: bool,
 }
 
-impl Target {
+impl OledTarget {
     pub fn new(bus: I2c<'static, I2C0, Blocking>) -> Self {
         Self {
             bus,
@@ -74,13 +74,13 @@ impl Target {
     }
 }
 
-impl OriginDimensions for Target {
+impl OriginDimensions for OledTarget {
     fn size(&self) -> Size {
         Size::new(WIDTH as u32, 8 * PAGES as u32)
     }
 }
 
-impl DrawTarget for Target {
+impl DrawTarget for OledTarget {
     type Color = BinaryColor;
     type Error = Error;
 

@@ -29,10 +29,10 @@ type Uart = (
 pub struct Pico<const CONTACTS: usize> {
     usb: Peri<'static, USB>,
     uart: Uart,
-    parts: Parts<CONTACTS>,
+    hardware: PicoHardware<CONTACTS>,
 }
 
-struct Parts<const CONTACTS: usize> {
+struct PicoHardware<const CONTACTS: usize> {
     contacts: [(Buttons, Input<'static>); CONTACTS],
     watchdog: Watchdog,
     /// An LCD's bus and backlight.
@@ -69,33 +69,33 @@ impl<const CONTACTS: usize> Pico<CONTACTS> {
         uart: Uart,
         watchdog: Peri<'static, WATCHDOG>,
     ) -> Self {
-        let mut parts = Parts {
+        let mut hardware = PicoHardware {
             contacts: contacts.map(|(button, pin)| (button, Input::new(pin, Pull::Up))),
             watchdog: Watchdog::new(watchdog),
             lcd: None,
             sensors: None,
             buzzer: None,
         };
-        parts.watchdog.start(WATCHDOG_AFTER);
-        Self { usb, uart, parts }
+        hardware.watchdog.start(WATCHDOG_AFTER);
+        Self { usb, uart, hardware }
     }
 
     /// With a pin that is high while a buzzer should sound.
     pub fn with_buzzer(mut self, pin: Peri<'static, AnyPin>) -> Self {
-        self.parts.buzzer = Some(Output::new(pin, Level::Low));
+        self.hardware.buzzer = Some(Output::new(pin, Level::Low));
         self
     }
 
     /// With gauges for these.
     pub fn with_sensors(mut self, sensors: Option<Sensors>) -> Self {
-        self.parts.sensors = sensors;
+        self.hardware.sensors = sensors;
         self
     }
 
     /// Runs for ever, on an ST7789.
     pub async fn run_on_lcd(mut self, lcd: Lcd) {
-        self.parts.lcd = Some((lcd.bus.registers, Output::new(lcd.backlight, Level::Low)));
-        let mut display = lcd::Target::start(lcd.glass, lcd.bus, lcd.reset).await;
+        self.hardware.lcd = Some((lcd.bus.registers, Output::new(lcd.backlight, Level::Low)));
+        let mut display = lcd::LcdTarget::start(lcd.glass, lcd.bus, lcd.reset).await;
         self.run(&mut display).await;
     }
 
@@ -103,7 +103,7 @@ impl<const CONTACTS: usize> Pico<CONTACTS> {
     pub async fn run_on_oled(self, bus: I2c<'static, I2C0, Blocking>) {
         // The pull-ups need a moment before the buttons are read, and the panel before it listens.
         embassy_time::Timer::after_millis(100).await;
-        self.run(&mut oled::Target::new(bus)).await;
+        self.run(&mut oled::OledTarget::new(bus)).await;
     }
 
     async fn run(mut self, display: &mut impl DrawTarget<Color: From<Rgb888>>) {
@@ -112,13 +112,13 @@ impl<const CONTACTS: usize> Pico<CONTACTS> {
         join3(
             ports::serve_usb(self.usb, &ports[0]),
             ports::serve_uart(uart, tx, rx, &ports[1]),
-            blockgauge_panel::run_with(PANEL.take(), display, &ports, &mut self.parts),
+            blockgauge_panel::run_with(PANEL.take(), display, &ports, &mut self.hardware),
         )
         .await;
     }
 }
 
-impl<const CONTACTS: usize> Hardware for Parts<CONTACTS> {
+impl<const CONTACTS: usize> Hardware for PicoHardware<CONTACTS> {
     fn buttons(&mut self) -> Buttons {
         let closed = self.contacts.iter().filter(|contact| contact.1.is_low());
         closed.fold(Buttons::NONE, |held, contact| held | contact.0)

@@ -3,9 +3,10 @@
 use core::fmt::Write;
 
 use crate::frame::{AMBER, Frame, RED, TEXT};
+use crate::games::STEPS_PER_SECOND;
 use crate::games::lander::{PIXEL, Readings, TANK, color};
 use crate::text;
-use crate::widgets::{Area, Inks, Kit, Marks, Meter, Scale, Thickness};
+use crate::widgets::{Area, GlyphPool, Inks, Marks, Meter, Scale, Thickness};
 
 const FIRST_CODE: u8 = 192;
 const LABEL_CELLS: usize = 7;
@@ -30,9 +31,9 @@ pub fn draw(frame: &mut Frame, readings: Readings) {
         height,
         sink,
         drift,
-        site,
+        difficulty,
     } = readings;
-    let per_second = |speed: i32| speed * super::STEPS_PER_SECOND as i32 / PIXEL;
+    let per_second = |speed: i32| speed * STEPS_PER_SECOND as i32 / PIXEL;
     let limit = |speed: i32| Some(f64::from(per_second(speed)));
     let verdict = |is_safe: bool| if is_safe { color::GREEN } else { RED };
     // Rounded up, so that it reads 0 only when nothing fires any more.
@@ -67,10 +68,10 @@ pub fn draw(frame: &mut Frame, readings: Readings) {
             value: per_second(sink),
             range: (-80, 80),
             marks: Marks {
-                alarm_high: limit(site.sink_limit),
+                alarm_high: limit(difficulty.sink_limit),
                 ..Marks::default()
             },
-            color: verdict(sink < site.sink_limit),
+            color: verdict(sink < difficulty.sink_limit),
         },
         Instrument {
             label: "DRIFT",
@@ -78,21 +79,21 @@ pub fn draw(frame: &mut Frame, readings: Readings) {
             value: per_second(drift),
             range: (-80, 80),
             marks: Marks {
-                alarm_low: limit(-site.drift_limit),
-                alarm_high: limit(site.drift_limit),
+                alarm_low: limit(-difficulty.drift_limit),
+                alarm_high: limit(difficulty.drift_limit),
                 ..Marks::default()
             },
-            color: verdict(drift.abs() < site.drift_limit),
+            color: verdict(drift.abs() < difficulty.drift_limit),
         },
     ];
-    let mut kit = Kit::install(&mut frame.charset, FIRST_CODE, Thickness::Slim);
+    let mut kit = GlyphPool::install(&mut frame.charset, FIRST_CODE, Thickness::Slim);
     for instrument in instruments {
         instrument.draw(frame, &mut kit);
     }
 }
 
 impl Instrument {
-    fn draw(self, frame: &mut Frame, kit: &mut Kit) {
+    fn draw(self, frame: &mut Frame, kit: &mut GlyphPool) {
         let (first, row) = self.place;
         let column = first + LABEL_CELLS;
         text::write(frame, first, row, self.label, color::RIDGE);

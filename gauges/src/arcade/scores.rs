@@ -1,6 +1,6 @@
 //! High scores, and whether a game is beating them.
 
-use crate::games::{Kind, Record};
+use crate::games::{HighScoreKind, Kind};
 
 /// The highest score that a person has reached in each game: ever, and today.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -38,13 +38,13 @@ impl HighScores {
 
 /// Where one game stands against the high scores.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Standing {
-    pub record: Record,
+pub struct ScoreTracker {
+    pub record: HighScoreKind,
     /// What there was to beat when it began: ever, and today.
     marks: (u32, u32),
 }
 
-impl Standing {
+impl ScoreTracker {
     /// Takes the score after a step, and says whether it has just passed an earlier high score.
     pub fn follow(&mut self, kind: Kind, score: u32, scores: &mut HighScores) -> bool {
         if score == 0 {
@@ -54,17 +54,17 @@ impl Standing {
         let before = self.record;
         // Another player may have gone higher meanwhile.
         self.record = if score > self.marks.0 && score == scores.get(kind) {
-            Record::Ever
+            HighScoreKind::Ever
         } else if score > self.marks.1 && self.marks.1 > 0 && score == scores.today(kind) {
-            Record::Today
+            HighScoreKind::Today
         } else {
-            Record::None
+            HighScoreKind::None
         };
-        self.record == Record::Ever && before != Record::Ever && self.marks.0 > 0
+        self.record == HighScoreKind::Ever && before != HighScoreKind::Ever && self.marks.0 > 0
     }
 
     /// Whether it has passed an earlier high score. The very first game has none to pass.
     pub fn has_overtaken(&self) -> bool {
-        self.record == Record::Ever && self.marks.0 > 0
+        self.record == HighScoreKind::Ever && self.marks.0 > 0
     }
 }

@@ -1,6 +1,7 @@
 //! A cabinet on a clock: its pace, its pauses, and when it gives the screen back.
 
-use super::{ButtonLatch, Cabinet, HighScores, QuietSpell, STEPS_PER_SECOND};
+use super::latch::ButtonLatch;
+use super::{Cabinet, HighScores, PressGuard, STEPS_PER_SECOND};
 use crate::frame::Frame;
 use crate::games::{Buttons, Hints, Keys, Sounds, card};
 
@@ -27,13 +28,12 @@ fn step_at(now: u64) -> u64 {
 
 /// What a [`Session`] is doing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Activity {
     /// The game moves.
     Running,
     /// The player has stopped it. Fire goes on, and back leaves.
     Paused,
-    /// An alarm has stopped it, and the host shows that instead. Buttons count only after a [`QuietSpell`].
+    /// An alarm has stopped it, and the host shows that instead. Buttons count only after a [`PressGuard`].
     Interrupted,
     /// It counts down from three.
     Resuming,
@@ -62,7 +62,7 @@ pub struct Session {
     held: Buttons,
     latch: ButtonLatch,
     countdown: u8,
-    quiet: QuietSpell,
+    quiet: PressGuard,
     touched: u64,
 }
 
@@ -76,7 +76,7 @@ impl Session {
             held: Buttons::NONE,
             latch: ButtonLatch::default(),
             countdown: 0,
-            quiet: QuietSpell::default(),
+            quiet: PressGuard::default(),
             touched: now,
         }
     }

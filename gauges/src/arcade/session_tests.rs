@@ -1,5 +1,7 @@
 use super::*;
+use crate::frame::Frame;
 use crate::games::probe::{Vec, row_text, shows};
+use crate::games::{Buttons, Hints, Keys, Kind};
 
 const MS: u64 = 1_000;
 

@@ -1,10 +1,12 @@
 use crc::{CRC_32_ISO_HDLC, Crc};
 use fastrand::Rng;
 
+use super::cabinet::LONGEST_TURN;
 use super::*;
 use crate::font;
-use crate::frame::{AMBER, COLUMNS, HOST_ROW, RED};
+use crate::frame::{AMBER, COLUMNS, Frame, HOST_ROW, RED};
 use crate::games::probe::{String, Vec, row_text, runs, shows};
+use crate::games::{Buttons, Kind, Sounds};
 
 /// Each word is a number of steps and the initials of the buttons held.
 const RECORDINGS: [(Kind, &str, u32); 3] = [
@@ -82,7 +84,7 @@ fn a_frame_owes_nothing_to_what_was_drawn_before_and_leaves_the_hosts_row_alone(
         for buttons in steps(recording).step_by(3) {
             cabinet.step(buttons, &mut scores);
             let (mut card, mut clean) = (Frame::EMPTY, Frame::EMPTY);
-            crate::testcard::draw(&mut card);
+            crate::testcard::draw(&mut card, crate::Grid::FULL);
             let host = COLUMNS * HOST_ROW..;
             clean.codes[host.clone()].copy_from_slice(&card.codes[host.clone()]);
             clean.colors[host.clone()].copy_from_slice(&card.colors[host.clone()]);

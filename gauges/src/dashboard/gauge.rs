@@ -7,8 +7,11 @@ use embedded_graphics::{pixelcolor::Rgb888, prelude::*, primitives::Rectangle};
 use super::Channel;
 use crate::frame::{CELL, COLUMNS, Frame};
 use crate::page::{Canvas, SPARE_CODES, Snapshot};
-use crate::widgets::{Kit, Thickness};
-use crate::{Grid, Moment, Quality, Theme, raster, screen};
+use crate::widgets::{GlyphPool, Thickness};
+use crate::{Grid, Moment, Quality, Theme, raster, theme};
+
+/// The rows of cells that a gauge takes: label and readout, bar, and scale.
+const ROWS: usize = 3;
 
 /// A label and a readout over a level bar and its scale: 24 pixels high, and 128 to 320 wide.
 ///
@@ -30,7 +33,6 @@ pub struct Gauge<'a, C> {
     blink: bool,
     top_left: Point,
     columns: usize,
-    has_scale: bool,
     theme: Theme,
     color: PhantomData<C>,
 }
@@ -59,7 +61,6 @@ impl<'a, C> Gauge<'a, C> {
             blink,
             top_left: Point::zero(),
             columns: Grid::SMALLEST.columns(),
-            has_scale: true,
             theme: Theme::Bench,
             color: PhantomData,
         }
@@ -76,42 +77,16 @@ impl<'a, C> Gauge<'a, C> {
         Self { columns, ..self }
     }
 
-    /// Without the scale, and so 16 pixels high.
-    pub fn without_scale(self) -> Self {
-        Self {
-            has_scale: false,
-            ..self
-        }
-    }
-
     /// In other colours.
     pub fn theme(self, theme: Theme) -> Self {
         Self { theme, ..self }
-    }
-
-    fn rows(&self) -> usize {
-        2 + usize::from(self.has_scale)
     }
 }
 
 impl<C> Dimensions for Gauge<'_, C> {
     fn bounding_box(&self) -> Rectangle {
-        let cells = Size::new(self.columns as u32, self.rows() as u32);
+        let cells = Size::new(self.columns as u32, ROWS as u32);
         Rectangle::new(self.top_left, cells * CELL as u32)
-    }
-}
-
-impl<C> Transform for Gauge<'_, C> {
-    fn translate(&self, by: Point) -> Self {
-        Self {
-            top_left: self.top_left + by,
-            ..*self
-        }
-    }
-
-    fn translate_mut(&mut self, by: Point) -> &mut Self {
-        self.top_left += by;
-        self
     }
 }
 
@@ -124,14 +99,14 @@ impl<C: PixelColor + From<Rgb888>> Drawable for Gauge<'_, C> {
         let grid = Grid::new(self.columns, Grid::SMALLEST.rows()).unwrap_or(Grid::SMALLEST);
         let mut canvas = Canvas::new(&mut frame, grid, self.theme);
         canvas.blink = self.blink;
-        canvas.kit = Kit::install(
+        canvas.kit = GlyphPool::install(
             &mut canvas.frame.charset,
             SPARE_CODES.start,
             Thickness::Thick,
         );
-        canvas.lone_gauge(&self.snapshot, self.has_scale);
-        screen::suit::<C>(&mut frame);
+        canvas.lone_gauge(&self.snapshot);
+        theme::adapt_to::<C>(&mut frame);
         let target = &mut target.translated(self.top_left);
-        raster::draw_corner(&frame, self.columns, self.rows(), target)
+        raster::draw_corner(&frame, self.columns, ROWS, target)
     }
 }

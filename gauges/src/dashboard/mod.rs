@@ -4,6 +4,7 @@ mod alarm;
 mod channel;
 mod gauge;
 mod pages;
+mod paging;
 mod tracker;
 mod views;
 
@@ -171,11 +172,6 @@ impl<const N: usize> Dashboard<N> {
     /// How far the value of `channel` can be trusted.
     pub fn quality(&self, channel: impl Key, now: Moment) -> Option<Quality> {
         Some(self.tracker(channel)?.quality(now.max(self.now)))
-    }
-
-    /// The last sample of `channel`, calibrated, however old it is.
-    pub fn value(&self, channel: impl Key) -> Option<f64> {
-        self.tracker(channel)?.needle.value
     }
 
     /// Whether any channel is not stale.

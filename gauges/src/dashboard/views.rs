@@ -9,7 +9,7 @@ use super::alarm::Alarm;
 use super::tracker::Tracker;
 use crate::frame::Frame;
 use crate::host::{self, Tone};
-use crate::page::{Canvas, Entry, Snapshot};
+use crate::page::{AlarmEntry, Canvas, Snapshot};
 use crate::text::{self, Line};
 use crate::widgets::readout::{Digits, Format};
 use crate::widgets::{DigitSize, LargeFont, Scale};
@@ -34,7 +34,7 @@ impl<const N: usize> Dashboard<N> {
                 Some(last) => text::format(format_args!("No data for {}", text::age(now - last))),
                 None => text::format(format_args!("No data yet")),
             };
-            host::draw_in(frame, grid, &message, Tone::Plain);
+            host::draw(frame, grid, &message, Tone::Plain);
         }
     }
 
@@ -43,11 +43,14 @@ impl<const N: usize> Dashboard<N> {
         let Some((tracker, alarm)) = self.alarms().min_by_key(|(_, alarm)| alarm.urgency()) else {
             return false;
         };
-        let (words, others) = (Words::of(tracker, alarm, now), self.alarms().count() - 1);
+        let (words, others) = (
+            AlarmTexts::of(tracker, alarm, now),
+            self.alarms().count() - 1,
+        );
         let message = words.entry().headline(others, now.blinks(), grid.columns());
         // A new warning does not make the row look milder than an alarm that still stands.
         let is_alarm = self.alarm() == Some(Level::Alarm);
-        host::draw_in(
+        host::draw(
             frame,
             grid,
             &message,
@@ -65,7 +68,7 @@ impl<const N: usize> Dashboard<N> {
         let count = self.page_count(canvas.grid);
         let (shown, mut name) = (self.page % count, "");
         let mut gauges: Vec<Snapshot, N> = Vec::new();
-        self.deal(canvas.grid, &mut |page, title, channel| {
+        self.paginate(canvas.grid, &mut |page, title, channel| {
             if page == shown {
                 name = title;
                 gauges.extend(channel.map(|index| self.trackers[index].snapshot(now)));
@@ -82,17 +85,17 @@ impl<const N: usize> Dashboard<N> {
     }
 
     fn draw_alarms(&self, canvas: &mut Canvas, now: Moment) {
-        let mut sorted: Vec<Words, N> = Vec::new();
+        let mut sorted: Vec<AlarmTexts, N> = Vec::new();
         for (tracker, alarm) in self.alarms() {
             let place = sorted.partition_point(|other| other.alarm.urgency() <= alarm.urgency());
-            let _ = sorted.insert(place, Words::of(tracker, alarm, now));
+            let _ = sorted.insert(place, AlarmTexts::of(tracker, alarm, now));
         }
-        canvas.alarm_list(&sorted.iter().map(Words::entry).collect::<Vec<_, N>>());
+        canvas.alarm_list(&sorted.iter().map(AlarmTexts::entry).collect::<Vec<_, N>>());
     }
 }
 
-/// The texts that an [`Entry`] borrows.
-struct Words<'a> {
+/// The texts that an [`AlarmEntry`] borrows.
+struct AlarmTexts<'a> {
     alarm: &'a Alarm,
     label: &'a str,
     unit: &'a str,
@@ -101,7 +104,7 @@ struct Words<'a> {
     ago: String<20>,
 }
 
-impl<'a> Words<'a> {
+impl<'a> AlarmTexts<'a> {
     const MOST_DIGITS: usize = 10;
 
     fn of(tracker: &'a Tracker, alarm: &'a Alarm, now: Moment) -> Self {
@@ -121,14 +124,14 @@ impl<'a> Words<'a> {
         }
     }
 
-    fn entry(&self) -> Entry<'_> {
-        Entry {
+    fn entry(&self) -> AlarmEntry<'_> {
+        AlarmEntry {
             extreme: &self.extreme,
             unit: self.unit,
             time: [&self.ago; 2],
             active: self.alarm.is_active(),
             unacknowledged: self.alarm.awaits_acknowledgement(),
-            ..Entry::new(self.label, self.alarm.level, self.alarm.cause)
+            ..AlarmEntry::new(self.label, self.alarm.level, self.alarm.cause)
         }
     }
 }

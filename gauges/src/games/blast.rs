@@ -31,9 +31,9 @@ const fn ball(radius: i32, hollow: i32) -> Shape {
         let (x, y) = (pixel % SHAPE_WIDTH, pixel / SHAPE_WIDTH);
         let (across, down) = (2 * x + 1 - SHAPE_WIDTH, 2 * y + 1 - SHAPE_HEIGHT);
         let squared = (across * across + down * down) / 4;
-        let luck = (super::stage::scatter(radius as u32, x as u32, y as u32) % 100) as i32;
-        if squared * 100 < radius * radius * (30 + luck * 7 / 10)
-            && squared * 50 >= hollow * hollow * luck
+        let noise = (super::stage::hash_noise(radius as u32, x as u32, y as u32) % 100) as i32;
+        if squared * 100 < radius * radius * (30 + noise * 7 / 10)
+            && squared * 50 >= hollow * hollow * noise
         {
             shape.0[y as usize] |= 1 << (31 - x);
         }

@@ -2,8 +2,8 @@
 
 use core::fmt::{Arguments, Write};
 
-use super::stage::{self, BANNER_ROWS, QUARTERS, scatter};
-use super::{Billing, Hints, Keys, Record};
+use super::stage::{self, BANNER_ROWS, QUARTERS, hash_noise};
+use super::{HighScoreKind, Hints, Hud, Keys};
 use crate::frame::{AMBER, BLANK, COLUMNS, Frame, RED, SPRITES, TEXT};
 use crate::text;
 
@@ -34,37 +34,37 @@ pub fn count(frame: &mut Frame, number: u8) {
 }
 
 /// Sums up a game that is over. `facts` is one line of what it came to.
-pub fn over(frame: &mut Frame, score: u32, facts: Arguments, billing: Billing) {
+pub fn over(frame: &mut Frame, score: u32, facts: Arguments, hud: Hud) {
     make_room(frame, FIRST_ROW, ROWS);
-    let Billing {
+    let Hud {
         high_score, today, ..
-    } = billing;
-    if billing.record == Record::Ever {
-        confetti(frame, billing.steps);
-        stage::banner(frame, 6, "HIGH SCORE!", festive(billing.steps));
+    } = hud;
+    if hud.record == HighScoreKind::Ever {
+        confetti(frame, hud.steps);
+        stage::banner(frame, 6, "HIGH SCORE!", festive(hud.steps));
     } else {
         stage::banner(frame, 6, "GAME OVER", TEXT);
     }
     say(frame, 11, format_args!("SCORE {score}"), TEXT);
     say(frame, 13, facts, TEXT);
-    let standing = match billing.record {
-        _ if !billing.played || high_score == 0 => format_args!(""),
-        Record::Ever => format_args!("THE BEST EVER"),
-        Record::Today => format_args!("THE BEST TODAY!  BEST EVER {}", { high_score }),
-        Record::None if today == high_score || today == 0 => {
+    let standing = match hud.record {
+        _ if !hud.played || high_score == 0 => format_args!(""),
+        HighScoreKind::Ever => format_args!("THE BEST EVER"),
+        HighScoreKind::Today => format_args!("THE BEST TODAY!  BEST EVER {}", { high_score }),
+        HighScoreKind::None if today == high_score || today == 0 => {
             format_args!("BEST EVER {}", { high_score })
         }
-        Record::None => format_args!("TODAY {}  BEST EVER {}", { today }, { high_score }),
+        HighScoreKind::None => format_args!("TODAY {}  BEST EVER {}", { today }, { high_score }),
     };
     say(frame, 15, standing, AMBER);
-    hints(frame, 18, billing.hints, billing.keys, TEXT);
+    hints(frame, 18, hud.hints, hud.keys, TEXT);
 }
 
 /// Celebrates within a game, in a banner and two lines.
-pub fn triumph(frame: &mut Frame, words: &str, lines: [Arguments; 2], billing: Billing) {
+pub fn triumph(frame: &mut Frame, words: &str, lines: [Arguments; 2], hud: Hud) {
     make_room(frame, FIRST_ROW, ROWS);
-    confetti(frame, billing.steps);
-    stage::banner(frame, 7, words, festive(billing.steps));
+    confetti(frame, hud.steps);
+    stage::banner(frame, 7, words, festive(hud.steps));
     say(frame, 13, lines[0], TEXT);
     say(frame, 16, lines[1], AMBER);
 }
@@ -114,12 +114,12 @@ fn festive(steps: u32) -> u8 {
 /// Falls at both sides, clear of the words.
 fn confetti(frame: &mut Frame, steps: u32) {
     for piece in 0..28 {
-        let luck = scatter(7, piece, 0) as usize;
-        let half_rows = (luck / 8 + steps as usize / (4 + luck % 4)) % (2 * ROWS);
+        let noise = hash_noise(7, piece, 0) as usize;
+        let half_rows = (noise / 8 + steps as usize / (4 + noise % 4)) % (2 * ROWS);
         let inset = piece as usize / 2 % 4;
         let column = [inset, COLUMNS - 1 - inset][piece as usize % 2];
-        let quarter = 1 << (2 * (half_rows % 2) + (half_rows / 3 + luck) % 2);
-        let color = FESTIVE[luck / 256 % FESTIVE.len()];
+        let quarter = 1 << (2 * (half_rows % 2) + (half_rows / 3 + noise) % 2);
+        let color = FESTIVE[noise / 256 % FESTIVE.len()];
         let row = FIRST_ROW + half_rows / 2;
         frame.put(column, row, QUARTERS.code(quarter), color);
     }

@@ -2,7 +2,6 @@
 
 /// What a player holds, so that hints can name its keys.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-#[non_exhaustive]
 pub enum Keys {
     /// Buttons that are marked fire and back, on a board or a touch screen.
     #[default]
@@ -48,7 +47,6 @@ impl Keys {
 
 /// What each button does at the moment, in a word or two. It is empty for one that does nothing.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Hints {
     /// Left and right.
     pub steer: &'static str,

@@ -20,6 +20,9 @@ mod stage;
 pub use buttons::{Buttons, Sounds};
 pub use hints::{Hints, Keys};
 
+/// The rate at which a game must be stepped, whatever the display's frame rate is.
+pub const STEPS_PER_SECOND: u32 = 60;
+
 /// Which game.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Kind {
@@ -66,7 +69,7 @@ impl Kind {
 
 /// Which high score a game holds.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) enum Record {
+pub(crate) enum HighScoreKind {
     #[default]
     None,
     Today,
@@ -75,11 +78,11 @@ pub(crate) enum Record {
 
 /// What a game's picture needs to know from outside the game.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Billing {
+pub(crate) struct Hud {
     /// The highest score ever.
     pub high_score: u32,
     pub today: u32,
-    pub record: Record,
+    pub record: HighScoreKind,
     /// Whether this game has passed an earlier high score.
     pub has_overtaken: bool,
     /// Whether a person has the buttons.

@@ -72,6 +72,7 @@ impl Picture {
         let mut picture = Self(std::vec![[0; 3]; WIDTH * HEIGHT]);
         let Ok(()) = raster::draw(
             frame,
+            crate::Grid::FULL,
             &mut raster::Plot(|x, y, color| picture.0[WIDTH * y + x] = color),
         );
         picture

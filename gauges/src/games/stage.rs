@@ -2,7 +2,7 @@
 
 use core::ops::Range;
 
-use super::Billing;
+use super::Hud;
 use crate::frame::{AMBER, BLANK, COLUMNS, Frame, HOST_ROW, Rgb, SPRITES, Scroll, Sprite, TEXT};
 use crate::glyphs::Quarters;
 use crate::{font, text};
@@ -47,35 +47,24 @@ pub fn hide_lines(sprite: &mut Option<Sprite>, lines: Range<i32>) {
 }
 
 /// Writes the score and the high score in the top row, from these columns. An autopilot's score is marked as a demo.
-pub fn scores(
-    frame: &mut Frame,
-    columns: [usize; 2],
-    score: u32,
-    label_color: u8,
-    billing: Billing,
-) {
-    let blinking = if billing.steps % 60 < 40 {
+pub fn scores(frame: &mut Frame, columns: [usize; 2], score: u32, label_color: u8, hud: Hud) {
+    let blinking = if hud.steps % 60 < 40 {
         AMBER
     } else {
         label_color
     };
-    let label = if billing.played {
+    let label = if hud.played {
         ("SCORE", label_color)
     } else {
         ("DEMO ", blinking)
     };
     figure(frame, (columns[0], 0), label, (score, 5, TEXT));
-    let (label, color) = if billing.has_overtaken {
+    let (label, color) = if hud.has_overtaken {
         (("NEW!", blinking), AMBER)
     } else {
         (("HIGH", label_color), label_color)
     };
-    figure(
-        frame,
-        (columns[1], 0),
-        label,
-        (billing.high_score, 5, color),
-    );
+    figure(frame, (columns[1], 0), label, (hud.high_score, 5, color));
 }
 
 /// Writes a label and a number of at least `digits` digits, and returns the column after them.
@@ -111,7 +100,7 @@ pub fn banner(frame: &mut Frame, row: usize, words: &str, color: u8) {
 }
 
 /// A number that looks random and is the same each time, for scenery that needs no state.
-pub const fn scatter(seed: u32, x: u32, y: u32) -> u32 {
+pub const fn hash_noise(seed: u32, x: u32, y: u32) -> u32 {
     let mixed = (seed ^ x.wrapping_mul(0x2c1b_3c6d)).wrapping_add(y.wrapping_mul(0x297a_2d39));
     let mixed = (mixed ^ mixed >> 15).wrapping_mul(0x85eb_ca77);
     (mixed ^ mixed >> 13).wrapping_mul(0xc2b2_ae3d) >> 8

@@ -6,14 +6,9 @@ use crate::{Grid, text};
 /// Silence for this long is a lost link. It forgives one lost heartbeat, and leaves time to repaint within 3 s.
 pub const DEAD_AFTER_MS: u64 = 2500;
 
-/// Fades a frame to grey under a line that says it is old. The bottom row, and so an alarm, stays readable.
-pub fn mark_dead(frame: &mut Frame) {
-    mark_dead_in(frame, Grid::FULL);
-}
-
 /// The same on a screen of any size.
-pub fn mark_dead_in(frame: &mut Frame, grid: Grid) {
-    let ground = frame.palette[usize::from(frame.background & 0x0f)];
+pub fn mark_dead(frame: &mut Frame, grid: Grid) {
+    let ground = frame.background_color();
     for (index, color) in (0..).zip(&mut frame.palette) {
         if index != AMBER && index != RED && *color != ground {
             *color = faded(*color, ground);

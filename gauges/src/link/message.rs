@@ -22,7 +22,7 @@ const BACK: u8 = 0x86;
 
 /// From the daemon to the board.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Down {
+pub enum DaemonMessage {
     /// The frame of this number is still the newest. Do you hold it?
     Heartbeat(u32),
     /// Do you hold the frame of this number?
@@ -31,7 +31,7 @@ pub enum Down {
 
 /// From the board to the daemon.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Up {
+pub enum BoardMessage {
     /// I am here, and have no link.
     Hello,
     /// I hold the frame of this number.
@@ -60,7 +60,7 @@ pub enum Input {
     Back,
 }
 
-impl Down {
+impl DaemonMessage {
     /// The bytes for the line.
     pub fn packet(self) -> Packet {
         match self {
@@ -79,14 +79,9 @@ impl Down {
     }
 }
 
-impl Up {
-    /// The bytes for the line.
-    pub fn packet(self) -> Packet {
-        self.packet_in(Grid::FULL)
-    }
-
+impl BoardMessage {
     /// The bytes from a board with a screen of this size. Each answer of a small one ends with it, so none can be lost.
-    pub fn packet_in(self, grid: Grid) -> Packet {
+    pub fn packet(self, grid: Grid) -> Packet {
         let size = [grid.columns() as u8, grid.rows() as u8];
         let size: &[u8] = if grid.is_full() { &[] } else { &size };
         match self {

@@ -9,7 +9,7 @@ mod sender;
 #[cfg(test)]
 mod tests;
 
-pub use dead::{DEAD_AFTER_MS, mark_dead, mark_dead_in};
-pub use message::{Down, Input, Up};
+pub use dead::{DEAD_AFTER_MS, mark_dead};
+pub use message::{BoardMessage, DaemonMessage, Input};
 pub use packet::{MAX_PACKET, Unpacker};
-pub use sender::{Event, Sender};
+pub use sender::{BoardEvent, FrameSender};

@@ -2,7 +2,7 @@
 
 use heapless::Vec;
 
-use super::{Down, Input, MAX_PACKET, Unpacker, Up, packet::pack};
+use super::{BoardMessage, DaemonMessage, Input, MAX_PACKET, Unpacker, packet::pack};
 use crate::Grid;
 use crate::frame::Frame;
 use crate::wire::{self, Error, Header, MAX_MESSAGE};
@@ -14,7 +14,7 @@ const FRESH_FOR_MS: u64 = 1500;
 
 /// What a board's bytes told the sender.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Event {
+pub enum BoardEvent {
     /// The board answered, as a working one does at least once a second.
     Answered,
     /// Someone used its buttons.
@@ -24,9 +24,9 @@ pub enum Event {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum State {
+enum SyncState {
     /// The board holds the last frame that was sent.
-    InStep,
+    InSync,
     /// The board does not hold it.
     Missed,
     /// Which of the two is not known yet.
@@ -38,7 +38,7 @@ enum State {
 /// A frame goes out only when the fate of the last is known, so a slow line or a slow board
 /// lowers the frame rate and builds no queue.
 #[derive(Debug)]
-pub struct Sender {
+pub struct FrameSender {
     newest: Option<(Header, Frame)>,
     /// Whether `newest` came after `sent`.
     changed: bool,
@@ -47,12 +47,12 @@ pub struct Sender {
     sent: Frame,
     sent_number: u32,
     confirmed: Option<(u32, Frame)>,
-    state: State,
+    state: SyncState,
     unpacker: Unpacker,
     grid: Grid,
 }
 
-impl Sender {
+impl FrameSender {
     /// `first_number` should be random, so that no frame shares a number with one of an earlier run.
     pub fn new(first_number: u32) -> Self {
         Self {
@@ -63,7 +63,7 @@ impl Sender {
             sent: Frame::EMPTY,
             sent_number: first_number,
             confirmed: None,
-            state: State::Waiting { query_at: 0 },
+            state: SyncState::Waiting { query_at: 0 },
             unpacker: Unpacker::new(),
             grid: Grid::FULL,
         }
@@ -88,45 +88,49 @@ impl Sender {
     }
 
     /// Takes one byte from the board.
-    pub fn receive(&mut self, byte: u8) -> Option<Event> {
-        let said = Up::parse_sized(self.unpacker.push(byte)?);
-        if let Ok((Up::Hello | Up::Confirm(_) | Up::Missed { .. }, grid)) = said {
+    pub fn receive(&mut self, byte: u8) -> Option<BoardEvent> {
+        let message = BoardMessage::parse_sized(self.unpacker.push(byte)?);
+        if let Ok((
+            BoardMessage::Hello | BoardMessage::Confirm(_) | BoardMessage::Missed { .. },
+            grid,
+        )) = message
+        {
             self.grid = grid;
         }
-        match said.map(|(up, _)| up) {
-            Ok(Up::Hello) => self.state = State::Waiting { query_at: 0 },
-            Ok(Up::Confirm(number)) if number == self.sent_number => {
+        match message.map(|(up, _)| up) {
+            Ok(BoardMessage::Hello) => self.state = SyncState::Waiting { query_at: 0 },
+            Ok(BoardMessage::Confirm(number)) if number == self.sent_number => {
                 self.confirmed = Some((number, self.sent.clone()));
-                self.state = State::InStep;
+                self.state = SyncState::InSync;
             }
-            Ok(Up::Missed { asked, held }) if asked == self.sent_number => {
+            Ok(BoardMessage::Missed { asked, held }) if asked == self.sent_number => {
                 self.confirmed.take_if(|(number, _)| Some(*number) != held);
-                self.state = State::Missed;
+                self.state = SyncState::Missed;
             }
-            Ok(Up::Confirm(_) | Up::Missed { .. }) => {}
-            Ok(Up::Input(input)) => return Some(Event::Input(input)),
-            Err(Error::Version(version)) => return Some(Event::OtherVersion(version)),
+            Ok(BoardMessage::Confirm(_) | BoardMessage::Missed { .. }) => {}
+            Ok(BoardMessage::Input(input)) => return Some(BoardEvent::Input(input)),
+            Err(Error::Version(version)) => return Some(BoardEvent::OtherVersion(version)),
             Err(_) => return None,
         }
-        Some(Event::Answered)
+        Some(BoardEvent::Answered)
     }
 
     /// The packet to write now, if any. Call it after every other call, and at the deadline.
     pub fn poll(&mut self, now: u64) -> Option<Vec<u8, MAX_PACKET>> {
         let message = match self.state {
-            State::Waiting { query_at } if now < query_at => return None,
-            State::Waiting { .. } => {
+            SyncState::Waiting { query_at } if now < query_at => return None,
+            SyncState::Waiting { .. } => {
                 self.wait(now);
-                Down::Query(self.sent_number)
+                DaemonMessage::Query(self.sent_number)
             }
             _ if now >= self.fresh_until => return None,
-            State::Missed => return self.send_newest(now),
-            State::InStep if self.changed => return self.send_newest(now),
-            State::InStep if self.heartbeat_due => {
+            SyncState::Missed => return self.send_newest(now),
+            SyncState::InSync if self.changed => return self.send_newest(now),
+            SyncState::InSync if self.heartbeat_due => {
                 self.heartbeat_due = false;
-                Down::Heartbeat(self.sent_number)
+                DaemonMessage::Heartbeat(self.sent_number)
             }
-            State::InStep => return None,
+            SyncState::InSync => return None,
         };
         Some(message.packet().into_iter().collect())
     }
@@ -134,7 +138,7 @@ impl Sender {
     /// When [`poll`](Self::poll) has something to write although nothing else has happened.
     pub fn deadline(&self) -> Option<u64> {
         match self.state {
-            State::Waiting { query_at } => Some(query_at),
+            SyncState::Waiting { query_at } => Some(query_at),
             _ => None,
         }
     }
@@ -157,7 +161,7 @@ impl Sender {
     }
 
     fn wait(&mut self, now: u64) {
-        self.state = State::Waiting {
+        self.state = SyncState::Waiting {
             query_at: now + QUERY_AFTER_MS,
         };
     }

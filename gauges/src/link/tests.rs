@@ -5,6 +5,7 @@ use std::vec::Vec;
 use proptest::prelude::*;
 
 use super::*;
+use crate::Grid;
 use crate::frame::{Frame, RED, TEXT};
 use crate::wire::{self, Header, Receiver};
 
@@ -22,30 +23,30 @@ fn lettered(letter: u8) -> Frame {
     frame
 }
 
-fn tell(sender: &mut Sender, message: Up) {
+fn tell(sender: &mut FrameSender, message: BoardMessage) {
     let events: Vec<_> = message
-        .packet()
+        .packet(Grid::FULL)
         .into_iter()
         .filter_map(|byte| sender.receive(byte))
         .collect();
-    assert_eq!(events, [Event::Answered]);
+    assert_eq!(events, [BoardEvent::Answered]);
 }
 
-fn next(sender: &mut Sender, now: u64) -> Option<Vec<u8>> {
+fn next(sender: &mut FrameSender, now: u64) -> Option<Vec<u8>> {
     Some(unpack(&sender.poll(now)?).remove(0))
 }
 
 /// A sender and a receiver that both hold frame 101.
-fn in_step() -> (Sender, Receiver) {
-    let (mut sender, mut receiver) = (Sender::new(100), Receiver::new());
+fn in_step() -> (FrameSender, Receiver) {
+    let (mut sender, mut receiver) = (FrameSender::new(100), Receiver::new());
     sender.show(Header::default(), &lettered(b'a'), 0);
     assert_eq!(
-        Down::parse(&next(&mut sender, 0).unwrap()),
-        Ok(Down::Query(100))
+        DaemonMessage::parse(&next(&mut sender, 0).unwrap()),
+        Ok(DaemonMessage::Query(100))
     );
     tell(
         &mut sender,
-        Up::Missed {
+        BoardMessage::Missed {
             asked: 100,
             held: None,
         },
@@ -57,21 +58,26 @@ fn in_step() -> (Sender, Receiver) {
             .number,
         101
     );
-    tell(&mut sender, Up::Confirm(101));
+    tell(&mut sender, BoardMessage::Confirm(101));
     (sender, receiver)
 }
 
 #[test]
 fn a_small_board_asks_for_its_size_in_each_answer_and_the_answers_read_as_before() {
     let small = crate::Grid::new(30, 16).unwrap();
-    let missed = |held| Up::Missed { asked: 7, held };
-    for up in [Up::Hello, Up::Confirm(7), missed(None), missed(Some(6))] {
-        let (mut sender, mut unpacker) = (Sender::new(7), Unpacker::new());
+    let missed = |held| BoardMessage::Missed { asked: 7, held };
+    for up in [
+        BoardMessage::Hello,
+        BoardMessage::Confirm(7),
+        missed(None),
+        missed(Some(6)),
+    ] {
+        let (mut sender, mut unpacker) = (FrameSender::new(7), Unpacker::new());
         for grid in [small, crate::Grid::FULL] {
             let mut read = None;
-            for byte in up.packet_in(grid) {
+            for byte in up.packet(grid) {
                 sender.receive(byte);
-                read = unpacker.push(byte).map(Up::parse);
+                read = unpacker.push(byte).map(BoardMessage::parse);
             }
             assert_eq!((sender.grid(), read), (grid, Some(Ok(up))));
         }
@@ -81,7 +87,7 @@ fn a_small_board_asks_for_its_size_in_each_answer_and_the_answers_read_as_before
 #[test]
 fn a_packet_has_these_bytes() {
     assert_eq!(
-        Down::Heartbeat(7).packet(),
+        DaemonMessage::Heartbeat(7).packet(),
         [
             0x0, 0x4, 0x1, 0x2, 0x7, 0x1, 0x1, 0x5, 0xdf, 0x19, 0x89, 0x9d, 0x0
         ]
@@ -98,42 +104,48 @@ fn a_message_of_any_length_comes_through() {
 
 #[test]
 fn each_message_has_these_bytes_and_reads_back() {
-    let cases: [(Up, &[u8]); 8] = [
-        (Up::Hello, &[1, 0x80]),
-        (Up::Confirm(258), &[1, 0x81, 2, 1, 0, 0]),
+    let cases: [(BoardMessage, &[u8]); 8] = [
+        (BoardMessage::Hello, &[1, 0x80]),
+        (BoardMessage::Confirm(258), &[1, 0x81, 2, 1, 0, 0]),
         (
-            Up::Missed {
+            BoardMessage::Missed {
                 asked: 3,
                 held: None,
             },
             &[1, 0x82, 3, 0, 0, 0],
         ),
         (
-            Up::Missed {
+            BoardMessage::Missed {
                 asked: 3,
                 held: Some(2),
             },
             &[1, 0x82, 3, 0, 0, 0, 2, 0, 0, 0],
         ),
-        (Up::Input(Input::Buttons(9)), &[1, 0x83, 9]),
-        (Up::Input(Input::Turn(-1)), &[1, 0x84, 0xff]),
-        (Up::Input(Input::Acknowledge(5)), &[1, 0x85, 5, 0, 0, 0]),
-        (Up::Input(Input::Back), &[1, 0x86]),
+        (BoardMessage::Input(Input::Buttons(9)), &[1, 0x83, 9]),
+        (BoardMessage::Input(Input::Turn(-1)), &[1, 0x84, 0xff]),
+        (
+            BoardMessage::Input(Input::Acknowledge(5)),
+            &[1, 0x85, 5, 0, 0, 0],
+        ),
+        (BoardMessage::Input(Input::Back), &[1, 0x86]),
     ];
     for (message, bytes) in cases {
-        assert_eq!(unpack(&message.packet()), [bytes]);
-        assert_eq!(Up::parse(bytes), Ok(message));
+        assert_eq!(unpack(&message.packet(Grid::FULL)), [bytes]);
+        assert_eq!(BoardMessage::parse(bytes), Ok(message));
     }
-    assert_eq!(unpack(&Down::Query(7).packet()), [[1, 3, 7, 0, 0, 0]]);
+    assert_eq!(
+        unpack(&DaemonMessage::Query(7).packet()),
+        [[1, 3, 7, 0, 0, 0]]
+    );
 }
 
 #[test]
 fn a_board_of_another_version_is_reported() {
-    let mut sender = Sender::new(0);
+    let mut sender = FrameSender::new(0);
     let hello = packet::pack::<16>(&[9, 0x80]);
     assert_eq!(
         hello.into_iter().find_map(|byte| sender.receive(byte)),
-        Some(Event::OtherVersion(9))
+        Some(BoardEvent::OtherVersion(9))
     );
 }
 
@@ -146,7 +158,7 @@ fn frames_that_come_while_one_is_on_the_line_give_way_to_the_newest() {
         sender.show(Header::default(), &lettered(letter), 20);
         assert_eq!(next(&mut sender, 20), None);
     }
-    tell(&mut sender, Up::Confirm(102));
+    tell(&mut sender, BoardMessage::Confirm(102));
     receiver.apply(&next(&mut sender, 30).unwrap()).unwrap();
     assert_eq!(receiver.frame(), &lettered(b'z'));
 }
@@ -158,12 +170,12 @@ fn a_lost_difference_is_mended_by_a_difference_and_a_restart_by_a_whole_frame() 
     next(&mut sender, 10).unwrap();
     assert_eq!(sender.deadline(), Some(260));
     assert_eq!(
-        Down::parse(&next(&mut sender, 260).unwrap()),
-        Ok(Down::Query(102))
+        DaemonMessage::parse(&next(&mut sender, 260).unwrap()),
+        Ok(DaemonMessage::Query(102))
     );
     tell(
         &mut sender,
-        Up::Missed {
+        BoardMessage::Missed {
             asked: 102,
             held: Some(101),
         },
@@ -175,7 +187,7 @@ fn a_lost_difference_is_mended_by_a_difference_and_a_restart_by_a_whole_frame() 
 
     tell(
         &mut sender,
-        Up::Missed {
+        BoardMessage::Missed {
             asked: 102,
             held: Some(101),
         },
@@ -188,7 +200,7 @@ fn a_lost_difference_is_mended_by_a_difference_and_a_restart_by_a_whole_frame() 
 
     tell(
         &mut sender,
-        Up::Missed {
+        BoardMessage::Missed {
             asked: 103,
             held: None,
         },
@@ -204,13 +216,13 @@ fn only_a_fresh_picture_is_vouched_for_or_sent() {
     assert_eq!(next(&mut sender, 1000), None);
     sender.heartbeat(1000);
     assert_eq!(
-        Down::parse(&next(&mut sender, 1000).unwrap()),
-        Ok(Down::Heartbeat(101))
+        DaemonMessage::parse(&next(&mut sender, 1000).unwrap()),
+        Ok(DaemonMessage::Heartbeat(101))
     );
 
     tell(
         &mut sender,
-        Up::Missed {
+        BoardMessage::Missed {
             asked: 101,
             held: None,
         },
@@ -227,9 +239,9 @@ fn only_a_fresh_picture_is_vouched_for_or_sent() {
 #[test]
 fn a_dead_picture_is_grey_and_says_so_but_keeps_its_alarm() {
     let mut frame = Frame::EMPTY;
-    crate::testcard::draw(&mut frame);
+    crate::testcard::draw(&mut frame, Grid::FULL);
     let live = frame.clone();
-    mark_dead(&mut frame);
+    mark_dead(&mut frame, Grid::FULL);
     assert_eq!(
         &frame.codes[..40],
         b" #### NO LINK: THIS PICTURE IS OLD #### "
@@ -245,8 +257,8 @@ fn a_dead_picture_is_grey_and_says_so_but_keeps_its_alarm() {
 proptest! {
     #[test]
     fn a_packet_is_found_after_any_noise(noise: Vec<u8>, repeats in 0..100usize, number: u32) {
-        let stream = [&noise.repeat(repeats), &Up::Confirm(number).packet()[..]].concat();
-        prop_assert_eq!(Up::parse(unpack(&stream).last().unwrap()), Ok(Up::Confirm(number)));
+        let stream = [&noise.repeat(repeats), &BoardMessage::Confirm(number).packet(Grid::FULL)[..]].concat();
+        prop_assert_eq!(BoardMessage::parse(unpack(&stream).last().unwrap()), Ok(BoardMessage::Confirm(number)));
     }
 
     #[test]

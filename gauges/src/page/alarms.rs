@@ -16,8 +16,7 @@ const LEAST_NAME: usize = 6;
 
 /// One alarm. Texts that are not known stay empty.
 #[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
-pub struct Entry<'a> {
+pub struct AlarmEntry<'a> {
     /// What people call its channel.
     pub label: &'a str,
     /// The worst level reached.
@@ -36,7 +35,7 @@ pub struct Entry<'a> {
     pub unacknowledged: bool,
 }
 
-impl<'a> Entry<'a> {
+impl<'a> AlarmEntry<'a> {
     /// One that stands, and that nobody has acknowledged.
     pub const fn new(label: &'a str, level: Level, cause: Cause) -> Self {
         Self {
@@ -103,7 +102,7 @@ fn spaced(words: &[&str]) -> Line {
 }
 
 /// A name between two texts, shortened so that all three fit in `cells` if six of them are left for it.
-pub fn around(before: &str, name: &str, after: &str, cells: usize) -> Line {
+pub fn fit_name(before: &str, name: &str, after: &str, cells: usize) -> Line {
     let room = cells.saturating_sub(width(before) + width(after));
     between(before, name, after, room.max(LEAST_NAME))
 }
@@ -117,7 +116,7 @@ fn between(before: &str, name: &str, after: &str, room: usize) -> Line {
 
 impl Canvas<'_> {
     /// The top row and a list of `entries`, which are the most urgent first. Returns the row after it.
-    pub fn alarm_list(&mut self, entries: &[Entry]) -> usize {
+    pub fn alarm_list(&mut self, entries: &[AlarmEntry]) -> usize {
         let (all, columns) = (entries.len(), self.columns());
         let summary: Line = match entries.iter().filter(|it| it.unacknowledged).count() {
             _ if all == 0 => Line::new(),

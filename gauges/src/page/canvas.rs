@@ -5,7 +5,7 @@ use core::ops::Range;
 use crate::frame::{BLANK, CELL, COLUMNS, Frame, Glyph};
 use crate::text::{self, Line, clip, width};
 use crate::theme::{FAINT, MUTED, TEXT, TITLE};
-use crate::widgets::{Area, Icon, Kit, Thickness};
+use crate::widgets::{Area, GlyphPool, Icon, Thickness};
 use crate::{Grid, Theme, font, glyphs};
 
 /// The codes between printable ASCII and the widgets' own.
@@ -13,12 +13,11 @@ pub const SPARE_CODES: Range<u8> = 127..240;
 
 /// A frame while a view draws on it. Text stays inside the grid, and above its bottom row.
 #[derive(Debug)]
-#[non_exhaustive]
 pub struct Canvas<'a> {
     /// What is drawn on.
     pub frame: &'a mut Frame,
     /// The spare codes.
-    pub kit: Kit,
+    pub kit: GlyphPool,
     /// The screen's size.
     pub grid: Grid,
     /// The row after the last that the view may use.
@@ -36,7 +35,7 @@ impl<'a> Canvas<'a> {
         font::install(&mut frame.charset);
         font::install_extras(&mut frame.charset);
         Self {
-            kit: Kit::install(&mut frame.charset, SPARE_CODES.start, Thickness::Slim),
+            kit: GlyphPool::install(&mut frame.charset, SPARE_CODES.start, Thickness::Slim),
             frame,
             grid,
             end_row: grid.host_row(),
@@ -186,4 +185,19 @@ impl<'a> Canvas<'a> {
 /// The cells that `text` takes at `times` its size.
 pub fn enlarged_width(text: &str, times: usize) -> usize {
     width(text) * (6 * times).div_ceil(CELL)
+}
+
+/// The place `index` of `across` that share a row.
+pub(super) fn slot(index: usize, across: usize, grid: Grid) -> Area {
+    let width = if across == 1 {
+        grid.columns()
+    } else {
+        grid.columns() / 2 - 1
+    };
+    Area {
+        column: index * (grid.columns() - width),
+        row: 0,
+        width,
+        height: 1,
+    }
 }

@@ -2,8 +2,8 @@
 
 use heapless::Vec;
 
-use super::dial::Dial;
-use super::{Canvas, heads, labels, layout};
+use super::view::GaugeView;
+use super::{Canvas, canvas, heads, labels};
 use crate::Grid;
 use crate::frame::{CELL, COLUMNS, ROWS};
 use crate::text::width;
@@ -29,48 +29,48 @@ pub(super) fn foot_rows(count: usize, grid: Grid) -> usize {
     TAG_ROWS + count.div_ceil(most_across(grid))
 }
 
-/// Draws `dials`, no more than [`most`], in `area`, and returns where each one's bar stands.
+/// Draws `views`, no more than [`most`], in `area`, and returns where each one's bar stands.
 pub(super) fn draw<'a>(
     canvas: &mut Canvas,
-    dials: impl Iterator<Item = &'a Dial<'a>>,
+    views: impl Iterator<Item = &'a GaugeView<'a>>,
     area: Area,
 ) -> Vec<Area, MOST> {
-    let (dials, grid): (Vec<_, MOST>, _) = (dials.collect(), canvas.grid);
+    let (views, grid): (Vec<_, MOST>, _) = (views.collect(), canvas.grid);
     // The table has one entry a row if labels need that, and the bars can spare the rows.
-    let fits_half = |dial: &&Dial| {
-        width(dial.gauge.label) <= heads::label_room(dial, layout::slot(0, 2, grid).width, grid)
+    let fits_half = |view: &&GaugeView| {
+        width(view.gauge.label) <= heads::label_room(view, canvas::slot(0, 2, grid).width, grid)
     };
     let is_listed =
-        dials.len() == 1 || !dials.iter().all(fits_half) && area.height >= dials.len() + 10;
+        views.len() == 1 || !views.iter().all(fits_half) && area.height >= views.len() + 10;
     let across = if is_listed { 1 } else { most_across(grid) };
-    let rows = dials.len().div_ceil(across);
+    let rows = views.len().div_ceil(across);
     let height = area.height - TAG_ROWS - rows;
-    let scale = dials[0].scale;
+    let scale = views[0].scale;
     let mut marks = axis_marks(scale, Area { height, ..area });
     let mut axis = marks
         .iter()
         .map(|(_, label)| label.len() + 1)
         .max()
         .unwrap_or(0);
-    if axis + 2 * dials.len() > area.width || dials.iter().any(|dial| dial.scale != scale) {
+    if axis + 2 * views.len() > area.width || views.iter().any(|view| view.scale != scale) {
         (marks, axis) = (Vec::new(), 0);
     }
-    let pitch = (area.width - axis) / dials.len();
+    let pitch = (area.width - axis) / views.len();
     let thickness = (pitch * 2 / 3).clamp(1, 6);
-    let left = axis + (area.width - axis - pitch * dials.len()) / 2;
+    let left = axis + (area.width - axis - pitch * views.len()) / 2;
 
     for (row, label) in &marks {
         canvas.write_right(left - 1, *row, label, MUTED);
     }
 
-    let whole: Vec<&str, MOST> = dials.iter().map(|dial| dial.gauge.label).collect();
+    let whole: Vec<&str, MOST> = views.iter().map(|view| view.gauge.label).collect();
     let (tags, lettered) = tags(&whole, pitch, area.width);
     let staggered = tags.iter().any(|tag| width(tag) >= pitch);
     let bar_column = |index: usize| left + index * pitch + (pitch - thickness) / 2;
     let centres = (0..tags.len()).map(|index| 2 * bar_column(index) + thickness + 1);
     let tag_columns = tag_columns(&tags, centres, if staggered { 2 } else { 1 }, area.width);
     let mut bars = Vec::new();
-    for (index, (dial, tag)) in dials.iter().zip(&tags).enumerate() {
+    for (index, (view, tag)) in views.iter().zip(&tags).enumerate() {
         let slot = Area {
             column: left + index * pitch,
             row: area.row,
@@ -82,17 +82,17 @@ pub(super) fn draw<'a>(
             width: thickness,
             ..slot
         };
-        dial.meter()
+        view.meter()
             .draw_upright(canvas.frame, &mut canvas.kit, bar);
         let row = area.row + height + usize::from(staggered && index % 2 == 1);
         canvas.write(
             tag_columns[index],
             row,
             tag,
-            if dial.color == STRONG {
+            if view.color == STRONG {
                 MUTED
             } else {
-                dial.color
+                view.color
             },
         );
         let _ = bars.push(Area {
@@ -102,24 +102,24 @@ pub(super) fn draw<'a>(
     }
 
     let indent = if lettered { 2 } else { 0 };
-    let cells = layout::slot(0, across, grid).width - indent;
-    let room = dials
+    let cells = canvas::slot(0, across, grid).width - indent;
+    let room = views
         .iter()
-        .map(|dial| heads::label_room(dial, cells, grid))
+        .map(|view| heads::label_room(view, cells, grid))
         .min()
         .unwrap_or(0);
-    for (index, dial) in dials.iter().enumerate() {
+    for (index, view) in views.iter().enumerate() {
         let label = labels::shorten(&whole, index, room);
         let entry = Area {
             row: area.rows().end - rows + index % rows,
-            ..layout::slot(index / rows, across, grid)
+            ..canvas::slot(index / rows, across, grid)
         };
         if lettered {
             canvas.write(entry.column, entry.row, tags[index], TEXT);
         }
         heads::line(
             canvas,
-            dial,
+            view,
             &label,
             Area {
                 column: entry.column + indent,

@@ -2,21 +2,22 @@
 
 use heapless::Vec;
 
-use super::dial::Dial;
-use super::heads::{self, Shares};
+use super::canvas::slot;
+use super::heads::{self, RowWidths};
 use super::layout::{self, Block, Layout};
+use super::view::GaugeView;
 use super::{
     Canvas, Fonts, MOST_GAUGES, SPARE_CODES, Snapshot, Style, columns, labels, large, single, span,
 };
 use crate::Grid;
 use crate::text::Line;
 use crate::theme::MUTED;
-use crate::widgets::{Area, Kit, LargeDigits, Meter, Wanted};
+use crate::widgets::{Area, GlyphPool, LargeDigits, Meter, ScaleRequest};
 
 impl Canvas<'_> {
     /// Draws `gauges` under the top row in the roomiest layout that fits, or nothing and `false` if none does.
     ///
-    /// `placed` is told each one's index and where it is. A [`Filler`](super::Filler) deals gauges onto pages that fit.
+    /// `placed` is told each one's index and where it is. A [`Paginator`](super::Filler) deals gauges onto pages that fit.
     pub fn page(
         &mut self,
         gauges: &[Snapshot],
@@ -35,18 +36,18 @@ impl Canvas<'_> {
                 MUTED,
             );
         }
-        let dial = |gauge| Dial::new(gauge, wanted(gauge, gauges, self.grid), self.grid);
-        let dials: Vec<_, MOST_GAUGES> = gauges.iter().map(dial).collect();
-        let Some(layout) = layout::fit(&dials, self.grid, self.end_row) else {
+        let view = |gauge| GaugeView::new(gauge, wanted(gauge, gauges, self.grid), self.grid);
+        let views: Vec<_, MOST_GAUGES> = gauges.iter().map(view).collect();
+        let Some(layout) = layout::fit(&views, self.grid, self.end_row) else {
             return false;
         };
-        draw(self, &dials, &layout, fonts, placed);
+        draw(self, &views, &layout, fonts, placed);
         true
     }
 }
 
 /// Columns of one unit and one setting share an automatic range, so that their heights compare.
-fn wanted(gauge: &Snapshot, page: &[Snapshot], grid: Grid) -> Wanted {
+fn wanted(gauge: &Snapshot, page: &[Snapshot], grid: Grid) -> ScaleRequest {
     let own = gauge.wanted();
     if gauge.style.on(grid) != Style::Column {
         return own;
@@ -59,7 +60,7 @@ fn wanted(gauge: &Snapshot, page: &[Snapshot], grid: Grid) -> Wanted {
         .iter()
         .filter(is_alike)
         .filter_map(|other| other.wanted().hold);
-    Wanted {
+    ScaleRequest {
         hold: span(held.flat_map(<[f64; 2]>::from)),
         ..own
     }
@@ -67,14 +68,14 @@ fn wanted(gauge: &Snapshot, page: &[Snapshot], grid: Grid) -> Wanted {
 
 fn draw(
     canvas: &mut Canvas,
-    dials: &[Dial],
+    views: &[GaugeView],
     layout: &Layout,
     fonts: Fonts,
     placed: &mut dyn FnMut(usize, Area),
 ) {
-    let has = |wanted: fn(Style) -> bool| dials.iter().any(|dial| wanted(dial.style));
+    let has = |wanted: fn(Style) -> bool| views.iter().any(|view| wanted(view.style));
     let thickness = layout.density.thickness();
-    canvas.kit = Kit::install(&mut canvas.frame.charset, SPARE_CODES.start, thickness);
+    canvas.kit = GlyphPool::install(&mut canvas.frame.charset, SPARE_CODES.start, thickness);
     canvas.kit.prepare(
         canvas.frame,
         has(|style| style == Style::Bar),
@@ -87,9 +88,9 @@ fn draw(
     let digits = font
         .as_ref()
         .and_then(|font| font.install(canvas.frame, &mut canvas.kit));
-    let bars = dials.iter().filter(|dial| dial.style == Style::Bar);
-    let shares = Shares::of(bars, canvas.columns());
-    let whole: Vec<&str, MOST_GAUGES> = dials.iter().map(|dial| dial.gauge.label).collect();
+    let bars = views.iter().filter(|view| view.style == Style::Bar);
+    let widths = RowWidths::of(bars, canvas.columns());
+    let whole: Vec<&str, MOST_GAUGES> = views.iter().map(|view| view.gauge.label).collect();
     for &(ref block, area) in &layout.blocks {
         match *block {
             Block::Bar(index) => {
@@ -97,13 +98,13 @@ fn draw(
                 if layout.density.head_rows == 0 {
                     heads::row(
                         canvas,
-                        &dials[index],
-                        &label(shares.label),
+                        &views[index],
+                        &label(widths.label),
                         area.row,
-                        shares,
+                        widths,
                     );
                 } else {
-                    bar(canvas, &dials[index], &label, digits, layout, area);
+                    bar(canvas, &views[index], &label, digits, layout, area);
                 }
                 placed(index, area);
             }
@@ -112,24 +113,24 @@ fn draw(
                     let area = Area {
                         row: area.row,
                         height: area.height,
-                        ..layout::slot(place, members.len(), canvas.grid)
+                        ..slot(place, members.len(), canvas.grid)
                     };
-                    let (dial, label) =
-                        (&dials[index], |cells| labels::shorten(&whole, index, cells));
-                    tile(canvas, dial, &label, digits, dial.unit_cells, area);
+                    let (view, label) =
+                        (&views[index], |cells| labels::shorten(&whole, index, cells));
+                    tile(canvas, view, &label, digits, view.unit_cells, area);
                     placed(index, area);
                 }
             }
             Block::Columns(_) => {
-                let members = (0..dials.len()).filter(|&index| dials[index].style == Style::Column);
-                let areas = columns::draw(canvas, members.clone().map(|index| &dials[index]), area);
+                let members = (0..views.len()).filter(|&index| views[index].style == Style::Column);
+                let areas = columns::draw(canvas, members.clone().map(|index| &views[index]), area);
                 members
                     .zip(areas)
                     .for_each(|(index, area)| placed(index, area));
             }
         }
     }
-    if let [only] = dials
+    if let [only] = views
         && layout.end_row + 3 <= canvas.end_row
     {
         single::statistics(canvas, only, layout.end_row + 1);
@@ -138,7 +139,7 @@ fn draw(
 
 fn bar(
     canvas: &mut Canvas,
-    dial: &Dial,
+    view: &GaugeView,
     label: &dyn Fn(usize) -> Line,
     digits: Option<LargeDigits>,
     layout: &Layout,
@@ -152,7 +153,7 @@ fn bar(
     };
     let meter = Meter {
         ticks: density.has_scale,
-        ..dial.meter()
+        ..view.meter()
     };
     meter.draw(canvas.frame, &mut canvas.kit, track);
     if density.has_scale {
@@ -173,15 +174,15 @@ fn bar(
             let room = area.width
                 - 1
                 - layout.unit_room
-                - large::readout_width(dial, digits.size()).max(7);
-            large::beside(canvas, dial, &label(room), digits, head, layout.unit_room);
+                - large::readout_width(view, digits.size()).max(7);
+            large::beside(canvas, view, &label(room), digits, head, layout.unit_room);
         }
-        Some(_) => tile(canvas, dial, label, digits, layout.unit_room, head),
+        Some(_) => tile(canvas, view, label, digits, layout.unit_room, head),
         None => {
             _ = heads::line(
                 canvas,
-                dial,
-                &label(heads::label_room(dial, area.width, canvas.grid)),
+                view,
+                &label(heads::label_room(view, area.width, canvas.grid)),
                 head,
                 false,
             )
@@ -191,7 +192,7 @@ fn bar(
 
 fn tile(
     canvas: &mut Canvas,
-    dial: &Dial,
+    view: &GaugeView,
     label: &dyn Fn(usize) -> Line,
     digits: Option<LargeDigits>,
     unit_room: usize,
@@ -200,7 +201,7 @@ fn tile(
     match digits {
         Some(digits) => large::stacked(
             canvas,
-            dial,
+            view,
             &label(area.width - (area.width / 6).max(3)),
             digits,
             area,
@@ -209,8 +210,8 @@ fn tile(
         None => {
             _ = heads::line(
                 canvas,
-                dial,
-                &label(heads::label_room(dial, area.width, canvas.grid)),
+                view,
+                &label(heads::label_room(view, area.width, canvas.grid)),
                 area,
                 true,
             )

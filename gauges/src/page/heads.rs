@@ -1,6 +1,6 @@
 //! A gauge's label, badges and readout in small text: on one line, or around a short bar.
 
-use super::dial::{Dial, Reading};
+use super::view::{GaugeView, Reading};
 use super::{Canvas, Style, badges};
 use crate::Grid;
 use crate::glyphs::grid;
@@ -22,64 +22,70 @@ fn is_narrow(grid: Grid) -> bool {
 }
 
 /// The most cells that a unit takes on a line of `cells`, with its space.
-fn unit_room(dial: &Dial, cells: usize) -> usize {
-    let left = cells.saturating_sub(LEAST_LABEL + ICONS + number_room(dial, cells));
-    dial.unit_cells.min(cells / 3).min(left)
+fn unit_room(view: &GaugeView, cells: usize) -> usize {
+    let left = cells.saturating_sub(LEAST_LABEL + ICONS + number_room(view, cells));
+    view.unit_cells.min(cells / 3).min(left)
 }
 
-fn number_room(dial: &Dial, cells: usize) -> usize {
-    dial.widest.clamp(4, (cells / 3).max(LEAST_WIDTH))
+fn number_room(view: &GaugeView, cells: usize) -> usize {
+    view.widest.clamp(4, (cells / 3).max(LEAST_WIDTH))
 }
 
 /// The cells that [`line`] leaves for the label.
-pub(super) fn label_room(dial: &Dial, cells: usize, grid: Grid) -> usize {
+pub(super) fn label_room(view: &GaugeView, cells: usize, grid: Grid) -> usize {
     let badges = if is_narrow(grid) {
-        dial.badges(true).len().clamp(1, ICONS)
+        view.badges(true).len().clamp(1, ICONS)
     } else {
         BADGE_ROOM
     };
-    let lamp = if dial.style == Style::Lamp { 2 } else { 0 };
+    let lamp = if view.style == Style::Lamp { 2 } else { 0 };
     cells
-        .saturating_sub(lamp + badges + number_room(dial, cells) + unit_room(dial, cells))
+        .saturating_sub(lamp + badges + number_room(view, cells) + unit_room(view, cells))
         .max(1)
 }
 
 /// Writes the readout so that a unit of `unit_room` cells ends at `end`, and returns its first column.
 pub(super) fn readout(
     canvas: &mut Canvas,
-    dial: &Dial,
+    view: &GaugeView,
     end: usize,
     row: usize,
     number_room: usize,
     unit_room: usize,
 ) -> usize {
-    let reading = dial.reading(number_room);
+    let reading = view.reading(number_room);
     if let Reading::Number(_) = reading {
-        canvas.write(end + 1 - unit_room, row, &dial.unit(unit_room), MUTED);
+        canvas.write(end + 1 - unit_room, row, &view.unit(unit_room), MUTED);
     }
-    canvas.write_right(end - unit_room, row, reading.text(), dial.color)
+    canvas.write_right(end - unit_room, row, reading.text(), view.color)
 }
 
 /// Label, badges and readout in the first row of `area`, joined by dots if it is `led`.
 ///
 /// Returns the column after the label.
-pub(super) fn line(canvas: &mut Canvas, dial: &Dial, label: &str, area: Area, led: bool) -> usize {
+pub(super) fn line(
+    canvas: &mut Canvas,
+    view: &GaugeView,
+    label: &str,
+    area: Area,
+    led: bool,
+) -> usize {
     let mut column = area.column;
-    if dial.style == Style::Lamp {
+    if view.style == Style::Lamp {
         canvas.icon(
             column,
             area.row,
-            if dial.is_lit() { Icon::On } else { Icon::Off },
-            dial.lamp_color(),
+            if view.is_lit() { Icon::On } else { Icon::Off },
+            view.lamp_color(),
         );
         column += 2;
     }
 
-    let (end, unit_room) = (area.columns().end, unit_room(dial, area.width));
-    let number_room = number_room(dial, area.width)
+    let (end, unit_room) = (area.columns().end, unit_room(view, area.width));
+    let number_room = number_room(view, area.width)
         .max((end - unit_room).saturating_sub(column + width(label) + 12));
-    let start = readout(canvas, dial, end, area.row, number_room, unit_room);
-    let badges = dial.badges(canvas.blink);
+    let start = readout(canvas, view, end, area.row, number_room, unit_room);
+    let badges = view.badges(canvas.blink);
     // A readout that has outgrown its room takes from the label, and not from the signs.
     let room = start.saturating_sub(column + badges.len().clamp(1, ICONS));
     let label_end = canvas.write(column, area.row, &clip(label, room), TEXT);
@@ -97,30 +103,30 @@ pub(super) fn line(canvas: &mut Canvas, dial: &Dial, label: &str, area: Area, le
 
 /// How the gauges of a crowded page share each row, so that their parts line up.
 #[derive(Clone, Copy)]
-pub(super) struct Shares {
+pub(super) struct RowWidths {
     pub label: usize,
     number: usize,
     unit: usize,
 }
 
-impl Shares {
+impl RowWidths {
     /// The narrowest screen that has gauges of one row.
     pub const LEAST_COLUMNS: usize = 28;
 
-    pub fn of<'a>(dials: impl Iterator<Item = &'a Dial<'a>> + Clone, columns: usize) -> Self {
-        let most = |cells: fn(&Dial) -> usize| dials.clone().map(cells).max().unwrap_or(0);
+    pub fn of<'a>(views: impl Iterator<Item = &'a GaugeView<'a>> + Clone, columns: usize) -> Self {
+        let most = |cells: fn(&GaugeView) -> usize| views.clone().map(cells).max().unwrap_or(0);
         // Longer numbers take a prefix, which leaves more to the bars.
-        let number = most(|dial| {
-            if dial.widest > 9 && dial.gauge.states.is_empty() {
+        let number = most(|view| {
+            if view.widest > 9 && view.gauge.states.is_empty() {
                 0
             } else {
-                dial.widest + 1
+                view.widest + 1
             }
         })
         .min(columns / 4)
         .max(LEAST_WIDTH);
-        let unit = most(|dial| dial.unit_cells).min(columns / 5);
-        let label = most(|dial| width(dial.gauge.label))
+        let unit = most(|view| view.unit_cells).min(columns / 5);
+        let label = most(|view| width(view.gauge.label))
             .min(columns.saturating_sub(ICONS + columns / 4 + number + unit));
         Self {
             label,
@@ -131,25 +137,31 @@ impl Shares {
 }
 
 /// Label, icons, bar and readout in one row.
-pub(super) fn row(canvas: &mut Canvas, dial: &Dial, label: &str, row: usize, shares: Shares) {
-    let column = shares.label + ICONS;
+pub(super) fn row(
+    canvas: &mut Canvas,
+    view: &GaugeView,
+    label: &str,
+    row: usize,
+    widths: RowWidths,
+) {
+    let column = widths.label + ICONS;
     let bar = Area {
         column,
         row,
-        width: canvas.columns() - column - shares.number - shares.unit,
+        width: canvas.columns() - column - widths.number - widths.unit,
         height: 1,
     };
     canvas.write(0, row, label, TEXT);
-    dial.meter().draw(canvas.frame, &mut canvas.kit, bar);
+    view.meter().draw(canvas.frame, &mut canvas.kit, bar);
     readout(
         canvas,
-        dial,
+        view,
         canvas.columns(),
         row,
-        shares.number - 1,
-        shares.unit,
+        widths.number - 1,
+        widths.unit,
     );
-    let badges = dial.badges(canvas.blink);
+    let badges = view.badges(canvas.blink);
     // The bar has its own arrows.
     let icons = || {
         badges

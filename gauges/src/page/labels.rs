@@ -84,7 +84,7 @@ fn abridge(label: &str, others: &[&str], cells: usize) -> Line {
             .take_while(|(a, b)| **a == *b)
             .count()
     };
-    let parted: Vec<(usize, &str), MOST_GAUGES> = others
+    let divergences: Vec<(usize, &str), MOST_GAUGES> = others
         .iter()
         .filter(|other| **other != label)
         .map(|other| (shared(other).min(last), *other))
@@ -107,19 +107,19 @@ fn abridge(label: &str, others: &[&str], cells: usize) -> Line {
                 .unwrap_or(at)
     };
     // The nearest relatives first. Another label that lacks one of the words so far needs no more.
-    let mut forks: Vec<usize, MOST_GAUGES> = Vec::new();
+    let mut splits_at: Vec<usize, MOST_GAUGES> = Vec::new();
     for at in (0..=last).rev() {
         let has_words = |other: &str| {
-            let spelt = |fork: usize| text::collect(letters[word(fork)].iter().copied());
-            forks
+            let word_at = |fork: usize| text::collect(letters[word(fork)].iter().copied());
+            splits_at
                 .iter()
-                .all(|&fork| other.contains(spelt(fork).as_str()))
+                .all(|&fork| other.contains(word_at(fork).as_str()))
         };
-        if parted
+        if divergences
             .iter()
             .any(|&(fork, other)| fork == at && has_words(other))
         {
-            let _ = forks.push(at);
+            let _ = splits_at.push(at);
         }
     }
     let mut kept = [false; MOST_LETTERS];
@@ -134,13 +134,13 @@ fn abridge(label: &str, others: &[&str], cells: usize) -> Line {
         }
         kept[at]
     };
-    forks.iter().all(|&fork| keep(fork));
-    for &at in &forks {
+    splits_at.iter().all(|&fork| keep(fork));
+    for &at in &splits_at {
         (at..=*word(at).end()).all(&mut keep);
         (*word(at).start()..at).rev().all(&mut keep);
     }
     // A beginning that all share says the least.
-    let first_fork = forks.last().copied().unwrap_or(0);
+    let first_fork = splits_at.last().copied().unwrap_or(0);
     if first_fork == 0 && word(last).count() < cells / 2 {
         word(last).rev().all(&mut keep);
     }

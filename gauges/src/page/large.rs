@@ -1,7 +1,7 @@
 //! A gauge's label and badges with a readout in large digits.
 
-use super::dial::{Dial, Reading};
 use super::heads::{BADGE_ROOM, readout};
+use super::view::{GaugeView, Reading};
 use super::{Canvas, Style, badges, enlarged_width};
 use crate::frame::CELL;
 use crate::text::{self, clip, width};
@@ -9,15 +9,15 @@ use crate::theme::{BACKGROUND, MUTED, TEXT};
 use crate::widgets::readout::LEAST_WIDTH;
 use crate::widgets::{Area, DigitSize, Icon, LargeDigits};
 
-/// The cells that the large readout of `dial` takes anywhere in its range, without its unit.
-pub(super) fn readout_width(dial: &Dial, size: DigitSize) -> usize {
-    let ends = [dial.scale.min(), dial.scale.max()];
-    match dial.style {
-        Style::Lamp => size.rows() + 1 + dial.widest,
+/// The cells that the large readout of `view` takes anywhere in its range, without its unit.
+pub(super) fn readout_width(view: &GaugeView, size: DigitSize) -> usize {
+    let ends = [view.scale.min(), view.scale.max()];
+    match view.style {
+        Style::Lamp => size.rows() + 1 + view.widest,
         _ => ends
-            .map(|end| size.width(&dial.format.write(end, dial.widest)))
+            .map(|end| size.width(&view.format.write(end, view.widest)))
             .into_iter()
-            .fold(dial.widest, usize::max),
+            .fold(view.widest, usize::max),
     }
 }
 
@@ -27,7 +27,7 @@ pub(super) fn readout_width(dial: &Dial, size: DigitSize) -> usize {
 /// Returns its first column. What cannot be shown large is shown small.
 fn large_readout(
     canvas: &mut Canvas,
-    dial: &Dial,
+    view: &GaugeView,
     digits: LargeDigits,
     area: Area,
     unit_room: usize,
@@ -36,10 +36,10 @@ fn large_readout(
     let (end, foot) = (area.columns().end - unit_room, area.row + digits.baseline());
     let mut room = area.width - unit_room;
 
-    if dial.style == Style::Lamp {
+    if view.style == Style::Lamp {
         lamp(
             canvas,
-            dial,
+            view,
             Area {
                 width: size.rows(),
                 height: size.rows(),
@@ -49,24 +49,24 @@ fn large_readout(
         room = room.saturating_sub(size.rows() + 1);
     }
     let end_of = |cells: usize| {
-        if dial.style == Style::Bar {
+        if view.style == Style::Bar {
             end
         } else {
             end - room + cells
         }
     };
-    let mut readings = (LEAST_WIDTH..=dial.widest.max(10))
+    let mut readings = (LEAST_WIDTH..=view.widest.max(10))
         .rev()
-        .map(|cells| dial.reading(cells));
+        .map(|cells| view.reading(cells));
     match readings
         .find(|reading| matches!(reading, Reading::Word(_)) || size.width(reading.text()) <= room)
     {
         Some(Reading::Number(number)) => {
-            let field = size.width(&number).max(readout_width(dial, size)).min(room);
+            let field = size.width(&number).max(readout_width(view, size)).min(room);
             let end = end_of(field);
             let column = end - size.width(&number);
-            digits.write(canvas.frame, column, area.row, &number, dial.color);
-            canvas.write(end + 1, foot, &dial.unit(unit_room), MUTED);
+            digits.write(canvas.frame, column, area.row, &number, view.color);
+            canvas.write(end + 1, foot, &view.unit(unit_room), MUTED);
             return column;
         }
         Some(Reading::Word(word)) => {
@@ -80,7 +80,7 @@ fn large_readout(
                     area.row + size.rows() - times,
                     &word,
                     times,
-                    dial.color,
+                    view.color,
                 ) {
                     return column;
                 }
@@ -90,8 +90,8 @@ fn large_readout(
     }
     readout(
         canvas,
-        dial,
-        end_of(width(dial.reading(room).text()).min(room)) + unit_room,
+        view,
+        end_of(width(view.reading(room).text()).min(room)) + unit_room,
         foot,
         room,
         unit_room,
@@ -99,7 +99,7 @@ fn large_readout(
 }
 
 /// A square with round corners: filled when it is on, and an outline when it is off.
-fn lamp(canvas: &mut Canvas, dial: &Dial, area: Area) {
+fn lamp(canvas: &mut Canvas, view: &GaugeView, area: Area) {
     let side = area.width * CELL;
     // In half pixels, from the nearest point of the square without its rim.
     let beyond = |at: usize| {
@@ -107,15 +107,15 @@ fn lamp(canvas: &mut Canvas, dial: &Dial, area: Area) {
             .saturating_sub(2 * at.min(side - 1 - at) + 1)
             .pow(2)
     };
-    let inner = if dial.is_lit() { 0 } else { 10 * 10 };
-    if !canvas.picture(area, dial.lamp_color(), &|x, y| {
+    let inner = if view.is_lit() { 0 } else { 10 * 10 };
+    if !canvas.picture(area, view.lamp_color(), &|x, y| {
         (inner..=14 * 14).contains(&(beyond(x) + beyond(y)))
     }) {
         canvas.icon(
             area.column,
             area.row,
-            if dial.is_lit() { Icon::On } else { Icon::Off },
-            dial.lamp_color(),
+            if view.is_lit() { Icon::On } else { Icon::Off },
+            view.lamp_color(),
         );
     }
 }
@@ -124,14 +124,14 @@ fn lamp(canvas: &mut Canvas, dial: &Dial, area: Area) {
 /// screen's text. It goes between `column` and `end`, or else into the row of `spare` if that is empty.
 fn caption(
     canvas: &mut Canvas,
-    dial: &Dial,
+    view: &GaugeView,
     (column, end): (usize, usize),
     row: usize,
     spare: Area,
 ) {
-    let text = match dial.reading(dial.widest.max(10)) {
-        Reading::Number(number) if dial.unit_cells > 0 => {
-            text::format(format_args!("{number} {}", dial.unit(usize::MAX)))
+    let text = match view.reading(view.widest.max(10)) {
+        Reading::Number(number) if view.unit_cells > 0 => {
+            text::format(format_args!("{number} {}", view.unit(usize::MAX)))
         }
         reading => text::collect(reading.text().chars()),
     };
@@ -150,7 +150,7 @@ fn caption(
 /// The label and badges in the first row of `area`, and the large readout under them.
 pub(super) fn stacked(
     canvas: &mut Canvas,
-    dial: &Dial,
+    view: &GaugeView,
     label: &str,
     digits: LargeDigits,
     area: Area,
@@ -161,7 +161,7 @@ pub(super) fn stacked(
         row: area.row - 1,
         ..area
     };
-    let badges = dial.badges(canvas.blink);
+    let badges = view.badges(canvas.blink);
     let has_two_rows = area.height >= digits.size().rows() + 2;
     let doubled = enlarged_width(label, 2);
     if has_two_rows
@@ -177,16 +177,16 @@ pub(super) fn stacked(
         );
         if canvas.is_blank(above) {
             let column = canvas.write(area.column, above.row, label, BACKGROUND) + 1;
-            caption(canvas, dial, (column, end), above.row, above);
+            caption(canvas, view, (column, end), above.row, above);
         }
     } else {
         let column = canvas.write(area.column, area.row, label, TEXT) + 1;
         let column = badges::draw(canvas, column, end, area.row, &badges);
-        caption(canvas, dial, (column, end), area.row, above);
+        caption(canvas, view, (column, end), area.row, above);
     }
     large_readout(
         canvas,
-        dial,
+        view,
         digits,
         Area {
             row: area.row + area.height - digits.size().rows(),
@@ -199,7 +199,7 @@ pub(super) fn stacked(
 /// The badges over the label at the left of `area`, and the large readout at its right.
 pub(super) fn beside(
     canvas: &mut Canvas,
-    dial: &Dial,
+    view: &GaugeView,
     label: &str,
     digits: LargeDigits,
     area: Area,
@@ -207,11 +207,11 @@ pub(super) fn beside(
 ) {
     let foot = area.row + digits.baseline();
     let column = canvas.write(area.column, foot, label, TEXT) + 1;
-    let badges = dial.badges(canvas.blink);
+    let badges = view.badges(canvas.blink);
     let right = column.max(BADGE_ROOM + 1);
     let start = large_readout(
         canvas,
-        dial,
+        view,
         digits,
         Area {
             column: right,
@@ -229,7 +229,7 @@ pub(super) fn beside(
     );
     caption(
         canvas,
-        dial,
+        view,
         (column, start.saturating_sub(1)),
         foot,
         Area {

@@ -2,8 +2,9 @@
 
 use heapless::Vec;
 
-use super::dial::Dial;
-use super::heads::{self, Shares};
+use super::canvas::slot;
+use super::heads::{self, RowWidths};
+use super::view::GaugeView;
 use super::{Style, columns, large};
 use crate::Grid;
 use crate::frame::ROWS;
@@ -126,48 +127,33 @@ pub(super) struct Layout {
 
 /// The rows of a bar on a crowded page.
 pub(super) fn least_bar_rows(grid: Grid) -> usize {
-    if grid.columns() < Shares::LEAST_COLUMNS {
+    if grid.columns() < RowWidths::LEAST_COLUMNS {
         2
     } else {
         1
     }
 }
 
-/// The place `index` of `across` that share a row.
-pub(super) fn slot(index: usize, across: usize, grid: Grid) -> Area {
-    let width = if across == 1 {
-        grid.columns()
-    } else {
-        grid.columns() / 2 - 1
-    };
-    Area {
-        column: index * (grid.columns() - width),
-        row: 0,
-        width,
-        height: 1,
-    }
-}
-
-/// The roomiest layout of `dials` under the title and above `end_row`, if any fits.
-pub(super) fn fit(dials: &[Dial], grid: Grid, end_row: usize) -> Option<Layout> {
-    let unit_room = dials.iter().map(|dial| dial.unit_cells).max().unwrap_or(0);
+/// The roomiest layout of `views` under the title and above `end_row`, if any fits.
+pub(super) fn fit(views: &[GaugeView], grid: Grid, end_row: usize) -> Option<Layout> {
+    let unit_room = views.iter().map(|view| view.unit_cells).max().unwrap_or(0);
     let densities = DENSITIES.iter().filter(|density| density.suits(grid));
     // Most are ruled out by the bars alone, which is quicker than arranging them.
-    let bars = dials.iter().filter(|dial| dial.style == Style::Bar).count();
+    let bars = views.iter().filter(|view| view.style == Style::Bar).count();
     densities
         .filter(|density| bars * density.bar_height() < end_row)
-        .find_map(|&density| arrange(dials, density, unit_room, grid, end_row))
+        .find_map(|&density| arrange(views, density, unit_room, grid, end_row))
 }
 
 fn arrange(
-    dials: &[Dial],
+    views: &[GaugeView],
     density: Density,
     unit_room: usize,
     grid: Grid,
     end_row: usize,
 ) -> Option<Layout> {
-    let may_pair = |dial: &Dial| dials.len() > 2 && fits_half(dial, density, grid);
-    let blocks = blocks(dials, may_pair, grid)?;
+    let may_pair = |view: &GaugeView| views.len() > 2 && fits_half(view, density, grid);
+    let blocks = blocks(views, may_pair, grid)?;
     let has_columns = blocks
         .iter()
         .any(|block| matches!(block, Block::Columns(_)));
@@ -187,9 +173,9 @@ fn arrange(
         + top_gap;
     let mut spare = (end_row - 1).checked_sub(needed)?;
     if density.digits.is_some_and(|size| {
-        !dials
+        !views
             .iter()
-            .all(|dial| fits_whole(dial, density, size, unit_room, grid))
+            .all(|view| fits_whole(view, density, size, unit_room, grid))
     }) {
         return None;
     }
@@ -229,20 +215,20 @@ fn arrange(
 
 /// All the columns stand together, where the first of them would.
 fn blocks(
-    dials: &[Dial],
-    may_pair: impl Fn(&Dial) -> bool,
+    views: &[GaugeView],
+    may_pair: impl Fn(&GaugeView) -> bool,
     grid: Grid,
 ) -> Option<Vec<Block, ROWS>> {
-    let is_column = |dial: &Dial| dial.style == Style::Column;
-    let upright = dials.iter().filter(|dial| is_column(dial)).count();
+    let is_column = |view: &GaugeView| view.style == Style::Column;
+    let upright = views.iter().filter(|view| is_column(view)).count();
     let mut blocks = Vec::new();
-    for (index, dial) in dials.iter().enumerate() {
-        let block = match (dial.style, blocks.last_mut()) {
+    for (index, view) in views.iter().enumerate() {
+        let block = match (view.style, blocks.last_mut()) {
             (Style::Bar, _) => Block::Bar(index),
-            (Style::Column, _) if dials[..index].iter().any(is_column) => continue,
+            (Style::Column, _) if views[..index].iter().any(is_column) => continue,
             (Style::Column, _) => Block::Columns(upright),
             (_, Some(Block::Tiles(pair)))
-                if !pair.is_full() && may_pair(&dials[pair[0]]) && may_pair(dial) =>
+                if !pair.is_full() && may_pair(&views[pair[0]]) && may_pair(view) =>
             {
                 pair.push(index).ok()?;
                 continue;
@@ -254,29 +240,29 @@ fn blocks(
     (upright <= columns::most(grid)).then_some(blocks)
 }
 
-fn fits_half(dial: &Dial, density: Density, grid: Grid) -> bool {
+fn fits_half(view: &GaugeView, density: Density, grid: Grid) -> bool {
     let cells = slot(0, 2, grid).width;
     match density.digits {
         _ if cells < LEAST_HALF => false,
         Some(size) => {
-            width(dial.gauge.label) + 3 <= cells
-                && large::readout_width(dial, size) + dial.unit_cells <= cells
+            width(view.gauge.label) + 3 <= cells
+                && large::readout_width(view, size) + view.unit_cells <= cells
         }
-        None => width(dial.gauge.label) <= heads::label_room(dial, cells, grid),
+        None => width(view.gauge.label) <= heads::label_room(view, cells, grid),
     }
 }
 
 fn fits_whole(
-    dial: &Dial,
+    view: &GaugeView,
     density: Density,
     size: DigitSize,
     unit_room: usize,
     grid: Grid,
 ) -> bool {
-    let label = match dial.style {
+    let label = match view.style {
         Style::Column => return true,
-        Style::Bar if !density.is_stacked() => width(dial.gauge.label).clamp(6, LEAST_LABEL) + 1,
+        Style::Bar if !density.is_stacked() => width(view.gauge.label).clamp(6, LEAST_LABEL) + 1,
         _ => 0,
     };
-    label + large::readout_width(dial, size).max(LEAST_WIDTH) + unit_room <= grid.columns()
+    label + large::readout_width(view, size).max(LEAST_WIDTH) + unit_room <= grid.columns()
 }

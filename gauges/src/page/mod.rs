@@ -21,20 +21,20 @@ mod alarms;
 mod badges;
 mod canvas;
 mod columns;
-mod dial;
-mod filler;
 mod gauges;
 mod heads;
 mod labels;
 mod large;
 mod layout;
+mod paginator;
 mod single;
 mod snapshot;
+mod view;
 
-pub use alarms::{Entry, around};
+pub use alarms::{AlarmEntry, fit_name};
 pub use canvas::{Canvas, SPARE_CODES, enlarged_width};
-pub use filler::Filler;
 pub use labels::shorten;
+pub use paginator::Paginator;
 pub use snapshot::{Snapshot, Style, span};
 
 use crate::frame::ROWS;

@@ -1,6 +1,6 @@
 //! One channel outside a page's layout: over a trend, or as a gauge by itself.
 
-use super::dial::Dial;
+use super::view::GaugeView;
 use super::{Canvas, Fonts, Snapshot, heads, labels, large};
 use crate::text::{self, Line, width};
 use crate::theme::{MUTED, TEXT};
@@ -10,13 +10,17 @@ use crate::widgets::{DigitSize, Meter};
 impl Canvas<'_> {
     /// The cells that [`Self::line`] has for a label.
     pub fn label_room(&self, gauge: &Snapshot) -> usize {
-        heads::label_room(&Dial::plain(gauge, self.grid), self.columns(), self.grid)
+        heads::label_room(
+            &GaugeView::plain(gauge, self.grid),
+            self.columns(),
+            self.grid,
+        )
     }
 
     /// `label`, and the badges and the readout of `gauge`, across `row`. Returns the column after the label.
     pub fn line(&mut self, gauge: &Snapshot, label: &str, row: usize) -> usize {
-        let (dial, area) = (Dial::plain(gauge, self.grid), self.rows(row, 1));
-        heads::line(self, &dial, label, area, false)
+        let (view, area) = (GaugeView::plain(gauge, self.grid), self.rows(row, 1));
+        heads::line(self, &view, label, area, false)
     }
 
     /// The label, the badges and a readout of `size` from `row` on, or one line if that is too wide.
@@ -29,12 +33,12 @@ impl Canvas<'_> {
         size: Option<DigitSize>,
         fonts: Fonts,
     ) -> usize {
-        let dial = Dial::plain(gauge, self.grid);
+        let view = GaugeView::plain(gauge, self.grid);
         let label = |cells| labels::shorten(&[gauge.label], 0, cells);
         let columns = self.columns();
         let room = |size| {
-            let readout = large::readout_width(&dial, size).max(LEAST_WIDTH);
-            (columns - 1 - dial.unit_cells).saturating_sub(readout)
+            let readout = large::readout_width(&view, size).max(LEAST_WIDTH);
+            (columns - 1 - view.unit_cells).saturating_sub(readout)
         };
         let font = size
             .filter(|&size| self.grid.is_full() || room(size) >= width(gauge.label).clamp(6, 8))
@@ -46,7 +50,7 @@ impl Canvas<'_> {
             Some(digits) => {
                 let area = self.rows(row, digits.size().rows());
                 let label = label(room(digits.size()).max(8));
-                large::beside(self, &dial, &label, digits, area, dial.unit_cells);
+                large::beside(self, &view, &label, digits, area, view.unit_cells);
                 area.rows().end
             }
             None => {
@@ -58,28 +62,26 @@ impl Canvas<'_> {
 
     /// The lowest and highest value, and the mean and the rate if they fit, in `row` and the next.
     pub fn statistics(&mut self, gauge: &Snapshot, row: usize) {
-        statistics(self, &Dial::plain(gauge, self.grid), row);
+        statistics(self, &GaugeView::plain(gauge, self.grid), row);
     }
 
     /// A line, a bar and a scale in the first three rows.
-    pub(crate) fn lone_gauge(&mut self, gauge: &Snapshot, has_scale: bool) {
-        let dial = Dial::plain(gauge, self.grid);
+    pub(crate) fn lone_gauge(&mut self, gauge: &Snapshot) {
+        let view = GaugeView::plain(gauge, self.grid);
         let meter = Meter {
-            ticks: has_scale,
-            ..dial.meter()
+            ticks: true,
+            ..view.meter()
         };
         let [track, scale] = [1, 2].map(|row| self.rows(row, 1));
         let label = text::clip(gauge.label, self.label_room(gauge));
         self.line(gauge, &label, 0);
         meter.draw(self.frame, &mut self.kit, track);
-        if has_scale {
-            meter.draw_scale(self.frame, scale);
-        }
+        meter.draw_scale(self.frame, scale);
     }
 }
 
-pub(super) fn statistics(canvas: &mut Canvas, dial: &Dial, row: usize) {
-    let gauge = dial.gauge;
+pub(super) fn statistics(canvas: &mut Canvas, view: &GaugeView, row: usize) {
+    let gauge = view.gauge;
     let count = match canvas.columns() {
         ..24 => 2,
         24..36 => 3,
@@ -90,19 +92,19 @@ pub(super) fn statistics(canvas: &mut Canvas, dial: &Dial, row: usize) {
         value.map(|value| text::clip(&format.write(value, (pitch - 1).min(9)), pitch))
     };
     // The mean of whole numbers is seldom one.
-    let mean_format = Format::choose(dial.scale, gauge.decimals, false);
+    let mean_format = Format::choose(view.scale, gauge.decimals, false);
     // Each with the least count of figures that has it.
     let figures = [
         (
             2,
             "lowest",
-            written(dial.format, gauge.seen.map(|(low, _)| low)),
+            written(view.format, gauge.seen.map(|(low, _)| low)),
         ),
         (3, "mean", written(mean_format, gauge.mean)),
         (
             2,
             "highest",
-            written(dial.format, gauge.seen.map(|(_, high)| high)),
+            written(view.format, gauge.seen.map(|(_, high)| high)),
         ),
         (4, "rate", gauge.rate.map(rate)),
     ];

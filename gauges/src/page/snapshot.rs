@@ -3,7 +3,7 @@
 use core::time::Duration;
 
 use crate::theme::{FAINT, INKS};
-use crate::widgets::{Inks, Marks, Wanted};
+use crate::widgets::{Inks, Marks, ScaleRequest};
 use crate::{Grid, Level, Quality};
 
 /// The lowest screen that has upright bars.
@@ -39,7 +39,6 @@ impl Style {
 
 /// All that a gauge shows. Pairs are a lowest and a highest value.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-#[non_exhaustive]
 pub struct Snapshot<'a> {
     /// What people call it.
     pub label: &'a str,
@@ -97,7 +96,7 @@ pub struct Snapshot<'a> {
 
 impl Snapshot<'_> {
     /// What decides its range.
-    pub fn wanted(&self) -> Wanted {
+    pub fn wanted(&self) -> ScaleRequest {
         let (marks, log) = (&self.marks, self.log);
         let is_percent = self.unit == "%" && !log;
         let values = [
@@ -114,7 +113,7 @@ impl Snapshot<'_> {
         ];
         let states = self.states.iter().map(|&(value, _)| value as f64);
         let held = values.into_iter().flatten().chain(states);
-        Wanted {
+        ScaleRequest {
             min: self.min,
             max: self.max,
             log,

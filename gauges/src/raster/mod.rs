@@ -15,28 +15,12 @@ use embedded_graphics::{pixelcolor::Rgb888, prelude::*, primitives::Rectangle};
 pub use plot::Plot;
 
 use crate::Grid;
-use crate::frame::{CELL, Frame, HEIGHT, WIDTH};
+use crate::frame::{CELL, Frame, WIDTH};
 use damage::Damage;
-use scan::{COLOR, FOREGROUND, Line};
-
-/// Paints the whole frame.
-pub fn draw<D>(frame: &Frame, target: &mut D) -> Result<(), D::Error>
-where
-    D: DrawTarget<Color: From<Rgb888>>,
-{
-    paint(frame, &Damage::ALL, target)
-}
-
-/// Turns a target that shows `old` into one that shows `new`, painting only cells that may differ.
-pub fn redraw<D>(old: &Frame, new: &Frame, target: &mut D) -> Result<(), D::Error>
-where
-    D: DrawTarget<Color: From<Rgb888>>,
-{
-    paint(new, &Damage::between(old, new), target)
-}
+use scan::{COLOR, Line};
 
 /// Paints the cells of `grid`, and no others.
-pub fn draw_in<D>(frame: &Frame, grid: Grid, target: &mut D) -> Result<(), D::Error>
+pub fn draw<D>(frame: &Frame, grid: Grid, target: &mut D) -> Result<(), D::Error>
 where
     D: DrawTarget<Color: From<Rgb888>>,
 {
@@ -44,7 +28,7 @@ where
 }
 
 /// [`redraw`] for the cells of `grid`.
-pub fn redraw_in<D>(old: &Frame, new: &Frame, grid: Grid, target: &mut D) -> Result<(), D::Error>
+pub fn redraw<D>(old: &Frame, new: &Frame, grid: Grid, target: &mut D) -> Result<(), D::Error>
 where
     D: DrawTarget<Color: From<Rgb888>>,
 {
@@ -65,13 +49,16 @@ where
 }
 
 /// Whether the cells show foreground at this pixel, after scrolling. Off the screen they do not.
-pub fn is_foreground(frame: &Frame, x: i32, y: i32) -> bool {
-    let (Ok(x @ ..WIDTH), Ok(y @ ..HEIGHT)) = (usize::try_from(x), usize::try_from(y)) else {
+#[cfg(test)]
+pub(crate) fn is_foreground(frame: &Frame, x: i32, y: i32) -> bool {
+    let (Ok(x @ ..WIDTH), Ok(y @ ..crate::frame::HEIGHT)) =
+        (usize::try_from(x), usize::try_from(y))
+    else {
         return false;
     };
     let mut cell = [0; CELL];
     scan::cells(frame, y, x / CELL, &mut cell);
-    cell[x % CELL] & FOREGROUND != 0
+    cell[x % CELL] & scan::FOREGROUND != 0
 }
 
 fn paint<D>(frame: &Frame, damage: &Damage, target: &mut D) -> Result<(), D::Error>

@@ -6,6 +6,7 @@ use std::{string::String, vec, vec::Vec};
 use fastrand::Rng;
 
 use super::*;
+use crate::frame::HEIGHT;
 use crate::{
     frame::{Scroll, Sprite},
     wire::random,
@@ -22,7 +23,7 @@ impl Canvas {
             pixels: vec![Rgb888::MAGENTA; WIDTH * HEIGHT],
             painted: 0,
         };
-        let Ok(()) = draw(frame, &mut canvas);
+        let Ok(()) = draw(frame, Grid::FULL, &mut canvas);
         canvas
     }
 
@@ -194,7 +195,7 @@ fn a_repaint_touches_only_what_changed() {
         new.put(3, 3, WEDGE, 1);
         change(&mut new);
         let mut canvas = Canvas::of(&old);
-        let Ok(()) = redraw(&old, &new, &mut canvas);
+        let Ok(()) = redraw(&old, &new, Grid::FULL, &mut canvas);
         (canvas.painted - WIDTH * HEIGHT) / (CELL * CELL)
     };
     assert_eq!(cells_painted(|_| {}), 0);
@@ -218,7 +219,7 @@ fn a_repaint_equals_a_full_paint() {
         for step in 0..12 {
             let old = frame.clone();
             random::change(&mut frame, rng);
-            let Ok(()) = redraw(&old, &frame, &mut canvas);
+            let Ok(()) = redraw(&old, &frame, Grid::FULL, &mut canvas);
             assert!(
                 canvas.pixels == Canvas::of(&frame).pixels,
                 "seed {seed}, step {step}"

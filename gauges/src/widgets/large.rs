@@ -5,7 +5,7 @@
 
 use heapless::Vec;
 
-use super::Kit;
+use super::GlyphPool;
 use crate::frame::{BLANK, CELL, Frame, Glyph};
 use crate::glyphs::from_pixels;
 
@@ -211,7 +211,7 @@ impl LargeFont {
     }
 
     /// Defines its glyphs in spare codes of `kit`, if enough are left.
-    pub fn install(&self, frame: &mut Frame, kit: &mut Kit) -> Option<LargeDigits<'_>> {
+    pub fn install(&self, frame: &mut Frame, kit: &mut GlyphPool) -> Option<LargeDigits<'_>> {
         let first = kit.reserve(self.tiles.len() as u8)?;
         frame.charset[usize::from(first)..][..self.tiles.len()].copy_from_slice(&self.tiles);
         Some(LargeDigits { font: self, first })

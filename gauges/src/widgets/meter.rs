@@ -1,7 +1,6 @@
 //! A bar on its track, level or upright, with its peaks, limits and setpoint.
 
-use super::strip::Strip;
-use super::{Area, Kit, Scale, readout};
+use super::{Area, Scale, readout};
 use crate::frame::{AMBER, CELL, COLUMNS, Frame, RED, TEXT};
 use crate::text;
 
@@ -96,46 +95,6 @@ impl Meter {
             hatched: false,
             ticks: false,
             inks: Inks::PLAIN,
-        }
-    }
-
-    /// Draws it across `area`, growing to the right.
-    pub fn draw(&self, frame: &mut Frame, kit: &mut Kit, area: Area) {
-        let Some([last, others]) = kit.level(frame) else {
-            return;
-        };
-        let last_row = area.rows().end.saturating_sub(1).max(area.row);
-        for (rows, families, ticks) in [
-            (area.row..last_row, others, false),
-            (last_row..area.rows().end, last, self.ticks),
-        ] {
-            if !rows.is_empty() {
-                let strip = Strip::draw(
-                    Self { ticks, ..*self },
-                    frame,
-                    kit,
-                    families,
-                    area.width,
-                    false,
-                );
-                for row in rows {
-                    for (column, &(code, ink)) in area.columns().zip(&strip) {
-                        frame.put(column, row, code, ink);
-                    }
-                }
-            }
-        }
-    }
-
-    /// Draws it as a column in `area`, growing upward.
-    pub fn draw_upright(&self, frame: &mut Frame, kit: &mut Kit, area: Area) {
-        let Some(families) = kit.upright(frame) else {
-            return;
-        };
-        let strip = Strip::draw(*self, frame, kit, families, area.height, true);
-        for (row, (code, ink)) in area.rows().zip(strip) {
-            area.columns()
-                .for_each(|column| frame.put(column, row, code, ink));
         }
     }
 

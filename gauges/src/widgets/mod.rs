@@ -10,7 +10,7 @@
 //! fuel.draw(&mut frame, &mut kit, Area { column: 6, row: 0, width: 10, height: 1 });
 //! ```
 
-mod kit;
+mod glyph_pool;
 mod large;
 mod meter;
 pub mod readout;
@@ -18,14 +18,12 @@ mod scale;
 mod strip;
 #[cfg(test)]
 mod tests;
-mod trend;
 
-pub use kit::{Icon, Kit, Thickness};
+pub use glyph_pool::{GlyphPool, Icon, Thickness};
 pub use large::{DigitSize, LargeDigits, LargeFont};
 pub use meter::{Inks, Marks, Meter};
-pub use scale::{Scale, Wanted};
+pub use scale::{Scale, ScaleRequest};
 pub use strip::is_hatched;
-pub use trend::Plot;
 
 use core::ops::Range;
 

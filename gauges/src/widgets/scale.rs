@@ -19,7 +19,7 @@ pub type Ticks = Vec<f64, 12>;
 
 /// What is known of a channel's range.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Wanted {
+pub struct ScaleRequest {
     /// A fixed low end.
     pub min: Option<f64>,
     /// A fixed high end.
@@ -70,7 +70,7 @@ impl Scale {
     }
 
     /// Keeps the fixed ends. The others hold zero and end on a 1-2-5 number, or on a decade.
-    pub fn choose(wanted: Wanted) -> Self {
+    pub fn choose(wanted: ScaleRequest) -> Self {
         let (low, high) = wanted.hold.unwrap_or_default();
         if wanted.log {
             return Self::choose_log(wanted, low, high);
@@ -92,7 +92,7 @@ impl Scale {
         }
     }
 
-    fn choose_log(wanted: Wanted, low: f64, high: f64) -> Self {
+    fn choose_log(wanted: ScaleRequest, low: f64, high: f64) -> Self {
         let positive = |value: &f64| *value > 0.0;
         let (min, max) = (wanted.min.filter(positive), wanted.max.filter(positive));
         let high = Some(high).filter(positive).or(max).or(min).unwrap_or(1.0);

@@ -1,16 +1,58 @@
 //! A meter's track, marks, peaks and bar, along one line of cells.
 
-use super::kit::{Families, TRACK};
-use super::{Icon, Kit, Meter};
+use super::glyph_pool::{Families, TRACK};
+use super::{Area, GlyphPool, Icon, Meter};
 use crate::bar;
 use crate::frame::{CELL, COLUMNS, Frame, Glyph};
 use crate::glyphs::grid;
 
+impl Meter {
+    /// Draws it across `area`, growing to the right.
+    pub fn draw(&self, frame: &mut Frame, kit: &mut GlyphPool, area: Area) {
+        let Some([last, others]) = kit.level(frame) else {
+            return;
+        };
+        let last_row = area.rows().end.saturating_sub(1).max(area.row);
+        for (rows, families, ticks) in [
+            (area.row..last_row, others, false),
+            (last_row..area.rows().end, last, self.ticks),
+        ] {
+            if !rows.is_empty() {
+                let strip = Strip::draw(
+                    Self { ticks, ..*self },
+                    frame,
+                    kit,
+                    families,
+                    area.width,
+                    false,
+                );
+                for row in rows {
+                    for (column, &(code, ink)) in area.columns().zip(&strip) {
+                        frame.put(column, row, code, ink);
+                    }
+                }
+            }
+        }
+    }
+
+    /// Draws it as a column in `area`, growing upward.
+    pub fn draw_upright(&self, frame: &mut Frame, kit: &mut GlyphPool, area: Area) {
+        let Some(families) = kit.upright(frame) else {
+            return;
+        };
+        let strip = Strip::draw(*self, frame, kit, families, area.height, true);
+        for (row, (code, ink)) in area.rows().zip(strip) {
+            area.columns()
+                .for_each(|column| frame.put(column, row, code, ink));
+        }
+    }
+}
+
 /// One line of a meter's cells while it is built, from the left or from the top.
-pub(super) struct Strip<'a> {
+struct Strip<'a> {
     meter: Meter,
     frame: &'a mut Frame,
-    kit: &'a mut Kit,
+    kit: &'a mut GlyphPool,
     families: Families,
     upright: bool,
     pixels: usize,
@@ -21,10 +63,10 @@ pub(super) struct Strip<'a> {
 
 impl<'a> Strip<'a> {
     /// Returns each cell's code and ink.
-    pub fn draw(
+    fn draw(
         meter: Meter,
         frame: &'a mut Frame,
-        kit: &'a mut Kit,
+        kit: &'a mut GlyphPool,
         families: Families,
         cells: usize,
         upright: bool,

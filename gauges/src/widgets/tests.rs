@@ -24,10 +24,10 @@ const INKS: Inks = Inks {
     ..Inks::PLAIN
 };
 
-fn scene(thickness: Thickness) -> (Frame, Kit) {
+fn scene(thickness: Thickness) -> (Frame, GlyphPool) {
     let mut frame = Frame::EMPTY;
     font::install(&mut frame.charset);
-    let kit = Kit::install(&mut frame.charset, 127, thickness);
+    let kit = GlyphPool::install(&mut frame.charset, 127, thickness);
     (frame, kit)
 }
 
@@ -178,7 +178,7 @@ fn a_column_has_every_height() {
 #[test]
 fn an_automatic_range_holds_zero_and_ends_on_a_round_number() {
     let chosen = |min, max, hold| {
-        ends(Scale::choose(Wanted {
+        ends(Scale::choose(ScaleRequest {
             min,
             max,
             log: false,
@@ -200,7 +200,7 @@ fn an_automatic_range_holds_zero_and_ends_on_a_round_number() {
 #[test]
 fn a_log_range_ends_on_decades() {
     let chosen = |min, max, hold| {
-        ends(Scale::choose(Wanted {
+        ends(Scale::choose(ScaleRequest {
             min,
             max,
             log: true,
@@ -277,29 +277,6 @@ fn a_number_loses_decimals_then_takes_a_prefix_then_an_exponent() {
 }
 
 #[test]
-fn a_trend_column_spans_its_samples_and_a_gap_stays_empty() {
-    let (mut frame, mut kit) = scene(Thickness::Slim);
-    let mut columns = [None; COLUMNS];
-    columns[10..14].copy_from_slice(&[
-        Some((20.0, 20.0)),
-        Some((18.0, 21.0)),
-        None,
-        Some((3.0, 70.0)),
-    ]);
-    let plot = Plot {
-        scale: Scale::linear(0.0, 79.0),
-        columns,
-        marks: Marks::default(),
-        inks: INKS,
-        tripped_inks: [7, 2],
-    };
-    let first_code = kit.reserve(Plot::CODES).unwrap();
-    plot.draw(&mut frame, &mut kit, first_code, 0, 10);
-    let drawn = [10, 11, 12, 13].map(|column| down(&frame, BAR, column * CELL));
-    assert_eq!(drawn, [59..60, 58..62, 0..0, 9..77].map(Vec::from_iter));
-}
-
-#[test]
 fn large_digits_differ_and_fit_beside_both_kinds_of_meter() {
     for size in DigitSize::ALL {
         let font = LargeFont::new(size);
@@ -355,7 +332,7 @@ proptest! {
         min in proptest::option::of(finite()), max in proptest::option::of(finite()),
         (a, b) in (finite(), finite()), log: bool, cells in 2_usize..=40,
     ) {
-        let chosen = Scale::choose(Wanted { min, max, log, hold: Some((a.min(b), a.max(b))) });
+        let chosen = Scale::choose(ScaleRequest { min, max, log, hold: Some((a.min(b), a.max(b))) });
         for scale in [chosen, Scale::around(a.min(b), a.max(b))].map(|scale| scale.with_zero_on_edge(cells)) {
             prop_assert!(scale.min() < scale.max() && (scale.max() - scale.min()).is_finite(), "{scale:?}");
             prop_assert_eq!(scale.origin(cells * CELL) % CELL, 0);

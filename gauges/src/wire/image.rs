@@ -4,10 +4,11 @@ use super::{Error, runs};
 use crate::frame::{CELL, CELLS, Frame, SPRITES, Scroll, Sprite, SpriteBitmap};
 
 const REGISTERS: usize = 7;
-const PLACE: usize = 6;
+const SPRITE_HEADER: usize = 6;
 const BITMAP: usize = size_of::<SpriteBitmap>();
 /// The image's length.
-pub const SIZE: usize = 2 * CELLS + 256 * CELL + 16 * 3 + REGISTERS + SPRITES * (PLACE + BITMAP);
+pub const SIZE: usize =
+    2 * CELLS + 256 * CELL + 16 * 3 + REGISTERS + SPRITES * (SPRITE_HEADER + BITMAP);
 
 const SHOWN: u8 = 1;
 const BEHIND: u8 = 2;
@@ -15,7 +16,7 @@ const BEHIND: u8 = 2;
 /// The end of the image: the parts that a [`Frame`] does not already hold as plain bytes.
 struct Tail {
     registers: [u8; REGISTERS],
-    places: [[u8; PLACE]; SPRITES],
+    sprite_headers: [[u8; SPRITE_HEADER]; SPRITES],
     bitmaps: [SpriteBitmap; SPRITES],
 }
 
@@ -31,14 +32,14 @@ impl Tail {
                 frame.scroll.end_row,
                 frame.scroll.offset,
             ],
-            places: Default::default(),
+            sprite_headers: Default::default(),
             bitmaps: Default::default(),
         };
         for (index, sprite) in frame.sprites.iter().enumerate() {
             if let Some(sprite) = sprite {
                 let flags = if sprite.behind { SHOWN | BEHIND } else { SHOWN };
                 let (x, y) = (sprite.x.to_le_bytes(), sprite.y.to_le_bytes());
-                tail.places[index] = [flags, sprite.color, x[0], x[1], y[0], y[1]];
+                tail.sprite_headers[index] = [flags, sprite.color, x[0], x[1], y[0], y[1]];
                 tail.bitmaps[index] = sprite.bitmap;
             }
         }
@@ -56,7 +57,7 @@ impl Tail {
             offset,
         };
         for (index, sprite) in frame.sprites.iter_mut().enumerate() {
-            let [flags, color, x0, x1, y0, y1] = self.places[index];
+            let [flags, color, x0, x1, y0, y1] = self.sprite_headers[index];
             *sprite = (flags & SHOWN != 0).then(|| Sprite {
                 x: i16::from_le_bytes([x0, x1]),
                 y: i16::from_le_bytes([y0, y1]),
@@ -75,7 +76,7 @@ fn parts<'a>(frame: &'a Frame, tail: &'a Tail) -> [&'a [u8]; 7] {
         frame.charset.as_flattened(),
         frame.palette.as_flattened(),
         &tail.registers,
-        tail.places.as_flattened(),
+        tail.sprite_headers.as_flattened(),
         tail.bitmaps.as_flattened().as_flattened(),
     ]
 }
@@ -87,13 +88,13 @@ fn parts_mut<'a>(frame: &'a mut Frame, tail: &'a mut Tail) -> [&'a mut [u8]; 7] 
         frame.charset.as_flattened_mut(),
         frame.palette.as_flattened_mut(),
         &mut tail.registers,
-        tail.places.as_flattened_mut(),
+        tail.sprite_headers.as_flattened_mut(),
         tail.bitmaps.as_flattened_mut().as_flattened_mut(),
     ]
 }
 
 /// Writes the runs that turn the image of `old` into that of `new`.
-pub fn write_changes(old: &Frame, new: &Frame, out: &mut runs::Writer) {
+pub fn write_changes(old: &Frame, new: &Frame, out: &mut runs::MessageWriter) {
     let (old_tail, new_tail) = (Tail::of(old), Tail::of(new));
     let mut offset = 0;
     for (old, new) in parts(old, &old_tail).into_iter().zip(parts(new, &new_tail)) {

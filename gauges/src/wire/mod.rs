@@ -1,20 +1,17 @@
 //! Frames as messages: whole, or as the difference from an earlier one. See `docs/wire.md`.
 
 mod image;
+mod message;
 #[cfg(test)]
 pub(crate) mod random;
 mod runs;
 #[cfg(test)]
 mod tests;
 
-use core::fmt;
+pub(crate) use message::take;
+pub use message::{Error, MAX_MESSAGE, VERSION};
 
 use crate::frame::Frame;
-
-/// The format's version, which is the first byte of every message.
-pub const VERSION: u8 = 1;
-/// No message is longer than this.
-pub const MAX_MESSAGE: usize = 5120;
 
 const WHOLE: u8 = 0;
 const DIFFERENCE: u8 = 1;
@@ -39,7 +36,7 @@ pub struct Header {
 }
 
 impl Header {
-    fn write(&self, kind: u8, out: &mut runs::Writer) {
+    fn write(&self, kind: u8, out: &mut runs::MessageWriter) {
         let flags = u8::from(self.alarm)
             | u8::from(self.never_idle) << 1
             | u8::from(self.game) << 2
@@ -69,36 +66,13 @@ impl Header {
     }
 }
 
-/// Why a message was not applied.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Error {
-    /// It is in this other version of the format.
-    Version(u8),
-    /// It is cut short, of an unknown kind, or writes outside the frame.
-    Malformed,
-    /// It is a difference from a frame that the receiver does not hold. Ask for a whole one.
-    WrongBase,
-}
-
-impl fmt::Display for Error {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        match self {
-            Self::Version(other) => write!(f, "wire version {other}, where {VERSION} is needed"),
-            Self::Malformed => f.write_str("a malformed message"),
-            Self::WrongBase => f.write_str("a difference from a frame that is not held"),
-        }
-    }
-}
-
-impl core::error::Error for Error {}
-
 /// Encodes a frame that needs no other, and returns the part of `buffer` that holds it.
 pub fn encode_whole<'a>(
     header: &Header,
     frame: &Frame,
     buffer: &'a mut [u8; MAX_MESSAGE],
 ) -> &'a [u8] {
-    let mut out = runs::Writer::new(buffer);
+    let mut out = runs::MessageWriter::new(buffer);
     header.write(WHOLE, &mut out);
     image::write_changes(&Frame::EMPTY, frame, &mut out);
     out.finish()
@@ -112,7 +86,7 @@ pub fn encode_difference<'a>(
     frame: &Frame,
     buffer: &'a mut [u8; MAX_MESSAGE],
 ) -> &'a [u8] {
-    let mut out = runs::Writer::new(buffer);
+    let mut out = runs::MessageWriter::new(buffer);
     header.write(DIFFERENCE, &mut out);
     out.bytes(&base_number.to_le_bytes());
     image::write_changes(base, frame, &mut out);
@@ -166,11 +140,4 @@ impl Receiver {
     pub fn frame(&self) -> &Frame {
         &self.frame
     }
-}
-
-/// Takes `N` bytes off the front of a message.
-pub(crate) fn take<const N: usize>(message: &mut &[u8]) -> Result<[u8; N], Error> {
-    let (bytes, rest) = message.split_first_chunk().ok_or(Error::Malformed)?;
-    *message = rest;
-    Ok(*bytes)
 }

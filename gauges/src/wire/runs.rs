@@ -1,6 +1,6 @@
 //! Changes to a row of bytes, as runs that each skip some bytes and then copy or fill some.
 
-use super::{Error, MAX_MESSAGE, take};
+use super::message::{Error, MAX_MESSAGE, take};
 
 /// In a skip's first byte: a second follows. In a count: the run is a fill.
 const HIGH_BIT: u8 = 0x80;
@@ -11,14 +11,14 @@ const WIDEST_GAP: usize = 2;
 const SHORTEST_FILL: usize = 6;
 
 /// Builds a message.
-pub struct Writer<'a> {
+pub struct MessageWriter<'a> {
     buffer: &'a mut [u8; MAX_MESSAGE],
     length: usize,
     /// Where the last run ended.
     position: usize,
 }
 
-impl<'a> Writer<'a> {
+impl<'a> MessageWriter<'a> {
     pub fn new(buffer: &'a mut [u8; MAX_MESSAGE]) -> Self {
         Self {
             buffer,
@@ -99,7 +99,7 @@ fn copy_length(old: &[u8], new: &[u8]) -> usize {
 }
 
 /// New bytes for one stretch.
-pub struct Run<'a> {
+pub struct ChangeRun<'a> {
     /// Where they go.
     pub start: usize,
     /// What they are.
@@ -107,7 +107,7 @@ pub struct Run<'a> {
 }
 
 /// Hands each run to `visit`, until one is cut short or passes `size`.
-pub fn read(mut runs: &[u8], size: usize, mut visit: impl FnMut(Run)) -> Result<(), Error> {
+pub fn read(mut runs: &[u8], size: usize, mut visit: impl FnMut(ChangeRun)) -> Result<(), Error> {
     let mut position = 0;
     let mut filled = [0; LONGEST_RUN];
     while !runs.is_empty() {
@@ -128,7 +128,7 @@ pub fn read(mut runs: &[u8], size: usize, mut visit: impl FnMut(Run)) -> Result<
         if position > size {
             return Err(Error::Malformed);
         }
-        visit(Run { start, bytes });
+        visit(ChangeRun { start, bytes });
     }
     Ok(())
 }

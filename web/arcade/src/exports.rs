@@ -28,12 +28,12 @@ struct Machine {
     status: heapless::String<256>,
 }
 
-struct Only(RefCell<Option<Machine>>);
+struct SingleThreaded(RefCell<Option<Machine>>);
 
 // SAFETY: the module is built without atomics, so it has one thread.
-unsafe impl Sync for Only {}
+unsafe impl Sync for SingleThreaded {}
 
-static MACHINE: Only = Only(RefCell::new(None));
+static MACHINE: SingleThreaded = SingleThreaded(RefCell::new(None));
 
 /// Before [`start`] nothing is done.
 fn with<R: Default>(act: impl FnOnce(&mut Machine) -> R) -> R {
@@ -45,7 +45,7 @@ fn micros(millis: f64) -> u64 {
 }
 
 /// Where some bytes are in the module's memory, in the high half, and how many in the low.
-fn place(bytes: &[u8]) -> u64 {
+fn pointer_and_length(bytes: &[u8]) -> u64 {
     (bytes.as_ptr() as u64) << 32 | bytes.len() as u64
 }
 
@@ -91,7 +91,7 @@ extern "C" fn best(game: usize, kept: u32) -> u32 {
     })
 }
 
-/// Moves on, and gives the [`place`] of a whole frame in the wire format.
+/// Moves on, and gives the [`pointer_and_length`] of a whole frame in the wire format.
 #[unsafe(no_mangle)]
 extern "C" fn advance(now: f64) -> u64 {
     with(|it| {
@@ -100,17 +100,17 @@ extern "C" fn advance(now: f64) -> u64 {
             sounds: it.arcade.advance(micros(now), &mut frame).0,
             ..Header::default()
         };
-        place(wire::encode_whole(&header, &frame, &mut it.message))
+        pointer_and_length(wire::encode_whole(&header, &frame, &mut it.message))
     })
 }
 
-/// Gives the [`place`] of the game's status, as JSON.
+/// Gives the [`pointer_and_length`] of the game's status, as JSON.
 #[unsafe(no_mangle)]
 extern "C" fn status(now: f64) -> u64 {
     with(|it| {
         it.status.clear();
         let _ = it.arcade.describe(micros(now), &mut it.status);
-        place(it.status.as_bytes())
+        pointer_and_length(it.status.as_bytes())
     })
 }
 

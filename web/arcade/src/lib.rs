@@ -15,7 +15,7 @@ use blockgauge_gauges::arcade::{Activity, Console, HighScores};
 use blockgauge_gauges::frame::{COLUMNS, Frame, HOST_ROW, TEXT};
 use blockgauge_gauges::games::{Buttons, Keys, Kind, Sounds};
 use blockgauge_gauges::host::{self, Tone};
-use blockgauge_gauges::text;
+use blockgauge_gauges::{Grid, text};
 
 use bench::Bench;
 
@@ -89,7 +89,7 @@ impl Arcade {
         let sounds = console.advance(now, &mut self.scores);
         let session = console.session();
         session.draw(&self.scores, frame);
-        host::draw(frame, "", Tone::Plain);
+        host::draw(frame, Grid::FULL, "", Tone::Plain);
         if !session.cabinet().is_played() {
             let mut prompt = heapless::String::<COLUMNS>::new();
             let _ = write!(prompt, "Press {} to play", session.keys().fire());

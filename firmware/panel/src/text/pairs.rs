@@ -2,7 +2,8 @@
 
 use heapless::Vec;
 
-use super::{Sample, is_among, is_name, is_unit, number, split_unit};
+use super::sample::Sample;
+use super::tokens::{is_among, is_name, is_unit, number, split_unit};
 
 const MOST_PAIRS: usize = 32;
 /// Between a value and the next name, a longer word than two letters is a unit only if it is one of these.
@@ -38,9 +39,9 @@ pub fn read(line: &str) -> Option<Vec<Sample<'_>, MOST_PAIRS>> {
 
 /// Parts a value and its unit from the name that follows them.
 fn split(text: &str) -> Option<(&str, &str)> {
-    const MARKS: [char; 4] = [',', ';', '|', '\t'];
-    if let Some((reading, name)) = text.split_once(MARKS).or_else(|| text.split_once("  ")) {
-        return Some((reading.trim_end(), name.trim_start_matches(MARKS)));
+    const SEPARATORS: [char; 4] = [',', ';', '|', '\t'];
+    if let Some((reading, name)) = text.split_once(SEPARATORS).or_else(|| text.split_once("  ")) {
+        return Some((reading.trim_end(), name.trim_start_matches(SEPARATORS)));
     }
     let (value, rest) = text.split_once(' ')?;
     let is_usual = |word: &str| {

@@ -4,35 +4,36 @@ use core::fmt::Write;
 
 use heapless::{String, Vec};
 
-use super::{Sample, Sink, is_name, is_time, number, split_unit};
+use super::sample::{Sample, Sink};
+use super::tokens::{is_name, is_time, number, split_unit};
 
 /// A wider row is dropped.
 const MOST_COLUMNS: usize = 32;
 const LONGEST_HEADER: usize = 256;
 /// The rows that are kept until the next proves them.
-const ON_TRIAL: usize = 2;
+const UNCONFIRMED_ROWS: usize = 2;
 
 type Row = Vec<f64, MOST_COLUMNS>;
 
-pub struct Rows {
+pub struct RowParser {
     columns: &'static [&'static str],
     /// Of the rows that count, or 0.
     width: usize,
     header: String<LONGEST_HEADER>,
     /// The line before the rows on trial, if it can be their header.
-    offered: String<LONGEST_HEADER>,
-    trial: Vec<Row, ON_TRIAL>,
+    candidate_header: String<LONGEST_HEADER>,
+    unconfirmed: Vec<Row, UNCONFIRMED_ROWS>,
     follows_damage: bool,
 }
 
-impl Rows {
+impl RowParser {
     pub const fn new(columns: &'static [&'static str]) -> Self {
         Self {
             columns,
             width: 0,
             header: String::new(),
-            offered: String::new(),
-            trial: Vec::new(),
+            candidate_header: String::new(),
+            unconfirmed: Vec::new(),
             follows_damage: false,
         }
     }
@@ -45,16 +46,16 @@ impl Rows {
 
     /// A line came that is no row.
     pub fn interrupt(&mut self) {
-        self.offered.clear();
-        self.trial.clear();
+        self.candidate_header.clear();
+        self.unconfirmed.clear();
     }
 
     pub fn read(&mut self, line: &str, sink: &mut impl Sink) {
         let follows_damage = core::mem::take(&mut self.follows_damage);
         let Some(row) = values(line) else {
             self.interrupt();
-            if line.contains(MARKS) && fields(line).all(|field| is_name(split_unit(field).0)) {
-                _ = self.offered.push_str(line);
+            if line.contains(SEPARATORS) && fields(line).all(|field| is_name(split_unit(field).0)) {
+                _ = self.candidate_header.push_str(line);
             }
             return;
         };
@@ -62,30 +63,30 @@ impl Rows {
             return;
         }
         if self
-            .trial
+            .unconfirmed
             .first()
             .is_some_and(|first| first.len() != row.len())
         {
             self.interrupt();
         }
-        let is_named_anew =
-            fields(&self.offered).count() == row.len() && self.offered != self.header;
-        if row.len() != self.width || is_named_anew {
-            if self.trial.push(row.clone()).is_ok() {
+        let has_new_header =
+            fields(&self.candidate_header).count() == row.len() && self.candidate_header != self.header;
+        if row.len() != self.width || has_new_header {
+            if self.unconfirmed.push(row.clone()).is_ok() {
                 return;
             }
             self.width = row.len();
             self.header.clear();
-            if fields(&self.offered).count() == row.len() {
-                self.header.clone_from(&self.offered);
+            if fields(&self.candidate_header).count() == row.len() {
+                self.header.clone_from(&self.candidate_header);
             }
-            self.trial.iter().for_each(|row| self.give(row, sink));
+            self.unconfirmed.iter().for_each(|row| self.emit(row, sink));
         }
         self.interrupt();
-        self.give(&row, sink);
+        self.emit(&row, sink);
     }
 
-    fn give(&self, row: &Row, sink: &mut impl Sink) {
+    fn emit(&self, row: &Row, sink: &mut impl Sink) {
         let mut header = fields(&self.header);
         for (index, &value) in row.iter().enumerate() {
             let mut numbered = String::<4>::new();
@@ -105,7 +106,7 @@ impl Rows {
     }
 }
 
-const MARKS: [char; 3] = [',', ';', '\t'];
+const SEPARATORS: [char; 3] = [',', ';', '\t'];
 
 /// Parted by the first of semicolons, tabs, commas and blanks that the line has.
 fn fields(line: &str) -> impl Iterator<Item = &str> {

@@ -2,7 +2,7 @@ extern crate std;
 
 use std::{format, string::String, vec::Vec};
 
-use super::{Reader, Sample, Sink};
+use super::{LineReader, Sample, Sink};
 
 /// Knows the names that it has taken, and `known`.
 #[derive(Default)]
@@ -19,7 +19,7 @@ impl Sink for Taken {
 }
 
 fn read_as(columns: &'static [&'static str], at: u64, bytes: &[u8]) -> String {
-    let (mut reader, mut taken) = (Reader::new(columns, 0), Taken::default());
+    let (mut reader, mut taken) = (LineReader::new(columns, 0), Taken::default());
     for &byte in bytes {
         reader.push(byte, at, &mut taken);
     }

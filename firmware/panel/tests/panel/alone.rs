@@ -94,7 +94,7 @@ fn each_game_can_be_chosen_played_and_left() {
 #[test]
 fn a_button_held_at_power_up_shows_the_test_card_until_the_next_press() {
     let mut card = Frame::EMPTY;
-    testcard::draw(&mut card);
+    testcard::draw(&mut card, blockgauge_gauges::Grid::FULL);
     let mut rig = Rig::unlinked(Buttons::LEFT);
     rig.start_daemon();
     rig.show(Header::default(), "live");

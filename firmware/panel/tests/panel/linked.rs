@@ -1,4 +1,4 @@
-use blockgauge_gauges::link::{Down, Sender};
+use blockgauge_gauges::link::{DaemonMessage, FrameSender};
 use blockgauge_gauges::wire::Header;
 use blockgauge_panel::Buttons;
 use embedded_graphics::pixelcolor::Rgb888;
@@ -106,11 +106,11 @@ fn a_second_daemon_is_not_heard_while_the_first_is_linked() {
     let answers = |rig: &mut Rig| {
         let mut count = 0;
         rig.panel
-            .receive(1, &Down::Query(0).packet(), rig.now, |_, _| count += 1);
+            .receive(1, &DaemonMessage::Query(0).packet(), rig.now, |_, _| count += 1);
         count
     };
     assert_eq!(answers(&mut rig), 0);
-    rig.daemon = None::<Sender>;
+    rig.daemon = None::<FrameSender>;
     rig.run(3000);
     assert_eq!(answers(&mut rig), 1);
 }

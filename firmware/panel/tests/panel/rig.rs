@@ -3,7 +3,7 @@
 use std::{collections::VecDeque, convert::Infallible};
 
 use blockgauge_gauges::frame::{Frame, TEXT};
-use blockgauge_gauges::link::{Event, Input, Sender};
+use blockgauge_gauges::link::{BoardEvent, Input, FrameSender};
 use blockgauge_gauges::{Grid, font, raster, text, wire::Header};
 use blockgauge_panel::{Bench, Buttons, Panel};
 use embedded_graphics::{pixelcolor::Rgb888, prelude::*};
@@ -25,7 +25,7 @@ impl Canvas {
 
     pub fn of(frame: &Frame) -> Self {
         let mut canvas = Self::new(320, 200);
-        let Ok(()) = raster::draw(frame, &mut canvas);
+        let Ok(()) = raster::draw(frame, Grid::FULL, &mut canvas);
         canvas
     }
 
@@ -80,7 +80,7 @@ pub fn saying(words: &str) -> Frame {
 
 pub struct Rig {
     pub now: u64,
-    pub daemon: Option<Sender>,
+    pub daemon: Option<FrameSender>,
     pub panel: Panel<2, 4>,
     pub canvas: Canvas,
     pub contacts: Buttons,
@@ -134,7 +134,7 @@ impl Rig {
     }
 
     pub fn start_daemon(&mut self) {
-        self.daemon = Some(Sender::new(self.rng.u32(..)));
+        self.daemon = Some(FrameSender::new(self.rng.u32(..)));
     }
 
     pub fn show(&mut self, header: Header, words: &str) {
@@ -185,7 +185,7 @@ impl Rig {
         let answers = self.damaged(answers);
         if let Some(daemon) = self.daemon.as_mut().filter(|_| self.answers_arrive) {
             for byte in answers {
-                if let Some(Event::Input(input)) = daemon.receive(byte) {
+                if let Some(BoardEvent::Input(input)) = daemon.receive(byte) {
                     self.inputs.push(input);
                 }
             }

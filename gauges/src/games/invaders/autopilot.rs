@@ -1,6 +1,6 @@
 //! Leads its target, and steps aside for bombs.
 
-use super::block::Invader;
+use super::formation::Invader;
 use super::{
     BARREL_ROW, BASE_REACH, BASE_ROW, BOMB_REACH, BONUS_WIDTH, GROUND_ROW, Invaders, Phase,
     SHOT_SPEED, within_walls,
@@ -9,7 +9,7 @@ use crate::games::Buttons;
 use crate::games::card::DEMO_OVER_STEPS;
 
 /// Bombs that need longer than this to arrive are not yet a worry.
-const FORESIGHT: i32 = 22;
+const LOOKAHEAD_STEPS: i32 = 22;
 /// With so few survivors there is no time for the bonus object.
 const BUSY: u32 = 12;
 
@@ -29,7 +29,9 @@ impl Invaders {
             wanted
         } else {
             let ways = [0, self.run.signum(), -1, 1];
-            let safe = ways.into_iter().find(|way| self.is_safe(*way, FORESIGHT));
+            let safe = ways
+                .into_iter()
+                .find(|way| self.is_safe(*way, LOOKAHEAD_STEPS));
             safe.unwrap_or(self.run.signum())
         };
         Buttons::toward(direction).firing(offset.abs() <= 2)
@@ -37,13 +39,16 @@ impl Invaders {
 
     /// Where a shot should leave from.
     fn target(&self) -> Option<i32> {
-        if let Some(bonus) = self.bonus.filter(|_| self.block.survivors() > BUSY) {
+        if let Some(bonus) = self.bonus.filter(|_| self.formation.survivors() > BUSY) {
             let x = bonus.x + BONUS_WIDTH / 2 + bonus.direction * flight_steps(0);
             if (x - self.cannon).abs() < 12 {
                 return Some(x);
             }
         }
-        let (room, pace) = (self.block.room(), self.block.steps_per_pixel() as i32);
+        let (room, pace) = (
+            self.formation.room(),
+            self.formation.steps_per_pixel() as i32,
+        );
         let doomed = |invader: &Invader| {
             let on_course = |shot: super::Missile| {
                 let steps = (shot.y - 8 * invader.row) / SHOT_SPEED;
@@ -52,7 +57,7 @@ impl Invaders {
             };
             self.shot.is_some_and(on_course)
         };
-        self.block
+        self.formation
             .front()
             .filter(|invader| !doomed(invader))
             .map(|invader| {
@@ -67,12 +72,12 @@ impl Invaders {
 
     /// How far to the right the block is after marching so many pixels, turning at a wall.
     fn travel(&self, pixels: i32, (left, right): (i32, i32)) -> i32 {
-        let room = if self.block.direction < 0 {
+        let room = if self.formation.direction < 0 {
             left
         } else {
             right
         };
-        self.block.direction * pixels.min(2 * room - pixels)
+        self.formation.direction * pixels.min(2 * room - pixels)
     }
 
     /// Whether no near bomb hits a cannon that goes one way for so many steps and then stops.
@@ -84,7 +89,7 @@ impl Invaders {
             let (arrives, leaves) = (steps_to(BASE_ROW), steps_to(GROUND_ROW) + 1);
             let (first, last) = (after(arrives), after(leaves));
             let reach = BASE_REACH + BOMB_REACH + 2;
-            arrives > FORESIGHT
+            arrives > LOOKAHEAD_STEPS
                 || bomb.x < first.min(last) - reach
                 || bomb.x > first.max(last) + reach
         })

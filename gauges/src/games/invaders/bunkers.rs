@@ -1,6 +1,6 @@
 //! The bunkers: quarter blocks, a 4-bit mask for each cell.
 
-use super::block::Block;
+use super::formation::Formation;
 use crate::frame::COLUMNS;
 
 pub const FIRST_ROW: i32 = 18;
@@ -33,7 +33,7 @@ impl Bunkers {
     };
 
     /// Removes the quarter that covers the pixel, and returns whether there was one.
-    pub fn wear(&mut self, x: i32, y: i32) -> bool {
+    pub fn erode(&mut self, x: i32, y: i32) -> bool {
         let Some(row) = self.row(y / 8) else {
             return false;
         };
@@ -52,11 +52,11 @@ impl Bunkers {
     }
 
     /// Clears the cells that enemies need.
-    pub fn trample(&mut self, block: &Block) {
-        if block.front().all(|invader| invader.row < FIRST_ROW) {
+    pub fn trample(&mut self, formation: &Formation) {
+        if formation.front().all(|invader| invader.row < FIRST_ROW) {
             return;
         }
-        for invader in block.invaders() {
+        for invader in formation.invaders() {
             if let Some(row) = self.row(invader.row) {
                 row[invader.left as usize / 8..=(invader.right as usize - 1) / 8].fill(0);
             }

@@ -1,13 +1,13 @@
 //! The picture: cells only. A cell belongs to its last writer, so order matters.
 
-use super::block::{POINTS, RANKS};
+use super::formation::{POINTS, RANKS};
 use super::{
     BARREL_ROW, BASE_REACH, BASE_ROW, BONUS_WIDTH, GROUND_ROW, Hit, Invaders, Missile, Phase, aim,
     bunkers,
 };
 use crate::frame::{AMBER, BLANK, COLUMNS, Frame, Glyph, RED, Rgb, TEXT};
 use crate::games::stage::{self, QUARTERS};
-use crate::games::{Billing, card};
+use crate::games::{Hud, card};
 use crate::glyphs::{Bars, LARGE_CROSS, SMALL_CROSS, SPARK, Strokes, picture};
 use crate::{bar, text};
 
@@ -60,7 +60,7 @@ const PALETTE: [Rgb; 16] = {
 };
 
 impl Invaders {
-    pub fn draw(&self, frame: &mut Frame, billing: Billing) {
+    pub fn draw(&self, frame: &mut Frame, hud: Hud) {
         stage::clear(frame, &PALETTE, 0);
         for bars in RANK_BARS {
             bars.install(&mut frame.charset);
@@ -75,7 +75,7 @@ impl Invaders {
             SOIL,
         ]);
 
-        self.draw_top_row(frame, billing);
+        self.draw_top_row(frame, hud);
         self.draw_prize(frame);
         if let Some(Missile { x, y }) = self.shot {
             put(frame, x, y / 8, STROKES.at(x as usize), BRIGHT);
@@ -90,7 +90,7 @@ impl Invaders {
         }
         self.draw_defences(frame);
         self.draw_aim(frame);
-        for invader in self.block.invaders() {
+        for invader in self.formation.invaders() {
             bar::run(
                 frame,
                 &RANK_BARS[invader.rank],
@@ -103,7 +103,7 @@ impl Invaders {
         if let Some(bonus) = self.bonus {
             bar::run(frame, &STRIPES, 0, bonus.x, bonus.x + BONUS_WIDTH, BRIGHT);
         }
-        self.draw_announcement(frame, billing);
+        self.draw_announcement(frame, hud);
     }
 
     fn draw_prize(&self, frame: &mut Frame) {
@@ -137,13 +137,13 @@ impl Invaders {
         frame.put(column, row, b'0' + factor as u8, color);
     }
 
-    fn draw_top_row(&self, frame: &mut Frame, billing: Billing) {
-        stage::scores(frame, [0, 18], self.score, DIM, billing);
+    fn draw_top_row(&self, frame: &mut Frame, hud: Hud) {
+        stage::scores(frame, [0, 18], self.score, DIM, hud);
         stage::figure(
             frame,
             (COLUMNS - 5, 0),
             ("MEN", DIM),
-            (self.men.into(), 1, TEXT),
+            (self.lives.into(), 1, TEXT),
         );
         for column in (0..COLUMNS).filter(|column| self.eaten >> column & 1 != 0) {
             frame.put(column, 0, BLANK, 0);
@@ -195,13 +195,13 @@ impl Invaders {
         }
     }
 
-    fn draw_announcement(&self, frame: &mut Frame, billing: Billing) {
+    fn draw_announcement(&self, frame: &mut Frame, hud: Hud) {
         match self.phase {
             Phase::Ready if self.wave == 1 => {
                 text::write_centered(frame, 11, "B  L  O  C  K", BRIGHT);
                 stage::banner(frame, 13, "INVADERS", BRIGHT);
                 text::write_centered(frame, 1, "HITS IN A ROW MULTIPLY THE POINTS", AMBER);
-                for (rank, row) in (self.block.row as usize..)
+                for (rank, row) in (self.formation.row as usize..)
                     .step_by(2)
                     .take(RANKS)
                     .enumerate()
@@ -225,7 +225,7 @@ impl Invaders {
                     self.wave,
                     self.aim.percent()
                 );
-                card::over(frame, self.score, facts, billing);
+                card::over(frame, self.score, facts, hud);
             }
             Phase::Fighting | Phase::Dying => {}
         }

@@ -1,6 +1,6 @@
 //! What flies: the shot, the bombs and the bonus object. All of them collide by the pixel.
 
-use super::block::POINTS;
+use super::formation::POINTS;
 use super::{
     BARREL_ROW, BASE_REACH, BASE_ROW, BOMB_LENGTH, BOMB_REACH, BONUS_POINTS, BONUS_WIDTH, Bonus,
     GROUND_ROW, HIT_STEPS, Hit, Invaders, Missile, PRIZE_STEPS, RIGHT_WALL, SHOT_SPEED,
@@ -46,11 +46,11 @@ impl Invaders {
             return Sounds::NONE;
         };
         // The tip is tried where it is before it moves on, so it is seen next to what it hits.
-        if self.bunkers.wear(x, y) {
+        if self.bunkers.erode(x, y) {
             self.aim.miss();
             return Sounds::NONE;
         }
-        if let Some(invader) = self.block.shoot(x, y) {
+        if let Some(invader) = self.formation.shoot(x, y) {
             return self.hit(invader.middle(), invader.row, POINTS[invader.rank]);
         }
         let under = |bonus: &mut Bonus| y < 8 && (bonus.x..bonus.x + BONUS_WIDTH).contains(&x);
@@ -116,7 +116,7 @@ impl Invaders {
             self.rng.i32(0..RIGHT_WALL)
         };
         let bomber = self
-            .block
+            .formation
             .front()
             .min_by_key(|invader| (invader.middle() - aim).abs());
         let free = self.bombs.iter_mut().find(|bomb| bomb.is_none());
@@ -138,7 +138,7 @@ impl Invaders {
 
     /// Returns whether the cannon is hit.
     pub(super) fn move_bombs(&mut self) -> bool {
-        let fall = (self.bomb_pace() + (self.block.clock() & 1) as i32) / 2;
+        let fall = (self.bomb_pace() + (self.formation.clock() & 1) as i32) / 2;
         let mut bombed = false;
         for slot in &mut self.bombs {
             let Some(bomb) = slot else { continue };
@@ -149,7 +149,7 @@ impl Invaders {
                 BASE_ROW => apart <= BASE_REACH,
                 _ => false,
             };
-            if bomb.y >= 8 * GROUND_ROW || self.bunkers.wear(bomb.x, bomb.y) {
+            if bomb.y >= 8 * GROUND_ROW || self.bunkers.erode(bomb.x, bomb.y) {
                 *slot = None;
             }
         }

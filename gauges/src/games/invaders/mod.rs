@@ -2,9 +2,10 @@
 
 mod aim;
 mod autopilot;
-mod block;
 mod bunkers;
 mod draw;
+mod field;
+mod formation;
 mod missiles;
 #[cfg(test)]
 mod tests;
@@ -13,15 +14,11 @@ use fastrand::Rng;
 
 use super::card::OVER_STEPS;
 use super::{Buttons, Hints, Sounds};
-use crate::frame::WIDTH;
 use aim::Aim;
-use block::Block;
 use bunkers::Bunkers;
+use field::{BARREL_ROW, BASE_ROW, GROUND_ROW, RIGHT_WALL};
+use formation::Formation;
 
-const RIGHT_WALL: i32 = WIDTH as i32;
-const BARREL_ROW: i32 = 21;
-const BASE_ROW: i32 = 22;
-const GROUND_ROW: i32 = 23;
 /// The base reaches this far to each side of the barrel.
 const BASE_REACH: i32 = 7;
 /// The cannon moves one pixel a step for this long, for aiming, and then two.
@@ -32,9 +29,9 @@ const BOMB_REACH: i32 = 1;
 const BOMB_LENGTH: i32 = 7;
 const BONUS_WIDTH: i32 = 20;
 const BONUS_POINTS: [u32; 4] = [25, 50, 75, 150];
-const MEN: u8 = 3;
-const EXTRA_MAN_EVERY: u32 = 5_000;
-const MOST_MEN: u8 = 9;
+const LIVES: u8 = 3;
+const EXTRA_LIFE_EVERY: u32 = 5_000;
+const MAX_LIVES: u8 = 9;
 const HIT_STEPS: u8 = 20;
 const PRIZE_STEPS: u8 = 50;
 const READY_STEPS: u16 = 120;
@@ -76,8 +73,8 @@ pub struct Invaders {
     steps_in_phase: u16,
     wave: u32,
     score: u32,
-    men: u8,
-    block: Block,
+    lives: u8,
+    formation: Formation,
     bunkers: Bunkers,
     /// The barrel's pixel column.
     cannon: i32,
@@ -104,8 +101,8 @@ impl Invaders {
             steps_in_phase: 0,
             wave: 1,
             score: 0,
-            men: MEN,
-            block: Block::new(1),
+            lives: LIVES,
+            formation: Formation::new(1),
             bunkers: Bunkers::NEW,
             cannon: RIGHT_WALL / 2,
             run: 0,
@@ -137,7 +134,7 @@ impl Invaders {
     }
 
     /// Whether a wave or a game has just ended, so that the demo can move on without a jolt.
-    pub fn is_at_a_break(&self) -> bool {
+    pub fn is_between_rounds(&self) -> bool {
         self.phase == Phase::Ready || self.can_restart()
     }
 
@@ -154,7 +151,7 @@ impl Invaders {
             }
             Phase::Fighting => return self.fight(held),
             Phase::Dying if self.steps_in_phase < DYING_STEPS => {}
-            Phase::Dying if self.men == 0 => {
+            Phase::Dying if self.lives == 0 => {
                 self.enter(Phase::Over);
                 return Sounds::BELL;
             }
@@ -193,8 +190,8 @@ impl Invaders {
     }
 
     fn fight(&mut self, held: Buttons) -> Sounds {
-        let mut sounds = self.block.march();
-        self.bunkers.trample(&self.block);
+        let mut sounds = self.formation.march();
+        self.bunkers.trample(&self.formation);
         self.move_cannon(held.direction());
         sounds |= self.move_bonus();
         sounds |= self.move_shot();
@@ -207,17 +204,17 @@ impl Invaders {
         }
         self.drop_bomb();
         let bombed = self.move_bombs();
-        if self.block.survivors() == 0 {
+        if self.formation.survivors() == 0 {
             self.wave += 1;
-            self.block = Block::new(self.wave);
+            self.formation = Formation::new(self.wave);
             self.bunkers = Bunkers::NEW;
             self.enter(Phase::Ready);
             sounds |= Sounds::BELL;
-        } else if bombed || self.block.has_landed() {
-            self.men = if self.block.has_landed() {
+        } else if bombed || self.formation.has_landed() {
+            self.lives = if self.formation.has_landed() {
                 0
             } else {
-                self.men - 1
+                self.lives - 1
             };
             self.enter(Phase::Dying);
             sounds |= Sounds::EXPLOSION;
@@ -235,10 +232,10 @@ impl Invaders {
     fn earn(&mut self, points: u32) -> Sounds {
         let before = self.score;
         self.score = before.saturating_add(points);
-        if self.score / EXTRA_MAN_EVERY == before / EXTRA_MAN_EVERY {
+        if self.score / EXTRA_LIFE_EVERY == before / EXTRA_LIFE_EVERY {
             return Sounds::NONE;
         }
-        self.men = (self.men + 1).min(MOST_MEN);
+        self.lives = (self.lives + 1).min(MAX_LIVES);
         Sounds::BELL
     }
 }

@@ -1,6 +1,6 @@
 use super::*;
 use crate::frame::{Frame, Scroll};
-use crate::games::Billing;
+use crate::games::Hud;
 use crate::games::probe::{Picture, String, Vec, glyph_at, row_text, runs, shows};
 use crate::glyphs::{LARGE_CROSS, SMALL_CROSS, SPARK};
 use crate::raster::is_foreground;
@@ -26,19 +26,19 @@ fn drawn(game: &Invaders) -> Frame {
     let mut frame = Frame::EMPTY;
     game.draw(
         &mut frame,
-        Billing {
+        Hud {
             high_score: 990,
             played: true,
             hints: game.hints(),
-            ..Billing::default()
+            ..Hud::default()
         },
     );
     frame
 }
 
 fn keep_survivors(game: &mut Invaders, count: usize) {
-    game.block.alive.fill(0);
-    (0..count).for_each(|index| game.block.alive[index / 4] |= 1 << (index % 4));
+    game.formation.alive.fill(0);
+    (0..count).for_each(|index| game.formation.alive[index / 4] |= 1 << (index % 4));
 }
 
 /// The first bunker's quarters.
@@ -111,7 +111,7 @@ fn hits_in_a_row_multiply_the_points_and_misses_take_that_back() {
 fn every_invader_is_a_filled_rectangle_of_its_exact_width_at_every_offset() {
     let mut game = truce();
     for x in 0..=69 {
-        game.block.x = x;
+        game.formation.x = x;
         let frame = drawn(&game);
         for (row, width, inset) in [(3, 8, 1), (5, 9, 1), (7, 10, 0), (9, 11, 0)] {
             let lefts = (0..11).map(|file| x + 24 * file + inset);
@@ -144,10 +144,14 @@ fn the_block_moves_a_pixel_every_n_steps_and_the_last_one_races() {
     for (survivors, steps) in table {
         let mut game = truce();
         keep_survivors(&mut game, survivors);
-        let start = game.block.x;
+        let start = game.formation.x;
         for step in 1..=20 {
             hold(&mut game, Buttons::NONE, 1);
-            assert_eq!(game.block.x - start, step / steps, "{survivors} survivors");
+            assert_eq!(
+                game.formation.x - start,
+                step / steps,
+                "{survivors} survivors"
+            );
         }
     }
 }
@@ -156,14 +160,14 @@ fn the_block_moves_a_pixel_every_n_steps_and_the_last_one_races() {
 fn at_each_wall_the_block_drops_a_whole_row_and_turns() {
     let mut game = truce();
     // The wall stops the survivors, not the place where the dead were.
-    game.block.alive[0] = 0;
+    game.formation.alive[0] = 0;
     for (row, direction, at_wall) in [(3, 1, 309..320), (4, -1, 0..11)] {
-        while game.block.row == row {
-            assert_eq!(game.block.direction, direction);
+        while game.formation.row == row {
+            assert_eq!(game.formation.direction, direction);
             hold(&mut game, Buttons::NONE, 1);
         }
         assert_eq!(
-            (game.block.row, game.block.direction),
+            (game.formation.row, game.formation.direction),
             (row + 1, -direction)
         );
         assert!(runs(&drawn(&game), 8 * (row + 7)).contains(&at_wall));
@@ -352,7 +356,7 @@ fn bombs_drop_from_the_lowest_enemies_and_fall() {
     let bomb = game.bombs[0].unwrap();
     assert_eq!(bomb.y, 80 + 15);
     assert!(
-        game.block
+        game.formation
             .front()
             .any(|invader| (invader.left..invader.right).contains(&bomb.x))
     );
@@ -371,14 +375,18 @@ fn a_cleared_wave_is_followed_by_a_lower_one() {
         ..truce()
     };
     keep_survivors(&mut game, 1);
-    game.bunkers.wear(41, 156);
+    game.bunkers.erode(41, 156);
     assert!(hold(&mut game, Buttons::NONE, 1).contains(Sounds::BELL));
     assert!(shows(&drawn(&game), "WAVE 3"));
     assert_eq!(
-        (game.block.survivors(), game.block.row, &game.bunkers),
+        (
+            game.formation.survivors(),
+            game.formation.row,
+            &game.bunkers
+        ),
         (44, 5, &Bunkers::NEW)
     );
-    assert_eq!(Block::new(99).row, 8);
+    assert_eq!(Formation::new(99).row, 8);
 }
 
 #[test]
@@ -387,36 +395,36 @@ fn each_five_thousand_points_bring_a_man() {
         score: 4_980,
         ..truce()
     };
-    let men = [10, 10, 10].map(|points| (game.earn(points), game.men).1);
-    assert_eq!(men, [3, 4, 4]);
+    let lives = [10, 10, 10].map(|points| (game.earn(points), game.lives).1);
+    assert_eq!(lives, [3, 4, 4]);
 }
 
 #[test]
 fn the_game_ends_when_the_men_are_gone_and_fire_starts_another() {
     let mut game = truce();
-    for men in [2, 1, 0] {
+    for lives in [2, 1, 0] {
         assert_eq!(game.phase, Phase::Fighting);
         game.bombs[0] = Some(Missile {
             x: game.cannon,
             y: 170,
         });
         hold(&mut game, Buttons::NONE, 1 + u32::from(DYING_STEPS));
-        assert_eq!(game.men, men);
+        assert_eq!(game.lives, lives);
     }
     hold(&mut game, Buttons::FIRE, OVER_STEPS - 1);
     hold(&mut game, Buttons::NONE, 1);
     assert!(shows(&drawn(&game), "FIRE: PLAY AGAIN"));
     hold(&mut game, Buttons::FIRE, 1);
-    assert_eq!((game.phase, game.men), (Phase::Ready, 3));
+    assert_eq!((game.phase, game.lives), (Phase::Ready, 3));
 }
 
 #[test]
 fn the_game_ends_when_the_block_lands() {
     let mut game = truce();
     while !hold(&mut game, Buttons::NONE, 1).contains(Sounds::EXPLOSION) {}
-    assert_eq!(game.block.row + 6, BARREL_ROW);
+    assert_eq!(game.formation.row + 6, BARREL_ROW);
     hold(&mut game, Buttons::NONE, DYING_STEPS.into());
-    assert_eq!((game.phase, game.men), (Phase::Over, 0));
+    assert_eq!((game.phase, game.lives), (Phase::Over, 0));
 }
 
 #[test]

@@ -1,6 +1,5 @@
 //! The lander, its robot, the hog and the scenery.
 
-use super::debris::PIECES;
 use crate::frame::{Glyph, Rgb};
 use crate::games::shape::Shape;
 use crate::glyphs::picture;
@@ -205,6 +204,9 @@ pub static EARTH: Shape = Shape::new(&[
     "....#####....#....",
     "......####.#......",
 ]);
+
+/// How many pieces a crashed lander breaks into.
+pub const PIECES: usize = 4;
 
 /// The robot's head, a piece of hull, a leg and a shard of dome, each in four turns.
 pub static WRECKAGE: [([Shape; 4], u8); PIECES] = [

@@ -1,6 +1,7 @@
 //! A thermostat: a thruster fires exactly when a speed is beyond the one wanted.
 
-use super::{FEET, Lander, PIXEL, Phase, READY_STEPS, SIDE_THRUST, scaled};
+use super::physics::{FEET, PIXEL, SIDE_THRUST, scaled};
+use super::{Lander, Phase, READY_STEPS};
 use crate::games::Buttons;
 
 /// The wanted speed is 0.02 times the distance left, so the distance over this.

@@ -2,12 +2,12 @@
 
 use fastrand::Rng;
 
+use super::art::PIECES;
+use super::physics::{Craft, GRAVITY, PIXEL};
 use super::terrain::Terrain;
-use super::{Craft, GRAVITY, PIXEL};
 use crate::frame::WIDTH;
 use crate::games::shape::Point;
 
-pub const PIECES: usize = 4;
 /// Half the size of a piece's picture.
 const RADIUS: i32 = 4;
 /// Debris falls faster than the lander, so that it settles before the next flight.

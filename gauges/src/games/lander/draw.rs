@@ -2,11 +2,11 @@
 
 use super::art::{self, color};
 use super::terrain::TILE_COUNT;
-use super::{AFTERGLOW, DELIBERATION, Lander, Mishap, Phase};
+use super::{AFTERGLOW, CrashCause, Lander, Phase, VERDICT_DELAY};
 use crate::frame::{AMBER, COLUMNS, Frame, Glyph, RED, TEXT};
 use crate::games::shape::{SHAPE_HEIGHT, SHAPE_WIDTH};
-use crate::games::stage::{self, QUARTERS, scatter};
-use crate::games::{Billing, blast, card};
+use crate::games::stage::{self, QUARTERS, hash_noise};
+use crate::games::{Hud, blast, card};
 use crate::glyphs::picture;
 use crate::text;
 
@@ -18,7 +18,7 @@ const SPARE_GLYPH: Glyph =
     picture("..###... .#...#.. .#####.. #######. .#...#.. .#...#.. ##...##. ........");
 
 impl Lander {
-    pub fn draw(&self, frame: &mut Frame, billing: Billing) {
+    pub fn draw(&self, frame: &mut Frame, hud: Hud) {
         stage::clear(frame, &art::PALETTE, 0);
         self.draw_sky(frame);
         let beckons = self.phase == Phase::Flying && self.steps_in_phase / 30 % 2 == 1;
@@ -30,8 +30,8 @@ impl Lander {
             Phase::Over => {}
             _ => self.draw_craft(frame),
         }
-        self.draw_tally(frame, billing);
-        self.draw_verdict(frame, billing);
+        self.draw_tally(frame, hud);
+        self.draw_verdict(frame, hud);
     }
 
     /// Stars are foreground, so those that the lander would touch are left out, as if it hid them.
@@ -39,7 +39,7 @@ impl Lander {
         let (left, top) = self.corner();
         let is_in_one_piece = !matches!(self.phase, Phase::Crashed(_));
         for star in 0..56 {
-            let (place, kind) = (scatter(94, star as u32, 0) as usize, star % STAR_KINDS);
+            let (place, kind) = (hash_noise(94, star as u32, 0) as usize, star % STAR_KINDS);
             let (column, row) = (place % COLUMNS, 4 + place / COLUMNS % 14);
             let (across, down) = (2 * kind, 5 * kind % 8);
             let (x, y) = ((8 * column + across) as i32, (8 * row + down) as i32);
@@ -59,12 +59,12 @@ impl Lander {
     fn draw_hog(&self, frame: &mut Frame) {
         let steps = self.steps_in_phase;
         let (pose, paddle_color, hop) = match self.phase {
-            Phase::Landed if steps >= DELIBERATION => (
+            Phase::Landed if steps >= VERDICT_DELAY => (
                 &art::RAISED,
                 color::GREEN,
                 [0, 2, 3, 2, 0, 0][usize::from(steps / 4 % 6)],
             ),
-            Phase::Crashed(_) if steps >= DELIBERATION => (&art::LOWERED, RED, 0),
+            Phase::Crashed(_) if steps >= VERDICT_DELAY => (&art::LOWERED, RED, 0),
             _ => (&art::LEVEL, AMBER, 0),
         };
         let at = (
@@ -105,8 +105,8 @@ impl Lander {
         }
     }
 
-    fn draw_tally(&self, frame: &mut Frame, billing: Billing) {
-        stage::scores(frame, [0, 14], self.score, color::RIDGE, billing);
+    fn draw_tally(&self, frame: &mut Frame, hud: Hud) {
+        stage::scores(frame, [0, 14], self.score, color::RIDGE, hud);
         let first = text::write(frame, COLUMNS - 12, 0, "LANDERS ", color::RIDGE);
         frame.charset[usize::from(SPARE)] = SPARE_GLYPH;
         for lander in 0..usize::from(self.landers) {
@@ -129,9 +129,9 @@ impl Lander {
         let (mode, color) = match self.phase {
             Phase::Over => return,
             _ if self.on_autopilot => (card::capitals(format_args!("AUTOPILOT")), color::GREEN),
-            _ if billing.hints.back.is_empty() => return,
+            _ if hud.hints.back.is_empty() => return,
             _ => (
-                card::capitals(format_args!("{}: AUTOPILOT", billing.keys.back())),
+                card::capitals(format_args!("{}: AUTOPILOT", hud.keys.back())),
                 color::STAR,
             ),
         };
@@ -139,9 +139,9 @@ impl Lander {
     }
 
     /// Letters are foreground too, so they are in the sky only while nothing flies.
-    fn draw_verdict(&self, frame: &mut Frame, billing: Billing) {
+    fn draw_verdict(&self, frame: &mut Frame, hud: Hud) {
         let (words, color, reason) = match self.phase {
-            Phase::Ready => return self.draw_briefing(frame, billing),
+            Phase::Ready => return self.draw_briefing(frame, hud),
             Phase::Flying => return,
             Phase::Over => {
                 let facts = format_args!(
@@ -150,14 +150,14 @@ impl Lander {
                 );
                 stage::erase(frame, 3, 21);
                 frame.sprites.fill(None);
-                return card::over(frame, self.score, facts, billing);
+                return card::over(frame, self.score, facts, hud);
             }
-            _ if self.steps_in_phase < DELIBERATION => return,
+            _ if self.steps_in_phase < VERDICT_DELAY => return,
             Phase::Landed => ("LANDED", color::GREEN, "NO POINTS FOR THE AUTOPILOT"),
             Phase::Crashed(_) if self.craft.fuel == 0 => ("CRASHED", RED, "OUT OF FUEL"),
-            Phase::Crashed(Mishap::OffThePad) => ("CRASHED", RED, "MISSED THE PAD"),
-            Phase::Crashed(Mishap::TooFast) => ("CRASHED", RED, "SINKING TOO FAST"),
-            Phase::Crashed(Mishap::Sideways) => ("CRASHED", RED, "DRIFTING TOO FAST"),
+            Phase::Crashed(CrashCause::OffThePad) => ("CRASHED", RED, "MISSED THE PAD"),
+            Phase::Crashed(CrashCause::TooFast) => ("CRASHED", RED, "SINKING TOO FAST"),
+            Phase::Crashed(CrashCause::Sideways) => ("CRASHED", RED, "DRIFTING TOO FAST"),
         };
         stage::banner(frame, 4, words, color);
         if self.phase == Phase::Landed && !self.helped {
@@ -171,18 +171,18 @@ impl Lander {
         } else {
             text::write_centered(frame, 8, reason, TEXT);
         }
-        self.draw_fire_hint(frame, billing);
+        self.draw_fire_hint(frame, hud);
     }
 
-    fn draw_briefing(&self, frame: &mut Frame, billing: Billing) {
+    fn draw_briefing(&self, frame: &mut Frame, hud: Hud) {
         if self.landings == 0 && self.landers == super::LANDERS {
             stage::banner(frame, 7, "LUNAR LANDER", color::CYAN);
         }
         if !self.on_autopilot {
             stage::erase(frame, 11, 4);
             text::write_centered(frame, 12, "LAND WITH SINK AND DRIFT GREEN", TEXT);
-            if !billing.hints.fire.is_empty() {
-                let fire = billing.keys.fire();
+            if !hud.hints.fire.is_empty() {
+                let fire = hud.keys.fire();
                 card::say(
                     frame,
                     14,
@@ -193,9 +193,9 @@ impl Lander {
         }
     }
 
-    fn draw_fire_hint(&self, frame: &mut Frame, billing: Billing) {
-        let mut hints = billing.hints;
+    fn draw_fire_hint(&self, frame: &mut Frame, hud: Hud) {
+        let mut hints = hud.hints;
         hints.back = "";
-        card::hints(frame, 9, hints, billing.keys, color::STAR);
+        card::hints(frame, 9, hints, hud.keys, color::STAR);
     }
 }

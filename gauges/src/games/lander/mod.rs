@@ -3,8 +3,9 @@
 mod art;
 mod autopilot;
 mod debris;
+mod difficulty;
 mod draw;
-mod site;
+mod physics;
 mod terrain;
 #[cfg(test)]
 mod tests;
@@ -12,41 +13,25 @@ mod tests;
 use fastrand::Rng;
 
 use super::card::{DEMO_OVER_STEPS, OVER_STEPS};
-use super::shape::{Point, SHAPE_WIDTH};
+use super::shape::Point;
 use super::{Buttons, Hints, Sounds};
 use crate::frame::WIDTH;
 use debris::Debris;
-use site::Site;
+use difficulty::Difficulty;
+use physics::{
+    CEILING, Craft, FEET, GRAVITY, MAIN_BURN, MAIN_THRUST, SIDE_BURN, SIDE_THRUST, STANCE,
+};
 use terrain::Terrain;
 
 pub use art::color;
+pub use physics::{PIXEL, TANK};
 
-/// One pixel, in the fixed-point unit of positions, speeds and accelerations.
-pub const PIXEL: i32 = 1 << 16;
-/// A full tank, in tenths of a unit of fuel.
-pub const TANK: i32 = 1_000;
-/// A landing at the harder sites needs a sink rate under this,
-const SINK_LIMIT: i32 = scaled(800);
-/// and a drift under this.
-const DRIFT_LIMIT: i32 = scaled(500);
-
-/// The feet are this far below the lander's centre.
-const FEET: i32 = 10;
-/// The feet reach this far to each side of it.
-const STANCE: i32 = SHAPE_WIDTH / 2;
-const GRAVITY: i32 = scaled(12);
-const MAIN_THRUST: i32 = scaled(46);
-const SIDE_THRUST: i32 = scaled(22);
-const MAIN_BURN: i32 = 3;
-const SIDE_BURN: i32 = 1;
-/// The lander's centre stays below this, clear of the instruments.
-const CEILING: i32 = 24 + FEET;
 /// The flame shows for this many steps, or the autopilot's one-step pulses would strobe.
 const AFTERGLOW: u8 = 4;
 /// The autopilot lets go after this long. A person's lander hangs until the first thrust.
 const READY_STEPS: u16 = 70;
 /// The hog needs a moment to make up its mind.
-const DELIBERATION: u16 = 24;
+const VERDICT_DELAY: u16 = 24;
 /// Fire skips the verdict from here on, when the taps of the landing are over.
 const SKIPPABLE: u16 = 45;
 const VERDICT_STEPS: u16 = 200;
@@ -54,14 +39,9 @@ const LANDERS: u8 = 4;
 /// A streak multiplies the points up to this.
 const MOST_FACTOR: u32 = 5;
 
-/// Converts thousandths of a pixel from the canvas of the rules, where the feet are 16 pixels down.
-const fn scaled(thousandths: i32) -> i32 {
-    thousandths * (PIXEL * FEET / 16) / 1_000
-}
-
 /// Why a touch was no landing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Mishap {
+enum CrashCause {
     OffThePad,
     TooFast,
     Sideways,
@@ -72,7 +52,7 @@ enum Phase {
     Ready,
     Flying,
     Landed,
-    Crashed(Mishap),
+    Crashed(CrashCause),
     Over,
 }
 
@@ -88,16 +68,7 @@ pub struct Readings {
     /// Speed to the right, in [`PIXEL`]s a step.
     pub drift: i32,
     /// What the flight's speeds must be under.
-    pub site: Site,
-}
-
-#[derive(Clone, Copy, Debug, Default)]
-struct Craft {
-    x: i32,
-    y: i32,
-    drift: i32,
-    sink: i32,
-    fuel: i32,
+    pub difficulty: Difficulty,
 }
 
 #[derive(Clone, Debug)]
@@ -105,7 +76,7 @@ pub struct Lander {
     rng: Rng,
     phase: Phase,
     steps_in_phase: u16,
-    site: Site,
+    difficulty: Difficulty,
     terrain: Terrain,
     craft: Craft,
     /// The thrusters that burned in the last step, as the buttons that fire them.
@@ -129,13 +100,13 @@ pub struct Lander {
 impl Lander {
     pub fn new(seed: u64, is_demo: bool) -> Self {
         let mut rng = Rng::with_seed(seed);
-        let site = Site::after(0);
-        let (terrain, craft) = site.approach(&mut rng);
+        let difficulty = Difficulty::after(0);
+        let (terrain, craft) = difficulty.approach(&mut rng);
         Self {
             rng,
             phase: Phase::Ready,
             steps_in_phase: 0,
-            site,
+            difficulty,
             terrain,
             craft,
             burning: Buttons::NONE,
@@ -180,7 +151,7 @@ impl Lander {
     }
 
     /// Whether a flight is over, so that the demo can move on without a jolt.
-    pub fn is_at_a_break(&self) -> bool {
+    pub fn is_between_rounds(&self) -> bool {
         self.phase == Phase::Ready
     }
 
@@ -191,7 +162,7 @@ impl Lander {
             height: (self.terrain.height_at(x) - y - FEET - 1).max(0),
             sink: self.craft.sink,
             drift: self.craft.drift,
-            site: self.site,
+            difficulty: self.difficulty,
         }
     }
 
@@ -235,8 +206,8 @@ impl Lander {
         if self.landers == 0 {
             return self.enter(Phase::Over);
         }
-        self.site = Site::after(self.landings);
-        (self.terrain, self.craft) = self.site.approach(&mut self.rng);
+        self.difficulty = Difficulty::after(self.landings);
+        (self.terrain, self.craft) = self.difficulty.approach(&mut self.rng);
         self.helped = false;
         self.enter(Phase::Ready);
     }
@@ -262,8 +233,8 @@ impl Lander {
     }
 
     fn fly(&mut self, held: Buttons) -> Sounds {
-        let (craft, site) = (&mut self.craft, self.site);
-        craft.sink += site.eased(GRAVITY);
+        let (craft, difficulty) = (&mut self.craft, self.difficulty);
+        craft.sink += difficulty.eased(GRAVITY);
         let thrusters = [
             (held.fires(), Buttons::FIRE, MAIN_BURN, 0, -MAIN_THRUST),
             (
@@ -284,8 +255,8 @@ impl Lander {
         for (wanted, button, burn, drift, sink) in thrusters {
             if wanted && craft.fuel > 0 {
                 craft.fuel = (craft.fuel - burn).max(0);
-                craft.drift += site.eased(drift);
-                craft.sink += site.eased(sink);
+                craft.drift += difficulty.eased(drift);
+                craft.sink += difficulty.eased(sink);
                 self.burning |= button;
             }
         }
@@ -311,12 +282,12 @@ impl Lander {
     }
 
     fn touch_down(&mut self) -> Sounds {
-        let mishap = if !self.is_over_the_pad() {
-            Mishap::OffThePad
-        } else if self.craft.sink >= self.site.sink_limit {
-            Mishap::TooFast
-        } else if self.craft.drift.abs() >= self.site.drift_limit {
-            Mishap::Sideways
+        let cause = if !self.is_over_the_pad() {
+            CrashCause::OffThePad
+        } else if self.craft.sink >= self.difficulty.sink_limit {
+            CrashCause::TooFast
+        } else if self.craft.drift.abs() >= self.difficulty.drift_limit {
+            CrashCause::Sideways
         } else {
             self.craft.y = (self.terrain.pad_height() - FEET - 1) * PIXEL;
             self.landings += u32::from(!self.helped);
@@ -329,7 +300,7 @@ impl Lander {
         self.debris = Debris::burst(&mut self.rng, &self.craft);
         self.landers -= 1;
         self.streak = 0;
-        self.enter(Phase::Crashed(mishap));
+        self.enter(Phase::Crashed(cause));
         Sounds::EXPLOSION
     }
 

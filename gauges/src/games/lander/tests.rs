@@ -1,6 +1,7 @@
+use super::physics::{DRIFT_LIMIT, SINK_LIMIT};
 use super::*;
 use crate::frame::Frame;
-use crate::games::Billing;
+use crate::games::Hud;
 use crate::games::probe::{Vec, println, row_text, runs, shows, sprite_pixels};
 use crate::raster::is_foreground;
 
@@ -10,7 +11,7 @@ fn hovering(seed: u64, from_pad_middle: i32, height: i32) -> Lander {
     // A pad of 56 pixels, under the rules of the harder sites.
     game.landings = 2;
     game.go_on();
-    game.site = Site::after(4);
+    game.difficulty = Difficulty::after(4);
     let pad = game.terrain.pad();
     game.phase = Phase::Flying;
     game.craft = Craft {
@@ -39,11 +40,11 @@ fn drawn(game: &Lander) -> Frame {
     let mut frame = Frame::EMPTY;
     game.draw(
         &mut frame,
-        Billing {
+        Hud {
             high_score: 0,
             played: true,
             hints: game.hints(),
-            ..Billing::default()
+            ..Hud::default()
         },
     );
     frame
@@ -172,7 +173,7 @@ fn a_landing_needs_both_feet_on_the_pad() {
         let expected = if (-16..=16).contains(&offset) {
             Phase::Landed
         } else {
-            Phase::Crashed(Mishap::OffThePad)
+            Phase::Crashed(CrashCause::OffThePad)
         };
         assert_eq!(
             finish(&mut hovering(1, offset, 3)),
@@ -190,19 +191,19 @@ fn a_landing_needs_both_speeds_under_their_limits() {
         (
             SINK_LIMIT,
             0,
-            Phase::Crashed(Mishap::TooFast),
+            Phase::Crashed(CrashCause::TooFast),
             Sounds::EXPLOSION,
         ),
         (
             GRAVITY,
             DRIFT_LIMIT,
-            Phase::Crashed(Mishap::Sideways),
+            Phase::Crashed(CrashCause::Sideways),
             Sounds::EXPLOSION,
         ),
         (
             GRAVITY,
             -DRIFT_LIMIT,
-            Phase::Crashed(Mishap::Sideways),
+            Phase::Crashed(CrashCause::Sideways),
             Sounds::EXPLOSION,
         ),
     ] {
@@ -242,7 +243,7 @@ fn debris_tumbles_down_the_slope() {
             .min_by_key(|x| game.terrain.height_at(*x))
             .unwrap();
         (game.craft.x, game.craft.drift, game.phase) = (peak * PIXEL, 0, Phase::Flying);
-        assert_eq!(finish(&mut game), Phase::Crashed(Mishap::OffThePad));
+        assert_eq!(finish(&mut game), Phase::Crashed(CrashCause::OffThePad));
         let before = drawn(&game);
         hold(&mut game, Buttons::NONE, VERDICT_STEPS - 1);
         for (before, after) in before

@@ -1,7 +1,6 @@
 //! The ship, the four enemies and the sixteen colours.
 
-use super::ENEMIES as ENEMY_COUNT;
-use super::waves::WAVES;
+use super::field::WAVE_COUNT;
 use crate::frame::{Glyph, Rgb};
 use crate::games::shape::Shape;
 use crate::glyphs::picture;
@@ -44,7 +43,7 @@ pub const PALETTE: [Rgb; 16] = [
 ];
 
 /// The ground, its rims and its cliffs in each wave.
-pub const LANDS: [[Rgb; 3]; WAVES.len()] = [
+pub const LANDS: [[Rgb; 3]; WAVE_COUNT] = [
     [[0x38, 0x38, 0x78], [0x5c, 0x60, 0xac], [0x20, 0x1c, 0x48]],
     [[0x20, 0x44, 0x68], [0x3c, 0x70, 0x9c], [0x10, 0x24, 0x40]],
     [[0x1c, 0x48, 0x48], [0x38, 0x78, 0x70], [0x0c, 0x28, 0x2c]],
@@ -105,9 +104,8 @@ const fn animated(picture: &[&str]) -> [Shape; 2] {
     ]
 }
 
-pub const ENEMY_COLORS: [u8; ENEMY_COUNT] =
-    [color::LIME, crate::frame::RED, color::ORANGE, color::PINK];
-pub static ENEMIES: [[Shape; 2]; ENEMY_COUNT] = [
+pub const ENEMY_COLORS: [u8; 4] = [color::LIME, crate::frame::RED, color::ORANGE, color::PINK];
+pub static ENEMIES: [[Shape; 2]; 4] = [
     animated(SNAKE),
     animated(APPLE),
     animated(PLANET),

@@ -9,7 +9,7 @@ use crate::games::shape::{SHAPE_HEIGHT, SHAPE_WIDTH};
 /// How long the title is shown.
 const TITLE_STEPS: u32 = 200;
 /// Enemies that need longer than this to arrive are not yet a worry.
-const FORESIGHT: i32 = 26;
+const LOOKAHEAD_STEPS: i32 = 26;
 /// A bullet hits an enemy whose middle is this near the ship's.
 const ON_TARGET: i32 = 6;
 
@@ -23,13 +23,14 @@ impl Space94 {
             Phase::Home => return Buttons::NONE,
             Phase::Briefing | Phase::Flying => {}
         }
-        let wanted = ((self.prey().unwrap_or(SHIP_START) - self.ship) / (2 * SHIP_SPEED)).signum();
+        let wanted =
+            ((self.best_target().unwrap_or(SHIP_START) - self.ship) / (2 * SHIP_SPEED)).signum();
         let direction = if self.is_safe(wanted, 1) {
             wanted
         } else {
             let safe = [0, -1, 1]
                 .into_iter()
-                .find(|way| self.is_safe(*way, FORESIGHT));
+                .find(|way| self.is_safe(*way, LOOKAHEAD_STEPS));
             safe.unwrap_or(wanted)
         };
         let in_sights = |enemy: Enemy| (lead(&enemy) - self.ship).abs() <= ON_TARGET;
@@ -42,7 +43,7 @@ impl Space94 {
     }
 
     /// Where to shoot from at the enemy that gives the most points for the time it takes.
-    fn prey(&self) -> Option<i32> {
+    fn best_target(&self) -> Option<i32> {
         let reload = self.bullet.map_or(0, |(_, y)| (y - TOP) / BULLET_SPEED);
         let worth = |enemy: Enemy| {
             let x = lead(&enemy);
@@ -50,7 +51,7 @@ impl Space94 {
                 tip > enemy.at().1 && (left - MUZZLE - x).abs() <= ON_TARGET
             };
             let steps = (((x - self.ship).abs() - ON_TARGET) / SHIP_SPEED).max(reload);
-            let in_time = steps + FORESIGHT / 2 < steps_to(&enemy, SHIP_Y);
+            let in_time = steps + LOOKAHEAD_STEPS / 2 < steps_to(&enemy, SHIP_Y);
             (in_time && !self.bullet.is_some_and(doomed))
                 .then(|| (enemy.species.points() as i32 * 64 / (steps + 16), x))
         };
@@ -68,8 +69,8 @@ impl Space94 {
             let leaves = steps_to(enemy, SHIP_Y + SHAPE_HEIGHT + height).max(0);
             let gap = |elapsed| above(enemy, elapsed) - after(elapsed);
             let reach = (width + SHAPE_WIDTH) / 2;
-            let (first, last) = (gap(arrives), gap(leaves.min(arrives + FORESIGHT)));
-            arrives > FORESIGHT || first.min(last) >= reach || first.max(last) <= -reach
+            let (first, last) = (gap(arrives), gap(leaves.min(arrives + LOOKAHEAD_STEPS)));
+            arrives > LOOKAHEAD_STEPS || first.min(last) >= reach || first.max(last) <= -reach
         })
     }
 }

@@ -7,7 +7,7 @@ use super::{BRIEFING_STEPS, ENEMIES, Phase, SHIP_Y, Space94, TOP};
 use crate::frame::{AMBER, Frame, RED, Sprite, TEXT};
 use crate::games::shape::{SHAPE_WIDTH, Shape};
 use crate::games::stage::{self, QUARTERS};
-use crate::games::{Billing, blast, card};
+use crate::games::{Hud, blast, card};
 use crate::glyphs::{Bars, picture};
 use crate::{bar, text};
 
@@ -30,9 +30,9 @@ pub mod slot {
 }
 
 impl Space94 {
-    pub fn draw(&self, frame: &mut Frame, billing: Billing) {
+    pub fn draw(&self, frame: &mut Frame, hud: Hud) {
         if self.phase == Phase::Title {
-            return self.draw_title(frame, billing);
+            return self.draw_title(frame, hud);
         }
         stage::clear(frame, &art::PALETTE, color::GROUND);
         let [ground, rim, cliff] = art::LANDS[self.cleared % WAVES.len()];
@@ -40,7 +40,7 @@ impl Space94 {
         frame.palette[usize::from(color::RIM)] = rim;
         frame.palette[usize::from(color::CLIFF)] = cliff;
         self.landscape.draw(frame, TILES);
-        self.draw_panel(frame, billing);
+        self.draw_panel(frame, hud);
         frame.sprites[slot::EXPLOSION] = self.explosion.and_then(|it| blast::sprite(it.at, it.age));
         if self.phase != Phase::Over {
             self.draw_flight(frame);
@@ -53,15 +53,15 @@ impl Space94 {
                     format_args!("SHIP BONUS {}", self.bonus),
                     format_args!("AND OUT AGAIN, FASTER"),
                 ];
-                card::triumph(frame, "HOME!", lines, billing);
+                card::triumph(frame, "HOME!", lines, hud);
             }
             Phase::Over if laps == 0 => {
                 let facts = format_args!("WAVE {wave} OF {} ON THE WAY HOME", WAVES.len());
-                card::over(frame, self.score, facts, billing);
+                card::over(frame, self.score, facts, hud);
             }
             Phase::Over => {
                 let facts = format_args!("HOME AND BEYOND, TO WAVE {}", self.cleared + 1);
-                card::over(frame, self.score, facts, billing);
+                card::over(frame, self.score, facts, hud);
             }
             Phase::Title | Phase::Flying => {}
         }
@@ -70,8 +70,8 @@ impl Space94 {
         }
     }
 
-    fn draw_panel(&self, frame: &mut Frame, billing: Billing) {
-        stage::scores(frame, [0, 12], self.score, color::PALE_BLUE, billing);
+    fn draw_panel(&self, frame: &mut Frame, hud: Hud) {
+        stage::scores(frame, [0, 12], self.score, color::PALE_BLUE, hud);
         frame.charset[usize::from(LIFE)] = art::LIFE;
         frame.charset[usize::from(TRACK)] = const {
             picture("........ ........ ........ ...##... ........ ........ ........ ........")

@@ -2,7 +2,8 @@
 
 use fastrand::Rng;
 
-use super::{RIGHTMOST, SHIP_Y, TOP, art};
+use super::art;
+use super::field::{RIGHTMOST, SHIP_Y, TOP};
 use crate::games::shape::{Point, SHAPE_HEIGHT, SHAPE_WIDTH, Shape};
 
 /// One pixel, in the unit of an enemy's place and speed.

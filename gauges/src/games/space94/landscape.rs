@@ -3,7 +3,7 @@
 use super::art::color;
 use super::tiles::{self, COUNT, CRATER, GLYPHS, GROUND, PEBBLES, STARS, VOID};
 use crate::frame::{COLUMNS, Frame, HOST_ROW, Scroll};
-use crate::games::stage::scatter;
+use crate::games::stage::hash_noise;
 
 /// The row that is coming out from under the panel.
 const FIRST_ROW: usize = 1;
@@ -86,14 +86,14 @@ impl Landscape {
         let row = &mut self.tiles[0];
         for column in 0..COLUMNS {
             let corners = (self.edge >> column & 3 | (below >> column & 3) << 2) as u8;
-            let luck = scatter(self.seed, column as u32, self.rows) as usize % 128;
-            row[column] = match (corners, luck) {
-                (GROUND, 0..12) => PEBBLES[luck % 2],
+            let noise = hash_noise(self.seed, column as u32, self.rows) as usize % 128;
+            row[column] = match (corners, noise) {
+                (GROUND, 0..12) => PEBBLES[noise % 2],
                 (GROUND, 12..14) if column > 0 && row[column - 1] == GROUND => {
                     row[column - 1] = CRATER[0];
                     CRATER[1]
                 }
-                (VOID, 0..10) => STARS[usize::from(luck < 2)],
+                (VOID, 0..10) => STARS[usize::from(noise < 2)],
                 _ => corners,
             };
         }
@@ -112,7 +112,7 @@ impl Landscape {
             from + (((to - from) * (at % (1 << scale)) as i32) >> scale)
         };
         let along = |row: u32| {
-            let corner = |column: u32| (scatter(self.seed ^ scale, column, row) % 256) as i32;
+            let corner = |column: u32| (hash_noise(self.seed ^ scale, column, row) % 256) as i32;
             blend(corner(x >> scale), corner((x >> scale) + 1), x)
         };
         blend(

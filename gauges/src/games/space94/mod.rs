@@ -4,6 +4,7 @@ mod art;
 mod autopilot;
 mod draw;
 mod enemy;
+mod field;
 mod landscape;
 #[cfg(test)]
 mod tests;
@@ -16,17 +17,12 @@ use fastrand::Rng;
 use super::card::OVER_STEPS;
 use super::shape::Point;
 use super::{Buttons, Hints, Sounds, blast};
-use crate::frame::HOST_ROW;
 use enemy::{Enemy, Species};
+use field::{BOTTOM, RIGHTMOST, SHIP_Y, TOP};
 use landscape::Landscape;
 use waves::{LAP_PACE, WAVES, Wave};
 
-/// The first line of pixels under the panel.
-const TOP: i32 = 16;
-const BOTTOM: i32 = 8 * HOST_ROW as i32;
-const RIGHTMOST: i32 = 294;
 const SHIP_START: i32 = 160;
-const SHIP_Y: i32 = 162;
 const SHIP_SPEED: i32 = 2;
 /// From the ship's left edge to the bullet's.
 const MUZZLE: i32 = 10;
@@ -122,7 +118,7 @@ impl Space94 {
     }
 
     /// Whether nothing is being fought, so that the demo can move on without a jolt.
-    pub fn is_at_a_break(&self) -> bool {
+    pub fn is_between_rounds(&self) -> bool {
         self.phase != Phase::Flying
     }
 

@@ -2,7 +2,7 @@ use super::draw::slot;
 use super::enemy::PIXEL;
 use super::*;
 use crate::frame::Frame;
-use crate::games::Billing;
+use crate::games::Hud;
 use crate::games::probe::{Picture, Vec, row_text, shows, sprite_pixels};
 use crate::raster::is_foreground;
 
@@ -24,11 +24,11 @@ fn drawn(game: &Space94) -> Frame {
     let mut frame = Frame::EMPTY;
     game.draw(
         &mut frame,
-        Billing {
+        Hud {
             high_score: 1_230,
             played: true,
             hints: game.hints(),
-            ..Billing::default()
+            ..Hud::default()
         },
     );
     frame

@@ -4,8 +4,8 @@ use super::art::{self, LOGO, color};
 use super::enemy::Species;
 use super::{ENEMIES, Space94};
 use crate::frame::{AMBER, COLUMNS, Frame, HOST_ROW, RED, TEXT};
-use crate::games::Billing;
-use crate::games::stage::{self, QUARTERS, scatter};
+use crate::games::Hud;
+use crate::games::stage::{self, QUARTERS, hash_noise};
 use crate::glyphs::Strokes;
 use crate::text;
 
@@ -40,7 +40,7 @@ static LOGO_CELLS: [[u8; COLUMNS]; LOGO.len() / 2] = {
 };
 
 impl Space94 {
-    pub(super) fn draw_title(&self, frame: &mut Frame, billing: Billing) {
+    pub(super) fn draw_title(&self, frame: &mut Frame, hud: Hud) {
         let steps = self.steps_in_phase as usize;
         stage::clear(frame, &art::PALETTE, color::BLACK);
         draw_stars(frame, self.steps_in_phase);
@@ -63,7 +63,7 @@ impl Space94 {
                 (species.points(), 2, color),
             );
         }
-        stage::scores(frame, [1, 29], self.score, color::PALE_BLUE, billing);
+        stage::scores(frame, [1, 29], self.score, color::PALE_BLUE, hud);
         text::write_centered(frame, 18, "SEVEN WAVES FROM HOME", TEXT);
         frame.sprites[ENEMIES] = Some(art::SHIP_BURNING[steps / 3 % 2].at((148, 162), TEXT));
     }
@@ -73,7 +73,7 @@ impl Space94 {
 fn draw_stars(frame: &mut Frame, steps: u32) {
     STARS.install(&mut frame.charset);
     for star in 0..COLUMNS as u32 {
-        let place = scatter(94, star, 0);
+        let place = hash_noise(94, star, 0);
         let (color, pace) = [(color::RIM, 1), (color::PALE_BLUE, 2), (TEXT, 4)][place as usize % 3];
         let y = (place / 3 + steps.wrapping_mul(pace) / 4) as usize % (8 * HOST_ROW);
         frame.put(star as usize, y / 8, STARS.at(y), color);

@@ -1,6 +1,7 @@
 //! The way home: six waves that build up, and the great alien at their end.
 
 use super::enemy::Species::{self, Alien, Apple, Great, Planet, Snake};
+use super::field::WAVE_COUNT;
 
 pub struct Wave {
     /// One enemy of each is about at a time.
@@ -11,7 +12,7 @@ pub struct Wave {
     pub hits: u32,
 }
 
-pub const WAVES: [Wave; 7] = [
+pub const WAVES: [Wave; WAVE_COUNT] = [
     wave(&[Snake, Snake], 12, 6),
     wave(&[Snake, Apple, Apple], 9, 10),
     wave(&[Snake, Apple, Planet], 9, 12),

@@ -5,7 +5,7 @@ use super::{Snapshot, Style};
 use crate::text::{Line, clip, width};
 use crate::theme::{self, BAR, FAULT, GOOD, STALE, STRONG};
 use crate::widgets::readout::{Digits, Format, LEAST_WIDTH};
-use crate::widgets::{Inks, Meter, Scale, Wanted};
+use crate::widgets::{Inks, Meter, Scale, ScaleRequest};
 use crate::{Grid, Level, Quality};
 
 /// The most cells that a number, a state's name and a unit are given.
@@ -13,7 +13,7 @@ const MOST_DIGITS: usize = 12;
 const MOST_STATE: usize = 12;
 const MOST_UNIT: usize = 10;
 
-pub(super) struct Dial<'a> {
+pub(super) struct GaugeView<'a> {
     pub gauge: &'a Snapshot<'a>,
     pub style: Style,
     pub scale: Scale,
@@ -42,8 +42,8 @@ impl Reading {
     }
 }
 
-impl<'a> Dial<'a> {
-    pub fn new(gauge: &'a Snapshot<'a>, wanted: Wanted, grid: Grid) -> Self {
+impl<'a> GaugeView<'a> {
+    pub fn new(gauge: &'a Snapshot<'a>, wanted: ScaleRequest, grid: Grid) -> Self {
         let scale = Scale::choose(wanted);
         let format = Format::choose(scale, gauge.decimals, gauge.whole_numbers);
         let numbers = [scale.min(), scale.max()].map(|end| format.write(end, MOST_DIGITS).len());

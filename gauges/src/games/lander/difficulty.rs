@@ -2,11 +2,12 @@
 
 use fastrand::Rng;
 
-use super::{CEILING, Craft, DRIFT_LIMIT, PIXEL, SINK_LIMIT, TANK, Terrain, scaled};
+use super::physics::{CEILING, Craft, DRIFT_LIMIT, PIXEL, SINK_LIMIT, TANK, scaled};
+use super::terrain::Terrain;
 use crate::frame::WIDTH;
 
 #[derive(Clone, Copy, Debug)]
-pub struct Site {
+pub struct Difficulty {
     pad_cells: usize,
     /// Gravity and the thrusters, in twelfths of their full strength. Less gives more time to think.
     strength: i32,
@@ -16,7 +17,7 @@ pub struct Site {
     pub drift_limit: i32,
 }
 
-impl Site {
+impl Difficulty {
     /// First the pad narrows, the pull grows and the limits tighten; then the tank is filled less and less.
     pub fn after(landings: u32) -> Self {
         let landings = landings.min(99) as i32;

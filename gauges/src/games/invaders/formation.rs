@@ -1,9 +1,9 @@
 //! The block of enemies, and its march.
 
-use super::{BARREL_ROW, RIGHT_WALL};
+use super::field::{BARREL_ROW, RIGHT_WALL};
 use crate::games::Sounds;
 
-pub const FILES: usize = 11;
+pub const FILE_COUNT: usize = 11;
 /// Each rank's width in pixels, from the top. No glyph shows less than 8 at every offset.
 const WIDTHS: [i32; RANKS] = [8, 9, 10, 11];
 pub const POINTS: [u32; RANKS] = [20, 15, 10, 5];
@@ -35,9 +35,9 @@ impl Invader {
 }
 
 #[derive(Clone, Debug)]
-pub struct Block {
+pub struct Formation {
     /// For each file, a bit for each rank that is alive; bit 0 is the top.
-    pub alive: [u8; FILES],
+    pub alive: [u8; FILE_COUNT],
     /// The left edge of the first file's widest enemy, dead or alive.
     pub x: i32,
     /// The top rank's row.
@@ -47,12 +47,12 @@ pub struct Block {
     clock: u32,
 }
 
-impl Block {
+impl Formation {
     /// Each wave starts a row lower than the last, down to a limit.
     pub fn new(wave: u32) -> Self {
         Self {
-            alive: [(1 << RANKS) - 1; FILES],
-            x: (RIGHT_WALL - (FILES as i32 - 1) * PITCH - WIDTHS[RANKS - 1]) / 2,
+            alive: [(1 << RANKS) - 1; FILE_COUNT],
+            x: (RIGHT_WALL - (FILE_COUNT as i32 - 1) * PITCH - WIDTHS[RANKS - 1]) / 2,
             row: FIRST_ROW + (wave - 1).min(LOWEST_START) as i32,
             direction: 1,
             waited: 0,
@@ -76,7 +76,7 @@ impl Block {
     }
 
     pub fn invaders(&self) -> impl Iterator<Item = Invader> {
-        (0..FILES).flat_map(move |file| {
+        (0..FILE_COUNT).flat_map(move |file| {
             let alive = move |rank: &usize| self.alive[file] >> rank & 1 != 0;
             (0..RANKS)
                 .filter(alive)
@@ -86,7 +86,7 @@ impl Block {
 
     /// The lowest survivor of each file, from the left. It is also the widest.
     pub fn front(&self) -> impl Iterator<Item = Invader> {
-        (0..FILES).filter_map(|file| {
+        (0..FILE_COUNT).filter_map(|file| {
             let rank = self.alive[file].checked_ilog2()?;
             Some(self.invader(file, rank as usize))
         })

@@ -96,7 +96,7 @@ const ICONS: [(char, Glyph); 15] = [
 ];
 
 impl Icon {
-    /// Its code in a scene that has a [`Kit`].
+    /// Its code in a scene that has a [`GlyphPool`].
     pub const fn code(self) -> u8 {
         FIRST_ICON + self as u8
     }
@@ -112,7 +112,7 @@ impl Icon {
 
 /// The widgets' share of a scene's character set: the icons from 240 on, and spare codes below them.
 #[derive(Debug)]
-pub struct Kit {
+pub struct GlyphPool {
     thickness: Thickness,
     /// Spare codes are reserved from here up.
     lowest_free: u8,
@@ -123,7 +123,7 @@ pub struct Kit {
     upright: Option<Families>,
 }
 
-impl Kit {
+impl GlyphPool {
     /// Defines the icons, and keeps the codes from `first_spare` up to them for what is drawn later.
     ///
     /// Level meters need 23 codes, or 38 if they are tall, and upright ones and trends 23.

@@ -5,14 +5,14 @@ use crate::Grid;
 
 /// Fills one page after another, so that a new channel never moves an older one.
 #[derive(Clone, Copy, Debug)]
-pub struct Filler {
+pub struct Paginator {
     grid: Grid,
     /// The rows of all but the upright bars.
     lines: usize,
     upright: usize,
 }
 
-impl Filler {
+impl Paginator {
     /// Starts on an empty page.
     pub const fn new(grid: Grid) -> Self {
         Self {

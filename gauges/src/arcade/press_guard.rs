@@ -1,15 +1,15 @@
 //! The rule that makes sure a player sees an alarm.
 
-const SPELL_MICROS: u64 = 1_500_000;
+const QUIET_MICROS: u64 = 1_500_000;
 
 /// A player presses buttons all the time, so a press answers an alarm only after 1.5 s with no other press and no
 /// newer alarm. Times are microseconds since any fixed moment.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct QuietSpell {
+pub struct PressGuard {
     began: u64,
 }
 
-impl QuietSpell {
+impl PressGuard {
     /// Begins again, since an alarm has appeared or a button has been pressed.
     pub fn restart(&mut self, now: u64) {
         self.began = now;
@@ -17,6 +17,6 @@ impl QuietSpell {
 
     /// Whether a press at `now` counts.
     pub fn is_over(&self, now: u64) -> bool {
-        now.saturating_sub(self.began) >= SPELL_MICROS
+        now.saturating_sub(self.began) >= QUIET_MICROS
     }
 }

@@ -1,0 +1,217 @@
+//! One running game behind a common interface, played by a person or by its autopilot.
+
+use super::instruments;
+use super::scores::{HighScores, ScoreTracker};
+use crate::frame::Frame;
+use crate::games::invaders::Invaders;
+use crate::games::lander::Lander;
+use crate::games::space94::Space94;
+use crate::games::{Buttons, HighScoreKind, Hints, Hud, Keys, Kind, STEPS_PER_SECOND, Sounds};
+
+/// A game's turn in the demo ends at the first break after this,
+const SHORTEST_TURN: u32 = 25 * STEPS_PER_SECOND;
+/// or else after this.
+pub(super) const LONGEST_TURN: u32 = 50 * STEPS_PER_SECOND;
+
+#[derive(Clone, Debug)]
+#[expect(
+    clippy::large_enum_variant,
+    reason = "there is no allocator to box one with"
+)]
+enum Game {
+    Invaders(Invaders),
+    Lander(Lander),
+    Space94(Space94),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Mode {
+    Demo { seed: u64, steps: u32 },
+    Autopilot,
+    Played,
+    Left,
+}
+
+/// One running game, and whoever has its buttons.
+#[derive(Clone, Debug)]
+pub struct Cabinet {
+    game: Game,
+    mode: Mode,
+    pub(super) held: Buttons,
+    pub(super) keys: Keys,
+    tracker: ScoreTracker,
+    steps: u32,
+}
+
+impl Cabinet {
+    /// The autopilots play the games in turn, without end.
+    pub fn demo(seed: u64) -> Self {
+        Self::new(Kind::ALL[0], seed, Mode::Demo { seed, steps: 0 })
+    }
+
+    /// The autopilot plays one game, again and again.
+    pub fn autopilot(kind: Kind, seed: u64) -> Self {
+        Self::new(kind, seed, Mode::Autopilot)
+    }
+
+    /// A person plays.
+    pub fn play(kind: Kind, seed: u64) -> Self {
+        Self::new(kind, seed, Mode::Played)
+    }
+
+    fn new(kind: Kind, seed: u64, mode: Mode) -> Self {
+        let game = match kind {
+            Kind::Invaders => Game::Invaders(Invaders::new(seed)),
+            Kind::Lander => Game::Lander(Lander::new(seed, mode != Mode::Played)),
+            Kind::Space94 => Game::Space94(Space94::new(seed, mode != Mode::Played)),
+        };
+        // The press that started the game is not also its first move.
+        Self {
+            game,
+            mode,
+            held: Buttons::FIRE | Buttons::UP,
+            keys: Keys::default(),
+            tracker: ScoreTracker::default(),
+            steps: 0,
+        }
+    }
+
+    /// The game on the screen.
+    pub fn kind(&self) -> Kind {
+        match self.game {
+            Game::Invaders(_) => Kind::Invaders,
+            Game::Lander(_) => Kind::Lander,
+            Game::Space94(_) => Kind::Space94,
+        }
+    }
+
+    /// Whether it was made by [`play`](Self::play).
+    pub fn is_played(&self) -> bool {
+        matches!(self.mode, Mode::Played | Mode::Left)
+    }
+
+    /// Whether the player has backed out. The game then stands still.
+    pub fn has_left(&self) -> bool {
+        self.mode == Mode::Left
+    }
+
+    /// Whether the game has ended, and is being summed up.
+    pub fn is_over(&self) -> bool {
+        match &self.game {
+            Game::Invaders(game) => game.is_over(),
+            Game::Lander(game) => game.is_over(),
+            Game::Space94(game) => game.is_over(),
+        }
+    }
+
+    /// What the buttons do in the game at the moment.
+    pub fn hints(&self) -> Hints {
+        match &self.game {
+            _ if !self.is_played() => Hints::default(),
+            Game::Invaders(game) => game.hints(),
+            Game::Lander(game) => game.hints(),
+            Game::Space94(game) => game.hints(),
+        }
+    }
+
+    /// Advances by one step. Only a played game heeds `buttons` or raises a high score.
+    pub fn step(&mut self, buttons: Buttons, scores: &mut HighScores) -> Sounds {
+        let held = if self.is_played() {
+            buttons
+        } else {
+            self.autopilot_buttons()
+        };
+        let pressed = held.since(self.held);
+        self.held = held;
+        if pressed.contains(Buttons::BACK) && !self.uses_back() {
+            self.mode = Mode::Left;
+        }
+        if self.has_left() {
+            return Sounds::NONE;
+        }
+        self.steps = self.steps.wrapping_add(1);
+        let (mut sounds, score) = match &mut self.game {
+            Game::Invaders(game) => (game.step(held, pressed), game.score()),
+            Game::Lander(game) => (game.step(held, pressed), game.score()),
+            Game::Space94(game) => (game.step(held, pressed), game.score()),
+        };
+        if self.is_played() && self.tracker.follow(self.kind(), score, scores) {
+            sounds |= Sounds::BELL;
+        }
+        if self.is_over() && self.tracker.record == HighScoreKind::Ever {
+            sounds |= Sounds::TUNE;
+        }
+        self.take_turns();
+        sounds
+    }
+
+    /// Sets everything in `frame` but the cells of the host's row.
+    pub fn draw(&self, scores: &HighScores, frame: &mut Frame) {
+        self.draw_with(self.hints(), scores, frame);
+    }
+
+    pub(super) fn draw_with(&self, hints: Hints, scores: &HighScores, frame: &mut Frame) {
+        let hud = Hud {
+            high_score: scores.get(self.kind()),
+            today: scores.today(self.kind()),
+            record: self.tracker.record,
+            has_overtaken: self.tracker.has_overtaken(),
+            played: self.is_played(),
+            hints,
+            keys: self.keys,
+            steps: self.steps,
+        };
+        match &self.game {
+            Game::Invaders(game) => game.draw(frame, hud),
+            Game::Lander(game) => {
+                game.draw(frame, hud);
+                instruments::draw(frame, game.readings());
+            }
+            Game::Space94(game) => game.draw(frame, hud),
+        }
+    }
+
+    pub(super) fn leave(&mut self) {
+        self.mode = Mode::Left;
+    }
+
+    fn autopilot_buttons(&self) -> Buttons {
+        match &self.game {
+            Game::Invaders(game) => game.autopilot(),
+            // The lander carries its own, since a player can hand over to it.
+            Game::Lander(_) => Buttons::NONE,
+            Game::Space94(game) => game.autopilot(),
+        }
+    }
+
+    /// Whether back means something within the game at the moment.
+    fn uses_back(&self) -> bool {
+        match &self.game {
+            Game::Invaders(_) => false,
+            Game::Lander(game) => !game.is_on_autopilot() && !game.is_over(),
+            Game::Space94(game) => !game.is_over(),
+        }
+    }
+
+    fn take_turns(&mut self) {
+        let Mode::Demo { seed, steps } = &mut self.mode else {
+            return;
+        };
+        *steps += 1;
+        let is_between_rounds = match &self.game {
+            Game::Invaders(game) => game.is_between_rounds(),
+            Game::Lander(game) => game.is_between_rounds(),
+            Game::Space94(game) => game.is_between_rounds(),
+        };
+        if *steps
+            >= if is_between_rounds {
+                SHORTEST_TURN
+            } else {
+                LONGEST_TURN
+            }
+        {
+            let seed = seed.wrapping_add(1);
+            *self = Self::new(self.kind().next(), seed, Mode::Demo { seed, steps: 0 });
+        }
+    }
+}

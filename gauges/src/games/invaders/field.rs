@@ -1,0 +1,8 @@
+//! The dimensions of the playing field.
+
+use crate::frame::WIDTH;
+
+pub const RIGHT_WALL: i32 = WIDTH as i32;
+pub const BARREL_ROW: i32 = 21;
+pub const BASE_ROW: i32 = 22;
+pub const GROUND_ROW: i32 = 23;
