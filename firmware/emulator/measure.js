@@ -30,9 +30,10 @@ async function withRig(options, measure) {
 }
 
 /**
- * Finds the most frames that the board and its line can take. Emulated time stands still while the daemon makes the
- * next one, and is charged a fixed turnaround instead, so neither the daemon's 60 a second nor this machine counts.
- * The waves follow emulated time too, but move at least a sixtieth of a second from frame to frame.
+ * Measures the highest frame rate that the board and its serial line can sustain. Emulated time is paused while the
+ * daemon makes the next frame, and a fixed turnaround is charged instead, so neither the daemon's limit of 60 frames a
+ * second nor this machine's speed affects the result. The test signals follow emulated time too, but advance by at
+ * least a sixtieth of a second a frame.
  * @param {"usb" | "uart"} line
  */
 function gauges(line) {
@@ -93,7 +94,10 @@ function repaint() {
   });
 }
 
-/** Passes the lander, for its stack, on the way to the one game that repaints the whole screen at every step. */
+/**
+ * Measures Space 94, the one game that repaints the whole screen at every step. It passes through the lander on the
+ * way, so that the lander's stack use is counted.
+ */
 function games() {
   return withRig({ linked: false }, async (rig) => {
     const { board } = rig;
@@ -109,7 +113,7 @@ function games() {
   });
 }
 
-/** The example bench, with two ADC inputs and a UART that is never quiet. */
+/** Measures the board without a daemon: the example bench, with two ADC inputs and a saturated UART. */
 function alone() {
   const folder = new URL("../target/example/", import.meta.url);
   return withRig({ linked: false, line: "uart", panel: "waveshare-240x135", folder }, async (rig) => {

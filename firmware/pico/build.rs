@@ -1,4 +1,5 @@
-//! Points the linker at the memory map and at the scripts of cortex-m-rt and embassy-rp, and finds the bench.
+//! Passes the memory map and the linker scripts of cortex-m-rt and embassy-rp to the linker, and copies the generated
+//! bench configuration to where `src/bench.rs` includes it.
 
 use std::{env, fs, path::Path};
 

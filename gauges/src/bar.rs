@@ -1,18 +1,22 @@
-//! The bar run, which draws everything that glides.
+//! Draws a bar whose ends lie on any pixel, although the screen has only character cells.
+//!
+//! Each cell of the bar gets the glyph of a [`Bars`] family that is filled by the right number of pixels. Gauges and
+//! the games' smoothly moving objects are all drawn this way.
 
 use crate::frame::{CELL, Frame, WIDTH};
 use crate::glyphs::Bars;
 
 /// Fills the pixels from `x1` up to but not including `x2` in one row of cells, clipped at the screen's edges.
 ///
-/// No glyph floats inside a cell, so a run within one cell keeps its width and leans on the cell's
-/// left edge if it starts there, and otherwise on the right.
+/// Every bar glyph touches an edge of its cell. A run that lies within one cell therefore keeps its width, but is
+/// aligned to the cell's left edge if it starts there, and otherwise to the right edge.
 pub fn run(frame: &mut Frame, family: &Bars, row: usize, x1: i32, x2: i32, color: u8) {
     for (column, code) in cells(*family, x1, x2, WIDTH) {
         frame.put(column, row, code, color);
     }
 }
 
+/// Returns the index and glyph code of each cell that the pixels `from..to` touch, on a line of `limit` pixels.
 pub(crate) fn cells(
     family: Bars,
     from: i32,

@@ -1,4 +1,7 @@
-//! One whole picture: cells, character set, palette, sprites and scroll.
+//! The frame: one whole picture, as character cells, a character set, a palette, sprites and a fine scroll.
+//!
+//! Everything that draws writes to a [`Frame`], and everything that displays or transmits reads one. It has a fixed
+//! size, so it needs no allocator. A *scene* is whatever fills a frame: a page of gauges, a game or the test card.
 
 /// Cells in a row.
 pub const COLUMNS: usize = 40;
@@ -12,7 +15,8 @@ pub const CELL: usize = 8;
 pub const WIDTH: usize = COLUMNS * CELL;
 /// The screen's height in pixels.
 pub const HEIGHT: usize = ROWS * CELL;
-/// The row that belongs to the host in every view. Sprites and scrolling are clipped above it.
+/// The bottom row, where the host (the daemon or the board) shows status and alarms over any scene. Sprites and
+/// scrolling are clipped above it.
 pub const HOST_ROW: usize = ROWS - 1;
 /// Sprites in a frame.
 pub const SPRITES: usize = 8;
@@ -78,11 +82,12 @@ pub struct Frame {
     pub palette: [Rgb; 16],
     /// The palette index of clear pixels.
     pub background: u8,
-    /// Whether cells whose colour has bit 3 set are drawn in bit pairs.
+    /// Whether cells whose colour has bit 3 set are multicolour: each pair of bits in the glyph then selects one of
+    /// four colours for two pixels.
     pub multicolor: bool,
     /// The palette indexes of the pairs `01` and `10`.
     pub shared_colors: [u8; 2],
-    /// Lower numbers are in front.
+    /// The sprites. One with a lower index is in front.
     pub sprites: [Option<Sprite>; SPRITES],
     /// The fine scroll.
     pub scroll: Scroll,
@@ -106,7 +111,7 @@ impl Frame {
         },
     };
 
-    /// Makes it [`Self::EMPTY`], without a copy of that in flash.
+    /// Resets the frame to [`Self::EMPTY`], without storing a copy of that constant in flash.
     pub(crate) fn clear(&mut self) {
         self.codes.fill(BLANK);
         self.colors.fill(0);
@@ -122,7 +127,7 @@ impl Frame {
         self.palette[usize::from(self.background & 0x0f)]
     }
 
-    /// Writes one cell. A cell off the screen is left out.
+    /// Writes one cell. A position off the screen is ignored.
     pub fn put(&mut self, column: usize, row: usize, code: u8, color: u8) {
         if column < COLUMNS && row < ROWS {
             self.codes[COLUMNS * row + column] = code;

@@ -1,4 +1,6 @@
-//! Geometric glyph families. A scene places each that it needs at codes of its choice, outside ASCII.
+//! Families of geometric glyphs: partly filled bars, thin lines and quarter blocks.
+//!
+//! A family takes consecutive codes. A scene installs those that it needs at codes of its choice, outside ASCII.
 //!
 //! ```
 //! use blockgauge_gauges::frame::Frame;
@@ -30,7 +32,7 @@ pub const SPARK: Glyph =
 /// The pixel rows that a slim bar fills, bit 7 being the top one.
 pub const SLIM: u8 = 0b0111_1100;
 
-/// The glyph of eight rows of eight pixels, each row followed by one separator. `#` is a set pixel.
+/// Parses a glyph from eight rows of eight pixels, with one separator after each row. `#` is a set pixel.
 pub const fn picture(rows: &str) -> Glyph {
     let mut glyph = [0; CELL];
     let mut at = 0;
@@ -44,12 +46,12 @@ pub const fn picture(rows: &str) -> Glyph {
     glyph
 }
 
-/// The glyph that has the pixels for which `is_set(x, y)`.
+/// Builds a glyph from a function that says whether the pixel at `(x, y)` is set.
 pub(crate) fn from_pixels(is_set: impl Fn(usize, usize) -> bool) -> Glyph {
     core::array::from_fn(|y| (0..CELL).filter(|&x| is_set(x, y)).map(|x| 0x80 >> x).sum())
 }
 
-/// The pixels where the `columns` (bit 7 leftmost) cross the `rows` (bit 7 at the top).
+/// Builds a glyph whose pixels are set where the `columns` (bit 7 leftmost) cross the `rows` (bit 7 at the top).
 pub const fn grid(columns: u8, rows: u8) -> Glyph {
     // The product has each bit of `rows` at the top of a byte of its own.
     let spread = (rows as u64).wrapping_mul(0x8040_2010_0804_0201) >> 7 & 0x0101_0101_0101_0101;
@@ -65,20 +67,20 @@ pub struct Bars {
 }
 
 impl Bars {
-    /// The codes that the family takes.
+    /// How many codes the family takes.
     pub const CODES: u8 = 15;
 
-    /// From the left and the right, as tall as the cell.
+    /// Horizontal bars that are as tall as the cell, at the codes from `first` on.
     pub const fn solid(first: u8) -> Self {
         Self::level(first, 0xff)
     }
 
-    /// From the left and the right, and slim enough for bars on neighbouring rows to stay apart.
+    /// Horizontal bars that are slim enough for those on neighbouring rows to stay apart.
     pub const fn slim(first: u8) -> Self {
         Self::level(first, SLIM)
     }
 
-    /// From the left and the right, in the pixel `rows` given (bit 7 at the top).
+    /// Horizontal bars that fill the given pixel `rows` (bit 7 at the top).
     pub const fn level(first: u8, rows: u8) -> Self {
         Self {
             first,
@@ -87,7 +89,7 @@ impl Bars {
         }
     }
 
-    /// From the top and the bottom, in the pixel `columns` given (bit 7 leftmost).
+    /// Vertical bars that fill the given pixel `columns` (bit 7 leftmost).
     pub const fn upright(first: u8, columns: u8) -> Self {
         Self {
             first,
@@ -96,12 +98,12 @@ impl Bars {
         }
     }
 
-    /// The code after its last.
+    /// Returns the first code after the family.
     pub const fn end(self) -> u8 {
         self.first.wrapping_add(Self::CODES)
     }
 
-    /// The code that is filled `pixels` from the left, or from the top. Blank for 0, and full past 8.
+    /// Returns the code that is filled by `pixels` from the left or top. It is blank for 0, and full from 8 on.
     pub const fn leading(self, pixels: usize) -> u8 {
         match pixels {
             0 => BLANK,
@@ -110,7 +112,7 @@ impl Bars {
         }
     }
 
-    /// The code that is filled `pixels` from the right, or from the bottom. Blank for 0, and full past 8.
+    /// Returns the code that is filled by `pixels` from the right or bottom. It is blank for 0, and full from 8 on.
     pub const fn trailing(self, pixels: usize) -> u8 {
         match pixels {
             1..CELL => self.first + 7 + pixels as u8,
@@ -118,12 +120,12 @@ impl Bars {
         }
     }
 
-    /// The code that is filled from side to side.
+    /// Returns the code that is filled from side to side.
     pub const fn full(self) -> u8 {
         self.first
     }
 
-    /// Defines its glyphs.
+    /// Writes the family's glyphs into `charset`.
     pub fn install(self, charset: &mut [Glyph; 256]) {
         for pixels in 1..=CELL {
             let rest = CELL - pixels;
@@ -141,7 +143,7 @@ impl Bars {
     }
 }
 
-/// Lines one pixel thick, one for each place in a cell. Takes 8 codes.
+/// Lines one pixel thick, one for each position in a cell. Takes 8 codes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Strokes {
     first: u8,
@@ -150,10 +152,10 @@ pub struct Strokes {
 }
 
 impl Strokes {
-    /// The codes that the family takes.
+    /// How many codes the family takes.
     pub const CODES: u8 = 8;
 
-    /// One for each pixel column, as tall as the cell.
+    /// Vertical lines, one for each pixel column, at the codes from `first` on.
     pub const fn upright(first: u8) -> Self {
         Self {
             first,
@@ -162,7 +164,7 @@ impl Strokes {
         }
     }
 
-    /// One for each pixel row, as wide as the cell.
+    /// Horizontal lines, one for each pixel row, at the codes from `first` on.
     pub const fn level(first: u8) -> Self {
         Self {
             first,
@@ -171,7 +173,7 @@ impl Strokes {
         }
     }
 
-    /// The same with only the pixels of `mask` set along each line, bit 7 at the top or the left.
+    /// Keeps only the pixels of `mask` along each line, with bit 7 at the top or the left.
     pub const fn masked(self, mask: u8) -> Self {
         Self {
             length: mask,
@@ -179,17 +181,17 @@ impl Strokes {
         }
     }
 
-    /// The code after its last.
+    /// Returns the first code after the family.
     pub const fn end(self) -> u8 {
         self.first.wrapping_add(Self::CODES)
     }
 
-    /// The code with its line at `pixel`, which is taken modulo 8.
+    /// Returns the code whose line is at `pixel`, modulo 8.
     pub const fn at(self, pixel: usize) -> u8 {
         self.first + (pixel % CELL) as u8
     }
 
-    /// Defines its glyphs.
+    /// Writes the family's glyphs into `charset`.
     pub fn install(self, charset: &mut [Glyph; 256]) {
         for pixel in 0..CELL {
             let place = 0x80 >> pixel;
@@ -203,13 +205,15 @@ impl Strokes {
 }
 
 /// Quarter blocks, one for each 4-bit mask but the empty one. Takes 15 codes.
+///
+/// A mask's bits are 1 for the top left, 2 for the top right, 4 for the bottom left and 8 for the bottom right.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Quarters {
     first: u8,
 }
 
 impl Quarters {
-    /// The codes that the family takes.
+    /// How many codes the family takes.
     pub const CODES: u8 = 15;
 
     /// The family that starts at the code `first`.
@@ -217,12 +221,12 @@ impl Quarters {
         Self { first }
     }
 
-    /// The code after its last.
+    /// Returns the first code after the family.
     pub const fn end(self) -> u8 {
         self.first.wrapping_add(Self::CODES)
     }
 
-    /// The code that shows the quarters in the low four bits of `mask`.
+    /// Returns the code that shows the quarters in the low four bits of `mask`.
     pub const fn code(self, mask: u8) -> u8 {
         match mask & 0x0f {
             0 => BLANK,
@@ -230,7 +234,7 @@ impl Quarters {
         }
     }
 
-    /// Defines its glyphs.
+    /// Writes the family's glyphs into `charset`.
     pub fn install(self, charset: &mut [Glyph; 256]) {
         const HALVES: [u8; 4] = [0x00, 0xf0, 0x0f, 0xff];
         for mask in 1..16 {

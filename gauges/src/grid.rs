@@ -1,4 +1,4 @@
-//! How much of the frame a screen shows.
+//! A screen's size in cells. A frame always has 40 × 25, and a smaller screen shows only a part of it.
 
 use core::{fmt, str::FromStr};
 
@@ -31,7 +31,7 @@ impl Grid {
         rows: 8,
     };
 
-    /// So many cells, if that is within the limits.
+    /// Returns the grid of this size, or `None` if it is outside the limits.
     pub const fn new(columns: usize, rows: usize) -> Option<Self> {
         let is_enough = columns >= Self::SMALLEST.columns() && rows >= Self::SMALLEST.rows();
         if is_enough && columns <= COLUMNS && rows <= ROWS {
@@ -44,7 +44,7 @@ impl Grid {
         }
     }
 
-    /// As many cells as fit in so many pixels, if that is enough.
+    /// Returns the largest grid that fits in `width` × `height` pixels, or `None` if even the smallest does not.
     pub const fn fitting(width: usize, height: usize) -> Option<Self> {
         let (columns, rows) = (width / CELL, height / CELL);
         Self::new(
@@ -63,7 +63,7 @@ impl Grid {
         self.rows as usize
     }
 
-    /// The bottom row, which belongs to the host.
+    /// Returns the bottom row, which shows status and alarms.
     pub const fn host_row(self) -> usize {
         self.rows() - 1
     }
@@ -96,7 +96,7 @@ impl fmt::Display for Grid {
     }
 }
 
-/// A text that is no [`Grid`].
+/// The error for a text that is not a valid [`Grid`] size.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct ParseGridError;
 

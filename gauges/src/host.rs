@@ -1,4 +1,5 @@
-//! The bottom row, which belongs to the host in every view.
+//! The status row at the bottom of the screen. Scenes leave it to their host (the daemon or the board), so an alarm can
+//! be shown over any of them, even a game.
 
 use crate::frame::{AMBER, BLANK, Frame, RED, TEXT};
 use crate::{Grid, text};
@@ -15,7 +16,7 @@ pub enum Tone {
     Alarm,
 }
 
-/// The same on a screen of any size. What does not fit is left out.
+/// Replaces the bottom row of `grid` with `message`, which is cut off at the screen's edge.
 pub fn draw(frame: &mut Frame, grid: Grid, message: &str, tone: Tone) {
     let color = match tone {
         Tone::Plain => TEXT,

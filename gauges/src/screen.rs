@@ -6,16 +6,17 @@ use embedded_graphics::{prelude::*, primitives::Rectangle};
 use crate::frame::Frame;
 use crate::{Dashboard, Grid, Moment, raster, theme};
 
-/// Remembers what one display shows. It holds two frames, which is about 9 kB.
+/// Remembers what one display shows, by double buffering. Its two frames take about 9 kB.
 #[derive(Clone, Debug, Default)]
 pub struct Screen {
     frames: [Frame; 2],
-    /// Which frame is on the display, if that is known, with its size and the display's.
+    /// The index of the frame on the display, its grid and the display's bounds; `None` if the display's content is
+    /// unknown.
     shown: Option<(usize, Grid, Rectangle)>,
 }
 
 impl Screen {
-    /// For a display that may show anything.
+    /// Creates a screen whose first picture is painted in full.
     pub const fn new() -> Self {
         Self {
             frames: [Frame::EMPTY; 2],
@@ -23,7 +24,7 @@ impl Screen {
         }
     }
 
-    /// The size that `target` is drawn at. Pass it to [`Dashboard::turn`].
+    /// Returns the grid that `target` is drawn at. Pass it to [`Dashboard::turn`].
     ///
     /// A target of under 128 × 64 pixels has no layout, and shows the top left of the smallest.
     pub fn grid(target: &impl Dimensions) -> Grid {
@@ -71,7 +72,7 @@ impl Screen {
         let (old, new) = (&self.frames[1 - next], &self.frames[next]);
         let size = Size::new(grid.width() as u32, grid.height() as u32);
         let corner = whole.top_left + whole.size.saturating_sub(size) / 2;
-        // After an error nothing is known to be shown.
+        // `shown` is cleared while painting, so that the picture after an error is painted in full.
         if self.shown.take() == Some((1 - next, grid, whole))
             && old.background_color() == new.background_color()
         {
@@ -88,7 +89,7 @@ impl Screen {
     }
 }
 
-/// The four strips of `whole` around `size` in its middle. Some may be empty.
+/// Returns the four margins of `whole` around a centred rectangle of `size`. Some may be empty.
 fn margins(whole: Rectangle, size: Size) -> [Rectangle; 4] {
     let before = whole.size.saturating_sub(size) / 2;
     let after = whole.size.saturating_sub(size + before);

@@ -1,4 +1,5 @@
-//! A picture that uses every part of the frame, and shows a panel's offset, rotation and colour mistakes.
+//! The test card: a picture that uses every feature of a frame, and reveals mistakes in a panel's offset, rotation and
+//! colour order.
 
 use crate::frame::{
     AMBER, COLUMNS, Frame, Glyph, RED, Rgb, SPRITE_HEIGHT, SPRITE_WIDTH, Scroll, Sprite,
@@ -102,7 +103,7 @@ fn install(charset: &mut [Glyph; 256]) {
     charset[usize::from(CORNERS)..][..SINGLES.len()].copy_from_slice(&SINGLES);
 }
 
-/// A line on the outermost pixels, which a wrong offset cuts off.
+/// Draws a line on the outermost pixels, which a wrong offset cuts off, and an arrow in the top left corner.
 fn border(frame: &mut Frame, right: usize, bottom: usize) {
     for column in 1..right {
         frame.put(column, 0, LINES.at(0), TEXT);
@@ -159,7 +160,7 @@ fn families(frame: &mut Frame) {
     bar::run(frame, &SLIM, 13, 163, 301, AMBER);
 }
 
-/// Sprites over and under single-colour, multicolour and scrolled cells, and across each edge.
+/// Draws sprites over and under single-colour, multicolour and scrolled cells, and across each edge.
 fn layers(frame: &mut Frame) {
     text::write(frame, 3, 15, "FRONT BEHIND", TEXT);
     text::write(frame, 17, 15, "PAIRS", TEXT);

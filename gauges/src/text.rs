@@ -1,4 +1,4 @@
-//! Text in cells, one character each.
+//! Writes text into a frame, one character a cell, and measures, clips and formats it without an allocator.
 
 use core::fmt::{Arguments, Write};
 use core::time::Duration;
@@ -8,7 +8,7 @@ use heapless::String;
 use crate::font::{self, ELLIPSIS};
 use crate::frame::{COLUMNS, Frame};
 
-/// A row of text, or somewhat more.
+/// A fixed-capacity string that holds a row of text, with room for multi-byte characters.
 pub type Line = String<128>;
 
 /// Writes `text` from `column` on, cut off at the screen's edge, and returns the column after it.
@@ -46,15 +46,15 @@ pub fn write_centered(frame: &mut Frame, row: usize, text: &str, color: u8) {
     );
 }
 
-/// The cells that `text` takes.
+/// Returns the cells that `text` takes.
 #[inline(never)] // Its copies would take a kilobyte of flash.
 pub fn width(text: &str) -> usize {
-    // `chars().count()` is made for long texts.
+    // `chars().count()` is optimised for long texts, and these are short.
     let starts_character = |byte: &u8| byte & 0xc0 != 0x80;
     text.bytes().filter(starts_character).count()
 }
 
-/// As much of `text` as fits in `cells`.
+/// Returns the longest prefix of `text` that fits in `cells`.
 pub(crate) fn head(text: &str, cells: usize) -> &str {
     if text.len() <= cells {
         return text;
@@ -63,7 +63,7 @@ pub(crate) fn head(text: &str, cells: usize) -> &str {
     end.map_or(text, |(end, _)| &text[..end])
 }
 
-/// `text` in at most `cells`, ending in `…` if it was longer.
+/// Shortens `text` to at most `cells`, ending it in `…` if it was longer.
 pub fn clip(text: &str, cells: usize) -> Line {
     if text.len() <= cells || width(text) <= cells {
         return text.try_into().unwrap_or_else(|_| collect(text.chars()));
@@ -72,7 +72,7 @@ pub fn clip(text: &str, cells: usize) -> Line {
     collect(kept.chain([ELLIPSIS]).take(cells))
 }
 
-/// In its largest unit that still gives two digits or less, such as `45s` or `12m`.
+/// Formats a duration briefly, as whole seconds, minutes, hours or days, such as `45s` or `12m`.
 pub fn age(time: Duration) -> String<16> {
     let (count, unit) = match time.as_secs() {
         seconds @ ..100 => (seconds, 's'),
@@ -83,21 +83,21 @@ pub fn age(time: Duration) -> String<16> {
     format(format_args!("{count}{unit}"))
 }
 
-/// As much of the text as there is room for.
+/// Formats into a fixed-capacity string. What does not fit is dropped.
 pub(crate) fn format<const N: usize>(arguments: Arguments) -> String<N> {
     let mut text = String::new();
     let _ = text.write_fmt(arguments);
     text
 }
 
-/// As many of `characters` as there is room for.
+/// Collects characters into a [`Line`]. Those that do not fit are dropped.
 pub(crate) fn collect(mut characters: impl Iterator<Item = char>) -> Line {
     let mut line = Line::new();
     let _ = characters.try_for_each(|character| line.push(character));
     line
 }
 
-/// The capital of `letter`, if the font has it. Unicode's own tables would take 12 kB.
+/// Returns the capital of `letter`, if the font has it. Unicode's own tables would take 12 kB of flash.
 pub(crate) fn capital(letter: char) -> char {
     match letter {
         'a'..='z' | 'à'..='þ' => Some(char::from(letter as u8 - 0x20)),
@@ -107,7 +107,7 @@ pub(crate) fn capital(letter: char) -> char {
     .unwrap_or(letter)
 }
 
-/// Whether `text` fits `pattern`, in which `*` stands for any characters and `?` for one.
+/// Whether `text` matches the glob `pattern`, in which `*` stands for any characters and `?` for one.
 pub fn matches(mut pattern: impl Iterator<Item = char> + Clone, text: &str) -> bool {
     let (mut text, mut last_star) = (text.chars(), None);
     loop {

@@ -8,11 +8,11 @@ use embedded_graphics::pixelcolor::{PixelColor, raw::RawData};
 use crate::frame::{self, BLANK, Frame, Rgb};
 use crate::widgets::{Icon, Inks};
 
-/// The ground.
+/// The background.
 pub const BACKGROUND: u8 = 0;
 /// Labels and other plain text.
 pub const TEXT: u8 = frame::TEXT;
-/// A bar with nothing wrong.
+/// A bar whose value is in limits.
 pub const BAR: u8 = 3;
 /// Units, scales and other small print.
 pub const MUTED: u8 = 4;
@@ -22,7 +22,7 @@ pub const FAINT: u8 = 5;
 pub const TITLE: u8 = 6;
 /// Readouts and peak marks.
 pub const STRONG: u8 = 8;
-/// An old value.
+/// A stale value.
 pub const STALE: u8 = 9;
 pub(crate) const WARNING_ZONE: u8 = 10;
 pub(crate) const ALARM_ZONE: u8 = 11;
@@ -54,19 +54,19 @@ pub const INKS: Inks = Inks {
     serde(rename_all = "lowercase")
 )]
 pub enum Theme {
-    /// Calm colours on a dark ground.
+    /// Muted colours on a dark background.
     #[default]
     Bench,
     /// Green on black.
     Phosphor,
     /// Amber on black.
     Amber,
-    /// Ink on a light ground.
+    /// Dark on a light background.
     Paper,
 }
 
 impl Theme {
-    /// The colour of each index.
+    /// Returns the colour of each palette index.
     #[rustfmt::skip]
     pub fn palette(self) -> [Rgb; 16] {
         let colors: [u32; 16] = match self {
@@ -96,7 +96,8 @@ impl Theme {
     }
 }
 
-/// Makes a frame's ground black and all else white, so that no dim part is lost on a panel of one colour.
+/// Adapts `frame` to a display with the colour type `C`. On a monochrome one the background becomes black and all else
+/// white, so that no dim part is lost.
 pub(crate) fn adapt_to<C: PixelColor>(frame: &mut Frame) {
     if C::Raw::BITS_PER_PIXEL != 1 {
         return;
@@ -105,7 +106,7 @@ pub(crate) fn adapt_to<C: PixelColor>(frame: &mut Frame) {
     for color in &mut frame.palette {
         *color = if *color == ground { [0; 3] } else { [255; 3] };
     }
-    // A bell blinks by dimming, which such a panel cannot show.
+    // The bell blinks by dimming, which a monochrome display cannot show, so a dimmed bell is erased.
     let bell = Icon::Bell.code();
     if Icon::character(&frame.charset[usize::from(bell)]).is_some() {
         for (code, color) in frame.codes.iter_mut().zip(frame.colors) {

@@ -1,4 +1,4 @@
-// A whole board: a Pico with a panel and four buttons, running in the background.
+// An emulated board: a Pico with a panel and four buttons, running in the background.
 
 import { EventEmitter } from "node:events";
 import { readFileSync } from "node:fs";
@@ -12,7 +12,9 @@ import { Panel } from "./st7789.js";
 
 /** @typedef {(typeof WIRING)["pimoroni"]} Wiring */
 
-/** Written from the makers' pin tables, apart from the firmware's, so that a slip in either shows. */
+/**
+ * These pins are copied from the makers' tables and not from the firmware, so that a mistake in either fails a test.
+ */
 const WAVESHARE = { spi: 1, clock: 10, data: 11, select: 9, dataOrCommand: 8, reset: 12, backlight: 13 };
 const PIMORONI = { spi: 0, clock: 18, data: 19, select: 17, dataOrCommand: 16, reset: null, backlight: 20 };
 const CORNERS = { left: 13, right: 15, fire: 14, back: 12 };
@@ -36,7 +38,7 @@ export class Board extends EventEmitter {
   picture = null;
   /** How often the watchdog has restarted it. */
   restarts = 0;
-  /** Keeps emulated time from outrunning the clock, which a daemon's heartbeats follow. */
+  /** Whether emulated time is held back to real time, which a daemon's heartbeats follow. */
   realTime = true;
   /** Stops emulated time. */
   paused = false;
@@ -60,7 +62,7 @@ export class Board extends EventEmitter {
     this.#loop = this.#runForEver();
   }
 
-  /** Starts afresh, as after pulling the plug. */
+  /** Restarts the board, as after a power cycle. */
   powerUp() {
     const { uf2, line, pins } = this.#options;
     this.chip = new Chip(uf2, { onFed: () => this.#endOfRound(), onStarved: () => (this.#starved = true) });
@@ -74,7 +76,7 @@ export class Board extends EventEmitter {
     this.#setContacts();
   }
 
-  /** @param {string[]} buttons All that are down from now on. */
+  /** @param {string[]} buttons All the buttons that are down from now on. */
   hold(...buttons) {
     this.#held = new Set(buttons);
     this.#setContacts();
@@ -117,7 +119,9 @@ export class Board extends EventEmitter {
     }
   }
 
-  /** The firmware feeds its watchdog between paints, so the picture is whole then. */
+  /**
+   * Captures the picture. The firmware feeds its watchdog between paints, so the picture is complete at that moment.
+   */
   #endOfRound() {
     const { panel } = this;
     const start = panel.takeStart();

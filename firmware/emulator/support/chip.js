@@ -80,13 +80,13 @@ export class Chip {
     }
   }
 
-  /** Sends the core into the hard fault handler, which spins for ever as the panic handler does. */
+  /** Simulates a crash: jumps to the hard fault handler, which spins for ever as the panic handler does. */
   crash() {
     this.rp2040.core.waiting = false;
     this.#jumpToVector(3);
   }
 
-  /** The RAM that has been used: all but the gap between the statics and the deepest stack. */
+  /** Returns the RAM that has been used: all but the untouched gap between the statics and the deepest stack. */
   ramBytes() {
     let [gap, widest] = [0, 0];
     for (const byte of this.rp2040.sram.subarray(0, RAM_BYTES)) {

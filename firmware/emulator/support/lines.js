@@ -1,4 +1,4 @@
-// The chip's UART and USB serial port, at the speed of the real things.
+// Emulates the chip's UART and USB serial port at their real speeds.
 // Each function returns another that queues bytes for the chip.
 
 import { USBCDC } from "rp2040js";
@@ -13,7 +13,7 @@ const USB_PACKET = 64;
 const USB_NANOS_A_PACKET = 1e6 / 19;
 
 /**
- * Calls `step` at this period for as long as it returns true. The result starts it.
+ * Returns a function that starts calling `step` at this period, for as long as it returns true.
  * @param {import("./chip.js").Chip} chip
  * @param {number} nanos
  * @param {() => boolean} step

@@ -1,4 +1,4 @@
-// The screen as RGB565 pixels, and ways to get it and read it.
+// Helpers for screen pictures in RGB565: converting, cropping, comparing, saving and reading text from them.
 
 import { writeFileSync } from "node:fs";
 
@@ -48,7 +48,7 @@ export function save(file, picture, width) {
 }
 
 /**
- * The daemon's own picture of a view.
+ * Fetches the daemon's own picture of a view.
  * @param {{ fetch(route: string): Promise<Response> }} bench
  */
 export async function screenPng(bench, view = "auto", [columns, rows] = [40, 25]) {

@@ -7,7 +7,7 @@ import { openPty } from "../../../web/test/support/pty.js";
 import { Board } from "./board.js";
 import { readRow, same, screenPng } from "./picture.js";
 
-/** In emulated time, so a busy machine changes nothing. */
+/** The time-out of a wait. It is in emulated time, so a busy machine does not affect it. */
 const PATIENCE_MS = 20_000;
 
 /** @param {Uint16Array} picture */
@@ -35,7 +35,7 @@ export async function startRig(t, { config = "", view = "auto", linked = true, .
     bench,
     board,
     path: pty.path,
-    /** What the cable does to bytes in each direction. */
+    /** Filters for the bytes in each direction, which a test replaces to damage or observe them. */
     cable: { down: (bytes) => bytes, up: (bytes) => bytes },
 
     /** @param {string} shown Saved to the bench file as the board's view. */
@@ -63,7 +63,7 @@ export async function startRig(t, { config = "", view = "auto", linked = true, .
     untilEqual(shown = view) {
       const expected = async () => {
         const picture = await screenPng(bench, shown, board.grid);
-        // On a panel of one colour, all but the ground is lit.
+        // On a monochrome panel, every pixel that is not background is lit.
         const ground = commonest(picture);
         return board.isMonochrome ? picture.map((pixel) => (pixel === ground ? 0 : 0xffff)) : picture;
       };

@@ -1,4 +1,4 @@
-// A 128 × 64 SSD1306 module, worked out from what the chip puts on its I²C bus.
+// An emulated 128 × 64 SSD1306 module, which rebuilds the picture from the traffic on the I²C bus.
 
 const [WIDTH, HEIGHT] = [128, 64];
 const I2C_FUNCTION = 3;
@@ -25,7 +25,7 @@ export class Oled {
   pixels;
   /** How many pixels have been written. */
   written = 0;
-  /** Where it answers, or null while it is unplugged. */
+  /** The module's I²C address, or null while it is unplugged. */
   address = 0x3c;
   #start = null;
   #settings;
@@ -58,13 +58,13 @@ export class Oled {
         else this.#takeCommand(byte);
         bus.completeWrite(this.address !== null);
       });
-    // The real block calls its queue empty after an abort has flushed it.
+    // The real I²C controller raises its TX_EMPTY interrupt after an abort has flushed the queue.
     const abort = bus.abort.bind(bus);
     bus.abort = (reason) => (abort(reason), bus.setInterrupts(1 << 4));
     this.powerUp();
   }
 
-  /** It starts as noise, like the real thing. */
+  /** Resets the module. Its memory starts as noise, as a real one's does. */
   powerUp() {
     this.pixels = Uint16Array.from({ length: WIDTH * HEIGHT }, (_, at) => (at % 3 ? 0 : 0xffff));
     [this.#settings, this.#command, this.#at] = [new Map(), [], { column: 0, page: 0 }];

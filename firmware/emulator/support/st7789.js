@@ -1,4 +1,4 @@
-// An ST7789 panel, worked out from what the chip puts on its pins.
+// An emulated ST7789 panel, which rebuilds the picture from the SPI traffic and the control pins.
 
 import assert from "node:assert/strict";
 
@@ -12,11 +12,11 @@ const SWRESET = 0x01;
 const SPI_FUNCTION = 1;
 
 export class Panel {
-  /** It starts as noise, like the real thing. */
+  /** The display memory, which starts as noise, as a real one's does. */
   #memory = Uint16Array.from({ length: WIDTH * HEIGHT }, (_, at) => at * 40503);
   /** How many pixels have been written. */
   written = 0;
-  /** The parameters of each command that came between the last reset and the waking. */
+  /** The parameters of each command that came between the last reset and SLPOUT (sleep out). */
   setUp = new Map();
   /** When the first pixel after `takeStart` was written. */
   #start = null;
@@ -39,7 +39,7 @@ export class Panel {
     const { gpio } = chip.rp2040;
     const spi = chip.rp2040.spi[pins.spi];
     let word;
-    // The control lines are read as the word ends, so one that moves too soon is caught.
+    // The control lines are sampled when the word ends, which catches firmware that changes them too soon.
     const done = chip.clock.createAlarm(() => {
       const wired = gpio[pins.clock].functionSelect === SPI_FUNCTION && gpio[pins.data].functionSelect === SPI_FUNCTION;
       if (wired && !gpio[pins.select].outputValue && (pins.reset === null || gpio[pins.reset].outputValue)) {

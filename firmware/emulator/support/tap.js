@@ -1,4 +1,4 @@
-// Listens in on the link.
+// Decodes the link's packets as they pass, so that a test can observe the messages.
 
 const CRC_BYTES = 4;
 

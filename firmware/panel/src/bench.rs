@@ -1,4 +1,4 @@
-//! What a bench file tells a board. `firmware/build --config` writes one of these.
+//! A board's configuration. `firmware/build --config` generates one from a bench file.
 
 use core::time::Duration;
 
@@ -7,7 +7,7 @@ use blockgauge_gauges::{Channel, Page, Theme, text};
 /// The channels and pages of a board's own gauges. Start from [`Bench::PLAIN`], and set fields.
 #[derive(Clone, Copy, Debug)]
 pub struct Bench {
-    /// Stands in the top row.
+    /// The title in the top row.
     pub title: &'static str,
     /// The colours.
     pub theme: Theme,
@@ -15,13 +15,14 @@ pub struct Bench {
     pub pinned: &'static [Channel],
     /// Channels that get a gauge when they are sent.
     pub expected: &'static [Channel],
-    /// Patterns with `*` and `?`, for other names.
+    /// Glob patterns with `*` and `?`, for the names that are neither pinned nor expected.
     pub globs: &'static [&'static str],
-    /// The settings for each set of `globs` that a name may fit, with the first glob as bit 0 of the index.
+    /// The settings for each combination of `globs` that a name can match. The index is a bit mask, with the first glob
+    /// as bit 0.
     pub templates: &'static [Channel],
-    /// Channels that are on none of these go on a page of their own.
+    /// The named pages. Channels that are on none of them go on a further page.
     pub pages: &'static [Page],
-    /// The names of a row's values. An empty one leaves its value out.
+    /// The channel names for a row of plain numbers. A value with an empty name is ignored.
     pub columns: &'static [&'static str],
     /// How long without a sample before the games start. `None` is never.
     pub idle_after: Option<Duration>,
@@ -30,7 +31,7 @@ pub struct Bench {
 }
 
 impl Bench {
-    /// Makes a gauge of whatever is sent.
+    /// The default, which makes a gauge of whatever is sent.
     pub const PLAIN: Self = Self {
         title: "Blockgauge",
         theme: Theme::Bench,
@@ -44,13 +45,13 @@ impl Bench {
         baud: 115_200,
     };
 
-    /// The channel that it names exactly so.
+    /// Returns the pinned or expected channel with exactly this name.
     pub fn named(&self, name: &str) -> Option<&Channel> {
         let mut all = self.pinned.iter().chain(self.expected);
         all.find(|channel| channel.name() == name)
     }
 
-    /// The channel for a name that was sent, unless the name is too long.
+    /// Returns the settings for a name that was received, or `None` if the name is too long.
     pub(crate) fn channel(&self, name: &str) -> Option<Channel> {
         let globs = self.globs.iter().rev();
         let fitting = globs.fold(0, |set, glob| {

@@ -1,4 +1,4 @@
-//! What the four buttons mean while a daemon draws the screen.
+//! Debounces the four buttons, and turns them into requests to the daemon while it draws the screen.
 
 use blockgauge_gauges::{arcade::PressGuard, games::Buttons, link::Input, wire::Header};
 
@@ -7,9 +7,9 @@ const BOUNCE_MS: u64 = 20;
 /// Held buttons are repeated, so that a lost release does not stick.
 const REPEAT_MS: u64 = 250;
 
-/// Steadies the buttons.
+/// Debounces the buttons: a change counts at once, and further ones are ignored for [`BOUNCE_MS`].
 pub struct Debouncer {
-    /// What is down.
+    /// The buttons that are down.
     pub held: Buttons,
     settles_at: u64,
 }
@@ -22,7 +22,7 @@ impl Debouncer {
         }
     }
 
-    /// Takes the contacts as they are, and returns the buttons that have just gone down.
+    /// Takes the raw state of the contacts, and returns the buttons that have just gone down.
     pub fn read(&mut self, contacts: Buttons, now: u64) -> Buttons {
         if now < self.settles_at || contacts == self.held {
             return Buttons::NONE;
@@ -33,11 +33,11 @@ impl Debouncer {
     }
 }
 
-/// Turns presses into requests, by what is on the panel.
+/// Turns presses into requests to the daemon. What a button means depends on the frame that is shown.
 #[derive(Default)]
 pub struct Controls {
     shown: Header,
-    /// Since the last event appeared, or a button was last pressed.
+    /// Restarted by each new alarm event and each press, so that a player cannot acknowledge an alarm by accident.
     quiet: PressGuard,
     reported: Buttons,
     reported_at: u64,
@@ -52,7 +52,7 @@ impl Controls {
         self.shown = header;
     }
 
-    /// What to tell the daemon now.
+    /// Returns the requests to send to the daemon now.
     pub fn inputs(
         &mut self,
         held: Buttons,

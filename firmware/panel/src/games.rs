@@ -1,12 +1,12 @@
-//! The games that the board runs by itself.
+//! The games that the board runs by itself, when it has no daemon.
 
 use blockgauge_gauges::arcade::{Console, HighScores};
 use blockgauge_gauges::{frame::Frame, games::Buttons};
 
-/// The console on the board's clock, which counts milliseconds.
+/// Adapts a [`Console`], which counts microseconds, to the board's clock, which counts milliseconds.
 pub struct OwnGames {
     console: Console,
-    /// Leaves out a button that was down already when the games came.
+    /// The buttons that are down, without any that was already down when the games started.
     held: Buttons,
 }
 
@@ -19,7 +19,7 @@ impl OwnGames {
         }
     }
 
-    /// Takes every step that is due, and says whether there was one.
+    /// Runs every game step that is due, and returns whether there was one.
     pub fn advance(
         &mut self,
         held: Buttons,
@@ -42,7 +42,7 @@ impl OwnGames {
         self.console.session_mut().interrupt(1000 * now);
     }
 
-    /// Whether that alarm has been on show too briefly for a press to count.
+    /// Whether buttons are still ignored after an alarm has interrupted the game.
     pub fn ignores_buttons(&self, now: u64) -> bool {
         self.console.session().ignores_buttons(1000 * now)
     }

@@ -1,4 +1,5 @@
-//! The gauges that the board keeps by itself: their samples, their buttons and their buzzer.
+//! The board's standalone gauges, which work without a daemon: a dashboard, with the handling of its buttons and its
+//! buzzer.
 
 use blockgauge_gauges::host::{self, Tone};
 use blockgauge_gauges::{Dashboard, Grid, Level, Moment, frame::Frame, games::Buttons};
@@ -6,28 +7,30 @@ use blockgauge_gauges::{Dashboard, Grid, Level, Moment, frame::Frame, games::But
 use crate::Bench;
 use crate::text::{Sample, Sink};
 
-/// The time between two pictures while bars may move, and while only ages and blinking marks do.
+/// The time between two pictures while samples arrive and bars move. `STILL_MS` applies once none has come for
+/// `GLIDES_FOR_MS`, when only ages and blinking marks change.
 const GLIDING_MS: u64 = 33;
 const STILL_MS: u64 = 250;
 const GLIDES_FOR_MS: u64 = 2000;
-/// An alarm that is younger has not been seen.
+/// A press does not acknowledge an alarm that is younger than this, since nobody can have seen it.
 const SEEN_AFTER_MS: u64 = 300;
-/// But a second press this soon counts, or a limit that trips all the time could never be acknowledged.
+/// A second press within this time acknowledges anyway. Otherwise a limit that trips all the time could never be
+/// acknowledged.
 const DOUBLE_PRESS_MS: u64 = 1000;
-/// Fire that is held this long resets the peaks.
+/// Holding fire for this long resets the peaks.
 const LONG_PRESS_MS: u64 = 2000;
 const BEEP_MS: u64 = 125;
 
 pub struct OwnGauges<const CHANNELS: usize> {
     pub bench: Bench,
     dashboard: Dashboard<CHANNELS>,
-    /// A name came that found no room.
+    /// Whether a channel was dropped because the dashboard was full or its name was too long.
     has_dropped_channel: bool,
-    /// The dashboard's count, and when it last rose.
+    /// The dashboard's trip count, and the time at which it last rose.
     trips: (u32, u64),
-    /// Since when the buzzer sounds.
+    /// The time at which the buzzer began to sound.
     sounding: Option<u64>,
-    /// The count of trips at which the buzzer was stopped behind another picture.
+    /// The trip count at which the buzzer was silenced while another scene was shown.
     silenced: Option<u32>,
     /// When a button was last pressed, or the board started.
     touched: u64,
@@ -76,12 +79,12 @@ impl<const CHANNELS: usize> OwnGauges<CHANNELS> {
         }
     }
 
-    /// Takes the samples of lines that end at `now`.
+    /// Returns a sink that stamps the samples that it receives with `now`.
     pub fn sink(&mut self, now: u64) -> impl Sink {
         (self, Moment::from_millis(now))
     }
 
-    /// Runs the timers, and says whether an alarm has tripped since the last call.
+    /// Runs the timers, and returns whether an alarm has tripped since the last call.
     pub fn advance(&mut self, now: u64) -> bool {
         self.dashboard.advance(Moment::from_millis(now));
         let trips = self.dashboard.trips();
@@ -94,7 +97,8 @@ impl<const CHANNELS: usize> OwnGauges<CHANNELS> {
         has_tripped
     }
 
-    /// Three beeps every 2 s for an alarm, and one every 5 s for a warning, as in the viewer.
+    /// Whether the buzzer is on at `now`. It beeps three times every 2 s for an alarm, and once every 5 s for a
+    /// warning, as the viewer does.
     pub fn buzzes(&self, now: u64) -> bool {
         let (period, beeps) = match self.dashboard.sounds() {
             Some(Level::Warning) => (5000, 1),
@@ -105,7 +109,7 @@ impl<const CHANNELS: usize> OwnGauges<CHANNELS> {
         slot.is_some_and(|slot| slot % 2 == 0 && slot < 2 * beeps)
     }
 
-    /// Stops the buzzer until the next trip. The alarms stay new, since nobody has seen them.
+    /// Silences the buzzer until the next trip. The alarms stay unacknowledged, since nobody has seen them.
     pub fn silence(&mut self) {
         self.silenced = Some(self.trips.0);
     }
@@ -122,7 +126,7 @@ impl<const CHANNELS: usize> OwnGauges<CHANNELS> {
         self.dashboard.alarm().is_some()
     }
 
-    /// Whether the games may have the screen.
+    /// Whether the gauges have been idle for long enough that the games may take the screen.
     pub fn is_idle(&self, now: u64) -> bool {
         let last = self.last_sample().max(self.touched);
         let is_over =
@@ -133,12 +137,12 @@ impl<const CHANNELS: usize> OwnGauges<CHANNELS> {
                 && !self.dashboard.any_fresh(Moment::from_millis(now))
     }
 
-    /// Puts off the idle demo.
+    /// Restarts the idle timer.
     pub fn touch(&mut self, now: u64) {
         self.touched = now;
     }
 
-    /// Obeys the buttons, and says whether they ask for the games.
+    /// Handles the buttons, and returns whether they ask for the games.
     pub fn press(&mut self, held: Buttons, pressed: Buttons, grid: Grid, now: u64) -> bool {
         if !pressed.is_empty() {
             self.touch(now);
@@ -186,7 +190,7 @@ impl<const CHANNELS: usize> OwnGauges<CHANNELS> {
         is_due
     }
 
-    /// With `has_lost_link` the bottom row warns that these are not the daemon's gauges.
+    /// Draws the gauges. With `has_lost_link`, the bottom row warns that they are the board's own and not the daemon's.
     pub fn draw(&mut self, frame: &mut Frame, grid: Grid, has_lost_link: bool, now: u64) {
         self.dashboard.draw(frame, grid, Moment::from_millis(now));
         let is_wide = grid.columns() >= 30;
@@ -202,7 +206,7 @@ impl<const CHANNELS: usize> OwnGauges<CHANNELS> {
         host::draw(frame, grid, message, tone);
     }
 
-    /// Draws the bottom row over a game, if there is an alarm.
+    /// Draws the most urgent alarm in the bottom row of a game's frame, and returns whether there is one.
     pub fn draw_alarm_row(&self, frame: &mut Frame, now: u64) -> bool {
         self.dashboard
             .draw_alarm_row(frame, Grid::FULL, Moment::from_millis(now))

@@ -1,7 +1,7 @@
 //! What a Blockgauge LCD board does, on any display and any byte stream.
 //!
 //! [`Panel`] is the logic: it does no I/O and reads no clock. [`run`] drives it with embassy's
-//! timer, so a board supplies only a display, its buttons, and a [`Port`] for each way in.
+//! timer, so a board supplies only a display, its buttons, and a [`Port`] for each serial connection.
 
 #![no_std]
 

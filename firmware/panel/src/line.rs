@@ -1,16 +1,17 @@
-//! The board's end of the link.
+//! The board's end of the link protocol: it applies the daemon's frames, answers them, and notices when the link is
+//! lost.
 
 use blockgauge_gauges::link::{DEAD_AFTER_MS, DaemonMessage, Unpacker, BoardMessage};
 use blockgauge_gauges::wire::{Error, Receiver};
 
-/// Takes frames from any of `PORTS` byte streams, one of them at a time.
+/// Receives frames on any of `PORTS` byte streams. While one has a live link, the others are ignored.
 pub struct LinkReceiver<const PORTS: usize> {
     unpackers: [Unpacker; PORTS],
     /// Holds the last good frame.
     pub receiver: Receiver,
-    /// The port of the last sign that the frame is true, and its time.
+    /// The port and time of the last frame or heartbeat, which shows that the held frame is current.
     last_confirmed: Option<(usize, u64)>,
-    /// The version of a daemon that cannot be understood.
+    /// The protocol version of an incompatible daemon, if one was heard.
     pub other_version: Option<u8>,
     /// Whether a frame has come since this was last cleared.
     pub has_new_frame: bool,
@@ -53,7 +54,7 @@ impl<const PORTS: usize> LinkReceiver<PORTS> {
         Some(BoardMessage::Confirm(number))
     }
 
-    /// The port of the link, while it is up.
+    /// Returns the port of the link, while the link is up.
     pub fn live_port(&self, now: u64) -> Option<usize> {
         let (port, at) = self.last_confirmed?;
         (now - at < DEAD_AFTER_MS).then_some(port)

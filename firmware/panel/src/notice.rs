@@ -1,10 +1,11 @@
-//! What a small screen says when it has no picture to show.
+//! The notices that a small screen shows when it has no picture: it is waiting for a link, or the daemon's frame does
+//! not fit.
 
 use blockgauge_gauges::frame::{AMBER, BLANK, COLUMNS, Frame};
 use blockgauge_gauges::host::{self, Tone};
 use blockgauge_gauges::{Grid, Theme, font, text, theme, wire};
 
-/// Whether a daemon drew `frame` for `grid`. One that knows of no sizes draws the whole screen.
+/// Whether `frame` is blank outside `grid`. An old daemon ignores the board's size, and draws the whole screen.
 pub fn fits(frame: &Frame, grid: Grid) -> bool {
     let rows = frame.codes.chunks(COLUMNS).enumerate();
     let mut outside = rows.flat_map(|(row, codes)| match row < grid.rows() {
@@ -14,7 +15,7 @@ pub fn fits(frame: &Frame, grid: Grid) -> bool {
     outside.all(|&code| code == BLANK)
 }
 
-/// Stands in for a frame that does not fit, since a cut one could hide an alarm.
+/// Draws a notice in place of a frame that does not fit, since a cropped frame could hide an alarm.
 pub fn too_large(frame: &mut Frame, grid: Grid, has_alarm: bool) {
     draw(frame, grid, ["This panel needs", "a newer daemon"]);
     if has_alarm {

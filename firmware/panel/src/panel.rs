@@ -1,4 +1,5 @@
-//! Chooses what the board shows: the daemon's picture, a dead one, its own gauges or games, or the test card.
+//! The board's state machine, which chooses what to show: the daemon's picture, that picture marked as old, the board's
+//! own gauges or games, or the test card.
 
 use blockgauge_gauges::arcade::HighScores;
 use blockgauge_gauges::host::{self, Tone};
@@ -11,9 +12,10 @@ use crate::text::{LineReader, Sample};
 use crate::{Bench, games::OwnGames, gauges::OwnGauges, line::LinkReceiver, notice};
 
 const HELLO_EVERY_MS: u64 = 500;
-/// How long a dead picture stays before the games may start: long enough to restart a daemon.
+/// How long the last picture stays after the link is lost, before the board shows its own scene. It is long enough to
+/// restart a daemon.
 const DEAD_PICTURE_MS: u64 = 10_000;
-/// How long games that somebody has asked for stay without a press, when there are gauges to show.
+/// How long the games stay without a press, when somebody has switched to them from the gauges.
 const VISIT_MS: u64 = 30_000;
 
 #[expect(clippy::large_enum_variant, reason = "there is one, and no allocator")]
@@ -25,11 +27,11 @@ enum Scene {
     },
     Gauges,
     Games(OwnGames),
-    /// A screen that is too small for the games says what it waits for.
+    /// A notice that says what is missing, on a screen that is too small for the games.
     Waiting,
 }
 
-/// The whole behaviour of a board with `PORTS` ways in, and room for `CHANNELS` gauges of its own.
+/// The whole behaviour of a board with `PORTS` serial connections, and room for `CHANNELS` gauges of its own.
 ///
 /// Times are milliseconds since any fixed moment.
 pub struct Panel<const PORTS: usize, const CHANNELS: usize = 0> {
@@ -40,7 +42,7 @@ pub struct Panel<const PORTS: usize, const CHANNELS: usize = 0> {
     keys: Debouncer,
     controls: Option<Controls>,
     scene: Scene,
-    /// Like `controls`, it has no default that is `const`.
+    /// Created on first use, like `controls`, because `Default` cannot be called in a `const fn`.
     scores: Option<HighScores>,
     now: u64,
     hello_at: u64,
@@ -52,7 +54,7 @@ pub struct Panel<const PORTS: usize, const CHANNELS: usize = 0> {
 }
 
 impl<const PORTS: usize> Panel<PORTS> {
-    /// A board of the full size at power-up, with no gauges of its own.
+    /// Creates and starts a board with a full-size screen and no gauges of its own.
     ///
     /// With a button held it shows the test card, until the next press.
     pub fn new(held: Buttons, now: u64) -> Self {
@@ -63,7 +65,7 @@ impl<const PORTS: usize> Panel<PORTS> {
 }
 
 impl<const PORTS: usize, const CHANNELS: usize> Panel<PORTS, CHANNELS> {
-    /// A board with the gauges of `bench`, before [`start`](Self::start).
+    /// Creates a board with the gauges of `bench`. Call [`start`](Self::start) before using it.
     ///
     /// It takes about 2 kB a channel, so make it as a static and not on the stack.
     pub const fn off(bench: &Bench) -> Self {
@@ -85,7 +87,7 @@ impl<const PORTS: usize, const CHANNELS: usize> Panel<PORTS, CHANNELS> {
         }
     }
 
-    /// Powers it up, once, on a screen of this size and with these buttons held.
+    /// Starts the board. Call it once, with the screen's size and the buttons that are held at power-up.
     pub fn start(&mut self, grid: Grid, held: Buttons, now: u64) {
         (self.grid, self.keys, self.now) = (grid, Debouncer::new(held), now);
         for reader in &mut self.readers {
@@ -97,7 +99,8 @@ impl<const PORTS: usize, const CHANNELS: usize> Panel<PORTS, CHANNELS> {
         }
     }
 
-    /// Takes bytes from a port, and says whether they completed a frame. `send` takes a port and a packet.
+    /// Takes bytes from a port, and returns whether they completed a frame. `send` is called with a port and a packet
+    /// for each answer.
     pub fn receive(
         &mut self,
         port: usize,
@@ -131,7 +134,8 @@ impl<const PORTS: usize, const CHANNELS: usize> Panel<PORTS, CHANNELS> {
         self.gauges.buzzes(self.now)
     }
 
-    /// Moves on to `now` with these contacts closed. Call it every few milliseconds, and [`paint`](Self::paint) after it.
+    /// Advances to `now`, with `contacts` as the buttons' raw state. Call it every few milliseconds, followed by
+    /// [`paint`](Self::paint).
     pub fn advance(&mut self, contacts: Buttons, now: u64, mut send: impl FnMut(usize, &[u8])) {
         self.now = now;
         let pressed = self.keys.read(contacts, now);
@@ -229,7 +233,7 @@ impl<const PORTS: usize, const CHANNELS: usize> Panel<PORTS, CHANNELS> {
         self.needs_paint = true;
     }
 
-    /// Gives the buttons to what is on show.
+    /// Passes the buttons to the present scene, and advances it.
     fn handle_buttons(&mut self, pressed: Buttons, has_tripped: bool) {
         let (held, now) = (self.keys.held, self.now);
         match &mut self.scene {
@@ -266,6 +270,7 @@ impl<const PORTS: usize, const CHANNELS: usize> Panel<PORTS, CHANNELS> {
         }
     }
 
+    /// Returns the scene to change to, or `None` to stay in the present one.
     fn next_scene(&self, linked: bool, pressed: Buttons) -> Option<Scene> {
         let (last, now) = (self.line.receiver.header().unwrap_or_default(), self.now);
         let must_stay = last.alarm || last.never_idle;
@@ -290,7 +295,7 @@ impl<const PORTS: usize, const CHANNELS: usize> Panel<PORTS, CHANNELS> {
         !self.gauges.is_empty() && !leaves_it_to_games
     }
 
-    /// What the board shows with no daemon's picture.
+    /// Returns the scene to show when there is no picture from a daemon.
     fn own_scene(&self) -> Scene {
         match (self.shows_gauges(), self.grid.is_full()) {
             (true, _) => Scene::Gauges,

@@ -9,13 +9,14 @@ use embedded_io_async::{Read, Write};
 
 use crate::{Bench, Buttons, Moment, Panel};
 
-/// How long to listen between two looks at the buttons and the clock.
+/// How long to wait for input between two polls of the buttons and the clock.
 const LISTEN: Duration = Duration::from_millis(4);
-/// Bytes that have come are taken before the next painting, but not for longer than this.
+/// Waiting input is read before the next paint, but for no longer than this.
 const LONGEST_LISTEN: Duration = Duration::from_millis(50);
-/// How long to leave a stream alone after an error, such as USB with no host.
+/// How long to wait before reading a stream again after an error, such as USB with no host.
 const RETRY_AFTER: Duration = Duration::from_millis(2);
-/// Stands for lost bytes, so that their line is dropped and not read as another number.
+/// Inserted where a read error lost bytes. It is not valid UTF-8, so the damaged line is dropped and not read as a
+/// different number.
 const LOST_BYTES: u8 = 0xff;
 /// A whole USB packet.
 const CHUNK: usize = 64;
@@ -26,7 +27,7 @@ pub trait Hardware {
     fn buttons(&mut self) -> Buttons;
     /// Called after each round of the main loop: the place to feed a watchdog.
     fn still_running(&mut self);
-    /// Called in its place after a round in which the display failed.
+    /// Called instead of `still_running` after a round in which the display failed.
     fn display_failed(&mut self) {}
     /// Gives each new sample of the board's own sensors: its channel, value, unit and time.
     fn samples(&mut self, _take: &mut dyn FnMut(&str, f64, &str, Moment)) {}
@@ -34,7 +35,8 @@ pub trait Hardware {
     fn buzz(&mut self, _is_on: bool) {}
 }
 
-/// One way in. It stands between a stream and [`run`], so that a stream that blocks holds up nothing.
+/// One serial connection. Its pipes stand between a stream and [`run`], so that a blocked stream does not stall the
+/// main loop.
 pub struct Port {
     incoming: Pipe<NoopRawMutex, { 4 * CHUNK }>,
     outgoing: Pipe<NoopRawMutex, CHUNK>,
@@ -50,7 +52,8 @@ impl Default for Port {
 }
 
 impl Port {
-    /// Moves bytes both ways, for ever. An error loses bytes, which the link mends.
+    /// Copies bytes between the stream and the port, for ever. An error loses bytes, which the link protocol recovers
+    /// from.
     pub async fn serve(&self, mut reader: impl Read, mut writer: impl Write) {
         let read = async {
             let mut bytes = [0; 2 * CHUNK];
@@ -66,7 +69,7 @@ impl Port {
             }
         };
         let write = async {
-            // A USB host waits for more after a full packet.
+            // One byte less than a USB packet, because a host waits for more data after a full one.
             let mut bytes = [0; CHUNK - 1];
             loop {
                 let count = self.outgoing.read(&mut bytes).await;
@@ -78,7 +81,7 @@ impl Port {
 
     fn send(&self, mut packet: &[u8]) {
         if self.outgoing.free_capacity() >= packet.len() {
-            // A write stops at the end of the ring.
+            // A write stops at the end of the pipe's ring buffer, so a packet may need two.
             while let Ok(count @ 1..) = self.outgoing.try_write(packet) {
                 packet = &packet[count..];
             }
@@ -101,7 +104,8 @@ pub async fn run<const PORTS: usize>(
     .await;
 }
 
-/// The same for a `panel` that is still off. Its gauges are of the sensors, and of the lines that come to the ports.
+/// Starts `panel` and runs it for ever. Its own gauges show the hardware's sensors, and the text lines that arrive on
+/// the ports.
 pub async fn run_with<const PORTS: usize, const CHANNELS: usize>(
     panel: &mut Panel<PORTS, CHANNELS>,
     display: &mut impl DrawTarget<Color: From<Rgb888>>,
@@ -113,7 +117,7 @@ pub async fn run_with<const PORTS: usize, const CHANNELS: usize>(
     panel.start(Screen::grid(display), hardware.buttons(), now());
     let mut until = Instant::now();
     loop {
-        // Before any line, whose time is later.
+        // Sensor samples go first, because they are older than any line that is read below.
         hardware.samples(&mut |name, value, unit, at| panel.measure(name, value, unit, at));
         let at_the_latest = Instant::now() + LONGEST_LISTEN;
         while Instant::now() < at_the_latest {
@@ -126,12 +130,12 @@ pub async fn run_with<const PORTS: usize, const CHANNELS: usize>(
                 break;
             }
         }
-        // Painting counts, so a long one is followed by no wait.
+        // The wait includes the time that painting takes, so no wait follows a long paint.
         until = Instant::now() + LISTEN;
         hardware.samples(&mut |name, value, unit, at| panel.measure(name, value, unit, at));
         panel.advance(hardware.buttons(), now(), send);
         hardware.buzz(panel.buzzes());
-        // The confirmation leaves before the painting, so the next frame travels meanwhile.
+        // Let the confirmation leave before painting, so that the next frame is transmitted during the paint.
         yield_now().await;
         match panel.paint(display) {
             Ok(()) => hardware.still_running(),

@@ -1,4 +1,4 @@
-//! The bench file that `firmware/build --config` was given, or none.
+//! The configuration that `firmware/build --config` generated from a bench file, or the default.
 
 #![allow(unused_imports, clippy::all, reason = "what is included varies")]
 
@@ -7,5 +7,5 @@ use core::time::Duration;
 use blockgauge_gauges::{Channel, Page, Style, Theme};
 use blockgauge_panel::Bench;
 
-/// What the board's own gauges follow.
+/// The configuration of the board's own gauges.
 pub static BENCH: Bench = include!(concat!(env!("OUT_DIR"), "/bench.rs"));

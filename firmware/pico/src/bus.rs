@@ -21,7 +21,7 @@ pub struct Bus {
 }
 
 impl Bus {
-    /// `registers` must be those of `spi`, which has set up the pins and the clock.
+    /// Creates the bus. `registers` must be those of `spi`, which has set up the pins and the clock.
     pub fn new(
         spi: Spi<'static, impl Instance, Blocking>,
         registers: pac::spi::Spi,

@@ -1,4 +1,5 @@
-//! The pieces of glass that makers put on an ST7789: where each lies in the chip's memory, and its voltages.
+//! The panels ("glass") that makers attach to an ST7789 controller. Each has its own size, offset in the controller's
+//! memory, voltages and gamma curves.
 
 use embedded_hal::delay::DelayNs;
 use mipidsi::dcs::SetAddressMode;
@@ -6,7 +7,7 @@ use mipidsi::interface::Interface;
 use mipidsi::models::{Model, ModelInitError, ST7789};
 use mipidsi::options::ModelOptions;
 
-/// The registers that both makers set alike for every glass.
+/// The registers that Waveshare and Pimoroni set alike for every panel.
 #[rustfmt::skip]
 const COMMON: &[(u8, &[u8])] = &[
     (0xb2, &[0x0c, 0x0c, 0x00, 0x33, 0x33]), // PORCTRL
@@ -16,7 +17,7 @@ const COMMON: &[(u8, &[u8])] = &[
     (0xc6, &[0x0f]), // FRCTRL2
     (0xd0, &[0xa4, 0xa1]), // PWCTRL1
 ];
-/// As long as Pimoroni's driver waits.
+/// The delay after a reset, as in Pimoroni's driver.
 const AFTER_RESET_MS: u32 = 150;
 
 /// One kind of panel, in landscape. The chip's own defaults suit no glass in particular.
@@ -77,7 +78,7 @@ impl Model for Glass {
     type ColorFormat = <ST7789 as Model>::ColorFormat;
     const FRAMEBUFFER_SIZE: (u16, u16) = ST7789::FRAMEBUFFER_SIZE;
 
-    /// The settings go between the reset, which would undo them, and the waking.
+    /// Sends the settings after the reset, which would undo them, and before the panel leaves sleep mode.
     fn init<DELAY: DelayNs, DI: Interface>(
         &mut self,
         bus: &mut DI,

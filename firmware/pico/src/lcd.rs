@@ -1,7 +1,7 @@
-//! An ST7789 as a target to paint on, through DMA.
+//! A draw target for an ST7789 that sends pixels by DMA.
 //!
-//! Pixels go through two buffers by turns: one is filled while the other is sent. A window is opened only when its
-//! first buffer is full, so the wire stays busy from one window to the next.
+//! It is double-buffered: one buffer is filled while the other is sent. The commands that select a window are sent only
+//! when its first buffer is full, so the bus stays busy from one window to the next.
 
 use core::cell::Cell;
 use core::convert::Infallible;
@@ -19,7 +19,7 @@ use mipidsi::options::{ColorInversion, Orientation, Rotation};
 use crate::{Bus, Glass};
 
 const BUFFER_PIXELS: usize = 512;
-/// The last, which a program that takes channels of its own comes to last.
+/// The highest channel, which is the least likely to be used by other code.
 const DMA_CHANNEL: u8 = 11;
 
 /// An ST7789 panel and the way it is wired. It takes DMA channel 11.
@@ -30,7 +30,7 @@ pub struct Lcd {
     pub bus: Bus,
     /// Its reset line, if it has one.
     pub reset: Option<Peri<'static, AnyPin>>,
-    /// High lights it.
+    /// The backlight's pin, which is active high.
     pub backlight: Peri<'static, AnyPin>,
 }
 
@@ -41,12 +41,13 @@ pub(crate) struct LcdTarget {
     _reset: Option<Output<'static>>,
 }
 
+/// Sends filled buffers to the panel.
 struct DmaSender {
     bus: Bus,
     glass: Glass,
-    /// The buffer that DMA does not read.
+    /// The index of the buffer that DMA is not reading.
     free: usize,
-    /// The window that the next pixels open.
+    /// The window to select before the next pixels are sent.
     window: Option<Rectangle>,
 }
 
@@ -94,7 +95,7 @@ impl LcdTarget {
 }
 
 impl DmaSender {
-    /// Starts on these pixels of the free buffer, once the other is done with.
+    /// Waits for the previous transfer, starts sending `pixels` from the free buffer, and swaps the buffers.
     #[cold]
     fn send(&mut self, pixels: &[Cell<u16>]) {
         while channel().ctrl_trig().read().busy() {}
@@ -147,7 +148,8 @@ impl DrawTarget for LcdTarget {
         pixels.into_iter().try_for_each(dot)
     }
 
-    /// Only the rasteriser calls this, with an area on the panel and just enough colours for it.
+    /// Does not clip. Only the rasteriser calls it, with an area on the panel and exactly as many colours as the area
+    /// has pixels.
     #[inline(never)]
     fn fill_contiguous<I: IntoIterator<Item = Rgb565>>(
         &mut self,

@@ -24,7 +24,7 @@ pub use pico::Pico;
 pub use sensors::Sensors;
 
 
-/// The fastest that the RP2040 drives SPI: half its clock.
+/// Returns the SPI configuration for a panel: the RP2040's fastest, which is half its clock.
 pub fn spi_config() -> spi::Config {
     let mut config = spi::Config::default();
     config.frequency = 62_500_000;

@@ -1,4 +1,5 @@
-//! An SSD1306 of 128 × 64 on I²C, as a target to paint on.
+//! A draw target for a 128 × 64 SSD1306 on I²C. It keeps a copy of the display's memory, and sends only the columns
+//! that were drawn on.
 
 use core::ops::Range;
 
@@ -13,7 +14,8 @@ const PAGES: usize = 8;
 const COMMANDS: u8 = 0x00;
 const DATA: u8 = 0x40;
 
-/// The values of Raspberry Pi's example for this panel. It stays dark until it has a picture.
+/// The initialisation sequence, with the values of Raspberry Pi's example for this panel. The display stays off until
+/// it has a picture.
 #[rustfmt::skip]
 const SET_UP: &[u8] = &[
     COMMANDS,
@@ -37,7 +39,7 @@ pub(crate) struct OledTarget {
     bus: I2c<'static, I2C0, Blocking>,
     address: u8,
     pages: [[u8; WIDTH]; PAGES],
-    /// After an error it may have been unplugged, and lost everything.
+    /// Cleared by an error, because the module may have been unplugged and lost its settings and memory.
     is_set_up: bool,
 }
 
@@ -100,7 +102,7 @@ impl DrawTarget for OledTarget {
         }
         let sent = self.send(changed);
         self.is_set_up = sent.is_ok();
-        // A jumper puts a module at 0x3c or 0x3d.
+        // A jumper puts a module at address 0x3c or 0x3d, so try the other after an error.
         self.address ^= u8::from(sent.is_err());
         sent
     }

@@ -1,4 +1,4 @@
-//! All of a Pico but its panel.
+//! The parts of a Pico that do not depend on the panel: buttons, serial ports, sensors, buzzer and watchdog.
 
 use blockgauge_panel::{Buttons, Hardware, Moment, Panel, Port};
 use embassy_futures::join::join3;
@@ -13,7 +13,7 @@ use static_cell::ConstStaticCell;
 use crate::{BENCH, Lcd, Sensors, lcd, oled, ports};
 
 const WATCHDOG_AFTER: Duration = Duration::from_secs(1);
-/// The most gauges of its own.
+/// The most channels that the board's own gauges can have.
 const CHANNELS: usize = 32;
 
 static PANEL: ConstStaticCell<Panel<2, CHANNELS>> = ConstStaticCell::new(Panel::off(&BENCH));
@@ -62,7 +62,8 @@ macro_rules! pico {
 }
 
 impl<const CONTACTS: usize> Pico<CONTACTS> {
-    /// Each contact closes to ground, and several may be the same button.
+    /// Takes the peripherals, and starts the watchdog. Each contact closes to ground, and several may be the same
+    /// button.
     pub fn new(
         contacts: [(Buttons, Peri<'static, AnyPin>); CONTACTS],
         usb: Peri<'static, USB>,
@@ -80,13 +81,13 @@ impl<const CONTACTS: usize> Pico<CONTACTS> {
         Self { usb, uart, hardware }
     }
 
-    /// With a pin that is high while a buzzer should sound.
+    /// Adds a buzzer on `pin`, which is high while it should sound.
     pub fn with_buzzer(mut self, pin: Peri<'static, AnyPin>) -> Self {
         self.hardware.buzzer = Some(Output::new(pin, Level::Low));
         self
     }
 
-    /// With gauges for these.
+    /// Adds sensors, whose samples go to the board's own gauges.
     pub fn with_sensors(mut self, sensors: Option<Sensors>) -> Self {
         self.hardware.sensors = sensors;
         self
@@ -127,7 +128,7 @@ impl<const CONTACTS: usize> Hardware for PicoHardware<CONTACTS> {
     fn still_running(&mut self) {
         if let Some((bus, backlight)) = &mut self.lcd {
             lcd::finish(*bus);
-            // Not before now, since the panel powers up full of noise.
+            // The backlight stays off until the first picture is painted, since the panel powers up full of noise.
             backlight.set_high();
         }
         self.watchdog.feed(WATCHDOG_AFTER);
@@ -145,7 +146,7 @@ impl<const CONTACTS: usize> Hardware for PicoHardware<CONTACTS> {
         }
     }
 
-    /// A restart would not bring a loose panel back, and would lose the alarms.
+    /// Keeps feeding the watchdog: a restart would not bring a loose panel back, and would lose the alarms.
     fn display_failed(&mut self) {
         self.watchdog.feed(WATCHDOG_AFTER);
     }

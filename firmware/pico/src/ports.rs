@@ -1,4 +1,4 @@
-//! The two ways in: USB CDC and a UART.
+//! The Pico's two serial connections: USB CDC and a UART.
 
 use blockgauge_panel::Port;
 use embassy_futures::join::join;
@@ -9,7 +9,7 @@ use embassy_usb::class::cdc_acm::{CdcAcmClass, State};
 /// The identity that pid.codes keeps for private use.
 const USB_ID: (u16, u16) = (0x1209, 0x0001);
 const USB_PACKET: usize = 64;
-/// Over a third of a second of the line: many times the longest repaint.
+/// Holds over a third of a second of input at 115200 baud, which is many times the longest repaint.
 const UART_BUFFER: usize = 4096;
 
 bind_interrupts!(struct Interrupts {
@@ -63,7 +63,7 @@ pub async fn serve_uart(
         &mut received,
         config,
     );
-    // With no wire on it, the input must rest at the idle level.
+    // Pull the receive pin up, so that it rests at the idle level when nothing is connected.
     pac::PADS_BANK0.gpio(1).modify(|pad| {
         pad.set_pde(false);
         pad.set_pue(true);

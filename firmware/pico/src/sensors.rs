@@ -1,6 +1,7 @@
-//! The ADC's pins and the chip's temperature.
+//! Samples the Pico's ADC pins and its temperature sensor.
 //!
-//! The ADC goes round its inputs by itself and DMA fills a ring, so no sample is missed while the core paints.
+//! The ADC converts its inputs in round-robin mode and DMA fills a ring buffer, so no sample is missed while the core
+//! paints.
 
 use core::sync::atomic::{AtomicU16, Ordering};
 
@@ -19,7 +20,7 @@ const INPUTS: [(&str, u8); 4] = [
     ("chip.temp", TEMPERATURE),
 ];
 const TEMPERATURE: u8 = 4;
-/// Shared by the inputs that are read.
+/// The total sample rate, which the enabled inputs share.
 const SAMPLES_A_SECOND: u32 = 1000;
 const VOLTS_A_STEP: f64 = 3.3 / 4096.0;
 /// The datasheet's sensor gives 0.706 V at 27 °C, and 1.721 mV less for each degree more.
@@ -28,12 +29,12 @@ const DEGREES_A_VOLT: f64 = 1.0 / 0.001721;
 const CONVERSION_FAILED: u16 = 0x8000;
 
 const DMA_CHANNEL: u8 = 10;
-/// A second's worth, after which the watchdog would have restarted the board.
+/// The ring buffer holds a second of samples. After a longer stall the watchdog would have restarted the board.
 const RING_SAMPLES: u32 = 1024;
-/// DMA cannot go on for ever. It is started again after so many, which is 12 days.
+/// A DMA transfer has a finite length, so it is restarted after this many samples, which take 12 days.
 const RUN_SAMPLES: u32 = 1 << 30;
 
-/// DMA wraps an address at a power of two.
+/// The ring buffer. It is aligned to its size, because DMA wraps addresses at a power of two.
 #[repr(align(2048))]
 struct Ring([AtomicU16; RING_SAMPLES as usize]);
 
@@ -43,14 +44,14 @@ static RING: Ring = Ring([const { AtomicU16::new(0) }; RING_SAMPLES as usize]);
 pub struct Sensors {
     _adc: Adc<'static, Blocking>,
     _pins: [Option<Channel<'static>>; 4],
-    /// Those that are read, in the ADC's order, are the first `count`.
+    /// The first `count` entries are the enabled inputs, in the ADC's order.
     inputs: [(&'static str, u8); 4],
     count: usize,
     taken: u32,
 }
 
 impl Sensors {
-    /// Starts on the inputs that `bench` names, and leaves the other pins alone.
+    /// Starts sampling the inputs that `bench` names, and leaves the other pins alone. Returns `None` if it names none.
     pub fn new(
         bench: &Bench,
         adc: Peri<'static, ADC>,
@@ -124,7 +125,7 @@ impl Sensors {
         self.taken = 0;
     }
 
-    /// Gives each sample that has come: its channel, value, unit and time.
+    /// Calls `take` with the channel, value, unit and time of each new sample.
     pub(crate) fn drain(&mut self, take: &mut dyn FnMut(&str, f64, &str, Moment)) {
         let made = RUN_SAMPLES - pac::DMA.ch(DMA_CHANNEL.into()).trans_count().read();
         let now = Instant::now().as_micros();

@@ -8,9 +8,9 @@ use crate::games::lander::Lander;
 use crate::games::space94::Space94;
 use crate::games::{Buttons, HighScoreKind, Hints, Hud, Keys, Kind, STEPS_PER_SECOND, Sounds};
 
-/// A game's turn in the demo ends at the first break after this,
+/// In the demo, a game ends its turn at the first break between rounds after this many steps.
 const SHORTEST_TURN: u32 = 25 * STEPS_PER_SECOND;
-/// or else after this.
+/// In the demo, a game ends its turn after this many steps even without a break.
 pub(super) const LONGEST_TURN: u32 = 50 * STEPS_PER_SECOND;
 
 #[derive(Clone, Debug)]
@@ -32,7 +32,7 @@ enum Mode {
     Left,
 }
 
-/// One running game, and whoever has its buttons.
+/// One running game, and who controls it: a person or the autopilot.
 #[derive(Clone, Debug)]
 pub struct Cabinet {
     game: Game,
@@ -44,17 +44,17 @@ pub struct Cabinet {
 }
 
 impl Cabinet {
-    /// The autopilots play the games in turn, without end.
+    /// Starts the demo, in which the autopilots play the games in turn, without end.
     pub fn demo(seed: u64) -> Self {
         Self::new(Kind::ALL[0], seed, Mode::Demo { seed, steps: 0 })
     }
 
-    /// The autopilot plays one game, again and again.
+    /// Starts one game that the autopilot plays again and again.
     pub fn autopilot(kind: Kind, seed: u64) -> Self {
         Self::new(kind, seed, Mode::Autopilot)
     }
 
-    /// A person plays.
+    /// Starts a game for a person to play.
     pub fn play(kind: Kind, seed: u64) -> Self {
         Self::new(kind, seed, Mode::Played)
     }
@@ -76,7 +76,7 @@ impl Cabinet {
         }
     }
 
-    /// The game on the screen.
+    /// Returns which game is running.
     pub fn kind(&self) -> Kind {
         match self.game {
             Game::Invaders(_) => Kind::Invaders,
@@ -90,12 +90,12 @@ impl Cabinet {
         matches!(self.mode, Mode::Played | Mode::Left)
     }
 
-    /// Whether the player has backed out. The game then stands still.
+    /// Whether the player has left with the back button. The game then stands still.
     pub fn has_left(&self) -> bool {
         self.mode == Mode::Left
     }
 
-    /// Whether the game has ended, and is being summed up.
+    /// Whether the game has ended, and shows its summary.
     pub fn is_over(&self) -> bool {
         match &self.game {
             Game::Invaders(game) => game.is_over(),
@@ -104,7 +104,7 @@ impl Cabinet {
         }
     }
 
-    /// What the buttons do in the game at the moment.
+    /// Returns what the buttons do in the game at the moment.
     pub fn hints(&self) -> Hints {
         match &self.game {
             _ if !self.is_played() => Hints::default(),
@@ -114,7 +114,7 @@ impl Cabinet {
         }
     }
 
-    /// Advances by one step. Only a played game heeds `buttons` or raises a high score.
+    /// Advances by one step. Only a game that a person plays uses `buttons` or raises a high score.
     pub fn step(&mut self, buttons: Buttons, scores: &mut HighScores) -> Sounds {
         let held = if self.is_played() {
             buttons
@@ -145,7 +145,7 @@ impl Cabinet {
         sounds
     }
 
-    /// Sets everything in `frame` but the cells of the host's row.
+    /// Draws the game. It sets everything in `frame` but the cells of the bottom row.
     pub fn draw(&self, scores: &HighScores, frame: &mut Frame) {
         self.draw_with(self.hints(), scores, frame);
     }
@@ -178,7 +178,7 @@ impl Cabinet {
     fn autopilot_buttons(&self) -> Buttons {
         match &self.game {
             Game::Invaders(game) => game.autopilot(),
-            // The lander carries its own, since a player can hand over to it.
+            // The lander runs its own autopilot, since a player can hand over to it.
             Game::Lander(_) => Buttons::NONE,
             Game::Space94(game) => game.autopilot(),
         }

@@ -1,4 +1,4 @@
-//! The games on a screen that has no daemon behind it.
+//! Game selection for a screen that has no daemon behind it: an LCD board by itself, or the arcade page.
 
 use super::{Activity, Cabinet, HighScores, Session};
 use crate::games::{Buttons, Kind, Sounds};
@@ -21,17 +21,17 @@ impl Console {
         }
     }
 
-    /// What is on the screen.
+    /// Returns the session that is on the screen.
     pub fn session(&self) -> &Session {
         &self.session
     }
 
-    /// The same, to pause it.
+    /// Returns the session that is on the screen, for pausing or interrupting it.
     pub fn session_mut(&mut self) -> &mut Session {
         &mut self.session
     }
 
-    /// Shows the autopilot of one game, in place of whatever ran.
+    /// Replaces whatever is running with the autopilot of one game.
     pub fn show(&mut self, kind: Kind, now: u64) {
         self.start(Cabinet::autopilot(kind, self.seed ^ now), now);
     }
@@ -51,11 +51,11 @@ impl Console {
         }
     }
 
-    /// Takes the steps that are due. Gives their sounds, or `None` if there was no step.
+    /// Runs the steps that are due. Returns their sounds, or `None` if there was no step.
     pub fn advance(&mut self, now: u64, scores: &mut HighScores) -> Option<Sounds> {
         let sounds = self.session.advance(now, scores);
         let session = &self.session;
-        // Only the demo waits for this screen, so a game that was paused on purpose can stay.
+        // Only the demo would replace an abandoned game here, so one that was paused on purpose stays.
         let is_abandoned = session.is_abandoned(now) && session.activity() != Activity::Paused;
         if is_abandoned || session.cabinet().has_left() {
             self.show(session.cabinet().kind(), now);

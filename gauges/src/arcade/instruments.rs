@@ -1,4 +1,4 @@
-//! The lander's four instruments, which are the gauge widgets.
+//! The lander's four instruments, which are drawn with the gauge widgets.
 
 use core::fmt::Write;
 
@@ -24,7 +24,7 @@ struct Instrument {
     color: u8,
 }
 
-/// Fills rows 1 and 2. Speeds are in pixels a second, and green while they are safe to land at.
+/// Draws the instruments in rows 1 and 2. Speeds are in pixels a second, and green while they are safe to land at.
 pub fn draw(frame: &mut Frame, readings: Readings) {
     let Readings {
         fuel,
@@ -36,7 +36,7 @@ pub fn draw(frame: &mut Frame, readings: Readings) {
     let per_second = |speed: i32| speed * STEPS_PER_SECOND as i32 / PIXEL;
     let limit = |speed: i32| Some(f64::from(per_second(speed)));
     let verdict = |is_safe: bool| if is_safe { color::GREEN } else { RED };
-    // Rounded up, so that it reads 0 only when nothing fires any more.
+    // Rounded up, so that it reads 0 only when the tank is empty.
     let percent = (100 * fuel + TANK - 1) / TANK;
     let instruments = [
         Instrument {

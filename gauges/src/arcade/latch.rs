@@ -1,4 +1,4 @@
-//! Carries presses from whenever they happen to the next step.
+//! Buffers button presses, which can come at any time, until the next game step.
 
 use crate::games::Buttons;
 
@@ -19,7 +19,7 @@ impl ButtonLatch {
         self.held = held;
     }
 
-    /// The buttons for one step.
+    /// Returns the buttons for one step.
     pub fn take(&mut self) -> Buttons {
         // A button that was released and pressed again is up for a step, so the game sees both presses.
         let again = Buttons(self.pending.0 & self.taken.0);

@@ -1,4 +1,7 @@
-//! Runs the games, for a person or as a demo, and fits the lander with its instruments.
+//! Runs the games, for a person or as a demo.
+//!
+//! A [`Cabinet`] holds one game and steps it, a [`Session`] runs a cabinet against a clock and pauses it, and a
+//! [`Console`] adds game selection for a screen without a daemon.
 //!
 //! ```
 //! use blockgauge_gauges::arcade::{Cabinet, HighScores};

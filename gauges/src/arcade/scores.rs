@@ -10,12 +10,12 @@ pub struct HighScores {
 }
 
 impl HighScores {
-    /// The highest score in one game.
+    /// Returns the highest score ever in one game.
     pub fn get(&self, kind: Kind) -> u32 {
         self.ever[kind as usize]
     }
 
-    /// The highest since [`start_day`](Self::start_day).
+    /// Returns the highest score since [`start_day`](Self::start_day).
     pub fn today(&self, kind: Kind) -> u32 {
         self.today[kind as usize]
     }
@@ -36,16 +36,16 @@ impl HighScores {
     }
 }
 
-/// Where one game stands against the high scores.
+/// Compares one game's score with the high scores.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct ScoreTracker {
     pub record: HighScoreKind,
-    /// What there was to beat when it began: ever, and today.
+    /// The high scores when the game began: ever, and today.
     marks: (u32, u32),
 }
 
 impl ScoreTracker {
-    /// Takes the score after a step, and says whether it has just passed an earlier high score.
+    /// Records the score after a step, and returns whether it has just passed an earlier high score.
     pub fn follow(&mut self, kind: Kind, score: u32, scores: &mut HighScores) -> bool {
         if score == 0 {
             self.marks = (scores.get(kind), scores.today(kind));

@@ -1,4 +1,5 @@
-//! A cabinet on a clock: its pace, its pauses, and when it gives the screen back.
+//! Runs a cabinet against a clock: a fixed time step, pauses, interruptions by alarms, and a time-out when the player
+//! has gone.
 
 use super::latch::ButtonLatch;
 use super::{Cabinet, HighScores, PressGuard, STEPS_PER_SECOND};
@@ -7,9 +8,9 @@ use crate::games::{Buttons, Hints, Keys, Sounds, card};
 
 const SECOND: u64 = 1_000_000;
 const RATE: u64 = STEPS_PER_SECOND as u64;
-/// A watched game catches up this far, so that one looked at by polling still moves.
+/// The most steps that a demo catches up at once. It is large, so that a game that is only polled still moves.
 const WATCHED_CATCH_UP: u64 = RATE;
-/// A played game catches up only this far, so that a stall costs no life.
+/// The most steps that a played game catches up at once. It is small, so that a stall does not cost a life.
 const PLAYED_CATCH_UP: u64 = 6;
 /// Each of the countdown's three numbers shows for this many steps.
 const COUNT_STEPS: u8 = 36;
@@ -17,7 +18,7 @@ const UNTOUCHED_FOR: u64 = 60 * SECOND;
 
 const PAUSED: Hints = Hints::new("", "go on", "leave");
 
-/// When the step after `now` is due, in microseconds. All sessions on one clock step together.
+/// Returns the time of the first step after `now`, in microseconds. All sessions on one clock step together.
 pub fn next_step(now: u64) -> u64 {
     ((step_at(now) + 1) * SECOND).div_ceil(RATE)
 }
@@ -31,11 +32,12 @@ fn step_at(now: u64) -> u64 {
 pub enum Activity {
     /// The game moves.
     Running,
-    /// The player has stopped it. Fire goes on, and back leaves.
+    /// The player has paused the game. Fire resumes it, and back leaves.
     Paused,
-    /// An alarm has stopped it, and the host shows that instead. Buttons count only after a [`PressGuard`].
+    /// An alarm has paused the game, and the host shows the alarm instead. Buttons count only once the [`PressGuard`]
+    /// allows them.
     Interrupted,
-    /// It counts down from three.
+    /// The game is about to resume, and counts down from three.
     Resuming,
 }
 
@@ -86,22 +88,22 @@ impl Session {
         &self.cabinet
     }
 
-    /// What it is doing.
+    /// Returns whether the game is running, paused or resuming.
     pub fn activity(&self) -> Activity {
         self.activity
     }
 
-    /// Has the game's hints name these keys.
+    /// Sets the input device whose keys the game's hints name.
     pub fn set_keys(&mut self, keys: Keys) {
         self.cabinet.keys = keys;
     }
 
-    /// The keys that its hints name.
+    /// Returns the input device whose keys the game's hints name.
     pub fn keys(&self) -> Keys {
         self.cabinet.keys
     }
 
-    /// What the buttons do at `now`.
+    /// Returns what the buttons do at `now`.
     pub fn hints(&self, now: u64) -> Hints {
         match self.activity {
             Activity::Running => self.cabinet.hints(),
@@ -111,17 +113,18 @@ impl Session {
         }
     }
 
-    /// Whether an alarm has been on show too briefly for a press to count.
+    /// Whether buttons are ignored because an alarm has interrupted the game, and the player has not yet stopped
+    /// pressing.
     pub fn ignores_buttons(&self, now: u64) -> bool {
         self.activity == Activity::Interrupted && !self.quiet.is_over(now)
     }
 
-    /// Whether its player has pressed and released nothing for a minute, so that it should give the screen back.
+    /// Whether the player has pressed and released nothing for a minute, so that the game should give the screen back.
     pub fn is_abandoned(&self, now: u64) -> bool {
         self.cabinet.is_played() && now.saturating_sub(self.touched) >= UNTOUCHED_FOR
     }
 
-    /// Takes over the buttons that are down already, as no presses.
+    /// Sets the buttons that are already down, without counting them as presses.
     pub fn hand_over(&mut self, held: Buttons, now: u64) {
         (self.held, self.touched) = (held, now);
         self.latch = ButtonLatch::default();
@@ -149,7 +152,7 @@ impl Session {
         }
     }
 
-    /// Stops a played game until fire or [`resume`](Self::resume). One that is over has nothing to stop.
+    /// Pauses a played game until fire or [`resume`](Self::resume). It has no effect on a game that is over.
     pub fn pause(&mut self, now: u64) {
         let is_moving = matches!(self.activity, Activity::Running | Activity::Resuming);
         if self.cabinet.is_played() && !self.cabinet.is_over() && is_moving {
@@ -179,7 +182,7 @@ impl Session {
         }
     }
 
-    /// Takes the steps that are due. Gives their sounds, or `None` if there was no step.
+    /// Runs the steps that are due. Returns their sounds, or `None` if there was no step.
     pub fn advance(&mut self, now: u64, scores: &mut HighScores) -> Option<Sounds> {
         let most = if self.cabinet.is_played() {
             PLAYED_CATCH_UP
@@ -209,9 +212,10 @@ impl Session {
         }
     }
 
-    /// Sets everything in `frame` but the cells of the host's row.
+    /// Draws the game, with the pause notice or the countdown. It sets everything in `frame` but the cells of the
+    /// bottom row.
     pub fn draw(&self, scores: &HighScores, frame: &mut Frame) {
-        // What the game says of the buttons is not true while it stands still.
+        // The game's own button hints do not apply while it is paused.
         let hints = match self.activity {
             Activity::Running => self.cabinet.hints(),
             _ => Hints::default(),

@@ -1,4 +1,4 @@
-//! The 5 × 7 font: printable ASCII at its own codes, and 32 more characters at the codes below.
+//! The 5 × 7 font. Printable ASCII has its usual codes, and 32 extra characters take the control codes 0 to 31.
 
 mod pictures;
 
@@ -10,24 +10,25 @@ use pictures::Strip;
 /// The codes that every scene keeps for printable ASCII.
 pub const ASCII_CODES: RangeInclusive<u8> = b' '..=b'~';
 
-/// Marks where a text was shortened. Its glyph also shows that a scene has the extras, so a user's font leaves it alone.
+/// Marks where a text was shortened. Its glyph also shows that the extra characters are installed, so a user's font
+/// must not replace it.
 pub const ELLIPSIS: char = '…';
 const ELLIPSIS_CODE: usize = 6;
 
 const ASCII: [Glyph; 95] = cut(&pictures::ASCII);
 const EXTRAS: [Glyph; 32] = cut(&pictures::EXTRAS);
 
-/// Puts printable ASCII at its own codes.
+/// Defines the glyphs of printable ASCII at their usual codes.
 pub fn install(charset: &mut [Glyph; 256]) {
     charset[usize::from(b' ')..][..ASCII.len()].copy_from_slice(&ASCII);
 }
 
-/// Puts `° µ Ω ± ² ³ … §` and the common accented letters at the codes 0 to 31.
+/// Defines `° µ Ω ± ² ³ … §` and the common accented letters at the codes 0 to 31.
 pub fn install_extras(charset: &mut [Glyph; 256]) {
     charset[..EXTRAS.len()].copy_from_slice(&EXTRAS);
 }
 
-/// The code of `character`, if the font has it.
+/// Returns the code of `character`, if the font has it.
 pub fn code(character: char) -> Option<u8> {
     match character {
         ' '..='~' => Some(character as u8),
@@ -38,7 +39,7 @@ pub fn code(character: char) -> Option<u8> {
     }
 }
 
-/// The character at `code`, if `charset` keeps that code for the font.
+/// Returns the character at `code`, or `None` if `charset` uses that code for graphics.
 pub fn character(charset: &[Glyph; 256], code: u8) -> Option<char> {
     if ASCII_CODES.contains(&code) {
         Some(char::from(code))

@@ -1,4 +1,4 @@
-//! The letters, as pictures: `#` is a set pixel. Each is 5 × 7, and a descender takes an eighth row.
+//! The font's letters, drawn as text: `#` is a set pixel. Each is 5 × 7, and a descender takes an eighth row.
 
 /// The pixel rows of up to 16 letters that stand side by side.
 pub(super) type Strip = [&'static str; 8];

@@ -17,13 +17,13 @@ static STAGES: [(Shape, u8); 7] = [
     (ball(4, 2), RED),
 ];
 
-/// The explosion `age` steps after it began, while it lasts.
+/// Returns the explosion's sprite `age` steps after it began, or `None` once it is over.
 pub fn sprite(at: Point, age: usize) -> Option<Sprite> {
     let (shape, color) = STAGES.get(age / STEPS_PER_SHAPE)?;
     Some(shape.at(at, *color))
 }
 
-/// A ball of fire that frays toward its rim, and has burnt out within the radius `hollow`.
+/// Builds a fireball with a ragged rim, which is mostly empty within the radius `hollow`.
 const fn ball(radius: i32, hollow: i32) -> Shape {
     let mut shape = Shape::EMPTY;
     let mut pixel = 0;

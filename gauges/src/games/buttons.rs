@@ -1,4 +1,4 @@
-//! What goes into a step and what comes out of it: one byte each, as on the wire.
+//! A game step's input and output: the buttons and the sounds. Each is a bit set of one byte, as in the wire format.
 
 use core::ops::{BitOr, BitOrAssign};
 
@@ -89,7 +89,7 @@ impl Buttons {
         self.intersects(Self(Self::FIRE.0 | Self::UP.0))
     }
 
-    /// These buttons, with fire too if `wanted`.
+    /// Returns these buttons, with fire added if `wanted`.
     pub(crate) const fn firing(self, wanted: bool) -> Self {
         if wanted {
             Self(self.0 | Self::FIRE.0)

@@ -1,4 +1,4 @@
-//! What is said over a game that stands still: a pause, a countdown, and the summing up.
+//! The overlays that all games share: the pause notice, the countdown, and the summary at the end.
 
 use core::fmt::{Arguments, Write};
 
@@ -7,15 +7,15 @@ use super::{HighScoreKind, Hints, Hud, Keys};
 use crate::frame::{AMBER, BLANK, COLUMNS, Frame, RED, SPRITES, TEXT};
 use crate::text;
 
-/// Fire is still being hammered when a game ends, so it is ignored for this many steps.
+/// Players are still pressing fire when a game ends, so it is ignored for this many steps.
 pub const OVER_STEPS: u32 = 60;
-/// An autopilot starts again after this many.
+/// The autopilot starts a new game this many steps after the last one ended.
 pub const DEMO_OVER_STEPS: u32 = 240;
 
-/// The rows of the summing up.
+/// The first row of the summary, which takes `ROWS` rows.
 const FIRST_ROW: usize = 5;
 const ROWS: usize = 15;
-/// Every game has these, and none of them is drawn in bit pairs.
+/// The confetti's colours. Every game's palette has them, and none selects multicolour mode.
 const FESTIVE: [u8; 4] = [AMBER, RED, TEXT, 3];
 
 pub fn paused(frame: &mut Frame, hints: Hints, keys: Keys) {
@@ -24,7 +24,7 @@ pub fn paused(frame: &mut Frame, hints: Hints, keys: Keys) {
     self::hints(frame, 14, hints, keys, AMBER);
 }
 
-/// One large digit, which hides as little of the game as it can.
+/// Draws the countdown as one large digit, which hides as little of the game as it can.
 pub fn count(frame: &mut Frame, number: u8) {
     for (column, row) in (18..23).flat_map(|column| (10..16).map(move |row| (column, row))) {
         frame.put(column, row, BLANK, 0);
@@ -33,7 +33,7 @@ pub fn count(frame: &mut Frame, number: u8) {
     stage::banner(frame, 11, digit, AMBER);
 }
 
-/// Sums up a game that is over. `facts` is one line of what it came to.
+/// Draws the summary of a game that is over. `facts` is one line of the game's own statistics.
 pub fn over(frame: &mut Frame, score: u32, facts: Arguments, hud: Hud) {
     make_room(frame, FIRST_ROW, ROWS);
     let Hud {
@@ -60,7 +60,7 @@ pub fn over(frame: &mut Frame, score: u32, facts: Arguments, hud: Hud) {
     hints(frame, 18, hud.hints, hud.keys, TEXT);
 }
 
-/// Celebrates within a game, in a banner and two lines.
+/// Draws a celebration within a game: confetti, a banner and two lines of text.
 pub fn triumph(frame: &mut Frame, words: &str, lines: [Arguments; 2], hud: Hud) {
     make_room(frame, FIRST_ROW, ROWS);
     confetti(frame, hud.steps);
@@ -69,7 +69,7 @@ pub fn triumph(frame: &mut Frame, words: &str, lines: [Arguments; 2], hud: Hud) 
     say(frame, 16, lines[1], AMBER);
 }
 
-/// Says what fire and back do, in the middle of `row`.
+/// Writes what fire and back do, in the middle of `row`.
 pub fn hints(frame: &mut Frame, row: usize, hints: Hints, keys: Keys, color: u8) {
     let (fire, back) = (keys.fire(), keys.back());
     match (hints.fire, hints.back) {
@@ -90,7 +90,7 @@ pub fn say(frame: &mut Frame, row: usize, words: Arguments, color: u8) {
     text::write_centered(frame, row, &capitals(words), color);
 }
 
-/// As much of `words` as fits in a row.
+/// Formats `words` in capitals, as far as they fit in a row.
 pub fn capitals(words: Arguments) -> heapless::String<COLUMNS> {
     let mut line = heapless::String::new();
     let _ = line.write_fmt(words);
@@ -111,7 +111,7 @@ fn festive(steps: u32) -> u8 {
     FESTIVE[steps as usize / 24 % FESTIVE.len()]
 }
 
-/// Falls at both sides, clear of the words.
+/// Draws confetti that falls at both sides, clear of the text.
 fn confetti(frame: &mut Frame, steps: u32) {
     for piece in 0..28 {
         let noise = hash_noise(7, piece, 0) as usize;

@@ -1,6 +1,6 @@
 //! What the buttons are called, and what they do at the moment.
 
-/// What a player holds, so that hints can name its keys.
+/// The player's input device, which decides how hints name the buttons.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Keys {
     /// Buttons that are marked fire and back, on a board or a touch screen.
@@ -8,7 +8,7 @@ pub enum Keys {
     Buttons,
     /// Space and Esc.
     Keyboard,
-    /// Space and B, for a browser that keeps Esc to leave full screen with.
+    /// Space and B, for a browser in full screen, where Esc would leave full screen.
     FullScreen,
     /// A and B.
     Gamepad,
@@ -26,7 +26,7 @@ impl Keys {
         }
     }
 
-    /// The name of fire, as in a sentence.
+    /// Returns the name of the fire button, as it is written within a sentence.
     pub const fn fire(self) -> &'static str {
         match self {
             Self::Buttons => "fire",
@@ -35,7 +35,7 @@ impl Keys {
         }
     }
 
-    /// The name of back, as in a sentence.
+    /// Returns the name of the back button, as it is written within a sentence.
     pub const fn back(self) -> &'static str {
         match self {
             Self::Buttons => "back",
@@ -61,7 +61,7 @@ impl Hints {
         Self { steer, fire, back }
     }
 
-    /// Those of a game that is over.
+    /// Returns the hints for a game that is over.
     pub(crate) const fn over(can_restart: bool) -> Self {
         Self::new("", if can_restart { "play again" } else { "" }, "leave")
     }

@@ -76,7 +76,7 @@ pub(crate) enum HighScoreKind {
     Ever,
 }
 
-/// What a game's picture needs to know from outside the game.
+/// What a game needs from outside to draw its head-up display: the high scores and the button hints.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Hud {
     /// The highest score ever.
@@ -85,11 +85,11 @@ pub(crate) struct Hud {
     pub record: HighScoreKind,
     /// Whether this game has passed an earlier high score.
     pub has_overtaken: bool,
-    /// Whether a person has the buttons.
+    /// Whether a person is playing.
     pub played: bool,
-    /// What to tell that person.
+    /// The button hints for that person.
     pub hints: Hints,
     pub keys: Keys,
-    /// For what blinks.
+    /// The step count, which times what blinks.
     pub steps: u32,
 }

@@ -1,8 +1,8 @@
 //! A model of a person at the buttons, to measure how hard the games are.
 //!
-//! It looks at the screen a few times a second, and what it sees is a reaction time old and a little wrong. From
-//! that it plans as the autopilot would, and carries the plan out blind, with fingers that hold a button for some
-//! steps at least. It knows its own presses, but no bomb or enemy that came after its look.
+//! The model looks at the screen a few times a second, and what it sees is a reaction time old and a little wrong. From
+//! that it plans as the autopilot would, and carries out the plan without looking again, holding each button for a
+//! minimum time. It knows its own presses, but no bomb or enemy that appeared after its last look.
 
 extern crate std;
 
@@ -23,11 +23,11 @@ const MOST_STEPS: u32 = 36_000;
 /// A game as a player sees it.
 pub trait Playable: Clone {
     fn start(seed: u64) -> Self;
-    /// Becomes what `eye` takes it for, with other luck to come.
+    /// Changes the game into what `eye` perceives, with different random events to come.
     fn misjudge(&mut self, eye: &mut Eye);
 }
 
-/// What the games have in common by name.
+/// The methods that all three games have.
 trait Game: Playable {
     fn step(&mut self, held: Buttons, pressed: Buttons) -> Sounds;
     fn wish(&self) -> Buttons;

@@ -1,4 +1,4 @@
-//! Pictures that stand in the source as text, and are turned into bits when it is compiled.
+//! Sprite shapes, which are written as text in the source and converted to bits at compile time.
 
 use crate::frame::{Glyph, SPRITE_HEIGHT, SPRITE_WIDTH, Sprite};
 
@@ -17,7 +17,7 @@ pub struct Shape(pub [u32; SPRITE_HEIGHT]);
 impl Shape {
     pub const EMPTY: Self = Self([0; SPRITE_HEIGHT]);
 
-    /// The pixels of `picture` that are drawn with `ink`. One picture can hold several sprites.
+    /// Builds a shape from the pixels of `picture` that are the character `ink`. One picture can hold several sprites.
     pub const fn inked(picture: &[&str], ink: u8) -> Self {
         let mut shape = Self::EMPTY;
         let mut y = 0;
@@ -34,7 +34,7 @@ impl Shape {
         Self::inked(picture, b'#')
     }
 
-    /// The pixels of both.
+    /// Returns the union of two shapes.
     pub const fn with(mut self, other: &Self) -> Self {
         let mut y = 0;
         while y < SPRITE_HEIGHT {
@@ -44,7 +44,7 @@ impl Shape {
         self
     }
 
-    /// One quarter of it at twice the size: 0 and 1 are the top ones, 2 and 3 the bottom ones.
+    /// Returns one quarter of the shape at twice the size: 0 and 1 are the top quarters, 2 and 3 the bottom ones.
     pub const fn doubled(&self, quarter: usize) -> Self {
         let mut shape = Self::EMPTY;
         let mut y = 0;
@@ -73,7 +73,7 @@ impl Shape {
         })
     }
 
-    /// A sprite of this shape, in front of the cells.
+    /// Returns a sprite of this shape at a position, in front of the cells.
     pub fn at(&self, (x, y): Point, color: u8) -> Sprite {
         Sprite {
             x: x as i16,

@@ -1,4 +1,4 @@
-//! What the games' pictures share: an empty screen, figures and large letters.
+//! Drawing helpers that the games share: clearing the screen, scores, and large letters.
 
 use core::ops::Range;
 
@@ -99,7 +99,7 @@ pub fn banner(frame: &mut Frame, row: usize, words: &str, color: u8) {
     }
 }
 
-/// A number that looks random and is the same each time, for scenery that needs no state.
+/// Hashes a seed and a position to a pseudo-random number, for scenery that needs no state.
 pub const fn hash_noise(seed: u32, x: u32, y: u32) -> u32 {
     let mixed = (seed ^ x.wrapping_mul(0x2c1b_3c6d)).wrapping_add(y.wrapping_mul(0x297a_2d39));
     let mixed = (mixed ^ mixed >> 15).wrapping_mul(0x85eb_ca77);

@@ -1,12 +1,14 @@
-//! The look of a picture whose link is lost.
+//! Marks the last picture as old once the link is lost, so that nobody takes it for live data.
 
 use crate::frame::{AMBER, BLANK, Frame, RED, Rgb, SPRITES, Scroll};
 use crate::{Grid, text};
 
-/// Silence for this long is a lost link. It forgives one lost heartbeat, and leaves time to repaint within 3 s.
+/// The link counts as lost after this much silence. That tolerates one lost heartbeat, and leaves time to repaint
+/// within 3 s.
 pub const DEAD_AFTER_MS: u64 = 2500;
 
-/// The same on a screen of any size.
+/// Fades a frame to grey, and writes a warning in its top row. Red and amber are kept, so an alarm in the bottom row
+/// stays readable.
 pub fn mark_dead(frame: &mut Frame, grid: Grid) {
     let ground = frame.background_color();
     for (index, color) in (0..).zip(&mut frame.palette) {

@@ -1,4 +1,4 @@
-//! What the two ends say to each other, beside frames.
+//! The link's control messages, which acknowledge frames, check the link and report the board's buttons.
 
 use heapless::Vec;
 
@@ -7,7 +7,7 @@ use crate::Grid;
 use crate::wire::{Error, VERSION, take};
 
 const LONGEST: usize = 12;
-/// A message of this module, ready for the line.
+/// A control message, framed for the serial line.
 type Packet = Vec<u8, { packet_length(LONGEST) }>;
 
 const HEARTBEAT: u8 = 0x02;
@@ -23,24 +23,24 @@ const BACK: u8 = 0x86;
 /// From the daemon to the board.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum DaemonMessage {
-    /// The frame of this number is still the newest. Do you hold it?
+    /// The frame with this number is still the newest. The board answers whether it holds that frame.
     Heartbeat(u32),
-    /// Do you hold the frame of this number?
+    /// Asks whether the board holds the frame with this number, without saying that it is current.
     Query(u32),
 }
 
 /// From the board to the daemon.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum BoardMessage {
-    /// I am here, and have no link.
+    /// The board is present, and has no link.
     Hello,
-    /// I hold the frame of this number.
+    /// The board holds the frame with this number.
     Confirm(u32),
-    /// I do not hold the frame that you asked about.
+    /// The board does not hold the frame that the daemon asked about.
     Missed {
         /// The number that was asked about.
         asked: u32,
-        /// The number of the frame that I do hold.
+        /// The number of the frame that the board holds instead, if any.
         held: Option<u32>,
     },
     /// Someone used the buttons.
@@ -61,7 +61,7 @@ pub enum Input {
 }
 
 impl DaemonMessage {
-    /// The bytes for the line.
+    /// Encodes the message as a packet for the serial line.
     pub fn packet(self) -> Packet {
         match self {
             Self::Heartbeat(number) => packet(HEARTBEAT, &[&number.to_le_bytes()]),
@@ -80,7 +80,9 @@ impl DaemonMessage {
 }
 
 impl BoardMessage {
-    /// The bytes from a board with a screen of this size. Each answer of a small one ends with it, so none can be lost.
+    /// Encodes the message as a packet from a board whose screen is `grid`.
+    ///
+    /// A small board appends its size to every answer, so a lost packet cannot leave the daemon with the wrong size.
     pub fn packet(self, grid: Grid) -> Packet {
         let size = [grid.columns() as u8, grid.rows() as u8];
         let size: &[u8] = if grid.is_full() { &[] } else { &size };
@@ -104,7 +106,7 @@ impl BoardMessage {
         Self::take(&mut message)
     }
 
-    /// The same, with the size that an answer asks for.
+    /// Reads an unpacked message, and the screen size that follows it. Without one the size is the full screen.
     pub(super) fn parse_sized(mut message: &[u8]) -> Result<(Self, Grid), Error> {
         let up = Self::take(&mut message)?;
         let grid = match *message {

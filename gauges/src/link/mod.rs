@@ -1,4 +1,4 @@
-//! Carries frames over a serial line that may damage them. See `docs/wire.md`.
+//! The link protocol, which carries frames to an LCD board over a serial line that may damage them. See `docs/wire.md`.
 //!
 //! Nothing here does I/O or reads a clock. Times are milliseconds from any fixed moment.
 

@@ -1,4 +1,5 @@
-//! Messages on a byte stream: a CRC, then COBS, between two zeros.
+//! Packet framing for a byte stream. A message gets a CRC-32, is COBS-encoded so that it holds no zero, and is sent
+//! between two zero bytes. A receiver therefore finds the next packet after any damage.
 
 use cobs::CobsEncoder;
 use crc::{CRC_32_ISO_HDLC, Crc};
@@ -11,12 +12,12 @@ pub const MAX_PACKET: usize = packet_length(MAX_MESSAGE);
 
 static CRC: Crc<u32> = Crc::<u32>::new(&CRC_32_ISO_HDLC);
 
-/// The most that a message of this length takes on the line.
+/// Returns the longest packet that a message of this length can become.
 pub const fn packet_length(message: usize) -> usize {
     cobs::max_encoding_length(message + size_of::<u32>()) + 2
 }
 
-/// Makes a packet. The first zero ends whatever noise came before it.
+/// Frames `message` as a packet. The leading zero ends any noise that came before it.
 pub fn pack<const N: usize>(message: &[u8]) -> Vec<u8, N> {
     let mut bytes = [0; N];
     let mut encoder = CobsEncoder::new(&mut bytes[1..N - 1]);
@@ -39,7 +40,7 @@ pub struct Unpacker {
 }
 
 impl Unpacker {
-    /// An unpacker that may start anywhere in a stream.
+    /// Creates an unpacker, which may start anywhere in a stream.
     pub const fn new() -> Self {
         Self {
             bytes: [0; MAX_PACKET],

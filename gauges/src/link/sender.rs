@@ -1,4 +1,4 @@
-//! The daemon's end of a link.
+//! The daemon's end of the link: a stop-and-wait protocol that always sends the newest frame.
 
 use heapless::Vec;
 
@@ -9,17 +9,18 @@ use crate::wire::{self, Error, Header, MAX_MESSAGE};
 
 /// How long to wait for an answer before asking for one.
 const QUERY_AFTER_MS: u64 = 250;
-/// A picture that nobody has vouched for in this long is not sent: it would look live.
+/// A frame is sent only for this long after it was shown or had a heartbeat. An older one would wrongly look live on
+/// the board.
 const FRESH_FOR_MS: u64 = 1500;
 
-/// What a board's bytes told the sender.
+/// What the sender has learnt from a board's message.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum BoardEvent {
     /// The board answered, as a working one does at least once a second.
     Answered,
-    /// Someone used its buttons.
+    /// Someone used the board's buttons.
     Input(Input),
-    /// It speaks this other version.
+    /// The board uses this other version of the protocol.
     OtherVersion(u8),
 }
 
@@ -27,16 +28,16 @@ pub enum BoardEvent {
 enum SyncState {
     /// The board holds the last frame that was sent.
     InSync,
-    /// The board does not hold it.
+    /// The board does not hold the last frame that was sent.
     Missed,
-    /// Which of the two is not known yet.
+    /// The board has not answered yet. It is asked at `query_at`.
     Waiting { query_at: u64 },
 }
 
 /// Keeps a board on the newest frame, with at most one frame on the line.
 ///
-/// A frame goes out only when the fate of the last is known, so a slow line or a slow board
-/// lowers the frame rate and builds no queue.
+/// A frame is sent only once the board has confirmed or missed the previous one, so a slow line or a slow board lowers
+/// the frame rate and builds no queue. Each frame is encoded as a difference from the last confirmed one.
 #[derive(Debug)]
 pub struct FrameSender {
     newest: Option<(Header, Frame)>,
@@ -53,7 +54,8 @@ pub struct FrameSender {
 }
 
 impl FrameSender {
-    /// `first_number` should be random, so that no frame shares a number with one of an earlier run.
+    /// Creates a sender. `first_number` should be random, so that no frame shares a number with one from an earlier
+    /// run.
     pub fn new(first_number: u32) -> Self {
         Self {
             newest: None,
@@ -69,25 +71,25 @@ impl FrameSender {
         }
     }
 
-    /// Takes a new picture.
+    /// Replaces the frame that is to be sent next.
     pub fn show(&mut self, header: Header, frame: &Frame, now: u64) {
         self.newest = Some((header, frame.clone()));
         self.changed = true;
         self.fresh_until = now + FRESH_FOR_MS;
     }
 
-    /// Takes word, due each second, that the last picture is still true.
+    /// Records that the newest frame is still current. Call it once a second while the picture does not change.
     pub fn heartbeat(&mut self, now: u64) {
         self.heartbeat_due = true;
         self.fresh_until = now + FRESH_FOR_MS;
     }
 
-    /// The size of screen that the board asked for in its last answer.
+    /// Returns the screen size that the board reported in its last answer.
     pub fn grid(&self) -> Grid {
         self.grid
     }
 
-    /// Takes one byte from the board.
+    /// Takes one byte from the board, and returns an event if it completes a message.
     pub fn receive(&mut self, byte: u8) -> Option<BoardEvent> {
         let message = BoardMessage::parse_sized(self.unpacker.push(byte)?);
         if let Ok((
@@ -115,7 +117,8 @@ impl FrameSender {
         Some(BoardEvent::Answered)
     }
 
-    /// The packet to write now, if any. Call it after every other call, and at the deadline.
+    /// Returns the packet to write now, if any. Call it after every other call, and at the
+    /// [`deadline`](Self::deadline).
     pub fn poll(&mut self, now: u64) -> Option<Vec<u8, MAX_PACKET>> {
         let message = match self.state {
             SyncState::Waiting { query_at } if now < query_at => return None,
@@ -135,7 +138,7 @@ impl FrameSender {
         Some(message.packet().into_iter().collect())
     }
 
-    /// When [`poll`](Self::poll) has something to write although nothing else has happened.
+    /// Returns the time at which [`poll`](Self::poll) must be called even if nothing else happens.
     pub fn deadline(&self) -> Option<u64> {
         match self.state {
             SyncState::Waiting { query_at } => Some(query_at),

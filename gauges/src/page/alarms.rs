@@ -1,4 +1,5 @@
-//! Alarms in words: in the bottom row, and as a list that suits any screen.
+//! Formats alarms as text: one for the bottom row, and a list for the alarm view. Both drop details as the screen gets
+//! narrower.
 
 use heapless::Vec;
 
@@ -11,13 +12,13 @@ use crate::text::{self, Line, width};
 use crate::theme::{GOOD, MUTED, STRONG, TEXT};
 use crate::widgets::Icon;
 
-/// The cells that a name keeps, whatever else has to go.
+/// The fewest cells that a shortened name is given before other details are dropped.
 const LEAST_NAME: usize = 6;
 
-/// One alarm. Texts that are not known stay empty.
+/// One alarm, as the texts and flags that are shown. A text that is not known stays empty.
 #[derive(Clone, Copy, Debug)]
 pub struct AlarmEntry<'a> {
-    /// What people call its channel.
+    /// The channel's label.
     pub label: &'a str,
     /// The worst level reached.
     pub level: Level,
@@ -25,18 +26,18 @@ pub struct AlarmEntry<'a> {
     pub cause: Cause,
     /// The value furthest beyond the limit.
     pub extreme: &'a str,
-    /// What that is in.
+    /// The unit of `extreme`.
     pub unit: &'a str,
-    /// When it tripped, in full and in short.
+    /// When the alarm tripped, in a long and a short form.
     pub time: [&'a str; 2],
-    /// Whether it still stands.
+    /// Whether the alarm is still active.
     pub active: bool,
     /// Whether it waits for an acknowledgement.
     pub unacknowledged: bool,
 }
 
 impl<'a> AlarmEntry<'a> {
-    /// One that stands, and that nobody has acknowledged.
+    /// Creates an entry for an active, unacknowledged alarm.
     pub const fn new(label: &'a str, level: Level, cause: Cause) -> Self {
         Self {
             label,
@@ -50,7 +51,7 @@ impl<'a> AlarmEntry<'a> {
         }
     }
 
-    /// As the bottom row says it in `cells`, counting the `others` that are listed.
+    /// Formats the alarm for a bottom row of `cells`. `others` is the number of further alarms in the list.
     pub fn headline(&self, others: usize, blink: bool, cells: usize) -> Line {
         let unseen = match (self.unacknowledged, blink) {
             (false, _) => "",
@@ -64,7 +65,8 @@ impl<'a> AlarmEntry<'a> {
         };
         let (value, unit, [time, minute]) = (self.extreme, self.unit, self.time);
         let cause = self.cause.word();
-        // The channel's name comes before the word for the cause, the seconds and the unit.
+        // From the longest wording to the shortest: the cause, the seconds and the unit are dropped before the name is
+        // shortened.
         let wordings = match value {
             "" => [time, time, minute, minute, ""].map(|when| [cause, "", "", when]),
             _ => [
@@ -95,19 +97,21 @@ impl<'a> AlarmEntry<'a> {
     }
 }
 
-/// Each word that is not empty, after a space.
+/// Joins the words that are not empty, with a space before each.
 fn spaced(words: &[&str]) -> Line {
     let words = words.iter().filter(|word| !word.is_empty());
     text::collect(words.flat_map(|word| [' '].into_iter().chain(word.chars())))
 }
 
-/// A name between two texts, shortened so that all three fit in `cells` if six of them are left for it.
+/// Joins `before`, `name` and `after`, and shortens the name so that the result fits in `cells`. The name keeps at
+/// least six cells.
 pub fn fit_name(before: &str, name: &str, after: &str, cells: usize) -> Line {
     let room = cells.saturating_sub(width(before) + width(after));
     between(before, name, after, room.max(LEAST_NAME))
 }
 
-/// With `~` for a gap, since a game has no `…`.
+/// Joins the three texts, with `name` shortened to `room` cells. A cut is marked with `~`, since a game's character set
+/// has no `…`.
 fn between(before: &str, name: &str, after: &str, room: usize) -> Line {
     let name = labels::shorten(&[name], 0, room);
     let name = name.chars().map(|it| if it == ELLIPSIS { '~' } else { it });
@@ -115,7 +119,8 @@ fn between(before: &str, name: &str, after: &str, room: usize) -> Line {
 }
 
 impl Canvas<'_> {
-    /// The top row and a list of `entries`, which are the most urgent first. Returns the row after it.
+    /// Draws the title row and the list of `entries`, which must be sorted with the most urgent first. Returns the row
+    /// after the list.
     pub fn alarm_list(&mut self, entries: &[AlarmEntry]) -> usize {
         let (all, columns) = (entries.len(), self.columns());
         let summary: Line = match entries.iter().filter(|it| it.unacknowledged).count() {

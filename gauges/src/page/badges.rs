@@ -1,4 +1,5 @@
-//! The marks that tell a gauge's states apart, with or without colour.
+//! Badges: the icons and words beside a gauge that show its state, such as alarm, stale or shelved. Each state has its
+//! own icon, so they can be told apart without colour.
 
 use core::ops::Range;
 use core::time::Duration;
@@ -15,15 +16,15 @@ use crate::{Level, Quality};
 pub(super) struct Badge {
     pub icon: Icon,
     pub color: u8,
-    /// Follows the icon where there is room.
+    /// The text after the icon, where there is room.
     pub word: String<24>,
-    /// Follows it where there is not.
+    /// The shorter text after the icon, where `word` does not fit.
     pub brief: String<16>,
 }
 
 pub(super) type Badges = Vec<Badge, 7>;
 
-/// The colour of a mark that asks for an acknowledgement, dimmed for half of each blink.
+/// Returns the colour of an unacknowledged alarm's bell, which is dimmed for half of each blink.
 fn blinking(level: Level, lit: bool) -> u8 {
     match level {
         _ if lit => level.color(),
@@ -32,7 +33,7 @@ fn blinking(level: Level, lit: bool) -> u8 {
     }
 }
 
-/// The badges of `gauge`, the most urgent first.
+/// Returns the badges of `gauge`, the most urgent first.
 pub(super) fn of(gauge: &Snapshot, scale: Option<Scale>, blink: bool) -> Badges {
     let mut badges = Badges::new();
     let mut add = |icon, color, word: &str, time: Option<Duration>| {
@@ -79,7 +80,7 @@ pub(super) fn of(gauge: &Snapshot, scale: Option<Scale>, blink: bool) -> Badges 
         _ => {}
     }
     if let Some(left) = gauge.shelved_for {
-        // Whole minutes, so that a shelf costs a frame a minute.
+        // Rounded up to whole minutes, so that the countdown changes the frame only once a minute.
         let minutes = Duration::from_secs(left.as_secs().div_ceil(60).saturating_mul(60));
         add(Icon::Shelved, MUTED, "shelved ", Some(minutes));
     }
@@ -102,7 +103,7 @@ pub(super) fn draw(
     row: usize,
     badges: &[Badge],
 ) -> usize {
-    // The bell blinks, so it is the first to do without its word.
+    // The bell blinks, which says enough, so its word is the first to be dropped.
     let skip = usize::from(badges.len() > 1 && badges[0].icon == Icon::Bell);
     let mut choices = core::iter::once(0..badges.len())
         .chain((skip..=badges.len()).rev().map(|worded| skip..worded));

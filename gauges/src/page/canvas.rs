@@ -1,4 +1,4 @@
-//! A frame while a view draws on it.
+//! The canvas that views draw on: a frame together with the screen's size and the allocator of spare glyph codes.
 
 use core::ops::Range;
 
@@ -8,15 +8,15 @@ use crate::theme::{FAINT, MUTED, TEXT, TITLE};
 use crate::widgets::{Area, GlyphPool, Icon, Thickness};
 use crate::{Grid, Theme, font, glyphs};
 
-/// The codes between printable ASCII and the widgets' own.
+/// The codes that are free for graphics: after printable ASCII, and before the widgets' icons.
 pub const SPARE_CODES: Range<u8> = 127..240;
 
-/// A frame while a view draws on it. Text stays inside the grid, and above its bottom row.
+/// A frame that a view is drawing on. Text is clipped to the grid, and kept out of its bottom row.
 #[derive(Debug)]
 pub struct Canvas<'a> {
-    /// What is drawn on.
+    /// The frame that is drawn on.
     pub frame: &'a mut Frame,
-    /// The spare codes.
+    /// Allocates the spare codes.
     pub kit: GlyphPool,
     /// The screen's size.
     pub grid: Grid,
@@ -27,7 +27,7 @@ pub struct Canvas<'a> {
 }
 
 impl<'a> Canvas<'a> {
-    /// Makes `frame` an empty screen, with the font and the signs.
+    /// Clears `frame`, and installs the theme's palette, the font and the icons.
     pub fn new(frame: &'a mut Frame, grid: Grid, theme: Theme) -> Self {
         frame.clear();
         frame.palette = theme.palette();
@@ -48,7 +48,7 @@ impl<'a> Canvas<'a> {
         self.grid.columns()
     }
 
-    /// So many whole rows from `row` on.
+    /// Returns the area of `height` whole rows from `row` on.
     pub fn rows(&self, row: usize, height: usize) -> Area {
         Area {
             column: 0,
@@ -91,18 +91,18 @@ impl<'a> Canvas<'a> {
             .all(|column| self.frame.codes[area.row * COLUMNS + column] == BLANK)
     }
 
-    /// Draws a sign.
+    /// Draws an icon in one cell.
     pub fn icon(&mut self, column: usize, row: usize, icon: Icon, color: u8) {
         self.frame.put(column, row, icon.code(), color);
     }
 
-    /// The top row: `title` in capitals, and `place` at the right.
+    /// Draws the top row: `title` in capitals, and `place`, such as a page number, at the right.
     pub fn title(&mut self, title: &str, place: &str) {
         let title = text::collect(title.chars().map(text::capital));
         self.heading(0, &title, place, TITLE);
     }
 
-    /// The top row of page `index` of `count`. On a narrow screen its `name`, if any, takes the title's place.
+    /// Draws the top row of page `index` of `count`. On a narrow screen the page's `name`, if any, replaces the title.
     pub fn page_title(&mut self, title: &str, name: &str, index: usize, count: usize) {
         let number: Line = match count {
             0 | 1 => Line::new(),
@@ -118,7 +118,7 @@ impl<'a> Canvas<'a> {
         }
     }
 
-    /// A rule across `row` from one text to another.
+    /// Draws a text at each end of `row`, with a horizontal rule between them.
     pub fn heading(&mut self, row: usize, left: &str, right: &str, color: u8) {
         let start = self.write_right(self.columns(), row, right, MUTED);
         let rule_end = if right.is_empty() {
@@ -130,7 +130,8 @@ impl<'a> Canvas<'a> {
         (end + 1..rule_end).for_each(|column| self.icon(column, row, Icon::Rule, FAINT));
     }
 
-    /// Fills `area` with the picture that `is_set` describes, unless too few codes are left for it.
+    /// Fills `area` with the bitmap that `is_set` describes. Draws nothing and returns `false` if too few spare codes
+    /// are left.
     pub fn picture(
         &mut self,
         area: Area,
@@ -157,7 +158,7 @@ impl<'a> Canvas<'a> {
         true
     }
 
-    /// Writes text `times` its size, unless too few codes are left for it.
+    /// Writes text enlarged by the factor `times`. Draws nothing and returns `false` if too few spare codes are left.
     pub fn write_enlarged(
         &mut self,
         column: usize,
@@ -182,12 +183,12 @@ impl<'a> Canvas<'a> {
     }
 }
 
-/// The cells that `text` takes at `times` its size.
+/// Returns the cells that `text` takes when it is enlarged by the factor `times`.
 pub fn enlarged_width(text: &str, times: usize) -> usize {
     width(text) * (6 * times).div_ceil(CELL)
 }
 
-/// The place `index` of `across` that share a row.
+/// Returns the columns of entry `index` in a row that is divided among `across` entries, which is 1 or 2.
 pub(super) fn slot(index: usize, across: usize, grid: Grid) -> Area {
     let width = if across == 1 {
         grid.columns()

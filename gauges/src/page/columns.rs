@@ -1,4 +1,5 @@
-//! Upright bars side by side, with a table of their readouts underneath.
+//! Draws the gauges of the column style: vertical bars side by side, each with a short tag under it, and below them a
+//! table of their labels and readouts.
 
 use heapless::Vec;
 
@@ -14,22 +15,22 @@ const MOST: usize = COLUMNS / 2;
 const TAG_ROWS: usize = 2;
 const LETTERS: &str = "ABCDEFGHIJKLMNOPQRST";
 
-/// The most columns on a page: each needs a cell, and one beside it.
+/// Returns the most columns that fit on a page. Each needs one cell, and one more as a gap.
 pub(super) fn most(grid: Grid) -> usize {
     grid.columns() / 2
 }
 
-/// The most entries in a row of the table.
+/// Returns the most entries that fit in a row of the table.
 fn most_across(grid: Grid) -> usize {
     if grid.columns() >= 38 { 2 } else { 1 }
 }
 
-/// The fewest rows under the bars of `count` columns: their tags, and the table.
+/// Returns the fewest rows that the tags and the table of `count` columns need.
 pub(super) fn foot_rows(count: usize, grid: Grid) -> usize {
     TAG_ROWS + count.div_ceil(most_across(grid))
 }
 
-/// Draws `views`, no more than [`most`], in `area`, and returns where each one's bar stands.
+/// Draws `views`, of which there must be no more than [`most`], in `area`. Returns the area of each bar.
 pub(super) fn draw<'a>(
     canvas: &mut Canvas,
     views: impl Iterator<Item = &'a GaugeView<'a>>,
@@ -132,7 +133,8 @@ pub(super) fn draw<'a>(
     bars
 }
 
-/// What stands under each bar, and whether those are letters that the table has to explain.
+/// Returns the tag for each bar: its label if all fit, or else the part that differs, or else a letter. The flag is set
+/// for letters, which the table must then explain.
 fn tags<'a>(labels: &[&'a str], pitch: usize, cells: usize) -> (Vec<&'a str, MOST>, bool) {
     let fit = |tags: &[&str], cells: usize| tags.iter().all(|tag| width(tag) <= cells);
     let differences = labels::differences(labels);
@@ -148,7 +150,8 @@ fn tags<'a>(labels: &[&'a str], pitch: usize, cells: usize) -> (Vec<&'a str, MOS
     }
 }
 
-/// Where each tag begins: around its centre, given in half cells, but on the screen and apart from the next in its row.
+/// Returns the first column of each tag. A tag is centred on its entry of `centres`, given in half cells, and then
+/// moved to stay on the screen and clear of its neighbours in the same row.
 fn tag_columns(
     tags: &[&str],
     centres: impl Iterator<Item = usize>,
@@ -169,7 +172,7 @@ fn tag_columns(
     columns
 }
 
-/// The rows of `room` that `scale` is labelled in, and their labels.
+/// Returns the labels of the vertical axis for `scale` in `room`, each with its row.
 fn axis_marks(scale: Scale, room: Area) -> Vec<(usize, readout::Digits), { ROWS / 2 + 1 }> {
     let scale = scale.with_zero_on_edge(room.height);
     let ticks = scale.ticks();

@@ -1,4 +1,4 @@
-//! A page of gauges.
+//! Draws a page of gauges: picks a layout, installs the glyphs that it needs, and draws each block.
 
 use heapless::Vec;
 
@@ -15,9 +15,11 @@ use crate::theme::MUTED;
 use crate::widgets::{Area, GlyphPool, LargeDigits, Meter, ScaleRequest};
 
 impl Canvas<'_> {
-    /// Draws `gauges` under the top row in the roomiest layout that fits, or nothing and `false` if none does.
+    /// Draws `gauges` under the top row, in the most spacious layout that fits. Draws nothing and returns `false` if
+    /// none fits.
     ///
-    /// `placed` is told each one's index and where it is. A [`Paginator`](super::Filler) deals gauges onto pages that fit.
+    /// `placed` is called with each gauge's index and area. Use a [`Paginator`](super::Paginator) to split gauges into
+    /// pages that fit.
     pub fn page(
         &mut self,
         gauges: &[Snapshot],
@@ -46,7 +48,8 @@ impl Canvas<'_> {
     }
 }
 
-/// Columns of one unit and one setting share an automatic range, so that their heights compare.
+/// Returns the range that `gauge` needs. Columns with the same unit and scale settings share an automatic range, so
+/// that their heights can be compared.
 fn wanted(gauge: &Snapshot, page: &[Snapshot], grid: Grid) -> ScaleRequest {
     let own = gauge.wanted();
     if gauge.style.on(grid) != Style::Column {
@@ -137,6 +140,7 @@ fn draw(
     }
 }
 
+/// Draws a horizontal bar with its scale, and with its label and readout above it.
 fn bar(
     canvas: &mut Canvas,
     view: &GaugeView,
@@ -190,6 +194,7 @@ fn bar(
     }
 }
 
+/// Draws a label and a readout without a bar: in large `digits` if there are any, and otherwise on one line.
 fn tile(
     canvas: &mut Canvas,
     view: &GaugeView,

@@ -1,4 +1,5 @@
-//! A gauge's label, badges and readout in small text: on one line, or around a short bar.
+//! Draws a gauge's heading (its label, badges and readout) in normal text: either on a line of its own, or around a
+//! short bar on a crowded page.
 
 use super::view::{GaugeView, Reading};
 use super::{Canvas, Style, badges};
@@ -12,16 +13,16 @@ use crate::widgets::{Area, Icon};
 /// The cells between a label and its readout that are kept for badges.
 pub(super) const BADGE_ROOM: usize = 5;
 
-/// The signs that a gauge shows however little room it has.
+/// How many badge icons a gauge shows however little room it has.
 const ICONS: usize = 2;
 const LEAST_LABEL: usize = 4;
 
-/// A screen that has less to spare between a label and its readout.
+/// Whether the screen is too narrow to keep [`BADGE_ROOM`] free between a label and its readout.
 fn is_narrow(grid: Grid) -> bool {
     grid.columns() < 30
 }
 
-/// The most cells that a unit takes on a line of `cells`, with its space.
+/// Returns the most cells that the unit and its leading space may take on a line of `cells`.
 fn unit_room(view: &GaugeView, cells: usize) -> usize {
     let left = cells.saturating_sub(LEAST_LABEL + ICONS + number_room(view, cells));
     view.unit_cells.min(cells / 3).min(left)
@@ -31,7 +32,7 @@ fn number_room(view: &GaugeView, cells: usize) -> usize {
     view.widest.clamp(4, (cells / 3).max(LEAST_WIDTH))
 }
 
-/// The cells that [`line`] leaves for the label.
+/// Returns the cells that [`line`] leaves for the label.
 pub(super) fn label_room(view: &GaugeView, cells: usize, grid: Grid) -> usize {
     let badges = if is_narrow(grid) {
         view.badges(true).len().clamp(1, ICONS)
@@ -60,7 +61,7 @@ pub(super) fn readout(
     canvas.write_right(end - unit_room, row, reading.text(), view.color)
 }
 
-/// Label, badges and readout in the first row of `area`, joined by dots if it is `led`.
+/// Draws the label, badges and readout in the first row of `area`. With `led`, a dotted leader fills the gap.
 ///
 /// Returns the column after the label.
 pub(super) fn line(
@@ -86,7 +87,7 @@ pub(super) fn line(
         .max((end - unit_room).saturating_sub(column + width(label) + 12));
     let start = readout(canvas, view, end, area.row, number_room, unit_room);
     let badges = view.badges(canvas.blink);
-    // A readout that has outgrown its room takes from the label, and not from the signs.
+    // A readout that needs more room takes it from the label, and not from the badges.
     let room = start.saturating_sub(column + badges.len().clamp(1, ICONS));
     let label_end = canvas.write(column, area.row, &clip(label, room), TEXT);
     let (column, start) = if start > label_end + BADGE_ROOM {
@@ -101,7 +102,7 @@ pub(super) fn line(
     label_end
 }
 
-/// How the gauges of a crowded page share each row, so that their parts line up.
+/// The widths of the label, number and unit in one-row gauges. They are common to a page, so that its rows line up.
 #[derive(Clone, Copy)]
 pub(super) struct RowWidths {
     pub label: usize,
@@ -110,12 +111,12 @@ pub(super) struct RowWidths {
 }
 
 impl RowWidths {
-    /// The narrowest screen that has gauges of one row.
+    /// The fewest columns in which a gauge fits on one row.
     pub const LEAST_COLUMNS: usize = 28;
 
     pub fn of<'a>(views: impl Iterator<Item = &'a GaugeView<'a>> + Clone, columns: usize) -> Self {
         let most = |cells: fn(&GaugeView) -> usize| views.clone().map(cells).max().unwrap_or(0);
-        // Longer numbers take a prefix, which leaves more to the bars.
+        // A number of over nine characters is written with an SI prefix instead, which leaves more room for the bars.
         let number = most(|view| {
             if view.widest > 9 && view.gauge.states.is_empty() {
                 0
@@ -136,7 +137,7 @@ impl RowWidths {
     }
 }
 
-/// Label, icons, bar and readout in one row.
+/// Draws a gauge's label, icons, bar and readout in one row.
 pub(super) fn row(
     canvas: &mut Canvas,
     view: &GaugeView,

@@ -1,4 +1,7 @@
-//! Shortens long names so that they still differ.
+//! Shortens labels so that they can still be told apart.
+//!
+//! Channel names often differ only in the middle or at the end, as in `pack.cell12.voltage`, so cutting off the end
+//! would make them all alike. The parts that differ are kept, and each gap becomes `…`.
 
 use heapless::Vec;
 
@@ -6,12 +9,13 @@ use super::MOST_GAUGES;
 use crate::font::ELLIPSIS;
 use crate::text::{self, Line, clip, width};
 
-/// The letters of a label that are looked at.
+/// Only this many characters of a label are considered.
 const MOST_LETTERS: usize = 160;
-/// In fewer cells than this a label's beginning says more than its telling words would.
+/// In fewer cells than this, a label's beginning is more useful than its distinguishing words.
 const FEW_CELLS: usize = 12;
 
-/// `labels[index]` in at most `cells`. What sets it apart from the others is the last to go.
+/// Shortens `labels[index]` to at most `cells`, keeping what distinguishes it from the other labels for as long as
+/// possible.
 pub fn shorten(labels: &[&str], index: usize, cells: usize) -> Line {
     let label = labels[index];
     if width(label) <= cells || cells == 0 {
@@ -38,13 +42,14 @@ pub fn shorten(labels: &[&str], index: usize, cells: usize) -> Line {
     if is_clear(&short) {
         return short;
     }
-    // It could stand for another label too, so it takes its place on the page.
+    // The result is still ambiguous, so append the label's position on the page.
     let number: Line = text::format(format_args!("#{}", index + 1));
     let short = clip(&short, cells.saturating_sub(number.len()));
     clip(&text::collect(short.chars().chain(number.chars())), cells)
 }
 
-/// The beginning of `label` in `cells`, alone and then before ever more of its last words. A last number always stays.
+/// Returns short forms of `label` that fill `cells`: its beginning alone, and then its beginning with more and more of
+/// its last words. A number at the end is always kept.
 fn beginnings(label: &str, cells: usize) -> impl Iterator<Item = Line> {
     let ends_in_number = label.ends_with(|last: char| last.is_ascii_digit());
     let starts_word =
@@ -62,7 +67,7 @@ fn beginnings(label: &str, cells: usize) -> impl Iterator<Item = Line> {
         })
 }
 
-/// Right for the font's characters, without Unicode's tables.
+/// Whether `character` is a letter. This is correct for the font's characters, and avoids linking Unicode's tables.
 fn is_letter(character: char) -> bool {
     character.is_ascii_alphabetic() || matches!(character, 'µ' | 'À'..='Ω')
 }
@@ -71,6 +76,8 @@ fn is_in_word(character: char) -> bool {
     character.is_ascii_digit() || is_letter(character)
 }
 
+/// Shortens `label` to `cells` by keeping, in order of priority, the characters at which it first differs from
+/// `others`, the words around those, and then as much of the rest as fits.
 fn abridge(label: &str, others: &[&str], cells: usize) -> Line {
     let mut letters: Vec<char, MOST_LETTERS> = label.chars().take(MOST_LETTERS).collect();
     let last = letters.len() - 1;
@@ -106,7 +113,8 @@ fn abridge(label: &str, others: &[&str], cells: usize) -> Line {
                 .last()
                 .unwrap_or(at)
     };
-    // The nearest relatives first. Another label that lacks one of the words so far needs no more.
+    // Collect the positions at which other labels diverge, the longest common prefix first. A label that lacks one of
+    // the words collected so far is already distinguished, and adds no position.
     let mut splits_at: Vec<usize, MOST_GAUGES> = Vec::new();
     for at in (0..=last).rev() {
         let has_words = |other: &str| {
@@ -123,7 +131,7 @@ fn abridge(label: &str, others: &[&str], cells: usize) -> Line {
         }
     }
     let mut kept = [false; MOST_LETTERS];
-    // The kept letters, and a `…` for each gap.
+    // The cells used so far: the kept letters, and a `…` for each gap.
     let mut used = 1;
     let mut keep = |at: usize| {
         let gaps_beside =
@@ -139,7 +147,7 @@ fn abridge(label: &str, others: &[&str], cells: usize) -> Line {
         (at..=*word(at).end()).all(&mut keep);
         (*word(at).start()..at).rev().all(&mut keep);
     }
-    // A beginning that all share says the least.
+    // The prefix that all labels share has the lowest priority.
     let first_fork = splits_at.last().copied().unwrap_or(0);
     if first_fork == 0 && word(last).count() < cells / 2 {
         word(last).rev().all(&mut keep);
@@ -147,7 +155,7 @@ fn abridge(label: &str, others: &[&str], cells: usize) -> Line {
     (first_fork..=last).all(&mut keep);
     (0..first_fork).rev().all(&mut keep);
 
-    // The tail of a word says nothing.
+    // Do not begin in the middle of a word.
     let is_start = |at: usize| at == 0 || is_in_word(letters[at]) && !is_in_word(letters[at - 1]);
     let start = (0..=first_fork)
         .find(|&at| kept[at] && is_start(at))
@@ -162,7 +170,7 @@ fn abridge(label: &str, others: &[&str], cells: usize) -> Line {
     )
 }
 
-/// What is left of each label without the words that all begin and end with.
+/// Returns each label without the leading and trailing words that all the labels share.
 pub(super) fn differences<'a>(labels: &[&'a str]) -> Vec<&'a str, MOST_GAUGES> {
     let Some(first) = labels.first() else {
         return Vec::new();

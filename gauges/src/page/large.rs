@@ -1,4 +1,4 @@
-//! A gauge's label and badges with a readout in large digits.
+//! Draws a gauge's heading with the readout in large digits, either under the label or beside it.
 
 use super::heads::{BADGE_ROOM, readout};
 use super::view::{GaugeView, Reading};
@@ -9,7 +9,7 @@ use crate::theme::{BACKGROUND, MUTED, TEXT};
 use crate::widgets::readout::LEAST_WIDTH;
 use crate::widgets::{Area, DigitSize, Icon, LargeDigits};
 
-/// The cells that the large readout of `view` takes anywhere in its range, without its unit.
+/// Returns the most cells that the large readout of `view` takes anywhere in its range, without its unit.
 pub(super) fn readout_width(view: &GaugeView, size: DigitSize) -> usize {
     let ends = [view.scale.min(), view.scale.max()];
     match view.style {
@@ -21,10 +21,10 @@ pub(super) fn readout_width(view: &GaugeView, size: DigitSize) -> usize {
     }
 }
 
-/// A large readout in `area`: at the right over a bar, and otherwise at the left, under its label.
-/// The last `unit_room` cells are for the unit.
+/// Draws a large readout in `area`: right-aligned for a bar, and otherwise left-aligned under its label. The last
+/// `unit_room` cells are for the unit.
 ///
-/// Returns its first column. What cannot be shown large is shown small.
+/// Returns the readout's first column. A readout that cannot be shown large is written in normal text.
 fn large_readout(
     canvas: &mut Canvas,
     view: &GaugeView,
@@ -98,10 +98,11 @@ fn large_readout(
     )
 }
 
-/// A square with round corners: filled when it is on, and an outline when it is off.
+/// Draws a large lamp: a square with round corners that is filled when on, and an outline when off.
 fn lamp(canvas: &mut Canvas, view: &GaugeView, area: Area) {
     let side = area.width * CELL;
-    // In half pixels, from the nearest point of the square without its rim.
+    // The squared distance along one axis, in half pixels, from the square that is left when the rounded rim is
+    // removed.
     let beyond = |at: usize| {
         (2 * CELL)
             .saturating_sub(2 * at.min(side - 1 - at) + 1)
@@ -120,7 +121,7 @@ fn lamp(canvas: &mut Canvas, view: &GaugeView, area: Area) {
     }
 }
 
-/// The readout as small text in the background's colour, which keeps a large one searchable in the
+/// Writes the readout as invisible text, in the background's colour, so that a large readout can be found in the
 /// screen's text. It goes between `column` and `end`, or else into the row of `spare` if that is empty.
 fn caption(
     canvas: &mut Canvas,
@@ -147,7 +148,7 @@ fn caption(
     }
 }
 
-/// The label and badges in the first row of `area`, and the large readout under them.
+/// Draws the label and badges in the first row of `area`, and the large readout under them.
 pub(super) fn stacked(
     canvas: &mut Canvas,
     view: &GaugeView,
@@ -196,7 +197,7 @@ pub(super) fn stacked(
     );
 }
 
-/// The badges over the label at the left of `area`, and the large readout at its right.
+/// Draws the badges over the label at the left of `area`, and the large readout at its right.
 pub(super) fn beside(
     canvas: &mut Canvas,
     view: &GaugeView,

@@ -1,4 +1,5 @@
-//! Shares a page's rows among its gauges, as roomily as they allow.
+//! Chooses a page's layout. The densities are tried from the most spacious to the most compact, and the first in which
+//! all gauges fit is used.
 
 use heapless::Vec;
 
@@ -12,24 +13,24 @@ use crate::text::width;
 use crate::widgets::readout::LEAST_WIDTH;
 use crate::widgets::{Area, DigitSize, Thickness};
 
-/// The fewest rows that upright bars are given.
+/// The fewest rows that vertical bars are given.
 pub(super) const LEAST_COLUMN_ROWS: usize = 5;
-/// The cells that a label beside large digits may count on.
+/// The cells that are reserved for a long label beside large digits.
 const LEAST_LABEL: usize = 14;
-/// The fewest cells of a number or a lamp that shares its row.
+/// The narrowest half row in which a number or a lamp may share its row with another.
 const LEAST_HALF: usize = 14;
 
 /// How much room each gauge has.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Density {
     pub digits: Option<DigitSize>,
-    /// The rows of label and readout; none if they share the bar's row.
+    /// The rows for the label and readout, or 0 if they share the bar's row.
     pub head_rows: usize,
     pub bar_rows: usize,
     pub has_scale: bool,
     /// Empty rows between gauges.
     gap: usize,
-    /// Whether only a screen below the full size takes it.
+    /// Whether this density is used only on screens below the full size.
     is_for_small: bool,
 }
 
@@ -50,7 +51,7 @@ const fn density(
     }
 }
 
-/// The roomiest first.
+/// Every density, the most spacious first.
 const DENSITIES: [Density; 19] = [
     density(Some(DigitSize::Huge), 11, 5, true, 1),
     density(Some(DigitSize::Large), 6, 3, true, 1),
@@ -105,13 +106,13 @@ impl Density {
     }
 }
 
-/// Gauges that share some rows, by their places on the page.
+/// A group of gauges that occupies whole rows. Gauges are given by their index on the page.
 #[derive(Debug)]
 pub(super) enum Block {
     Bar(usize),
     /// One number or lamp, or two side by side.
     Tiles(Vec<usize, 2>),
-    /// So many upright bars: all that the page has.
+    /// All the page's vertical bars, and how many they are.
     Columns(usize),
 }
 
@@ -125,7 +126,7 @@ pub(super) struct Layout {
     pub end_row: usize,
 }
 
-/// The rows of a bar on a crowded page.
+/// Returns the rows that a bar needs in the most compact layout.
 pub(super) fn least_bar_rows(grid: Grid) -> usize {
     if grid.columns() < RowWidths::LEAST_COLUMNS {
         2
@@ -134,17 +135,18 @@ pub(super) fn least_bar_rows(grid: Grid) -> usize {
     }
 }
 
-/// The roomiest layout of `views` under the title and above `end_row`, if any fits.
+/// Returns the most spacious layout of `views` that fits under the title and above `end_row`, if any does.
 pub(super) fn fit(views: &[GaugeView], grid: Grid, end_row: usize) -> Option<Layout> {
     let unit_room = views.iter().map(|view| view.unit_cells).max().unwrap_or(0);
     let densities = DENSITIES.iter().filter(|density| density.suits(grid));
-    // Most are ruled out by the bars alone, which is quicker than arranging them.
+    // The height of the bars alone rules out most densities, which is quicker than arranging the page.
     let bars = views.iter().filter(|view| view.style == Style::Bar).count();
     densities
         .filter(|density| bars * density.bar_height() < end_row)
         .find_map(|&density| arrange(views, density, unit_room, grid, end_row))
 }
 
+/// Lays the page out at one density, or returns `None` if it does not fit.
 fn arrange(
     views: &[GaugeView],
     density: Density,
@@ -166,7 +168,7 @@ fn arrange(
             columns::foot_rows(*count, grid) + if is_densest { LEAST_COLUMN_ROWS } else { 9 }
         }
     };
-    // Hidden captions need the empty row over large digits, which a small screen may do without.
+    // The invisible copy of a large readout needs an empty row above the digits. A small screen does without it.
     let top_gap = usize::from(density.digits.is_some() && grid.is_full());
     let needed = blocks.iter().map(height).sum::<usize>()
         + density.gap * blocks.len().saturating_sub(1)
@@ -182,7 +184,8 @@ fn arrange(
 
     let mut take = |rows: usize| spare.checked_sub(rows).map(|left| spare = left).is_some();
     let mut row = 1 + top_gap + usize::from(top_gap == 0 && take(1));
-    // Spare rows go between the gauges, or else to the upright bars, less a margin around them.
+    // Spare rows widen the gaps between gauges. If there are vertical bars, they get the spare rows instead, less a
+    // margin.
     let is_airy = !has_columns && density.gap > 0 && density.head_rows > 0 && take(blocks.len());
     let gap = density.gap + usize::from(is_airy);
     let last = blocks.len().saturating_sub(1);
@@ -213,7 +216,7 @@ fn arrange(
     })
 }
 
-/// All the columns stand together, where the first of them would.
+/// Groups the gauges into blocks. All vertical bars form one block, at the position of the first of them.
 fn blocks(
     views: &[GaugeView],
     may_pair: impl Fn(&GaugeView) -> bool,

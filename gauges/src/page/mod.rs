@@ -40,8 +40,9 @@ pub use snapshot::{Snapshot, Style, span};
 use crate::frame::ROWS;
 use crate::widgets::{DigitSize, LargeFont};
 
-/// Two in each row between the top and the bottom one.
+/// The most gauges on a page: two in each row between the title row and the bottom row.
 const MOST_GAUGES: usize = 2 * (ROWS - 2);
 
-/// Gives the large digits of a size: [`LargeFont::new`], or better one that remembers them.
+/// A function that returns the large digits of a size. [`LargeFont::new`] works, but one that caches its results is
+/// faster.
 pub type Fonts<'a> = &'a dyn Fn(DigitSize) -> LargeFont;

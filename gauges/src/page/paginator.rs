@@ -1,13 +1,13 @@
-//! How many gauges a page holds.
+//! Pagination: decides where one page of gauges ends and the next begins.
 
 use super::{Style, columns, layout};
 use crate::Grid;
 
-/// Fills one page after another, so that a new channel never moves an older one.
+/// Fills pages greedily and in order, so that a new channel never moves an older one to another page.
 #[derive(Clone, Copy, Debug)]
 pub struct Paginator {
     grid: Grid,
-    /// The rows of all but the upright bars.
+    /// The rows that the page's gauges need, not counting vertical bars.
     lines: usize,
     upright: usize,
 }
@@ -22,7 +22,7 @@ impl Paginator {
         }
     }
 
-    /// Takes a gauge, and tells whether it had to begin a new page.
+    /// Adds a gauge, and returns whether it had to begin a new page.
     pub fn add(&mut self, style: Style) -> bool {
         let is_full = !self.with(style).fits();
         *self = if is_full { Self::new(self.grid) } else { *self }.with(style);

@@ -1,4 +1,4 @@
-//! One channel outside a page's layout: over a trend, or as a gauge by itself.
+//! Draws one channel outside a page's layout, such as the heading over a trend, or a standalone gauge.
 
 use super::view::GaugeView;
 use super::{Canvas, Fonts, Snapshot, heads, labels, large};
@@ -8,7 +8,7 @@ use crate::widgets::readout::{Format, LEAST_WIDTH};
 use crate::widgets::{DigitSize, Meter};
 
 impl Canvas<'_> {
-    /// The cells that [`Self::line`] has for a label.
+    /// Returns the cells that [`Self::line`] has for a label.
     pub fn label_room(&self, gauge: &Snapshot) -> usize {
         heads::label_room(
             &GaugeView::plain(gauge, self.grid),
@@ -17,13 +17,14 @@ impl Canvas<'_> {
         )
     }
 
-    /// `label`, and the badges and the readout of `gauge`, across `row`. Returns the column after the label.
+    /// Draws `label`, and the badges and readout of `gauge`, across `row`. Returns the column after the label.
     pub fn line(&mut self, gauge: &Snapshot, label: &str, row: usize) -> usize {
         let (view, area) = (GaugeView::plain(gauge, self.grid), self.rows(row, 1));
         heads::line(self, &view, label, area, false)
     }
 
-    /// The label, the badges and a readout of `size` from `row` on, or one line if that is too wide.
+    /// Draws the label, the badges and a large readout of `size` from `row` on. If that is too wide, draws one line of
+    /// normal text.
     ///
     /// Returns the row after it.
     pub fn headline(
@@ -60,12 +61,12 @@ impl Canvas<'_> {
         }
     }
 
-    /// The lowest and highest value, and the mean and the rate if they fit, in `row` and the next.
+    /// Draws the lowest and highest value, and the mean and the rate if they fit, in `row` and the next.
     pub fn statistics(&mut self, gauge: &Snapshot, row: usize) {
         statistics(self, &GaugeView::plain(gauge, self.grid), row);
     }
 
-    /// A line, a bar and a scale in the first three rows.
+    /// Draws a standalone gauge in the first three rows: its heading, its bar and its scale.
     pub(crate) fn lone_gauge(&mut self, gauge: &Snapshot) {
         let view = GaugeView::plain(gauge, self.grid);
         let meter = Meter {
@@ -91,9 +92,9 @@ pub(super) fn statistics(canvas: &mut Canvas, view: &GaugeView, row: usize) {
     let written = |format: Format, value: Option<f64>| {
         value.map(|value| text::clip(&format.write(value, (pitch - 1).min(9)), pitch))
     };
-    // The mean of whole numbers is seldom one.
+    // The mean of whole numbers needs decimals.
     let mean_format = Format::choose(view.scale, gauge.decimals, false);
-    // Each with the least count of figures that has it.
+    // Each figure comes with the fewest table columns in which it is shown.
     let figures = [
         (
             2,
@@ -115,7 +116,7 @@ pub(super) fn statistics(canvas: &mut Canvas, view: &GaugeView, row: usize) {
     }
 }
 
-/// To two digits, or its whole part.
+/// Formats a sample rate with two significant digits, or as a whole number from 10 on.
 fn rate(rate: f64) -> Line {
     let decimals = [10.0, 1.0, 0.1, 0.01, 0.001]
         .iter()

@@ -1,4 +1,5 @@
-//! One channel at one moment.
+//! The snapshot: all that is needed to draw one channel at one moment. It separates the drawing code from whoever keeps
+//! the channel's state, which is a dashboard or the daemon.
 
 use core::time::Duration;
 
@@ -6,7 +7,7 @@ use crate::theme::{FAINT, INKS};
 use crate::widgets::{Inks, Marks, ScaleRequest};
 use crate::{Grid, Level, Quality};
 
-/// The lowest screen that has upright bars.
+/// The fewest rows of a screen that shows vertical bars.
 const LEAST_ROWS_FOR_COLUMNS: usize = 14;
 
 /// How a channel is drawn.
@@ -17,10 +18,10 @@ const LEAST_ROWS_FOR_COLUMNS: usize = 14;
     serde(rename_all = "lowercase")
 )]
 pub enum Style {
-    /// A level bar.
+    /// A horizontal bar.
     #[default]
     Bar,
-    /// An upright bar, for many like channels. On a screen of under 14 rows it is level.
+    /// A vertical bar, for many similar channels. On a screen of under 14 rows it is drawn as a horizontal one.
     Column,
     /// The readout alone.
     Number,
@@ -40,9 +41,9 @@ impl Style {
 /// All that a gauge shows. Pairs are a lowest and a highest value.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Snapshot<'a> {
-    /// What people call it.
+    /// The channel's name as it is shown.
     pub label: &'a str,
-    /// Follows the readout.
+    /// The unit after the readout.
     pub unit: &'a str,
     /// How it is drawn.
     pub style: Style,
@@ -50,7 +51,7 @@ pub struct Snapshot<'a> {
     pub min: Option<f64>,
     /// The scale's high end, if that is fixed.
     pub max: Option<f64>,
-    /// Equal ratios in place of equal steps.
+    /// Whether the scale is logarithmic.
     pub log: bool,
     /// Digits after the readout's point, if that is fixed.
     pub decimals: Option<u8>,
@@ -60,19 +61,19 @@ pub struct Snapshot<'a> {
     pub states: &'a [(i64, &'a str)],
     /// How far the value can be trusted.
     pub quality: Quality,
-    /// Since the last sample; `None` before the first.
+    /// The time since the last sample; `None` before the first.
     pub age: Option<Duration>,
     /// The last sample; `None` for a fault or before the first.
     pub value: Option<f64>,
-    /// What the bar shows.
+    /// The value that the bar shows, which may be smoothed.
     pub bar: Option<f64>,
-    /// What the digits show, if not the value.
+    /// The value that the digits show, if it is not the last sample.
     pub readout: Option<f64>,
     /// Whether every value so far was a whole number.
     pub whole_numbers: bool,
     /// Where the peak marks stand.
     pub peak: Option<(f64, f64)>,
-    /// What an automatic range must hold.
+    /// The recent extremes, which an automatic range must include.
     pub recent: Option<(f64, f64)>,
     /// The extremes since they were reset.
     pub seen: Option<(f64, f64)>,
@@ -80,13 +81,13 @@ pub struct Snapshot<'a> {
     pub mean: Option<f64>,
     /// Samples a second.
     pub rate: Option<f64>,
-    /// The level of an alarm that stands.
+    /// The level of an active or latched alarm.
     pub level: Option<Level>,
     /// The level of an alarm that waits for an acknowledgement.
     pub unacknowledged: Option<Level>,
-    /// Whether the value is back inside, and only a latch keeps the alarm standing.
+    /// Whether the value is back in limits, and only the latch keeps the alarm active.
     pub latched: bool,
-    /// How much longer its alarms are set aside.
+    /// How much longer the channel's alarms are shelved.
     pub shelved_for: Option<Duration>,
     /// Whether its limits are switched off.
     pub disarmed: bool,
@@ -95,7 +96,7 @@ pub struct Snapshot<'a> {
 }
 
 impl Snapshot<'_> {
-    /// What decides its range.
+    /// Returns the inputs for choosing the gauge's scale: its fixed ends, and the values that it must include.
     pub fn wanted(&self) -> ScaleRequest {
         let (marks, log) = (&self.marks, self.log);
         let is_percent = self.unit == "%" && !log;
@@ -121,7 +122,7 @@ impl Snapshot<'_> {
         }
     }
 
-    /// Its meter's colours, in which limits that do not apply are faint.
+    /// Returns the meter's colours. Limits are faint while the channel is disarmed or shelved.
     pub fn inks(&self) -> Inks {
         if self.disarmed || self.shelved_for.is_some() {
             Inks {
@@ -135,7 +136,7 @@ impl Snapshot<'_> {
     }
 }
 
-/// The lowest and highest of `values`.
+/// Returns the lowest and highest of `values`.
 pub fn span(values: impl Iterator<Item = f64>) -> Option<(f64, f64)> {
     values
         .map(|value| (value, value))

@@ -1,4 +1,5 @@
-//! What a gauge shows, wherever and however large it is drawn.
+//! A gauge's presentation: the scale, number format, colour and widths that follow from its snapshot. They are computed
+//! once, and shared by every layout that is tried.
 
 use super::badges::{self, Badges};
 use super::{Snapshot, Style};
@@ -13,6 +14,7 @@ const MOST_DIGITS: usize = 12;
 const MOST_STATE: usize = 12;
 const MOST_UNIT: usize = 10;
 
+/// A snapshot together with what is derived from it for drawing.
 pub(super) struct GaugeView<'a> {
     pub gauge: &'a Snapshot<'a>,
     pub style: Style,
@@ -69,7 +71,7 @@ impl<'a> GaugeView<'a> {
         }
     }
 
-    /// As a level bar, whatever its style.
+    /// Creates a view that is a horizontal bar, whatever the gauge's own style is.
     pub fn plain(gauge: &'a Snapshot<'a>, grid: Grid) -> Self {
         Self {
             style: Style::Bar,
@@ -77,7 +79,7 @@ impl<'a> GaugeView<'a> {
         }
     }
 
-    /// Its unit, if that and the space before it have `room` cells.
+    /// Returns the unit, shortened so that it and the space before it fit in `room` cells.
     pub fn unit(&self, room: usize) -> Line {
         clip(self.gauge.unit, room.min(self.unit_cells).saturating_sub(1))
     }
@@ -109,10 +111,10 @@ impl<'a> GaugeView<'a> {
         )
     }
 
-    /// The readout in at most `cells`, which are taken to be at least [`LEAST_WIDTH`].
+    /// Formats the readout in at most `cells`. A value below [`LEAST_WIDTH`] counts as that width.
     pub fn reading(&self, cells: usize) -> Reading {
         let cells = cells.max(LEAST_WIDTH);
-        // A state is never smoothed or held back: between two states lies no third.
+        // States are looked up by the last sample and not by the smoothed readout, which could lie between two states.
         let named = |value: f64| {
             self.gauge
                 .states
@@ -135,12 +137,12 @@ impl<'a> GaugeView<'a> {
         }
     }
 
-    /// Whether its lamp is on.
+    /// Whether the gauge is on when it is drawn as a lamp.
     pub fn is_lit(&self) -> bool {
         self.gauge.value.is_some_and(|value| value != 0.0)
     }
 
-    /// The colour of its lamp.
+    /// Returns the gauge's colour when it is drawn as a lamp.
     pub fn lamp_color(&self) -> u8 {
         match self.color {
             STRONG if self.is_lit() => GOOD,

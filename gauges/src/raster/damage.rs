@@ -1,4 +1,4 @@
-//! Finds the parts of the screen that may look different between two frames.
+//! Damage tracking: finds the cells that may look different between two frames, so that only those are repainted.
 
 use core::{array, iter, ops::Range};
 
@@ -14,7 +14,7 @@ impl Damage {
     /// The whole screen.
     pub const ALL: Self = Self([WHOLE_ROW; ROWS]);
 
-    /// What must be painted to get from `old` to `new`.
+    /// Returns the cells that must be painted to get from `old` to `new`.
     pub fn between(old: &Frame, new: &Frame) -> Self {
         if old.palette != new.palette
             || old.background != new.background
@@ -41,7 +41,7 @@ impl Damage {
         damage
     }
 
-    /// Without what lies outside the first `columns` and `rows`.
+    /// Drops the damage outside the first `columns` and `rows`.
     pub fn within(mut self, columns: usize, rows: usize) -> Self {
         for (row, damaged) in self.0.iter_mut().enumerate() {
             *damaged &= if row < rows { (1 << columns) - 1 } else { 0 };
@@ -49,7 +49,7 @@ impl Damage {
         self
     }
 
-    /// Each stretch of damaged squares, as its row and its columns.
+    /// Returns each horizontal span of damaged cells, as its row and its columns.
     pub fn spans(&self) -> impl Iterator<Item = (usize, Range<usize>)> {
         self.0.iter().enumerate().flat_map(|(row, &columns)| {
             let mut left = columns;
@@ -95,7 +95,7 @@ impl Damage {
     }
 }
 
-/// The cells, of the first `limit`, that `length` pixels from `start` touch.
+/// Returns the cells, among the first `limit`, that `length` pixels from `start` touch.
 fn cells_under(start: i16, length: usize, limit: usize) -> Range<usize> {
     let clip = |pixel: i32| pixel.clamp(0, (limit * CELL) as i32) as usize;
     let start = i32::from(start);

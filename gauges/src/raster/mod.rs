@@ -27,7 +27,7 @@ where
     draw_corner(frame, grid.columns(), grid.rows(), target)
 }
 
-/// [`redraw`] for the cells of `grid`.
+/// Updates a target that shows `old` to show `new`, painting only the cells of `grid` that may differ.
 pub fn redraw<D>(old: &Frame, new: &Frame, grid: Grid, target: &mut D) -> Result<(), D::Error>
 where
     D: DrawTarget<Color: From<Rgb888>>,
@@ -36,6 +36,7 @@ where
     paint(new, &damage, target)
 }
 
+/// Paints the frame's top left `columns` × `rows` cells, which may be fewer than any [`Grid`] has.
 pub(crate) fn draw_corner<D>(
     frame: &Frame,
     columns: usize,
@@ -48,7 +49,7 @@ where
     paint(frame, &Damage::ALL.within(columns, rows), target)
 }
 
-/// Whether the cells show foreground at this pixel, after scrolling. Off the screen they do not.
+/// Whether the cells show foreground at this pixel, after scrolling. A pixel off the screen is background.
 #[cfg(test)]
 pub(crate) fn is_foreground(frame: &Frame, x: i32, y: i32) -> bool {
     let (Ok(x @ ..WIDTH), Ok(y @ ..crate::frame::HEIGHT)) =
@@ -86,9 +87,9 @@ where
     Ok(())
 }
 
-/// The colours of a rectangle of cells, worked out a line at a time.
+/// An iterator over the pixel colours of a rectangle of cells, which renders one scan line at a time.
 ///
-/// Nested `flat_map`s would say the same, but this is the inner loop of a Cortex-M0+.
+/// Nested `flat_map`s would be shorter but slower, and this is the inner loop on a Cortex-M0+.
 struct Pixels<'a, C> {
     frame: &'a Frame,
     palette: &'a [C; 16],
@@ -112,7 +113,7 @@ impl<C: Copy> Iterator for Pixels<'_, C> {
         Some(self.palette[usize::from(pixel & COLOR)])
     }
 
-    /// A target that takes its pixels this way, or by `for_each`, gets them in half the time.
+    /// A target that consumes the pixels with `fold` or `for_each` gets them in half the time that `next` takes.
     #[inline(always)]
     fn fold<B, F: FnMut(B, C) -> B>(mut self, mut state: B, mut take: F) -> B {
         loop {

@@ -1,4 +1,4 @@
-//! A target for pixels that go to memory and not to a panel.
+//! A draw target that hands each pixel to a closure, for painting into memory or an image.
 
 use core::convert::Infallible;
 

@@ -1,4 +1,4 @@
-//! Works out one line of pixels: the cells, then the sprites.
+//! Renders one scan line of a frame as palette indexes: first the cells, then the sprites.
 
 use core::ops::Range;
 
@@ -12,7 +12,7 @@ pub const COLOR: u8 = 0x0f;
 /// The bit of a pixel that is set where the cells show foreground.
 pub const FOREGROUND: u8 = 0x10;
 
-/// The bit of a cell's colour that asks for bit pairs.
+/// The bit of a cell's colour that makes it multicolour.
 const IN_PAIRS: u8 = 0x08;
 
 /// Fills `line[xs]`, which starts and ends on cell edges, with line `y` of the frame.
@@ -55,7 +55,7 @@ pub fn cells(frame: &Frame, y: usize, first_column: usize, pixels: &mut [u8]) {
     }
 }
 
-/// The rows that the scroll really moves.
+/// Returns the rows that the scroll moves, which are none if its offset is zero.
 pub fn scrolled_rows(scroll: Scroll) -> Range<usize> {
     match usize::from(scroll.offset) % CELL {
         0 => 0..0,
@@ -63,7 +63,7 @@ pub fn scrolled_rows(scroll: Scroll) -> Range<usize> {
     }
 }
 
-/// The line of the cells that shows at `y`, or none in the strip that the scroll uncovers.
+/// Returns the line of the unscrolled picture that shows at `y`, or `None` in the strip that the scroll uncovers.
 fn unscrolled(scroll: Scroll, y: usize) -> Option<usize> {
     let rows = scrolled_rows(scroll);
     if !rows.contains(&(y / CELL)) {

@@ -1,7 +1,7 @@
-//! The glyphs that widgets draw with.
+//! Allocates the character codes that widgets draw with, and defines the icons.
 //!
-//! Whatever moves comes in whole families, so a difference between two frames holds cells and no
-//! glyphs. Marks that stand still are defined one by one, in the codes that are left.
+//! Whatever moves is drawn from a whole family of glyphs that is installed in advance, so the difference between two
+//! frames holds only cells and no glyphs. Marks that do not move are defined one by one, in the codes that are left.
 
 use crate::frame::{Frame, Glyph};
 use crate::glyphs::{Bars, SLIM, Strokes, grid, picture};
@@ -9,19 +9,19 @@ use crate::glyphs::{Bars, SLIM, Strokes, grid, picture};
 pub(super) const TRACK: u8 = 240;
 const FIRST_ICON: u8 = TRACK + 1;
 
-/// How much of its rows a level bar fills.
+/// How much of its rows a horizontal bar fills.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Thickness {
     /// Several rows that join, and stop short of the text below.
     Tall,
     /// One row, clear of the text above and below.
     Thick,
-    /// So little that bars on neighbouring rows stay apart.
+    /// One row, so thin that bars on neighbouring rows stay apart.
     Slim,
 }
 
 impl Thickness {
-    /// The pixel rows of a bar's last row of cells, bit 7 at the top.
+    /// Returns the pixel rows that a bar fills in its last row of cells, with bit 7 at the top.
     pub const fn last_rows(self) -> u8 {
         match self {
             Self::Tall => 0b1111_1100,
@@ -40,20 +40,20 @@ pub(super) struct Families {
     pub across: u8,
 }
 
-/// A sign of one cell.
+/// An icon of one cell.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Icon {
     /// Beyond a warning limit.
     Warning,
     /// Beyond an alarm limit.
     Alarm,
-    /// Nobody has acknowledged it.
+    /// An unacknowledged alarm.
     Bell,
-    /// An old value.
+    /// A stale value.
     Stale,
     /// A sensor fault.
     Fault,
-    /// Alarms set aside for a time.
+    /// Alarms are shelved for a time.
     Shelved,
     /// Limits switched off.
     Disarmed,
@@ -71,11 +71,11 @@ pub enum Icon {
     On,
     /// A dark lamp.
     Off,
-    /// A piece of a level line.
+    /// A piece of a horizontal rule.
     Rule,
 }
 
-/// In the order of [`Icon`], each with the character that stands for it in plain text.
+/// The icons in the order of [`Icon`], each with the character that stands for it in plain text.
 #[rustfmt::skip]
 const ICONS: [(char, Glyph); 15] = [
     ('△', picture("...#.... ...#.... ..#.#... ..#.#... .#...#.. .#...#.. #######. ........")),
@@ -96,12 +96,12 @@ const ICONS: [(char, Glyph); 15] = [
 ];
 
 impl Icon {
-    /// Its code in a scene that has a [`GlyphPool`].
+    /// Returns the icon's code in a scene that has a [`GlyphPool`].
     pub const fn code(self) -> u8 {
         FIRST_ICON + self as u8
     }
 
-    /// The character that stands for `glyph` in plain text, if that is an icon.
+    /// Returns the character that stands for `glyph` in plain text, if the glyph is an icon.
     pub fn character(glyph: &Glyph) -> Option<char> {
         ICONS
             .iter()
@@ -110,23 +110,24 @@ impl Icon {
     }
 }
 
-/// The widgets' share of a scene's character set: the icons from 240 on, and spare codes below them.
+/// The widgets' part of a scene's character set: the icons from 240 on, and the spare codes below them. Ranges are
+/// allocated from the bottom up, and single glyphs from the top down.
 #[derive(Debug)]
 pub struct GlyphPool {
     thickness: Thickness,
-    /// Spare codes are reserved from here up.
+    /// The next code that [`Self::reserve`] gives out.
     lowest_free: u8,
-    /// Marks are defined from the icons down to here.
+    /// The last code that [`Self::define`] gave out.
     lowest_mark: u8,
-    /// For a level meter's last row, and for its other rows.
+    /// The families for a horizontal meter's last row, and for its other rows, once they are installed.
     level: Option<[Families; 2]>,
     upright: Option<Families>,
 }
 
 impl GlyphPool {
-    /// Defines the icons, and keeps the codes from `first_spare` up to them for what is drawn later.
+    /// Defines the icons, and creates a pool of the codes from `first_spare` up to them.
     ///
-    /// Level meters need 23 codes, or 38 if they are tall, and upright ones and trends 23.
+    /// Horizontal meters need 23 codes, or 38 if they are tall, and vertical ones need 23.
     pub fn install(charset: &mut [Glyph; 256], first_spare: u8, thickness: Thickness) -> Self {
         charset[usize::from(TRACK)] = match thickness {
             Thickness::Tall => grid(0x44, 0x44),
@@ -145,7 +146,8 @@ impl GlyphPool {
         }
     }
 
-    /// Installs the families of level meters, upright ones or both, before marks can take their codes.
+    /// Installs the families for horizontal (`level`) meters, vertical (`upright`) ones or both, before single glyphs
+    /// can use up the codes.
     pub fn prepare(&mut self, frame: &mut Frame, level: bool, upright: bool) {
         if level {
             self.level(frame);
@@ -155,7 +157,7 @@ impl GlyphPool {
         }
     }
 
-    /// Sets `count` spare codes aside and returns the first, if so many are left.
+    /// Allocates `count` consecutive codes and returns the first, or `None` if too few are left.
     pub fn reserve(&mut self, count: u8) -> Option<u8> {
         let first = self.lowest_free;
         (count <= self.lowest_mark - first).then(|| {
@@ -164,7 +166,8 @@ impl GlyphPool {
         })
     }
 
-    /// A code that shows `glyph`, or `None` once the spare codes have run out.
+    /// Returns a code that shows `glyph`, and defines one if there is none yet. Returns `None` once the spare codes
+    /// have run out.
     pub fn define(&mut self, frame: &mut Frame, glyph: Glyph) -> Option<u8> {
         let known =
             (self.lowest_mark..TRACK).find(|&code| frame.charset[usize::from(code)] == glyph);

@@ -9,7 +9,7 @@ use super::GlyphPool;
 use crate::frame::{BLANK, CELL, Frame, Glyph};
 use crate::glyphs::from_pixels;
 
-/// Each character's upper and lower box, as three rows of three parts.
+/// The shape of each character: an upper and a lower box, each as three rows of three parts.
 ///
 /// `#` is a side or a square corner, `o` a round corner, `|` a stem through the middle, and `<` a stem
 /// with the side to its left. The 7 gets its slant, and the plus its upright, on top of that.
@@ -43,7 +43,7 @@ pub enum DigitSize {
     Huge,
 }
 
-/// A digit's measures in pixels.
+/// A digit's dimensions in pixels.
 #[derive(Clone, Copy)]
 struct Measures {
     /// The clear pixels above it.
@@ -74,17 +74,17 @@ impl DigitSize {
         }
     }
 
-    /// The cells from one digit to the next.
+    /// Returns the cells from the start of one digit to the start of the next.
     pub const fn columns(self) -> usize {
         self.measures().width / CELL + 1
     }
 
-    /// The rows that a digit takes, with some room below it.
+    /// Returns the rows that a digit takes, with some room below it.
     pub const fn rows(self) -> usize {
         self.measures().height / CELL + 1
     }
 
-    /// The cells that `number` takes.
+    /// Returns the width of `number` in cells.
     pub fn width(self, number: &str) -> usize {
         number
             .chars()
@@ -116,7 +116,8 @@ impl Measures {
                 || y >= waist && self.box_has(&shape[3..], x, y - waist, self.height - waist))
     }
 
-    /// From under the top right corner to the foot, left of the middle.
+    /// Whether a pixel is on the 7's diagonal, which runs from under the top right corner to the baseline, left of the
+    /// middle.
     fn on_slant(self, x: usize, y: usize) -> bool {
         (self.stroke..self.height).contains(&y) && {
             let run = (self.width - self.stroke) * 3 / 4;
@@ -161,13 +162,13 @@ impl Measures {
     }
 }
 
-/// The digits of one size, cut into cells. Making one takes a moment, so keep it.
+/// The digits of one size, cut into cells. They are slow to compute, so cache the result.
 #[derive(Clone, Debug)]
 pub struct LargeFont {
     size: DigitSize,
-    /// The distinct cells. The first is the point.
+    /// The distinct glyphs. The first is the decimal point.
     tiles: Vec<Glyph, 64>,
-    /// For each shape, row by row, the index of each cell that is not empty.
+    /// For each shape, row by row, the index in `tiles` of each cell that is not empty.
     cells: [[Option<u8>; MOST_CELLS]; SHAPES.len()],
 }
 
@@ -226,12 +227,12 @@ pub struct LargeDigits<'a> {
 }
 
 impl LargeDigits<'_> {
-    /// Their size.
+    /// Returns the digits' size.
     pub fn size(self) -> DigitSize {
         self.font.size
     }
 
-    /// How far below their first row the digits' feet are.
+    /// Returns the row of the digits' baseline, counted from their first row.
     pub fn baseline(self) -> usize {
         (self.font.size.measures().height - 1) / CELL
     }

@@ -1,4 +1,5 @@
-//! A bar on its track, level or upright, with its peaks, limits and setpoint.
+//! The meter: a horizontal or vertical bar on its track, with its peak marks, limits and setpoint. `strip.rs` draws the
+//! track and the bar.
 
 use super::{Area, Scale, readout};
 use crate::frame::{AMBER, CELL, COLUMNS, Frame, RED, TEXT};
@@ -52,7 +53,7 @@ pub struct Marks {
 }
 
 impl Marks {
-    /// Each limit with its ink and whether it is a high one, warnings first.
+    /// Returns each limit with its colour and whether it is a high limit, warnings first.
     pub(super) fn limits(self, inks: Inks) -> impl Iterator<Item = (f64, u8, bool)> {
         [
             (self.warn_low, inks.warning, false),
@@ -76,7 +77,7 @@ pub struct Meter {
     pub peak: Option<(f64, f64)>,
     /// Limits and the setpoint.
     pub marks: Marks,
-    /// Whether the bar is hatched, as an old value's is.
+    /// Whether the bar is hatched, which shows a stale value.
     pub hatched: bool,
     /// Whether the track has the scale's ticks.
     pub ticks: bool,
@@ -85,7 +86,7 @@ pub struct Meter {
 }
 
 impl Meter {
-    /// An empty track in plain colours.
+    /// Creates a meter with an empty track in plain colours.
     pub fn new(scale: Scale) -> Self {
         Self {
             scale,
@@ -104,7 +105,7 @@ impl Meter {
         let scale = self.scale.with_zero_on_edge(cells);
         let ticks = scale.ticks();
         let zero = ticks.iter().filter(|tick| **tick == 0.0);
-        // Every so many decades, so that the labels of a long scale stay evenly spread.
+        // A long logarithmic scale labels only every few decades, so that its labels stay evenly spread.
         let every = if scale.is_log() {
             (ticks.len() + 1).div_ceil(7)
         } else {

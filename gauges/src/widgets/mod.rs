@@ -1,4 +1,4 @@
-//! The parts of a gauge: its scale and readout, bars, large digits and the trend.
+//! The parts of a gauge: its scale and readout, bars and large digits.
 //!
 //! ```
 //! use blockgauge_gauges::frame::Frame;

@@ -1,4 +1,5 @@
-//! Numbers as text. A number is never cut: it loses decimals, or takes a prefix or an exponent.
+//! Formats numbers for readouts and scale labels. A number that is too wide is never truncated: it loses decimals, or
+//! takes an SI prefix or an exponent.
 
 use core::fmt::{Arguments, Write};
 
@@ -16,7 +17,8 @@ pub type Digits = String<24>;
 
 const PREFIXES: [(f64, char); 4] = [(1e12, 'T'), (1e9, 'G'), (1e6, 'M'), (1e3, 'k')];
 
-/// How a channel's numbers are written. It follows the range, so the point stays put as the value moves.
+/// How a channel's numbers are written. It depends on the range and not on the value, so the decimal point does not
+/// move.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Format {
     /// With this many decimals.
@@ -26,7 +28,7 @@ pub enum Format {
 }
 
 impl Format {
-    /// The set `decimals`, or else as many as tell three or four digits of `scale` apart.
+    /// Chooses the format: the given `decimals`, or else enough to resolve three or four significant digits of `scale`.
     pub fn choose(scale: Scale, decimals: Option<u8>, whole_numbers: bool) -> Self {
         let decimals = decimals.map(usize::from);
         let size = (scale.max() - scale.min()).min(scale.max().abs().max(scale.min().abs()));
@@ -41,7 +43,7 @@ impl Format {
         }
     }
 
-    /// `value` in at most `width` characters, or in [`LEAST_WIDTH`] if it needs them.
+    /// Formats `value` in at most `width` characters. A value that cannot be that short takes up to [`LEAST_WIDTH`].
     pub fn write(self, value: f64, width: usize) -> Digits {
         let fitting = |digits: Option<Digits>| digits.filter(|digits| digits.len() <= width);
         let exponent = |most: usize| {
@@ -70,7 +72,7 @@ impl Format {
     }
 }
 
-/// A tick's label: as short as it can be and still be right to a fraction of a pixel of `scale`.
+/// Returns the shortest label for a tick at `value` that is accurate to a fraction of a pixel of `scale`.
 pub fn tick(value: f64, scale: Scale) -> Digits {
     let span = scale.max() - scale.min();
     let error = if scale.is_log() { value } else { span } / 1000.0;
@@ -107,7 +109,7 @@ fn text(arguments: Arguments) -> Option<Digits> {
     digits.write_fmt(arguments).ok().map(|()| digits)
 }
 
-/// What digits that were written here come to, near enough for a label. `str::parse` would take 19 kB of flash.
+/// Parses a number that this module formatted, accurately enough for a label. `str::parse` would take 19 kB of flash.
 fn read(digits: &str) -> f64 {
     let (mantissa, exponent) = digits.split_once('e').unwrap_or((digits, ""));
     let whole = |text: &str| {
@@ -126,7 +128,7 @@ fn is_zero(digits: &str) -> bool {
 }
 
 fn fixed(value: f64, decimals: usize) -> Option<Digits> {
-    // Past 2^53 the digits are not the sender's.
+    // Beyond about 2^53 an `f64` cannot hold every digit, so the last ones would be made up.
     if value.abs() >= 1e16 {
         return None;
     }
@@ -140,12 +142,13 @@ fn fixed(value: f64, decimals: usize) -> Option<Digits> {
     }
 }
 
-/// `size` in units of its last decimal, rounded exactly as `core::fmt` does in ten times as long.
+/// Returns `size` × 10^`decimals` as an integer, or `None` where this fast path does not apply. It rounds half to even
+/// exactly as `core::fmt` does, in a tenth of the time.
 fn in_last_places(size: f64, decimals: usize) -> Option<u32> {
     if size == 0.0 && decimals <= 4 {
         return Some(0);
     }
-    // The 53 bits of a mantissa leave room for four factors of five.
+    // 10^n is 5^n × 2^n. A 53-bit mantissa times 5^4 still fits in 64 bits, and the power of two goes into the shift.
     let fives = *[1, 5, 25, 125, 625].get(decimals)?;
     let scaled = (size.to_bits() & ((1 << 52) - 1) | 1 << 52) * fives;
     let shift = (1075 - decimals).checked_sub((size.to_bits() >> 52) as usize);
@@ -154,7 +157,7 @@ fn in_last_places(size: f64, decimals: usize) -> Option<u32> {
     u32::try_from((scaled + (1 << (shift - 1)) - 1 + is_odd) >> shift).ok()
 }
 
-/// `units` with a point before its last `decimals` digits.
+/// Formats `units` with a decimal point before its last `decimals` digits.
 fn pointed(is_negative: bool, mut units: u32, decimals: usize) -> Option<Digits> {
     let (mut places, mut count) = ([0; 10], 0);
     while units > 0 || count <= decimals {
@@ -181,7 +184,8 @@ fn prefixed(value: f64, decimals: usize) -> Option<Digits> {
     text(format_args!("{:.decimals$}{prefix}", value / factor))
 }
 
-/// The exponent always has a sign, so that the point stays put as it passes zero.
+/// Formats `value` in scientific notation. The exponent always has a sign, so that the width does not change as it
+/// passes zero.
 fn scientific(value: f64, decimals: usize) -> Option<Digits> {
     let digits = text(format_args!("{:.decimals$e}", value + 0.0))?;
     match digits.split_once('e') {

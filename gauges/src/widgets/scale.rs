@@ -1,14 +1,14 @@
-//! Which values a track spans, and where on it each one lies.
+//! Scales: choosing a gauge's range with round ends, mapping values to pixels, and placing ticks.
 
 use heapless::Vec;
 use libm::{ceil, floor, log10, round};
 
 use crate::frame::WIDTH;
 
-/// Scales end within these, so that their spans and steps stay finite and above zero.
+/// A scale's ends are clamped to these magnitudes, so that its span and steps stay finite and above zero.
 const LARGEST: f64 = 1e300;
 const SMALLEST: f64 = 1e-300;
-/// Absorbs rounding where a value should equal a round number.
+/// The tolerance for floating-point error where a value should equal a round number.
 const SLACK: f64 = 1e-9;
 
 /// A value this near an end is not off the scale, so that noise around a tared zero does not flicker.
@@ -17,16 +17,16 @@ const HALF_A_PIXEL: f64 = 0.5 / WIDTH as f64;
 /// The values of a scale's labelled ticks.
 pub type Ticks = Vec<f64, 12>;
 
-/// What is known of a channel's range.
+/// The inputs for choosing a scale: the ends that are fixed, and the values that the others must include.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct ScaleRequest {
     /// A fixed low end.
     pub min: Option<f64>,
     /// A fixed high end.
     pub max: Option<f64>,
-    /// Equal ratios in place of equal steps.
+    /// Whether the scale is logarithmic.
     pub log: bool,
-    /// The lowest and highest value that an end which is not fixed must hold.
+    /// The lowest and highest value that an automatic end must include.
     pub hold: Option<(f64, f64)>,
 }
 
@@ -39,7 +39,7 @@ pub struct Scale {
 }
 
 impl Scale {
-    /// Equal steps from `min` to `max`. An empty range is widened upward.
+    /// Creates a linear scale from `min` to `max`. An empty range is widened upward.
     pub fn linear(min: f64, max: f64) -> Self {
         let min = bounded(min, -LARGEST);
         let max = bounded(max, -LARGEST);
@@ -55,7 +55,7 @@ impl Scale {
         }
     }
 
-    /// Equal ratios from `min` to `max`, which are brought above zero.
+    /// Creates a logarithmic scale from `min` to `max`, which are clamped to above zero.
     pub fn log(min: f64, max: f64) -> Self {
         let (min, max) = (bounded(min, SMALLEST), bounded(max, SMALLEST));
         Self {
@@ -69,14 +69,15 @@ impl Scale {
         }
     }
 
-    /// Keeps the fixed ends. The others hold zero and end on a 1-2-5 number, or on a decade.
+    /// Chooses a scale. Fixed ends are kept. An automatic end includes zero and is a 1-2-5 number (1, 2 or 5 times a
+    /// power of ten), or a power of ten on a logarithmic scale.
     pub fn choose(wanted: ScaleRequest) -> Self {
         let (low, high) = wanted.hold.unwrap_or_default();
         if wanted.log {
             return Self::choose_log(wanted, low, high);
         }
         let beyond_zero = |value: f64| if value > 0.0 { round_up(value) } else { 0.0 };
-        // Beside a fixed end that shuts zero out, the span is round in place of the end.
+        // If the fixed end excludes zero, the span is rounded instead of the automatic end.
         let from = |end: f64, value: f64| {
             if end <= 0.0 {
                 beyond_zero(value).max(if end == 0.0 && value <= 0.0 { 1.0 } else { 0.0 })
@@ -102,7 +103,7 @@ impl Scale {
         Self::log(bottom, top)
     }
 
-    /// The round range just around `low` and `high`, which need not hold zero.
+    /// Returns a tight range with round ends around `low` and `high`. It need not include zero.
     pub fn around(low: f64, high: f64) -> Self {
         let (low, high) = (bounded(low, -LARGEST), bounded(high, -LARGEST));
         let step = round_up((high - low).max(high.abs() / 250.0) / 4.0);
@@ -117,7 +118,7 @@ impl Scale {
         }
     }
 
-    /// The same, widened just enough for zero to lie on an edge of one of `cells` cells.
+    /// Widens the scale just enough for zero to lie on a cell boundary of a track of `cells` cells.
     pub fn with_zero_on_edge(self, cells: usize) -> Self {
         if self.min >= 0.0 || self.max <= 0.0 || cells < 2 {
             return self;
@@ -151,7 +152,7 @@ impl Scale {
         self.max
     }
 
-    /// Whether it has equal ratios.
+    /// Whether the scale is logarithmic.
     pub fn is_log(self) -> bool {
         self.log
     }
@@ -166,15 +167,15 @@ impl Scale {
         self.fraction(value) > 1.0 + HALF_A_PIXEL
     }
 
-    /// Where `value` lies on a track of `pixels`, to the nearest one and no further than its ends.
+    /// Returns the pixel nearest to `value` on a track of `pixels`, clamped to the track's ends.
     #[inline]
     pub fn pixel(self, value: f64, pixels: usize) -> usize {
-        // The same as `round`, which is a call on most processors.
+        // This rounds as `round` does, but that is a library call on most processors.
         let nearest = (self.fraction(value) * pixels as f64 + 0.5_f64.next_down()) as u32;
         (nearest as usize).min(pixels)
     }
 
-    /// Where bars start: at zero, or at the low end of a range without it.
+    /// Returns the pixel at which bars start: zero, or the low end of a range that excludes zero.
     pub fn origin(self, pixels: usize) -> usize {
         if self.max < 0.0 {
             0
@@ -192,7 +193,7 @@ impl Scale {
         }
     }
 
-    /// Round values between the ends, rising: decades, or equal steps.
+    /// Returns the round values between the ends, in rising order: powers of ten, or equal steps.
     pub fn ticks(self) -> Ticks {
         let (from, to, step) = if self.log {
             let (from, to) = (log10(self.min), log10(self.max));
@@ -208,7 +209,8 @@ impl Scale {
             .collect()
     }
 
-    /// A step that meets both ends, at best a 1-2-5 number and else one digit, or any 1-2-5 step.
+    /// Chooses the tick step. It prefers a 1-2-5 number that divides both ends, then a one-digit number that does, and
+    /// falls back on any 1-2-5 number.
     fn step(self) -> f64 {
         let span = self.max - self.min;
         let is_whole = |value: f64| (value - round(value)).abs() < 1e-6;
@@ -243,7 +245,7 @@ fn bounded(value: f64, lowest: f64) -> f64 {
     }
 }
 
-/// Ten to a whole power, exactly as its literal would be up to 1e±22.
+/// Returns ten to a whole power. Up to 1e±22 the result equals the literal exactly.
 pub(super) fn power(exponent: f64) -> f64 {
     let magnitude = match exponent.abs() as u8 {
         zeros @ ..=22 if !exponent.is_nan() => (0..zeros).fold(1.0, |power, _| power * 10.0),
@@ -256,7 +258,7 @@ pub(super) fn power(exponent: f64) -> f64 {
     }
 }
 
-/// The least 1-2-5 number that is not below `value`; 1 for zero.
+/// Returns the least 1-2-5 number that is not below `value`, or 1 for zero.
 fn round_up(value: f64) -> f64 {
     if value <= 0.0 {
         return 1.0;

@@ -1,4 +1,5 @@
-//! A meter's track, marks, peaks and bar, along one line of cells.
+//! Draws a meter. One line of its cells is built in layers (track, ticks, limits, peaks, bar), and then repeated over
+//! the meter's thickness.
 
 use super::glyph_pool::{Families, TRACK};
 use super::{Area, GlyphPool, Icon, Meter};
@@ -7,7 +8,7 @@ use crate::frame::{CELL, COLUMNS, Frame, Glyph};
 use crate::glyphs::grid;
 
 impl Meter {
-    /// Draws it across `area`, growing to the right.
+    /// Draws the meter across `area`, with its bar growing to the right.
     pub fn draw(&self, frame: &mut Frame, kit: &mut GlyphPool, area: Area) {
         let Some([last, others]) = kit.level(frame) else {
             return;
@@ -35,7 +36,7 @@ impl Meter {
         }
     }
 
-    /// Draws it as a column in `area`, growing upward.
+    /// Draws the meter as a column in `area`, with its bar growing upward.
     pub fn draw_upright(&self, frame: &mut Frame, kit: &mut GlyphPool, area: Area) {
         let Some(families) = kit.upright(frame) else {
             return;
@@ -62,7 +63,7 @@ struct Strip<'a> {
 }
 
 impl<'a> Strip<'a> {
-    /// Returns each cell's code and ink.
+    /// Builds the line, and returns each cell's code and colour.
     fn draw(
         meter: Meter,
         frame: &'a mut Frame,
@@ -99,7 +100,7 @@ impl<'a> Strip<'a> {
         strip.cells
     }
 
-    /// The screen's pixel for one that is counted from the scale's low end.
+    /// Converts a pixel that is counted from the scale's low end to one that is counted from the left or top.
     fn place(&self, pixel: usize) -> usize {
         let pixel = pixel.min(self.pixels - 1);
         if self.upright {
@@ -113,7 +114,7 @@ impl<'a> Strip<'a> {
         self.meter.scale.pixel(value, self.pixels)
     }
 
-    /// A glyph from masks along and across the track.
+    /// Builds a glyph from bit masks along and across the track.
     fn glyph(&self, along: u8, across: u8) -> Glyph {
         if self.upright {
             grid(across, along)
@@ -174,7 +175,7 @@ impl<'a> Strip<'a> {
             return;
         }
         let place = self.place(self.pixel(value));
-        // A wide mark moves by a pixel rather than lose a side to the next cell.
+        // A wide mark is moved by a pixel so that it stays within one cell.
         let margin = usize::from(beside != 0);
         let along = 0x80 >> (place % CELL).clamp(margin, CELL - 1 - margin);
         let glyph = combine(
@@ -187,7 +188,8 @@ impl<'a> Strip<'a> {
             glyph,
             |bar, mark| bar & !mark,
         );
-        // Both are defined wherever the bar is, so that no code changes as it moves.
+        // The mark and its notched bar are both defined whatever the value is, so that the character set does not
+        // change as the bar moves.
         let plain = self.families.strokes.at(place);
         self.cells[place / CELL] = (self.kit.define(self.frame, glyph).unwrap_or(plain), ink);
         self.notches[place / CELL] = self.kit.define(self.frame, notched);
@@ -230,7 +232,7 @@ impl<'a> Strip<'a> {
         }
     }
 
-    /// Tips the end that `value` is off with an arrow.
+    /// Draws an arrow at the end of the track if `value` is off the scale there.
     fn arrow(&mut self, value: f64) {
         let (end, icon) = match (
             self.meter.scale.is_under(value),

@@ -1,4 +1,4 @@
-//! A frame seen as one row of bytes, its image, which is what runs address.
+//! The image of a frame: all its fields laid out as one array of bytes. The runs in a message address this array.
 
 use super::{Error, runs};
 use crate::frame::{CELL, CELLS, Frame, SPRITES, Scroll, Sprite, SpriteBitmap};

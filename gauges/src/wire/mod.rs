@@ -1,4 +1,5 @@
-//! Frames as messages: whole, or as the difference from an earlier one. See `docs/wire.md`.
+//! The wire format, which encodes a frame as a message: either whole, or as its difference from an earlier frame.
+//! Browsers and LCD boards receive the same messages. See `docs/wire.md`.
 
 mod image;
 mod message;
@@ -16,14 +17,14 @@ use crate::frame::Frame;
 const WHOLE: u8 = 0;
 const DIFFERENCE: u8 = 1;
 
-/// What travels with a frame's picture.
+/// The metadata that is sent with each frame.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Header {
-    /// Names the frame, so that a difference can name its base.
+    /// Identifies the frame, so that a later difference can name it as its base.
     pub number: u32,
     /// The alarm list is not empty.
     pub alarm: bool,
-    /// The bench never gives its screen to the games.
+    /// The bench is configured never to show the games when it is idle.
     pub never_idle: bool,
     /// A game is on the screen.
     pub game: bool,
@@ -66,7 +67,7 @@ impl Header {
     }
 }
 
-/// Encodes a frame that needs no other, and returns the part of `buffer` that holds it.
+/// Encodes a whole frame, and returns the part of `buffer` that holds the message.
 pub fn encode_whole<'a>(
     header: &Header,
     frame: &Frame,
@@ -78,7 +79,7 @@ pub fn encode_whole<'a>(
     out.finish()
 }
 
-/// Encodes what turns `base` into `frame`, and returns the part of `buffer` that holds it.
+/// Encodes the difference from `base` to `frame`, and returns the part of `buffer` that holds the message.
 pub fn encode_difference<'a>(
     header: &Header,
     base_number: u32,
@@ -93,7 +94,7 @@ pub fn encode_difference<'a>(
     out.finish()
 }
 
-/// Holds the newest frame that a stream of messages has given.
+/// Decodes a stream of messages, and holds the newest frame.
 #[derive(Clone, Debug, Default)]
 pub struct Receiver {
     header: Option<Header>,
@@ -101,7 +102,7 @@ pub struct Receiver {
 }
 
 impl Receiver {
-    /// A receiver that waits for a whole frame.
+    /// Creates a receiver, which needs a whole frame first.
     pub const fn new() -> Self {
         Self {
             header: None,
@@ -131,12 +132,12 @@ impl Receiver {
         Ok(header)
     }
 
-    /// The held frame's header, once there is one.
+    /// Returns the held frame's header, once there is a frame.
     pub fn header(&self) -> Option<Header> {
         self.header
     }
 
-    /// The held frame, which is [`Frame::EMPTY`] at first.
+    /// Returns the held frame, which is [`Frame::EMPTY`] at first.
     pub fn frame(&self) -> &Frame {
         &self.frame
     }

@@ -1,11 +1,12 @@
-//! Changes to a row of bytes, as runs that each skip some bytes and then copy or fill some.
+//! Delta and run-length encoding of a byte array. Each run skips some unchanged bytes, and then either copies new bytes
+//! or fills with one repeated byte.
 
 use super::message::{Error, MAX_MESSAGE, take};
 
-/// In a skip's first byte: a second follows. In a count: the run is a fill.
+/// In a skip's first byte, this bit means that a second byte follows. In a count, it means that the run is a fill.
 const HIGH_BIT: u8 = 0x80;
 const LONGEST_RUN: usize = 128;
-/// A run costs two bytes, so it is no dearer to copy across a gap of this many.
+/// A new run costs two bytes, so copying across this many unchanged bytes costs no more.
 const WIDEST_GAP: usize = 2;
 /// A fill within a copy costs three bytes, and two more to resume the copy.
 const SHORTEST_FILL: usize = 6;
@@ -67,7 +68,8 @@ impl<'a> MessageWriter<'a> {
     }
 }
 
-/// Most of a frame is as it was, so it is compared in blocks.
+/// Returns the first index from `from` on at which the two differ. Most of a frame is unchanged, so whole blocks are
+/// compared first.
 fn first_difference(old: &[u8], new: &[u8], from: usize) -> Option<usize> {
     const BLOCK: usize = 16;
     let blocks = |bytes| <[u8]>::as_chunks::<BLOCK>(bytes).0.iter();
@@ -77,12 +79,13 @@ fn first_difference(old: &[u8], new: &[u8], from: usize) -> Option<usize> {
     (from + BLOCK * same.count()..new.len()).find(|&at| old[at] != new[at])
 }
 
-/// How many times the first byte stands at the front.
+/// Counts the leading bytes that equal the first.
 fn repeats(bytes: &[u8]) -> usize {
     bytes.iter().take_while(|&&byte| byte == bytes[0]).count()
 }
 
-/// How far to copy from a first byte that differs: up to a wide gap or a fill.
+/// Returns the length of a copy that starts at the first byte. It ends before a wide unchanged gap, or before bytes
+/// that are cheaper as a fill.
 fn copy_length(old: &[u8], new: &[u8]) -> usize {
     let mut length = 1;
     for at in 1..new.len() {
@@ -98,15 +101,15 @@ fn copy_length(old: &[u8], new: &[u8]) -> usize {
     length
 }
 
-/// New bytes for one stretch.
+/// One decoded run.
 pub struct ChangeRun<'a> {
-    /// Where they go.
+    /// The offset at which the bytes go.
     pub start: usize,
-    /// What they are.
+    /// The new bytes.
     pub bytes: &'a [u8],
 }
 
-/// Hands each run to `visit`, until one is cut short or passes `size`.
+/// Calls `visit` with each run. Stops with an error at a run that is truncated or ends beyond `size`.
 pub fn read(mut runs: &[u8], size: usize, mut visit: impl FnMut(ChangeRun)) -> Result<(), Error> {
     let mut position = 0;
     let mut filled = [0; LONGEST_RUN];

@@ -1,4 +1,4 @@
-//! A simulated engine on the library's own page of gauges.
+//! The arcade page's gauges: a simulated engine on a [`Dashboard`], with a magnified bar under it.
 
 use core::f64::consts::TAU;
 
@@ -9,13 +9,13 @@ use crate::loupe;
 
 const GRID: Grid = Grid::new(COLUMNS, loupe::FIRST_ROW).unwrap();
 const SAMPLE_MICROS: u64 = 5_000;
-/// After a time in a hidden tab, only the last second is made up for.
+/// The most samples that are simulated at once. After a time in a hidden tab, only the last second is caught up.
 const MOST_SAMPLES: u64 = 200;
 /// The engine runs up and down once in so many samples.
 const CYCLE: u64 = 4_000;
 /// One sample in each cycle is a spike, far too short to be drawn. The alarm and the peak mark catch it.
 const SPIKE: u64 = 2_600;
-/// Nobody is there to do it.
+/// The sample at which the alarm is acknowledged automatically, since the page has no operator.
 const ACKNOWLEDGED: u64 = SPIKE + 900;
 
 pub struct Bench {

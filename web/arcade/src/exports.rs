@@ -1,6 +1,7 @@
-//! The module's functions, which `page/machine.js` calls. They take and give numbers only.
+//! The WebAssembly module's exports, which `page/machine.js` calls. They take and return only numbers.
 //!
-//! Times are the page's milliseconds. A game is its place in [`Kind::ALL`], and any other number means the gauges.
+//! Times are the page's milliseconds. A game is given by its index in [`Kind::ALL`], and any other number means the
+//! gauges.
 
 #![expect(
     unsafe_code,
@@ -35,7 +36,7 @@ unsafe impl Sync for SingleThreaded {}
 
 static MACHINE: SingleThreaded = SingleThreaded(RefCell::new(None));
 
-/// Before [`start`] nothing is done.
+/// Calls `act` with the module's state. Before [`start`] there is none, and the default result is returned.
 fn with<R: Default>(act: impl FnOnce(&mut Machine) -> R) -> R {
     MACHINE.0.borrow_mut().as_mut().map(act).unwrap_or_default()
 }
@@ -44,7 +45,7 @@ fn micros(millis: f64) -> u64 {
     (millis * 1000.0) as u64
 }
 
-/// Where some bytes are in the module's memory, in the high half, and how many in the low.
+/// Packs the address of `bytes` into the high 32 bits and their length into the low 32, for JavaScript to read.
 fn pointer_and_length(bytes: &[u8]) -> u64 {
     (bytes.as_ptr() as u64) << 32 | bytes.len() as u64
 }
@@ -81,7 +82,7 @@ extern "C" fn keys(index: usize) {
     });
 }
 
-/// Takes a score that the browser has kept, and gives the best that there is now.
+/// Restores a high score that the browser has stored, and returns the present high score.
 #[unsafe(no_mangle)]
 extern "C" fn best(game: usize, kept: u32) -> u32 {
     with(|it| {
@@ -91,7 +92,7 @@ extern "C" fn best(game: usize, kept: u32) -> u32 {
     })
 }
 
-/// Moves on, and gives the [`pointer_and_length`] of a whole frame in the wire format.
+/// Advances to `now`, and returns the [`pointer_and_length`] of a whole frame in the wire format.
 #[unsafe(no_mangle)]
 extern "C" fn advance(now: f64) -> u64 {
     with(|it| {
@@ -104,7 +105,7 @@ extern "C" fn advance(now: f64) -> u64 {
     })
 }
 
-/// Gives the [`pointer_and_length`] of the game's status, as JSON.
+/// Returns the [`pointer_and_length`] of the game's status, as JSON.
 #[unsafe(no_mangle)]
 extern "C" fn status(now: f64) -> u64 {
     with(|it| {

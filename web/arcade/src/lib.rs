@@ -24,14 +24,14 @@ pub struct Arcade {
     /// One for each game, so that a paused one waits while another is shown.
     consoles: [Console; Kind::ALL.len()],
     bench: Bench,
-    /// The gauges are `None`.
+    /// The game that is shown, or `None` for the gauges.
     shown: Option<Kind>,
     /// The best scores of this browser.
     pub scores: HighScores,
 }
 
 impl Arcade {
-    /// Shows the gauges.
+    /// Creates the arcade, which shows the gauges at first.
     pub fn new(seed: u64) -> Self {
         let console = |kind| {
             let mut console = Console::new(seed, 0);
@@ -63,7 +63,7 @@ impl Arcade {
         }
     }
 
-    /// Stops the game, or has it count down and go on.
+    /// Pauses the game, or resumes it with a countdown.
     pub fn pause(&mut self, paused: bool, now: u64) {
         match self.console().map(Console::session_mut) {
             Some(session) if paused => session.pause(now),
@@ -72,14 +72,14 @@ impl Arcade {
         }
     }
 
-    /// Has hints name these keys.
+    /// Sets the input device whose keys the hints name.
     pub fn set_keys(&mut self, keys: Keys) {
         for console in &mut self.consoles {
             console.session_mut().set_keys(keys);
         }
     }
 
-    /// Moves on to `now`, draws the whole of `frame`, and gives the sounds since the last time.
+    /// Advances to `now`, draws the whole of `frame`, and returns the sounds since the last call.
     pub fn advance(&mut self, now: u64, frame: &mut Frame) -> Sounds {
         let Some(kind) = self.shown else {
             self.bench.draw(now, frame);

@@ -1,4 +1,5 @@
-//! Shows the trick: a bar of five characters, life size and with each pixel as large as a cell.
+//! A magnifier that shows how smooth bars are made of characters: a bar of five cells, at its real size and with each
+//! pixel as large as a cell.
 
 use blockgauge_gauges::frame::{CELL, COLUMNS, Frame, Glyph};
 use blockgauge_gauges::glyphs::grid;

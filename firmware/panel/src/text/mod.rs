@@ -1,4 +1,6 @@
-//! Samples in the lines that another board prints. Noise must make none, so what is new has to come again to count.
+//! Parses samples from the text lines that another board prints, as name-value pairs or as rows of numbers.
+//!
+//! Line noise must not create gauges, so a new name or row width counts only once it has been repeated.
 
 mod pairs;
 mod rows;
@@ -15,7 +17,7 @@ use tokens::is_time;
 
 /// A longer line is dropped.
 const LONGEST_LINE: usize = 512;
-/// A line that begins sooner after power-up may have lost its head.
+/// A line that begins sooner than this after power-up may have lost its beginning.
 const SETTLED_AFTER_MS: u64 = 100;
 /// A new name must come again within this many lines.
 const CONFIRM_WITHIN: u32 = 100;
@@ -23,26 +25,26 @@ const MOST_NEW_NAMES: usize = 64;
 
 
 
-/// A name that has come once.
+/// A new name that has been seen once. Its value is kept, and delivered if the name comes again.
 struct PendingName {
     hash: u32,
     line: u32,
     value: f64,
 }
 
-/// Reads one port's bytes.
+/// Splits one port's bytes into lines, and parses them.
 pub struct LineReader {
     line: Vec<u8, LONGEST_LINE>,
     is_too_long: bool,
     lines: u32,
-    /// Until the first byte.
+    /// The time of power-up, until the first byte arrives.
     started: Option<u64>,
     pending_names: Deque<PendingName, MOST_NEW_NAMES>,
     rows: RowParser,
 }
 
 impl LineReader {
-    /// `columns` name the values of a row, unless there are none.
+    /// Creates a reader. `columns` names the values of a row; if it is empty, a header line or their position does.
     pub const fn new(columns: &'static [&'static str], now: u64) -> Self {
         Self {
             line: Vec::new(),

@@ -1,4 +1,4 @@
-//! Lines such as `Oil temp: 85.5 °C, rpm=4200`.
+//! Parses lines of name-value pairs, such as `Oil temp: 85.5 °C, rpm=4200`.
 
 use heapless::Vec;
 
@@ -6,13 +6,14 @@ use super::sample::Sample;
 use super::tokens::{is_among, is_name, is_unit, number, split_unit};
 
 const MOST_PAIRS: usize = 32;
-/// Between a value and the next name, a longer word than two letters is a unit only if it is one of these.
+/// A word of more than two letters between a value and the next name is a unit only if it is listed here. Otherwise it
+/// begins the name.
 const UNITS: [&str; 16] = [
     "rpm", "bar", "mbar", "psi", "hPa", "kPa", "MPa", "ppm", "ppb", "lux", "deg", "degC", "degF",
     "mAh", "kWh", "dBm",
 ];
 
-/// All the samples of a line, or none if any part of it makes no sense.
+/// Returns all the samples of a line, or `None` if any part of it is malformed.
 pub fn read(line: &str) -> Option<Vec<Sample<'_>, MOST_PAIRS>> {
     let mut samples = Vec::new();
     let mut parts = line.trim_start_matches('>').split([':', '=']).peekable();
@@ -27,7 +28,7 @@ pub fn read(line: &str) -> Option<Vec<Sample<'_>, MOST_PAIRS>> {
         if !is_name(name) {
             return None;
         }
-        // A word such as `RUN` is no sample, and no harm.
+        // A value that is a word, such as `RUN`, is skipped without rejecting the line.
         if number(reading).is_some() || !reading.chars().all(char::is_alphabetic) {
             let (value, unit) = quantity(reading.trim())?;
             let unit = if unit.is_empty() { named_unit } else { unit };
@@ -37,7 +38,7 @@ pub fn read(line: &str) -> Option<Vec<Sample<'_>, MOST_PAIRS>> {
     Some(samples)
 }
 
-/// Parts a value and its unit from the name that follows them.
+/// Splits a value and its unit from the name that follows them.
 fn split(text: &str) -> Option<(&str, &str)> {
     const SEPARATORS: [char; 4] = [',', ';', '|', '\t'];
     if let Some((reading, name)) = text.split_once(SEPARATORS).or_else(|| text.split_once("  ")) {
@@ -56,7 +57,7 @@ fn split(text: &str) -> Option<(&str, &str)> {
     })
 }
 
-/// A number, and perhaps a unit.
+/// Parses a number with an optional unit.
 fn quantity(text: &str) -> Option<(f64, &str)> {
     if let Some(value) = number(text) {
         return Some((value, ""));

@@ -1,4 +1,6 @@
-//! Lines such as `230.1,0.5`. Noise spells those too, so they count only once their width has come three times running.
+//! Parses rows of plain numbers, such as `230.1,0.5`, with an optional header line.
+//!
+//! Noise can look like such a row, so rows count only once three in succession have had the same width.
 
 use core::fmt::Write;
 
@@ -10,17 +12,17 @@ use super::tokens::{is_name, is_time, number, split_unit};
 /// A wider row is dropped.
 const MOST_COLUMNS: usize = 32;
 const LONGEST_HEADER: usize = 256;
-/// The rows that are kept until the next proves them.
+/// How many rows of a new width are held back until the next one confirms them.
 const UNCONFIRMED_ROWS: usize = 2;
 
 type Row = Vec<f64, MOST_COLUMNS>;
 
 pub struct RowParser {
     columns: &'static [&'static str],
-    /// Of the rows that count, or 0.
+    /// The confirmed number of values in a row, or 0 before there is one.
     width: usize,
     header: String<LONGEST_HEADER>,
-    /// The line before the rows on trial, if it can be their header.
+    /// The line before the unconfirmed rows, if it could be their header.
     candidate_header: String<LONGEST_HEADER>,
     unconfirmed: Vec<Row, UNCONFIRMED_ROWS>,
     follows_damage: bool,
@@ -38,13 +40,13 @@ impl RowParser {
         }
     }
 
-    /// The next line may be a piece of noise, or of a line.
+    /// Records that input was damaged. The next line may be noise or a fragment, so it is not used as a row.
     pub fn damage(&mut self) {
         self.interrupt();
         self.follows_damage = true;
     }
 
-    /// A line came that is no row.
+    /// Discards the unconfirmed rows and their header, because a line of another kind has come.
     pub fn interrupt(&mut self) {
         self.candidate_header.clear();
         self.unconfirmed.clear();
@@ -108,7 +110,8 @@ impl RowParser {
 
 const SEPARATORS: [char; 3] = [',', ';', '\t'];
 
-/// Parted by the first of semicolons, tabs, commas and blanks that the line has.
+/// Splits `line` into fields. The separator is a semicolon, a tab, a comma or a blank: the first of these that the line
+/// contains.
 fn fields(line: &str) -> impl Iterator<Item = &str> {
     let mark = [';', '\t', ',']
         .into_iter()

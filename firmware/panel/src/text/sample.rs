@@ -9,7 +9,7 @@ pub struct Sample<'a> {
     pub unit: &'a str,
 }
 
-/// Takes samples.
+/// Receives the parsed samples.
 pub trait Sink {
     /// Whether a channel of this name is expected.
     fn knows(&self, name: &str) -> bool;

@@ -1,6 +1,6 @@
 //! Recognises the names, numbers and units in a line.
 
-/// A sender's clock makes no gauge.
+/// Whether `name` is a sender's timestamp, which gets no gauge.
 pub fn is_time(name: &str) -> bool {
     is_among(name, &["time", "timestamp", "ts"])
 }
@@ -14,7 +14,7 @@ pub fn is_name(text: &str) -> bool {
     text.starts_with(|first: char| first.is_alphabetic() || first == '_') && text.chars().all(fits)
 }
 
-/// The value of a whole word. The words for a failed reading are NaN.
+/// Parses a whole word as a number. The words for a failed reading, such as `nan` and `ovf`, give NaN.
 pub fn number(word: &str) -> Option<f64> {
     let unsigned = word.strip_prefix(['-', '+']).unwrap_or(word);
     if unsigned.starts_with(|first: char| first.is_ascii_digit() || first == '.') {
@@ -25,7 +25,7 @@ pub fn number(word: &str) -> Option<f64> {
     }
 }
 
-/// Takes a unit in brackets off the end of a name.
+/// Splits a name such as `oil (°C)` into the name and the unit in brackets, which may be absent.
 pub fn split_unit(text: &str) -> (&str, &str) {
     let inner = text.strip_suffix([')', ']']);
     let parts = inner.and_then(|inner| inner.rsplit_once(['(', '[']));

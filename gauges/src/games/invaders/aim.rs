@@ -19,7 +19,7 @@ impl Aim {
         FACTORS[(self.level / LEVELS_PER_FACTOR) as usize]
     }
 
-    /// Counts a hit, and gives what its `points` come to.
+    /// Counts a hit, and returns `points` times the present factor.
     pub fn hit(&mut self, points: u32) -> u32 {
         let paid = points * self.factor();
         self.level = (self.level + 1).min(FULL);

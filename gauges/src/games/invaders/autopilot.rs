@@ -1,4 +1,4 @@
-//! Leads its target, and steps aside for bombs.
+//! The autopilot of Block Invaders. It aims ahead of a moving target, and dodges bombs.
 
 use super::formation::Invader;
 use super::{
@@ -8,9 +8,9 @@ use super::{
 use crate::games::Buttons;
 use crate::games::card::DEMO_OVER_STEPS;
 
-/// Bombs that need longer than this to arrive are not yet a worry.
+/// Bombs that need more steps than this to arrive are ignored.
 const LOOKAHEAD_STEPS: i32 = 22;
-/// With so few survivors there is no time for the bonus object.
+/// With this many enemies left or fewer, the march is too fast to spend time on the bonus object.
 const BUSY: u32 = 12;
 
 impl Invaders {
@@ -37,7 +37,7 @@ impl Invaders {
         Buttons::toward(direction).firing(offset.abs() <= 2)
     }
 
-    /// Where a shot should leave from.
+    /// Returns the x from which to fire the next shot.
     fn target(&self) -> Option<i32> {
         if let Some(bonus) = self.bonus.filter(|_| self.formation.survivors() > BUSY) {
             let x = bonus.x + BONUS_WIDTH / 2 + bonus.direction * flight_steps(0);
@@ -63,14 +63,14 @@ impl Invaders {
             .map(|invader| {
                 let x = invader.middle() + self.travel(flight_steps(invader.row) / pace, room);
                 let cover = if self.bunkers.covers(x) { 90 } else { 0 };
-                // The lowest enemies land first, so they are worth a walk.
+                // The lowest enemies land first, so they are preferred even if they are further away.
                 ((x - self.cannon).abs() + cover - 12 * invader.row, x)
             })
             .min()
             .map(|(_, x)| x)
     }
 
-    /// How far to the right the block is after marching so many pixels, turning at a wall.
+    /// Returns how far to the right the formation has moved after marching `pixels`, allowing for a turn at a wall.
     fn travel(&self, pixels: i32, (left, right): (i32, i32)) -> i32 {
         let room = if self.formation.direction < 0 {
             left
@@ -80,7 +80,7 @@ impl Invaders {
         self.formation.direction * pixels.min(2 * room - pixels)
     }
 
-    /// Whether no near bomb hits a cannon that goes one way for so many steps and then stops.
+    /// Whether the cannon escapes all near bombs if it moves in `direction` for `steps` and then stops.
     fn is_safe(&self, direction: i32, steps: i32) -> bool {
         let after =
             |elapsed: i32| within_walls(self.cannon + direction * elapsed.min(steps) * 3 / 2);

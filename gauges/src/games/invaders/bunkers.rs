@@ -51,7 +51,7 @@ impl Bunkers {
             .any(|row| row.get(x as usize / 8).is_some_and(|mask| mask & side != 0))
     }
 
-    /// Clears the cells that enemies need.
+    /// Clears the bunkers' cells that enemies have marched into.
     pub fn trample(&mut self, formation: &Formation) {
         if formation.front().all(|invader| invader.row < FIRST_ROW) {
             return;

@@ -1,4 +1,5 @@
-//! The picture: cells only. A cell belongs to its last writer, so order matters.
+//! Draws Block Invaders, with cells only and no sprites. A later write replaces a cell, so the order of drawing
+//! matters.
 
 use super::formation::{POINTS, RANKS};
 use super::{
@@ -11,7 +12,8 @@ use crate::games::{Hud, card};
 use crate::glyphs::{Bars, LARGE_CROSS, SMALL_CROSS, SPARK, Strokes, picture};
 use crate::{bar, text};
 
-/// Each rank has its own height and colour, so that its worth can be seen, on a panel without colours too.
+/// The bars for each rank. Ranks differ in height as well as colour, so that they can be told apart on a monochrome
+/// panel too.
 const RANK_BARS: [Bars; RANKS] = [
     Bars::level(QUARTERS.end(), 0b0011_1100),
     Bars::level(QUARTERS.end() + Bars::CODES, 0b0111_1100),
@@ -21,7 +23,7 @@ const RANK_BARS: [Bars; RANKS] = [
 const RANK_COLORS: [u8; RANKS] = [PINK, YELLOW, BLUE, TEXT];
 /// The bonus object is striped, so that it is not taken for an enemy.
 const STRIPES: Bars = Bars::level(RANK_BARS[RANKS - 1].end(), 0b1101_1011);
-/// A hull on a track.
+/// The bars for the cannon's base, which look like a hull on a track.
 const CARRIAGE: Bars = Bars::level(STRIPES.end(), 0b1111_1011);
 pub const STROKES: Strokes = Strokes::upright(CARRIAGE.end());
 const SMALL: u8 = STROKES.end();
@@ -115,7 +117,7 @@ impl Invaders {
         }
     }
 
-    /// A gauge set into the ground.
+    /// Draws the aim gauge in the ground row.
     fn draw_aim(&self, frame: &mut Frame) {
         let (row, factor) = (GROUND_ROW as usize, self.aim.factor());
         let color = if factor > 1 { AMBER } else { DIM };

@@ -1,19 +1,19 @@
-//! The block of enemies, and its march.
+//! The formation of enemies, and its march. A *rank* is a row of the formation, and a *file* is a column.
 
 use super::field::{BARREL_ROW, RIGHT_WALL};
 use crate::games::Sounds;
 
 pub const FILE_COUNT: usize = 11;
-/// Each rank's width in pixels, from the top. No glyph shows less than 8 at every offset.
+/// Each rank's width in pixels, from the top. A bar narrower than 8 could not be drawn at every pixel offset.
 const WIDTHS: [i32; RANKS] = [8, 9, 10, 11];
 pub const POINTS: [u32; RANKS] = [20, 15, 10, 5];
 pub const RANKS: usize = 4;
-/// From one file to the next. It leaves over a cell between neighbours, so they never share one.
+/// The pixels from one file to the next. It leaves over a cell between neighbours, so they never share one.
 const PITCH: i32 = 24;
 const RANK_ROWS: i32 = 2;
 const FIRST_ROW: i32 = 3;
 const LOWEST_START: u32 = 5;
-/// Steps for each pixel of the march, for at least so many survivors.
+/// The march's speed, as pairs of the fewest survivors and the steps for each pixel.
 const PACE: [(u32, u32); 5] = [(34, 5), (22, 4), (10, 3), (2, 2), (0, 1)];
 /// Pixels from one beat of the march to the next.
 const BEAT: i32 = 8;
@@ -92,7 +92,7 @@ impl Formation {
         })
     }
 
-    /// How many pixels the block can go to the left and to the right.
+    /// Returns how many pixels the formation can move to the left and to the right.
     pub fn room(&self) -> (i32, i32) {
         self.front()
             .fold((RIGHT_WALL, RIGHT_WALL), |(left, _), invader| {

@@ -1,4 +1,4 @@
-//! What flies: the shot, the bombs and the bonus object. All of them collide by the pixel.
+//! Moves the shot, the bombs and the bonus object, and detects their collisions to the pixel.
 
 use super::formation::POINTS;
 use super::{
@@ -45,7 +45,7 @@ impl Invaders {
         let Some(Missile { x, y }) = self.shot.take() else {
             return Sounds::NONE;
         };
-        // The tip is tried where it is before it moves on, so it is seen next to what it hits.
+        // Collisions are tested before the shot moves, so it has been drawn next to what it hits.
         if self.bunkers.erode(x, y) {
             self.aim.miss();
             return Sounds::NONE;

@@ -1,4 +1,5 @@
-//! Block Invaders: the game that the gauges come from. Everything that glides is a bar run.
+//! Block Invaders, the game that the gauges' technique comes from: everything that moves smoothly is drawn with
+//! [`crate::bar`].
 
 mod aim;
 mod autopilot;
@@ -85,9 +86,9 @@ pub struct Invaders {
     steps_to_bomb: u32,
     bonus: Option<Bonus>,
     steps_to_bonus: u32,
-    /// A bit for each column of the top row that the bonus object has eaten.
+    /// A bit for each column of the top row that the bonus object has erased by passing over it.
     eaten: u64,
-    /// What the last hit was worth, shown for a while under it.
+    /// The points of the last hit, which are shown under it for a while.
     prize: Option<(Hit, u32)>,
     aim: Aim,
     hits: [Hit; 2],
@@ -133,12 +134,12 @@ impl Invaders {
         }
     }
 
-    /// Whether a wave or a game has just ended, so that the demo can move on without a jolt.
+    /// Whether a wave or a game has just ended, which is a good moment for the demo to change games.
     pub fn is_between_rounds(&self) -> bool {
         self.phase == Phase::Ready || self.can_restart()
     }
 
-    /// `pressed` holds those of the `held` buttons that were up in the step before.
+    /// Advances by one step. `pressed` holds those of the `held` buttons that were up in the step before.
     pub fn step(&mut self, held: Buttons, pressed: Buttons) -> Sounds {
         self.steps_in_phase = self.steps_in_phase.saturating_add(1);
         self.fade();
@@ -184,7 +185,7 @@ impl Invaders {
         }
         self.prize.take_if(|(hit, _)| hit.steps_left == 0);
         if self.bonus.is_none() {
-            // The eaten letters are typed again from the left, one a step.
+            // The erased letters come back from the left, one each step.
             self.eaten &= self.eaten.wrapping_sub(1);
         }
     }

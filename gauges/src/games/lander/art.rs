@@ -1,4 +1,4 @@
-//! The lander, its robot, the hog and the scenery.
+//! Lunar Lander's palette and sprites: the lander, its robot pilot, the hog that signals from the pad, and the scenery.
 
 use crate::frame::{Glyph, Rgb};
 use crate::games::shape::Shape;
@@ -208,7 +208,7 @@ pub static EARTH: Shape = Shape::new(&[
 /// How many pieces a crashed lander breaks into.
 pub const PIECES: usize = 4;
 
-/// The robot's head, a piece of hull, a leg and a shard of dome, each in four turns.
+/// The robot's head, a piece of hull, a leg and a shard of dome, each in four rotations and with its colour.
 pub static WRECKAGE: [([Shape; 4], u8); PIECES] = [
     (
         turns("...##... ######## #..##..# #..##..# ######## ##....## .######. ........"),

@@ -1,13 +1,14 @@
-//! A thermostat: a thruster fires exactly when a speed is beyond the one wanted.
+//! The lander's autopilot, a bang-bang controller: a thruster fires exactly when a speed is beyond its target.
 
 use super::physics::{FEET, PIXEL, SIDE_THRUST, scaled};
 use super::{Lander, Phase, READY_STEPS};
 use crate::games::Buttons;
 
-/// The wanted speed is 0.02 times the distance left, so the distance over this.
+/// The target speed is the remaining distance divided by this many steps.
 const APPROACH_STEPS: i32 = 50;
 const FASTEST: i32 = scaled(1_800);
-/// Away from the pad the lander may climb: aiming at the pad's height flies into the hillside.
+/// The fastest climb. Away from the pad the lander may climb, since heading straight for the pad's height would hit a
+/// hillside.
 const FASTEST_CLIMB: i32 = scaled(-800);
 /// Without this floor the lander hovers over the pad until the tank is dry.
 const SLOWEST_DESCENT: i32 = scaled(300);
@@ -54,7 +55,7 @@ impl crate::games::model::Playable for Lander {
         craft.x = (craft.x + eye.error() * PIXEL).clamp(12 * PIXEL, 308 * PIXEL);
         craft.y += eye.error() * PIXEL;
         (craft.drift, craft.sink) = (eye.guess(craft.drift), eye.guess(craft.sink));
-        // A look that is spent on the sink rate leaves the drift as it is.
+        // When the player overlooks the drift, it seems right, and so is not corrected.
         if eye.overlooks() {
             self.craft.drift = self.wanted_drift();
         }

@@ -1,4 +1,4 @@
-//! What is left after a crash, bouncing and rolling downhill.
+//! The debris of a crash, which bounces and rolls downhill.
 
 use fastrand::Rng;
 
@@ -22,7 +22,7 @@ struct Piece {
 }
 
 impl Piece {
-    /// Rebounds from ground that falls by `fall` over `RUN` pixels to the right, and rubs on it.
+    /// Bounces off ground that falls by `fall` over `RUN` pixels to the right, and loses speed to friction.
     fn bounce(&mut self, fall: i32) {
         const RUN: i32 = 2 * RADIUS;
         let impact = (RUN * self.sink - fall * self.drift).max(0) / (RUN * RUN + fall * fall);

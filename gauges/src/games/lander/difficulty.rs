@@ -1,4 +1,4 @@
-//! How each landing makes the next one harder.
+//! The lander's difficulty, which rises with each landing.
 
 use fastrand::Rng;
 
@@ -12,13 +12,14 @@ pub struct Difficulty {
     /// Gravity and the thrusters, in twelfths of their full strength. Less gives more time to think.
     strength: i32,
     fuel: i32,
-    /// A landing needs a sink rate under this, and a drift under that.
+    /// A landing needs a sink rate under `sink_limit`, and a drift under `drift_limit`.
     pub sink_limit: i32,
     pub drift_limit: i32,
 }
 
 impl Difficulty {
-    /// First the pad narrows, the pull grows and the limits tighten; then the tank is filled less and less.
+    /// Returns the difficulty after so many landings. First the pad narrows, gravity grows and the limits tighten; then
+    /// the fuel shrinks.
     pub fn after(landings: u32) -> Self {
         let landings = landings.min(99) as i32;
         let leniency = (4 - landings).max(0);
@@ -31,12 +32,12 @@ impl Difficulty {
         }
     }
 
-    /// What a full acceleration comes to here.
+    /// Scales a full-strength acceleration to this difficulty.
     pub fn eased(self, acceleration: i32) -> i32 {
         acceleration * self.strength / 12
     }
 
-    /// New mountains, and a lander high above them that has some way to go to the pad.
+    /// Generates new mountains, and a lander high above them on the side away from the pad.
     pub(super) fn approach(self, rng: &mut Rng) -> (Terrain, Craft) {
         let terrain = Terrain::new(rng, self.pad_cells);
         let (width, pad) = (WIDTH as i32, terrain.pad().start);

@@ -1,4 +1,4 @@
-//! The picture, but for the instruments, which go in rows 1 and 2.
+//! Draws Lunar Lander, apart from its instruments, which the arcade draws in rows 1 and 2.
 
 use super::art::{self, color};
 use super::terrain::TILE_COUNT;
@@ -34,7 +34,7 @@ impl Lander {
         self.draw_verdict(frame, hud);
     }
 
-    /// Stars are foreground, so those that the lander would touch are left out, as if it hid them.
+    /// Draws the stars and the Earth. Stars within the lander's box are left out, so that it seems to hide them.
     fn draw_sky(&self, frame: &mut Frame) {
         let (left, top) = self.corner();
         let is_in_one_piece = !matches!(self.phase, Phase::Crashed(_));
@@ -138,7 +138,8 @@ impl Lander {
         text::write_right(frame, COLUMNS, 23, &mode, color);
     }
 
-    /// Letters are foreground too, so they are in the sky only while nothing flies.
+    /// Draws the briefing, or the result of a flight. During a flight there is no text in the sky, where it would look
+    /// like an obstacle.
     fn draw_verdict(&self, frame: &mut Frame, hud: Hud) {
         let (words, color, reason) = match self.phase {
             Phase::Ready => return self.draw_briefing(frame, hud),

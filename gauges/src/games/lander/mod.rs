@@ -1,4 +1,4 @@
-//! Lunar Lander: bring the robot down on the pad, and the hog gives its verdict.
+//! Lunar Lander: bring the robot down on the pad, where a hog signals whether the landing was good.
 
 mod art;
 mod autopilot;
@@ -28,18 +28,18 @@ pub use physics::{PIXEL, TANK};
 
 /// The flame shows for this many steps, or the autopilot's one-step pulses would strobe.
 const AFTERGLOW: u8 = 4;
-/// The autopilot lets go after this long. A person's lander hangs until the first thrust.
+/// The autopilot starts its flight after this many steps. A person's lander hovers until the first thrust.
 const READY_STEPS: u16 = 70;
-/// The hog needs a moment to make up its mind.
+/// The steps between touching the ground and showing the result.
 const VERDICT_DELAY: u16 = 24;
-/// Fire skips the verdict from here on, when the taps of the landing are over.
+/// Fire skips the result only after this many steps, when the player has stopped pressing it for the landing.
 const SKIPPABLE: u16 = 45;
 const VERDICT_STEPS: u16 = 200;
 const LANDERS: u8 = 4;
-/// A streak multiplies the points up to this.
+/// The highest factor by which a streak multiplies the points.
 const MOST_FACTOR: u32 = 5;
 
-/// Why a touch was no landing.
+/// Why touching the ground was a crash and not a landing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum CrashCause {
     OffThePad,
@@ -67,7 +67,7 @@ pub struct Readings {
     pub sink: i32,
     /// Speed to the right, in [`PIXEL`]s a step.
     pub drift: i32,
-    /// What the flight's speeds must be under.
+    /// The flight's difficulty, which has the speed limits for landing.
     pub difficulty: Difficulty,
 }
 
@@ -83,7 +83,7 @@ pub struct Lander {
     burning: Buttons,
     afterglow: u8,
     debris: Debris,
-    /// Unaided ones in this run. The site gets harder with each.
+    /// The landings in this game without the autopilot's help. Each one raises the difficulty.
     landings: u32,
     landers: u8,
     /// Unaided landings since the last crash or help.
@@ -150,7 +150,7 @@ impl Lander {
         self.on_autopilot
     }
 
-    /// Whether a flight is over, so that the demo can move on without a jolt.
+    /// Whether a flight is over, which is a good moment for the demo to change games.
     pub fn is_between_rounds(&self) -> bool {
         self.phase == Phase::Ready
     }
@@ -166,7 +166,7 @@ impl Lander {
         }
     }
 
-    /// Back hands over to the autopilot, and any thruster's button takes over from it.
+    /// Advances by one step. Back hands over to the autopilot, and any thruster's button takes over from it.
     pub fn step(&mut self, held: Buttons, pressed: Buttons) -> Sounds {
         if !pressed.is_empty() {
             self.on_autopilot = pressed.contains(Buttons::BACK);

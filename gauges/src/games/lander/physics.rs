@@ -6,9 +6,9 @@ use crate::games::shape::SHAPE_WIDTH;
 pub const PIXEL: i32 = 1 << 16;
 /// A full tank, in tenths of a unit of fuel.
 pub const TANK: i32 = 1_000;
-/// A landing at the harder sites needs a sink rate under this,
+/// The sink rate that a landing must be under, at full difficulty.
 pub const SINK_LIMIT: i32 = scaled(800);
-/// and a drift under this.
+/// The drift that a landing must be under, at full difficulty.
 pub const DRIFT_LIMIT: i32 = scaled(500);
 /// The feet are this far below the lander's centre.
 pub const FEET: i32 = 10;
@@ -22,7 +22,8 @@ pub const SIDE_BURN: i32 = 1;
 /// The lander's centre stays below this, clear of the instruments.
 pub const CEILING: i32 = 24 + FEET;
 
-/// Converts thousandths of a pixel from the canvas of the rules, where the feet are 16 pixels down.
+/// Converts thousandths of a pixel to fixed point. The constants are given for a lander whose feet are 16 pixels below
+/// its centre, and are scaled to this one's size.
 pub const fn scaled(thousandths: i32) -> i32 {
     thousandths * (PIXEL * FEET / 16) / 1_000
 }

@@ -1,4 +1,5 @@
-//! The mountains and the pad, kept as the very cells that are drawn.
+//! The mountains and the landing pad. They are stored as the tiles that are drawn, so collisions match the picture to
+//! the pixel.
 
 use core::ops::Range;
 
@@ -19,10 +20,10 @@ const LOWEST: i32 = 8 * HOST_ROW as i32 - 3 * GRAIN;
 /// The hog's ledge, in cells.
 const LEDGE: usize = 3;
 
-/// For each slope, the cells that a line can cross, by how far below their top it reaches.
+/// The number of ridge tiles for each slope: one for each height at which the line can cross a cell.
 const STARTS: i32 = STEEPEST + 2;
 const LINES: usize = ((2 * STEEPEST + 1) * STARTS) as usize;
-/// Tile 0 is the steepest climb, from its cell's top left corner: it is empty.
+/// Tile 0 is the steepest climb from its cell's top left corner, which leaves the cell empty. So it serves as the sky.
 const SKY: u8 = 0;
 const PAD: u8 = LINES as u8;
 const STILT: u8 = PAD + 1;
@@ -154,7 +155,7 @@ impl Terrain {
     }
 }
 
-/// Walks away from the shelf, up to a peak, down to a valley, and so on. It is never level.
+/// Fills `heights` with a random walk away from the pad: up to a peak, down to a valley, and so on. It is never level.
 fn ridge<'a>(rng: &mut Rng, mut y: i32, heights: impl Iterator<Item = &'a mut u8>) {
     let (mut direction, mut goal) = (-1, HIGHEST + rng.i32(0..48));
     for height in heights {
@@ -193,7 +194,8 @@ const fn tiles() -> [Glyph; TILE_COUNT] {
     tiles
 }
 
-/// The part within a cell of an unbroken line that starts `start` below its top left corner.
+/// Builds the glyph of an unbroken line that starts `start` pixels below the cell's top left corner, and ends `rise`
+/// pixels lower.
 const fn line(start: i32, rise: i32) -> Glyph {
     let mut glyph = [0; 8];
     let mut pixel = 0;

@@ -1,11 +1,11 @@
-//! The ship, the four enemies and the sixteen colours.
+//! Space 94's palette and sprites: the ship, the four enemies and the logo.
 
 use super::field::WAVE_COUNT;
 use crate::frame::{Glyph, Rgb};
 use crate::games::shape::Shape;
 use crate::glyphs::picture;
 
-/// Indexes into [`PALETTE`]. The pair `11` can show only those under 8.
+/// Indexes into [`PALETTE`]. A multicolour cell's own colour, the bit pair `11`, must be under 8.
 pub mod color {
     pub const BLACK: u8 = 0;
     pub const CYAN: u8 = 3;
@@ -95,7 +95,7 @@ pub static BULLET: Shape = Shape::new(&[
 pub const LIFE: Glyph =
     picture("...#.... ...#.... ..###... #.###.#. #######. #######. #..#..#. ........");
 
-/// In these pictures, `#` is always there, and `1` and `2` take turns.
+/// Builds the two frames of an animation. Pixels marked `#` are in both, `1` in the first and `2` in the second.
 const fn animated(picture: &[&str]) -> [Shape; 2] {
     let body = Shape::new(picture);
     [

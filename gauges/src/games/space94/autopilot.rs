@@ -1,4 +1,4 @@
-//! Goes for the best enemy that it can reach in time, and keeps out from under the rest.
+//! The autopilot of Space 94. It attacks the most valuable enemy that it can reach in time, and dodges the others.
 
 use super::enemy::{Enemy, PIXEL};
 use super::{BULLET_SPEED, MUZZLE, Phase, RIGHTMOST, SHIP_SPEED, SHIP_START, SHIP_Y, Space94, TOP};
@@ -8,7 +8,7 @@ use crate::games::shape::{SHAPE_HEIGHT, SHAPE_WIDTH};
 
 /// How long the title is shown.
 const TITLE_STEPS: u32 = 200;
-/// Enemies that need longer than this to arrive are not yet a worry.
+/// Enemies that need more steps than this to arrive are not dodged yet.
 const LOOKAHEAD_STEPS: i32 = 26;
 /// A bullet hits an enemy whose middle is this near the ship's.
 const ON_TARGET: i32 = 6;
@@ -42,7 +42,7 @@ impl Space94 {
         all.filter(|enemy| (TOP - SHAPE_HEIGHT / 2..SHIP_Y).contains(&enemy.at().1))
     }
 
-    /// Where to shoot from at the enemy that gives the most points for the time it takes.
+    /// Returns the x from which to shoot at the enemy that gives the most points for the time it takes.
     fn best_target(&self) -> Option<i32> {
         let reload = self.bullet.map_or(0, |(_, y)| (y - TOP) / BULLET_SPEED);
         let worth = |enemy: Enemy| {
@@ -58,7 +58,7 @@ impl Space94 {
         self.in_sight().filter_map(worth).max().map(|(_, x)| x)
     }
 
-    /// Whether no near enemy hits a ship that goes one way for so many steps and then stops.
+    /// Whether the ship escapes all near enemies if it moves in `direction` for `steps` and then stops.
     fn is_safe(&self, direction: i32, steps: i32) -> bool {
         let after = |elapsed: i32| {
             (self.ship + direction * SHIP_SPEED * elapsed.clamp(1, steps)).clamp(0, RIGHTMOST)
@@ -75,18 +75,18 @@ impl Space94 {
     }
 }
 
-/// Until its lower edge comes to `y`.
+/// Returns the steps until the enemy's lower edge reaches `y`.
 fn steps_to(enemy: &Enemy, y: i32) -> i32 {
     ((y - enemy.species.size().1) * PIXEL - enemy.y) / enemy.fall.max(1)
 }
 
-/// The place of a ship that is right under it after so many steps.
+/// Returns the x of a ship that is right under the enemy after `steps`.
 fn above(enemy: &Enemy, steps: i32) -> i32 {
     let inset = (enemy.species.size().0 - SHAPE_WIDTH) / 2;
     ((enemy.x + enemy.drift * steps) / PIXEL + inset).clamp(0, RIGHTMOST)
 }
 
-/// The place from which a bullet that leaves now meets it.
+/// Returns the x from which a bullet that is fired now hits the enemy.
 fn lead(enemy: &Enemy) -> i32 {
     let apart = (SHIP_Y - enemy.species.size().1) * PIXEL - enemy.y;
     above(enemy, apart / (BULLET_SPEED * PIXEL + enemy.fall))

@@ -1,4 +1,4 @@
-//! The picture of a game in flight.
+//! Draws Space 94 during play: the landscape, the score panel, the sprites and the announcements.
 
 use super::art::{self, color};
 use super::enemy::Species;
@@ -17,7 +17,7 @@ const WAY: Bars = Bars::slim(TRACK + 1);
 const TILES: u8 = WAY.end();
 /// The first column of the bar that shows the way home. It has a cell for each wave.
 const WAY_COLUMN: usize = 23;
-/// From the ship to its shadow.
+/// The offset from the ship to its shadow.
 const SHADOW: (i32, i32) = (8, 11);
 
 /// Which sprite shows what, from the front.
@@ -118,7 +118,8 @@ impl Space94 {
         }
     }
 
-    /// Letters in cells would scroll with the ground, so these borrow the enemies' sprites.
+    /// Announces the next wave. Text in cells would scroll with the ground, so it is drawn in the enemies' unused
+    /// sprites.
     fn draw_briefing(&self, frame: &mut Frame) {
         let (words, color) = if self.bonus > 0 && self.steps_in_phase < BRIEFING_STEPS / 2 {
             (card::capitals(format_args!("+{}", self.bonus)), AMBER)

@@ -1,4 +1,4 @@
-//! The four enemies, each with its own way down, and the great alien.
+//! Space 94's enemies: four small species, each with its own movement, and the great alien at the end of a lap.
 
 use fastrand::Rng;
 
@@ -6,7 +6,7 @@ use super::art;
 use super::field::{RIGHTMOST, SHIP_Y, TOP};
 use crate::games::shape::{Point, SHAPE_HEIGHT, SHAPE_WIDTH, Shape};
 
-/// One pixel, in the unit of an enemy's place and speed.
+/// One pixel, in the fixed-point unit of an enemy's position and speed.
 pub const PIXEL: i32 = 16;
 const WEAVE_STEPS: u32 = 64;
 /// An alien stops following the ship this far above it, so that it can be dodged.
@@ -59,7 +59,7 @@ pub struct Enemy {
 }
 
 impl Enemy {
-    /// One that comes into sight after `delay` steps.
+    /// Creates an enemy above the screen, which comes into sight after `delay` steps.
     pub fn new(species: Species, pace: i32, delay: i32, rng: &mut Rng) -> Self {
         let (fall, side) = (species.speed() * pace, if rng.bool() { 1 } else { -1 });
         Self {
@@ -111,7 +111,7 @@ impl Enemy {
         }
     }
 
-    /// Its sprites, and their places.
+    /// Returns the enemy's sprite shapes, and their positions.
     pub fn parts(&self) -> impl Iterator<Item = (&'static Shape, Point)> + use<> {
         let ((x, y), pose) = (self.at(), self.age as usize / 12 % 2);
         let shapes = match self.species {

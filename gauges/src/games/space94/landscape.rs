@@ -1,4 +1,7 @@
-//! An endless plateau, cut by chasms and broken off into open space.
+//! Space 94's scrolling landscape: an endless plateau with chasms and stretches of open space.
+//!
+//! Value noise decides which cell corners lie over the void, and marching squares picks each cell's tile from its
+//! corners.
 
 use super::art::color;
 use super::tiles::{self, COUNT, CRATER, GLYPHS, GROUND, PEBBLES, STARS, VOID};
@@ -10,15 +13,15 @@ const FIRST_ROW: usize = 1;
 const ROWS: usize = HOST_ROW - FIRST_ROW;
 /// Rows from one stretch of open space to the next.
 const TIDE_ROWS: u32 = 192;
-/// A line of the pair `01`.
+/// A glyph row that is all the bit pair `01`, which draws the line under the panel.
 const RULE: u8 = 0b0101_0101;
 
 #[derive(Clone, Debug)]
 pub struct Landscape {
     seed: u32,
-    /// How many rows have been laid.
+    /// How many rows have been generated.
     rows: u32,
-    /// Pixels scrolled since the last was laid.
+    /// The pixels scrolled since the last row was generated.
     offset: u8,
     /// A bit for each corner along the top edge that lies over the void.
     edge: u64,
@@ -106,7 +109,7 @@ impl Landscape {
         is_chasm || self.noise(x, 3) + 2 * roughness > 80 + 2 * tide
     }
 
-    /// Smooth hills from 0 to 255 along the top edge, `1 << scale` cells across.
+    /// Returns value noise from 0 to 255 at `x` along the top edge, with features `1 << scale` cells across.
     fn noise(&self, x: u32, scale: u32) -> i32 {
         let blend = |from: i32, to: i32, at: u32| {
             from + (((to - from) * (at % (1 << scale)) as i32) >> scale)

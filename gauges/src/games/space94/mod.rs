@@ -31,15 +31,15 @@ const BULLET_LENGTH: i32 = 9;
 const LIVES: u8 = 5;
 /// A new ship cannot be hit for this long.
 const GRACE_STEPS: u8 = 120;
-/// The most that are about at once. Ship, shadow, bullet and explosion have the other four sprites.
+/// The most enemies at once. The ship, its shadow, the bullet and the explosion have the other four sprites.
 const ENEMIES: usize = 4;
 /// The enemies of a wave come in this many steps apart.
 const STAGGER: i32 = 45;
 const BRIEFING_STEPS: u32 = 120;
 const HOME_STEPS: u32 = 330;
-/// For a wave that cost no ship, times its number.
+/// The bonus for a wave in which no ship was lost. It is multiplied by the wave's number.
 const CLEAN_BONUS: u32 = 100;
-/// For each ship that gets home.
+/// The bonus for each ship that is left at the end of a lap.
 const HOME_BONUS: u32 = 500;
 /// Enemies must not get so fast that they pass through a bullet.
 const FASTEST_PACE: i32 = 40;
@@ -71,12 +71,12 @@ pub struct Space94 {
     grace: u8,
     lives: u8,
     score: u32,
-    /// Waves that are done, on all ways home.
+    /// The waves that have been cleared, over all laps.
     cleared: usize,
-    /// Within this wave.
+    /// The hits in this wave.
     hits: u32,
     is_clean: bool,
-    /// What the last wave's end paid.
+    /// The bonus that the last wave earned.
     bonus: u32,
     bullet: Option<Point>,
     enemies: [Option<Enemy>; ENEMIES],
@@ -117,7 +117,7 @@ impl Space94 {
         self.phase == Phase::Over
     }
 
-    /// Whether nothing is being fought, so that the demo can move on without a jolt.
+    /// Whether no wave is in progress, which is a good moment for the demo to change games.
     pub fn is_between_rounds(&self) -> bool {
         self.phase != Phase::Flying
     }
@@ -131,7 +131,7 @@ impl Space94 {
         }
     }
 
-    /// `pressed` holds those of the `held` buttons that were up in the step before.
+    /// Advances by one step. `pressed` holds those of the `held` buttons that were up in the step before.
     pub fn step(&mut self, held: Buttons, pressed: Buttons) -> Sounds {
         self.steps_in_phase = self.steps_in_phase.saturating_add(1);
         if let Some(explosion) = &mut self.explosion {
@@ -239,7 +239,7 @@ impl Space94 {
             self.explosion = Some(Explosion { at: ship, age: 0 });
             (self.lives, self.is_clean) = (self.lives - 1, false);
             self.grace = GRACE_STEPS;
-            // The sky clears, so that one mistake costs one ship.
+            // All enemies start again, so that one mistake costs only one ship.
             self.send_in(i32::from(GRACE_STEPS) / 2);
             return Sounds::EXPLOSION;
         }

@@ -7,8 +7,8 @@ use super::art::color;
 use crate::frame::{Glyph, TEXT};
 use crate::games::shape::pairs;
 
-/// Tiles 0 to 15 are named by their corners that lie over the void: top left 1, top right 2,
-/// bottom left 4, bottom right 8.
+/// Tiles 0 to 15 are numbered by a bit mask of their corners that lie over the void: top left 1, top right 2, bottom
+/// left 4, bottom right 8.
 pub const GROUND: u8 = 0;
 pub const VOID: u8 = 15;
 pub const PEBBLES: [u8; 2] = [16, 17];
@@ -48,7 +48,7 @@ pub const fn cell_color(tile: u8) -> u8 {
     }
 }
 
-/// A piece of a chasm's edge: a bright rim, and under the far side the face of the cliff.
+/// Builds the tile for a chasm's edge: a bright rim, and the cliff face under the far side.
 const fn edge(corners: i32) -> Glyph {
     let mut glyph = [0; 8];
     let mut index = 0;
@@ -70,7 +70,8 @@ const fn edge(corners: i32) -> Glyph {
     glyph
 }
 
-/// Whether the corners over the void outweigh the others at a pair, or at the nearest in the cell.
+/// Whether a double-width pixel lies over the void, by bilinear interpolation between the cell's corners. Positions
+/// outside the cell are clamped to it.
 const fn is_void(corners: i32, x: i32, y: i32) -> bool {
     const fn weight(place: i32) -> i32 {
         match place {

@@ -1,10 +1,10 @@
-//! The way home: six waves that build up, and the great alien at their end.
+//! The waves of one lap, or "way home": six of rising difficulty, and then the great alien.
 
 use super::enemy::Species::{self, Alien, Apple, Great, Planet, Snake};
 use super::field::WAVE_COUNT;
 
 pub struct Wave {
-    /// One enemy of each is about at a time.
+    /// The enemies that are on the screen together. One that is destroyed is replaced by the same species.
     pub cast: &'static [Species],
     /// How fast they fall, in sixteenths of their full speed.
     pub pace: i32,
@@ -21,7 +21,7 @@ pub const WAVES: [Wave; WAVE_COUNT] = [
     wave(&[Apple, Planet, Alien, Alien], 11, 18),
     wave(&[Great], 16, 24),
 ];
-/// What each further way home adds to the pace.
+/// What each further lap adds to the pace.
 pub const LAP_PACE: i32 = 5;
 
 const fn wave(cast: &'static [Species], pace: i32, hits: u32) -> Wave {
