@@ -1,4 +1,4 @@
-//! Time as an argument: nothing here reads a clock.
+//! The time type. Nothing in this crate reads a clock: callers pass the time as an argument.
 
 use core::ops::{Add, Sub};
 use core::time::Duration;
@@ -11,7 +11,7 @@ impl Moment {
     /// The moment that is counted from.
     pub const START: Self = Self(0);
 
-    /// So many milliseconds after the start.
+    /// Returns the moment `millis` milliseconds after the start.
     pub const fn from_millis(millis: u64) -> Self {
         Self(millis.saturating_mul(1000))
     }

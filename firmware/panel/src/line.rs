@@ -1,7 +1,7 @@
 //! The board's end of the link protocol: it applies the daemon's frames, answers them, and notices when the link is
 //! lost.
 
-use blockgauge_gauges::link::{DEAD_AFTER_MS, DaemonMessage, Unpacker, BoardMessage};
+use blockgauge_gauges::link::{BoardMessage, DEAD_AFTER_MS, DaemonMessage, Unpacker};
 use blockgauge_gauges::wire::{Error, Receiver};
 
 /// Receives frames on any of `PORTS` byte streams. While one has a live link, the others are ignored.
@@ -34,7 +34,9 @@ impl<const PORTS: usize> LinkReceiver<PORTS> {
         let message = self.unpackers[port].push(byte).filter(|_| !taken)?;
         let held = self.receiver.header().map(|header| header.number);
         let number = match DaemonMessage::parse(message) {
-            Ok(DaemonMessage::Heartbeat(asked) | DaemonMessage::Query(asked)) if held != Some(asked) => {
+            Ok(DaemonMessage::Heartbeat(asked) | DaemonMessage::Query(asked))
+                if held != Some(asked) =>
+            {
                 return Some(BoardMessage::Missed { asked, held });
             }
             Ok(DaemonMessage::Query(number)) => return Some(BoardMessage::Confirm(number)),

@@ -23,11 +23,9 @@ pub use lcd::Lcd;
 pub use pico::Pico;
 pub use sensors::Sensors;
 
-
 /// Returns the SPI configuration for a panel: the RP2040's fastest, which is half its clock.
 pub fn spi_config() -> spi::Config {
     let mut config = spi::Config::default();
     config.frequency = 62_500_000;
     config
 }
-

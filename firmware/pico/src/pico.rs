@@ -78,7 +78,11 @@ impl<const CONTACTS: usize> Pico<CONTACTS> {
             buzzer: None,
         };
         hardware.watchdog.start(WATCHDOG_AFTER);
-        Self { usb, uart, hardware }
+        Self {
+            usb,
+            uart,
+            hardware,
+        }
     }
 
     /// Adds a buzzer on `pin`, which is high while it should sound.

@@ -6,9 +6,9 @@ use crate::games::Buttons;
 #[derive(Clone, Copy, Debug, Default)]
 pub struct ButtonLatch {
     held: Buttons,
-    /// Pressed, and not yet given to a step.
+    /// The buttons that were pressed, and not yet given to a step.
     pending: Buttons,
-    /// What the last step was given.
+    /// The buttons that the last step was given.
     taken: Buttons,
 }
 

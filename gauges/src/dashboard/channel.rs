@@ -1,4 +1,4 @@
-//! What is declared of a channel.
+//! A channel's settings, built with `const` methods so that they can live in flash.
 
 use core::time::Duration;
 
@@ -7,7 +7,7 @@ use crate::measure::{self, Judge};
 use crate::page::Snapshot;
 use crate::widgets::Marks;
 
-/// A text from the program, or a copy of one that was read.
+/// A string without an allocator: either a literal, or an inline copy of a text that was read at run time.
 #[derive(Clone, Copy, Debug)]
 enum Text {
     Static(&'static str),
@@ -35,7 +35,7 @@ impl Text {
     }
 }
 
-/// A quantity: what it is called, how it is shown and how it is judged.
+/// The settings of one measured quantity: its name, how it is shown, and its limits.
 ///
 /// Each setting means what the key of its name does in a Blockgauge bench file.
 ///
@@ -62,7 +62,7 @@ pub struct Channel {
     pub(super) style: Style,
     states: &'static [(i64, &'static str)],
     marks: Marks,
-    /// In the unit, and in hundredths of the limit.
+    /// The deadband as an absolute width, and as a percentage of the limit.
     deadband: (f64, f64),
     on_delay: Duration,
     pub(super) latch: bool,
@@ -77,7 +77,7 @@ impl Channel {
     /// The most bytes of a name or a unit that is given at run time.
     pub const MOST_TEXT: usize = 30;
 
-    /// A bar with an automatic range and no limits.
+    /// Creates a channel that is drawn as a bar, with an automatic range and no limits.
     pub const fn new(name: &'static str) -> Self {
         Self {
             name: Text::Static(name),
@@ -107,39 +107,39 @@ impl Channel {
         }
     }
 
-    /// The same with a copy of `name`, unless that is over [`Self::MOST_TEXT`].
+    /// Creates a channel with a copy of `name`, or returns `None` if that is over [`Self::MOST_TEXT`] bytes.
     pub fn named(name: &str) -> Option<Self> {
         Self::new("").renamed(name)
     }
 
-    /// These settings under a copy of `name`, unless that is over [`Self::MOST_TEXT`].
+    /// Replaces the name with a copy of `name`, or returns `None` if that is over [`Self::MOST_TEXT`] bytes.
     pub fn renamed(self, name: &str) -> Option<Self> {
         Text::copied(name).map(|name| Self { name, ..self })
     }
 
-    /// These settings with a copy of `unit`, unless that is over [`Self::MOST_TEXT`].
+    /// Replaces the unit with a copy of `unit`, or returns `None` if that is over [`Self::MOST_TEXT`] bytes.
     pub fn with_unit(self, unit: &str) -> Option<Self> {
         Text::copied(unit).map(|unit| Self { unit, ..self })
     }
 
-    /// What it is found by.
+    /// Returns the name by which a dashboard finds the channel.
     pub fn name(&self) -> &str {
         self.name.as_str()
     }
 
-    /// Shown in place of the name.
+    /// Sets the label, which is shown in place of the name.
     pub const fn label(mut self, label: &'static str) -> Self {
         self.label = Some(label);
         self
     }
 
-    /// Follows the readout. `%` also makes the range hold 0 to 100.
+    /// Sets the unit after the readout. With `%`, an automatic range includes 0 to 100.
     pub const fn unit(mut self, unit: &'static str) -> Self {
         self.unit = Text::Static(unit);
         self
     }
 
-    /// Fixes the scale's low end. An end that is not fixed holds zero, the limits and the last minute's values.
+    /// Fixes the scale's low end. An end that is not fixed includes zero, the limits and the last minute's values.
     pub const fn min(mut self, min: f64) -> Self {
         self.min = Some(min);
         self
@@ -156,7 +156,7 @@ impl Channel {
         self.min(min).max(max)
     }
 
-    /// Spreads the scale by equal ratios.
+    /// Makes the scale logarithmic.
     pub const fn log(mut self) -> Self {
         self.log = true;
         self
@@ -168,7 +168,7 @@ impl Channel {
         self
     }
 
-    /// Draws it as a column, a number or a lamp.
+    /// Draws the channel as a column, a number or a lamp.
     pub const fn style(mut self, style: Style) -> Self {
         self.style = style;
         self
@@ -216,49 +216,50 @@ impl Channel {
         self
     }
 
-    /// The same in hundredths of the limit.
+    /// Sets the deadband as a percentage of each limit.
     pub const fn deadband_percent(mut self, percent: f64) -> Self {
         self.deadband = (0.0, percent);
         self
     }
 
-    /// A limit must be broken for this long to trip.
+    /// A limit must be exceeded for this long before the alarm trips.
     pub const fn on_delay(mut self, delay: Duration) -> Self {
         self.on_delay = delay;
         self
     }
 
-    /// An alarm stands until it is acknowledged, also after the value has returned.
+    /// Keeps an alarm active until it is acknowledged, even after the value is back in limits.
     pub const fn latch(mut self) -> Self {
         self.latch = true;
         self
     }
 
-    /// A value stays fresh for this long, in place of five usual intervals and at least 3 s.
+    /// Sets how long a value stays fresh. The default is five usual intervals, and at least 3 s.
     pub const fn stale_after(mut self, time: Duration) -> Self {
         self.stale_after = Some(time);
         self
     }
 
-    /// Silence or a fault is an alarm.
+    /// Raises an alarm when the channel is stale or has a sensor fault.
     pub const fn required(mut self) -> Self {
         self.required = true;
         self
     }
 
-    /// Calms the bar and the readout with this time constant. Limits and peaks still see each sample.
+    /// Smooths the bar and the readout with this time constant. Limits and peaks still see each sample.
     pub const fn smooth(mut self, time: Duration) -> Self {
         self.smooth = if time.is_zero() { None } else { Some(time) };
         self
     }
 
-    /// Maps raw values to shown ones by lines through two or more such pairs, in rising order of the raw one.
+    /// Maps raw values to shown ones by linear interpolation between two or more `(raw, shown)` pairs, in rising order
+    /// of the raw value.
     pub const fn calibrate(mut self, points: &'static [(f64, f64)]) -> Self {
         self.calibrate = points;
         self
     }
 
-    /// A raw value outside these is a sensor fault.
+    /// Treats a raw value outside `low..=high` as a sensor fault.
     pub const fn valid(mut self, low: f64, high: f64) -> Self {
         self.valid = (low, high);
         self
@@ -274,7 +275,7 @@ impl Channel {
         self.name.bytes() == name.as_bytes()
     }
 
-    /// The value that `raw` stands for, or `None` for a fault.
+    /// Returns the calibrated value of `raw`, or `None` for a sensor fault.
     pub(super) fn value_of(&self, raw: f64) -> Option<f64> {
         let is_valid = (self.valid.0..=self.valid.1).contains(&raw);
         Some(measure::calibrate(self.calibrate, raw)).filter(|value| is_valid && value.is_finite())
@@ -286,7 +287,7 @@ impl Channel {
         Judge::new(self.marks, deadband, self.on_delay, None)
     }
 
-    /// As it is shown before its first sample.
+    /// Returns the channel's snapshot before its first sample.
     pub(super) fn snapshot(&self) -> Snapshot<'_> {
         Snapshot {
             label: self.label.unwrap_or_else(|| self.name()),

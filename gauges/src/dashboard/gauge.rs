@@ -1,4 +1,4 @@
-//! One gauge, anywhere on a display.
+//! A single gauge as an embedded-graphics `Drawable`, for programs that lay out their own display.
 
 use core::marker::PhantomData;
 
@@ -13,9 +13,10 @@ use crate::{Grid, Moment, Quality, Theme, raster, theme};
 /// The rows of cells that a gauge takes: label and readout, bar, and scale.
 const ROWS: usize = 3;
 
-/// A label and a readout over a level bar and its scale: 24 pixels high, and 128 to 320 wide.
+/// A label and a readout over a horizontal bar and its scale: 24 pixels high, and 128 to 320 wide.
 ///
-/// It paints all of its box, so draw it again and the old one is gone. A frame stands on the stack meanwhile.
+/// It paints its whole bounding box, so drawing it again replaces the old picture. Drawing puts a whole frame on the
+/// stack.
 ///
 /// ```
 /// use blockgauge_gauges::{Channel, Gauge};
@@ -38,7 +39,8 @@ pub struct Gauge<'a, C> {
 }
 
 impl<'a, C> Gauge<'a, C> {
-    /// Shows one raw value, judged by itself. [`Dashboard::gauge`](crate::Dashboard::gauge) gives one with a past.
+    /// Creates a gauge for one raw value, which is judged alone. [`Dashboard::gauge`](crate::Dashboard::gauge) returns
+    /// one with peaks, age and alarm state.
     pub fn new(channel: &'a Channel, raw: f64) -> Self {
         let (value, mut judge) = (channel.value_of(raw), channel.judge());
         if let Some(value) = value {
@@ -66,18 +68,18 @@ impl<'a, C> Gauge<'a, C> {
         }
     }
 
-    /// With its top left corner at any pixel.
+    /// Moves the gauge's top left corner to any pixel.
     pub fn at(self, top_left: Point) -> Self {
         Self { top_left, ..self }
     }
 
-    /// As wide as fits in so many pixels, in steps of 8 from 128 to 320.
+    /// Sets the width in pixels, which is rounded down to a multiple of 8 and clamped to between 128 and 320.
     pub fn width(self, pixels: u32) -> Self {
         let columns = (pixels as usize / CELL).clamp(Grid::SMALLEST.columns(), COLUMNS);
         Self { columns, ..self }
     }
 
-    /// In other colours.
+    /// Sets the colour theme.
     pub fn theme(self, theme: Theme) -> Self {
         Self { theme, ..self }
     }

@@ -1,4 +1,5 @@
-//! Channels, their samples and their alarms, in fixed space.
+//! The dashboard: a fixed number of channels with their samples and alarms, which needs no allocator. It is the
+//! library's main type, and the board's own gauges use it.
 
 mod alarm;
 mod channel;
@@ -19,7 +20,7 @@ use crate::{Level, Moment, Quality, Theme};
 use alarm::Alarm;
 use tracker::Tracker;
 
-/// Names a channel of a [`Dashboard`]: a `&str` by its name, and a `usize` by its index, which is quicker.
+/// Selects a channel of a [`Dashboard`]: a `&str` by its name, or a `usize` by its index, which is quicker.
 pub trait Key: Copy {
     /// The channel's index, if there is such a channel.
     fn index_in<const N: usize>(self, dashboard: &Dashboard<N>) -> Option<usize>;
@@ -39,7 +40,7 @@ impl Key for &str {
 
 /// Up to `N` channels. It judges every sample, and draws pages of gauges.
 ///
-/// A time that is earlier than one before counts as that one.
+/// Time never goes backwards: a time that is earlier than the latest one so far counts as that one.
 ///
 /// ```
 /// use blockgauge_gauges::{Channel, Dashboard, Level, Moment, Quality};
@@ -64,7 +65,7 @@ pub struct Dashboard<const N: usize> {
     page: usize,
     shows_alarms: bool,
     now: Moment,
-    /// The large digits that were last drawn, which are slow to work out.
+    /// A cache of the large digits that were last drawn, which are slow to compute.
     font: Option<(DigitSize, LargeFont)>,
 }
 
@@ -75,7 +76,7 @@ impl<const N: usize> Default for Dashboard<N> {
 }
 
 impl<const N: usize> Dashboard<N> {
-    /// Without channels.
+    /// Creates a dashboard without channels.
     pub const fn new() -> Self {
         Self {
             trackers: Vec::new(),
@@ -89,7 +90,7 @@ impl<const N: usize> Dashboard<N> {
         }
     }
 
-    /// With these channels, which keep their order and their indexes.
+    /// Creates a dashboard with these channels. Each one's index is its position in the array.
     pub fn with(channels: [Channel; N]) -> Self {
         let mut dashboard = Self::new();
         dashboard
@@ -98,28 +99,29 @@ impl<const N: usize> Dashboard<N> {
         dashboard
     }
 
-    /// With `title` in the top row.
+    /// Sets the title in the top row.
     #[must_use]
     pub const fn title(mut self, title: &'static str) -> Self {
         self.title = title;
         self
     }
 
-    /// In other colours.
+    /// Sets the colour theme.
     #[must_use]
     pub const fn theme(mut self, theme: Theme) -> Self {
         self.theme = theme;
         self
     }
 
-    /// With named pages. Channels that none of them names are on `other`.
+    /// Sets the named pages. Channels that are on none of them go on a page called `other`.
     #[must_use]
     pub const fn pages(mut self, pages: &'static [Page]) -> Self {
         self.pages = pages;
         self
     }
 
-    /// Adds `channel` unless one has its name, and gives its index. `None` means that there is no room.
+    /// Adds `channel`, unless there is one with its name, and returns its index. Returns `None` if the dashboard is
+    /// full.
     pub fn add(&mut self, channel: Channel, now: Moment) -> Option<usize> {
         self.find(channel.name()).or_else(|| {
             let now = self.reach(now);
@@ -129,24 +131,25 @@ impl<const N: usize> Dashboard<N> {
         })
     }
 
-    /// The index of the channel `name`.
+    /// Returns the index of the channel `name`.
     pub fn find(&self, name: &str) -> Option<usize> {
         self.trackers
             .iter()
             .position(|tracker| tracker.channel.is_named(name))
     }
 
-    /// How many channels it has.
+    /// Returns the number of channels.
     pub fn len(&self) -> usize {
         self.trackers.len()
     }
 
-    /// Whether it has none.
+    /// Whether there are no channels.
     pub fn is_empty(&self) -> bool {
         self.trackers.is_empty()
     }
 
-    /// Takes a sample and judges it. NaN is a sensor fault. Gives `false` if there is no such channel.
+    /// Takes a sample and checks it against the limits. NaN is a sensor fault. Returns `false` if there is no such
+    /// channel.
     pub fn set(&mut self, channel: impl Key, raw: f64, now: Moment) -> bool {
         let (index, now) = (channel.index_in(self), self.reach(now));
         let tracker = index.and_then(|index| self.trackers.get_mut(index));
@@ -161,7 +164,8 @@ impl<const N: usize> Dashboard<N> {
         }
     }
 
-    /// Lets delays run out, and finds required channels silent. [`Screen::show`](crate::Screen::show) calls it.
+    /// Runs the timers: trips alarms whose on-delay has passed, and those of required channels that have gone silent.
+    /// [`Screen::show`](crate::Screen::show) calls it.
     pub fn advance(&mut self, now: Moment) {
         let now = self.reach(now);
         self.trackers
@@ -169,7 +173,7 @@ impl<const N: usize> Dashboard<N> {
             .for_each(|tracker| tracker.advance(now));
     }
 
-    /// How far the value of `channel` can be trusted.
+    /// Returns whether the value of `channel` is good, stale or a sensor fault.
     pub fn quality(&self, channel: impl Key, now: Moment) -> Option<Quality> {
         Some(self.tracker(channel)?.quality(now.max(self.now)))
     }
@@ -179,7 +183,7 @@ impl<const N: usize> Dashboard<N> {
         (0..self.len()).any(|index| self.quality(index, now) != Some(Quality::Stale))
     }
 
-    /// When the last sample came.
+    /// Returns the time of the latest sample on any channel.
     pub fn last_sample(&self) -> Option<Moment> {
         self.trackers
             .iter()
@@ -187,12 +191,12 @@ impl<const N: usize> Dashboard<N> {
             .max()
     }
 
-    /// The worst level among the alarms that stand or wait for an acknowledgement.
+    /// Returns the worst level among the alarms that are active or unacknowledged.
     pub fn alarm(&self) -> Option<Level> {
         self.alarms().map(|(_, alarm)| alarm.level).max()
     }
 
-    /// The worst level that waits for an acknowledgement: what a buzzer should sound for.
+    /// Returns the worst level among the unacknowledged alarms, which is what a buzzer should sound for.
     pub fn sounds(&self) -> Option<Level> {
         let waiting = self
             .alarms()
@@ -200,19 +204,19 @@ impl<const N: usize> Dashboard<N> {
         waiting.map(|(_, alarm)| alarm.level).max()
     }
 
-    /// Counts up whenever an alarm trips or gets worse.
+    /// Returns a wrapping counter that rises whenever an alarm trips or gets worse.
     pub fn trips(&self) -> u32 {
         self.trackers
             .iter()
             .fold(0, |all, tracker| all.wrapping_add(tracker.trips))
     }
 
-    /// Says that somebody has seen every alarm. Those that no longer stand are gone.
+    /// Acknowledges every alarm. Those that are no longer active leave the list.
     pub fn acknowledge(&mut self) {
         self.trackers.iter_mut().for_each(Tracker::acknowledge);
     }
 
-    /// Starts peaks, means and automatic ranges again.
+    /// Resets the peaks, means and automatic ranges.
     pub fn reset_peaks(&mut self, now: Moment) {
         let now = self.reach(now);
         self.trackers
@@ -220,7 +224,7 @@ impl<const N: usize> Dashboard<N> {
             .for_each(|tracker| tracker.reset_peaks(now));
     }
 
-    /// One channel as a gauge by itself, with its peaks, staleness and alarm.
+    /// Returns one channel as a standalone gauge, with its peaks, staleness and alarm.
     pub fn gauge<C>(&self, channel: impl Key, now: Moment) -> Option<Gauge<'_, C>> {
         let now = now.max(self.now);
         let snapshot = self.tracker(channel)?.snapshot(now);

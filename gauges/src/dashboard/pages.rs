@@ -1,4 +1,4 @@
-//! Which channels are on which page.
+//! A named page, which selects its channels by glob patterns.
 
 use crate::text;
 
@@ -10,12 +10,13 @@ pub struct Page {
 }
 
 impl Page {
-    /// With the `channels` of these names, in this order. `*` stands for any characters, and `?` for one.
+    /// Creates a page of the channels that match these patterns, in this order. `*` stands for any characters, and `?`
+    /// for one.
     pub const fn new(name: &'static str, channels: &'static [&'static str]) -> Self {
         Self { name, channels }
     }
 
-    /// The place of the first pattern that `name` fits.
+    /// Returns the index of the first pattern that `name` matches.
     pub(super) fn pattern_index(&self, name: &str) -> Option<usize> {
         self.channels
             .iter()

@@ -5,12 +5,12 @@ use crate::Grid;
 use crate::page::Paginator;
 
 impl<const N: usize> Dashboard<N> {
-    /// How many pages the channels take on a screen of this size. It is at least one.
+    /// Returns how many pages the channels take on a screen of this size, which is at least one.
     pub fn page_count(&self, grid: Grid) -> usize {
         self.paginate(grid, &mut |_, _, _| {})
     }
 
-    /// Turns `by` pages, round and round. From the alarm list it goes back to the page.
+    /// Turns `by` pages, wrapping around at either end. If the alarm list is shown, returns to the page instead.
     pub fn turn(&mut self, by: i32, grid: Grid) {
         let count = self.page_count(grid);
         if !core::mem::take(&mut self.shows_alarms) {
@@ -28,7 +28,8 @@ impl<const N: usize> Dashboard<N> {
         self.shows_alarms
     }
 
-    /// Tells `visit` each page's number and name, first alone and then with each of its channels. Returns the count.
+    /// Assigns the channels to pages, and returns the number of pages. `visit` is called with a page's index and name:
+    /// once with `None` when a named page begins, and then with the index of each channel.
     pub(super) fn paginate(
         &self,
         grid: Grid,

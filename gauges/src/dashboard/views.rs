@@ -1,4 +1,4 @@
-//! A dashboard as a frame.
+//! Draws a dashboard into a frame: its present page or its alarm list, and the bottom row.
 
 use core::cell::RefCell;
 
@@ -16,7 +16,8 @@ use crate::widgets::{DigitSize, LargeFont, Scale};
 use crate::{Grid, Level, Moment};
 
 impl<const N: usize> Dashboard<N> {
-    /// Replaces `frame` with the page or the alarm list. The bottom row tells of an alarm, or that no data comes.
+    /// Replaces `frame` with the page or the alarm list. The bottom row shows the most urgent alarm, or that no data is
+    /// arriving.
     pub fn draw(&mut self, frame: &mut Frame, grid: Grid, now: Moment) {
         let now = now.max(self.now);
         let mut canvas = Canvas::new(frame, grid, self.theme);
@@ -24,7 +25,7 @@ impl<const N: usize> Dashboard<N> {
         if self.shows_alarms {
             self.draw_alarms(&mut canvas, now);
         } else {
-            // Only here in a cell, so that a dashboard stays `Sync`.
+            // The cache is in a `RefCell` only while drawing, so that a dashboard stays `Sync`.
             let font = RefCell::new(self.font.take());
             self.draw_page(&mut canvas, &font, now);
             self.font = font.into_inner();
@@ -38,7 +39,7 @@ impl<const N: usize> Dashboard<N> {
         }
     }
 
-    /// Puts the most urgent alarm in the bottom row of any frame, such as a game's, and tells whether there is one.
+    /// Draws the most urgent alarm in the bottom row of any frame, such as a game's, and returns whether there is one.
     pub fn draw_alarm_row(&self, frame: &mut Frame, grid: Grid, now: Moment) -> bool {
         let Some((tracker, alarm)) = self.alarms().min_by_key(|(_, alarm)| alarm.urgency()) else {
             return false;
@@ -48,7 +49,7 @@ impl<const N: usize> Dashboard<N> {
             self.alarms().count() - 1,
         );
         let message = words.entry().headline(others, now.blinks(), grid.columns());
-        // A new warning does not make the row look milder than an alarm that still stands.
+        // The row's colour follows the worst alarm, so a new warning does not make it look milder than an active alarm.
         let is_alarm = self.alarm() == Some(Level::Alarm);
         host::draw(
             frame,
@@ -100,7 +101,7 @@ struct AlarmTexts<'a> {
     label: &'a str,
     unit: &'a str,
     extreme: Digits,
-    /// There is no time of day, so an alarm has an age.
+    /// The alarm's age, which is shown because a dashboard does not know the time of day.
     ago: String<20>,
 }
 

@@ -27,7 +27,11 @@ fn main() -> Result<(), Box<dyn Error>> {
         let plot = |x, y, [red, green, blue]: [u8; 3]| {
             pixels[WIDTH * y + x] = u32::from_le_bytes([red, green, blue, 255]);
         };
-        let Ok(()) = raster::draw(&frame, blockgauge_gauges::Grid::FULL, &mut raster::Plot(plot));
+        let Ok(()) = raster::draw(
+            &frame,
+            blockgauge_gauges::Grid::FULL,
+            &mut raster::Plot(plot),
+        );
         let mix = |hash: u32, pixel: &u32| (hash.rotate_left(5) ^ pixel).wrapping_mul(0x0100_0193);
         println!("{}", pixels.iter().fold(0, mix));
     }

@@ -23,8 +23,6 @@ const SETTLED_AFTER_MS: u64 = 100;
 const CONFIRM_WITHIN: u32 = 100;
 const MOST_NEW_NAMES: usize = 64;
 
-
-
 /// A new name that has been seen once. Its value is kept, and delivered if the name comes again.
 struct PendingName {
     hash: u32,
@@ -95,12 +93,15 @@ impl LineReader {
                     seen.hash == hash
                         && (1..=CONFIRM_WITHIN).contains(&self.lines.wrapping_sub(seen.line))
                 };
-                let Some(&PendingName { value, .. }) = self.pending_names.iter().find(is_first) else {
+                let Some(&PendingName { value, .. }) = self.pending_names.iter().find(is_first)
+                else {
                     if self.pending_names.is_full() {
                         self.pending_names.pop_front();
                     }
                     let (line, value) = (self.lines, sample.value);
-                    _ = self.pending_names.push_back(PendingName { hash, line, value });
+                    _ = self
+                        .pending_names
+                        .push_back(PendingName { hash, line, value });
                     continue;
                 };
                 sink.take(Sample { value, ..sample });
@@ -115,9 +116,3 @@ fn hash(name: &str) -> u32 {
     let step = |hash: u32, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193);
     name.bytes().fold(0x811c_9dc5, step)
 }
-
-
-
-
-
-

@@ -41,7 +41,10 @@ pub fn read(line: &str) -> Option<Vec<Sample<'_>, MOST_PAIRS>> {
 /// Splits a value and its unit from the name that follows them.
 fn split(text: &str) -> Option<(&str, &str)> {
     const SEPARATORS: [char; 4] = [',', ';', '|', '\t'];
-    if let Some((reading, name)) = text.split_once(SEPARATORS).or_else(|| text.split_once("  ")) {
+    if let Some((reading, name)) = text
+        .split_once(SEPARATORS)
+        .or_else(|| text.split_once("  "))
+    {
         return Some((reading.trim_end(), name.trim_start_matches(SEPARATORS)));
     }
     let (value, rest) = text.split_once(' ')?;

@@ -71,8 +71,8 @@ impl RowParser {
         {
             self.interrupt();
         }
-        let has_new_header =
-            fields(&self.candidate_header).count() == row.len() && self.candidate_header != self.header;
+        let has_new_header = fields(&self.candidate_header).count() == row.len()
+            && self.candidate_header != self.header;
         if row.len() != self.width || has_new_header {
             if self.unconfirmed.push(row.clone()).is_ok() {
                 return;

@@ -15,4 +15,3 @@ pub trait Sink {
     fn knows(&self, name: &str) -> bool;
     fn take(&mut self, sample: Sample<'_>);
 }
-

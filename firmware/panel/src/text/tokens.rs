@@ -38,4 +38,3 @@ pub fn is_unit(word: &str) -> bool {
     let goes_on = |character: char| starts(character) || "23²³^".contains(character);
     word.len() <= 16 && word.starts_with(starts) && word.chars().all(goes_on)
 }
-

@@ -106,7 +106,9 @@ fn a_second_daemon_is_not_heard_while_the_first_is_linked() {
     let answers = |rig: &mut Rig| {
         let mut count = 0;
         rig.panel
-            .receive(1, &DaemonMessage::Query(0).packet(), rig.now, |_, _| count += 1);
+            .receive(1, &DaemonMessage::Query(0).packet(), rig.now, |_, _| {
+                count += 1
+            });
         count
     };
     assert_eq!(answers(&mut rig), 0);

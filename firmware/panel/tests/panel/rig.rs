@@ -3,7 +3,7 @@
 use std::{collections::VecDeque, convert::Infallible};
 
 use blockgauge_gauges::frame::{Frame, TEXT};
-use blockgauge_gauges::link::{BoardEvent, Input, FrameSender};
+use blockgauge_gauges::link::{BoardEvent, FrameSender, Input};
 use blockgauge_gauges::{Grid, font, raster, text, wire::Header};
 use blockgauge_panel::{Bench, Buttons, Panel};
 use embedded_graphics::{pixelcolor::Rgb888, prelude::*};
