@@ -7,6 +7,7 @@ use std::sync::Arc;
 use blockgauge::testing::{
     Bench, Config, Look, Memory, Moment, Origin, Reading, Sample, Sink, Style, views,
 };
+use blockgauge_gauges::Grid;
 use blockgauge_gauges::arcade::{Cabinet, HighScores};
 use blockgauge_gauges::frame::Frame;
 use blockgauge_gauges::games::{Buttons, Kind};
@@ -97,10 +98,10 @@ fn main() {
     for (name, [old, new]) in [("gauges", gauges())].iter().chain(&games) {
         let mut group = criterion.benchmark_group(*name);
         group.bench_function("raster/draw", |bencher| {
-            bencher.iter(|| raster::draw(black_box(new), &mut Panel))
+            bencher.iter(|| raster::draw(black_box(new), Grid::FULL, &mut Panel))
         });
         group.bench_function("raster/redraw", |bencher| {
-            bencher.iter(|| raster::redraw(black_box(old), new, &mut Panel))
+            bencher.iter(|| raster::redraw(black_box(old), new, Grid::FULL, &mut Panel))
         });
 
         // Every frame has the number 0, so one difference can be applied again and again.

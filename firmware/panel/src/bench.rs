@@ -4,7 +4,7 @@ use core::time::Duration;
 
 use blockgauge_gauges::{Channel, Page, Theme, text};
 
-/// The channels and pages of a board's own gauges. Start from [`Bench::PLAIN`], and set fields.
+/// The channels and pages of a board's own gauges. [`Bench::PLAIN`] has the defaults.
 #[derive(Clone, Copy, Debug)]
 pub struct Bench {
     /// The title in the top row.

@@ -127,12 +127,14 @@ impl<'a> AlarmTexts<'a> {
 
     fn entry(&self) -> AlarmEntry<'_> {
         AlarmEntry {
+            label: self.label,
+            level: self.alarm.level,
+            cause: self.alarm.cause,
             extreme: &self.extreme,
             unit: self.unit,
             time: [&self.ago; 2],
             active: self.alarm.is_active(),
             unacknowledged: self.alarm.awaits_acknowledgement(),
-            ..AlarmEntry::new(self.label, self.alarm.level, self.alarm.cause)
         }
     }
 }

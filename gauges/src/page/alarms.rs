@@ -36,21 +36,7 @@ pub struct AlarmEntry<'a> {
     pub unacknowledged: bool,
 }
 
-impl<'a> AlarmEntry<'a> {
-    /// Creates an entry for an active, unacknowledged alarm.
-    pub const fn new(label: &'a str, level: Level, cause: Cause) -> Self {
-        Self {
-            label,
-            level,
-            cause,
-            extreme: "",
-            unit: "",
-            time: [""; 2],
-            active: true,
-            unacknowledged: true,
-        }
-    }
-
+impl AlarmEntry<'_> {
     /// Formats the alarm for a bottom row of `cells`. `others` is the number of further alarms in the list.
     pub fn headline(&self, others: usize, blink: bool, cells: usize) -> Line {
         let unseen = match (self.unacknowledged, blink) {

@@ -7,9 +7,14 @@
 //! use blockgauge_gauges::page::{Canvas, Snapshot};
 //! use blockgauge_gauges::{Grid, Quality, Theme, frame::Frame, widgets::LargeFont};
 //!
-//! let mut fuel = Snapshot::default();
-//! (fuel.label, fuel.unit, fuel.quality) = ("Fuel", "%", Quality::Good);
-//! (fuel.value, fuel.bar) = (Some(62.0), Some(62.0));
+//! let fuel = Snapshot {
+//!     label: "Fuel",
+//!     unit: "%",
+//!     quality: Quality::Good,
+//!     value: Some(62.0),
+//!     bar: Some(62.0),
+//!     ..Snapshot::default()
+//! };
 //!
 //! let mut frame = Frame::EMPTY;
 //! let mut canvas = Canvas::new(&mut frame, Grid::SMALLEST, Theme::Amber);

@@ -2,15 +2,16 @@
 
 #![no_main]
 
+use blockgauge_gauges::Grid;
 use blockgauge_gauges::frame::Frame;
-use blockgauge_gauges::link::{Down, Unpacker, Up};
+use blockgauge_gauges::link::{DaemonMessage, Unpacker, BoardMessage};
 use blockgauge_gauges::raster;
 use blockgauge_gauges::wire::{self, Header, Receiver};
 use embedded_graphics::mock_display::MockDisplay;
 use embedded_graphics::pixelcolor::Rgb888;
 
 libfuzzer_sys::fuzz_target!(|message: &[u8]| {
-    let _ = (Down::parse(message), Up::parse(message));
+    let _ = (DaemonMessage::parse(message), BoardMessage::parse(message));
     let mut unpacker = Unpacker::new();
     for &byte in message {
         assert!(
@@ -50,5 +51,5 @@ libfuzzer_sys::fuzz_target!(|message: &[u8]| {
     let mut panel = MockDisplay::<Rgb888>::new();
     panel.set_allow_out_of_bounds_drawing(true);
     panel.set_allow_overdraw(true);
-    raster::redraw(&Frame::EMPTY, receiver.frame(), &mut panel).unwrap();
+    raster::redraw(&Frame::EMPTY, receiver.frame(), Grid::FULL, &mut panel).unwrap();
 });

@@ -5,7 +5,8 @@ use std::io::Read;
 use std::os::fd::AsFd;
 use std::path::Path;
 
-use blockgauge_gauges::link::{Down, Input, Unpacker, Up};
+use blockgauge_gauges::Grid;
+use blockgauge_gauges::link::{BoardMessage, DaemonMessage, Input, Unpacker};
 use blockgauge_gauges::wire::{Header, Receiver};
 use nix::poll::{PollFd, PollFlags, poll};
 
@@ -38,7 +39,8 @@ impl Board {
     }
 
     pub fn ask(&self, input: Input) {
-        self.pty.write(Up::Input(input).packet());
+        self.pty
+            .write(BoardMessage::Input(input).packet(Grid::FULL));
     }
 
     fn answer(&mut self) {
@@ -56,14 +58,18 @@ impl Board {
                 continue;
             };
             let held = self.receiver.header().map(|header| header.number);
-            let answer = match Down::parse(message) {
-                Ok(Down::Heartbeat(asked) | Down::Query(asked)) if held != Some(asked) => {
-                    Up::Missed { asked, held }
+            let answer = match DaemonMessage::parse(message) {
+                Ok(DaemonMessage::Heartbeat(asked) | DaemonMessage::Query(asked))
+                    if held != Some(asked) =>
+                {
+                    BoardMessage::Missed { asked, held }
                 }
-                Ok(Down::Heartbeat(number) | Down::Query(number)) => Up::Confirm(number),
-                Err(_) => Up::Confirm(self.receiver.apply(message).unwrap().number),
+                Ok(DaemonMessage::Heartbeat(number) | DaemonMessage::Query(number)) => {
+                    BoardMessage::Confirm(number)
+                }
+                Err(_) => BoardMessage::Confirm(self.receiver.apply(message).unwrap().number),
             };
-            self.pty.write(answer.packet());
+            self.pty.write(answer.packet(Grid::FULL));
         }
     }
 }
@@ -128,13 +134,13 @@ fn a_device_that_does_not_answer_is_named_and_gets_no_frame() {
     let count = pty.device.read(&mut bytes).unwrap();
     let heard: Vec<_> = bytes[..count]
         .iter()
-        .filter_map(|&byte| unpacker.push(byte).map(Down::parse))
+        .filter_map(|&byte| unpacker.push(byte).map(DaemonMessage::parse))
         .collect();
     assert!(
         !heard.is_empty()
             && heard
                 .iter()
-                .all(|message| matches!(message, Ok(Down::Query(_)))),
+                .all(|message| matches!(message, Ok(DaemonMessage::Query(_)))),
         "{heard:?}"
     );
 }

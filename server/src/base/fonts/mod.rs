@@ -10,7 +10,7 @@ use std::path::Path;
 use blockgauge_gauges::font;
 use blockgauge_gauges::frame::{BLANK, CELL, Glyph};
 use blockgauge_gauges::glyphs::Bars;
-use blockgauge_gauges::widgets::{Kit, Thickness};
+use blockgauge_gauges::widgets::{GlyphPool, Thickness};
 
 /// A sheet's width and height: 16 glyphs each way.
 const SHEET: usize = 16 * CELL;
@@ -148,7 +148,7 @@ pub fn export(path: &Path) -> io::Result<()> {
     font::install(&mut charset);
     font::install_extras(&mut charset);
     Bars::solid(128).install(&mut charset);
-    Kit::install(&mut charset, u8::MAX, Thickness::Tall);
+    GlyphPool::install(&mut charset, u8::MAX, Thickness::Tall);
     let mut pixels = vec![0; SHEET * SHEET];
     for (code, glyph) in (0..=u8::MAX).zip(charset) {
         for (y, x) in (0..CELL).flat_map(|y| (0..CELL).map(move |x| (y, x))) {

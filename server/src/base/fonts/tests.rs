@@ -1,3 +1,4 @@
+use blockgauge_gauges::Grid;
 use blockgauge_gauges::frame::Frame;
 use blockgauge_gauges::testcard;
 
@@ -5,7 +6,7 @@ use super::*;
 
 fn built_in() -> [Glyph; 256] {
     let mut frame = Frame::EMPTY;
-    testcard::draw(&mut frame);
+    testcard::draw(&mut frame, Grid::FULL);
     frame.charset
 }
 

@@ -70,8 +70,8 @@ impl Framebuffer {
             changed_lines[y] |= std::mem::replace(&mut self.pixels[WIDTH * y + x], color) != color;
         });
         let Ok(()) = match &shown {
-            Some(shown) => raster::redraw_in(shown, frame, grid, &mut plot),
-            None => raster::draw_in(frame, grid, &mut plot),
+            Some(shown) => raster::redraw(shown, frame, grid, &mut plot),
+            None => raster::draw(frame, grid, &mut plot),
         };
         if shown.is_none() {
             self.file.rewind()?;

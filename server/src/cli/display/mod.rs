@@ -143,7 +143,7 @@ async fn show_on_framebuffer(
             Sight::Live(_, frame) if !is_last => Frame::clone(&frame),
             Sight::Live(_, last) | Sight::Lost(_, Some(last)) => {
                 let mut frame = Frame::clone(&last);
-                link::mark_dead_in(&mut frame, grid);
+                link::mark_dead(&mut frame, grid);
                 frame
             }
             Sight::Lost(cause, None) => notice(

@@ -156,7 +156,7 @@ impl Painter {
             View::Game(kind) => Some(self.watched_game(Some(*kind), keys)),
             View::Testcard => {
                 let mut frame = Frame::EMPTY;
-                testcard::draw_in(&mut frame, grid);
+                testcard::draw(&mut frame, grid);
                 Some(Scene::new(view, frame))
             }
         };

@@ -1,4 +1,4 @@
-//! The link to one board: drives the link protocol's `Sender` with a serial port and the real clock.
+//! The link to one board: drives the link protocol's `FrameSender` with a serial port and the real clock.
 
 use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use blockgauge_gauges::Grid;
 use blockgauge_gauges::frame::Frame;
-use blockgauge_gauges::link::{Event, Input, Sender};
+use blockgauge_gauges::link::{BoardEvent, FrameSender, Input};
 use blockgauge_gauges::wire::{self, Header};
 use tokio::time::{Instant, sleep_until};
 
@@ -32,7 +32,7 @@ pub(crate) struct Link {
     path: PathBuf,
     baud: u32,
     port: Port,
-    sender: Box<Sender>,
+    sender: Box<FrameSender>,
     started: Instant,
     /// When the board will count as silent. `None` while the port is closed, or if it already does.
     silent_at: Option<u64>,
@@ -48,7 +48,7 @@ impl Link {
             path: path.to_owned(),
             baud,
             port: Port::keep_open(path.to_owned(), baud)?,
-            sender: Box::new(Sender::new(fastrand::u32(..))),
+            sender: Box::new(FrameSender::new(fastrand::u32(..))),
             started: Instant::now(),
             silent_at: None,
             state: None,
@@ -119,18 +119,18 @@ impl Link {
         }
     }
 
-    fn take(&mut self, event: Event) {
+    fn take(&mut self, event: BoardEvent) {
         self.silent_at = Some(self.now() + SILENT_AFTER_MS);
         match event {
-            Event::Answered => {
+            BoardEvent::Answered => {
                 let grid = self.sender.grid();
                 if std::mem::replace(&mut self.grid, grid) != grid {
                     self.reports.push_back(LinkEvent::Size(grid));
                 }
                 self.set_state(LinkEvent::Linked);
             }
-            Event::Input(input) => self.reports.push_back(LinkEvent::Input(input)),
-            Event::OtherVersion(version) => self.set_state(LinkEvent::Down(format!(
+            BoardEvent::Input(input) => self.reports.push_back(LinkEvent::Input(input)),
+            BoardEvent::OtherVersion(version) => self.set_state(LinkEvent::Down(format!(
                 "{} speaks version {version}, not {}. Flash the firmware of this release",
                 self.path.display(),
                 wire::VERSION
@@ -148,7 +148,7 @@ impl Link {
             _ => tracing::info!("LCD {} is linked", self.path.display()),
         }
         if before == Some(LinkEvent::Linked) {
-            *self.sender = Sender::new(fastrand::u32(..));
+            *self.sender = FrameSender::new(fastrand::u32(..));
             self.grid = Grid::FULL;
         }
         self.reports.push_back(state);

@@ -174,7 +174,7 @@ impl Terminal {
         frame.codes[bottom.clone()].copy_from_slice(&newest.codes[bottom.clone()]);
         frame.colors[bottom.clone()].copy_from_slice(&newest.colors[bottom]);
         if self.lost.is_some() {
-            link::mark_dead_in(&mut frame, self.grid);
+            link::mark_dead(&mut frame, self.grid);
         }
         Some(frame)
     }

@@ -2,7 +2,7 @@
 
 use blockgauge_gauges::frame::{CELL, CELLS, COLUMNS, Frame, Glyph, Rgb};
 use blockgauge_gauges::widgets::Icon;
-use blockgauge_gauges::{font, raster};
+use blockgauge_gauges::{Grid, font, raster};
 
 /// One cell of a frame.
 #[derive(Clone, Copy, Debug)]
@@ -30,7 +30,7 @@ pub(super) fn tiles(frame: &Frame, ground: Rgb) -> Vec<Tile> {
         let mut plot = raster::Plot(|x, y, color| {
             pixels[y / CELL * COLUMNS + x / CELL][y % CELL * CELL + x % CELL] = color;
         });
-        let Ok(()) = raster::draw(frame, &mut plot);
+        let Ok(()) = raster::draw(frame, Grid::FULL, &mut plot);
         let pictures = tiles.iter_mut().zip(&pixels);
         for (tile, pixels) in pictures.filter(|(tile, _)| tile.character.is_none()) {
             *tile = of_pixels(pixels, ground);

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use blockgauge_gauges::Grid;
 use blockgauge_gauges::frame::{COLUMNS, Frame};
-use blockgauge_gauges::page::{Canvas, Entry, shorten};
+use blockgauge_gauges::page::{AlarmEntry, Canvas, shorten};
 use blockgauge_gauges::text::{clip, width};
 use blockgauge_gauges::theme::{GOOD, MUTED, STRONG, TEXT};
 use blockgauge_gauges::widgets::Icon;
@@ -124,7 +124,7 @@ fn small_list(
     }
 }
 
-/// The texts that an [`Entry`] borrows.
+/// The texts that an [`AlarmEntry`] borrows.
 pub(super) struct Words<'a> {
     alarm: &'a Alarm,
     label: String,
@@ -147,13 +147,18 @@ impl<'a> Words<'a> {
         }
     }
 
-    pub fn entry(&self) -> Entry<'_> {
+    pub fn entry(&self) -> AlarmEntry<'_> {
         let (alarm, time) = (self.alarm, &*self.time);
-        let mut entry = Entry::new(&self.label, alarm.level, alarm.cause);
-        (entry.extreme, entry.unit) = (&self.extreme, &self.unit);
-        entry.time = [time, if time.contains(' ') { time } else { &time[..5] }];
-        (entry.active, entry.unacknowledged) = (alarm.active, alarm.awaits_acknowledgement());
-        entry
+        AlarmEntry {
+            label: &self.label,
+            level: alarm.level,
+            cause: alarm.cause,
+            extreme: &self.extreme,
+            unit: &self.unit,
+            time: [time, if time.contains(' ') { time } else { &time[..5] }],
+            active: alarm.active,
+            unacknowledged: alarm.awaits_acknowledgement(),
+        }
     }
 }
 

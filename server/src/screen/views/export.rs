@@ -14,6 +14,7 @@ pub(crate) fn png_in(frame: &Frame, grid: Grid, scale: u32) -> Vec<u8> {
     let mut screen = vec![[0; 3]; WIDTH * HEIGHT];
     let Ok(()) = raster::draw(
         frame,
+        Grid::FULL,
         &mut raster::Plot(|x, y, color| screen[WIDTH * y + x] = color),
     );
     let scale = scale.max(1);

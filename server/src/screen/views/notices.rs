@@ -116,7 +116,7 @@ pub(crate) fn finish_with(
         let turn = notices.clock.0 / TURN / if notices.alarms.is_empty() { 1 } else { 2 };
         message = piece(&message, cells, turn);
     }
-    host::draw_in(frame, grid, &message, tone);
+    host::draw(frame, grid, &message, tone);
     if let Some((mark, color)) = mark {
         write_right(frame, grid.columns(), grid.host_row(), mark, color);
     }
@@ -137,7 +137,7 @@ fn piece(message: &str, cells: usize, turn: u64) -> String {
 }
 
 fn around(before: &str, name: &str, after: &str, cells: usize) -> String {
-    page::around(before, &ascii(name), after, cells).to_string()
+    page::fit_name(before, &ascii(name), after, cells).to_string()
 }
 
 fn others(count: usize) -> String {

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use blockgauge_gauges::Grid;
-use blockgauge_gauges::page::Filler;
+use blockgauge_gauges::page::Paginator;
 
 use super::trend::most_traces;
 use crate::model::config::{Page, Style};
@@ -130,9 +130,9 @@ fn split(
     channels: &[(&str, Style)],
     grid: Grid,
 ) -> Vec<Vec<usize>> {
-    let (mut screens, mut screen, mut filler) = (Vec::new(), Vec::new(), Filler::new(grid));
+    let (mut screens, mut screen, mut paginator) = (Vec::new(), Vec::new(), Paginator::new(grid));
     for index in members {
-        if filler.add(channels[index].1) {
+        if paginator.add(channels[index].1) {
             screens.push(std::mem::take(&mut screen));
         }
         screen.push(index);

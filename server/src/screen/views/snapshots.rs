@@ -63,21 +63,32 @@ fn snapshot<'a>(gauge: &Gauge, texts: &'a Texts, states: &'a [(i64, &'a str)]) -
     let standing = alarm.filter(|alarm| alarm.latched || alarm.active);
     let waiting = alarm.filter(|alarm| alarm.awaits_acknowledgement());
 
-    let mut shown = Snapshot::default();
-    (shown.label, shown.unit, shown.states) = (&texts.label, &texts.unit, states);
-    (shown.min, shown.max, shown.decimals) = (settings.min, settings.max, settings.decimals);
-    shown.style = settings.style.unwrap_or_default();
-    shown.log = settings.scale == Some(Scale::Log);
-    shown.marks = settings.limits.marks(settings.setpoint_value());
-    (shown.quality, shown.age) = (gauge.quality, gauge.age);
-    (shown.value, shown.bar, shown.readout) = (gauge.value, gauge.bar, gauge.readout);
-    (shown.peak, shown.recent, shown.seen) =
-        (ends(gauge.peak), ends(gauge.recent), ends(gauge.seen));
-    (shown.mean, shown.rate, shown.whole_numbers) = (gauge.mean, gauge.rate, gauge.whole_numbers);
-    shown.level = gauge.tripped.or(standing.map(|alarm| alarm.level));
-    shown.unacknowledged = waiting.map(|alarm| alarm.level);
-    shown.latched = alarm.is_some_and(|alarm| alarm.latched);
-    (shown.shelved_for, shown.disarmed) = (gauge.shelved_for, gauge.disarmed);
-    shown.tared = gauge.tare.is_some();
-    shown
+    Snapshot {
+        label: &texts.label,
+        unit: &texts.unit,
+        style: settings.style.unwrap_or_default(),
+        min: settings.min,
+        max: settings.max,
+        log: settings.scale == Some(Scale::Log),
+        decimals: settings.decimals,
+        marks: settings.limits.marks(settings.setpoint_value()),
+        states,
+        quality: gauge.quality,
+        age: gauge.age,
+        value: gauge.value,
+        bar: gauge.bar,
+        readout: gauge.readout,
+        whole_numbers: gauge.whole_numbers,
+        peak: ends(gauge.peak),
+        recent: ends(gauge.recent),
+        seen: ends(gauge.seen),
+        mean: gauge.mean,
+        rate: gauge.rate,
+        level: gauge.tripped.or(standing.map(|alarm| alarm.level)),
+        unacknowledged: waiting.map(|alarm| alarm.level),
+        latched: alarm.is_some_and(|alarm| alarm.latched),
+        shelved_for: gauge.shelved_for,
+        disarmed: gauge.disarmed,
+        tared: gauge.tare.is_some(),
+    }
 }

@@ -70,7 +70,7 @@ proptest! {
             let (daemon, _) = views::page_in(&Look::default(), grid, (&[], 0), &gauges, views::blink(now));
             let mut board = Frame::EMPTY;
             dashboard.draw(&mut board, grid, now);
-            blockgauge_gauges::host::draw_in(&mut board, grid, "", Default::default());
+            blockgauge_gauges::host::draw(&mut board, grid, "", Default::default());
             prop_assert!(daemon == board, "{}\n{}", views::text(&daemon), views::text(&board));
             let worst = bench.alarms().iter().map(|alarm| alarm.level).max();
             prop_assert_eq!(worst, dashboard.alarm());

@@ -6,7 +6,7 @@ use blockgauge_gauges::frame::{CELL, COLUMNS};
 use blockgauge_gauges::glyphs::grid;
 use blockgauge_gauges::page::{Canvas, span};
 use blockgauge_gauges::theme::{FAINT, GOOD, MUTED};
-use blockgauge_gauges::widgets::{Icon, Scale, Wanted, readout};
+use blockgauge_gauges::widgets::{Icon, Scale, ScaleRequest, readout};
 
 use super::{Sheet, stroke};
 use crate::model::bench::{Column, TRACE_COLUMNS, Trace};
@@ -47,7 +47,7 @@ impl<'a> Lane<'a> {
                 .flat_map(extremes);
             free.all(|value| outer(value, end) == end).then_some(end)
         };
-        let wanted = Wanted {
+        let wanted = ScaleRequest {
             min: end(|trace| trace.gauge.settings.min, f64::min),
             max: end(|trace| trace.gauge.settings.max, f64::max),
             ..wanted
@@ -62,7 +62,7 @@ impl<'a> Lane<'a> {
             Some((low, high)) if wanted.min.or(wanted.max).is_none() && !wanted.log => {
                 Scale::around(low, high)
             }
-            hold => Scale::choose(Wanted {
+            hold => Scale::choose(ScaleRequest {
                 hold: hold.or(wanted.hold),
                 ..wanted
             }),
