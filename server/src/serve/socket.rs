@@ -15,7 +15,7 @@ use axum::response::Response;
 use blockgauge_gauges::games::{Buttons, Keys};
 use bytes::Bytes;
 use serde::{Deserialize, Serialize};
-use serde_json::json;
+use ts_rs::TS;
 
 use super::access::Grant;
 use super::error::{Asked, Failure};
@@ -103,10 +103,13 @@ impl ViewerMessage {
     }
 }
 
-#[derive(Serialize)]
-#[serde(tag = "type", rename = "heartbeat")]
-struct Heartbeat {
-    clock_ms: u128,
+/// A JSON message to a viewer. Frames are sent as binary messages.
+#[derive(Serialize, TS)]
+#[serde(tag = "type", rename_all = "lowercase")]
+pub(super) enum ServerMessage<'a> {
+    Status(&'a Status),
+    Heartbeat { clock_ms: u128 },
+    Refused { reason: String },
 }
 
 /// The part of the query that concerns games.
@@ -231,7 +234,8 @@ impl Viewer {
             .replace(picture.status.clone())
             .is_some_and(|sent| Arc::ptr_eq(&sent, &picture.status))
         {
-            self.send_json(&picture.status).await?;
+            self.send_json(ServerMessage::Status(&picture.status))
+                .await?;
         }
         let message = picture.message(self.base.replace(picture.clone()).as_deref());
         self.send(Message::Binary(message)).await
@@ -239,7 +243,8 @@ impl Viewer {
 
     async fn send_heartbeat(&mut self, clock: Duration) -> Result<(), Disconnected> {
         let clock_ms = clock.as_millis();
-        self.send_json(&Heartbeat { clock_ms }).await?;
+        self.send_json(ServerMessage::Heartbeat { clock_ms })
+            .await?;
         if self.ping.is_none() {
             let payload = Bytes::copy_from_slice(&clock.subsec_nanos().to_le_bytes());
             self.ping = Some(Ping {
@@ -274,10 +279,7 @@ impl Viewer {
             Message::Ping(_) | Message::Close(_) => None,
         };
         match refusal {
-            Some(reason) => {
-                self.send_json(&json!({ "type": "refused", "reason": reason }))
-                    .await
-            }
+            Some(reason) => self.send_json(ServerMessage::Refused { reason }).await,
             None => Ok(()),
         }
     }
@@ -295,9 +297,9 @@ impl Viewer {
         applied.map_err(|error| error.to_string())
     }
 
-    async fn send_json(&mut self, message: &impl Serialize) -> Result<(), Disconnected> {
+    async fn send_json(&mut self, message: ServerMessage<'_>) -> Result<(), Disconnected> {
         self.send(Message::text(
-            serde_json::to_string(message).map_err(|_| Disconnected)?,
+            serde_json::to_string(&message).map_err(|_| Disconnected)?,
         ))
         .await
     }

@@ -12,7 +12,7 @@ use regex::Regex;
 use serde::de::DeserializeOwned;
 use ts_rs::{Config, TS, TypeVisitor};
 
-use super::{alarms, channels, commands, error, history, recording, runs, screen, stats};
+use super::{alarms, channels, commands, error, history, recording, runs, screen, socket, stats};
 use crate::model::bench::{Cause, EventKind, Level, Quality};
 use crate::model::config::Scale;
 
@@ -37,6 +37,7 @@ fn generate() -> String {
     types.visit::<runs::RunSummary>();
     types.visit::<runs::RunTally>();
     types.visit::<screen::Registers>();
+    types.visit::<socket::ServerMessage<'_>>();
     types.visit::<stats::Stats>();
     types.string_enum::<Cause>("Cause");
     types.string_enum::<EventKind>("EventKind");

@@ -6,6 +6,7 @@ use blockgauge_gauges::frame::Frame;
 use blockgauge_gauges::wire::{self, Header, MAX_MESSAGE};
 use bytes::Bytes;
 use serde::Serialize;
+use ts_rs::TS;
 
 use crate::model::bench::{Alarm, Level, Span};
 use crate::screen::views::Region;
@@ -75,16 +76,17 @@ impl Picture {
 }
 
 /// The JSON message that describes a picture: its view, pages, gauge positions, game and alarm counts.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-#[serde(tag = "type", rename = "status")]
+#[derive(Clone, Debug, PartialEq, Serialize, TS)]
 pub(crate) struct Status {
     /// The view that the viewer chose.
     pub view: String,
     /// What that view shows at present, such as a page, the demo or a verdict.
     pub showing: String,
+    #[ts(type = "string")]
     pub span: Span,
     /// The screen size, as in `30x16`. It is left out for the full size.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
     pub size: Option<String>,
     pub title: String,
     pub pages: Arc<[String]>,
@@ -93,7 +95,7 @@ pub(crate) struct Status {
     pub alarms: AlarmStatus,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, TS)]
 pub(crate) struct GameStatus {
     pub name: &'static str,
     pub playing: bool,
@@ -105,8 +107,9 @@ pub(crate) struct GameStatus {
     pub back: &'static str,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, TS)]
 pub(crate) struct AlarmStatus {
+    #[ts(type = "Level | null")]
     pub level: Option<Level>,
     pub count: usize,
     pub unacknowledged: usize,

@@ -7,6 +7,7 @@ use blockgauge_gauges::frame::{CELL, Frame};
 use blockgauge_gauges::page::Canvas;
 use blockgauge_gauges::widgets::Area;
 use serde::Serialize;
+use ts_rs::TS;
 
 use super::canvas::large_font;
 use super::snapshots::with_snapshots;
@@ -15,7 +16,7 @@ use super::{Look, PagePlan};
 use crate::model::bench::Gauge;
 
 /// Where a gauge is on the screen, in pixels.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, TS)]
 pub struct Region {
     /// The channel's name.
     pub channel: Arc<str>,
