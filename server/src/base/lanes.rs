@@ -1,6 +1,8 @@
-//! Work that can block, in one line for each thing that it can block on.
+//! Runs blocking work from async code, with one queue (a lane) for each port or file that it can
+//! block on.
 //!
-//! A line takes one thread at a time, so a port or a disk that hangs holds up only its own.
+//! A lane uses one thread at a time, so a port or a disk that hangs holds up only its own work and
+//! cannot exhaust the thread pool.
 
 use std::collections::HashMap;
 use std::sync::{Arc, Weak};
@@ -8,14 +10,15 @@ use std::time::Duration;
 
 use parking_lot::Mutex;
 
-/// Work that began later would surprise whoever asked for it.
+/// How long work may wait in its queue. Starting it later would surprise whoever asked for it.
 const MAX_WAIT: Duration = Duration::from_secs(2);
 
 #[derive(Default)]
 pub(crate) struct Lanes(Mutex<HashMap<String, Weak<tokio::sync::Mutex<()>>>>);
 
 impl Lanes {
-    /// Does `work` on another thread, after the earlier work for `subject`, or says why it has not.
+    /// Runs `work` on a blocking thread, after the earlier work for `subject`. Fails without
+    /// running it if that takes too long.
     pub async fn run<T: Send + 'static>(
         &self,
         subject: &str,

@@ -1,4 +1,7 @@
-//! The log on standard error. A thread of its own writes it, so a reader that is slow or gone costs only lines.
+//! The log on standard error.
+//!
+//! Lines go through a bounded queue to a thread that writes them, so a slow or vanished reader
+//! loses lines but never blocks the daemon.
 
 use std::collections::VecDeque;
 use std::io::{self, Write};
@@ -11,18 +14,20 @@ use super::threads::spawn;
 
 /// Lines beyond these are counted and dropped.
 const MAX_WAITING: usize = 1024;
-/// A write that takes longer has no reader.
+/// A write that takes longer than this is taken to have no reader.
 const STALLED_AFTER: Duration = Duration::from_secs(1);
-/// How long a failed write stays a trouble.
+/// How long a failed write is shown in the bottom row.
 const FAILURE_SHOWN: Duration = Duration::from_secs(10);
 
 struct Log {
     waiting: VecDeque<Vec<u8>>,
-    /// Lines that were dropped or could not be written, and that the log has yet to own up to.
+    /// The lines that were dropped or could not be written, and have not been reported in the log
+    /// yet.
     lost: u64,
     writing_since: Option<Instant>,
     failure: Option<(Instant, String)>,
-    /// A picture has the terminal, so the newest lines wait for it to end.
+    /// Whether the screen is being drawn on the terminal. Writing is paused meanwhile, and the
+    /// newest lines are kept.
     is_held: bool,
 }
 
@@ -55,7 +60,7 @@ pub(crate) fn flush() {
     CHANGED.wait_while_for(&mut LOG.lock(), is_busy, STALLED_AFTER);
 }
 
-/// Writes no more until [`release`].
+/// Pauses writing until [`release`].
 pub(crate) fn hold() {
     flush();
     LOG.lock().is_held = true;
@@ -66,7 +71,7 @@ pub(crate) fn release() {
     CHANGED.notify_all();
 }
 
-/// The newest `count` of the lines that wait, oldest first.
+/// Returns the newest `count` of the queued lines, oldest first.
 pub(crate) fn held(count: usize) -> Vec<String> {
     let log = LOG.lock();
     let newest = log.waiting.range(log.waiting.len().saturating_sub(count)..);
@@ -75,7 +80,7 @@ pub(crate) fn held(count: usize) -> Vec<String> {
         .collect()
 }
 
-/// Why lines do not arrive, in words for the bottom row.
+/// Describes why lines are not being written, for the bottom row.
 pub(crate) fn trouble() -> Option<String> {
     let log = LOG.lock();
     let cause = match (log.writing_since, &log.failure) {
@@ -86,7 +91,7 @@ pub(crate) fn trouble() -> Option<String> {
     Some(format!("Log not written: {cause}"))
 }
 
-/// The subscriber writes each event whole.
+/// The writer that `tracing` is given. It receives each event in a single write.
 struct Queue;
 
 impl Write for Queue {

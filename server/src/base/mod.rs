@@ -1,4 +1,4 @@
-//! What every layer may use. It knows nothing of a bench.
+//! Utilities that every layer may use. Nothing here depends on the bench.
 
 pub mod clock;
 pub mod comparable;

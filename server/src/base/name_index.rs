@@ -1,4 +1,7 @@
-//! Finds the patterns that fit a name without trying them all.
+//! Finds the patterns that match a name without trying them all.
+//!
+//! Exact names are in a hash table. A glob is filed under the longer of its literal prefix and
+//! suffix, so only the globs that share one with the name are tried.
 
 use std::collections::BTreeSet;
 
@@ -6,16 +9,17 @@ use foldhash::HashMap;
 
 use super::names::NamePattern;
 
-/// The places of patterns in a list. A glob is filed under its longer fixed end.
+/// An index of a list of patterns. Look-ups return positions in that list.
 #[derive(Debug, Default)]
 pub(crate) struct NameIndex {
     exact: HashMap<Box<str>, Vec<usize>>,
-    starts: Ends,
-    ends: Ends,
+    starts: AffixTable,
+    ends: AffixTable,
 }
 
+/// Globs by their literal prefix or suffix, and the lengths that those have.
 #[derive(Debug, Default)]
-struct Ends {
+struct AffixTable {
     globs: HashMap<Box<str>, Vec<(usize, NamePattern)>>,
     lengths: BTreeSet<usize>,
 }
@@ -23,9 +27,9 @@ struct Ends {
 impl NameIndex {
     pub fn of<'a>(patterns: impl IntoIterator<Item = &'a NamePattern>) -> Self {
         let mut index = Self::default();
-        for (place, pattern) in patterns.into_iter().enumerate() {
+        for (position, pattern) in patterns.into_iter().enumerate() {
             if let Some(name) = pattern.exact() {
-                index.exact.entry(name.into()).or_default().push(place);
+                index.exact.entry(name.into()).or_default().push(position);
                 continue;
             }
             let text = pattern.to_string();
@@ -38,29 +42,30 @@ impl NameIndex {
             };
             ends.lengths.insert(key.len());
             let alike = ends.globs.entry(key.into()).or_default();
-            alike.push((place, pattern.clone()));
+            alike.push((position, pattern.clone()));
         }
         index
     }
 
-    /// The places of `name` itself, in order.
+    /// Returns the positions of the exact patterns equal to `name`, in order.
     pub fn exact(&self, name: &str) -> &[usize] {
         self.exact.get(name).map_or(&[], Vec::as_slice)
     }
 
-    /// The places of the globs that fit `name`, in order.
+    /// Returns the positions of the globs that match `name`, in order.
     pub fn globs(&self, name: &str) -> Vec<usize> {
         let starts = self.starts.under(|length| name.get(..length));
         let ends = (self.ends).under(|length| name.get(name.len().checked_sub(length)?..));
         let fitting = starts.chain(ends).filter(|(_, glob)| glob.matches(name));
-        let mut places: Vec<_> = fitting.map(|(place, _)| *place).collect();
-        places.sort_unstable();
-        places
+        let mut positions: Vec<_> = fitting.map(|(position, _)| *position).collect();
+        positions.sort_unstable();
+        positions
     }
 }
 
-impl Ends {
-    /// The globs under each end that `cut` gives.
+impl AffixTable {
+    /// Returns the globs filed under a name's prefixes or suffixes. `cut` gives the one of each
+    /// length.
     fn under<'a>(
         &'a self,
         cut: impl Fn(usize) -> Option<&'a str>,
@@ -91,8 +96,8 @@ mod tests {
         for _ in 0..300 {
             let name = word(&['a', 'b', 'é', '*']);
             let (exact, globs): (Vec<_>, Vec<_>) = (0..patterns.len())
-                .filter(|&place| patterns[place].matches(&name))
-                .partition(|&place| patterns[place].exact().is_some());
+                .filter(|&position| patterns[position].matches(&name))
+                .partition(|&position| patterns[position].exact().is_some());
             assert_eq!((index.exact(&name), index.globs(&name)), (&*exact, globs));
         }
     }

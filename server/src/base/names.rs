@@ -1,4 +1,4 @@
-//! Names that stand for one channel or for many.
+//! Channel name patterns (exact names, globs and ranges), and suggestions for misspelt names.
 
 use std::fmt;
 
@@ -15,12 +15,12 @@ const MAX_RANGE: usize = 4096;
 pub enum NamePattern {
     /// One channel.
     Exact(String),
-    /// Every channel that fits.
+    /// Every channel that matches.
     Glob(WildMatch),
 }
 
 impl NamePattern {
-    /// A glob if `text` has a wildcard, and otherwise an exact name.
+    /// Returns a glob if `text` has a wildcard, and otherwise an exact name.
     pub fn new(text: &str) -> Self {
         if text.contains(['*', '?']) {
             Self::Glob(WildMatch::new(text))
@@ -29,7 +29,7 @@ impl NamePattern {
         }
     }
 
-    /// What `text` stands for, with ranges such as `{0..15}` or `{01..16}` spelt out.
+    /// Expands ranges such as `{0..15}` or `{01..16}` in `text` into one pattern for each number.
     pub(crate) fn expand(text: &str) -> Result<Vec<Self>, String> {
         let mut names = vec![String::new()];
         let mut rest = text;
@@ -65,7 +65,7 @@ impl NamePattern {
             .collect())
     }
 
-    /// Whether it stands for the channel `name`.
+    /// Returns whether the pattern matches the channel `name`.
     pub fn matches(&self, name: &str) -> bool {
         match self {
             Self::Exact(exact) => exact == name,
@@ -73,7 +73,7 @@ impl NamePattern {
         }
     }
 
-    /// The name, unless it is a glob.
+    /// Returns the name, unless the pattern is a glob.
     pub fn exact(&self) -> Option<&str> {
         match self {
             Self::Exact(exact) => Some(exact),
@@ -91,7 +91,7 @@ impl fmt::Display for NamePattern {
     }
 }
 
-/// The text before, inside and after the first braces that hold `..`.
+/// Returns the text before, inside and after the first braces that hold `..`.
 fn first_range(text: &str) -> Option<(&str, &str, &str)> {
     text.match_indices('{').find_map(|(start, _)| {
         let (inside, after) = text[start + 1..].split_once('}')?;
@@ -101,12 +101,12 @@ fn first_range(text: &str) -> Option<(&str, &str, &str)> {
     })
 }
 
-/// The one of `known` that `word` is most likely a misspelling of.
+/// Returns the one of `known` that `word` is most likely a misspelling of, if any is close.
 pub(crate) fn nearest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let word = word.to_lowercase();
     let likeness = |other: &str| {
         let other = other.to_lowercase();
-        // Jaro-Winkler alone ranks a shared start above one slip, or two words swapped.
+        // Jaro-Winkler alone would rank a shared prefix above a single typo, or two swapped words.
         let is_slip = strsim::damerau_levenshtein(&word, &other) <= 1
             || word.split(['_', '-']).rev().eq(other.split('_'));
         strsim::jaro_winkler(&word, &other) + f64::from(is_slip)

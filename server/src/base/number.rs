@@ -1,4 +1,4 @@
-//! Numbers as text, where no gauge's format applies.
+//! Formats numbers for files and messages, where no gauge's format applies.
 
 /// Appends the fewest digits that read back as `value`, quickly enough for every sample.
 pub fn push_exact(text: &mut String, value: f64) {
@@ -7,12 +7,13 @@ pub fn push_exact(text: &mut String, value: f64) {
     text.push_str(digits.strip_suffix(".0").unwrap_or(digits));
 }
 
-/// The same digits for a person to read, with an exponent in the place of many zeros.
+/// Formats `value` exactly for a person to read, with an exponent in place of many zeros.
 pub fn plain(value: f64) -> String {
     format!("{value:?}").trim_end_matches(".0").to_owned()
 }
 
-/// `value` to `digits` significant ones or its whole part, with an exponent if it is very large or small.
+/// Formats `value` to `digits` significant digits, but keeps all of its whole part. A very large or
+/// small value gets an exponent.
 pub fn rounded(value: f64, digits: usize) -> String {
     if f64::from(value as i32) == value {
         return (value as i32).to_string();

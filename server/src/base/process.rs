@@ -1,11 +1,12 @@
-//! What a command shares with its process: signals, standard output, and failing with one line and a status.
+//! The process that a subcommand runs in: signals, standard output, resource limits and the exit
+//! status.
 
 use std::io::{self, Write};
 use std::process::ExitCode;
 
 use super::log;
 
-/// The end of a command that did not succeed.
+/// A subcommand's failure, with its exit status.
 #[derive(Debug)]
 pub(crate) struct Exit {
     status: u8,
@@ -13,7 +14,7 @@ pub(crate) struct Exit {
 }
 
 impl Exit {
-    /// Wrong use, or an unusable file.
+    /// Creates a failure with status 2, for wrong usage or an unusable file.
     pub fn usage(error: impl Into<anyhow::Error>) -> Self {
         Self {
             status: 2,
@@ -21,11 +22,12 @@ impl Exit {
         }
     }
 
-    /// Its cause, for a command that has statuses of its own.
+    /// Returns the cause, for a subcommand that has exit statuses of its own.
     pub fn into_error(self) -> anyhow::Error {
         self.error
     }
 
+    /// Prints the error as one line, and returns the exit status.
     pub fn report(&self) -> ExitCode {
         // A name from a file or a flag must not reach the terminal as a control sequence.
         let line = format!("{:#}", self.error).replace(char::is_control, " ");
@@ -34,7 +36,7 @@ impl Exit {
     }
 }
 
-/// Any other failure.
+/// Any other failure has status 1.
 impl<E: Into<anyhow::Error>> From<E> for Exit {
     fn from(error: E) -> Self {
         Self {
@@ -44,7 +46,8 @@ impl<E: Into<anyhow::Error>> From<E> for Exit {
     }
 }
 
-/// Comes with Ctrl-C or SIGTERM, from this call on.
+/// Returns a future that completes on Ctrl-C or SIGTERM. Signals are caught from this call on, even
+/// before it is polled.
 pub(crate) fn stop_signal() -> io::Result<impl Future<Output = ()>> {
     #[cfg(unix)]
     let (mut interrupt, mut terminate) = {
@@ -67,12 +70,12 @@ pub(crate) fn stop_signal() -> io::Result<impl Future<Output = ()>> {
     })
 }
 
-/// Prints a line, even if nobody reads standard output any more.
+/// Prints a line. Unlike `println!`, it does not panic if standard output is closed.
 pub(crate) fn announce(line: impl std::fmt::Display) {
     let _ = writeln!(io::stdout(), "{line}");
 }
 
-/// Lets the process have `wanted` files open, or as many as the system allows.
+/// Raises the limit on open files to `wanted`, or as far as the system allows.
 #[cfg(unix)]
 pub(crate) fn allow_descriptors(wanted: u32) -> nix::Result<()> {
     use nix::sys::resource::{Resource::RLIMIT_NOFILE, getrlimit, setrlimit};

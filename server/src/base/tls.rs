@@ -10,7 +10,7 @@ use rustls::{ClientConfig, RootCertStore};
 use ureq::tls::{Certificate, RootCerts, TlsConfig};
 use ureq::{Agent, Proxy, ProxyProtocol};
 
-/// TLS settings that trust [`roots`].
+/// Returns TLS settings that trust the certificates in `ca_file`, or else the system's.
 pub(crate) fn client_config(ca_file: Option<&Path>) -> Result<ClientConfig, String> {
     let mut store = RootCertStore::empty();
     store.add_parsable_certificates(roots(ca_file)?);
@@ -59,7 +59,7 @@ fn provider() -> Arc<CryptoProvider> {
     rustls::crypto::ring::default_provider().into()
 }
 
-/// The certificates in the PEM file `ca_file`, or else the system's.
+/// Loads the certificates in the PEM file `ca_file`, or else the system's.
 fn roots(ca_file: Option<&Path>) -> Result<Vec<CertificateDer<'static>>, String> {
     let found = match ca_file {
         Some(_) => rustls_native_certs::load_certs_from_paths(ca_file, None),

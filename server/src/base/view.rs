@@ -19,7 +19,7 @@ pub(crate) enum View {
 }
 
 impl View {
-    /// Reads a view's name. Whether its page or channel exists is for the caller to say.
+    /// Parses a view's name. The caller checks whether its page or channel exists.
     pub fn parse(name: &str, span: Span) -> Option<Self> {
         Some(match name.split_once('/') {
             Some(("page", page)) => Self::Page(page.to_owned()),
@@ -30,7 +30,7 @@ impl View {
         })
     }
 
-    /// The views that every bench has.
+    /// Returns the views that every bench has.
     pub fn fixed() -> impl Iterator<Item = Self> {
         [Self::Auto, Self::Alarms, Self::Sources, Self::Testcard]
             .into_iter()

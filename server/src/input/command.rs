@@ -1,32 +1,27 @@
-//! Sends a command to a serial port or a UDP address.
+//! Sends a command's bytes to a stream source or a UDP address.
 
 use std::io;
-use std::net::{SocketAddr, ToSocketAddrs, UdpSocket};
+use std::net::{SocketAddr, UdpSocket};
 use std::time::Duration;
 
 use super::message::Destination;
-use super::running::Roster;
+use super::resolve::try_each_address;
+use super::supervisor::SourceList;
 
-/// How long to listen for a host on the local network to say that nothing has the port.
+/// How long to wait for an ICMP "port unreachable", which a host on the local network sends
+/// quickly.
 const REFUSAL_WAIT: Duration = Duration::from_millis(50);
 
-pub(super) fn send(to: &Destination, bytes: &[u8], roster: &Roster) -> Result<(), String> {
+pub(super) fn send(to: &Destination, bytes: &[u8], list: &SourceList) -> Result<(), String> {
     match to {
-        Destination::Serial(name) => roster.port(name)?.send(bytes),
+        Destination::Serial(name) => list.port(name)?.send(bytes),
         Destination::Udp(address) => send_datagram(address, bytes),
     }
 }
 
 /// Sends `bytes` to `HOST:PORT`. Success means that it left, and that no refusal came back.
 fn send_datagram(to: &str, bytes: &[u8]) -> Result<(), String> {
-    let addresses = to
-        .to_socket_addrs()
-        .map_err(|error| format!("cannot find {to}: {error}"))?;
-    // A name such as `localhost` has several addresses, and the device may have only one of them.
-    let mut outcome = Err(io::ErrorKind::AddrNotAvailable.into());
-    for address in addresses {
-        outcome = outcome.or_else(|_| send_to(address, bytes));
-    }
+    let outcome = try_each_address(to, |address| send_to(address, bytes))?;
     outcome.map_err(|error| match error.kind() {
         io::ErrorKind::ConnectionRefused | io::ErrorKind::ConnectionReset => {
             format!("nothing listens on {to}")

@@ -1,4 +1,7 @@
-//! What every kind of source has: a decoder, the way to the bench, and a state to report.
+//! The part of a running source that is the same for every transport.
+//!
+//! A transport hands its bytes to an [`Intake`], which decodes them into the bench and keeps the
+//! counts and the state that the Sources view shows.
 
 use std::net::IpAddr;
 use std::sync::Arc;
@@ -6,11 +9,10 @@ use std::time::Duration;
 
 use parking_lot::Mutex;
 
-use super::decoders::{Decoder, Decoding, Handshake, Piece};
-use super::pulse::{self, StallDetector};
+use super::decoders::{Decoder, Handshake, Piece, RawBytes};
 use super::rate::RateMeter;
-use super::source::{Source, Transport};
-use super::{GarbledSource, Reject, SourceKind, SourceReport, SourceState, Summary};
+use super::report::{GarbledSource, Reject, SourceKind, SourceReport, SourceState, Summary};
+use super::stall::{self, StallDetector};
 use crate::base::clock::Moment;
 use crate::model::bench::{Feed, Origin, Stall};
 use crate::model::live::Live;
@@ -23,19 +25,29 @@ const WAITED_WITHIN: Duration = Duration::from_millis(250);
 
 /// What all sources share.
 #[derive(Clone)]
-pub struct Context {
+pub struct IntakeContext {
     pub live: Arc<Live>,
-    /// The counts, which outlive the sources that they came from.
+    /// The totals of all sources, including those that have been removed.
     totals: Arc<Mutex<Summary>>,
-    pulse: Arc<StallDetector>,
+    stall_detector: Arc<StallDetector>,
+    /// Where a preview keeps the last bytes that arrived. The daemon's own sources have none.
+    pub raw_bytes: Option<Arc<Mutex<RawBytes>>>,
 }
 
-impl Context {
+impl IntakeContext {
     pub fn new(live: Arc<Live>) -> Self {
         Self {
-            pulse: Arc::new(StallDetector::new(live.clone())),
+            stall_detector: Arc::new(StallDetector::new(live.clone())),
             live,
             totals: Arc::default(),
+            raw_bytes: None,
+        }
+    }
+
+    fn with_capture(&self, decoder: Decoder) -> Decoder {
+        match &self.raw_bytes {
+            Some(raw_bytes) => decoder.with_capture(raw_bytes.clone()),
+            None => decoder,
         }
     }
 
@@ -46,68 +58,77 @@ impl Context {
 
 /// Whether a source can receive.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Link {
-    /// Its first attempt is under way.
+pub enum LinkState {
+    /// The first attempt to open it is under way.
     Opening,
     Open,
-    /// With the cause and the mend.
+    /// It cannot be opened, or has failed. The text gives the cause and the fix.
     Lost(String),
     Released,
     Ended,
 }
 
-/// One source's way in. Its lock is taken inside the bench's or alone, never around it.
-pub struct Intake {
-    context: Context,
-    name: Arc<str>,
-    kind: SourceKind,
-    has_baud_rate: bool,
-    buffer_bytes: Option<usize>,
-    pub handshake: Handshake,
-    state: Mutex<State>,
+/// How a source is shown to the user.
+pub(super) struct Identity {
+    pub name: Arc<str>,
+    pub kind: SourceKind,
+    pub address: String,
+    /// Whether it reads a serial port, so that advice may mention the baud rate.
+    pub has_baud_rate: bool,
 }
 
-struct State {
+/// One source's decoder, counts and state.
+///
+/// Its lock is taken alone or while the bench's lock is held. The bench's is never taken inside it.
+pub struct Intake {
+    context: IntakeContext,
+    name: Arc<str>,
+    kind: SourceKind,
+    pub has_baud_rate: bool,
+    buffer_bytes: Option<usize>,
+    pub handshake: Handshake,
+    state: Mutex<IntakeState>,
+}
+
+struct IntakeState {
     decoder: Decoder,
     clocks: Clocks,
     address: String,
-    link: Link,
+    link: LinkState,
     /// What is wrong although the link is open.
     trouble: Option<String>,
     last_bytes: Option<Moment>,
-    /// When its thread last waited long for the bench, and so did not read.
-    held_up: Option<Stall>,
-    /// The last stall that its bytes waited through.
+    /// The last time that its thread waited so long for the bench's lock that reading stalled.
+    lock_stall: Option<Stall>,
+    /// The last stall that delayed its bytes.
     stalled: Option<Stall>,
     rate: RateMeter,
     dropped: u64,
 }
 
 impl Intake {
-    /// For `source`, with the name and address of `transport`.
-    pub(super) fn new(context: &Context, source: &Source, transport: &dyn Transport) -> Self {
-        let name = source
-            .name
-            .clone()
-            .unwrap_or_else(|| transport.default_name());
-        let decoder = source
-            .decoding
-            .decoder(transport.names_columns().then_some(&name));
+    pub(super) fn new(
+        context: &IntakeContext,
+        identity: Identity,
+        decoder: Decoder,
+        handshake: Handshake,
+        time: Timing,
+    ) -> Self {
         Self {
             context: context.clone(),
-            name: name.into(),
-            kind: transport.kind(),
-            has_baud_rate: transport.port().is_some(),
+            name: identity.name,
+            kind: identity.kind,
+            has_baud_rate: identity.has_baud_rate,
             buffer_bytes: None,
-            handshake: source.decoding.handshake(),
-            state: Mutex::new(State {
-                decoder,
-                clocks: Clocks::new(source.time.clone()),
-                address: transport.address(),
-                link: Link::Open,
+            handshake,
+            state: Mutex::new(IntakeState {
+                decoder: context.with_capture(decoder),
+                clocks: Clocks::new(time),
+                address: identity.address,
+                link: LinkState::Open,
                 trouble: None,
                 last_bytes: None,
-                held_up: None,
+                lock_stall: None,
                 stalled: None,
                 rate: RateMeter::default(),
                 dropped: 0,
@@ -115,11 +136,13 @@ impl Intake {
         }
     }
 
-    pub fn starting_as(mut self, link: Link) -> Self {
+    /// Sets the initial state, without logging a change.
+    pub fn starting_as(mut self, link: LinkState) -> Self {
         self.state.get_mut().link = link;
         self
     }
 
+    /// Sets the size of the receive buffer, for the report.
     pub fn with_buffer(mut self, bytes: usize) -> Self {
         self.buffer_bytes = Some(bytes);
         self
@@ -129,36 +152,36 @@ impl Intake {
         &self.name
     }
 
-    pub fn has_baud_rate(&self) -> bool {
-        self.has_baud_rate
-    }
-
     pub fn now(&self) -> Moment {
         self.context.live.now()
     }
 
-    /// Lets `read` give the decoder what has just been read, under the bench's lock.
+    /// Calls `read` under the bench's lock to decode bytes that have just been read.
+    ///
+    /// The bytes are dated now. If they may have waited through a stall, the bench is notified of
+    /// it.
     pub fn read(&self, read: impl FnOnce(&mut Decoder, &mut Feed<'_>, Moment)) {
-        self.context.pulse.start();
-        let (stood_still, arrived) = (self.context.pulse.last_stall(), self.now());
-        let held_up = self.state.lock().held_up.take();
-        let mut stalls = [stood_still, held_up].into_iter().flatten();
+        self.context.stall_detector.start();
+        let (process_stall, arrived) = (self.context.stall_detector.last_stall(), self.now());
+        let lock_stall = self.state.lock().lock_stall.take();
+        let mut stalls = [process_stall, lock_stall].into_iter().flatten();
         if let Some(stall) = stalls.find(|stall| arrived - stall.to < WAITED_WITHIN) {
             self.note_stall(stall);
         }
         self.read_since(arrived, read);
-        self.state.lock().held_up = pulse::stall(arrived, self.now());
+        self.state.lock().lock_stall = stall::between(arrived, self.now());
     }
 
     #[cold]
     fn note_stall(&self, stall: Stall) {
         if self.state.lock().stalled.replace(stall) != Some(stall) {
-            tracing::warn!("{}: {}", self.name, explain(stall));
+            tracing::warn!("{}: {}", self.name, explain_stall(stall));
             self.context.live.update(|bench, _| bench.note_stall(stall));
         }
     }
 
-    /// The same, for bytes that the system says arrived at `arrived`.
+    /// Like [`Self::read`], for bytes that the kernel dated `arrived`, so that a stall does not
+    /// affect them.
     pub fn read_since(
         &self,
         arrived: Moment,
@@ -187,9 +210,9 @@ impl Intake {
         });
     }
 
-    /// Begins a stream of bytes with a framer of its own.
+    /// Begins a stream of bytes, with a framer of its own.
     pub fn connect(&self, peer: Option<IpAddr>) -> Connection<'_> {
-        self.context.pulse.start();
+        self.context.stall_detector.start();
         Connection {
             intake: self,
             number: self.state.lock().decoder.connect(peer),
@@ -197,18 +220,19 @@ impl Intake {
         }
     }
 
-    pub fn set_link(&self, link: Link) {
+    /// Sets the state, and logs it and redraws the screen if it changed.
+    pub fn set_link(&self, link: LinkState) {
         let before = std::mem::replace(&mut self.state.lock().link, link.clone());
         if before == link {
             return;
         }
         let (name, address) = (&self.name, self.state.lock().address.clone());
         match link {
-            Link::Lost(cause) => tracing::warn!("{name}: {cause}"),
-            Link::Open => tracing::info!("{name}: reading {}", address),
-            Link::Released => tracing::info!("{name}: released"),
-            Link::Ended => tracing::info!("{name}: ended"),
-            Link::Opening => {}
+            LinkState::Lost(cause) => tracing::warn!("{name}: {cause}"),
+            LinkState::Open => tracing::info!("{name}: reading {}", address),
+            LinkState::Released => tracing::info!("{name}: released"),
+            LinkState::Ended => tracing::info!("{name}: ended"),
+            LinkState::Opening => {}
         }
         self.context.live.wake();
     }
@@ -217,25 +241,21 @@ impl Intake {
         self.state.lock().address = address;
     }
 
-    /// Has a port on trial, which is one connection, read otherwise. Its bench forgets all that it had.
-    pub(super) fn read_anew(
-        &self,
-        decoding: &dyn Decoding,
-        columns_after: Option<&str>,
-        time: Timing,
-    ) {
-        let mut decoder = decoding.decoder(columns_after);
+    /// Replaces a preview's decoder without reopening its port, and removes the channels that the
+    /// old one made. A preview's port has a single connection.
+    pub(super) fn replace_decoder(&self, mut decoder: Decoder, time: Timing) {
         let connection = decoder.connect(None);
         decoder.opened(connection, true);
         self.context.live.update(|bench, now| {
             let state = &mut *self.state.lock();
-            (state.decoder, state.clocks) = (decoder, Clocks::new(time));
+            (state.decoder, state.clocks) = (self.context.with_capture(decoder), Clocks::new(time));
             for name in Vec::from_iter(bench.channels().map(|(name, _)| name.clone())) {
                 bench.forget(&name, now).ok();
             }
         });
     }
 
+    /// Sets or clears the warning that is shown while the source is open.
     pub fn set_trouble(&self, trouble: Option<String>) {
         let state = &mut *self.state.lock();
         if state.trouble != trouble {
@@ -258,7 +278,8 @@ impl Intake {
         self.context.live.wake();
     }
 
-    /// Adds what the totals do not hold.
+    /// Adds this source's warnings and its last rejection to `summary`, which already has its
+    /// counts.
     pub fn add_to(&self, summary: &mut Summary) {
         let state = self.state.lock();
         summary.rejected.last = summary
@@ -266,8 +287,8 @@ impl Intake {
             .last
             .max(state.decoder.log().last_rejected());
         match state.link {
-            Link::Lost(_) => summary.lost.push(self.name.clone()),
-            Link::Released => summary.released.push(self.name.clone()),
+            LinkState::Lost(_) => summary.lost.push(self.name.clone()),
+            LinkState::Released => summary.released.push(self.name.clone()),
             _ if self.is_garbled(&state) => summary.garbled.push(GarbledSource {
                 name: self.name.clone(),
                 has_baud_rate: self.has_baud_rate,
@@ -287,11 +308,11 @@ impl Intake {
             kind: self.kind,
             address: state.address.clone(),
             state: match state.link {
-                Link::Open if is_receiving => SourceState::Receiving,
-                Link::Open | Link::Opening => SourceState::Waiting,
-                Link::Lost(_) => SourceState::Lost,
-                Link::Released => SourceState::Released,
-                Link::Ended => SourceState::Ended,
+                LinkState::Open if is_receiving => SourceState::Receiving,
+                LinkState::Open | LinkState::Opening => SourceState::Waiting,
+                LinkState::Lost(_) => SourceState::Lost,
+                LinkState::Released => SourceState::Released,
+                LinkState::Ended => SourceState::Ended,
             },
             detail: self.detail(&state),
             rate: state.rate.rate(now),
@@ -313,11 +334,12 @@ impl Intake {
         }
     }
 
-    fn detail(&self, state: &State) -> Option<String> {
+    /// Returns the most important thing that is wrong with the source.
+    fn detail(&self, state: &IntakeState) -> Option<String> {
         match &state.link {
-            Link::Opening => Some("opening".to_owned()),
-            Link::Lost(cause) => Some(cause.clone()),
-            Link::Open if let Some(trouble) = state.decoder.trouble() => Some(trouble),
+            LinkState::Opening => Some("opening".to_owned()),
+            LinkState::Lost(cause) => Some(cause.clone()),
+            LinkState::Open if let Some(trouble) = state.decoder.trouble() => Some(trouble),
             _ if self.is_garbled(state) => {
                 let suspect = if self.has_baud_rate {
                     "the baud rate"
@@ -328,27 +350,28 @@ impl Intake {
                     "bytes arrive but make no record. Check {suspect}, and that each line has an end"
                 ))
             }
-            _ => state.trouble.clone().or(state.stalled.map(explain)),
+            _ => state.trouble.clone().or(state.stalled.map(explain_stall)),
         }
     }
 
-    fn is_garbled(&self, state: &State) -> bool {
+    fn is_garbled(&self, state: &IntakeState) -> bool {
         !matches!(
             self.kind,
             SourceKind::Udp | SourceKind::Stdin | SourceKind::Mqtt
-        ) && state.link == Link::Open
+        ) && state.link == LinkState::Open
             && state.decoder.log().is_garbled()
     }
 }
 
-fn explain(stall: Stall) -> String {
+fn explain_stall(stall: Stall) -> String {
     format!(
         "the daemon stalled for {:.1} s, so what came meanwhile has the time at which it was read",
         (stall.to - stall.from).as_secs_f64()
     )
 }
 
-/// One stream of a source. Its header and its half-read record are its own.
+/// One stream of a source, such as a TCP connection. Each has its own column header and partial
+/// record.
 pub struct Connection<'a> {
     pub intake: &'a Intake,
     number: usize,
@@ -356,26 +379,27 @@ pub struct Connection<'a> {
 }
 
 impl Connection<'_> {
-    /// Says that its port is newly open. With `mid_flow`, bytes were already coming.
-    pub fn opened(&self, mid_flow: bool) {
+    /// Notifies the decoder that the port has been opened. `mid_stream` means that bytes were
+    /// already flowing, so the first record may be cut off.
+    pub fn opened(&self, mid_stream: bool) {
         self.intake
             .state
             .lock()
             .decoder
-            .opened(self.number, mid_flow);
+            .opened(self.number, mid_stream);
     }
 
-    /// Whether its decoder finds a polled instrument's answers itself.
+    /// Returns whether the decoder is binary, and so finds a polled instrument's answers itself.
     pub fn is_binary(&self) -> bool {
         self.intake.state.lock().decoder.is_binary()
     }
 
-    /// How many records its source has read.
+    /// Returns how many records the whole source has read.
     pub fn records(&self) -> u64 {
         self.intake.state.lock().decoder.log().records()
     }
 
-    /// Tells of a pause or a close, if a record is half read.
+    /// Passes on a pause or a close, but only if a record is half read.
     pub fn interrupt(&self, piece: Piece<'_>) {
         let holds_bytes = self.intake.state.lock().decoder.holds_bytes(self.number);
         if holds_bytes {

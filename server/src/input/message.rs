@@ -1,4 +1,4 @@
-//! A command, and the bytes that it makes.
+//! A `[[command]]` of the bench file, and how it is encoded as bytes.
 
 use serde::Serialize;
 
@@ -8,7 +8,7 @@ use crate::decode::modbus::Register;
 /// Where a command goes.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Destination {
-    /// A serial source, by its name or its path.
+    /// A serial, TCP or Modbus source, by its name or its path.
     Serial(String),
     /// A UDP address, as `HOST:PORT`.
     Udp(String),
@@ -25,15 +25,16 @@ pub struct Command {
     pub message: Message,
     /// The values that it takes, if it takes one.
     pub value: Option<ValueRange>,
-    /// The channel that holds the device's own value.
+    /// The channel on which the device reports its actual value.
     pub readback: Option<String>,
-    /// Whether a viewer asks before it sends.
+    /// Whether the viewer asks for confirmation before sending.
     pub confirm: bool,
 }
 
+/// What a command sends.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Message {
-    /// The same each time.
+    /// Fixed bytes.
     Bytes(Vec<u8>),
     /// Text with [`PLACEHOLDER`] in it.
     Template(String),
@@ -41,22 +42,23 @@ pub enum Message {
     Write(Register),
 }
 
+/// The values that a command accepts.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub struct ValueRange {
     pub min: f64,
     pub max: f64,
-    /// Of a viewer's slider. A value between two steps is sent as it is.
+    /// The step of the viewer's slider. A value between two steps is sent as it is.
     pub step: Option<f64>,
 }
 
 impl Command {
-    /// What to send for `value`, or why that is no value for it.
+    /// Encodes the command for `value`. Fails if the value is missing, unexpected or out of range.
     pub fn bytes(&self, value: Option<f64>) -> Result<Vec<u8>, String> {
         let name = &self.name;
         let value = match (self.value, value) {
             (None, None) => 0.0,
             (None, Some(_)) => return Err(format!("the command {name:?} takes no value")),
-            // Adding zero takes the sign from -0.
+            // Adding zero turns -0 into 0.
             (Some(range), Some(value)) if (range.min..=range.max).contains(&value) => value + 0.0,
             (Some(range), _) => {
                 let (min, max) = (plain(range.min), plain(range.max));
@@ -67,7 +69,7 @@ impl Command {
         };
         Ok(match &self.message {
             Message::Bytes(bytes) => bytes.clone(),
-            // With no exponent, which few devices read.
+            // `to_string` never writes an exponent, which few devices can read.
             Message::Template(text) => text.replace(PLACEHOLDER, &value.to_string()).into(),
             Message::Write(register) => register
                 .write_message(value)

@@ -1,12 +1,15 @@
-//! A source on trial. It feeds a bench of its own, so nothing of it is judged, kept or shown to others.
+//! Tries out a source before it is saved, for the viewer's form.
+//!
+//! A preview feeds a private bench, so its samples raise no alarm, are not stored and reach no
+//! other viewer.
 
 use std::sync::Arc;
 
 use jiff::Timestamp;
 use parking_lot::Mutex;
 
-use super::decoders::{Decoder, Decoding, Handshake, RawBytes};
-use super::stream::Control;
+use super::decoders::RawBytes;
+use super::stream::StreamControl;
 use super::{Source, SourceKind, SourceReport, SourceState, Sources, Transport};
 use crate::model::bench::{Bench, Gauge, Memory};
 use crate::model::config::Config;
@@ -16,17 +19,18 @@ const MAX_CHANNELS: usize = 200;
 
 pub struct Preview {
     source: Source,
-    /// Its transport as it would be beside the bench's other sources.
+    /// The source's transport, adjusted as it would be beside the bench's other sources.
     transport: Arc<dyn Transport>,
     live: Arc<Live>,
     sources: Sources,
     bytes: Arc<Mutex<RawBytes>>,
-    /// The bench's own source that has let go of the same port.
-    lender: Option<Arc<Control>>,
+    /// The running source that has released the same port for the length of the preview.
+    displaced: Option<Arc<StreamControl>>,
 }
 
 impl Preview {
-    /// Starts `source`. If one of `running` has its port, that lets go until the preview ends. It blocks.
+    /// Starts `source`. A running source that holds its port is released until the preview ends. It
+    /// blocks.
     pub fn start(source: Source, running: &Sources) -> Result<Self, String> {
         let port = source.transport.udp_address().map(|address| address.port());
         let in_use = running.udp_addresses();
@@ -39,38 +43,39 @@ impl Preview {
         };
         let bench = Bench::new(Arc::new(config), Timestamp::now(), Memory::default());
         let live = Arc::new(Live::new(bench, std::time::Instant::now()));
-        let mut all = running.configured();
+        let mut all = Vec::from_iter(running.named().into_iter().map(|(_, source)| source));
         all.retain(|other| !source.transport.replaces(other));
         all.push(source.clone());
-        let preview = Self {
+        let mut preview = Self {
             transport: source
                 .transport
-                .among(&all)
+                .adapted_to(&all)
                 .unwrap_or(source.transport.clone()),
-            lender: lender(&source, running),
+            displaced: displaced(&source, running),
             sources: Sources::new(live.clone()),
             bytes: Arc::default(),
             source,
             live,
         };
-        if let Some(lender) = &preview.lender {
-            lender.release()?;
+        preview.sources.context.raw_bytes = Some(preview.bytes.clone());
+        if let Some(displaced) = &preview.displaced {
+            displaced.release()?;
         }
         preview.sources.add(Source {
-            decoding: Arc::new(preview.watched()),
             transport: preview.transport.clone(),
             ..preview.source.clone()
         })?;
         Ok(preview)
     }
 
-    /// Goes on as `source` if it can do so on its open port, since each opening restarts an Arduino.
+    /// Switches to the settings of `source` if that needs no reopening, and returns whether it did.
+    /// Reopening a serial port would restart an Arduino.
     pub fn go_on_as(&mut self, source: &Source) -> bool {
         let renamed = Source {
             name: self.source.name.clone(),
             ..source.clone()
         };
-        if *source == self.source || renamed == self.source && !self.transport.names_columns() {
+        if *source == self.source || renamed == self.source && !self.transport.prefixes_columns() {
             return true;
         }
         if source.transport.kind() != SourceKind::Serial
@@ -79,12 +84,10 @@ impl Preview {
             return false;
         }
         self.source = source.clone();
-        let name = (source.name.clone()).unwrap_or_else(|| self.transport.default_name());
-        let columns_after = self.transport.names_columns().then_some(&*name);
-        for member in &self.sources.roster().members {
-            member
+        for entry in &self.sources.list().entries {
+            entry
                 .intake
-                .read_anew(&self.watched(), columns_after, source.time.clone());
+                .replace_decoder(source.decoder(&*self.transport), source.time.clone());
         }
         true
     }
@@ -101,61 +104,30 @@ impl Preview {
         self.bytes.lock().clone()
     }
 
-    /// Whether the bench goes without one of its sources meanwhile.
+    /// Returns whether one of the bench's own sources is paused for this preview.
     pub fn borrows(&self) -> bool {
-        self.lender.is_some()
-    }
-
-    fn watched(&self) -> Watched {
-        Watched {
-            inner: self.source.decoding.clone(),
-            bytes: self.bytes.clone(),
-        }
+        self.displaced.is_some()
     }
 }
 
-/// Returns once the port is free, or back with the bench.
+/// Blocks until the port is closed, and reopened by the source that it was taken from.
 impl Drop for Preview {
     fn drop(&mut self) {
-        for member in &self.sources.roster().members {
-            member.control.as_ref().map(|control| control.release());
+        for entry in &self.sources.list().entries {
+            entry.control.as_ref().map(|control| control.release());
         }
-        self.lender.as_ref().map(|lender| lender.take());
+        self.displaced.as_ref().map(|displaced| displaced.take());
     }
 }
 
-fn lender(source: &Source, running: &Sources) -> Option<Arc<Control>> {
+/// Finds the running source that holds the port that `source` needs, under any of its paths.
+fn displaced(source: &Source, running: &Sources) -> Option<Arc<StreamControl>> {
     let real = |source: &Source| source.transport.port()?.canonicalize().ok();
-    let roster = running.roster();
-    let mut holders = roster.members.iter().filter(|member| {
-        source.transport.replaces(&member.source)
-            || real(source).is_some() && real(source) == real(&member.source)
+    let list = running.list();
+    let mut holders = list.entries.iter().filter(|entry| {
+        source.transport.replaces(&entry.source)
+            || real(source).is_some() && real(source) == real(&entry.source)
     });
-    let holder = holders.find(|member| member.intake.report().state != SourceState::Released);
+    let holder = holders.find(|entry| entry.intake.report().state != SourceState::Released);
     holder?.control.clone()
-}
-
-/// A decoding whose decoder also keeps a copy of the last bytes.
-#[derive(Debug)]
-struct Watched {
-    inner: Arc<dyn Decoding>,
-    bytes: Arc<Mutex<RawBytes>>,
-}
-
-impl PartialEq for Watched {
-    fn eq(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.inner, &other.inner)
-    }
-}
-
-impl Decoding for Watched {
-    fn decoder(&self, columns_after: Option<&str>) -> Decoder {
-        self.inner
-            .decoder(columns_after)
-            .with_capture(self.bytes.clone())
-    }
-
-    fn handshake(&self) -> Handshake {
-        self.inner.handshake()
-    }
 }

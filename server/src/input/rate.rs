@@ -1,12 +1,12 @@
-//! How fast a count rises.
+//! Measures a source's samples per second.
 
 use std::time::Duration;
 
 use crate::base::clock::Moment;
 
-/// The shortest time that a rate is taken over.
+/// The shortest time that a rate is averaged over.
 const WINDOW: Duration = Duration::from_secs(1);
-/// A gap that is a pause, and no longer a slow rate.
+/// A longer gap is a pause, after which measuring starts again.
 const PAUSE: Duration = Duration::from_secs(60);
 
 /// Measures from arrival to arrival, so a slow, steady sender reads steady.
@@ -19,7 +19,7 @@ pub(super) struct RateMeter {
 }
 
 impl RateMeter {
-    /// Counts `arrived` things at `now`.
+    /// Counts `arrived` samples at `now`.
     pub fn add(&mut self, arrived: u64, now: Moment) {
         if arrived == 0 {
             return;
@@ -43,7 +43,7 @@ impl RateMeter {
         }
     }
 
-    /// Things a second, or zero once the next ones are well overdue.
+    /// Returns the samples per second, or zero once the next ones are well overdue.
     pub fn rate(&self, now: Moment) -> f64 {
         match self.window_start {
             Some(start) if now - start < self.last_window * 3 => self.last_rate,

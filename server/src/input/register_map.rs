@@ -7,8 +7,9 @@ use crate::base::keys::{Field, Result, Table, Taken};
 use crate::decode::modbus::{Area, Block, Protocol, ReadEntry, Register, Span};
 use crate::decode::raw::Type;
 
-const PLACE_KEYS: &[&str] = &["holding", "input", "coil", "discrete", "device"];
-/// The keys that a bit cannot have.
+/// The keys that say where a register is.
+const ADDRESS_KEYS: &[&str] = &["holding", "input", "coil", "discrete", "device"];
+/// The keys that a coil or a discrete input cannot have.
 const NUMBER_KEYS: &[&str] = &["type", "order", "factor", "offset"];
 
 /// What a Modbus source polls, and how its requests are framed.
@@ -41,7 +42,7 @@ impl RegisterMap {
         {
             let entry = item.table(
                 "an entry of `read`",
-                &[&["name", "unit"], PLACE_KEYS, NUMBER_KEYS],
+                &[&["name", "unit"], ADDRESS_KEYS, NUMBER_KEYS],
             )?;
             let name = names.name("channel", entry.require("name", "\"temp\"")?)?;
             let register = map.register(entry)?;
@@ -58,9 +59,10 @@ impl RegisterMap {
         Ok(map)
     }
 
-    /// What a command's `write` sets, and its table, which may hold a constant `value`.
+    /// Reads a command's `write`. Returns the register, and the table, which may hold a constant
+    /// `value`.
     pub fn read_write<'a>(&self, field: Field<'a>) -> Result<(Register, Table<'a>)> {
-        let table = field.table("`write`", &[PLACE_KEYS, NUMBER_KEYS, &["value"]])?;
+        let table = field.table("`write`", &[ADDRESS_KEYS, NUMBER_KEYS, &["value"]])?;
         if let Some(field) = table.field("input").or(table.field("discrete")) {
             return Err(
                 field.problem("can only be read: write to a `holding` register or a `coil`")
@@ -70,17 +72,17 @@ impl RegisterMap {
     }
 
     fn register(&self, table: Table<'_>) -> Result<Register> {
-        let mut places = Area::ALL
+        let mut addresses = Area::ALL
             .into_iter()
             .filter_map(|area| Some((area, table.field(area.key())?)));
-        let (area, address) = match (places.next(), places.next()) {
+        let (area, address) = match (addresses.next(), addresses.next()) {
             (Some((first, _)), Some((_, second))) => {
                 return Err(second.problem(format_args!(
                     "cannot go with `{}`: remove one of them",
                     first.key()
                 )));
             }
-            (Some(place), None) => place,
+            (Some(found), None) => found,
             (None, _) => (
                 Area::Holding,
                 table.require("holding", "0, or an `input`, `coil` or `discrete`")?,
@@ -127,7 +129,7 @@ impl RegisterMap {
 }
 
 fn device(field: Field<'_>, protocol: Protocol) -> Result<u8> {
-    // On a bus, 0 means every device, and none answers.
+    // On an RTU bus, 0 is the broadcast address, which no device answers.
     let lowest = u32::from(protocol == Protocol::Rtu);
     Ok(field.whole(lowest..=255)? as u8)
 }

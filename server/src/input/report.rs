@@ -1,4 +1,4 @@
-//! What the sources say of themselves, for the screen and `/api/stats`.
+//! The state and counts of the sources, for the screen and `/api/stats`.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use crate::base::clock::Moment;
 
-/// One source at one moment.
+/// A snapshot of one source.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct SourceReport {
     /// What the screen, commands and requests call it.
@@ -18,7 +18,7 @@ pub struct SourceReport {
     pub address: String,
     /// Whether data can and does arrive.
     pub state: SourceState,
-    /// What is wrong with it, and the mend.
+    /// What is wrong with it, and how to fix it.
     pub detail: Option<String>,
     /// Samples a second, over the last few seconds.
     pub rate: f64,
@@ -45,9 +45,9 @@ pub struct SourceReport {
 /// A record that was not read.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
 pub struct Reject {
-    /// Its beginning.
+    /// The beginning of the record.
     pub record: String,
-    /// Why.
+    /// Why it was rejected.
     pub reason: String,
 }
 
@@ -103,14 +103,14 @@ pub enum SourceState {
     Receiving,
     /// Missing, unplugged or disconnected, and being retried.
     Lost,
-    /// A serial port that the user has let go of.
+    /// A port that the user has released for another program.
     Released,
     /// Standard input that has ended.
     Ended,
 }
 
 impl SourceState {
-    /// The word that stands for it in JSON and on the screen.
+    /// Returns the word that is used in JSON and on the screen.
     pub const fn word(self) -> &'static str {
         match self {
             Self::Waiting => "waiting",
@@ -122,7 +122,7 @@ impl SourceState {
     }
 }
 
-/// All the sources in brief, cheap enough to take for each frame.
+/// The totals and warnings of all sources. It is cheap enough to take for each frame.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Summary {
     /// The names of the sources that are lost.
@@ -131,13 +131,13 @@ pub struct Summary {
     pub released: Vec<Arc<str>>,
     /// The streams whose bytes make no record.
     pub garbled: Vec<GarbledSource>,
-    /// Samples since the start, from sources since removed too.
+    /// Samples since the start, including those of removed sources, as the next counts do.
     pub samples: Tally,
-    /// Rejected records, likewise.
+    /// Rejected records. The count can fall, when a rejected line proves to be a header.
     pub rejected: Tally,
-    /// The highest that their count has been, which never falls.
+    /// The highest that `rejected` has been, for metrics that must never fall.
     pub most_rejected: u64,
-    /// Datagrams that the kernel lost, likewise.
+    /// Datagrams that the kernel lost.
     pub dropped: Tally,
 }
 
@@ -152,9 +152,7 @@ pub struct GarbledSource {
 /// A count, and when it last rose.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Tally {
-    /// How many.
     pub count: u64,
-    /// When the last one came.
     pub last: Option<Moment>,
 }
 

@@ -1,4 +1,7 @@
-//! What the bench file says of a source: a transport and a decoder that know nothing of each other.
+//! A source as the bench file describes it, and the [`Transport`] trait that each kind implements.
+//!
+//! A source's transport and decoder know nothing of each other, so any decoder works behind any
+//! transport.
 
 use std::any::Any;
 use std::fmt::Debug;
@@ -7,10 +10,10 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::SourceKind;
-use super::decoders::{self, CodecKeys, Decoding, SourceContext};
-use super::intake::{Context, Intake};
+use super::decoders::{self, CodecKeys, Decoder, Decoding, SourceContext};
+use super::intake::{Identity, Intake, IntakeContext};
 use super::register_map::RegisterMap;
-use super::stream::Control;
+use super::stream::StreamControl;
 use crate::base::comparable::Comparable;
 use crate::base::keys::top::Key;
 use crate::base::keys::{self, Field, Table, Taken};
@@ -18,9 +21,10 @@ use crate::base::names::nearest;
 use crate::decode::ReadOptions;
 use crate::model::timing::Timing;
 
+/// One source's settings. Two are compared to decide whether a reload must restart it.
 #[derive(Clone, Debug)]
 pub struct Source {
-    /// What the screen and commands call it, in place of its transport's name for it.
+    /// The name for the screen and for commands, which overrides the transport's default.
     pub name: Option<String>,
     pub transport: Arc<dyn Transport>,
     pub decoding: Arc<dyn Decoding>,
@@ -28,7 +32,7 @@ pub struct Source {
 }
 
 impl Source {
-    /// Text in any format.
+    /// Creates a source that reads text in any format from `transport`.
     pub fn plain(transport: impl Transport) -> Self {
         Self {
             name: None,
@@ -36,6 +40,32 @@ impl Source {
             decoding: Arc::new(ReadOptions::default()),
             time: Timing::default(),
         }
+    }
+
+    /// Creates its intake, which takes its address and default name from `transport`.
+    pub(super) fn intake(&self, context: &IntakeContext, transport: &dyn Transport) -> Intake {
+        let identity = Identity {
+            name: self.name_with(transport).into(),
+            kind: transport.kind(),
+            address: transport.address(),
+            has_baud_rate: transport.port().is_some(),
+        };
+        let (decoder, handshake) = (self.decoder(transport), self.decoding.handshake());
+        Intake::new(context, identity, decoder, handshake, self.time.clone())
+    }
+
+    /// Creates its decoder, which prefixes unnamed columns if `transport` asks for that.
+    pub(super) fn decoder(&self, transport: &dyn Transport) -> Decoder {
+        let prefix = transport
+            .prefixes_columns()
+            .then(|| self.name_with(transport));
+        self.decoding.decoder(prefix.as_deref())
+    }
+
+    fn name_with(&self, transport: &dyn Transport) -> String {
+        self.name
+            .clone()
+            .unwrap_or_else(|| transport.default_name())
     }
 
     /// Returns the transport as a `T`, so that a test can check the keys that were read.
@@ -54,16 +84,17 @@ impl PartialEq for Source {
     }
 }
 
-/// A transport's table in the bench file.
+/// Describes a transport's table in the bench file, such as `[[udp]]`.
 pub struct SourceTable {
     pub key: Key,
-    /// Beside `name`, `time` and the decoders' keys.
+    /// The transport's own keys. `name`, `time` and the decoders' keys are allowed too.
     pub keys: &'static [&'static [&'static str]],
-    /// Is given the folder that relative paths start from.
+    /// Reads the transport's keys. The path is the folder that relative paths start from.
     pub read: fn(Table<'_>, &Path, &mut Taken) -> keys::Result<Arc<dyn Transport>>,
 }
 
 impl SourceTable {
+    /// Reads one table of this kind into a source.
     pub(super) fn source(
         &self,
         field: Field<'_>,
@@ -88,13 +119,13 @@ impl SourceTable {
         if let (Some(Timing::Field { name, .. }), Some(fields)) = (&time, decoding.fields())
             && !fields.contains(&&**name)
         {
-            let mend = nearest(name, fields).map_or_else(
+            let advice = nearest(name, fields).map_or_else(
                 || "name one of the source's".to_owned(),
                 |nearest| format!("did you mean {nearest:?}?"),
             );
             return Err(table
                 .place_of("time")
-                .problem(format_args!("names no field: {mend}")));
+                .problem(format_args!("names no field: {advice}")));
         }
         Ok(Source {
             name,
@@ -116,14 +147,14 @@ pub enum Endpoint<'a> {
     Udp { address: SocketAddr, only_v6: bool },
 }
 
-/// A way in for bytes.
+/// The settings of something that brings bytes, such as a UDP socket or a serial port.
 pub trait Transport: Comparable + Debug + Send + Sync {
     fn kind(&self) -> SourceKind;
 
-    /// Where it reads from, in words.
+    /// Returns where it reads from, for display.
     fn address(&self) -> String;
 
-    /// What a source without a `name` is called.
+    /// Returns the name of a source that has no `name` key.
     fn default_name(&self) -> String {
         self.address()
     }
@@ -160,23 +191,25 @@ pub trait Transport: Comparable + Debug + Send + Sync {
         None
     }
 
-    /// The decoder that its bytes must have, if they can have only one.
+    /// Returns the decoder that its bytes need, if only one can read them.
     fn decoder(&self) -> Option<&'static CodecKeys> {
         None
     }
 
-    /// Whether its unnamed columns get its name.
-    fn names_columns(&self) -> bool {
+    /// Returns whether unnamed columns get the source's name as a prefix, which keeps the columns
+    /// of several ports apart.
+    fn prefixes_columns(&self) -> bool {
         false
     }
 
-    /// Its keys in a new bench file, if a flag can add it.
+    /// Returns its keys for a new bench file, if a command-line flag can add it.
     fn flag_keys(&self) -> Option<toml_edit::Table> {
         None
     }
 
-    /// Itself as it runs beside `all` the sources, if that makes a difference.
-    fn among(&self, _all: &[Source]) -> Option<Arc<dyn Transport>> {
+    /// Returns a copy adjusted to running beside `all` the sources, if the others make a
+    /// difference: a second serial port, for example, turns on column prefixes.
+    fn adapted_to(&self, _all: &[Source]) -> Option<Arc<dyn Transport>> {
         None
     }
 
@@ -188,37 +221,38 @@ pub trait Transport: Comparable + Debug + Send + Sync {
             && endpoint == old.transport.endpoint()
     }
 
-    /// Starts to read, on a thread of its own. An error is a source that cannot even be retried.
-    fn start(&self, launch: Launch<'_>) -> Result<Started, String>;
+    /// Starts reading on a thread of its own. An error means that retrying cannot help.
+    fn start(&self, start: StartContext<'_>) -> Result<Started, String>;
 }
 
-/// What a transport starts with.
-pub struct Launch<'a> {
-    pub(super) context: &'a Context,
+/// What [`Transport::start`] is given.
+pub struct StartContext<'a> {
+    pub(super) context: &'a IntakeContext,
     pub(super) source: &'a Source,
-    /// The [`Started::worker`] of the source that it follows.
+    /// The [`Started::worker`] of the source that this one replaces.
     pub(super) previous: Option<Box<dyn Any + Send>>,
 }
 
-impl Launch<'_> {
-    /// The way to the bench, with the name and address of `transport`.
+impl StartContext<'_> {
+    /// Creates the source's intake, with the name and address of `transport`.
     pub fn intake(&self, transport: &dyn Transport) -> Intake {
-        Intake::new(self.context, self.source, transport)
+        self.source.intake(self.context, transport)
     }
 
+    /// Takes the worker of the replaced source, so that its port or socket can be reused.
     pub fn previous<T: Any>(&mut self) -> Option<Box<T>> {
         self.previous.take()?.downcast().ok()
     }
 }
 
-/// A source that runs.
+/// What [`Transport::start`] returns.
 pub struct Started {
     pub intake: Arc<Intake>,
-    /// For commands, and for releasing a port.
-    pub control: Option<Arc<Control>>,
-    /// Where datagrams reach it.
+    /// Sends commands and releases the port. Only streams have one.
+    pub control: Option<Arc<StreamControl>>,
+    /// The bound UDP address, with the real port if port 0 was asked for.
     pub udp_address: Option<SocketAddr>,
-    /// Dropping it stops the source.
+    /// Owns the thread, port or socket. Dropping it stops the source.
     pub worker: Box<dyn Any + Send>,
 }
 

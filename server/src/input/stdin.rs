@@ -5,11 +5,11 @@ use std::sync::Arc;
 
 use super::SourceKind;
 use super::decoders::Piece;
-use super::intake::{Intake, Link};
-use super::source::{Launch, Started, Transport};
+use super::intake::{Intake, LinkState};
+use super::source::{StartContext, Started, Transport};
 use crate::base::threads::spawn;
 
-/// Once it has started it cannot be stopped.
+/// The transport of `--stdin`. Once started, it cannot be stopped.
 #[derive(Debug, PartialEq)]
 pub struct Stdin;
 
@@ -26,14 +26,14 @@ impl Transport for Stdin {
         "stdin".to_owned()
     }
 
-    fn start(&self, launch: Launch<'_>) -> Result<Started, String> {
-        let intake = Arc::new(launch.intake(self));
+    fn start(&self, start: StartContext<'_>) -> Result<Started, String> {
+        let intake = Arc::new(start.intake(self));
         let shared = intake.clone();
         spawn("stdin", move || {
             if let Err(error) = read_to_end(&shared, io::stdin().lock()) {
                 shared.set_trouble(Some(format!("cannot read standard input: {error}")));
             }
-            shared.set_link(Link::Ended);
+            shared.set_link(LinkState::Ended);
         })?;
         Ok(Started::new(intake, ()))
     }

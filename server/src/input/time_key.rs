@@ -1,4 +1,4 @@
-//! A source's `time`.
+//! Reads a source's `time` key, which says where its samples get their times from.
 
 use crate::base::keys::{Field, Result};
 use crate::model::timing::Timing;

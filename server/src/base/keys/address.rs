@@ -1,4 +1,4 @@
-//! Addresses and ports, as flags and the bench file spell them.
+//! Parses network addresses and serial ports, as flags and the bench file write them.
 
 use std::net::{IpAddr, Ipv4Addr, SocketAddr};
 use std::path::{Path, PathBuf};
@@ -38,9 +38,8 @@ pub fn parse_port(text: &str) -> Result<(PathBuf, u32), String> {
     Ok((path.into(), baud))
 }
 
-/// A path for a new bench file.
-///
-/// The file may be saved anywhere, and its relative paths would start from there.
+/// Makes a path absolute for a new bench file. The file may be saved anywhere, and a relative path
+/// would start from there.
 pub fn absolute(path: &Path) -> String {
     let absolute = std::path::absolute(path);
     absolute.as_deref().unwrap_or(path).display().to_string()

@@ -3,14 +3,14 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-/// What is wrong with a bench file, where, and how to mend it. It prints as one line.
+/// What is wrong with a bench file, where, and how to fix it. It prints as one line.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub struct ConfigError {
     /// The file; empty for settings that have none.
     pub file: PathBuf,
     /// The line, counted from 1, unless the whole file is at fault.
     pub line: Option<usize>,
-    /// The cause and the mend.
+    /// The cause and the fix.
     pub message: String,
 }
 
@@ -23,19 +23,19 @@ impl ConfigError {
         }
     }
 
-    /// Places it on the line of `text` that holds the byte `offset`.
+    /// Sets the line to that of the byte `offset` in `text`.
     pub(crate) fn at(self, text: &str, offset: usize) -> Self {
         let before = &text.as_bytes()[..offset.min(text.len())];
         let line = Some(memchr::memchr_iter(b'\n', before).count() + 1);
         Self { line, ..self }
     }
 
-    /// For a viewer's change: what is wrong is in the form, and not on a line of a file.
+    /// Drops the file and the line, for an error in a viewer's form.
     pub(crate) fn without_place(self) -> Self {
         Self::new(Path::new(""), self.message)
     }
 
-    /// The error without the file's name, for a narrow screen.
+    /// Returns the error without the file's name, for a narrow screen.
     pub fn short(&self) -> String {
         match self.line {
             Some(line) => format!("line {line}: {}", self.message),

@@ -14,31 +14,16 @@ use serde::de::value::{Error, StrDeserializer};
 use toml::Spanned;
 use toml::de::DeValue;
 
-use super::table::Table;
-use super::{Problem, Result, parse_address};
+use super::address::parse_address;
+use super::problem::{Place, Problem, Result};
 use crate::base::names::MAX_NAME_BYTES;
 use crate::base::number::plain;
 
-/// Ten years: as good as never, and safe to add to any clock.
+/// The longest duration: ten years, which is as good as never and safe to add to any clock.
 pub const LONGEST: Duration = Duration::from_secs(10 * 365 * 24 * 3600);
 
-/// What a message is about, and its byte in the file.
-#[derive(Clone, Copy)]
-pub struct Place<'a> {
-    pub key: &'a str,
-    pub offset: usize,
-}
-
-impl Place<'_> {
-    pub fn problem(self, rest: impl Display) -> Problem {
-        Problem {
-            offset: self.offset,
-            message: format!("`{}` {rest}", self.key),
-        }
-    }
-}
-
-/// A value with its key and its place.
+/// A value with its key and its position in the file. Each method reads it as one type, or says
+/// what is wrong.
 #[derive(Clone, Copy)]
 pub struct Field<'a> {
     pub key: &'a str,
@@ -50,7 +35,7 @@ impl<'a> Field<'a> {
         self.value.span().start
     }
 
-    /// A problem whose message starts with the key.
+    /// Returns a problem whose message is the key followed by `rest`.
     pub fn problem(self, rest: impl Display) -> Problem {
         self.place().problem(rest)
     }
@@ -62,7 +47,7 @@ impl<'a> Field<'a> {
         }
     }
 
-    /// A problem whose message is a sentence of its own.
+    /// Returns a problem whose message is a sentence of its own.
     pub fn invalid(self, sentence: impl Display) -> Problem {
         Problem {
             offset: self.offset(),
@@ -70,8 +55,9 @@ impl<'a> Field<'a> {
         }
     }
 
-    /// Names the type that was found and not the value, which might be a password.
-    pub fn wrong_type(self, wanted: &str, mend: &str) -> Problem {
+    /// Returns a type error. It names the type that was found and not the value, which might be a
+    /// password.
+    pub fn wrong_type(self, wanted: &str, fix: &str) -> Problem {
         let found = match self.value.get_ref() {
             DeValue::String(_) => "text",
             DeValue::Integer(_) | DeValue::Float(_) => "a number",
@@ -80,7 +66,7 @@ impl<'a> Field<'a> {
             DeValue::Array(_) => "a list",
             DeValue::Table(_) => "a table",
         };
-        self.problem(format_args!("must be {wanted}, not {found}: {mend}"))
+        self.problem(format_args!("must be {wanted}, not {found}: {fix}"))
     }
 
     pub fn as_str(self) -> Option<&'a str> {
@@ -91,22 +77,13 @@ impl<'a> Field<'a> {
         self.value.get_ref().is_table()
     }
 
-    /// The items of a list. Any other value counts as a list of one.
+    /// Returns the items of a list. Any other value counts as a list of one.
     pub fn items(self) -> impl Iterator<Item = Self> {
         let values = match self.value.get_ref() {
             DeValue::Array(values) => &values[..],
             _ => std::slice::from_ref(self.value),
         };
         values.iter().map(move |value| Self { value, ..self })
-    }
-
-    /// A table with no keys but those in `known`.
-    pub fn table(self, title: &'a str, known: &[&[&str]]) -> Result<Table<'a>> {
-        let entries = self.value.get_ref().as_table().ok_or_else(|| {
-            let mend = format!("write {title} with keys such as `{}`", known[0][0]);
-            self.wrong_type("a table", &mend)
-        })?;
-        Table::new(entries, title, self.offset(), known)
     }
 
     pub fn str(self) -> Result<&'a str> {
@@ -118,7 +95,7 @@ impl<'a> Field<'a> {
         self.str().map(str::to_owned)
     }
 
-    /// Text that is not empty.
+    /// Reads text that is not empty.
     pub fn filled(self) -> Result<String> {
         match self.str()? {
             "" => Err(self.problem("is empty: fill it in")),
@@ -126,7 +103,7 @@ impl<'a> Field<'a> {
         }
     }
 
-    /// One line of text to show.
+    /// Reads one line of text for display, with no control characters.
     pub fn line(self, max_bytes: usize) -> Result<String> {
         let text = self.str()?;
         if text.len() > max_bytes {
@@ -138,13 +115,13 @@ impl<'a> Field<'a> {
         }
     }
 
-    /// What something is called.
+    /// Reads a name: one line that is neither empty nor longer than a channel's name may be.
     pub fn name(self) -> Result<String> {
         self.filled()?;
         self.line(MAX_NAME_BYTES)
     }
 
-    /// One or more bytes in hexadecimal, as in `"AA 55"`, `"aa55"` or `"0xAA, 0x55"`.
+    /// Reads one or more bytes in hexadecimal, as in `"AA 55"`, `"aa55"` or `"0xAA, 0x55"`.
     pub fn hex(self) -> Result<Vec<u8>> {
         let text = self.str()?.to_ascii_uppercase();
         let words = text.split([' ', '\t', '\n', ',', ':']);
@@ -178,32 +155,33 @@ impl<'a> Field<'a> {
         finite.ok_or_else(|| self.problem("must be a finite number: write one such as 2.5"))
     }
 
+    /// Reads a whole number within `range`.
     pub fn whole(self, range: RangeInclusive<u32>) -> Result<u32> {
         let (number, (low, high)) = (self.number()?, range.into_inner());
         if number.fract() != 0.0 || number < low.into() || number > high.into() {
-            let mend = format!("write a whole number from {low} to {high}");
-            return Err(self.problem(format_args!("cannot be {}: {mend}", plain(number))));
+            let fix = format!("write a whole number from {low} to {high}");
+            return Err(self.problem(format_args!("cannot be {}: {fix}", plain(number))));
         }
         Ok(number as u32)
     }
 
-    /// A time such as `"250ms"`. Only 0 needs no unit.
+    /// Reads a duration such as `"250ms"`. Only 0 needs no unit.
     pub fn duration(self) -> Result<Duration> {
-        const MEND: &str = "write it in quotes with a unit, as in \"250ms\", \"2s\" or \"5m\"";
+        const FIX: &str = "write it in quotes with a unit, as in \"250ms\", \"2s\" or \"5m\"";
         let text = match (self.as_str(), self.number()) {
             (Some(text), _) => text,
             (_, Ok(0.0)) => return Ok(Duration::ZERO),
-            _ => return Err(self.wrong_type("a time", MEND)),
+            _ => return Err(self.wrong_type("a time", FIX)),
         };
         // To `humantime`, a capital M is a month.
         match humantime::parse_duration(&text.trim().to_lowercase()) {
             Ok(duration) if duration <= LONGEST => Ok(duration),
             Ok(_) => Err(self.problem("is over ten years: shorten it")),
-            Err(_) => Err(self.problem(format_args!("cannot be \"{text:.32}\": {MEND}"))),
+            Err(_) => Err(self.problem(format_args!("cannot be \"{text:.32}\": {FIX}"))),
         }
     }
 
-    /// A time of at least `millis` milliseconds.
+    /// Reads a duration of at least `millis` milliseconds.
     pub fn interval(self, millis: u64) -> Result<Duration> {
         let duration = self.duration()?;
         if duration < Duration::from_millis(millis) {
@@ -212,7 +190,7 @@ impl<'a> Field<'a> {
         Ok(duration)
     }
 
-    /// As [`interval`](Self::interval), and `None` for the word `"never"`.
+    /// Reads an [`interval`](Self::interval), or `None` for the word `"never"`.
     pub fn interval_or_never(self, millis: u64) -> Result<Option<Duration>> {
         if self
             .as_str()
@@ -226,7 +204,7 @@ impl<'a> Field<'a> {
         })
     }
 
-    /// One of an enum's lower-case names, written in any case.
+    /// Reads one of an enum's lower-case names, written in any case.
     pub fn choice<T: DeserializeOwned>(self) -> Result<T> {
         let word = self.line(64)?.to_lowercase();
         T::deserialize(StrDeserializer::<Error>::new(&word)).map_err(|error| {
@@ -236,7 +214,7 @@ impl<'a> Field<'a> {
         })
     }
 
-    /// Text, or a port number as text.
+    /// Reads text, or a port number as text.
     pub fn text_or_port(self) -> Result<String> {
         match self.value.get_ref() {
             DeValue::Integer(_) => Ok(self.whole(0..=65535)?.to_string()),
@@ -248,7 +226,8 @@ impl<'a> Field<'a> {
         parse_address(&self.text_or_port()?).map_err(|error| self.invalid(error))
     }
 
-    /// A URL of `scheme` or of its TLS form. The error does not repeat it, as it may hold a secret.
+    /// Reads a URL of `scheme` or of its TLS form. The error does not repeat it, as it may hold a
+    /// secret.
     pub fn url(self, scheme: &str) -> Result<String> {
         let text = self.str()?.trim();
         let is_usable = text.parse::<Uri>().is_ok_and(|uri| {
@@ -269,7 +248,7 @@ impl<'a> Field<'a> {
         })
     }
 
-    /// An IP address, or a network of them.
+    /// Reads an IP address, or a network in CIDR notation.
     pub fn network(self) -> Result<IpNet> {
         let text = self.line(64)?;
         let network = text
@@ -282,7 +261,7 @@ impl<'a> Field<'a> {
         })
     }
 
-    /// A number of bytes, or text such as `"32MB"`.
+    /// Reads a size: a number of bytes, or text such as `"32MB"`.
     pub fn size(self) -> Result<u64> {
         let bytes = match self.as_str() {
             Some(text) => parse_size(text),
@@ -294,7 +273,7 @@ impl<'a> Field<'a> {
         })
     }
 
-    /// A path, taken from `folder` if it is relative.
+    /// Reads a path. A relative one starts from `folder`, and `~/` from the home folder.
     pub fn path(self, folder: &Path) -> Result<PathBuf> {
         let text = self.filled()?;
         if text.contains(char::is_control) {
@@ -304,7 +283,7 @@ impl<'a> Field<'a> {
         Ok(in_home.map_or_else(|| folder.join(&text), |(rest, home)| home.join(rest)))
     }
 
-    /// A serial port's path. A Windows port such as `COM3` is in no folder.
+    /// Reads a serial port's path. A Windows port such as `COM3` is in no folder.
     pub fn port(self, folder: &Path) -> Result<PathBuf> {
         match self.str()? {
             port if is_com_port(port) => Ok(port.into()),

@@ -1,10 +1,11 @@
-//! Reads the bench file's keys by their types, and names the line of the first that is wrong.
+//! Reads the bench file's TOML values by type, with errors that name the line and the fix.
 //!
-//! Each part of the daemon reads its own tables with these.
+//! Each part of the daemon reads its own tables through [`Table`] and [`Field`].
 
 mod address;
 mod error;
 mod field;
+mod problem;
 mod table;
 pub mod top;
 
@@ -15,21 +16,15 @@ use toml::de::DeTable;
 
 pub use address::{DEFAULT_BAUD, DEFAULT_PORT, absolute, parse_address, parse_port};
 pub use error::ConfigError;
-pub use field::{Field, LONGEST, Place, is_com_port};
+pub use field::{Field, LONGEST, is_com_port};
+pub use problem::{Place, Problem, Result};
 pub use table::Table;
 
 /// The size of the largest bench file.
 pub const MAX_FILE_BYTES: usize = 1 << 20;
 
-/// What is wrong, and at which byte.
-pub struct Problem {
-    pub offset: usize,
-    pub message: String,
-}
-
-pub type Result<T> = std::result::Result<T, Problem>;
-
-/// Lets `read` take what it wants from the top level of `text`, which is the file at `path`.
+/// Parses `text`, which is the file at `path`, and calls `read` with its top level and its folder.
+/// A problem becomes an error with a line number.
 pub fn read_file<T>(
     text: &str,
     path: &Path,
@@ -47,11 +42,11 @@ pub fn read_file<T>(
 }
 
 pub fn too_large(path: &Path) -> ConfigError {
-    let mend = "the file is over 1 MiB: name like channels together, with `*` or a range";
-    ConfigError::new(path, mend)
+    let fix = "the file is over 1 MiB: name like channels together, with `*` or a range";
+    ConfigError::new(path, fix)
 }
 
-/// The parser's own words, with a mend for the slips that bench files invite.
+/// Describes a TOML syntax error in the parser's words, and adds a fix for the common mistakes.
 fn syntax(error: &toml::de::Error, text: &str) -> Problem {
     let offset = error.span().map_or(0, |span| span.start);
     let (before, after) = text.split_at(text.floor_char_boundary(offset));
@@ -59,7 +54,7 @@ fn syntax(error: &toml::de::Error, text: &str) -> Problem {
     let line = format!("{before}{}", after.lines().next().unwrap_or_default());
     let value = line.split_once('=').map_or("", |parts| parts.1.trim());
     let is_bare = value.starts_with(|first: char| first.is_alphanumeric() || "-/.".contains(first));
-    let mend = match error.message() {
+    let fix = match error.message() {
         cause if cause.contains("duplicate") && line.trim().starts_with('[') => {
             "write a table that repeats in double brackets, as in [[channel]]"
         }
@@ -81,15 +76,16 @@ fn syntax(error: &toml::de::Error, text: &str) -> Problem {
     };
     Problem {
         offset,
-        message: format!("{cause}: {mend}"),
+        message: format!("{cause}: {fix}"),
     }
 }
 
-/// The names, ports and addresses that only one table may have.
+/// The names, ports and addresses seen so far, each of which only one table may have.
 #[derive(Default)]
 pub struct Taken(HashSet<(&'static str, String)>);
 
 impl Taken {
+    /// Records `what`, or fails if another table already has the same value of this `kind`.
     pub fn claim(&mut self, kind: &'static str, what: String, place: Place<'_>) -> Result<()> {
         let problem = place.problem(format_args!(
             "repeats the {kind} {what:?}: change one of them"
@@ -97,12 +93,14 @@ impl Taken {
         self.0.insert((kind, what)).then_some(()).ok_or(problem)
     }
 
+    /// Reads a name that must be unique among its `kind`.
     pub fn name(&mut self, kind: &'static str, field: Field<'_>) -> Result<String> {
         let name = field.name()?;
         self.claim(kind, name.clone(), field.place())?;
         Ok(name)
     }
 
+    /// Reads the path of a serial port, which no other table may have.
     pub fn port(&mut self, field: Field<'_>, folder: &Path) -> Result<PathBuf> {
         let path = field.port(folder)?;
         self.claim("port", path.display().to_string(), field.place())?;

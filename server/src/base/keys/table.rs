@@ -1,9 +1,10 @@
-//! A TOML table whose keys are all known.
+//! A TOML table that rejects unknown keys, and suggests the one that was meant.
 
 use toml::de::{DeTable, DeValue};
 
-use super::field::{Field, Place};
-use super::{Problem, Result, top};
+use super::field::Field;
+use super::problem::{Place, Problem, Result};
+use super::top;
 use crate::base::names::nearest;
 
 /// A table of the bench file.
@@ -16,7 +17,7 @@ pub struct Table<'a> {
 }
 
 impl<'a> Table<'a> {
-    /// Refuses the first key that is in none of the lists in `known`.
+    /// Wraps `entries`, or fails on the first key that is in none of the lists in `known`.
     pub fn new(
         entries: &'a DeTable<'a>,
         title: &'a str,
@@ -35,7 +36,7 @@ impl<'a> Table<'a> {
             });
         };
         let name: &str = key.get_ref();
-        let mend = match nearest(name, known.iter().copied()) {
+        let fix = match nearest(name, known.iter().copied()) {
             _ if top::SETTINGS.iter().any(|key| key.name == name) => {
                 "move it above the first table".to_owned()
             }
@@ -44,11 +45,11 @@ impl<'a> Table<'a> {
         };
         Err(Problem {
             offset: key.span().start,
-            message: format!("unknown key `{name:.64}`: {mend}"),
+            message: format!("unknown key `{name:.64}`: {fix}"),
         })
     }
 
-    /// The top level of a file, of which only the keys that are asked for count.
+    /// Wraps the top level of a file without checking for unknown keys.
     pub fn lenient(entries: &'a DeTable<'a>) -> Self {
         Self {
             entries,
@@ -57,12 +58,12 @@ impl<'a> Table<'a> {
         }
     }
 
-    /// The value of `key`, if it is set.
+    /// Returns the value of `key`, if it is set.
     pub fn field(&self, key: &'a str) -> Option<Field<'a>> {
         self.entries.get(key).map(|value| Field { key, value })
     }
 
-    /// Where `key` stands, or else the table itself.
+    /// Returns the position of `key`, or of the table itself if it is not set.
     pub fn place_of(&self, key: &'a str) -> Place<'a> {
         let own = Place {
             key: self.title.trim_matches(['[', ']']),
@@ -89,7 +90,7 @@ impl<'a> Table<'a> {
             .collect()
     }
 
-    /// The value of `key`, which must be set, perhaps to `example`.
+    /// Returns the value of `key`, which must be set. The error suggests `example`.
     pub fn require(&self, key: &'a str, example: &str) -> Result<Field<'a>> {
         self.field(key).ok_or_else(|| Problem {
             offset: self.offset,
@@ -104,5 +105,16 @@ impl<'a> Table<'a> {
     pub fn is_false(&self, key: &'a str) -> bool {
         self.field(key)
             .is_some_and(|field| matches!(field.value.get_ref(), DeValue::Boolean(false)))
+    }
+}
+
+impl<'a> Field<'a> {
+    /// Reads a table that has no keys but those in `known`. Messages call it `title`.
+    pub fn table(self, title: &'a str, known: &[&[&str]]) -> Result<Table<'a>> {
+        let entries = self.value.get_ref().as_table().ok_or_else(|| {
+            let fix = format!("write {title} with keys such as `{}`", known[0][0]);
+            self.wrong_type("a table", &fix)
+        })?;
+        Table::new(entries, title, self.offset(), known)
     }
 }

@@ -1,4 +1,4 @@
-//! The keys at the top level of a bench file, and how far each may travel in a recording.
+//! The keys at the top level of a bench file, and what a recording may do with each.
 //!
 //! The tables of sources are listed by their transports.
 
@@ -6,7 +6,8 @@ use std::borrow::Cow;
 
 use toml_edit::DocumentMut;
 
-/// Recordings are handed round, so a key says what may become of it there.
+/// Whether a key is copied into recordings, and whether a replay obeys it. Recordings are shared,
+/// so they must neither leak a secret nor make a replay open a port.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Reach {
     /// It may hold a password or a secret address, so no recording has it.
@@ -50,7 +51,7 @@ pub const TABLES: &[Key] = &[
     key("forward", Reach::Secret),
 ];
 
-/// `text` with only those of `keys` that reach at least as far as `reach`.
+/// Returns `text` with only those of `keys` whose reach is at least `reach`.
 pub fn only<'a>(
     text: &'a str,
     keys: &[Key],

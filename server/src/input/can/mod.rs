@@ -1,4 +1,7 @@
-//! A SocketCAN interface. Its frames go on as `candump` lines, which Sources can show as they are.
+//! The SocketCAN transport.
+//!
+//! It passes frames on as `candump` lines, so the CAN decoder needs no second input format and the
+//! Sources view can show them as they are.
 
 #[cfg(target_os = "linux")]
 mod socket;
@@ -8,7 +11,7 @@ use std::sync::Arc;
 
 use super::SourceKind;
 use super::decoders::{self, CodecKeys};
-use super::source::{Launch, SourceTable, Started, Transport};
+use super::source::{SourceTable, StartContext, Started, Transport};
 use crate::base::keys::top::{Key, Reach};
 use crate::base::keys::{self, Table, Taken};
 
@@ -50,12 +53,12 @@ impl Transport for SocketCan {
     }
 
     #[cfg(target_os = "linux")]
-    fn start(&self, launch: Launch<'_>) -> Result<Started, String> {
-        super::stream::start(self, launch)
+    fn start(&self, start: StartContext<'_>) -> Result<Started, String> {
+        super::stream::start(self, start)
     }
 
     #[cfg(not(target_os = "linux"))]
-    fn start(&self, _: Launch<'_>) -> Result<Started, String> {
+    fn start(&self, _: StartContext<'_>) -> Result<Started, String> {
         Err("only Linux has SocketCAN: use an slcan adapter on a [[serial]] port".to_owned())
     }
 }

@@ -8,19 +8,19 @@ use nix::libc::{CAN_EFF_FLAG, CAN_EFF_MASK, EAFNOSUPPORT, ENETDOWN, ENODEV};
 use socketcan::{CanAnyFrame, CanFdSocket, EmbeddedFrame, Frame, Socket};
 
 use super::SocketCan;
-use crate::input::stream::{Dial, Poll, Wire};
+use crate::input::stream::{ByteStream, Poll, StreamTransport};
 
-/// The system grants less unless `net.core.rmem_max` is raised.
+/// The receive buffer to ask for. The kernel grants less unless `net.core.rmem_max` is raised.
 const BUFFER_BYTES: usize = 8 << 20;
 
 pub struct Bus {
     socket: CanFdSocket,
-    /// The time-out that the socket has.
+    /// The socket's present read time-out, kept to save a system call for each frame.
     wait: Duration,
 }
 
-impl Dial for SocketCan {
-    type Wire = Bus;
+impl StreamTransport for SocketCan {
+    type ByteStream = Bus;
 
     fn open(&self) -> Result<Bus, String> {
         let socket =
@@ -59,7 +59,7 @@ impl Dial for SocketCan {
     }
 }
 
-impl Wire for Bus {
+impl ByteStream for Bus {
     fn read(&mut self, buffer: &mut [u8], wait: Duration) -> io::Result<usize> {
         if std::mem::replace(&mut self.wait, wait) != wait {
             self.socket.set_read_timeout(wait)?;

@@ -1,45 +1,18 @@
-//! A Modbus client, by TCP or on a serial port.
+//! The Modbus transport: a client that polls registers over TCP or a serial port.
 
 mod read;
 mod session;
-
-use std::time::Duration;
+mod settings;
 
 pub(super) use read::TABLE;
+use settings::{Modbus, ModbusLink};
 
 use super::SourceKind;
 use super::decoders::{self, CodecKeys};
 use super::register_map::RegisterMap;
-use super::serial::Serial;
-use super::source::{Endpoint, Launch, Started, Transport};
-use super::stream::{self, Dial};
+use super::source::{Endpoint, StartContext, Started, Transport};
+use super::stream::{self, StreamTransport};
 use super::tcp::socket;
-
-/// The keys of `[[modbus]]`.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Modbus {
-    line: Line,
-    map: RegisterMap,
-    every: Duration,
-    timeout: Duration,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-enum Line {
-    /// To `HOST:PORT`.
-    Tcp(String),
-    Serial(Serial),
-}
-
-impl Modbus {
-    /// How long `bytes` take on its line, at 11 bits each.
-    fn time_of(&self, bytes: usize) -> Duration {
-        match &self.line {
-            Line::Tcp(_) => Duration::ZERO,
-            Line::Serial(port) => Duration::from_secs(11 * bytes as u64) / port.baud,
-        }
-    }
-}
 
 impl Transport for Modbus {
     fn kind(&self) -> SourceKind {
@@ -47,23 +20,23 @@ impl Transport for Modbus {
     }
 
     fn address(&self) -> String {
-        match &self.line {
-            Line::Tcp(address) => address.clone(),
-            Line::Serial(port) => port.address(),
+        match &self.link {
+            ModbusLink::Tcp(address) => address.clone(),
+            ModbusLink::Serial(port) => port.address(),
         }
     }
 
     fn default_name(&self) -> String {
-        match &self.line {
-            Line::Tcp(address) => address.clone(),
-            Line::Serial(port) => port.default_name(),
+        match &self.link {
+            ModbusLink::Tcp(address) => address.clone(),
+            ModbusLink::Serial(port) => port.default_name(),
         }
     }
 
     fn endpoint(&self) -> Option<Endpoint<'_>> {
-        match &self.line {
-            Line::Tcp(address) => Some(Endpoint::Tcp(address.clone())),
-            Line::Serial(port) => port.endpoint(),
+        match &self.link {
+            ModbusLink::Tcp(address) => Some(Endpoint::Tcp(address.clone())),
+            ModbusLink::Serial(port) => port.endpoint(),
         }
     }
 
@@ -75,18 +48,18 @@ impl Transport for Modbus {
         Some(&decoders::modbus::KEYS)
     }
 
-    fn start(&self, launch: Launch<'_>) -> Result<Started, String> {
+    fn start(&self, start: StartContext<'_>) -> Result<Started, String> {
         let own = self.clone();
-        stream::keep_open(self, launch, move |control, connection| match &own.line {
-            Line::Tcp(address) => {
-                let mut wire = socket::connect(address)?;
+        stream::keep_open(self, start, move |control, connection| match &own.link {
+            ModbusLink::Tcp(address) => {
+                let mut stream = socket::connect(address)?;
                 let connection = connection
                     .intake
-                    .connect(wire.peer_addr().ok().map(|peer| peer.ip()));
-                session::run(&mut wire, &own, control, &connection)
+                    .connect(stream.peer_addr().ok().map(|peer| peer.ip()));
+                session::run(&mut stream, &own, control, &connection)
                     .map_err(|error| socket::explain_loss(address, &error))
             }
-            Line::Serial(port) => session::run(&mut port.open()?, &own, control, connection)
+            ModbusLink::Serial(port) => session::run(&mut port.open()?, &own, control, connection)
                 .map_err(|error| port.explain_loss(&error)),
         })
     }

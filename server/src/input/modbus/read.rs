@@ -1,10 +1,10 @@
-//! `[[modbus]]`.
+//! Reads a `[[modbus]]` table of the bench file.
 
 use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::{Line, Modbus};
+use super::settings::{Modbus, ModbusLink};
 use crate::base::keys::top::{Key, Reach};
 use crate::base::keys::{Result, Table, Taken};
 use crate::decode::modbus::Protocol;
@@ -29,7 +29,7 @@ const DEFAULT_EVERY: Duration = Duration::from_secs(1);
 const DEFAULT_TIMEOUT: Duration = Duration::from_millis(500);
 
 fn read(table: Table<'_>, folder: &Path, taken: &mut Taken) -> Result<Arc<dyn Transport>> {
-    let (line, protocol) = match (
+    let (link, protocol) = match (
         table.field("connect"),
         PORT_KEYS.iter().find_map(|key| table.field(key)),
     ) {
@@ -37,7 +37,7 @@ fn read(table: Table<'_>, folder: &Path, taken: &mut Taken) -> Result<Arc<dyn Tr
             return Err(field.problem("is for a serial port: remove it, or `connect`"));
         }
         (None, Some(_)) => (
-            Line::Serial(serial::read_port(table, folder, taken)?),
+            ModbusLink::Serial(serial::read_port(table, folder, taken)?),
             Protocol::Rtu,
         ),
         (_, None) => {
@@ -45,11 +45,11 @@ fn read(table: Table<'_>, folder: &Path, taken: &mut Taken) -> Result<Arc<dyn Tr
                 "connect",
                 "\"192.0.2.5:502\", or a `path` for a serial port",
             )?;
-            (Line::Tcp(tcp::host(address)?), Protocol::Tcp)
+            (ModbusLink::Tcp(tcp::host(address)?), Protocol::Tcp)
         }
     };
     Ok(Arc::new(Modbus {
-        line,
+        link,
         map: RegisterMap::read(table, protocol)?,
         every: table
             .get("every", |field| field.interval(1))?

@@ -1,11 +1,11 @@
-//! How to reach a broker, and what its refusals mean.
+//! A broker's address and connection options, and advice for each way that connecting can fail.
 
 use std::time::Duration;
 
 use axum::http::Uri;
 use rumqttc::{ConnectReturnCode, ConnectionError, MqttOptions, StateError, Transport};
 
-use super::Mqtt;
+use super::settings::Mqtt;
 use crate::base::tls;
 
 /// A broker that stops answering is noticed within twice this.
@@ -22,6 +22,7 @@ pub(super) struct Broker {
 }
 
 impl Broker {
+    /// Parses an `mqtt://` or `mqtts://` URL.
     pub fn at(url: &str) -> Result<Self, String> {
         let uri = url.parse::<Uri>().ok();
         let broker = uri.and_then(|uri| {
@@ -60,7 +61,7 @@ impl Broker {
         Ok(options)
     }
 
-    /// The cause of a lost connection, and the mend.
+    /// Describes why a connection was lost, and how to fix it.
     pub fn explain(&self, error: &ConnectionError) -> String {
         use ConnectReturnCode::{BadUserNamePassword, NotAuthorized};
         use rumqttc::Error::PayloadSizeLimitExceeded;

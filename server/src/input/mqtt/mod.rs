@@ -1,10 +1,12 @@
-//! A subscription to an MQTT broker, kept up on a thread of its own.
+//! The MQTT transport: subscribes to a broker on a thread of its own, and reconnects after a loss.
+//!
+//! Retained messages are skipped, because their age is unknown.
 
 mod broker;
 mod read;
+mod settings;
 
 use std::convert::Infallible;
-use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -13,27 +15,16 @@ use tokio::sync::oneshot;
 
 use broker::Broker;
 pub(super) use read::TABLE;
+pub use settings::Mqtt;
 
 use super::SourceKind;
 use super::decoders::PacketOrigin;
-use super::intake::{Intake, Link};
-use super::source::{Launch, Started, Transport};
+use super::intake::{Intake, LinkState};
+use super::source::{StartContext, Started, Transport};
 use crate::base::threads::spawn;
 
 /// How often a lost broker is tried.
 const RETRY_EVERY: Duration = Duration::from_secs(1);
-
-/// The keys of `[[mqtt]]` that say how to reach a broker.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Mqtt {
-    /// `mqtt://HOST[:PORT]`, or `mqtts://` for TLS.
-    pub url: String,
-    pub topics: Vec<String>,
-    pub username: Option<String>,
-    pub password: Option<String>,
-    /// A PEM file of certificates to trust in place of the system's.
-    pub ca_file: Option<PathBuf>,
-}
 
 impl Transport for Mqtt {
     fn kind(&self) -> SourceKind {
@@ -52,9 +43,9 @@ impl Transport for Mqtt {
             .unwrap_or_default()
     }
 
-    fn start(&self, launch: Launch<'_>) -> Result<Started, String> {
+    fn start(&self, start: StartContext<'_>) -> Result<Started, String> {
         let broker = Broker::at(&self.url)?;
-        let intake = Arc::new(launch.intake(self).starting_as(Link::Opening));
+        let intake = Arc::new(start.intake(self).starting_as(LinkState::Opening));
         let runtime = tokio::runtime::Builder::new_current_thread()
             .enable_all()
             .build();
@@ -87,12 +78,12 @@ impl Client {
     async fn stay_subscribed(&self) {
         loop {
             let Err(cause) = self.listen().await;
-            self.intake.set_link(Link::Lost(cause));
+            self.intake.set_link(LinkState::Lost(cause));
             tokio::time::sleep(RETRY_EVERY).await;
         }
     }
 
-    /// One connection, from logging in to its loss.
+    /// Runs one connection, from logging in until it is lost, and returns the cause.
     async fn listen(&self) -> Result<Infallible, String> {
         let (client, mut events) = AsyncClient::new(self.broker.options(&self.source)?, 1);
         let topics = self.source.topics.iter();
@@ -113,7 +104,7 @@ impl Client {
                 Event::Incoming(Packet::SubAck(answer)) => {
                     refusal = self.refusal_in(&answer);
                     self.intake.set_trouble(refusal.clone());
-                    self.intake.set_link(Link::Open);
+                    self.intake.set_link(LinkState::Open);
                 }
                 // The broker sets this flag only on what it had stored before we subscribed.
                 Event::Incoming(Packet::Publish(message)) if message.retain => {

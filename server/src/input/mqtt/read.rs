@@ -1,9 +1,9 @@
-//! `[[mqtt]]`.
+//! Reads an `[[mqtt]]` table of the bench file.
 
 use std::path::Path;
 use std::sync::Arc;
 
-use super::Mqtt;
+use super::settings::Mqtt;
 use crate::base::keys::top::{Key, Reach};
 use crate::base::keys::{Field, Result, Table, Taken};
 use crate::input::source::{SourceTable, Transport};

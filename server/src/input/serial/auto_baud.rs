@@ -7,35 +7,41 @@ use std::time::{Duration, Instant};
 
 use serial2::SerialPort;
 
-use super::Serial;
-use super::port::{self, Port};
-use crate::input::intake::{Connection, Link};
+use super::port;
+use super::settings::Serial;
+use crate::input::intake::{Connection, LinkState};
 use crate::input::source::Transport;
-use crate::input::stream::{self, Control, Dial, READ_WAIT, read_or_silence};
+use crate::input::stream::{
+    self, ByteStream, READ_WAIT, StreamControl, StreamTransport, read_or_silence,
+};
 
-/// The commonest first.
+/// The rates to try, the most common first.
 const RATES: [u32; 16] = [
     115_200, 9600, 57_600, 38_400, 19_200, 230_400, 460_800, 921_600, 250_000, 500_000, 1_000_000,
     2_000_000, 74_880, 4800, 2400, 1200,
 ];
-/// A wrong rate may be silent too, since the driver drops what has no stop bit. So each gets only
-/// this long in the first round, and twice as long in each further one.
+/// How long each rate is tried in the first round. It doubles with each further round. Silence
+/// proves nothing, because at a wrong rate the driver may drop every character for lack of a stop
+/// bit.
 const FIRST_WAIT: Duration = Duration::from_millis(1200);
 const LONGEST_WAIT: Duration = Duration::from_secs(20);
 /// Opening its port restarts a board, which for this long is silent, or prints at its boot loader's rate.
 const RESTART: Duration = Duration::from_secs(2);
-/// So many bytes without a line of text show a wrong rate, if many of them are no text.
+/// This many bytes without a line of text show a wrong rate, if they look like noise.
 const ENOUGH_TO_REFUSE: usize = 24;
-/// The same for a rate that has worked, where a board's boot loader must not end it.
+/// This many bytes of noise end a rate that has worked. It is higher, so that a boot loader's
+/// output does not.
 const ENOUGH_TO_LEAVE: usize = 512;
-/// So much text needs no line end.
+/// This many bytes of clean text are accepted even without a line end.
 const ENOUGH_TO_ACCEPT: usize = 256;
 
-/// Reads the port until it is no longer wanted, or says why it was lost. `rate` is tried first.
-pub(super) fn hold(
+/// Finds the rate and reads the port, and searches again whenever text stops. Returns when the
+/// source is released or stopped, or with the cause of a loss. `rate` is tried first, and is
+/// updated.
+pub(super) fn detect_and_read(
     serial: &Serial,
     rate: &mut u32,
-    control: &Control,
+    control: &StreamControl,
     connection: &Connection<'_>,
 ) -> Result<(), String> {
     let mut port = port::open(&Serial {
@@ -47,7 +53,7 @@ pub(super) fn hold(
         connection.intake.set_address(serial.address());
         let found = search(&mut port, rate, control, connection).map_err(explain);
         connection.intake.set_trouble(None);
-        let Some(heard) = found? else {
+        let Some(probe) = found? else {
             return Ok(());
         };
         let fixed = Serial {
@@ -58,11 +64,12 @@ pub(super) fn hold(
         connection
             .intake
             .set_address(format!("{}, found", fixed.address()));
-        let wire = Port {
+        let stream = DetectedPort {
             port: port.try_clone().map_err(explain)?,
-            heard: Some(heard),
+            probe,
+            garbled: Vec::new(),
         };
-        match stream::converse(wire, &fixed, control, connection) {
+        match stream::run_session(stream, &fixed, control, connection) {
             Err(cause) if cause.contains(NO_TEXT) => {}
             ended => return ended,
         }
@@ -71,25 +78,27 @@ pub(super) fn hold(
 
 const NO_TEXT: &str = "it has stopped printing text";
 
+/// Tries the rates in turn until one gives text. Returns `None` if the source is released or
+/// stopped first.
 fn search(
     port: &mut SerialPort,
     rate: &mut u32,
-    control: &Control,
+    control: &StreamControl,
     connection: &Connection<'_>,
-) -> io::Result<Option<Heard>> {
-    let _opened = control.open(Box::new(Mute));
-    connection.intake.set_link(Link::Open);
+) -> io::Result<Option<Probe>> {
+    let _opened = control.open(Box::new(RefusingWriter));
+    connection.intake.set_link(LinkState::Open);
     let first = *rate;
     let round = [first]
         .into_iter()
         .chain(RATES.into_iter().filter(|&rate| rate != first));
     for (turn, tried) in round.cycle().enumerate() {
-        if !control.is_held() {
+        if !control.should_stay_open() {
             break;
         }
         // What came with the opening, such as a header, is at the first rate already.
         if turn > 0 && port::change_rate(port, tried).is_err() {
-            control.rest_while_held(READ_WAIT);
+            control.sleep_while_open(READ_WAIT);
             port.get_configuration()?;
             continue;
         }
@@ -98,30 +107,32 @@ fn search(
         let restart = RESTART * u32::from(turn == 0);
         let trouble = format!("looking for the baud rate: no lines of text yet, trying {tried}");
         connection.intake.set_trouble(Some(trouble));
-        if let Some(heard) = listen(port, restart, wait, control)? {
+        if let Some(probe) = listen(port, restart, wait, control)? {
             *rate = tried;
-            return Ok(Some(heard));
+            return Ok(Some(probe));
         }
     }
     Ok(None)
 }
 
+/// Listens at the present rate, and returns the bytes if they are text. Noise during `restart` is
+/// ignored.
 fn listen(
     port: &mut SerialPort,
     restart: Duration,
     wait: Duration,
-    control: &Control,
-) -> io::Result<Option<Heard>> {
-    let (began, mut heard, mut buffer) = (Instant::now(), Heard::default(), [0; 1024]);
-    // What may be text earns the time for another line.
-    let allowed = |heard: &Heard| if heard.is_promising() { 4 * wait } else { wait };
-    while control.is_held() && began.elapsed() < restart + allowed(&heard) {
+    control: &StreamControl,
+) -> io::Result<Option<Probe>> {
+    let (began, mut probe, mut buffer) = (Instant::now(), Probe::default(), [0; 1024]);
+    // Bytes that may be text extend the wait, so that another line can arrive.
+    let allowed = |probe: &Probe| if probe.is_promising() { 4 * wait } else { wait };
+    while control.should_stay_open() && began.elapsed() < restart + allowed(&probe) {
         let length = read_or_silence(port, &mut buffer, Duration::from_millis(100))?;
-        heard.follows_silence |= length == 0 && heard.unread.is_empty();
-        heard.unread.extend(&buffer[..length]);
-        match heard.is_text() {
-            Some(true) => return Ok(Some(heard)),
-            Some(false) if began.elapsed() < restart => heard = Heard::default(),
+        probe.follows_silence |= length == 0 && probe.unread.is_empty();
+        probe.unread.extend(&buffer[..length]);
+        match probe.is_text() {
+            Some(true) => return Ok(Some(probe)),
+            Some(false) if began.elapsed() < restart => probe = Probe::default(),
             Some(false) => break,
             None => {}
         }
@@ -129,23 +140,22 @@ fn listen(
     Ok(None)
 }
 
-/// What has come at one rate.
+/// The bytes received while trying one rate.
 #[derive(Default)]
-pub(super) struct Heard {
-    /// From the search, which the decoder has yet to get.
+struct Probe {
+    /// The bytes that the decoder has yet to get.
     unread: Vec<u8>,
-    /// Whether those begin with a whole line.
+    /// Whether `unread` begins at the start of a line.
     follows_silence: bool,
-    /// Since the search, the bytes that came while there was no text.
-    garbled: Vec<u8>,
 }
 
-impl Heard {
+impl Probe {
     fn is_promising(&self) -> bool {
         !self.unread.is_empty() && !is_noise(&self.unread)
     }
 
-    /// None while it is too early to say.
+    /// Decides whether the bytes are text, and if so drops the noise before it. Returns `None`
+    /// while it is too early to say.
     fn is_text(&mut self) -> Option<bool> {
         let bytes = &self.unread;
         let mut lines: Vec<_> = bytes.split(|byte| b"\r\n".contains(byte)).collect();
@@ -169,22 +179,28 @@ impl Heard {
             || bytes.len() >= ENOUGH_TO_LEAVE)
             .then_some(false)
     }
+}
 
-    /// Gives what the search heard, and then reads `port` for as long as that brings text.
-    pub fn read(
-        &mut self,
-        buffer: &mut [u8],
-        port: impl FnOnce(&mut [u8]) -> io::Result<usize>,
-    ) -> io::Result<usize> {
-        if std::mem::take(&mut self.follows_silence) {
+/// A port whose rate has been found. It first replays the bytes that the search consumed, and fails
+/// with [`NO_TEXT`] when text stops, which starts a new search.
+struct DetectedPort {
+    port: SerialPort,
+    probe: Probe,
+    /// The bytes that have arrived since the last stretch of clean text.
+    garbled: Vec<u8>,
+}
+
+impl ByteStream for DetectedPort {
+    fn read(&mut self, buffer: &mut [u8], wait: Duration) -> io::Result<usize> {
+        if std::mem::take(&mut self.probe.follows_silence) {
             return Err(io::ErrorKind::TimedOut.into());
         }
-        if !self.unread.is_empty() {
-            let length = self.unread.len().min(buffer.len());
-            buffer[..length].copy_from_slice(self.unread.drain(..length).as_slice());
+        if !self.probe.unread.is_empty() {
+            let length = self.probe.unread.len().min(buffer.len());
+            buffer[..length].copy_from_slice(self.probe.unread.drain(..length).as_slice());
             return Ok(length);
         }
-        let length = port(buffer)?;
+        let length = ByteStream::read(&mut self.port, buffer, wait)?;
         self.garbled.extend(&buffer[..length]);
         if self.garbled.len() >= ENOUGH_TO_LEAVE && is_noise(&self.garbled) {
             return Err(io::Error::other(NO_TEXT));
@@ -194,9 +210,14 @@ impl Heard {
         }
         Ok(length)
     }
+
+    fn writer(&mut self, wait: Duration) -> io::Result<Box<dyn Write + Send>> {
+        self.port.writer(wait)
+    }
 }
 
-/// One byte in eight may be foreign, as the `°` of Latin-1 is.
+/// Returns whether more than one byte in eight is a control character or invalid UTF-8. A few are
+/// normal, such as the `°` of Latin-1.
 fn is_noise(bytes: &[u8]) -> bool {
     let is_foreign = |letter: &char| letter.is_control() && !"\t\r\n\x02\x03\x1b".contains(*letter);
     let chunks = bytes.utf8_chunks();
@@ -205,10 +226,11 @@ fn is_noise(bytes: &[u8]) -> bool {
     foreign.sum::<usize>() * 8 > bytes.len()
 }
 
-/// At a wrong rate a command would reach the device as other bytes.
-struct Mute;
+/// Refuses commands during the search, because at a wrong rate they would reach the device as other
+/// bytes.
+struct RefusingWriter;
 
-impl Write for Mute {
+impl Write for RefusingWriter {
     fn write(&mut self, _: &[u8]) -> io::Result<usize> {
         Err(io::Error::other("its baud rate has not been found yet"))
     }
@@ -244,10 +266,10 @@ mod tests {
     }
 
     fn is_accepted(bytes: &[u8]) -> bool {
-        let mut heard = Heard::default();
+        let mut probe = Probe::default();
         let verdict = bytes.chunks(16).find_map(|chunk| {
-            heard.unread.extend(chunk);
-            heard.is_text()
+            probe.unread.extend(chunk);
+            probe.is_text()
         });
         verdict == Some(true)
     }
@@ -255,12 +277,12 @@ mod tests {
     #[test]
     fn the_decoder_gets_the_text_from_its_header_on_and_not_the_noise_before_it() {
         let text = b"volts,amps\r\n1,2\r\n";
-        let mut heard = Heard {
+        let mut probe = Probe {
             unread: [b"\xF8x:1\x80\x00\r\n", &text[..]].concat(),
-            ..Heard::default()
+            ..Probe::default()
         };
-        assert_eq!(heard.is_text(), Some(true));
-        assert!(heard.follows_silence && heard.unread == text);
+        assert_eq!(probe.is_text(), Some(true));
+        assert!(probe.follows_silence && probe.unread == text);
     }
 
     #[test]

@@ -1,14 +1,18 @@
-//! Whether a path is a serial port, found out without opening it: opening arms a watchdog.
+//! Checks that a path from a viewer is a serial port.
+//!
+//! The path is not opened, because opening some devices has an effect: `/dev/watchdog` is armed by
+//! it.
 
 use std::path::Path;
 
-/// Refuses all but a serial port that is there, or a pseudo-terminal that nobody works in.
+/// Accepts only a serial port that is present, or a pseudo-terminal that is nobody's controlling
+/// terminal.
 pub fn require_port(path: &Path) -> Result<(), String> {
     let shown = path.display();
     if is_port(path) {
         Ok(())
     } else {
-        // The same words for all, so that a viewer cannot ask which files exist.
+        // Every cause gets the same message, so that a viewer cannot probe which files exist.
         Err(format!(
             "{shown} is not a serial port that is plugged in: pick one from the list"
         ))
@@ -43,7 +47,8 @@ fn is_port(path: &Path) -> bool {
     is_line && !is_somebodys_terminal(device.rdev())
 }
 
-/// Reading it would take their keys, and writing to it their screen.
+/// Returns whether a process has `device` as its controlling terminal. Reading that would steal a
+/// user's keystrokes, and writing would draw on their screen.
 #[cfg(target_os = "linux")]
 fn is_somebodys_terminal(device: u64) -> bool {
     let processes = std::fs::read_dir("/proc").into_iter().flatten().flatten();

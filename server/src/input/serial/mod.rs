@@ -1,72 +1,36 @@
-//! A serial port.
+//! The serial port transport.
 
 mod auto_baud;
 mod device;
-mod framing;
 mod list;
 mod port;
 mod read;
+mod settings;
 
 use std::io;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
 pub use device::require_port;
 pub use list::{PortInfo, ports};
-use port::Port;
 pub use port::open_port;
 pub(super) use read::TABLE;
 pub use read::baud;
 pub(super) use read::read_port;
+pub use settings::Serial;
+#[cfg(test)]
+pub use settings::{Framing, Parity};
 
 use super::SourceKind;
-use super::source::{Endpoint, Launch, Source, Started, Transport};
-use super::stream::{self, Dial, Poll};
+use super::source::{Endpoint, Source, StartContext, Started, Transport};
+use super::stream::{self, Poll, StreamTransport};
 use crate::base::keys::absolute;
-pub use framing::{Framing, Parity};
 
 /// Silence this long shows that no record is under way: a USB adapter holds bytes for up to 16 ms.
 const MIN_SILENCE: Duration = Duration::from_millis(40);
-/// The same on a slow line, in bits: four characters.
+/// The silence that shows this on a slow line, in bits: four characters.
 const SILENT_BITS: u32 = 48;
-
-/// The keys of `[[serial]]` that say how to open a port, and what to ask of it.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Serial {
-    pub path: PathBuf,
-    pub baud: u32,
-    /// Whether `baud` is only the first rate to try.
-    pub finds_baud: bool,
-    pub framing: Framing,
-    /// Whether to raise DTR.
-    pub dtr: bool,
-    pub poll: Option<Poll>,
-    /// Whether there are other ports.
-    has_company: bool,
-    /// Whether another port without a name has a path that ends alike.
-    has_namesake: bool,
-}
-
-impl Serial {
-    /// Listens on `path` at 8N1.
-    pub fn on(path: PathBuf, baud: u32) -> Self {
-        Self {
-            path,
-            baud,
-            finds_baud: false,
-            framing: Framing {
-                data_bits: 8,
-                parity: Parity::None,
-                stop_bits: 1,
-            },
-            dtr: true,
-            poll: None,
-            has_company: false,
-            has_namesake: false,
-        }
-    }
-}
 
 impl Transport for Serial {
     fn kind(&self) -> SourceKind {
@@ -74,7 +38,7 @@ impl Transport for Serial {
     }
 
     fn address(&self) -> String {
-        let framing = port::framing_text(self.framing);
+        let framing = self.framing;
         match self.finds_baud {
             true => format!("{} auto {framing}", self.path.display()),
             false => format!("{} {} {framing}", self.path.display(), self.baud),
@@ -82,7 +46,7 @@ impl Transport for Serial {
     }
 
     fn default_name(&self) -> String {
-        let last = self.path.file_name().filter(|_| !self.has_namesake);
+        let last = self.path.file_name().filter(|_| !self.has_name_clash);
         last.unwrap_or(self.path.as_os_str())
             .to_string_lossy()
             .into_owned()
@@ -92,8 +56,8 @@ impl Transport for Serial {
         Some(Endpoint::Port(&self.path))
     }
 
-    fn names_columns(&self) -> bool {
-        self.has_company
+    fn prefixes_columns(&self) -> bool {
+        self.has_siblings
     }
 
     fn flag_keys(&self) -> Option<toml_edit::Table> {
@@ -104,7 +68,7 @@ impl Transport for Serial {
         Some(keys)
     }
 
-    fn among(&self, all: &[Source]) -> Option<Arc<dyn Transport>> {
+    fn adapted_to(&self, all: &[Source]) -> Option<Arc<dyn Transport>> {
         let ports = all
             .iter()
             .filter(|source| source.transport.kind() == SourceKind::Serial)
@@ -114,8 +78,8 @@ impl Transport for Serial {
             .filter(|(name, path)| name.is_none() && path.file_name() == self.path.file_name());
         let is_unnamed = alike.clone().any(|(_, path)| path == self.path);
         Some(Arc::new(Self {
-            has_company: ports.clone().count() > 1,
-            has_namesake: is_unnamed && alike.nth(1).is_some(),
+            has_siblings: ports.clone().count() > 1,
+            has_name_clash: is_unnamed && alike.nth(1).is_some(),
             ..self.clone()
         }))
     }
@@ -128,22 +92,22 @@ impl Transport for Serial {
         }))
     }
 
-    fn start(&self, launch: Launch<'_>) -> Result<Started, String> {
+    fn start(&self, start: StartContext<'_>) -> Result<Started, String> {
         if !self.finds_baud {
-            return stream::start(self, launch);
+            return stream::start(self, start);
         }
         let (own, mut rate) = (self.clone(), self.baud);
-        stream::keep_open(self, launch, move |control, connection| {
-            auto_baud::hold(&own, &mut rate, control, connection)
+        stream::keep_open(self, start, move |control, connection| {
+            auto_baud::detect_and_read(&own, &mut rate, control, connection)
         })
     }
 }
 
-impl Dial for Serial {
-    type Wire = Port;
+impl StreamTransport for Serial {
+    type ByteStream = serial2::SerialPort;
 
-    fn open(&self) -> Result<Port, String> {
-        port::open(self).map(|port| Port { port, heard: None })
+    fn open(&self) -> Result<Self::ByteStream, String> {
+        port::open(self)
     }
 
     fn explain_loss(&self, error: &io::Error) -> String {
@@ -162,7 +126,7 @@ impl Dial for Serial {
     }
 }
 
-/// A port's keys in a new bench file.
+/// Returns a port's keys for a new bench file.
 pub fn port_keys(path: &Path, baud: u32) -> toml_edit::Table {
     let mut table = toml_edit::Table::new();
     table["path"] = toml_edit::value(absolute(path));

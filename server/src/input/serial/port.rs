@@ -1,4 +1,4 @@
-//! Opens a serial port, or says why not.
+//! Opens and configures a serial port, and explains failures in terms of what the user can do.
 
 use std::io::{self, Write};
 use std::path::Path;
@@ -6,12 +6,10 @@ use std::time::Duration;
 
 use serial2::{KeepSettings, SerialPort};
 
-use super::Serial;
-use super::auto_baud::Heard;
-use super::framing::{Framing, Parity};
-use crate::input::stream::Wire;
+use super::settings::{Framing, Serial};
+use crate::input::stream::ByteStream;
 
-/// Opens `path` raw at 8N1 with DTR raised. The error names the cause and the mend.
+/// Opens `path` in raw mode at 8N1 with DTR raised. The error names the cause and the fix.
 pub fn open_port(path: &Path, baud: u32) -> Result<SerialPort, String> {
     open(&Serial::on(path.to_owned(), baud))
 }
@@ -19,22 +17,23 @@ pub fn open_port(path: &Path, baud: u32) -> Result<SerialPort, String> {
 pub(super) fn open(source: &Serial) -> Result<SerialPort, String> {
     let path = source.path.display();
     let mut port = SerialPort::open(&source.path, KeepSettings)
-        .and_then(claim)
+        .and_then(lock_exclusively)
         .map_err(|error| format!("{path} {}", explain(&error)))?;
     set_up(&mut port, source).map_err(|cause| format!("{path} {cause}"))?;
     Ok(port)
 }
 
-/// What a port is told once it is open.
-trait Line {
+/// The calls that configure an open port. It is a trait so that a test can check their order.
+trait PortControl {
     fn speed(&mut self, baud: u32) -> io::Result<()>;
     fn framing(&mut self, framing: Framing) -> io::Result<()>;
     fn dtr(&mut self, raised: bool) -> io::Result<()>;
     fn rts(&mut self, raised: bool) -> io::Result<()>;
 }
 
-/// The handshake comes last, since Windows lowers it with each change of the settings.
-fn set_up(line: &mut impl Line, source: &Serial) -> Result<(), String> {
+/// Configures a port. DTR and RTS come last, because Windows lowers them with each change of the
+/// settings.
+fn set_up(line: &mut impl PortControl, source: &Serial) -> Result<(), String> {
     line.speed(source.baud)
         .map_err(|error| format!("cannot run at {} baud: {error}", source.baud))?;
     let framed = line.framing(source.framing);
@@ -47,14 +46,14 @@ fn set_up(line: &mut impl Line, source: &Serial) -> Result<(), String> {
     match (framed, handshake) {
         (Err(error), Ok(())) => Err(format!(
             "cannot use the framing {}: {error}",
-            framing_text(source.framing)
+            source.framing
         )),
         // A pseudo-terminal has no wires: it refuses DTR and any framing but 8N1, and needs neither.
         _ => Ok(()),
     }
 }
 
-/// Goes on at another rate, without what came at the last.
+/// Changes the baud rate, and discards the bytes received at the old one.
 pub(super) fn change_rate(port: &mut SerialPort, baud: u32) -> io::Result<()> {
     let mut settings = port.get_configuration()?;
     settings.set_baud_rate(baud)?;
@@ -62,28 +61,7 @@ pub(super) fn change_rate(port: &mut SerialPort, baud: u32) -> io::Result<()> {
     port.discard_input_buffer()
 }
 
-/// An open port.
-pub struct Port {
-    pub(super) port: SerialPort,
-    /// If its rate was found by listening.
-    pub(super) heard: Option<Heard>,
-}
-
-impl Wire for Port {
-    fn read(&mut self, buffer: &mut [u8], wait: Duration) -> io::Result<usize> {
-        let mut read = |buffer: &mut [u8]| Wire::read(&mut self.port, buffer, wait);
-        match &mut self.heard {
-            Some(heard) => heard.read(buffer, read),
-            None => read(buffer),
-        }
-    }
-
-    fn writer(&mut self, wait: Duration) -> io::Result<Box<dyn Write + Send>> {
-        self.port.writer(wait)
-    }
-}
-
-impl Wire for SerialPort {
+impl ByteStream for SerialPort {
     fn read(&mut self, buffer: &mut [u8], wait: Duration) -> io::Result<usize> {
         // The port counts whole milliseconds; rounding down would spin before each deadline.
         self.set_read_timeout(wait + Duration::from_millis(1))?;
@@ -96,19 +74,9 @@ impl Wire for SerialPort {
     }
 }
 
-/// As in `7E1`.
-pub(super) fn framing_text(framing: Framing) -> String {
-    let parity = match framing.parity {
-        Parity::None => 'N',
-        Parity::Even => 'E',
-        Parity::Odd => 'O',
-    };
-    format!("{}{parity}{}", framing.data_bits, framing.stop_bits)
-}
-
-/// Two readers of one port would each get a part of every line.
+/// Takes an advisory lock, because two readers of one port would each get a part of every line.
 #[cfg(unix)]
-fn claim(port: SerialPort) -> io::Result<SerialPort> {
+fn lock_exclusively(port: SerialPort) -> io::Result<SerialPort> {
     use std::fs::{File, TryLockError};
     use std::os::fd::AsFd;
 
@@ -120,11 +88,11 @@ fn claim(port: SerialPort) -> io::Result<SerialPort> {
 
 /// Windows gives a port to one program at a time.
 #[cfg(not(unix))]
-fn claim(port: SerialPort) -> io::Result<SerialPort> {
+fn lock_exclusively(port: SerialPort) -> io::Result<SerialPort> {
     Ok(port)
 }
 
-impl Line for SerialPort {
+impl PortControl for SerialPort {
     fn speed(&mut self, baud: u32) -> io::Result<()> {
         let mut settings = self.get_configuration()?;
         settings.set_raw();
@@ -136,11 +104,7 @@ impl Line for SerialPort {
         let mut settings = self.get_configuration()?;
         settings.set_char_size(framing.data_bits.try_into().map_err(io::Error::other)?);
         settings.set_stop_bits(framing.stop_bits.try_into().map_err(io::Error::other)?);
-        settings.set_parity(match framing.parity {
-            Parity::None => serial2::Parity::None,
-            Parity::Even => serial2::Parity::Even,
-            Parity::Odd => serial2::Parity::Odd,
-        });
+        settings.set_parity(framing.parity);
         self.set_configuration(&settings)
     }
 
@@ -189,13 +153,13 @@ mod tests {
         }
     }
 
-    impl Line for Calls {
+    impl PortControl for Calls {
         fn speed(&mut self, baud: u32) -> io::Result<()> {
             self.note(baud.to_string())
         }
 
         fn framing(&mut self, framing: Framing) -> io::Result<()> {
-            self.note(framing_text(framing))
+            self.note(framing.to_string())
         }
 
         fn dtr(&mut self, raised: bool) -> io::Result<()> {

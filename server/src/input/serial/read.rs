@@ -1,10 +1,9 @@
-//! `[[serial]]`.
+//! Reads a `[[serial]]` table of the bench file.
 
 use std::path::Path;
 use std::sync::Arc;
 
-use super::Serial;
-use super::framing::{Framing, Parity};
+use super::settings::{Framing, Parity, Serial};
 use crate::base::keys::top::{Key, Reach};
 use crate::base::keys::{DEFAULT_BAUD, Field, Result, Table, Taken};
 use crate::input::source::{SourceTable, Transport};
@@ -25,12 +24,13 @@ fn read(table: Table<'_>, folder: &Path, taken: &mut Taken) -> Result<Arc<dyn Tr
     Ok(Arc::new(Serial { poll, ..port }))
 }
 
-/// The keys that say how to open it.
+/// Reads the keys that say how to open a port. `[[modbus]]` has them too.
 pub fn read_port(table: Table<'_>, folder: &Path, taken: &mut Taken) -> Result<Serial> {
     let path = taken.port(table.require("path", "\"/dev/ttyUSB0\"")?, folder)?;
     let word = table.field("baud").and_then(Field::as_str);
     let finds_baud = word.is_some_and(|word| word.eq_ignore_ascii_case("auto"));
-    // These send, or hear no text.
+    // Finding the rate needs unprompted text. With these keys the device must be asked, or is
+    // binary.
     let mut needs_rate = ["poll", "frame", "read", "bitrate"].into_iter();
     if let Some(key) = needs_rate.find(|key| finds_baud && table.field(key).is_some()) {
         return Err(table.place_of("baud").problem(format_args!(

@@ -1,4 +1,7 @@
-//! What a stream's thread shares with those who release it, take it and write to it.
+//! Lets other threads release a stream's port, reopen it and write commands to it.
+//!
+//! Only the stream's own thread opens and closes the port. Others post a request, and wait for that
+//! thread to confirm it.
 
 use std::io::Write;
 use std::sync::Arc;
@@ -7,52 +10,54 @@ use std::time::{Duration, Instant};
 
 use parking_lot::{Condvar, Mutex};
 
-/// How long anyone waits for the thread to carry out a wish.
+/// How long a caller waits for the stream's thread to carry out a request.
 const MAX_WAIT: Duration = Duration::from_secs(3);
 
 /// What the thread should do with its port.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Wish {
-    Hold,
+pub(super) enum PortRequest {
+    Open,
     Release,
     Stop,
 }
 
-struct Wishes {
-    wanted: Wish,
-    /// The last one carried out. A failed attempt to open the port counts for `Hold`.
-    granted: Option<Wish>,
+struct Requests {
+    wanted: PortRequest,
+    /// The last request that was carried out. A failed attempt to open the port confirms `Open`
+    /// too.
+    confirmed: Option<PortRequest>,
 }
 
-pub struct Control {
+/// The state that a stream's thread shares with other threads.
+pub struct StreamControl {
     name: Arc<str>,
-    wishes: Mutex<Wishes>,
+    requests: Mutex<Requests>,
     changed: Condvar,
     writer: Mutex<Option<Box<dyn Write + Send>>>,
     commands_sent: AtomicUsize,
 }
 
-/// Commands fail once this is dropped.
-pub struct Opened<'a>(&'a Control);
+/// Removes the stream's writer when it is dropped, so that later commands fail.
+pub struct WriterGuard<'a>(&'a StreamControl);
 
-impl Drop for Opened<'_> {
+impl Drop for WriterGuard<'_> {
     fn drop(&mut self) {
         self.0.set_writer(None);
     }
 }
 
-impl Control {
-    /// For one of the connections that a listener has accepted.
-    pub fn of_peer(name: Arc<str>) -> Self {
-        Self::new(name, Wish::Hold)
+impl StreamControl {
+    /// Creates the control of one connection that a TCP listener has accepted.
+    pub fn for_peer(name: Arc<str>) -> Self {
+        Self::new(name, PortRequest::Open)
     }
 
-    pub(super) fn new(name: Arc<str>, wanted: Wish) -> Self {
+    pub(super) fn new(name: Arc<str>, wanted: PortRequest) -> Self {
         Self {
             name,
-            wishes: Mutex::new(Wishes {
+            requests: Mutex::new(Requests {
                 wanted,
-                granted: None,
+                confirmed: None,
             }),
             changed: Condvar::new(),
             writer: Mutex::new(None),
@@ -62,36 +67,36 @@ impl Control {
 
     /// Closes the port, and returns once it is free.
     pub fn release(&self) -> Result<(), String> {
-        self.wish(Wish::Release);
-        self.wait_until_granted()
+        self.request(PortRequest::Release);
+        self.wait_until_confirmed()
     }
 
     /// Opens the port again, and returns once that has been tried.
     pub fn take(&self) -> Result<(), String> {
-        self.wish(Wish::Hold);
-        self.wait_until_granted()
+        self.request(PortRequest::Open);
+        self.wait_until_confirmed()
     }
 
-    /// Ends its thread for good.
+    /// Ends the stream's thread for good.
     pub fn stop(&self) {
-        self.wish(Wish::Stop);
+        self.request(PortRequest::Stop);
     }
 
-    /// Whether its thread should keep the port open.
-    pub fn is_held(&self) -> bool {
-        self.wanted() == Wish::Hold
+    /// Returns whether the stream's thread should keep the port open.
+    pub fn should_stay_open(&self) -> bool {
+        self.wanted() == PortRequest::Open
     }
 
-    /// Says that the port is open, and gives the way for commands until the guard is dropped.
-    pub fn open(&self, writer: Box<dyn Write + Send>) -> Opened<'_> {
+    /// Confirms that the port is open. Commands go to `writer` until the guard is dropped.
+    pub fn open(&self, writer: Box<dyn Write + Send>) -> WriterGuard<'_> {
         self.set_writer(Some(writer));
-        self.grant(Wish::Hold);
-        Opened(self)
+        self.confirm(PortRequest::Open);
+        WriterGuard(self)
     }
 
-    /// Sleeps until the port is no longer wanted, or `at_most` has passed.
-    pub fn rest_while_held(&self, at_most: Duration) {
-        self.rest(Wish::Hold, at_most);
+    /// Sleeps until the port should be closed, or `at_most` has passed.
+    pub fn sleep_while_open(&self, at_most: Duration) {
+        self.sleep_while(PortRequest::Open, at_most);
     }
 
     /// Writes a command to the port.
@@ -101,25 +106,27 @@ impl Control {
         self.write(bytes)
     }
 
-    pub fn wait_until_granted(&self) -> Result<(), String> {
-        let mut wishes = self.wishes.lock();
-        let is_open = |wishes: &mut Wishes| wishes.granted != Some(wishes.wanted);
+    /// Blocks until the latest request has been carried out.
+    pub fn wait_until_confirmed(&self) -> Result<(), String> {
+        let mut requests = self.requests.lock();
+        let is_open = |requests: &mut Requests| requests.confirmed != Some(requests.wanted);
         let wait = self
             .changed
-            .wait_while_until(&mut wishes, is_open, Instant::now() + MAX_WAIT);
+            .wait_while_until(&mut requests, is_open, Instant::now() + MAX_WAIT);
         if wait.timed_out() {
             return Err(format!("the driver of {} does not answer", self.name));
         }
         Ok(())
     }
 
+    /// Writes bytes that are not a command, such as a query.
     pub(super) fn write(&self, bytes: &[u8]) -> Result<(), String> {
         let name = &self.name;
         match &mut *self.writer.lock() {
             Some(port) => port
                 .write_all(bytes)
                 .map_err(|error| format!("cannot write to {name}: {error}")),
-            None if self.wanted() == Wish::Release => Err(format!("{name} is released")),
+            None if self.wanted() == PortRequest::Release => Err(format!("{name} is released")),
             None => Err(format!("{name} is not connected")),
         }
     }
@@ -128,33 +135,33 @@ impl Control {
         *self.writer.lock() = port;
     }
 
-    /// The commands sent since this was last asked.
+    /// Returns how many commands were sent since the last call.
     pub(super) fn take_commands_sent(&self) -> usize {
         self.commands_sent.swap(0, Ordering::SeqCst)
     }
 
-    pub(super) fn wanted(&self) -> Wish {
-        self.wishes.lock().wanted
+    pub(super) fn wanted(&self) -> PortRequest {
+        self.requests.lock().wanted
     }
 
-    /// Nothing overrides `Stop`.
-    pub(super) fn wish(&self, wanted: Wish) {
-        let mut wishes = self.wishes.lock();
-        if wishes.wanted != Wish::Stop {
-            wishes.wanted = wanted;
+    /// Posts a request. Nothing overrides `Stop`.
+    pub(super) fn request(&self, wanted: PortRequest) {
+        let mut requests = self.requests.lock();
+        if requests.wanted != PortRequest::Stop {
+            requests.wanted = wanted;
         }
         self.changed.notify_all();
     }
 
-    pub(super) fn grant(&self, granted: Wish) {
-        self.wishes.lock().granted = Some(granted);
+    pub(super) fn confirm(&self, confirmed: PortRequest) {
+        self.requests.lock().confirmed = Some(confirmed);
         self.changed.notify_all();
     }
 
-    /// Sleeps until the wish is no longer `present`, or `at_most` has passed.
-    pub(super) fn rest(&self, present: Wish, at_most: Duration) {
-        let is_same = |wishes: &mut Wishes| wishes.wanted == present;
+    /// Sleeps until the request differs from `present`, or `at_most` has passed.
+    pub(super) fn sleep_while(&self, present: PortRequest, at_most: Duration) {
+        let is_same = |requests: &mut Requests| requests.wanted == present;
         self.changed
-            .wait_while_for(&mut self.wishes.lock(), is_same, at_most);
+            .wait_while_for(&mut self.requests.lock(), is_same, at_most);
     }
 }

@@ -1,141 +1,116 @@
-//! A stream of bytes, kept open on a thread of its own through loss and release.
+//! What all byte streams share: a thread that keeps the stream open, and reopens it after a loss or
+//! a release.
 //!
-//! A transport says how to open it. Reading, polling, commands and retrying are the same for all.
+//! A transport says how to open its stream. Reading, polling, commands and retrying are the same
+//! for all.
 
 mod control;
 mod poll;
 mod session;
+mod traits;
 
-use std::io::{self, Write};
 use std::sync::Arc;
 use std::thread::JoinHandle;
 use std::time::Duration;
 
-pub use control::Control;
-use control::Wish;
+use control::PortRequest;
+pub use control::StreamControl;
 pub use poll::{POLL_KEYS, Poll, Query, read_poll};
 use session::Session;
 pub use session::{READ_WAIT, read_or_silence};
+pub use traits::{ByteStream, StreamTransport};
 
-use super::intake::{Connection, Link};
-use super::source::{Launch, Started, Transport};
+use super::intake::{Connection, LinkState};
+use super::source::{StartContext, Started, Transport};
 use crate::base::threads::spawn;
 
 /// How often a lost stream is tried.
 const RETRY_EVERY: Duration = Duration::from_millis(500);
 
-/// A transport that opens one stream.
-pub trait Dial: Transport + Clone {
-    type Wire: Wire;
-
-    /// The error names the cause and the mend.
-    fn open(&self) -> Result<Self::Wire, String>;
-
-    /// Why it ended with `error`, and the mend.
-    fn explain_loss(&self, error: &io::Error) -> String;
-
-    /// How long a silence after opening shows that no record is under way. Zero is a stream that
-    /// always starts with a whole one.
-    fn silence(&self) -> Duration;
-
-    /// What to ask an instrument that answers only when asked.
-    fn poll(&self) -> Option<&Poll>;
-
-    /// How long a polled instrument may stay silent before it is opened anew, if that can help.
-    fn patience(&self) -> Option<Duration> {
-        None
-    }
-}
-
-/// An open stream.
-pub trait Wire {
-    /// Waits at most `wait` for bytes. Zero bytes are its end.
-    fn read(&mut self, buffer: &mut [u8], wait: Duration) -> io::Result<usize>;
-
-    /// A second handle, so that a command never waits for a read.
-    fn writer(&mut self, wait: Duration) -> io::Result<Box<dyn Write + Send>>;
-}
-
-/// The stream closes soon after this is dropped.
-struct Keeper {
-    control: Arc<Control>,
+/// Owns a stream's thread. The stream closes soon after this is dropped.
+struct StreamWorker {
+    control: Arc<StreamControl>,
     thread: Option<JoinHandle<()>>,
 }
 
-impl Drop for Keeper {
+impl Drop for StreamWorker {
     fn drop(&mut self) {
-        self.control.wish(Wish::Stop);
+        self.control.request(PortRequest::Stop);
     }
 }
 
-/// Starts reading a port. Its header outlasts a loss, as a board may print it only once.
-pub fn start(dial: &impl Dial, launch: Launch<'_>) -> Result<Started, String> {
-    let own = dial.clone();
-    keep_open(dial, launch, move |control, connection| {
-        converse(own.open()?, &own, control, connection)
+/// Starts reading a stream. Its column header is kept across a loss, because a board may print it
+/// only once.
+pub fn start(transport: &impl StreamTransport, start: StartContext<'_>) -> Result<Started, String> {
+    let own = transport.clone();
+    keep_open(transport, start, move |control, connection| {
+        run_session(own.open()?, &own, control, connection)
     })
 }
 
-/// Reads `wire` until it is no longer wanted, or says why it was lost.
-pub fn converse<D: Dial>(
-    wire: D::Wire,
-    dial: &D,
-    control: &Control,
+/// Reads an open `stream` until the source is released or stopped, or returns why it was lost.
+pub fn run_session(
+    stream: impl ByteStream,
+    transport: &impl StreamTransport,
+    control: &StreamControl,
     connection: &Connection<'_>,
 ) -> Result<(), String> {
-    Session::run(wire, dial, control, connection).map_err(|error| dial.explain_loss(&error))
+    Session::run(stream, transport, control, connection)
+        .map_err(|error| transport.explain_loss(&error))
 }
 
-/// Calls `hold` again and again, once the source that this one follows has closed the same port.
+/// Starts a thread that calls `session` again and again. It first waits for the replaced source to
+/// close the same port.
 ///
-/// That opens a stream, and returns when it is no longer wanted or with the cause of its loss.
+/// `session` opens a stream and reads it. It returns when the source is released or stopped, or
+/// with the cause of a loss.
 pub fn keep_open(
     transport: &dyn Transport,
-    mut launch: Launch<'_>,
-    mut hold: impl FnMut(&Control, &Connection<'_>) -> Result<(), String> + Send + 'static,
+    mut start: StartContext<'_>,
+    mut session: impl FnMut(&StreamControl, &Connection<'_>) -> Result<(), String> + Send + 'static,
 ) -> Result<Started, String> {
-    let mut previous = launch.previous::<Keeper>();
+    let mut previous = start.previous::<StreamWorker>();
     // A port that is being flashed stays released when its settings change.
-    let wish = previous
+    let request = previous
         .as_ref()
-        .map_or(Wish::Hold, |keeper| keeper.control.wanted());
-    let previous_thread = previous.as_mut().and_then(|keeper| keeper.thread.take());
-    let intake = Arc::new(launch.intake(transport).starting_as(Link::Opening));
-    let control = Arc::new(Control::new(intake.name().clone(), wish));
+        .map_or(PortRequest::Open, |worker| worker.control.wanted());
+    let previous_thread = previous.as_mut().and_then(|worker| worker.thread.take());
+    let intake = Arc::new(start.intake(transport).starting_as(LinkState::Opening));
+    let control = Arc::new(StreamControl::new(intake.name().clone(), request));
     let thread = spawn(transport.kind().name(), {
         let (control, intake) = (control.clone(), intake.clone());
         move || {
             previous_thread.map(JoinHandle::join);
-            keep(&mut hold, &control, &intake.connect(None));
+            run_until_stopped(&mut session, &control, &intake.connect(None));
         }
     })?;
-    let keeper = Keeper {
+    let worker = StreamWorker {
         control: control.clone(),
         thread: Some(thread),
     };
     Ok(Started {
         control: Some(control),
-        ..Started::new(intake, keeper)
+        ..Started::new(intake, worker)
     })
 }
 
-fn keep(
-    hold: &mut impl FnMut(&Control, &Connection<'_>) -> Result<(), String>,
-    control: &Control,
+fn run_until_stopped(
+    session: &mut impl FnMut(&StreamControl, &Connection<'_>) -> Result<(), String>,
+    control: &StreamControl,
     connection: &Connection<'_>,
 ) {
     loop {
-        let wish = control.wanted();
-        let (link, rest) = match wish {
-            Wish::Stop => return control.grant(wish),
-            Wish::Release => (Link::Released, Duration::MAX),
-            Wish::Hold => match hold(control, connection) {
+        let request = control.wanted();
+        let (link, pause) = match request {
+            PortRequest::Stop => return control.confirm(request),
+            PortRequest::Release => (LinkState::Released, Duration::MAX),
+            PortRequest::Open => match session(control, connection) {
                 Ok(()) => continue,
-                Err(cause) => (Link::Lost(cause), RETRY_EVERY),
+                Err(cause) => (LinkState::Lost(cause), RETRY_EVERY),
             },
         };
         connection.intake.set_link(link);
-        control.grant(wish);
-        control.rest(wish, rest);
+        control.confirm(request);
+        control.sleep_while(request, pause);
     }
 }

@@ -1,13 +1,13 @@
-//! Reads one stream from its opening to its closing.
+//! Reads one stream from its opening to its closing, and sends its queries if it is polled.
 
 use std::io;
 use std::time::Duration;
 
-use super::control::{Control, Wish};
-use super::poll::{Heard, Poller};
-use super::{Dial, Wire};
+use super::control::{PortRequest, StreamControl};
+use super::poll::{Poller, Received};
+use super::traits::{ByteStream, StreamTransport};
 use crate::input::decoders::Piece;
-use crate::input::intake::{Connection, Intake, Link};
+use crate::input::intake::{Connection, Intake, LinkState};
 
 /// The longest that a silent port keeps its thread from noticing a release.
 pub const READ_WAIT: Duration = Duration::from_millis(250);
@@ -15,46 +15,48 @@ pub const READ_WAIT: Duration = Duration::from_millis(250);
 const WRITE_WAIT: Duration = Duration::from_secs(1);
 
 pub(super) struct Session<'a, W> {
-    wire: W,
+    stream: W,
     connection: &'a Connection<'a>,
-    control: &'a Control,
+    control: &'a StreamControl,
     intake: &'a Intake,
     buffer: [u8; 4096],
 }
 
-/// Zero is silence. An unplugged port reads as empty for ever, which is an error here.
+/// Reads from `stream`, and returns zero on a time-out. The end of the stream, which is also how an
+/// unplugged port reads, becomes an error.
 pub fn read_or_silence(
-    wire: &mut (impl Wire + ?Sized),
+    stream: &mut (impl ByteStream + ?Sized),
     buffer: &mut [u8],
     wait: Duration,
 ) -> io::Result<usize> {
     use io::ErrorKind::{Interrupted, TimedOut, UnexpectedEof, WouldBlock};
 
-    match wire.read(buffer, wait) {
+    match stream.read(buffer, wait) {
         Ok(0) => Err(UnexpectedEof.into()),
         Err(error) if matches!(error.kind(), TimedOut | Interrupted | WouldBlock) => Ok(0),
         outcome => outcome,
     }
 }
 
-impl<'a, W: Wire> Session<'a, W> {
-    /// Reads `wire` until it is no longer wanted, or fails. It is closed either way.
+impl<'a, W: ByteStream> Session<'a, W> {
+    /// Reads `stream` until the source is released or stopped, or the stream fails. It is closed
+    /// either way.
     pub fn run(
-        mut wire: W,
-        dial: &impl Dial,
-        control: &'a Control,
+        mut stream: W,
+        transport: &impl StreamTransport,
+        control: &'a StreamControl,
         connection: &'a Connection<'a>,
     ) -> io::Result<()> {
-        control.set_writer(Some(wire.writer(WRITE_WAIT)?));
+        control.set_writer(Some(stream.writer(WRITE_WAIT)?));
         let intake = connection.intake;
         let mut session = Self {
-            wire,
+            stream,
             connection,
             control,
             intake,
             buffer: [0; 4096],
         };
-        let outcome = session.converse(dial);
+        let outcome = session.run_session(transport);
         if outcome.is_ok() {
             // The port closes whether or not the device listens.
             control.write(&intake.handshake.farewell).ok();
@@ -64,44 +66,45 @@ impl<'a, W: Wire> Session<'a, W> {
         outcome
     }
 
-    fn converse(&mut self, dial: &impl Dial) -> io::Result<()> {
-        let mut length = match dial.silence() {
+    fn run_session(&mut self, transport: &impl StreamTransport) -> io::Result<()> {
+        let mut length = match transport.silence() {
             Duration::ZERO => 0,
             silence => self.read(silence)?,
         };
-        let mid_flow = length > 0;
+        let mid_stream = length > 0;
         let is_binary = self.connection.is_binary();
-        let poll = dial.poll().cloned();
-        let mut last_heard = self.intake.now();
-        let mut poller = poll.map(|poll| Poller::new(poll, mid_flow && !is_binary, last_heard));
+        let poll = transport.poll().cloned();
+        let mut last_received = self.intake.now();
+        let mut poller =
+            poll.map(|poll| Poller::new(poll, mid_stream && !is_binary, last_received));
         self.connection
-            .opened(mid_flow && (poller.is_none() || is_binary));
+            .opened(mid_stream && (poller.is_none() || is_binary));
         self.control
             .write(&self.intake.handshake.greeting)
             .map_err(io::Error::other)?;
-        self.intake.set_link(Link::Open);
-        self.control.grant(Wish::Hold);
+        self.intake.set_link(LinkState::Open);
+        self.control.confirm(PortRequest::Open);
         loop {
             let (bytes, now) = (&self.buffer[..length], self.intake.now());
             let mut wait = READ_WAIT;
             match &mut poller {
-                Some(poller) if is_binary => self.hear_frames(poller, bytes),
-                Some(poller) => self.hear_answers(poller, bytes),
-                None => self.hear(bytes),
+                Some(poller) if is_binary => self.receive_frames(poller, bytes),
+                Some(poller) => self.receive_answers(poller, bytes),
+                None => self.receive(bytes),
             }
             if let Some(poller) = &mut poller {
-                self.ask(poller);
+                self.send_query(poller);
                 wait = wait.min(poller.deadline() - now);
             }
             if length > 0 {
-                last_heard = now;
-            } else if dial
-                .patience()
-                .is_some_and(|patience| now - last_heard > patience)
+                last_received = now;
+            } else if transport
+                .silence_limit()
+                .is_some_and(|silence_limit| now - last_received > silence_limit)
             {
                 return Err(io::Error::other("it has stopped answering"));
             }
-            if !self.control.is_held() {
+            if !self.control.should_stay_open() {
                 return Ok(());
             }
             length = self.read(wait)?;
@@ -109,10 +112,11 @@ impl<'a, W: Wire> Session<'a, W> {
     }
 
     fn read(&mut self, wait: Duration) -> io::Result<usize> {
-        read_or_silence(&mut self.wire, &mut self.buffer, wait)
+        read_or_silence(&mut self.stream, &mut self.buffer, wait)
     }
 
-    fn hear(&self, bytes: &[u8]) {
+    /// Passes bytes to the decoder. No bytes means a pause, which can end a binary frame.
+    fn receive(&self, bytes: &[u8]) {
         match bytes {
             [] if self.connection.is_binary() => self.connection.interrupt(Piece::Pause),
             [] => {}
@@ -120,37 +124,41 @@ impl<'a, W: Wire> Session<'a, W> {
         }
     }
 
-    fn hear_frames(&self, poller: &mut Poller, bytes: &[u8]) {
+    /// Passes bytes to a binary decoder, and takes any complete record as the answer to the query.
+    fn receive_frames(&self, poller: &mut Poller, bytes: &[u8]) {
         let records = self.connection.records();
-        self.hear(bytes);
+        self.receive(bytes);
         if self.connection.records() > records {
-            poller.hear_frame(self.intake.now());
+            poller.receive_frame(self.intake.now());
         }
     }
 
-    fn hear_answers(&self, poller: &mut Poller, bytes: &[u8]) {
+    /// Has the poller split text into answers and match them to queries, and decodes those that
+    /// match.
+    fn receive_answers(&self, poller: &mut Poller, bytes: &[u8]) {
         let now = self.intake.now();
         for _ in 0..self.control.take_commands_sent() {
             poller.expect_answer(now);
         }
-        for heard in poller.hear(bytes, now) {
-            match &heard {
-                Heard::Answer(index, answer) => {
+        for received in poller.receive(bytes, now) {
+            match &received {
+                Received::Answer(index, answer) => {
                     self.connection
                         .read(Piece::Answer(answer, poller.query(*index)));
                 }
-                Heard::Stray(text) => self.intake.read(|decoder, _, now| {
+                Received::Stray(text) => self.intake.read(|decoder, _, now| {
                     decoder.refuse(text, "a late or unasked answer", now);
                 }),
             }
         }
     }
 
-    fn ask(&self, poller: &mut Poller) {
+    /// Sends the next query, if it is time, and updates the source's warning.
+    fn send_query(&self, poller: &mut Poller) {
         let failure = poller
-            .due(self.intake.now())
+            .next_query(self.intake.now())
             .and_then(|send| self.control.write(send).err());
         self.intake
-            .set_trouble(failure.or_else(|| poller.trouble(self.intake.has_baud_rate())));
+            .set_trouble(failure.or_else(|| poller.trouble(self.intake.has_baud_rate)));
     }
 }

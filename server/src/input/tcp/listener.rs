@@ -9,25 +9,27 @@ use std::time::Duration;
 use ipnet::IpNet;
 use parking_lot::Mutex;
 
-use super::{End, Tcp, socket};
-use crate::input::intake::{Intake, Link};
-use crate::input::source::{Launch, Started};
-use crate::input::stream::{self, Control, READ_WAIT};
+use super::settings::{Role, Tcp};
+use super::socket;
+use crate::input::allow;
+use crate::input::intake::{Intake, LinkState};
+use crate::input::source::{StartContext, Started};
+use crate::input::stream::{self, READ_WAIT, StreamControl};
 
 /// Further connections wait in the system's queue.
 const MAX_PEERS: usize = 64;
-/// Between tries of an `accept` that does not wait by itself.
+/// The pause between tries of a non-blocking `accept`.
 const ACCEPT_PAUSE: Duration = Duration::from_millis(10);
 
-/// Those who are connected. A command goes to each.
+/// The open connections. A command is written to each.
 #[derive(Clone, Default)]
-struct Peers(Arc<Mutex<Vec<Arc<Control>>>>);
+struct Peers(Arc<Mutex<Vec<Arc<StreamControl>>>>);
 
 pub(super) fn start(
     mut tcp: Tcp,
     address: SocketAddr,
     allow: Vec<IpNet>,
-    launch: Launch<'_>,
+    start: StartContext<'_>,
 ) -> Result<Started, String> {
     // A free port is taken now, so that Sources can name it.
     let mut first = (address.port() == 0).then(|| bind(address)).transpose()?;
@@ -35,20 +37,20 @@ pub(super) fn start(
         .as_ref()
         .and_then(|first| first.local_addr().ok())
         .unwrap_or(address);
-    tcp.end = End::Listen(address, allow.clone());
-    stream::keep_open(&tcp.clone(), launch, move |control, connection| {
+    tcp.role = Role::Listen(address, allow.clone());
+    stream::keep_open(&tcp.clone(), start, move |control, connection| {
         let listener = first.take().map_or_else(|| bind(address), Ok)?;
         let (intake, peers) = (connection.intake, Peers::default());
-        intake.set_link(Link::Open);
+        intake.set_link(LinkState::Open);
         let _opened = control.open(Box::new(peers.clone()));
         thread::scope(|scope| {
-            while control.is_held() {
+            while control.should_stay_open() {
                 match peers.accept(&listener, intake) {
-                    Some((wire, peer)) if is_allowed(&allow, peer, intake) => {
-                        peers.serve(wire, &tcp, intake, scope)
+                    Some((stream, peer)) if is_allowed(&allow, peer, intake) => {
+                        peers.serve(stream, &tcp, intake, scope)
                     }
                     Some(_) => {}
-                    None => control.rest_while_held(ACCEPT_PAUSE),
+                    None => control.sleep_while_open(ACCEPT_PAUSE),
                 }
             }
             peers.0.lock().iter().for_each(|peer| peer.stop());
@@ -59,7 +61,7 @@ pub(super) fn start(
 
 fn bind(address: SocketAddr) -> Result<TcpListener, String> {
     let prepare = |listener: TcpListener| {
-        // Only there does `accept` heed a time-out.
+        // Only on Linux does `accept` obey a read time-out.
         if cfg!(target_os = "linux") {
             socket2::SockRef::from(&listener).set_read_timeout(Some(READ_WAIT))?;
         } else {
@@ -79,19 +81,17 @@ fn bind(address: SocketAddr) -> Result<TcpListener, String> {
 
 fn is_allowed(allow: &[IpNet], peer: SocketAddr, intake: &Intake) -> bool {
     let peer = peer.ip().to_canonical();
-    let is_allowed = allow.is_empty() || allow.iter().any(|net| net.contains(&peer));
+    let is_allowed = allow::permits(allow, peer);
     if !is_allowed {
         let record = format!("a connection from {peer}");
-        intake.read(|decoder, _, now| {
-            decoder.refuse(record.as_bytes(), "the sender is not in `allow`", now)
-        });
+        intake.read(|decoder, _, now| decoder.refuse(record.as_bytes(), allow::REFUSAL, now));
     }
     is_allowed
 }
 
 impl Peers {
     fn accept(&self, listener: &TcpListener, intake: &Intake) -> Option<(TcpStream, SocketAddr)> {
-        // Whoever leaves clears this.
+        // The warning is cleared when a peer disconnects.
         let peers = self.0.lock();
         if peers.len() >= MAX_PEERS {
             intake.set_trouble(Some(format!(
@@ -105,17 +105,17 @@ impl Peers {
 
     fn serve<'scope>(
         &'scope self,
-        wire: TcpStream,
+        stream: TcpStream,
         tcp: &'scope Tcp,
         intake: &'scope Intake,
         scope: &'scope Scope<'scope, '_>,
     ) {
-        let control = Arc::new(Control::of_peer(intake.name().clone()));
+        let control = Arc::new(StreamControl::for_peer(intake.name().clone()));
         let own = control.clone();
         let read = move || {
-            // A peer is free to leave, so its loss is no trouble of the source.
-            if let Ok(wire) = socket::prepare(wire) {
-                tcp.converse(wire, &own, intake).ok();
+            // A peer may disconnect at any time, so that is not an error of the source.
+            if let Ok(stream) = socket::prepare(stream) {
+                tcp.run_session(stream, &own, intake).ok();
             }
             let mut peers = self.0.lock();
             peers.retain(|peer| !Arc::ptr_eq(peer, &own));

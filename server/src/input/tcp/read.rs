@@ -1,14 +1,15 @@
-//! `[[tcp]]`.
+//! Reads a `[[tcp]]` table of the bench file.
 
 use std::path::Path;
 use std::sync::Arc;
 
-use super::{End, Tcp, socket};
+use super::settings::{Role, Tcp};
+use super::socket;
 use crate::base::keys::top::{Key, Reach};
 use crate::base::keys::{Field, Result, Table, Taken};
+use crate::input::allow;
 use crate::input::source::{SourceTable, Transport};
 use crate::input::stream::{POLL_KEYS, read_poll};
-use crate::input::udp;
 
 pub const TABLE: SourceTable = SourceTable {
     key: Key {
@@ -20,7 +21,7 @@ pub const TABLE: SourceTable = SourceTable {
 };
 
 fn read(table: Table<'_>, _: &Path, taken: &mut Taken) -> Result<Arc<dyn Transport>> {
-    let end = match (
+    let role = match (
         table.field("listen"),
         table.field("connect"),
         table.field("allow"),
@@ -33,20 +34,21 @@ fn read(table: Table<'_>, _: &Path, taken: &mut Taken) -> Result<Arc<dyn Transpo
             if address.port() != 0 {
                 taken.claim("TCP address", address.to_string(), listen.place())?;
             }
-            End::Listen(address, udp::allow(table)?)
+            Role::Listen(address, allow::read(table)?)
         }
         (None, _, Some(allow)) => {
             return Err(allow.problem("needs a `listen`: add one, or remove it"));
         }
-        (None, _, None) => End::Connect(host(table.require("connect", "\"psu.lab:5025\"")?)?),
+        (None, _, None) => Role::Connect(host(table.require("connect", "\"psu.lab:5025\"")?)?),
     };
     Ok(Arc::new(Tcp {
-        end,
+        role,
         poll: read_poll(table)?,
-        has_company: false,
+        has_siblings: false,
     }))
 }
 
+/// Reads a `HOST:PORT` to connect to.
 pub fn host(field: Field<'_>) -> Result<String> {
     socket::parse_host(&field.text_or_port()?).map_err(|error| field.invalid(error))
 }

@@ -1,12 +1,13 @@
-//! Opens a TCP connection, and notices when its peer has gone.
+//! Opens a TCP connection, with keep-alive probes that detect a peer that has vanished.
 
 use std::io::{self, Read, Write};
-use std::net::{SocketAddr, TcpStream, ToSocketAddrs};
+use std::net::{SocketAddr, TcpStream};
 use std::time::Duration;
 
 use socket2::{SockRef, TcpKeepalive};
 
-use crate::input::stream::Wire;
+use crate::input::resolve::try_each_address;
+use crate::input::stream::ByteStream;
 
 const CONNECT_WAIT: Duration = Duration::from_secs(2);
 /// How long a connection is idle before the system asks whether its peer is still there.
@@ -31,18 +32,11 @@ pub fn parse_host(text: &str) -> Result<String, String> {
     }
 }
 
-/// The error names the cause and the mend.
+/// Connects to `HOST:PORT`. The error names the cause and the fix.
 pub fn connect(address: &str) -> Result<TcpStream, String> {
-    let found = address
-        .to_socket_addrs()
-        .map_err(|error| format!("cannot find {address}: {error}"))?;
-    // A name such as `localhost` has several addresses, and the device may have only one of them.
-    let mut outcome = Err(io::ErrorKind::AddrNotAvailable.into());
-    for address in found {
-        outcome = outcome.or_else(|_| {
-            TcpStream::connect_timeout(&address, CONNECT_WAIT).and_then(refuse_own_echo)
-        });
-    }
+    let outcome = try_each_address(address, |address| {
+        TcpStream::connect_timeout(&address, CONNECT_WAIT).and_then(refuse_self_connection)
+    })?;
     outcome.and_then(prepare).map_err(|error| match error.kind() {
         io::ErrorKind::ConnectionRefused => format!("{address} refuses the connection. Check the port, and that no other program is connected"),
         io::ErrorKind::TimedOut => format!("{address} does not answer. Check its power, its cable and the address"),
@@ -50,14 +44,16 @@ pub fn connect(address: &str) -> Result<TcpStream, String> {
     })
 }
 
-/// Retrying a closed port of this computer ends, one day, in a socket that has that very port.
-fn refuse_own_echo(stream: TcpStream) -> io::Result<TcpStream> {
+/// Rejects a socket that is connected to itself. That happens when retries of a closed local port
+/// are eventually given that same port as their source.
+fn refuse_self_connection(stream: TcpStream) -> io::Result<TcpStream> {
     if stream.local_addr()? == stream.peer_addr()? {
         return Err(io::ErrorKind::ConnectionRefused.into());
     }
     Ok(stream)
 }
 
+/// Makes a connection blocking, and turns on `TCP_NODELAY` and keep-alive.
 pub(super) fn prepare(stream: TcpStream) -> io::Result<TcpStream> {
     let socket = SockRef::from(&stream);
     socket.set_nonblocking(false)?;
@@ -68,7 +64,7 @@ pub(super) fn prepare(stream: TcpStream) -> io::Result<TcpStream> {
             .with_interval(PROBE_EVERY)
             .with_retries(PROBES),
     )?;
-    // No probe goes while a query waits to be acknowledged, which would be for 15 minutes.
+    // Keep-alive is suspended while sent data is unacknowledged, which could last 15 minutes.
     #[cfg(target_os = "linux")]
     socket.set_tcp_user_timeout(Some(PROBE_AFTER + PROBES * PROBE_EVERY))?;
     Ok(stream)
@@ -81,11 +77,12 @@ pub fn explain_loss(address: &str, error: &io::Error) -> String {
     }
 }
 
-impl Wire for TcpStream {
+impl ByteStream for TcpStream {
     fn read(&mut self, buffer: &mut [u8], wait: Duration) -> io::Result<usize> {
         self.set_read_timeout(Some(wait.max(Duration::from_micros(100))))?;
         match Read::read(self, buffer) {
-            // On Unix a silence is `WouldBlock`, and this is the end of the probes.
+            // On Unix a read time-out is `WouldBlock`, so this means that the keep-alive probes
+            // failed.
             Err(error) if cfg!(unix) && error.kind() == io::ErrorKind::TimedOut => Err(
                 io::Error::other("it vanished without closing. Check its power and its cable"),
             ),

@@ -1,4 +1,5 @@
-//! Takes the datagrams that are waiting, many at a time.
+//! Receives waiting datagrams in batches, which saves system calls and takes the bench's lock less
+//! often.
 
 use std::io;
 use std::net::{SocketAddr, UdpSocket};
@@ -11,25 +12,25 @@ const SLOT_BYTES: usize = 65_536 + 1_472;
 
 /// Which system calls take the datagrams.
 #[derive(Clone, Copy, Debug)]
-pub(super) enum Method {
+pub(super) enum ReceiveMethod {
     /// One `recvmmsg` for a batch.
     #[cfg(target_os = "linux")]
-    Together,
+    Batched,
     /// One `recvfrom` for each datagram, on any system.
     #[cfg_attr(all(target_os = "linux", not(test)), expect(dead_code))]
     OneByOne,
 }
 
-impl Method {
+impl ReceiveMethod {
     #[cfg(target_os = "linux")]
-    pub const BEST: Self = Self::Together;
+    pub const BEST: Self = Self::Batched;
     #[cfg(not(target_os = "linux"))]
     pub const BEST: Self = Self::OneByOne;
 }
 
 /// Up to [`SLOTS`] datagrams with their senders.
-pub(super) struct Batch {
-    method: Method,
+pub(super) struct DatagramBatch {
+    method: ReceiveMethod,
     /// Pages that no datagram has reached take no memory.
     bytes: Vec<u8>,
     received: Vec<Received>,
@@ -40,12 +41,12 @@ pub(super) struct Batch {
 struct Received {
     length: usize,
     peer: SocketAddr,
-    /// When the kernel got it, since 1970.
+    /// The kernel's receive time, since the Unix epoch.
     time: Option<Duration>,
 }
 
-impl Batch {
-    pub fn new(method: Method) -> Self {
+impl DatagramBatch {
+    pub fn new(method: ReceiveMethod) -> Self {
         Self {
             method,
             bytes: vec![0; SLOTS * SLOT_BYTES],
@@ -58,13 +59,14 @@ impl Batch {
         }
     }
 
-    /// Replaces the batch with what `socket` holds now, and says how many that is. Never waits.
+    /// Replaces the batch with the datagrams that are waiting, and returns their number. It never
+    /// blocks.
     pub fn refill(&mut self, socket: &UdpSocket) -> io::Result<usize> {
         self.received.clear();
         let outcome = match self.method {
             #[cfg(target_os = "linux")]
-            Method::Together => self.receive_together(socket),
-            Method::OneByOne => self.receive_one_by_one(socket),
+            ReceiveMethod::Batched => self.receive_batched(socket),
+            ReceiveMethod::OneByOne => self.receive_one_by_one(socket),
         };
         match outcome {
             Err(error) if self.received.is_empty() && error.kind() != io::ErrorKind::WouldBlock => {
@@ -74,8 +76,8 @@ impl Batch {
         }
     }
 
-    /// Each datagram, its sender and when the kernel got it, oldest first. An IPv4 sender is IPv4
-    /// on an IPv6 socket too.
+    /// Returns each datagram with its sender and the kernel's receive time, oldest first. An IPv4
+    /// sender has an IPv4 address even on an IPv6 socket.
     pub fn datagrams(&self) -> impl Iterator<Item = (&[u8], SocketAddr, Option<Duration>)> {
         let slots = self.bytes.chunks_exact(SLOT_BYTES);
         slots.zip(&self.received).map(|(slot, received)| {
@@ -99,7 +101,7 @@ impl Batch {
     }
 
     #[cfg(target_os = "linux")]
-    fn receive_together(&mut self, socket: &UdpSocket) -> io::Result<()> {
+    fn receive_batched(&mut self, socket: &UdpSocket) -> io::Result<()> {
         use std::os::fd::AsRawFd;
 
         use nix::sys::socket::{ControlMessageOwned, MsgFlags, recvmmsg};

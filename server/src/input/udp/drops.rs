@@ -4,8 +4,8 @@ use std::fs::File;
 use std::io::{self, BufRead, BufReader, Seek};
 use std::net::UdpSocket;
 
-/// Reads Linux's table of sockets. `SO_RXQ_OVFL` would tell of a loss only with the next datagram,
-/// which may never come.
+/// Reads a socket's drop count from `/proc/self/net/udp`. `SO_RXQ_OVFL` would report a loss only
+/// with the next datagram, which may never come.
 pub(super) struct DropCounter {
     /// Kept open, so that counting goes on when descriptors run out.
     table: BufReader<File>,
@@ -33,8 +33,8 @@ impl DropCounter {
         Err(io::ErrorKind::Unsupported.into())
     }
 
-    /// The datagrams lost since the last answer. `None` if the socket's row was not found, as can
-    /// happen while other sockets come and go.
+    /// Returns the datagrams lost since the last successful call, or `None` if the socket's row was
+    /// not found, as can happen while other sockets come and go.
     pub fn newly_lost(&mut self) -> Option<u32> {
         self.table.rewind().ok()?;
         let mut rows = (&mut self.table).lines().map_while(Result::ok);

@@ -1,5 +1,6 @@
-//! A UDP socket, read on a thread of its own.
+//! The UDP transport: a socket that is read in batches on a thread of its own.
 
+mod backlog;
 mod batch;
 mod drops;
 mod read;
@@ -7,7 +8,6 @@ mod receiver;
 mod socket;
 #[cfg(test)]
 mod tests;
-mod waiting;
 
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, UdpSocket};
 use std::sync::Arc;
@@ -16,13 +16,13 @@ use std::thread::JoinHandle;
 use ipnet::IpNet;
 use parking_lot::Mutex;
 
-use batch::Method;
-pub(super) use read::{TABLE, allow};
-use receiver::{Gate, Orders, Receiver};
+use batch::ReceiveMethod;
+pub(super) use read::TABLE;
+use receiver::{DatagramReceiver, Dispatcher, DispatcherSlot};
 use socket::Binding;
 
 use super::SourceKind;
-use super::source::{Endpoint, Launch, Source, Started, Transport};
+use super::source::{Endpoint, Source, StartContext, Started, Transport};
 use crate::base::threads::spawn;
 use crate::model::live::Live;
 
@@ -30,15 +30,15 @@ use crate::model::live::Live;
 #[derive(Clone, Debug, PartialEq)]
 pub struct Udp {
     binding: Binding,
-    /// The senders to accept; empty is anyone.
+    /// The networks that may send. An empty list allows anyone.
     pub allow: Vec<IpNet>,
 }
 
 impl Udp {
-    /// Listens to anyone who can reach `listen`.
+    /// Returns the settings that accept datagrams from anyone who can reach `listen`.
     pub fn on(listen: SocketAddr) -> Self {
         Self {
-            binding: Binding::among(listen, std::iter::empty()),
+            binding: Binding::adapted_to(listen, std::iter::empty()),
             allow: Vec::new(),
         }
     }
@@ -47,19 +47,23 @@ impl Udp {
         self.binding.address
     }
 
-    fn start_by(&self, mut launch: Launch<'_>, method: Method) -> Result<Started, String> {
-        // New keys are read from the same socket, so that no datagram is lost.
-        let mut listener = match launch.previous() {
+    fn start_by(
+        &self,
+        mut start: StartContext<'_>,
+        method: ReceiveMethod,
+    ) -> Result<Started, String> {
+        // Changed settings reuse the old socket, so that no datagram is lost.
+        let mut listener = match start.previous() {
             Some(listener) => *listener,
             None => Listener::bind(self.binding)?,
         };
-        let intake = launch.intake(&Self::on(listener.address));
+        let intake = start.intake(&Self::on(listener.address));
         let intake = Arc::new(intake.with_buffer(listener.buffer_bytes));
-        let gate = Gate {
+        let dispatcher = Dispatcher {
             intake: intake.clone(),
             allow: self.allow.clone(),
         };
-        listener.read_through(gate, method, launch.context.live.clone())?;
+        listener.read_through(dispatcher, method, start.context.live.clone())?;
         Ok(Started {
             udp_address: Some(listener.address),
             ..Started::new(intake, listener)
@@ -80,12 +84,12 @@ impl Transport for Udp {
         Some(toml_edit::Table::from_iter([("listen", self.address())]))
     }
 
-    fn among(&self, all: &[Source]) -> Option<Arc<dyn Transport>> {
+    fn adapted_to(&self, all: &[Source]) -> Option<Arc<dyn Transport>> {
         let all = all
             .iter()
             .filter_map(|source| source.transport.udp_address());
         Some(Arc::new(Self {
-            binding: Binding::among(self.listen(), all),
+            binding: Binding::adapted_to(self.listen(), all),
             ..self.clone()
         }))
     }
@@ -95,18 +99,18 @@ impl Transport for Udp {
         Some(Endpoint::Udp { address, only_v6 })
     }
 
-    fn start(&self, launch: Launch<'_>) -> Result<Started, String> {
-        self.start_by(launch, Method::BEST)
+    fn start(&self, start: StartContext<'_>) -> Result<Started, String> {
+        self.start_by(start, ReceiveMethod::BEST)
     }
 }
 
 /// A socket that is being read. Dropping it closes the socket.
 struct Listener {
-    /// With the real port, where port 0 was asked for.
+    /// The bound address, with the real port if port 0 was asked for.
     address: SocketAddr,
     buffer_bytes: usize,
     socket: Arc<UdpSocket>,
-    orders: Arc<Orders>,
+    slot: Arc<DispatcherSlot>,
     thread: Option<JoinHandle<()>>,
 }
 
@@ -119,16 +123,22 @@ impl Listener {
                 .map_err(|error| binding.explain(&error))?,
             buffer_bytes,
             socket: Arc::new(socket),
-            orders: Arc::new(Mutex::new(None)),
+            slot: Arc::new(Mutex::new(None)),
             thread: None,
         })
     }
 
-    fn read_through(&mut self, gate: Gate, method: Method, live: Arc<Live>) -> Result<(), String> {
-        *self.orders.lock() = Some(Arc::new(gate));
+    /// Sends further datagrams through `dispatcher`, and starts the thread if it does not run yet.
+    fn read_through(
+        &mut self,
+        dispatcher: Dispatcher,
+        method: ReceiveMethod,
+        live: Arc<Live>,
+    ) -> Result<(), String> {
+        *self.slot.lock() = Some(Arc::new(dispatcher));
         if self.thread.is_none() {
-            let (socket, orders) = (self.socket.clone(), self.orders.clone());
-            let receiver = Receiver::new(socket, self.buffer_bytes, orders, live);
+            let (socket, slot) = (self.socket.clone(), self.slot.clone());
+            let receiver = DatagramReceiver::new(socket, self.buffer_bytes, slot, live);
             self.thread = Some(spawn("udp", move || receiver.run(method))?);
         }
         Ok(())
@@ -137,7 +147,7 @@ impl Listener {
 
 impl Drop for Listener {
     fn drop(&mut self) {
-        *self.orders.lock() = None;
+        *self.slot.lock() = None;
         // An empty datagram wakes the thread at once. If it is lost, the thread's time-out does.
         let own_ip = match self.address.ip() {
             IpAddr::V4(Ipv4Addr::UNSPECIFIED) => Ipv4Addr::LOCALHOST.into(),

@@ -1,14 +1,13 @@
-//! `[[udp]]`.
+//! Reads a `[[udp]]` table of the bench file.
 
 use std::net::Ipv4Addr;
 use std::path::Path;
 use std::sync::Arc;
 
-use ipnet::IpNet;
-
 use super::Udp;
 use crate::base::keys::top::{Key, Reach};
 use crate::base::keys::{DEFAULT_PORT, Field, Result, Table, Taken};
+use crate::input::allow;
 use crate::input::source::{SourceTable, Transport};
 
 pub const TABLE: SourceTable = SourceTable {
@@ -27,16 +26,7 @@ fn read(table: Table<'_>, _: &Path, taken: &mut Taken) -> Result<Arc<dyn Transpo
         taken.claim("address", listen.to_string(), table.place_of("listen"))?;
     }
     Ok(Arc::new(Udp {
-        allow: allow(table)?,
+        allow: allow::read(table)?,
         ..Udp::on(listen)
     }))
-}
-
-/// The senders to accept; empty is anyone.
-pub fn allow(table: Table<'_>) -> Result<Vec<IpNet>> {
-    let allow = table.list("allow", Field::network)?;
-    if let Some(field) = table.field("allow").filter(|_| allow.is_empty()) {
-        return Err(field.problem("is empty: list the senders, or remove it to allow anyone"));
-    }
-    Ok(allow)
 }

@@ -1,6 +1,6 @@
 //! The loop that takes datagrams from a socket to the bench.
 
-use std::net::{IpAddr, UdpSocket};
+use std::net::UdpSocket;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::SeqCst;
 use std::thread::sleep;
@@ -10,11 +10,12 @@ use ipnet::IpNet;
 use parking_lot::Mutex;
 use socket2::SockRef;
 
-use super::batch::{Batch, Method, SLOTS};
+use super::backlog::SocketBacklog;
+use super::batch::{DatagramBatch, ReceiveMethod, SLOTS};
 use super::drops::DropCounter;
 use super::socket::loss_advice;
-use super::waiting::Waiting;
 use crate::base::clock::Moment;
+use crate::input::allow;
 use crate::input::decoders::{Decoder, PacketOrigin};
 use crate::input::intake::Intake;
 use crate::model::bench::Feed;
@@ -22,33 +23,31 @@ use crate::model::live::Live;
 
 /// How long datagrams may gather between reads. A wake-up costs as much as hundreds of samples.
 const MAX_PAUSE: Duration = Duration::from_millis(4);
-/// Reads that are closer than this are of a stream.
+/// Reads that are closer together than this mean a steady stream, which is worth batching.
 const STREAM_GAP: Duration = Duration::from_millis(5);
 /// The fastest that a sender is expected to fill the buffer, counting the kernel's overhead.
 const FILL_BYTES_PER_MICROSECOND: usize = 2048;
 /// How often the kernel is asked for its losses while datagrams arrive.
 const COUNT_DROPS_EVERY: Duration = Duration::from_millis(250);
+/// The monotonic and wall clocks must be read this close together to count as simultaneous.
 const CLOCKS_READ_WITHIN: Duration = Duration::from_micros(500);
 /// How long an idle thread sleeps if nothing wakes it.
 const IDLE_WAIT: Duration = Duration::from_secs(2);
 
-/// The gate that datagrams go through; `None` tells the thread to end.
-pub(super) type Orders = Mutex<Option<Arc<Gate>>>;
+/// The present dispatcher, which a reload replaces. `None` ends the thread.
+pub(super) type DispatcherSlot = Mutex<Option<Arc<Dispatcher>>>;
 
-/// Who may send, and where their datagrams go.
-pub(super) struct Gate {
+/// Checks each datagram's sender against `allow`, and passes it to the source's decoder.
+pub(super) struct Dispatcher {
     pub intake: Arc<Intake>,
     pub allow: Vec<IpNet>,
 }
 
-impl Gate {
-    fn allows(&self, peer: IpAddr) -> bool {
-        self.allow.is_empty() || self.allow.iter().any(|net| net.contains(&peer))
-    }
-
-    /// Gives the bench a batch of which nothing arrived before `since`, and tells when its last did.
-    fn admit(&self, batch: &Batch, since: Moment) -> Moment {
-        let arrivals = Arrivals::between(since, &self.intake);
+impl Dispatcher {
+    /// Decodes a batch in which nothing arrived before `since`. Returns when its last datagram
+    /// arrived.
+    fn dispatch(&self, batch: &DatagramBatch, since: Moment) -> Moment {
+        let arrivals = ArrivalClock::between(since, &self.intake);
         let mut last = since;
         let read = |decoder: &mut Decoder, feed: &mut Feed<'_>, now| {
             for (bytes, peer, time) in batch.datagrams() {
@@ -56,12 +55,12 @@ impl Gate {
                     last = last.max(arrivals.of(time));
                     feed.arrived_at(last);
                 }
-                if self.allows(peer.ip()) {
+                if allow::permits(&self.allow, peer.ip()) {
                     feed.set_peer(peer.ip());
                     decoder.packet(bytes, PacketOrigin::Peer(peer), now, feed);
                 } else {
                     let record = format!("a datagram from {}", peer.ip());
-                    decoder.refuse(record.as_bytes(), "the sender is not in `allow`", now);
+                    decoder.refuse(record.as_bytes(), allow::REFUSAL, now);
                 }
             }
         };
@@ -73,87 +72,89 @@ impl Gate {
     }
 }
 
-/// Turns the kernel's times, which are by the wall clock, into moments.
-struct Arrivals {
+/// Converts the kernel's receive times, which are by the wall clock, into moments.
+struct ArrivalClock {
     since: Moment,
     now: Moment,
-    on_the_wall: Duration,
+    wall_time: Duration,
 }
 
-impl Arrivals {
+impl ArrivalClock {
     fn between(since: Moment, intake: &Intake) -> Self {
         loop {
             let now = intake.now();
-            let on_the_wall = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
-            // A thread that is put off between the two clocks would shift the whole batch.
+            let wall_time = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
+            // Preemption between reading the two clocks would shift the whole batch, so try again.
             if intake.now() - now < CLOCKS_READ_WITHIN {
                 return Self {
                     since,
                     now,
-                    on_the_wall,
+                    wall_time,
                 };
             }
         }
     }
 
-    /// If the wall clock has jumped meanwhile, it stays within what is possible.
+    /// Converts one time. The result stays between `since` and now, even if the wall clock has
+    /// jumped.
     fn of(&self, time: Duration) -> Moment {
-        let age = self.on_the_wall.saturating_sub(time).as_micros() as u64;
+        let age = self.wall_time.saturating_sub(time).as_micros() as u64;
         Moment(self.now.0.saturating_sub(age)).max(self.since)
     }
 }
 
-pub(super) struct Receiver {
+/// The state of a socket's reading thread.
+pub(super) struct DatagramReceiver {
     socket: Arc<UdpSocket>,
     buffer_bytes: usize,
-    orders: Arc<Orders>,
+    slot: Arc<DispatcherSlot>,
     live: Arc<Live>,
     drops: Option<DropCounter>,
     /// When to count losses next. A loss needs a full buffer, so none is due while nothing arrives.
     count_drops_at: Option<Instant>,
 }
 
-impl Receiver {
+impl DatagramReceiver {
     pub fn new(
         socket: Arc<UdpSocket>,
         buffer_bytes: usize,
-        orders: Arc<Orders>,
+        slot: Arc<DispatcherSlot>,
         live: Arc<Live>,
     ) -> Self {
         Self {
             drops: DropCounter::of(&socket).ok(),
             socket,
             buffer_bytes,
-            orders,
+            slot,
             live,
             count_drops_at: None,
         }
     }
 
     /// Reads a lone datagram at once, and lets a stream of them gather between reads.
-    pub fn run(mut self, method: Method) {
-        let mut batch = Batch::new(method);
+    pub fn run(mut self, method: ReceiveMethod) {
+        let mut batch = DatagramBatch::new(method);
         let mut last_arrival: Option<Instant> = None;
-        let waiting = Arc::new(Waiting::new(self.socket.clone()));
-        let _listed = self.live.backlogs.list(waiting.clone());
+        let backlog = Arc::new(SocketBacklog::new(self.socket.clone()));
+        let _listed = self.live.backlogs.list(backlog.clone());
         loop {
-            waiting.pick_up();
+            backlog.begin_batch();
             let looked = self.live.now();
             let received = batch.refill(&self.socket);
-            let Some(gate) = self.orders.lock().clone() else {
+            let Some(dispatcher) = self.slot.lock().clone() else {
                 return;
             };
             let now = Instant::now();
             if matches!(received, Ok(SLOTS)) {
-                waiting.was_crowded.store(true, SeqCst);
+                backlog.had_full_batch.store(true, SeqCst);
             }
-            waiting.put_down(match received {
-                Ok(1..) => gate.admit(&batch, waiting.since()),
+            backlog.end_batch(match received {
+                Ok(1..) => dispatcher.dispatch(&batch, backlog.since()),
                 _ => looked,
             });
-            self.count_drops(&gate.intake, now);
+            self.count_drops(&dispatcher.intake, now);
             if self.count_drops_at.is_none() && !matches!(received, Ok(SLOTS)) {
-                waiting.was_crowded.store(false, SeqCst);
+                backlog.had_full_batch.store(false, SeqCst);
             }
             match received {
                 Ok(0) => self.wait(),
@@ -192,8 +193,9 @@ impl Receiver {
     }
 }
 
-/// The pause for datagrams that come `interval` apart. Half a batch is worth a wake-up, so a fast
-/// stream waits less, and so does a small buffer, which pausing must not overfill.
+/// Returns how long to let datagrams gather when they come `interval` apart. Half a batch is worth
+/// a wake-up, so a fast stream waits less. So does a small buffer, which must not overflow
+/// meanwhile.
 fn pause(interval: Duration, buffer_bytes: usize) -> Duration {
     let to_fill = Duration::from_micros((buffer_bytes / FILL_BYTES_PER_MICROSECOND) as u64);
     let longest = to_fill.min(MAX_PAUSE);

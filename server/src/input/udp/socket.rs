@@ -9,7 +9,7 @@ use socket2::{Domain, Socket, Type};
 /// while datagrams wait in it.
 const WANTED_BUFFER: usize = 8 << 20;
 
-/// What decides whether a socket can be kept when the bench file changes.
+/// How a socket is bound. It is kept across a reload if this stays the same.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Binding {
     pub address: SocketAddr,
@@ -18,8 +18,8 @@ pub(super) struct Binding {
 }
 
 impl Binding {
-    /// The binding for `address`, in a bench that listens on `all`.
-    pub fn among(address: SocketAddr, mut all: impl Iterator<Item = SocketAddr>) -> Self {
+    /// Returns the binding for `address`, in a bench that listens on `all`.
+    pub fn adapted_to(address: SocketAddr, mut all: impl Iterator<Item = SocketAddr>) -> Self {
         let has_v4_twin = all.any(|other| other.is_ipv4() && other.port() == address.port());
         Self {
             address,
@@ -27,7 +27,7 @@ impl Binding {
         }
     }
 
-    /// The socket, and the size of the buffer that the system granted.
+    /// Binds the socket. Returns it with the size of the buffer that the system granted.
     pub(super) fn bind(self) -> io::Result<(UdpSocket, usize)> {
         let socket = Socket::new(Domain::for_address(self.address), Type::DGRAM, None)?;
         if self.address.is_ipv6() {
@@ -49,7 +49,7 @@ impl Binding {
         Ok((socket.into(), granted))
     }
 
-    /// Why it could not be bound, and the mend.
+    /// Describes why binding failed, and how to fix it.
     pub(super) fn explain(self, error: &io::Error) -> String {
         let cause = match error.kind() {
             io::ErrorKind::AddrInUse => {
@@ -65,7 +65,7 @@ impl Binding {
     }
 }
 
-/// What to do about datagrams that did not fit a buffer of `granted` bytes.
+/// Returns advice on datagrams that did not fit a buffer of `granted` bytes.
 pub(super) fn loss_advice(granted: usize) -> String {
     if granted < WANTED_BUFFER {
         format!(

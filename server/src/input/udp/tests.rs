@@ -5,11 +5,11 @@ use std::time::{Duration, Instant};
 use super::*;
 use crate::decode::ReadOptions;
 use crate::input::SourceReport;
-use crate::input::intake::Context;
+use crate::input::intake::IntakeContext;
 use crate::model::bench::{Bench, Memory};
 use crate::model::live::Live;
 
-const METHODS: [Method; 2] = [Method::BEST, Method::OneByOne];
+const METHODS: [ReceiveMethod; 2] = [ReceiveMethod::BEST, ReceiveMethod::OneByOne];
 
 /// A started source, by the names that its tests use.
 struct Listener {
@@ -19,43 +19,42 @@ struct Listener {
 
 impl Listener {
     fn start(
-        context: &Context,
+        context: &IntakeContext,
         source: &UdpSource,
-        method: Method,
+        method: ReceiveMethod,
         previous: Option<Started>,
     ) -> Self {
-        let source = &Source {
-            decoding: Arc::new(source.read.clone()),
-            ..Source::plain(source.udp.clone())
-        };
-        let launch = Launch {
+        let (udp, source) = (
+            &source.udp,
+            &Source {
+                decoding: Arc::new(source.read.clone()),
+                ..Source::plain(source.udp.clone())
+            },
+        );
+        let start = StartContext {
             context,
             source,
             previous: previous.map(|started| started.worker),
         };
-        let started = source
-            .by::<Udp>()
-            .unwrap()
-            .start_by(launch, method)
-            .unwrap();
+        let started = udp.start_by(start, method).unwrap();
         Self {
             address: started.udp_address.unwrap(),
             started: Some(started),
         }
     }
 
-    fn reconfigure(&mut self, context: &Context, source: &UdpSource) {
-        *self = Self::start(context, source, Method::BEST, self.started.take());
+    fn reconfigure(&mut self, context: &IntakeContext, source: &UdpSource) {
+        *self = Self::start(context, source, ReceiveMethod::BEST, self.started.take());
     }
 }
 
-fn listen(source: &UdpSource, method: Method) -> (Context, Listener) {
+fn listen(source: &UdpSource, method: ReceiveMethod) -> (IntakeContext, Listener) {
     let bench = Bench::new(
         Arc::default(),
         jiff::Timestamp::UNIX_EPOCH,
         Memory::default(),
     );
-    let context = Context::new(Arc::new(Live::new(bench, Instant::now())));
+    let context = IntakeContext::new(Arc::new(Live::new(bench, Instant::now())));
     let listener = Listener::start(&context, source, method, None);
     (context, listener)
 }
@@ -90,7 +89,7 @@ fn report_when(listener: &Listener, is_ready: impl Fn(&SourceReport) -> bool) ->
     }
 }
 
-fn value(context: &Context, name: &str) -> Option<f64> {
+fn value(context: &IntakeContext, name: &str) -> Option<f64> {
     context
         .live
         .read(|bench, now| bench.gauge(name, now)?.value)

@@ -1,19 +1,19 @@
-//! Cuts an instrument's bytes into answers.
+//! Splits an instrument's bytes into answers.
 
 /// The longest answer.
 const MAX_ANSWER_BYTES: usize = 64 * 1024;
 
 /// Gathers bytes up to a terminator.
 #[derive(Debug)]
-pub(super) struct Framer {
-    /// Without one, CR and LF each end an answer.
+pub(super) struct AnswerFramer {
+    /// The bytes that end an answer. Without them, CR and LF each do.
     terminator: Option<Vec<u8>>,
     gathered: Vec<u8>,
     /// The present answer has lost its beginning.
     is_cut: bool,
 }
 
-impl Framer {
+impl AnswerFramer {
     pub fn new(terminator: Option<&[u8]>, is_cut: bool) -> Self {
         Self {
             terminator: terminator.map(Vec::from),
@@ -22,7 +22,7 @@ impl Framer {
         }
     }
 
-    /// Takes a byte, and gives the answer that it ends, unless that is blank or cut.
+    /// Takes a byte, and returns the answer that it ends, unless that is blank or cut off.
     pub fn push(&mut self, byte: u8) -> Option<Vec<u8>> {
         if self.gathered.len() == MAX_ANSWER_BYTES {
             self.gathered.drain(..MAX_ANSWER_BYTES / 2);
@@ -45,7 +45,7 @@ impl Framer {
         !self.gathered.trim_ascii().is_empty()
     }
 
-    /// Starts afresh.
+    /// Discards any partial answer.
     pub fn clear(&mut self) {
         self.gathered.clear();
         self.is_cut = false;

@@ -1,8 +1,9 @@
-//! Asks an instrument its queries in turn, and matches answers to them. No I/O, and no clock.
+//! Polls a text instrument: sends its queries in turn, and matches the answers to them. It does no
+//! I/O and reads no clock.
 //!
-//! Answers carry no mark of their query, so the poller counts the ones it is owed. While an old
-//! one is outstanding, no answer is believed: it stops asking until the count is settled or the
-//! line has stayed quiet, and then asks the same query again.
+//! An answer does not say which query it belongs to, so the poller counts the answers that are
+//! pending. After a time-out, answers are ignored until the late one has arrived or is written off,
+//! so that it cannot be mistaken for the next query's. Then the same query is sent again.
 
 mod framer;
 mod read;
@@ -11,14 +12,14 @@ mod tests;
 
 use std::time::Duration;
 
-use framer::Framer;
+use framer::AnswerFramer;
 pub use read::{POLL_KEYS, read_poll};
 
 use crate::base::clock::Moment;
 use crate::decode::Pattern;
 
-/// How much longer than the time-out an outstanding answer is waited for, at most.
-const MAX_EXTRA_PATIENCE: Duration = Duration::from_secs(5);
+/// The most that is added to the time-out while waiting for a late answer.
+const MAX_EXTRA_WAIT: Duration = Duration::from_secs(5);
 
 /// Queries that are asked in turn.
 #[derive(Clone, Debug, PartialEq)]
@@ -43,9 +44,9 @@ pub struct Query {
     pub pattern: Option<Pattern>,
 }
 
-/// Something complete that the instrument said.
+/// A complete message from the instrument.
 #[derive(Debug, PartialEq)]
-pub(super) enum Heard {
+pub(super) enum Received {
     /// The answer to the query with this index.
     Answer(usize, Vec<u8>),
     /// Something that may belong to another query, or to none.
@@ -54,117 +55,123 @@ pub(super) enum Heard {
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Phase {
-    /// The present query goes out at the deadline.
-    Resting,
-    /// It is out, and is given up at the deadline.
-    Asking,
-    /// Old answers are coming in. The deadline ends a quiet spell.
-    Settling { patience: Duration },
+    /// The present query will be sent at the deadline.
+    Idle,
+    /// The query has been sent, and times out at the deadline.
+    AwaitingAnswer,
+    /// Late answers are being discarded. The deadline is the end of a quiet period.
+    Draining { quiet_period: Duration },
 }
 
-/// The dialogue with one instrument, from the opening of its port.
+/// The polling state of one instrument, since its port was opened.
 #[derive(Debug)]
 pub(super) struct Poller {
     poll: Poll,
     /// Whether an answer's meaning depends on its query. If not, every line is read.
     needs_matching: bool,
-    framer: Framer,
+    framer: AnswerFramer,
     phase: Phase,
     deadline: Moment,
     query: usize,
     round_start: Moment,
-    /// The answers that may still come, and when the oldest of them was asked for.
-    owed: usize,
-    owed_since: Moment,
-    /// How often more the line must fall quiet before they are written off. After a time-out it is
-    /// twice, so that one stall cannot pass for an answer that will never come.
-    quiet_spells_wanted: u8,
+    /// The number of answers that may still come, and when the oldest of them was asked for.
+    pending: usize,
+    pending_since: Moment,
+    /// How many more quiet periods must pass before the pending answers are written off. After a
+    /// time-out it is two, so that a single stall is not mistaken for an answer that will never
+    /// come.
+    quiet_periods_left: u8,
     /// For each query, whether it timed out and has not been answered since.
     unanswered: Vec<bool>,
 }
 
 impl Poller {
-    /// With `mid_flow`, the instrument was already talking when the port opened.
-    pub fn new(poll: Poll, mid_flow: bool, now: Moment) -> Self {
+    /// Creates a poller. `mid_stream` means that the instrument was already sending when the port
+    /// opened.
+    pub fn new(poll: Poll, mid_stream: bool, now: Moment) -> Self {
         let is_named = |query: &Query| query.name.is_some() || query.pattern.is_some();
         Self {
             needs_matching: poll.queries.iter().any(is_named),
-            framer: Framer::new(poll.terminator.as_deref(), mid_flow),
-            phase: Phase::Resting,
+            framer: AnswerFramer::new(poll.terminator.as_deref(), mid_stream),
+            phase: Phase::Idle,
             deadline: now,
             query: 0,
             round_start: now,
-            owed: usize::from(mid_flow),
-            owed_since: now,
-            quiet_spells_wanted: 0,
+            pending: usize::from(mid_stream),
+            pending_since: now,
+            quiet_periods_left: 0,
             unanswered: vec![false; poll.queries.len()],
             poll,
         }
     }
 
-    /// When [`Self::due`] next has something to do.
+    /// Returns when [`Self::next_query`] next has something to do.
     pub fn deadline(&self) -> Moment {
         self.deadline
     }
 
-    /// The query with this index.
+    /// Returns the query with this index.
     pub fn query(&self, index: usize) -> &Query {
         &self.poll.queries[index]
     }
 
-    /// Lets time pass, and gives the bytes to send now, if any.
-    pub fn due(&mut self, now: Moment) -> Option<&[u8]> {
-        if now >= self.deadline && self.phase == Phase::Asking {
+    /// Handles any deadline that has passed, and returns the query to send now, if any.
+    pub fn next_query(&mut self, now: Moment) -> Option<&[u8]> {
+        if now >= self.deadline && self.phase == Phase::AwaitingAnswer {
             self.unanswered[self.query] = true;
-            self.quiet_spells_wanted = 2;
-            self.move_on(now);
+            self.quiet_periods_left = 2;
+            self.advance(now);
         }
         if now < self.deadline {
             return None;
         }
-        if let Phase::Settling { patience } = self.phase {
-            self.end_quiet_spell(patience);
+        if let Phase::Draining { quiet_period } = self.phase {
+            self.end_quiet_period(quiet_period);
         }
-        if self.owed == 0 && self.framer.is_mid_answer() {
+        if self.pending == 0 && self.framer.is_mid_answer() {
             self.expect_answer(now);
         }
         self.expect_answer(now);
-        self.phase = Phase::Asking;
+        self.phase = Phase::AwaitingAnswer;
         self.deadline = now + self.poll.timeout;
         Some(&self.poll.queries[self.query].send)
     }
 
     /// Notes that something was sent which the instrument may answer: a query, or a command.
     pub fn expect_answer(&mut self, now: Moment) {
-        if self.owed == 0 {
-            self.owed_since = now;
-            self.quiet_spells_wanted = 1;
+        if self.pending == 0 {
+            self.pending_since = now;
+            self.quiet_periods_left = 1;
         }
-        self.owed = self.owed.saturating_add(1);
+        self.pending = self.pending.saturating_add(1);
     }
 
-    /// Takes bytes from the instrument, split anywhere.
-    pub fn hear(&mut self, bytes: &[u8], now: Moment) -> Vec<Heard> {
-        let mut heard = Vec::new();
+    /// Takes bytes from the instrument, split anywhere, and returns the messages that they
+    /// complete.
+    pub fn receive(&mut self, bytes: &[u8], now: Moment) -> Vec<Received> {
+        let mut received = Vec::new();
         for &byte in bytes {
             match self.framer.push(byte) {
-                Some(answer) if !self.is_echo(&answer) => heard.push(self.place(answer, now)),
+                Some(answer) if !self.is_echo(&answer) => {
+                    received.push(self.match_answer(answer, now))
+                }
                 _ => {}
             }
         }
-        heard
+        received
     }
 
-    /// Takes a binary frame for the answer. It speaks for itself, so it needs no matching.
-    pub fn hear_frame(&mut self, now: Moment) {
-        self.owed = 0;
-        if self.phase == Phase::Asking {
+    /// Takes a binary frame as the answer. A frame identifies its own fields, so it needs no
+    /// matching.
+    pub fn receive_frame(&mut self, now: Moment) {
+        self.pending = 0;
+        if self.phase == Phase::AwaitingAnswer {
             self.unanswered[self.query] = false;
-            self.move_on(now);
+            self.advance(now);
         }
     }
 
-    /// What is wrong with the dialogue, and the mend.
+    /// Describes the first query that goes unanswered, and how to fix that.
     pub fn trouble(&self, has_baud_rate: bool) -> Option<String> {
         let query = self.query(self.unanswered.iter().position(|&failed| failed)?);
         let advice = match (self.framer.is_mid_answer(), has_baud_rate) {
@@ -187,40 +194,45 @@ impl Poller {
         queries.any(|query| query.send.trim_ascii() == answer)
     }
 
-    fn place(&mut self, answer: Vec<u8>, now: Moment) -> Heard {
-        self.owed = self.owed.saturating_sub(1);
+    /// Decides whether `answer` belongs to the present query. If it may not, polling pauses until
+    /// the pending answers are drained.
+    fn match_answer(&mut self, answer: Vec<u8>, now: Moment) -> Received {
+        self.pending = self.pending.saturating_sub(1);
         let query = self.query;
-        let patience = match self.phase {
-            Phase::Asking if self.owed == 0 || !self.needs_matching => {
+        let quiet_period = match self.phase {
+            Phase::AwaitingAnswer if self.pending == 0 || !self.needs_matching => {
                 self.unanswered[query] = false;
-                self.move_on(now);
-                return Heard::Answer(query, answer);
+                self.advance(now);
+                return Received::Answer(query, answer);
             }
-            _ if !self.needs_matching => return Heard::Answer(query, answer),
-            Phase::Resting => return Heard::Stray(answer),
+            _ if !self.needs_matching => return Received::Answer(query, answer),
+            Phase::Idle => return Received::Stray(answer),
             // An instrument that was this slow with one answer may be as slow with the next.
-            Phase::Asking => (now - self.owed_since).min(MAX_EXTRA_PATIENCE) + self.poll.timeout,
-            Phase::Settling { patience } => patience,
+            Phase::AwaitingAnswer => {
+                (now - self.pending_since).min(MAX_EXTRA_WAIT) + self.poll.timeout
+            }
+            Phase::Draining { quiet_period } => quiet_period,
         };
-        (self.phase, self.deadline) = match self.owed {
-            0 => (Phase::Resting, now),
-            _ => (Phase::Settling { patience }, now + patience),
+        (self.phase, self.deadline) = match self.pending {
+            0 => (Phase::Idle, now),
+            _ => (Phase::Draining { quiet_period }, now + quiet_period),
         };
-        Heard::Stray(answer)
+        Received::Stray(answer)
     }
 
-    fn end_quiet_spell(&mut self, length: Duration) {
+    fn end_quiet_period(&mut self, length: Duration) {
         // Our own waiting is no sign of a slow instrument.
-        self.owed_since = self.owed_since + length;
-        self.quiet_spells_wanted = self.quiet_spells_wanted.saturating_sub(1);
-        if self.quiet_spells_wanted == 0 {
-            self.owed = 0;
+        self.pending_since = self.pending_since + length;
+        self.quiet_periods_left = self.quiet_periods_left.saturating_sub(1);
+        if self.quiet_periods_left == 0 {
+            self.pending = 0;
             self.framer.clear();
         }
     }
 
-    fn move_on(&mut self, now: Moment) {
-        self.phase = Phase::Resting;
+    /// Moves on to the next query, or to the wait for the next round.
+    fn advance(&mut self, now: Moment) {
+        self.phase = Phase::Idle;
         self.query = (self.query + 1) % self.poll.queries.len();
         self.deadline = now;
         if self.query == 0 {

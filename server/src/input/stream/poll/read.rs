@@ -1,4 +1,4 @@
-//! A source's `poll`: one query, a table with a list of `queries`, or a bare list.
+//! Reads a source's `poll` key: one query, a table with a list of `queries`, or a bare list.
 
 use std::time::Duration;
 
@@ -85,7 +85,7 @@ fn query(table: Table<'_>) -> Result<Query> {
     })
 }
 
-/// The value of `key`, on which all the tables that set it must agree.
+/// Returns the value of `key`, on which all the tables that set it must agree.
 fn agreed<'a, T: PartialEq>(
     tables: &[Table<'a>],
     key: &'a str,

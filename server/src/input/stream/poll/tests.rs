@@ -7,12 +7,14 @@ use super::*;
 struct Poller(super::Poller);
 
 impl Poller {
-    fn new(poll: Poll, mid_flow: bool, now: Moment) -> Self {
-        Self(super::Poller::new(poll, mid_flow, now))
+    fn new(poll: Poll, mid_stream: bool, now: Moment) -> Self {
+        Self(super::Poller::new(poll, mid_stream, now))
     }
 
-    fn due(&mut self, now: Moment) -> Option<&str> {
-        self.0.due(now).map(|send| str::from_utf8(send).unwrap())
+    fn next_query(&mut self, now: Moment) -> Option<&str> {
+        self.0
+            .next_query(now)
+            .map(|send| str::from_utf8(send).unwrap())
     }
 }
 
@@ -52,79 +54,79 @@ fn two_queries() -> Poller {
     Poller::new(poll_of(&["V?", "A?"]), false, at(0))
 }
 
-fn answer(query: usize, text: &str) -> Heard {
-    Heard::Answer(query, text.into())
+fn answer(query: usize, text: &str) -> Received {
+    Received::Answer(query, text.into())
 }
 
-fn stray(text: &str) -> Heard {
-    Heard::Stray(text.into())
+fn stray(text: &str) -> Received {
+    Received::Stray(text.into())
 }
 
 #[test]
 fn queries_go_in_turn_and_rounds_keep_their_pace() {
     let mut poller = two_queries();
-    assert_eq!(poller.due(at(0)), Some("V?\n"));
-    assert_eq!(poller.due(at(5)), None);
-    assert_eq!(poller.hear(b"12", at(10)), []);
-    assert_eq!(poller.hear(b".5\r", at(11)), [answer(0, "12.5")]);
-    assert_eq!(poller.due(at(11)), Some("A?\n"));
-    assert_eq!(poller.hear(b"\n0.2\r\n", at(20)), [answer(1, "0.2")]);
+    assert_eq!(poller.next_query(at(0)), Some("V?\n"));
+    assert_eq!(poller.next_query(at(5)), None);
+    assert_eq!(poller.receive(b"12", at(10)), []);
+    assert_eq!(poller.receive(b".5\r", at(11)), [answer(0, "12.5")]);
+    assert_eq!(poller.next_query(at(11)), Some("A?\n"));
+    assert_eq!(poller.receive(b"\n0.2\r\n", at(20)), [answer(1, "0.2")]);
     assert_eq!(poller.deadline(), at(500));
-    assert_eq!(poller.due(at(499)), None);
-    assert_eq!(poller.due(at(500)), Some("V?\n"));
+    assert_eq!(poller.next_query(at(499)), None);
+    assert_eq!(poller.next_query(at(500)), Some("V?\n"));
 }
 
 #[test]
 fn a_late_answer_is_not_taken_for_the_next_query() {
     let mut poller = two_queries();
-    poller.due(at(0));
-    assert_eq!(poller.due(at(100)), Some("A?\n"));
+    poller.next_query(at(0));
+    assert_eq!(poller.next_query(at(100)), Some("A?\n"));
     assert!(
         poller
             .trouble(true)
             .unwrap()
             .starts_with(r#"no answer to "V?\n" in 100ms"#)
     );
-    assert_eq!(poller.hear(b"12.5\n", at(150)), [stray("12.5")]);
-    assert_eq!(poller.due(at(200)), None);
-    assert_eq!(poller.hear(b"0.2\n", at(210)), [stray("0.2")]);
-    assert_eq!(poller.due(at(210)), Some("A?\n"));
-    assert_eq!(poller.hear(b"0.3\n", at(220)), [answer(1, "0.3")]);
-    poller.due(at(500));
-    assert_eq!(poller.hear(b"12.6\n", at(510)), [answer(0, "12.6")]);
+    assert_eq!(poller.receive(b"12.5\n", at(150)), [stray("12.5")]);
+    assert_eq!(poller.next_query(at(200)), None);
+    assert_eq!(poller.receive(b"0.2\n", at(210)), [stray("0.2")]);
+    assert_eq!(poller.next_query(at(210)), Some("A?\n"));
+    assert_eq!(poller.receive(b"0.3\n", at(220)), [answer(1, "0.3")]);
+    poller.next_query(at(500));
+    assert_eq!(poller.receive(b"12.6\n", at(510)), [answer(0, "12.6")]);
     assert_eq!(poller.trouble(true), None);
 }
 
 #[test]
 fn a_query_that_is_never_answered_does_not_silence_the_others() {
     let mut poller = two_queries();
-    poller.due(at(0));
-    poller.due(at(100));
-    assert_eq!(poller.hear(b"0.2\n", at(110)), [stray("0.2")]);
-    assert_eq!(poller.due(poller.deadline()), Some("A?\n"));
-    assert_eq!(poller.hear(b"0.3\n", at(330)), [stray("0.3")]);
-    assert_eq!(poller.due(at(550)), Some("A?\n"));
-    assert_eq!(poller.hear(b"0.4\n", at(560)), [answer(1, "0.4")]);
+    poller.next_query(at(0));
+    poller.next_query(at(100));
+    assert_eq!(poller.receive(b"0.2\n", at(110)), [stray("0.2")]);
+    assert_eq!(poller.next_query(poller.deadline()), Some("A?\n"));
+    assert_eq!(poller.receive(b"0.3\n", at(330)), [stray("0.3")]);
+    assert_eq!(poller.next_query(at(550)), Some("A?\n"));
+    assert_eq!(poller.receive(b"0.4\n", at(560)), [answer(1, "0.4")]);
 }
 
 #[test]
 fn the_reply_to_a_command_is_not_taken_for_an_answer() {
     let mut poller = two_queries();
     poller.expect_answer(at(0));
-    poller.due(at(0));
+    poller.next_query(at(0));
     assert_eq!(
-        poller.hear(b"0\n12.5\n", at(10)),
+        poller.receive(b"0\n12.5\n", at(10)),
         [stray("0"), stray("12.5")]
     );
-    assert_eq!(poller.due(at(10)), Some("V?\n"));
+    assert_eq!(poller.next_query(at(10)), Some("V?\n"));
 }
 
 #[test]
 fn the_tail_of_an_unasked_line_is_not_an_answer() {
     let mut poller = two_queries();
-    poller.hear(b"15", at(0));
-    poller.due(at(0));
-    assert_eq!(poller.hear(b"00\n", at(1)), [stray("1500")]);
+    poller.receive(b"15", at(0));
+    poller.next_query(at(0));
+    assert_eq!(poller.receive(b"00\n", at(1)), [stray("1500")]);
 }
 
 #[test]
@@ -132,9 +134,9 @@ fn a_terminator_ends_an_answer_and_an_echo_is_passed_over() {
     let mut poll = poll_of(&["V?"]);
     poll.terminator = Some(";FF".into());
     let mut poller = Poller::new(poll, false, at(0));
-    poller.due(at(0));
-    assert_eq!(poller.hear(b"V?;FF1\n2;F", at(1)), []);
-    assert_eq!(poller.hear(b"F", at(2)), [answer(0, "1\n2")]);
+    poller.next_query(at(0));
+    assert_eq!(poller.receive(b"V?;FF1\n2;F", at(1)), []);
+    assert_eq!(poller.receive(b"F", at(2)), [answer(0, "1\n2")]);
 }
 
 #[test]
@@ -142,9 +144,9 @@ fn answers_that_name_themselves_are_all_read_but_a_cut_one() {
     let mut poll = poll_of(&["read"]);
     poll.queries[0].name = None;
     let mut poller = Poller::new(poll, true, at(0));
-    poller.due(at(0));
+    poller.next_query(at(0));
     assert_eq!(
-        poller.hear(b"d:15\na:1\nb:2\n", at(1)),
+        poller.receive(b"d:15\na:1\nb:2\n", at(1)),
         [answer(0, "a:1"), answer(0, "b:2")]
     );
 }
@@ -152,9 +154,9 @@ fn answers_that_name_themselves_are_all_read_but_a_cut_one() {
 #[test]
 fn an_endless_answer_is_dropped_and_named() {
     let mut poller = two_queries();
-    poller.due(at(0));
-    assert_eq!(poller.hear(&[b'7'; 200_000], at(50)), []);
-    poller.due(at(100));
+    poller.next_query(at(0));
+    assert_eq!(poller.receive(&[b'7'; 200_000], at(50)), []);
+    poller.next_query(at(100));
     assert!(
         poller
             .trouble(true)
@@ -162,7 +164,7 @@ fn an_endless_answer_is_dropped_and_named() {
             .ends_with("the terminator and the baud rate")
     );
     assert!(poller.trouble(false).unwrap().ends_with("the terminator"));
-    assert_eq!(poller.hear(b"\n", at(110)), []);
+    assert_eq!(poller.receive(b"\n", at(110)), []);
 }
 
 /// Each instrument answers in order, with its query as the answer. It is always slow at some
@@ -183,7 +185,7 @@ fn no_instrument_gets_an_answer_onto_the_wrong_query() {
         let mut coming: VecDeque<(Moment, usize)> = VecDeque::new();
         let mut now = at(0);
         for step in 0..200 {
-            if let Some(send) = poller.due(now) {
+            if let Some(send) = poller.next_query(now) {
                 let query = usize::from(send.as_bytes()[0] - b'0');
                 let free = coming.back().map_or(now, |&(time, _)| time.max(now));
                 let stall = if step == stall_at { 3000 } else { 0 };
@@ -194,8 +196,8 @@ fn no_instrument_gets_an_answer_onto_the_wrong_query() {
             now = poller.deadline();
             if let Some((time, query)) = coming.pop_front_if(|(time, _)| *time <= now) {
                 now = time;
-                if let [Heard::Answer(taken_for, _)] =
-                    poller.hear(format!("{query}\n").as_bytes(), now)[..]
+                if let [Received::Answer(taken_for, _)] =
+                    poller.receive(format!("{query}\n").as_bytes(), now)[..]
                 {
                     assert_eq!(taken_for, query, "seed {seed}, step {step}");
                     believed += 1;

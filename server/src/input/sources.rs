@@ -1,0 +1,149 @@
+//! [`Sources`], through which the rest of the daemon starts, inspects and writes to sources.
+
+use std::net::SocketAddr;
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+
+use super::command;
+use super::intake::IntakeContext;
+use super::message::{Command, Destination};
+use super::report::{SourceReport, Summary};
+use super::source::Source;
+use super::stream::StreamControl;
+use super::supervisor::{SourceList, Supervisor};
+use crate::base::lanes::Lanes;
+use crate::model::live::Live;
+
+/// All the sources of a daemon. Dropping it stops them, except for standard input.
+pub struct Sources {
+    pub(super) context: IntakeContext,
+    supervisor: Mutex<Supervisor>,
+    /// A snapshot of the supervisor's sources, so that drawing never waits for one to start or
+    /// stop.
+    list: Mutex<Arc<SourceList>>,
+    /// A queue for each port or address, so that one that hangs delays no command to another.
+    lanes: Lanes,
+}
+
+impl Sources {
+    /// Creates an empty set of sources that will feed `live`.
+    pub fn new(live: Arc<Live>) -> Self {
+        Self {
+            context: IntakeContext::new(live),
+            supervisor: Mutex::default(),
+            list: Mutex::default(),
+            lanes: Lanes::default(),
+        }
+    }
+
+    /// Starts, stops and restarts sources to match `wanted`, and leaves the unchanged ones alone.
+    ///
+    /// A source that cannot start is listed as lost and its error is returned. The others still
+    /// start.
+    pub(crate) fn configure(&self, wanted: &[Source]) -> Result<(), String> {
+        self.change(|supervisor| supervisor.apply(&self.context, wanted))
+    }
+
+    /// Starts one more source, and leaves the others as they are.
+    pub(crate) fn add(&self, source: Source) -> Result<(), String> {
+        self.change(|supervisor| supervisor.start(&self.context, source, None))
+    }
+
+    fn change(
+        &self,
+        change: impl FnOnce(&mut Supervisor) -> Result<(), String>,
+    ) -> Result<(), String> {
+        let mut supervisor = self.supervisor.lock();
+        let outcome = change(&mut supervisor);
+        *self.list.lock() = Arc::new(supervisor.list());
+        self.context.live.wake();
+        outcome
+    }
+
+    /// Returns each running source with its displayed name.
+    pub(crate) fn named(&self) -> Vec<(Arc<str>, Source)> {
+        let list = self.list();
+        let entries = list.entries.iter();
+        entries
+            .map(|entry| (entry.intake.name().clone(), entry.source.clone()))
+            .collect()
+    }
+
+    /// Blocks until each stream has made its first attempt to open, so that whatever a device sends
+    /// afterwards is read from its start.
+    pub fn wait_until_tried(&self) {
+        for control in self.list().entries.iter().flat_map(|entry| &entry.control) {
+            control.wait_until_confirmed().ok();
+        }
+    }
+
+    /// Returns the UDP addresses that are listened on, with their real ports.
+    pub fn udp_addresses(&self) -> Vec<SocketAddr> {
+        let list = self.list();
+        list.entries
+            .iter()
+            .filter_map(|entry| entry.udp_address)
+            .collect()
+    }
+
+    /// Returns a full report on each source.
+    pub fn reports(&self) -> Vec<SourceReport> {
+        let list = self.list();
+        list.entries
+            .iter()
+            .map(|entry| entry.intake.report())
+            .collect()
+    }
+
+    /// Returns the totals, and the sources that the bottom row must warn about.
+    pub fn summary(&self) -> Summary {
+        let mut summary = self.context.totals();
+        for entry in &self.list().entries {
+            entry.intake.add_to(&mut summary);
+        }
+        summary
+    }
+
+    /// Returns whether a stream source has this name or path.
+    pub fn has_port(&self, name: &str) -> bool {
+        self.port(name).is_ok()
+    }
+
+    /// Closes a serial port for another program to use, and returns once it is free.
+    pub async fn release(&self, name: &str) -> Result<(), String> {
+        let port = self.port(name)?;
+        self.lanes.run(name, move || port.release()).await?
+    }
+
+    /// Opens a released port again. One that is missing is retried like any lost port.
+    pub async fn take(&self, name: &str) -> Result<(), String> {
+        let port = self.port(name)?;
+        self.lanes.run(name, move || port.take()).await?
+    }
+
+    /// Sends the bytes of a command, after any earlier ones to the same destination.
+    pub(crate) async fn send_bytes(&self, to: &Destination, bytes: Vec<u8>) -> Result<(), String> {
+        let (Destination::Serial(name) | Destination::Udp(name)) = to;
+        let (list, to) = (self.list(), to.clone());
+        let send = move || command::send(&to, &bytes, &list);
+        self.lanes.run(name, send).await?
+    }
+
+    /// Sends a command that takes no value, and notes it on the bench. It blocks.
+    pub(crate) fn send_blocking(&self, command: &Command) -> Result<(), String> {
+        let began = self.context.live.now();
+        command::send(&command.to, &command.bytes(None)?, &self.list())?;
+        let live = &self.context.live;
+        live.visit(|bench, _| bench.note_command(&command.name, None, began));
+        Ok(())
+    }
+
+    fn port(&self, name: &str) -> Result<Arc<StreamControl>, String> {
+        self.list().port(name).cloned()
+    }
+
+    pub(super) fn list(&self) -> Arc<SourceList> {
+        self.list.lock().clone()
+    }
+}
