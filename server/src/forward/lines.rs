@@ -1,11 +1,12 @@
-//! One channel's samples as InfluxDB's line protocol.
+//! Encodes one channel's samples in InfluxDB's line protocol, singly or as each interval's minimum,
+//! mean and maximum.
 
 use std::fmt::Write;
 
 use crate::base::number::push_exact;
 use crate::history::{Micros, Point};
 
-/// The measurement and the tags that begin each line of a channel.
+/// Returns the measurement and the tags that begin each line of a channel.
 pub(super) fn series(title: Option<&str>, name: &str, unit: Option<&str>) -> String {
     let mut series = String::from("blockgauge");
     for (key, value) in [("bench", title), ("channel", Some(name)), ("unit", unit)] {
@@ -36,17 +37,17 @@ struct Interval {
     count: u64,
 }
 
-/// Makes lines of samples that come in the order of time. A fault makes none.
-pub(super) struct Lines {
+/// Encodes samples, which must come in time order. Faults are left out.
+pub(super) struct LineEncoder {
     series: String,
     every: Option<Micros>,
-    /// All samples before this have their lines.
+    /// All samples before this time have been encoded.
     pub done_until: Micros,
     open: Option<Interval>,
     last_nanos: i128,
 }
 
-impl Lines {
+impl LineEncoder {
     pub fn new(series: String, every: Option<Micros>, from: Micros) -> Self {
         Self {
             series,
@@ -66,10 +67,11 @@ impl Lines {
             self.last_nanos = (i128::from(time) * 1000).max(self.last_nanos + 1);
             return self.write(&[("value", value)], self.last_nanos, body);
         };
-        self.reach(time, body);
+        self.advance_to(time, body);
         let start = time - time.rem_euclid(every);
         let open = self.open.get_or_insert(Interval {
-            // A sample that comes after its interval has gone must not overwrite that.
+            // A late sample gets a later time stamp, so that it does not overwrite the interval
+            // that was already sent.
             stamp: start.max(self.done_until),
             end: start + every,
             low: value,
@@ -83,8 +85,9 @@ impl Lines {
         (open.low, open.high) = (open.low.min(value), open.high.max(value));
     }
 
-    /// Says that no sample before `time` is to come.
-    pub fn reach(&mut self, time: Micros, body: &mut String) {
+    /// Declares that no more samples before `time` will come, and writes the open interval if it
+    /// ends by then.
+    pub fn advance_to(&mut self, time: Micros, body: &mut String) {
         if let Some(over) = self.open.take_if(|open| open.end <= time) {
             let mean = over.mean.clamp(over.low, over.high);
             self.write(
@@ -117,9 +120,9 @@ mod tests {
     use super::*;
 
     fn lines(every: Option<Micros>, points: &[Point], end: Micros) -> (String, Micros) {
-        let (mut lines, mut body) = (Lines::new("m".into(), every, Micros::MIN), String::new());
+        let (mut lines, mut body) = (LineEncoder::new("m".into(), every, Micros::MIN), String::new());
         points.iter().for_each(|&point| lines.add(point, &mut body));
-        lines.reach(end, &mut body);
+        lines.advance_to(end, &mut body);
         (body, lines.done_until)
     }
 

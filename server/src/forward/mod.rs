@@ -1,8 +1,11 @@
 //! Forwards the history to VictoriaMetrics or InfluxDB, on a thread for each server.
+//!
+//! Samples are read from the history and not from the live bench, so those that a server missed
+//! during an outage or a restart are sent afterwards.
 
 mod lines;
-mod marks;
-mod sender;
+mod cursors;
+mod forwarder;
 
 use std::sync::Arc;
 use std::sync::mpsc::{self, RecvTimeoutError, TryRecvError};
@@ -17,8 +20,8 @@ use crate::history::History;
 use crate::model::live::Live;
 use crate::output::client::HttpClient;
 use crate::setup::Forward;
-use marks::Marks;
-use sender::Sender;
+use cursors::Cursors;
+use forwarder::Forwarder;
 
 const ROUND_EVERY: Duration = Duration::from_secs(1);
 const LONGEST_RETRY: Duration = Duration::from_secs(10);
@@ -30,23 +33,24 @@ pub(crate) struct ForwardStatus {
     error: Option<String>,
 }
 
+/// All the `[[forward]]` destinations of a daemon.
 pub(crate) struct Forwarders {
     history: Option<Arc<History>>,
     live: Arc<Live>,
-    running: Mutex<Vec<Running>>,
+    running: Mutex<Vec<RunningForward>>,
 }
 
-struct Running {
+struct RunningForward {
     forward: Forward,
-    marks: Arc<Mutex<Marks>>,
+    cursors: Arc<Mutex<Cursors>>,
     failure: Arc<Mutex<Option<String>>>,
     /// Dropping it ends the thread.
     _keep: mpsc::Sender<()>,
 }
 
-impl Drop for Running {
+impl Drop for RunningForward {
     fn drop(&mut self) {
-        self.marks.lock().save();
+        self.cursors.lock().save();
     }
 }
 
@@ -73,9 +77,9 @@ impl Forwarders {
         Ok(())
     }
 
-    /// The `forward` field of `/api/stats`.
+    /// Returns the `forward` field of `/api/stats`.
     pub fn statuses(&self) -> Vec<ForwardStatus> {
-        let status = |running: &Running| ForwardStatus {
+        let status = |running: &RunningForward| ForwardStatus {
             host: running.forward.host().to_string(),
             error: running.failure.lock().clone(),
         };
@@ -90,7 +94,7 @@ impl Forwarders {
         self.live.set_failure("forward", failure);
     }
 
-    fn start(self: &Arc<Self>, forward: &Forward) -> Result<Running, String> {
+    fn start(self: &Arc<Self>, forward: &Forward) -> Result<RunningForward, String> {
         let history = self
             .history
             .clone()
@@ -104,11 +108,11 @@ impl Forwarders {
             .parse()
             .map_err(|error| format!("a forward url is wrong: {error}"))?;
         let key = format!("{} {:?}", forward.url_without_login(), forward.every);
-        let marks = Arc::new(Mutex::new(Marks::load(history.folder(), &key, now)));
+        let cursors = Arc::new(Mutex::new(Cursors::load(history.folder(), &key, now)));
         let (keep, kept) = mpsc::channel();
-        let running = Running {
+        let running = RunningForward {
             forward: forward.clone(),
-            marks: marks.clone(),
+            cursors: cursors.clone(),
             failure: Arc::default(),
             _keep: keep,
         };
@@ -117,23 +121,23 @@ impl Forwarders {
             Arc::downgrade(self),
             forward.host(),
         );
-        let mut sender = Sender {
+        let mut forwarder = Forwarder {
             forward: forward.clone(),
             client: HttpClient::new(url),
             history,
             live: self.live.clone(),
-            marks,
+            cursors,
             saved: Instant::now(),
         };
         spawn("forward", move || {
             let mut wait = ROUND_EVERY;
             while kept.recv_timeout(wait) == Err(RecvTimeoutError::Timeout) {
                 let cause;
-                (wait, cause) = match sender.round(|| kept.try_recv() == Err(TryRecvError::Empty)) {
+                (wait, cause) = match forwarder.round(|| kept.try_recv() == Err(TryRecvError::Empty)) {
                     Ok(refusal) => (ROUND_EVERY, refusal),
                     Err(error) => (
                         (2 * wait).min(LONGEST_RETRY).max(error.retry_after),
-                        Some(error.in_full()),
+                        Some(error.full_text()),
                     ),
                 };
                 if std::mem::replace(&mut *failure.lock(), cause.clone()) != cause {

@@ -6,7 +6,7 @@ use jiff::Timestamp;
 use serde::Serialize;
 
 use super::digest::Digest;
-use super::outbox::{News, Post};
+use super::outbox::{PostContent, Post};
 use crate::base::clock::Moment;
 use crate::model::bench::{Alarm, AlarmEvent, Bench, Cause, EventKind, Level};
 
@@ -16,7 +16,7 @@ const MAX_ALARMS: usize = 100;
 const MAX_NAMED: usize = 5;
 
 #[derive(Serialize)]
-pub(super) struct Body<'a> {
+pub(super) struct WebhookBody<'a> {
     version: u8,
     id: String,
     event: &'static str,
@@ -26,58 +26,60 @@ pub(super) struct Body<'a> {
     #[serde(skip)]
     pub urgency: Urgency,
     #[serde(flatten)]
-    change: Option<Change<'a>>,
+    change: Option<EventFields<'a>>,
     #[serde(flatten)]
     summary: Option<&'a Digest>,
     alarm_count: usize,
     alarms: Vec<Alarm>,
 }
 
-/// How much a post should disturb.
+/// How urgent a post is, which sets its ntfy priority.
 #[derive(Clone, Copy)]
 pub(super) enum Urgency {
     Routine,
-    Calm,
+    Resolved,
     Warning,
     Alarm,
 }
 
+/// The fields that a post about a single trip or clear has.
 #[derive(Serialize)]
-struct Change<'a> {
+struct EventFields<'a> {
     channel: &'a str,
     level: Option<Level>,
     cause: Option<Cause>,
     value: Option<f64>,
     unit: Option<String>,
     time: Timestamp,
-    /// What people know the channel as.
+    /// The channel's label and name, for the sentence.
     #[serde(skip)]
-    called: String,
+    display_name: String,
     #[serde(skip)]
     is_disarmed: bool,
 }
 
-impl<'a> Body<'a> {
-    /// The body of `post`, with the alarm list as it is `now`. `run` makes its `id` unique.
+impl<'a> WebhookBody<'a> {
+    /// Builds the body of `post`, with the alarm list as it is `now`. `run` is a random number that
+    /// keeps ids unique across restarts.
     pub fn new(post: &'a Post, run: u32, bench: &Bench, now: Moment) -> Self {
         let mut alarms = bench.alarms().list();
         let alarm_count = alarms.len();
         alarms.sort_by_key(|alarm| Reverse((alarm.active, alarm.level)));
         alarms.truncate(MAX_ALARMS);
         let (mut change, mut summary) = (None, None);
-        let (event, sentence) = match &post.news {
-            News::Start => ("start", format!("started; alarms listed: {alarm_count}")),
-            News::Heartbeat => (
+        let (event, sentence) = match &post.content {
+            PostContent::Start => ("start", format!("started; alarms listed: {alarm_count}")),
+            PostContent::Heartbeat => (
                 "heartbeat",
                 format!("running; alarms listed: {alarm_count}"),
             ),
-            News::Summary(digest) => ("summary", summary_sentence(summary.insert(digest), bench)),
-            News::Event(event) => {
-                let change = change.insert(Change::of(event, bench, now));
+            PostContent::Summary(digest) => ("summary", summary_sentence(summary.insert(digest), bench)),
+            PostContent::Event(event) => {
+                let change = change.insert(EventFields::of(event, bench, now));
                 match event.kind {
                     EventKind::Trip => ("trip", change.trip_sentence()),
-                    _ if change.is_disarmed => ("clear", format!("{} is disarmed", change.called)),
-                    _ => ("clear", format!("{} has cleared", change.called)),
+                    _ if change.is_disarmed => ("clear", format!("{} is disarmed", change.display_name)),
+                    _ => ("clear", format!("{} has cleared", change.display_name)),
                 }
             }
         };
@@ -86,11 +88,11 @@ impl<'a> Body<'a> {
             version: 1,
             id: format!("{run:08x}-{}", post.number),
             event,
-            text: inert(&format!(
+            text: defuse_markup(&format!(
                 "{}: {sentence}",
                 title.as_deref().unwrap_or("Blockgauge")
             )),
-            urgency: urgency(&post.news, &alarms),
+            urgency: urgency(&post.content, &alarms),
             bench: title,
             sent: bench.time(now),
             change,
@@ -101,7 +103,7 @@ impl<'a> Body<'a> {
     }
 }
 
-impl<'a> Change<'a> {
+impl<'a> EventFields<'a> {
     fn of(event: &'a AlarmEvent, bench: &Bench, now: Moment) -> Self {
         let gauge = bench.gauge(&event.channel, now).unwrap_or_default();
         Self {
@@ -112,7 +114,7 @@ impl<'a> Change<'a> {
             unit: gauge.unit.as_deref().map(str::to_owned),
             time: event.time,
             // A glob may give one label to many channels, so the name stays.
-            called: match &gauge.settings.label {
+            display_name: match &gauge.settings.label {
                 Some(label) => format!("{label} ({})", event.channel),
                 None => event.channel.to_string(),
             },
@@ -132,7 +134,7 @@ impl<'a> Change<'a> {
             Some(Cause::Silent) => "is silent",
             Some(Cause::Fault) | None => "has a fault",
         };
-        // Single precision leaves off the digits that calibration makes up.
+        // Single precision drops the spurious digits that calibration produces.
         let value = self.value.map(|value| {
             format!(
                 " at {:?} {}",
@@ -142,19 +144,19 @@ impl<'a> Change<'a> {
         });
         format!(
             "{level}, {} {cause}{}",
-            self.called,
+            self.display_name,
             value.unwrap_or_default().trim_end()
         )
     }
 }
 
-/// `listed` is the alarm list.
-fn urgency(news: &News, listed: &[Alarm]) -> Urgency {
-    let worst = match news {
-        News::Heartbeat => return Urgency::Routine,
-        News::Start => listed.iter().map(|alarm| alarm.level).max(),
-        News::Event(event) => event.level.filter(|_| event.kind == EventKind::Trip),
-        News::Summary(digest) => {
+/// Returns the urgency of a post. `listed` is the alarm list.
+fn urgency(content: &PostContent, listed: &[Alarm]) -> Urgency {
+    let worst = match content {
+        PostContent::Heartbeat => return Urgency::Routine,
+        PostContent::Start => listed.iter().map(|alarm| alarm.level).max(),
+        PostContent::Event(event) => event.level.filter(|_| event.kind == EventKind::Trip),
+        PostContent::Summary(digest) => {
             let tripped = digest.channels.values().filter(|sum| sum.trips > 0);
             tripped.filter_map(|sum| sum.level).max()
         }
@@ -162,7 +164,7 @@ fn urgency(news: &News, listed: &[Alarm]) -> Urgency {
     match worst {
         Some(Level::Alarm) => Urgency::Alarm,
         Some(Level::Warning) => Urgency::Warning,
-        None => Urgency::Calm,
+        None => Urgency::Resolved,
     }
 }
 
@@ -172,7 +174,8 @@ fn summary_sentence(digest: &Digest, bench: &Bench) -> String {
         .iter()
         .take(MAX_NAMED)
         .map(|(name, channel)| {
-            // A refused event is summed up after later ones have gone.
+            // The state comes from the alarm list, because a refused event is summarized after
+            // later ones were sent.
             let is_active = bench.alarms().get(name).is_some_and(|alarm| alarm.active);
             let state = if is_active { "active" } else { "clear" };
             format!("{name} (trips: {}, now {state})", channel.trips)
@@ -183,7 +186,8 @@ fn summary_sentence(digest: &Digest, bench: &Bench) -> String {
     named.chain(others).collect::<Vec<_>>().join(", ")
 }
 
-/// Senders choose channel names, and chat services make links and mentions of `<`, `[` and `@`.
-fn inert(text: &str) -> String {
+/// Replaces `<`, `[` and `@` by look-alikes. Senders choose channel names, and chat services would
+/// make links and mentions of these.
+fn defuse_markup(text: &str) -> String {
     text.replace('<', "‹").replace('[', "［").replace('@', "＠")
 }

@@ -1,4 +1,5 @@
-//! One attempt to post, through the proxy that the environment names.
+//! The HTTP client for webhooks and forwarding. It uses the proxy that the environment names, and
+//! leaves retrying to its callers.
 
 use std::io::Read;
 use std::time::Duration;
@@ -13,36 +14,37 @@ use ureq::{Agent, Proxy};
 
 use crate::base::tls;
 
-/// For a whole attempt, from finding the host to the answer's status.
+/// The limit for a whole attempt, from the DNS look-up to the response.
 const TIMEOUT: Duration = Duration::from_secs(5);
-/// A server cannot silence the alarms for longer.
+/// The longest `Retry-After` that is obeyed, so that a server cannot silence the alarms for longer.
 const MAX_RETRY_AFTER: Duration = Duration::from_secs(3600);
 
+/// How much of an error response's body is kept.
 const ANSWER_BYTES: u64 = 200;
 
 /// Why a post was not delivered.
 #[derive(Debug, Default)]
-pub struct Undelivered {
+pub struct PostError {
     pub cause: String,
     pub status: Option<u16>,
-    /// The beginning of what the server said.
+    /// The beginning of the response's body.
     pub answer: String,
-    /// The server will not have this post, however often it comes.
+    /// Whether the server rejected the post itself, so that repeating it is unlikely to help.
     pub is_refusal: bool,
-    /// How long the server wants to be left alone.
+    /// How long the server asked the client to wait.
     pub retry_after: Duration,
 }
 
-impl Undelivered {
-    /// The cause, with the server's own words.
-    pub fn in_full(&self) -> String {
+impl PostError {
+    /// Returns the cause, followed by the server's own words.
+    pub fn full_text(&self) -> String {
         format!("{} {}", self.cause, self.answer)
             .trim_end()
             .to_owned()
     }
 }
 
-impl From<String> for Undelivered {
+impl From<String> for PostError {
     fn from(cause: String) -> Self {
         Self {
             cause,
@@ -65,7 +67,7 @@ impl HttpClient {
     }
 
     /// Makes one attempt to post `body`, and blocks until it has succeeded, failed or timed out.
-    pub fn post(&mut self, headers: &[(&str, &str)], body: String) -> Result<(), Undelivered> {
+    pub fn post(&mut self, headers: &[(&str, &str)], body: String) -> Result<(), PostError> {
         let url = &self.url;
         let agent = match &mut self.agent {
             Some(agent) => agent,
@@ -88,11 +90,11 @@ impl HttpClient {
                     .take(ANSWER_BYTES)
                     .read_to_end(&mut said)
                     .ok();
-                return Err(Undelivered {
+                return Err(PostError {
                     answer: String::from_utf8_lossy(&said)
                         .trim()
                         .replace(char::is_control, " "),
-                    ..turned_away(&answer, Timestamp::now())
+                    ..error_from(&answer, Timestamp::now())
                 });
             }
             Err(ureq::Error::Timeout(_)) => "no answer".to_owned(),
@@ -104,7 +106,9 @@ impl HttpClient {
     }
 }
 
-fn turned_away<B>(answer: &Response<B>, now: Timestamp) -> Undelivered {
+/// Classifies an error response by its status and its `Retry-After`, which may be seconds or a
+/// date.
+fn error_from<B>(answer: &Response<B>, now: Timestamp) -> PostError {
     let status = answer.status();
     let may_pass = [StatusCode::REQUEST_TIMEOUT, StatusCode::TOO_MANY_REQUESTS].contains(&status);
     let retry_after = answer.headers().get(RETRY_AFTER).and_then(|value| {
@@ -115,7 +119,7 @@ fn turned_away<B>(answer: &Response<B>, now: Timestamp) -> Undelivered {
         };
         Duration::try_from_secs_f64(text.parse().ok().or_else(until_date)?).ok()
     });
-    Undelivered {
+    PostError {
         cause: format!("HTTP {}", status.as_u16()),
         status: Some(status.as_u16()),
         answer: String::new(),
@@ -124,7 +128,8 @@ fn turned_away<B>(answer: &Response<B>, now: Timestamp) -> Undelivered {
     }
 }
 
-/// ureq would send `user:password@` with its percent signs.
+/// Builds the `Authorization` header from the URL's `user:password@`, which ureq would send without
+/// percent-decoding.
 fn basic_login(url: &Uri) -> Option<String> {
     let (login, _) = url.authority()?.as_str().rsplit_once('@')?;
     let mut decoded = Vec::from_iter(percent_decode_str(login));
@@ -132,7 +137,8 @@ fn basic_login(url: &Uri) -> Option<String> {
     Some(format!("Basic {}", BASE64.encode(&decoded)))
 }
 
-/// ureq would take any scheme's variable for any URL, so hyper's matcher chooses.
+/// Returns the environment's proxy for `url`. ureq would take any scheme's variable for any URL, so
+/// hyper's matcher chooses.
 fn proxy_for(url: &Uri) -> Option<Proxy> {
     // Only ureq knows the wildcards of `no_proxy`.
     if Proxy::try_from_env()?.is_no_proxy(url) {
@@ -174,7 +180,7 @@ mod tests {
         ] {
             let answer = Response::builder().status(status);
             let answer = answer.header(RETRY_AFTER, retry_after).body(()).unwrap();
-            let told = turned_away(&answer, now);
+            let told = error_from(&answer, now);
             assert_eq!(
                 (told.is_refusal, told.retry_after.as_secs()),
                 (is_refusal, seconds),

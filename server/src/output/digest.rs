@@ -1,4 +1,5 @@
-//! Many alarm events summed up in bounded room.
+//! A summary of many alarm events in bounded memory, for when they come faster than they can be
+//! posted.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -23,7 +24,7 @@ pub(super) struct Digest {
 pub(super) struct ChannelDigest {
     pub trips: u64,
     pub clears: u64,
-    /// The worst.
+    /// The worst level.
     pub level: Option<Level>,
     /// Whether the last event was a trip.
     pub active: bool,
@@ -55,7 +56,7 @@ impl Digest {
         self.merge(&event.channel, alone);
     }
 
-    /// Adds all that `other` holds.
+    /// Adds all the events that `other` holds.
     pub fn absorb(&mut self, other: Self) {
         self.other_events += other.other_events;
         for (name, channel) in other.channels {

@@ -1,4 +1,7 @@
-//! Alarms that leave the screen: webhooks, and the commands of `on_alarm`.
+//! Acts on alarms outside the screen: posts to webhooks, and sends `on_alarm` commands.
+//!
+//! One thread follows the bench's alarm events and hands them on. Each webhook and each command has
+//! a thread of its own, so that a slow one delays no other.
 
 mod body;
 pub mod client;
@@ -19,23 +22,25 @@ use crate::input::{Command, Sources};
 use crate::model::bench::{AlarmEvent, EventKind, Level};
 use crate::model::live::Live;
 use crate::setup::Hook;
-use on_alarm::Trigger;
+use on_alarm::AlarmCommands;
 use webhook::Webhook;
 
 /// Follows the alarm events of a live bench. A replay or the check of a file has none.
 pub struct Notifier {
     live: Arc<Live>,
-    trigger: Arc<Trigger>,
+    alarm_commands: Arc<AlarmCommands>,
     webhooks: Mutex<Vec<Webhook>>,
-    /// For the thread that follows the events, until there is a webhook or a command to start it.
+    /// The reference for the thread that follows the events. It is `None` once that has started,
+    /// which is when there first is a webhook or a command.
     unstarted: Mutex<Option<Weak<Self>>>,
 }
 
 impl Notifier {
-    /// Follows events from now on, so start it before the sources.
+    /// Creates the notifier. Create and configure it before starting the sources, so that it misses
+    /// no event.
     pub fn start(live: Arc<Live>, sources: Arc<Sources>) -> Arc<Self> {
         Arc::new_cyclic(|own| Self {
-            trigger: Trigger::new(live.clone(), sources),
+            alarm_commands: AlarmCommands::new(live.clone(), sources),
             webhooks: Mutex::default(),
             unstarted: Mutex::new(Some(own.clone())),
             live,
@@ -53,9 +58,9 @@ impl Notifier {
         Ok(())
     }
 
-    /// Starts and stops webhooks to match `wanted`. One that stays keeps what it has yet to deliver.
+    /// Starts and stops webhooks to match `wanted`. One that stays keeps its undelivered events.
     pub(crate) fn configure(&self, wanted: &[Hook], commands: &[Command]) -> Result<(), String> {
-        self.trigger.set_commands(commands);
+        self.alarm_commands.set_commands(commands);
         if !(wanted.is_empty() && commands.is_empty()) {
             self.start_following()?;
         }
@@ -70,20 +75,20 @@ impl Notifier {
         Ok(())
     }
 
-    /// A delivery that has failed, in words for the bottom row.
+    /// Describes a failed command or post, for the bottom row.
     pub fn failure(&self) -> Option<String> {
         let webhook = || self.webhooks.lock().iter().find_map(Webhook::failure);
-        self.trigger.failure().or_else(webhook)
+        self.alarm_commands.failure().or_else(webhook)
     }
 
-    fn tell(&self, event: &AlarmEvent) {
+    fn notify(&self, event: &AlarmEvent) {
         match event.kind {
             EventKind::Trip if event.level == Some(Level::Alarm) => {
                 let rules = self.live.read(|bench, _| bench.rules().clone());
-                self.trigger.fire(&event.channel, &rules);
+                self.alarm_commands.fire(&event.channel, &rules);
             }
             EventKind::Trip | EventKind::Clear => {}
-            EventKind::Acknowledge => return self.trigger.acknowledge(&event.channel),
+            EventKind::Acknowledge => return self.alarm_commands.acknowledge(&event.channel),
             EventKind::Shelve | EventKind::Unshelve => return,
         }
         for webhook in self.webhooks.lock().iter() {
@@ -91,14 +96,15 @@ impl Notifier {
         }
     }
 
-    /// Makes up for `missed` events after `last_seen` from the alarm list, which forgets no trip.
+    /// Recovers after the event queue overflowed and `missed` events after `last_seen` were lost.
+    /// The alarm list still has every trip, so their commands are sent from that.
     fn catch_up(&self, missed: u64, last_seen: u64) {
         let (alarms, rules) = self
             .live
             .read(|bench, _| (bench.alarms().list(), bench.rules().clone()));
         for alarm in alarms {
             if alarm.level == Level::Alarm && alarm.event > last_seen {
-                self.trigger.fire(&alarm.channel, &rules);
+                self.alarm_commands.fire(&alarm.channel, &rules);
             }
         }
         for webhook in self.webhooks.lock().iter() {
@@ -112,7 +118,7 @@ fn follow(mut events: Receiver<AlarmEvent>, mut last_seen: u64, notifier: &Weak<
         match (events.blocking_recv(), notifier.upgrade()) {
             (Ok(event), Some(notifier)) => {
                 last_seen = event.number;
-                notifier.tell(&event);
+                notifier.notify(&event);
             }
             (Err(RecvError::Lagged(missed)), Some(notifier)) => {
                 notifier.catch_up(missed, last_seen)

@@ -11,35 +11,35 @@ use crate::input::{Command, Sources};
 use crate::model::config::Rules;
 use crate::model::live::Live;
 
-/// The least time between two sendings of one command, so that a flapping alarm cannot flood a
-/// device. Trips within it are answered by one more sending at its end.
+/// The least time between two sends of one command, so that a flapping alarm cannot flood a device.
+/// Trips within it are merged into one more send at its end.
 const GAP: Duration = Duration::from_millis(250);
 
-/// Each command goes out on a thread of its own, so that a stuck port delays no other.
-pub(super) struct Trigger {
+/// Sends `on_alarm` commands, each on a thread of its own, so that a stuck port delays no other.
+pub(super) struct AlarmCommands {
     live: Arc<Live>,
     sources: Arc<Sources>,
     commands: Mutex<Vec<Command>>,
-    /// By the command's name.
-    runs: Mutex<BTreeMap<String, Run>>,
+    /// The state of each command, by its name.
+    states: Mutex<BTreeMap<String, CommandState>>,
 }
 
 #[derive(Default)]
-struct Run {
+struct CommandState {
     is_sending: bool,
     /// The command to send next, and the channel that asked for it.
-    wanted: Option<(Command, Arc<str>)>,
+    pending: Option<(Command, Arc<str>)>,
     /// The channel whose sending failed, and why.
     failure: Option<(Arc<str>, String)>,
 }
 
-impl Trigger {
+impl AlarmCommands {
     pub fn new(live: Arc<Live>, sources: Arc<Sources>) -> Arc<Self> {
         Arc::new(Self {
             live,
             sources,
             commands: Mutex::default(),
-            runs: Mutex::default(),
+            states: Mutex::default(),
         })
     }
 
@@ -56,22 +56,22 @@ impl Trigger {
         let Some(command) = commands.iter().find(|command| command.name == name) else {
             return;
         };
-        let mut runs = self.runs.lock();
-        let run = runs.entry(name.clone()).or_default();
-        run.wanted = Some((command.clone(), channel.clone()));
-        if !run.is_sending {
-            let trigger = self.clone();
-            match spawn("on_alarm", move || trigger.send_while_wanted(&name)) {
-                Ok(_) => run.is_sending = true,
-                Err(cause) => run.failure = Some(failure_of(command, channel.clone(), &cause)),
+        let mut states = self.states.lock();
+        let state = states.entry(name.clone()).or_default();
+        state.pending = Some((command.clone(), channel.clone()));
+        if !state.is_sending {
+            let alarm_commands = self.clone();
+            match spawn("on_alarm", move || alarm_commands.send_pending(&name)) {
+                Ok(_) => state.is_sending = true,
+                Err(cause) => state.failure = Some(failure_of(command, channel.clone(), &cause)),
             }
         }
     }
 
     /// Stops showing a failure once somebody has seen the alarm that it belongs to.
     pub fn acknowledge(&self, channel: &str) {
-        for run in self.runs.lock().values_mut() {
-            if run
+        for state in self.states.lock().values_mut() {
+            if state
                 .failure
                 .take_if(|(failed, _)| **failed == *channel)
                 .is_some()
@@ -81,15 +81,15 @@ impl Trigger {
         }
     }
 
-    /// A command that did not go.
+    /// Describes a command that could not be sent.
     pub fn failure(&self) -> Option<String> {
-        let runs = self.runs.lock();
-        runs.values()
-            .find_map(|run| Some(run.failure.as_ref()?.1.clone()))
+        let states = self.states.lock();
+        states.values()
+            .find_map(|state| Some(state.failure.as_ref()?.1.clone()))
     }
 
-    fn send_while_wanted(&self, name: &str) {
-        while let Some((command, channel)) = self.with_run(name, Run::next) {
+    fn send_pending(&self, name: &str) {
+        while let Some((command, channel)) = self.with_state(name, CommandState::next) {
             let failure = match self.sources.send_blocking(&command) {
                 Ok(()) => {
                     tracing::info!("sent {name} for the alarm of {channel}");
@@ -97,8 +97,8 @@ impl Trigger {
                 }
                 Err(cause) => Some(failure_of(&command, channel, &cause)),
             };
-            let before = self.with_run(name, |run| {
-                std::mem::replace(&mut run.failure, failure.clone())
+            let before = self.with_state(name, |state| {
+                std::mem::replace(&mut state.failure, failure.clone())
             });
             if let Some((_, text)) = failure.as_ref().filter(|_| before != failure) {
                 tracing::error!("{text}");
@@ -108,15 +108,15 @@ impl Trigger {
         }
     }
 
-    fn with_run<R>(&self, name: &str, work: impl FnOnce(&mut Run) -> R) -> R {
-        work(self.runs.lock().entry(name.to_owned()).or_default())
+    fn with_state<R>(&self, name: &str, work: impl FnOnce(&mut CommandState) -> R) -> R {
+        work(self.states.lock().entry(name.to_owned()).or_default())
     }
 }
 
-impl Run {
+impl CommandState {
     fn next(&mut self) -> Option<(Command, Arc<str>)> {
-        self.is_sending = self.wanted.is_some();
-        self.wanted.take()
+        self.is_sending = self.pending.is_some();
+        self.pending.take()
     }
 }
 

@@ -1,8 +1,8 @@
-//! A post in the form that its service takes.
+//! Formats a post for its service: plain JSON, Slack, Discord or ntfy.
 
 use serde_json::json;
 
-use super::body::{Body, Urgency};
+use super::body::{WebhookBody, Urgency};
 use crate::setup::HookStyle;
 
 /// Discord takes 2,000 characters and ntfy 4,096 bytes. Escaping at most doubles this.
@@ -13,12 +13,13 @@ pub(super) struct Message {
     pub body: String,
 }
 
-pub(super) fn message(body: &Body<'_>, style: HookStyle) -> Message {
+pub(super) fn message(body: &WebhookBody<'_>, style: HookStyle) -> Message {
     let (kept, cut) = (body.text).split_at(body.text.floor_char_boundary(MAX_TEXT_BYTES - 1));
     let text = format!("{kept}{}", if cut.is_empty() { "" } else { "…" });
     let json = match style {
         HookStyle::Json => json!(body),
-        // Mattermost would take a `channel` for the place to post in. No `<` is left in the text.
+        // Only the text goes, because Mattermost would take the body's `channel` for the chat
+        // channel. `<` needs no escape, since the text has none.
         HookStyle::Slack => json!({
             "text": text.replace('&', "&amp;").replace('>', "&gt;"),
             "mrkdwn": false,
@@ -35,12 +36,13 @@ pub(super) fn message(body: &Body<'_>, style: HookStyle) -> Message {
     }
 }
 
-/// The priority decides whether a phone rings, and the tag is shown as a picture.
+/// Formats a post for ntfy. The priority decides whether a phone rings, and the tag is shown as an
+/// emoji.
 fn for_ntfy(text: String, urgency: Urgency) -> Message {
     let (priority, tag) = match urgency {
         Urgency::Alarm => ("5", "rotating_light"),
         Urgency::Warning => ("4", "warning"),
-        Urgency::Calm => ("3", "white_check_mark"),
+        Urgency::Resolved => ("3", "white_check_mark"),
         Urgency::Routine => ("1", "heartbeat"),
     };
     Message {
@@ -53,7 +55,7 @@ fn for_ntfy(text: String, urgency: Urgency) -> Message {
     }
 }
 
-/// `cell_1_temp` must not turn into italics.
+/// Escapes Markdown, so that `cell_1_temp` does not turn into italics.
 fn without_markdown(text: &str) -> String {
     let escaped = text.chars().flat_map(|character| {
         let backslash = r"\*_~`|#>".contains(character).then_some('\\');

@@ -6,7 +6,7 @@ use std::time::Duration;
 use parking_lot::{Condvar, Mutex};
 use ureq::http::Uri;
 
-use super::body::Body;
+use super::body::WebhookBody;
 use super::client::HttpClient;
 use super::outbox::{Outbox, Post};
 use super::styles;
@@ -14,7 +14,7 @@ use crate::base::threads::spawn;
 use crate::model::live::Live;
 use crate::setup::{Hook, HookStyle};
 
-/// A webhook that is being served. Dropping it gives up what is not yet delivered.
+/// A running webhook. Dropping it discards what is not yet delivered.
 pub(super) struct Webhook {
     shared: Arc<Shared>,
 }
@@ -23,11 +23,11 @@ struct Shared {
     url: String,
     /// Only its host is shown, since its path is often a secret.
     uri: Uri,
-    state: Mutex<State>,
+    state: Mutex<WebhookState>,
     changed: Condvar,
 }
 
-struct State {
+struct WebhookState {
     outbox: Outbox,
     style: HookStyle,
     failure: Option<String>,
@@ -49,7 +49,7 @@ impl Webhook {
         let shared = Arc::new(Shared {
             url: url.clone(),
             uri,
-            state: Mutex::new(State {
+            state: Mutex::new(WebhookState {
                 outbox: Outbox::new(*heartbeat, live.now()),
                 style: *style,
                 failure: None,
@@ -64,6 +64,7 @@ impl Webhook {
         Ok(webhook)
     }
 
+    /// Returns whether `hook` has this webhook's URL.
     pub fn serves(&self, hook: &Hook) -> bool {
         self.shared.url == hook.url
     }
@@ -83,7 +84,7 @@ impl Webhook {
         }
     }
 
-    /// Why the last attempt failed, until one succeeds.
+    /// Returns why the last attempt failed, until one succeeds.
     pub fn failure(&self) -> Option<String> {
         self.shared.state.lock().failure.clone()
     }
@@ -97,27 +98,28 @@ impl Drop for Webhook {
 }
 
 impl Shared {
+    /// The thread's loop: sends each post, and reports its outcome to the outbox.
     fn serve(&self, live: &Live) {
         let (run, host) = (fastrand::u32(..), self.uri.host().unwrap_or_default());
         let mut client = HttpClient::new(self.uri.clone());
         while let Some(post) = self.next_post(live) {
-            let body = live.read(|bench, now| Body::new(&post, run, bench, now));
+            let body = live.read(|bench, now| WebhookBody::new(&post, run, bench, now));
             let style = self.state.lock().style;
             let message = styles::message(&body, style);
-            let undelivered = client.post(&message.headers, message.body).err();
+            let error = client.post(&message.headers, message.body).err();
             let (mut state, now) = (self.state.lock(), live.now());
-            match &undelivered {
+            match &error {
                 None => state.outbox.delivered(),
-                Some(undelivered) if undelivered.is_refusal => state.outbox.refused(now),
+                Some(error) if error.is_refusal => state.outbox.refused(now),
                 Some(_) => state.outbox.failed(now),
             }
-            let failure = undelivered.map(|undelivered| {
-                state.outbox.pause_until(now + undelivered.retry_after);
-                format!("webhook failed: {} ({host})", undelivered.cause)
+            let failure = error.map(|error| {
+                state.outbox.pause_until(now + error.retry_after);
+                format!("webhook failed: {} ({host})", error.cause)
             });
-            let is_news = std::mem::replace(&mut state.failure, failure.clone()) != failure;
+            let has_changed = std::mem::replace(&mut state.failure, failure.clone()) != failure;
             drop(state);
-            if is_news {
+            if has_changed {
                 live.wake();
                 match failure {
                     Some(failure) => tracing::warn!("{failure}"),
@@ -127,6 +129,7 @@ impl Shared {
         }
     }
 
+    /// Blocks until a post is ready. Returns `None` once the webhook has been dropped.
     fn next_post(&self, live: &Live) -> Option<Post> {
         let mut state = self.state.lock();
         while state.is_wanted {

@@ -1,4 +1,7 @@
-//! What one webhook is to be told, and when. No I/O, and no clock.
+//! Decides what one webhook posts, and when. It does no I/O and reads no clock.
+//!
+//! A token bucket limits the rate of posts about alarms, and events beyond the rate are merged into
+//! a summary, so none is lost. A failed post is retried with exponential backoff.
 
 #[cfg(test)]
 mod tests;
@@ -11,9 +14,10 @@ use super::digest::Digest;
 use crate::base::clock::Moment;
 use crate::model::bench::AlarmEvent;
 
-/// The posts about alarms that may go in a row. It is also the length of the queue.
+/// The token bucket's capacity: how many posts about alarms may go in a row. It is also the length
+/// of the queue.
 const BURST: u32 = 10;
-/// The time between such posts after that.
+/// The time in which the bucket gains one token.
 const PACE: Duration = Duration::from_secs(5);
 /// The wait after a first failure. It doubles up to [`MAX_RETRY_WAIT`].
 const FIRST_RETRY_WAIT: Duration = Duration::from_secs(1);
@@ -23,7 +27,7 @@ const REFUSALS: u32 = 3;
 
 /// What a post says.
 #[derive(Clone, Debug, PartialEq)]
-pub(super) enum News {
+pub(super) enum PostContent {
     Start,
     Heartbeat,
     /// A trip or a clear.
@@ -35,13 +39,14 @@ pub(super) enum News {
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct Post {
     pub number: u64,
-    pub news: News,
+    pub content: PostContent,
 }
 
-/// Holds events until they are delivered. What does not fit the queue or the rate is summed up.
+/// Holds events until they are delivered. Those beyond the queue's length or the rate limit are
+/// summarized.
 #[derive(Debug)]
 pub(super) struct Outbox {
-    /// The post that is out, or waits to be tried again.
+    /// The post that is being sent, or waits to be retried.
     current: Option<Post>,
     posts: u64,
     retry_at: Moment,
@@ -51,22 +56,22 @@ pub(super) struct Outbox {
     /// The events of refused posts. They go after all others, and not before `refused_due`.
     refused: Digest,
     refused_due: Moment,
-    /// Older than everything in `queue`.
+    /// A summary of the events that did not fit `queue`. All are older than those in it.
     overflow: Digest,
     queue: VecDeque<AlarmEvent>,
-    /// When the whole burst is allowed again.
-    rested_at: Moment,
+    /// When the token bucket will be full again. This one time is the bucket's whole state.
+    bucket_full_at: Moment,
     heartbeat: Option<Duration>,
     last_heartbeat: Moment,
 }
 
 impl Outbox {
-    /// An outbox whose first post is the start.
+    /// Creates an outbox whose first post announces the start.
     pub fn new(heartbeat: Option<Duration>, now: Moment) -> Self {
         Self {
             current: Some(Post {
                 number: 1,
-                news: News::Start,
+                content: PostContent::Start,
             }),
             posts: 1,
             retry_at: now,
@@ -76,7 +81,7 @@ impl Outbox {
             refused_due: now,
             overflow: Digest::default(),
             queue: VecDeque::new(),
-            rested_at: now,
+            bucket_full_at: now,
             heartbeat,
             last_heartbeat: now,
         }
@@ -86,15 +91,15 @@ impl Outbox {
         self.heartbeat = heartbeat;
     }
 
-    /// Takes a trip or a clear.
+    /// Queues a trip or a clear.
     pub fn push(&mut self, event: AlarmEvent) {
         if self.queue.len() == BURST as usize {
-            self.sum_up();
+            self.summarize_queue();
         }
         self.queue.push_back(event);
     }
 
-    /// Counts events that nobody could read in time.
+    /// Counts events that were lost before they reached the outbox.
     pub fn miss(&mut self, events: u64) {
         self.overflow.other_events += events;
     }
@@ -104,7 +109,7 @@ impl Outbox {
         !self.queue.is_empty() || !self.overflow.is_empty()
     }
 
-    /// When [`Self::due`] next has a post, unless an event comes first.
+    /// Returns when [`Self::due`] next has a post, unless an event comes first.
     pub fn deadline(&self) -> Option<Moment> {
         if self.current.is_some() {
             return Some(self.retry_at);
@@ -114,7 +119,8 @@ impl Outbox {
         Some(all.into_iter().flatten().min()?.max(self.retry_at))
     }
 
-    /// The post to try now. Its outcome must be told before the next is asked for.
+    /// Returns the post to send now, if any. Call `delivered`, `failed` or `refused` before asking
+    /// again.
     pub fn due(&mut self, now: Moment) -> Option<Post> {
         if self.deadline()? > now {
             return None;
@@ -123,7 +129,7 @@ impl Outbox {
             self.posts += 1;
             self.current = Some(Post {
                 number: self.posts,
-                news: self.next_news(now),
+                content: self.next_content(now),
             });
         }
         self.current.clone()
@@ -135,24 +141,26 @@ impl Outbox {
         self.retry_wait = FIRST_RETRY_WAIT;
     }
 
+    /// Schedules a retry of the current post, and doubles the wait for the next.
     pub fn failed(&mut self, now: Moment) {
         self.retry_at = now + self.retry_wait;
         self.retry_wait = (self.retry_wait * 2).min(MAX_RETRY_WAIT);
     }
 
-    /// The server will not have this post. It must not block those that the server would have.
+    /// Notes that the server rejected the current post. After a few tries its events are set aside
+    /// for a later summary, so that it cannot block posts that the server would accept.
     pub fn refused(&mut self, now: Moment) {
         self.refusals += 1;
         if self.refusals < REFUSALS {
             return self.failed(now);
         }
-        match self.current.take().map(|post| post.news) {
-            Some(News::Event(event)) => self.refused.add(&event),
-            Some(News::Summary(digest)) => {
+        match self.current.take().map(|post| post.content) {
+            Some(PostContent::Event(event)) => self.refused.add(&event),
+            Some(PostContent::Summary(digest)) => {
                 self.refused.absorb(digest);
                 self.refused_due = now + MAX_RETRY_WAIT;
             }
-            Some(News::Start | News::Heartbeat) | None => {}
+            Some(PostContent::Start | PostContent::Heartbeat) | None => {}
         }
         self.delivered();
     }
@@ -162,36 +170,36 @@ impl Outbox {
         self.retry_at = self.retry_at.max(moment);
     }
 
-    fn next_news(&mut self, now: Moment) -> News {
+    fn next_content(&mut self, now: Moment) -> PostContent {
         if !self.has_events() && self.refused_at().is_some_and(|due| due <= now) {
-            self.rested_at = self.rested_at.max(now) + PACE;
-            return News::Summary(mem::take(&mut self.refused));
+            self.bucket_full_at = self.bucket_full_at.max(now) + PACE;
+            return PostContent::Summary(mem::take(&mut self.refused));
         }
         if !self.has_events() || self.allowed_at(1) > now {
             self.last_heartbeat = now;
-            return News::Heartbeat;
+            return PostContent::Heartbeat;
         }
         let all_may_go =
             self.overflow.is_empty() && self.allowed_at(self.queue.len() as u32) <= now;
-        self.rested_at = self.rested_at.max(now) + PACE;
+        self.bucket_full_at = self.bucket_full_at.max(now) + PACE;
         match self.queue.pop_front_if(|_| all_may_go) {
-            Some(event) => News::Event(event),
+            Some(event) => PostContent::Event(event),
             None => {
-                self.sum_up();
-                News::Summary(mem::take(&mut self.overflow))
+                self.summarize_queue();
+                PostContent::Summary(mem::take(&mut self.overflow))
             }
         }
     }
 
-    fn sum_up(&mut self) {
+    fn summarize_queue(&mut self) {
         for event in self.queue.drain(..) {
             self.overflow.add(&event);
         }
     }
 
-    /// When the rate limit lets this many posts go in a row.
+    /// Returns when the bucket holds enough tokens for this many posts in a row.
     fn allowed_at(&self, posts: u32) -> Moment {
-        Moment::START + (self.rested_at - (Moment::START + PACE * (BURST - posts)))
+        Moment::START + (self.bucket_full_at - (Moment::START + PACE * (BURST - posts)))
     }
 
     fn refused_at(&self) -> Option<Moment> {

@@ -24,18 +24,18 @@ fn event(number: u64, channel: &str) -> AlarmEvent {
     }
 }
 
-fn deliver(outbox: &mut Outbox, now: Moment) -> Vec<News> {
+fn deliver(outbox: &mut Outbox, now: Moment) -> Vec<PostContent> {
     let mut delivered = Vec::new();
     while let Some(post) = outbox.due(now) {
         outbox.delivered();
-        delivered.push(post.news);
+        delivered.push(post.content);
     }
     delivered
 }
 
 fn started(heartbeat: Option<Duration>) -> Outbox {
     let mut outbox = Outbox::new(heartbeat, at(0));
-    assert_eq!(deliver(&mut outbox, at(0)), [News::Start]);
+    assert_eq!(deliver(&mut outbox, at(0)), [PostContent::Start]);
     outbox
 }
 
@@ -47,7 +47,7 @@ fn a_few_events_go_at_once_and_in_order() {
     outbox.push(event(2, "oil"));
     assert_eq!(
         deliver(&mut outbox, at(0)),
-        [1, 2].map(|number| News::Event(event(number, "oil")))
+        [1, 2].map(|number| PostContent::Event(event(number, "oil")))
     );
 }
 
@@ -61,7 +61,7 @@ fn past_the_burst_events_are_summed_up() {
     }
     assert_eq!(posts, 10);
     assert_eq!(outbox.deadline(), Some(at(5)));
-    let [News::Summary(digest)] = &deliver(&mut outbox, at(5))[..] else {
+    let [PostContent::Summary(digest)] = &deliver(&mut outbox, at(5))[..] else {
         panic!("no summary");
     };
     let oil = &digest.channels["oil"];
@@ -81,7 +81,7 @@ fn a_failed_post_is_tried_again_ever_less_often_with_its_number() {
         now = outbox.deadline().unwrap();
         assert_eq!(now, at(expected));
     }
-    assert_eq!(deliver(&mut outbox, now), [News::Event(event(1, "oil"))]);
+    assert_eq!(deliver(&mut outbox, now), [PostContent::Event(event(1, "oil"))]);
 }
 
 #[test]
@@ -92,7 +92,7 @@ fn heartbeats_go_on_while_the_rate_limit_holds_events_back() {
         deliver(&mut outbox, at(0));
     }
     assert_eq!(deliver(&mut outbox, at(1)), []);
-    assert_eq!(deliver(&mut outbox, at(2)), [News::Heartbeat]);
+    assert_eq!(deliver(&mut outbox, at(2)), [PostContent::Heartbeat]);
     assert_eq!(outbox.deadline(), Some(at(4)));
 }
 
@@ -119,10 +119,10 @@ fn every_event_is_told_once_however_the_server_behaves() {
                     outbox.refused(at(second));
                 }
             }
-            for news in deliver(&mut outbox, at(second)) {
+            for content in deliver(&mut outbox, at(second)) {
                 posts += 1;
-                told += match news {
-                    News::Summary(digest) => {
+                told += match content {
+                    PostContent::Summary(digest) => {
                         let named = digest.channels.values().map(|sum| sum.trips + sum.clears);
                         named.sum::<u64>() + digest.other_events
                     }
@@ -136,7 +136,7 @@ fn every_event_is_told_once_however_the_server_behaves() {
 }
 
 /// Refuses the next post until it is given up, and gives it and the time then.
-fn refuse(outbox: &mut Outbox, mut now: Moment) -> (News, Moment) {
+fn refuse(outbox: &mut Outbox, mut now: Moment) -> (PostContent, Moment) {
     let posts = [(); 3].map(|()| {
         now = now.max(outbox.deadline().unwrap());
         let post = outbox.due(now).unwrap();
@@ -145,7 +145,7 @@ fn refuse(outbox: &mut Outbox, mut now: Moment) -> (News, Moment) {
     });
     let [first, _, last] = posts;
     assert_eq!(first, last);
-    (last.news, now)
+    (last.content, now)
 }
 
 #[test]
@@ -154,14 +154,14 @@ fn a_refused_post_blocks_no_other_and_is_told_in_a_summary() {
     outbox.push(event(1, "oil"));
     outbox.push(event(3, "rpm"));
     let (refused, now) = refuse(&mut outbox, at(0));
-    assert_eq!((refused, now), (News::Event(event(1, "oil")), at(3)));
-    assert_eq!(outbox.due(now).unwrap().news, News::Event(event(3, "rpm")));
+    assert_eq!((refused, now), (PostContent::Event(event(1, "oil")), at(3)));
+    assert_eq!(outbox.due(now).unwrap().content, PostContent::Event(event(3, "rpm")));
     outbox.delivered();
 
     let (summary, now) = refuse(&mut outbox, now);
-    assert!(matches!(&summary, News::Summary(digest) if digest.channels["oil"].trips == 1));
+    assert!(matches!(&summary, PostContent::Summary(digest) if digest.channels["oil"].trips == 1));
     outbox.push(event(4, "rpm"));
-    assert_eq!(deliver(&mut outbox, now), [News::Event(event(4, "rpm"))]);
+    assert_eq!(deliver(&mut outbox, now), [PostContent::Event(event(4, "rpm"))]);
     assert_eq!(outbox.deadline(), Some(at(36)));
     assert_eq!(deliver(&mut outbox, at(36)), [summary]);
     assert_eq!(outbox.deadline(), None);

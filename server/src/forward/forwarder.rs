@@ -1,57 +1,58 @@
-//! Sends one server what the history has and it has not.
+//! Sends one server the samples of the history that it does not have yet.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 
-use super::lines::{self, Lines};
-use super::marks::Marks;
+use super::lines::{self, LineEncoder};
+use super::cursors::Cursors;
 use crate::history::{History, Listed, Micros};
 use crate::model::live::Live;
-use crate::output::client::{HttpClient, Undelivered};
+use crate::output::client::{HttpClient, PostError};
 use crate::setup::Forward;
 
 const PAGE_SAMPLES: usize = 4096;
-/// A post goes once its body has this size.
+/// A post is sent once its body has reached this size.
 const BODY_BYTES: usize = 256 << 10;
-/// How long an interval waits for a channel that has fallen silent.
+/// How long after its end an interval is sent if its channel has fallen silent.
 const GRACE: Micros = 5_000_000;
-/// What may go twice after `kill -9`.
+/// How often the cursors are saved. After `kill -9`, this much may be sent twice.
 const SAVE_EVERY: Duration = Duration::from_secs(10);
-/// The statuses that say that the lines themselves are not wanted, as when they are too old.
-const UNWANTED: [u16; 2] = [400, 422];
+/// The statuses with which a server rejects the lines themselves, as when they are too old.
+const REJECTION_STATUSES: [u16; 2] = [400, 422];
 
-pub(super) struct Sender {
+pub(super) struct Forwarder {
     pub forward: Forward,
     pub client: HttpClient,
     pub history: Arc<History>,
     pub live: Arc<Live>,
-    pub marks: Arc<Mutex<Marks>>,
+    pub cursors: Arc<Mutex<Cursors>>,
     pub saved: Instant,
 }
 
-/// Lines, and the marks that hold once they are delivered.
+/// A body of lines, and the cursors to store once it is delivered.
 #[derive(Default)]
-struct Post {
+struct PendingPost {
     body: String,
-    marks: Vec<(Arc<str>, Micros)>,
-    /// Why lines of this round were given up.
+    cursors: Vec<(Arc<str>, Micros)>,
+    /// Why the server rejected some of this round's lines, which are not sent again.
     refusal: Option<String>,
 }
 
-impl Sender {
-    /// Catches up with the history, for as long as it `is_wanted`. Tells why, if the server refused lines for good.
-    pub fn round(&mut self, is_wanted: impl Fn() -> bool) -> Result<Option<String>, Undelivered> {
+impl Forwarder {
+    /// Sends everything up to the present, stopping early if `is_wanted` turns false. Returns the
+    /// server's reason if it rejected lines permanently.
+    pub fn round(&mut self, is_wanted: impl Fn() -> bool) -> Result<Option<String>, PostError> {
         let unreadable = |error| format!("cannot read the history: {error}");
         let (now, title) = self
             .live
             .visit(|bench, now| (bench.time(now), bench.config().title.clone()));
         self.history.gather();
         let channels = self.history.channels(None).map_err(unreadable)?;
-        self.marks.lock().keep_only(&channels);
+        self.cursors.lock().keep_only(&channels);
         let every = self.forward.every.map(|every| every.as_micros() as Micros);
-        let mut post = Post::default();
+        let mut post = PendingPost::default();
         for Listed {
             name,
             description,
@@ -59,7 +60,7 @@ impl Sender {
             ..
         } in channels
         {
-            let mut from = self.marks.lock().of(&name);
+            let mut from = self.cursors.lock().of(&name);
             // A channel's samples come in order, so an interval is whole once a later one has begun.
             let end = every.map_or(last + 1, |every| {
                 let end = last.max(now.as_microsecond() - GRACE);
@@ -69,7 +70,7 @@ impl Sender {
                 continue;
             }
             let series = lines::series(title.as_deref(), &name, description.unit.as_deref());
-            let mut lines = Lines::new(series, every, from);
+            let mut lines = LineEncoder::new(series, every, from);
             while from < end && is_wanted() {
                 let page = self
                     .history
@@ -78,10 +79,10 @@ impl Sender {
                 page.series
                     .points()
                     .for_each(|point| lines.add(point, &mut post.body));
-                lines.reach(page.end, &mut post.body);
+                lines.advance_to(page.end, &mut post.body);
                 from = page.end;
                 // A late sample of a silent channel is still to be sent.
-                post.marks
+                post.cursors
                     .push((name.clone(), lines.done_until.min(last + 1)));
                 if post.body.len() >= BODY_BYTES {
                     self.deliver(&mut post)?;
@@ -91,7 +92,7 @@ impl Sender {
         self.deliver(&mut post).map(|()| post.refusal)
     }
 
-    fn deliver(&mut self, post: &mut Post) -> Result<(), Undelivered> {
+    fn deliver(&mut self, post: &mut PendingPost) -> Result<(), PostError> {
         if !post.body.is_empty() {
             let login = self
                 .forward
@@ -102,27 +103,28 @@ impl Sender {
             headers.extend(login.as_deref().map(|login| ("authorization", login)));
             match self.client.post(&headers, std::mem::take(&mut post.body)) {
                 Err(failure) if rejects_the_lines(&failure) => {
-                    post.refusal = Some(failure.in_full())
+                    post.refusal = Some(failure.full_text())
                 }
                 outcome => outcome?,
             }
         }
-        let mut marks = self.marks.lock();
-        post.marks
+        let mut cursors = self.cursors.lock();
+        post.cursors
             .drain(..)
-            .for_each(|(name, time)| marks.set(name, time));
+            .for_each(|(name, time)| cursors.set(name, time));
         if self.saved.elapsed() >= SAVE_EVERY {
-            marks.save();
+            cursors.save();
             self.saved = Instant::now();
         }
         Ok(())
     }
 }
 
-/// A wrong path or a missing database is a 400 too, and must lose nothing.
-fn rejects_the_lines(failure: &Undelivered) -> bool {
+/// Returns whether the server rejected the lines themselves. The status alone is not enough: a
+/// wrong path or a missing database is a 400 too, and must lose nothing.
+fn rejects_the_lines(failure: &PostError) -> bool {
     failure
         .status
-        .is_some_and(|status| UNWANTED.contains(&status))
+        .is_some_and(|status| REJECTION_STATUSES.contains(&status))
         && failure.answer.contains("partial write")
 }

@@ -1,4 +1,6 @@
-//! How far each channel has been forwarded. It is kept beside the history, so that a restart goes on from there.
+//! A cursor for each channel, which says how far it has been forwarded.
+//!
+//! The cursors are saved beside the history, so that forwarding resumes from there after a restart.
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -8,15 +10,16 @@ use std::sync::Arc;
 use crate::base::files::{FileRole, write_atomic};
 use crate::history::{Listed, Micros};
 
-pub(super) struct Marks {
+pub(super) struct Cursors {
     file: Option<PathBuf>,
-    /// The time of each channel's first sample that has yet to go.
+    /// For each channel, the time from which samples have yet to be sent.
     times: BTreeMap<Arc<str>, Micros>,
     is_saved: bool,
 }
 
-impl Marks {
-    /// Those for the server that `key` stands for. Without a readable file, all that the history holds is due.
+impl Cursors {
+    /// Loads the cursors of the server that `key` identifies. Without a readable file, the whole
+    /// history is sent. No cursor is later than `start`.
     pub fn load(folder: Option<&Path>, key: &str, start: Micros) -> Self {
         let name = format!("forward-{:08x}.json", crc32fast::hash(key.as_bytes()));
         let file = folder.map(|folder| folder.join(name));
@@ -41,7 +44,7 @@ impl Marks {
         self.is_saved &= self.times.insert(name, time) == Some(time);
     }
 
-    /// Forgets the channels that have left the history. `listed` is in the order of names.
+    /// Forgets the channels that have left the history. `listed` must be sorted by name.
     pub fn keep_only(&mut self, listed: &[Listed]) {
         self.times
             .retain(|name, _| listed.binary_search_by_key(&name, |own| &own.name).is_ok());
@@ -56,7 +59,8 @@ impl Marks {
             serde_json::json!(self.times).to_string().as_bytes(),
             FileRole::Generated,
         );
-        // The history tells of a disk that fails. All that is lost here is that some samples go twice.
+        // The history already reports a failing disk. The only harm here is that some samples are
+        // sent twice.
         self.is_saved = saved.is_ok();
     }
 }
