@@ -5,8 +5,8 @@ use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 
-use super::lines::{self, LineEncoder};
 use super::cursors::Cursors;
+use super::lines::{self, LineEncoder};
 use crate::history::{History, Listed, Micros};
 use crate::model::live::Live;
 use crate::output::client::{HttpClient, PostError};

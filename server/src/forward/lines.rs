@@ -120,7 +120,10 @@ mod tests {
     use super::*;
 
     fn lines(every: Option<Micros>, points: &[Point], end: Micros) -> (String, Micros) {
-        let (mut lines, mut body) = (LineEncoder::new("m".into(), every, Micros::MIN), String::new());
+        let (mut lines, mut body) = (
+            LineEncoder::new("m".into(), every, Micros::MIN),
+            String::new(),
+        );
         points.iter().for_each(|&point| lines.add(point, &mut body));
         lines.advance_to(end, &mut body);
         (body, lines.done_until)

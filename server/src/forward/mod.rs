@@ -3,9 +3,9 @@
 //! Samples are read from the history and not from the live bench, so those that a server missed
 //! during an outage or a restart are sent afterwards.
 
-mod lines;
 mod cursors;
 mod forwarder;
+mod lines;
 
 use std::sync::Arc;
 use std::sync::mpsc::{self, RecvTimeoutError, TryRecvError};
@@ -133,13 +133,14 @@ impl Forwarders {
             let mut wait = ROUND_EVERY;
             while kept.recv_timeout(wait) == Err(RecvTimeoutError::Timeout) {
                 let cause;
-                (wait, cause) = match forwarder.round(|| kept.try_recv() == Err(TryRecvError::Empty)) {
-                    Ok(refusal) => (ROUND_EVERY, refusal),
-                    Err(error) => (
-                        (2 * wait).min(LONGEST_RETRY).max(error.retry_after),
-                        Some(error.full_text()),
-                    ),
-                };
+                (wait, cause) =
+                    match forwarder.round(|| kept.try_recv() == Err(TryRecvError::Empty)) {
+                        Ok(refusal) => (ROUND_EVERY, refusal),
+                        Err(error) => (
+                            (2 * wait).min(LONGEST_RETRY).max(error.retry_after),
+                            Some(error.full_text()),
+                        ),
+                    };
                 if std::mem::replace(&mut *failure.lock(), cause.clone()) != cause {
                     match cause {
                         Some(cause) => tracing::warn!("cannot forward to {host}: {cause}"),

@@ -33,7 +33,9 @@ use std::path::Path;
 pub use message::{Command, Destination};
 pub use preview::Preview;
 pub use register_map::RegisterMap;
-pub use report::{GarbledSource, Reject, SourceKind, SourceReport, SourceState, Summary, Tally};
+#[cfg(test)]
+pub use report::{GarbledSource, Reject};
+pub use report::{SourceKind, SourceReport, SourceState, Summary, Tally};
 pub use serial::{PortInfo, open_port, ports};
 pub use source::{Source, Transport};
 pub use sources::Sources;

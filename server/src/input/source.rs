@@ -222,7 +222,7 @@ pub trait Transport: Comparable + Debug + Send + Sync {
     }
 
     /// Starts reading on a thread of its own. An error means that retrying cannot help.
-    fn start(&self, start: StartContext<'_>) -> Result<Started, String>;
+    fn start(&self, startup: StartContext<'_>) -> Result<Started, String>;
 }
 
 /// What [`Transport::start`] is given.

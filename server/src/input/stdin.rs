@@ -26,8 +26,8 @@ impl Transport for Stdin {
         "stdin".to_owned()
     }
 
-    fn start(&self, start: StartContext<'_>) -> Result<Started, String> {
-        let intake = Arc::new(start.intake(self));
+    fn start(&self, startup: StartContext<'_>) -> Result<Started, String> {
+        let intake = Arc::new(startup.intake(self));
         let shared = intake.clone();
         spawn("stdin", move || {
             if let Err(error) = read_to_end(&shared, io::stdin().lock()) {

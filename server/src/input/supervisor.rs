@@ -86,12 +86,12 @@ impl Supervisor {
         source: Source,
         previous: Option<Box<dyn Any + Send>>,
     ) -> Result<(), String> {
-        let start = StartContext {
+        let startup = StartContext {
             context,
             source: &source,
             previous,
         };
-        let (started, outcome) = match source.transport.start(start) {
+        let (started, outcome) = match source.transport.start(startup) {
             Ok(started) => (started, Ok(())),
             Err(cause) => {
                 let lost = LinkState::Lost(format!("{cause}; then save the bench file again"));

@@ -6,7 +6,7 @@ use jiff::Timestamp;
 use serde::Serialize;
 
 use super::digest::Digest;
-use super::outbox::{PostContent, Post};
+use super::outbox::{Post, PostContent};
 use crate::base::clock::Moment;
 use crate::model::bench::{Alarm, AlarmEvent, Bench, Cause, EventKind, Level};
 
@@ -73,12 +73,16 @@ impl<'a> WebhookBody<'a> {
                 "heartbeat",
                 format!("running; alarms listed: {alarm_count}"),
             ),
-            PostContent::Summary(digest) => ("summary", summary_sentence(summary.insert(digest), bench)),
+            PostContent::Summary(digest) => {
+                ("summary", summary_sentence(summary.insert(digest), bench))
+            }
             PostContent::Event(event) => {
                 let change = change.insert(EventFields::of(event, bench, now));
                 match event.kind {
                     EventKind::Trip => ("trip", change.trip_sentence()),
-                    _ if change.is_disarmed => ("clear", format!("{} is disarmed", change.display_name)),
+                    _ if change.is_disarmed => {
+                        ("clear", format!("{} is disarmed", change.display_name))
+                    }
                     _ => ("clear", format!("{} has cleared", change.display_name)),
                 }
             }

@@ -84,7 +84,8 @@ impl AlarmCommands {
     /// Describes a command that could not be sent.
     pub fn failure(&self) -> Option<String> {
         let states = self.states.lock();
-        states.values()
+        states
+            .values()
             .find_map(|state| Some(state.failure.as_ref()?.1.clone()))
     }
 

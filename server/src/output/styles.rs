@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::body::{WebhookBody, Urgency};
+use super::body::{Urgency, WebhookBody};
 use crate::setup::HookStyle;
 
 /// Discord takes 2,000 characters and ntfy 4,096 bytes. Escaping at most doubles this.

@@ -27,7 +27,7 @@ pub struct Font {
 }
 
 impl Font {
-    /// Reads a C64 character set or a PNG sheet. The error names the file, the cause and the mend.
+    /// Reads a C64 character set or a PNG sheet. The error names the file, the cause and the fix.
     pub fn load(path: &Path) -> Result<Self, String> {
         let mut bytes = Vec::new();
         let read = File::open(path).and_then(|file| file.take(MOST_BYTES).read_to_end(&mut bytes));
@@ -61,7 +61,8 @@ impl Font {
     }
 }
 
-/// In screen-code order, the letters are at 1 to 26. A set with both cases has its capitals at 65 to 90.
+/// Takes the ASCII glyphs from a C64 character set. In its screen-code order the letters are at 1
+/// to 26, and a set with both cases has its capitals at 65 to 90.
 fn from_c64(bytes: &[u8]) -> Vec<(u8, Glyph)> {
     let sets = || bytes.chunks(SET_BYTES).map(|set| set.as_chunks::<CELL>().0);
     let (set, capitals) = match sets().rfind(|set| are_letters(&set[65..=90])) {
@@ -80,7 +81,8 @@ fn from_c64(bytes: &[u8]) -> Vec<(u8, Glyph)> {
         .collect()
 }
 
-/// Letters differ, and keep clear of one edge so that text can be read. Graphics join on every side.
+/// Guesses whether `glyphs` are letters. Letters differ from each other and leave one edge of the
+/// cell blank, whereas graphics characters touch every edge.
 fn are_letters(glyphs: &[Glyph]) -> bool {
     const EDGES: [u64; 4] = [
         0xff << 56,
@@ -102,7 +104,8 @@ fn are_letters(glyphs: &[Glyph]) -> bool {
     })
 }
 
-/// A pixel is set if it is unlike the space's, so a sheet may be inverted, coloured or transparent.
+/// Takes the glyphs from a PNG sheet. A pixel is set if it differs from the background of the
+/// space, so a sheet may be inverted, coloured or transparent.
 fn from_sheet(bytes: &[u8]) -> Result<Vec<(u8, Glyph)>, String> {
     let damaged = |error: png::DecodingError| format!("is a damaged PNG file: {error}");
     let mut decoder = png::Decoder::new(Cursor::new(bytes));

@@ -53,8 +53,8 @@ impl Transport for SocketCan {
     }
 
     #[cfg(target_os = "linux")]
-    fn start(&self, start: StartContext<'_>) -> Result<Started, String> {
-        super::stream::start(self, start)
+    fn start(&self, startup: StartContext<'_>) -> Result<Started, String> {
+        super::stream::start(self, startup)
     }
 
     #[cfg(not(target_os = "linux"))]

@@ -20,7 +20,7 @@ pub struct Bus {
 }
 
 impl StreamTransport for SocketCan {
-    type ByteStream = Bus;
+    type Stream = Bus;
 
     fn open(&self) -> Result<Bus, String> {
         let socket =

@@ -48,9 +48,9 @@ impl Transport for Modbus {
         Some(&decoders::modbus::KEYS)
     }
 
-    fn start(&self, start: StartContext<'_>) -> Result<Started, String> {
+    fn start(&self, startup: StartContext<'_>) -> Result<Started, String> {
         let own = self.clone();
-        stream::keep_open(self, start, move |control, connection| match &own.link {
+        stream::keep_open(self, startup, move |control, connection| match &own.link {
             ModbusLink::Tcp(address) => {
                 let mut stream = socket::connect(address)?;
                 let connection = connection

@@ -43,9 +43,9 @@ impl Transport for Mqtt {
             .unwrap_or_default()
     }
 
-    fn start(&self, start: StartContext<'_>) -> Result<Started, String> {
+    fn start(&self, startup: StartContext<'_>) -> Result<Started, String> {
         let broker = Broker::at(&self.url)?;
-        let intake = Arc::new(start.intake(self).starting_as(LinkState::Opening));
+        let intake = Arc::new(startup.intake(self).starting_as(LinkState::Opening));
         let runtime = tokio::runtime::Builder::new_current_thread()
             .enable_all()
             .build();

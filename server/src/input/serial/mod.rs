@@ -92,21 +92,21 @@ impl Transport for Serial {
         }))
     }
 
-    fn start(&self, start: StartContext<'_>) -> Result<Started, String> {
+    fn start(&self, startup: StartContext<'_>) -> Result<Started, String> {
         if !self.finds_baud {
-            return stream::start(self, start);
+            return stream::start(self, startup);
         }
         let (own, mut rate) = (self.clone(), self.baud);
-        stream::keep_open(self, start, move |control, connection| {
+        stream::keep_open(self, startup, move |control, connection| {
             auto_baud::detect_and_read(&own, &mut rate, control, connection)
         })
     }
 }
 
 impl StreamTransport for Serial {
-    type ByteStream = serial2::SerialPort;
+    type Stream = serial2::SerialPort;
 
-    fn open(&self) -> Result<Self::ByteStream, String> {
+    fn open(&self) -> Result<Self::Stream, String> {
         port::open(self)
     }
 

@@ -41,9 +41,12 @@ impl Drop for StreamWorker {
 
 /// Starts reading a stream. Its column header is kept across a loss, because a board may print it
 /// only once.
-pub fn start(transport: &impl StreamTransport, start: StartContext<'_>) -> Result<Started, String> {
+pub fn start(
+    transport: &impl StreamTransport,
+    startup: StartContext<'_>,
+) -> Result<Started, String> {
     let own = transport.clone();
-    keep_open(transport, start, move |control, connection| {
+    keep_open(transport, startup, move |control, connection| {
         run_session(own.open()?, &own, control, connection)
     })
 }
@@ -66,16 +69,16 @@ pub fn run_session(
 /// with the cause of a loss.
 pub fn keep_open(
     transport: &dyn Transport,
-    mut start: StartContext<'_>,
+    mut startup: StartContext<'_>,
     mut session: impl FnMut(&StreamControl, &Connection<'_>) -> Result<(), String> + Send + 'static,
 ) -> Result<Started, String> {
-    let mut previous = start.previous::<StreamWorker>();
+    let mut previous = startup.previous::<StreamWorker>();
     // A port that is being flashed stays released when its settings change.
     let request = previous
         .as_ref()
         .map_or(PortRequest::Open, |worker| worker.control.wanted());
     let previous_thread = previous.as_mut().and_then(|worker| worker.thread.take());
-    let intake = Arc::new(start.intake(transport).starting_as(LinkState::Opening));
+    let intake = Arc::new(startup.intake(transport).starting_as(LinkState::Opening));
     let control = Arc::new(StreamControl::new(intake.name().clone(), request));
     let thread = spawn(transport.kind().name(), {
         let (control, intake) = (control.clone(), intake.clone());

@@ -8,10 +8,10 @@ use crate::input::source::Transport;
 
 /// A transport that opens one stream.
 pub trait StreamTransport: Transport + Clone {
-    type ByteStream: ByteStream;
+    type Stream: ByteStream;
 
     /// Opens the stream. The error names the cause and the fix.
-    fn open(&self) -> Result<Self::ByteStream, String>;
+    fn open(&self) -> Result<Self::Stream, String>;
 
     /// Describes the loss of the stream through `error`, and how to fix it.
     fn explain_loss(&self, error: &io::Error) -> String;

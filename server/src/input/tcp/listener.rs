@@ -29,7 +29,7 @@ pub(super) fn start(
     mut tcp: Tcp,
     address: SocketAddr,
     allow: Vec<IpNet>,
-    start: StartContext<'_>,
+    startup: StartContext<'_>,
 ) -> Result<Started, String> {
     // A free port is taken now, so that Sources can name it.
     let mut first = (address.port() == 0).then(|| bind(address)).transpose()?;
@@ -38,7 +38,7 @@ pub(super) fn start(
         .and_then(|first| first.local_addr().ok())
         .unwrap_or(address);
     tcp.role = Role::Listen(address, allow.clone());
-    stream::keep_open(&tcp.clone(), start, move |control, connection| {
+    stream::keep_open(&tcp.clone(), startup, move |control, connection| {
         let listener = first.take().map_or_else(|| bind(address), Ok)?;
         let (intake, peers) = (connection.intake, Peers::default());
         intake.set_link(LinkState::Open);

@@ -51,13 +51,13 @@ impl Transport for Tcp {
         Some(Endpoint::Tcp(self.address()))
     }
 
-    fn start(&self, start: StartContext<'_>) -> Result<Started, String> {
+    fn start(&self, startup: StartContext<'_>) -> Result<Started, String> {
         let own = self.clone();
         match &self.role {
-            Role::Connect(_) => stream::keep_open(self, start, move |control, first| {
+            Role::Connect(_) => stream::keep_open(self, startup, move |control, first| {
                 own.run_session(own.open()?, control, first.intake)
             }),
-            Role::Listen(address, allow) => listener::start(own, *address, allow.clone(), start),
+            Role::Listen(address, allow) => listener::start(own, *address, allow.clone(), startup),
         }
     }
 }

@@ -63,7 +63,7 @@ impl Tcp {
 }
 
 impl StreamTransport for Tcp {
-    type ByteStream = TcpStream;
+    type Stream = TcpStream;
 
     fn open(&self) -> Result<TcpStream, String> {
         socket::connect(&self.address())

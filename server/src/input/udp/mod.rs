@@ -49,21 +49,21 @@ impl Udp {
 
     fn start_by(
         &self,
-        mut start: StartContext<'_>,
+        mut startup: StartContext<'_>,
         method: ReceiveMethod,
     ) -> Result<Started, String> {
         // Changed settings reuse the old socket, so that no datagram is lost.
-        let mut listener = match start.previous() {
+        let mut listener = match startup.previous() {
             Some(listener) => *listener,
             None => Listener::bind(self.binding)?,
         };
-        let intake = start.intake(&Self::on(listener.address));
+        let intake = startup.intake(&Self::on(listener.address));
         let intake = Arc::new(intake.with_buffer(listener.buffer_bytes));
         let dispatcher = Dispatcher {
             intake: intake.clone(),
             allow: self.allow.clone(),
         };
-        listener.read_through(dispatcher, method, start.context.live.clone())?;
+        listener.read_through(dispatcher, method, startup.context.live.clone())?;
         Ok(Started {
             udp_address: Some(listener.address),
             ..Started::new(intake, listener)
@@ -99,8 +99,8 @@ impl Transport for Udp {
         Some(Endpoint::Udp { address, only_v6 })
     }
 
-    fn start(&self, start: StartContext<'_>) -> Result<Started, String> {
-        self.start_by(start, ReceiveMethod::BEST)
+    fn start(&self, startup: StartContext<'_>) -> Result<Started, String> {
+        self.start_by(startup, ReceiveMethod::BEST)
     }
 }
 

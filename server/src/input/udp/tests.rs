@@ -31,12 +31,12 @@ impl Listener {
                 ..Source::plain(source.udp.clone())
             },
         );
-        let start = StartContext {
+        let startup = StartContext {
             context,
             source,
             previous: previous.map(|started| started.worker),
         };
-        let started = udp.start_by(start, method).unwrap();
+        let started = udp.start_by(startup, method).unwrap();
         Self {
             address: started.udp_address.unwrap(),
             started: Some(started),

@@ -81,7 +81,10 @@ fn a_failed_post_is_tried_again_ever_less_often_with_its_number() {
         now = outbox.deadline().unwrap();
         assert_eq!(now, at(expected));
     }
-    assert_eq!(deliver(&mut outbox, now), [PostContent::Event(event(1, "oil"))]);
+    assert_eq!(
+        deliver(&mut outbox, now),
+        [PostContent::Event(event(1, "oil"))]
+    );
 }
 
 #[test]
@@ -155,13 +158,19 @@ fn a_refused_post_blocks_no_other_and_is_told_in_a_summary() {
     outbox.push(event(3, "rpm"));
     let (refused, now) = refuse(&mut outbox, at(0));
     assert_eq!((refused, now), (PostContent::Event(event(1, "oil")), at(3)));
-    assert_eq!(outbox.due(now).unwrap().content, PostContent::Event(event(3, "rpm")));
+    assert_eq!(
+        outbox.due(now).unwrap().content,
+        PostContent::Event(event(3, "rpm"))
+    );
     outbox.delivered();
 
     let (summary, now) = refuse(&mut outbox, now);
     assert!(matches!(&summary, PostContent::Summary(digest) if digest.channels["oil"].trips == 1));
     outbox.push(event(4, "rpm"));
-    assert_eq!(deliver(&mut outbox, now), [PostContent::Event(event(4, "rpm"))]);
+    assert_eq!(
+        deliver(&mut outbox, now),
+        [PostContent::Event(event(4, "rpm"))]
+    );
     assert_eq!(outbox.deadline(), Some(at(36)));
     assert_eq!(deliver(&mut outbox, at(36)), [summary]);
     assert_eq!(outbox.deadline(), None);
