@@ -1,4 +1,4 @@
-// What pack.js fills in.
+// Constants that pack.js substitutes when it bundles the page.
 
 declare const MODULE_BASE64: string;
 /** The project's address, or "". */

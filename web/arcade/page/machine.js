@@ -1,11 +1,12 @@
-// The WebAssembly module, speaking as a daemon would: it takes a viewer's messages, and gives frames and a status.
+// Wraps the WebAssembly module in the daemon's interface: it accepts a viewer's messages, and produces frames and a
+// status.
 
 import { Receiver } from "../../src/screen/wire.js";
 
 /** @import { Message } from "../../src/play/index.js" */
 /** @import { Game } from "../../src/types.js" */
 
-/** These three are in the order of the module's numbers and bits. */
+/** The order of these three lists matches the module's indices and button bits. */
 export const GAMES = ["invaders", "lander", "space94"];
 const KEYS = ["buttons", "keyboard", "fullscreen", "gamepad"];
 const BUTTONS = ["left", "right", "up", "fire", "back"];
@@ -34,7 +35,7 @@ export class Machine {
     this.#exports = exports;
   }
 
-  /** @param {string} name A game. Anything else shows the gauges. */
+  /** @param {string} name The game to show. Any other name shows the gauges. */
   show(name) {
     this.#exports.show(GAMES.indexOf(name), performance.now());
   }
@@ -48,30 +49,30 @@ export class Machine {
   }
 
   /**
-   * Brings the receiver's frame up to `now`.
+   * Advances the simulation to `now`, and applies the new frame to the receiver.
    * @param {number} now
    */
   advance(now) {
     this.receiver.apply(this.#bytes(this.#exports.advance(now)));
   }
 
-  /** The JSON of a {@link Game}, or of null. */
+  /** Returns the JSON of a {@link Game}, or of null. */
   status() {
     return this.#decoder.decode(this.#bytes(this.#exports.status(performance.now())));
   }
 
   /**
-   * Takes a score that was kept, and gives the best that there is.
+   * Merges a stored high score into the module, and returns the higher of that and the module's own.
    * @param {string} name
-   * @param {number} kept
+   * @param {number} stored
    */
-  best(name, kept) {
-    return this.#exports.best(GAMES.indexOf(name), kept) >>> 0;
+  best(name, stored) {
+    return this.#exports.best(GAMES.indexOf(name), stored) >>> 0;
   }
 
-  /** @param {bigint} place */
-  #bytes(place) {
-    return new Uint8Array(this.#exports.memory.buffer, Number(place >> 32n), Number(place & 0xffffffffn));
+  /** @param {bigint} slice An address in the module's memory in the high 32 bits, and a length in the low 32. */
+  #bytes(slice) {
+    return new Uint8Array(this.#exports.memory.buffer, Number(slice >> 32n), Number(slice & 0xffffffffn));
   }
 }
 

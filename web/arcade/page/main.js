@@ -1,6 +1,7 @@
-// The arcade: the viewer's drawing, sound and buttons, with a WebAssembly module in the daemon's place.
+// The stand-alone arcade page. It reuses the viewer's drawing, sound and input, with a WebAssembly module instead of
+// the daemon.
 
-import { recall, remember } from "../../src/controls/preferences.js";
+import { loadPreference, savePreference } from "../../src/controls/preferences.js";
 import { find, onClick, setText } from "../../src/dom.js";
 import { hintFor } from "../../src/play/hints.js";
 import { mount } from "../../src/play/index.js";
@@ -8,7 +9,7 @@ import { keepCrisp } from "../../src/screen/fit.js";
 import { AT, HEIGHT, rgb, WIDTH } from "../../src/screen/frame.js";
 import { draw } from "../../src/screen/raster.js";
 import { GAMES, Machine } from "./machine.js";
-import { keepScore } from "./scores.js";
+import { syncHighScore } from "./scores.js";
 
 /** @import { Keys } from "../../src/play/hints.js" */
 /** @import { Game } from "../../src/types.js" */
@@ -30,7 +31,7 @@ let status = "";
 let game = null;
 /** @type {Keys} */
 let keys = "buttons";
-/** Whether the picture must be painted even if it is to stand still. */
+/** Whether the next frame must be painted even if the picture is held still for reduced motion. */
 let isNew = true;
 
 const play = mount({
@@ -79,10 +80,10 @@ function showHint() {
   setText(find("#hint"), hint && !game?.playing ? `${hint} · ← →: another game` : hint);
 }
 
-/** @param {number} now The display's own beat, which is steadier than the time of this call. */
+/** @param {number} now The animation frame's timestamp, which is steadier than `performance.now()`. */
 function paint(now) {
   requestAnimationFrame(paint);
-  if (game) keepScore(machine, game.name);
+  if (game) syncHighScore(machine, game.name);
   machine.advance(now);
   followStatus();
   const { frame, header } = machine.receiver;
@@ -94,13 +95,13 @@ function paint(now) {
   find("main").style.backgroundColor = `rgb(${rgb(frame, frame[AT.background]).join()})`;
 }
 
-/** Only a played game is heard, so sound is on until it is turned off. */
+/** Sound is on by default here, because only a game that is being played makes any. */
 function mountSound() {
-  let wanted = recall("arcade-sound", true);
+  let wanted = loadPreference("arcade-sound", true);
   /** @type {AudioContext | undefined} */
   let audio;
   const show = () => (find("#sound").ariaPressed = String(wanted));
-  // Browsers keep a page silent until it is touched.
+  // Browsers block audio until the user interacts with the page.
   function wake() {
     if (!wanted) return;
     if (!audio) play.sound((audio = new AudioContext()));
@@ -108,7 +109,7 @@ function mountSound() {
   }
   for (const type of ["pointerup", "keydown"]) document.addEventListener(type, wake);
   onClick("#sound", () => {
-    remember("arcade-sound", (wanted = !wanted));
+    savePreference("arcade-sound", (wanted = !wanted));
     play.sound((wanted && audio) || null);
     wake();
     show();
@@ -129,7 +130,7 @@ function mountControls() {
     if (control) find(control).click();
     else if (by && !game?.playing) choose(by);
   });
-  // The link of the page that is open changes no address, and would keep the keys.
+  // A click on the current page's link causes no `hashchange`, so the link would keep the keyboard focus.
   find("nav").addEventListener("click", () => screen.focus({ preventScroll: true }));
   Object.assign(find("#home", HTMLAnchorElement), { href: HOME_ADDRESS, hidden: !HOME_ADDRESS });
 }

@@ -5,7 +5,7 @@
  * @param {string} name
  * @param {boolean} fallback
  */
-export function recall(name, fallback) {
+export function loadPreference(name, fallback) {
   try {
     return (localStorage.getItem(`blockgauge.${name}`) ?? String(fallback)) === "true";
   } catch {
@@ -17,7 +17,7 @@ export function recall(name, fallback) {
  * @param {string} name
  * @param {boolean} on
  */
-export function remember(name, on) {
+export function savePreference(name, on) {
   try {
     localStorage.setItem(`blockgauge.${name}`, String(on));
   } catch {

@@ -3,7 +3,7 @@
 import { find, onClick } from "../dom.js";
 import { state, update, watch } from "../state.js";
 import { unacknowledgedLevel } from "./alarm-state.js";
-import { recall, remember } from "./preferences.js";
+import { loadPreference, savePreference } from "./preferences.js";
 
 /** An alarm is three high pulses every 2 s. A warning is one lower pulse every 5 s. */
 const TONES = {
@@ -47,7 +47,7 @@ function soundAlarms() {
 }
 
 export function mountSound() {
-  let wanted = recall("sound", false);
+  let wanted = loadPreference("sound", false);
   /** @type {AudioContext | undefined} */
   let context;
 
@@ -68,7 +68,7 @@ export function mountSound() {
 
   onClick("#sound", () => {
     wanted = !state.audio;
-    remember("sound", wanted);
+    savePreference("sound", wanted);
     follow();
   });
   for (const type of ["click", "keyup"]) document.addEventListener(type, () => state.audio || follow());

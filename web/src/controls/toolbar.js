@@ -3,7 +3,7 @@
 import { find, onClick } from "../dom.js";
 import { state, update, watch } from "../state.js";
 import { performAction } from "./access.js";
-import { recall, remember } from "./preferences.js";
+import { loadPreference, savePreference } from "./preferences.js";
 
 /** @import { Link } from "../link.js" */
 /** @import { Display } from "../screen/display.js" */
@@ -40,7 +40,7 @@ function mountMenu() {
  */
 export function mountToolbar(link, display, togglePause) {
   mountMenu();
-  update({ panel: recall("panel", true) });
+  update({ panel: loadPreference("panel", true) });
 
   onClick("#freeze", () =>
     state.status?.game?.playing ? togglePause() : update({ frozen: state.frozen ? null : new Date() }),
@@ -50,7 +50,7 @@ export function mountToolbar(link, display, togglePause) {
   onClick("#show-keys", () => find("#keys", HTMLDialogElement).showModal());
   onClick("#show-panel", () => {
     update({ panel: !state.panel });
-    remember("panel", state.panel);
+    savePreference("panel", state.panel);
   });
   onClick("#rotate", () => {
     update({ rotate: state.rotate ? null : ROTATE });
