@@ -79,13 +79,12 @@ pub(crate) async fn run(flags: Flags) -> Result<(), Exit> {
         bench: player.config.clone(),
         ..setup.unwrap_or_default()
     };
-    let setup = flags.apply(setup).for_replay();
     let daemon = Daemon::new(flags, setup, Role::Replay(playback.clone()))?;
-    let history = daemon.served.history.clone();
+    let history = daemon.state.history.clone();
     measure(log.clone(), playback.clone(), history).map_err(Exit::usage)?;
-    let live = daemon.served.live.clone();
+    let live = daemon.state.live.clone();
     playback::start(log, player, playback, live).map_err(anyhow::Error::msg)?;
-    daemon.open()?;
+    daemon.open(None)?;
     Ok(daemon.run_until(stop).await?)
 }
 

@@ -1,4 +1,4 @@
-//! `[[command]]`.
+//! Parses `[[command]]` tables: the messages that a button or an alarm sends to a device.
 
 use std::net::{Ipv4Addr, SocketAddr};
 use std::path::Path;
@@ -11,9 +11,10 @@ use crate::input::RegisterMap;
 use crate::input::Source;
 use crate::input::message::{Command, Message, PLACEHOLDER, ValueRange};
 
-/// A command has one of these.
+/// A command has exactly one of these keys.
 const MESSAGE_KEYS: &[&str] = &["send", "send_hex", "write"];
 
+/// Reads one `[[command]]`. Its `to` is resolved against `sources`.
 pub(super) fn command(
     field: Field<'_>,
     sources: &[Source],
@@ -88,6 +89,7 @@ fn message(table: Table<'_>, takes_value: bool) -> Result<Message> {
     }
 }
 
+/// Returns the registers of the Modbus source that `to` names, if it names one.
 fn modbus_at<'a>(to: &Destination, sources: &'a [Source]) -> Option<&'a RegisterMap> {
     let Destination::Serial(to) = to else {
         return None;
@@ -103,7 +105,7 @@ fn modbus_at<'a>(to: &Destination, sources: &'a [Source]) -> Option<&'a Register
     by_name.or_else(by_path)?.transport.register_map()
 }
 
-/// A Modbus write, of a constant or of the values that it takes.
+/// Reads a Modbus write. It has either a constant value, or a range that the operator chooses from.
 fn write(table: Table<'_>, modbus: &RegisterMap) -> Result<(Message, Option<ValueRange>)> {
     let (register, inner) = modbus.read_write(table.require("write", "{ holding = 5 }")?)?;
     let field = match (inner.field("value"), table.field("value")) {
@@ -114,10 +116,10 @@ fn write(table: Table<'_>, modbus: &RegisterMap) -> Result<(Message, Option<Valu
         (None, _) => table.require("value", "1 or { min = 0, max = 100 }")?,
     };
     let message_of = |value: f64| {
-        let mend = "check `type` and `factor`; a coil is 0 or 1";
+        let fix = "check `type` and `factor`; a coil is 0 or 1";
         register.write_message(value).ok_or_else(|| {
             field.problem(format_args!(
-                "has {}, which cannot be written there: {mend}",
+                "has {}, which cannot be written there: {fix}",
                 plain(value)
             ))
         })
@@ -149,14 +151,15 @@ fn value_range(field: Field<'_>) -> Result<ValueRange> {
     Ok(ValueRange { min, max, step })
 }
 
+/// Resolves `to` as a source's name, the end of a source's port path, or a UDP address, in that order.
 fn destination(field: Field<'_>, sources: &[Source], folder: &Path) -> Result<Destination> {
     let to = field.text_or_port()?;
     let path = field.port(folder).ok();
     let by_path = |path: &Path| Destination::Serial(path.display().to_string());
-    let takers = sources
+    let writable = sources
         .iter()
         .filter(|source| source.transport.kind().takes_commands());
-    let names = takers.filter_map(|source| source.name.as_deref());
+    let names = writable.filter_map(|source| source.name.as_deref());
     if names.clone().any(|name| name == to) {
         return Ok(Destination::Serial(to));
     }
@@ -175,16 +178,17 @@ fn destination(field: Field<'_>, sources: &[Source], folder: &Path) -> Result<De
     if let Some(path) = path.filter(|_| ports.count() == 0 && looks_like_port) {
         return Ok(by_path(&path));
     }
-    let mend = match nearest(&to, names) {
+    let fix = match nearest(&to, names) {
         Some(nearest) => format!("did you mean {nearest:?}?"),
         None => {
             "write the name of a [[serial]], [[tcp]] or [[modbus]] source, or HOST:PORT for UDP"
                 .to_owned()
         }
     };
-    Err(field.problem(format_args!("is {to:?}, which leads nowhere: {mend}")))
+    Err(field.problem(format_args!("is {to:?}, which leads nowhere: {fix}")))
 }
 
+/// Accepts `HOST:PORT`, or a bare port, which means loopback.
 fn udp_address(text: &str) -> Option<String> {
     let on_loopback = |port| SocketAddr::from((Ipv4Addr::LOCALHOST, port));
     if let Ok(address) = text.parse().map(on_loopback).or_else(|_| text.parse()) {

@@ -1,4 +1,4 @@
-//! The bench file on disk.
+//! Reads and saves the bench file's text, keeping its byte-order mark, permissions and links.
 
 use std::fs::{self, File};
 use std::io::{self, Read};
@@ -7,9 +7,15 @@ use std::path::Path;
 use crate::base::files::{FileRole, StagedFile};
 use crate::base::keys::{ConfigError, MAX_FILE_BYTES, too_large};
 
+/// The text of the daemon's own bench file before the first edit.
+pub(super) const OWN_HEADING: &str = "\
+# What was set up in Blockgauge's viewer. It is read at each start without --config,
+# and again whenever it is saved.
+";
+
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
-/// The file's text, without a byte-order mark.
+/// Returns the file's text, without a byte-order mark.
 pub(super) fn read(path: &Path) -> Result<String, ConfigError> {
     let mut bytes = Vec::new();
     File::open(path)
@@ -27,30 +33,31 @@ pub(super) fn read(path: &Path) -> Result<String, ConfigError> {
     Ok(text.into_owned())
 }
 
-/// The same for the daemon's own file, which stands for its heading while it is missing.
+/// Reads the daemon's own file. While that is missing, its text is [`OWN_HEADING`].
 pub(super) fn read_own(path: &Path) -> Result<String, ConfigError> {
     match path.symlink_metadata() {
         Ok(_) => read(path),
-        Err(_) => Ok(super::OWN_HEADING.to_owned()),
+        Err(_) => Ok(OWN_HEADING.to_owned()),
     }
 }
 
-/// Replaces the file in one step, if at the last moment it still `may`, and says whether it did.
-/// Its links, permissions and byte-order mark stay.
+/// Replaces the file atomically, and returns whether it did.
+///
+/// `may_replace` is asked at the last moment, after the slow part, so that it can detect another writer.
 pub(super) fn save_if(
     path: &Path,
     text: &str,
-    may: impl FnOnce() -> bool,
+    may_replace: impl FnOnce() -> bool,
 ) -> Result<bool, ConfigError> {
-    replace(path, text, may)
+    replace(path, text, may_replace)
         .map_err(|error| ConfigError::new(path, format!("the file cannot be saved: {error}")))
 }
 
-fn replace(path: &Path, text: &str, may: impl FnOnce() -> bool) -> io::Result<bool> {
+fn replace(path: &Path, text: &str, may_replace: impl FnOnce() -> bool) -> io::Result<bool> {
     if path.symlink_metadata().is_err() {
         fs::create_dir_all(path.parent().unwrap_or(path))?;
         let staged = StagedFile::write(path, text.as_bytes(), FileRole::UserEdited)?;
-        return Ok(may() && staged.create()?);
+        return Ok(may_replace() && staged.create()?);
     }
     if fs::metadata(path)?.permissions().readonly() {
         return Err(io::Error::other("it is read-only"));
@@ -59,7 +66,7 @@ fn replace(path: &Path, text: &str, may: impl FnOnce() -> bool) -> io::Result<bo
     let mark = if has_mark { BYTE_ORDER_MARK } else { &[] };
     let bytes = [mark, text.as_bytes()].concat();
     let staged = StagedFile::write(path, &bytes, FileRole::UserEdited)?;
-    if !may() {
+    if !may_replace() {
         return Ok(false);
     }
     staged.replace().map(|()| true)

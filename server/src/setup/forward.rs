@@ -1,26 +1,26 @@
-//! `[[forward]]`.
+//! Parses `[[forward]]` tables, which send the history to a time-series database.
 
 use std::time::Duration;
 
 use crate::base::keys::{Field, Result, Taken};
 
-/// A server that is sent the history.
+/// A server that the history is forwarded to.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Forward {
     pub url: String,
-    /// `None` sends every sample.
+    /// The interval that values are summarised over. `None` sends every sample.
     pub every: Option<Duration>,
     pub token: Option<String>,
 }
 
 impl Forward {
-    /// What may be shown of it.
+    /// Returns the host and port, the only part of the URL that is sure to hold no secret.
     pub fn host(&self) -> String {
         let rest = self.url_without_login();
         rest.split(['/', '?']).next().unwrap_or_default().to_owned()
     }
 
-    /// From its host on, so that a new password is no new server.
+    /// Returns the URL from its host on. It identifies the server even if the password changes.
     pub fn url_without_login(&self) -> &str {
         let rest = self.url.split_once("://").map_or("", |(_, rest)| rest);
         let host_ends = rest.find(['/', '?']).unwrap_or(rest.len());
@@ -43,7 +43,7 @@ pub(super) fn forward(field: Field<'_>, has_history: bool, taken: &mut Taken) ->
         every: every.unwrap_or(Some(Duration::from_secs(1))),
         token: table.get("token", |field| field.line(1024))?,
     };
-    // The error would show the url, which may hold a secret.
+    // The usual error would show the URL, which may hold a secret.
     let key = format!("{} {:?}", forward.url_without_login(), forward.every);
     taken
         .claim("server", key, url.place())

@@ -1,4 +1,4 @@
-//! `[[lcd]]`, `[[notify]]` and `record`.
+//! Parses the outputs of a bench file: `[[lcd]]` boards, `[[notify]]` webhooks and `record`.
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -46,7 +46,7 @@ impl Record {
     }
 }
 
-/// One `[[notify]]`.
+/// A webhook, from one `[[notify]]` table.
 #[derive(Clone, Debug)]
 pub struct Hook {
     pub url: String,
@@ -55,13 +55,13 @@ pub struct Hook {
     pub style: HookStyle,
 }
 
-/// The form of a webhook's posts.
+/// The body format of a webhook's posts.
 #[derive(Clone, Copy, Debug, Default, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum HookStyle {
     #[default]
     Json,
-    /// Mattermost takes it too.
+    /// Mattermost accepts this format too.
     Slack,
     Discord,
     Ntfy,
@@ -79,7 +79,7 @@ pub(super) fn lcd(field: Field<'_>, folder: &Path, taken: &mut Taken) -> Result<
     })
 }
 
-/// A page or a channel may come later, so only the form of its name is checked.
+/// Reads a view's name. The page or channel that it names may appear later, so only the syntax is checked.
 fn view(field: Field<'_>) -> Result<String> {
     let name = field.filled()?;
     if View::parse(&name, Span::default()).is_some() {
@@ -111,12 +111,12 @@ pub(super) fn record(field: Field<'_>, folder: &Path) -> Result<Record> {
         return Err(field.wrong_type("a folder or one table", "write record = \"recordings\""));
     }
     let table = field.table("[record]", &[&["dir", "max_file_size", "around_alarms"]])?;
-    let plain = Record::to(table.require("dir", "\"recordings\"")?.path(folder)?);
+    let default = Record::to(table.require("dir", "\"recordings\"")?.path(folder)?);
     Ok(Record {
         max_file_bytes: table
             .get("max_file_size", Field::size)?
-            .unwrap_or(plain.max_file_bytes),
+            .unwrap_or(default.max_file_bytes),
         around_alarms: table.get("around_alarms", |field| field.interval(1))?,
-        ..plain
+        ..default
     })
 }

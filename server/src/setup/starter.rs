@@ -1,4 +1,4 @@
-//! The present set-up of a daemon without a bench file, written as one.
+//! Writes a first bench file for the user to download, from a daemon that was started without one.
 
 use std::collections::{HashMap, HashSet};
 use std::fmt::Write;
@@ -6,7 +6,8 @@ use std::path::Path;
 
 use toml_edit::{Table, value};
 
-use super::Setup;
+use super::file::OWN_HEADING;
+use super::parse::Setup;
 use crate::base::keys::{MAX_FILE_BYTES, absolute};
 use crate::base::number::plain;
 use crate::input::Transport;
@@ -14,7 +15,7 @@ use crate::input::serial::port_keys;
 use crate::model::bench::Gauge;
 use crate::model::config::edit::{append, document, render, table_for};
 
-/// More than the flags of any command line come to.
+/// The room that is reserved for the flags' sources. No command line needs more.
 const SOURCES_BYTES: usize = 64 << 10;
 
 const HEADING: &str = "\
@@ -26,7 +27,7 @@ const HEADING: &str = "\
 
 ";
 
-/// A bench file with what flags and viewers have set in `setup`, and a table for each channel.
+/// Returns a bench file with what the flags and viewers have set, and a table for each of `gauges`.
 pub fn starter_file(setup: &Setup, gauges: &[Gauge]) -> String {
     let config = &setup.bench;
     let mut document = document(config);
@@ -71,20 +72,22 @@ pub fn starter_file(setup: &Setup, gauges: &[Gauge]) -> String {
         room = room.saturating_sub("\n[[channel]]\n".len() + table.to_string().len());
         room > 0
     }));
-    // The file's order becomes the screen's. Globs and ranges have no place, and so stay first.
-    let places: HashMap<&str, usize> = gauges.iter().map(|gauge| &*gauge.name).zip(0..).collect();
-    tables.sort_by_key(|table| places.get(table["name"].as_str()?).copied());
+    // Tables are sorted into the screen's order. Globs and ranges have no position, so they stay first.
+    let positions: HashMap<&str, usize> =
+        gauges.iter().map(|gauge| &*gauge.name).zip(0..).collect();
+    tables.sort_by_key(|table| positions.get(table["name"].as_str()?).copied());
     for mut table in tables {
         table.remove("pinned");
         table.set_position(None);
         table.decor_mut().clear();
         append(&mut document, "channel", table);
     }
-    let text = render(&document, "").replacen(super::OWN_HEADING, "", 1);
+    let text = render(&document, "").replacen(OWN_HEADING, "", 1);
     format!("{HEADING}{}", text.trim_start())
 }
 
-/// What was sent goes in a comment: as keys, it would fix the scale and hide a change of unit.
+/// Returns a channel's table. The range and unit seen so far go in a comment, because as keys they
+/// would freeze the scale and hide a change of unit.
 fn channel(gauge: &Gauge) -> Table {
     let mut table = table_for(&gauge.name);
     if let Some((seen, name)) = gauge.seen.zip(table["name"].as_value_mut()) {

@@ -1,4 +1,7 @@
-//! A viewer's changes to sources and commands, and which of their keys it may see and set.
+//! A viewer's edits to the tables of sources and commands.
+//!
+//! An allowlist decides which keys a viewer may see and set, so that the viewer can neither read a
+//! secret nor make the daemon open an arbitrary file.
 
 use std::path::Path;
 
@@ -6,20 +9,26 @@ use serde::Deserialize;
 use serde_json::{Map, Value};
 use toml_edit::{DocumentMut, Table, TableLike};
 
-use super::Setup;
+use super::parse::{CHANNEL_AND_PAGE_KEYS, Setup};
+use super::reach::top_keys;
+use crate::base::keys::top::Reach;
 use crate::base::keys::{ConfigError, DEFAULT_PORT, is_com_port, parse_address};
 use crate::input::Source;
 use crate::input::serial::require_port;
 use crate::model::config::Config;
 use crate::model::config::edit::{self, is_same, put, to_json, to_toml};
 
+/// A table's keys and values, as JSON.
 pub type Keys = Map<String, Value>;
 
-const SOURCES: &[&str] = &["serial", "udp", "tcp", "mqtt", "modbus"];
+/// The kinds of source that a viewer may add, by their table names.
+pub const SOURCE_KINDS: &[&str] = &["serial", "udp", "tcp", "mqtt", "modbus"];
 const COMMAND: &str = "command";
 
-/// None of these names a file. Any other key is neither shown nor set, and stays as it is.
-const OPEN_KEYS: &[&str] = &[
+/// The keys that a viewer may see and set. Any other key is hidden, and an edit leaves it as it is.
+///
+/// None names a file, except `path`, which [`TableChange::authorize`] limits to serial ports.
+const ALLOWED_KEYS: &[&str] = &[
     "name",
     "time",
     "prefix",
@@ -54,33 +63,30 @@ const OPEN_KEYS: &[&str] = &[
     "readback",
     "confirm",
 ];
-/// It is set, and never shown.
+/// A viewer may set this key, but never sees it.
 const PASSWORD: &str = "password";
 
-/// Adds a table, changes one, or without `keys` removes one.
+/// A request to add a table (no `was`), change one, or remove one (no `keys`).
 #[derive(Clone, Debug, Deserialize, PartialEq)]
 #[serde(deny_unknown_fields)]
 pub struct TableChange {
+    /// The kind of table, such as `serial` or `command`.
     pub table: String,
     /// The table as the viewer saw it, so that nobody else's change is overwritten.
     pub was: Option<Keys>,
     pub keys: Option<Keys>,
 }
 
-/// The tables of one kind, as a viewer may see them.
-pub fn shown(document: &mut DocumentMut, kind: &str) -> Vec<Keys> {
+/// Returns the visible keys of each table of one kind.
+pub fn visible_tables(document: &mut DocumentMut, kind: &str) -> Vec<Keys> {
     let tables = edit::tables(document, kind).into_iter();
-    tables.map(|table| open_keys(table)).collect()
+    tables.map(|table| visible_keys(table)).collect()
 }
 
-pub fn open_keys(table: &dyn TableLike) -> Keys {
+pub fn visible_keys(table: &dyn TableLike) -> Keys {
     let mut keys = to_json(table);
-    keys.retain(|key, _| OPEN_KEYS.contains(&&**key));
+    keys.retain(|key, _| ALLOWED_KEYS.contains(&&**key));
     keys
-}
-
-pub fn is_source_kind(kind: &str) -> bool {
-    SOURCES.contains(&kind)
 }
 
 fn refusal(message: impl AsRef<str>) -> ConfigError {
@@ -88,11 +94,13 @@ fn refusal(message: impl AsRef<str>) -> ConfigError {
 }
 
 impl TableChange {
-    /// Refuses what no viewer may set. `is_open_port` says whether the bench reads that port now.
-    pub fn admit(&self, is_open_port: impl Fn(&str) -> bool) -> Result<(), String> {
+    /// Refuses tables, keys and paths that a viewer may not set.
+    ///
+    /// `is_open_port` says whether a running source has that name or path.
+    pub fn authorize(&self, is_open_port: impl Fn(&str) -> bool) -> Result<(), String> {
         let table = &self.table;
-        if table != COMMAND && !is_source_kind(table) {
-            let kinds = SOURCES.join(", ");
+        if table != COMMAND && !SOURCE_KINDS.contains(&&**table) {
+            let kinds = SOURCE_KINDS.join(", ");
             return Err(format!(
                 "a viewer cannot change `{table:.64}`, only {kinds} and {COMMAND}"
             ));
@@ -107,7 +115,7 @@ impl TableChange {
                 "to" if is_path => {
                     return Err(format!("{text} is no source of this bench: add it first"));
                 }
-                key if key == PASSWORD || OPEN_KEYS.contains(&key) => {}
+                key if key == PASSWORD || ALLOWED_KEYS.contains(&key) => {}
                 key => {
                     return Err(format!(
                         "a viewer cannot set `{key:.64}`: write it in the bench file"
@@ -118,8 +126,8 @@ impl TableChange {
         Ok(())
     }
 
-    /// What it does, to follow "Undo".
-    pub fn in_words(&self) -> String {
+    /// Describes the change in words that can follow "Undo".
+    pub fn describe(&self) -> String {
         let verb = match (&self.was, &self.keys) {
             (None, _) => "adding",
             (_, None) => "removing",
@@ -131,10 +139,10 @@ impl TableChange {
         format!("{verb} {}", name.unwrap_or("a source"))
     }
 
-    /// The text of `config` with the change made. It has yet to be checked.
+    /// Returns the text of `config` with the change made. The result is not validated.
     pub fn apply(&self, config: &Config, keeps_default_udp: bool) -> Result<String, ConfigError> {
         let mut document = edit::document(config);
-        // In a file of the user's, the first `[[udp]]` takes the place of the default.
+        // With `--config`, the first `[[udp]]` replaces the default port, so that is written out to keep it.
         if keeps_default_udp && self.table == "udp" && !document.contains_key("udp") {
             let listen = self
                 .keys
@@ -146,16 +154,16 @@ impl TableChange {
                 edit::append(&mut document, "udp", default);
             }
         }
-        self.make(&mut document)?;
+        self.apply_to(&mut document)?;
         Ok(edit::render(&document, &config.text))
     }
 
-    /// The source that it would make, in the bench file at `path`.
+    /// Returns the source that this change would create in the bench file at `path`, for a preview.
     pub fn source(&self, config: &Config, path: &Path) -> Result<Source, ConfigError> {
         let mut document = edit::document(config);
-        let index = self.make(&mut document)?;
-        // A command that a new name would orphan is no reason to show nothing.
-        document.retain(|key, _| is_source_kind(key) || key == "lcd");
+        let index = self.apply_to(&mut document)?;
+        // Other tables are dropped, so that a command to the old name cannot make the preview fail.
+        document.retain(|key, _| SOURCE_KINDS.contains(&key) || key == "lcd");
         let setup =
             Setup::parse(&document.to_string(), path).map_err(ConfigError::without_place)?;
         let mut alike = setup
@@ -166,14 +174,14 @@ impl TableChange {
         source.ok_or_else(|| refusal("only a source has a preview"))
     }
 
-    /// Gives the table's index among those of its kind.
-    fn make(&self, document: &mut DocumentMut) -> Result<usize, ConfigError> {
+    /// Makes the change in `document`, and returns the table's index among those of its kind.
+    fn apply_to(&self, document: &mut DocumentMut) -> Result<usize, ConfigError> {
         let kind = &self.table;
         let index = match &self.was {
             None => edit::append(document, kind, Table::new()),
             Some(was) => {
                 let was = Value::from(was.clone());
-                let mut tables = shown(document, kind).into_iter();
+                let mut tables = visible_tables(document, kind).into_iter();
                 let index = tables.position(|keys| is_same(&keys.into(), &was));
                 index.ok_or_else(|| {
                     refusal("somebody has changed or removed it meanwhile: open it again")
@@ -185,8 +193,8 @@ impl TableChange {
             return Ok(index);
         };
         let table = edit::tables(document, kind).swap_remove(index);
-        let old = open_keys(table);
-        // A password goes to no broker but the one that it was given for.
+        let old = visible_keys(table);
+        // A stored password must never be sent to a different broker.
         if old.get("url") != keys.get("url") || !keys.contains_key("username") {
             table.remove(PASSWORD);
         }
@@ -200,6 +208,7 @@ impl TableChange {
                 None => drop(table.remove(key)),
             }
         }
+        // A rename also updates the references to the old name.
         if let Some((old, new)) = old
             .get("name")
             .zip(keys.get("name"))
@@ -220,12 +229,12 @@ impl TableChange {
     }
 }
 
-/// Whether a file has more than a viewer may write where set-up is closed.
+/// Returns whether `text` has anything that a viewer may change only while set-up is open.
 pub fn needs_setup(text: &str) -> bool {
     text.parse::<DocumentMut>().map_or(true, |mut document| {
         let has_other = document
             .iter()
-            .any(|(key, _)| !["channel", "page"].contains(&key));
+            .any(|(key, _)| !CHANNEL_AND_PAGE_KEYS.contains(&key));
         has_other
             || edit::tables(&mut document, "channel")
                 .iter()
@@ -233,10 +242,10 @@ pub fn needs_setup(text: &str) -> bool {
     })
 }
 
-/// Takes out what must not be handed to a viewer. A broker stays, without its password.
+/// Removes the tables that may hold secrets. An MQTT source stays, without its password.
 pub(super) fn drop_secrets(document: &mut DocumentMut) {
-    let keys = super::top_keys().into_iter();
-    for key in keys.filter(|key| key.reach == super::Reach::Secret && key.name != "mqtt") {
+    let keys = top_keys().into_iter();
+    for key in keys.filter(|key| key.reach == Reach::Secret && key.name != "mqtt") {
         document.remove(key.name);
     }
     for broker in edit::tables(document, "mqtt") {

@@ -1,64 +1,66 @@
-//! Viewers' changes to the bench file, to take back one by one.
+//! The undo stack of viewers' edits. Each step holds the bench file's whole text, before and after.
 
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-const MAX_CHANGES: usize = 100;
+/// Beyond either of these limits the oldest steps are dropped.
+const MAX_STEPS: usize = 100;
 const MAX_BYTES: usize = 8 << 20;
 
-/// What a viewer did.
+/// Describes a viewer's edit for the Undo button.
 #[derive(Clone, Debug)]
-pub struct Action {
-    /// As in "adding scale".
+pub struct EditLabel {
+    /// The words that follow "Undo", such as "adding scale".
     pub words: String,
-    /// Whether it, and so its undoing, takes more than the right to edit.
+    /// Whether making the edit, and so undoing it, requires set-up to be open.
     pub needs_setup: bool,
 }
 
+/// One edit that can be undone.
 #[derive(Clone)]
-pub struct Change {
-    /// A viewer names it, so that it never undoes what somebody else has done since.
+pub struct UndoStep {
+    /// An undo request must give this number, so that it never undoes somebody else's later edit.
     pub number: u64,
-    pub action: Action,
+    pub label: EditLabel,
     pub before: Arc<str>,
     pub after: Arc<str>,
 }
 
 #[derive(Default)]
-pub(super) struct Changes {
-    list: VecDeque<Change>,
-    count: u64,
+pub(super) struct UndoStack {
+    steps: VecDeque<UndoStep>,
+    last_number: u64,
 }
 
-impl Changes {
-    pub fn add(&mut self, action: Action, before: Arc<str>, after: Arc<str>) {
-        // What came before an editor's save could only be undone over that save.
+impl UndoStack {
+    pub fn push(&mut self, label: EditLabel, before: Arc<str>, after: Arc<str>) {
+        // An editor has saved since the last step. Undoing further back would discard that save.
         if self.last(&before).is_none() {
-            self.list.clear();
+            self.steps.clear();
         }
-        self.count += 1;
-        self.list.push_back(Change {
-            number: self.count,
-            action,
+        self.last_number += 1;
+        self.steps.push_back(UndoStep {
+            number: self.last_number,
+            label,
             before,
             after,
         });
-        let bytes = |list: &VecDeque<Change>| {
-            list.iter()
-                .map(|it| it.before.len() + it.after.len())
-                .sum::<usize>()
-        };
-        while self.list.len() > MAX_CHANGES || bytes(&self.list) > MAX_BYTES {
-            self.list.pop_front();
+        while self.steps.len() > MAX_STEPS || self.bytes() > MAX_BYTES {
+            self.steps.pop_front();
         }
     }
 
-    /// The last change, if `text` is still what it made.
-    pub fn last(&self, text: &str) -> Option<&Change> {
-        self.list.back().filter(|change| *change.after == *text)
+    /// Returns the newest step, provided that the file's `text` is still that step's result.
+    pub fn last(&self, text: &str) -> Option<&UndoStep> {
+        self.steps.back().filter(|step| *step.after == *text)
     }
 
     pub fn pop(&mut self) {
-        self.list.pop_back();
+        self.steps.pop_back();
+    }
+
+    fn bytes(&self) -> usize {
+        let steps = self.steps.iter();
+        steps.map(|step| step.before.len() + step.after.len()).sum()
     }
 }

@@ -61,6 +61,20 @@ fn a_one_sample_alarm_sends_its_command_and_a_warning_does_not() {
 }
 
 #[test]
+fn a_save_that_adds_a_limit_with_the_first_command_sends_it_for_the_present_value() {
+    let device = device();
+    let daemon = Daemon::with_config("[[channel]]\nname = 'rpm'\nstale_after = 'never'\n");
+    daemon.feed("rpm", 200.0);
+    let command = stop_command(device.local_addr().unwrap());
+    daemon.save_config(&format!("{STOP_ON_ALARM}stale_after = 'never'\n{command}"));
+    until("the alarm", || {
+        daemon.send("rpm:200");
+        daemon.json("/api/alarms") != json!([])
+    });
+    assert_eq!(next_datagram(&device), "STOP\r\n");
+}
+
+#[test]
 fn a_command_is_sent_for_a_trip_that_a_flood_of_events_buries() {
     let device = device();
     let flapping = "[[channel]]\nname = 'f'\nalarm_high = 1\n";

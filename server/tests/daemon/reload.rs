@@ -209,3 +209,27 @@ fn without_a_file_a_new_label_reaches_the_alarm_list() {
     assert_eq!(daemon.post("/api/channels/edit", edit).status, 200);
     assert!(daemon.screen("alarms").contains("Exhaust"));
 }
+
+#[test]
+fn a_dbc_is_read_again_for_an_editors_save_and_not_for_a_channels_edit() {
+    let text = "setup = true\n[[tcp]]\nlisten = '127.0.0.1:0'\ndbc = 'car.dbc'\n";
+    let dbc = "BO_ 1 M: 8 E\n SG_ S : 0|8@1+ (1,0) [0|255] \"V\" E\n";
+    let daemon = Launch::new().config(text).file("car.dbc", dbc).start();
+    daemon.feed("oil", 1.0);
+    // From here on, any attempt to read it fails.
+    fs::remove_file(daemon.launch.path("car.dbc")).unwrap();
+
+    let edit = json!({ "channel": "oil", "set": { "label": "Oil" } });
+    assert_eq!(daemon.post("/api/channels/edit", edit).status, 200);
+    assert_eq!(daemon.channel("oil")["label"], "Oil");
+    let undo = json!({ "change": daemon.json("/api/bench")["setup"]["undo"]["change"] });
+    assert_eq!(daemon.post("/api/setup/undo", undo).status, 200);
+    assert_eq!(saved(&daemon), text);
+    assert_eq!(daemon.json("/api/setup")["sources"][1]["in_file"], true);
+
+    save(&daemon, &format!("{text}# saved again\n"));
+    until("the error", || {
+        let error = daemon.json("/api/bench")["error"].to_string();
+        error.contains("car.dbc cannot be read")
+    });
+}

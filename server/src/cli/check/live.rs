@@ -26,27 +26,26 @@ pub(super) async fn judge(
     name: Option<String>,
 ) -> anyhow::Result<Verdict> {
     let stop = process::stop_signal()?;
-    let setup = flags.apply(setup);
     let daemon = Daemon::new(flags, setup, Role::Check).map_err(Exit::into_error)?;
-    let served = daemon.served.clone();
-    served.live.update(|bench, _| {
+    let state = daemon.state.clone();
+    state.live.update(|bench, _| {
         bench.add_observer(StatsCollector::new(Moment::START, bench, with_close_ups))
     });
-    daemon.open_as(name.clone()).map_err(Exit::into_error)?;
+    daemon.open(name.clone()).map_err(Exit::into_error)?;
 
     let judged = async {
         let mut findings = Findings::default();
-        let start = served.live.now();
+        let start = state.live.now();
         let is_whole = tokio::select! {
-            () = wait_until(start + duration, &served) => true,
+            () = wait_until(start + duration, &state) => true,
             () = stop => {
-                let (done, wanted) = (format_duration(served.live.now() - start), format_duration(duration));
+                let (done, wanted) = (format_duration(state.live.now() - start), format_duration(duration));
                 findings.add_loss(format!("the check was stopped after {done} of {wanted}"));
                 false
             }
         };
-        remark_on_sources(&served, &mut findings);
-        let mut verdict = served.live.update(|bench, now| {
+        remark_on_sources(&state, &mut findings);
+        let mut verdict = state.live.update(|bench, now| {
             findings.add_stalls(bench);
             let timeline = Timeline::new(bench.time(Moment::START).as_microsecond(), false);
             Verdict::of(
@@ -60,18 +59,18 @@ pub(super) async fn judge(
         });
         verdict.name = name;
         match is_whole {
-            true => drop(served.runs.recorder.stop().await),
-            false => served.runs.recorder.suspend().await,
+            true => drop(state.runs.recorder.stop().await),
+            false => state.runs.recorder.suspend().await,
         }
         tokio::time::sleep(DROPS_ARE_COUNTED).await;
         let losses = [
             (
                 "datagrams dropped by the kernel",
-                served.sources.summary().dropped.count,
+                state.sources.summary().dropped.count,
             ),
             (
                 "samples not written to the disk",
-                served.runs.recorder.status().unwritten,
+                state.runs.recorder.status().unwritten,
             ),
         ];
         let losses = losses.into_iter().filter(|(_, count)| *count > 0);
@@ -84,11 +83,11 @@ pub(super) async fn judge(
 }
 
 /// Shows the time that is left, on a terminal.
-async fn wait_until(end: Moment, served: &AppState) {
+async fn wait_until(end: Moment, state: &AppState) {
     let style = ProgressStyle::with_template("Checking {wide_bar} {msg}");
     let bar = ProgressBar::new(end.0).with_style(style.expect("the template is a constant"));
     loop {
-        let (now, samples) = served.live.read(|bench, now| (now, bench.samples()));
+        let (now, samples) = state.live.read(|bench, now| (now, bench.samples()));
         if now >= end {
             return bar.finish_and_clear();
         }
@@ -102,8 +101,8 @@ async fn wait_until(end: Moment, served: &AppState) {
     }
 }
 
-fn remark_on_sources(served: &AppState, findings: &mut Findings) {
-    for source in served.sources.reports() {
+fn remark_on_sources(state: &AppState, findings: &mut Findings) {
+    for source in state.sources.reports() {
         if let Some(detail) = &source.detail {
             findings.remark(format!("{}: {detail}", source.name));
         }

@@ -1,18 +1,19 @@
-//! Starts the daemon's parts, joins them, and stops them.
+//! `blockgauge` without a subcommand: the daemon. `check` and `replay` build on its [`Daemon`].
 
 mod addresses;
 mod flags;
-mod history;
-mod places;
+mod reconfigure;
+mod role;
 mod running;
-mod wiring;
+mod storage;
 
 use std::io::{self, IsTerminal};
 use std::net::Ipv4Addr;
 use std::path::Path;
 
 pub(crate) use flags::{Flags, parse_token};
-pub(crate) use running::{Daemon, Role};
+pub(crate) use role::Role;
+pub(crate) use running::Daemon;
 
 use anyhow::{Context, anyhow};
 
@@ -21,19 +22,28 @@ use crate::cli::simulate::Simulator;
 use crate::screen::terminal::{self, Terminal};
 use crate::setup::Setup;
 
-/// Runs until Ctrl-C or SIGTERM. With `tty` it shows its screen in the terminal, and ends with that too.
+/// Runs until Ctrl-C or SIGTERM. With `tty` it also shows the screen in the terminal, and quitting that ends it.
 pub(crate) async fn run(mut flags: Flags, tty: bool) -> Result<(), Exit> {
     if tty {
         check_terminal(&flags).map_err(|cause| Exit::usage(anyhow!(cause)))?;
     }
     let stop = process::stop_signal()?;
-    let file = places::load(&mut flags).map_err(Exit::usage)?;
-    let (setup, simulator) = with_demo(&flags, file)?;
+    let file = storage::load_setup(&mut flags).map_err(Exit::usage)?;
+    let simulator = flags
+        .demo
+        .then(|| demo_simulator(&flags, &file))
+        .transpose()?;
+    let setup = match (file, &simulator) {
+        (None, Some(simulator)) => {
+            Setup::parse(&simulator.bench_file()?, Path::new("")).map_err(Exit::usage)?
+        }
+        (file, _) => file.unwrap_or_default(),
+    };
     let daemon = Daemon::new(flags, setup, Role::Watch)?;
-    daemon.open()?;
-    let to = daemon.served.sources.udp_addresses().first().copied();
+    daemon.open(None)?;
+    let to = daemon.state.sources.udp_addresses().first().copied();
     let simulation = simulator.zip(to).map(|(simulator, to)| simulator.run(to));
-    let (hub, live) = (daemon.served.hub.clone(), daemon.served.live.clone());
+    let (hub, live) = (daemon.state.hub.clone(), daemon.state.live.clone());
     let shown = tty.then(|| terminal::attend(hub, live, daemon.viewer_address()));
     let end = async {
         tokio::select! {
@@ -52,24 +62,9 @@ fn check_terminal(flags: &Flags) -> Result<(), String> {
     Terminal::check()
 }
 
-/// The bench file with the flags in force, and the simulator if one is asked for. It brings a file of its own.
-fn with_demo(flags: &Flags, file: Option<Setup>) -> anyhow::Result<(Setup, Option<Simulator>)> {
-    let has_file = file.is_some();
-    let setup = flags.apply(file.unwrap_or_default());
-    if !flags.demo {
-        return Ok((setup, None));
-    }
-    let simulator = Simulator::toward(
-        setup
-            .sources
-            .iter()
-            .find_map(|source| source.transport.udp_address())
-            .map_or(Ipv4Addr::LOCALHOST.into(), |address| address.ip()),
-    )?;
-    let setup = if has_file {
-        setup
-    } else {
-        flags.apply(Setup::parse(&simulator.bench_file()?, Path::new(""))?)
-    };
-    Ok((setup, Some(simulator)))
+/// Creates a simulator whose socket can reach the daemon's first UDP source.
+fn demo_simulator(flags: &Flags, file: &Option<Setup>) -> io::Result<Simulator> {
+    let sources = flags.apply(file.clone().unwrap_or_default()).sources;
+    let udp = sources.iter().find_map(|it| it.transport.udp_address());
+    Simulator::toward(udp.map_or(Ipv4Addr::LOCALHOST.into(), |address| address.ip()))
 }

@@ -1,6 +1,7 @@
-//! The start and the end that the daemon, a live check and a replay share.
+//! A running daemon: builds its parts, runs their tasks, and shuts them down in order.
+//!
+//! The normal daemon, a live check and a replay all use it, each with its own [`Role`].
 
-use std::convert::Infallible;
 use std::future::pending;
 use std::net::SocketAddr;
 use std::sync::Arc;
@@ -11,11 +12,13 @@ use boot_time::Instant;
 use jiff::{Timestamp, Unit};
 use socket2::SockRef;
 use tokio::net::{TcpListener, TcpSocket};
+use tokio::sync::mpsc::UnboundedReceiver;
 use tokio::task::JoinSet;
 
-use super::flags::DEFAULT_ADDRESS;
-use super::wiring::Wiring;
-use super::{Flags, addresses};
+use super::flags::{DEFAULT_ADDRESS, Flags};
+use super::reconfigure::Reconfigurer;
+use super::role::Role;
+use super::{addresses, storage};
 use crate::base::log;
 use crate::base::process::{self, Exit};
 use crate::forward::Forwarders;
@@ -24,53 +27,45 @@ use crate::model::bench::{Bench, Memory};
 use crate::model::config::Config;
 use crate::model::live::Live;
 use crate::output::Notifier;
-use crate::playback::Playback;
 use crate::runs::RunController;
 use crate::screen::hub::Hub;
 use crate::screen::lcd::Lcds;
 use crate::screen::views::Look;
 use crate::serve::{self, Access, AppState};
-use crate::setup::{ActiveConfig, ConfigLocation, Setup, StartOptions};
-use crate::state::{self, Saver, StateFile};
+use crate::setup::{ActiveConfig, ConfigLocation, ConfigStore, EditRequest, Setup, StartOptions};
+use crate::state::{Saver, StateFile};
 
-/// Every viewer and connection that is allowed, and room for ports and files.
+/// Enough file descriptors for the most viewers and connections allowed, plus ports and files.
 #[cfg(unix)]
 const DESCRIPTORS: u32 = 8192;
-/// After a restart every viewer reconnects at once.
+/// The listen backlog is large because every viewer reconnects at once after a restart.
 const BACKLOG: u32 = 2048;
-/// An SD card can take seconds over one write.
-const LAST_SAVE_WAITS: Duration = Duration::from_secs(5);
+/// How long shutdown waits for the state file. An SD card can take seconds over one write.
+const LAST_SAVE_TIMEOUT: Duration = Duration::from_secs(5);
 
-/// What a daemon is run for.
-pub(crate) enum Role {
-    /// It goes on from its state file, and keeps that up to date.
-    Watch,
-    /// It takes only the tares of the state file, and serves the viewer only if an address is named.
-    Check,
-    /// It has no sources, no state and nobody to notify.
-    Replay(Arc<Playback>),
-}
-
-/// A daemon's parts, and its listener.
+/// A daemon's parts, and its HTTP listener.
 pub(crate) struct Daemon {
-    pub served: Arc<AppState>,
-    wiring: Arc<Wiring>,
+    pub state: Arc<AppState>,
+    reconfigurer: Arc<Reconfigurer>,
+    edits: UnboundedReceiver<EditRequest>,
     listener: Option<TcpListener>,
-    /// What follows the viewer's address where it is printed.
+    /// The address that `listener` is bound to.
+    address: Option<SocketAddr>,
+    /// Appended to the printed viewer address. It holds the token if the daemon generated one.
     query: String,
     has_new_token: bool,
 }
 
 impl Daemon {
-    /// Makes the parts for `setup`, which has the flags in force. Nothing is read before [`Self::open`].
-    pub fn new(flags: Flags, setup: Setup, role: Role) -> Result<Self, Exit> {
+    /// Builds the parts from the bench file's set-up and the flags. No source runs before [`Self::open`].
+    pub fn new(flags: Flags, from_file: Setup, role: Role) -> Result<Self, Exit> {
         #[cfg(unix)]
         if let Err(error) = process::allow_descriptors(DESCRIPTORS) {
             tracing::warn!(
                 "cannot raise the limit on open files, which bounds the number of viewers: {error}"
             );
         }
-        let look = Look::new(&setup.bench, setup.font.clone());
+        let setup = Arc::new(role.restrict(flags.apply(from_file.clone())));
         let default = (!matches!(role, Role::Check)).then_some(DEFAULT_ADDRESS);
         let listener = setup.http.or(default).map(|wanted| {
             listen(wanted).with_context(|| {
@@ -80,163 +75,155 @@ impl Daemon {
         let listener = listener.transpose()?;
         let address = listener.as_ref().map(TcpListener::local_addr).transpose()?;
 
-        // The demo's warnings are not worth keeping.
-        let default_state = || {
-            let port = setup.http.unwrap_or(DEFAULT_ADDRESS).port();
-            state::default_path(flags.config.as_deref(), port)
-                .filter(|_| !flags.demo || flags.config.is_some())
-        };
-        let state_path = flags.state.clone().or_else(default_state);
-        let state_path = state_path.filter(|_| !matches!(role, Role::Replay(_)));
-        let state = state_path.as_deref().map(StateFile::load).transpose();
-        let mut state = state.map_err(Exit::usage)?.unwrap_or_default();
+        let state_path =
+            storage::state_path(&flags, setup.http).filter(|_| role.playback().is_none());
+        let saved = state_path.as_deref().map(StateFile::load).transpose();
+        let mut saved = saved.map_err(Exit::usage)?.unwrap_or_default();
         let needs_own_token = flags.token.is_none()
             && address.is_some_and(|address| !address.ip().to_canonical().is_loopback());
-        let has_new_token = needs_own_token && state.token.is_none();
+        let has_new_token = needs_own_token && saved.token.is_none();
         if has_new_token {
-            state.token =
+            saved.token =
                 Some(serve::new_token().map_err(|error| anyhow!("cannot make a token: {error}"))?);
         }
-        let own_token = state.token.clone().filter(|_| needs_own_token);
+        let own_token = saved.token.clone().filter(|_| needs_own_token);
         let query = own_token.as_ref().map(|token| format!("/?token={token}"));
+        let token = flags.token.clone().or(own_token);
 
-        state.tared_under.sift(&mut state.memory, &setup.bench);
-        let live = Arc::new(bring_to_life(setup.bench.clone(), state.memory, &role)?);
-        live.update(|bench, _| bench.restore_units(state.units));
-        if let Role::Watch = role {
-            live.visit(|bench, _| bench.restore_integrals(&state.integrals));
-        }
-        let is_private = flags.token.is_none() && !needs_own_token && flags.config.is_none();
-        let home = flags.config.clone().map(ConfigLocation::Given);
-        let terms = StartOptions {
-            home: home
-                .or(flags.own_file.clone().map(ConfigLocation::Own))
-                .unwrap_or_default(),
-            is_open: (flags.setup || is_private) && !matches!(role, Role::Replay(_)),
-            overrides_udp: flags.config.is_some() && !flags.udp.is_empty(),
-        };
-        let setup = Arc::new(ActiveConfig::new(setup, terms, live.clone()));
+        let live = Arc::new(restore_bench(setup.bench.clone(), &mut saved, &role)?);
+        let options = start_options(&flags, &role, token.is_some());
+        let (active, edits) = ActiveConfig::new(from_file, setup.clone(), options, live.clone());
         let sources = Arc::new(Sources::new(live.clone()));
-        let hub = Hub::new(live.clone(), sources.clone());
-        let wanted = (&flags, &*setup.get(), &role);
-        let history = super::history::start(wanted, state_path.as_deref(), &live);
+        let history = storage::start_history(&flags, &setup, &role, state_path.as_deref(), &live);
         let history = history.map_err(anyhow::Error::msg)?;
-        let state_path = state_path.filter(|_| matches!(role, Role::Watch));
-        let (playback, notifier) = match role {
-            Role::Replay(playback) => (Some(playback), None),
-            Role::Watch | Role::Check => {
-                let notifier = Notifier::start(live.clone(), sources.clone());
-                (None, Some(notifier))
-            }
-        };
+        let playback = role.playback().cloned();
+        let notifier = playback
+            .is_none()
+            .then(|| Notifier::start(live.clone(), sources.clone()));
+        let hub = Hub::new(live.clone(), sources.clone());
         hub.set_notifier(notifier.clone());
-        hub.edit_look(|shown| *shown = look);
-        let screen = hub.clone();
-        setup.on_set(move |setup| {
-            let look = Look::new(&setup.bench, setup.font.clone());
-            screen.edit_look(|shown| *shown = look);
-        });
+        hub.edit_look(|look| *look = Look::new(&setup.bench, setup.font.clone()));
+        let saver = state_path
+            .filter(|_| matches!(role, Role::Watch))
+            .map(|path| {
+                let scores = hub.keep_scores(saved.high_scores);
+                Saver::new(path, saved.token, scores, live.clone())
+            });
         let screen = hub.clone();
         let announce = move |verdict| screen.announce(verdict);
-        let runs = RunController::new(live.clone(), setup.clone(), sources.clone(), announce);
-        let port = address.as_ref().map_or(0, SocketAddr::port);
-        let lcds = Lcds::new(hub.clone(), live.clone());
-        let served = Arc::new(AppState {
-            access: Access::new(flags.token.clone().or(own_token), port),
-            saver: state_path.map(|path| {
-                Saver::new(
-                    path,
-                    state.token,
-                    hub.keep_scores(state.high_scores),
-                    live.clone(),
-                )
-            }),
+        let runs = RunController::new(live.clone(), active.clone(), sources.clone(), announce);
+        let state = Arc::new(AppState {
+            access: Access::new(token, address.as_ref().map_or(0, SocketAddr::port)),
+            saver,
             forwarders: Forwarders::new(history.clone(), live.clone()),
             history,
             playback,
-            setup,
+            setup: active.clone(),
             refusals: Arc::default(),
             runs,
             sent: Default::default(),
-            live,
+            live: live.clone(),
             sources,
-            hub,
+            hub: hub.clone(),
         });
-        let wiring = Arc::new(Wiring {
+        let reconfigurer = Arc::new(Reconfigurer {
             flags,
-            served: served.clone(),
+            role,
+            state: state.clone(),
             notifier,
-            lcds,
+            lcds: Lcds::new(hub, live),
+            store: ConfigStore::new(active).into(),
         });
         Ok(Self {
-            served,
-            wiring,
+            state,
+            reconfigurer,
+            edits,
             listener,
+            address,
             query: query.unwrap_or_default(),
             has_new_token,
         })
     }
 
     /// Starts the recording and the sources, and prints the addresses.
-    pub fn open(&self) -> Result<(), Exit> {
-        self.open_as(None)
-    }
-
-    /// The same for a run with a `name`, which is recorded if there is a folder for it.
-    pub fn open_as(&self, name: Option<String>) -> Result<(), Exit> {
-        let (served, flags) = (&self.served, &self.wiring.flags);
-        let recording = served.runs.resume_or_start(flags.record.is_some(), name);
+    ///
+    /// A run with a `name` is recorded if there is a folder for recordings, even without `--record`.
+    pub fn open(&self, name: Option<String>) -> Result<(), Exit> {
+        let (state, flags) = (&self.state, &self.reconfigurer.flags);
+        let recording = state.runs.resume_or_start(flags.record.is_some(), name);
         recording.map_err(Exit::usage)?;
-        self.wiring.begin().map_err(anyhow::Error::msg)?;
-        served.sources.wait_until_tried();
-        let http = self.listener.as_ref().map(TcpListener::local_addr);
-        let (udp, networks) = (served.sources.udp_addresses(), addresses::on_networks());
-        for line in addresses::lines(http.transpose()?, &self.query, &udp, &networks) {
-            process::announce(line);
-        }
+        self.reconfigurer.start().map_err(anyhow::Error::msg)?;
+        state.sources.wait_until_tried();
+        let lines = self.address_lines(&state.sources.udp_addresses());
+        lines.into_iter().for_each(process::announce);
         Ok(())
     }
 
-    /// The first address that [`Self::open`] prints.
+    /// Returns the first line that [`Self::open`] prints, which has the viewer's address.
     pub fn viewer_address(&self) -> String {
-        let http = self.listener.as_ref().and_then(|own| own.local_addr().ok());
-        let lines = addresses::lines(http, &self.query, &[], &addresses::on_networks());
-        lines.into_iter().next().unwrap_or_default()
+        self.address_lines(&[])
+            .into_iter()
+            .next()
+            .unwrap_or_default()
     }
 
-    /// Draws, serves, records and saves until `end` comes.
+    fn address_lines(&self, udp: &[SocketAddr]) -> Vec<String> {
+        addresses::lines(self.address, &self.query, udp, &addresses::on_networks())
+    }
+
+    /// Runs the daemon's tasks until `end` completes, and then flushes the recording, state and history.
+    ///
+    /// A task that stops early is an error, so that the process exits and a supervisor can restart it.
     pub async fn run_until<T>(self, end: impl Future<Output = T>) -> anyhow::Result<T> {
-        let served = &self.served;
-        let saving = served.saver.as_ref();
+        let state = &self.state;
+        let saving = state.saver.as_ref();
         let saving = saving.map(|saver| saver.run(self.has_new_token));
-        let serve = |listener| tokio::spawn(serve::serve(listener, served.clone()));
-        let (mut drawing, hub) = (JoinSet::new(), served.hub.clone());
+        let serve = |listener| tokio::spawn(serve::serve(listener, state.clone()));
+        let (mut drawing, hub) = (JoinSet::new(), state.hub.clone());
         drawing.spawn(async move { hub.run().await });
         let ended = async {
             let outcome = end.await;
-            served.runs.recorder.suspend().await;
-            if let Some(saver) = &served.saver {
-                saver.settled(LAST_SAVE_WAITS).await;
+            state.runs.recorder.suspend().await;
+            if let Some(saver) = &state.saver {
+                saver.settled(LAST_SAVE_TIMEOUT).await;
             }
-            served.forwarders.configure(&[]).ok();
-            if let Some(history) = &served.history {
+            state.forwarders.configure(&[]).ok();
+            if let Some(history) = &state.history {
                 history.finish().await;
             }
             outcome
         };
-        tokio::select! {
-            outcome = ended => Ok(outcome),
-            _ = drawing.join_next() => Err(anyhow!("drawing stopped")),
-            never = show_log_trouble(&served.live) => match never {},
-            () = served.runs.recorder.run() => Err(anyhow!("recording stopped")),
-            () = if_any(saving) => Err(anyhow!("saving the state stopped")),
-            _ = if_any(self.listener.map(serve)) => Err(anyhow!("serving stopped")),
-        }
+        let stopped = tokio::select! {
+            outcome = ended => return Ok(outcome),
+            _ = drawing.join_next() => "drawing",
+            () = show_log_failure(&state.live) => "watching the log",
+            () = self.reconfigurer.run(self.edits) => "watching the bench file",
+            () = state.runs.recorder.run() => "recording",
+            () = if_any(saving) => "saving the state",
+            _ = if_any(self.listener.map(serve)) => "serving",
+        };
+        Err(anyhow!("{stopped} stopped"))
     }
 }
 
-/// The log cannot tell of its own failure, so the screen does.
-async fn show_log_trouble(live: &Live) -> Infallible {
+fn start_options(flags: &Flags, role: &Role, has_token: bool) -> StartOptions {
+    let location = match (&flags.config, &flags.own_file, role) {
+        (Some(path), ..) => ConfigLocation::Given(path.clone()),
+        (_, Some(path), _) => ConfigLocation::Own(path.clone()),
+        (.., Role::Replay(_)) => ConfigLocation::Recording,
+        _ => ConfigLocation::Memory,
+    };
+    // Without a token the daemon is on loopback, so only this computer's users can reach it.
+    let is_private = !has_token && flags.config.is_none();
+    StartOptions {
+        location,
+        is_open: (flags.setup || is_private) && role.playback().is_none(),
+        overrides_udp: flags.config.is_some() && !flags.udp.is_empty(),
+    }
+}
+
+/// Shows on the status line when the log cannot be written, which the log itself cannot report.
+async fn show_log_failure(live: &Live) {
     let mut shown = None;
     loop {
         tokio::time::sleep(Duration::from_secs(1)).await;
@@ -248,24 +235,29 @@ async fn show_log_trouble(live: &Live) -> Infallible {
     }
 }
 
-fn bring_to_life(config: Arc<Config>, memory: Memory, role: &Role) -> anyhow::Result<Live> {
-    let memory = match role {
-        Role::Watch => memory,
-        Role::Check | Role::Replay(_) => Memory {
+/// Creates the bench and its clock, and moves into it the parts of `saved` that `role` restores.
+fn restore_bench(config: Arc<Config>, saved: &mut StateFile, role: &Role) -> anyhow::Result<Live> {
+    let mut memory = std::mem::take(&mut saved.memory);
+    saved.tared_under.sift(&mut memory, &config);
+    if !matches!(role, Role::Watch) {
+        memory = Memory {
             tares: memory.tares,
             ..Memory::default()
-        },
-    };
-    Ok(match role {
-        Role::Replay(playback) => {
-            Live::new(Bench::new(config, playback.start, memory), playback.clone())
-        }
-        Role::Watch | Role::Check => {
-            // As fine as a recording, so that its replay gives the very same times.
+        };
+    }
+    let live = match role.playback() {
+        Some(playback) => Live::new(Bench::new(config, playback.start, memory), playback.clone()),
+        None => {
+            // Recordings store microseconds, so rounding lets a replay reproduce the times exactly.
             let start = Timestamp::now().round(Unit::Microsecond)?;
             Live::new(Bench::new(config, start, memory), Instant::now())
         }
-    })
+    };
+    live.update(|bench, _| bench.restore_units(std::mem::take(&mut saved.units)));
+    if let Role::Watch = role {
+        live.visit(|bench, _| bench.restore_integrals(&saved.integrals));
+    }
+    Ok(live)
 }
 
 fn listen(address: SocketAddr) -> std::io::Result<TcpListener> {
@@ -284,6 +276,7 @@ fn listen(address: SocketAddr) -> std::io::Result<TcpListener> {
     socket.listen(BACKLOG)
 }
 
+/// Awaits `task`, or never completes if there is none. It is for optional branches of `select!`.
 pub(super) async fn if_any<T>(task: Option<impl Future<Output = T>>) -> T {
     match task {
         Some(task) => task.await,

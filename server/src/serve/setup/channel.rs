@@ -1,94 +1,99 @@
-//! The form of one channel: saving it, checking an expression, and a reading to calibrate by.
+//! The routes behind a channel's form: saving its keys, checking an expression, and taking a reading for calibration.
 
 use std::time::Duration;
 
 use axum::Json;
 use axum::extract::State;
 use axum::http::StatusCode;
-use serde::Deserialize;
-use serde_json::{Value, json};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
 use tokio::time::{Instant, sleep};
+use ts_rs::TS;
 
-use super::{require_open, saved};
+use super::editing::{EditResponse, require_open, submit};
 use crate::base::names::nearest;
 use crate::model::bench::{ActionError, Bench, Gauge, Quality};
 use crate::model::config::{Changes, Config, edit};
 use crate::model::expr::{Expr, Operand};
-use crate::screen::views;
 use crate::serve::error::{Failure, Posted};
 use crate::serve::slow_work::run_blocking;
 use crate::serve::state::Shared;
-use crate::setup::Action;
+use crate::setup::{Edit, EditLabel};
 
-/// A reading is the mean over this time, or a slow channel's next sample.
-const READING_TAKES: Duration = Duration::from_secs(1);
-const READING_WAITS: Duration = Duration::from_secs(8);
+/// A reading is the mean of the samples in this time.
+const READING_TIME: Duration = Duration::from_secs(1);
+/// How long to wait for a slow channel's next sample.
+const READING_TIMEOUT: Duration = Duration::from_secs(8);
 const READ_EVERY: Duration = Duration::from_millis(5);
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Edit {
+pub struct ChannelEdit {
     channel: String,
     set: Changes,
 }
 
 pub async fn edit(
     State(state): Shared,
-    Posted(Edit { channel, set }): Posted<Edit>,
-) -> Result<Json<Value>, Failure> {
+    Posted(ChannelEdit { channel, set }): Posted<ChannelEdit>,
+) -> EditResponse {
     let needs_setup = set.get("on_alarm").is_some();
     if needs_setup {
         require_open(&state)?;
     }
-    let is_there = state
+    let exists = state
         .live
         .read(|bench, now| bench.gauge(&channel, now))
         .is_some();
     let verb = match set.get("hidden").and_then(Value::as_bool) {
-        _ if !is_there && set.get("expr").is_some_and(Value::is_string) => "adding",
-        _ if !is_there => return Err(ActionError::NoSuchChannel(channel).into()),
+        _ if !exists && set.get("expr").is_some_and(Value::is_string) => "adding",
+        _ if !exists => return Err(ActionError::NoSuchChannel(channel).into()),
         Some(true) => "hiding",
         _ => "changing",
     };
-    let action = Action {
+    let label = EditLabel {
         words: format!("{verb} {channel}"),
         needs_setup,
     };
     let (name, changes) = (channel.clone(), set.clone());
     let change = move |config: &Config| edit::apply_in_place(config, &name, &changes);
-    state
-        .setup
-        .change(action, change)
-        .await
-        .map_err(Failure::bad_request)?;
+    let outcome = submit(&state, Edit::Rewrite(label, Box::new(change))).await?;
     if let Some(playback) = state.playback.as_ref().filter(|_| !state.setup.has_file()) {
+        // The replay repeats the edit on each copy of the bench file in its recording.
         playback.edits.lock().add(channel, set);
-        // No reload follows, which would bring the screen its labels.
-        let labels = views::Look::labels_of(&state.setup.get().bench);
-        state.hub.edit_look(|look| look.labels = labels);
     }
-    Ok(saved(&state))
+    Ok(outcome)
 }
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Typed {
+pub struct ExpressionRequest {
     text: String,
-    /// The channel that it would compute, if it is no condition.
+    /// The channel that the expression would compute. A condition has none.
     computes: Option<String>,
 }
 
-/// Says what is wrong with an expression, or what it comes to now.
-pub async fn check(
+/// The result of checking an expression. It is sent as an object with one of these keys.
+#[derive(Serialize, TS)]
+#[serde(rename_all = "lowercase")]
+pub enum ExpressionCheck {
+    /// The present value. NaN is sent as `null`.
+    Value(#[ts(as = "Option<f64>")] f64),
+    /// The expression is valid, but reads a channel that does not exist yet.
+    Warning(String),
+    Error(String),
+}
+
+pub async fn check_expression(
     State(state): Shared,
-    Posted(typed): Posted<Typed>,
-) -> Result<Json<Value>, Failure> {
+    Posted(request): Posted<ExpressionRequest>,
+) -> Result<Json<ExpressionCheck>, Failure> {
     let check = move || {
-        let expr = Expr::parse(&typed.text).map_err(|error| error.to_string())?;
-        let target = typed.computes.as_deref().filter(|name| !name.is_empty());
+        let expr = Expr::parse(&request.text).map_err(|error| error.to_string())?;
+        let target = request.computes.as_deref().filter(|name| !name.is_empty());
         if let Some(target) = target {
-            let config = state.setup.with_present_bench().bench;
-            let text = edit::apply_in_place(&config, target, &Changes::of("expr", &*typed.text));
+            let config = state.setup.live_config();
+            let text = edit::apply_in_place(&config, target, &Changes::of("expr", &*request.text));
             text.and_then(|text| config.with_channels_of(&text))
                 .map_err(|error| error.message)?;
         }
@@ -100,17 +105,15 @@ pub async fn check(
             .map(|operand| value_of(operand, &gauges))
             .collect();
         Ok(match values {
-            Ok(values) => json!({ "value": expr.eval(&values) }),
-            Err(missing) => json!({ "warning": missing }),
+            Ok(values) => ExpressionCheck::Value(expr.eval(&values)),
+            Err(missing) => ExpressionCheck::Warning(missing),
         })
     };
-    let checked: Result<Value, String> = run_blocking(check).await?;
-    Ok(Json(
-        checked.unwrap_or_else(|error| json!({ "error": error })),
-    ))
+    let checked = run_blocking(check).await?;
+    Ok(Json(checked.unwrap_or_else(ExpressionCheck::Error)))
 }
 
-/// NaN unless it is good. The error is for a channel that is not there, which may still come.
+/// Returns an operand's value, which is NaN unless its quality is good. It fails if no such channel exists yet.
 fn value_of(operand: &Operand, gauges: &[Gauge]) -> Result<f64, String> {
     let good = |gauge: &Gauge| {
         gauge
@@ -146,32 +149,35 @@ fn value_of(operand: &Operand, gauges: &[Gauge]) -> Result<f64, String> {
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Named {
+pub struct ReadingRequest {
     channel: String,
 }
 
-/// Measures a channel's raw value, from samples that come after the request.
+/// A channel's uncalibrated value. `raw` is the mean of the samples.
+#[derive(Serialize, TS)]
+pub struct RawReading {
+    raw: f64,
+    min: f64,
+    max: f64,
+    samples: usize,
+}
+
+/// Measures a channel's raw value, using only samples that arrive after the request.
 pub async fn reading(
     State(state): Shared,
-    Posted(Named { channel }): Posted<Named>,
-) -> Result<Json<Value>, Failure> {
-    let look = || {
+    Posted(ReadingRequest { channel }): Posted<ReadingRequest>,
+) -> Result<Json<RawReading>, Failure> {
+    let latest = || {
         let seen = state.live.read(|bench, now| {
             Some((bench.gauge(&channel, now)?.count, bench.raw_value(&channel)))
         });
         seen.ok_or_else(|| ActionError::NoSuchChannel(channel.clone()))
     };
     let refuse = |cause| Failure::new(StatusCode::CONFLICT, format_args!("{channel:?} {cause}"));
-    let (began, (mut last, _), mut values) = (Instant::now(), look()?, Vec::new());
-    while began.elapsed()
-        < if values.is_empty() {
-            READING_WAITS
-        } else {
-            READING_TAKES
-        }
-    {
+    let (began, (mut last, _), mut values) = (Instant::now(), latest()?, Vec::new());
+    while began.elapsed() < READING_TIME || values.is_empty() && began.elapsed() < READING_TIMEOUT {
         sleep(READ_EVERY).await;
-        let (count, raw) = look()?;
+        let (count, raw) = latest()?;
         if std::mem::replace(&mut last, count) != count {
             values.push(raw.ok_or_else(|| refuse("has a fault"))?);
         }
@@ -179,10 +185,10 @@ pub async fn reading(
     if values.is_empty() {
         return Err(refuse("sent nothing in 8 s"));
     }
-    Ok(Json(json!({
-        "raw": values.iter().map(|value| value / values.len() as f64).sum::<f64>(),
-        "min": values.iter().copied().reduce(f64::min),
-        "max": values.iter().copied().reduce(f64::max),
-        "samples": values.len(),
-    })))
+    Ok(Json(RawReading {
+        raw: values.iter().map(|value| value / values.len() as f64).sum(),
+        min: values.iter().copied().fold(f64::INFINITY, f64::min),
+        max: values.iter().copied().fold(f64::NEG_INFINITY, f64::max),
+        samples: values.len(),
+    }))
 }

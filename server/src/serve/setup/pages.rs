@@ -1,22 +1,21 @@
-//! Arranging the pages.
+//! `/api/pages`: lists the pages with their channels, and adds, renames, moves and removes them.
 
 use std::sync::Arc;
 
-use axum::Json;
 use axum::extract::State;
 use axum::http::StatusCode;
 use axum::response::Response;
-use serde_json::Value;
 
-use super::{can_arrange, saved};
+use super::editing::{EditResponse, can_arrange, submit};
 use crate::model::config::Config;
 use crate::model::config::edit::pages::{self, Step};
 use crate::model::live::Live;
 use crate::serve::error::{Failure, Posted};
 use crate::serve::slow_work::Slow;
 use crate::serve::state::Shared;
-use crate::setup::Action;
+use crate::setup::{Edit, EditLabel};
 
+/// Calls `work` with a copy of the channels' names, after releasing the bench's lock.
 fn with_names<T>(live: &Live, work: impl FnOnce(&[&str]) -> T) -> T {
     let names: Vec<Arc<str>> =
         live.read(|bench, _| bench.channels().map(|(name, _)| name.clone()).collect());
@@ -25,17 +24,14 @@ fn with_names<T>(live: &Live, work: impl FnOnce(&[&str]) -> T) -> T {
 
 pub async fn list(slow_work: Slow, State(state): Shared) -> Result<Response, Failure> {
     let list = move || {
-        let config = state.setup.with_present_bench().bench;
+        let config = state.setup.live_config();
         let groups = with_names(&state.live, |names| pages::groups(&config, names));
         Ok(serde_json::to_vec(&groups)?)
     };
     slow_work.answer("application/json", list).await
 }
 
-pub async fn arrange(
-    State(state): Shared,
-    Posted(step): Posted<Step>,
-) -> Result<Json<Value>, Failure> {
+pub async fn arrange(State(state): Shared, Posted(step): Posted<Step>) -> EditResponse {
     if !can_arrange(&state) {
         return Err(Failure::new(
             StatusCode::CONFLICT,
@@ -52,14 +48,9 @@ pub async fn arrange(
     let live = state.live.clone();
     let change =
         move |config: &Config| with_names(&live, |names| pages::arrange(config, &step, names));
-    let action = Action {
+    let label = EditLabel {
         words,
         needs_setup: false,
     };
-    state
-        .setup
-        .change(action, change)
-        .await
-        .map_err(Failure::bad_request)?;
-    Ok(saved(&state))
+    submit(&state, Edit::Rewrite(label, Box::new(change))).await
 }

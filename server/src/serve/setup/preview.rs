@@ -1,4 +1,7 @@
-//! Sources on trial. Each lasts as long as its viewer keeps asking for it.
+//! Previews: a source runs with the keys in a viewer's form before they are saved.
+//!
+//! A preview holds a port, so it has a lease. Each poll by its viewer renews the lease, and a
+//! background thread ends the previews whose lease has expired.
 
 use std::collections::HashMap;
 use std::sync::{Arc, Weak};
@@ -6,102 +9,134 @@ use std::time::{Duration, Instant};
 
 use axum::extract::State;
 use axum::http::StatusCode;
+use axum::response::{IntoResponse, Response};
 use axum::{Extension, Json};
 use data_encoding::HEXUPPER;
 use parking_lot::Mutex;
-use serde::Deserialize;
-use serde_json::{Value, json};
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
 
-use super::require_open;
-use super::tables::admit;
+use super::editing::{authorize, require_open};
 use crate::base::threads::spawn;
-use crate::input::Preview;
+use crate::input::{Preview, SourceReport};
+use crate::model::bench::Quality;
 use crate::serve::error::{Failure, Posted};
+use crate::serve::response::Empty;
 use crate::serve::slow_work::run_blocking;
 use crate::serve::state::{AppState, Shared};
 use crate::setup::tables::TableChange;
 
 const MAX_PREVIEWS: usize = 4;
-/// A closed tab gives its port back after this long.
+/// A preview ends this long after its last poll, so that a closed tab releases its port.
 const LEASE: Duration = Duration::from_secs(5);
-/// Stopping another may take this long.
-const TURN_WAITS: Duration = Duration::from_secs(4);
+/// How long to wait for the list of previews, which is locked while one of them stops.
+const LOCK_TIMEOUT: Duration = Duration::from_secs(4);
 
-struct Trial {
-    asked: TableChange,
-    asked_at: Instant,
+struct Lease {
+    change: TableChange,
+    renewed_at: Instant,
     preview: Preview,
 }
 
 #[derive(Default)]
-struct Trials {
-    by_id: HashMap<u64, Trial>,
-    /// Whether a thread looks for those that were abandoned.
-    are_watched: bool,
+struct Leases {
+    by_id: HashMap<u64, Lease>,
+    /// Whether the thread that ends expired previews is running.
+    has_reaper: bool,
 }
 
 #[derive(Clone, Default)]
-pub struct Previews(Arc<Mutex<Trials>>);
+pub struct Previews(Arc<Mutex<Leases>>);
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Asked {
-    /// The viewer's own choice.
+pub struct PreviewRequest {
+    /// Identifies the preview. The viewer chooses it.
     id: u64,
-    /// Without one the preview ends.
+    /// The source to preview. `None` ends the preview.
     source: Option<TableChange>,
 }
 
+/// What a previewed source has received so far.
+#[derive(Serialize, TS)]
+pub struct PreviewStatus {
+    #[ts(type = "Source | null")]
+    source: Option<SourceReport>,
+    channels: Vec<PreviewChannel>,
+    /// The latest packets or pieces of the stream, in hexadecimal.
+    bytes: Vec<String>,
+    stream: bool,
+    /// Whether the preview has taken over the port of a running source.
+    borrows: bool,
+}
+
+#[derive(Serialize, TS)]
+struct PreviewChannel {
+    name: Arc<str>,
+    value: Option<f64>,
+    unit: Option<Arc<str>>,
+    #[ts(type = "Quality")]
+    quality: Quality,
+}
+
+/// Starts, updates, polls or ends a preview.
 pub async fn show(
     State(state): Shared,
     Extension(previews): Extension<Previews>,
-    Posted(asked): Posted<Asked>,
-) -> Result<Json<Value>, Failure> {
+    Posted(request): Posted<PreviewRequest>,
+) -> Result<Response, Failure> {
     require_open(&state)?;
-    run_blocking(move || previews.answer(&state, asked))
-        .await?
-        .map(Json)
+    let status = run_blocking(move || previews.poll(&state, request)).await??;
+    Ok(status.map_or_else(
+        || Json(Empty {}).into_response(),
+        |it| Json(it).into_response(),
+    ))
 }
 
 impl Previews {
-    /// Frees the port or address that `change` is about to take. It blocks.
-    pub(super) fn end_those_of(&self, change: &TableChange) {
-        let place = |change: &TableChange| {
+    /// Ends any preview on the port or address that `change` is about to use. It blocks.
+    pub(super) fn release_for(&self, change: &TableChange) {
+        let endpoint = |change: &TableChange| {
             ["path", "listen", "connect", "url"].map(|key| change.keys.as_ref()?.get(key).cloned())
         };
         self.0
             .lock()
             .by_id
-            .retain(|_, trial| place(&trial.asked) != place(change));
+            .retain(|_, lease| endpoint(&lease.change) != endpoint(change));
     }
 
-    fn answer(&self, state: &AppState, Asked { id, source }: Asked) -> Result<Value, Failure> {
+    /// Returns the status of the preview, or `None` if the request ended it. It blocks.
+    fn poll(
+        &self,
+        state: &AppState,
+        PreviewRequest { id, source }: PreviewRequest,
+    ) -> Result<Option<PreviewStatus>, Failure> {
         let conflict = |cause: String| Failure::new(StatusCode::CONFLICT, cause);
-        let trials = self.0.try_lock_for(TURN_WAITS);
-        let Trials {
-            by_id: trials,
-            are_watched,
-        } = &mut *trials.ok_or_else(|| conflict("another preview is slow to stop".into()))?;
-        let Some(asked) = source else {
-            trials.remove(&id);
-            return Ok(json!({}));
+        let leases = self.0.try_lock_for(LOCK_TIMEOUT);
+        let Leases {
+            by_id: leases,
+            has_reaper,
+        } = &mut *leases.ok_or_else(|| conflict("another preview is slow to stop".into()))?;
+        let Some(change) = source else {
+            leases.remove(&id);
+            return Ok(None);
         };
-        if let Some(trial) = trials.get_mut(&id) {
-            // Also if the new keys are wrong: the port stays open while they are mended.
-            trial.asked_at = Instant::now();
-            if trial.asked == asked {
-                return Ok(describe(&trial.preview));
+        if let Some(lease) = leases.get_mut(&id) {
+            // The lease is renewed even if the new keys are invalid, so the port stays open while they are fixed.
+            lease.renewed_at = Instant::now();
+            if lease.change == change {
+                return Ok(Some(describe(&lease.preview)));
             }
         }
-        admit(state, &asked)?;
-        let path = state.setup.terms.home.path().unwrap_or("".as_ref());
-        let source = asked
+        authorize(state, &change)?;
+        let path = state.setup.options.location.path().unwrap_or("".as_ref());
+        let source = change
             .source(&state.setup.get().bench, path)
             .map_err(Failure::bad_request)?;
-        let kept = trials
+        let kept = leases
             .remove(&id)
-            .and_then(|mut trial| trial.preview.go_on_as(&source).then_some(trial.preview));
-        if trials.len() >= MAX_PREVIEWS {
+            .and_then(|mut lease| lease.preview.go_on_as(&source).then_some(lease.preview));
+        if leases.len() >= MAX_PREVIEWS {
             return Err(conflict(format!(
                 "{MAX_PREVIEWS} previews are open already: close one"
             )));
@@ -109,50 +144,53 @@ impl Previews {
         let preview = kept
             .map_or_else(|| Preview::start(source, &state.sources), Ok)
             .map_err(conflict)?;
-        if !*are_watched {
-            let trials = Arc::downgrade(&self.0);
-            spawn("previews", move || end_the_abandoned(&trials)).map_err(Failure::internal)?;
-            *are_watched = true;
+        if !*has_reaper {
+            let leases = Arc::downgrade(&self.0);
+            spawn("previews", move || reap_expired(&leases)).map_err(Failure::internal)?;
+            *has_reaper = true;
         }
-        let answer = describe(&preview);
-        trials.insert(
+        let status = describe(&preview);
+        leases.insert(
             id,
-            Trial {
-                asked,
-                asked_at: Instant::now(),
+            Lease {
+                change,
+                renewed_at: Instant::now(),
                 preview,
             },
         );
-        Ok(answer)
+        Ok(Some(status))
     }
 }
 
-/// Runs while there are any.
-fn end_the_abandoned(trials: &Weak<Mutex<Trials>>) {
-    while let Some(trials) = trials.upgrade() {
-        let mut trials = trials.lock();
-        trials
+/// Ends previews as their leases expire, and returns when none is left.
+fn reap_expired(leases: &Weak<Mutex<Leases>>) {
+    while let Some(leases) = leases.upgrade() {
+        let mut leases = leases.lock();
+        leases
             .by_id
-            .retain(|_, trial| trial.asked_at.elapsed() < LEASE);
-        if trials.by_id.is_empty() {
-            trials.are_watched = false;
+            .retain(|_, lease| lease.renewed_at.elapsed() < LEASE);
+        if leases.by_id.is_empty() {
+            leases.has_reaper = false;
             return;
         }
-        drop(trials);
+        drop(leases);
         std::thread::sleep(LEASE / 20);
     }
 }
 
-fn describe(preview: &Preview) -> Value {
+fn describe(preview: &Preview) -> PreviewStatus {
     let bytes = preview.bytes();
-    let channels = preview.gauges().into_iter().map(|gauge| {
-        json!({ "name": gauge.name, "value": gauge.value, "unit": gauge.unit, "quality": gauge.quality })
+    let channels = preview.gauges().into_iter().map(|gauge| PreviewChannel {
+        name: gauge.name,
+        value: gauge.value,
+        unit: gauge.unit,
+        quality: gauge.quality,
     });
-    json!({
-        "source": preview.report(),
-        "channels": channels.collect::<Value>(),
-        "bytes": bytes.pieces.iter().map(|piece| HEXUPPER.encode(piece)).collect::<Value>(),
-        "stream": bytes.is_stream,
-        "borrows": preview.borrows(),
-    })
+    PreviewStatus {
+        source: preview.report(),
+        channels: channels.collect(),
+        bytes: bytes.pieces.iter().map(|it| HEXUPPER.encode(it)).collect(),
+        stream: bytes.is_stream,
+        borrows: preview.borrows(),
+    }
 }

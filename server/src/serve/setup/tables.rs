@@ -1,29 +1,53 @@
-//! Sources and commands: listing and changing their tables, and typing to a port. All need set-up to be open.
+//! Lists and edits the tables of sources and commands, and sends typed text to a port. All require set-up to be open.
+
+use std::sync::Arc;
 
 use axum::extract::State;
 use axum::http::StatusCode;
 use axum::{Extension, Json};
-use serde::Deserialize;
-use serde_json::{Value, json};
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
 
+use super::editing::{EditResponse, authorize, require_open, submit};
 use super::preview::Previews;
-use super::{require_open, saved};
-use crate::input::Destination;
-use crate::input::{self, PortInfo, SourceKind};
+use crate::input::{self, Destination, Source, SourceKind};
 use crate::model::config::{Config, edit};
 use crate::serve::access::Grant;
 use crate::serve::error::{Failure, Posted};
+use crate::serve::response::Empty;
 use crate::serve::slow_work::run_blocking;
 use crate::serve::state::{AppState, Shared};
-use crate::setup::tables::{self, TableChange};
-use crate::setup::{Action, Setup};
+use crate::setup::tables::{self, Keys, TableChange};
+use crate::setup::{Edit, EditLabel};
 
 const MAX_TYPED_BYTES: usize = 1024;
+
+/// The sources and commands that a viewer can edit, and the serial ports that it can choose from.
+#[derive(Serialize, TS)]
+pub struct SetupTables {
+    sources: Vec<SourceTable>,
+    #[ts(type = "Array<Record<string, any>>")]
+    commands: Vec<Keys>,
+    #[ts(type = "Array<{ path: string; device: string; usb: string | null }>")]
+    ports: Vec<serde_json::Value>,
+}
+
+/// A running source, with the keys of its table or of the flag that added it.
+#[derive(Serialize, TS)]
+struct SourceTable {
+    name: Arc<str>,
+    table: &'static str,
+    #[ts(type = "Record<string, any> | null")]
+    keys: Option<Keys>,
+    in_file: bool,
+    /// What a command's `to` must say to reach this source, if it takes commands.
+    to: Option<String>,
+}
 
 pub async fn list(
     State(state): Shared,
     Extension(grant): Extension<Grant>,
-) -> Result<Json<Value>, Failure> {
+) -> Result<Json<SetupTables>, Failure> {
     if !grant.can_control {
         return Err(Failure::new(
             StatusCode::UNAUTHORIZED,
@@ -31,112 +55,91 @@ pub async fn list(
         ));
     }
     require_open(&state)?;
-    run_blocking(move || {
-        let config = state.setup.get().bench.clone();
-        let ports = input::ports().unwrap_or_default();
-        Json(json!({
-            "sources": sources(&state, &config),
-            "commands": tables::shown(&mut edit::document(&config), "command"),
-            "ports": ports.iter().map(PortInfo::to_json).collect::<Value>(),
-        }))
-    })
-    .await
+    run_blocking(move || Json(list_tables(&state))).await
 }
 
-/// Each running source with its table, or with the keys of the flag that it comes from.
-fn sources(state: &AppState, config: &Config) -> Value {
-    let path = state.setup.terms.home.path().unwrap_or("".as_ref());
-    let mut in_file = Vec::new();
-    let mut document = edit::document(config);
-    for source in Setup::parse(&config.text, path).unwrap_or_default().sources {
-        let kind = source.transport.kind().name();
+fn list_tables(state: &AppState) -> SetupTables {
+    let file = state.setup.without_flags();
+    let mut document = edit::document(&file.bench);
+    // The file's sources of each kind are in the order of its tables of that kind.
+    let mut in_file: Vec<(&Source, Keys)> = Vec::new();
+    for kind in tables::SOURCE_KINDS {
+        let sources = file.sources.iter();
+        let sources = sources.filter(|source| source.transport.kind().name() == *kind);
+        in_file.extend(sources.zip(tables::visible_tables(&mut document, kind)));
+    }
+    let describe = |(name, source): (_, Source)| {
+        let (transport, kind) = (&source.transport, source.transport.kind());
         let index = in_file
             .iter()
-            .filter(|(other, _, _)| *other == kind)
-            .count();
-        in_file.push((
-            kind,
-            source,
-            tables::shown(&mut document, kind).into_iter().nth(index),
-        ));
-    }
-    let describe = |(name, source): (_, input::Source)| {
-        let (transport, kind) = (&source.transport, source.transport.kind());
-        let own = in_file.iter().position(|(other_kind, other, _)| {
-            let is_alike = other.transport.address() == transport.address()
-                || other
-                    .transport
-                    .port()
-                    .is_some_and(|port| Some(port) == transport.port());
-            *other_kind == kind.name() && other.name == source.name && is_alike
-        });
-        let was = own.and_then(|index| in_file.remove(index).2);
-        let flagged = || Some(tables::open_keys(&transport.flag_keys()?));
+            .position(|(it, _)| is_same_source(it, &source));
+        let keys = index.map(|index| in_file.remove(index).1);
         let port = transport.port().map(|port| port.display().to_string());
-        tables::is_source_kind(kind.name()).then(|| {
-            json!({
-                "name": name,
-                "table": kind.name(),
-                "keys": was.clone().or_else(flagged),
-                "in_file": was.is_some(),
-                "to": source.name.clone().or(port).filter(|_| kind.takes_commands()),
+        tables::SOURCE_KINDS
+            .contains(&kind.name())
+            .then(|| SourceTable {
+                name,
+                table: kind.name(),
+                in_file: keys.is_some(),
+                keys: keys.or_else(|| Some(tables::visible_keys(&transport.flag_keys()?))),
+                to: source
+                    .name
+                    .clone()
+                    .or(port)
+                    .filter(|_| kind.takes_commands()),
             })
-        })
     };
-    state
-        .sources
-        .named()
-        .into_iter()
-        .filter_map(describe)
-        .collect()
+    let ports = input::ports().unwrap_or_default();
+    SetupTables {
+        sources: state
+            .sources
+            .named()
+            .into_iter()
+            .filter_map(describe)
+            .collect(),
+        commands: tables::visible_tables(&mut document, "command"),
+        ports: ports.iter().map(input::PortInfo::to_json).collect(),
+    }
 }
 
-/// Refuses what this daemon's viewers may not set. It blocks.
-pub(super) fn admit(state: &AppState, change: &TableChange) -> Result<(), Failure> {
-    require_open(state)?;
-    change
-        .admit(|port| state.sources.has_port(port))
-        .map_err(Failure::bad_request)?;
-    if change.table == "udp" && state.setup.terms.overrides_udp {
-        return Err(Failure::new(
-            StatusCode::CONFLICT,
-            "--udp overrides the bench file's UDP sources: start without it",
-        ));
-    }
-    Ok(())
+/// Returns whether a running source comes from this one in the file. A flag may have changed its baud rate.
+fn is_same_source(in_file: &Source, running: &Source) -> bool {
+    let (first, second) = (&in_file.transport, &running.transport);
+    let same_port = first.port().is_some() && first.port() == second.port();
+    first.kind() == second.kind()
+        && in_file.name == running.name
+        && (same_port || first.address() == second.address())
 }
 
 pub async fn change(
     State(state): Shared,
     Extension(previews): Extension<Previews>,
     Posted(change): Posted<TableChange>,
-) -> Result<Json<Value>, Failure> {
+) -> EditResponse {
     let (own, asked) = (state.clone(), change.clone());
-    run_blocking(move || admit(&own, &asked).map(|()| previews.end_those_of(&asked))).await??;
-    let action = Action {
-        words: change.in_words(),
+    run_blocking(move || authorize(&own, &asked).map(|()| previews.release_for(&asked))).await??;
+    let label = EditLabel {
+        words: change.describe(),
         needs_setup: true,
     };
     let has_file = state.setup.has_file();
-    let edited = state
-        .setup
-        .change(action, move |config| change.apply(config, has_file));
-    edited.await.map_err(Failure::bad_request)?;
-    Ok(saved(&state))
+    let rewrite = move |config: &Config| change.apply(config, has_file);
+    submit(&state, Edit::Rewrite(label, Box::new(rewrite))).await
 }
 
+/// Bytes that a user has typed for a source, as either text or hexadecimal.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Typed {
+pub struct SendRequest {
     source: String,
     text: Option<String>,
     hex: Option<String>,
 }
 
-pub async fn send(
+pub(super) async fn send(
     State(state): Shared,
-    Posted(typed): Posted<Typed>,
-) -> Result<Json<Value>, Failure> {
+    Posted(typed): Posted<SendRequest>,
+) -> Result<Json<Empty>, Failure> {
     require_open(&state)?;
     let (bytes, shown) = match (typed.text, typed.hex) {
         (Some(text), None) => (
@@ -147,9 +150,9 @@ pub async fn send(
         (None, Some(hex)) => {
             let digits = hex.replace("0x", "").replace([' ', ',', ':'], "");
             let bytes = data_encoding::HEXUPPER_PERMISSIVE.decode(digits.as_bytes());
-            let mend =
+            let invalid =
                 |_| Failure::bad_request("write bytes of two hexadecimal digits each, as in AA 55");
-            (bytes.map_err(mend)?, hex)
+            (bytes.map_err(invalid)?, hex)
         }
         _ => return Err(Failure::bad_request("give either `text` or `hex`")),
     };
@@ -175,5 +178,5 @@ pub async fn send(
     state
         .live
         .visit(|bench, _| bench.note_command(&name, None, began));
-    Ok(Json(json!({})))
+    Ok(Json(Empty {}))
 }

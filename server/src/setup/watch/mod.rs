@@ -1,4 +1,7 @@
-//! Reads the bench file again when it is saved, and saves viewers' changes to it.
+//! A bench file that an editor may be saving at any moment.
+//!
+//! Half a file is often valid TOML, so reads are debounced: text counts only once it has stayed the
+//! same for a while. Writes are optimistic: an edit starts again if the file changes under it.
 
 #[cfg(test)]
 mod tests;
@@ -7,171 +10,140 @@ mod writers;
 
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Weak};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use parking_lot::Mutex;
-
-use super::{Setup, file};
+use super::file;
+use super::options::ConfigLocation;
+use super::parse::Setup;
 use crate::base::keys::ConfigError;
-#[cfg(test)]
-use crate::model::config::Config;
 
-/// Reading is all that works for every link, editor and network share.
-const READ_EVERY: Duration = Duration::from_millis(350);
-/// How long a file must be left alone to count as whole, where its writer is known to have closed it.
-const SETTLED_AFTER_CLOSING: Duration = Duration::from_millis(150);
-const SETTLED: Duration = Duration::from_secs(1);
-/// How long a file may be missing, empty or held open before that is an error and not a save.
-const PATIENCE: Duration = Duration::from_secs(5);
-/// How often an edit starts again because somebody else was saving the file.
+/// How often to look for a save. Only polling works for every link, editor and network share.
+pub const POLL_INTERVAL: Duration = Duration::from_millis(350);
+/// How long the text must stay the same, where the system reports that its writer has closed the file.
+const DEBOUNCE_AFTER_CLOSE: Duration = Duration::from_millis(150);
+/// How long the text must stay the same elsewhere.
+const DEBOUNCE: Duration = Duration::from_secs(1);
+/// How long a file may be missing, empty or held open before that is an error and not a save in progress.
+const MAX_SAVE_TIME: Duration = Duration::from_secs(5);
+/// How often an edit is tried while another program is saving the file.
 const EDIT_TRIES: usize = 3;
 
-type Reading = Result<String, ConfigError>;
-type Callback = dyn Fn(Result<Setup, ConfigError>) + Send;
+/// The file's text, or why it cannot be read.
+type Contents = Result<String, ConfigError>;
 
-/// Watches a bench file until it is dropped. Its lock keeps reloads and edits in order.
-pub struct Watcher(Arc<Mutex<Watched>>);
-
-struct Watched {
+pub(super) struct WatchedFile {
     path: PathBuf,
-    read: fn(&Path) -> Reading,
+    read: fn(&Path) -> Contents,
     #[cfg(target_os = "linux")]
     writers: writers::Writers,
-    on_change: Box<Callback>,
-    /// What `on_change` last heard of.
-    reported: Reading,
+    /// The contents that the owner already knows about.
+    reported: Contents,
+    /// When a poll last found the file at rest.
+    last_settled: Instant,
 }
 
-impl Watcher {
-    /// Calls `on_change`, on another thread, whenever the whole file at `path` has become something
-    /// other than `loaded`.
-    pub fn start(
-        path: &Path,
-        loaded: &str,
-        on_change: impl Fn(Result<Setup, ConfigError>) + Send + 'static,
-    ) -> Self {
-        Self::reading_by(file::read, path, loaded, Box::new(on_change))
-    }
-
-    /// The same for the daemon's own file, which need not exist.
-    pub fn start_own(
-        path: &Path,
-        loaded: &str,
-        on_change: impl Fn(Result<Setup, ConfigError>) + Send + 'static,
-    ) -> Self {
-        Self::reading_by(file::read_own, path, loaded, Box::new(on_change))
-    }
-
-    fn reading_by(
-        read: fn(&Path) -> Reading,
-        path: &Path,
-        loaded: &str,
-        on_change: Box<Callback>,
-    ) -> Self {
-        let mut watched = Watched {
-            path: path.to_owned(),
-            read,
+impl WatchedFile {
+    /// Starts watching the file at `location`, if there is one. `loaded` is its text so far.
+    pub fn at(location: &ConfigLocation, loaded: &str) -> Option<Self> {
+        let mut file = Self {
+            path: location.path()?.to_owned(),
+            read: match location {
+                ConfigLocation::Own(_) => file::read_own,
+                _ => file::read,
+            },
             #[cfg(target_os = "linux")]
             writers: writers::Writers::default(),
-            on_change,
             reported: Ok(loaded.to_owned()),
+            last_settled: Instant::now(),
         };
-        // Writers are heard of from the first asking on.
-        watched.is_open();
-        let watched = Arc::new(Mutex::new(watched));
-        let weak = Arc::downgrade(&watched);
-        if !is_special(path) {
-            thread::spawn(move || keep_reading(&weak));
+        // Writers are tracked only from the first call on.
+        file.has_writer();
+        Some(file)
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// Returns the file's contents if they have changed and settled since they were last reported.
+    pub fn poll(&mut self) -> Option<Contents> {
+        if is_special(&self.path) {
+            return None;
         }
-        Self(watched)
+        // Asking at every poll keeps the system's event queue short.
+        self.has_writer();
+        if self.reported.is_ok() && (self.read)(&self.path) == self.reported {
+            self.last_settled = Instant::now();
+            return None;
+        }
+        let is_overdue = self.last_settled.elapsed() >= MAX_SAVE_TIME;
+        let contents = match self.read_settled() {
+            Ok(contents) => {
+                self.last_settled = Instant::now();
+                contents
+            }
+            Err(unsettled) if is_overdue => Err(unsettled),
+            Err(_) => return None,
+        };
+        let previous = std::mem::replace(&mut self.reported, contents.clone());
+        (contents != previous).then_some(contents)
     }
 
-    /// Saves the text that `change` makes of the file, and reports it as a reload before it returns.
-    /// The file stays as it was if it, or the change, is not valid.
-    #[cfg(test)]
-    pub fn edit(&self, change: impl Fn(&Config) -> Reading) -> Result<(), ConfigError> {
-        let path = self.0.lock().path.clone();
-        let edited = self.rewrite(|text| change(&Setup::parse_with_font(text, &path)?.bench));
-        edited.map(drop)
-    }
-
-    /// The same for a change to the text itself, which it gives as it was and as it is.
+    /// Saves the set-up that `revise` makes of the file's text, and returns the old text with it.
+    ///
+    /// After an error the file is unchanged. [`Self::poll`] does not report this save.
     pub fn rewrite(
-        &self,
-        change: impl Fn(&str) -> Reading,
-    ) -> Result<(String, String), ConfigError> {
-        let mut watched = self.0.lock();
-        let (path, read) = (&watched.path.clone(), watched.read);
+        &mut self,
+        revise: impl Fn(&str) -> Result<Setup, ConfigError>,
+    ) -> Result<(String, Setup), ConfigError> {
+        let (path, read) = (&self.path.clone(), self.read);
         let mut refusal = ConfigError::new(path, "it is a pipe or a device: use a real file");
         if is_special(path) {
             return Err(refusal);
         }
         for _ in 0..EDIT_TRIES {
-            let text = match watched.whole_text() {
-                Ok(reading) => reading?,
+            let text = match self.read_settled() {
+                Ok(contents) => contents?,
                 Err(unsettled) => {
                     refusal = unsettled;
                     continue;
                 }
             };
-            let edited = change(&text)?;
-            let setup =
-                Setup::parse_with_font(&edited, path).map_err(ConfigError::without_place)?;
+            let setup = revise(&text)?;
+            let edited = &*setup.bench.text;
             let is_untouched =
-                || watched.is_open() != Some(true) && read(path).as_ref() == Ok(&text);
-            if edited == text || file::save_if(path, &edited, is_untouched)? {
-                watched.reported = Ok(edited.clone());
-                (watched.on_change)(Ok(setup));
-                return Ok((text, edited));
+                || self.has_writer() != Some(true) && read(path).as_ref() == Ok(&text);
+            if edited == text || file::save_if(path, edited, is_untouched)? {
+                self.reported = Ok(edited.to_owned());
+                return Ok((text, setup));
             }
             refusal = ConfigError::new(path, "another program keeps saving the file: try again");
         }
         Err(refusal)
     }
-}
 
-/// Whether it is a pipe or a device, which can be neither read again nor replaced.
-fn is_special(path: &Path) -> bool {
-    fs::metadata(path).is_ok_and(|metadata| !metadata.is_file())
-}
-
-fn keep_reading(watched: &Weak<Mutex<Watched>>) {
-    let mut last_whole = Instant::now();
-    loop {
-        thread::sleep(READ_EVERY);
-        let Some(watched) = watched.upgrade() else {
-            return;
-        };
-        if watched.lock().reload(last_whole.elapsed() >= PATIENCE) {
-            last_whole = Instant::now();
-        }
-    }
-}
-
-impl Watched {
-    /// Whether a writer holds the file open, if the system says.
-    fn is_open(&mut self) -> Option<bool> {
+    /// Returns whether a writer holds the file open, or `None` if the system cannot say.
+    fn has_writer(&mut self) -> Option<bool> {
         #[cfg(target_os = "linux")]
         return self.writers.have_open(&self.path);
         #[cfg(not(target_os = "linux"))]
         None
     }
 
-    /// What reading the file gives. The outer error is a file that may be in the middle of a save.
-    fn whole_text(&mut self) -> Result<Reading, ConfigError> {
+    /// Reads the file before and after the debounce time. The outer error means that a save may be in progress.
+    fn read_settled(&mut self) -> Result<Contents, ConfigError> {
         let before = (self.read)(&self.path);
-        // Nobody is half way through a file that has not been made yet.
+        // The daemon's own file has not been created yet, so nobody is half way through it.
         if before.is_ok() && before == self.reported && !self.path.exists() {
             return Ok(before);
         }
-        thread::sleep(self.is_open().map_or(SETTLED, |_| SETTLED_AFTER_CLOSING));
+        thread::sleep(self.has_writer().map_or(DEBOUNCE, |_| DEBOUNCE_AFTER_CLOSE));
         // In this order, so that a writer who has just closed the file cannot have changed it unseen.
-        let (is_open, after) = (self.is_open(), (self.read)(&self.path));
+        let (has_writer, after) = (self.has_writer(), (self.read)(&self.path));
         let error = |message| Err(ConfigError::new(&self.path, message));
         match &after {
-            _ if before != after || is_open == Some(true) => {
+            _ if before != after || has_writer == Some(true) => {
                 error("the file is still being written: close it, or save it again")
             }
             Ok(text) if text.trim().is_empty() && after != self.reported => {
@@ -181,21 +153,9 @@ impl Watched {
             _ => Ok(after),
         }
     }
+}
 
-    /// Reports the file if it is whole and new, and returns whether it was whole.
-    fn reload(&mut self, is_overdue: bool) -> bool {
-        // Asking each time keeps the system's queue of events short.
-        self.is_open();
-        if self.reported.is_ok() && (self.read)(&self.path) == self.reported {
-            return true;
-        }
-        let whole = self.whole_text();
-        let is_whole = whole.is_ok();
-        let reading = whole.flatten();
-        if (is_whole || is_overdue) && reading != self.reported {
-            self.reported.clone_from(&reading);
-            (self.on_change)(reading.and_then(|text| Setup::parse_with_font(&text, &self.path)));
-        }
-        is_whole
-    }
+/// Returns whether `path` is a pipe or a device, which can be neither read again nor replaced.
+fn is_special(path: &Path) -> bool {
+    fs::metadata(path).is_ok_and(|metadata| !metadata.is_file())
 }

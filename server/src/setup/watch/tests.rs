@@ -1,15 +1,12 @@
-use std::sync::mpsc::{self, Receiver};
-
 use serde_json::json;
 
 use super::*;
-use crate::model::config::edit;
+use crate::model::config::{Config, edit};
 
 struct Rig {
     folder: tempfile::TempDir,
     path: PathBuf,
-    watcher: Watcher,
-    reports: Receiver<Result<Setup, ConfigError>>,
+    file: WatchedFile,
 }
 
 impl Rig {
@@ -21,45 +18,53 @@ impl Rig {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("bench.toml");
         make(&path);
-        let (report, reports) = mpsc::channel();
         let loaded = Setup::load(&path).unwrap();
-        let watcher = Watcher::start(&path, &loaded.bench.text, move |setup| {
-            drop(report.send(setup))
-        });
+        let file = WatchedFile::at(&ConfigLocation::Given(path.clone()), &loaded.bench.text);
         Self {
             folder,
             path,
-            watcher,
-            reports,
+            file: file.unwrap(),
         }
     }
 
-    /// The next report's title or error.
-    fn next(&self) -> String {
-        match self.reports.recv_timeout(Duration::from_secs(60)).unwrap() {
+    /// Polls until there is a report, and returns its title or error.
+    fn next(&mut self) -> String {
+        let mut polls = (0..200).map(|_| {
+            thread::sleep(POLL_INTERVAL);
+            self.file.poll()
+        });
+        let contents = polls.find_map(|report| report).expect("a report");
+        match contents.and_then(|text| Setup::parse(&text, &self.path)) {
             Ok(setup) => setup.bench.title.clone().unwrap_or_default(),
             Err(error) => error.short(),
         }
     }
 
+    fn rewrite(&mut self, change: impl Fn(&Config) -> Contents) -> Result<Setup, ConfigError> {
+        let parse = |text: &str| Setup::parse(text, &self.path);
+        let saved = self
+            .file
+            .rewrite(|text| parse(&change(&parse(text)?.bench)?));
+        saved.map(|(_, setup)| setup)
+    }
+
     /// The next title, after any complaints about a slow writer.
-    fn next_whole(&self) -> String {
+    fn next_whole(&mut self) -> String {
         let mut reports = std::iter::repeat_with(|| self.next());
         reports
             .find(|report| !report.starts_with("the file "))
             .unwrap()
     }
 
-    fn edit(&self, max: i32) -> Result<(), ConfigError> {
+    fn edit(&mut self, max: i32) -> Result<Setup, ConfigError> {
         let changes = serde_json::from_value(json!({ "max": max })).unwrap();
-        self.watcher
-            .edit(|config| edit::apply(config, "a", &changes))
+        self.rewrite(|config| edit::apply(config, "a", &changes))
     }
 }
 
 #[test]
 fn saves_in_place_and_by_rename_are_reported() {
-    let rig = Rig::new();
+    let mut rig = Rig::new();
     fs::write(&rig.path, "title = 'in place'").unwrap();
     assert_eq!(rig.next(), "in place");
     for title in ["renamed", "renamed again"] {
@@ -77,7 +82,7 @@ fn saves_in_place_and_by_rename_are_reported() {
 
 #[test]
 fn an_empty_or_missing_file_is_an_error() {
-    let rig = Rig::new();
+    let mut rig = Rig::new();
     fs::write(&rig.path, "").unwrap();
     assert!(rig.edit(1).unwrap_err().message.starts_with("the file is "));
     assert!(rig.next().starts_with("the file is empty"));
@@ -93,9 +98,6 @@ fn half_a_file_is_never_taken() {
     use std::fs::File;
     use std::io::Write;
 
-    /// Longer than the watcher takes to report a whole file.
-    const PAUSE: Duration = Duration::from_millis(1500);
-
     let in_place = |path: &Path| File::create(path).unwrap();
     let anew = |path: &Path| {
         fs::rename(path, path.with_extension("bak")).unwrap();
@@ -110,10 +112,10 @@ fn half_a_file_is_never_taken() {
     thread::scope(|scope| {
         for open in [in_place, anew, renamed_while_open] {
             scope.spawn(move || {
-                let rig = Rig::new();
+                let mut rig = Rig::new();
                 let mut file = open(&rig.path);
                 for part in ["theme = 'amber'\n", "title = 'whole'\n"] {
-                    thread::sleep(PAUSE);
+                    assert!(!matches!(rig.file.poll(), Some(Ok(_))));
                     assert!(rig.edit(1).is_err());
                     file.write_all(part.as_bytes()).unwrap();
                 }
@@ -132,7 +134,7 @@ fn a_link_is_followed_and_kept() {
     let elsewhere = [tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap()];
     let [first, second] = [0, 1].map(|index| elsewhere[index].path().join("real.toml"));
     fs::write(&first, "title = 'first'").unwrap();
-    let rig = Rig::made_by(|path| symlink(&first, path).unwrap());
+    let mut rig = Rig::made_by(|path| symlink(&first, path).unwrap());
     fs::write(&first, "title = 'through the link'").unwrap();
     assert_eq!(rig.next(), "through the link");
 
@@ -142,9 +144,9 @@ fn a_link_is_followed_and_kept() {
     symlink(&second, &rig.path).unwrap();
     assert_eq!(rig.next(), "second");
 
-    rig.edit(7).unwrap();
-    let reported = rig.reports.try_recv().unwrap().unwrap();
-    assert_eq!(reported.bench.settings_for("a").max, Some(7.0));
+    let edited = rig.edit(7).unwrap();
+    assert_eq!(rig.file.poll(), None);
+    assert_eq!(edited.bench.settings_for("a").max, Some(7.0));
     assert_eq!(
         fs::read_to_string(&second).unwrap(),
         "\u{feff}title = 'second'\r\n\r\n[[channel]]\r\nname = \"a\"\r\nmax = 7\r\n"
@@ -168,32 +170,31 @@ fn a_link_is_followed_and_kept() {
 #[cfg(unix)]
 #[test]
 fn a_pipe_is_read_once_and_never_replaced() {
-    let rig = Rig::made_by(|path| {
+    let mut rig = Rig::made_by(|path| {
         nix::unistd::mkfifo(path, nix::sys::stat::Mode::S_IRWXU).unwrap();
         let path = path.to_owned();
         thread::spawn(move || fs::write(path, "title = 'piped'"));
     });
     assert!(rig.edit(1).unwrap_err().message.contains("a pipe"));
+    assert_eq!(rig.file.poll(), None);
     assert!(!rig.path.is_file());
 }
 
 #[test]
 fn a_save_during_an_edit_is_kept_and_the_edit_is_made_on_top() {
-    let folder = tempfile::tempdir().unwrap();
-    let path = folder.path().join("bench.toml");
-    fs::write(&path, "title = 'first'\n").unwrap();
-    let watcher = super::Watcher::start(&path, "title = 'first'\n", drop);
-    let edited = watcher.edit(|config| {
+    let mut rig = Rig::new();
+    let path = rig.path.clone();
+    let edited = rig.rewrite(|config| {
         fs::write(&path, "title = 'from the editor'\n").unwrap();
         Ok(format!("{}theme = 'amber'\n", config.text))
     });
-    assert_eq!(edited, Ok(()));
+    edited.unwrap();
     assert_eq!(
         fs::read_to_string(&path).unwrap(),
         "title = 'from the editor'\ntheme = 'amber'\n"
     );
 
-    let refused = watcher.edit(|config| {
+    let refused = rig.rewrite(|config| {
         fs::write(&path, format!("{}# again\n", config.text)).unwrap();
         Ok("title = 'lost'".into())
     });

@@ -1,6 +1,7 @@
-//! Whether a program is in the middle of writing the bench file, as Linux tells it.
+//! Uses inotify to find out whether a program is in the middle of writing the bench file.
 //!
-//! Half a file is often valid TOML, so its text cannot tell.
+//! The text alone cannot show that, because half a file is often valid TOML. The whole folder is
+//! watched, since editors often write another file and rename it.
 
 use std::collections::HashSet;
 use std::ffi::OsString;
@@ -10,12 +11,12 @@ use std::path::Path;
 use nix::sys::inotify::{AddWatchFlags as Flags, InitFlags, Inotify, WatchDescriptor};
 
 const WRITTEN: Flags = Flags::IN_CREATE.union(Flags::IN_MODIFY);
-const OVER: Flags = Flags::IN_CLOSE_WRITE.union(Flags::IN_DELETE);
+const FINISHED: Flags = Flags::IN_CLOSE_WRITE.union(Flags::IN_DELETE);
 
 #[derive(Default)]
 pub(super) struct Writers {
     inotify: Option<Inotify>,
-    /// The folder that the path led to last.
+    /// The watched folder. It changes if a link on the path is moved.
     folder: Option<WatchDescriptor>,
     /// Files there that were written and not closed since. Any may yet be renamed to the bench file.
     open: HashSet<OsString>,
@@ -24,14 +25,14 @@ pub(super) struct Writers {
 }
 
 impl Writers {
-    /// Whether a writer holds the file open, if the system says.
+    /// Returns whether a writer holds the file open, or `None` if inotify cannot watch it.
     pub fn have_open(&mut self, path: &Path) -> Option<bool> {
         if self.inotify.is_none() {
             self.inotify = Inotify::init(InitFlags::IN_NONBLOCK | InitFlags::IN_CLOEXEC).ok();
         }
         let inotify = self.inotify.as_ref()?;
         let target = fs::canonicalize(path).ok()?;
-        let folder = inotify.add_watch(target.parent()?, WRITTEN | OVER | Flags::IN_MOVE);
+        let folder = inotify.add_watch(target.parent()?, WRITTEN | FINISHED | Flags::IN_MOVE);
         let folder = folder.ok()?;
         if let Some(left) = self.folder.replace(folder).filter(|left| *left != folder) {
             let _ = inotify.rm_watch(left);

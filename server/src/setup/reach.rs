@@ -1,0 +1,43 @@
+//! Which top-level keys of a bench file a recording may copy, and which a replay may obey.
+//!
+//! Recordings are passed around, so their copy of the bench file must hold no secret. A stranger's
+//! copy must open no port or file, so it is parsed only as a [`Config`] and never as a `Setup`.
+
+use std::path::Path;
+
+use crate::base::keys::ConfigError;
+use crate::base::keys::top::{self, Key, Reach};
+use crate::input;
+use crate::model::config::{self, Config};
+
+/// Returns every top-level key, including the tables of the transports.
+pub(super) fn top_keys() -> Vec<Key> {
+    let settings = top::SETTINGS.iter().copied();
+    settings
+        .chain(input::keys())
+        .chain(top::TABLES.iter().copied())
+        .collect()
+}
+
+/// Returns a bench file's text without the tables that may hold secrets.
+pub fn copy_for_recording(text: &str) -> String {
+    // Text that cannot be parsed cannot be searched for secrets, so none of it is copied.
+    top::only(text, &top_keys(), Reach::Copied)
+        .unwrap_or_default()
+        .into_owned()
+}
+
+/// Parses a recording's copy of a bench file, ignoring every key that a replay must not obey.
+pub fn read_recorded(text: &str, path: &Path) -> Result<Config, ConfigError> {
+    // Invalid TOML is passed on unchanged, so that the parser's error names the line.
+    let text = top::only(text, &top_keys(), Reach::Replayed).unwrap_or(text.into());
+    config::parse_alone(&text, path).map(without_games)
+}
+
+/// Turns off the idle games, which would otherwise cover a paused replay.
+pub fn without_games(config: Config) -> Config {
+    Config {
+        idle_after: None,
+        ..config
+    }
+}
