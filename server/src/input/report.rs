@@ -4,11 +4,12 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use serde::Serialize;
+use ts_rs::TS;
 
 use crate::base::clock::Moment;
 
 /// A snapshot of one source.
-#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, TS)]
 pub struct SourceReport {
     /// What the screen, commands and requests call it.
     pub name: Arc<str>,
@@ -43,7 +44,7 @@ pub struct SourceReport {
 }
 
 /// A record that was not read.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, TS)]
 pub struct Reject {
     /// The beginning of the record.
     pub record: String,
@@ -52,7 +53,7 @@ pub struct Reject {
 }
 
 /// What a source reads from.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, TS)]
 #[serde(rename_all = "lowercase")]
 pub enum SourceKind {
     /// A UDP socket.
@@ -93,7 +94,7 @@ impl SourceKind {
 }
 
 /// Whether a source can and does give data.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, TS)]
 #[serde(rename_all = "lowercase")]
 pub enum SourceState {
     /// Open, and nothing has come in the last few seconds.

@@ -30,7 +30,6 @@ pub(super) struct Stats {
     conflicts: Vec<Conflict>,
     refused: BTreeMap<&'static str, u64>,
     uptime_ms: u128,
-    #[ts(type = "unknown[]")]
     sources: Vec<SourceReport>,
 }
 

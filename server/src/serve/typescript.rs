@@ -12,7 +12,9 @@ use regex::Regex;
 use serde::de::DeserializeOwned;
 use ts_rs::{Config, TS, TypeVisitor};
 
-use super::{alarms, channels, commands, error, history, recording, runs, screen, socket, stats};
+use super::{
+    alarms, channels, commands, error, history, recording, runs, screen, setup, socket, stats,
+};
 use crate::model::bench::{Cause, EventKind, Level, Quality};
 use crate::model::config::Scale;
 
@@ -37,6 +39,12 @@ fn generate() -> String {
     types.visit::<runs::RunSummary>();
     types.visit::<runs::RunTally>();
     types.visit::<screen::Registers>();
+    types.visit::<setup::bench::Bench>();
+    types.visit::<setup::channel::ExpressionCheck>();
+    types.visit::<setup::channel::RawReading>();
+    types.visit::<setup::editing::EditOutcome>();
+    types.visit::<setup::preview::PreviewStatus>();
+    types.visit::<setup::tables::SetupTables>();
     types.visit::<socket::ServerMessage<'_>>();
     types.visit::<stats::Stats>();
     types.string_enum::<Cause>("Cause");

@@ -60,7 +60,6 @@ pub struct PreviewRequest {
 /// What a previewed source has received so far.
 #[derive(Serialize, TS)]
 pub struct PreviewStatus {
-    #[ts(type = "Source | null")]
     source: Option<SourceReport>,
     channels: Vec<PreviewChannel>,
     /// The latest packets or pieces of the stream, in hexadecimal.
