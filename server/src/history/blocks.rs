@@ -1,6 +1,8 @@
-//! Whole numbers as their differences, bit-packed in blocks. For noise that is nearly as small as pco, and much quicker to read.
+//! Delta encoding with bit packing, for integers. For noisy data it is nearly as small as pco, and much quicker to
+//! read.
 //!
-//! Eight blocks make a part, which has its extremes beside it and can be unpacked alone.
+//! A block has 128 differences of one bit width. Eight blocks make a part, which stores its minimum and maximum and
+//! can be unpacked alone.
 
 use std::ops::Range;
 
@@ -8,16 +10,17 @@ use anyhow::{Result, ensure};
 use bitpacking::{BitPacker, BitPacker4x};
 use serde::{Deserialize, Serialize};
 
-use super::checked::Damaged;
+use super::checksum::Damaged;
 use super::extremes::extremes;
 
 const BLOCK: usize = BitPacker4x::BLOCK_LEN;
 const BLOCKS_A_PART: usize = 8;
 const PART: usize = BLOCK * BLOCKS_A_PART;
-/// A part is unpacked to `f32`, which any processor compares several at once, and which is exact up to here.
+/// The widest range of values in a part. Parts are unpacked to `f32`, which any processor compares with SIMD, and
+/// which is exact up to here.
 const MAX_HEIGHT: i32 = 1 << f32::MANTISSA_DIGITS;
 
-/// Its blocks hold the heights of its numbers above the lowest.
+/// The header of a part. A number's height is its distance above `low`, the part's minimum.
 #[derive(Clone, Copy, Deserialize, Serialize)]
 struct Part {
     low: i64,
@@ -28,9 +31,9 @@ struct Part {
 }
 
 impl Part {
-    /// Appends the bits of `numbers`, which are no more than a part, and not none.
+    /// Packs `numbers`, between 1 and [`PART`] of them, onto `bits`. Returns `None` if their range is too wide.
     fn pack(numbers: &[i64], bits: &mut Vec<u8>) -> Option<Self> {
-        // Counted from below the first, they are narrow enough to be compared several at once.
+        // Relative to a floor below the first number they fit in `i32`, which can be compared with SIMD.
         let (floor, mut all) = (numbers[0].checked_sub(MAX_HEIGHT.into())?, 0);
         let mut heights = [0; PART];
         for (height, number) in heights.iter_mut().zip(numbers) {
@@ -40,7 +43,7 @@ impl Part {
         let last = heights[numbers.len() - 1];
         let heights = &mut heights[..numbers.len().next_multiple_of(BLOCK)];
         heights[numbers.len()..].fill(last);
-        let widen = |(low, high): (i32, i32), &own: &i32| (low.min(own), high.max(own));
+        let widen = |(low, high): (i32, i32), &value: &i32| (low.min(value), high.max(value));
         let (low, high) = heights.iter().fold((i32::MAX, i32::MIN), widen);
         if i32::try_from(all as u64).is_err() || high - low > MAX_HEIGHT {
             return None;
@@ -49,12 +52,12 @@ impl Part {
         let mut before = MAX_HEIGHT;
         for (block, width) in heights.as_chunks::<BLOCK>().0.iter().zip(&mut widths) {
             *width = width_of(before, block);
-            let (mut lifted, start) = ([0; BLOCK], bits.len());
-            for ((lifted, own), lift) in lifted.iter_mut().zip(block).zip(lifts(*width)) {
-                *lifted = lift.wrapping_add_signed(*own);
+            let (mut biased, start) = ([0; BLOCK], bits.len());
+            for ((biased, value), offset) in biased.iter_mut().zip(block).zip(offsets(*width)) {
+                *biased = offset.wrapping_add_signed(*value);
             }
             bits.resize(start + BitPacker4x::compressed_block_size(*width), 0);
-            packer.compress_sorted(before as u32, &lifted, &mut bits[start..], *width);
+            packer.compress_sorted(before as u32, &biased, &mut bits[start..], *width);
             before = block[BLOCK - 1];
         }
         Some(Self {
@@ -79,13 +82,14 @@ pub(super) struct Blocks {
     bits: Vec<u8>,
 }
 
-/// The packer takes only numbers that rise, so each difference gets half of what its width can hold.
-fn lifts(width: u8) -> impl Iterator<Item = u32> {
+/// Returns the offsets to add to a block's numbers. The packer takes only rising numbers, so each difference is
+/// biased by half of what `width` bits can hold.
+fn offsets(width: u8) -> impl Iterator<Item = u32> {
     let half = (1 << width) / 2;
     (1..BLOCK as u32 + 1).map(move |count| count.wrapping_mul(half))
 }
 
-/// The bits that hold any difference in `block` with its sign.
+/// Returns the number of bits that hold any difference in `block`, with its sign.
 fn width_of(before: i32, block: &[i32; BLOCK]) -> u8 {
     let zigzag = |from: i32, to: i32| {
         let difference = to.wrapping_sub(from);
@@ -99,7 +103,7 @@ fn width_of(before: i32, block: &[i32; BLOCK]) -> u8 {
 }
 
 impl Blocks {
-    /// Gives nothing if neighbours lie too far apart.
+    /// Packs `numbers`, or returns `None` if neighbours lie too far apart.
     pub fn of(numbers: &[i64]) -> Option<Self> {
         let (mut parts, mut bits) = (Vec::new(), Vec::with_capacity(numbers.len()));
         for numbers in numbers.chunks(PART) {
@@ -135,8 +139,8 @@ impl Blocks {
         self.count
     }
 
-    pub fn reader(&self) -> Reader<'_> {
-        Reader {
+    pub fn reader(&self) -> BlockReader<'_> {
+        BlockReader {
             blocks: self,
             unpacked: None,
             heights: [0.0; PART],
@@ -145,35 +149,36 @@ impl Blocks {
 }
 
 /// Unpacks only the parts that a range needs, and keeps the last for the next range.
-pub(super) struct Reader<'a> {
+pub(super) struct BlockReader<'a> {
     blocks: &'a Blocks,
-    /// The part that `heights` has.
+    /// The part that is unpacked in `heights`.
     unpacked: Option<usize>,
     heights: [f32; PART],
 }
 
-/// The parts of `size` that `indexes` touch, each with its share of them.
+/// Splits `indexes` at the multiples of `size`. Yields the number of each part that they touch, and their range
+/// within it.
 pub(super) fn shares(
     indexes: Range<usize>,
     size: usize,
 ) -> impl Iterator<Item = (usize, Range<usize>)> {
     (indexes.start / size..indexes.end.div_ceil(size)).map(move |number| {
-        let own = |index: usize| index.saturating_sub(number * size).min(size);
-        (number, own(indexes.start)..own(indexes.end))
+        let local = |index: usize| index.saturating_sub(number * size).min(size);
+        (number, local(indexes.start)..local(indexes.end))
     })
 }
 
-impl Reader<'_> {
+impl BlockReader<'_> {
     fn heights(&mut self, number: usize) -> &[f32] {
         if self.unpacked.replace(number) != Some(number) {
             let (packer, parts) = (BitPacker4x::new(), &self.blocks.parts);
             let skipped: usize = parts[..number].iter().map(Part::bytes).sum();
             let (mut bits, mut before) = (&self.blocks.bits[skipped..], parts[number].first);
-            let (blocks, mut lifted) = (self.heights.as_chunks_mut::<BLOCK>().0, [0; BLOCK]);
+            let (blocks, mut biased) = (self.heights.as_chunks_mut::<BLOCK>().0, [0; BLOCK]);
             for (block, width) in blocks.iter_mut().zip(parts[number].widths) {
-                bits = &bits[packer.decompress_sorted(before, bits, &mut lifted, width)..];
-                for ((height, own), lift) in block.iter_mut().zip(&lifted).zip(lifts(width)) {
-                    *height = own.wrapping_sub(lift).cast_signed() as f32;
+                bits = &bits[packer.decompress_sorted(before, bits, &mut biased, width)..];
+                for ((height, value), offset) in block.iter_mut().zip(&biased).zip(offsets(width)) {
+                    *height = value.wrapping_sub(offset).cast_signed() as f32;
                 }
                 before = block[BLOCK - 1] as u32;
             }
@@ -190,7 +195,7 @@ impl Reader<'_> {
         }
     }
 
-    /// `indexes` is not empty.
+    /// Returns the minimum and maximum of the numbers at `indexes`, which must not be empty.
     pub fn extremes(&mut self, indexes: Range<usize>) -> (i64, i64) {
         let (mut low, mut high) = (i64::MAX, i64::MIN);
         for (number, share) in shares(indexes, PART) {

@@ -1,42 +1,44 @@
-//! The tap: gathers a bench's values under its lock, in room that is set aside beforehand.
+//! The history's bench observer. It copies values, under the bench's lock, into a preallocated buffer that the
+//! collector swaps for an empty one (double buffering).
 
 use std::collections::HashSet;
 use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use super::notes::{Note, Noter, What};
+use super::notes::{Note, NoteKind, NoteRecorder};
 use super::series::{Extremes, Micros};
 use crate::base::clock::Moment;
 use crate::model::bench::{AlarmEvent, Bench, Observer, Violation};
 
-/// Half a second at the highest rate that is promised. Pages that are never used cost no memory.
+/// The buffer's capacity: half a second at the highest supported rate. Pages that are never touched cost no memory.
 pub(super) const ROWS: usize = 1 << 18;
-/// More are a burst.
+/// A batch with more rows than this counts as a burst.
 pub(super) const USUAL_ROWS: usize = ROWS / 16;
 
-pub(super) struct Row {
+pub(super) struct CapturedValue {
     /// Its channel's index in the batch.
     pub channel: u32,
     pub time: Micros,
     pub value: f64,
 }
 
-/// What came between two gatherings.
+/// The values and notes captured between two collections.
 #[derive(Default)]
 pub(super) struct Batch {
-    /// Each with what came after the rows were full.
+    /// The channels in the batch, each with the extremes of its values that came after `rows` was full.
     pub channels: Vec<(Arc<str>, Extremes)>,
-    pub rows: Vec<Row>,
+    pub rows: Vec<CapturedValue>,
     pub notes: Vec<Note>,
+    /// The violation periods that are still open.
     pub standing: Vec<Note>,
     pub now: Micros,
-    /// All the bench's channels, if one came or went or the bench file changed.
+    /// All the bench's channels, if one was added or removed or the bench file changed.
     pub known: Option<HashSet<Arc<str>>>,
 }
 
 impl Batch {
-    /// Gives back the memory that a burst has used. It is empty.
+    /// Frees the memory that a burst has used. The batch must be empty.
     pub fn shrink(&mut self) {
         self.rows.shrink_to(USUAL_ROWS);
         self.rows.reserve_exact(ROWS);
@@ -46,13 +48,13 @@ impl Batch {
 pub(super) struct Capture {
     start: Micros,
     channels: Vec<(Arc<str>, Extremes)>,
-    /// By the address of the name, which `channels` keeps from being used again.
+    /// Indices into `channels` by the address of the name. `channels` holds each name, so no address is reused.
     indexes: HashMap<usize, u32>,
-    /// The index after that of the last value. Senders repeat their order, so it is seldom looked up.
+    /// The index after the previous value's. Senders repeat their order, so this usually saves the lookup.
     next: usize,
-    rows: Vec<Row>,
+    rows: Vec<CapturedValue>,
     room: usize,
-    noter: Noter,
+    recorder: NoteRecorder,
     layout_revision: u64,
 }
 
@@ -65,7 +67,7 @@ impl Capture {
             next: 0,
             rows: Vec::with_capacity(ROWS),
             room,
-            noter: Noter::default(),
+            recorder: NoteRecorder::default(),
             layout_revision: 0,
         });
     }
@@ -74,27 +76,28 @@ impl Capture {
         self.rows.len()
     }
 
-    /// Fills `batch`, which is empty, and takes its room in exchange. The next has `room` for rows.
+    /// Swaps the captured values into `batch`, which must be empty. The next batch may keep `room` rows before it is
+    /// thinned.
     pub fn take(bench: &mut Bench, now: Moment, batch: &mut Batch, room: usize, is_last: bool) {
         let revision = bench.layout_revision();
-        let Some(own) = bench.observer::<Self>() else {
+        let Some(capture) = bench.observer::<Self>() else {
             return;
         };
-        let is_rearranged = std::mem::replace(&mut own.layout_revision, revision) != revision;
+        let is_rearranged = std::mem::replace(&mut capture.layout_revision, revision) != revision;
         let names = |bench: &Bench| bench.channels().map(|(name, _)| name.clone()).collect();
         batch.known = is_rearranged.then(|| names(bench));
         let known = batch.known.as_ref();
         let is_gone = |name: &str| is_last || known.is_some_and(|all| !all.contains(name));
-        if let Some(own) = bench.observer::<Self>() {
-            batch.now = own.micros(now);
-            batch.standing = own.noter.standing(batch.now, is_gone);
-            batch.notes = std::mem::take(&mut own.noter.finished);
+        if let Some(capture) = bench.observer::<Self>() {
+            batch.now = capture.micros(now);
+            batch.standing = capture.recorder.standing(batch.now, is_gone);
+            batch.notes = std::mem::take(&mut capture.recorder.finished);
             batch.rows.reserve_exact(ROWS);
-            batch.channels.reserve_exact(own.channels.capacity());
-            std::mem::swap(&mut batch.rows, &mut own.rows);
-            std::mem::swap(&mut batch.channels, &mut own.channels);
-            own.indexes.clear();
-            own.room = room;
+            batch.channels.reserve_exact(capture.channels.capacity());
+            std::mem::swap(&mut batch.rows, &mut capture.rows);
+            std::mem::swap(&mut batch.channels, &mut capture.channels);
+            capture.indexes.clear();
+            capture.room = room;
         }
         if is_last {
             bench.remove_observer::<Self>();
@@ -118,7 +121,7 @@ impl Capture {
     #[inline(always)]
     fn keep(&mut self, channel: u32, time: Micros, value: f64) {
         if self.rows.len() < self.room {
-            self.rows.push(Row {
+            self.rows.push(CapturedValue {
                 channel,
                 time,
                 value,
@@ -132,7 +135,7 @@ impl Capture {
     #[inline(always)]
     fn find(&mut self, name: &Arc<str>) -> u32 {
         let channel = match self.channels.get(self.next) {
-            Some((own, _)) if Arc::ptr_eq(own, name) => self.next as u32,
+            Some((known, _)) if Arc::ptr_eq(known, name) => self.next as u32,
             _ => self.index_of(name),
         };
         self.next = channel as usize + 1;
@@ -151,15 +154,16 @@ impl Observer for Capture {
     }
 
     fn finding(&mut self, now: Moment, channel: &Arc<str>, violation: Option<Violation>) {
-        self.noter.finding(self.micros(now), channel, violation);
+        self.recorder.finding(self.micros(now), channel, violation);
     }
 
     fn event(&mut self, event: &AlarmEvent) {
-        self.noter.event(event);
+        self.recorder.event(event);
     }
 
     fn command(&mut self, now: Moment, name: &str, value: Option<f64>) {
         let now = self.micros(now);
-        self.noter.happened(now, name.into(), What::Command(value));
+        self.recorder
+            .happened(now, name.into(), NoteKind::Command(value));
     }
 }

@@ -1,4 +1,5 @@
-//! Samples without a time and a float for each, where fewer bytes say the same. A plot reads them in this form.
+//! A chunk of samples in a compact form that queries read without expanding it: evenly spaced times as runs, and
+//! decimal values as bit-packed integers.
 
 use std::ops::Range;
 
@@ -11,7 +12,7 @@ use super::series::{Micros, Series};
 pub(super) struct Chunk {
     pub times: Times,
     pub values: Values,
-    /// As in a [`Series`].
+    /// The time ranges that were thinned, as in a [`Series`].
     pub thinned: Vec<(Micros, Micros)>,
 }
 
@@ -26,7 +27,7 @@ impl From<Series> for Chunk {
 }
 
 impl Chunk {
-    /// In as little memory as it can have without pco.
+    /// Converts a series to the smallest form that needs no pco decompression.
     pub fn narrowest(
         Series {
             times,
@@ -47,7 +48,7 @@ impl Chunk {
         }
     }
 
-    /// Leaves out the thinned stretches.
+    /// Appends the samples at `indexes` to `series`, without the thinned ranges.
     pub fn append_to(&self, series: &mut Series, indexes: Range<usize>) {
         match &self.times {
             Times::Listed(times) => series.times.extend(&times[indexes.clone()]),
@@ -86,15 +87,15 @@ impl Times {
         }
     }
 
-    /// The indexes of those in `range`, which is not empty.
+    /// Returns the indices of the times in `range`, which must not be empty.
     pub fn within(&self, range: &Range<Micros>) -> Range<usize> {
         self.count_before(range.start)..self.count_before(range.end)
     }
 
-    /// How many are earlier than `time`.
+    /// Returns how many times are earlier than `time`.
     pub fn count_before(&self, time: Micros) -> usize {
         match self {
-            Self::Listed(times) => times.partition_point(|&own| own < time),
+            Self::Listed(times) => times.partition_point(|&other| other < time),
             Self::Even(even) => even.count_before(time),
         }
     }
@@ -103,7 +104,7 @@ impl Times {
 pub(super) enum Values {
     /// NaN is a fault.
     Floats(Vec<f64>),
-    /// Each is its number divided by `power`.
+    /// Each value is its number divided by `power`.
     Whole { numbers: Blocks, power: f64 },
 }
 
@@ -122,7 +123,7 @@ impl Values {
         }
     }
 
-    /// The count and the sum, without faults.
+    /// Returns the count and the sum of the values at `indexes`, without faults.
     pub fn totals(&self, indexes: Range<usize>) -> (u64, f64) {
         let mut values = Vec::new();
         self.append_to(&mut values, indexes);
@@ -130,8 +131,9 @@ impl Values {
         (good.clone().count() as u64, good.sum())
     }
 
-    /// Gives for each column's share the lowest and highest, infinite if all are faults, and whether any is.
-    /// The shares follow one another, and none is empty.
+    /// Calls `take` for each share (a column and its range of indices) with the lowest and highest value, and
+    /// whether there is a fault. The extremes are infinite if all are faults. Shares must be consecutive and not
+    /// empty.
     pub fn extremes(
         &self,
         shares: Vec<(usize, Range<usize>)>,

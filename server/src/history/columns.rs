@@ -1,7 +1,8 @@
-//! A range in equal columns, each with exactly the lowest and highest of its samples.
+//! Min/max downsampling: divides a time range into equal columns, each with exactly the lowest and highest of its
+//! samples.
 //!
-//! A summary that lies in one column is used as it is. One that lies across an edge is opened only
-//! if it could change a column, so the work is bounded by the columns and not by the range.
+//! A summary that lies within one column is used as it is. One that crosses a column's edge is opened only if it
+//! could change a column, so the work depends on the number of columns and not on the length of the range.
 
 use std::ops::Range;
 
@@ -9,13 +10,13 @@ use anyhow::Result;
 
 use super::chunk::Chunk;
 use super::series::{Micros, Point};
-use super::summary::{Paces, Summary};
-use super::view::{Contents, View};
+use super::summary::{Intervals, Summary};
+use super::view::{ChannelView, Contents};
 use crate::model::bench::Extent;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Column {
-    /// Infinite without a value.
+    /// The lowest value. It and `high` are infinite if the column has none.
     pub low: f64,
     pub high: f64,
     pub has_fault: bool,
@@ -36,13 +37,13 @@ impl Column {
         (low <= high).then_some(Extent { low, high })
     }
 
-    /// No value here is NaN.
+    /// Extends the column to include `low` and `high`, which must not be NaN.
     fn widen(&mut self, low: f64, high: f64) {
         self.low = if low < self.low { low } else { self.low };
         self.high = if high > self.high { high } else { self.high };
     }
 
-    /// Whether nothing in `summary` could change it.
+    /// Returns whether nothing in `summary` could change the column.
     fn covers(&self, summary: &Summary) -> bool {
         self.low <= summary.low.1
             && self.high >= summary.high.1
@@ -54,45 +55,51 @@ impl Column {
 pub(crate) struct Columns {
     range: Range<Micros>,
     pub columns: Vec<Column>,
-    /// The values in the range. Faults do not count.
+    /// The number of values in the range, without faults.
     pub count: u64,
     sum: f64,
-    pub(super) paces: Paces,
+    pub(super) intervals: Intervals,
 }
 
 impl Columns {
-    /// `range` is not empty, and `count` not 0.
-    pub(super) fn of(view: &View<'_>, range: &Range<Micros>, count: usize) -> Result<Self> {
-        let mut own = Self {
+    /// Computes `count` columns over `range`. The range must not be empty, nor the count 0.
+    pub(super) fn of(view: &ChannelView<'_>, range: &Range<Micros>, count: usize) -> Result<Self> {
+        let mut result = Self {
             range: range.clone(),
             columns: vec![Column::EMPTY; count],
             count: 0,
             sum: 0.0,
-            paces: Paces::default(),
+            intervals: Intervals::default(),
         };
-        own.add_samples(&view.recent.clone().into(), view.recent_pace);
+        result.add_samples(&view.recent.clone().into(), view.recent_interval);
         let mut across = Vec::new();
-        own.add_summaries(&view.roots, &mut across);
-        // Groups go first, since all that they add makes it likelier that a chunk can stay shut.
+        result.add_summaries(&view.roots, &mut across);
+        // Higher levels go first, since what they add makes it likelier that a chunk need not be read.
         while let Some(level) = across.iter().map(|summary| summary.level).max() {
-            let now: Vec<_> = across.extract_if(.., |own| own.level == level).collect();
+            let now: Vec<_> = across.extract_if(.., |it| it.level == level).collect();
             for summary in now {
-                if own.is_covered(&summary) {
-                    own.add_totals(&summary);
+                if result.is_covered(&summary) {
+                    result.add_totals(&summary);
                     continue;
                 }
                 match view.contents(&summary)? {
-                    Contents::Members(members) => own.add_summaries(&members, &mut across),
-                    Contents::Samples(chunk) => own.add_contents(&summary, &chunk),
-                    Contents::Gone => {
-                        // Its extremes are then all the samples there are.
-                        let pace = summary.pace.max(Some(summary.last - summary.first));
-                        own.add_contents(&Summary { pace, ..summary }, &summary.extremes().into());
+                    Contents::Members(members) => result.add_summaries(&members, &mut across),
+                    Contents::Samples(chunk) => result.add_contents(&summary, &chunk),
+                    Contents::Deleted => {
+                        // The samples were deleted, so the summary's extremes stand in for them.
+                        let interval = summary.interval.max(Some(summary.last - summary.first));
+                        result.add_contents(
+                            &Summary {
+                                interval,
+                                ..summary
+                            },
+                            &summary.extremes().into(),
+                        );
                     }
                 }
             }
         }
-        Ok(own)
+        Ok(result)
     }
 
     pub fn mean(&self) -> Option<f64> {
@@ -109,7 +116,7 @@ impl Columns {
         self.range.contains(&time).then(index)
     }
 
-    /// The first time that is past a column.
+    /// Returns the first time after column `index`.
     fn end_of(&self, index: usize) -> Micros {
         let passed = ((index as u128 + 1) * self.span()).div_ceil(self.columns.len() as u128);
         self.range.start.saturating_add_unsigned(passed as u64)
@@ -146,7 +153,7 @@ impl Columns {
     fn add_totals(&mut self, summary: &Summary) {
         self.count += summary.count;
         self.sum += summary.sum;
-        self.paces.add_summary(summary);
+        self.intervals.add_summary(summary);
     }
 
     fn add_point(&mut self, (time, value): Point) {
@@ -161,15 +168,15 @@ impl Columns {
             self.add_extremes(chunk);
             self.add_totals(summary);
         } else {
-            self.add_samples(chunk, summary.pace);
+            self.add_samples(chunk, summary.interval);
         }
     }
 
-    fn add_samples(&mut self, chunk: &Chunk, pace: Option<Micros>) {
+    fn add_samples(&mut self, chunk: &Chunk, interval: Option<Micros>) {
         let (times, within) = (&chunk.times, chunk.times.within(&self.range));
         if !within.is_empty() {
-            self.paces
-                .add(pace, times.at(within.end - 1) - times.at(within.start));
+            self.intervals
+                .add(interval, times.at(within.end - 1) - times.at(within.start));
         }
         let (count, sum) = chunk.values.totals(within);
         self.count += count;

@@ -1,34 +1,36 @@
-//! Times as legs of even spacing, which is how a sender's clock or its batches give them.
+//! Run-length encoding of timestamps, as runs of even spacing. A sender's own clock, or its batches, give such
+//! times.
 
 use std::ops::Range;
 
 use anyhow::Result;
 
-use super::checked::Damaged;
+use super::checksum::Damaged;
 use super::series::Micros;
 
-/// On average. Shorter ones save neither room nor time.
+/// The shortest average run that is worth encoding. Shorter ones save neither space nor time.
 const LEAST_SAMPLES: usize = 8;
 
-struct Leg {
+struct EvenRun {
     first: Micros,
     step: Micros,
     indexes: Range<usize>,
 }
 
-impl Leg {
+impl EvenRun {
     fn at(&self, index: usize) -> Micros {
         self.first + self.step * (index - self.indexes.start) as Micros
     }
 }
 
-pub(super) struct EvenTimes(Vec<Leg>);
+pub(super) struct EvenTimes(Vec<EvenRun>);
 
-/// A leg as it is stored: how late it begins, how its step differs from the last, and its count.
+/// A run as it is stored: its start relative to where the previous run would continue, the change of step, and its
+/// length.
 type Change = (Micros, Micros, usize);
 
 impl EvenTimes {
-    /// Gives nothing if `times` are too uneven.
+    /// Encodes `times`, or returns `None` if they are too uneven.
     pub fn of(times: &[Micros]) -> Option<Self> {
         let (mut all, mut start) = (Vec::new(), 0);
         while let [first, later @ ..] = &times[start..] {
@@ -38,7 +40,7 @@ impl EvenTimes {
             let step = later.first().map_or(0, |second| second - first);
             let pairs = times[start..].iter().zip(later);
             let end = start + 1 + pairs.take_while(|&(from, to)| to - from == step).count();
-            all.push(Leg {
+            all.push(EvenRun {
                 first: *first,
                 step,
                 indexes: start..end,
@@ -50,9 +52,9 @@ impl EvenTimes {
 
     pub fn write(&self, bytes: Vec<u8>) -> Result<Vec<u8>> {
         let (mut due, mut step) = (0, 0);
-        let change = |own: &Leg| -> Change {
-            let change = (own.first - due, own.step - step, own.indexes.len());
-            (due, step) = (own.at(own.indexes.end), own.step);
+        let change = |run: &EvenRun| -> Change {
+            let change = (run.first - due, run.step - step, run.indexes.len());
+            (due, step) = (run.at(run.indexes.end), run.step);
             change
         };
         Ok(postcard::to_extend(
@@ -64,16 +66,16 @@ impl EvenTimes {
     pub fn read(bytes: &[u8]) -> Result<Self> {
         let changes: Vec<Change> = postcard::from_bytes(bytes).map_err(|_| Damaged)?;
         let (mut due, mut step, mut start) = (0, 0, 0);
-        let leg = |(late, longer, count): Change| {
-            let own = Leg {
+        let decode = |(late, longer, count): Change| {
+            let run = EvenRun {
                 first: due + late,
                 step: step + longer,
                 indexes: start..start + count,
             };
-            (due, step, start) = (own.at(own.indexes.end), own.step, own.indexes.end);
-            own
+            (due, step, start) = (run.at(run.indexes.end), run.step, run.indexes.end);
+            run
         };
-        Ok(Self(changes.into_iter().map(leg).collect()))
+        Ok(Self(changes.into_iter().map(decode).collect()))
     }
 
     pub fn len(&self) -> usize {
@@ -81,12 +83,12 @@ impl EvenTimes {
     }
 
     pub fn at(&self, index: usize) -> Micros {
-        self.0[self.0.partition_point(|own| own.indexes.end <= index)].at(index)
+        self.0[self.0.partition_point(|run| run.indexes.end <= index)].at(index)
     }
 
-    /// How many are earlier than `time`.
+    /// Returns how many times are earlier than `time`.
     pub fn count_before(&self, time: Micros) -> usize {
-        let begun = &self.0[..self.0.partition_point(|own| own.first < time)];
+        let begun = &self.0[..self.0.partition_point(|run| run.first < time)];
         begun
             .last()
             .map_or(0, |last| match last.at(last.indexes.end - 1) < time {
@@ -96,9 +98,9 @@ impl EvenTimes {
     }
 
     pub fn append_to(&self, times: &mut Vec<Micros>, indexes: Range<usize>) {
-        for own in &self.0 {
-            let shared = own.indexes.start.max(indexes.start)..own.indexes.end.min(indexes.end);
-            times.extend(shared.map(|index| own.at(index)));
+        for run in &self.0 {
+            let shared = run.indexes.start.max(indexes.start)..run.indexes.end.min(indexes.end);
+            times.extend(shared.map(|index| run.at(index)));
         }
     }
 }

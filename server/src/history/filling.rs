@@ -1,11 +1,11 @@
-//! Fills a history from a log, which can wait for the disk and so is never thinned.
+//! Loads a log into a history for a replay. Unlike live data a log can wait for the disk, so it is never thinned.
 
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::History;
 use super::capture::{Batch, Capture, ROWS};
-use super::gathering::GATHER_EVERY;
+use super::collector::GATHER_EVERY;
 use crate::base::clock::Moment;
 use crate::model::bench::Bench;
 
@@ -15,7 +15,7 @@ pub(crate) struct Filling {
 }
 
 impl Filling {
-    /// The log is about to be played into `bench`.
+    /// Starts capturing `bench`, into which the log is about to be played.
     pub fn new(history: Arc<History>, bench: &mut Bench) -> Self {
         Capture::add_to(bench, usize::MAX);
         Self {
@@ -27,7 +27,7 @@ impl Filling {
     pub fn step(&mut self, bench: &mut Bench, now: Moment) {
         if bench
             .observer()
-            .is_some_and(|own: &mut Capture| own.waiting() >= ROWS / 32)
+            .is_some_and(|capture: &mut Capture| capture.waiting() >= ROWS / 32)
         {
             self.take(bench, now, false);
         }

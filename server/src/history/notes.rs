@@ -1,4 +1,5 @@
-//! What is kept beside the samples: events, and the stretches in which something was wrong.
+//! Annotations stored beside the samples: alarm events, commands, and the periods in which a channel was in
+//! violation.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -9,72 +10,72 @@ use serde::{Deserialize, Serialize};
 use super::series::Micros;
 use crate::model::bench::{AlarmEvent, Cause, EventKind, Level, Violation};
 
-/// A channel that chatters across a limit must not push out last night's alarm. In each window it
-/// gets this many events and stretches; then its stretches are joined, and only worse trips are kept.
+/// A rate limit, so that a channel that chatters across a limit cannot push out older alarms. Past this many events
+/// or periods in a window, its periods are merged and only trips of a worse level are kept.
 const CHANGES_A_WINDOW: u32 = 100;
 const WINDOW: Micros = 10_000_000;
 
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 pub(crate) struct Note {
     pub from: Micros,
-    /// An event's is its `from`. A stretch has none while it stands.
+    /// The end. For an event it equals `from`, and for a period it is `None` while that is open.
     pub to: Option<Micros>,
-    /// Of a channel, or a command.
+    /// The name of the channel or command.
     pub name: Arc<str>,
-    pub what: What,
+    pub what: NoteKind,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
-pub(crate) enum What {
-    Stretch(Level, Cause),
+pub(crate) enum NoteKind {
+    Period(Level, Cause),
     Event {
         kind: EventKind,
         level: Option<Level>,
         cause: Option<Cause>,
         value: Option<f64>,
     },
-    /// With the value that it was given.
+    /// A command, with the value that it was sent with.
     Command(Option<f64>),
 }
 
 impl Note {
-    pub fn is_stretch(&self) -> bool {
-        matches!(self.what, What::Stretch(..))
+    pub fn is_period(&self) -> bool {
+        matches!(self.what, NoteKind::Period(..))
     }
 
     pub(super) fn overlaps(&self, range: &Range<Micros>) -> bool {
         self.from < range.end && self.to.is_none_or(|to| to >= range.start)
     }
 
-    /// Where not all can be shown, the highest are: alarms before warnings, then the longest.
+    /// Returns the note's priority for when not all can be shown: alarms before warnings, then the longest.
     pub(super) fn weight(&self) -> i64 {
         const LONGEST: Micros = (1 << 56) - 1;
         let rank = match self.what {
-            What::Stretch(level, _)
-            | What::Event {
+            NoteKind::Period(level, _)
+            | NoteKind::Event {
                 kind: EventKind::Trip,
                 level: Some(level),
                 ..
             } => 1 + level as i64,
-            What::Command(_) => 1,
-            What::Event { .. } => 0,
+            NoteKind::Command(_) => 1,
+            NoteKind::Event { .. } => 0,
         };
         let length = self.to.map_or(LONGEST, |to| to - self.from);
         rank * (LONGEST + 1) + length.clamp(0, LONGEST)
     }
 }
 
-/// Turns a bench's findings and events into notes.
+/// Turns a bench's violations and events into notes.
 #[derive(Default)]
-pub(super) struct Noter {
-    troubles: HashMap<Arc<str>, Trouble>,
+pub(super) struct NoteRecorder {
+    channels: HashMap<Arc<str>, ChannelState>,
     pub finished: Vec<Note>,
 }
 
 #[derive(Default)]
-struct Trouble {
-    /// It has an end only while the channel chatters, and may yet go on.
-    stretch: Option<Note>,
+struct ChannelState {
+    /// The current period. It has an end only while the channel chatters, since it may then be extended.
+    period: Option<Note>,
     window: Window,
 }
 
@@ -99,24 +100,24 @@ impl Window {
     }
 }
 
-impl Noter {
+impl NoteRecorder {
     pub fn finding(&mut self, now: Micros, channel: &Arc<str>, violation: Option<Violation>) {
-        let what = violation.map(|violation| What::Stretch(violation.level, violation.cause));
-        let trouble = self.troubles.get(channel);
-        let stretch = trouble.and_then(|trouble| trouble.stretch.as_ref());
-        if stretch.and_then(|own| own.to.is_none().then_some(own.what)) == what {
+        let what = violation.map(|violation| NoteKind::Period(violation.level, violation.cause));
+        let state = self.channels.get(channel);
+        let period = state.and_then(|state| state.period.as_ref());
+        if period.and_then(|note| note.to.is_none().then_some(note.what)) == what {
             return;
         }
-        let trouble = self.troubles.entry(channel.clone()).or_default();
-        let window = trouble.window.at(now);
+        let state = self.channels.entry(channel.clone()).or_default();
+        let window = state.window.at(now);
         window.changes = window.changes.saturating_add(1);
-        if let Some(stretch) = &mut trouble.stretch {
-            let is_worse = |violation: Violation| matches!(stretch.what, What::Stretch(level, _) if violation.level > level);
+        if let Some(period) = &mut state.period {
+            let is_worse = |violation: Violation| matches!(period.what, NoteKind::Period(level, _) if violation.level > level);
             if window.changes > CHANGES_A_WINDOW && !violation.is_some_and(is_worse) {
-                stretch.to = violation.is_none().then_some(now.max(stretch.from));
+                period.to = violation.is_none().then_some(now.max(period.from));
                 return;
             }
-            stretch.to.get_or_insert(now.max(stretch.from));
+            period.to.get_or_insert(now.max(period.from));
         }
         let next = what.map(|what| Note {
             from: now,
@@ -124,14 +125,14 @@ impl Noter {
             name: channel.clone(),
             what,
         });
-        let ended = std::mem::replace(&mut trouble.stretch, next);
+        let ended = std::mem::replace(&mut state.period, next);
         self.finished.extend(ended);
     }
 
     pub fn event(&mut self, event: &AlarmEvent) {
         let now = event.time.as_microsecond();
-        let trouble = self.troubles.entry(event.channel.clone()).or_default();
-        let window = trouble.window.at(now);
+        let state = self.channels.entry(event.channel.clone()).or_default();
+        let window = state.window.at(now);
         let trip = event.level.filter(|_| event.kind == EventKind::Trip);
         window.events = window.events.saturating_add(1);
         let is_chatter = matches!(event.kind, EventKind::Trip | EventKind::Clear)
@@ -139,7 +140,7 @@ impl Noter {
             && trip <= window.worst_trip;
         window.worst_trip = window.worst_trip.max(trip);
         if !is_chatter {
-            let what = What::Event {
+            let what = NoteKind::Event {
                 kind: event.kind,
                 level: event.level,
                 cause: event.cause,
@@ -149,7 +150,7 @@ impl Noter {
         }
     }
 
-    pub fn happened(&mut self, now: Micros, name: Arc<str>, what: What) {
+    pub fn happened(&mut self, now: Micros, name: Arc<str>, what: NoteKind) {
         self.finished.push(Note {
             from: now,
             to: Some(now),
@@ -158,18 +159,18 @@ impl Noter {
         });
     }
 
-    /// Finishes the stretches that cannot go on, and gives the others.
+    /// Closes the periods that cannot continue, and returns those that stay open.
     pub fn standing(&mut self, now: Micros, is_gone: impl Fn(&str) -> bool) -> Vec<Note> {
         let mut standing = Vec::new();
-        self.troubles.retain(|channel, trouble| {
-            let is_recent = trouble.window.number >= now.div_euclid(WINDOW);
-            let is_over = |own: &mut Note| (own.to.is_some() && !is_recent) || is_gone(channel);
-            if let Some(mut stretch) = trouble.stretch.take_if(is_over) {
-                stretch.to.get_or_insert(now.max(stretch.from));
-                self.finished.push(stretch);
+        self.channels.retain(|channel, state| {
+            let is_recent = state.window.number >= now.div_euclid(WINDOW);
+            let is_over = |note: &mut Note| (note.to.is_some() && !is_recent) || is_gone(channel);
+            if let Some(mut period) = state.period.take_if(is_over) {
+                period.to.get_or_insert(now.max(period.from));
+                self.finished.push(period);
             }
-            standing.extend(trouble.stretch.clone());
-            is_recent || trouble.stretch.is_some()
+            standing.extend(state.period.clone());
+            is_recent || state.period.is_some()
         });
         standing
     }

@@ -1,4 +1,5 @@
-//! Samples that wait in memory for their chunk. All but the newest are packed, often to a byte or two each.
+//! The buffered samples of one channel. All but the newest are compressed in parcels of a fixed size, often to a
+//! byte or two each.
 
 use std::ops::Range;
 
@@ -13,18 +14,18 @@ const PARCEL_SAMPLES: usize = 512;
 #[derive(Default)]
 pub(super) struct Packed {
     parcels: Vec<Chunk>,
-    /// No more than a parcel, once packed. It also has the thinned stretches of the parcels.
+    /// The uncompressed tail, of at most one parcel after [`Self::pack`]. It also holds the parcels' thinned ranges.
     pub newest: Series,
 }
 
 impl From<Series> for Packed {
     fn from(newest: Series) -> Self {
-        let mut own = Self {
+        let mut packed = Self {
             parcels: Vec::new(),
             newest,
         };
-        own.pack();
-        own
+        packed.pack();
+        packed
     }
 }
 
@@ -37,9 +38,9 @@ impl Packed {
         self.len() == 0
     }
 
-    /// The first and the last time.
+    /// Returns the first and the last time.
     pub fn ends(&self) -> Option<(Micros, Micros)> {
-        let ends = |own: &Chunk| (own.times.at(0), own.times.at(PARCEL_SAMPLES - 1));
+        let ends = |parcel: &Chunk| (parcel.times.at(0), parcel.times.at(PARCEL_SAMPLES - 1));
         let parcels = self.parcels.iter().map(ends);
         let mut all = parcels.chain(self.newest.ends());
         let first = all.next()?;
@@ -61,7 +62,7 @@ impl Packed {
         left_out
     }
 
-    /// Makes parcels of the newest. One sample stays, so that the next cannot be earlier.
+    /// Compresses the whole parcels in `newest`. One sample stays, so that the next one's time can be clamped to it.
     #[inline(never)]
     pub fn pack(&mut self) {
         let count = self.newest.len().saturating_sub(1) / PARCEL_SAMPLES * PARCEL_SAMPLES;
@@ -93,7 +94,7 @@ impl Packed {
         slice
     }
 
-    /// Takes out the oldest chunk, or all if it has no more.
+    /// Removes and returns the oldest chunk of samples, or all of them if there are no more than a chunk.
     pub fn take_chunk(&mut self) -> Self {
         if self.len() <= CHUNK_SAMPLES {
             return std::mem::take(self);

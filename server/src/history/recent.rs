@@ -1,4 +1,8 @@
-//! The samples and notes that are not yet in a chunk on the disk, and the choice of what to write next.
+//! The write buffer: the samples and notes that are not yet in a chunk on the disk, and the choice of what to write
+//! next.
+//!
+//! A channel's newest samples are *open*. They are copied to the file's journal, for recovery after a crash, until
+//! there are enough of them to be *sealed* into a chunk.
 
 use std::sync::Arc;
 
@@ -6,40 +10,35 @@ use foldhash::HashMap;
 use slab::Slab;
 
 use super::capture::Batch;
-use super::codec::Piece;
+use super::channel::{Description, Listed};
+use super::codec::JournalPiece;
 use super::notes::Note;
 use super::packed::{CHUNK_SAMPLES, Packed};
 use super::series::Micros;
 use super::summary::Id;
 
-/// With many channels, chunks are cut short so that no more than this wait for theirs.
+/// The most open samples in total. With many channels, chunks are sealed early to stay below it.
 const OPEN_SAMPLES: usize = 600_000;
-/// With this many waiting, the disk is behind, and they are thinned.
+/// With this many open samples the disk has fallen behind, and they are thinned.
 const MAX_SAMPLES: usize = 2_000_000;
 const THINNED_STRETCH: usize = 32;
-/// Only a disk that takes nothing lets this many pile up.
+/// The most channels in the buffer. Only a disk that accepts no writes lets this many pile up.
 const MAX_TRACKS: usize = 100_000;
 pub(super) const MAX_NOTES: usize = 50_000;
-/// A summary outlives its samples, so it should not span much. One of a few samples may span more.
+/// The longest time that a chunk spans, since its summary outlives its samples. A chunk of few samples may span
+/// [`SPAN_OF_FEW`].
 const CHUNK_SPAN: Micros = 600_000_000;
 const FEW_SAMPLES: usize = 32;
 const SPAN_OF_FEW: Micros = 24 * CHUNK_SPAN;
-/// A sender may change its unit without a change to the layout.
+/// How long a description is cached. A sender may change its unit without a change to the layout.
 const DESCRIBED_FOR: Micros = 10_000_000;
 
-/// What a channel that the bench has forgotten is shown with.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub(crate) struct Description {
-    pub label: Option<String>,
-    pub unit: Option<Arc<str>>,
-}
-
 #[derive(Default)]
-pub(super) struct Track {
+pub(super) struct ChannelBuffer {
     pub name: Arc<str>,
     pub description: Description,
     described_until: Micros,
-    /// The bench no longer has it, so its chunk would not fill.
+    /// The bench no longer has the channel, so its chunk would never fill.
     is_forgotten: bool,
     /// Chunks that are being written.
     sealed: Vec<Arc<Packed>>,
@@ -48,11 +47,21 @@ pub(super) struct Track {
     journalled: usize,
 }
 
-impl Track {
-    /// Oldest first.
+impl ChannelBuffer {
+    /// Returns the sealed chunks and then the open samples, oldest first.
     pub fn parts(&self) -> impl Iterator<Item = &Packed> {
         let sealed = self.sealed.iter().map(|chunk| &**chunk);
         sealed.chain([&self.open]).filter(|part| !part.is_empty())
+    }
+
+    /// Returns the channel with the times that are buffered, unless there are none.
+    pub fn listing(&self) -> Option<Listed> {
+        Some(Listed {
+            name: self.name.clone(),
+            description: self.description.clone(),
+            first: self.parts().next()?.ends()?.0,
+            last: self.parts().last()?.ends()?.1,
+        })
     }
 
     fn is_old(&self, now: Micros) -> bool {
@@ -61,11 +70,11 @@ impl Track {
         self.open.ends().is_some_and(|ends| now - ends.0 > span)
     }
 
-    /// Makes chunks until fewer than `count` samples are open.
+    /// Seals chunks until fewer than `count` samples are open.
     fn seal_until_below(&mut self, count: usize) {
         while self.open.len() >= count {
             self.sealed.push(Arc::new(self.open.take_chunk()));
-            // A chunk cancels all that the journal had of its channel.
+            // A chunk supersedes all of its channel's earlier journal entries.
             self.journalled = 0;
         }
     }
@@ -79,60 +88,60 @@ impl Track {
 #[derive(Clone, Copy)]
 pub(super) enum Journal {
     Now,
-    /// Most will be in a chunk by then.
+    /// With a later write, by which time most will be in a chunk.
     Later,
     None,
 }
 
 /// What one transaction writes.
 #[derive(Default)]
-pub(super) struct Plan {
-    pub channels: Vec<Planned>,
-    /// Whether the journal starts again with these samples.
+pub(super) struct WritePlan {
+    pub channels: Vec<ChannelWrite>,
+    /// Whether the journal is cleared and rewritten with these samples.
     pub replaces_journal: bool,
     pub notes: Vec<Note>,
-    /// The stretches that stand, if they have changed.
+    /// The open violation periods, if they have changed.
     pub standing: Option<Vec<Note>>,
     pub now: Micros,
 }
 
 #[derive(Default)]
-pub(super) struct Planned {
+pub(super) struct ChannelWrite {
     pub name: Arc<str>,
     pub description: Description,
     pub chunks: Vec<Arc<Packed>>,
-    pub journal: Piece,
+    pub journal: JournalPiece,
 }
 
 #[derive(Default)]
-pub(super) struct Recent {
-    tracks: Slab<Track>,
+pub(super) struct WriteBuffer {
+    tracks: Slab<ChannelBuffer>,
     by_name: HashMap<Arc<str>, usize>,
     open_samples: usize,
     pub notes: Vec<Note>,
     pub standing: Vec<Note>,
     written_standing: Vec<Note>,
-    /// The disk has all up to this, and what it has beyond is still here too.
+    /// Queries read the file's rows up to this ID. Any later rows are still in this buffer too.
     pub written_id: Id,
     /// Whether the journal no longer matches the open samples.
     pub is_journal_stale: bool,
-    /// The samples since the last plan.
+    /// The number of samples since the last plan.
     pub unplanned: usize,
-    /// The samples that thinning left out.
+    /// The number of samples that thinning has dropped.
     pub left_out: u64,
     now: Micros,
 }
 
-impl Recent {
-    pub fn track(&self, name: &str) -> Option<&Track> {
+impl WriteBuffer {
+    pub fn track(&self, name: &str) -> Option<&ChannelBuffer> {
         self.by_name.get(name).map(|&key| &self.tracks[key])
     }
 
-    pub fn tracks(&self) -> impl Iterator<Item = &Track> {
+    pub fn tracks(&self) -> impl Iterator<Item = &ChannelBuffer> {
         self.tracks.iter().map(|(_, track)| track)
     }
 
-    /// Empties `batch` into the tracks.
+    /// Moves the contents of `batch` into the channels' buffers.
     pub fn absorb(&mut self, batch: &mut Batch, describe: impl Fn(&str) -> Option<Description>) {
         self.now = self.now.max(batch.now);
         let names = batch.channels.iter().map(|(name, _)| name);
@@ -179,10 +188,10 @@ impl Recent {
         if known.is_some() || self.tracks.len() >= MAX_TRACKS {
             return known;
         }
-        let key = self.tracks.insert(Track {
+        let key = self.tracks.insert(ChannelBuffer {
             name: name.clone(),
             described_until: Micros::MIN,
-            ..Track::default()
+            ..ChannelBuffer::default()
         });
         self.by_name.insert(name.clone(), key);
         Some(key)
@@ -204,10 +213,11 @@ impl Recent {
         self.open_samples = self.tracks().map(|track| track.open.len()).sum();
     }
 
-    /// Seals what is due, or else all. No more than `may_stay` samples stay open.
-    pub fn plan(&mut self, may_stay: usize, journal: Journal) -> Option<Plan> {
+    /// Seals the chunks that are due, so that at most `may_stay` samples stay open, and returns what to write, if
+    /// anything.
+    pub fn plan(&mut self, may_stay: usize, journal: Journal) -> Option<WritePlan> {
         let may_stay = may_stay.min(OPEN_SAMPLES);
-        // What a failed write left is bounded only if no more joins it.
+        // Nothing more is sealed while a failed write's chunks remain, which keeps them bounded.
         if may_stay == 0 || self.tracks().all(|track| track.sealed.is_empty()) {
             self.seal_due(may_stay);
         }
@@ -222,18 +232,18 @@ impl Recent {
             let before = std::mem::replace(&mut track.journalled, all);
             let from = if replaces_journal { 0 } else { before };
             if from < all || !track.sealed.is_empty() {
-                channels.push(Planned {
+                channels.push(ChannelWrite {
                     name: track.name.clone(),
                     description: track.description.clone(),
                     chunks: track.sealed.clone(),
-                    journal: Piece::of(track.open.slice(from..all), self.now),
+                    journal: JournalPiece::of(track.open.slice(from..all), self.now),
                 });
             }
         }
         self.unplanned = 0;
         let has_changed = replaces_journal || self.standing != self.written_standing;
         self.written_standing.clone_from(&self.standing);
-        (has_changed || !channels.is_empty() || !self.notes.is_empty()).then(|| Plan {
+        (has_changed || !channels.is_empty() || !self.notes.is_empty()).then(|| WritePlan {
             channels,
             replaces_journal,
             notes: self.notes.clone(),
@@ -261,8 +271,8 @@ impl Recent {
         }
     }
 
-    /// Lets go of what `plan` has brought to the disk, up to `id`.
-    pub fn written(&mut self, plan: &Plan, id: Id) {
+    /// Drops what `plan` has written to the disk, whose last row is `id`.
+    pub fn written(&mut self, plan: &WritePlan, id: Id) {
         self.written_id = id;
         self.notes.drain(..plan.notes.len());
         self.tracks.retain(|_, track| {

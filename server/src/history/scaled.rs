@@ -1,13 +1,14 @@
-//! Values as whole numbers, which is what most senders' digits are.
+//! Fixed-point conversion: finds the fewest decimals at which all values are exact integers, as those of most
+//! senders are.
 
 use anyhow::Result;
 
 use super::blocks::Blocks;
-use super::checked::Damaged;
+use super::checksum::Damaged;
 
 const POWERS: [f64; 10] = [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9];
 
-/// What divides a whole number to give it `decimals`.
+/// Returns ten to the power of `decimals`.
 pub(super) fn power(decimals: u8) -> Result<f64> {
     Ok(*POWERS.get(usize::from(decimals)).ok_or(Damaged)?)
 }
@@ -21,9 +22,11 @@ pub(super) struct Scaled {
 }
 
 impl Scaled {
-    /// Its loops have no branches, so that the processor can take several values at once.
+    /// Converts `values`, or returns `None` if they are not exact at nine decimals or fewer. The loops are
+    /// branchless so that they vectorise.
     pub fn of(values: &[f64]) -> Option<Self> {
-        /// In a sum with this, a number below a third of it is rounded, and stands in the lowest bits.
+        /// Adding this rounds any number below a third of it to an integer, which is then in the lowest bits of the
+        /// sum.
         const ROUNDER: f64 = (3_u64 << 51) as f64;
         let (decimals, power) = (0..).zip(POWERS).find(|&(_, power)| {
             let is_exact = |value: f64| {
@@ -53,7 +56,7 @@ impl Scaled {
         })
     }
 
-    /// Its numbers bit-packed, if they can be and there is no fault.
+    /// Returns the numbers bit-packed, if that is possible and there is no fault.
     pub fn blocks(&self) -> Option<Blocks> {
         self.faults.is_empty().then(|| Blocks::of(&self.numbers))?
     }

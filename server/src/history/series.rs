@@ -1,4 +1,4 @@
-//! One channel's samples in memory, and thinning them to their extremes.
+//! One channel's uncompressed samples, and thinning, which keeps only the extremes of a run of samples.
 
 use std::ops::Range;
 
@@ -8,7 +8,8 @@ pub(crate) type Micros = i64;
 /// A time and a value, which is NaN for a fault.
 pub(crate) type Point = (Micros, f64);
 
-/// Only gaps between ticks count towards a pace, so that the samples of a burst pass for one.
+/// Only gaps between samples in different ticks count towards the usual interval, so that a burst counts as one
+/// sample.
 const TICK: Micros = 100_000;
 
 /// Samples in the order of their times.
@@ -17,7 +18,7 @@ pub(crate) struct Series {
     pub times: Vec<Micros>,
     /// NaN is a fault.
     pub values: Vec<f64>,
-    /// The first and last time of each stretch of which only the extremes were kept.
+    /// The first and last time of each range in which only the extremes were kept.
     pub thinned: Vec<(Micros, Micros)>,
 }
 
@@ -42,17 +43,17 @@ impl Series {
         self.times.iter().copied().zip(self.values.iter().copied())
     }
 
-    /// The first and the last time.
+    /// Returns the first and the last time.
     pub fn ends(&self) -> Option<(Micros, Micros)> {
         Some((*self.times.first()?, *self.times.last()?))
     }
 
-    /// How many samples are earlier than `time`.
+    /// Returns how many samples are earlier than `time`.
     pub fn count_before(&self, time: Micros) -> usize {
-        self.times.partition_point(|&own| own < time)
+        self.times.partition_point(|&other| other < time)
     }
 
-    /// The indexes of the samples in `range`.
+    /// Returns the indices of the samples in `range`.
     pub fn within(&self, range: &Range<Micros>) -> Range<usize> {
         self.count_before(range.start)..self.count_before(range.end.max(range.start))
     }
@@ -70,7 +71,7 @@ impl Series {
         slice
     }
 
-    /// Keeps no more spare room than for `room` samples. The thinned stretches stay.
+    /// Removes the first `count` samples, and shrinks the capacity to `room`. The thinned ranges stay.
     pub(super) fn drop_first(&mut self, count: usize, room: usize) {
         self.times.drain(..count);
         self.values.drain(..count);
@@ -85,7 +86,7 @@ impl Series {
         self.thinned.extend(thinned_over(times, &other.thinned));
     }
 
-    /// Puts right the order, after runs whose clocks overlapped were appended.
+    /// Sorts by time, which is needed after appending runs of the daemon whose clocks overlapped.
     pub(super) fn sort(&mut self) {
         if !self.times.is_sorted() {
             let mut points: Vec<_> = self.points().collect();
@@ -94,7 +95,7 @@ impl Series {
         }
     }
 
-    /// Appends what is left of a stretch, and gives the number of samples that are not.
+    /// Appends the samples kept in `extremes`, and returns the number that were dropped.
     pub(super) fn push_extremes(&mut self, extremes: &Extremes) -> u64 {
         let mut kept = extremes.kept;
         kept.sort_by_key(|kept| kept.map(|(number, _)| number));
@@ -118,7 +119,7 @@ impl Series {
         }
     }
 
-    /// Keeps the extremes of each `stretch` samples, and gives the number that went.
+    /// Keeps only the extremes of every `stretch` samples, and returns the number that were dropped.
     pub(super) fn thin(&mut self, stretch: usize) -> u64 {
         let whole = std::mem::take(self);
         let (mut extremes, mut left_out) = (Extremes::default(), 0);
@@ -137,8 +138,8 @@ impl Series {
         left_out
     }
 
-    /// The usual time between samples. It is a median, so that an outage is not taken for it.
-    pub(super) fn pace(&self) -> Option<Micros> {
+    /// Returns the usual time between samples. It is a median, so that an outage does not distort it.
+    pub(super) fn interval(&self) -> Option<Micros> {
         let (mut gaps, mut rest) = (Vec::new(), &self.times[..]);
         while let Some(first) = rest.first() {
             let next_tick = (first.div_euclid(TICK) + 1) * TICK;
@@ -151,7 +152,7 @@ impl Series {
     }
 }
 
-/// What lies of `stretches` between the first and the last of `times`.
+/// Returns `stretches` clipped to the range from the first to the last of `times`.
 pub(super) fn thinned_over(
     times: &[Micros],
     stretches: &[(Micros, Micros)],
@@ -165,10 +166,10 @@ pub(super) fn thinned_over(
     cut.filter(|(from, to)| from <= to).collect()
 }
 
-/// The first, lowest, highest and last sample of a stretch, and its first fault.
+/// The first, lowest, highest and last of a run of samples, and its first fault.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Extremes {
-    /// Each with its number in the stretch.
+    /// Each with its position in the run.
     kept: [Option<(u64, Point)>; 5],
     count: u64,
 }

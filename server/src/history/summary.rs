@@ -1,4 +1,5 @@
-//! What is known of a chunk of samples, or of a group of summaries, without reading it.
+//! Aggregates (count, sum, extremes) of a chunk or of a group of summaries. They form a tree for each channel, so
+//! that a long range is answered without reading its samples.
 
 use std::ops::Range;
 
@@ -16,16 +17,17 @@ pub(super) struct Summary {
     pub level: u8,
     pub first: Micros,
     pub last: Micros,
-    /// Faults do not count.
+    /// The number of values, without faults.
     pub count: u64,
     pub sum: f64,
     /// Infinite where `count` is 0.
     pub low: Point,
     pub high: Point,
-    /// When one of its faults was.
+    /// The time of one of its faults, if it has any.
     pub fault: Option<Micros>,
     pub is_thinned: bool,
-    pub pace: Option<Micros>,
+    /// The usual time between its samples.
+    pub interval: Option<Micros>,
 }
 
 impl Summary {
@@ -41,37 +43,40 @@ impl Summary {
             high: (0, f64::NEG_INFINITY),
             fault: None,
             is_thinned: false,
-            pace: None,
+            interval: None,
         }
     }
 
-    /// It gets its `id` when it is written.
+    /// Summarises a chunk. The `id` is assigned when it is written.
     pub fn of_chunk(series: &Series) -> Self {
-        let mut own = Self::empty(0, 0);
-        (own.first, own.last) = series.ends().unwrap_or_default();
-        (own.is_thinned, own.pace) = (!series.thinned.is_empty(), series.pace());
+        let mut summary = Self::empty(0, 0);
+        (summary.first, summary.last) = series.ends().unwrap_or_default();
+        (summary.is_thinned, summary.interval) = (!series.thinned.is_empty(), series.interval());
         for point in series.points() {
             if point.1.is_nan() {
-                own.fault.get_or_insert(point.0);
+                summary.fault.get_or_insert(point.0);
             } else {
-                own.add(1, point.1, point, point);
+                summary.add(1, point.1, point, point);
             }
         }
-        own
+        summary
     }
 
     pub fn of_group(id: Id, members: &[Self]) -> Self {
-        let (mut own, mut paces) = (Self::empty(id, 0), Paces::default());
+        let (mut summary, mut intervals) = (Self::empty(id, 0), Intervals::default());
         for member in members {
-            own.level = member.level + 1;
-            (own.first, own.last) = (own.first.min(member.first), own.last.max(member.last));
-            own.add(member.count, member.sum, member.low, member.high);
-            own.fault = own.fault.or(member.fault);
-            own.is_thinned |= member.is_thinned;
-            paces.add_summary(member);
+            summary.level = member.level + 1;
+            (summary.first, summary.last) = (
+                summary.first.min(member.first),
+                summary.last.max(member.last),
+            );
+            summary.add(member.count, member.sum, member.low, member.high);
+            summary.fault = summary.fault.or(member.fault);
+            summary.is_thinned |= member.is_thinned;
+            intervals.add_summary(member);
         }
-        own.pace = paces.usual();
-        own
+        summary.interval = intervals.usual();
+        summary
     }
 
     #[inline]
@@ -90,7 +95,7 @@ impl Summary {
         self.first < range.end && self.last >= range.start
     }
 
-    /// The samples that it knows of, which are all that is left once its own have made room.
+    /// Returns the lowest and highest sample and a fault, which are all that is left once the chunk is deleted.
     pub fn extremes(&self) -> Series {
         let values = [self.low, self.high].into_iter();
         let values = values.take(if self.low == self.high { 1 } else { 2 });
@@ -106,20 +111,20 @@ impl Summary {
     }
 }
 
-/// The paces of several stretches, each with the time for which it held.
+/// Sample intervals, each weighted by the time for which it held.
 #[derive(Default)]
-pub(super) struct Paces(Vec<(Micros, Micros)>);
+pub(super) struct Intervals(Vec<(Micros, Micros)>);
 
-impl Paces {
-    pub fn add(&mut self, pace: Option<Micros>, held_for: Micros) {
-        self.0.extend(pace.map(|pace| (pace, held_for)));
+impl Intervals {
+    pub fn add(&mut self, interval: Option<Micros>, held_for: Micros) {
+        self.0.extend(interval.map(|interval| (interval, held_for)));
     }
 
     pub fn add_summary(&mut self, summary: &Summary) {
-        self.add(summary.pace, summary.last - summary.first);
+        self.add(summary.interval, summary.last - summary.first);
     }
 
-    /// The pace that held for most of the time.
+    /// Returns the weighted median.
     pub fn usual(&mut self) -> Option<Micros> {
         self.0.sort_unstable();
         let mut left = self.0.iter().map(|(_, time)| time).sum::<Micros>() / 2;
@@ -127,6 +132,6 @@ impl Paces {
             left -= time;
             left <= 0
         });
-        middle.map(|&(pace, _)| pace)
+        middle.map(|&(interval, _)| interval)
     }
 }

@@ -6,14 +6,16 @@ use std::sync::Arc;
 use proptest::prelude::*;
 
 use super::*;
-use crate::history::capture::Row;
+use crate::history::capture::Batch;
+use crate::history::capture::CapturedValue;
+use crate::history::recent::WriteBuffer;
 
 fn open(folder: &Path, max_bytes: u64) -> Arc<History> {
     History::start(Some(folder), max_bytes, None, Box::new(drop)).unwrap()
 }
 
 fn give(history: &History, points: &[Point]) {
-    let row = |&(time, value): &Point| Row {
+    let row = |&(time, value): &Point| CapturedValue {
         channel: 0,
         time,
         value,
@@ -193,10 +195,10 @@ fn samples_of_one_time_keep_their_order_between_the_disk_and_memory() {
 
 #[test]
 fn a_forgotten_channel_is_written_and_leaves_memory() {
-    let (mut recent, mut written) = (Recent::default(), Vec::new());
+    let (mut recent, mut written) = (WriteBuffer::default(), Vec::new());
     for number in 0..100 {
         let names: [Arc<str>; 2] = ["steady".into(), format!("n{number}").into()];
-        let row = |channel| Row {
+        let row = |channel| CapturedValue {
             channel,
             time: number,
             value: 1.0,

@@ -1,35 +1,14 @@
-//! One channel's history as it is at one moment: on the disk and in memory together.
+//! A consistent snapshot of one channel's history, which combines the file and the write buffer.
 
 use std::ops::Range;
-use std::sync::Arc;
 
 use anyhow::Result;
 
 use super::chunk::Chunk;
-use super::disk::Reader;
-use super::recent::{Description, Track};
+use super::disk::DbReader;
+use super::recent::ChannelBuffer;
 use super::series::{Micros, Point, Series};
-use super::summary::{Paces, Summary};
-
-/// A channel that has a history.
-#[derive(Clone, Debug)]
-pub(crate) struct Listed {
-    pub name: Arc<str>,
-    pub description: Description,
-    pub first: Micros,
-    pub last: Micros,
-}
-
-impl Listed {
-    pub(super) fn of(track: &Track) -> Option<Self> {
-        Some(Self {
-            name: track.name.clone(),
-            description: track.description.clone(),
-            first: track.parts().next()?.ends()?.0,
-            last: track.parts().last()?.ends()?.1,
-        })
-    }
-}
+use super::summary::{Intervals, Summary};
 
 /// All the samples from the start of a range until `end`.
 pub(crate) struct Page {
@@ -37,33 +16,33 @@ pub(crate) struct Page {
     pub end: Micros,
 }
 
-/// What a summary stands for.
+/// The data below a summary.
 pub(super) enum Contents {
     Members(Vec<Summary>),
     Samples(Chunk),
-    /// They have made room.
-    Gone,
+    /// It was deleted to keep the file within its size.
+    Deleted,
 }
 
 #[derive(Default)]
-pub(super) struct View<'a> {
-    pub reader: Option<&'a Reader>,
+pub(super) struct ChannelView<'a> {
+    pub reader: Option<&'a DbReader>,
     pub roots: Vec<Summary>,
-    /// What is in memory of the range that was asked for, and the sample on each side of it.
+    /// The buffered samples in the requested range, and one on each side of it.
     pub recent: Series,
-    pub recent_pace: Option<Micros>,
+    pub recent_interval: Option<Micros>,
 }
 
-impl View<'_> {
-    /// What `track` has of `range`.
-    pub fn of(track: Option<&Track>, range: &Range<Micros>) -> Self {
+impl ChannelView<'_> {
+    /// Creates a view of the samples that `track` has buffered in and around `range`.
+    pub fn of(track: Option<&ChannelBuffer>, range: &Range<Micros>) -> Self {
         let mut view = Self::default();
         for part in track.iter().flat_map(|track| track.parts()) {
             let part = part.series();
             let within = part.within(range);
             let around = within.start.saturating_sub(1)..part.len().min(within.end + 1);
             view.recent.append(&part, around);
-            view.recent_pace = view.recent_pace.or_else(|| part.pace());
+            view.recent_interval = view.recent_interval.or_else(|| part.interval());
         }
         view.recent.sort();
         view
@@ -75,10 +54,11 @@ impl View<'_> {
             (Some(reader), 0) => reader.chunk(summary.id)?.map(Contents::Samples),
             (Some(reader), _) => reader.group(summary.id)?.map(Contents::Members),
         };
-        Ok(contents.unwrap_or(Contents::Gone))
+        Ok(contents.unwrap_or(Contents::Deleted))
     }
 
-    /// Goes down from the roots, oldest or newest first, to the samples of each summary that is `wanted`.
+    /// Walks the summary tree depth first, oldest or newest first, and calls `take` with the samples of each summary
+    /// that is `wanted`.
     fn walk<T>(
         &self,
         is_backward: bool,
@@ -87,7 +67,7 @@ impl View<'_> {
         take: impl Fn(&mut T, &Series, Option<Micros>),
     ) -> Result<()> {
         // Samples that share a time may lie partly in a chunk and partly in memory.
-        let take_recent = |state: &mut T| take(state, &self.recent, self.recent_pace);
+        let take_recent = |state: &mut T| take(state, &self.recent, self.recent_interval);
         if is_backward {
             take_recent(state);
         }
@@ -102,8 +82,8 @@ impl View<'_> {
             if wanted(state, &summary) {
                 match self.contents(&summary)? {
                     Contents::Members(members) => stack.extend(in_turn(members)),
-                    Contents::Samples(chunk) => take(state, &chunk.into(), summary.pace),
-                    Contents::Gone => take(state, &summary.extremes(), summary.pace),
+                    Contents::Samples(chunk) => take(state, &chunk.into(), summary.interval),
+                    Contents::Deleted => take(state, &summary.extremes(), summary.interval),
                 }
             }
         }
@@ -113,7 +93,7 @@ impl View<'_> {
         Ok(())
     }
 
-    /// The samples from the start of `range`. The page ends soon after it has `enough`.
+    /// Returns the samples from the start of `range`. The page ends soon after it has `enough`.
     pub fn page(&self, range: &Range<Micros>, enough: usize) -> Result<Page> {
         let mut page = Page {
             series: Series::default(),
@@ -132,26 +112,30 @@ impl View<'_> {
         Ok(page)
     }
 
-    /// The last sample before `time`. The pace around it goes to `paces`.
-    pub fn before(&self, time: Micros, paces: &mut Paces) -> Result<Option<Point>> {
+    /// Returns the last sample before `time`, and adds the interval around it to `intervals`.
+    pub fn before(&self, time: Micros, intervals: &mut Intervals) -> Result<Option<Point>> {
         let mut best: Option<(Point, Option<Micros>)> = None;
         self.walk(
             true,
             &mut best,
-            |best, own| own.first < time && best.is_none_or(|(best, _)| own.last > best.0),
-            |best, series, pace| {
+            |best, summary| {
+                summary.first < time && best.is_none_or(|(best, _)| summary.last > best.0)
+            },
+            |best, series, interval| {
                 let index = series.count_before(time).checked_sub(1);
-                let own = index.and_then(|index| series.point(index));
-                if let Some(own) = own.filter(|own| best.is_none_or(|(best, _)| own.0 > best.0)) {
-                    *best = Some((own, pace));
+                let point = index.and_then(|index| series.point(index));
+                if let Some(point) =
+                    point.filter(|point| best.is_none_or(|(best, _)| point.0 > best.0))
+                {
+                    *best = Some((point, interval));
                 }
             },
         )?;
-        paces.add(best.and_then(|(_, pace)| pace), 1);
+        intervals.add(best.and_then(|(_, interval)| interval), 1);
         Ok(best.map(|(point, _)| point))
     }
 
-    /// The first sample at `time` or later.
+    /// Returns the first sample at `time` or later.
     pub fn after(&self, time: Micros) -> Result<Option<Point>> {
         Ok(self.page(&(time..Micros::MAX), 0)?.series.point(0))
     }

@@ -1,4 +1,5 @@
-//! The thread that writes, and what it does when the folder, the disk or the file fails.
+//! The writer thread. It writes the buffer to the file every few seconds, retries after a failure, and sets a
+//! damaged file aside.
 
 use std::path::Path;
 use std::sync::atomic::Ordering::Relaxed;
@@ -7,69 +8,69 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, anyhow};
 
 use super::History;
-use super::disk::{Disk, Folder, Reader, is_damage};
+use super::disk::{DbReader, DbWriter, Folder, is_damage};
 use super::recent::Journal;
 
-/// With the time that a write takes, this is what a power cut can cost.
+/// The interval between writes. A power cut loses at most this, plus the time that a write takes.
 const WRITE_EVERY: Duration = Duration::from_secs(3);
 /// How long the screen says that a file was set aside.
 const NOTICE_FOR: Duration = Duration::from_secs(60);
-/// The journal starts again when it has this many samples more than twice those that count.
+/// The journal is rewritten when it has this many samples more than twice the open ones.
 const JOURNAL_SLACK: usize = 4096;
 
-/// Is told what is wrong, in a few words, and `None` when nothing is.
-pub(crate) type Complaint = Box<dyn Fn(Option<String>) + Send>;
+/// Called with a short description of a failure, and with `None` when that is over.
+pub(crate) type FailureCallback = Box<dyn Fn(Option<String>) + Send>;
 
 #[derive(Clone, Copy, PartialEq)]
-enum Occasion {
-    /// Many samples have gathered.
+enum WriteReason {
+    /// Enough samples have gathered before the interval is over.
     Early,
     Due,
     Last,
 }
 
 pub(super) struct Writer {
-    /// It closes before its folder is let go.
-    disk: Option<Disk>,
+    /// Declared before `folder`, so that it is closed before the folder's lock is released.
+    disk: Option<DbWriter>,
     folder: Option<Folder>,
-    /// What is said while writing works, and until when.
+    /// A message to show although writing works, and when it expires.
     notice: Option<(String, Option<Instant>)>,
-    said: Option<String>,
-    complain: Complaint,
+    message: Option<String>,
+    on_failure: FailureCallback,
 }
 
 impl Writer {
-    /// Opens the history in `place`. Without one, or if that cannot be used, it is a temporary one.
-    pub fn open(history: &History, place: Option<&Path>, complain: Complaint) -> Self {
-        let mut own = Self {
+    /// Opens the history in `place`. Without one, or if that cannot be used, it opens a temporary one.
+    pub fn open(history: &History, place: Option<&Path>, on_failure: FailureCallback) -> Self {
+        let mut writer = Self {
             disk: None,
             folder: None,
             notice: None,
-            said: None,
-            complain,
+            message: None,
+            on_failure,
         };
         if let Some(place) = place {
             let opened = Folder::claim(place).and_then(|folder| {
-                own.folder = Some(folder);
-                own.connect(history)
+                writer.folder = Some(folder);
+                writer.connect(history)
             });
-            // A disk that is full or failing may mend, and is tried again with each write.
+            // A full or failing disk may recover, so it is tried again with each write.
             if let Err(error) = opened
                 && !error.is::<rusqlite::Error>()
             {
                 let place = place.display();
                 tracing::warn!("cannot use the history in {place}, so it is temporary: {error:#}");
-                own.notice = Some((format!("history is temporary: {error:#}"), None));
-                own.folder = None;
+                writer.notice = Some((format!("history is temporary: {error:#}"), None));
+                writer.folder = None;
             }
         }
-        let connected = own.connect(history);
-        own.report(history, connected);
-        own
+        let connected = writer.connect(history);
+        writer.report(history, connected);
+        writer
     }
 
-    pub fn lasting_folder(&self) -> Option<&Path> {
-        self.folder.as_ref()?.lasting()
+    pub fn persistent_folder(&self) -> Option<&Path> {
+        self.folder.as_ref()?.persistent_path()
     }
 
     pub fn latest_time(&self) -> Option<i64> {
@@ -82,20 +83,20 @@ impl Writer {
         loop {
             let is_last = history.wait_for_work(due);
             let began = Instant::now();
-            let occasion = match began < due {
-                _ if is_last => Occasion::Last,
-                true => Occasion::Early,
-                false => Occasion::Due,
+            let reason = match began < due {
+                _ if is_last => WriteReason::Last,
+                true => WriteReason::Early,
+                false => WriteReason::Due,
             };
             history.gather();
-            let written = self.write(history, occasion);
+            let written = self.write(history, reason);
             let has_failed = written.is_err();
             self.report(history, written);
             history.has_written.notify_all();
             if is_last {
                 return self.close(history);
             }
-            if has_failed || occasion == Occasion::Due {
+            if has_failed || reason == WriteReason::Due {
                 due = began + WRITE_EVERY;
             }
             if has_failed {
@@ -104,19 +105,19 @@ impl Writer {
         }
     }
 
-    fn write(&mut self, history: &History, occasion: Occasion) -> Result<()> {
+    fn write(&mut self, history: &History, reason: WriteReason) -> Result<()> {
         let found = history.damage.lock().take();
-        let written = found.map_or_else(|| self.write_plan(history, occasion), Err);
+        let written = found.map_or_else(|| self.write_plan(history, reason), Err);
         match written {
             Err(error) if is_damage(&error) => {
                 self.set_aside(history, &error)?;
-                self.write_plan(history, occasion)
+                self.write_plan(history, reason)
             }
             other => other,
         }
     }
 
-    fn write_plan(&mut self, history: &History, occasion: Occasion) -> Result<()> {
+    fn write_plan(&mut self, history: &History, reason: WriteReason) -> Result<()> {
         self.connect(history)?;
         let (Some(disk), Some(folder)) = (&mut self.disk, &self.folder) else {
             return Ok(());
@@ -124,14 +125,14 @@ impl Writer {
         let mut recent = history.recent.lock();
         let most = 2 * recent.open_samples() + JOURNAL_SLACK;
         recent.is_journal_stale |= disk.journalled.is_none_or(|samples| samples > most);
-        let may_stay = match occasion {
-            Occasion::Last => 0,
-            Occasion::Early | Occasion::Due => history.samples_at_once(),
+        let may_stay = match reason {
+            WriteReason::Last => 0,
+            WriteReason::Early | WriteReason::Due => history.samples_at_once(),
         };
-        let journal = match occasion {
-            _ if folder.lasting().is_none() => Journal::None,
-            Occasion::Early => Journal::Later,
-            Occasion::Due | Occasion::Last => Journal::Now,
+        let journal = match reason {
+            _ if folder.persistent_path().is_none() => Journal::None,
+            WriteReason::Early => Journal::Later,
+            WriteReason::Due | WriteReason::Last => Journal::Now,
         };
         let Some(plan) = recent.plan(may_stay, journal) else {
             return Ok(());
@@ -159,11 +160,11 @@ impl Writer {
         }
         let folder = self.folder.take().map_or_else(Folder::temporary, Ok)?;
         let folder = self.folder.insert(folder);
-        let mut disk = Disk::open(folder, history.max_bytes.load(Relaxed))?;
-        let readers = [Reader::open(folder)?, Reader::open(folder)?];
+        let mut disk = DbWriter::open(folder, history.max_bytes.load(Relaxed))?;
+        let readers = [DbReader::open(folder)?, DbReader::open(folder)?];
         folder.unlink_if_temporary();
         let mut recent = history.recent.lock();
-        // After a file was set aside the numbers go on, so that no read takes a new row for an old one.
+        // IDs continue after a file was set aside, so that no read mistakes a new row for an old one.
         disk.progress.last_id = disk.progress.last_id.max(recent.written_id);
         recent.written_id = disk.progress.last_id;
         recent.is_journal_stale |= recent.open_samples() > 0;
@@ -185,7 +186,8 @@ impl Writer {
 
     fn set_aside(&mut self, history: &History, damage: &anyhow::Error) -> Result<()> {
         self.close(history);
-        self.folder.take_if(|folder| folder.lasting().is_none());
+        self.folder
+            .take_if(|folder| folder.persistent_path().is_none());
         if let Some(folder) = &self.folder {
             let aside = folder.set_aside().map_err(|error| anyhow!(error));
             let aside = aside.context("its file is damaged, and cannot be moved")?;
@@ -205,8 +207,8 @@ impl Writer {
             .err()
             .map(|error| format!("history not saved: {error}"));
         let bytes = self.disk.as_ref().and_then(|disk| disk.file_bytes().ok());
-        let said = failure.clone();
-        let said = said.or_else(|| Some(self.notice.as_ref()?.0.clone()));
+        let message = failure.clone();
+        let message = message.or_else(|| Some(self.notice.as_ref()?.0.clone()));
         let mut status = history.status.lock();
         match (&failure, status.is_failing) {
             (Some(failure), false) => tracing::warn!("{failure}; trying again"),
@@ -214,10 +216,10 @@ impl Writer {
             _ => {}
         }
         (status.is_failing, status.bytes) = (failure.is_some(), bytes.unwrap_or_default());
-        status.error.clone_from(&said);
+        status.error.clone_from(&message);
         drop(status);
-        if std::mem::replace(&mut self.said, said.clone()) != said {
-            (self.complain)(said);
+        if std::mem::replace(&mut self.message, message.clone()) != message {
+            (self.on_failure)(message);
         }
     }
 }

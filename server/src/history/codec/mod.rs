@@ -1,4 +1,5 @@
-//! Samples to bytes and back, without loss.
+//! Lossless compression of chunks. Times and values are each stored with pco, or with a simpler encoding that is
+//! quicker to read if that is nearly as small.
 
 mod piece;
 #[cfg(test)]
@@ -9,10 +10,10 @@ use pco::standalone::{simple_compress, simple_decompress};
 use pco::{ChunkConfig, DeltaSpec, ModeSpec};
 use serde::{Deserialize, Serialize};
 
-pub(super) use piece::{Piece, pack_pieces, unpack_pieces};
+pub(super) use piece::{JournalPiece, pack_pieces, unpack_pieces};
 
 use super::blocks::Blocks;
-use super::checked::{Damaged, pack, unpack};
+use super::checksum::{Damaged, pack, unpack};
 use super::chunk::{Chunk, Times, Values};
 use super::even_times::EvenTimes;
 use super::scaled::{self, Scaled};
@@ -20,8 +21,8 @@ use super::series::{Micros, Series};
 
 /// Higher levels take twice the time to save a hundredth of the bytes.
 const LEVEL: usize = 4;
-/// Begins a list that is not a pco file: [`EvenTimes`], or [`Blocks`] of values.
-const QUICK: u8 = 0;
+/// The first byte of a list that is not a pco file, but [`EvenTimes`] or [`Blocks`] of values.
+const NOT_PCO: u8 = 0;
 /// Blocks may take this many times pco's bytes.
 const BLOCKS_MAY_COST: f64 = 1.2;
 /// Even times may take this many bytes a sample more than pco.
@@ -31,11 +32,11 @@ const TRIAL: usize = 1024;
 /// About what a pco file has once, however long it is.
 const PCO_HEAD_BYTES: usize = 32;
 
-/// A row of `chunks`. Each list of bytes is a pco file, unless it begins with [`QUICK`].
+/// A row of `chunks`. Each list of bytes is a pco file, unless it begins with [`NOT_PCO`].
 #[derive(Deserialize, Serialize)]
-struct Row<'a> {
+struct ChunkRow<'a> {
     times: &'a [u8],
-    /// Without it, the values are floats.
+    /// The number of decimals of integer values. `None` means floats.
     decimals: Option<u8>,
     values: &'a [u8],
     /// The indexes of the faults among whole numbers.
@@ -57,7 +58,11 @@ impl Encoder {
             self.times.clone_from(&series.times);
         }
         let (decimals, values, faults) = match Scaled::of(&series.values) {
-            Some(own) => (Some(own.decimals), compress_whole(&own)?, own.faults),
+            Some(scaled) => (
+                Some(scaled.decimals),
+                compress_whole(&scaled)?,
+                scaled.faults,
+            ),
             None => (
                 None,
                 simple_compress(&series.values, &config())?,
@@ -65,7 +70,7 @@ impl Encoder {
             ),
         };
         let faults = (!faults.is_empty()).then(|| compress_rising(&faults));
-        pack(&Row {
+        pack(&ChunkRow {
             times: &self.compressed_times,
             decimals,
             values: &values,
@@ -88,7 +93,7 @@ fn compress_times(times: &[Micros]) -> Result<Vec<u8>> {
     let by_pco = compress_rising(times)?;
     let most = by_pco.len() as f64 + times.len() as f64 * EVEN_TIMES_MAY_ADD;
     let quick = EvenTimes::of(times)
-        .map(|own| own.write(vec![QUICK]))
+        .map(|even| even.write(vec![NOT_PCO]))
         .transpose()?;
     Ok(quick
         .filter(|quick| quick.len() as f64 <= most)
@@ -101,7 +106,7 @@ fn compress_whole(scaled: &Scaled) -> Result<Vec<u8>> {
     if numbers.len() > TRIAL
         && let Some(blocks) = scaled.blocks()
     {
-        let quick = blocks.write(vec![QUICK])?;
+        let quick = blocks.write(vec![NOT_PCO])?;
         let trial = simple_compress(&numbers[..TRIAL], &config)?;
         let by_pco = trial.len().saturating_sub(PCO_HEAD_BYTES) * numbers.len() / TRIAL;
         if quick.len() as f64 <= by_pco as f64 * BLOCKS_MAY_COST {
@@ -112,13 +117,13 @@ fn compress_whole(scaled: &Scaled) -> Result<Vec<u8>> {
 }
 
 pub(super) fn decode(bytes: &[u8]) -> Result<Chunk> {
-    let row: Row<'_> = unpack(bytes)?;
+    let row: ChunkRow<'_> = unpack(bytes)?;
     let times = match row.times {
-        [QUICK, even @ ..] => Times::Even(EvenTimes::read(even)?),
+        [NOT_PCO, even @ ..] => Times::Even(EvenTimes::read(even)?),
         times => Times::Listed(simple_decompress(times)?),
     };
     let values = match (row.decimals, row.values) {
-        (Some(decimals), [QUICK, packed @ ..]) => Values::Whole {
+        (Some(decimals), [NOT_PCO, packed @ ..]) => Values::Whole {
             numbers: Blocks::read(packed)?,
             power: scaled::power(decimals)?,
         },

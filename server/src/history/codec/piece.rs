@@ -1,22 +1,23 @@
-//! A few samples for the journal, where pco's tables would outweigh them: differences, as varints.
+//! The journal's encoding: deltas as varints. A journal entry has few samples, for which pco's tables would cost
+//! more than they save.
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use crate::history::checked::{Damaged, unpack, with_checksum};
+use crate::history::checksum::{Damaged, unpack, with_checksum};
 use crate::history::scaled::Scaled;
 use crate::history::series::{Micros, Series};
 
-/// Some samples of a channel.
+/// The encoded samples of one channel in a journal row.
 #[derive(Default)]
-pub(in crate::history) struct Piece {
+pub(in crate::history) struct JournalPiece {
     pub count: usize,
-    /// Of its [`Differences`].
+    /// The serialised [`Differences`].
     bytes: Box<[u8]>,
 }
 
-impl Piece {
-    /// `near` is a time that is not far from those of `series`.
+impl JournalPiece {
+    /// Encodes `series`. Its times are stored relative to `near`, which should be close to them.
     pub fn of(series: Series, near: Micros) -> Self {
         let count = series.len();
         let bytes = postcard::to_allocvec(&Differences::of(series, near));
@@ -27,8 +28,8 @@ impl Piece {
     }
 }
 
-/// A row of the journal, from each channel's number and piece.
-pub(in crate::history) fn pack_pieces(pieces: &[(i64, &Piece)]) -> Result<Vec<u8>> {
+/// Builds a row of the journal from each channel's ID and piece.
+pub(in crate::history) fn pack_pieces(pieces: &[(i64, &JournalPiece)]) -> Result<Vec<u8>> {
     let mut bytes = postcard::to_allocvec(&pieces.len())?;
     for (channel, piece) in pieces {
         bytes = postcard::to_extend(channel, bytes)?;
@@ -40,7 +41,7 @@ pub(in crate::history) fn pack_pieces(pieces: &[(i64, &Piece)]) -> Result<Vec<u8
 pub(in crate::history) fn unpack_pieces(row: &[u8], near: Micros) -> Result<Vec<(i64, Series)>> {
     let pieces = unpack::<Vec<(i64, Differences)>>(row)?.into_iter();
     pieces
-        .map(|(channel, own)| Ok((channel, own.series(near)?)))
+        .map(|(channel, piece)| Ok((channel, piece.series(near)?)))
         .collect()
 }
 
@@ -48,7 +49,7 @@ pub(in crate::history) fn unpack_pieces(row: &[u8], near: Micros) -> Result<Vec<
 struct Differences {
     times: Vec<i64>,
     decimals: Option<u8>,
-    /// Without `decimals`, of the floats' bits.
+    /// Deltas of the scaled integers or, without `decimals`, of the floats' bits.
     values: Vec<i64>,
     faults: Vec<i64>,
     thinned: Vec<(Micros, Micros)>,

@@ -1,4 +1,4 @@
-//! The folder of a history, which one daemon has to itself.
+//! A history's folder. A lock file keeps a second daemon out of it.
 
 use std::fs::{self, File, TryLockError};
 use std::io;
@@ -9,7 +9,7 @@ use tempfile::TempDir;
 
 const FILE: &str = "history.sqlite";
 const DAMAGED_FILE: &str = "damaged.sqlite";
-/// What is left free on a disk: a twentieth of it, or this.
+/// The history leaves a twentieth of its disk free, but no more than this.
 const MOST_LEFT_FREE: u64 = 500_000_000;
 
 pub(in crate::history) enum Folder {
@@ -34,8 +34,8 @@ impl Folder {
         Ok(Self::Temporary(folder))
     }
 
-    /// Where it is, if it outlasts the run.
-    pub fn lasting(&self) -> Option<&Path> {
+    /// Returns the folder's path, unless it is temporary.
+    pub fn persistent_path(&self) -> Option<&Path> {
         match self {
             Self::Own { path, .. } => Some(path),
             Self::Temporary(_) => None,
@@ -49,14 +49,14 @@ impl Folder {
         }
     }
 
-    /// Takes the names from a temporary folder's open files, so that even `kill -9` leaves nothing.
+    /// Unlinks a temporary folder's files while they are open, so that even `kill -9` leaves nothing behind.
     pub fn unlink_if_temporary(&self) {
         if let (Self::Temporary(folder), true) = (self, cfg!(unix)) {
             fs::remove_dir_all(folder.path()).ok();
         }
     }
 
-    /// Moves the file, which is closed, to the place of the last damaged one.
+    /// Renames the closed file to [`DAMAGED_FILE`], replacing an earlier one.
     pub fn set_aside(&self) -> io::Result<PathBuf> {
         let (file, aside) = (self.file(), self.file().with_file_name(DAMAGED_FILE));
         fs::rename(&file, &aside)?;
@@ -67,9 +67,11 @@ impl Folder {
         Ok(aside)
     }
 
-    /// By how many bytes the history may still grow on its disk, where the system says.
+    /// Returns how many more bytes the history may take on its disk, if the system reports that.
     pub(super) fn room(&self) -> Option<u64> {
-        let place = self.lasting().map_or_else(std::env::temp_dir, Into::into);
+        let place = self
+            .persistent_path()
+            .map_or_else(std::env::temp_dir, Into::into);
         let (free, all) = free_and_all(&place)?;
         Some(free.saturating_sub((all / 20).min(MOST_LEFT_FREE)))
     }

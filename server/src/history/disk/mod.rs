@@ -6,7 +6,7 @@
 
 mod folder;
 mod read;
-mod room;
+mod retention;
 mod write;
 
 use std::path::Path;
@@ -16,15 +16,16 @@ use anyhow::{Result, bail};
 use rusqlite::{Connection, ErrorCode};
 
 pub(super) use folder::Folder;
-pub(super) use read::Reader;
-pub(super) use write::Disk;
+pub(super) use read::DbReader;
+pub(super) use write::DbWriter;
 
-use super::checked::Damaged;
+use super::checksum::Damaged;
 
 const VERSION: i64 = 1;
-/// "BkGh".
+/// SQLite's `application_id`: "BkGh" in ASCII.
 const APPLICATION: i64 = 0x426b_4768;
-/// Of a new file. Each page of a row takes a system call to read, and each row leaves a part of one empty.
+/// The page size of a new file. Each page of a row takes a system call to read, and each row leaves part of a page
+/// empty.
 const PAGE_BYTES: u64 = 2048;
 
 const SCHEMA: &str = "
@@ -46,13 +47,13 @@ const SCHEMA: &str = "
     CREATE INDEX notes_by_time ON notes (is_stretch, last, first, weight);
 ";
 
-/// Whether `error` says that the file is damaged, and not merely out of reach.
+/// Returns whether `error` means that the file is damaged, and not merely inaccessible.
 pub(super) fn is_damage(error: &anyhow::Error) -> bool {
     use rusqlite::Error::*;
     match error.downcast_ref() {
         Some(SqliteFailure(failure, _)) => matches!(
             failure.code,
-            // The last is a table that is not there.
+            // `Unknown` is the code for a missing table.
             ErrorCode::DatabaseCorrupt
                 | ErrorCode::NotADatabase
                 | ErrorCode::ConstraintViolation
@@ -67,7 +68,7 @@ fn connect(path: &Path) -> Result<Connection> {
     let connection = Connection::open(path)?;
     connection.busy_timeout(Duration::from_secs(1))?;
     connection.set_prepared_statement_cache_capacity(32);
-    // In KiB. The system has the file in its own cache.
+    // A small cache, in KiB, since the operating system caches the file too.
     connection.pragma_update(None, "cache_size", -512)?;
     Ok(connection)
 }

@@ -1,4 +1,4 @@
-//! Reads the file while it is written.
+//! Reads the file on a connection of its own, concurrently with the writer.
 
 use std::ops::Range;
 
@@ -6,18 +6,17 @@ use anyhow::Result;
 use rusqlite::{Connection, Params, Row, Transaction};
 
 use super::Folder;
-use crate::history::checked::unpack;
+use crate::history::channel::{Description, Listed};
+use crate::history::checksum::unpack;
 use crate::history::chunk::Chunk;
 use crate::history::codec;
 use crate::history::notes::Note;
-use crate::history::recent::Description;
 use crate::history::series::Micros;
 use crate::history::summary::{Id, Summary};
-use crate::history::view::Listed;
 
-pub(in crate::history) struct Reader(Connection);
+pub(in crate::history) struct DbReader(Connection);
 
-/// The rows that `query` finds, each as `read` makes it.
+/// Runs `query`, and converts each row with `read`.
 pub(super) fn rows<T>(
     connection: &Connection,
     query: &str,
@@ -28,7 +27,7 @@ pub(super) fn rows<T>(
     query.query_and_then(params, read)?.collect()
 }
 
-/// The bytes of the first column.
+/// Returns the blob in the first column.
 pub(super) fn data<'a>(row: &'a Row<'_>) -> Result<&'a [u8]> {
     Ok(row.get_ref(0)?.as_blob()?)
 }
@@ -40,20 +39,21 @@ pub(super) fn description(row: &Row<'_>) -> Result<Description> {
     })
 }
 
-impl Reader {
+impl DbReader {
     pub fn open(folder: &Folder) -> Result<Self> {
         let connection = super::connect(&folder.file())?;
-        // A first read opens the files beside it.
+        // The first read opens SQLite's WAL and index files, which must happen before a temporary folder is
+        // unlinked.
         super::number(&connection, "SELECT last_id FROM progress")?;
         Ok(Self(connection))
     }
 
-    /// Until this is dropped, all reads see one state of the file.
+    /// Starts a read transaction. Until it is dropped, all reads see one snapshot of the file.
     pub fn hold(&self) -> Result<Transaction<'_>> {
         Ok(self.0.unchecked_transaction()?)
     }
 
-    /// All channels that have chunks, or only the one with `name`.
+    /// Returns all channels that have chunks, or only the one called `name`.
     pub fn channels(&self, name: Option<&str>) -> Result<Vec<Listed>> {
         let listed = |row: &Row<'_>| {
             Ok(Listed {
@@ -70,7 +70,7 @@ impl Reader {
         }
     }
 
-    /// The summaries that cover a channel's chunks up to `id`, in the order of writing.
+    /// Returns the summaries that cover a channel's chunks up to `id`, in the order of writing.
     pub fn roots(&self, name: &str, id: Id) -> Result<Vec<Summary>> {
         let query = "SELECT data FROM roots
             WHERE channel = (SELECT id FROM channels WHERE name = ?) ORDER BY id";
@@ -83,22 +83,22 @@ impl Reader {
         Ok(roots)
     }
 
-    /// A group's members, unless they have made room.
+    /// Returns a group's members, unless they have been deleted.
     pub fn group(&self, id: Id) -> Result<Option<Vec<Summary>>> {
         let query = "SELECT data FROM groups WHERE id = ?";
         Ok(rows(&self.0, query, [id], |row| unpack(data(row)?))?.pop())
     }
 
-    /// A chunk's samples, likewise.
+    /// Returns a chunk's samples, unless they have been deleted.
     pub fn chunk(&self, id: Id) -> Result<Option<Chunk>> {
         let query = "SELECT data FROM chunks WHERE id = ?";
         Ok(rows(&self.0, query, [id], |row| codec::decode(data(row)?))?.pop())
     }
 
-    /// The weightiest stretches, or events, of those up to `id` that overlap `range`.
+    /// Returns the most severe periods, or events, that overlap `range`, among those up to `id`.
     pub fn notes(
         &self,
-        is_stretch: bool,
+        is_period: bool,
         range: &Range<Micros>,
         id: Id,
         at_most: usize,
@@ -106,7 +106,7 @@ impl Reader {
         let query = "SELECT data FROM notes WHERE id IN (
             SELECT id FROM notes WHERE is_stretch = ? AND last >= ? AND first < ? AND id <= ?
             ORDER BY weight DESC, last DESC LIMIT ?)";
-        let params = (is_stretch, range.start, range.end, id, at_most as i64);
+        let params = (is_period, range.start, range.end, id, at_most as i64);
         rows(&self.0, query, params, |row| unpack(data(row)?))
     }
 }

@@ -1,4 +1,4 @@
-//! Writes plans to the file, each in one transaction, and takes up what a crash left in its journal.
+//! Writes each plan to the file in one transaction, and recovers the journal after a crash.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -9,23 +9,24 @@ use rusqlite::{Connection, Params};
 
 use super::read::{data, description, rows};
 use super::{Folder, number};
-use crate::history::checked::{Damaged, pack, unpack};
-use crate::history::codec::{Encoder, Piece, pack_pieces, unpack_pieces};
+use crate::history::channel::Description;
+use crate::history::checksum::{Damaged, pack, unpack};
+use crate::history::codec::{Encoder, JournalPiece, pack_pieces, unpack_pieces};
 use crate::history::notes::Note;
 use crate::history::packed::Packed;
-use crate::history::recent::{Description, Plan, Planned};
+use crate::history::recent::{ChannelWrite, WritePlan};
 use crate::history::series::{Micros, Series};
 use crate::history::summary::{Id, Summary};
 
 const GROUP_MEMBERS: usize = 32;
 /// SQLite holds a row in memory twice over while it writes it.
 const JOURNAL_ROW_SAMPLES: usize = 16_384;
-/// A larger file would hold up the start. Damage to it is found when it is read.
+/// The largest file whose integrity is checked at start-up. Damage to a larger one is found when it is read.
 const CHECKED_AT_START_BYTES: u64 = 16_000_000;
 
 /// The one row of the table `progress`.
 #[derive(Clone, Copy)]
-pub(in crate::history) struct Progress {
+pub(in crate::history) struct FileProgress {
     pub last_id: Id,
     /// The latest time of any plan.
     pub time: Micros,
@@ -33,25 +34,29 @@ pub(in crate::history) struct Progress {
     pub(super) notes: i64,
 }
 
-pub(in crate::history) struct Disk {
+pub(in crate::history) struct DbWriter {
     pub(super) connection: Connection,
     pub(super) page_bytes: u64,
-    pub progress: Progress,
-    /// The rows of `channels` that were lately used.
+    pub progress: FileProgress,
+    /// A cache of recently used rows of the table `channels`.
     pub(super) channels: HashMap<Arc<str>, (i64, Description)>,
-    /// How many samples the journal holds, or `None` if it must start again.
+    /// How many samples the journal holds, or `None` if it must be rewritten.
     pub journalled: Option<usize>,
     encoder: Encoder,
 }
 
-impl Disk {
+impl DbWriter {
     pub fn open(folder: &Folder, max_bytes: u64) -> Result<Self> {
         let connection = super::connect(&folder.file())?;
-        let is_lasting = folder.lasting().is_some();
-        connection.pragma_update(None, "synchronous", if is_lasting { "FULL" } else { "OFF" })?;
+        let is_persistent = folder.persistent_path().is_some();
+        connection.pragma_update(
+            None,
+            "synchronous",
+            if is_persistent { "FULL" } else { "OFF" },
+        )?;
         super::prepare(&connection)?;
         let progress = connection.query_row("SELECT * FROM progress", [], |row| {
-            Ok(Progress {
+            Ok(FileProgress {
                 last_id: row.get(0)?,
                 time: row.get(1)?,
                 chunk_bytes: row.get(2)?,
@@ -70,14 +75,14 @@ impl Disk {
             let check = "SELECT count(*) FROM pragma_quick_check(1) WHERE quick_check != 'ok'";
             ensure!(number(&disk.connection, check)? == 0, Damaged);
         }
-        if let Some(left) = disk.left_by_crash()? {
+        if let Some(left) = disk.recovery_plan()? {
             disk.write(&left, folder, max_bytes)?;
         }
         Ok(disk)
     }
 
-    /// A plan that makes chunks of the journal, and ends the stretches that stood.
-    fn left_by_crash(&self) -> Result<Option<Plan>> {
+    /// Returns a plan that turns the journal left by a crash into chunks, and closes the periods that were open.
+    fn recovery_plan(&self) -> Result<Option<WritePlan>> {
         let query = "SELECT data, id, time FROM journal ORDER BY id";
         let journal: Vec<(Vec<u8>, Id, Micros)> =
             rows(&self.connection, query, [], |row| Ok(row.try_into()?))?;
@@ -103,11 +108,11 @@ impl Disk {
             let chunks = Vec::from_iter(std::iter::from_fn(next));
             let query = "SELECT * FROM channels WHERE id = ?";
             channels.extend(rows(&self.connection, query, [channel], |row| {
-                Ok(Planned {
+                Ok(ChannelWrite {
                     name: row.get("name")?,
                     description: description(row)?,
                     chunks: chunks.clone(),
-                    journal: Piece::default(),
+                    journal: JournalPiece::default(),
                 })
             })?);
         }
@@ -117,17 +122,19 @@ impl Disk {
         for note in &mut notes {
             note.to.get_or_insert(self.progress.time.max(note.from));
         }
-        Ok((!journal.is_empty() || !notes.is_empty()).then(|| Plan {
-            channels,
-            replaces_journal: true,
-            notes,
-            standing: Some(Vec::new()),
-            now: self.progress.time,
-        }))
+        Ok(
+            (!journal.is_empty() || !notes.is_empty()).then(|| WritePlan {
+                channels,
+                replaces_journal: true,
+                notes,
+                standing: Some(Vec::new()),
+                now: self.progress.time,
+            }),
+        )
     }
 
     /// Writes all of `plan` or none, and keeps the folder within `max_bytes`.
-    pub fn write(&mut self, plan: &Plan, folder: &Folder, max_bytes: u64) -> Result<()> {
+    pub fn write(&mut self, plan: &WritePlan, folder: &Folder, max_bytes: u64) -> Result<()> {
         let before = self.progress;
         let written = self.transact(plan, folder, max_bytes);
         if written.is_err() {
@@ -138,7 +145,7 @@ impl Disk {
         written
     }
 
-    fn transact(&mut self, plan: &Plan, folder: &Folder, max_bytes: u64) -> Result<()> {
+    fn transact(&mut self, plan: &WritePlan, folder: &Folder, max_bytes: u64) -> Result<()> {
         let chunks = plan.channels.iter().flat_map(|channel| &channel.chunks);
         let encoded = chunks.map(|chunk| {
             let series = chunk.series();
@@ -166,7 +173,7 @@ impl Disk {
             }
             if planned.journal.count > 0 {
                 pieces.push((channel, &planned.journal));
-                self.journalled = self.journalled.map(|own| own + planned.journal.count);
+                self.journalled = self.journalled.map(|count| count + planned.journal.count);
             }
         }
         let longest = pieces.iter().map(|(_, piece)| piece.count).max();
@@ -179,9 +186,14 @@ impl Disk {
         // A last plan leaves the file as small as it can be.
         let is_last = plan.replaces_journal && pieces.is_empty();
         self.shrink_to(if is_last { 0 } else { allowed })?;
-        let own = &mut self.progress;
-        own.time = own.time.max(plan.now);
-        let row = (own.last_id, own.time, own.chunk_bytes, own.notes);
+        let progress = &mut self.progress;
+        progress.time = progress.time.max(plan.now);
+        let row = (
+            progress.last_id,
+            progress.time,
+            progress.chunk_bytes,
+            progress.notes,
+        );
         let update = "UPDATE progress SET last_id = ?, time = ?, chunk_bytes = ?, notes = ?";
         self.run(update, row)?;
         self.run("COMMIT", []).map(drop)
@@ -196,11 +208,11 @@ impl Disk {
         self.progress.last_id
     }
 
-    /// The number of a channel, whose row is made or brought up to date.
-    fn channel(&mut self, planned: &Planned) -> Result<i64> {
-        let (name, own) = (&planned.name, &planned.description);
+    /// Returns a channel's ID, after inserting or updating its row.
+    fn channel(&mut self, planned: &ChannelWrite) -> Result<i64> {
+        let (name, wanted) = (&planned.name, &planned.description);
         let known = match self.channels.get(name) {
-            Some((id, known)) if known == own => return Ok(*id),
+            Some((id, known)) if known == wanted => return Ok(*id),
             Some(known) => Some(known.clone()),
             None => {
                 let query = "SELECT id, label, unit FROM channels WHERE name = ?";
@@ -208,9 +220,9 @@ impl Disk {
                 rows(&self.connection, query, [name], read)?.pop()
             }
         };
-        let row = (&own.label, &own.unit, name);
+        let row = (&wanted.label, &wanted.unit, name);
         let id = match known {
-            Some((id, known)) if known == *own => id,
+            Some((id, known)) if known == *wanted => id,
             Some((id, _)) => {
                 let update = "UPDATE channels SET label = ?, unit = ? WHERE name = ?";
                 self.run(update, row).map(|_| id)?
@@ -221,7 +233,7 @@ impl Disk {
                 self.connection.last_insert_rowid()
             }
         };
-        self.channels.insert(name.clone(), (id, own.clone()));
+        self.channels.insert(name.clone(), (id, wanted.clone()));
         Ok(id)
     }
 
@@ -243,7 +255,7 @@ impl Disk {
         Ok(())
     }
 
-    /// Takes out a channel's roots of `level`, if one more makes a group.
+    /// Removes and returns a channel's roots of `level`, if one more would complete a group.
     fn take_peers(&self, channel: i64, level: u8) -> Result<Option<Vec<Summary>>> {
         let (connection, key) = (&self.connection, (channel, level));
         let query = "SELECT count(*) FROM roots WHERE channel = ? AND level = ?";
@@ -257,9 +269,9 @@ impl Disk {
         Ok(Some(peers))
     }
 
-    fn add_notes(&mut self, plan: &Plan) -> Result<()> {
+    fn add_notes(&mut self, plan: &WritePlan) -> Result<()> {
         for note in &plan.notes {
-            let (id, kind, weight) = (self.next_id(), note.is_stretch(), note.weight());
+            let (id, kind, weight) = (self.next_id(), note.is_period(), note.weight());
             let row = (id, kind, note.from, note.to, weight, pack(note)?);
             self.run("INSERT INTO notes VALUES (?, ?, ?, ?, ?, ?)", row)?;
             self.progress.notes += 1;

@@ -8,7 +8,7 @@ use serde::Serialize;
 use ts_rs::TS;
 
 use super::request::{HistoryRequest, millis};
-use crate::history::{Note, What};
+use crate::history::{Note, NoteKind};
 use crate::model::bench::{Cause, EventKind, Level};
 use crate::serve::error::Failure;
 use crate::serve::slow_work::Slow;
@@ -65,14 +65,14 @@ impl HistoryEvents {
     fn push(&mut self, note: Note) {
         let time_ms = millis(note.from);
         match note.what {
-            What::Stretch(level, cause) => self.alarms.push(AlarmPeriod {
+            NoteKind::Period(level, cause) => self.alarms.push(AlarmPeriod {
                 channel: note.name,
                 level,
                 cause,
                 from_ms: time_ms,
                 to_ms: note.to.map(millis),
             }),
-            What::Event {
+            NoteKind::Event {
                 kind,
                 level,
                 cause,
@@ -86,7 +86,7 @@ impl HistoryEvents {
                 value,
                 name: None,
             }),
-            What::Command(value) => self.events.push(HistoryEvent {
+            NoteKind::Command(value) => self.events.push(HistoryEvent {
                 time_ms,
                 kind: HistoryEventKind::Command,
                 channel: None,

@@ -1,20 +1,21 @@
-//! Keeps the file within its size: the oldest samples go first, and their summaries much later.
+//! Retention: keeps the file within its size limit by deleting the oldest samples first, and their summaries much
+//! later.
 
 use anyhow::Result;
 
 use super::read::rows;
-use super::{Disk, Folder, number};
+use super::{DbWriter, Folder, number};
 
 /// A history that holds less than this is not worth keeping, however full its disk.
 const LEAST_BYTES: u64 = 500_000;
-/// The log of recent writes is copied into the file at this size, or a sixteenth of `max_size`.
+/// The write-ahead log is checkpointed at this size, or at a sixteenth of `max_size` if that is less.
 const LOG_BYTES: u64 = 4_000_000;
 /// SQLite's index of that log.
 const LOG_INDEX_BYTES: u64 = 32 << 10;
-/// A note with its entry in the index, several times over: notes may take a tenth of the room.
+/// One note is kept for every this many bytes of the limit, so that notes take about a tenth of it.
 const BYTES_FOR_A_NOTE: u64 = 1000;
 
-impl Disk {
+impl DbWriter {
     pub fn file_bytes(&self) -> Result<u64> {
         Ok(number(&self.connection, "PRAGMA page_count")? as u64 * self.page_bytes)
     }
@@ -24,7 +25,8 @@ impl Disk {
         Ok(self.file_bytes()?.saturating_sub(free))
     }
 
-    /// How large the file may be. On a disk that is nearly full it turns over in the room that it has.
+    /// Returns how large the file may be, and sizes the write-ahead log to match. On a nearly full disk the file
+    /// reuses the space that it has.
     pub(super) fn allowed_bytes(&self, folder: &Folder, max_bytes: u64) -> Result<u64> {
         let log = (max_bytes / 16).min(LOG_BYTES);
         let (connection, pages) = (&self.connection, log / self.page_bytes);
@@ -44,7 +46,7 @@ impl Disk {
             self.progress.notes -= self.run(delete, [too_many])? as i64;
         }
         while let Some(excess @ 1..) = self.used_bytes()?.checked_sub(allowed) {
-            // Samples give way until they have only half of the room.
+            // Samples are deleted first, until they take only half of the space.
             let spare = (self.progress.chunk_bytes as u64).saturating_sub(allowed / 2);
             let has_freed = (spare > 0 && self.delete_chunks(excess.min(spare))?)
                 || self.delete_oldest_summaries()?
@@ -56,7 +58,7 @@ impl Disk {
         Ok(())
     }
 
-    /// Deletes the oldest chunks of at least `bytes`, and tells whether there were any.
+    /// Deletes the oldest chunks until at least `bytes` are freed, and returns whether there were any.
     fn delete_chunks(&mut self, bytes: u64) -> Result<bool> {
         let (mut freed, mut last) = (0, 0);
         let query = "SELECT id, length(data) FROM chunks ORDER BY id";
@@ -72,7 +74,7 @@ impl Disk {
         Ok(self.run("DELETE FROM chunks WHERE id <= ?", [last])? > 0)
     }
 
-    /// Forgets the oldest eighth of the summaries, and all that is as old.
+    /// Deletes the oldest eighth of the summaries, and everything else that is as old.
     fn delete_oldest_summaries(&mut self) -> Result<bool> {
         let query = "SELECT last FROM groups UNION ALL SELECT last FROM roots ORDER BY last LIMIT 1
             OFFSET ((SELECT count(*) FROM groups) + (SELECT count(*) FROM roots)) / 8";
@@ -84,14 +86,14 @@ impl Disk {
         self.run("DELETE FROM roots WHERE last <= ?", [horizon])?;
         self.run("DELETE FROM channels WHERE last <= ?", [horizon])?;
         self.progress.notes -= self.run("DELETE FROM notes WHERE last <= ?", [horizon])? as i64;
-        // The journal may name a channel that has gone, or have a piece that a root had cancelled.
+        // The journal may name a deleted channel, or hold a piece that a deleted root had superseded.
         self.run("DELETE FROM journal WHERE time <= ?", [horizon])?;
         self.channels.clear();
         self.journalled = None;
         Ok(true)
     }
 
-    /// Gives free pages back until the file has at most `bytes`.
+    /// Returns free pages to the file system until the file has at most `bytes`.
     pub(super) fn shrink_to(&self, bytes: u64) -> Result<()> {
         let pages = self.file_bytes()?.saturating_sub(bytes) / self.page_bytes;
         if pages > 0 {

@@ -1,4 +1,4 @@
-//! When to take the tap's values, and how many of them to keep whole.
+//! Decides when to collect the observer's values, and limits with a token bucket how many are kept without thinning.
 
 use std::time::{Duration, Instant};
 
@@ -7,21 +7,21 @@ use crate::base::token_bucket::TokenBucket;
 use crate::model::live::Live;
 
 pub(super) const GATHER_EVERY: Duration = Duration::from_millis(100);
-/// While more samples a second come than both rates: that of all, and that of each channel.
+/// The interval while the sample rate exceeds both [`BUSY_RATE`] in total and [`BUSY_RATE_EACH`] per channel.
 const GATHER_BUSY_EVERY: Duration = Duration::from_millis(25);
 const BUSY_RATE: f64 = 100_000.0;
 const BUSY_RATE_EACH: f64 = 1000.0;
-/// While nothing comes. A batch has room for this long at the highest rate.
+/// The interval while no samples arrive. A batch has room for this long at the highest rate.
 const LOOK_EVERY: Duration = Duration::from_millis(400);
-/// Above this many samples a second they are thinned, so that the history leaves the processor to
-/// the bench. It is a quarter more than is promised.
+/// Above this many samples a second they are thinned, so that the history leaves the processor to the bench. It is a
+/// quarter more than the documented rate.
 const MAX_RATE: f64 = 625_000.0;
-/// How many may come faster than that.
+/// The token bucket's capacity: how many samples may arrive faster than [`MAX_RATE`].
 const BURST: f64 = 2_000_000.0;
-/// Sooner than this the next burst would only have to fetch the memory again.
+/// How long after a burst its memory is freed. Any sooner, the next burst would only have to allocate it again.
 const SHRINK_AFTER: Duration = Duration::from_secs(2);
 
-pub(super) struct Gathering {
+pub(super) struct Collector {
     batch: Batch,
     /// Holds one token for each sample that may still be kept without thinning.
     budget: TokenBucket,
@@ -29,11 +29,11 @@ pub(super) struct Gathering {
     last_value: Instant,
     /// Whether samples come so fast that a usual batch would take much memory.
     is_busy: bool,
-    /// When the last burst was, and how many of the two batches that take turns still have its memory.
+    /// The time of the last burst, and how many of the two swapped buffers still hold its memory.
     burst: (Instant, u8),
 }
 
-impl Default for Gathering {
+impl Default for Collector {
     fn default() -> Self {
         let now = Instant::now();
         Self {
@@ -47,8 +47,8 @@ impl Default for Gathering {
     }
 }
 
-impl Gathering {
-    /// How long to wait for the next.
+impl Collector {
+    /// Returns how long to wait before the next collection.
     pub fn pause(&self) -> Duration {
         match self.is_busy {
             _ if self.last_value.elapsed() > LOOK_EVERY => LOOK_EVERY,
@@ -57,7 +57,7 @@ impl Gathering {
         }
     }
 
-    /// What came since the last time, for the caller to empty.
+    /// Returns the values captured since the last call, which the caller must drain.
     pub fn take(&mut self, live: &Live, is_last: bool) -> &mut Batch {
         if self.burst.1 > 0 && self.burst.0.elapsed() > SHRINK_AFTER {
             self.burst.1 -= 1;
@@ -84,7 +84,8 @@ impl Gathering {
         }
         if channels > 0 {
             self.last_value = now;
-            // A gathering costs something for each channel, and a flood would spend its credit all at once.
+            // A collection has a cost per channel, and a flood would spend the whole budget at once, so neither
+            // counts as busy.
             let busy = BUSY_RATE.max(channels as f64 * BUSY_RATE_EACH)..MAX_RATE;
             self.is_busy = busy.contains(&(rows as f64 / seconds));
         }

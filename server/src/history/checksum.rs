@@ -1,14 +1,14 @@
-//! Stored bytes with a checksum.
+//! Serialises stored values with a CRC-32, since SQLite has no checksums of its own.
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-/// Stored bytes are not those that were written.
+/// The error for stored bytes that differ from those that were written.
 #[derive(Debug, thiserror::Error)]
 #[error("a part of it fails its checksum")]
 pub(super) struct Damaged;
 
-/// `value` as bytes, with a checksum: SQLite has none of its own.
+/// Serialises `value`, and appends a checksum.
 pub(super) fn pack(value: &impl Serialize) -> Result<Vec<u8>> {
     Ok(with_checksum(postcard::to_allocvec(value)?))
 }

@@ -1,4 +1,4 @@
-//! Gives the screen's trends back what the history has from before this run.
+//! Fills the screen's trends from the history at start-up, so that they continue across a restart.
 
 use std::cmp::Reverse;
 
@@ -7,7 +7,7 @@ use crate::base::clock::Moment;
 use crate::model::bench::{Column, PASTS, Past, TRACE_COLUMNS};
 use crate::model::live::Live;
 
-pub(super) fn recall(history: &History, live: &Live) -> anyhow::Result<()> {
+pub(super) fn restore_trends(history: &History, live: &Live) -> anyhow::Result<()> {
     let start = live
         .visit(|bench, _| bench.time(Moment::START))
         .as_microsecond();
