@@ -317,7 +317,7 @@ fn other_programs_layouts_read_like_the_clean_one() {
         "Number,Date&Time,ms,a,b\nNO.,Time,ms,,\n1,2026-03-01 10:00:00,500,+1.5,-2\n2,2026-03-01 10:01:30,500,3,4\n",
         "Number,Date&Time,ms,a,b\n1,46082.41666667,500,1.5,-2\n2,46082.41770833,500,3,4\n",
         "time,a,b\n0 days 23:59:00,1.5,-2\n1 days 00:00:30,3,4\n",
-        "X,a,b,SegmentStart,Increment,\nSequence,,,-1.0e+01,9.0e+01,\n0,1.5,-2,\n1,3,4,\n",
+        "X,a,b,Start,Increment,\nSequence,,,-1.0e+01,9.0e+01,\n0,1.5,-2,\n1,3,4,\n",
         "LabVIEW Measurement\t\nX0\t0,0\t0,0\nDelta_X\t90,000\t90,000\nX_Value\ta\tb\tComment\n\t1,500\t-2,000\thot\n\t3,000\t4,000",
         "Delta_X\t90\t\t90\nX_Value\ta\tX_Value\tb\tComment\n0\t1.5\t0\t-2\n90\t3\t90\t4\n",
         "entity_id,state,last_changed\na,3,2026-03-01T10:01:30Z\na,1.5,2026-03-01T10:00:00Z\nb,-2,2026-03-01T10:00:00Z\nb,4,2026-03-01T10:01:30Z\n",
