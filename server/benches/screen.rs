@@ -49,7 +49,7 @@ fn gauges() -> [Frame; 2] {
     );
     let names: Vec<String> = (0..20).map(|index| format!("ch{index:02}")).collect();
     let styles: Vec<_> = names.iter().map(|name| (&**name, Style::Bar)).collect();
-    let plans = views::paginate(&[], &styles);
+    let plans = views::paginate(Grid::FULL, &[], &styles, |_| None);
     let mut frame_at = |step: u32| {
         let now = Moment(u64::from(step) * 16_667);
         let mut feed = bench.feed(
@@ -70,7 +70,14 @@ fn gauges() -> [Frame; 2] {
             .expect("room for twenty channels");
         }
         drop(feed);
-        views::page(&Look::default(), &plans, 0, &bench.gauges(now), false).0
+        views::page(
+            &Look::default(),
+            Grid::FULL,
+            (&plans, 0),
+            &bench.gauges(now),
+            false,
+        )
+        .0
     };
     // Until the ranges have settled.
     for step in 0..600 {

@@ -1,4 +1,5 @@
-//! From a bench to frames, and from frames to those who watch.
+//! Draws a bench as frames (`views`), and delivers them to viewers (`hub`), among them LCD boards (`lcd`) and
+//! terminals (`terminal`).
 
 pub mod hub;
 pub mod lcd;

@@ -16,7 +16,7 @@ use serde::de::DeserializeOwned;
 use ts_rs::TS;
 
 use crate::model::bench::ActionError;
-use crate::screen::hub::Denial;
+use crate::screen::hub::ViewError;
 
 /// A failed request, answered as `{"error": …}`.
 #[derive(Debug, thiserror::Error)]
@@ -85,15 +85,15 @@ impl IntoResponse for Failure {
     }
 }
 
-impl From<Denial> for Failure {
-    fn from(denial: Denial) -> Self {
-        let message = denial.to_string();
-        match denial {
-            Denial::UnknownView { views, .. } => Self {
+impl From<ViewError> for Failure {
+    fn from(error: ViewError) -> Self {
+        let message = error.to_string();
+        match error {
+            ViewError::UnknownView { views, .. } => Self {
                 views: Some(views),
                 ..Self::not_found(message)
             },
-            Denial::TooManyViewers | Denial::TooManyGames => {
+            ViewError::TooManyViewers | ViewError::TooManyGames => {
                 Self::new(StatusCode::SERVICE_UNAVAILABLE, message)
             }
         }

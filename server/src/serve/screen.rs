@@ -62,10 +62,10 @@ pub(super) async fn png(
             SCALES.end()
         )));
     }
-    let frame = state.hub.frame_in(&wanted.view, wanted.span, wanted.size)?;
+    let frame = state.hub.frame(&wanted.view, wanted.span, wanted.size)?;
     slow_work
         .answer("image/png", move || {
-            Ok(views::png_in(&frame, wanted.size, scale))
+            Ok(views::png(&frame, wanted.size, scale))
         })
         .await
 }
@@ -74,8 +74,8 @@ pub(super) async fn text(
     State(state): Shared,
     Asked(wanted): Asked<Wanted>,
 ) -> Result<String, Failure> {
-    let frame = state.hub.frame_in(&wanted.view, wanted.span, wanted.size)?;
-    Ok(views::text_in(&frame, wanted.size))
+    let frame = state.hub.frame(&wanted.view, wanted.span, wanted.size)?;
+    Ok(views::text(&frame, wanted.size))
 }
 
 /// A frame as `/api/screen` returns it.
@@ -113,7 +113,7 @@ pub(super) async fn registers(
     State(state): Shared,
     Asked(wanted): Asked<Wanted>,
 ) -> Result<Json<Registers>, Failure> {
-    let frame = state.hub.frame_in(&wanted.view, wanted.span, wanted.size)?;
+    let frame = state.hub.frame(&wanted.view, wanted.span, wanted.size)?;
     let sprites = frame
         .sprites
         .iter()

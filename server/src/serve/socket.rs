@@ -24,7 +24,7 @@ use super::limits::MAX_MESSAGE_BYTES;
 use super::screen::Wanted;
 use super::state::{AppState, Shared};
 use crate::model::bench::Span;
-use crate::screen::hub::{Denial, MissingView, Picture, Status, Subscription, Update};
+use crate::screen::hub::{MissingView, Picture, Status, Subscription, Update, ViewError};
 
 /// A viewer's messages are small, and the library's default would cost each viewer 128 KiB.
 const READ_BUFFER_BYTES: usize = 512;
@@ -76,7 +76,7 @@ pub enum MessageError {
     UnknownKeys,
     /// The hub refused the view or the game.
     #[error(transparent)]
-    Denied(#[from] Denial),
+    Denied(#[from] ViewError),
 }
 
 impl ViewerMessage {
@@ -291,7 +291,7 @@ impl Viewer {
             self.base = None;
         }
         let applied = message.apply(&mut self.subscription);
-        if applied == Err(Denial::TooManyGames.into()) {
+        if applied == Err(ViewError::TooManyGames.into()) {
             self.state.refusals.count("games");
         }
         applied.map_err(|error| error.to_string())

@@ -5,7 +5,7 @@ pub(super) const MAX_PLAYERS: usize = 64;
 
 /// Why the hub refuses a viewer's request.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum Denial {
+pub enum ViewError {
     /// No view has that name.
     #[error("there is no view {name:?}: choose from {}", views.join(", "))]
     UnknownView {

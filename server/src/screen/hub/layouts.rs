@@ -8,13 +8,11 @@ use foldhash::HashMap;
 
 use crate::model::bench::Bench;
 use crate::model::config::{Page, Style};
-use crate::screen::views::{self, PagePlan, Part};
+use crate::screen::views::{self, PagePlan};
 
 /// The pages for one screen size.
 pub(super) struct Layout {
     pub plans: Vec<PagePlan>,
-    /// For each plan, what it shows of a trend page.
-    pub parts: Vec<Option<Part>>,
     pub names: Arc<[String]>,
 }
 
@@ -60,13 +58,9 @@ impl Layouts {
             let names = self.channels.iter().map(|name| &**name);
             let styled = Vec::from_iter(names.zip(self.styles.iter().copied()));
             let traces = |page: &str| self.traces.get(page).copied();
-            let (plans, parts) = views::paginate_in(grid, &self.pages, &styled, traces);
+            let plans = views::paginate(grid, &self.pages, &styled, traces);
             let names = plans.iter().map(|plan| plan.name.clone()).collect();
-            Arc::new(Layout {
-                plans,
-                parts,
-                names,
-            })
+            Arc::new(Layout { plans, names })
         });
         layout.clone()
     }

@@ -23,7 +23,7 @@ use parking_lot::{Mutex, MutexGuard};
 use tokio::sync::{Notify, watch};
 
 pub(crate) use admission::MAX_VIEWERS;
-pub use admission::{Denial, MissingView};
+pub use admission::{MissingView, ViewError};
 use games::BestScores;
 pub use picture::Picture;
 pub(crate) use picture::Status;
@@ -80,7 +80,7 @@ impl Hub {
     }
 
     /// Draws `view` once, as it is now, without subscribing to it.
-    pub(crate) fn frame_in(&self, view: &str, span: Span, grid: Grid) -> Result<Frame, Denial> {
+    pub(crate) fn frame(&self, view: &str, span: Span, grid: Grid) -> Result<Frame, ViewError> {
         let mut streams = self.refreshed();
         let view = streams.find(view, span, grid, MissingView::Refuse)?;
         Ok(streams.painter.chosen(&ViewKey::of(view, grid)).frame)

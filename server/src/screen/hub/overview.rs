@@ -11,7 +11,7 @@ use crate::base::clock::Moment;
 use crate::input::Summary;
 use crate::model::bench::{Alarm, Bench, Listing, Shelf};
 use crate::model::config::IDLE_AFTER;
-use crate::screen::views::Local;
+use crate::screen::views::LocalTime;
 
 /// How long the status line reports a full channel table after the last refused name.
 const REFUSAL_SHOWN: Duration = Duration::from_secs(10);
@@ -20,7 +20,7 @@ const STALL_SHOWN: Duration = Duration::from_secs(30);
 
 pub(super) struct Overview {
     pub now: Moment,
-    pub local: Local,
+    pub local: LocalTime,
     pub layouts: Layouts,
     pub sources: Summary,
     /// The revisions of the bench's persistent state and layout when the alarms were last copied.
@@ -44,7 +44,7 @@ impl Overview {
     pub fn new() -> Self {
         Self {
             now: Moment::START,
-            local: Local {
+            local: LocalTime {
                 now: jiff::Timestamp::UNIX_EPOCH,
                 zone: TimeZone::system(),
             },

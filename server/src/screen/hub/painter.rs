@@ -147,7 +147,7 @@ impl Painter {
             View::Channel(name, span) => self.channel(grid, name, *span),
             View::Alarms => Some(self.alarms(grid)),
             View::Sources => {
-                let frame = views::sources_in(&self.look, grid, &self.sources.reports());
+                let frame = views::sources(&self.look, grid, &self.sources.reports());
                 Some(Scene::new(view, frame))
             }
             View::Game(_) if !grid.is_full() => {
@@ -209,7 +209,7 @@ impl Painter {
         if self.overview.is_idle() && grid.is_full() {
             self.watched_game(None, keys)
         } else if self.overview.is_new() && self.status_line.replay.is_none() {
-            let frame = views::welcome_in(
+            let frame = views::welcome(
                 &self.look,
                 grid,
                 &self.sources.udp_addresses(),
@@ -224,9 +224,9 @@ impl Painter {
     fn page(&mut self, grid: Grid, index: usize) -> Scene {
         let layout = self.overview.layouts.of(grid);
         let index = index % layout.plans.len();
-        let (look, blink) = (&self.look, views::blink(self.clock));
+        let (look, blink) = (&self.look, self.clock.blinks());
         let place = (&layout.plans[..], index);
-        let chart = layout.parts[index].as_ref().and_then(|part| {
+        let chart = layout.plans[index].trend.as_ref().and_then(|part| {
             let mut chart = self
                 .live
                 .visit(|bench, now| bench.page_chart(&part.page, now))?;
@@ -248,7 +248,7 @@ impl Painter {
                         .filter_map(|name| bench.shown_gauge(name, now))
                         .collect()
                 });
-                views::page_in(look, grid, place, &gauges, blink)
+                views::page(look, grid, place, &gauges, blink)
             }
         };
         Scene {
@@ -262,25 +262,19 @@ impl Painter {
             .live
             .visit(|bench, now| bench.channel_chart(name, span, now))?;
         let (trace, behind) = chart.traces.split_last()?;
-        let (look, blink) = (&self.look, views::blink(self.clock));
-        let frame = views::channel_chart(look, grid, trace, behind, span.duration(), blink);
+        let (look, blink) = (&self.look, self.clock.blinks());
+        let frame = views::channel(look, grid, trace, behind, span.duration(), blink);
         Some(Scene::new(View::Channel(name.to_owned(), span), frame))
     }
 
     fn alarms(&self, grid: Grid) -> Scene {
-        let Overview {
-            listings,
-            shelves,
-            local,
-            ..
-        } = &self.overview;
+        let (look, overview) = (&self.look, &self.overview);
         let events: Vec<_> = self
             .live
             .read(|bench, _| bench.alarms().events().cloned().collect());
-        Scene::new(
-            View::Alarms,
-            views::alarm_list(&self.look, grid, listings, shelves, &events, local),
-        )
+        let (alarms, shelves) = (&overview.listings, &overview.shelves);
+        let frame = views::alarms(look, grid, alarms, shelves, &events, &overview.local);
+        Scene::new(View::Alarms, frame)
     }
 
     fn watched_game(&mut self, kind: Option<Kind>, keys: Keys) -> Scene {
@@ -303,21 +297,9 @@ impl Painter {
     }
 
     /// Adds the status line to `scene`, and builds its header and status.
-    fn finish(&mut self, view: &View, grid: Grid, scene: Scene) -> Drawing {
+    fn finish(&mut self, view: &View, grid: Grid, mut scene: Scene) -> Drawing {
         let pages = self.overview.layouts.of(grid).names.clone();
-        let Scene {
-            mut frame,
-            showing,
-            gauges,
-            game,
-            prompt,
-            sounds,
-        } = scene;
-        let Self {
-            overview,
-            status_line,
-            ..
-        } = self;
+        let (overview, status_line) = (&self.overview, &self.status_line);
         let undelivered = self
             .notifier
             .as_ref()
@@ -332,27 +314,26 @@ impl Painter {
         let notices = Notices {
             now: overview.now,
             clock: self.clock,
-            alarms: &overview.alarms,
+            alarms: &overview.listings,
+            prompt: &scene.prompt,
             failures: &failures,
             sources: Some(&overview.sources),
             shared_name: overview.shared_name.as_deref(),
             refused_channels: overview.refuses_channels,
             shelves: &overview.shelves,
             silent_for: overview.silent_for,
-            game: game.map(|(_, state)| state),
+            game: scene.game.map(|(_, state)| state),
             replay: status_line.replay,
             recording: status_line.recording,
         };
-        views::finish_with(
-            &mut frame,
+        views::draw_status_line(
+            &mut scene.frame,
             &self.look,
             grid,
             &notices,
-            &overview.listings,
             &overview.local,
-            &prompt,
         );
-        let game = game.map(|(status, _)| status);
+        let game = scene.game.map(|(status, _)| status);
         let header = Header {
             number: 0,
             alarm: !overview.alarms.is_empty(),
@@ -360,22 +341,22 @@ impl Painter {
             game: game.is_some(),
             playing: game.is_some_and(|game| game.playing),
             last_event: overview.last_event as u32,
-            sounds: sounds.0,
+            sounds: scene.sounds.0,
         };
         let status = Status {
             view: view.to_string(),
-            showing,
+            showing: scene.showing,
             span: view.span(),
             size: (!grid.is_full()).then(|| grid.to_string()),
             title: self.look.title.clone().unwrap_or_default(),
             pages,
-            gauges,
+            gauges: scene.gauges,
             game,
             alarms: AlarmStatus::of(&overview.alarms),
         };
         Drawing {
             header,
-            frame,
+            frame: scene.frame,
             status,
         }
     }

@@ -10,7 +10,7 @@ use blockgauge_gauges::wire::Header;
 use foldhash::HashMap;
 use tokio::sync::watch;
 
-use super::admission::{Denial, MAX_PLAYERS, MissingView};
+use super::admission::{MAX_PLAYERS, MissingView, ViewError};
 use super::painter::{Drawing, Painter, ViewKey};
 use super::picture::Picture;
 use super::player::{Player, SuspendReason, SuspendedGames};
@@ -48,7 +48,7 @@ struct FramePublisher {
 }
 
 impl FramePublisher {
-    fn print(&mut self, drawing: Drawing, before: Option<&Picture>) -> Arc<Picture> {
+    fn number(&mut self, drawing: Drawing, before: Option<&Picture>) -> Arc<Picture> {
         self.last_number = self.last_number.wrapping_add(1);
         let header = Header {
             number: self.last_number,
@@ -64,7 +64,7 @@ impl FramePublisher {
     }
 
     fn open(&mut self, drawing: Drawing) -> Stream {
-        Stream::new(self.print(drawing, None))
+        Stream::new(self.number(drawing, None))
     }
 
     /// Publishes `drawing`, unless it equals the stream's last picture.
@@ -79,14 +79,14 @@ impl FramePublisher {
             && drawing.frame == *before.frame
             && drawing.status == *before.status;
         if !is_same {
-            stream.send_replace(self.print(drawing, Some(&before)));
+            stream.send_replace(self.number(drawing, Some(&before)));
         }
     }
 }
 
 pub(super) struct Streams {
     pub painter: Painter,
-    press: FramePublisher,
+    publisher: FramePublisher,
     shared: HashMap<ViewKey, Stream>,
     /// The games being played, by subscription number.
     players: HashMap<u64, (Player, Stream)>,
@@ -100,7 +100,7 @@ impl Streams {
     pub fn new(painter: Painter) -> Self {
         Self {
             painter,
-            press: FramePublisher::default(),
+            publisher: FramePublisher::default(),
             shared: HashMap::default(),
             players: HashMap::default(),
             suspended: SuspendedGames::default(),
@@ -110,7 +110,7 @@ impl Streams {
     }
 
     pub fn frames(&self) -> u32 {
-        self.press.last_number
+        self.publisher.last_number
     }
 
     pub fn games_played(&self) -> usize {
@@ -124,7 +124,7 @@ impl Streams {
         span: Span,
         grid: Grid,
         missing: MissingView,
-    ) -> Result<View, Denial> {
+    ) -> Result<View, ViewError> {
         let layout = self.painter.overview.layouts.of(grid);
         let channels = &self.painter.overview.layouts.channels;
         let exists = |view: &View| match view {
@@ -145,7 +145,7 @@ impl Streams {
                 .chain(channels)
                 .map(|view| view.to_string())
                 .collect();
-            Denial::UnknownView {
+            ViewError::UnknownView {
                 name: name.chars().take(160).collect(),
                 views,
             }
@@ -158,7 +158,7 @@ impl Streams {
             return stream.subscribe();
         }
         self.shared.retain(|_, stream| !stream.is_closed());
-        let stream = self.press.open(self.painter.chosen(key));
+        let stream = self.publisher.open(self.painter.chosen(key));
         let pictures = stream.subscribe();
         self.shared.insert(key.clone(), stream);
         pictures
@@ -172,9 +172,9 @@ impl Streams {
         from: &View,
         kind: Kind,
         prepare: impl FnOnce(&mut Player, Moment),
-    ) -> Result<Pictures, Denial> {
+    ) -> Result<Pictures, ViewError> {
         if self.players.len() >= MAX_PLAYERS {
-            return Err(Denial::TooManyGames);
+            return Err(ViewError::TooManyGames);
         }
         let (last_event, clock) = (self.painter.overview.last_event, self.painter.clock);
         let waiting = self.suspended.take(player_id, kind, clock);
@@ -182,7 +182,7 @@ impl Streams {
             waiting.unwrap_or_else(|| Player::new(kind, from.clone(), last_event, clock));
         (player.from, player.player_id) = (from.clone(), player_id);
         prepare(&mut player, clock);
-        let stream = self.press.open(self.painter.played(&mut player));
+        let stream = self.publisher.open(self.painter.played(&mut player));
         let pictures = stream.subscribe();
         self.players.insert(subscription, (player, stream));
         Ok(pictures)
@@ -240,10 +240,10 @@ impl Streams {
         for (key, stream) in &self.shared {
             let drawing = self.painter.chosen(key);
             any_game |= drawing.header.game;
-            self.press.publish(stream, drawing);
+            self.publisher.publish(stream, drawing);
         }
         for (player, stream) in self.players.values_mut() {
-            self.press.publish(stream, self.painter.played(player));
+            self.publisher.publish(stream, self.painter.played(player));
         }
         self.painter.games.forget_sounds();
         let overview = &self.painter.overview;

@@ -11,7 +11,7 @@ use blockgauge_gauges::link::Input;
 use tokio::sync::watch;
 
 use super::Hub;
-use super::admission::{Denial, MAX_VIEWERS, MissingView};
+use super::admission::{MAX_VIEWERS, MissingView, ViewError};
 use super::painter::ViewKey;
 use super::picture::{Picture, SHOWING_VERDICT};
 use super::player::SuspendReason;
@@ -55,10 +55,10 @@ impl Hub {
         grid: Grid,
         rotate: Option<Duration>,
         missing: MissingView,
-    ) -> Result<Subscription, Denial> {
+    ) -> Result<Subscription, ViewError> {
         let mut streams = self.refreshed();
         if streams.subscribers >= MAX_VIEWERS {
-            return Err(Denial::TooManyViewers);
+            return Err(ViewError::TooManyViewers);
         }
         let key = ViewKey::of(streams.find(view, span, grid, missing)?, grid);
         self.joined.notify_one();
@@ -122,7 +122,7 @@ impl Subscription {
 
     /// Changes the view. A game in progress ends, or is suspended if the viewer has an ID. Choosing the view of a
     /// suspended game brings it back.
-    pub fn show(&mut self, view: &str, span: Span) -> Result<(), Denial> {
+    pub fn show(&mut self, view: &str, span: Span) -> Result<(), ViewError> {
         let grid = self.key.grid;
         let view = self.hub.refreshed().find(view, span, grid, self.missing)?;
         self.choose(view);
@@ -196,7 +196,7 @@ impl Subscription {
     }
 
     /// Sets the buttons that are held down. Pressing fire on a self-playing game starts that game for this viewer.
-    pub fn press(&mut self, held: Buttons) -> Result<(), Denial> {
+    pub fn press(&mut self, held: Buttons) -> Result<(), ViewError> {
         let pressed = Buttons(held.0 & !std::mem::replace(&mut self.held, held).0);
         if self.in_game(|session, now| session.press(held, now)) {
             return Ok(());
@@ -212,7 +212,7 @@ impl Subscription {
     }
 
     /// Handles an input from a board's buttons or a terminal's keys. Back goes to the alarm list.
-    pub(crate) fn input(&mut self, input: Input) -> Result<(), Denial> {
+    pub(crate) fn input(&mut self, input: Input) -> Result<(), ViewError> {
         match input {
             Input::Buttons(held) => self.press(Buttons(held))?,
             Input::Turn(by) => self.turn(by.into()),
@@ -255,7 +255,7 @@ impl Subscription {
         let _ = kind.map(|kind| self.play(kind));
     }
 
-    fn play(&mut self, kind: Kind) -> Result<(), Denial> {
+    fn play(&mut self, kind: Kind) -> Result<(), ViewError> {
         if !self.key.grid.is_full() {
             return Ok(());
         }

@@ -98,7 +98,7 @@ impl Viewer {
                     subscription.identify(self.player_id);
                 }
             }
-            Err(denial) => self.failure.set(Some(denial.to_string())),
+            Err(error) => self.failure.set(Some(error.to_string())),
         }
     }
 

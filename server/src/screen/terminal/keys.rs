@@ -4,6 +4,7 @@ use std::fs::File;
 use std::io::Write;
 use std::time::Duration;
 
+use blockgauge_gauges::Grid;
 use blockgauge_gauges::games::{Buttons, Kind};
 use blockgauge_gauges::link::Input;
 use crossterm::event::{KeyCode, KeyEvent, KeyEventKind, KeyModifiers};
@@ -127,7 +128,7 @@ impl Terminal {
         let Some(frame) = self.frame() else { return };
         let time = TimeZone::system().to_datetime(Timestamp::now());
         let name = format!("blockgauge-{}.png", time.strftime("%Y%m%d-%H%M%S"));
-        let picture = views::png(&frame, PICTURE_SCALE);
+        let picture = views::png(&frame, Grid::FULL, PICTURE_SCALE);
         match File::create_new(&name).and_then(|mut file| file.write_all(&picture)) {
             Ok(()) => self.show_note(format!("Saved {name}")),
             Err(error) => self.show_note(format!("Cannot save {name}: {error}")),

@@ -22,7 +22,7 @@ pub(crate) async fn attend(
         None,
         MissingView::Refuse,
     );
-    let mut subscription = subscription.map_err(|denial| denial.to_string())?;
+    let mut subscription = subscription.map_err(|error| error.to_string())?;
     subscription.set_keys(Keys::Keyboard);
     subscription.identify(fastrand::u64(..));
     let mut terminal = Terminal::open(address)?;
@@ -55,8 +55,8 @@ pub(crate) async fn attend(
                 Some(ViewRequest::Input(input)) => subscription.input(input),
             },
         };
-        if let Err(denial) = done {
-            terminal.show_note(denial);
+        if let Err(error) = done {
+            terminal.show_note(error);
         }
     }
 }

@@ -9,10 +9,7 @@ use blockgauge_gauges::widgets::{Thickness, is_hatched};
 
 use super::grid::Cell;
 use super::tile::Tile;
-use crate::screen::views::{braille, likeness};
-
-const FROM_LEFT: [char; CELL] = ['▏', '▎', '▍', '▌', '▋', '▊', '▉', '█'];
-const FROM_BOTTOM: [char; CELL] = ['▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
+use crate::screen::views::{FROM_BOTTOM, FROM_LEFT, braille, nearest_character};
 
 /// How a shape is drawn. A shape is a connected group of graphic cells of one colour.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -80,7 +77,7 @@ fn draw_style(tiles: &[Tile], shape: &[usize]) -> DrawStyle {
     };
     let (width, height) = (extent(|at| at % COLUMNS), extent(|at| at / COLUMNS));
     let is_dense = glyphs().map(pixels).sum::<u32>() as usize >= 24 * shape.len();
-    if glyphs().all(|glyph| is_track(glyph) || likeness(glyph) < '\u{2800}') {
+    if glyphs().all(|glyph| is_track(glyph) || nearest_character(glyph) < '\u{2800}') {
         DrawStyle::Bars
     } else if is_dense && height >= 4 && width <= height {
         DrawStyle::Blocks
@@ -113,7 +110,7 @@ fn bar(whole: &Glyph, part: &Glyph) -> (char, bool) {
     let is_level = rows == 0xff || thicknesses.map(Thickness::last_rows).contains(&rows);
     let width = columns.count_ones();
     let is_solid = pixels(part) == width * rows.count_ones();
-    match likeness(whole) {
+    match nearest_character(whole) {
         _ if is_track(whole) || pixels(whole) <= 2 => ('·', false),
         _ if is_solid && is_level && columns.leading_ones() == width => {
             (FROM_LEFT[width as usize - 1], false)

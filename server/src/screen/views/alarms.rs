@@ -1,4 +1,4 @@
-//! The alarm list, the shelves and what happened lately.
+//! The `alarms` view: the alarm list, the shelved channels and the recent events.
 
 use std::cmp::Reverse;
 use std::ops::Range;
@@ -11,10 +11,10 @@ use blockgauge_gauges::theme::{GOOD, MUTED, STRONG, TEXT};
 use blockgauge_gauges::widgets::Icon;
 use blockgauge_gauges::widgets::readout::{Digits, Format};
 
-use super::canvas::is_roomy;
+use super::canvas::fits_full_layout;
 use super::words::{number, printable, wrap};
-use super::{Local, Look};
-use crate::model::bench::{Alarm, AlarmEvent, Cause, EventKind, Level, Listing, Shelf};
+use super::{LocalTime, Look};
+use crate::model::bench::{Alarm, AlarmEvent, Cause, EventKind, Listing, Shelf};
 use crate::model::config::Scale;
 
 /// The most cells that a number, and a unit, are given.
@@ -23,30 +23,18 @@ const MOST_UNIT: usize = 6;
 /// Where an entry's text begins.
 const INDENT: usize = 3;
 
-/// The `alarms` view. `events` are newest first.
-pub fn alarms(
-    look: &Look,
-    alarms: &[Alarm],
-    shelves: &[Shelf],
-    events: &[AlarmEvent],
-    local: &Local,
-) -> Frame {
-    let listings = Vec::from_iter(alarms.iter().cloned().map(Listing::from));
-    alarm_list(look, Grid::FULL, &listings, shelves, events, local)
-}
-
-/// The same, with all that is known of the alarms.
-pub(crate) fn alarm_list(
+/// Draws the `alarms` view. `events` are newest first.
+pub(crate) fn alarms(
     look: &Look,
     grid: Grid,
     alarms: &[Listing],
     shelves: &[Shelf],
     events: &[AlarmEvent],
-    local: &Local,
+    local: &LocalTime,
 ) -> Frame {
     let mut frame = Frame::EMPTY;
     let mut canvas = look.canvas(&mut frame, grid);
-    if !is_roomy(grid) {
+    if !fits_full_layout(grid) {
         small_list(&mut canvas, look, alarms, shelves, local);
         return frame;
     }
@@ -95,22 +83,22 @@ pub(crate) fn alarm_list(
     frame
 }
 
-/// The list, and the names of as many shelved channels as fit under it.
+/// Draws the view on a small screen: the list, and as many shelved channels as fit under it.
 fn small_list(
     canvas: &mut Canvas,
     look: &Look,
     alarms: &[Listing],
     shelves: &[Shelf],
-    local: &Local,
+    local: &LocalTime,
 ) {
     let mut sorted = Vec::from_iter(alarms);
     sorted.sort_by_key(|listing| urgency(listing));
     let words = Vec::from_iter(
         sorted
             .iter()
-            .map(|it| Words::of(it, look, local, printable)),
+            .map(|it| AlarmTexts::of(it, look, local, printable)),
     );
-    let row = canvas.alarm_list(&Vec::from_iter(words.iter().map(Words::entry)));
+    let row = canvas.alarm_list(&Vec::from_iter(words.iter().map(AlarmTexts::entry)));
     let rows = row + 1..canvas.end_row;
     let names = names(
         shelves
@@ -124,8 +112,8 @@ fn small_list(
     }
 }
 
-/// The texts that an [`AlarmEntry`] borrows.
-pub(super) struct Words<'a> {
+/// The formatted texts of one alarm, which the gauges crate's list entry borrows.
+pub(super) struct AlarmTexts<'a> {
     alarm: &'a Alarm,
     label: String,
     extreme: Digits,
@@ -133,16 +121,21 @@ pub(super) struct Words<'a> {
     time: String,
 }
 
-impl<'a> Words<'a> {
-    /// `spell` puts users' text in the characters that the scene has.
-    pub fn of(listing: &'a Listing, look: &Look, local: &Local, spell: fn(&str) -> String) -> Self {
+impl<'a> AlarmTexts<'a> {
+    /// `transliterate` converts users' text to the characters that the frame's font has.
+    pub fn of(
+        listing: &'a Listing,
+        look: &Look,
+        local: &LocalTime,
+        transliterate: fn(&str) -> String,
+    ) -> Self {
         let alarm = &listing.alarm;
         let extreme = alarm.extreme.filter(|_| alarm.cause.is_limit());
         Self {
             alarm,
-            label: spell(look.label(&alarm.channel)),
+            label: transliterate(look.label(&alarm.channel)),
             extreme: extreme.map(|it| digits(listing, it)).unwrap_or_default(),
-            unit: spell(listing.unit.as_deref().unwrap_or_default()),
+            unit: transliterate(listing.unit.as_deref().unwrap_or_default()),
             time: local.clock(listing.level_since),
         }
     }
@@ -162,7 +155,8 @@ impl<'a> Words<'a> {
     }
 }
 
-/// Sorts the most urgent first: unseen, then worse, then still standing, then first out, then older.
+/// Returns a sort key that puts the most urgent first: unacknowledged, then higher level, then still active, then
+/// first out, then older.
 pub(super) fn urgency(listing: &Listing) -> impl Ord + use<> {
     let alarm = &listing.alarm;
     (
@@ -176,11 +170,7 @@ pub(super) fn urgency(listing: &Listing) -> impl Ord + use<> {
     )
 }
 
-fn cause_word(cause: Cause) -> &'static str {
-    cause.word()
-}
-
-/// A value of a listed channel, with the decimals of its gauge.
+/// Formats a value of a listed channel with the decimals of its gauge.
 fn digits(listing: &Listing, value: f64) -> Digits {
     match (listing.scale, listing.decimals.map(usize::from)) {
         (Scale::Log, decimals) => Format::Exponent(decimals.unwrap_or(2)).write(value, MOST_DIGITS),
@@ -195,20 +185,12 @@ fn with_unit(listing: &Listing, value: f64) -> String {
     text.trim_end().to_owned()
 }
 
-/// What raised an alarm, and the value that it reached.
+/// Formats an alarm's cause, and the extreme value that it reached.
 fn reason(listing: &Listing, cause: Cause, extreme: Option<f64>) -> String {
     match extreme.filter(|_| cause.is_limit()) {
-        Some(value) => format!("{} {}", cause_word(cause), with_unit(listing, value)),
-        None => cause_word(cause).to_owned(),
+        Some(value) => format!("{} {}", cause.word(), with_unit(listing, value)),
+        None => cause.word().to_owned(),
     }
-}
-
-fn level_word(level: Level) -> &'static str {
-    level.word()
-}
-
-fn level_color(level: Level) -> u8 {
-    level.color()
 }
 
 fn names<'a>(channels: impl Iterator<Item = &'a str>) -> Vec<String> {
@@ -232,17 +214,17 @@ fn name(
     );
 }
 
-/// A row under an entry's first two: its text and colour, and the time at its end.
-type Addition = (String, u8, String);
+/// An extra row under an entry's first two: its text, its colour, and a time for its right end.
+type DetailRow = (String, u8, String);
 
-/// What an entry has to add to its worst level, the most important first.
-fn additions(listing: &Listing, local: &Local) -> Vec<Addition> {
+/// Returns an entry's extra rows, the most important first.
+fn detail_rows(listing: &Listing, local: &LocalTime) -> Vec<DetailRow> {
     let alarm = &listing.alarm;
     let other_side = listing.other_side.map(|side| {
         let reason = reason(listing, side.cause, side.extreme);
         (
-            format!("{} {reason}", level_word(side.level)),
-            level_color(side.level),
+            format!("{} {reason}", side.level.word()),
+            side.level.color(),
             side.extreme_at
                 .map(|at| local.clock(at))
                 .unwrap_or_default(),
@@ -267,7 +249,13 @@ fn additions(listing: &Listing, local: &Local) -> Vec<Addition> {
 }
 
 /// Draws the list above the last `kept` rows, and returns the row after it.
-fn list(canvas: &mut Canvas, look: &Look, alarms: &[Listing], local: &Local, kept: usize) -> usize {
+fn list(
+    canvas: &mut Canvas,
+    look: &Look,
+    alarms: &[Listing],
+    local: &LocalTime,
+    kept: usize,
+) -> usize {
     if alarms.is_empty() {
         canvas.icon(1, 2, Icon::On, GOOD);
         canvas.write(INDENT, 2, "No alarms", TEXT);
@@ -284,8 +272,8 @@ fn list(canvas: &mut Canvas, look: &Look, alarms: &[Listing], local: &Local, kep
             .map(|listing| look.label(&listing.alarm.channel)),
     );
 
-    // Every entry gets its first addition before any gets its second.
-    let mut added = Vec::from_iter(sorted.iter().map(|listing| additions(listing, local)));
+    // Every entry gets its first extra row before any gets its second.
+    let mut added = Vec::from_iter(sorted.iter().map(|listing| detail_rows(listing, local)));
     let mut spare = room.saturating_sub(2 * alarms.len());
     for rank in 0..added.iter().map(Vec::len).max().unwrap_or(0) {
         for added in added.iter_mut().filter(|added| added.len() > rank) {
@@ -301,7 +289,7 @@ fn list(canvas: &mut Canvas, look: &Look, alarms: &[Listing], local: &Local, kep
     for (index, (listing, added)) in sorted.iter().zip(added).enumerate() {
         row += gap.min(index);
         let alarm = &listing.alarm;
-        let color = level_color(alarm.level);
+        let color = alarm.level.color();
         let standing_color = if alarm.active { color } else { MUTED };
         if alarm.awaits_acknowledgement() {
             canvas.icon(0, row, Icon::Bell, color);
@@ -341,10 +329,10 @@ fn list(canvas: &mut Canvas, look: &Look, alarms: &[Listing], local: &Local, kep
     row
 }
 
-/// An entry's second row.
+/// Draws an entry's second row: its level and cause, and whether it is active, latched or cleared.
 fn state(canvas: &mut Canvas, alarm: &Alarm, reason: &str, row: usize) {
-    let worst = format!("{} {reason}", level_word(alarm.level));
-    let used = canvas.write(INDENT, row, &worst, level_color(alarm.level));
+    let worst = format!("{} {reason}", alarm.level.word());
+    let used = canvas.write(INDENT, row, &worst, alarm.level.color());
     let state = match (alarm.latched, alarm.active) {
         (true, _) => "latched",
         (_, true) => "active",
@@ -360,12 +348,13 @@ fn state(canvas: &mut Canvas, alarm: &Alarm, reason: &str, row: usize) {
     }
 }
 
+/// Draws the recent events, from `first_row` down.
 fn log(
     canvas: &mut Canvas,
     look: &Look,
     events: &[AlarmEvent],
     listings: &[Listing],
-    local: &Local,
+    local: &LocalTime,
     first_row: usize,
 ) {
     let rows = first_row..canvas.end_row;
@@ -377,7 +366,7 @@ fn log(
     );
     for (index, (row, event)) in rows.zip(events).enumerate() {
         let (word, color) = match (event.kind, event.level) {
-            (EventKind::Trip, Some(level)) => (level_word(level), level_color(level)),
+            (EventKind::Trip, Some(level)) => (level.word(), level.color()),
             (EventKind::Trip, None) => ("trip", TEXT),
             (EventKind::Clear, _) => ("clear", GOOD),
             (EventKind::Acknowledge, _) => ("ack", MUTED),
@@ -395,7 +384,7 @@ fn log(
         let detail = match (value, event.cause) {
             (Some(extreme), _) if event.kind == EventKind::Clear => format!("was {extreme}"),
             (Some(value), _) => value.to_string(),
-            (None, Some(cause)) if event.kind == EventKind::Trip => cause_word(cause).to_owned(),
+            (None, Some(cause)) if event.kind == EventKind::Trip => cause.word().to_owned(),
             _ => String::new(),
         };
         let end = canvas.write_right(COLUMNS, row, &detail, MUTED);

@@ -1,4 +1,4 @@
-//! The empty screen that a view draws on.
+//! Sets up the blank canvas that a view draws on.
 
 use std::sync::LazyLock;
 
@@ -20,9 +20,10 @@ pub(super) fn large_font(size: DigitSize) -> LargeFont {
 }
 
 impl Look {
-    /// An empty screen, with a broken bench file's message at its foot. A small one has that in the bottom row alone.
+    /// Returns a blank canvas, with the error of a broken bench file at its foot. A small screen shows that error
+    /// only in the status line.
     pub(super) fn canvas<'a>(&self, frame: &'a mut Frame, grid: Grid) -> Canvas<'a> {
-        let mut canvas = self.bare_canvas(frame, grid);
+        let mut canvas = Canvas::new(frame, grid, self.theme);
         let error = self.bench_error.as_deref().filter(|_| grid.is_full());
         let mut lines = wrap(&printable(error.unwrap_or_default()), COLUMNS);
         lines.truncate(MOST_ERROR_ROWS);
@@ -36,17 +37,12 @@ impl Look {
         canvas
     }
 
-    /// An empty screen.
-    pub(super) fn bare_canvas<'a>(&self, frame: &'a mut Frame, grid: Grid) -> Canvas<'a> {
-        Canvas::new(frame, grid, self.theme)
-    }
-
     pub(super) fn printable_title(&self) -> String {
         printable(self.title.as_deref().unwrap_or("Blockgauge"))
     }
 }
 
-/// Whether a screen has room for the views in full, as a terminal of 24 rows does.
-pub(super) fn is_roomy(grid: Grid) -> bool {
+/// Returns whether a screen has room for the full layout of the views, as a terminal of 24 rows does.
+pub(super) fn fits_full_layout(grid: Grid) -> bool {
     grid.columns() == COLUMNS && grid.rows() >= 20
 }

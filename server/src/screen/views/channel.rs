@@ -1,4 +1,4 @@
-//! One channel: its value, its statistics and its trend.
+//! The `channel/NAME` view: one channel's value, statistics and trend.
 
 use std::time::Duration;
 
@@ -11,23 +11,12 @@ use blockgauge_gauges::widgets::DigitSize;
 use super::Look;
 use super::canvas::large_font;
 use super::snapshots::with_snapshot;
-use super::trend::{self, Lane, Sheet};
+use super::trend::{self, Lane, PixelLayer};
 use super::words::printable;
-use crate::model::bench::{Column, Gauge, Trace, Trend};
+use crate::model::bench::Trace;
 
-/// The `channel/NAME` view.
-pub fn channel(look: &Look, gauge: &Gauge, trend: &Trend, blink: bool) -> Frame {
-    let trace = Trace {
-        gauge: gauge.clone(),
-        follows: None,
-        columns: Column::widen(&trend.columns, gauge.settings.armed_when.is_some()),
-        reach: 0,
-    };
-    channel_chart(look, Grid::FULL, &trace, &[], trend.span.duration(), blink)
-}
-
-/// The same at a column a pixel, with the channel that its setpoint follows `behind` it.
-pub(crate) fn channel_chart(
+/// Draws the `channel/NAME` view. `behind` has the channel that its setpoint follows, if any.
+pub(crate) fn channel(
     look: &Look,
     grid: Grid,
     trace: &Trace,
@@ -35,7 +24,7 @@ pub(crate) fn channel_chart(
     span: Duration,
     blink: bool,
 ) -> Frame {
-    let (mut frame, mut sheet) = (Frame::EMPTY, Sheet::new());
+    let (mut frame, mut layer) = (Frame::EMPTY, PixelLayer::new());
     let mut canvas = look.canvas(&mut frame, grid);
     canvas.blink = blink;
     let behind = behind.iter().map(|trace| (trace, GOOD));
@@ -50,7 +39,7 @@ pub(crate) fn channel_chart(
     with_snapshot(&trace.gauge, |gauge| {
         let row = canvas.headline(gauge, 1 + gap, size, &large_font) + gap;
         if size.is_none() {
-            // No row is left for the ends of the scale, so they stand in the top one.
+            // No row is left for the ends of the scale, so they go in the title row.
             let range = lane.ends().join(" to ");
             canvas.title(
                 if width(&range) + 6 <= grid.columns() {
@@ -60,7 +49,7 @@ pub(crate) fn channel_chart(
                 },
                 &clip(&range, grid.columns()),
             );
-            lane.draw(&mut canvas, &mut sheet, row..axis_row);
+            lane.draw(&mut canvas, &mut layer, row..axis_row);
             return trend::live_axis(&mut canvas, axis_row, span, None);
         }
         let is_labelled = trace.gauge.settings.label.is_some();
@@ -68,10 +57,10 @@ pub(crate) fn channel_chart(
         canvas.title(&look.printable_title(), &clip(&name, grid.columns() / 2));
         canvas.statistics(gauge, row);
         if row + 6 < axis_row {
-            lane.draw_framed(&mut canvas, &mut sheet, row + 2..axis_row);
+            lane.draw_framed(&mut canvas, &mut layer, row + 2..axis_row);
             trend::live_axis(&mut canvas, axis_row, span, None);
         }
     });
-    sheet.print(&mut frame);
+    layer.render(&mut frame);
     frame
 }

@@ -1,16 +1,15 @@
-//! A frame as a PNG file, and as plain text.
+//! Exports a frame as a PNG file or as plain text.
 
 use blockgauge_gauges::frame::{CELL, COLUMNS, Frame, Glyph, HEIGHT, Rgb, WIDTH};
 use blockgauge_gauges::widgets::{Icon, Thickness, is_hatched};
 use blockgauge_gauges::{Grid, font, raster};
 
-/// The screen as a PNG file, enlarged `scale` times.
-pub fn png(frame: &Frame, scale: u32) -> Vec<u8> {
-    png_in(frame, Grid::FULL, scale)
-}
+/// The Unicode eighth blocks, by the number of pixels filled less one.
+pub(crate) const FROM_LEFT: [char; CELL] = ['▏', '▎', '▍', '▌', '▋', '▊', '▉', '█'];
+pub(crate) const FROM_BOTTOM: [char; CELL] = ['▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
 
-/// The same of a screen of any size.
-pub(crate) fn png_in(frame: &Frame, grid: Grid, scale: u32) -> Vec<u8> {
+/// Returns the top left `grid` of `frame` as a PNG file, enlarged `scale` times.
+pub(crate) fn png(frame: &Frame, grid: Grid, scale: u32) -> Vec<u8> {
     let mut screen = vec![[0; 3]; WIDTH * HEIGHT];
     let Ok(()) = raster::draw(
         frame,
@@ -41,16 +40,11 @@ pub(crate) fn png_in(frame: &Frame, grid: Grid, scale: u32) -> Vec<u8> {
     file
 }
 
-/// The cells as 25 lines of 40 characters. Bars become Unicode blocks, and other pictures braille.
-pub fn text(frame: &Frame) -> String {
-    text_in(frame, Grid::FULL)
-}
-
-/// The same of a screen of any size.
-pub(crate) fn text_in(frame: &Frame, grid: Grid) -> String {
+/// Returns the top left `grid` of `frame` as lines of text. Bars become Unicode blocks, and other pictures braille.
+pub fn text(frame: &Frame, grid: Grid) -> String {
     let character = |&code: &u8| {
         font::character(&frame.charset, code)
-            .unwrap_or_else(|| likeness(&frame.charset[usize::from(code)]))
+            .unwrap_or_else(|| nearest_character(&frame.charset[usize::from(code)]))
     };
     frame
         .codes
@@ -60,11 +54,9 @@ pub(crate) fn text_in(frame: &Frame, grid: Grid) -> String {
         .collect()
 }
 
-/// The character that is most like a glyph.
-pub(crate) fn likeness(glyph: &Glyph) -> char {
-    const FROM_LEFT: [char; CELL] = ['▏', '▎', '▍', '▌', '▋', '▊', '▉', '█'];
+/// Returns the Unicode character that looks most like `glyph`.
+pub(crate) fn nearest_character(glyph: &Glyph) -> char {
     const FROM_RIGHT: [char; CELL] = ['▕', '▕', '▐', '▐', '▐', '▐', '█', '█'];
-    const FROM_BOTTOM: [char; CELL] = ['▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
     const FROM_TOP: [char; CELL] = ['▔', '▔', '▀', '▀', '▀', '▀', '█', '█'];
     if let Some(icon) = Icon::character(glyph) {
         return icon;
@@ -88,20 +80,10 @@ pub(crate) fn likeness(glyph: &Glyph) -> char {
             FROM_BOTTOM[height - 1]
         }
         true if columns == 0xff && rows.leading_ones() as usize == height => FROM_TOP[height - 1],
-        true if width == 1 => {
-            if is_bar_high {
-                '│'
-            } else {
-                '╎'
-            }
-        }
-        true if columns == 0xff => {
-            if height <= 2 {
-                '─'
-            } else {
-                '━'
-            }
-        }
+        true if width == 1 && is_bar_high => '│',
+        true if width == 1 => '╎',
+        true if columns == 0xff && height <= 2 => '─',
+        true if columns == 0xff => '━',
         true if set <= 4 => '·',
         _ if is_bar_high && columns == 0xff && set * 4 >= 3 * width * height => '█',
         _ if is_hatched(glyph) => '▒',
@@ -109,7 +91,8 @@ pub(crate) fn likeness(glyph: &Glyph) -> char {
     }
 }
 
-/// A dot for each part of 4 × 2 pixels that is more than a quarter set, or that a thin line crosses.
+/// Returns the braille character for `glyph`. It has a dot for each area of 4 × 2 pixels that is more than a quarter
+/// set, or that a thin line crosses.
 pub(crate) fn braille(glyph: &Glyph) -> char {
     let is_thick = glyph
         .windows(2)
@@ -119,12 +102,8 @@ pub(crate) fn braille(glyph: &Glyph) -> char {
     let mut pattern = 0x2800;
     for (lines, dots) in glyph.chunks(2).zip(DOTS) {
         for (half, dot) in [0xf0, 0x0f].into_iter().zip(dots) {
-            if lines
-                .iter()
-                .map(|line| (line & half).count_ones())
-                .sum::<u32>()
-                > if is_thick { 2 } else { 0 }
-            {
+            let set: u32 = lines.iter().map(|line| (line & half).count_ones()).sum();
+            if set > if is_thick { 2 } else { 0 } {
                 pattern |= dot;
             }
         }

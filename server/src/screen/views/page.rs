@@ -42,19 +42,9 @@ impl Region {
     }
 }
 
-/// Draws `gauges`, which are the channels of `plans[index]`, and says where each one is.
+/// Draws a page of `gauges`, and returns where each one is. `place` is all the plans and this page's index among
+/// them.
 pub fn page(
-    look: &Look,
-    plans: &[PagePlan],
-    index: usize,
-    gauges: &[Gauge],
-    blink: bool,
-) -> (Frame, Vec<Region>) {
-    page_in(look, Grid::FULL, (plans, index), gauges, blink)
-}
-
-/// The same on a screen of any size.
-pub(crate) fn page_in(
     look: &Look,
     grid: Grid,
     place: (&[PagePlan], usize),
@@ -70,15 +60,16 @@ pub(crate) fn page_in(
                 regions.push(Region::of(&gauges[index], area))
             })
         };
-        // Gauges come before a broken bench file's message, which the `sources` view always has.
+        // If the gauges do not fit above a broken bench file's error, that is left out. The `sources` view always
+        // shows it.
         if !draw(look.canvas(&mut frame, grid)) {
-            draw(look.bare_canvas(&mut frame, grid));
+            draw(Canvas::new(&mut frame, grid, look.theme));
         }
     });
     (frame, regions)
 }
 
-/// The top row, with the page's name unless that is its number.
+/// Draws the title row, with the page's name unless that is just its number.
 pub(super) fn title(canvas: &mut Canvas, look: &Look, (plans, index): (&[PagePlan], usize)) {
     let name = plans.get(index).map(|plan| printable(&plan.name));
     let name = name.filter(|name| *name != (index + 1).to_string());

@@ -1,4 +1,4 @@
-//! Which channels are on which page.
+//! Pagination: assigns channels to pages, and splits the pages that do not fit on the screen.
 
 use std::collections::HashMap;
 use std::ops::Range;
@@ -6,57 +6,48 @@ use std::ops::Range;
 use blockgauge_gauges::Grid;
 use blockgauge_gauges::page::Paginator;
 
-use super::trend::most_traces;
 use crate::model::config::{Page, Style};
 
 /// The page of the channels that no `[[page]]` names.
 const REST: &str = "other";
 
-/// The channels of one screen.
+/// The contents of one screen.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct PagePlan {
     /// Its name in `page/NAME`.
     pub name: String,
-    /// Indexes into the list that was paginated.
+    /// Its gauges, as indices into the list of channels that was paginated.
     pub channels: Vec<usize>,
+    /// Set instead if the screen shows a trend page.
+    pub trend: Option<TraceRange>,
 }
 
 /// The traces of a trend page that one screen shows.
-#[derive(Clone, Debug)]
-pub(crate) struct Part {
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct TraceRange {
+    /// The name of the `[[page]]`.
     pub page: String,
+    /// Indices into that page's traces.
     pub traces: Range<usize>,
 }
 
-/// Deals `channels`, in the order that they were first seen, onto at least one page.
+/// Distributes `channels`, in the order that they were first seen, over at least one page.
 ///
-/// Without named `pages` they are called `1`, `2` and so on. A named page that overflows goes on as
-/// `NAME-2`, and channels on no named page go to `other`.
-pub fn paginate(pages: &[Page], channels: &[(&str, Style)]) -> Vec<PagePlan> {
-    paginate_in(Grid::FULL, pages, channels, |_| None).0
-}
-
-/// The same for a screen of any size. `traces` counts those of a trend page, each of whose screens gets a [`Part`].
-pub(crate) fn paginate_in(
+/// Without configured `pages` they are called `1`, `2` and so on. A configured page that overflows continues as
+/// `NAME-2`, and channels on no such page go to `other`. `traces` returns the number of traces if a page is a trend
+/// page.
+pub fn paginate(
     grid: Grid,
     pages: &[Page],
     channels: &[(&str, Style)],
     traces: impl Fn(&str) -> Option<usize>,
-) -> (Vec<PagePlan>, Vec<Option<Part>>) {
+) -> Vec<PagePlan> {
     if pages.is_empty() {
-        let screens = split(0..channels.len(), channels, grid)
-            .into_iter()
-            .zip(1..);
-        let plan = |(channels, number): (_, usize)| {
-            (
-                PagePlan {
-                    name: number.to_string(),
-                    channels,
-                },
-                None,
-            )
-        };
-        return screens.map(plan).unzip();
+        let mut plans = split(0..channels.len(), channels, grid);
+        for (number, plan) in (1_usize..).zip(&mut plans) {
+            plan.name = number.to_string();
+        }
+        return plans;
     }
     let by_name: HashMap<&str, usize> = channels.iter().map(|(name, _)| *name).zip(0..).collect();
     let mut is_placed = vec![false; channels.len()];
@@ -87,55 +78,62 @@ pub(crate) fn paginate_in(
         groups.push((REST, rest));
     }
 
-    let (mut plans, mut parts) = (Vec::<PagePlan>::new(), Vec::new());
+    let mut plans = Vec::<PagePlan>::new();
     for (group, (name, members)) in groups.into_iter().enumerate() {
-        let mut number = 0;
-        let screens = match traces(name).filter(|_| group < pages.len()) {
+        let is_configured = group < pages.len();
+        let screens = match traces(name).filter(|_| is_configured) {
             Some(count) => {
                 let most = most_traces(grid);
-                let part = |first: usize| Part {
-                    page: name.to_owned(),
-                    traces: first..count.min(first + most),
+                let screen = |first: usize| PagePlan {
+                    trend: Some(TraceRange {
+                        page: name.to_owned(),
+                        traces: first..count.min(first + most),
+                    }),
+                    ..PagePlan::default()
                 };
-                parts.extend((0..count).step_by(most).map(part).map(Some));
-                vec![Vec::new(); count.div_ceil(most)]
+                (0..count).step_by(most).map(screen).collect()
             }
             None => split(members.into_iter(), channels, grid),
         };
-        parts.resize(plans.len() + screens.len(), None);
-        for channels in screens {
+        let mut number = 0;
+        for screen in screens {
             let name = loop {
                 number += 1;
-                let name = if number == 1 {
-                    name.to_owned()
-                } else {
-                    format!("{name}-{number}")
+                let name = match number {
+                    1 => name.to_owned(),
+                    _ => format!("{name}-{number}"),
                 };
-                let is_own = number == 1 && group < pages.len();
-                if is_own
+                if number == 1 && is_configured
                     || pages.iter().all(|page| page.name != name)
                         && plans.iter().all(|plan| plan.name != name)
                 {
                     break name;
                 }
             };
-            plans.push(PagePlan { name, channels });
+            plans.push(PagePlan { name, ..screen });
         }
     }
-    (plans, parts)
+    plans
 }
 
+/// Returns the most traces on one screen: each needs a row for its name, and two to be drawn in.
+fn most_traces(grid: Grid) -> usize {
+    (grid.rows() - 3) / 3
+}
+
+/// Splits `members` into as many unnamed screens as they need, and at least one.
 fn split(
     members: impl Iterator<Item = usize>,
     channels: &[(&str, Style)],
     grid: Grid,
-) -> Vec<Vec<usize>> {
-    let (mut screens, mut screen, mut paginator) = (Vec::new(), Vec::new(), Paginator::new(grid));
+) -> Vec<PagePlan> {
+    let (mut screens, mut screen, mut paginator) =
+        (Vec::new(), PagePlan::default(), Paginator::new(grid));
     for index in members {
         if paginator.add(channels[index].1) {
             screens.push(std::mem::take(&mut screen));
         }
-        screen.push(index);
+        screen.channels.push(index);
     }
     screens.push(screen);
     screens

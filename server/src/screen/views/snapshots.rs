@@ -1,4 +1,5 @@
-//! The bench's gauges as the gauges crate draws them.
+//! Converts the bench's gauges to the `Snapshot`s that the gauges crate draws. A snapshot borrows its texts, so it
+//! is lent to a closure.
 
 use blockgauge_gauges::page::Snapshot;
 
@@ -11,27 +12,27 @@ pub(super) fn with_snapshots<'a, R>(
     gauges: impl Iterator<Item = &'a Gauge> + Clone,
     draw: impl FnOnce(&[Snapshot]) -> R,
 ) -> R {
-    let texts = Vec::from_iter(gauges.clone().map(Texts::of));
-    let states = Vec::from_iter(texts.iter().map(Texts::states));
+    let texts = Vec::from_iter(gauges.clone().map(GaugeTexts::of));
+    let states = Vec::from_iter(texts.iter().map(GaugeTexts::states));
     let snapshots = gauges.zip(&texts).zip(&states);
     draw(&Vec::from_iter(snapshots.map(
         |((gauge, texts), states)| snapshot(gauge, texts, states),
     )))
 }
 
-/// The same for one gauge.
+/// Calls `draw` with a snapshot of one gauge.
 pub(super) fn with_snapshot<R>(gauge: &Gauge, draw: impl FnOnce(&Snapshot) -> R) -> R {
-    let texts = Texts::of(gauge);
+    let texts = GaugeTexts::of(gauge);
     draw(&snapshot(gauge, &texts, &texts.states()))
 }
 
-struct Texts {
+struct GaugeTexts {
     label: String,
     unit: String,
     states: Vec<(i64, String)>,
 }
 
-impl Texts {
+impl GaugeTexts {
     fn of(gauge: &Gauge) -> Self {
         let labels = [
             gauge.settings.label.as_deref().unwrap_or_default(),
@@ -57,7 +58,11 @@ impl Texts {
     }
 }
 
-fn snapshot<'a>(gauge: &Gauge, texts: &'a Texts, states: &'a [(i64, &'a str)]) -> Snapshot<'a> {
+fn snapshot<'a>(
+    gauge: &Gauge,
+    texts: &'a GaugeTexts,
+    states: &'a [(i64, &'a str)],
+) -> Snapshot<'a> {
     let (settings, alarm) = (&gauge.settings, gauge.alarm.as_ref());
     let ends = |extent: Option<Extent>| extent.map(|it| (it.low, it.high));
     let standing = alarm.filter(|alarm| alarm.latched || alarm.active);

@@ -1,4 +1,4 @@
-//! Each source's state, and what it last read or could not read.
+//! The `sources` view: each source's state and counters, and the records that it last read or rejected.
 
 use blockgauge_gauges::Grid;
 use blockgauge_gauges::frame::Frame;
@@ -13,20 +13,15 @@ use crate::input::{SourceKind, SourceReport, SourceState};
 
 const INDENT: usize = 2;
 
-/// A row under a source's name. Those of the highest rank are the first to be left out.
-struct Line {
+/// A row under a source's name. When space is short, the rows with the highest `rank` are left out first.
+struct DetailLine {
     text: String,
     color: u8,
     rank: usize,
 }
 
-/// The `sources` view.
-pub fn sources(look: &Look, reports: &[SourceReport]) -> Frame {
-    sources_in(look, Grid::FULL, reports)
-}
-
-/// The same on a screen of any size.
-pub(crate) fn sources_in(look: &Look, grid: Grid, reports: &[SourceReport]) -> Frame {
+/// Draws the `sources` view.
+pub(crate) fn sources(look: &Look, grid: Grid, reports: &[SourceReport]) -> Frame {
     let (mut frame, cells) = (Frame::EMPTY, grid.columns() - INDENT);
     let mut canvas = look.canvas(&mut frame, grid);
     let count = if grid.columns() < 20 {
@@ -35,7 +30,7 @@ pub(crate) fn sources_in(look: &Look, grid: Grid, reports: &[SourceReport]) -> F
         counted(reports.len() as u64, "source")
     };
     canvas.title("Sources", &count);
-    // Shares that do not follow the traffic, so that no source moves while it is read.
+    // Each source gets an equal number of rows whatever its traffic, so that none moves while someone reads it.
     let room = canvas.end_row - 2;
     let share = ((room + 1) / reports.len().max(1)).max(1);
     let mut shown: Vec<&SourceReport> = reports.iter().collect();
@@ -51,7 +46,8 @@ pub(crate) fn sources_in(look: &Look, grid: Grid, reports: &[SourceReport]) -> F
     }
     for (row, report) in (2..).step_by(share).zip(shown) {
         headline(&mut canvas, report, row);
-        let mut lines: Vec<(usize, Line)> = lines(report, cells).into_iter().enumerate().collect();
+        let mut lines: Vec<(usize, DetailLine)> =
+            lines(report, cells).into_iter().enumerate().collect();
         lines.sort_by_key(|(_, line)| line.rank);
         lines.truncate(share.saturating_sub(2));
         lines.sort_by_key(|(place, _)| *place);
@@ -62,7 +58,7 @@ pub(crate) fn sources_in(look: &Look, grid: Grid, reports: &[SourceReport]) -> F
     frame
 }
 
-/// A source's lamp, name and state in one row.
+/// Draws a source's lamp, name and state in one row.
 pub(super) fn headline(canvas: &mut Canvas, report: &SourceReport, row: usize) {
     let (icon, color) = match report.state {
         SourceState::Receiving => (Icon::On, GOOD),
@@ -85,9 +81,9 @@ pub(super) fn headline(canvas: &mut Canvas, report: &SourceReport, row: usize) {
     );
 }
 
-fn lines(report: &SourceReport, cells: usize) -> Vec<Line> {
+fn lines(report: &SourceReport, cells: usize) -> Vec<DetailLine> {
     let mut lines = Vec::new();
-    let mut add = |text: String, color, rank| lines.push(Line { text, color, rank });
+    let mut add = |text: String, color, rank| lines.push(DetailLine { text, color, rank });
     let format = report
         .format
         .map(|format| format!(", {format}"))

@@ -1,4 +1,4 @@
-//! PASS or FAIL, large enough to be read from across a room.
+//! The verdict screen: PASS or FAIL, large enough to be read from across a room.
 
 use blockgauge_gauges::Grid;
 use blockgauge_gauges::frame::{CELL, Frame, RED};
@@ -9,9 +9,9 @@ use blockgauge_gauges::widgets::Area;
 use jiff::Timestamp;
 
 use super::words::{printable, wrap};
-use super::{Local, Look};
+use super::{LocalTime, Look};
 
-/// How a run ended.
+/// The result of a run, as the screen shows it.
 #[derive(Clone, Debug)]
 pub(crate) struct Announcement {
     pub has_passed: bool,
@@ -20,7 +20,8 @@ pub(crate) struct Announcement {
     pub time: Timestamp,
 }
 
-/// A digit is a dot that lacks the corner which that digit has on a number pad.
+/// A bitmap of a word. `#` is a full dot, and a digit is a dot without the corner at which that digit lies on a
+/// number pad.
 type Word = [&'static [u8; 23]; 7];
 
 const PASS: Word = [
@@ -46,10 +47,10 @@ pub(crate) fn verdict(
     look: &Look,
     grid: Grid,
     announcement: &Announcement,
-    local: &Local,
+    local: &LocalTime,
 ) -> Frame {
     let mut frame = Frame::EMPTY;
-    let mut canvas = look.bare_canvas(&mut frame, grid);
+    let mut canvas = Canvas::new(&mut frame, grid, look.theme);
     let (columns, rows) = (canvas.columns(), canvas.end_row);
     let (word, dots, color) = match announcement.has_passed {
         true => ("PASS", PASS, GOOD),
@@ -101,11 +102,11 @@ pub(crate) fn verdict(
     frame
 }
 
-/// Fills `area`, and leaves the word out of it.
+/// Fills `area` with `color`, with the word cut out of it.
 fn draw_word(canvas: &mut Canvas<'_>, area: Area, word: Word, color: u8) {
     let (width, height) = (area.width * CELL, area.height * CELL);
     let largest = (width / (word[0].len() + 2)).min(height / (word.len() + 1));
-    // Dots of half cells need few glyphs, which leaves some for the name.
+    // Dots in multiples of half a cell need few distinct glyphs, which leaves some for the name.
     let dot = if largest >= CELL {
         largest & !3
     } else {
@@ -140,7 +141,7 @@ mod tests {
     #[test]
     fn every_screen_has_room_for_the_word_the_name_and_the_reason() {
         let time = Timestamp::UNIX_EPOCH;
-        let local = Local {
+        let local = LocalTime {
             now: time,
             zone: TimeZone::UTC,
         };

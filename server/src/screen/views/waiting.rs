@@ -1,4 +1,4 @@
-//! What stands in for a view that cannot be shown now.
+//! Placeholder screens for a view that cannot be shown at present.
 
 use blockgauge_gauges::Grid;
 use blockgauge_gauges::frame::Frame;
@@ -8,7 +8,7 @@ use super::Look;
 use super::words::{ascii, wrap};
 use crate::base::view::View;
 
-/// For a page or a channel that does not exist now.
+/// Draws the placeholder for a page or a channel that does not exist at present.
 pub(crate) fn waiting(look: &Look, grid: Grid, view: &View) -> Frame {
     let view = view.to_string();
     let (kind, name) = view.split_once('/').unwrap_or(("view", &view));
@@ -21,7 +21,7 @@ pub(crate) fn waiting(look: &Look, grid: Grid, view: &View) -> Frame {
     )
 }
 
-/// For a game on a small screen.
+/// Draws the placeholder for a game on a screen that is too small.
 pub(crate) fn no_games(look: &Look, grid: Grid) -> Frame {
     notice(
         look,
@@ -31,7 +31,7 @@ pub(crate) fn no_games(look: &Look, grid: Grid) -> Frame {
     )
 }
 
-/// A name between two remarks, of which the last is left out if there is no room.
+/// Draws a name between two remarks. The second is left out if there is no room.
 fn notice(look: &Look, grid: Grid, place: &str, [before, name, after]: [&str; 3]) -> Frame {
     let mut frame = Frame::EMPTY;
     let mut canvas = look.canvas(&mut frame, grid);

@@ -1,4 +1,4 @@
-//! What the screen shows before the first sample.
+//! The welcome screen, shown before the first sample.
 
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
 
@@ -8,7 +8,7 @@ use blockgauge_gauges::page::{Canvas, enlarged_width};
 use blockgauge_gauges::theme::{BAR, GOOD, INKS, MUTED, STRONG, TEXT, WARNING};
 use blockgauge_gauges::widgets::{Area, Meter, Scale};
 
-use super::canvas::is_roomy;
+use super::canvas::fits_full_layout;
 use super::words::{printable, wrap};
 use super::{Look, sources};
 use crate::base::keys::DEFAULT_PORT;
@@ -22,22 +22,18 @@ const SERIAL_PORT: &str = if cfg!(windows) {
 } else {
     "/dev/ttyUSB0"
 };
-/// With the blank one below it.
+/// The logo's height, including the blank row below it.
 const LOGO_ROWS: usize = 9;
 
-/// Says where the daemon listens and what to try. `udp` are the addresses of its UDP sources.
-pub fn welcome(look: &Look, udp: &[SocketAddr], reports: &[SourceReport]) -> Frame {
-    welcome_in(look, Grid::FULL, udp, reports)
-}
-
-/// The same on a screen of any size. A small one has nothing to try.
-pub(crate) fn welcome_in(
+/// Draws where the daemon listens and, if there is room, commands to try. `udp` are the addresses of its UDP
+/// sources.
+pub(crate) fn welcome(
     look: &Look,
     grid: Grid,
     udp: &[SocketAddr],
     reports: &[SourceReport],
 ) -> Frame {
-    let (mut frame, is_roomy) = (Frame::EMPTY, is_roomy(grid));
+    let (mut frame, fits_full_layout) = (Frame::EMPTY, fits_full_layout(grid));
     let mut canvas = look.canvas(&mut frame, grid);
     let mut lines: Vec<(String, u8)> = Vec::new();
     let mut say = |text: &str, color| {
@@ -60,7 +56,7 @@ pub(crate) fn welcome_in(
     for address in udp.iter().take(2) {
         say(&format!("Listening on UDP {address}"), TEXT);
     }
-    let first = udp.first().copied().filter(|_| is_roomy);
+    let first = udp.first().copied().filter(|_| fits_full_layout);
     for (purpose, command) in first.map(lines_to_try).unwrap_or_default() {
         say("", TEXT);
         say(purpose, MUTED);
@@ -74,7 +70,7 @@ pub(crate) fn welcome_in(
     }
 
     let mut row = 2;
-    if !is_roomy {
+    if !fits_full_layout {
         canvas.title("Blockgauge", "");
         canvas.write_centered(2, "Waiting for data", STRONG);
         row = 3 + usize::from(4 + others.len() + lines.len() <= canvas.end_row);
@@ -93,7 +89,7 @@ pub(crate) fn welcome_in(
     row += usize::from(!others.is_empty());
     let margin = usize::from(lines.iter().all(|(line, _)| line.len() < grid.columns()));
     for (row, (line, color)) in (row..canvas.end_row).zip(lines) {
-        if is_roomy {
+        if fits_full_layout {
             canvas.write(margin, row, &line, color);
         } else {
             canvas.write_centered(row, &line, color);
@@ -102,7 +98,7 @@ pub(crate) fn welcome_in(
     frame
 }
 
-/// The ways in, each as what it is for and what to type on the daemon's own system.
+/// Returns ways to send data to the daemon, each as a purpose and a command for the daemon's own operating system.
 pub(crate) fn lines_to_try(udp: SocketAddr) -> Vec<(&'static str, String)> {
     let host = match udp.ip() {
         IpAddr::V4(Ipv4Addr::UNSPECIFIED) => Ipv4Addr::LOCALHOST.into(),

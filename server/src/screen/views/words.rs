@@ -1,4 +1,4 @@
-//! Users' text, times and counts, made fit for the screen.
+//! Text helpers for the views: transliteration to the screen's font, word wrap, and short numbers.
 
 use blockgauge_gauges::font;
 use blockgauge_gauges::text::width;
@@ -6,44 +6,44 @@ use blockgauge_gauges::widgets::readout::{Digits, Format, LEAST_WIDTH};
 
 use crate::base::number::rounded;
 
-/// `text` in the font's characters: others are transliterated, and control characters become spaces.
+/// Converts `text` to the font's characters. Others are transliterated, and control characters become spaces.
 pub(super) fn printable(text: &str) -> String {
-    spell(text, |character| font::code(character).is_some())
+    transliterate(text, |character| font::code(character).is_some())
 }
 
-/// The same for a scene that has ASCII alone.
+/// Like [`printable`], for frames that have only ASCII, such as a game's.
 pub(super) fn ascii(text: &str) -> String {
-    spell(text, |character| matches!(character, ' '..='~'))
+    transliterate(text, |character| matches!(character, ' '..='~'))
 }
 
-fn spell(text: &str, is_in_font: impl Fn(char) -> bool) -> String {
+fn transliterate(text: &str, is_in_font: impl Fn(char) -> bool) -> String {
     if text.bytes().all(|byte| matches!(byte, b' '..=b'~')) {
         return text.trim_ascii_end().to_owned();
     }
-    let mut spelt = String::with_capacity(text.len());
+    let mut result = String::with_capacity(text.len());
     for character in text.chars() {
         let character = match character {
             '\u{3bc}' => 'µ',
             '\u{2126}' => 'Ω',
             '℃' | '℉' => {
-                spelt.push_str(if is_in_font('°') { "°" } else { "" });
+                result.push_str(if is_in_font('°') { "°" } else { "" });
                 if character == '℃' { 'C' } else { 'F' }
             }
             _ if character.is_control() => ' ',
             _ => character,
         };
         if is_in_font(character) {
-            spelt.push(character);
+            result.push(character);
         } else {
             let letters = deunicode::deunicode_char(character).unwrap_or("?");
-            spelt.extend(letters.chars().filter(|letter| matches!(letter, ' '..='~')));
+            result.extend(letters.chars().filter(|letter| matches!(letter, ' '..='~')));
         }
     }
-    spelt.truncate(spelt.trim_end().len());
-    spelt
+    result.truncate(result.trim_end().len());
+    result
 }
 
-/// Lines of at most `cells`, broken between words where that is possible.
+/// Wraps `text` into lines of at most `cells`, between words where possible.
 pub(crate) fn wrap(text: &str, cells: usize) -> Vec<String> {
     let mut lines: Vec<String> = Vec::new();
     for word in text.split_whitespace() {
@@ -60,7 +60,8 @@ pub(crate) fn wrap(text: &str, cells: usize) -> Vec<String> {
     lines
 }
 
-/// A number that has no channel's format to follow, to `digits` significant ones or its whole part.
+/// Formats a number that has no channel's format to follow, to at most `digits` significant digits or its whole
+/// part.
 pub(super) fn number(value: f64, digits: usize) -> Digits {
     const CELLS: usize = LEAST_WIDTH + 1;
     let mut ever_shorter = (1..=digits).rev().map(|digits| rounded(value, digits));
@@ -70,7 +71,7 @@ pub(super) fn number(value: f64, digits: usize) -> Digits {
         .unwrap_or_else(|| Format::Fixed(0).write(value, CELLS))
 }
 
-/// `count` and `noun`, in the plural unless it is one.
+/// Formats `count` and `noun`, in the plural unless the count is one.
 pub(super) fn counted(count: u64, noun: &str) -> String {
     let plural = if count == 1 { "" } else { "s" };
     format!("{} {noun}{plural}", number(count as f64, 1))

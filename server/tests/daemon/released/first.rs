@@ -80,7 +80,7 @@ fn its_wire_messages_give_the_same_frame() {
         receiver.apply(&message).unwrap();
     }
     let frame = receiver.frame();
-    let text = blockgauge::testing::views::text(frame);
+    let text = blockgauge::testing::views::text(frame, blockgauge_gauges::Grid::FULL);
     assert!(text.contains("PUMP RIG") && text.contains("1200"), "{text}");
     let cells = [
         &frame.codes[..],

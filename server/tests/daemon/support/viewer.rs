@@ -79,7 +79,7 @@ impl Viewer {
 
     /// The frame that it holds, as text.
     pub fn text(&self) -> String {
-        blockgauge::testing::views::text(self.receiver.frame())
+        blockgauge::testing::views::text(self.receiver.frame(), blockgauge_gauges::Grid::FULL)
     }
 
     fn read(&mut self) {

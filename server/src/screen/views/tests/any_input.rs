@@ -95,7 +95,7 @@ fn grid() -> impl Strategy<Value = Grid> {
 }
 
 fn check(frame: &Frame, grid: Grid) {
-    let text = views::text(frame);
+    let text = super::text(frame);
     for (cell, code) in frame.codes.iter().enumerate() {
         let is_inside = cell % COLUMNS < grid.columns() && cell / COLUMNS < grid.rows();
         assert!(is_inside || *code == BLANK, "{text}");
@@ -119,10 +119,10 @@ proptest! {
     ) {
         let look = Look { title, bench_error, ..Look::default() };
         let channels: Vec<_> = gauges.iter().map(|gauge| (&*gauge.name, gauge.settings.style.unwrap())).collect();
-        let (plans, _) = views::paginate_in(grid, &[], &channels, |_| None);
+        let plans = views::paginate(grid, &[], &channels, |_| None);
         for (index, plan) in plans.iter().enumerate() {
             let shown: Vec<Gauge> = plan.channels.iter().map(|&channel| gauges[channel].clone()).collect();
-            let (frame, regions) = views::page_in(&look, grid, (&plans, index), &shown, true);
+            let (frame, regions) = views::page(&look, grid, (&plans, index), &shown, true);
             check(&frame, grid);
             prop_assert_eq!(regions.len(), shown.len());
             for (place, a) in regions.iter().enumerate() {
@@ -140,9 +140,9 @@ proptest! {
         gauges[0].settings = ChannelSettings { style, states: None, ..(*gauges[0].settings).clone() }.into();
         gauges[0] = Gauge { value: Some(value), readout: Some(value), quality: crate::model::bench::Quality::Stale, ..gauges[0].clone() };
         let channels: Vec<_> = gauges.iter().map(|gauge| ("", gauge.settings.style.unwrap_or_default())).collect();
-        gauges.truncate(views::paginate_in(grid, &[], &channels, |_| None).0[0].channels.len());
-        let (frame, _) = views::page_in(&Look::default(), grid, (&[], 0), &gauges, true);
-        let text = views::text(&frame);
+        gauges.truncate(views::paginate(grid, &[], &channels, |_| None)[0].channels.len());
+        let (frame, _) = views::page(&Look::default(), grid, (&[], 0), &gauges, true);
+        let text = super::text(&frame);
         let format = views::snapshots::with_snapshot(&gauges[0], |it| Format::choose(widgets::Scale::choose(it.wanted()), it.decimals, it.whole_numbers));
         // A small screen may have no row to spare for the text beside large digits.
         let lacks_caption = !grid.is_full() && text.contains(|it| ('\u{2801}'..='\u{28ff}').contains(&it));
@@ -153,7 +153,7 @@ proptest! {
     fn any_trend_is_drawn(gauge in gauge(), extents in prop::collection::vec(of((value(), value())), COLUMNS), bench_error in of(name()), grid in grid()) {
         let columns = std::array::from_fn(|column| extents[column].map(|(a, b)| Extent { low: a.min(b), high: a.max(b) }));
         let trace = Trace { gauge, follows: None, columns: Column::widen(&columns, false), reach: 0 };
-        check(&views::channel_chart(&Look { bench_error, ..Look::default() }, grid, &trace, &[], Span::Week.duration(), true), grid);
+        check(&views::channel(&Look { bench_error, ..Look::default() }, grid, &trace, &[], Span::Week.duration(), true), grid);
     }
 
     #[test]
@@ -170,15 +170,15 @@ proptest! {
         };
         let reports: Vec<_> = channels().map(report).collect();
         let summary = Summary { lost: channels().skip(skip).collect(), garbled: channels().map(|name| GarbledSource { name, has_baud_rate: skip % 2 == 0 }).collect(), ..Summary::default() };
-        let all = Notices { alarms: &alarms, sources: Some(&summary), shelves: &shelves, recording: true, ..Notices::default() };
-        let listings = Vec::from_iter(alarms.iter().cloned().map(Listing::from));
+        let listings = Vec::from_iter(alarms.into_iter().map(Listing::from));
+        let all = Notices { alarms: &listings, sources: Some(&summary), shelves: &shelves, recording: true, ..Notices::default() };
         for (mut frame, notices) in [
-            (views::alarm_list(&look, grid, &listings, &shelves, &Vec::from_iter(channels().map(event)), &local()), all),
-            (views::sources_in(&look, grid, &reports), Notices { alarms: &[], ..all }),
-            (views::welcome_in(&look, grid, &["[2001:db8::1234:5678]:4025".parse().unwrap()], &reports), Notices { alarms: &[], sources: None, ..all }),
+            (views::alarms(&look, grid, &listings, &shelves, &Vec::from_iter(channels().map(event)), &local()), all),
+            (views::sources(&look, grid, &reports), Notices { alarms: &[], ..all }),
+            (views::welcome(&look, grid, &["[2001:db8::1234:5678]:4025".parse().unwrap()], &reports), Notices { alarms: &[], sources: None, ..all }),
             (views::waiting(&look, grid, &crate::base::view::View::Page(names[0].clone())), all),
         ] {
-            views::finish_with(&mut frame, &look, grid, &notices, &listings[..notices.alarms.len()], &local(), "");
+            views::draw_status_line(&mut frame, &look, grid, &notices, &local());
             check(&frame, grid);
         }
     }

@@ -9,11 +9,11 @@ use crate::base::clock::Moment;
 use crate::input::{Summary, Tally};
 use crate::model::bench::{Alarm, Level, Shelf};
 use crate::model::status::ReplayStatus;
-use crate::screen::views::{GameState, Look, Notices, finish, finish_with};
+use crate::screen::views::{GameState, Look, Notices, draw_status_line};
 
 fn said(look: &Look, notices: Notices) -> (String, u8) {
     let mut frame = page(look, &[]);
-    finish(&mut frame, look, &notices, &local());
+    draw_status_line(&mut frame, look, Grid::FULL, &notices, &local());
     (
         rows(&frame).remove(HOST_ROW),
         frame.colors[HOST_ROW * COLUMNS],
@@ -44,8 +44,11 @@ fn the_most_urgent_thing_is_said() {
     }];
     let (failures, warnings, alarms) = (
         ["State not saved".to_owned()],
-        [alarm("oil", Level::Warning)],
-        [alarm("a", Level::Warning), alarm("oil", Level::Alarm)],
+        [alarm("oil", Level::Warning).into()],
+        [
+            alarm("a", Level::Warning).into(),
+            alarm("oil", Level::Alarm).into(),
+        ],
     );
 
     let (mut look, mut notices) = (Look::default(), Notices::default());
@@ -55,7 +58,7 @@ fn the_most_urgent_thing_is_said() {
     check(&look, notices, "", TEXT);
     notices.silent_for = Some(Duration::from_secs(300));
     check(&look, notices, "No data for 5m", TEXT);
-    notices.game = Some(GameState::Demo);
+    (notices.game, notices.prompt) = (Some(GameState::Demo), "Press fire to play");
     check(&look, notices, "No data for 5m. Press fire to play", TEXT);
     notices.shelves = &shelves;
     check(&look, notices, "Shelved: egt until 14:30:00", TEXT);
@@ -95,14 +98,16 @@ fn the_most_urgent_thing_is_said() {
 
 #[test]
 fn a_paused_game_says_how_to_go_on_beside_the_alarm() {
-    let (look, alarms) = (Look::default(), [alarm("oil", Level::Alarm)]);
+    let (look, alarms) = (Look::default(), [alarm("oil", Level::Alarm).into()]);
     let mut frame = page(&look, &[]);
-    finish(
+    draw_status_line(
         &mut frame,
         &look,
+        Grid::FULL,
         &Notices {
             alarms: &alarms,
             game: Some(GameState::Paused),
+            prompt: "Game paused. Press fire to go on",
             ..Notices::default()
         },
         &local(),
@@ -121,7 +126,8 @@ fn a_long_name_leaves_room_for_the_extreme_the_time_and_the_replay_mark() {
     let alarms = [Alarm {
         acknowledged: true,
         ..alarm("gearbox.output.bearing.temp", Level::Alarm)
-    }];
+    }
+    .into()];
     let replay = Some(ReplayStatus {
         paused: false,
         speed: 2.0,
@@ -164,14 +170,12 @@ fn a_small_screen_says_a_long_message_piece_by_piece() {
             ..Notices::default()
         };
         let mut frame = Frame::EMPTY;
-        finish_with(
+        draw_status_line(
             &mut frame,
             &Look::default(),
             Grid::SMALLEST,
             &notices,
-            &[],
             &local(),
-            "",
         );
         rows(&frame).remove(7)
     });

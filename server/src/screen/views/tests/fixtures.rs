@@ -4,12 +4,13 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
+use blockgauge_gauges::Grid;
 use blockgauge_gauges::frame::Frame;
 use jiff::Timestamp;
 use jiff::tz::{Offset, TimeZone};
 
 use crate::model::bench::{Alarm, Cause, Extent, Gauge, Level, Quality};
-use crate::screen::views::{self, Local, Look};
+use crate::screen::views::{self, LocalTime, Look};
 
 /// A fresh gauge with the bench-file `keys`, which are parted by `;`.
 pub fn gauge(name: &str, value: f64, keys: &str) -> Gauge {
@@ -41,8 +42,8 @@ pub fn gauge(name: &str, value: f64, keys: &str) -> Gauge {
 }
 
 /// 14:30:00 on the 5th of March, two hours east of UTC.
-pub fn local() -> Local {
-    Local {
+pub fn local() -> LocalTime {
+    LocalTime {
         now: "2030-03-05T12:30:00Z".parse::<Timestamp>().unwrap(),
         zone: TimeZone::fixed(Offset::constant(2)),
     }
@@ -130,5 +131,5 @@ pub fn states(keys: &str) -> Vec<(&'static str, Gauge)> {
 
 /// `gauges` as one page.
 pub fn page(look: &Look, gauges: &[Gauge]) -> Frame {
-    views::page(look, &[], 0, gauges, true).0
+    views::page(look, Grid::FULL, (&[], 0), gauges, true).0
 }

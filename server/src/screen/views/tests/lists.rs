@@ -4,10 +4,10 @@ use std::time::Duration;
 use blockgauge_gauges::Grid;
 
 use super::fixtures::{alarm, local};
-use super::rows;
+use super::{rows, text};
 use crate::input::{Reject, SourceKind, SourceReport, SourceState};
 use crate::model::bench::{Alarm, AlarmEvent, Cause, EventKind, Level, Listing, Shelf, Side};
-use crate::screen::views::{self, Look, Notices, png, text};
+use crate::screen::views::{self, Look, Notices, png};
 
 #[test]
 fn the_alarms_view_lists_the_most_urgent_first_in_local_time() {
@@ -39,7 +39,8 @@ fn the_alarms_view_lists_the_most_urgent_first_in_local_time() {
     assert_eq!(
         rows(&views::alarms(
             &Look::default(),
-            &alarms,
+            Grid::FULL,
+            &alarms.map(Listing::from),
             &[shelf],
             &[event],
             &local()
@@ -90,15 +91,16 @@ fn an_entry_shows_both_sides_each_time_and_what_has_failed() {
         })
     };
     let (look, listings) = (Look::default(), [oil, recording]);
-    let mut frame = views::alarm_list(&look, Grid::FULL, &listings, &[], &[], &local());
-    views::finish_with(
+    let mut frame = views::alarms(&look, Grid::FULL, &listings, &[], &[], &local());
+    views::draw_status_line(
         &mut frame,
         &look,
         Grid::FULL,
-        &Notices::default(),
-        &listings,
+        &Notices {
+            alarms: &listings,
+            ..Notices::default()
+        },
         &local(),
-        "",
     );
     let rows = rows(&frame);
     assert_eq!(
@@ -126,11 +128,12 @@ fn an_alarm_goes_by_its_label_unless_that_is_shared() {
         &crate::testing::parse_config(file, Path::new("bench.toml")).unwrap(),
         None,
     );
-    let alarms = [alarm("amps", Level::Alarm), alarm("cell.2", Level::Warning)];
-    let mut frame = views::alarms(&look, &alarms, &[], &[], &local());
-    views::finish(
+    let alarms = [alarm("amps", Level::Alarm), alarm("cell.2", Level::Warning)].map(Listing::from);
+    let mut frame = views::alarms(&look, Grid::FULL, &alarms, &[], &[], &local());
+    views::draw_status_line(
         &mut frame,
         &look,
+        Grid::FULL,
         &Notices {
             alarms: &alarms,
             ..Notices::default()
@@ -153,16 +156,19 @@ fn the_welcome_says_why_a_port_is_lost() {
         detail: Some("plug it in".into()),
         ..SourceReport::default()
     };
-    assert!(text(&views::welcome(&Look::default(), &[], &[port])).contains("plug it in"));
+    assert!(
+        text(&views::welcome(&Look::default(), Grid::FULL, &[], &[port])).contains("plug it in")
+    );
 }
 
 #[test]
 fn alarms_that_do_not_fit_are_counted() {
-    let alarms: Vec<Alarm> = (0..100)
-        .map(|index| alarm(&format!("c{index}"), Level::Alarm))
+    let alarms: Vec<Listing> = (0..100)
+        .map(|index| alarm(&format!("c{index}"), Level::Alarm).into())
         .collect();
     let shown = text(&views::alarms(
         &Look::default(),
+        Grid::FULL,
         &alarms,
         &[],
         &[],
@@ -180,7 +186,7 @@ fn a_device_on_the_network_is_not_called_serial() {
         format: Some("modbus"),
         ..SourceReport::default()
     };
-    let shown = rows(&views::sources(&Look::default(), &[report]));
+    let shown = rows(&views::sources(&Look::default(), Grid::FULL, &[report]));
     assert_eq!(shown[3], "  192.0.2.5:502, modbus");
 }
 
@@ -203,7 +209,7 @@ fn the_sources_view_says_why_nothing_appears() {
         ..SourceReport::default()
     };
     assert_eq!(
-        rows(&views::sources(&Look::default(), &[report]))[2..9],
+        rows(&views::sources(&Look::default(), Grid::FULL, &[report]))[2..9],
         [
             "● scale                    receiving 5/s",
             "  serial /dev/ttyUSB0, row",
@@ -221,6 +227,7 @@ fn the_welcome_names_the_flag_for_other_machines_only_on_loopback() {
     let shown = |address: &str| {
         text(&views::welcome(
             &Look::default(),
+            Grid::FULL,
             &[address.parse().unwrap()],
             &[],
         ))
@@ -233,12 +240,13 @@ fn the_welcome_names_the_flag_for_other_machines_only_on_loopback() {
 
 #[test]
 fn an_enlarged_png_repeats_each_pixel() {
-    let frame = views::welcome(&Look::default(), &[], &[]);
+    let frame = views::welcome(&Look::default(), Grid::FULL, &[], &[]);
     let pixels = |scale: usize| {
         let mut pixels = vec![0; 320 * 200 * 3 * scale * scale];
-        let mut reader = ::png::Decoder::new(std::io::Cursor::new(png(&frame, scale as u32)))
-            .read_info()
-            .unwrap();
+        let mut reader =
+            ::png::Decoder::new(std::io::Cursor::new(png(&frame, Grid::FULL, scale as u32)))
+                .read_info()
+                .unwrap();
         assert_eq!(
             reader.next_frame(&mut pixels).unwrap().width as usize,
             320 * scale

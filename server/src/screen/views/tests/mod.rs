@@ -6,11 +6,16 @@ mod one_copy;
 mod pages;
 mod trends;
 
+use blockgauge_gauges::Grid;
 use blockgauge_gauges::frame::Frame;
+
+fn text(frame: &Frame) -> String {
+    super::text(frame, Grid::FULL)
+}
 
 /// The rows of the screen's text, without the spaces at their ends.
 fn rows(frame: &Frame) -> Vec<String> {
-    super::text(frame)
+    text(frame)
         .lines()
         .map(|row| row.trim_end().to_owned())
         .collect()

@@ -67,11 +67,11 @@ proptest! {
             dashboard.advance(now);
 
             let gauges = NAMES.map(|name| bench.shown_gauge(name, now).unwrap());
-            let (daemon, _) = views::page_in(&Look::default(), grid, (&[], 0), &gauges, views::blink(now));
+            let (daemon, _) = views::page(&Look::default(), grid, (&[], 0), &gauges, now.blinks());
             let mut board = Frame::EMPTY;
             dashboard.draw(&mut board, grid, now);
             blockgauge_gauges::host::draw(&mut board, grid, "", Default::default());
-            prop_assert!(daemon == board, "{}\n{}", views::text(&daemon), views::text(&board));
+            prop_assert!(daemon == board, "{}\n{}", super::text(&daemon), super::text(&board));
             let worst = bench.alarms().iter().map(|alarm| alarm.level).max();
             prop_assert_eq!(worst, dashboard.alarm());
         }

@@ -1,13 +1,13 @@
 use blockgauge_gauges::frame::{CELL, COLUMNS, Frame, HOST_ROW};
 use blockgauge_gauges::page::shorten;
-use blockgauge_gauges::theme;
+use blockgauge_gauges::{Grid, theme};
 
-use super::fixtures::{gauge, local, page, states};
-use super::rows;
+use super::fixtures::{gauge, page, states};
+use super::{rows, text};
 use crate::base::names::NamePattern;
-use crate::model::bench::{Extent, Gauge, Span, Trend};
+use crate::model::bench::{Column, Extent, Gauge, Span, Trace};
 use crate::model::config::{Page, Style, Theme};
-use crate::screen::views::{self, Look, paginate, text};
+use crate::screen::views::{self, Look, paginate};
 
 const STYLES: [&str; 4] = ["bar", "column", "number", "lamp"];
 
@@ -48,8 +48,8 @@ fn five_channels_each_have_a_label_a_bar_and_a_scale() {
         title: Some("Engine bench 2".into()),
         ..Look::default()
     };
-    let plans = paginate(&[], &[("x", Style::Bar); 30]);
-    let (frame, regions) = views::page(&look, &plans, 0, &gauges, true);
+    let plans = paginate(Grid::FULL, &[], &[("x", Style::Bar); 30], |_| None);
+    let (frame, regions) = views::page(&look, Grid::FULL, (&plans, 0), &gauges, true);
     assert_eq!(
         rows(&frame)[..9],
         [
@@ -158,8 +158,8 @@ fn only_an_unacknowledged_alarm_blinks_and_only_an_alarm_is_amber_or_red() {
         let [lit, dark] = [true, false].map(|blink| {
             views::page(
                 &Look::default(),
-                &[],
-                0,
+                Grid::FULL,
+                (&[], 0),
                 std::slice::from_ref(&gauge),
                 blink,
             )
@@ -194,7 +194,8 @@ fn moving_values_change_no_glyph_and_move_no_gauge() {
             let gauges: Vec<Gauge> = (0..count)
                 .map(|index| gauge(&format!("t{index}"), value, &keys(index)))
                 .collect();
-            let (frame, regions) = views::page(&Look::default(), &[], 0, &gauges, true);
+            let (frame, regions) =
+                views::page(&Look::default(), Grid::FULL, (&[], 0), &gauges, true);
             (frame.charset, regions)
         };
         let first = at(0.0);
@@ -273,7 +274,7 @@ fn a_broken_bench_file_is_quoted_whole_beside_the_gauges() {
         );
     }
     assert!(text(&page(&look, &fillers(23, ""))).contains("t22"));
-    assert!(has_error(&views::sources(&look, &[])));
+    assert!(has_error(&views::sources(&look, Grid::FULL, &[])));
 }
 
 #[test]
@@ -284,7 +285,7 @@ fn pages_fill_in_order_and_overflow_under_their_own_name() {
             .iter()
             .map(|name| (name.as_str(), style))
             .collect();
-        paginate(pages, &channels)
+        paginate(Grid::FULL, pages, &channels, |_| None)
             .iter()
             .map(|plan| format!("{}:{}", plan.name, plan.channels.len()))
             .collect::<Vec<_>>()
@@ -320,16 +321,22 @@ fn a_trend_shows_a_spike_of_one_column_with_the_statistics() {
         }),
         Some(80.4),
     );
-    let mut trend = Trend {
-        span: Span::Hour,
-        last_column_start: local().now,
-        columns: [Some(Extent {
-            low: 4000.0,
-            high: 4000.0,
-        }); COLUMNS],
+    let mut columns = [rpm.peak; COLUMNS];
+    columns[30] = rpm.seen;
+    let trace = Trace {
+        gauge: rpm,
+        follows: None,
+        columns: Column::widen(&columns, false),
+        reach: 0,
     };
-    trend.columns[30] = rpm.seen;
-    let frame = views::channel(&Look::default(), &rpm, &trend, true);
+    let frame = views::channel(
+        &Look::default(),
+        Grid::FULL,
+        &trace,
+        &[],
+        Span::Hour.duration(),
+        true,
+    );
     let red = (0..HOST_ROW * COLUMNS).filter(|&cell| frame.colors[cell] == theme::ALARM);
     assert!(red.clone().count() > 8 && red.clone().all(|cell| cell % COLUMNS == 30));
     let rows = rows(&frame);

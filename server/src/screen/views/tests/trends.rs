@@ -12,7 +12,7 @@ use super::rows;
 use crate::base::clock::Moment;
 use crate::decode::{Reading, Sample, Sink};
 use crate::model::bench::{Bench, Memory, Origin, Span};
-use crate::screen::views::trend::Sheet;
+use crate::screen::views::trend::PixelLayer;
 use crate::screen::views::{self, Look};
 
 /// The moment of each column of a 40 s trend that ends with the last.
@@ -47,7 +47,7 @@ fn trend(keys: &str, samples: impl FnMut(usize) -> Vec<(&'static str, f64)>) -> 
     let text = format!("[[channel]];name = 'a';min = 0;max = 95;{keys}");
     let (mut bench, span) = (bench(&text, samples), Span::default());
     let chart = bench.channel_chart("a", span, moment(WIDTH - 1)).unwrap();
-    views::channel_chart(
+    views::channel(
         &Look::default(),
         Grid::FULL,
         &chart.traces[0],
@@ -161,9 +161,9 @@ proptest! {
     fn a_screen_of_random_pixels_keeps_them_all(seed: u64, count in 1..9000_usize) {
         let mut random = fastrand::Rng::with_seed(seed);
         let pixels: Vec<_> = (0..count).map(|_| (random.usize(..WIDTH), random.usize(..HOST_ROW * CELL))).collect();
-        let (mut sheet, mut frame) = (Sheet::new(), Frame::EMPTY);
-        pixels.iter().for_each(|&(x, y)| sheet.set(x, y, y, 3, 0));
-        sheet.print(&mut frame);
+        let (mut layer, mut frame) = (PixelLayer::new(), Frame::EMPTY);
+        pixels.iter().for_each(|&(x, y)| layer.set(x, y, y, 3, 0));
+        layer.render(&mut frame);
         prop_assert!(pixels.iter().all(|&(x, y)| ink(&frame, x, y) == Some(3)));
     }
 
@@ -177,7 +177,7 @@ proptest! {
         let look = Look { bench_error: Some("word ".repeat(error_words)), ..Look::default() };
         let mut values = values.iter().copied().cycle();
         let frame = page(&text, &look, |_| ["a", "b", "c", "dd"].into_iter().zip(&mut values).collect());
-        let text = views::text(&frame);
+        let text = super::text(&frame);
         prop_assert!(text.contains("-40 s") && !text.contains("NaN") && !text.contains("inf"), "{text}");
     }
 }
@@ -196,7 +196,7 @@ fn a_spike_of_one_sample_shows_on_every_screen_and_nothing_leaves_it() {
             (16..=COLUMNS).map(|columns| Grid::new(columns, 8 + (columns + spike) % 18).unwrap())
         {
             for frame in [
-                views::channel_chart(&look, grid, &own.traces[0], &[], span.duration(), true),
+                views::channel(&look, grid, &own.traces[0], &[], span.duration(), true),
                 views::trend_page(&look, grid, (&[], 0), &page, &local(), true).0,
             ] {
                 let x = ((spike + 1) * grid.width() - 1) / WIDTH;
@@ -204,13 +204,10 @@ fn a_spike_of_one_sample_shows_on_every_screen_and_nothing_leaves_it() {
                 assert!(
                     run.count() >= CELL,
                     "{spike} at {grid}:\n{}",
-                    views::text(&frame)
+                    super::text(&frame)
                 );
                 let drawn = |text: String| text.replace([' ', '\n'], "");
-                assert_eq!(
-                    drawn(views::text(&frame)),
-                    drawn(views::text_in(&frame, grid))
-                );
+                assert_eq!(drawn(super::text(&frame)), drawn(views::text(&frame, grid)));
             }
         }
     }

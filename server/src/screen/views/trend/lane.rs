@@ -1,4 +1,4 @@
-//! Traces that share a scale, with its lines and labels.
+//! A lane of a trend: the traces that share one vertical scale, with its grid lines, limit lines and labels.
 
 use std::ops::Range;
 
@@ -8,7 +8,7 @@ use blockgauge_gauges::page::{Canvas, span};
 use blockgauge_gauges::theme::{FAINT, GOOD, MUTED};
 use blockgauge_gauges::widgets::{Icon, Scale, ScaleRequest, readout};
 
-use super::{Sheet, stroke};
+use super::{PixelLayer, stroke};
 use crate::model::bench::{Column, TRACE_COLUMNS, Trace};
 use crate::screen::views::snapshots::with_snapshot;
 
@@ -16,18 +16,18 @@ const DOTS: u8 = 0x88;
 const DASHES: u8 = 0xf0;
 
 pub(in crate::screen::views) struct Lane<'a> {
-    /// Each with its colour. The last is in front.
+    /// The traces, each with its colour. The last is drawn in front.
     pub traces: Vec<(&'a Trace, u8)>,
     scale: Scale,
 }
 
-/// The lowest and highest value of `trace`.
+/// Returns the lowest and highest value of `trace`.
 fn extremes(trace: &Trace) -> impl Iterator<Item = f64> {
     let whole = Column::over(&trace.columns).extent();
     whole.into_iter().flat_map(|it| [it.low, it.high])
 }
 
-/// Those of its columns that a logarithmic scale can show.
+/// Returns the extremes of a trace's columns that are positive, which a logarithmic scale can show.
 fn positives(trace: &Trace) -> impl Iterator<Item = f64> {
     let extents = trace.columns.iter().filter_map(|column| column.extent());
     let values = extents.flat_map(|it| [it.low, it.high]);
@@ -35,11 +35,11 @@ fn positives(trace: &Trace) -> impl Iterator<Item = f64> {
 }
 
 impl<'a> Lane<'a> {
-    /// `traces` is not empty.
+    /// Chooses a scale for `traces`, which must not be empty.
     pub fn new(traces: Vec<(&'a Trace, u8)>) -> Self {
         let all = || traces.iter().map(|&(trace, _)| trace);
         let wanted = with_snapshot(&traces[traces.len() - 1].0.gauge, |gauge| gauge.wanted());
-        // A fixed end gives way only to a trace that has none.
+        // A configured end of the scale is kept, unless a trace without one goes beyond it.
         let end = |fixed: fn(&Trace) -> Option<f64>, outer: fn(f64, f64) -> f64| {
             let end = all().filter_map(fixed).reduce(outer)?;
             let mut free = all()
@@ -70,24 +70,24 @@ impl<'a> Lane<'a> {
         Self { traces, scale }
     }
 
-    /// The labels of its low end and its high end.
+    /// Returns the labels of the scale's low and high end.
     pub fn ends(&self) -> [String; 2] {
         [self.scale.min(), self.scale.max()].map(|end| readout::tick(end, self.scale).to_string())
     }
 
-    /// Draws it with the ends of its scale in the first and last of `rows`, where nothing covers them.
-    pub fn draw_framed(&self, canvas: &mut Canvas, sheet: &mut Sheet, rows: Range<usize>) {
+    /// Draws the lane, keeping the first and last of `rows` for the labels of its scale's ends.
+    pub fn draw_framed(&self, canvas: &mut Canvas, layer: &mut PixelLayer, rows: Range<usize>) {
         let [low, high] = self.ends();
         canvas.write(0, rows.start, &high, MUTED);
         canvas.write(0, rows.end - 1, &low, MUTED);
-        self.draw(canvas, sheet, rows.start + 1..rows.end - 1);
+        self.draw(canvas, layer, rows.start + 1..rows.end - 1);
     }
 
     /// Writes the ends of its scale into the first and last of `rows`, at the first place that no trace covers.
-    pub fn draw_ends(&self, canvas: &mut Canvas, sheet: &Sheet, rows: Range<usize>) {
+    pub fn draw_ends(&self, canvas: &mut Canvas, layer: &PixelLayer, rows: Range<usize>) {
         for (label, row) in self.ends().iter().zip([rows.end - 1, rows.start]) {
             let is_clear =
-                |first: &usize| (0..label.len()).all(|it| sheet.is_clear(first + it, row));
+                |first: &usize| (0..label.len()).all(|it| layer.is_clear(first + it, row));
             let mut places = 0..(canvas.columns() + 1).saturating_sub(label.len());
             if let Some(column) = places.find(is_clear).filter(|_| rows.len() > 1) {
                 canvas.write(column, row, label, MUTED);
@@ -95,8 +95,8 @@ impl<'a> Lane<'a> {
         }
     }
 
-    /// Draws it in `rows`, which are not empty. The caller shows the ends of its scale.
-    pub fn draw(&self, canvas: &mut Canvas, sheet: &mut Sheet, rows: Range<usize>) {
+    /// Draws the lane in `rows`, which must not be empty. The caller labels the ends of its scale.
+    pub fn draw(&self, canvas: &mut Canvas, layer: &mut PixelLayer, rows: Range<usize>) {
         let (scale, last_pixel) = (self.scale, rows.len() * CELL - 1);
         let bottom = rows.start * CELL + last_pixel;
         let y = move |value: f64| bottom - scale.pixel(value, last_pixel);
@@ -122,12 +122,12 @@ impl<'a> Lane<'a> {
                 let Some(run) = run else { continue };
                 let ink = run.level.map_or(ink, |level| level.color());
                 let rank = run.level.map_or(0, |level| 1 + level as u8);
-                sheet.set(x, run.top, run.bottom, ink, rank);
+                layer.set(x, run.top, run.bottom, ink, rank);
             }
         }
         for tick in ticks {
             let (label, row) = (readout::tick(tick, scale), y(tick) / CELL);
-            if (0..label.len()).all(|column| sheet.is_clear(column, row)) {
+            if (0..label.len()).all(|column| layer.is_clear(column, row)) {
                 canvas.write(0, row, &label, MUTED);
             }
         }
@@ -143,14 +143,14 @@ impl<'a> Lane<'a> {
                     (scale.is_under(extent.low), rows.end - 1, Icon::Down),
                 ] {
                     if is_off {
-                        canvas.icon(cell, row, icon, sheet.clear(cell, row));
+                        canvas.icon(cell, row, icon, layer.clear(cell, row));
                     }
                 }
             }
         }
     }
 
-    /// Limits, and setpoints that stand still.
+    /// Draws the lines for limits and for fixed setpoints.
     fn draw_marks(&self, canvas: &mut Canvas, y: impl Fn(f64) -> usize) {
         let place = |value: Option<f64>| {
             let is_on_scale =

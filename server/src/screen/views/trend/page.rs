@@ -1,4 +1,4 @@
-//! A page of traces: overlaid where they compare, and stacked where not.
+//! A trend page. Traces that can share a scale are overlaid in one lane, and the lanes are stacked.
 
 use blockgauge_gauges::Grid;
 use blockgauge_gauges::frame::{CELL, Frame};
@@ -7,30 +7,26 @@ use blockgauge_gauges::page::{Canvas, Snapshot, shorten};
 use blockgauge_gauges::text::{clip, width};
 use blockgauge_gauges::theme::{BAR, FAULT, GOOD, MUTED, STRONG};
 
-use super::{Lane, Sheet, held_axis, live_axis, trigger_x};
+use super::axis::{held_axis, live_axis, trigger_x};
+use super::{Lane, PixelLayer};
 use crate::model::bench::{Chart, Hold, Trace};
 use crate::screen::views::page::{Region, title};
 use crate::screen::views::snapshots::with_snapshots;
-use crate::screen::views::{Local, Look, PagePlan};
+use crate::screen::views::{LocalTime, Look, PagePlan};
 
-/// The traces of one page.
+/// The colours of a page's traces.
 const TRACES: [u8; 4] = [BAR, GOOD, FAULT, STRONG];
 
-/// The most traces on one screen: each needs a row for its name, and two to be drawn in.
-pub(in crate::screen::views) fn most_traces(grid: Grid) -> usize {
-    (grid.rows() - 3) / 3
-}
-
-/// Draws `chart`, which is that of `plans[index]`, and says where each channel is.
+/// Draws `chart`, and returns where each channel is. `place` is all the plans and this page's index among them.
 pub(crate) fn trend_page(
     look: &Look,
     grid: Grid,
     place: (&[PagePlan], usize),
     chart: &Chart,
-    local: &Local,
+    local: &LocalTime,
     blink: bool,
 ) -> (Frame, Vec<Region>) {
-    let (mut frame, mut sheet) = (Frame::EMPTY, Sheet::new());
+    let (mut frame, mut layer) = (Frame::EMPTY, PixelLayer::new());
     let mut canvas = look.canvas(&mut frame, grid);
     canvas.blink = blink;
     title(&mut canvas, look, place);
@@ -63,9 +59,9 @@ pub(crate) fn trend_page(
                     .is_some_and(|gauge| has_room(&canvas, gauge, &range))
             },
         );
-        lane.draw(&mut canvas, &mut sheet, row..row + height);
+        lane.draw(&mut canvas, &mut layer, row..row + height);
         if !has_range {
-            lane.draw_ends(&mut canvas, &sheet, row..row + height);
+            lane.draw_ends(&mut canvas, &layer, row..row + height);
         }
         let x = trigger_x(&canvas);
         if let Hold::Held(_) = chart.hold
@@ -80,11 +76,11 @@ pub(crate) fn trend_page(
         }
         row += height;
     }
-    sheet.print(&mut frame);
+    layer.render(&mut frame);
     (frame, regions)
 }
 
-/// The name in its trace's colour, the lane's range, and the present value.
+/// Draws a trace's legend row: its name in its colour, the lane's range, and the current value.
 fn legend(
     canvas: &mut Canvas,
     gauges: &[Snapshot],
@@ -109,7 +105,7 @@ fn legend(
     canvas.write(0, row, &clip(&label, end), ink);
 }
 
-/// Whether `range` fits beside a name. A cut one would be a wrong one.
+/// Returns whether `range` fits beside the name. It is never clipped, since that would show wrong numbers.
 fn has_room(canvas: &Canvas, gauge: &Snapshot, range: &str) -> bool {
     width(gauge.label).min(4) + width(range) <= canvas.label_room(gauge)
 }
@@ -117,7 +113,7 @@ fn has_room(canvas: &Canvas, gauge: &Snapshot, range: &str) -> bool {
 fn lanes(traces: &[Trace]) -> Vec<Lane<'_>> {
     let mut groups: Vec<Vec<&Trace>> = Vec::new();
     for trace in traces {
-        let fits = |group: &&mut Vec<&Trace>| group.iter().any(|other| compare(trace, other));
+        let fits = |group: &&mut Vec<&Trace>| group.iter().any(|other| share_scale(trace, other));
         match groups.iter_mut().find(fits) {
             Some(group) => group.push(trace),
             None => groups.push(vec![trace]),
@@ -133,8 +129,9 @@ fn lanes(traces: &[Trace]) -> Vec<Lane<'_>> {
     groups.into_iter().map(lane).collect()
 }
 
-/// Whether one is the other's setpoint, or they have one unit, or else no unit and one fixed range.
-fn compare(one: &Trace, other: &Trace) -> bool {
+/// Returns whether two traces belong in one lane: one is the other's setpoint, or they have the same unit, or no
+/// unit and the same fixed range.
+fn share_scale(one: &Trace, other: &Trace) -> bool {
     let follows = |one: &Trace, other: &Trace| one.follows.as_ref() == Some(&other.gauge.name);
     let kind = |trace: &Trace| {
         let settings = &trace.gauge.settings;

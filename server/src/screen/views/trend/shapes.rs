@@ -1,7 +1,8 @@
-//! Fits the cells of a noisy trend into the codes that there are.
+//! Reduces the number of distinct glyphs in a noisy trend to the character codes that are free, by greedy
+//! agglomerative clustering.
 //!
-//! The most alike of those with the same highest and lowest pixel are drawn as one that covers both.
-//! So columns get wider, but no pixel is lost, and no cell's extreme moves.
+//! Of the shapes with the same highest and lowest pixel, the two most alike are replaced by one that covers both.
+//! Columns get wider, but no pixel is lost, and no cell's extreme moves.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -11,24 +12,24 @@ use blockgauge_gauges::frame::CELL;
 /// A glyph's rows as bytes, the top one lowest.
 pub(super) type Bits = u64;
 
-/// `byte` in every row.
+/// Returns a glyph with `byte` in every row.
 const fn each(byte: u8) -> Bits {
     Bits::from_le_bytes([byte; CELL])
 }
 
-/// The pixels of each row, counted in its byte.
+/// Returns the number of set pixels of each row, in that row's byte.
 fn counts(bits: Bits) -> Bits {
     let pairs = bits - (bits >> 1 & each(0x55));
     let nibbles = (pairs & each(0x33)) + (pairs >> 2 & each(0x33));
     (nibbles + (nibbles >> 4)) & each(0x0f)
 }
 
-/// The same for its unbroken pieces.
+/// Returns the number of unbroken runs of pixels of each row, in that row's byte.
 fn pieces(bits: Bits) -> Bits {
     counts(bits & !(bits >> 1 & each(0x7f)))
 }
 
-/// Each row from its first pixel to its last.
+/// Fills each row from its first set pixel to its last.
 fn filled(bits: Bits) -> Bits {
     let (mut right, mut left) = (bits, bits);
     for step in [1, 2, 4] {
@@ -41,10 +42,10 @@ fn filled(bits: Bits) -> Bits {
 #[derive(Clone, Copy)]
 pub(super) struct Shape {
     pub bits: Bits,
-    /// How many show it.
+    /// The number of cells that show it.
     pub cells: u32,
     /// The later shape that is drawn in its place.
-    pub heir: Option<usize>,
+    pub merged_into: Option<usize>,
 }
 
 impl Shape {
@@ -52,24 +53,24 @@ impl Shape {
         Self {
             bits,
             cells,
-            heir: None,
+            merged_into: None,
         }
     }
 
-    /// A number for its first and last pixel row.
+    /// Returns a number that identifies the shape's first and last pixel row. Only shapes of one kind are merged.
     fn kind(&self) -> usize {
         (self.bits.trailing_zeros() / 8 * 8 + self.bits.ilog2() / 8) as usize
     }
 }
 
-/// A shape without an heir, and what comparing it needs.
+/// A shape that has not been merged yet, with cached values for comparing it.
 #[derive(Clone, Copy)]
 struct Candidate {
     number: usize,
     bits: Bits,
     pieces: Bits,
     cells: u32,
-    /// In all its cells.
+    /// The number of set pixels in all of its cells.
     pixels: u32,
 }
 
@@ -84,7 +85,7 @@ impl Candidate {
         }
     }
 
-    /// Covers both. Two spikes become one wide one, and never a pair that neither had.
+    /// Returns a shape that covers both. Two spikes become one wide spike, and never a pair that neither had.
     fn joined(&self, other: &Self) -> Bits {
         let both = self.bits | other.bits;
         // A byte's top bit is set where `both` has more pieces.
@@ -93,12 +94,12 @@ impl Candidate {
         both | filled(both) & ((broken >> 7) * 0xff)
     }
 
-    /// The pixels that the screen gains if both are drawn as `bits`.
+    /// Returns the cost of a merge: the pixels that the screen gains if both are drawn as `bits`.
     fn blur(&self, other: &Self, bits: Bits) -> u32 {
         (self.cells + other.cells) * bits.count_ones() - self.pixels - other.pixels
     }
 
-    /// The first of `others` that it is most like.
+    /// Returns its cheapest merge with one of `others`, the first on a tie.
     fn best_pair(&self, others: &[Self]) -> Option<Reverse<Pair>> {
         let (mut blur, mut best) = (u32::MAX, None);
         for other in others {
@@ -113,44 +114,46 @@ impl Candidate {
     }
 }
 
-/// The blur, the earlier shape and the later one.
+/// A possible merge: its cost, the earlier shape and the later one.
 type Pair = (u32, u16, u16);
 
-/// Joins shapes, the most alike first, until at most `room` are without an heir.
-pub(super) fn thin_out(shapes: &mut Vec<Shape>, room: usize) {
+/// Merges shapes, the most alike first, until at most `room` remain unmerged.
+pub(super) fn merge_until(shapes: &mut Vec<Shape>, room: usize) {
     let excess = shapes.len().saturating_sub(room);
     if excess == 0 {
         return;
     }
     let mut kinds = [const { Vec::<Candidate>::new() }; CELL * CELL];
-    // Each shape's best pair with an earlier one. If that one has gone, the next is no better.
+    // Each shape's cheapest merge with an earlier one. If that one is merged first, the next best costs no less, so
+    // it is computed lazily.
     let mut pairs = BinaryHeap::with_capacity(shapes.len());
     for (number, shape) in shapes.iter().enumerate() {
-        let (new, kin) = (Candidate::new(number, shape), &mut kinds[shape.kind()]);
-        pairs.extend(new.best_pair(kin));
-        kin.push(new);
+        let (new, same_kind) = (Candidate::new(number, shape), &mut kinds[shape.kind()]);
+        pairs.extend(new.best_pair(same_kind));
+        same_kind.push(new);
     }
     let enough = shapes.len() + excess;
     while shapes.len() < enough
         && let Some(Reverse((_, one, other))) = pairs.pop()
     {
         let (one, other) = (usize::from(one), usize::from(other));
-        let kin = &mut kinds[shapes[other].kind()];
-        let place = |number| kin.binary_search_by_key(&number, |it| it.number);
+        let same_kind = &mut kinds[shapes[other].kind()];
+        let place = |number| same_kind.binary_search_by_key(&number, |it| it.number);
         match (place(one), place(other)) {
             (_, Err(_)) => {}
-            (Err(_), Ok(later)) => pairs.extend(kin[later].best_pair(&kin[..later])),
+            (Err(_), Ok(later)) => pairs.extend(same_kind[later].best_pair(&same_kind[..later])),
             (Ok(earlier), Ok(later)) => {
-                let (later, earlier) = (kin.remove(later), kin.remove(earlier));
-                let heir = shapes.len();
-                (shapes[one].heir, shapes[other].heir) = (Some(heir), Some(heir));
+                let (later, earlier) = (same_kind.remove(later), same_kind.remove(earlier));
+                let merged_into = shapes.len();
+                (shapes[one].merged_into, shapes[other].merged_into) =
+                    (Some(merged_into), Some(merged_into));
                 shapes.push(Shape::new(
                     later.joined(&earlier),
                     later.cells + earlier.cells,
                 ));
-                let new = Candidate::new(heir, &shapes[heir]);
-                pairs.extend(new.best_pair(kin));
-                kin.push(new);
+                let new = Candidate::new(merged_into, &shapes[merged_into]);
+                pairs.extend(new.best_pair(same_kind));
+                same_kind.push(new);
             }
         }
     }

@@ -1,24 +1,24 @@
-//! From a trace's columns to an upright run of pixels for each.
+//! Rasterises a trace: each of its columns becomes one vertical run of pixels.
 
 use std::cell::LazyCell;
 
 use crate::model::bench::{Column, Extent, Level, TRACE_COLUMNS, Trace, breach};
 use crate::model::config::Style;
 
-/// A silence of more than this many usual ones is a gap, even if it is too short to be stale.
-const USUAL_SILENCES: usize = 5;
+/// A silence of more than this many median intervals is drawn as a gap, even if it is too short to be stale.
+const GAP_INTERVALS: usize = 5;
 
-/// Pixels of one column, counted down from the top of the screen.
+/// A vertical run of pixels, counted down from the top of the screen.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Run {
+pub(super) struct PixelRun {
     pub top: usize,
     pub bottom: usize,
     pub level: Option<Level>,
 }
 
-pub(super) type Runs = [Option<Run>; TRACE_COLUMNS];
+pub(super) type PixelRuns = [Option<PixelRun>; TRACE_COLUMNS];
 
-impl Run {
+impl PixelRun {
     fn merged(self, other: Self) -> Self {
         Self {
             top: self.top.min(other.top),
@@ -27,13 +27,13 @@ impl Run {
         }
     }
 
-    /// Goes half of the way from `own` to a neighbour that lies clear below or above that.
+    /// Extends the run half of the way from `own` to a neighbour that lies wholly above or below it.
     fn reach(&mut self, own: Self, other: Self) {
         self.top = self.top.min((own.top + other.bottom) / 2 + 1);
         self.bottom = self.bottom.max((own.bottom + other.top) / 2);
     }
 
-    /// The pixel at `part` of the line from its middle to that of `other`.
+    /// Interpolates: returns the pixel at `part` of the way from this run's middle to that of `other`.
     fn between(self, other: Self, part: f64) -> Self {
         let [start, end] = [self, other].map(|run| run.top.midpoint(run.bottom) as f64);
         let y = (start + (end - start) * part).round() as usize;
@@ -45,27 +45,28 @@ impl Run {
     }
 }
 
-/// Fits `runs` into their first `width`. Each covers all that it stands for, so no spike is lost.
-pub(super) fn narrowed(runs: &mut Runs, width: usize) -> &[Option<Run>] {
+/// Downsamples `runs` into their first `width`. Each result covers all the runs that it replaces, so no spike is
+/// lost.
+pub(super) fn narrowed(runs: &mut PixelRuns, width: usize) -> &[Option<PixelRun>] {
     if width < TRACE_COLUMNS {
         for x in 0..width {
             let own = &runs[x * TRACE_COLUMNS / width..(x + 1) * TRACE_COLUMNS / width];
-            runs[x] = own.iter().flatten().copied().reduce(Run::merged);
+            runs[x] = own.iter().flatten().copied().reduce(PixelRun::merged);
         }
     }
     &runs[..width]
 }
 
-/// Each column reaches from its lowest sample to its highest, and on to meet its neighbours.
-pub(super) fn runs(trace: &Trace, y: impl Fn(f64) -> usize) -> Runs {
+/// Returns the run of each column: from its lowest sample to its highest, and extended to meet its neighbours.
+pub(super) fn runs(trace: &Trace, y: impl Fn(f64) -> usize) -> PixelRuns {
     let (settings, columns) = (&trace.gauge.settings, &trace.columns);
     let mut runs = sampled(trace, y);
-    let usual = LazyCell::new(|| usual_silence(columns));
+    let usual = LazyCell::new(|| median_interval(columns));
     let is_gap = |from: usize, to: usize| {
         columns[from..=to].iter().any(|it| it.has_fault())
-            || (settings.stale_after.is_none() && to - from > *usual * USUAL_SILENCES)
+            || (settings.stale_after.is_none() && to - from > *usual * GAP_INTERVALS)
     };
-    // Between two states lies no third.
+    // States are drawn as steps, since there are no values between them.
     let is_stepped = settings.states.is_some() || settings.style == Some(Style::Lamp);
 
     let mut last = None;
@@ -92,15 +93,15 @@ pub(super) fn runs(trace: &Trace, y: impl Fn(f64) -> usize) -> Runs {
 
 /// Joins the run at `x` to the one before it. They were `right` and `left` before any joining.
 #[inline]
-fn meet(runs: &mut Runs, x: usize, left: Run, right: Run) {
+fn meet(runs: &mut PixelRuns, x: usize, left: PixelRun, right: PixelRun) {
     if let [Some(before), Some(run)] = &mut runs[x - 1..=x] {
         before.reach(left, right);
         run.reach(right, left);
     }
 }
 
-/// Each column from its lowest sample to its highest.
-fn sampled(trace: &Trace, y: impl Fn(f64) -> usize) -> Runs {
+/// Returns the run of each column that has samples, from its lowest to its highest.
+fn sampled(trace: &Trace, y: impl Fn(f64) -> usize) -> PixelRuns {
     let limits = trace.gauge.settings.limits;
     let level = |column: Column| {
         let extent = column.extent()?;
@@ -110,7 +111,7 @@ fn sampled(trace: &Trace, y: impl Fn(f64) -> usize) -> Runs {
     let mut runs = [None; TRACE_COLUMNS];
     for (run, column) in runs.iter_mut().zip(&trace.columns) {
         if let Some(extent) = column.extent() {
-            *run = Some(Run {
+            *run = Some(PixelRun {
                 top: y(extent.high),
                 bottom: y(extent.low),
                 level: None,
@@ -130,8 +131,8 @@ fn sampled(trace: &Trace, y: impl Fn(f64) -> usize) -> Runs {
     runs
 }
 
-/// The median of the columns from one sample to the next.
-fn usual_silence(columns: &[Column; TRACE_COLUMNS]) -> usize {
+/// Returns the median distance, in columns, from one sample to the next.
+fn median_interval(columns: &[Column; TRACE_COLUMNS]) -> usize {
     let (mut counts, mut total, mut last) = ([0_u16; TRACE_COLUMNS], 0, None);
     for (to, column) in columns.iter().enumerate() {
         if column.extent().is_some()

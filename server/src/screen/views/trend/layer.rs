@@ -1,20 +1,20 @@
-//! Pixels anywhere on the screen, and the glyphs that show them. Equal cells share a glyph.
+//! A bitmap over the whole screen, which is rendered into a frame by defining glyphs. Equal cells share a glyph.
 
 use blockgauge_gauges::frame::{BLANK, CELL, CELLS, COLUMNS, Frame};
 use blockgauge_gauges::page::SPARE_CODES;
 use foldhash::{HashMap, HashMapExt};
 
-use super::shapes::{Bits, Shape, thin_out};
+use super::shapes::{Bits, Shape, merge_until};
 
 const LEFT_EDGE: Bits = 0x8080_8080_8080_8080;
 
-pub(in crate::screen::views) struct Sheet {
+pub(in crate::screen::views) struct PixelLayer {
     cells: [Bits; CELLS],
-    /// Each cell's colour, after how much that matters.
+    /// Each cell's rank and colour. See [`Self::set`].
     inks: [(u8, u8); CELLS],
 }
 
-impl Sheet {
+impl PixelLayer {
     pub fn new() -> Self {
         Self {
             cells: [0; CELLS],
@@ -49,14 +49,15 @@ impl Sheet {
         self.cells[row * COLUMNS + column] == 0
     }
 
-    /// Leaves a cell to whatever the frame has there, and gives the colour that it had.
+    /// Clears a cell, so that the frame's own contents show there, and returns the colour that it had.
     pub fn clear(&mut self, column: usize, row: usize) -> u8 {
         self.cells[row * COLUMNS + column] = 0;
         self.inks[row * COLUMNS + column].1
     }
 
-    /// Draws with the spare codes that no other cell shows, so nothing may define a glyph afterwards.
-    pub fn print(&self, frame: &mut Frame) {
+    /// Renders the bitmap into `frame`. It may use every spare character code that no cell shows, so nothing may
+    /// define a glyph afterwards.
+    pub fn render(&self, frame: &mut Frame) {
         let drawn = self.drawn();
         let mut shapes = Vec::with_capacity(2 * drawn.len());
         let mut known = HashMap::with_capacity(drawn.len());
@@ -75,12 +76,12 @@ impl Sheet {
             is_shown[usize::from(code)] = true;
         }
         let mut free = SPARE_CODES.filter(|&code| !is_shown[usize::from(code)]);
-        thin_out(&mut shapes, free.clone().count());
+        merge_until(&mut shapes, free.clone().count());
 
         let mut codes = vec![BLANK; shapes.len()];
         for (number, shape) in shapes.iter().enumerate().rev() {
-            if let Some(heir) = shape.heir {
-                codes[number] = codes[heir];
+            if let Some(merged_into) = shape.merged_into {
+                codes[number] = codes[merged_into];
             } else if let Some(code) = free.next() {
                 frame.charset[usize::from(code)] = shape.bits.to_le_bytes();
                 codes[number] = code;
@@ -91,7 +92,7 @@ impl Sheet {
         }
     }
 
-    /// The cells that have pixels. Most have none, so they are looked at in blocks.
+    /// Returns the cells that have pixels. Most have none, so they are tested in blocks.
     fn drawn(&self) -> Vec<usize> {
         const BLOCK: usize = 8;
         let mut drawn = Vec::with_capacity(CELLS / 8);

@@ -1,4 +1,5 @@
-//! The bottom row: the most urgent thing that there is to say.
+//! The status line: the bottom row of every screen. It shows one message: an alarm, or else a warning about the
+//! daemon or its sources, or else plain information.
 
 use std::time::Duration;
 
@@ -7,18 +8,18 @@ use blockgauge_gauges::host::{self, Tone};
 use blockgauge_gauges::text::{age, write, write_right};
 use blockgauge_gauges::{Grid, page};
 
-use super::alarms::{Words, urgency};
+use super::alarms::{AlarmTexts, urgency};
 use super::words::{ascii, counted, number, wrap};
-use super::{Local, Look, blink};
+use super::{LocalTime, Look};
 use crate::base::clock::Moment;
 use crate::input::{Summary, Tally};
-use crate::model::bench::{Alarm, Level, Listing, Shelf};
+use crate::model::bench::{Level, Listing, Shelf};
 use crate::model::status::ReplayStatus;
 
-/// How long after the last one dropped or unread input is mentioned.
+/// How long the status line reports dropped or unreadable input after the last occurrence.
 const MENTIONED_FOR: Duration = Duration::from_secs(10);
 
-/// How long an alarm and a failure each have the row, in microseconds.
+/// How long each of two alternating messages is shown, in microseconds.
 const TURN: u64 = 2_000_000;
 
 /// What a game on the screen is doing.
@@ -34,29 +35,31 @@ pub enum GameState {
     Paused,
 }
 
-/// Everything that the bottom row might say.
+/// The state from which the status line's message is chosen.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Notices<'a> {
-    /// The bench's present.
+    /// The bench's current time.
     pub now: Moment,
     /// Real time, which blinking follows also while a replay is paused.
     pub clock: Moment,
     /// The alarm list.
-    pub alarms: &'a [Alarm],
-    /// A failed save of the state, delivery or recording, each in a few words.
+    pub alarms: &'a [Listing],
+    /// Short descriptions of current failures, such as of saving, recording or delivering an alarm.
     pub failures: &'a [String],
-    /// The sources.
+    /// The summary of all sources.
     pub sources: Option<&'a Summary>,
     /// A channel that two senders feed.
     pub shared_name: Option<&'a str>,
-    /// Whether new channels are turned away because the table is full.
+    /// Whether new channels are refused because the table is full.
     pub refused_channels: bool,
     /// The shelved channels.
     pub shelves: &'a [Shelf],
-    /// Since the last sample, if no channel is fresh.
+    /// The time since the last sample, if no channel is fresh.
     pub silent_for: Option<Duration>,
     /// The game on the screen.
     pub game: Option<GameState>,
+    /// The text that says how to start or resume that game.
+    pub prompt: &'a str,
     /// The replay that the values come from.
     pub replay: Option<ReplayStatus>,
     /// Whether samples are being recorded.
@@ -64,25 +67,14 @@ pub struct Notices<'a> {
 }
 
 /// Completes any view's frame with the bottom row and the user's font.
-pub fn finish(frame: &mut Frame, look: &Look, notices: &Notices, local: &Local) {
-    let listings = Vec::from_iter(notices.alarms.iter().cloned().map(Listing::from));
-    let prompt = match notices.game {
-        Some(GameState::Paused) => "Game paused. Press fire to go on",
-        _ => "Press fire to play",
-    };
-    finish_with(frame, look, Grid::FULL, notices, &listings, local, prompt);
-}
-
-/// The same, with all that is known of the alarms. `prompt` says how to start the game or go on with it.
-pub(crate) fn finish_with(
+pub(crate) fn draw_status_line(
     frame: &mut Frame,
     look: &Look,
     grid: Grid,
     notices: &Notices,
-    listings: &[Listing],
-    local: &Local,
-    prompt: &str,
+    local: &LocalTime,
 ) {
+    let prompt = notices.prompt;
     // A replay must never pass for live data, so its mark stays beside any message.
     let mark = match notices.replay {
         Some(_) if grid.columns() < 24 => Some(("RPL", AMBER)),
@@ -91,14 +83,9 @@ pub(crate) fn finish_with(
     };
     let marked = mark.map_or(0, |(mark, _)| mark.len() + 1);
     let (cells, worded_for) = (grid.columns() - marked, COLUMNS - marked);
-    let (mut message, tone) = alarm(look, listings, notices.clock, local, cells)
-        .or_else(|| Some((trouble(look, notices, worded_for)?, Tone::Warning)))
-        .unwrap_or_else(|| {
-            (
-                remark(look, notices, local, prompt, worded_for),
-                Tone::Plain,
-            )
-        });
+    let (mut message, tone) = alarm(look, notices.alarms, notices.clock, local, cells)
+        .or_else(|| Some((warning(look, notices, worded_for)?, Tone::Warning)))
+        .unwrap_or_else(|| (information(look, notices, local, worded_for), Tone::Plain));
     // A webhook or an `on_alarm` command only ever fails beside an alarm, so the two take turns.
     if let Some(failure) = notices.failures.first()
         && !notices.alarms.is_empty()
@@ -112,7 +99,7 @@ pub(crate) fn finish_with(
     if message.len() > cells && grid.is_full() {
         message.replace_range(cells - 2.., "..");
     } else if message.len() > cells {
-        // A small screen has nowhere else to say it, so its pieces take turns.
+        // A small screen has no other place for the message, so it cycles through its pieces.
         let turn = notices.clock.0 / TURN / if notices.alarms.is_empty() { 1 } else { 2 };
         message = piece(&message, cells, turn);
     }
@@ -125,7 +112,7 @@ pub(crate) fn finish_with(
     }
 }
 
-/// The piece of `message` whose `turn` it is. All but the last end in `..`.
+/// Wraps `message` and returns the piece for this `turn`. All but the last end in `..`.
 fn piece(message: &str, cells: usize, turn: u64) -> String {
     let pieces = wrap(message, cells - 2);
     let index = (turn % pieces.len().max(1) as u64) as usize;
@@ -136,10 +123,12 @@ fn piece(message: &str, cells: usize, turn: u64) -> String {
         .unwrap_or_default()
 }
 
+/// Joins the three texts, shortening `name` so that they fit in `cells`.
 fn around(before: &str, name: &str, after: &str, cells: usize) -> String {
     page::fit_name(before, &ascii(name), after, cells).to_string()
 }
 
+/// Returns ` +N` for the items after the first, if there are any.
 fn others(count: usize) -> String {
     if count > 1 {
         format!(" +{}", count - 1)
@@ -152,14 +141,14 @@ fn alarm(
     look: &Look,
     listings: &[Listing],
     clock: Moment,
-    local: &Local,
+    local: &LocalTime,
     cells: usize,
 ) -> Option<(String, Tone)> {
     let listing = listings.iter().min_by_key(|listing| urgency(listing))?;
-    let words = Words::of(listing, look, local, ascii);
+    let words = AlarmTexts::of(listing, look, local, ascii);
     let message = words
         .entry()
-        .headline(listings.len() - 1, blink(clock), cells);
+        .headline(listings.len() - 1, clock.blinks(), cells);
     // A new warning does not make the row look milder than an alarm that still stands.
     let is_alarm = listings
         .iter()
@@ -170,7 +159,7 @@ fn alarm(
     ))
 }
 
-fn trouble(look: &Look, notices: &Notices, cells: usize) -> Option<String> {
+fn warning(look: &Look, notices: &Notices, cells: usize) -> Option<String> {
     let is_recent = |tally: &Tally| {
         tally
             .last
@@ -222,7 +211,8 @@ fn trouble(look: &Look, notices: &Notices, cells: usize) -> Option<String> {
     })
 }
 
-fn remark(look: &Look, notices: &Notices, local: &Local, prompt: &str, cells: usize) -> String {
+fn information(look: &Look, notices: &Notices, local: &LocalTime, cells: usize) -> String {
+    let prompt = notices.prompt;
     if let Some(shelf) = notices.shelves.iter().min_by_key(|shelf| shelf.until) {
         let after = format!(
             " until {}{}",
