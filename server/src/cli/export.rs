@@ -31,7 +31,7 @@ pub(crate) struct Flags {
 
 pub(crate) fn run(flags: &Flags) -> Result<(), Exit> {
     match export(flags) {
-        // Whoever reads, such as `head`, has enough.
+        // The reader, such as `head`, has all that it wants.
         Err(error)
             if error
                 .downcast_ref()

@@ -26,14 +26,14 @@ use crate::screen::terminal;
 use args::{Args, Charset, Command};
 use simulate::Simulator;
 
-/// The threads that do slow work for requests.
-const HELPER_THREAD: &str = "aside";
+/// The name of the threads in tokio's blocking pool, which do the slow work for requests.
+const BLOCKING_THREAD: &str = "blocking";
 
 /// Runs the command line that the process was started with.
 pub fn main() -> ExitCode {
     let done = match Args::try_parse() {
         Ok(args) => run(args),
-        Err(wrong) if wrong.use_stderr() => Err(Exit::usage(anyhow!(in_one_line(&wrong)))),
+        Err(error) if error.use_stderr() => Err(Exit::usage(anyhow!(in_one_line(&error)))),
         Err(help) => help.exit(),
     };
     let status = done.map_or_else(|exit| exit.report(), |()| ExitCode::SUCCESS);
@@ -64,7 +64,7 @@ fn run(args: Args) -> Result<(), Exit> {
     }
 }
 
-/// The cause and clap's tip, without its usage text.
+/// Shortens one of clap's errors to a single line: the cause and the tip, without the usage text.
 fn in_one_line(error: &clap::Error) -> String {
     let text = error.to_string();
     let lines = text
@@ -80,12 +80,14 @@ fn in_one_line(error: &clap::Error) -> String {
     )
 }
 
-/// A dead source must not pass for a quiet one. The runtime's own threads contain a failed request.
+/// Makes a panic end the process, because a dead source would look like a quiet one.
+///
+/// The runtime's threads are exempt, since tokio confines a panic there to one task.
 fn exit_when_a_thread_dies() {
     std::panic::set_hook(Box::new(|panic| {
         let (thread, backtrace) = (thread::current(), Backtrace::capture());
         let name = thread.name().unwrap_or("unnamed");
-        if name != HELPER_THREAD {
+        if name != BLOCKING_THREAD {
             terminal::restore();
         }
         log::line(format_args!("thread '{name}' {panic}"));
@@ -93,17 +95,17 @@ fn exit_when_a_thread_dies() {
             log::line(backtrace);
         }
         log::flush();
-        if !matches!(name, "main" | HELPER_THREAD) {
+        if !matches!(name, "main" | BLOCKING_THREAD) {
             process::exit(1);
         }
     }));
 }
 
-/// One thread serves every viewer, so a frame reaches them without waking another.
+/// Runs `task` on a single-threaded runtime, so that a frame reaches every viewer without waking another thread.
 fn block_on(task: impl Future<Output = Result<(), Exit>>) -> Result<(), Exit> {
     let runtime = tokio::runtime::Builder::new_current_thread()
         .enable_all()
-        .thread_name(HELPER_THREAD)
+        .thread_name(BLOCKING_THREAD)
         .build()?;
     let done = runtime.block_on(task);
     runtime.shutdown_background();

@@ -1,4 +1,6 @@
-//! `blockgauge replay`: a log on the dashboard.
+//! `blockgauge replay`: plays a recording or a CSV log on the dashboard.
+//!
+//! The log is read twice: once at the replay's pace, and once at full speed in the background.
 
 use std::net::SocketAddr;
 use std::path::PathBuf;
@@ -16,7 +18,7 @@ use crate::import::{LogFlags, LogPlayer, LogSource, ReadProgress};
 use crate::playback::{self, Playback};
 use crate::setup::Setup;
 
-/// A log that takes longer to read through is shown meanwhile, and its length grows.
+/// How long the start waits for the background scan. After that the replay begins, and its length grows.
 const WAIT_FOR_LENGTH: Duration = Duration::from_secs(2);
 
 #[derive(Debug, clap::Args)]
@@ -81,15 +83,17 @@ pub(crate) async fn run(flags: Flags) -> Result<(), Exit> {
     };
     let daemon = Daemon::new(flags, setup, Role::Replay(playback.clone()))?;
     let history = daemon.state.history.clone();
-    measure(log.clone(), playback.clone(), history).map_err(Exit::usage)?;
+    scan_in_background(log.clone(), playback.clone(), history).map_err(Exit::usage)?;
     let live = daemon.state.live.clone();
     playback::start(log, player, playback, live).map_err(anyhow::Error::msg)?;
     daemon.open(None)?;
     Ok(daemon.run_until(stop).await?)
 }
 
-/// Reads the log through for its length and its history, and fails if it soon proves unusable.
-fn measure(
+/// Scans the whole log on another thread, to find its length and fill the history.
+///
+/// It returns an error only if the scan fails within [`WAIT_FOR_LENGTH`].
+fn scan_in_background(
     log: LogSource,
     playback: Arc<Playback>,
     history: Option<Arc<History>>,
@@ -119,6 +123,6 @@ fn measure(
         Ok(())
     };
     // An error after the wait is met again when the replay gets there.
-    spawn("measure", move || drop(finish.send(read_through()))).map_err(anyhow::Error::msg)?;
+    spawn("scan", move || drop(finish.send(read_through()))).map_err(anyhow::Error::msg)?;
     finished.recv_timeout(WAIT_FOR_LENGTH).unwrap_or(Ok(()))
 }

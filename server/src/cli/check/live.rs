@@ -1,4 +1,4 @@
-//! A check of live input, which is a daemon that ends with a verdict.
+//! `blockgauge check --for`: runs a daemon for a fixed time, and judges what it received.
 
 use std::path::Path;
 use std::time::Duration;
@@ -13,10 +13,11 @@ use crate::serve::AppState;
 use crate::setup::Setup;
 use crate::verdict::{StatsCollector, Verdict};
 
-/// The kernel's count of lost datagrams is read twice a second.
-const DROPS_ARE_COUNTED: Duration = Duration::from_millis(600);
-const SHOW_EVERY: Duration = Duration::from_millis(250);
+/// The kernel's count of dropped datagrams is read twice a second, so it is final after this long.
+const DROP_COUNT_DELAY: Duration = Duration::from_millis(600);
+const PROGRESS_INTERVAL: Duration = Duration::from_millis(250);
 
+/// Judges live input for `duration`. Ctrl-C ends it early, which counts as a loss of data.
 pub(super) async fn judge(
     flags: Flags,
     setup: Setup,
@@ -36,7 +37,7 @@ pub(super) async fn judge(
     let judged = async {
         let mut findings = Findings::default();
         let start = state.live.now();
-        let is_whole = tokio::select! {
+        let is_complete = tokio::select! {
             () = wait_until(start + duration, &state) => true,
             () = stop => {
                 let (done, wanted) = (format_duration(state.live.now() - start), format_duration(duration));
@@ -58,11 +59,11 @@ pub(super) async fn judge(
             )
         });
         verdict.name = name;
-        match is_whole {
+        match is_complete {
             true => drop(state.runs.recorder.stop().await),
             false => state.runs.recorder.suspend().await,
         }
-        tokio::time::sleep(DROPS_ARE_COUNTED).await;
+        tokio::time::sleep(DROP_COUNT_DELAY).await;
         let losses = [
             (
                 "datagrams dropped by the kernel",
@@ -82,7 +83,7 @@ pub(super) async fn judge(
     daemon.run_until(judged).await
 }
 
-/// Shows the time that is left, on a terminal.
+/// Waits until the bench's clock reaches `end`, with a progress bar if there is a terminal.
 async fn wait_until(end: Moment, state: &AppState) {
     let style = ProgressStyle::with_template("Checking {wide_bar} {msg}");
     let bar = ProgressBar::new(end.0).with_style(style.expect("the template is a constant"));
@@ -97,10 +98,11 @@ async fn wait_until(end: Moment, state: &AppState) {
             HumanCount(samples),
             format_duration(end - now)
         ));
-        tokio::time::sleep(SHOW_EVERY.min(end - now)).await;
+        tokio::time::sleep(PROGRESS_INTERVAL.min(end - now)).await;
     }
 }
 
+/// Adds each source's problem and its counts of rejected records to the verdict's remarks.
 fn remark_on_sources(state: &AppState, findings: &mut Findings) {
     for source in state.sources.reports() {
         if let Some(detail) = &source.detail {

@@ -51,9 +51,10 @@ pub(crate) struct Flags {
     log: LogFlags,
 }
 
+/// Writes a verdict in one format.
 type Report = fn(&Verdict, &mut String) -> fmt::Result;
 
-/// Only a verdict gives status 1, so whatever else goes wrong gives 2.
+/// Runs the check. Exit status 1 always means a failed verdict, so every other error gives 2.
 pub(crate) async fn run(flags: Flags) -> Result<(), Exit> {
     match check(&flags).await {
         Ok(true) => Ok(()),
@@ -62,6 +63,7 @@ pub(crate) async fn run(flags: Flags) -> Result<(), Exit> {
     }
 }
 
+/// Judges the input, writes the reports, and returns whether it passed.
 async fn check(flags: &Flags) -> anyhow::Result<bool> {
     let bench_file = flags
         .daemon
@@ -73,7 +75,8 @@ async fn check(flags: &Flags) -> anyhow::Result<bool> {
         (&flags.html, html::report),
     ];
     let reports = reports.map(|(path, report)| path.as_deref().zip(Some(report)));
-    // A long run must not end in a report that cannot be written, nor a failed one leave an old "pass" behind.
+    // The report files are emptied first. That finds an unwritable path before a long run, and an
+    // aborted check leaves no old "pass" behind.
     for (path, _) in reports.iter().flatten() {
         let is_same = |input: &Path| {
             fs::canonicalize(input)
@@ -102,7 +105,7 @@ async fn check(flags: &Flags) -> anyhow::Result<bool> {
             .await?
         }
     };
-    // The status tells the verdict even if nobody reads it.
+    // A closed standard output is no error, since the exit status still gives the verdict.
     let _ = io::stdout().write_all(text::report(&verdict).as_bytes());
     for (path, report) in reports.into_iter().flatten() {
         let mut text = String::new();

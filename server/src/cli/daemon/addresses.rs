@@ -1,8 +1,11 @@
-//! The addresses that a daemon prints. `0.0.0.0` can be listened on, but not every system opens it.
+//! The addresses that a daemon prints at its start.
+//!
+//! Not every system can open a wildcard such as `0.0.0.0`, so that is printed as loopback and as
+//! each of this computer's network addresses.
 
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
 
-/// This computer's addresses on its networks.
+/// Returns the addresses of the network interfaces that are up, without loopback and link-local ones.
 pub(super) fn on_networks() -> Vec<IpAddr> {
     let interfaces = if_addrs::get_if_addrs().unwrap_or_default().into_iter();
     interfaces
@@ -11,7 +14,9 @@ pub(super) fn on_networks() -> Vec<IpAddr> {
         .collect()
 }
 
-/// Where to watch, where to send, and then the same from `networks`. `query` follows each viewer's address.
+/// Returns the lines that say where to watch and send: first from this computer, then from `networks`.
+///
+/// `query` is appended to each viewer address.
 pub(super) fn lines(
     http: Option<SocketAddr>,
     query: &str,
@@ -24,7 +29,10 @@ pub(super) fn lines(
         .map(|&address| (address, "Send to  udp", "send to  udp", ""));
     let (mut here, mut elsewhere) = (Vec::new(), Vec::new());
     for (address, first_words, later_words, query) in viewers.into_iter().chain(senders) {
-        here.push(format!("{first_words}://{}{query}", from_here(address)));
+        here.push(format!(
+            "{first_words}://{}{query}",
+            wildcard_to_loopback(address)
+        ));
         let reach =
             |ip: &&IpAddr| address.ip().is_unspecified() && (ip.is_ipv4() || address.is_ipv6());
         for &ip in networks.iter().filter(reach) {
@@ -38,7 +46,7 @@ pub(super) fn lines(
     [here, elsewhere].concat()
 }
 
-fn from_here(mut address: SocketAddr) -> SocketAddr {
+fn wildcard_to_loopback(mut address: SocketAddr) -> SocketAddr {
     match address.ip() {
         IpAddr::V4(Ipv4Addr::UNSPECIFIED) => address.set_ip(Ipv4Addr::LOCALHOST.into()),
         IpAddr::V6(Ipv6Addr::UNSPECIFIED) => address.set_ip(Ipv6Addr::LOCALHOST.into()),

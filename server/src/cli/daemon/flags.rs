@@ -1,4 +1,4 @@
-//! The daemon's flags, and how they win over the bench file.
+//! The daemon's command-line flags, and how they override the bench file.
 
 use std::net::{Ipv4Addr, SocketAddr};
 use std::path::PathBuf;
@@ -10,21 +10,22 @@ use crate::input::tcp::Tcp;
 use crate::input::tcp::socket::parse_host;
 use crate::input::udp::Udp;
 use crate::input::{Source, SourceKind};
-use crate::setup::Setup;
-use crate::setup::{Lcd, Record};
+use crate::setup::{Lcd, Record, Setup};
 
 pub(super) const DEFAULT_ADDRESS: SocketAddr =
     SocketAddr::new(std::net::IpAddr::V4(Ipv4Addr::LOCALHOST), DEFAULT_PORT);
 
-/// `PATH[@BAUD]`.
+/// A serial port as a flag gives it: `PATH[@BAUD]`.
 #[derive(Clone, Debug)]
 pub(crate) struct Port {
     path: PathBuf,
     baud: Option<u32>,
+    /// Whether the baud rate is `@auto`.
     finds_baud: bool,
 }
 
 impl Port {
+    /// Adds this port to `sources`. If the bench file has it already, only the baud rate is overridden.
     fn add_to(&self, sources: &mut Vec<Source>) {
         for source in sources.iter_mut() {
             if source.transport.port() == Some(&self.path)
@@ -107,16 +108,16 @@ pub(crate) struct Flags {
     /// Run a simulated engine bench, with its limits and pages
     #[arg(long)]
     pub demo: bool,
-    /// The daemon's own bench file.
+    /// The daemon's own bench file, if it uses one. This is no flag: `storage::load_setup` fills it in.
     #[arg(skip)]
     pub own_file: Option<PathBuf>,
-    /// Where Record writes if nothing names a folder.
+    /// The folder for recordings if nothing names another. It is filled in likewise.
     #[arg(skip)]
     pub default_record: Option<PathBuf>,
 }
 
 impl Flags {
-    /// `setup` with the flags in force. A source that both name keeps the file's other keys.
+    /// Returns `setup` with the flags applied. A source that both name keeps the file's other keys.
     pub fn apply(&self, mut setup: Setup) -> Setup {
         setup.http = self.http.or(setup.http);
         let is_udp = |source: &mut Source| source.transport.kind() == SourceKind::Udp;
@@ -165,6 +166,9 @@ impl Flags {
         setup
     }
 
+    /// Merges `--udp` with the file's UDP sources.
+    ///
+    /// With `--config` the flags replace the file's addresses. The default port is used if neither has one.
     fn udp_sources(&self, in_file: Vec<Source>) -> Vec<Source> {
         let listening_on = |&listen| {
             let fits = |source: &&Source| source.transport.udp_address() == Some(listen);
@@ -176,7 +180,7 @@ impl Flags {
             flagged => flagged,
         };
         if self.config.is_none() {
-            // What a viewer has added comes on top, or takes the place of one on the same port.
+            // Sources added in the viewer are extra, except that each replaces a flag's source on the same port.
             let ports = in_file
                 .iter()
                 .filter_map(|source| source.transport.udp_address())

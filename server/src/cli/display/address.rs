@@ -1,4 +1,4 @@
-//! Where a remote daemon is, from a URL as it prints one or a browser shows one.
+//! Parses a remote daemon's URL, as the daemon prints it or a browser shows it, and builds its routes' URLs.
 
 use std::time::Duration;
 
@@ -12,7 +12,7 @@ pub(super) struct Address {
     pub tls: bool,
     pub host: String,
     pub port: u16,
-    /// The host, port and path that routes follow, ending in `/`.
+    /// The host, port and base path, ending in `/`. Routes are appended to it.
     root: String,
     /// The view that the display starts on.
     pub view: String,
@@ -25,15 +25,15 @@ pub(super) struct Address {
 }
 
 impl Address {
-    /// The flags win over the URL's own `token`, `view` and `rotate`.
+    /// Parses `url`. The other arguments override the URL's own `token`, `view` and `rotate`.
     pub fn new(
         url: &str,
         token: Option<&str>,
         view: Option<&str>,
         rotate: Option<Duration>,
     ) -> Result<Self, String> {
-        // The URL may hold the token, so it is not repeated.
-        let wrong = || {
+        // The URL may hold the token, so the error does not repeat it.
+        let invalid = || {
             "the URL cannot be read. Write it as the daemon prints it, as in http://192.0.2.7:4025"
                 .to_owned()
         };
@@ -42,19 +42,19 @@ impl Address {
             "" => (false, DEFAULT_PORT),
             "http" | "ws" => (false, 80),
             "https" | "wss" => (true, 443),
-            _ => return Err(wrong()),
+            _ => return Err(invalid()),
         };
-        let uri: Uri = format!("http://{rest}").parse().map_err(|_| wrong())?;
+        let uri: Uri = format!("http://{rest}").parse().map_err(|_| invalid())?;
         let host = uri
             .host()
             .filter(|host| !host.is_empty())
-            .ok_or_else(wrong)?;
+            .ok_or_else(invalid)?;
         let port = match uri
             .authority()
             .and_then(|authority| authority.as_str().strip_prefix(host))
         {
             Some("") => default_port,
-            _ => uri.port_u16().ok_or_else(wrong)?,
+            _ => uri.port_u16().ok_or_else(invalid)?,
         };
         let path = uri.path().trim_end_matches('/');
         let path = path.strip_suffix("/ws").unwrap_or(path);
@@ -83,7 +83,7 @@ impl Address {
         })
     }
 
-    /// The URL of an HTTP route.
+    /// Returns the URL of an HTTP route.
     pub fn route(&self, route: &str) -> String {
         format!(
             "http{}://{}{route}",
@@ -92,14 +92,15 @@ impl Address {
         )
     }
 
-    /// Has the daemon name these keys in its hints, and keep a game through a lost link.
+    /// Sets which kind of `keys` the games' hints name. It also adds a random player ID, by which the
+    /// daemon resumes a game after a reconnection.
     pub fn play_with(&mut self, keys: &str) {
         self.query.push(("keys".into(), keys.into()));
         self.query
             .push(("player".into(), fastrand::u64(..).to_string()));
     }
 
-    /// The URL of the WebSocket.
+    /// Returns the URL of the WebSocket.
     pub fn socket(&self) -> String {
         let query = form_urlencoded::Serializer::new(String::new())
             .append_pair("view", &self.view)

@@ -1,4 +1,4 @@
-//! Requests to a remote daemon: its WebSocket, and acknowledgements.
+//! Opens a remote daemon's WebSocket, and posts alarm acknowledgements to it.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -15,9 +15,10 @@ use super::address::Address;
 use crate::base::tls;
 
 const TIMEOUT: Duration = Duration::from_secs(5);
-/// The status of the fullest bench is far smaller.
+/// The largest message accepted. Even the fullest bench's status message is far smaller.
 const LONGEST_MESSAGE: usize = 1 << 20;
 
+/// A TCP stream, with or without TLS.
 pub(super) trait Stream: AsyncRead + AsyncWrite + Unpin + Send {}
 impl<S: AsyncRead + AsyncWrite + Unpin + Send> Stream for S {}
 
@@ -83,7 +84,7 @@ pub(super) async fn socket(address: &Address) -> Result<Socket, Outage> {
         .map_err(|_| "no answer")?
 }
 
-/// Blocks.
+/// Acknowledges the alarms up to the event number `up_to`. It blocks.
 pub(super) fn acknowledge(address: &Address, up_to: u32) -> Result<(), String> {
     let url = address.route("api/alarms/ack");
     // The WebSocket goes straight to the daemon, so this does too.
@@ -104,6 +105,7 @@ pub(super) fn acknowledge(address: &Address, up_to: u32) -> Result<(), String> {
     }
 }
 
+/// Turns an HTTP error response into a message for the user.
 fn explain(status: StatusCode, body: &[u8]) -> String {
     let body: Value = serde_json::from_slice(body).unwrap_or_default();
     match body["error"].as_str() {
@@ -115,7 +117,7 @@ fn explain(status: StatusCode, body: &[u8]) -> String {
     }
 }
 
-/// A remote's words, safe for a terminal.
+/// Makes text from the remote daemon safe for a terminal: short, and without control characters.
 pub(super) fn printable(text: &str) -> String {
     text.chars()
         .filter(|character| !character.is_control())

@@ -1,4 +1,4 @@
-//! Switches a Linux framebuffer device on, and asks for its shape.
+//! Switches a Linux framebuffer device on, and asks it for its size and pixel format.
 
 use std::fs::File;
 
@@ -9,7 +9,7 @@ use super::geometry::{Bits, Geometry};
 /// `FB_ACTIVATE_NOW | FB_ACTIVATE_FORCE`. Unforced, the kernel ignores a mode that it already has.
 const ACTIVATE_ANYWAY: u32 = 128;
 
-/// The ioctls of `linux/fb.h`.
+/// The ioctls of `linux/fb.h`, as a trait so that tests can run without a device.
 pub(super) trait Device {
     fn mode(&self) -> Result<VarScreeninfo, FramebufferError>;
     fn set_mode(&self, mode: &VarScreeninfo) -> Result<i32, FramebufferError>;
@@ -30,7 +30,9 @@ impl Device for File {
     }
 }
 
-/// Has the device show the start of its memory. `None` is a file that is no framebuffer.
+/// Activates the device, pans it to the start of its memory, and returns its geometry.
+///
+/// It returns `None` if the file is not a framebuffer device.
 pub(super) fn switch_on(device: &impl Device) -> Option<Result<Geometry, String>> {
     let wanted = VarScreeninfo {
         xoffset: 0,

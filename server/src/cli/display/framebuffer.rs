@@ -1,4 +1,6 @@
-//! The screen on a Linux framebuffer: centred, and enlarged by a whole number or laid out for its size.
+//! Draws frames on a Linux framebuffer.
+//!
+//! The picture is centred and enlarged by a whole factor. For a small panel the daemon is asked for a smaller grid.
 
 use std::fs::File;
 use std::io::{self, Seek, SeekFrom, Write};
@@ -14,7 +16,7 @@ use super::geometry::Geometry;
 pub(super) struct Framebuffer {
     file: File,
     geometry: Geometry,
-    /// The screen at its own size.
+    /// The rasterised frame, before enlargement.
     pixels: Vec<Rgb888>,
     shown: Option<Frame>,
 }
@@ -28,12 +30,12 @@ impl Framebuffer {
             .truncate(false)
             .open(path)
             .map_err(|error| {
-                let mend = match error.kind() {
+                let fix = match error.kind() {
                     io::ErrorKind::PermissionDenied => ". Join its group (video) and log in again",
                     io::ErrorKind::NotFound => ". `ls /dev/fb*` lists the framebuffers",
                     _ => "",
                 };
-                format!("{} cannot be written: {error}{mend}", path.display())
+                format!("{} cannot be written: {error}{fix}", path.display())
             })?;
         let geometry = mode.map(Ok);
         #[cfg(target_os = "linux")]
@@ -50,7 +52,7 @@ impl Framebuffer {
         })
     }
 
-    /// The size to ask the daemon for.
+    /// Returns the size to ask the daemon for.
     pub fn grid(&self) -> Grid {
         self.geometry.grid
     }
@@ -94,7 +96,7 @@ impl Framebuffer {
         Ok(())
     }
 
-    /// One line of the device: these pixels enlarged, in the middle of black.
+    /// Encodes one scan line in the device's format: `pixels` enlarged and centred on black.
     fn line(&self, pixels: &[Rgb888]) -> Vec<u8> {
         let Geometry {
             width,

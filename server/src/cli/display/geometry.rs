@@ -1,4 +1,4 @@
-//! The shape of a framebuffer: from the kernel for a device, from a flag for a plain file.
+//! A framebuffer's size and pixel format. The kernel gives them for a device, and `--fb-mode` for a plain file.
 
 use std::str::FromStr;
 
@@ -11,7 +11,7 @@ const LONGEST_SIDE: usize = 16_384;
 pub(crate) struct Geometry {
     pub width: usize,
     pub height: usize,
-    /// As many cells as fit.
+    /// The largest grid of character cells that fits.
     pub grid: Grid,
     pub pixel_bytes: usize,
     /// Bytes from one line to the next.
@@ -20,7 +20,7 @@ pub(crate) struct Geometry {
     pub colors: [Bits; 3],
 }
 
-/// Where a colour lies in a pixel.
+/// The bit field of one colour in a pixel.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Bits {
     pub offset: u32,
@@ -28,7 +28,7 @@ pub(crate) struct Bits {
 }
 
 impl Geometry {
-    /// Packed lines of RGB565 or XRGB8888.
+    /// Returns the geometry of unpadded lines of RGB565 or XRGB8888.
     pub fn new(width: usize, height: usize, bits: usize) -> Result<Self, String> {
         let Some(grid) = Grid::fitting(width, height) else {
             let hint = match Grid::fitting(height, width) {
@@ -64,7 +64,7 @@ impl Geometry {
         })
     }
 
-    /// The same size with a device's own lines and colours.
+    /// Replaces the stride and the colours' bit fields with those that a device reports.
     #[cfg(target_os = "linux")]
     pub fn laid_out(self, stride: usize, colors: [Bits; 3]) -> Result<Self, String> {
         let fits = |bits: &Bits| {
@@ -83,7 +83,7 @@ impl Geometry {
         })
     }
 
-    /// The pixel of a colour. Bits that no colour has are set, since they may be its opacity.
+    /// Encodes a colour as a pixel. Unused bits are set, since they may be an alpha channel.
     pub fn pixel(&self, color: [u8; 3]) -> u32 {
         let parts = self.colors.iter().zip(color);
         parts.fold(u32::MAX, |pixel, (bits, part)| {
@@ -93,7 +93,7 @@ impl Geometry {
         })
     }
 
-    /// The largest whole enlargement that fits.
+    /// Returns the largest whole enlargement that fits.
     pub fn scale(&self) -> usize {
         (self.width / self.grid.width()).min(self.height / self.grid.height())
     }
@@ -119,7 +119,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_refusal_names_the_cause_and_the_mend() {
+    fn a_refusal_names_the_cause_and_the_fix() {
         let refusal = |text: &str| text.parse::<Geometry>().unwrap_err();
         assert_eq!(
             refusal("80x160x16"),

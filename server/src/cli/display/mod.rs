@@ -1,4 +1,7 @@
-//! `blockgauge display`: a remote daemon's screen on a board, a framebuffer or the terminal here.
+//! `blockgauge display`: shows a remote daemon's screen on a local LCD board, framebuffer or terminal.
+//!
+//! [`Remote`] keeps the connection and publishes the newest frame on a watch channel, so a slow
+//! output skips frames and never holds the connection up. Keys and buttons go back through a queue.
 
 mod address;
 mod connect;
@@ -27,7 +30,7 @@ use crate::screen::terminal::{Terminal, ViewRequest, ViewStatus};
 use crate::screen::views;
 use address::Address;
 use geometry::Geometry;
-use remote::{Remote, Sight};
+use remote::{Remote, RemoteScreen};
 
 #[derive(Debug, clap::Args)]
 #[command(group = clap::ArgGroup::new("output").required(true))]
@@ -75,54 +78,54 @@ pub(crate) async fn run(flags: Flags) -> Result<(), Exit> {
     }
     address.play_with(if flags.tty { "keyboard" } else { "buttons" });
     let needs_size = !flags.tty;
-    let (sight, sights) = watch::channel(Sight::Lost("connecting".to_owned(), None));
+    let (screen, screens) = watch::channel(RemoteScreen::Lost("connecting".to_owned(), None));
     let (input, inputs) = mpsc::channel(16);
     let (status, statuses) = watch::channel(ViewStatus::default());
     let daemon = address.route("");
     let following = async {
         tokio::select! {
             () = stop => Ok(()),
-            Err(cause) = Remote { address, sight, status, inputs, needs_size }.follow() => Err(usage(cause)),
+            Err(cause) = Remote { address, screen, status, inputs, needs_size }.follow() => Err(usage(cause)),
         }
     };
     if let Some((path, baud)) = &flags.lcd {
         let link = Link::start(path, *baud).map_err(anyhow::Error::msg)?;
         tokio::select! {
             ended = following => ended,
-            never = show_on_board(link, sights, input) => match never {},
+            never = show_on_board(link, screens, input) => match never {},
         }
     } else if flags.tty {
         let terminal = Terminal::open(daemon).map_err(usage)?;
         tokio::select! {
             ended = following => ended,
-            () = tty::show(terminal, sights, statuses, input) => Ok(()),
+            () = tty::show(terminal, screens, statuses, input) => Ok(()),
         }
     } else {
         let (framebuffer, path) =
             framebuffer.context("name an output with --lcd, --fb or --tty")?;
 
         let showing = async {
-            let shown = show_on_framebuffer(framebuffer, sights, &daemon).await;
+            let shown = show_on_framebuffer(framebuffer, screens, &daemon).await;
             Ok(shown.with_context(|| format!("cannot write {}", path.display()))?)
         };
-        // The framebuffer outlives this program, so its last picture must be marked before the end.
+        // The picture stays after this program ends, so wait until it has been marked as dead.
         tokio::try_join!(async { Ok(following.await) }, showing).and_then(|(ended, ())| ended)
     }
 }
 
-/// The board marks a lost link itself, once nothing comes.
+/// Sends frames to an LCD board, and its input to the daemon. The board itself marks a lost link when frames stop.
 async fn show_on_board(
     mut link: Link,
-    mut sights: watch::Receiver<Sight>,
+    mut screens: watch::Receiver<RemoteScreen>,
     inputs: mpsc::Sender<ViewRequest>,
 ) -> Infallible {
     loop {
         tokio::select! {
-            Ok(()) = sights.changed() => if let Sight::Live(header, frame) = &*sights.borrow_and_update() {
+            Ok(()) = screens.changed() => if let RemoteScreen::Live(header, frame) = &*screens.borrow_and_update() {
                 link.show(*header, frame);
             },
             report = link.next() => match report {
-                // A board that follows a small one may ask for no size.
+                // The size is sent for each new link, because a full-size board that replaces a small one reports none.
                 LinkEvent::Linked | LinkEvent::Size(_) => _ = inputs.try_send(ViewRequest::Size(link.grid(), None)),
                 LinkEvent::Down(_) => _ = inputs.try_send(ViewRequest::Input(Input::Buttons(0))),
                 LinkEvent::Input(input) => _ = inputs.try_send(ViewRequest::Input(input)),
@@ -131,22 +134,22 @@ async fn show_on_board(
     }
 }
 
-/// Ends, with the picture marked, when the sights do.
+/// Draws each new frame. When the sender closes, it marks the picture as dead and returns.
 async fn show_on_framebuffer(
     mut framebuffer: Framebuffer,
-    mut sights: watch::Receiver<Sight>,
+    mut screens: watch::Receiver<RemoteScreen>,
     daemon: &str,
 ) -> anyhow::Result<()> {
     let (grid, mut is_last) = (framebuffer.grid(), false);
     loop {
-        let frame = match sights.borrow_and_update().clone() {
-            Sight::Live(_, frame) if !is_last => Frame::clone(&frame),
-            Sight::Live(_, last) | Sight::Lost(_, Some(last)) => {
+        let frame = match screens.borrow_and_update().clone() {
+            RemoteScreen::Live(_, frame) if !is_last => Frame::clone(&frame),
+            RemoteScreen::Live(_, last) | RemoteScreen::Lost(_, Some(last)) => {
                 let mut frame = Frame::clone(&last);
                 link::mark_dead(&mut frame, grid);
                 frame
             }
-            Sight::Lost(cause, None) => notice(
+            RemoteScreen::Lost(cause, None) => notice(
                 grid,
                 daemon,
                 if is_last {
@@ -156,18 +159,18 @@ async fn show_on_framebuffer(
                 },
             ),
         };
-        // A slow panel skips frames, and does not keep the daemon's pings waiting.
+        // Writing runs on another thread, so that a slow panel does not delay the answers to the daemon's pings.
         framebuffer =
             tokio::task::spawn_blocking(move || framebuffer.show(&frame).map(|()| framebuffer))
                 .await??;
         if is_last {
             return Ok(());
         }
-        is_last = sights.changed().await.is_err();
+        is_last = screens.changed().await.is_err();
     }
 }
 
-/// What shows before the first frame.
+/// Draws the "NO LINK" screen that is shown until the first frame arrives.
 fn notice(grid: Grid, daemon: &str, cause: &str) -> Frame {
     let mut frame = Frame::EMPTY;
     font::install(&mut frame.charset);

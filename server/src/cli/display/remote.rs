@@ -21,18 +21,18 @@ use crate::screen::terminal::{ViewRequest, ViewStatus};
 
 const RETRY_EVERY: Duration = Duration::from_secs(1);
 const DEAD_AFTER: Duration = Duration::from_millis(DEAD_AFTER_MS);
-/// Frames that have waited this long in buffers only look live.
+/// Frames that have waited this long in network buffers are stale, so the link counts as lost.
 const LATE_AFTER_MS: i64 = 2000;
 
-/// What there is to show. Each heartbeat sends it again.
+/// The remote screen's latest state. Each heartbeat publishes it again, which keeps a board's link alive.
 #[derive(Clone, Debug)]
-pub(super) enum Sight {
+pub(super) enum RemoteScreen {
     Live(Header, Arc<Frame>),
     /// The cause, and the last frame if there was one.
     Lost(String, Option<Arc<Frame>>),
 }
 
-impl Sight {
+impl RemoteScreen {
     pub fn last_frame(&self) -> Option<Arc<Frame>> {
         match self {
             Self::Live(_, frame) => Some(frame.clone()),
@@ -41,9 +41,10 @@ impl Sight {
     }
 }
 
+/// The daemon's text messages that a display uses.
 #[derive(Deserialize)]
 #[serde(tag = "type", rename_all = "lowercase")]
-enum Said {
+enum DaemonMessage {
     Heartbeat { clock_ms: i64 },
     Status(ViewStatus),
     Refused { reason: String },
@@ -59,39 +60,42 @@ enum Drain {
     AwaitingFrame,
 }
 
+/// The connection to the daemon, with the channels that join it to the output.
 pub(super) struct Remote {
     pub address: Address,
-    pub sight: watch::Sender<Sight>,
-    /// Comes before the sight that it describes.
+    pub screen: watch::Sender<RemoteScreen>,
+    /// Published before the frame that it describes.
     pub status: watch::Sender<ViewStatus>,
     pub inputs: mpsc::Receiver<ViewRequest>,
-    /// Whether a picture of another size than was asked for would be cut.
+    /// Whether the output would crop a frame of another size. A terminal can adapt, and a panel cannot.
     pub needs_size: bool,
 }
 
 impl Remote {
-    /// Ends only if the daemon refuses the token before it has shown anything.
+    /// Connects, and reconnects after each outage. It ends only if the daemon refuses the token before it has shown anything.
     pub async fn follow(mut self) -> Result<Infallible, String> {
         let daemon = self.address.route("");
         let (mut view, mut queued, mut was_down) = (None, Vec::new(), true);
         loop {
-            let Outage { cause, is_refusal } =
-                match self.attend(view.take(), &mut queued, was_down).await {
-                    Ok(next) => {
-                        (view, was_down) = (next, false);
-                        continue;
-                    }
-                    Err(outage) => outage,
-                };
+            let Outage { cause, is_refusal } = match self
+                .run_connection(view.take(), &mut queued, was_down)
+                .await
+            {
+                Ok(next) => {
+                    (view, was_down) = (next, false);
+                    continue;
+                }
+                Err(outage) => outage,
+            };
             was_down = true;
-            let before = self.sight.borrow().clone();
+            let before = self.screen.borrow().clone();
             if is_refusal && before.last_frame().is_none() {
                 return Err(format!("{daemon} refuses: {cause}"));
             }
-            if !matches!(&before, Sight::Lost(known, _) if *known == cause) {
+            if !matches!(&before, RemoteScreen::Lost(known, _) if *known == cause) {
                 tracing::warn!("no link to {daemon}: {cause}");
-                self.sight
-                    .send_replace(Sight::Lost(cause, before.last_frame()));
+                self.screen
+                    .send_replace(RemoteScreen::Lost(cause, before.last_frame()));
             }
             sleep(RETRY_EVERY).await;
         }
@@ -101,7 +105,7 @@ impl Remote {
     ///
     /// A change of size needs a new connection, so it returns the view to start that on. `queued` holds the requests
     /// that were made while connecting. Of those made while the link `was_down`, only a choice of view still applies.
-    async fn attend(
+    async fn run_connection(
         &mut self,
         view: Option<String>,
         queued: &mut Vec<ViewRequest>,
@@ -132,12 +136,12 @@ impl Remote {
             .drain(..)
             .filter_map(|request| self.translate(request))
         {
-            say(&mut socket, message).await?;
+            send_json(&mut socket, message).await?;
             has_sent = true;
         }
         let mut drain = None;
         let (mut receiver, mut lag) = (Receiver::new(), Lag::default());
-        let (started, mut heard) = (Instant::now(), Instant::now());
+        let (started, mut last_heard) = (Instant::now(), Instant::now());
         let mut refusal = None;
         loop {
             let message = tokio::select! {
@@ -150,16 +154,16 @@ impl Remote {
                             return Ok(chosen.clone().or(view));
                         }
                         send(&mut socket, Message::Ping(Default::default())).await?;
-                        say(&mut socket, json!({ "type": "whole" })).await?;
+                        send_json(&mut socket, json!({ "type": "whole" })).await?;
                         drain = Some(Drain::AwaitingPong);
                     } else if let Some(message) = self.translate(input) {
-                        say(&mut socket, message).await?;
+                        send_json(&mut socket, message).await?;
                         has_sent = true;
                     }
                     continue;
                 }
                 message = socket.next() => message.ok_or_else(|| refusal.take().unwrap_or("the daemon hung up".to_owned()))??,
-                () = sleep_until(heard + DEAD_AFTER) => return Err("the daemon is silent".into()),
+                () = sleep_until(last_heard + DEAD_AFTER) => return Err("the daemon is silent".into()),
             };
             match message {
                 Message::Pong(_) if drain.is_some() => drain = Some(Drain::AwaitingFrame),
@@ -168,11 +172,12 @@ impl Remote {
                 }
                 Message::Binary(bytes) => match receiver.apply(&bytes) {
                     Ok(header) => {
-                        heard = Instant::now();
-                        let before = self
-                            .sight
-                            .send_replace(Sight::Live(header, Arc::new(receiver.frame().clone())));
-                        if matches!(before, Sight::Lost(..)) {
+                        last_heard = Instant::now();
+                        let before = self.screen.send_replace(RemoteScreen::Live(
+                            header,
+                            Arc::new(receiver.frame().clone()),
+                        ));
+                        if matches!(before, RemoteScreen::Lost(..)) {
                             tracing::info!("showing {}", self.address.route(""));
                         }
                     }
@@ -185,20 +190,20 @@ impl Remote {
                     }
                 },
                 Message::Text(text) => match serde_json::from_str(&text) {
-                    Ok(Said::Heartbeat { clock_ms }) if receiver.header().is_some() => {
+                    Ok(DaemonMessage::Heartbeat { clock_ms }) if receiver.header().is_some() => {
                         if lag.is_late(clock_ms, started.elapsed().as_millis() as i64) {
                             return Err("its pictures arrive late".into());
                         }
-                        heard = Instant::now();
-                        self.sight.send_modify(|_| {});
+                        last_heard = Instant::now();
+                        self.screen.send_modify(|_| {});
                     }
-                    Ok(Said::Status(ViewStatus { size: None, .. }))
+                    Ok(DaemonMessage::Status(ViewStatus { size: None, .. }))
                         if self.needs_size && !address.grid.is_full() =>
                     {
                         return Err("the daemon is too old for a small panel. Update it".into());
                     }
-                    Ok(Said::Status(status)) => _ = self.status.send_replace(status),
-                    Ok(Said::Refused { reason }) if receiver.header().is_none() => {
+                    Ok(DaemonMessage::Status(status)) => _ = self.status.send_replace(status),
+                    Ok(DaemonMessage::Refused { reason }) if receiver.header().is_none() => {
                         refusal = Some(printable(&reason))
                     }
                     _ => {}
@@ -208,7 +213,7 @@ impl Remote {
         }
     }
 
-    /// The WebSocket message for an input, if it is one.
+    /// Returns the WebSocket message for a request, if it has one. An acknowledgement is posted by HTTP instead.
     fn translate(&self, request: ViewRequest) -> Option<Value> {
         let shows_alarms = self.status.borrow().view == "alarms";
         let input = match request {
@@ -246,7 +251,7 @@ impl Remote {
     }
 }
 
-async fn say(socket: &mut Socket, message: Value) -> Result<(), Outage> {
+async fn send_json(socket: &mut Socket, message: Value) -> Result<(), Outage> {
     send(socket, Message::text(message.to_string())).await
 }
 
@@ -256,7 +261,7 @@ async fn send(socket: &mut Socket, message: Message) -> Result<(), Outage> {
         .map_err(|_| "the daemon does not listen")??)
 }
 
-/// Compares each heartbeat's journey with the quickest so far.
+/// Detects queueing delay without synchronised clocks, by comparing each heartbeat's one-way delay with the least so far.
 #[derive(Default)]
 struct Lag {
     least_offset: Option<i64>,
@@ -265,7 +270,7 @@ struct Lag {
 impl Lag {
     fn is_late(&mut self, their_ms: i64, our_ms: i64) -> bool {
         let offset = our_ms.saturating_sub(their_ms);
-        // It may grow by a millisecond a heartbeat, which is more than two clocks drift.
+        // The minimum may rise by a millisecond per heartbeat, which is more than two clocks drift apart.
         let least = self
             .least_offset
             .map_or(offset, |least| offset.min(least.saturating_add(1)));

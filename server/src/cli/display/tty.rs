@@ -1,18 +1,18 @@
-//! A remote daemon's screen in the terminal.
+//! Shows a remote daemon's screen in the terminal, and passes key presses back.
 
 use tokio::sync::{mpsc, watch};
 
-use super::remote::Sight;
+use super::remote::RemoteScreen;
 use crate::screen::terminal::{Terminal, ViewRequest, ViewStatus};
 
-/// Ends when someone quits.
+/// Runs until the user quits.
 pub(super) async fn show(
     mut terminal: Terminal,
-    mut sights: watch::Receiver<Sight>,
+    mut screens: watch::Receiver<RemoteScreen>,
     mut statuses: watch::Receiver<ViewStatus>,
     requests: mpsc::Sender<ViewRequest>,
 ) {
-    sights.mark_changed();
+    screens.mark_changed();
     loop {
         tokio::select! {
             biased;
@@ -21,9 +21,9 @@ pub(super) async fn show(
                 None => return,
             },
             Ok(()) = statuses.changed() => terminal.set_status(statuses.borrow_and_update().clone()),
-            Ok(()) = sights.changed() => match &*sights.borrow_and_update() {
-                Sight::Live(header, frame) => terminal.show(*header, frame.clone()),
-                Sight::Lost(cause, _) => terminal.mark_lost(cause),
+            Ok(()) = screens.changed() => match &*screens.borrow_and_update() {
+                RemoteScreen::Live(header, frame) => terminal.show(*header, frame.clone()),
+                RemoteScreen::Lost(cause, _) => terminal.mark_lost(cause),
             },
         }
     }

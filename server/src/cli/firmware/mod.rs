@@ -1,7 +1,7 @@
-//! `blockgauge firmware-bench`: a bench file as the Rust source that `firmware/build --config` compiles in.
+//! `blockgauge firmware-bench`: translates a bench file into the Rust source that `firmware/build --config` compiles in.
 
-mod left_out;
 mod source;
+mod unsupported;
 
 use std::io::{self, Write};
 use std::path::Path;
@@ -13,7 +13,7 @@ use crate::setup::Setup;
 /// Prints the source, and logs each key that a board cannot honour.
 pub(crate) fn run(path: &Path) -> Result<(), Exit> {
     let setup = Setup::load(path).map_err(Exit::usage)?;
-    let (uart, notes) = left_out::sift(&setup.bench.text, path).map_err(Exit::usage)?;
+    let (uart, notes) = unsupported::inspect(&setup.bench.text, path).map_err(Exit::usage)?;
     notes
         .iter()
         .for_each(|note| log::line(format_args!("warning: {note}")));

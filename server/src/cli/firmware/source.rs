@@ -1,14 +1,16 @@
-//! Writes a bench as an expression of the firmware's type `Bench`. Users' text goes through `{:?}`, so it stays text.
+//! Generates a Rust expression of the firmware's type `Bench` from a bench file.
+//!
+//! Users' text is written with `{:?}`, which escapes it, so it cannot inject code.
 
 use std::fmt::Debug;
 use std::time::Duration;
 
-use super::left_out::Uart;
+use super::unsupported::Uart;
 use crate::model::config::{ChannelSettings, Config, Deadband, Rules, Scale};
 
-/// As many as `firmware/pico` has room for.
+/// The number of channels that `firmware/pico` has room for.
 const MOST_CHANNELS: usize = 32;
-/// The settings are merged here for each set of globs that a name may fit.
+/// The board does not merge settings, so a template is generated for every subset of the globs: 256 at most.
 const MOST_GLOBS: usize = 8;
 
 pub(super) fn write(config: &Config, uart: &Uart) -> Result<String, String> {
@@ -79,6 +81,7 @@ pub(super) fn write(config: &Config, uart: &Uart) -> Result<String, String> {
     ))
 }
 
+/// Returns the builder calls that create one channel.
 fn channel(name: &str, settings: &ChannelSettings) -> String {
     let (s, limits) = (settings, settings.limits);
     let flag = |set: Option<bool>| set.filter(|&set| set).map(|_| String::new());

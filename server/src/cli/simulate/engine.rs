@@ -36,7 +36,7 @@ pub(super) struct Engine {
     fan: bool,
 }
 
-/// Moves `state` toward `target` with the time constant `lag`.
+/// A first-order lag: moves `state` toward `target` with the time constant `lag`.
 fn follow(state: &mut f64, target: f64, lag: f64, seconds: f64) {
     *state += (target - *state) * (1.0 - (-seconds / lag).exp());
 }
@@ -57,7 +57,7 @@ impl Engine {
         }
     }
 
-    /// Takes `throttle PERCENT`, and passes over anything else.
+    /// Obeys the command `throttle PERCENT`, and ignores anything else.
     pub fn command(&mut self, text: &str) {
         let percent = text
             .trim()
@@ -71,6 +71,7 @@ impl Engine {
         }
     }
 
+    /// Returns the throttle that is asked for: a recent command's, or else the cycle's.
     fn pedal(&self) -> f64 {
         let scheduled = CYCLE
             .iter()
@@ -81,7 +82,7 @@ impl Engine {
             .map_or(scheduled, |(throttle, _)| throttle)
     }
 
-    /// Runs for `seconds`, and gives the sensors' readings as Teleplot lines.
+    /// Runs for `seconds`, and returns the sensors' readings as Teleplot lines.
     pub fn step(&mut self, seconds: f64) -> String {
         self.time += seconds;
         let pedal = self.pedal();

@@ -2,16 +2,16 @@
 
 use std::fmt::Write;
 
-/// The positions that it is asked for in turn, in percent.
+/// The setpoints that the servo steps through, in percent.
 const STEPS: [f64; 4] = [20.0, 75.0, 45.0, 90.0];
 const STEP_MILLIS: u64 = 1500;
-/// Once a minute its gear catches for 8 ms.
+/// Once a minute the gear jams for 8 ms, which gives a current spike.
 const CYCLE_MILLIS: u64 = 60_000;
 const CATCH: std::ops::Range<u64> = 40_796..40_804;
-/// Its loop, in radians a second, and too lightly damped.
+/// The control loop's natural frequency, in radians per second. It is underdamped, so it overshoots.
 const FREQUENCY: f64 = 55.0;
 const DAMPING: f64 = 0.35;
-/// The most that the board holds while it cannot send.
+/// The simulated board's buffer. After a stall, older samples are skipped.
 const BUFFER_MILLIS: u64 = 250;
 
 pub(super) struct Servo {
@@ -31,7 +31,7 @@ impl Servo {
         }
     }
 
-    /// Runs until `millis`, and gives a Teleplot line for each channel with all its points since the last.
+    /// Runs until `millis`, and returns a Teleplot line for each channel with its points since the last call.
     pub fn run_until(&mut self, millis: u64) -> String {
         let mut lines = [">servo.wanted:", ">servo.position:", ">servo.current:"].map(String::from);
         let times = self.millis.max(millis.saturating_sub(BUFFER_MILLIS))..millis;
@@ -49,7 +49,7 @@ impl Servo {
         format!("{wanted}§%\n{position}§%\n{current}§A\n")
     }
 
-    /// One millisecond: the wanted position, the true one and the current.
+    /// Simulates one millisecond, and returns the setpoint, the position and the current.
     fn step(&mut self, time: u64) -> [f64; 3] {
         let wanted = STEPS[(time / STEP_MILLIS) as usize % STEPS.len()];
         let push = wanted - self.position - 2.0 * DAMPING * self.speed / FREQUENCY;

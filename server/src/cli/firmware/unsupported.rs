@@ -1,4 +1,6 @@
-//! Finds the keys of a bench file that a board cannot honour. A key that is not listed here is one of them.
+//! Warns of the keys in a bench file that a board's firmware does not support.
+//!
+//! The lists here name the supported keys, so a key that is added to the daemon gets a warning by default.
 
 use std::ops::RangeInclusive;
 use std::path::Path;
@@ -18,17 +20,17 @@ const CHANNEL: [&str; 24] = [
 const PAGE: [&str; 2] = ["name", "channels"];
 /// The first `[[serial]]` stands for the UART, so its path does not matter.
 const SERIAL: [&str; 4] = ["name", "path", "baud", "columns"];
-/// The board keeps up with no faster line.
+/// The board cannot keep up with a faster line.
 const BAUDS: RangeInclusive<u32> = 1200..=115_200;
 
-/// What the file says of the board's UART.
+/// The settings of the board's UART, from the first `[[serial]]`.
 pub(super) struct Uart {
     pub baud: u32,
     pub columns: Vec<String>,
 }
 
-/// Takes the text of a file that has been checked.
-pub(super) fn sift(text: &str, path: &Path) -> Result<(Uart, Vec<ConfigError>), ConfigError> {
+/// Returns the UART's settings, and a warning for each unsupported key. `text` must be a valid bench file.
+pub(super) fn inspect(text: &str, path: &Path) -> Result<(Uart, Vec<ConfigError>), ConfigError> {
     let top = DeTable::parse(text).map_err(|error| ConfigError::new(path, error.message()))?;
     let mut uart = Uart {
         baud: DEFAULT_BAUD,
