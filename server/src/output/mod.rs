@@ -13,7 +13,7 @@ mod webhook;
 
 use std::sync::{Arc, Weak};
 
-use parking_lot::Mutex;
+use parking_lot::{Mutex, MutexGuard};
 use tokio::sync::broadcast::Receiver;
 use tokio::sync::broadcast::error::RecvError;
 
@@ -73,6 +73,12 @@ impl Notifier {
             }
         }
         Ok(())
+    }
+
+    /// Returns a guard to hold during a configuration change. An `on_alarm` command that fails
+    /// meanwhile is tried again when the guard is dropped.
+    pub(crate) fn begin_reconfiguring(&self) -> MutexGuard<'_, ()> {
+        self.alarm_commands.reconfiguring.lock()
     }
 
     /// Describes a failed command or post, for the bottom row.

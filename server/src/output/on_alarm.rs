@@ -22,6 +22,8 @@ pub(super) struct AlarmCommands {
     commands: Mutex<Vec<Command>>,
     /// The state of each command, by its name.
     states: Mutex<BTreeMap<String, CommandState>>,
+    /// Locked while a configuration change is being applied.
+    pub reconfiguring: Mutex<()>,
 }
 
 #[derive(Default)]
@@ -40,6 +42,7 @@ impl AlarmCommands {
             sources,
             commands: Mutex::default(),
             states: Mutex::default(),
+            reconfiguring: Mutex::default(),
         })
     }
 
@@ -91,7 +94,7 @@ impl AlarmCommands {
 
     fn send_pending(&self, name: &str) {
         while let Some((command, channel)) = self.with_state(name, CommandState::next) {
-            let failure = match self.sources.send_blocking(&command) {
+            let failure = match self.send(&command) {
                 Ok(()) => {
                     tracing::info!("sent {name} for the alarm of {channel}");
                     None
@@ -106,6 +109,19 @@ impl AlarmCommands {
             }
             self.live.wake();
             std::thread::sleep(GAP);
+        }
+    }
+
+    /// Sends at once. If that fails during a configuration change, which may be about to open the
+    /// command's port, it tries again when the change is complete.
+    fn send(&self, command: &Command) -> Result<(), String> {
+        let is_reconfiguring = self.reconfiguring.is_locked();
+        match self.sources.send_blocking(command) {
+            Err(_) if is_reconfiguring => {
+                drop(self.reconfiguring.lock());
+                self.sources.send_blocking(command)
+            }
+            outcome => outcome,
         }
     }
 

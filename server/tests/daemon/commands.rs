@@ -130,3 +130,26 @@ fn a_command_reaches_a_port_unless_it_is_released_or_unplugged() {
             .contains("esc is not connected")
     );
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_save_that_adds_a_limit_with_its_commands_port_sends_the_command() {
+    use std::io::Read;
+
+    use crate::support::Pty;
+
+    let daemon = Daemon::with_config("[[channel]]\nname = 'rpm'\nstale_after = 'never'\n");
+    let device = Pty::plug(&daemon.launch.path("port"));
+    daemon.feed("rpm", 200.0);
+    daemon.save_config(&format!(
+        "[[serial]]\nname = 'esc'\npath = 'port'\n{STOP_ON_ALARM}stale_after = 'never'\n{}",
+        stop_command("esc")
+    ));
+    until("the command", || {
+        daemon.send("rpm:200");
+        daemon.log().contains("sent Stop")
+    });
+    let mut sent = [0; 6];
+    (&device.device).read_exact(&mut sent).unwrap();
+    assert_eq!(&sent, b"STOP\r\n");
+}

@@ -88,11 +88,14 @@ impl Reconfigurer {
     /// 1. Webhooks and commands, because a new limit may trip as soon as the bench has it.
     /// 2. The bench's limits and the screen.
     /// 3. Sources, so that a new source's first sample is calibrated and judged by the new rules.
+    ///
+    /// A command to a port that only step 3 opens is held back by the notifier's guard.
     fn apply(&self, from_file: Setup) {
         let state = &self.state;
         let old = state.setup.get();
         let new = Arc::new(self.role.restrict(self.flags.apply(from_file.clone())));
         warn_if_restart_needed(&old, &new);
+        let _guard = self.notifier.as_deref().map(Notifier::begin_reconfiguring);
         let outputs = self.configure_alarm_outputs(&old, &new);
 
         // The new rules are built, and the old ones freed, outside the bench's lock.
@@ -111,6 +114,9 @@ impl Reconfigurer {
         match self.configure_connections(&new).and(outputs) {
             Ok(()) => tracing::info!("read the bench file again"),
             Err(cause) => tracing::warn!("read the bench file again, but {cause}"),
+        }
+        if !new.commands.is_empty() && new.sources != old.sources {
+            state.sources.wait_until_tried();
         }
     }
 
