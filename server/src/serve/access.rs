@@ -9,7 +9,7 @@ use axum::http::{HeaderName, HeaderValue, Method, StatusCode, header};
 use serde::Deserialize;
 use subtle::ConstantTimeEq;
 
-use super::error::Failure;
+use super::error::ApiError;
 
 /// The cookie lasts a year, so that a wall display stays unlocked when its browser restarts.
 const COOKIE_SECONDS: u32 = 365 * 24 * 3600;
@@ -54,10 +54,10 @@ impl Access {
         }
     }
 
-    pub fn check(&self, request: &Parts, public_view: bool) -> Result<Grant, Failure> {
+    pub fn check(&self, request: &Parts, public_view: bool) -> Result<Grant, ApiError> {
         let is_write = !matches!(request.method, Method::GET | Method::HEAD);
         if (is_write || request.uri.path() == "/ws") && !is_same_origin(request) {
-            return Err(Failure::new(
+            return Err(ApiError::new(
                 StatusCode::FORBIDDEN,
                 "a page from another origin may not do this; a proxy must pass on the Host header",
             ));
@@ -71,7 +71,7 @@ impl Access {
                     cookie: None,
                 })
             } else {
-                Err(Failure::new(
+                Err(ApiError::new(
                     StatusCode::FORBIDDEN,
                     "this daemon answers to localhost only: start it with --token to use another host name",
                 ))
@@ -102,7 +102,7 @@ impl Access {
             public_view && !is_wrong && !is_write && request.uri.path() != "/bench.toml";
         if !can_control && !may_watch {
             let message = "the token is missing or wrong: add ?token= with the one given as --token or BLOCKGAUGE_TOKEN, or else the one in the address that the daemon printed";
-            return Err(Failure::new(StatusCode::UNAUTHORIZED, message));
+            return Err(ApiError::new(StatusCode::UNAUTHORIZED, message));
         }
         Ok(Grant {
             can_control,

@@ -9,18 +9,18 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use super::error::{Failure, Posted};
+use super::error::{ApiError, JsonBody};
 use super::response::Empty;
-use super::state::Shared;
+use super::state::SharedState;
 use crate::model::bench::{AlarmEvent, Listing, Shelf};
 
-pub(super) async fn list(State(state): Shared) -> Json<Vec<Listing>> {
+pub(super) async fn list(State(state): SharedState) -> Json<Vec<Listing>> {
     let list = state.live.read(|bench, _| bench.listings());
     state.state_saved().await;
     Json(list)
 }
 
-pub(super) async fn events(State(state): Shared) -> Json<Vec<AlarmEvent>> {
+pub(super) async fn events(State(state): SharedState) -> Json<Vec<AlarmEvent>> {
     Json(
         state
             .live
@@ -36,7 +36,7 @@ pub(super) struct ShelvedChannel {
     until: Timestamp,
 }
 
-pub(super) async fn shelves(State(state): Shared) -> Json<Vec<ShelvedChannel>> {
+pub(super) async fn shelves(State(state): SharedState) -> Json<Vec<ShelvedChannel>> {
     Json(state.live.read(|bench, _| {
         let shelves = bench.alarms().shelves().map(|Shelf { channel, until }| {
             let label = bench.settings_of(&channel).label.clone();
@@ -64,8 +64,8 @@ pub(super) struct Acknowledged {
 }
 
 pub(super) async fn acknowledge(
-    State(state): Shared,
-    Posted(request): Posted<AcknowledgeRequest>,
+    State(state): SharedState,
+    JsonBody(request): JsonBody<AcknowledgeRequest>,
 ) -> Json<Acknowledged> {
     let acknowledged = state
         .live
@@ -84,14 +84,14 @@ pub(super) struct ShelveRequest {
 }
 
 pub(super) async fn shelve(
-    State(state): Shared,
-    Posted(shelve): Posted<ShelveRequest>,
-) -> Result<Json<Empty>, Failure> {
+    State(state): SharedState,
+    JsonBody(shelve): JsonBody<ShelveRequest>,
+) -> Result<Json<Empty>, ApiError> {
     state.live.update(|bench, now| {
         super::seen::require_seen(bench, &shelve.channel, shelve.up_to)?;
         bench
             .shelve(&shelve.channel, shelve.r#for, now)
-            .map_err(Failure::from)
+            .map_err(ApiError::from)
     })?;
     state.state_saved().await;
     Ok(Json(Empty {}))

@@ -12,11 +12,11 @@ use serde::{Deserialize, Serialize, Serializer};
 use serde_json::{Map, Value};
 use ts_rs::TS;
 
-use super::error::{Asked, Failure, Posted};
+use super::error::{ApiError, JsonBody, QueryParams};
 use super::response::{Empty, download};
 use super::seen;
 use super::slow_work::Slow;
-use super::state::Shared;
+use super::state::SharedState;
 use crate::model::bench::{ActionError, Gauge, Level, Quality, Span, TREND_COLUMNS};
 use crate::model::config::Limits;
 
@@ -56,7 +56,7 @@ pub(super) struct Channel {
 #[derive(Serialize, TS)]
 struct ActiveLimitSet {
     when: String,
-    #[ts(type = "Limits")]
+    #[ts(type = "Record<string, number | null>")]
     limits: Limits,
 }
 
@@ -100,9 +100,9 @@ pub(super) struct ChannelQuery {
 
 pub(super) async fn list(
     slow_work: Slow,
-    State(state): Shared,
-    Asked(filter): Asked<ChannelQuery>,
-) -> Result<Response, Failure> {
+    State(state): SharedState,
+    QueryParams(filter): QueryParams<ChannelQuery>,
+) -> Result<Response, ApiError> {
     let list = move || {
         let (sets, gauges) = state.live.read(|bench, now| {
             let gauges = match &filter.name {
@@ -141,9 +141,9 @@ pub(super) struct ResetRequest {
 }
 
 pub(super) async fn reset(
-    State(state): Shared,
-    Posted(request): Posted<ResetRequest>,
-) -> Result<Json<Empty>, Failure> {
+    State(state): SharedState,
+    JsonBody(request): JsonBody<ResetRequest>,
+) -> Result<Json<Empty>, ApiError> {
     state
         .live
         .update(|bench, now| bench.reset_peaks(request.channel.as_deref(), now))?;
@@ -158,12 +158,12 @@ pub(super) struct ForgetRequest {
 }
 
 pub(super) async fn forget(
-    State(state): Shared,
-    Posted(request): Posted<ForgetRequest>,
-) -> Result<Json<Empty>, Failure> {
+    State(state): SharedState,
+    JsonBody(request): JsonBody<ForgetRequest>,
+) -> Result<Json<Empty>, ApiError> {
     state.live.update(|bench, now| {
         seen::require_seen(bench, &request.channel, request.up_to)?;
-        bench.forget(&request.channel, now).map_err(Failure::from)
+        bench.forget(&request.channel, now).map_err(ApiError::from)
     })?;
     Ok(Json(Empty {}))
 }
@@ -182,9 +182,9 @@ pub(super) struct TareOffset {
 }
 
 pub(super) async fn tare(
-    State(state): Shared,
-    Posted(tare): Posted<TareRequest>,
-) -> Result<Json<TareOffset>, Failure> {
+    State(state): SharedState,
+    JsonBody(tare): JsonBody<TareRequest>,
+) -> Result<Json<TareOffset>, ApiError> {
     let offset = state.live.update(|bench, now| {
         if tare.clear {
             bench.tare_by(&tare.channel, None, now).map(|()| None)
@@ -205,9 +205,9 @@ pub(super) struct TrendQuery {
 
 /// Returns a trend as CSV, with a row for each of its columns and empty cells for a gap.
 pub(super) async fn trend(
-    State(state): Shared,
-    Asked(query): Asked<TrendQuery>,
-) -> Result<Response, Failure> {
+    State(state): SharedState,
+    QueryParams(query): QueryParams<TrendQuery>,
+) -> Result<Response, ApiError> {
     let trend = state
         .live
         .read(|bench, now| bench.trend(&query.channel, query.span, now));
@@ -224,11 +224,11 @@ pub(super) async fn trend(
         let time = trend
             .last_column_start
             .checked_sub(column_time * columns_ago)
-            .map_err(Failure::internal)?;
+            .map_err(ApiError::internal)?;
         let cells = column.map_or(",".to_owned(), |extent| {
             format!("{:?},{:?}", extent.low, extent.high)
         });
-        writeln!(csv, "{time:.3},{cells}").map_err(Failure::internal)?;
+        writeln!(csv, "{time:.3},{cells}").map_err(ApiError::internal)?;
     }
     Ok((download(&name), [(header::CONTENT_TYPE, "text/csv")], csv).into_response())
 }

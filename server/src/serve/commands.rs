@@ -7,10 +7,10 @@ use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use super::channels::Channel;
-use super::error::{Failure, Posted};
+use super::error::{ApiError, JsonBody};
 use super::response::Empty;
 use super::sources::source_response;
-use super::state::Shared;
+use super::state::SharedState;
 use crate::input::Command;
 
 #[derive(Serialize, TS)]
@@ -22,7 +22,7 @@ pub(super) struct CommandStatus {
     reading: Option<Channel>,
 }
 
-pub(super) async fn list(State(state): Shared) -> Json<Vec<CommandStatus>> {
+pub(super) async fn list(State(state): SharedState) -> Json<Vec<CommandStatus>> {
     let (setup, sent) = (state.setup.get(), state.sent.lock().clone());
     let describe = |command: &Command| {
         let readback = command.readback.as_ref();
@@ -44,14 +44,14 @@ pub(super) struct SendRequest {
 }
 
 pub(super) async fn send(
-    State(state): Shared,
-    Posted(SendRequest { name, value }): Posted<SendRequest>,
-) -> Result<Json<Empty>, Failure> {
+    State(state): SharedState,
+    JsonBody(SendRequest { name, value }): JsonBody<SendRequest>,
+) -> Result<Json<Empty>, ApiError> {
     let setup = state.setup.get();
     let find = |name: &str| setup.commands.iter().find(|command| command.name == name);
     let command = find(&name)
-        .ok_or_else(|| Failure::not_found(format!("the bench file has no command {name:?}")))?;
-    let bytes = command.bytes(value).map_err(Failure::bad_request)?;
+        .ok_or_else(|| ApiError::not_found(format!("the bench file has no command {name:?}")))?;
+    let bytes = command.bytes(value).map_err(ApiError::bad_request)?;
     let to = command.to.clone();
     state.sent.lock().retain(|name, _| find(name).is_some());
     // A separate task is not cancelled if the client disconnects, so a sent command is always
@@ -63,5 +63,5 @@ pub(super) async fn send(
         state.sent.lock().extend(value.map(|value| (name, value)));
         Ok(())
     });
-    source_response(sending.await.map_err(Failure::internal)?)
+    source_response(sending.await.map_err(ApiError::internal)?)
 }

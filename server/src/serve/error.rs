@@ -21,7 +21,7 @@ use crate::screen::hub::ViewError;
 /// A failed request, answered as `{"error": …}`.
 #[derive(Debug, thiserror::Error)]
 #[error("{message}")]
-pub(crate) struct Failure {
+pub(crate) struct ApiError {
     status: StatusCode,
     message: String,
     views: Option<Vec<String>>,
@@ -42,7 +42,7 @@ pub(super) struct ErrorBody {
 #[derive(Clone)]
 struct Closed;
 
-impl Failure {
+impl ApiError {
     pub fn new(status: StatusCode, message: impl ToString) -> Self {
         Self {
             status,
@@ -72,7 +72,7 @@ impl Failure {
     }
 }
 
-impl IntoResponse for Failure {
+impl IntoResponse for ApiError {
     fn into_response(self) -> Response {
         let body = ErrorBody {
             error: self.message,
@@ -85,7 +85,7 @@ impl IntoResponse for Failure {
     }
 }
 
-impl From<ViewError> for Failure {
+impl From<ViewError> for ApiError {
     fn from(error: ViewError) -> Self {
         let message = error.to_string();
         match error {
@@ -100,7 +100,7 @@ impl From<ViewError> for Failure {
     }
 }
 
-impl From<ActionError> for Failure {
+impl From<ActionError> for ApiError {
     fn from(error: ActionError) -> Self {
         let status = match error {
             ActionError::NoSuchChannel(_) => StatusCode::NOT_FOUND,
@@ -112,33 +112,33 @@ impl From<ActionError> for Failure {
 }
 
 /// Extracts a JSON body whatever its content type, so that a plain `curl -d` works.
-pub(crate) struct Posted<T>(pub T);
+pub(crate) struct JsonBody<T>(pub T);
 
-impl<S: Send + Sync, T: DeserializeOwned> FromRequest<S> for Posted<T> {
-    type Rejection = Failure;
+impl<S: Send + Sync, T: DeserializeOwned> FromRequest<S> for JsonBody<T> {
+    type Rejection = ApiError;
 
-    async fn from_request(request: Request, state: &S) -> Result<Self, Failure> {
+    async fn from_request(request: Request, state: &S) -> Result<Self, ApiError> {
         let body = Bytes::from_request(request, state).await;
         let body =
-            body.map_err(|rejection| Failure::new(rejection.status(), rejection.body_text()))?;
+            body.map_err(|rejection| ApiError::new(rejection.status(), rejection.body_text()))?;
         serde_json::from_slice(&body)
             .map(Self)
-            .map_err(|error| Failure::bad_request(format!("the JSON body is wrong: {error}")))
+            .map_err(|error| ApiError::bad_request(format!("the JSON body is wrong: {error}")))
     }
 }
 
 /// Extracts the query string, and reports a bad one as a JSON error.
-pub(crate) struct Asked<T>(pub T);
+pub(crate) struct QueryParams<T>(pub T);
 
-impl<S: Send + Sync, T: DeserializeOwned> FromRequestParts<S> for Asked<T> {
-    type Rejection = Failure;
+impl<S: Send + Sync, T: DeserializeOwned> FromRequestParts<S> for QueryParams<T> {
+    type Rejection = ApiError;
 
-    async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self, Failure> {
+    async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self, ApiError> {
         let query = axum::extract::Query::try_from_uri(&parts.uri);
         query.map(|query| Self(query.0)).map_err(|rejection| {
             // The cause names the parameter; the rejection itself only says that it could not deserialise.
             let cause = rejection.source().unwrap_or(&rejection).to_string();
-            Failure::bad_request(cause.replace("unknown variant", "there is no"))
+            ApiError::bad_request(cause.replace("unknown variant", "there is no"))
         })
     }
 }

@@ -7,10 +7,10 @@ use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 
 use super::access;
-use super::error::Failure;
+use super::error::ApiError;
 use super::limits::REQUEST_TIME;
 use super::response::asset;
-use super::state::{AppState, Shared};
+use super::state::{AppState, SharedState};
 
 const HEADERS: [(HeaderName, &str); 4] = [
     (
@@ -26,7 +26,7 @@ const HEADERS: [(HeaderName, &str); 4] = [
 /// its style and script are inline. That is safe because it contains no user-supplied text.
 const LOCKED_POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'; img-src data:; base-uri 'none'; form-action 'self'";
 
-pub(super) async fn guard(State(state): Shared, request: Request, next: Next) -> Response {
+pub(super) async fn guard(State(state): SharedState, request: Request, next: Next) -> Response {
     let opens_the_page = access::opens_the_page(&request);
     let mut response = admit(&state, request, next).await.into_response();
     state.refusals.count_response(&response);
@@ -44,14 +44,14 @@ pub(super) async fn guard(State(state): Shared, request: Request, next: Next) ->
     response
 }
 
-async fn admit(state: &AppState, request: Request, next: Next) -> Result<Response, Failure> {
+async fn admit(state: &AppState, request: Request, next: Next) -> Result<Response, ApiError> {
     let (mut head, body) = request.into_parts();
     let grant = state.access.check(&head, state.setup.get().public_view)?;
     head.extensions.insert(grant.clone());
     let answer =
         tokio::time::timeout(REQUEST_TIME, next.run(Request::from_parts(head, body))).await;
     let mut response = answer
-        .map_err(|_| Failure::new(StatusCode::REQUEST_TIMEOUT, "the request took too long"))?;
+        .map_err(|_| ApiError::new(StatusCode::REQUEST_TIMEOUT, "the request took too long"))?;
     response
         .headers_mut()
         .extend(grant.cookie.map(|cookie| (header::SET_COOKIE, cookie)));

@@ -6,16 +6,16 @@ use std::fmt::{self, Display, Formatter};
 use axum::extract::State;
 use axum::response::IntoResponse;
 
-use super::error::Failure;
+use super::error::ApiError;
 use super::slow_work::Slow;
-use super::state::{AppState, Shared};
+use super::state::{AppState, SharedState};
 use crate::input::SourceState;
 use crate::model::bench::{Level, Quality};
 
 pub(super) async fn expose(
     slow_work: Slow,
-    State(state): Shared,
-) -> Result<impl IntoResponse, Failure> {
+    State(state): SharedState,
+) -> Result<impl IntoResponse, ApiError> {
     let text = move || {
         let mut metrics = Vec::from(channel_metrics(&state));
         metrics.extend(daemon_metrics(&state));

@@ -10,9 +10,9 @@ use serde::{Deserialize, Serialize};
 use tokio::task::JoinError;
 use ts_rs::TS;
 
-use super::error::{Failure, Posted};
+use super::error::{ApiError, JsonBody};
 use super::runs::RunDetails;
-use super::state::{AppState, Shared};
+use super::state::{AppState, SharedState};
 use crate::playback::PlaybackChange;
 use crate::runs::{StoppedRun, VerdictKind, parse_name};
 
@@ -111,15 +111,15 @@ impl RecordingResponse {
 }
 
 pub(super) async fn switch(
-    State(state): Shared,
-    Posted(request): Posted<RecordingRequest>,
-) -> Result<Json<Option<RecordingResponse>>, Failure> {
+    State(state): SharedState,
+    JsonBody(request): JsonBody<RecordingRequest>,
+) -> Result<Json<Option<RecordingResponse>>, ApiError> {
     let name = request.name.as_deref().filter(|name| !name.is_empty());
     let name = name.map(parse_name).transpose();
-    let name = name.map_err(Failure::bad_request)?;
+    let name = name.map_err(ApiError::bad_request)?;
     let refused = |error: anyhow::Error| match error.downcast::<JoinError>() {
-        Ok(panic) => Failure::internal(panic),
-        Err(error) => Failure::new(StatusCode::CONFLICT, format_args!("{error:#}")),
+        Ok(panic) => ApiError::internal(panic),
+        Err(error) => ApiError::new(StatusCode::CONFLICT, format_args!("{error:#}")),
     };
     let stopped = if request.active {
         state.runs.start(name).await.map_err(refused)?;
@@ -127,22 +127,22 @@ pub(super) async fn switch(
     } else {
         let judging = state.runs.stop(name.as_deref()).await.map_err(refused)?;
         let judged = tokio::time::timeout(VERDICT_TIMEOUT, judging).await;
-        judged.unwrap_or(Ok(None)).map_err(Failure::internal)?
+        judged.unwrap_or(Ok(None)).map_err(ApiError::internal)?
     };
     state.state_saved().await;
     Ok(Json(RecordingResponse::new(&state, stopped)))
 }
 
 pub(super) async fn steer(
-    State(state): Shared,
-    Posted(change): Posted<PlaybackChange>,
-) -> Result<Json<Option<Replay>>, Failure> {
+    State(state): SharedState,
+    JsonBody(change): JsonBody<PlaybackChange>,
+) -> Result<Json<Option<Replay>>, ApiError> {
     let playback = state.playback.as_ref();
     let playback =
-        playback.ok_or_else(|| Failure::new(StatusCode::CONFLICT, "this is not a replay"))?;
+        playback.ok_or_else(|| ApiError::new(StatusCode::CONFLICT, "this is not a replay"))?;
     playback
         .change(change)
         .await
-        .map_err(Failure::bad_request)?;
+        .map_err(ApiError::bad_request)?;
     Ok(Json(describe_replay(&state)))
 }

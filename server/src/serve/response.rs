@@ -4,16 +4,16 @@ use axum::http::{HeaderName, header};
 use axum::response::IntoResponse;
 use serde::Serialize;
 
-use super::error::Failure;
+use super::error::ApiError;
 
 /// The body `{}`, for an action that has nothing to report.
 #[derive(Serialize)]
 pub(super) struct Empty {}
 
 /// Returns one of the viewer's embedded files.
-pub(super) fn asset(path: &str) -> Result<impl IntoResponse + use<>, Failure> {
+pub(super) fn asset(path: &str) -> Result<impl IntoResponse + use<>, ApiError> {
     let file =
-        blockgauge_web::file(path).ok_or_else(|| Failure::not_found("there is no such file"))?;
+        blockgauge_web::file(path).ok_or_else(|| ApiError::not_found("there is no such file"))?;
     Ok(([(header::CONTENT_TYPE, file.content_type)], file.body))
 }
 

@@ -8,7 +8,7 @@ use axum::routing::{get, post};
 use axum::{Extension, Router, middleware};
 use tokio::net::TcpListener;
 
-use super::error::Failure;
+use super::error::ApiError;
 use super::guard::guard;
 use super::limits::MAX_MESSAGE_BYTES;
 use super::response::asset;
@@ -61,12 +61,12 @@ pub(crate) async fn serve(listener: TcpListener, state: Arc<AppState>) {
         .route("/metrics", get(metrics::expose))
         .merge(setup::routes())
         .method_not_allowed_fallback(async || {
-            Failure::new(
+            ApiError::new(
                 StatusCode::METHOD_NOT_ALLOWED,
                 "this route takes another method",
             )
         })
-        .fallback(async || Failure::not_found("there is no such route"))
+        .fallback(async || ApiError::not_found("there is no such route"))
         .layer(Extension(Arc::new(SlowWork::default())))
         .layer(DefaultBodyLimit::max(MAX_MESSAGE_BYTES))
         .layer(middleware::from_fn_with_state(state.clone(), guard))

@@ -13,10 +13,10 @@ use ts_rs::TS;
 
 use tokio::sync::{Semaphore, mpsc};
 
-use super::error::{Asked, Failure};
+use super::error::{ApiError, QueryParams};
 use super::response::{Empty, download};
 use super::slow_work::{Slow, run_blocking};
-use super::state::{AppState, Shared};
+use super::state::{AppState, SharedState};
 use crate::export::CsvExport;
 use crate::import::ReadProgress;
 use crate::runs::{RecordedRun, VerdictKind};
@@ -131,12 +131,12 @@ impl RunFilter {
 
 pub(super) async fn list(
     slow_work: Slow,
-    State(state): Shared,
-    Asked(filter): Asked<RunFilter>,
-) -> Result<Response, Failure> {
+    State(state): SharedState,
+    QueryParams(filter): QueryParams<RunFilter>,
+) -> Result<Response, ApiError> {
     let limit = filter.limit.unwrap_or(DEFAULT_LIMIT);
     if limit > MAX_LIMIT {
-        return Err(Failure::bad_request(format_args!(
+        return Err(ApiError::bad_request(format_args!(
             "`limit` is {MAX_LIMIT} at most: get the rest with `skip`"
         )));
     }
@@ -155,9 +155,9 @@ pub(super) async fn list(
 
 pub(super) async fn tally(
     slow_work: Slow,
-    State(state): Shared,
-    Asked(filter): Asked<RunFilter>,
-) -> Result<Response, Failure> {
+    State(state): SharedState,
+    QueryParams(filter): QueryParams<RunFilter>,
+) -> Result<Response, ApiError> {
     let tally = move || {
         let runs = filter.apply(&state);
         let outcomes = runs.iter().filter_map(|run| run.outcome.as_ref());
@@ -173,19 +173,19 @@ pub(super) async fn tally(
 }
 
 /// Looks `id` up among the runs. It is never used as a path, so it cannot reach other files.
-fn find(state: &AppState, id: &str) -> Result<RecordedRun, Failure> {
+fn find(state: &AppState, id: &str) -> Result<RecordedRun, ApiError> {
     let run = state.runs.list(|run| run.id() == id).pop();
-    run.ok_or_else(|| Failure::not_found(format!("there is no run {id:?}")))
+    run.ok_or_else(|| ApiError::not_found(format!("there is no run {id:?}")))
 }
 
 pub(super) async fn report(
     slow_work: Slow,
-    State(state): Shared,
+    State(state): SharedState,
     Path(id): Path<String>,
-) -> Result<impl IntoResponse, Failure> {
+) -> Result<impl IntoResponse, ApiError> {
     let report = move || match find(&state, &id)? {
         run if run.outcome.is_some() => run.report(),
-        _ => Err(Failure::new(StatusCode::CONFLICT, "this run has no verdict yet").into()),
+        _ => Err(ApiError::new(StatusCode::CONFLICT, "this run has no verdict yet").into()),
     };
     let page = slow_work.answer("text/html; charset=utf-8", report).await?;
     Ok(([(header::CONTENT_SECURITY_POLICY, REPORT_POLICY)], page))
@@ -207,12 +207,12 @@ impl io::Write for Pipe {
 }
 
 pub(super) async fn csv(
-    State(state): Shared,
+    State(state): SharedState,
     Path(id): Path<String>,
-) -> Result<impl IntoResponse, Failure> {
+) -> Result<impl IntoResponse, ApiError> {
     let permit = DOWNLOADS.try_acquire().map_err(|_| {
         let cause = "too many downloads of runs are running: try again";
-        Failure::new(StatusCode::TOO_MANY_REQUESTS, cause)
+        ApiError::new(StatusCode::TOO_MANY_REQUESTS, cause)
     })?;
     let (run, permit) = run_blocking(move || find(&state, &id).map(|run| (run, permit))).await??;
     let name = run
@@ -235,7 +235,7 @@ pub(super) async fn csv(
     Ok((download(&name), kind, Body::from_stream(body)))
 }
 
-pub(super) async fn dismiss(State(state): Shared) -> Json<Empty> {
+pub(super) async fn dismiss(State(state): SharedState) -> Json<Empty> {
     state.hub.dismiss();
     Json(Empty {})
 }

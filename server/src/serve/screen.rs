@@ -11,9 +11,9 @@ use serde::de::Error;
 use serde::{Deserialize, Deserializer, Serialize};
 use ts_rs::TS;
 
-use super::error::{Asked, Failure};
+use super::error::{ApiError, QueryParams};
 use super::slow_work::Slow;
-use super::state::Shared;
+use super::state::SharedState;
 use crate::model::bench::Span;
 use crate::screen::views;
 
@@ -21,7 +21,7 @@ use crate::screen::views;
 const SCALES: RangeInclusive<u32> = 1..=12;
 
 #[derive(Deserialize)]
-pub(super) struct Wanted {
+pub(super) struct ViewQuery {
     #[serde(default)]
     pub view: String,
     #[serde(default)]
@@ -51,12 +51,12 @@ fn interval<'de, D: Deserializer<'de>>(query: D) -> Result<Option<Duration>, D::
 
 pub(super) async fn png(
     slow_work: Slow,
-    State(state): Shared,
-    Asked(wanted): Asked<Wanted>,
-) -> Result<impl IntoResponse, Failure> {
+    State(state): SharedState,
+    QueryParams(wanted): QueryParams<ViewQuery>,
+) -> Result<impl IntoResponse, ApiError> {
     let scale = wanted.scale.unwrap_or(1);
     if !SCALES.contains(&scale) {
-        return Err(Failure::bad_request(format!(
+        return Err(ApiError::bad_request(format!(
             "scale must be from {} to {}",
             SCALES.start(),
             SCALES.end()
@@ -71,9 +71,9 @@ pub(super) async fn png(
 }
 
 pub(super) async fn text(
-    State(state): Shared,
-    Asked(wanted): Asked<Wanted>,
-) -> Result<String, Failure> {
+    State(state): SharedState,
+    QueryParams(wanted): QueryParams<ViewQuery>,
+) -> Result<String, ApiError> {
     let frame = state.hub.frame(&wanted.view, wanted.span, wanted.size)?;
     Ok(views::text(&frame, wanted.size))
 }
@@ -110,9 +110,9 @@ struct ScrollRegisters {
 }
 
 pub(super) async fn registers(
-    State(state): Shared,
-    Asked(wanted): Asked<Wanted>,
-) -> Result<Json<Registers>, Failure> {
+    State(state): SharedState,
+    QueryParams(wanted): QueryParams<ViewQuery>,
+) -> Result<Json<Registers>, ApiError> {
     let frame = state.hub.frame(&wanted.view, wanted.span, wanted.size)?;
     let sprites = frame
         .sprites

@@ -3,7 +3,7 @@
 
 use axum::http::StatusCode;
 
-use super::error::Failure;
+use super::error::ApiError;
 use crate::model::bench::Bench;
 
 /// Fails if `channel` has tripped since the event `up_to`.
@@ -11,14 +11,14 @@ pub(super) fn require_seen(
     bench: &Bench,
     channel: &str,
     up_to: Option<u64>,
-) -> Result<(), Failure> {
+) -> Result<(), ApiError> {
     let is_unseen = |up_to| {
         let mut listed = bench.alarms().list().into_iter();
         listed.any(|alarm| *alarm.channel == *channel && alarm.event > up_to)
     };
     if up_to.is_some_and(is_unseen) {
         let message = format!("{channel} has tripped in the meantime: look at its alarm first");
-        return Err(Failure::new(StatusCode::CONFLICT, message));
+        return Err(ApiError::new(StatusCode::CONFLICT, message));
     }
     Ok(())
 }

@@ -9,7 +9,7 @@ use axum::response::{IntoResponse, Response};
 use bytes::Bytes;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
-use super::error::Failure;
+use super::error::ApiError;
 use super::limits::MAX_MESSAGE_BYTES;
 
 /// The most jobs that run at once. It leaves a small computer enough CPU time for its sources.
@@ -23,10 +23,10 @@ pub(super) type Slow = Extension<Arc<SlowWork>>;
 /// Runs `work` on another thread, so that it does not delay the frames.
 pub(super) async fn run_blocking<T: Send + 'static>(
     work: impl FnOnce() -> T + Send + 'static,
-) -> Result<T, Failure> {
+) -> Result<T, ApiError> {
     tokio::task::spawn_blocking(work)
         .await
-        .map_err(Failure::internal)
+        .map_err(ApiError::internal)
 }
 
 pub(super) struct SlowWork {
@@ -56,13 +56,13 @@ impl AsRef<[u8]> for Unread {
 }
 
 impl SlowWork {
-    /// Runs `make`, and responds with the body that it returns. An error that is not a [`Failure`]
+    /// Runs `make`, and responds with the body that it returns. An error that is not a [`ApiError`]
     /// becomes status 500.
     pub async fn answer(
         &self,
         content_type: &'static str,
         make: impl FnOnce() -> anyhow::Result<Vec<u8>> + Send + 'static,
-    ) -> Result<Response, Failure> {
+    ) -> Result<Response, ApiError> {
         // The job starts only after this wait, so a request that is cancelled here leaves no job
         // running.
         let permit = self
@@ -70,10 +70,10 @@ impl SlowWork {
             .clone()
             .acquire_owned()
             .await
-            .map_err(Failure::internal)?;
+            .map_err(ApiError::internal)?;
         let mut body = run_blocking(move || (make(), permit).0)
             .await?
-            .map_err(|error| error.downcast().unwrap_or_else(Failure::internal))?;
+            .map_err(|error| error.downcast().unwrap_or_else(ApiError::internal))?;
         body.shrink_to_fit();
         let counted = if body.len() > MAX_MESSAGE_BYTES {
             body.len().min(UNREAD_BYTES)
@@ -81,7 +81,7 @@ impl SlowWork {
             0
         };
         let busy = |_| {
-            Failure::new(
+            ApiError::new(
                 StatusCode::TOO_MANY_REQUESTS,
                 "too many large responses are unread: try again",
             )

@@ -18,11 +18,11 @@ use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use super::access::Grant;
-use super::error::{Asked, Failure};
+use super::error::{ApiError, QueryParams};
 use super::inbox::Inbox;
 use super::limits::MAX_MESSAGE_BYTES;
-use super::screen::Wanted;
-use super::state::{AppState, Shared};
+use super::screen::ViewQuery;
+use super::state::{AppState, SharedState};
 use crate::model::bench::Span;
 use crate::screen::hub::{MissingView, Picture, Status, Subscription, Update, ViewError};
 
@@ -124,21 +124,21 @@ fn parse_keys(name: &str) -> Result<Keys, MessageError> {
 }
 
 pub(super) async fn open(
-    State(state): Shared,
+    State(state): SharedState,
     Extension(grant): Extension<Grant>,
-    Asked(wanted): Asked<Wanted>,
-    Asked(playing): Asked<Playing>,
+    QueryParams(wanted): QueryParams<ViewQuery>,
+    QueryParams(playing): QueryParams<Playing>,
     upgrade: Result<WebSocketUpgrade, WebSocketUpgradeRejection>,
-) -> Result<Response, Failure> {
+) -> Result<Response, ApiError> {
     let upgrade =
-        upgrade.map_err(|rejection| Failure::new(rejection.status(), rejection.body_text()))?;
+        upgrade.map_err(|rejection| ApiError::new(rejection.status(), rejection.body_text()))?;
     let missing = if wanted.wait {
         MissingView::Await
     } else {
         MissingView::Refuse
     };
     let keys = playing.keys.as_deref().map(parse_keys).transpose();
-    let keys = keys.map_err(|error| Failure::bad_request(error.to_string()))?;
+    let keys = keys.map_err(|error| ApiError::bad_request(error.to_string()))?;
     let mut subscription = state.hub.subscribe(
         &wanted.view,
         wanted.span,

@@ -5,9 +5,9 @@ use axum::extract::State;
 use axum::http::StatusCode;
 use serde::Deserialize;
 
-use super::error::{Failure, Posted};
+use super::error::{ApiError, JsonBody};
 use super::response::Empty;
-use super::state::{AppState, Shared};
+use super::state::{AppState, SharedState};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -17,34 +17,34 @@ pub(super) struct PortRequest {
 
 impl PortRequest {
     /// Returns the source's name, or status 404 unless it is a serial port.
-    fn serial_source(&self, state: &AppState) -> Result<&str, Failure> {
+    fn serial_source(&self, state: &AppState) -> Result<&str, ApiError> {
         let name = state
             .sources
             .has_port(&self.source)
             .then_some(self.source.as_str());
         name.ok_or_else(|| {
-            Failure::not_found(format!("there is no serial source {:?}", self.source))
+            ApiError::not_found(format!("there is no serial source {:?}", self.source))
         })
     }
 }
 
 pub(super) async fn release(
-    State(state): Shared,
-    Posted(port): Posted<PortRequest>,
-) -> Result<Json<Empty>, Failure> {
+    State(state): SharedState,
+    JsonBody(port): JsonBody<PortRequest>,
+) -> Result<Json<Empty>, ApiError> {
     source_response(state.sources.release(port.serial_source(&state)?).await)
 }
 
 pub(super) async fn take(
-    State(state): Shared,
-    Posted(port): Posted<PortRequest>,
-) -> Result<Json<Empty>, Failure> {
+    State(state): SharedState,
+    JsonBody(port): JsonBody<PortRequest>,
+) -> Result<Json<Empty>, ApiError> {
     source_response(state.sources.take(port.serial_source(&state)?).await)
 }
 
 /// Converts the outcome of an operation on a source to a response. A failure is status 502.
-pub(super) fn source_response(result: Result<(), String>) -> Result<Json<Empty>, Failure> {
+pub(super) fn source_response(result: Result<(), String>) -> Result<Json<Empty>, ApiError> {
     result
         .map(|()| Json(Empty {}))
-        .map_err(|cause| Failure::new(StatusCode::BAD_GATEWAY, cause))
+        .map_err(|cause| ApiError::new(StatusCode::BAD_GATEWAY, cause))
 }

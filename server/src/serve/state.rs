@@ -23,7 +23,7 @@ use crate::state::Saver;
 const SAVE_TIMEOUT: Duration = Duration::from_millis(500);
 
 /// The extractor that gives a handler the [`AppState`].
-pub(super) type Shared = State<Arc<AppState>>;
+pub(super) type SharedState = State<Arc<AppState>>;
 
 pub(crate) struct AppState {
     pub setup: Arc<ActiveConfig>,

@@ -7,7 +7,7 @@ use axum::extract::State;
 use serde::Serialize;
 use ts_rs::TS;
 
-use super::state::Shared;
+use super::state::SharedState;
 use crate::forward::ForwardStatus;
 use crate::input::SourceReport;
 use crate::model::bench::Conflict;
@@ -40,7 +40,7 @@ struct HistoryStats {
     error: Option<String>,
 }
 
-pub(super) async fn get(State(state): Shared) -> Json<Stats> {
+pub(super) async fn get(State(state): SharedState) -> Json<Stats> {
     let (totals, attendance) = (state.sources.summary(), state.hub.attendance());
     let (samples, channels, evicted, conflicts) = state.live.read(|bench, now| {
         (

@@ -10,9 +10,9 @@ use ts_rs::TS;
 use super::request::{HistoryRequest, millis, time_bounds};
 use crate::base::clock::Moment;
 use crate::history::Listed;
-use crate::serve::error::Failure;
+use crate::serve::error::ApiError;
 use crate::serve::slow_work::Slow;
-use crate::serve::state::Shared;
+use crate::serve::state::SharedState;
 
 #[derive(Serialize, TS)]
 pub(in crate::serve) struct HistoryCatalog {
@@ -37,8 +37,8 @@ struct CatalogChannel {
 
 pub(in crate::serve) async fn get(
     slow_work: Slow,
-    State(state): Shared,
-) -> Result<Response, Failure> {
+    State(state): SharedState,
+) -> Result<Response, ApiError> {
     let request = HistoryRequest::new(&state, None)?;
     let start = state.live.visit(|bench, _| bench.time(Moment::START));
     let answer = move || {

@@ -15,10 +15,10 @@ use tokio::sync::Semaphore;
 use super::request::{HistoryRequest, describe};
 use crate::history::{History, Micros, Series};
 use crate::recording::format::{TimeWriter, push_cell, push_value};
-use crate::serve::error::Failure;
+use crate::serve::error::ApiError;
 use crate::serve::response::download;
 use crate::serve::slow_work::run_blocking;
-use crate::serve::state::Shared;
+use crate::serve::state::SharedState;
 
 const PAGE_SAMPLES: usize = 8192;
 const PART_BYTES: usize = 128 << 10;
@@ -78,15 +78,15 @@ fn cell(text: &str, end: char) -> String {
 }
 
 pub(in crate::serve) async fn get(
-    State(state): Shared,
+    State(state): SharedState,
     RawQuery(query): RawQuery,
-) -> Result<Response, Failure> {
+) -> Result<Response, ApiError> {
     let request = HistoryRequest::new(&state, query)?;
     let permit = DOWNLOADS.try_acquire().map_err(|_| {
         let cause = "too many downloads of the history are running: try again";
-        Failure::new(StatusCode::TOO_MANY_REQUESTS, cause)
+        ApiError::new(StatusCode::TOO_MANY_REQUESTS, cause)
     })?;
-    let begin = move || -> Result<Rows, Failure> {
+    let begin = move || -> Result<Rows, ApiError> {
         let range = request.range()?;
         let cursor = |name: String| {
             let unit = describe(&state, &request.history, &name)?.0.unit;
@@ -100,7 +100,7 @@ pub(in crate::serve) async fn get(
         };
         let names = request.query.require_channels()?.channels.into_iter();
         Ok(Rows {
-            cursors: names.map(cursor).collect::<Result<_, Failure>>()?,
+            cursors: names.map(cursor).collect::<Result<_, ApiError>>()?,
             history: request.history,
             times: TimeWriter::default(),
             text: "time,channel,value,unit\n".to_owned(),

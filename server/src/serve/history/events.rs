@@ -10,9 +10,9 @@ use ts_rs::TS;
 use super::request::{HistoryRequest, millis};
 use crate::history::{Note, NoteKind};
 use crate::model::bench::{Cause, EventKind, Level};
-use crate::serve::error::Failure;
+use crate::serve::error::ApiError;
 use crate::serve::slow_work::Slow;
-use crate::serve::state::Shared;
+use crate::serve::state::SharedState;
 
 /// The most events, and the most alarm periods, in one response.
 const MAX_LISTED: usize = 1000;
@@ -101,9 +101,9 @@ impl HistoryEvents {
 
 pub(in crate::serve) async fn get(
     slow_work: Slow,
-    State(state): Shared,
+    State(state): SharedState,
     RawQuery(query): RawQuery,
-) -> Result<Response, Failure> {
+) -> Result<Response, ApiError> {
     let request = HistoryRequest::new(&state, query)?;
     let answer = move || {
         let range = request.range()?;

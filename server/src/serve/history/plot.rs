@@ -11,9 +11,9 @@ use super::query;
 use super::request::{HistoryRequest, describe, millis};
 use crate::history::{Column, Description, Micros, Plot, Point};
 use crate::model::config::{ChannelSettings, Limits, Scale};
-use crate::serve::error::Failure;
+use crate::serve::error::ApiError;
 use crate::serve::slow_work::Slow;
-use crate::serve::state::Shared;
+use crate::serve::state::SharedState;
 
 /// One channel of a plot. A float that is not finite marks a gap or a fault, and is written as `null`.
 #[derive(Serialize, TS)]
@@ -27,7 +27,7 @@ struct ChannelPlot {
     mean: Option<f64>,
     faults: Vec<usize>,
     thinned: Vec<usize>,
-    #[ts(type = "Limits")]
+    #[ts(type = "Record<string, number | null>")]
     limits: Limits,
     states: Option<Vec<(i64, String)>>,
     decimals: Option<u8>,
@@ -95,9 +95,9 @@ pub(in crate::serve) struct HistoryPlot {
 
 pub(in crate::serve) async fn get(
     slow_work: Slow,
-    State(state): Shared,
+    State(state): SharedState,
     RawQuery(query): RawQuery,
-) -> Result<Response, Failure> {
+) -> Result<Response, ApiError> {
     let mut request = HistoryRequest::new(&state, query)?;
     request.query = request.query.require_channels()?;
     let answer = move || {

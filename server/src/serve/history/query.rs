@@ -7,7 +7,7 @@ use jiff::Timestamp;
 
 use crate::base::clock::timestamp;
 use crate::history::Micros;
-use crate::serve::error::Failure;
+use crate::serve::error::ApiError;
 
 const MAX_CHANNELS: usize = 16;
 const MAX_COLUMNS: usize = 4096;
@@ -23,7 +23,7 @@ pub(super) struct HistoryQuery {
 
 impl HistoryQuery {
     /// Parses a query string. Relative times such as `-10m` count from `now`.
-    pub fn parse(text: Option<&str>, now: Micros) -> Result<Self, Failure> {
+    pub fn parse(text: Option<&str>, now: Micros) -> Result<Self, ApiError> {
         let mut query = Self {
             channels: Vec::new(),
             columns: DEFAULT_COLUMNS,
@@ -34,7 +34,7 @@ impl HistoryQuery {
             match &*key {
                 "channel" if query.channels.len() == MAX_CHANNELS => {
                     let cause = format!("a request may name at most {MAX_CHANNELS} channels");
-                    return Err(Failure::bad_request(cause));
+                    return Err(ApiError::bad_request(cause));
                 }
                 "channel" => query.channels.push(value.into_owned()),
                 _ if value.is_empty() => {}
@@ -47,9 +47,9 @@ impl HistoryQuery {
         Ok(query)
     }
 
-    pub fn require_channels(self) -> Result<Self, Failure> {
+    pub fn require_channels(self) -> Result<Self, ApiError> {
         if self.channels.is_empty() {
-            return Err(Failure::bad_request("name a channel, as in ?channel=rpm"));
+            return Err(ApiError::bad_request("name a channel, as in ?channel=rpm"));
         }
         Ok(self)
     }
@@ -60,14 +60,14 @@ impl HistoryQuery {
         &self,
         now: Micros,
         whole: Option<Range<Micros>>,
-    ) -> Result<Range<Micros>, Failure> {
+    ) -> Result<Range<Micros>, ApiError> {
         // The end is exclusive, so add a microsecond to include a sample from this very moment.
         let default = whole.unwrap_or(now + 1 - DEFAULT_SPAN..now + 1);
         let range = self.from.unwrap_or(default.start)..self.to.unwrap_or(default.end);
         if range.is_empty() {
             let (from, to) = (text(range.start), text(range.end));
             let cause = format!("`from` must be before `to`, and they are {from} and {to}");
-            return Err(Failure::bad_request(cause));
+            return Err(ApiError::bad_request(cause));
         }
         Ok(range)
     }
@@ -78,17 +78,17 @@ pub(super) fn text(time: Micros) -> String {
     format!("{:.6}", timestamp(time))
 }
 
-fn columns(text: &str) -> Result<usize, Failure> {
+fn columns(text: &str) -> Result<usize, ApiError> {
     let count = text.parse().ok();
     let count = count.filter(|count| (1..=MAX_COLUMNS).contains(count));
     count.ok_or_else(|| {
-        Failure::bad_request(format!(
+        ApiError::bad_request(format!(
             "`columns` cannot be {text:.40?}: give a whole number from 1 to {MAX_COLUMNS}"
         ))
     })
 }
 
-fn time(key: &str, text: &str, now: Micros) -> Result<Micros, Failure> {
+fn time(key: &str, text: &str, now: Micros) -> Result<Micros, ApiError> {
     let read = || -> Result<Timestamp> {
         let now = Timestamp::from_microsecond(now)?;
         let relative = text.strip_prefix("now").unwrap_or(text);
@@ -104,7 +104,7 @@ fn time(key: &str, text: &str, now: Micros) -> Result<Micros, Failure> {
         })
     };
     read().map(|time| time.as_microsecond()).map_err(|_| {
-        Failure::bad_request(format!(
+        ApiError::bad_request(format!(
             "`{key}` cannot be {text:.60?}: write a time such as 2026-03-01T02:00:00Z, -10m or now"
         ))
     })

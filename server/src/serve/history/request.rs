@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::query::HistoryQuery;
 use crate::history::{Description, History, Listed, Micros};
 use crate::model::config::ChannelSettings;
-use crate::serve::error::Failure;
+use crate::serve::error::ApiError;
 use crate::serve::state::AppState;
 
 /// Converts to Unix milliseconds. An `f64` keeps the microseconds exact until the year 2248.
@@ -24,9 +24,10 @@ pub(super) struct HistoryRequest {
 
 impl HistoryRequest {
     /// Fails if the history is switched off or the query is invalid.
-    pub fn new(state: &AppState, query: Option<String>) -> Result<Self, Failure> {
-        let off =
-            || Failure::not_found("history is off: see --history, and `history` in the bench file");
+    pub fn new(state: &AppState, query: Option<String>) -> Result<Self, ApiError> {
+        let off = || {
+            ApiError::not_found("history is off: see --history, and `history` in the bench file")
+        };
         let history = state.history.clone().ok_or_else(off)?;
         let now = state.live.visit(|bench, now| bench.time(now));
         let now = now.as_microsecond();
@@ -39,10 +40,10 @@ impl HistoryRequest {
     }
 
     /// Returns the requested time range, after moving the newest samples into the history so that it covers the range.
-    pub fn range(&self) -> Result<Range<Micros>, Failure> {
+    pub fn range(&self) -> Result<Range<Micros>, ApiError> {
         self.history.gather();
         let all = self.is_replay.then(|| self.history.channels(None));
-        let all = all.transpose().map_err(Failure::internal)?;
+        let all = all.transpose().map_err(ApiError::internal)?;
         let whole = time_bounds(&all.unwrap_or_default()).map(|(first, last)| first..last + 1);
         self.query.range(self.now, whole)
     }
@@ -60,15 +61,16 @@ pub(super) fn describe(
     state: &AppState,
     history: &History,
     name: &str,
-) -> Result<(Description, Arc<ChannelSettings>), Failure> {
+) -> Result<(Description, Arc<ChannelSettings>), ApiError> {
     let gauge = state.live.visit(|bench, now| bench.gauge(name, now));
     if let Some(gauge) = gauge.as_ref().filter(|gauge| gauge.count > 0) {
         return Ok((gauge.into(), gauge.settings.clone()));
     }
-    let stored = history.channels(Some(name)).map_err(Failure::internal)?;
+    let stored = history.channels(Some(name)).map_err(ApiError::internal)?;
     let stored = stored.into_iter().next().map(|listed| listed.description);
     let stored = stored.or_else(|| gauge.as_ref().map(Description::from));
-    let unknown = || Failure::not_found(format!("there is no channel {name:.200?} in the history"));
+    let unknown =
+        || ApiError::not_found(format!("there is no channel {name:.200?} in the history"));
     let stored = stored.ok_or_else(unknown)?;
     let settings = state.setup.get().bench.settings_for(name);
     let description = Description {

@@ -13,11 +13,11 @@ use crate::input::message::ValueRange;
 use crate::model::config::Theme;
 use crate::screen::{hub, views};
 use crate::serve::access::Grant;
-use crate::serve::error::Failure;
+use crate::serve::error::ApiError;
 use crate::serve::recording::{Recording, Replay, describe_recording, describe_replay};
 use crate::serve::response;
 use crate::serve::slow_work::Slow;
-use crate::serve::state::{AppState, Shared};
+use crate::serve::state::{AppState, SharedState};
 use crate::setup::{ConfigLocation, Setup, starter_file};
 
 #[derive(Serialize, TS)]
@@ -70,7 +70,10 @@ struct Control {
     confirm: bool,
 }
 
-pub async fn describe(State(state): Shared, Extension(grant): Extension<Grant>) -> Json<Bench> {
+pub async fn describe(
+    State(state): SharedState,
+    Extension(grant): Extension<Grant>,
+) -> Json<Bench> {
     let (setup, config) = (state.setup.get(), state.setup.live_config());
     let control = |command: &Command| Control {
         name: command.name.clone(),
@@ -112,10 +115,13 @@ fn describe_editing(state: &AppState) -> Editing {
 }
 
 /// Returns a first bench file, made from the present channels and settings.
-pub async fn download(slow_work: Slow, State(state): Shared) -> Result<impl IntoResponse, Failure> {
+pub async fn download(
+    slow_work: Slow,
+    State(state): SharedState,
+) -> Result<impl IntoResponse, ApiError> {
     if state.setup.has_file() {
         // The user's file may hold a broker's password or a webhook's secret.
-        return Err(Failure::not_found(
+        return Err(ApiError::not_found(
             "this daemon has a bench file, which it does not hand out",
         ));
     }

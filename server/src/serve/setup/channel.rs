@@ -15,9 +15,9 @@ use crate::base::names::nearest;
 use crate::model::bench::{ActionError, Bench, Gauge, Quality};
 use crate::model::config::{Changes, Config, edit};
 use crate::model::expr::{Expr, Operand};
-use crate::serve::error::{Failure, Posted};
+use crate::serve::error::{ApiError, JsonBody};
 use crate::serve::slow_work::run_blocking;
-use crate::serve::state::Shared;
+use crate::serve::state::SharedState;
 use crate::setup::{Edit, EditLabel};
 
 /// A reading is the mean of the samples in this time.
@@ -34,8 +34,8 @@ pub struct ChannelEdit {
 }
 
 pub async fn edit(
-    State(state): Shared,
-    Posted(ChannelEdit { channel, set }): Posted<ChannelEdit>,
+    State(state): SharedState,
+    JsonBody(ChannelEdit { channel, set }): JsonBody<ChannelEdit>,
 ) -> EditResponse {
     let needs_setup = set.get("on_alarm").is_some();
     if needs_setup {
@@ -85,9 +85,9 @@ pub enum ExpressionCheck {
 }
 
 pub async fn check_expression(
-    State(state): Shared,
-    Posted(request): Posted<ExpressionRequest>,
-) -> Result<Json<ExpressionCheck>, Failure> {
+    State(state): SharedState,
+    JsonBody(request): JsonBody<ExpressionRequest>,
+) -> Result<Json<ExpressionCheck>, ApiError> {
     let check = move || {
         let expr = Expr::parse(&request.text).map_err(|error| error.to_string())?;
         let target = request.computes.as_deref().filter(|name| !name.is_empty());
@@ -164,16 +164,16 @@ pub struct RawReading {
 
 /// Measures a channel's raw value, using only samples that arrive after the request.
 pub async fn reading(
-    State(state): Shared,
-    Posted(ReadingRequest { channel }): Posted<ReadingRequest>,
-) -> Result<Json<RawReading>, Failure> {
+    State(state): SharedState,
+    JsonBody(ReadingRequest { channel }): JsonBody<ReadingRequest>,
+) -> Result<Json<RawReading>, ApiError> {
     let latest = || {
         let seen = state.live.read(|bench, now| {
             Some((bench.gauge(&channel, now)?.count, bench.raw_value(&channel)))
         });
         seen.ok_or_else(|| ActionError::NoSuchChannel(channel.clone()))
     };
-    let refuse = |cause| Failure::new(StatusCode::CONFLICT, format_args!("{channel:?} {cause}"));
+    let refuse = |cause| ApiError::new(StatusCode::CONFLICT, format_args!("{channel:?} {cause}"));
     let (began, (mut last, _), mut values) = (Instant::now(), latest()?, Vec::new());
     while began.elapsed() < READING_TIME || values.is_empty() && began.elapsed() < READING_TIMEOUT {
         sleep(READ_EVERY).await;

@@ -6,8 +6,8 @@ use axum::http::StatusCode;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::serve::error::{Failure, Posted};
-use crate::serve::state::{AppState, Shared};
+use crate::serve::error::{ApiError, JsonBody};
+use crate::serve::state::{AppState, SharedState};
 use crate::setup::tables::{TableChange, needs_setup};
 use crate::setup::{CLOSED, ConfigLocation, Edit, EditLabel, STALE_UNDO};
 
@@ -18,7 +18,7 @@ pub struct EditOutcome {
     saved: bool,
 }
 
-pub(super) type EditResponse = Result<Json<EditOutcome>, Failure>;
+pub(super) type EditResponse = Result<Json<EditOutcome>, ApiError>;
 
 /// Submits `edit`, and responds once it has been applied.
 pub(super) async fn submit(state: &AppState, edit: Edit) -> EditResponse {
@@ -27,19 +27,19 @@ pub(super) async fn submit(state: &AppState, edit: Edit) -> EditResponse {
         _ => StatusCode::BAD_REQUEST,
     };
     let outcome = state.setup.submit(edit).await;
-    outcome.map_err(|error| Failure::new(refusal, error))?;
+    outcome.map_err(|error| ApiError::new(refusal, error))?;
     let saved = state.setup.options.location.path().is_some();
     Ok(Json(EditOutcome { saved }))
 }
 
 /// Fails unless set-up is open: by `--setup`, by `setup = true`, or on a daemon with neither a token nor `--config`.
-pub(super) fn require_open(state: &AppState) -> Result<(), Failure> {
+pub(super) fn require_open(state: &AppState) -> Result<(), ApiError> {
     match &state.playback {
         _ if state.setup.is_open() => Ok(()),
-        Some(_) => Err(Failure::closed(
+        Some(_) => Err(ApiError::closed(
             "a replay has no sources and sends no commands",
         )),
-        None => Err(Failure::closed(CLOSED)),
+        None => Err(ApiError::closed(CLOSED)),
     }
 }
 
@@ -51,13 +51,13 @@ pub(super) fn can_arrange(state: &AppState) -> bool {
 }
 
 /// Refuses a change to a source or a command that this daemon's viewers may not make. It blocks.
-pub(super) fn authorize(state: &AppState, change: &TableChange) -> Result<(), Failure> {
+pub(super) fn authorize(state: &AppState, change: &TableChange) -> Result<(), ApiError> {
     require_open(state)?;
     change
         .authorize(|port| state.sources.has_port(port))
-        .map_err(Failure::bad_request)?;
+        .map_err(ApiError::bad_request)?;
     if change.table == "udp" && state.setup.options.overrides_udp {
-        return Err(Failure::new(
+        return Err(ApiError::new(
             StatusCode::CONFLICT,
             "--udp overrides the bench file's UDP sources: start without it",
         ));
@@ -72,10 +72,13 @@ pub(super) struct UndoRequest {
     change: u64,
 }
 
-pub(super) async fn undo(State(state): Shared, Posted(undo): Posted<UndoRequest>) -> EditResponse {
+pub(super) async fn undo(
+    State(state): SharedState,
+    JsonBody(undo): JsonBody<UndoRequest>,
+) -> EditResponse {
     let last = state.setup.last_edit();
     let last = last.filter(|last| last.number == undo.change && can_arrange(&state));
-    let last = last.ok_or_else(|| Failure::new(StatusCode::CONFLICT, STALE_UNDO))?;
+    let last = last.ok_or_else(|| ApiError::new(StatusCode::CONFLICT, STALE_UNDO))?;
     if last.label.needs_setup {
         require_open(&state)?;
     }
@@ -83,9 +86,9 @@ pub(super) async fn undo(State(state): Shared, Posted(undo): Posted<UndoRequest>
 }
 
 /// Empties the daemon's own bench file.
-pub(super) async fn start_afresh(State(state): Shared) -> EditResponse {
+pub(super) async fn start_afresh(State(state): SharedState) -> EditResponse {
     if !matches!(state.setup.options.location, ConfigLocation::Own(_)) {
-        return Err(Failure::new(
+        return Err(ApiError::new(
             StatusCode::CONFLICT,
             "only the daemon's own bench file can be emptied, and it has none",
         ));

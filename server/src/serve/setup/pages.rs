@@ -10,9 +10,9 @@ use super::editing::{EditResponse, can_arrange, submit};
 use crate::model::config::Config;
 use crate::model::config::edit::pages::{self, Step};
 use crate::model::live::Live;
-use crate::serve::error::{Failure, Posted};
+use crate::serve::error::{ApiError, JsonBody};
 use crate::serve::slow_work::Slow;
-use crate::serve::state::Shared;
+use crate::serve::state::SharedState;
 use crate::setup::{Edit, EditLabel};
 
 /// Calls `work` with a copy of the channels' names, after releasing the bench's lock.
@@ -22,7 +22,7 @@ fn with_names<T>(live: &Live, work: impl FnOnce(&[&str]) -> T) -> T {
     work(&Vec::from_iter(names.iter().map(|name| &**name)))
 }
 
-pub async fn list(slow_work: Slow, State(state): Shared) -> Result<Response, Failure> {
+pub async fn list(slow_work: Slow, State(state): SharedState) -> Result<Response, ApiError> {
     let list = move || {
         let config = state.setup.live_config();
         let groups = with_names(&state.live, |names| pages::groups(&config, names));
@@ -31,9 +31,9 @@ pub async fn list(slow_work: Slow, State(state): Shared) -> Result<Response, Fai
     slow_work.answer("application/json", list).await
 }
 
-pub async fn arrange(State(state): Shared, Posted(step): Posted<Step>) -> EditResponse {
+pub async fn arrange(State(state): SharedState, JsonBody(step): JsonBody<Step>) -> EditResponse {
     if !can_arrange(&state) {
-        return Err(Failure::new(
+        return Err(ApiError::new(
             StatusCode::CONFLICT,
             "a replay has the pages of its recording: replay it with --config to arrange them",
         ));

@@ -20,10 +20,10 @@ use super::editing::{authorize, require_open};
 use crate::base::threads::spawn;
 use crate::input::{Preview, SourceReport};
 use crate::model::bench::Quality;
-use crate::serve::error::{Failure, Posted};
+use crate::serve::error::{ApiError, JsonBody};
 use crate::serve::response::Empty;
 use crate::serve::slow_work::run_blocking;
-use crate::serve::state::{AppState, Shared};
+use crate::serve::state::{AppState, SharedState};
 use crate::setup::tables::TableChange;
 
 const MAX_PREVIEWS: usize = 4;
@@ -80,10 +80,10 @@ struct PreviewChannel {
 
 /// Starts, updates, polls or ends a preview.
 pub async fn show(
-    State(state): Shared,
+    State(state): SharedState,
     Extension(previews): Extension<Previews>,
-    Posted(request): Posted<PreviewRequest>,
-) -> Result<Response, Failure> {
+    JsonBody(request): JsonBody<PreviewRequest>,
+) -> Result<Response, ApiError> {
     require_open(&state)?;
     let status = run_blocking(move || previews.poll(&state, request)).await??;
     Ok(status.map_or_else(
@@ -109,8 +109,8 @@ impl Previews {
         &self,
         state: &AppState,
         PreviewRequest { id, source }: PreviewRequest,
-    ) -> Result<Option<PreviewStatus>, Failure> {
-        let conflict = |cause: String| Failure::new(StatusCode::CONFLICT, cause);
+    ) -> Result<Option<PreviewStatus>, ApiError> {
+        let conflict = |cause: String| ApiError::new(StatusCode::CONFLICT, cause);
         let leases = self.0.try_lock_for(LOCK_TIMEOUT);
         let Leases {
             by_id: leases,
@@ -131,7 +131,7 @@ impl Previews {
         let path = state.setup.options.location.path().unwrap_or("".as_ref());
         let source = change
             .source(&state.setup.get().bench, path)
-            .map_err(Failure::bad_request)?;
+            .map_err(ApiError::bad_request)?;
         let kept = leases
             .remove(&id)
             .and_then(|mut lease| lease.preview.go_on_as(&source).then_some(lease.preview));
@@ -145,7 +145,7 @@ impl Previews {
             .map_err(conflict)?;
         if !*has_reaper {
             let leases = Arc::downgrade(&self.0);
-            spawn("previews", move || reap_expired(&leases)).map_err(Failure::internal)?;
+            spawn("previews", move || reap_expired(&leases)).map_err(ApiError::internal)?;
             *has_reaper = true;
         }
         let status = describe(&preview);

@@ -13,10 +13,10 @@ use super::preview::Previews;
 use crate::input::{self, Destination, Source, SourceKind};
 use crate::model::config::{Config, edit};
 use crate::serve::access::Grant;
-use crate::serve::error::{Failure, Posted};
+use crate::serve::error::{ApiError, JsonBody};
 use crate::serve::response::Empty;
 use crate::serve::slow_work::run_blocking;
-use crate::serve::state::{AppState, Shared};
+use crate::serve::state::{AppState, SharedState};
 use crate::setup::tables::{self, Keys, TableChange};
 use crate::setup::{Edit, EditLabel};
 
@@ -45,11 +45,11 @@ struct SourceTable {
 }
 
 pub async fn list(
-    State(state): Shared,
+    State(state): SharedState,
     Extension(grant): Extension<Grant>,
-) -> Result<Json<SetupTables>, Failure> {
+) -> Result<Json<SetupTables>, ApiError> {
     if !grant.can_control {
-        return Err(Failure::new(
+        return Err(ApiError::new(
             StatusCode::UNAUTHORIZED,
             "the set-up is shown only with the token",
         ));
@@ -112,9 +112,9 @@ fn is_same_source(in_file: &Source, running: &Source) -> bool {
 }
 
 pub async fn change(
-    State(state): Shared,
+    State(state): SharedState,
     Extension(previews): Extension<Previews>,
-    Posted(change): Posted<TableChange>,
+    JsonBody(change): JsonBody<TableChange>,
 ) -> EditResponse {
     let (own, asked) = (state.clone(), change.clone());
     run_blocking(move || authorize(&own, &asked).map(|()| previews.release_for(&asked))).await??;
@@ -137,9 +137,9 @@ pub struct SendRequest {
 }
 
 pub(super) async fn send(
-    State(state): Shared,
-    Posted(typed): Posted<SendRequest>,
-) -> Result<Json<Empty>, Failure> {
+    State(state): SharedState,
+    JsonBody(typed): JsonBody<SendRequest>,
+) -> Result<Json<Empty>, ApiError> {
     require_open(&state)?;
     let (bytes, shown) = match (typed.text, typed.hex) {
         (Some(text), None) => (
@@ -150,14 +150,15 @@ pub(super) async fn send(
         (None, Some(hex)) => {
             let digits = hex.replace("0x", "").replace([' ', ',', ':'], "");
             let bytes = data_encoding::HEXUPPER_PERMISSIVE.decode(digits.as_bytes());
-            let invalid =
-                |_| Failure::bad_request("write bytes of two hexadecimal digits each, as in AA 55");
+            let invalid = |_| {
+                ApiError::bad_request("write bytes of two hexadecimal digits each, as in AA 55")
+            };
             (bytes.map_err(invalid)?, hex)
         }
-        _ => return Err(Failure::bad_request("give either `text` or `hex`")),
+        _ => return Err(ApiError::bad_request("give either `text` or `hex`")),
     };
     if !(1..=MAX_TYPED_BYTES).contains(&bytes.len()) {
-        return Err(Failure::bad_request(format_args!(
+        return Err(ApiError::bad_request(format_args!(
             "send 1 to {MAX_TYPED_BYTES} bytes"
         )));
     }
@@ -166,7 +167,7 @@ pub(super) async fn send(
     if found
         .is_none_or(|(_, it)| !matches!(it.transport.kind(), SourceKind::Serial | SourceKind::Tcp))
     {
-        return Err(Failure::not_found(format_args!(
+        return Err(ApiError::not_found(format_args!(
             "there is no serial or TCP source {:?}",
             typed.source
         )));
@@ -174,7 +175,7 @@ pub(super) async fn send(
     let (name, began) = (format!("{} < {shown}", typed.source), state.live.now());
     let to = Destination::Serial(typed.source);
     let sent = state.sources.send_bytes(&to, bytes).await;
-    sent.map_err(|cause| Failure::new(StatusCode::BAD_GATEWAY, cause))?;
+    sent.map_err(|cause| ApiError::new(StatusCode::BAD_GATEWAY, cause))?;
     state
         .live
         .visit(|bench, _| bench.note_command(&name, None, began));
