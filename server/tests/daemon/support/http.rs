@@ -41,7 +41,7 @@ impl Daemon {
         Reply {
             status: head.status.as_u16(),
             headers: head.headers,
-            body: body.read_to_vec().unwrap(),
+            body: body.with_config().read_to_vec().unwrap(),
         }
     }
 
