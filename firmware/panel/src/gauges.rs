@@ -163,14 +163,8 @@ impl<const CHANNELS: usize> OwnGauges<CHANNELS> {
         } else if pressed.contains(Buttons::BACK) {
             dashboard.show_alarms(!dashboard.shows_alarms());
         } else if pressed.intersects(Buttons::LEFT | Buttons::RIGHT) {
-            dashboard.turn(
-                if pressed.contains(Buttons::LEFT) {
-                    -1
-                } else {
-                    1
-                },
-                grid,
-            );
+            let is_left = pressed.contains(Buttons::LEFT);
+            dashboard.turn(if is_left { -1 } else { 1 }, grid);
         }
         self.resets_peaks_at
             .take_if(|_| !held.contains(Buttons::FIRE));

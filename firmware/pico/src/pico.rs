@@ -38,7 +38,7 @@ struct PicoHardware<const CONTACTS: usize> {
     /// An LCD's bus and backlight.
     lcd: Option<(pac::spi::Spi, Output<'static>)>,
     sensors: Option<Sensors>,
-    buzzer: Option<Output<'static>>,
+    buzzer: Output<'static>,
 }
 
 /// Takes a [`Pico`] out of embassy's peripherals, with the pins of its buttons: `pico!(p, LEFT: PIN_2, FIRE: PIN_3)`.
@@ -50,32 +50,35 @@ macro_rules! pico {
             $p.USB,
             ($p.UART0, $p.PIN_0, $p.PIN_1),
             $p.WATCHDOG,
+            $p.PIN_22.into(),
+            $crate::Sensors::new(
+                &$crate::BENCH,
+                $p.ADC,
+                ($p.PIN_26, $p.PIN_27, $p.PIN_28),
+                $p.ADC_TEMP_SENSOR,
+            ),
         )
-        .with_buzzer($p.PIN_22.into())
-        .with_sensors($crate::Sensors::new(
-            &$crate::BENCH,
-            $p.ADC,
-            ($p.PIN_26, $p.PIN_27, $p.PIN_28),
-            $p.ADC_TEMP_SENSOR,
-        ))
     };
 }
 
 impl<const CONTACTS: usize> Pico<CONTACTS> {
     /// Takes the peripherals, and starts the watchdog. Each contact closes to ground, and several may be the same
     /// button.
+    /// The `buzzer` pin is high while a buzzer should sound.
     pub fn new(
         contacts: [(Buttons, Peri<'static, AnyPin>); CONTACTS],
         usb: Peri<'static, USB>,
         uart: Uart,
         watchdog: Peri<'static, WATCHDOG>,
+        buzzer: Peri<'static, AnyPin>,
+        sensors: Option<Sensors>,
     ) -> Self {
         let mut hardware = PicoHardware {
             contacts: contacts.map(|(button, pin)| (button, Input::new(pin, Pull::Up))),
             watchdog: Watchdog::new(watchdog),
             lcd: None,
-            sensors: None,
-            buzzer: None,
+            sensors,
+            buzzer: Output::new(buzzer, Level::Low),
         };
         hardware.watchdog.start(WATCHDOG_AFTER);
         Self {
@@ -83,18 +86,6 @@ impl<const CONTACTS: usize> Pico<CONTACTS> {
             uart,
             hardware,
         }
-    }
-
-    /// Adds a buzzer on `pin`, which is high while it should sound.
-    pub fn with_buzzer(mut self, pin: Peri<'static, AnyPin>) -> Self {
-        self.hardware.buzzer = Some(Output::new(pin, Level::Low));
-        self
-    }
-
-    /// Adds sensors, whose samples go to the board's own gauges.
-    pub fn with_sensors(mut self, sensors: Option<Sensors>) -> Self {
-        self.hardware.sensors = sensors;
-        self
     }
 
     /// Runs for ever, on an ST7789.
@@ -145,9 +136,7 @@ impl<const CONTACTS: usize> Hardware for PicoHardware<CONTACTS> {
     }
 
     fn buzz(&mut self, is_on: bool) {
-        if let Some(buzzer) = &mut self.buzzer {
-            buzzer.set_level(is_on.into());
-        }
+        self.buzzer.set_level(is_on.into());
     }
 
     /// Keeps feeding the watchdog: a restart would not bring a loose panel back, and would lose the alarms.

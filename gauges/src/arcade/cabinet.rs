@@ -203,13 +203,7 @@ impl Cabinet {
             Game::Lander(game) => game.is_between_rounds(),
             Game::Space94(game) => game.is_between_rounds(),
         };
-        if *steps
-            >= if is_between_rounds {
-                SHORTEST_TURN
-            } else {
-                LONGEST_TURN
-            }
-        {
+        if *steps >= LONGEST_TURN || is_between_rounds && *steps >= SHORTEST_TURN {
             let seed = seed.wrapping_add(1);
             *self = Self::new(self.kind().next(), seed, Mode::Demo { seed, steps: 0 });
         }

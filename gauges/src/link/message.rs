@@ -101,13 +101,8 @@ impl BoardMessage {
         }
     }
 
-    /// Reads an unpacked message.
-    pub fn parse(mut message: &[u8]) -> Result<Self, Error> {
-        Self::take(&mut message)
-    }
-
     /// Reads an unpacked message, and the screen size that follows it. Without one the size is the full screen.
-    pub(super) fn parse_sized(mut message: &[u8]) -> Result<(Self, Grid), Error> {
+    pub fn parse(mut message: &[u8]) -> Result<(Self, Grid), Error> {
         let up = Self::take(&mut message)?;
         let grid = match *message {
             [columns, rows, ..] => Grid::new(columns.into(), rows.into()),

@@ -91,7 +91,7 @@ impl FrameSender {
 
     /// Takes one byte from the board, and returns an event if it completes a message.
     pub fn receive(&mut self, byte: u8) -> Option<BoardEvent> {
-        let message = BoardMessage::parse_sized(self.unpacker.push(byte)?);
+        let message = BoardMessage::parse(self.unpacker.push(byte)?);
         if let Ok((
             BoardMessage::Hello | BoardMessage::Confirm(_) | BoardMessage::Missed { .. },
             grid,

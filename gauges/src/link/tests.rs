@@ -77,7 +77,9 @@ fn a_small_board_asks_for_its_size_in_each_answer_and_the_answers_read_as_before
             let mut read = None;
             for byte in up.packet(grid) {
                 sender.receive(byte);
-                read = unpacker.push(byte).map(BoardMessage::parse);
+                read = unpacker
+                    .push(byte)
+                    .map(|bytes| BoardMessage::parse(bytes).map(|(message, _)| message));
             }
             assert_eq!((sender.grid(), read), (grid, Some(Ok(up))));
         }
@@ -131,7 +133,7 @@ fn each_message_has_these_bytes_and_reads_back() {
     ];
     for (message, bytes) in cases {
         assert_eq!(unpack(&message.packet(Grid::FULL)), [bytes]);
-        assert_eq!(BoardMessage::parse(bytes), Ok(message));
+        assert_eq!(BoardMessage::parse(bytes), Ok((message, Grid::FULL)));
     }
     assert_eq!(
         unpack(&DaemonMessage::Query(7).packet()),
@@ -258,7 +260,7 @@ proptest! {
     #[test]
     fn a_packet_is_found_after_any_noise(noise: Vec<u8>, repeats in 0..100usize, number: u32) {
         let stream = [&noise.repeat(repeats), &BoardMessage::Confirm(number).packet(Grid::FULL)[..]].concat();
-        prop_assert_eq!(BoardMessage::parse(unpack(&stream).last().unwrap()), Ok(BoardMessage::Confirm(number)));
+        prop_assert_eq!(BoardMessage::parse(unpack(&stream).last().unwrap()), Ok((BoardMessage::Confirm(number), Grid::FULL)));
     }
 
     #[test]

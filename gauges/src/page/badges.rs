@@ -105,11 +105,14 @@ pub(super) fn draw(
 ) -> usize {
     // The bell blinks, which says enough, so its word is the first to be dropped.
     let skip = usize::from(badges.len() > 1 && badges[0].icon == Icon::Bell);
-    let mut choices = core::iter::once(0..badges.len())
-        .chain((skip..=badges.len()).rev().map(|worded| skip..worded));
-    let cells = |worded: &Range<usize>| -> usize {
+    let mut choices = core::iter::once(0..badges.len()).chain(
+        (skip..=badges.len())
+            .rev()
+            .map(|with_words| skip..with_words),
+    );
+    let cells = |with_words: &Range<usize>| -> usize {
         let cells = |(index, badge): (usize, &Badge)| {
-            if worded.contains(&index) {
+            if with_words.contains(&index) {
                 width(&badge.word) + 2
             } else {
                 width(&badge.brief) + 1
@@ -117,8 +120,8 @@ pub(super) fn draw(
         };
         badges.iter().enumerate().map(cells).sum()
     };
-    let worded = choices
-        .find(|worded| column + cells(worded) <= end + 1)
+    let with_words = choices
+        .find(|with_words| column + cells(with_words) <= end + 1)
         .unwrap_or(0..0);
     for (index, badge) in badges.iter().enumerate() {
         if column >= end {
@@ -126,14 +129,14 @@ pub(super) fn draw(
         }
         canvas.icon(column, row, badge.icon, badge.color);
         column += 1;
-        let text: &str = if worded.contains(&index) {
+        let text: &str = if with_words.contains(&index) {
             &badge.word
         } else {
             &badge.brief
         };
         if column + width(text) <= end {
-            column =
-                canvas.write(column, row, text, badge.color) + usize::from(worded.contains(&index));
+            column = canvas.write(column, row, text, badge.color)
+                + usize::from(with_words.contains(&index));
         }
     }
     column

@@ -77,12 +77,8 @@ impl<'a> Canvas<'a> {
 
     /// Writes text in the middle of `row`.
     pub fn write_centered(&mut self, row: usize, text: &str, color: u8) {
-        self.write(
-            self.columns().saturating_sub(width(text)) / 2,
-            row,
-            text,
-            color,
-        );
+        let column = self.columns().saturating_sub(width(text)) / 2;
+        self.write(column, row, text, color);
     }
 
     /// Whether nothing is drawn in the first row of `area`.

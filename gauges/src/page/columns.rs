@@ -47,7 +47,8 @@ pub(super) fn draw<'a>(
     let rows = views.len().div_ceil(across);
     let height = area.height - TAG_ROWS - rows;
     let scale = views[0].scale;
-    let mut marks = axis_marks(scale, Area { height, ..area });
+    let plot = area.with_rows(area.row, height);
+    let mut marks = axis_marks(scale, plot);
     let mut axis = marks
         .iter()
         .map(|(_, label)| label.len() + 1)
@@ -72,34 +73,17 @@ pub(super) fn draw<'a>(
     let tag_columns = tag_columns(&tags, centres, if staggered { 2 } else { 1 }, area.width);
     let mut bars = Vec::new();
     for (index, (view, tag)) in views.iter().zip(&tags).enumerate() {
-        let slot = Area {
-            column: left + index * pitch,
-            row: area.row,
-            width: pitch,
-            height,
-        };
-        let bar = Area {
-            column: bar_column(index),
-            width: thickness,
-            ..slot
-        };
+        let slot = area.with_columns(left + index * pitch, pitch);
+        let bar = plot.with_columns(bar_column(index), thickness);
         view.meter()
             .draw_upright(canvas.frame, &mut canvas.kit, bar);
         let row = area.row + height + usize::from(staggered && index % 2 == 1);
-        canvas.write(
-            tag_columns[index],
-            row,
-            tag,
-            if view.color == STRONG {
-                MUTED
-            } else {
-                view.color
-            },
-        );
-        let _ = bars.push(Area {
-            height: height + 1,
-            ..slot
-        });
+        let color = match view.color {
+            STRONG => MUTED,
+            color => color,
+        };
+        canvas.write(tag_columns[index], row, tag, color);
+        let _ = bars.push(slot.with_rows(area.row, height + 1));
     }
 
     let indent = if lettered { 2 } else { 0 };
@@ -118,17 +102,8 @@ pub(super) fn draw<'a>(
         if lettered {
             canvas.write(entry.column, entry.row, tags[index], TEXT);
         }
-        heads::line(
-            canvas,
-            view,
-            &label,
-            Area {
-                column: entry.column + indent,
-                width: cells,
-                ..entry
-            },
-            across == 1,
-        );
+        let line = entry.with_columns(entry.column + indent, cells);
+        heads::line(canvas, view, &label, line, across == 1);
     }
     bars
 }

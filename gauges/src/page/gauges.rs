@@ -14,6 +14,9 @@ use crate::text::Line;
 use crate::theme::MUTED;
 use crate::widgets::{Area, GlyphPool, LargeDigits, Meter, ScaleRequest};
 
+/// Returns a gauge's label, shortened to a number of cells.
+type Label<'a> = &'a dyn Fn(usize) -> Line;
+
 impl Canvas<'_> {
     /// Draws `gauges` under the top row, in the most spacious layout that fits. Draws nothing and returns `false` if
     /// none fits.
@@ -113,11 +116,8 @@ fn draw(
             }
             Block::Tiles(ref members) => {
                 for (place, &index) in members.iter().enumerate() {
-                    let area = Area {
-                        row: area.row,
-                        height: area.height,
-                        ..slot(place, members.len(), canvas.grid)
-                    };
+                    let area =
+                        slot(place, members.len(), canvas.grid).with_rows(area.row, area.height);
                     let (view, label) =
                         (&views[index], |cells| labels::shorten(&whole, index, cells));
                     tile(canvas, view, &label, digits, view.unit_cells, area);
@@ -144,35 +144,22 @@ fn draw(
 fn bar(
     canvas: &mut Canvas,
     view: &GaugeView,
-    label: &dyn Fn(usize) -> Line,
+    label: Label,
     digits: Option<LargeDigits>,
     layout: &Layout,
     area: Area,
 ) {
     let density = layout.density;
-    let track = Area {
-        row: area.row + density.head_rows,
-        height: density.bar_rows,
-        ..area
-    };
+    let track = area.with_rows(area.row + density.head_rows, density.bar_rows);
     let meter = Meter {
         ticks: density.has_scale,
         ..view.meter()
     };
     meter.draw(canvas.frame, &mut canvas.kit, track);
     if density.has_scale {
-        meter.draw_scale(
-            canvas.frame,
-            Area {
-                row: track.rows().end,
-                ..area
-            },
-        );
+        meter.draw_scale(canvas.frame, area.with_rows(track.rows().end, 1));
     }
-    let head = Area {
-        height: density.head_rows,
-        ..area
-    };
+    let head = area.with_rows(area.row, density.head_rows);
     match digits {
         Some(digits) if !density.is_stacked() => {
             let room = area.width
@@ -182,15 +169,7 @@ fn bar(
             large::beside(canvas, view, &label(room), digits, head, layout.unit_room);
         }
         Some(_) => tile(canvas, view, label, digits, layout.unit_room, head),
-        None => {
-            _ = heads::line(
-                canvas,
-                view,
-                &label(heads::label_room(view, area.width, canvas.grid)),
-                head,
-                false,
-            )
-        }
+        None => line(canvas, view, label, head, false),
     }
 }
 
@@ -198,28 +177,22 @@ fn bar(
 fn tile(
     canvas: &mut Canvas,
     view: &GaugeView,
-    label: &dyn Fn(usize) -> Line,
+    label: Label,
     digits: Option<LargeDigits>,
     unit_room: usize,
     area: Area,
 ) {
     match digits {
-        Some(digits) => large::stacked(
-            canvas,
-            view,
-            &label(area.width - (area.width / 6).max(3)),
-            digits,
-            area,
-            unit_room,
-        ),
-        None => {
-            _ = heads::line(
-                canvas,
-                view,
-                &label(heads::label_room(view, area.width, canvas.grid)),
-                area,
-                true,
-            )
+        Some(digits) => {
+            let label = label(area.width - (area.width / 6).max(3));
+            large::stacked(canvas, view, &label, digits, area, unit_room);
         }
+        None => line(canvas, view, label, area, true),
     }
+}
+
+/// Draws a heading on one line, with the label shortened to the room that is left for it.
+fn line(canvas: &mut Canvas, view: &GaugeView, label: Label, area: Area, dotted: bool) {
+    let label = label(heads::label_room(view, area.width, canvas.grid));
+    heads::line(canvas, view, &label, area, dotted);
 }

@@ -61,7 +61,7 @@ pub(super) fn readout(
     canvas.write_right(end - unit_room, row, reading.text(), view.color)
 }
 
-/// Draws the label, badges and readout in the first row of `area`. With `led`, a dotted leader fills the gap.
+/// Draws the label, badges and readout in the first row of `area`. With `dotted`, a dotted leader fills the gap.
 ///
 /// Returns the column after the label.
 pub(super) fn line(
@@ -69,16 +69,11 @@ pub(super) fn line(
     view: &GaugeView,
     label: &str,
     area: Area,
-    led: bool,
+    dotted: bool,
 ) -> usize {
     let mut column = area.column;
     if view.style == Style::Lamp {
-        canvas.icon(
-            column,
-            area.row,
-            if view.is_lit() { Icon::On } else { Icon::Off },
-            view.lamp_color(),
-        );
+        canvas.icon(column, area.row, view.lamp_icon(), view.lamp_color());
         column += 2;
     }
 
@@ -96,7 +91,7 @@ pub(super) fn line(
         (label_end, start)
     };
     let column = badges::draw(canvas, column, start, area.row, &badges);
-    if led && let Some(dots) = canvas.kit.define(canvas.frame, grid(0x44, 0x02)) {
+    if dotted && let Some(dots) = canvas.kit.define(canvas.frame, grid(0x44, 0x02)) {
         (column..start).for_each(|column| canvas.frame.put(column, area.row, dots, FAINT));
     }
     label_end
@@ -146,12 +141,8 @@ pub(super) fn row(
     widths: RowWidths,
 ) {
     let column = widths.label + ICONS;
-    let bar = Area {
-        column,
-        row,
-        width: canvas.columns() - column - widths.number - widths.unit,
-        height: 1,
-    };
+    let end = canvas.columns() - widths.number - widths.unit;
+    let bar = canvas.rows(row, 1).with_columns(column, end - column);
     canvas.write(0, row, label, TEXT);
     view.meter().draw(canvas.frame, &mut canvas.kit, bar);
     readout(

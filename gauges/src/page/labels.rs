@@ -21,7 +21,7 @@ pub fn shorten(labels: &[&str], index: usize, cells: usize) -> Line {
     if width(label) <= cells || cells == 0 {
         return clip(label, cells);
     }
-    let is_clear = |short: &Line| {
+    let is_unambiguous = |short: &Line| {
         let pattern = short
             .chars()
             .flat_map(|letter| match letter {
@@ -34,12 +34,12 @@ pub fn shorten(labels: &[&str], index: usize, cells: usize) -> Line {
             .all(|other| *other == label || !text::matches(pattern.clone(), other))
     };
     if cells < FEW_CELLS
-        && let Some(short) = beginnings(label, cells).find(is_clear)
+        && let Some(short) = beginnings(label, cells).find(is_unambiguous)
     {
         return short;
     }
     let short = abridge(label, labels, cells);
-    if is_clear(&short) {
+    if is_unambiguous(&short) {
         return short;
     }
     // The result is still ambiguous, so append the label's position on the page.

@@ -7,7 +7,7 @@ use crate::frame::CELL;
 use crate::text::{self, clip, width};
 use crate::theme::{BACKGROUND, MUTED, TEXT};
 use crate::widgets::readout::LEAST_WIDTH;
-use crate::widgets::{Area, DigitSize, Icon, LargeDigits};
+use crate::widgets::{Area, DigitSize, LargeDigits};
 
 /// Returns the most cells that the large readout of `view` takes anywhere in its range, without its unit.
 pub(super) fn readout_width(view: &GaugeView, size: DigitSize) -> usize {
@@ -37,15 +37,7 @@ fn large_readout(
     let mut room = area.width - unit_room;
 
     if view.style == Style::Lamp {
-        lamp(
-            canvas,
-            view,
-            Area {
-                width: size.rows(),
-                height: size.rows(),
-                ..area
-            },
-        );
+        lamp(canvas, view, area.with_columns(area.column, size.rows()));
         room = room.saturating_sub(size.rows() + 1);
     }
     let end_of = |cells: usize| {
@@ -100,6 +92,7 @@ fn large_readout(
 
 /// Draws a large lamp: a square with round corners that is filled when on, and an outline when off.
 fn lamp(canvas: &mut Canvas, view: &GaugeView, area: Area) {
+    let area = area.with_rows(area.row, area.width);
     let side = area.width * CELL;
     // The squared distance along one axis, in half pixels, from the square that is left when the rounded rim is
     // removed.
@@ -112,12 +105,7 @@ fn lamp(canvas: &mut Canvas, view: &GaugeView, area: Area) {
     if !canvas.picture(area, view.lamp_color(), &|x, y| {
         (inner..=14 * 14).contains(&(beyond(x) + beyond(y)))
     }) {
-        canvas.icon(
-            area.column,
-            area.row,
-            if view.is_lit() { Icon::On } else { Icon::Off },
-            view.lamp_color(),
-        );
+        canvas.icon(area.column, area.row, view.lamp_icon(), view.lamp_color());
     }
 }
 
@@ -158,10 +146,7 @@ pub(super) fn stacked(
     unit_room: usize,
 ) {
     let end = area.columns().end;
-    let above = Area {
-        row: area.row - 1,
-        ..area
-    };
+    let above = area.with_rows(area.row - 1, 1);
     let badges = view.badges(canvas.blink);
     let has_two_rows = area.height >= digits.size().rows() + 2;
     let doubled = enlarged_width(label, 2);
@@ -185,16 +170,9 @@ pub(super) fn stacked(
         let column = badges::draw(canvas, column, end, area.row, &badges);
         caption(canvas, view, (column, end), area.row, above);
     }
-    large_readout(
-        canvas,
-        view,
-        digits,
-        Area {
-            row: area.row + area.height - digits.size().rows(),
-            ..area
-        },
-        unit_room,
-    );
+    let rows = digits.size().rows();
+    let below = area.with_rows(area.rows().end - rows, rows);
+    large_readout(canvas, view, digits, below, unit_room);
 }
 
 /// Draws the badges over the label at the left of `area`, and the large readout at its right.
@@ -209,33 +187,10 @@ pub(super) fn beside(
     let foot = area.row + digits.baseline();
     let column = canvas.write(area.column, foot, label, TEXT) + 1;
     let badges = view.badges(canvas.blink);
-    let right = column.max(BADGE_ROOM + 1);
-    let start = large_readout(
-        canvas,
-        view,
-        digits,
-        Area {
-            column: right,
-            width: area.columns().end - right,
-            ..area
-        },
-        unit_room,
-    );
-    badges::draw(
-        canvas,
-        area.column,
-        start.saturating_sub(1),
-        foot - 1,
-        &badges,
-    );
-    caption(
-        canvas,
-        view,
-        (column, start.saturating_sub(1)),
-        foot,
-        Area {
-            row: area.row - 1,
-            ..area
-        },
-    );
+    let left = column.max(BADGE_ROOM + 1);
+    let right = area.with_columns(left, area.columns().end - left);
+    let start = large_readout(canvas, view, digits, right, unit_room);
+    let (end, above) = (start.saturating_sub(1), area.with_rows(area.row - 1, 1));
+    badges::draw(canvas, area.column, end, foot - 1, &badges);
+    caption(canvas, view, (column, end), foot, above);
 }

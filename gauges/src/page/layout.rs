@@ -186,8 +186,9 @@ fn arrange(
     let mut row = 1 + top_gap + usize::from(top_gap == 0 && take(1));
     // Spare rows widen the gaps between gauges. If there are vertical bars, they get the spare rows instead, less a
     // margin.
-    let is_airy = !has_columns && density.gap > 0 && density.head_rows > 0 && take(blocks.len());
-    let gap = density.gap + usize::from(is_airy);
+    let has_wide_gaps =
+        !has_columns && density.gap > 0 && density.head_rows > 0 && take(blocks.len());
+    let gap = density.gap + usize::from(has_wide_gaps);
     let last = blocks.len().saturating_sub(1);
     let margins = has_columns && take(if gap == 0 && last > 0 { 2 } else { 1 }) && gap == 0;
     let mut placed = Vec::new();

@@ -6,7 +6,7 @@ use super::{Snapshot, Style};
 use crate::text::{Line, clip, width};
 use crate::theme::{self, BAR, FAULT, GOOD, STALE, STRONG};
 use crate::widgets::readout::{Digits, Format, LEAST_WIDTH};
-use crate::widgets::{Inks, Meter, Scale, ScaleRequest};
+use crate::widgets::{Icon, Inks, Meter, Scale, ScaleRequest};
 use crate::{Grid, Level, Quality};
 
 /// The most cells that a number, a state's name and a unit are given.
@@ -140,6 +140,11 @@ impl<'a> GaugeView<'a> {
     /// Whether the gauge is on when it is drawn as a lamp.
     pub fn is_lit(&self) -> bool {
         self.gauge.value.is_some_and(|value| value != 0.0)
+    }
+
+    /// Returns the gauge's icon when it is drawn as a small lamp.
+    pub fn lamp_icon(&self) -> Icon {
+        if self.is_lit() { Icon::On } else { Icon::Off }
     }
 
     /// Returns the gauge's colour when it is drawn as a lamp.

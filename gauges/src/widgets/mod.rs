@@ -2,10 +2,10 @@
 //!
 //! ```
 //! use blockgauge_gauges::frame::Frame;
-//! use blockgauge_gauges::widgets::{Area, Kit, Meter, Scale, Thickness};
+//! use blockgauge_gauges::widgets::{Area, GlyphPool, Meter, Scale, Thickness};
 //!
 //! let mut frame = Frame::EMPTY;
-//! let mut kit = Kit::install(&mut frame.charset, 192, Thickness::Slim);
+//! let mut kit = GlyphPool::install(&mut frame.charset, 192, Thickness::Slim);
 //! let fuel = Meter { value: Some(62.0), ..Meter::new(Scale::linear(0.0, 100.0)) };
 //! fuel.draw(&mut frame, &mut kit, Area { column: 6, row: 0, width: 10, height: 1 });
 //! ```
@@ -41,12 +41,30 @@ pub struct Area {
 }
 
 impl Area {
-    /// Its columns.
+    /// Returns the area with the same columns, and `height` rows from `row` on.
+    pub const fn with_rows(self, row: usize, height: usize) -> Self {
+        Self {
+            row,
+            height,
+            ..self
+        }
+    }
+
+    /// Returns the area with the same rows, and `width` columns from `column` on.
+    pub const fn with_columns(self, column: usize, width: usize) -> Self {
+        Self {
+            column,
+            width,
+            ..self
+        }
+    }
+
+    /// Returns the range of its columns.
     pub const fn columns(self) -> Range<usize> {
         self.column..self.column + self.width
     }
 
-    /// Its rows.
+    /// Returns the range of its rows.
     pub const fn rows(self) -> Range<usize> {
         self.row..self.row + self.height
     }

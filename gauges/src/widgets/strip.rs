@@ -143,13 +143,7 @@ impl<'a> Strip<'a> {
             }
         }
         let across = self.families.across;
-        for &tick in if ticks {
-            scale.ticks()
-        } else {
-            Default::default()
-        }
-        .iter()
-        {
+        for tick in ticks.then(|| scale.ticks()).into_iter().flatten() {
             let place = self.place(self.pixel(tick));
             let glyph = self.glyph(0x80 >> (place % CELL), across & 0x1f);
             if let Some(code) = self.kit.define(self.frame, glyph) {

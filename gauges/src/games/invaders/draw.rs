@@ -175,23 +175,10 @@ impl Invaders {
                 put(frame, x, BARREL_ROW, STROKES.at(x as usize), BRIGHT);
             }
             Phase::Dying => {
-                let steps_left = self.steps_in_phase as u8;
-                draw_hit(
-                    frame,
-                    Hit {
-                        x,
-                        row: BASE_ROW,
-                        steps_left,
-                    },
-                );
-                draw_hit(
-                    frame,
-                    Hit {
-                        x,
-                        row: BARREL_ROW,
-                        steps_left: steps_left + 4,
-                    },
-                );
+                for (row, lead) in [(BASE_ROW, 0), (BARREL_ROW, 4)] {
+                    let steps_left = self.steps_in_phase as u8 + lead;
+                    draw_hit(frame, Hit { x, row, steps_left });
+                }
             }
             Phase::Over => {}
         }

@@ -236,24 +236,13 @@ impl Lander {
         let (craft, difficulty) = (&mut self.craft, self.difficulty);
         craft.sink += difficulty.eased(GRAVITY);
         let thrusters = [
-            (held.fires(), Buttons::FIRE, MAIN_BURN, 0, -MAIN_THRUST),
-            (
-                held.contains(Buttons::LEFT),
-                Buttons::LEFT,
-                SIDE_BURN,
-                -SIDE_THRUST,
-                0,
-            ),
-            (
-                held.contains(Buttons::RIGHT),
-                Buttons::RIGHT,
-                SIDE_BURN,
-                SIDE_THRUST,
-                0,
-            ),
+            (Buttons::FIRE, MAIN_BURN, 0, -MAIN_THRUST),
+            (Buttons::LEFT, SIDE_BURN, -SIDE_THRUST, 0),
+            (Buttons::RIGHT, SIDE_BURN, SIDE_THRUST, 0),
         ];
-        for (wanted, button, burn, drift, sink) in thrusters {
-            if wanted && craft.fuel > 0 {
+        let held = held.firing(held.fires());
+        for (button, burn, drift, sink) in thrusters {
+            if held.contains(button) && craft.fuel > 0 {
                 craft.fuel = (craft.fuel - burn).max(0);
                 craft.drift += difficulty.eased(drift);
                 craft.sink += difficulty.eased(sink);
