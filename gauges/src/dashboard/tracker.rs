@@ -3,15 +3,17 @@
 use core::time::Duration;
 
 use super::Channel;
-use super::alarm::Alarm;
-use crate::measure::{Bucket, Cadence, Cause, Extent, Judge, Needle, Peaks, Total, tick_of};
+use crate::measure::{
+    AlarmState, Bucket, Cadence, Cause, Condition, Excursion, Extent, Judge, Needle, Peaks, Total,
+    tick_of,
+};
 use crate::page::Snapshot;
 use crate::{Level, Moment, Quality};
 
 #[derive(Clone, Debug)]
 pub(super) struct Tracker {
     pub channel: Channel,
-    pub alarm: Option<Alarm>,
+    pub alarm: Option<AlarmState<Moment>>,
     /// Counts its alarm's trips.
     pub trips: u32,
     pub needle: Needle,
@@ -67,7 +69,7 @@ impl Tracker {
                 self.open.1.add(value);
                 self.total.add(value);
                 self.needle.set(value, self.channel.smooth, now);
-                if !self.judge.is_calm(value) {
+                if !self.judge.stays_in_limits(value) {
                     self.judge.judge(value, now);
                 }
             }
@@ -121,28 +123,32 @@ impl Tracker {
         }
     }
 
+    /// Updates the alarm from the channel's present condition.
     fn report(&mut self, now: Moment) {
-        let missing = self.missing.map(|cause| (Level::Alarm, cause));
-        if let Some(wrong) = missing.or(self.judge.tripped()) {
+        let missing = self.missing.map(|cause| Condition {
+            level: Level::Alarm,
+            cause,
+        });
+        let standing = self.alarm.as_ref().and_then(|alarm| alarm.standing);
+        if let Some(condition) = missing.or(self.judge.tripped()) {
+            let alarm = self
+                .alarm
+                .get_or_insert_with(|| AlarmState::new(condition, 0, now));
+            if condition.trips_after(standing) {
+                self.trips = self.trips.wrapping_add(1);
+                alarm.trip(self.trips.into(), now);
+            }
             let extreme = self.judge.extreme().filter(|_| missing.is_none());
-            let alarm = self.alarm.get_or_insert(Alarm::new(wrong, now));
-            let trips = alarm.reach(wrong, extreme.map(|(value, _)| value), now);
-            self.trips = self.trips.wrapping_add(trips.into());
-        } else if let Some(alarm) = &mut self.alarm
-            && alarm.standing.take().is_some()
-        {
-            alarm.latched = self.channel.latch;
-            self.alarm = self.alarm.filter(Alarm::is_listed);
+            alarm.update(Excursion::new(condition, extreme));
+        } else if let Some(alarm) = self.alarm.as_mut().filter(|_| standing.is_some()) {
+            alarm.return_to_normal(self.channel.latch);
+            self.alarm.take_if(|alarm| !alarm.is_listed());
         }
     }
 
     pub fn acknowledge(&mut self) {
-        let seen = |alarm| Alarm {
-            acknowledged: true,
-            latched: false,
-            ..alarm
-        };
-        self.alarm = self.alarm.map(seen).filter(Alarm::is_listed);
+        self.alarm.iter_mut().for_each(AlarmState::acknowledge);
+        self.alarm.take_if(|alarm| !alarm.is_listed());
     }
 
     /// Starts the extremes again from the present value, unless that is stale.
@@ -173,7 +179,7 @@ impl Tracker {
             seen: self.seen.merged(self.open.1).ends(),
             mean: self.total.mean(),
             rate: self.rate.filter(|_| quality != Quality::Stale),
-            level: standing.map(|(level, _)| level).or(latched),
+            level: standing.map(|condition| condition.level).or(latched),
             unacknowledged: alarm
                 .filter(|alarm| alarm.awaits_acknowledgement())
                 .map(|alarm| alarm.level),

@@ -4,12 +4,12 @@ use core::time::Duration;
 
 use heapless::Vec;
 
-use super::{Cause, Level};
+use super::{Cause, Condition, Level};
 use crate::Moment;
 use crate::widgets::Marks;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-enum State {
+enum LimitState {
     Inside,
     /// Beyond the limit, waiting out `on_delay`.
     Pending {
@@ -28,7 +28,7 @@ struct Limit {
     sign: f64,
     trips_above: f64,
     clears_below: f64,
-    state: State,
+    state: LimitState,
     /// The furthest sample beyond it since it was last inside, and when that came.
     extreme: Option<(f64, Moment)>,
 }
@@ -38,9 +38,9 @@ struct Limit {
 pub struct Judge {
     limits: Vec<Limit, 4>,
     on_delay: Duration,
-    /// A value from `calm_low` to `calm_high` changes nothing, and is finite. Empty while any limit is not inside.
-    calm_low: f64,
-    calm_high: f64,
+    /// A value from `fast_low` to `fast_high` changes nothing, and is finite. Empty while any limit is not inside.
+    fast_low: f64,
+    fast_high: f64,
     /// Kept, since it is asked for with every record.
     due: Option<Moment>,
 }
@@ -53,18 +53,20 @@ impl Judge {
         set: Marks,
         deadband: impl Fn(f64) -> f64,
         on_delay: Duration,
-        standing: Option<(Level, Cause)>,
+        standing: Option<Condition>,
     ) -> Self {
         let mut judge = Self {
             limits: Vec::new(),
             on_delay,
-            calm_low: 0.0,
-            calm_high: 0.0,
+            fast_low: 0.0,
+            fast_high: 0.0,
             due: None,
         };
         judge.fill(set, &deadband, &|level, cause| match standing {
-            Some(standing) if standing.1 == cause && standing.0 >= level => State::Tripped,
-            _ => State::Inside,
+            Some(standing) if standing.cause == cause && standing.level >= level => {
+                LimitState::Tripped
+            }
+            _ => LimitState::Inside,
         });
         judge
     }
@@ -77,8 +79,8 @@ impl Judge {
                 .iter()
                 .find(|it| (it.level, it.cause) == (level, cause));
             match same.map(|limit| limit.state) {
-                Some(State::Tripped) => State::Overdue,
-                state => state.unwrap_or(State::Inside),
+                Some(LimitState::Tripped) => LimitState::Overdue,
+                state => state.unwrap_or(LimitState::Inside),
             }
         });
     }
@@ -87,7 +89,7 @@ impl Judge {
         &mut self,
         set: Marks,
         deadband: &dyn Fn(f64) -> f64,
-        state: &dyn Fn(Level, Cause) -> State,
+        state: &dyn Fn(Level, Cause) -> LimitState,
     ) {
         let limits = [
             (set.warn_low, Level::Warning, Cause::Low),
@@ -116,7 +118,7 @@ impl Judge {
         });
 
         self.limits = limits.collect();
-        self.find_calm();
+        self.update_cache();
     }
 
     /// Whether any limit is set.
@@ -126,8 +128,8 @@ impl Judge {
 
     /// Whether judging `value` would change nothing.
     #[inline]
-    pub fn is_calm(&self, value: f64) -> bool {
-        self.calm_low <= value && value <= self.calm_high
+    pub fn stays_in_limits(&self, value: f64) -> bool {
+        self.fast_low <= value && value <= self.fast_high
     }
 
     /// Takes a sample.
@@ -135,12 +137,12 @@ impl Judge {
         for limit in &mut self.limits {
             let outward = limit.sign * value;
             limit.state = match limit.state {
-                State::Tripped if outward >= limit.clears_below => State::Tripped,
-                _ if outward <= limit.trips_above => State::Inside,
-                State::Inside => State::Pending {
+                LimitState::Tripped if outward >= limit.clears_below => LimitState::Tripped,
+                _ if outward <= limit.trips_above => LimitState::Inside,
+                LimitState::Inside => LimitState::Pending {
                     trips_at: now + self.on_delay,
                 },
-                State::Overdue => State::Tripped,
+                LimitState::Overdue => LimitState::Tripped,
                 pending => pending,
             };
             let furthest = limit.extreme.map(|(extreme, _)| limit.sign * extreme);
@@ -154,7 +156,7 @@ impl Judge {
     /// Trips the limits that have been broken for `on_delay`.
     pub fn trip_due(&mut self, now: Moment) {
         self.change(|state| match state {
-            State::Pending { trips_at } if trips_at <= now => State::Tripped,
+            LimitState::Pending { trips_at } if trips_at <= now => LimitState::Tripped,
             other => other,
         });
     }
@@ -162,7 +164,7 @@ impl Judge {
     /// An old value trips nothing, but a sender that sleeps between samples must still be able to.
     pub fn defer_due(&mut self, now: Moment) {
         self.change(|state| match state {
-            State::Pending { trips_at } if trips_at <= now => State::Overdue,
+            LimitState::Pending { trips_at } if trips_at <= now => LimitState::Overdue,
             other => other,
         });
     }
@@ -170,17 +172,17 @@ impl Judge {
     /// Without a value nothing new can trip, and what has tripped stays.
     pub fn cancel_pending(&mut self) {
         self.change(|state| {
-            if state == State::Tripped {
+            if state == LimitState::Tripped {
                 state
             } else {
-                State::Inside
+                LimitState::Inside
             }
         });
     }
 
     /// Clears every limit.
     pub fn disarm(&mut self) {
-        self.change(|_| State::Inside);
+        self.change(|_| LimitState::Inside);
     }
 
     /// When the next pending limit trips.
@@ -190,8 +192,9 @@ impl Judge {
     }
 
     /// The worst limit that is tripped.
-    pub fn tripped(&self) -> Option<(Level, Cause)> {
-        self.worst().map(|limit| (limit.level, limit.cause))
+    pub fn tripped(&self) -> Option<Condition> {
+        self.worst()
+            .map(|&Limit { level, cause, .. }| Condition { level, cause })
     }
 
     /// The value of that limit.
@@ -207,31 +210,35 @@ impl Judge {
     fn worst(&self) -> Option<&Limit> {
         self.limits
             .iter()
-            .rfind(|limit| limit.state == State::Tripped)
+            .rfind(|limit| limit.state == LimitState::Tripped)
     }
 
-    fn change(&mut self, change: impl Fn(State) -> State) {
+    fn change(&mut self, change: impl Fn(LimitState) -> LimitState) {
         for limit in &mut self.limits {
             limit.state = change(limit.state);
-            limit.extreme = limit.extreme.filter(|_| limit.state != State::Inside);
+            limit.extreme = limit.extreme.filter(|_| limit.state != LimitState::Inside);
         }
-        self.find_calm();
+        self.update_cache();
     }
 
-    fn find_calm(&mut self) {
+    fn update_cache(&mut self) {
         let due = |limit: &Limit| match limit.state {
-            State::Pending { trips_at } => Some(trips_at),
+            LimitState::Pending { trips_at } => Some(trips_at),
             _ => None,
         };
         self.due = self.limits.iter().filter_map(due).min();
-        if self.limits.iter().any(|limit| limit.state != State::Inside) {
-            (self.calm_low, self.calm_high) = (f64::INFINITY, f64::NEG_INFINITY);
+        if self
+            .limits
+            .iter()
+            .any(|limit| limit.state != LimitState::Inside)
+        {
+            (self.fast_low, self.fast_high) = (f64::INFINITY, f64::NEG_INFINITY);
             return;
         }
         let nearest = |cause| {
             let side = self.limits.iter().filter(|limit| limit.cause == cause);
             side.map(|limit| limit.trips_above).fold(f64::MAX, f64::min)
         };
-        (self.calm_low, self.calm_high) = (-nearest(Cause::Low), nearest(Cause::High));
+        (self.fast_low, self.fast_high) = (-nearest(Cause::Low), nearest(Cause::High));
     }
 }

@@ -21,10 +21,12 @@ pub trait Bucket: Copy {
 }
 
 /// The lowest and highest of some samples.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Extent {
-    pub(super) low: f64,
-    pub(super) high: f64,
+    /// The lowest value.
+    pub low: f64,
+    /// The highest value.
+    pub high: f64,
 }
 
 impl Bucket for Extent {
@@ -65,6 +67,12 @@ impl Extent {
     #[inline]
     pub fn add(&mut self, value: f64) {
         *self = self.merged(Self::of(Some(value)));
+    }
+
+    /// Returns this extent, or `None` if it covers no samples.
+    #[inline]
+    pub fn non_empty(self) -> Option<Self> {
+        (self.low <= self.high).then_some(self)
     }
 
     /// The lowest and the highest, if there was a sample.

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::table::Id;
+use super::channel::Id;
 use super::{Bench, OperatorAction, Quality};
 use crate::base::clock::Moment;
 
@@ -50,7 +50,7 @@ impl Bench {
         if duration.is_zero() {
             self.unshelve(&name.into());
         } else {
-            self.tell(OperatorAction::Shelve(name, duration));
+            self.notify_action(OperatorAction::Shelve(name, duration));
             let until = self.now + duration;
             self.alarms
                 .shelve(&name.into(), self.time(until), self.time(self.now));
@@ -66,7 +66,7 @@ impl Bench {
             Some(name) => vec![self.find(name)?],
             None => self.table.ids(),
         };
-        self.tell(OperatorAction::ResetPeaks(channel));
+        self.notify_action(OperatorAction::ResetPeaks(channel));
         self.zero_integrals(&ids);
         for id in ids {
             self.table[id].reset_extremes(self.now);
@@ -79,7 +79,7 @@ impl Bench {
         self.advance(now);
         let channel = &self.table[self.find(name)?];
         let mean = channel
-            .history
+            .statistics
             .last_second_mean(self.now)
             .or(channel.needle.value);
         let offset = mean.map(|mean| mean + channel.tare.unwrap_or(0.0));
@@ -102,7 +102,7 @@ impl Bench {
         if self.table[id].settings.tare != Some(true) {
             return Err(ActionError::NoTare(name.to_owned()));
         }
-        self.tell(OperatorAction::Tare(name, offset));
+        self.notify_action(OperatorAction::Tare(name, offset));
         self.set_tare(id, offset);
         self.revise();
         self.reset_computed_from(name);
@@ -114,11 +114,32 @@ impl Bench {
         channel.tare = offset;
         channel.show_again();
         channel.reset_extremes(self.now);
-        match offset {
-            Some(offset) => self.tares.insert(channel.name.clone(), offset),
-            None => self.tares.remove(&channel.name),
-        };
-        self.own_revision += 1;
+        self.tares.set(&channel.name, offset);
+    }
+
+    /// Starts again the extremes of all that is computed from `name`.
+    fn reset_computed_from(&mut self, name: &str) {
+        let mut changed = vec![name.to_owned()];
+        for (target, expr) in self.config().computed() {
+            if changed.iter().any(|input| expr.reads(input))
+                && let Some(id) = self.table.find(&target)
+            {
+                self.table[id].reset_extremes(self.now);
+                changed.push(target);
+            }
+        }
+    }
+
+    /// Advances to the moment of an operator action, and returns it. While recording, that is later
+    /// than the last sample, so that a replay applies the two in the same order.
+    pub(crate) fn advance_to_action(&mut self, now: Moment) -> Moment {
+        let last_sample = self
+            .counters
+            .last_sample
+            .filter(|_| self.observers.need_distinct_times);
+        let now = now.max(self.now);
+        self.advance(last_sample.map_or(now, |last| now.max(Moment(last.0 + 1))));
+        self.now
     }
 
     pub(super) fn find(&self, name: &str) -> Result<Id, ActionError> {

@@ -3,12 +3,12 @@
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 
+use blockgauge_gauges::measure::{AlarmState, Condition, Excursion};
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
-use super::entry::{Entry, Side};
-use super::judge::Condition;
-use super::{Alarm, AlarmEvent, EventKind, Level, Shelf, time_of};
+use super::times::time_of;
+use super::{Alarm, AlarmEvent, EventKind, Level, Shelf};
 use crate::base::clock::Moment;
 
 const EVENTS_KEPT: usize = 200;
@@ -25,10 +25,41 @@ pub(super) struct Finding<'a> {
     pub unit: Option<&'a str>,
 }
 
+/// One channel's alarm, as the state file and recordings store it.
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
+pub(super) struct StoredAlarm {
+    pub channel: Arc<str>,
+    #[serde(flatten)]
+    pub state: AlarmState<Timestamp>,
+    pub first_out: bool,
+    /// The unit of the extreme value.
+    pub unit: Option<Arc<str>>,
+    /// The error message, if this is the alarm of a part of the daemon.
+    pub detail: Option<String>,
+}
+
+impl StoredAlarm {
+    pub fn snapshot(&self) -> Alarm {
+        let state = &self.state;
+        Alarm {
+            channel: self.channel.clone(),
+            level: state.level,
+            cause: state.cause,
+            active: state.active,
+            acknowledged: state.acknowledged,
+            latched: state.latched,
+            first_out: self.first_out,
+            since: state.since,
+            extreme: state.extreme,
+            event: state.event,
+        }
+    }
+}
+
 /// Every alarm that is active or not yet acknowledged.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
 pub struct Alarms {
-    listed: BTreeMap<Arc<str>, Entry>,
+    listed: BTreeMap<Arc<str>, StoredAlarm>,
     shelved_until: BTreeMap<Arc<str>, Timestamp>,
     events: VecDeque<AlarmEvent>,
     last_event: u64,
@@ -41,31 +72,31 @@ pub struct Alarms {
 
 impl Alarms {
     /// The listed alarms, by channel name.
-    pub fn iter(&self) -> impl Iterator<Item = &Alarm> {
-        self.listed.values().map(|entry| &entry.alarm)
+    pub fn iter(&self) -> impl Iterator<Item = Alarm> {
+        self.listed.values().map(StoredAlarm::snapshot)
     }
 
     /// The listed alarms, in the order in which they tripped.
     pub fn list(&self) -> Vec<Alarm> {
         let entries = self.entries().into_iter();
-        entries.map(|entry| entry.alarm.clone()).collect()
+        entries.map(StoredAlarm::snapshot).collect()
     }
 
-    pub(super) fn entries(&self) -> Vec<&Entry> {
+    pub(super) fn entries(&self) -> Vec<&StoredAlarm> {
         let mut entries = Vec::from_iter(self.listed.values());
-        entries.sort_by_key(|entry| (entry.alarm.since, entry.alarm.event));
+        entries.sort_by_key(|entry| (entry.state.since, entry.state.event));
         entries
     }
 
     /// The level of each entry's other side.
     pub(crate) fn other_levels(&self) -> impl Iterator<Item = Option<Level>> {
         let entries = self.listed.values();
-        entries.map(|entry| entry.other_side().map(|side| side.level))
+        entries.map(|entry| entry.state.other_side().map(|side| side.level))
     }
 
     /// The entry of `channel`.
-    pub fn get(&self, channel: &str) -> Option<&Alarm> {
-        self.listed.get(channel).map(|entry| &entry.alarm)
+    pub fn get(&self, channel: &str) -> Option<Alarm> {
+        self.listed.get(channel).map(StoredAlarm::snapshot)
     }
 
     /// Whether nothing is listed.
@@ -113,7 +144,7 @@ impl Alarms {
     }
 
     pub(super) fn standing(&self, channel: &str) -> Option<Condition> {
-        self.listed.get(channel)?.standing
+        self.listed.get(channel)?.state.standing
     }
 
     /// Takes what is wrong with `channel` at `now`, in a run that began at `start`.
@@ -128,23 +159,29 @@ impl Alarms {
             return;
         }
         let standing = self.standing(channel);
-        let Some(Condition { level, cause }) = finding.condition else {
+        let Some(condition) = finding.condition else {
             if standing.is_some() {
-                self.come_back(channel, finding.latch, time_of(start, now));
+                self.revision += 1;
+                self.change(channel, time_of(start, now), |it| {
+                    it.return_to_normal(finding.latch)
+                });
             }
             return;
         };
-        let side = Side {
-            cause,
-            level,
-            extreme: finding.extreme.map(|(value, _)| value),
-            extreme_at: finding.extreme.map(|(_, at)| time_of(start, at)),
-        };
-        if standing.is_none_or(|before| cause != before.cause || level > before.level) {
-            self.trip(channel, side, time_of(start, now));
+        let extreme = finding
+            .extreme
+            .map(|(value, at)| (value, time_of(start, at)));
+        let present = Excursion::new(condition, extreme);
+        if condition.trips_after(standing) {
+            self.trip(channel, present, time_of(start, now));
         }
-        if let Some(entry) = self.listed.get_mut(channel) {
-            self.revision += u64::from(entry.reach(side, finding.unit));
+        if let Some(alarm) = self.listed.get_mut(channel) {
+            let before = alarm.state;
+            alarm.state.update(present);
+            self.revision += u64::from(alarm.state != before);
+            if alarm.state.extreme != before.extreme && alarm.unit.as_deref() != finding.unit {
+                alarm.unit = finding.unit.map(Arc::from);
+            }
         }
     }
 
@@ -158,48 +195,57 @@ impl Alarms {
         }
     }
 
-    fn trip(&mut self, channel: &Arc<str>, side: Side, time: Timestamp) {
-        let condition = side.condition();
-        let trip = self.log(
+    fn trip(&mut self, channel: &Arc<str>, excursion: Excursion<Timestamp>, time: Timestamp) {
+        let condition = excursion.condition();
+        self.log(
             channel,
             EventKind::Trip,
             Some(condition),
-            side.extreme,
+            excursion.extreme,
             time,
         );
-        if let Some(entry) = self.listed.get_mut(channel) {
-            return entry.trip(&trip);
+        if let Some(alarm) = self.listed.get_mut(channel) {
+            return alarm.state.trip(self.last_event, time);
         }
-        let follows = |other: &Entry| {
-            !other.alarm.acknowledged && time.duration_since(other.last_trip) < TOGETHER
+        let may_be_cause = |other: &StoredAlarm| {
+            !other.state.acknowledged && time.duration_since(other.state.last_trip) < TOGETHER
         };
-        let entry = Entry::new(&trip, condition, !self.listed.values().any(follows));
-        self.listed.insert(channel.clone(), entry);
+        let alarm = StoredAlarm {
+            channel: channel.clone(),
+            state: AlarmState::new(condition, self.last_event, time),
+            first_out: !self.listed.values().any(may_be_cause),
+            unit: None,
+            detail: None,
+        };
+        self.listed.insert(channel.clone(), alarm);
     }
 
-    fn come_back(&mut self, channel: &Arc<str>, latch: bool, time: Timestamp) {
-        let Some(entry) = self.listed.get_mut(channel) else {
+    /// Applies a transition that may end an alarm. Logs it if the alarm cleared, and drops the
+    /// alarm once it is both cleared and acknowledged.
+    fn change(
+        &mut self,
+        channel: &Arc<str>,
+        time: Timestamp,
+        transition: impl FnOnce(&mut AlarmState<Timestamp>),
+    ) {
+        let Some(StoredAlarm { state, .. }) = self.listed.get_mut(channel) else {
             return;
         };
-        entry.standing = None;
-        entry.alarm.latched = latch;
-        self.revision += 1;
-        if !latch {
-            self.clear(channel, time);
-        }
-    }
-
-    fn clear(&mut self, channel: &Arc<str>, time: Timestamp) {
-        let Some(entry) = self.listed.get_mut(channel) else {
-            return;
-        };
-        (entry.standing, entry.alarm.active, entry.alarm.latched) = (None, false, false);
-        let stretch = entry.stretch();
-        if entry.alarm.acknowledged {
+        let was_active = state.active;
+        transition(state);
+        let (has_cleared, worst) = (was_active && !state.active, state.worst_since_active());
+        if !state.is_listed() {
             self.listed.remove(channel);
         }
-        let condition = Some(stretch.condition());
-        self.log(channel, EventKind::Clear, condition, stretch.extreme, time);
+        if has_cleared {
+            self.log(
+                channel,
+                EventKind::Clear,
+                Some(worst.condition()),
+                worst.extreme,
+                time,
+            );
+        }
     }
 
     /// Acknowledges the alarms of `channel`, or all, that tripped no later than event `up_to`, and counts them.
@@ -228,14 +274,7 @@ impl Alarms {
                 None,
                 time,
             );
-            self.listed
-                .entry(alarm.channel.clone())
-                .and_modify(|entry| entry.alarm.acknowledged = true);
-            if alarm.latched {
-                self.clear(&alarm.channel, time);
-            } else if !alarm.active {
-                self.listed.remove(&alarm.channel);
-            }
+            self.change(&alarm.channel, time, AlarmState::acknowledge);
         }
         chosen.len()
     }
@@ -271,7 +310,7 @@ impl Alarms {
         condition: Option<Condition>,
         value: Option<f64>,
         time: Timestamp,
-    ) -> AlarmEvent {
+    ) {
         self.last_event += 1;
         self.revision += 1;
         let event = AlarmEvent {
@@ -287,15 +326,14 @@ impl Alarms {
             self.drop_an_old_event();
         }
         self.events.push_back(event.clone());
-        self.unannounced.push(event.clone());
-        event
+        self.unannounced.push(event);
     }
 
     /// Chatter must not push out the trips that the list tells of. They may fill half of the room.
     fn drop_an_old_event(&mut self) {
         let is_spare = |event: &AlarmEvent| {
             let entry = self.listed.get(&event.channel);
-            entry.is_none_or(|entry| !entry.tells_of(event.number))
+            entry.is_none_or(|entry| !entry.state.refers_to(event.number))
         };
         let spare = self.events.iter().take(EVENTS_KEPT / 2).position(is_spare);
         self.events.remove(spare.unwrap_or(EVENTS_KEPT / 2));

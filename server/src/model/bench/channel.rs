@@ -2,22 +2,24 @@
 
 use std::sync::Arc;
 
-use blockgauge_gauges::measure::{self, Needle};
+use blockgauge_gauges::measure::{Condition, Judge, Needle, tick_of};
 
 use super::alarms::Finding;
-use super::history::{History, tick_of};
-use super::judge::{Condition, Judge};
-use super::limit_sets::{Choice, first_judge};
+use super::limit_sets::{Choice, first_judge, limits_of, new_judge};
 use super::origin::Senders;
 use super::pace::Pace;
-use super::table::Id;
+use super::statistics::Statistics;
 use super::traces::Rings;
 use super::{Cause, Gauge, Level, Quality, Times};
 use crate::base::clock::Moment;
 use crate::decode::{Hints, Reading, convert};
-use crate::model::config::{ChannelSettings, LimitSets};
+use crate::model::config::{ChannelSettings, Limits};
 use crate::model::timing::series_of;
 
+/// A channel's index in the table. It is stable while the channel exists, and is reused afterwards.
+pub(super) type Id = usize;
+
+/// The live state of one channel.
 pub(super) struct Channel {
     pub name: Arc<str>,
     /// Of its name.
@@ -42,9 +44,9 @@ pub(super) struct Channel {
     pub senders: Senders,
     pub judge: Judge,
     /// Its `[[channel.limits]]`, and which of them the judge goes by.
-    pub sets: Option<LimitSets>,
+    pub has_sets: bool,
     pub choice: Choice,
-    pub history: History,
+    pub statistics: Statistics,
     pub rings: Rings,
     pub needle: Needle,
     pub pace: Pace,
@@ -57,7 +59,6 @@ pub(super) struct Channel {
     count: u64,
     /// The unit of its raw values: the first that it was sent, unless it has `convert_to`.
     pub raw_unit: Option<Arc<str>>,
-    pub convert_to: Option<Arc<str>>,
     /// The last raw value, which changes are added to.
     raw: f64,
     has_had_change: bool,
@@ -69,14 +70,10 @@ impl Channel {
     pub fn new(
         name: Arc<str>,
         settings: ChannelSettings,
-        sets: Option<LimitSets>,
         standing: Option<Condition>,
         now: Moment,
     ) -> Self {
-        let (judge, choice) = first_judge(&settings, sets.as_deref().unwrap_or_default(), standing);
-        let missing = standing
-            .map(|standing| standing.cause)
-            .filter(|cause| matches!(cause, Cause::Silent | Cause::Fault));
+        let (judge, choice) = first_judge(&settings, standing);
         let mut channel = Self {
             series: series_of(&name),
             name,
@@ -87,14 +84,14 @@ impl Channel {
             record: 0,
             tare: None,
             stale_at: now,
-            missing: missing.filter(|_| settings.required == Some(true)),
+            missing: missing_value(&settings, standing),
             last_wrong: Moment::START,
             senders: Senders::default(),
             judge,
-            sets,
+            has_sets: false,
             choice,
             settings: Arc::new(settings),
-            history: History::new(),
+            statistics: Statistics::new(),
             rings: Rings::new(),
             needle: Needle::default(),
             pace: Pace::default(),
@@ -103,7 +100,6 @@ impl Channel {
             excused_until: Moment::START,
             count: 0,
             raw_unit: None,
-            convert_to: None,
             raw: 0.0,
             has_had_change: false,
             whole_numbers: true,
@@ -116,6 +112,7 @@ impl Channel {
     /// Works out beforehand what each sample would ask of the settings.
     fn sum_up_settings(&mut self) {
         let settings = &*self.settings;
+        self.has_sets = !settings.limit_sets().is_empty();
         self.is_simple = !self.is_conditional()
             && settings.valid.is_none()
             && settings.calibrate.is_none()
@@ -134,8 +131,8 @@ impl Channel {
         Moment(moment.0.saturating_add(self.fresh_for))
     }
 
-    /// Takes new settings, and keeps its value, peaks and history.
-    pub fn configure(&mut self, settings: ChannelSettings, sets: Option<LimitSets>, now: Moment) {
+    /// Takes new settings, and keeps its value, peaks and statistics.
+    pub fn configure(&mut self, settings: ChannelSettings, now: Moment) {
         let (old, new) = (&*self.settings, &settings);
         // A new label must not start a long delay again.
         let judges_anew = (
@@ -154,13 +151,13 @@ impl Channel {
         // A peak or a trend in bar is none in psi.
         let is_rescaled =
             old.unit.is_some() && old.unit != new.unit && old.calibrate != new.calibrate;
+        let has_new_sets = old.limit_sets() != new.limit_sets();
         self.settings = Arc::new(settings);
         let standing = self.judge.tripped();
-        if self.sets != sets {
-            self.sets = sets;
-            (self.judge, self.choice) = first_judge(&self.settings, self.sets(), standing);
+        if has_new_sets {
+            (self.judge, self.choice) = first_judge(&self.settings, standing);
         } else if judges_anew {
-            self.judge = Judge::new(&self.settings, self.limits(), standing);
+            self.judge = new_judge(&self.settings, self.limits(), standing);
         }
         self.missing = self.missing.filter(|_| self.is_required());
         self.sum_up_settings();
@@ -169,9 +166,35 @@ impl Channel {
         }
         self.show_again();
         if is_rescaled {
-            self.history.forget(self.needle.value);
+            self.statistics.forget(self.needle.value);
             self.rings.forget();
         }
+    }
+
+    /// Resets the limits' state to that of a restored alarm, or of none.
+    pub fn resume(&mut self, standing: Option<Condition>) {
+        (self.judge, self.choice) = first_judge(&self.settings, standing);
+        self.missing = missing_value(&self.settings, standing);
+    }
+
+    /// Returns the limits that the last sample was judged by.
+    pub fn limits(&self) -> Limits {
+        limits_of(&self.settings, self.choice.set)
+    }
+
+    /// Switches the judge to the limit set of `choice`.
+    pub fn choose_limits(&mut self, choice: Choice) {
+        if std::mem::replace(&mut self.choice, choice).set != choice.set {
+            let marks = self.limits().marks(None);
+            self.judge
+                .reconfigure(marks, |limit| self.settings.deadband_at(limit));
+        }
+    }
+
+    /// Returns whether its limits depend on other channels.
+    #[inline]
+    pub fn is_conditional(&self) -> bool {
+        self.settings.armed_when.is_some() || self.has_sets
     }
 
     /// Shows the last raw value under the present calibration and tare.
@@ -211,7 +234,7 @@ impl Channel {
     #[inline]
     pub fn arrive(&mut self, times: Times, due: &mut Moment) {
         if self.pace.arrive(times, self.count) {
-            self.history.open(tick_of(times.measured));
+            self.statistics.open(tick_of(times.measured));
         }
         self.settle_freshness();
         self.refresh(self.pace.last.unwrap_or(times.arrived), due);
@@ -265,12 +288,12 @@ impl Channel {
         if self.whole_numbers && value as i64 as f64 != value {
             self.whole_numbers = value.fract() == 0.0;
         }
-        self.history.add(value);
+        self.statistics.add(value);
         self.needle.set(value, self.settings.smooth, now);
     }
 
     /// Goes on in `unit`, and in it shows its last value if that can be converted.
-    pub fn go_over_to(&mut self, unit: Arc<str>) {
+    pub fn switch_unit(&mut self, unit: Arc<str>) {
         let Some(old) = self
             .raw_unit
             .replace(unit.clone())
@@ -279,7 +302,7 @@ impl Channel {
             return;
         };
         self.restate(self.last_raw().and_then(|raw| convert(raw, &old, &unit)));
-        self.history.forget(self.needle.value);
+        self.statistics.forget(self.needle.value);
     }
 
     /// The last raw value, unless the last sample was a fault.
@@ -291,10 +314,10 @@ impl Channel {
     #[cold]
     fn change_unit(&mut self, unit: &str) -> bool {
         if self.raw_unit.is_some() {
-            if self.judge.has_limits() || self.sets.is_some() {
+            if self.judge.has_limits() || self.has_sets {
                 return false;
             }
-            self.history.forget(None);
+            self.statistics.forget(None);
             self.rings.forget();
             self.needle.value = None;
         }
@@ -333,7 +356,7 @@ impl Channel {
     /// Starts the extremes again from the present value, unless that is stale.
     pub fn reset_extremes(&mut self, now: Moment) {
         let is_good = self.quality(now) == Quality::Good;
-        self.history
+        self.statistics
             .reset_extremes(self.needle.value.filter(|_| is_good));
     }
 
@@ -349,7 +372,7 @@ impl Channel {
 
     pub fn quality(&self, now: Moment) -> Quality {
         let stale_at = (self.count > 0).then_some(self.stale_at);
-        measure::Quality::of(self.needle.value, stale_at, now)
+        Quality::of(self.needle.value, stale_at, now)
     }
 
     /// Gives it its usual time to send, counted from `moment`.
@@ -427,10 +450,10 @@ impl Channel {
             bar,
             readout: self.needle.readout(self.settings.smooth, now),
             whole_numbers: self.whole_numbers,
-            peak: bar.and_then(|bar| self.history.peak(now, bar)),
-            recent: self.history.recent(now, self.needle.value),
-            seen: self.history.seen(),
-            mean: self.history.mean(),
+            peak: bar.and_then(|bar| self.statistics.peak(now, bar)),
+            recent: self.statistics.recent(now, self.needle.value),
+            seen: self.statistics.seen(),
+            mean: self.statistics.mean(),
             count: self.count,
             rate: self.pace.rate.filter(|_| quality != Quality::Stale),
             tripped: self.finding().condition.map(|condition| condition.level),
@@ -438,4 +461,10 @@ impl Channel {
             ..Gauge::default()
         }
     }
+}
+
+/// Returns why a required channel has no value, if that is the cause of its `standing` alarm.
+fn missing_value(settings: &ChannelSettings, standing: Option<Condition>) -> Option<Cause> {
+    let cause = standing?.cause;
+    (!cause.is_limit() && settings.required == Some(true)).then_some(cause)
 }

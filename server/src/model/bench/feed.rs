@@ -7,7 +7,8 @@ use std::net::IpAddr;
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::table::Id;
+use super::channel::Id;
+use super::traces::note_arming;
 use super::{Bench, Cause, Origin, Quality, Times};
 use crate::base::clock::Moment;
 use crate::decode::{Hints, MAX_NAME_BYTES, Reading, Refusal, Sample, Sink, Stamp};
@@ -43,6 +44,8 @@ pub struct Feed<'a> {
     pub(super) clocks: Option<&'a mut Clocks>,
     /// Whether samples are buffered in `clocks` until the end of their batch.
     pub(super) is_holding: bool,
+    /// Pairs of old and new channel names, which are applied when the feed is dropped.
+    pub(super) renames: Vec<(String, String)>,
 }
 
 impl Bench {
@@ -57,7 +60,9 @@ impl Bench {
     /// Whether any work is needed at the end of a record.
     #[inline(always)]
     pub(super) fn minds_records(&self) -> bool {
-        !self.formulas.is_empty() || self.records_differ || self.observers_follow_records
+        !self.formulas.is_empty()
+            || self.observers.need_distinct_times
+            || self.observers.follow_records
     }
 
     /// Counts a received sample, shows it to the observers, and applies it to its channel.
@@ -65,19 +70,17 @@ impl Bench {
     fn receive(&mut self, id: Id, reading: Reading, unit: SentUnit<'_>) {
         let channel = &mut self.table[id];
         let raw = channel.resolve(reading);
-        if self.observers_follow_records {
-            let times = channel.pace.in_order(self.times);
+        if self.observers.follow_records {
+            let times = channel.pace.in_order(self.record.times);
             let unit = match unit {
                 SentUnit::Absent => None,
                 SentUnit::Same => channel.raw_unit.as_deref(),
                 SentUnit::Other(unit) => Some(unit),
             };
-            for observer in &mut self.observers {
-                observer.sample(times, self.record, &channel.name, raw, unit);
-            }
+            self.observers
+                .notify(|it| it.sample(times, self.record.number, &channel.name, raw, unit));
         }
-        self.samples += 1;
-        self.last_sample = Some(self.now);
+        self.counters.count_sample(self.now);
         let other_unit = match unit {
             SentUnit::Other(unit) => Some(unit),
             _ => None,
@@ -89,29 +92,28 @@ impl Bench {
     #[inline(always)]
     pub(super) fn take(&mut self, id: Id, raw: Option<f64>, unit: Option<&str>) {
         let mut channel = &mut self.table[id];
-        if channel.pace.times != Some(self.times) {
-            if channel.pace.is_in_step(self.times) && channel.judge.due().is_none() {
-                channel.arrive_in_step(self.times, &mut self.next_due);
+        if channel.pace.times != Some(self.record.times) {
+            if channel.pace.is_in_step(self.record.times) && channel.judge.due().is_none() {
+                channel.arrive_in_step(self.record.times, &mut self.next_due);
             } else {
                 self.arrive(id);
                 channel = &mut self.table[id];
             }
         }
-        let measured = self.times.measured;
-        channel.record = self.record;
+        let measured = self.record.times.measured;
+        channel.record = self.record.number;
         let value = channel.take(raw, unit, measured);
-        for observer in &mut self.observers {
-            observer.value(measured, &channel.name, value);
-        }
+        self.observers
+            .notify(|it| it.value(measured, &channel.name, value));
         if self.formulas.reads(id) {
-            self.formulas.feed(id, channel, self.record);
+            self.formulas.feed(id, channel, self.record.number);
         }
         // A sample within limits must not overtake a spike of the same record that is still queued.
-        let must_queue = channel.sets.is_some()
-            || !self.unjudged.is_empty() && channel.settings.armed_when.is_some();
+        let must_queue = channel.has_sets
+            || !self.record.unjudged.is_empty() && channel.settings.armed_when.is_some();
         if must_queue
             || channel.missing.is_some()
-            || !value.is_some_and(|value| channel.judge.is_calm(value))
+            || !value.is_some_and(|value| channel.judge.stays_in_limits(value))
         {
             self.judge_or_queue(id, value);
         }
@@ -121,7 +123,7 @@ impl Bench {
     fn judge_or_queue(&mut self, id: Id, value: Option<f64>) {
         if self.table[id].is_conditional() {
             // The condition's input may come later in the same record.
-            self.unjudged.push((id, value));
+            self.record.unjudged.push((id, value));
         } else {
             self.judge(id, value);
         }
@@ -130,26 +132,26 @@ impl Bench {
     /// Advances a channel to the times of the current record, ending any delays that expired.
     #[inline(never)]
     fn arrive(&mut self, id: Id) {
-        self.times = self.table[id].pace.in_order(self.times);
-        let measured = self.times.measured;
+        self.record.times = self.table[id].pace.in_order(self.record.times);
+        let measured = self.record.times.measured;
         // A delay that was kept open for this batch may have expired between two of its samples.
         while let Some(end) = self.table[id].judge.due().filter(|&end| end <= measured) {
-            self.end_delay(id, end, self.times.arrived);
+            self.end_delay(id, end, self.record.times.arrived);
         }
         let channel = &mut self.table[id];
-        channel.arrive(self.times, &mut self.next_due);
+        channel.arrive(self.record.times, &mut self.next_due);
     }
 
-    /// Judges a value, or a fault, at [`Self::times`], and updates the alarm list.
+    /// Judges a value, or a fault, at the current record's times, and updates the alarm list.
     pub(super) fn judge(&mut self, id: Id, value: Option<f64>) {
         let Times {
             measured, arrived, ..
-        } = self.times;
+        } = self.record.times;
         let disarmed = self
             .formulas
             .disarms(id, &self.table, arrived, &mut self.operands);
-        self.note_arming(id, value, disarmed);
         let channel = &mut self.table[id];
+        note_arming(channel, value, disarmed);
         channel.missing = (value.is_none() && channel.is_required()).then_some(Cause::Fault);
         match value {
             _ if disarmed => channel.judge.disarm(),
@@ -161,13 +163,13 @@ impl Bench {
 
     /// Judges the queued samples of conditional channels. Returns whether there were any.
     fn judge_armed(&mut self) -> bool {
-        let mut unjudged = std::mem::take(&mut self.unjudged);
+        let mut unjudged = std::mem::take(&mut self.record.unjudged);
         let any = !unjudged.is_empty();
         for (id, value) in unjudged.drain(..) {
-            self.choose_limits(id, self.times.arrived);
+            self.choose_limits(id, self.record.times.arrived);
             self.judge(id, value);
         }
-        self.unjudged = unjudged;
+        self.record.unjudged = unjudged;
         any
     }
 }
@@ -183,6 +185,7 @@ impl<'a> Feed<'a> {
             origin,
             clocks: None,
             is_holding: false,
+            renames: Vec::new(),
         }
     }
 
@@ -198,14 +201,14 @@ impl<'a> Feed<'a> {
     /// Sets the times of the following samples to exactly those that were recorded.
     pub(crate) fn restore_times(&mut self, times: Times) {
         self.lead_until = Moment::START;
-        self.bench.times = times;
+        self.bench.record.times = times;
     }
 
     /// Gives the next record the time of its arrival.
     #[inline]
     pub(super) fn settle(&mut self) {
         let taken = self.bench.now;
-        self.bench.times = Times {
+        self.bench.record.times = Times {
             taken,
             ..Times::all(taken.min(self.moves_until))
         };
@@ -222,7 +225,7 @@ impl<'a> Feed<'a> {
         !formulas.is_empty()
             && table
                 .get(name)
-                .is_some_and(|channel| channel.record == *record)
+                .is_some_and(|channel| channel.record == record.number)
     }
 
     /// Sets the sender's address for the following samples.
@@ -272,7 +275,10 @@ impl<'a> Feed<'a> {
     #[inline(never)]
     fn accept_in_other_unit(&mut self, id: Id, reading: Reading, unit: &str) {
         self.check_sender(id);
-        let converted = self.bench.in_own_unit(id, reading, unit);
+        let converted = self
+            .bench
+            .units
+            .convert(id, &mut self.bench.table, reading, unit);
         let (reading, unit) = match &converted {
             Some((reading, unit)) => (*reading, &**unit),
             None => (reading, unit),
@@ -291,10 +297,10 @@ impl<'a> Feed<'a> {
     #[inline(never)]
     fn switch_sender(&mut self, id: Id) {
         let bench = &mut *self.bench;
-        let (channel, now) = (&mut bench.table[id], bench.times.arrived);
+        let (channel, now) = (&mut bench.table[id], bench.record.times.arrived);
         let fresh = channel.quality(now) != Quality::Stale;
         if channel.senders.switch(&self.origin, fresh, now) {
-            bench.last_conflict = Some(channel.name.clone());
+            bench.counters.last_conflict = Some(channel.name.clone());
         }
     }
 
@@ -310,15 +316,16 @@ impl<'a> Feed<'a> {
     #[inline(never)]
     fn close_record_in_full(&mut self, moves_on: bool) {
         let bench = &mut *self.bench;
-        if bench.formulas.is_empty() && !bench.records_differ {
-            return bench.tell_end_of_record();
+        if bench.formulas.is_empty() && !bench.observers.need_distinct_times {
+            return bench.notify_end_of_record();
         }
         let mattered = bench.compute() | bench.judge_armed();
-        bench.tell_end_of_record();
-        bench.record += 1;
+        bench.notify_end_of_record();
+        bench.record.number += 1;
         // A recording of four columns marks the end of a record only by a new time.
-        let moves_on =
-            moves_on && (mattered || bench.records_differ) && bench.now < self.lead_until;
+        let moves_on = moves_on
+            && (mattered || bench.observers.need_distinct_times)
+            && bench.now < self.lead_until;
         // The time that a flood of records adds must not make the rest of it count as a backlog.
         let is_leading = bench.now == self.moves_until;
         bench.advance(Moment(bench.now.0 + u64::from(moves_on)));
@@ -366,26 +373,27 @@ impl Sink for Feed<'_> {
 
     #[inline]
     fn takes_words(&self) -> bool {
-        self.bench.word_takers.exist
+        self.bench.names.any_takes_words
     }
 
     fn meaning(&self, name: &str, word: &str) -> Option<Reading> {
-        self.bench.meaning(name, word)
+        let bench = &*self.bench;
+        bench.names.meaning(name, word, &bench.table, &bench.rules)
     }
 
     fn wants(&self, name: &str) -> bool {
-        self.bench.named.contains(name)
+        self.bench.names.mentions(name)
     }
 
     fn rename(&mut self, old: &str, new: &str) {
         if new.len() <= MAX_NAME_BYTES {
-            self.bench.renames.push((old.into(), new.into()));
+            self.renames.push((old.into(), new.into()));
         }
     }
 
     #[inline]
     fn generation(&self) -> u64 {
-        self.bench.table.edition()
+        self.bench.table.generation()
     }
 
     fn index_of(&self, name: &str) -> Option<usize> {
@@ -419,7 +427,7 @@ impl Drop for Feed<'_> {
             clocks.moves_until = self.moves_until;
         }
         self.bench.judge_armed();
-        if !self.bench.renames.is_empty() {
+        if !self.renames.is_empty() {
             self.carry_out_renames();
         }
     }

@@ -2,12 +2,9 @@
 //!
 //! Its judge changes over only for a sample, so a value from one step is never held against the next one's limits.
 
-use super::Bench;
-use super::channel::Channel;
-use super::judge::{Condition, Judge};
-use super::table::Id;
-use crate::base::clock::Moment;
-use crate::model::config::{ChannelSettings, LimitSet, Limits};
+use blockgauge_gauges::measure::{Condition, Judge};
+
+use crate::model::config::{ChannelSettings, Limits};
 
 /// What the conditions of a channel's limit sets come to.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -19,73 +16,40 @@ pub(crate) struct Choice {
 }
 
 /// The limits of one of `sets`, or else the channel's own.
-fn limits_of(settings: &ChannelSettings, sets: &[LimitSet], set: Option<u8>) -> Limits {
-    let set = set.and_then(|set| sets.get(usize::from(set)));
+pub(super) fn limits_of(settings: &ChannelSettings, set: Option<u8>) -> Limits {
+    let set = set.and_then(|set| settings.limit_sets().get(usize::from(set)));
     set.map_or(settings.limits, |set| set.limits)
 }
 
 /// A judge that has seen no sample, and the set that it goes by: one under which `standing` can stand.
 pub(super) fn first_judge(
     settings: &ChannelSettings,
-    sets: &[LimitSet],
     standing: Option<Condition>,
 ) -> (Judge, Choice) {
     let under = |set| {
-        let judge = Judge::new(settings, limits_of(settings, sets, set), standing);
+        let judge = new_judge(settings, limits_of(settings, set), standing);
         (judge, Choice { set, unknown: None })
     };
-    let all = [None].into_iter().chain((0..sets.len() as u8).map(Some));
+    let all = [None]
+        .into_iter()
+        .chain((0..settings.limit_sets().len() as u8).map(Some));
     let fitting = all
         .map(under)
         .find(|(judge, _)| judge.tripped() == standing);
     fitting.unwrap_or_else(|| under(None))
 }
 
-impl Channel {
-    pub fn sets(&self) -> &[LimitSet] {
-        self.sets.as_deref().unwrap_or_default()
-    }
-
-    /// Those that its last sample was judged by.
-    pub fn limits(&self) -> Limits {
-        limits_of(&self.settings, self.sets(), self.choice.set)
-    }
-
-    /// Whether its limits depend on other channels.
-    #[inline]
-    pub fn is_conditional(&self) -> bool {
-        self.settings.armed_when.is_some() || self.sets.is_some()
-    }
-}
-
-impl Bench {
-    /// Has a channel's judge go by the set that holds at `now`.
-    pub(super) fn choose_limits(&mut self, id: Id, now: Moment) {
-        if self.table[id].sets.is_none() {
-            return;
-        }
-        let choice = (self.formulas).choose(id, &self.table, now, &mut self.operands);
-        let channel = &mut self.table[id];
-        if std::mem::replace(&mut channel.choice, choice).set != choice.set {
-            channel
-                .judge
-                .reconfigure(&channel.settings, channel.limits());
-        }
-    }
-
-    /// The set that a sample of `name` would be judged by now.
-    pub(crate) fn limit_set(&self, name: &str, now: Moment) -> Option<&LimitSet> {
-        let sets = self.table.get(name)?.sets.as_deref()?;
-        sets.get(usize::from(self.limit_set_number(name, now)?))
-    }
-
-    pub(crate) fn limit_set_number(&self, name: &str, now: Moment) -> Option<u8> {
-        let (id, now) = (self.table.find(name)?, now.max(self.now));
-        (self.formulas.choose(id, &self.table, now, &mut Vec::new())).set
-    }
-
-    /// What the last sample of `name` was judged by.
-    pub(crate) fn last_choice(&self, name: &str) -> Choice {
-        self.table.get(name).map(|it| it.choice).unwrap_or_default()
-    }
+/// Creates a judge for `limits` that starts with the `standing` alarm tripped.
+pub(super) fn new_judge(
+    settings: &ChannelSettings,
+    limits: Limits,
+    standing: Option<Condition>,
+) -> Judge {
+    let on_delay = settings.on_delay.unwrap_or_default();
+    Judge::new(
+        limits.marks(None),
+        |limit| settings.deadband_at(limit),
+        on_delay,
+        standing,
+    )
 }

@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
+use blockgauge_gauges::measure::Excursion;
 use jiff::Timestamp;
 use serde::Serialize;
 
-use super::{Alarm, Bench, Side};
+use super::{Alarm, Bench};
 use crate::model::config::{ChannelSettings, Scale};
 
 /// An entry of the alarm list, whole.
@@ -17,7 +18,7 @@ pub(crate) struct Listing {
     pub level_since: Timestamp,
     pub extreme_at: Option<Timestamp>,
     /// The limit that it broke beside its cause.
-    pub other_side: Option<Side>,
+    pub other_side: Option<Excursion<Timestamp>>,
     pub unit: Option<Arc<str>>,
     pub decimals: Option<u8>,
     #[serde(skip)]
@@ -48,13 +49,13 @@ impl Bench {
     pub(crate) fn listings(&self) -> Vec<Listing> {
         let entries = self.alarms.entries().into_iter();
         let listings = entries.map(|entry| {
-            let settings = self.settings_of(&entry.alarm.channel);
+            let settings = self.settings_of(&entry.channel);
             let unit = entry.unit.as_deref().or(settings.unit.as_deref());
             Listing {
-                alarm: entry.alarm.clone(),
-                level_since: entry.level_since(),
-                extreme_at: entry.worst().extreme_at,
-                other_side: entry.other_side(),
+                alarm: entry.snapshot(),
+                level_since: entry.state.level_since(),
+                extreme_at: entry.state.worst().extreme_at,
+                other_side: entry.state.other_side(),
                 unit: unit.filter(|unit| !unit.is_empty()).map(Arc::from),
                 decimals: settings.decimals,
                 scale: settings.scale.unwrap_or_default(),
@@ -63,13 +64,5 @@ impl Bench {
             }
         });
         listings.collect()
-    }
-
-    /// The keys of the channel `name`, also while it is not in the table.
-    pub(crate) fn settings_of(&self, name: &str) -> Arc<ChannelSettings> {
-        match self.table.get(name) {
-            Some(channel) => channel.settings.clone(),
-            None => Arc::new(self.rules.settings_for(name)),
-        }
     }
 }

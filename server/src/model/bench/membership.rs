@@ -1,26 +1,14 @@
 //! Which channels exist: new names, the bench file's, and those that give way.
 
-use std::cmp::Reverse;
 use std::sync::Arc;
-use std::time::Duration;
 
-use super::channel::Channel;
-use super::table::Id;
-use super::words::WordTakers;
+use super::channel::{Channel, Id};
+use super::eviction::EvictionQueue;
+use super::names::ConfiguredNames;
 use super::{Bench, Cause, OperatorAction, Quality};
 use crate::base::clock::Moment;
 use crate::decode::Refusal;
 use crate::model::config::{Config, Rules};
-
-/// A flood of new names costs one search of the table this often, not one each.
-const SEARCH_EVERY: Duration = Duration::from_millis(100);
-
-/// The channels that could give way when the table was last searched, the longest silent last.
-#[derive(Default)]
-pub(super) struct Spare {
-    names: Vec<Arc<str>>,
-    next_search: Moment,
-}
 
 impl Bench {
     /// Takes a new bench file, and keeps values, peaks, history and alarms.
@@ -32,13 +20,18 @@ impl Bench {
     pub(crate) fn reconfigure(&mut self, rules: Arc<Rules>, now: Moment) {
         let config = rules.config();
         self.advance_to_action(now);
-        self.tell(OperatorAction::Configure(config));
-        self.drop_waiting_tares(&rules);
+        self.notify_action(OperatorAction::Configure(config));
+        // An offset is only valid under the calibration that it was taken with. This covers the
+        // channels that are not in the table, and the loop below covers the others.
+        self.tares.retain(|name| {
+            self.table.find(name).is_some()
+                || self.rules.settings_for(name).calibrate == rules.settings_for(name).calibrate
+        });
         self.rules = rules.clone();
         self.table.revision += 1;
-        self.spare = Spare::default();
-        self.word_takers = WordTakers::of(config);
-        self.named = super::renaming::names_in(config);
+        self.evictions = EvictionQueue::default();
+        self.names = ConfiguredNames::of(config);
+        self.units.max_channels = config.max_channels;
         for name in config.channels.iter().filter_map(|rule| rule.name.exact()) {
             if self.table.find(name).is_none() && rules.pins(name) {
                 self.insert(name);
@@ -50,17 +43,17 @@ impl Bench {
             let was_configured = channel.configured;
             channel.configured = rules.names(&channel.name);
             let settings = rules.settings_for(&channel.name);
-            let sets = settings.shared_limit_sets();
-            if sets != channel.sets && channel.quality(self.now) != Quality::Stale {
+            if settings.limit_sets() != channel.settings.limit_sets()
+                && channel.quality(self.now) != Quality::Stale
+            {
                 with_new_sets.push(id);
             }
-            // An offset means nothing under another calibration.
             let keeps_tare =
                 settings.tare == Some(true) && settings.calibrate == channel.settings.calibrate;
             if settings != *channel.settings {
-                channel.configure(settings, sets, self.now);
+                channel.configure(settings, self.now);
             }
-            self.settle_unit(id);
+            self.assign_unit(id);
             let channel = &self.table[id];
             if was_configured && channel.pace.last.is_none() && !rules.pins(&channel.name) {
                 self.remove(id);
@@ -85,17 +78,17 @@ impl Bench {
             Some(Cause::High | Cause::Low) if self.table.find(name).is_none() => self.insert(name),
             _ => self.find(name)?,
         };
-        self.tell(OperatorAction::Forget(name));
+        self.notify_action(OperatorAction::Forget(name));
         self.formulas.forget(id);
-        self.pasts.remove(name);
-        self.forget_unit(name);
+        self.restored.remove(name);
+        self.units.forget(name);
         let channel = self.remove(id);
         if self.rules.pins(name) {
             let id = self.insert(name);
             self.table[id].born = channel.born;
             self.watch(id);
-        } else if self.tares.remove(name).is_some() {
-            self.own_revision += 1;
+        } else {
+            self.tares.set(name, None);
         }
         self.bind();
         self.revise();
@@ -106,39 +99,33 @@ impl Bench {
     #[cold]
     pub(super) fn admit(&mut self, name: &str) -> Result<Id, Refusal> {
         if self.table.len() >= self.config().max_channels && !self.rules.names(name) {
-            let Some(spare) = self.find_spare() else {
-                self.refused += 1;
-                self.last_refusal = Some(self.now);
+            let Some(evicted) = self.find_evictable() else {
+                self.counters.count_refusal(self.now);
                 return Err(Refusal::TooManyChannels);
             };
-            self.table.remove(spare);
-            self.evicted += 1;
+            self.table.remove(evicted);
+            self.counters.evicted += 1;
         }
         let id = self.insert(name);
-        self.adopt(id);
+        self.formulas.adopt(id, &self.table);
+        self.charts.fit_rings(id, &mut self.table);
         Ok(id)
     }
 
     fn insert(&mut self, name: &str) -> Id {
         let settings = self.rules.settings_for(name);
-        let sets = settings.shared_limit_sets();
-        let mut channel = Channel::new(
-            name.into(),
-            settings,
-            sets,
-            self.alarms.standing(name),
-            self.now,
-        );
+        let mut channel = Channel::new(name.into(), settings, self.alarms.standing(name), self.now);
         channel.configured = self.rules.names(name);
-        channel.pace.measured = self.last_removal;
+        channel.pace.measured = self.table.last_removal;
         channel.tare = self
             .tares
+            .offsets
             .get(name)
             .copied()
             .filter(|_| channel.settings.tare == Some(true));
         let has_lost_its_limit = channel.finding().condition.is_none();
         let id = self.table.insert(channel);
-        self.settle_unit(id);
+        self.assign_unit(id);
         if has_lost_its_limit {
             self.report(id);
         }
@@ -146,42 +133,33 @@ impl Bench {
     }
 
     fn remove(&mut self, id: Id) -> Channel {
-        self.last_removal = self.now;
+        self.table.last_removal = self.now;
         let channel = self.table.remove(id);
         self.report_fault(&channel.name, false, self.now);
         channel
     }
 
-    fn find_spare(&mut self) -> Option<Id> {
-        if self.now >= self.spare.next_search {
-            let mut spare: Vec<_> = self
-                .table
-                .iter()
-                .filter(|(id, channel)| self.can_give_way(channel) && !self.formulas.reads(*id))
-                .collect();
-            spare.sort_unstable_by_key(|(_, channel)| Reverse((channel.pace.last, channel.born)));
-            let names = spare
-                .into_iter()
-                .map(|(_, channel)| channel.name.clone())
-                .collect();
-            self.spare = Spare {
-                names,
-                next_search: self.now + SEARCH_EVERY,
-            };
-        }
-        while let Some(name) = self.spare.names.pop() {
-            let id = self.table.find(&name);
-            // Without a dead input, `min(cell.*)` would look healthy again.
-            if id.is_some_and(|id| self.can_give_way(&self.table[id]) && !self.formulas.reads(id)) {
-                return id;
-            }
-        }
-        None
+    fn find_evictable(&mut self) -> Option<Id> {
+        self.evictions.pop(&self.table, self.now, |id| {
+            let channel = &self.table[id];
+            !channel.configured
+                && channel.quality(self.now) == Quality::Stale
+                && self.alarms.get(&channel.name).is_none()
+                // Removing a dead input would make `min(cell.*)` look healthy again.
+                && !self.formulas.reads(id)
+        })
     }
 
-    fn can_give_way(&self, channel: &Channel) -> bool {
-        !channel.configured
-            && channel.quality(self.now) == Quality::Stale
-            && self.alarms.get(&channel.name).is_none()
+    /// Rebinds expressions and charts to the channels, after the bench file or the table has changed.
+    fn bind(&mut self) {
+        self.formulas.bind(self.rules.config(), &self.table);
+        self.charts.bind(self.rules.config(), &mut self.table);
+    }
+
+    fn assign_unit(&mut self, id: Id) {
+        // An offset that was taken in mV is wrong in V.
+        if self.units.assign(id, &mut self.table) && self.table[id].tare.is_some() {
+            self.set_tare(id, None);
+        }
     }
 }

@@ -4,7 +4,7 @@ use std::any::Any;
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::{AlarmEvent, Bench, Cause, Level, Stall, Times};
+use super::{AlarmEvent, BenchView, Cause, Level, Stall, Times};
 use crate::base::clock::Moment;
 use crate::model::config::Config;
 
@@ -28,10 +28,10 @@ pub(crate) trait Observer: Any + Send {
 
     /// What is wrong with a channel now, whatever latches and shelves make of it. `now` is the
     /// own time of the sample, or the end of the delay, that made it so.
-    fn finding(&mut self, _now: Moment, _channel: &Arc<str>, _wrong: Option<Violation>) {}
+    fn finding(&mut self, _now: Moment, _channel: &Arc<str>, _violation: Option<Violation>) {}
 
     /// The end of a record, once its expressions are computed and its samples judged.
-    fn record_ended(&mut self, _now: Moment, _bench: &Bench) {}
+    fn record_ended(&mut self, _now: Moment, _bench: &BenchView<'_>) {}
 
     /// The beginning or the end of a stretch that was not recorded.
     fn unwatched(&mut self, _now: Moment, _unwatched: bool) {}
@@ -40,7 +40,7 @@ pub(crate) trait Observer: Any + Send {
     fn event(&mut self, _event: &AlarmEvent) {}
 
     /// Something that a person did, after every sample so far and before the next.
-    fn action(&mut self, _now: Moment, _deed: OperatorAction<'_>) {}
+    fn action(&mut self, _now: Moment, _action: OperatorAction<'_>) {}
 
     /// A command has gone to its device.
     fn command(&mut self, _now: Moment, _name: &str, _value: Option<f64>) {}
@@ -81,78 +81,55 @@ pub(crate) enum OperatorAction<'a> {
     Configure(&'a Config),
 }
 
-impl Bench {
-    pub(crate) fn add_observer(&mut self, observer: impl Observer) {
-        self.observers.push(Box::new(observer));
-        self.ask_observers();
+/// The observers of one bench, with their needs cached for the path of a sample.
+#[derive(Default)]
+pub(super) struct Observers {
+    list: Vec<Box<dyn Observer>>,
+    /// How many of the alarm list's pending events they have been notified of.
+    pub events_seen: usize,
+    /// Whether any of them needs each record to have a distinct time.
+    pub need_distinct_times: bool,
+    /// Whether any of them needs raw samples and the ends of records.
+    pub follow_records: bool,
+}
+
+impl Observers {
+    pub fn add(&mut self, observer: impl Observer) {
+        self.list.push(Box::new(observer));
+        self.cache_needs();
     }
 
-    fn ask_observers(&mut self) {
-        self.records_differ = self
-            .observers
-            .iter()
-            .any(|observer| observer.tells_records_apart());
-        self.observers_follow_records = self
-            .observers
-            .iter()
-            .any(|observer| observer.follows_records());
-    }
-
-    pub(crate) fn observer<T: Observer>(&mut self) -> Option<&mut T> {
-        let mut observers = self.observers.iter_mut();
+    pub fn get<T: Observer>(&mut self) -> Option<&mut T> {
+        let mut observers = self.list.iter_mut();
         observers.find_map(|observer| (&mut **observer as &mut dyn Any).downcast_mut())
     }
 
-    pub(crate) fn remove_observer<T: Observer>(&mut self) -> Option<Box<T>> {
-        let mut observers = self.observers.iter();
+    pub fn remove<T: Observer>(&mut self) -> Option<Box<T>> {
+        let mut observers = self.list.iter();
         let index = observers.position(|observer| (&**observer as &dyn Any).is::<T>())?;
-        let observer: Box<dyn Any> = self.observers.remove(index);
-        self.ask_observers();
+        let observer: Box<dyn Any> = self.list.remove(index);
+        self.cache_needs();
         observer.downcast().ok()
     }
 
-    /// Lets time pass until a deed, and gives its moment, which a recording can tell from the last sample's.
-    pub(crate) fn advance_to_action(&mut self, now: Moment) -> Moment {
-        let last_sample = self.last_sample.filter(|_| self.records_differ);
-        let now = now.max(self.now);
-        self.advance(last_sample.map_or(now, |last| now.max(Moment(last.0 + 1))));
-        self.now
+    fn cache_needs(&mut self) {
+        self.need_distinct_times = self.list.iter().any(|it| it.tells_records_apart());
+        self.follow_records = self.list.iter().any(|it| it.follows_records());
     }
 
-    pub(crate) fn note_command(&mut self, name: &str, value: Option<f64>, now: Moment) {
-        for observer in &mut self.observers {
-            observer.command(now, name, value);
+    /// Calls `notify` for each observer.
+    #[inline(always)]
+    pub fn notify(&mut self, mut notify: impl FnMut(&mut dyn Observer)) {
+        for observer in &mut self.list {
+            notify(&mut **observer);
         }
     }
 
-    #[inline]
-    pub(super) fn tell_end_of_record(&mut self) {
-        if self.observers_follow_records {
-            let mut observers = std::mem::take(&mut self.observers);
-            for observer in &mut observers {
-                observer.record_ended(self.now, self);
-            }
-            self.observers = observers;
-        }
-    }
-
-    pub(super) fn tell_events(&mut self) {
-        let events = &self.alarms.unannounced;
-        for event in events
-            .iter()
-            .skip(std::mem::replace(&mut self.events_told, events.len()))
-        {
-            self.observers
-                .iter_mut()
-                .for_each(|observer| observer.event(event));
-        }
-    }
-
-    /// What happened before the deed comes first, so that a replay does not undo it.
-    pub(super) fn tell(&mut self, action: OperatorAction<'_>) {
-        self.tell_events();
-        for observer in &mut self.observers {
-            observer.action(self.now, action);
+    /// Notifies the observers of those `pending` events that they have not seen yet.
+    pub fn notify_events(&mut self, pending: &[AlarmEvent]) {
+        let seen = std::mem::replace(&mut self.events_seen, pending.len());
+        for event in pending.iter().skip(seen) {
+            self.notify(|observer| observer.event(event));
         }
     }
 }

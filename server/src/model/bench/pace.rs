@@ -2,10 +2,9 @@
 
 use std::time::Duration;
 
-use blockgauge_gauges::measure::{Cadence, TICK_MICROS};
+use blockgauge_gauges::measure::{Cadence, TICK_MICROS, tick_of};
 
 use super::Times;
-use super::history::tick_of;
 use crate::base::clock::Moment;
 
 /// What a batch may be held up by on its way, as by Wi-Fi, beyond the usual.

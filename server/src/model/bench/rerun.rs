@@ -2,9 +2,8 @@
 
 use std::sync::Arc;
 
-use super::limit_sets::first_judge;
-use super::timers::NEVER;
-use super::{Alarms, Bench, Cause, Memory};
+use super::times::NEVER;
+use super::{Alarms, Bench, Memory};
 use crate::base::clock::Moment;
 use crate::model::config::Config;
 
@@ -19,10 +18,7 @@ impl Bench {
     /// Sets a recorded tare, also of a channel that has yet to come.
     pub(crate) fn restore_tare(&mut self, name: &str, offset: Option<f64>, now: Moment) {
         if self.tare_by(name, offset, now).is_err() {
-            match offset {
-                Some(offset) => self.tares.insert(name.into(), offset),
-                None => self.tares.remove(name),
-            };
+            self.tares.set(name, offset);
         }
     }
 
@@ -43,15 +39,10 @@ impl Bench {
         self.next_due = self.now;
         for id in self.table.ids() {
             let channel = &mut self.table[id];
-            let was_wrong = channel.finding().condition.is_some();
+            let was_in_violation = channel.finding().condition.is_some();
             let standing = self.alarms.standing(&channel.name);
-            (channel.judge, channel.choice) =
-                first_judge(&channel.settings, channel.sets(), standing);
-            channel.missing = standing
-                .map(|standing| standing.cause)
-                .filter(|cause| matches!(cause, Cause::Silent | Cause::Fault))
-                .filter(|_| channel.is_required());
-            if was_wrong || channel.finding().condition != standing {
+            channel.resume(standing);
+            if was_in_violation || channel.finding().condition != standing {
                 self.report(id);
             }
         }
@@ -60,9 +51,8 @@ impl Bench {
     /// Begins or ends a stretch that was not recorded. Its silence is no channel's fault.
     pub(crate) fn set_unwatched(&mut self, unwatched: bool, now: Moment) {
         self.advance(now);
-        for observer in &mut self.observers {
-            observer.unwatched(self.now, unwatched);
-        }
+        self.observers
+            .notify(|it| it.unwatched(self.now, unwatched));
         for id in self.table.ids() {
             let channel = &mut self.table[id];
             channel.judge.cancel_pending();

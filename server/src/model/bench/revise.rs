@@ -19,10 +19,7 @@ impl Bench {
             let standing = self.alarms.standing(name);
             let has_lost_its_limit = || {
                 let settings = self.rules.settings_for(name);
-                first_judge(&settings, settings.limit_sets(), standing)
-                    .0
-                    .tripped()
-                    .is_none()
+                first_judge(&settings, standing).0.tripped().is_none()
             };
             if self.table.find(name).is_none()
                 && standing.is_some_and(|standing| may_end(standing.cause))

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+pub use blockgauge_gauges::measure::Extent;
 pub use blockgauge_gauges::{Cause, Level, Quality};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -12,15 +13,6 @@ use crate::model::config::ChannelSettings;
 
 /// The columns of a trend.
 pub const TREND_COLUMNS: usize = 40;
-
-/// The lowest and highest of some samples.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Extent {
-    /// The lowest.
-    pub low: f64,
-    /// The highest.
-    pub high: f64,
-}
 
 /// One channel, as a gauge shows it.
 #[derive(Clone, Debug, Default, PartialEq)]

@@ -3,7 +3,7 @@
 //! The sender's clock is mapped to the bench's from the whole batch, so its samples are buffered
 //! until the batch ends and are then applied in order.
 
-use super::table::Id;
+use super::channel::Id;
 use super::{Bench, Feed, Origin};
 use crate::base::clock::Moment;
 use crate::decode::{Reading, Refusal, Sample};
@@ -109,7 +109,7 @@ impl Feed<'_> {
         for (measured, samples) in clocks.held.iter() {
             self.settle();
             if let Some(measured) = measured {
-                self.bench.times.measured = measured;
+                self.bench.record.times.measured = measured;
             }
             for sample in samples {
                 match sample {

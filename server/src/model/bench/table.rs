@@ -6,9 +6,8 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use foldhash::HashMap;
 
-use super::channel::Channel;
-
-pub(super) type Id = usize;
+use super::channel::{Channel, Id};
+use crate::base::clock::Moment;
 
 pub(super) struct Table {
     /// Far from that of any other table, since one reader may feed several.
@@ -17,6 +16,9 @@ pub(super) struct Table {
     by_name: HashMap<Arc<str>, Id>,
     /// Counts the changes that can move a gauge to another page.
     pub revision: u64,
+    /// When a channel was last forgotten. If its name returns, no sample may be dated before this,
+    /// so that the stored values of that name stay in order.
+    pub last_removal: Moment,
     /// The channel of the last sample, and the one that came after it the time before.
     last: Id,
     expected: Id,
@@ -30,6 +32,7 @@ impl Table {
             slots: slab::Slab::new(),
             by_name: HashMap::default(),
             revision: 0,
+            last_removal: Moment::START,
             last: 0,
             expected: 0,
         }
@@ -37,7 +40,7 @@ impl Table {
 
     /// Stays the same only while every id means the same channel under the same bench file.
     #[inline]
-    pub fn edition(&self) -> u64 {
+    pub fn generation(&self) -> u64 {
         self.identity.wrapping_add(self.revision)
     }
 

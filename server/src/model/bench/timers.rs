@@ -2,11 +2,10 @@
 
 use std::sync::Arc;
 
-use super::table::Id;
+use super::channel::Id;
+use super::times::NEVER;
 use super::{Bench, Quality, Times, Violation};
 use crate::base::clock::Moment;
-
-pub(super) const NEVER: Moment = Moment(u64::MAX);
 
 enum Timer {
     Channel(Id),
@@ -84,11 +83,21 @@ impl Bench {
 
     /// Judges the present value after its limits, or the value itself, changed without a sample.
     pub(super) fn judge_again(&mut self, id: Id) {
-        self.times = Times::all(self.now);
+        self.record.times = Times::all(self.now);
         let channel = &self.table[id];
         match channel.quality(self.now) {
             Quality::Stale => self.report(id),
             _ => self.judge(id, channel.needle.value),
+        }
+    }
+
+    /// Switches a channel to the limit set whose condition holds at `now`.
+    pub(super) fn choose_limits(&mut self, id: Id, now: Moment) {
+        if self.table[id].has_sets {
+            let choice = self
+                .formulas
+                .choose(id, &self.table, now, &mut self.operands);
+            self.table[id].choose_limits(choice);
         }
     }
 
@@ -116,16 +125,15 @@ impl Bench {
         let channel = &self.table[id];
         let finding = channel.finding();
         let limit = channel.judge.broken().filter(|_| channel.missing.is_none());
-        for observer in &mut self.observers {
-            let violation = finding.condition.map(|condition| Violation {
-                level: condition.level,
-                cause: condition.cause,
-                extreme: finding.extreme.map(|(value, _)| value),
-                limit,
-                set: limit.and(channel.choice.set),
-            });
-            observer.finding(at, &channel.name, violation);
-        }
+        let violation = finding.condition.map(|condition| Violation {
+            level: condition.level,
+            cause: condition.cause,
+            extreme: finding.extreme.map(|(value, _)| value),
+            limit,
+            set: limit.and(channel.choice.set),
+        });
+        self.observers
+            .notify(|it| it.finding(at, &channel.name, violation));
         self.alarms.report(&channel.name, finding, self.start, at);
         self.watch(id);
     }

@@ -1,6 +1,18 @@
 //! The three times of a record. For most they are the same.
 
+use jiff::Timestamp;
+
 use crate::base::clock::Moment;
+
+/// A deadline that never comes.
+pub(super) const NEVER: Moment = Moment(u64::MAX);
+
+/// Returns the UTC time of `moment` in a run that began at `start`.
+pub(super) fn time_of(start: Timestamp, moment: Moment) -> Timestamp {
+    start
+        .checked_add(moment - Moment::START)
+        .unwrap_or(Timestamp::MAX)
+}
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Times {

@@ -1,74 +1,79 @@
-//! One unit for a channel: what can be converted is, and with limits the first unit is kept for good.
+//! Keeps each channel in one unit. A sample in another unit is converted if possible. A channel
+//! with limits keeps its first unit permanently, so that a limit of 5 cannot mean volts today and
+//! millivolts after a restart.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::Bench;
-use super::table::Id;
+use super::channel::Id;
+use super::table::Table;
 use crate::decode::{Reading, convert};
 
-/// The first unit of each channel that has limits.
+/// The first unit of each channel that has limits, by channel name.
 pub(crate) type FirstUnits = BTreeMap<Arc<str>, Arc<str>>;
 
-impl Bench {
-    /// What a restart and a replay need, so that a limit of 5 is not in V today and in mV tomorrow.
-    pub(crate) fn first_units(&self) -> &FirstUnits {
-        &self.first_units
-    }
+/// The units that channels are pinned to.
+#[derive(Default)]
+pub(super) struct Units {
+    pub first: FirstUnits,
+    /// Counts the changes that the state file must save.
+    pub revision: u64,
+    /// The bench file's `max_channels`, which bounds the size of `first`.
+    pub max_channels: usize,
+}
 
-    /// Goes on with the units of an earlier run.
-    pub(crate) fn restore_units(&mut self, units: FirstUnits) {
+impl Units {
+    /// Continues with the units of an earlier run.
+    pub fn restore(&mut self, units: FirstUnits, table: &mut Table) {
         for (name, unit) in units {
-            let id = self.table.find(&name);
-            self.first_units.insert(name, unit.clone());
-            let channel = id.map(|id| &mut self.table[id]);
-            if let Some(channel) =
-                channel.filter(|it| it.judge.has_limits() && it.convert_to.is_none())
+            if let Some(channel) = table.find(&name).map(|id| &mut table[id])
+                && channel.judge.has_limits()
+                && channel.settings.convert_to.is_none()
             {
-                channel.go_over_to(unit);
+                channel.switch_unit(unit.clone());
             }
+            self.first.insert(name, unit);
         }
     }
 
-    /// Gives a channel that is new, or has new settings, the unit that it is to keep.
-    pub(super) fn settle_unit(&mut self, id: Id) {
-        let channel = &mut self.table[id];
-        channel.convert_to = channel.settings.convert_to.clone();
+    /// Chooses the unit of a new or reconfigured channel. Returns whether that replaced another unit.
+    pub fn assign(&mut self, id: Id, table: &mut Table) -> bool {
+        let channel = &mut table[id];
         let first = self
-            .first_units
+            .first
             .get(&channel.name)
             .filter(|_| channel.judge.has_limits());
         let before = channel.raw_unit.clone();
         if let Some(unit) = channel
+            .settings
             .convert_to
             .as_ref()
-            .or(channel.raw_unit.as_ref())
+            .or(before.as_ref())
             .or(first)
         {
-            channel.go_over_to(unit.clone());
+            channel.switch_unit(unit.clone());
         }
-        // An offset in mV is none in V.
-        if channel.tare.is_some() && before.is_some() && before != channel.raw_unit {
-            self.set_tare(id, None);
-        }
-        self.note_unit(id);
+        self.remember(id, table);
+        before.is_some() && before != table[id].raw_unit
     }
 
-    /// A `reading` in another unit than its channel's, in the channel's, if it can be converted.
+    /// Converts a `reading` in `unit` into its channel's unit, if that is possible. A channel that
+    /// has no unit yet adopts this one.
     #[inline(never)]
-    pub(super) fn in_own_unit(
+    pub fn convert(
         &mut self,
         id: Id,
+        table: &mut Table,
         reading: Reading,
         unit: &str,
     ) -> Option<(Reading, Arc<str>)> {
-        let channel = &mut self.table[id];
+        let channel = &mut table[id];
         if channel.raw_unit.is_none() {
             channel.raw_unit = Some(unit.into());
-            self.note_unit(id);
+            self.remember(id, table);
             return None;
         }
-        let mut targets = channel.convert_to.iter().chain(&channel.raw_unit);
+        let mut targets = channel.settings.convert_to.iter().chain(&channel.raw_unit);
         targets.find_map(|own| {
             let converted = match reading {
                 Reading::Value(value) => Reading::Value(convert(value, unit, own)?),
@@ -79,29 +84,29 @@ impl Bench {
         })
     }
 
-    fn note_unit(&mut self, id: Id) {
-        let channel = &self.table[id];
+    /// Pins a channel to its present unit if it has limits, and unpins it otherwise.
+    fn remember(&mut self, id: Id, table: &Table) {
+        let channel = &table[id];
         let unit = channel
             .raw_unit
             .as_ref()
             .filter(|_| channel.judge.has_limits());
-        if unit == self.first_units.get(&channel.name) {
+        if unit == self.first.get(&channel.name) {
             return;
         }
-        self.own_revision += 1;
+        self.revision += 1;
         match unit {
-            Some(unit) => self.first_units.insert(channel.name.clone(), unit.clone()),
-            None => self.first_units.remove(&channel.name),
+            Some(unit) => self.first.insert(channel.name.clone(), unit.clone()),
+            None => self.first.remove(&channel.name),
         };
-        // Names that come and go under a glob's limits must not pile up.
-        if self.first_units.len() > 2 * self.config().max_channels.max(self.table.len()) {
-            self.first_units
-                .retain(|name, _| self.table.find(name).is_some());
+        // Short-lived channels that get their limits from a glob must not grow the map without bound.
+        if self.first.len() > 2 * self.max_channels.max(table.len()) {
+            self.first.retain(|name, _| table.find(name).is_some());
         }
     }
 
-    /// Lets the channel `name` choose its unit afresh.
-    pub(super) fn forget_unit(&mut self, name: &str) {
-        self.own_revision += u64::from(self.first_units.remove(name).is_some());
+    /// Unpins the channel `name`, so that its next sample chooses the unit.
+    pub fn forget(&mut self, name: &str) {
+        self.revision += u64::from(self.first.remove(name).is_some());
     }
 }

@@ -2,31 +2,14 @@
 
 use std::sync::Arc;
 
-use foldhash::HashMap;
-
 use super::formula::{Formula, Input, Role};
 use super::pool::Pool;
 use super::{Formulas, Links, Reader};
 use crate::base::name_index::NameIndex;
-use crate::base::names::NamePattern;
-use crate::model::bench::table::{Id, Table};
+use crate::model::bench::channel::Id;
+use crate::model::bench::table::Table;
 use crate::model::config::{ChannelRule, Config};
 use crate::model::expr::{Expr, Operand};
-
-/// What a new channel is looked up in.
-#[derive(Default)]
-pub(super) struct Names {
-    exact: HashMap<String, Vec<Reader>>,
-    /// The glob of each pool.
-    globs: Vec<NamePattern>,
-    index: NameIndex,
-    /// By the glob's text and the channel that is left out.
-    pools: HashMap<(String, Option<Id>), usize>,
-    /// By their text.
-    conditions: HashMap<Arc<str>, usize>,
-    /// The formulas that have a memory, by their owner.
-    pub remembering: HashMap<Arc<str>, Vec<usize>>,
-}
 
 impl Formulas {
     /// Starts again from `config` and `table`. A function that stays keeps its memory.
@@ -111,7 +94,7 @@ impl Formulas {
         }
         let index_of = |expr: &Arc<Expr>| names.conditions.get(expr.text()).copied();
         let condition = channel.settings.armed_when.as_ref().and_then(index_of);
-        let sets = channel.sets().iter();
+        let sets = channel.settings.limit_sets().iter();
         let whens = sets.filter_map(|set| index_of(&set.when)).collect();
         let links = self.links_of(id);
         *links = Links {

@@ -7,7 +7,7 @@ use super::formula::{Outcome, Readings, Role};
 use crate::base::clock::Moment;
 use crate::decode::Reading;
 use crate::model::bench::Bench;
-use crate::model::bench::table::Id;
+use crate::model::bench::channel::Id;
 
 impl Bench {
     /// Computes the channels whose inputs this record changed, and tells whether there were any.
@@ -21,7 +21,7 @@ impl Bench {
     }
 
     fn compute_one(&mut self, index: usize) {
-        let (now, at) = (self.times.arrived, self.times.measured);
+        let (now, at) = (self.record.times.arrived, self.record.times.measured);
         if !self.formulas.all[index].memories.is_empty() {
             self.remember(index, at);
         }
@@ -37,9 +37,16 @@ impl Bench {
                 self.watch(target);
             }
             (Role::Trigger(page), Outcome::Fresh { value, .. }) => {
-                self.trigger(page, value.is_some_and(|value| value != 0.0), at);
+                self.charts.trigger(
+                    page,
+                    value.is_some_and(|value| value != 0.0),
+                    at,
+                    &mut self.table,
+                );
             }
-            (Role::Trigger(page), Outcome::Stale) => self.trigger(page, false, at),
+            (Role::Trigger(page), Outcome::Stale) => {
+                self.charts.trigger(page, false, at, &mut self.table)
+            }
             (Role::Condition, _) | (_, Outcome::Stale) => {}
         }
     }

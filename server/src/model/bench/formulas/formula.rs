@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use super::pool::{Pool, Summary};
 use crate::base::clock::Moment;
-use crate::model::bench::table::{Id, Table};
-use crate::model::bench::timers::NEVER;
+use crate::model::bench::channel::Id;
+use crate::model::bench::table::Table;
+use crate::model::bench::times::NEVER;
 use crate::model::expr::{Aggregate, Expr, Memory, Point};
 
 /// What an expression comes to.

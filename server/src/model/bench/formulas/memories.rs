@@ -10,7 +10,7 @@ use super::Formulas;
 use super::formula::{Readings, Role};
 use crate::base::clock::Moment;
 use crate::model::bench::Bench;
-use crate::model::bench::table::Id;
+use crate::model::bench::channel::Id;
 use crate::model::expr::{Call, Memory};
 
 /// An integral changes with every sample, and flash wears out. A power cut loses this much of it.
@@ -64,7 +64,7 @@ impl Formulas {
 impl Bench {
     /// Gives this record's samples, measured `at`, to the memories of one formula.
     pub(super) fn remember(&mut self, index: usize, at: Moment) {
-        let (now, time) = (self.times.arrived, self.time(at).as_microsecond());
+        let (now, time) = (self.record.times.arrived, self.time(at).as_microsecond());
         let Formulas { all, pools, .. } = &mut self.formulas;
         let (formula, table) = (&mut all[index], &self.table);
         formula.remember(Readings { table, pools, now }, time, &mut self.operands);

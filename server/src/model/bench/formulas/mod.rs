@@ -8,12 +8,16 @@ mod pool;
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
+use std::sync::Arc;
 
-use super::channel::Channel;
+use foldhash::HashMap;
+
+use super::channel::{Channel, Id};
 use super::limit_sets::Choice;
-use super::table::{Id, Table};
+use super::table::Table;
 use crate::base::clock::Moment;
-use bind::Names;
+use crate::base::name_index::NameIndex;
+use crate::base::names::NamePattern;
 use formula::{Formula, Input, Outcome, Readings};
 pub(crate) use memories::{Integrals, Recollection};
 use pool::Pool;
@@ -40,6 +44,22 @@ struct Links {
     whens: Vec<usize>,
 }
 
+/// What a new channel is looked up in.
+#[derive(Default)]
+struct Names {
+    exact: HashMap<String, Vec<Reader>>,
+    /// The glob of each pool.
+    globs: Vec<NamePattern>,
+    index: NameIndex,
+    /// By the glob's text and the channel that is left out.
+    pools: HashMap<(String, Option<Id>), usize>,
+    /// By their text.
+    conditions: HashMap<Arc<str>, usize>,
+    /// The formulas that have a memory, by their owner.
+    remembering: HashMap<Arc<str>, Vec<usize>>,
+}
+
+/// All the expressions of a bench, indexed by the channels that they read.
 #[derive(Default)]
 pub(super) struct Formulas {
     /// Each comes after those whose results it reads.

@@ -2,9 +2,8 @@
 
 use crate::base::clock::Moment;
 use crate::model::bench::Quality;
-use crate::model::bench::channel::Channel;
-use crate::model::bench::table::Id;
-use crate::model::bench::timers::NEVER;
+use crate::model::bench::channel::{Channel, Id};
+use crate::model::bench::times::NEVER;
 use crate::model::expr::Figures;
 
 /// The summaries under each one of the tree.

@@ -5,7 +5,9 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 
-use super::{Column, Columns, Purpose, TRACE_COLUMNS, TRIGGER_COLUMN, Window, unheld};
+use super::column::{Column, Columns, TRACE_COLUMNS, Window};
+use super::rings::Purpose;
+use super::{Past, TRIGGER_COLUMN};
 use crate::base::clock::Moment;
 use crate::model::bench::{Bench, Gauge, Quality, Span};
 use crate::model::config::Setpoint;
@@ -45,6 +47,21 @@ pub(crate) enum Hold {
 }
 
 impl Bench {
+    /// Returns the spans that the channel `name` can be drawn at.
+    pub(crate) fn spans_of(&self, name: &str) -> Vec<Duration> {
+        let of_pages = self.charts.pages_with(name).map(|page| page.settings.span);
+        Span::ALL
+            .map(Span::duration)
+            .into_iter()
+            .chain(of_pages)
+            .collect()
+    }
+
+    /// Gives the channel `name` its trends from before this run.
+    pub(crate) fn recall(&mut self, name: Arc<str>, past: Past) {
+        self.restored.insert(name, past);
+    }
+
     /// A gauge as it is drawn: a `setpoint` that names a channel has that one's value, if it is good,
     /// and the limits are those that apply now.
     pub(crate) fn shown_gauge(&self, name: &str, now: Moment) -> Option<Gauge> {
@@ -66,7 +83,7 @@ impl Bench {
         let id = self.table.find(name)?;
         let wanted = self.table[id].settings.setpoint_channel();
         let wanted = wanted.and_then(|name| self.table.find(name));
-        let (now, purpose) = (now.max(self.now), unheld(span.duration()));
+        let (now, purpose) = (now.max(self.now), Purpose::rolling(span.duration()));
         let window = Window::up_to(purpose.span, now);
         let mut traces = Vec::with_capacity(1);
         for id in wanted
@@ -74,7 +91,7 @@ impl Bench {
             .into_iter()
             .chain([id])
         {
-            self.open(id, now);
+            self.charts.open(id, &mut self.table, now);
             traces.push(self.trace(&self.table[id].name, &purpose, window, now));
         }
         Some(Chart {
@@ -89,14 +106,13 @@ impl Bench {
         self.charts
             .pages
             .iter()
-            .map(|(name, page)| (&**name, page.traces.len()))
+            .map(|page| (&*page.name, page.settings.traces.len()))
     }
 
     /// What the page `name` shows, if it has `trend`.
     pub(crate) fn page_chart(&self, name: &str, now: Moment) -> Option<Chart> {
-        let number = self.charts.pages.iter().position(|page| *page.0 == *name)?;
-        let (page, (purpose, trigger)) =
-            (&self.charts.pages[number].1, &self.charts.triggers[number]);
+        let chart = self.charts.pages.iter().find(|page| *page.name == *name)?;
+        let (page, purpose, trigger) = (&chart.settings, &chart.purpose, chart.trigger);
         let now = now.max(self.now);
         let mut present = now;
         if page.span < SHORT_SPAN {
@@ -127,8 +143,7 @@ impl Bench {
 
     /// It is empty if the channel has not come.
     fn trace(&self, name: &str, purpose: &Purpose, window: Window, now: Moment) -> Trace {
-        let id = self.table.find(name);
-        let channel = id.map(|id| &self.table[id]);
+        let channel = self.table.get(name);
         let fresh_for = channel.map(|channel| {
             let own = channel.settings.stale_after;
             own.unwrap_or_else(|| channel.pace.fresh_for())
@@ -138,7 +153,9 @@ impl Bench {
         if let Some(channel) = channel {
             channel.rings.columns(purpose, window, &mut columns);
         }
-        let past = self.past_in(name, window);
+        let past = self
+            .restored
+            .columns(name, channel.and_then(|it| it.unit()), window);
         columns[..past.len()].copy_from_slice(past);
         Trace {
             gauge: self.shown_gauge(name, now).unwrap_or_else(|| Gauge {

@@ -7,7 +7,7 @@ use std::time::Duration;
 use super::column::{Column, Columns, TRACE_COLUMNS, Window, number_of, start_of};
 use crate::base::clock::Moment;
 use crate::model::bench::Level;
-use crate::model::bench::timers::NEVER;
+use crate::model::bench::times::NEVER;
 
 /// What a ring is for.
 #[derive(Clone, PartialEq)]
@@ -15,6 +15,16 @@ pub(super) struct Purpose {
     pub span: Duration,
     /// The page whose trigger holds it.
     pub held_by: Option<Arc<str>>,
+}
+
+impl Purpose {
+    /// Returns the purpose of a ring that no trigger freezes.
+    pub fn rolling(span: Duration) -> Self {
+        Self {
+            span,
+            held_by: None,
+        }
+    }
 }
 
 struct Ring {

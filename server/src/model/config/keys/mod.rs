@@ -110,6 +110,11 @@ impl ChannelSettings {
         self.limit_sets.clone().filter(|sets| !sets.is_empty())
     }
 
+    /// Returns the width of the deadband at `limit`, in the channel's unit.
+    pub(crate) fn deadband_at(&self, limit: f64) -> f64 {
+        self.deadband.map_or(0.0, |deadband| deadband.at(limit))
+    }
+
     /// Returns the setpoint if it is a number.
     pub(crate) fn setpoint_value(&self) -> Option<f64> {
         self.setpoint.as_ref()?.value()

@@ -3,8 +3,11 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::{ALWAYS_FINE, Column, TRACE_COLUMNS, Window};
-use crate::model::bench::{Bench, Extent, Span, TREND_COLUMNS};
+use super::charts::ALWAYS_FINE;
+use super::column::{Column, TRACE_COLUMNS, Window};
+use crate::base::clock::Moment;
+use crate::model::bench::channel::Channel;
+use crate::model::bench::{Extent, Span, TREND_COLUMNS};
 
 /// How many channels are given their past.
 pub(crate) const PASTS: usize = ALWAYS_FINE;
@@ -16,32 +19,24 @@ pub(crate) struct Past {
     pub spans: Vec<(Duration, Vec<Column>)>,
 }
 
-impl Bench {
-    /// The spans that the channel `name` is drawn at.
-    pub(crate) fn spans_of(&self, name: &str) -> Vec<Duration> {
-        let pages = self.charts.pages_of.get(name).into_iter().flatten();
-        let own = pages.map(|&page| self.charts.pages[page].1.span);
-        Span::ALL
-            .map(Span::duration)
-            .into_iter()
-            .chain(own)
-            .collect()
+/// The restored trends, by channel name.
+#[derive(Default)]
+pub(in crate::model::bench) struct RestoredTrends(foldhash::HashMap<Arc<str>, Past>);
+
+impl RestoredTrends {
+    pub fn insert(&mut self, name: Arc<str>, past: Past) {
+        self.0.insert(name, past);
     }
 
-    pub(crate) fn recall(&mut self, name: Arc<str>, past: Past) {
-        self.pasts.insert(name, past);
+    pub fn remove(&mut self, name: &str) {
+        self.0.remove(name);
     }
 
     /// The columns of `window` from before this run, from its first on.
-    pub(super) fn past_in(&self, name: &str, window: Window) -> &[Column] {
-        let unit = self.table.get(name).and_then(|channel| channel.unit());
+    pub(super) fn columns(&self, name: &str, unit: Option<&str>, window: Window) -> &[Column] {
         let is_alike =
             |past: &&Past| unit.is_none_or(|unit| past.unit.as_deref().unwrap_or_default() == unit);
-        let spans = self
-            .pasts
-            .get(name)
-            .filter(is_alike)
-            .map(|past| &past.spans);
+        let spans = self.0.get(name).filter(is_alike).map(|past| &past.spans);
         let columns = spans.and_then(|spans| spans.iter().find(|(span, _)| *span == window.span));
         let skipped = usize::try_from(window.first + TRACE_COLUMNS as i64).ok();
         columns
@@ -51,19 +46,19 @@ impl Bench {
     }
 
     /// Fills in the columns of a coarse trend, whose last is that of `last`, from before this run.
-    pub(in crate::model::bench) fn add_past(
+    pub fn fill_coarse(
         &self,
-        name: &str,
+        channel: &Channel,
         span: Span,
-        last: super::Moment,
+        last: Moment,
         coarse: &mut [Option<Extent>],
     ) {
         let width = TRACE_COLUMNS / TREND_COLUMNS;
         let window = Window::with(span.duration(), last, TRACE_COLUMNS - width);
-        for (coarse, fine) in coarse
-            .iter_mut()
-            .zip(self.past_in(name, window).chunks(width))
-        {
+        for (coarse, fine) in coarse.iter_mut().zip(
+            self.columns(&channel.name, channel.unit(), window)
+                .chunks(width),
+        ) {
             *coarse = Column::over(fine).extent();
         }
     }

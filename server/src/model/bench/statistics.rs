@@ -1,25 +1,15 @@
 //! A channel's past, in fixed space. A sample touches one tally; the rings are fed ten times a second.
 
-use blockgauge_gauges::measure::{self, Bucket, Peaks, Ring, TICK_MICROS, Total};
+use blockgauge_gauges::measure::{Bucket, Extent, Peaks, Ring, TICK_MICROS, Total};
 
-use super::{Extent, Span, TREND_COLUMNS};
+use super::{Span, TREND_COLUMNS};
 use crate::base::clock::Moment;
 
 const TICKS_A_SECOND: u64 = 1_000_000 / TICK_MICROS;
 
-/// The tick that `moment` lies in.
-#[inline]
-pub(super) fn tick_of(moment: Moment) -> u64 {
-    measure::tick_of(moment)
-}
-
-fn if_any(extent: measure::Extent) -> Option<Extent> {
-    extent.ends().map(|(low, high)| Extent { low, high })
-}
-
 /// What resetting the peaks forgets.
 struct Extremes {
-    seen: measure::Extent,
+    seen: Extent,
     total: Total,
     last_second: Ring<Total, { TICKS_A_SECOND as usize + 1 }>,
     peaks: Peaks,
@@ -28,7 +18,7 @@ struct Extremes {
 impl Extremes {
     fn new() -> Self {
         Self {
-            seen: measure::Extent::EMPTY,
+            seen: Extent::EMPTY,
             total: Total::EMPTY,
             last_second: Ring::new(1),
             peaks: Peaks::default(),
@@ -37,21 +27,21 @@ impl Extremes {
 }
 
 /// Extremes, means, peaks and trends. Every sample is in all of them.
-pub(super) struct History {
+pub(super) struct Statistics {
     tick: u64,
-    extent: measure::Extent,
+    extent: Extent,
     total: Total,
     extremes: Box<Extremes>,
-    trends: Box<[Ring<measure::Extent, TREND_COLUMNS>; Span::ALL.len()]>,
+    trends: Box<[Ring<Extent, TREND_COLUMNS>; Span::ALL.len()]>,
 }
 
-impl History {
+impl Statistics {
     pub fn new() -> Self {
         let column_ticks =
             |span: Span| span.duration().as_secs() * TICKS_A_SECOND / TREND_COLUMNS as u64;
         Self {
             tick: 0,
-            extent: measure::Extent::EMPTY,
+            extent: Extent::EMPTY,
             total: Total::EMPTY,
             extremes: Box::new(Extremes::new()),
             trends: Box::new(Span::ALL.map(|span| Ring::new(column_ticks(span)))),
@@ -75,14 +65,14 @@ impl History {
         for trend in self.trends.iter_mut() {
             trend.add(self.tick, self.extent);
         }
-        (self.tick, self.extent, self.total) = (tick, measure::Extent::EMPTY, Total::EMPTY);
+        (self.tick, self.extent, self.total) = (tick, Extent::EMPTY, Total::EMPTY);
     }
 
     /// Forgets all but the trends, and has seen only `present`.
     pub fn reset_extremes(&mut self, present: Option<f64>) {
         self.open(self.tick);
         *self.extremes = Extremes {
-            seen: measure::Extent::of(present),
+            seen: Extent::of(present),
             ..Extremes::new()
         };
     }
@@ -96,7 +86,7 @@ impl History {
     }
 
     pub fn seen(&self) -> Option<Extent> {
-        if_any(self.extremes.seen.merged(self.extent))
+        self.extremes.seen.merged(self.extent).non_empty()
     }
 
     pub fn mean(&self) -> Option<f64> {
@@ -113,19 +103,19 @@ impl History {
     /// The extremes of the last minute, and `present`.
     pub fn recent(&self, now: Moment, present: Option<f64>) -> Option<Extent> {
         let open = (self.tick, self.extent);
-        if_any(self.extremes.peaks.recent(now, open, present))
+        self.extremes.peaks.recent(now, open, present).non_empty()
     }
 
     /// Where the peak marks stand.
     pub fn peak(&self, now: Moment, bar: f64) -> Option<Extent> {
         let open = (self.tick, self.extent);
-        if_any(self.extremes.peaks.marks(now, open, bar))
+        self.extremes.peaks.marks(now, open, bar).non_empty()
     }
 
     /// When the last column began, and the columns, oldest first.
     pub fn trend(&self, span: Span, now: Moment) -> (Moment, [Option<Extent>; TREND_COLUMNS]) {
         let ring = &self.trends[span as usize];
         let columns = ring.up_to(now, (self.tick, self.extent));
-        (ring.start_of(now), columns.map(if_any))
+        (ring.start_of(now), columns.map(Extent::non_empty))
     }
 }

@@ -1,0 +1,217 @@
+//! The [`Bench`] type: its components, its clock, and its links to observers.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::time::Duration;
+
+use blockgauge_gauges::measure::Condition;
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use super::alarms::Finding;
+use super::channel::Id;
+use super::counters::Counters;
+use super::eviction::EvictionQueue;
+use super::formulas::Formulas;
+use super::names::ConfiguredNames;
+use super::observer::Observers;
+use super::table::Table;
+use super::tares::Tares;
+use super::times::time_of;
+use super::traces::{Charts, RestoredTrends};
+use super::units::Units;
+use super::{AlarmEvent, Alarms, BenchView, Cause, Level, Observer, OperatorAction, Stall, Times};
+use crate::base::clock::Moment;
+use crate::model::config::{Config, Rules};
+
+/// The room that a burst of events took beyond this is given back.
+const EVENT_ROOM_KEPT: usize = 256;
+
+/// What outlasts a restart.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
+pub struct Memory {
+    /// The alarm list, with its shelves and recent events.
+    pub alarms: Alarms,
+    /// The offset of each tared channel.
+    pub tares: BTreeMap<Arc<str>, f64>,
+    /// The folder that a recording is running to.
+    pub recording: Option<String>,
+}
+
+/// The record that is being read.
+#[derive(Default)]
+pub(super) struct CurrentRecord {
+    /// Counts from 1. It only advances while a formula or an observer needs to tell records apart.
+    pub number: u64,
+    pub times: Times,
+    /// Samples whose limits depend on a condition. They are judged when the record ends.
+    pub unjudged: Vec<(Id, Option<f64>)>,
+}
+
+/// Every channel and alarm of one run. The dashboard, a replay and a check all judge with it.
+pub struct Bench {
+    pub(super) rules: Arc<Rules>,
+    pub(super) names: ConfiguredNames,
+    /// The UTC time of [`Moment::START`].
+    pub(super) start: Timestamp,
+    /// The latest moment that the bench has been given.
+    pub(super) now: Moment,
+    /// No timer expires before this.
+    pub(super) next_due: Moment,
+    pub(super) record: CurrentRecord,
+    pub(super) table: Table,
+    pub(super) evictions: EvictionQueue,
+    pub(super) alarms: Alarms,
+    pub(super) tares: Tares,
+    pub(super) units: Units,
+    pub(super) formulas: Formulas,
+    /// A scratch buffer for an expression's operands, so that evaluating does not allocate.
+    pub(super) operands: Vec<f64>,
+    pub(super) charts: Charts,
+    pub(super) restored: RestoredTrends,
+    pub(super) observers: Observers,
+    pub(super) counters: Counters,
+    /// The folder of the running recording, which a restart resumes.
+    pub(super) recording: Option<String>,
+    /// Counts the changes to the persistent state that no component counts.
+    pub(super) own_revision: u64,
+}
+
+impl Bench {
+    /// Creates a bench whose [`Moment::START`] is at `start`, and that continues from `memory`.
+    pub fn new(config: Arc<Config>, start: Timestamp, memory: Memory) -> Self {
+        let rules = Arc::new(Rules::of(config));
+        let mut bench = Self {
+            rules: rules.clone(),
+            names: ConfiguredNames::default(),
+            start,
+            now: Moment::START,
+            next_due: Moment::START,
+            record: CurrentRecord {
+                number: 1,
+                ..CurrentRecord::default()
+            },
+            table: Table::new(),
+            evictions: EvictionQueue::default(),
+            alarms: memory.alarms,
+            tares: Tares::new(memory.tares),
+            units: Units::default(),
+            formulas: Formulas::default(),
+            operands: Vec::new(),
+            charts: Charts::default(),
+            restored: RestoredTrends::default(),
+            observers: Observers::default(),
+            counters: Counters::default(),
+            recording: memory.recording,
+            own_revision: 0,
+        };
+        bench.reconfigure(rules, Moment::START);
+        bench.end_orphaned_alarms(|_| true);
+        bench
+    }
+
+    /// The bench file in force.
+    pub fn config(&self) -> &Arc<Config> {
+        self.rules.config()
+    }
+
+    /// The same, for looking up many channels.
+    pub(crate) fn rules(&self) -> &Arc<Rules> {
+        &self.rules
+    }
+
+    /// The UTC time of `moment`: the start plus the time elapsed, so a jump of the clock does not bend it.
+    pub fn time(&self, moment: Moment) -> Timestamp {
+        time_of(self.start, moment)
+    }
+
+    pub(super) fn moment(&self, time: Timestamp) -> Moment {
+        Moment::START + Duration::try_from(time.duration_since(self.start)).unwrap_or_default()
+    }
+
+    /// Raises or clears an alarm for a part of the daemon, such as the recording.
+    pub fn report_fault(&mut self, part: &str, faulty: bool, now: Moment) {
+        let condition = faulty.then_some(Condition {
+            level: Level::Alarm,
+            cause: Cause::Fault,
+        });
+        let finding = Finding {
+            condition,
+            ..Finding::default()
+        };
+        self.alarms.report(&part.into(), finding, self.start, now);
+    }
+
+    /// The same, with what has failed in words.
+    pub(crate) fn report_failure(&mut self, part: &str, failure: Option<&str>, now: Moment) {
+        self.report_fault(part, failure.is_some(), now);
+        if let Some(failure) = failure {
+            self.alarms.explain(part, failure);
+        }
+    }
+
+    /// The events since the last call. Whoever drives the bench must take them, or they pile up.
+    pub fn take_events(&mut self) -> impl Iterator<Item = AlarmEvent> {
+        if self.alarms.unannounced.is_empty() {
+            self.alarms.unannounced.shrink_to(EVENT_ROOM_KEPT);
+        }
+        self.observers.notify_events(&self.alarms.unannounced);
+        self.observers.events_seen = 0;
+        self.alarms.unannounced.drain(..)
+    }
+
+    /// Returns the view that observers get.
+    pub(crate) fn view(&self) -> BenchView<'_> {
+        BenchView {
+            rules: &self.rules,
+            table: &self.table,
+            formulas: &self.formulas,
+            now: self.now,
+        }
+    }
+
+    pub(crate) fn add_observer(&mut self, observer: impl Observer) {
+        self.observers.add(observer);
+    }
+
+    /// Returns the observer of type `T`, if one has been added.
+    pub(crate) fn observer<T: Observer>(&mut self) -> Option<&mut T> {
+        self.observers.get()
+    }
+
+    pub(crate) fn remove_observer<T: Observer>(&mut self) -> Option<Box<T>> {
+        self.observers.remove()
+    }
+
+    /// Notifies the observers that a command was sent to a device.
+    pub(crate) fn note_command(&mut self, name: &str, value: Option<f64>, now: Moment) {
+        self.observers.notify(|it| it.command(now, name, value));
+    }
+
+    /// Counts a stall and notifies the observers, once for all the sources that it held up.
+    pub(crate) fn note_stall(&mut self, stall: Stall) {
+        if self.counters.count_stall(stall) {
+            self.observers.notify(|it| it.stall(stall));
+        }
+    }
+
+    #[inline]
+    pub(super) fn notify_end_of_record(&mut self) {
+        if self.observers.follow_records {
+            let view = BenchView {
+                rules: &self.rules,
+                table: &self.table,
+                formulas: &self.formulas,
+                now: self.now,
+            };
+            self.observers.notify(|it| it.record_ended(view.now, &view));
+        }
+    }
+
+    /// Notifies the observers of an operator action. Earlier alarm events go first, so that a
+    /// replay does not apply them after the action and undo it.
+    pub(super) fn notify_action(&mut self, action: OperatorAction<'_>) {
+        self.observers.notify_events(&self.alarms.unannounced);
+        self.observers.notify(|it| it.action(self.now, action));
+    }
+}

@@ -1,0 +1,55 @@
+//! A read-only view of the channels and their conditions, which observers get at the end of a record.
+
+use std::sync::Arc;
+
+use super::Choice;
+use super::formulas::Formulas;
+use super::table::Table;
+use crate::base::clock::Moment;
+use crate::model::config::{ChannelSettings, Config, Rules};
+
+/// The parts of a bench that an observer may look at while the bench is notifying it.
+pub(crate) struct BenchView<'a> {
+    pub(super) rules: &'a Rules,
+    pub(super) table: &'a Table,
+    pub(super) formulas: &'a Formulas,
+    pub(super) now: Moment,
+}
+
+impl BenchView<'_> {
+    pub fn config(&self) -> &Config {
+        self.rules.config()
+    }
+
+    /// Returns the settings of the channel `name`, even if it is not in the table.
+    pub fn settings_of(&self, name: &str) -> Arc<ChannelSettings> {
+        match self.table.get(name) {
+            Some(channel) => channel.settings.clone(),
+            None => Arc::new(self.rules.settings_for(name)),
+        }
+    }
+
+    /// Returns whether `armed_when` has switched a channel's limits off, if the channel exists.
+    pub fn is_disarmed(&self, name: &str) -> Option<bool> {
+        let (id, operands) = (self.table.find(name)?, &mut Vec::new());
+        Some(self.formulas.disarms(id, self.table, self.now, operands))
+    }
+
+    /// Returns the index of the limit set that would apply to a sample of `name` at `now`.
+    pub fn limit_set_number(&self, name: &str, now: Moment) -> Option<u8> {
+        let (id, now) = (self.table.find(name)?, now.max(self.now));
+        self.formulas
+            .choose(id, self.table, now, &mut Vec::new())
+            .set
+    }
+
+    /// Returns the limit set that the last sample of `name` was judged by.
+    pub fn last_choice(&self, name: &str) -> Choice {
+        self.table.get(name).map(|it| it.choice).unwrap_or_default()
+    }
+
+    /// Returns when the last sample of `name` goes stale.
+    pub fn fresh_until(&self, name: &str) -> Option<Moment> {
+        Some(self.table.get(name)?.stale_at)
+    }
+}
