@@ -147,6 +147,23 @@ fn an_alarm_is_listed_until_it_has_cleared_and_been_acknowledged() {
 }
 
 #[test]
+fn silence_after_a_warning_spike_keeps_the_extreme() {
+    let oil = OIL.warn_high(100.0).on_delay(Duration::from_millis(200));
+    let mut dashboard = Dashboard::with([oil.required().stale_after(Duration::from_secs(2))]);
+    // The spike is too short for an alarm, but the value stays high enough for a warning.
+    for (value, millis) in [(149.0, 0), (110.0, 100), (90.0, 1000)] {
+        dashboard.set(0, value, at(millis));
+    }
+    dashboard.advance(at(3000));
+    let bottom_row = |dashboard: &Dashboard<1>, now| rows(dashboard, Grid::FULL, now).remove(24);
+    assert_eq!(bottom_row(&dashboard, at(4000)), "*ALARM oil silent 1s ago");
+    dashboard.set(0, 121.0, at(4000));
+    dashboard.advance(at(4200));
+    let row = bottom_row(&dashboard, at(5000));
+    assert!(row.starts_with("*ALARM oil high 149"), "{row}");
+}
+
+#[test]
 fn a_required_channel_has_its_time_from_the_first_moment_that_is_told() {
     let mut dashboard = Dashboard::with([OIL.required().stale_after(Duration::from_secs(2))]);
     dashboard.advance(at(1_000_000));

@@ -51,7 +51,7 @@ impl<'a, C> Gauge<'a, C> {
             quality: value.map_or(Quality::Fault, |_| Quality::Good),
             value,
             bar: value,
-            level: judge.tripped().map(|(level, _)| level),
+            level: judge.tripped().map(|condition| condition.level),
             ..channel.snapshot()
         };
         Self::of(snapshot, true)

@@ -1,7 +1,6 @@
 //! The dashboard: a fixed number of channels with their samples and alarms, which needs no allocator. It is the
 //! library's main type, and the board's own gauges use it.
 
-mod alarm;
 mod channel;
 mod gauge;
 mod pages;
@@ -15,9 +14,9 @@ pub use channel::Channel;
 pub use gauge::Gauge;
 pub use pages::Page;
 
+use crate::measure::AlarmState;
 use crate::widgets::{DigitSize, LargeFont};
 use crate::{Level, Moment, Quality, Theme};
-use alarm::Alarm;
 use tracker::Tracker;
 
 /// Selects a channel of a [`Dashboard`]: a `&str` by its name, or a `usize` by its index, which is quicker.
@@ -240,7 +239,7 @@ impl<const N: usize> Dashboard<N> {
         self.trackers.get(channel.index_in(self)?)
     }
 
-    fn alarms(&self) -> impl Iterator<Item = (&Tracker, &Alarm)> + Clone {
+    fn alarms(&self) -> impl Iterator<Item = (&Tracker, &AlarmState<Moment>)> + Clone {
         self.trackers
             .iter()
             .filter_map(|tracker| Some((tracker, tracker.alarm.as_ref()?)))

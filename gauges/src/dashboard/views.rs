@@ -5,10 +5,10 @@ use core::cell::RefCell;
 use heapless::{String, Vec};
 
 use super::Dashboard;
-use super::alarm::Alarm;
 use super::tracker::Tracker;
 use crate::frame::Frame;
 use crate::host::{self, Tone};
+use crate::measure::AlarmState;
 use crate::page::{AlarmEntry, Canvas, Snapshot};
 use crate::text::{self, Line};
 use crate::widgets::readout::{Digits, Format};
@@ -97,7 +97,7 @@ impl<const N: usize> Dashboard<N> {
 
 /// The texts that an [`AlarmEntry`] borrows.
 struct AlarmTexts<'a> {
-    alarm: &'a Alarm,
+    alarm: &'a AlarmState<Moment>,
     label: &'a str,
     unit: &'a str,
     extreme: Digits,
@@ -108,20 +108,21 @@ struct AlarmTexts<'a> {
 impl<'a> AlarmTexts<'a> {
     const MOST_DIGITS: usize = 10;
 
-    fn of(tracker: &'a Tracker, alarm: &'a Alarm, now: Moment) -> Self {
+    fn of(tracker: &'a Tracker, alarm: &'a AlarmState<Moment>, now: Moment) -> Self {
         let gauge = tracker.snapshot(now);
         let format = Format::choose(
             Scale::choose(gauge.wanted()),
             gauge.decimals,
             gauge.whole_numbers,
         );
-        let extreme = alarm.extreme.map(|it| format.write(it, Self::MOST_DIGITS));
+        let extreme = alarm.extreme.filter(|_| alarm.cause.is_limit());
+        let extreme = extreme.map(|it| format.write(it, Self::MOST_DIGITS));
         Self {
             alarm,
             label: gauge.label,
             unit: gauge.unit,
             extreme: extreme.unwrap_or_default(),
-            ago: text::format(format_args!("{} ago", text::age(now - alarm.since))),
+            ago: text::format(format_args!("{} ago", text::age(now - alarm.level_since()))),
         }
     }
 
@@ -133,7 +134,7 @@ impl<'a> AlarmTexts<'a> {
             extreme: &self.extreme,
             unit: self.unit,
             time: [&self.ago; 2],
-            active: self.alarm.is_active(),
+            active: self.alarm.active,
             unacknowledged: self.alarm.awaits_acknowledgement(),
         }
     }

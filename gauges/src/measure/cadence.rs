@@ -1,4 +1,4 @@
-//! How often a channel's samples come, and so how long a value stays fresh.
+//! Estimates how often a channel's samples arrive, and from that how long a value stays fresh.
 
 use core::time::Duration;
 
@@ -31,12 +31,13 @@ impl Cadence {
         }
     }
 
-    /// The median, because one outage must not let a dead sensor look live for hours.
+    /// Records a gap, and takes the median of the recent ones. With a mean, one outage could make a
+    /// dead sensor look live for hours.
     fn note_gap(&mut self, gap: u64) {
         self.gaps[self.gap_count % GAPS_KEPT] = gap;
         self.gap_count += 1;
         let known = &self.gaps[..self.gap_count.min(GAPS_KEPT)];
-        // Counting is some kilobytes smaller than a sort.
+        // Finding the median by counting takes some kilobytes less code than a sort.
         let covers_half =
             |gap: &&u64| 2 * known.iter().filter(|it| it <= gap).count() >= known.len();
         let median = known.iter().filter(covers_half).min();

@@ -1,4 +1,5 @@
-//! Judges one channel's samples against its four limits.
+//! Checks one channel's samples against its four limits. Each limit is a small state machine with
+//! hysteresis (`deadband`) and a debounce (`on_delay`).
 
 use core::time::Duration;
 
@@ -38,10 +39,11 @@ struct Limit {
 pub struct Judge {
     limits: Vec<Limit, 4>,
     on_delay: Duration,
-    /// A value from `fast_low` to `fast_high` changes nothing, and is finite. Empty while any limit is not inside.
+    /// A value from `fast_low` to `fast_high` is finite and changes no state, so it need not be
+    /// judged. The range is empty while any limit is pending or tripped.
     fast_low: f64,
     fast_high: f64,
-    /// Kept, since it is asked for with every record.
+    /// The earliest end of a delay, cached because every record asks for it.
     due: Option<Moment>,
 }
 
@@ -71,7 +73,8 @@ impl Judge {
         judge
     }
 
-    /// Changes to other limits for the next sample. If that is beyond these too, a delay or an alarm goes on.
+    /// Switches to other limits. A running delay or an alarm continues if the next sample is beyond
+    /// them too.
     pub fn reconfigure(&mut self, set: Marks, deadband: impl Fn(f64) -> f64) {
         let before = self.limits.clone();
         self.fill(set, &deadband, &|level, cause| {
@@ -126,7 +129,8 @@ impl Judge {
         !self.limits.is_empty()
     }
 
-    /// Whether judging `value` would change nothing.
+    /// Returns whether the channel is in limits and `value` keeps it so, in which case judging can
+    /// be skipped.
     #[inline]
     pub fn stays_in_limits(&self, value: f64) -> bool {
         self.fast_low <= value && value <= self.fast_high
@@ -161,7 +165,8 @@ impl Judge {
         });
     }
 
-    /// An old value trips nothing, but a sender that sleeps between samples must still be able to.
+    /// Ends the delays of a stale channel without tripping. Its next sample trips at once if it is
+    /// still beyond the limit, so a sender that sleeps between samples can raise an alarm.
     pub fn defer_due(&mut self, now: Moment) {
         self.change(|state| match state {
             LimitState::Pending { trips_at } if trips_at <= now => LimitState::Overdue,
@@ -169,7 +174,7 @@ impl Judge {
         });
     }
 
-    /// Without a value nothing new can trip, and what has tripped stays.
+    /// Cancels the running delays, for a channel without a value. Tripped limits stay tripped.
     pub fn cancel_pending(&mut self) {
         self.change(|state| {
             if state == LimitState::Tripped {
@@ -197,12 +202,12 @@ impl Judge {
             .map(|&Limit { level, cause, .. }| Condition { level, cause })
     }
 
-    /// The value of that limit.
+    /// Returns the value of the worst tripped limit.
     pub fn broken(&self) -> Option<f64> {
         self.worst().map(|limit| limit.sign * limit.trips_above)
     }
 
-    /// The furthest sample beyond that limit, and when it came.
+    /// Returns the furthest sample beyond the worst tripped limit, and its time.
     pub fn extreme(&self) -> Option<(f64, Moment)> {
         self.worst()?.extreme
     }

@@ -1,6 +1,6 @@
-//! What becomes of a channel's samples: limits, staleness, peaks and smoothing.
+//! Processes a channel's samples: calibration, limits, alarms, staleness, peaks and smoothing.
 //!
-//! A [`Dashboard`](crate::Dashboard) puts these parts together, and so does the Blockgauge daemon.
+//! A [`Dashboard`](crate::Dashboard) combines these parts, and so does the Blockgauge daemon.
 
 mod alarm;
 mod cadence;
@@ -18,9 +18,8 @@ pub use peaks::Peaks;
 pub use ring::{Bucket, Extent, Ring, TICK_MICROS, Total, tick_of};
 pub use status::{Cause, Condition, Level, Quality};
 
-/// `raw` on the line through `points`, which are raw and shown values in rising order of the raw one.
-///
-/// With fewer than two points it stays as it is.
+/// Maps `raw` by piecewise linear interpolation through `points`, which are pairs of raw and shown
+/// values sorted by the raw one. With fewer than two points, returns `raw`.
 #[inline]
 pub fn calibrate(points: &[(f64, f64)], raw: f64) -> f64 {
     let [_, inner @ .., _] = points else {

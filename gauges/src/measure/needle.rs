@@ -1,4 +1,5 @@
-//! What the eye is shown of a value: a bar that may be smoothed, and digits slow enough to read.
+//! Turns a channel's value into what is displayed: a bar with optional exponential smoothing, and
+//! digits that change slowly enough to read.
 
 use core::time::Duration;
 
@@ -21,7 +22,8 @@ pub struct Needle {
 }
 
 impl Needle {
-    /// Takes a value. `smooth` is the time constant that calms the bar and the digits.
+    /// Sets the value. `smooth` is the time constant of the low-pass filter on the bar and the
+    /// digits.
     #[inline]
     pub fn set(&mut self, value: f64, smooth: Option<Duration>, now: Moment) {
         let before = self.bar(smooth, now);

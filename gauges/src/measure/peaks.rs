@@ -13,7 +13,7 @@ const RANGE_BUCKETS: usize = 31;
 
 const RANGE_BUCKET_TICKS: u64 = 2_000_000 / TICK_MICROS;
 
-/// The extremes of the last minute. Readers name the tick that is still `open`, with its extent so far.
+/// The extremes of the last minute. Each query also takes the `open` tick, with its extent so far.
 #[derive(Clone, Debug)]
 pub struct Peaks {
     peak: Ring<Extent, PEAK_TICKS>,

@@ -1,4 +1,5 @@
-//! A channel's past in fixed space, by ticks of a tenth of a second.
+//! Ring buffers that summarize a channel's recent samples in fixed space. Time is counted in ticks
+//! of a tenth of a second.
 
 use crate::Moment;
 
@@ -11,12 +12,12 @@ pub fn tick_of(moment: Moment) -> u64 {
     moment.0 / TICK_MICROS
 }
 
-/// What is kept of some samples.
+/// A mergeable summary of some samples.
 pub trait Bucket: Copy {
-    /// That of none.
+    /// The summary of no samples.
     const EMPTY: Self;
 
-    /// That of the samples of both.
+    /// Returns the summary of the samples of both.
     fn merged(self, other: Self) -> Self;
 }
 
@@ -54,7 +55,7 @@ impl Bucket for Extent {
 }
 
 impl Extent {
-    /// That of one value, or of none.
+    /// Returns the extent of one value, or the empty extent.
     #[inline]
     pub fn of(value: Option<f64>) -> Self {
         value.map_or(Self::EMPTY, |value| Self {
@@ -124,7 +125,7 @@ pub struct Ring<B, const N: usize> {
 }
 
 impl<B: Bucket, const N: usize> Ring<B, N> {
-    /// An empty one. `width` is not zero.
+    /// Creates an empty ring. `width` must not be zero.
     pub fn new(width: u64) -> Self {
         Self {
             width,
@@ -158,7 +159,8 @@ impl<B: Bucket, const N: usize> Ring<B, N> {
     pub fn up_to(&self, now: Moment, open: (u64, B)) -> [B; N] {
         let last = tick_of(now) / self.width;
         let mut buckets = [B::EMPTY; N];
-        // The place of a bucket that is no later than the last, counted from 1.
+        // Gives the position in `buckets`, counted from 1, of a bucket that is no later than the
+        // last.
         let place = |number: u64| (N as u64).saturating_sub(last - number) as usize;
         let newest = self.newest.min(last);
         let kept = (N as u64)
@@ -182,7 +184,7 @@ impl<B: Bucket, const N: usize> Ring<B, N> {
         buckets
     }
 
-    /// All of those as one.
+    /// Merges all the buckets that [`Self::up_to`] returns.
     pub fn merged_up_to(&self, now: Moment, open: (u64, B)) -> B {
         self.up_to(now, open)
             .iter()

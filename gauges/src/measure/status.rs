@@ -20,7 +20,8 @@ pub enum Quality {
 }
 
 impl Quality {
-    /// That of a last sample which is fresh until `stale_at`. Without a `value` it was a fault.
+    /// Returns the quality of a sample that is fresh until `stale_at`. Without a `value` it was a
+    /// fault.
     #[inline]
     pub fn of(value: Option<f64>, stale_at: Option<Moment>, now: Moment) -> Self {
         match (value, stale_at) {
@@ -54,7 +55,7 @@ impl Level {
         }
     }
 
-    /// Its sign.
+    /// Returns its icon.
     pub const fn icon(self) -> Icon {
         match self {
             Self::Warning => Icon::Warning,

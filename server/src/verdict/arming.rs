@@ -8,7 +8,7 @@ use std::sync::Arc;
 use super::channel_stats::ChannelStats;
 use super::coverage::Coverage;
 use crate::base::clock::Moment;
-use crate::model::bench::Bench;
+use crate::model::bench::BenchView;
 use crate::model::expr::Expr;
 
 /// The channels that share one `armed_when` condition, or that have none.
@@ -84,7 +84,12 @@ impl ArmingTracker {
     }
 
     /// Looks up the settings of the channels added since the last call, and assigns each to its group.
-    pub fn add_new_channels(&mut self, now: Moment, all_stats: &mut [ChannelStats], bench: &Bench) {
+    pub fn add_new_channels(
+        &mut self,
+        now: Moment,
+        all_stats: &mut [ChannelStats],
+        bench: &BenchView<'_>,
+    ) {
         for index in self.memberships.len()..all_stats.len() {
             let settings = bench.settings_of(&all_stats[index].name);
             let own = self.group_of(&settings.armed_when, now, all_stats);
@@ -98,7 +103,7 @@ impl ArmingTracker {
             let group = &mut self.groups[own];
             group.members.push(index);
             stats.settings = settings;
-            let sets = bench.rules().limit_sets_for(&stats.name);
+            let sets = bench.settings_of(&stats.name).shared_limit_sets();
             stats.steps.reconfigure(sets.as_deref().unwrap_or_default());
             if index >= self.covered {
                 (stats.coverage, self.covered) = (group.coverage, index + 1);
@@ -133,7 +138,7 @@ impl ArmingTracker {
         now: Moment,
         fed: impl Iterator<Item = usize>,
         all_stats: &mut [ChannelStats],
-        bench: &Bench,
+        bench: &BenchView<'_>,
     ) {
         self.record += 1;
         for &group in fed.flat_map(|index| &self.memberships[index].dependent_groups) {

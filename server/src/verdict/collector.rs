@@ -10,7 +10,7 @@ use super::close_ups::{CloseUp, CloseUps};
 use super::step_tracker::StepTracker;
 use super::trace::JudgedSample;
 use crate::base::clock::Moment;
-use crate::model::bench::{Bench, Choice, Observer, OperatorAction, Violation};
+use crate::model::bench::{Bench, BenchView, Choice, Observer, OperatorAction, Violation};
 
 /// Channels beyond this many share one entry, which bounds the memory if names keep changing.
 const MAX_TRACKED_CHANNELS: usize = 20_000;
@@ -46,7 +46,7 @@ impl StatsCollector {
         for name in bench.config().exact_names() {
             collector.open(&name.into());
         }
-        collector.record_ended(start, bench);
+        collector.record_ended(start, &bench.view());
         collector
     }
 
@@ -56,7 +56,7 @@ impl StatsCollector {
         for name in bench.config().exact_names() {
             self.index_of(&name.into());
         }
-        self.record_ended(end, bench);
+        self.record_ended(end, &bench.view());
         self.unwatched(end, true);
         for stats in &mut self.all_stats {
             stats.violations.close(end);
@@ -99,7 +99,7 @@ impl Observer for StatsCollector {
         self.record.push((index, now, value));
     }
 
-    fn record_ended(&mut self, now: Moment, bench: &Bench) {
+    fn record_ended(&mut self, now: Moment, bench: &BenchView<'_>) {
         self.arming
             .add_new_channels(now, &mut self.all_stats, bench);
         let fed = self.record.iter().map(|&(index, ..)| index);

@@ -6,7 +6,7 @@ use foldhash::HashMap;
 
 use super::channel_stats::ChannelStats;
 use crate::base::clock::Moment;
-use crate::model::bench::Bench;
+use crate::model::bench::BenchView;
 use crate::model::expr::Expr;
 
 /// Caches what it needs of the bench file, so it must be replaced when that changes.
@@ -26,7 +26,7 @@ impl StepTracker {
         now: Moment,
         mut fed: impl Iterator<Item = usize>,
         all_stats: &mut [ChannelStats],
-        bench: &Bench,
+        bench: &BenchView<'_>,
     ) {
         let whens = self.whens.get_or_insert_with(|| {
             let rules = bench.config().channels.iter();

@@ -1,13 +1,14 @@
-//! What a person can do to a bench.
+//! Operator actions: acknowledging and shelving alarms, resetting peaks, and taring. Each is passed
+//! to the observers, so that a recording can replay it.
 
 use std::time::Duration;
 
-use super::channel::Id;
+use super::channel::ChannelId;
 use super::{Bench, OperatorAction, Quality};
 use crate::base::clock::Moment;
 
-/// A shelf that nobody remembers is a limit switched off.
-const LONGEST_SHELF: Duration = Duration::from_secs(7 * 24 * 3600);
+/// Shelving is capped, because a forgotten shelf would switch a limit off for good.
+const MAX_SHELF: Duration = Duration::from_secs(7 * 24 * 3600);
 
 /// Why an action was not carried out.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -27,13 +28,14 @@ pub enum ActionError {
 }
 
 impl Bench {
-    /// Acknowledges the alarms of `channel`, or all, that tripped no later than event `up_to`, and counts them.
+    /// Acknowledges the alarms of `channel`, or of all channels, that tripped no later than event
+    /// `up_to`. Returns how many there were.
     pub fn acknowledge(&mut self, channel: Option<&str>, up_to: Option<u64>, now: Moment) -> usize {
         self.advance_to_action(now);
         self.alarms.acknowledge(channel, up_to, self.time(self.now))
     }
 
-    /// Sets a channel's alarms aside for `duration`. Zero brings them back.
+    /// Shelves a channel's alarms, which suppresses them for `duration`. Zero ends the shelving.
     pub fn shelve(
         &mut self,
         name: &str,
@@ -44,7 +46,7 @@ impl Bench {
         if self.alarms.get(name).is_none() && self.alarms.shelved_until(name).is_none() {
             self.find(name)?;
         }
-        if duration > LONGEST_SHELF {
+        if duration > MAX_SHELF {
             return Err(ActionError::ShelfTooLong);
         }
         if duration.is_zero() {
@@ -59,7 +61,8 @@ impl Bench {
         Ok(())
     }
 
-    /// Starts the extremes, the mean, the integrals and the automatic range of `channel`, or of all, again.
+    /// Resets the extremes, the mean, the integrals and the automatic range of `channel`, or of all
+    /// channels.
     pub fn reset_peaks(&mut self, channel: Option<&str>, now: Moment) -> Result<(), ActionError> {
         self.advance_to_action(now);
         let ids = match channel {
@@ -74,7 +77,7 @@ impl Bench {
         Ok(())
     }
 
-    /// Subtracts the last second's mean from now on, and gives the whole offset.
+    /// Zeroes a channel by subtracting its mean over the last second. Returns the total offset.
     pub fn tare(&mut self, name: &str, now: Moment) -> Result<f64, ActionError> {
         self.advance(now);
         let channel = &self.table[self.find(name)?];
@@ -90,7 +93,7 @@ impl Bench {
         Ok(offset)
     }
 
-    /// Subtracts `offset` from now on, or nothing.
+    /// Sets a channel's tare offset. `None` removes it.
     pub fn tare_by(
         &mut self,
         name: &str,
@@ -109,15 +112,15 @@ impl Bench {
         Ok(())
     }
 
-    pub(super) fn set_tare(&mut self, id: Id, offset: Option<f64>) {
+    pub(super) fn set_tare(&mut self, id: ChannelId, offset: Option<f64>) {
         let channel = &mut self.table[id];
         channel.tare = offset;
-        channel.show_again();
+        channel.refresh_value();
         channel.reset_extremes(self.now);
         self.tares.set(&channel.name, offset);
     }
 
-    /// Starts again the extremes of all that is computed from `name`.
+    /// Resets the extremes of every channel that is computed from `name`, directly or indirectly.
     fn reset_computed_from(&mut self, name: &str) {
         let mut changed = vec![name.to_owned()];
         for (target, expr) in self.config().computed() {
@@ -142,7 +145,7 @@ impl Bench {
         self.now
     }
 
-    pub(super) fn find(&self, name: &str) -> Result<Id, ActionError> {
+    pub(super) fn find(&self, name: &str) -> Result<ChannelId, ActionError> {
         self.table
             .find(name)
             .ok_or_else(|| ActionError::NoSuchChannel(name.to_owned()))

@@ -1,4 +1,5 @@
-//! The alarm list: what has tripped, who has seen it, and what is shelved.
+//! The alarm list: each channel's alarm, the shelved channels, and a log of recent events. The life
+//! cycle of a single alarm is [`AlarmState`], which the board shares.
 
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
@@ -13,9 +14,9 @@ use crate::base::clock::Moment;
 
 const EVENTS_KEPT: usize = 200;
 /// An alarm that trips this soon after another may be its consequence, and is not first-out.
-const TOGETHER: SignedDuration = SignedDuration::from_secs(10);
+const FIRST_OUT_WINDOW: SignedDuration = SignedDuration::from_secs(10);
 
-/// What a channel tells the list.
+/// A channel's present condition, as it is reported to the alarm list.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Finding<'a> {
     pub condition: Option<Condition>,
@@ -63,20 +64,21 @@ pub struct Alarms {
     shelved_until: BTreeMap<Arc<str>, Timestamp>,
     events: VecDeque<AlarmEvent>,
     last_event: u64,
+    /// The events that `Bench::take_events` has not yet handed out.
     #[serde(skip)]
-    pub(super) unannounced: Vec<AlarmEvent>,
+    pub(super) pending_events: Vec<AlarmEvent>,
     /// Counts changes, so that each is saved once.
     #[serde(skip)]
     pub(super) revision: u64,
 }
 
 impl Alarms {
-    /// The listed alarms, by channel name.
+    /// Returns the listed alarms, ordered by channel name.
     pub fn iter(&self) -> impl Iterator<Item = Alarm> {
         self.listed.values().map(StoredAlarm::snapshot)
     }
 
-    /// The listed alarms, in the order in which they tripped.
+    /// Returns the listed alarms in the order in which they tripped.
     pub fn list(&self) -> Vec<Alarm> {
         let entries = self.entries().into_iter();
         entries.map(StoredAlarm::snapshot).collect()
@@ -88,13 +90,13 @@ impl Alarms {
         entries
     }
 
-    /// The level of each entry's other side.
+    /// Returns, for each alarm, the level of its excursion past the opposite limit.
     pub(crate) fn other_levels(&self) -> impl Iterator<Item = Option<Level>> {
         let entries = self.listed.values();
         entries.map(|entry| entry.state.other_side().map(|side| side.level))
     }
 
-    /// The entry of `channel`.
+    /// Returns the alarm of `channel`.
     pub fn get(&self, channel: &str) -> Option<Alarm> {
         self.listed.get(channel).map(StoredAlarm::snapshot)
     }
@@ -114,7 +116,7 @@ impl Alarms {
         self.last_event
     }
 
-    /// The channels whose alarms are set aside.
+    /// Returns the shelved channels.
     pub fn shelves(&self) -> impl Iterator<Item = Shelf> {
         self.shelved_until.iter().map(|(channel, &until)| Shelf {
             channel: channel.clone(),
@@ -122,7 +124,7 @@ impl Alarms {
         })
     }
 
-    /// The list and the shelves, without the events that led to them.
+    /// Returns a copy of the alarms and the shelves, without the event log.
     pub(crate) fn as_it_stands(&self) -> Self {
         Self {
             listed: self.listed.clone(),
@@ -132,7 +134,7 @@ impl Alarms {
         }
     }
 
-    /// Takes the list and the shelves of `other`, and keeps its own events.
+    /// Replaces the alarms and the shelves with those of `other`, and keeps the event log.
     pub(super) fn stand_as(&mut self, other: Self) {
         (self.listed, self.shelved_until) = (other.listed, other.shelved_until);
         self.last_event = self.last_event.max(other.last_event);
@@ -143,11 +145,12 @@ impl Alarms {
         self.shelved_until.get(channel).copied()
     }
 
+    /// Returns what is wrong with `channel` at present, according to its alarm.
     pub(super) fn standing(&self, channel: &str) -> Option<Condition> {
         self.listed.get(channel)?.state.standing
     }
 
-    /// Takes what is wrong with `channel` at `now`, in a run that began at `start`.
+    /// Updates the alarm of `channel` from its `finding` at `now`, in a run that began at `start`.
     pub(super) fn report(
         &mut self,
         channel: &Arc<str>,
@@ -185,7 +188,7 @@ impl Alarms {
         }
     }
 
-    /// Says in words what has failed in `part`.
+    /// Attaches an error message to the alarm of a `part` of the daemon.
     pub(super) fn explain(&mut self, part: &str, detail: &str) {
         if let Some(entry) = self.listed.get_mut(part)
             && entry.detail.as_deref() != Some(detail)
@@ -208,7 +211,8 @@ impl Alarms {
             return alarm.state.trip(self.last_event, time);
         }
         let may_be_cause = |other: &StoredAlarm| {
-            !other.state.acknowledged && time.duration_since(other.state.last_trip) < TOGETHER
+            !other.state.acknowledged
+                && time.duration_since(other.state.last_trip) < FIRST_OUT_WINDOW
         };
         let alarm = StoredAlarm {
             channel: channel.clone(),
@@ -248,7 +252,8 @@ impl Alarms {
         }
     }
 
-    /// Acknowledges the alarms of `channel`, or all, that tripped no later than event `up_to`, and counts them.
+    /// Acknowledges the alarms of `channel`, or of all channels, that tripped no later than event
+    /// `up_to`. Returns how many there were.
     pub(super) fn acknowledge(
         &mut self,
         channel: Option<&str>,
@@ -279,7 +284,7 @@ impl Alarms {
         chosen.len()
     }
 
-    /// A frame carries only the low 32 bits of an event's number.
+    /// Restores a full event number from its low 32 bits, which is all that a frame carries.
     fn widen(&self, number: u64) -> u64 {
         match u32::try_from(number) {
             Ok(low) if self.last_event > u64::from(u32::MAX) => {
@@ -323,14 +328,15 @@ impl Alarms {
             value,
         };
         if self.events.len() >= EVENTS_KEPT {
-            self.drop_an_old_event();
+            self.drop_old_event();
         }
         self.events.push_back(event.clone());
-        self.unannounced.push(event);
+        self.pending_events.push(event);
     }
 
-    /// Chatter must not push out the trips that the list tells of. They may fill half of the room.
-    fn drop_an_old_event(&mut self) {
+    /// Makes room in the event log. Trips that a listed alarm refers to are spared, for up to half
+    /// of the log, so that a chattering alarm cannot push them out.
+    fn drop_old_event(&mut self) {
         let is_spare = |event: &AlarmEvent| {
             let entry = self.listed.get(&event.channel);
             entry.is_none_or(|entry| !entry.state.refers_to(event.number))

@@ -1,4 +1,5 @@
-//! One channel: from a raw reading to a value, and what is wrong with it.
+//! The state of one channel, and the steps from a raw reading to its value: unit check, `valid`
+//! range, calibration, tare and smoothing. It also works out when the channel's timers expire.
 
 use std::sync::Arc;
 
@@ -17,21 +18,21 @@ use crate::model::config::{ChannelSettings, Limits};
 use crate::model::timing::series_of;
 
 /// A channel's index in the table. It is stable while the channel exists, and is reused afterwards.
-pub(super) type Id = usize;
+pub(super) type ChannelId = usize;
 
 /// The live state of one channel.
 pub(super) struct Channel {
     pub name: Arc<str>,
-    /// Of its name.
+    /// A hash of the name, which identifies records that begin with this channel.
     pub series: u64,
     pub settings: Arc<ChannelSettings>,
-    /// What its source's description says of it.
+    /// The range and state names that its decoder supplies, such as from a DBC file.
     pub hints: Option<Arc<Hints>>,
-    /// Its place in the order of first sight.
-    pub born: u64,
-    /// A guess at the channel whose sample comes after its own.
-    pub follower: Id,
-    /// Named exactly in the bench file, so it never gives way.
+    /// Sorts channels in the order in which they were created.
+    pub creation_order: u64,
+    /// The channel whose sample followed this one's last time. See `ChannelTable::find_next`.
+    pub follower: ChannelId,
+    /// Whether the bench file names it exactly, which protects it from eviction.
     pub configured: bool,
     /// The number of the last record that fed it.
     pub record: u64,
@@ -39,23 +40,23 @@ pub(super) struct Channel {
     pub stale_at: Moment,
     /// Why a required channel has no value.
     pub missing: Option<Cause>,
-    /// When it was last found wrong. A sample from before that cannot have put it right sooner.
-    pub last_wrong: Moment,
+    /// When it was last in violation. A late sample cannot clear an alarm earlier than this.
+    pub last_violation: Moment,
     pub senders: Senders,
     pub judge: Judge,
-    /// Its `[[channel.limits]]`, and which of them the judge goes by.
+    /// Whether it has `[[channel.limits]]`. `choice` says which set the judge is using.
     pub has_sets: bool,
     pub choice: Choice,
     pub statistics: Statistics,
     pub rings: Rings,
     pub needle: Needle,
     pub pace: Pace,
-    /// In microseconds.
+    /// How long a sample stays fresh, in microseconds.
     fresh_for: u64,
-    /// Whether its settings leave a value as it is sent, and its limits always apply.
+    /// Whether it has no `valid` range, calibration, smoothing or conditional limits.
     is_simple: bool,
-    /// Silence before this is no alarm, since nobody was listening.
-    excused_until: Moment,
+    /// Silence before this moment raises no alarm, because nothing was being recorded.
+    grace_until: Moment,
     count: u64,
     /// The unit of its raw values: the first that it was sent, unless it has `convert_to`.
     pub raw_unit: Option<Arc<str>>,
@@ -66,7 +67,8 @@ pub(super) struct Channel {
 }
 
 impl Channel {
-    /// A channel with no sample yet. `standing` is the alarm that its name already has.
+    /// Creates a channel without a sample. `standing` is the alarm that is already listed for its
+    /// name.
     pub fn new(
         name: Arc<str>,
         settings: ChannelSettings,
@@ -78,14 +80,14 @@ impl Channel {
             series: series_of(&name),
             name,
             hints: None,
-            born: 0,
+            creation_order: 0,
             follower: 0,
             configured: false,
             record: 0,
             tare: None,
             stale_at: now,
             missing: missing_value(&settings, standing),
-            last_wrong: Moment::START,
+            last_violation: Moment::START,
             senders: Senders::default(),
             judge,
             has_sets: false,
@@ -97,45 +99,45 @@ impl Channel {
             pace: Pace::default(),
             fresh_for: 0,
             is_simple: false,
-            excused_until: Moment::START,
+            grace_until: Moment::START,
             count: 0,
             raw_unit: None,
             raw: 0.0,
             has_had_change: false,
             whole_numbers: true,
         };
-        channel.sum_up_settings();
+        channel.cache_settings();
         channel.stale_at = channel.fresh_from(now);
         channel
     }
 
-    /// Works out beforehand what each sample would ask of the settings.
-    fn sum_up_settings(&mut self) {
+    /// Caches the facts about the settings that every sample needs.
+    fn cache_settings(&mut self) {
         let settings = &*self.settings;
         self.has_sets = !settings.limit_sets().is_empty();
         self.is_simple = !self.is_conditional()
             && settings.valid.is_none()
             && settings.calibrate.is_none()
             && settings.smooth.is_none();
-        self.settle_freshness();
+        self.update_freshness();
     }
 
-    fn settle_freshness(&mut self) {
+    fn update_freshness(&mut self) {
         let fresh_for = self.settings.stale_after.unwrap_or(self.pace.fresh_for());
         self.fresh_for = (Moment::START + fresh_for).0;
     }
 
-    /// When a sample of `moment` goes stale.
+    /// Returns when a sample from `moment` goes stale.
     #[inline(always)]
     fn fresh_from(&self, moment: Moment) -> Moment {
         Moment(moment.0.saturating_add(self.fresh_for))
     }
 
-    /// Takes new settings, and keeps its value, peaks and statistics.
+    /// Applies new settings. The value, peaks and trends are kept unless the channel is rescaled.
     pub fn configure(&mut self, settings: ChannelSettings, now: Moment) {
         let (old, new) = (&*self.settings, &settings);
-        // A new label must not start a long delay again.
-        let judges_anew = (
+        // Only these keys reset the judge. Editing a label must not restart a long `on_delay`.
+        let needs_new_judge = (
             &old.limits,
             &old.deadband,
             &old.on_delay,
@@ -148,7 +150,7 @@ impl Channel {
             &new.calibrate,
             &new.expr,
         );
-        // A peak or a trend in bar is none in psi.
+        // Peaks and trends that were taken in bar are wrong in psi.
         let is_rescaled =
             old.unit.is_some() && old.unit != new.unit && old.calibrate != new.calibrate;
         let has_new_sets = old.limit_sets() != new.limit_sets();
@@ -156,15 +158,15 @@ impl Channel {
         let standing = self.judge.tripped();
         if has_new_sets {
             (self.judge, self.choice) = first_judge(&self.settings, standing);
-        } else if judges_anew {
+        } else if needs_new_judge {
             self.judge = new_judge(&self.settings, self.limits(), standing);
         }
         self.missing = self.missing.filter(|_| self.is_required());
-        self.sum_up_settings();
+        self.cache_settings();
         if self.settings.expr.is_none() || self.pace.last.is_none() {
             self.stale_at = self.fresh_from(self.pace.last.unwrap_or(now));
         }
-        self.show_again();
+        self.refresh_value();
         if is_rescaled {
             self.statistics.forget(self.needle.value);
             self.rings.forget();
@@ -197,12 +199,12 @@ impl Channel {
         self.settings.armed_when.is_some() || self.has_sets
     }
 
-    /// Shows the last raw value under the present calibration and tare.
-    pub fn show_again(&mut self) {
+    /// Recomputes the value from the last raw one, under the present calibration and tare.
+    pub fn refresh_value(&mut self) {
         self.restate(self.last_raw());
     }
 
-    /// Puts `raw`, or a fault, in the place of the last sample.
+    /// Replaces the last sample with `raw`, or with a fault, without counting a new sample.
     pub fn restate(&mut self, raw: Option<f64>) {
         self.needle.value = None;
         self.raw = raw.unwrap_or(self.raw);
@@ -212,7 +214,7 @@ impl Channel {
         }
     }
 
-    /// The raw value that `reading` stands for, or `None` for a fault.
+    /// Returns the raw value of `reading`, adding a relative one to the last. `None` is a fault.
     #[inline(always)]
     pub fn resolve(&mut self, reading: Reading) -> Option<f64> {
         let raw = match reading {
@@ -230,17 +232,18 @@ impl Channel {
         })
     }
 
-    /// Notes the times of the samples that follow. If it can fall silent, a timer is `due` by then.
+    /// Records the times of the samples that follow. For a required channel, it brings the bench's
+    /// next timer, `due`, forward to when the channel would go stale.
     #[inline]
     pub fn arrive(&mut self, times: Times, due: &mut Moment) {
         if self.pace.arrive(times, self.count) {
             self.statistics.open(tick_of(times.measured));
         }
-        self.settle_freshness();
+        self.update_freshness();
         self.refresh(self.pace.last.unwrap_or(times.arrived), due);
     }
 
-    /// The same, for times that are [in step](Pace::is_in_step).
+    /// The fast path of [`Self::arrive`], for times that are [in step](Pace::is_in_step).
     #[inline(always)]
     pub fn arrive_in_step(&mut self, times: Times, due: &mut Moment) {
         let last = self.pace.note(times);
@@ -255,7 +258,7 @@ impl Channel {
         }
     }
 
-    /// Takes a sample, after [`Self::arrive`], and gives its value.
+    /// Applies a sample and returns its value, or `None` for a fault. Call [`Self::arrive`] first.
     #[inline(always)]
     pub fn take(&mut self, raw: Option<f64>, unit: Option<&str>, now: Moment) -> Option<f64> {
         self.count += 1;
@@ -273,7 +276,7 @@ impl Channel {
         value
     }
 
-    /// Whether `unit` is none, or that of its raw values.
+    /// Returns whether `unit` is absent or equals the unit of the raw values.
     #[inline(always)]
     pub fn is_in(&self, unit: Option<&str>) -> bool {
         // A call of `memcmp` costs more than the few bytes of a unit.
@@ -292,7 +295,7 @@ impl Channel {
         self.needle.set(value, self.settings.smooth, now);
     }
 
-    /// Goes on in `unit`, and in it shows its last value if that can be converted.
+    /// Switches to `unit`, and converts the last value if that is possible.
     pub fn switch_unit(&mut self, unit: Arc<str>) {
         let Some(old) = self
             .raw_unit
@@ -310,7 +313,8 @@ impl Channel {
         self.needle.value.map(|_| self.raw)
     }
 
-    /// Limits in grams say nothing of ounces, so a channel with limits keeps its first unit.
+    /// Adopts a unit that cannot be converted, and returns true. A channel with limits refuses,
+    /// because limits in grams mean nothing in ounces.
     #[cold]
     fn change_unit(&mut self, unit: &str) -> bool {
         if self.raw_unit.is_some() {
@@ -353,7 +357,7 @@ impl Channel {
         Some(calibrated - self.tare.unwrap_or(0.0))
     }
 
-    /// Starts the extremes again from the present value, unless that is stale.
+    /// Resets the extremes to the present value, or to nothing if that is not good.
     pub fn reset_extremes(&mut self, now: Moment) {
         let is_good = self.quality(now) == Quality::Good;
         self.statistics
@@ -375,12 +379,12 @@ impl Channel {
         Quality::of(self.needle.value, stale_at, now)
     }
 
-    /// Gives it its usual time to send, counted from `moment`.
-    pub fn excuse_from(&mut self, moment: Moment) {
-        self.excused_until = self.fresh_from(moment);
+    /// Suppresses the silence alarm until one staleness period after `moment`.
+    pub fn start_grace(&mut self, moment: Moment) {
+        self.grace_until = self.fresh_from(moment);
     }
 
-    /// When time alone will change what is wrong with it.
+    /// Returns when its next timer expires: the end of an `on_delay`, or the silence alarm.
     pub fn due(&self) -> Option<Moment> {
         let delay = self.judge.due().map(|end| self.known_by(end));
         [delay, self.falls_silent()].into_iter().flatten().min()
@@ -388,21 +392,22 @@ impl Channel {
 
     fn falls_silent(&self) -> Option<Moment> {
         (self.is_required() && self.missing.is_none())
-            .then(|| (self.stale_at + self.pace.backlog()).max(self.excused_until))
+            .then(|| (self.stale_at + self.pace.backlog()).max(self.grace_until))
     }
 
-    /// By when every sample from before `moment` will have been taken.
+    /// Returns the time by which every sample measured before `moment` will have arrived.
     fn known_by(&self, moment: Moment) -> Moment {
         (moment + self.pace.next_batch_within()).min(self.stale_at.max(moment))
             + self.pace.backlog()
     }
 
-    /// The end of a delay that no sample has cut short by `now`.
+    /// Returns the end of a pending `on_delay`, if by `now` no late sample can cancel it any more.
     pub fn delay_over(&self, now: Moment) -> Option<Moment> {
         self.judge.due().filter(|&end| self.known_by(end) <= now)
     }
 
-    /// Lets the delays run out that end at `end`.
+    /// Ends the delays that expire at `end`. They trip if the value was still fresh then, and
+    /// otherwise the next sample decides.
     pub fn end_delay(&mut self, end: Moment) {
         if end < self.stale_at {
             self.judge.trip_due(end);
@@ -411,13 +416,14 @@ impl Channel {
         }
     }
 
-    /// Finds a required channel silent, if it is by `now`.
+    /// Marks a required channel as silent if its time has run out by `now`.
     pub fn fall_silent(&mut self, now: Moment) {
         if self.falls_silent().is_some_and(|at| at <= now) {
             self.missing = Some(Cause::Silent);
         }
     }
 
+    /// Returns its present condition. Silence or a fault takes precedence over a broken limit.
     pub fn finding(&self) -> Finding<'_> {
         let missing = self.missing.map(|cause| Condition {
             level: Level::Alarm,
@@ -431,7 +437,7 @@ impl Channel {
         }
     }
 
-    /// Its gauge, without what only the whole bench knows.
+    /// Returns a snapshot for drawing. The bench fills in the alarm, shelf and arming fields.
     pub fn gauge(&self, now: Moment) -> Gauge {
         let quality = self.quality(now);
         let bar = self.needle.bar(self.settings.smooth, now);

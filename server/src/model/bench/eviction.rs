@@ -5,8 +5,8 @@ use std::cmp::Reverse;
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::channel::Id;
-use super::table::Table;
+use super::channel::ChannelId;
+use super::table::ChannelTable;
 use crate::base::clock::Moment;
 
 /// The table is scanned at most this often, so a flood of new names does not cost a scan each.
@@ -24,14 +24,15 @@ impl EvictionQueue {
     /// Returns the longest silent channel that `is_evictable` still accepts.
     pub fn pop(
         &mut self,
-        table: &Table,
+        table: &ChannelTable,
         now: Moment,
-        is_evictable: impl Fn(Id) -> bool,
-    ) -> Option<Id> {
+        is_evictable: impl Fn(ChannelId) -> bool,
+    ) -> Option<ChannelId> {
         if now >= self.next_scan {
             let mut candidates = Vec::from_iter(table.iter().filter(|&(id, _)| is_evictable(id)));
-            candidates
-                .sort_unstable_by_key(|(_, channel)| Reverse((channel.pace.last, channel.born)));
+            candidates.sort_unstable_by_key(|(_, channel)| {
+                Reverse((channel.pace.last, channel.creation_order))
+            });
             self.names = Vec::from_iter(candidates.iter().map(|(_, channel)| channel.name.clone()));
             self.next_scan = now + SCAN_EVERY;
         }

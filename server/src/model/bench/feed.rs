@@ -7,7 +7,7 @@ use std::net::IpAddr;
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::channel::Id;
+use super::channel::ChannelId;
 use super::traces::note_arming;
 use super::{Bench, Cause, Origin, Quality, Times};
 use crate::base::clock::Moment;
@@ -59,7 +59,7 @@ impl Bench {
 
     /// Whether any work is needed at the end of a record.
     #[inline(always)]
-    pub(super) fn minds_records(&self) -> bool {
+    pub(super) fn needs_record_ends(&self) -> bool {
         !self.formulas.is_empty()
             || self.observers.need_distinct_times
             || self.observers.follow_records
@@ -67,7 +67,7 @@ impl Bench {
 
     /// Counts a received sample, shows it to the observers, and applies it to its channel.
     #[inline(always)]
-    fn receive(&mut self, id: Id, reading: Reading, unit: SentUnit<'_>) {
+    fn receive(&mut self, id: ChannelId, reading: Reading, unit: SentUnit<'_>) {
         let channel = &mut self.table[id];
         let raw = channel.resolve(reading);
         if self.observers.follow_records {
@@ -90,7 +90,7 @@ impl Bench {
 
     /// Applies a received or computed raw value to a channel, and checks the channel's limits.
     #[inline(always)]
-    pub(super) fn take(&mut self, id: Id, raw: Option<f64>, unit: Option<&str>) {
+    pub(super) fn take(&mut self, id: ChannelId, raw: Option<f64>, unit: Option<&str>) {
         let mut channel = &mut self.table[id];
         if channel.pace.times != Some(self.record.times) {
             if channel.pace.is_in_step(self.record.times) && channel.judge.due().is_none() {
@@ -120,7 +120,7 @@ impl Bench {
     }
 
     #[inline(never)]
-    fn judge_or_queue(&mut self, id: Id, value: Option<f64>) {
+    fn judge_or_queue(&mut self, id: ChannelId, value: Option<f64>) {
         if self.table[id].is_conditional() {
             // The condition's input may come later in the same record.
             self.record.unjudged.push((id, value));
@@ -131,7 +131,7 @@ impl Bench {
 
     /// Advances a channel to the times of the current record, ending any delays that expired.
     #[inline(never)]
-    fn arrive(&mut self, id: Id) {
+    fn arrive(&mut self, id: ChannelId) {
         self.record.times = self.table[id].pace.in_order(self.record.times);
         let measured = self.record.times.measured;
         // A delay that was kept open for this batch may have expired between two of its samples.
@@ -143,7 +143,7 @@ impl Bench {
     }
 
     /// Judges a value, or a fault, at the current record's times, and updates the alarm list.
-    pub(super) fn judge(&mut self, id: Id, value: Option<f64>) {
+    pub(super) fn judge(&mut self, id: ChannelId, value: Option<f64>) {
         let Times {
             measured, arrived, ..
         } = self.record.times;
@@ -251,7 +251,7 @@ impl<'a> Feed<'a> {
     }
 
     #[inline(always)]
-    fn accept_for(&mut self, id: Id, reading: Reading, unit: Option<&str>) {
+    fn accept_for(&mut self, id: ChannelId, reading: Reading, unit: Option<&str>) {
         match unit {
             Some(other) if !self.bench.table[id].is_in(unit) => {
                 self.accept_in_other_unit(id, reading, other);
@@ -262,7 +262,7 @@ impl<'a> Feed<'a> {
 
     /// Accepts a sample that came in its channel's unit, or without a unit.
     #[inline(always)]
-    pub(super) fn accept_in_same_unit(&mut self, id: Id, reading: Reading, has_unit: bool) {
+    pub(super) fn accept_in_same_unit(&mut self, id: ChannelId, reading: Reading, has_unit: bool) {
         self.check_sender(id);
         let unit = match has_unit {
             true => SentUnit::Same,
@@ -273,7 +273,7 @@ impl<'a> Feed<'a> {
 
     /// Accepts a sample in a unit that is not its channel's, and converts it if it can.
     #[inline(never)]
-    fn accept_in_other_unit(&mut self, id: Id, reading: Reading, unit: &str) {
+    fn accept_in_other_unit(&mut self, id: ChannelId, reading: Reading, unit: &str) {
         self.check_sender(id);
         let converted = self
             .bench
@@ -287,7 +287,7 @@ impl<'a> Feed<'a> {
     }
 
     #[inline(always)]
-    fn check_sender(&mut self, id: Id) {
+    fn check_sender(&mut self, id: ChannelId) {
         if self.bench.table[id].senders.key != self.origin_key {
             self.switch_sender(id);
         }
@@ -295,7 +295,7 @@ impl<'a> Feed<'a> {
 
     /// Notes that a channel's sender has changed, and reports a conflict if two are taking turns.
     #[inline(never)]
-    fn switch_sender(&mut self, id: Id) {
+    fn switch_sender(&mut self, id: ChannelId) {
         let bench = &mut *self.bench;
         let (channel, now) = (&mut bench.table[id], bench.record.times.arrived);
         let fresh = channel.quality(now) != Quality::Stale;
@@ -308,7 +308,7 @@ impl<'a> Feed<'a> {
     /// time if it needs one.
     #[inline(always)]
     pub(super) fn close_record(&mut self, moves_on: bool) {
-        if self.bench.minds_records() {
+        if self.bench.needs_record_ends() {
             self.close_record_in_full(moves_on);
         }
     }
@@ -428,7 +428,7 @@ impl Drop for Feed<'_> {
         }
         self.bench.judge_armed();
         if !self.renames.is_empty() {
-            self.carry_out_renames();
+            self.apply_renames();
         }
     }
 }

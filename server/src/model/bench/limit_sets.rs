@@ -1,27 +1,30 @@
-//! Which limits a channel with `[[channel.limits]]` goes by.
+//! Builds the judge for a channel's own limits, or for one of its `[[channel.limits]]` sets.
 //!
-//! Its judge changes over only for a sample, so a value from one step is never held against the next one's limits.
+//! A judge switches sets only when a sample arrives, so a value from one test step is never checked
+//! against the next step's limits.
 
 use blockgauge_gauges::measure::{Condition, Judge};
 
 use crate::model::config::{ChannelSettings, Limits};
 
-/// What the conditions of a channel's limit sets come to.
+/// The result of evaluating the conditions of a channel's limit sets.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Choice {
-    /// The first that holds. Without one, the channel's own limits apply.
+    /// The index of the first set whose condition is true. Without one, the channel's own limits
+    /// apply.
     pub set: Option<u8>,
-    /// The first before that which could not be evaluated.
+    /// The index of the first earlier set whose condition could not be evaluated.
     pub unknown: Option<u8>,
 }
 
-/// The limits of one of `sets`, or else the channel's own.
+/// Returns the limits of the set with index `set`, or the channel's own.
 pub(super) fn limits_of(settings: &ChannelSettings, set: Option<u8>) -> Limits {
     let set = set.and_then(|set| settings.limit_sets().get(usize::from(set)));
     set.map_or(settings.limits, |set| set.limits)
 }
 
-/// A judge that has seen no sample, and the set that it goes by: one under which `standing` can stand.
+/// Creates a channel's first judge. It picks a limit set that can hold the `standing` alarm, so
+/// that a reload or restart does not clear that alarm before the next sample.
 pub(super) fn first_judge(
     settings: &ChannelSettings,
     standing: Option<Condition>,

@@ -1,4 +1,5 @@
-//! The alarm list and the shelves with all that it takes to show them, whether or not their channels are there.
+//! The alarm list with each channel's label, unit and number format, as screens and the API show
+//! it. An alarm can be listed while its channel is not in the table.
 
 use std::sync::Arc;
 
@@ -7,9 +8,9 @@ use jiff::Timestamp;
 use serde::Serialize;
 
 use super::{Alarm, Bench};
-use crate::model::config::{ChannelSettings, Scale};
+use crate::model::config::Scale;
 
-/// An entry of the alarm list, whole.
+/// An alarm with everything that is needed to display it.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub(crate) struct Listing {
     #[serde(flatten)]
@@ -17,14 +18,14 @@ pub(crate) struct Listing {
     /// When its worst level tripped.
     pub level_since: Timestamp,
     pub extreme_at: Option<Timestamp>,
-    /// The limit that it broke beside its cause.
+    /// An excursion past a limit other than the alarm's cause.
     pub other_side: Option<Excursion<Timestamp>>,
     pub unit: Option<Arc<str>>,
     pub decimals: Option<u8>,
     #[serde(skip)]
     pub scale: Scale,
     pub label: Option<String>,
-    /// What has failed in a part of the daemon, in words.
+    /// The error message, if this is the alarm of a part of the daemon.
     pub detail: Option<String>,
 }
 

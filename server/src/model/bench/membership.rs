@@ -1,8 +1,9 @@
-//! Which channels exist: new names, the bench file's, and those that give way.
+//! Adds and removes channels: when a new name arrives, when the bench file changes, and when an
+//! operator forgets one.
 
 use std::sync::Arc;
 
-use super::channel::{Channel, Id};
+use super::channel::{Channel, ChannelId};
 use super::eviction::EvictionQueue;
 use super::names::ConfiguredNames;
 use super::{Bench, Cause, OperatorAction, Quality};
@@ -11,12 +12,12 @@ use crate::decode::Refusal;
 use crate::model::config::{Config, Rules};
 
 impl Bench {
-    /// Takes a new bench file, and keeps values, peaks, history and alarms.
+    /// Applies a new bench file. Values, peaks, trends and alarms are kept.
     pub fn configure(&mut self, config: Arc<Config>, now: Moment) {
         self.reconfigure(Arc::new(Rules::of(config)), now);
     }
 
-    /// [`Self::configure`], with the index already made.
+    /// Does the work of [`Self::configure`], for rules that are already indexed.
     pub(crate) fn reconfigure(&mut self, rules: Arc<Rules>, now: Moment) {
         let config = rules.config();
         self.advance_to_action(now);
@@ -85,7 +86,7 @@ impl Bench {
         let channel = self.remove(id);
         if self.rules.pins(name) {
             let id = self.insert(name);
-            self.table[id].born = channel.born;
+            self.table[id].creation_order = channel.creation_order;
             self.watch(id);
         } else {
             self.tares.set(name, None);
@@ -95,9 +96,10 @@ impl Bench {
         Ok(())
     }
 
-    /// Makes a channel for a name that is new.
+    /// Creates a channel for a new name. If the table is full, it evicts a channel or refuses the
+    /// name.
     #[cold]
-    pub(super) fn admit(&mut self, name: &str) -> Result<Id, Refusal> {
+    pub(super) fn admit(&mut self, name: &str) -> Result<ChannelId, Refusal> {
         if self.table.len() >= self.config().max_channels && !self.rules.names(name) {
             let Some(evicted) = self.find_evictable() else {
                 self.counters.count_refusal(self.now);
@@ -112,7 +114,7 @@ impl Bench {
         Ok(id)
     }
 
-    fn insert(&mut self, name: &str) -> Id {
+    fn insert(&mut self, name: &str) -> ChannelId {
         let settings = self.rules.settings_for(name);
         let mut channel = Channel::new(name.into(), settings, self.alarms.standing(name), self.now);
         channel.configured = self.rules.names(name);
@@ -132,14 +134,14 @@ impl Bench {
         id
     }
 
-    fn remove(&mut self, id: Id) -> Channel {
+    fn remove(&mut self, id: ChannelId) -> Channel {
         self.table.last_removal = self.now;
         let channel = self.table.remove(id);
         self.report_fault(&channel.name, false, self.now);
         channel
     }
 
-    fn find_evictable(&mut self) -> Option<Id> {
+    fn find_evictable(&mut self) -> Option<ChannelId> {
         self.evictions.pop(&self.table, self.now, |id| {
             let channel = &self.table[id];
             !channel.configured
@@ -156,7 +158,7 @@ impl Bench {
         self.charts.bind(self.rules.config(), &mut self.table);
     }
 
-    fn assign_unit(&mut self, id: Id) {
+    fn assign_unit(&mut self, id: ChannelId) {
         // An offset that was taken in mV is wrong in V.
         if self.units.assign(id, &mut self.table) && self.table[id].tare.is_some() {
             self.set_tare(id, None);

@@ -3,7 +3,7 @@
 
 use foldhash::HashSet;
 
-use super::table::Table;
+use super::table::ChannelTable;
 use crate::base::names::NamePattern;
 use crate::decode::{Reading, is_fault_word, state_named, truth};
 use crate::model::config::{ChannelSettings, Config, Page, Rules, Style};
@@ -54,7 +54,13 @@ impl ConfiguredNames {
 
     /// Returns the reading that `word` stands for on the channel `name`. A word can only create a
     /// channel that the bench file provides for.
-    pub fn meaning(&self, name: &str, word: &str, table: &Table, rules: &Rules) -> Option<Reading> {
+    pub fn meaning(
+        &self,
+        name: &str,
+        word: &str,
+        table: &ChannelTable,
+        rules: &Rules,
+    ) -> Option<Reading> {
         let value = |settings: &ChannelSettings| {
             let state = state_named(settings.states.as_deref().unwrap_or_default(), word);
             let value = state.or(truth(word).filter(|_| takes_words(settings)));

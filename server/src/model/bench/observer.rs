@@ -1,4 +1,5 @@
-//! Onlookers of a bench: the recorder, a check and an export.
+//! The observer interface, through which the recorder, the history, a check and an export follow
+//! what a bench receives and decides.
 
 use std::any::Any;
 use std::sync::Arc;
@@ -8,10 +9,10 @@ use super::{AlarmEvent, BenchView, Cause, Level, Stall, Times};
 use crate::base::clock::Moment;
 use crate::model::config::Config;
 
-/// Sees what a bench takes and decides. It runs under the bench's lock, so it must never wait.
+/// Receives notifications from a bench. It runs under the bench's lock, so it must never block.
 pub(crate) trait Observer: Any + Send {
-    /// A sample before calibration; `raw` is `None` for a fault. For a tap that
-    /// [tells records apart](Self::tells_records_apart), each has its own number in `record`.
+    /// Called with each sample before calibration. `raw` is `None` for a fault. If the observer
+    /// [tells records apart](Self::tells_records_apart), each record has its own number.
     fn sample(
         &mut self,
         _: Times,
@@ -22,30 +23,30 @@ pub(crate) trait Observer: Any + Send {
     ) {
     }
 
-    /// A calibrated or computed value; `None` is a fault. `now` is the sample's own time, which
-    /// never decreases for one channel, though from one channel to another it may.
+    /// Called with each calibrated or computed value. `None` is a fault. `now` is the sample's own
+    /// time, which never decreases for one channel but may between channels.
     fn value(&mut self, _now: Moment, _channel: &Arc<str>, _value: Option<f64>) {}
 
-    /// What is wrong with a channel now, whatever latches and shelves make of it. `now` is the
-    /// own time of the sample, or the end of the delay, that made it so.
+    /// Called with a channel's present violation, ignoring latches and shelving. `now` is the time
+    /// of the sample, or the end of the delay, that caused it.
     fn finding(&mut self, _now: Moment, _channel: &Arc<str>, _violation: Option<Violation>) {}
 
-    /// The end of a record, once its expressions are computed and its samples judged.
+    /// Called at the end of a record, after its expressions are computed and its samples judged.
     fn record_ended(&mut self, _now: Moment, _bench: &BenchView<'_>) {}
 
-    /// The beginning or the end of a stretch that was not recorded.
+    /// Called in a replay at the start and at the end of a period that was not recorded.
     fn unwatched(&mut self, _now: Moment, _unwatched: bool) {}
 
-    /// Something that happened to an alarm.
+    /// Called with each alarm event.
     fn event(&mut self, _event: &AlarmEvent) {}
 
-    /// Something that a person did, after every sample so far and before the next.
+    /// Called with an operator action, in its order among the samples.
     fn action(&mut self, _now: Moment, _action: OperatorAction<'_>) {}
 
-    /// A command has gone to its device.
+    /// Called when a command has been sent to its device.
     fn command(&mut self, _now: Moment, _name: &str, _value: Option<f64>) {}
 
-    /// A stretch whose samples have the time of its end, for want of their own.
+    /// Called with a stall, whose samples were all given the time of its end.
     fn stall(&mut self, _stall: Stall) {}
 
     /// Whether it needs [`Self::sample`] and [`Self::record_ended`], and not only the values.
@@ -66,12 +67,12 @@ pub(crate) struct Violation {
     pub cause: Cause,
     /// The furthest sample beyond the limit.
     pub extreme: Option<f64>,
-    /// That limit, and the `[[channel.limits]]` that it is of.
+    /// The value of the broken limit. `set` is the index of its `[[channel.limits]]` table.
     pub limit: Option<f64>,
     pub set: Option<u8>,
 }
 
-/// What changes a bench, beside samples and acknowledgements.
+/// An operator action that changes a bench. Acknowledgements are alarm events instead.
 #[derive(Clone, Copy)]
 pub(crate) enum OperatorAction<'a> {
     Tare(&'a str, Option<f64>),

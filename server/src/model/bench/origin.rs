@@ -1,4 +1,4 @@
-//! Who feeds a channel, so that two senders with one name are noticed.
+//! Tracks which sender feeds a channel, to detect two senders that use the same channel name.
 
 use std::fmt;
 use std::hash::BuildHasher;
@@ -23,7 +23,7 @@ pub struct Origin {
 }
 
 impl Origin {
-    /// A number to compare for each sample, in place of the name and the address.
+    /// Returns a hash, which is cheaper to compare for each sample than the name and the address.
     pub(super) fn key(&self) -> u64 {
         FixedState::default().hash_one(self)
     }
@@ -47,7 +47,7 @@ pub(super) struct Senders {
 }
 
 impl Senders {
-    /// Notes a new sender, and tells whether it interrupts one whose value is `fresh`.
+    /// Records a new sender. Returns whether it interrupts one whose value is still `fresh`.
     pub fn switch(&mut self, origin: &Origin, fresh: bool, now: Moment) -> bool {
         self.key = origin.key();
         self.interrupted = self
@@ -58,7 +58,8 @@ impl Senders {
         self.interrupted.is_some()
     }
 
-    /// The two senders in words, in a steady order.
+    /// Returns the descriptions of two senders that conflicted recently, sorted so they do not
+    /// flicker.
     pub fn conflict(&self, now: Moment) -> Option<[String; 2]> {
         let (before, _) = self
             .interrupted

@@ -1,4 +1,5 @@
-//! How often a channel's samples come, and so how long a value stays fresh.
+//! Tracks the timing of a channel's samples: their rate, how late they arrive, and from that how
+//! long a value stays fresh.
 
 use std::time::Duration;
 
@@ -7,15 +8,15 @@ use blockgauge_gauges::measure::{Cadence, TICK_MICROS, tick_of};
 use super::Times;
 use crate::base::clock::Moment;
 
-/// What a batch may be held up by on its way, as by Wi-Fi, beyond the usual.
+/// The allowance for a batch that is delayed more than usual, for example by Wi-Fi.
 const BATCH_GRACE: Duration = Duration::from_millis(500);
-/// One late batch is forgotten in this many times its lateness.
+/// The recorded lateness decays by the elapsed time divided by this.
 const LATENESS_FADES: u64 = 16;
 
 /// The times of one channel's samples.
 #[derive(Default)]
 pub(super) struct Pace {
-    /// Those of its last sample.
+    /// The times of the last sample.
     pub times: Option<Times>,
     /// No later sample is measured before this.
     pub measured: Moment,
@@ -25,14 +26,14 @@ pub(super) struct Pace {
     lateness: Option<u64>,
     pub rate: Option<f64>,
     cadence: Cadence,
-    /// A moment, and the samples before it.
+    /// The start of the present rate measurement, and the sample count at that time.
     rate_mark: (Moment, u64),
     /// The ends of the ticks in which its last sample was measured, and arrived.
     in_step_until: (Moment, Moment),
 }
 
 impl Pace {
-    /// `times`, but not measured before the last sample.
+    /// Returns `times`, with the measurement time raised to the last sample's if it is earlier.
     #[inline]
     pub fn in_order(&self, times: Times) -> Times {
         Times {
@@ -41,14 +42,15 @@ impl Pace {
         }
     }
 
-    /// Whether a sample with `times` would change nothing but the times.
+    /// Returns whether `times` fall in the same ticks as the last sample, so that [`Self::note`]
+    /// suffices.
     #[inline(always)]
     pub fn is_in_step(&self, times: Times) -> bool {
         let (measured_until, arrived_until) = self.in_step_until;
         (self.measured..measured_until).contains(&times.measured) && times.arrived < arrived_until
     }
 
-    /// Notes a sample's times, and gives the latest arrival.
+    /// Records a sample's times and lateness, and returns the latest arrival.
     #[inline(always)]
     pub fn note(&mut self, times: Times) -> Moment {
         let Times {
@@ -64,7 +66,8 @@ impl Pace {
         last
     }
 
-    /// Notes a sample after `count` earlier ones, and tells whether it is the first of its tick.
+    /// Records a sample that follows `count` others, and updates the rate and the cadence. Returns
+    /// whether it is the first of its tick.
     pub fn arrive(&mut self, times: Times, count: u64) -> bool {
         let Times {
             measured, arrived, ..
@@ -99,7 +102,8 @@ impl Pace {
         })
     }
 
-    /// How long its last sample waited in the computer, as the next may.
+    /// Returns how long the last sample was queued in this computer. The next may be queued as
+    /// long.
     pub fn backlog(&self) -> Duration {
         self.times
             .map_or(Duration::ZERO, |last| last.taken - last.arrived)

@@ -8,13 +8,14 @@ use serde::{Deserialize, Serialize};
 use super::{Bench, FirstUnits, Memory};
 use crate::model::config::{Calibration, Config, Rules};
 
-/// The calibration of each tared channel, as text.
+/// The calibration that each tare was taken under. An offset is only valid under that calibration,
+/// and the bench file may change while the daemon is stopped.
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]
 #[serde(transparent)]
 pub(crate) struct TaredUnder(BTreeMap<Arc<str>, String>);
 
 impl TaredUnder {
-    /// Takes out of `memory` the tares of channels that `config` calibrates otherwise.
+    /// Removes from `memory` the tares of channels whose calibration in `config` is different.
     pub fn sift(&self, memory: &mut Memory, config: &Config) {
         let rules = Rules::of(config);
         memory.tares.retain(|name, _| {
@@ -29,7 +30,7 @@ fn fingerprint(calibration: Option<Calibration>) -> String {
 }
 
 impl Bench {
-    /// What a restart needs.
+    /// Returns a copy of the persistent state.
     pub fn memory(&self) -> Memory {
         Memory {
             alarms: self.alarms.clone(),

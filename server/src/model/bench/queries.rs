@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::channel::Id;
+use super::channel::ChannelId;
 use super::{Alarms, Bench, Conflict, Gauge, Quality, Span, Stalls, Trend};
 use crate::base::clock::Moment;
 use crate::model::config::{ChannelSettings, LimitSet};
@@ -13,7 +13,7 @@ impl Bench {
         &self.alarms
     }
 
-    /// Each channel's name and settings, in the order of first sight.
+    /// Returns each channel's name and settings, in the order in which the channels were created.
     pub fn channels(&self) -> impl Iterator<Item = (&Arc<str>, &Arc<ChannelSettings>)> {
         self.table
             .ids()
@@ -31,7 +31,7 @@ impl Bench {
         self.table.find(name).map(|id| self.gauge_of(id, now))
     }
 
-    /// Every channel's gauge, in the order of first sight.
+    /// Returns every channel's gauge, in the order in which the channels were created.
     pub fn gauges(&self, now: Moment) -> Vec<Gauge> {
         self.table
             .ids()
@@ -40,11 +40,12 @@ impl Bench {
             .collect()
     }
 
-    pub(super) fn gauge_of(&self, id: Id, now: Moment) -> Gauge {
+    pub(super) fn gauge_of(&self, id: ChannelId, now: Moment) -> Gauge {
         let (channel, now) = (&self.table[id], now.max(self.now));
         let mut gauge = channel.gauge(now);
         if gauge.quality == Quality::Stale && channel.settings.expr.is_some() {
-            // It was still being computed while its silent input passed for fresh.
+            // A computed channel keeps updating until its silent input goes stale, so show the
+            // input's age.
             let oldest = self
                 .formulas
                 .inputs_of(id)
@@ -70,7 +71,7 @@ impl Bench {
         self.table.get(name)?.last_raw()
     }
 
-    /// One channel's history.
+    /// Returns one channel's coarse trend.
     pub fn trend(&self, name: &str, span: Span, now: Moment) -> Option<Trend> {
         let channel = self.table.get(name)?;
         let (last_start, mut columns) = channel.statistics.trend(span, now.max(self.now));
@@ -88,12 +89,12 @@ impl Bench {
         self.counters.samples
     }
 
-    /// The channels that have given way to new names.
+    /// Returns how many channels were evicted to make room for new names.
     pub fn evicted(&self) -> u64 {
         self.counters.evicted
     }
 
-    /// The samples whose new name found the table full.
+    /// Returns how many samples were refused because the table was full.
     pub(crate) fn refused(&self) -> u64 {
         self.counters.refused
     }

@@ -1,13 +1,14 @@
-//! A channel whose sender's lines have come to give it a longer name.
+//! Renames channels. A decoder asks for this when later lines from a sender give a channel a longer
+//! name.
 
 use super::{Feed, Quality};
 use crate::decode::{Reading, Sample};
 
 impl Feed<'_> {
-    /// Hands each fresh value on to its new name, and forgets the old one. A recording then needs
-    /// only a sample and a deed to replay the same.
+    /// Feeds each fresh value to its new name, and forgets the old name. A recording then replays
+    /// the rename as an ordinary sample and an ordinary operator action.
     #[cold]
-    pub(super) fn carry_out_renames(&mut self) {
+    pub(super) fn apply_renames(&mut self) {
         for (old, new) in std::mem::take(&mut self.renames) {
             let (table, now) = (&self.bench.table, self.bench.now);
             let Some(channel) = table.get(&old) else {
@@ -21,12 +22,12 @@ impl Feed<'_> {
                     reading: channel.last_raw().map_or(Reading::Fault, Reading::Value),
                     unit: unit.as_deref(),
                 };
-                // The bench counts a name that finds the table full.
+                // If the table is full, the bench counts the refusal.
                 let _ = self.accept(sample);
                 self.close_record(true);
             }
             if !self.bench.names.mentions(&old) {
-                // It may just have given way to its new name.
+                // This fails harmlessly if the new name has just evicted the old one.
                 let _ = self.bench.forget(&old, self.bench.now);
             }
         }

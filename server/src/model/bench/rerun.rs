@@ -1,4 +1,5 @@
-//! What only a bench that is fed from a file needs.
+//! Operations that only a replay needs: rewinding, and restoring the state that a recording began
+//! with.
 
 use std::sync::Arc;
 
@@ -8,21 +9,21 @@ use crate::base::clock::Moment;
 use crate::model::config::Config;
 
 impl Bench {
-    /// Forgets everything. Its revisions go on growing, so that those who follow them look again.
+    /// Resets the bench. Its revision counters keep growing, so that caches notice the change.
     pub(crate) fn start_over(&mut self, config: Arc<Config>) {
         let before = std::mem::replace(self, Self::new(config, self.start, Memory::default()));
         self.table.revision += before.table.revision;
         self.own_revision += before.memory_revision() + 1;
     }
 
-    /// Sets a recorded tare, also of a channel that has yet to come.
+    /// Restores a recorded tare, even if its channel does not exist yet.
     pub(crate) fn restore_tare(&mut self, name: &str, offset: Option<f64>, now: Moment) {
         if self.tare_by(name, offset, now).is_err() {
             self.tares.set(name, offset);
         }
     }
 
-    /// Sets a recorded shelf, likewise.
+    /// Restores a recorded shelf, even if its channel does not exist yet.
     pub(crate) fn restore_shelf(&mut self, name: &str, until: Moment, now: Moment) {
         self.advance(now);
         self.alarms
@@ -30,12 +31,12 @@ impl Bench {
         self.next_due = self.next_due.min(until);
     }
 
-    /// Sets the alarm list that a take began with. As after a restart, the next sample of each
-    /// channel decides whether its alarm still stands.
+    /// Restores the alarm list that a recording began with. As after a restart, each channel's next
+    /// sample decides whether its alarm stays active.
     pub(crate) fn restore_alarms(&mut self, alarms: Alarms, now: Moment) {
         self.advance(now);
         self.alarms.stand_as(alarms);
-        // The shelves are timers.
+        // Makes the timers be recomputed, to include the restored shelves.
         self.next_due = self.now;
         for id in self.table.ids() {
             let channel = &mut self.table[id];
@@ -48,7 +49,7 @@ impl Bench {
         }
     }
 
-    /// Begins or ends a stretch that was not recorded. Its silence is no channel's fault.
+    /// Starts or ends a period that was not recorded. Silence during it raises no alarm.
     pub(crate) fn set_unwatched(&mut self, unwatched: bool, now: Moment) {
         self.advance(now);
         self.observers
@@ -56,7 +57,7 @@ impl Bench {
         for id in self.table.ids() {
             let channel = &mut self.table[id];
             channel.judge.cancel_pending();
-            channel.excuse_from(if unwatched { NEVER } else { self.now });
+            channel.start_grace(if unwatched { NEVER } else { self.now });
             self.watch(id);
         }
     }

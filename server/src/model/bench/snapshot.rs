@@ -23,9 +23,9 @@ pub struct Gauge {
     pub settings: Arc<ChannelSettings>,
     /// The configured unit, or else the one that was sent.
     pub unit: Option<Arc<str>>,
-    /// How far the value can be trusted.
+    /// Whether the value is good, stale or a fault.
     pub quality: Quality,
-    /// Since the last sample; `None` before the first.
+    /// The time since the last sample, or `None` before the first.
     pub age: Option<Duration>,
     /// The last sample, calibrated and tared; `None` for a fault or before the first.
     pub value: Option<f64>,
@@ -68,9 +68,9 @@ pub struct Alarm {
     pub level: Level,
     /// What raised that level.
     pub cause: Cause,
-    /// Whether it still stands.
+    /// Whether the channel is still in violation, or the alarm is latched.
     pub active: bool,
-    /// Whether somebody has seen it.
+    /// Whether an operator has acknowledged it.
     pub acknowledged: bool,
     /// Whether the value is back inside, and only `latch` keeps it active.
     pub latched: bool,
@@ -118,20 +118,20 @@ pub enum EventKind {
     Trip,
     /// It became inactive.
     Clear,
-    /// Somebody has seen it.
+    /// An operator acknowledged it.
     Acknowledge,
     /// Its channel raises no alarm for a time.
     Shelve,
-    /// That time is over.
+    /// The shelving ended.
     Unshelve,
 }
 
-/// A channel whose alarms are set aside.
+/// A channel whose alarms are shelved, which suppresses them for a time.
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 pub struct Shelf {
     /// The channel's name.
     pub channel: Arc<str>,
-    /// When they come back.
+    /// When the shelving ends.
     pub until: Timestamp,
 }
 

@@ -3,7 +3,7 @@
 //! The sender's clock is mapped to the bench's from the whole batch, so its samples are buffered
 //! until the batch ends and are then applied in order.
 
-use super::channel::Id;
+use super::channel::ChannelId;
 use super::{Bench, Feed, Origin};
 use crate::base::clock::Moment;
 use crate::decode::{Reading, Refusal, Sample};
@@ -62,7 +62,7 @@ impl Feed<'_> {
 
     /// Buffers a sample for an existing channel, by index unless its unit differs.
     #[inline(always)]
-    pub(super) fn hold_for(&mut self, id: Id, reading: Reading, unit: Option<&str>) {
+    pub(super) fn hold_for(&mut self, id: ChannelId, reading: Reading, unit: Option<&str>) {
         let (bench, Some(clocks)) = (&*self.bench, &mut self.clocks) else {
             return;
         };
@@ -79,7 +79,7 @@ impl Feed<'_> {
     }
 
     /// Creates a channel. This is safe in the middle of a batch.
-    pub(super) fn admit(&mut self, name: &str) -> Result<Id, Refusal> {
+    pub(super) fn admit(&mut self, name: &str) -> Result<ChannelId, Refusal> {
         self.name_held();
         self.bench.admit(name)
     }

@@ -9,13 +9,13 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::alarms::Finding;
-use super::channel::Id;
+use super::channel::ChannelId;
 use super::counters::Counters;
 use super::eviction::EvictionQueue;
 use super::formulas::Formulas;
 use super::names::ConfiguredNames;
 use super::observer::Observers;
-use super::table::Table;
+use super::table::ChannelTable;
 use super::tares::Tares;
 use super::times::time_of;
 use super::traces::{Charts, RestoredTrends};
@@ -24,10 +24,10 @@ use super::{AlarmEvent, Alarms, BenchView, Cause, Level, Observer, OperatorActio
 use crate::base::clock::Moment;
 use crate::model::config::{Config, Rules};
 
-/// The room that a burst of events took beyond this is given back.
-const EVENT_ROOM_KEPT: usize = 256;
+/// After a burst of events, the queue's capacity shrinks back to this.
+const EVENT_CAPACITY_KEPT: usize = 256;
 
-/// What outlasts a restart.
+/// The persistent state of a bench, which the state file keeps across a restart.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
 pub struct Memory {
     /// The alarm list, with its shelves and recent events.
@@ -45,7 +45,7 @@ pub(super) struct CurrentRecord {
     pub number: u64,
     pub times: Times,
     /// Samples whose limits depend on a condition. They are judged when the record ends.
-    pub unjudged: Vec<(Id, Option<f64>)>,
+    pub unjudged: Vec<(ChannelId, Option<f64>)>,
 }
 
 /// Every channel and alarm of one run. The dashboard, a replay and a check all judge with it.
@@ -59,7 +59,7 @@ pub struct Bench {
     /// No timer expires before this.
     pub(super) next_due: Moment,
     pub(super) record: CurrentRecord,
-    pub(super) table: Table,
+    pub(super) table: ChannelTable,
     pub(super) evictions: EvictionQueue,
     pub(super) alarms: Alarms,
     pub(super) tares: Tares,
@@ -91,7 +91,7 @@ impl Bench {
                 number: 1,
                 ..CurrentRecord::default()
             },
-            table: Table::new(),
+            table: ChannelTable::new(),
             evictions: EvictionQueue::default(),
             alarms: memory.alarms,
             tares: Tares::new(memory.tares),
@@ -110,17 +110,18 @@ impl Bench {
         bench
     }
 
-    /// The bench file in force.
+    /// Returns the active configuration.
     pub fn config(&self) -> &Arc<Config> {
         self.rules.config()
     }
 
-    /// The same, for looking up many channels.
+    /// Returns the active configuration with an index, for looking up many channels.
     pub(crate) fn rules(&self) -> &Arc<Rules> {
         &self.rules
     }
 
-    /// The UTC time of `moment`: the start plus the time elapsed, so a jump of the clock does not bend it.
+    /// Returns the UTC time of `moment`. It is the start plus the elapsed time, so a jump of the
+    /// system clock does not affect it.
     pub fn time(&self, moment: Moment) -> Timestamp {
         time_of(self.start, moment)
     }
@@ -142,7 +143,7 @@ impl Bench {
         self.alarms.report(&part.into(), finding, self.start, now);
     }
 
-    /// The same, with what has failed in words.
+    /// Like [`Self::report_fault`], with an error message to show. `None` clears the alarm.
     pub(crate) fn report_failure(&mut self, part: &str, failure: Option<&str>, now: Moment) {
         self.report_fault(part, failure.is_some(), now);
         if let Some(failure) = failure {
@@ -150,14 +151,15 @@ impl Bench {
         }
     }
 
-    /// The events since the last call. Whoever drives the bench must take them, or they pile up.
+    /// Drains the alarm events since the last call. The bench's owner must call this, or they pile
+    /// up.
     pub fn take_events(&mut self) -> impl Iterator<Item = AlarmEvent> {
-        if self.alarms.unannounced.is_empty() {
-            self.alarms.unannounced.shrink_to(EVENT_ROOM_KEPT);
+        if self.alarms.pending_events.is_empty() {
+            self.alarms.pending_events.shrink_to(EVENT_CAPACITY_KEPT);
         }
-        self.observers.notify_events(&self.alarms.unannounced);
+        self.observers.notify_events(&self.alarms.pending_events);
         self.observers.events_seen = 0;
-        self.alarms.unannounced.drain(..)
+        self.alarms.pending_events.drain(..)
     }
 
     /// Returns the view that observers get.
@@ -211,7 +213,7 @@ impl Bench {
     /// Notifies the observers of an operator action. Earlier alarm events go first, so that a
     /// replay does not apply them after the action and undo it.
     pub(super) fn notify_action(&mut self, action: OperatorAction<'_>) {
-        self.observers.notify_events(&self.alarms.unannounced);
+        self.observers.notify_events(&self.alarms.pending_events);
         self.observers.notify(|it| it.action(self.now, action));
     }
 }

@@ -1,4 +1,7 @@
-//! A channel's past, in fixed space. A sample touches one tally; the rings are fed ten times a second.
+//! A channel's running statistics in fixed space: extremes, means, peak marks and coarse trends.
+//!
+//! A sample only updates the totals of the open tick, a tenth of a second. When the tick ends, they
+//! are folded into the ring buffers.
 
 use blockgauge_gauges::measure::{Bucket, Extent, Peaks, Ring, TICK_MICROS, Total};
 
@@ -7,7 +10,7 @@ use crate::base::clock::Moment;
 
 const TICKS_A_SECOND: u64 = 1_000_000 / TICK_MICROS;
 
-/// What resetting the peaks forgets.
+/// The statistics that resetting the peaks clears.
 struct Extremes {
     seen: Extent,
     total: Total,
@@ -68,7 +71,7 @@ impl Statistics {
         (self.tick, self.extent, self.total) = (tick, Extent::EMPTY, Total::EMPTY);
     }
 
-    /// Forgets all but the trends, and has seen only `present`.
+    /// Clears everything except the trends, and starts the extremes from `present`.
     pub fn reset_extremes(&mut self, present: Option<f64>) {
         self.open(self.tick);
         *self.extremes = Extremes {
@@ -77,7 +80,7 @@ impl Statistics {
         };
     }
 
-    /// Forgets the trends too.
+    /// Clears everything, including the trends.
     pub fn forget(&mut self, present: Option<f64>) {
         self.reset_extremes(present);
         for trend in self.trends.iter_mut() {
@@ -112,7 +115,7 @@ impl Statistics {
         self.extremes.peaks.marks(now, open, bar).non_empty()
     }
 
-    /// When the last column began, and the columns, oldest first.
+    /// Returns the start of the last column, and the columns, oldest first.
     pub fn trend(&self, span: Span, now: Moment) -> (Moment, [Option<Extent>; TREND_COLUMNS]) {
         let ring = &self.trends[span as usize];
         let columns = ring.up_to(now, (self.tick, self.extent));

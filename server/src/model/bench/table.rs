@@ -1,4 +1,4 @@
-//! The channels, by name and by a number that stays while a channel does.
+//! The channel table: a slab of channels, found by index or by name.
 
 use std::ops::{Index, IndexMut};
 use std::sync::Arc;
@@ -6,25 +6,26 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use foldhash::HashMap;
 
-use super::channel::{Channel, Id};
+use super::channel::{Channel, ChannelId};
 use crate::base::clock::Moment;
 
-pub(super) struct Table {
-    /// Far from that of any other table, since one reader may feed several.
+pub(super) struct ChannelTable {
+    /// A base for the generation that is far from any other table's, since one decoder may feed
+    /// several.
     identity: u64,
     slots: slab::Slab<Channel>,
-    by_name: HashMap<Arc<str>, Id>,
+    by_name: HashMap<Arc<str>, ChannelId>,
     /// Counts the changes that can move a gauge to another page.
     pub revision: u64,
     /// When a channel was last forgotten. If its name returns, no sample may be dated before this,
     /// so that the stored values of that name stay in order.
     pub last_removal: Moment,
     /// The channel of the last sample, and the one that came after it the time before.
-    last: Id,
-    expected: Id,
+    last: ChannelId,
+    expected: ChannelId,
 }
 
-impl Table {
+impl ChannelTable {
     pub fn new() -> Self {
         static MADE: AtomicU64 = AtomicU64::new(0);
         Self {
@@ -38,7 +39,7 @@ impl Table {
         }
     }
 
-    /// Stays the same only while every id means the same channel under the same bench file.
+    /// Returns the table's generation. Channel indices and settings are valid until it changes.
     #[inline]
     pub fn generation(&self) -> u64 {
         self.identity.wrapping_add(self.revision)
@@ -49,13 +50,14 @@ impl Table {
     }
 
     #[inline]
-    pub fn find(&self, name: &str) -> Option<Id> {
+    pub fn find(&self, name: &str) -> Option<ChannelId> {
         self.by_name.get(name).copied()
     }
 
-    /// [`Self::find`] for the next sample. Senders repeat their order, so it seldom has to hash.
+    /// Like [`Self::find`], but first tries the channel that followed the previous one last time.
+    /// Senders repeat their order, so this seldom needs to hash.
     #[inline]
-    pub fn find_next(&mut self, name: &str) -> Option<Id> {
+    pub fn find_next(&mut self, name: &str) -> Option<ChannelId> {
         let (id, follower) = match self.slots.get(self.expected) {
             Some(channel) if *channel.name == *name => (self.expected, channel.follower),
             _ => self.learn_order(name)?,
@@ -65,7 +67,7 @@ impl Table {
     }
 
     #[inline(never)]
-    fn learn_order(&mut self, name: &str) -> Option<(Id, Id)> {
+    fn learn_order(&mut self, name: &str) -> Option<(ChannelId, ChannelId)> {
         let id = self.find(name)?;
         if let Some(last) = self.slots.get_mut(self.last) {
             last.follower = id;
@@ -77,47 +79,47 @@ impl Table {
         self.find(name).map(|id| &self[id])
     }
 
-    pub fn insert(&mut self, mut channel: Channel) -> Id {
+    pub fn insert(&mut self, mut channel: Channel) -> ChannelId {
         self.revision += 1;
-        channel.born = self.revision;
+        channel.creation_order = self.revision;
         let name = channel.name.clone();
         let id = self.slots.insert(channel);
         self.by_name.insert(name, id);
         id
     }
 
-    pub fn remove(&mut self, id: Id) -> Channel {
+    pub fn remove(&mut self, id: ChannelId) -> Channel {
         self.revision += 1;
         let channel = self.slots.remove(id);
         self.by_name.remove(&channel.name);
         channel
     }
 
-    /// In no useful order.
-    pub fn iter(&self) -> impl Iterator<Item = (Id, &Channel)> {
+    /// Iterates over the channels in no particular order.
+    pub fn iter(&self) -> impl Iterator<Item = (ChannelId, &Channel)> {
         self.slots.iter()
     }
 
-    /// In the order of first sight.
-    pub fn ids(&self) -> Vec<Id> {
+    /// Returns the channels' indices in the order in which they were created.
+    pub fn ids(&self) -> Vec<ChannelId> {
         let mut ids: Vec<_> = self.iter().map(|(id, _)| id).collect();
-        ids.sort_unstable_by_key(|&id| self[id].born);
+        ids.sort_unstable_by_key(|&id| self[id].creation_order);
         ids
     }
 }
 
-impl Index<Id> for Table {
+impl Index<ChannelId> for ChannelTable {
     type Output = Channel;
 
     #[inline]
-    fn index(&self, id: Id) -> &Channel {
+    fn index(&self, id: ChannelId) -> &Channel {
         &self.slots[id]
     }
 }
 
-impl IndexMut<Id> for Table {
+impl IndexMut<ChannelId> for ChannelTable {
     #[inline]
-    fn index_mut(&mut self, id: Id) -> &mut Channel {
+    fn index_mut(&mut self, id: ChannelId) -> &mut Channel {
         &mut self.slots[id]
     }
 }

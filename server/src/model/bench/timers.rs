@@ -1,20 +1,21 @@
-//! What time alone changes: delays run out, required channels fall silent, and shelves end.
+//! The bench's timers (the end of an `on_delay`, a required channel's silence, the end of a shelf),
+//! and the reporting of a channel's condition to the observers and the alarm list.
 
 use std::sync::Arc;
 
-use super::channel::Id;
+use super::channel::ChannelId;
 use super::times::NEVER;
 use super::{Bench, Quality, Times, Violation};
 use crate::base::clock::Moment;
 
 enum Timer {
-    Channel(Id),
+    Channel(ChannelId),
     Shelf(Arc<str>),
 }
 
 impl Bench {
-    /// Lets time pass. Each thing happens at its own moment, however late this is called,
-    /// so a replay agrees with the live run.
+    /// Advances the time to `now`. Each timer takes effect at its own moment, however late this is
+    /// called, so a replay agrees with the live run.
     #[inline]
     pub fn advance(&mut self, now: Moment) {
         while self.next_due <= now {
@@ -38,7 +39,8 @@ impl Bench {
         due.sort_by_key(|(at, _)| *at);
         for (at, timer) in due {
             if at >= self.next_due {
-                // One that has just run set a timer that is no later, which must get its place in the order.
+                // A timer that just ran has set an earlier one. `advance` calls again, to keep the
+                // order.
                 return;
             }
             self.now = self.now.max(at);
@@ -49,8 +51,9 @@ impl Bench {
         }
     }
 
-    /// One channel's timers of one moment stay together, so that no order depends on who looked when.
-    fn run_timers_of(&mut self, id: Id) {
+    /// Runs all of a channel's expired timers together, so that the order of events does not depend
+    /// on when `advance` was called.
+    fn run_timers_of(&mut self, id: ChannelId) {
         while let Some(end) = self.table[id].delay_over(self.now) {
             self.end_delay(id, end, self.now);
         }
@@ -58,8 +61,8 @@ impl Bench {
         self.report(id);
     }
 
-    /// Lets a delay run out at `end`, which is known by `now`.
-    pub(super) fn end_delay(&mut self, id: Id, end: Moment, now: Moment) {
+    /// Ends an `on_delay` at `end`. `now` is when it became certain that no sample cancels it.
+    pub(super) fn end_delay(&mut self, id: ChannelId, end: Moment, now: Moment) {
         if self
             .formulas
             .disarms(id, &self.table, now, &mut self.operands)
@@ -71,7 +74,8 @@ impl Bench {
     }
 
     pub(super) fn unshelve(&mut self, channel: &Arc<str>) {
-        // What makes no event is not recorded, so it must change nothing.
+        // Without a shelf there is no event to record, so nothing may change, or a replay would
+        // differ.
         if self.alarms.shelved_until(channel).is_none() {
             return;
         }
@@ -82,7 +86,7 @@ impl Bench {
     }
 
     /// Judges the present value after its limits, or the value itself, changed without a sample.
-    pub(super) fn judge_again(&mut self, id: Id) {
+    pub(super) fn judge_again(&mut self, id: ChannelId) {
         self.record.times = Times::all(self.now);
         let channel = &self.table[id];
         match channel.quality(self.now) {
@@ -92,7 +96,7 @@ impl Bench {
     }
 
     /// Switches a channel to the limit set whose condition holds at `now`.
-    pub(super) fn choose_limits(&mut self, id: Id, now: Moment) {
+    pub(super) fn choose_limits(&mut self, id: ChannelId, now: Moment) {
         if self.table[id].has_sets {
             let choice = self
                 .formulas
@@ -101,7 +105,7 @@ impl Bench {
         }
     }
 
-    /// Tells a tap that has just been added what is wrong already.
+    /// Reports every present violation again, for an observer that has just been added.
     pub(crate) fn report_standing(&mut self) {
         for id in self.table.ids() {
             if self.table[id].finding().condition.is_some() {
@@ -110,17 +114,17 @@ impl Bench {
         }
     }
 
-    /// Tells the alarm list what is wrong with a channel.
-    pub(super) fn report(&mut self, id: Id) {
+    /// Reports a channel's present condition to the observers and the alarm list.
+    pub(super) fn report(&mut self, id: ChannelId) {
         self.report_at(id, self.now);
     }
 
-    /// The same, for what has been so since `at`.
-    pub(super) fn report_at(&mut self, id: Id, at: Moment) {
+    /// Like [`Self::report`], for a condition that has held since `at`.
+    pub(super) fn report_at(&mut self, id: ChannelId, at: Moment) {
         let channel = &mut self.table[id];
-        let at = at.max(channel.last_wrong);
+        let at = at.max(channel.last_violation);
         if channel.finding().condition.is_some() {
-            channel.last_wrong = at;
+            channel.last_violation = at;
         }
         let channel = &self.table[id];
         let finding = channel.finding();
@@ -138,8 +142,8 @@ impl Bench {
         self.watch(id);
     }
 
-    /// Makes sure that a channel's next timer is not missed.
-    pub(super) fn watch(&mut self, id: Id) {
+    /// Schedules a channel's next timer.
+    pub(super) fn watch(&mut self, id: ChannelId) {
         self.next_due = self.next_due.min(self.table[id].due().unwrap_or(NEVER));
     }
 }

@@ -1,4 +1,4 @@
-//! The three times of a record. For most they are the same.
+//! The time types of a bench: the three times of a record, and the conversion to UTC.
 
 use jiff::Timestamp;
 
@@ -14,15 +14,16 @@ pub(super) fn time_of(start: Timestamp, moment: Moment) -> Timestamp {
         .unwrap_or(Timestamp::MAX)
 }
 
+/// The three times of a record. For most records they are equal.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Times {
-    /// Its own time, which delays, durations, rates, history and expressions go by. It never
+    /// When it was measured. Delays, durations, rates, trends and expressions use this. It never
     /// decreases for one channel.
     pub measured: Moment,
-    /// When it reached the computer, which staleness goes by.
+    /// When it reached the computer. Staleness uses this.
     pub arrived: Moment,
-    /// The bench's time when it was taken. It is later only for a record that waited while the
-    /// bench went on, and it never decreases.
+    /// The bench's time when it was processed, which never decreases. It is later than `arrived`
+    /// only if the record was queued while the bench advanced.
     pub taken: Moment,
 }
 

@@ -5,8 +5,8 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::channel::Id;
-use super::table::Table;
+use super::channel::ChannelId;
+use super::table::ChannelTable;
 use crate::decode::{Reading, convert};
 
 /// The first unit of each channel that has limits, by channel name.
@@ -24,7 +24,7 @@ pub(super) struct Units {
 
 impl Units {
     /// Continues with the units of an earlier run.
-    pub fn restore(&mut self, units: FirstUnits, table: &mut Table) {
+    pub fn restore(&mut self, units: FirstUnits, table: &mut ChannelTable) {
         for (name, unit) in units {
             if let Some(channel) = table.find(&name).map(|id| &mut table[id])
                 && channel.judge.has_limits()
@@ -37,7 +37,7 @@ impl Units {
     }
 
     /// Chooses the unit of a new or reconfigured channel. Returns whether that replaced another unit.
-    pub fn assign(&mut self, id: Id, table: &mut Table) -> bool {
+    pub fn assign(&mut self, id: ChannelId, table: &mut ChannelTable) -> bool {
         let channel = &mut table[id];
         let first = self
             .first
@@ -62,8 +62,8 @@ impl Units {
     #[inline(never)]
     pub fn convert(
         &mut self,
-        id: Id,
-        table: &mut Table,
+        id: ChannelId,
+        table: &mut ChannelTable,
         reading: Reading,
         unit: &str,
     ) -> Option<(Reading, Arc<str>)> {
@@ -85,7 +85,7 @@ impl Units {
     }
 
     /// Pins a channel to its present unit if it has limits, and unpins it otherwise.
-    fn remember(&mut self, id: Id, table: &Table) {
+    fn remember(&mut self, id: ChannelId, table: &ChannelTable) {
         let channel = &table[id];
         let unit = channel
             .raw_unit

@@ -4,14 +4,14 @@ use std::sync::Arc;
 
 use super::Choice;
 use super::formulas::Formulas;
-use super::table::Table;
+use super::table::ChannelTable;
 use crate::base::clock::Moment;
 use crate::model::config::{ChannelSettings, Config, Rules};
 
 /// The parts of a bench that an observer may look at while the bench is notifying it.
 pub(crate) struct BenchView<'a> {
     pub(super) rules: &'a Rules,
-    pub(super) table: &'a Table,
+    pub(super) table: &'a ChannelTable,
     pub(super) formulas: &'a Formulas,
     pub(super) now: Moment,
 }

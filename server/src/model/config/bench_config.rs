@@ -15,7 +15,7 @@ pub(crate) const IDLE_AFTER: Duration = Duration::from_secs(120);
 pub struct Config {
     /// The file as it was read.
     pub text: Arc<str>,
-    /// Stands in the top row.
+    /// The title in the top row.
     pub title: Option<String>,
     /// The screen's colours.
     pub theme: Theme,
@@ -25,7 +25,7 @@ pub struct Config {
     pub idle_after: Option<Duration>,
     /// The most channels, beside those configured by exact name.
     pub max_channels: usize,
-    /// Channel settings in the file's order, with ranges spelt out.
+    /// The `[[channel]]` rules in file order, with ranges expanded.
     pub channels: Vec<ChannelRule>,
     /// Named pages.
     pub pages: Vec<Page>,
@@ -40,7 +40,7 @@ impl Config {
         self.merge(self.rules_for(name))
     }
 
-    /// The keys of these rules, a later one winning.
+    /// Merges the rules with these indices. For each key, a later rule wins.
     pub(crate) fn merge(&self, rules: impl Iterator<Item = usize>) -> ChannelSettings {
         let mut settings = ChannelSettings::default();
         for index in rules {

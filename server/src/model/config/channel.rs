@@ -26,7 +26,7 @@ impl Limits {
     /// The keys of the limits, in the order in which their values must rise.
     pub(super) const KEYS: [&str; 4] = ["alarm_low", "warn_low", "warn_high", "alarm_high"];
 
-    /// Two keys that are out of order, and that in words.
+    /// Finds two limits that are out of order. Returns their keys and an error message.
     pub(crate) fn disorder(&self) -> Option<([&'static str; 2], String)> {
         let limits = [
             self.alarm_low,
@@ -43,7 +43,7 @@ impl Limits {
         Some(([lower, higher], message))
     }
 
-    /// As they stand on a track, beside `setpoint`.
+    /// Returns the marks that a gauge's track shows for these limits and `setpoint`.
     pub(crate) fn marks(self, setpoint: Option<f64>) -> Marks {
         Marks {
             alarm_low: self.alarm_low,
@@ -93,7 +93,7 @@ impl Serialize for Setpoint {
     }
 }
 
-/// How far back inside a limit a value must come.
+/// Hysteresis: how far back inside a limit a value must come to clear its alarm.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Deadband {
     /// In the channel's unit.
@@ -112,7 +112,7 @@ impl Deadband {
     }
 }
 
-/// A map that is linear between its points and beyond them.
+/// A piecewise linear map from raw to shown values, extrapolated beyond its end points.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Calibration {
     /// Two or more pairs of raw and shown value, in rising order of the raw one.
@@ -125,7 +125,7 @@ impl Calibration {
         &self.points
     }
 
-    /// Its points as text, which is equal for equal calibrations.
+    /// Returns the points as text, which the state file stores to detect a changed calibration.
     pub(crate) fn fingerprint(&self) -> String {
         let point = |&(raw, shown): &(f64, f64)| format!("{}:{}", plain(raw), plain(shown));
         Vec::from_iter(self.points.iter().map(point)).join(" ")

@@ -1,4 +1,5 @@
-//! The order in which computed channels are evaluated.
+//! Orders the computed channels so that each is evaluated after its inputs: a topological sort,
+//! which also detects cycles.
 
 use std::sync::Arc;
 
@@ -18,7 +19,8 @@ impl Config {
     }
 }
 
-/// Every computed channel after those that it reads, or else a cycle, from a name back to itself.
+/// Returns the computed channels in evaluation order. The error is a cycle, as a list of names that
+/// ends with its first.
 pub(super) fn in_order(config: &Config) -> Result<Vec<(String, Arc<Expr>)>, Vec<String>> {
     let channels = computed(config);
     let mut graph = Graph::new(&channels);
@@ -50,7 +52,8 @@ pub(super) fn in_order(config: &Config) -> Result<Vec<(String, Arc<Expr>)>, Vec<
     Ok(order)
 }
 
-/// In the file's order. Only an exact name can have an `expr`, and its last one wins.
+/// Returns the computed channels in file order. Only an exact name can have an `expr`, and the last
+/// wins.
 fn computed(config: &Config) -> Vec<Computed<'_>> {
     let rules = config.channels.iter();
     let exprs: HashMap<_, _> = rules
@@ -67,7 +70,7 @@ enum Input {
     Glob(usize),
 }
 
-/// What is still to be looked at. Each list has its first entry last.
+/// The dependency graph. Edges are removed as they are visited, from the end of each list.
 struct Graph {
     inputs: Vec<Vec<Input>>,
     /// The channels that fit each glob. Its readers share the list, so none is looked at twice.
@@ -113,7 +116,7 @@ impl Graph {
         }
     }
 
-    /// A channel that `reader` reads and that has no place yet.
+    /// Returns an input of `reader` that is not yet in the order.
     fn next_input(&mut self, reader: usize) -> Option<usize> {
         loop {
             let input = match *self.inputs[reader].last()? {
@@ -127,7 +130,8 @@ impl Graph {
         }
     }
 
-    /// A glob leaves out the channel that reads it.
+    /// Returns a member of `glob` that is not yet in the order. A glob excludes the channel that
+    /// reads it.
     fn next_member(&mut self, glob: usize, reader: usize) -> Option<usize> {
         let members = &mut self.members[glob];
         loop {

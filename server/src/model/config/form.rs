@@ -1,4 +1,5 @@
-//! A channel's keys as a bench file would have them, for a viewer's form.
+//! Writes a channel's merged settings as JSON in the bench file's notation, for the viewer's
+//! settings form.
 
 use std::time::Duration;
 
@@ -9,7 +10,7 @@ use crate::base::number::plain;
 use crate::model::config::{Config, Deadband, LimitSet};
 
 impl Config {
-    /// Each key of the channel `name` with the value that all its tables come to, or null.
+    /// Returns every key of the channel `name` with its merged value, or null if it is not set.
     pub(crate) fn keys_of(&self, name: &str) -> Map<String, Value> {
         let settings = self.settings_for(name);
         let is_named = self.exact_names().any(|exact| exact == name);

@@ -28,7 +28,7 @@ impl<C: Deref<Target = Config>> Rules<C> {
         &self.config
     }
 
-    /// As [`Config::settings_for`].
+    /// Returns the same as [`Config::settings_for`], found through the index.
     pub fn settings_for(&self, name: &str) -> ChannelSettings {
         let exact = self.index.exact(name).iter().copied();
         self.config
@@ -40,7 +40,8 @@ impl<C: Deref<Target = Config>> Rules<C> {
         self.settings_for(name).shared_limit_sets()
     }
 
-    /// Whether a rule names this very channel, which then always has room.
+    /// Returns whether a rule has exactly this name. Such a channel is admitted even to a full
+    /// table.
     pub fn names(&self, name: &str) -> bool {
         !self.index.exact(name).is_empty()
     }

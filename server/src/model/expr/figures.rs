@@ -1,12 +1,31 @@
-//! What `min`, `max`, `sum` and `mean` need to know of many values.
+//! A mergeable summary of many values, from which `min`, `max`, `sum` and `mean` are computed.
 
-use super::Aggregate;
+/// A function that reduces many values to one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Aggregate {
+    /// The lowest.
+    Min,
+    /// The highest.
+    Max,
+    /// The total.
+    Sum,
+    /// The arithmetic mean.
+    Mean,
+}
+
+impl Aggregate {
+    /// Reduces `values`. Returns NaN if there are none, or if one is not finite.
+    pub fn of(self, values: impl IntoIterator<Item = f64>) -> f64 {
+        let figures = values.into_iter().map(Aggregator::of);
+        figures.fold(Aggregator::NONE, Aggregator::merged).get(self)
+    }
+}
 
 /// Scales values down so that no sum of them overflows. A power of two loses no digit.
 const SHRINK: f64 = 1.0 / (1_u64 << 32) as f64;
 
 #[derive(Clone, Copy)]
-pub struct Figures {
+pub struct Aggregator {
     low: f64,
     high: f64,
     sum: f64,
@@ -15,7 +34,7 @@ pub struct Figures {
     count: f64,
 }
 
-impl Figures {
+impl Aggregator {
     pub const NONE: Self = Self {
         low: f64::MAX,
         high: f64::MIN,

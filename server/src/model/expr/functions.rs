@@ -1,7 +1,7 @@
 //! The operators and functions, by the names that users write.
 
 use super::Aggregate;
-use super::memory::Kind;
+use super::memory::StatefulKind;
 use super::window::Statistic;
 use crate::base::names::nearest;
 
@@ -10,7 +10,7 @@ pub(super) type Binary = fn(f64, f64) -> f64;
 
 /// How tightly operators bind, loosest first. Equal ones go from left to right.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
-pub(super) enum Binding {
+pub(super) enum Precedence {
     Or,
     And,
     Not,
@@ -23,22 +23,22 @@ pub(super) enum Binding {
     Exponent,
 }
 
-pub(super) fn operator(symbol: &str) -> Option<(Binding, Binary)> {
+pub(super) fn operator(symbol: &str) -> Option<(Precedence, Binary)> {
     Some(match symbol {
-        "^" => (Binding::Power, f64::powf),
-        "*" => (Binding::Product, |a, b| a * b),
-        "/" => (Binding::Product, |a, b| a / b),
-        "%" => (Binding::Product, |a, b| a % b),
-        "+" => (Binding::Sum, |a, b| a + b),
-        "-" => (Binding::Sum, |a, b| a - b),
-        "<" => (Binding::Comparison, |a, b| f64::from(a < b)),
-        "<=" => (Binding::Comparison, |a, b| f64::from(a <= b)),
-        ">" => (Binding::Comparison, |a, b| f64::from(a > b)),
-        ">=" => (Binding::Comparison, |a, b| f64::from(a >= b)),
-        "==" => (Binding::Comparison, |a, b| f64::from(a == b)),
-        "!=" => (Binding::Comparison, |a, b| f64::from(a != b)),
-        "&&" => (Binding::And, |a, b| f64::from(a != 0.0 && b != 0.0)),
-        "||" => (Binding::Or, |a, b| f64::from(a != 0.0 || b != 0.0)),
+        "^" => (Precedence::Power, f64::powf),
+        "*" => (Precedence::Product, |a, b| a * b),
+        "/" => (Precedence::Product, |a, b| a / b),
+        "%" => (Precedence::Product, |a, b| a % b),
+        "+" => (Precedence::Sum, |a, b| a + b),
+        "-" => (Precedence::Sum, |a, b| a - b),
+        "<" => (Precedence::Comparison, |a, b| f64::from(a < b)),
+        "<=" => (Precedence::Comparison, |a, b| f64::from(a <= b)),
+        ">" => (Precedence::Comparison, |a, b| f64::from(a > b)),
+        ">=" => (Precedence::Comparison, |a, b| f64::from(a >= b)),
+        "==" => (Precedence::Comparison, |a, b| f64::from(a == b)),
+        "!=" => (Precedence::Comparison, |a, b| f64::from(a != b)),
+        "&&" => (Precedence::And, |a, b| f64::from(a != 0.0 && b != 0.0)),
+        "||" => (Precedence::Or, |a, b| f64::from(a != 0.0 || b != 0.0)),
         _ => return None,
     })
 }
@@ -53,7 +53,7 @@ pub(super) enum Function {
     Clamp,
     /// Takes a glob, or any number of values, which it joins two at a time.
     Aggregate(Aggregate, Binary),
-    Remember(Kind),
+    Remember(StatefulKind),
     /// Takes a value and a time.
     Over(Statistic),
 }
@@ -70,8 +70,8 @@ const FUNCTIONS: &[(&str, Function)] = &[
     ("atan2", Function::Binary(f64::atan2)),
     ("hypot", Function::Binary(f64::hypot)),
     ("bit", Function::Binary(bit)),
-    ("rate", Function::Remember(Kind::Rate)),
-    ("integral", Function::Remember(Kind::Integral)),
+    ("rate", Function::Remember(StatefulKind::Rate)),
+    ("integral", Function::Remember(StatefulKind::Integral)),
     ("mean_over", Function::Over(Statistic::Mean)),
     ("rms_over", Function::Over(Statistic::Rms)),
     ("min_over", Function::Over(Statistic::Min)),
@@ -123,13 +123,13 @@ impl Function {
 
 fn unknown(name: &str) -> String {
     let known: Vec<&str> = FUNCTIONS.iter().map(|function| function.0).collect();
-    let mend = match (name, nearest(name, known.iter().copied())) {
+    let fix = match (name, nearest(name, known.iter().copied())) {
         ("log", _) => "write ln() or log10()".to_owned(),
         ("avg" | "average", _) => "did you mean mean()?".to_owned(),
         (_, Some(nearest)) => format!("did you mean {nearest}()?"),
         (_, None) => format!("there are {}", known.join(", ")),
     };
-    format!("there is no function {name}(): {mend}")
+    format!("there is no function {name}(): {fix}")
 }
 
 /// Bit 0 is the lowest, and a negative number is in two's complement.

@@ -1,6 +1,7 @@
-//! The functions that remember: `rate`, `integral` and those over a window of time.
+//! The state of the stateful functions: `rate`, `integral`, and the moving windows such as
+//! `mean_over`.
 //!
-//! Times are microseconds since 1970, so that a recording can carry a memory to its replay.
+//! Times are microseconds since 1970, so that a recording can carry the state to its replay.
 
 use std::time::Duration;
 
@@ -8,21 +9,22 @@ use serde::{Deserialize, Serialize};
 
 use super::window::{Statistic, Window};
 
-/// The records of a batch without stamps lie a microsecond apart, which is no measure of a rate.
-const LEAST_RATE_MICROS: i64 = 250;
+/// The shortest interval for a rate. Records without timestamps in one batch are a microsecond
+/// apart, which would give absurd rates.
+const MIN_RATE_MICROS: i64 = 250;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Kind {
+pub enum StatefulKind {
     Rate,
     Integral,
     Over(Statistic, Duration),
 }
 
-/// One such function in an expression.
+/// One call of a stateful function in an expression.
 #[derive(Clone)]
 pub struct Call {
-    pub kind: Kind,
-    /// As it was written, without spaces. Its memory goes by this name through edits and restarts.
+    pub kind: StatefulKind,
+    /// The call's text without spaces, which identifies its state across edits and restarts.
     pub text: String,
     /// The operands that its argument reads.
     pub operands: Vec<usize>,
@@ -37,40 +39,43 @@ pub struct Point {
     pub fresh_for: i64,
 }
 
-/// What one [`Call`] remembers.
+/// The state of one [`Call`].
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 pub struct Memory {
     /// `None` at the start and after a fault.
     last: Option<Point>,
-    state: State,
-    /// Whether `last` came from a recording's start, and so knows its channel's pace best.
+    state: CallState,
+    /// Whether `last` was restored from a recording. Its `fresh_for` is then more accurate than the
+    /// next sample's, whose channel has not learnt its cadence yet.
     #[serde(skip)]
     is_carried: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 #[serde(rename_all = "lowercase")]
-enum State {
+enum CallState {
     Rate(Option<f64>),
     Integral(f64),
     Window(Window),
 }
 
 impl Memory {
-    pub fn new(kind: Kind) -> Self {
+    pub fn new(kind: StatefulKind) -> Self {
         Self::holding(match kind {
-            Kind::Rate => State::Rate(None),
-            Kind::Integral => State::Integral(0.0),
-            Kind::Over(statistic, length) => State::Window(Window::new(statistic, length)),
+            StatefulKind::Rate => CallState::Rate(None),
+            StatefulKind::Integral => CallState::Integral(0.0),
+            StatefulKind::Over(statistic, length) => {
+                CallState::Window(Window::new(statistic, length))
+            }
         })
     }
 
     /// An integral that goes on from `total`, after a gap.
     pub fn of_integral(total: f64) -> Self {
-        Self::holding(State::Integral(total))
+        Self::holding(CallState::Integral(total))
     }
 
-    fn holding(state: State) -> Self {
+    fn holding(state: CallState) -> Self {
         Self {
             last: None,
             state,
@@ -78,18 +83,18 @@ impl Memory {
         }
     }
 
-    /// Goes on from where `other` stood, if that is of its kind.
+    /// Copies the state of `other`, if it is the same kind of function.
     pub fn inherit(&mut self, other: &Self) {
         match (&mut self.state, &other.state) {
-            (State::Rate(own), State::Rate(other)) => *own = *other,
-            (State::Integral(own), State::Integral(other)) => *own = *other,
-            (State::Window(own), State::Window(other)) => own.copy_from(other),
+            (CallState::Rate(own), CallState::Rate(other)) => *own = *other,
+            (CallState::Integral(own), CallState::Integral(other)) => *own = *other,
+            (CallState::Window(own), CallState::Window(other)) => own.copy_from(other),
             _ => return,
         }
         (self.last, self.is_carried) = (other.last, other.is_carried);
     }
 
-    /// The same in a replay, whose channels have yet to learn their pace.
+    /// Like [`Self::inherit`], for state that comes from a recording.
     pub fn carry_on(&mut self, recorded: &Self) {
         self.inherit(recorded);
         self.is_carried = true;
@@ -112,11 +117,11 @@ impl Memory {
         let micros = |last: Point| point.time.saturating_sub(last.time);
         let seconds = |last: Point| micros(last) as f64 / 1e6;
         match (&mut self.state, last) {
-            (State::Rate(_), Some(last)) if micros(last) < LEAST_RATE_MICROS => point = last,
-            (State::Rate(rate), last) => {
+            (CallState::Rate(_), Some(last)) if micros(last) < MIN_RATE_MICROS => point = last,
+            (CallState::Rate(rate), last) => {
                 *rate = last.map(|last| (point.value - last.value) / seconds(last));
             }
-            (State::Integral(total), Some(last)) => {
+            (CallState::Integral(total), Some(last)) => {
                 let next = *total + last.value.midpoint(point.value) * seconds(last);
                 if next.is_finite() {
                     *total = next;
@@ -124,8 +129,8 @@ impl Memory {
                     point.value = f64::NAN;
                 }
             }
-            (State::Integral(_), None) => {}
-            (State::Window(window), last) => {
+            (CallState::Integral(_), None) => {}
+            (CallState::Window(window), last) => {
                 if last.is_none() {
                     window.clear();
                 }
@@ -139,7 +144,7 @@ impl Memory {
         self.last = Some(point).filter(|point| !point.value.is_nan());
     }
 
-    /// Puts `value` in the place of the last sample, so that a tare is no jump.
+    /// Replaces the last sample's value, so that a tare does not look like a step.
     pub fn restate(&mut self, value: f64) {
         if let Some(last) = self.last.as_mut().filter(|_| !value.is_nan()) {
             last.value = value;
@@ -150,27 +155,27 @@ impl Memory {
     pub fn value(&self) -> f64 {
         match &self.state {
             _ if self.last.is_none() => f64::NAN,
-            State::Rate(rate) => rate.unwrap_or(f64::NAN),
-            State::Integral(total) => *total,
-            State::Window(window) => window.value(),
+            CallState::Rate(rate) => rate.unwrap_or(f64::NAN),
+            CallState::Integral(total) => *total,
+            CallState::Window(window) => window.value(),
         }
     }
 
-    /// Whether it has no value only for want of a second sample.
+    /// Returns whether it is a `rate` that is waiting for its second sample.
     pub fn is_waiting(&self) -> bool {
-        self.last.is_some() && self.state == State::Rate(None)
+        self.last.is_some() && self.state == CallState::Rate(None)
     }
 
     pub fn integral(&self) -> Option<f64> {
         match self.state {
-            State::Integral(total) => Some(total),
+            CallState::Integral(total) => Some(total),
             _ => None,
         }
     }
 
     /// Zeroes it if it is an integral, and tells whether it is one.
     pub fn zero(&mut self) -> bool {
-        let State::Integral(total) = &mut self.state else {
+        let CallState::Integral(total) = &mut self.state else {
             return false;
         };
         *total = 0.0;

@@ -1,4 +1,5 @@
-//! The expressions of computed channels and of `armed_when`.
+//! The expression language of computed channels, conditions and triggers. An expression is compiled
+//! once into a stack program, which runs without allocating.
 
 mod figures;
 mod functions;
@@ -12,9 +13,10 @@ mod window;
 
 use std::fmt;
 
-use crate::base::names::NamePattern;
-pub(crate) use figures::Figures;
+pub use figures::Aggregate;
+pub(crate) use figures::Aggregator;
 pub(crate) use memory::{Call, Memory, Point};
+pub use parser::Operand;
 use program::Program;
 
 const MAX_BYTES: usize = 4096;
@@ -28,29 +30,7 @@ pub struct Expr {
     calls: Vec<Call>,
 }
 
-/// A value that an expression reads.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Operand {
-    /// One channel's value.
-    Channel(String),
-    /// One figure for all the channels that fit a glob, except the one being computed.
-    Aggregate(Aggregate, NamePattern),
-}
-
-/// A way to make one figure of many.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Aggregate {
-    /// The lowest.
-    Min,
-    /// The highest.
-    Max,
-    /// The total.
-    Sum,
-    /// The arithmetic mean.
-    Mean,
-}
-
-/// What is wrong with an expression, and how to mend it.
+/// A mistake in an expression, with advice on how to fix it.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{0}")]
 pub struct ExprError(String);
@@ -72,7 +52,7 @@ impl Expr {
         })
     }
 
-    /// What it reads, each once.
+    /// Returns the channels and globs that it reads, without duplicates.
     pub fn operands(&self) -> &[Operand] {
         &self.operands
     }
@@ -85,16 +65,16 @@ impl Expr {
         })
     }
 
-    /// Its value, given one value for each of [`operands`](Self::operands). NaN is a fault.
+    /// Evaluates it with one value for each of [`operands`](Self::operands). NaN is a fault.
     ///
-    /// A function that remembers, such as `rate`, has a value only on a bench.
-    /// It does not allocate unless the expression has more than 32 terms.
+    /// A stateful function such as `rate` has a value only on a bench. It does not allocate unless
+    /// the expression has more than 32 terms.
     pub fn eval(&self, values: &[f64]) -> f64 {
         self.eval_with(values, |_, _| f64::NAN)
     }
 
-    /// [`Self::eval`], where `recall` is given the number and the argument of each of
-    /// [`Self::calls`], even beside a fault, and gives its value.
+    /// Like [`Self::eval`], with `recall` evaluating the stateful functions. It gets the index and
+    /// the argument of each of [`Self::calls`], even if another operand is a fault.
     pub(crate) fn eval_with(&self, values: &[f64], recall: impl FnMut(usize, f64) -> f64) -> f64 {
         if values.len() != self.operands.len() {
             return f64::NAN;
@@ -107,21 +87,13 @@ impl Expr {
         }
     }
 
-    /// Its functions that remember.
+    /// Returns its calls of stateful functions.
     pub(crate) fn calls(&self) -> &[Call] {
         &self.calls
     }
 
     pub(crate) fn text(&self) -> &str {
         &self.text
-    }
-}
-
-impl Aggregate {
-    /// The figure for `values`; NaN if there are none, or if one is not finite.
-    pub fn of(self, values: impl IntoIterator<Item = f64>) -> f64 {
-        let figures = values.into_iter().map(Figures::of);
-        figures.fold(Figures::NONE, Figures::merged).get(self)
     }
 }
 

@@ -1,22 +1,31 @@
-//! Turns an expression into a program, and names any mistake in the user's own terms.
+//! Compiles an expression into a stack program with the shunting-yard algorithm, and explains
+//! mistakes in the user's terms.
 //!
-//! An operator waits until one comes that binds no tighter. Nothing recurses, so no nesting can
-//! overflow the stack.
+//! It does not recurse, so deep nesting cannot overflow the stack.
 
 use std::time::Duration;
 
-use super::functions::{self, Binding, Function};
-use super::memory::{Call, Kind};
+use super::figures::Aggregate;
+use super::functions::{self, Function, Precedence};
+use super::memory::{Call, StatefulKind};
 use super::program::{Program, Step};
 use super::tokens::{self, Token};
-use super::{Aggregate, Operand};
 use crate::base::keys::LONGEST;
 use crate::base::names::NamePattern;
 
-/// The most operands that ranges may spell out.
+/// The most operands that ranges may expand to.
 const MAX_OPERANDS: usize = 256;
-/// The most functions with a memory, each of which takes room.
+/// The most stateful functions in one expression, which bounds its memory.
 const MAX_CALLS: usize = 16;
+
+/// A value that an expression reads.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Operand {
+    /// One channel's value.
+    Channel(String),
+    /// One figure for all the channels that fit a glob, except the one being computed.
+    Aggregate(Aggregate, NamePattern),
+}
 
 /// The inside of a pair of brackets, or the whole expression.
 struct Group<'a> {
@@ -29,8 +38,8 @@ struct Group<'a> {
     start: (usize, usize),
     /// The time that a function over a window was given.
     length: Option<Duration>,
-    /// The operators that lack their right side, loosest first.
-    waiting: Vec<(Binding, Step)>,
+    /// The operator stack: those that still need their right operand, lowest precedence first.
+    waiting: Vec<(Precedence, Step)>,
 }
 
 struct Parser<'a> {
@@ -43,7 +52,7 @@ struct Parser<'a> {
     negative: bool,
 }
 
-/// The program, the operands that it reads, and its functions that remember.
+/// Returns the program, the operands that it reads, and its calls of stateful functions.
 pub(super) fn parse(text: &str) -> Result<(Program, Vec<Operand>, Vec<Call>), String> {
     let tokens = tokens::split(text)?;
     let mut parser = Parser {
@@ -74,9 +83,9 @@ pub(super) fn parse(text: &str) -> Result<(Program, Vec<Operand>, Vec<Call>), St
             (false, Token::Symbol(")")) => parser.close(&tokens[..=index])?,
             (false, Token::Symbol(",")) => parser.comma()?,
             (false, Token::Symbol(symbol))
-                if let Some((binding, apply)) = functions::operator(symbol) =>
+                if let Some((precedence, apply)) = functions::operator(symbol) =>
             {
-                parser.operator(binding, Step::Binary(apply))?;
+                parser.operator(precedence, Step::Binary(apply))?;
             }
             (false, _) => {
                 return Err(format!(
@@ -106,20 +115,20 @@ pub(super) fn parse(text: &str) -> Result<(Program, Vec<Operand>, Vec<Call>), St
 }
 
 impl<'a> Parser<'a> {
-    fn last_binding(&self) -> Option<Binding> {
-        self.group.waiting.last().map(|&(binding, _)| binding)
+    fn last_precedence(&self) -> Option<Precedence> {
+        self.group.waiting.last().map(|&(precedence, _)| precedence)
     }
 
-    /// Takes the sign of the value that starts here.
+    /// Applies the pending minus signs to the value that starts here.
     fn sign(&mut self) {
         if std::mem::take(&mut self.negative) {
-            let binding = match self.last_binding() {
-                Some(Binding::Power) => Binding::Exponent,
-                _ => Binding::Sign,
+            let precedence = match self.last_precedence() {
+                Some(Precedence::Power) => Precedence::Exponent,
+                _ => Precedence::Sign,
             };
             // Unlike `-value`, this makes no negative zero, which would turn `atan2` half a circle.
             let negate = Step::Unary(|value| 0.0 - value);
-            self.group.waiting.push((binding, negate));
+            self.group.waiting.push((precedence, negate));
         }
     }
 
@@ -129,25 +138,25 @@ impl<'a> Parser<'a> {
     }
 
     fn not(&mut self) -> Result<(), String> {
-        if self.negative || self.last_binding() >= Some(Binding::Not) {
+        if self.negative || self.last_precedence() >= Some(Precedence::Not) {
             return Err(
                 "this `not` is ambiguous: put it in brackets with its condition".to_owned(),
             );
         }
         let not = Step::Unary(|value| f64::from(value == 0.0));
-        self.group.waiting.push((Binding::Not, not));
+        self.group.waiting.push((Precedence::Not, not));
         Ok(())
     }
 
-    fn operator(&mut self, binding: Binding, step: Step) -> Result<(), String> {
+    fn operator(&mut self, precedence: Precedence, step: Step) -> Result<(), String> {
         let waiting = &mut self.group.waiting;
-        while let Some((earlier, step)) = waiting.pop_if(|(earlier, _)| *earlier >= binding) {
-            if (earlier, binding) == (Binding::Comparison, Binding::Comparison) {
+        while let Some((earlier, step)) = waiting.pop_if(|(earlier, _)| *earlier >= precedence) {
+            if (earlier, precedence) == (Precedence::Comparison, Precedence::Comparison) {
                 return Err("comparisons do not chain: write `a < b and b < c`".to_owned());
             }
             self.program.push(step);
         }
-        waiting.push((binding, step));
+        waiting.push((precedence, step));
         Ok(())
     }
 
@@ -212,7 +221,7 @@ impl<'a> Parser<'a> {
             });
     }
 
-    fn remember(&mut self, kind: Kind, group: &Group<'_>, tokens: &[(Token<'_>, &str)]) {
+    fn remember(&mut self, kind: StatefulKind, group: &Group<'_>, tokens: &[(Token<'_>, &str)]) {
         let (first_token, first_step) = group.start;
         let steps = self.program.steps()[first_step..].iter();
         let operands = steps.filter_map(|step| match step {
@@ -246,7 +255,7 @@ impl<'a> Parser<'a> {
         match (group.function, group.length) {
             (Function::Remember(kind), _) => self.remember(kind, &group, tokens),
             (Function::Over(statistic), Some(length)) => {
-                self.remember(Kind::Over(statistic, length), &group, tokens);
+                self.remember(StatefulKind::Over(statistic, length), &group, tokens);
             }
             _ => {}
         }

@@ -1,6 +1,6 @@
-//! An expression as steps on a stack of values.
+//! A compiled expression: postfix instructions for a stack machine.
 //!
-//! Each step turns what is not finite into NaN and passes NaN on, so that a division by zero is
+//! Each step turns an infinite result into NaN and propagates NaN, so that a division by zero is
 //! still a fault after a comparison or a `min`.
 
 use super::functions::{Binary, Unary};
@@ -11,13 +11,13 @@ const SHALLOW: usize = 32;
 #[derive(Clone, Copy)]
 pub(super) enum Step {
     Number(f64),
-    /// By its place among the expression's operands.
+    /// Pushes the operand with this index.
     Operand(usize),
     Unary(Unary),
     Binary(Binary),
-    /// Of a condition and two values. A fault in the one that is not chosen does not count.
+    /// Picks one of two values by a condition. A fault in the other one is ignored.
     Choose,
-    /// A function that remembers, by its number.
+    /// Calls the stateful function with this index.
     Recall(usize),
 }
 
@@ -36,7 +36,7 @@ impl Step {
 #[derive(Clone, Default)]
 pub(super) struct Program {
     steps: Vec<Step>,
-    /// The values on the stack after the last step, and the most before it.
+    /// The stack's height after the last step. `most` is its greatest height.
     height: usize,
     most: usize,
 }

@@ -1,13 +1,15 @@
-//! One figure for the samples of the last stretch of time, in fixed space and at a fixed cost each.
+//! A moving mean, RMS, minimum or maximum over a time window, in fixed space and amortized constant
+//! time.
 
 use std::collections::VecDeque;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-/// Samples closer together than this part of the window share an entry, and leave it together.
+/// Samples within this fraction of the window share a bucket, and expire together.
 const PARTS: usize = 1024;
-/// An entry at each end lies partly outside, and turning over starts one early.
+/// The capacity, with spares for a partial bucket at each end and one that `turn_over` starts
+/// early.
 const ENTRIES: usize = PARTS + 4;
 
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
@@ -19,20 +21,20 @@ pub enum Statistic {
     Max,
 }
 
-/// The time of the last of some samples, their number, and their sum or extreme.
+/// A bucket of samples: the time of the last, their count, and their sum or extreme.
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
-struct Entry(i64, f64, f64);
+struct Bucket(i64, f64, f64);
 
-/// A queue made of two stacks. Nothing is ever subtracted, so a huge sample leaves no trace.
+/// A two-stack queue. Nothing is ever subtracted, so a huge sample leaves no rounding error behind.
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 pub struct Window {
     statistic: Statistic,
     micros: i64,
-    entries: VecDeque<Entry>,
-    /// This many at the front also count in the later ones among them.
+    entries: VecDeque<Bucket>,
+    /// The size of the front stack. Each of its buckets includes the later ones in that stack.
     older: usize,
-    /// All the others as one, and when the last of them began.
-    newer: Option<(Entry, i64)>,
+    /// The total of the back stack, and when its last bucket began.
+    newer: Option<(Bucket, i64)>,
 }
 
 impl Window {
@@ -51,7 +53,7 @@ impl Window {
         (self.older, self.newer) = (0, None);
     }
 
-    /// `other` may come from a file.
+    /// Copies the contents of `other`. Its sizes are checked, because it may come from a file.
     pub fn copy_from(&mut self, other: &Self) {
         self.clear();
         self.entries.extend(other.entries.iter().take(ENTRIES));
@@ -81,7 +83,7 @@ impl Window {
             Statistic::Rms => value * value,
             _ => value,
         };
-        let entry = Entry(time, 1.0, figure);
+        let entry = Bucket(time, 1.0, figure);
         let is_close = |began: &i64| time.saturating_sub(*began) <= self.micros / PARTS as i64;
         let began = self.newer.map(|(_, began)| began).filter(is_close);
         match self.entries.back_mut().filter(|_| began.is_some()) {
@@ -103,7 +105,7 @@ impl Window {
     pub fn value(&self) -> f64 {
         let older = self.entries.front().filter(|_| self.older > 0).copied();
         let parts = older.into_iter().chain(self.newer.map(|(newer, _)| newer));
-        let Some(Entry(_, count, figure)) = parts.reduce(|a, b| self.statistic.merge(a, b)) else {
+        let Some(Bucket(_, count, figure)) = parts.reduce(|a, b| self.statistic.merge(a, b)) else {
             return f64::NAN;
         };
         match self.statistic {
@@ -115,14 +117,14 @@ impl Window {
 }
 
 impl Statistic {
-    /// It keeps the time of `entry`.
-    fn merge(self, entry: Entry, other: Entry) -> Entry {
+    /// Merges two buckets, keeping the time of `entry`.
+    fn merge(self, entry: Bucket, other: Bucket) -> Bucket {
         let figure = match self {
             Self::Mean | Self::Rms => entry.2 + other.2,
             Self::Min => entry.2.min(other.2),
             Self::Max => entry.2.max(other.2),
         };
-        Entry(entry.0, entry.1 + other.1, figure)
+        Bucket(entry.0, entry.1 + other.1, figure)
     }
 }
 

@@ -1,13 +1,14 @@
-//! Brings a slow clock up to the daemon's. All its times are in microseconds.
+//! Compensates for a sender's clock that runs slower than the daemon's. All times are in
+//! microseconds.
 //!
-//! A batch may be late because it was held up. Only when every batch of a second is late is it
-//! the clock that has fallen behind.
+//! One late batch may just have been delayed. Only if every batch in a second is late has the clock
+//! fallen behind, and that lag is then slewed out gradually.
 
 const WINDOW: f64 = 1e6;
 const WINDOW_BATCHES: u32 = 3;
 /// Less than this is left alone, so that a good clock keeps its exact spacing.
 const TOLERATED: f64 = 1000.0;
-/// What would take a larger share of the time to make up is no drift, and is made up at once.
+/// The highest slew rate. A lag that would need more is not drift, and is corrected in one step.
 const FASTEST: f64 = 0.1;
 
 #[derive(Default)]
@@ -17,8 +18,8 @@ pub(super) struct Drift {
     /// How late the window's first batch was, and its least late one.
     first: f64,
     least: f64,
-    /// What has yet to be made up, and its share of the time.
-    owed: f64,
+    /// The lag that is still to be corrected, and the rate at which to slew it.
+    lag: f64,
     rate: f64,
 }
 
@@ -33,25 +34,26 @@ impl Drift {
         };
     }
 
-    /// How much later to put a batch that is `late` and that goes on by `advance`.
+    /// Returns the correction to add to a batch that is `late` and that ends `advance` after the
+    /// last one.
     pub fn shift(&mut self, arrival: f64, late: f64, advance: f64) -> f64 {
         self.least = self.least.min(late);
         self.batches = self.batches.saturating_add(1);
         let window = arrival - self.since;
         if window >= WINDOW && self.batches >= WINDOW_BATCHES {
             let is_backlog = self.first - late > FASTEST * window;
-            let owed = Some(self.least).filter(|&least| least > TOLERATED && !is_backlog);
+            let lag = Some(self.least).filter(|&least| least > TOLERATED && !is_backlog);
             self.restart(arrival, late);
-            self.owed = owed.unwrap_or(0.0);
-            self.rate = self.owed / window;
+            self.lag = lag.unwrap_or(0.0);
+            self.rate = self.lag / window;
         }
         let due = match self.rate > FASTEST {
-            true => self.owed,
-            false => self.owed.min(advance * self.rate),
+            true => self.lag,
+            false => self.lag.min(advance * self.rate),
         };
         // Whole microseconds, or rounding would make even stamps uneven.
         let shift = due.ceil().min(late.floor());
-        for behind in [&mut self.owed, &mut self.first, &mut self.least] {
+        for behind in [&mut self.lag, &mut self.first, &mut self.least] {
             *behind -= shift;
         }
         shift

@@ -1,4 +1,5 @@
-//! The records of one batch, kept until their times are known. Its buffers are used again and again.
+//! Buffers the records of one batch until their times are known. The buffers are reused, so that
+//! steady input does not allocate.
 
 use std::hash::BuildHasher;
 use std::ops::Range;
@@ -10,11 +11,11 @@ use crate::decode::{Reading, Sample, Stamp};
 
 #[derive(Default)]
 pub struct Held {
-    pub(super) records: Vec<Record>,
-    samples: Vec<Kept>,
+    pub(super) records: Vec<HeldRecord>,
+    samples: Vec<StoredSample>,
     /// Each sample's name, followed by its unit.
     text: String,
-    /// Those before this are all kept by name.
+    /// The samples before this index are all stored by name, and not by channel index.
     named_until: usize,
     /// The stamp and the series of the record that has not ended.
     stamp: Option<Stamp>,
@@ -22,9 +23,9 @@ pub struct Held {
     series: Vec<u64>,
 }
 
-pub(super) struct Record {
+pub(super) struct HeldRecord {
     samples: Range<usize>,
-    /// Stands for its first channel, which tells one sender's series apart.
+    /// A hash of its first channel's name, which distinguishes the series of one sender.
     pub series: u64,
     pub stamp: Option<Stamp>,
     /// In microseconds on the daemon's clock, once it is placed.
@@ -32,7 +33,7 @@ pub(super) struct Record {
 }
 
 #[derive(Clone, Copy)]
-struct Kept {
+struct StoredSample {
     channel: Channel,
     reading: Reading,
     has_unit: bool,
@@ -51,12 +52,12 @@ pub enum HeldSample<'a> {
     Named(Sample<'a>),
 }
 
-/// Stands for the records that begin with the channel `name`.
+/// Returns the series key of records that begin with the channel `name`.
 pub fn series_of(name: &str) -> u64 {
     FixedState::default().hash_one(name)
 }
 
-impl Record {
+impl HeldRecord {
     fn moment(&self) -> Option<Moment> {
         self.time
             .map(|time| Moment((time + 0.5).max(0.0) as i64 as u64))
@@ -80,7 +81,7 @@ impl Held {
 
     #[inline(always)]
     fn keep(&mut self, channel: Channel, reading: Reading, has_unit: bool) {
-        self.samples.push(Kept {
+        self.samples.push(StoredSample {
             channel,
             reading,
             has_unit,
@@ -98,7 +99,7 @@ impl Held {
         !self.text.is_empty()
     }
 
-    /// Keeps by name all that it has so far, with the name and the unit that `describe` gives for an id.
+    /// Replaces every channel index so far by the name and the unit that `describe` returns for it.
     pub fn name_all<'a>(&mut self, describe: impl Fn(usize) -> (&'a str, Option<&'a str>)) {
         let count = self.samples.len();
         for index in std::mem::replace(&mut self.named_until, count)..count {
@@ -118,7 +119,7 @@ impl Held {
         let start = self.records.last().map_or(0, |last| last.samples.end);
         let stamp = self.stamp.take();
         if let Some(series) = self.open_series.take() {
-            self.records.push(Record {
+            self.records.push(HeldRecord {
                 samples: start..self.samples.len(),
                 series,
                 stamp,
@@ -127,10 +128,11 @@ impl Held {
         }
     }
 
-    /// Teleplot sends one channel's points and then the next's, while an expression needs them in
-    /// step. Any other batch keeps its order, so that no channel's samples change places.
+    /// Sorts the records by time if the batch has one series after another, as Teleplot sends them,
+    /// since expressions need their inputs interleaved. Any other batch keeps its order, so that a
+    /// channel's samples are never reordered.
     pub(super) fn interleave_series(&mut self, arrival: Moment) {
-        let moment = |record: &Record| record.moment().unwrap_or(arrival);
+        let moment = |record: &HeldRecord| record.moment().unwrap_or(arrival);
         if self.records.is_sorted_by_key(moment) {
             return;
         }
@@ -156,7 +158,7 @@ impl Held {
     }
 
     #[inline(always)]
-    fn sample(&self, kept: &Kept) -> HeldSample<'_> {
+    fn sample(&self, kept: &StoredSample) -> HeldSample<'_> {
         match kept.channel {
             Channel::Known(id) => HeldSample::Known(id, kept.reading, kept.has_unit),
             Channel::Named(ends) => {

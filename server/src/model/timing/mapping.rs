@@ -4,7 +4,7 @@
 //! delayed batch ends at its arrival.
 
 use super::drift::Drift;
-use super::held::Record;
+use super::held::HeldRecord;
 use crate::base::clock::Moment;
 use crate::decode::Stamp;
 
@@ -14,16 +14,17 @@ const SERIES_SLACK: f64 = 250_000.0;
 const JUMP: f64 = 1e6;
 /// The longest that a first batch is believed to span.
 const FIRST_SPAN: f64 = 3600e6;
-/// Counted records that are later than this, and than a batch, follow a pause or a loss.
+/// Evenly spaced records that are later than this, and than one batch's length, follow a pause or a
+/// loss.
 const PAUSE: f64 = 100_000.0;
-/// Narrower counters are too easily mistaken for a series that begins again.
+/// The smallest counter range that is assumed to wrap. A smaller one looks too much like a restart.
 const NARROWEST_RANGE: f64 = 65_536.0;
 
 pub(super) struct Mapping {
     micros_each: f64,
     /// Whether records have no stamps, and each is one count after the last.
     is_counted: bool,
-    last: Option<Last>,
+    last: Option<LastRecord>,
     /// The latest time that it has given.
     newest: f64,
     /// The last spacing of two records, and how far the last batch went on.
@@ -34,13 +35,13 @@ pub(super) struct Mapping {
 
 /// The record before.
 #[derive(Clone, Copy)]
-struct Last {
+struct LastRecord {
     count: f64,
     time: f64,
     series: u64,
 }
 
-/// How far a counter went on from `last`, if it is lower because it wrapped.
+/// Returns how far a counter advanced from `last`, if it is lower because it wrapped around.
 #[inline]
 pub(super) fn past_wrap(last: f64, stamp: Stamp) -> Option<f64> {
     (stamp.count < last).then(|| past_wrap_of_lower(last, stamp))?
@@ -58,7 +59,8 @@ fn past_wrap_of_lower(last: f64, stamp: Stamp) -> Option<f64> {
 }
 
 impl Mapping {
-    /// For stamps that count `micros_each`. Its times begin `after` that moment.
+    /// Creates a mapping for timestamps in units of `micros_each`. Its times all come `after` that
+    /// moment.
     pub fn stamped(micros_each: f64, after: Moment) -> Self {
         Self {
             micros_each,
@@ -81,7 +83,7 @@ impl Mapping {
     }
 
     /// Gives a time to each of a batch's records that has a stamp.
-    pub fn place(&mut self, records: &mut [Record], arrival: Moment) {
+    pub fn place(&mut self, records: &mut [HeldRecord], arrival: Moment) {
         let (arrival, before) = (arrival.0 as f64, self.newest);
         let has_broken = self.follow(records, arrival);
         let times = records.iter().filter_map(|record| record.time);
@@ -98,7 +100,7 @@ impl Mapping {
         } else {
             self.drift.shift(arrival, late, advance)
         };
-        // What has no room between the last batch and its own arrival is squeezed in.
+        // A batch that does not fit between the last one and its own arrival is compressed to fit.
         let is_squeezed = advance > 0.0 && shift < 1.0 && first_new() + shift < before + 1.0;
         let scale = (arrival - before).max(0.0) / advance;
         let correct = |time: &mut f64| match is_squeezed {
@@ -118,8 +120,9 @@ impl Mapping {
         }
     }
 
-    /// Spaces `records` as their stamps say, and tells whether the sender's clock broke off.
-    fn follow(&mut self, records: &mut [Record], arrival: f64) -> bool {
+    /// Spaces `records` by their timestamps. Returns whether the sender's clock jumped or was
+    /// reset.
+    fn follow(&mut self, records: &mut [HeldRecord], arrival: f64) -> bool {
         let earliest = self.newest - self.advance - SERIES_SLACK;
         let latest = arrival + self.last.map_or(FIRST_SPAN, |_| JUMP);
         let (mut newest, mut has_broken) = (self.newest, false);
@@ -144,7 +147,7 @@ impl Mapping {
             let time = followed.unwrap_or(newest + self.spacing);
             newest = newest.max(time);
             record.time = Some(time);
-            self.last = Some(Last {
+            self.last = Some(LastRecord {
                 count: stamp.count,
                 time,
                 series: record.series,
@@ -153,7 +156,7 @@ impl Mapping {
         has_broken
     }
 
-    fn step(&self, last: Last, stamp: Stamp, silence: f64) -> f64 {
+    fn step(&self, last: LastRecord, stamp: Stamp, silence: f64) -> f64 {
         let is_likely =
             |step: &f64| stamp.bits.is_some() || *step <= silence.max(2.5 * self.spacing);
         let wrapped = past_wrap(last.count, stamp).map(|on| on * self.micros_each);

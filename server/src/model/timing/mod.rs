@@ -1,7 +1,8 @@
-//! Gives the records of one source their own times. No I/O, and no clock.
+//! Maps the timestamps of one source's senders onto the daemon's clock. It does no I/O and reads no
+//! clock.
 //!
-//! A batch, such as a datagram, is held until its end, since its last record says when its first
-//! was measured. Each sender's stamps are then mapped onto the daemon's clock.
+//! A batch, such as a datagram, is buffered until its end: the last record is aligned with the
+//! arrival time, and the earlier ones are dated back from it.
 
 mod drift;
 mod held;
@@ -9,22 +10,24 @@ mod mapping;
 #[cfg(test)]
 mod tests;
 mod trial;
+mod unit;
 
 use std::net::IpAddr;
 use std::time::Duration;
 
 use foldhash::HashMap;
-use serde::Deserialize;
 
 pub use held::{Held, HeldSample, series_of};
+pub use unit::Unit;
 
 use crate::base::clock::Moment;
 use crate::decode::Stamp;
 use mapping::Mapping;
-use trial::{Outcome, Trial};
+use trial::{Trial, TrialOutcome};
 
 const MAX_SENDERS: usize = 1024;
-/// A reset or a hold-up on the way fails one trial or two, and must not cost a sender its clock.
+/// How many consecutive trials may fail before a sender's timestamps are ignored. A reset or a
+/// network delay fails one or two.
 const FAILURES_ALLOWED: u8 = 2;
 /// A sender that fell silent this long before the others is no longer reported.
 const REPORTED_FOR: Duration = Duration::from_secs(60);
@@ -32,7 +35,7 @@ const REPORTED_FOR: Duration = Duration::from_secs(60);
 /// What a source's `time` key says.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub enum Timing {
-    /// Stamps are used once they are seen to keep pace with arrival.
+    /// Timestamps are used once a trial shows that they advance at the rate of real time.
     #[default]
     Found,
     /// This field is the stamp, from the first record on.
@@ -43,30 +46,7 @@ pub enum Timing {
     Arrival,
 }
 
-/// What a stamp counts.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Unit {
-    S,
-    Ms,
-    #[serde(alias = "µs", alias = "μs")]
-    Us,
-    Ns,
-}
-
-impl Unit {
-    const ALL: [Self; 4] = [Self::S, Self::Ms, Self::Us, Self::Ns];
-
-    fn micros(self) -> f64 {
-        [1e6, 1e3, 1.0, 1e-3][self as usize]
-    }
-
-    fn symbol(self) -> &'static str {
-        ["s", "ms", "µs", "ns"][self as usize]
-    }
-}
-
-/// Whose clock a batch is by.
+/// Identifies a sender, each of which has its own clock.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct SenderId {
     pub host: Option<IpAddr>,
@@ -75,7 +55,7 @@ pub struct SenderId {
 }
 
 #[derive(Default)]
-struct Sender {
+struct SenderClock {
     trial: Option<Trial>,
     failures: u8,
     /// The unit that its trials found.
@@ -90,10 +70,11 @@ struct Sender {
 #[derive(Default)]
 pub struct Clocks {
     timing: Timing,
-    senders: HashMap<SenderId, Sender>,
+    senders: HashMap<SenderId, SenderClock>,
     /// The batch being read.
     pub held: Held,
-    /// How far a flood has pushed the times of its records, a microsecond for each.
+    /// The latest time that records may be moved forward to. A flood pushes it on by a microsecond
+    /// a record.
     pub moves_until: Moment,
 }
 
@@ -120,7 +101,7 @@ impl Clocks {
         matches!(self.timing, Timing::Field { .. } | Timing::Every(_))
     }
 
-    /// Notes the stamp of the record being read, and tells whether it is of any use.
+    /// Stores the timestamp of the record being read. Returns whether it will be used.
     pub fn stamp(&mut self, stamp: Stamp) -> bool {
         let is_used =
             matches!(self.timing, Timing::Found | Timing::Field { .. }) && stamp.count.is_finite();
@@ -163,7 +144,8 @@ impl Clocks {
         self.held.interleave_series(arrival);
     }
 
-    /// A script that opens a socket for each datagram is still one sender, with one clock.
+    /// Registers a new sender. One on the same host with the same first channel inherits the old
+    /// clock, because a script may open a new socket for each datagram.
     #[cold]
     fn admit(&mut self, from: SenderId, series: u64) {
         let mut known = self.senders.iter();
@@ -178,9 +160,10 @@ impl Clocks {
         }
     }
 
-    /// The clock in use, in words, for a source whose last bytes came at `last`.
+    /// Describes the clock in use, for a source that last received data at `last`.
     pub fn in_use(&self, last: Option<Moment>) -> String {
-        let is_recent = |sender: &&Sender| last.is_some_and(|at| at - sender.heard < REPORTED_FOR);
+        let is_recent =
+            |sender: &&SenderClock| last.is_some_and(|at| at - sender.heard < REPORTED_FOR);
         let mut recent = self.senders.values().filter(is_recent);
         match &self.timing {
             Timing::Arrival => "arrival".to_owned(),
@@ -205,21 +188,22 @@ impl Clocks {
     }
 }
 
-impl Sender {
-    /// Goes on trying its stamps against arrival, and gives their unit while they are believed.
-    fn try_stamps(&mut self, records: &[held::Record], arrival: Moment) -> Option<Unit> {
+impl SenderClock {
+    /// Continues the trial of its timestamps against arrival times. Returns their unit while they
+    /// are trusted.
+    fn try_stamps(&mut self, records: &[held::HeldRecord], arrival: Moment) -> Option<Unit> {
         let outcome = self.trial.as_mut().map(|it| it.observe(records, arrival));
         let found = match outcome {
-            Some(Outcome::Open) => return self.unit,
-            Some(Outcome::KeepsPace(unit)) => {
+            Some(TrialOutcome::Open) => return self.unit,
+            Some(TrialOutcome::KeepsPace(unit)) => {
                 self.failures = 0;
                 Some(unit)
             }
-            Some(Outcome::Fails) => {
+            Some(TrialOutcome::Fails) => {
                 self.failures = self.failures.saturating_add(1);
                 self.unit.filter(|_| self.failures <= FAILURES_ALLOWED)
             }
-            Some(Outcome::Void) | None => self.unit,
+            Some(TrialOutcome::Void) | None => self.unit,
         };
         if std::mem::replace(&mut self.unit, found) != found {
             self.mapping = None;

@@ -1,22 +1,24 @@
-//! Finds out whether stamps that nobody vouched for are a clock, by watching one series for a second.
+//! Detects whether a sender's undeclared timestamps are a real clock, and in which unit, by
+//! comparing one series with its arrival times for a second.
 
 use std::time::Duration;
 
 use super::Unit;
-use super::held::Record;
+use super::held::HeldRecord;
 use super::mapping::past_wrap;
 use crate::base::clock::Moment;
 
 const LENGTH: Duration = Duration::from_secs(1);
 const BATCHES: u32 = 2;
-/// Units are a thousand times apart, so this need only tell a clock from a log that is played fast.
+/// The accepted ratio of timestamp time to real time. It is loose because units are a thousand
+/// times apart: it only has to reject a log that is played back fast.
 const PACE: std::ops::RangeInclusive<f64> = 0.75..=1.25;
 /// `millis()` at 1 kHz repeats now and then. A clock that is too coarse does so all the time.
 const REPEATS_ALLOWED: f64 = 0.2;
-/// The batches without its series after which that is taken to have ended.
+/// After this many batches without the series, the series is taken to have ended.
 const MISSED_ALLOWED: u32 = 256;
 
-pub(super) enum Outcome {
+pub(super) enum TrialOutcome {
     Open,
     KeepsPace(Unit),
     Fails,
@@ -39,7 +41,7 @@ pub(super) struct Trial {
 
 impl Trial {
     /// Begins with the last of `records` that has a stamp.
-    pub fn begin(records: &[Record], arrival: Moment) -> Option<Self> {
+    pub fn begin(records: &[HeldRecord], arrival: Moment) -> Option<Self> {
         let mut stamped = records.iter().rev();
         let (series, stamp) = stamped.find_map(|record| Some((record.series, record.stamp?)))?;
         Some(Self {
@@ -56,7 +58,7 @@ impl Trial {
         })
     }
 
-    pub fn observe(&mut self, records: &[Record], arrival: Moment) -> Outcome {
+    pub fn observe(&mut self, records: &[HeldRecord], arrival: Moment) -> TrialOutcome {
         let (series, steps_before) = (self.series, self.steps);
         let own = records.iter().filter(|record| record.series == series);
         for stamp in own.filter_map(|record| record.stamp) {
@@ -73,24 +75,24 @@ impl Trial {
             self.missed = self.missed.saturating_add(1);
             let has_ended = self.missed > MISSED_ALLOWED && elapsed >= LENGTH;
             return if has_ended {
-                Outcome::Void
+                TrialOutcome::Void
             } else {
-                Outcome::Open
+                TrialOutcome::Open
             };
         }
         (self.batches, self.missed) = (self.batches.saturating_add(1), 0);
         if elapsed < LENGTH || self.batches < BATCHES {
-            return Outcome::Open;
+            return TrialOutcome::Open;
         }
         self.unit(elapsed)
-            .map_or(Outcome::Fails, Outcome::KeepsPace)
+            .map_or(TrialOutcome::Fails, TrialOutcome::KeepsPace)
     }
 
     fn unit(&self, elapsed: Duration) -> Option<Unit> {
         let pace = |unit: &Unit| self.advance * unit.micros() / (elapsed.as_secs_f64() * 1e6);
         let mut units = Unit::ALL.into_iter();
         let unit = units.find(|unit| PACE.contains(&pace(unit)))?;
-        // Whole seconds say less than arrival of records that come each second.
+        // For records that come every second, whole seconds are less precise than arrival times.
         let is_coarse = self.repeats > REPEATS_ALLOWED * self.steps
             || (unit == Unit::S && !self.has_fractions && self.advance < 2.0 * self.steps);
         (!is_coarse && !self.has_gone_back).then_some(unit)

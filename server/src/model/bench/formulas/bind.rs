@@ -1,19 +1,21 @@
-//! Joins the names in expressions to channels, as the bench file changes and as channels come.
+//! Resolves the names in expressions to channels, when the bench file changes and when a channel
+//! appears.
 
 use std::sync::Arc;
 
 use super::formula::{Formula, Input, Role};
 use super::pool::Pool;
-use super::{Formulas, Links, Reader};
+use super::{Formulas, Links, OperandRef};
 use crate::base::name_index::NameIndex;
-use crate::model::bench::channel::Id;
-use crate::model::bench::table::Table;
+use crate::model::bench::channel::ChannelId;
+use crate::model::bench::table::ChannelTable;
 use crate::model::config::{ChannelRule, Config};
 use crate::model::expr::{Expr, Operand};
 
 impl Formulas {
-    /// Starts again from `config` and `table`. A function that stays keeps its memory.
-    pub fn bind(&mut self, config: &Config, table: &Table) {
+    /// Rebuilds all formulas from `config` and `table`. An unchanged stateful function keeps its
+    /// state.
+    pub fn bind(&mut self, config: &Config, table: &ChannelTable) {
         let before = std::mem::take(self);
         for (name, expr) in config.computed() {
             if let Some(target) = table.find(&name) {
@@ -46,7 +48,7 @@ impl Formulas {
         let (names, index) = (&mut self.names, self.all.len());
         let mut formula = Formula::new(expr.clone(), role, owner);
         for (operand, wanted) in expr.operands().iter().enumerate() {
-            let reader = Reader {
+            let reader = OperandRef {
                 formula: index,
                 operand,
             };
@@ -76,8 +78,8 @@ impl Formulas {
         self.all.push(formula);
     }
 
-    /// Takes in a channel that is new in `table`. The one that had its id was read by nothing.
-    pub fn adopt(&mut self, id: Id, table: &Table) {
+    /// Connects a new channel. Any earlier channel with the same index was read by no formula.
+    pub fn adopt(&mut self, id: ChannelId, table: &ChannelTable) {
         if self.is_empty() {
             return;
         }
@@ -107,7 +109,7 @@ impl Formulas {
         };
     }
 
-    fn links_of(&mut self, id: Id) -> &mut Links {
+    fn links_of(&mut self, id: ChannelId) -> &mut Links {
         if self.links.len() <= id {
             self.links.resize_with(id + 1, Links::default);
         }

@@ -7,10 +7,10 @@ use super::formula::{Outcome, Readings, Role};
 use crate::base::clock::Moment;
 use crate::decode::Reading;
 use crate::model::bench::Bench;
-use crate::model::bench::channel::Id;
+use crate::model::bench::channel::ChannelId;
 
 impl Bench {
-    /// Computes the channels whose inputs this record changed, and tells whether there were any.
+    /// Evaluates the formulas whose inputs this record changed. Returns whether there were any.
     #[inline]
     pub(in crate::model::bench) fn compute(&mut self) -> bool {
         let any = !self.formulas.due.is_empty();
@@ -51,12 +51,13 @@ impl Bench {
         }
     }
 
-    /// Has a channel that was computed at `last` go stale with its inputs, or by its own `stale_after`.
-    fn expire(&mut self, target: Id, stale_at: Moment, last: Moment) {
+    /// Sets when a channel that was computed at `last` goes stale: with its inputs, or earlier by
+    /// its own `stale_after`.
+    fn expire(&mut self, target: ChannelId, stale_at: Moment, last: Moment) {
         let channel = &mut self.table[target];
         let own = channel.settings.stale_after;
         channel.stale_at = own.map_or(stale_at, |fresh_for| stale_at.min(last + fresh_for));
-        self.formulas.sum_up(target, channel);
+        self.formulas.update_pools(target, channel);
     }
 
     /// Brings computed values up to date after their inputs have changed without a sample.
@@ -64,7 +65,7 @@ impl Bench {
         let now = self.now;
         for (id, channel) in self.table.iter() {
             if self.formulas.reads(id) {
-                self.formulas.sum_up(id, channel);
+                self.formulas.update_pools(id, channel);
             }
         }
         for index in 0..self.formulas.all.len() {

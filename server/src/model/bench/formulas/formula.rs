@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use super::pool::{Pool, Summary};
 use crate::base::clock::Moment;
-use crate::model::bench::channel::Id;
-use crate::model::bench::table::Table;
+use crate::model::bench::channel::ChannelId;
+use crate::model::bench::table::ChannelTable;
 use crate::model::bench::times::NEVER;
 use crate::model::expr::{Aggregate, Expr, Memory, Point};
 
-/// What an expression comes to.
+/// The result of evaluating a formula.
 pub(super) enum Outcome {
     /// An input is stale, or has never come.
     Stale,
@@ -23,10 +23,10 @@ pub(super) enum Outcome {
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Role {
     /// It computes this channel.
-    Computed(Id),
+    Computed(ChannelId),
     /// An `armed_when`, or the `when` of a limit set.
     Condition,
-    /// It holds the picture of the trend page with this number.
+    /// The trigger of the trend page with this index.
     Trigger(usize),
 }
 
@@ -34,14 +34,14 @@ pub(super) enum Role {
 #[derive(Clone, Copy)]
 pub(super) enum Input {
     Absent,
-    Channel(Id),
+    Channel(ChannelId),
     Pool(usize, Aggregate),
 }
 
 /// Everything that formulas read.
 #[derive(Clone, Copy)]
 pub(super) struct Readings<'a> {
-    pub table: &'a Table,
+    pub table: &'a ChannelTable,
     pub pools: &'a [Pool],
     pub now: Moment,
 }
@@ -73,7 +73,7 @@ pub(super) struct Formula {
     /// Whether this record has a sample for each operand.
     pub fed: Vec<bool>,
     pub is_due: bool,
-    /// One for each of the expression's calls that remember.
+    /// The state of each stateful function in the expression.
     pub memories: Vec<Memory>,
 }
 
@@ -91,12 +91,13 @@ impl Formula {
         }
     }
 
-    /// Whether a sample makes work for it. A plain condition is evaluated when somebody asks.
+    /// Returns whether samples queue it. A stateless condition is evaluated on demand instead.
     pub fn follows_samples(&self) -> bool {
         self.role != Role::Condition || !self.memories.is_empty()
     }
 
-    /// Puts its operands' values in `operands`. Tells when the first goes stale, and if one is a fault.
+    /// Fills `operands` with the inputs' values. Returns when the first goes stale, and whether any
+    /// is a fault.
     fn read(&self, readings: Readings<'_>, operands: &mut Vec<f64>) -> (Moment, bool) {
         operands.clear();
         let (mut stale_at, mut has_fault) = (NEVER, false);
@@ -109,7 +110,7 @@ impl Formula {
         (stale_at, has_fault)
     }
 
-    /// Its value from its inputs' last ones, however old those are. `operands` is room to work in.
+    /// Returns its value from the inputs' last values, however old. `operands` is a scratch buffer.
     pub fn last_value(&self, readings: Readings<'_>, operands: &mut Vec<f64>) -> Option<f64> {
         self.read(readings, operands);
         self.value(operands)
@@ -132,7 +133,7 @@ impl Formula {
         }
     }
 
-    /// Gives a sample at `time` to each memory whose own argument this record has fed.
+    /// Feeds a sample at `time` to each stateful function whose argument this record has changed.
     pub fn remember(&mut self, readings: Readings<'_>, time: i64, operands: &mut Vec<f64>) {
         self.read(readings, operands);
         self.expr.eval_with(operands, |index, value| {
@@ -154,7 +155,7 @@ impl Formula {
         self.fed.fill(false);
     }
 
-    /// Tells its memories that their arguments have changed without a sample.
+    /// Updates the stateful functions after their arguments changed without a sample, as by a tare.
     pub fn restate(&mut self, readings: Readings<'_>, operands: &mut Vec<f64>) {
         self.read(readings, operands);
         self.expr.eval_with(operands, |index, value| {

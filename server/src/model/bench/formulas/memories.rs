@@ -1,4 +1,5 @@
-//! Carries what functions remember through a reload, a restart and into a recording.
+//! Carries the state of functions such as `integral` and `mean_over` across a reload and a restart,
+//! and into a recording.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -10,16 +11,17 @@ use super::Formulas;
 use super::formula::{Readings, Role};
 use crate::base::clock::Moment;
 use crate::model::bench::Bench;
-use crate::model::bench::channel::Id;
+use crate::model::bench::channel::ChannelId;
 use crate::model::expr::{Call, Memory};
 
-/// An integral changes with every sample, and flash wears out. A power cut loses this much of it.
+/// How often integrals are saved. Saving on every sample would wear out flash storage, and a power
+/// cut loses at most this much.
 const SAVE_EVERY: Duration = Duration::from_secs(10);
 
 /// Each integral's total, by its owner and its text.
 pub(crate) type Integrals = BTreeMap<Arc<str>, BTreeMap<String, f64>>;
 
-/// What one function remembers.
+/// The state of one function call, as a recording stores it.
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 pub(crate) struct Recollection {
     /// The computed channel, the text of a condition, or `page/NAME`.
@@ -53,8 +55,8 @@ impl Formulas {
         }
     }
 
-    /// Has the functions of a channel that is forgotten start afresh.
-    pub fn forget(&mut self, id: Id) {
+    /// Resets the stateful functions of a forgotten channel.
+    pub fn forget(&mut self, id: ChannelId) {
         if let Some(index) = self.links.get(id).and_then(|links| links.formula) {
             self.all[index].memories.clear();
         }
@@ -62,7 +64,7 @@ impl Formulas {
 }
 
 impl Bench {
-    /// Gives this record's samples, measured `at`, to the memories of one formula.
+    /// Feeds this record's samples, measured `at`, to the stateful functions of one formula.
     pub(super) fn remember(&mut self, index: usize, at: Moment) {
         let (now, time) = (self.record.times.arrived, self.time(at).as_microsecond());
         let Formulas { all, pools, .. } = &mut self.formulas;
@@ -71,29 +73,30 @@ impl Bench {
         let integrates = formula.memories.iter().any(|it| it.integral().is_some());
         if integrates && now >= self.formulas.next_save {
             self.formulas.next_save = now + SAVE_EVERY;
-            self.call_for_save();
+            self.request_save();
         }
     }
 
-    fn call_for_save(&mut self) {
+    fn request_save(&mut self) {
         self.formulas.saves += 1;
         self.own_revision += 1;
     }
 
-    /// Has the integrals saved as they are now, if there are any.
+    /// Requests that the integrals be saved, if there are any.
     pub(crate) fn save_integrals(&mut self) {
         if (self.formulas.memories()).any(|(_, _, memory)| memory.integral().is_some()) {
-            self.call_for_save();
+            self.request_save();
         }
     }
 
-    /// Grows, as [`Self::memory_revision`] does with it, when the integrals are due to be saved.
+    /// Returns a counter that grows, along with [`Self::memory_revision`], when the integrals need
+    /// saving.
     pub(crate) fn integrals_revision(&self) -> u64 {
         self.formulas.saves
     }
 
     /// Zeroes the integrals in the `expr` of each of `ids`.
-    pub(in crate::model::bench) fn zero_integrals(&mut self, ids: &[Id]) {
+    pub(in crate::model::bench) fn zero_integrals(&mut self, ids: &[ChannelId]) {
         let (now, mut any) = (self.now, false);
         let Formulas {
             all, pools, links, ..
@@ -109,12 +112,12 @@ impl Bench {
             }
         }
         if any {
-            self.call_for_save();
+            self.request_save();
             self.revise();
         }
     }
 
-    /// What a restart needs beside [`Self::memory`].
+    /// Returns the integrals' totals, for the state file.
     pub(crate) fn integrals(&self) -> Integrals {
         let mut integrals = Integrals::new();
         for (owner, call, memory) in self.formulas.memories() {
@@ -136,7 +139,8 @@ impl Bench {
         }
     }
 
-    /// What a recording that starts now needs for its replay to compute the same.
+    /// Returns the state of every stateful function, which a replay needs to compute the same
+    /// values.
     pub(crate) fn recollections(&self) -> impl Iterator<Item = Recollection> {
         let memories = self.formulas.memories();
         memories.map(|(owner, call, memory)| Recollection {

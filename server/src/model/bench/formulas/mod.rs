@@ -1,4 +1,5 @@
-//! The bench's expressions, and which of them each channel's samples make work for.
+//! Evaluates the bench's expressions incrementally: computed channels, conditions and triggers.
+//! Each channel lists the formulas that read it, so a sample only costs work for those.
 
 mod bind;
 mod compute;
@@ -12,9 +13,9 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use super::channel::{Channel, Id};
+use super::channel::{Channel, ChannelId};
 use super::limit_sets::Choice;
-use super::table::Table;
+use super::table::ChannelTable;
 use crate::base::clock::Moment;
 use crate::base::name_index::NameIndex;
 use crate::base::names::NamePattern;
@@ -24,57 +25,57 @@ use pool::Pool;
 
 /// One operand of one formula.
 #[derive(Clone, Copy)]
-struct Reader {
+struct OperandRef {
     formula: usize,
     operand: usize,
 }
 
-/// What the formulas have to do with one channel.
+/// How one channel is connected to the formulas.
 #[derive(Default)]
 struct Links {
     /// Whether any formula reads it, by name or by a glob.
     is_read: bool,
-    readers: Vec<Reader>,
-    /// The pools that it is in, and its place in each.
+    readers: Vec<OperandRef>,
+    /// The glob pools that it is in, with its index in each.
     pools: Vec<(usize, usize)>,
     /// The formulas of its `expr` and its `armed_when`.
     formula: Option<usize>,
     condition: Option<usize>,
-    /// Those of its limit sets.
+    /// The formulas of its limit sets' conditions.
     whens: Vec<usize>,
 }
 
-/// What a new channel is looked up in.
+/// The indices that connect a new channel to the formulas that read it.
 #[derive(Default)]
-struct Names {
-    exact: HashMap<String, Vec<Reader>>,
+struct NameLookup {
+    exact: HashMap<String, Vec<OperandRef>>,
     /// The glob of each pool.
     globs: Vec<NamePattern>,
     index: NameIndex,
-    /// By the glob's text and the channel that is left out.
-    pools: HashMap<(String, Option<Id>), usize>,
-    /// By their text.
+    /// Each pool's index, by the glob's text and the channel that it excludes.
+    pools: HashMap<(String, Option<ChannelId>), usize>,
+    /// The formula of each condition, by its text.
     conditions: HashMap<Arc<str>, usize>,
-    /// The formulas that have a memory, by their owner.
+    /// The formulas that have stateful functions, by their owner.
     remembering: HashMap<Arc<str>, Vec<usize>>,
 }
 
 /// All the expressions of a bench, indexed by the channels that they read.
 #[derive(Default)]
 pub(super) struct Formulas {
-    /// Each comes after those whose results it reads.
+    /// In dependency order: each formula comes after those whose results it reads.
     all: Vec<Formula>,
     pools: Vec<Pool>,
     /// For each pool, its readers and the last record that made them due.
-    pool_readers: Vec<(Vec<Reader>, u64)>,
+    pool_readers: Vec<(Vec<OperandRef>, u64)>,
     /// By a channel's id.
     links: Vec<Links>,
-    names: Names,
-    /// The formulas that this record has fed.
+    names: NameLookup,
+    /// A min-heap of the formulas whose inputs the current record has changed.
     due: BinaryHeap<Reverse<usize>>,
-    /// When the state file is next told of the integrals.
+    /// When the integrals are next saved.
     next_save: Moment,
-    /// How often it has been.
+    /// How many saves of the integrals have been requested.
     saves: u64,
 }
 
@@ -86,12 +87,12 @@ impl Formulas {
 
     /// Whether an expression reads the channel.
     #[inline]
-    pub fn reads(&self, id: Id) -> bool {
+    pub fn reads(&self, id: ChannelId) -> bool {
         self.links.get(id).is_some_and(|links| links.is_read)
     }
 
     /// The channels that the `expr` of `target` reads.
-    pub fn inputs_of(&self, target: Id) -> impl Iterator<Item = Id> {
+    pub fn inputs_of(&self, target: ChannelId) -> impl Iterator<Item = ChannelId> {
         let formula = self.links.get(target).and_then(|links| links.formula);
         let inputs = formula
             .into_iter()
@@ -104,35 +105,41 @@ impl Formulas {
         ids.copied()
     }
 
-    /// Notes a sample of `record` for a channel that it [`reads`](Self::reads).
+    /// Queues the formulas that read a channel, after it got a sample in `record`.
     #[inline(never)]
-    pub fn feed(&mut self, id: Id, channel: &Channel, record: u64) {
-        self.sum_up(id, channel);
-        let mut make_due = |reader: &Reader| {
+    pub fn feed(&mut self, id: ChannelId, channel: &Channel, record: u64) {
+        self.update_pools(id, channel);
+        let mut enqueue = |reader: &OperandRef| {
             let formula = &mut self.all[reader.formula];
             formula.fed[reader.operand] = true;
             if formula.follows_samples() && !std::mem::replace(&mut formula.is_due, true) {
                 self.due.push(Reverse(reader.formula));
             }
         };
-        self.links[id].readers.iter().for_each(&mut make_due);
+        self.links[id].readers.iter().for_each(&mut enqueue);
         for &(pool, _) in &self.links[id].pools {
             let (readers, last_record) = &mut self.pool_readers[pool];
             if std::mem::replace(last_record, record) != record {
-                readers.iter().for_each(&mut make_due);
+                readers.iter().for_each(&mut enqueue);
             }
         }
     }
 
     /// Brings the pools that a channel is in up to date.
-    fn sum_up(&mut self, id: Id, channel: &Channel) {
+    fn update_pools(&mut self, id: ChannelId, channel: &Channel) {
         for &(pool, place) in &self.links[id].pools {
             self.pools[pool].update(place, channel);
         }
     }
 
-    /// The first of a channel's limit sets that is known to hold.
-    pub fn choose(&self, id: Id, table: &Table, now: Moment, operands: &mut Vec<f64>) -> Choice {
+    /// Finds the first of a channel's limit sets whose condition is known to be true.
+    pub fn choose(
+        &self,
+        id: ChannelId,
+        table: &ChannelTable,
+        now: Moment,
+        operands: &mut Vec<f64>,
+    ) -> Choice {
         let (pools, mut choice) = (&self.pools, Choice::default());
         let whens = self
             .links
@@ -156,8 +163,15 @@ impl Formulas {
         choice
     }
 
-    /// Only a condition that is known to be false switches limits off.
-    pub fn disarms(&self, id: Id, table: &Table, now: Moment, operands: &mut Vec<f64>) -> bool {
+    /// Returns whether a channel's `armed_when` is false. A stale or faulty condition leaves the
+    /// limits on.
+    pub fn disarms(
+        &self,
+        id: ChannelId,
+        table: &ChannelTable,
+        now: Moment,
+        operands: &mut Vec<f64>,
+    ) -> bool {
         let pools = &self.pools;
         let condition = self.links.get(id).and_then(|links| links.condition);
         let outcome = condition

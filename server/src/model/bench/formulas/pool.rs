@@ -1,18 +1,19 @@
-//! The channels that fit one glob, summed up so that a sample of one does not visit the others.
+//! Aggregates the channels that match one glob, as in `max(cell.*)`. It is a segment tree, so a
+//! sample costs time logarithmic in the number of channels.
 
 use crate::base::clock::Moment;
 use crate::model::bench::Quality;
-use crate::model::bench::channel::{Channel, Id};
+use crate::model::bench::channel::{Channel, ChannelId};
 use crate::model::bench::times::NEVER;
-use crate::model::expr::Figures;
+use crate::model::expr::Aggregator;
 
-/// The summaries under each one of the tree.
+/// The number of children of each node of the tree.
 const FAN: usize = 16;
 
-/// What an expression needs to know of some channels.
+/// The aggregated values, fault flag and staleness of some channels.
 #[derive(Clone, Copy)]
 pub(super) struct Summary {
-    pub figures: Figures,
+    pub figures: Aggregator,
     pub has_fault: bool,
     /// When the first of them goes stale.
     pub stale_at: Moment,
@@ -20,12 +21,12 @@ pub(super) struct Summary {
 
 impl Summary {
     const EMPTY: Self = Self {
-        figures: Figures::NONE,
+        figures: Aggregator::NONE,
         has_fault: false,
         stale_at: NEVER,
     };
 
-    /// Stands for channels that have not come.
+    /// The summary of a channel that has no sample yet. It is always stale.
     pub const ABSENT: Self = Self {
         stale_at: Moment::START,
         ..Self::EMPTY
@@ -36,7 +37,7 @@ impl Summary {
             return Self::ABSENT;
         }
         Self {
-            figures: Figures::of(channel.needle.value.unwrap_or(f64::NAN)),
+            figures: Aggregator::of(channel.needle.value.unwrap_or(f64::NAN)),
             has_fault: channel.needle.value.is_none(),
             stale_at: channel.stale_at,
         }
@@ -54,28 +55,29 @@ impl Summary {
 #[derive(Default)]
 pub(super) struct Pool {
     /// The computed channel that reads it, if that fits the glob too.
-    pub except: Option<Id>,
-    pub members: Vec<Id>,
-    /// The first has a summary for each member, and the last one for all.
+    pub except: Option<ChannelId>,
+    pub members: Vec<ChannelId>,
+    /// The levels of the tree, from one summary for each member up to the root.
     levels: Vec<Vec<Summary>>,
 }
 
 impl Pool {
-    pub fn without(except: Option<Id>) -> Self {
+    pub fn without(except: Option<ChannelId>) -> Self {
         Self {
             except,
             ..Self::default()
         }
     }
 
-    /// Gives the new member's place.
-    pub fn push(&mut self, id: Id, channel: &Channel) -> usize {
+    /// Adds a member, and returns its index.
+    pub fn push(&mut self, id: ChannelId, channel: &Channel) -> usize {
         self.members.push(id);
         self.update(self.members.len() - 1, channel);
         self.members.len() - 1
     }
 
-    /// Each sum is made afresh, so no rounding piles up.
+    /// Updates a member and its ancestors. Each is recomputed from its children, so rounding errors
+    /// do not accumulate.
     pub fn update(&mut self, mut place: usize, channel: &Channel) {
         let mut summary = Summary::of(channel);
         for height in 0.. {

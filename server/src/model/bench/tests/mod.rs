@@ -11,13 +11,17 @@ mod text;
 mod traces;
 mod values;
 
+use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
+use std::time::Duration;
 
 use jiff::Timestamp;
 
 use super::*;
+use crate::base::clock::Moment;
 use crate::decode::{Reading, Refusal, Sample, Sink};
+use crate::model::config::Config;
 
 fn config(text: &str) -> Arc<Config> {
     Arc::new(crate::testing::parse_config(text, Path::new("bench.toml")).unwrap())

@@ -1,7 +1,7 @@
 //! Lines whose meaning depends on the bench: units, words and leads.
 
 use super::*;
-use crate::decode::{ReadOptions, Reader};
+use crate::decode::{Reader, ReadOptions};
 
 struct Port {
     rig: Rig,

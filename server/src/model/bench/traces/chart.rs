@@ -6,25 +6,26 @@ use std::time::Duration;
 use jiff::Timestamp;
 
 use super::column::{Column, Columns, TRACE_COLUMNS, Window};
-use super::rings::Purpose;
+use super::rings::RingKey;
 use super::{Past, TRIGGER_COLUMN};
 use crate::base::clock::Moment;
 use crate::model::bench::{Bench, Gauge, Quality, Span};
 use crate::model::config::Setpoint;
 
-/// A shorter picture is too quick to watch filling, and too short to outlast the wait for a batch.
+/// A chart shorter than this fills too fast to watch, and could scroll past before a batch arrives.
+/// It therefore ends at its newest sample, and shows a triggered window only when complete.
 const SHORT_SPAN: Duration = Duration::from_secs(2);
-/// How long such a picture waits for its samples.
+/// How far such a chart may lag behind the present while it waits for samples.
 const BATCH_WAIT: Duration = Duration::from_millis(500);
 
-/// A channel and its past.
+/// One channel's line in a chart.
 #[derive(Clone, Debug)]
 pub(crate) struct Trace {
     pub gauge: Gauge,
     /// The channel that its `setpoint` names.
     pub follows: Option<Arc<str>>,
     pub columns: Columns,
-    /// The most columns from one sample to the next in which the channel stays fresh.
+    /// The widest gap between samples, in columns, across which the channel stays fresh.
     pub reach: usize,
 }
 
@@ -36,6 +37,7 @@ pub(crate) struct Chart {
     pub hold: Hold,
 }
 
+/// Whether a trigger has frozen a chart.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Hold {
     /// There is no trigger.
@@ -62,8 +64,8 @@ impl Bench {
         self.restored.insert(name, past);
     }
 
-    /// A gauge as it is drawn: a `setpoint` that names a channel has that one's value, if it is good,
-    /// and the limits are those that apply now.
+    /// Returns a gauge ready for drawing, with the limits that apply at `now`. A `setpoint` that
+    /// names a channel is replaced by that channel's value, if the value is good.
     pub(crate) fn shown_gauge(&self, name: &str, now: Moment) -> Option<Gauge> {
         let id = self.table.find(name)?;
         let mut gauge = self.gauge_of(id, now);
@@ -78,13 +80,13 @@ impl Bench {
         Some(gauge)
     }
 
-    /// One channel, after the one that its `setpoint` names.
+    /// Returns the chart of one channel. If its `setpoint` names a channel, that trace comes first.
     pub(crate) fn channel_chart(&mut self, name: &str, span: Span, now: Moment) -> Option<Chart> {
         let id = self.table.find(name)?;
         let wanted = self.table[id].settings.setpoint_channel();
         let wanted = wanted.and_then(|name| self.table.find(name));
-        let (now, purpose) = (now.max(self.now), Purpose::rolling(span.duration()));
-        let window = Window::up_to(purpose.span, now);
+        let (now, key) = (now.max(self.now), RingKey::rolling(span.duration()));
+        let window = Window::up_to(key.span, now);
         let mut traces = Vec::with_capacity(1);
         for id in wanted
             .filter(|&wanted| wanted != id)
@@ -92,7 +94,7 @@ impl Bench {
             .chain([id])
         {
             self.charts.open(id, &mut self.table, now);
-            traces.push(self.trace(&self.table[id].name, &purpose, window, now));
+            traces.push(self.trace(&self.table[id].name, &key, window, now));
         }
         Some(Chart {
             window,
@@ -101,7 +103,7 @@ impl Bench {
         })
     }
 
-    /// Each page that has `trend`, and how many channels that names.
+    /// Returns the name of each trend page, with its number of traces.
     pub(crate) fn trace_counts(&self) -> impl Iterator<Item = (&str, usize)> {
         self.charts
             .pages
@@ -109,10 +111,10 @@ impl Bench {
             .map(|page| (&*page.name, page.settings.traces.len()))
     }
 
-    /// What the page `name` shows, if it has `trend`.
+    /// Returns the chart of the page `name`, if that is a trend page.
     pub(crate) fn page_chart(&self, name: &str, now: Moment) -> Option<Chart> {
         let chart = self.charts.pages.iter().find(|page| *page.name == *name)?;
-        let (page, purpose, trigger) = (&chart.settings, &chart.purpose, chart.trigger);
+        let (page, key, trigger) = (&chart.settings, &chart.key, chart.trigger);
         let now = now.max(self.now);
         let mut present = now;
         if page.span < SHORT_SPAN {
@@ -133,7 +135,7 @@ impl Bench {
             None if page.trigger.is_some() => (Window::up_to(page.span, present), Hold::Waiting),
             None => (Window::up_to(page.span, present), Hold::Never),
         };
-        let trace = |name: &String| self.trace(name, purpose, window, now);
+        let trace = |name: &String| self.trace(name, key, window, now);
         Some(Chart {
             window,
             traces: page.traces.iter().map(trace).collect(),
@@ -141,8 +143,8 @@ impl Bench {
         })
     }
 
-    /// It is empty if the channel has not come.
-    fn trace(&self, name: &str, purpose: &Purpose, window: Window, now: Moment) -> Trace {
+    /// Copies out one channel's trace. It is empty if the channel does not exist.
+    fn trace(&self, name: &str, key: &RingKey, window: Window, now: Moment) -> Trace {
         let channel = self.table.get(name);
         let fresh_for = channel.map(|channel| {
             let own = channel.settings.stale_after;
@@ -151,7 +153,7 @@ impl Bench {
         let reach = fresh_for.unwrap_or_default().div_duration_f64(window.span);
         let mut columns = [Column::EMPTY; TRACE_COLUMNS];
         if let Some(channel) = channel {
-            channel.rings.columns(purpose, window, &mut columns);
+            channel.rings.columns(key, window, &mut columns);
         }
         let past = self
             .restored

@@ -7,23 +7,24 @@ use std::time::Duration;
 use foldhash::HashMap;
 
 use super::column::{Column, TRACE_COLUMNS, Window};
-use super::rings::Purpose;
+use super::rings::RingKey;
 use crate::base::clock::Moment;
-use crate::model::bench::channel::{Channel, Id};
-use crate::model::bench::table::Table;
+use crate::model::bench::channel::{Channel, ChannelId};
+use crate::model::bench::table::ChannelTable;
 use crate::model::bench::{Level, Span};
 use crate::model::config::{Config, Limits, TrendPage};
 
-/// A channel's five spans take 27 KiB, so only this many have them from their first sample on.
-pub(super) const ALWAYS_FINE: usize = 256;
-/// Of the others, so many that were drawn last have had them since they were opened.
-const LATELY_OPENED: usize = 64;
-/// More keep them while they are watched, up to about one for each viewer.
-const MOST_OPENED: usize = 2048;
-/// A watched trend is drawn several times in this long.
+/// A channel's five spans take 27 KiB, so only this many channels keep them from their first
+/// sample.
+pub(super) const ALWAYS_HIGH_RES: usize = 256;
+/// Other channels get them when their trend is opened. This many recently drawn ones keep them.
+const MAX_RECENTLY_OPENED: usize = 64;
+/// The cap on opened channels while they are all being watched, about one for each viewer.
+const MAX_OPENED: usize = 2048;
+/// A trend counts as watched for this long after it was drawn.
 const WATCHED_FOR: Duration = Duration::from_secs(2);
 
-/// A quarter of a held picture is from before its trigger.
+/// The column of the trigger in a frozen chart, so that a quarter of it shows what came before.
 pub(crate) const TRIGGER_COLUMN: usize = TRACE_COLUMNS / 4;
 
 #[derive(Clone, Copy, Default)]
@@ -39,7 +40,7 @@ pub(super) struct PageChart {
     pub name: Arc<str>,
     pub settings: Arc<TrendPage>,
     /// Identifies the ring that each of its channels keeps for it.
-    pub purpose: Purpose,
+    pub key: RingKey,
     pub trigger: Trigger,
 }
 
@@ -50,13 +51,13 @@ pub struct Charts {
     /// The indices of the pages that plot each channel name.
     pages_of: HashMap<String, Vec<usize>>,
     /// When each opened channel was last drawn.
-    opened: HashMap<Id, Moment>,
+    opened: HashMap<ChannelId, Moment>,
 }
 
 impl Charts {
     /// Takes the trend pages from `config`, and gives every channel the rings that it needs. A page
     /// that is unchanged keeps the state of its trigger.
-    pub(in crate::model::bench) fn bind(&mut self, config: &Config, table: &mut Table) {
+    pub(in crate::model::bench) fn bind(&mut self, config: &Config, table: &mut ChannelTable) {
         let before = std::mem::take(&mut self.pages);
         let known: HashMap<_, _> = before.iter().map(|page| (&*page.name, page)).collect();
         self.pages_of.clear();
@@ -65,7 +66,7 @@ impl Charts {
             self.pages.push(PageChart {
                 name: name.into(),
                 settings: settings.clone(),
-                purpose: Purpose {
+                key: RingKey {
                     span: settings.span,
                     held_by: settings.trigger.as_ref().map(|_| name.into()),
                 },
@@ -91,14 +92,14 @@ impl Charts {
 
     /// Gives a channel a ring for each span that it may be drawn at. New rings are seeded from its
     /// coarse trend.
-    pub(in crate::model::bench) fn fit_rings(&self, id: Id, table: &mut Table) {
+    pub(in crate::model::bench) fn fit_rings(&self, id: ChannelId, table: &mut ChannelTable) {
         let channel = &mut table[id];
-        // Ids are used again, so the low ones are never more than their number.
-        let is_fine = id < ALWAYS_FINE || self.opened.contains_key(&id);
-        let spans = Span::ALL.into_iter().filter(|_| is_fine);
+        // Indices are reused, so at most `ALWAYS_HIGH_RES` channels pass the first test.
+        let is_high_res = id < ALWAYS_HIGH_RES || self.opened.contains_key(&id);
+        let spans = Span::ALL.into_iter().filter(|_| is_high_res);
         let pages = self.pages_with(&channel.name);
-        let wanted: Vec<_> = (spans.map(|span| Purpose::rolling(span.duration())))
-            .chain(pages.map(|page| page.purpose.clone()))
+        let wanted: Vec<_> = (spans.map(|span| RingKey::rolling(span.duration())))
+            .chain(pages.map(|page| page.key.clone()))
             .collect();
         let last = channel.pace.times.map(|times| times.measured);
         let is_conditional = channel.is_conditional();
@@ -114,9 +115,10 @@ impl Charts {
         channel.rings.fit(&wanted, seed);
     }
 
-    /// Gives a channel fine columns from now on.
-    pub(super) fn open(&mut self, id: Id, table: &mut Table, now: Moment) {
-        if id < ALWAYS_FINE || self.opened.insert(id, now).is_some() {
+    /// Gives a channel high-resolution columns, and takes them from the least recently drawn
+    /// channels.
+    pub(super) fn open(&mut self, id: ChannelId, table: &mut ChannelTable, now: Moment) {
+        if id < ALWAYS_HIGH_RES || self.opened.insert(id, now).is_some() {
             return;
         }
         self.fit_rings(id, table);
@@ -126,9 +128,9 @@ impl Charts {
         for (drawn, closed) in others {
             let is_watched = now - drawn < WATCHED_FOR;
             let limit = if is_watched {
-                MOST_OPENED
+                MAX_OPENED
             } else {
-                LATELY_OPENED
+                MAX_RECENTLY_OPENED
             };
             if self.opened.len() <= limit {
                 break;
@@ -140,36 +142,36 @@ impl Charts {
         }
     }
 
-    /// Takes the value of a page's trigger at a sample's time.
+    /// Updates a page's trigger condition at a sample's time. A rising edge freezes the chart.
     pub(in crate::model::bench) fn trigger(
         &mut self,
         page: usize,
         is_true: bool,
         at: Moment,
-        table: &mut Table,
+        table: &mut ChannelTable,
     ) {
         let PageChart {
             settings,
-            purpose,
+            key,
             trigger,
             ..
         } = &mut self.pages[page];
-        let window = |moment| Window::with(purpose.span, moment, TRIGGER_COLUMN);
+        let window = |moment| Window::with(key.span, moment, TRIGGER_COLUMN);
         let was_true = std::mem::replace(&mut trigger.is_true, is_true);
-        // One that fires within the picture is in it already.
+        // An edge inside the frozen window is already shown, so it does not fire again.
         if !is_true || was_true || trigger.last.is_some_and(|last| at < window(last).end()) {
             return;
         }
         trigger.before = trigger.last.replace(at);
         for name in &settings.traces {
             if let Some(id) = table.find(name) {
-                table[id].rings.hold(purpose, window(at));
+                table[id].rings.hold(key, window(at));
             }
         }
     }
 }
 
-/// The worst limit that `value` is beyond.
+/// Returns the level of the worst limit that `value` is beyond.
 pub(crate) fn breach(limits: Limits, value: f64) -> Option<Level> {
     let is_outside = |low: Option<f64>, high: Option<f64>| {
         low.is_some_and(|low| value < low) || high.is_some_and(|high| value > high)
@@ -181,7 +183,8 @@ pub(crate) fn breach(limits: Limits, value: f64) -> Option<Level> {
     }
 }
 
-/// Notes a value of a channel whose limits come and go, so that only what broke those of its time is drawn red.
+/// Marks the present column of a channel with conditional limits, so that a value is only drawn red
+/// if it broke the limits that applied at its time.
 pub(in crate::model::bench) fn note_arming(
     channel: &mut Channel,
     value: Option<f64>,

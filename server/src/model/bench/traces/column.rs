@@ -10,7 +10,7 @@ pub const TRACE_COLUMNS: usize = 320;
 
 pub type Columns = [Column; TRACE_COLUMNS];
 
-/// The samples of one stretch of time. Packed, since there are 1,600 to a channel.
+/// The range of the samples in one pixel column. It is packed because a channel has 1,600 of them.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[repr(C, packed)]
 pub struct Column {
@@ -20,9 +20,9 @@ pub struct Column {
 }
 
 const FAULT: u8 = 1;
-/// It may have a sample that was beyond a limit which did not apply to it.
+/// The column may have a sample beyond a limit that did not apply at the time.
 const EXCUSED: u8 = 2;
-/// It has a sample that was beyond such a limit while that did apply.
+/// The column has a sample that broke a conditional limit of this level while the limit applied.
 const WARNING: u8 = 4;
 const ALARM: u8 = 8;
 
@@ -33,7 +33,8 @@ impl Column {
         flags: 0,
     };
 
-    /// From a record that does not say when limits applied, of a channel that may be disarmed or not.
+    /// Creates a column from data that does not say when limits applied. With `may_be_disarmed`, it
+    /// is never drawn as a violation.
     pub fn from_extent(extent: Option<Extent>, may_be_disarmed: bool) -> Self {
         extent.map_or(Self::EMPTY, |Extent { low, high }| Self {
             low,
@@ -42,13 +43,13 @@ impl Column {
         })
     }
 
-    /// The columns of a coarse trend, each eight wide.
+    /// Stretches a coarse trend to full width, eight columns for each of its own.
     pub fn widen(coarse: &[Option<Extent>; TREND_COLUMNS], may_be_disarmed: bool) -> Columns {
         let wide = |index| coarse[index * TREND_COLUMNS / TRACE_COLUMNS];
         std::array::from_fn(|index| Self::from_extent(wide(index), may_be_disarmed))
     }
 
-    /// All of `columns` as one.
+    /// Merges `columns` into one.
     pub fn over(columns: &[Self]) -> Self {
         let mut whole = Self::EMPTY;
         columns.iter().for_each(|&column| whole.merge(column));
@@ -64,7 +65,8 @@ impl Column {
         self.flags & FAULT != 0
     }
 
-    /// The worst level that its samples can be blamed for.
+    /// Returns the worst level that the column may be drawn in, where its values are beyond a
+    /// limit.
     pub fn blame(self) -> Option<Level> {
         match self.flags {
             flags if flags & EXCUSED == 0 || flags & ALARM != 0 => Some(Level::Alarm),
@@ -101,7 +103,7 @@ impl Column {
 
     #[inline]
     pub(super) fn merge(&mut self, other: Self) {
-        // Without a branch, which noise would have mispredicted.
+        // These compile to branchless code. A branch would be mispredicted on noisy data.
         self.low = if other.low < self.low {
             other.low
         } else {
@@ -116,7 +118,8 @@ impl Column {
     }
 }
 
-/// The time across a screen. Columns are numbered from the start of the run, so they do not shimmer.
+/// The time range of a chart. Columns are numbered from the start of the run, so that a sample
+/// stays in its column and the chart does not shimmer as it scrolls.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Window {
     pub span: Duration,
@@ -125,7 +128,7 @@ pub struct Window {
 }
 
 impl Window {
-    /// The one that has `moment` in `column`.
+    /// Returns the window that has `moment` in `column`.
     pub fn with(span: Duration, moment: Moment, column: usize) -> Self {
         Self {
             span,

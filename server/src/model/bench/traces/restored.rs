@@ -1,19 +1,21 @@
-//! What channels did before this run. It is only ever drawn: no reading, peak or alarm comes from it.
+//! Trends from before this run, restored from the history database. They are only drawn: no
+//! reading, peak or alarm comes from them.
 
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::charts::ALWAYS_FINE;
+use super::charts::ALWAYS_HIGH_RES;
 use super::column::{Column, TRACE_COLUMNS, Window};
 use crate::base::clock::Moment;
 use crate::model::bench::channel::Channel;
 use crate::model::bench::{Extent, Span, TREND_COLUMNS};
 
-/// How many channels are given their past.
-pub(crate) const PASTS: usize = ALWAYS_FINE;
+/// The most channels whose trends are restored.
+pub(crate) const PASTS: usize = ALWAYS_HIGH_RES;
 
+/// One channel's restored trends.
 pub(crate) struct Past {
-    /// A trend in another unit is none of the channel's.
+    /// The unit of the values. They are not drawn if the channel's present unit differs.
     pub unit: Option<Arc<str>>,
     /// For each span, the columns that end where this run begins.
     pub spans: Vec<(Duration, Vec<Column>)>,
@@ -32,7 +34,7 @@ impl RestoredTrends {
         self.0.remove(name);
     }
 
-    /// The columns of `window` from before this run, from its first on.
+    /// Returns the leading columns of `window` that lie before this run, for a channel in `unit`.
     pub(super) fn columns(&self, name: &str, unit: Option<&str>, window: Window) -> &[Column] {
         let is_alike =
             |past: &&Past| unit.is_none_or(|unit| past.unit.as_deref().unwrap_or_default() == unit);
@@ -45,7 +47,8 @@ impl RestoredTrends {
             .unwrap_or_default()
     }
 
-    /// Fills in the columns of a coarse trend, whose last is that of `last`, from before this run.
+    /// Fills in the columns of a coarse trend that lie before this run. `last` is in its last
+    /// column.
     pub fn fill_coarse(
         &self,
         channel: &Channel,

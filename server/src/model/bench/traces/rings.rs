@@ -1,4 +1,5 @@
-//! One channel's columns for each span that it is drawn at.
+//! One channel's high-resolution trends: a ring buffer of columns for each span that it is drawn
+//! at.
 
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -9,15 +10,15 @@ use crate::base::clock::Moment;
 use crate::model::bench::Level;
 use crate::model::bench::times::NEVER;
 
-/// What a ring is for.
+/// Identifies one of a channel's rings.
 #[derive(Clone, PartialEq)]
-pub(super) struct Purpose {
+pub(super) struct RingKey {
     pub span: Duration,
-    /// The page whose trigger holds it.
+    /// The page whose trigger freezes it.
     pub held_by: Option<Arc<str>>,
 }
 
-impl Purpose {
+impl RingKey {
     /// Returns the purpose of a ring that no trigger freezes.
     pub fn rolling(span: Duration) -> Self {
         Self {
@@ -28,27 +29,27 @@ impl Purpose {
 }
 
 struct Ring {
-    purpose: Purpose,
-    /// Its room is taken at once and touched only as time passes.
+    key: RingKey,
+    /// Allocated in full at the start, so that a sample never allocates.
     columns: VecDeque<Column>,
-    room: usize,
+    capacity: usize,
     /// The number of the last column, and when that is over.
     newest: i64,
     ends_at: Moment,
-    /// The window to hold once its last sample has come.
+    /// The triggered window, which is copied to `held_columns` once it is complete.
     awaited: Option<Window>,
     held: Option<Window>,
     held_columns: Vec<Column>,
 }
 
 impl Ring {
-    fn new(purpose: Purpose) -> Self {
+    fn new(key: RingKey) -> Self {
         // The trigger may come from a source that lags behind this channel's.
-        let spare = usize::from(purpose.held_by.is_some()) * TRACE_COLUMNS;
+        let spare = usize::from(key.held_by.is_some()) * TRACE_COLUMNS;
         Self {
-            purpose,
+            key,
             columns: VecDeque::with_capacity(TRACE_COLUMNS + spare),
-            room: TRACE_COLUMNS + spare,
+            capacity: TRACE_COLUMNS + spare,
             newest: 0,
             ends_at: Moment::START,
             awaited: None,
@@ -68,19 +69,19 @@ impl Ring {
         if self.awaited.is_some_and(|window| now >= window.end()) {
             self.settle();
         }
-        let number = number_of(now, self.purpose.span);
+        let number = number_of(now, self.key.span);
         let mut passed = number - self.newest;
-        if self.columns.is_empty() || passed >= self.room as i64 {
+        if self.columns.is_empty() || passed >= self.capacity as i64 {
             self.columns.clear();
             passed = 1;
         }
         for _ in 0..passed {
-            if self.columns.len() == self.room {
+            if self.columns.len() == self.capacity {
                 self.columns.pop_front();
             }
             self.columns.push_back(Column::EMPTY);
         }
-        (self.newest, self.ends_at) = (number, start_of(number + 1, self.purpose.span));
+        (self.newest, self.ends_at) = (number, start_of(number + 1, self.key.span));
     }
 
     fn settle(&mut self) {
@@ -93,9 +94,10 @@ impl Ring {
     }
 }
 
-/// A sample touches one column, which goes into the rings when the narrowest of theirs is over.
+/// A channel's rings. A sample only updates the `open` column, which is merged into every ring when
+/// the first of their last columns ends.
 pub(in crate::model::bench) struct Rings {
-    /// Part of the last column of every ring.
+    /// The samples that have not yet been merged into the rings.
     open: Column,
     closes_at: Moment,
     rings: Vec<Ring>,
@@ -159,20 +161,20 @@ impl Rings {
         }
     }
 
-    /// Has a ring for each of `wanted`, and no other. A new one starts with the columns that `seed`
-    /// gives for its span, of which the last is that of the moment beside them.
+    /// Keeps exactly the `wanted` rings. `seed` gives a new ring's first columns for its span, with
+    /// a moment in the last of them.
     pub(super) fn fit(
         &mut self,
-        wanted: &[Purpose],
+        wanted: &[RingKey],
         seed: impl Fn(Duration) -> Option<(Moment, Vec<Column>)>,
     ) {
         self.flush();
         self.closes_at = Moment::START;
-        self.rings.retain(|ring| wanted.contains(&ring.purpose));
-        for purpose in wanted {
-            if self.rings.iter().all(|ring| ring.purpose != *purpose) {
-                let mut ring = Ring::new(purpose.clone());
-                if let Some((last, columns)) = seed(purpose.span) {
+        self.rings.retain(|ring| wanted.contains(&ring.key));
+        for key in wanted {
+            if self.rings.iter().all(|ring| ring.key != *key) {
+                let mut ring = Ring::new(key.clone());
+                if let Some((last, columns)) = seed(key.span) {
                     ring.advance(last);
                     ring.columns.clear();
                     ring.columns.extend(columns);
@@ -182,22 +184,22 @@ impl Rings {
         }
     }
 
-    /// Keeps `window` from when it is complete until the next one is.
-    pub(super) fn hold(&mut self, purpose: &Purpose, window: Window) {
+    /// Freezes `window` once it is complete, and keeps it until the next one is.
+    pub(super) fn hold(&mut self, key: &RingKey, window: Window) {
         self.flush();
-        if let Some(ring) = self.rings.iter_mut().find(|ring| ring.purpose == *purpose) {
+        if let Some(ring) = self.rings.iter_mut().find(|ring| ring.key == *key) {
             ring.settle();
             ring.awaited = Some(window);
         }
     }
 
-    fn ring(&self, purpose: &Purpose) -> Option<&Ring> {
-        self.rings.iter().find(|ring| ring.purpose == *purpose)
+    fn ring(&self, key: &RingKey) -> Option<&Ring> {
+        self.rings.iter().find(|ring| ring.key == *key)
     }
 
     /// Copies what it has of `window` into `columns`.
-    pub(super) fn columns(&self, purpose: &Purpose, window: Window, columns: &mut Columns) {
-        let Some(ring) = self.ring(purpose) else {
+    pub(super) fn columns(&self, key: &RingKey, window: Window, columns: &mut Columns) {
+        let Some(ring) = self.ring(key) else {
             return;
         };
         if ring.held == Some(window) {

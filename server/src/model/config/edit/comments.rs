@@ -1,4 +1,4 @@
-//! No change loses a comment, not even that of a table which it removes.
+//! Puts back the comments that an edit dropped, such as those of a removed table.
 
 use toml_parser::Source;
 use toml_parser::lexer::TokenKind;
@@ -10,7 +10,8 @@ fn comments(text: &str) -> impl Iterator<Item = &str> {
         .map(|token| text[token.span().start()..token.span().end()].trim_end())
 }
 
-/// `after` with the comments of `before` that it lacks, on the first line where the two differ.
+/// Returns `after` with the comments of `before` that it lacks, inserted at the first line that
+/// differs.
 pub(super) fn restored(before: &str, mut after: String) -> String {
     let mut kept = foldhash::HashMap::<&str, usize>::default();
     comments(&after).for_each(|comment| *kept.entry(comment).or_default() += 1);
@@ -24,7 +25,7 @@ pub(super) fn restored(before: &str, mut after: String) -> String {
     }
     let pairs = before.bytes().zip(after.bytes());
     let alike = pairs.take_while(|(old, new)| old == new).count();
-    // A line end inside a string of several lines is no token.
+    // The lexer finds the line ends, because one inside a multi-line string must not count.
     let line_ends = Source::new(&after).lex();
     let place = line_ends
         .filter(|token| token.kind() == TokenKind::Newline)

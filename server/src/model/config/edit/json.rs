@@ -1,4 +1,4 @@
-//! Between a viewer's JSON and the bench file's TOML.
+//! Converts between the JSON that a viewer sends and the TOML of the bench file.
 
 use serde_json::{Map, Value as Json};
 use toml_edit::{Array, InlineTable, Item, TableLike, Value};
@@ -28,7 +28,7 @@ pub fn to_toml(json: &Json) -> Option<Value> {
     })
 }
 
-/// On one line, since a file's own line ends would get into a string of several.
+/// Writes a string on one line. A multi-line string would pick up the file's line endings.
 fn string(text: &str) -> Value {
     let escaped = text.contains(char::is_control).then(|| Json::from(text));
     let escaped = escaped.and_then(|json| json.to_string().replace('\x7f', "\\u007f").parse().ok());

@@ -1,4 +1,4 @@
-//! Changes a bench file's text, and keeps all else as it was written.
+//! Edits the text of a bench file for a viewer, preserving its layout and comments.
 
 mod comments;
 mod json;
@@ -26,7 +26,7 @@ use crate::base::names::NamePattern;
 pub struct Changes(Map<String, Json>);
 
 impl Changes {
-    /// Takes in changes that were made after these.
+    /// Merges in `later` changes, which win.
     pub(crate) fn absorb(&mut self, later: Self) {
         self.0.extend(later.0);
     }
@@ -41,7 +41,8 @@ impl Changes {
 }
 
 impl Config {
-    /// These settings with a viewer's changes to one channel, for a daemon that has no file.
+    /// Returns this configuration with a viewer's changes to one channel, for a daemon without a
+    /// file.
     pub fn edited(&self, channel: &str, changes: &Changes) -> Result<Self, ConfigError> {
         self.with_channels_of(&apply(self, channel, changes)?)
     }
@@ -58,13 +59,14 @@ impl Config {
     }
 }
 
-/// The text of `config` with the changes made. It has yet to be checked.
+/// Returns the text of `config` with the changes applied. The result is not validated.
 pub fn apply(config: &Config, channel: &str, changes: &Changes) -> Result<String, ConfigError> {
     let allowed = Vec::from_iter(keys::editable());
     rewrite(config, channel, changes, &allowed, false)
 }
 
-/// [`apply`] for any key, and for a running bench, where a channel's first table must not change when and where it is shown.
+/// Like [`apply`], but accepts every key. A channel's first table gets `pinned = false`, so that
+/// editing a running bench does not change when and where the channel is shown.
 pub fn apply_in_place(
     config: &Config,
     channel: &str,
@@ -107,7 +109,7 @@ fn rewrite(
     Ok(render(&document, &config.text))
 }
 
-/// The text of `config`, ready to change.
+/// Parses the text of `config` into an editable document.
 pub fn document(config: &Config) -> DocumentMut {
     config.text.parse().unwrap_or_default()
 }
@@ -148,7 +150,8 @@ fn toml_value(key: &str, json: &Json, allowed: &[&str]) -> Result<Option<Value>,
     }
 }
 
-/// The table of that `name`, if no later range overrides it, and otherwise a new last table.
+/// Returns the table with exactly this `name`. Appends a new one if there is none, or if a later
+/// range would override it.
 pub fn own_table<'a>(document: &'a mut DocumentMut, name: &str) -> &'a mut dyn TableLike {
     let covers = |table: &&mut dyn TableLike| {
         if table.get("literal").and_then(Item::as_bool) == Some(true) {
@@ -176,7 +179,8 @@ fn name_of(table: &dyn TableLike) -> &str {
         .trim()
 }
 
-/// Sets `key`, or takes it away: by `false` if another rule may set it or it has a comment.
+/// Sets or removes `key`. Removal writes `false` if another rule may set the key or it has a
+/// comment.
 fn set(table: &mut dyn TableLike, key: &str, value: Option<Value>, is_shared: bool) {
     let beside = table.get(key).and_then(Item::as_value);
     let above = table.key(key).and_then(|key| key.leaf_decor().prefix());

@@ -1,4 +1,5 @@
-//! Arranges the pages. A page keeps its globs and ranges as long as they can say what is wanted.
+//! Applies a viewer's changes to the `[[page]]` tables. A page keeps its globs and ranges unless
+//! the new order cannot be expressed with them.
 
 use std::path::Path;
 
@@ -13,7 +14,8 @@ use crate::base::keys::ConfigError;
 use crate::base::names::NamePattern;
 use crate::model::config::Config;
 
-/// One change to the pages. No page stands for the channels that are on none, and no `before` for the end.
+/// One change to the pages. A `from` or `to` of `None` means the channels that are on no page, and
+/// a `before` of `None` means the end.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(tag = "do", rename_all = "snake_case", deny_unknown_fields)]
 pub enum Step {
@@ -47,7 +49,7 @@ pub struct Group {
     pub channels: Vec<String>,
 }
 
-/// The pages of `config`, and last the rest of `channels`.
+/// Returns a group for each page, and a last group with the `channels` that are on none.
 pub fn groups(config: &Config, channels: &[&str]) -> Vec<Group> {
     let mut placed = HashSet::default();
     let mut groups = Vec::new();
@@ -70,7 +72,8 @@ pub fn groups(config: &Config, channels: &[&str]) -> Vec<Group> {
     groups
 }
 
-/// In order, each once, and with the exact names that have not been sent.
+/// Returns the channels that match `patterns`, in order and without duplicates. Exact names are
+/// included even if no such channel exists yet.
 fn members(patterns: &[NamePattern], channels: &[&str]) -> Vec<String> {
     let mut seen = HashSet::default();
     let fitting = patterns.iter().flat_map(|pattern| match pattern.exact() {
@@ -110,7 +113,8 @@ impl Pages<'_> {
         match step {
             Step::Add { page } => {
                 self.require_free(page)?;
-                // Or an empty page would be the first, and all the gauges would leave the screen.
+                // Otherwise the empty page would come first, and every gauge would vanish from the
+                // screen.
                 if self.config.pages.is_empty() && !self.channels.is_empty() {
                     let name = if page == "main" { "first" } else { "main" };
                     self.add(name, self.channels);
@@ -168,7 +172,7 @@ impl Pages<'_> {
         if !source.channels.iter().any(|name| name == channel) {
             return Err(format!("{channel:?} is no longer there: look again"));
         }
-        // A trace is not the channel's gauge, which stays where it is.
+        // Adding a trace to a trend page leaves the channel's gauge where it is.
         let is_copy = to.is_some_and(|to| groups[to].trend) && !source.trend;
         if let Some(from) = from.filter(|&from| Some(from) != to && !is_copy) {
             if source.trend && source.channels.len() == 1 {
@@ -179,7 +183,7 @@ impl Pages<'_> {
         match (from, to) {
             (_, Some(to)) => self.place(to, channel, Some(before)),
             (Some(_), None) => {}
-            // Only a page has an order.
+            // Only a page can store an order, so reordering the unassigned channels creates one.
             (None, None) => {
                 let names = ["main".to_owned()].into_iter();
                 let mut names = names.chain((2..).map(|number| format!("page {number}")));
@@ -194,7 +198,8 @@ impl Pages<'_> {
         Ok(())
     }
 
-    /// Puts `channel` before another on a page, or with no place takes it off.
+    /// Moves `channel` within a page. `place` is `Some(before)` to insert it, or `None` to remove
+    /// it.
     fn place(&mut self, page: usize, channel: &str, place: Option<Option<&str>>) {
         let channels = self.channels;
         let table = self.table(page);
@@ -226,7 +231,7 @@ impl Pages<'_> {
             items.insert(index.unwrap_or(items.len()), entry(channel));
         }
         if shown(&items) != wanted {
-            // After the names, a glob still takes the channels that come later.
+            // The globs are kept after the explicit names, to catch channels that appear later.
             let names = Vec::from_iter(wanted.iter().map(|name| entry(name)));
             items.retain(|item| {
                 item.contains(['*', '?'])
@@ -273,7 +278,7 @@ fn moved(names: &[String], channel: &str, place: Option<Option<&str>>) -> Vec<St
     names
 }
 
-/// A name as a page lists it. One that reads as a range is matched by a glob.
+/// Returns `name` as a page entry. A name that would parse as a range is written as a glob.
 fn entry(name: &str) -> String {
     match NamePattern::expand(name) == Ok(vec![NamePattern::new(name)]) {
         true => name.to_owned(),

@@ -1,4 +1,4 @@
-//! The tables of one kind, however the file spells them: `[[key]]`, `[key]` or `key = [{…}]`.
+//! Edits the tables under one key, in any of TOML's notations: `[[key]]`, `[key]` or `key = [{…}]`.
 
 use toml_edit::{ArrayOfTables, DocumentMut, InlineTable, Item, Table, TableLike, Value};
 
@@ -59,12 +59,12 @@ pub fn remove(document: &mut DocumentMut, key: &str, index: usize) {
     }
 }
 
-/// Makes the table at `from` the one at `to`. The comments that stand right above it go with it.
+/// Moves the table at index `from` to index `to`, along with the comments directly above it.
 pub fn reorder(document: &mut DocumentMut, key: &str, from: usize, to: usize) {
     match document.as_table_mut().get_mut(key) {
         Some(Item::ArrayOfTables(list)) => {
             let mut tables: Vec<Table> = std::mem::take(list).into_iter().collect();
-            let places: Vec<_> = tables.iter_mut().map(leave_place).collect();
+            let places: Vec<_> = tables.iter_mut().map(detach_position).collect();
             let moved = tables.remove(from);
             tables.insert(to, moved);
             for (mut table, (position, above)) in tables.into_iter().zip(places) {
@@ -87,8 +87,9 @@ fn prefix_of(table: &Table) -> &str {
     prefix.unwrap_or_default()
 }
 
-/// Takes off a table its position, and all that stands above the last blank line before it.
-fn leave_place(table: &mut Table) -> (Option<isize>, String) {
+/// Detaches what stays behind when a table moves: its position, and the text above the last blank
+/// line before it.
+fn detach_position(table: &mut Table) -> (Option<isize>, String) {
     let prefix = prefix_of(table).replace("\r\n", "\n");
     let blank_line = format!("\n{prefix}").rfind("\n\n");
     let (above, own) = prefix.split_at(blank_line.map_or(0, |at| at + 1));
@@ -100,7 +101,7 @@ fn leave_place(table: &mut Table) -> (Option<isize>, String) {
 pub fn put(table: &mut dyn TableLike, key: &str, mut value: Value) {
     match table.get(key).map(Item::as_value) {
         Some(Some(old)) => *value.decor_mut() = old.decor().clone(),
-        // The key of a `[table]` has no room for a space before `=`.
+        // Reusing the key of a `[table]` would leave no space before the `=`.
         Some(None) => drop(table.remove(key)),
         None => {}
     }

@@ -34,7 +34,7 @@ channel_keys! {
         scale: Scale = Field::choice,
         /// How it is drawn.
         style: Style = Field::choice,
-        /// The wanted value, marked on the track.
+        /// The target value that is marked on the track: a number, or another channel.
         setpoint: Setpoint = values::setpoint,
     }
     limits { alarm_low, warn_low, warn_high, alarm_high, }
@@ -55,7 +55,7 @@ channel_keys! {
         required: bool = Field::flag,
         /// Whether it has a tare button.
         tare: bool = Field::flag,
-        /// The time constant that calms its bar and readout.
+        /// The time constant of the low-pass filter on its bar and readout.
         smooth: Duration = Field::duration,
         /// Names for its values.
         states: Vec<(i64, String)> = values::states,
@@ -67,7 +67,8 @@ channel_keys! {
         armed_when: Arc<Expr> = values::expression,
         /// Whether a check may pass without having judged its limits.
         optional: bool = Field::flag,
-        /// The limits of each step of a test. The first that holds takes the place of its own.
+        /// Conditional limits, such as for the steps of a test. The first set whose condition is
+        /// true replaces the channel's own limits.
         limit_sets as "limits": LimitSets = limit_sets::read,
         /// Whether an exact name has a gauge before it is sent, in the file's order.
         pinned: bool = Field::flag,
@@ -78,7 +79,7 @@ channel_keys! {
     }
 }
 
-/// For these `false` is a value, and takes nothing back.
+/// The boolean keys. For them `false` is a value, where for other keys it means "unset".
 const FLAGS: &[&str] = &["latch", "required", "tare", "optional", "pinned", "hidden"];
 
 /// Returns whether `key = false` in `table` removes a value that an earlier rule has set.
@@ -86,7 +87,7 @@ pub(super) fn is_unset<'a>(table: Table<'a>, key: &'a str) -> bool {
     table.is_false(key) && !FLAGS.contains(&key)
 }
 
-/// Reads a key that `false` takes back.
+/// Reads a key, or returns `None` if it is absent or unset by `false`.
 fn unless_false<'a, T>(
     table: Table<'a>,
     key: &'a str,
@@ -136,7 +137,7 @@ pub struct ChannelRule {
     pub name: NamePattern,
     /// The keys it sets.
     pub settings: ChannelSettings,
-    /// The keys that it takes back from earlier rules, with `false`.
+    /// The keys that it unsets with `false`, overriding earlier rules.
     pub(super) unset: Vec<&'static str>,
 }
 

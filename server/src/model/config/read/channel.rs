@@ -1,11 +1,11 @@
-//! `[[channel]]`.
+//! Reads a `[[channel]]` table into one rule for each name that it covers.
 
 use super::names::NameBudget;
 use crate::base::keys::{Field, Result, Table};
 use crate::base::names::{NamePattern, nearest};
 use crate::model::config::{ChannelRule, ChannelSettings, keys};
 
-/// The table, and a rule for each name that it stands for.
+/// Returns the table and its rules. `commands` are the names that `on_alarm` may use, if known.
 pub(super) fn rules<'a>(
     field: Field<'a>,
     commands: Option<&[&str]>,

@@ -1,4 +1,5 @@
-//! What can be judged only once every rule for a channel is known.
+//! Validates what can only be checked after all rules are merged: conflicting keys, and cycles
+//! among computed channels.
 
 use std::collections::HashSet;
 
@@ -6,9 +7,9 @@ use crate::base::keys::{Problem, Result, Table};
 use crate::base::number::plain;
 use crate::model::config::{ChannelSettings, Config, Rules, Scale, computed};
 
-/// `tables` has the table of each of `config.channels`.
+/// Checks the merged settings. `tables` has the source table of each rule, for error positions.
 pub(super) fn check(config: &Config, tables: &[Table<'_>]) -> Result<()> {
-    // The error stands on the last of the lines that gave the keys their values.
+    // The error points at the last line that set one of the keys.
     let problem = |name: &str, keys: &[&'static str], message: String| {
         let place = |&key| {
             config
@@ -44,7 +45,7 @@ pub(super) fn check(config: &Config, tables: &[Table<'_>]) -> Result<()> {
     })
 }
 
-/// Two keys that cannot both hold, and why.
+/// Finds two keys that contradict each other. Returns them with an error message.
 fn conflict(settings: &ChannelSettings) -> Option<([&'static str; 2], String)> {
     if let (Some(min), Some(max)) = (settings.min, settings.max)
         && !(min < max && (max - min).is_finite())

@@ -11,7 +11,7 @@ use super::Config;
 use crate::base::keys::{self, ConfigError, Field, Result, Table};
 use names::NameBudget;
 
-/// Reads that part alone, and takes no notice of sources and outputs.
+/// Parses a bench file's channels, pages and display keys, and ignores its sources and outputs.
 pub fn parse_alone(text: &str, path: &Path) -> std::result::Result<Config, ConfigError> {
     keys::read_file(text, path, |document, folder| {
         read(Table::lenient(document), text, folder, None)

@@ -1,4 +1,4 @@
-//! `[[page]]`.
+//! Reads the `[[page]]` tables.
 
 use std::sync::Arc;
 
