@@ -7,7 +7,7 @@ export type Acknowledged = {
 
 export type ActiveLimitSet = {
   when: string,
-  limits: Limits,
+  limits: Record<string, number | null>,
 };
 
 export type AlarmPeriod = {
@@ -16,6 +16,29 @@ export type AlarmPeriod = {
   cause: Cause,
   from_ms: number,
   to_ms: number | null,
+};
+
+export type AlarmStatus = {
+  level: Level | null,
+  count: number,
+  unacknowledged: number,
+  warnings: number,
+  unacknowledged_warnings: number,
+};
+
+export type Bench = {
+  title: string | null,
+  theme: string,
+  file: boolean,
+  error: string | null,
+  full: boolean,
+  can_control: boolean,
+  setup: Editing | null,
+  commands: Array<string>,
+  controls: Array<Control>,
+  recording: Recording | null,
+  to_try: Array<[string, string]>,
+  replay: Replay | null,
 };
 
 export type CatalogChannel = {
@@ -61,7 +84,7 @@ export type ChannelPlot = {
   mean: number | null,
   faults: Array<number>,
   thinned: Array<number>,
-  limits: Limits,
+  limits: Record<string, number | null>,
   states: Array<[number, string]> | null,
   decimals: number | null,
   scale: Scale,
@@ -77,6 +100,27 @@ export type CommandStatus = {
   reading: Channel | null,
 };
 
+export type Control = {
+  name: string,
+  value: {
+  min: number; max: number; step: number | null } | null,
+  readback: string | null,
+  confirm: boolean,
+};
+
+export type EditOutcome = {
+  saved: boolean,
+};
+
+export type Editing = {
+  open: boolean,
+  can_arrange: boolean,
+  path: string | null,
+  own: boolean,
+  recordings: string | null,
+  undo: UndoableEdit | null,
+};
+
 export type ErrorBody = {
   error: string,
   views?: Array<string>,
@@ -84,9 +128,24 @@ export type ErrorBody = {
 
 export type EventKind = "trip" | "clear" | "acknowledge" | "shelve" | "unshelve";
 
+export type ExpressionCheck = {
+  "value": number | null } | {
+  "warning": string } | {
+  "error": string };
+
 export type ForwardStatus = {
   host: string,
   error: string | null,
+};
+
+export type GameStatus = {
+  name: string,
+  playing: boolean,
+  paused: boolean,
+  over: boolean,
+  steer: string,
+  fire: string,
+  back: string,
 };
 
 export type HistoryCatalog = {
@@ -130,7 +189,29 @@ export type HistoryStats = {
 
 export type Level = "warning" | "alarm";
 
+export type PreviewChannel = {
+  name: string,
+  value: number | null,
+  unit: string | null,
+  quality: Quality,
+};
+
+export type PreviewStatus = {
+  source: SourceReport | null,
+  channels: Array<PreviewChannel>,
+  bytes: Array<string>,
+  stream: boolean,
+  borrows: boolean,
+};
+
 export type Quality = "good" | "stale" | "fault";
+
+export type RawReading = {
+  raw: number,
+  min: number,
+  max: number,
+  samples: number,
+};
 
 export type RawSamples = {
   time_ms: Array<number>,
@@ -156,6 +237,14 @@ export type RecordingResponse = {
   error: string | null,
 };
 
+export type Region = {
+  channel: string,
+  x: number,
+  y: number,
+  width: number,
+  height: number,
+};
+
 export type Registers = {
   codes: Array<number>,
   colors: Array<number>,
@@ -166,6 +255,11 @@ export type Registers = {
   shared_colors: [number, number],
   sprites: Array<SpriteRegisters>,
   scroll: ScrollRegisters,
+};
+
+export type Reject = {
+  record: string,
+  reason: string,
 };
 
 export type Replay = {
@@ -214,10 +308,56 @@ export type ScrollRegisters = {
   offset: number,
 };
 
+export type ServerMessage = {
+  "type": "status" } & Status | {
+  "type": "heartbeat",
+  clock_ms: number,
+} | {
+  "type": "refused",
+  reason: string,
+};
+
+export type SetupTables = {
+  sources: Array<SourceTable>,
+  commands: Array<Record<string, any>>,
+  ports: Array<{
+  path: string; device: string; usb: string | null }>,
+};
+
 export type ShelvedChannel = {
   channel: string,
   label: string | null,
   until: string,
+};
+
+export type SourceKind = "udp" | "serial" | "stdin" | "mqtt" | "tcp" | "modbus" | "can";
+
+export type SourceReport = {
+  name: string,
+  kind: SourceKind,
+  address: string,
+  state: SourceState,
+  detail: string | null,
+  rate: number,
+  format: string | null,
+  samples: number,
+  rejected: number,
+  reasons: { [key in string]: number },
+  dropped: number,
+  buffer_bytes: number | null,
+  lines: Array<string>,
+  rejects: Array<Reject>,
+  clock: string,
+};
+
+export type SourceState = "waiting" | "receiving" | "lost" | "released" | "ended";
+
+export type SourceTable = {
+  name: string,
+  table: string,
+  keys: Record<string, any> | null,
+  in_file: boolean,
+  to: string | null,
 };
 
 export type SpriteRegisters = {
@@ -244,11 +384,28 @@ export type Stats = {
   conflicts: unknown[],
   refused: { [key in string]: number },
   uptime_ms: number,
-  sources: unknown[],
+  sources: Array<SourceReport>,
+};
+
+export type Status = {
+  view: string,
+  showing: string,
+  span: string,
+  size?: string,
+  title: string,
+  pages: Array<string>,
+  gauges: Array<Region>,
+  game: GameStatus | null,
+  alarms: AlarmStatus,
 };
 
 export type TareOffset = {
   tare: number | null,
+};
+
+export type UndoableEdit = {
+  change: number,
+  words: string,
 };
 
 export type VerdictKind = "pass" | "fail";

@@ -1,5 +1,7 @@
 // Requests to the daemon. Paths are relative, so the viewer works under a proxy's sub-path.
 
+/** @import { ErrorBody } from "./api-types.js" */
+
 const TIMEOUT_MS = 10_000;
 
 /** A request that the daemon refused or, with status 0, did not answer. */
@@ -27,6 +29,7 @@ export async function request(path, options) {
     () => Promise.reject(new RequestError(0, "Blockgauge did not answer")),
   );
   if (response.ok) return response;
+  /** @type {ErrorBody | null} */
   const body = await response.json().catch(() => null);
   throw new RequestError(response.status, body?.error ?? `the answer was HTTP ${response.status}`);
 }

@@ -1,6 +1,6 @@
 // Parses typed numbers, and formats numbers, times, channel states and CSV.
 
-/** @import { Channel } from "./types.js" */
+/** @import { Channel } from "./api-types.js" */
 /** @typedef {Pick<Channel, "unit" | "decimals"> & Partial<Pick<Channel, "settings">>} NumberFormat */
 
 /**

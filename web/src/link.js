@@ -5,6 +5,7 @@ import { Lag } from "./lag.js";
 import { Receiver } from "./screen/wire.js";
 import { isLinked, state, update } from "./state.js";
 
+/** @import { ServerMessage } from "./api-types.js" */
 /** @import { ConnectionProblem } from "./state.js" */
 
 /** Heartbeats arrive every second, so this is two missed ones. */
@@ -92,7 +93,7 @@ export class Link {
     else if (performance.now() - this.#onTimeAt > LATE_FOR_MS) this.connect();
   }
 
-  /** @param {any} message */
+  /** @param {ServerMessage} message */
   #receiveText(message) {
     if (message.type === "heartbeat") this.#lag.heartbeat(message.clock_ms, performance.now());
     else if (message.type === "status") update({ status: message, view: message.view, span: message.span });

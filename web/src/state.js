@@ -1,7 +1,8 @@
 // The viewer's state, as a small observable store. Each part watches the keys that it shows, so the parts need not
 // import each other.
 
-/** @import { Alarm, AlarmEvent, Bench, Channel, Command, Group, Run, Setup, Shelf, Source, Status } from "./types.js" */
+/** @import { Bench, Channel, CommandStatus, Run, RunTally, SetupTables, ShelvedChannel, Stats, Status } from "./api-types.js" */
+/** @import { AlarmEvent, Group, ListedAlarm } from "./types.js" */
 
 /**
  * Why the daemon sends no picture. `fix` selects the button that is offered: enter a token, or go to the default view.
@@ -28,16 +29,16 @@
  * @property {Bench | null} bench
  * @property {Channel[] | null} channels
  * @property {Channel[] | null} channel The channel whose trend is open, as a list of one or none.
- * @property {Command[] | null} commands
- * @property {Alarm[] | null} alarms
+ * @property {CommandStatus[] | null} commands
+ * @property {ListedAlarm[] | null} alarms
  * @property {AlarmEvent[] | null} events
- * @property {Shelf[] | null} shelves
- * @property {{ sources: Source[] } | null} stats
+ * @property {ShelvedChannel[] | null} shelves
+ * @property {Stats | null} stats
  * @property {boolean} arranging Whether the Arrange panel replaces the table of values.
  * @property {Group[] | null} pages
- * @property {Setup | null} setup
+ * @property {SetupTables | null} setup
  * @property {Run[] | null} runs
- * @property {{ runs: number, passed: number, failed: number } | null} tally
+ * @property {RunTally | null} tally
  * @property {boolean} outdated Whether something that the panel shows could not be fetched in time.
  */
 

@@ -4,7 +4,7 @@
 import { Receiver } from "../../src/screen/wire.js";
 
 /** @import { Message } from "../../src/play/index.js" */
-/** @import { Game } from "../../src/types.js" */
+/** @import { GameStatus } from "../../src/api-types.js" */
 
 /** The order of these three lists matches the module's indices and button bits. */
 export const GAMES = ["invaders", "lander", "space94"];
@@ -56,7 +56,7 @@ export class Machine {
     this.receiver.apply(this.#bytes(this.#exports.advance(now)));
   }
 
-  /** Returns the JSON of a {@link Game}, or of null. */
+  /** Returns the JSON of a {@link GameStatus}, or of null. */
   status() {
     return this.#decoder.decode(this.#bytes(this.#exports.status(performance.now())));
   }

@@ -12,7 +12,7 @@ import { GAMES, Machine } from "./machine.js";
 import { syncHighScore } from "./scores.js";
 
 /** @import { Keys } from "../../src/play/hints.js" */
-/** @import { Game } from "../../src/types.js" */
+/** @import { GameStatus } from "../../src/api-types.js" */
 
 const PAGES = [...GAMES, "gauges"];
 
@@ -27,7 +27,7 @@ const image = new ImageData(WIDTH, HEIGHT);
 
 let page = "";
 let status = "";
-/** @type {Game | null} */
+/** @type {GameStatus | null} */
 let game = null;
 /** @type {Keys} */
 let keys = "buttons";

@@ -6,7 +6,7 @@ import { state, watch } from "../state.js";
 import { performAction } from "./access.js";
 
 /** @import { Display } from "../screen/display.js" */
-/** @import { Status } from "../types.js" */
+/** @import { Status } from "../api-types.js" */
 
 /**
  * Returns the worst level among the unacknowledged alarms.

@@ -6,7 +6,7 @@ import { controlButton } from "./access.js";
 import { dial } from "./dial.js";
 import { readback, sender } from "./send.js";
 
-/** @import { Control } from "../types.js" */
+/** @import { Control } from "../api-types.js" */
 
 /** @param {Control} control */
 function commandButton(control) {

@@ -7,7 +7,7 @@ import { controlButton } from "./access.js";
 import { toast } from "./dialogs.js";
 import { readback, sender, commandStatus } from "./send.js";
 
-/** @import { Control, ValueRange } from "../types.js" */
+/** @import { Control } from "../api-types.js" */
 
 /**
  * Rounds away floating-point error, such as the last digit of 0.30000000000000004.
@@ -17,7 +17,7 @@ const roundOff = (value) => Number(value.toPrecision(12));
 
 /**
  * @param {Control} control
- * @param {ValueRange} range
+ * @param {NonNullable<Control["value"]>} range
  */
 export function dial(control, { min, max, step }) {
   const { name } = control;

@@ -6,10 +6,12 @@ import { state, watch } from "../state.js";
 import { performAction } from "./access.js";
 import { toast } from "./dialogs.js";
 
+/** @import { RecordingResponse } from "../api-types.js" */
 /** @import { Link } from "../link.js" */
 
 /** @param {string | null} name The run to stop. The daemon refuses if a different run has begun in the meantime. */
 async function stop(name) {
+  /** @type {RecordingResponse | null} */
   const run = await performAction("api/recording", { active: false, name });
   if (!run) return;
   if (name === null && run.files) toast(`Recorded ${plural(run.written, "sample")} to ${run.files}`, "note");

@@ -6,7 +6,7 @@ import { isCurrent, state } from "../state.js";
 import { performAction } from "./access.js";
 import { askUser } from "./dialogs.js";
 
-/** @import { Control } from "../types.js" */
+/** @import { Control } from "../api-types.js" */
 
 const OUTCOME_MS = 3000;
 

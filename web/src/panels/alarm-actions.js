@@ -6,13 +6,13 @@ import { refresh } from "../polling.js";
 import { state } from "../state.js";
 import { describeViolations } from "./alarm-text.js";
 
-/** @import { Alarm } from "../types.js" */
+/** @import { ListedAlarm } from "../types.js" */
 
 const TIMES = { "10m": "10 min", "1h": "1 h", "8h": "8 h", "24h": "24 h" };
 
 /**
  * A latched alarm needs one more acknowledgement once its value is back inside.
- * @param {Alarm} alarm
+ * @param {ListedAlarm} alarm
  */
 export function awaitsAcknowledgement(alarm) {
   return !alarm.acknowledged || alarm.latched;
@@ -20,7 +20,7 @@ export function awaitsAcknowledgement(alarm) {
 
 /**
  * Returns a key that changes when an alarm's level, cause or extreme value does.
- * @param {Alarm | undefined} alarm
+ * @param {ListedAlarm | undefined} alarm
  */
 function worstOf(alarm) {
   return [alarm, alarm?.other_side].map((side) => side && [side.level, side.cause, side.extreme]).join();

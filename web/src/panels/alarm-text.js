@@ -2,7 +2,8 @@
 
 import { formatDateTime, withUnit } from "../format.js";
 
-/** @import { Alarm, Channel, Side } from "../types.js" */
+/** @import { Channel } from "../api-types.js" */
+/** @import { ListedAlarm } from "../types.js" */
 
 const CAUSES = { high: "Too high", low: "Too low", silent: "No data", fault: "Fault" };
 
@@ -13,11 +14,11 @@ export function at(time) {
 
 /**
  * Returns a line for the alarm's worst violation, and a second if it also violated the opposite limit.
- * @param {Alarm} alarm
+ * @param {ListedAlarm} alarm
  * @param {Channel | undefined} channel Undefined if the channel has had no sample since the daemon restarted.
  */
 export function describeViolations(alarm, channel) {
-  /** @param {Side} side */
+  /** @param {NonNullable<ListedAlarm["other_side"]>} side */
   function words({ cause, extreme, extreme_at }) {
     if (extreme === null) return CAUSES[cause];
     const value = withUnit(extreme, { ...channel, unit: alarm.unit, decimals: alarm.decimals });

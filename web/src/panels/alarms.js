@@ -10,7 +10,8 @@ import { openPanel, state, watch } from "../state.js";
 import { awaitsAcknowledgement, forget, shelve, unshelve } from "./alarm-actions.js";
 import { at, describeViolations } from "./alarm-text.js";
 
-/** @import { Alarm, AlarmEvent, Channel, Shelf } from "../types.js" */
+/** @import { Channel, ShelvedChannel } from "../api-types.js" */
+/** @import { AlarmEvent, ListedAlarm } from "../types.js" */
 
 const ALARMS_LISTED = 100;
 const EVENTS_LISTED = 50;
@@ -28,7 +29,7 @@ function labelOf(name) {
  * Shows a channel's label as a link to its trend. An alarm about a part of the daemon, such as the recorder, has no
  * trend and gets no link.
  * @param {HTMLAnchorElement} link
- * @param {Alarm | Shelf} subject
+ * @param {ListedAlarm | ShelvedChannel} subject
  */
 function showName(link, { channel, label }) {
   if (channels.has(channel)) link.href = addressOf(`channel/${channel}`);
@@ -36,7 +37,7 @@ function showName(link, { channel, label }) {
   setText(link, label ?? labelOf(channel));
 }
 
-/** @param {Alarm} first */
+/** @param {ListedAlarm} first */
 function alarmCard({ channel }) {
   const seen = new SeenAlarmEvents();
   const name = make("a", { title: channel });
@@ -59,7 +60,7 @@ function alarmCard({ channel }) {
     acknowledge,
   );
   const element = make("li", {}, make("h3", {}, name, level), what, otherSide, when, standing, buttons);
-  /** @param {Alarm} alarm */
+  /** @param {ListedAlarm} alarm */
   function show(alarm) {
     seen.show(alarm.event);
     element.className = `${alarm.level} ${alarm.acknowledged ? "" : "new"}`;
@@ -84,12 +85,12 @@ function alarmCard({ channel }) {
   return { element, show };
 }
 
-/** @param {Shelf} first */
+/** @param {ShelvedChannel} first */
 function shelfCard({ channel }) {
   const name = make("a", { title: channel });
   const until = make("p", { className: "detail" });
   const end = controlButton("Unshelve", () => unshelve(channel));
-  /** @param {Shelf} shelf */
+  /** @param {ShelvedChannel} shelf */
   function show(shelf) {
     showName(name, shelf);
     const left = channels.get(channel)?.shelved_ms;
@@ -112,8 +113,12 @@ function eventRow({ time, channel, kind, level, value }) {
 }
 
 export function mountAlarms() {
-  const showAlarms = keyedList(find("#alarm-list"), (/** @type {Alarm} */ alarm) => alarm.channel, alarmCard);
-  const showShelved = keyedList(find("#shelved-list"), (/** @type {Shelf} */ shelf) => shelf.channel, shelfCard);
+  const showAlarms = keyedList(find("#alarm-list"), (/** @type {ListedAlarm} */ alarm) => alarm.channel, alarmCard);
+  const showShelved = keyedList(
+    find("#shelved-list"),
+    (/** @type {ShelvedChannel} */ shelf) => shelf.channel,
+    shelfCard,
+  );
   const showEvents = keyedList(find("#event-list"), (/** @type {AlarmEvent} */ e) => `${e.number} ${e.time}`, eventRow);
 
   const seen = new SeenAlarmEvents();

@@ -8,7 +8,7 @@ import { plotQuery } from "../history/plot-view.js";
 import { isCurrent, openChannel, state, watch } from "../state.js";
 import { awaitsAcknowledgement, forget, shelve, unshelve } from "./alarm-actions.js";
 
-/** @import { Channel } from "../types.js" */
+/** @import { Channel } from "../api-types.js" */
 
 /** @param {Channel} channel */
 function factsOf(channel) {

@@ -4,7 +4,7 @@ import { find, keyedList, make, onClick, setText, showText } from "../dom.js";
 import { formatAge, formatDateTime, plural, formatCount } from "../format.js";
 import { state, update, watch } from "../state.js";
 
-/** @import { Run } from "../types.js" */
+/** @import { Run } from "../api-types.js" */
 
 const AT_A_TIME = 50;
 const MOST_LISTED = 2000;

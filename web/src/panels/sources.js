@@ -7,7 +7,7 @@ import { openSource } from "../setup/source.js";
 import { consoleInput } from "../setup/console-input.js";
 import { state, watch } from "../state.js";
 
-/** @import { Source } from "../types.js" */
+/** @import { SourceReport } from "../api-types.js" */
 
 const KINDS = { udp: "UDP", serial: "Serial", stdin: "Input", mqtt: "MQTT", tcp: "TCP", modbus: "Modbus", can: "CAN" };
 
@@ -28,7 +28,7 @@ function perSecond(rate) {
   return `${rate < 10 ? Number(rate.toFixed(1)) : formatCount(Math.round(rate))} samples/s`;
 }
 
-/** @param {Source} first */
+/** @param {SourceReport} first */
 function sourceCard({ name, kind, address }) {
   const pill = make("span", { className: "pill" });
   const detail = make("p");
@@ -46,7 +46,7 @@ function sourceCard({ name, kind, address }) {
   const heading = make("h3", {}, make("span", {}, name === address ? `${KINDS[kind]} ${name}` : name), pill);
   const element = make("li", {}, heading, detail, facts, buttons, lines.element, typing, rejects.element);
 
-  /** @param {Source} source */
+  /** @param {SourceReport} source */
   function show(source) {
     released = source.state === "released";
     element.className = source.state === "lost" ? "warning new" : source.state;
@@ -74,7 +74,7 @@ function sourceCard({ name, kind, address }) {
 }
 
 export function mountSources() {
-  const show = keyedList(find("#source-list"), (/** @type {Source} */ source) => source.name, sourceCard);
+  const show = keyedList(find("#source-list"), (/** @type {SourceReport} */ source) => source.name, sourceCard);
   watch(["stats", "setup"], () => {
     show(state.stats?.sources ?? []);
     find("#sources-empty").hidden = state.stats?.sources.length !== 0;

@@ -5,7 +5,7 @@ import { download, find, keyedList, make, onClick, setText, showText } from "../
 import { statusText, csv, fileName, reading, formatCount } from "../format.js";
 import { isCurrent, openPanel, state, watch } from "../state.js";
 
-/** @import { Channel } from "../types.js" */
+/** @import { Channel } from "../api-types.js" */
 
 /** Further rows are listed only on request, because laying out thousands would make the screen stutter. */
 const ROWS = 250;

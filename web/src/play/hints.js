@@ -1,6 +1,6 @@
 // The hint line that says what the buttons do, with the key names of the player's input device.
 
-/** @import { Game } from "../types.js" */
+/** @import { GameStatus } from "../api-types.js" */
 /** @typedef {"buttons" | "keyboard" | "fullscreen" | "gamepad"} Keys */
 
 /** The key names for steer, fire, back and pause. Touch buttons need none, because they are labelled. */
@@ -11,7 +11,7 @@ const NAMES = {
 };
 
 /**
- * @param {Game} game
+ * @param {GameStatus} game
  * @param {Keys} keys
  */
 export function hintFor({ playing, paused, over, steer, fire, back }, keys) {

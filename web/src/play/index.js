@@ -7,7 +7,8 @@ import { listenToKeys } from "./keyboard.js";
 import { Speaker } from "./speaker.js";
 import { TouchPad } from "./touch.js";
 
-/** @import { Game, Header } from "../types.js" */
+/** @import { GameStatus } from "../api-types.js" */
+/** @import { Header } from "../screen/wire.js" */
 /** @import { Button } from "./buttons.js" */
 /** @import { Keys } from "./hints.js" */
 
@@ -15,7 +16,7 @@ import { TouchPad } from "./touch.js";
 
 /**
  * @typedef {object} Play
- * @property {(game: Game | null, isIdle: boolean) => void} status Sets the game on the screen, and whether it is the
+ * @property {(game: GameStatus | null, isIdle: boolean) => void} status Sets the game on the screen, and whether it is the
  * idle demo.
  * @property {(header: Header) => void} frame Call it with the header of each frame.
  * @property {(up: boolean) => void} link Call it when the link goes up or down.
@@ -37,7 +38,7 @@ import { TouchPad } from "./touch.js";
  */
 export function mount({ screen, pad, send, choose, leave, useKeys }) {
   const reducedMotion = matchMedia("(prefers-reduced-motion: reduce)");
-  /** @type {Game | null} */
+  /** @type {GameStatus | null} */
   let game = null;
   let [linked, isIdle] = [false, false];
   /** @type {Speaker | null} */

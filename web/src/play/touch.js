@@ -2,7 +2,7 @@
 
 import { make } from "../dom.js";
 
-/** @import { Game } from "../types.js" */
+/** @import { GameStatus } from "../api-types.js" */
 /** @import { Button, Buttons } from "./buttons.js" */
 
 /** @type {[Button, string][]} */
@@ -50,7 +50,7 @@ export class TouchPad {
 
   /**
    * Updates the buttons for a game's state. Fire and Back keep their labels, because the hints on the screen name them.
-   * @param {Game | null} game
+   * @param {GameStatus | null} game
    */
   show(game) {
     this.#pad.hidden = !game;

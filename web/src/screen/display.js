@@ -9,14 +9,14 @@ import { AT, HEIGHT, HOST_TOP, rgb, WIDTH } from "./frame.js";
 import { draw } from "./raster.js";
 
 /** @import { Receiver } from "./wire.js" */
-/** @import { GaugeArea } from "../types.js" */
+/** @import { Region } from "../api-types.js" */
 
 const SAVED_SCALE = 4;
 
 export class Display {
   /** The alarm events that the canvas has shown. */
   seen = new SeenAlarmEvents();
-  /** Where the gauges are in the picture on the canvas. @type {GaugeArea[]} */
+  /** Where the gauges are in the picture on the canvas. @type {Region[]} */
   gauges = [];
   #canvas = find("#screen canvas", HTMLCanvasElement);
   #context = /** @type {CanvasRenderingContext2D} */ (this.#canvas.getContext("2d"));

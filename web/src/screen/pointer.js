@@ -5,13 +5,13 @@ import { openChannel, openPanel, state, watch } from "../state.js";
 import { HEIGHT, WIDTH } from "./frame.js";
 
 /** @import { Display } from "./display.js" */
-/** @import { GaugeArea } from "../types.js" */
+/** @import { Region } from "../api-types.js" */
 
 const SWIPE_PX = 48;
 
 /**
  * @param {MouseEvent} event
- * @param {GaugeArea[]} gauges
+ * @param {Region[]} gauges
  */
 export function gaugeAt(event, gauges) {
   const box = find("#picture").getBoundingClientRect();
@@ -29,7 +29,7 @@ export function mountPointer(display, { open, turn, back }) {
   const picture = find("#picture");
   const highlight = find("#highlight");
 
-  /** @param {GaugeArea} [gauge] */
+  /** @param {Region} [gauge] */
   function point(gauge) {
     highlight.hidden = !gauge;
     picture.classList.toggle("pointing", Boolean(gauge));

@@ -2,7 +2,17 @@
 
 import { emptyFrame } from "./frame.js";
 
-/** @import { Header } from "../types.js" */
+/**
+ * The fields that precede a frame's data in each message.
+ * @typedef {object} Header
+ * @property {number} number
+ * @property {boolean} alarm
+ * @property {boolean} neverIdle
+ * @property {boolean} game
+ * @property {boolean} playing
+ * @property {number} lastEvent
+ * @property {number} sounds
+ */
 
 const VERSION = 1;
 const WHOLE = 0;

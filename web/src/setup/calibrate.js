@@ -6,8 +6,7 @@ import { number as formatNumber } from "../format.js";
 import { note, number, text } from "./fields.js";
 import { openForm } from "./form.js";
 
-/** @import { Channel } from "../types.js" */
-/** @typedef {{ raw: number, min: number, max: number }} Reading */
+/** @import { Channel, RawReading } from "../api-types.js" */
 
 /**
  * @param {string} channel
@@ -20,7 +19,7 @@ function point(channel, title, advice, value) {
   shown.set(value);
   const result = make("p", { className: "verdict wide", role: "status" }, "No reading yet");
   const takeButton = make("button", { type: "button" }, "Take the reading");
-  /** @type {Reading | null} */
+  /** @type {RawReading | null} */
   let reading = null;
   takeButton.onclick = async () => {
     if (takeButton.ariaBusy) return;
@@ -31,7 +30,7 @@ function point(channel, title, advice, value) {
       "Hold still…",
     ];
     try {
-      const taken = (reading = /** @type {Reading} */ (await post("api/channels/reading", { channel })));
+      const taken = (reading = /** @type {RawReading} */ (await post("api/channels/reading", { channel })));
       const spread =
         taken.max > taken.min ? ` ± ${formatNumber(Number(((taken.max - taken.min) / 2).toPrecision(2)))}` : "";
       result.textContent = `Raw reading ${formatNumber(taken.raw)}${spread}`;

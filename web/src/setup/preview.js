@@ -5,10 +5,13 @@ import { keyedList, make, setText, showText } from "../dom.js";
 import { number, plural } from "../format.js";
 import { bytesOf, framesOf, guessSync, isText, sizeOf } from "./bytes.js";
 
-/** @import { Source } from "../types.js" */
+/** @import { PreviewChannel, PreviewStatus, SourceReport } from "../api-types.js" */
 /** @import { Keys } from "./fields.js" */
-/** @typedef {{ name: string, value: number | null, unit: string | null, quality: string }} PreviewChannel */
-/** @typedef {{ source: Source, channels: PreviewChannel[], bytes: string[], stream: boolean, borrows: boolean }} PreviewResponse */
+
+/**
+ * The response to a request that names a source. Only a request that stops the preview gets none back.
+ * @typedef {PreviewStatus & { source: SourceReport }} PreviewResponse
+ */
 
 /**
  * @typedef {object} PreviewOptions

@@ -5,7 +5,7 @@ import { parseNumber } from "../format.js";
 import { state } from "../state.js";
 import { choice, ESCAPED, flag, fold, list, note, number, rows, mapped, table, text } from "./fields.js";
 
-/** @import { Port } from "../types.js" */
+/** @import { SetupTables } from "../api-types.js" */
 /** @import { Field, Keys } from "./fields.js" */
 
 const RATES = [1200, 2400, 4800, 9600, 19200, 38400, 57600, 115200, 230400, 460800, 921600, 1000000, 2000000];
@@ -35,7 +35,7 @@ function port() {
   const none = note("No serial port is plugged in. One appears here when it is.");
   const showPorts = keyedList(
     ports,
-    (/** @type {Port} */ port) => port.path,
+    (/** @type {SetupTables["ports"][number]} */ port) => port.path,
     (port) => {
       const element = make("button", { type: "button" }, port.usb ?? "Serial port", make("code", {}, port.device));
       element.onclick = () => {

@@ -8,7 +8,7 @@ import { openForm, reword } from "./form.js";
 import { makePreview } from "./preview.js";
 import { KINDS, sourceForm } from "./source-fields.js";
 
-/** @import { SourceTable } from "../types.js" */
+/** @import { SourceTable } from "../api-types.js" */
 /** @import { Keys } from "./fields.js" */
 
 /**
