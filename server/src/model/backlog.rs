@@ -1,7 +1,7 @@
-//! What has reached the computer and not yet the bench.
+//! Tracks samples that have reached the computer but not yet the bench.
 //!
-//! After a stall, whoever wakes first must not let delays run out and channels fall silent while
-//! the samples that say otherwise are waiting in a socket.
+//! After a stall, the first thread to wake must not expire delays or declare channels silent while
+//! the samples that would prevent that are still queued in a socket.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -12,12 +12,14 @@ use slab::Slab;
 use crate::base::clock::Moment;
 
 const LOOK_EVERY: Duration = Duration::from_millis(5);
-/// Longer than the kernel's count of losses may go unread.
+/// The longest wait in `caught_up`. It exceeds the interval at which the kernel's drop count is
+/// read.
 const CATCHING_UP: Duration = Duration::from_millis(600);
 
 /// A queue whose entries have the time of their arrival.
 pub trait Backlog: Send + Sync {
-    /// If anything is waiting, a moment before which none of it arrived. It must not block.
+    /// Returns a lower bound on the arrival time of what is queued, if anything is. It must not
+    /// block.
     fn waiting_since(&self) -> Option<Moment>;
 
     /// Whether it may have lost something that is yet to be counted.
@@ -37,7 +39,7 @@ impl Backlogs {
         Listing(self.clone(), self.0.lock().insert(backlog))
     }
 
-    /// How far time may pass without overtaking a sample.
+    /// Returns how far the bench's time may advance without overtaking a queued sample.
     pub fn taken_until(&self, now: Moment) -> Moment {
         let all = self.0.lock();
         let waiting = all.iter().filter_map(|(_, it)| it.waiting_since());
@@ -54,7 +56,7 @@ impl Backlogs {
                 tokio::time::sleep(LOOK_EVERY).await;
             }
         };
-        // A flood never lets up.
+        // Under a flood the queues never empty, so the wait is bounded.
         let _ = tokio::time::timeout(CATCHING_UP, waiting).await;
     }
 }

@@ -42,7 +42,7 @@ pub struct Live {
     pub(crate) backlogs: Backlogs,
     status: Mutex<StatusLine>,
     changed: Notify,
-    /// Made for the first who listens, since it takes all its room at once.
+    /// Created for the first subscriber, because it allocates its whole capacity at once.
     events: OnceLock<broadcast::Sender<AlarmEvent>>,
     memory_revision: watch::Sender<u64>,
 }
@@ -81,7 +81,7 @@ impl Live {
         })
     }
 
-    /// Changes nothing that the screen shows.
+    /// Runs `work` on the bench without waking the screen, for work that changes nothing visible.
     pub(crate) fn visit<R>(&self, work: impl FnOnce(&mut Bench, Moment) -> R) -> R {
         self.locked(work)
     }
@@ -120,7 +120,7 @@ impl Live {
         });
     }
 
-    /// Has the screen drawn again, after a change to something else that it shows.
+    /// Requests a redraw, after a change to something on the screen other than the bench.
     pub fn wake(&self) {
         self.changed.notify_one();
     }

@@ -1,4 +1,5 @@
-//! What a bench is told, and what it holds and decides.
+//! The domain model: the bench with its configuration, expressions and timing, and the lock that
+//! shares it between threads.
 
 pub mod backlog;
 pub mod bench;
