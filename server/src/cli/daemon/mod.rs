@@ -43,8 +43,8 @@ pub(crate) async fn run(mut flags: Flags, tty: bool) -> Result<(), Exit> {
     daemon.open(None)?;
     let to = daemon.state.sources.udp_addresses().first().copied();
     let simulation = simulator.zip(to).map(|(simulator, to)| simulator.run(to));
-    let (hub, live) = (daemon.state.hub.clone(), daemon.state.live.clone());
-    let shown = tty.then(|| terminal::attend(hub, live, daemon.viewer_address()));
+    let hub = daemon.state.hub.clone();
+    let shown = tty.then(|| terminal::run(hub, daemon.viewer_address()));
     let end = async {
         tokio::select! {
             () = stop => Ok(()),

@@ -10,11 +10,7 @@ use crate::model::bench::Span;
 use crate::screen::hub::{Hub, MissingView, Update};
 
 /// Shows this daemon's screen until someone quits.
-pub(crate) async fn attend(
-    hub: Arc<Hub>,
-    _: Arc<crate::model::live::Live>,
-    address: String,
-) -> Result<(), String> {
+pub(crate) async fn run(hub: Arc<Hub>, address: String) -> Result<(), String> {
     let subscription = hub.subscribe(
         "auto",
         Span::default(),

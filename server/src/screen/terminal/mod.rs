@@ -29,7 +29,7 @@ use crossterm::event::Event;
 use tokio::time::{Instant, sleep_until};
 
 pub(crate) use console::restore;
-pub(crate) use local::attend;
+pub(crate) use local::run;
 pub(crate) use messages::{ViewRequest, ViewStatus};
 
 use console::Console;
