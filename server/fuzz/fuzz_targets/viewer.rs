@@ -30,7 +30,15 @@ thread_local! {
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     let hub = HUB.with(Arc::clone);
-    let mut subscription = hub.subscribe("auto", Span::default(), Grid::FULL, None, MissingView::Refuse).unwrap();
+    let mut subscription = hub
+        .subscribe(
+            "auto",
+            Span::default(),
+            Grid::FULL,
+            None,
+            MissingView::Refuse,
+        )
+        .unwrap();
     for line in text.lines() {
         let Ok(message) = serde_json::from_str::<ViewerMessage>(line) else {
             continue;
