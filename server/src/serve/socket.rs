@@ -206,13 +206,17 @@ impl Viewer {
                     tokio::task::yield_now().await;
                 }
                 update = self.subscription.next() => match (update, self.waited_for_pong()) {
-                    (_, waited) if waited > GONE_AFTER => return Err(Disconnected),
+                    (_, waited) if waited > GONE_AFTER || self.has_lost_access() => return Err(Disconnected),
                     (_, waited) if waited > BEHIND_AFTER => self.fall_behind(),
                     (Update::Picture(picture), _) => self.show(picture).await?,
                     (Update::Heartbeat(clock), _) => self.send_heartbeat(clock).await?,
                 },
             }
         }
+    }
+
+    fn has_lost_access(&self) -> bool {
+        self.is_public && !self.state.setup.get().public_view
     }
 
     fn waited_for_pong(&self) -> Duration {
@@ -307,7 +311,7 @@ impl Viewer {
     /// Sends a message, or disconnects a viewer whose access has been withdrawn. If the write blocks, the viewer's
     /// buttons are released and its next frame is a whole one.
     async fn send(&mut self, message: Message) -> Result<(), Disconnected> {
-        if self.is_public && !self.state.setup.get().public_view {
+        if self.has_lost_access() {
             return Err(Disconnected);
         }
         let mut sending = std::pin::pin!(tokio::task::unconstrained(self.socket.send(message)));
