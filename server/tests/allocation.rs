@@ -4,7 +4,7 @@
 use std::sync::Arc;
 
 use blockgauge::testing::{
-    Bench, Config, Expr, Memory, Moment, Origin, ReadOptions, Reader, parse_config,
+    Bench, Config, Expr, Framer, Memory, Moment, Origin, ReadOptions, Reader, parse_config,
 };
 
 const ROUNDS: u64 = 1000;
@@ -52,7 +52,7 @@ fn known_channels_allocate_nothing() {
             jiff::Timestamp::UNIX_EPOCH,
             Memory::default(),
         );
-        let mut framer = Default::default();
+        let mut framer = Framer::default();
         let mut reader = Reader::new(ReadOptions {
             prefix: prefix.map(String::from),
             ..ReadOptions::default()
@@ -67,7 +67,7 @@ fn known_channels_allocate_nothing() {
             if is_stream {
                 text.as_bytes()
                     .chunks(7)
-                    .for_each(|bytes| reader.read_stream(&mut framer, bytes, now, feed));
+                    .for_each(|bytes| reader.stream(&mut framer, bytes, now, feed));
             } else {
                 reader.datagram(text.as_bytes(), ([127, 0, 0, 1], 1).into(), now, feed);
             }
@@ -117,12 +117,12 @@ fn expressions_that_remember_and_triggered_pages_allocate_nothing() {
     );
     let (source, peer) = ("test".into(), None);
     let origin = Origin { source, peer };
-    let (mut reader, mut framer) = (Reader::new(ReadOptions::default()), Default::default());
+    let (mut reader, mut framer) = (Reader::new(ReadOptions::default()), Framer::default());
     let lines: Vec<_> = (0..100).map(|a| format!("a:{a} b1:1 b2:2\n")).collect();
     let mut rounds = |rounds: std::ops::Range<u64>| {
         for round in rounds {
             let (now, line) = (Moment::from_millis(round), &lines[round as usize % 100]);
-            reader.read_stream(
+            reader.stream(
                 &mut framer,
                 line.as_bytes(),
                 now,

@@ -5,8 +5,8 @@
 use std::sync::{Arc, LazyLock};
 
 use blockgauge::testing::{
-    Format, Hints, MAX_NAME_BYTES, MAX_UNIT_BYTES, Moment, Pattern, ReadOptions, Reader, Reading, Refusal,
-    Sample, Sink, Stamp,
+    Format, Framer, Hints, MAX_NAME_BYTES, MAX_UNIT_BYTES, Moment, Pattern, ReadOptions, Reader,
+    Reading, Refusal, Sample, Sink, Stamp,
 };
 
 static PATTERN: LazyLock<Pattern> = LazyLock::new(|| {
@@ -42,7 +42,6 @@ impl Sink for Checked {
         self.0.push((name.into(), reading));
         Ok(())
     }
-
 
     fn hinted_sample(&mut self, sample: Sample<'_>, _: Option<&Arc<Hints>>) -> Result<(), Refusal> {
         self.sample(sample)
@@ -116,11 +115,11 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
 
     let stream = |read_size: usize| {
         let (mut reader, mut sink) = (Reader::new(options.clone()), Checked::default());
-        let framer = &mut Default::default();
+        let framer = &mut Framer::default();
         reader.opened(framer, choice >= 128);
         bytes
             .chunks(read_size)
-            .for_each(|read| reader.read_stream(framer, read, now, &mut sink));
+            .for_each(|read| reader.stream(framer, read, now, &mut sink));
         reader.finish(framer, now, &mut sink);
         sink
     };
@@ -133,7 +132,14 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let (mut reader, mut sink) = (Reader::new(options), Checked::default());
     reader.datagram(bytes, ([127, 0, 0, 1], 1).into(), now, &mut sink);
     reader.message("a/b", bytes, now, &mut sink);
-    reader.answer(&mut Default::default(), bytes, Some("answer"), None, now, &mut sink);
+    reader.answer(
+        &mut Framer::default(),
+        bytes,
+        Some("answer"),
+        None,
+        now,
+        &mut sink,
+    );
     let log = reader.log();
     assert_eq!(log.samples(), sink.0.len() as u64);
     let shown = log

@@ -34,7 +34,6 @@ pub struct Reader {
     topics: RandomState,
     /// The compiled patterns of a polled instrument's queries.
     query_matchers: Vec<Matcher>,
-    own: Framer,
 }
 
 /// The state of one connection between two reads.
@@ -69,7 +68,6 @@ impl Reader {
             senders: Senders::default(),
             topics: RandomState::default(),
             query_matchers: Vec::new(),
-            own: Framer::default(),
         };
         reader.set_prefix(&"");
         reader
@@ -162,21 +160,8 @@ impl Reader {
             .reject(text.trim_ascii_end(), Reason::Other(reason), now);
     }
 
-    /// Reads the next bytes of the reader's own stream.
-    pub fn stream(&mut self, bytes: &[u8], now: Moment, sink: &mut impl Sink) {
-        let mut own = std::mem::take(&mut self.own);
-        self.read_stream(&mut own, bytes, now, sink);
-        self.own = own;
-    }
-
     /// Reads the next bytes of a stream, which may be split anywhere.
-    pub fn read_stream(
-        &mut self,
-        framer: &mut Framer,
-        bytes: &[u8],
-        now: Moment,
-        sink: &mut impl Sink,
-    ) {
+    pub fn stream(&mut self, framer: &mut Framer, bytes: &[u8], now: Moment, sink: &mut impl Sink) {
         for piece in bytes.chunks(PIECE_BYTES) {
             self.shared.log.arrived(piece.len(), now);
             self.decode(framer, piece, false);

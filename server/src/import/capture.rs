@@ -19,12 +19,12 @@ use super::time_column::TimeColumn;
 use crate::base::clock::Moment;
 use crate::decode::can::{self, Signals};
 use crate::decode::{
-    self, Hints, Reader, Reading, Refusal, Sample, Sink, Stamp, is_fault_word, state_named,
+    self, Framer, Hints, Reader, Reading, Refusal, Sample, Sink, Stamp, is_fault_word, state_named,
 };
 use crate::model::config::{Config, Rules};
 
 enum Decoder {
-    Text(Box<Reader>),
+    Text(Box<(Reader, Framer)>),
     Can(Box<Signals>),
 }
 
@@ -61,7 +61,10 @@ impl PortCapture {
             prefix_time: None,
             decoder: match &log.flags.dbc {
                 Some(database) => Decoder::Can(Box::new(Signals::new(database.clone(), None))),
-                None => Decoder::Text(Box::new(Reader::new(Default::default()))),
+                None => Decoder::Text(Box::new((
+                    Reader::new(Default::default()),
+                    Framer::default(),
+                ))),
             },
             decoded: DecodedRecords {
                 known_names: KnownNames::of(config),
@@ -132,11 +135,17 @@ impl PortCapture {
                     .and_then(|prefix_time| TimeCell::of(str::from_utf8(prefix_time).ok()?));
                 signals.line(line.as_bytes(), now, &mut self.decoded);
             }
-            Decoder::Text(reader) => {
+            Decoder::Text(text) => {
+                let (reader, framer) = &mut **text;
                 let (prefix_time, rest) = split_prefix_time(line).unzip();
                 self.prefix_time = prefix_time.or(self.prefix_time);
-                reader.stream(rest.unwrap_or(line).as_bytes(), now, &mut self.decoded);
-                reader.stream(b"\n", now, &mut self.decoded);
+                reader.stream(
+                    framer,
+                    rest.unwrap_or(line).as_bytes(),
+                    now,
+                    &mut self.decoded,
+                );
+                reader.stream(framer, b"\n", now, &mut self.decoded);
             }
         }
         Ok(true)
@@ -144,8 +153,8 @@ impl PortCapture {
 
     fn log(&self) -> &decode::Log {
         match &self.decoder {
-            Decoder::Text(reader) => reader.log(),
-            Decoder::Can(signals) => signals.outlet.log(),
+            Decoder::Text(text) => text.0.log(),
+            Decoder::Can(signals) => signals.writer.log(),
         }
     }
 

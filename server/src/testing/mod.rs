@@ -15,8 +15,8 @@ pub use harness::Harness;
 pub use crate::base::clock::Moment;
 pub use crate::base::span::Span;
 pub use crate::decode::{
-    Format, Hints, MAX_NAME_BYTES, MAX_RECORD_BYTES, MAX_UNIT_BYTES, Pattern, ReadOptions, Reader,
-    Reading, Refusal, Sample, Sink, Stamp,
+    Format, Framer, Hints, MAX_NAME_BYTES, MAX_RECORD_BYTES, MAX_UNIT_BYTES, Pattern, ReadOptions,
+    Reader, Reading, Refusal, Sample, Sink, Stamp,
 };
 pub use crate::input::Sources;
 pub use crate::model::bench::{Bench, Memory, Origin};

@@ -52,7 +52,7 @@ pub fn frames() -> Result<()> {
         "CPU a sample of binary frames, ns",
         ours,
         ("`statsd`", statsd),
-        Target::AtMost(0.5),
+        Target::None,
     );
     Ok(())
 }

@@ -105,7 +105,7 @@ mod tests {
             let text = engine.step(0.05) + &servo.run_until(now.0 / 1000);
             let mut feed = bench.feed_from(&mut clocks, origin, now, now);
             feed.batch(0, |feed| {
-                reader.read_stream(&mut Framer::default(), text.as_bytes(), now, feed)
+                reader.stream(&mut Framer::default(), text.as_bytes(), now, feed)
             });
         }
         assert!(

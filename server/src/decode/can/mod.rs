@@ -28,7 +28,7 @@ const UNFINISHED: &str = "the connection ended inside a line";
 
 /// Reads one source's frames.
 pub struct Signals {
-    pub outlet: ChannelWriter,
+    pub writer: ChannelWriter,
     database: Arc<Database>,
     frame: Frame,
     /// The last id that is not in the DBC. Most buses carry some, so they are not errors.
@@ -62,7 +62,7 @@ impl Framer {
 impl Signals {
     pub fn new(database: Arc<Database>, prefix: Option<&str>) -> Self {
         Self {
-            outlet: ChannelWriter::new("can", prefix, database.labels().count()),
+            writer: ChannelWriter::new("can", prefix, database.labels().count()),
             database,
             frame: Frame::default(),
             unknown_id: None,
@@ -71,11 +71,11 @@ impl Signals {
 
     /// Explains why nothing is being read.
     pub fn trouble(&self) -> Option<String> {
-        let unknown = self.unknown_id.filter(|_| self.outlet.log().records() == 0).map(|id| {
+        let unknown = self.unknown_id.filter(|_| self.writer.log().records() == 0).map(|id| {
             let digits = if id & EXTENDED == 0 { 3 } else { 8 };
             format!("frames arrive, but none has a wanted signal of the DBC. The last has the id {:0digits$X}", id & !EXTENDED)
         });
-        self.outlet.trouble().map(str::to_owned).or(unknown)
+        self.writer.trouble().map(str::to_owned).or(unknown)
     }
 
     /// Reads a packet of lines. Its end also ends its last line.
@@ -89,7 +89,7 @@ impl Signals {
 
     /// Reads the next bytes of a stream, which may be split anywhere.
     pub fn stream(&mut self, framer: &mut Framer, bytes: &[u8], now: Moment, sink: &mut impl Sink) {
-        self.outlet.log_mut().arrived(bytes.len(), now);
+        self.writer.log_mut().arrived(bytes.len(), now);
         self.keep(bytes, true);
         let mut start = 0;
         for end in memchr::memchr3_iter(b'\r', b'\n', BELL, bytes) {
@@ -102,14 +102,14 @@ impl Signals {
             if bytes[end] != BELL && !is_cut {
                 self.line(line, now, sink);
             } else if bytes[end] == BELL && mem::replace(&mut framer.has_refused, true) {
-                self.outlet.reject_text(&[BELL], REFUSED, now);
+                self.writer.reject_text(&[BELL], REFUSED, now);
             }
             framer.pending.clear();
         }
         framer.pending.extend_from_slice(&bytes[start..]);
         if framer.pending.len() > MAX_LINE_BYTES {
             if !mem::replace(&mut framer.is_cut, true) {
-                self.outlet.reject_text(&framer.pending, NO_FRAME, now);
+                self.writer.reject_text(&framer.pending, NO_FRAME, now);
             }
             framer.pending.clear();
         }
@@ -118,7 +118,7 @@ impl Signals {
     /// Ends a stream whose last line may have been cut off.
     pub fn close(&mut self, framer: &mut Framer, now: Moment) {
         if framer.holds_bytes() {
-            self.outlet.reject_text(&framer.pending, UNFINISHED, now);
+            self.writer.reject_text(&framer.pending, UNFINISHED, now);
         }
         *framer = Framer::default();
     }
@@ -134,8 +134,8 @@ impl Signals {
         {
             Some(Line::Data) => self.read_frame(line, time, now, sink),
             Some(Line::Empty) => {}
-            Some(Line::BusError) => self.outlet.reject_text(line, BUS_ERROR, now),
-            None => self.outlet.reject_text(line, NO_FRAME, now),
+            Some(Line::BusError) => self.writer.reject_text(line, BUS_ERROR, now),
+            None => self.writer.reject_text(line, NO_FRAME, now),
         }
     }
 
@@ -148,15 +148,15 @@ impl Signals {
             .filter(|message| !message.groups.is_empty())
         else {
             self.unknown_id = Some(*id);
-            return self.outlet.log_mut().mark_readable();
+            return self.writer.log_mut().mark_readable();
         };
         if *length < message.length {
             let words = format_args!(
                 "{} has {} bytes in the DBC, and the frame {length}",
                 message.name, message.length
             );
-            self.outlet.reject_text(line, SHORT, now);
-            return self.outlet.explain(words);
+            self.writer.reject_text(line, SHORT, now);
+            return self.writer.explain(words);
         }
         if sink.stamp_field().is_none()
             && let Some(seconds) = time.and_then(seconds)
@@ -165,17 +165,17 @@ impl Signals {
         }
         for group in message.groups.iter().filter(|group| group.is_in(data)) {
             for signal in &group.signals {
-                self.outlet.put(&signal.label, signal.value(data), sink);
+                self.writer.put(&signal.label, signal.value(data), sink);
             }
         }
-        self.outlet.end_record(now, sink);
+        self.writer.end_record(now, sink);
     }
 
     fn keep(&mut self, bytes: &[u8], is_open: bool) {
         // Pass more than the log keeps, so that it adds an ellipsis.
         let end = &bytes[bytes.len().saturating_sub(MAX_LINE_BYTES + 1)..];
         let (text, _) = encoding_rs::UTF_8.decode_without_bom_handling(end);
-        self.outlet.log_mut().keep(&text, is_open);
+        self.writer.log_mut().keep(&text, is_open);
     }
 }
 

@@ -90,7 +90,7 @@ fn indented_lines_make_one_document_on_a_stream_too() {
 
     let mut rig = Rig::new();
     let endless = "  \"k\": 1,\n".repeat(10_000);
-    rig.reader.read_stream(
+    rig.reader.stream(
         &mut rig.framer,
         format!("{{\n{endless}v:1\n").as_bytes(),
         rig.now,

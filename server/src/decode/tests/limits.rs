@@ -64,7 +64,7 @@ fn a_record_is_at_most_64_kib() {
         let mut stream = |text: String| {
             text.as_bytes().chunks(read_size).for_each(|read| {
                 rig.reader
-                    .read_stream(&mut rig.framer, read, rig.now, &mut rig.collected)
+                    .stream(&mut rig.framer, read, rig.now, &mut rig.collected)
             });
             rig.take()
         };

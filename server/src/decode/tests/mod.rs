@@ -133,7 +133,7 @@ impl Rig {
     fn trickle(&mut self, bytes: impl AsRef<[u8]>) -> String {
         for byte in bytes.as_ref() {
             self.reader
-                .read_stream(&mut self.framer, &[*byte], self.now, &mut self.collected);
+                .stream(&mut self.framer, &[*byte], self.now, &mut self.collected);
         }
         self.take()
     }

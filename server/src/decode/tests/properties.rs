@@ -77,7 +77,7 @@ proptest! {
     fn a_stream_reads_the_same_however_it_is_split(lines in vec(garbage(), 1..6), read_size in 2..40usize) {
         let bytes = lines.join(&b'\n');
         let mut rig = port();
-        bytes.chunks(read_size).for_each(|read| rig.reader.read_stream(&mut rig.framer, read, rig.now, &mut rig.collected));
+        bytes.chunks(read_size).for_each(|read| rig.reader.stream(&mut rig.framer, read, rig.now, &mut rig.collected));
         for (name, reading, unit) in &rig.collected.samples {
             prop_assert!((1..=MAX_NAME_BYTES).contains(&name.len()) && !name.contains(char::REPLACEMENT_CHARACTER));
             prop_assert!(unit.as_ref().is_none_or(|unit| (1..=MAX_UNIT_BYTES).contains(&unit.len())));

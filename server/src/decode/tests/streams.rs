@@ -119,7 +119,7 @@ fn each_connection_has_its_own_header_half_read_line_and_prefix() {
         let framer = &mut framers[usize::from(connection)];
         rig.reader.set_peer([192, 0, 2, connection + 1].into());
         rig.reader
-            .read_stream(framer, text.as_bytes(), rig.now, &mut rig.collected);
+            .stream(framer, text.as_bytes(), rig.now, &mut rig.collected);
     }
     assert_eq!(
         rig.take(),

@@ -110,7 +110,7 @@ proptest! {
                 match way {
                     0 => rig.reader.datagram(text.trim_end().as_bytes(), rig.peer, now, collected),
                     1 => rig.reader.message("topic", text.as_bytes(), now, collected),
-                    2 => text.as_bytes().chunks(40).for_each(|piece| rig.reader.read_stream(&mut rig.framer, piece, now, collected)),
+                    2 => text.as_bytes().chunks(40).for_each(|piece| rig.reader.stream(&mut rig.framer, piece, now, collected)),
                     _ => continue,
                 }
                 text.clear();

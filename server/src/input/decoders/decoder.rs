@@ -97,7 +97,7 @@ impl Decoder {
         match &self.codec {
             Codec::Text(reader) => reader.log(),
             Codec::Binary(frames) => frames.writer.log(),
-            Codec::Can(signals) => signals.outlet.log(),
+            Codec::Can(signals) => signals.writer.log(),
             Codec::Modbus(writer) => writer.log(),
         }
     }
@@ -134,7 +134,7 @@ impl Decoder {
         match &mut self.codec {
             Codec::Text(reader) => reader.refuse(record, reason, now),
             Codec::Binary(frames) => frames.writer.reject_text(record, reason, now),
-            Codec::Can(signals) => signals.outlet.reject_text(record, reason, now),
+            Codec::Can(signals) => signals.writer.reject_text(record, reason, now),
             Codec::Modbus(writer) => writer.reject(record, reason, now),
         }
     }
@@ -165,7 +165,7 @@ impl Decoder {
                 frames.packet(bytes, now, feed);
             }
             Codec::Can(signals) => {
-                signals.outlet.set_sender(peer, topic);
+                signals.writer.set_sender(peer, topic);
                 signals.packet(bytes, now, feed);
             }
             Codec::Modbus(writer) => writer.reject(bytes, "nobody asked for it", now),
@@ -261,7 +261,7 @@ impl Codec {
                     reader.set_peer(peer);
                 }
                 match piece {
-                    Piece::Bytes(bytes) => reader.read_stream(framer, bytes, now, feed),
+                    Piece::Bytes(bytes) => reader.stream(framer, bytes, now, feed),
                     Piece::Answer(bytes, query) => {
                         let (name, pattern) = (query.name.as_deref(), query.pattern.as_ref());
                         reader.answer(framer, bytes, name, pattern, now, feed);
@@ -283,7 +283,7 @@ impl Codec {
             }
             Self::Can(signals) => {
                 let framer = &mut state.can;
-                signals.outlet.set_sender(state.peer, "");
+                signals.writer.set_sender(state.peer, "");
                 match piece {
                     Piece::Bytes(bytes) => signals.stream(framer, bytes, now, feed),
                     Piece::Answer(bytes, _) => signals.packet(bytes, now, feed),

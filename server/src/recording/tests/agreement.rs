@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::*;
 use crate::base::clock::Moment;
-use crate::decode::Reader;
+use crate::decode::{Framer, Reader};
 use crate::model::bench::{AlarmEvent, Bench, EventKind, Memory, Origin, Violation};
 use crate::model::config::Config;
 use crate::model::timing::{Clocks, Timing, Unit};
@@ -180,7 +180,8 @@ impl Run {
                 let present = if *is_in_flood { Moment::START } else { now };
                 let text = datagram(records, *arrived);
                 let mut feed = bench.feed_from(clocks, origin, *arrived, present);
-                feed.batch(0, |feed| reader.stream(text.as_bytes(), now, feed));
+                let framer = &mut Framer::default();
+                feed.batch(0, |feed| reader.stream(framer, text.as_bytes(), now, feed));
             }
             Step::Acknowledge(channel) => {
                 bench.acknowledge(channel.map(|index| NAMES[index]), None, now);

@@ -1,11 +1,12 @@
 //! Lines whose meaning depends on the bench: units, words and leads.
 
 use super::*;
-use crate::decode::{Reader, ReadOptions};
+use crate::decode::{Framer, ReadOptions, Reader};
 
 struct Port {
     rig: Rig,
     reader: Reader,
+    framer: Framer,
 }
 
 impl Port {
@@ -13,6 +14,7 @@ impl Port {
         Self {
             rig: Rig::new(bench_file),
             reader: Reader::new(ReadOptions::default()),
+            framer: Framer::default(),
         }
     }
 
@@ -25,8 +27,12 @@ impl Port {
                 peer: None,
             };
             let bytes = format!("{line}\n");
-            self.reader
-                .stream(bytes.as_bytes(), *now, &mut bench.feed(*now, origin));
+            self.reader.stream(
+                &mut self.framer,
+                bytes.as_bytes(),
+                *now,
+                &mut bench.feed(*now, origin),
+            );
         }
         let describe = |gauge: Gauge| {
             let (value, unit) = (
