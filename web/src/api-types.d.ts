@@ -7,7 +7,17 @@ export type Acknowledged = {
 
 export type ActiveLimitSet = {
   when: string,
-  limits: Record<string, number | null>,
+  limits: Limits,
+};
+
+export type AlarmEvent = {
+  number: number,
+  time: string,
+  channel: string,
+  kind: EventKind,
+  level: Level | null,
+  cause: Cause | null,
+  value: number | null,
 };
 
 export type AlarmPeriod = {
@@ -84,7 +94,7 @@ export type ChannelPlot = {
   mean: number | null,
   faults: Array<number>,
   thinned: Array<number>,
-  limits: Record<string, number | null>,
+  limits: Limits,
   states: Array<[number, string]> | null,
   decimals: number | null,
   scale: Scale,
@@ -98,6 +108,11 @@ export type CommandStatus = {
   name: string,
   sent: number | null,
   reading: Channel | null,
+};
+
+export type Conflict = {
+  channel: string,
+  senders: [string, string],
 };
 
 export type Control = {
@@ -148,6 +163,12 @@ export type GameStatus = {
   back: string,
 };
 
+export type Group = {
+  page: string | null,
+  trend: boolean,
+  channels: Array<string>,
+};
+
 export type HistoryCatalog = {
   now_ms: number,
   first_ms: number | null,
@@ -188,6 +209,34 @@ export type HistoryStats = {
 };
 
 export type Level = "warning" | "alarm";
+
+export type Limits = {
+  alarm_low: number | null,
+  warn_low: number | null,
+  warn_high: number | null,
+  alarm_high: number | null,
+};
+
+export type ListedAlarm = {
+  level_since: string,
+  extreme_at: string | null,
+  other_side: {
+  cause: Cause; level: Level; extreme: number | null; extreme_at: string | null } | null,
+  unit: string | null,
+  decimals: number | null,
+  label: string | null,
+  detail: string | null,
+  channel: string,
+  level: Level,
+  cause: Cause,
+  active: boolean,
+  acknowledged: boolean,
+  latched: boolean,
+  first_out: boolean,
+  since: string,
+  extreme: number | null,
+  event: number,
+};
 
 export type PreviewChannel = {
   name: string,
@@ -381,7 +430,7 @@ export type Stats = {
   frames: number,
   channels: number,
   evicted: number,
-  conflicts: unknown[],
+  conflicts: Array<Conflict>,
   refused: { [key in string]: number },
   uptime_ms: number,
   sources: Array<SourceReport>,

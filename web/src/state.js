@@ -1,8 +1,7 @@
 // The viewer's state, as a small observable store. Each part watches the keys that it shows, so the parts need not
 // import each other.
 
-/** @import { Bench, Channel, CommandStatus, Run, RunTally, SetupTables, ShelvedChannel, Stats, Status } from "./api-types.js" */
-/** @import { AlarmEvent, Group, ListedAlarm } from "./types.js" */
+/** @import { AlarmEvent, Bench, Channel, CommandStatus, Group, ListedAlarm, Run, RunTally, SetupTables, ShelvedChannel, Stats, Status } from "./api-types.js" */
 
 /**
  * Why the daemon sends no picture. `fix` selects the button that is offered: enter a token, or go to the default view.

@@ -56,7 +56,6 @@ pub(super) struct Channel {
 #[derive(Serialize, TS)]
 struct ActiveLimitSet {
     when: String,
-    #[ts(type = "Record<string, number | null>")]
     limits: Limits,
 }
 

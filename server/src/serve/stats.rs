@@ -26,7 +26,6 @@ pub(super) struct Stats {
     frames: u32,
     channels: usize,
     evicted: u64,
-    #[ts(type = "unknown[]")]
     conflicts: Vec<Conflict>,
     refused: BTreeMap<&'static str, u64>,
     uptime_ms: u128,

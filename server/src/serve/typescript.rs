@@ -15,14 +15,17 @@ use ts_rs::{Config, TS, TypeVisitor};
 use super::{
     alarms, channels, commands, error, history, recording, runs, screen, setup, socket, stats,
 };
-use crate::model::bench::{Cause, EventKind, Level, Quality};
-use crate::model::config::Scale;
+use crate::model::bench::{AlarmEvent, Cause, Level, Listing, Quality};
+use crate::model::config::edit::pages::Group;
 
 const FILE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../web/src/api-types.d.ts");
 const REGENERATE: &str = "UPDATE_TYPES=1 cargo test --workspace --lib typescript";
 
 fn generate() -> String {
     let mut types = Declarations::default();
+    types.visit::<AlarmEvent>();
+    types.visit::<Group>();
+    types.visit::<Listing>();
     types.visit::<alarms::Acknowledged>();
     types.visit::<alarms::ShelvedChannel>();
     types.visit::<channels::Channel>();
@@ -48,10 +51,8 @@ fn generate() -> String {
     types.visit::<socket::ServerMessage<'_>>();
     types.visit::<stats::Stats>();
     types.string_enum::<Cause>("Cause");
-    types.string_enum::<EventKind>("EventKind");
     types.string_enum::<Level>("Level");
     types.string_enum::<Quality>("Quality");
-    types.string_enum::<Scale>("Scale");
     types.into_text()
 }
 

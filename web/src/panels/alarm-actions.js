@@ -6,7 +6,7 @@ import { refresh } from "../polling.js";
 import { state } from "../state.js";
 import { describeViolations } from "./alarm-text.js";
 
-/** @import { ListedAlarm } from "../types.js" */
+/** @import { ListedAlarm } from "../api-types.js" */
 
 const TIMES = { "10m": "10 min", "1h": "1 h", "8h": "8 h", "24h": "24 h" };
 

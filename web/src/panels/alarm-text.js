@@ -2,8 +2,7 @@
 
 import { formatDateTime, withUnit } from "../format.js";
 
-/** @import { Channel } from "../api-types.js" */
-/** @import { ListedAlarm } from "../types.js" */
+/** @import { Channel, ListedAlarm } from "../api-types.js" */
 
 const CAUSES = { high: "Too high", low: "Too low", silent: "No data", fault: "Fault" };
 

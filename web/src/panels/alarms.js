@@ -10,8 +10,7 @@ import { openPanel, state, watch } from "../state.js";
 import { awaitsAcknowledgement, forget, shelve, unshelve } from "./alarm-actions.js";
 import { at, describeViolations } from "./alarm-text.js";
 
-/** @import { Channel, ShelvedChannel } from "../api-types.js" */
-/** @import { AlarmEvent, ListedAlarm } from "../types.js" */
+/** @import { AlarmEvent, Channel, ListedAlarm, ShelvedChannel } from "../api-types.js" */
 
 const ALARMS_LISTED = 100;
 const EVENTS_LISTED = 50;

@@ -13,8 +13,7 @@ import { openForm } from "./form.js";
 import { undoButton } from "./save-footer.js";
 import { draggableGauge, groupOf, draggablePage } from "./drop-targets.js";
 
-/** @import { Channel } from "../api-types.js" */
-/** @import { Group } from "../types.js" */
+/** @import { Channel, Group } from "../api-types.js" */
 
 /** The pages as they are currently listed. @type {Group[]} */
 let groups = [];

@@ -5,7 +5,7 @@ import { HEIGHT, WIDTH } from "../screen/frame.js";
 import { gaugeAt } from "../screen/pointer.js";
 import { state } from "../state.js";
 
-/** @import { Group } from "../types.js" */
+/** @import { Group } from "../api-types.js" */
 /** @import { Draggable, DropTarget } from "./drag.js" */
 /** @typedef {(step: Record<string, string | null>) => unknown} Arrange */
 

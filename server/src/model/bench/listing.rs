@@ -6,19 +6,26 @@ use std::sync::Arc;
 use blockgauge_gauges::measure::Excursion;
 use jiff::Timestamp;
 use serde::Serialize;
+use ts_rs::TS;
 
 use super::{Alarm, Bench};
 use crate::model::config::Scale;
 
 /// An alarm with everything that is needed to display it.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, TS)]
+#[ts(rename = "ListedAlarm")]
 pub(crate) struct Listing {
     #[serde(flatten)]
     pub alarm: Alarm,
     /// When its worst level tripped.
+    #[ts(type = "string")]
     pub level_since: Timestamp,
+    #[ts(type = "string | null")]
     pub extreme_at: Option<Timestamp>,
     /// An excursion past a limit other than the alarm's cause.
+    #[ts(
+        type = "{ cause: Cause; level: Level; extreme: number | null; extreme_at: string | null } | null"
+    )]
     pub other_side: Option<Excursion<Timestamp>>,
     pub unit: Option<Arc<str>>,
     pub decimals: Option<u8>,

@@ -7,6 +7,7 @@ pub use blockgauge_gauges::measure::Extent;
 pub use blockgauge_gauges::{Cause, Level, Quality};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
+use ts_rs::TS;
 
 pub use crate::base::span::Span;
 use crate::model::config::ChannelSettings;
@@ -60,13 +61,15 @@ pub struct Gauge {
 }
 
 /// An entry in the alarm list. A channel has at most one.
-#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize, TS)]
 pub struct Alarm {
     /// The channel's name.
     pub channel: Arc<str>,
     /// The worst level reached.
+    #[ts(type = "Level")]
     pub level: Level,
     /// What raised that level.
+    #[ts(type = "Cause")]
     pub cause: Cause,
     /// Whether the channel is still in violation, or the alarm is latched.
     pub active: bool,
@@ -77,6 +80,7 @@ pub struct Alarm {
     /// Whether it was the earliest of alarms that tripped together.
     pub first_out: bool,
     /// When it first tripped.
+    #[ts(type = "string")]
     pub since: Timestamp,
     /// The value furthest beyond the limit.
     pub extreme: Option<f64>,
@@ -92,26 +96,29 @@ impl Alarm {
 }
 
 /// Something that happened to an alarm.
-#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize, TS)]
 pub struct AlarmEvent {
     /// Counts up from 1, across restarts.
     pub number: u64,
     /// When it happened.
+    #[ts(type = "string")]
     pub time: Timestamp,
     /// The channel's name.
     pub channel: Arc<str>,
     /// What happened.
     pub kind: EventKind,
     /// The level that it happened at; `None` for shelving.
+    #[ts(type = "Level | null")]
     pub level: Option<Level>,
     /// What raised that level.
+    #[ts(type = "Cause | null")]
     pub cause: Option<Cause>,
     /// The sample that tripped it, or the extreme that it had reached when it cleared.
     pub value: Option<f64>,
 }
 
 /// What can happen to an alarm.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize, TS)]
 #[serde(rename_all = "lowercase")]
 pub enum EventKind {
     /// It became active, or worsened.
@@ -136,7 +143,7 @@ pub struct Shelf {
 }
 
 /// A name that two senders feed at once.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, TS)]
 pub struct Conflict {
     /// The channel's name.
     pub channel: Arc<str>,

@@ -5,12 +5,13 @@ use std::sync::Arc;
 use blockgauge_gauges::measure;
 use blockgauge_gauges::widgets::Marks;
 use serde::{Deserialize, Serialize, Serializer};
+use ts_rs::TS;
 
 use crate::base::number::plain;
 use crate::model::expr::Expr;
 
 /// The values beyond which a channel warns or alarms.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, TS)]
 pub struct Limits {
     /// Alarms below this.
     pub alarm_low: Option<f64>,
@@ -138,7 +139,7 @@ impl Calibration {
 }
 
 /// How values are spread along a track.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize, TS)]
 #[serde(rename_all = "lowercase")]
 pub enum Scale {
     /// Equal steps.

@@ -27,11 +27,9 @@ struct ChannelPlot {
     mean: Option<f64>,
     faults: Vec<usize>,
     thinned: Vec<usize>,
-    #[ts(type = "Record<string, number | null>")]
     limits: Limits,
     states: Option<Vec<(i64, String)>>,
     decimals: Option<u8>,
-    #[ts(type = "Scale")]
     scale: Scale,
     #[ts(as = "Option<(f64, Option<f64>)>")]
     before: Option<(f64, f64)>,

@@ -7,6 +7,7 @@ use foldhash::HashSet;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use toml_edit::{DocumentMut, Item, Table, TableLike};
+use ts_rs::TS;
 
 use super::tables::{append, put, remove, reorder, tables};
 use super::{document, render, to_toml};
@@ -42,7 +43,7 @@ pub enum Step {
 }
 
 /// A page and the channels on it, hidden ones too.
-#[derive(Serialize)]
+#[derive(Serialize, TS)]
 pub struct Group {
     pub page: Option<String>,
     pub trend: bool,
