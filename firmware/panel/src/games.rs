@@ -14,6 +14,7 @@ impl OwnGames {
     /// Starts the demo.
     pub fn new(now: u64) -> Self {
         Self {
+            // The time also serves as the random seed.
             console: Console::new(now, 1000 * now),
             held: Buttons::NONE,
         }

@@ -13,7 +13,7 @@ const GAPS_KEPT: usize = 5;
 /// The usual time from one sample to the next.
 #[derive(Clone, Debug, Default)]
 pub struct Cadence {
-    /// In microseconds. Only gaps between ticks count, so that the samples of a burst pass for one.
+    /// In microseconds. Samples within one 100 ms tick count as one, so a burst does not shorten the interval.
     gaps: [u64; GAPS_KEPT],
     gap_count: usize,
     fresh_for: Option<Duration>,

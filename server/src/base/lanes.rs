@@ -47,7 +47,7 @@ mod tests {
     use super::*;
 
     #[tokio::test]
-    async fn work_that_hangs_turns_away_its_own_line_and_no_other() {
+    async fn hung_work_blocks_only_its_own_lane() {
         let lanes = Lanes::default();
         let (release, released) = mpsc::channel();
         let others = async {

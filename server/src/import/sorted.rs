@@ -1,4 +1,5 @@
-//! Sorts a long table by time, because databases export one series after another.
+//! Sorts a long-format table (one row per sample) by time, because databases export one series
+//! after another.
 //!
 //! This is an external sort through a temporary SQLite database, so a log of any size fits.
 

@@ -25,6 +25,7 @@ pub(super) struct Recording {
     active: bool,
     name: Option<String>,
     written: u64,
+    /// The number of samples that were lost because they could not be written.
     unwritten: u64,
     error: Option<String>,
 }
@@ -110,7 +111,7 @@ impl RecordingResponse {
     }
 }
 
-pub(super) async fn switch(
+pub(super) async fn start_or_stop(
     State(state): SharedState,
     JsonBody(request): JsonBody<RecordingRequest>,
 ) -> Result<Json<Option<RecordingResponse>>, ApiError> {
@@ -133,7 +134,7 @@ pub(super) async fn switch(
     Ok(Json(RecordingResponse::new(&state, stopped)))
 }
 
-pub(super) async fn steer(
+pub(super) async fn control_replay(
     State(state): SharedState,
     JsonBody(change): JsonBody<PlaybackChange>,
 ) -> Result<Json<Option<Replay>>, ApiError> {

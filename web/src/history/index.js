@@ -24,7 +24,7 @@ import { formatPoint } from "./value-text.js";
 const CATALOG_EVERY_MS = 3000;
 const PANEL_EVERY_MS = 150;
 /** URL updates are debounced by this, because browsers rate-limit them. */
-const ADDRESS_WAITS_MS = 350;
+const URL_DEBOUNCE_MS = 350;
 
 class HistoryTab {
   #canvas = find("#plot canvas", HTMLCanvasElement);
@@ -66,7 +66,7 @@ class HistoryTab {
    * @type {string | null}
    */
   #query = null;
-  #isComplete = false;
+  #hasAppliedDefaults = false;
   #isDirty = true;
   #failure = "";
   #drawnTo = 0;
@@ -89,7 +89,7 @@ class HistoryTab {
     watch(["bench", "link"], () => (this.#isDirty = true));
     watch(["status"], () => {
       const watched = state.status?.gauges.map(({ channel }) => channel).slice(0, 4) ?? [];
-      if (watched.length > 0 && !this.#isComplete) this.#recentChannels = watched;
+      if (watched.length > 0 && !this.#hasAppliedDefaults) this.#recentChannels = watched;
     });
   }
 
@@ -102,7 +102,7 @@ class HistoryTab {
     clearTimeout(this.#timers.catalog);
     clearTimeout(this.#timers.address);
     if (query === null) return;
-    [this.#viewport.view, this.#isComplete, this.#pointer] = [parsePlotQuery(query), false, null];
+    [this.#viewport.view, this.#hasAppliedDefaults, this.#pointer] = [parsePlotQuery(query), false, null];
     void this.#loadCatalog(query);
     this.#frame();
   }
@@ -111,19 +111,19 @@ class HistoryTab {
   async #loadCatalog(query) {
     try {
       const catalog = await fetchCatalog();
-      const isWaiting = !this.#isComplete && catalog.channels.length > 0;
+      const isWaiting = !this.#hasAppliedDefaults && catalog.channels.length > 0;
       const view = isWaiting && (await withDefaults(this.#viewport.view, catalog, this.#recentChannels));
       this.#catalog = catalog;
-      if (!this.#isComplete || this.#viewport.view.channels?.length === 0) this.#onResponse(catalog.now_ms);
+      if (!this.#hasAppliedDefaults || this.#viewport.view.channels?.length === 0) this.#onResponse(catalog.now_ms);
       if (view && query === this.#query) {
-        this.#isComplete = true;
+        this.#hasAppliedDefaults = true;
         this.#viewport.set(view);
       }
     } catch (error) {
       this.#failed(/** @type {Error} */ (error));
     }
     clearTimeout(this.#timers.catalog);
-    const pause = this.#isComplete ? CATALOG_EVERY_MS : CATALOG_EVERY_MS / 6;
+    const pause = this.#hasAppliedDefaults ? CATALOG_EVERY_MS : CATALOG_EVERY_MS / 6;
     if (this.#query !== null) this.#timers.catalog = setTimeout(() => this.#loadCatalog(this.#query ?? ""), pause);
   }
 
@@ -145,7 +145,7 @@ class HistoryTab {
     this.#timers.address = setTimeout(() => {
       this.#query = plotQuery(this.#viewport.view);
       update({ plot: this.#query });
-    }, ADDRESS_WAITS_MS);
+    }, URL_DEBOUNCE_MS);
   }
 
   #measure() {
@@ -192,7 +192,7 @@ class HistoryTab {
     this.#timers.frame = requestAnimationFrame(() => this.#frame());
     const { shown, view } = this.#viewport;
     const { width } = this.#plot.area;
-    if (this.#isComplete && view.channels?.length)
+    if (this.#hasAppliedDefaults && view.channels?.length)
       this.#loader.update({ channels: view.channels, shown, pixels: width });
     const hasSlid = (Math.abs(shown.to - this.#drawnTo) / (shown.to - shown.from)) * width > 0.2;
     if (this.#isDirty || hasSlid) this.#draw();
@@ -217,7 +217,7 @@ class HistoryTab {
 
   #draw() {
     const { shown, view } = this.#viewport;
-    const chosen = (this.#isComplete && view.channels) || [];
+    const chosen = (this.#hasAppliedDefaults && view.channels) || [];
     const loaded = chosen.flatMap((name) => this.#loader.series.filter(({ channel }) => channel.name === name));
     const { lanes, isSettled } = lanesOf(loaded, view.lanes, shown, this.#lanes);
     if (lanes.length !== this.#lanes.length) find("#plot").style.setProperty("--lanes", String(lanes.length));

@@ -8,12 +8,12 @@ pub const FILE_COUNT: usize = 11;
 const WIDTHS: [i32; RANKS] = [8, 9, 10, 11];
 pub const POINTS: [u32; RANKS] = [20, 15, 10, 5];
 pub const RANKS: usize = 4;
-/// The pixels from one file to the next. It leaves over a cell between neighbours, so they never share one.
+/// The pixels from one file to the next. It leaves more than one cell between neighbours, so they never share one.
 const PITCH: i32 = 24;
 const RANK_ROWS: i32 = 2;
 const FIRST_ROW: i32 = 3;
-const LOWEST_START: u32 = 5;
-/// The march's speed, as pairs of the fewest survivors and the steps for each pixel.
+const MAX_START_ROW_OFFSET: u32 = 5;
+/// The march's speed, as (minimum survivors, game steps per pixel moved). The first match applies.
 const PACE: [(u32, u32); 5] = [(34, 5), (22, 4), (10, 3), (2, 2), (0, 1)];
 /// Pixels from one beat of the march to the next.
 const BEAT: i32 = 8;
@@ -53,7 +53,7 @@ impl Formation {
         Self {
             alive: [(1 << RANKS) - 1; FILE_COUNT],
             x: (RIGHT_WALL - (FILE_COUNT as i32 - 1) * PITCH - WIDTHS[RANKS - 1]) / 2,
-            row: FIRST_ROW + (wave - 1).min(LOWEST_START) as i32,
+            row: FIRST_ROW + (wave - 1).min(MAX_START_ROW_OFFSET) as i32,
             direction: 1,
             waited: 0,
             clock: 0,

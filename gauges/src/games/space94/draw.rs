@@ -11,10 +11,11 @@ use crate::games::{Hud, blast, card};
 use crate::glyphs::{Bars, picture};
 use crate::{bar, text};
 
+// The character codes of this game's glyphs, which follow the shared quarter blocks.
 const LIFE: u8 = QUARTERS.end();
 const TRACK: u8 = LIFE + 1;
-const WAY: Bars = Bars::slim(TRACK + 1);
-const TILES: u8 = WAY.end();
+const PROGRESS_BAR: Bars = Bars::slim(TRACK + 1);
+const TILES: u8 = PROGRESS_BAR.end();
 /// The first column of the bar that shows the way home. It has a cell for each wave.
 const WAY_COLUMN: usize = 23;
 /// The offset from the ship to its shadow.
@@ -76,7 +77,7 @@ impl Space94 {
         frame.charset[usize::from(TRACK)] = const {
             picture("........ ........ ........ ...##... ........ ........ ........ ........")
         };
-        WAY.install(&mut frame.charset);
+        PROGRESS_BAR.install(&mut frame.charset);
         let end = WAY_COLUMN + WAVES.len();
         (WAY_COLUMN..end).for_each(|column| frame.put(column, 0, TRACK, color::PALE_BLUE));
         let done = match self.phase {
@@ -84,7 +85,14 @@ impl Space94 {
             _ => 8 * (self.cleared % WAVES.len()) + (8 * self.hits / self.wave().hits) as usize,
         };
         let left = 8 * WAY_COLUMN as i32;
-        bar::run(frame, &WAY, 0, left, left + done as i32, color::GREEN);
+        bar::run(
+            frame,
+            &PROGRESS_BAR,
+            0,
+            left,
+            left + done as i32,
+            color::GREEN,
+        );
         text::write(frame, end, 0, "HOME", color::GREEN);
         for life in 0..usize::from(self.lives) {
             frame.put(end + 5 + life, 0, LIFE, color::CYAN);
@@ -93,7 +101,7 @@ impl Space94 {
 
     fn draw_flight(&self, frame: &mut Frame) {
         let ship = &art::SHIP_BURNING[self.steps_in_phase as usize / 3 % 2];
-        let color = if self.grace % 20 < 10 {
+        let color = if self.invulnerable_steps % 20 < 10 {
             TEXT
         } else {
             color::RIM
@@ -108,8 +116,8 @@ impl Space94 {
         for (enemy, first) in self.enemies.iter().zip(slot::ENEMIES..) {
             let Some(enemy) = enemy else { continue };
             let color = match enemy.species {
-                Species::Great if enemy.is_glaring() => RED,
-                Species::Great => color::PINK,
+                Species::Boss if enemy.is_glaring() => RED,
+                Species::Boss => color::PINK,
                 small => art::ENEMY_COLORS[small as usize],
             };
             for ((shape, at), slot) in enemy.parts().zip(first..) {
@@ -123,7 +131,7 @@ impl Space94 {
     fn draw_briefing(&self, frame: &mut Frame) {
         let (words, color) = if self.bonus > 0 && self.steps_in_phase < BRIEFING_STEPS / 2 {
             (card::capitals(format_args!("+{}", self.bonus)), AMBER)
-        } else if self.wave().cast == [Species::Great] {
+        } else if self.wave().cast == [Species::Boss] {
             (card::capitals(format_args!("DANGER!")), RED)
         } else {
             let wave = self.cleared % WAVES.len() + 1;

@@ -27,7 +27,7 @@ pub enum Species {
     /// Follows the ship.
     Alien,
     /// An alien of twice the size, in four sprites, that takes many hits.
-    Great,
+    Boss,
 }
 
 impl Species {
@@ -43,7 +43,7 @@ impl Species {
     }
 
     pub fn size(self) -> Point {
-        let scale = if self == Self::Great { 2 } else { 1 };
+        let scale = if self == Self::Boss { 2 } else { 1 };
         (scale * SHAPE_WIDTH, scale * SHAPE_HEIGHT)
     }
 }
@@ -77,7 +77,7 @@ impl Enemy {
     }
 
     pub fn is_glaring(&self) -> bool {
-        self.species == Species::Great && self.age >= SWAY_STEPS
+        self.species == Species::Boss && self.age >= SWAY_STEPS
     }
 
     pub fn advance(&mut self, ship: i32, pace: i32) {
@@ -88,7 +88,7 @@ impl Enemy {
                 self.drift = (ship * PIXEL - self.x).clamp(-pace, pace);
             }
             Species::Alien => self.drift = 0,
-            Species::Great => self.stalk(ship, pace),
+            Species::Boss => self.stalk(ship, pace),
             _ => {}
         }
         let x = self.x + self.drift;
@@ -115,7 +115,7 @@ impl Enemy {
     pub fn parts(&self) -> impl Iterator<Item = (&'static Shape, Point)> + use<> {
         let ((x, y), pose) = (self.at(), self.age as usize / 12 % 2);
         let shapes = match self.species {
-            Species::Great => &art::GREAT[pose][..],
+            Species::Boss => &art::GREAT[pose][..],
             small => core::slice::from_ref(&art::ENEMIES[small as usize][pose]),
         };
         let place = move |part: i32| (x + part % 2 * SHAPE_WIDTH, y + part / 2 * SHAPE_HEIGHT);

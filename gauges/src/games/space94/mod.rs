@@ -68,7 +68,7 @@ pub struct Space94 {
     steps_in_phase: u32,
     landscape: Landscape,
     ship: i32,
-    grace: u8,
+    invulnerable_steps: u8,
     lives: u8,
     score: u32,
     /// The waves that have been cleared, over all laps.
@@ -95,7 +95,7 @@ impl Space94 {
             steps_in_phase: 0,
             landscape: Landscape::new(rng.u32(..)),
             ship: SHIP_START,
-            grace: 0,
+            invulnerable_steps: 0,
             lives: LIVES,
             score: 0,
             cleared: 0,
@@ -193,7 +193,7 @@ impl Space94 {
 
     fn fly(&mut self, held: Buttons) -> Sounds {
         self.landscape.scroll();
-        self.grace = self.grace.saturating_sub(1);
+        self.invulnerable_steps = self.invulnerable_steps.saturating_sub(1);
         self.ship = (self.ship + SHIP_SPEED * held.direction()).clamp(0, RIGHTMOST);
         if let Some((x, y)) = self.bullet {
             self.bullet = Some((x, y - BULLET_SPEED)).filter(|(_, y)| y + BULLET_LENGTH > TOP);
@@ -230,20 +230,20 @@ impl Space94 {
             self.score = self.score.saturating_add(species.points());
             self.hits += 1;
             let at = match species {
-                Species::Great => (x - MUZZLE, y - BULLET_LENGTH),
+                Species::Boss => (x - MUZZLE, y - BULLET_LENGTH),
                 _ => enemy.at(),
             };
             self.explosion = Some(Explosion { at, age: 0 });
             sounds = Sounds::HIT;
-        } else if self.grace == 0 && enemy.touches(&art::SHIP, ship) {
+        } else if self.invulnerable_steps == 0 && enemy.touches(&art::SHIP, ship) {
             self.explosion = Some(Explosion { at: ship, age: 0 });
             (self.lives, self.is_clean) = (self.lives - 1, false);
-            self.grace = GRACE_STEPS;
+            self.invulnerable_steps = GRACE_STEPS;
             // All enemies start again, so that one mistake costs only one ship.
             self.send_in(i32::from(GRACE_STEPS) / 2);
             return Sounds::EXPLOSION;
         }
-        if enemy.at().1 >= BOTTOM || shot.is_some() && species != Species::Great {
+        if enemy.at().1 >= BOTTOM || shot.is_some() && species != Species::Boss {
             let delay = self.rng.i32(0..STAGGER);
             *enemy = Enemy::new(species, pace, delay, &mut self.rng);
         }

@@ -143,7 +143,7 @@ fn the_waves_build_up_to_the_great_alien_and_home_and_then_start_faster() {
     let mut game = Space94::new(5, false);
     let (mut casts, mut paces) = (Vec::new(), Vec::new());
     while game.cleared <= WAVES.len() {
-        game.grace = GRACE_STEPS;
+        game.invulnerable_steps = GRACE_STEPS;
         game.step(game.autopilot(), Buttons::NONE);
         match (game.phase, game.steps_in_phase) {
             (Phase::Flying, 1) => {
@@ -205,7 +205,7 @@ fn all_eight_sprites_are_in_use_so_a_new_explosion_replaces_the_old() {
 fn a_lost_ship_clears_the_sky_and_the_fifth_ends_the_game() {
     let mut game = calm();
     for lives in (0..5).rev() {
-        game.grace = 0;
+        game.invulnerable_steps = 0;
         game.enemies = [falling(Species::Apple, game.ship, SHIP_Y); ENEMIES];
         game.enemies[2..].fill(None);
         assert_eq!(hold(&mut game, Buttons::NONE, 1), Sounds::EXPLOSION);

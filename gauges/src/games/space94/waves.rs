@@ -1,6 +1,6 @@
 //! The waves of one lap, or "way home": six of rising difficulty, and then the great alien.
 
-use super::enemy::Species::{self, Alien, Apple, Great, Planet, Snake};
+use super::enemy::Species::{self, Alien, Apple, Boss, Planet, Snake};
 use super::field::WAVE_COUNT;
 
 pub struct Wave {
@@ -19,7 +19,7 @@ pub const WAVES: [Wave; WAVE_COUNT] = [
     wave(&[Snake, Apple, Planet, Alien], 8, 14),
     wave(&[Apple, Planet, Planet, Alien], 10, 16),
     wave(&[Apple, Planet, Alien, Alien], 11, 18),
-    wave(&[Great], 16, 24),
+    wave(&[Boss], 16, 24),
 ];
 /// What each further lap adds to the pace.
 pub const LAP_PACE: i32 = 5;

@@ -50,7 +50,7 @@ impl StreamTransport for SocketCan {
         }
     }
 
-    fn silence(&self) -> Duration {
+    fn initial_wait(&self) -> Duration {
         Duration::ZERO
     }
 

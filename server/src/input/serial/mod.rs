@@ -117,7 +117,7 @@ impl StreamTransport for Serial {
         )
     }
 
-    fn silence(&self) -> Duration {
+    fn initial_wait(&self) -> Duration {
         (Duration::from_secs(SILENT_BITS.into()) / self.baud.max(1)).max(MIN_SILENCE)
     }
 

@@ -67,7 +67,7 @@ impl<'a, W: ByteStream> Session<'a, W> {
     }
 
     fn run_session(&mut self, transport: &impl StreamTransport) -> io::Result<()> {
-        let mut length = match transport.silence() {
+        let mut length = match transport.initial_wait() {
             Duration::ZERO => 0,
             silence => self.read(silence)?,
         };

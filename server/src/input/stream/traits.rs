@@ -16,9 +16,9 @@ pub trait StreamTransport: Transport + Clone {
     /// Describes the loss of the stream through `error`, and how to fix it.
     fn explain_loss(&self, error: &io::Error) -> String;
 
-    /// Returns how long a silence after opening proves that no record is under way. Zero means that
-    /// the stream always starts with a whole record.
-    fn silence(&self) -> Duration;
+    /// Returns how long to listen after opening. Bytes that arrive in that time may be the end of a
+    /// record, or a banner. Zero skips the wait: the stream always starts with a whole record.
+    fn initial_wait(&self) -> Duration;
 
     /// Returns the queries for an instrument that answers only when asked.
     fn poll(&self) -> Option<&Poll>;

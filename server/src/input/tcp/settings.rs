@@ -73,7 +73,7 @@ impl StreamTransport for Tcp {
         socket::explain_loss(&self.address(), error)
     }
 
-    fn silence(&self) -> Duration {
+    fn initial_wait(&self) -> Duration {
         self.poll.as_ref().map_or(Duration::ZERO, |_| GREETING_WAIT)
     }
 

@@ -83,7 +83,7 @@ impl Hub {
     pub(crate) fn frame(&self, view: &str, span: Span, grid: Grid) -> Result<Frame, ViewError> {
         let mut streams = self.refreshed();
         let view = streams.find(view, span, grid, MissingView::Refuse)?;
-        Ok(streams.painter.chosen(&ViewKey::of(view, grid)).frame)
+        Ok(streams.painter.draw_view(&ViewKey::of(view, grid)).frame)
     }
 
     /// Changes the title, theme, font or labels. Never call it under the bench's lock.
@@ -114,7 +114,7 @@ impl Hub {
         let streams = self.streams.lock();
         HubStats {
             viewers: streams.subscribers,
-            games: streams.games_played(),
+            games: streams.active_game_count(),
             frames: streams.frames(),
         }
     }

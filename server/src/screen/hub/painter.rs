@@ -33,7 +33,7 @@ pub(super) struct ViewKey {
     /// The controls that a demo's hints name. Other pictures use the default, so that all viewers share them.
     pub keys: Keys,
     /// The number of the verdict that the viewer has skipped.
-    pub seen: u64,
+    pub skipped_verdict: u64,
 }
 
 impl ViewKey {
@@ -43,7 +43,7 @@ impl ViewKey {
             grid,
             turns: 0,
             keys: Keys::default(),
-            seen: 0,
+            skipped_verdict: 0,
         }
     }
 }
@@ -129,10 +129,10 @@ impl Painter {
     }
 
     /// Draws the chosen view, or a verdict in place of gauges if its viewers have not skipped it.
-    pub fn chosen(&mut self, key: &ViewKey) -> Drawing {
+    pub fn draw_view(&mut self, key: &ViewKey) -> Drawing {
         let (view, grid, turns, keys) = (&key.view, key.grid, key.turns, key.keys);
         if let Some(announcement) = &self.announcement
-            && key.seen != self.announcements
+            && key.skipped_verdict != self.announcements
             && matches!(view, View::Auto | View::Page(_) | View::Channel(..))
         {
             let frame = views::verdict(&self.look, grid, announcement, &self.overview.local);
@@ -167,7 +167,7 @@ impl Painter {
     }
 
     /// Advances and draws a player's game.
-    pub fn played(&mut self, player: &mut Player) -> Drawing {
+    pub fn advance_and_draw_game(&mut self, player: &mut Player) -> Drawing {
         player.run(&self.overview.alarms, self.clock, &mut self.games.scores);
         let sounds = std::mem::take(&mut player.game.sounds);
         let (kind, session) = (player.game.kind(), &player.game.session);

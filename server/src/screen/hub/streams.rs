@@ -113,7 +113,7 @@ impl Streams {
         self.publisher.last_number
     }
 
-    pub fn games_played(&self) -> usize {
+    pub fn active_game_count(&self) -> usize {
         self.players.len()
     }
 
@@ -158,7 +158,7 @@ impl Streams {
             return stream.subscribe();
         }
         self.shared.retain(|_, stream| !stream.is_closed());
-        let stream = self.publisher.open(self.painter.chosen(key));
+        let stream = self.publisher.open(self.painter.draw_view(key));
         let pictures = stream.subscribe();
         self.shared.insert(key.clone(), stream);
         pictures
@@ -182,7 +182,9 @@ impl Streams {
             waiting.unwrap_or_else(|| Player::new(kind, from.clone(), last_event, clock));
         (player.from, player.player_id) = (from.clone(), player_id);
         prepare(&mut player, clock);
-        let stream = self.publisher.open(self.painter.played(&mut player));
+        let stream = self
+            .publisher
+            .open(self.painter.advance_and_draw_game(&mut player));
         let pictures = stream.subscribe();
         self.players.insert(subscription, (player, stream));
         Ok(pictures)
@@ -208,7 +210,7 @@ impl Streams {
         }
     }
 
-    /// Ends the streams of games that were quit or abandoned, and publishes new high scores.
+    /// Ends the streams of games that were quit or abandoned, and passes on high scores to be saved.
     fn end_games(&mut self, clock: Moment) {
         let ended = self.players.extract_if(|_, (player, _)| {
             let session = &player.game.session;
@@ -231,19 +233,20 @@ impl Streams {
         self.shared.retain(|_, stream| !stream.is_closed());
         self.end_games(clock);
         if self.subscribers == 0 {
-            // Reading runs the bench's timers.
+            // `read` also runs the bench's timers, which must go on while nobody watches.
             self.painter.live.read(|_, _| ());
             return Motion::Unwatched;
         }
         self.painter.refresh(clock);
         let mut any_game = !self.players.is_empty();
         for (key, stream) in &self.shared {
-            let drawing = self.painter.chosen(key);
+            let drawing = self.painter.draw_view(key);
             any_game |= drawing.header.game;
             self.publisher.publish(stream, drawing);
         }
         for (player, stream) in self.players.values_mut() {
-            self.publisher.publish(stream, self.painter.played(player));
+            self.publisher
+                .publish(stream, self.painter.advance_and_draw_game(player));
         }
         self.painter.games.forget_sounds();
         let overview = &self.painter.overview;

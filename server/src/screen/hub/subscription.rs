@@ -192,7 +192,7 @@ impl Subscription {
 
     /// Hides the current verdict from this viewer only, from its next change of view.
     pub(crate) fn skip_verdict(&mut self) {
-        self.key.seen = self.hub.announcements();
+        self.key.skipped_verdict = self.hub.announcements();
     }
 
     /// Sets the buttons that are held down. Pressing fire on a self-playing game starts that game for this viewer.
