@@ -457,4 +457,4 @@ export type UndoableEdit = {
   words: string,
 };
 
-export type VerdictKind = "pass" | "fail";
+export type VerdictKind = "pass" | "unjudged" | "incomplete" | "fail";

@@ -8,3 +8,4 @@ pub mod expr;
 pub mod live;
 pub mod status;
 pub mod timing;
+pub mod verdict_kind;

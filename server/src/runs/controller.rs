@@ -11,12 +11,12 @@ use tokio::sync::RwLock;
 use tokio::task::{JoinHandle, spawn_blocking};
 
 use super::index::Index;
-use super::outcome::VerdictKind;
 use super::run::RecordedRun;
 use crate::base::clock::Moment;
 use crate::base::threads::spawn;
 use crate::input::Sources;
 use crate::model::live::Live;
+use crate::model::verdict_kind::VerdictKind;
 use crate::recording::files::SegmentFiles;
 use crate::recording::{Recorder, StartReason};
 use crate::screen::views::Announcement;

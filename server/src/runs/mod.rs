@@ -8,6 +8,6 @@ mod index;
 mod outcome;
 mod run;
 
+pub(crate) use crate::model::verdict_kind::VerdictKind;
 pub(crate) use controller::{RunController, StoppedRun, parse_name};
-pub(crate) use outcome::VerdictKind;
 pub(crate) use run::RecordedRun;

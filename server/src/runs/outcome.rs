@@ -5,19 +5,11 @@ use std::cmp::Reverse;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
+use crate::model::verdict_kind::VerdictKind;
 use crate::verdict::Verdict;
 
 /// The most channels in a run's link to the history, which is as many as one plot shows well.
 const CHANNELS_LISTED: usize = 6;
-
-/// The overall result of a run.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, Serialize, ts_rs::TS)]
-#[serde(rename_all = "lowercase")]
-pub(crate) enum VerdictKind {
-    Pass,
-    #[default]
-    Fail,
-}
 
 #[derive(Default, Deserialize, Serialize)]
 pub(crate) struct Outcome {
