@@ -218,14 +218,6 @@ export type Limits = {
 };
 
 export type ListedAlarm = {
-  level_since: string,
-  extreme_at: string | null,
-  other_side: {
-  cause: Cause; level: Level; extreme: number | null; extreme_at: string | null } | null,
-  unit: string | null,
-  decimals: number | null,
-  label: string | null,
-  detail: string | null,
   channel: string,
   level: Level,
   cause: Cause,
@@ -236,6 +228,14 @@ export type ListedAlarm = {
   since: string,
   extreme: number | null,
   event: number,
+  level_since: string,
+  extreme_at: string | null,
+  other_side: {
+  cause: Cause; level: Level; extreme: number | null; extreme_at: string | null } | null,
+  unit: string | null,
+  decimals: number | null,
+  label: string | null,
+  detail: string | null,
 };
 
 export type PreviewChannel = {

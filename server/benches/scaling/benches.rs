@@ -107,7 +107,7 @@ pub fn expressions(size: usize) -> Outcome {
 
 pub fn alarms(size: usize) -> Outcome {
     timed(size, "[[channel]]\nname = 'c*'\nalarm_high = 50", |rig| {
-        ensure!(rig.bench.alarms().list().len() == size);
+        ensure!(rig.bench.alarm_list().len() == size);
         ensure!(rig.bench.acknowledge(None, None, rig.now) == size);
         Ok(())
     })

@@ -32,11 +32,11 @@ pub trait Backlog: Send + Sync {
 pub struct Backlogs(Arc<Mutex<Slab<Arc<dyn Backlog>>>>);
 
 /// Keeps a [`Backlog`] listed until it is dropped.
-pub struct Listing(Backlogs, usize);
+pub struct Registration(Backlogs, usize);
 
 impl Backlogs {
-    pub fn list(&self, backlog: Arc<dyn Backlog>) -> Listing {
-        Listing(self.clone(), self.0.lock().insert(backlog))
+    pub fn list(&self, backlog: Arc<dyn Backlog>) -> Registration {
+        Registration(self.clone(), self.0.lock().insert(backlog))
     }
 
     /// Returns how far the bench's time may advance without overtaking a queued sample.
@@ -61,7 +61,7 @@ impl Backlogs {
     }
 }
 
-impl Drop for Listing {
+impl Drop for Registration {
     fn drop(&mut self) {
         self.0.0.lock().remove(self.1);
     }

@@ -62,7 +62,7 @@ impl<'a> WebhookBody<'a> {
     /// Builds the body of `post`, with the alarm list as it is `now`. `run` is a random number that
     /// keeps ids unique across restarts.
     pub fn new(post: &'a Post, run: u32, bench: &Bench, now: Moment) -> Self {
-        let mut alarms = bench.alarms().list();
+        let mut alarms = bench.alarm_list();
         let alarm_count = alarms.len();
         alarms.sort_by_key(|alarm| Reverse((alarm.active, alarm.level)));
         alarms.truncate(MAX_ALARMS);

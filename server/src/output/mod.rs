@@ -107,7 +107,7 @@ impl Notifier {
     fn catch_up(&self, missed: u64, last_seen: u64) {
         let (alarms, rules) = self
             .live
-            .read(|bench, _| (bench.alarms().list(), bench.rules().clone()));
+            .read(|bench, _| (bench.alarm_list(), bench.rules().clone()));
         for alarm in alarms {
             if alarm.level == Level::Alarm && alarm.event > last_seen {
                 self.alarm_commands.fire(&alarm.channel, &rules);

@@ -12,10 +12,10 @@ use ts_rs::TS;
 use super::error::{ApiError, JsonBody};
 use super::response::Empty;
 use super::state::SharedState;
-use crate::model::bench::{AlarmEvent, Listing, Shelf};
+use crate::model::bench::{Alarm, AlarmEvent, Shelf};
 
-pub(super) async fn list(State(state): SharedState) -> Json<Vec<Listing>> {
-    let list = state.live.read(|bench, _| bench.listings());
+pub(super) async fn list(State(state): SharedState) -> Json<Vec<Alarm>> {
+    let list = state.live.read(|bench, _| bench.alarm_list());
     state.state_saved().await;
     Json(list)
 }

@@ -12,10 +12,8 @@ pub(super) fn require_seen(
     channel: &str,
     up_to: Option<u64>,
 ) -> Result<(), ApiError> {
-    let is_unseen = |up_to| {
-        let mut listed = bench.alarms().list().into_iter();
-        listed.any(|alarm| *alarm.channel == *channel && alarm.event > up_to)
-    };
+    let alarm = bench.alarms().get(channel);
+    let is_unseen = |up_to| alarm.is_some_and(|alarm| alarm.event > up_to);
     if up_to.is_some_and(is_unseen) {
         let message = format!("{channel} has tripped in the meantime: look at its alarm first");
         return Err(ApiError::new(StatusCode::CONFLICT, message));

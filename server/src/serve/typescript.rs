@@ -15,7 +15,7 @@ use ts_rs::{Config, TS, TypeVisitor};
 use super::{
     alarms, channels, commands, error, history, recording, runs, screen, setup, socket, stats,
 };
-use crate::model::bench::{AlarmEvent, Cause, Level, Listing, Quality};
+use crate::model::bench::{Alarm, AlarmEvent, Cause, Level, Quality};
 use crate::model::config::edit::pages::Group;
 
 const FILE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../web/src/api-types.d.ts");
@@ -25,7 +25,7 @@ fn generate() -> String {
     let mut types = Declarations::default();
     types.visit::<AlarmEvent>();
     types.visit::<Group>();
-    types.visit::<Listing>();
+    types.visit::<Alarm>();
     types.visit::<alarms::Acknowledged>();
     types.visit::<alarms::ShelvedChannel>();
     types.visit::<channels::Channel>();

@@ -48,11 +48,9 @@ impl WriteBudget {
 /// Hashes the listed alarms, their levels and the operator's actions. Chatter changes none of these.
 fn hash_essentials(memory: &Memory) -> u64 {
     let mut hasher = DefaultHasher::new();
-    for alarm in memory.alarms.iter() {
-        (&alarm.channel, alarm.level as u8, alarm.acknowledged).hash(&mut hasher);
-    }
-    for level in memory.alarms.other_levels() {
-        level.map(|level| level as u8).hash(&mut hasher);
+    for (channel, alarm) in memory.alarms.iter() {
+        let other_level = alarm.other_side().map(|side| side.level as u8);
+        (channel, alarm.level as u8, alarm.acknowledged, other_level).hash(&mut hasher);
     }
     for shelf in memory.alarms.shelves() {
         (shelf.channel, shelf.until).hash(&mut hasher);

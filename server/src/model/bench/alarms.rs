@@ -9,8 +9,9 @@ use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
 use super::times::time_of;
-use super::{Alarm, AlarmEvent, EventKind, Level, Shelf};
+use super::{Alarm, AlarmEvent, EventKind, Shelf};
 use crate::base::clock::Moment;
+use crate::model::config::ChannelSettings;
 
 const EVENTS_KEPT: usize = 200;
 /// An alarm that trips this soon after another may be its consequence, and is not first-out.
@@ -40,8 +41,10 @@ pub(super) struct StoredAlarm {
 }
 
 impl StoredAlarm {
-    pub fn snapshot(&self) -> Alarm {
+    /// Returns the alarm for display, with the label and number format in its channel's `settings`.
+    pub fn snapshot(&self, settings: &ChannelSettings) -> Alarm {
         let state = &self.state;
+        let unit = self.unit.as_deref().or(settings.unit.as_deref());
         Alarm {
             channel: self.channel.clone(),
             level: state.level,
@@ -53,6 +56,14 @@ impl StoredAlarm {
             since: state.since,
             extreme: state.extreme,
             event: state.event,
+            level_since: state.level_since(),
+            extreme_at: state.worst().extreme_at,
+            other_side: state.other_side(),
+            unit: unit.filter(|unit| !unit.is_empty()).map(Arc::from),
+            decimals: settings.decimals,
+            scale: settings.scale.unwrap_or_default(),
+            label: settings.label.clone(),
+            detail: self.detail.clone(),
         }
     }
 }
@@ -73,32 +84,27 @@ pub struct Alarms {
 }
 
 impl Alarms {
-    /// Returns the listed alarms, ordered by channel name.
-    pub fn iter(&self) -> impl Iterator<Item = Alarm> {
-        self.listed.values().map(StoredAlarm::snapshot)
+    /// Returns the state of each listed alarm, ordered by channel name.
+    pub fn iter(&self) -> impl Iterator<Item = (&Arc<str>, &AlarmState<Timestamp>)> {
+        self.listed
+            .iter()
+            .map(|(channel, entry)| (channel, &entry.state))
     }
 
     /// Returns the listed alarms in the order in which they tripped.
-    pub fn list(&self) -> Vec<Alarm> {
-        let entries = self.entries().into_iter();
-        entries.map(StoredAlarm::snapshot).collect()
-    }
-
     pub(super) fn entries(&self) -> Vec<&StoredAlarm> {
         let mut entries = Vec::from_iter(self.listed.values());
         entries.sort_by_key(|entry| (entry.state.since, entry.state.event));
         entries
     }
 
-    /// Returns, for each alarm, the level of its excursion past the opposite limit.
-    pub(crate) fn other_levels(&self) -> impl Iterator<Item = Option<Level>> {
-        let entries = self.listed.values();
-        entries.map(|entry| entry.state.other_side().map(|side| side.level))
+    /// Returns the state of the alarm of `channel`.
+    pub fn get(&self, channel: &str) -> Option<&AlarmState<Timestamp>> {
+        self.entry(channel).map(|entry| &entry.state)
     }
 
-    /// Returns the alarm of `channel`.
-    pub fn get(&self, channel: &str) -> Option<Alarm> {
-        self.listed.get(channel).map(StoredAlarm::snapshot)
+    pub(super) fn entry(&self, channel: &str) -> Option<&StoredAlarm> {
+        self.listed.get(channel)
     }
 
     /// Whether nothing is listed.
@@ -261,16 +267,16 @@ impl Alarms {
         time: Timestamp,
     ) -> usize {
         let up_to = up_to.map(|up_to| self.widen(up_to));
-        let mut chosen = self.list();
+        let mut chosen = Vec::from_iter(self.entries().into_iter().cloned());
         chosen.retain(|alarm| {
-            alarm.awaits_acknowledgement()
+            alarm.state.awaits_acknowledgement()
                 && channel.is_none_or(|channel| channel == &*alarm.channel)
-                && up_to.is_none_or(|up_to| alarm.event <= up_to)
+                && up_to.is_none_or(|up_to| alarm.state.event <= up_to)
         });
         for alarm in &chosen {
             let worst = Condition {
-                level: alarm.level,
-                cause: alarm.cause,
+                level: alarm.state.level,
+                cause: alarm.state.cause,
             };
             self.log(
                 &alarm.channel,

@@ -17,7 +17,6 @@ mod feed;
 mod formulas;
 mod hints;
 mod limit_sets;
-mod listing;
 mod membership;
 mod names;
 mod observer;
@@ -48,7 +47,6 @@ pub(crate) use counters::{Stall, Stalls};
 pub use feed::Feed;
 pub(crate) use formulas::{Integrals, Recollection};
 pub(crate) use limit_sets::Choice;
-pub(crate) use listing::Listing;
 pub(crate) use observer::{Observer, OperatorAction, Violation};
 pub use origin::Origin;
 pub(crate) use persistence::TaredUnder;
@@ -60,6 +58,3 @@ pub(crate) use traces::{
 };
 pub(crate) use units::FirstUnits;
 pub(crate) use view::BenchView;
-
-#[cfg(test)]
-pub(crate) type Side = blockgauge_gauges::measure::Excursion<jiff::Timestamp>;

@@ -3,11 +3,20 @@
 use std::sync::Arc;
 
 use super::channel::ChannelId;
-use super::{Alarms, Bench, Conflict, Gauge, Quality, Span, Stalls, Trend};
+use super::{Alarm, Alarms, Bench, Conflict, Gauge, Quality, Span, Stalls, Trend};
 use crate::base::clock::Moment;
 use crate::model::config::{ChannelSettings, LimitSet};
 
 impl Bench {
+    /// Returns the listed alarms in the order in which they tripped. An alarm can be listed while
+    /// its channel is not in the table.
+    pub fn alarm_list(&self) -> Vec<Alarm> {
+        let entries = self.alarms.entries().into_iter();
+        entries
+            .map(|entry| entry.snapshot(&self.settings_of(&entry.channel)))
+            .collect()
+    }
+
     /// The alarm list.
     pub fn alarms(&self) -> &Alarms {
         &self.alarms
@@ -56,7 +65,10 @@ impl Bench {
                 .map(|age| oldest.map_or(age, |oldest| age.max(now - oldest)));
         }
         Gauge {
-            alarm: self.alarms.get(&channel.name),
+            alarm: self
+                .alarms
+                .entry(&channel.name)
+                .map(|entry| entry.snapshot(&channel.settings)),
             shelved_for: self
                 .alarms
                 .shelved_until(&channel.name)

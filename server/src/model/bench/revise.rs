@@ -14,7 +14,7 @@ impl Bench {
 
     /// After a restart an alarm can be without its channel. If its limit has gone too, nothing else would end it.
     pub(super) fn end_orphaned_alarms(&mut self, may_end: impl Fn(Cause) -> bool) {
-        for alarm in self.alarms.list() {
+        for alarm in self.alarm_list() {
             let name = &*alarm.channel;
             let standing = self.alarms.standing(name);
             let has_lost_its_limit = || {

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use blockgauge_gauges::measure::Excursion;
 pub use blockgauge_gauges::measure::Extent;
 pub use blockgauge_gauges::{Cause, Level, Quality};
 use jiff::Timestamp;
@@ -10,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 pub use crate::base::span::Span;
-use crate::model::config::ChannelSettings;
+use crate::model::config::{ChannelSettings, Scale};
 
 /// The columns of a trend.
 pub const TREND_COLUMNS: usize = 40;
@@ -62,6 +63,7 @@ pub struct Gauge {
 
 /// An entry in the alarm list. A channel has at most one.
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize, TS)]
+#[ts(rename = "ListedAlarm")]
 pub struct Alarm {
     /// The channel's name.
     pub channel: Arc<str>,
@@ -86,6 +88,27 @@ pub struct Alarm {
     pub extreme: Option<f64>,
     /// The number of the event that last made it need an acknowledgement.
     pub event: u64,
+    /// When its worst level tripped.
+    #[ts(type = "string")]
+    pub level_since: Timestamp,
+    #[ts(type = "string | null")]
+    pub extreme_at: Option<Timestamp>,
+    /// An excursion past a limit other than the alarm's cause.
+    #[ts(
+        type = "{ cause: Cause; level: Level; extreme: number | null; extreme_at: string | null } | null"
+    )]
+    pub other_side: Option<Excursion<Timestamp>>,
+    /// The unit of the extreme values.
+    pub unit: Option<Arc<str>>,
+    /// The channel's `decimals`.
+    pub decimals: Option<u8>,
+    /// The channel's `scale`, which decides how its numbers are written.
+    #[serde(skip)]
+    pub scale: Scale,
+    /// The channel's `label`.
+    pub label: Option<String>,
+    /// The error message, if this is the alarm of a part of the daemon.
+    pub detail: Option<String>,
 }
 
 impl Alarm {

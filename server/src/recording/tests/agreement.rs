@@ -300,7 +300,7 @@ proptest! {
         let live = run.record(&steps, folder.path());
         let (replayed, bench) = played(folder.path(), None);
         prop_assert_eq!(difference(&live, &replayed), None);
-        prop_assert_eq!(bench.alarms().list(), run.bench.alarms().list());
+        prop_assert_eq!(bench.alarm_list(), run.bench.alarm_list());
         if !steps.iter().any(|step| matches!(step, Step::Configure(_))) {
             let (checked, _) = played(folder.path(), Some(config(&text)));
             prop_assert_eq!(difference(&live, &checked), None);
@@ -320,7 +320,7 @@ proptest! {
         before.iter().for_each(|step| run.take(step));
         run.record(&[], folder.path());
         let (replayed, bench) = played(folder.path(), None);
-        prop_assert_eq!(bench.alarms().list(), run.bench.alarms().list());
+        prop_assert_eq!(bench.alarm_list(), run.bench.alarm_list());
         prop_assert!(bench.alarms().shelves().eq(run.bench.alarms().shelves()));
         prop_assert!(replayed.events.iter().all(|event| event.kind != EventKind::Trip));
     }

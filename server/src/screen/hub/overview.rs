@@ -9,7 +9,7 @@ use jiff::tz::TimeZone;
 use super::layouts::Layouts;
 use crate::base::clock::Moment;
 use crate::input::Summary;
-use crate::model::bench::{Alarm, Bench, Listing, Shelf};
+use crate::model::bench::{Alarm, Bench, Shelf};
 use crate::model::config::IDLE_AFTER;
 use crate::screen::views::LocalTime;
 
@@ -26,7 +26,6 @@ pub(super) struct Overview {
     /// The revisions of the bench's persistent state and layout when the alarms were last copied.
     revisions: Option<(u64, u64)>,
     pub alarms: Vec<Alarm>,
-    pub listings: Vec<Listing>,
     pub shelves: Vec<Shelf>,
     pub last_event: u64,
     pub last_sample: Option<Moment>,
@@ -52,7 +51,6 @@ impl Overview {
             sources: Summary::default(),
             revisions: None,
             alarms: Vec::new(),
-            listings: Vec::new(),
             shelves: Vec::new(),
             last_event: 0,
             last_sample: None,
@@ -69,8 +67,7 @@ impl Overview {
         self.layouts.refresh(bench);
         let revisions = (bench.memory_revision(), bench.layout_revision());
         if self.revisions.replace(revisions) != Some(revisions) {
-            self.alarms = bench.alarms().list();
-            self.listings = bench.listings();
+            self.alarms = bench.alarm_list();
             self.shelves = bench.alarms().shelves().collect();
             self.last_event = bench.alarms().last_event();
         }

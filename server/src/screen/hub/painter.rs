@@ -272,7 +272,7 @@ impl Painter {
         let events: Vec<_> = self
             .live
             .read(|bench, _| bench.alarms().events().cloned().collect());
-        let (alarms, shelves) = (&overview.listings, &overview.shelves);
+        let (alarms, shelves) = (&overview.alarms, &overview.shelves);
         let frame = views::alarms(look, grid, alarms, shelves, &events, &overview.local);
         Scene::new(View::Alarms, frame)
     }
@@ -314,7 +314,7 @@ impl Painter {
         let notices = Notices {
             now: overview.now,
             clock: self.clock,
-            alarms: &overview.listings,
+            alarms: &overview.alarms,
             prompt: &scene.prompt,
             failures: &failures,
             sources: Some(&overview.sources),

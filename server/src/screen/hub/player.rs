@@ -174,6 +174,14 @@ mod tests {
                 first_out: false,
                 since: Timestamp::from_second(entry).unwrap(),
                 extreme: None,
+                level_since: Timestamp::from_second(entry).unwrap(),
+                extreme_at: None,
+                other_side: None,
+                unit: None,
+                decimals: None,
+                scale: Default::default(),
+                label: None,
+                detail: None,
                 event,
             };
             player.run(&[alarm], Moment::from_millis(1000 * second), &mut scores);

@@ -14,7 +14,7 @@ use blockgauge_gauges::widgets::readout::{Digits, Format};
 use super::canvas::fits_full_layout;
 use super::words::{number, printable, wrap};
 use super::{LocalTime, Look};
-use crate::model::bench::{Alarm, AlarmEvent, Cause, EventKind, Listing, Shelf};
+use crate::model::bench::{Alarm, AlarmEvent, Cause, EventKind, Shelf};
 use crate::model::config::Scale;
 
 /// The most cells that a number, and a unit, are given.
@@ -27,7 +27,7 @@ const INDENT: usize = 3;
 pub(crate) fn alarms(
     look: &Look,
     grid: Grid,
-    alarms: &[Listing],
+    alarms: &[Alarm],
     shelves: &[Shelf],
     events: &[AlarmEvent],
     local: &LocalTime,
@@ -40,7 +40,7 @@ pub(crate) fn alarms(
     }
     let waiting = alarms
         .iter()
-        .filter(|listing| listing.alarm.awaits_acknowledgement())
+        .filter(|alarm| alarm.awaits_acknowledgement())
         .count();
     let summary = match (alarms.len(), waiting) {
         (0, _) => String::new(),
@@ -87,12 +87,12 @@ pub(crate) fn alarms(
 fn small_list(
     canvas: &mut Canvas,
     look: &Look,
-    alarms: &[Listing],
+    alarms: &[Alarm],
     shelves: &[Shelf],
     local: &LocalTime,
 ) {
     let mut sorted = Vec::from_iter(alarms);
-    sorted.sort_by_key(|listing| urgency(listing));
+    sorted.sort_by_key(|alarm| urgency(alarm));
     let words = Vec::from_iter(
         sorted
             .iter()
@@ -124,19 +124,18 @@ pub(super) struct AlarmTexts<'a> {
 impl<'a> AlarmTexts<'a> {
     /// `transliterate` converts users' text to the characters that the frame's font has.
     pub fn of(
-        listing: &'a Listing,
+        alarm: &'a Alarm,
         look: &Look,
         local: &LocalTime,
         transliterate: fn(&str) -> String,
     ) -> Self {
-        let alarm = &listing.alarm;
         let extreme = alarm.extreme.filter(|_| alarm.cause.is_limit());
         Self {
             alarm,
             label: transliterate(look.label(&alarm.channel)),
-            extreme: extreme.map(|it| digits(listing, it)).unwrap_or_default(),
-            unit: transliterate(listing.unit.as_deref().unwrap_or_default()),
-            time: local.clock(listing.level_since),
+            extreme: extreme.map(|it| digits(alarm, it)).unwrap_or_default(),
+            unit: transliterate(alarm.unit.as_deref().unwrap_or_default()),
+            time: local.clock(alarm.level_since),
         }
     }
 
@@ -157,8 +156,7 @@ impl<'a> AlarmTexts<'a> {
 
 /// Returns a sort key that puts the most urgent first: unacknowledged, then higher level, then still active, then
 /// first out, then older.
-pub(super) fn urgency(listing: &Listing) -> impl Ord + use<> {
-    let alarm = &listing.alarm;
+pub(super) fn urgency(alarm: &Alarm) -> impl Ord + use<> {
     (
         Reverse((
             alarm.awaits_acknowledgement(),
@@ -171,24 +169,24 @@ pub(super) fn urgency(listing: &Listing) -> impl Ord + use<> {
 }
 
 /// Formats a value of a listed channel with the decimals of its gauge.
-fn digits(listing: &Listing, value: f64) -> Digits {
-    match (listing.scale, listing.decimals.map(usize::from)) {
+fn digits(alarm: &Alarm, value: f64) -> Digits {
+    match (alarm.scale, alarm.decimals.map(usize::from)) {
         (Scale::Log, decimals) => Format::Exponent(decimals.unwrap_or(2)).write(value, MOST_DIGITS),
         (_, Some(decimals)) => Format::Fixed(decimals).write(value, MOST_DIGITS),
         (_, None) => number(value, 5),
     }
 }
 
-fn with_unit(listing: &Listing, value: f64) -> String {
-    let unit = printable(listing.unit.as_deref().unwrap_or_default());
-    let text = format!("{} {}", digits(listing, value), clip(&unit, MOST_UNIT));
+fn with_unit(alarm: &Alarm, value: f64) -> String {
+    let unit = printable(alarm.unit.as_deref().unwrap_or_default());
+    let text = format!("{} {}", digits(alarm, value), clip(&unit, MOST_UNIT));
     text.trim_end().to_owned()
 }
 
 /// Formats an alarm's cause, and the extreme value that it reached.
-fn reason(listing: &Listing, cause: Cause, extreme: Option<f64>) -> String {
+fn reason(alarm: &Alarm, cause: Cause, extreme: Option<f64>) -> String {
     match extreme.filter(|_| cause.is_limit()) {
-        Some(value) => format!("{} {}", cause.word(), with_unit(listing, value)),
+        Some(value) => format!("{} {}", cause.word(), with_unit(alarm, value)),
         None => cause.word().to_owned(),
     }
 }
@@ -218,10 +216,9 @@ fn name(
 type DetailRow = (String, u8, String);
 
 /// Returns an entry's extra rows, the most important first.
-fn detail_rows(listing: &Listing, local: &LocalTime) -> Vec<DetailRow> {
-    let alarm = &listing.alarm;
-    let other_side = listing.other_side.map(|side| {
-        let reason = reason(listing, side.cause, side.extreme);
+fn detail_rows(alarm: &Alarm, local: &LocalTime) -> Vec<DetailRow> {
+    let other_side = alarm.other_side.map(|side| {
+        let reason = reason(alarm, side.cause, side.extreme);
         (
             format!("{} {reason}", side.level.word()),
             side.level.color(),
@@ -230,18 +227,17 @@ fn detail_rows(listing: &Listing, local: &LocalTime) -> Vec<DetailRow> {
                 .unwrap_or_default(),
         )
     });
-    let detail = printable(listing.detail.as_deref().unwrap_or_default());
+    let detail = printable(alarm.detail.as_deref().unwrap_or_default());
     let detail = wrap(&detail, COLUMNS - INDENT).into_iter().take(3);
     let times = [
         (
             "extreme at",
-            listing.extreme_at.filter(|_| alarm.cause.is_limit()),
+            alarm.extreme_at.filter(|_| alarm.cause.is_limit()),
         ),
         ("first tripped at", Some(alarm.since)),
     ];
     let times = times.into_iter().filter_map(|(what, time)| {
-        let time =
-            Some(local.clock(time?)).filter(|time| *time != local.clock(listing.level_since));
+        let time = Some(local.clock(time?)).filter(|time| *time != local.clock(alarm.level_since));
         Some((what.to_owned(), MUTED, time?))
     });
     let detail = detail.map(|line| (line, TEXT, String::new()));
@@ -252,7 +248,7 @@ fn detail_rows(listing: &Listing, local: &LocalTime) -> Vec<DetailRow> {
 fn list(
     canvas: &mut Canvas,
     look: &Look,
-    alarms: &[Listing],
+    alarms: &[Alarm],
     local: &LocalTime,
     kept: usize,
 ) -> usize {
@@ -261,19 +257,15 @@ fn list(
         canvas.write(INDENT, 2, "No alarms", TEXT);
         return 3;
     }
-    let mut sorted: Vec<&Listing> = alarms.iter().collect();
-    sorted.sort_by_key(|listing| urgency(listing));
+    let mut sorted: Vec<&Alarm> = alarms.iter().collect();
+    sorted.sort_by_key(|alarm| urgency(alarm));
     let room = canvas.end_row - 2 - kept;
     let is_brief = 2 * alarms.len() > room;
     sorted.truncate(if alarms.len() > room { room - 1 } else { room });
-    let names = names(
-        sorted
-            .iter()
-            .map(|listing| look.label(&listing.alarm.channel)),
-    );
+    let names = names(sorted.iter().map(|alarm| look.label(&alarm.channel)));
 
     // Every entry gets its first extra row before any gets its second.
-    let mut added = Vec::from_iter(sorted.iter().map(|listing| detail_rows(listing, local)));
+    let mut added = Vec::from_iter(sorted.iter().map(|alarm| detail_rows(alarm, local)));
     let mut spare = room.saturating_sub(2 * alarms.len());
     for rank in 0..added.iter().map(Vec::len).max().unwrap_or(0) {
         for added in added.iter_mut().filter(|added| added.len() > rank) {
@@ -286,19 +278,18 @@ fn list(
     let gap = usize::from(alarms.len() <= spare.min(4));
 
     let mut row = 2;
-    for (index, (listing, added)) in sorted.iter().zip(added).enumerate() {
+    for (index, (alarm, added)) in sorted.iter().zip(added).enumerate() {
         row += gap.min(index);
-        let alarm = &listing.alarm;
         let color = alarm.level.color();
         let standing_color = if alarm.active { color } else { MUTED };
         if alarm.awaits_acknowledgement() {
             canvas.icon(0, row, Icon::Bell, color);
         }
         canvas.icon(1, row, alarm.level.icon(), standing_color);
-        let time = canvas.write_right(COLUMNS, row, &local.clock(listing.level_since), MUTED);
-        let mut reason = reason(listing, alarm.cause, alarm.extreme);
+        let time = canvas.write_right(COLUMNS, row, &local.clock(alarm.level_since), MUTED);
+        let mut reason = reason(alarm, alarm.cause, alarm.extreme);
         if is_brief {
-            if listing.other_side.is_some() {
+            if alarm.other_side.is_some() {
                 reason += " +1";
             }
             let start = canvas.write_right(time - 1, row, &reason, standing_color);
@@ -353,7 +344,7 @@ fn log(
     canvas: &mut Canvas,
     look: &Look,
     events: &[AlarmEvent],
-    listings: &[Listing],
+    alarms: &[Alarm],
     local: &LocalTime,
     first_row: usize,
 ) {
@@ -375,12 +366,10 @@ fn log(
         };
         let column = canvas.write(0, row, &local.clock(event.time), MUTED) + 1;
         canvas.write(column, row, word, color);
-        let listing = listings
-            .iter()
-            .find(|listing| listing.alarm.channel == event.channel);
-        let value = event.value.map(|value| {
-            listing.map_or_else(|| number(value, 5), |listing| digits(listing, value))
-        });
+        let alarm = alarms.iter().find(|alarm| alarm.channel == event.channel);
+        let value = event
+            .value
+            .map(|value| alarm.map_or_else(|| number(value, 5), |alarm| digits(alarm, value)));
         let detail = match (value, event.cause) {
             (Some(extreme), _) if event.kind == EventKind::Clear => format!("was {extreme}"),
             (Some(value), _) => value.to_string(),

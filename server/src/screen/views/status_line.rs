@@ -13,7 +13,7 @@ use super::words::{ascii, counted, number, wrap};
 use super::{LocalTime, Look};
 use crate::base::clock::Moment;
 use crate::input::{Summary, Tally};
-use crate::model::bench::{Level, Listing, Shelf};
+use crate::model::bench::{Alarm, Level, Shelf};
 use crate::model::status::ReplayStatus;
 
 /// How long the status line reports dropped or unreadable input after the last occurrence.
@@ -43,7 +43,7 @@ pub struct Notices<'a> {
     /// Real time, which blinking follows also while a replay is paused.
     pub clock: Moment,
     /// The alarm list.
-    pub alarms: &'a [Listing],
+    pub alarms: &'a [Alarm],
     /// Short descriptions of current failures, such as of saving, recording or delivering an alarm.
     pub failures: &'a [String],
     /// The summary of all sources.
@@ -139,20 +139,18 @@ fn others(count: usize) -> String {
 
 fn alarm(
     look: &Look,
-    listings: &[Listing],
+    alarms: &[Alarm],
     clock: Moment,
     local: &LocalTime,
     cells: usize,
 ) -> Option<(String, Tone)> {
-    let listing = listings.iter().min_by_key(|listing| urgency(listing))?;
-    let words = AlarmTexts::of(listing, look, local, ascii);
+    let alarm = alarms.iter().min_by_key(|alarm| urgency(alarm))?;
+    let words = AlarmTexts::of(alarm, look, local, ascii);
     let message = words
         .entry()
-        .headline(listings.len() - 1, clock.blinks(), cells);
+        .headline(alarms.len() - 1, clock.blinks(), cells);
     // A new warning does not make the row look milder than an alarm that still stands.
-    let is_alarm = listings
-        .iter()
-        .any(|listing| listing.alarm.level == Level::Alarm);
+    let is_alarm = alarms.iter().any(|alarm| alarm.level == Level::Alarm);
     Some((
         message.to_string(),
         if is_alarm { Tone::Alarm } else { Tone::Warning },

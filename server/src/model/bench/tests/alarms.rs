@@ -207,7 +207,7 @@ fn the_earliest_of_a_cascade_is_first_out_however_late_the_timers_run() {
         .row(&[("c", 11.0)])
         .wait(60_000)
         .row(&[("d", 11.0)]);
-    let list = rig.bench.alarms().list();
+    let list = rig.bench.alarm_list();
     let marks: Vec<_> = list
         .iter()
         .map(|alarm| (&*alarm.channel, alarm.first_out))

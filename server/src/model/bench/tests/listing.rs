@@ -1,5 +1,7 @@
 use proptest::prelude::*;
 
+use blockgauge_gauges::measure::Excursion;
+
 use super::*;
 
 const FILE: &str = "[[channel]]\nname = 'a*'\nalarm_low = 0\nwarn_low = 2\nwarn_high = 8\nalarm_high = 10\nstale_after = '1h'\n";
@@ -9,8 +11,8 @@ fn at(millis: i64) -> Timestamp {
 }
 
 impl Rig {
-    fn listing(&self) -> Listing {
-        self.bench.listings().remove(0)
+    fn first_alarm(&self) -> Alarm {
+        self.bench.alarm_list().remove(0)
     }
 
     fn restarted(&self, file: &str) -> Self {
@@ -32,9 +34,9 @@ impl Rig {
 fn the_first_trip_the_worst_level_and_the_extreme_each_have_their_time() {
     let mut rig = Rig::new(&format!("{FILE}on_delay = '2s'"));
     rig.send(9.0).wait(8000).send(153.7).wait(1000).send(11.0);
-    let listing = rig.wait(5000).listing();
+    let alarm = rig.wait(5000).first_alarm();
     assert_eq!(
-        (listing.alarm.since, listing.level_since, listing.extreme_at),
+        (alarm.since, alarm.level_since, alarm.extreme_at),
         (at(2000), at(10_000), Some(at(8000)))
     );
 }
@@ -74,11 +76,11 @@ fn an_entry_keeps_the_unit_that_was_sent_and_follows_the_bench_file() {
         ..sample("a", 11.0)
     };
     rig.try_record("test", &[in_bar]).unwrap();
-    let listing = rig
+    let alarm = rig
         .restarted(&format!("{FILE}label = 'Oil'\ndecimals = 2"))
-        .listing();
+        .first_alarm();
     assert_eq!(
-        (listing.unit, listing.label, listing.decimals),
+        (alarm.unit, alarm.label, alarm.decimals),
         (Some("bar".into()), Some("Oil".into()), Some(2))
     );
 }
@@ -103,14 +105,14 @@ proptest! {
             let &(extreme, at) = sent.iter().min_by(|a, b| (sign * b.0).total_cmp(&(sign * a.0)))?;
             let (level, limit) = if sign * extreme > alarm { (Level::Alarm, alarm) } else { (Level::Warning, warn) };
             let since = sent.iter().find(|(value, _)| sign * value > limit)?.1;
-            Some((since, Side { cause, level, extreme: Some(extreme), extreme_at: Some(at) }))
+            Some((since, Excursion { cause, level, extreme: Some(extreme), extreme_at: Some(at) }))
         };
         let sides = [side(Cause::High, 1.0, 8.0, 10.0), side(Cause::Low, -1.0, -2.0, 0.0)];
         let mut sides = Vec::from_iter(sides.into_iter().flatten());
         sides.sort_by_key(|(since, side)| (std::cmp::Reverse(side.level), *since));
-        let listed = rig.bench.listings().pop().map(|it| {
-            let Alarm { cause, level, extreme, .. } = it.alarm;
-            ((it.level_since, Side { cause, level, extreme, extreme_at: it.extreme_at }), it.other_side)
+        let listed = rig.bench.alarm_list().pop().map(|it| {
+            let Alarm { cause, level, extreme, .. } = it;
+            ((it.level_since, Excursion { cause, level, extreme, extreme_at: it.extreme_at }), it.other_side)
         });
         prop_assert_eq!(listed, sides.first().map(|&worst| (worst, sides.get(1).map(|other| other.1))));
     }

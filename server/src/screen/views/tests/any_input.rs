@@ -14,7 +14,7 @@ use proptest::sample::select;
 use super::fixtures::{alarm, local, states};
 use crate::input::{GarbledSource, Reject, SourceKind, SourceReport, Summary};
 use crate::model::bench::{
-    Alarm, AlarmEvent, Column, EventKind, Extent, Gauge, Level, Listing, Shelf, Span, Trace,
+    Alarm, AlarmEvent, Column, EventKind, Extent, Gauge, Level, Shelf, Span, Trace,
 };
 use crate::model::config::{ChannelSettings, Limits, Scale, Style};
 use crate::screen::views::{self, Look, Notices};
@@ -161,7 +161,7 @@ proptest! {
         let look = Look { bench_error: (error_words < 100).then(|| format!("{} ", names[0]).repeat(error_words)), ..Look::default() };
         let channels = || names.iter().map(|name| Arc::<str>::from(name.as_str()));
         let time = jiff::Timestamp::UNIX_EPOCH;
-        let alarms: Vec<_> = names.iter().skip(skip).map(|name| Alarm { extreme, since: time, ..alarm(name, Level::Alarm) }).collect();
+        let alarms: Vec<_> = names.iter().skip(skip).map(|name| Alarm { extreme, since: time, level_since: time, ..alarm(name, Level::Alarm) }).collect();
         let shelves: Vec<_> = channels().map(|channel| Shelf { channel, until: time }).collect();
         let event = |channel| AlarmEvent { number: 1, time, channel, kind: EventKind::Trip, level: None, cause: None, value: extreme };
         let report = |name: Arc<str>| SourceReport {
@@ -170,10 +170,9 @@ proptest! {
         };
         let reports: Vec<_> = channels().map(report).collect();
         let summary = Summary { lost: channels().skip(skip).collect(), garbled: channels().map(|name| GarbledSource { name, has_baud_rate: skip % 2 == 0 }).collect(), ..Summary::default() };
-        let listings = Vec::from_iter(alarms.into_iter().map(Listing::from));
-        let all = Notices { alarms: &listings, sources: Some(&summary), shelves: &shelves, recording: true, ..Notices::default() };
+        let all = Notices { alarms: &alarms, sources: Some(&summary), shelves: &shelves, recording: true, ..Notices::default() };
         for (mut frame, notices) in [
-            (views::alarms(&look, grid, &listings, &shelves, &Vec::from_iter(channels().map(event)), &local()), all),
+            (views::alarms(&look, grid, &alarms, &shelves, &Vec::from_iter(channels().map(event)), &local()), all),
             (views::sources(&look, grid, &reports), Notices { alarms: &[], ..all }),
             (views::welcome(&look, grid, &["[2001:db8::1234:5678]:4025".parse().unwrap()], &reports), Notices { alarms: &[], sources: None, ..all }),
             (views::waiting(&look, grid, &crate::base::view::View::Page(names[0].clone())), all),

@@ -62,6 +62,14 @@ pub fn alarm(channel: &str, level: Level) -> Alarm {
         since: local().now - Duration::from_secs(42),
         extreme: Some(9.75),
         event: 1,
+        level_since: local().now - Duration::from_secs(42),
+        extreme_at: None,
+        other_side: None,
+        unit: None,
+        decimals: None,
+        scale: Default::default(),
+        label: None,
+        detail: None,
     }
 }
 

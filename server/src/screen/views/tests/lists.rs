@@ -2,11 +2,12 @@ use std::path::Path;
 use std::time::Duration;
 
 use blockgauge_gauges::Grid;
+use blockgauge_gauges::measure::Excursion;
 
 use super::fixtures::{alarm, local};
 use super::{rows, text};
 use crate::input::{Reject, SourceKind, SourceReport, SourceState};
-use crate::model::bench::{Alarm, AlarmEvent, Cause, EventKind, Level, Listing, Shelf, Side};
+use crate::model::bench::{Alarm, AlarmEvent, Cause, EventKind, Level, Shelf};
 use crate::screen::views::{self, Look, Notices, png};
 
 #[test]
@@ -16,6 +17,7 @@ fn the_alarms_view_lists_the_most_urgent_first_in_local_time() {
         Alarm {
             active: false,
             since: night,
+            level_since: night,
             ..alarm("coolant", Level::Warning)
         },
         Alarm {
@@ -40,7 +42,7 @@ fn the_alarms_view_lists_the_most_urgent_first_in_local_time() {
         rows(&views::alarms(
             &Look::default(),
             Grid::FULL,
-            &alarms.map(Listing::from),
+            &alarms,
             &[shelf],
             &[event],
             &local()
@@ -66,10 +68,10 @@ fn the_alarms_view_lists_the_most_urgent_first_in_local_time() {
 #[test]
 fn an_entry_shows_both_sides_each_time_and_what_has_failed() {
     let ago = |seconds| local().now - Duration::from_secs(seconds);
-    let oil = Listing {
+    let oil = Alarm {
         level_since: ago(30),
         extreme_at: Some(ago(29)),
-        other_side: Some(Side {
+        other_side: Some(Excursion {
             cause: Cause::Low,
             level: Level::Warning,
             extreme: Some(-20.0),
@@ -77,27 +79,25 @@ fn an_entry_shows_both_sides_each_time_and_what_has_failed() {
         }),
         unit: Some("bar".into()),
         decimals: Some(3),
-        ..Listing::from(Alarm {
-            first_out: true,
-            ..alarm("oil", Level::Alarm)
-        })
+
+        first_out: true,
+        ..alarm("oil", Level::Alarm)
     };
-    let recording = Listing {
+    let recording = Alarm {
         detail: Some("cannot record: No space left on device".into()),
-        ..Listing::from(Alarm {
-            cause: Cause::Fault,
-            extreme: None,
-            ..alarm("[recording]", Level::Alarm)
-        })
+
+        cause: Cause::Fault,
+        extreme: None,
+        ..alarm("[recording]", Level::Alarm)
     };
-    let (look, listings) = (Look::default(), [oil, recording]);
-    let mut frame = views::alarms(&look, Grid::FULL, &listings, &[], &[], &local());
+    let (look, alarms) = (Look::default(), [oil, recording]);
+    let mut frame = views::alarms(&look, Grid::FULL, &alarms, &[], &[], &local());
     views::draw_status_line(
         &mut frame,
         &look,
         Grid::FULL,
         &Notices {
-            alarms: &listings,
+            alarms: &alarms,
             ..Notices::default()
         },
         &local(),
@@ -128,7 +128,7 @@ fn an_alarm_goes_by_its_label_unless_that_is_shared() {
         &crate::testing::parse_config(file, Path::new("bench.toml")).unwrap(),
         None,
     );
-    let alarms = [alarm("amps", Level::Alarm), alarm("cell.2", Level::Warning)].map(Listing::from);
+    let alarms = [alarm("amps", Level::Alarm), alarm("cell.2", Level::Warning)];
     let mut frame = views::alarms(&look, Grid::FULL, &alarms, &[], &[], &local());
     views::draw_status_line(
         &mut frame,
@@ -163,7 +163,7 @@ fn the_welcome_says_why_a_port_is_lost() {
 
 #[test]
 fn alarms_that_do_not_fit_are_counted() {
-    let alarms: Vec<Listing> = (0..100)
+    let alarms: Vec<Alarm> = (0..100)
         .map(|index| alarm(&format!("c{index}"), Level::Alarm).into())
         .collect();
     let shown = text(&views::alarms(

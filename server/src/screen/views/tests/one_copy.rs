@@ -72,7 +72,7 @@ proptest! {
             dashboard.draw(&mut board, grid, now);
             blockgauge_gauges::host::draw(&mut board, grid, "", Default::default());
             prop_assert!(daemon == board, "{}\n{}", super::text(&daemon), super::text(&board));
-            let worst = bench.alarms().iter().map(|alarm| alarm.level).max();
+            let worst = bench.alarms().iter().map(|(_, alarm)| alarm.level).max();
             prop_assert_eq!(worst, dashboard.alarm());
         }
     }
