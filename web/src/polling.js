@@ -33,9 +33,14 @@ const POLLS = {
   stats: { path: () => openPanel() === "sources" && "api/stats", pause: () => 1000 },
   pages: { path: () => openPanel() === "arrange" && "api/pages", pause: () => 1000 },
   setup: { path: () => wantsSetup() && "api/setup", pause: () => 1000 },
-  runs: { path: () => openPanel() === "runs" && `api/runs?${state.runsQuery}`, pause: () => 1000 },
-  tally: { path: () => openPanel() === "runs" && `api/runs/tally?${state.runsQuery}`, pause: () => 1000 },
+  runs: { path: () => wantsRuns() && `api/runs?${state.runsQuery}`, pause: () => 1000 },
+  tally: { path: () => wantsRuns() && `api/runs/tally?${state.runsQuery}`, pause: () => 1000 },
 };
+
+/** Whether the list of runs is on show. It needs the token. */
+function wantsRuns() {
+  return openPanel() === "runs" && Boolean(state.bench?.can_control);
+}
 
 /** Whether `api/setup` is needed: for the Sources panel, and for the welcome screen, which offers to add a source. */
 function wantsSetup() {

@@ -81,11 +81,33 @@ impl StagedFile {
     }
 }
 
-/// Makes a rename durable. A failure is ignored: the file is already in place, and Windows and
+/// Makes a file's creation or rename durable. A failure is ignored: the file is already in place, and Windows and
 /// some network file systems cannot sync a folder.
-fn sync_folder_of(file: &Path) {
+pub(crate) fn sync_folder_of(file: &Path) {
     let folder = File::open(file.parent().unwrap_or(file));
     folder.and_then(|folder| folder.sync_all()).ok();
+}
+
+/// Lets only its owner read `file`. A failure is ignored, since FAT and some network file systems have no permissions.
+#[cfg_attr(not(unix), expect(unused_variables))]
+pub(crate) fn make_private(file: &File) {
+    #[cfg(unix)]
+    {
+        use std::os::unix::fs::PermissionsExt;
+        file.set_permissions(fs::Permissions::from_mode(0o600)).ok();
+    }
+}
+
+/// Returns whether the permissions of the file at `path` keep it from some users.
+#[cfg_attr(not(unix), expect(unused_variables))]
+pub(crate) fn is_private(path: &Path) -> bool {
+    #[cfg(unix)]
+    {
+        use std::os::unix::fs::MetadataExt;
+        !fs::metadata(path).is_ok_and(|file| file.mode() & 0o004 != 0)
+    }
+    #[cfg(not(unix))]
+    false
 }
 
 #[cfg(all(test, unix))]

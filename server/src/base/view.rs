@@ -6,6 +6,15 @@ use blockgauge_gauges::games::Kind;
 
 use super::span::Span;
 
+/// Who is looking, which decides how much is shown.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Audience {
+    /// Has the token, or is at the bench.
+    Owner,
+    /// Is admitted only by `public_view`. It sees no run's name, and no text that went to or came from a device.
+    Public,
+}
+
 /// What a viewer has chosen.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum View {

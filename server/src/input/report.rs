@@ -7,6 +7,7 @@ use serde::Serialize;
 use ts_rs::TS;
 
 use crate::base::clock::Moment;
+use crate::base::view::Audience;
 
 /// A snapshot of one source.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, TS)]
@@ -41,6 +42,19 @@ pub struct SourceReport {
     pub rejects: Vec<Reject>,
     /// Where its samples get their times from, in words.
     pub clock: String,
+}
+
+impl SourceReport {
+    /// Removes what `audience` may not see. A poll or a typed line may hold a password, which `detail` quotes and a
+    /// device may echo.
+    pub(crate) fn shown_to(mut self, audience: Audience) -> Self {
+        if audience == Audience::Public {
+            self.detail = None;
+            self.lines.clear();
+            self.rejects.clear();
+        }
+        self
+    }
 }
 
 /// A record that was not read.

@@ -10,9 +10,13 @@ use serde::Deserialize;
 use subtle::ConstantTimeEq;
 
 use super::error::ApiError;
+use crate::base::view::Audience;
 
 /// The cookie lasts a year, so that a wall display stays unlocked when its browser restarts.
 const COOKIE_SECONDS: u32 = 365 * 24 * 3600;
+/// The routes, with those below them, that need the token even under `public_view`. They show the set-up or the
+/// units under test, or occupy one of the few download slots.
+const PRIVATE_ROUTES: [&str; 4] = ["/bench.toml", "/api/setup", "/api/runs", "/api/history.csv"];
 
 /// The permissions of a request that passed the access check.
 #[derive(Clone, Debug)]
@@ -21,6 +25,15 @@ pub(crate) struct Grant {
     pub can_control: bool,
     /// A `Set-Cookie` value, which spares the browser from sending `?token=` again.
     pub cookie: Option<HeaderValue>,
+}
+
+impl Grant {
+    pub(super) fn audience(&self) -> Audience {
+        match self.can_control {
+            true => Audience::Owner,
+            false => Audience::Public,
+        }
+    }
 }
 
 #[derive(Deserialize)]
@@ -98,8 +111,9 @@ impl Access {
         // A valid cookie wins over a wrong `?token=`, since a bookmark may hold an old token.
         let can_control = bearer.unwrap_or(query == Some(true) || has_cookie);
         let is_wrong = bearer.or(query) == Some(false);
-        let may_watch =
-            public_view && !is_wrong && !is_write && request.uri.path() != "/bench.toml";
+        let path = request.uri.path();
+        let is_private = PRIVATE_ROUTES.iter().any(|route| path.starts_with(route));
+        let may_watch = public_view && !is_wrong && !is_write && !is_private;
         if !can_control && !may_watch {
             let message = "the token is missing or wrong: add ?token= with the one given as --token or BLOCKGAUGE_TOKEN, or else the one in the address that the daemon printed";
             return Err(ApiError::new(StatusCode::UNAUTHORIZED, message));

@@ -1,28 +1,28 @@
 //! The accept loop. It replaces `axum::serve` in order to limit the number of connections, their
-//! buffers and their lifetime.
+//! buffers and how long they may stall.
 
 use std::sync::Arc;
 use std::time::Duration;
 
 use axum::Router;
+use axum::http::{Request, header};
+use hyper::body::Incoming;
 use hyper::server::conn::http1;
+use hyper::service::{Service, service_fn};
 use hyper_util::rt::{TokioIo, TokioTimer};
 use hyper_util::service::TowerToHyperService;
-use socket2::SockRef;
 use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::Semaphore;
-use tokio::time::{sleep, timeout};
+use tokio::time::sleep;
 
+use super::client_stream::ClientStream;
 use super::error::Refusals;
 use super::limits::{MAX_MESSAGE_BYTES, REQUEST_TIME};
 
 /// Two for each viewer. A connection stops counting once it is upgraded to a WebSocket.
 const MAX_CONNECTIONS: usize = 4000;
-/// A larger buffer would hold seconds of old frames that look live.
-const SEND_BUFFER_BYTES: usize = 16 << 10;
-/// After this time a connection finishes its current request and closes. After twice this time it
-/// is cut off.
-const LIFETIME: Duration = Duration::from_secs(60);
+/// A client that accepts nothing for this long is cut off. One that keeps reading may take any time.
+const WRITE_TIMEOUT: Duration = Duration::from_secs(120);
 /// The pause after a failed `accept`, which gives file descriptors time to become free.
 const ACCEPT_RETRY: Duration = Duration::from_millis(100);
 
@@ -48,18 +48,22 @@ pub(super) async fn accept(listener: TcpListener, router: Router, refusals: Arc<
 }
 
 async fn serve(stream: TcpStream, router: Router) {
-    // These fail only on a connection that is already gone.
-    let _ = stream.set_nodelay(true);
-    let _ = SockRef::from(&stream).set_send_buffer_size(SEND_BUFFER_BYTES);
-    let connection = http1::Builder::new()
+    let stream = ClientStream::new(stream, WRITE_TIMEOUT);
+    let (options, router) = (stream.options.clone(), TowerToHyperService::new(router));
+    let service = service_fn(|request: Request<Incoming>| {
+        if request.headers().contains_key(header::SEC_WEBSOCKET_KEY) {
+            options.prefer_low_latency();
+        }
+        router.call(request)
+    });
+    let mut connection = http1::Builder::new()
         .timer(TokioTimer::new())
         .header_read_timeout(REQUEST_TIME)
         .max_buf_size(MAX_MESSAGE_BYTES)
-        .serve_connection(TokioIo::new(stream), TowerToHyperService::new(router))
+        .serve_connection(TokioIo::new(stream), service)
         .with_upgrades();
-    let mut connection = std::pin::pin!(connection);
-    if timeout(LIFETIME, connection.as_mut()).await.is_err() {
-        connection.as_mut().graceful_shutdown();
-        let _ = timeout(LIFETIME, connection).await;
+    // A body that fails halfway is what hyper calls a user error.
+    if (&mut connection).await.is_err_and(|error| error.is_user()) {
+        options.abort();
     }
 }

@@ -6,6 +6,7 @@
 mod access;
 mod alarms;
 mod channels;
+mod client_stream;
 mod commands;
 mod connections;
 mod error;

@@ -13,6 +13,7 @@ use ts_rs::TS;
 use super::error::{ApiError, JsonBody};
 use super::runs::RunDetails;
 use super::state::{AppState, SharedState};
+use crate::base::view::Audience;
 use crate::playback::PlaybackChange;
 use crate::runs::{StoppedRun, VerdictKind, parse_name};
 
@@ -28,6 +29,14 @@ pub(super) struct Recording {
     /// The number of samples that were lost because they could not be written.
     unwritten: u64,
     error: Option<String>,
+}
+
+impl Recording {
+    /// Removes the run's name unless `audience` may see it.
+    pub fn shown_to(mut self, audience: Audience) -> Self {
+        self.name.take_if(|_| audience == Audience::Public);
+        self
+    }
 }
 
 /// Returns `None` if the bench file names no folder to record to.

@@ -2,11 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use axum::Json;
 use axum::extract::State;
+use axum::{Extension, Json};
 use serde::Serialize;
 use ts_rs::TS;
 
+use super::access::Grant;
 use super::state::SharedState;
 use crate::forward::ForwardStatus;
 use crate::input::SourceReport;
@@ -39,7 +40,11 @@ struct HistoryStats {
     error: Option<String>,
 }
 
-pub(super) async fn get(State(state): SharedState) -> Json<Stats> {
+pub(super) async fn get(
+    State(state): SharedState,
+    Extension(grant): Extension<Grant>,
+) -> Json<Stats> {
+    let sources = state.sources.reports().into_iter();
     let (totals, attendance) = (state.sources.summary(), state.hub.attendance());
     let (samples, channels, evicted, conflicts) = state.live.read(|bench, now| {
         (
@@ -69,6 +74,6 @@ pub(super) async fn get(State(state): SharedState) -> Json<Stats> {
         conflicts,
         refused: state.refusals.counts(),
         uptime_ms: state.hub.uptime().as_millis(),
-        sources: state.sources.reports(),
+        sources: sources.map(|it| it.shown_to(grant.audience())).collect(),
     })
 }

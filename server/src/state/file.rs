@@ -1,7 +1,7 @@
-//! The state file's JSON format, how it is loaded and saved, and its default path.
+//! The state file's JSON format, and how it is loaded and saved.
 
 use std::fs::{File, TryLockError};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::{fs, io, path};
 
 use anyhow::{Context, bail};
@@ -101,47 +101,11 @@ impl StateFile {
     }
 }
 
-/// Returns the default state file, in the user's state folder.
-///
-/// It is named after `bench_file`, or after `http_port` if there is no bench file.
-pub(crate) fn default_path(bench_file: Option<&Path>, http_port: u16) -> Option<PathBuf> {
-    let name = match bench_file {
-        Some(file) => {
-            // Only the folder is resolved. The file itself may be a link that each deployment moves.
-            let file = path::absolute(file).ok()?;
-            let real = fs::canonicalize(file.parent()?)
-                .ok()?
-                .join(file.file_name()?);
-            let hash = crc32fast::hash(real.as_os_str().as_encoded_bytes());
-            format!("{}-{hash:08x}.json", file.file_stem()?.display())
-        }
-        None => format!("port-{http_port}.json"),
-    };
-    Some(
-        dirs::state_dir()
-            .or_else(dirs::data_local_dir)?
-            .join("blockgauge")
-            .join(name),
-    )
-}
-
 #[cfg(all(test, unix))]
 mod tests {
     use std::os::unix::fs::symlink;
 
     use super::*;
-
-    #[test]
-    fn a_bench_file_has_one_state_file_however_its_folder_is_written() {
-        let folder = tempfile::tempdir().unwrap();
-        let at = |path: &str| folder.path().join(path);
-        fs::create_dir(at("rig")).unwrap();
-        symlink(at("rig"), at("link")).unwrap();
-        let state_of = |path| default_path(Some(&at(path)), 0).unwrap();
-        assert_eq!(state_of("rig/a.toml"), state_of("rig/../rig/a.toml"));
-        assert_eq!(state_of("rig/a.toml"), state_of("link/a.toml"));
-        assert_ne!(state_of("rig/a.toml"), state_of("a.toml"));
-    }
 
     #[test]
     fn a_device_is_refused() {

@@ -29,6 +29,8 @@ pub(crate) struct Saver {
     token: Option<String>,
     live: Arc<Live>,
     scores: watch::Receiver<BestScores>,
+    /// The scores of the last attempt to save.
+    tried_scores: watch::Sender<BestScores>,
     /// The revision of the last attempt to save, whether it worked or not.
     tried: watch::Sender<u64>,
     /// The newest revision that a caller has waited for. Saving it does not wait for the write budget.
@@ -43,12 +45,14 @@ impl Saver {
         live: Arc<Live>,
     ) -> Self {
         let tried = watch::Sender::new(live.read(|bench, _| bench.memory_revision()));
+        let tried_scores = watch::Sender::new(scores.borrow().clone());
         Self {
             path,
             lock_file: Arc::default(),
             token,
             live,
             scores,
+            tried_scores,
             tried,
             awaited: AtomicU64::new(0),
         }
@@ -109,12 +113,19 @@ impl Saver {
             bench.memory_revision()
         });
         self.awaited.fetch_max(revision, Ordering::Relaxed);
-        let mut tried = self.tried.subscribe();
-        let _ = timeout(at_most, tried.wait_for(|tried| *tried >= revision)).await;
+        let (mut tried, mut tried_scores) = (self.tried.subscribe(), self.tried_scores.subscribe());
+        let scores = self.scores.clone();
+        let saved = async {
+            // Both senders are fields of `self`, so neither wait can fail.
+            let _ = tried.wait_for(|tried| *tried >= revision).await;
+            let _ = (tried_scores.wait_for(|tried| *tried == *scores.borrow())).await;
+        };
+        let _ = timeout(at_most, saved).await;
     }
 
     /// Saves the file and returns its size. A failure is shown on the status line.
     async fn save(&self, memory: Memory, tared_under: TaredUnder) -> Option<usize> {
+        let scores = self.scores.borrow().clone();
         let state = StateFile {
             version: VERSION,
             token: self.token.clone(),
@@ -122,7 +133,7 @@ impl Saver {
             tared_under,
             integrals: self.live.read(|bench, _| bench.integrals()),
             units: self.live.read(|bench, _| bench.first_units().clone()),
-            high_scores: self.scores.borrow().clone(),
+            high_scores: scores.clone(),
         };
         let (path, lock_file) = (self.path.clone(), self.lock_file.clone());
         let mut saving =
@@ -136,6 +147,7 @@ impl Saver {
         };
         let saved = saved.unwrap_or_else(|error| Err(error.into()));
         self.set_failure(saved.as_ref().err().map(ToString::to_string));
+        self.tried_scores.send_replace(scores);
         saved.ok()
     }
 

@@ -24,6 +24,7 @@ mod lcd;
 mod notify;
 #[cfg(target_os = "linux")]
 mod polling;
+mod privacy;
 #[cfg(target_os = "linux")]
 mod recording;
 mod released;
@@ -39,6 +40,8 @@ mod sizes;
 mod spine;
 #[cfg(target_os = "linux")]
 mod stalls;
+#[cfg(target_os = "linux")]
+mod state_folder;
 mod stretches;
 mod support;
 #[cfg(target_os = "linux")]

@@ -2,7 +2,7 @@
 
 import { download, find, make, onClick } from "../dom.js";
 import { fileName } from "../format.js";
-import { state } from "../state.js";
+import { state, watch } from "../state.js";
 import { clampSpan } from "./plot-view.js";
 import { queryOf } from "./requests.js";
 import { DAY, HOUR, MINUTE, SECOND, formatDuration } from "./times.js";
@@ -46,6 +46,7 @@ export function mountToolbar(viewport, canvas, showAll) {
   onClick("#plot-select", () => press("#plot-select", !isSelecting()));
   onClick("#plot-png", savePicture);
   onClick("#plot-csv", aimCsv);
+  watch(["bench"], () => (csv.hidden = state.bench?.can_control === false));
   onClick("#selection-zoom", zoomToSelection);
   onClick("#selection-clear", () => viewport.set({ selection: null }));
   lanes.addEventListener("change", () => viewport.set({ lanes: lanes.value }));

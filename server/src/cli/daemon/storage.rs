@@ -13,16 +13,67 @@ use crate::base::keys::ConfigError;
 use crate::history::History;
 use crate::model::live::Live;
 use crate::setup::Setup;
-use crate::state;
+use crate::state::StateFolder;
 
 /// Returns the path of `--state`, or else the default for this bench file or HTTP address.
 ///
 /// The built-in demo has no default, because its alarms are not worth keeping.
 pub(super) fn state_path(flags: &Flags, http: Option<SocketAddr>) -> Option<PathBuf> {
-    let port = http.unwrap_or(DEFAULT_ADDRESS).port();
-    let default = state::default_path(flags.config.as_deref(), port);
-    let default = default.filter(|_| !flags.demo || flags.config.is_some());
-    flags.state.clone().or(default)
+    if flags.state.is_some() {
+        return flags.state.clone();
+    }
+    let folder = StateFolder::of_user()?;
+    match &flags.config {
+        Some(bench_file) => folder.file_for_bench(bench_file),
+        None if flags.demo => None,
+        None => Some(folder.file_for_port(http.unwrap_or(DEFAULT_ADDRESS).port())),
+    }
+}
+
+/// Links the default state file to its bench file. If that state is new, says so and names those that the user may
+/// have expected.
+fn adopt_default_state(flags: &Flags) {
+    let (Some(folder), Some(state)) = (StateFolder::of_user(), state_path(flags, flags.http))
+    else {
+        return;
+    };
+    let Some(bench_file) = &flags.config else {
+        let (own, ports) = (flags.http.unwrap_or(DEFAULT_ADDRESS).port(), folder.ports());
+        if !ports.is_empty() && !ports.contains(&own) {
+            let others = ports.iter().map(|&port| {
+                let setup = beside(&folder.file_for_port(port), "setup.toml");
+                match setup.exists() {
+                    true => format!("--http {port} ({})", setup.display()),
+                    false => format!("--http {port}"),
+                }
+            });
+            tracing::warn!(
+                "this is a new set-up, without limits, tares, runs or history, because each HTTP port has its own. The others start with {}",
+                Vec::from_iter(others).join(", ")
+            );
+        }
+        return;
+    };
+    if !folder.has(&state) {
+        let orphans = folder.orphans(bench_file);
+        let others = Vec::from_iter(orphans.iter().map(|it| format!("--state {}", it.display())));
+        if !others.is_empty() {
+            tracing::warn!(
+                "{} starts with a new state, without tares, alarms, runs or history. If it was moved here, give its earlier one: {}",
+                bench_file.display(),
+                others.join(" or ")
+            );
+        }
+    }
+    match folder.remember(&state, bench_file) {
+        Ok(Some(before)) => tracing::info!(
+            "the bench file was moved from {}, and keeps its state in {}",
+            before.display(),
+            state.display()
+        ),
+        Ok(None) => {}
+        Err(error) => tracing::warn!("cannot note where the bench file is: {error}"),
+    }
 }
 
 /// Loads the file of `--config`, or else the daemon's own, and fills in the default paths of `flags`.
@@ -30,6 +81,9 @@ pub(super) fn load_setup(flags: &mut Flags) -> Result<Option<Setup>, ConfigError
     let given = flags.config.as_deref().map(Setup::load).transpose()?;
     if flags.demo {
         return Ok(given);
+    }
+    if flags.state.is_none() {
+        adopt_default_state(flags);
     }
     // The path is fixed here, so that an `http` key in the daemon's own file does not move it.
     flags.state = state_path(flags, flags.http);

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use axum::Extension;
 use axum::extract::{RawQuery, State};
 use axum::response::Response;
 use serde::Serialize;
@@ -10,6 +11,7 @@ use ts_rs::TS;
 use super::request::{HistoryRequest, millis};
 use crate::history::{Note, NoteKind};
 use crate::model::bench::{Cause, EventKind, Level};
+use crate::serve::access::Grant;
 use crate::serve::error::ApiError;
 use crate::serve::slow_work::Slow;
 use crate::serve::state::SharedState;
@@ -102,6 +104,7 @@ impl HistoryEvents {
 pub(in crate::serve) async fn get(
     slow_work: Slow,
     State(state): SharedState,
+    Extension(grant): Extension<Grant>,
     RawQuery(query): RawQuery,
 ) -> Result<Response, ApiError> {
     let request = HistoryRequest::new(&state, query)?;
@@ -112,6 +115,12 @@ pub(in crate::serve) async fn get(
             let (notes, has_more) = request.history.notes(wants_periods, &range, MAX_LISTED)?;
             notes.into_iter().for_each(|note| response.push(note));
             response.truncated |= has_more;
+        }
+        if !grant.can_control {
+            // A line that was typed to a port is stored as a command's name, and may hold a password.
+            let setup = state.setup.get();
+            let is_listed = |name: &str| setup.commands.iter().any(|it| it.name == name);
+            (response.events).retain(|event| event.name.as_deref().is_none_or(is_listed));
         }
         Ok(serde_json::to_vec(&response)?)
     };

@@ -92,7 +92,7 @@ pub async fn describe(
         setup: grant.can_control.then(|| describe_editing(&state)),
         commands: setup.commands.iter().map(|it| it.name.clone()).collect(),
         controls: setup.commands.iter().map(control).collect(),
-        recording: describe_recording(&state),
+        recording: describe_recording(&state).map(|it| it.shown_to(grant.audience())),
         to_try: udp.map(views::lines_to_try).unwrap_or_default(),
         replay: describe_replay(&state),
     })

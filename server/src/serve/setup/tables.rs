@@ -12,7 +12,6 @@ use super::editing::{EditResponse, authorize, require_open, submit};
 use super::preview::Previews;
 use crate::input::{self, Destination, Source, SourceKind};
 use crate::model::config::{Config, edit};
-use crate::serve::access::Grant;
 use crate::serve::error::{ApiError, JsonBody};
 use crate::serve::response::Empty;
 use crate::serve::slow_work::run_blocking;
@@ -44,16 +43,7 @@ struct SourceTable {
     to: Option<String>,
 }
 
-pub async fn list(
-    State(state): SharedState,
-    Extension(grant): Extension<Grant>,
-) -> Result<Json<SetupTables>, ApiError> {
-    if !grant.can_control {
-        return Err(ApiError::new(
-            StatusCode::UNAUTHORIZED,
-            "the set-up is shown only with the token",
-        ));
-    }
+pub async fn list(State(state): SharedState) -> Result<Json<SetupTables>, ApiError> {
     require_open(&state)?;
     run_blocking(move || Json(list_tables(&state))).await
 }
