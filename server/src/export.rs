@@ -29,6 +29,8 @@ pub(crate) struct CsvExport {
     is_derived: Vec<bool>,
     /// The losses and remarks to show to the user.
     pub findings: Vec<String>,
+    /// Describes the damage to a file, if that has left the table incomplete.
+    pub damage: Option<String>,
 }
 
 impl CsvExport {
@@ -73,6 +75,7 @@ impl CsvExport {
             steps,
             is_derived,
             findings,
+            damage: player.findings.damage,
         })
     }
 
@@ -97,7 +100,11 @@ impl CsvExport {
             }
             Ok(steps > 0)
         })?;
-        Ok(out.flush()?)
+        out.flush()?;
+        if steps > 0 {
+            bail!("the log was cut short while it was being exported");
+        }
+        Ok(())
     }
 }
 

@@ -84,17 +84,18 @@ impl StagedFile {
 /// Makes a file's creation or rename durable. A failure is ignored: the file is already in place, and Windows and
 /// some network file systems cannot sync a folder.
 pub(crate) fn sync_folder_of(file: &Path) {
-    let folder = File::open(file.parent().unwrap_or(file));
+    let folder = path::absolute(file).and_then(|file| File::open(file.parent().unwrap_or(&file)));
     folder.and_then(|folder| folder.sync_all()).ok();
 }
 
-/// Lets only its owner read `file`. A failure is ignored, since FAT and some network file systems have no permissions.
+/// Lets only its owner read the file at `path`. A failure is ignored, since FAT and some network file systems have
+/// no permissions.
 #[cfg_attr(not(unix), expect(unused_variables))]
-pub(crate) fn make_private(file: &File) {
+pub(crate) fn make_private(path: &Path) {
     #[cfg(unix)]
     {
         use std::os::unix::fs::PermissionsExt;
-        file.set_permissions(fs::Permissions::from_mode(0o600)).ok();
+        fs::set_permissions(path, fs::Permissions::from_mode(0o600)).ok();
     }
 }
 

@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{self, BufWriter, Write};
 use std::path::PathBuf;
 
-use anyhow::{Context, bail};
+use anyhow::{Context, anyhow, bail};
 
 use crate::base::process::Exit;
 use crate::export::CsvExport;
@@ -39,11 +39,14 @@ pub(crate) fn run(flags: &Flags) -> Result<(), Exit> {
         {
             Ok(())
         }
-        done => done.map_err(Exit::usage),
+        Err(error) => Err(Exit::usage(error)),
+        Ok(Some(damage)) => Err(anyhow!("the table is incomplete: {damage}").into()),
+        Ok(None) => Ok(()),
     }
 }
 
-fn export(flags: &Flags) -> anyhow::Result<()> {
+/// Writes the table, and returns the damage that left it incomplete, if any did.
+fn export(flags: &Flags) -> anyhow::Result<Option<String>> {
     let setup = flags.config.as_deref().map(Setup::load).transpose()?;
     let log = flags
         .log
@@ -65,5 +68,7 @@ fn export(flags: &Flags) -> anyhow::Result<()> {
             None => Box::new(io::stdout().lock()),
         },
     );
-    table.write(out, ReadProgress::shown("Writing"))
+    let damage = table.damage.clone();
+    table.write(out, ReadProgress::shown("Writing"))?;
+    Ok(damage)
 }

@@ -15,6 +15,8 @@ const MAX_LISTED: usize = 50;
 pub(crate) struct Findings {
     gaps: Gaps,
     losses: Vec<String>,
+    /// The first of the losses that damage to a file caused.
+    pub damage: Option<String>,
     computed: BTreeSet<String>,
     /// Notes for the user that do not affect the verdict.
     pub remarks: Vec<String>,
@@ -38,6 +40,12 @@ impl Findings {
     /// Records that samples are missing, which fails the verdict.
     pub fn add_loss(&mut self, loss: String) {
         list(&mut self.losses, loss);
+    }
+
+    /// Records that a file no longer holds what was written to it.
+    pub(super) fn add_damage(&mut self, loss: String) {
+        self.damage.get_or_insert_with(|| loss.clone());
+        self.add_loss(loss);
     }
 
     pub fn add_gap(&mut self, gap: Gap) {

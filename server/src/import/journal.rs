@@ -75,9 +75,9 @@ pub(super) fn bench_of(
     folder: &Path,
     findings: &mut Findings,
 ) -> anyhow::Result<Option<Config>> {
-    let name = match &entry.event {
-        JournalEvent::Start(start) => start.bench.as_ref(),
-        JournalEvent::Bench { bench } => Some(bench),
+    let (name, bytes) = match &entry.event {
+        JournalEvent::Start(start) => (start.bench.as_ref(), start.bench_bytes),
+        JournalEvent::Bench { bench, bench_bytes } => (Some(bench), *bench_bytes),
         _ => return Ok(None),
     };
     let Some(name) = name else {
@@ -85,8 +85,9 @@ pub(super) fn bench_of(
     };
     // Only the file name is used, so that an untrusted recording cannot refer to files outside its folder.
     let path = folder.join(Path::new(name).file_name().unwrap_or_default());
-    if damage::ends_in_zeros(&path) {
-        findings.add_loss(damage::loss(&path));
+    let is_short = fs::metadata(&path).is_ok_and(|file| Some(file.len()) < bytes);
+    if is_short || damage::ends_in_zeros(&path) {
+        findings.add_damage(damage::loss(&path));
         return Ok(None);
     }
     let text = fs::read_to_string(&path).with_context(|| {

@@ -380,7 +380,7 @@ impl LogPlayer {
                 (self.has_stopped, self.is_interrupted) = (true, interrupted);
                 if self.section.files.has_beginning && self.section.rows < rows {
                     let (name, found) = (self.segment_name(), self.section.rows);
-                    self.findings.add_loss(format!(
+                    self.findings.add_damage(format!(
                         "take {name} had {rows} rows, and its files hold {found}"
                     ));
                 }

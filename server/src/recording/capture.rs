@@ -11,7 +11,9 @@ use super::format::{GapCause, JournalEntry, JournalEvent, RecordedAlarm, RowTimi
 use super::gaps::Gaps;
 use super::rows::{PackedRows, SampleRow};
 use crate::base::clock::{Moment, timestamp};
-use crate::model::bench::{AlarmEvent, EventKind, Observer, OperatorAction, Stall, Times};
+use crate::model::bench::{
+    AlarmEvent, EventKind, Level, Observer, OperatorAction, Stall, Times, Violation,
+};
 
 /// The most that is buffered for a slow disk: about a million samples.
 const MAX_BATCH_BYTES: usize = 32 << 20;
@@ -29,6 +31,8 @@ pub(super) struct CapturedBatch {
     pub gaps: Gaps,
     /// When it was handed over.
     pub until: Timestamp,
+    /// Whether a channel was in alarm, which the rows of this batch may be the only evidence of.
+    pub has_violation: bool,
     pub is_last: bool,
     /// Whether the segment ends by an interruption, such as a shutdown, rather than on request.
     pub is_interrupted: bool,
@@ -112,6 +116,10 @@ impl Observer for CaptureBuffer {
         });
     }
 
+    fn finding(&mut self, _: Moment, _: &Arc<str>, violation: Option<Violation>) {
+        self.batch.has_violation |= violation.is_some_and(|it| it.level == Level::Alarm);
+    }
+
     fn event(&mut self, event: &AlarmEvent) {
         let channel = event.channel.clone();
         let alarm = |channel| RecordedAlarm {
@@ -163,6 +171,7 @@ impl Observer for CaptureBuffer {
                 }
                 JournalEvent::Bench {
                     bench: config.text.to_string(),
+                    bench_bytes: None,
                 }
             }
         };

@@ -1,13 +1,14 @@
 //! The names of a recording's files, and how a folder of them divides into segments.
 
 use std::collections::BTreeMap;
+use std::io::BufRead;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use jiff::Timestamp;
 use serde::Deserialize;
 
-use super::format::MAX_ENTRY_BYTES;
+use super::format::{JournalEntry, JournalEvent, MAX_ENTRY_BYTES};
 
 const EVENTS_ENDING: &str = ".events.jsonl";
 
@@ -16,8 +17,17 @@ const EVENTS_ENDING: &str = ".events.jsonl";
 pub(crate) struct SegmentHeader {
     pub time: Timestamp,
     pub name: Option<String>,
+    pub run: Option<String>,
     #[serde(default)]
     pub resumed: bool,
+}
+
+impl SegmentHeader {
+    /// Returns the ID of the run that `segment` belongs to. A segment of an earlier release has none, so its stem
+    /// stands in.
+    pub fn run_id<'a>(&'a self, segment: &'a SegmentFiles) -> &'a str {
+        self.run.as_ref().unwrap_or(&segment.stem)
+    }
 }
 
 /// The files of one segment, an uninterrupted period of recording. Their names all begin with `stem`.
@@ -83,6 +93,26 @@ impl SegmentFiles {
         SegmentHeader::deserialize(&mut lines).ok()
     }
 
+    /// Returns the events that can still be read, however damaged the file is around them.
+    pub fn intact_events(&self) -> impl Iterator<Item = JournalEvent> + use<> {
+        let mut file = fs::File::open(self.events()).ok().map(io::BufReader::new);
+        let lines = std::iter::from_fn(move || {
+            let (mut limited, mut line) =
+                (io::Read::take(file.as_mut()?, MAX_ENTRY_BYTES), Vec::new());
+            (limited.read_until(b'\n', &mut line).ok()? > 0).then_some(line)
+        });
+        lines.filter_map(|line| {
+            // A block that never reached the disk reads as zeros.
+            let line = line.rsplit(|&byte| byte == 0).next()?;
+            Some(serde_json::from_slice::<JournalEntry>(line).ok()?.event)
+        })
+    }
+
+    /// Returns the start time in the segment's name, which is to the second.
+    pub fn time_in_name(&self) -> Option<Timestamp> {
+        Some(parse_stem(&self.stem)?.1)
+    }
+
     pub(super) fn samples(&self, part: u64) -> PathBuf {
         self.folder.join(format!("{}.{part:04}.csv", self.stem))
     }
@@ -116,9 +146,14 @@ fn names_in(folder: &Path) -> io::Result<Vec<String>> {
 }
 
 fn segment_number(name: &str) -> Option<u64> {
+    Some(parse_stem(name)?.0)
+}
+
+fn parse_stem(name: &str) -> Option<(u64, Timestamp)> {
     let (number, time) = name.split_once('-')?;
-    jiff::civil::DateTime::strptime("%Y%m%dT%H%M%SZ", time.get(..16)?).ok()?;
-    number.parse().ok()
+    let time = jiff::civil::DateTime::strptime("%Y%m%dT%H%M%SZ", time.get(..16)?).ok()?;
+    let time = jiff::tz::Offset::UTC.to_timestamp(time).ok()?;
+    Some((number.parse().ok()?, time))
 }
 
 fn part_of(name: &str) -> Option<(&str, u64)> {

@@ -20,6 +20,8 @@ pub(crate) const LATE_COLUMN: &str = "late_us";
 pub(crate) const MAX_ENTRY_BYTES: u64 = 64 << 20;
 /// The name of the recorder's own alarm.
 pub(crate) const ALARM_NAME: &str = "[recording]";
+/// A line that was typed to a port is recorded as a command, named by the port, this separator and the line.
+pub(crate) const TYPED_SEPARATOR: &str = " < ";
 
 /// The times of a row, in microseconds since 1970.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -61,6 +63,8 @@ pub(crate) enum JournalEvent {
     /// The bench file changed. `bench` is the file name of its copy.
     Bench {
         bench: String,
+        /// The copy's length, as in [`SegmentStart::bench_bytes`].
+        bench_bytes: Option<u64>,
     },
     Trip(RecordedAlarm),
     Clear(RecordedAlarm),
@@ -117,6 +121,10 @@ pub(crate) struct SegmentStart {
     pub name: Option<String>,
     /// The file name of the bench file's copy.
     pub bench: Option<String>,
+    /// The copy's length. A bench file that is cut short can still be valid, and lack a limit.
+    pub bench_bytes: Option<u64>,
+    /// A random ID that all the segments of a run share.
+    pub run: Option<String>,
     pub tares: BTreeMap<Arc<str>, f64>,
     #[serde(default, skip_serializing_if = "FirstUnits::is_empty")]
     pub units: FirstUnits,

@@ -3,10 +3,11 @@
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::PathBuf;
-use std::sync::Arc;
+
+use crate::base::files::{make_private, sync_folder_of};
 
 pub(super) struct LineFile {
-    pub file: Arc<File>,
+    file: File,
     path: PathBuf,
     pub length: u64,
 }
@@ -15,7 +16,7 @@ impl LineFile {
     /// Fails if the file exists.
     pub fn create(path: PathBuf) -> io::Result<Self> {
         Ok(Self {
-            file: Arc::new(File::create_new(&path)?),
+            file: File::create_new(&path)?,
             path,
             length: 0,
         })
@@ -28,14 +29,14 @@ impl LineFile {
         let mut file = options.open(&path)?;
         Ok(Self {
             length: io::Seek::seek(&mut file, io::SeekFrom::End(0))?,
-            file: Arc::new(file),
+            file,
             path,
         })
     }
 
     /// Adds all of `lines`, or none. After a failure the file must be opened again.
     pub fn append(&mut self, lines: &[u8]) -> io::Result<()> {
-        if let Err(error) = (&*self.file).write_all(lines) {
+        if let Err(error) = self.file.write_all(lines) {
             // If this fails too, readers recognise the truncated last line.
             let _ = self.file.set_len(self.length);
             return Err(error);
@@ -47,7 +48,7 @@ impl LineFile {
     /// Replaces the file's content with `lines`.
     pub fn replace(&mut self, lines: &[u8]) -> io::Result<()> {
         self.file.set_len(0)?;
-        io::Seek::rewind(&mut &*self.file)?;
+        io::Seek::rewind(&mut self.file)?;
         self.length = 0;
         self.append(lines)
     }
@@ -72,6 +73,18 @@ impl LineFile {
         Ok(self)
     }
 
+    /// Makes the file and its content survive a power cut.
+    pub fn sync(&self) -> io::Result<()> {
+        self.file.sync_data()?;
+        sync_folder_of(&self.path);
+        Ok(())
+    }
+
+    /// Lets only its owner read the file.
+    pub fn make_private(&self) {
+        make_private(&self.path);
+    }
+
     /// Preallocates space past the end, so that a full disk can still be logged in this file.
     pub fn reserve(&self) {
         #[cfg(target_os = "linux")]
@@ -80,8 +93,22 @@ impl LineFile {
             if let Ok(end) = self.length.try_into() {
                 // Not every file system supports this.
                 let keep_size = FallocateFlags::FALLOC_FL_KEEP_SIZE;
-                let _ = fallocate(&*self.file, keep_size, end, 64 << 10);
+                let _ = fallocate(&self.file, keep_size, end, 64 << 10);
             }
         }
     }
+}
+
+/// Makes `files`, which share a folder, survive a power cut. Those that were deleted are skipped.
+pub(super) fn sync_all(files: &[PathBuf]) -> io::Result<()> {
+    for path in files {
+        match File::options().write(true).open(path) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => {}
+            file => file?.sync_data()?,
+        }
+    }
+    if let Some(file) = files.first() {
+        sync_folder_of(file);
+    }
+    Ok(())
 }

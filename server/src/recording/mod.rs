@@ -11,7 +11,9 @@ pub(crate) mod format;
 pub(crate) mod gaps;
 mod journal;
 mod lines;
+mod lock;
 mod recorder;
+mod resume;
 mod rows;
 mod samples;
 #[cfg(test)]

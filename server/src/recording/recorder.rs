@@ -3,7 +3,6 @@
 //! It also counts the samples that were lost before they reached the bench, and raises an alarm while the
 //! disk is failing. When a run starts, stops or resumes is decided by `runs`.
 
-use std::path;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -12,7 +11,9 @@ use parking_lot::Mutex;
 use tokio::sync::{Notify, oneshot};
 
 use super::capture::{CaptureBuffer, CapturedBatch};
+use super::files::SegmentFiles;
 use super::format::{ALARM_NAME, GapCause, JournalEvent, SegmentStart, VERSION};
+use super::resume::{InterruptedRun, interrupted_run, marker, new_run_id};
 use super::threads::{TOO_SLOW, WriterThreads};
 use super::writer::{RecordingStatus, SegmentWriter};
 use crate::base::clock::Moment;
@@ -37,14 +38,21 @@ pub(crate) enum StartReason {
     Changed,
 }
 
+impl StartReason {
+    /// Returns whether the segment belongs to the same run as the one before.
+    fn continues_run(self, name: Option<&str>) -> bool {
+        self == Self::Resumed || self == Self::Changed && name.is_some()
+    }
+}
+
 /// Starts, feeds and stops the recording of one daemon.
 pub(crate) struct Recorder {
     live: Arc<Live>,
     setup: Arc<ActiveConfig>,
     sources: Arc<Sources>,
     running: Mutex<Option<ActiveSegment>>,
-    /// Held while a segment starts, so that two cannot start at once.
-    beginning: Mutex<()>,
+    /// The ID of the latest run. It is locked while a segment starts, so that two cannot start at once.
+    run_id: Mutex<String>,
     begun: Notify,
     status: Mutex<RecordingStatus>,
 }
@@ -65,22 +73,24 @@ impl Recorder {
             setup,
             sources,
             running: Mutex::default(),
-            beginning: Mutex::default(),
+            run_id: Mutex::default(),
             begun: Notify::new(),
             status: Mutex::default(),
         }
     }
 
-    /// Clears the recorder's persistent state at start-up. Returns whether the daemon was recording to the
-    /// configured folder when it last ended.
-    pub fn recover(&self) -> bool {
-        self.live.update(|bench, now| {
+    /// Clears the recorder's persistent state at start-up. Returns the run that a start with
+    /// [`StartReason::Resumed`] continues, if there is one.
+    pub fn recover(&self) -> Option<InterruptedRun> {
+        let marker = self.live.update(|bench, now| {
             bench.report_fault(ALARM_NAME, false, now);
-            let folder = self.setup.get().record.as_ref().map(folder_name);
-            let was_running = folder.is_some() && folder == bench.memory().recording;
+            let marker = bench.memory().recording;
             bench.set_recording(None);
-            was_running
-        })
+            marker
+        });
+        let run = interrupted_run(&self.setup.get().record.as_ref()?.dir, &marker?)?;
+        self.run_id.lock().clone_from(&run.id);
+        Some(run)
     }
 
     /// Starts a segment at `since`, by default now, unless one is active. Blocks on the disk.
@@ -90,7 +100,7 @@ impl Recorder {
         name: Option<String>,
         since: Option<Moment>,
     ) -> anyhow::Result<()> {
-        let _alone = self.beginning.lock();
+        let mut run_id = self.run_id.lock();
         if self.is_active() {
             return self.check_name(name.as_deref());
         }
@@ -105,6 +115,10 @@ impl Recorder {
             .context(
                 "there is no folder to record to: write record = \"recordings\" in the bench file",
             )?;
+        if !reason.continues_run(name.as_deref()) {
+            *run_id = new_run_id();
+        }
+        writer.set_origin(run_id.clone(), self.setup.options.location.path());
         let opened = match reason {
             StartReason::Requested => writer.open().map(drop),
             StartReason::Resumed | StartReason::Changed => Ok(()),
@@ -116,7 +130,7 @@ impl Recorder {
                 WriterThreads::start(settings.clone(), writer).map_err(|cause| anyhow!(cause))
             });
         self.live.update(|bench, _| match threads {
-            Ok(_) => bench.set_recording(Some(folder_name(&settings))),
+            Ok(_) => bench.set_recording(Some(marker(&settings.dir, &run_id))),
             Err(_) => drop(bench.remove_observer::<CaptureBuffer>()),
         });
         *self.running.lock() = Some(ActiveSegment {
@@ -191,6 +205,11 @@ impl Recorder {
 
     pub fn is_active(&self) -> bool {
         self.running.lock().is_some()
+    }
+
+    /// Returns the files of the active segment, once they are created.
+    pub fn active_segment(&self) -> Option<SegmentFiles> {
+        self.running.lock().as_ref()?.threads.status().segment
     }
 
     /// Returns the status of the active segment, or else of the last one.
@@ -329,18 +348,15 @@ pub(super) fn start_capture(
         version: VERSION,
         program: concat!("blockgauge ", env!("CARGO_PKG_VERSION")).to_owned(),
         bench: None,
+        bench_bytes: None,
+        run: None,
         tares: bench.memory().tares,
         units: bench.first_units().clone(),
-        resumed: reason == StartReason::Resumed || reason == StartReason::Changed && name.is_some(),
+        resumed: reason.continues_run(name.as_deref()),
         name,
         around_alarms_s: settings.around_alarms.map(|margin| margin.as_secs_f64()),
         marks_records: true,
         alarms: Some(Box::new(bench.alarms().as_it_stands())),
     };
     SegmentWriter::new(settings, start, bench.time(since), &text)
-}
-
-fn folder_name(settings: &Record) -> String {
-    let folder = path::absolute(&settings.dir).unwrap_or_else(|_| settings.dir.clone());
-    folder.to_string_lossy().into_owned()
 }

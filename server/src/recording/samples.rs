@@ -16,7 +16,7 @@ const CHUNK_BYTES: usize = 64 << 10;
 pub(super) struct SampleFiles {
     max_bytes: u64,
     /// The number of the newest file.
-    part: u64,
+    pub part: u64,
     pub open: Option<LineFile>,
     /// The number of rows written.
     pub written: u64,

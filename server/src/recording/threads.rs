@@ -1,6 +1,6 @@
 //! The two threads behind an active segment: one writes the batches, and one syncs the files to the disk.
 
-use std::fs::File;
+use std::path::PathBuf;
 use std::sync::{Arc, mpsc};
 use std::time::{Duration, Instant};
 
@@ -8,6 +8,7 @@ use parking_lot::Mutex;
 use tokio::sync::oneshot;
 
 use super::capture::CapturedBatch;
+use super::lines::sync_all;
 use super::writer::{RecordingStatus, SegmentWriter};
 use crate::base::threads::spawn;
 use crate::setup::Record;
@@ -17,6 +18,9 @@ pub(super) const TOO_SLOW: &str = "the disk is too slow";
 const SLOW: Duration = Duration::from_secs(2);
 /// The sync interval, which trades the data lost in a power cut against the wear of an SD card.
 const SYNC_EVERY: Duration = Duration::from_secs(5);
+/// How many batches with a violation are synced at once. The first decides the verdict, and a chattering alarm must
+/// not wear out the card.
+const URGENT_SYNCS: u32 = 16;
 
 #[derive(Default)]
 struct WriterState {
@@ -34,7 +38,10 @@ pub(super) struct WriterThreads {
 
 impl WriterThreads {
     pub fn start(settings: Record, writer: SegmentWriter) -> Result<Self, String> {
-        let shared = Arc::new(Mutex::new(WriterState::default()));
+        let shared = Arc::new(Mutex::new(WriterState {
+            status: writer.status.clone(),
+            ..WriterState::default()
+        }));
         let (batches, arriving) = mpsc::channel();
         let (end, ended) = oneshot::channel();
         let to_sync = start_syncing(shared.clone())?;
@@ -85,38 +92,35 @@ impl WriterThreads {
 fn write_all(
     mut writer: SegmentWriter,
     batches: mpsc::Receiver<CapturedBatch>,
-    to_sync: &mpsc::SyncSender<Vec<Arc<File>>>,
+    to_sync: &mpsc::SyncSender<Vec<PathBuf>>,
     shared: &Mutex<WriterState>,
 ) -> RecordingStatus {
-    let mut synced = Instant::now();
+    let (mut synced, mut synced_part) = (Instant::now(), 1);
+    let (mut is_urgent, mut urgent_syncs) = (false, 0);
     for batch in batches {
+        is_urgent |= batch.has_violation && urgent_syncs < URGENT_SYNCS;
         writer.write(batch);
         let mut shared = shared.lock();
         (shared.status, shared.busy_since) = (writer.status.clone(), None);
-        if synced.elapsed() >= SYNC_EVERY && to_sync.try_send(writer.files()).is_ok() {
-            synced = Instant::now();
+        let is_due = is_urgent || synced.elapsed() >= SYNC_EVERY;
+        if is_due && to_sync.try_send(writer.files_from(synced_part)).is_ok() {
+            (synced, synced_part) = (Instant::now(), writer.part());
+            urgent_syncs += u32::from(std::mem::take(&mut is_urgent));
         }
     }
-    let sync_error = sync(&writer.files());
-    writer.status.error = writer.status.error.or(sync_error);
     writer.status
 }
 
 /// Starts the sync thread. It is separate because a sync can take seconds, and must not delay the rows.
 fn start_syncing(
     shared: Arc<Mutex<WriterState>>,
-) -> Result<mpsc::SyncSender<Vec<Arc<File>>>, String> {
-    let (to_sync, asked) = mpsc::sync_channel::<Vec<_>>(0);
+) -> Result<mpsc::SyncSender<Vec<PathBuf>>, String> {
+    let (to_sync, asked) = mpsc::sync_channel::<Vec<PathBuf>>(0);
     spawn("recorder sync", move || {
         for files in asked {
-            let error = sync(&files);
+            let error = sync_all(&files).err().map(|error| error.to_string());
             shared.lock().sync_error = error;
         }
     })?;
     Ok(to_sync)
-}
-
-fn sync(files: &[Arc<File>]) -> Option<String> {
-    let error = files.iter().find_map(|file| file.sync_data().err());
-    error.map(|error| error.to_string())
 }

@@ -1,11 +1,9 @@
 //! Writes the batches of one segment to its files, and retries after disk errors. All calls block on the
 //! disk.
 
-use std::fs::{self, File};
-use std::io;
-use std::path::PathBuf;
-use std::sync::Arc;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
+use std::{fs, io};
 
 use jiff::Timestamp;
 
@@ -14,8 +12,10 @@ use super::capture::CapturedBatch;
 use super::files::SegmentFiles;
 use super::format::{GapCause, JournalEvent, SegmentStart};
 use super::journal::Journal;
-use super::lines::LineFile;
+use super::lines::{LineFile, sync_all};
+use super::lock::SegmentLock;
 use super::samples::{SampleFiles, count_unwritten};
+use crate::base::files::sync_folder_of;
 use crate::setup::Record;
 
 /// Each retry starts a new file, so a failing disk is not retried for every batch.
@@ -39,6 +39,7 @@ pub(super) struct SegmentWriter {
     start_time: Timestamp,
     samples: SampleFiles,
     journal: Journal,
+    lock: Option<SegmentLock>,
     around: Option<AlarmWindows>,
     failed_at: Option<Timestamp>,
     pub status: RecordingStatus,
@@ -57,10 +58,18 @@ impl SegmentWriter {
 
             samples: SampleFiles::new(settings.max_file_bytes),
             journal: Journal::new(start, start_time, bench_text.to_owned()),
+            lock: None,
             around: settings.around_alarms.map(AlarmWindows::new),
             failed_at: None,
             status: RecordingStatus::default(),
         }
+    }
+
+    /// Sets the ID of the segment's run, and the file whose privacy the bench's copies inherit. Call it before
+    /// [`Self::open`].
+    pub fn set_origin(&mut self, run_id: String, bench_file: Option<&Path>) {
+        self.journal.start.run = Some(run_id);
+        self.journal.bench_file = bench_file.map(Path::to_owned);
     }
 
     /// Creates the segment's files, or reopens them after a failure.
@@ -69,7 +78,10 @@ impl SegmentWriter {
         if let Some(segment) = known.clone().filter(|_| self.journal.open.is_some()) {
             return Ok(segment);
         }
-        fs::create_dir_all(&self.folder)?;
+        if !self.folder.is_dir() {
+            fs::create_dir_all(&self.folder)?;
+            sync_folder_of(&self.folder);
+        }
         let (segment, file) = match known {
             Some(segment) => (segment.clone(), LineFile::reopen(segment.events())?),
             None => loop {
@@ -83,6 +95,9 @@ impl SegmentWriter {
         };
 
         self.status.segment = Some(segment.clone());
+        // The old lock goes first, since dropping it removes the file.
+        self.lock = None;
+        self.lock = SegmentLock::take(&segment);
         self.journal.open(&segment, file)?;
         self.samples.begin(&segment)?;
         Ok(segment)
@@ -115,7 +130,7 @@ impl SegmentWriter {
         let stop = batch
             .is_last
             .then_some(JournalEvent::Stop { rows, interrupted });
-        match rows_written.and(self.journal.flush(batch.until, stop)) {
+        match rows_written.and(self.flush_events(batch.until, stop)) {
             Err(error) => {
                 (self.samples.open, self.journal.open) = (None, None);
                 (self.failed_at, self.status.error) = (Some(batch.until), Some(error.to_string()));
@@ -136,9 +151,28 @@ impl SegmentWriter {
         self.samples.write(&segment, &batch.rows)
     }
 
-    /// Returns the open files, for syncing.
-    pub fn files(&self) -> Vec<Arc<File>> {
-        let open = self.samples.open.iter().chain(&self.journal.open);
-        open.map(|open| open.file.clone()).collect()
+    /// Writes the queued events. A `stop` vouches for the rows, so it is written only once they are on the disk.
+    fn flush_events(&mut self, time: Timestamp, stop: Option<JournalEvent>) -> io::Result<()> {
+        self.journal.flush(time, None)?;
+        if stop.is_some() {
+            sync_all(&self.files_from(1))?;
+            self.journal.flush(time, stop)?;
+            self.journal.open.iter().try_for_each(LineFile::sync)?;
+        }
+        Ok(())
+    }
+
+    /// Returns the number of the newest sample file.
+    pub fn part(&self) -> u64 {
+        self.samples.part
+    }
+
+    /// Returns the events file, and the sample files from number `first` on.
+    pub fn files_from(&self, first: u64) -> Vec<PathBuf> {
+        let Some(segment) = &self.status.segment else {
+            return Vec::new();
+        };
+        let parts = (first..=self.part()).map(|part| segment.samples(part));
+        [segment.events()].into_iter().chain(parts).collect()
     }
 }

@@ -81,10 +81,11 @@ impl RunController {
     /// `must_record`, or when it has a `name` and a folder is configured. Call it once, at start-up.
     pub fn resume_or_start(&self, must_record: bool, name: Option<String>) -> anyhow::Result<()> {
         let record = self.setup.get().record.clone();
-        let (reason, name) = if self.recorder.recover() {
-            let segments = record.and_then(|record| SegmentFiles::all_in(&record.dir).ok());
-            let last = segments.and_then(|segments| segments.last()?.0.header());
-            (StartReason::Resumed, last.and_then(|header| header.name))
+        let (reason, name) = if let Some(run) = self.recorder.recover() {
+            (
+                StartReason::Resumed,
+                run.header.and_then(|header| header.name),
+            )
         } else if must_record || (name.is_some() && record.is_some()) {
             (StartReason::Requested, name)
         } else {
@@ -164,15 +165,16 @@ impl RunController {
         };
         let mut index = self.index.lock();
         let runs = index.refreshed(&record.dir);
-        let active = self
-            .recorder
-            .is_active()
-            .then(|| self.recorder.status().segment);
+        let active = self.recorder.active_segment();
         // While a segment is being opened or closed, it cannot be told from one that a crash left.
-        let is_settled = active != Some(None) && self.stopping.try_write().is_ok();
-        let (active, mut unjudged, mut listed) = (active.flatten(), Vec::new(), Vec::new());
+        let is_opening = active.is_none() && self.recorder.is_active();
+        let is_settled = !is_opening && self.stopping.try_write().is_ok();
+        let (mut unjudged, mut listed) = (Vec::new(), Vec::new());
         for run in runs.iter_mut().rev() {
-            run.is_recording = active.as_ref() == Some(run.last());
+            let is_final = run.outcome.as_ref().is_some_and(|it| it.is_saved);
+            // The lock also shows the runs of other daemons that share the folder.
+            run.is_recording =
+                active.as_ref() == Some(run.last()) || (!is_final && run.last().is_locked());
             if run.is_recording {
                 run.outcome = None;
             } else if run.outcome.is_none() && is_settled {

@@ -9,7 +9,7 @@ use std::time::{Duration, SystemTime};
 use foldhash::HashMap;
 
 use super::run::RecordedRun;
-use crate::recording::files::{SegmentFiles, SegmentHeader};
+use crate::recording::files::{Parts, SegmentFiles, SegmentHeader};
 
 /// FAT stores a folder's modification time to 2 s, so a second change within that time may not show.
 const COARSEST_TIME: Duration = Duration::from_secs(3);
@@ -22,6 +22,8 @@ pub(super) struct Index {
     headers: HashMap<String, SegmentHeader>,
     /// The runs, oldest first.
     runs: Vec<RecordedRun>,
+    /// Each run's position in `runs`, by [`RecordedRun::id`].
+    positions: HashMap<String, usize>,
 }
 
 impl Index {
@@ -54,42 +56,73 @@ impl Index {
     fn read(&mut self) {
         let mut headers = std::mem::take(&mut self.headers);
         let before = std::mem::take(&mut self.runs);
-        for (segment, _) in SegmentFiles::all_in(&self.folder).unwrap_or_default() {
+        let mut by_run_id = HashMap::<String, usize>::default();
+        for (segment, parts) in SegmentFiles::all_in(&self.folder).unwrap_or_default() {
             let Some(header) = headers.remove(&segment.stem).or_else(|| segment.header()) else {
+                self.runs.extend(run_without_header(segment, parts));
                 continue;
             };
+            let continued = match &header.run {
+                _ if !header.resumed => None,
+                Some(id) => by_run_id.get(id).copied(),
+                // An earlier release tells only by the name.
+                None => (self.runs.len().checked_sub(1))
+                    .filter(|&last| self.runs[last].name == header.name),
+            };
+            let position = continued.unwrap_or(self.runs.len());
+            by_run_id.insert(header.run_id(&segment).to_owned(), position);
             self.headers.insert(segment.stem.clone(), header.clone());
-            match self.runs.last_mut() {
-                Some(run) if header.resumed && run.name == header.name => {
-                    run.later_segments.push(segment)
-                }
-                _ => self.runs.push(RecordedRun {
+            match self.runs.get_mut(position) {
+                Some(run) => run.segments.push((segment, parts)),
+                None => self.runs.push(RecordedRun {
                     name: header.name,
                     started: header.time,
-                    first: segment,
-                    later_segments: Vec::new(),
+                    segments: vec![(segment, parts)],
+                    lacks_beginning: header.resumed,
                     outcome: None,
                     is_recording: false,
                 }),
             }
         }
-        let known: HashMap<_, _> = before.iter().map(|run| (run.id(), run)).collect();
         for run in &mut self.runs {
-            let same = known
+            let known = self
+                .positions
                 .get(run.id())
-                .filter(|it| it.later_segments == run.later_segments);
+                .map(|&position| &before[position]);
+            let same = known.filter(|known| known.segments == run.segments);
             let known = same.and_then(|it| it.outcome.clone());
             run.outcome = known.or_else(|| run.saved_outcome().map(Arc::new));
         }
+        let ids = self.runs.iter().map(|run| run.id().to_owned());
+        self.positions = ids.zip(0..).collect();
     }
 
     /// Caches the outcome of a run that has been judged.
     pub fn set_outcome(&mut self, judged: &RecordedRun) {
-        let is_same = |run: &&mut RecordedRun| {
-            run.first == judged.first && run.later_segments == judged.later_segments
-        };
-        if let Some(run) = self.runs.iter_mut().rfind(is_same) {
+        let run = self
+            .positions
+            .get(judged.id())
+            .map(|&position| &mut self.runs[position]);
+        if let Some(run) = run.filter(|run| run.segments == judged.segments) {
             run.outcome.clone_from(&judged.outcome);
         }
     }
+}
+
+/// Makes a run of a segment whose first event cannot be read, so that damage hides no run. Returns `None` if nothing
+/// was ever recorded in it, as when it is just being created.
+fn run_without_header(segment: SegmentFiles, parts: Parts) -> Option<RecordedRun> {
+    let has_parts = !parts.is_empty();
+    let mut run = RecordedRun {
+        name: None,
+        started: segment.time_in_name().unwrap_or_default(),
+        segments: vec![(segment, parts)],
+        lacks_beginning: false,
+        outcome: None,
+        is_recording: false,
+    };
+    let saved = run.saved_outcome();
+    let was_recorded = has_parts || saved.is_some() || run.events_bytes() > 0;
+    run.name = saved.and_then(|outcome| outcome.name);
+    was_recorded.then_some(run)
 }

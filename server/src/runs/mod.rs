@@ -4,6 +4,7 @@
 //! interface for everything that drives runs.
 
 mod controller;
+mod evidence;
 mod index;
 mod outcome;
 mod run;

@@ -20,7 +20,7 @@ pub(crate) struct Outcome {
     pub samples: u64,
     /// The channels to plot, worst first.
     pub channels: Vec<String>,
-    /// The total size of the run's events files when it was judged. A different size invalidates the outcome.
+    /// The total size of the run's events files when it was judged. A larger size invalidates the outcome.
     pub(super) events_bytes: u64,
     /// Whether the outcome is saved. One that is not is provisional.
     #[serde(skip)]

@@ -6,12 +6,16 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::{fs, io};
 
+use anyhow::bail;
 use jiff::Timestamp;
 
+use super::evidence::EventEvidence;
 use super::outcome::Outcome;
 use crate::base::files::{FileRole, write_atomic};
+use crate::export::CsvExport;
 use crate::import::{LogPlayer, LogSource, ReadProgress};
-use crate::recording::files::SegmentFiles;
+use crate::model::verdict_kind::VerdictKind;
+use crate::recording::files::{Parts, SegmentFiles};
 use crate::report::html;
 use crate::verdict::Verdict;
 
@@ -23,8 +27,10 @@ const REPORT_ENDING: &str = ".report.html";
 pub(crate) struct RecordedRun {
     pub name: Option<String>,
     pub started: Timestamp,
-    pub(super) first: SegmentFiles,
-    pub(super) later_segments: Vec<SegmentFiles>,
+    /// The segments in order, each with its sample files. There is at least one.
+    pub(super) segments: Vec<(SegmentFiles, Parts)>,
+    /// Whether the first segment continues one that is not in this folder.
+    pub(super) lacks_beginning: bool,
     /// `None` while the run is being recorded or judged.
     pub outcome: Option<Arc<Outcome>>,
     pub is_recording: bool,
@@ -32,25 +38,36 @@ pub(crate) struct RecordedRun {
 
 impl RecordedRun {
     pub fn id(&self) -> &str {
-        &self.first.stem
+        &self.first().stem
+    }
+
+    fn first(&self) -> &SegmentFiles {
+        &self.segments[0].0
     }
 
     pub(super) fn last(&self) -> &SegmentFiles {
-        self.later_segments.last().unwrap_or(&self.first)
+        &self.segments[self.segments.len() - 1].0
     }
 
-    /// Returns the run's files as a log to play.
-    pub fn log(&self) -> LogSource {
+    fn log(&self) -> LogSource {
         LogSource {
-            path: self.first.events(),
-            later_segments: self
-                .later_segments
-                .iter()
-                .map(SegmentFiles::events)
-                .collect(),
+            path: self.first().events(),
+            later_segments: Vec::from_iter(self.segments[1..].iter().map(|it| it.0.events())),
             isolates_named_runs: true,
             ..LogSource::default()
         }
+    }
+
+    /// Prepares the run's samples for export. Fails if damage would leave the table incomplete.
+    pub fn table(&self) -> anyhow::Result<CsvExport> {
+        let table = CsvExport::scan(self.log(), true, ReadProgress::hidden())?;
+        let judged_bytes = self.outcome.as_ref().map_or(0, |it| it.events_bytes);
+        let has_shrunk = self.events_bytes() < judged_bytes;
+        let shrinkage = has_shrunk.then_some("its events file has been cut short");
+        if let Some(damage) = table.damage.as_deref().or(shrinkage) {
+            bail!("the run is damaged: {damage}. `blockgauge export` writes what is left");
+        }
+        Ok(table)
     }
 
     /// Judges the run. If its recording is complete, saves the outcome and the report beside it.
@@ -75,6 +92,9 @@ impl RecordedRun {
             Err(error) => {
                 tracing::warn!("cannot judge run {}: {error:#}", self.id());
                 outcome.reason = format!("its recording cannot be read: {}", error.root_cause());
+                if let Some(trip) = self.event_evidence().trip {
+                    (outcome.verdict, outcome.reason) = (VerdictKind::Fail, trip);
+                }
             }
         }
         outcome
@@ -86,10 +106,27 @@ impl RecordedRun {
         let input = format!("Recording {}", self.id());
         let bench_file = "The bench file as it was then".to_owned();
         let mut verdict = Verdict::of_log(&mut player, true, input, bench_file)?;
-        if !player.has_stopped && self.name.is_none() {
+        // The player reports these two only for a named run.
+        if !player.has_stopped && player.name().is_none() {
             verdict.defects.push("its recording has no end".to_owned());
         }
+        if self.lacks_beginning && self.name.is_none() {
+            verdict
+                .defects
+                .push("its recording has no beginning".to_owned());
+        }
+        // While the files are whole, playing them decides: a live alarm may stem from the unit before.
+        let events = self.event_evidence();
+        let has_limits = verdict.channels.iter().any(|it| it.stats.has_limits());
+        let is_whole = player.findings.damage.is_none() && !events.may_lack_rows && has_limits;
+        if let Some(trip) = events.trip.filter(|_| !is_whole) {
+            verdict.defects.push(trip);
+        }
         Ok((verdict, player.has_stopped))
+    }
+
+    fn event_evidence(&self) -> EventEvidence {
+        EventEvidence::of(self.segments.iter().map(|(segment, _)| segment))
     }
 
     fn save(&self, outcome: &Outcome, verdict: &Verdict) -> io::Result<()> {
@@ -105,12 +142,12 @@ impl RecordedRun {
         )
     }
 
-    /// Loads the saved outcome, unless the run has grown since it was judged.
+    /// Loads the saved outcome, unless the run has grown since it was judged. Later damage does not change it.
     pub(super) fn saved_outcome(&self) -> Option<Outcome> {
         let json = fs::read(self.path(OUTCOME_ENDING)).ok()?;
         let mut outcome: Outcome = serde_json::from_slice(&json).ok()?;
         outcome.is_saved = true;
-        (outcome.events_bytes == self.events_bytes()).then_some(outcome)
+        (outcome.events_bytes >= self.events_bytes()).then_some(outcome)
     }
 
     /// Returns the HTML report: the saved one if it is current, or else a new one.
@@ -123,13 +160,15 @@ impl RecordedRun {
     }
 
     fn path(&self, ending: &str) -> PathBuf {
-        self.first.folder.join(format!("{}{ending}", self.id()))
+        self.first().folder.join(format!("{}{ending}", self.id()))
     }
 
     /// Returns the total size of the events files, which shows whether the run has continued.
     pub(super) fn events_bytes(&self) -> u64 {
-        let segments = [&self.first].into_iter().chain(&self.later_segments);
-        let files = segments.filter_map(|segment| fs::metadata(segment.events()).ok());
+        let files = self
+            .segments
+            .iter()
+            .filter_map(|(segment, _)| fs::metadata(segment.events()).ok());
         files.map(|file| file.len()).sum()
     }
 }

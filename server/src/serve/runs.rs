@@ -1,12 +1,14 @@
 //! The routes for recorded runs: the list, the tally, and each run's report and CSV.
 
 use std::io::{self, BufWriter};
+use std::time::Duration;
 
 use axum::Json;
 use axum::body::Body;
 use axum::extract::{Path, State};
 use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
+use futures_util::{StreamExt, stream};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
@@ -17,13 +19,14 @@ use super::error::{ApiError, QueryParams};
 use super::response::{Empty, download};
 use super::slow_work::{Slow, run_blocking};
 use super::state::{AppState, SharedState};
-use crate::export::CsvExport;
 use crate::import::ReadProgress;
 use crate::runs::{RecordedRun, VerdictKind};
 
 const DEFAULT_LIMIT: usize = 1000;
 const MAX_LIMIT: usize = 10_000;
 const PART_BYTES: usize = 64 << 10;
+/// How long a download's head waits for the first rows, so that an early error can be its status.
+const FIRST_PART_TIMEOUT: Duration = Duration::from_secs(5);
 /// The most characters of a run's name in a download's file name.
 const NAME_IN_FILE: usize = 60;
 /// A report has an inline style sheet, and needs no scripts or external resources.
@@ -224,13 +227,18 @@ pub(super) async fn csv(
     tokio::task::spawn_blocking(move || {
         let _permit = permit;
         let out = BufWriter::with_capacity(PART_BYTES, Pipe(parts.clone()));
-        let table = CsvExport::scan(run.log(), true, ReadProgress::hidden());
+        let table = run.table();
         if let Err(error) = table.and_then(|table| table.write(out, ReadProgress::hidden())) {
             // An error aborts the download, so that a partial table is not mistaken for a complete one.
-            let _ = parts.blocking_send(Err(io::Error::other(error)));
+            let _ = parts.blocking_send(Err(io::Error::other(format!("{error:#}"))));
         }
     });
-    let body = futures_util::stream::poll_fn(move |context| arriving.poll_recv(context));
+    let first = match tokio::time::timeout(FIRST_PART_TIMEOUT, arriving.recv()).await {
+        Ok(Some(Err(error))) => return Err(ApiError::new(StatusCode::CONFLICT, error)),
+        first => first.ok().flatten(),
+    };
+    let rest = stream::poll_fn(move |context| arriving.poll_recv(context));
+    let body = stream::iter(first).chain(rest);
     let kind = [(header::CONTENT_TYPE, "text/csv; charset=utf-8")];
     Ok((download(&name), kind, Body::from_stream(body)))
 }

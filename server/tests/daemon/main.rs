@@ -7,6 +7,8 @@ mod command_line;
 mod commands;
 mod controls;
 mod display;
+#[cfg(unix)]
+mod evidence;
 mod export;
 mod firmware;
 #[cfg(target_os = "linux")]
@@ -24,6 +26,8 @@ mod lcd;
 mod notify;
 #[cfg(target_os = "linux")]
 mod polling;
+#[cfg(unix)]
+mod power_cut;
 mod privacy;
 #[cfg(target_os = "linux")]
 mod recording;

@@ -12,6 +12,7 @@ use super::editing::{EditResponse, authorize, require_open, submit};
 use super::preview::Previews;
 use crate::input::{self, Destination, Source, SourceKind};
 use crate::model::config::{Config, edit};
+use crate::recording::format::TYPED_SEPARATOR;
 use crate::serve::error::{ApiError, JsonBody};
 use crate::serve::response::Empty;
 use crate::serve::slow_work::run_blocking;
@@ -162,7 +163,8 @@ pub(super) async fn send(
             typed.source
         )));
     }
-    let (name, began) = (format!("{} < {shown}", typed.source), state.live.now());
+    let name = format!("{}{TYPED_SEPARATOR}{shown}", typed.source);
+    let began = state.live.now();
     let to = Destination::Serial(typed.source);
     let sent = state.sources.send_bytes(&to, bytes).await;
     sent.map_err(|cause| ApiError::new(StatusCode::BAD_GATEWAY, cause))?;
