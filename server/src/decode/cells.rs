@@ -55,6 +55,8 @@ pub struct Cells {
     pub texts: usize,
     /// How many of the numbers have a unit.
     pub quantities: usize,
+    /// Whether the line has a number in a bench meter's notation, once that has been looked for.
+    is_from_meter: Option<bool>,
 }
 
 impl Cells {
@@ -63,6 +65,7 @@ impl Cells {
         self.delimiter = Delimiter::of(line, marks);
         self.list.clear();
         (self.numbers, self.texts, self.quantities) = (0, 0, 0);
+        self.is_from_meter = None;
         let delimiter = self.delimiter as u16;
         let mut rest = line;
         loop {
@@ -74,7 +77,7 @@ impl Cells {
                     after,
                 ),
                 _ => {
-                    let other = self.other(start)?;
+                    let other = self.other(line, start)?;
                     self.texts += usize::from(matches!(other.0, Cell::Text));
                     self.quantities += usize::from(matches!(other.0, Cell::Quantity(..)));
                     other
@@ -141,7 +144,7 @@ impl Cells {
 
     /// Reads the cell at the start of `text`, which is not a bare number. Returns its kind, its
     /// text and the rest.
-    fn other<'a>(&self, text: &'a str) -> Option<(Cell, &'a str, &'a str)> {
+    fn other<'a>(&mut self, line: &str, text: &'a str) -> Option<(Cell, &'a str, &'a str)> {
         let (content, rest) = match text.strip_prefix('"') {
             Some(quoted) => split_quoted(quoted).filter(|(_, rest)| self.is_cell_end(rest))?,
             None => self.split_plain(text),
@@ -153,14 +156,32 @@ impl Cells {
             _ if is_timestamp(content) => Cell::Timestamp,
             number => {
                 let number = number.or_else(|| number::leading_with_sign_apart(content));
-                let quantity = |(reading, rest): (Reading, &str)| {
-                    let unit = units::known_after(content, rest.len(), 0)?;
-                    Some(Cell::Quantity(reading, unit.len()))
-                };
-                number.and_then(quantity).unwrap_or(Cell::Text)
+                number
+                    .and_then(|(reading, rest)| self.quantity(line, content, reading, rest))
+                    .unwrap_or(Cell::Text)
             }
         };
         Some((cell, content, rest))
+    }
+
+    /// Classifies a cell of `line` whose `content` is a number and then `rest`.
+    fn quantity(
+        &mut self,
+        line: &str,
+        content: &str,
+        reading: Reading,
+        rest: &str,
+    ) -> Option<Cell> {
+        let number = &content[..content.len() - rest.len()];
+        if rest.is_empty() {
+            return (!units::is_list_item(number, "")).then_some(Cell::Number(reading));
+        }
+        // Elsewhere, `+5VSB` or `12VOUT` is more likely a heading.
+        let unit = units::known_after(content, rest.len(), 0).or_else(|| {
+            let word = units::meter_word(number, rest)?;
+            (*self.is_from_meter.get_or_insert_with(|| has_exponent(line))).then_some(word)
+        })?;
+        Some(Cell::Quantity(reading, unit.len()))
     }
 
     fn split_plain<'a>(&self, text: &'a str) -> (&'a str, &'a str) {
@@ -174,6 +195,12 @@ impl Cells {
             _ => (content, rest),
         }
     }
+}
+
+/// Whether `line` has a number such as `4.5E+00`, as SCPI meters write them.
+fn has_exponent(line: &str) -> bool {
+    (line.as_bytes().windows(4))
+        .any(|it| matches!(it, [b'0'..=b'9', b'E' | b'e', b'+' | b'-', b'0'..=b'9']))
 }
 
 /// Splits `text` around its closing quote. A doubled quote is an escaped one.

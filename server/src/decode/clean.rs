@@ -65,10 +65,18 @@ pub fn without_prefix(record: &str) -> Option<&str> {
         [b'<', b'e' | b'w' | b'i' | b'd', _, _, b'>', ..] => {
             without_zephyr_prefix(text).or(after_clock)
         }
-        // A 3D printer puts its `ok` on the same line as its temperatures.
-        [b'o', b'k', b' ', b'T', ..] if text.contains(" /") => Some(&text[3..]),
+        [b'o', b'k', b' ', ..] => without_acknowledgement(text).or(after_clock),
         _ => after_clock,
     }
+}
+
+/// Strips the `ok` that a 3D printer puts before a report. Its labels are short codes such as `T0` and
+/// `B@`, unlike the one in `ok count: 5`.
+fn without_acknowledgement(record: &str) -> Option<&str> {
+    let report = record[3..].trim_ascii_start();
+    let (label, _) = report.split_once(':')?;
+    let is_code = |byte| matches!(byte, b'A'..=b'Z' | b'0'..=b'9' | b'@');
+    ((1..=3).contains(&label.len()) && label.bytes().all(is_code)).then_some(report)
 }
 
 /// Strips the Arduino serial monitor's `14:02:33.518 -> `.
@@ -118,16 +126,34 @@ fn without_zephyr_prefix(record: &str) -> Option<&str> {
     rest.split_once(": ").map(|(_, message)| message)
 }
 
-/// Whether `record` is a continuation line with the limits that lm-sensors prints after a value.
+/// Whether `record`, a line of pairs, ends in a remark in brackets: `Core: 48 °C (high = 80 °C)`.
 #[inline]
-pub fn is_wrapped_limits(record: &str) -> bool {
-    let limits = [
+pub fn ends_in_remark(record: &str) -> bool {
+    record.trim_ascii_end().ends_with([')', ']'])
+        && !record.trim_ascii_start().starts_with(['(', '['])
+}
+
+/// Whether `record`, which is indented, is a remark in brackets on the line above, as lm-sensors wraps
+/// its limits. A little indentation is also what a list of readings has, so it counts only after a line
+/// that had a remark, or before the name of a limit.
+pub fn is_wrapped_remark(record: &str, follows_remark: bool) -> bool {
+    const DEEP_INDENT: usize = 8;
+    const LIMITS: [&str; 8] = [
         "low", "high", "min", "max", "crit", "lcrit", "emerg", "hyst",
     ];
-    record.starts_with("  ")
-        && (record.trim_ascii_start().strip_prefix('('))
-            .and_then(|inner| inner.split_once(' '))
-            .is_some_and(|(word, _)| limits.contains(&word))
+    let text = record.trim_ascii_start();
+    let Some(inner) = text.strip_prefix(['(', '[']) else {
+        return false;
+    };
+    let remark = inner.split([')', ']']).next().unwrap_or_default();
+    // A log's `[info] x: 1` has its sign after the brackets, and JSON has quotes.
+    let has_pairs = remark.starts_with(char::is_alphabetic)
+        && remark.contains([':', '='])
+        && !remark.contains(['"', '{']);
+    let width = |byte| if byte == b'\t' { 4 } else { 1 };
+    let indent: usize = record[..record.len() - text.len()].bytes().map(width).sum();
+    let is_limit = || (remark.split_once(' ')).is_some_and(|(word, _)| LIMITS.contains(&word));
+    has_pairs && indent >= 2 && (follows_remark || indent >= DEEP_INDENT || is_limit())
 }
 
 /// Whether `record` comes from the boot ROM of an ESP chip.

@@ -20,6 +20,8 @@ pub struct TextRecord<'a> {
     /// The text with any tabs at its ends, which stand for empty cells.
     pub cells: &'a str,
     pub marks: Marks,
+    /// Whether a log prefix was removed, so that the text is a message of its own.
+    pub has_prefix: bool,
     /// Whether the line before set the same StatsD gauge to zero.
     pub follows_reset: bool,
 }
@@ -141,7 +143,7 @@ impl Formats {
         if self.fits(|all| all.row(record.cells, marks, false, tables)) {
             return Ok(Format::Row);
         }
-        if self.fits(|all| all.unlabelled_pairs(text, marks, tables)) {
+        if self.fits(|all| all.unlabelled_pairs(record, tables)) {
             return Ok(Format::Pairs);
         }
         Err(if has_arrow || text.contains('§') {
@@ -181,8 +183,9 @@ impl Formats {
             Format::Graphite => graphite::read(text, true, &mut self.tags, batch),
             Format::Row if frames::looks_like(text) => return self.read_frame(text, true, tables),
             Format::Row => self.row(record.cells, marks, true, tables),
-            Format::Pairs => pairs::read_labelled(text, batch)
-                .or_else(|| self.unlabelled_pairs(text, marks, tables)),
+            Format::Pairs => {
+                pairs::read_labelled(text, batch).or_else(|| self.unlabelled_pairs(record, tables))
+            }
         };
         read.map(|()| format).ok_or(Reason::Malformed(format))
     }
@@ -233,11 +236,12 @@ impl Formats {
             .read(text, marks, is_fixed, tables, &mut self.batch)
     }
 
-    fn unlabelled_pairs(&mut self, text: &str, marks: Marks, tables: &Tables) -> Option<()> {
+    fn unlabelled_pairs(&mut self, record: TextRecord<'_>, tables: &Tables) -> Option<()> {
+        let TextRecord { text, marks, .. } = record;
         self.batch.clear();
         let Some((reading, unit)) = pairs::lone(text) else {
             let fits = self.fits(|all| pairs::read_alternating(text, marks, &mut all.batch))
-                || self.fits(|all| pairs::read_with_units(text, &mut all.batch))
+                || self.fits(|all| pairs::read_with_units(text, record.has_prefix, &mut all.batch))
                 || self.fits(|all| pairs::read_lists(text, &mut all.batch));
             return fits.then_some(());
         };

@@ -33,6 +33,32 @@ pub fn bracketed_unit(cell: &str) -> Option<&str> {
 /// The names that senders give their timestamps.
 pub const TIME_NAMES: &[&str] = &["time", "timestamp", "ts"];
 
+/// Other headings for a log's time or date, most of them in other languages.
+const OTHER_TIME_WORDS: &[&str] = &[
+    "czas",
+    "datum",
+    "epoch",
+    "fecha",
+    "heure",
+    "hora",
+    "tempo",
+    "tid",
+    "tiempo",
+    "tijd",
+    "uhrzeit",
+    "unix",
+    "zeit",
+    "zeitstempel",
+    "время",
+    "дата",
+    "日付",
+    "日時",
+    "日期",
+    "时间",
+    "時刻",
+    "時間",
+];
+
 /// Whether `name` is one of [`TIME_NAMES`]. In live input, a value with any other name becomes a
 /// channel.
 #[inline]
@@ -54,7 +80,10 @@ pub fn is_plainly_time(heading: &str) -> bool {
 /// Whether `heading` may be the time, provided that its column is where a log's time usually is.
 pub fn mentions_time(heading: &str) -> bool {
     let heading = heading.trim().to_lowercase();
-    heading == "t" || ["time", "date"].iter().any(|word| heading.contains(word))
+    let mut words = heading.split(|c: char| !c.is_alphabetic());
+    heading == "t"
+        || ["time", "date"].iter().any(|word| heading.contains(word))
+        || words.any(|word| OTHER_TIME_WORDS.contains(&word))
 }
 
 /// Whether `heading` [mentions time](mentions_time) or is a time unit, such as `millis`.
@@ -76,11 +105,32 @@ pub enum TimeUnit {
 
 impl TimeUnit {
     const WORDS: [(Self, &[&str]); 6] = [
-        (Self::Ns, &["ns", "nanos", "nanoseconds"]),
-        (Self::Us, &["us", "µs", "μs", "micros", "microseconds"]),
+        (
+            Self::Ns,
+            &["ns", "nsec", "nsecs", "nanos", "nanosec", "nanoseconds"],
+        ),
+        (
+            Self::Us,
+            &[
+                "us",
+                "µs",
+                "μs",
+                "usec",
+                "micros",
+                "microsecond",
+                "microseconds",
+            ],
+        ),
         (
             Self::Ms,
-            &["ms", "msec", "millis", "millis()", "milliseconds"],
+            &[
+                "ms",
+                "msec",
+                "millis",
+                "millis()",
+                "millisecond",
+                "milliseconds",
+            ],
         ),
         (Self::S, &["s", "sec", "secs", "seconds", "mm:ss"]),
         (Self::Min, &["min", "mins", "minutes", "hh:mm"]),

@@ -1,9 +1,10 @@
 //! The counts and recent examples of a source's input, which help a user find out why no gauge
 //! appears.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 use std::time::Duration;
 
+use super::unread_words::UnreadWords;
 use super::words::is_noise;
 use super::{MAX_RECORD_BYTES, Reason};
 use crate::base::clock::Moment;
@@ -44,6 +45,7 @@ struct LoggedReject {
 /// Counts and examples of what one source has sent. All of it is bounded.
 #[derive(Debug, Default)]
 pub struct Log {
+    pub(super) words: UnreadWords,
     records: u64,
     samples: u64,
     rejected: u64,
@@ -116,6 +118,11 @@ impl Log {
             "" => (shown(&entry.record), entry.reason.to_string()),
             words => (shown(&entry.record), words.to_owned()),
         })
+    }
+
+    /// Returns the names that have had words as values, each with the words that were not read.
+    pub fn unread_words(&self) -> BTreeMap<String, Vec<String>> {
+        self.words.sorted()
     }
 
     /// Whether a stream's bytes keep arriving and make no record, as at a wrong baud rate.

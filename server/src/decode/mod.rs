@@ -49,6 +49,7 @@ mod templates;
 #[cfg(test)]
 mod tests;
 mod units;
+mod unread_words;
 mod value_words;
 mod words;
 mod writer;
@@ -59,6 +60,7 @@ pub(crate) use headings::{
     split_heading,
 };
 pub use log::Log;
+pub(crate) use nmea::checked_sentence;
 pub(crate) use number::leading as leading_number;
 pub use options::{Format, Pattern, ReadOptions};
 pub use reader::{Framer, Reader};

@@ -6,19 +6,28 @@ use super::{Format, Reading, Reason, number};
 /// The longest sentence has 82 characters.
 const MAX_FIELDS: usize = 80;
 
-/// Stages the readings of `record`, or returns `None` if it does not look like a sentence. A
-/// sentence of an unknown type is valid, and has no readings.
-pub fn read(record: &str, batch: &mut Batch) -> Option<Result<Format, Reason>> {
+/// Returns the type of a sentence, such as `RMC`, and the fields after it. Returns `None` if `record`
+/// does not look like a sentence. A proprietary sentence has an empty type.
+pub fn checked_sentence(record: &str) -> Option<Result<(&str, &str), Reason>> {
     let (body, sum) = record.strip_prefix(['$', '!'])?.rsplit_once('*')?;
     let sum = u8::from_str_radix(sum, 16)
         .ok()
         .filter(|_| sum.len() == 2)?;
-    let (address, rest) = body.split_once(',')?;
+    let (address, fields) = body.split_once(',')?;
     if body.bytes().fold(0, |sum, byte| sum ^ byte) != sum {
         return Some(Err(Reason::NmeaChecksum));
     }
-    // An address that starts with `P` is proprietary.
     let kind = address.get(2..).filter(|_| !address.starts_with('P'));
+    Some(Ok((kind.unwrap_or_default(), fields)))
+}
+
+/// Stages the readings of `record`, or returns `None` if it does not look like a sentence. A
+/// sentence of an unknown type is valid, and has no readings.
+pub fn read(record: &str, batch: &mut Batch) -> Option<Result<Format, Reason>> {
+    let (kind, rest) = match checked_sentence(record)? {
+        Ok(sentence) => sentence,
+        Err(reason) => return Some(Err(reason)),
+    };
     let mut fields = [""; MAX_FIELDS];
     for (place, field) in fields.iter_mut().zip(rest.split(',')) {
         *place = field;
@@ -28,7 +37,7 @@ pub fn read(record: &str, batch: &mut Batch) -> Option<Result<Format, Reason>> {
         is_valid: true,
         batch,
     };
-    let staged = sentence.stage(kind.unwrap_or_default());
+    let staged = sentence.stage(kind);
     Some(
         staged
             .map(|()| Format::Nmea)

@@ -100,6 +100,35 @@ pub fn known_after(text: &str, after_number: usize, after_unit: usize) -> Option
     (is_known(unit) && (unit.len() < rest.len() || is_touching_unit(number, unit))).then_some(unit)
 }
 
+/// Whether `number` and `unit` are an item of a list, such as `- 5 apples`, and not a weight whose sign
+/// is set apart. A scale pads its number, fills its column with digits, or has a unit's short symbol.
+#[inline]
+pub fn is_list_item(number: &str, unit: &str) -> bool {
+    let [b'+' | b'-', b' ', digits @ ..] = number.as_bytes() else {
+        return false;
+    };
+    let is_weight = !unit.is_empty() && (digits.len() > 2 || unit.len() <= 3 || is_known(unit));
+    !digits.starts_with(b" ") && !is_weight
+}
+
+/// Returns the word after `number` in a cell, if it can be a bench meter's name for a unit or a field:
+/// `SECS`, `OHM4W`, `RDNG#`.
+pub fn meter_word<'a>(number: &str, rest: &'a str) -> Option<&'a str> {
+    let word = marks::skip(rest, SPACE);
+    let letters = word.strip_suffix('#').unwrap_or(word);
+    let is_part = |byte: u8| byte.is_ascii_uppercase() || byte.is_ascii_digit();
+    let is_hex = !number.contains('.') && letters.bytes().all(|byte| byte.is_ascii_hexdigit());
+    (number.ends_with(|c: char| c.is_ascii_digit())
+        && (2..=MAX_UNIT_BYTES).contains(&word.len())
+        && letters
+            .bytes()
+            .take(2)
+            .all(|byte| byte.is_ascii_uppercase())
+        && letters.bytes().all(is_part)
+        && !is_hex)
+        .then_some(word)
+}
+
 /// Splits off the word at the start of `text`, or two words for a unit such as `deg C`.
 #[inline]
 pub fn split(text: &str) -> (&str, &str) {

@@ -11,6 +11,7 @@ use anyhow::{anyhow, bail};
 use jiff::tz::TimeZone;
 
 use super::names::KnownNames;
+use super::nmea_clock::NmeaClock;
 use super::record::OwnedRecord;
 use super::source::LogSource;
 use super::text::{MAX_ROW_BYTES, Text};
@@ -45,6 +46,12 @@ pub(super) struct PortCapture {
     prefix_time: Option<TimeCell>,
     decoder: Decoder,
     decoded: DecodedRecords,
+    /// Created at the first NMEA sentence.
+    nmea_clock: Option<NmeaClock>,
+    /// Whether a terminal put times before the lines. They then win over those of NMEA sentences.
+    has_prefixes: bool,
+    /// The place of the first time that was raised to the one before it.
+    first_raised: Option<String>,
     timeless: u64,
     pub times: TimeColumn,
     pub time: i64,
@@ -76,6 +83,9 @@ impl PortCapture {
                 open: Default::default(),
                 ended: VecDeque::new(),
             },
+            nmea_clock: None,
+            has_prefixes: false,
+            first_raised: None,
             timeless: 0,
             times: TimeColumn::new(
                 "",
@@ -100,6 +110,9 @@ impl PortCapture {
                 self.times.order = self.times.order.or(parsed.order());
                 let time = self.times.read_in_order(parsed, 0);
                 self.time = time.map_err(|why| anyhow!("line {}: the time {why}", self.number))?;
+                if self.times.raised() > 0 && self.first_raised.is_none() {
+                    self.first_raised = Some(format!("line {}: the time", self.number));
+                }
                 let spare = std::mem::replace(&mut self.record, record);
                 if self.decoded.open.1.is_empty() {
                     self.decoded.open.1 = spare;
@@ -138,7 +151,14 @@ impl PortCapture {
             Decoder::Text(text) => {
                 let (reader, framer) = &mut **text;
                 let (prefix_time, rest) = split_prefix_time(line).unzip();
+                self.has_prefixes |= prefix_time.is_some();
                 self.prefix_time = prefix_time.or(self.prefix_time);
+                if !self.has_prefixes && line.starts_with('$') {
+                    let clock = self.nmea_clock.get_or_insert_with(|| {
+                        NmeaClock::new(&[self.line.as_bytes(), self.lines.buffer()].concat())
+                    });
+                    self.prefix_time = clock.read(line).or(self.prefix_time);
+                }
                 reader.stream(
                     framer,
                     rest.unwrap_or(line).as_bytes(),
@@ -172,7 +192,15 @@ impl PortCapture {
         if let Decoder::Can(signals) = &self.decoder {
             remarks.extend(signals.trouble().filter(|_| self.log().records() == 0));
         }
+        if let Some(reject) = self.log().rejects().pop().filter(|_| self.time == i64::MIN) {
+            remarks.push(format!(
+                "the last line that was not read is {:?}",
+                reject.record
+            ));
+        }
         remarks.extend(self.times.assumptions());
+        let first_raised = self.first_raised.as_ref();
+        remarks.extend(first_raised.map(|first| self.times.raised_remark(first)));
         self.remarks = remarks;
     }
 }

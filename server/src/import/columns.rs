@@ -32,10 +32,9 @@ pub(super) fn of(
     let mut columns: Vec<Column> = Vec::new();
     let mut names = foldhash::HashMap::default();
     let known = KnownNames::of(config);
-    let time = layout.time_columns();
     for (index, heading) in layout.header.iter().enumerate() {
         // LabVIEW can repeat the time before each channel.
-        if time.contains(&index)
+        if layout.time_columns().any(|column| column == index)
             || (layout.has_comments && heading == "X_Value")
             || (index < layout.time_column && names_row_number(heading))
         {
@@ -88,6 +87,17 @@ pub(super) fn of(
             states: settings.states.unwrap_or_default(),
             is_text,
         });
+    }
+    if let Some(first) = columns.first()
+        && columns.iter().all(|column| column.is_text == Some(true))
+    {
+        let mut cells = layout.rows.iter().filter_map(|row| row.get(first.index));
+        let word = cells.find(|cell| Cell::of(cell) == Cell::Text);
+        bail!(
+            "no column holds mostly numbers: {:?} has {:.60?}",
+            first.name,
+            word.unwrap_or_default().trim()
+        );
     }
     Ok(columns)
 }

@@ -7,19 +7,16 @@ use anyhow::bail;
 use csv::StringRecord;
 
 use super::number::Cell;
-use super::special_layouts;
-use super::table_layout::{TableLayout, csv_reader};
+use super::source::LogFlags;
+use super::table_layout::{SEPARATORS, TableLayout, csv_reader};
 use super::time_cell::TimeCell;
+use super::{diagnosis, special_layouts, time_choice};
 use crate::decode::{
-    TimeUnit, bracketed_unit, is_common_unit, is_plainly_time, mentions_time,
-    mentions_time_or_its_unit, split_heading,
+    bracketed_unit, is_common_unit, is_plainly_time, mentions_time, mentions_time_or_its_unit,
 };
 
-const SEPARATORS: [u8; 4] = *b"\t;,|";
-
 /// Detects the layout of the file that begins with `text`.
-pub(super) fn detect(text: &[u8]) -> anyhow::Result<TableLayout> {
-    let mut has_rows = false;
+pub(super) fn detect(text: &[u8], flags: &LogFlags) -> anyhow::Result<TableLayout> {
     for separator in SEPARATORS
         .into_iter()
         .filter(|&separator| memchr::memchr(separator, text).is_some())
@@ -30,58 +27,51 @@ pub(super) fn detect(text: &[u8]) -> anyhow::Result<TableLayout> {
             special_layouts::recording,
             special_layouts::long,
             special_layouts::scope,
-            wide,
         ]
         .into_iter();
         let labview = special_layouts::labview(&records, separator)?;
         if let Some(layout) = labview.or_else(|| layouts.find_map(|find| find(&records, separator)))
         {
-            return check_time_column(layout);
+            return Ok(layout);
         }
-        has_rows |= records.iter().any(|record| is_data(record, 0));
+        if let Some(layout) = wide(&records, separator, flags) {
+            return layout;
+        }
     }
-    if text.starts_with(b"PK") || text.contains(&0) {
-        bail!("this is not text: save it as CSV, in UTF-8");
-    } else if has_rows {
-        bail!("no header names the columns: add a first line such as time,volts,amps");
-    }
-    bail!(
-        "no row has a time and then a number: a log has a header, and its first column is the time"
-    )
+    bail!(diagnosis::explain(text))
 }
 
-/// Rejects a table whose supposed time column is clearly a measurement.
-fn check_time_column(layout: TableLayout) -> anyhow::Result<TableLayout> {
-    let heading = layout
-        .header
-        .get(layout.time_column)
-        .unwrap_or_default()
-        .trim();
-    if !mentions_time_or_its_unit(heading) && is_common_unit(split_heading(heading).1) {
-        bail!("no column is the time, and the first is {heading:.60?}: add a column headed time");
-    }
-    Ok(layout)
+/// Detects a wide table, and its time column. A block of settings may precede the data and look like a table
+/// itself, so a later table with a time column is preferred to an earlier one without.
+fn wide(
+    records: &[StringRecord],
+    separator: u8,
+    flags: &LogFlags,
+) -> Option<anyhow::Result<TableLayout>> {
+    let named = flags.time_column.as_deref();
+    let choose = |layout: &mut TableLayout| time_choice::choose(layout, named, &flags.options);
+    let mut first = first_wide(records, separator, named)?;
+    let is_sure = choose(&mut first);
+    let is_header = |row: &StringRecord| {
+        let names_time = row.iter().any(is_plainly_time)
+            || (row.iter().any(mentions_time) && !has_value(row, usize::MAX));
+        filled(row) > 1 && names_time && *row != first.header
+    };
+    let later = (first.preamble..records.len()).find(|&index| is_header(&records[index]));
+    let later = later.and_then(|index| {
+        let mut layout = first_wide(&records[index..], separator, named)?;
+        // Settings may include a start time, but do not begin with it, and are shorter than the data.
+        let is_settings = !matches!(is_sure, Ok(true))
+            || (first.time_column > 0 && layout.rows.len() > index - first.preamble);
+        layout.preamble += index;
+        (is_settings && choose(&mut layout).ok()?).then_some(layout)
+    });
+    Some(later.map_or(is_sure.map(|_| first), Ok))
 }
 
-/// Detects a wide table. A block of settings may precede the data, so a later header with a time column is
-/// preferred to an earlier one without.
-fn wide(records: &[StringRecord], separator: u8) -> Option<TableLayout> {
-    let first = first_wide(records, separator)?;
-    let names_time = |row: &StringRecord| filled(row) > 1 && row.iter().any(is_plainly_time);
-    let later = (first.preamble..records.len()).find(|&index| names_time(&records[index]));
-    let later = later
-        .filter(|_| !first.header.iter().any(mentions_time_or_its_unit))
-        .and_then(|index| {
-            let layout = first_wide(&records[index..], separator)?;
-            Some(TableLayout {
-                preamble: index + layout.preamble,
-                ..layout
-            })
-        });
-    later.or(Some(first))
-}
-
-fn first_wide(records: &[StringRecord], separator: u8) -> Option<TableLayout> {
+/// Finds the first header that has a row of data under it. `named` is the heading of the time column, if the
+/// user gave it.
+fn first_wide(records: &[StringRecord], separator: u8, named: Option<&str>) -> Option<TableLayout> {
     let mut above: Vec<&StringRecord> = Vec::new();
     let mut first_corrupt_row = None;
     for (index, record) in records.iter().enumerate() {
@@ -90,23 +80,25 @@ fn first_wide(records: &[StringRecord], separator: u8) -> Option<TableLayout> {
             continue;
         };
         if let Some((header, units)) = header_among(&above, record) {
-            let time_column = time_column(header, first);
-            if is_data(record, time_column) {
+            let heading = |column| header.get(column).unwrap_or_default();
+            let mut time_columns = (0..record.len()).filter(|&column| {
+                let may_be_time = time_choice::may_hold_time(header, column, first)
+                    || named.is_some_and(|name| time_choice::is_called(heading(column), name));
+                may_be_time && TimeCell::of(&record[column]).is_some()
+            });
+            if time_columns.clone().any(|column| has_value(record, column)) {
                 let preamble = first_corrupt_row.unwrap_or(index);
                 return Some(TableLayout {
-                    time_column,
-                    has_clock_column: has_clock_column(record, time_column),
-                    fraction: fraction(header, record, time_column),
                     units: units.cloned(),
                     ..TableLayout::plain(separator, header, records, preamble)
                 });
             }
             // A data row with a corrupt time or corrupt values must not be mistaken for the header.
-            let has_its_time = header.get(time_column).is_some_and(mentions_time)
-                && record.get(time_column).and_then(TimeCell::of).is_some();
+            let has_its_time = time_columns.any(|column| mentions_time(heading(column)));
+            let titled = header.iter().position(mentions_time_or_its_unit);
             if filled(header) >= filled(record)
                 && header.len() == record.len()
-                && (has_its_time || has_value(record, time_column))
+                && (has_its_time || has_value(record, titled.unwrap_or(first)))
                 && !record.iter().any(mentions_time_or_its_unit)
             {
                 first_corrupt_row.get_or_insert(index);
@@ -125,36 +117,6 @@ fn first_wide(records: &[StringRecord], separator: u8) -> Option<TableLayout> {
         }
     }
     None
-}
-
-/// Returns the time column: the first non-empty one, unless the header names another as the time.
-fn time_column(header: &StringRecord, first: usize) -> usize {
-    let mut leading = header.iter().take(first + 1);
-    let is_numbered = header.get(first).is_some_and(names_row_number)
-        && header.get(first + 1).is_some_and(mentions_time);
-    leading
-        .position(mentions_time_or_its_unit)
-        .or(is_numbered.then_some(first + 1))
-        .or_else(|| header.iter().position(is_plainly_time))
-        .unwrap_or(first)
-}
-
-fn has_clock_column(record: &StringRecord, time_column: usize) -> bool {
-    let parsed = |column| record.get(column).and_then(TimeCell::of);
-    matches!(
-        (parsed(time_column), parsed(time_column + 1)),
-        (
-            Some(TimeCell::Dated(_, None, _)),
-            Some(TimeCell::Clock(_) | TimeCell::ShortClock(_))
-        )
-    )
-}
-
-/// Returns the unit of a column such as `ms` that follows the time and could hold fractions of a second.
-fn fraction(header: &StringRecord, record: &StringRecord, time_column: usize) -> Option<TimeUnit> {
-    let unit = TimeUnit::named(header.get(time_column + 1)?.trim())?;
-    let count = record.get(time_column + 1)?.trim().parse::<u32>().ok()?;
-    (f64::from(count) * unit.micros() < 1e6 && unit.micros() < 1e6).then_some(unit)
 }
 
 /// Picks the header, and the row of units if any, from the rows above the first row of data.

@@ -33,7 +33,7 @@ impl FileReader {
     ) -> anyhow::Result<Self> {
         let mut rest = text::open(path, log.flags.options.encoding, progress)?;
         let (start, whole_lines) = text::beginning(&mut rest)?;
-        let layout = match (detect(&start[..whole_lines]), config) {
+        let layout = match (detect(&start[..whole_lines], &log.flags), config) {
             (Ok(layout), _) => layout,
             (Err(error), None) => return Err(error),
             (Err(error), Some(config)) => {

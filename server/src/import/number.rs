@@ -145,6 +145,20 @@ impl DecimalEvidence {
         self.has_small_integers |= has_ambiguous && column.iter().any(is_small);
     }
 
+    /// Returns the decimal mark, if the cells prove one and not the other.
+    pub fn proven(&self) -> Option<DecimalMark> {
+        match self.proven {
+            [true, false] => Some(DecimalMark::Point),
+            [false, true] => Some(DecimalMark::Comma),
+            _ => None,
+        }
+    }
+
+    /// Returns whether a column has both ambiguous numbers and integers just below a thousand.
+    pub fn suggests_thousands(&self) -> bool {
+        self.has_small_integers
+    }
+
     /// Returns the decimal mark if it can be inferred, and whether it is only a guess.
     pub fn mark(&self, separator: u8) -> (Option<DecimalMark>, bool) {
         use DecimalMark::{Comma, Point};

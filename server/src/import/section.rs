@@ -199,6 +199,11 @@ impl LogSection {
                         self.rows += 1;
                         return Ok(());
                     }
+                    Ok(false) if self.rows == 0 && self.files.segment.is_none() => {
+                        let causes = file.remarks().iter().map(|remark| format!("; {remark}"));
+                        let causes = String::from_iter(causes);
+                        bail!("{}: no samples could be read{causes}", self.path.display());
+                    }
                     Ok(false) => {
                         let name = self.path.file_name().unwrap_or_default().display();
                         for remark in file.remarks() {

@@ -21,6 +21,9 @@ pub(crate) struct LogFlags {
     /// Decode a `candump -L` log with this DBC file
     #[arg(long, value_name = "FILE", value_parser = load_dbc)]
     pub(super) dbc: Option<Arc<Database>>,
+    /// The heading of the column that holds the time [default: found by its heading and content]
+    #[arg(long, value_name = "NAME", help_heading = "Where a log is ambiguous")]
+    pub(super) time_column: Option<String>,
     #[command(flatten)]
     pub(super) options: FormatOptions,
 }

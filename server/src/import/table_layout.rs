@@ -1,13 +1,31 @@
 //! The layout of a CSV file: its separator, its header, and which columns hold the time and the values.
 
-use std::ops::RangeInclusive;
-
 use csv::StringRecord;
 use jiff::tz::TimeZone;
 
-use super::time_cell::{TimeCell, offset_in_heading};
-use super::time_column::TimeColumn;
+use super::time_cell::offset_in_heading;
 use crate::decode::TimeUnit;
+
+pub(super) const SEPARATORS: [u8; 4] = *b"\t;,|";
+
+/// A column with the fractions of the time column's whole seconds.
+#[derive(Clone, Copy)]
+pub(super) struct FractionColumn {
+    pub column: usize,
+    pub unit: TimeUnit,
+}
+
+impl FractionColumn {
+    /// Returns the microseconds in `cell`, if they are less than a second.
+    pub fn micros(self, cell: &str) -> Option<i64> {
+        let count = match self.unit {
+            TimeUnit::S => cell.trim().replace(',', ".").parse().ok()?,
+            _ => f64::from(cell.trim().parse::<u32>().ok()?),
+        };
+        let micros = count * self.unit.micros();
+        (0.0..1e6).contains(&micros).then(|| micros.round() as i64)
+    }
+}
 
 /// The time base of evenly spaced rows, in seconds.
 #[derive(Clone, Copy)]
@@ -36,10 +54,11 @@ pub(super) struct TableLayout {
     pub separator: u8,
     pub shape: TableShape,
     pub time_column: usize,
-    /// Whether the time column has only the date, and the next one the time of day.
-    pub has_clock_column: bool,
-    /// The unit of the column after the time, if that holds fractions of a second.
-    pub fraction: Option<TimeUnit>,
+    /// The column with the time of day, if the time column has only the date.
+    pub clock_column: Option<usize>,
+    pub fraction: Option<FractionColumn>,
+    /// A note for the user on the choice of the time column.
+    pub remark: Option<String>,
     /// The start and the interval that give the times, if the time column is empty or only numbers the rows.
     pub steps: Option<FixedInterval>,
     /// Whether the rows may come in any order.
@@ -82,28 +101,29 @@ impl TableLayout {
     ) -> Self {
         Self {
             separator,
-
             header: header.clone(),
-
             preamble,
             rows: records[preamble..].to_vec(),
             ..Self::default()
         }
     }
 
-    /// Treats the column after the time as fractions of a second only if `times` are dates with whole
-    /// seconds.
-    pub fn settle_fraction(&mut self, times: &TimeColumn) {
-        let parsed = |row: &StringRecord| TimeCell::of(row.get(self.time_column)?);
-        let first = self.rows.iter().find_map(parsed);
-        if !first.is_some_and(|first| times.is_dated_to_the_second(first)) {
-            self.fraction = None;
-        }
+    pub fn time_columns(&self) -> impl Iterator<Item = usize> + use<> {
+        let fraction = self.fraction.map(|fraction| fraction.column);
+        let columns = [Some(self.time_column), self.clock_column, fraction];
+        columns.into_iter().flatten()
     }
 
-    pub fn time_columns(&self) -> RangeInclusive<usize> {
-        self.time_column
-            ..=self.time_column + usize::from(self.has_clock_column || self.fraction.is_some())
+    /// Returns the number of cells below which a last row without a line ending is cut short.
+    pub fn whole_row_width(&self) -> usize {
+        let earlier = self.rows.split_last().map_or(&[][..], |(_, rows)| rows);
+        // A header may end in a separator, or name a column of comments, that the rows lack.
+        let named = self.header.iter().filter(|cell| !cell.trim().is_empty());
+        let widest = earlier.iter().map(StringRecord::len).max();
+        match self.shape {
+            TableShape::Wide => widest.unwrap_or(named.count()).min(self.header.len()),
+            TableShape::Long { .. } => self.header.len(),
+        }
     }
 
     /// Returns the time zone for times without an offset: the one in their heading, or else the system's.

@@ -31,15 +31,20 @@ impl Observer for Seen {
 
 /// The samples and then the remarks, or the error.
 fn read_as(bytes: impl AsRef<[u8]>, options: FormatOptions, bench_file: &str) -> String {
+    let flags = LogFlags {
+        options,
+        ..LogFlags::default()
+    };
+    read_with(bytes, flags, bench_file)
+}
+
+fn read_with(bytes: impl AsRef<[u8]>, flags: LogFlags, bench_file: &str) -> String {
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&file, bytes).unwrap();
     let config = crate::testing::parse_config(bench_file, Path::new("bench.toml")).unwrap();
     let log = LogSource {
         path: file.path().to_owned(),
-        flags: LogFlags {
-            options,
-            ..LogFlags::default()
-        },
+        flags,
         config: Some(Arc::new(config)),
         ..LogSource::default()
     };
@@ -97,6 +102,11 @@ fn each_layout_reads_like_the_clean_one() {
         "Scan,a,time_s,b\n1,1.5,0,-2\n2,3,90,4\n",
         "Time zone,UTC,\nRate,100,\nZeit,a,b\n0,1.5,-2\n90,3,4\n",
         "time,a,b,\n0,1.5,-2,\n90,3,4,\n",
+        "time,a,b,\n0,1.5,-2\n90,3,4",
+        "\u{feff}time,a,b\n\u{feff}\"0\",1.5,-2\n\u{feff}90,3,4\n",
+        "Run 7\r\n\"time,a,b\";;\r\n\"0,\"\"1.5\"\",-2\";;\r\n\"90,3,4\"",
+        "Model,Start time,Rate\nX1,2026-03-01 10:00:00,100\ntime,a,b\n0,1.5,-2\n90,3,4\n",
+        "Channel,Gain,Delay (s)\n101,1,0\nSample,a,Test Time (s),b\n1,1.5,0,-2\n2,3,90,4\n",
         "Time,Channel,Value\n0,a,1.5\n0,b,-2\n90,a,3\n90,b,4\n",
     ] {
         assert_eq!(read(text), SAMPLES, "{text:?}");
@@ -136,6 +146,23 @@ fn each_spelling_of_time_gives_the_same_ninety_seconds() {
         ("time", "1772409540000", "1772409630000"),
         ("Date", "46082", "46082.001041667"),
         ("millis", "500", "90500"),
+        ("time", "2026-03-01-23-59-00", "2026-03-02-00-00-30"),
+        ("time", "2026_03_01_23_59_00_250", "2026_03_02_00_00_30_250"),
+        ("time", "31.03.2026 23.59.00", "01.04.2026 00.00.30"),
+        ("time", "20260301_235900", "20260302_000030"),
+        (
+            "time",
+            "Sun Mar  1 23:59:00 UTC 2026",
+            "Mon Mar 02 01:00:30 GMT+01:00 2026",
+        ),
+        ("time", "0d 23:59:00", "1d 00:00:30"),
+        ("time", "950.5", "1,040.5"),
+        ("time (s)", "950", "1,040"),
+        ("time", "1.950,5", "2.040,5"),
+        ("time;date", "10:00:00;2026-03-01", "10:01:30;2026-03-01"),
+        ("date;time", "2026-03-01;23-59-00", "2026-03-02;00-00-30"),
+        ("time;Fractional Seconds", "10:00:00;.75", "10:01:30;0,75"),
+        ("sec;nanosec", "1772409540;5000", "1772409630;5000"),
         ("t [min]", "0", "1,5"),
     ] {
         let text = format!("{heading};a;b\n{first};1.5;-2\n{second};3;4\n");
@@ -280,7 +307,27 @@ fn a_doubt_names_the_flag_that_settles_it() {
 #[test]
 fn an_unusable_log_gets_its_cause_and_its_line() {
     for (text, cause) in [
-        ("", "no row has a time"),
+        ("", "the file is empty"),
+        ("\nvolts\n1.5\n", "line 2: \"volts\" has no comma"),
+        ("time,a\n", "line 1: no row of data follows"),
+        (
+            "time,a\r\n\r\nday 1,5\r\n",
+            "line 3: \"day 1\" is not a time in a known form",
+        ),
+        (
+            "place,a\nattic,5\n",
+            "line 2: \"attic\" is not a time, and no column",
+        ),
+        ("time,a\n0,low\n", "line 2: \"low\" is not a number"),
+        ("time,a\n0,1\n1,low\n2,low\n", "\"a\" has \"low\""),
+        ("time,channel,value\n", "no samples could be read"),
+        ("Rec#,a\n1,5\n2,6\n", "the first is \"Rec#\", with \"1\""),
+        (",a\n0,5\n1,6\n", "no column is the time"),
+        ("N,a,On time\n1,5,9\n2,6,2\n", "line 3: \"2\" is earlier"),
+        (
+            "n,a,Date\n1,5,2026-03-02\n2,6,2026-03-01\n",
+            "is earlier than the row above",
+        ),
         ("PK\x03\x04", "save it as CSV"),
         ("0,1\n1,2\n", "no header"),
         ("Heat(C),Press(kPa)\n20.5,1\n", "no column is the time"),
@@ -422,6 +469,149 @@ fn encodings_year_first_dates_and_bare_counts_name_their_flags() {
         assert!(read(fine).ends_with("rounded to one"), "{}", read(fine));
     }
     assert_eq!(read("t,a\n1772409540.123456,1\n"), "0 a=1");
+}
+
+/// The times of the channel `a`, and then the remarks on the choice of the time column.
+fn times_of_a(read: &str) -> String {
+    let times = read
+        .split(", ")
+        .filter_map(|it| Some(it.split_once(" a=")?.0));
+    let remarks = read.split(", ").filter(|it| it.starts_with("since "));
+    Vec::from_iter(times.chain(remarks)).join(" ")
+}
+
+#[test]
+fn the_time_column_is_chosen_by_its_heading_and_its_content() {
+    let (early, late) = ("2026-03-01 10:00:00", "2026-03-01 10:01:30");
+    for (text, times) in [
+        (format!("Data_Point,a,Logged\n1,5,{early}\n2,6,{late}\n"), "0 90"),
+        (format!("Messung,a,Wann\n1,5,{early}\n2,6,{late}\n"), "0 90"),
+        (format!("T,a,Timestamp\n20,5,{early}\n21,6,{late}\n"), "0 90"),
+        (format!("Step Time (s),a,Date\n0,5,{early}\n7,6,{late}\n"), "0 90"),
+        (format!("Site,a,Local time\nlab,5,{early}\nlab,6,{late}\n"), "0 90"),
+        ("Volts,a,Elapsed (min)\n3.1,5,0\n3.2,6,1.5\n".into(), "0 90"),
+        ("Rec,Step Time,TestTime,a\n1,0,10,5\n2,7,100,6\n".into(), "0 90"),
+        ("Date,Time (s),a\n2026-03-01,0,5\n2026-03-01,90,6\n".into(), "0 90"),
+        ("Time,Date,a\n10:00:00,2026-03-01,5\n10:00:00,2026-03-02,6\n".into(), "0 86400"),
+        ("Time,Date,a\n10:00:00,01/03/2026,5\n10:01:30,01/03/2026,6\n".into(), "0 90"),
+        ("Time,Total time,a\n60,0,5\n0,90,6\n".into(), "0 90 since \"Time\" steps back"),
+        (
+            format!("GPS time,Device time,a\n-,{early},5\n{late},{late},6\n"),
+            "0 90 since \"GPS time\" has cells that are not times",
+        ),
+        (
+            "Date,Time,Fractional Seconds,a\n2026-03-01,10:00:00,.25,5\n2026-03-01,10:00:00,.75,6\n".into(),
+            "0 0.5",
+        ),
+        ("Date,Time,ms,a\n2026-03-01,10:00:00,250,5\n2026-03-01,10:00:01,0,6\n".into(), "0 0.75"),
+        ("Time,ms,a\n10:00:00,250,5\n10:00:01,20,6\n".into(), "0 1"),
+    ] {
+        assert_eq!(times_of_a(&read(&text)), times, "{text:?}: {}", read(&text));
+    }
+}
+
+#[test]
+fn the_user_may_name_the_time_column() {
+    let named = |name: &str| {
+        let flags = LogFlags {
+            time_column: Some(name.to_owned()),
+            ..LogFlags::default()
+        };
+        read_with("Rec#,x (ms),a\n1,0,5\n2,500,6\n", flags, "")
+    };
+    assert_eq!(times_of_a(&named("rec#")), "0 1");
+    assert_eq!(times_of_a(&named("x")), "0 0.5");
+    assert!(named("y").contains("no column has that heading"));
+    assert!(read("x,a\n0,5\n2,6\n").contains("so \"x\" was read as the time"));
+}
+
+#[test]
+fn a_time_that_steps_back_a_little_is_reported() {
+    assert_eq!(
+        read("t,a\n0,1\n1,2\n0.75,3\n0.5,4\n"),
+        "0 a=1, 1 a=2, 1 a=3, 1 a=4, line 4: \"0.75\" is earlier than the row above, and was given that row's time. Such rows: 2, up to 0.5 s early"
+    );
+}
+
+#[test]
+fn an_nmea_log_is_timed_by_its_sentences() {
+    let sentence = |body: &str| {
+        let sum = body.bytes().fold(0, |sum, byte| sum ^ byte);
+        format!("${body}*{sum:02X}\r\n")
+    };
+    let bodies = [
+        "GPRMC,000012,V,,,,,,,060180,,,N",
+        "GPGGA,235959.5,5000.0,N,00800.0,E,1,07,1.0,90,M,,,,",
+        "SDDPT,4,0",
+        "GPRMC,000001,A,5000.0,N,00800.0,E,3,10,020326,,,A",
+        "SDDPT,5,0",
+        "GPZDA,000001,03,03,2026,,",
+        "SDDPT,6,0",
+    ];
+    let read = read(bodies.map(sentence).concat());
+    let depths = Vec::from_iter(read.split(", ").filter(|it| it.contains("depth")));
+    assert_eq!(depths, ["0 depth=4m", "1.5 depth=5m", "86401.5 depth=6m"]);
+}
+
+/// The pieces that logs are made of, so that chance reaches deep into each layout.
+const PIECES: &[&str] = &[
+    "time",
+    "Date",
+    "Rec#",
+    "ms",
+    "Fractional Seconds",
+    "a",
+    "(s)",
+    "1",
+    "0.5",
+    "1,000",
+    "-",
+    "e300",
+    "2026-03-01",
+    "01/02/26",
+    "10:00:00",
+    "09-00-24",
+    ",",
+    ",",
+    ",",
+    ";",
+    "\t",
+    " ",
+    "\"",
+    "\n",
+    "\n",
+    "\r",
+    "\u{feff}",
+    "é",
+    "#",
+    "$GPZDA,000001,03,03,2026,,*4F",
+];
+
+proptest! {
+    #![proptest_config(crate::seeded(500))]
+
+    #[test]
+    fn any_file_is_read_in_order_or_refused_with_a_message(
+        pieces in prop::collection::vec(prop::sample::select(PIECES), 0..40),
+    ) {
+        let seen = read(pieces.concat());
+        let times = seen.split(", ").filter_map(|it| it.split_once(' ')?.0.parse::<f64>().ok());
+        prop_assert!(!seen.is_empty() && times.is_sorted(), "{seen}");
+    }
+
+    #[test]
+    fn the_order_of_the_columns_does_not_change_the_times(
+        order in Just([0, 1, 2, 3, 4]).prop_shuffle(),
+    ) {
+        let rows = [
+            ["Record", "Step Time", "Volts", "a", "Point Time"],
+            ["1", "0", "3.1", "5", "2026-03-01 10:00:00"],
+            ["2", "30", "3.2", "6", "2026-03-01 10:00:30"],
+            ["3", "0", "3.3", "7", "2026-03-01 10:01:30"],
+        ];
+        let text = rows.map(|row| order.map(|column| row[column]).join(",")).join("\n");
+        prop_assert_eq!(times_of_a(&read(text)), "0 30 90");
+    }
 }
 
 proptest! {

@@ -8,6 +8,8 @@ use anyhow::bail;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use indicatif::ProgressBar;
 
+use super::repair::repaired;
+
 /// Room for a header of 16,384 of the longest names.
 pub(super) const MAX_ROW_BYTES: u64 = 4 << 20;
 /// Layout detection gets at least this many bytes and lines.
@@ -26,9 +28,7 @@ pub(super) fn open(
         .encoding(encoding.or(Some(encoding_rs::UTF_8)))
         .bom_override(true)
         .strip_bom(true);
-    Ok(Box::new(
-        decoder.build(progress.wrap_read(File::open(path)?)),
-    ))
+    repaired(decoder.build(progress.wrap_read(File::open(path)?)))
 }
 
 /// Reads enough of `text` to detect its layout. Returns the bytes, and the length of the complete lines

@@ -7,6 +7,7 @@ use jiff::fmt::temporal::Pieces;
 use jiff::tz::Offset;
 use regex::Regex;
 
+use super::number::Cell;
 use super::options::DateOrder;
 
 pub(super) const SECOND: i64 = 1_000_000;
@@ -61,6 +62,8 @@ impl TimeCell {
             .or_else(|| clock_alone(cell))
             .or_else(|| dated(cell))
             .or_else(|| days_and_clock(cell))
+            .or_else(|| grouped_count(cell))
+            .or_else(|| dated(&in_usual_order(cell)?))
     }
 
     /// Returns whether `cell`, from which this was parsed, has a clock time with non-zero digits beyond the
@@ -103,6 +106,56 @@ fn count(cell: &str) -> Option<f64> {
     count.is_finite().then_some(count)
 }
 
+/// Parses a number with thousands separators, such as `1,000.25`.
+fn grouped_count(cell: &str) -> Option<TimeCell> {
+    let is_part = |c: char| c.is_ascii_digit() || c.is_whitespace() || ".,'’-".contains(c);
+    match cell.chars().all(is_part).then(|| Cell::of(cell))? {
+        Cell::Number(count, _) => Some(TimeCell::Count(count)),
+        _ => None,
+    }
+}
+
+/// Rewrites C's `Tue Feb 17 07:15:02 2026`, with or without an offset before the year, and a file name's
+/// `20260217_071502`, as a date and then a clock.
+fn in_usual_order(cell: &str) -> Option<String> {
+    static FORMS: LazyLock<[(Regex, &str); 2]> = LazyLock::new(|| {
+        let forms = [
+            (
+                r"(?ix)^ ([a-z]{3}\s+[a-z]{3}\s+[0-9]{1,2}) \s+ ([0-9]{1,2}:.+) \s+ ([0-9]{4}) $",
+                "$1 $3 $2",
+            ),
+            (
+                r"(?x)^ ([0-9]{4}) ([0-9]{2}) ([0-9]{2}) [-_\s] ([0-9]{2}) :? ([0-9]{2}) :? ([0-9]{2}.*) $",
+                "$1-$2-$3 $4:$5:$6",
+            ),
+        ];
+        forms.map(|(from, to)| (Regex::new(from).expect("the pattern is a constant"), to))
+    });
+    let (from, to) = FORMS.iter().find(|(from, _)| from.is_match(cell))?;
+    Some(from.replace(cell, *to).into_owned())
+}
+
+/// Parses the clock after a date. There it may have other marks than colons, as it does in a file name:
+/// `09-00-24`, `09.00.24` or `09h00m24s`.
+fn clock_after_date(text: &str) -> Option<(i64, Option<Offset>)> {
+    static OTHER_MARKS: LazyLock<Regex> = LazyLock::new(|| {
+        let pattern = r"(?x)^ ([0-9]{1,2}) [-_.h] ([0-9]{2}) (?: [-_.m] ([0-9]{2}) s? (?: [_.,] ([0-9]+) | - ([0-9]{3}|[0-9]{6}) \b )? )?";
+        Regex::new(pattern).expect("the pattern is a constant")
+    });
+    clock(text).or_else(|| {
+        let parts = OTHER_MARKS.captures(text)?;
+        let seconds = parts.get(3).map_or("0", |digits| digits.as_str());
+        let fraction = parts.get(4).or(parts.get(5));
+        let fraction = fraction.map_or("0", |digits| digits.as_str());
+        let (hours, minutes, rest) = (&parts[1], &parts[2], &text[parts[0].len()..]);
+        rest.chars()
+            .next()
+            .is_none_or(|c| !c.is_ascii_digit())
+            .then_some(())?;
+        clock(&format!("{hours}:{minutes}:{seconds}.{fraction}{rest}"))
+    })
+}
+
 fn iso(cell: &str) -> Option<TimeCell> {
     // A quick check first, because building the parser's error is slow.
     cell.get(..4)
@@ -116,9 +169,9 @@ fn iso(cell: &str) -> Option<TimeCell> {
     Some(TimeCell::Dated(day, time, pieces.to_numeric_offset()))
 }
 
-/// Parses a duration such as `2 days 03:00:00`, as pandas and Python write it.
+/// Parses a duration such as `2 days 03:00:00`, as pandas and Python write it, or a battery tester's `2d 03:00:00`.
 fn days_and_clock(cell: &str) -> Option<TimeCell> {
-    let (days, rest) = cell.split_once(" day")?;
+    let (days, rest) = cell.split_once(" day").or_else(|| cell.split_once("d "))?;
     let (time, _) = clock(rest.trim_start_matches(['s', ',', ' ', '+']))?;
     Some(TimeCell::Clock(
         i64::from(days.parse::<u16>().ok()?) * DAY + time,
@@ -180,7 +233,7 @@ fn offset(hours: f64, minutes: Option<f64>) -> Option<Offset> {
 fn dated(cell: &str) -> Option<TimeCell> {
     static DATE: LazyLock<Regex> = LazyLock::new(|| {
         let pattern = r"(?ix)^ (?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,?\s+)?
-            ([0-9]{1,4}|[a-z]{3,9}) [-/.\s]+ ([0-9]{1,2}|[a-z]{3,9}) [-/.,\s]+ ([0-9]{1,4}) \.? (?: [-t_,\s]+ (.+) )? $";
+            ([0-9]{1,4}|[a-z]{3,9}) [-/._\s]+ ([0-9]{1,2}|[a-z]{3,9}) [-/._,\s]+ ([0-9]{1,4}) \.? (?: [-t_,\s]+ (.+) )? $";
         Regex::new(pattern).expect("the pattern is a constant")
     });
     let parts = DATE.captures(cell)?;
@@ -200,7 +253,7 @@ fn dated(cell: &str) -> Option<TimeCell> {
         (None, Some(month)) => Day::Known(known(year(third)?, month, first)?),
         (None, None) => Day::Numbers(first.parse().ok()?, second.parse().ok()?, year(third)?),
     };
-    match parts.get(4).map(|time| clock(time.as_str())) {
+    match parts.get(4).map(|time| clock_after_date(time.as_str())) {
         Some(Some((time, offset))) if time <= DAY => Some(TimeCell::Dated(day, Some(time), offset)),
         Some(_) => None,
         None => Some(TimeCell::Dated(day, None, None)),

@@ -47,6 +47,8 @@ pub(super) struct TimeColumn {
     largest_count: f64,
     /// Whether a time had digits finer than a microsecond.
     pub rounds: bool,
+    /// How many times were raised to the one before them, and by how many microseconds at most.
+    raised: (u64, i64),
     last_day: Option<Day>,
     latest: i64,
     last: Option<i64>,
@@ -71,6 +73,7 @@ impl TimeColumn {
             is_bare: unit.or(TimeUnit::in_heading(heading)).is_none(),
             largest_count: 0.0,
             rounds: false,
+            raised: (0, 0),
             last_day: None,
             latest: i64::MIN,
             last: None,
@@ -94,13 +97,17 @@ impl TimeColumn {
         unit.into_iter().chain(rounding).map(String::from)
     }
 
-    /// Returns whether the cell is a date and time with whole seconds.
-    pub fn is_dated_to_the_second(&self, parsed: TimeCell) -> bool {
-        match parsed {
-            TimeCell::Dated(_, Some(time), _) => time % SECOND == 0,
-            TimeCell::Count(days) => self.is_serial(days) && serial_micros(days) % SECOND == 0,
-            _ => false,
-        }
+    /// Returns how many times [`Self::read_in_order`] has raised.
+    pub fn raised(&self) -> u64 {
+        self.raised.0
+    }
+
+    /// Returns a note on the raised times, given the place of the first.
+    pub fn raised_remark(&self, first: &str) -> String {
+        let (count, most) = (self.raised.0, self.raised.1 as f64 / 1e6);
+        format!(
+            "{first} is earlier than the row above, and was given that row's time. Such rows: {count}, up to {most} s early"
+        )
     }
 
     fn is_serial(&self, count: f64) -> bool {
@@ -116,8 +123,11 @@ impl TimeColumn {
         let time = self.read(parsed)? + more;
         if time < self.latest.saturating_sub(JITTER) {
             return Err(
-                "is earlier than the row above: sort the rows by time, or split the file here",
+                "is earlier than the row above: sort the rows by time, split the file here, or name another --time-column",
             );
+        }
+        if time < self.latest {
+            self.raised = (self.raised.0 + 1, self.raised.1.max(self.latest - time));
         }
         self.latest = self.latest.max(time);
         Ok(self.latest)

@@ -71,7 +71,7 @@ fn a_required_channel_must_come_and_stay() {
 
 #[test]
 fn a_run_without_samples_fails() {
-    verdict("", "time,channel,value,unit\n").is(1, &["FAIL: there were no samples"]);
+    verdict("", "time,channel,value,unit\n").is(2, &["no samples could be read"]);
     bench("", "")
         .check(&["--for", "100ms", "--udp", "0"])
         .is(1, &["there were no samples"]);

@@ -5,6 +5,7 @@
 
 mod keys;
 mod revise;
+mod words;
 
 use std::fmt::Write;
 use std::hash::BuildHasher;
@@ -42,6 +43,10 @@ pub struct Batch {
     pub takes_words: bool,
     /// How many of the staged samples are unresolved words.
     words: usize,
+    /// The words of this record, for the source's list of words that are not read.
+    seen_words: Vec<SeenWord>,
+    /// Each of their channels' names, followed by the word.
+    seen_text: String,
     /// The source's `name_from`.
     keys: Vec<Key>,
     /// Whether the record has words or keys, or is ambiguous.
@@ -63,6 +68,15 @@ struct Staged {
     reading: Reading,
     /// Whether the samples after it were measured later.
     ends_record: bool,
+}
+
+/// A word that stood in the place of a value.
+#[derive(Clone, Copy, Debug)]
+struct SeenWord {
+    /// Where it starts and ends in the text. Its channel's name starts where the last one ended.
+    start: usize,
+    end: usize,
+    is_read: bool,
 }
 
 /// One item of the source's `name_from`.
@@ -120,6 +134,7 @@ impl Batch {
         self.staged.clear();
         self.stamps.clear();
         self.numbers.clear();
+        self.seen_words.clear();
         self.record_start = 0;
         self.refused = None;
         if self.needs_resolving {
@@ -310,6 +325,18 @@ impl Batch {
             last.ends_record = true;
         }
         self.record_start = self.staged.len();
+    }
+
+    /// Gives `unit` to the sample at `index`, which has none, unless the unit is too long or damaged.
+    pub fn set_unit(&mut self, index: usize, unit: &str) {
+        if unit.len() > MAX_UNIT_BYTES || is_damaged(unit) || self.staged[index].is_word {
+            return;
+        }
+        self.text.insert_str(self.staged[index].end, unit);
+        self.staged[index].unit_length = unit.len();
+        for staged in &mut self.staged[index..] {
+            staged.end += unit.len();
+        }
     }
 
     /// Gives a lone sample the topic's name in place of its own.

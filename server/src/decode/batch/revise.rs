@@ -6,11 +6,7 @@ use std::hash::BuildHasher;
 use foldhash::quality::FixedState;
 
 use super::{Batch, Staged};
-use crate::decode::value_words::is_fault_word;
 use crate::decode::{MAX_NAME_BYTES, Reading, Reason, Sink};
-
-/// The longest name of a state.
-const MAX_WORD_BYTES: usize = 40;
 
 /// A staged sample.
 #[derive(Clone, Copy)]
@@ -52,23 +48,6 @@ impl Revision<'_> {
 }
 
 impl Batch {
-    /// Stages a word as a value, in case it is a state or a fault of the channel `name`.
-    #[inline]
-    pub fn add_word(&mut self, name: &str, word: &str) {
-        if !(1..=MAX_WORD_BYTES).contains(&word.len()) || !(self.takes_words || is_fault_word(word))
-        {
-            return;
-        }
-        let (refused, index) = (self.refused, self.staged.len());
-        self.add(name, Reading::Fault, "");
-        self.refused = refused;
-        if let Some(staged) = self.staged.get_mut(index) {
-            self.text.push_str(word);
-            (staged.end, staged.unit_length, staged.is_word) = (self.text.len(), word.len(), true);
-            (self.words, self.needs_resolving) = (self.words + 1, true);
-        }
-    }
-
     /// Marks the record as ambiguous: it could also be a log message that is printed once.
     pub fn mark_ambiguous(&mut self) {
         (self.is_ambiguous, self.needs_resolving) = (true, true);
@@ -93,7 +72,10 @@ impl Batch {
         if self.words > 0 {
             self.revise(|mut old, new| {
                 if std::mem::take(&mut old.staged.is_word) {
-                    let Some(reading) = sink.meaning(old.name, old.unit) else {
+                    let usual = Some(old.staged.reading).filter(|&it| it != Reading::Fault);
+                    let reading = sink.meaning(old.name, old.unit).or(usual);
+                    new.0.see_word(false, old.name, old.unit, reading.is_some());
+                    let Some(reading) = reading else {
                         return;
                     };
                     (old.staged.reading, old.unit) = (reading, "");

@@ -13,10 +13,13 @@ use super::batch::Batch;
 use super::headings::names_time;
 use super::marks::{self, BACKSLASH, QUOTE};
 use super::tags::range_in;
-use super::words::DAMAGED;
-use super::{Format, Reading, Reason, Stamp, number};
+use super::value_words::is_fault_word;
+use super::words::{DAMAGED, is_among};
+use super::{Format, Reading, Reason, Stamp, number, units};
 
 const MAX_DEPTH: usize = 32;
+/// The keys that give the unit of the `value` beside them.
+const UNIT_KEYS: &[&str] = &["unit", "units", "uom", "unit_of_measurement"];
 const BROKEN: Reason = Reason::Malformed(Format::Json);
 
 /// Whether `text` starts like an object, or like an array of objects.
@@ -165,6 +168,8 @@ impl<'a> Parser<'a> {
     }
 
     fn members(&mut self, depth: usize, is_top: bool) -> Result<(), Reason> {
+        // The index of the sample called `value`, and the key and the text of the unit beside it.
+        let (mut value_index, mut unit) = (None, None);
         self.items(b'}', |parser| {
             let (quoted, has_escapes) = parser.key()?;
             let key = if has_escapes {
@@ -174,7 +179,15 @@ impl<'a> Parser<'a> {
             };
             let key = key.trim_ascii();
             if !(is_top && names_time(key)) {
-                return parser.value(key, depth);
+                return match key.as_bytes().first() {
+                    Some(b'v' | b'V' | b'u' | b'U')
+                        if parser.pass == Pass::Stage && !has_escapes =>
+                    {
+                        let key = &quoted[1..quoted.len() - 1];
+                        parser.value_or_unit(key.trim_ascii(), depth, &mut value_index, &mut unit)
+                    }
+                    _ => parser.value(key, depth),
+                };
             }
             let pass = std::mem::replace(&mut parser.pass, Pass::Skip);
             let start = parser.rest;
@@ -188,7 +201,44 @@ impl<'a> Parser<'a> {
                 parser.batch.found_stamp(value);
             }
             Ok(())
-        })
+        })?;
+        match (value_index, unit) {
+            (Some(index), Some((_, unit))) => self.batch.set_unit(index, unit.trim_ascii()),
+            (None, Some((key, word))) => self.batch.add_word(key, word.trim_ascii()),
+            (_, None) => {}
+        }
+        Ok(())
+    }
+
+    /// Reads a member as [`Self::value`] does, and notes whether it is a `value` or its unit.
+    fn value_or_unit(
+        &mut self,
+        key: &'a str,
+        depth: usize,
+        value_index: &mut Option<usize>,
+        unit: &mut Option<(&'a str, Cow<'a, str>)>,
+    ) -> Result<(), Reason> {
+        let (first, start) = (self.peek(), self.rest);
+        if first == Some(b'"') && is_among(key, UNIT_KEYS) {
+            let (quoted, _) = self.string()?;
+            let is_naming = self.is_naming(key, quoted);
+            let text = self.unescape(quoted);
+            let word = text.trim_ascii();
+            // `"unit":"3"` and `"unit":"pump A"` say which machine sent the record.
+            let is_unit = units::is_unit(word) && units::split(word).1.is_empty();
+            if is_unit && !is_naming && !is_fault_word(word) && number::whole(word).is_none() {
+                *unit = Some((key, text));
+                return Ok(());
+            }
+            self.rest = start;
+        }
+        let index = self.batch.entries().len();
+        self.value(key, depth)?;
+        let is_one = !matches!(first, Some(b'{' | b'[')) && self.batch.entries().len() > index;
+        if is_one && key.eq_ignore_ascii_case("value") {
+            *value_index = Some(index);
+        }
+        Ok(())
     }
 
     /// Calls `item` for each item between the bracket that comes next and `closing`.
@@ -232,6 +282,10 @@ impl<'a> Parser<'a> {
             Some(reading) => {
                 self.batch.add(name, reading, "");
                 self.batch.found_value(start);
+            }
+            // In small letters these are usually a setting, and not the state of a switch.
+            None if matches!(word, "ON" | "OFF") => {
+                self.batch.add_word_or(name, word, f64::from(word == "ON"));
             }
             None => self.batch.add_word(name, word),
         }

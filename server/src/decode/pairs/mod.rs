@@ -65,16 +65,17 @@ fn is_name(name: &str) -> bool {
         && number::whole(name).is_none()
 }
 
-/// Stages a line made wholly of one-word names, numbers and known units: `VOC 48 ppb, CO2 655 ppm`.
-pub fn read_with_units(record: &str, batch: &mut Batch) -> Option<()> {
+/// Stages a line made wholly of names, numbers and known units: `VOC 48 ppb, CO2 655 ppm`. A name is one
+/// word, or up to three if the line `has_prefix` of a log.
+pub fn read_with_units(record: &str, has_prefix: bool, batch: &mut Batch) -> Option<()> {
     let mut rest = record;
     while !rest.is_empty() {
-        let (name, after) = marks::until(rest, SPACE | TAB);
+        let (name, after) = split_name(rest, if has_prefix { 3 } else { 1 });
         let text = marks::skip(after, SPACE | TAB);
         let (reading, after) = number::leading_signed(text)?;
         let (unit, next) = units::split(marks::skip(after, SPACE));
         units::known_after(text, after.len(), next.len())?;
-        if !is_name(name) || is_verb(name, unit) {
+        if !is_name(name) || is_message(name, unit) {
             return None;
         }
         if label::is_measured(name) {
@@ -87,35 +88,65 @@ pub fn read_with_units(record: &str, batch: &mut Batch) -> Option<()> {
     (!batch.is_empty()).then_some(())
 }
 
+/// Splits `text` after its first word, or after up to `most_words` that start with a letter.
+fn split_name(text: &str, most_words: usize) -> (&str, &str) {
+    let mut rest = marks::until(text, SPACE | TAB).1;
+    for _ in 1..most_words {
+        match rest.strip_prefix(' ') {
+            Some(next)
+                if next.starts_with(char::is_alphabetic)
+                    && number::whole(marks::until(next, SPACE | TAB).0).is_none() =>
+            {
+                rest = marks::until(next, SPACE | TAB).1;
+            }
+            _ => break,
+        }
+    }
+    text.split_at(text.len() - rest.len())
+}
+
+/// Whether `name`, a number and `unit` are a message. In several words, a verb usually comes first as
+/// an order or last as a report: `Set speed 100 rpm`, `Motor reached 100 rpm`.
+fn is_message(name: &str, unit: &str) -> bool {
+    const ORDERS: &[&str] = &[
+        "got", "received", "sent", "set", "setting", "use", "using", "wrote",
+    ];
+    const LINKS: &[&str] = &[
+        "above", "below", "beyond", "exceeds", "over", "past", "than", "under", "until", "within",
+    ];
+    let Some(((first, _), (_, last))) = name.split_once(' ').zip(name.rsplit_once(' ')) else {
+        return is_verb(name, unit);
+    };
+    is_among(first, ORDERS)
+        || is_among(last, LINKS)
+        || is_inflected(last)
+        || (name.split(' ')).any(|word| is_verb(word, unit) || word.ends_with(['.', '!', '?']))
+}
+
+/// Whether `word` ends like a form of a verb, and is not a quantity that does.
+fn is_inflected(word: &str) -> bool {
+    const NOUNS: &[&str] = &[
+        "heading", "bearing", "speed", "feed", "bed", "led", "red", "infrared",
+    ];
+    (word.ends_with("ing") || word.ends_with("ed")) && !is_among(word, NOUNS)
+}
+
 /// Whether `word`, a number and `unit` are a message, such as `Sleeping 10 s` or `Place 100 g`.
 fn is_verb(word: &str, unit: &str) -> bool {
     const VERBS: &[&str] = &[
         "add", "apply", "delay", "every", "move", "place", "put", "retry", "sleep", "timeout",
         "took", "wait",
     ];
-    let is_nouns = is_among(
-        word,
-        &["heading", "bearing", "speed", "feed", "red", "infrared"],
-    );
-    let is_inflected = (word.ends_with("ing") || word.ends_with("ed")) && !is_nouns;
     let is_about_work = unit == "%" || TimeUnit::named(unit).is_some();
     is_among(word, VERBS)
         || is_joining(word)
         || is_announcing(word)
-        || (is_inflected && is_about_work)
+        || (is_inflected(word) && is_about_work)
 }
 
 /// Returns the number and its unit, if `record` is nothing else.
 pub fn lone(record: &str) -> Option<(Reading, &str)> {
-    let Some((reading, rest)) = number::leading(record) else {
-        // `- 5` is an item of a list, while a scale pads its number or gives a unit.
-        let (reading, rest) = number::leading_with_sign_apart(record)?;
-        let padded = (rest.is_empty() && record[1..].starts_with("  ")).then_some("");
-        return Some((
-            reading,
-            padded.or(units::known_after(record, rest.len(), 0))?,
-        ));
-    };
+    let (reading, rest) = number::leading_signed(record)?;
     let (unit, "") = units::split(marks::skip(rest, SPACE | TAB)) else {
         return None;
     };
@@ -128,6 +159,7 @@ pub fn lone(record: &str) -> Option<(Reading, &str)> {
     let is_noise = unit.matches(DAMAGED).count() > 1;
     // `Infinity` and `NaN` also begin sentences.
     let is_sure = reading != Reading::Fault || units::is_common(unit);
-    (rest.is_empty() || (is_unit && is_sure && !is_noise && !unit.ends_with('.')))
+    let is_whole = rest.is_empty() || (is_unit && is_sure && !is_noise && !unit.ends_with('.'));
+    (is_whole && !units::is_list_item(&record[..record.len() - rest.len()], unit))
         .then_some((reading, unit))
 }

@@ -19,7 +19,9 @@ pub struct Value<'a> {
 pub fn read<'a>(label: &str, text: &'a str) -> Option<Value<'a>> {
     let Some((reading, rest)) = number::leading(text) else {
         let (reading, rest) = number::leading_with_sign_apart(text)?;
-        return with_unit(label, text, reading, rest).filter(|value| units::is_known(value.unit));
+        let number = &text[..text.len() - rest.len()];
+        return with_unit(label, text, reading, rest)
+            .filter(|value| !units::is_list_item(number, value.unit));
     };
     match rest.as_bytes() {
         // Only a unit shows that `2,45` is one number and not two.

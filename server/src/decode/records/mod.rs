@@ -32,6 +32,8 @@ pub struct SharedState {
     pub renames_lone_sample: bool,
     /// Whether the text is a polled instrument's answer.
     pub is_answer: bool,
+    /// Whether the last line of pairs ended in a remark, which an indented line may continue.
+    has_remark: bool,
     templates: Templates,
     leads: Leads,
     /// Hashes of the names and units in the last ambiguous records, newest first.
@@ -48,6 +50,7 @@ impl SharedState {
             log: Log::default(),
             renames_lone_sample: false,
             is_answer: false,
+            has_remark: false,
             templates: Templates::default(),
             leads: Leads::default(),
             ambiguous: VecDeque::new(),

@@ -5,7 +5,7 @@ use super::{RecordReader, SharedState};
 use crate::decode::detect::{Formats, TextRecord};
 use crate::decode::marks::{COLON, EQUALS};
 use crate::decode::value_words::truth;
-use crate::decode::{Format, Reading, Reason, Sink, number, pairs};
+use crate::decode::{Format, Reading, Reason, Sink, clean, number, pairs};
 
 const MAX_AMBIGUOUS: usize = 64;
 const AMBIGUOUS: Reason = Reason::Other("may be a message: it is read if its like comes again");
@@ -35,6 +35,7 @@ impl<S: Sink> RecordReader<'_, S> {
         if self.shared.formats.batch.needs_resolving() && !self.resolve(record) {
             return;
         }
+        self.shared.has_remark = clean::ends_in_remark(record);
         let SharedState { formats, leads, .. } = &mut *self.shared;
         leads.apply(&mut formats.batch, self.sink);
         self.deliver(record, Format::Pairs.name());
@@ -70,6 +71,9 @@ impl<S: Sink> RecordReader<'_, S> {
             if !batch.is_empty() && self.shared.allows(Format::Pairs) {
                 self.deliver_pairs(whole);
                 return true;
+            }
+            if self.shared.allows(Format::Pairs) {
+                self.shared.log.words.update(&self.shared.formats.batch);
             }
         }
         let Formats { batch, rows, .. } = &mut self.shared.formats;

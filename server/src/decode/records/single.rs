@@ -34,17 +34,19 @@ impl<S: Sink> RecordReader<'_, S> {
     /// Reads a record that has no control characters.
     #[inline(always)]
     fn printable(&mut self, whole: &str, mut marks: Marks) {
-        let (mut cells, mut text) = (whole, whole);
+        let (mut cells, mut text, mut has_prefix) = (whole, whole, false);
         if marks.any(SPACE | TAB) {
             cells = marks::skip(whole, SPACE).trim_end_matches(' ');
-            if cells.len() < whole.len()
-                && clean::is_wrapped_limits(whole)
+            let follows_remark =
+                || self.shared.has_remark && self.shared.log.format() == Some(Format::Pairs.name());
+            if marks::starts(whole, SPACE | TAB)
+                && clean::is_wrapped_remark(whole, follows_remark())
                 && self.shared.matcher.is_none()
             {
                 return;
             }
             if let Some(message) = clean::without_prefix(cells) {
-                (cells, marks) = (message, Marks::of(message));
+                (cells, marks, has_prefix) = (message, Marks::of(message), true);
             }
             text = cells.trim_ascii();
         }
@@ -86,6 +88,7 @@ impl<S: Sink> RecordReader<'_, S> {
             text,
             cells,
             marks,
+            has_prefix,
             follows_reset: std::mem::take(&mut self.follows_reset),
         };
         match self.shared.formats.read(record, self.tables) {
@@ -136,6 +139,7 @@ impl<S: Sink> RecordReader<'_, S> {
         if *renames_lone_sample {
             formats.batch.name_lone_sample_by_topic();
         }
+        log.words.update(&formats.batch);
         let taken = formats.batch.deliver(self.sink);
         match formats.batch.refused() {
             None => log.accept(format, taken),

@@ -134,3 +134,52 @@ fn name_from_puts_the_values_of_keys_first() {
         ],
     );
 }
+
+#[test]
+fn capital_on_and_off_are_numbers() {
+    check(&[(r#"{"a":"ON","b":{"c":"OFF"},"d":"on"}"#, "a=1, b.c=0")]);
+}
+
+#[test]
+fn a_unit_belongs_to_the_value_beside_it() {
+    check(&[
+        (
+            r#"{"Unit":"\u00b0C","n":2,"Value":"21.5"}"#,
+            "n=2, Value=21.5 °C",
+        ),
+        (
+            r#"{"p":{"value":1,"max":5,"units":"kW"},"q":{"value":2},"unit":"V"}"#,
+            "p.value=1 kW, p.max=5, q.value=2",
+        ),
+        (r#"{"value":1,"unit":"3"}"#, "value=1, unit=3"),
+        (r#"{"value":1,"unit":"pump A"}"#, "value=1"),
+        (
+            r#"{"value":1,"unit":"a_unit_that_is_far_too_long"}"#,
+            "value=1",
+        ),
+    ]);
+}
+
+#[test]
+fn words_that_make_no_channel_are_listed() {
+    let mut rig = Rig::new();
+    for line in [
+        r#"{"pump":{"mode":"auto"},"value":1,"ip":"192.0.2.1","url":"a/b","unit":"V"}"#,
+        r#"{"pump":{"mode":"Manual"},"v":1}"#,
+        r#"{"pump":{"mode":"AUTO"},"broken":"record""#,
+        "Door: shut, n: 2",
+        "Phase: warming up",
+        "Booting up",
+    ] {
+        rig.send(line);
+    }
+    assert_eq!(
+        format!("{:?}", rig.reader.log().unread_words()),
+        r#"{"Door": ["shut"], "Phase": ["warming up"], "pump.mode": ["auto", "Manual"]}"#
+    );
+    for number in 0..1000 {
+        rig.send(format!(r#"{{"Door":"w{number}","k{number}":"x"}}"#));
+    }
+    let words = rig.reader.log().unread_words();
+    assert_eq!((words.len(), words["Door"].len()), (64, 12));
+}

@@ -9,9 +9,56 @@ use crate::decode::{MAX_NAME_BYTES, MAX_UNIT_BYTES, Reading};
 
 /// The pieces that formats are made of, so that chance reaches deep into each.
 const TOKENS: &[&str] = &[
-    "a", "b c", "1", "-2.5", "0", "nan", " ", "  ", "\t", ",", ";", ":", "=", "|", "|g", "|c",
-    "|#", "|@", ">", "§", "°", "\"", "\\", "{", "}", "[", "]", "(", ")", "/*", "*/", "$", "#",
-    "\0", "\x1b[0m", "\u{feff}", "\u{fffd}", "I (1) ", "10:00:00", " -> ",
+    "a",
+    "b c",
+    "1",
+    "-2.5",
+    "0",
+    "nan",
+    " ",
+    "  ",
+    "\t",
+    ",",
+    ";",
+    ":",
+    "=",
+    "|",
+    "|g",
+    "|c",
+    "|#",
+    "|@",
+    ">",
+    "§",
+    "°",
+    "\"",
+    "\\",
+    "{",
+    "}",
+    "[",
+    "]",
+    "(",
+    ")",
+    "/*",
+    "*/",
+    "$",
+    "#",
+    "\0",
+    "\x1b[0m",
+    "\u{feff}",
+    "\u{fffd}",
+    "I (1) ",
+    "10:00:00",
+    " -> ",
+    "ok ",
+    "-  ",
+    "1E+0",
+    "VDC",
+    "RDNG#",
+    "dwt",
+    "        ",
+    "\"value\":",
+    "\"unit\":",
+    "\"ON\"",
 ];
 
 /// Garbage of any bytes, or of the formats' own pieces.
@@ -84,6 +131,33 @@ proptest! {
             prop_assert!(!matches!(reading, Reading::Value(value) if !value.is_finite()));
         }
         prop_assert_eq!(rig.take(), port().trickle(&bytes));
+    }
+
+    #[test]
+    fn a_weight_reads_the_same_with_its_sign_apart(
+        label in select(&["", "Net: "][..]),
+        size in 1..99_999u32,
+        padding in 2..6usize,
+        unit in "[g-z]{1,6}",
+    ) {
+        let weight = format!("{:.2} {unit}", f64::from(size) / 100.0);
+        let apart = Rig::new().send(format!("{label}-{:padding$}{weight}", ""));
+        prop_assert_eq!(apart, Rig::new().send(format!("{label}-{weight}")));
+    }
+
+    #[test]
+    fn a_unit_in_json_changes_no_other_sample(
+        members in vec((select(&["value", "unit", "a", "v"][..]), select(&["1", "\"V\"", "\"°\"", "\"\"", "\"ON\"", "null", "[2]", "{\"value\":3,\"unit\":\"W\"}"][..])), 0..6),
+    ) {
+        let read = |unit_key: &str| {
+            let members = Vec::from_iter(members.iter().map(|(key, value)| format!("\"{key}\":{value}")));
+            let mut rig = Rig::new();
+            let document = format!("{{{}}}", members.join(",")).replace("unit", unit_key);
+            rig.reader.datagram(document.as_bytes(), rig.peer, rig.now, &mut rig.collected);
+            let samples = rig.collected.samples.into_iter().filter(|(name, ..)| !name.contains(unit_key));
+            Vec::from_iter(samples.map(|(name, reading, _)| (name, reading)))
+        };
+        prop_assert_eq!(read("unit"), read("other"));
     }
 
     #[test]

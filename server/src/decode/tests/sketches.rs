@@ -144,7 +144,8 @@ fn what_follows_a_value_does_not_cost_it() {
         ),
         ("A0: 512 2.50 V, A1: 7(0.03V)", "A0=512, A1=7"),
         (" T:20.5 /0.0 B:21.0 /60.0 @:0", "T=20.5, B=21, @=0"),
-        ("ok T:20.5", "ok T=20.5"),
+        ("ok T:20.5", "T=20.5"),
+        ("ok count: 5", "ok count=5"),
     ]);
     check_no_channel(&[
         "Timeout: 5 s exceeded",
@@ -179,6 +180,66 @@ fn logs_of_firmware() {
         ("(min=1, max=2)", "min=1, max=2"),
     ]);
     check_no_channel(&["assert src/main.c:42"]);
+}
+
+#[test]
+fn a_sign_apart_needs_no_known_unit() {
+    check(&[
+        ("-   3.20 ozt", "ch1=-3.2 ozt"),
+        ("- 1200 pieces", "ch1=-1200 pieces"),
+        ("+    7 tola", "ch1=7 tola"),
+        ("Net: -  1.5 momme", "Net=-1.5 momme"),
+        ("Net: -  1.5", "Net=-1.5"),
+        ("-  1.5,+  2.5", "ch1=-1.5, ch2=2.5"),
+    ]);
+    check_no_channel(&["- 5 apples", "- 2.5", "Steps: - 5 apples"]);
+}
+
+#[test]
+fn a_meters_row_may_have_its_own_words_for_units() {
+    check(&[
+        (
+            "-1.5E-03OHM4W,+3.250SECS,+00012RDNG#,101INTCHAN",
+            "ch1=-0.0015 OHM4W, ch2=3.25 SECS, ch3=12 RDNG#, ch4=101 INTCHAN",
+        ),
+        ("+5VSB,+3.3VAUX\n5.1,3.2", "+5VSB=5.1, +3.3VAUX=3.2"),
+    ]);
+    check_no_channel(&["1.0E+00,12AB"]);
+}
+
+#[test]
+fn a_wrapped_remark_is_no_reading() {
+    check(&[
+        ("Fan: 900 RPM\n          (stall = 200 RPM)", "Fan=900 RPM"),
+        ("A: 1 V (top = 2 V)\n  (peak = 3 V)\n\t[mean: 2 V]", "A=1 V"),
+        (
+            "A: 1 V\n  (x=1, y=2)\n  (x=3, y=4)",
+            "A=1 V, x=1, y=2, x=3, y=4",
+        ),
+        ("          (1, 2)", "ch1=1, ch2=2"),
+    ]);
+}
+
+#[test]
+fn a_name_of_several_words_needs_a_log_prefix() {
+    check(&[
+        (
+            "<inf> rig: Oil inlet pressure 2.5 bar",
+            "Oil inlet pressure=2.5 bar",
+        ),
+        (
+            "I (7) rig: Bus voltage 5 V, Load current 2 A",
+            "Bus voltage=5 V, Load current=2 A",
+        ),
+    ]);
+    check_no_channel(&[
+        "Fan speed 1450 Hz",
+        "I (7) wifi: Connected in 120 ms",
+        "I (7) rig: Motor reached 100 rpm",
+        "I (7) rig: Set speed 100 rpm",
+        "W (7) rig: Supply below 3 V",
+        "I (7) rig: Flash erase took 12 ms",
+    ]);
 }
 
 #[test]

@@ -22,6 +22,7 @@ const LEARNT: &[&str] = &[
     "a.b;k=v ? ?",
     r#"{"a":?,"b":[?, ?],"id":"x"}"#,
     r#"{"ts":?,"a":?}"#,
+    r#"{"unit":"kW","value":?,"mode":"auto"}"#,
     "?",
     "?,?",
     "?;?",
@@ -48,6 +49,12 @@ const OTHERS: &[&str] = &[
     "?,?,",
     "?,0;?,0",
     "[?, ?]",
+    r#"{"unit":"W","value":?,"mode":"ON"}"#,
+    "?E+00VDC,?SECS",
+    "-  ?,?",
+    "a: ? V (top = ?)",
+    "  (top = ?)",
+    "ok B:?",
     "u,i",
     "ms,volts (V)",
     "p;q",
@@ -117,7 +124,7 @@ proptest! {
             }
             rig.reader.datagram(text.as_bytes(), rig.peer, rig.now, &mut rig.collected);
             let (log, collected) = (rig.reader.log(), &rig.collected);
-            let counts = (log.records(), log.samples(), log.format(), log.rejects());
+            let counts = (log.records(), log.samples(), log.format(), log.rejects(), log.unread_words());
             format!("{:?}", (&collected.samples, &collected.record_ends, &collected.stamps, counts))
         };
         prop_assert_eq!(read(Some(Vec::new())), read(None));

@@ -45,7 +45,12 @@ pub(super) struct CsvTable {
     /// Whether the row has no line ending, so that its last cell may be truncated.
     is_unfinished: bool,
     has_crlf: bool,
+    whole_row_width: usize,
     time_text: String,
+    /// The thousands separator of the time column, if it is known.
+    time_thousands: Option<char>,
+    /// The line and the cell of the first time that was raised to the one before it.
+    first_raised: Option<String>,
     /// The time of the current row. It never decreases, unless the table is unsorted.
     pub time: i64,
     late_column: Option<usize>,
@@ -78,7 +83,6 @@ impl CsvTable {
         config: Option<&Arc<Config>>,
     ) -> anyhow::Result<Self> {
         let times = time_column(&layout, options);
-        layout.settle_fraction(&times);
         let mut evidence = DecimalEvidence::default();
         let columns = match layout.shape {
             TableShape::Wide => columns::of(
@@ -92,11 +96,15 @@ impl CsvTable {
                 Vec::new()
             }
         };
-        layout.rows = Vec::new();
         let (decimal, is_assumed) = evidence.mark(layout.separator);
+        let time_thousands =
+            config.and_then(|_| times::thousands_mark(&layout, options.decimal.or(decimal)));
+        let whole_row_width = layout.whole_row_width();
+        layout.rows = Vec::new();
         let mut remarks: Vec<_> = columns
             .iter()
             .filter_map(|column| column.warning.clone())
+            .chain(layout.remark.take())
             .collect();
         let mut headings = std::iter::once(&layout.header).chain(&layout.units);
         if headings.any(|row| row.as_slice().contains(char::REPLACEMENT_CHARACTER)) {
@@ -139,7 +147,10 @@ impl CsvTable {
             row: StringRecord::new(),
             is_unfinished: false,
             has_crlf,
+            whole_row_width,
             time_text: String::new(),
+            time_thousands,
+            first_raised: None,
             time: i64::MIN,
             remarks,
         })
@@ -187,6 +198,14 @@ impl CsvTable {
                 .push(format!("{first}, so the rows from there on were left out"));
         }
         self.remarks.extend(self.times.assumptions());
+        // A recording's rows may be a little out of order by design.
+        if let Some(first) = self
+            .first_raised
+            .as_ref()
+            .filter(|_| self.known_names.is_some())
+        {
+            self.remarks.push(self.times.raised_remark(first));
+        }
         for Column { name, is_text, .. } in &self.columns {
             if *is_text == Some(true) {
                 let remark = format!("the column {name:?} holds words, and was left out");
@@ -215,7 +234,7 @@ impl CsvTable {
         if let more @ 1.. = self.row.as_slice().matches('\n').count() as u64 {
             bail!("line {}: a quote is left open", self.line() - more);
         }
-        let is_cut = self.row.len() < self.layout.header.len() && !is_blank(&self.row);
+        let is_cut = self.row.len() < self.whole_row_width && !is_blank(&self.row);
         if is_cut {
             self.remarks.push(format!(
                 "line {} is cut short, and was left out",

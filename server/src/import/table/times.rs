@@ -6,18 +6,38 @@ use csv::StringRecord;
 use indicatif::ProgressBar;
 
 use super::CsvTable;
-use crate::import::options::DateOrder;
-use crate::import::table_layout::{FixedInterval, csv_reader};
-
+use crate::import::number::{Cell, DecimalEvidence};
+use crate::import::options::{DateOrder, DecimalMark};
+use crate::import::table_layout::{FixedInterval, TableLayout, csv_reader};
 use crate::import::text::{self, MAX_ROW_BYTES};
 use crate::import::time_cell::TimeCell;
+
+/// Returns the thousands separator of the time column, if it is known to have one. `decimal` is the decimal
+/// mark of the values, which a logger need not use for its times.
+pub(super) fn thousands_mark(layout: &TableLayout, decimal: Option<DecimalMark>) -> Option<char> {
+    let cells = layout
+        .rows
+        .iter()
+        .filter_map(|row| row.get(layout.time_column));
+    let cells = Vec::from_iter(cells.map(Cell::of));
+    cells.iter().any(|cell| cell.is_number()).then_some(())?;
+    let mut own = DecimalEvidence::default();
+    own.add(&cells);
+    let is_shared = decimal == Some(DecimalMark::Point) || own.suggests_thousands();
+    let mark = own.proven().or(decimal.filter(|_| is_shared));
+    mark.filter(|_| !layout.has_no_thousands)
+        .map(|mark| match mark {
+            DecimalMark::Point => ',',
+            DecimalMark::Comma => '.',
+        })
+}
 
 impl CsvTable {
     /// Reads the current row's time. Returns `false` if it has none.
     pub(super) fn read_time(&mut self) -> anyhow::Result<bool> {
         let column = self.layout.time_column;
         let cell = self.row.get(column).unwrap_or_default();
-        let joined = self.layout.has_clock_column;
+        let joined = self.layout.clock_column.is_some();
         if let Some(steps) = self.layout.steps {
             return self.step(steps);
         }
@@ -29,11 +49,11 @@ impl CsvTable {
         }
         self.time_text.clear();
         self.time_text.push_str(cell);
-        if joined {
+        if let Some(clock) = self.layout.clock_column {
             self.time_text
-                .extend([" ", self.row.get(column + 1).unwrap_or_default().trim()]);
+                .extend([" ", self.row.get(clock).unwrap_or_default().trim()]);
         }
-        let Some(parsed) = TimeCell::of(&self.time_text) else {
+        let Some(parsed) = self.parse_time() else {
             self.time_text.clear();
             return Ok(false);
         };
@@ -57,7 +77,24 @@ impl CsvTable {
             }
         };
         self.time = time.map_err(|why| cell_error(self, why))?;
+        if self.times.raised() > 0 && self.first_raised.is_none() {
+            self.first_raised = Some(format!(
+                "line {}: {:.60?}",
+                self.line(),
+                self.time_text.trim()
+            ));
+        }
         Ok(true)
+    }
+
+    fn parse_time(&self) -> Option<TimeCell> {
+        let (text, parsed) = (&self.time_text, TimeCell::of(&self.time_text)?);
+        if self.time_thousands.is_some_and(|mark| text.contains(mark))
+            && let Cell::Ambiguous(_, count) = Cell::of(text)
+        {
+            return Some(TimeCell::Count((count * 1000.0).round()));
+        }
+        Some(parsed)
     }
 
     fn step(&mut self, FixedInterval { start, increment }: FixedInterval) -> anyhow::Result<bool> {
@@ -77,25 +114,14 @@ impl CsvTable {
 
     /// Returns the value of the row's fraction column, in microseconds.
     fn fraction(&self) -> anyhow::Result<i64> {
-        let Some(unit) = self.layout.fraction else {
+        let Some(fraction) = self.layout.fraction else {
             return Ok(0);
         };
-        let cell = self
-            .row
-            .get(self.layout.time_column + 1)
-            .unwrap_or_default();
-        let micros = cell
-            .trim()
-            .parse::<u32>()
-            .map(|count| f64::from(count) * unit.micros());
-        let micros = micros.ok().filter(|&micros| micros < 1e6);
-        let micros = micros.ok_or_else(|| {
-            self.cell_error(
-                cell,
-                "is no part of a second: give its column another heading",
-            )
-        })?;
-        Ok(micros as i64)
+        let cell = self.row.get(fraction.column).unwrap_or_default();
+        let why = "is no part of a second: give its column another heading";
+        fraction
+            .micros(cell)
+            .ok_or_else(|| self.cell_error(cell, why))
     }
 
     /// Finds the order of day and month by scanning the file separately for an unambiguous date.
