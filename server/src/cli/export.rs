@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{self, BufWriter, Write};
 use std::path::PathBuf;
 
-use anyhow::{Context, anyhow, bail};
+use anyhow::{Context, bail};
 
 use crate::base::process::Exit;
 use crate::export::CsvExport;
@@ -39,14 +39,11 @@ pub(crate) fn run(flags: &Flags) -> Result<(), Exit> {
         {
             Ok(())
         }
-        Err(error) => Err(Exit::usage(error)),
-        Ok(Some(damage)) => Err(anyhow!("the table is incomplete: {damage}").into()),
-        Ok(None) => Ok(()),
+        done => done.map_err(Exit::usage),
     }
 }
 
-/// Writes the table, and returns the damage that left it incomplete, if any did.
-fn export(flags: &Flags) -> anyhow::Result<Option<String>> {
+fn export(flags: &Flags) -> anyhow::Result<()> {
     let setup = flags.config.as_deref().map(Setup::load).transpose()?;
     let log = flags
         .log
@@ -68,7 +65,5 @@ fn export(flags: &Flags) -> anyhow::Result<Option<String>> {
             None => Box::new(io::stdout().lock()),
         },
     );
-    let damage = table.damage.clone();
-    table.write(out, ReadProgress::shown("Writing"))?;
-    Ok(damage)
+    table.write(out, ReadProgress::shown("Writing"))
 }

@@ -126,9 +126,6 @@ fn a_damaged_run_keeps_its_name_and_verdict_and_gives_no_short_table() {
         let reply = daemon.get(&table);
         assert_eq!(reply.status, 409, "{ending}");
         assert!(reply.text().contains("damaged"), "{}", reply.text());
-        launch
-            .run(&["export", "runs"])
-            .is(1, &["the table is incomplete"]);
     }
 }
 

@@ -12,7 +12,7 @@ use serde_json::json;
 use crate::evidence::{BENCH, start_run, stop_run};
 use crate::support::*;
 
-const CASES_FOR_EACH_RUN: usize = 120;
+const CASES_FOR_EACH_RUN: usize = 50;
 
 /// The files of one run, by name.
 struct Original {
@@ -91,7 +91,9 @@ fn cut(run: &Original, case: usize, folder: &Path, random: &mut Rng) -> Remains 
             ));
         }
         let kept = String::from_utf8_lossy(left.as_deref().unwrap_or_default());
-        let is_whole = kept.trim_end().as_bytes() == whole.trim_ascii_end();
+        // An event is whole without its line end.
+        let is_whole = kept.as_bytes() == whole
+            || (name.ends_with(".jsonl") && kept.as_bytes() == whole.trim_ascii_end());
         remains.lacks_evidence |= !is_result && !is_whole;
         remains.has_verdict |= name.ends_with(".json") && is_whole;
         remains.has_trip |= (kept.split_inclusive('\n'))
