@@ -9,6 +9,8 @@ pub struct Console {
     session: Session,
     held: Buttons,
     seed: u64,
+    /// The games played so far, if the seed alone decides each game.
+    played: Option<u64>,
 }
 
 impl Console {
@@ -18,6 +20,15 @@ impl Console {
             session: Session::new(Cabinet::demo(seed), now),
             held: Buttons::NONE,
             seed,
+            played: None,
+        }
+    }
+
+    /// Like [`Self::new`], but the seed alone decides the first game that is played, the second, and so on.
+    pub fn repeatable(seed: u64, now: u64) -> Self {
+        Self {
+            played: Some(0),
+            ..Self::new(seed, now)
         }
     }
 
@@ -33,7 +44,7 @@ impl Console {
 
     /// Replaces whatever is running with the autopilot of one game.
     pub fn show(&mut self, kind: Kind, now: u64) {
-        self.start(Cabinet::autopilot(kind, self.seed ^ now), now);
+        self.start(Cabinet::autopilot(kind, self.seed_at(now)), now);
     }
 
     /// Takes the buttons that are down now.
@@ -43,7 +54,8 @@ impl Console {
         if self.session.cabinet().is_played() {
             self.session.press(held, now);
         } else if pressed.contains(Buttons::FIRE) {
-            self.start(Cabinet::play(kind, self.seed ^ now), now);
+            self.start(Cabinet::play(kind, self.seed_at(now)), now);
+            self.played = self.played.map(|played| played + 1);
         } else if pressed.contains(Buttons::RIGHT) {
             self.show(kind.next(), now);
         } else if pressed.contains(Buttons::LEFT) {
@@ -61,6 +73,10 @@ impl Console {
             self.show(session.cabinet().kind(), now);
         }
         sounds
+    }
+
+    fn seed_at(&self, now: u64) -> u64 {
+        self.seed ^ self.played.map_or(now, |played| played << 32)
     }
 
     fn start(&mut self, cabinet: Cabinet, now: u64) {

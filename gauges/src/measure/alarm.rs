@@ -216,6 +216,22 @@ impl<T: Copy + Default + Ord> AlarmState<T> {
         merged
     }
 
+    /// Converts the extreme values to another unit. Those for which `convert` gives `None` are dropped.
+    pub fn convert_extremes(&mut self, convert: impl Fn(f64) -> Option<f64>) {
+        let change = |extreme: &mut Option<f64>, at: &mut Option<T>| {
+            *extreme = extreme.and_then(&convert);
+            *at = extreme.and(*at);
+        };
+        let course = &mut self.course;
+        change(&mut self.extreme, &mut course.extreme_at);
+        for side in course.high.iter_mut().chain(&mut course.low) {
+            change(&mut side.extreme, &mut side.extreme_at);
+        }
+        if let Some(stretch) = &mut course.stretch {
+            change(&mut stretch.extreme, &mut stretch.extreme_at);
+        }
+    }
+
     /// Records that the violation has ended. With `latch`, the alarm stays active until it is
     /// acknowledged.
     pub fn return_to_normal(&mut self, latch: bool) {

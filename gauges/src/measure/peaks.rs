@@ -36,6 +36,12 @@ impl Peaks {
         self.range.add(tick, extent);
     }
 
+    /// Converts the extremes to another unit. `convert` must be an increasing function.
+    pub fn convert(&mut self, convert: impl Fn(f64) -> f64) {
+        self.peak.map(|extent| extent.converted(&convert));
+        self.range.map(|extent| extent.converted(&convert));
+    }
+
     /// The extremes of the last minute, and `present`.
     pub fn recent(&self, now: Moment, open: (u64, Extent), present: Option<f64>) -> Extent {
         self.range

@@ -76,6 +76,14 @@ impl Extent {
         (self.low <= self.high).then_some(self)
     }
 
+    /// Converts both ends to another unit. `convert` must be an increasing function.
+    pub fn converted(self, convert: impl Fn(f64) -> f64) -> Self {
+        self.ends().map_or(self, |(low, high)| Self {
+            low: convert(low),
+            high: convert(high),
+        })
+    }
+
     /// The lowest and the highest, if there was a sample.
     #[inline]
     pub fn ends(self) -> Option<(f64, f64)> {
@@ -110,6 +118,14 @@ impl Total {
         self.count += 1;
     }
 
+    /// Converts the samples to another unit. `convert` must be linear.
+    pub fn converted(self, convert: impl Fn(f64) -> f64) -> Self {
+        self.mean().map_or(self, |mean| Self {
+            sum: convert(mean) * self.count as f64,
+            ..self
+        })
+    }
+
     /// Their mean, if it is a number.
     pub fn mean(self) -> Option<f64> {
         Some(self.sum / self.count as f64).filter(|mean| mean.is_finite())
@@ -137,6 +153,11 @@ impl<B: Bucket, const N: usize> Ring<B, N> {
     /// Forgets every sample.
     pub fn clear(&mut self) {
         self.buckets.fill(B::EMPTY);
+    }
+
+    /// Replaces each bucket by `change` of it.
+    pub fn map(&mut self, change: impl Fn(B) -> B) {
+        self.buckets = self.buckets.map(change);
     }
 
     /// When the bucket that `now` lies in began.

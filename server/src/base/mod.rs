@@ -2,6 +2,7 @@
 
 pub mod clock;
 pub mod comparable;
+pub(crate) mod conversion;
 pub mod files;
 pub mod fonts;
 pub mod keys;

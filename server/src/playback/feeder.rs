@@ -146,6 +146,9 @@ impl Feeder {
 
     fn show(&self) {
         let replay = self.playback.status();
+        if replay.paused {
+            self.live.visit(|bench, _| bench.settle_readouts());
+        }
         self.live.post_status(|status| status.replay = Some(replay));
     }
 }

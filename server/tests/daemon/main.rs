@@ -56,4 +56,5 @@ mod text;
 mod time;
 mod trends;
 mod udp;
+mod units;
 mod viewers;

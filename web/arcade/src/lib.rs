@@ -34,7 +34,7 @@ impl Arcade {
     /// Creates the arcade, which shows the gauges at first.
     pub fn new(seed: u64) -> Self {
         let console = |kind| {
-            let mut console = Console::new(seed, 0);
+            let mut console = Console::repeatable(seed, 0);
             console.show(kind, 0);
             console
         };
@@ -120,5 +120,27 @@ impl Arcade {
 
     fn console(&mut self) -> Option<&mut Console> {
         Some(&mut self.consoles[self.shown? as usize])
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_seed_decides_a_played_game_whenever_it_starts() {
+        for kind in Kind::ALL {
+            let play = |seed, start: u64| {
+                let (mut arcade, mut frame) = (Arcade::new(seed), Frame::EMPTY);
+                arcade.show(Some(kind), 0);
+                arcade.press(Buttons::FIRE, start);
+                arcade.press(Buttons::NONE, start);
+                for tick in 0..600 {
+                    arcade.advance(start + tick * 20_000, &mut frame);
+                }
+                (frame.codes, frame.charset)
+            };
+            assert!(play(7, 1_000_000) == play(7, 7_000_000), "{kind:?}");
+        }
     }
 }

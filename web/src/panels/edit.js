@@ -15,7 +15,7 @@ import { openChannel, state, watch } from "../state.js";
 export function mountEdit() {
   const form = find("#edit", HTMLFormElement);
   const error = find("#edit-error");
-  const { fields: named, sets, folds, calibrator, closed } = channelFields();
+  const { fields: named, sets, folds, calibrator, closed, showUnits } = channelFields();
   /** @type {Record<string, Field>} */
   const fields = named;
   form.prepend(...sets);
@@ -43,6 +43,7 @@ export function mountEdit() {
     }
     named.label.input.placeholder = openChannel() ?? "";
     named.unit.input.placeholder = found()?.unit ?? "none";
+    showUnits(found());
   }
 
   function revert() {

@@ -33,7 +33,7 @@ function point(channel, title, advice, value) {
       const taken = (reading = /** @type {RawReading} */ (await post("api/channels/reading", { channel })));
       const spread =
         taken.max > taken.min ? ` ± ${formatNumber(Number(((taken.max - taken.min) / 2).toPrecision(2)))}` : "";
-      result.textContent = `Raw reading ${formatNumber(taken.raw)}${spread}`;
+      result.textContent = `Raw reading ${formatNumber(taken.raw)}${spread}${taken.unit ? ` ${taken.unit}` : ""}`;
       result.classList.add("taken");
     } catch (error) {
       if (!(error instanceof RequestError)) throw error;
@@ -74,17 +74,16 @@ export function calibrate({ name, label, unit: present }) {
     fields: () => ({ unit }),
     async save() {
       const [low, high] = points.map((point) => point.get());
+      if (low.unit !== high.unit) throw new RangeError("the two readings have different units: take both again");
       if (low.min <= high.max && high.min <= low.max)
         throw new RangeError("the two readings cannot be told apart: change the load, and take one again");
       if (low.value === high.value) throw new RangeError("both steps should show the same value: change one");
       const from = [low.raw, high.raw].map((raw) => Number(raw.toPrecision(12)));
-      const calibrate = { from, to: [low.value, high.value] };
+      const calibrate = { from, to: [low.value, high.value], ...(low.unit && { from_unit: low.unit }) };
       await post("api/channels/edit", {
         channel: name,
         set: { calibrate, ...(unit.get() !== present && { unit: unit.get() ?? "" }) },
       });
-      // Reset the peaks, which are in raw counts and would distort the gauge's automatic range.
-      await post("api/channels/reset", { channel: name });
     },
   });
 }

@@ -1,11 +1,12 @@
 // The fields of the channel form, one for each key of a `[[channel]]` table.
 
-import { make } from "../dom.js";
+import { make, setText } from "../dom.js";
 import { parseNumber } from "../format.js";
 import { openChannel } from "../state.js";
 import { expression } from "./expression.js";
 import { choice, flag, fold, note, number, rows, mapped, table, text } from "./fields.js";
 
+/** @import { Channel } from "../api-types.js" */
 /** @import { Field, Keys } from "./fields.js" */
 
 /** Whether numbers are shown with exponents. The edit form sets it for a log scale, whose values span decades. */
@@ -54,6 +55,17 @@ function toStates(states) {
   return byValue;
 }
 
+/** @param {{ points?: number[][], from_unit?: string }} held */
+function toCalibration({ points, from_unit }) {
+  if (!points) return null;
+  return { from: points.map(([raw]) => raw), to: points.map(([, shown]) => shown), ...(from_unit && { from_unit }) };
+}
+
+/** @param {{ from: number[], to: number[], from_unit?: string }} calibration */
+function fromCalibration({ from, to, from_unit }) {
+  return { points: from.map((raw, index) => [raw, to[index]]), ...(from_unit && { from_unit }) };
+}
+
 export function channelFields() {
   const gauge = {
     label: text("Label"),
@@ -68,17 +80,12 @@ export function channelFields() {
   gauge.decimals.input.inputMode = "numeric";
   const own = limits();
   for (const [key, { input }] of Object.entries({ ...gauge, ...own })) input.name = key;
+  const points = rows("Calibration", "a point", () => pair(number("Raw reading"), number("Shown as")));
+  const rawUnit = text("Raw readings are in", { hint: "the unit that is sent" });
   const sensor = {
-    calibrate: mapped(
-      rows("Calibration", "a point", () => pair(number("Raw reading"), number("Shown as"))),
-      (/** @type {number[][]} */ points) => ({
-        from: points.map(([raw]) => raw),
-        to: points.map(([, shown]) => shown),
-      }),
-      (/** @type {{ from: number[], to: number[] }} */ { from, to }) => from.map((raw, index) => [raw, to[index]]),
-    ),
+    calibrate: mapped(table("Calibration", { points, from_unit: rawUnit }), toCalibration, fromCalibration),
     valid: pair(number("Fault if raw is below", { hint: "never" }), number("Fault if raw is above", { hint: "never" })),
-    convert_to: text("Convert to", { hint: "mV, °C…" }),
+    convert_to: text("Convert to", { hint: "nothing" }),
     smooth: text("Smooth over", { hint: "250ms, 2s…" }),
     tare: flag("Give it a Tare button"),
   };
@@ -112,6 +119,28 @@ export function channelFields() {
   };
 
   const calibrator = make("button", { type: "button", className: "wide" }, "Calibrate with the live reading…");
+  sensor.calibrate.element.classList.add("wide");
+  const unitNote = note("");
+  unitNote.role = "status";
+
+  /**
+   * Shows only the unit fields that work for a channel, and says what they apply to.
+   * @param {Channel | undefined} channel
+   */
+  function showUnits(channel) {
+    const { calibrate, convert_to, unit } = channel?.keys ?? {};
+    // A unit converts by itself, and a calibration states the unit of its own input.
+    sensor.convert_to.element.hidden = !convert_to && Boolean(calibrate || unit);
+    const hasPoints = Boolean(calibrate) || points.element.querySelector("input") !== null;
+    rawUnit.element.style.display = hasPoints ? "" : "none";
+    unitNote.classList.toggle("alarm", Boolean(channel?.refused_unit));
+    const text = channel?.refused_unit
+      ? `It is sent in ${channel.refused_unit}, which cannot be converted. Change its unit, or calibrate it.`
+      : calibrate
+        ? `“Unit” is that of the result, after the calibration.${convert_to ? " “Convert to” applies before it." : ""}`
+        : "Samples that come with a unit are converted to “Unit”.";
+    setText(unitNote, text);
+  }
   const closed = note("Only with set-up open can an alarm’s command be chosen: see Sources.");
   const elements = (/** @type {Record<string, Field>} */ fields) => Object.values(fields).map(({ element }) => element);
   /** @type {[string, Record<string, Field>, Node[], Node[]][]} */
@@ -132,9 +161,9 @@ export function channelFields() {
   }));
   const sets = [
     make("fieldset", {}, make("legend", {}, "Limits"), ...elements(own)),
-    make("fieldset", {}, make("legend", {}, "Gauge"), ...elements(gauge)),
+    make("fieldset", {}, make("legend", {}, "Gauge"), ...elements(gauge), unitNote),
     make("fieldset", { className: "folds" }, ...folds.map(({ element }) => element)),
   ];
   for (const set of sets) set.dataset.control = "";
-  return { fields: { ...gauge, ...own, ...sensor, ...alarms, ...steps, ...rest }, sets, folds, calibrator, closed };
+  return { fields: { ...gauge, ...own, ...sensor, ...alarms, ...steps, ...rest }, sets, folds, calibrator, closed, showUnits };
 }

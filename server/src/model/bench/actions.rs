@@ -6,6 +6,7 @@ use std::time::Duration;
 use super::channel::ChannelId;
 use super::{Bench, OperatorAction, Quality};
 use crate::base::clock::Moment;
+use crate::model::config::Rescale;
 
 /// Shelving is capped, because a forgotten shelf would switch a limit off for good.
 const MAX_SHELF: Duration = Duration::from_secs(7 * 24 * 3600);
@@ -108,7 +109,9 @@ impl Bench {
         self.notify_action(OperatorAction::Tare(name, offset));
         self.set_tare(id, offset);
         self.revise();
-        self.reset_computed_from(name);
+        for id in self.computed_from(vec![name.to_owned()]) {
+            self.table[id].reset_extremes(self.now);
+        }
         Ok(())
     }
 
@@ -118,19 +121,21 @@ impl Bench {
         channel.refresh_value();
         channel.reset_extremes(self.now);
         self.tares.set(&channel.name, offset);
+        self.notify_value_info(id, Rescale::Unchanged, self.now);
     }
 
-    /// Resets the extremes of every channel that is computed from `name`, directly or indirectly.
-    fn reset_computed_from(&mut self, name: &str) {
-        let mut changed = vec![name.to_owned()];
+    /// Returns every channel that is computed from one of `inputs`, directly or indirectly.
+    pub(super) fn computed_from(&self, mut inputs: Vec<String>) -> Vec<ChannelId> {
+        let mut found = Vec::new();
         for (target, expr) in self.config().computed() {
-            if changed.iter().any(|input| expr.reads(input))
+            if inputs.iter().any(|input| expr.reads(input))
                 && let Some(id) = self.table.find(&target)
             {
-                self.table[id].reset_extremes(self.now);
-                changed.push(target);
+                found.push(id);
+                inputs.push(target);
             }
         }
+        found
     }
 
     /// Advances to the moment of an operator action, and returns it. While recording, that is later

@@ -11,9 +11,10 @@ use super::origin::Senders;
 use super::pace::Pace;
 use super::statistics::Statistics;
 use super::traces::Rings;
+use super::units::OtherUnit;
 use super::{Cause, Gauge, Level, Quality, Times};
 use crate::base::clock::Moment;
-use crate::decode::{Hints, Reading, convert};
+use crate::decode::{Hints, Reading};
 use crate::model::config::{ChannelSettings, Limits};
 use crate::model::timing::series_of;
 
@@ -57,13 +58,16 @@ pub(super) struct Channel {
     is_simple: bool,
     /// Silence before this moment raises no alarm, because nothing was being recorded.
     grace_until: Moment,
-    count: u64,
-    /// The unit of its raw values: the first that it was sent, unless it has `convert_to`.
+    pub count: u64,
+    /// The first unit that it was sent, after any conversion that the bench file asked for.
+    pub first_unit: Option<Arc<str>>,
+    /// The unit of its raw values, which follows from `first_unit` and the settings.
     pub raw_unit: Option<Arc<str>>,
+    pub other_unit: OtherUnit,
     /// The last raw value, which changes are added to.
     raw: f64,
     has_had_change: bool,
-    whole_numbers: bool,
+    pub whole_numbers: bool,
 }
 
 impl Channel {
@@ -101,7 +105,9 @@ impl Channel {
             is_simple: false,
             grace_until: Moment::START,
             count: 0,
+            first_unit: None,
             raw_unit: None,
+            other_unit: OtherUnit::default(),
             raw: 0.0,
             has_had_change: false,
             whole_numbers: true,
@@ -133,7 +139,7 @@ impl Channel {
         Moment(moment.0.saturating_add(self.fresh_for))
     }
 
-    /// Applies new settings. The value, peaks and trends are kept unless the channel is rescaled.
+    /// Applies new settings. `Bench::rescale` deals with a change of unit or calibration.
     pub fn configure(&mut self, settings: ChannelSettings, now: Moment) {
         let (old, new) = (&*self.settings, &settings);
         // Only these keys reset the judge. Editing a label must not restart a long `on_delay`.
@@ -150,9 +156,6 @@ impl Channel {
             &new.calibrate,
             &new.expr,
         );
-        // Peaks and trends that were taken in bar are wrong in psi.
-        let is_rescaled =
-            old.unit.is_some() && old.unit != new.unit && old.calibrate != new.calibrate;
         let has_new_sets = old.limit_sets() != new.limit_sets();
         self.settings = Arc::new(settings);
         let standing = self.judge.tripped();
@@ -167,10 +170,6 @@ impl Channel {
             self.stale_at = self.fresh_from(self.pace.last.unwrap_or(now));
         }
         self.refresh_value();
-        if is_rescaled {
-            self.statistics.forget(self.needle.value);
-            self.rings.forget();
-        }
     }
 
     /// Resets the limits' state to that of a restored alarm, or of none.
@@ -259,10 +258,14 @@ impl Channel {
     }
 
     /// Applies a sample and returns its value, or `None` for a fault. Call [`Self::arrive`] first.
+    /// A sample that still has a `unit` could not be converted, and is refused.
     #[inline(always)]
     pub fn take(&mut self, raw: Option<f64>, unit: Option<&str>, now: Moment) -> Option<f64> {
         self.count += 1;
-        let unit_holds = self.is_in(unit) || unit.is_some_and(|unit| self.change_unit(unit));
+        let unit_holds = unit.is_none();
+        if !unit_holds {
+            self.other_unit.refused = Some((self.count, raw));
+        }
         let value = raw
             .filter(|_| unit_holds)
             .and_then(|raw| self.value_of(raw));
@@ -295,38 +298,9 @@ impl Channel {
         self.needle.set(value, self.settings.smooth, now);
     }
 
-    /// Switches to `unit`, and converts the last value if that is possible.
-    pub fn switch_unit(&mut self, unit: Arc<str>) {
-        let Some(old) = self
-            .raw_unit
-            .replace(unit.clone())
-            .filter(|old| *old != unit)
-        else {
-            return;
-        };
-        self.restate(self.last_raw().and_then(|raw| convert(raw, &old, &unit)));
-        self.statistics.forget(self.needle.value);
-    }
-
     /// The last raw value, unless the last sample was a fault.
     pub fn last_raw(&self) -> Option<f64> {
         self.needle.value.map(|_| self.raw)
-    }
-
-    /// Adopts a unit that cannot be converted, and returns true. A channel with limits refuses,
-    /// because limits in grams mean nothing in ounces.
-    #[cold]
-    fn change_unit(&mut self, unit: &str) -> bool {
-        if self.raw_unit.is_some() {
-            if self.judge.has_limits() || self.has_sets {
-                return false;
-            }
-            self.statistics.forget(None);
-            self.rings.forget();
-            self.needle.value = None;
-        }
-        self.raw_unit = Some(unit.into());
-        true
     }
 
     /// Returns the value that `raw` stands for, or `None` if it is a fault.
@@ -366,7 +340,9 @@ impl Channel {
 
     /// The configured unit, or else the one that was sent.
     pub fn unit(&self) -> Option<&str> {
-        self.settings.unit.as_deref().or(self.raw_unit.as_deref())
+        (self.settings.unit.as_deref())
+            .or(self.raw_unit.as_deref())
+            .or_else(|| self.settings.declared_raw_unit())
     }
 
     #[inline]
@@ -444,12 +420,7 @@ impl Channel {
         Gauge {
             name: self.name.clone(),
             settings: self.shown_settings(),
-            unit: self
-                .settings
-                .unit
-                .as_deref()
-                .map(Arc::from)
-                .or_else(|| self.raw_unit.clone()),
+            unit: self.unit().map(Arc::from),
             quality,
             age: self.pace.last.map(|last| now - last),
             value: self.needle.value,

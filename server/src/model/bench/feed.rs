@@ -26,7 +26,7 @@ const MAX_MOVE: Duration = Duration::from_millis(50);
 enum SentUnit<'a> {
     Absent,
     Same,
-    /// May differ from the channel's.
+    /// One that cannot be converted to the channel's.
     Other(&'a str),
 }
 
@@ -166,7 +166,7 @@ impl Bench {
         let mut unjudged = std::mem::take(&mut self.record.unjudged);
         let any = !unjudged.is_empty();
         for (id, value) in unjudged.drain(..) {
-            self.choose_limits(id, self.record.times.arrived);
+            self.choose_limits(id, self.record.times);
             self.judge(id, value);
         }
         self.record.unjudged = unjudged;
@@ -275,15 +275,16 @@ impl<'a> Feed<'a> {
     #[inline(never)]
     fn accept_in_other_unit(&mut self, id: ChannelId, reading: Reading, unit: &str) {
         self.check_sender(id);
-        let converted = self
-            .bench
-            .units
-            .convert(id, &mut self.bench.table, reading, unit);
-        let (reading, unit) = match &converted {
-            Some((reading, unit)) => (*reading, &**unit),
-            None => (reading, unit),
+        let Some(conversion) = self.bench.conversion_for(id, unit) else {
+            return self.bench.receive(id, reading, SentUnit::Other(unit));
         };
-        self.bench.receive(id, reading, SentUnit::Other(unit));
+        let reading = match reading {
+            Reading::Value(value) => Reading::Value(conversion.apply(value)),
+            Reading::Negative(value) => Reading::Negative(conversion.apply(value)),
+            Reading::Change(change) => Reading::Change(conversion.of_differences().apply(change)),
+            other => other,
+        };
+        self.bench.receive(id, reading, SentUnit::Same);
     }
 
     #[inline(always)]

@@ -6,10 +6,10 @@ use std::sync::Arc;
 use super::channel::{Channel, ChannelId};
 use super::eviction::EvictionQueue;
 use super::names::ConfiguredNames;
-use super::{Bench, Cause, OperatorAction, Quality};
+use super::{Bench, Cause, OperatorAction, Quality, Times};
 use crate::base::clock::Moment;
 use crate::decode::Refusal;
-use crate::model::config::{Config, Rules};
+use crate::model::config::{Config, Rescale, Rules};
 
 impl Bench {
     /// Applies a new bench file. Values, peaks, trends and alarms are kept.
@@ -22,23 +22,18 @@ impl Bench {
         let config = rules.config();
         self.advance_to_action(now);
         self.notify_action(OperatorAction::Configure(config));
-        // An offset is only valid under the calibration that it was taken with. This covers the
-        // channels that are not in the table, and the loop below covers the others.
-        self.tares.retain(|name| {
-            self.table.find(name).is_some()
-                || self.rules.settings_for(name).calibrate == rules.settings_for(name).calibrate
-        });
+        self.rescale_absent(&rules);
         self.rules = rules.clone();
         self.table.revision += 1;
         self.evictions = EvictionQueue::default();
         self.names = ConfiguredNames::of(config);
-        self.units.max_channels = config.max_channels;
         for name in config.channels.iter().filter_map(|rule| rule.name.exact()) {
             if self.table.find(name).is_none() && rules.pins(name) {
                 self.insert(name);
             }
         }
-        let mut with_new_sets = Vec::new();
+        let (mut with_new_sets, mut rescaled_inputs, mut restarted) =
+            (Vec::new(), Vec::new(), Vec::new());
         for id in self.table.ids() {
             let channel = &mut self.table[id];
             let was_configured = channel.configured;
@@ -49,12 +44,29 @@ impl Bench {
             {
                 with_new_sets.push(id);
             }
-            let keeps_tare =
-                settings.tare == Some(true) && settings.calibrate == channel.settings.calibrate;
+            let keeps_tare = settings.tare == Some(true);
+            // An expression that starts or stops reading the channel decides whether it adopts a unit.
+            channel.other_unit.conversion = None;
             if settings != *channel.settings {
-                channel.configure(settings, self.now);
+                let (now, old, was_tared) = (self.now, channel.scaling(), channel.tare.is_some());
+                let rescale = self.rescale(id, |channel| channel.configure(settings, now));
+                let (name, tare) = (self.table[id].name.clone(), self.table[id].tare);
+                if tare.is_some() && (!was_tared || rescale == Rescale::Unrelated) {
+                    // A recording may have begun after this tare was set aside.
+                    self.notify_action(OperatorAction::Tare(&name, tare));
+                }
+                let channel = &self.table[id];
+                // A better calibration in the same unit does not spoil a total.
+                let is_adjusted = old.calibration.is_some()
+                    && channel.settings.calibrate.is_some()
+                    && channel.unit() == old.unit.as_deref();
+                match rescale {
+                    Rescale::Relabelled if channel.settings.expr.is_some() => restarted.push(id),
+                    Rescale::Unchanged | Rescale::Relabelled => {}
+                    _ if is_adjusted || !self.formulas.reads(id) => {}
+                    _ => rescaled_inputs.push(channel.name.to_string()),
+                }
             }
-            self.assign_unit(id);
             let channel = &self.table[id];
             if was_configured && channel.pace.last.is_none() && !rules.pins(&channel.name) {
                 self.remove(id);
@@ -62,11 +74,19 @@ impl Bench {
                 self.set_tare(id, None);
             }
         }
+        // An integral or a mean must not add up numbers of different units.
+        for id in self.computed_from(rescaled_inputs) {
+            self.formulas.forget(id);
+            restarted.push(id);
+        }
         self.bind();
         for id in with_new_sets {
-            self.choose_limits(id, self.now);
+            self.choose_limits(id, Times::all(self.now));
         }
         self.revise();
+        for id in restarted {
+            self.table[id].forget_past();
+        }
         // A fault without a channel belongs to a part of the daemon, which ends it itself.
         self.end_orphaned_alarms(|cause| cause != Cause::Fault);
     }
@@ -90,6 +110,7 @@ impl Bench {
             self.watch(id);
         } else {
             self.tares.set(name, None);
+            self.tares.set_aside.remove(name);
         }
         self.bind();
         self.revise();
@@ -125,9 +146,11 @@ impl Bench {
             .get(name)
             .copied()
             .filter(|_| channel.settings.tare == Some(true));
+        channel.first_unit = self.units.first.get(name).cloned();
+        channel.raw_unit = channel.scaling().raw_unit;
         let has_lost_its_limit = channel.finding().condition.is_none();
         let id = self.table.insert(channel);
-        self.assign_unit(id);
+        self.notify_value_info(id, Rescale::Unchanged, self.now);
         if has_lost_its_limit {
             self.report(id);
         }
@@ -156,12 +179,8 @@ impl Bench {
     fn bind(&mut self) {
         self.formulas.bind(self.rules.config(), &self.table);
         self.charts.bind(self.rules.config(), &mut self.table);
-    }
-
-    fn assign_unit(&mut self, id: ChannelId) {
-        // An offset that was taken in mV is wrong in V.
-        if self.units.assign(id, &mut self.table) && self.table[id].tare.is_some() {
-            self.set_tare(id, None);
+        for id in self.table.ids() {
+            self.remember_unit(id);
         }
     }
 }

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use super::{AlarmEvent, BenchView, Cause, Level, Stall, Times};
 use crate::base::clock::Moment;
-use crate::model::config::Config;
+use crate::model::config::{Config, ValueInfo};
 
 /// Receives notifications from a bench. It runs under the bench's lock, so it must never block.
 pub(crate) trait Observer: Any + Send {
@@ -26,6 +26,11 @@ pub(crate) trait Observer: Any + Send {
     /// Called with each calibrated or computed value. `None` is a fault. `now` is the sample's own
     /// time, which never decreases for one channel but may between channels.
     fn value(&mut self, _now: Moment, _channel: &Arc<str>, _value: Option<f64>) {}
+
+    /// Called for each channel when the observer is added or the channel is created, and whenever the
+    /// meaning of its values or its limits change. It precedes the first value in a new unit. A new
+    /// limit set is only known at the end of a record, and `now` is then the time of that sample.
+    fn value_info(&mut self, _now: Moment, _channel: &Arc<str>, _info: ValueInfo<'_>) {}
 
     /// Called with a channel's present violation, ignoring latches and shelving. `now` is the time
     /// of the sample, or the end of the delay, that caused it.

@@ -6,21 +6,51 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::{Bench, FirstUnits, Memory};
-use crate::model::config::{Calibration, Config, Rules};
+use crate::base::conversion::Conversion;
+use crate::model::config::{Calibration, Config, Rules, Scaling};
 
-/// The calibration that each tare was taken under. An offset is only valid under that calibration,
+/// What each tare was taken under. An offset only holds under that calibration and in that unit,
 /// and the bench file may change while the daemon is stopped.
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]
 #[serde(transparent)]
-pub(crate) struct TaredUnder(BTreeMap<Arc<str>, String>);
+pub(crate) struct TaredUnder(BTreeMap<Arc<str>, TareBasis>);
+
+#[derive(Clone, Debug, Deserialize, Serialize)]
+#[serde(untagged)]
+enum TareBasis {
+    /// The calibration of a channel that is sent bare numbers.
+    Bare(String),
+    WithUnit {
+        calibration: String,
+        first_unit: Arc<str>,
+        raw_unit: Arc<str>,
+    },
+}
 
 impl TaredUnder {
-    /// Removes from `memory` the tares of channels whose calibration in `config` is different.
+    /// Converts the tares in `memory` to their channels' units in `config`, and removes those that
+    /// no longer hold.
     pub fn sift(&self, memory: &mut Memory, config: &Config) {
         let rules = Rules::of(config);
-        memory.tares.retain(|name, _| {
-            let present = fingerprint(rules.settings_for(name).calibrate);
-            self.0.get(name).is_none_or(|before| *before == present)
+        memory.tares.retain(|name, offset| {
+            let settings = rules.settings_for(name);
+            let present = fingerprint(settings.calibrate.clone());
+            match self.0.get(name) {
+                None => true,
+                Some(TareBasis::Bare(calibration)) => *calibration == present,
+                Some(TareBasis::WithUnit {
+                    calibration,
+                    first_unit,
+                    raw_unit,
+                }) => {
+                    let new_unit = Scaling::of(&settings, Some(first_unit)).raw_unit;
+                    let conversion = new_unit
+                        .and_then(|new| Conversion::between(raw_unit, &new))
+                        .filter(|&it| settings.calibrate.is_none() || it == Conversion::IDENTITY);
+                    *offset = conversion.map_or(*offset, |it| it.apply(*offset));
+                    *calibration == present && conversion.is_some()
+                }
+            }
         });
     }
 }
@@ -52,21 +82,24 @@ impl Bench {
 
     pub(crate) fn tared_under(&self) -> TaredUnder {
         let entry = |name: &Arc<str>| {
-            (
-                name.clone(),
-                fingerprint(self.settings_of(name).calibrate.clone()),
-            )
+            let settings = self.settings_of(name);
+            let calibration = fingerprint(settings.calibrate.clone());
+            let first = self.units.first.get(name).cloned();
+            let basis = match Scaling::of(&settings, first.as_deref()).raw_unit.zip(first) {
+                Some((raw_unit, first_unit)) => TareBasis::WithUnit {
+                    calibration,
+                    first_unit,
+                    raw_unit,
+                },
+                None => TareBasis::Bare(calibration),
+            };
+            (name.clone(), basis)
         };
         TaredUnder(self.tares.offsets.keys().map(entry).collect())
     }
 
-    /// Returns the units that channels with limits are pinned to.
+    /// Returns the first unit of each channel that must keep it.
     pub(crate) fn first_units(&self) -> &FirstUnits {
         &self.units.first
-    }
-
-    /// Continues with the units of an earlier run.
-    pub(crate) fn restore_units(&mut self, units: FirstUnits) {
-        self.units.restore(units, &mut self.table);
     }
 }

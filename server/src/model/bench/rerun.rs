@@ -3,10 +3,12 @@
 
 use std::sync::Arc;
 
+use blockgauge_gauges::measure::Needle;
+
 use super::times::NEVER;
 use super::{Alarms, Bench, Memory};
 use crate::base::clock::Moment;
-use crate::model::config::Config;
+use crate::model::config::{Config, Rescale};
 
 impl Bench {
     /// Resets the bench. Its revision counters keep growing, so that caches notice the change.
@@ -14,6 +16,20 @@ impl Bench {
         let before = std::mem::replace(self, Self::new(config, self.start, Memory::default()));
         self.table.revision += before.table.revision;
         self.own_revision += before.memory_revision() + 1;
+    }
+
+    /// Makes every bar and readout show its channel's last sample. They lag behind it, and cannot
+    /// catch up while a replay is paused.
+    pub(crate) fn settle_readouts(&mut self) {
+        for id in self.table.ids() {
+            let channel = &mut self.table[id];
+            if let Some((value, times)) = channel.needle.value.zip(channel.pace.times) {
+                channel.needle = Needle::default();
+                channel
+                    .needle
+                    .set(value, channel.settings.smooth, times.measured);
+            }
+        }
     }
 
     /// Restores a recorded tare, even if its channel does not exist yet.
@@ -46,6 +62,7 @@ impl Bench {
             if was_in_violation || channel.finding().condition != standing {
                 self.report(id);
             }
+            self.notify_value_info(id, Rescale::Unchanged, self.now);
         }
     }
 

@@ -22,7 +22,7 @@ use super::traces::{Charts, RestoredTrends};
 use super::units::Units;
 use super::{AlarmEvent, Alarms, BenchView, Cause, Level, Observer, OperatorAction, Stall, Times};
 use crate::base::clock::Moment;
-use crate::model::config::{Config, Rules};
+use crate::model::config::{Config, Rescale, Rules};
 
 /// After a burst of events, the queue's capacity shrinks back to this.
 const EVENT_CAPACITY_KEPT: usize = 256;
@@ -172,7 +172,15 @@ impl Bench {
         }
     }
 
-    pub(crate) fn add_observer(&mut self, observer: impl Observer) {
+    pub(crate) fn add_observer(&mut self, mut observer: impl Observer) {
+        for id in self.table.ids() {
+            let channel = &self.table[id];
+            observer.value_info(
+                self.now,
+                &channel.name,
+                channel.value_info(Rescale::Unchanged),
+            );
+        }
         self.observers.add(observer);
     }
 

@@ -7,6 +7,7 @@ use blockgauge_gauges::measure::{Bucket, Extent, Peaks, Ring, TICK_MICROS, Total
 
 use super::{Span, TREND_COLUMNS};
 use crate::base::clock::Moment;
+use crate::base::conversion::Conversion;
 
 const TICKS_A_SECOND: u64 = 1_000_000 / TICK_MICROS;
 
@@ -85,6 +86,20 @@ impl Statistics {
         self.reset_extremes(present);
         for trend in self.trends.iter_mut() {
             trend.clear();
+        }
+    }
+
+    /// Converts everything to another unit.
+    pub fn convert(&mut self, conversion: Conversion) {
+        let convert = |value| conversion.apply(value);
+        self.open(self.tick);
+        let extremes = &mut *self.extremes;
+        extremes.seen = extremes.seen.converted(convert);
+        extremes.total = extremes.total.converted(convert);
+        extremes.last_second.map(|total| total.converted(convert));
+        extremes.peaks.convert(convert);
+        for trend in self.trends.iter_mut() {
+            trend.map(|extent| extent.converted(convert));
         }
     }
 

@@ -7,6 +7,7 @@ use super::channel::ChannelId;
 use super::times::NEVER;
 use super::{Bench, Quality, Times, Violation};
 use crate::base::clock::Moment;
+use crate::model::config::Rescale;
 
 enum Timer {
     Channel(ChannelId),
@@ -95,13 +96,17 @@ impl Bench {
         }
     }
 
-    /// Switches a channel to the limit set whose condition holds at `now`.
-    pub(super) fn choose_limits(&mut self, id: ChannelId, now: Moment) {
+    /// Switches a channel to the limit set whose condition holds for a sample with `times`.
+    pub(super) fn choose_limits(&mut self, id: ChannelId, times: Times) {
         if self.table[id].has_sets {
             let choice = self
                 .formulas
-                .choose(id, &self.table, now, &mut self.operands);
+                .choose(id, &self.table, times.arrived, &mut self.operands);
+            let is_new = choice.set != self.table[id].choice.set;
             self.table[id].choose_limits(choice);
+            if is_new {
+                self.notify_value_info(id, Rescale::Unchanged, times.measured);
+            }
         }
     }
 

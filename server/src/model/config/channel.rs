@@ -118,6 +118,8 @@ impl Deadband {
 pub struct Calibration {
     /// Two or more pairs of raw and shown value, in rising order of the raw one.
     pub(super) points: Arc<[(f64, f64)]>,
+    /// The unit of the raw values, if the bench file states it.
+    pub(super) from_unit: Option<Arc<str>>,
 }
 
 impl Calibration {

@@ -16,7 +16,11 @@ impl Config {
         let is_named = self.exact_names().any(|exact| exact == name);
         let calibrate = settings.calibrate.as_ref().map(|calibration| {
             let (from, to): (Vec<_>, Vec<_>) = calibration.points.iter().copied().unzip();
-            json!({ "from": from, "to": to })
+            let mut keys = json!({ "from": from, "to": to });
+            if let Some(unit) = &calibration.from_unit {
+                keys["from_unit"] = json!(unit);
+            }
+            keys
         });
         let deadband = settings.deadband.map(|deadband| match deadband {
             Deadband::Absolute(width) => json!(width),

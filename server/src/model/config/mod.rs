@@ -13,6 +13,7 @@ mod keys;
 mod page;
 mod read;
 mod rules;
+mod scaling;
 
 pub use blockgauge_gauges::{Style, Theme};
 
@@ -24,3 +25,4 @@ pub use keys::{ChannelRule, ChannelSettings};
 pub use page::{Page, PageKind, TrendPage};
 pub use read::{parse_alone, read};
 pub(crate) use rules::Rules;
+pub(crate) use scaling::{Rescale, Scaling, ValueInfo};

@@ -9,6 +9,7 @@ mod memory;
 mod revise;
 mod text;
 mod traces;
+mod units;
 mod values;
 
 use std::collections::BTreeMap;

@@ -75,7 +75,7 @@ fn a_channel_keeps_one_unit() {
             "a: 850 mV",
             "a=0.85volts",
         ),
-        ("unit = 'V'", "a: 850 mV", "a=850V"),
+        ("unit = 'V'", "a: 850 mV", "a=0.85V"),
         ("convert_to = 'V'", "a: 2 A", "a=2A"),
         ("convert_to = 'V'", "a: 2 A\na: 850 mV", "a=0.85V"),
         ("convert_to = 'V'\nalarm_high = 5", "a: 2 A", "a=NaNV"),

@@ -155,10 +155,8 @@ impl Bench {
         if let Some(channel) = channel {
             channel.rings.columns(key, window, &mut columns);
         }
-        let past = self
-            .restored
-            .columns(name, channel.and_then(|it| it.unit()), window);
-        columns[..past.len()].copy_from_slice(past);
+        let past = self.restored.columns(name, channel, window);
+        columns[..past.len()].copy_from_slice(&past);
         Trace {
             gauge: self.shown_gauge(name, now).unwrap_or_else(|| Gauge {
                 name: name.into(),

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use crate::base::clock::Moment;
+use crate::base::conversion::Conversion;
 use crate::model::bench::{Extent, Level, TREND_COLUMNS};
 
 /// One for each pixel across the screen.
@@ -59,6 +60,15 @@ impl Column {
     pub fn extent(self) -> Option<Extent> {
         let (low, high) = (self.low, self.high);
         (low <= high).then_some(Extent { low, high })
+    }
+
+    /// Returns the column in another unit.
+    pub(super) fn converted(self, conversion: Conversion) -> Self {
+        self.extent().map_or(self, |Extent { low, high }| Self {
+            low: conversion.apply(low),
+            high: conversion.apply(high),
+            flags: self.flags,
+        })
     }
 
     pub fn has_fault(self) -> bool {

@@ -7,6 +7,7 @@ use std::time::Duration;
 use super::charts::ALWAYS_HIGH_RES;
 use super::column::{Column, TRACE_COLUMNS, Window};
 use crate::base::clock::Moment;
+use crate::base::conversion::Conversion;
 use crate::model::bench::channel::Channel;
 use crate::model::bench::{Extent, Span, TREND_COLUMNS};
 
@@ -15,7 +16,7 @@ pub(crate) const PASTS: usize = ALWAYS_HIGH_RES;
 
 /// One channel's restored trends.
 pub(crate) struct Past {
-    /// The unit of the values. They are not drawn if the channel's present unit differs.
+    /// The unit of the values. They are drawn only if it converts to the channel's present unit.
     pub unit: Option<Arc<str>>,
     /// For each span, the columns that end where this run begins.
     pub spans: Vec<(Duration, Vec<Column>)>,
@@ -34,17 +35,27 @@ impl RestoredTrends {
         self.0.remove(name);
     }
 
-    /// Returns the leading columns of `window` that lie before this run, for a channel in `unit`.
-    pub(super) fn columns(&self, name: &str, unit: Option<&str>, window: Window) -> &[Column] {
-        let is_alike =
-            |past: &&Past| unit.is_none_or(|unit| past.unit.as_deref().unwrap_or_default() == unit);
-        let spans = self.0.get(name).filter(is_alike).map(|past| &past.spans);
-        let columns = spans.and_then(|spans| spans.iter().find(|(span, _)| *span == window.span));
-        let skipped = usize::try_from(window.first + TRACE_COLUMNS as i64).ok();
-        columns
-            .zip(skipped)
-            .and_then(|((_, columns), skipped)| columns.get(skipped..))
-            .unwrap_or_default()
+    /// Returns the leading columns of `window` that lie before this run, in the unit of `channel`.
+    pub(super) fn columns(
+        &self,
+        name: &str,
+        channel: Option<&Channel>,
+        window: Window,
+    ) -> Vec<Column> {
+        let columns = || {
+            let past = self.0.get(name)?;
+            let (_, columns) = past.spans.iter().find(|(span, _)| *span == window.span)?;
+            let skipped = usize::try_from(window.first + TRACE_COLUMNS as i64).ok()?;
+            let columns = columns.get(skipped..)?.iter();
+            let from = past.unit.as_deref().unwrap_or_default();
+            let mut conversion =
+                Conversion::between(from, channel.and_then(Channel::unit).unwrap_or(from))?;
+            if channel.is_some_and(|channel| channel.tare.is_some()) {
+                conversion = conversion.of_differences();
+            }
+            Some(columns.map(|column| column.converted(conversion)).collect())
+        };
+        columns().unwrap_or_default()
     }
 
     /// Fills in the columns of a coarse trend that lie before this run. `last` is in its last
@@ -59,7 +70,7 @@ impl RestoredTrends {
         let width = TRACE_COLUMNS / TREND_COLUMNS;
         let window = Window::with(span.duration(), last, TRACE_COLUMNS - width);
         for (coarse, fine) in coarse.iter_mut().zip(
-            self.columns(&channel.name, channel.unit(), window)
+            self.columns(&channel.name, Some(channel), window)
                 .chunks(width),
         ) {
             *coarse = Column::over(fine).extent();

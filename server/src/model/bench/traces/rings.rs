@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use super::column::{Column, Columns, TRACE_COLUMNS, Window, number_of, start_of};
 use crate::base::clock::Moment;
+use crate::base::conversion::Conversion;
 use crate::model::bench::Level;
 use crate::model::bench::times::NEVER;
 
@@ -150,6 +151,16 @@ impl Rings {
         let open = std::mem::replace(&mut self.open, Column::EMPTY);
         for last in (self.rings.iter_mut()).filter_map(|ring| ring.columns.back_mut()) {
             last.merge(open);
+        }
+    }
+
+    /// Converts every column to another unit.
+    pub fn convert(&mut self, conversion: Conversion) {
+        self.flush();
+        for ring in &mut self.rings {
+            for column in ring.columns.iter_mut().chain(&mut ring.held_columns) {
+                *column = column.converted(conversion);
+            }
         }
     }
 

@@ -6,6 +6,7 @@ pub mod pages;
 mod tables;
 #[cfg(test)]
 mod tests;
+mod units;
 
 use std::path::Path;
 
@@ -15,6 +16,7 @@ use toml_edit::{DocumentMut, Item, Table, TableLike, Value};
 
 pub use json::{is_same, to_json, to_toml};
 pub use tables::{append, put, remove, tables};
+pub(crate) use units::EditedChannel;
 
 use super::{Config, keys, parse_alone};
 use crate::base::keys::ConfigError;

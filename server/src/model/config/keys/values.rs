@@ -35,7 +35,7 @@ pub fn calibration(field: Field<'_>) -> Result<Calibration> {
     if !field.is_table() {
         return Err(field.wrong_type("a table", "write { from = [4, 20], to = [0, 10] }"));
     }
-    let table = field.table("`calibrate`", &[&["from", "to"]])?;
+    let table = field.table("`calibrate`", &[&["from", "to", "from_unit"]])?;
     let (from, to) = (
         table.list("from", Field::number)?,
         table.list("to", Field::number)?,
@@ -55,6 +55,9 @@ pub fn calibration(field: Field<'_>) -> Result<Calibration> {
     }
     Ok(Calibration {
         points: points.into(),
+        from_unit: (table.get("from_unit", |field| field.line(MAX_UNIT_BYTES))?)
+            .filter(|unit| !unit.is_empty())
+            .map(Arc::from),
     })
 }
 

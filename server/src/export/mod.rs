@@ -2,17 +2,20 @@
 //!
 //! The log is read twice: once to find the columns for the header, and once to write the rows.
 
+mod columns;
+
 use std::io::Write;
 use std::sync::Arc;
 
 use anyhow::bail;
-use foldhash::HashMap;
 
 use crate::base::clock::Moment;
 use crate::base::number::rounded;
 use crate::import::{LogPlayer, LogSource, ReadProgress, Timeline};
 use crate::model::bench::Observer;
+use crate::model::config::ValueInfo;
 use crate::recording::format::{TimeWriter, push_cell, push_value};
+use columns::{Column, Columns};
 
 /// With the time column, this is a spreadsheet's limit.
 const MAX_COLUMNS: usize = 16_383;
@@ -22,11 +25,11 @@ const DERIVED_DIGITS: usize = 12;
 
 pub(crate) struct CsvExport {
     log: LogSource,
-    columns: ColumnIndex,
+    columns: Columns,
     header: String,
     steps: u64,
-    /// For each column, whether its values are calibrated, tared or computed.
-    is_derived: Vec<bool>,
+    /// The columns from left to right, each with whether its values are calibrated, tared or computed.
+    layout: Vec<(usize, bool)>,
     /// The losses and remarks to show to the user.
     pub findings: Vec<String>,
     /// Describes the damage to a file, if that has left the table incomplete.
@@ -38,11 +41,11 @@ impl CsvExport {
     pub fn scan(log: LogSource, with_units: bool, progress: ReadProgress) -> anyhow::Result<Self> {
         let mut player = LogPlayer::open(&log, progress)?;
         let (mut bench, mut steps) = (player.bench_at_range_start()?, 0);
-        bench.add_observer(ColumnIndex::default());
+        bench.add_observer(Columns::default());
         player.run(&mut bench, |bench, _| {
             steps += 1;
-            let columns = bench.observer::<ColumnIndex>();
-            if columns.is_some_and(|columns| columns.0.len() > MAX_COLUMNS) {
+            let columns = bench.observer::<Columns>();
+            if columns.is_some_and(|columns| columns.list.len() > MAX_COLUMNS) {
                 bail!("there are more than {MAX_COLUMNS} channels, which is too many for a table");
             }
             Ok(true)
@@ -52,20 +55,26 @@ impl CsvExport {
         }
         let mut findings = player.findings.losses(&player.timeline);
         findings.append(&mut player.findings.remarks);
-        let columns = *bench.remove_observer::<ColumnIndex>().unwrap_or_default();
-        let mut names: Vec<_> = columns.0.keys().collect();
-        names.sort_by_key(|name| columns.0[*name]);
-        let mut header = String::from("time");
-        let mut is_derived = Vec::new();
-        for name in names {
-            let keys = bench.settings_of(name);
-            is_derived
-                .push(keys.calibrate.is_some() || keys.expr.is_some() || keys.tare == Some(true));
-            let unit = bench.gauge(name, player.now).and_then(|gauge| gauge.unit);
+        let mut columns = *bench.remove_observer::<Columns>().unwrap_or_default();
+        // The tables of one bench's runs must line up. Another log keeps its own order.
+        let order = if log.isolates_named_runs || player.name().is_some() {
+            bench.channels().for_each(|(name, _)| columns.include(name));
+            columns.in_fixed_order(bench.config())
+        } else {
+            Vec::from_iter(0..columns.list.len())
+        };
+        let (mut header, mut layout) = (String::from("time"), Vec::new());
+        for index in order {
+            let Column { channel, unit } = &columns.list[index];
+            let keys = bench.settings_of(channel);
+            let is_derived =
+                keys.calibrate.is_some() || keys.expr.is_some() || keys.tare == Some(true);
+            layout.push((index, is_derived));
             header.push(',');
-            match unit.filter(|unit| with_units && !unit.is_empty()) {
-                Some(unit) => push_cell(&mut header, &format!("{name} ({unit})")),
-                None => push_cell(&mut header, name),
+            if !unit.is_empty() && (with_units || columns.is_split(channel)) {
+                push_cell(&mut header, &format!("{channel} ({unit})"));
+            } else {
+                push_cell(&mut header, channel);
             }
         }
         Ok(Self {
@@ -73,7 +82,7 @@ impl CsvExport {
             columns,
             header,
             steps,
-            is_derived,
+            layout,
             findings,
             damage: player.findings.damage,
         })
@@ -85,7 +94,7 @@ impl CsvExport {
 
         let mut player = LogPlayer::open(&self.log, progress)?;
         let mut bench = player.bench_at_range_start()?;
-        let rows = RowBuilder::new(self.columns, self.is_derived, player.timeline.clone());
+        let rows = RowBuilder::new(self.columns, self.layout, player.timeline.clone());
         bench.add_observer(rows);
         // A recording that is still growing is cut off where the first pass ended.
         player.run(&mut bench, |bench, _| {
@@ -108,10 +117,6 @@ impl CsvExport {
     }
 }
 
-/// Assigns a column to each channel, in the order of their first values.
-#[derive(Default)]
-struct ColumnIndex(HashMap<Arc<str>, usize>);
-
 /// Appends a derived value without floating-point noise: 31 rather than 31.000000000000007.
 fn push_derived(line: &mut String, value: Option<f64>) {
     let start = line.len();
@@ -121,19 +126,11 @@ fn push_derived(line: &mut String, value: Option<f64>) {
     }
 }
 
-impl Observer for ColumnIndex {
-    fn value(&mut self, _: Moment, channel: &Arc<str>, _: Option<f64>) {
-        if !self.0.contains_key(channel) {
-            self.0.insert(channel.clone(), self.0.len());
-        }
-    }
-}
-
 /// Builds a row from each record. Records that arrived together share a row if they have no channel in
 /// common.
 struct RowBuilder {
-    columns: ColumnIndex,
-    is_derived: Vec<bool>,
+    columns: Columns,
+    layout: Vec<(usize, bool)>,
     timeline: Timeline,
     times: TimeWriter,
     /// The values of the present record, by column.
@@ -148,11 +145,11 @@ struct RowBuilder {
 }
 
 impl RowBuilder {
-    fn new(columns: ColumnIndex, is_derived: Vec<bool>, timeline: Timeline) -> Self {
+    fn new(columns: Columns, layout: Vec<(usize, bool)>, timeline: Timeline) -> Self {
         Self {
-            cells: vec![None; columns.0.len()],
-            columns,
-            is_derived,
+            cells: vec![None; columns.list.len()],
+            columns: columns.again(),
+            layout,
             timeline,
             times: TimeWriter::default(),
             record: Vec::new(),
@@ -193,9 +190,9 @@ impl RowBuilder {
             }
             micros => self.times.push(&mut self.text, micros),
         }
-        for (cell, &is_derived) in self.cells.iter_mut().zip(&self.is_derived) {
+        for &(column, is_derived) in &self.layout {
             self.text.push(',');
-            match cell.take() {
+            match self.cells[column].take() {
                 Some(value) if is_derived => push_derived(&mut self.text, value),
                 Some(value) => push_value(&mut self.text, value),
                 None => {}
@@ -208,8 +205,14 @@ impl RowBuilder {
 impl Observer for RowBuilder {
     fn value(&mut self, now: Moment, channel: &Arc<str>, value: Option<f64>) {
         self.measured = now;
-        if let Some(&column) = self.columns.0.get(channel) {
-            self.record.push((column, value));
+        let (column, conversion) = self.columns.find(channel);
+        if column < self.cells.len() {
+            self.record
+                .push((column, value.map(|value| conversion.apply(value))));
         }
+    }
+
+    fn value_info(&mut self, now: Moment, channel: &Arc<str>, info: ValueInfo<'_>) {
+        self.columns.value_info(now, channel, info);
     }
 }
