@@ -29,6 +29,8 @@ test("values sent by UDP and written to a pty appear, and the canvas equals /scr
   await page.getByText(`>/dev/udp/${udp.address.replace(":", "/")}`).waitFor();
 
   await bench.send("rpm:4250");
+  // Gauges stand in the order of first sight, and the two sources are read by different threads.
+  await until(async () => (await bench.get("api/channels")).length === 1);
   await until(async () => {
     device.write("torque=-37.5\n");
     return (await valueRow(page, "torque"))[1] === "-37.5";
