@@ -50,3 +50,14 @@ records = [
     b"\1\3\2\0\1\x79\x84",
 ]
 save("devices", (bytes([source, 7]) + record for source, record in enumerate(records)))
+logs = [
+    "Run 7\ntime,a (V),b\n0,1.5,-2\n90,3,OL\nMean,2,1\n",
+    "Rec#;Date;Time;ms;a\n1;13.03.2026;10:00:00;250;1,5\n2;13.03.2026;10:00:01;0;2\n",
+    '"Step Time,Point Time,a"\n"0,2026-03-01-10-00-00,1"\n',
+    "entity_id,state,last_changed\na,3,2026-03-01T10:01:30Z\n",
+    "Delta_X\t90\nX_Value\ta\tComment\n\t1,5\n",
+    "X,a,Start,Increment\nSequence,V,0,1e-3\n0,1.5\n",
+    "10:00:00.250 -> a:1.5,b:-2\n",
+    "$GPZDA,000001,03,03,2026,,*4F\n$SDDPT,4.2,0.0*51\n",
+]
+save("logs", (text.encode() for text in logs))

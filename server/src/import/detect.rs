@@ -60,9 +60,9 @@ fn wide(
     let later = (first.preamble..records.len()).find(|&index| is_header(&records[index]));
     let later = later.and_then(|index| {
         let mut layout = first_wide(&records[index..], separator, named)?;
-        // Settings may include a start time, but do not begin with it, and are shorter than the data.
+        // Settings may include a start time, but do not begin with it, and are no longer than the data.
         let is_settings = !matches!(is_sure, Ok(true))
-            || (first.time_column > 0 && layout.rows.len() > index - first.preamble);
+            || (first.time_column > 0 && layout.rows.len() >= index - first.preamble);
         layout.preamble += index;
         (is_settings && choose(&mut layout).ok()?).then_some(layout)
     });

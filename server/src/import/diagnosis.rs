@@ -87,7 +87,7 @@ fn without_separator(text: &[u8]) -> String {
     match lines.find(|(line, _)| !line.is_empty()) {
         None => "the file is empty".to_owned(),
         Some((line, number)) => format!(
-            "line {number}: {line:.60?} has no comma, semicolon, tab or bar between a time and a value"
+            "line {number}: {line:.60?} has no comma, semicolon, tab or bar between cells, and no time before it"
         ),
     }
 }

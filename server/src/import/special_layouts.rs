@@ -89,13 +89,24 @@ pub(super) fn long(records: &[StringRecord], separator: u8) -> Option<TableLayou
                 || matches!(Cell::of(cell), Cell::Text | Cell::Empty)
         };
         let name_parts = name_parts(header);
+        let parsed = |column| first.get(column).and_then(TimeCell::of);
+        let date_column = column(header, &["date"]).filter(|&date| {
+            matches!(
+                parsed(date).zip(parsed(time_column)),
+                Some((
+                    TimeCell::Dated(_, None, _),
+                    TimeCell::Clock(_) | TimeCell::ShortClock(_)
+                ))
+            )
+        });
         (!name_parts.is_empty() || first.iter().enumerate().all(is_word)).then(|| TableLayout {
             shape: TableShape::Long {
                 channel,
                 value,
                 unit: column(header, &["unit", "units", "unit_of_measurement"]),
             },
-            time_column,
+            time_column: date_column.unwrap_or(time_column),
+            clock_column: date_column.map(|_| time_column),
             is_unsorted: true,
             name_parts,
             ..TableLayout::plain(separator, header, records, index + 1)

@@ -322,6 +322,10 @@ fn an_unusable_log_gets_its_cause_and_its_line() {
         ("time,a\n0,1\n1,low\n2,low\n", "\"a\" has \"low\""),
         ("time,channel,value\n", "no samples could be read"),
         ("Rec#,a\n1,5\n2,6\n", "the first is \"Rec#\", with \"1\""),
+        (
+            "Volts,a\n3.2,5\n3.1,6\n",
+            "the first is \"Volts\", with \"3.2\"",
+        ),
         (",a\n0,5\n1,6\n", "no column is the time"),
         ("N,a,On time\n1,5,9\n2,6,2\n", "line 3: \"2\" is earlier"),
         (
@@ -504,10 +508,24 @@ fn the_time_column_is_chosen_by_its_heading_and_its_content() {
             "0 0.5",
         ),
         ("Date,Time,ms,a\n2026-03-01,10:00:00,250,5\n2026-03-01,10:00:01,0,6\n".into(), "0 0.75"),
+        ("Date,Time,Sensor,Value\n2026-03-01,10:00:00,a,5\n2026-03-02,09:00:00,a,6\n".into(), "0 82800"),
         ("Time,ms,a\n10:00:00,250,5\n10:00:01,20,6\n".into(), "0 1"),
     ] {
         assert_eq!(times_of_a(&read(&text)), times, "{text:?}: {}", read(&text));
     }
+}
+
+#[test]
+fn serial_dates_are_told_from_seconds_by_their_fractions() {
+    let times = |rows: [&str; 3]| times_of_a(&read(format!("time,a\n{},1\n", rows.join(",1\n"))));
+    assert_eq!(
+        times(["46082.41666667", "46082.41770833", "46082.41909722"]),
+        "0 90 210"
+    );
+    assert_eq!(
+        times(["46082.416667", "46082.516673", "46082.616671"]),
+        "0 0.100006 0.200004"
+    );
 }
 
 #[test]

@@ -245,13 +245,18 @@ impl<'a> Rows<'a> {
         if stands_still && !is_titled {
             return None;
         }
+        let steps_back = pairs().any(|(before, after)| after < before);
         let flaw = if times.contains(&None) {
             Some("has cells that are not times")
-        } else if pairs().any(|(before, after)| after < before) {
+        } else if steps_back {
             Some("steps back")
         } else {
             stands_still.then_some("stands still")
         };
+        // Without a heading to say so, numbers that fall or stand still are a measurement.
+        if evidence == Evidence::Position && (stands_still || steps_back) {
+            return None;
+        }
         let is_date_only = matches!(example, TimeCell::Dated(_, None, _)) && clock_column.is_none();
         let is_first = column == first && !is_date_only && !has_word(heading, DURATIONS);
         let evidence = match evidence {

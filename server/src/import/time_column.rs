@@ -30,6 +30,18 @@ fn serial_micros(days: f64) -> i64 {
     ((days - SERIAL_DAYS_TO_1970) * 86_400e3).round() as i64 * 1000
 }
 
+/// Returns whether `counts` can only be spreadsheet serial dates. Seconds since midnight are as large, but
+/// their long fractions would not all happen to be whole seconds of a day.
+pub(super) fn are_serial_dates(counts: &[f64]) -> bool {
+    let is_near_integer = |value: f64, margin| (value - value.round()).abs() < margin;
+    let is_date =
+        |&days: &f64| SERIAL_DAYS.contains(&days) && is_near_integer(days * 86_400.0, 0.05);
+    let long = counts
+        .iter()
+        .filter(|&&days| !is_near_integer(days * 1e4, 1e-3));
+    counts.iter().all(is_date) && long.count() >= 3
+}
+
 /// Converts the parsed cells of one column to times.
 pub(super) struct TimeColumn {
     pub order: Option<DateOrder>,

@@ -8,6 +8,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use crate::base::keys::ConfigError;
+use crate::import::{LogFlags, LogPlayer, ReadProgress};
 use crate::setup::Setup;
 
 pub use harness::Harness;
@@ -30,4 +31,16 @@ pub use crate::serve::ViewerMessage;
 /// Reads a whole bench file, and returns its channels and pages.
 pub fn parse_config(text: &str, path: &Path) -> Result<Config, ConfigError> {
     Setup::parse(text, path).map(|setup| Arc::unwrap_or_clone(setup.bench))
+}
+
+/// Plays the log at `path` into a bench, and returns the moment of each step.
+pub fn play_log(path: &Path) -> anyhow::Result<Vec<Moment>> {
+    let log = LogFlags::default().log(path.to_owned(), None);
+    let mut player = LogPlayer::open(&log, ReadProgress::hidden())?;
+    let (mut bench, mut moments) = (player.bench(), Vec::new());
+    player.run(&mut bench, |_, now| {
+        moments.push(now);
+        Ok(true)
+    })?;
+    Ok(moments)
 }

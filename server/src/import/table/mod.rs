@@ -18,7 +18,8 @@ use super::options::{DecimalMark, FormatOptions};
 use super::special_layouts;
 use super::table_layout::{TableLayout, TableShape, csv_reader, is_blank};
 use super::text::{MAX_ROW_BYTES, Text};
-use super::time_column::TimeColumn;
+use super::time_cell::TimeCell;
+use super::time_column::{TimeColumn, are_serial_dates};
 use crate::decode::{TimeUnit, bracketed_unit};
 use crate::model::config::{Config, Rules};
 use crate::recording::format::{LATE_COLUMN, RowTiming, unguard};
@@ -69,7 +70,16 @@ fn time_column(layout: &TableLayout, options: &FormatOptions) -> TimeColumn {
     });
     let unit = layout.steps.map(|_| TimeUnit::S).or(options.time_unit);
     let heading = layout.header.get(column).unwrap_or_default().trim();
-    TimeColumn::new(heading, options.dates, unit.or(unit_below), layout.zone())
+    let count = |row: &StringRecord| match TimeCell::of(row.get(column)?)? {
+        TimeCell::Count(count) => Some(count),
+        _ => None,
+    };
+    let serial = || {
+        let counts = Vec::from_iter(layout.rows.iter().map_while(count));
+        are_serial_dates(&counts).then_some(TimeUnit::SerialDays)
+    };
+    let unit = unit.or(unit_below).or(TimeUnit::in_heading(heading));
+    TimeColumn::new(heading, options.dates, unit.or_else(serial), layout.zone())
 }
 
 impl CsvTable {

@@ -47,6 +47,8 @@ pub async fn edit(
         .is_some();
     let verb = match set.get("hidden").and_then(Value::as_bool) {
         _ if !exists && set.get("expr").is_some_and(Value::is_string) => "adding",
+        // A key whose values are words has no channel until it has states.
+        _ if !exists && set.get("states").is_some_and(Value::is_object) => "adding",
         _ if !exists => return Err(ActionError::NoSuchChannel(channel).into()),
         Some(true) => "hiding",
         _ => "changing",
