@@ -40,12 +40,14 @@ def run(url: str, serial_number: str, steps: Iterable[int] = (1, 2, 3)) -> dict[
     """Tests one unit, and gives its verdict."""
     hold(url, 0)
     call(url, "api/alarms/ack", channel=None)
-    call(url, "api/recording", active=True, name=serial_number)
+    call(url, "api/recording", active=True, name=serial_number, timeout="2m")
+    ruling = {"verdict": "incomplete", "reason": "the script did not finish its steps"}
     try:
         for step in steps:
             hold(url, step)
+        ruling = {}
     finally:
-        result = call(url, "api/recording", active=False, name=serial_number)
+        result = call(url, "api/recording", active=False, name=serial_number, **ruling)
         call(url, "api/commands", name="Off")
     return result
 
@@ -59,8 +61,8 @@ def test_a_good_unit_passes(url: str) -> None:
     ("defect", "reason"),
     [
         ("leak", "above alarm_high 0.01"),
-        ("sag", "below alarm_low 4.75 when step == 2"),
-        ("unlimited", "above alarm_high 1.5 when step == 3"),
+        ("sag", "below alarm_low 4.75 when Step is LOAD"),
+        ("unlimited", "above alarm_high 1.5 when Step is SHORT"),
     ],
 )
 def test_a_bad_unit_fails(url: str, spoil: Callable[[str], None], defect: str, reason: str) -> None:
@@ -72,8 +74,8 @@ def test_a_bad_unit_fails(url: str, spoil: Callable[[str], None], defect: str, r
 
 def test_a_skipped_step_is_no_pass(url: str) -> None:
     result = run(url, "SN-hurried", steps=(1, 2))
-    assert result["verdict"] == "fail"
-    assert "no value when step == 3" in result["reason"]
+    assert result["verdict"] == "incomplete"
+    assert "no value when Step is SHORT" in result["reason"]
 
 
 def test_a_unit_is_found_again_by_its_serial_number(url: str) -> None:

@@ -49,6 +49,7 @@ pub struct Log {
     records: u64,
     samples: u64,
     rejected: u64,
+    damaged: u64,
     last_rejected: Option<Moment>,
     reasons: Vec<(Reason, u64)>,
     format: Option<&'static str>,
@@ -75,6 +76,16 @@ impl Log {
     /// How many records were rejected. It falls by one when a line of text proves to be a header.
     pub fn rejected(&self) -> u64 {
         self.rejected
+    }
+
+    /// How many of the rejected records were readings that arrived damaged.
+    pub fn damaged(&self) -> u64 {
+        self.damaged
+    }
+
+    /// Counts a rejected record as a damaged reading, if it was one.
+    pub(super) fn count_damaged(&mut self, is_damaged: bool) {
+        self.damaged += u64::from(is_damaged);
     }
 
     /// When a record was last rejected, or a sample refused.

@@ -14,6 +14,7 @@ pub mod can;
 mod cells;
 mod clean;
 mod conversion;
+mod damage;
 mod decimal;
 mod detect;
 pub mod dump;

@@ -8,6 +8,7 @@ use std::fmt::{Arguments, Write};
 use std::net::IpAddr;
 use std::sync::Arc;
 
+use super::damage::is_message;
 use super::dump::write_hex;
 use super::prefix::write_prefix;
 use super::{Hints, Log, MAX_NAME_BYTES, Reading, Reason, Sample, Sink, Stamp};
@@ -191,6 +192,7 @@ impl ChannelWriter {
     pub fn reject_text(&mut self, record: &[u8], reason: &'static str, now: Moment) {
         self.shown.clear();
         self.shown.push_str(&String::from_utf8_lossy(record));
+        self.log.count_damaged(!is_message(&self.shown));
         self.reject_shown(reason, now);
     }
 
@@ -198,6 +200,7 @@ impl ChannelWriter {
     pub fn reject(&mut self, record: &[u8], reason: &'static str, now: Moment) {
         self.shown.clear();
         write_hex(record, &mut self.shown);
+        self.log.count_damaged(true);
         self.reject_shown(reason, now);
     }
 

@@ -1,12 +1,13 @@
-//! Collects what is found while a run is read: losses, which fail its verdict, and remarks, which do not.
+//! Collects what is found while a run is read: losses, which make it incomplete, and remarks, which do not.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use indicatif::HumanCount;
 
 use super::timeline::Timeline;
-use crate::model::bench::Bench;
-use crate::recording::format::{Gap, GapCause};
+use crate::model::bench::{Bench, Level};
+use crate::recording::format::{Gap, GapCause, RecordedAlarm, Ruling};
 use crate::recording::gaps::Gaps;
 
 const MAX_LISTED: usize = 50;
@@ -20,9 +21,23 @@ pub(crate) struct Findings {
     computed: BTreeSet<String>,
     /// Notes for the user that do not affect the verdict.
     pub remarks: Vec<String>,
+    /// The verdicts that the run's caller gave.
+    pub rulings: Vec<Ruling>,
+    /// The first alarm of each channel that tripped during the recording.
+    pub trips: BTreeMap<Arc<str>, RecordedAlarm>,
+    /// Whether the run is judged by its own copy of the bench file, under which those alarms tripped.
+    pub has_own_bench: bool,
+    /// Whether the daemon died during the run, so that its last rows may be missing.
+    pub has_died: bool,
 }
 
 impl Findings {
+    pub(super) fn add_trip(&mut self, alarm: RecordedAlarm) {
+        if alarm.level == Some(Level::Alarm) {
+            self.trips.entry(alarm.channel.clone()).or_insert(alarm);
+        }
+    }
+
     pub fn remark(&mut self, remark: String) {
         list(&mut self.remarks, remark);
     }
@@ -37,7 +52,7 @@ impl Findings {
         }
     }
 
-    /// Records that samples are missing, which fails the verdict.
+    /// Records that samples are missing, which makes the run incomplete.
     pub fn add_loss(&mut self, loss: String) {
         list(&mut self.losses, loss);
     }

@@ -78,6 +78,7 @@ impl LogPlayer {
             .bar
             .set_length(remaining.iter().map(SectionFiles::bytes).sum());
         let mut findings = Findings::default();
+        findings.has_own_bench = log.config.is_none();
         let default = || without_games(Config::default()).into();
         let mut config = log.config.clone().unwrap_or_else(default);
         let mut section = loop {
@@ -375,6 +376,9 @@ impl LogPlayer {
             JournalEvent::Command { name, value } => bench.note_command(&name, value, now),
             JournalEvent::Memory(_) if self.starts_fresh() => {}
             JournalEvent::Memory(recollection) => bench.recollect(&recollection),
+            JournalEvent::Source(_) => {}
+            JournalEvent::Verdict(ruling) => self.findings.rulings.push(ruling),
+            JournalEvent::Trip(alarm) if now >= self.from => self.findings.add_trip(alarm),
             JournalEvent::Pause => self.set_unwatched(true, bench),
             JournalEvent::Stop { rows, interrupted } => {
                 (self.has_stopped, self.is_interrupted) = (true, interrupted);
@@ -471,6 +475,7 @@ impl LogPlayer {
             self.set_unwatched(self.section.files.segment.is_some(), bench);
             return Ok(());
         }
+        self.findings.has_died |= was_cut_off;
         if self.name.is_some() && (was_cut_off || self.is_interrupted) {
             self.findings.add_loss(format!(
                 "the run was never stopped, and nothing is known after {end}"

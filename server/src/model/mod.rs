@@ -6,6 +6,7 @@ pub mod bench;
 pub mod config;
 pub mod expr;
 pub mod live;
+pub mod source_event;
 pub mod status;
 pub mod timing;
 pub mod verdict_kind;

@@ -18,3 +18,15 @@ pub(crate) enum VerdictKind {
     /// An alarm tripped, or the caller failed the run.
     Fail,
 }
+
+impl VerdictKind {
+    /// Returns the result as the reports print it.
+    pub fn word(self) -> &'static str {
+        match self {
+            Self::Pass => "PASS",
+            Self::Unjudged => "UNJUDGED",
+            Self::Incomplete => "INCOMPLETE",
+            Self::Fail => "FAIL",
+        }
+    }
+}

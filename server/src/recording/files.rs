@@ -18,6 +18,7 @@ pub(crate) struct SegmentHeader {
     pub time: Timestamp,
     pub name: Option<String>,
     pub run: Option<String>,
+    pub deadline: Option<Timestamp>,
     #[serde(default)]
     pub resumed: bool,
 }

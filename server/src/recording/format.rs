@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize, Serializer};
 
 use crate::base::number::push_exact;
 use crate::model::bench::{Alarms, Cause, FirstUnits, Level, Recollection};
+use crate::model::verdict_kind::VerdictKind;
 
 pub(crate) const VERSION: u32 = 1;
 pub(super) const HEADER: &str = "time,channel,value,unit\n";
@@ -99,6 +100,9 @@ pub(crate) enum JournalEvent {
     /// With `around_alarms`, a window has ended, and no rows follow until the next.
     Pause,
     Gap(Gap),
+    Source(SourceNote),
+    /// The run's caller failed it or declared it incomplete, or its time-out ended it.
+    Verdict(Ruling),
     Stop {
         rows: u64,
         /// Whether the stop was not requested, as when the daemon was shut down.
@@ -130,6 +134,9 @@ pub(crate) struct SegmentStart {
     pub units: FirstUnits,
     /// Whether this segment continues the previous one, which was interrupted.
     pub resumed: bool,
+    /// When the run ends as incomplete, unless it has been stopped.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub deadline: Option<Timestamp>,
     pub around_alarms_s: Option<f64>,
     /// Whether the rows mark the start of every record. If not, records at a high rate may share a
     /// timestamp.
@@ -144,6 +151,27 @@ pub(crate) struct RecordedAlarm {
     pub level: Option<Level>,
     pub cause: Option<Cause>,
     pub value: Option<f64>,
+}
+
+/// What a source has done since its last such event.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
+#[serde(default)]
+pub(crate) struct SourceNote {
+    pub name: Arc<str>,
+    /// The channels that it feeds, apart from those that earlier events list.
+    pub channels: Vec<Arc<str>>,
+    /// The numbers of good and of damaged records.
+    pub records: u64,
+    pub damaged: u64,
+    /// Whether it is unable to receive from here on.
+    pub lost: bool,
+}
+
+/// A verdict that does not come from the samples. It can only make the run's verdict worse.
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
+pub(crate) struct Ruling {
+    pub verdict: VerdictKind,
+    pub reason: String,
 }
 
 /// Something that is missing from a recording.

@@ -17,7 +17,7 @@ mod resume;
 mod rows;
 mod samples;
 #[cfg(test)]
-mod tests;
+pub(crate) mod tests;
 mod threads;
 mod writer;
 

@@ -7,12 +7,13 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, anyhow, bail};
+use jiff::Timestamp;
 use parking_lot::Mutex;
 use tokio::sync::{Notify, oneshot};
 
 use super::capture::{CaptureBuffer, CapturedBatch};
 use super::files::SegmentFiles;
-use super::format::{ALARM_NAME, GapCause, JournalEvent, SegmentStart, VERSION};
+use super::format::{ALARM_NAME, GapCause, JournalEvent, Ruling, SegmentStart, VERSION};
 use super::resume::{InterruptedRun, interrupted_run, marker, new_run_id};
 use super::threads::{TOO_SLOW, WriterThreads};
 use super::writer::{RecordingStatus, SegmentWriter};
@@ -60,6 +61,7 @@ pub(crate) struct Recorder {
 struct ActiveSegment {
     threads: WriterThreads,
     name: Option<String>,
+    deadline: Option<Timestamp>,
     /// The totals of samples lost before the bench at the last count, and the time of that count.
     counted: (Losses, Moment),
 }
@@ -98,6 +100,7 @@ impl Recorder {
         &self,
         reason: StartReason,
         name: Option<String>,
+        deadline: Option<Timestamp>,
         since: Option<Moment>,
     ) -> anyhow::Result<()> {
         let mut run_id = self.run_id.lock();
@@ -118,6 +121,7 @@ impl Recorder {
         if !reason.continues_run(name.as_deref()) {
             *run_id = new_run_id();
         }
+        writer.set_deadline(deadline);
         writer.set_origin(run_id.clone(), self.setup.options.location.path());
         let opened = match reason {
             StartReason::Requested => writer.open().map(drop),
@@ -136,6 +140,7 @@ impl Recorder {
         *self.running.lock() = Some(ActiveSegment {
             threads: threads?,
             name,
+            deadline,
             counted,
         });
         self.publish(status);
@@ -157,6 +162,21 @@ impl Recorder {
     /// Returns the name of the run being recorded.
     pub fn name(&self) -> Option<String> {
         self.running.lock().as_ref()?.name.clone()
+    }
+
+    /// Returns when the run being recorded times out.
+    pub fn deadline(&self) -> Option<Timestamp> {
+        self.running.lock().as_ref()?.deadline
+    }
+
+    /// Adds a verdict that does not come from the samples to the run being recorded.
+    pub fn add_ruling(&self, ruling: Ruling) {
+        self.live.update(|bench, now| {
+            let now = bench.advance_to_action(now);
+            if let Some(capture) = bench.observer::<CaptureBuffer>() {
+                capture.add_event(now, JournalEvent::Verdict(ruling));
+            }
+        });
     }
 
     /// Stops recording, and waits until everything is written. Returns the final status if a segment was active.
@@ -259,10 +279,10 @@ impl Recorder {
         drop(guard);
         self.publish(status);
         if has_changed {
-            let name = self.name();
+            let (name, deadline) = (self.name(), self.deadline());
             self.end_segment(true);
             self.live.update(|bench, _| bench.set_recording(None));
-            if let Err(error) = self.start(StartReason::Changed, name, None) {
+            if let Err(error) = self.start(StartReason::Changed, name, deadline, None) {
                 tracing::warn!("the recording has stopped: {error:#}");
                 self.clear_error();
             }
@@ -354,6 +374,7 @@ pub(super) fn start_capture(
         units: bench.first_units().clone(),
         resumed: reason.continues_run(name.as_deref()),
         name,
+        deadline: None,
         around_alarms_s: settings.around_alarms.map(|margin| margin.as_secs_f64()),
         marks_records: true,
         alarms: Some(Box::new(bench.alarms().as_it_stands())),

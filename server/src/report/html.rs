@@ -8,9 +8,10 @@ use super::axes::TimeAxis;
 use super::escaped;
 use super::plot::{self, Plot, Size};
 use crate::import::format_duration;
+use crate::model::verdict_kind::VerdictKind;
 use crate::verdict::{
     ChannelVerdict, CloseUp, Episode, Grade, MAX_IN_CLOSE_UP, SampleStats, StepStats, Trace,
-    Verdict, format_value, level_word,
+    Verdict, format_limits, format_value, level_word,
 };
 
 const STYLE: &str = include_str!("report.css");
@@ -19,11 +20,12 @@ const FIGURES: [&str; 5] = ["Samples", "Faults", "Min", "Mean", "Max"];
 pub(crate) fn report(verdict: &Verdict, out: &mut String) -> fmt::Result {
     let title = verdict.name.as_ref().or(verdict.title.as_ref());
     let title = escaped(title.map_or("Bench check", String::as_str));
-    let word = verdict.word();
-    let class = if verdict.has_passed() {
-        "pass"
-    } else {
-        "alarm"
+    let word = verdict.kind().word();
+    let class = match verdict.kind() {
+        VerdictKind::Pass => "pass",
+        VerdictKind::Unjudged => "none",
+        VerdictKind::Incomplete => "warning",
+        VerdictKind::Fail => "alarm",
     };
     writeln!(
         out,
@@ -40,11 +42,12 @@ pub(crate) fn report(verdict: &Verdict, out: &mut String) -> fmt::Result {
     )?;
     facts(verdict, out)?;
     let reasons = verdict.graded(Grade::Incomplete).filter_map(|channel| {
-        let (name, reason) = (&channel.stats.name, channel.incomplete_reason()?);
+        let (name, reason) = (&channel.title, channel.incomplete_reason()?);
         Some(format!("{name} – {reason}"))
     });
     let incomplete = Vec::from_iter(verdict.defects.iter().cloned().chain(reasons));
-    list("alarm", "Incomplete", &incomplete, out)?;
+    list("alarm", "Failed", &verdict.failures, out)?;
+    list("warning", "Incomplete", &incomplete, out)?;
     list("none", "Notes", &verdict.remarks, out)?;
     let mut channels: Vec<_> = verdict.channels.iter().enumerate().collect();
     if !channels.is_empty() {
@@ -117,8 +120,8 @@ fn list(class: &str, heading: &str, lines: &[String], out: &mut String) -> fmt::
 
 fn badge(channel: &ChannelVerdict) -> String {
     let class = match channel.grade() {
-        Grade::Fail | Grade::Incomplete => "alarm",
-        Grade::Warning => "warning",
+        Grade::Fail => "alarm",
+        Grade::Incomplete | Grade::Warning => "warning",
         Grade::Pass => "pass",
         Grade::Excused | Grade::Unlimited => "none",
     };
@@ -146,7 +149,7 @@ fn overview(channels: &[(usize, &ChannelVerdict)], out: &mut String) -> fmt::Res
     for name in FIGURES {
         write!(out, r#"<th class="n">{name}"#)?;
     }
-    writeln!(out, "<th>Unit")?;
+    writeln!(out, "<th>Unit<th>Limits")?;
     for (index, channel) in channels {
         let (judged, heading) = (&channel.stats.judged, heading(channel));
         match has_section(channel) {
@@ -154,39 +157,48 @@ fn overview(channels: &[(usize, &ChannelVerdict)], out: &mut String) -> fmt::Res
             false => write!(out, "<tr><td>{heading}")?,
         }
         write!(out, "<td>{}", badge(channel))?;
-        figure_cells(judged, channel, out)?;
+        figure_cells(judged, channel, &channel.limits(), out)?;
         for step in &channel.stats.steps.all {
-            let (when, limits) = (escaped(step.when()), step.limits());
+            let (when, limits) = (escaped(&step.condition), format_limits(step.set.limits));
             let class = step_class(step, channel);
             write!(
                 out,
-                r#"<tr class="step"><td>{when} <small>{limits}</small><td><span class="badge {class}">{}</span>"#,
+                r#"<tr class="step"><td>{when}<td><span class="badge {class}">{}</span>"#,
                 step.result()
             )?;
-            figure_cells(&step.judged, channel, out)?;
+            figure_cells(&step.judged, channel, &limits, out)?;
         }
     }
     writeln!(out, "</table></section>")
 }
 
 fn step_class(step: &StepStats, channel: &ChannelVerdict) -> &'static str {
-    let is_incomplete = step.never_applied() || step.is_stale();
+    let is_incomplete = step.never_applied() || step.has_gap;
     match step.broken {
-        _ if is_incomplete && !channel.is_optional => "alarm",
         Some(level) => level_word(level),
+        None if is_incomplete && !channel.is_optional() => "warning",
         None if is_incomplete => "none",
         None => "pass",
     }
 }
 
-fn figure_cells(judged: &SampleStats, channel: &ChannelVerdict, out: &mut String) -> fmt::Result {
+fn figure_cells(
+    judged: &SampleStats,
+    channel: &ChannelVerdict,
+    limits: &str,
+    out: &mut String,
+) -> fmt::Result {
     let counts = [judged.count, judged.faults].map(|count| HumanCount(count).to_string());
     let values = judged.min_mean_max().map(|it| it.map(format_value));
     let values = values.unwrap_or_else(|| ["–"; 3].map(String::from));
     for (name, cell) in FIGURES.iter().zip(counts.into_iter().chain(values)) {
         write!(out, r#"<td class="n" data-name="{name}">{cell}"#)?;
     }
-    writeln!(out, "<td>{}", escaped(&channel.unit))
+    writeln!(
+        out,
+        r#"<td>{}<td class="limits">{limits}"#,
+        escaped(&channel.unit)
+    )
 }
 
 fn range(channel: &ChannelVerdict, (lowest, highest): (f64, f64)) -> String {

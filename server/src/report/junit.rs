@@ -4,16 +4,22 @@
 use std::fmt::{self, Write};
 
 use super::escaped;
-use crate::verdict::{ChannelVerdict, Grade, SampleStats, Verdict, format_value};
+use crate::model::verdict_kind::VerdictKind;
+use crate::verdict::{ChannelVerdict, Grade, SampleStats, Verdict, format_limits, format_value};
 
 pub(crate) fn report(verdict: &Verdict, out: &mut String) -> fmt::Result {
     let suite = escaped(verdict.title.as_deref().unwrap_or("blockgauge"));
+    let (run_failure, run_problems) = match verdict.kind() {
+        VerdictKind::Unjudged => ("unjudged", vec![verdict.summary()]),
+        _ if verdict.failures.is_empty() => ("incomplete", verdict.defects.clone()),
+        _ => ("fail", [&verdict.failures[..], &verdict.defects].concat()),
+    };
     let totals = format!(
         r#"name="{suite}" tests="{}" failures="{}" errors="0" skipped="{}" time="{:.3}""#,
         verdict.channels.len() + 1,
         verdict.graded(Grade::Fail).count()
             + verdict.graded(Grade::Incomplete).count()
-            + usize::from(!verdict.defects.is_empty()),
+            + usize::from(!run_problems.is_empty()),
         verdict.graded(Grade::Excused).count(),
         (verdict.end - verdict.start).as_secs_f64(),
     );
@@ -26,18 +32,20 @@ pub(crate) fn report(verdict: &Verdict, out: &mut String) -> fmt::Result {
         "<testsuites {totals}>\n  <testsuite {totals}{}>",
         start.unwrap_or_default()
     )?;
-    if let Some(name) = verdict.name.as_deref().map(escaped) {
-        writeln!(
-            out,
-            r#"    <properties><property name="run" value="{name}"/></properties>"#
-        )?;
-    }
+    let name = verdict.name.as_deref().map(escaped);
+    let name = name.map(|name| format!(r#"<property name="run" value="{name}"/>"#));
+    writeln!(
+        out,
+        r#"    <properties>{}<property name="verdict" value="{}"/></properties>"#,
+        name.unwrap_or_default(),
+        verdict.kind().word().to_lowercase(),
+    )?;
 
     writeln!(
         out,
         r#"    <testcase classname="{suite}" name="(the run is complete)">"#
     )?;
-    failure("incomplete", None, &verdict.defects, out)?;
+    failure(run_failure, None, &run_problems, out)?;
     output(&verdict.remarks, out)?;
     for channel in &verdict.channels {
         writeln!(
@@ -46,16 +54,12 @@ pub(crate) fn report(verdict: &Verdict, out: &mut String) -> fmt::Result {
             escaped(&channel.stats.name)
         )?;
         let (mut text, problems) = (
-            vec![figures(channel, &channel.stats.judged)],
+            vec![figures(channel, &channel.stats.judged, &channel.limits())],
             verdict.problems(channel),
         );
         text.extend(channel.stats.steps.all.iter().map(|step| {
-            let (figures, result) = (figures(channel, &step.judged), step.result());
-            format!(
-                "when {} ({}): {figures}, {result}",
-                step.when(),
-                step.limits()
-            )
+            let figures = figures(channel, &step.judged, &format_limits(step.set.limits));
+            format!("when {}: {figures}: {}", step.condition, step.result())
         }));
         match channel.grade() {
             Grade::Fail => {
@@ -100,15 +104,17 @@ fn output(lines: &[String], out: &mut String) -> fmt::Result {
     writeln!(out, "    </testcase>")
 }
 
-fn figures(channel: &ChannelVerdict, judged: &SampleStats) -> String {
+fn figures(channel: &ChannelVerdict, judged: &SampleStats, limits: &str) -> String {
+    let limits = (!limits.is_empty()).then(|| format!(" ({limits})"));
     let extremes = judged.min_mean_max().map(|values| {
         let [lowest, _, highest] = values.map(|value| channel.with_unit(&format_value(value)));
         format!(", min {lowest}, max {highest}")
     });
     format!(
-        "count {}, faults {}{}",
+        "count {}, faults {}{}{}",
         judged.count,
         judged.faults,
-        extremes.unwrap_or_default()
+        extremes.unwrap_or_default(),
+        limits.unwrap_or_default()
     )
 }

@@ -2,12 +2,12 @@
 
 use indicatif::HumanCount;
 
-use crate::verdict::{ChannelVerdict, Grade, SampleStats, Verdict, format_value};
+use crate::verdict::{ChannelVerdict, Grade, SampleStats, Verdict, format_limits, format_value};
 
-const HEADINGS: [&str; 8] = [
-    "channel", "count", "faults", "min", "max", "mean", "unit", "result",
+const HEADINGS: [&str; 9] = [
+    "channel", "count", "faults", "min", "max", "mean", "unit", "result", "limits",
 ];
-const IS_NUMBER: [bool; 8] = [false, true, true, true, true, true, false, false];
+const IS_NUMBER: [bool; 9] = [false, true, true, true, true, true, false, false, false];
 /// A longer name goes on a line of its own, so that it does not push the columns out of view.
 const WIDEST_NAME: usize = 32;
 
@@ -39,8 +39,15 @@ pub(crate) fn report(verdict: &Verdict) -> String {
     let defects = verdict.defects.iter();
     let defects = defects.filter(|_| verdict.samples > 0 || verdict.defects.len() > 1);
     lines.extend(defects.map(|defect| format!("Incomplete: {defect}")));
+    lines.extend(
+        verdict
+            .failures
+            .iter()
+            .skip(1)
+            .map(|it| format!("Failed: {it}")),
+    );
 
-    lines.push(format!("{}: {}", verdict.word(), verdict.summary()));
+    lines.push(format!("{}: {}", verdict.kind().word(), verdict.summary()));
     // A name must not reach the terminal as a control sequence.
     lines
         .iter()
@@ -48,12 +55,20 @@ pub(crate) fn report(verdict: &Verdict) -> String {
         .collect()
 }
 
-fn row(name: String, judged: &SampleStats, unit: &str, result: String) -> [String; 8] {
+fn row(
+    name: String,
+    judged: &SampleStats,
+    unit: &str,
+    result: String,
+    limits: String,
+) -> [String; 9] {
     let values = judged.min_mean_max().map(|it| it.map(format_value));
     let [lowest, mean, highest] = values.unwrap_or_else(|| ["-"; 3].map(String::from));
     let [count, faults] = [judged.count, judged.faults].map(|count| count.to_string());
     let unit = unit.to_owned();
-    [name, count, faults, lowest, highest, mean, unit, result]
+    [
+        name, count, faults, lowest, highest, mean, unit, result, limits,
+    ]
 }
 
 fn table(channels: &[ChannelVerdict]) -> Vec<String> {
@@ -61,26 +76,40 @@ fn table(channels: &[ChannelVerdict]) -> Vec<String> {
     for channel in channels {
         let (stats, unit) = (&channel.stats, &channel.unit);
         let mark = match channel.grade() {
-            Grade::Incomplete => ": FAIL",
+            Grade::Incomplete => ": INCOMPLETE",
             _ => "",
         };
         let result = format!("{}{mark}", channel.result());
-        rows.push(row(stats.name.to_string(), &stats.judged, unit, result));
+        rows.push(row(
+            stats.name.to_string(),
+            &stats.judged,
+            unit,
+            result,
+            channel.limits(),
+        ));
         for step in &stats.steps.all {
-            let result = format!("{} ({})", step.result(), step.limits());
-            let name = format!("  {}", step.when());
-            rows.push(row(name, &step.judged, unit, result));
+            let (name, limits) = (
+                format!("  {}", step.condition),
+                format_limits(step.set.limits),
+            );
+            rows.push(row(
+                name,
+                &step.judged,
+                unit,
+                step.result().to_owned(),
+                limits,
+            ));
         }
     }
     let has_own_line = |cell: &str| cell.chars().count() > WIDEST_NAME;
-    let widths: [usize; 8] = std::array::from_fn(|column| {
+    let widths: [usize; 9] = std::array::from_fn(|column| {
         let fitting = rows
             .iter()
             .filter(|row| column > 0 || !has_own_line(&row[0]));
         let lengths = fitting.map(|row| row[column].chars().count());
         lengths.max().unwrap_or(0)
     });
-    let line = |row: &[String; 8]| {
+    let line = |row: &[String; 9]| {
         let cells =
             row.iter().zip(widths).zip(IS_NUMBER).map(
                 |((cell, width), is_number)| match is_number {

@@ -5,7 +5,9 @@
 use std::sync::Arc;
 use std::sync::atomic::Ordering::SeqCst;
 use std::sync::atomic::{AtomicBool, AtomicU64};
+use std::time::Duration;
 
+use jiff::Timestamp;
 use parking_lot::Mutex;
 use tokio::sync::RwLock;
 use tokio::task::{JoinHandle, spawn_blocking};
@@ -15,15 +17,21 @@ use super::run::RecordedRun;
 use crate::base::clock::Moment;
 use crate::base::threads::spawn;
 use crate::input::Sources;
+use crate::model::bench::{AlarmEvent, EventKind, Level};
 use crate::model::live::Live;
 use crate::model::verdict_kind::VerdictKind;
 use crate::recording::files::SegmentFiles;
+use crate::recording::format::{ALARM_NAME, Ruling};
 use crate::recording::{Recorder, StartReason};
 use crate::screen::views::Announcement;
 use crate::setup::ActiveConfig;
 
 /// Enough for the content of a large QR code.
 const MAX_NAME_BYTES: usize = 4096;
+/// How long the screen says SAVED after a run that had no limits.
+const SAVED_SHOWN: Duration = Duration::from_secs(4);
+/// A time-out is checked at least this often, since tokio's timers stand still while the computer sleeps.
+const DEADLINE_INTERVAL: Duration = Duration::from_secs(1);
 
 /// Checks the length of a run's name.
 pub(crate) fn parse_name(name: &str) -> Result<String, String> {
@@ -38,7 +46,7 @@ pub(crate) struct StoppedRun {
     pub name: Option<String>,
     pub verdict: VerdictKind,
     pub reason: String,
-    /// `None` if the run's files were never written or are gone, which fails it.
+    /// `None` if the run's files were never written or are gone.
     pub recorded: Option<RecordedRun>,
 }
 
@@ -51,6 +59,8 @@ pub(crate) struct RunController {
     show_verdict: Box<dyn Fn(Option<Announcement>) + Send + Sync>,
     /// Counts the announcements, so that a slow verdict can tell that a later run has overtaken it.
     announcements: AtomicU64,
+    /// The number of the last alarm event before the latest run.
+    event_before_run: AtomicU64,
     index: Mutex<Index>,
     /// Each stop in progress holds a read lock. Its segment would look cut off, so [`Self::list`] starts no
     /// judging meanwhile.
@@ -71,6 +81,7 @@ impl RunController {
             setup,
             show_verdict: Box::new(show_verdict),
             announcements: AtomicU64::new(0),
+            event_before_run: AtomicU64::new(0),
             index: Mutex::default(),
             stopping: RwLock::default(),
             is_catching_up: AtomicBool::new(false),
@@ -79,49 +90,101 @@ impl RunController {
 
     /// Resumes the run that was active when the daemon last ended. If there was none, starts one when
     /// `must_record`, or when it has a `name` and a folder is configured. Call it once, at start-up.
-    pub fn resume_or_start(&self, must_record: bool, name: Option<String>) -> anyhow::Result<()> {
+    pub fn resume_or_start(
+        self: &Arc<Self>,
+        must_record: bool,
+        name: Option<String>,
+    ) -> anyhow::Result<()> {
         let record = self.setup.get().record.clone();
-        let (reason, name) = if let Some(run) = self.recorder.recover() {
-            (
-                StartReason::Resumed,
-                run.header.and_then(|header| header.name),
-            )
+        let (reason, name, deadline) = if let Some(run) = self.recorder.recover() {
+            let (name, deadline) = run
+                .header
+                .map(|it| (it.name, it.deadline))
+                .unwrap_or_default();
+            (StartReason::Resumed, name, deadline)
         } else if must_record || (name.is_some() && record.is_some()) {
-            (StartReason::Requested, name)
+            (StartReason::Requested, name, None)
         } else {
             return Ok(());
         };
-        self.recorder.start(reason, name, Some(Moment::START))
+        self.begin(reason, name, deadline, Some(Moment::START))
     }
 
-    /// Starts a run, unless one is active. Fails if the active run has another name, or if the folder is
-    /// unusable.
-    pub async fn start(self: &Arc<Self>, name: Option<String>) -> anyhow::Result<()> {
+    /// Starts a run, unless one is active. It ends as incomplete if it is not stopped within `timeout`. Fails
+    /// if the active run has another name, or if the folder is unusable.
+    pub async fn start(
+        self: &Arc<Self>,
+        name: Option<String>,
+        timeout: Option<Duration>,
+    ) -> anyhow::Result<()> {
         // Samples that were sent before the start do not belong to this run.
         self.live.backlogs.caught_up(self.live.now()).await;
         // Clear it even if the start fails, or the last PASS would be taken for this unit's.
         self.announce(None);
+        let deadline =
+            timeout.map(|timeout| self.live.visit(|bench, now| bench.time(now + timeout)));
         let own = self.clone();
-        spawn_blocking(move || own.recorder.start(StartReason::Requested, name, None)).await?
+        spawn_blocking(move || own.begin(StartReason::Requested, name, deadline, None)).await?
     }
 
-    /// Stops the active run, judges it and announces its verdict. Fails if `name` is another run's.
+    fn begin(
+        self: &Arc<Self>,
+        reason: StartReason,
+        name: Option<String>,
+        deadline: Option<Timestamp>,
+        since: Option<Moment>,
+    ) -> anyhow::Result<()> {
+        if !self.recorder.is_active() {
+            let last_event = self.live.visit(|bench, _| bench.alarms().last_event());
+            self.event_before_run.store(last_event, SeqCst);
+        }
+        self.recorder.start(reason, name, deadline, since)?;
+        if let Some(deadline) = deadline {
+            tokio::spawn(self.clone().end_at(deadline));
+        }
+        Ok(())
+    }
+
+    /// Ends the run that has this `deadline` once it has passed, unless the run is stopped first.
+    async fn end_at(self: Arc<Self>, deadline: Timestamp) {
+        while self.recorder.deadline() == Some(deadline) {
+            let left = deadline.duration_since(self.live.visit(|bench, now| bench.time(now)));
+            if left.is_positive() {
+                tokio::time::sleep(left.unsigned_abs().min(DEADLINE_INTERVAL)).await;
+            } else {
+                let ruling = Ruling {
+                    verdict: VerdictKind::Incomplete,
+                    reason: "it was not stopped within its timeout".to_owned(),
+                };
+                self.conclude(Some(ruling)).await;
+                return;
+            }
+        }
+    }
+
+    /// Stops the active run, judges it and announces its verdict. A `ruling` can only make the verdict worse.
+    /// Fails if `name` is another run's.
     ///
     /// Judging a long run takes time, so it is a task that finishes even if its handle is dropped. The task
     /// gives `None` if no run was active.
     pub async fn stop(
         self: &Arc<Self>,
         name: Option<&str>,
+        ruling: Option<Ruling>,
     ) -> anyhow::Result<JoinHandle<Option<StoppedRun>>> {
         // Samples that were sent before the stop belong to this run.
         self.live.backlogs.caught_up(self.live.now()).await;
         self.recorder.check_name(name)?;
-        Ok(tokio::spawn(self.clone().conclude()))
+        Ok(tokio::spawn(self.clone().conclude(ruling)))
     }
 
-    async fn conclude(self: Arc<Self>) -> Option<StoppedRun> {
+    async fn conclude(self: Arc<Self>, ruling: Option<Ruling>) -> Option<StoppedRun> {
         let _stopping = self.stopping.read().await;
         let (name, announcements) = (self.recorder.name(), self.announcements.load(SeqCst));
+        if let Some(ruling) = &ruling {
+            self.recorder.add_ruling(ruling.clone());
+        }
+        let trip = self.live_trip();
         let status = self.recorder.stop().await?;
         let time = self.live.visit(|bench, now| bench.time(now));
         let own = self.clone();
@@ -131,18 +194,31 @@ impl RunController {
             Some(outcome) => (outcome.verdict, outcome.reason.clone()),
             None => {
                 let cause = status.error.as_deref().unwrap_or("its files are gone");
-                (VerdictKind::Fail, format!("it was not recorded: {cause}"))
+                let failure = ruling.filter(|it| it.verdict == VerdictKind::Fail);
+                match failure.map(|it| it.reason).or(trip) {
+                    Some(failure) => (
+                        VerdictKind::Fail,
+                        format!("{failure}; it was not recorded: {cause}"),
+                    ),
+                    None => (
+                        VerdictKind::Incomplete,
+                        format!("it was not recorded: {cause}"),
+                    ),
+                }
             }
         };
         // If the next unit's run has started meanwhile, it must not be shown this verdict.
         let is_latest = self.announcements.load(SeqCst) == announcements;
         if let Some(name) = name.clone().filter(|_| is_latest) {
             self.announce(Some(Announcement {
-                has_passed: verdict == VerdictKind::Pass,
+                verdict,
                 name,
                 reason: reason.clone(),
                 time,
             }));
+            if verdict == VerdictKind::Unjudged {
+                tokio::spawn(self.clone().withdraw_later(announcements + 1));
+            }
         }
         Some(StoppedRun {
             name,
@@ -150,6 +226,27 @@ impl RunController {
             reason,
             recorded,
         })
+    }
+
+    /// Describes an alarm that has tripped during the run, for a run whose files cannot show it.
+    fn live_trip(&self) -> Option<String> {
+        let is_trip = |event: &&AlarmEvent| {
+            event.number > self.event_before_run.load(SeqCst)
+                && (event.kind, event.level) == (EventKind::Trip, Some(Level::Alarm))
+                && &*event.channel != ALARM_NAME
+        };
+        let channel = self
+            .live
+            .visit(|bench, _| Some(bench.alarms().events().find(is_trip)?.channel.clone()));
+        channel.map(|channel| format!("{channel}: an alarm tripped"))
+    }
+
+    /// Takes announcement `number` off the screens after a few seconds, unless another has replaced it.
+    async fn withdraw_later(self: Arc<Self>, number: u64) {
+        tokio::time::sleep(SAVED_SHOWN).await;
+        if self.announcements.load(SeqCst) == number {
+            (self.show_verdict)(None);
+        }
     }
 
     fn announce(&self, announcement: Option<Announcement>) {

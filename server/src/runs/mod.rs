@@ -8,6 +8,8 @@ mod evidence;
 mod index;
 mod outcome;
 mod run;
+#[cfg(test)]
+mod tests;
 
 pub(crate) use crate::model::verdict_kind::VerdictKind;
 pub(crate) use controller::{RunController, StoppedRun, parse_name};

@@ -35,11 +35,7 @@ impl Outcome {
         channels.sort_by_key(|channel| Reverse(channel.grade()));
         let names = channels.iter().map(|it| it.stats.name.to_string());
         self.channels = names.take(CHANNELS_LISTED).collect();
-        self.verdict = if verdict.has_passed() {
-            VerdictKind::Pass
-        } else {
-            VerdictKind::Fail
-        };
+        self.verdict = verdict.kind();
         (self.reason, self.samples) = (verdict.reason(), verdict.samples);
         self.ended =
             Timestamp::from_microsecond(verdict.timeline.micros(verdict.end)).unwrap_or(self.ended);

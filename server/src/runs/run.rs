@@ -9,7 +9,7 @@ use std::{fs, io};
 use anyhow::bail;
 use jiff::Timestamp;
 
-use super::evidence::EventEvidence;
+use super::evidence::recorded_failure;
 use super::outcome::Outcome;
 use crate::base::files::{FileRole, write_atomic};
 use crate::export::CsvExport;
@@ -92,8 +92,8 @@ impl RecordedRun {
             Err(error) => {
                 tracing::warn!("cannot judge run {}: {error:#}", self.id());
                 outcome.reason = format!("its recording cannot be read: {}", error.root_cause());
-                if let Some(trip) = self.event_evidence().trip {
-                    (outcome.verdict, outcome.reason) = (VerdictKind::Fail, trip);
+                if let Some(failure) = recorded_failure(self.segments.iter().map(|it| &it.0)) {
+                    (outcome.verdict, outcome.reason) = (VerdictKind::Fail, failure);
                 }
             }
         }
@@ -115,18 +115,7 @@ impl RecordedRun {
                 .defects
                 .push("its recording has no beginning".to_owned());
         }
-        // While the files are whole, playing them decides: a live alarm may stem from the unit before.
-        let events = self.event_evidence();
-        let has_limits = verdict.channels.iter().any(|it| it.stats.has_limits());
-        let is_whole = player.findings.damage.is_none() && !events.may_lack_rows && has_limits;
-        if let Some(trip) = events.trip.filter(|_| !is_whole) {
-            verdict.defects.push(trip);
-        }
         Ok((verdict, player.has_stopped))
-    }
-
-    fn event_evidence(&self) -> EventEvidence {
-        EventEvidence::of(self.segments.iter().map(|(segment, _)| segment))
     }
 
     fn save(&self, outcome: &Outcome, verdict: &Verdict) -> io::Result<()> {

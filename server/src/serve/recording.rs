@@ -13,12 +13,15 @@ use ts_rs::TS;
 use super::error::{ApiError, JsonBody};
 use super::runs::RunDetails;
 use super::state::{AppState, SharedState};
+use crate::base::keys::LONGEST;
 use crate::base::view::Audience;
 use crate::playback::PlaybackChange;
+use crate::recording::format::Ruling;
 use crate::runs::{StoppedRun, VerdictKind, parse_name};
 
 /// How long a stop waits for its verdict. It leaves time to respond before the request times out.
 const VERDICT_TIMEOUT: Duration = Duration::from_millis(8500);
+const MAX_REASON_BYTES: usize = 4096;
 
 /// The `recording` field of `/api/bench`.
 #[derive(Serialize, TS)]
@@ -82,6 +85,44 @@ pub(super) fn describe_replay(state: &AppState) -> Option<Replay> {
 pub(super) struct RecordingRequest {
     active: bool,
     name: Option<String>,
+    timeout: Option<String>,
+    verdict: Option<String>,
+    reason: Option<String>,
+}
+
+impl RecordingRequest {
+    fn timeout(&self) -> Result<Option<Duration>, &'static str> {
+        match self.timeout.as_deref().map(humantime::parse_duration) {
+            None => Ok(None),
+            Some(_) if !self.active => Err("only a start takes a `timeout`"),
+            Some(Ok(timeout)) if !timeout.is_zero() && timeout <= LONGEST => Ok(Some(timeout)),
+            Some(_) => Err("`timeout` must be a duration above zero, such as \"2m\""),
+        }
+    }
+
+    fn ruling(&self) -> Result<Option<Ruling>, &'static str> {
+        let (verdict, default_reason) = match self.verdict.as_deref() {
+            None if self.reason.is_some() => return Err("a `reason` needs a `verdict`"),
+            None => return Ok(None),
+            Some(_) if self.active => return Err("only a stop takes a `verdict`"),
+            Some("fail") => (VerdictKind::Fail, "its caller failed it"),
+            Some("incomplete") => (VerdictKind::Incomplete, "its caller ended it as incomplete"),
+            Some(_) => {
+                return Err(
+                    "`verdict` must be \"fail\" or \"incomplete\": only the samples can pass a run",
+                );
+            }
+        };
+        let reason = self
+            .reason
+            .as_deref()
+            .map(str::trim)
+            .filter(|it| !it.is_empty());
+        let reason = reason.unwrap_or(default_reason);
+        // A long reason, such as a traceback, is cut. Refusing it would leave the run going.
+        let reason = reason[..reason.floor_char_boundary(MAX_REASON_BYTES)].to_owned();
+        Ok(Some(Ruling { verdict, reason }))
+    }
 }
 
 /// The response of `/api/recording`. After a stop it also describes the run.
@@ -127,15 +168,21 @@ pub(super) async fn start_or_stop(
     let name = request.name.as_deref().filter(|name| !name.is_empty());
     let name = name.map(parse_name).transpose();
     let name = name.map_err(ApiError::bad_request)?;
+    let timeout = request.timeout().map_err(ApiError::bad_request)?;
+    let ruling = request.ruling().map_err(ApiError::bad_request)?;
     let refused = |error: anyhow::Error| match error.downcast::<JoinError>() {
         Ok(panic) => ApiError::internal(panic),
         Err(error) => ApiError::new(StatusCode::CONFLICT, format_args!("{error:#}")),
     };
     let stopped = if request.active {
-        state.runs.start(name).await.map_err(refused)?;
+        state.runs.start(name, timeout).await.map_err(refused)?;
         None
     } else {
-        let judging = state.runs.stop(name.as_deref()).await.map_err(refused)?;
+        let judging = state
+            .runs
+            .stop(name.as_deref(), ruling)
+            .await
+            .map_err(refused)?;
         let judged = tokio::time::timeout(VERDICT_TIMEOUT, judging).await;
         judged.unwrap_or(Ok(None)).map_err(ApiError::internal)?
     };

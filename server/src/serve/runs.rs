@@ -102,6 +102,8 @@ pub(super) struct RunTally {
     runs: usize,
     passed: usize,
     failed: usize,
+    incomplete: usize,
+    unjudged: usize,
 }
 
 #[derive(Deserialize)]
@@ -169,6 +171,8 @@ pub(super) async fn tally(
             runs: runs.len(),
             passed: count(VerdictKind::Pass),
             failed: count(VerdictKind::Fail),
+            incomplete: count(VerdictKind::Incomplete),
+            unjudged: count(VerdictKind::Unjudged),
         };
         Ok(serde_json::to_vec(&tally)?)
     };

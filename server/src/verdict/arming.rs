@@ -6,9 +6,10 @@
 use std::sync::Arc;
 
 use super::channel_stats::ChannelStats;
-use super::coverage::Coverage;
+use super::coverage::Stopwatch;
 use crate::base::clock::Moment;
 use crate::model::bench::BenchView;
+use crate::model::config::Config;
 use crate::model::expr::Expr;
 
 /// The channels that share one `armed_when` condition, or that have none.
@@ -16,21 +17,21 @@ struct Group {
     condition: Option<Arc<Expr>>,
     members: Vec<usize>,
     is_armed: bool,
-    /// The coverage that a channel starts with if it joins the group later in the run.
-    coverage: Coverage,
+    /// How long it has been armed, which is the first gap of a channel that joins it later in the run.
+    armed: Stopwatch,
     /// The number of the record after which the condition was last checked.
     read_after: u64,
 }
 
 impl Group {
     fn new(condition: Option<Arc<Expr>>, now: Moment, is_watched: bool) -> Self {
-        let mut coverage = Coverage::default();
-        coverage.arm(now, is_watched);
+        let mut armed = Stopwatch::default();
+        armed.set_running(now, is_watched);
         Self {
             condition,
             members: Vec::new(),
             is_armed: true,
-            coverage,
+            armed,
             read_after: 0,
         }
     }
@@ -41,9 +42,10 @@ impl Group {
 
     fn update_coverage(&mut self, now: Moment, is_watched: bool, all_stats: &mut [ChannelStats]) {
         let applies = self.is_armed && is_watched;
-        self.coverage.arm(now, applies);
+        self.armed.set_running(now, applies);
         for &member in &self.members {
-            all_stats[member].coverage.arm(now, applies);
+            all_stats[member].circumstances.is_armed = applies;
+            all_stats[member].update_coverage(now);
         }
     }
 }
@@ -62,22 +64,28 @@ pub(super) struct ArmingTracker {
     covered: usize,
     is_watched: bool,
     record: u64,
+    /// The bench file at the start, and when it was last edited.
+    first_config: Arc<Config>,
+    edited: Option<Moment>,
 }
 
 impl ArmingTracker {
-    pub fn new(now: Moment) -> Self {
+    pub fn new(now: Moment, first_config: Arc<Config>) -> Self {
         Self {
             groups: vec![Group::new(None, now, true)],
             memberships: Vec::new(),
             covered: 0,
             is_watched: true,
             record: 0,
+            first_config,
+            edited: None,
         }
     }
 
     /// Drops the groups after a reconfiguration, so that [`Self::add_new_channels`] reads every channel's
     /// settings again.
-    pub fn reset_groups(&mut self) {
+    pub fn reset_groups(&mut self, now: Moment) {
+        self.edited = Some(now);
         self.groups.truncate(1);
         self.groups[0].members.clear();
         self.memberships.clear();
@@ -91,7 +99,8 @@ impl ArmingTracker {
         bench: &BenchView<'_>,
     ) {
         for index in self.memberships.len()..all_stats.len() {
-            let settings = bench.settings_of(&all_stats[index].name);
+            all_stats[index].configure(bench);
+            let settings = all_stats[index].settings.clone();
             let own = self.group_of(&settings.armed_when, now, all_stats);
             let stats = &mut all_stats[index];
             let dependent_groups = (1..self.groups.len())
@@ -102,13 +111,20 @@ impl ArmingTracker {
             });
             let group = &mut self.groups[own];
             group.members.push(index);
-            stats.settings = settings;
-            let sets = bench.settings_of(&stats.name).shared_limit_sets();
-            stats.steps.reconfigure(sets.as_deref().unwrap_or_default());
-            if index >= self.covered {
-                (stats.coverage, self.covered) = (group.coverage, index + 1);
+            stats.circumstances.is_armed = group.is_armed && self.is_watched;
+            // New limits apply from the edit on, even if no record has come since.
+            let is_new = index >= self.covered;
+            stats.update_coverage(self.edited.filter(|_| !is_new).unwrap_or(now));
+            if is_new {
+                self.covered = index + 1;
+                let is_added = |_: &Moment| {
+                    let limits = self.first_config.settings_for(&stats.name).limits;
+                    limits.alarm_low.or(limits.alarm_high).is_none()
+                };
+                let limited_since = self.edited.filter(is_added).unwrap_or_default();
+                let awaited = group.armed.elapsed(now).min(now - limited_since);
+                stats.coverage.add_initial_gap(now, awaited);
             }
-            stats.coverage.arm(now, group.is_armed && self.is_watched);
         }
     }
 
@@ -159,15 +175,17 @@ impl ArmingTracker {
         self.groups[self.memberships[index].group].is_armed
     }
 
-    /// Starts or ends a period that was not recorded. Such a period does not count as armed time for any
-    /// channel.
+    /// Starts or ends a period that does not belong to the run, such as that between two recordings. No limit
+    /// applies in it.
     pub fn set_watched(&mut self, now: Moment, is_watched: bool, all_stats: &mut [ChannelStats]) {
         self.is_watched = is_watched;
         for group in &mut self.groups {
             group.update_coverage(now, is_watched, all_stats);
         }
-        for stats in all_stats {
-            stats.coverage.excuse_from(now);
+        if !is_watched {
+            all_stats
+                .iter_mut()
+                .for_each(|stats| stats.coverage.end_gap(now));
         }
     }
 }

@@ -1,16 +1,16 @@
 //! Grades one channel from its statistics, and words the result for the reports.
 
-use std::time::Duration;
+use std::sync::Arc;
 
 use indicatif::HumanCount;
 
 use super::channel_stats::ChannelStats;
-use super::steps::{StepStats, Undecided};
+use super::evidence::Missing;
 use super::violations::Episode;
-use super::wording::format_value;
+use super::wording::{format_limits, format_value, state_name};
 use crate::base::number::plain;
-use crate::import::format_duration;
-use crate::model::bench::{Cause, Level};
+use crate::model::bench::Cause;
+use crate::model::config::ChannelSettings;
 
 /// A channel's result, ordered from least to most severe.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -21,171 +21,121 @@ pub(crate) enum Grade {
     Unlimited,
     Pass,
     Warning,
-    /// The limits could not be checked over the whole run. This fails the run.
+    /// The limits could not be checked over the whole run.
     Incomplete,
     Fail,
-}
-
-/// Why a channel was not judged over the whole run.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum MissingEvidence {
-    NoData,
-    NeverArmed,
-    /// The channel was stale for more than half of its armed time.
-    Stale,
-    /// The `when` of a limit set could not be evaluated for a sample.
-    Undecided,
-    /// A limit set never applied to a good value.
-    NeverApplied,
-    /// The channel was stale for more than half of the time that a limit set applied.
-    StaleInStep,
 }
 
 /// One channel's part of a verdict.
 pub(crate) struct ChannelVerdict {
     pub stats: ChannelStats,
+    /// What reasons call it: its label, or else its name.
+    pub title: String,
     pub unit: String,
-    pub is_optional: bool,
-    /// A possible reason why the channel had no samples, such as a misspelt name.
-    pub hint: Option<String>,
+    /// Its settings, with the state names that its decoder supplies.
+    pub(super) shown: Arc<ChannelSettings>,
+    /// The evidence that it lacks, with an explanation.
+    pub(super) missing: Option<(Missing, String)>,
+    /// The description of a gap that was allowed, but is worth stating.
+    pub(super) allowed_gap: Option<String>,
+    /// A possible reason why it had no samples, such as a misspelt name, to append to a sentence.
+    pub(super) hint: String,
 }
 
 impl ChannelVerdict {
-    fn is_required(&self) -> bool {
-        self.stats.settings.required == Some(true)
+    pub fn is_optional(&self) -> bool {
+        self.stats.settings.optional == Some(true)
     }
 
     /// Returns whether the channel is required and had no samples.
     fn is_missing(&self) -> bool {
-        self.stats.samples() == 0 && self.is_required()
+        self.stats.samples() == 0 && self.stats.is_required()
     }
 
-    fn missing_evidence(&self) -> Option<MissingEvidence> {
-        let stats = &self.stats;
-        let (judged, coverage, steps) = (&stats.judged, &stats.coverage, &stats.steps);
-        let can_fail = stats.limits(None).any(|limit| limit.0 == Level::Alarm);
-        match judged.count {
-            0 if self.stats.disarmed > 0 => Some(MissingEvidence::NeverArmed),
-            count if count == judged.faults => Some(MissingEvidence::NoData),
-            _ if can_fail && coverage.silent() > coverage.armed / 2 => Some(MissingEvidence::Stale),
-            _ if steps.undecided.is_some() => Some(MissingEvidence::Undecided),
-            _ if steps.all.iter().any(StepStats::never_applied) => {
-                Some(MissingEvidence::NeverApplied)
-            }
-            _ => {
-                (steps.all.iter().any(StepStats::is_stale)).then_some(MissingEvidence::StaleInStep)
-            }
-        }
+    /// Returns the missing evidence, if the bench file asks for it.
+    fn needed_evidence(&self) -> Option<&(Missing, String)> {
+        self.missing.as_ref().filter(|(kind, _)| {
+            self.stats.has_limits()
+                || matches!(
+                    kind,
+                    Missing::LimitsRemoved | Missing::DamagedRecords | Missing::Gap
+                )
+        })
+    }
+
+    fn is_excused(&self) -> bool {
+        self.is_optional() && !self.stats.has_lost_limits
     }
 
     pub fn grade(&self) -> Grade {
-        let (violations, has_limits) = (&self.stats.violations, self.stats.has_limits());
-        match self.missing_evidence() {
+        let violations = &self.stats.violations;
+        match self.missing {
             _ if self.is_missing() || violations.alarms > 0 => Grade::Fail,
-            Some(_) if has_limits && !self.is_optional => Grade::Incomplete,
+            _ if self.needed_evidence().is_some() && !self.is_excused() => Grade::Incomplete,
             _ if violations.warnings > 0 => Grade::Warning,
-            Some(MissingEvidence::NoData | MissingEvidence::NeverArmed) => Grade::Excused,
-            _ if has_limits || self.is_required() => Grade::Pass,
+            Some((Missing::NoData | Missing::NeverArmed, _)) => Grade::Excused,
+            _ if self.stats.is_checked() => Grade::Pass,
             _ => Grade::Unlimited,
         }
     }
 
     /// Returns the result in a word or two, for a report's table.
     pub fn result(&self) -> &'static str {
-        match (self.grade(), self.missing_evidence()) {
+        match (self.grade(), &self.missing) {
             (Grade::Fail, _) => "FAIL",
             (Grade::Warning, _) => "warning",
             (Grade::Pass, _) => "pass",
-            (Grade::Unlimited, _) => "no limits",
-            (_, Some(MissingEvidence::NeverArmed)) => "never armed",
-            (_, Some(MissingEvidence::Stale | MissingEvidence::StaleInStep)) => "stale",
-            (_, Some(MissingEvidence::Undecided)) => "step unknown",
-            (_, Some(MissingEvidence::NeverApplied)) => "never applied",
-            (_, Some(MissingEvidence::NoData) | None) => "no data",
+            (Grade::Unlimited, _) | (_, None) => "no limits",
+            (_, Some((missing, _))) => missing.word(),
+        }
+    }
+
+    /// Describes the channel's own limits, for a report's table.
+    pub fn limits(&self) -> String {
+        match format_limits(self.stats.settings.limits) {
+            limits if !self.stats.is_required() => limits,
+            limits if limits.is_empty() => "required".to_owned(),
+            limits => limits + ", required",
         }
     }
 
     /// Explains why the channel's limits could not be checked over the whole run, if that is so.
     pub fn incomplete_reason(&self) -> Option<String> {
-        let stats = &self.stats;
-        let (judged, coverage, steps) = (&stats.judged, &stats.coverage, &stats.steps);
-        let hint = self.hint.as_ref().map(|hint| format!("; {hint}"));
-        let hint = hint.unwrap_or_default();
         if self.is_missing() {
-            return Some(format!("required, and never came{hint}"));
+            return Some(format!("required, and never came{}", self.hint));
         }
-        let missing_evidence = self
-            .missing_evidence()
-            .filter(|_| self.stats.has_limits())?;
-        let cause = match missing_evidence {
-            MissingEvidence::NoData if judged.faults > 0 => {
-                "No data: every sample to be judged was a fault".to_owned()
-            }
-            MissingEvidence::NoData => format!("No data: it never came{hint}"),
-            MissingEvidence::NeverArmed if coverage.armed.is_zero() => {
-                "Never armed: its armed_when was false throughout".to_owned()
-            }
-            MissingEvidence::NeverArmed => {
-                "Never armed: its armed_when was false at each sample".to_owned()
-            }
-            MissingEvidence::Stale => format!("Stale: {}", self.silence()),
-            MissingEvidence::Undecided => {
-                let Undecided { count, set } = steps.undecided.as_ref()?;
-                let (when, count) = (set.when.text(), HumanCount(*count));
-                format!("Step unknown: {when} could not be evaluated for {count} of its samples")
-            }
-            MissingEvidence::NeverApplied => {
-                let unused = steps.all.iter().filter(|step| step.never_applied());
-                let whens = Vec::from_iter(unused.map(StepStats::when)).join(", or when ");
-                format!("Never applied: it had no value when {whens}")
-            }
-            MissingEvidence::StaleInStep => {
-                let stale = steps.all.iter().find(|step| step.is_stale())?;
-                format!("Stale: {}", silence_in(stale))
-            }
-        };
-        let excuse = if self.is_optional { " (optional)" } else { "" };
-        Some(cause + excuse)
-    }
-
-    fn silence(&self) -> String {
-        let coverage = &self.stats.coverage;
-        silence(coverage.silent(), coverage.armed, "its limits applied")
+        let (_, cause) = self.needed_evidence()?;
+        let excuse = if self.is_excused() { " (optional)" } else { "" };
+        Some(format!("{cause}{excuse}"))
     }
 
     /// Returns notes that qualify the result, and that name the bench file keys which would change it.
     pub(super) fn remarks(&self) -> impl Iterator<Item = String> + use<> {
-        let (stats, missing_evidence) = (&self.stats, self.missing_evidence());
-        let ChannelStats { name, judged, .. } = stats;
+        let (stats, name, judged) = (&self.stats, &self.title, &self.stats.judged);
         let mut causes = stats.violations.listed.iter().map(|it| it.violation.cause);
         let fell_silent = causes.any(|cause| cause == Cause::Silent);
-        let has_paused = fell_silent
-            || matches!(
-                missing_evidence,
-                Some(MissingEvidence::Stale | MissingEvidence::StaleInStep)
-            ) && !self.is_optional;
-        let is_judged = stats.has_limits() && missing_evidence.is_none();
+        let is_complete = stats.is_checked() && self.missing.is_none();
+        let damage = stats.damage.as_ref().filter(|_| is_complete);
         let remarks = [
-            (has_paused && judged.count > 1 && stats.settings.stale_after.is_none())
+            (fell_silent && judged.count > 1 && stats.settings.stale_after.is_none())
                 .then(|| format!("if {name} is meant to pause this long, give it a stale_after")),
-            (is_judged && !fell_silent && stats.has_own_limits() && !stats.coverage.silent().is_zero())
-                .then(|| format!("{name} had {}", self.silence())),
-            (is_judged && !self.is_required() && judged.faults > 0).then(|| {
-                format!("{name} had faults (no number, outside `valid`, or in another unit), which fail only with required = true")
+            self.allowed_gap.as_ref().map(|gap| format!("{name} had {gap}, which is allowed")),
+            (is_complete && !stats.is_required() && stats.limited.1 > 0).then(|| {
+                format!("{name} had faults (no number, outside `valid`, or in another unit), within max_faults")
+            }),
+            damage.map(|damage| {
+                let (source, count) = (&damage.source, HumanCount(damage.damaged));
+                format!("damaged records from {source}: {count}, within max_faults")
             }),
             (judged.count > 0 && stats.disarmed > 0).then(|| {
                 let (armed, all) = (HumanCount(judged.count), HumanCount(stats.samples()));
                 format!("{name} was armed for {armed} of its {all} samples, and its figures are of those")
             }),
-            (missing_evidence == Some(MissingEvidence::Undecided)).then(|| {
+            matches!(self.missing, Some((Missing::StepUnknown, _))).then(|| {
                 format!("a `when` of {name} needs a fresh value from this run for each channel that it reads: send those in the same record, or first and with stale_after = \"never\"")
             }),
         ];
-        let steps = stats.steps.all.iter();
-        let silent =
-            steps.filter(|step| is_judged && !stats.has_own_limits() && !step.silent.is_zero());
-        let silent = Vec::from_iter(silent.map(|step| format!("{name} had {}", silence_in(step))));
-        remarks.into_iter().flatten().chain(silent)
+        remarks.into_iter().flatten()
     }
 
     /// Returns the episodes to report. A required channel without samples has none, since that says it all.
@@ -220,6 +170,12 @@ impl ChannelVerdict {
         };
         let limit = episode.limit();
         let extreme = episode.violation.extreme.map(|extreme| {
+            if extreme.is_infinite() {
+                return "overload, ".to_owned();
+            }
+            if let Some(state) = state_name(&self.shown, extreme) {
+                return format!("{state}, ");
+            }
             // Rounding must not make it look as if the limit had been kept.
             let digits = match limit {
                 Some((_, limit)) if format_value(extreme) == format_value(limit) => plain(extreme),
@@ -230,7 +186,7 @@ impl ChannelVerdict {
         let limit = limit.map(|(key, limit)| format!("{key} {}", format_value(limit)));
         let limit = limit.as_deref().unwrap_or("its limit");
         let step = self.stats.steps.get(episode.violation.set);
-        let when = step.map(|step| format!(" when {}", step.when()));
+        let when = step.map(|step| format!(" when {}", step.condition));
         let when = when.unwrap_or_default();
         format!("{}{side} {limit}{when}", extreme.unwrap_or_default())
     }
@@ -238,13 +194,4 @@ impl ChannelVerdict {
     pub fn with_unit(&self, digits: &str) -> String {
         format!("{digits} {}", self.unit).trim_end().to_owned()
     }
-}
-
-fn silence_in(step: &StepStats) -> String {
-    silence(step.silent, step.lasted, step.when())
-}
-
-fn silence(silent: Duration, total: Duration, condition: &str) -> String {
-    let [silent, total] = [silent, total].map(format_duration);
-    format!("no fresh value for {silent} of the {total} in which {condition}")
 }

@@ -7,10 +7,12 @@ use foldhash::HashMap;
 use super::arming::ArmingTracker;
 use super::channel_stats::ChannelStats;
 use super::close_ups::{CloseUp, CloseUps};
+use super::sources::SourceTracker;
 use super::step_tracker::StepTracker;
 use super::trace::JudgedSample;
 use crate::base::clock::Moment;
 use crate::model::bench::{Bench, BenchView, Choice, Observer, OperatorAction, Violation};
+use crate::model::source_event::SourceEvent;
 
 /// Channels beyond this many share one entry, which bounds the memory if names keep changing.
 const MAX_TRACKED_CHANNELS: usize = 20_000;
@@ -25,6 +27,12 @@ pub(crate) struct StatsCollector {
     /// The values of the current record. They are held until it ends, because only then is it known whether
     /// their limits applied.
     record: Vec<(usize, Moment, Option<f64>)>,
+    /// The channels that have had an overload in the current record.
+    overloaded: Vec<Arc<str>>,
+    /// The indices of the computed channels that depend on each channel, for those that have had an overload.
+    dependents: HashMap<Arc<str>, Vec<usize>>,
+    sources: SourceTracker,
+    is_restarting: bool,
     arming: ArmingTracker,
     step_tracker: StepTracker,
     close_ups: Option<CloseUps>,
@@ -39,7 +47,11 @@ impl StatsCollector {
             all_stats: Vec::new(),
             by_name: HashMap::default(),
             record: Vec::new(),
-            arming: ArmingTracker::new(start),
+            overloaded: Vec::new(),
+            dependents: HashMap::default(),
+            sources: SourceTracker::default(),
+            is_restarting: false,
+            arming: ArmingTracker::new(start, bench.config().clone()),
             step_tracker: StepTracker::default(),
             close_ups: with_close_ups.then(CloseUps::default),
         };
@@ -57,15 +69,58 @@ impl StatsCollector {
             self.index_of(&name.into());
         }
         self.record_ended(end, &bench.view());
-        self.unwatched(end, true);
+        let start = self.opened.0;
+        let mut first_slices = self
+            .all_stats
+            .iter()
+            .filter_map(|it| it.trace.slices.first());
+        let has_lead_in = first_slices.all(|slice| slice.first > start);
         for stats in &mut self.all_stats {
             stats.violations.close(end);
-            stats.steps.enter(None, end, &mut stats.coverage);
+            stats.gaps = stats.coverage.close(end, end - start, has_lead_in);
+            if let Some(step) = stats
+                .steps
+                .get_mut(stats.gaps.too_long.and_then(|it| it.gap.set))
+            {
+                step.has_gap = true;
+            }
+            stats.damage = self.sources.damage_of(stats);
         }
         let close_ups = self
             .close_ups
             .map(|close_ups| close_ups.close(self.opened.0, end));
         (self.all_stats, close_ups.unwrap_or_default())
+    }
+
+    /// Passes a restart, or a change in which sources are lost, on to the channels.
+    fn update_outages(&mut self, now: Moment) {
+        for stats in &mut self.all_stats {
+            stats.circumstances.is_restarting = self.is_restarting;
+            stats.circumstances.has_lost_source = self.sources.has_lost_source_of(stats);
+            stats.update_coverage(now);
+        }
+    }
+
+    /// Marks the limited channels that are computed from one that this record has overloaded.
+    #[cold]
+    fn pass_on_overloads(&mut self) {
+        for name in self.overloaded.drain(..) {
+            let dependents = self.dependents.entry(name.clone()).or_insert_with(|| {
+                let reads = |&index: &usize| {
+                    self.all_stats[index]
+                        .inputs
+                        .iter()
+                        .any(|it| it.matches(&name))
+                };
+                (0..self.all_stats.len()).filter(reads).collect()
+            });
+            for &index in &*dependents {
+                let stats = &mut self.all_stats[index];
+                if stats.is_limited() {
+                    stats.overloaded_input.get_or_insert_with(|| name.clone());
+                }
+            }
+        }
     }
 
     #[inline]
@@ -100,6 +155,8 @@ impl Observer for StatsCollector {
     }
 
     fn record_ended(&mut self, now: Moment, bench: &BenchView<'_>) {
+        // Gaps go by the samples' own times, so the steps and the arming that a record brings do too.
+        let now = self.record.last().map_or(now, |&(_, at, _)| at);
         self.arming
             .add_new_channels(now, &mut self.all_stats, bench);
         let fed = self.record.iter().map(|&(index, ..)| index);
@@ -118,21 +175,16 @@ impl Observer for StatsCollector {
                 set,
             };
             if has_sets && is_armed {
-                stats.steps.enter(set, now, &mut stats.coverage);
+                stats.enter_step(set, now);
                 stats.steps.add(sample, unknown);
             }
             stats.add(sample);
-            if value.is_some()
-                && stats.has_limits()
-                && let Some(until) = bench.fresh_until(&stats.name)
-            {
-                stats.coverage.refresh(now, until);
-            } else if !stats.has_limits() {
-                stats.coverage.postpone(now);
-            }
             if let Some(close_ups) = &mut self.close_ups {
                 close_ups.add(index, sample);
             }
+        }
+        if !self.overloaded.is_empty() {
+            self.pass_on_overloads();
         }
     }
 
@@ -155,14 +207,38 @@ impl Observer for StatsCollector {
     }
 
     fn unwatched(&mut self, now: Moment, unwatched: bool) {
-        self.arming
-            .set_watched(now, !unwatched, &mut self.all_stats);
+        self.is_restarting &= unwatched;
+        let is_in_run = !unwatched || self.is_restarting;
+        if unwatched {
+            self.sources.forget_losses();
+        }
+        self.arming.set_watched(now, is_in_run, &mut self.all_stats);
+        self.update_outages(now);
     }
 
-    fn action(&mut self, _: Moment, action: OperatorAction<'_>) {
+    fn action(&mut self, now: Moment, action: OperatorAction<'_>) {
         if let OperatorAction::Configure(_) = action {
-            self.arming.reset_groups();
+            self.arming.reset_groups(now);
             self.step_tracker = StepTracker::default();
+            self.dependents.clear();
         }
+    }
+}
+
+#[allow(dead_code)]
+impl StatsCollector {
+    fn overload(&mut self, channel: &Arc<str>) {
+        self.overloaded.push(channel.clone());
+    }
+
+    fn source(&mut self, now: Moment, source: &Arc<str>, event: SourceEvent<'_>) {
+        self.sources.add(source, event, MAX_TRACKED_CHANNELS);
+        if let SourceEvent::Lost(_) = event {
+            self.update_outages(now);
+        }
+    }
+
+    fn restart(&mut self) {
+        self.is_restarting = true;
     }
 }

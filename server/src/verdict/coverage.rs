@@ -1,85 +1,251 @@
-//! Measures how long a channel's limits were armed, and for how much of that time it had no fresh value.
+//! Finds a channel's gaps: the periods without a good sample, counted only while a limit applies.
+//!
+//! Memory is fixed. Each gap is judged when it ends, except against what is known only later: the pace for the
+//! first few gaps, and the run's length. For those it is enough to keep the longest candidate.
 
 use std::time::Duration;
 
+use super::pace::{BURST, Pace};
 use crate::base::clock::Moment;
+use crate::base::keys::LONGEST;
 
-/// A gap at the start of a run, before the channel's sample interval was known.
-#[derive(Clone, Copy, Default)]
-struct InitialGap {
-    silent: Duration,
-    /// How long a value was assumed to stay fresh at that time.
-    fresh_for: Duration,
+/// Without a key that says otherwise, a gap may last this many of the channel's usual intervals.
+const USUAL_INTERVALS: u32 = 5;
+/// It may always last this long, or half of a shorter run.
+const LEAST_ALLOWED: Duration = Duration::from_secs(1);
+const ALLOWED_FOR_ONE_SAMPLE: Duration = Duration::from_secs(10);
+
+/// What is known to have kept samples away.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Outage {
+    LostSource,
+    Restart,
 }
 
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Gap {
+    pub from: Moment,
+    pub length: Duration,
+    pub outage: Option<Outage>,
+    /// The limit set that applied last in it.
+    pub set: Option<u8>,
+}
+
+/// A gap that was too long.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct LongGap {
+    pub gap: Gap,
+    pub allowed: Duration,
+    /// The key that set `allowed`.
+    pub key: Option<&'static str>,
+}
+
+/// The keys that say how long a channel's gaps may be.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Coverage {
-    pub armed: Duration,
-    is_armed: bool,
-    /// The time up to which `armed` and `silent` have been accumulated.
-    counted_to: Moment,
-    fresh_until: Moment,
-    fresh_for: Duration,
-    silent: Duration,
-    /// The gaps before the first sample and before the second.
-    initial_gaps: [Option<InitialGap>; 2],
+pub(super) struct GapRule {
+    pub max_gap: Option<Duration>,
+    pub stale_after: Option<Duration>,
+}
+
+impl GapRule {
+    /// Whether the channel has `stale_after = "never"`, so that its silence is no gap.
+    pub fn never_goes_stale(self) -> bool {
+        self.stale_after == Some(LONGEST)
+    }
+
+    fn allowed(self) -> Option<(Duration, &'static str)> {
+        let stale_after = self.stale_after.filter(|_| !self.never_goes_stale());
+        let max_gap = self.max_gap.map(|it| (it, "max_gap"));
+        max_gap.or(stale_after.map(|it| (it, "stale_after")))
+    }
+}
+
+/// Adds up the time for which it runs.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Stopwatch {
+    counted: Duration,
+    running_since: Option<Moment>,
+}
+
+impl Stopwatch {
+    pub fn elapsed(&self, now: Moment) -> Duration {
+        self.counted
+            + self
+                .running_since
+                .map_or(Duration::ZERO, |since| now - since)
+    }
+
+    #[inline]
+    pub fn set_running(&mut self, now: Moment, is_running: bool) {
+        self.counted = self.elapsed(now);
+        let since = self.running_since.map_or(now, |since| since.max(now));
+        self.running_since = is_running.then_some(since);
+    }
+}
+
+/// What a channel's gaps came to over a run.
+#[derive(Default)]
+pub(super) struct GapSummary {
+    pub too_long: Option<LongGap>,
+    /// The longest gap that was allowed, but that a reader of the report should know about.
+    pub notable: Option<Gap>,
+}
+
+#[derive(Default)]
+pub(super) struct Coverage {
+    pub rule: GapRule,
+    pace: Pace,
+    last_good: Moment,
+    /// The present gap. Its length is on the stopwatch.
+    open: Gap,
+    stopwatch: Stopwatch,
+    /// The outage that is going on.
+    outage: Option<Outage>,
+    /// The longest gap beyond what a key allows.
+    beyond_key: Option<LongGap>,
+    /// The longest gap beyond what the pace allows, which [`LEAST_ALLOWED`] may yet excuse.
+    beyond_pace: Option<LongGap>,
+    /// The longest gap from before the pace was settled.
+    early: Gap,
+    longest: Gap,
+    longest_outage: Gap,
 }
 
 impl Coverage {
-    pub(super) fn arm(&mut self, now: Moment, is_armed: bool) {
-        self.count_to(now);
-        self.is_armed = is_armed;
+    /// Sets whether time counts as a gap from `now` on, and under which circumstances.
+    pub fn set_counting(
+        &mut self,
+        now: Moment,
+        is_counting: bool,
+        outage: Option<Outage>,
+        set: Option<u8>,
+    ) {
+        if self.stopwatch.elapsed(now).is_zero() {
+            self.open = Gap {
+                from: now,
+                ..Gap::default()
+            };
+        }
+        self.stopwatch.set_running(now, is_counting);
+        self.outage = outage;
+        if outage.is_some() {
+            self.pace.interrupt();
+        }
+        if is_counting {
+            (self.open.outage, self.open.set) = (self.open.outage.max(outage), set);
+        }
     }
 
-    /// Records a good value that stays fresh until `until`.
-    pub(super) fn refresh(&mut self, now: Moment, until: Moment) {
-        self.count_to(now);
-        if until != self.fresh_until
-            && let Some(gap) = self.initial_gaps.iter_mut().find(|gap| gap.is_none())
-        {
-            *gap = Some(InitialGap {
-                silent: std::mem::take(&mut self.silent),
-                fresh_for: self.fresh_for,
+    /// Adds the time before `now` for which the channel was awaited, but not yet known by name.
+    pub fn add_initial_gap(&mut self, now: Moment, length: Duration) {
+        if self.stopwatch.running_since.is_some() {
+            self.stopwatch.counted += length;
+            self.open.from = Moment(now.0.saturating_sub(length.as_micros() as u64));
+        }
+    }
+
+    #[inline]
+    pub fn add_sample(&mut self, at: Moment, is_good: bool) {
+        // A gap is judged by the pace before it.
+        if is_good {
+            self.end_gap(at);
+        }
+        let was_settled = self.pace.is_settled();
+        self.pace.note(at);
+        if !was_settled && self.pace.is_settled() {
+            let early = std::mem::take(&mut self.early);
+            self.judge(early);
+        }
+    }
+
+    /// Ends the present gap, and starts the next.
+    #[inline]
+    pub fn end_gap(&mut self, at: Moment) {
+        // A late sample may be from before time that has already been counted. That time stays counted.
+        let elapsed = self.stopwatch.elapsed(at);
+        let length = elapsed.min(at - self.last_good);
+        self.last_good = self.last_good.max(at);
+        self.stopwatch = Stopwatch {
+            counted: elapsed - length,
+            running_since: self.stopwatch.running_since.map(|since| since.max(at)),
+        };
+        let gap = Gap {
+            length,
+            ..self.open
+        };
+        (self.open.from, self.open.outage) = (at, self.outage);
+        keep_longer(&mut self.longest, gap);
+        if gap.outage.is_some() {
+            keep_longer(&mut self.longest_outage, gap);
+        }
+        self.judge(gap);
+    }
+
+    #[inline]
+    fn judge(&mut self, gap: Gap) {
+        match (self.rule.allowed(), self.pace.usual) {
+            (Some((allowed, key)), _) => {
+                keep_if_beyond(&mut self.beyond_key, gap, allowed, Some(key))
+            }
+            _ if self.rule.never_goes_stale() => {
+                keep_if_beyond(&mut self.beyond_pace, gap, Duration::ZERO, None)
+            }
+            (_, Some(usual)) if self.pace.is_settled() => {
+                keep_if_beyond(&mut self.beyond_pace, gap, usual * USUAL_INTERVALS, None);
+            }
+            _ => keep_longer(&mut self.early, gap),
+        }
+    }
+
+    /// Judges the gaps of a run that lasted `length` until `end`. `has_lead_in` says that it began before its
+    /// first sample, as a run does that requests start and stop.
+    pub fn close(&mut self, end: Moment, length: Duration, has_lead_in: bool) -> GapSummary {
+        self.end_gap(end);
+        let by_pace = match self.pace.usual {
+            // Otherwise the time that the two requests take would decide a script's quick test.
+            _ if has_lead_in && self.pace.is_one_batch() => BURST * USUAL_INTERVALS,
+            Some(usual) => usual * USUAL_INTERVALS,
+            None if self.early.outage.is_some() => Duration::ZERO,
+            None => ALLOWED_FOR_ONE_SAMPLE,
+        };
+        keep_if_beyond(&mut self.beyond_pace, self.early, by_pace, None);
+        let least = LEAST_ALLOWED.min(length / 2);
+        let beyond_pace = self
+            .beyond_pace
+            .filter(|it| it.gap.length > least)
+            .map(|it| LongGap {
+                allowed: it.allowed.max(least),
+                ..it
             });
+        let is_unusual =
+            self.rule.allowed().is_some() && self.longest.length > by_pace.max(LEAST_ALLOWED);
+        let notable = if is_unusual {
+            self.longest
+        } else {
+            self.longest_outage
+        };
+        GapSummary {
+            too_long: self.beyond_key.or(beyond_pace),
+            notable: Some(notable).filter(|gap| !gap.length.is_zero()),
         }
-        (self.fresh_until, self.fresh_for) = (until, until - now);
     }
+}
 
-    /// Records a sample of a channel that has no limit yet. If a limit is added later, the time up to here
-    /// does not count against it.
-    pub(super) fn postpone(&mut self, now: Moment) {
-        if self.initial_gaps[0].is_none() {
-            self.count_to(now);
-            (self.armed, self.silent) = (Duration::ZERO, Duration::ZERO);
-        }
+#[inline]
+fn keep_longer(longest: &mut Gap, gap: Gap) {
+    if gap.length > longest.length {
+        *longest = gap;
     }
+}
 
-    /// Treats the channel as fresh for its usual interval from `now`.
-    pub(super) fn excuse_from(&mut self, now: Moment) {
-        self.fresh_until = now + self.fresh_for;
-    }
-
-    /// Returns the armed time without a fresh value. The initial gaps are judged by the interval that the
-    /// channel turned out to have.
-    pub fn silent(&self) -> Duration {
-        let initial_gaps = self.initial_gaps.iter().flatten().map(|gap| {
-            let excused = self.fresh_for.saturating_sub(gap.fresh_for);
-            gap.silent.saturating_sub(excused)
-        });
-        self.silent + initial_gaps.sum()
-    }
-
-    /// Returns the armed time up to `now`, and how much of it was without a fresh value.
-    pub(super) fn until(&mut self, now: Moment) -> (Duration, Duration) {
-        self.count_to(now);
-        (self.armed, self.silent())
-    }
-
-    fn count_to(&mut self, now: Moment) {
-        if self.is_armed {
-            self.armed += now - self.counted_to;
-            self.silent += now - self.counted_to.max(self.fresh_until);
-        }
-        self.counted_to = self.counted_to.max(now);
+#[inline]
+fn keep_if_beyond(
+    longest: &mut Option<LongGap>,
+    gap: Gap,
+    allowed: Duration,
+    key: Option<&'static str>,
+) {
+    if gap.length > allowed && longest.is_none_or(|longest| gap.length > longest.gap.length) {
+        *longest = Some(LongGap { gap, allowed, key });
     }
 }

@@ -1,4 +1,5 @@
-//! Judges a run. It passes only if every limit was checked over the whole run and no alarm limit was broken.
+//! Judges a run. It passes only on evidence: every limit was checked over the whole run, and no alarm tripped.
+//! [`Verdict::kind`] decides among the four results, for `check` and for recorded runs alike.
 //!
 //! Add a [`StatsCollector`] to a bench as an observer, feed the bench, and then call [`Verdict::of`].
 //! [`Verdict::of_log`] does all three for a file.
@@ -9,16 +10,20 @@ mod channel_stats;
 mod close_ups;
 mod collector;
 mod coverage;
+mod evidence;
+mod grading;
+mod inputs;
+mod pace;
 mod sample_stats;
+mod sources;
 mod step_tracker;
 mod steps;
 #[cfg(test)]
 mod tests;
 mod trace;
+mod trips;
 mod violations;
 mod wording;
-
-use std::sync::Arc;
 
 use foldhash::HashSet;
 use indicatif::HumanCount;
@@ -29,19 +34,16 @@ pub(crate) use collector::StatsCollector;
 pub(crate) use sample_stats::SampleStats;
 pub(crate) use steps::StepStats;
 pub(crate) use trace::{TimeSlice, Trace};
+pub(crate) use trips::describe_trip;
 pub(crate) use violations::Episode;
-pub(crate) use wording::{format_value, level_word};
+pub(crate) use wording::{format_limits, format_value, level_word};
 
 use crate::base::clock::Moment;
-use crate::base::names::{NamePattern, nearest};
 use crate::import::{Findings, LogPlayer, Timeline, format_duration};
 use crate::model::bench::Bench;
-use crate::model::config::{Config, Limits, Rules};
-use crate::model::expr::Operand;
-use channel_stats::ChannelStats;
+use crate::model::verdict_kind::VerdictKind;
 
-/// Limits the "did you mean" hints, since each compares a name with all the others.
-const MAX_HINTS: usize = 50;
+const NO_SAMPLES: &str = "there were no samples";
 
 /// The result of a run, with everything that the reports show.
 pub(crate) struct Verdict {
@@ -57,7 +59,9 @@ pub(crate) struct Verdict {
     pub samples: u64,
     pub channels: Vec<ChannelVerdict>,
     pub close_ups: Vec<CloseUp>,
-    /// Problems that fail the run as a whole, such as lost samples.
+    /// What fails the run apart from its channels: its caller, or a recorded alarm whose samples are lost.
+    pub failures: Vec<String>,
+    /// What makes the run incomplete as a whole, such as lost samples.
     pub defects: Vec<String>,
     pub remarks: Vec<String>,
 }
@@ -76,8 +80,15 @@ impl Verdict {
         let collector = bench.remove_observer::<StatsCollector>();
         let (start, earlier) = collector.as_ref().map(|it| it.opened).unwrap_or_default();
         let closed = collector.map(|collector| collector.close(end, bench));
-        let (mut all_stats, close_ups) = closed.unwrap_or_default();
-        all_stats.extend(unmatched_globs(bench.config(), &all_stats));
+        let (all_stats, close_ups) = closed.unwrap_or_default();
+        let channels = grading::grade_channels(all_stats, bench, start, end);
+        let losses = findings.losses(&timeline);
+        let trips = trips::standing_trips(findings, &channels, !losses.is_empty());
+        let ruled = |is_failure: bool| {
+            let rulings = findings.rulings.iter();
+            let chosen = rulings.filter(move |it| (it.verdict == VerdictKind::Fail) == is_failure);
+            chosen.map(|it| it.reason.clone())
+        };
         let mut verdict = Self {
             title: bench.config().title.clone(),
             name: None,
@@ -86,9 +97,10 @@ impl Verdict {
             start,
             end,
             samples: bench.samples() - earlier,
-            channels: grade_channels(all_stats, bench, end),
+            channels,
             close_ups,
-            defects: findings.losses(&timeline),
+            failures: ruled(true).chain(trips).collect(),
+            defects: ruled(false).chain(losses).collect(),
             remarks: findings.remarks.clone(),
             timeline,
         };
@@ -99,9 +111,13 @@ impl Verdict {
             ));
         }
         verdict.note_if_nothing_was_judged();
+        let (remarks, mut seen) = (
+            verdict.channels.iter().flat_map(ChannelVerdict::remarks),
+            HashSet::default(),
+        );
         verdict
             .remarks
-            .extend(verdict.channels.iter().flat_map(ChannelVerdict::remarks));
+            .extend(remarks.filter(|remark| seen.insert(remark.clone())));
         verdict
     }
 
@@ -134,32 +150,39 @@ impl Verdict {
         })
     }
 
+    fn has_checks(&self) -> bool {
+        self.channels.iter().any(|it| it.stats.is_checked())
+    }
+
     fn note_if_nothing_was_judged(&mut self) {
-        let has_limits = self.channels.iter().any(|it| it.stats.has_limits());
         if self.samples == 0 {
-            self.defects.push("there were no samples".to_owned());
+            self.defects.push(NO_SAMPLES.to_owned());
         } else if !self.has_judged() {
-            self.remarks.push(match has_limits {
+            self.remarks.push(match self.has_checks() {
                 true => "nothing was judged: no limit met a good value".to_owned(),
                 false => "the bench file has no limits, so nothing was judged".to_owned(),
             });
         }
     }
 
-    pub fn has_passed(&self) -> bool {
-        let mut grades = self.channels.iter().map(ChannelVerdict::grade);
-        self.defects.is_empty() && grades.all(|grade| grade < Grade::Incomplete)
+    /// Returns the run's result: the first of the four that applies.
+    pub fn kind(&self) -> VerdictKind {
+        let worst = self.channels.iter().map(ChannelVerdict::grade).max();
+        if worst == Some(Grade::Fail) || !self.failures.is_empty() {
+            VerdictKind::Fail
+        } else if worst == Some(Grade::Incomplete) || !self.defects.is_empty() {
+            VerdictKind::Incomplete
+        } else if !self.has_checks() {
+            VerdictKind::Unjudged
+        } else {
+            VerdictKind::Pass
+        }
     }
 
     pub fn graded(&self, grade: Grade) -> impl Iterator<Item = &ChannelVerdict> {
         self.channels
             .iter()
             .filter(move |channel| channel.grade() == grade)
-    }
-
-    /// Returns the result as the reports print it.
-    pub fn word(&self) -> &'static str {
-        if self.has_passed() { "PASS" } else { "FAIL" }
     }
 
     pub fn duration(&self) -> String {
@@ -169,10 +192,10 @@ impl Verdict {
     /// Summarises in one line which channels failed, were incomplete or had warnings.
     pub fn summary(&self) -> String {
         if self.samples == 0 {
-            return "there were no samples".to_owned();
+            return self.reason();
         }
         let some = |grade, one: &str, many: &str| {
-            let names = Vec::from_iter(self.graded(grade).map(|it| &*it.stats.name));
+            let names = Vec::from_iter(self.graded(grade).map(|it| &*it.title));
             match names[..] {
                 [] => None,
                 [name] => Some(format!("{name} {one}")),
@@ -181,6 +204,7 @@ impl Verdict {
             }
         };
         let parts = [
+            self.failures.first().cloned(),
             some(Grade::Fail, "failed", "failed"),
             some(
                 Grade::Incomplete,
@@ -190,11 +214,11 @@ impl Verdict {
             (!self.defects.is_empty()).then(|| "the run is incomplete".to_owned()),
             some(Grade::Warning, "has warnings", "have warnings"),
         ];
-        let parts: Vec<_> = parts.into_iter().flatten().collect();
-        if parts.is_empty() {
-            "no limit was broken".to_owned()
-        } else {
-            parts.join("; ")
+        match Vec::from_iter(parts.into_iter().flatten()) {
+            parts if !parts.is_empty() => parts.join("; "),
+            _ if self.has_judged() => "no limit was broken".to_owned(),
+            _ if self.has_checks() => "no limit met a value, and all are optional".to_owned(),
+            _ => "there was no limit to judge by".to_owned(),
         }
     }
 
@@ -205,17 +229,28 @@ impl Verdict {
             let cause = worst
                 .map(|it| channel.describe(it))
                 .or_else(|| channel.incomplete_reason())?;
-            Some(format!("{}: {cause}", channel.stats.name))
+            Some(format!("{}: {cause}", channel.title))
         };
-        let mut causes = (self.graded(Grade::Fail).filter_map(of_channel))
+        // Without any sample, that each channel lacks them is not worth saying.
+        let incomplete = self.graded(Grade::Incomplete).filter(|_| self.samples > 0);
+        let mut causes = (self.failures.iter().cloned())
+            .chain(self.graded(Grade::Fail).filter_map(of_channel))
             .chain(self.defects.iter().cloned())
-            .chain(self.graded(Grade::Incomplete).filter_map(of_channel));
-        match (causes.next(), causes.count()) {
-            _ if self.samples == 0 => self.summary(),
-            (Some(first), 0) => first,
-            (Some(first), more) => format!("{first} (and {more} more)"),
-            (None, _) if self.has_judged() => self.summary(),
-            (None, _) => "there was no limit to judge by".to_owned(),
+            .chain(incomplete.filter_map(of_channel));
+        let allowed_gaps = self.channels.iter().filter_map(|channel| {
+            Some((
+                channel.stats.gaps.notable?.length,
+                &channel.title,
+                channel.allowed_gap.as_ref()?,
+            ))
+        });
+        match (causes.next(), causes.count(), allowed_gaps.max()) {
+            (Some(first), 0, _) => first,
+            (Some(first), more, _) => format!("{first} (and {more} more)"),
+            (None, _, Some((_, name, gap))) => {
+                format!("{}; an allowed gap: {name} had {gap}", self.summary())
+            }
+            (None, _, None) => self.summary(),
         }
     }
 
@@ -247,67 +282,4 @@ impl Verdict {
         }
         lines
     }
-}
-
-/// Returns empty statistics for each glob that has limits but matched no channel, so that it is reported.
-fn unmatched_globs(config: &Config, all_stats: &[ChannelStats]) -> Vec<ChannelStats> {
-    let mut seen = HashSet::default();
-    let rules = config.channels.iter();
-    rules
-        .filter(|rule| rule.name.exact().is_none())
-        .filter(|rule| {
-            rule.settings.limits != Limits::default() || !rule.settings.limit_sets().is_empty()
-        })
-        .filter(|rule| !all_stats.iter().any(|it| rule.name.matches(&it.name)))
-        .map(|rule| Arc::from(rule.name.to_string()))
-        .filter(|name: &Arc<str>| seen.insert(name.clone()))
-        .map(|name| {
-            // A glob matches its own text, so this finds its settings.
-            let settings = config.settings_for(&name);
-            let mut stats = ChannelStats {
-                settings: settings.clone().into(),
-                name,
-                ..ChannelStats::default()
-            };
-            stats.steps.reconfigure(settings.limit_sets());
-            stats
-        })
-        .collect()
-}
-
-fn grade_channels(all_stats: Vec<ChannelStats>, bench: &Bench, end: Moment) -> Vec<ChannelVerdict> {
-    let came = all_stats.iter().filter(|stats| stats.samples() > 0);
-    let came = Vec::from_iter(came.map(|stats| (stats.name.clone(), stats.has_limits())));
-    let (rules, mut hints) = (Rules::of(&**bench.config()), 0..MAX_HINTS);
-    let channel = |stats: ChannelStats| {
-        let settings = rules.settings_for(&stats.name);
-        let unit = bench.gauge(&stats.name, end).and_then(|gauge| gauge.unit);
-        let unit = unit.as_deref().or(settings.unit.as_deref());
-        let is_missed = stats.samples() == 0 && hints.next().is_some();
-        ChannelVerdict {
-            unit: unit.unwrap_or_default().to_owned(),
-            is_optional: settings.optional == Some(true),
-            hint: is_missed.then(|| hint(&stats, &came)).flatten(),
-            stats,
-        }
-    };
-    all_stats.into_iter().map(channel).collect()
-}
-
-/// Suggests why a channel had no samples. `came` lists the channels that had some, and whether each has
-/// limits.
-fn hint(stats: &ChannelStats, came: &[(Arc<str>, bool)]) -> Option<String> {
-    let Some(expr) = &stats.settings.expr else {
-        // A channel with limits of its own is not a misspelling of another.
-        let unclaimed = came.iter().filter(|(_, has_limits)| !has_limits);
-        let name = stats.name.replace(['*', '?'], "");
-        let alike = nearest(&name, unclaimed.map(|(name, _)| &**name))?;
-        return Some(format!("did you mean {alike:?}?"));
-    };
-    let mut inputs = expr.operands().iter().map(|operand| match operand {
-        Operand::Channel(name) => NamePattern::Exact(name.clone()),
-        Operand::Aggregate(_, pattern) => pattern.clone(),
-    });
-    let missing = inputs.find(|input| !came.iter().any(|(name, _)| input.matches(name)))?;
-    Some(format!("nor did its input {:?}", missing.to_string()))
 }

@@ -49,7 +49,7 @@ impl StepTracker {
             for &index in &self.stepped {
                 let stats = &mut all_stats[index];
                 let set = bench.limit_set_number(&stats.name, now);
-                stats.steps.enter(set, now, &mut stats.coverage);
+                stats.enter_step(set, now);
             }
         }
     }

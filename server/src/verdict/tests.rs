@@ -10,7 +10,8 @@ use super::*;
 use crate::decode::{Reading, Sample, Sink};
 use crate::model::bench::{Level, Memory, Origin};
 
-/// Judges records, each at its millisecond, by a bench file whose channel `a` has `keys`. NaN is a fault.
+/// Judges records, each at its millisecond, by a bench file whose channel `a` has `keys`. NaN is a fault,
+/// and infinity an overload.
 fn judge<'a>(keys: &str, records: impl IntoIterator<Item = (u64, Vec<(&'a str, f64)>)>) -> Verdict {
     judge_edited(keys, None, records)
 }
@@ -43,11 +44,14 @@ fn judge_edited<'a>(
         };
         let mut feed = bench.feed(end, origin);
         for (name, value) in values {
-            let reading = match value.is_nan() {
-                true => Reading::Fault,
-                false => Reading::Value(value),
-            };
-            let unit = None;
+            let (reading, unit) = (
+                if value.is_nan() {
+                    Reading::Fault
+                } else {
+                    Reading::Value(value)
+                },
+                None,
+            );
             feed.sample(Sample {
                 name,
                 reading,
@@ -81,7 +85,7 @@ fn tenths(keys: &str, values: impl IntoIterator<Item = f64>) -> Verdict {
 
 impl Verdict {
     fn of_a(&self) -> (bool, &'static str) {
-        (self.has_passed(), self.channels[0].result())
+        (self.kind() == VerdictKind::Pass, self.channels[0].result())
     }
 
     fn said_of_a(&self) -> Vec<String> {
@@ -92,25 +96,200 @@ impl Verdict {
 const HIGH: &str = "alarm_high = 80\n";
 const IN_STEP_2: &str = "alarm_low = 0.9\nalarm_high = 1.1\narmed_when = 'step == 2'\n";
 
+/// A sample of `a` each second of an hour, but none in `silent`.
+fn silent_in(keys: &str, silent: std::ops::Range<u64>) -> Verdict {
+    seconds(keys, 3600, |at| {
+        (0.0, (!silent.contains(&at)).then_some(1.0))
+    })
+}
+
 #[test]
-fn a_channel_must_be_fresh_for_half_of_the_run() {
-    let sent_in = |keys: &str, sent: std::ops::Range<u64>| {
-        seconds(keys, 3600, |at| (0.0, sent.contains(&at).then_some(1.0)))
+fn a_gap_may_last_five_usual_intervals_wherever_it_is() {
+    assert_eq!(silent_in(HIGH, 100..104).of_a(), (true, "pass"));
+    for silent in [0..6, 1..6, 100..105, 3595..3601, 2..3601] {
+        let verdict = silent_in(HIGH, silent);
+        assert_eq!(
+            (verdict.kind(), verdict.of_a().1),
+            (VerdictKind::Incomplete, "gap")
+        );
+    }
+    let text = "a: Gap: no good sample for 6.0 s, from 1 min 39 s into the run; 5.0 s is allowed";
+    assert!(silent_in(HIGH, 100..105).reason().starts_with(text));
+    for excused in [
+        "warn_high = 80",
+        "alarm_high = 80\noptional = true",
+        "alarm_high = 80\nstale_after = 'never'",
+    ] {
+        assert_eq!(silent_in(excused, 2..3601).of_a(), (true, "pass"));
+    }
+}
+
+#[test]
+fn max_gap_comes_before_stale_after_and_an_allowed_gap_is_stated() {
+    let with = |keys: &str| silent_in(&format!("{HIGH}{keys}"), 100..129);
+    assert!(
+        with("max_gap = '30s'\nstale_after = '2s'")
+            .reason()
+            .contains("no good sample for 30.0 s")
+    );
+    for (keys, passes) in [
+        ("max_gap = '30s'\nstale_after = '2s'", true),
+        ("max_gap = '29s'\nstale_after = '1h'", false),
+        ("stale_after = '30s'", true),
+        ("stale_after = '29s'", false),
+    ] {
+        assert_eq!(with(keys).of_a().0, passes, "{keys}");
+    }
+}
+
+#[test]
+fn a_fast_channel_may_pause_for_a_second_or_half_of_a_short_run() {
+    let paused = |length: u64, silent: std::ops::Range<u64>| {
+        let record = |at| {
+            (
+                at,
+                vec![(if silent.contains(&at) { "b" } else { "a" }, 1.0)],
+            )
+        };
+        judge(HIGH, (0..=length).map(record)).of_a().0
     };
-    for sent in [0..2, 0..1790, 1810..3601, 3599..3601] {
-        assert_eq!(sent_in(HIGH, sent).of_a(), (false, "stale"));
+    assert!(paused(9000, 4000..4990) && !paused(9000, 4000..5010));
+    assert!(paused(80, 45..81) && !paused(80, 35..81));
+}
+
+#[test]
+fn batches_go_by_their_interval_but_two_are_no_pace() {
+    let batches = |count: u64| {
+        let times = (0..count).flat_map(|batch| batch * 3000..batch * 3000 + 20);
+        judge(HIGH, times.map(|at| (at, vec![("a", 1.0)]))).of_a().0
+    };
+    assert!(batches(3) && batches(20) && !batches(2));
+}
+
+#[test]
+fn a_single_sample_lasts_ten_seconds_unless_it_never_goes_stale() {
+    let once = |keys: &str, length| seconds(keys, length, |at| (0.0, (at == 0).then_some(1.0)));
+    assert_eq!(once(HIGH, 10).kind(), VerdictKind::Pass);
+    assert_eq!(once(HIGH, 11).kind(), VerdictKind::Incomplete);
+    assert!(
+        once(HIGH, 11)
+            .reason()
+            .ends_with(r#"stale_after = "never""#)
+    );
+    let computed = "stale_after = 'never'\n[[channel]]\nname = 'b'\nexpr = '2 * a'\nalarm_high = 5";
+    assert_eq!(once(computed, 60).kind(), VerdictKind::Pass);
+}
+
+#[test]
+fn faults_are_allowed_up_to_max_faults() {
+    let with = |keys: &str, faults: usize| {
+        let value = |at: usize| {
+            if at % 10 == 5 && at / 10 < faults {
+                f64::NAN
+            } else {
+                1.0
+            }
+        };
+        tenths(&format!("{HIGH}{keys}"), (0..200).map(value)).of_a()
+    };
+    assert_eq!(
+        [with("", 2), with("", 3)],
+        [(true, "pass"), (false, "faults")]
+    );
+    assert_eq!(with("max_faults = '0%'", 1), (false, "faults"));
+    assert!(with("max_faults = '10%'", 20).0 && with("optional = true", 20).0);
+}
+
+#[test]
+fn an_overload_breaks_the_limit_on_its_side_after_calibration() {
+    const INVERTED: &str = "calibrate = { from = [0, 2], to = [2, 0] }\n";
+    let with = |keys: &str, overload: f64, count: usize| {
+        let value = |at: usize| {
+            if (9..9 + count).contains(&at) {
+                overload
+            } else {
+                1.0
+            }
+        };
+        tenths(keys, (0..400).map(value))
+    };
+    assert_eq!(
+        with(HIGH, 9.9e37, 1).reason(),
+        "a: overload, above alarm_high 80"
+    );
+    let required = format!("{HIGH}required = true");
+    assert_eq!(
+        with(&required, 9.9e37, 1).reason(),
+        "a: overload, above alarm_high 80"
+    );
+    for (keys, overload, count, kind) in [
+        (HIGH.to_owned(), 9.999_999_99e37, 1, VerdictKind::Fail),
+        (HIGH.to_owned(), 9.91e37, 1, VerdictKind::Pass),
+        (HIGH.to_owned(), -9.9e37, 1, VerdictKind::Pass),
+        (format!("{INVERTED}{HIGH}"), -9.9e37, 1, VerdictKind::Fail),
+        (
+            format!("{INVERTED}alarm_low = 0"),
+            9.9e37,
+            1,
+            VerdictKind::Fail,
+        ),
+        (
+            format!("{HIGH}on_delay = '250ms'"),
+            9.9e37,
+            2,
+            VerdictKind::Pass,
+        ),
+        (
+            format!("{HIGH}on_delay = '250ms'"),
+            9.9e37,
+            3,
+            VerdictKind::Fail,
+        ),
+    ] {
+        assert_eq!(
+            with(&keys, overload, count).kind(),
+            kind,
+            "{keys} {overload}"
+        );
     }
-    let shorter = sent_in(HIGH, 0..3000);
-    assert_eq!(shorter.of_a(), (true, "pass"));
-    let stated = "a had no fresh value for 9 min 56 s of the 1 h 0 min in which its limits applied";
-    assert_eq!(shorter.remarks, [stated]);
-    for excused in ["warn_high = 80", "alarm_high = 80\noptional = true"] {
-        assert_eq!(sent_in(excused, 0..2).of_a(), (true, "pass"));
+    let computed = "[[channel]]\nname = 'b'\nexpr = '2 * a'\n[[channel]]\nname = 'c'\nexpr = 'b'\nalarm_high = 5";
+    assert!(
+        with(computed, 9.9e37, 1)
+            .reason()
+            .starts_with("c: Overload: its input a")
+    );
+    assert_eq!(with(computed, f64::NAN, 1).kind(), VerdictKind::Pass);
+}
+
+#[test]
+fn a_run_needs_limits_from_its_start_to_its_end() {
+    let edited = |before: &str, after: &str| {
+        let records = (0..=10).map(|at| (at * 1000, vec![("a", 1.0)]));
+        judge_edited(before, Some((5000, after)), records).kind()
+    };
+    assert_eq!(edited("", "label = 'A'"), VerdictKind::Unjudged);
+    assert_eq!(edited(HIGH, "alarm_high = 70"), VerdictKind::Pass);
+    assert_eq!(edited("alarm_high = 0", ""), VerdictKind::Fail);
+    for (before, after) in [
+        (HIGH, ""),
+        (HIGH, "alarm_low = 0"),
+        (HIGH, "optional = true"),
+        ("required = true", ""),
+    ] {
+        assert_eq!(edited(before, after), VerdictKind::Incomplete);
     }
-    let faulty = seconds(HIGH, 3600, |at| {
-        (0.0, Some(if at < 2 { 1.0 } else { f64::NAN }))
-    });
-    assert_eq!(faulty.of_a(), (false, "stale"));
+}
+
+#[test]
+fn a_reason_has_labels_and_state_names() {
+    let keys = format!(
+        "{STEPS}label = 'Output'\n[[channel]]\nname = 'step'\nlabel = 'Step'\nstates = {{ 2 = 'LOAD' }}"
+    );
+    let reason = stepped(&keys, [0.0, 0.0, 1.2]).reason();
+    assert_eq!(
+        reason,
+        "Output: 1.2, above alarm_high 1.1 when Step is LOAD"
+    );
 }
 
 #[test]
@@ -122,7 +301,7 @@ fn a_limit_that_is_added_late_needs_values_only_from_then_on() {
     let live = sent_until(100);
     assert_eq!((live.of_a(), live.remarks), ((true, "pass"), vec![]));
     for last in [10, 79, 81] {
-        assert_eq!(sent_until(last).of_a(), (false, "stale"));
+        assert_eq!(sent_until(last).of_a(), (false, "gap"));
     }
 }
 
@@ -148,11 +327,11 @@ fn only_armed_time_and_armed_samples_count() {
 
     let step = |at| if at >= 250 { 2.0 } else { 1.0 };
     let too_early = seconds(IN_STEP_2, 300, |at| (step(at), (at < 252).then_some(1.0)));
-    assert_eq!(too_early.of_a(), (false, "stale"));
+    assert_eq!(too_early.of_a(), (false, "gap"));
 }
 
 #[test]
-fn limits_that_were_never_armed_fail_unless_optional() {
+fn limits_that_were_never_armed_are_incomplete_unless_optional() {
     let never = |keys: &str| seconds(keys, 10, |_| (1.0, Some(0.0))).of_a();
     assert_eq!(never(IN_STEP_2), (false, "never armed"));
     let optional = format!("{IN_STEP_2}optional = true");
@@ -264,13 +443,13 @@ fn each_step_has_its_own_limits_and_figures() {
 }
 
 #[test]
-fn a_set_that_was_not_judged_fails_the_run() {
+fn a_set_that_was_not_judged_makes_the_run_incomplete() {
     let stuck = |keys: &str| seconds(keys, 9, |_| (1.0, Some(0.0)));
     let text = "Never applied: it had no value when step == 2";
     assert_eq!(stuck(STEPS).said_of_a(), [text]);
     assert_eq!(stuck(STEPS).of_a(), (false, "never applied"));
-    assert!(stuck(&format!("{STEPS}optional = true")).has_passed());
-    assert!(!stepped(STEPS, [0.0, 0.0, f64::NAN]).has_passed());
+    assert!(stuck(&format!("{STEPS}optional = true")).of_a().0);
+    assert!(!stepped(STEPS, [0.0, 0.0, f64::NAN]).of_a().0);
 
     let good = [
         vec![("a", 0.0), ("step", 1.0)],
@@ -299,5 +478,5 @@ fn a_channel_must_be_fresh_only_where_a_set_applies() {
         .of_a()
     };
     assert_eq!(sent_in(100..130), (true, "pass"));
-    assert_eq!(sent_in(0..102), (false, "stale"));
+    assert_eq!(sent_in(0..102), (false, "gap"));
 }

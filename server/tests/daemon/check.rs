@@ -26,7 +26,8 @@ fn verdict(more: &str, log: &str) -> Outcome {
 
 #[test]
 fn a_run_inside_its_limits_passes_with_its_figures() {
-    verdict("", "time,oil\n0,1\n1,5\n2,NaN\n3,3\n").is(0, &["oil 4 1 1 5 3 bar pass", "PASS"]);
+    let row = "oil 4 1 1 5 3 bar pass at most 8, warns above 5";
+    verdict("max_faults = '25%'", "time,oil\n0,1\n1,5\n2,NaN\n3,3\n").is(0, &[row, "PASS"]);
 }
 
 #[test]
@@ -70,7 +71,7 @@ fn a_required_channel_must_come_and_stay() {
 }
 
 #[test]
-fn a_run_without_samples_fails() {
+fn a_run_without_samples_is_incomplete() {
     verdict("", "time,channel,value,unit\n").is(2, &["no samples could be read"]);
     bench("", "")
         .check(&["--for", "100ms", "--udp", "0"])
@@ -78,16 +79,19 @@ fn a_run_without_samples_fails() {
 }
 
 #[test]
-fn a_run_in_which_no_limit_met_a_value_fails() {
+fn a_run_in_which_no_limit_met_a_value_does_not_pass() {
     verdict("", "time,oil_pressure\n0,99\n").is(1, &["nothing was judged"]);
     verdict("", "time,oil\n0,NaN\n").is(1, &["bar no data", "nothing was judged"]);
     let unlimited = bench("", "time,oil\n0,99\n").file("bench.toml", "");
-    unlimited.check(&["log.csv"]).is(0, &["has no limits"]);
+    unlimited
+        .check(&["log.csv"])
+        .is(1, &["has no limits", "UNJUDGED"]);
 }
 
 #[test]
 fn a_result_that_may_surprise_has_a_note() {
-    verdict("", "time,oil\n0,1\n1,OL\n").is(0, &["oil had faults"]);
+    verdict("max_faults = '50%'", "time,oil\n0,1\n1,n/a\n").is(0, &["oil had faults"]);
+    verdict("", "time,oil\n0,1\n1,OL\n").is(1, &["overload, above alarm_high 8"]);
     verdict("required = true", "time,oil\n0,1\n60,1\n").is(1, &["give it a stale_after"]);
     verdict("", "time,oil (psi)\n0,30\n").is(1, &["in psi here and in bar"]);
     let calibrate = "calibrate = { from = [4, 20], to = [0, 10] }";
@@ -210,7 +214,7 @@ fn a_limit_that_met_no_value_fails_beside_one_that_did_unless_it_is_optional() {
     ] {
         let limit = format!("[[channel]]\nname = '{name}'\nalarm_low = 1\n");
         let launch = bench(&limit, log);
-        let summary = format!("FAIL: {name} was not judged");
+        let summary = format!("INCOMPLETE: {name} was not judged");
         launch
             .check(&["log.csv", "--junit", "result.xml"])
             .is(1, &[said, &summary]);
@@ -229,13 +233,13 @@ fn the_report_lists_the_worst_with_a_close_up_whatever_the_values_and_names() {
             _ => 1,
         };
         let sign = ["", "-"][time as usize % 2];
-        format!("{time},{oil},{sign}1.7976931348623157e308,5e-324\n")
+        format!("{time},{oil},{sign}9.8e37,5e-324\n")
     };
     let rows: String = (0..4000).map(row).collect();
     let launch = bench("", &format!("time,oil,{name},tiny\n{rows}"));
     let outcome = launch.check(&["log.csv", "--html", "report.html", "--junit", "result.xml"]);
     outcome.is(1, &["0:51:40.000 for 1.0 s: 190 bar", "and 21 more"]);
-    assert!(outcome.stdout.lines().all(|line| line.len() < 100));
+    assert!(outcome.stdout.lines().all(|line| line.len() < 120));
     let worst = r#"message="alarm 0:51:40.000 for 1.0 s: 190 bar"#;
     assert!(launch.read("result.xml").contains(worst));
     let html = launch.read("report.html");

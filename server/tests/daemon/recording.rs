@@ -228,7 +228,7 @@ fn files_rotate_by_size_and_a_missing_one_is_noticed() {
     let size = |path| fs::metadata(path).unwrap().len();
     assert!(files.len() > 5 && files.iter().all(|path| size(path) <= 1000));
     assert!(values(&launch).into_iter().eq(0..200));
-    launch.check(&["runs"]).is(0, &["200 samples"]);
+    launch.check(&["runs"]).is(1, &["200 samples", "UNJUDGED"]);
 
     fs::remove_file(files.last().unwrap()).unwrap();
     launch.check(&["runs"]).is(1, &["had 200 rows"]);

@@ -1,5 +1,7 @@
 //! Named runs: their verdicts, their list and their files.
 
+mod verdicts;
+
 use std::fs;
 
 use serde_json::{Value, json};
@@ -51,7 +53,7 @@ fn a_run_is_judged_on_its_own_samples_and_as_check_judges_it() {
     let answers = units.map(|(name, amps)| daemon.test_unit(name, amps));
     assert_eq!(
         answers.each_ref().map(|it| &it["verdict"]),
-        ["fail", "pass", "fail"]
+        ["fail", "pass", "incomplete"]
     );
     let reason = |index: usize| answers[index]["reason"].as_str().unwrap();
     assert!(reason(0).starts_with("amps: 9, above alarm_high 5"));
@@ -73,7 +75,7 @@ fn a_run_is_judged_on_its_own_samples_and_as_check_judges_it() {
     fs::remove_file(&launch.recorded(".verdict.json")[1]).unwrap();
     let daemon = daemon.crash_and_restart();
     daemon.wait_for_runs(json!([
-        ["absent", "fail"],
+        ["absent", "incomplete"],
         ["good", "pass"],
         ["bad", "fail"]
     ]));
@@ -82,12 +84,12 @@ fn a_run_is_judged_on_its_own_samples_and_as_check_judges_it() {
         json!([["good"]])
     );
     assert_eq!(
-        daemon.fields("/api/runs?verdict=fail&skip=1&limit=1", &["name"]),
+        daemon.fields("/api/runs?verdict=fail&limit=1", &["name"]),
         json!([["bad"]])
     );
     assert_eq!(
         daemon.json("/api/runs/tally"),
-        json!({"runs": 3, "passed": 1, "failed": 2})
+        json!({"runs": 3, "passed": 1, "failed": 1, "incomplete": 1, "unjudged": 0})
     );
 }
 
@@ -141,8 +143,8 @@ fn a_name_is_any_text_and_belongs_to_one_run() {
 }
 
 #[test]
-fn a_run_that_was_not_watched_to_its_end_fails() {
-    let daemon = Daemon::with_config(PLAIN);
+fn a_run_that_was_not_watched_to_its_end_is_incomplete() {
+    let daemon = Daemon::with_config(&format!("max_gap = '1ms'\n{PLAIN}"));
     daemon.switch(json!({"active": true, "name": "restarted"}));
     daemon.feed("amps", 1.0);
     let launch = daemon.stop();
@@ -152,18 +154,26 @@ fn a_run_that_was_not_watched_to_its_end_fails() {
     let daemon = launch.start();
     daemon.feed("amps", 2.0);
     let run = daemon.switch(json!({"active": false, "name": "restarted"}));
-    assert!(run["reason"].as_str().unwrap().contains("was restarted"));
-    daemon.wait_for_runs(json!([["restarted", "fail"]]));
+    assert!(
+        run["reason"]
+            .as_str()
+            .unwrap()
+            .contains("max_gap allows 1 ms")
+    );
+    daemon.wait_for_runs(json!([["restarted", "incomplete"]]));
 
     daemon.switch(json!({"active": true, "name": "lost"}));
     daemon.feed("amps", 3.0);
     fs::remove_dir_all(launch.path("runs")).unwrap();
     fs::write(launch.path("runs"), "").unwrap();
-    assert_eq!(daemon.switch(json!({"active": false}))["verdict"], "fail");
-    assert!(daemon.screen("auto").contains("FAIL"));
+    assert_eq!(
+        daemon.switch(json!({"active": false}))["verdict"],
+        "incomplete"
+    );
+    assert!(daemon.screen("auto").contains("INCOMPLETE"));
     let next = json!({"active": true, "name": "next"});
     assert_eq!(daemon.post("/api/recording", next).status, 409);
-    assert!(!daemon.screen("auto").contains("FAIL"));
+    assert!(!daemon.screen("auto").contains("INCOMPLETE"));
 }
 
 #[test]
@@ -178,5 +188,7 @@ fn a_live_check_has_a_name_and_is_among_the_runs() {
             .read("run.xml")
             .contains(r#"name="run" value="-SN&lt;7&gt;""#)
     );
-    launch.start().wait_for_runs(json!([["-SN<7>", "fail"]]));
+    launch
+        .start()
+        .wait_for_runs(json!([["-SN<7>", "incomplete"]]));
 }

@@ -179,7 +179,7 @@ fn a_burst_that_alarmed_live_fails_its_check() {
 
 #[test]
 fn a_restart_is_a_gap_and_a_stop_by_hand_is_not() {
-    let daemon = recording("[[channel]]\nname = 'a'\nalarm_high = 9").start();
+    let daemon = recording("[[channel]]\nname = 'a'\nalarm_high = 9\nmax_gap = '1h'").start();
     for (active, value) in [(false, 1.0), (true, 2.0)] {
         daemon.feed("a", value);
         daemon
@@ -195,7 +195,7 @@ fn a_restart_is_a_gap_and_a_stop_by_hand_is_not() {
     daemon
         .stop()
         .check(&["runs"])
-        .is(1, &["restarted while recording"]);
+        .is(0, &["restarted while recording", "which is allowed"]);
 }
 
 #[test]

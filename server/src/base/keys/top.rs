@@ -35,6 +35,8 @@ pub const SETTINGS: &[Key] = &[
     key("font", Reach::Copied),
     key("idle_after", Reach::Copied),
     key("max_channels", Reach::Replayed),
+    key("max_gap", Reach::Replayed),
+    key("max_faults", Reach::Replayed),
     key("http", Reach::Copied),
     key("public_view", Reach::Copied),
     key("setup", Reach::Copied),

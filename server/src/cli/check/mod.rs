@@ -14,6 +14,7 @@ use crate::base::process::Exit;
 use crate::cli::daemon;
 use crate::import::{LogFlags, LogPlayer, LogSource, ReadProgress};
 use crate::model::config::Config;
+use crate::model::verdict_kind::VerdictKind;
 use crate::report::{html, junit, text};
 use crate::runs::parse_name;
 use crate::setup::Setup;
@@ -54,17 +55,19 @@ pub(crate) struct Flags {
 /// Writes a verdict in one format.
 type Report = fn(&Verdict, &mut String) -> fmt::Result;
 
-/// Runs the check. Exit status 1 always means a failed verdict, so every other error gives 2.
+/// Runs the check. Exit status 1 always means a verdict other than a pass, so every other error gives 2.
 pub(crate) async fn run(flags: Flags) -> Result<(), Exit> {
     match check(&flags).await {
-        Ok(true) => Ok(()),
-        Ok(false) => Err(anyhow!("the check failed").into()),
+        Ok(VerdictKind::Pass) => Ok(()),
+        Ok(VerdictKind::Unjudged) => Err(anyhow!("the check had no limit to judge by").into()),
+        Ok(VerdictKind::Incomplete) => Err(anyhow!("the check is incomplete").into()),
+        Ok(VerdictKind::Fail) => Err(anyhow!("the check failed").into()),
         Err(error) => Err(Exit::usage(error)),
     }
 }
 
-/// Judges the input, writes the reports, and returns whether it passed.
-async fn check(flags: &Flags) -> anyhow::Result<bool> {
+/// Judges the input, writes the reports, and returns the verdict.
+async fn check(flags: &Flags) -> anyhow::Result<VerdictKind> {
     let bench_file = flags
         .daemon
         .config
@@ -112,7 +115,7 @@ async fn check(flags: &Flags) -> anyhow::Result<bool> {
         report(&verdict, &mut text)?;
         save(path, &text)?;
     }
-    Ok(verdict.has_passed())
+    Ok(verdict.kind())
 }
 
 fn save(path: &Path, text: &str) -> anyhow::Result<()> {

@@ -1,6 +1,7 @@
 //! Processes a single record: cleans it, parses it, and delivers or rejects it.
 
 use super::{RecordReader, SharedState};
+use crate::decode::damage::is_damaged;
 use crate::decode::detect::TextRecord;
 use crate::decode::marks::{self, CONTROL, DAMAGE, Marks, SPACE, TAB};
 use crate::decode::words::is_noise;
@@ -196,6 +197,9 @@ impl<S: Sink> RecordReader<'_, S> {
 
     #[cold]
     pub(super) fn reject(&mut self, record: &str, reason: Reason) {
+        let is_channel = |name: &str| self.sink.index_of(name).is_some() || self.sink.wants(name);
+        let is_damaged = is_damaged(record, reason, is_channel);
+        self.shared.log.count_damaged(is_damaged);
         self.shared.log.reject(record, reason, self.now);
     }
 }

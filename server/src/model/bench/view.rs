@@ -47,9 +47,4 @@ impl BenchView<'_> {
     pub fn last_choice(&self, name: &str) -> Choice {
         self.table.get(name).map(|it| it.choice).unwrap_or_default()
     }
-
-    /// Returns when the last sample of `name` goes stale.
-    pub fn fresh_until(&self, name: &str) -> Option<Moment> {
-        Some(self.table.get(name)?.stale_at)
-    }
 }

@@ -25,6 +25,10 @@ pub struct Config {
     pub idle_after: Option<Duration>,
     /// The most channels, beside those configured by exact name.
     pub max_channels: usize,
+    /// The `max_gap` of the channels that have none of their own.
+    pub max_gap: Option<Duration>,
+    /// Their `max_faults`, in percent.
+    pub max_faults: f64,
     /// The `[[channel]]` rules in file order, with ranges expanded.
     pub channels: Vec<ChannelRule>,
     /// Named pages.
@@ -82,6 +86,8 @@ impl Default for Config {
             font: None,
             idle_after: Some(IDLE_AFTER),
             max_channels: 4096,
+            max_gap: None,
+            max_faults: 1.0,
             channels: Vec::new(),
             pages: Vec::new(),
         }

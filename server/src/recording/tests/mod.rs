@@ -1,6 +1,7 @@
 //! The writer on virtual time, read back by the player.
 
 mod agreement;
+pub(crate) mod scripted;
 
 use std::time::Duration;
 
@@ -91,6 +92,7 @@ fn sample() -> impl Strategy<Value = Kept> {
         POSITIVE | NEGATIVE | NORMAL | SUBNORMAL | ZERO,
         like_thousands
     ];
+    let value = value.prop_filter("an overload", |value: &f64| value.abs() < 9e37);
     let bits = prop::option::weighted(0.9, value.prop_map(f64::to_bits));
     (
         0..1_u64 << 36,

@@ -1,20 +1,21 @@
-//! The verdict screen: PASS or FAIL, large enough to be read from across a room.
+//! The verdict screen: PASS, FAIL, INCOMPLETE or SAVED, large enough to be read from across a room.
 
 use blockgauge_gauges::Grid;
 use blockgauge_gauges::frame::{CELL, Frame, RED};
 use blockgauge_gauges::page::{Canvas, enlarged_width};
 use blockgauge_gauges::text::clip;
-use blockgauge_gauges::theme::{GOOD, STRONG, TEXT, TITLE};
+use blockgauge_gauges::theme::{GOOD, MUTED, STRONG, TEXT, TITLE, WARNING};
 use blockgauge_gauges::widgets::Area;
 use jiff::Timestamp;
 
 use super::words::{printable, wrap};
 use super::{LocalTime, Look};
+use crate::model::verdict_kind::VerdictKind;
 
 /// The result of a run, as the screen shows it.
 #[derive(Clone, Debug)]
 pub(crate) struct Announcement {
-    pub has_passed: bool,
+    pub verdict: VerdictKind,
     pub name: String,
     pub reason: String,
     pub time: Timestamp,
@@ -22,7 +23,7 @@ pub(crate) struct Announcement {
 
 /// A bitmap of a word. `#` is a full dot, and a digit is a dot without the corner at which that digit lies on a
 /// number pad.
-type Word = [&'static [u8; 23]; 7];
+type Word = [&'static [u8]; 7];
 
 const PASS: Word = [
     b"####9 7###9 7#### 7####",
@@ -42,6 +43,33 @@ const FAIL: Word = [
     b"#     #   #   #   #    ",
     b"#     #   #  ###  #####",
 ];
+const INCOMPLETE: Word = [
+    b"### #   # 7#### 7###9 #   # ####9 #     ##### ##### #####",
+    b" #  ##  # #     #   # ## ## #   # #     #       #   #    ",
+    b" #  ##  # #     #   # # # # #   # #     #       #   #    ",
+    b" #  # # # #     #   # # # # ####3 #     ####    #   #### ",
+    b" #  #  ## #     #   # #   # #     #     #       #   #    ",
+    b" #  #  ## #     #   # #   # #     #     #       #   #    ",
+    b"### #   # 1#### 1###3 #   # #     ##### #####   #   #####",
+];
+const SAVED: Word = [
+    b"7#### 7###9 #   # ##### ####9",
+    b"#     #   # #   # #     #   #",
+    b"#     #   # #   # #     #   #",
+    b"1###9 ##### #   # ####  #   #",
+    b"    # #   # #9 7# #     #   #",
+    b"    # #   # 1###3 #     #   #",
+    b"####3 #   #  1#3  ##### ####3",
+];
+
+fn appearance(verdict: VerdictKind) -> (&'static str, Word, u8) {
+    match verdict {
+        VerdictKind::Pass => ("PASS", PASS, GOOD),
+        VerdictKind::Unjudged => ("SAVED", SAVED, MUTED),
+        VerdictKind::Incomplete => ("INCOMPLETE", INCOMPLETE, WARNING),
+        VerdictKind::Fail => ("FAIL", FAIL, RED),
+    }
+}
 
 pub(crate) fn verdict(
     look: &Look,
@@ -52,10 +80,7 @@ pub(crate) fn verdict(
     let mut frame = Frame::EMPTY;
     let mut canvas = Canvas::new(&mut frame, grid, look.theme);
     let (columns, rows) = (canvas.columns(), canvas.end_row);
-    let (word, dots, color) = match announcement.has_passed {
-        true => ("PASS", PASS, GOOD),
-        false => ("FAIL", FAIL, RED),
-    };
+    let (word, dots, color) = appearance(announcement.verdict);
     let name = printable(&announcement.name);
     let mut row = 0;
     if rows >= 12 && columns >= 24 {
@@ -67,7 +92,14 @@ pub(crate) fn verdict(
         column: 0,
         row,
         width: columns,
-        height: (rows - row) * 5 / 8,
+        // A long word cannot fill a tall area, and its reason needs the room.
+        height: (rows - row)
+            * if announcement.verdict == VerdictKind::Incomplete {
+                3
+            } else {
+                5
+            }
+            / 8,
     };
     draw_word(&mut canvas, area, dots, color);
     row += area.height;
@@ -112,15 +144,24 @@ fn draw_word(canvas: &mut Canvas<'_>, area: Area, word: Word, color: u8) {
     } else {
         largest.max(1)
     };
-    let margin = |room: usize, dots: usize| match room.saturating_sub(dots * dot) / 2 {
+    // The dots of a word that is too long for square ones of a cell's size are a cell high.
+    let tall = if dot < CELL && height > word.len() * CELL && 2 * dot >= CELL {
+        CELL
+    } else {
+        dot
+    };
+    let margin = |room: usize, dots: usize, dot: usize| match room.saturating_sub(dots * dot) / 2 {
         margin if dot >= CELL => margin & !3,
         margin => margin,
     };
-    let (left, top) = (margin(width, word[0].len()), margin(height, word.len()));
+    let (left, top) = (
+        margin(width, word[0].len(), dot),
+        margin(height, word.len(), tall),
+    );
     let is_ink = |x: usize, y: usize| {
         let (x, y) = (x.checked_sub(left)?, y.checked_sub(top)?);
-        let (across, down) = (x % dot, y % dot);
-        Some(match word.get(y / dot)?.get(x / dot)? {
+        let (across, down) = (x % dot, y % tall * dot / tall);
+        Some(match word.get(y / tall)?.get(x / dot)? {
             b'#' => true,
             b'1' => across >= down,
             b'3' => across + down < dot,
@@ -147,10 +188,17 @@ mod tests {
         };
         let sizes = (16..=40).flat_map(|columns| (8..=25).map(move |rows| (columns, rows)));
         for (index, (columns, rows)) in sizes.enumerate() {
-            let (grid, has_passed) = (Grid::new(columns, rows).unwrap(), index % 2 == 0);
+            use VerdictKind::{Fail, Incomplete, Pass, Unjudged};
+            let kinds = [
+                (Pass, GOOD),
+                (Fail, RED),
+                (Incomplete, WARNING),
+                (Unjudged, MUTED),
+            ];
+            let (grid, (kind, color)) = (Grid::new(columns, rows).unwrap(), kinds[index % 4]);
             let (name, reason) = ("SN-7 ".repeat(1000), "amps ".repeat(1000));
             let announcement = Announcement {
-                has_passed,
+                verdict: kind,
                 name,
                 reason,
                 time,
@@ -158,9 +206,8 @@ mod tests {
             let frame = verdict(&Look::default(), grid, &announcement, &local);
             let text = String::from_utf8_lossy(&frame.codes);
             assert!(text.contains("SN-7") && text.contains("amps"), "{grid}");
-            let color = if has_passed { GOOD } else { RED };
             let coloured = frame.colors.iter().filter(|&&own| own == color).count();
-            assert!(coloured >= columns * 3, "{grid}");
+            assert!(coloured >= columns * 2, "{grid}");
         }
     }
 }

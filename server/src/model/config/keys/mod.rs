@@ -1,6 +1,7 @@
 //! A channel's keys, each declared once. Reading, merging and a viewer's form follow from the list.
 
 mod declare;
+mod evidence;
 mod limit_sets;
 mod values;
 
@@ -15,6 +16,7 @@ use crate::base::names::NamePattern;
 use crate::decode::{MAX_NAME_BYTES, MAX_UNIT_BYTES};
 use crate::model::expr::Expr;
 use declare::{channel_keys, key};
+pub(super) use evidence::{max_faults, max_gap};
 pub(super) use values::expression;
 
 channel_keys! {
@@ -51,6 +53,10 @@ channel_keys! {
         latch: bool = Field::flag,
         /// How long a value stays fresh.
         stale_after: Duration = |field| Ok(field.interval_or_never(1)?.unwrap_or(LONGEST)),
+        /// The longest time without a good sample that a run may have.
+        max_gap: Duration = max_gap,
+        /// The percentage of faults that a run may have.
+        max_faults: f64 = max_faults,
         /// Whether silence or a fault is an alarm.
         required: bool = Field::flag,
         /// Whether it has a tare button.

@@ -8,6 +8,7 @@ mod page;
 use std::path::Path;
 
 use super::Config;
+use super::keys::{max_faults, max_gap};
 use crate::base::keys::{self, ConfigError, Field, Result, Table};
 use names::NameBudget;
 
@@ -35,6 +36,10 @@ pub fn read(
         font: top.get("font", |field| field.path(folder))?,
         idle_after: idle_after.unwrap_or(defaults.idle_after),
         max_channels: max_channels.map_or(defaults.max_channels, |count| count as usize),
+        max_gap: top.get("max_gap", max_gap)?,
+        max_faults: top
+            .get("max_faults", max_faults)?
+            .unwrap_or(defaults.max_faults),
         pages: page::pages(top)?,
         ..defaults
     };

@@ -1,0 +1,70 @@
+//! Estimates a channel's usual interval from its samples' own times.
+
+use std::time::Duration;
+
+use crate::base::clock::Moment;
+
+/// Only one interval is taken from samples within this time, so that a sender of batches is judged by the
+/// interval between its batches.
+pub(super) const BURST: Duration = Duration::from_millis(100);
+/// Samples that are closer than this on average were sent without a pause.
+const BACK_TO_BACK: Duration = Duration::from_millis(2);
+const INTERVALS_KEPT: usize = 5;
+
+/// The median of the last few intervals. Unlike a mean, it is not raised by the gaps that it must find.
+#[derive(Default)]
+pub(super) struct Pace {
+    last: Option<Moment>,
+    burst_start: Moment,
+    bursts: u64,
+    /// The number of intervals within the present burst, and their total length.
+    within_burst: (u32, Duration),
+    intervals: [Duration; INTERVALS_KEPT],
+    count: usize,
+    /// `None` until there have been two samples.
+    pub usual: Option<Duration>,
+}
+
+impl Pace {
+    #[inline]
+    pub fn note(&mut self, at: Moment) {
+        let last = self.last.replace(at);
+        if last.is_none() || at - self.burst_start >= BURST {
+            (self.burst_start, self.bursts) = (at, self.bursts + 1);
+            self.within_burst = Default::default();
+            if let Some(last) = last {
+                self.add(at - last);
+            }
+        } else if let Some(last) = last.filter(|&last| last < at) {
+            self.within_burst = (self.within_burst.0 + 1, at - self.burst_start);
+            if self.count == 0 {
+                self.add(at - last);
+            }
+        }
+    }
+
+    fn add(&mut self, interval: Duration) {
+        self.intervals[self.count % INTERVALS_KEPT] = interval;
+        self.count += 1;
+        let mut intervals = self.intervals;
+        let known = &mut intervals[..self.count.min(INTERVALS_KEPT)];
+        known.sort();
+        self.usual = Some(known[(known.len() - 1) / 2]);
+    }
+
+    /// Leaves the present interval out of the estimate, because samples may have been missed in it.
+    pub fn interrupt(&mut self) {
+        self.last = None;
+    }
+
+    /// Whether enough intervals are known that one gap among them cannot change the estimate.
+    pub fn is_settled(&self) -> bool {
+        self.count >= INTERVALS_KEPT
+    }
+
+    /// Whether all samples were sent in one go, which says nothing about the pace.
+    pub fn is_one_batch(&self) -> bool {
+        let (intervals, length) = self.within_burst;
+        self.bursts == 1 && length < BACK_TO_BACK * intervals
+    }
+}
