@@ -30,6 +30,7 @@ pub mod modbus;
 mod nmea;
 mod number;
 mod options;
+mod overload;
 mod pairs;
 mod pattern;
 mod prefix;
@@ -64,13 +65,14 @@ pub use log::Log;
 pub(crate) use nmea::checked_sentence;
 pub(crate) use number::leading as leading_number;
 pub use options::{Format, Pattern, ReadOptions};
+pub use overload::Overload;
 pub use reader::{Framer, Reader};
 pub use reason::Reason;
 pub use sample::{Hints, MAX_NAME_BYTES, MAX_UNIT_BYTES, Reading, Refusal, Sample};
 pub use sink::Sink;
 pub use stamp::Stamp;
 pub(crate) use units::is_common as is_common_unit;
-pub(crate) use value_words::{is_fault_word, state_named, truth};
+pub(crate) use value_words::{fault_named, state_named, truth};
 pub use writer::{ChannelWriter, Label};
 
 /// The maximum length of a text record.

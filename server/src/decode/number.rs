@@ -1,10 +1,7 @@
-//! Parses numbers, and the special values that mean a fault: `nan`, `inf`, `ovf` and SCPI's
-//! overload codes.
+//! Parses numbers, and the special values for a fault or an overload: `nan`, `inf`, `ovf` and
+//! SCPI's codes.
 
-use super::{Reading, decimal};
-
-/// What SCPI instruments answer for an overload, and for no reading.
-const SCPI_FAULTS: [f64; 2] = [9.9e37, 9.91e37];
+use super::{Overload, Reading, decimal};
 
 /// Returns the number or fault word that `text` starts with, and the rest.
 #[inline(always)]
@@ -19,11 +16,17 @@ pub fn leading(text: &str) -> Option<(Reading, &str)> {
 #[inline(never)]
 fn any_number(text: &str) -> Option<(Reading, &str)> {
     match fast_float2::parse_partial::<f64, _>(text) {
-        Ok((value, length)) => Some((reading_of(value), &text[length..])),
+        Ok((value, length)) if value.is_infinite() && unsigned(text).starts_with(['i', 'I']) => {
+            Some((
+                Reading::Overload(Overload::signed_as(text)),
+                &text[length..],
+            ))
+        }
+        Ok((value, length)) => Some((Reading::of(value), &text[length..])),
         Err(_) => {
             let (word, rest) = unsigned(text).split_at_checked(3)?;
             word.eq_ignore_ascii_case("ovf")
-                .then_some((Reading::Fault, rest))
+                .then_some((Reading::Overload(Overload::signed_as(text)), rest))
         }
     }
 }
@@ -47,7 +50,7 @@ fn with_point(text: &str, comma: usize) -> Option<(Reading, &str)> {
     copy[..length].copy_from_slice(&text.as_bytes()[..length]);
     *copy.get_mut(comma)? = b'.';
     let (value, length) = fast_float2::parse_partial::<f64, _>(&copy[..length]).ok()?;
-    (length < copy.len()).then(|| (reading_of(value), &text[length..]))
+    (length < copy.len()).then(|| (Reading::of(value), &text[length..]))
 }
 
 /// Like [`leading`], for a weighing scale's number, whose sign is set apart: `-  14.075`.
@@ -58,9 +61,7 @@ pub fn leading_with_sign_apart(text: &str) -> Option<(Reading, &str)> {
         .strip_prefix(' ')?
         .trim_ascii_start();
     match leading(digits).filter(|_| digits.starts_with(|c: char| c.is_ascii_digit()))? {
-        (Reading::Value(size), rest) if text.starts_with('-') => {
-            Some((Reading::Value(-size), rest))
-        }
+        (size, rest) if text.starts_with('-') => Some((size.negated(), rest)),
         other => Some(other),
     }
 }
@@ -109,16 +110,4 @@ pub fn is_digits(text: &str) -> bool {
 /// Returns `text` without its sign.
 pub fn unsigned(text: &str) -> &str {
     text.strip_prefix(['+', '-']).unwrap_or(text)
-}
-
-#[inline]
-fn reading_of(value: f64) -> Reading {
-    let size = value.abs();
-    // An instrument that stores a fault code as an `f32` prints it slightly rounded.
-    let is_code = |code: &f64| (size / code - 1.0).abs() < 1e-6;
-    if size < 1e37 || (size.is_finite() && !SCPI_FAULTS.iter().any(is_code)) {
-        Reading::Value(value)
-    } else {
-        Reading::Fault
-    }
 }

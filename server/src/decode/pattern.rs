@@ -109,9 +109,10 @@ fn value(text: &str) -> Option<(Reading, &str)> {
         0 => units::is_touching_unit(&digits[..digits.len() - rest.len()], unit),
         _ => units::is_unit(unit),
     };
-    let signed = match reading {
-        Reading::Value(value) if text.starts_with('-') => Reading::Value(-value),
-        other => other,
+    let signed = if text.starts_with('-') {
+        reading.negated()
+    } else {
+        reading
     };
     is_whole.then_some((signed, unit))
 }

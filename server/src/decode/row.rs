@@ -11,7 +11,7 @@ use super::value_words::truth;
 use super::words::{
     has_letter, is_banner, is_in_sentence_case, is_noise, is_sentence, unbracketed,
 };
-use super::{Reading, Stamp, number, units};
+use super::{Overload, Reading, Stamp, number, units};
 
 /// Reads one source's rows.
 #[derive(Debug, Default)]
@@ -112,7 +112,7 @@ impl Rows {
         Some(())
     }
 
-    /// Whether the cells are a scale's status and weight: `ST,GS,+  7.480kg`. An overload is a fault.
+    /// Whether the cells are a scale's status and weight: `ST,GS,+  7.480kg`.
     fn is_weighing(&mut self, line: &str, batch: &mut Batch) -> bool {
         let [status @ .., (Cell::Quantity(reading, _), _)] = &mut self.cells.list[..] else {
             return false;
@@ -123,8 +123,8 @@ impl Rows {
         else {
             return false;
         };
-        if state == "OL" {
-            *reading = Reading::Fault;
+        if let ("OL", Reading::Value(weight)) = (state, *reading) {
+            *reading = Reading::Overload(Overload::beyond(weight));
         }
         if mode.is_none() {
             batch.mark_ambiguous();
@@ -237,7 +237,9 @@ impl Rows {
                     && !has_value
                     && matches!(
                         cell,
-                        Cell::Text | Cell::Quantity(..) | Cell::Number(Reading::Fault)
+                        Cell::Text
+                            | Cell::Quantity(..)
+                            | Cell::Number(Reading::Fault | Reading::Overload(_))
                     ))
         };
         let is_spaced = self.cells.delimiter == Delimiter::Spaces;

@@ -1,5 +1,6 @@
 //! The values that decoders produce.
 
+use super::Overload;
 pub use crate::base::names::MAX_NAME_BYTES;
 
 /// The maximum length of a unit.
@@ -12,6 +13,9 @@ pub enum Reading {
     Value(f64),
     /// The sensor could not measure.
     Fault,
+    /// The quantity is beyond the sensor's range. It shows as a fault, and breaks the limits on its
+    /// side.
+    Overload(Overload),
     /// An amount to add to the last value: a StatsD counter, or a gauge's `+n`.
     Change(f64),
     /// A StatsD gauge's `-n`. It counts as a change if the channel has had one, and otherwise as a

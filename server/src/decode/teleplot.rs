@@ -60,7 +60,7 @@ pub fn read(record: &str, marks: Marks, is_fixed: bool, batch: &mut Batch) -> Op
         let (mut reading, mut after) = number::leading(rest)?;
         let mut text = rest;
         match after.strip_prefix(':') {
-            Some(_) if reading == Reading::Fault => return None,
+            Some(_) if reading.is_fault() => return None,
             Some(value) => {
                 batch.stamp("time", Stamp::read_as(reading));
                 batch.found_stamp(rest);

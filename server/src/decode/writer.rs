@@ -114,13 +114,10 @@ impl ChannelWriter {
         self.base_number += 1;
     }
 
-    /// Delivers one value of the current record. A value that is not finite is a fault.
+    /// Delivers one value of the current record. It may stand for a fault or an overload.
     #[inline(always)]
     pub fn put(&mut self, label: &Label, value: f64, sink: &mut impl Sink) {
-        let reading = match value.is_finite() {
-            true => Reading::Value(value),
-            false => Reading::Fault,
-        };
+        let reading = Reading::of(value);
         if let Some(channel) = self.cached_index(label, sink) {
             sink.sample_at(channel, reading, label.unit.as_deref());
             self.taken += 1;

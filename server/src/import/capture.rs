@@ -20,7 +20,7 @@ use super::time_column::TimeColumn;
 use crate::base::clock::Moment;
 use crate::decode::can::{self, Signals};
 use crate::decode::{
-    self, Framer, Hints, Reader, Reading, Refusal, Sample, Sink, Stamp, is_fault_word, state_named,
+    self, Framer, Hints, Reader, Reading, Refusal, Sample, Sink, Stamp, fault_named, state_named,
 };
 use crate::model::config::{Config, Rules};
 
@@ -258,7 +258,7 @@ impl Sink for DecodedRecords {
         let name = self.known_names.canonical(name);
         let states = self.rules.settings_for(&name).states.unwrap_or_default();
         let is_known = self.rules.names(&name) || self.known_names.is_cached(&name);
-        let fault = (is_known && is_fault_word(word)).then_some(Reading::Fault);
+        let fault = fault_named(word).filter(|_| is_known);
         state_named(&states, word).map(Reading::Value).or(fault)
     }
 

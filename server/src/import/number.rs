@@ -1,13 +1,14 @@
 //! Parses the value cells of a CSV file, and infers the file's decimal mark.
 
 use super::options::DecimalMark;
-use crate::decode::{Reading, is_common_unit, is_fault_word, leading_number, truth};
+use crate::decode::{Reading, fault_named, is_common_unit, leading_number, truth};
 
 /// What a cell holds.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Cell {
     Empty,
-    Fault,
+    /// A fault or an overload.
+    Fault(Reading),
     /// An unambiguous number, and the decimal mark that it proves the file to use, if any.
     Number(f64, Option<DecimalMark>),
     /// An ambiguous number such as `1,234` or `1.234`: its mark, and its value if that is the decimal mark.
@@ -27,7 +28,7 @@ impl Cell {
                 }
                 Some(_) => Self::Number(value, Some(DecimalMark::Point)),
             },
-            Some((_, "")) => Self::Fault,
+            Some((fault, "")) => Self::Fault(fault),
             _ if text.is_empty() => Self::Empty,
             _ => Self::parse_formatted(text.trim()),
         }
@@ -42,8 +43,8 @@ impl Cell {
             Self::Empty
         } else if let Some(value) = truth(text) {
             Self::Number(value, None)
-        } else if is_fault_word(text) {
-            Self::Fault
+        } else if let Some(fault) = fault_named(text) {
+            Self::Fault(fault)
         } else {
             Self::parse_localized(text).unwrap_or(Self::Text)
         }
@@ -76,7 +77,10 @@ impl Cell {
                 Some(mark(if last == ',' { '.' } else { ',' })),
             ),
             None if digits.contains(['e', 'E']) => {
-                return Some(Self::Number(digits.parse().ok()?, None));
+                return Some(match Reading::of(digits.parse().ok()?) {
+                    Reading::Value(value) => Self::Number(value, None),
+                    fault => Self::Fault(fault),
+                });
             }
             None => (&*digits, "0", None),
         };
@@ -92,7 +96,7 @@ impl Cell {
                 Self::Ambiguous(mark, value)
             }
             ((Reading::Value(value), ""), _) => Self::Number(value, proven),
-            ((_, ""), _) => Self::Fault,
+            ((fault, ""), _) => Self::Fault(fault),
             _ => return None,
         })
     }

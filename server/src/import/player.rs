@@ -20,9 +20,10 @@ use crate::base::clock::Moment;
 use crate::decode::{Refusal, Sink};
 use crate::model::bench::{Bench, Memory, Origin, Times};
 use crate::model::config::Config;
+use crate::model::source_event::SourceEvent;
 
 use crate::recording::format::{
-    ALARM_NAME, Gap, JournalEntry, JournalEvent, RowTiming, SegmentStart,
+    ALARM_NAME, Gap, JournalEntry, JournalEvent, RowTiming, SegmentStart, SourceNote,
 };
 use crate::setup::without_games;
 
@@ -376,7 +377,7 @@ impl LogPlayer {
             JournalEvent::Command { name, value } => bench.note_command(&name, value, now),
             JournalEvent::Memory(_) if self.starts_fresh() => {}
             JournalEvent::Memory(recollection) => bench.recollect(&recollection),
-            JournalEvent::Source(_) => {}
+            JournalEvent::Source(note) => play_source_note(&note, bench, now),
             JournalEvent::Verdict(ruling) => self.findings.rulings.push(ruling),
             JournalEvent::Trip(alarm) if now >= self.from => self.findings.add_trip(alarm),
             JournalEvent::Pause => self.set_unwatched(true, bench),
@@ -446,7 +447,8 @@ impl LogPlayer {
             let Some(start) = self.section.start_time() else {
                 continue;
             };
-            if start < self.zero.saturating_add_unsigned(self.now.0) {
+            let went_back = start < self.zero.saturating_add_unsigned(self.now.0);
+            if went_back {
                 self.zero = start.saturating_sub_unsigned(self.now.0);
                 self.findings.remark(format!(
                     "the clock went back at {end}, and later times were moved up to follow on"
@@ -457,16 +459,19 @@ impl LogPlayer {
                 "from {end} to {}",
                 self.timeline.format_moment(self.section_start)
             );
+            let is_resumed = self.section.start().is_some_and(|start| start.resumed);
+            let what = if was_cut_off { "died" } else { "was restarted" };
+            let interruption =
+                format!("the daemon {what} while recording, and nothing is known {between}");
             if self.section_start < self.from {
                 // The interruption is before the selected range.
-            } else if was_cut_off {
-                self.findings.add_loss(format!(
-                    "the daemon died while recording, and nothing is known {between}"
-                ));
-            } else if self.section.start().is_some_and(|start| start.resumed) {
-                self.findings.add_loss(format!(
-                    "the daemon was restarted while recording, and nothing is known {between}"
-                ));
+            } else if is_resumed && !went_back {
+                // Its length is known, so each channel judges it as a gap.
+                self.findings.has_died |= was_cut_off;
+                self.findings.remark(interruption);
+                bench.note_restart();
+            } else if is_resumed || was_cut_off {
+                self.findings.add_loss(interruption);
             } else if self.section.files.segment.is_some() {
                 self.findings
                     .remark(format!("nothing was recorded {between}"));
@@ -486,6 +491,17 @@ impl LogPlayer {
             ));
         }
         Ok(())
+    }
+}
+
+fn play_source_note(note: &SourceNote, bench: &mut Bench, now: Moment) {
+    let (records, damaged) = (note.records, note.damaged);
+    let channels = note.channels.iter().map(SourceEvent::Feeds);
+    for event in channels.chain([
+        SourceEvent::Read { records, damaged },
+        SourceEvent::Lost(note.lost),
+    ]) {
+        bench.note_source(&note.name, event, now);
     }
 }
 

@@ -9,7 +9,7 @@ use rusqlite::Connection;
 
 use super::record::OwnedRecord;
 use super::table::CsvTable;
-use crate::decode::{Reading, Sample};
+use crate::decode::{Overload, Reading, Sample};
 
 const PAGE_ROWS: i64 = 1024;
 
@@ -44,6 +44,7 @@ impl SortedTable {
             table.samples(|sample| {
                 let value = match sample.reading {
                     Reading::Value(value) => Some(value),
+                    Reading::Overload(overload) => Some(overload.code()),
                     _ => None,
                 };
                 inserted = insert.execute((time, number, sample.name, value, sample.unit));
@@ -77,7 +78,9 @@ impl SortedTable {
                 return Ok(!self.record.is_empty());
             };
             self.time = row.key.0;
-            let reading = row.value.map_or(Reading::Fault, Reading::Value);
+            let reading = row.value.map_or(Reading::Fault, |raw| {
+                Overload::from_code(raw).map_or(Reading::Value(raw), Reading::Overload)
+            });
             self.record.push(
                 Sample {
                     name: &row.name,

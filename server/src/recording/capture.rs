@@ -10,10 +10,12 @@ use jiff::Timestamp;
 use super::format::{GapCause, JournalEntry, JournalEvent, RecordedAlarm, RowTiming};
 use super::gaps::Gaps;
 use super::rows::{PackedRows, SampleRow};
+use super::sources::SourceNotes;
 use crate::base::clock::{Moment, timestamp};
 use crate::model::bench::{
     AlarmEvent, EventKind, Level, Observer, OperatorAction, Stall, Times, Violation,
 };
+use crate::model::source_event::SourceEvent;
 
 /// The most that is buffered for a slow disk: about a million samples.
 const MAX_BATCH_BYTES: usize = 32 << 20;
@@ -48,6 +50,7 @@ pub(super) struct CaptureBuffer {
     bench_copies: usize,
     /// The number of the last sample's record.
     record: Option<u64>,
+    sources: SourceNotes,
 }
 
 impl CaptureBuffer {
@@ -74,6 +77,14 @@ impl CaptureBuffer {
             until: timestamp(self.micros(now)),
             ..std::mem::replace(&mut self.batch, next)
         }
+    }
+
+    /// Returns the segment's last batch, which has the sources' final counts.
+    pub fn take_last_batch(&mut self, now: Moment) -> CapturedBatch {
+        for note in self.sources.take_all() {
+            self.add_event(now, JournalEvent::Source(note));
+        }
+        self.take_batch(now)
     }
 
     pub fn add_event(&mut self, now: Moment, event: JournalEvent) {
@@ -181,6 +192,12 @@ impl Observer for CaptureBuffer {
     fn command(&mut self, now: Moment, name: &str, value: Option<f64>) {
         let name = name.to_owned();
         self.add_event(now, JournalEvent::Command { name, value });
+    }
+
+    fn source(&mut self, now: Moment, source: &Arc<str>, event: SourceEvent<'_>) {
+        if let Some(note) = self.sources.add(now, source, event) {
+            self.add_event(now, JournalEvent::Source(note));
+        }
     }
 
     fn stall(&mut self, stall: Stall) {

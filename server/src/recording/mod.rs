@@ -16,6 +16,7 @@ mod recorder;
 mod resume;
 mod rows;
 mod samples;
+mod sources;
 #[cfg(test)]
 pub(crate) mod tests;
 mod threads;

@@ -213,7 +213,11 @@ impl Recorder {
         let last = self.live.update(|bench, now| {
             ending.count_losses(bench, &self.sources, now);
             let now = bench.advance_to_action(now);
-            Some(bench.remove_observer::<CaptureBuffer>()?.take_batch(now))
+            Some(
+                bench
+                    .remove_observer::<CaptureBuffer>()?
+                    .take_last_batch(now),
+            )
         });
         drop(running);
         self.live.post_status(|line| line.recording = false);
@@ -363,6 +367,7 @@ pub(super) fn start_capture(
     for recollection in bench.recollections() {
         capture.add_event(since, JournalEvent::Memory(recollection.into()));
     }
+    bench.describe_sources(&mut capture, since);
     bench.add_observer(capture);
     let start = SegmentStart {
         version: VERSION,

@@ -9,6 +9,7 @@ use super::format::{GapCause, HEADER, LATE_HEADER, RowTiming, TimeWriter, push_c
 use super::gaps::Gaps;
 use super::lines::LineFile;
 use super::rows::{PackedRows, SampleRow};
+use crate::decode::Overload;
 
 const CHUNK_BYTES: usize = 64 << 10;
 
@@ -91,7 +92,10 @@ impl SampleFiles {
         line.push(',');
         push_cell(line, row.channel);
         line.push(',');
-        push_value(line, row.value);
+        match row.value.and_then(Overload::from_code) {
+            Some(overload) => line.push_str(overload.text()),
+            None => push_value(line, row.value),
+        }
         line.push(',');
         push_cell(line, row.unit);
         if self.header.len() > HEADER.len() {

@@ -188,6 +188,21 @@ impl Observer for StatsCollector {
         }
     }
 
+    fn overload(&mut self, channel: &Arc<str>) {
+        self.overloaded.push(channel.clone());
+    }
+
+    fn source(&mut self, now: Moment, source: &Arc<str>, event: SourceEvent<'_>) {
+        self.sources.add(source, event, MAX_TRACKED_CHANNELS);
+        if let SourceEvent::Lost(_) = event {
+            self.update_outages(now);
+        }
+    }
+
+    fn restart(&mut self) {
+        self.is_restarting = true;
+    }
+
     fn finding(&mut self, now: Moment, channel: &Arc<str>, violation: Option<Violation>) {
         if violation.is_none() && !self.by_name.contains_key(channel) {
             return;
@@ -222,23 +237,5 @@ impl Observer for StatsCollector {
             self.step_tracker = StepTracker::default();
             self.dependents.clear();
         }
-    }
-}
-
-#[allow(dead_code)]
-impl StatsCollector {
-    fn overload(&mut self, channel: &Arc<str>) {
-        self.overloaded.push(channel.clone());
-    }
-
-    fn source(&mut self, now: Moment, source: &Arc<str>, event: SourceEvent<'_>) {
-        self.sources.add(source, event, MAX_TRACKED_CHANNELS);
-        if let SourceEvent::Lost(_) = event {
-            self.update_outages(now);
-        }
-    }
-
-    fn restart(&mut self) {
-        self.is_restarting = true;
     }
 }

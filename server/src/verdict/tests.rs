@@ -44,14 +44,7 @@ fn judge_edited<'a>(
         };
         let mut feed = bench.feed(end, origin);
         for (name, value) in values {
-            let (reading, unit) = (
-                if value.is_nan() {
-                    Reading::Fault
-                } else {
-                    Reading::Value(value)
-                },
-                None,
-            );
+            let (reading, unit) = (Reading::of(value), None);
             feed.sample(Sample {
                 name,
                 reading,

@@ -158,7 +158,7 @@ pub fn lone(record: &str) -> Option<(Reading, &str)> {
     // Without a label, several damaged characters suggest noise that happens to start with a digit.
     let is_noise = unit.matches(DAMAGED).count() > 1;
     // `Infinity` and `NaN` also begin sentences.
-    let is_sure = reading != Reading::Fault || units::is_common(unit);
+    let is_sure = !reading.is_fault() || units::is_common(unit);
     let is_whole = rest.is_empty() || (is_unit && is_sure && !is_noise && !unit.ends_with('.'));
     (is_whole && !units::is_list_item(&record[..record.len() - rest.len()], unit))
         .then_some((reading, unit))

@@ -63,7 +63,7 @@ fn with_unit<'a>(label: &str, text: &str, reading: Reading, rest: &'a str) -> Op
             // `x:1y:2` is two pairs, and `3C:71:BF` is none.
             let is_pair = word.starts_with(char::is_alphabetic)
                 && !text.starts_with("0x")
-                && reading != Reading::Fault
+                && !reading.is_fault()
                 && !starts_with_address(text);
             return bare.filter(|_| is_pair);
         }

@@ -143,7 +143,7 @@ impl Rig {
         let describe = |(name, reading, unit): (String, Reading, Option<String>)| {
             let reading = match reading {
                 Reading::Value(value) => format!("={value}"),
-                Reading::Fault => "=fault".into(),
+                Reading::Fault | Reading::Overload(_) => "=fault".into(),
                 Reading::Change(change) => format!("+={change}"),
                 Reading::Negative(value) => format!("?={value}"),
             };

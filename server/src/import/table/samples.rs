@@ -99,7 +99,8 @@ impl CsvTable {
     #[inline]
     fn reading(&self, cell: Cell, text: &str) -> anyhow::Result<Reading> {
         match (cell, self.decimal) {
-            (Cell::Empty | Cell::Fault, _) => Ok(Reading::Fault),
+            (Cell::Empty, _) => Ok(Reading::Fault),
+            (Cell::Fault(fault), _) => Ok(fault),
             (Cell::Number(value, _), _) => Ok(Reading::Value(value)),
             (Cell::Ambiguous(_, value), _) if self.layout.has_no_thousands => {
                 Ok(Reading::Value(value))

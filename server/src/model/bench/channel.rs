@@ -39,11 +39,15 @@ pub(super) struct Channel {
     pub record: u64,
     pub tare: Option<f64>,
     pub stale_at: Moment,
+    /// If its last fault was an overload, the infinity that its limits judge in place of a value.
+    pub overload: Option<f64>,
     /// Why a required channel has no value.
     pub missing: Option<Cause>,
     /// When it was last in violation. A late sample cannot clear an alarm earlier than this.
     pub last_violation: Moment,
     pub senders: Senders,
+    /// The name of the source that fed it last.
+    pub source: Option<Arc<str>>,
     pub judge: Judge,
     /// Whether it has `[[channel.limits]]`. `choice` says which set the judge is using.
     pub has_sets: bool,
@@ -90,9 +94,11 @@ impl Channel {
             record: 0,
             tare: None,
             stale_at: now,
+            overload: None,
             missing: missing_value(&settings, standing),
             last_violation: Moment::START,
             senders: Senders::default(),
+            source: None,
             judge,
             has_sets: false,
             choice,
@@ -205,7 +211,9 @@ impl Channel {
 
     /// Replaces the last sample with `raw`, or with a fault, without counting a new sample.
     pub fn restate(&mut self, raw: Option<f64>) {
-        self.needle.value = None;
+        if self.needle.value.take().is_some() {
+            self.overload = None;
+        }
         self.raw = raw.unwrap_or(self.raw);
         if let (Some(value), Some(last)) = (raw.and_then(|raw| self.value_of(raw)), self.pace.times)
         {
@@ -217,7 +225,7 @@ impl Channel {
     #[inline(always)]
     pub fn resolve(&mut self, reading: Reading) -> Option<f64> {
         let raw = match reading {
-            Reading::Fault => return None,
+            Reading::Fault | Reading::Overload(_) => return None,
             Reading::Value(value) => value,
             Reading::Negative(value) if !self.has_had_change => value,
             Reading::Change(change) | Reading::Negative(change) => {
@@ -258,6 +266,7 @@ impl Channel {
     }
 
     /// Applies a sample and returns its value, or `None` for a fault. Call [`Self::arrive`] first.
+    /// An infinite `raw` is an overload on that side of the limits.
     /// A sample that still has a `unit` could not be converted, and is refused.
     #[inline(always)]
     pub fn take(&mut self, raw: Option<f64>, unit: Option<&str>, now: Moment) -> Option<f64> {
@@ -272,6 +281,7 @@ impl Channel {
         match value {
             Some(value) => self.show(value, now),
             None => {
+                self.overload = raw.filter(|raw| raw.is_infinite());
                 self.rings.add(None, now);
                 self.needle.value = None;
             }
@@ -407,7 +417,10 @@ impl Channel {
         });
         Finding {
             condition: missing.or(self.judge.tripped()),
-            extreme: self.judge.extreme().filter(|_| missing.is_none()),
+            extreme: self
+                .judge
+                .extreme()
+                .filter(|(value, _)| missing.is_none() && value.is_finite()),
             latch: self.settings.latch == Some(true),
             unit: self.unit(),
         }

@@ -8,10 +8,12 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::channel::ChannelId;
+use super::limit_sets::side_of;
 use super::traces::note_arming;
-use super::{Bench, Cause, Origin, Quality, Times};
+use super::{Bench, Cause, Level, Origin, Quality, Times};
 use crate::base::clock::Moment;
-use crate::decode::{Hints, MAX_NAME_BYTES, Reading, Refusal, Sample, Sink, Stamp};
+use crate::decode::{Hints, MAX_NAME_BYTES, Overload, Reading, Refusal, Sample, Sink, Stamp};
+use crate::model::source_event::SourceEvent;
 use crate::model::timing::Clocks;
 
 /// How far ahead of the clock the bench's time may be pushed to give records distinct times.
@@ -68,6 +70,9 @@ impl Bench {
     /// Counts a received sample, shows it to the observers, and applies it to its channel.
     #[inline(always)]
     fn receive(&mut self, id: ChannelId, reading: Reading, unit: SentUnit<'_>) {
+        if let Reading::Overload(overload) = reading {
+            return self.receive_overload(id, overload, unit);
+        }
         let channel = &mut self.table[id];
         let raw = channel.resolve(reading);
         if self.observers.follow_records {
@@ -86,6 +91,37 @@ impl Bench {
             _ => None,
         };
         self.take(id, raw, other_unit);
+    }
+
+    /// Like [`Self::receive`], for an overload. It shows as a fault, and its limits judge it as an
+    /// infinite value.
+    #[cold]
+    fn receive_overload(&mut self, id: ChannelId, overload: Overload, unit: SentUnit<'_>) {
+        let (channel, record) = (&self.table[id], self.record.number);
+        let times = channel.pace.in_order(self.record.times);
+        let (sent_unit, other_unit) = match unit {
+            SentUnit::Absent => (None, None),
+            SentUnit::Same => (channel.raw_unit.as_deref(), None),
+            SentUnit::Other(unit) => (Some(unit), Some(unit)),
+        };
+        if self.observers.follow_records {
+            self.observers.notify(|it| {
+                it.sample(
+                    times,
+                    record,
+                    &channel.name,
+                    Some(overload.code()),
+                    sent_unit,
+                );
+                it.overload(&channel.name);
+            });
+        }
+        // An overload of another quantity says nothing about this one's limits.
+        let side = other_unit
+            .is_none()
+            .then(|| side_of(overload, &channel.settings, channel.limits()));
+        self.counters.count_sample(self.now);
+        self.take(id, side, other_unit);
     }
 
     /// Applies a received or computed raw value to a channel, and checks the channel's limits.
@@ -121,6 +157,7 @@ impl Bench {
 
     #[inline(never)]
     fn judge_or_queue(&mut self, id: ChannelId, value: Option<f64>) {
+        let value = value.or(self.table[id].overload);
         if self.table[id].is_conditional() {
             // The condition's input may come later in the same record.
             self.record.unjudged.push((id, value));
@@ -142,7 +179,8 @@ impl Bench {
         channel.arrive(self.record.times, &mut self.next_due);
     }
 
-    /// Judges a value, or a fault, at the current record's times, and updates the alarm list.
+    /// Judges a value, or a fault, at the current record's times, and updates the alarm list. An
+    /// infinite value is an overload.
     pub(super) fn judge(&mut self, id: ChannelId, value: Option<f64>) {
         let Times {
             measured, arrived, ..
@@ -151,13 +189,17 @@ impl Bench {
             .formulas
             .disarms(id, &self.table, arrived, &mut self.operands);
         let channel = &mut self.table[id];
-        note_arming(channel, value, disarmed);
-        channel.missing = (value.is_none() && channel.is_required()).then_some(Cause::Fault);
+        let good_value = value.filter(|value| value.is_finite());
+        note_arming(channel, good_value, disarmed);
         match value {
             _ if disarmed => channel.judge.disarm(),
             Some(value) => channel.judge.judge(value, measured),
             None => channel.judge.cancel_pending(),
         }
+        // The limit that an overload has broken says more than "fault".
+        let level = value.and(channel.judge.tripped()).map(|it| it.level);
+        let is_fault = good_value.is_none() && level != Some(Level::Alarm);
+        channel.missing = (is_fault && channel.is_required()).then_some(Cause::Fault);
         self.report_at(id, measured);
     }
 
@@ -300,6 +342,11 @@ impl<'a> Feed<'a> {
         let bench = &mut *self.bench;
         let (channel, now) = (&mut bench.table[id], bench.record.times.arrived);
         let fresh = channel.quality(now) != Quality::Stale;
+        if channel.source.as_ref() != Some(&self.origin.source) {
+            channel.source = Some(self.origin.source.clone());
+            let (source, event) = (&self.origin.source, SourceEvent::Feeds(&channel.name));
+            bench.observers.notify(|it| it.source(now, source, event));
+        }
         if channel.senders.switch(&self.origin, fresh, now) {
             bench.counters.last_conflict = Some(channel.name.clone());
         }

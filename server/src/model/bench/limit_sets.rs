@@ -5,6 +5,7 @@
 
 use blockgauge_gauges::measure::{Condition, Judge};
 
+use crate::decode::Overload;
 use crate::model::config::{ChannelSettings, Limits};
 
 /// The result of evaluating the conditions of a channel's limit sets.
@@ -21,6 +22,21 @@ pub(crate) struct Choice {
 pub(super) fn limits_of(settings: &ChannelSettings, set: Option<u8>) -> Limits {
     let set = set.and_then(|set| settings.limit_sets().get(usize::from(set)));
     set.map_or(settings.limits, |set| set.limits)
+}
+
+/// Returns the infinity that `limits` judge in place of `overload`, after calibration.
+pub(super) fn side_of(overload: Overload, settings: &ChannelSettings, limits: Limits) -> f64 {
+    let points = settings.calibrate.as_ref().map(|it| it.points());
+    // A calibration is extrapolated from the two points at each end.
+    let slope = match (overload, points.unwrap_or_default()) {
+        (Overload::Negative, [lower, upper, ..]) | (_, [.., lower, upper]) => upper.1 - lower.1,
+        _ => 1.0,
+    };
+    f64::INFINITY.copysign(match overload {
+        Overload::Unsigned if limits.alarm_high.or(limits.warn_high).is_some() => 1.0,
+        Overload::Unsigned | Overload::Positive => slope,
+        Overload::Negative => -slope,
+    })
 }
 
 /// Creates a channel's first judge. It picks a limit set that can hold the `standing` alarm, so

@@ -5,7 +5,7 @@ use foldhash::HashSet;
 
 use super::table::ChannelTable;
 use crate::base::names::NamePattern;
-use crate::decode::{Reading, is_fault_word, state_named, truth};
+use crate::decode::{Reading, fault_named, state_named, truth};
 use crate::model::config::{ChannelSettings, Config, Page, Rules, Style};
 use crate::model::expr::Operand;
 
@@ -67,9 +67,7 @@ impl ConfiguredNames {
             value.map(Reading::Value)
         };
         match table.get(name) {
-            Some(channel) => {
-                value(&channel.settings).or(is_fault_word(word).then_some(Reading::Fault))
-            }
+            Some(channel) => value(&channel.settings).or(fault_named(word)),
             None if self.mentions(name)
                 || self.word_globs.iter().any(|glob| glob.matches(name)) =>
             {

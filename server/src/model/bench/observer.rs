@@ -8,10 +8,12 @@ use std::time::Duration;
 use super::{AlarmEvent, BenchView, Cause, Level, Stall, Times};
 use crate::base::clock::Moment;
 use crate::model::config::{Config, ValueInfo};
+use crate::model::source_event::SourceEvent;
 
 /// Receives notifications from a bench. It runs under the bench's lock, so it must never block.
 pub(crate) trait Observer: Any + Send {
-    /// Called with each sample before calibration. `raw` is `None` for a fault. If the observer
+    /// Called with each sample before calibration. `raw` is `None` for a fault, and
+    /// [a code](crate::decode::Overload::code) for an overload. If the observer
     /// [tells records apart](Self::tells_records_apart), each record has its own number.
     fn sample(
         &mut self,
@@ -31,6 +33,15 @@ pub(crate) trait Observer: Any + Send {
     /// meaning of its values or its limits change. It precedes the first value in a new unit. A new
     /// limit set is only known at the end of a record, and `now` is then the time of that sample.
     fn value_info(&mut self, _now: Moment, _channel: &Arc<str>, _info: ValueInfo<'_>) {}
+
+    /// Called before [`Self::value`] if the fault that follows is an overload.
+    fn overload(&mut self, _channel: &Arc<str>) {}
+
+    /// Called with what happens to a source.
+    fn source(&mut self, _now: Moment, _source: &Arc<str>, _event: SourceEvent<'_>) {}
+
+    /// Called in a replay before an unrecorded period that is a restart within a run.
+    fn restart(&mut self) {}
 
     /// Called with a channel's present violation, ignoring latches and shelving. `now` is the time
     /// of the sample, or the end of the delay, that caused it.
@@ -70,7 +81,7 @@ pub(crate) trait Observer: Any + Send {
 pub(crate) struct Violation {
     pub level: Level,
     pub cause: Cause,
-    /// The furthest sample beyond the limit.
+    /// The furthest sample beyond the limit. It is infinite for an overload.
     pub extreme: Option<f64>,
     /// The value of the broken limit. `set` is the index of its `[[channel.limits]]` table.
     pub limit: Option<f64>,

@@ -1,6 +1,6 @@
 //! The [`Bench`] type: its components, its clock, and its links to observers.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -23,6 +23,7 @@ use super::units::Units;
 use super::{AlarmEvent, Alarms, BenchView, Cause, Level, Observer, OperatorAction, Stall, Times};
 use crate::base::clock::Moment;
 use crate::model::config::{Config, Rescale, Rules};
+use crate::model::source_event::SourceEvent;
 
 /// After a burst of events, the queue's capacity shrinks back to this.
 const EVENT_CAPACITY_KEPT: usize = 256;
@@ -71,6 +72,8 @@ pub struct Bench {
     pub(super) restored: RestoredTrends,
     pub(super) observers: Observers,
     pub(super) counters: Counters,
+    /// The names of the sources that cannot receive.
+    pub(super) lost_sources: BTreeSet<Arc<str>>,
     /// The folder of the running recording, which a restart resumes.
     pub(super) recording: Option<String>,
     /// Counts the changes to the persistent state that no component counts.
@@ -102,6 +105,7 @@ impl Bench {
             restored: RestoredTrends::default(),
             observers: Observers::default(),
             counters: Counters::default(),
+            lost_sources: BTreeSet::new(),
             recording: memory.recording,
             own_revision: 0,
         };
@@ -196,6 +200,36 @@ impl Bench {
     /// Notifies the observers that a command was sent to a device.
     pub(crate) fn note_command(&mut self, name: &str, value: Option<f64>, now: Moment) {
         self.observers.notify(|it| it.command(now, name, value));
+    }
+
+    /// Notifies the observers of an event of the source `name`.
+    #[inline]
+    pub(crate) fn note_source(&mut self, name: &Arc<str>, event: SourceEvent<'_>, now: Moment) {
+        match event {
+            SourceEvent::Lost(true) => drop(self.lost_sources.insert(name.clone())),
+            SourceEvent::Lost(false) if !self.lost_sources.remove(name) => return,
+            _ => {}
+        }
+        if self.observers.follow_records {
+            self.observers.notify(|it| it.source(now, name, event));
+        }
+    }
+
+    /// Tells a new observer which source feeds each channel, and which sources are lost.
+    pub(crate) fn describe_sources(&self, observer: &mut impl Observer, now: Moment) {
+        for (_, channel) in self.table.iter() {
+            if let Some(source) = &channel.source {
+                observer.source(now, source, SourceEvent::Feeds(&channel.name));
+            }
+        }
+        for source in &self.lost_sources {
+            observer.source(now, source, SourceEvent::Lost(true));
+        }
+    }
+
+    /// Notifies the observers that the unrecorded period which follows is a restart within a run.
+    pub(crate) fn note_restart(&mut self) {
+        self.observers.notify(|it| it.restart());
     }
 
     /// Counts a stall and notifies the observers, once for all the sources that it held up.

@@ -92,7 +92,7 @@ impl Bench {
         let channel = &self.table[id];
         match channel.quality(self.now) {
             Quality::Stale => self.report(id),
-            _ => self.judge(id, channel.needle.value),
+            _ => self.judge(id, channel.needle.value.or(channel.overload)),
         }
     }
 
@@ -137,7 +137,7 @@ impl Bench {
         let violation = finding.condition.map(|condition| Violation {
             level: condition.level,
             cause: condition.cause,
-            extreme: finding.extreme.map(|(value, _)| value),
+            extreme: limit.and(channel.judge.extreme()).map(|(value, _)| value),
             limit,
             set: limit.and(channel.choice.set),
         });

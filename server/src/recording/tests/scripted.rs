@@ -34,6 +34,6 @@ pub(crate) fn record_run(folder: &Path, bench_file: &str, lines: &[(u64, String)
     let mut capture = bench.remove_observer::<CaptureBuffer>().unwrap();
     writer.write(CapturedBatch {
         is_last: true,
-        ..capture.take_batch(Moment::from_millis(end))
+        ..capture.take_last_batch(Moment::from_millis(end))
     });
 }
