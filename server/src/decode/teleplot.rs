@@ -3,7 +3,7 @@
 use super::batch::Batch;
 use super::marks::{self, BAR, COLON, COMMA, DAMAGE, Marks, SECTION, SPACE};
 use super::words::{DAMAGED, has_letter};
-use super::{Reading, Stamp, number};
+use super::{Stamp, number};
 
 /// Stages the points of `record`, if it is valid. Unless the source is set to this format
 /// (`is_fixed`), a plain `name:value` is left to the other formats.
