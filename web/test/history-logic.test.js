@@ -6,7 +6,7 @@ import { test } from "node:test";
 import { groupEvents, mostSevere } from "../src/history/event-groups.js";
 import { lanesOf } from "../src/history/lanes.js";
 import { plotQuery, parsePlotQuery } from "../src/history/plot-view.js";
-import { pointAt, pointsIn, seriesOf, withTail } from "../src/history/series.js";
+import { limitsIn, pointAt, pointsIn, seriesOf, withTail } from "../src/history/series.js";
 import { logTicks, timeTicks, valueTicks } from "../src/history/ticks.js";
 import { formatTime, formatDuration, parseTime, rfc3339 } from "../src/history/times.js";
 import { Viewport } from "../src/history/viewport.js";
@@ -18,7 +18,7 @@ const labels = (ticks) => ticks.map((tick) => tick.label);
 
 /** An answer from 1000 ms on, with a column for each 10 ms. */
 function series(min, max = min, more = {}, from_ms = 1000) {
-  const channel = { name: "a", unit: "V", min, max, faults: [], thinned: [], gap_ms: 5, ...more };
+  const channel = { name: "a", unit: "V", min, max, faults: [], thinned: [], limit_changes: [], gap_ms: 5, ...more };
   return seriesOf({ from_ms, to_ms: from_ms + 10 * min.length }, channel);
 }
 
@@ -116,6 +116,25 @@ test("a tail leaves what a replay has beyond it", () => {
     [1, 7, 3, NaN],
   );
   assert.deepEqual(joined.faults, [{ from: 1030, to: 1040 }]);
+});
+
+test("a limit spans only its own time, also after a tail has replaced some of it", () => {
+  const change = (time_ms, alarm_high) => ({ time_ms, limits: { warn_high: 1, alarm_high } });
+  const old = series([1, 2, 3], undefined, { limit_changes: [change(1000, 9)] });
+  const tail = series([3, 4], undefined, { limit_changes: [change(1020, 9), change(1030, 5)] }, 1020);
+  assert.deepEqual(limitsIn(withTail(old, tail, { from: 1020, to: 1040 }), { from: 1010, to: 1050 }), [
+    { key: "warn_high", value: 1, from: 1010, to: 1050 },
+    { key: "alarm_high", value: 9, from: 1010, to: 1030 },
+    { key: "alarm_high", value: 5, from: 1030, to: 1050 },
+  ]);
+});
+
+test("a channel's stretches in units that do not convert never share a scale", () => {
+  const all = [series([2], [2], { unit: "kg" }, 1010), series([84_000], [84_000], { unit: null })];
+  for (const how of ["unit", "apart", "together"]) {
+    assert.equal(lanesOf(all, how, { from: 1000, to: 1020 }, []).lanes.length, 2, how);
+    assert.equal(lanesOf(all, how, { from: 1010, to: 1020 }, []).lanes.length, 1, how);
+  }
 });
 
 test("units that agree share a scale, which takes in a spike at once", () => {

@@ -115,7 +115,7 @@ test("a selection gives its change, lowest, highest and mean, and a click moves 
   const page = await bench.open(plotOf("select=2026-03-01T03:01:10Z/2026-03-01T03:01:20Z"));
   await page.getByText("Selected: 10 s").waitFor();
   const cells = () => page.locator("#selection td").allTextContents();
-  const expected = "0 10 42.5 10.5965 +10 70 79.99 74.995";
+  const expected = "+1 10 42.5 10.5965 +9.99 70 79.99 74.995";
   await until(async () => (await cells()).join(" ") === expected, expected);
 
   await button(page, "Zoom").click();
@@ -127,6 +127,17 @@ test("a selection gives its change, lowest, highest and mean, and a click moves 
   await page.keyboard.down("Shift");
   await drag(page, 0.8, 0.3);
   await untilPlace(page, ({ selection }) => selection && Math.abs(selection.to - selection.from - 5000) < 50);
+});
+
+test("an unknown channel in the address is named, and the others are plotted", async (t) => {
+  const bench = await startReplay(t);
+  const page = await bench.open(plotOf("channel=typo&from=2026-03-01T03:00:00Z&to=2026-03-01T03:00:01Z"));
+  await page.getByText('There is no channel "typo"').waitFor();
+  const { x, y } = await pointOf(page, 0.5);
+  await page.mouse.move(x, y);
+  await untilValue(page, "volts", "0.5 V");
+  const { bytes } = await downloadBy(page, page.getByRole("link", { name: "CSV", exact: true }));
+  assert.match(String(bytes), /Z,volts,0\.5,V/);
 });
 
 test("on a phone it fits, and two fingers zoom", async (t) => {

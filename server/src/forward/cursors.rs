@@ -4,6 +4,7 @@
 
 use std::collections::BTreeMap;
 use std::fs;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -19,8 +20,8 @@ pub(super) struct Cursors {
 
 impl Cursors {
     /// Loads the cursors of the server that `key` identifies. Without a readable file, the whole
-    /// history is sent. No cursor is later than `start`.
-    pub fn load(folder: Option<&Path>, key: &str, start: Micros) -> Self {
+    /// history is sent. `run` is the time from the daemon's start until now.
+    pub fn load(folder: Option<&Path>, key: &str, run: Range<Micros>) -> Self {
         let name = format!("forward-{:08x}.json", crc32fast::hash(key.as_bytes()));
         let file = folder.map(|folder| folder.join(name));
         let saved = file
@@ -28,7 +29,8 @@ impl Cursors {
             .and_then(|file| serde_json::from_slice(&fs::read(file).ok()?).ok());
         let mut times: BTreeMap<_, Micros> = saved.unwrap_or_default();
         // An earlier run's clock may have been ahead.
-        times.values_mut().for_each(|time| *time = start.min(*time));
+        let ahead = times.values_mut().filter(|time| **time > run.end);
+        ahead.for_each(|time| *time = run.start);
         Self {
             file,
             times,
@@ -42,6 +44,14 @@ impl Cursors {
 
     pub fn set(&mut self, name: Arc<str>, time: Micros) {
         self.is_saved &= self.times.insert(name, time) == Some(time);
+    }
+
+    /// Moves the cursors that are later than `time` back to it, after the clock has gone back.
+    pub fn rewind(&mut self, time: Micros) {
+        self.times
+            .values_mut()
+            .for_each(|own| *own = time.min(*own));
+        self.is_saved = false;
     }
 
     /// Forgets the channels that have left the history. `listed` must be sorted by name.

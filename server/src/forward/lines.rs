@@ -35,14 +35,18 @@ struct Interval {
     mean: f64,
     high: f64,
     count: u64,
+    is_thinned: bool,
 }
 
-/// Encodes samples, which must come in time order. Faults are left out.
+/// Encodes samples, which must come in time order. Faults are left out. Where the history kept only
+/// extremes, a line has the field `thinned` and no mean.
 pub(super) struct LineEncoder {
     series: String,
     every: Option<Micros>,
     /// All samples before this time have been encoded.
     pub done_until: Micros,
+    /// Counts the lines that are marked as thinned.
+    pub thinned: u64,
     open: Option<Interval>,
     last_nanos: i128,
 }
@@ -53,19 +57,20 @@ impl LineEncoder {
             series,
             every,
             done_until: from,
+            thinned: 0,
             open: None,
             last_nanos: i128::MIN,
         }
     }
 
-    pub fn add(&mut self, (time, value): Point, body: &mut String) {
+    pub fn add(&mut self, (time, value): Point, is_thinned: bool, body: &mut String) {
         if value.is_nan() {
             return;
         }
         let Some(every) = self.every else {
             // InfluxDB keeps one point for each time, so samples that share one are put a nanosecond apart.
             self.last_nanos = (i128::from(time) * 1000).max(self.last_nanos + 1);
-            return self.write(&[("value", value)], self.last_nanos, body);
+            return self.write(&[("value", value)], is_thinned, self.last_nanos, body);
         };
         self.advance_to(time, body);
         let start = time - time.rem_euclid(every);
@@ -78,7 +83,9 @@ impl LineEncoder {
             mean: value,
             high: value,
             count: 0,
+            is_thinned: false,
         });
+        open.is_thinned |= is_thinned;
         open.count += 1;
         let share = 1.0 / open.count as f64;
         open.mean = open.mean * (1.0 - share) + value * share;
@@ -90,11 +97,12 @@ impl LineEncoder {
     pub fn advance_to(&mut self, time: Micros, body: &mut String) {
         if let Some(over) = self.open.take_if(|open| open.end <= time) {
             let mean = over.mean.clamp(over.low, over.high);
-            self.write(
-                &[("min", over.low), ("mean", mean), ("max", over.high)],
-                i128::from(over.stamp) * 1000,
-                body,
-            );
+            let (min, max) = (("min", over.low), ("max", over.high));
+            let fields: &[_] = match over.is_thinned {
+                true => &[min, max],
+                false => &[min, ("mean", mean), max],
+            };
+            self.write(fields, over.is_thinned, i128::from(over.stamp) * 1000, body);
         }
         if self.open.is_none() {
             let whole = self
@@ -104,11 +112,15 @@ impl LineEncoder {
         }
     }
 
-    fn write(&self, fields: &[(&str, f64)], nanos: i128, body: &mut String) {
+    fn write(&mut self, fields: &[(&str, f64)], is_thinned: bool, nanos: i128, body: &mut String) {
         body.push_str(&self.series);
         for (index, &(key, value)) in fields.iter().enumerate() {
             body.extend([if index == 0 { " " } else { "," }, key, "="]);
             push_exact(body, value);
+        }
+        if is_thinned {
+            body.push_str(",thinned=1");
+            self.thinned += 1;
         }
         // Writing to a `String` cannot fail.
         let _ = writeln!(body, " {nanos}");
@@ -124,7 +136,9 @@ mod tests {
             LineEncoder::new("m".into(), every, Micros::MIN),
             String::new(),
         );
-        points.iter().for_each(|&point| lines.add(point, &mut body));
+        points
+            .iter()
+            .for_each(|&point| lines.add(point, false, &mut body));
         lines.advance_to(end, &mut body);
         (body, lines.done_until)
     }
@@ -134,6 +148,18 @@ mod tests {
         let points = [(11, 1.0), (12, f64::NAN), (19, 4.0), (20, 7.0), (45, 9.0)];
         let sent = "m min=1,mean=2.5,max=4 10000\nm min=7,mean=7,max=7 20000\n";
         assert_eq!(lines(Some(10), &points, 46), (sent.into(), 40));
+    }
+
+    #[test]
+    fn an_interval_of_extremes_is_marked_and_has_no_mean() {
+        let (mut lines, mut body) = (LineEncoder::new("m".into(), Some(10), 0), String::new());
+        lines.add((11, 1.0), true, &mut body);
+        lines.add((12, 9.0), false, &mut body);
+        lines.advance_to(20, &mut body);
+        assert_eq!(
+            (&*body, lines.thinned),
+            ("m min=1,max=9,thinned=1 10000\n", 1)
+        );
     }
 
     #[test]

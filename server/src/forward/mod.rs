@@ -4,10 +4,13 @@
 //! during an outage or a restart are sent afterwards.
 
 mod cursors;
+mod delivery;
 mod forwarder;
 mod lines;
 
 use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::mpsc::{self, RecvTimeoutError, TryRecvError};
 use std::time::{Duration, Instant};
 
@@ -15,12 +18,14 @@ use parking_lot::Mutex;
 use serde::Serialize;
 use ts_rs::TS;
 
+use crate::base::clock::Moment;
 use crate::base::threads::spawn;
 use crate::history::History;
 use crate::model::live::Live;
 use crate::output::client::HttpClient;
 use crate::setup::Forward;
 use cursors::Cursors;
+use delivery::Delivery;
 use forwarder::Forwarder;
 
 const ROUND_EVERY: Duration = Duration::from_secs(1);
@@ -31,6 +36,8 @@ const LONGEST_RETRY: Duration = Duration::from_secs(10);
 pub(crate) struct ForwardStatus {
     host: String,
     error: Option<String>,
+    /// How many lines stood for samples that the history had thinned, deleted or lost.
+    thinned: u64,
 }
 
 /// All the `[[forward]]` destinations of a daemon.
@@ -44,6 +51,7 @@ struct RunningForward {
     forward: Forward,
     cursors: Arc<Mutex<Cursors>>,
     failure: Arc<Mutex<Option<String>>>,
+    thinned: Arc<AtomicU64>,
     /// Dropping it ends the thread.
     _keep: mpsc::Sender<()>,
 }
@@ -82,6 +90,7 @@ impl Forwarders {
         let status = |running: &RunningForward| ForwardStatus {
             host: running.forward.host().to_string(),
             error: running.failure.lock().clone(),
+            thinned: running.thinned.load(Relaxed),
         };
         self.running.lock().iter().map(status).collect()
     }
@@ -99,21 +108,22 @@ impl Forwarders {
             .history
             .clone()
             .ok_or("[[forward]] sends from the history, which is off")?;
-        let now = self
+        let (now, start) = self
             .live
-            .visit(|bench, now| bench.time(now))
-            .as_microsecond();
+            .visit(|bench, now| (now, bench.time(Moment::START).as_microsecond()));
+        let run = start..start.saturating_add_unsigned(now.0);
         let url = forward
             .url
             .parse()
             .map_err(|error| format!("a forward url is wrong: {error}"))?;
         let key = format!("{} {:?}", forward.url_without_login(), forward.every);
-        let cursors = Arc::new(Mutex::new(Cursors::load(history.folder(), &key, now)));
+        let cursors = Arc::new(Mutex::new(Cursors::load(history.folder(), &key, run)));
         let (keep, kept) = mpsc::channel();
         let running = RunningForward {
             forward: forward.clone(),
             cursors: cursors.clone(),
             failure: Arc::default(),
+            thinned: Arc::default(),
             _keep: keep,
         };
         let (failure, all, host) = (
@@ -123,12 +133,15 @@ impl Forwarders {
         );
         let mut forwarder = Forwarder {
             forward: forward.clone(),
-            client: HttpClient::new(url),
+            delivery: Delivery::new(HttpClient::new(url), forward.token.as_deref()),
             history,
             live: self.live.clone(),
             cursors,
             saved: Instant::now(),
+            last_round: (now, start),
+            thinned: 0,
         };
+        let thinned = running.thinned.clone();
         spawn("forward", move || {
             let mut wait = ROUND_EVERY;
             while kept.recv_timeout(wait) == Err(RecvTimeoutError::Timeout) {
@@ -141,6 +154,11 @@ impl Forwarders {
                             Some(error.full_text()),
                         ),
                     };
+                if thinned.swap(forwarder.thinned, Relaxed) == 0 && forwarder.thinned > 0 {
+                    tracing::warn!(
+                        "the history had only the extremes of some samples for {host}; those lines have thinned=1"
+                    );
+                }
                 if std::mem::replace(&mut *failure.lock(), cause.clone()) != cause {
                     match cause {
                         Some(cause) => tracing::warn!("cannot forward to {host}: {cause}"),

@@ -75,7 +75,7 @@ impl Collector {
         });
         let (rows, channels, now) = (
             self.batch.rows.len(),
-            self.batch.channels.len(),
+            self.batch.tracks.len(),
             Instant::now(),
         );
         self.last_take = now;

@@ -62,15 +62,37 @@ pub(crate) struct Columns {
 }
 
 impl Columns {
-    /// Computes `count` columns over `range`. The range must not be empty, nor the count 0.
-    pub(super) fn of(view: &ChannelView<'_>, range: &Range<Micros>, count: usize) -> Result<Self> {
-        let mut result = Self {
+    pub(super) fn empty(range: &Range<Micros>, count: usize) -> Self {
+        Self {
             range: range.clone(),
             columns: vec![Column::EMPTY; count],
             count: 0,
             sum: 0.0,
             intervals: Intervals::default(),
+        }
+    }
+
+    /// Adds the columns of a track over the same range. `convert` changes the unit of its values.
+    pub(super) fn merge(&mut self, other: Self, convert: impl Fn(f64) -> f64) {
+        for (own, other) in self.columns.iter_mut().zip(&other.columns) {
+            if let Some(Extent { low, high }) = other.extent() {
+                own.widen(convert(low), convert(high));
+            }
+            own.has_fault |= other.has_fault;
+            own.is_thinned |= other.is_thinned;
+        }
+        let mean = other.sum / other.count.max(1) as f64;
+        self.sum += match convert(mean) {
+            same if same == mean => other.sum,
+            converted => converted * other.count as f64,
         };
+        self.count += other.count;
+        self.intervals.merge(other.intervals);
+    }
+
+    /// Computes `count` columns over `range`. The range must not be empty, nor the count 0.
+    pub(super) fn of(view: &ChannelView<'_>, range: &Range<Micros>, count: usize) -> Result<Self> {
+        let mut result = Self::empty(range, count);
         result.add_samples(&view.recent.clone().into(), view.recent_interval);
         let mut across = Vec::new();
         result.add_summaries(&view.roots, &mut across);

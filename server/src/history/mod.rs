@@ -3,6 +3,9 @@
 //! An observer (`capture`) copies values under the bench's lock. The collector thread moves them into a write buffer
 //! (`recent`), which queries see at once. The writer thread compresses them into chunks (`codec`) and stores those
 //! in SQLite (`disk`). A slow disk therefore delays neither the bench nor queries of the present.
+//!
+//! A channel has one *track* of samples for each unit that it has had, so a stored number never changes its meaning.
+//! Queries read a `Quantity`, which joins the tracks whose units convert.
 
 mod blocks;
 mod capture;
@@ -16,8 +19,10 @@ mod disk;
 mod even_times;
 mod extremes;
 mod filling;
+mod limits;
 mod notes;
 mod packed;
+mod quantity;
 mod queries;
 mod recent;
 mod restore;
@@ -31,10 +36,10 @@ mod tests;
 mod view;
 mod writer;
 
-pub(crate) use channel::{Description, Listed};
+pub(crate) use channel::{Description, Listed, Unit};
 pub(crate) use columns::Column;
 pub(crate) use filling::Filling;
 pub(crate) use notes::{Note, NoteKind};
-pub(crate) use queries::Plot;
+pub(crate) use quantity::{Quantity, convert_value};
 pub(crate) use series::{Micros, Point, Series};
 pub(crate) use store::History;

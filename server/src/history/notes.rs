@@ -7,13 +7,14 @@ use std::sync::Arc;
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
+use super::channel::Unit;
 use super::series::Micros;
 use crate::model::bench::{AlarmEvent, Cause, EventKind, Level, Violation};
 
 /// A rate limit, so that a channel that chatters across a limit cannot push out older alarms. Past this many events
 /// or periods in a window, its periods are merged and only trips of a worse level are kept.
-const CHANGES_A_WINDOW: u32 = 100;
-const WINDOW: Micros = 10_000_000;
+pub(super) const CHANGES_A_WINDOW: u32 = 100;
+pub(super) const WINDOW: Micros = 10_000_000;
 
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 pub(crate) struct Note {
@@ -23,6 +24,9 @@ pub(crate) struct Note {
     /// The name of the channel or command.
     pub name: Arc<str>,
     pub what: NoteKind,
+    /// The unit of an event's value. It has a column of its own in the file.
+    #[serde(skip)]
+    pub unit: Unit,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
@@ -36,11 +40,24 @@ pub(crate) enum NoteKind {
     },
     /// A command, with the value that it was sent with.
     Command(Option<f64>),
+    /// The computer's clock was set, by this many microseconds.
+    ClockStep(Micros),
 }
 
 impl Note {
     pub fn is_period(&self) -> bool {
         matches!(self.what, NoteKind::Period(..))
+    }
+
+    /// Returns whether an alarm tripped or cleared, so that the samples around it are evidence.
+    pub(super) fn is_alarm_change(&self) -> bool {
+        matches!(
+            self.what,
+            NoteKind::Event {
+                kind: EventKind::Trip | EventKind::Clear,
+                ..
+            }
+        )
     }
 
     pub(super) fn overlaps(&self, range: &Range<Micros>) -> bool {
@@ -57,7 +74,7 @@ impl Note {
                 level: Some(level),
                 ..
             } => 1 + level as i64,
-            NoteKind::Command(_) => 1,
+            NoteKind::Command(_) | NoteKind::ClockStep(_) => 1,
             NoteKind::Event { .. } => 0,
         };
         let length = self.to.map_or(LONGEST, |to| to - self.from);
@@ -77,6 +94,8 @@ struct ChannelState {
     /// The current period. It has an end only while the channel chatters, since it may then be extended.
     period: Option<Note>,
     window: Window,
+    /// The unit in which its latest period began, which a later clear's extreme is still in.
+    unit: Option<Unit>,
 }
 
 #[derive(Default)]
@@ -101,7 +120,14 @@ impl Window {
 }
 
 impl NoteRecorder {
-    pub fn finding(&mut self, now: Micros, channel: &Arc<str>, violation: Option<Violation>) {
+    /// Follows a channel's `violation`. `unit` gives the channel's present unit.
+    pub fn finding(
+        &mut self,
+        now: Micros,
+        channel: &Arc<str>,
+        violation: Option<Violation>,
+        unit: impl FnOnce() -> Unit,
+    ) {
         let what = violation.map(|violation| NoteKind::Period(violation.level, violation.cause));
         let state = self.channels.get(channel);
         let period = state.and_then(|state| state.period.as_ref());
@@ -109,6 +135,9 @@ impl NoteRecorder {
             return;
         }
         let state = self.channels.entry(channel.clone()).or_default();
+        if violation.is_some() {
+            state.unit = Some(unit());
+        }
         let window = state.window.at(now);
         window.changes = window.changes.saturating_add(1);
         if let Some(period) = &mut state.period {
@@ -124,14 +153,16 @@ impl NoteRecorder {
             to: None,
             name: channel.clone(),
             what,
+            unit: None,
         });
         let ended = std::mem::replace(&mut state.period, next);
         self.finished.extend(ended);
     }
 
-    pub fn event(&mut self, event: &AlarmEvent) {
+    pub fn event(&mut self, event: &AlarmEvent, unit: Unit) {
         let now = event.time.as_microsecond();
         let state = self.channels.entry(event.channel.clone()).or_default();
+        let unit = state.unit.clone().unwrap_or(unit);
         let window = state.window.at(now);
         let trip = event.level.filter(|_| event.kind == EventKind::Trip);
         window.events = window.events.saturating_add(1);
@@ -146,17 +177,35 @@ impl NoteRecorder {
                 cause: event.cause,
                 value: event.value,
             };
-            self.happened(now, event.channel.clone(), what);
+            self.happened(now, event.channel.clone(), what, unit);
         }
     }
 
-    pub fn happened(&mut self, now: Micros, name: Arc<str>, what: NoteKind) {
+    pub fn happened(&mut self, now: Micros, name: Arc<str>, what: NoteKind, unit: Unit) {
         self.finished.push(Note {
             from: now,
             to: Some(now),
             name,
             what,
+            unit,
         });
+    }
+
+    /// Ends the open periods at `before` and continues them at `after`, so that none spans a step of the clock.
+    pub fn step_clock(&mut self, before: Micros, after: Micros) {
+        for state in self.channels.values_mut() {
+            state.window = Window::default();
+            if let Some(mut period) = state.period.take() {
+                let next = || Note {
+                    from: after,
+                    ..period.clone()
+                };
+                state.period = period.to.is_none().then(next);
+                period.to.get_or_insert(before.max(period.from));
+                self.finished.push(period);
+            }
+        }
+        self.happened(after, "".into(), NoteKind::ClockStep(after - before), None);
     }
 
     /// Closes the periods that cannot continue, and returns those that stay open.

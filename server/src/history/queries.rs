@@ -7,20 +7,24 @@ use std::ops::Range;
 use anyhow::Result;
 
 use super::History;
-use super::channel::Listed;
+use super::channel::{Listed, Unit};
 use super::columns::Columns;
 use super::disk::{DbReader, is_damage};
 use super::notes::Note;
+use super::quantity::Quantity;
 use super::recent::ChannelBuffer;
 use super::series::{Micros, Point, Series};
 use super::view::{ChannelView, Page};
+use crate::model::config::Limits;
 
 /// A silence is a gap if it is longer than this many usual intervals, and longer than [`LEAST_GAP`].
 const GAP_INTERVALS: Micros = 5;
 const LEAST_GAP: Micros = 100_000;
 const GAP_WHILE_UNKNOWN: Micros = 10_000_000;
+/// The most changes of limits that one query reads from the file.
+const MAX_LIMIT_CHANGES: usize = 2000;
 
-/// The data needed to draw one channel over a range.
+/// The data needed to draw one quantity over a range.
 pub(crate) struct Plot {
     pub columns: Columns,
     /// The nearest samples outside the range.
@@ -33,64 +37,161 @@ pub(crate) struct Plot {
 }
 
 impl History {
-    /// Returns a channel's extremes in `count` equal parts of `range`, which must not be empty.
-    pub fn columns(&self, name: &str, range: &Range<Micros>, count: usize) -> Result<Columns> {
-        self.view(name, range, |view| Columns::of(view, range, count))
+    /// Returns the quantities of the channel `name`. The first is in its `present` unit.
+    pub fn quantities(&self, name: &str, present: Unit) -> Result<Vec<Quantity>> {
+        Ok(Quantity::group(
+            name,
+            &self.tracks(Some(name))?,
+            Some(present),
+        ))
+    }
+
+    /// Returns the extremes in `count` equal parts of `range`, which must not be empty.
+    pub fn columns(
+        &self,
+        quantity: &Quantity,
+        range: &Range<Micros>,
+        count: usize,
+    ) -> Result<Columns> {
+        let mut all = Columns::empty(range, count);
+        for unit in &quantity.tracks {
+            let own = self.view(&quantity.name, unit, range, |view| {
+                Columns::of(view, range, count)
+            })?;
+            all.merge(own, quantity.converter(unit));
+        }
+        Ok(all)
     }
 
     /// Returns [`Self::columns`] together with the neighbouring samples, the gap length, and the raw samples if they
     /// are few.
-    pub fn plot(&self, name: &str, range: &Range<Micros>, count: usize) -> Result<Plot> {
-        self.view(name, range, |view| {
-            let mut columns = Columns::of(view, range, count)?;
-            let (before, most) = (view.before(range.start, &mut columns.intervals)?, 2 * count);
-            let page = (columns.count <= most as u64).then(|| view.page(range, most));
-            let samples = page.transpose()?.map(|page| page.series);
-            let interval = columns.intervals.usual().or(view.recent_interval);
-            let gap =
-                interval.map(|interval| interval.saturating_mul(GAP_INTERVALS).max(LEAST_GAP));
-            Ok(Plot {
-                columns,
-                before,
-                after: view.after(range.end)?,
-                gap: gap.unwrap_or(GAP_WHILE_UNKNOWN),
-                samples: samples.filter(|series| series.len() <= most),
-            })
+    pub fn plot(&self, quantity: &Quantity, range: &Range<Micros>, count: usize) -> Result<Plot> {
+        let mut columns = Columns::empty(range, count);
+        let (mut before, mut after, mut recent_interval) = (Vec::new(), Vec::new(), None);
+        for unit in &quantity.tracks {
+            let (own, earlier, later, interval) =
+                self.view(&quantity.name, unit, range, |view| {
+                    let mut own = Columns::of(view, range, count)?;
+                    let earlier = view.before(range.start, &mut own.intervals)?;
+                    Ok((own, earlier, view.after(range.end)?, view.recent_interval))
+                })?;
+            let converter = quantity.converter(unit);
+            let convert = |(time, value): Point| (time, converter(value));
+            columns.merge(own, &converter);
+            before.extend(earlier.map(convert));
+            after.extend(later.map(convert));
+            recent_interval = interval.or(recent_interval);
+        }
+        let most = 2 * count;
+        let page = (columns.count <= most as u64).then(|| self.page(quantity, range, most));
+        let samples = page.transpose()?.map(|page| page.series);
+        let interval = columns.intervals.usual().or(recent_interval);
+        let gap = interval.map(|interval| interval.saturating_mul(GAP_INTERVALS).max(LEAST_GAP));
+        Ok(Plot {
+            columns,
+            before: before.into_iter().max_by_key(|point| point.0),
+            after: after.into_iter().min_by_key(|point| point.0),
+            gap: gap.unwrap_or(GAP_WHILE_UNKNOWN),
+            samples: samples.filter(|series| series.len() <= most),
         })
     }
 
-    /// Returns a channel's samples from the start of `range`: all of them, or a few more than `enough`.
-    pub fn page(&self, name: &str, range: &Range<Micros>, enough: usize) -> Result<Page> {
-        self.view(name, range, |view| view.page(range, enough))
+    /// Returns the last sample in `range` minus the first, unless one of them is a fault.
+    pub fn change(&self, quantity: &Quantity, range: &Range<Micros>) -> Result<Option<f64>> {
+        let first = self.page(quantity, range, 0)?.series.point(0);
+        let last = self.plot(quantity, &(range.end..range.end + 1), 1)?.before;
+        let change = first.zip(last).map(|(first, last)| last.1 - first.1);
+        Ok(change.filter(|change| change.is_finite()))
     }
 
-    /// Returns the channels that have a history, sorted by name, or only the one called `name`.
-    pub fn channels(&self, name: Option<&str>) -> Result<Vec<Listed>> {
-        let recent = self.recent_channels(name);
-        let stored = self.read(|reader| reader.channels(name))?;
-        let stored = stored.into_iter().flatten();
-        let mut all: BTreeMap<_, _> = stored
-            .map(|channel| (channel.name.clone(), channel))
-            .collect();
-        for mut channel in recent {
-            if let Some(stored) = all.get(&channel.name) {
-                (channel.first, channel.last) = (
-                    channel.first.min(stored.first),
-                    channel.last.max(stored.last),
-                );
+    /// Returns the samples from the start of `range`: all of them, or a few more than `enough`.
+    pub fn page(&self, quantity: &Quantity, range: &Range<Micros>, enough: usize) -> Result<Page> {
+        let mut all = Page {
+            series: Series::default(),
+            end: range.end,
+        };
+        for unit in &quantity.tracks {
+            let range = range.start..all.end;
+            let mut own = self.view(&quantity.name, unit, &range, |view| {
+                view.page(&range, enough)
+            })?;
+            if *unit != quantity.unit {
+                let convert = quantity.converter(unit);
+                for value in &mut own.series.values {
+                    *value = convert(*value);
+                }
             }
-            all.insert(channel.name.clone(), channel);
+            all.end_at(own.end);
+            all.series.append(&own.series, 0..own.series.len());
+            all.series.sort();
         }
-        Ok(all.into_values().collect())
+        Ok(all)
     }
 
-    /// Like [`Self::channels`], but looks only at the write buffer.
-    pub(super) fn recent_channels(&self, name: Option<&str>) -> Vec<Listed> {
-        let recent = self.recent.lock();
-        match name {
-            Some(name) => Vec::from_iter(recent.track(name).and_then(ChannelBuffer::listing)),
-            None => recent.tracks().filter_map(ChannelBuffer::listing).collect(),
+    /// Returns whether some samples in `range` may be missing, because they were thinned, deleted or damaged.
+    pub fn has_omissions(&self, quantity: &Quantity, range: &Range<Micros>) -> Result<bool> {
+        for unit in &quantity.tracks {
+            if self.view(&quantity.name, unit, range, |view| {
+                view.has_omissions(range)
+            })? {
+                return Ok(true);
+            }
         }
+        Ok(false)
+    }
+
+    /// Returns the limits of `quantity` in `range`, each with the time from which they held.
+    pub fn limits(
+        &self,
+        quantity: &Quantity,
+        range: &Range<Micros>,
+    ) -> Result<Vec<(Micros, Limits)>> {
+        let recent = self.recent.lock();
+        let own = recent
+            .limits
+            .iter()
+            .filter(|change| change.name == quantity.name);
+        let buffered = Vec::from_iter(own.cloned());
+        drop(recent);
+        let stored = self.read(|reader| reader.limits(&quantity.name, range, MAX_LIMIT_CHANGES))?;
+        let mut all: Vec<(Micros, Limits)> = Vec::new();
+        for change in stored.into_iter().flatten().chain(buffered) {
+            let (time, limits) = (
+                change.time.max(range.start),
+                change.limits_in(&quantity.unit),
+            );
+            all.truncate(all.partition_point(|earlier| earlier.0 < time));
+            if time < range.end && all.last().map_or_else(Limits::default, |last| last.1) != limits
+            {
+                all.push((time, limits));
+            }
+        }
+        Ok(all)
+    }
+
+    /// Returns all tracks, sorted by name, or only those of the channel `name`.
+    pub fn tracks(&self, name: Option<&str>) -> Result<Vec<Listed>> {
+        let recent = self.recent.lock();
+        let buffered: Vec<_> = match name {
+            Some(name) => recent
+                .tracks_of(name)
+                .filter_map(ChannelBuffer::listing)
+                .collect(),
+            None => recent.tracks().filter_map(ChannelBuffer::listing).collect(),
+        };
+        drop(recent);
+        let stored = self.read(|reader| reader.tracks(name))?;
+        let all = stored.into_iter().flatten().chain(buffered);
+        Ok(merge_by(all, |track| {
+            (track.name.clone(), track.description.unit.clone())
+        }))
+    }
+
+    /// Like [`Self::tracks`], with one entry for each channel. It has the label and unit of the newest track.
+    pub fn channels(&self, name: Option<&str>) -> Result<Vec<Listed>> {
+        let mut tracks = self.tracks(name)?;
+        tracks.sort_by_key(|track| track.last);
+        Ok(merge_by(tracks, |track| track.name.clone()))
     }
 
     /// Returns the violation periods, or else the events, that overlap `range`, oldest first. If there are more than
@@ -120,29 +221,28 @@ impl History {
     fn view<T>(
         &self,
         name: &str,
+        unit: &Unit,
         range: &Range<Micros>,
         look: impl Fn(&ChannelView<'_>) -> Result<T>,
     ) -> Result<T> {
         let recent = self.recent.lock();
-        let (view, id) = (
-            ChannelView::of(recent.track(name), range),
-            recent.written_id,
-        );
+        let view = ChannelView::of(recent.track(name, unit), range);
+        let (id, earlier_clocks_end) = (recent.written_id, recent.earlier_clocks_end);
         drop(recent);
-        // A range that starts within the write buffer needs no disk, unless an earlier run's clock was ahead.
+        // A range that starts within the write buffer needs no disk, unless the clock was once ahead.
         let earlier = view
             .recent
             .times
             .first()
             .filter(|&&time| time < range.start);
-        if earlier.is_some_and(|&time| time > self.earlier_runs_end) {
+        if earlier.is_some_and(|&time| time > earlier_clocks_end) {
             return look(&view);
         }
         let stored = self.read(|reader| {
             let _one_state = reader.hold()?;
             look(&ChannelView {
                 reader: Some(reader),
-                roots: reader.roots(name, id)?,
+                roots: reader.roots(name, unit, id)?,
                 recent: view.recent.clone(),
                 recent_interval: view.recent_interval,
             })
@@ -155,7 +255,13 @@ impl History {
     fn read<T>(&self, work: impl FnOnce(&DbReader) -> Result<T>) -> Result<Option<T>> {
         let [first, second] = &self.readers;
         let reader = first.try_lock().unwrap_or_else(|| second.lock());
-        match reader.as_ref().map(work).transpose() {
+        let outcome = reader.as_ref().map(work).transpose();
+        for id in reader.iter().flat_map(DbReader::take_lost_rows) {
+            if self.lost_rows.lock().insert(id) {
+                tracing::warn!("row {id} of the history is damaged, and what it held is left out");
+            }
+        }
+        match outcome {
             Err(error) if is_damage(&error) => {
                 *self.damage.lock() = Some(error);
                 self.work_is_due.notify_all();
@@ -164,4 +270,20 @@ impl History {
             other => other,
         }
     }
+}
+
+/// Merges the entries that share a `key`, and sorts them by it. Each keeps the description of its last entry.
+fn merge_by<K: Ord>(
+    entries: impl IntoIterator<Item = Listed>,
+    key: impl Fn(&Listed) -> K,
+) -> Vec<Listed> {
+    let mut all: BTreeMap<K, Listed> = BTreeMap::new();
+    for mut entry in entries {
+        let key = key(&entry);
+        if let Some(other) = all.get(&key) {
+            (entry.first, entry.last) = (entry.first.min(other.first), entry.last.max(other.last));
+        }
+        all.insert(key, entry);
+    }
+    all.into_values().collect()
 }

@@ -4,14 +4,16 @@
 //! A channel's newest samples are *open*. They are copied to the file's journal, for recovery after a crash, until
 //! there are enough of them to be *sealed* into a chunk.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use foldhash::HashMap;
 use slab::Slab;
 
-use super::capture::Batch;
-use super::channel::{Description, Listed};
+use super::capture::{Batch, CapturedTrack};
+use super::channel::{Description, Listed, Unit};
 use super::codec::JournalPiece;
+use super::limits::LimitChange;
 use super::notes::Note;
 use super::packed::{CHUNK_SAMPLES, Packed};
 use super::series::Micros;
@@ -30,18 +32,19 @@ pub(super) const MAX_NOTES: usize = 50_000;
 const CHUNK_SPAN: Micros = 600_000_000;
 const FEW_SAMPLES: usize = 32;
 const SPAN_OF_FEW: Micros = 24 * CHUNK_SPAN;
-/// How long a description is cached. A sender may change its unit without a change to the layout.
-const DESCRIBED_FOR: Micros = 10_000_000;
 
+/// The buffered samples of one track.
 #[derive(Default)]
 pub(super) struct ChannelBuffer {
     pub name: Arc<str>,
     pub description: Description,
-    described_until: Micros,
+    is_labelled: bool,
     /// The bench no longer has the channel, so its chunk would never fill.
     is_forgotten: bool,
     /// Chunks that are being written.
     sealed: Vec<Arc<Packed>>,
+    /// How many of them the latest plan has.
+    planned: usize,
     open: Packed,
     /// How many of the open samples the journal has.
     journalled: usize,
@@ -59,8 +62,8 @@ impl ChannelBuffer {
         Some(Listed {
             name: self.name.clone(),
             description: self.description.clone(),
-            first: self.parts().next()?.ends()?.0,
-            last: self.parts().last()?.ends()?.1,
+            first: self.parts().filter_map(Packed::ends).min()?.0,
+            last: self.parts().filter_map(|part| Some(part.ends()?.1)).max()?,
         })
     }
 
@@ -100,6 +103,7 @@ pub(super) struct WritePlan {
     /// Whether the journal is cleared and rewritten with these samples.
     pub replaces_journal: bool,
     pub notes: Vec<Note>,
+    pub limits: Vec<LimitChange>,
     /// The open violation periods, if they have changed.
     pub standing: Option<Vec<Note>>,
     pub now: Micros,
@@ -116,9 +120,14 @@ pub(super) struct ChannelWrite {
 #[derive(Default)]
 pub(super) struct WriteBuffer {
     tracks: Slab<ChannelBuffer>,
-    by_name: HashMap<Arc<str>, usize>,
+    by_name: HashMap<Arc<str>, BTreeMap<Unit, usize>>,
     open_samples: usize,
     pub notes: Vec<Note>,
+    pub limits: Vec<LimitChange>,
+    /// Whether an alarm has tripped or cleared since the last plan that had the journal.
+    pub is_urgent: bool,
+    /// No sample of an earlier run, or from before the clock was set, is later than this.
+    pub earlier_clocks_end: Micros,
     pub standing: Vec<Note>,
     written_standing: Vec<Note>,
     /// Queries read the file's rows up to this ID. Any later rows are still in this buffer too.
@@ -133,8 +142,17 @@ pub(super) struct WriteBuffer {
 }
 
 impl WriteBuffer {
-    pub fn track(&self, name: &str) -> Option<&ChannelBuffer> {
-        self.by_name.get(name).map(|&key| &self.tracks[key])
+    pub fn track(&self, name: &str, unit: &Unit) -> Option<&ChannelBuffer> {
+        Some(&self.tracks[*self.by_name.get(name)?.get(unit)?])
+    }
+
+    pub fn tracks_of(&self, name: &str) -> impl Iterator<Item = &ChannelBuffer> {
+        let keys = self
+            .by_name
+            .get(name)
+            .into_iter()
+            .flat_map(BTreeMap::values);
+        keys.map(|&key| &self.tracks[key])
     }
 
     pub fn tracks(&self) -> impl Iterator<Item = &ChannelBuffer> {
@@ -142,58 +160,71 @@ impl WriteBuffer {
     }
 
     /// Moves the contents of `batch` into the channels' buffers.
-    pub fn absorb(&mut self, batch: &mut Batch, describe: impl Fn(&str) -> Option<Description>) {
+    pub fn absorb(&mut self, batch: &mut Batch, label: impl Fn(&str) -> Option<String>) {
         self.now = self.now.max(batch.now);
-        let names = batch.channels.iter().map(|(name, _)| name);
-        let keys: Vec<_> = names.map(|name| self.key_of(name)).collect();
+        let keys = Vec::from_iter(batch.tracks.iter().map(|track| self.key_of(track)));
+        if let Some(known) = batch.known.take() {
+            for (_, track) in &mut self.tracks {
+                track.is_forgotten = !known.contains(&track.name);
+                track.is_labelled &= track.is_forgotten;
+            }
+        }
         let mut kept = batch.rows.len();
         for row in &batch.rows {
-            match keys[row.channel as usize] {
+            match keys[row.track as usize] {
                 Some(key) => self.tracks[key].open.push((row.time, row.value)),
                 None => self.left_out += 1,
             }
         }
         batch.rows.clear();
-        for (key, (name, extremes)) in keys.into_iter().zip(batch.channels.drain(..)) {
+        for (key, captured) in keys.into_iter().zip(batch.tracks.drain(..)) {
             let Some(track) = key.map(|key| &mut self.tracks[key]) else {
                 continue;
             };
             let before = track.open.len();
-            self.left_out += track.open.push_extremes(&extremes);
+            self.left_out += track.open.push_extremes(&captured.extremes);
             kept += track.open.len() - before;
-            if (batch.known.is_some() || self.now >= track.described_until)
-                && let Some(description) = describe(&name)
-            {
-                (track.description, track.described_until) =
-                    (description, self.now + DESCRIBED_FOR);
-            }
-        }
-        if let Some(known) = batch.known.take() {
-            for (_, track) in &mut self.tracks {
-                track.is_forgotten = !known.contains(&track.name);
+            if !std::mem::replace(&mut track.is_labelled, true) {
+                track.description.label = label(&track.name);
             }
         }
         self.open_samples += kept;
         self.unplanned += kept;
+        self.is_urgent |= batch.notes.iter().any(Note::is_alarm_change);
+        let room = MAX_NOTES.saturating_sub(self.limits.len());
+        self.limits.extend(batch.limits.drain(..).take(room));
         let room = MAX_NOTES.saturating_sub(self.notes.len());
         self.notes.extend(batch.notes.drain(..).take(room));
         self.standing = std::mem::take(&mut batch.standing);
         if self.open_samples > MAX_SAMPLES {
             self.thin();
         }
+        if let Some(now) = batch.stepped_to.take() {
+            // The times within a chunk never decrease, so none may span a step of the clock.
+            self.tracks
+                .iter_mut()
+                .for_each(|(_, track)| track.seal_all());
+            self.count_open();
+            self.earlier_clocks_end = self.earlier_clocks_end.max(self.now);
+            self.now = now;
+        }
     }
 
-    fn key_of(&mut self, name: &Arc<str>) -> Option<usize> {
-        let known = self.by_name.get(name).copied();
+    fn key_of(&mut self, CapturedTrack { name, unit, .. }: &CapturedTrack) -> Option<usize> {
+        let known = self.by_name.get(name).and_then(|units| units.get(unit));
         if known.is_some() || self.tracks.len() >= MAX_TRACKS {
-            return known;
+            return known.copied();
         }
         let key = self.tracks.insert(ChannelBuffer {
             name: name.clone(),
-            described_until: Micros::MIN,
+            description: Description {
+                label: None,
+                unit: unit.clone(),
+            },
             ..ChannelBuffer::default()
         });
-        self.by_name.insert(name.clone(), key);
+        let units = self.by_name.entry(name.clone()).or_default();
+        units.insert(unit.clone(), key);
         Some(key)
     }
 
@@ -231,6 +262,7 @@ impl WriteBuffer {
             };
             let before = std::mem::replace(&mut track.journalled, all);
             let from = if replaces_journal { 0 } else { before };
+            track.planned = track.sealed.len();
             if from < all || !track.sealed.is_empty() {
                 channels.push(ChannelWrite {
                     name: track.name.clone(),
@@ -241,12 +273,15 @@ impl WriteBuffer {
             }
         }
         self.unplanned = 0;
+        self.is_urgent &= matches!(journal, Journal::Later);
         let has_changed = replaces_journal || self.standing != self.written_standing;
         self.written_standing.clone_from(&self.standing);
-        (has_changed || !channels.is_empty() || !self.notes.is_empty()).then(|| WritePlan {
+        let has_annotations = !self.notes.is_empty() || !self.limits.is_empty();
+        (has_changed || !channels.is_empty() || has_annotations).then(|| WritePlan {
             channels,
             replaces_journal,
             notes: self.notes.clone(),
+            limits: self.limits.clone(),
             standing: has_changed.then(|| self.standing.clone()),
             now: self.now,
         })
@@ -275,12 +310,17 @@ impl WriteBuffer {
     pub fn written(&mut self, plan: &WritePlan, id: Id) {
         self.written_id = id;
         self.notes.drain(..plan.notes.len());
+        self.limits.drain(..plan.limits.len());
         self.tracks.retain(|_, track| {
-            track.sealed = Vec::new();
-            if track.open.is_empty() {
-                self.by_name.remove(&track.name);
+            track.sealed = track.sealed.split_off(std::mem::take(&mut track.planned));
+            let is_empty = track.parts().next().is_none();
+            if is_empty && let Some(units) = self.by_name.get_mut(&track.name) {
+                units.remove(&track.description.unit);
+                if units.is_empty() {
+                    self.by_name.remove(&track.name);
+                }
             }
-            !track.open.is_empty()
+            !is_empty
         });
     }
 

@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 
 use super::History;
+use super::channel::DIFFERENCE;
 use crate::base::clock::Moment;
 use crate::model::bench::{Column, PASTS, Past, TRACE_COLUMNS};
 use crate::model::live::Live;
@@ -18,15 +19,17 @@ pub(super) fn restore_trends(history: &History, live: &Live) -> anyhow::Result<(
         let name = &channel.name;
         let (spans, settings) =
             live.visit(|bench, _| (bench.spans_of(name), bench.settings_of(name)));
+        let unit = channel.description.unit;
+        let quantity = history.quantities(name, unit.clone())?.swap_remove(0);
         let mut past = Past {
-            unit: channel.description.unit,
+            unit: unit.map(|unit| unit.trim_start_matches(DIFFERENCE).into()),
             spans: Vec::new(),
         };
         for span in spans {
             let range = start - span.as_micros() as i64..start;
             if channel.last >= range.start {
                 let columns = history
-                    .columns(name, &range, TRACE_COLUMNS)?
+                    .columns(&quantity, &range, TRACE_COLUMNS)?
                     .columns
                     .into_iter();
                 let columns = columns.map(|column| {

@@ -58,6 +58,15 @@ impl Series {
         self.count_before(range.start)..self.count_before(range.end.max(range.start))
     }
 
+    /// Returns for each sample whether it lies in a range of which only the extremes were kept.
+    pub fn thinned_flags(&self) -> Vec<bool> {
+        let mut flags = vec![false; self.len()];
+        for &(from, to) in &self.thinned {
+            flags[self.within(&(from..to.saturating_add(1)))].fill(true);
+        }
+        flags
+    }
+
     #[inline]
     pub(super) fn push(&mut self, (time, value): Point) {
         let last = self.times.last();

@@ -31,7 +31,7 @@ impl History {
             ..Self::default()
         };
         let writer = Writer::open(&store, place, on_failure);
-        store.earlier_runs_end = writer.latest_time().unwrap_or(Micros::MAX);
+        store.recent.get_mut().earlier_clocks_end = writer.latest_time().unwrap_or(Micros::MAX);
         store.folder = writer.persistent_folder().map(Into::into);
         let store = Arc::new(store);
         let history = store.clone();

@@ -1,5 +1,6 @@
 //! The state that a history's threads and queries share, and how they wake each other.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
@@ -10,11 +11,10 @@ use parking_lot::{Condvar, Mutex};
 use tokio::sync::oneshot;
 
 use super::capture::Batch;
-use super::channel::Description;
 use super::collector::Collector;
 use super::disk::DbReader;
 use super::recent::{self, WriteBuffer};
-use super::series::Micros;
+use super::summary::Id;
 use crate::model::bench::Gauge;
 use crate::model::live::Live;
 
@@ -48,8 +48,8 @@ pub(crate) struct History {
     pub(super) is_finished: AtomicBool,
     pub(super) has_closed: Mutex<Option<oneshot::Receiver<()>>>,
     pub(super) max_bytes: AtomicU64,
-    /// No sample of an earlier run is later than this.
-    pub(super) earlier_runs_end: Micros,
+    /// The damaged rows that queries have found. Each costs only its own samples.
+    pub(super) lost_rows: Mutex<HashSet<Id>>,
     pub(super) folder: Option<PathBuf>,
     pub(super) status: Mutex<HistoryStatus>,
 }
@@ -92,8 +92,8 @@ impl History {
 
     pub(super) fn absorb(&self, batch: &mut Batch, gauge: impl Fn(&str) -> Option<Gauge>) {
         let mut recent = self.recent.lock();
-        recent.absorb(batch, |name| gauge(name).as_ref().map(Description::from));
-        if self.is_write_due(&recent) {
+        recent.absorb(batch, |name| gauge(name)?.settings.label.clone());
+        if self.is_write_due(&recent) || recent.is_urgent {
             self.work_is_due.notify_all();
         }
     }
@@ -106,19 +106,25 @@ impl History {
 
     pub(super) fn is_write_due(&self, recent: &WriteBuffer) -> bool {
         recent.unplanned >= self.samples_at_once().min(WRITE_AT_SAMPLES)
-            || recent.notes.len() >= recent::MAX_NOTES / 4
+            || recent.notes.len().max(recent.limits.len()) >= recent::MAX_NOTES / 4
     }
 
-    /// Waits for something to write, until `due` at the latest. Returns whether the next write is the last.
-    pub(super) fn wait_for_work(&self, due: Instant) -> bool {
-        let is_idle = |recent: &mut WriteBuffer| {
-            !self.is_write_due(recent)
-                && !self.is_finished.load(Relaxed)
-                && self.damage.lock().is_none()
-        };
+    /// Waits for something to write, until `due` at the latest. An alarm brings `due` forward to `urgent_due`. Returns
+    /// whether the next write is the last.
+    pub(super) fn wait_for_work(&self, due: &mut Instant, urgent_due: Instant) -> bool {
         let mut recent = self.recent.lock();
-        self.work_is_due.wait_while_until(&mut recent, is_idle, due);
-        self.is_finished.load(Relaxed)
+        loop {
+            if recent.is_urgent {
+                *due = urgent_due.min(*due);
+            }
+            if self.is_finished.load(Relaxed)
+                || self.is_write_due(&recent)
+                || self.damage.lock().is_some()
+                || self.work_is_due.wait_until(&mut recent, *due).timed_out()
+            {
+                return self.is_finished.load(Relaxed);
+            }
+        }
     }
 
     pub(super) fn rest_until(&self, due: Instant) {

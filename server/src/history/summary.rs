@@ -120,6 +120,10 @@ impl Intervals {
         self.0.extend(interval.map(|interval| (interval, held_for)));
     }
 
+    pub fn merge(&mut self, other: Self) {
+        self.0.extend(other.0);
+    }
+
     pub fn add_summary(&mut self, summary: &Summary) {
         self.add(summary.interval, summary.last - summary.first);
     }

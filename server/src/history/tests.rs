@@ -2,26 +2,44 @@
 
 use std::path::Path;
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use proptest::prelude::*;
 
 use super::*;
 use crate::history::capture::Batch;
-use crate::history::capture::CapturedValue;
+use crate::history::capture::{CapturedTrack, CapturedValue};
 use crate::history::recent::WriteBuffer;
 
 fn open(folder: &Path, max_bytes: u64) -> Arc<History> {
     History::start(Some(folder), max_bytes, None, Box::new(drop)).unwrap()
 }
 
+fn quantity() -> Quantity {
+    Quantity {
+        name: "a".into(),
+        unit: None,
+        tracks: vec![None],
+        first: Micros::MIN,
+        last: Micros::MAX,
+    }
+}
+
+fn track(name: Arc<str>) -> CapturedTrack {
+    CapturedTrack {
+        name,
+        ..CapturedTrack::default()
+    }
+}
+
 fn give(history: &History, points: &[Point]) {
     let row = |&(time, value): &Point| CapturedValue {
-        channel: 0,
+        track: 0,
         time,
         value,
     };
     let mut batch = Batch {
-        channels: vec![("a".into(), Default::default())],
+        tracks: vec![track("a".into())],
         rows: points.iter().map(row).collect(),
         now: points.last().map_or(0, |point| point.0),
         ..Batch::default()
@@ -102,7 +120,7 @@ fn compare_at_any_zoom(points: &[Point]) {
     proptest!(crate::seeded(60), |(centre in 0..points.len(), zoom in 0..34_u32, skew in 1..1000_i64, count in 1..1200_usize)| {
         let reach = 1_i64 << zoom;
         let range = points[centre].0 - reach * skew / 1000..points[centre].0 + reach;
-        let all = history.columns("a", &range, count).unwrap();
+        let all = history.columns(&quantity(), &range, count).unwrap();
         let found = Vec::from_iter(all.columns.iter().map(|column| (column.low, column.high)));
         prop_assert_eq!(found, extents(points, &range, count));
         let values = points.iter().filter(|point| range.contains(&point.0)).map(|point| point.1);
@@ -113,7 +131,7 @@ fn compare_at_any_zoom(points: &[Point]) {
         prop_assert!(all.mean().map_or(good.is_empty(), |own| (own - mean).abs() < 1e-4));
     });
     let all = history
-        .page("a", &(0..Micros::MAX), usize::MAX)
+        .page(&quantity(), &(0..Micros::MAX), usize::MAX)
         .unwrap()
         .series;
     let bits = |(time, value): Point| (time, Some(value).filter(|value| !value.is_nan()));
@@ -161,13 +179,17 @@ fn a_full_history_loses_its_oldest_samples_and_keeps_their_extremes() {
     }
     let history = open(folder.path(), max_bytes);
     let whole = points[0].0..points[points.len() - 1].0 + 1;
-    let column = history.columns("a", &whole, 1).unwrap().columns[0];
+    let column = history.columns(&quantity(), &whole, 1).unwrap().columns[0];
     assert_eq!([(column.low, column.high)], extents(&points, &whole, 1)[..]);
     let kept = |part: &[Point]| {
         let range = part[0].0 + 1..part[part.len() - 1].0;
         let sent = part.iter().filter(|point| range.contains(&point.0)).count();
         (
-            history.page("a", &range, usize::MAX).unwrap().series.len(),
+            history
+                .page(&quantity(), &range, usize::MAX)
+                .unwrap()
+                .series
+                .len(),
             sent,
         )
     };
@@ -188,7 +210,9 @@ fn samples_of_one_time_keep_their_order_between_the_disk_and_memory() {
     let history = open(folder.path(), 1_000_000);
     give(&history, &points[4..]);
     for enough in [0, usize::MAX] {
-        let page = history.page("a", &(0..Micros::MAX), enough).unwrap();
+        let page = history
+            .page(&quantity(), &(0..Micros::MAX), enough)
+            .unwrap();
         assert_eq!(Vec::from_iter(page.series.points()), points);
     }
 }
@@ -198,13 +222,13 @@ fn a_forgotten_channel_is_written_and_leaves_memory() {
     let (mut recent, mut written) = (WriteBuffer::default(), Vec::new());
     for number in 0..100 {
         let names: [Arc<str>; 2] = ["steady".into(), format!("n{number}").into()];
-        let row = |channel| CapturedValue {
-            channel,
+        let row = |track| CapturedValue {
+            track,
             time: number,
             value: 1.0,
         };
         let mut batch = Batch {
-            channels: names.clone().map(|name| (name, Default::default())).into(),
+            tracks: names.clone().map(track).into(),
             rows: vec![row(0), row(1)],
             known: Some(names.into()),
             ..Batch::default()
@@ -217,4 +241,28 @@ fn a_forgotten_channel_is_written_and_leaves_memory() {
         assert_eq!(recent.tracks().count(), 2);
     }
     assert_eq!(written, Vec::from_iter((0..99).map(|it| format!("n{it}"))));
+}
+
+#[test]
+fn an_alarm_brings_the_next_write_forward() {
+    let history = History {
+        max_bytes: 1_000_000.into(),
+        ..History::default()
+    };
+    let trip = NoteKind::Event {
+        kind: crate::model::bench::EventKind::Trip,
+        level: None,
+        cause: None,
+        value: None,
+    };
+    let (mut recorder, now) = (notes::NoteRecorder::default(), Instant::now());
+    recorder.happened(0, "a".into(), trip, None);
+    let mut batch = Batch {
+        notes: recorder.finished,
+        ..Batch::default()
+    };
+    history.absorb(&mut batch, |_| None);
+    let mut due = now + Duration::from_secs(60);
+    history.wait_for_work(&mut due, now);
+    assert_eq!(due, now);
 }

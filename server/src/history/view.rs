@@ -1,4 +1,4 @@
-//! A consistent snapshot of one channel's history, which combines the file and the write buffer.
+//! A consistent snapshot of one track's history, which combines the file and the write buffer.
 
 use std::ops::Range;
 
@@ -16,11 +16,21 @@ pub(crate) struct Page {
     pub end: Micros,
 }
 
+impl Page {
+    /// Drops the samples from `end` on.
+    pub fn end_at(&mut self, end: Micros) {
+        if end < self.end {
+            self.end = end;
+            self.series = self.series.slice(0..self.series.count_before(end));
+        }
+    }
+}
+
 /// The data below a summary.
 pub(super) enum Contents {
     Members(Vec<Summary>),
     Samples(Chunk),
-    /// It was deleted to keep the file within its size.
+    /// It was deleted to keep the file within its size, or it is damaged.
     Deleted,
 }
 
@@ -91,6 +101,28 @@ impl ChannelView<'_> {
             take_recent(state);
         }
         Ok(())
+    }
+
+    /// Returns whether any chunk in `range` is thinned, deleted or damaged.
+    pub fn has_omissions(&self, range: &Range<Micros>) -> Result<bool> {
+        let Some(reader) = self.reader.filter(|_| self.recent.thinned.is_empty()) else {
+            return Ok(!self.recent.thinned.is_empty());
+        };
+        let mut stack = self.roots.clone();
+        while let Some(summary) = stack.pop() {
+            let is_whole = match summary.level {
+                _ if !summary.overlaps(range) => true,
+                0 => !summary.is_thinned && reader.has_chunk(summary.id)?,
+                _ => reader
+                    .group(summary.id)?
+                    .map(|members| stack.extend(members))
+                    .is_some(),
+            };
+            if !is_whole {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 
     /// Returns the samples from the start of `range`. The page ends soon after it has `enough`.

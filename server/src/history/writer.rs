@@ -8,12 +8,15 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, anyhow};
 
 use super::History;
-use super::disk::{DbReader, DbWriter, Folder, is_damage};
+use super::capture::Capture;
+use super::disk::{DbReader, DbWriter, Folder, is_bad_page, is_damage, salvage};
 use super::recent::Journal;
 
 /// The interval between writes. A power cut loses at most this, plus the time that a write takes.
 const WRITE_EVERY: Duration = Duration::from_secs(3);
-/// How long the screen says that a file was set aside.
+/// The interval while alarms trip or clear, whose samples must survive a crash as the alarm itself does.
+const URGENT_EVERY: Duration = Duration::from_millis(500);
+/// How long the screen reports damage.
 const NOTICE_FOR: Duration = Duration::from_secs(60);
 /// The journal is rewritten when it has this many samples more than twice the open ones.
 const JOURNAL_SLACK: usize = 4096;
@@ -36,6 +39,10 @@ pub(super) struct Writer {
     /// A message to show although writing works, and when it expires.
     notice: Option<(String, Option<Instant>)>,
     message: Option<String>,
+    /// How many damaged rows have been reported.
+    lost_rows: usize,
+    /// Only one damaged file is salvaged, so that a failing disk is not filled with copies.
+    has_salvaged: bool,
     on_failure: FailureCallback,
 }
 
@@ -47,6 +54,8 @@ impl Writer {
             folder: None,
             notice: None,
             message: None,
+            lost_rows: 0,
+            has_salvaged: false,
             on_failure,
         };
         if let Some(place) = place {
@@ -80,8 +89,9 @@ impl Writer {
     /// Writes until the history is finished.
     pub fn run(mut self, history: &History) {
         let mut due = Instant::now() + WRITE_EVERY;
+        let mut urgent_due = Instant::now();
         loop {
-            let is_last = history.wait_for_work(due);
+            let is_last = history.wait_for_work(&mut due, urgent_due);
             let began = Instant::now();
             let reason = match began < due {
                 _ if is_last => WriteReason::Last,
@@ -97,7 +107,7 @@ impl Writer {
                 return self.close(history);
             }
             if has_failed || reason == WriteReason::Due {
-                due = began + WRITE_EVERY;
+                (due, urgent_due) = (began + WRITE_EVERY, began + URGENT_EVERY);
             }
             if has_failed {
                 history.rest_until(due);
@@ -191,8 +201,25 @@ impl Writer {
         if let Some(folder) = &self.folder {
             let aside = folder.set_aside().map_err(|error| anyhow!(error));
             let aside = aside.context("its file is damaged, and cannot be moved")?;
-            let aside = aside.display();
-            tracing::warn!("the history is damaged ({damage}); it was set aside as {aside}");
+            tracing::warn!(
+                "the history is damaged ({damage}); it was set aside as {}",
+                aside.display()
+            );
+            if is_bad_page(damage) && !std::mem::replace(&mut self.has_salvaged, true) {
+                let is_starting = history.recent.lock().tracks().next().is_none();
+                match salvage(&aside, folder, is_starting) {
+                    Ok(()) => tracing::warn!("the history goes on with what could be read of it"),
+                    Err(error) => tracing::warn!("the history begins empty: {error}"),
+                }
+            }
+        }
+        if let Some(live) = &history.live {
+            // The new file needs the limits that are in force.
+            live.visit(|bench, now| {
+                bench
+                    .observer()
+                    .map(|capture: &mut Capture| capture.restate_limits(now))
+            });
         }
         let until = Instant::now() + NOTICE_FOR;
         self.notice = Some(("damaged history was set aside".to_owned(), Some(until)));
@@ -203,6 +230,14 @@ impl Writer {
         let now = Instant::now();
         self.notice
             .take_if(|(_, until)| until.is_some_and(|until| until < now));
+        let lost_rows = history.lost_rows.lock().len();
+        if std::mem::replace(&mut self.lost_rows, lost_rows) < lost_rows {
+            let notice = (
+                "part of the history is damaged".to_owned(),
+                Some(now + NOTICE_FOR),
+            );
+            self.notice.get_or_insert(notice);
+        }
         let failure = outcome
             .err()
             .map(|error| format!("history not saved: {error}"));

@@ -15,7 +15,7 @@ use ureq::{Agent, Proxy};
 use crate::base::tls;
 
 /// The limit for a whole attempt, from the DNS look-up to the response.
-const TIMEOUT: Duration = Duration::from_secs(5);
+pub const TIMEOUT: Duration = Duration::from_secs(5);
 /// The longest `Retry-After` that is obeyed, so that a server cannot silence the alarms for longer.
 const MAX_RETRY_AFTER: Duration = Duration::from_secs(3600);
 
@@ -31,6 +31,7 @@ pub struct PostError {
     pub answer: String,
     /// Whether the server rejected the post itself, so that repeating it is unlikely to help.
     pub is_refusal: bool,
+    pub is_timeout: bool,
     /// How long the server asked the client to wait.
     pub retry_after: Duration,
 }
@@ -67,7 +68,11 @@ impl HttpClient {
     }
 
     /// Makes one attempt to post `body`, and blocks until it has succeeded, failed or timed out.
-    pub fn post(&mut self, headers: &[(&str, &str)], body: String) -> Result<(), PostError> {
+    pub fn post(
+        &mut self,
+        headers: &[(&str, &str)],
+        body: impl AsRef<[u8]>,
+    ) -> Result<(), PostError> {
         let url = &self.url;
         let agent = match &mut self.agent {
             Some(agent) => agent,
@@ -80,7 +85,7 @@ impl HttpClient {
         if let Some(login) = basic_login(url) {
             request = request.header(AUTHORIZATION, login);
         }
-        let cause = match request.send(body) {
+        let cause = match request.send(body.as_ref()) {
             Ok(answer) if answer.status().is_success() => return Ok(()),
             Ok(mut answer) => {
                 let mut said = Vec::new();
@@ -97,7 +102,12 @@ impl HttpClient {
                     ..error_from(&answer, Timestamp::now())
                 });
             }
-            Err(ureq::Error::Timeout(_)) => "no answer".to_owned(),
+            Err(ureq::Error::Timeout(_)) => {
+                return Err(PostError {
+                    is_timeout: true,
+                    .."no answer".to_owned().into()
+                });
+            }
             Err(ureq::Error::Io(error)) => error.to_string(),
             Err(ureq::Error::BadUri(_)) => "the url is wrong".to_owned(),
             Err(error) => error.to_string(),
@@ -124,6 +134,7 @@ fn error_from<B>(answer: &Response<B>, now: Timestamp) -> PostError {
         status: Some(status.as_u16()),
         answer: String::new(),
         is_refusal: status.is_client_error() && !may_pass,
+        is_timeout: false,
         retry_after: retry_after.unwrap_or_default().min(MAX_RETRY_AFTER),
     }
 }

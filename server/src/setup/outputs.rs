@@ -92,13 +92,21 @@ fn view(field: Field<'_>) -> Result<String> {
     )))
 }
 
+/// Without a login, ntfy's public service takes 250 messages a day. Heartbeats must leave most of them to the alarms.
+fn shortest_heartbeat(url: &str) -> Duration {
+    let is_rationed = url.contains("://ntfy.sh/") && !url.contains("auth=");
+    Duration::from_secs(if is_rationed { 15 * 60 } else { 0 })
+}
+
 pub(super) fn notify(field: Field<'_>) -> Result<Hook> {
     let table = field.table("[[notify]]", &[&["url", "style", "heartbeat"]])?;
+    let url = table
+        .require("url", "\"https://example.com/hook\"")?
+        .url("http")?;
+    let heartbeat = table.get("heartbeat", |field| field.interval(100))?;
     Ok(Hook {
-        url: table
-            .require("url", "\"https://example.com/hook\"")?
-            .url("http")?,
-        heartbeat: table.get("heartbeat", |field| field.interval(100))?,
+        heartbeat: heartbeat.map(|every| every.max(shortest_heartbeat(&url))),
+        url,
         style: table.get("style", Field::choice)?.unwrap_or_default(),
     })
 }
@@ -119,4 +127,22 @@ pub(super) fn record(field: Field<'_>, folder: &Path) -> Result<Record> {
         around_alarms: table.get("around_alarms", |field| field.interval(1))?,
         ..default
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::shortest_heartbeat;
+
+    #[test]
+    fn only_the_anonymous_public_ntfy_service_slows_heartbeats() {
+        let urls = [
+            "https://ntfy.sh/rig",
+            "https://me:pw@ntfy.sh/rig",
+            "https://ntfy.example.com/rig",
+        ];
+        assert_eq!(
+            urls.map(|url| shortest_heartbeat(url).as_secs()),
+            [900, 0, 0]
+        );
+    }
 }

@@ -1,5 +1,12 @@
 //! The history through its routes.
 
+#[cfg(unix)]
+mod damage;
+#[cfg(unix)]
+mod forwarding;
+#[cfg(unix)]
+mod stretches;
+
 use jiff::Timestamp;
 use serde_json::{Value, json};
 
@@ -31,6 +38,23 @@ pub fn values(daemon: &Daemon, name: &str) -> Vec<f64> {
         .text();
     let value = |row: &str| row.split(',').nth(2).unwrap().parse().unwrap();
     csv.lines().skip(1).map(value).collect()
+}
+
+/// The rows of a channel's CSV after the time and the name, such as `1.5,V`.
+#[cfg(unix)]
+fn rows(daemon: &Daemon, name: &str) -> Vec<String> {
+    let csv = daemon
+        .get(&format!("/api/history.csv?channel={name}"))
+        .text();
+    let rest = |row: &str| row.splitn(3, ',').last().unwrap().to_owned();
+    csv.lines().skip(1).map(rest).collect()
+}
+
+/// Values that take more than two bytes each in the file.
+#[cfg(unix)]
+fn noise(count: usize) -> Vec<f64> {
+    let mut random = fastrand::Rng::with_seed(1);
+    (0..count).map(|_| f64::from(random.u32(..))).collect()
 }
 
 fn time(millis: &Value) -> Timestamp {

@@ -42,6 +42,7 @@ class HistoryTab {
     this.#viewport,
     this.#canvas,
     () => this.#catalog && this.#viewport.set(wholeHistory(this.#catalog)),
+    (name) => !this.#loader.unknown.includes(name),
   );
   #showChannels = mountChannelList((name, isShown) => this.#choose(name, isShown));
   #showEvents = mountEventList();
@@ -219,7 +220,7 @@ class HistoryTab {
     const { shown, view } = this.#viewport;
     const chosen = (this.#hasAppliedDefaults && view.channels) || [];
     const loaded = chosen.flatMap((name) => this.#loader.series.filter(({ channel }) => channel.name === name));
-    const { lanes, isSettled } = lanesOf(loaded, view.lanes, shown, this.#lanes);
+    const { lanes, isSettled } = lanesOf(loaded, view.lanes, shown, this.#lanes, chosen);
     if (lanes.length !== this.#lanes.length) find("#plot").style.setProperty("--lanes", String(lanes.length));
     [this.#lanes, this.#isDirty, this.#drawnTo] = [lanes, !isSettled, shown.to];
     this.#plot.draw(this.#scene());
@@ -233,14 +234,17 @@ class HistoryTab {
     this.#showSelection(view.selection, chosen);
     showText(find("#plot-note"), this.#note());
     find("#plot").classList.toggle("failed", Boolean(this.#failure));
+    find("#plot").classList.toggle("partial", this.#loader.unknown.length > 0 && isLinked() && !this.#failure);
     if (!this.#catalog) return;
-    const values = this.#loader.series.flatMap((series) => {
-      const point = chosen.includes(series.channel.name) ? legendPoint(series, scene) : undefined;
-      return point === undefined
-        ? []
-        : [/** @type {const} */ ([series.channel.name, formatPoint(point, series.channel)])];
-    });
-    this.#showChannels(this.#catalog, chosen, new Map(values));
+    /** @type {Map<string, string>} */
+    const values = new Map(this.#loader.unknown.map((name) => [name, "unknown"]));
+    for (const series of this.#loader.series) {
+      const { name } = series.channel;
+      const point = chosen.includes(name) ? legendPoint(series, scene) : undefined;
+      // Of a channel's series in different units, the one that has a point there gives the value.
+      if (point || (point === null && !values.has(name))) values.set(name, formatPoint(point, series.channel));
+    }
+    this.#showChannels(this.#catalog, chosen, values);
     this.#showEvents(this.#loader.historyEvents, shown, this.#catalog);
   }
 
@@ -248,6 +252,9 @@ class HistoryTab {
     if (!isLinked() && state.link !== "connecting") return "No link to Blockgauge. Nothing new is shown.";
     if (this.#failure) return this.#failure;
     if (this.#catalog?.channels.length === 0) return "Nothing has been measured yet. Every value will be kept here.";
+    const unknown = this.#loader.unknown.filter((name) => this.#viewport.view.channels?.includes(name));
+    if (unknown.length > 0)
+      return `There is no channel ${unknown.map((name) => `"${name}"`).join(" or ")} in the history.`;
     return this.#viewport.view.channels?.length === 0 && "Choose a channel to plot.";
   }
 }

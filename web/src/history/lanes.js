@@ -1,6 +1,6 @@
 // Groups traces into lanes, which are stacked plots with one value scale each, and auto-ranges the scales.
 
-import { pointsIn } from "./series.js";
+import { limitsIn, pointsIn } from "./series.js";
 import { logTicks, valueTicks } from "./ticks.js";
 
 /** @import { Point, Series } from "./series.js" */
@@ -25,11 +25,12 @@ const SHRINKING = 0.2;
  * each gets its own.
  * @param {Series} series
  * @param {string} arrangement
+ * @param {boolean} isApart Whether its channel is also plotted in another unit, whose scale it must not share.
  */
-function keyOf({ channel }, arrangement) {
-  if (arrangement === "together") return "";
+function keyOf({ channel }, arrangement, isApart) {
+  if (arrangement === "together") return isApart ? `apart ${channel.unit}` : "";
   const standsApart = arrangement === "apart" || !channel.unit || channel.states?.length;
-  return standsApart ? `name ${channel.name}` : `${channel.scale ?? "linear"} ${channel.unit}`;
+  return standsApart ? `name ${channel.name}\n${channel.unit}` : `${channel.scale ?? "linear"} ${channel.unit}`;
 }
 
 /**
@@ -37,18 +38,29 @@ function keyOf({ channel }, arrangement) {
  * @param {string} arrangement
  * @param {TimeRange} shown
  * @param {Lane[]} before The previous frame's lanes, from which the scales shrink gradually.
+ * @param {string[]} names The chosen channels, whose order gives their colours.
  * @returns {{ lanes: Lane[], isSettled: boolean }}
  */
-export function lanesOf(all, arrangement, shown, before) {
+export function lanesOf(all, arrangement, shown, before, names = []) {
   /** @type {Map<string, Trace[]>} */
   const groups = new Map();
-  for (const [color, series] of all.entries()) {
-    const key = keyOf(series, arrangement);
-    groups.set(key, [...(groups.get(key) ?? []), { series, color, points: pointsIn(series, shown) }]);
+  for (const name of new Set(all.map(({ channel }) => channel.name))) {
+    const own = all.filter(({ channel }) => channel.name === name);
+    const traces = own.map((series) => ({
+      series,
+      color: Math.max(0, names.indexOf(name)),
+      points: pointsIn(series, shown),
+    }));
+    // A unit that the channel did not have in the visible range gets no lane.
+    const visible = traces.filter(({ points }) => points.length > 0);
+    for (const [index, trace] of (visible.length > 0 ? visible : traces.slice(0, 1)).entries()) {
+      const key = keyOf(trace.series, arrangement, index > 0);
+      groups.set(key, [...(groups.get(key) ?? []), trace]);
+    }
   }
   let isSettled = true;
   const lanes = [...groups].map(([key, traces]) => {
-    const lane = fitted(key, traces);
+    const lane = fitted(key, traces, shown);
     const old = before.find((other) => other.key === key && other.isLog === lane.isLog && !other.isEmpty);
     if (!old || lane.isEmpty) return lane;
     const height = lane.high - lane.low;
@@ -65,9 +77,10 @@ export function lanesOf(all, arrangement, shown, before) {
  * Returns a lane whose scale fits its traces and any limits near them.
  * @param {string} key
  * @param {Trace[]} traces
+ * @param {TimeRange} shown
  * @returns {Lane}
  */
-function fitted(key, traces) {
+function fitted(key, traces, shown) {
   let [low, high] = [Infinity, -Infinity];
   for (const { points } of traces) {
     for (const point of points) {
@@ -83,9 +96,7 @@ function fitted(key, traces) {
   if (high - low <= size * 1e-12) [low, high] = [low - (size / 20 || 1), high + (size / 20 || 1)];
   const [least, most] = [low - (high - low) * LIMIT_REACH, high + (high - low) * LIMIT_REACH];
   for (const { series } of traces) {
-    const limits = Object.values(series.channel.limits ?? {}).flatMap((limit) =>
-      limit === null ? [] : [scaled(limit)],
-    );
+    const limits = limitsIn(series, shown).map(({ value }) => scaled(value));
     const near = limits.filter((limit) => limit >= least && limit <= most);
     [low, high] = [Math.min(low, ...near), Math.max(high, ...near)];
   }

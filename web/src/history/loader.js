@@ -4,7 +4,7 @@
 // present needs only the newest columns.
 
 import { fetchColumns, fetchEvents } from "./requests.js";
-import { seriesOf, withTail } from "./series.js";
+import { allSeriesOf, isSameSeries, withTail } from "./series.js";
 import { SECOND } from "./times.js";
 
 /** @import { Series } from "./series.js" */
@@ -33,6 +33,11 @@ function columnFor({ shown, pixels }) {
 export class Loader {
   /** @type {Series[]} */
   series = [];
+  /**
+   * The requested names that are no channel.
+   * @type {string[]}
+   */
+  unknown = [];
   /** @type {HistoryEvents} */
   historyEvents = { events: [], alarms: [], truncated: false };
   /** @type {LoadedRange | null} */
@@ -90,7 +95,7 @@ export class Loader {
     const columns = Math.min(MAX_COLUMNS, Math.ceil((shown.to + margin) / column) - first);
     const range = { from: first * column, to: (first + columns) * column };
     const [response] = await Promise.all([fetchColumns(range, channels, columns), this.#loadEvents(range)]);
-    this.series = response.channels.map((channel) => seriesOf(response, channel));
+    [this.series, this.unknown] = [allSeriesOf(response), response.unknown];
     this.#cached = {
       ...range,
       key: channels.join("\n"),
@@ -116,7 +121,15 @@ export class Loader {
       fetchColumns(range, channels, columns),
       needsEvents && this.#loadEvents(cached),
     ]);
-    this.series = this.series.map((old, index) => withTail(old, seriesOf(response, response.channels[index]), range));
+    const tails = allSeriesOf(response);
+    const isNew = (/** @type {Series} */ tail) =>
+      tail.channel.count > 0 && !this.series.some((old) => isSameSeries(old, tail));
+    // After a change of unit, the older points may need converting.
+    if (tails.some(isNew)) cached.requestedAt = -Infinity;
+    this.series = this.series.map((old) => {
+      const tail = tails.find((tail) => isSameSeries(old, tail));
+      return tail ? withTail(old, tail, range) : old;
+    });
     cached.upTo = response.now_ms;
     return response.now_ms;
   }

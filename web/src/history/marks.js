@@ -1,6 +1,9 @@
-// Draws the annotations behind and over the traces: limits, alarm periods, faults, thinned ranges and commands.
+// Draws the annotations behind and over the traces: limits, alarm periods, faults, thinned ranges, commands and
+// steps of the clock.
 
 import { number } from "../format.js";
+import { limitsIn } from "./series.js";
+import { formatClockStep } from "./times.js";
 
 /** @import { Lane } from "./lanes.js" */
 /** @import { HistoryEvents } from "../api-types.js" */
@@ -67,32 +70,40 @@ export function drawFaultsAndThinning(context, { traces }, { x, box, colors }) {
 }
 
 /**
+ * Draws each limit as a dashed line over the time for which it held.
  * @param {CanvasRenderingContext2D} context
  * @param {Lane} lane
- * @param {{ y: Scales["y"], box: Box, colors: Colors }} where
+ * @param {Scales & { box: Box, colors: Colors, shown: TimeRange }} where
  */
-export function drawLimits(context, { traces, isEmpty }, { y, box, colors }) {
-  const limits = isEmpty ? [] : traces.flatMap(({ series }) => Object.entries(series.channel.limits ?? {}));
-  /** @type {number[]} */
-  const labelled = [];
+export function drawLimits(context, { traces, isEmpty }, { x, y, box, colors, shown }) {
+  const limits = isEmpty ? [] : traces.flatMap(({ series }) => limitsIn(series, shown));
+  /** @type {{ left: number, right: number, height: number }[]} */
+  const labels = [];
+  const drawn = new Set();
   Object.assign(context, { lineWidth: 1, textAlign: "left" });
   context.setLineDash([4, 4]);
-  for (const [key, value] of limits.sort(([a], [b]) => a.localeCompare(b))) {
-    const height = Math.round(y(value ?? NaN)) + 0.5;
-    if (!(height > box.top && height < box.top + box.height) || labelled.includes(height)) continue;
+  for (const { key, value, from, to } of limits.sort((a, b) => a.key.localeCompare(b.key))) {
+    const [left, right, height] = [Math.round(x(from)), Math.round(x(to)), Math.round(y(value)) + 0.5];
+    const place = `${left} ${right} ${height}`;
+    if (!(height > box.top && height < box.top + box.height) || drawn.has(place)) continue;
+    drawn.add(place);
     context.strokeStyle = context.fillStyle = key.startsWith("alarm") ? colors.alarm : colors.warning;
     // The label interrupts its own line. Above or below it, it could overlap the next limit's line.
     const label = `${key.replace(/_.*/, "")} ${number(value)}`;
-    const hasRoom = labelled.every((other) => Math.abs(other - height) > 14);
+    const end = left + context.measureText(label).width + 12;
+    const hasRoom =
+      end < right &&
+      labels.every((other) => Math.abs(other.height - height) > 14 || other.right < left || other.left > end);
     context.globalAlpha = 0.7;
     context.beginPath();
-    context.moveTo(box.left + (hasRoom ? context.measureText(label).width + 12 : 0), height);
-    context.lineTo(box.left + box.width, height);
+    context.moveTo(hasRoom ? end : left, height);
+    context.lineTo(right, height);
     context.stroke();
     context.globalAlpha = 1;
+    if (!hasRoom) continue;
     const middle = Math.min(Math.max(height, box.top + 7), box.top + box.height - 7);
-    if (hasRoom) outlinedText(context, label, box.left + 6, middle, colors.ground);
-    labelled.push(height);
+    outlinedText(context, label, left + 6, middle, colors.ground);
+    labels.push({ left, right: end, height });
   }
   context.setLineDash([]);
 }
@@ -111,7 +122,7 @@ export function outlinedText(context, text, x, y, outline) {
 }
 
 /**
- * Draws a dotted line for each command, with its name where there is room.
+ * Draws a dotted line for each command and each step of the clock, with a label where there is room.
  * @param {CanvasRenderingContext2D} context
  * @param {HistoryEvents["events"]} events
  * @param {{ x: Scales["x"], box: Box, colors: Colors }} where
@@ -120,8 +131,8 @@ export function drawCommands(context, events, { x, box, colors }) {
   let [lastLine, freeFrom] = [-Infinity, -Infinity];
   Object.assign(context, { strokeStyle: colors.muted, fillStyle: colors.ink, lineWidth: 1, textAlign: "left" });
   context.setLineDash([1, 3]);
-  for (const { time_ms, name, value } of events
-    .filter(({ kind }) => kind === "command")
+  for (const { time_ms, kind, name, value } of events
+    .filter(({ kind }) => kind === "command" || kind === "clock")
     .sort((a, b) => a.time_ms - b.time_ms)) {
     const at = Math.round(x(time_ms)) + 0.5;
     if (at < box.left || at > box.left + box.width || at === lastLine) continue;
@@ -131,7 +142,7 @@ export function drawCommands(context, events, { x, box, colors }) {
     context.lineTo(at, box.top + box.height);
     context.stroke();
     if (at < freeFrom) continue;
-    const text = `▸ ${name} ${value ?? ""}`.trimEnd();
+    const text = kind === "clock" ? formatClockStep(value ?? 0) : `▸ ${name} ${value ?? ""}`.trimEnd();
     outlinedText(context, text, at + 2, box.top + box.height - 12, colors.ground);
     freeFrom = at + context.measureText(text).width + 8;
   }

@@ -6,10 +6,10 @@ import { groupEvents, mostSevere } from "./event-groups.js";
 import { MAX_CHANNELS, addressOfMoment } from "./plot-view.js";
 import { TRACE_COLORS } from "./plot.js";
 import { fetchColumns } from "./requests.js";
-import { formatTime, formatDay, formatDuration } from "./times.js";
+import { formatTime, formatDay, formatDuration, formatClockStep } from "./times.js";
 import { formatValue } from "./value-text.js";
 
-/** @import { HistoryCatalog, ChannelPlot, HistoryEvents } from "../api-types.js" */
+/** @import { HistoryCatalog, HistoryEvents } from "../api-types.js" */
 /** @import { TimeRange } from "./types.js" */
 /** @import { EventGroup } from "./event-groups.js" */
 /** @typedef {{ name: string, label: string, color: number, value: string, isFull: boolean }} Row */
@@ -78,11 +78,12 @@ export function mountEventList() {
   let channels = [];
   let isOneDay = true;
   const keyOf = (/** @type {EventGroup} */ event) =>
-    [event.time_ms, event.kind, event.level, event.channel, event.name, event.count, isOneDay].join(" ");
-  const show = keyedList(find("#plot-events"), keyOf, ({ time_ms, kind, channel, level, value, name, count }) => {
-    const { label, unit } = channels.find((known) => known.name === channel) ?? {};
+    [event.time_ms, event.kind, event.level, event.channel, event.name, event.count, event.unit, isOneDay].join(" ");
+  const show = keyedList(find("#plot-events"), keyOf, ({ time_ms, kind, channel, level, value, unit, name, count }) => {
+    const { label } = channels.find((known) => known.name === channel) ?? {};
     const tripped = [level, ...(value === null ? [] : ["at", number(value), unit])].filter(Boolean).join(" ");
-    const words = kind === "command" ? `Sent ${name} ${value ?? ""}`.trimEnd() : `${label ?? channel}: ${tripped}`;
+    const other = kind === "clock" ? formatClockStep(value ?? 0) : `Sent ${name} ${value ?? ""}`.trimEnd();
+    const words = channel === null ? other : `${label ?? channel}: ${tripped}`;
     const date = isOneDay ? "" : `${formatDay(time_ms)} `;
     const link = make(
       "a",
@@ -95,7 +96,7 @@ export function mountEventList() {
   return ({ events, truncated }, { from, to }, catalog) => {
     channels = catalog.channels;
     const inView = events.filter(
-      ({ time_ms, kind }) => time_ms >= from && time_ms <= to && ["trip", "command"].includes(kind),
+      ({ time_ms, kind }) => time_ms >= from && time_ms <= to && ["trip", "command", "clock"].includes(kind),
     );
     isOneDay = formatDay(from) === formatDay(to);
     const listed = groupEvents(inView, (to - from) / 50);
@@ -112,22 +113,16 @@ export function mountSelection() {
   let timer = 0;
   /** @type {(selection: TimeRange, channels: string[], key: string) => Promise<void>} */
   async function load(selection, channels, key) {
-    const edge = (/** @type {number} */ time) => fetchColumns({ from: time, to: time + 0.001 }, channels, 1);
-    const responses = await Promise.all([
-      fetchColumns(selection, channels, 1),
-      edge(selection.from),
-      edge(selection.to),
-    ]).catch(() => null);
+    const response = await fetchColumns(selection, channels, 1).catch(() => null);
     if (key !== asked) return;
-    if (!responses) return void (asked = "");
-    const [whole, ...edges] = responses;
+    if (!response) return void (asked = "");
     const cells = (/** @type {string[]} */ texts) => texts.map((text) => make("td", {}, text));
-    const made = whole.channels.flatMap((channel, index) => {
-      const [start, end] = edges.map((response) => valueAt(response.channels[index], response.from_ms));
-      const change = start === null || end === null ? null : end - start;
+    const plots = response.channels.flatMap((channel) => [channel, ...channel.apart]);
+    const made = plots.flatMap((channel) => {
+      const { change } = channel;
       const title = [channel.label ?? channel.name, channel.unit && `(${channel.unit})`].filter(Boolean).join(" ");
       const heading = make("th", { colSpan: 4, scope: "rowgroup" }, title);
-      paint(heading, index);
+      paint(heading, channels.indexOf(channel.name));
       const figures = [change, channel.min[0], channel.max[0], channel.mean].map((value) =>
         formatValue(value, channel),
       );
@@ -150,17 +145,4 @@ export function mountSelection() {
     rows.ariaBusy = "true";
     if (channels.length > 0) timer = setTimeout(() => load(selection, channels, key), 80);
   };
-}
-
-/**
- * Returns the value of the sample nearest to `time`, or null if `time` lies in a gap.
- * @param {ChannelPlot} channel The response for the single microsecond at `time`.
- * @param {number} time
- */
-function valueAt({ min, before, after, gap_ms }, time) {
-  const near = [before, after].flatMap((sample) =>
-    sample ? [{ away: Math.abs(sample[0] - time), value: sample[1] }] : [],
-  );
-  const [nearest] = near.sort((a, b) => a.away - b.away);
-  return min[0] ?? (nearest && nearest.away <= (gap_ms ?? 0) ? nearest.value : null);
 }

@@ -114,7 +114,7 @@ export class Plot {
     const toPixel = (/** @type {number} */ scaled) =>
       box.top + box.height * ((lane.high / 2 - scaled / 2) / (lane.high / 2 - lane.low / 2));
     const y = lane.isLog ? (/** @type {number} */ value) => toPixel(Math.log10(value)) : toPixel;
-    const where = { x, y, box, colors, now: scene.now };
+    const where = { x, y, box, colors, now: scene.now, shown: scene.shown };
 
     context.fillStyle = colors.ground;
     context.fillRect(box.left, box.top, box.width, box.height);
@@ -160,7 +160,12 @@ export class Plot {
     for (const [index, { series, color }] of traces.entries()) {
       const { channel } = series;
       const point = legendPoint(series, scene);
-      const value = point === undefined ? (channel.unit ?? "") : formatPoint(point, channel);
+      // A channel with several lanes always names each lane's unit.
+      const isSplit =
+        scene.lanes.flatMap((lane) => lane.traces).filter((other) => other.series.channel.name === channel.name)
+          .length > 1;
+      const showsUnit = point === undefined || (isSplit && point === null);
+      const value = showsUnit ? (channel.unit ?? (isSplit ? "no unit" : "")) : formatPoint(point, channel);
       const left = box.left + index * room;
       context.fillStyle = colors.traces[color % TRACE_COLORS];
       context.fillRect(left, middle - 2, 10, 3);

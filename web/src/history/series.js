@@ -1,6 +1,6 @@
-// One channel's loaded points: single samples where they are sparse, and otherwise each column's minimum and maximum.
+// One channel's loaded points in one unit: single samples where they are sparse, and otherwise each column's minimum and maximum.
 
-/** @import { HistoryPlot, ChannelPlot } from "../api-types.js" */
+/** @import { HistoryPlot, ChannelPlot, LimitChange } from "../api-types.js" */
 /** @import { TimeRange } from "./types.js" */
 
 /**
@@ -14,8 +14,11 @@
  * @property {Point[]} points Sorted by time.
  * @property {TimeRange[]} faults
  * @property {TimeRange[]} thinned
+ * @property {LimitChange[]} limits Sorted by time.
  * @property {number} gap Points further apart than this are not joined.
  */
+
+const NO_LIMITS = { alarm_low: null, warn_low: null, warn_high: null, alarm_high: null };
 
 /** @type {(time: number, value: number | null) => Point} */
 const sample = (time, value) => ({ time, low: value ?? NaN, high: value ?? NaN, width: 0 });
@@ -50,8 +53,42 @@ export function seriesOf(response, channel) {
       ? inside.filter((point) => Number.isNaN(point.low)).map(({ time }) => ({ from: time, to: time }))
       : channel.faults.map(column),
     thinned: channel.thinned.map(column),
+    limits: channel.limit_changes,
     gap: channel.gap_ms ?? 0,
   };
+}
+
+/**
+ * Returns a series for each channel of `response`, and one more for each of its stretches in another unit.
+ * @param {HistoryPlot} response
+ */
+export const allSeriesOf = (response) =>
+  response.channels.flatMap((channel) => [channel, ...channel.apart].map((own) => seriesOf(response, own)));
+
+/** @type {(one: Series, other: Series) => boolean} */
+export const isSameSeries = ({ channel }, other) =>
+  channel.name === other.channel.name && channel.unit === other.channel.unit;
+
+/**
+ * Returns each limit of `series` with the part of `range` in which it held.
+ * @param {Series} series
+ * @param {TimeRange} range
+ */
+export function limitsIn({ limits: changes }, range) {
+  /** @type {(TimeRange & { key: string, value: number })[]} */
+  const all = [];
+  /** @type {Map<string, (typeof all)[number]>} */
+  const latest = new Map();
+  for (const [index, { time_ms, limits }] of changes.entries()) {
+    const [from, to] = [Math.max(time_ms, range.from), Math.min(changes[index + 1]?.time_ms ?? Infinity, range.to)];
+    for (const [key, value] of Object.entries(limits)) {
+      if (value === null || from >= to) continue;
+      const last = latest.get(key);
+      if (last?.value === value && last.to === from) last.to = to;
+      else latest.set(key, all[all.push({ key, value, from, to }) - 1]);
+    }
+  }
+  return all;
 }
 
 /**
@@ -76,6 +113,13 @@ export function withTail(old, tail, { from, to }) {
     points: kept.concat(fresh, later),
     faults: joined("faults"),
     thinned: joined("thinned"),
+    limits: [
+      ...old.limits.filter(({ time_ms }) => time_ms < from),
+      // A response leaves out the absence of limits at its start.
+      ...(tail.limits[0]?.time_ms <= from || old.limits.length === 0 ? [] : [{ time_ms: from, limits: NO_LIMITS }]),
+      ...tail.limits,
+      ...old.limits.filter(({ time_ms }) => time_ms >= to),
+    ],
     // Keep the old gap threshold, because a short tail gives a poor estimate of the sample rate.
     gap: kept.length + later.length > 2 ? old.gap : tail.gap,
   };

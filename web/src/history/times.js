@@ -86,3 +86,7 @@ const DAYS = new Intl.DateTimeFormat([], { weekday: "short", day: "numeric", mon
 export function formatDay(time) {
   return DAYS.format(time);
 }
+
+/** @param {number} seconds How far the computer's clock was set. */
+export const formatClockStep = (seconds) =>
+  `Clock set ${seconds < 0 ? "back" : "forward"} by ${formatDuration(Math.abs(seconds) * 1000)}`;

@@ -21,9 +21,10 @@ export const isSelecting = () => find("#plot-select").getAttribute("aria-pressed
  * @param {Viewport} viewport
  * @param {HTMLCanvasElement} canvas
  * @param {() => void} showAll
+ * @param {(name: string) => boolean} isKnown Whether the history has a channel.
  * @returns {() => void} A function that updates the buttons from the viewport.
  */
-export function mountToolbar(viewport, canvas, showAll) {
+export function mountToolbar(viewport, canvas, showAll, isKnown) {
   const spans = SPANS.map((span) => make("button", { onclick: () => viewport.setSpan(span) }, formatDuration(span)));
   find("#plot-spans").append(...spans, make("button", { onclick: showAll }, "All"));
   const [lanes, time] = [find("#plot-lanes", HTMLSelectElement), find("#plot-time", HTMLInputElement)];
@@ -38,7 +39,7 @@ export function mountToolbar(viewport, canvas, showAll) {
     press("#plot-select", false);
   }
   function aimCsv() {
-    csv.href = `api/history.csv?${queryOf(viewport.shown, viewport.view.channels ?? [])}`;
+    csv.href = `api/history.csv?${queryOf(viewport.shown, viewport.view.channels?.filter(isKnown))}`;
     csv.download = fileName("csv", new Date(viewport.shown.to));
   }
 

@@ -8,7 +8,6 @@ use anyhow::{Result, bail};
 use tempfile::TempDir;
 
 const FILE: &str = "history.sqlite";
-const DAMAGED_FILE: &str = "damaged.sqlite";
 /// The history leaves a twentieth of its disk free, but no more than this.
 const MOST_LEFT_FREE: u64 = 500_000_000;
 
@@ -56,9 +55,15 @@ impl Folder {
         }
     }
 
-    /// Renames the closed file to [`DAMAGED_FILE`], replacing an earlier one.
+    /// Renames the closed file to `damaged.sqlite`, or to the first free name from `damaged-2.sqlite` on.
     pub fn set_aside(&self) -> io::Result<PathBuf> {
-        let (file, aside) = (self.file(), self.file().with_file_name(DAMAGED_FILE));
+        let file = self.file();
+        let mut aside = file.with_file_name("damaged.sqlite");
+        let mut number = 1;
+        while aside.try_exists()? {
+            number += 1;
+            aside.set_file_name(format!("damaged-{number}.sqlite"));
+        }
         fs::rename(&file, &aside)?;
         for ending in ["sqlite-wal", "sqlite-shm"] {
             fs::remove_file(aside.with_extension(ending)).ok();

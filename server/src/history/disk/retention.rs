@@ -85,6 +85,9 @@ impl DbWriter {
         self.run("DELETE FROM groups WHERE last <= ?", [horizon])?;
         self.run("DELETE FROM roots WHERE last <= ?", [horizon])?;
         self.run("DELETE FROM channels WHERE last <= ?", [horizon])?;
+        let orphans =
+            "DELETE FROM limits WHERE time <= ? AND name NOT IN (SELECT name FROM channels)";
+        self.run(orphans, [horizon])?;
         self.progress.notes -= self.run("DELETE FROM notes WHERE last <= ?", [horizon])? as i64;
         // The journal may name a deleted channel, or hold a piece that a deleted root had superseded.
         self.run("DELETE FROM journal WHERE time <= ?", [horizon])?;

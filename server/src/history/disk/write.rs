@@ -8,8 +8,8 @@ use foldhash::HashMap;
 use rusqlite::{Connection, Params};
 
 use super::read::{data, description, rows};
-use super::{Folder, number};
-use crate::history::channel::Description;
+use super::{Folder, intact, number};
+use crate::history::channel::{Description, Unit};
 use crate::history::checksum::{Damaged, pack, unpack};
 use crate::history::codec::{Encoder, JournalPiece, pack_pieces, unpack_pieces};
 use crate::history::notes::Note;
@@ -39,7 +39,7 @@ pub(in crate::history) struct DbWriter {
     pub(super) page_bytes: u64,
     pub progress: FileProgress,
     /// A cache of recently used rows of the table `channels`.
-    pub(super) channels: HashMap<Arc<str>, (i64, Description)>,
+    pub(super) channels: HashMap<(Arc<str>, Unit), (i64, Description)>,
     /// How many samples the journal holds, or `None` if it must be rewritten.
     pub journalled: Option<usize>,
     encoder: Encoder,
@@ -94,7 +94,7 @@ impl DbWriter {
         }
         let mut open: BTreeMap<i64, Series> = BTreeMap::new();
         for (bytes, id, time) in &journal {
-            for (channel, piece) in unpack_pieces(bytes, *time)? {
+            for (channel, piece) in intact(unpack_pieces(bytes, *time)).unwrap_or_default() {
                 if sealed.get(&channel) < Some(id) {
                     let series = open.entry(channel).or_default();
                     series.append(&piece, 0..piece.len());
@@ -117,8 +117,10 @@ impl DbWriter {
             })?);
         }
         let query = "SELECT data FROM standing";
-        let standing = rows(&self.connection, query, [], |row| unpack(data(row)?))?;
-        let mut notes: Vec<Note> = standing.into_iter().next().unwrap_or_default();
+        let standing = rows(&self.connection, query, [], |row| {
+            Ok(intact(unpack::<Vec<Note>>(data(row)?)))
+        })?;
+        let mut notes = standing.into_iter().flatten().next().unwrap_or_default();
         for note in &mut notes {
             note.to.get_or_insert(self.progress.time.max(note.from));
         }
@@ -127,6 +129,7 @@ impl DbWriter {
                 channels,
                 replaces_journal: true,
                 notes,
+                limits: Vec::new(),
                 standing: Some(Vec::new()),
                 now: self.progress.time,
             }),
@@ -182,6 +185,7 @@ impl DbWriter {
             self.run("INSERT INTO journal VALUES (?, ?, ?)", row)?;
         }
         self.add_notes(plan)?;
+        self.add_limits(&plan.limits, allowed)?;
         self.make_room(allowed)?;
         // A last plan leaves the file as small as it can be.
         let is_last = plan.replaces_journal && pieces.is_empty();
@@ -208,23 +212,24 @@ impl DbWriter {
         self.progress.last_id
     }
 
-    /// Returns a channel's ID, after inserting or updating its row.
+    /// Returns a track's ID, after inserting or updating its row.
     fn channel(&mut self, planned: &ChannelWrite) -> Result<i64> {
         let (name, wanted) = (&planned.name, &planned.description);
-        let known = match self.channels.get(name) {
+        let key = (name.clone(), wanted.unit.clone());
+        let known = match self.channels.get(&key) {
             Some((id, known)) if known == wanted => return Ok(*id),
             Some(known) => Some(known.clone()),
             None => {
-                let query = "SELECT id, label, unit FROM channels WHERE name = ?";
+                let query = "SELECT id, label, unit FROM channels WHERE name = ? AND unit IS ?";
                 let read = |row: &rusqlite::Row<'_>| Ok((row.get(0)?, description(row)?));
-                rows(&self.connection, query, [name], read)?.pop()
+                rows(&self.connection, query, (name, &wanted.unit), read)?.pop()
             }
         };
         let row = (&wanted.label, &wanted.unit, name);
         let id = match known {
             Some((id, known)) if known == *wanted => id,
             Some((id, _)) => {
-                let update = "UPDATE channels SET label = ?, unit = ? WHERE name = ?";
+                let update = "UPDATE channels SET label = ? WHERE unit IS ? AND name = ?";
                 self.run(update, row).map(|_| id)?
             }
             None => {
@@ -233,7 +238,7 @@ impl DbWriter {
                 self.connection.last_insert_rowid()
             }
         };
-        self.channels.insert(name.clone(), (id, wanted.clone()));
+        self.channels.insert(key, (id, wanted.clone()));
         Ok(id)
     }
 
@@ -264,16 +269,26 @@ impl DbWriter {
             return Ok(None);
         }
         let query = "SELECT data FROM roots WHERE channel = ? AND level = ? ORDER BY id";
-        let peers = rows(connection, query, key, |row| unpack(data(row)?))?;
+        let peers = rows(connection, query, key, |row| {
+            Ok(intact(unpack::<Summary>(data(row)?)))
+        })?;
         self.run("DELETE FROM roots WHERE channel = ? AND level = ?", key)?;
-        Ok(Some(peers))
+        Ok(Some(peers.into_iter().flatten().collect()))
     }
 
     fn add_notes(&mut self, plan: &WritePlan) -> Result<()> {
         for note in &plan.notes {
             let (id, kind, weight) = (self.next_id(), note.is_period(), note.weight());
-            let row = (id, kind, note.from, note.to, weight, pack(note)?);
-            self.run("INSERT INTO notes VALUES (?, ?, ?, ?, ?, ?)", row)?;
+            let row = (
+                id,
+                kind,
+                note.from,
+                note.to,
+                weight,
+                pack(note)?,
+                &note.unit,
+            );
+            self.run("INSERT INTO notes VALUES (?, ?, ?, ?, ?, ?, ?)", row)?;
             self.progress.notes += 1;
         }
         if let Some(standing) = &plan.standing {

@@ -3,7 +3,7 @@
 use std::ops::Deref;
 use std::sync::Arc;
 
-use super::{ChannelSettings, Config, LimitSets};
+use super::{ChannelSettings, Config};
 use crate::base::name_index::NameIndex;
 
 /// A [`Config`] with an index of its `[[channel]]` rules.
@@ -33,11 +33,6 @@ impl<C: Deref<Target = Config>> Rules<C> {
         let exact = self.index.exact(name).iter().copied();
         self.config
             .merge(self.index.globs(name).into_iter().chain(exact))
-    }
-
-    /// The channel's `[[channel.limits]]`, if it has any.
-    pub fn limit_sets_for(&self, name: &str) -> Option<LimitSets> {
-        self.settings_for(name).shared_limit_sets()
     }
 
     /// Returns whether a rule has exactly this name. Such a channel is admitted even to a full

@@ -1,19 +1,20 @@
 //! `/api/history.csv`: every sample of some channels, in the format of a recording. The response is
-//! streamed in parts, and merges the channels by time.
+//! streamed in parts, and merges the channels by time. If samples are missing from the range, a
+//! fifth column marks the rows that stand for them.
 
 use std::io;
 use std::ops::Range;
 use std::sync::Arc;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use axum::body::Body;
 use axum::extract::{RawQuery, State};
 use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use tokio::sync::Semaphore;
 
-use super::request::{HistoryRequest, describe};
-use crate::history::{History, Micros, Series};
+use super::request::{HistoryRequest, describe, unknown_channel};
+use crate::history::{History, Micros, Quantity, Series};
 use crate::recording::format::{TimeWriter, push_cell, push_value};
 use crate::serve::error::ApiError;
 use crate::serve::response::download;
@@ -28,10 +29,12 @@ const PART_BYTES: usize = 128 << 10;
 static DOWNLOADS: Semaphore = Semaphore::const_new(4);
 
 struct Cursor {
-    name: String,
+    quantity: Quantity,
     /// The text before and after the value in each of this channel's rows.
     cells: [String; 2],
     page: Series,
+    /// For each sample of `page`, whether only the extremes around it were kept.
+    thinned: Vec<bool>,
     index: usize,
     unread: Range<Micros>,
 }
@@ -39,6 +42,7 @@ struct Cursor {
 struct Rows {
     history: Arc<History>,
     cursors: Vec<Cursor>,
+    has_kept_column: bool,
     times: TimeWriter,
     text: String,
 }
@@ -51,7 +55,8 @@ impl Rows {
                 if cursor.index == cursor.page.len() && !cursor.unread.is_empty() {
                     let page = self
                         .history
-                        .page(&cursor.name, &cursor.unread, PAGE_SAMPLES)?;
+                        .page(&cursor.quantity, &cursor.unread, PAGE_SAMPLES)?;
+                    cursor.thinned = page.series.thinned_flags();
                     (cursor.page, cursor.index, cursor.unread.start) = (page.series, 0, page.end);
                 }
             }
@@ -60,20 +65,29 @@ impl Rows {
             let Some(((time, value), cursor)) = next.min_by_key(|(point, _)| point.0) else {
                 break;
             };
+            let is_thinned = cursor.thinned[cursor.index];
+            ensure!(
+                self.has_kept_column || !is_thinned,
+                "samples were deleted from the history during the download"
+            );
             cursor.index += 1;
             self.times.push(&mut self.text, time);
             self.text.push_str(&cursor.cells[0]);
             push_value(&mut self.text, Some(value));
             self.text.push_str(&cursor.cells[1]);
+            if self.has_kept_column {
+                self.text
+                    .push_str(if is_thinned { ",extremes" } else { ",all" });
+            }
+            self.text.push('\n');
         }
         Ok(std::mem::take(&mut self.text))
     }
 }
 
-fn cell(text: &str, end: char) -> String {
+fn cell(text: &str) -> String {
     let mut cell = String::from(",");
     push_cell(&mut cell, text);
-    cell.push(end);
     cell
 }
 
@@ -88,22 +102,37 @@ pub(in crate::serve) async fn get(
     })?;
     let begin = move || -> Result<Rows, ApiError> {
         let range = request.range()?;
-        let cursor = |name: String| {
-            let unit = describe(&state, &request.history, &name)?.0.unit;
-            Ok(Cursor {
-                cells: [cell(&name, ','), cell(&unit.unwrap_or_default(), '\n')],
-                name,
-                page: Series::default(),
-                index: 0,
-                unread: range.clone(),
-            })
-        };
-        let names = request.query.require_channels()?.channels.into_iter();
+        let (history, mut cursors, mut has_kept_column) = (request.history, Vec::new(), false);
+        for name in request.query.require_channels()?.channels {
+            let (description, _) =
+                describe(&state, &history, &name)?.ok_or_else(|| unknown_channel(&name))?;
+            let quantities = history.quantities(&name, description.unit);
+            // Oldest first, which is the order of samples that share a time.
+            for quantity in quantities.map_err(ApiError::internal)?.into_iter().rev() {
+                has_kept_column = has_kept_column
+                    || history
+                        .has_omissions(&quantity, &range)
+                        .map_err(ApiError::internal)?;
+                cursors.push(Cursor {
+                    cells: [
+                        cell(&name) + ",",
+                        cell(quantity.unit.as_deref().unwrap_or_default()),
+                    ],
+                    quantity,
+                    page: Series::default(),
+                    thinned: Vec::new(),
+                    index: 0,
+                    unread: range.clone(),
+                });
+            }
+        }
+        let last_heading = if has_kept_column { ",kept" } else { "" };
         Ok(Rows {
-            cursors: names.map(cursor).collect::<Result<_, ApiError>>()?,
-            history: request.history,
+            cursors,
+            history,
+            has_kept_column,
             times: TimeWriter::default(),
-            text: "time,channel,value,unit\n".to_owned(),
+            text: format!("time,channel,value,unit{last_heading}\n"),
         })
     };
     let start = (run_blocking(begin).await??, permit);

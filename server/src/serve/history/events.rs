@@ -1,5 +1,6 @@
-//! `/api/history/events`: the alarm events, commands and alarm periods in a time range.
+//! `/api/history/events`: the alarm events, commands, steps of the clock and alarm periods in a time range.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use axum::Extension;
@@ -8,8 +9,8 @@ use axum::response::Response;
 use serde::Serialize;
 use ts_rs::TS;
 
-use super::request::{HistoryRequest, millis};
-use crate::history::{Note, NoteKind};
+use super::request::{HistoryRequest, describe, millis};
+use crate::history::{Note, NoteKind, Unit, convert_value};
 use crate::model::bench::{Cause, EventKind, Level};
 use crate::serve::access::Grant;
 use crate::serve::error::ApiError;
@@ -30,14 +31,16 @@ pub(in crate::serve) struct HistoryEvents {
 #[derive(Serialize, TS)]
 struct HistoryEvent {
     time_ms: f64,
-    #[ts(type = "EventKind | \"command\"")]
+    #[ts(type = "EventKind | \"command\" | \"clock\"")]
     kind: HistoryEventKind,
     channel: Option<Arc<str>>,
     #[ts(type = "Level | null")]
     level: Option<Level>,
     #[ts(type = "Cause | null")]
     cause: Option<Cause>,
+    /// For a step of the clock, its size in seconds.
     value: Option<f64>,
+    unit: Option<Arc<str>>,
     /// The name of the command, if the event is one.
     name: Option<Arc<str>>,
 }
@@ -46,6 +49,7 @@ struct HistoryEvent {
 #[serde(rename_all = "lowercase")]
 enum HistoryEventKind {
     Command,
+    Clock,
     #[serde(untagged)]
     Alarm(EventKind),
 }
@@ -61,6 +65,18 @@ struct AlarmPeriod {
     from_ms: f64,
     /// `None` while the alarm is still active.
     to_ms: Option<f64>,
+}
+
+impl HistoryEvent {
+    /// Converts the value to `unit`, if it measures the same.
+    fn convert_to(&mut self, unit: &Unit) {
+        if let Some(value) = self
+            .value
+            .and_then(|value| convert_value(value, &self.unit, unit))
+        {
+            (self.value, self.unit) = (Some(value), unit.clone());
+        }
+    }
 }
 
 impl HistoryEvents {
@@ -86,6 +102,17 @@ impl HistoryEvents {
                 level,
                 cause,
                 value,
+                unit: note.unit,
+                name: None,
+            }),
+            NoteKind::ClockStep(step) => self.events.push(HistoryEvent {
+                time_ms,
+                kind: HistoryEventKind::Clock,
+                channel: None,
+                level: None,
+                cause: None,
+                value: Some(step as f64 / 1e6),
+                unit: Some("s".into()),
                 name: None,
             }),
             NoteKind::Command(value) => self.events.push(HistoryEvent {
@@ -95,6 +122,7 @@ impl HistoryEvents {
                 level: None,
                 cause: None,
                 value,
+                unit: None,
                 name: Some(note.name),
             }),
         }
@@ -121,6 +149,20 @@ pub(in crate::serve) async fn get(
             let setup = state.setup.get();
             let is_listed = |name: &str| setup.commands.iter().any(|it| it.name == name);
             (response.events).retain(|event| event.name.as_deref().is_none_or(is_listed));
+        }
+        let mut units: HashMap<Arc<str>, Unit> = HashMap::new();
+        for event in &mut response.events {
+            let Some(name) = event.channel.clone().filter(|_| event.unit.is_some()) else {
+                continue;
+            };
+            if !units.contains_key(&name) {
+                let known = describe(&state, &request.history, &name)?;
+                units.insert(
+                    name.clone(),
+                    known.and_then(|(description, _)| description.unit),
+                );
+            }
+            event.convert_to(&units[&name]);
         }
         Ok(serde_json::to_vec(&response)?)
     };

@@ -56,26 +56,30 @@ pub(super) fn time_bounds(channels: &[Listed]) -> Option<(Micros, Micros)> {
 }
 
 /// Returns a channel's label, unit and settings: the live ones if it has had samples since the daemon started, and
-/// otherwise those in the history and the bench file.
+/// otherwise those in the history and the bench file. Returns `None` for an unknown channel.
 pub(super) fn describe(
     state: &AppState,
     history: &History,
     name: &str,
-) -> Result<(Description, Arc<ChannelSettings>), ApiError> {
+) -> Result<Option<(Description, Arc<ChannelSettings>)>, ApiError> {
     let gauge = state.live.visit(|bench, now| bench.gauge(name, now));
     if let Some(gauge) = gauge.as_ref().filter(|gauge| gauge.count > 0) {
-        return Ok((gauge.into(), gauge.settings.clone()));
+        return Ok(Some((gauge.into(), gauge.settings.clone())));
     }
     let stored = history.channels(Some(name)).map_err(ApiError::internal)?;
     let stored = stored.into_iter().next().map(|listed| listed.description);
     let stored = stored.or_else(|| gauge.as_ref().map(Description::from));
-    let unknown =
-        || ApiError::not_found(format!("there is no channel {name:.200?} in the history"));
-    let stored = stored.ok_or_else(unknown)?;
+    let Some(stored) = stored else {
+        return Ok(None);
+    };
     let settings = state.setup.get().bench.settings_for(name);
     let description = Description {
         label: settings.label.clone().or(stored.label),
         unit: stored.unit,
     };
-    Ok((description, Arc::new(settings)))
+    Ok(Some((description, Arc::new(settings))))
+}
+
+pub(super) fn unknown_channel(name: &str) -> ApiError {
+    ApiError::not_found(format!("there is no channel {name:.200?} in the history"))
 }

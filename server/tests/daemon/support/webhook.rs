@@ -43,7 +43,11 @@ impl Webhook {
             .lines()
             .find_map(|line| line.strip_prefix("content-length: "))
             .map_or(0, |length| length.parse().unwrap());
-        let text = std::io::read_to_string(reader.take(length)).unwrap();
+        let text = match head.contains("content-encoding: gzip") {
+            true => std::io::read_to_string(flate2::read::GzDecoder::new(reader.take(length))),
+            false => std::io::read_to_string(reader.take(length)),
+        };
+        let text = text.unwrap();
         let body = serde_json::from_str(&text).unwrap_or(Value::String(text));
         Post { stream, head, body }
     }
@@ -56,11 +60,16 @@ impl Webhook {
 }
 
 impl Post {
-    pub fn answer(mut self, status: u16) -> Value {
+    pub fn answer(self, status: u16) -> Value {
+        self.answer_with(status, "")
+    }
+
+    pub fn answer_with(mut self, status: u16, text: &str) -> Value {
         // The daemon may have given up on a post that waited long.
         let _ = write!(
             self.stream,
-            "HTTP/1.1 {status} Status\r\ncontent-length: 0\r\n\r\n"
+            "HTTP/1.1 {status} Status\r\ncontent-length: {}\r\n\r\n{text}",
+            text.len()
         );
         self.body
     }
