@@ -3,17 +3,19 @@
 use std::ops::RangeInclusive;
 use std::time::Duration;
 
-use axum::Json;
 use axum::extract::State;
 use axum::response::IntoResponse;
+use axum::{Extension, Json};
 use blockgauge_gauges::Grid;
+use blockgauge_gauges::frame::Frame;
 use serde::de::Error;
 use serde::{Deserialize, Deserializer, Serialize};
 use ts_rs::TS;
 
+use super::access::Grant;
 use super::error::{ApiError, QueryParams};
 use super::slow_work::Slow;
-use super::state::SharedState;
+use super::state::{AppState, SharedState};
 use crate::model::bench::Span;
 use crate::screen::views;
 
@@ -37,6 +39,15 @@ pub(super) struct ViewQuery {
     scale: Option<u32>,
 }
 
+impl ViewQuery {
+    fn frame(&self, state: &AppState, grant: &Grant) -> Result<Frame, ApiError> {
+        let audience = grant.audience();
+        Ok(state
+            .hub
+            .frame(&self.view, self.span, self.size, audience)?)
+    }
+}
+
 fn size<'de, D: Deserializer<'de>>(query: D) -> Result<Grid, D::Error> {
     String::deserialize(query)?
         .parse()
@@ -52,6 +63,7 @@ fn interval<'de, D: Deserializer<'de>>(query: D) -> Result<Option<Duration>, D::
 pub(super) async fn png(
     slow_work: Slow,
     State(state): SharedState,
+    Extension(grant): Extension<Grant>,
     QueryParams(wanted): QueryParams<ViewQuery>,
 ) -> Result<impl IntoResponse, ApiError> {
     let scale = wanted.scale.unwrap_or(1);
@@ -62,7 +74,7 @@ pub(super) async fn png(
             SCALES.end()
         )));
     }
-    let frame = state.hub.frame(&wanted.view, wanted.span, wanted.size)?;
+    let frame = wanted.frame(&state, &grant)?;
     slow_work
         .answer("image/png", move || {
             Ok(views::png(&frame, wanted.size, scale))
@@ -72,9 +84,10 @@ pub(super) async fn png(
 
 pub(super) async fn text(
     State(state): SharedState,
+    Extension(grant): Extension<Grant>,
     QueryParams(wanted): QueryParams<ViewQuery>,
 ) -> Result<String, ApiError> {
-    let frame = state.hub.frame(&wanted.view, wanted.span, wanted.size)?;
+    let frame = wanted.frame(&state, &grant)?;
     Ok(views::text(&frame, wanted.size))
 }
 
@@ -111,9 +124,10 @@ struct ScrollRegisters {
 
 pub(super) async fn registers(
     State(state): SharedState,
+    Extension(grant): Extension<Grant>,
     QueryParams(wanted): QueryParams<ViewQuery>,
 ) -> Result<Json<Registers>, ApiError> {
-    let frame = state.hub.frame(&wanted.view, wanted.span, wanted.size)?;
+    let frame = wanted.frame(&state, &grant)?;
     let sprites = frame
         .sprites
         .iter()

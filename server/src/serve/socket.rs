@@ -145,6 +145,7 @@ pub(super) async fn open(
         wanted.size,
         wanted.rotate,
         missing,
+        grant.audience(),
     )?;
     subscription.set_keys(keys.unwrap_or_default());
     if let Some(player_id) = playing.player {

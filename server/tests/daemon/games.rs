@@ -112,3 +112,18 @@ fn the_best_score_outlives_a_crash() {
         .crash_and_restart()
         .wait_for_text("game/invaders", high);
 }
+
+#[cfg(unix)]
+#[test]
+fn a_clean_stop_saves_a_score_that_is_still_rising() {
+    let daemon = Launch::new().args(["--state", "state.json"]).start();
+    let mut viewer = daemon.viewer("game/invaders");
+    let score = |viewer: &Viewer| viewer.text()[6..11].parse().unwrap_or(0_u64);
+    score_and_pause(&mut viewer);
+    let first = score(&viewer);
+    viewer.say(json!({"type": "resume"}));
+    viewer.say(json!({"type": "buttons", "held": ["fire"]}));
+    viewer.read_until("a higher score", |viewer| score(viewer) > first);
+    let state: serde_json::Value = serde_json::from_str(&daemon.stop().read("state.json")).unwrap();
+    assert!(state["high_scores"]["invaders"].as_u64().unwrap() >= score(&viewer));
+}

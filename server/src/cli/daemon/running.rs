@@ -185,6 +185,7 @@ impl Daemon {
             let outcome = end.await;
             state.runs.recorder.suspend().await;
             if let Some(saver) = &state.saver {
+                state.hub.flush_scores();
                 saver.settled(LAST_SAVE_TIMEOUT).await;
             }
             state.forwarders.configure(&[]).ok();

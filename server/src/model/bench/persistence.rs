@@ -74,10 +74,10 @@ impl Bench {
         self.alarms.revision + self.tares.revision + self.units.revision + self.own_revision
     }
 
-    /// Remembers the folder that a recording is running to, for a restart.
-    pub(crate) fn set_recording(&mut self, folder: Option<String>) {
-        self.own_revision += u64::from(self.recording != folder);
-        self.recording = folder;
+    /// Remembers which run is being recorded, for a restart.
+    pub(crate) fn set_recording(&mut self, marker: Option<String>) {
+        self.own_revision += u64::from(self.recording != marker);
+        self.recording = marker;
     }
 
     pub(crate) fn tared_under(&self) -> TaredUnder {

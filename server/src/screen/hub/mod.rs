@@ -30,6 +30,7 @@ pub(crate) use picture::Status;
 pub use subscription::{Subscription, Update};
 
 use crate::base::clock::Moment;
+use crate::base::view::Audience;
 use crate::input::Sources;
 use crate::model::bench::Span;
 use crate::model::live::{Clock, Live};
@@ -80,10 +81,17 @@ impl Hub {
     }
 
     /// Draws `view` once, as it is now, without subscribing to it.
-    pub(crate) fn frame(&self, view: &str, span: Span, grid: Grid) -> Result<Frame, ViewError> {
+    pub(crate) fn frame(
+        &self,
+        view: &str,
+        span: Span,
+        grid: Grid,
+        audience: Audience,
+    ) -> Result<Frame, ViewError> {
         let mut streams = self.refreshed();
         let view = streams.find(view, span, grid, MissingView::Refuse)?;
-        Ok(streams.painter.draw_view(&ViewKey::of(view, grid)).frame)
+        let key = ViewKey::of(view, grid, audience);
+        Ok(streams.painter.draw_view(&key).frame)
     }
 
     /// Changes the title, theme, font or labels. Never call it under the bench's lock.
@@ -107,6 +115,12 @@ impl Hub {
         let games = &mut self.streams.lock().painter.games;
         games.restore(earlier);
         games.kept.subscribe()
+    }
+
+    /// Passes on the high scores for saving, even those of games that are under way. Call it at shutdown.
+    pub(crate) fn flush_scores(&self) {
+        let games = &mut self.streams.lock().painter.games;
+        games.keep_scores(false, self.clock());
     }
 
     /// Returns the numbers of viewers, games and frames.

@@ -15,8 +15,8 @@ use super::overview::Overview;
 use super::picture::{AlarmStatus, GameStatus, SHOWING_VERDICT, Status};
 use super::player::Player;
 use crate::base::clock::Moment;
-use crate::base::view::View;
-use crate::input::Sources;
+use crate::base::view::{Audience, View};
+use crate::input::{SourceReport, Sources};
 use crate::model::bench::Span;
 use crate::model::live::Live;
 use crate::model::status::StatusLine;
@@ -28,6 +28,7 @@ use crate::screen::views::{self, Announcement, GameState, Look, Notices, Region}
 pub(super) struct ViewKey {
     pub view: View,
     pub grid: Grid,
+    pub audience: Audience,
     /// How many pages the automatic rotation has advanced.
     pub turns: usize,
     /// The controls that a demo's hints name. Other pictures use the default, so that all viewers share them.
@@ -37,10 +38,11 @@ pub(super) struct ViewKey {
 }
 
 impl ViewKey {
-    pub fn of(view: View, grid: Grid) -> Self {
+    pub fn of(view: View, grid: Grid, audience: Audience) -> Self {
         Self {
             view,
             grid,
+            audience,
             turns: 0,
             keys: Keys::default(),
             skipped_verdict: 0,
@@ -135,11 +137,15 @@ impl Painter {
             && key.skipped_verdict != self.announcements
             && matches!(view, View::Auto | View::Page(_) | View::Channel(..))
         {
-            let frame = views::verdict(&self.look, grid, announcement, &self.overview.local);
+            let mut announcement = announcement.clone();
+            if key.audience == Audience::Public {
+                announcement.name.clear();
+            }
+            let frame = views::verdict(&self.look, grid, &announcement, &self.overview.local);
             return self.finish(view, grid, Scene::new(SHOWING_VERDICT, frame));
         }
         let chosen = match view {
-            View::Auto => Some(self.auto(grid, turns, keys)),
+            View::Auto => Some(self.auto(grid, turns, keys, key.audience)),
             View::Page(name) => {
                 let index = self.overview.layouts.of(grid).index_of(name);
                 index.map(|index| self.page(grid, index + turns))
@@ -147,7 +153,7 @@ impl Painter {
             View::Channel(name, span) => self.channel(grid, name, *span),
             View::Alarms => Some(self.alarms(grid)),
             View::Sources => {
-                let frame = views::sources(&self.look, grid, &self.sources.reports());
+                let frame = views::sources(&self.look, grid, &self.source_reports(key.audience));
                 Some(Scene::new(view, frame))
             }
             View::Game(_) if !grid.is_full() => {
@@ -205,7 +211,12 @@ impl Painter {
         self.finish(&player.from, Grid::FULL, scene)
     }
 
-    fn auto(&mut self, grid: Grid, turns: usize, keys: Keys) -> Scene {
+    fn source_reports(&self, audience: Audience) -> Vec<SourceReport> {
+        let reports = self.sources.reports().into_iter();
+        reports.map(|report| report.shown_to(audience)).collect()
+    }
+
+    fn auto(&mut self, grid: Grid, turns: usize, keys: Keys, audience: Audience) -> Scene {
         if self.overview.is_idle() && grid.is_full() {
             self.watched_game(None, keys)
         } else if self.overview.is_new() && self.status_line.replay.is_none() {
@@ -213,7 +224,7 @@ impl Painter {
                 &self.look,
                 grid,
                 &self.sources.udp_addresses(),
-                &self.sources.reports(),
+                &self.source_reports(audience),
             );
             Scene::new("welcome", frame)
         } else {

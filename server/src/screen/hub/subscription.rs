@@ -16,7 +16,7 @@ use super::painter::ViewKey;
 use super::picture::{Picture, SHOWING_VERDICT};
 use super::player::SuspendReason;
 use super::streams::Pictures;
-use crate::base::view::View;
+use crate::base::view::{Audience, View};
 use crate::model::bench::Span;
 
 /// Pages that turned faster would cost a drawing each, and could not be read.
@@ -55,12 +55,13 @@ impl Hub {
         grid: Grid,
         rotate: Option<Duration>,
         missing: MissingView,
+        audience: Audience,
     ) -> Result<Subscription, ViewError> {
         let mut streams = self.refreshed();
         if streams.subscribers >= MAX_VIEWERS {
             return Err(ViewError::TooManyViewers);
         }
-        let key = ViewKey::of(streams.find(view, span, grid, missing)?, grid);
+        let key = ViewKey::of(streams.find(view, span, grid, missing)?, grid, audience);
         self.joined.notify_one();
         streams.subscribers += 1;
         streams.last_subscription += 1;

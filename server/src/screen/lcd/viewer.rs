@@ -8,6 +8,7 @@ use tokio::sync::watch;
 
 use super::failure::FailureSlot;
 use super::link::{Link, LinkEvent};
+use crate::base::view::Audience;
 use crate::model::bench::Span;
 use crate::screen::hub::{Hub, MissingView, Subscription, Update};
 use crate::setup::Lcd;
@@ -90,6 +91,7 @@ impl Viewer {
             self.grid,
             rotate,
             MissingView::Refuse,
+            Audience::Owner,
         ) {
             Ok(subscription) => {
                 self.subscription = Some(subscription);

@@ -6,6 +6,7 @@ use blockgauge_gauges::Grid;
 use blockgauge_gauges::games::Keys;
 
 use super::{Terminal, ViewRequest, ViewStatus};
+use crate::base::view::Audience;
 use crate::model::bench::Span;
 use crate::screen::hub::{Hub, MissingView, Update};
 
@@ -17,6 +18,7 @@ pub(crate) async fn run(hub: Arc<Hub>, address: String) -> Result<(), String> {
         Grid::FULL,
         None,
         MissingView::Refuse,
+        Audience::Owner,
     );
     let mut subscription = subscription.map_err(|error| error.to_string())?;
     subscription.set_keys(Keys::Keyboard);
