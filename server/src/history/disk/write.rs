@@ -9,6 +9,7 @@ use rusqlite::{Connection, Params};
 
 use super::read::{data, description, rows};
 use super::{Folder, intact, number};
+use crate::base::files::make_private;
 use crate::history::channel::{Description, Unit};
 use crate::history::checksum::{Damaged, pack, unpack};
 use crate::history::codec::{Encoder, JournalPiece, pack_pieces, unpack_pieces};
@@ -48,6 +49,10 @@ pub(in crate::history) struct DbWriter {
 impl DbWriter {
     pub fn open(folder: &Folder, max_bytes: u64) -> Result<Self> {
         let connection = super::connect(&folder.file())?;
+        // It holds the lines that were typed to ports. SQLite gives a new write-ahead log the same permissions.
+        for ending in ["sqlite", "sqlite-wal"] {
+            make_private(&folder.file().with_extension(ending));
+        }
         let is_persistent = folder.persistent_path().is_some();
         connection.pragma_update(
             None,

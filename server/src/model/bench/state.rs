@@ -35,7 +35,7 @@ pub struct Memory {
     pub alarms: Alarms,
     /// The offset of each tared channel.
     pub tares: BTreeMap<Arc<str>, f64>,
-    /// The folder that a recording is running to.
+    /// Identifies the run that is being recorded. `recording::resume` defines its form.
     pub recording: Option<String>,
 }
 
