@@ -18,6 +18,7 @@ export type AlarmEvent = {
   level: Level | null,
   cause: Cause | null,
   value: number | null,
+  unit: string | null,
 };
 
 export type AlarmPeriod = {
@@ -260,6 +261,7 @@ export type RawReading = {
   min: number,
   max: number,
   samples: number,
+  unit: string | null,
 };
 
 export type RawSamples = {

@@ -118,8 +118,8 @@ fn warning(name: &str, unit: &str, settings: &ChannelSettings) -> Option<String>
         (true, true) => Some(format!(
             "{name:?} is in {unit} already, and the bench file calibrates it: an export is calibrated twice"
         )),
-        (false, false) => Some(format!(
-            "{name:?} is in {unit} here and in {wanted} in the bench file, and was not converted"
+        (false, false) if settings.raw_unit_for(unit).is_none() => Some(format!(
+            "{name:?} is in {unit} here and in {wanted} in the bench file, which it cannot be converted to"
         )),
         _ => None,
     }

@@ -115,7 +115,10 @@ impl<'a> EventFields<'a> {
             level: event.level,
             cause: event.cause,
             value: event.value,
-            unit: gauge.unit.as_deref().map(str::to_owned),
+            unit: match event.value {
+                Some(_) => event.unit.as_deref().map(str::to_owned),
+                None => gauge.unit.as_deref().map(str::to_owned),
+            },
             time: event.time,
             // A glob may give one label to many channels, so the name stays.
             display_name: match &gauge.settings.label {

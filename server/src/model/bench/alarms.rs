@@ -11,7 +11,8 @@ use serde::{Deserialize, Serialize};
 use super::times::time_of;
 use super::{Alarm, AlarmEvent, EventKind, Shelf};
 use crate::base::clock::Moment;
-use crate::model::config::ChannelSettings;
+use crate::base::conversion::Conversion;
+use crate::model::config::{ChannelSettings, Rescale};
 
 const EVENTS_KEPT: usize = 200;
 /// An alarm that trips this soon after another may be its consequence, and is not first-out.
@@ -34,13 +35,31 @@ pub(super) struct StoredAlarm {
     #[serde(flatten)]
     pub state: AlarmState<Timestamp>,
     pub first_out: bool,
-    /// The unit of the extreme value.
+    /// The unit of the extreme values, which is empty if they had none.
     pub unit: Option<Arc<str>>,
+    /// Whether the extreme values are from before a new calibration, so that the next replaces them.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_outdated: bool,
     /// The error message, if this is the alarm of a part of the daemon.
     pub detail: Option<String>,
 }
 
 impl StoredAlarm {
+    /// Prepares for an extreme in `unit`. Earlier ones are converted, or else dropped: the events
+    /// still have them.
+    fn continue_in(&mut self, unit: &str) {
+        let own = self.unit.as_deref().unwrap_or(unit);
+        if self.is_outdated || own != unit {
+            let conversion = Conversion::between(own, unit).filter(|_| !self.is_outdated);
+            self.state
+                .convert_extremes(|value| Some(conversion?.apply(value)));
+        }
+        if self.unit.as_deref() != Some(unit) {
+            self.unit = Some(unit.into());
+        }
+        self.is_outdated = false;
+    }
+
     /// Returns the alarm for display, with the label and number format in its channel's `settings`.
     pub fn snapshot(&self, settings: &ChannelSettings) -> Alarm {
         let state = &self.state;
@@ -182,15 +201,41 @@ impl Alarms {
             .map(|(value, at)| (value, time_of(start, at)));
         let present = Excursion::new(condition, extreme);
         if condition.trips_after(standing) {
-            self.trip(channel, present, time_of(start, now));
+            self.trip(channel, present, finding.unit, time_of(start, now));
         }
         if let Some(alarm) = self.listed.get_mut(channel) {
             let before = alarm.state;
+            if extreme.is_some() {
+                alarm.continue_in(finding.unit.unwrap_or_default());
+            }
             alarm.state.update(present);
             self.revision += u64::from(alarm.state != before);
-            if alarm.state.extreme != before.extreme && alarm.unit.as_deref() != finding.unit {
-                alarm.unit = finding.unit.map(Arc::from);
+        }
+    }
+
+    /// Carries the alarm of `channel` across a change from the unit `old` to `unit`.
+    pub(super) fn rescale(
+        &mut self,
+        channel: &str,
+        rescale: Rescale,
+        [old, unit]: [Option<&str>; 2],
+    ) {
+        let Some(alarm) = self.listed.get_mut(channel) else {
+            return;
+        };
+        self.revision += 1;
+        match rescale {
+            Rescale::Relabelled | Rescale::Unrelated => alarm.is_outdated = true,
+            // Extremes from before a restart may be in any unit, so only a change from their own counts.
+            Rescale::Converted(conversion)
+                if !alarm.is_outdated && alarm.unit.as_deref() == old =>
+            {
+                alarm
+                    .state
+                    .convert_extremes(|value| Some(conversion.apply(value)));
+                alarm.unit = Some(unit.unwrap_or_default().into());
             }
+            Rescale::Converted(_) | Rescale::Unchanged => {}
         }
     }
 
@@ -204,13 +249,19 @@ impl Alarms {
         }
     }
 
-    fn trip(&mut self, channel: &Arc<str>, excursion: Excursion<Timestamp>, time: Timestamp) {
+    fn trip(
+        &mut self,
+        channel: &Arc<str>,
+        excursion: Excursion<Timestamp>,
+        unit: Option<&str>,
+        time: Timestamp,
+    ) {
         let condition = excursion.condition();
         self.log(
             channel,
             EventKind::Trip,
             Some(condition),
-            excursion.extreme,
+            excursion.extreme.map(|value| (value, unit)),
             time,
         );
         if let Some(alarm) = self.listed.get_mut(channel) {
@@ -225,6 +276,7 @@ impl Alarms {
             state: AlarmState::new(condition, self.last_event, time),
             first_out: !self.listed.values().any(may_be_cause),
             unit: None,
+            is_outdated: false,
             detail: None,
         };
         self.listed.insert(channel.clone(), alarm);
@@ -238,10 +290,10 @@ impl Alarms {
         time: Timestamp,
         transition: impl FnOnce(&mut AlarmState<Timestamp>),
     ) {
-        let Some(StoredAlarm { state, .. }) = self.listed.get_mut(channel) else {
+        let Some(StoredAlarm { state, unit, .. }) = self.listed.get_mut(channel) else {
             return;
         };
-        let was_active = state.active;
+        let (was_active, unit) = (state.active, unit.clone());
         transition(state);
         let (has_cleared, worst) = (was_active && !state.active, state.worst_since_active());
         if !state.is_listed() {
@@ -252,7 +304,7 @@ impl Alarms {
                 channel,
                 EventKind::Clear,
                 Some(worst.condition()),
-                worst.extreme,
+                worst.extreme.map(|value| (value, unit.as_deref())),
                 time,
             );
         }
@@ -319,7 +371,7 @@ impl Alarms {
         channel: &Arc<str>,
         kind: EventKind,
         condition: Option<Condition>,
-        value: Option<f64>,
+        value: Option<(f64, Option<&str>)>,
         time: Timestamp,
     ) {
         self.last_event += 1;
@@ -331,7 +383,11 @@ impl Alarms {
             kind,
             level: condition.map(|condition| condition.level),
             cause: condition.map(|condition| condition.cause),
-            value,
+            value: value.map(|(value, _)| value),
+            unit: value
+                .and_then(|(_, unit)| unit)
+                .filter(|unit| !unit.is_empty())
+                .map(Arc::from),
         };
         if self.events.len() >= EVENTS_KEPT {
             self.drop_old_event();

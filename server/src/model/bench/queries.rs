@@ -69,6 +69,7 @@ impl Bench {
                 .alarms
                 .entry(&channel.name)
                 .map(|entry| entry.snapshot(&channel.settings)),
+            refused_unit: channel.refused_unit().map(Arc::from),
             shelved_for: self
                 .alarms
                 .shelved_until(&channel.name)
@@ -76,11 +77,6 @@ impl Bench {
             disarmed: self.formulas.disarms(id, &self.table, now, &mut Vec::new()),
             ..gauge
         }
-    }
-
-    /// A channel's last sample before its calibration and tare, unless that was a fault.
-    pub(crate) fn raw_value(&self, name: &str) -> Option<f64> {
-        self.table.get(name)?.last_raw()
     }
 
     /// Returns one channel's coarse trend.

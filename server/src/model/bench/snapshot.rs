@@ -25,6 +25,8 @@ pub struct Gauge {
     pub settings: Arc<ChannelSettings>,
     /// The configured unit, or else the one that was sent.
     pub unit: Option<Arc<str>>,
+    /// The unit of the last sample, if that is a fault because the unit could not be converted.
+    pub refused_unit: Option<Arc<str>>,
     /// Whether the value is good, stale or a fault.
     pub quality: Quality,
     /// The time since the last sample, or `None` before the first.
@@ -138,6 +140,8 @@ pub struct AlarmEvent {
     pub cause: Option<Cause>,
     /// The sample that tripped it, or the extreme that it had reached when it cleared.
     pub value: Option<f64>,
+    /// The unit of `value`, which the channel may have left since.
+    pub unit: Option<Arc<str>>,
 }
 
 /// What can happen to an alarm.

@@ -21,6 +21,7 @@ fn event(number: u64, channel: &str) -> AlarmEvent {
         level: Some(Level::Alarm),
         cause: Some(Cause::High),
         value: Some(number as f64),
+        unit: None,
     }
 }
 

@@ -10,6 +10,7 @@ use blockgauge_gauges::text::{clip, width};
 use blockgauge_gauges::theme::{GOOD, MUTED, STRONG, TEXT};
 use blockgauge_gauges::widgets::Icon;
 use blockgauge_gauges::widgets::readout::{Digits, Format};
+use jiff::Timestamp;
 
 use super::canvas::fits_full_layout;
 use super::words::{number, printable, wrap};
@@ -135,7 +136,7 @@ impl<'a> AlarmTexts<'a> {
             label: transliterate(look.label(&alarm.channel)),
             extreme: extreme.map(|it| digits(alarm, it)).unwrap_or_default(),
             unit: transliterate(alarm.unit.as_deref().unwrap_or_default()),
-            time: local.clock(alarm.level_since),
+            time: local.clock(time_of_extreme(alarm)),
         }
     }
 
@@ -152,6 +153,12 @@ impl<'a> AlarmTexts<'a> {
             unacknowledged: alarm.awaits_acknowledgement(),
         }
     }
+}
+
+/// Returns the time to show on one row with an alarm's extreme, which may come from a later trip than its level.
+fn time_of_extreme(alarm: &Alarm) -> Timestamp {
+    let at = alarm.extreme_at.filter(|_| alarm.cause.is_limit());
+    at.unwrap_or(alarm.level_since)
 }
 
 /// Returns a sort key that puts the most urgent first: unacknowledged, then higher level, then still active, then
@@ -286,7 +293,12 @@ fn list(
             canvas.icon(0, row, Icon::Bell, color);
         }
         canvas.icon(1, row, alarm.level.icon(), standing_color);
-        let time = canvas.write_right(COLUMNS, row, &local.clock(alarm.level_since), MUTED);
+        let time = if is_brief {
+            time_of_extreme(alarm)
+        } else {
+            alarm.level_since
+        };
+        let time = canvas.write_right(COLUMNS, row, &local.clock(time), MUTED);
         let mut reason = reason(alarm, alarm.cause, alarm.extreme);
         if is_brief {
             if alarm.other_side.is_some() {
@@ -367,12 +379,18 @@ fn log(
         let column = canvas.write(0, row, &local.clock(event.time), MUTED) + 1;
         canvas.write(column, row, word, color);
         let alarm = alarms.iter().find(|alarm| alarm.channel == event.channel);
-        let value = event
-            .value
-            .map(|value| alarm.map_or_else(|| number(value, 5), |alarm| digits(alarm, value)));
+        let value = event.value.map(|value| match alarm {
+            Some(alarm) if alarm.unit == event.unit => digits(alarm, value).to_string(),
+            // No entry above says which unit it is in.
+            _ => {
+                let unit = printable(event.unit.as_deref().unwrap_or_default());
+                let text = format!("{} {}", number(value, 5), clip(&unit, MOST_UNIT));
+                text.trim_end().to_owned()
+            }
+        });
         let detail = match (value, event.cause) {
             (Some(extreme), _) if event.kind == EventKind::Clear => format!("was {extreme}"),
-            (Some(value), _) => value.to_string(),
+            (Some(value), _) => value,
             (None, Some(cause)) if event.kind == EventKind::Trip => cause.word().to_owned(),
             _ => String::new(),
         };

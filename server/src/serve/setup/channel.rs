@@ -1,5 +1,6 @@
 //! The routes behind a channel's form: saving its keys, checking an expression, and taking a reading for calibration.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use axum::Json;
@@ -41,10 +42,11 @@ pub async fn edit(
     if needs_setup {
         require_open(&state)?;
     }
-    let exists = state
-        .live
-        .read(|bench, now| bench.gauge(&channel, now))
-        .is_some();
+    let (exists, set) = state.live.read(|bench, now| {
+        let exists = bench.gauge(&channel, now).is_some();
+        (exists, bench.complete_edit(&channel, set))
+    });
+    let set = set.map_err(ApiError::bad_request)?;
     let verb = match set.get("hidden").and_then(Value::as_bool) {
         _ if !exists && set.get("expr").is_some_and(Value::is_string) => "adding",
         // A key whose values are words has no channel until it has states.
@@ -162,6 +164,8 @@ pub struct RawReading {
     min: f64,
     max: f64,
     samples: usize,
+    /// The unit of the readings, if the channel is sent one.
+    unit: Option<Arc<str>>,
 }
 
 /// Measures a channel's raw value, using only samples that arrive after the request.
@@ -171,16 +175,23 @@ pub async fn reading(
 ) -> Result<Json<RawReading>, ApiError> {
     let latest = || {
         let seen = state.live.read(|bench, now| {
-            Some((bench.gauge(&channel, now)?.count, bench.raw_value(&channel)))
+            Some((
+                bench.gauge(&channel, now)?.count,
+                bench.raw_reading(&channel),
+            ))
         });
         seen.ok_or_else(|| ActionError::NoSuchChannel(channel.clone()))
     };
     let refuse = |cause| ApiError::new(StatusCode::CONFLICT, format_args!("{channel:?} {cause}"));
     let (began, (mut last, _), mut values) = (Instant::now(), latest()?, Vec::new());
+    let mut unit = None;
     while began.elapsed() < READING_TIME || values.is_empty() && began.elapsed() < READING_TIMEOUT {
         sleep(READ_EVERY).await;
-        let (count, raw) = latest()?;
+        let (count, (raw, sent_in)) = latest()?;
         if std::mem::replace(&mut last, count) != count {
+            if std::mem::replace(&mut unit, sent_in) != unit && !values.is_empty() {
+                return Err(refuse("changed its unit"));
+            }
             values.push(raw.ok_or_else(|| refuse("has a fault"))?);
         }
     }
@@ -192,5 +203,6 @@ pub async fn reading(
         min: values.iter().copied().fold(f64::INFINITY, f64::min),
         max: values.iter().copied().fold(f64::NEG_INFINITY, f64::max),
         samples: values.len(),
+        unit,
     }))
 }

@@ -81,6 +81,8 @@ fn a_sample_is_converted_to_the_unit_or_renamed_or_refused() {
             rig.send_in(12.0, sent);
         }
         assert_eq!(rig.shown(), shown, "{sent:?}");
+        let refused = sent.last().copied().filter(|_| shown.starts_with("NaN"));
+        assert_eq!(rig.a().refused_unit.as_deref(), refused);
     }
 }
 
@@ -124,8 +126,26 @@ fn a_new_unit_converts_the_past_and_the_limits() {
     let gauge = rig.a();
     assert_eq!((gauge.seen, gauge.mean), (extent(32.0, 212.0), Some(122.0)));
     assert_eq!(rig.trend_of_a(), [extent(32.0, 212.0)]);
+    assert_eq!(rig.listed(), "212 °F");
     let keys = rig.bench.config().keys_of("a");
     assert_eq!([&keys["alarm_high"], &keys["deadband"]], [122.0, 9.0]);
+    let trip = rig.bench.alarms().events().last().unwrap();
+    assert_eq!(
+        (trip.value, trip.unit.as_deref()),
+        (Some(100.0), Some("°C"))
+    );
+}
+
+#[test]
+fn an_alarm_in_counts_is_not_relabelled_by_a_calibration() {
+    let mut rig = Rig::with("alarm_high = 5");
+    rig.send(84_000.0);
+    rig.edit(json!({ "unit": "kg", "calibrate": { "from": [0, 84_000], "to": [0, 2] } }));
+    assert_eq!(
+        (rig.listed(), rig.a().seen),
+        ("84000 ".into(), extent(2.0, 2.0))
+    );
+    assert_eq!(rig.send(252_000.0).listed(), "6 kg");
 }
 
 #[test]
@@ -283,6 +303,11 @@ proptest! {
             }
             for extent in rig.trend_of_a().into_iter().flatten() {
                 prop_assert!([extent.low, extent.high].iter().all(|&end| is_among(end, unit, &ever_shown)));
+            }
+            let alarms = rig.bench.alarm_list().into_iter().map(|it| (it.extreme, it.unit));
+            let events = rig.bench.alarms().events().map(|it| (it.value, it.unit.clone()));
+            for (value, unit) in alarms.chain(events) {
+                prop_assert!(value.is_none_or(|value| is_among(value, unit.as_deref(), &ever_shown)), "{value:?} {unit:?}");
             }
         }
     }

@@ -88,6 +88,11 @@ impl Bench {
                 let standing = channel.judge.tripped();
                 channel.judge = new_judge(&channel.settings, channel.limits(), standing);
             }
+            self.alarms.rescale(
+                &channel.name,
+                rescale,
+                [old.unit.as_deref(), channel.unit()],
+            );
         }
         self.notify_value_info(id, rescale, self.now);
         rescale
@@ -105,6 +110,11 @@ impl Bench {
             if old != new {
                 let offset = self.tares.carry(&name, &old, &new);
                 self.tares.set(&name, offset);
+                self.alarms.rescale(
+                    &name,
+                    old.change_to(&new),
+                    [old.unit.as_deref(), new.unit.as_deref()],
+                );
             }
         }
     }

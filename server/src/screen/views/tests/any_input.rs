@@ -163,7 +163,7 @@ proptest! {
         let time = jiff::Timestamp::UNIX_EPOCH;
         let alarms: Vec<_> = names.iter().skip(skip).map(|name| Alarm { extreme, since: time, level_since: time, ..alarm(name, Level::Alarm) }).collect();
         let shelves: Vec<_> = channels().map(|channel| Shelf { channel, until: time }).collect();
-        let event = |channel| AlarmEvent { number: 1, time, channel, kind: EventKind::Trip, level: None, cause: None, value: extreme };
+        let event = |channel| AlarmEvent { number: 1, time, channel, kind: EventKind::Trip, level: None, cause: None, value: extreme, unit: None };
         let report = |name: Arc<str>| SourceReport {
             kind: SourceKind::Serial, detail: Some(name.to_string()), lines: names.clone(), samples: count, rejected: count, dropped: count,
             rejects: vec![Reject { record: name.to_string(), reason: name.to_string() }], name, ..SourceReport::default()

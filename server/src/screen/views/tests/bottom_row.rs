@@ -190,3 +190,17 @@ fn a_small_screen_says_a_long_message_piece_by_piece() {
         ]
     );
 }
+
+#[test]
+fn an_extreme_is_shown_with_its_own_time() {
+    let alarms = [Alarm {
+        extreme_at: Some(local().now - Duration::from_secs(5)),
+        ..alarm("oil", Level::Alarm)
+    }];
+    let notices = Notices {
+        alarms: &alarms,
+        ..Notices::default()
+    };
+    let (row, _) = said(&Look::default(), notices);
+    assert!(row.ends_with("9.75 14:29:55"), "{row}");
+}

@@ -37,6 +37,7 @@ fn the_alarms_view_lists_the_most_urgent_first_in_local_time() {
         level: Some(Level::Alarm),
         cause: None,
         value: Some(9.1),
+        unit: None,
     };
     assert_eq!(
         rows(&views::alarms(
