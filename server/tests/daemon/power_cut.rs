@@ -24,6 +24,7 @@ struct Original {
 #[derive(Debug, Default)]
 struct Remains {
     cuts: Vec<String>,
+    is_damaged: bool,
     lacks_evidence: bool,
     has_verdict: bool,
     has_trip: bool,
@@ -91,9 +92,9 @@ fn cut(run: &Original, case: usize, folder: &Path, random: &mut Rng) -> Remains 
             ));
         }
         let kept = String::from_utf8_lossy(left.as_deref().unwrap_or_default());
-        // An event is whole without its line end.
-        let is_whole = kept.as_bytes() == whole
-            || (name.ends_with(".jsonl") && kept.as_bytes() == whole.trim_ascii_end());
+        // A file that has lost only its last line end has lost no evidence.
+        let is_whole = kept.trim_end_matches(['\n', '\0']).as_bytes() == whole.trim_ascii_end();
+        remains.is_damaged |= !is_result && kept.as_bytes() != whole;
         remains.lacks_evidence |= !is_result && !is_whole;
         remains.has_verdict |= name.ends_with(".json") && is_whole;
         remains.has_trip |= (kept.split_inclusive('\n'))
@@ -153,11 +154,10 @@ fn a_power_cut_never_passes_a_failed_run_or_one_with_less_evidence() {
         let context = format!("{remains:#?} gave {own:#?}");
         assert!(!own.is_empty() && !has("unjudged"), "{context}");
         if original.has_passed {
-            assert_eq!(
-                has("pass"),
-                remains.has_verdict || !remains.lacks_evidence,
-                "{context}"
-            );
+            let may_pass = remains.has_verdict || !remains.lacks_evidence;
+            let must_pass = remains.has_verdict || !remains.is_damaged;
+            assert!(if has("pass") { may_pass } else { !must_pass }, "{context}");
+            assert!(!has("fail"), "{context}");
         } else {
             assert!(!has("pass"), "{context}");
             assert!(
