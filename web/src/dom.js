@@ -135,3 +135,22 @@ export function download(name, content) {
   make("a", { href, download: name }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
+
+/**
+ * Listens in the capture phase, before any listener on an element.
+ * @template {keyof WindowEventMap} Type
+ * @param {Type} type
+ * @param {(event: WindowEventMap[Type]) => void} listener
+ */
+export function intercept(type, listener) {
+  addEventListener(type, listener, { capture: true });
+}
+
+/**
+ * Keeps an event from the browser and from every later listener.
+ * @param {Event} event
+ */
+export function suppress(event) {
+  event.preventDefault();
+  event.stopImmediatePropagation();
+}

@@ -24,6 +24,11 @@ export class Lag {
     this.#receivedAt = now;
   }
 
+  /** The page's clock minus the daemon's. */
+  get offset() {
+    return this.#minOffset;
+  }
+
   /**
    * Returns the last heartbeat's delay in milliseconds, plus the time by which the next one is overdue.
    * @param {number} now

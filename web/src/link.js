@@ -95,8 +95,10 @@ export class Link {
 
   /** @param {ServerMessage} message */
   #receiveText(message) {
-    if (message.type === "heartbeat") this.#lag.heartbeat(message.clock_ms, performance.now());
-    else if (message.type === "status") update({ status: message, view: message.view, span: message.span });
+    if (message.type === "heartbeat") {
+      this.#lag.heartbeat(message.clock_ms, performance.now());
+      update({ clockOffset: this.#lag.offset });
+    } else if (message.type === "status") update({ status: message, view: message.view, span: message.span });
     else if (message.type === "refused" && this.#hasFrame) this.#listener.refused(message.reason);
     else if (message.type === "refused") this.#refusal = { title: "Turned away", text: message.reason };
   }

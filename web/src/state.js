@@ -12,6 +12,7 @@
  * @typedef {object} State
  * @property {"connecting" | "live" | "late" | "lost"} link
  * @property {ConnectionProblem | null} problem
+ * @property {number | null} clockOffset The page's clock minus the daemon's, in milliseconds.
  * @property {string} view
  * @property {string} span
  * @property {string | null} plot The query of the History tab's address, while that tab is open.
@@ -45,6 +46,7 @@
 export const state = {
   link: "connecting",
   problem: null,
+  clockOffset: null,
   view: "auto",
   span: "40s",
   plot: null,

@@ -51,6 +51,7 @@ test("a slider sends once, on release, and every viewer sees what was sent and w
   device.write("kp:2\n");
   await other.locator("output[data-state=good]").getByText("2", { exact: true }).waitFor();
 
+  await slider.focus();
   for (let repeat = 0; repeat < 3; repeat++) await page.keyboard.down("ArrowLeft");
   await page.keyboard.up("ArrowLeft");
   await assertSent("KP 1.985;");

@@ -37,9 +37,25 @@ test("a lost link is said over the picture and in the table, and comes back by i
   assert.equal(lastStatus(page).view, "page/1");
 });
 
+/** Runs in a page: counts the messages of its WebSockets in `window.messages`. */
+function countMessages() {
+  window.messages = 0;
+  window.WebSocket = class extends WebSocket {
+    constructor(url) {
+      super(url);
+      this.addEventListener("message", () => window.messages++);
+    }
+  };
+}
+
 test("a daemon that hangs with its socket open counts as lost within 3 s", async (t) => {
   const bench = await startBench(t);
-  const page = await bench.open("", { before: (page) => page.clock.install() });
+  const page = await bench.open("", {
+    async before(page) {
+      await page.clock.install();
+      await page.addInitScript(countMessages);
+    },
+  });
   await page.getByText("Live", { exact: true }).waitFor();
   // Playwright refuses to pause in the past, which on a busy machine this time may be when the call arrives.
   const pauseSoon = async () => page.clock.pauseAt((await page.evaluate(() => Date.now())) + 1000);
@@ -54,10 +70,15 @@ test("a daemon that hangs with its socket open counts as lost within 3 s", async
   await page.getByText("Live", { exact: true }).waitFor();
 
   bench.signal("SIGSTOP");
-  // The page's clock stands still, so this wait only lets messages that are on their way arrive.
-  await page.waitForTimeout(1000);
-  await page.clock.runFor(3000);
-  assert.ok(await notice(page, "Link lost").isVisible());
+  // A message that was already on its way starts the 3 s again, so only a stretch without one counts.
+  await until(async () => {
+    const before = await page.evaluate(() => window.messages);
+    await page.clock.runFor(3000);
+    const isLost = await notice(page, "Link lost").isVisible();
+    const wasSilent = (await page.evaluate(() => window.messages)) === before;
+    assert.ok(isLost || !wasSilent, "3 s of silence were not noticed");
+    return isLost;
+  }, "the link to count as lost");
 
   // The two clocks now disagree by seconds, as after a pause of a virtual machine, and that must heal too.
   await page.clock.resume();

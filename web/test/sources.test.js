@@ -57,3 +57,21 @@ test("the panel shows raw lines and rejects, and releases and retakes a port", a
   await clickOn(button(card, "Retake the port"));
   await untilRead(26);
 });
+
+test("two ports that print one name are shown in conflict, and the preview offers a prefix", async (t) => {
+  const [left, right] = [await openPty(t), await openPty(t)];
+  const config = `setup = true
+    serial = [{ name = "left", path = "${left.path}" }, { name = "right", path = "${right.path}" }]`;
+  const bench = await startBench(t, { config });
+  const page = await bench.open("?view=sources");
+  const printUntil = (shown) => until(() => (left.write("temp:20\n"), right.write("temp:90\n"), shown.isVisible()));
+  await printUntil(page.getByText("left and right both feed temp").first());
+
+  await button(page, "Change…").last().click();
+  await button(page, "Preview").click();
+  await printUntil(page.getByText("The source left already feeds temp"));
+  await button(page, "Put right. before each name").click();
+  await printUntil(page.locator(".preview").getByText("right.temp"));
+  await clickOn(button(page.locator("dialog.source"), "Save"));
+  await until(async () => (right.write("temp:91\n"), (await bench.channel("right.temp"))?.value === 91));
+});

@@ -47,7 +47,7 @@ pub enum Message {
 pub struct ValueRange {
     pub min: f64,
     pub max: f64,
-    /// The step of the viewer's slider. A value between two steps is sent as it is.
+    /// The step of the viewer's slider and number box. A program may send values in between.
     pub step: Option<f64>,
 }
 

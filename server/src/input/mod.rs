@@ -12,6 +12,8 @@ mod intake;
 pub mod message;
 pub mod modbus;
 pub mod mqtt;
+mod naming;
+mod ordering;
 mod preview;
 mod rate;
 mod register_map;
@@ -31,6 +33,7 @@ pub mod udp;
 use std::path::Path;
 
 pub use message::{Command, Destination};
+pub use ordering::{Issued, SendError};
 pub use preview::Preview;
 pub use register_map::RegisterMap;
 #[cfg(test)]

@@ -10,7 +10,7 @@ use parking_lot::Mutex;
 
 use super::decoders::RawBytes;
 use super::stream::StreamControl;
-use super::{Source, SourceKind, SourceReport, SourceState, Sources, Transport};
+use super::{Source, SourceKind, SourceReport, SourceState, Sources};
 use crate::model::bench::{Bench, Gauge, Memory};
 use crate::model::config::Config;
 use crate::model::live::Live;
@@ -19,8 +19,6 @@ const MAX_CHANNELS: usize = 200;
 
 pub struct Preview {
     source: Source,
-    /// The source's transport, adjusted as it would be beside the bench's other sources.
-    transport: Arc<dyn Transport>,
     live: Arc<Live>,
     sources: Sources,
     bytes: Arc<Mutex<RawBytes>>,
@@ -46,11 +44,8 @@ impl Preview {
         let mut all = Vec::from_iter(running.named().into_iter().map(|(_, source)| source));
         all.retain(|other| !source.transport.replaces(other));
         all.push(source.clone());
+        let adapted = source.transport.adapted_to(&all);
         let mut preview = Self {
-            transport: source
-                .transport
-                .adapted_to(&all)
-                .unwrap_or(source.transport.clone()),
             displaced: displaced(&source, running),
             sources: Sources::new(live.clone()),
             bytes: Arc::default(),
@@ -62,7 +57,7 @@ impl Preview {
             displaced.release()?;
         }
         preview.sources.add(Source {
-            transport: preview.transport.clone(),
+            transport: adapted.unwrap_or(preview.source.transport.clone()),
             ..preview.source.clone()
         })?;
         Ok(preview)
@@ -71,11 +66,7 @@ impl Preview {
     /// Switches to the settings of `source` if that needs no reopening, and returns whether it did.
     /// Reopening a serial port would restart an Arduino.
     pub fn go_on_as(&mut self, source: &Source) -> bool {
-        let renamed = Source {
-            name: self.source.name.clone(),
-            ..source.clone()
-        };
-        if *source == self.source || renamed == self.source && !self.transport.prefixes_columns() {
+        if source.reads_like(&self.source) && source.column_prefix == self.source.column_prefix {
             return true;
         }
         if source.transport.kind() != SourceKind::Serial
@@ -87,9 +78,14 @@ impl Preview {
         for entry in &self.sources.list().entries {
             entry
                 .intake
-                .replace_decoder(source.decoder(&*self.transport), source.time.clone());
+                .replace_decoder(source.decoder(), source.time.clone());
         }
         true
+    }
+
+    /// Returns whether it would take the place of the running source `other`.
+    pub fn replaces(&self, other: &Source) -> bool {
+        self.source.transport.replaces(other)
     }
 
     pub fn report(&self) -> Option<SourceReport> {

@@ -21,11 +21,19 @@ use crate::base::names::nearest;
 use crate::decode::ReadOptions;
 use crate::model::timing::Timing;
 
+/// Room for the longest default prefix, which is a port's whole path.
+const MAX_COLUMN_PREFIX_BYTES: usize = 4096;
+
 /// One source's settings. Two are compared to decide whether a reload must restart it.
 #[derive(Clone, Debug)]
 pub struct Source {
     /// The name for the screen and for commands, which overrides the transport's default.
     pub name: Option<String>,
+    /// Whether its default name is its port's whole path, because another port's path ends alike.
+    pub(super) is_called_by_path: bool,
+    /// What stands before `.ch1` in the names of unnamed columns. Empty means no prefix, and `None`
+    /// leaves the choice to [`Self::named_among`].
+    pub column_prefix: Option<String>,
     pub transport: Arc<dyn Transport>,
     pub decoding: Arc<dyn Decoding>,
     pub time: Timing,
@@ -36,6 +44,8 @@ impl Source {
     pub fn plain(transport: impl Transport) -> Self {
         Self {
             name: None,
+            is_called_by_path: false,
+            column_prefix: None,
             transport: Arc::new(transport),
             decoding: Arc::new(ReadOptions::default()),
             time: Timing::default(),
@@ -50,22 +60,45 @@ impl Source {
             address: transport.address(),
             has_baud_rate: transport.port().is_some(),
         };
-        let (decoder, handshake) = (self.decoder(transport), self.decoding.handshake());
+        let (decoder, handshake) = (self.decoder(), self.decoding.handshake());
         Intake::new(context, identity, decoder, handshake, self.time.clone())
     }
 
-    /// Creates its decoder, which prefixes unnamed columns if `transport` asks for that.
-    pub(super) fn decoder(&self, transport: &dyn Transport) -> Decoder {
-        let prefix = transport
-            .prefixes_columns()
-            .then(|| self.name_with(transport));
-        self.decoding.decoder(prefix.as_deref())
+    pub(super) fn decoder(&self) -> Decoder {
+        self.decoding.decoder(self.columns_after())
+    }
+
+    /// Returns the prefix of its unnamed columns, if they have one.
+    pub(super) fn columns_after(&self) -> Option<&str> {
+        self.column_prefix.as_deref().filter(|it| !it.is_empty())
+    }
+
+    /// Returns what the screen, commands and requests call it.
+    pub fn shown_name(&self) -> String {
+        self.name_with(&*self.transport)
     }
 
     fn name_with(&self, transport: &dyn Transport) -> String {
-        self.name
-            .clone()
-            .unwrap_or_else(|| transport.default_name())
+        match (&self.name, transport.port()) {
+            (Some(name), _) => name.clone(),
+            (None, Some(path)) if self.is_called_by_path => path.display().to_string(),
+            (None, _) => transport.default_name(),
+        }
+    }
+
+    /// Returns whether both read the same port or address. A flag's path may be relative.
+    pub fn shares_endpoint(&self, other: &Self) -> bool {
+        match (self.transport.port(), other.transport.port()) {
+            (Some(own), Some(other)) => keys::absolute(own) == keys::absolute(other),
+            _ => self.transport.replaces(other),
+        }
+    }
+
+    /// Returns whether the two differ at most in their names and column prefixes.
+    pub fn reads_like(&self, other: &Self) -> bool {
+        self.time == other.time
+            && (*self.transport).equals(&*other.transport)
+            && (*self.decoding).equals(&*other.decoding)
     }
 
     /// Returns the transport as a `T`, so that a test can check the keys that were read.
@@ -78,9 +111,9 @@ impl Source {
 impl PartialEq for Source {
     fn eq(&self, other: &Self) -> bool {
         self.name == other.name
-            && self.time == other.time
-            && (*self.transport).equals(&*other.transport)
-            && (*self.decoding).equals(&*other.decoding)
+            && self.is_called_by_path == other.is_called_by_path
+            && self.column_prefix == other.column_prefix
+            && self.reads_like(other)
     }
 }
 
@@ -129,6 +162,9 @@ impl SourceTable {
         }
         Ok(Source {
             name,
+            is_called_by_path: false,
+            column_prefix: table
+                .get("column_prefix", |field| field.line(MAX_COLUMN_PREFIX_BYTES))?,
             transport,
             decoding,
             time: time.unwrap_or_default(),
@@ -196,19 +232,13 @@ pub trait Transport: Comparable + Debug + Send + Sync {
         None
     }
 
-    /// Returns whether unnamed columns get the source's name as a prefix, which keeps the columns
-    /// of several ports apart.
-    fn prefixes_columns(&self) -> bool {
-        false
-    }
-
     /// Returns its keys for a new bench file, if a command-line flag can add it.
     fn flag_keys(&self) -> Option<toml_edit::Table> {
         None
     }
 
     /// Returns a copy adjusted to running beside `all` the sources, if the others make a
-    /// difference: a second serial port, for example, turns on column prefixes.
+    /// difference: an IPv6 socket, for example, leaves IPv4 to another on the same port.
     fn adapted_to(&self, _all: &[Source]) -> Option<Arc<dyn Transport>> {
         None
     }

@@ -8,6 +8,7 @@ use parking_lot::Mutex;
 use super::command;
 use super::intake::IntakeContext;
 use super::message::{Command, Destination};
+use super::ordering::{CommandOrder, CommandOrders, Issued, SendError};
 use super::report::{SourceReport, Summary};
 use super::source::Source;
 use super::stream::StreamControl;
@@ -24,6 +25,7 @@ pub struct Sources {
     list: Mutex<Arc<SourceList>>,
     /// A queue for each port or address, so that one that hangs delays no command to another.
     lanes: Lanes,
+    orders: CommandOrders,
 }
 
 impl Sources {
@@ -34,6 +36,7 @@ impl Sources {
             supervisor: Mutex::default(),
             list: Mutex::default(),
             lanes: Lanes::default(),
+            orders: CommandOrders::default(),
         }
     }
 
@@ -123,20 +126,41 @@ impl Sources {
     }
 
     /// Sends the bytes of a command, after any earlier ones to the same destination.
-    pub(crate) async fn send_bytes(&self, to: &Destination, bytes: Vec<u8>) -> Result<(), String> {
+    pub(crate) async fn send_bytes(
+        &self,
+        to: &Destination,
+        bytes: Vec<u8>,
+        issued: Issued,
+    ) -> Result<(), SendError> {
         let (Destination::Serial(name) | Destination::Udp(name)) = to;
-        let (list, to) = (self.list(), to.clone());
-        let send = move || command::send(&to, &bytes, &list);
-        self.lanes.run(name, send).await?
+        let (list, order, to) = (self.list(), self.order_of(to), to.clone());
+        let send = move || order.send(issued, || command::send(&to, &bytes, &list));
+        self.lanes
+            .run(name, send)
+            .await
+            .map_err(SendError::Failed)?
     }
 
-    /// Sends a command that takes no value, and notes it on the bench. It blocks.
+    /// Sends an alarm's command, which takes no value, and notes it on the bench. It blocks.
     pub(crate) fn send_blocking(&self, command: &Command) -> Result<(), String> {
         let began = self.context.live.now();
-        command::send(&command.to, &command.bytes(None)?, &self.list())?;
+        let (to, bytes) = (&command.to, command.bytes(None)?);
+        let write = || command::send(to, &bytes, &self.list());
+        self.order_of(to).send_for_alarm(write)?;
         let live = &self.context.live;
         live.visit(|bench, _| bench.note_command(&command.name, None, began));
         Ok(())
+    }
+
+    /// Commands may name one port by its name or by its path, so the order goes by its address.
+    fn order_of(&self, to: &Destination) -> Arc<CommandOrder> {
+        self.orders.of(match to {
+            Destination::Udp(address) => format!("udp://{address}"),
+            Destination::Serial(name) => match self.list().stream(name) {
+                Some(stream) => stream.source.transport.address(),
+                None => name.clone(),
+            },
+        })
     }
 
     fn port(&self, name: &str) -> Result<Arc<StreamControl>, String> {

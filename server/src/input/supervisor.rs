@@ -1,6 +1,7 @@
 //! Starts, stops and restarts sources, so that those that run match the bench file.
 //!
-//! An unchanged source is left alone. A changed one inherits the port or socket of its predecessor.
+//! An unchanged source is left alone, and a stream is renamed without closing it. Any other changed
+//! source inherits the port or socket of its predecessor.
 
 use std::any::Any;
 use std::mem;
@@ -41,17 +42,15 @@ pub(super) struct RunningSource {
 
 impl SourceList {
     /// Finds the stream with this name, or else with this path.
+    pub fn stream(&self, name: &str) -> Option<&RunningSource> {
+        let mut streams = self.entries.iter().filter(|entry| entry.control.is_some());
+        let by_name = streams.clone().find(|it| **it.intake.name() == *name);
+        by_name.or_else(|| streams.find(|it| it.source.transport.port() == Some(Path::new(name))))
+    }
+
+    /// Returns the control of [`Self::stream`].
     pub fn port(&self, name: &str) -> Result<&Arc<StreamControl>, String> {
-        let ports = self.entries.iter().filter(|entry| entry.control.is_some());
-        let by_name = ports.clone().find(|port| **port.intake.name() == *name);
-        let by_path = || {
-            ports
-                .clone()
-                .find(|port| port.source.transport.port() == Some(Path::new(name)))
-        };
-        let port = by_name
-            .or_else(by_path)
-            .and_then(|port| port.control.as_ref());
+        let port = self.stream(name).and_then(|port| port.control.as_ref());
         port.ok_or_else(|| format!("no serial, TCP or Modbus source is called {name:?}"))
     }
 }
@@ -66,10 +65,11 @@ impl Supervisor {
             .collect();
         let kept = self.take_reusable(&wanted);
         let mut outcome = Ok(());
-        for (source, kept) in wanted.into_iter().zip(kept) {
-            match kept {
-                Some(entry) if entry.running.source == source => self.supervised.push(entry),
-                kept => {
+        for (source, mut kept) in wanted.into_iter().zip(kept) {
+            let goes_on = |Supervised { running, .. }: &mut Supervised| running.source == source;
+            match kept.take_if(goes_on) {
+                Some(entry) => self.supervised.push(entry),
+                None => {
                     let previous = kept.and_then(|entry| entry.worker);
                     outcome = outcome.and(self.start(context, source, previous));
                 }
@@ -133,7 +133,7 @@ impl Supervisor {
 }
 
 fn adapted_to(source: &Source, all: &[Source]) -> Source {
-    let mut source = source.clone();
+    let mut source = source.named_among(all);
     source.transport = source.transport.adapted_to(all).unwrap_or(source.transport);
     source
 }

@@ -1,5 +1,4 @@
-//! The `/api/channels` routes and `/api/trend.csv`: listing channels, resetting peaks, taring and
-//! forgetting.
+//! The `/api/channels` routes and `/api/trend.csv`: listing channels, resetting peaks and taring.
 
 use std::fmt::Write;
 use std::sync::Arc;
@@ -14,7 +13,6 @@ use ts_rs::TS;
 
 use super::error::{ApiError, JsonBody, QueryParams};
 use super::response::{Empty, download};
-use super::seen;
 use super::slow_work::Slow;
 use super::state::SharedState;
 use crate::model::bench::{ActionError, Gauge, Level, Quality, Span, TREND_COLUMNS};
@@ -146,24 +144,6 @@ pub(super) async fn reset(
     state
         .live
         .update(|bench, now| bench.reset_peaks(request.channel.as_deref(), now))?;
-    Ok(Json(Empty {}))
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-pub(super) struct ForgetRequest {
-    channel: String,
-    up_to: Option<u64>,
-}
-
-pub(super) async fn forget(
-    State(state): SharedState,
-    JsonBody(request): JsonBody<ForgetRequest>,
-) -> Result<Json<Empty>, ApiError> {
-    state.live.update(|bench, now| {
-        seen::require_seen(bench, &request.channel, request.up_to)?;
-        bench.forget(&request.channel, now).map_err(ApiError::from)
-    })?;
     Ok(Json(Empty {}))
 }
 

@@ -33,7 +33,6 @@ pub(crate) async fn serve(listener: TcpListener, state: Arc<AppState>) {
         .route("/api/screen", get(screen::registers))
         .route("/api/channels", get(channels::list))
         .route("/api/channels/reset", post(channels::reset))
-        .route("/api/channels/forget", post(channels::forget))
         .route("/api/channels/tare", post(channels::tare))
         .route("/api/trend.csv", get(channels::trend))
         .route("/api/history", get(history::plot::get))

@@ -43,7 +43,7 @@ pub(super) async fn take(
 }
 
 /// Converts the outcome of an operation on a source to a response. A failure is status 502.
-pub(super) fn source_response(result: Result<(), String>) -> Result<Json<Empty>, ApiError> {
+fn source_response(result: Result<(), String>) -> Result<Json<Empty>, ApiError> {
     result
         .map(|()| Json(Empty {}))
         .map_err(|cause| ApiError::new(StatusCode::BAD_GATEWAY, cause))

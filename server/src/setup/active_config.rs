@@ -14,6 +14,7 @@ use super::parse::Setup;
 use super::undo::{EditLabel, UndoStack, UndoStep};
 use crate::base::keys::ConfigError;
 use crate::base::lanes::Lanes;
+use crate::input::Source;
 use crate::model::config::Config;
 use crate::model::live::Live;
 
@@ -76,6 +77,19 @@ impl ActiveConfig {
     /// Returns the set-up as the bench file gives it, without the flags.
     pub fn without_flags(&self) -> Arc<Setup> {
         self.setups.lock().0.clone()
+    }
+
+    /// Returns the sources that a flag names and the bench file does not.
+    pub fn flagged_sources(&self) -> Vec<Source> {
+        let (from_file, with_flags) = self.setups.lock().clone();
+        let is_in_file = |source: &Source| {
+            from_file
+                .sources
+                .iter()
+                .any(|it| it.shares_endpoint(source))
+        };
+        let flagged = with_flags.sources.iter().filter(|it| !is_in_file(it));
+        flagged.cloned().collect()
     }
 
     /// Returns the channels and pages that the bench is using.

@@ -5,6 +5,7 @@
 //! the task in `cli/daemon/reconfigure.rs` owns the store and applies each `Setup` that it returns.
 
 mod active_config;
+mod column_prefixes;
 mod commands;
 mod file;
 mod forward;
@@ -22,6 +23,7 @@ mod undo;
 mod watch;
 
 pub use active_config::{ActiveConfig, Edit, EditRequest};
+pub use column_prefixes::Surroundings;
 pub use forward::Forward;
 pub use options::{ConfigLocation, StartOptions};
 pub use outputs::{Hook, HookStyle, Lcd, Record};

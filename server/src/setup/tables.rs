@@ -9,6 +9,7 @@ use serde::Deserialize;
 use serde_json::{Map, Value};
 use toml_edit::{DocumentMut, Table, TableLike};
 
+use super::column_prefixes::{Surroundings, TableEdit};
 use super::parse::{CHANNEL_AND_PAGE_KEYS, Setup};
 use super::reach::top_keys;
 use crate::base::keys::top::Reach;
@@ -140,7 +141,12 @@ impl TableChange {
     }
 
     /// Returns the text of `config` with the change made. The result is not validated.
-    pub fn apply(&self, config: &Config, keeps_default_udp: bool) -> Result<String, ConfigError> {
+    pub fn apply(
+        &self,
+        config: &Config,
+        surroundings: &Surroundings<'_>,
+        keeps_default_udp: bool,
+    ) -> Result<String, ConfigError> {
         let mut document = edit::document(config);
         // With `--config`, the first `[[udp]]` replaces the default port, so that is written out to keep it.
         if keeps_default_udp && self.table == "udp" && !document.contains_key("udp") {
@@ -154,28 +160,64 @@ impl TableChange {
                 edit::append(&mut document, "udp", default);
             }
         }
-        self.apply_to(&mut document)?;
+        self.apply_to(&mut document, surroundings)?;
         Ok(edit::render(&document, &config.text))
     }
 
-    /// Returns the source that this change would create in the bench file at `path`, for a preview.
-    pub fn source(&self, config: &Config, path: &Path) -> Result<Source, ConfigError> {
+    /// Returns the source that this change would create, for a preview.
+    pub fn source(
+        &self,
+        config: &Config,
+        surroundings: &Surroundings<'_>,
+    ) -> Result<Source, ConfigError> {
         let mut document = edit::document(config);
-        let index = self.apply_to(&mut document)?;
+        let index = self.apply_to(&mut document, surroundings)?;
         // Other tables are dropped, so that a command to the old name cannot make the preview fail.
         document.retain(|key, _| SOURCE_KINDS.contains(&key) || key == "lcd");
-        let setup =
-            Setup::parse(&document.to_string(), path).map_err(ConfigError::without_place)?;
+        let setup = Setup::parse(&document.to_string(), surroundings.path)
+            .map_err(ConfigError::without_place)?;
         let mut alike = setup
             .sources
-            .into_iter()
+            .iter()
             .filter(|source| source.transport.kind().name() == self.table);
         let source = alike.nth(index).filter(|_| self.keys.is_some());
-        source.ok_or_else(|| refusal("only a source has a preview"))
+        let source = source.ok_or_else(|| refusal("only a source has a preview"))?;
+        Ok(source.named_among(&surroundings.with_flagged(&setup.sources)))
     }
 
     /// Makes the change in `document`, and returns the table's index among those of its kind.
-    fn apply_to(&self, document: &mut DocumentMut) -> Result<usize, ConfigError> {
+    fn apply_to(
+        &self,
+        document: &mut DocumentMut,
+        surroundings: &Surroundings<'_>,
+    ) -> Result<usize, ConfigError> {
+        let before = document.clone();
+        let index = self.edit_table(document)?;
+        let table_edit = match (&self.was, &self.keys) {
+            (None, None) => return Ok(index),
+            (None, _) => TableEdit::Added(index),
+            (_, None) => TableEdit::Removed(index),
+            _ => TableEdit::Changed,
+        };
+        surroundings.keep_prefixes(&before, document, &self.table, table_edit);
+        Ok(index)
+    }
+
+    /// Returns whether `source` is the one whose table this changes.
+    pub fn changes(&self, source: &Source) -> bool {
+        let was = |key: &str| self.was.as_ref()?.get(key)?.as_str();
+        let transport = &source.transport;
+        match (was("name"), was("path"), transport.port()) {
+            _ if transport.kind().name() != self.table => false,
+            (Some(name), ..) => source.name.as_deref() == Some(name),
+            (None, Some(path), Some(port)) => port.ends_with(path),
+            _ => ["connect", "listen", "url"]
+                .map(was)
+                .contains(&Some(&transport.address())),
+        }
+    }
+
+    fn edit_table(&self, document: &mut DocumentMut) -> Result<usize, ConfigError> {
         let kind = &self.table;
         let index = match &self.was {
             None => edit::append(document, kind, Table::new()),

@@ -140,3 +140,62 @@ fn a_mistake_in_a_command_is_named_with_its_line() {
         assert!(error.starts_with(expected), "{error}");
     }
 }
+
+#[test]
+fn a_delayed_request_is_refused_after_a_later_command_or_an_alarms() {
+    let device = UdpSocket::bind("127.0.0.1:0").unwrap();
+    device.set_read_timeout(Some(PATIENCE)).unwrap();
+    let to = device.local_addr().unwrap();
+    let other = UdpSocket::bind("127.0.0.1:0").unwrap();
+    let other = other.local_addr().unwrap();
+    let daemon = Daemon::with_config(&format!(
+        r#"channel = [{{ name = "amps", alarm_high = 5, on_alarm = "Stop" }}]
+        command = [
+            {{ name = "T", to = "{to}", send = "T {{value}}", value = {{ min = 0, max = 100 }} }},
+            {{ name = "Stop", to = "{to}", send = "STOP" }},
+            {{ name = "Start", to = "{to}", send = "START" }},
+            {{ name = "Lamp", to = "{other}", send = "L" }},
+        ]"#
+    ));
+    let clock = || daemon.json("/api/stats")["uptime_ms"].as_u64().unwrap();
+    // Returns a time that is well after all that has happened, and well before all that follows.
+    let moment = || {
+        let time = clock() + 100;
+        until("the daemon's clock", || clock() > time + 100);
+        Some(time)
+    };
+    let send = |name: &str, value: Option<u8>, issued_ms: Option<u64>| {
+        let body = json!({ "name": name, "value": value, "issued_ms": issued_ms });
+        daemon.post("/api/commands", body).status
+    };
+    let receive = || {
+        let mut bytes = [0; 64];
+        let length = device.recv(&mut bytes).unwrap();
+        String::from_utf8(bytes[..length].to_vec()).unwrap()
+    };
+
+    let (first, second, third) = (moment(), moment(), moment());
+    assert_eq!(send("T", Some(27), first), 200);
+    assert_eq!(send("Stop", None, third), 200);
+    assert_eq!(send("T", Some(95), second), 409);
+    assert_eq!(send("Lamp", None, second), 200);
+    assert_eq!([receive(), receive()], ["T 27", "STOP"]);
+
+    let before_the_alarm = moment();
+    daemon.feed("amps", 6.0);
+    assert_eq!(receive(), "STOP");
+    assert_eq!(send("T", Some(96), before_the_alarm), 409);
+    assert_eq!(send("Start", None, before_the_alarm), 409);
+
+    let before_the_program = moment();
+    assert_eq!(send("T", Some(10), None), 200);
+    assert_eq!(send("T", Some(97), before_the_program), 409);
+    assert_eq!(send("Stop", None, before_the_program), 200);
+    // A time in the future locks nobody out.
+    assert_eq!(send("T", Some(11), Some(u64::MAX)), 200);
+    assert_eq!(send("T", Some(12), moment()), 200);
+    assert_eq!(
+        [receive(), receive(), receive(), receive()],
+        ["T 10", "STOP", "T 11", "T 12"]
+    );
+}

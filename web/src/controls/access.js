@@ -24,17 +24,29 @@ export function controlButton(label, action) {
 }
 
 /**
+ * Creates a control button that acts on every press, however quick. See `data-harmless` in gesture.js.
+ * @param {string} label
+ * @param {() => unknown} action
+ */
+export function harmlessButton(label, action) {
+  const button = controlButton(label, action);
+  button.dataset.harmless = "";
+  return button;
+}
+
+/**
  * Posts an operator action and refreshes the panel. A failure is shown as a toast.
  * @param {string} path
  * @param {object} body
  * @param {string} [done] A toast for success, for an action whose effect is not visible on the screen.
+ * @param {typeof post} [send]
  * @returns {Promise<any>} The daemon's answer, or null if it failed.
  */
-export async function performAction(path, body, done) {
+export async function performAction(path, body, done, send = post) {
   const sayDone = successToast();
   let answer;
   try {
-    answer = await post(path, body);
+    answer = await send(path, body);
   } catch (error) {
     if (!(error instanceof RequestError)) throw error;
     toast(`${error.isUnanswered ? "Not confirmed" : "Failed"}: ${error.message}`, "failed");

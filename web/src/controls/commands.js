@@ -10,7 +10,7 @@ import { readback, sender } from "./send.js";
 
 /** @param {Control} control */
 function commandButton(control) {
-  const button = controlButton(control.name, () => button.dataset.outcome === "sending" || send());
+  const button = controlButton(control.name, () => send());
   /** @type {() => Promise<void>} */
   const send = sender(control, button);
   if (control.readback === null) return { element: button };

@@ -11,7 +11,7 @@ import { readback, sender, commandStatus } from "./send.js";
 
 /**
  * Rounds away floating-point error, such as the last digit of 0.30000000000000004.
- * @param {number} value Loses the dust of binary fractions.
+ * @param {number} value
  */
 const roundOff = (value) => Number(value.toPrecision(12));
 
@@ -41,7 +41,6 @@ export function dial(control, { min, max, step }) {
 
   // Updates from the daemon are ignored while the user drags or types, and until the daemon has answered what was sent.
   let [isHeld, isTyped, pendingSends] = [false, false, 0];
-  let lastSend = Promise.resolve();
 
   /** @param {number | null} value */
   function place(value) {
@@ -66,8 +65,7 @@ export function dial(control, { min, max, step }) {
     [isHeld, isTyped] = [false, false];
     place(value);
     pendingSends++;
-    // Requests are queued, so that the last value is the one that the device keeps.
-    await (lastSend = lastSend.then(() => transmit(value)));
+    await transmit(value);
     if (--pendingSends === 0 && !isTyped && !isHeld) box.value = "";
     show();
   }
@@ -76,6 +74,38 @@ export function dial(control, { min, max, step }) {
     const value = parseNumber(box.value.trim() || "An empty box");
     if (value < min || value > max) throw new RangeError(`${name} takes a value from ${min} to ${max}`);
     return value;
+  }
+
+  /**
+   * Returns how many steps `value` is above the minimum, without floating-point error.
+   * @param {number} value
+   */
+  function stepsTo(value) {
+    const steps = (value - min) / stepSize;
+    const error = 1e-12 * (Math.max(Math.abs(min), Math.abs(value)) / stepSize + 1);
+    return Math.abs(steps - Math.round(steps)) < error ? Math.round(steps) : steps;
+  }
+
+  /**
+   * Returns the value of a step, or the end of the range.
+   * @param {number} steps
+   */
+  function valueAt(steps) {
+    // Rounding at the size of the range also turns what should be zero into zero.
+    const digits = 12 - Math.ceil(Math.log10(Math.max(Math.abs(min), Math.abs(max))));
+    const value = Number((min + steps * stepSize).toFixed(Math.min(100, Math.max(0, digits))));
+    return Math.min(max, Math.max(min, value));
+  }
+
+  /**
+   * Refuses a value between two steps, since rounding it would send what nobody typed.
+   * @param {number} value
+   */
+  function sendTyped(value) {
+    const steps = stepsTo(value);
+    if (step === null || Number.isInteger(steps) || value === max) return send(value);
+    const [below, above] = [Math.floor(steps), Math.ceil(steps)].map(valueAt);
+    throw new RangeError(`${name} goes in steps of ${step}, so type ${below} or ${above}`);
   }
 
   /** @param {(value: number) => unknown} action */
@@ -95,8 +125,8 @@ export function dial(control, { min, max, step }) {
     box.value = String(roundOff(slider.valueAsNumber));
   });
   slider.addEventListener("change", () => send(roundOff(slider.valueAsNumber)));
-  // No `change` event follows a drag that ends where it began, or one that gesture.js refuses.
-  for (const type of ["pointerup", "touchend", "touchcancel", "keyup", "blur"]) {
+  // No `change` event follows a drag that ends where it began, or one that a guard refuses.
+  for (const type of ["pointerup", "cancel", "touchend", "touchcancel", "keyup", "blur"]) {
     slider.addEventListener(type, () => setTimeout(() => ((isHeld = false), show())));
   }
 
@@ -106,7 +136,8 @@ export function dial(control, { min, max, step }) {
     const steps = { ArrowUp: 1, ArrowDown: -1 }[event.key];
     if (steps) {
       event.preventDefault();
-      withTyped((value) => (box.value = String(Math.min(max, Math.max(min, roundOff(value + steps * stepSize))))));
+      const toStep = steps > 0 ? Math.floor : Math.ceil;
+      withTyped((value) => (box.value = String(valueAt(toStep(stepsTo(value)) + steps))));
       isTyped = true;
     } else if (event.key === "Escape") {
       [isTyped, box.value] = [false, ""];
@@ -115,7 +146,7 @@ export function dial(control, { min, max, step }) {
   });
   element.addEventListener("submit", (event) => {
     event.preventDefault();
-    withTyped(send);
+    withTyped(sendTyped);
   });
   return { element, show };
 }

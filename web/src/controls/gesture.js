@@ -2,12 +2,16 @@
 // appeared, moved or changed its label, because the user was then aiming at something else.
 //
 // The guard applies to every element with `data-control`. The attribute's value may name what the control acts on, and
-// a change of that value counts as a change of label.
+// a change of that value counts as a change of label. A control that also has `data-harmless` is exempt: it sends
+// nothing to the rig, and a stray press on it is easily taken back.
 //
 // The page shows when a press would be ignored: a control has `aria-disabled` until it has settled, and the root element
 // has `data-gesture` for as long as another press nearby would count as part of the last gesture.
 
+import { intercept, suppress } from "../dom.js";
 import { toast } from "./dialogs.js";
+import { guardFocus } from "./focus.js";
+import { guardSlidersFromScrolling } from "./scroll-guard.js";
 
 /** How long a control must be unchanged. It is longer than a double click, and than it takes to stop a moving finger. */
 const SETTLE_MS = 600;
@@ -16,7 +20,7 @@ const FINGER_PX = 48;
 /** A control that shifts by less than this does not count as moved. */
 const SHIFT_PX = 4;
 /** A fieldset has `data-control` only so that it gets disabled. Its fields send nothing, so they need no guard. */
-const CONTROLS = "[data-control]:not(fieldset)";
+const CONTROLS = "[data-control]:not(fieldset, [data-harmless])";
 
 /**
  * @typedef {object} Layout
@@ -122,22 +126,6 @@ function mayAct(control, event, byPointer) {
   return !isRepeat && isSteady;
 }
 
-/**
- * Listens in the capture phase, before any other listener on the page.
- * @template {keyof WindowEventMap} Type
- * @param {Type} type
- * @param {(event: WindowEventMap[Type]) => void} listener
- */
-function intercept(type, listener) {
-  addEventListener(type, listener, { capture: true });
-}
-
-/** @param {Event} event */
-function suppress(event) {
-  event.preventDefault();
-  event.stopImmediatePropagation();
-}
-
 function followLayout() {
   let isScheduled = false;
   function scheduleScan() {
@@ -221,6 +209,8 @@ function guardInputs() {
 export function guardControls() {
   followLayout();
   followPointers();
+  guardSlidersFromScrolling();
+  guardFocus();
   guardButtons();
   guardInputs();
 }

@@ -20,7 +20,7 @@ const CONTROLS = {
 
 /** @param {{ turn: (by: number) => void, back: () => void }} navigation */
 export function mountKeys({ turn, back }) {
-  // A clicked command would keep the focus, and "Press Space to play" would then send it again.
+  // A clicked button or link would keep the focus, and "Press Space to play" would then press it again.
   document.addEventListener("click", (event) => {
     const focused = document.activeElement;
     const byPointer = event.detail > 0;

@@ -48,6 +48,8 @@ export function mountRecord(link) {
     if (recording?.active) return stop(recording.name);
     // Clear the name, so that the next unit is not recorded under the previous one's.
     input.value = "";
+    // The dialog would give the focus back, and a scanner's second Enter would then stop the run.
+    button.blur();
     dialog.showModal();
   });
   onClick("#run-cancel", () => dialog.close());

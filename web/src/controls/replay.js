@@ -55,6 +55,6 @@ export function mountReplay() {
     show();
   });
   // No `change` event follows a drag that ends where it began.
-  for (const type of ["pointerup", "touchend", "touchcancel", "blur"])
+  for (const type of ["pointerup", "cancel", "touchend", "touchcancel", "blur"])
     position.addEventListener(type, () => (isHeld = false));
 }

@@ -4,6 +4,7 @@ import { make, setText } from "../dom.js";
 import { statusText, number, withUnit } from "../format.js";
 import { isCurrent, state } from "../state.js";
 import { performAction } from "./access.js";
+import { postInOrder } from "./command-queue.js";
 import { askUser } from "./dialogs.js";
 
 /** @import { Control } from "../api-types.js" */
@@ -23,9 +24,8 @@ export function sender({ name, confirm }, button) {
     if (confirm && !(await askUser(`Send ${words}?`, "It goes to the device at once.", { send: "Send" }))) return;
     clearTimeout(timer);
     button.dataset.outcome = "sending";
-    button.dataset.outcome = (await performAction("api/commands", { name, value }, `Sent: ${words}`))
-      ? "sent"
-      : "failed";
+    const answer = await performAction("api/commands", { name, value }, `Sent: ${words}`, postInOrder);
+    button.dataset.outcome = answer ? "sent" : "failed";
     timer = setTimeout(() => delete button.dataset.outcome, OUTCOME_MS);
   };
 }

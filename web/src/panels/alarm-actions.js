@@ -1,12 +1,13 @@
 // The alarm actions that the alarm list and the channel panel share: shelve, unshelve and forget.
 
+import { request } from "../api.js";
 import { performAction } from "../controls/access.js";
 import { askUser } from "../controls/dialogs.js";
 import { refresh } from "../polling.js";
 import { state } from "../state.js";
 import { describeViolations } from "./alarm-text.js";
 
-/** @import { ListedAlarm } from "../api-types.js" */
+/** @import { Channel, ListedAlarm } from "../api-types.js" */
 
 const TIMES = { "10m": "10 min", "1h": "1 h", "8h": "8 h", "24h": "24 h" };
 
@@ -52,12 +53,26 @@ export async function shelve(channel) {
   if (answer) await performAction("api/alarms/shelve", { channel, for: answer, up_to });
 }
 
+/** @param {string} name */
+async function describeForgetting(name) {
+  /** @type {Channel[]} */
+  const [channel] = await request(`api/channels?${new URLSearchParams({ name })}`)
+    .then((response) => response.json())
+    .catch(() => []);
+  const { expr, pinned, required } = channel?.keys ?? {};
+  if (expr && !state.bench?.replay)
+    return "It is computed, so it is removed from the set-up, with its limits. Undo brings it back.";
+  if (expr || pinned || required)
+    return "Its trend and extremes are dropped, for everyone. Its gauge stays, because the set-up names it.";
+  return "Its gauge, trend and extremes are dropped, for everyone. It comes back if it is sent again.";
+}
+
 /**
  * Removes a channel, after asking. This is how to end the alarm of a sensor that is gone.
  * @param {string} channel
  */
 export async function forget(channel) {
-  const text = "Its history and extremes are dropped, for everyone. It comes back if it is sent again.";
+  const text = `${await describeForgetting(channel)} The History tab and the recordings keep its values.`;
   const { answer, up_to } = await askToEnd(channel, `Forget ${channel}?`, text, { forget: "Forget" });
   return answer && performAction("api/channels/forget", { channel, up_to }, `Forgot ${channel}.`);
 }

@@ -1,7 +1,7 @@
 // The Alarms panel: the alarm list, the shelved channels and the recent events.
 
 import { addressOf } from "../address.js";
-import { performAction, controlButton } from "../controls/access.js";
+import { performAction, controlButton, harmlessButton } from "../controls/access.js";
 import { SeenAlarmEvents } from "../controls/seen.js";
 import { find, keyedList, make, onClick, setText, showText } from "../dom.js";
 import { formatAge, formatCount, withUnit } from "../format.js";
@@ -54,7 +54,7 @@ function alarmCard({ channel }) {
     "div",
     { className: "buttons" },
     plot,
-    controlButton("Shelve…", () => shelve(channel)),
+    harmlessButton("Shelve…", () => shelve(channel)),
     drop,
     acknowledge,
   );

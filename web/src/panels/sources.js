@@ -2,12 +2,12 @@
 
 import { performAction, controlButton } from "../controls/access.js";
 import { factList, find, keyedList, make, setText, showText } from "../dom.js";
-import { formatCount } from "../format.js";
+import { formatCount, plural } from "../format.js";
 import { openSource } from "../setup/source.js";
 import { consoleInput } from "../setup/console-input.js";
 import { state, watch } from "../state.js";
 
-/** @import { SourceReport } from "../api-types.js" */
+/** @import { Conflict, SourceReport } from "../api-types.js" */
 
 const KINDS = { udp: "UDP", serial: "Serial", stdin: "Input", mqtt: "MQTT", tcp: "TCP", modbus: "Modbus", can: "CAN" };
 
@@ -28,10 +28,25 @@ function perSecond(rate) {
   return `${rate < 10 ? Number(rate.toFixed(1)) : formatCount(Math.round(rate))} samples/s`;
 }
 
+/**
+ * Describes the channels that the source `name` feeds together with another sender.
+ * @param {string} name
+ * @param {Conflict[]} conflicts
+ */
+function describeConflicts(name, conflicts) {
+  const isOwn = (/** @type {string} */ sender) => sender === name || sender.endsWith(` on ${name}`);
+  const own = conflicts.filter(({ senders }) => senders.some(isOwn));
+  if (own.length === 0) return "";
+  const [{ channel, senders }] = own;
+  const more = own.length > 1 ? ` and ${plural(own.length - 1, "more channel")}` : "";
+  const fix = senders.every(isOwn) ? "Give this source the prefix {peer}" : "Give one of them a prefix";
+  return `${senders.join(" and ")} both feed ${channel}${more}, so their values are mixed. ${fix}.`;
+}
+
 /** @param {SourceReport} first */
 function sourceCard({ name, kind, address }) {
   const pill = make("span", { className: "pill" });
-  const detail = make("p");
+  const [detail, conflict] = [make("p"), make("p", { className: "problem" })];
   const facts = make("dl");
   const showFacts = factList(facts);
   const [lines, rejects] = [logBox("Last lines"), logBox("Last rejected")];
@@ -44,7 +59,7 @@ function sourceCard({ name, kind, address }) {
   const buttons = make("div", { className: "buttons" }, toggle, changer);
   const typing = consoleInput(name);
   const heading = make("h3", {}, make("span", {}, name === address ? `${KINDS[kind]} ${name}` : name), pill);
-  const element = make("li", {}, heading, detail, facts, buttons, lines.element, typing, rejects.element);
+  const element = make("li", {}, heading, detail, conflict, facts, buttons, lines.element, typing, rejects.element);
 
   /** @param {SourceReport} source */
   function show(source) {
@@ -52,6 +67,7 @@ function sourceCard({ name, kind, address }) {
     element.className = source.state === "lost" ? "warning new" : source.state;
     setText(pill, source.state);
     showText(detail, source.detail);
+    showText(conflict, describeConflicts(name, state.stats?.conflicts ?? []));
     showFacts({
       [KINDS[source.kind]]: name !== source.address && source.address,
       Format: source.format,

@@ -2,7 +2,7 @@
 
 import { addressOf } from "../address.js";
 import { post } from "../api.js";
-import { performAction, controlButton } from "../controls/access.js";
+import { performAction, harmlessButton } from "../controls/access.js";
 import { find, icon, keyedList, make, onClick, setText } from "../dom.js";
 import { gaugeAt } from "../screen/pointer.js";
 import { openPanel, state, update, watch } from "../state.js";
@@ -54,7 +54,7 @@ function gaugeRow(page, channel) {
   const element = make("li");
   const [label, handle] = [make("span"), handleFor(element, () => draggableOf(page, channel))];
   const isHidden = () => Boolean(channels.get(channel)?.hidden);
-  const eye = controlButton("", () => performAction("api/channels/edit", { channel, set: { hidden: !isHidden() } }));
+  const eye = harmlessButton("", () => performAction("api/channels/edit", { channel, set: { hidden: !isHidden() } }));
   eye.className = "icon eye";
   eye.append(icon("eye"), icon("eye-shut"));
   handle.append(icon("grip"));
@@ -170,6 +170,7 @@ export function mountArrange(go) {
   });
 
   const undo = Object.assign(undoButton("Undo"), { className: "quiet placed" });
+  undo.dataset.harmless = "";
   find("#arrange-done").before(undo);
   addEventListener("keydown", (event) => {
     const isUndo = (event.ctrlKey || event.metaKey) && event.key === "z" && !event.repeat;

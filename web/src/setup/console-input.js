@@ -1,6 +1,7 @@
 // An input line that sends text to a source, like a serial monitor, with a history on the arrow keys.
 
 import { performAction, controlButton } from "../controls/access.js";
+import { postInOrder } from "../controls/command-queue.js";
 import { make } from "../dom.js";
 import { ENDINGS, LINE_ENDS } from "./command.js";
 
@@ -36,7 +37,7 @@ export function consoleInput(source) {
     const message = ending.value === "hex" ? { hex: line } : { text: line + LINE_ENDS[ending.value] };
     [input.value, recalled] = ["", -1];
     sent = [line, ...sent.filter((other) => other !== line)].slice(0, LINES_KEPT);
-    if (!(await performAction("api/sources/send", { source, ...message }, `Sent to ${source}: ${line}`)))
+    if (!(await performAction("api/sources/send", { source, ...message }, `Sent to ${source}: ${line}`, postInOrder)))
       input.value ||= line;
   });
   input.addEventListener("keydown", (event) => {

@@ -18,6 +18,7 @@ import { bytesOf, framesOf, guessSync, isText, sizeOf } from "./bytes.js";
  * @property {() => { source: object, frame: Keys | null, isComplete: boolean }} wanted Returns what to preview. `isComplete`
  * is false while the frame layout is incomplete, and no channels are shown then.
  * @property {(message: string) => string} reword
+ * @property {(prefix: string) => void} setPrefix
  * @property {(sync: string | null) => void} layOut Switches the form to binary frames, with this sync word if there is
  * one.
  */
@@ -61,7 +62,7 @@ function channelRow({ name }) {
 }
 
 /** @param {PreviewOptions} options */
-export function makePreview({ wanted, reword, layOut }) {
+export function makePreview({ wanted, reword, setPrefix, layOut }) {
   const pill = make("span", { className: "pill", hidden: true });
   const starter = make("button", { type: "button", onclick: start }, "Preview");
   const [address, trouble, advice] = [
@@ -70,6 +71,8 @@ export function makePreview({ wanted, reword, layOut }) {
     make("p", { className: "detail" }),
   ];
   const offer = make("button", { type: "button", hidden: true });
+  const conflict = make("p", { className: "trouble", role: "status" });
+  const prefixer = make("button", { type: "button", hidden: true });
   const [raw, channels, count] = [make("pre", { tabIndex: 0, ariaLabel: "What arrives" }), make("dl"), make("h3")];
   const showChannels = keyedList(channels, (/** @type {PreviewChannel} */ { name }) => name, channelRow);
   const heading = make("div", { className: "heading" }, make("h3", {}, "What arrives"), pill, starter);
@@ -81,6 +84,7 @@ export function makePreview({ wanted, reword, layOut }) {
     raw,
     trouble,
     make("div", { className: "advice" }, advice, offer),
+    make("div", { className: "advice" }, conflict, prefixer),
     count,
     channels,
   );
@@ -149,6 +153,24 @@ export function makePreview({ wanted, reword, layOut }) {
       response && (produced.length > 0 ? `It would make ${plural(produced.length, "channel")}` : "No channels yet"),
     );
     showChannels(produced);
+    showConflicts(response);
+  }
+
+  /**
+   * Warns of the names that another source feeds already, and offers the source's name as a prefix.
+   * @param {PreviewResponse | null} response
+   */
+  function showConflicts(response) {
+    const [first, ...rest] = response?.conflicts ?? [];
+    const more = rest.length > 0 ? ` and ${plural(rest.length, "more channel")}` : "";
+    showText(
+      conflict,
+      first && `The source ${first.source} already feeds ${first.channel}${more}. Their values would be mixed.`,
+    );
+    const words = response?.source.name.match(/[\p{L}\p{N}]+/gu) ?? [];
+    const prefix = `${/^\p{L}/u.test(words[0] ?? "") ? "" : response?.source.kind}${words.join("_").slice(-24)}.`;
+    showText(prefixer, first && `Put ${prefix} before each name`);
+    prefixer.onclick = () => setPrefix(prefix);
   }
 
   async function start() {

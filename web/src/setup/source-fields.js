@@ -288,7 +288,17 @@ export function sourceForm(kind, keys) {
   const layout = frame();
   const reading = {
     columns: list("Names of its columns", { hint: "volts, amps" }),
-    format: choice("Format", [["", "Find it"], "pairs", "row", "json", "teleplot", "influx", "statsd", "graphite"]),
+    format: choice("Format", [
+      ["", "Find it"],
+      "pairs",
+      "row",
+      "json",
+      "teleplot",
+      "influx",
+      "statsd",
+      "graphite",
+      "nmea",
+    ]),
     pattern: text("Or a regular expression", { hint: "W=(?<weight>\\S+)", className: "code wide" }),
   };
   const data = either("It sends", { Text: Object.values(reading), "Binary frames": [layout] });

@@ -23,34 +23,18 @@ function freeName(kind) {
   }
 }
 
-/**
- * Warns that adding a second source prefixes the first one's unnamed columns with its name, which detaches their
- * limits.
- * @param {string} kind
- */
-function renamingNote(kind) {
-  const [first, second] = state.stats?.sources.filter((source) => source.kind === kind) ?? [];
-  if (first?.format !== "row" || second || !["serial", "tcp"].includes(kind)) return "";
-  return note(
-    `Beside a second source, unnamed columns get their source’s name: ch1 would become ${first.name}.ch1, without its settings. Name them first, under Change… and More.`,
-  );
-}
-
 /** @param {SourceTable} [old] */
 export function openSource(old) {
   let kind = old?.table ?? "serial";
-  /** @type {(kind: string, keys: Keys) => ReturnType<typeof sourceForm>} */
-  const formOf = (kind, keys) => {
-    const form = sourceForm(kind, keys);
-    if (!old) form.element.append(renamingNote(kind));
-    return form;
-  };
-  let form = formOf(kind, old?.keys ?? KINDS[kind].fresh);
+  let form = sourceForm(kind, old?.keys ?? KINDS[kind].fresh);
   const was = old?.in_file ? old.keys : null;
   const holder = make("div", { className: "stack" }, form.element);
   /** The form's keys from the last time that no address was being typed. @type {Keys | null} */
   let settled = null;
   let isTyping = false;
+
+  /** @param {Keys} keys */
+  const named = (keys) => (!old && (kind === "tcp" || kind === "modbus") ? { name: freeName(kind), ...keys } : keys);
 
   const preview = makePreview({
     wanted() {
@@ -60,12 +44,17 @@ export function openSource(old) {
         !first || Boolean(first.fields && (first.sync || first.stuffing || kind === "udp" || kind === "mqtt"));
       // While the frame layout is incomplete, leave it out, so that the raw bytes are still shown.
       return {
-        source: { table: kind, was, keys: isComplete && frame ? { ...keys, frame } : keys },
+        source: { table: kind, was, keys: named(isComplete && frame ? { ...keys, frame } : keys) },
         frame: first,
         isComplete,
       };
     },
     reword: (message) => reword(message, { ...form.frame.fields, ...form.fields }),
+    setPrefix(prefix) {
+      const field = form.fields.prefix;
+      field.set(prefix);
+      field.element.closest("details")?.setAttribute("open", "");
+    },
     layOut(sync) {
       form.data.pick(true);
       if (sync) form.frame.fields.sync.set(sync);
@@ -87,7 +76,7 @@ export function openSource(old) {
     const input = make("input", { type: "radio", name: "kind", checked: value === kind });
     input.onchange = () => {
       void preview.stop();
-      [kind, form, settled] = [value, formOf(value, fresh), null];
+      [kind, form, settled] = [value, sourceForm(value, fresh), null];
       holder.lastChild?.replaceWith(form.element);
       showPorts();
     };
@@ -118,8 +107,7 @@ export function openSource(old) {
     async save() {
       const keys = form.get() ?? {};
       if (form.data.get() !== "Text" && !keys.frame) throw new RangeError("name the fields of a frame");
-      const needsName = !old && (kind === "tcp" || kind === "modbus");
-      await change(needsName ? { name: freeName(kind), ...keys } : keys);
+      await change(named(keys));
     },
     remove: was ? () => change(null) : undefined,
   });

@@ -1,7 +1,7 @@
 import { createSocket } from "node:dgram";
 import { once } from "node:events";
 
-/** A listener for commands. `config` declares one for each name, and `received` lists what has arrived. */
+/** A listener for commands at `to`. `config` declares one for each name, and `received` lists what has arrived. */
 export async function startRig(t, ...names) {
   const socket = createSocket("udp4");
   const received = [];
@@ -10,5 +10,5 @@ export async function startRig(t, ...names) {
   t.after(() => socket.close());
   const to = `127.0.0.1:${socket.address().port}`;
   const config = names.map((name) => `[[command]]\nname = "${name}"\nto = "${to}"\nsend = "${name}"\n`).join("");
-  return { config, received };
+  return { config, to, received };
 }

@@ -28,7 +28,7 @@ impl Port {
     /// Adds this port to `sources`. If the bench file has it already, only the baud rate is overridden.
     fn add_to(&self, sources: &mut Vec<Source>) {
         for source in sources.iter_mut() {
-            if source.transport.port() == Some(&self.path)
+            if source.transport.port().map(keys::absolute) == Some(keys::absolute(&self.path))
                 && let Some(serial) = source.transport.with_baud(self.baud, self.finds_baud)
             {
                 source.transport = serial;

@@ -6,6 +6,7 @@ mod reconfigure;
 mod role;
 mod running;
 mod storage;
+mod unfed;
 
 use std::io::{self, IsTerminal};
 use std::net::Ipv4Addr;

@@ -11,6 +11,7 @@ use tokio::time::{MissedTickBehavior, interval};
 
 use super::flags::Flags;
 use super::role::Role;
+use super::unfed::{Before, UnfedChannels};
 use crate::model::config::Rules;
 use crate::output::Notifier;
 use crate::screen::lcd::Lcds;
@@ -48,31 +49,45 @@ impl Reconfigurer {
         let has_file = self.state.setup.options.location.path().is_some();
         let mut polls = interval(POLL_INTERVAL);
         polls.set_missed_tick_behavior(MissedTickBehavior::Delay);
+        let unfed = Arc::new(Mutex::new(UnfedChannels::default()));
         loop {
+            let needs_polls = has_file || !unfed.lock().is_empty();
             let request = tokio::select! {
                 request = requests.recv() => request,
-                _ = polls.tick(), if has_file => None,
+                _ = polls.tick(), if needs_polls => None,
             };
-            let this = self.clone();
+            let (this, unfed) = (self.clone(), unfed.clone());
             // Each step waits for the disk. The panic hook logs a panic, which fails only that change.
             let _ = tokio::task::spawn_blocking(move || match request {
-                Some(request) => this.edit(request),
-                None => this.reload(),
+                Some(request) => this.edit(request, &mut unfed.lock()),
+                None => this.poll(&mut unfed.lock()),
             })
             .await;
         }
     }
 
-    fn edit(&self, EditRequest { edit, reply }: EditRequest) {
+    fn edit(&self, EditRequest { edit, reply }: EditRequest, unfed: &mut UnfedChannels) {
         let saved = self.store.lock().save(edit);
-        let _ = reply.send(saved.map(|setup| self.apply(setup)));
+        let _ = reply.send(saved.map(|setup| self.apply(setup, unfed)));
+    }
+
+    fn poll(&self, unfed: &mut UnfedChannels) {
+        self.reload(unfed);
+        if !unfed.is_empty() {
+            self.show_unfed(unfed);
+        }
+    }
+
+    fn show_unfed(&self, unfed: &mut UnfedChannels) {
+        let overdue = self.state.live.read(|bench, now| unfed.overdue(bench, now));
+        self.state.hub.edit_look(|look| look.unfed = overdue);
     }
 
     /// Applies the bench file if an editor has saved it. An invalid file is reported on the screen.
-    fn reload(&self) {
+    fn reload(&self, unfed: &mut UnfedChannels) {
         match self.store.lock().poll() {
             None => {}
-            Some(Ok(setup)) => self.apply(setup),
+            Some(Ok(setup)) => self.apply(setup, unfed),
             Some(Err(error)) => {
                 let cause = error.short();
                 tracing::warn!("the last good bench file stays in force: {cause}");
@@ -90,9 +105,9 @@ impl Reconfigurer {
     /// 3. Sources, so that a new source's first sample is calibrated and judged by the new rules.
     ///
     /// A command to a port that only step 3 opens is held back by the notifier's guard.
-    fn apply(&self, from_file: Setup) {
+    fn apply(&self, from_file: Setup, unfed: &mut UnfedChannels) {
         let state = &self.state;
-        let old = state.setup.get();
+        let (old, before) = (state.setup.get(), Before::take(state));
         let new = Arc::new(self.role.restrict(self.flags.apply(from_file.clone())));
         warn_if_restart_needed(&old, &new);
         let _guard = self.notifier.as_deref().map(Notifier::begin_reconfiguring);
@@ -114,6 +129,10 @@ impl Reconfigurer {
         match self.configure_connections(&new).and(outputs) {
             Ok(()) => tracing::info!("read the bench file again"),
             Err(cause) => tracing::warn!("read the bench file again, but {cause}"),
+        }
+        if state.playback.is_none() {
+            unfed.watch(&before, state);
+            self.show_unfed(unfed);
         }
         if !new.commands.is_empty() && new.sources != old.sources {
             state.sources.wait_until_tried();

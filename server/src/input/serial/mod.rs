@@ -23,7 +23,7 @@ pub use settings::Serial;
 pub use settings::{Framing, Parity};
 
 use super::SourceKind;
-use super::source::{Endpoint, Source, StartContext, Started, Transport};
+use super::source::{Endpoint, StartContext, Started, Transport};
 use super::stream::{self, Poll, StreamTransport};
 use crate::base::keys::absolute;
 
@@ -46,7 +46,7 @@ impl Transport for Serial {
     }
 
     fn default_name(&self) -> String {
-        let last = self.path.file_name().filter(|_| !self.has_name_clash);
+        let last = self.path.file_name();
         last.unwrap_or(self.path.as_os_str())
             .to_string_lossy()
             .into_owned()
@@ -56,32 +56,12 @@ impl Transport for Serial {
         Some(Endpoint::Port(&self.path))
     }
 
-    fn prefixes_columns(&self) -> bool {
-        self.has_siblings
-    }
-
     fn flag_keys(&self) -> Option<toml_edit::Table> {
         let mut keys = port_keys(&self.path, self.baud);
         if self.finds_baud {
             keys["baud"] = toml_edit::value("auto");
         }
         Some(keys)
-    }
-
-    fn adapted_to(&self, all: &[Source]) -> Option<Arc<dyn Transport>> {
-        let ports = all
-            .iter()
-            .filter(|source| source.transport.kind() == SourceKind::Serial)
-            .filter_map(|source| Some((&source.name, source.transport.port()?)));
-        let mut alike = ports
-            .clone()
-            .filter(|(name, path)| name.is_none() && path.file_name() == self.path.file_name());
-        let is_unnamed = alike.clone().any(|(_, path)| path == self.path);
-        Some(Arc::new(Self {
-            has_siblings: ports.clone().count() > 1,
-            has_name_clash: is_unnamed && alike.nth(1).is_some(),
-            ..self.clone()
-        }))
     }
 
     fn with_baud(&self, baud: Option<u32>, finds_baud: bool) -> Option<Arc<dyn Transport>> {

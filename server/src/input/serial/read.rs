@@ -14,7 +14,10 @@ pub const TABLE: SourceTable = SourceTable {
         name: "serial",
         reach: Reach::Copied,
     },
-    keys: &[&["path", "baud", "framing", "dtr"], POLL_KEYS],
+    keys: &[
+        &["path", "baud", "framing", "dtr", "column_prefix"],
+        POLL_KEYS,
+    ],
     read,
 };
 

@@ -18,10 +18,6 @@ pub struct Serial {
     /// Whether to raise DTR.
     pub dtr: bool,
     pub poll: Option<Poll>,
-    /// Whether the bench has other serial ports.
-    pub(super) has_siblings: bool,
-    /// Whether another unnamed port has the same file name, so that the full path must be shown.
-    pub(super) has_name_clash: bool,
 }
 
 impl Serial {
@@ -38,8 +34,6 @@ impl Serial {
             },
             dtr: true,
             poll: None,
-            has_siblings: false,
-            has_name_clash: false,
         }
     }
 }

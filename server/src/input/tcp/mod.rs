@@ -5,14 +5,12 @@ mod read;
 mod settings;
 pub mod socket;
 
-use std::sync::Arc;
-
 pub(super) use read::{TABLE, host};
 use settings::Role;
 pub use settings::{MIN_SILENCE_LIMIT, Tcp};
 
 use super::SourceKind;
-use super::source::{Endpoint, Source, StartContext, Started, Transport};
+use super::source::{Endpoint, StartContext, Started, Transport};
 use super::stream::{self, StreamTransport};
 
 impl Transport for Tcp {
@@ -27,24 +25,9 @@ impl Transport for Tcp {
         }
     }
 
-    fn prefixes_columns(&self) -> bool {
-        self.has_siblings
-    }
-
     fn flag_keys(&self) -> Option<toml_edit::Table> {
         matches!(self.role, Role::Connect(_))
             .then(|| toml_edit::Table::from_iter([("connect", self.address())]))
-    }
-
-    fn adapted_to(&self, all: &[Source]) -> Option<Arc<dyn Transport>> {
-        Some(Arc::new(Self {
-            has_siblings: all
-                .iter()
-                .filter(|source| source.transport.kind() == SourceKind::Tcp)
-                .count()
-                > 1,
-            ..self.clone()
-        }))
     }
 
     fn endpoint(&self) -> Option<Endpoint<'_>> {

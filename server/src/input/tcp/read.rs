@@ -16,7 +16,7 @@ pub const TABLE: SourceTable = SourceTable {
         name: "tcp",
         reach: Reach::Copied,
     },
-    keys: &[&["connect", "listen", "allow"], POLL_KEYS],
+    keys: &[&["connect", "listen", "allow", "column_prefix"], POLL_KEYS],
     read,
 };
 
@@ -44,7 +44,6 @@ fn read(table: Table<'_>, _: &Path, taken: &mut Taken) -> Result<Arc<dyn Transpo
     Ok(Arc::new(Tcp {
         role,
         poll: read_poll(table)?,
-        has_siblings: false,
     }))
 }
 

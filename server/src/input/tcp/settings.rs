@@ -23,8 +23,6 @@ pub const MIN_SILENCE_LIMIT: Duration = Duration::from_secs(5);
 pub struct Tcp {
     pub(super) role: Role,
     pub(super) poll: Option<Poll>,
-    /// Whether there are other TCP sources.
-    pub(super) has_siblings: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -41,7 +39,6 @@ impl Tcp {
         Self {
             role: Role::Connect(address),
             poll: None,
-            has_siblings: false,
         }
     }
 

@@ -23,6 +23,7 @@ mod observer;
 mod origin;
 mod pace;
 mod persistence;
+mod provenance;
 mod queries;
 mod renaming;
 mod rerun;

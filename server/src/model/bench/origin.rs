@@ -58,6 +58,11 @@ impl Senders {
         self.interrupted.is_some()
     }
 
+    /// Returns the name of the source that fed the channel last.
+    pub fn source(&self) -> Option<&Arc<str>> {
+        Some(&self.last.as_ref()?.source)
+    }
+
     /// Returns the descriptions of two senders that conflicted recently, sorted so they do not
     /// flicker.
     pub fn conflict(&self, now: Moment) -> Option<[String; 2]> {

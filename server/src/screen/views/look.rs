@@ -23,6 +23,8 @@ pub struct Look {
     pub labels: HashMap<String, String>,
     /// Why the bench file cannot be used, starting with its line.
     pub bench_error: Option<String>,
+    /// The channels that limits or expressions need, and that a change of the bench file has left without samples.
+    pub unfed: Vec<Arc<str>>,
 }
 
 impl Look {
@@ -34,6 +36,7 @@ impl Look {
             theme: config.theme,
             font,
             bench_error: None,
+            unfed: Vec::new(),
         }
     }
 

@@ -198,6 +198,10 @@ fn warning(look: &Look, notices: &Notices, cells: usize) -> Option<String> {
     .or_else(|| notices.failures.first().map(|failure| ascii(failure)))
     .or_else(|| notices.sources.and_then(of_sources))
     .or_else(|| {
+        let (name, more) = (look.label(look.unfed.first()?), others(look.unfed.len()));
+        Some(around("No data since the edit: ", name, &more, cells))
+    })
+    .or_else(|| {
         notices
             .refused_channels
             .then(|| "Too many channels: see max_channels".to_owned())

@@ -6,6 +6,7 @@
 pub(super) mod bench;
 pub(super) mod channel;
 pub(super) mod editing;
+mod forget;
 mod pages;
 pub(super) mod preview;
 pub(super) mod tables;
@@ -23,6 +24,7 @@ use super::state::AppState;
 pub(super) fn routes() -> Router<Arc<AppState>> {
     Router::new()
         .route("/api/channels/edit", post(channel::edit))
+        .route("/api/channels/forget", post(forget::forget))
         .route("/api/channels/reading", post(channel::reading))
         .route("/api/expression", post(channel::check_expression))
         .route("/api/pages", get(pages::list).post(pages::arrange))

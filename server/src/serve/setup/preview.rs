@@ -24,6 +24,7 @@ use crate::serve::error::{ApiError, JsonBody};
 use crate::serve::response::Empty;
 use crate::serve::slow_work::run_blocking;
 use crate::serve::state::{AppState, SharedState};
+use crate::setup::Surroundings;
 use crate::setup::tables::TableChange;
 
 const MAX_PREVIEWS: usize = 4;
@@ -62,11 +63,19 @@ pub struct PreviewRequest {
 pub struct PreviewStatus {
     source: Option<SourceReport>,
     channels: Vec<PreviewChannel>,
+    /// The names among `channels` that another source of the bench feeds.
+    conflicts: Vec<SharedName>,
     /// The latest packets or pieces of the stream, in hexadecimal.
     bytes: Vec<String>,
     stream: bool,
     /// Whether the preview has taken over the port of a running source.
     borrows: bool,
+}
+
+#[derive(Serialize, TS)]
+struct SharedName {
+    channel: Arc<str>,
+    source: Arc<str>,
 }
 
 #[derive(Serialize, TS)]
@@ -124,13 +133,14 @@ impl Previews {
             // The lease is renewed even if the new keys are invalid, so the port stays open while they are fixed.
             lease.renewed_at = Instant::now();
             if lease.change == change {
-                return Ok(Some(describe(&lease.preview)));
+                return Ok(Some(describe(&lease.preview, &change, state)));
             }
         }
         authorize(state, &change)?;
         let path = state.setup.options.location.path().unwrap_or("".as_ref());
+        let flagged = &state.setup.flagged_sources();
         let source = change
-            .source(&state.setup.get().bench, path)
+            .source(&state.setup.get().bench, &Surroundings { path, flagged })
             .map_err(ApiError::bad_request)?;
         let kept = leases
             .remove(&id)
@@ -148,7 +158,7 @@ impl Previews {
             spawn("previews", move || reap_expired(&leases)).map_err(ApiError::internal)?;
             *has_reaper = true;
         }
-        let status = describe(&preview);
+        let status = describe(&preview, &change, state);
         leases.insert(
             id,
             Lease {
@@ -177,9 +187,23 @@ fn reap_expired(leases: &Weak<Mutex<Leases>>) {
     }
 }
 
-fn describe(preview: &Preview) -> PreviewStatus {
-    let bytes = preview.bytes();
-    let channels = preview.gauges().into_iter().map(|gauge| PreviewChannel {
+fn describe(preview: &Preview, change: &TableChange, state: &AppState) -> PreviewStatus {
+    let (bytes, gauges) = (preview.bytes(), preview.gauges());
+    let mut others = state.sources.named();
+    others.retain(|(_, other)| !preview.replaces(other) && !change.changes(other));
+    let conflicts: Vec<_> = state.live.read(|bench, _| {
+        let known = gauges.iter().filter_map(|it| bench.provenance(&it.name));
+        let shared = known.filter_map(|known| {
+            let source = known.source?;
+            let is_other = others.iter().any(|(name, _)| *name == source);
+            is_other.then_some(SharedName {
+                channel: known.channel,
+                source,
+            })
+        });
+        shared.collect()
+    });
+    let channels = gauges.into_iter().map(|gauge| PreviewChannel {
         name: gauge.name,
         value: gauge.value,
         unit: gauge.unit,
@@ -188,6 +212,7 @@ fn describe(preview: &Preview) -> PreviewStatus {
     PreviewStatus {
         source: preview.report(),
         channels: channels.collect(),
+        conflicts,
         bytes: bytes.pieces.iter().map(|it| HEXUPPER.encode(it)).collect(),
         stream: bytes.is_stream,
         borrows: preview.borrows(),

@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use axum::extract::State;
-use axum::http::StatusCode;
 use axum::{Extension, Json};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
@@ -13,12 +12,13 @@ use super::preview::Previews;
 use crate::input::{self, Destination, Source, SourceKind};
 use crate::model::config::{Config, edit};
 use crate::recording::format::TYPED_SEPARATOR;
+use crate::serve::commands;
 use crate::serve::error::{ApiError, JsonBody};
 use crate::serve::response::Empty;
 use crate::serve::slow_work::run_blocking;
 use crate::serve::state::{AppState, SharedState};
 use crate::setup::tables::{self, Keys, TableChange};
-use crate::setup::{Edit, EditLabel};
+use crate::setup::{Edit, EditLabel, Surroundings};
 
 const MAX_TYPED_BYTES: usize = 1024;
 
@@ -114,7 +114,15 @@ pub async fn change(
         needs_setup: true,
     };
     let has_file = state.setup.has_file();
-    let rewrite = move |config: &Config| change.apply(config, has_file);
+    let path = state.setup.options.location.path();
+    let (path, flagged) = (
+        path.unwrap_or("".as_ref()).to_owned(),
+        state.setup.flagged_sources(),
+    );
+    let rewrite = move |config: &Config| {
+        let (path, flagged) = (&*path, &*flagged);
+        change.apply(config, &Surroundings { path, flagged }, has_file)
+    };
     submit(&state, Edit::Rewrite(label, Box::new(rewrite))).await
 }
 
@@ -125,6 +133,7 @@ pub struct SendRequest {
     source: String,
     text: Option<String>,
     hex: Option<String>,
+    issued_ms: Option<u64>,
 }
 
 pub(super) async fn send(
@@ -166,8 +175,9 @@ pub(super) async fn send(
     let name = format!("{}{TYPED_SEPARATOR}{shown}", typed.source);
     let began = state.live.now();
     let to = Destination::Serial(typed.source);
-    let sent = state.sources.send_bytes(&to, bytes).await;
-    sent.map_err(|cause| ApiError::new(StatusCode::BAD_GATEWAY, cause))?;
+    let issued = commands::issued(&state, typed.issued_ms, false);
+    let sent = state.sources.send_bytes(&to, bytes, issued).await;
+    sent.map_err(commands::refusal)?;
     state
         .live
         .visit(|bench, _| bench.note_command(&name, None, began));

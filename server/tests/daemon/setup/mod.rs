@@ -1,5 +1,6 @@
 //! Setting a bench up through the routes that the viewer uses.
 
+mod independence;
 mod own_file;
 mod refusals;
 mod sources;

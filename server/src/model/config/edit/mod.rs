@@ -18,7 +18,7 @@ pub use json::{is_same, to_json, to_toml};
 pub use tables::{append, put, remove, tables};
 pub(crate) use units::EditedChannel;
 
-use super::{Config, keys, parse_alone};
+use super::{Config, Limits, keys, parse_alone};
 use crate::base::keys::ConfigError;
 use crate::base::names::NamePattern;
 
@@ -39,6 +39,15 @@ impl Changes {
 
     pub(crate) fn get(&self, key: &str) -> Option<&Json> {
         self.0.get(key)
+    }
+
+    /// Returns whether it sets a limit, and does not ask for `pinned = false`.
+    fn sets_limit(&self) -> bool {
+        let is_number = |key: &str| self.get(key).is_some_and(Json::is_number);
+        let sets = self.get("limits").and_then(Json::as_array);
+        let has_limit =
+            Limits::KEYS.into_iter().any(is_number) || sets.is_some_and(|sets| !sets.is_empty());
+        has_limit && self.get("pinned") != Some(&Json::Bool(false))
     }
 }
 
@@ -64,18 +73,23 @@ impl Config {
 /// Returns the text of `config` with the changes applied. The result is not validated.
 pub fn apply(config: &Config, channel: &str, changes: &Changes) -> Result<String, ConfigError> {
     let allowed = Vec::from_iter(keys::editable());
-    rewrite(config, channel, changes, &allowed, false)
+    rewrite(config, channel, changes, &allowed, None)
 }
 
 /// Like [`apply`], but accepts every key. A channel's first table gets `pinned = false`, so that
-/// editing a running bench does not change when and where the channel is shown.
+/// editing a running bench does not change when and where the channel is shown. Setting a limit
+/// pins the channel, though, so that its gauge shows when the limit has nothing to judge.
 pub fn apply_in_place(
     config: &Config,
     channel: &str,
     changes: &Changes,
 ) -> Result<String, ConfigError> {
     let is_named = config.exact_names().any(|name| name == channel);
-    rewrite(config, channel, changes, keys::NAMES, !is_named)
+    let pinned = match changes.sets_limit() {
+        true => (config.settings_for(channel).pinned == Some(false)).then_some(true),
+        false => (!is_named).then_some(false),
+    };
+    rewrite(config, channel, changes, keys::NAMES, pinned)
 }
 
 fn rewrite(
@@ -83,7 +97,7 @@ fn rewrite(
     channel: &str,
     changes: &Changes,
     allowed: &[&str],
-    unpins: bool,
+    pinned: Option<bool>,
 ) -> Result<String, ConfigError> {
     let refuse = |message: String| ConfigError::new(Path::new(""), message);
     let present = config.keys_of(channel);
@@ -102,8 +116,8 @@ fn rewrite(
     let table = own_table(&mut document, channel);
     let has_keys = table.len() > table_for(channel).len();
     let is_shared = config.rules_for(channel).count() > usize::from(has_keys);
-    if unpins {
-        set(table, "pinned", Some(false.into()), is_shared);
+    if let Some(pinned) = pinned {
+        set(table, "pinned", Some(pinned.into()), is_shared);
     }
     for (key, value) in wanted {
         set(table, key, value, is_shared);
