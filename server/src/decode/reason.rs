@@ -2,6 +2,13 @@
 
 use super::{Format, Refusal};
 
+// The messages for bytes that look like noise. `Reason::on_serial_port` continues each of them.
+const CONTROL: &str = "control characters: binary data, or damage";
+const DAMAGED_NAME: &str = "damaged name: noise, or a wrong `encoding`";
+pub(super) const STRAY: &str = "bytes without a sync: damage, or a wrong `sync` or `fields`";
+pub(super) const GARBLED: &str = "bytes arrive but make no frame: a wrong `sync` or `fields`";
+pub(super) const ENDLESS: &str = "no delimiter ends the frame: a wrong `stuffing`";
+
 /// Why a record was rejected, or one of its samples refused.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Reason {
@@ -21,10 +28,10 @@ pub enum Reason {
     #[error("not a whole /*...*/ or $...; frame")]
     BrokenFrame,
     /// The record is binary, or was damaged on the way.
-    #[error("control characters: binary data, or a wrong baud rate")]
+    #[error("{CONTROL}")]
     Control,
     /// A name is empty, or is not text in the source's encoding.
-    #[error("damaged name: check the encoding and the baud rate")]
+    #[error("{DAMAGED_NAME}")]
     DamagedName,
     /// The record is longer than [`MAX_RECORD_BYTES`](super::MAX_RECORD_BYTES).
     #[error("record too long: the limit is 64 KiB")]
@@ -47,4 +54,15 @@ pub enum Reason {
     /// The sink refused the sample.
     #[error(transparent)]
     Refused(#[from] Refusal),
+}
+
+impl Reason {
+    /// Adds the baud rate to the causes in a decoder's `message`, if it could be one. Only a serial
+    /// port has a baud rate, and decoders do not know their transport.
+    pub fn on_serial_port(message: String) -> String {
+        match [CONTROL, DAMAGED_NAME, STRAY, GARBLED, ENDLESS].contains(&&*message) {
+            true => message + ", or a wrong baud rate",
+            false => message,
+        }
+    }
 }

@@ -2,6 +2,7 @@
 //!
 //! Nothing here is a public interface, and the daemon does not use this module.
 
+mod can;
 mod harness;
 
 use std::path::Path;
@@ -11,6 +12,7 @@ use crate::base::keys::ConfigError;
 use crate::import::{LogFlags, LogPlayer, ReadProgress};
 use crate::setup::Setup;
 
+pub use can::read_can_log;
 pub use harness::Harness;
 
 pub use crate::base::clock::Moment;

@@ -19,16 +19,20 @@ impl CrcSpec {
             .replacen('/', "-", 1)
     }
 
-    /// Case and punctuation do not count.
     pub fn is_called(&self, name: &str) -> bool {
-        fn letters(name: &str) -> impl Iterator<Item = u8> {
-            name.bytes()
-                .filter(u8::is_ascii_alphanumeric)
-                .map(|byte| byte.to_ascii_uppercase())
-        }
         let mut names = self.aliases.iter().chain([&self.constant]);
-        names.any(|own| letters(own).eq(letters(name)))
+        names.any(|own| is_same_name(own, name))
     }
+}
+
+/// Compares two names of checks. Case and punctuation do not count.
+pub fn is_same_name(own: &str, other: &str) -> bool {
+    fn letters(name: &str) -> impl Iterator<Item = u8> {
+        name.bytes()
+            .filter(u8::is_ascii_alphanumeric)
+            .map(|byte| byte.to_ascii_uppercase())
+    }
+    letters(own).eq(letters(other))
 }
 
 /// One type holds them all, so that there is one routine for every width.

@@ -5,14 +5,14 @@ use std::sync::Arc;
 
 use crc::{Crc, NoTable, Table};
 
-use super::catalogue::{CATALOGUE, CrcSpec};
+use super::catalogue::{CATALOGUE, CrcSpec, is_same_name};
+use super::sums::{SUMS, Sum};
 use crate::base::names::nearest;
 use crate::decode::raw::Order;
 
 #[derive(Clone)]
 pub enum Check {
-    Sum8,
-    Xor8,
+    Sum(Sum),
     Crc(&'static CrcSpec, Arc<Crc<u64, Table<16>>>),
 }
 
@@ -20,11 +20,10 @@ impl Check {
     /// Looks up a check by name. The error suggests a fix.
     pub fn named(name: &str) -> Result<Self, String> {
         match (
-            &*name.to_ascii_lowercase(),
+            SUMS.iter().find(|sum| is_same_name(sum.name, name)),
             CATALOGUE.iter().find(|entry| entry.is_called(name)),
         ) {
-            ("sum8", _) => Ok(Self::Sum8),
-            ("xor8", _) => Ok(Self::Xor8),
+            (Some(&sum), _) => Ok(Self::Sum(sum)),
             (_, Some(entry)) => Ok(Self::Crc(
                 entry,
                 Arc::new(Crc::<u64, Table<16>>::new(&entry.algorithm)),
@@ -34,17 +33,21 @@ impl Check {
                 let aliases = CATALOGUE
                     .iter()
                     .flat_map(|entry| entry.aliases)
-                    .chain(&["sum8", "xor8"]);
+                    .copied()
+                    .chain(SUMS.map(|sum| sum.name));
                 Err(
                     match nearest(
                         name,
-                        names.iter().map(String::as_str).chain(aliases.copied()),
+                        names
+                            .iter()
+                            .map(String::as_str)
+                            .chain(aliases.map(|alias| alias as &str)),
                     ) {
                         Some(nearest) => format!("did you mean {nearest:?}?"),
-                        None => {
-                            "write \"sum8\", \"xor8\" or a CRC's name, such as \"CRC-16/MODBUS\""
-                                .into()
-                        }
+                        None => format!(
+                            "write one of {:?}, or a CRC's name such as \"CRC-16/MODBUS\"",
+                            SUMS.map(|sum| sum.name)
+                        ),
                     },
                 )
             }
@@ -53,7 +56,7 @@ impl Check {
 
     pub fn bits(&self) -> u8 {
         match self {
-            Self::Sum8 | Self::Xor8 => 8,
+            Self::Sum(sum) => sum.bits,
             Self::Crc(entry, _) => entry.algorithm.width,
         }
     }
@@ -65,35 +68,40 @@ impl Check {
     #[inline]
     pub fn of(&self, bytes: &[u8]) -> u64 {
         match self {
-            Self::Sum8 => bytes
-                .iter()
-                .fold(0_u8, |sum, byte| sum.wrapping_add(*byte))
-                .into(),
-            Self::Xor8 => bytes.iter().fold(0, |sum, byte| sum ^ byte).into(),
+            Self::Sum(sum) => sum.of(bytes),
             Self::Crc(_, crc) => crc.checksum(bytes),
         }
     }
 
-    /// Searches the CRCs of this width for one that `frame` passes, and returns the bench file keys
-    /// for it. Widths under 16 bits are skipped, since some CRC would fit by chance.
+    /// Searches the checks of this width for one that `frame`, without its tail, passes. Returns the
+    /// bench file keys for it. Widths under 16 bits are skipped, since some would fit by chance.
     pub fn guess(&self, frame: &[u8], sync_bytes: usize, order: Order) -> Option<String> {
+        let bits = Some(self.bits()).filter(|&bits| bits >= 16)?;
         let (covered, sent) = frame.split_at(frame.len() - self.bytes());
         let orders = [(Order::Little, "little"), (Order::Big, "big")];
-        let ways = [sync_bytes, 0]
+        let ways = [sync_bytes, 0, sync_bytes.min(1), sync_bytes.min(2)]
             .into_iter()
             .flat_map(|start| orders.map(|order| (start, order)));
-        let alike = CATALOGUE
+        let way_of = |check: &dyn Fn(&[u8]) -> u64| {
+            ways.clone()
+                .find(|&(start, (order, _))| check(&covered[start..]) == number(sent, order))
+        };
+        let sums = SUMS.iter().filter(|sum| sum.bits == bits);
+        let sums =
+            sums.filter_map(|sum| Some((sum.name.to_owned(), way_of(&|bytes| sum.of(bytes))?)));
+        let crcs = CATALOGUE
             .iter()
-            .filter(|entry| entry.algorithm.width == self.bits() && self.bits() >= 16);
-        let mut tries = alike.flat_map(|entry| ways.clone().map(move |way| (entry, way)));
-        let (entry, (start, (own_order, order_name))) =
-            tries.find(|&(entry, (start, (order, _)))| {
-                Crc::<u64, NoTable>::new(&entry.algorithm).checksum(&covered[start..])
-                    == number(sent, order)
-            })?;
-        let mut keys = format!("check = {:?}", entry.name());
-        if start < sync_bytes {
-            keys += ", check_sync = true";
+            .filter(|entry| entry.algorithm.width == bits);
+        let crcs = crcs.filter_map(|entry| {
+            let crc = Crc::<u64, NoTable>::new(&entry.algorithm);
+            Some((entry.name(), way_of(&|bytes| crc.checksum(bytes))?))
+        });
+        let (name, (start, (own_order, order_name))) = crcs.chain(sums).next()?;
+        let mut keys = format!("check = {name:?}");
+        match start {
+            _ if start == sync_bytes => {}
+            0 => keys += ", check_sync = true",
+            _ => keys += &format!(", check_from = {start}"),
         }
         if own_order != order {
             keys += &format!(", check_order = {order_name:?}");
@@ -115,8 +123,7 @@ pub fn number(bytes: &[u8], order: Order) -> u64 {
 impl fmt::Debug for Check {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Sum8 => out.write_str("sum8"),
-            Self::Xor8 => out.write_str("xor8"),
+            Self::Sum(sum) => out.write_str(sum.name),
             Self::Crc(entry, _) => out.write_str(&entry.name()),
         }
     }
@@ -126,7 +133,7 @@ impl PartialEq for Check {
     fn eq(&self, other: &Self) -> bool {
         match (self, other) {
             (Self::Crc(own, _), Self::Crc(other, _)) => own == other,
-            (Self::Sum8, Self::Sum8) | (Self::Xor8, Self::Xor8) => true,
+            (Self::Sum(own), Self::Sum(other)) => own == other,
             _ => false,
         }
     }
@@ -161,6 +168,13 @@ mod tests {
             ("crc32", 0xCBF4_3926),
             ("sum8", 0xDD),
             ("XOR8", 0x31),
+            ("sum8-negated", 0x23),
+            ("sum8_inverted", 0x22),
+            ("sum16", 0x01DD),
+            ("sum16-negated", 0xFE23),
+            ("sum16-inverted", 0xFE22),
+            ("fletcher8", 0x15DD),
+            ("Fletcher-16", 0x1EDE),
         ] {
             assert_eq!(Check::named(name).unwrap().of(b"123456789"), expected);
         }

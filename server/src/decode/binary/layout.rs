@@ -23,15 +23,18 @@ pub enum Stuffing {
     Slip,
 }
 
-/// One kind of frame: a sync, fields and a check.
+/// One kind of frame: a sync, fields, a check and a tail.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Layout {
     pub sync: Vec<u8>,
     pub order: Order,
     pub fields: Vec<Field>,
     pub check: Option<Check>,
-    pub check_sync: bool,
+    /// The offset of the first byte that the check covers.
+    pub check_from: usize,
     pub check_order: Order,
+    /// The fixed bytes that end the frame.
+    pub tail: Vec<u8>,
     /// The length of the whole frame, before any stuffing.
     pub length: usize,
 }
@@ -84,18 +87,30 @@ impl Layout {
         self.sync.iter().zip(bytes).all(|(sync, byte)| sync == byte)
     }
 
-    /// Whether `frame`, which has this kind's length, passes its check.
+    /// Whether `frame`, which has this kind's length, has its tail and passes its check.
     #[inline]
-    pub fn passes_check(&self, frame: &[u8]) -> bool {
-        self.check.as_ref().is_none_or(|check| {
-            let (covered, sent) = frame.split_at(frame.len() - check.bytes());
-            let start = if self.check_sync { 0 } else { self.sync.len() };
-            check.of(&covered[start..]) == check::number(sent, self.check_order)
-        })
+    pub fn is_valid(&self, frame: &[u8]) -> bool {
+        self.has_tail(frame)
+            && self.check.as_ref().is_none_or(|check| {
+                let frame = self.without_tail(frame);
+                let (covered, sent) = frame.split_at(frame.len() - check.bytes());
+                check.of(&covered[self.check_from..]) == check::number(sent, self.check_order)
+            })
     }
 
-    /// Whether the check is wide enough that random bytes almost never pass it.
+    #[inline]
+    pub fn has_tail(&self, frame: &[u8]) -> bool {
+        self.tail.is_empty() || frame.ends_with(&self.tail)
+    }
+
+    #[inline]
+    pub fn without_tail<'a>(&self, frame: &'a [u8]) -> &'a [u8] {
+        &frame[..frame.len() - self.tail.len()]
+    }
+
+    /// Whether bytes that are no frame almost never pass the check. A sum of any width is weak,
+    /// since small numbers have small sums.
     pub fn has_strong_check(&self) -> bool {
-        self.check.as_ref().is_some_and(|check| check.bits() >= 16)
+        matches!(&self.check, Some(check @ Check::Crc(..)) if check.bits() >= 16)
     }
 }

@@ -5,8 +5,10 @@
 mod catalogue;
 mod check;
 mod layout;
+pub mod mavlink;
 mod search;
 mod stuffing;
+mod sums;
 
 use std::mem;
 use std::sync::Arc;
@@ -15,6 +17,7 @@ pub use check::Check;
 pub use layout::{Field, Layout, Layouts, MAX_FRAME_BYTES, Stuffing};
 use search::{Found, search};
 
+use super::reason::{ENDLESS, GARBLED, STRAY};
 use super::{ChannelWriter, Sink};
 use crate::base::clock::Moment;
 
@@ -24,11 +27,9 @@ const MAX_STUFFED_BYTES: usize = 2 * MAX_FRAME_BYTES;
 const BAD_CHECK: &str = "the frame fails its check: damage, or a wrong `check` or `fields`";
 const CUT: &str = "the frame was cut short by the next";
 const UNFINISHED: &str = "the connection ended inside a frame";
-const STRAY: &str = "bytes without a sync: damage, or a wrong `sync`, `fields` or baud rate";
+const NO_TAIL: &str = "the frame does not end in its `tail`: damage, or a wrong `tail` or `fields`";
 const NO_SYNC: &str = "the frame does not start with a known `sync`";
 const WRONG_LENGTH: &str = "the length does not fit the frame";
-const GARBLED: &str = "bytes arrive but make no frame. Check `sync`, `fields` and the baud rate";
-const ENDLESS: &str = "no delimiter ends the frame: check `stuffing` and the baud rate";
 
 /// Reads one source's frames.
 pub struct Frames {
@@ -77,7 +78,7 @@ impl Frames {
         }
     }
 
-    /// Explains why nothing is being read. If no frame has ever been valid, it looks for a CRC that
+    /// Explains why nothing is being read. If no frame has ever been valid, it looks for a check that
     /// would fit.
     pub fn trouble(&self) -> Option<String> {
         let Some(trouble) = self.writer.trouble() else {
@@ -88,9 +89,11 @@ impl Frames {
             self.writer.log().records() == 0 && kind.length == self.failed_frame.len()
         });
         let guess = kind.and_then(|kind| {
-            kind.check
-                .as_ref()?
-                .guess(&self.failed_frame, kind.sync.len(), kind.order)
+            kind.check.as_ref()?.guess(
+                kind.without_tail(&self.failed_frame),
+                kind.sync.len(),
+                kind.order,
+            )
         });
         Some(guess.map_or_else(
             || trouble.to_owned(),
@@ -190,7 +193,7 @@ impl Frames {
                         framer.bad_bytes = kind.length;
                         match found {
                             Found::Cut(_) => self.writer.reject(&rest[..kind.length], CUT, now),
-                            _ => self.reject_bad_check(&rest[..kind.length], now),
+                            _ => self.reject_invalid(kind, &rest[..kind.length], now),
                         }
                     }
                     // The next frame may start anywhere inside this one.
@@ -242,8 +245,8 @@ impl Frames {
     fn check_and_read(&mut self, kind: &Layout, frame: &[u8], now: Moment, sink: &mut impl Sink) {
         if !kind.starts(frame) {
             self.writer.reject(frame, NO_SYNC, now);
-        } else if !kind.passes_check(frame) {
-            self.reject_bad_check(frame, now);
+        } else if !kind.is_valid(frame) {
+            self.reject_invalid(kind, frame, now);
         } else {
             self.read(kind, frame, now, sink);
         }
@@ -259,7 +262,10 @@ impl Frames {
         self.writer.end_record(now, sink);
     }
 
-    fn reject_bad_check(&mut self, frame: &[u8], now: Moment) {
+    fn reject_invalid(&mut self, kind: &Layout, frame: &[u8], now: Moment) {
+        if !kind.has_tail(frame) {
+            return self.writer.reject(frame, NO_TAIL, now);
+        }
         frame.clone_into(&mut self.failed_frame);
         self.writer.reject(frame, BAD_CHECK, now);
     }

@@ -5,7 +5,7 @@ use super::layout::{Layout, Layouts};
 /// What [`search`] found at the start of some bytes.
 pub enum Found<'a> {
     Frame(&'a Layout),
-    /// A frame's worth of bytes that fails its check.
+    /// A frame's worth of bytes that fails its check, or lacks its tail.
     BadCheck(&'a Layout),
     /// The start of a frame, with another frame where its end should be.
     Cut(&'a Layout),
@@ -30,7 +30,7 @@ pub fn search<'a>(layouts: &'a Layouts, bytes: &[u8], is_paused: bool) -> Found<
     let Some((frame, after)) = bytes.split_at_checked(kind.length) else {
         return Found::Pending;
     };
-    if !kind.passes_check(frame) {
+    if !kind.is_valid(frame) {
         Found::BadCheck(kind)
     } else if kind.has_strong_check() || layouts.kind_at(after).is_some() {
         Found::Frame(kind)
@@ -65,8 +65,8 @@ fn starts_frame(layouts: &Layouts, bytes: &[u8], is_paused: bool) -> Option<bool
     }
     let kind = layouts.kind_at(bytes)?;
     let (frame, after) = bytes.split_at_checked(kind.length)?;
-    if kind.check.is_some() {
-        Some(kind.passes_check(frame))
+    if kind.check.is_some() || !kind.has_tail(frame) {
+        Some(kind.is_valid(frame))
     } else if layouts.kind_at(after).is_some() || is_paused {
         Some(layouts.may_start(after))
     } else {

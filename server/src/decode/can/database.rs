@@ -4,6 +4,7 @@ use std::ops::RangeInclusive;
 
 use foldhash::HashMap;
 
+use super::j1939;
 use crate::decode::Label;
 use crate::decode::raw::{Order, Scaling};
 
@@ -11,6 +12,7 @@ use crate::decode::raw::{Order, Scaling};
 pub const MAX_DATA_BYTES: usize = 64;
 /// Marks a 29-bit id, in a DBC as in SocketCAN.
 pub const EXTENDED: u32 = 1 << 31;
+pub const HIGHEST_STANDARD_ID: u32 = 0x7FF;
 
 /// A frame's data, padded so that 16 bytes can be loaded from any offset.
 pub type Data = [u8; MAX_DATA_BYTES + 16];
@@ -19,12 +21,29 @@ pub type Data = [u8; MAX_DATA_BYTES + 16];
 pub struct Database {
     /// The messages by id, including the [`EXTENDED`] flag.
     pub(super) messages: HashMap<u32, Message>,
+    /// The ids of the J1939 messages, by their parameter group number.
+    pub(super) ids_by_pgn: HashMap<u32, Vec<u32>>,
+    pub(super) channels: usize,
+    /// Why wanted signals were left out.
+    pub omissions: Vec<Mistake>,
+}
+
+/// Something wrong in a DBC file.
+#[derive(Debug, PartialEq, thiserror::Error)]
+#[error("line {line}: {cause}")]
+pub struct Mistake {
+    /// Counted from 1.
+    pub line: usize,
+    pub cause: String,
 }
 
 #[derive(Debug, PartialEq)]
 pub(super) struct Message {
+    /// Its position among the messages of the database.
+    pub index: usize,
     pub name: String,
     pub length: usize,
+    pub is_j1939: bool,
     pub groups: Vec<Group>,
 }
 
@@ -48,6 +67,8 @@ pub(super) struct Signal {
     pub bits: Bits,
     pub coding: Coding,
     pub scaling: Scaling,
+    /// The bit patterns that stand for no reading.
+    pub faults: Box<[RangeInclusive<u64>]>,
     pub label: Label,
 }
 
@@ -70,6 +91,27 @@ pub(super) struct Bits {
 }
 
 impl Database {
+    /// Returns the message that describes frames with `id`, and the id that the DBC gives it.
+    #[inline]
+    pub(super) fn find(&self, id: u32) -> Option<(u32, &Message)> {
+        if let Some(message) = self.messages.get(&id) {
+            return Some((id, message));
+        }
+        if id & EXTENDED == 0 {
+            return None;
+        }
+        let own_id = j1939::closest(self.ids_by_pgn.get(&j1939::pgn(id))?, id)?;
+        Some((own_id, &self.messages[&own_id]))
+    }
+
+    /// Describes the first few omissions, and counts the rest.
+    pub fn warnings(&self) -> Vec<String> {
+        let (listed, rest) = self.omissions.split_at(self.omissions.len().min(5));
+        let listed = listed.iter().map(|it| format!("left out of the DBC, {it}"));
+        let more = (!rest.is_empty()).then(|| format!("left out of the DBC: {} more", rest.len()));
+        listed.chain(more).collect()
+    }
+
     pub fn labels(&self) -> impl Iterator<Item = &Label> {
         let groups = self.messages.values().flat_map(|message| &message.groups);
         groups
@@ -94,6 +136,11 @@ impl Bits {
         })
     }
 
+    /// Whether the run lies wholly in the first `length` bytes.
+    pub fn fits(self, length: usize) -> bool {
+        8 * usize::from(self.first_byte) + usize::from(self.skipped + self.size) <= 8 * length
+    }
+
     /// Returns the bits, aligned to the top of a word.
     #[inline(always)]
     fn at_top(self, data: &Data) -> u64 {
@@ -113,6 +160,11 @@ impl Bits {
 }
 
 impl Group {
+    /// Whether its multiplexors lie wholly in the first `length` bytes.
+    pub fn is_decided_by(&self, length: usize) -> bool {
+        self.conditions.iter().all(|it| it.switch.fits(length))
+    }
+
     #[inline]
     pub fn is_in(&self, data: &Data) -> bool {
         self.conditions.iter().all(|condition| {
@@ -123,9 +175,17 @@ impl Group {
 }
 
 impl Signal {
+    /// Returns the scaled value, or NaN for a fault.
     #[inline(always)]
     pub fn value(&self, data: &Data) -> f64 {
         let bits = self.bits;
+        if self
+            .faults
+            .iter()
+            .any(|it| it.contains(&bits.unsigned(data)))
+        {
+            return f64::NAN;
+        }
         self.scaling.apply(match self.coding {
             Coding::Unsigned => bits.unsigned(data) as f64,
             Coding::Signed => (bits.at_top(data).cast_signed() >> (64 - bits.size)) as f64,

@@ -1,12 +1,12 @@
 //! Parses a CAN frame from a line of text: from `candump`, plain or with `-L`, or from an slcan
 //! adapter.
 
-use super::database::{Data, EXTENDED, MAX_DATA_BYTES};
+use super::database::{Data, EXTENDED, HIGHEST_STANDARD_ID, MAX_DATA_BYTES};
 
 /// The id flag of an error frame.
 const ERROR_FLAG: u32 = 1 << 29;
 /// The data length for each CAN FD length code (DLC).
-const FD_LENGTHS: [usize; 16] = [0, 1, 2, 3, 4, 5, 6, 7, 8, 12, 16, 20, 24, 32, 48, 64];
+pub const FD_LENGTHS: [usize; 16] = [0, 1, 2, 3, 4, 5, 6, 7, 8, 12, 16, 20, 24, 32, 48, 64];
 
 pub struct Frame {
     /// The id, including the [`EXTENDED`] flag.
@@ -58,6 +58,31 @@ impl Frame {
             Some(at) => self.read_plain(last_word(line[..at].trim_ascii_end()), &line[at + 1..]),
             None => self.read_slcan(line),
         }
+    }
+
+    /// Sets the id from a log. One of over 11 bits is extended, whatever the log says.
+    pub fn set_id(&mut self, id: u32, is_extended: bool) -> Option<()> {
+        self.id = match is_extended || id > HIGHEST_STANDARD_ID {
+            true => id | EXTENDED,
+            false => id,
+        };
+        (id < ERROR_FLAG).then_some(())
+    }
+
+    /// Sets the data to the next `length` of `words`. In hexadecimal each must have two digits, so
+    /// that a line that was cut off is not misread.
+    pub fn set_data<'a>(
+        &mut self,
+        length: usize,
+        words: &mut impl Iterator<Item = &'a str>,
+        radix: u32,
+    ) -> Option<()> {
+        for byte in self.data[..MAX_DATA_BYTES].get_mut(..length)? {
+            let word = words.next().filter(|word| radix != 16 || word.len() == 2)?;
+            *byte = u8::from_str_radix(word, radix).ok()?;
+        }
+        self.length = length;
+        Some(())
     }
 
     /// Parses `123#1122`, `123##01122` for CAN FD, or `123#R`.
@@ -127,7 +152,7 @@ impl Frame {
     #[inline]
     fn read_id(&mut self, digits: &[u8]) -> Option<Line> {
         self.id = match (digits.len(), hex(digits)?) {
-            (3, id @ ..=0x7FF) => id,
+            (3, id @ ..=HIGHEST_STANDARD_ID) => id,
             (8, id @ ..ERROR_FLAG) => id | EXTENDED,
             (8, id) if id >> 29 == 1 => return Some(Line::BusError),
             _ => return None,

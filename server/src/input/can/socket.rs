@@ -4,8 +4,10 @@ use std::io::{self, Write};
 use std::time::Duration;
 
 use data_encoding::HEXUPPER;
-use nix::libc::{CAN_EFF_FLAG, CAN_EFF_MASK, EAFNOSUPPORT, ENETDOWN, ENODEV};
-use socketcan::{CanAnyFrame, CanFdSocket, EmbeddedFrame, Frame, Socket};
+use nix::libc::{
+    CAN_EFF_FLAG, CAN_EFF_MASK, CAN_ERR_LOSTARB, CAN_ERR_MASK, EAFNOSUPPORT, ENETDOWN, ENODEV,
+};
+use socketcan::{CanAnyFrame, CanFdSocket, EmbeddedFrame, Frame, Socket, SocketOptions};
 
 use super::SocketCan;
 use crate::input::stream::{ByteStream, Poll, StreamTransport};
@@ -25,6 +27,10 @@ impl StreamTransport for SocketCan {
     fn open(&self) -> Result<Bus, String> {
         let socket =
             CanFdSocket::open(&self.interface).map_err(|error| self.explain_loss(&error))?;
+        // The kernel delivers only the error frames that are asked for. Lost arbitration is normal.
+        socket
+            .set_error_filter(CAN_ERR_MASK & !CAN_ERR_LOSTARB)
+            .map_err(|error| self.explain_loss(&error))?;
         socket
             .as_raw_socket()
             .set_recv_buffer_size(BUFFER_BYTES)

@@ -24,7 +24,9 @@ const FRAME_KEYS: &[&str] = &[
     "order",
     "check",
     "check_sync",
+    "check_from",
     "check_order",
+    "tail",
     "stuffing",
 ];
 const MAX_KINDS: usize = 256;
@@ -97,7 +99,7 @@ fn layout(table: Table<'_>, channels: usize) -> Result<Layout> {
     let sync = table.get("sync", Field::hex)?.unwrap_or_default();
     let order = table.get("order", Field::choice)?.unwrap_or_default();
     let check = table.get("check", check)?;
-    let of_check = ["check_sync", "check_order"]
+    let of_check = ["check_sync", "check_from", "check_order"]
         .into_iter()
         .find_map(|key| table.field(key));
     if let Some(field) = of_check.filter(|_| check.is_none()) {
@@ -141,15 +143,37 @@ fn layout(table: Table<'_>, channels: usize) -> Result<Layout> {
     if length == sync.len() {
         return Err(list.problem("is empty: list them, as in [\"speed:f32\"]"));
     }
+    let tail = table.get("tail", Field::hex)?.unwrap_or_default();
+    if let Some(field) = table
+        .field("tail")
+        .filter(|_| length + tail.len() > MAX_FRAME_BYTES)
+    {
+        return Err(field.problem(format_args!(
+            "makes a frame of over {MAX_FRAME_BYTES} bytes: shorten it"
+        )));
+    }
     Ok(Layout {
-        length: length + check.as_ref().map_or(0, Check::bytes),
-        check_sync: table.get("check_sync", Field::flag)?.unwrap_or_default(),
+        length: length + check.as_ref().map_or(0, Check::bytes) + tail.len(),
+        check_from: check_from(table, sync.len(), length)?,
+        tail,
         check_order: table.get("check_order", Field::choice)?.unwrap_or(order),
         sync,
         order,
         fields,
         check,
     })
+}
+
+/// Returns the offset at which the check starts. `length` is that of the sync and the fields.
+fn check_from(table: Table<'_>, sync_bytes: usize, length: usize) -> Result<usize> {
+    let covers_sync = table.get("check_sync", Field::flag)?.unwrap_or_default();
+    match table.field("check_from") {
+        Some(field) if covers_sync => {
+            Err(field.problem("cannot go with `check_sync`, which means 0: remove one of them"))
+        }
+        Some(field) => Ok(field.whole(0..=length as u32 - 1)? as usize),
+        None => Ok(if covers_sync { 0 } else { sync_bytes }),
+    }
 }
 
 fn check(field: Field<'_>) -> Result<Check> {
