@@ -10,7 +10,8 @@ import { choice, ESCAPED, flag, fold, list, note, number, rows, mapped, table, t
 
 const RATES = [1200, 2400, 4800, 9600, 19200, 38400, 57600, 115200, 230400, 460800, 921600, 1000000, 2000000];
 const TYPES = ["u8", "i8", "u16", "i16", "u24", "i24", "u32", "i32", "u64", "i64", "f32", "f64"];
-const CHECKS = ["sum8", "xor8", "CRC-8/SMBUS", "CRC-16/MODBUS", "CRC-16/IBM-3740", "CRC-16/XMODEM", "CRC-32/ISO-HDLC"];
+const SUMS = ["sum8", "sum8-negated", "sum16", "xor8", "fletcher8", "fletcher16"];
+const CHECKS = [...SUMS, "CRC-8/SMBUS", "CRC-16/MODBUS", "CRC-16/IBM-3740", "CRC-16/XMODEM", "CRC-32/ISO-HDLC"];
 const AREAS = ["holding", "input", "coil", "discrete"];
 
 /** @param {Record<string, Field>} fields */
