@@ -349,6 +349,8 @@ export type RunTally = {
   runs: number,
   passed: number,
   failed: number,
+  incomplete: number,
+  unjudged: number,
 };
 
 export type Scale = "linear" | "log";

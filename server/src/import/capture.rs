@@ -171,7 +171,7 @@ impl PortCapture {
         Ok(true)
     }
 
-    fn log(&self) -> &decode::Log {
+    pub fn log(&self) -> &decode::Log {
         match &self.decoder {
             Decoder::Text(text) => text.0.log(),
             Decoder::Can(signals) => signals.writer.log(),

@@ -21,6 +21,8 @@ pub(crate) struct Findings {
     computed: BTreeSet<String>,
     /// Notes for the user that do not affect the verdict.
     pub remarks: Vec<String>,
+    /// The numbers of good and of damaged records in the captured port logs that have been read to their end.
+    pub(super) captured_records: (u64, u64),
     /// The verdicts that the run's caller gave.
     pub rulings: Vec<Ruling>,
     /// The first alarm of each channel that tripped during the recording.

@@ -266,6 +266,12 @@ impl LogPlayer {
             self.play_entry(entry, bench)?;
         }
         if self.section.next_time().is_none() {
+            let (records, damaged) = std::mem::take(&mut self.findings.captured_records);
+            bench.note_source(
+                &self.origin.source,
+                SourceEvent::Read { records, damaged },
+                self.now,
+            );
             self.next_section(bench)?;
         }
         Ok(())

@@ -209,6 +209,10 @@ impl LogSection {
                         for remark in file.remarks() {
                             findings.remark(format!("{name}: {remark}"));
                         }
+                        if let FileReader::Capture(capture) = file {
+                            findings.captured_records.0 += capture.log().records();
+                            findings.captured_records.1 += capture.log().damaged();
+                        }
                     }
                     Err(error) => self.skip_if_damaged(error, findings)?,
                 }

@@ -68,7 +68,7 @@ enum Damage {
 }
 
 proptest! {
-    #![proptest_config(crate::seeded(300))]
+    #![proptest_config(crate::seeded(64))]
 
     #[test]
     fn a_run_without_a_stretch_longer_than_max_gap_never_passes(

@@ -246,3 +246,18 @@ fn the_report_lists_the_worst_with_a_close_up_whatever_the_values_and_names() {
     assert!(html.contains("190 bar, above alarm_high 8, at 0:51:40.000"));
     assert!(!html.contains("NaN") && !html.contains("inf"));
 }
+
+#[test]
+fn damaged_lines_of_a_captured_log_count_against_max_faults() {
+    let capture = |noise: &str| {
+        let line = |at| {
+            format!(
+                "[{at}.000] oil: 1{}\n",
+                if at % 10 == 5 { noise } else { "" }
+            )
+        };
+        bench("", &String::from_iter((0..100).map(line))).check(&["log.csv"])
+    };
+    capture("").is(0, &["PASS"]);
+    capture("\u{1}").is(1, &["Damaged records: 10 of 100", "INCOMPLETE"]);
+}

@@ -10,7 +10,8 @@ fn shown(daemon: &Daemon) -> Value {
 
 #[test]
 fn a_first_unit_outlives_a_restart_and_a_replay_has_it_too() {
-    let launch = Launch::new().config("[[channel]]\nname = 'Rail'\nalarm_high = 5");
+    let launch =
+        Launch::new().config("[[channel]]\nname = 'Rail'\nalarm_high = 5\nmax_faults = '50%'");
     let daemon = launch.start();
     daemon.send("Rail: 1.25 V");
     daemon.wait_for_value("Rail", 1.25);

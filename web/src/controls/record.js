@@ -16,6 +16,7 @@ async function stop(name) {
   if (!run) return;
   if (name === null && run.files) toast(`Recorded ${plural(run.written, "sample")} to ${run.files}`, "note");
   else if (run.verdict === null) toast("Stopped. The verdict will be under Runs.", "note");
+  else if (run.verdict === "unjudged") toast(`Saved ${name}. There was no limit to judge it by.`, "note");
   // The verdict screen may not be in view, and a screen reader cannot read it.
   else toast(`${run.verdict.toUpperCase()}: ${name}. ${run.reason}`, run.verdict === "pass" ? "done" : "failed");
 }

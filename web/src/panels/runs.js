@@ -42,13 +42,17 @@ function card({ id, report, csv }) {
 }
 
 function showTally() {
-  const { passed = 0, failed = 0 } = state.tally ?? {};
-  const judged = passed + failed;
+  const { passed = 0, failed = 0, incomplete = 0, unjudged = 0 } = state.tally ?? {};
+  const judged = passed + failed + incomplete;
   find("#runs-tally").hidden = judged === 0;
   if (judged === 0) return;
   // Round down, so that 100% means that every run passed.
   setText(find("#runs-share"), `${Math.floor((1000 * passed) / judged) / 10}% passed`);
-  setText(find("#runs-counts"), `${formatCount(passed)} of ${plural(judged, "run")}`);
+  const counts = [`${formatCount(passed)} of ${plural(judged, "run")}`];
+  if (incomplete > 0) counts.push(`${formatCount(incomplete)} incomplete`);
+  if (unjudged > 0) counts.push(`${formatCount(unjudged)} more unjudged`);
+  setText(find("#runs-counts"), counts.join(" · "));
+  find("#runs-tally").style.setProperty("--not-failed", `${(100 * (passed + incomplete)) / judged}%`);
   find("#runs-tally").style.setProperty("--share", `${(100 * passed) / judged}%`);
 }
 
