@@ -1,4 +1,4 @@
-//! Reads a captured port log: lines in any live text format, or CAN frames from `candump -L`.
+//! Reads a captured port log: lines in any live text format, or CAN frames.
 //!
 //! A record's time is the timestamp that a terminal put before its line, or else a timestamp in the record
 //! itself.
@@ -18,15 +18,16 @@ use super::text::{MAX_ROW_BYTES, Text};
 use super::time_cell::TimeCell;
 use super::time_column::TimeColumn;
 use crate::base::clock::Moment;
-use crate::decode::can::{self, Signals};
+use crate::decode::can::{LogReader, LogTime};
 use crate::decode::{
-    self, Framer, Hints, Reader, Reading, Refusal, Sample, Sink, Stamp, fault_named, state_named,
+    self, Framer, Hints, Reader, Reading, Refusal, Sample, Sink, Stamp, TimeUnit, fault_named,
+    state_named,
 };
 use crate::model::config::{Config, Rules};
 
 enum Decoder {
     Text(Box<(Reader, Framer)>),
-    Can(Box<Signals>),
+    Can(Box<LogReader>),
 }
 
 /// The decoder's sink. It queues the decoded records, each with the timestamp that it carried.
@@ -60,14 +61,19 @@ pub(super) struct PortCapture {
 }
 
 impl PortCapture {
-    pub fn new(text: Text, log: &LogSource, config: &Arc<Config>) -> Self {
+    /// Reads `text` with `can` if that is given, and otherwise as lines of readings.
+    pub fn new(text: Text, can: Option<LogReader>, log: &LogSource, config: &Arc<Config>) -> Self {
+        let time_unit = match can.as_ref().is_some_and(LogReader::counts_seconds) {
+            true => Some(TimeUnit::S),
+            false => log.flags.options.time_unit,
+        };
         Self {
             lines: BufReader::with_capacity(64 << 10, text),
             line: String::new(),
             number: 0,
             prefix_time: None,
-            decoder: match &log.flags.dbc {
-                Some(database) => Decoder::Can(Box::new(Signals::new(database.clone(), None))),
+            decoder: match can {
+                Some(reader) => Decoder::Can(Box::new(reader)),
                 None => Decoder::Text(Box::new((
                     Reader::new(Default::default()),
                     Framer::default(),
@@ -87,12 +93,7 @@ impl PortCapture {
             has_prefixes: false,
             first_raised: None,
             timeless: 0,
-            times: TimeColumn::new(
-                "",
-                log.flags.options.dates,
-                log.flags.options.time_unit,
-                TimeZone::system(),
-            ),
+            times: TimeColumn::new("", log.flags.options.dates, time_unit, TimeZone::system()),
             time: i64::MIN,
             record: OwnedRecord::default(),
             remarks: Vec::new(),
@@ -142,11 +143,13 @@ impl PortCapture {
         }
         let (line, now) = (self.line.trim_end_matches(['\r', '\n']), Moment::START);
         match &mut self.decoder {
-            Decoder::Can(signals) => {
-                let prefix_time = can::split_time(line.as_bytes()).0;
-                self.prefix_time = prefix_time
-                    .and_then(|prefix_time| TimeCell::of(str::from_utf8(prefix_time).ok()?));
-                signals.line(line.as_bytes(), now, &mut self.decoded);
+            Decoder::Can(reader) => {
+                let time = reader.line(line, &mut self.decoded);
+                let time = time.map_err(|why| anyhow!("line {}: {why}", self.number))?;
+                self.prefix_time = time.and_then(|time| match time {
+                    LogTime::Text(text) => TimeCell::of(text),
+                    LogTime::Seconds(seconds) => Some(TimeCell::Count(seconds)),
+                });
             }
             Decoder::Text(text) => {
                 let (reader, framer) = &mut **text;
@@ -174,7 +177,7 @@ impl PortCapture {
     pub fn log(&self) -> &decode::Log {
         match &self.decoder {
             Decoder::Text(text) => text.0.log(),
-            Decoder::Can(signals) => signals.writer.log(),
+            Decoder::Can(reader) => reader.signals.writer.log(),
         }
     }
 
@@ -189,8 +192,8 @@ impl PortCapture {
                 self.timeless
             ));
         }
-        if let Decoder::Can(signals) = &self.decoder {
-            remarks.extend(signals.trouble().filter(|_| self.log().records() == 0));
+        if let Decoder::Can(reader) = &self.decoder {
+            remarks.extend(reader.remarks());
         }
         if let Some(reject) = self.log().rejects().pop().filter(|_| self.time == i64::MIN) {
             remarks.push(format!(
@@ -203,11 +206,6 @@ impl PortCapture {
         remarks.extend(first_raised.map(|first| self.times.raised_remark(first)));
         self.remarks = remarks;
     }
-}
-
-/// Returns whether `line` is in the format of `candump -L`.
-pub(super) fn is_candump(line: &[u8]) -> bool {
-    matches!(can::split_time(line), (Some(_), rest) if rest.contains(&b'#'))
 }
 
 /// Splits off a timestamp that a terminal put before a line: `12:00:00.250 -> x`, `[…] x`, or a date and

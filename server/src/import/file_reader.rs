@@ -4,10 +4,9 @@ use std::io::{Cursor, Read};
 use std::path::Path;
 use std::sync::Arc;
 
-use anyhow::bail;
 use indicatif::ProgressBar;
 
-use super::capture::{PortCapture, is_candump};
+use super::capture::PortCapture;
 use super::detect::detect;
 use super::record::OwnedRecord;
 use super::sorted::SortedTable;
@@ -33,26 +32,22 @@ impl FileReader {
     ) -> anyhow::Result<Self> {
         let mut rest = text::open(path, log.flags.options.encoding, progress)?;
         let (start, whole_lines) = text::beginning(&mut rest)?;
-        let layout = match (detect(&start[..whole_lines], &log.flags), config) {
-            (Ok(layout), _) => layout,
-            (Err(error), None) => return Err(error),
-            (Err(error), Some(config)) => {
-                let trial = Box::new(Cursor::new(start[..whole_lines].to_vec()));
-                if log.flags.dbc.is_none()
-                    && start.split(|&byte| byte == b'\n').take(8).any(is_candump)
-                {
-                    bail!("this is a log of CAN frames: name their DBC file with --dbc");
-                } else if log.flags.dbc.is_none()
-                    && !PortCapture::new(trial, log, config).advance()?
-                {
-                    return Err(error);
-                }
+        let (beginning, encoding) = (&start[..whole_lines], log.flags.options.encoding);
+        let layout = detect(beginning, &log.flags);
+        if let Some(config) = config {
+            let can = log.flags.can.reader(beginning, layout.is_ok(), encoding)?;
+            let has_records = || {
+                let trial = Box::new(Cursor::new(beginning.to_vec()));
+                PortCapture::new(trial, None, log, config).advance()
+            };
+            if can.is_some() || layout.is_err() && has_records()? {
                 let whole = Box::new(Cursor::new(start).chain(rest));
                 return Ok(Self::Capture(Box::new(PortCapture::new(
-                    whole, log, config,
+                    whole, can, log, config,
                 ))));
             }
-        };
+        }
+        let layout = layout?;
         let table = CsvTable::new(path, layout, (start, rest), &log.flags.options, config)?;
         Ok(match table.is_unsorted() {
             true => Self::Sorted(Box::new(SortedTable::of(table)?)),

@@ -5,6 +5,7 @@
 //! recording, whose rows and events are merged by time, or one standalone file.
 
 mod bound;
+mod can_log;
 mod capture;
 mod columns;
 mod damage;

@@ -4,9 +4,8 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::bound::TimeBound;
+use super::can_log::CanFlags;
 use super::options::FormatOptions;
-use crate::decode::can::Database;
-use crate::input::decoders::can::load_dbc;
 use crate::model::config::Config;
 
 /// The flags of every command that reads a log.
@@ -18,14 +17,13 @@ pub(crate) struct LogFlags {
     /// End here, likewise
     #[arg(long, value_name = "TIME")]
     pub(super) to: Option<TimeBound>,
-    /// Decode a `candump -L` log with this DBC file
-    #[arg(long, value_name = "FILE", value_parser = load_dbc)]
-    pub(super) dbc: Option<Arc<Database>>,
     /// The heading of the column that holds the time [default: found by its heading and content]
     #[arg(long, value_name = "NAME", help_heading = "Where a log is ambiguous")]
     pub(super) time_column: Option<String>,
     #[command(flatten)]
     pub(super) options: FormatOptions,
+    #[command(flatten)]
+    pub(super) can: CanFlags,
 }
 
 impl LogFlags {

@@ -1,4 +1,4 @@
-"""CAN frames, against cantools. `DBC_FOLDER` names a folder of more files to compare on."""
+"""CAN frames, against cantools and python-can. `DBC_FOLDER` names a folder of more files to compare on."""
 
 import collections
 import csv
@@ -8,8 +8,10 @@ import os
 import random
 import shutil
 import subprocess
+from datetime import datetime
 from pathlib import Path
 
+import can
 import cantools
 from cantools.database.can import Database, Message, Signal
 from cantools.database.conversion import BaseConversion
@@ -93,6 +95,61 @@ class AgainstCantools(Rig):
                 self.compare(path)
 
 
+class AgainstPythonCan(Rig):
+    def messages(self, database):
+        """Data frames, some of them short, among remote and error frames."""
+        chance = random.Random(3)
+        for number in range(600):
+            message, kind = chance.choice(database.messages), chance.randrange(20)
+            length = chance.randint(1, 3) if kind == 2 else message.length
+            yield can.Message(
+                timestamp=1_770_000_000 + number / 8,
+                arbitration_id=message.frame_id,
+                is_extended_id=message.is_extended_frame,
+                is_error_frame=kind == 0,
+                is_remote_frame=kind == 1,
+                is_fd=kind > 1 and (length > 8 or kind == 3),
+                is_rx=chance.random() < 0.5,
+                data=chance.randbytes(length) if kind > 1 else None,
+            )
+
+    def test_its_logs_give_what_it_and_cantools_read_from_them(self):
+        chance = random.Random(1)
+        database, dbc = Database([random_message(chance, number) for number in range(1, 30)]), self.folder / "a.dbc"
+        dbc.write_text(database.as_dbc_string())
+        for name in ["a.asc", "a.log", "a.trc", "old.trc"]:
+            with self.subTest(name):
+                path = self.folder / name
+                with can.Logger(path) as writer:
+                    if name == "old.trc":
+                        writer.file_version = can.TRCFileVersion.V1_0
+                    for message in self.messages(database):
+                        if path.suffix != ".trc" or (message.data and not message.is_fd):
+                            writer(message)
+                with can.LogReader(path, relative_timestamp=False) as reader:
+                    self.compare(path, dbc, database, [frame for frame in reader if frame.data])
+
+    def compare(self, path, dbc, database, frames):
+        known, expected = {(it.frame_id, it.is_extended_frame): it for it in database.messages}, []
+        for frame in frames:
+            message = known[frame.arbitration_id, frame.is_extended_id]
+            if values := message.decode(bytes(frame.data), allow_truncated=True):
+                expected.append((frame.timestamp, values))
+        table = subprocess.run([BINARY, "export", path, "--dbc", dbc], capture_output=True, text=True, check=True)
+        rows = list(csv.reader(io.StringIO(table.stdout)))
+        self.assertEqual(len(rows) - 1, len(expected))
+        self.assertGreater(len(expected), 100)
+        for (time, *cells), (timestamp, values) in zip(rows[1:], expected):
+            is_dated = "T" in time
+            seconds = datetime.fromisoformat(time).timestamp() if is_dated else float(time) + expected[0][0]
+            self.assertAlmostEqual(seconds, timestamp, places=5)
+            found = {name.split(".")[-1]: float(cell) for name, cell in zip(rows[0][1:], cells) if cell}
+            self.assertEqual(found.keys(), values.keys())
+            for name, value in values.items():
+                is_same = math.isclose(found[name], value, rel_tol=1e-12, abs_tol=1e-12)
+                self.assertTrue(is_same if math.isfinite(value) else not math.isfinite(found[name]), (time, name))
+
+
 class Live(Rig):
     def setUp(self):
         super().setUp()
@@ -108,11 +165,18 @@ class Live(Rig):
         self.assertEqual([alarm["channel"] for alarm in self.get("/api/alarms")], ["Cell4"])
         self.assertEqual(self.source("pack")["rejected"], 0)
 
-    def test_candump_lines_are_narrowed_and_a_short_frame_gives_no_sample(self):
+    def test_the_set_up_is_repeated_for_an_adapter_that_missed_it(self):
+        adapter = self.plug("ttyACM0")
+        self.start(example("can.md").replace("bitrate = 500000", "bitrate = 750000\nlisten_only = true"))
+        self.assertEqual(b"".join(adapter.read(1) for _ in range(14)), b"C\rS7\rL\r" * 2)
+        adapter.write(b"\a\r\rt10028813\r")
+        self.wait_for(Volts=50)
+
+    def test_candump_lines_are_narrowed_and_a_short_frame_gives_what_fits(self):
         self.start("[[udp]]\nname = 'bus'\nlisten = 0\ndbc = 'pack.dbc'\nsignals = ['Volts']\nprefix = 'a.'")
-        self.send("  can0  100   [2]  10 27\n")
-        self.wait_for_detail("bus", "Pack has 8 bytes in the DBC, and the frame 2")
-        self.send("  can0  100   [8]  88 13 00 00 00 00 00 00\n")
+        self.send("  can0  100   [1]  10\n")
+        self.wait_for_detail("bus", "Pack has 8 bytes in the DBC, and the frame 1")
+        self.send("  can0  100   [2]  88 13\n")
         self.wait_for(**{"a.Volts": 50})
         self.assertEqual((len(self.get("/api/channels")), self.history("a.Volts")), (1, [50]))
 

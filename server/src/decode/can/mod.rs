@@ -10,6 +10,5 @@ mod log;
 mod signals;
 
 pub use database::Database;
-pub use line::split_time;
 pub use log::{CandumpTimes, LogFormat, LogReader, LogTime};
 pub use signals::{Framer, Signals};

@@ -135,7 +135,7 @@ impl Signals {
 
     /// Reads one whole line, and returns whether it is a data frame.
     #[inline]
-    pub fn line(&mut self, line: &[u8], now: Moment, sink: &mut impl Sink) -> bool {
+    fn line(&mut self, line: &[u8], now: Moment, sink: &mut impl Sink) -> bool {
         let (time, rest) = split_time(line);
         let kind = self
             .frame

@@ -99,8 +99,3 @@ fn read(table: Table<'_>, context: SourceContext<'_>) -> Result<Arc<dyn Decoding
         adapter: slcan::read(table, context)?,
     }))
 }
-
-/// Loads all the signals of the DBC file that a command-line flag names.
-pub fn load_dbc(path: &str) -> std::result::Result<Arc<Database>, String> {
-    DbcFile::read(path.as_ref())?.database(None)
-}
