@@ -249,6 +249,7 @@ export type PreviewChannel = {
 export type PreviewStatus = {
   source: SourceReport | null,
   channels: Array<PreviewChannel>,
+  conflicts: Array<SharedName>,
   bytes: Array<string>,
   stream: boolean,
   borrows: boolean,
@@ -375,6 +376,11 @@ export type SetupTables = {
   commands: Array<Record<string, any>>,
   ports: Array<{
   path: string; device: string; usb: string | null }>,
+};
+
+export type SharedName = {
+  channel: string,
+  source: string,
 };
 
 export type ShelvedChannel = {
