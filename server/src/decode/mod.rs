@@ -13,7 +13,6 @@ pub mod binary;
 pub mod can;
 mod cells;
 mod clean;
-mod conversion;
 mod damage;
 mod decimal;
 mod detect;
@@ -56,7 +55,6 @@ mod value_words;
 mod words;
 mod writer;
 
-pub(crate) use conversion::{convert, is_convertible};
 pub(crate) use headings::{
     TimeUnit, bracketed_unit, is_plainly_time, mentions_time, mentions_time_or_its_unit,
     split_heading,

@@ -1,8 +1,9 @@
 //! Heuristics that distinguish a unit from other text after a number.
 
+use super::MAX_UNIT_BYTES;
 use super::marks::{self, BAR, COLON, COMMA, EQUALS, SEMICOLON, SPACE, TAB};
 use super::words::{DAMAGED, is_among};
-use super::{MAX_UNIT_BYTES, conversion};
+use crate::base::conversion;
 
 /// The characters that end a word.
 pub const WORD_END: u16 = SPACE | TAB | COMMA | SEMICOLON | BAR | COLON | EQUALS;

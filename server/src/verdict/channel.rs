@@ -135,7 +135,10 @@ impl ChannelVerdict {
                 format!("a `when` of {name} needs a fresh value from this run for each channel that it reads: send those in the same record, or first and with stale_after = \"never\"")
             }),
         ];
-        remarks.into_iter().flatten()
+        remarks
+            .into_iter()
+            .flatten()
+            .chain(stats.stretch_remarks(name))
     }
 
     /// Returns the episodes to report. A required channel without samples has none, since that says it all.
@@ -181,7 +184,8 @@ impl ChannelVerdict {
                 Some((_, limit)) if format_value(extreme) == format_value(limit) => plain(extreme),
                 _ => format_value(extreme),
             };
-            format!("{}, ", self.with_unit(&digits))
+            let value = format!("{digits} {}", self.stats.unit_of(episode.stretch));
+            format!("{}, ", value.trim_end())
         });
         let limit = limit.map(|(key, limit)| format!("{key} {}", format_value(limit)));
         let limit = limit.as_deref().unwrap_or("its limit");

@@ -9,6 +9,7 @@ use super::inputs::{measured_inputs, shared_stale_after};
 use super::sample_stats::SampleStats;
 use super::sources::Damage;
 use super::steps::StepList;
+use super::stretches::Stretch;
 use super::trace::{JudgedSample, Trace};
 use super::violations::Violations;
 
@@ -22,6 +23,9 @@ use crate::model::config::{ChannelSettings, Limits};
 pub(crate) struct ChannelStats {
     pub name: Arc<str>,
     pub settings: Arc<ChannelSettings>,
+    /// The unit of its figures, which is empty if it has none.
+    pub(super) unit: String,
+    pub(super) stretches: Vec<Stretch>,
     pub judged: SampleStats,
     /// The number of samples that arrived while `armed_when` was false.
     pub disarmed: u64,

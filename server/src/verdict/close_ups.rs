@@ -10,6 +10,7 @@ use super::channel_stats::ChannelStats;
 use super::trace::{JudgedSample, Trace};
 use super::violations::Episode;
 use crate::base::clock::Moment;
+use crate::base::conversion::Conversion;
 
 const MAX_CLOSE_UPS: usize = 6;
 const MAX_OF_A_CHANNEL: usize = 3;
@@ -58,6 +59,38 @@ impl CloseUps {
         }
         self.recent.push_back((channel_index, sample));
         self.count += 1;
+    }
+
+    /// Converts what it has of one channel to another unit, or with `None` drops that.
+    pub fn rescale(&mut self, index: usize, conversion: Option<Conversion>) {
+        match conversion {
+            Some(conversion) => {
+                for (_, sample) in self.recent.iter_mut().filter(|it| it.0 == index) {
+                    sample.value = sample.value.map(|value| conversion.apply(value));
+                }
+                for close_up in self
+                    .chosen
+                    .iter_mut()
+                    .filter(|it| it.channel_index == index)
+                {
+                    close_up.alarm.convert(conversion);
+                    close_up
+                        .trace
+                        .convert(&|value| Some(conversion.apply(value)));
+                }
+            }
+            None => {
+                self.recent.retain(|it| it.0 != index);
+                self.chosen.retain(|it| it.channel_index != index);
+            }
+        }
+        for trace in self
+            .chosen
+            .iter_mut()
+            .filter_map(|it| it.traces.get_mut(index))
+        {
+            trace.convert(&|value| Some(conversion?.apply(value)));
+        }
     }
 
     /// Makes a candidate of an alarm that has just tripped or reached a new extreme.

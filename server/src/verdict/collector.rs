@@ -12,6 +12,7 @@ use super::step_tracker::StepTracker;
 use super::trace::JudgedSample;
 use crate::base::clock::Moment;
 use crate::model::bench::{Bench, BenchView, Choice, Observer, OperatorAction, Violation};
+use crate::model::config::{Rescale, ValueInfo};
 use crate::model::source_event::SourceEvent;
 
 /// Channels beyond this many share one entry, which bounds the memory if names keep changing.
@@ -24,6 +25,8 @@ pub(crate) struct StatsCollector {
     pub(super) opened: (Moment, u64),
     all_stats: Vec<ChannelStats>,
     by_name: HashMap<Arc<str>, usize>,
+    /// The units of the channels that have had no value yet.
+    units: HashMap<Arc<str>, String>,
     /// The values of the current record. They are held until it ends, because only then is it known whether
     /// their limits applied.
     record: Vec<(usize, Moment, Option<f64>)>,
@@ -46,6 +49,7 @@ impl StatsCollector {
             opened: (start, bench.samples()),
             all_stats: Vec::new(),
             by_name: HashMap::default(),
+            units: HashMap::default(),
             record: Vec::new(),
             overloaded: Vec::new(),
             dependents: HashMap::default(),
@@ -140,6 +144,7 @@ impl StatsCollector {
         };
         *self.by_name.entry(name.clone()).or_insert_with(|| {
             self.all_stats.push(ChannelStats {
+                unit: self.units.remove(&name).unwrap_or_default(),
                 name,
                 ..ChannelStats::default()
             });
@@ -152,6 +157,31 @@ impl Observer for StatsCollector {
     fn value(&mut self, now: Moment, channel: &Arc<str>, value: Option<f64>) {
         let index = self.index_of(channel);
         self.record.push((index, now, value));
+    }
+
+    fn value_info(&mut self, now: Moment, channel: &Arc<str>, info: ValueInfo<'_>) {
+        let unit = info.unit.unwrap_or_default();
+        let Some(&index) = self.by_name.get(channel) else {
+            if self.units.len() < MAX_TRACKED_CHANNELS {
+                self.units.insert(channel.clone(), unit.to_owned());
+            }
+            return;
+        };
+        let stats = &mut self.all_stats[index];
+        let rescale = stats.change_to(info);
+        if rescale != Rescale::Unchanged {
+            let conversion = match rescale {
+                Rescale::Converted(conversion) => Some(conversion),
+                _ => None,
+            };
+            stats.rescale(now, conversion);
+            if let Some(close_ups) = &mut self.close_ups {
+                close_ups.rescale(index, conversion);
+            }
+        }
+        if !unit.is_empty() || info.rescale != Rescale::Unchanged {
+            unit.clone_into(&mut stats.unit);
+        }
     }
 
     fn record_ended(&mut self, now: Moment, bench: &BenchView<'_>) {

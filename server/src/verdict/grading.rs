@@ -49,8 +49,7 @@ pub(super) fn grade_channels(
         {
             *input = label.as_str().into();
         }
-        let unit = bench.gauge(&stats.name, end).and_then(|gauge| gauge.unit);
-        let unit = unit.as_deref().or(stats.settings.unit.as_deref());
+        let unit = stats.unit.clone();
         let is_missed = stats.samples() == 0 && hints.next().is_some();
         let hint = is_missed
             .then(|| hint(&stats, &came))
@@ -64,7 +63,7 @@ pub(super) fn grade_channels(
                 Some(label) => label.clone(),
                 None => stats.name.to_string(),
             },
-            unit: unit.unwrap_or_default().to_owned(),
+            unit,
             shown: shown_settings(&stats.name),
             allowed_gap: allowed_gap.map(|gap| describe_gap(gap, &stats, start)),
             missing,

@@ -18,6 +18,7 @@ mod sample_stats;
 mod sources;
 mod step_tracker;
 mod steps;
+mod stretches;
 #[cfg(test)]
 mod tests;
 mod trace;

@@ -1,5 +1,6 @@
 //! Summary statistics of a series of samples.
 
+use super::stretches::Convert;
 use super::trace::{JudgedSample, TimeSlice};
 use crate::base::clock::Moment;
 
@@ -11,6 +12,8 @@ pub(crate) struct SampleStats {
     /// All the samples merged into one slice, which tracks their extremes.
     whole: Option<TimeSlice>,
     mean: f64,
+    /// The number of values in the mean.
+    values: u64,
 }
 
 impl SampleStats {
@@ -25,6 +28,13 @@ impl SampleStats {
         Some([lowest, self.mean.clamp(lowest, highest), highest])
     }
 
+    pub(super) fn convert(&mut self, convert: Convert<'_>) {
+        self.whole
+            .iter_mut()
+            .for_each(|whole| whole.convert(convert));
+        (self.mean, self.values) = convert(self.mean).map_or((0.0, 0), |mean| (mean, self.values));
+    }
+
     #[inline]
     pub(super) fn add(&mut self, sample: JudgedSample) {
         self.count += 1;
@@ -33,7 +43,8 @@ impl SampleStats {
         match sample.value {
             Some(value) => {
                 // A running mean, which cannot overflow as a sum could.
-                let share = 1.0 / (self.count - self.faults) as f64;
+                self.values += 1;
+                let share = 1.0 / self.values as f64;
                 self.mean = self.mean * (1.0 - share) + value * share;
             }
             None => self.faults += 1,

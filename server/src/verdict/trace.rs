@@ -1,5 +1,6 @@
 //! A channel's values over a run of any length, reduced by min/max decimation so that no spike is lost.
 
+use super::stretches::Convert;
 use crate::base::clock::Moment;
 
 const MAX_SLICES: usize = 600;
@@ -30,6 +31,12 @@ pub(crate) struct TimeSlice {
 }
 
 impl TimeSlice {
+    pub(super) fn convert(&mut self, convert: Convert<'_>) {
+        self.extremes = self
+            .extremes
+            .and_then(|[low, high]| Some([(convert(low.0)?, low.1), (convert(high.0)?, high.1)]));
+    }
+
     #[inline]
     pub(super) fn of(sample: JudgedSample) -> Self {
         Self {
@@ -67,6 +74,12 @@ pub(crate) struct Trace {
 }
 
 impl Trace {
+    pub(super) fn convert(&mut self, convert: Convert<'_>) {
+        self.slices
+            .iter_mut()
+            .for_each(|slice| slice.convert(convert));
+    }
+
     /// Returns the minimum and the maximum.
     pub fn range(&self) -> Option<(f64, f64)> {
         let mut whole = *self.slices.first()?;

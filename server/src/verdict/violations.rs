@@ -5,6 +5,7 @@
 use std::time::Duration;
 
 use crate::base::clock::Moment;
+use crate::base::conversion::Conversion;
 use crate::model::bench::{Cause, Level, Violation};
 
 /// The most episodes that are kept for each level and cause.
@@ -21,6 +22,8 @@ pub(crate) struct Episode {
     pub to: Moment,
     /// Whether the episode was still going on when the run ended.
     pub is_open: bool,
+    /// The number of the channel's stretch that it is in, which gives its unit.
+    pub stretch: usize,
 }
 
 impl Episode {
@@ -50,6 +53,13 @@ impl Episode {
         }
     }
 
+    pub(super) fn convert(&mut self, conversion: Conversion) {
+        let Violation { extreme, limit, .. } = &mut self.violation;
+        for value in extreme.iter_mut().chain(limit) {
+            *value = conversion.apply(*value);
+        }
+    }
+
     fn extend(&mut self, violation: Violation) {
         let further = match violation.cause {
             Cause::Low => f64::min,
@@ -71,6 +81,8 @@ pub(crate) struct Violations {
     pub(super) alarm: Option<Episode>,
     /// When the current cause and limit set began to be violated.
     since: Moment,
+    /// Counts the changes of unit or calibration that could not be converted.
+    pub(super) stretch: usize,
 }
 
 impl Violations {
@@ -89,11 +101,13 @@ impl Violations {
         let Some(violation) = violation else {
             return;
         };
+        let stretch = self.stretch;
         let begun = |from| Episode {
             violation,
             from,
             to: now,
             is_open: true,
+            stretch,
         };
         if violation.level == Level::Alarm {
             self.alarm.get_or_insert(begun(now));
@@ -105,6 +119,24 @@ impl Violations {
         for open in self.warning.iter_mut().chain(&mut self.alarm) {
             open.extend(violation);
         }
+    }
+
+    /// Converts the episodes of the present stretch to another unit.
+    pub(super) fn convert(&mut self, conversion: Conversion) {
+        let all = self
+            .listed
+            .iter_mut()
+            .chain(&mut self.warning)
+            .chain(&mut self.alarm);
+        for episode in all.filter(|it| it.stretch == self.stretch) {
+            episode.convert(conversion);
+        }
+    }
+
+    /// Ends the active episodes, whose values cannot be compared with those that follow.
+    pub(super) fn end_stretch(&mut self, now: Moment) {
+        self.end_both(now, false);
+        self.stretch += 1;
     }
 
     /// Ends the episodes that are still active at the end of the run.

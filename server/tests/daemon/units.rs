@@ -144,3 +144,44 @@ fn the_columns_of_a_run_do_not_depend_on_what_came_first() {
         export.is(0, &["time,volts,amps,t2,t10\n"]);
     }
 }
+
+#[test]
+fn a_report_converts_across_a_new_unit_and_keeps_a_new_calibration_apart() {
+    let daemon = Daemon::with_config(
+        "record = 'runs'\nchannel = [{ name = 'rail', unit = 'V', alarm_high = 5 }, { name = 'load', alarm_high = 9 }]",
+    );
+    daemon.post("/api/recording", json!({ "active": true, "name": "one" }));
+    daemon.measure("rail", "6 V");
+    daemon.measure("rail", "2 V");
+    daemon.measure("load", "84000");
+    daemon.set_keys("rail", json!({ "unit": "mV" }));
+    daemon.set_keys(
+        "load",
+        json!({ "unit": "kg", "calibrate": { "from": [0, 84_000], "to": [0, 2] } }),
+    );
+    daemon.measure("rail", "4 V");
+    daemon.measure("load", "42000");
+    daemon.post("/api/recording", json!({ "active": false }));
+    let report = daemon.launch.check(&["runs"]);
+    report.is(
+        1,
+        &[
+            "6000 mV, above alarm_high 5000",
+            "84000, above alarm_high 9",
+            "load went from 84000 to 84000",
+        ],
+    );
+    let words = Vec::from_iter(report.stdout.split_whitespace()).join(" ");
+    for row in ["rail 3 0 2000 6000 4000 mV", "load 2 0 1 1 1 kg"] {
+        assert!(words.contains(row), "{words}");
+    }
+}
+
+#[test]
+fn a_unit_that_cannot_be_converted_is_a_fault_that_the_bottom_row_explains() {
+    let daemon =
+        Daemon::with_config("channel = [{ name = 'rail', unit = 'V', stale_after = '1h' }]");
+    assert_eq!(daemon.measure("rail", "2 A")["quality"], "fault");
+    daemon.wait_for_text("channel/rail", "rail is sent in A, not V");
+    assert_eq!(daemon.measure("rail", "850 mV")["value"], 0.85);
+}

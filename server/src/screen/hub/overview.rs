@@ -37,6 +37,8 @@ pub(super) struct Overview {
     pub refuses_channels: bool,
     /// The status line's message about a recent stall.
     pub stall: Option<String>,
+    /// The status line's message about samples in a unit that cannot be converted.
+    pub unit_mismatch: Option<String>,
 }
 
 impl Overview {
@@ -59,6 +61,7 @@ impl Overview {
             shared_name: None,
             refuses_channels: false,
             stall: None,
+            unit_mismatch: None,
         }
     }
 
@@ -81,6 +84,7 @@ impl Overview {
             let seconds = (it.to - it.from).as_secs_f64();
             format!("Stalled {seconds:.1}s: times are lost")
         });
+        self.unit_mismatch = bench.unit_mismatch(now);
         self.refuses_channels = bench
             .last_refusal()
             .is_some_and(|refusal| now - refusal < REFUSAL_SHOWN);

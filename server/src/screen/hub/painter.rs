@@ -321,6 +321,7 @@ impl Painter {
             .cloned()
             .chain(undelivered)
             .chain(overview.stall.clone())
+            .chain(overview.unit_mismatch.clone())
             .collect();
         let notices = Notices {
             now: overview.now,

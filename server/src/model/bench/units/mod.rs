@@ -12,6 +12,7 @@ use std::sync::Arc;
 
 use super::Bench;
 use super::channel::{Channel, ChannelId};
+use crate::base::clock::Moment;
 use crate::base::conversion::Conversion;
 use crate::model::config::Changes;
 use crate::model::config::edit::EditedChannel;
@@ -25,6 +26,8 @@ pub(super) struct Units {
     pub first: FirstUnits,
     /// Counts the changes that the state file must save.
     pub revision: u64,
+    /// The channel that last refused a sample for its unit.
+    last_refusal: Option<Arc<str>>,
 }
 
 impl Units {
@@ -76,10 +79,14 @@ impl Bench {
     #[inline]
     pub(super) fn conversion_for(&mut self, id: ChannelId, sent: &str) -> Option<Conversion> {
         let other = &self.table[id].other_unit;
-        match other.conversion {
+        let conversion = match other.conversion {
             Some(cached) if other.name == sent => cached,
             _ => self.find_conversion(id, sent),
+        };
+        if conversion.is_none() {
+            self.units.last_refusal = Some(self.table[id].name.clone());
         }
+        conversion
     }
 
     #[inline(never)]
@@ -138,6 +145,15 @@ impl Bench {
                 .first
                 .retain(|name, _| self.table.find(name).is_some());
         }
+    }
+
+    /// Says which channel is refusing its samples for their unit, if one is.
+    pub(crate) fn unit_mismatch(&self, now: Moment) -> Option<String> {
+        let channel = self.table.get(self.units.last_refusal.as_ref()?)?;
+        let sent = channel.refused_unit().filter(|_| now < channel.stale_at)?;
+        let name = channel.settings.label.as_deref().unwrap_or(&channel.name);
+        let own = channel.raw_unit.as_deref()?;
+        Some(format!("{name} is sent in {sent}, not {own}"))
     }
 
     /// Continues with the units of an earlier run.

@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
+use crate::base::conversion::is_convertible;
 use crate::base::keys::{Field, Problem, Result};
-use crate::decode::{MAX_UNIT_BYTES, is_convertible};
+use crate::decode::MAX_UNIT_BYTES;
 use crate::model::config::{Calibration, Deadband, Setpoint};
 use crate::model::expr::Expr;
 

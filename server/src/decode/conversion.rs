@@ -1,3 +1,0 @@
-//! The conversion of units, for the decoders.
-
-pub use crate::base::conversion::{convert, is_convertible};
