@@ -165,5 +165,12 @@ export function channelFields() {
     make("fieldset", { className: "folds" }, ...folds.map(({ element }) => element)),
   ];
   for (const set of sets) set.dataset.control = "";
-  return { fields: { ...gauge, ...own, ...sensor, ...alarms, ...steps, ...rest }, sets, folds, calibrator, closed, showUnits };
+  return {
+    fields: { ...gauge, ...own, ...sensor, ...alarms, ...steps, ...rest },
+    sets,
+    folds,
+    calibrator,
+    closed,
+    showUnits,
+  };
 }
