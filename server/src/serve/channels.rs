@@ -24,6 +24,8 @@ pub(super) struct Channel {
     name: Arc<str>,
     value: Option<f64>,
     unit: Option<Arc<str>>,
+    /// The unit of the last sample, if that is a fault because the unit could not be converted.
+    refused_unit: Option<Arc<str>>,
     min: Option<f64>,
     max: Option<f64>,
     count: u64,
@@ -69,6 +71,7 @@ impl From<Gauge> for Channel {
             name: gauge.name,
             value: gauge.value,
             unit: gauge.unit.filter(|unit| !unit.is_empty()),
+            refused_unit: gauge.refused_unit,
             min: gauge.seen.map(|seen| seen.low),
             max: gauge.seen.map(|seen| seen.high),
             count: gauge.count,

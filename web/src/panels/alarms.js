@@ -99,13 +99,16 @@ function shelfCard({ channel }) {
 }
 
 /** @param {AlarmEvent} first */
-function eventRow({ time, channel, kind, level, value }) {
+function eventRow({ time, channel, kind, level, value, unit }) {
   const words = make("span");
   const link = make("a", { href: addressOfMoment(channel, time) }, make("time", { dateTime: time }, at(time)), words);
   const element = make("li", {}, link);
   if (kind === "trip") element.className = level ?? "";
   function show() {
-    const tripped = `${level}${value === null ? "" : ` at ${withUnit(value, channels.get(channel))}`}`;
+    // The channel's decimals suit only its present unit.
+    const present = channels.get(channel);
+    const format = present?.unit === unit ? present : { unit };
+    const tripped = `${level}${value === null ? "" : ` at ${withUnit(value, format)}`}`;
     setText(words, `${labelOf(channel)}: ${kind === "trip" ? tripped : EVENTS[kind]}`);
   }
   return { element, show };
