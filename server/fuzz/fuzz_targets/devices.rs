@@ -1,4 +1,5 @@
-//! Any bytes as binary frames, CAN lines and Modbus answers. The first two choose the source and the size of a read.
+//! Any bytes as binary frames, CAN lines, Modbus answers and polled answers. The first two
+//! choose the source and the size of a read.
 
 #![no_main]
 
@@ -19,6 +20,7 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
         source.stream(piece);
     }
     source.pause();
+    source.poll(bytes.split(|&byte| byte == *split));
     source.trouble();
     assert_eq!(source.log().samples(), source.bench.samples());
     for gauge in source.bench.gauges(Default::default()) {

@@ -9,10 +9,11 @@ use std::time::Duration;
 
 use parking_lot::Mutex;
 
-use super::decoders::{Decoder, Handshake, Piece, RawBytes};
+use super::decoders::{Decoder, Fit, Handshake, Piece, RawBytes};
 use super::rate::RateMeter;
 use super::report::{GarbledSource, Reject, SourceKind, SourceReport, SourceState, Summary};
 use super::stall::{self, StallDetector};
+use super::stream::Query;
 use crate::base::clock::Moment;
 use crate::model::bench::{Feed, Origin, Stall};
 use crate::model::live::Live;
@@ -397,6 +398,14 @@ impl Connection<'_> {
     /// Returns how many records the whole source has read.
     pub fn records(&self) -> u64 {
         self.intake.state.lock().decoder.log().records()
+    }
+
+    /// Returns how well `line` would serve as the answer to `query`, without reading it.
+    pub fn fit(&self, line: &[u8], query: &Query) -> Fit {
+        let mut fit = Fit::None;
+        self.intake
+            .read(|decoder, feed, now| fit = decoder.fit(self.number, line, query, now, feed));
+        fit
     }
 
     /// Passes on a pause or a close, but only if a record is half read.

@@ -2,11 +2,13 @@
 
 use std::net::{Ipv4Addr, SocketAddr};
 use std::path::Path;
+use std::time::Duration;
 
 use crate::base::clock::Moment;
-use crate::decode::Log;
 use crate::decode::modbus::{Answer, Block, Request};
+use crate::decode::{Log, Pattern};
 use crate::input::decoders::{Decoder, PacketOrigin, Piece};
+use crate::input::stream::{Poll, Poller, Query, Received};
 use crate::model::bench::{Bench, Feed, Memory, Origin};
 use crate::model::timing::Clocks;
 use crate::setup::Setup;
@@ -86,12 +88,59 @@ impl Harness {
                 .read(block.span)
                 .ok()
                 .and_then(|()| request.answer_in(heard));
-            let answer = answer.map_or(Answer::Damaged(heard), |it| {
-                it.map_or(Answer::Refused, Answer::Data)
-            });
+            request.learn_echo(heard);
+            let answer = match (answer, request.mismatch_in(heard)) {
+                (Some(answer), _) => answer.map_or(Answer::Refused, Answer::Data),
+                (None, Some(mismatch)) => Answer::Mismatched(heard, mismatch),
+                (None, None) => Answer::Damaged(heard),
+            };
             self.piece(Piece::Registers(block, answer));
         }
+        for as_multiple in [false, true] {
+            // A write of 7 to the first holding register of device 1.
+            if request.write(&[1, 0, 0, 0, 0, 7], as_multiple).is_ok() {
+                request.answer_in(heard);
+                request.mismatch_in(heard);
+            }
+        }
         self.modbus = Some((request, blocks));
+    }
+
+    /// Polls with a named query and one with a pattern. Each of `pieces` is what the instrument
+    /// sends next, after a first byte that gives the wait before it. A wait of zero is a command.
+    pub fn poll<'a>(&mut self, pieces: impl IntoIterator<Item = &'a [u8]>) {
+        let query = |send: &str, pattern: Option<&str>| Query {
+            send: send.into(),
+            name: Some(send[..1].to_lowercase()),
+            pattern: pattern.and_then(|text| text.parse().ok()).map(Pattern),
+        };
+        let poll = Poll {
+            queries: vec![query("V?\n", None), query("A?", Some(r"^A(?<a>\S+)"))],
+            every: Duration::from_millis(200),
+            timeout: Duration::from_millis(100),
+            terminator: None,
+            answer_gap: None,
+        };
+        let (mut poller, connection) = (Poller::new(poll, false, self.now), self.connection);
+        for (&wait, bytes) in pieces.into_iter().filter_map(<[u8]>::split_first) {
+            poller.next_query(self.now);
+            if wait == 0 {
+                poller.command_sent(b"V 1\n");
+            }
+            self.now = self.now + Duration::from_millis(2 * u64::from(wait));
+            self.read(|decoder, feed, now| {
+                let judge = &mut |line: &[u8], query: &Query| {
+                    decoder.fit(connection, line, query, now, feed)
+                };
+                poller.receive(bytes, now, judge);
+            });
+            poller.trouble(true);
+            for received in poller.take_received() {
+                if let Received::Answer(answer) = received {
+                    self.piece(Piece::Answer(&answer.text, poller.query(answer.query)));
+                }
+            }
+        }
     }
 
     fn piece(&mut self, piece: Piece<'_>) {

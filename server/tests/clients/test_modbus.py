@@ -29,6 +29,19 @@ name = "Nowhere"
 to = "bus"
 write = { holding = 99, type = "f32", value = 1.5 }
 """
+DIFFICULT = """
+every = "50ms"
+device = 3
+read = [{ name = "wanted", holding = 5 }, { name = "door", coil = 3 }]
+[[command]]
+name = "Set"
+to = "plc"
+write = { holding = 5, value = 42 }
+[[command]]
+name = "Open"
+to = "plc"
+write = { coil = 3, value = 0 }
+"""
 
 
 class Modbus(Rig):
@@ -45,6 +58,24 @@ class Modbus(Rig):
         self.until("the loss", lambda: self.source("chamber")["state"] == "lost")
         self.spawn([*CHAMBER, str(port)])
         self.wait_for(wanted=20)
+
+    def test_a_device_that_is_often_busy_and_takes_only_multiple_writes(self):
+        port = free_port()
+        self.spawn([*CHAMBER, str(port)])
+        self.start(f"[[modbus]]\nname = 'plc'\nconnect = {port}{DIFFICULT}")
+        self.wait_for(wanted=200, door=1)
+        self.assertEqual([self.command(name=name)[0] for name in ("Set", "Open")], [200, 200])
+        self.wait_for(wanted=42, door=0)
+        self.assertEqual(set(self.history("wanted")), {200, 42})
+
+    def test_a_gateway_without_the_device_makes_a_fault_of_only_its_channels(self):
+        port = free_port()
+        self.spawn([*CHAMBER, str(port)])
+        read = "[{ name = 'absent', holding = 0, device = 4 }, { name = 'wanted', holding = 5 }]"
+        self.start(f"[[modbus]]\nname = 'gateway'\nconnect = {port}\nevery = '50ms'\nread = {read}")
+        self.until("the fault", lambda: self.channel("absent").get("quality") == "fault")
+        self.wait_for_detail("gateway", "exception 11")
+        self.wait_for(wanted=200)
 
     def test_on_a_bus_an_exception_and_a_silent_device_cost_only_their_own_channels(self):
         self.spawn(["socat", "pty,rawer,link=bus", "pty,rawer,link=devices"])

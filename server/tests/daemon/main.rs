@@ -23,6 +23,7 @@ mod inputs;
 mod instruments;
 #[cfg(target_os = "linux")]
 mod lcd;
+mod modbus;
 mod notify;
 #[cfg(target_os = "linux")]
 mod polling;

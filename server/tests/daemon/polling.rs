@@ -1,10 +1,12 @@
 //! An instrument on a pty that answers only when asked.
 
-use std::io::{BufRead, BufReader};
+use std::io::{BufRead, BufReader, Read, Write};
+use std::os::fd::AsFd;
+use std::{fs, thread};
 
 use serde_json::json;
 
-use crate::support::{Daemon, Launch, Pty};
+use crate::support::{Daemon, Launch, Pty, until};
 
 fn meter(poll: &str) -> (Daemon, Pty) {
     let launch = Launch::new().config(&format!(
@@ -67,4 +69,59 @@ fn a_late_answer_is_rejected_and_never_lands_on_the_next_channel() {
         );
     }
     assert!(daemon.source("meter")["reasons"]["a late or unasked answer"].as_u64() >= Some(2));
+}
+
+/// Starts polling `V?` and `A?`, each followed by `end`. The instrument sends `reply`, in which `%`
+/// stands for the query and `@` for its reading.
+fn supply(end: &'static str, reply: &'static str, readings: [&'static str; 2]) -> (Daemon, Pty) {
+    let (daemon, port) = meter(&format!(
+        r#"every = "50ms"
+        queries = [{{ send = "V?{end}", name = "volts" }}, {{ send = "A?{end}", name = "amps" }}]"#
+    ));
+    let device = fs::File::from(port.device.as_fd().try_clone_to_owned().unwrap());
+    thread::spawn(move || {
+        let bytes = BufReader::new(&device).bytes().map_while(Result::ok);
+        bytes.filter(u8::is_ascii_uppercase).try_for_each(|letter| {
+            let reply = reply.replace('%', &format!("{}?", char::from(letter)));
+            let reply = reply.replace('@', readings[usize::from(letter == b'A')]);
+            (&device).write_all(reply.as_bytes())
+        })
+    });
+    (daemon, port)
+}
+
+#[test]
+fn what_surrounds_an_answer_is_passed_over() {
+    for (end, reply) in [
+        (r"\n", "OK\r@\r=>\r\n"),
+        (r"\n", "%\r\n@\r\nSCPI> "),
+        (r"\n", "@\n\0\0\0"),
+        ("", "@"),
+    ] {
+        let (daemon, _port) = supply(end, reply, ["12.0", "0.5"]);
+        for (name, value) in [("volts", 12.0), ("amps", 0.5)] {
+            until(reply, || daemon.channel(name)["count"].as_u64() >= Some(3));
+            let channel = daemon.channel(name);
+            assert_eq!(
+                json!([channel["min"], channel["max"]]),
+                json!([value, value])
+            );
+        }
+    }
+}
+
+#[test]
+fn a_status_that_looks_like_a_reading_gives_no_sample_and_names_the_key() {
+    let (daemon, _port) = supply(r"\n", "0\r@\r", ["12.0", "0.5"]);
+    daemon.wait_for_detail("meter", "`pattern`");
+    assert_eq!(daemon.json("/api/stats")["samples"], 0);
+}
+
+#[test]
+fn an_answer_may_have_a_unit_or_be_an_overload() {
+    let (daemon, _port) = supply(r"\n", "@\n", ["+4.5E+00VDC", "+9.99999999E+37"]);
+    daemon.wait_for_value("volts", 4.5);
+    until("the overload", || {
+        daemon.channel("amps")["quality"] == "fault"
+    });
 }

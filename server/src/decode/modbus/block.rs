@@ -1,6 +1,7 @@
 //! Groups neighbouring registers into blocks, each of which is read with one request.
 
 use super::register::{Register, Span};
+use super::request::Mismatch;
 use crate::base::clock::Moment;
 use crate::decode::{ChannelWriter, Label, Sink};
 
@@ -26,6 +27,8 @@ pub enum Answer<'a> {
     Refused,
     /// Bytes came in which no answer could be found.
     Damaged(&'a [u8]),
+    /// These bytes have a whole answer, but with a wrong field.
+    Mismatched(&'a [u8], Mismatch),
     /// These bytes may be the late answer to an earlier request.
     Late(&'a [u8]),
 }
@@ -92,6 +95,12 @@ impl Block {
             Answer::Refused => None,
             Answer::Damaged(bytes) => {
                 return writer.reject(bytes, "a damaged answer, or one to another request", now);
+            }
+            Answer::Mismatched(bytes, Mismatch::Unit(_)) => {
+                return writer.reject(bytes, "an answer with a wrong unit id", now);
+            }
+            Answer::Mismatched(bytes, Mismatch::Transaction) => {
+                return writer.reject(bytes, "an answer with a wrong transaction id", now);
             }
             Answer::Late(bytes) => {
                 return writer.reject(bytes, "this may be the late answer to another request", now);

@@ -9,5 +9,5 @@ mod tests;
 
 pub use block::{Answer, Block, ReadEntry};
 pub use register::{Area, Register, Span};
-pub use request::{MAX_FRAME_BYTES, Protocol, Request};
-pub use schedule::{Failure, Schedule};
+pub use request::{MAX_FRAME_BYTES, Mismatch, Protocol, Request};
+pub use schedule::{BUSY_WAITS, Failure, Schedule};

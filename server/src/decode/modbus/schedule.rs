@@ -10,7 +10,7 @@ use foldhash::HashMap;
 
 use super::block::Block;
 use super::register::Span;
-use super::request::{Exception, Protocol};
+use super::request::{Exception, Mismatch, Protocol};
 use crate::base::clock::Moment;
 
 /// After this many time-outs in a row, a block or a device is unresponsive, and gets only a share
@@ -22,6 +22,13 @@ const SHARE: u32 = 4;
 const MAX_BACKLOG: Duration = Duration::from_secs(5);
 /// How often stray bytes may restart that wait, so that a noisy line cannot extend it for ever.
 const MAX_RESTARTS: u8 = 4;
+/// The waits before a busy device is asked again. After the last, it has until its next turn.
+pub const BUSY_WAITS: [Duration; 4] = [
+    Duration::from_millis(25),
+    Duration::from_millis(75),
+    Duration::from_millis(200),
+    Duration::from_millis(600),
+];
 
 pub struct Schedule {
     turns: Vec<Turn>,
@@ -38,6 +45,8 @@ struct Turn {
     block: Block,
     due: Moment,
     misses: u8,
+    /// How often in a row the device was busy, and when it may be asked again.
+    busy: (usize, Moment),
     failure: Option<Failure>,
     /// Whether it has priority: it is responsive, and has had to wait through another block's
     /// time-out.
@@ -48,6 +57,7 @@ struct Turn {
 pub enum Failure {
     Silence,
     Damage,
+    Mismatch(Mismatch),
     Refusal(Exception),
 }
 
@@ -96,7 +106,7 @@ impl Schedule {
             |turn: &Turn| turn.misses.max(device(turn).misses) >= UNRESPONSIVE_AFTER;
         let any_answers = !self.turns.iter().all(is_unresponsive);
         let start = |turn: &Turn| {
-            let start = turn.due.max(device(turn).rest_until);
+            let start = turn.due.max(turn.busy.1).max(device(turn).rest_until);
             if any_answers && is_unresponsive(turn) {
                 start.max(self.retry_from)
             } else {
@@ -144,9 +154,14 @@ impl Schedule {
         is_sure
     }
 
-    /// Ends a turn that was answered. Returns `false` if a refused block was split into smaller
-    /// ones to retry.
+    /// Ends a turn that was answered. Returns `false` if the answer says nothing about the values:
+    /// the device is busy, or a refused block was split into smaller ones to retry.
     pub fn answered(&mut self, turn: usize, refusal: Option<Exception>, now: Moment) -> bool {
+        if let Some(refusal) = refusal.filter(|refusal| refusal.is_busy()) {
+            self.postpone(turn, refusal, now);
+            return false;
+        }
+        self.turns[turn].busy.0 = 0;
         let parts = refusal
             .filter(|refusal| refusal.blames_the_span())
             .and_then(|_| self.block(turn).split());
@@ -161,6 +176,13 @@ impl Schedule {
         self.turns[turn].misses = 0;
         self.end_turn(turn, refusal.map(Failure::Refusal), now);
         true
+    }
+
+    /// Ends a turn in which a gateway could not reach the device, which counts as silence. Returns
+    /// whether that has happened often enough in a row to be a fault.
+    pub fn unreachable(&mut self, turn: usize, report: Exception, now: Moment) -> bool {
+        self.missed(turn, Failure::Refusal(report), now);
+        self.turns[turn].misses >= UNRESPONSIVE_AFTER
     }
 
     /// Ends a turn that timed out.
@@ -181,7 +203,7 @@ impl Schedule {
         self.end_turn(turn, Some(failure), now);
         for turn in &mut self.turns {
             let device = &self.devices[&turn.block.span.device];
-            let is_due = turn.due.max(device.rest_until) <= now;
+            let is_due = turn.due.max(turn.busy.1).max(device.rest_until) <= now;
             turn.goes_first = is_due && device.has_answered && device.misses.max(turn.misses) == 0;
         }
     }
@@ -195,6 +217,16 @@ impl Schedule {
         for device in self.devices.values_mut().filter(is_resting) {
             device.restarts_left -= 1;
             device.rest_until = now + device.rest;
+        }
+    }
+
+    /// Repeats a turn soon, or ends it if the device has been busy for long.
+    fn postpone(&mut self, index: usize, refusal: Exception, now: Moment) {
+        let turn = &mut self.turns[index];
+        (turn.misses, turn.goes_first) = (0, false);
+        match BUSY_WAITS.get(turn.busy.0) {
+            Some(&wait) => turn.busy = (turn.busy.0 + 1, now + wait.min(self.every)),
+            None => self.end_turn(index, Some(Failure::Refusal(refusal)), now),
         }
     }
 
@@ -219,6 +251,7 @@ impl Turn {
             block,
             due,
             misses: 0,
+            busy: (0, due),
             failure: None,
             goes_first: false,
         }

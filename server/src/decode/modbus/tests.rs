@@ -97,6 +97,95 @@ fn an_answer_is_found_behind_an_echo_and_no_damaged_one_is() {
     }
 }
 
+#[test]
+fn on_a_line_that_echoes_a_write_needs_a_second_copy() {
+    let mut request = Request::new(Protocol::Rtu);
+    let register = holding(1, 0, Type::U16);
+    let message = register.write_message(3.0).unwrap();
+    for line_echoes in [false, true] {
+        request.read(register.span).unwrap();
+        let heard = request.bytes().repeat(line_echoes.into());
+        request.learn_echo(&heard);
+        assert!(request.after_echo(&heard).is_empty());
+
+        request.write(&message, false).unwrap();
+        let copy = request.bytes().to_vec();
+        request.learn_echo(&copy);
+        assert_eq!(request.answer_in(&copy).is_some(), !line_echoes);
+        assert!(matches!(request.answer_in(&copy.repeat(2)), Some(Ok(_))));
+    }
+    let refused = [request.bytes(), b"\x01\x86\x02\xC3\xA1"].concat();
+    assert_eq!(request.answer_in(&refused), Some(Err(Exception(2))));
+}
+
+#[test]
+fn a_wrong_id_is_named() {
+    let mut request = Request::new(Protocol::Tcp);
+    request.read(holding(1, 0, Type::U16).span).unwrap();
+    let own = request.bytes()[1];
+    let answer = |transaction, unit| [0, transaction, 0, 0, 0, 5, unit, 3, 2, 0, 7];
+    assert_eq!(request.answer_in(&answer(own, 1)), Some(Ok(&[0, 7][..])));
+    for (heard, mismatch) in [
+        (answer(own, 255), Mismatch::Unit(255)),
+        (answer(0, 1), Mismatch::Transaction),
+    ] {
+        assert_eq!(request.answer_in(&heard), None);
+        assert_eq!(request.mismatch_in(&heard), Some(mismatch));
+    }
+
+    let mut request = Request::new(Protocol::Rtu);
+    request.read(holding(2, 0, Type::U16).span).unwrap();
+    let mismatch = |heard| request.mismatch_in(heard);
+    assert_eq!(
+        mismatch(b"\x01\x03\x02\x00\x01\x79\x84"),
+        Some(Mismatch::Unit(1))
+    );
+    assert_eq!(mismatch(b"\x01\x03\x02\x00\x01\x79\x85"), None);
+}
+
+#[test]
+fn a_busy_device_is_asked_again_soon_and_then_at_its_usual_pace() {
+    let blocks = plan([holding(1, 0, Type::U16)]);
+    let every = Duration::from_secs(1);
+    let mut schedule = Schedule::new(&blocks, every, TIMEOUT, Protocol::Rtu, Moment::START);
+    let asked = [6, 5, 6, 6, 6, 6, 6].map(|code| {
+        let (turn, now) = schedule.next().unwrap();
+        assert!(schedule.is_believed(turn, now));
+        assert!(!schedule.answered(turn, Some(Exception(code)), now));
+        now
+    });
+    assert_eq!(
+        asked,
+        [0, 25, 100, 300, 900, 1000, 2000].map(Moment::from_millis)
+    );
+    assert_eq!(schedule.failures().count(), 1);
+    assert!(schedule.answered(0, None, Moment::from_millis(3000)));
+    assert_eq!(schedule.failures().count(), 0);
+}
+
+#[test]
+fn devices_that_a_gateway_cannot_reach_leave_most_of_the_line_to_one_that_answers() {
+    let blocks = plan((1..5).map(|device| holding(device, 0, Type::U16)));
+    let mut now = Moment::START;
+    let mut schedule = Schedule::new(&blocks, EVERY, TIMEOUT, Protocol::Tcp, now);
+    let (mut reads, mut faults) = (0, Vec::new());
+    while now < Moment::from_millis(60_000) {
+        let (turn, start) = schedule.next().unwrap();
+        now = now.max(start);
+        let device = schedule.block(turn).span.device;
+        if device == 1 {
+            reads +=
+                u32::from(schedule.is_believed(turn, now) && schedule.answered(turn, None, now));
+        } else {
+            now = now + 3 * EVERY;
+            let is_fault = schedule.unreachable(turn, Exception(11), now);
+            faults.extend((device == 2).then_some(is_fault));
+        }
+    }
+    assert!(reads > 480, "{reads} of 600");
+    assert_eq!(faults[..3], [false, true, true]);
+}
+
 /// Polls an RTU bus for a minute. Each device answers its requests in turn, after `delay`, or never.
 /// Gives the times at which each believed answer came, what was asked, and what it really answered.
 fn poll(

@@ -12,6 +12,7 @@ use parking_lot::Mutex;
 use slab::Slab;
 
 use super::capture::RawBytes;
+use super::probe::{Fit, Probe};
 use crate::base::clock::Moment;
 use crate::decode::dump::Dump;
 use crate::decode::modbus::{Answer, Block};
@@ -72,6 +73,8 @@ pub struct Decoder {
     dumped_at: u64,
     /// Where a preview wants a copy of the raw bytes.
     capture: Option<Arc<Mutex<RawBytes>>>,
+    /// Tries out a text source's polled answers.
+    probe: Option<Box<Probe>>,
 }
 
 impl Decoder {
@@ -82,7 +85,13 @@ impl Decoder {
             dump: Dump::default(),
             dumped_at: 0,
             capture: None,
+            probe: None,
         }
+    }
+
+    pub(super) fn with_probe(mut self, probe: Probe) -> Self {
+        self.probe = Some(Box::new(probe));
+        self
     }
 
     /// Makes the decoder also copy the bytes that it receives to `capture`.
@@ -202,6 +211,31 @@ impl Decoder {
     pub fn holds_bytes(&self, connection: usize) -> bool {
         let state = &self.connections[connection];
         !state.text.unfinished().is_empty() || state.binary.holds_bytes() || state.can.holds_bytes()
+    }
+
+    /// Returns how well `line` would serve as the answer to `query`, without reading it. A line that
+    /// is not text, such as a CAN frame, always does.
+    pub fn fit(
+        &mut self,
+        connection: usize,
+        line: &[u8],
+        query: &Query,
+        now: Moment,
+        feed: &Feed<'_>,
+    ) -> Fit {
+        let Some(probe) = &mut self.probe else {
+            return Fit::Reading;
+        };
+        if let Some(peer) = self.connections[connection].peer {
+            probe.set_peer(peer);
+        }
+        probe.fit(
+            line,
+            query.name.as_deref(),
+            query.pattern.as_ref(),
+            now,
+            feed,
+        )
     }
 
     /// Handles an event on a connection.

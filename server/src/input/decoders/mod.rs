@@ -9,6 +9,7 @@ mod capture;
 mod decoder;
 mod decoding;
 pub mod modbus;
+mod probe;
 pub mod quantity;
 pub mod text;
 
@@ -17,6 +18,7 @@ use std::sync::Arc;
 pub use capture::RawBytes;
 pub use decoder::{Decoder, PacketOrigin, Piece};
 pub use decoding::{CodecKeys, Decoding, Handshake, SourceContext};
+pub use probe::Fit;
 
 use crate::base::keys::{Result, Table};
 

@@ -7,6 +7,7 @@ use regex::Regex;
 
 use super::decoder::{Codec, Decoder};
 use super::decoding::{CodecKeys, Decoding, SourceContext, prefix};
+use super::probe::Probe;
 use crate::base::keys::{Field, Result, Table, Taken};
 use crate::decode::{Pattern, ReadOptions, Reader};
 
@@ -26,7 +27,7 @@ impl Decoding for ReadOptions {
     fn decoder(&self, columns_after: Option<&str>) -> Decoder {
         let mut reader = Reader::new(self.clone());
         reader.name_columns_after(columns_after);
-        Decoder::new(Codec::Text(Box::new(reader)))
+        Decoder::new(Codec::Text(Box::new(reader))).with_probe(Probe::new(self))
     }
 }
 

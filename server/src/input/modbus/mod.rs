@@ -1,5 +1,6 @@
 //! The Modbus transport: a client that polls registers over TCP or a serial port.
 
+mod link;
 mod read;
 mod session;
 mod settings;
@@ -52,14 +53,15 @@ impl Transport for Modbus {
         let own = self.clone();
         stream::keep_open(self, startup, move |control, connection| match &own.link {
             ModbusLink::Tcp(address) => {
-                let mut stream = socket::connect(address)?;
+                let stream = socket::connect(address)?;
                 let connection = connection
                     .intake
                     .connect(stream.peer_addr().ok().map(|peer| peer.ip()));
-                session::run(&mut stream, &own, control, &connection)
+                let reconnect = || socket::connect(address);
+                session::run(stream, Some(&reconnect), &own, control, &connection)
                     .map_err(|error| socket::explain_loss(address, &error))
             }
-            ModbusLink::Serial(port) => session::run(&mut port.open()?, &own, control, connection)
+            ModbusLink::Serial(port) => session::run(port.open()?, None, &own, control, connection)
                 .map_err(|error| port.explain_loss(&error)),
         })
     }

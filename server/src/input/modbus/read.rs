@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use super::settings::{Modbus, ModbusLink};
 use crate::base::keys::top::{Key, Reach};
-use crate::base::keys::{Result, Table, Taken};
+use crate::base::keys::{Field, Result, Table, Taken};
 use crate::decode::modbus::Protocol;
 use crate::input::register_map::RegisterMap;
 use crate::input::source::{SourceTable, Transport};
@@ -18,7 +18,9 @@ pub const TABLE: SourceTable = SourceTable {
         reach: Reach::Copied,
     },
     keys: &[
-        &["connect", "protocol", "device", "every", "timeout", "read"],
+        &[
+            "connect", "protocol", "device", "every", "timeout", "pause", "read",
+        ],
         PORT_KEYS,
     ],
     read,
@@ -27,6 +29,8 @@ pub const TABLE: SourceTable = SourceTable {
 const PORT_KEYS: &[&str] = &["path", "baud", "framing", "dtr"];
 const DEFAULT_EVERY: Duration = Duration::from_secs(1);
 const DEFAULT_TIMEOUT: Duration = Duration::from_millis(500);
+/// A longer pause would hold up commands and the release of the port.
+const MAX_PAUSE: Duration = Duration::from_secs(2);
 
 fn read(table: Table<'_>, folder: &Path, taken: &mut Taken) -> Result<Arc<dyn Transport>> {
     let (link, protocol) = match (
@@ -57,5 +61,13 @@ fn read(table: Table<'_>, folder: &Path, taken: &mut Taken) -> Result<Arc<dyn Tr
         timeout: table
             .get("timeout", |field| field.interval(1))?
             .unwrap_or(DEFAULT_TIMEOUT),
+        pause: table.get("pause", pause)?.unwrap_or_default(),
     }))
+}
+
+fn pause(field: Field<'_>) -> Result<Duration> {
+    match field.duration()? {
+        pause if pause <= MAX_PAUSE => Ok(pause),
+        _ => Err(field.problem("is too long: write \"2s\" or less, and set the pace with `every`")),
+    }
 }

@@ -12,6 +12,8 @@ pub struct Modbus {
     pub map: RegisterMap,
     pub every: Duration,
     pub timeout: Duration,
+    /// The least time from the end of one exchange to the next request.
+    pub pause: Duration,
 }
 
 #[derive(Clone, Debug, PartialEq)]

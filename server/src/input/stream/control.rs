@@ -3,15 +3,17 @@
 //! Only the stream's own thread opens and closes the port. Others post a request, and wait for that
 //! thread to confirm it.
 
+use std::collections::VecDeque;
 use std::io::Write;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 
 use parking_lot::{Condvar, Mutex};
 
 /// How long a caller waits for the stream's thread to carry out a request.
 const MAX_WAIT: Duration = Duration::from_secs(3);
+/// Bounds the list of commands on a stream that is not polled.
+const MAX_COMMANDS_KEPT: usize = 256;
 
 /// What the thread should do with its port.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -34,7 +36,8 @@ pub struct StreamControl {
     requests: Mutex<Requests>,
     changed: Condvar,
     writer: Mutex<Option<Box<dyn Write + Send>>>,
-    commands_sent: AtomicUsize,
+    /// The latest commands, until a poller takes them.
+    commands_sent: Mutex<VecDeque<Vec<u8>>>,
 }
 
 /// Removes the stream's writer when it is dropped, so that later commands fail.
@@ -61,7 +64,7 @@ impl StreamControl {
             }),
             changed: Condvar::new(),
             writer: Mutex::new(None),
-            commands_sent: AtomicUsize::new(0),
+            commands_sent: Mutex::default(),
         }
     }
 
@@ -101,8 +104,11 @@ impl StreamControl {
 
     /// Writes a command to the port.
     pub fn send(&self, bytes: &[u8]) -> Result<(), String> {
-        // Counted first, so that the poller knows of the command before its reply can come.
-        self.commands_sent.fetch_add(1, Ordering::SeqCst);
+        // Listed first, so that the poller knows of the command before its reply can come.
+        let mut commands = self.commands_sent.lock();
+        commands.truncate(MAX_COMMANDS_KEPT - 1);
+        commands.push_front(bytes.to_vec());
+        drop(commands);
         self.write(bytes)
     }
 
@@ -135,9 +141,9 @@ impl StreamControl {
         *self.writer.lock() = port;
     }
 
-    /// Returns how many commands were sent since the last call.
-    pub(super) fn take_commands_sent(&self) -> usize {
-        self.commands_sent.swap(0, Ordering::SeqCst)
+    /// Returns the commands that were sent since the last call.
+    pub(super) fn take_commands_sent(&self) -> VecDeque<Vec<u8>> {
+        std::mem::take(&mut self.commands_sent.lock())
     }
 
     pub(super) fn wanted(&self) -> PortRequest {

@@ -15,7 +15,7 @@ use std::time::Duration;
 
 use control::PortRequest;
 pub use control::StreamControl;
-pub use poll::{POLL_KEYS, Poll, Query, read_poll};
+pub use poll::{POLL_KEYS, Poll, Poller, Query, Received, read_poll};
 use session::Session;
 pub use session::{READ_WAIT, read_or_silence};
 pub use traits::{ByteStream, StreamTransport};

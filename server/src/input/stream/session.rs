@@ -4,9 +4,10 @@ use std::io;
 use std::time::Duration;
 
 use super::control::{PortRequest, StreamControl};
-use super::poll::{Poller, Received};
+use super::poll::{Poller, Query, Received};
 use super::traits::{ByteStream, StreamTransport};
-use crate::input::decoders::Piece;
+use crate::base::clock::Moment;
+use crate::input::decoders::{Fit, Piece};
 use crate::input::intake::{Connection, Intake, LinkState};
 
 /// The longest that a silent port keeps its thread from noticing a release.
@@ -84,17 +85,20 @@ impl<'a, W: ByteStream> Session<'a, W> {
             .map_err(io::Error::other)?;
         self.intake.set_link(LinkState::Open);
         self.control.confirm(PortRequest::Open);
-        loop {
+        // The time until which everything that came has been read.
+        let mut heard_until = last_received;
+        let outcome = loop {
             let (bytes, now) = (&self.buffer[..length], self.intake.now());
             let mut wait = READ_WAIT;
             match &mut poller {
-                Some(poller) if is_binary => self.receive_frames(poller, bytes),
-                Some(poller) => self.receive_answers(poller, bytes),
+                Some(poller) if is_binary => self.receive_frames(poller, bytes, heard_until),
+                Some(poller) => self.receive_answers(poller, bytes, heard_until),
                 None => self.receive(bytes),
             }
             if let Some(poller) = &mut poller {
                 self.send_query(poller);
-                wait = wait.min(poller.deadline() - now);
+                self.decode_answers(poller);
+                wait = wait.min(poller.deadline() - self.intake.now());
             }
             if length > 0 {
                 last_received = now;
@@ -102,13 +106,24 @@ impl<'a, W: ByteStream> Session<'a, W> {
                 .silence_limit()
                 .is_some_and(|silence_limit| now - last_received > silence_limit)
             {
-                return Err(io::Error::other("it has stopped answering"));
+                break Err(io::Error::other("it has stopped answering"));
             }
             if !self.control.should_stay_open() {
                 return Ok(());
             }
-            length = self.read(wait)?;
+            let wait_ends = self.intake.now() + wait;
+            (length, heard_until) = match self.read(wait) {
+                // If this thread is held up after the read, that is no silence of the instrument.
+                Ok(0) => (0, wait_ends.min(self.intake.now())),
+                Ok(length) => (length, self.intake.now()),
+                Err(error) => break Err(error),
+            };
+        };
+        if let Some(poller) = &mut poller {
+            poller.close();
+            self.decode_answers(poller);
         }
+        outcome
     }
 
     fn read(&mut self, wait: Duration) -> io::Result<usize> {
@@ -125,30 +140,35 @@ impl<'a, W: ByteStream> Session<'a, W> {
     }
 
     /// Passes bytes to a binary decoder, and takes any complete record as the answer to the query.
-    fn receive_frames(&self, poller: &mut Poller, bytes: &[u8]) {
+    fn receive_frames(&self, poller: &mut Poller, bytes: &[u8], now: Moment) {
         let records = self.connection.records();
         self.receive(bytes);
         if self.connection.records() > records {
-            poller.receive_frame(self.intake.now());
+            poller.receive_frame(now);
         }
+        poller.receive(&[], now, &mut |_, _| Fit::None);
     }
 
-    /// Has the poller split text into answers and match them to queries, and decodes those that
-    /// match.
-    fn receive_answers(&self, poller: &mut Poller, bytes: &[u8]) {
-        let now = self.intake.now();
-        for _ in 0..self.control.take_commands_sent() {
-            poller.expect_answer(now);
+    /// Has the poller split text into lines and match them to queries.
+    fn receive_answers(&self, poller: &mut Poller, bytes: &[u8], now: Moment) {
+        for command in self.control.take_commands_sent() {
+            poller.command_sent(&command);
         }
-        for received in poller.receive(bytes, now) {
-            match &received {
-                Received::Answer(index, answer) => {
-                    self.connection
-                        .read(Piece::Answer(answer, poller.query(*index)));
+        let judge = &mut |line: &[u8], query: &Query| self.connection.fit(line, query);
+        poller.receive(bytes, now, judge);
+    }
+
+    /// Decodes or rejects the lines that the poller has decided on.
+    fn decode_answers(&self, poller: &mut Poller) {
+        for received in poller.take_received() {
+            match received {
+                Received::Answer(answer) => {
+                    let piece = Piece::Answer(&answer.text, poller.query(answer.query));
+                    self.connection.read(piece);
                 }
-                Received::Stray(text) => self.intake.read(|decoder, _, now| {
-                    decoder.refuse(text, "a late or unasked answer", now);
-                }),
+                Received::Rejected(text, reason) => self
+                    .intake
+                    .read(|decoder, _, now| decoder.refuse(&text, reason, now)),
             }
         }
     }

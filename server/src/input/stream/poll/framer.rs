@@ -1,7 +1,9 @@
-//! Splits an instrument's bytes into answers.
+//! Splits an instrument's bytes into lines.
 
 /// The longest answer.
 const MAX_ANSWER_BYTES: usize = 64 * 1024;
+const XON: u8 = 0x11;
+const XOFF: u8 = 0x13;
 
 /// Gathers bytes up to a terminator.
 #[derive(Debug)]
@@ -29,25 +31,44 @@ impl AnswerFramer {
             self.is_cut = true;
         }
         self.gathered.push(byte);
-        let answer = match &self.terminator {
-            Some(terminator) => self.gathered.strip_suffix(terminator.as_slice())?,
-            None if matches!(byte, b'\r' | b'\n') => &self.gathered,
+        match &self.terminator {
+            Some(terminator) => {
+                let length = self.gathered.strip_suffix(terminator.as_slice())?.len();
+                self.gathered.truncate(length);
+            }
+            None if is_line_end(&byte) => {}
             None => return None,
-        };
-        let answer = answer.trim_ascii();
+        }
+        self.end()
+    }
+
+    /// Ends the present answer, and returns it unless it is blank or cut off.
+    pub fn end(&mut self) -> Option<Vec<u8>> {
+        let answer = self.unfinished();
         let answer = (!self.is_cut && !answer.is_empty()).then(|| answer.to_vec());
-        self.clear();
+        self.gathered.clear();
+        self.is_cut = false;
         answer
     }
 
-    /// Whether an answer has begun and not ended.
-    pub fn is_mid_answer(&self) -> bool {
-        !self.gathered.trim_ascii().is_empty()
+    /// Returns the answer that has begun and not ended, without padding.
+    pub fn unfinished(&self) -> &[u8] {
+        without_padding(&self.gathered)
     }
+}
 
-    /// Discards any partial answer.
-    pub fn clear(&mut self) {
-        self.gathered.clear();
-        self.is_cut = false;
+/// Returns `text` without white space, NUL and flow control at its ends.
+pub(super) fn without_padding(text: &[u8]) -> &[u8] {
+    let is_text = |byte: &u8| !byte.is_ascii_whitespace() && !matches!(*byte, 0 | XON | XOFF);
+    match (
+        text.iter().position(is_text),
+        text.iter().rposition(is_text),
+    ) {
+        (Some(first), Some(last)) => &text[first..=last],
+        _ => &[],
     }
+}
+
+pub(super) fn is_line_end(byte: &u8) -> bool {
+    matches!(byte, b'\r' | b'\n')
 }

@@ -7,7 +7,7 @@ use crate::base::keys::{Field, Result, Table};
 use crate::input::decoders::text;
 
 /// The keys of a source that can be polled.
-pub const POLL_KEYS: &[&str] = &["poll", "every", "timeout", "terminator"];
+pub const POLL_KEYS: &[&str] = &["poll", "every", "timeout", "terminator", "answer_gap"];
 /// The keys of a whole round. They may stand beside `poll`, in it, or in one of its queries.
 const TIMING_KEYS: &[&str] = POLL_KEYS.split_at(1).1;
 const QUERY_KEYS: &[&str] = &["send", "send_hex", "name", "pattern"];
@@ -32,6 +32,7 @@ pub fn read_poll(source: Table<'_>) -> Result<Option<Poll>> {
         every: agreed(&tables, "every", |field| field.interval(1))?.unwrap_or(DEFAULT_EVERY),
         timeout: agreed(&tables, "timeout", |field| field.interval(1))?.unwrap_or(DEFAULT_TIMEOUT),
         terminator: agreed(&tables, "terminator", Field::filled)?.map(Vec::from),
+        answer_gap: agreed(&tables, "answer_gap", |field| field.interval(1))?,
     }))
 }
 
