@@ -47,6 +47,8 @@ const ALLOWED_KEYS: &[&str] = &[
     "every",
     "timeout",
     "terminator",
+    "answer_gap",
+    "pause",
     "listen",
     "allow",
     "connect",
