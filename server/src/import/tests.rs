@@ -25,6 +25,8 @@ impl Observer for Seen {
     ) {
         let (seconds, value) = (times.measured.0 as f64 / 1e6, raw.unwrap_or(f64::NAN));
         let unit = unit.unwrap_or_default();
+        let overload = crate::decode::Overload::from_code(value);
+        let value = overload.map_or_else(|| value.to_string(), |it| it.text().to_owned());
         self.0.push(format!("{seconds} {channel}={value}{unit}"));
     }
 }
@@ -234,7 +236,7 @@ fn names_and_states_are_matched_to_the_bench_file_in_any_case() {
 fn an_empty_cell_is_no_sample_and_a_fault_word_is_a_fault() {
     assert_eq!(
         read("t,a,b\n0,1,\n1,#N/A,TRUE\n2,9.9E+37,OL\n"),
-        "0 a=1, 1 a=NaN, 1 b=1, 2 a=NaN, 2 b=NaN"
+        "0 a=1, 1 a=NaN, 1 b=1, 2 a=+inf, 2 b=inf"
     );
 }
 

@@ -17,6 +17,7 @@ use super::stream::Query;
 use crate::base::clock::Moment;
 use crate::model::bench::{Feed, Origin, Stall};
 use crate::model::live::Live;
+use crate::model::source_event::SourceEvent;
 use crate::model::timing::{Clocks, Timing};
 
 /// How long after its last bytes a source still counts as receiving.
@@ -192,6 +193,8 @@ impl Intake {
             let state = &mut *self.state.lock();
             let counts = |decoder: &Decoder| (decoder.log().samples(), decoder.log().rejected());
             let (samples_before, rejected_before) = counts(&state.decoder);
+            let log = state.decoder.log();
+            let (records_before, damaged_before) = (log.records(), log.damaged());
             let origin = Origin {
                 source: self.name.clone(),
                 peer: None,
@@ -200,6 +203,12 @@ impl Intake {
             read(&mut state.decoder, &mut feed, now);
             drop(feed);
             let (samples, rejected) = counts(&state.decoder);
+            let log = state.decoder.log();
+            let (records, damaged) = (
+                log.records() - records_before,
+                log.damaged() - damaged_before,
+            );
+            bench.note_source(&self.name, SourceEvent::Read { records, damaged }, arrived);
 
             state.last_bytes = Some(now);
             state.rate.add(samples - samples_before, now);
@@ -228,6 +237,12 @@ impl Intake {
             return;
         }
         let (name, address) = (&self.name, self.state.lock().address.clone());
+        if link != LinkState::Opening {
+            let event = SourceEvent::Lost(link != LinkState::Open);
+            self.context
+                .live
+                .update(|bench, now| bench.note_source(name, event, now));
+        }
         match link {
             LinkState::Lost(cause) => tracing::warn!("{name}: {cause}"),
             LinkState::Open => tracing::info!("{name}: reading {}", address),
