@@ -12,6 +12,8 @@ mod capture;
 mod channel;
 mod checksum;
 mod chunk;
+#[cfg(test)]
+mod clock_tests;
 mod codec;
 mod collector;
 mod columns;

@@ -10,3 +10,4 @@ pub mod source_event;
 pub mod status;
 pub mod timing;
 pub mod verdict_kind;
+pub(crate) mod wall_clock;

@@ -5,7 +5,7 @@
 
 use std::sync::Arc;
 
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 
 use super::format::{GapCause, JournalEntry, JournalEvent, RecordedAlarm, RowTiming};
 use super::gaps::Gaps;
@@ -45,6 +45,9 @@ pub(super) struct CapturedBatch {
 pub(super) struct CaptureBuffer {
     /// The time of [`Moment::START`], in microseconds since 1970.
     start: i64,
+    /// How far the computer's clock has been set since `start`. A recording keeps its first clock, so that its
+    /// durations stay true.
+    clock_offset: SignedDuration,
     pub batch: CapturedBatch,
     bench_text: Arc<str>,
     bench_copies: usize,
@@ -147,7 +150,12 @@ impl Observer for CaptureBuffer {
             // The operator action is recorded instead, since it has the duration.
             EventKind::Shelve => return,
         };
-        self.keep(event.time, recorded, at_most);
+        let time = event.time.checked_sub(self.clock_offset);
+        self.keep(time.unwrap_or(event.time), recorded, at_most);
+    }
+
+    fn clock_stepped(&mut self, _now: Moment, step: SignedDuration) {
+        self.clock_offset += step;
     }
 
     fn action(&mut self, now: Moment, action: OperatorAction<'_>) {

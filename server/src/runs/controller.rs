@@ -147,10 +147,13 @@ impl RunController {
 
     /// Ends the run that has this `deadline` once it has passed, unless the run is stopped first.
     async fn end_at(self: Arc<Self>, deadline: Timestamp) {
+        // The time left is counted on the monotonic clock, so that setting the computer's clock ends no run.
+        let (began, time) = self.live.visit(|bench, now| (now, bench.time(now)));
+        let end = began + Duration::try_from(deadline.duration_since(time)).unwrap_or_default();
         while self.recorder.deadline() == Some(deadline) {
-            let left = deadline.duration_since(self.live.visit(|bench, now| bench.time(now)));
-            if left.is_positive() {
-                tokio::time::sleep(left.unsigned_abs().min(DEADLINE_INTERVAL)).await;
+            let now = self.live.now();
+            if now < end {
+                tokio::time::sleep((end - now).min(DEADLINE_INTERVAL)).await;
             } else {
                 let ruling = Ruling {
                     verdict: VerdictKind::Incomplete,

@@ -70,6 +70,30 @@ export function drawFaultsAndThinning(context, { traces }, { x, box, colors }) {
 }
 
 /**
+ * Dims the times at which a lane's only channel is plotted in another lane, so that they do not look like a gap.
+ * @param {CanvasRenderingContext2D} context
+ * @param {Lane} lane
+ * @param {Lane[]} lanes
+ * @param {{ x: Scales["x"], box: Box, colors: Colors }} where
+ */
+export function drawOtherUnits(context, { traces: [own, ...more] }, lanes, { x, box, colors }) {
+  if (more.length > 0 || own.points.length === 0) return;
+  for (const { series, points } of lanes.flatMap(({ traces }) => traces)) {
+    const { name, unit } = series.channel;
+    if (series === own.series || name !== own.series.channel.name || points.length === 0) continue;
+    const [from, to] = [points[0].time, points[points.length - 1].time];
+    if (from < own.points[own.points.length - 1].time && to > own.points[0].time) continue;
+    Object.assign(context, { fillStyle: colors.bg, globalAlpha: 0.8 });
+    fillRanges(context, [{ from, to }], x, box);
+    Object.assign(context, { fillStyle: colors.muted, globalAlpha: 1, textAlign: "center" });
+    const [left, right] = [Math.max(box.left, x(from)), Math.min(box.left + box.width, x(to))];
+    const text = unit ? `Measured in ${unit}` : "Measured without a unit";
+    if (context.measureText(text).width < right - left)
+      context.fillText(text, (left + right) / 2, box.top + box.height / 2);
+  }
+}
+
+/**
  * Draws each limit as a dashed line over the time for which it held.
  * @param {CanvasRenderingContext2D} context
  * @param {Lane} lane

@@ -1,7 +1,7 @@
 // Draws the plot on a canvas. The legend and the axes are drawn there too, so that a saved picture is complete.
 
 import { ticksOf } from "./lanes.js";
-import { drawAlarms, drawCommands, drawFaultsAndThinning, drawLimits, fillRanges } from "./marks.js";
+import { drawAlarms, drawCommands, drawFaultsAndThinning, drawLimits, drawOtherUnits, fillRanges } from "./marks.js";
 import { lastPoint, pointAt } from "./series.js";
 import { timeTicks } from "./ticks.js";
 import { formatTime, formatDay, formatDuration } from "./times.js";
@@ -135,6 +135,7 @@ export class Plot {
       scene.historyEvents.alarms.filter(({ channel }) => names.includes(channel)),
       where,
     );
+    drawOtherUnits(context, lane, scene.lanes, where);
     layer.draw(context, lane.traces, where, ({ color }) => colors.traces[color % TRACE_COLORS]);
     drawLimits(context, lane, where);
     drawFaultsAndThinning(context, lane, where);

@@ -26,6 +26,7 @@ use crate::input::Sources;
 use crate::model::bench::{Bench, Memory};
 use crate::model::config::Config;
 use crate::model::live::Live;
+use crate::model::wall_clock;
 use crate::output::Notifier;
 use crate::runs::RunController;
 use crate::screen::hub::Hub;
@@ -178,6 +179,9 @@ impl Daemon {
         let state = &self.state;
         let saving = state.saver.as_ref();
         let saving = saving.map(|saver| saver.run(self.has_new_token));
+        // The history changes to a new clock when it next collects.
+        let collect = || state.history.iter().for_each(|history| history.gather());
+        let follow_clock = || wall_clock::follow(&state.live, collect);
         let serve = |listener| tokio::spawn(serve::serve(listener, state.clone()));
         let (mut drawing, hub) = (JoinSet::new(), state.hub.clone());
         drawing.spawn(async move { hub.run().await });
@@ -198,6 +202,7 @@ impl Daemon {
             outcome = ended => return Ok(outcome),
             _ = drawing.join_next() => "drawing",
             () = show_log_failure(&state.live) => "watching the log",
+            () = if_any(state.playback.is_none().then(follow_clock)) => "following the clock",
             () = self.reconfigurer.run(self.edits) => "watching the bench file",
             () = state.runs.recorder.run() => "recording",
             () = if_any(saving) => "saving the state",

@@ -5,6 +5,8 @@ use std::any::Any;
 use std::sync::Arc;
 use std::time::Duration;
 
+use jiff::SignedDuration;
+
 use super::{AlarmEvent, BenchView, Cause, Level, Stall, Times};
 use crate::base::clock::Moment;
 use crate::model::config::{Config, ValueInfo};
@@ -61,6 +63,9 @@ pub(crate) trait Observer: Any + Send {
 
     /// Called when a command has been sent to its device.
     fn command(&mut self, _now: Moment, _name: &str, _value: Option<f64>) {}
+
+    /// Called when the bench's UTC times have moved by `step`, because the computer's clock was set.
+    fn clock_stepped(&mut self, _now: Moment, _step: SignedDuration) {}
 
     /// Called with a stall, whose samples were all given the time of its end.
     fn stall(&mut self, _stall: Stall) {}

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use blockgauge_gauges::measure::Condition;
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
 use super::alarms::Finding;
@@ -20,7 +20,9 @@ use super::tares::Tares;
 use super::times::time_of;
 use super::traces::{Charts, RestoredTrends};
 use super::units::Units;
-use super::{AlarmEvent, Alarms, BenchView, Cause, Level, Observer, OperatorAction, Stall, Times};
+use super::{
+    AlarmEvent, Alarms, BenchView, Cause, Level, Observer, OperatorAction, Shelf, Stall, Times,
+};
 use crate::base::clock::Moment;
 use crate::model::config::{Config, Rescale, Rules};
 use crate::model::source_event::SourceEvent;
@@ -63,6 +65,8 @@ pub struct Bench {
     pub(super) table: ChannelTable,
     pub(super) evictions: EvictionQueue,
     pub(super) alarms: Alarms,
+    /// The shelves that an earlier run made.
+    restored_shelves: Vec<Shelf>,
     pub(super) tares: Tares,
     pub(super) units: Units,
     pub(super) formulas: Formulas,
@@ -96,6 +100,7 @@ impl Bench {
             },
             table: ChannelTable::new(),
             evictions: EvictionQueue::default(),
+            restored_shelves: memory.alarms.shelves().collect(),
             alarms: memory.alarms,
             tares: Tares::new(memory.tares),
             units: Units::default(),
@@ -124,10 +129,27 @@ impl Bench {
         &self.rules
     }
 
-    /// Returns the UTC time of `moment`. It is the start plus the elapsed time, so a jump of the
-    /// system clock does not affect it.
+    /// Returns the UTC time of `moment`, which is the start plus the elapsed time.
     pub fn time(&self, moment: Moment) -> Timestamp {
         time_of(self.start, moment)
+    }
+
+    /// Moves the UTC time of every moment by `step`, after the computer's clock was set. Ages, delays and the times
+    /// of earlier events stay as they are.
+    pub(crate) fn step_clock(&mut self, step: SignedDuration, now: Moment) {
+        self.observers.notify_events(&self.alarms.pending_events);
+        self.start = self.start.checked_add(step).unwrap_or(self.start);
+        self.observers.notify(|it| it.clock_stepped(now, step));
+        // A shelf keeps its remaining time. A restored one may have been made by the right clock, so it is never
+        // extended.
+        for shelf in Vec::from_iter(self.alarms.shelves()) {
+            if step.is_negative() || !self.restored_shelves.contains(&shelf) {
+                let until = shelf.until.checked_add(step).unwrap_or(shelf.until);
+                self.alarms.shelve(&shelf.channel, until, self.time(now));
+            }
+        }
+        // Makes the timers be recomputed, since a restored shelf may have ended.
+        self.next_due = self.now;
     }
 
     pub(super) fn moment(&self, time: Timestamp) -> Moment {
