@@ -66,6 +66,7 @@ export type Channel = {
   name: string,
   value: number | null,
   unit: string | null,
+  refused_unit: string | null,
   min: number | null,
   max: number | null,
   count: number,

@@ -123,7 +123,7 @@ fn undoing_a_calibration_brings_the_tare_back_also_in_the_recording() {
     let events = launch.recorded(".jsonl").pop().unwrap();
     launch
         .run(&["export", events.to_str().unwrap()])
-        .is(0, &["Z,30\n"]);
+        .is(0, &["Z,30 "]);
 }
 
 #[test]
@@ -141,7 +141,7 @@ fn the_columns_of_a_run_do_not_depend_on_what_came_first() {
         daemon.post("/api/recording", json!({ "active": false }));
         let events = daemon.launch.recorded(".jsonl").pop().unwrap();
         let export = daemon.launch.run(&["export", events.to_str().unwrap()]);
-        export.is(0, &["time,volts,amps,t2,t10\n"]);
+        export.is(0, &["time,volts,amps,t2,t10 "]);
     }
 }
 
@@ -161,18 +161,18 @@ fn a_report_converts_across_a_new_unit_and_keeps_a_new_calibration_apart() {
     );
     daemon.measure("rail", "4 V");
     daemon.measure("load", "42000");
-    daemon.post("/api/recording", json!({ "active": false }));
-    let report = daemon.launch.check(&["runs"]);
-    report.is(
-        1,
-        &[
-            "6000 mV, above alarm_high 5000",
-            "84000, above alarm_high 9",
-            "load went from 84000 to 84000",
-        ],
-    );
-    let words = Vec::from_iter(report.stdout.split_whitespace()).join(" ");
-    for row in ["rail 3 0 2000 6000 4000 mV", "load 2 0 1 1 1 kg"] {
+    let run = daemon.post("/api/recording", json!({ "active": false }));
+    let path = format!("/{}", run.json()["report"].as_str().unwrap());
+    let report = daemon.get(&path).text();
+    let texts = report.split('<').filter_map(|part| part.split_once('>'));
+    let words = Vec::from_iter(texts.flat_map(|(_, text)| text.split_whitespace())).join(" ");
+    for row in [
+        "6000 mV, above alarm_high 5000",
+        "84000, above alarm_high 9",
+        "load went from 84000 to 84000",
+        "rail FAIL 3 0 2000 4000 6000 mV",
+        "load FAIL 2 0 1 1 1 kg",
+    ] {
         assert!(words.contains(row), "{words}");
     }
 }
