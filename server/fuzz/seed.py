@@ -49,7 +49,19 @@ records = [
     can,
     b"\1\3\2\0\1\x79\x84",
 ]
-save("devices", (bytes([source, 7]) + record for source, record in enumerate(records)))
+can_logs = [
+    b"date Tue Feb 17 10:15:00.000 am 2026\nbase dec  timestamps relative\n0.5 1 256 Rx d 2 1 2\n"
+    b"0.1 CANFD 1 Rx 100 Pack 1 0 2 2 0a 01\n0.1 1 ErrorFrame\n",
+    b";$FILEVERSION=2.1\n;$STARTTIME=46070.5\n;$COLUMNS=N,O,T,B,I,d,R,L,D\n1 1.5 DT 1 0100 Rx - 2 01 02\n",
+    b"1) 15 0100 2 01 02\n",
+    b"(000.000000) can0 100 [2] 01 02\n(000.200000) can0 100#0102\n(000.100000) can1 7FF#R\n",
+]
+dbc = (HERE / "../../docs/examples/pack.dbc").read_bytes()
+dbc += b'VAL_ 256 Temp 255 "SNA";\nBA_ "ProtocolType" "J1939";\nSG_MUL_VAL_ 2566848769 Cell1 Group 0-3;\n'
+devices = [bytes([source, 7]) + record for source, record in enumerate(records)]
+heartbeats = bytes.fromhex("fd090000000101000000000000000203510403e71e") * 3
+devices += [b"\6\7" + heartbeats, b"\7\7\xff\x86\1\0\x79\xff\xab\xb5\2\2\2", b"\xff\0" + dbc]
+save("devices", devices + [b"\xfe\0" + log for log in can_logs])
 logs = [
     "Run 7\ntime,a (V),b\n0,1.5,-2\n90,3,OL\nMean,2,1\n",
     "Rec#;Date;Time;ms;a\n1;13.03.2026;10:00:00;250;1,5\n2;13.03.2026;10:00:01;0;2\n",

@@ -7,6 +7,9 @@ use proptest::test_runner::RngSeed;
 
 const SOURCES: &str = include_str!("data/devices.toml");
 const MODBUS: usize = 5;
+/// A MAVLink 2 packet, made with pymavlink.
+const HEARTBEAT: &[u8] =
+    b"\xFD\x09\x00\x00\x00\x01\x01\x00\x00\x00\x00\x00\x00\x00\x02\x03\x51\x04\x03\xE7\x1E";
 
 fn source(index: usize) -> Harness {
     let path = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/data/devices.toml");
@@ -126,6 +129,26 @@ proptest! {
             });
             prop_assert_eq!(whole, alone);
         }
+    }
+
+    #[test]
+    fn noise_hides_neither_a_summed_frame_nor_mavlink(
+        noise in prop::collection::vec(prop_oneof![any::<u8>(), prop::sample::select(&b"\xFF\x86\xAB\xFD\xFE\0"[..])], 0..300),
+        split in 1..40_usize,
+    ) {
+        let layout = "sync = 'FF 86', fields = ['a:u16'], check = 'sum16-negated', check_from = 1, tail = 'AB'";
+        let mut frames = Harness::new(&format!("[[udp]]\nframe = {{ {layout} }}"), "".as_ref()).unwrap();
+        let stream = [noise.clone(), b"\xFF\x86\x01\x00\x79\xFF\xAB".repeat(5)].concat();
+        stream.chunks(split).for_each(|piece| frames.stream(piece));
+        frames.pause();
+        prop_assert!(frames.log().records() >= 4);
+        prop_assert_eq!(frames.bench.gauge("a", Moment::START).unwrap().value, Some(1.0));
+
+        let mut text = Harness::new("[[udp]]", "".as_ref()).unwrap();
+        noise.chunks(split).for_each(|piece| text.stream(piece));
+        prop_assert_eq!(text.trouble(), None);
+        HEARTBEAT.repeat(6).chunks(split).for_each(|piece| text.stream(piece));
+        prop_assert!(text.trouble().unwrap().contains("MAVLink"));
     }
 
     #[test]

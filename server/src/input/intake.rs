@@ -15,6 +15,7 @@ use super::report::{GarbledSource, Reject, SourceKind, SourceReport, SourceState
 use super::stall::{self, StallDetector};
 use super::stream::Query;
 use crate::base::clock::Moment;
+use crate::decode::Reason;
 use crate::model::bench::{Feed, Origin, Stall};
 use crate::model::live::Live;
 use crate::model::source_event::SourceEvent;
@@ -337,16 +338,27 @@ impl Intake {
             rejected: log.rejected(),
             reasons: log
                 .reasons()
-                .map(|(reason, count)| (reason.to_string(), count))
+                .map(|(reason, count)| (self.advise(reason.to_string()), count))
                 .collect(),
             dropped: state.dropped,
             buffer_bytes: self.buffer_bytes,
             lines: state.decoder.lines(),
             rejects: log
                 .rejects_in_words()
-                .map(|(record, reason)| Reject { record, reason })
+                .map(|(record, reason)| Reject {
+                    record,
+                    reason: self.advise(reason),
+                })
                 .collect(),
             clock: state.clocks.in_use(state.last_bytes),
+        }
+    }
+
+    /// Completes a decoder's message with what depends on the transport.
+    fn advise(&self, message: String) -> String {
+        match self.has_baud_rate {
+            true => Reason::on_serial_port(message),
+            false => message,
         }
     }
 
@@ -355,7 +367,9 @@ impl Intake {
         match &state.link {
             LinkState::Opening => Some("opening".to_owned()),
             LinkState::Lost(cause) => Some(cause.clone()),
-            LinkState::Open if let Some(trouble) = state.decoder.trouble() => Some(trouble),
+            LinkState::Open if let Some(trouble) = state.decoder.trouble() => {
+                Some(self.advise(trouble))
+            }
             _ if self.is_garbled(state) => {
                 let suspect = if self.has_baud_rate {
                     "the baud rate"
@@ -408,6 +422,11 @@ impl Connection<'_> {
     /// Returns whether the decoder is binary, and so finds a polled instrument's answers itself.
     pub fn is_binary(&self) -> bool {
         self.intake.state.lock().decoder.is_binary()
+    }
+
+    /// Returns whether a CAN frame has come, which shows that an adapter took its greeting.
+    pub fn has_can_frames(&self) -> bool {
+        self.intake.state.lock().decoder.has_can_frames(self.number)
     }
 
     /// Returns how many records the whole source has read.

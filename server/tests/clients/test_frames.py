@@ -1,11 +1,18 @@
-"""A C program's own packed structs."""
+"""A C program's own packed structs, the manual's sensors, and MAVLink."""
 
 import random
+import re
+import struct
 import subprocess
 
-from support import EXAMPLES, Rig, example
+from support import EXAMPLES, ROOT, Rig, example
 
 SIZE = 23
+# Heartbeats in MAVLink 1 and 2, made with pymavlink.
+HEARTBEATS = [
+    bytes.fromhex("fe09000101000000000002035104037ddd"),
+    bytes.fromhex("fd090000000101000000000000000203510403e71e"),
+]
 
 
 class Frames(Rig):
@@ -55,3 +62,57 @@ class Frames(Rig):
         self.send(b"".join(frames))
         self.wait_for(amps=-0.19)
         self.assertEqual(self.history("cell.0"), list(range(20)))
+
+
+class Sensors(Rig):
+    def start_example(self, name):
+        """Starts the manual's source `name`, and returns the device's end of its port."""
+        blocks = re.findall(r"```toml\n(.*?)```", (ROOT / "docs/frames.md").read_text(), re.DOTALL)
+        device = self.plug("ttyUSB0")
+        self.start(next(block for block in blocks if f'"{name}"' in block).replace("/dev/", "./"))
+        return device
+
+    def test_a_pms5003_sums_its_sync_in_16_bits(self):
+        def frame(pm2_5):
+            start = struct.pack(">2s14H", b"BM", 28, 1, 2, 3, 4, pm2_5, 6, *[0xFFEE] * 6, 0x9700)
+            return start + struct.pack(">H", sum(start))
+
+        device = self.start_example("pms5003")
+        self.wait_until_open("pms5003")
+        device.write(frame(11) + frame(12)[:20] + frame(13)[:-1] + b"\0" + frame(14))
+        self.wait_for(pm2_5=14, pm1=4, pm10=6)
+        self.assertEqual(self.history("pm2_5"), [11, 14])
+
+    def test_an_mh_z19_negates_a_sum_without_its_first_byte(self):
+        device = self.start_example("mh-z19")
+        self.assertEqual(b"".join(device.read(1) for _ in range(9)).hex(), "ff0186000000000079")
+        device.write(bytes.fromhex("ff86026047000000d1"))
+        self.wait_for(co2=608)
+
+    def test_an_sds011_ends_in_a_tail(self):
+        device = self.start_example("sds011")
+        self.wait_until_open("sds011")
+        device.write(bytes.fromhex("aac0d5043a0aa1601eac aac0d4043a0aa1601dab"))
+        self.wait_for(pm2_5=123.6, pm10=261.8)
+        self.assertEqual(self.history("pm2_5"), [123.6])
+        self.assertIn("does not end in its `tail`", str(self.source("sds011")["reasons"]))
+
+
+class Misfits(Rig):
+    def test_mavlink_is_named_and_only_a_serial_port_has_a_baud_rate(self):
+        device = self.plug("ttyUSB0")
+        self.start("[[udp]]\nname = 'net'\nlisten = 0\n[[serial]]\nname = 'port'\npath = './ttyUSB0'")
+        self.wait_until_open("port")
+        self.send(b"a\x01b\x02\n")
+        for heartbeat in HEARTBEATS:
+            self.send(heartbeat)
+        self.until("three rejections", lambda: self.source("net")["rejected"] == 3)
+        self.assertIn("MAVLink", self.source("net")["detail"])
+        self.assertNotIn("baud", str(self.source("net")))
+        self.send("a:1")
+        self.wait_until_open("net")
+
+        device.write(b"a\x01b\x02\n" * 2)
+        self.until("advice", lambda: "baud rate" in str(self.source("port")["reasons"]))
+        device.write(HEARTBEATS[1][5:] + HEARTBEATS[1] * 3)
+        self.wait_for_detail("port", "MAVLink")

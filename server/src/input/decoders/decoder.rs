@@ -14,6 +14,7 @@ use slab::Slab;
 use super::capture::RawBytes;
 use super::probe::{Fit, Probe};
 use crate::base::clock::Moment;
+use crate::decode::binary::mavlink;
 use crate::decode::dump::Dump;
 use crate::decode::modbus::{Answer, Block};
 use crate::decode::{self, ChannelWriter, Log, Reader, binary, can};
@@ -71,6 +72,8 @@ pub struct Decoder {
     dump: Dump,
     /// The number of records at the time that bytes were last added to `dump`.
     dumped_at: u64,
+    /// Looks at the same bytes as `dump`, for a source of text.
+    mavlink: mavlink::Detector,
     /// Where a preview wants a copy of the raw bytes.
     capture: Option<Arc<Mutex<RawBytes>>>,
     /// Tries out a text source's polled answers.
@@ -84,6 +87,7 @@ impl Decoder {
             connections: Slab::new(),
             dump: Dump::default(),
             dumped_at: 0,
+            mavlink: mavlink::Detector::default(),
             capture: None,
             probe: None,
         }
@@ -121,7 +125,11 @@ impl Decoder {
         match &self.codec {
             Codec::Binary(frames) => frames.trouble(),
             Codec::Can(signals) => signals.trouble(),
-            Codec::Text(_) | Codec::Modbus(_) => None,
+            Codec::Text(_) => {
+                let is_current = self.dumped_at == self.log().records();
+                (is_current && self.mavlink.has_packets()).then(|| mavlink::MESSAGE.to_owned())
+            }
+            Codec::Modbus(_) => None,
         }
     }
 
@@ -164,7 +172,9 @@ impl Decoder {
             PacketOrigin::Topic(topic) => (FixedState::default().hash_one(topic), None, topic),
         };
         let records = self.log().records();
+        let is_mavlink = matches!(self.codec, Codec::Text(_)) && mavlink::fills(bytes);
         feed.batch(sender, |feed| match &mut self.codec {
+            Codec::Text(reader) if is_mavlink => reader.refuse(bytes, mavlink::MESSAGE, now),
             Codec::Text(reader) => match from {
                 PacketOrigin::Peer(peer) => reader.datagram(bytes, peer, now, feed),
                 PacketOrigin::Topic(topic) => reader.message(topic, bytes, now, feed),
@@ -181,6 +191,9 @@ impl Decoder {
         });
         if let Some(dump) = self.dump_after(records) {
             dump.keep_packet(bytes);
+        }
+        if is_mavlink {
+            self.mavlink.keep_datagram();
         }
     }
 
@@ -205,6 +218,11 @@ impl Decoder {
             Codec::Can(_) => state.can = can::Framer::opened(mid_flow),
             Codec::Modbus(_) => {}
         }
+    }
+
+    /// Whether a CAN frame has come since the connection opened.
+    pub fn has_can_frames(&self, connection: usize) -> bool {
+        self.connections[connection].can.has_frames()
     }
 
     /// Whether a connection has a partial record. Only then does a pause or a close matter.
@@ -257,7 +275,12 @@ impl Decoder {
             self.codec.stream(state, piece, now, feed)
         });
         match (piece, self.dump_after(records)) {
-            (Piece::Bytes(bytes), Some(dump)) => dump.keep_stream(bytes),
+            (Piece::Bytes(bytes), Some(dump)) => {
+                dump.keep_stream(bytes);
+                if matches!(self.codec, Codec::Text(_)) {
+                    self.mavlink.keep_stream(bytes);
+                }
+            }
             (Piece::Answer(bytes, _) | Piece::Registers(_, Answer::Data(bytes)), Some(dump)) => {
                 dump.keep_packet(bytes)
             }
@@ -274,6 +297,7 @@ impl Decoder {
             }
             if std::mem::replace(&mut self.dumped_at, records) != records {
                 self.dump.clear();
+                self.mavlink.clear();
             }
         }
         Some(&mut self.dump)

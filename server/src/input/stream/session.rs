@@ -14,6 +14,9 @@ use crate::input::intake::{Connection, Intake, LinkState};
 pub const READ_WAIT: Duration = Duration::from_millis(250);
 /// How long a write waits for a device that takes no more.
 const WRITE_WAIT: Duration = Duration::from_secs(1);
+/// How often a greeting is repeated until frames come. An adapter that restarts when its port opens
+/// misses the first.
+const GREETING_INTERVAL: Duration = Duration::from_secs(2);
 
 pub(super) struct Session<'a, W> {
     stream: W,
@@ -85,6 +88,8 @@ impl<'a, W: ByteStream> Session<'a, W> {
             .map_err(io::Error::other)?;
         self.intake.set_link(LinkState::Open);
         self.control.confirm(PortRequest::Open);
+        let has_greeting = !self.intake.handshake.greeting.is_empty();
+        let mut greeted = has_greeting.then_some(last_received);
         // The time until which everything that came has been read.
         let mut heard_until = last_received;
         let outcome = loop {
@@ -99,6 +104,9 @@ impl<'a, W: ByteStream> Session<'a, W> {
                 self.send_query(poller);
                 self.decode_answers(poller);
                 wait = wait.min(poller.deadline() - self.intake.now());
+            }
+            if greeted.is_some_and(|greeted| now - greeted >= GREETING_INTERVAL) {
+                greeted = self.greet_again().then_some(now);
             }
             if length > 0 {
                 last_received = now;
@@ -124,6 +132,16 @@ impl<'a, W: ByteStream> Session<'a, W> {
             self.decode_answers(poller);
         }
         outcome
+    }
+
+    /// Repeats the greeting unless frames have come, and returns whether it did.
+    fn greet_again(&self) -> bool {
+        let is_needed = !self.connection.has_can_frames();
+        if is_needed {
+            // If the port has gone, the next read reports it.
+            self.control.write(&self.intake.handshake.greeting).ok();
+        }
+        is_needed
     }
 
     fn read(&mut self, wait: Duration) -> io::Result<usize> {
