@@ -407,6 +407,7 @@ export type SourceReport = {
   buffer_bytes: number | null,
   lines: Array<string>,
   rejects: Array<Reject>,
+  words: { [key in string]: Array<string> },
   clock: string,
 };
 

@@ -75,3 +75,30 @@ test("two ports that print one name are shown in conflict, and the preview offer
   await clickOn(button(page.locator("dialog.source"), "Save"));
   await until(async () => (right.write("temp:91\n"), (await bench.channel("right.temp"))?.value === 91));
 });
+
+test("one press makes a state channel of a key whose values are words, and another adds a new word", async (t) => {
+  const { device, bench, card } = await openScale(t);
+  const row = card.locator(".words li", { hasText: "<b>mode" });
+  const send = (word) => device.write(`{"<b>mode":"${word}","weight":1}\n`);
+  const untilListed = (words) =>
+    until(async () => {
+      words.forEach(send);
+      return (await row.allTextContents()).some((text) => words.every((word) => text.includes(word)));
+    });
+  const untilState = (word) =>
+    until(async () => {
+      send(word);
+      return (await bench.channel("<b>mode"))?.state === word;
+    });
+
+  await untilListed(["idle", "off"]);
+  await clickOn(button(row, "Make a state channel"));
+  await untilState("idle");
+  await untilState("off");
+  await row.waitFor({ state: "detached" });
+
+  await untilListed(["zeroing"]);
+  await clickOn(button(row, "Make a state channel"));
+  await untilState("zeroing");
+  assert.deepEqual((await bench.channel("<b>mode")).keys.states, { 0: "off", 1: "idle", 2: "zeroing" });
+});

@@ -350,6 +350,7 @@ impl Intake {
                     reason: self.advise(reason),
                 })
                 .collect(),
+            words: log.unread_words(),
             clock: state.clocks.in_use(state.last_bytes),
         }
     }

@@ -40,6 +40,8 @@ pub struct SourceReport {
     pub lines: Vec<String>,
     /// Its last rejected records, oldest first.
     pub rejects: Vec<Reject>,
+    /// The keys and labels that have had words as values, each with the words that were not read.
+    pub words: BTreeMap<String, Vec<String>>,
     /// Where its samples get their times from, in words.
     pub clock: String,
 }

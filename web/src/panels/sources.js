@@ -6,6 +6,7 @@ import { formatCount, plural } from "../format.js";
 import { openSource } from "../setup/source.js";
 import { consoleInput } from "../setup/console-input.js";
 import { state, watch } from "../state.js";
+import { wordList } from "./words.js";
 
 /** @import { Conflict, SourceReport } from "../api-types.js" */
 
@@ -50,6 +51,7 @@ function sourceCard({ name, kind, address }) {
   const facts = make("dl");
   const showFacts = factList(facts);
   const [lines, rejects] = [logBox("Last lines"), logBox("Last rejected")];
+  const words = wordList();
   let released = false;
   const toggle = controlButton("", () =>
     performAction(`api/sources/${released ? "take" : "release"}`, { source: name }),
@@ -59,7 +61,19 @@ function sourceCard({ name, kind, address }) {
   const buttons = make("div", { className: "buttons" }, toggle, changer);
   const typing = consoleInput(name);
   const heading = make("h3", {}, make("span", {}, name === address ? `${KINDS[kind]} ${name}` : name), pill);
-  const element = make("li", {}, heading, detail, conflict, facts, buttons, lines.element, typing, rejects.element);
+  const element = make(
+    "li",
+    {},
+    heading,
+    detail,
+    conflict,
+    facts,
+    buttons,
+    words.element,
+    lines.element,
+    typing,
+    rejects.element,
+  );
 
   /** @param {SourceReport} source */
   function show(source) {
@@ -83,6 +97,7 @@ function sourceCard({ name, kind, address }) {
     typing.hidden = !table() || !["serial", "tcp"].includes(source.kind);
     setText(toggle, released ? "Retake the port" : "Release the port");
     toggle.title = released ? "" : "Closes the port, so that another program can flash the board";
+    words.show(source.words);
     lines.show(source.lines);
     rejects.show(source.rejects.map(({ record, reason }) => `${record}\n  ↳ ${reason}`));
   }
