@@ -22,6 +22,7 @@ use crate::model::bench::{Bench, Memory, Origin, Times};
 use crate::model::config::Config;
 use crate::model::source_event::SourceEvent;
 
+use crate::recording::files::{Parts, SegmentFiles};
 use crate::recording::format::{
     ALARM_NAME, Gap, JournalEntry, JournalEvent, RowTiming, SegmentStart, SourceNote,
 };
@@ -75,6 +76,25 @@ impl LogPlayer {
             remaining
                 .extend(SectionFiles::all_at(path).with_context(|| path.display().to_string())?);
         }
+        Self::open_sections(log, remaining, progress)
+    }
+
+    /// Like [`Self::open`], for a caller that has listed the log's `segments`. It does not list their folder again,
+    /// which would make judging every run of a folder quadratic.
+    pub fn open_listed(
+        log: &LogSource,
+        segments: &[(SegmentFiles, Parts)],
+        progress: ReadProgress,
+    ) -> anyhow::Result<Self> {
+        let sections = segments.iter().map(SectionFiles::of_segment);
+        Self::open_sections(log, sections.collect::<Result<_, _>>()?, progress)
+    }
+
+    fn open_sections(
+        log: &LogSource,
+        mut remaining: VecDeque<SectionFiles>,
+        progress: ReadProgress,
+    ) -> anyhow::Result<Self> {
         progress
             .bar
             .set_length(remaining.iter().map(SectionFiles::bytes).sum());

@@ -16,7 +16,7 @@ use super::journal::JournalReader;
 use super::source::LogSource;
 use super::table::CsvTable;
 use crate::model::config::Config;
-use crate::recording::files::SegmentFiles;
+use crate::recording::files::{Parts, SegmentFiles};
 use crate::recording::format::{JournalEntry, JournalEvent, SegmentStart};
 
 /// The files of one section.
@@ -67,6 +67,12 @@ impl SectionFiles {
         Ok([files].into())
     }
 
+    /// Returns the section of a run's segment, whose sample files are known. Fails if its events file is missing.
+    pub fn of_segment((segment, parts): &(SegmentFiles, Parts)) -> std::io::Result<Self> {
+        fs::metadata(segment.events())?;
+        Ok(Self::new(parts.clone().into(), Some(segment.clone())))
+    }
+
     fn new(parts: VecDeque<(u64, PathBuf)>, segment: Option<SegmentFiles>) -> Self {
         Self {
             segment,
@@ -113,7 +119,7 @@ impl LogSection {
             ));
         }
         if let Some(events) = events.as_ref().filter(|it| damage::ends_in_zeros(it)) {
-            findings.add_loss(damage::loss(events));
+            findings.add_damage(damage::loss(events));
         }
         let mut section = Self {
             journal: events
@@ -233,7 +239,7 @@ impl LogSection {
         if self.files.segment.is_none() || !damage::explains_error(&self.path) {
             return Err(error.context(self.current_file()));
         }
-        findings.add_loss(damage::loss(&self.path));
+        findings.add_damage(damage::loss(&self.path));
         Ok(())
     }
 
@@ -246,14 +252,14 @@ impl LogSection {
         self.path = path;
         let previous = self.part.replace(part);
         if previous.is_some_and(|previous| previous + 1 != part) {
-            findings.add_loss(format!(
+            findings.add_damage(format!(
                 "the file before {} is missing",
                 self.current_file()
             ));
         }
         let is_recording = self.files.segment.is_some();
         if is_recording && damage::ends_in_zeros(&self.path) {
-            findings.add_loss(damage::loss(&self.path));
+            findings.add_damage(damage::loss(&self.path));
         }
         // A crash between creating a file and writing its header leaves it empty.
         if !is_recording || fs::metadata(&self.path)?.len() > 0 {

@@ -102,7 +102,8 @@ impl RecordedRun {
 
     /// Plays the run's files. Returns the verdict, and whether the recording has its stop event.
     fn verdict(&self) -> anyhow::Result<(Verdict, bool)> {
-        let mut player = LogPlayer::open(&self.log(), ReadProgress::hidden())?;
+        let mut player =
+            LogPlayer::open_listed(&self.log(), &self.segments, ReadProgress::hidden())?;
         let input = format!("Recording {}", self.id());
         let bench_file = "The bench file as it was then".to_owned();
         let mut verdict = Verdict::of_log(&mut player, true, input, bench_file)?;
