@@ -29,6 +29,8 @@ pub(super) struct Layouts {
     pub channels: Vec<Arc<str>>,
     styles: Vec<Style>,
     pages: Vec<Page>,
+    /// The present name of each page that has been renamed, by its former name.
+    renamed: HashMap<String, String>,
     /// How many traces each trend page has.
     traces: HashMap<String, usize>,
     /// Needs no eviction, since there are only 450 screen sizes.
@@ -45,12 +47,58 @@ impl Layouts {
             .filter(|(name, _)| !bench.rules().hides(name))
             .map(|(name, settings)| (name.clone(), settings.style.unwrap_or_default()));
         (self.channels, self.styles) = styled.unzip();
+        self.note_renames(&bench.config().pages);
         self.pages.clone_from(&bench.config().pages);
         self.traces = bench
             .trace_counts()
             .map(|(page, count)| (page.to_owned(), count))
             .collect();
         self.by_size.clear();
+    }
+
+    /// Finds the pages that `new` has under another name. If it has none, the first becomes page 1.
+    fn note_renames(&mut self, new: &[Page]) {
+        let has = |pages: &[Page], name: &str| pages.iter().any(|page| page.name == name);
+        if self.pages == new {
+            return;
+        }
+        for (index, old) in self.pages.iter().enumerate() {
+            let name = match new.get(index) {
+                _ if has(new, &old.name) => continue,
+                Some(page) if page.kind == old.kind && !has(&self.pages, &page.name) => &*page.name,
+                None if new.is_empty() && index == 0 => "1",
+                _ => continue,
+            };
+            for target in self.renamed.values_mut().filter(|it| **it == old.name) {
+                name.clone_into(target);
+            }
+            self.renamed.insert(old.name.clone(), name.to_owned());
+        }
+    }
+
+    /// Returns the screen that has taken the place of `page`, if that does not exist.
+    ///
+    /// This follows a rename, also to the continuations `NAME-2` and so on. The numbered pages of a bench that has
+    /// since been arranged go by their positions.
+    pub fn successor(&mut self, page: &str, grid: Grid) -> Option<String> {
+        let layout = self.of(grid);
+        if layout.index_of(page).is_some() {
+            return None;
+        }
+        let continuation = || {
+            let (first, number) = page.rsplit_once('-')?;
+            Some(match &**self.renamed.get(first)? {
+                "1" if self.pages.is_empty() => number.to_owned(),
+                first => format!("{first}-{number}"),
+            })
+        };
+        let name = self.renamed.get(page).cloned().or_else(continuation);
+        let name = name.as_deref().unwrap_or(page);
+        let by_position = || name.parse::<usize>().ok()?.checked_sub(1);
+        layout
+            .names
+            .get(layout.index_of(name).or_else(by_position)?)
+            .cloned()
     }
 
     pub fn of(&mut self, grid: Grid) -> Arc<Layout> {

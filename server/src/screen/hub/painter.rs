@@ -132,7 +132,12 @@ impl Painter {
 
     /// Draws the chosen view, or a verdict in place of gauges if its viewers have not skipped it.
     pub fn draw_view(&mut self, key: &ViewKey) -> Drawing {
-        let (view, grid, turns, keys) = (&key.view, key.grid, key.turns, key.keys);
+        let (grid, turns, keys) = (key.grid, key.turns, key.keys);
+        let successor = match &key.view {
+            View::Page(name) => self.overview.layouts.successor(name, grid).map(View::Page),
+            _ => None,
+        };
+        let view = successor.as_ref().unwrap_or(&key.view);
         if let Some(announcement) = &self.announcement
             && key.skipped_verdict != self.announcements
             && matches!(view, View::Auto | View::Page(_) | View::Channel(..))
