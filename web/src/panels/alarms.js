@@ -107,7 +107,7 @@ function eventRow({ time, channel, kind, level, value, unit }) {
   function show() {
     // The channel's decimals suit only its present unit.
     const present = channels.get(channel);
-    const format = present?.unit === unit ? present : { unit };
+    const format = present?.unit === unit ? present : { unit, decimals: null };
     const tripped = `${level}${value === null ? "" : ` at ${withUnit(value, format)}`}`;
     setText(words, `${labelOf(channel)}: ${kind === "trip" ? tripped : EVENTS[kind]}`);
   }
