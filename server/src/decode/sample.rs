@@ -1,27 +1,10 @@
 //! The values that decoders produce.
 
-use super::Overload;
+use super::Reading;
 pub use crate::base::names::MAX_NAME_BYTES;
 
 /// The maximum length of a unit.
 pub const MAX_UNIT_BYTES: usize = 16;
-
-/// The content of a sample: a value, a change or a fault.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Reading {
-    /// A finite value.
-    Value(f64),
-    /// The sensor could not measure.
-    Fault,
-    /// The quantity is beyond the sensor's range. It shows as a fault, and breaks the limits on its
-    /// side.
-    Overload(Overload),
-    /// An amount to add to the last value: a StatsD counter, or a gauge's `+n`.
-    Change(f64),
-    /// A StatsD gauge's `-n`. It counts as a change if the channel has had one, and otherwise as a
-    /// value.
-    Negative(f64),
-}
 
 /// One reading of one channel.
 #[derive(Clone, Copy, Debug, PartialEq)]

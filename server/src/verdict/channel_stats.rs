@@ -7,9 +7,7 @@ use std::sync::Arc;
 use super::coverage::{Coverage, GapRule, GapSummary, Outage};
 use super::inputs::{measured_inputs, shared_stale_after};
 use super::sample_stats::SampleStats;
-use super::sources::Damage;
 use super::steps::StepList;
-use super::stretches::Stretch;
 use super::trace::{JudgedSample, Trace};
 use super::violations::Violations;
 
@@ -17,6 +15,26 @@ use crate::base::clock::Moment;
 use crate::base::names::NamePattern;
 use crate::model::bench::{BenchView, Cause, Level};
 use crate::model::config::{ChannelSettings, Limits};
+
+/// The values of a channel before a change that they could not be converted across.
+pub(super) struct Stretch {
+    pub unit: String,
+    pub min_mean_max: Option<[f64; 3]>,
+}
+
+/// How many of a source's records were damaged.
+#[derive(Clone)]
+pub(super) struct Damage {
+    pub source: Arc<str>,
+    pub damaged: u64,
+    pub total: u64,
+}
+
+impl Damage {
+    pub fn percent(&self) -> f64 {
+        self.damaged as f64 * 100.0 / self.total as f64
+    }
+}
 
 /// Everything that is collected about one channel during a run.
 #[derive(Default)]

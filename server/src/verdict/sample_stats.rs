@@ -1,6 +1,6 @@
 //! Summary statistics of a series of samples.
 
-use super::stretches::Convert;
+use super::trace::Convert;
 use super::trace::{JudgedSample, TimeSlice};
 use crate::base::clock::Moment;
 

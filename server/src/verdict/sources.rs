@@ -5,23 +5,9 @@ use std::sync::Arc;
 
 use foldhash::HashSet;
 
-use super::channel_stats::ChannelStats;
+use super::channel_stats::{ChannelStats, Damage};
 use crate::base::names::NamePattern;
 use crate::model::source_event::SourceEvent;
-
-/// How many of a source's records were damaged.
-#[derive(Clone)]
-pub(super) struct Damage {
-    pub source: Arc<str>,
-    pub damaged: u64,
-    pub total: u64,
-}
-
-impl Damage {
-    pub fn percent(&self) -> f64 {
-        self.damaged as f64 * 100.0 / self.total as f64
-    }
-}
 
 #[derive(Default)]
 struct Source {

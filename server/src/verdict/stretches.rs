@@ -3,7 +3,7 @@
 //! They are converted if that is possible. Otherwise the figures so far are closed as a stretch of their
 //! own, and those that follow start again.
 
-use super::channel_stats::ChannelStats;
+use super::channel_stats::{ChannelStats, Stretch};
 use super::wording::format_value;
 use crate::base::clock::Moment;
 use crate::base::conversion::Conversion;
@@ -11,15 +11,6 @@ use crate::model::config::{Rescale, ValueInfo};
 
 /// The most stretches that are kept of one channel, whose sender may keep switching its unit.
 const MAX_STRETCHES: usize = 20;
-
-/// The values of a channel before a change that they could not be converted across.
-pub(super) struct Stretch {
-    unit: String,
-    min_mean_max: Option<[f64; 3]>,
-}
-
-/// Converts a value to the new unit, or drops it with `None`.
-pub(super) type Convert<'a> = &'a dyn Fn(f64) -> Option<f64>;
 
 impl ChannelStats {
     /// Returns how the values so far relate to those that `info` describes.

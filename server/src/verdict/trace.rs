@@ -1,7 +1,9 @@
 //! A channel's values over a run of any length, reduced by min/max decimation so that no spike is lost.
 
-use super::stretches::Convert;
 use crate::base::clock::Moment;
+
+/// Converts a value to the new unit, or drops it with `None`.
+pub(super) type Convert<'a> = &'a dyn Fn(f64) -> Option<f64>;
 
 const MAX_SLICES: usize = 600;
 

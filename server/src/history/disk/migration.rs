@@ -3,10 +3,21 @@
 use anyhow::Result;
 use rusqlite::Connection;
 
-use super::TRACKS_AND_LIMITS;
 use super::read::{data, rows};
 use crate::history::checksum::unpack;
 use crate::history::notes::Note;
+
+/// The tables that version 2 replaces or adds. `channels` has a row for each track.
+pub(super) const TRACKS_AND_LIMITS: &str = "
+    CREATE TABLE channels (
+        id INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT, label TEXT, unit TEXT,
+        first INTEGER, last INTEGER);
+    CREATE INDEX channels_by_name ON channels (name, unit);
+    CREATE TABLE limits (
+        id INTEGER PRIMARY KEY, name TEXT, time INTEGER, unit TEXT,
+        alarm_low REAL, warn_low REAL, warn_high REAL, alarm_high REAL);
+    CREATE INDEX limits_by_time ON limits (name, time);
+";
 
 /// Version 1 has one unit for each channel, which becomes that of its only track and of its events. It has no limits.
 pub(super) fn from_version_1(connection: &Connection) -> Result<()> {

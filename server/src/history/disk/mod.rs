@@ -10,12 +10,13 @@ mod migration;
 mod read;
 mod retention;
 mod salvage;
+mod schema;
 mod write;
 
 use std::path::Path;
 use std::time::Duration;
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 use rusqlite::{Connection, ErrorCode};
 
 pub(super) use folder::Folder;
@@ -24,41 +25,6 @@ pub(super) use salvage::salvage;
 pub(super) use write::DbWriter;
 
 use super::checksum::Damaged;
-
-const VERSION: i64 = 2;
-/// SQLite's `application_id`: "BkGh" in ASCII.
-const APPLICATION: i64 = 0x426b_4768;
-/// The page size of a new file. Each page of a row takes a system call to read, and each row leaves part of a page
-/// empty.
-const PAGE_BYTES: u64 = 2048;
-
-const SCHEMA: &str = "
-    CREATE TABLE progress (last_id INTEGER, time INTEGER, chunk_bytes INTEGER, notes INTEGER);
-    INSERT INTO progress VALUES (0, 0, 0, 0);
-    CREATE TABLE roots (
-        channel INTEGER, id INTEGER, level INTEGER, last INTEGER, data BLOB,
-        PRIMARY KEY (channel, id)) WITHOUT ROWID;
-    CREATE TABLE groups (id INTEGER PRIMARY KEY, last INTEGER, data BLOB);
-    CREATE TABLE chunks (id INTEGER PRIMARY KEY, data BLOB);
-    CREATE TABLE journal (id INTEGER PRIMARY KEY, time INTEGER, data BLOB);
-    CREATE TABLE standing (data BLOB);
-    CREATE TABLE notes (
-        id INTEGER PRIMARY KEY, is_stretch INTEGER, first INTEGER, last INTEGER, weight INTEGER,
-        data BLOB, unit TEXT);
-    CREATE INDEX notes_by_time ON notes (is_stretch, last, first, weight);
-";
-
-/// The part of the schema that a migration creates too. `channels` has a row for each track.
-const TRACKS_AND_LIMITS: &str = "
-    CREATE TABLE channels (
-        id INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT, label TEXT, unit TEXT,
-        first INTEGER, last INTEGER);
-    CREATE INDEX channels_by_name ON channels (name, unit);
-    CREATE TABLE limits (
-        id INTEGER PRIMARY KEY, name TEXT, time INTEGER, unit TEXT,
-        alarm_low REAL, warn_low REAL, warn_high REAL, alarm_high REAL);
-    CREATE INDEX limits_by_time ON limits (name, time);
-";
 
 /// Returns whether `error` means that the file is damaged, and not merely inaccessible.
 pub(super) fn is_damage(error: &anyhow::Error) -> bool {
@@ -107,25 +73,4 @@ fn connect(path: &Path) -> Result<Connection> {
 fn number(connection: &Connection, query: &str) -> Result<i64> {
     let mut query = connection.prepare_cached(query)?;
     Ok(query.query_row([], |row| row.get(0))?)
-}
-
-/// Makes the tables in a new file, and migrates an older one. Refuses a newer file, or one that is not a history.
-fn prepare(connection: &Connection) -> Result<()> {
-    if number(connection, "SELECT count(*) FROM sqlite_schema")? == 0 {
-        connection.execute_batch(&format!(
-            "PRAGMA page_size = {PAGE_BYTES}; PRAGMA auto_vacuum = INCREMENTAL; BEGIN; {SCHEMA}
-            {TRACKS_AND_LIMITS}
-            PRAGMA application_id = {APPLICATION}; PRAGMA user_version = {VERSION}; COMMIT;"
-        ))?;
-    }
-    if number(connection, "PRAGMA application_id")? != APPLICATION {
-        bail!("its file is another program's");
-    }
-    let version = number(connection, "PRAGMA user_version")?;
-    if version == 1 {
-        migration::from_version_1(connection)?;
-    } else if version != VERSION {
-        bail!("it has version {version}, and this Blockgauge reads version {VERSION}");
-    }
-    Ok(connection.pragma_update(None, "journal_mode", "WAL")?)
 }

@@ -7,7 +7,8 @@ use rusqlite::types::Value;
 use rusqlite::{Connection, OpenFlags, Row, params_from_iter};
 
 use super::read::rows;
-use super::{Folder, connect, number, prepare};
+use super::schema::prepare;
+use super::{Folder, connect, number};
 
 /// Fills the folder's new file from `damaged`. Without `with_journal`, it leaves out what a running daemon still has
 /// in memory.

@@ -59,7 +59,7 @@ impl DbWriter {
             "synchronous",
             if is_persistent { "FULL" } else { "OFF" },
         )?;
-        super::prepare(&connection)?;
+        super::schema::prepare(&connection)?;
         let progress = connection.query_row("SELECT * FROM progress", [], |row| {
             Ok(FileProgress {
                 last_id: row.get(0)?,

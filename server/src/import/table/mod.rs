@@ -108,7 +108,7 @@ impl CsvTable {
         };
         let (decimal, is_assumed) = evidence.mark(layout.separator);
         let time_thousands =
-            config.and_then(|_| times::thousands_mark(&layout, options.decimal.or(decimal)));
+            config.and_then(|_| thousands_mark(&layout, options.decimal.or(decimal)));
         let whole_row_width = layout.whole_row_width();
         layout.rows = Vec::new();
         let mut remarks: Vec<_> = columns
@@ -280,4 +280,24 @@ impl CsvTable {
         let cell: String = cell.trim().chars().take(60).collect();
         anyhow!("line {}: {cell:?} {why}", self.line())
     }
+}
+
+/// Returns the thousands separator of the time column, if it is known to have one. `decimal` is the decimal
+/// mark of the values, which a logger need not use for its times.
+fn thousands_mark(layout: &TableLayout, decimal: Option<DecimalMark>) -> Option<char> {
+    let cells = layout
+        .rows
+        .iter()
+        .filter_map(|row| row.get(layout.time_column));
+    let cells = Vec::from_iter(cells.map(Cell::of));
+    cells.iter().any(|cell| cell.is_number()).then_some(())?;
+    let mut own = DecimalEvidence::default();
+    own.add(&cells);
+    let is_shared = decimal == Some(DecimalMark::Point) || own.suggests_thousands();
+    let mark = own.proven().or(decimal.filter(|_| is_shared));
+    mark.filter(|_| !layout.has_no_thousands)
+        .map(|mark| match mark {
+            DecimalMark::Point => ',',
+            DecimalMark::Comma => '.',
+        })
 }

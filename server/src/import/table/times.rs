@@ -6,31 +6,11 @@ use csv::StringRecord;
 use indicatif::ProgressBar;
 
 use super::CsvTable;
-use crate::import::number::{Cell, DecimalEvidence};
-use crate::import::options::{DateOrder, DecimalMark};
-use crate::import::table_layout::{FixedInterval, TableLayout, csv_reader};
+use crate::import::number::Cell;
+use crate::import::options::DateOrder;
+use crate::import::table_layout::{FixedInterval, csv_reader};
 use crate::import::text::{self, MAX_ROW_BYTES};
 use crate::import::time_cell::TimeCell;
-
-/// Returns the thousands separator of the time column, if it is known to have one. `decimal` is the decimal
-/// mark of the values, which a logger need not use for its times.
-pub(super) fn thousands_mark(layout: &TableLayout, decimal: Option<DecimalMark>) -> Option<char> {
-    let cells = layout
-        .rows
-        .iter()
-        .filter_map(|row| row.get(layout.time_column));
-    let cells = Vec::from_iter(cells.map(Cell::of));
-    cells.iter().any(|cell| cell.is_number()).then_some(())?;
-    let mut own = DecimalEvidence::default();
-    own.add(&cells);
-    let is_shared = decimal == Some(DecimalMark::Point) || own.suggests_thousands();
-    let mark = own.proven().or(decimal.filter(|_| is_shared));
-    mark.filter(|_| !layout.has_no_thousands)
-        .map(|mark| match mark {
-            DecimalMark::Point => ',',
-            DecimalMark::Comma => '.',
-        })
-}
 
 impl CsvTable {
     /// Reads the current row's time. Returns `false` if it has none.

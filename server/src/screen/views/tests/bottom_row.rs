@@ -44,11 +44,8 @@ fn the_most_urgent_thing_is_said() {
     }];
     let (failures, warnings, alarms) = (
         ["State not saved".to_owned()],
-        [alarm("oil", Level::Warning).into()],
-        [
-            alarm("a", Level::Warning).into(),
-            alarm("oil", Level::Alarm).into(),
-        ],
+        [alarm("oil", Level::Warning)],
+        [alarm("a", Level::Warning), alarm("oil", Level::Alarm)],
     );
 
     let (mut look, mut notices) = (Look::default(), Notices::default());
@@ -98,7 +95,7 @@ fn the_most_urgent_thing_is_said() {
 
 #[test]
 fn a_paused_game_says_how_to_go_on_beside_the_alarm() {
-    let (look, alarms) = (Look::default(), [alarm("oil", Level::Alarm).into()]);
+    let (look, alarms) = (Look::default(), [alarm("oil", Level::Alarm)]);
     let mut frame = page(&look, &[]);
     draw_status_line(
         &mut frame,
@@ -126,8 +123,7 @@ fn a_long_name_leaves_room_for_the_extreme_the_time_and_the_replay_mark() {
     let alarms = [Alarm {
         acknowledged: true,
         ..alarm("gearbox.output.bearing.temp", Level::Alarm)
-    }
-    .into()];
+    }];
     let replay = Some(ReplayStatus {
         paused: false,
         speed: 2.0,

@@ -165,7 +165,7 @@ fn the_welcome_says_why_a_port_is_lost() {
 #[test]
 fn alarms_that_do_not_fit_are_counted() {
     let alarms: Vec<Alarm> = (0..100)
-        .map(|index| alarm(&format!("c{index}"), Level::Alarm).into())
+        .map(|index| alarm(&format!("c{index}"), Level::Alarm))
         .collect();
     let shown = text(&views::alarms(
         &Look::default(),

@@ -1,6 +1,4 @@
-//! Overloads: readings that say only that the quantity is beyond the instrument's range.
-
-use super::Reading;
+//! What a sample says: a value, a change, a fault, or an overload of the instrument.
 
 /// What a SCPI instrument answers for infinity. Others send a larger number, such as 9.99999999E37.
 const SCPI_INFINITY: f64 = 9.9e37;
@@ -64,6 +62,23 @@ impl Overload {
         let mut all = [Self::Positive, Self::Negative, Self::Unsigned].into_iter();
         all.find(|overload| overload.code() == raw)
     }
+}
+
+/// The content of a sample: a value, a change or a fault.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Reading {
+    /// A finite value.
+    Value(f64),
+    /// The sensor could not measure.
+    Fault,
+    /// The quantity is beyond the sensor's range. It shows as a fault, and breaks the limits on its
+    /// side.
+    Overload(Overload),
+    /// An amount to add to the last value: a StatsD counter, or a gauge's `+n`.
+    Change(f64),
+    /// A StatsD gauge's `-n`. It counts as a change if the channel has had one, and otherwise as a
+    /// value.
+    Negative(f64),
 }
 
 impl Reading {
