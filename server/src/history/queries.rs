@@ -140,6 +140,29 @@ impl History {
         Ok(false)
     }
 
+    /// Returns whether damage to the file hides some samples in `range`. It checks every chunk there.
+    pub fn has_damage(&self, quantity: &Quantity, range: &Range<Micros>) -> Result<bool> {
+        let (id, mut has_file) = (self.recent.lock().written_id, false);
+        let has_lost_rows = self.read(|reader| {
+            has_file = true;
+            let _one_state = reader.hold()?;
+            let mut stack = Vec::new();
+            for unit in &quantity.tracks {
+                stack.extend(reader.roots(&quantity.name, unit, id)?);
+            }
+            while let Some(summary) = stack.pop() {
+                match summary.level {
+                    _ if !summary.overlaps(range) => {}
+                    0 => _ = reader.has_chunk(summary.id)?,
+                    _ => stack.extend(reader.group(summary.id)?.into_iter().flatten()),
+                }
+            }
+            Ok(reader.has_lost_rows())
+        })?;
+        // A file that gives no answer is damaged as a whole.
+        Ok(has_lost_rows.unwrap_or(has_file))
+    }
+
     /// Returns the limits of `quantity` in `range`, each with the time from which they held.
     pub fn limits(
         &self,

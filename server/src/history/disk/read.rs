@@ -56,6 +56,11 @@ impl DbReader {
         })
     }
 
+    /// Returns whether a damaged row was skipped since [`Self::take_lost_rows`] was last called.
+    pub fn has_lost_rows(&self) -> bool {
+        !self.lost_rows.borrow().is_empty()
+    }
+
     /// Returns the IDs of the damaged rows that were skipped since the last call.
     pub fn take_lost_rows(&self) -> Vec<Id> {
         self.lost_rows.take()

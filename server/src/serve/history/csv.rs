@@ -103,12 +103,23 @@ pub(in crate::serve) async fn get(
     let begin = move || -> Result<Rows, ApiError> {
         let range = request.range()?;
         let (history, mut cursors, mut has_kept_column) = (request.history, Vec::new(), false);
+        let skips_damage = request.query.skips_damage;
         for name in request.query.require_channels()?.channels {
             let (description, _) =
                 describe(&state, &history, &name)?.ok_or_else(|| unknown_channel(&name))?;
             let quantities = history.quantities(&name, description.unit);
             // Oldest first, which is the order of samples that share a time.
             for quantity in quantities.map_err(ApiError::internal)?.into_iter().rev() {
+                if !skips_damage
+                    && history
+                        .has_damage(&quantity, &range)
+                        .map_err(ApiError::internal)?
+                {
+                    let cause = format!(
+                        "some samples of {name:?} in this range are damaged: add &damaged=skip to get the rest"
+                    );
+                    return Err(ApiError::new(StatusCode::CONFLICT, cause));
+                }
                 has_kept_column = has_kept_column
                     || history
                         .has_omissions(&quantity, &range)

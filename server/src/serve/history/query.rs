@@ -17,6 +17,8 @@ const DEFAULT_SPAN: Micros = 600_000_000;
 pub(super) struct HistoryQuery {
     pub channels: Vec<String>,
     pub columns: usize,
+    /// Whether a CSV may leave out samples that are damaged.
+    pub skips_damage: bool,
     from: Option<Micros>,
     to: Option<Micros>,
 }
@@ -27,6 +29,7 @@ impl HistoryQuery {
         let mut query = Self {
             channels: Vec::new(),
             columns: DEFAULT_COLUMNS,
+            skips_damage: false,
             from: None,
             to: None,
         };
@@ -41,6 +44,7 @@ impl HistoryQuery {
                 "from" => query.from = Some(time("from", &value, now)?),
                 "to" => query.to = Some(time("to", &value, now)?),
                 "columns" => query.columns = columns(&value)?,
+                "damaged" => query.skips_damage = value == "skip",
                 _ => {}
             }
         }

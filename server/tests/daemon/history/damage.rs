@@ -24,9 +24,10 @@ fn a_damaged_chunk_costs_only_its_own_samples() {
     let extreme = |pick: fn(f64, f64) -> f64| {
         format!("{},,extremes", lost.iter().copied().reduce(pick).unwrap())
     };
-    let found = rows(&daemon, "a");
+    assert_eq!(daemon.get("/api/history.csv?channel=a").status, 409);
+    let found = rows(&daemon, "a&damaged=skip");
     assert!(found[..2].contains(&extreme(f64::min)) && found[..2].contains(&extreme(f64::max)));
-    assert_eq!(values(&daemon, "a")[2..], *kept);
+    assert_eq!(values(&daemon, "a&damaged=skip")[2..], *kept);
     assert!(found.last().unwrap().ends_with(",all"));
     assert_eq!(
         rows(&daemon, "b"),
@@ -51,7 +52,7 @@ fn a_zeroed_page_costs_at_most_a_few_chunks() {
 
     let daemon = launch.start();
     assert_eq!(values(&daemon, "b"), [1.0, 2.0]);
-    let found = values(&daemon, "a");
+    let found = values(&daemon, "a&damaged=skip");
     assert!(
         (sent.len() - 4 * 8192..sent.len()).contains(&found.len()),
         "{}",
