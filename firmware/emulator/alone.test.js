@@ -55,6 +55,7 @@ test("the panel gets its makers' voltages and gamma before it wakes, and the LED
   const sent = (register) => Buffer.from(panel.setUp.get(register) ?? []).toString("hex");
   const [vcoms, vrhs, positiveGamma, negativeGamma] = [0xbb, 0xc3, 0xe0, 0xe1].map(sent);
   assert.deepEqual([vcoms, vrhs], ["1f", "12"]);
+  assert.equal(sent(0xb0), "00c0", "RAMCTRL");
   assert.equal(positiveGamma, "d00811080c15393350361314292d");
   assert.equal(negativeGamma, "d008100806063944510b16142f31");
   for (const pin of [6, 7, 8]) assert.equal(chip.rp2040.gpio[pin].value, GPIOPinState.High);

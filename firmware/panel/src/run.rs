@@ -2,7 +2,7 @@
 
 use blockgauge_gauges::Screen;
 use embassy_futures::{join::join, select::select_array, yield_now};
-use embassy_sync::{blocking_mutex::raw::NoopRawMutex, pipe::Pipe};
+use embassy_sync::{blocking_mutex::raw::CriticalSectionRawMutex, pipe::Pipe};
 use embassy_time::{Duration, Instant, Timer, with_deadline};
 use embedded_graphics::{pixelcolor::Rgb888, prelude::DrawTarget};
 use embedded_io_async::{Read, Write};
@@ -36,10 +36,10 @@ pub trait Hardware {
 }
 
 /// One serial connection. Its pipes stand between a stream and [`run`], so that a blocked stream does not stall the
-/// main loop.
+/// main loop, and so that a stream can be served from an interrupt.
 pub struct Port {
-    incoming: Pipe<NoopRawMutex, { 4 * CHUNK }>,
-    outgoing: Pipe<NoopRawMutex, CHUNK>,
+    incoming: Pipe<CriticalSectionRawMutex, { 4 * CHUNK }>,
+    outgoing: Pipe<CriticalSectionRawMutex, CHUNK>,
 }
 
 impl Default for Port {

@@ -1,14 +1,14 @@
 //! The parts of a Pico that do not depend on the panel: buttons, serial ports, sensors, buzzer and watchdog.
 
 use blockgauge_panel::{Buttons, Hardware, Moment, Panel, Port};
-use embassy_futures::join::join3;
+use embassy_futures::join::join;
 use embassy_rp::gpio::{AnyPin, Input, Level, Output, Pull};
 use embassy_rp::i2c::{Blocking, I2c};
 use embassy_rp::peripherals::{I2C0, PIN_0, PIN_1, UART0, USB, WATCHDOG};
 use embassy_rp::{Peri, pac, watchdog::Watchdog};
 use embassy_time::Duration;
 use embedded_graphics::{pixelcolor::Rgb888, prelude::DrawTarget};
-use static_cell::ConstStaticCell;
+use static_cell::{ConstStaticCell, StaticCell};
 
 use crate::{BENCH, Lcd, Sensors, lcd, oled, ports};
 
@@ -17,6 +17,7 @@ const WATCHDOG_AFTER: Duration = Duration::from_secs(1);
 const CHANNELS: usize = 32;
 
 static PANEL: ConstStaticCell<Panel<2, CHANNELS>> = ConstStaticCell::new(Panel::off(&BENCH));
+static PORTS: StaticCell<[Port; 2]> = StaticCell::new();
 
 /// The UART, with its transmit and receive pins.
 type Uart = (
@@ -103,12 +104,12 @@ impl<const CONTACTS: usize> Pico<CONTACTS> {
     }
 
     async fn run(mut self, display: &mut impl DrawTarget<Color: From<Rgb888>>) {
-        let ports = [Port::default(), Port::default()];
+        let ports = &*PORTS.init_with(Default::default);
         let (uart, tx, rx) = self.uart;
-        join3(
-            ports::serve_usb(self.usb, &ports[0]),
+        ports::start_usb(self.usb, &ports[0]);
+        join(
             ports::serve_uart(uart, tx, rx, &ports[1]),
-            blockgauge_panel::run_with(PANEL.take(), display, &ports, &mut self.hardware),
+            blockgauge_panel::run_with(PANEL.take(), display, ports, &mut self.hardware),
         )
         .await;
     }

@@ -1,9 +1,11 @@
 //! The Pico's two serial connections: USB CDC and a UART.
 
 use blockgauge_panel::Port;
+use embassy_executor::InterruptExecutor;
 use embassy_futures::join::join;
+use embassy_rp::interrupt::{InterruptExt, Priority};
 use embassy_rp::peripherals::{PIN_0, PIN_1, UART0, USB};
-use embassy_rp::{Peri, bind_interrupts, pac, uart, usb};
+use embassy_rp::{Peri, bind_interrupts, interrupt, pac, uart, usb};
 use embassy_usb::class::cdc_acm::{CdcAcmClass, State};
 
 /// The identity that pid.codes keeps for private use.
@@ -17,8 +19,27 @@ bind_interrupts!(struct Interrupts {
     UART0_IRQ => uart::BufferedInterruptHandler<UART0>;
 });
 
-/// Serves `port` as a USB serial device.
-pub async fn serve_usb(usb: Peri<'static, USB>, port: &Port) {
+static USB_EXECUTOR: InterruptExecutor = InterruptExecutor::new();
+
+#[allow(unsafe_code)]
+#[interrupt]
+unsafe fn SWI_IRQ_0() {
+    // SAFETY: This is the executor's own interrupt, which stays masked until `start` has set the executor up.
+    unsafe { USB_EXECUTOR.on_interrupt() }
+}
+
+/// Starts serving `port` as a USB serial device, in an interrupt.
+///
+/// A host may use the new address 2 ms after SET_ADDRESS, and painting blocks the main task for 20 ms.
+pub fn start_usb(usb: Peri<'static, USB>, port: &'static Port) {
+    // The lowest priority, so that the UART's and the timer's handlers are not delayed.
+    interrupt::SWI_IRQ_0.set_priority(Priority::P3);
+    let task = serve_usb(usb, port).expect("it is started only once");
+    USB_EXECUTOR.start(interrupt::SWI_IRQ_0).spawn(task);
+}
+
+#[embassy_executor::task]
+async fn serve_usb(usb: Peri<'static, USB>, port: &'static Port) {
     let mut config = embassy_usb::Config::new(USB_ID.0, USB_ID.1);
     config.manufacturer = Some("Blockgauge");
     config.product = Some("Blockgauge LCD");

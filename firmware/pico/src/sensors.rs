@@ -131,10 +131,11 @@ impl Sensors {
         let now = Instant::now().as_micros();
         for number in self.taken.max(made.saturating_sub(RING_SAMPLES))..made {
             let raw = RING.0[(number % RING_SAMPLES) as usize].load(Ordering::Acquire);
-            let volts = match raw & CONVERSION_FAILED {
-                0 => f64::from(raw) * VOLTS_A_STEP,
-                _ => f64::NAN,
-            };
+            // The converter failed to decide, which says nothing about the sensor. The datasheet says to discard it.
+            if raw & CONVERSION_FAILED != 0 {
+                continue;
+            }
+            let volts = f64::from(raw) * VOLTS_A_STEP;
             let age = (made - 1 - number) * (1_000_000 / SAMPLES_A_SECOND);
             let at = Moment(now.saturating_sub(age.into()));
             match self.inputs[number as usize % self.count] {

@@ -22,7 +22,7 @@ async fn main(_spawner: Spawner) {
     let select = Output::new(p.PIN_17, Level::High);
     let data_or_command = Output::new(p.PIN_16, Level::High);
     let lcd = Lcd {
-        glass: Glass::BOTH_320X240,
+        glass: Glass::PIMORONI_320X240,
         bus: Bus::new(spi, pac::SPI0, select, data_or_command),
         reset: None,
         backlight: p.PIN_20.into(),

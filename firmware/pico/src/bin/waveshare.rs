@@ -16,7 +16,7 @@ async fn main(_spawner: Spawner) {
     let select = Output::new(p.PIN_9, Level::High);
     let data_or_command = Output::new(p.PIN_8, Level::High);
     let lcd = Lcd {
-        glass: Glass::BOTH_320X240,
+        glass: Glass::WAVESHARE_320X240,
         bus: Bus::new(spi, pac::SPI1, select, data_or_command),
         reset: Some(p.PIN_12.into()),
         backlight: p.PIN_13.into(),
