@@ -85,7 +85,6 @@ pub(super) struct Identity {
 /// Its lock is taken alone or while the bench's lock is held. The bench's is never taken inside it.
 pub struct Intake {
     context: IntakeContext,
-    name: Arc<str>,
     kind: SourceKind,
     pub has_baud_rate: bool,
     buffer_bytes: Option<usize>,
@@ -94,6 +93,7 @@ pub struct Intake {
 }
 
 struct IntakeState {
+    name: Arc<str>,
     decoder: Decoder,
     clocks: Clocks,
     address: String,
@@ -119,12 +119,12 @@ impl Intake {
     ) -> Self {
         Self {
             context: context.clone(),
-            name: identity.name,
             kind: identity.kind,
             has_baud_rate: identity.has_baud_rate,
             buffer_bytes: None,
             handshake,
             state: Mutex::new(IntakeState {
+                name: identity.name,
                 decoder: context.with_capture(decoder),
                 clocks: Clocks::new(time),
                 address: identity.address,
@@ -151,8 +151,18 @@ impl Intake {
         self
     }
 
-    pub fn name(&self) -> &Arc<str> {
-        &self.name
+    pub fn name(&self) -> Arc<str> {
+        self.state.lock().name.clone()
+    }
+
+    /// Changes its name and the prefix of its unnamed columns, while it goes on reading.
+    pub(super) fn rename(&self, name: Arc<str>, columns_after: Option<&str>) {
+        self.context.live.update(|bench, _| {
+            let state = &mut *self.state.lock();
+            bench.rename_source(&state.name, &name);
+            state.name = name;
+            state.decoder.name_columns_after(columns_after);
+        });
     }
 
     pub fn now(&self) -> Moment {
@@ -178,7 +188,7 @@ impl Intake {
     #[cold]
     fn note_stall(&self, stall: Stall) {
         if self.state.lock().stalled.replace(stall) != Some(stall) {
-            tracing::warn!("{}: {}", self.name, explain_stall(stall));
+            tracing::warn!("{}: {}", self.name(), explain_stall(stall));
             self.context.live.update(|bench, _| bench.note_stall(stall));
         }
     }
@@ -197,7 +207,7 @@ impl Intake {
             let log = state.decoder.log();
             let (records_before, damaged_before) = (log.records(), log.damaged());
             let origin = Origin {
-                source: self.name.clone(),
+                source: state.name.clone(),
                 peer: None,
             };
             let mut feed = bench.feed_from(&mut state.clocks, origin, arrived, now);
@@ -237,7 +247,8 @@ impl Intake {
         if before == link {
             return;
         }
-        let (name, address) = (&self.name, self.state.lock().address.clone());
+        let name = self.name();
+        let address = self.state.lock().address.clone();
         if link != LinkState::Opening {
             let event = SourceEvent::Lost(link != LinkState::Open);
             self.context
@@ -288,7 +299,7 @@ impl Intake {
             std::mem::replace(dropped, *dropped + lost)
         };
         if dropped_before == 0 {
-            tracing::warn!("{}: {advice}", self.name);
+            tracing::warn!("{}: {advice}", self.name());
         }
         self.set_trouble(Some(advice));
         self.context.totals.lock().dropped.add(lost, self.now());
@@ -304,10 +315,10 @@ impl Intake {
             .last
             .max(state.decoder.log().last_rejected());
         match state.link {
-            LinkState::Lost(_) => summary.lost.push(self.name.clone()),
-            LinkState::Released => summary.released.push(self.name.clone()),
+            LinkState::Lost(_) => summary.lost.push(state.name.clone()),
+            LinkState::Released => summary.released.push(state.name.clone()),
             _ if self.is_garbled(&state) => summary.garbled.push(GarbledSource {
-                name: self.name.clone(),
+                name: state.name.clone(),
                 has_baud_rate: self.has_baud_rate,
             }),
             _ => {}
@@ -321,7 +332,7 @@ impl Intake {
             .last_bytes
             .is_some_and(|last| now - last < RECEIVING_FOR);
         SourceReport {
-            name: self.name.clone(),
+            name: state.name.clone(),
             kind: self.kind,
             address: state.address.clone(),
             state: match state.link {

@@ -69,7 +69,7 @@ impl Sources {
         let list = self.list();
         let entries = list.entries.iter();
         entries
-            .map(|entry| (entry.intake.name().clone(), entry.source.clone()))
+            .map(|entry| (entry.intake.name(), entry.source.clone()))
             .collect()
     }
 

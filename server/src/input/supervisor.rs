@@ -40,11 +40,29 @@ pub(super) struct RunningSource {
     pub udp_address: Option<SocketAddr>,
 }
 
+impl RunningSource {
+    /// Takes the names of `source` if it is a stream that differs in nothing else, and returns
+    /// whether it did. Opening a serial port again would restart an Arduino.
+    fn rename_to(&mut self, source: &Source) -> bool {
+        let is_stream = source.transport.kind().takes_commands();
+        if !is_stream || !self.source.reads_like(source) {
+            return false;
+        }
+        let name = Arc::<str>::from(source.shown_name());
+        if let Some(control) = &self.control {
+            control.rename(name.clone());
+        }
+        self.intake.rename(name, source.columns_after());
+        self.source = source.clone();
+        true
+    }
+}
+
 impl SourceList {
     /// Finds the stream with this name, or else with this path.
     pub fn stream(&self, name: &str) -> Option<&RunningSource> {
         let mut streams = self.entries.iter().filter(|entry| entry.control.is_some());
-        let by_name = streams.clone().find(|it| **it.intake.name() == *name);
+        let by_name = streams.clone().find(|it| *it.intake.name() == *name);
         by_name.or_else(|| streams.find(|it| it.source.transport.port() == Some(Path::new(name))))
     }
 
@@ -66,7 +84,9 @@ impl Supervisor {
         let kept = self.take_reusable(&wanted);
         let mut outcome = Ok(());
         for (source, mut kept) in wanted.into_iter().zip(kept) {
-            let goes_on = |Supervised { running, .. }: &mut Supervised| running.source == source;
+            let goes_on = |Supervised { running, .. }: &mut Supervised| {
+                running.source == source || running.rename_to(&source)
+            };
             match kept.take_if(goes_on) {
                 Some(entry) => self.supervised.push(entry),
                 None => {

@@ -104,6 +104,13 @@ impl Decoder {
         self
     }
 
+    /// Changes the prefix of unnamed columns, which only text has.
+    pub fn name_columns_after(&mut self, prefix: Option<&str>) {
+        if let Codec::Text(reader) = &mut self.codec {
+            reader.name_columns_after(prefix);
+        }
+    }
+
     /// Returns the counts and examples of what has been read and rejected.
     #[inline]
     pub fn log(&self) -> &Log {

@@ -32,7 +32,7 @@ struct Requests {
 
 /// The state that a stream's thread shares with other threads.
 pub struct StreamControl {
-    name: Arc<str>,
+    name: Mutex<Arc<str>>,
     requests: Mutex<Requests>,
     changed: Condvar,
     writer: Mutex<Option<Box<dyn Write + Send>>>,
@@ -57,7 +57,7 @@ impl StreamControl {
 
     pub(super) fn new(name: Arc<str>, wanted: PortRequest) -> Self {
         Self {
-            name,
+            name: Mutex::new(name),
             requests: Mutex::new(Requests {
                 wanted,
                 confirmed: None,
@@ -66,6 +66,11 @@ impl StreamControl {
             writer: Mutex::new(None),
             commands_sent: Mutex::default(),
         }
+    }
+
+    /// Changes the name that its errors use.
+    pub fn rename(&self, name: Arc<str>) {
+        *self.name.lock() = name;
     }
 
     /// Closes the port, and returns once it is free.
@@ -120,14 +125,17 @@ impl StreamControl {
             .changed
             .wait_while_until(&mut requests, is_open, Instant::now() + MAX_WAIT);
         if wait.timed_out() {
-            return Err(format!("the driver of {} does not answer", self.name));
+            return Err(format!(
+                "the driver of {} does not answer",
+                self.name.lock()
+            ));
         }
         Ok(())
     }
 
     /// Writes bytes that are not a command, such as a query.
     pub(super) fn write(&self, bytes: &[u8]) -> Result<(), String> {
-        let name = &self.name;
+        let name = self.name.lock().clone();
         match &mut *self.writer.lock() {
             Some(port) => port
                 .write_all(bytes)

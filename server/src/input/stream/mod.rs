@@ -79,7 +79,7 @@ pub fn keep_open(
         .map_or(PortRequest::Open, |worker| worker.control.wanted());
     let previous_thread = previous.as_mut().and_then(|worker| worker.thread.take());
     let intake = Arc::new(startup.intake(transport).starting_as(LinkState::Opening));
-    let control = Arc::new(StreamControl::new(intake.name().clone(), request));
+    let control = Arc::new(StreamControl::new(intake.name(), request));
     let thread = spawn(transport.kind().name(), {
         let (control, intake) = (control.clone(), intake.clone());
         move || {

@@ -110,7 +110,7 @@ impl Peers {
         intake: &'scope Intake,
         scope: &'scope Scope<'scope, '_>,
     ) {
-        let control = Arc::new(StreamControl::for_peer(intake.name().clone()));
+        let control = Arc::new(StreamControl::for_peer(intake.name()));
         let own = control.clone();
         let read = move || {
             // A peer may disconnect at any time, so that is not an error of the source.

@@ -63,6 +63,14 @@ impl Senders {
         Some(&self.last.as_ref()?.source)
     }
 
+    /// Follows a source to its new name, so that it is not taken for a second sender.
+    pub fn rename_source(&mut self, old: &str, new: &Arc<str>) {
+        if let Some(last) = self.last.as_mut().filter(|last| *last.source == *old) {
+            last.source = new.clone();
+            self.key = last.key();
+        }
+    }
+
     /// Returns the descriptions of two senders that conflicted recently, sorted so they do not
     /// flicker.
     pub fn conflict(&self, now: Moment) -> Option<[String; 2]> {

@@ -38,4 +38,11 @@ impl Bench {
         let channels = self.channels();
         Vec::from_iter(channels.filter_map(|(name, _)| self.provenance(name)))
     }
+
+    /// Notes that the source `old` goes on under the name `new`.
+    pub(crate) fn rename_source(&mut self, old: &str, new: &Arc<str>) {
+        for id in self.table.ids() {
+            self.table[id].senders.rename_source(old, new);
+        }
+    }
 }
