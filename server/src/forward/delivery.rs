@@ -23,6 +23,9 @@ pub(super) struct Delivery {
     pub body_bytes: usize,
     /// `body_bytes` stays within this, which a 413 lowers.
     ceiling: usize,
+    /// Whether a post has been slow. Only then are bodies compressed, so that a simple receiver on a
+    /// fast link need not know gzip.
+    compresses: bool,
     /// Why the server rejected some lines for good. They are not sent again.
     pub refusal: Option<String>,
 }
@@ -34,6 +37,7 @@ impl Delivery {
             login: token.map(|token| format!("Token {token}")),
             body_bytes: MAX_BODY_BYTES,
             ceiling: MAX_BODY_BYTES,
+            compresses: false,
             refusal: None,
         }
     }
@@ -44,8 +48,11 @@ impl Delivery {
             let (body, rest) = lines.split_at(whole_lines(lines, self.body_bytes));
             let half = (body.len() / 2).max(MIN_BODY_BYTES);
             let began = Instant::now();
-            match self.post(body) {
-                Ok(()) if body.len() > self.body_bytes / 2 && began.elapsed() < TIMEOUT / 5 => {
+            let outcome = self.post(body);
+            let was_quick = began.elapsed() < TIMEOUT / 5;
+            self.compresses |= !was_quick;
+            match outcome {
+                Ok(()) if body.len() > self.body_bytes / 2 && was_quick => {
                     self.body_bytes = self.ceiling.min(2 * self.body_bytes);
                 }
                 Ok(()) => {}
@@ -92,7 +99,7 @@ impl Delivery {
     fn post(&mut self, body: &str) -> Result<(), PostError> {
         let mut headers = vec![("content-type", "text/plain; charset=utf-8")];
         headers.extend(self.login.as_deref().map(|login| ("authorization", login)));
-        if body.len() < COMPRESSED_FROM_BYTES {
+        if !self.compresses || body.len() < COMPRESSED_FROM_BYTES {
             return self.client.post(&headers, body);
         }
         headers.push(("content-encoding", "gzip"));

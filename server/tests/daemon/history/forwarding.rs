@@ -27,13 +27,14 @@ fn a_backlog_is_compressed_and_halved_after_a_time_out_or_a_413() {
     send_all(&daemon, "a", (0..10_000).map(f64::from));
     let (_daemon, server) = forward(daemon, "");
     let unanswered = server.next();
-    assert!(unanswered.head.contains("content-encoding: gzip"));
+    assert!(!unanswered.head.contains("content-encoding"));
     let (mut most, mut received) = (unanswered.body.as_str().unwrap().len() / 2, BTreeSet::new());
     while received.len() < 10_000 {
         let post = server.next();
         let body = post.body.as_str().unwrap().to_owned();
         assert!(body.len() <= most, "{} of {most}", body.len());
         if body.len() > 40_000 {
+            assert!(post.head.contains("content-encoding: gzip"));
             most = body.len() / 2;
             post.answer(413);
         } else {
