@@ -94,9 +94,11 @@ export type ChannelPlot = {
   max: Array<number | null>,
   count: number,
   mean: number | null,
+  change: number | null,
   faults: Array<number>,
   thinned: Array<number>,
   limits: Limits,
+  limit_changes: Array<LimitChange>,
   states: Array<[number, string]> | null,
   decimals: number | null,
   scale: Scale,
@@ -104,6 +106,7 @@ export type ChannelPlot = {
   after: [number, number | null] | null,
   gap_ms: number,
   samples: RawSamples | null,
+  apart: Array<ChannelPlot>,
 };
 
 export type CommandStatus = {
@@ -153,6 +156,7 @@ export type ExpressionCheck = {
 export type ForwardStatus = {
   host: string,
   error: string | null,
+  thinned: number,
 };
 
 export type GameStatus = {
@@ -181,11 +185,12 @@ export type HistoryCatalog = {
 
 export type HistoryEvent = {
   time_ms: number,
-  kind: EventKind | "command",
+  kind: EventKind | "command" | "clock",
   channel: string | null,
   level: Level | null,
   cause: Cause | null,
   value: number | null,
+  unit: string | null,
   name: string | null,
 };
 
@@ -202,6 +207,7 @@ export type HistoryPlot = {
   to_ms: number,
   now_ms: number,
   channels: Array<ChannelPlot>,
+  unknown: Array<string>,
 };
 
 export type HistoryStats = {
@@ -211,6 +217,11 @@ export type HistoryStats = {
 };
 
 export type Level = "warning" | "alarm";
+
+export type LimitChange = {
+  time_ms: number,
+  limits: Limits,
+};
 
 export type Limits = {
   alarm_low: number | null,

@@ -219,7 +219,7 @@ impl Intake {
                 log.records() - records_before,
                 log.damaged() - damaged_before,
             );
-            bench.note_source(&self.name, SourceEvent::Read { records, damaged }, arrived);
+            bench.note_source(&state.name, SourceEvent::Read { records, damaged }, arrived);
 
             state.last_bytes = Some(now);
             state.rate.add(samples - samples_before, now);
@@ -253,7 +253,7 @@ impl Intake {
             let event = SourceEvent::Lost(link != LinkState::Open);
             self.context
                 .live
-                .update(|bench, now| bench.note_source(name, event, now));
+                .update(|bench, now| bench.note_source(&name, event, now));
         }
         match link {
             LinkState::Lost(cause) => tracing::warn!("{name}: {cause}"),

@@ -12,6 +12,7 @@ use std::sync::Arc;
 use super::intake::{Intake, IntakeContext, LinkState};
 use super::source::{Source, StartContext, Started};
 use super::stream::StreamControl;
+use crate::model::source_event::SourceEvent;
 
 #[derive(Default)]
 pub(super) struct Supervisor {
@@ -81,7 +82,7 @@ impl Supervisor {
             .iter()
             .map(|source| adapted_to(source, wanted))
             .collect();
-        let kept = self.take_reusable(&wanted);
+        let kept = self.take_reusable(context, &wanted);
         let mut outcome = Ok(());
         for (source, mut kept) in wanted.into_iter().zip(kept) {
             let goes_on = |Supervised { running, .. }: &mut Supervised| {
@@ -106,6 +107,9 @@ impl Supervisor {
         source: Source,
         previous: Option<Box<dyn Any + Send>>,
     ) -> Result<(), String> {
+        // A source of this name may have been removed, or have failed to start.
+        let name = Arc::from(source.shown_name());
+        note_lost(context, &name, false);
         let startup = StartContext {
             context,
             source: &source,
@@ -114,6 +118,7 @@ impl Supervisor {
         let (started, outcome) = match source.transport.start(startup) {
             Ok(started) => (started, Ok(())),
             Err(cause) => {
+                note_lost(context, &name, true);
                 let lost = LinkState::Lost(format!("{cause}; then save the bench file again"));
                 let intake = source.intake(context, &*source.transport).starting_as(lost);
                 (Started::new(Arc::new(intake), ()), Err(cause))
@@ -139,7 +144,11 @@ impl Supervisor {
 
     /// Returns, for each of `wanted`, the running source that it equals or replaces. The rest are
     /// stopped first, because their ports may be needed.
-    fn take_reusable(&mut self, wanted: &[Source]) -> Vec<Option<Supervised>> {
+    fn take_reusable(
+        &mut self,
+        context: &IntakeContext,
+        wanted: &[Source],
+    ) -> Vec<Option<Supervised>> {
         let mut old = mem::take(&mut self.supervised);
         old.retain(|entry| entry.worker.is_some());
         let take_match = |new: &Source| {
@@ -148,8 +157,22 @@ impl Supervisor {
             };
             old.extract_if(.., matches).next()
         };
-        wanted.iter().map(take_match).collect()
+        let reusable = wanted.iter().map(take_match).collect();
+        for removed in old {
+            // A run must not take the silence of its channels for values that do not change.
+            let name = removed.running.intake.name();
+            drop(removed);
+            note_lost(context, &name, true);
+        }
+        reusable
     }
+}
+
+fn note_lost(context: &IntakeContext, name: &Arc<str>, is_lost: bool) {
+    let event = SourceEvent::Lost(is_lost);
+    context
+        .live
+        .update(|bench, now| bench.note_source(name, event, now));
 }
 
 fn adapted_to(source: &Source, all: &[Source]) -> Source {

@@ -49,6 +49,9 @@ pub(crate) struct ChannelStats {
     pub disarmed: u64,
     pub trace: Trace,
     pub violations: Violations,
+    /// When it went stale after its first sample, while its pace was not known. That alarm is judged again
+    /// at the end, so that a required channel with one sample a minute does not fail.
+    pub(super) stale_before_pace: Option<Moment>,
     pub steps: StepList,
     /// For a computed channel with limits, the measured channels that it depends on.
     pub(super) inputs: Vec<NamePattern>,

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use blockgauge_gauges::measure::Cadence;
 use foldhash::HashMap;
 
 use super::arming::ArmingTracker;
@@ -11,7 +12,7 @@ use super::sources::SourceTracker;
 use super::step_tracker::StepTracker;
 use super::trace::JudgedSample;
 use crate::base::clock::Moment;
-use crate::model::bench::{Bench, BenchView, Choice, Observer, OperatorAction, Violation};
+use crate::model::bench::{Bench, BenchView, Cause, Choice, Observer, OperatorAction, Violation};
 use crate::model::config::{Rescale, ValueInfo};
 use crate::model::source_event::SourceEvent;
 
@@ -81,6 +82,14 @@ impl StatsCollector {
         let has_lead_in = first_slices.all(|slice| slice.first > start);
         for stats in &mut self.all_stats {
             stats.violations.close(end);
+            if let Some((from, allowed)) = stats
+                .stale_before_pace
+                .zip(stats.coverage.allowed_by_pace())
+            {
+                stats
+                    .violations
+                    .excuse_silence(from, allowed.saturating_sub(Cadence::default().fresh_for()));
+            }
             stats.gaps = stats.coverage.close(end, end - start, has_lead_in);
             if let Some(step) = stats
                 .steps
@@ -241,6 +250,11 @@ impl Observer for StatsCollector {
         let stats = &mut self.all_stats[index];
         let before = stats.violations.alarm;
         stats.violations.update(now, violation);
+        let is_silent = violation.is_some_and(|it| it.cause == Cause::Silent);
+        if is_silent && stats.samples() == 1 && stats.settings.stale_after.is_none() {
+            stats.stale_before_pace.get_or_insert(now);
+            return;
+        }
         if let Some(violation) = violation {
             stats.steps.add_violation(violation);
         }

@@ -112,6 +112,11 @@ pub(super) struct Coverage {
 }
 
 impl Coverage {
+    /// Returns the longest gap that the channel's pace allows, if that is known.
+    pub fn allowed_by_pace(&self) -> Option<Duration> {
+        self.pace.confirmed().map(|usual| usual * USUAL_INTERVALS)
+    }
+
     /// Sets whether time counts as a gap from `now` on, and under which circumstances.
     pub fn set_counting(
         &mut self,

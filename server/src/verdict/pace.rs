@@ -57,6 +57,11 @@ impl Pace {
         self.last = None;
     }
 
+    /// Returns the usual interval, once it rests on more than one.
+    pub fn confirmed(&self) -> Option<Duration> {
+        self.usual.filter(|_| self.count > 1)
+    }
+
     /// Whether enough intervals are known that one gap among them cannot change the estimate.
     pub fn is_settled(&self) -> bool {
         self.count >= INTERVALS_KEPT

@@ -146,6 +146,16 @@ impl Violations {
             .sort_by_key(|episode| (episode.from, episode.violation.level));
     }
 
+    /// Withdraws the alarm for the silence that began at `from`, if it ended within `allowed`.
+    pub(super) fn excuse_silence(&mut self, from: Moment, allowed: Duration) {
+        let is_excused = |it: &mut Episode| {
+            (it.violation.cause, it.from) == (Cause::Silent, from)
+                && !it.is_open
+                && it.length() <= allowed
+        };
+        self.alarms -= self.listed.extract_if(.., is_excused).count() as u64;
+    }
+
     fn end_both(&mut self, to: Moment, is_open: bool) {
         for episode in [self.warning.take(), self.alarm.take()] {
             self.end(episode, to, is_open);

@@ -261,3 +261,20 @@ fn damaged_lines_of_a_captured_log_count_against_max_faults() {
     capture("").is(0, &["PASS"]);
     capture("\u{1}").is(1, &["Damaged records: 10 of 100", "INCOMPLETE"]);
 }
+
+#[test]
+fn a_required_channel_with_one_row_a_minute_passes_unless_its_first_gap_is_unusual() {
+    for (seconds, status, word) in [
+        ([0, 60, 120, 180], 0, "PASS"),
+        ([0, 600, 660, 720], 1, "FAIL"),
+    ] {
+        let rows: String = seconds
+            .iter()
+            .map(|second| format!("{second},4\n"))
+            .collect();
+        let launch = Launch::new()
+            .file("bench.toml", "[[channel]]\nname = 'oil'\nrequired = true")
+            .file("log.csv", &format!("time (s),oil\n{rows}"));
+        launch.check(&["log.csv"]).is(status, &[word]);
+    }
+}

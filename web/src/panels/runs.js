@@ -78,7 +78,8 @@ export function mountRuns() {
   watch(["runs", "tally", "bench"], () => {
     showRuns(state.runs ?? []);
     const none = search.value ? "No run has such a name." : "No runs yet. Press Record, and give the unit’s name.";
-    const locked = state.bench?.can_control === false && "Runs are shown only with the token. Press View only to give it.";
+    const locked =
+      state.bench?.can_control === false && "Runs are shown only with the token. Press View only to give it.";
     showText(find("#runs-empty"), locked || (state.runs?.length === 0 && none));
     find("#runs-more").hidden = limit >= Math.min(MOST_LISTED, state.tally?.runs ?? 0);
   });

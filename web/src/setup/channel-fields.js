@@ -93,6 +93,8 @@ export function channelFields() {
     on_delay: text("Trip only after", { hint: "one sample" }),
     deadband: text("Clear this far inside", { hint: "0.1 or 5%", parse: numberOrName }),
     stale_after: text("Stale after", { hint: "auto, 2s, never" }),
+    max_gap: text("Longest gap in a run", { hint: "auto, 10s" }),
+    max_faults: text("Most faults in a run", { hint: "1%" }),
     on_alarm: choice("On an alarm, send", []),
     armed_when: expression("Limits apply only while", "rpm > 500"),
     latch: flag("Hold an alarm until it is acknowledged"),

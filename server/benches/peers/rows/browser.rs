@@ -71,7 +71,7 @@ pub fn games() -> Result<()> {
         .iter()
         .map(|game| game.percent_drawn)
         .fold(f64::NAN, f64::min);
-    let dearest = games
+    let costliest = games
         .iter()
         .map(|game| game.script_ms)
         .fold(f64::NAN, f64::max);
@@ -86,8 +86,8 @@ pub fn games() -> Result<()> {
         Target::None,
     );
     add_figure(
-        "Script a frame in the dearest game, ms",
-        dearest,
+        "Script a frame in the costliest game, ms",
+        costliest,
         Target::AtMost(2.0),
     );
     Ok(())

@@ -49,6 +49,8 @@ impl Config {
             "expr": settings.expr.as_ref().map(|expr| expr.text()),
             "armed_when": settings.armed_when.as_ref().map(|expr| expr.text()),
             "optional": settings.optional == Some(true),
+            "max_gap": settings.max_gap.map(duration_text),
+            "max_faults": settings.max_faults.map(|percent| format!("{}%", plain(percent))),
             "limits": sets,
             "pinned": is_named && settings.pinned != Some(false),
             "convert_to": settings.convert_to,

@@ -117,7 +117,7 @@ fn every_key_comes_back_as_it_was_set_and_can_be_taken_back_from_a_glob() {
         "stale_after": "never", "required": true, "tare": true, "smooth": "2s",
         "states": { "-1": "BACK", "0": "OFF" }, "on_alarm": "Stop", "expr": "b * 2",
         "armed_when": "'b' > 0", "optional": true, "limits": [{ "when": "b == 2", "warn_low": 1.0 }],
-        "pinned": true, "convert_to": "mV", "hidden": true,
+        "pinned": true, "convert_to": "mV", "hidden": true, "max_gap": "3s", "max_faults": "2.5%",
     });
     let alone = |text: &str| crate::model::config::parse_alone(text, Path::new("")).unwrap();
     let change = |config: &Config, set: Value| {

@@ -119,7 +119,7 @@ fn an_entry_shows_both_sides_each_time_and_what_has_failed() {
             "   device",
         ]
     );
-    assert_eq!(rows[24], "*ALARM oil high 9.750 bar 14:29:30 +1");
+    assert_eq!(rows[24], "*ALARM oil high 9.750 bar 14:29:31 +1");
 }
 
 #[test]
