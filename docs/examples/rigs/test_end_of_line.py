@@ -85,4 +85,4 @@ def test_a_unit_is_found_again_by_its_serial_number(url: str) -> None:
     with urlopen(f"{url}/{found['report']}") as report:
         assert "<h1>SN-0002</h1>" in report.read().decode()
     with urlopen(f"{url}/{found['csv']}") as table:
-        assert table.readline() == b"time,step,volts (V),amps (A)\n"
+        assert table.readline() == b"time,volts (V),amps (A),step\n"

@@ -93,7 +93,8 @@ fn files(root: &Path, extension: &str) -> Vec<PathBuf> {
 }
 
 struct Patterns {
-    tests_and_comments: Regex,
+    /// Tests, comments and `mod` declarations.
+    ignored: Regex,
     use_line: Regex,
     inline_path: Regex,
 }
@@ -101,8 +102,8 @@ struct Patterns {
 impl Patterns {
     fn new() -> Self {
         Self {
-            tests_and_comments: Regex::new(
-                r"(?s)#\[cfg\([^\n]*test[^\n]*\n(pub\S* )?mod \w+ \{.*|//[^\n]*",
+            ignored: Regex::new(
+                r"(?s)#\[cfg\([^\n]*test[^\n]*\n(pub\S* )?mod \w+ \{.*|//[^\n]*|\bmod \w+;",
             )
             .unwrap(),
             use_line: Regex::new(r"(?m)^\s*(pub\S* )?use ([^;]+);").unwrap(),
@@ -111,7 +112,7 @@ impl Patterns {
     }
 
     fn read(&self, file: PathBuf, text: &str) -> Module {
-        let text = self.tests_and_comments.replace_all(text, "");
+        let text = self.ignored.replace_all(text, "");
         let code = self.use_line.replace_all(&text, "").into_owned();
         let words: BTreeSet<_> = code
             .split(|c: char| !c.is_alphanumeric() && c != '_')
