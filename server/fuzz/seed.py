@@ -50,8 +50,10 @@ records = [
     b"\1\3\2\0\1\x79\x84",
 ]
 can_logs = [
-    b"date Tue Feb 17 10:15:00.000 am 2026\nbase dec  timestamps relative\n0.5 1 256 Rx d 2 1 2\n"
-    b"0.1 CANFD 1 Rx 100 Pack 1 0 2 2 0a 01\n0.1 1 ErrorFrame\n",
+    (
+        b"date Tue Feb 17 10:15:00.000 am 2026\nbase dec  timestamps relative\n0.5 1 256 Rx d 2 1 2\n"
+        b"0.1 CANFD 1 Rx 100 Pack 1 0 2 2 0a 01\n0.1 1 ErrorFrame\n"
+    ),
     b";$FILEVERSION=2.1\n;$STARTTIME=46070.5\n;$COLUMNS=N,O,T,B,I,d,R,L,D\n1 1.5 DT 1 0100 Rx - 2 01 02\n",
     b"1) 15 0100 2 01 02\n",
     b"(000.000000) can0 100 [2] 01 02\n(000.200000) can0 100#0102\n(000.100000) can1 7FF#R\n",

@@ -47,6 +47,11 @@ def random_message(chance, number):
     )
 
 
+def agrees(found, value):
+    """Whether an exported cell is cantools' value. A number of 9.9E37 or more is an overload, and exported as NaN."""
+    return math.isclose(found, value, rel_tol=1e-12, abs_tol=1e-12) if abs(value) < 9.9e37 else math.isnan(found)
+
+
 class AgainstCantools(Rig):
     def compare(self, path):
         database, chance = cantools.database.load_file(path), random.Random(2)
@@ -80,10 +85,7 @@ class AgainstCantools(Rig):
             found = {name: float(cell) for name, cell in row.items() if cell and name != "time"}
             self.assertEqual(found.keys(), values.keys(), line)
             for name, value in values.items():
-                is_same = math.isclose(found[name], value, rel_tol=1e-12, abs_tol=1e-12)
-                self.assertTrue(
-                    is_same if math.isfinite(value) else math.isnan(found[name]), (line, name, found[name], value)
-                )
+                self.assertTrue(agrees(found[name], value), (line, name, found[name], value))
 
     def test_random_frames_of_every_message(self):
         chance = random.Random(1)
@@ -146,8 +148,7 @@ class AgainstPythonCan(Rig):
             found = {name.split(".")[-1]: float(cell) for name, cell in zip(rows[0][1:], cells) if cell}
             self.assertEqual(found.keys(), values.keys())
             for name, value in values.items():
-                is_same = math.isclose(found[name], value, rel_tol=1e-12, abs_tol=1e-12)
-                self.assertTrue(is_same if math.isfinite(value) else not math.isfinite(found[name]), (time, name))
+                self.assertTrue(agrees(found[name], value), (time, name))
 
 
 class Live(Rig):
