@@ -100,5 +100,6 @@ test("one press makes a state channel of a key whose values are words, and anoth
   await untilListed(["zeroing"]);
   await clickOn(button(row, "Make a state channel"));
   await untilState("zeroing");
-  assert.deepEqual((await bench.channel("<b>mode")).keys.states, { 0: "off", 1: "idle", 2: "zeroing" });
+  const [mode] = await bench.get(`api/channels?name=${encodeURIComponent("<b>mode")}`);
+  assert.deepEqual(mode.keys.states, { 0: "off", 1: "idle", 2: "zeroing" });
 });

@@ -17,6 +17,8 @@ const IS_MEASURED: bool = !cfg!(debug_assertions);
 const N: usize = if IS_MEASURED { 1000 } else { 50 };
 /// The quickest of these counts, since nothing makes a run quicker than it is.
 const RUNS: usize = 7;
+/// An event costs more once the log of 200 is full, so even the small size must fill it.
+const ALARMS: usize = if IS_MEASURED { N } else { 200 };
 const SAMPLES: usize = if IS_MEASURED { 500_000 } else { 100 };
 
 /// Does its work at a size, and gives the bench that this leaves, if it has one.
@@ -31,7 +33,7 @@ const ROWS: [(&str, usize, Work); 7] = [
         N / 2,
         benches::expressions,
     ),
-    ("Alarms: trip, list, acknowledge", N, benches::alarms),
+    ("Alarms: trip, list, acknowledge", ALARMS, benches::alarms),
     ("Recordings: check a folder", N / 5, logs::takes),
     ("Columns: check a log", N * 2 / 5, logs::columns),
 ];
@@ -68,11 +70,15 @@ fn check_growth() -> Result<()> {
     const MOST_GROWTH: f64 = 1.25;
     for (row, (name, size, _)) in ROWS.into_iter().enumerate() {
         let count = |size: usize| instructions::count((ONE_RUN, &format!("{row} {size}")));
-        // A run with one item is the cost of starting, which would hide the growth.
-        let fixed = count(1)?;
-        let per_item = |size: usize| anyhow::Ok((count(size)? - fixed) / (size - 1) as f64);
-        let (small, large) = (per_item(size)?, per_item(10 * size)?);
-        println!("{name}: {small:.0} instructions an item at {size}, {large:.0} at ten times that");
+        // Differences leave out the cost of starting, which would hide the growth.
+        let (once, twice, tenfold) = (count(size)?, count(2 * size)?, count(10 * size)?);
+        let (small, large) = (
+            (twice - once) / size as f64,
+            (tenfold - twice) / (8 * size) as f64,
+        );
+        println!(
+            "{name}: {small:.0} instructions an item from {size} on, {large:.0} up to ten times that"
+        );
         ensure!(
             large <= small * MOST_GROWTH,
             "\"{name}\" grows faster than its size"

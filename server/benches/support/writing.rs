@@ -42,6 +42,7 @@ pub fn write_record(format: Format, first: usize, values: &[f64]) -> String {
             );
             format!("sensor {fields} 1700000000000000000")
         }
+        Format::Nmea => unreachable!("NMEA has no sentence for arbitrary channels"),
         Format::Json => format!(
             "{{{}}}",
             each(|name, value| format!("\"{name}\":{value}"), ",")

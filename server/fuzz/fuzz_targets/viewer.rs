@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use blockgauge::testing::{
-    Bench, Hub, Live, Memory, MissingView, Sources, Span, ViewerMessage, parse_config,
+    Audience, Bench, Hub, Live, Memory, MissingView, Sources, Span, ViewerMessage, parse_config,
 };
 use blockgauge_gauges::Grid;
 use futures_util::FutureExt;
@@ -37,6 +37,7 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
             Grid::FULL,
             None,
             MissingView::Refuse,
+            Audience::Owner,
         )
         .unwrap();
     for line in text.lines() {

@@ -4,7 +4,7 @@
 
 use blockgauge_gauges::Grid;
 use blockgauge_gauges::frame::Frame;
-use blockgauge_gauges::link::{DaemonMessage, Unpacker, BoardMessage};
+use blockgauge_gauges::link::{BoardMessage, DaemonMessage, Unpacker};
 use blockgauge_gauges::raster;
 use blockgauge_gauges::wire::{self, Header, Receiver};
 use embedded_graphics::mock_display::MockDisplay;

@@ -17,6 +17,7 @@ pub use harness::Harness;
 
 pub use crate::base::clock::Moment;
 pub use crate::base::span::Span;
+pub use crate::base::view::Audience;
 pub use crate::decode::{
     Format, Framer, Hints, MAX_NAME_BYTES, MAX_RECORD_BYTES, MAX_UNIT_BYTES, Pattern, ReadOptions,
     Reader, Reading, Refusal, Sample, Sink, Stamp,

@@ -27,26 +27,45 @@ impl Templates {
         log: &mut Log,
         sink: &mut impl Sink,
     ) -> usize {
-        let (mut at, mut records, mut samples) = (0, 0, 0);
-        let mut expected = self.all[self.last].follower;
-        while at < input.text.len() {
-            let next = match self.all[expected].is_lone {
-                true => self.read_line::<true>(expected, input, at, tables, sink),
-                false => self.read_any_line(expected, input, at, tables, sink),
-            };
-            let matched = match next {
+        let mut at = 0;
+        loop {
+            at = self.read_lone_lines(input, at, tables, log, sink);
+            if at == input.text.len() {
+                return at;
+            }
+            let expected = self.all[self.last].follower;
+            let matched = match self.read_any_line(expected, input, at, tables, sink) {
                 Some(next) => Some((expected, next)),
                 None => self.read_unexpected(expected, input, at, tables, sink),
             };
             let Some((index, next)) = matched else {
-                break;
+                return at;
             };
-            let template = &self.all[index];
-            (self.last, expected, at) = (index, template.follower, next);
-            (records, samples) = (records + 1, samples + template.samples);
+            (self.last, at) = (index, next);
+            log.accept_many(self.all[index].format.name(), 1, self.all[index].samples);
         }
-        if records > 0 {
-            log.accept_many(self.all[self.last].format.name(), records, samples);
+    }
+
+    /// Reads lines for as long as each is the expected one and has a lone value, and returns the start of
+    /// the first that is not. The loop has a function of its own so that its state stays in registers.
+    #[inline(never)]
+    fn read_lone_lines(
+        &mut self,
+        input: &Input<'_>,
+        mut at: usize,
+        tables: &mut Tables,
+        log: &mut Log,
+        sink: &mut impl Sink,
+    ) -> usize {
+        let (mut expected, mut count) = (self.all[self.last].follower, 0);
+        while self.all[expected].is_lone
+            && let Some(next) = self.read_line::<true>(expected, input, at, tables, sink)
+        {
+            (self.last, expected) = (expected, self.all[expected].follower);
+            (at, count) = (next, count + 1);
+        }
+        if count > 0 {
+            log.accept_many(self.all[self.last].format.name(), count, count);
         }
         at
     }
@@ -69,7 +88,7 @@ impl Templates {
         Some((index, next))
     }
 
-    /// Keeps the general case of [`Self::read_line`] out of the loop in [`Self::read`].
+    /// Keeps the general case of [`Self::read_line`] out of its callers.
     #[inline(never)]
     fn read_any_line(
         &mut self,

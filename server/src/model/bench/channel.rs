@@ -2,6 +2,7 @@
 //! range, calibration, tare and smoothing. It also works out when the channel's timers expire.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use blockgauge_gauges::measure::{Condition, Judge, Needle, tick_of};
 
@@ -265,21 +266,44 @@ impl Channel {
         }
     }
 
+    /// Returns the value of `reading` if it is shown as it was sent and leaves the alarm as it is, like
+    /// most samples.
+    #[inline(always)]
+    pub fn plain_value(&self, reading: Reading) -> Option<f64> {
+        let raw = match reading {
+            Reading::Value(value) => value,
+            Reading::Negative(value) if !self.has_had_change => value,
+            _ => return None,
+        };
+        let is_plain = self.is_simple && self.tare.is_none() && self.missing.is_none();
+        (is_plain && raw.is_finite() && self.judge.stays_in_limits(raw)).then_some(raw)
+    }
+
     /// Applies a sample and returns its value, or `None` for a fault. Call [`Self::arrive`] first.
     /// An infinite `raw` is an overload on that side of the limits.
     /// A sample that still has a `unit` could not be converted, and is refused.
     #[inline(always)]
-    pub fn take(&mut self, raw: Option<f64>, unit: Option<&str>, now: Moment) -> Option<f64> {
+    pub fn take<const IS_PLAIN: bool>(
+        &mut self,
+        raw: Option<f64>,
+        unit: Option<&str>,
+        now: Moment,
+    ) -> Option<f64> {
         self.count += 1;
         let unit_holds = unit.is_none();
         if !unit_holds {
             self.other_unit.refused = Some((self.count, raw));
         }
-        let value = raw
-            .filter(|_| unit_holds)
-            .and_then(|raw| self.value_of(raw));
+        let value = raw.filter(|_| unit_holds).and_then(|raw| {
+            if IS_PLAIN {
+                Some(raw)
+            } else {
+                self.value_of(raw)
+            }
+        });
+        let smooth = if IS_PLAIN { None } else { self.settings.smooth };
         match value {
-            Some(value) => self.show(value, now),
+            Some(value) => self.show(value, smooth, now),
             None => {
                 self.overload = raw.filter(|raw| raw.is_infinite());
                 self.rings.add(None, now);
@@ -299,13 +323,13 @@ impl Channel {
     }
 
     #[inline(always)]
-    fn show(&mut self, value: f64, now: Moment) {
+    fn show(&mut self, value: f64, smooth: Option<Duration>, now: Moment) {
         self.rings.add(Some(value), now);
         if self.whole_numbers && value as i64 as f64 != value {
             self.whole_numbers = value.fract() == 0.0;
         }
         self.statistics.add(value);
-        self.needle.set(value, self.settings.smooth, now);
+        self.needle.set(value, smooth, now);
     }
 
     /// The last raw value, unless the last sample was a fault.

@@ -68,8 +68,16 @@ impl Bench {
     }
 
     /// Counts a received sample, shows it to the observers, and applies it to its channel.
+    ///
+    /// `IS_PLAIN` promises a [plain](super::channel::Channel::plain_value) value that no expression reads.
+    /// The compiler then removes the steps that cannot apply.
     #[inline(always)]
-    fn receive(&mut self, id: ChannelId, reading: Reading, unit: SentUnit<'_>) {
+    fn receive<const IS_PLAIN: bool>(
+        &mut self,
+        id: ChannelId,
+        reading: Reading,
+        unit: SentUnit<'_>,
+    ) {
         if let Reading::Overload(overload) = reading {
             return self.receive_overload(id, overload, unit);
         }
@@ -90,7 +98,7 @@ impl Bench {
             SentUnit::Other(unit) => Some(unit),
             _ => None,
         };
-        self.take(id, raw, other_unit);
+        self.take::<IS_PLAIN>(id, raw, other_unit);
     }
 
     /// Like [`Self::receive`], for an overload. It shows as a fault, and its limits judge it as an
@@ -121,12 +129,17 @@ impl Bench {
             .is_none()
             .then(|| side_of(overload, &channel.settings, channel.limits()));
         self.counters.count_sample(self.now);
-        self.take(id, side, other_unit);
+        self.take::<false>(id, side, other_unit);
     }
 
     /// Applies a received or computed raw value to a channel, and checks the channel's limits.
     #[inline(always)]
-    pub(super) fn take(&mut self, id: ChannelId, raw: Option<f64>, unit: Option<&str>) {
+    pub(super) fn take<const IS_PLAIN: bool>(
+        &mut self,
+        id: ChannelId,
+        raw: Option<f64>,
+        unit: Option<&str>,
+    ) {
         let mut channel = &mut self.table[id];
         if channel.pace.times != Some(self.record.times) {
             if channel.pace.is_in_step(self.record.times) && channel.judge.due().is_none() {
@@ -138,9 +151,12 @@ impl Bench {
         }
         let measured = self.record.times.measured;
         channel.record = self.record.number;
-        let value = channel.take(raw, unit, measured);
+        let value = channel.take::<IS_PLAIN>(raw, unit, measured);
         self.observers
             .notify(|it| it.value(measured, &channel.name, value));
+        if IS_PLAIN {
+            return;
+        }
         if self.formulas.reads(id) {
             self.formulas.feed(id, channel, self.record.number);
         }
@@ -305,12 +321,25 @@ impl<'a> Feed<'a> {
     /// Accepts a sample that came in its channel's unit, or without a unit.
     #[inline(always)]
     pub(super) fn accept_in_same_unit(&mut self, id: ChannelId, reading: Reading, has_unit: bool) {
-        self.check_sender(id);
         let unit = match has_unit {
             true => SentUnit::Same,
             false => SentUnit::Absent,
         };
-        self.bench.receive(id, reading, unit);
+        let channel = &self.bench.table[id];
+        match channel.plain_value(reading) {
+            Some(value)
+                if channel.senders.key == self.origin_key && !self.bench.formulas.reads(id) =>
+            {
+                self.bench.receive::<true>(id, Reading::Value(value), unit)
+            }
+            _ => self.accept_in_full(id, reading, unit),
+        }
+    }
+
+    #[inline(never)]
+    fn accept_in_full(&mut self, id: ChannelId, reading: Reading, unit: SentUnit<'_>) {
+        self.check_sender(id);
+        self.bench.receive::<false>(id, reading, unit);
     }
 
     /// Accepts a sample in a unit that is not its channel's, and converts it if it can.
@@ -318,7 +347,9 @@ impl<'a> Feed<'a> {
     fn accept_in_other_unit(&mut self, id: ChannelId, reading: Reading, unit: &str) {
         self.check_sender(id);
         let Some(conversion) = self.bench.conversion_for(id, unit) else {
-            return self.bench.receive(id, reading, SentUnit::Other(unit));
+            return self
+                .bench
+                .receive::<false>(id, reading, SentUnit::Other(unit));
         };
         let reading = match reading {
             Reading::Value(value) => Reading::Value(conversion.apply(value)),
@@ -326,7 +357,7 @@ impl<'a> Feed<'a> {
             Reading::Change(change) => Reading::Change(conversion.of_differences().apply(change)),
             other => other,
         };
-        self.bench.receive(id, reading, SentUnit::Same);
+        self.bench.receive::<false>(id, reading, SentUnit::Same);
     }
 
     #[inline(always)]

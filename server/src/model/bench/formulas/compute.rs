@@ -32,7 +32,7 @@ impl Bench {
         match (formula.role, outcome) {
             (Role::Computed(target), Outcome::Fresh { value, stale_at }) => {
                 let raw = self.table[target].resolve(value.map_or(Reading::Fault, Reading::Value));
-                self.take(target, raw, None);
+                self.take::<false>(target, raw, None);
                 self.expire(target, stale_at, now);
                 self.watch(target);
             }
