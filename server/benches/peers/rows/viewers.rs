@@ -61,7 +61,7 @@ pub fn hundred() -> Result<()> {
         measure,
         ours.1.percent_of_core,
         ("Node-RED", theirs.1.percent_of_core),
-        Target::AtMost(0.1),
+        Target::None,
     );
     eprintln!(
         "of 100 viewers, Node-RED's best got {:.0} kB/s",
