@@ -39,7 +39,7 @@ struct Template {
     samples: u64,
     /// Which of the steps is the timestamp.
     stamp: Option<usize>,
-    /// Whether it is one named value, with no stamp and no unit.
+    /// Whether it is one named value of any syntax, with no stamp and no unit.
     is_lone: bool,
     end: Literal,
     /// Hashes of the prefix and topic, and of a row's header. The template applies only while they
@@ -165,7 +165,10 @@ impl Templates {
                 format,
                 samples: (steps.len() - usize::from(stamp.is_some())) as u64,
                 stamp: stamp.map(|(index, _)| index),
-                is_lone: steps.len() == 1 && format != Format::Row && !has_units,
+                is_lone: steps.len() == 1
+                    && format != Format::Row
+                    && !has_units
+                    && self.steps[steps.start].syntax == NumberSyntax::Any,
                 steps,
                 end,
                 base_key,

@@ -2,7 +2,7 @@
 //!
 //! Any other line is left to the full parser. A property test checks that both give the same result.
 
-use super::step::Literal;
+use super::step::{Literal, NumberSyntax};
 use super::{Template, Templates, first_word_key};
 use crate::decode::statsd::{self, Minus};
 use crate::decode::tables::Tables;
@@ -104,7 +104,7 @@ impl Templates {
     /// Reads the line that starts at `at` if it matches template `index`, and returns the start of
     /// the next line.
     ///
-    /// `IS_LONE` promises one named value with no stamp and no unit, which is what the fastest
+    /// `IS_LONE` promises one named value of any syntax, with no stamp and no unit, which is what the fastest
     /// senders write. The compiler can then remove the loops and the tests for those.
     #[inline(always)]
     fn read_line<const IS_LONE: bool>(
@@ -128,10 +128,18 @@ impl Templates {
             false => &mut self.values[..count],
         };
         for (step, value) in steps.iter().zip(&mut *values) {
-            (*value, end) = step.read(input.text.as_bytes(), end, &self.text)?;
+            let bytes = input.text.as_bytes();
+            let syntax = if IS_LONE {
+                NumberSyntax::Any
+            } else {
+                step.syntax
+            };
+            (*value, end) = syntax.read(bytes, step.before.skip(bytes, end, &self.text)?)?;
         }
         let next = input.next_line(&template.end, end, &self.text)?;
-        if input.is_reset(template, values[0], at) {
+        // One comparison rules out StatsD's special meanings of zero and of a minus sign.
+        let is_positive = IS_LONE && values[0] > 0.0;
+        if !is_positive && input.is_reset(template, values[0], at) {
             return None;
         }
         let stamp = template.stamp.filter(|_| !IS_LONE);
@@ -141,7 +149,11 @@ impl Templates {
         for (number, (step, &value)) in steps.iter().zip(&*values).enumerate() {
             if Some(number) != stamp {
                 let unit = if IS_LONE { None } else { step.unit(&self.text) };
-                sink.sample_at(step.channel, input.reading(template, value), unit);
+                let reading = match is_positive {
+                    true => Reading::Value(value),
+                    false => input.reading(template, value),
+                };
+                sink.sample_at(step.channel, reading, unit);
             }
         }
         sink.end_record();

@@ -108,12 +108,6 @@ pub struct Step {
 }
 
 impl Step {
-    /// Returns the step's number and its end, if `bytes` matches the step at `at`.
-    #[inline(always)]
-    pub fn read(&self, bytes: &[u8], at: usize, store: &str) -> Option<(f64, usize)> {
-        self.syntax.read(bytes, self.before.skip(bytes, at, store)?)
-    }
-
     #[inline(always)]
     pub fn unit<'a>(&self, store: &'a str) -> Option<&'a str> {
         let Range { start, end } = self.unit;
