@@ -77,7 +77,10 @@ fn json_nested_past_the_limit() {
 
 #[test]
 fn a_million_different_names() {
-    let daemon = Daemon::with_config(BENCH);
+    // On a slow machine the first names would go stale and make room, and the history would grow with the new ones.
+    let daemon = Daemon::with_config(&format!(
+        "{BENCH}[[channel]]\nname = 'n*'\nstale_after = 'never'\n"
+    ));
     assert_flat(&daemon, 250, |round| {
         daemon.send(
             (0..4000)
