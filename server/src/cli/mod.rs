@@ -23,6 +23,7 @@ use crate::base::log;
 use crate::base::process::{Exit, announce, stop_signal};
 use crate::input;
 use crate::screen::terminal;
+use crate::setup::POLL_INTERVAL;
 use args::{Args, Charset, Command};
 use simulate::Simulator;
 
@@ -106,6 +107,9 @@ fn block_on(task: impl Future<Output = Result<(), Exit>>) -> Result<(), Exit> {
     let runtime = tokio::runtime::Builder::new_current_thread()
         .enable_all()
         .thread_name(BLOCKING_THREAD)
+        // The bench file is polled on this pool, which wakes its idle threads in turn. With a longer
+        // time-out, the threads that a burst of requests started would never end.
+        .thread_keep_alive(POLL_INTERVAL * 3 / 2)
         .build()?;
     let done = runtime.block_on(task);
     runtime.shutdown_background();
