@@ -187,7 +187,9 @@ fn a_name_like_a_formula_stays_text_and_replays_as_sent() {
 
 #[test]
 fn after_kill_9_the_rows_are_there_and_the_recording_resumes() {
-    let daemon = Daemon::with_config("record = 'runs'\n[[channel]]\nname = 'a'\nalarm_low = -1");
+    let daemon = Daemon::with_config(
+        "record = 'runs'\nmax_gap = '1ms'\n[[channel]]\nname = 'a'\nalarm_low = -1",
+    );
     daemon.feed("before", 1.0);
     assert_eq!(
         daemon
