@@ -22,7 +22,7 @@ pub(crate) use bench_config::IDLE_AFTER;
 pub use channel::{Calibration, Deadband, LimitSet, LimitSets, Limits, Scale, Setpoint};
 pub use edit::Changes;
 pub use keys::{ChannelRule, ChannelSettings};
-pub use page::{Page, PageKind, TrendPage};
+pub use page::{Page, PageKind, SpectrumPage, TrendPage, XyPage};
 pub use read::{parse_alone, read};
 pub(crate) use rules::Rules;
 pub(crate) use scaling::{Rescale, Scaling, ValueInfo};
