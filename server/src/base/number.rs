@@ -32,6 +32,20 @@ pub fn rounded(value: f64, digits: usize) -> String {
     }
 }
 
+/// Returns how many digits `value` has after its point, when it is written exactly.
+pub fn decimals(value: f64) -> usize {
+    let text = value.to_string();
+    text.split_once('.')
+        .map_or(0, |(_, fraction)| fraction.len())
+}
+
+/// Returns the number nearest to `value` that is written with at most `decimals` digits after its
+/// point.
+pub fn to_decimals(value: f64, decimals: usize) -> f64 {
+    // Adding zero turns -0 into 0.
+    format!("{value:.decimals$}").parse().unwrap_or(value) + 0.0
+}
+
 fn without_zeros(digits: &str) -> &str {
     if digits.contains('.') {
         digits.trim_end_matches('0').trim_end_matches('.')

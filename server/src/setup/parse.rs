@@ -15,7 +15,7 @@ use super::{commands, file};
 use crate::base::fonts::Font;
 use crate::base::keys::{self, ConfigError, Field, Table, Taken};
 use crate::input::{self, Command, Source};
-use crate::model::config::{self, Config};
+use crate::model::config::{self, Config, KnownCommands};
 
 /// The top-level keys that a viewer may edit even while set-up is closed.
 pub(super) const CHANNEL_AND_PAGE_KEYS: [&str; 2] = ["channel", "page"];
@@ -139,7 +139,7 @@ fn read(document: &DeTable<'_>, text: &str, folder: &Path) -> keys::Result<Setup
     })
 }
 
-/// Reads the channels, pages and display settings. Each `on_alarm` must name one of `commands`.
+/// Reads the channels, pages, tests and display settings. They may name only `commands`.
 fn read_config(
     top: Table<'_>,
     text: &str,
@@ -148,7 +148,15 @@ fn read_config(
 ) -> keys::Result<Arc<Config>> {
     commands::check_on_alarm(top, commands)?;
     let names: Vec<_> = commands.iter().map(|command| &*command.name).collect();
-    config::read(top, text, folder, Some(&names)).map(Arc::new)
+    let refusal = |name: &str, value| {
+        let command = commands.iter().find(|command| command.name == name)?;
+        command.bytes(value).err()
+    };
+    let known = KnownCommands {
+        names: &names,
+        refusal: &refusal,
+    };
+    config::read(top, text, folder, Some(known)).map(Arc::new)
 }
 
 /// Returns the document without its channels and pages, as plain values that can be compared.

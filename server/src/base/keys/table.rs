@@ -90,6 +90,19 @@ impl<'a> Table<'a> {
             .collect()
     }
 
+    /// Like [`Self::list`], for a list that may have `most` items.
+    pub fn list_up_to<T>(
+        &self,
+        most: usize,
+        key: &'a str,
+        read: impl FnMut(Field<'a>) -> Result<T>,
+    ) -> Result<Vec<T>> {
+        match self.field(key).and_then(|field| field.items().nth(most)) {
+            Some(extra) => Err(extra.problem(format_args!("has over {most} items: remove some"))),
+            None => self.list(key, read),
+        }
+    }
+
     /// Returns the value of `key`, which must be set. The error suggests `example`.
     pub fn require(&self, key: &'a str, example: &str) -> Result<Field<'a>> {
         self.field(key).ok_or_else(|| Problem {

@@ -47,6 +47,7 @@ pub const SETTINGS: &[Key] = &[
 pub const TABLES: &[Key] = &[
     key("channel", Reach::Replayed),
     key("page", Reach::Replayed),
+    key("test", Reach::Replayed),
     key("command", Reach::Copied),
     key("lcd", Reach::Copied),
     key("notify", Reach::Secret),

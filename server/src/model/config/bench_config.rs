@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::{ChannelRule, ChannelSettings, Page, Theme, TrendPage};
+use super::{ChannelRule, ChannelSettings, Page, Test, Theme, TrendPage};
 
 /// The default of `idle_after`.
 pub(crate) const IDLE_AFTER: Duration = Duration::from_secs(120);
@@ -33,6 +33,8 @@ pub struct Config {
     pub channels: Vec<ChannelRule>,
     /// Named pages.
     pub pages: Vec<Page>,
+    /// The `[[test]]` tables, in file order.
+    pub tests: Vec<Arc<Test>>,
 }
 
 impl Config {
@@ -69,6 +71,11 @@ impl Config {
             .filter_map(|page| Some((&*page.name, page.trend()?)))
     }
 
+    /// Returns the test with this name.
+    pub fn test(&self, name: &str) -> Option<&Arc<Test>> {
+        self.tests.iter().find(|test| test.name == name)
+    }
+
     /// The channels that a `[[channel]]` names exactly, each once, in the file's order.
     pub fn exact_names(&self) -> impl Iterator<Item = &str> {
         let mut seen = HashSet::new();
@@ -90,6 +97,7 @@ impl Default for Config {
             max_faults: 1.0,
             channels: Vec::new(),
             pages: Vec::new(),
+            tests: Vec::new(),
         }
     }
 }

@@ -1,5 +1,5 @@
 //! The part of the bench file that says how channels are judged and shown: `[[channel]]`,
-//! `[[page]]` and a few top-level keys.
+//! `[[page]]`, `[[test]]` and a few top-level keys.
 //!
 //! Sources and outputs are deliberately kept in `setup`. A recording carries its own bench file,
 //! and reading that as a [`Config`] can never open a port.
@@ -14,6 +14,7 @@ mod page;
 mod read;
 mod rules;
 mod scaling;
+mod test;
 
 pub use blockgauge_gauges::{Style, Theme};
 
@@ -23,6 +24,7 @@ pub use channel::{Calibration, Deadband, LimitSet, LimitSets, Limits, Scale, Set
 pub use edit::Changes;
 pub use keys::{ChannelRule, ChannelSettings};
 pub use page::{Page, PageKind, SpectrumPage, TrendPage, XyPage};
-pub use read::{parse_alone, read};
+pub use read::{KnownCommands, parse_alone, read};
 pub(crate) use rules::Rules;
 pub(crate) use scaling::{Rescale, Scaling, ValueInfo};
+pub use test::{Measure, Ramp, SendCommand, Step, Sweep, Take, Test};

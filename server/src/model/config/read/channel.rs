@@ -1,14 +1,15 @@
 //! Reads a `[[channel]]` table into one rule for each name that it covers.
 
+use super::commands::KnownCommands;
 use super::names::NameBudget;
 use crate::base::keys::{Field, Result, Table};
-use crate::base::names::{NamePattern, nearest};
+use crate::base::names::NamePattern;
 use crate::model::config::{ChannelRule, ChannelSettings, keys};
 
 /// Returns the table and its rules. `commands` are the names that `on_alarm` may use, if known.
 pub(super) fn rules<'a>(
     field: Field<'a>,
-    commands: Option<&[&str]>,
+    commands: Option<KnownCommands<'_>>,
     budget: &mut NameBudget,
 ) -> Result<(Table<'a>, Vec<ChannelRule>)> {
     let table = field.table("[[channel]]", &[&["name", "literal"], keys::NAMES])?;
@@ -20,7 +21,7 @@ pub(super) fn rules<'a>(
     let settings = keys::read(table)?;
     let on_alarm = settings.on_alarm.as_ref().and(table.field("on_alarm"));
     if let Some((field, commands)) = on_alarm.zip(commands) {
-        check_command(field, commands)?;
+        commands.check_name(field)?;
     }
     let needs_exact_name = match settings {
         ChannelSettings {
@@ -41,16 +42,4 @@ pub(super) fn rules<'a>(
         unset: unset.clone(),
     };
     Ok((table, names.into_iter().map(rule).collect()))
-}
-
-fn check_command(field: Field<'_>, commands: &[&str]) -> Result<()> {
-    let name = field.str()?;
-    if commands.contains(&name) {
-        return Ok(());
-    }
-    let fix = match nearest(name, commands.iter().copied()) {
-        Some(nearest) => format!("did you mean {nearest:?}?"),
-        None => format!("add a [[command]] with name = {name:?}"),
-    };
-    Err(field.problem(format_args!("names no command: {fix}")))
 }

@@ -1,15 +1,18 @@
 //! Reads the part of a bench file that says how to judge and what to show.
 
 mod channel;
+mod commands;
 mod merged;
 mod names;
 mod page;
+mod test;
 
 use std::path::Path;
 
 use super::Config;
 use super::keys::{max_faults, max_gap};
 use crate::base::keys::{self, ConfigError, Field, Result, Table};
+pub use commands::KnownCommands;
 use names::NameBudget;
 
 /// Parses a bench file's channels, pages and display keys, and ignores its sources and outputs.
@@ -19,12 +22,12 @@ pub fn parse_alone(text: &str, path: &Path) -> std::result::Result<Config, Confi
     })
 }
 
-/// `commands` are the names that `on_alarm` may have, where they are known.
+/// `commands` are those that `on_alarm` and tests may name, where they are known.
 pub fn read(
     top: Table<'_>,
     text: &str,
     folder: &Path,
-    commands: Option<&[&str]>,
+    commands: Option<KnownCommands<'_>>,
 ) -> Result<Config> {
     let defaults = Config::default();
     let idle_after = top.get("idle_after", |field| field.interval_or_never(0))?;
@@ -52,5 +55,6 @@ pub fn read(
         Ok(())
     })?;
     merged::check(&config, &tables)?;
+    config.tests = test::tests(top, commands)?;
     Ok(config)
 }
