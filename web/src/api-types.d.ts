@@ -469,10 +469,16 @@ export type Status = {
   gauges: Array<Region>,
   game: GameStatus | null,
   alarms: AlarmStatus,
+  test?: TestStatus,
 };
 
 export type TareOffset = {
   tare: number | null,
+};
+
+export type TestStatus = {
+  question: number | null,
+  revision: number,
 };
 
 export type UndoableEdit = {

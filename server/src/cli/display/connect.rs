@@ -1,11 +1,11 @@
-//! Opens a remote daemon's WebSocket, and posts alarm acknowledgements to it.
+//! Opens a remote daemon's WebSocket, and posts acknowledgements and a test's answers to it.
 
 use std::sync::Arc;
 use std::time::Duration;
 
 use axum::http::{StatusCode, header::AUTHORIZATION};
 use rustls::pki_types::ServerName;
-use serde_json::{Value, json};
+use serde_json::Value;
 use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::net::TcpStream;
 use tokio_tungstenite::WebSocketStream;
@@ -84,9 +84,9 @@ pub(super) async fn socket(address: &Address) -> Result<Socket, Outage> {
         .map_err(|_| "no answer")?
 }
 
-/// Acknowledges the alarms up to the event number `up_to`. It blocks.
-pub(super) fn acknowledge(address: &Address, up_to: u32) -> Result<(), String> {
-    let url = address.route("api/alarms/ack");
+/// Posts `body` to `route`, with the token. It blocks.
+pub(super) fn post(address: &Address, route: &str, body: &Value) -> Result<(), String> {
+    let url = address.route(route);
     // The WebSocket goes straight to the daemon, so this does too.
     let post = tls::agent(&url, None, TIMEOUT)?.post(&url);
     let mut request = post.content_type("application/json");
@@ -94,7 +94,7 @@ pub(super) fn acknowledge(address: &Address, up_to: u32) -> Result<(), String> {
         request = request.header(AUTHORIZATION, bearer);
     }
     let mut response = request
-        .send(json!({ "up_to": up_to }).to_string())
+        .send(body.to_string())
         .map_err(|error| error.to_string())?;
     match response.status() {
         status if status.is_success() => Ok(()),

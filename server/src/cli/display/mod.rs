@@ -92,7 +92,7 @@ pub(crate) async fn run(flags: Flags) -> Result<(), Exit> {
         let link = Link::start(path, *baud).map_err(anyhow::Error::msg)?;
         tokio::select! {
             ended = following => ended,
-            never = show_on_board(link, screens, input) => match never {},
+            never = show_on_board(link, screens, statuses, input) => match never {},
         }
     } else if flags.tty {
         let terminal = Terminal::open(daemon).map_err(usage)?;
@@ -117,18 +117,20 @@ pub(crate) async fn run(flags: Flags) -> Result<(), Exit> {
 async fn show_on_board(
     mut link: Link,
     mut screens: watch::Receiver<RemoteScreen>,
+    statuses: watch::Receiver<ViewStatus>,
     inputs: mpsc::Sender<ViewRequest>,
 ) -> Infallible {
     loop {
         tokio::select! {
             Ok(()) = screens.changed() => if let RemoteScreen::Live(header, frame) = &*screens.borrow_and_update() {
-                link.show(*header, frame);
+                link.show(*header, frame, statuses.borrow().test);
             },
             report = link.next() => match report {
                 // The size is sent for each new link, because a full-size board that replaces a small one reports none.
                 LinkEvent::Linked | LinkEvent::Size(_) => _ = inputs.try_send(ViewRequest::Size(link.grid(), None)),
                 LinkEvent::Down(_) => _ = inputs.try_send(ViewRequest::Input(Input::Buttons(0))),
                 LinkEvent::Input(input) => _ = inputs.try_send(ViewRequest::Input(input)),
+                LinkEvent::Test(request) => _ = inputs.try_send(ViewRequest::Test(request)),
             },
         }
     }

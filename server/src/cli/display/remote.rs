@@ -18,6 +18,7 @@ use tokio_tungstenite::tungstenite::Message;
 use super::address::Address;
 use super::connect::{self, Outage, Socket, printable};
 use crate::screen::terminal::{ViewRequest, ViewStatus};
+use crate::screen::test_input::TestRequest;
 
 const RETRY_EVERY: Duration = Duration::from_secs(1);
 const DEAD_AFTER: Duration = Duration::from_millis(DEAD_AFTER_MS);
@@ -213,7 +214,7 @@ impl Remote {
         }
     }
 
-    /// Returns the WebSocket message for a request, if it has one. An acknowledgement is posted by HTTP instead.
+    /// Returns the WebSocket message for a request, if it has one. One that needs the token is posted by HTTP instead.
     fn translate(&self, request: ViewRequest) -> Option<Value> {
         let shows_alarms = self.status.borrow().view == "alarms";
         let input = match request {
@@ -222,6 +223,17 @@ impl Remote {
                 return Some(json!({ "type": "view", "view": view }));
             }
             ViewRequest::Size(_, None) => return None,
+            ViewRequest::Test(request) => {
+                match request {
+                    TestRequest::Answer { question, yes } => self.post(
+                        "answer",
+                        "api/tests/answer",
+                        json!({ "question": question, "yes": yes }),
+                    ),
+                    TestRequest::Abort => self.post("abort", "api/tests/abort", json!({})),
+                }
+                return None;
+            }
             ViewRequest::Pause(paused) => {
                 return Some(json!({ "type": if paused { "pause" } else { "resume" } }));
             }
@@ -239,15 +251,20 @@ impl Remote {
                 json!({ "type": "view", "view": if shows_alarms { self.address.view.as_str() } else { "alarms" } })
             }
             Input::Acknowledge(up_to) => {
-                let address = self.address.clone();
-                tokio::task::spawn_blocking(move || {
-                    if let Err(cause) = connect::acknowledge(&address, up_to) {
-                        tracing::warn!("cannot acknowledge: {cause}");
-                    }
-                });
+                self.post("acknowledge", "api/alarms/ack", json!({ "up_to": up_to }));
                 return None;
             }
         })
+    }
+
+    /// Posts `body` to `route` in the background. A failure is logged with the name of the `action`.
+    fn post(&self, action: &'static str, route: &'static str, body: Value) {
+        let address = self.address.clone();
+        tokio::task::spawn_blocking(move || {
+            if let Err(cause) = connect::post(&address, route, &body) {
+                tracing::warn!("cannot {action}: {cause}");
+            }
+        });
     }
 }
 

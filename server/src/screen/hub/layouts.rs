@@ -27,7 +27,7 @@ pub(super) struct Layouts {
     revision: Option<u64>,
     /// The visible channels. A page plan holds indices into this list.
     pub channels: Vec<Arc<str>>,
-    styles: Vec<Style>,
+    pub styles: Vec<Style>,
     pages: Vec<Page>,
     /// The present name of each page that has been renamed, by its former name.
     renamed: HashMap<String, String>,

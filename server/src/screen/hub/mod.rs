@@ -11,6 +11,7 @@ mod overview;
 mod painter;
 mod picture;
 mod player;
+mod running_test;
 mod streams;
 mod subscription;
 

@@ -14,6 +14,7 @@ use super::games::Games;
 use super::overview::Overview;
 use super::picture::{AlarmStatus, GameStatus, SHOWING_VERDICT, Status};
 use super::player::Player;
+use super::running_test::ShownTest;
 use crate::base::clock::Moment;
 use crate::base::view::{Audience, View};
 use crate::input::{SourceReport, Sources};
@@ -21,7 +22,7 @@ use crate::model::bench::Span;
 use crate::model::live::Live;
 use crate::model::status::StatusLine;
 use crate::output::Notifier;
-use crate::screen::views::{self, Announcement, GameState, Look, Notices, Region};
+use crate::screen::views::{self, Announcement, GameState, Look, Notices, Region, TestPanel};
 
 /// Everything that determines a viewer's frames. Viewers with equal keys share one stream.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -31,7 +32,7 @@ pub(super) struct ViewKey {
     pub audience: Audience,
     /// How many pages the automatic rotation has advanced.
     pub turns: usize,
-    /// The controls that a demo's hints name. Other pictures use the default, so that all viewers share them.
+    /// The controls that a demo's or a test's hints name. Other pictures use the default, so that all viewers share them.
     pub keys: Keys,
     /// The number of the verdict that the viewer has skipped.
     pub skipped_verdict: u64,
@@ -81,6 +82,11 @@ impl Scene {
     }
 }
 
+/// Returns whether `view` has glyphs and colours of its own, so that no test's panel can be drawn beside it.
+fn needs_whole_screen(view: &View, grid: Grid) -> bool {
+    *view == View::Testcard || matches!(view, View::Game(_)) && grid.is_full()
+}
+
 /// Draws any view of one bench.
 pub(super) struct Painter {
     pub live: Arc<Live>,
@@ -94,6 +100,7 @@ pub(super) struct Painter {
     pub announcement: Option<Announcement>,
     /// The number of announcements so far, which identifies the current one.
     pub announcements: u64,
+    pub test: Option<Arc<ShownTest>>,
     /// Real time, which goes on while a replay is paused.
     pub clock: Moment,
 }
@@ -110,6 +117,7 @@ impl Painter {
             games: Games::default(),
             announcement: None,
             announcements: 0,
+            test: None,
             clock: Moment::START,
         }
     }
@@ -130,7 +138,8 @@ impl Painter {
         );
     }
 
-    /// Draws the chosen view, or a verdict in place of gauges if its viewers have not skipped it.
+    /// Draws the chosen view, or a verdict in place of gauges if its viewers have not skipped it. A running test gets
+    /// some of the view's rows.
     pub fn draw_view(&mut self, key: &ViewKey) -> Drawing {
         let (grid, turns, keys) = (key.grid, key.turns, key.keys);
         let successor = match &key.view {
@@ -138,7 +147,22 @@ impl Painter {
             _ => None,
         };
         let view = successor.as_ref().unwrap_or(&key.view);
-        if let Some(announcement) = &self.announcement
+        let test = self.test.clone();
+        let panel = test.as_ref().map(|test| TestPanel {
+            test: &test.progress,
+            bar: test.bar(self.clock),
+            audience: key.audience,
+            keys,
+            is_under_alarms: *view == View::Alarms,
+        });
+        let mut room = grid;
+        if let Some(panel) = &panel {
+            let Some(left) = self.room_beside(panel, view, grid, turns) else {
+                let frame = panel.whole_question(&self.look, grid, self.clock);
+                return self.finish(view, grid, Scene::new("question", frame));
+            };
+            room = left;
+        } else if let Some(announcement) = &self.announcement
             && key.skipped_verdict != self.announcements
             && matches!(view, View::Auto | View::Page(_) | View::Channel(..))
         {
@@ -150,19 +174,19 @@ impl Painter {
             return self.finish(view, grid, Scene::new(SHOWING_VERDICT, frame));
         }
         let chosen = match view {
-            View::Auto => Some(self.auto(grid, turns, keys, key.audience)),
+            View::Auto => Some(self.auto(grid, room, turns, keys, key.audience)),
             View::Page(name) => {
                 let index = self.overview.layouts.of(grid).index_of(name);
-                index.map(|index| self.page(grid, index + turns))
+                index.map(|index| self.page(grid, room, index + turns))
             }
-            View::Channel(name, span) => self.channel(grid, name, *span),
-            View::Alarms => Some(self.alarms(grid)),
+            View::Channel(name, span) => self.channel(room, name, *span),
+            View::Alarms => Some(self.alarms(room)),
             View::Sources => {
-                let frame = views::sources(&self.look, grid, &self.source_reports(key.audience));
+                let frame = views::sources(&self.look, room, &self.source_reports(key.audience));
                 Some(Scene::new(view, frame))
             }
             View::Game(_) if !grid.is_full() => {
-                Some(Scene::new(view, views::no_games(&self.look, grid)))
+                Some(Scene::new(view, views::no_games(&self.look, room)))
             }
             View::Game(kind) => Some(self.watched_game(Some(*kind), keys)),
             View::Testcard => {
@@ -172,9 +196,34 @@ impl Painter {
             }
         };
         // A page or a channel may not exist yet, or may be removed while it is watched.
-        let waiting = || Scene::new("waiting", views::waiting(&self.look, grid, view));
-        let scene = chosen.unwrap_or_else(waiting);
+        let waiting = || Scene::new("waiting", views::waiting(&self.look, room, view));
+        let mut scene = chosen.unwrap_or_else(waiting);
+        if let Some(panel) = panel.filter(|_| !needs_whole_screen(view, grid)) {
+            panel.draw(&mut scene.frame, grid, room);
+        }
         self.finish(view, grid, scene)
+    }
+
+    /// Returns the part of the screen that a test's `panel` leaves for `view`, or `None` if its question needs it all.
+    fn room_beside(
+        &mut self,
+        panel: &TestPanel,
+        view: &View,
+        grid: Grid,
+        turns: usize,
+    ) -> Option<Grid> {
+        let layouts = &mut self.overview.layouts;
+        let layout = layouts.of(grid);
+        let first = match view {
+            View::Auto => Some(0),
+            View::Page(name) => layout.index_of(name),
+            _ => None,
+        };
+        let plan = first.map(|first| &layout.plans[(first + turns) % layout.plans.len()]);
+        panel.room(grid, |room| {
+            !needs_whole_screen(view, grid)
+                && plan.is_none_or(|plan| plan.fits(room, &layouts.styles))
+        })
     }
 
     /// Advances and draws a player's game.
@@ -221,24 +270,32 @@ impl Painter {
         reports.map(|report| report.shown_to(audience)).collect()
     }
 
-    fn auto(&mut self, grid: Grid, turns: usize, keys: Keys, audience: Audience) -> Scene {
-        if self.overview.is_idle() && grid.is_full() {
+    fn auto(
+        &mut self,
+        grid: Grid,
+        room: Grid,
+        turns: usize,
+        keys: Keys,
+        audience: Audience,
+    ) -> Scene {
+        if self.overview.is_idle() && self.test.is_none() && grid.is_full() {
             self.watched_game(None, keys)
         } else if self.overview.is_new() && self.status_line.replay.is_none() {
             let frame = views::welcome(
                 &self.look,
-                grid,
+                room,
                 &self.sources.udp_addresses(),
                 &self.source_reports(audience),
             );
             Scene::new("welcome", frame)
         } else {
-            self.page(grid, turns)
+            self.page(grid, room, turns)
         }
     }
 
-    fn page(&mut self, grid: Grid, index: usize) -> Scene {
-        let layout = self.overview.layouts.of(grid);
+    /// Draws one of the pages of a `screen`, in the `grid` that is left of it.
+    fn page(&mut self, screen: Grid, grid: Grid, index: usize) -> Scene {
+        let layout = self.overview.layouts.of(screen);
         let index = index % layout.plans.len();
         let (look, blink) = (&self.look, self.clock.blinks());
         let place = (&layout.plans[..], index);
@@ -370,6 +427,7 @@ impl Painter {
             gauges: scene.gauges,
             game,
             alarms: AlarmStatus::of(&overview.alarms),
+            test: self.test.as_ref().map(|test| test.status()),
         };
         Drawing {
             header,

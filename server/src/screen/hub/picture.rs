@@ -9,6 +9,7 @@ use serde::Serialize;
 use ts_rs::TS;
 
 use crate::model::bench::{Alarm, Level, Span};
+use crate::screen::test_input::TestStatus;
 use crate::screen::views::Region;
 
 /// The `showing` field of a picture that shows a verdict.
@@ -93,6 +94,10 @@ pub(crate) struct Status {
     pub gauges: Vec<Region>,
     pub game: Option<GameStatus>,
     pub alarms: AlarmStatus,
+    /// It is left out unless a test is running.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub test: Option<TestStatus>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, TS)]

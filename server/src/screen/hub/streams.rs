@@ -14,6 +14,7 @@ use super::admission::{MAX_PLAYERS, MissingView, ViewError};
 use super::painter::{Drawing, Painter, ViewKey};
 use super::picture::Picture;
 use super::player::{Player, SuspendReason, SuspendedGames};
+use super::running_test::TestHandler;
 use crate::base::clock::Moment;
 use crate::base::view::View;
 use crate::model::bench::Span;
@@ -94,6 +95,7 @@ pub(super) struct Streams {
     pub subscribers: usize,
     /// The number of the newest subscription.
     pub last_subscription: u64,
+    pub test_handler: Option<TestHandler>,
 }
 
 impl Streams {
@@ -106,6 +108,7 @@ impl Streams {
             suspended: SuspendedGames::default(),
             subscribers: 0,
             last_subscription: 0,
+            test_handler: None,
         }
     }
 
@@ -210,14 +213,17 @@ impl Streams {
         }
     }
 
-    /// Ends the streams of games that were quit or abandoned, and passes on high scores to be saved.
+    /// Ends the streams of games that were quit or abandoned, or whose screens a test's question needs, and passes on
+    /// high scores to be saved.
     fn end_games(&mut self, clock: Moment) {
+        let is_asking =
+            (self.painter.test.as_ref()).is_some_and(|test| test.progress.question.is_some());
         let ended = self.players.extract_if(|_, (player, _)| {
             let session = &player.game.session;
-            session.cabinet().has_left() || session.is_abandoned(clock.0)
+            is_asking || session.cabinet().has_left() || session.is_abandoned(clock.0)
         });
         for (_, (player, _)) in ended {
-            if player.game.session.activity() != Activity::Running {
+            if is_asking || player.game.session.activity() != Activity::Running {
                 self.suspended.put(player, SuspendReason::Away, clock);
             }
         }
@@ -252,6 +258,7 @@ impl Streams {
         let overview = &self.painter.overview;
         match overview.last_sample {
             _ if any_game => Motion::Game,
+            _ if self.painter.test.is_some() => Motion::Gliding,
             Some(last) if overview.now - last < GLIDES_FOR => Motion::Gliding,
             _ => Motion::Still,
         }

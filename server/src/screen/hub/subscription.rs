@@ -288,6 +288,7 @@ impl Subscription {
         let keys = match picture.status.game {
             Some(game) if game.playing => return false,
             Some(_) => self.keys,
+            None if picture.status.test.is_some() => self.keys,
             None => Keys::default(),
         };
         let differs = std::mem::replace(&mut self.key.keys, keys) != keys;

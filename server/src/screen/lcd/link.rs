@@ -11,6 +11,7 @@ use blockgauge_gauges::wire::{self, Header};
 use tokio::time::{Instant, sleep_until};
 
 use super::port::{Port, PortEvent};
+use crate::screen::test_input::{ButtonMeaning, TestInput, TestRequest, TestStatus};
 
 /// A working board answers at least once a second.
 const SILENT_AFTER_MS: u64 = 5000;
@@ -26,6 +27,8 @@ pub(crate) enum LinkEvent {
     Size(Grid),
     /// Someone used the board's buttons.
     Input(Input),
+    /// Someone used them to answer or abort a test.
+    Test(TestRequest),
 }
 
 pub(crate) struct Link {
@@ -40,6 +43,11 @@ pub(crate) struct Link {
     state: Option<LinkEvent>,
     grid: Grid,
     reports: VecDeque<LinkEvent>,
+    /// The test in the newest picture, and in the one that was sent last.
+    newest_test: Option<TestStatus>,
+    sent_test: Option<TestStatus>,
+    /// Follows the pictures that have arrived, since a slow line can be seconds behind the newest.
+    test_input: TestInput,
 }
 
 impl Link {
@@ -54,6 +62,9 @@ impl Link {
             state: None,
             grid: Grid::FULL,
             reports: VecDeque::new(),
+            newest_test: None,
+            sent_test: None,
+            test_input: TestInput::default(),
         })
     }
 
@@ -62,8 +73,9 @@ impl Link {
         self.grid
     }
 
-    /// Sets the picture that is sent next.
-    pub fn show(&mut self, header: Header, frame: &Frame) {
+    /// Sets the picture that is sent next, and the test that it shows.
+    pub fn show(&mut self, header: Header, frame: &Frame, test: Option<TestStatus>) {
+        self.newest_test = test;
         self.sender.show(header, frame, self.now());
     }
 
@@ -78,8 +90,13 @@ impl Link {
             if let Some(report) = self.reports.pop_front() {
                 return report;
             }
+            let was_waiting = self.sender.deadline().is_some();
             if let Some(packet) = self.sender.poll(self.now()) {
                 self.port.write(&packet);
+            }
+            // The sender starts to wait for an answer when it has sent a picture.
+            if !was_waiting && self.sender.deadline().is_some() {
+                self.sent_test = self.newest_test;
             }
             let wake = [self.sender.deadline(), self.silent_at]
                 .into_iter()
@@ -128,8 +145,19 @@ impl Link {
                     self.reports.push_back(LinkEvent::Size(grid));
                 }
                 self.set_state(LinkEvent::Linked);
+                if self.sender.deadline().is_none() {
+                    self.test_input
+                        .show(self.sent_test, Instant::now().into_std());
+                }
             }
-            BoardEvent::Input(input) => self.reports.push_back(LinkEvent::Input(input)),
+            BoardEvent::Input(input) => match self
+                .test_input
+                .press_button(input, Instant::now().into_std())
+            {
+                ButtonMeaning::Usual => self.reports.push_back(LinkEvent::Input(input)),
+                ButtonMeaning::Test(request) => self.reports.push_back(LinkEvent::Test(request)),
+                ButtonMeaning::Ignored => {}
+            },
             BoardEvent::OtherVersion(version) => self.set_state(LinkEvent::Down(format!(
                 "{} speaks version {version}, not {}. Flash the firmware of this release",
                 self.path.display(),
@@ -150,6 +178,7 @@ impl Link {
         if before == Some(LinkEvent::Linked) {
             *self.sender = FrameSender::new(fastrand::u32(..));
             self.grid = Grid::FULL;
+            (self.sent_test, self.test_input) = (None, TestInput::default());
         }
         self.reports.push_back(state);
     }

@@ -64,11 +64,12 @@ impl Viewer {
                     }
                     LinkEvent::Size(grid) => self.resize(grid),
                     LinkEvent::Input(input) => self.handle(input),
+                    LinkEvent::Test(request) => self.hub.request_of_test(request),
                 },
                 update = next(&mut self.subscription, is_linked) => match update {
                     Some(Update::Picture(picture)) => {
                         self.shows_alarms = picture.status.view == "alarms";
-                        link.show(picture.header, &picture.frame);
+                        link.show(picture.header, &picture.frame, picture.status.test);
                     }
                     Some(Update::Heartbeat(_)) => {
                         link.heartbeat();

@@ -18,6 +18,7 @@ use crate::screen::views;
 /// How long a game button stays down after a key press. It is longer than the gap between a held key's repeats.
 const HOLD: Duration = Duration::from_millis(120);
 const PICTURE_SCALE: u32 = 4;
+const ABORT_PRESSES: u8 = 2;
 
 impl Terminal {
     pub(super) fn press(&mut self, key: KeyEvent) -> Option<ViewRequest> {
@@ -32,6 +33,24 @@ impl Terminal {
             code => code,
         };
         let was_open = self.overlay.take();
+        let now = Instant::now().into_std();
+        match code {
+            KeyCode::Char(key @ ('y' | 'n')) if was_open.is_none() && self.frozen.is_none() => {
+                return self
+                    .test_input
+                    .press_answer(key == 'y', now)
+                    .map(ViewRequest::Test);
+            }
+            KeyCode::Char('x') if self.test_input.shows_test() => {
+                let abort = self.test_input.press_abort(ABORT_PRESSES, now);
+                self.note = None;
+                if abort.is_none() {
+                    self.show_note("X twice aborts the test");
+                }
+                return abort.map(ViewRequest::Test);
+            }
+            _ => self.test_input.press_other(now),
+        }
         let header = self.picture.as_ref().map(|picture| picture.0);
         let header = header.unwrap_or_default();
         match code {

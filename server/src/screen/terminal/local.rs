@@ -51,6 +51,10 @@ pub(crate) async fn run(hub: Arc<Hub>, address: String) -> Result<(), String> {
                     Ok(())
                 }
                 Some(ViewRequest::Input(input)) => subscription.input(input),
+                Some(ViewRequest::Test(request)) => {
+                    hub.request_of_test(request);
+                    Ok(())
+                }
             },
         };
         if let Err(error) = done {

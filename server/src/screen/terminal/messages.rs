@@ -4,12 +4,15 @@ use blockgauge_gauges::Grid;
 use blockgauge_gauges::link::Input;
 use serde::Deserialize;
 
+use crate::screen::test_input::{TestRequest, TestStatus};
+
 /// The fields of a picture's status message that a terminal uses.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default)]
 pub(crate) struct ViewStatus {
     pub view: String,
     pub size: Option<String>,
+    pub test: Option<TestStatus>,
     pub(super) gauges: Vec<GaugeArea>,
     pub(super) alarms: Alarms,
     pub(super) game: Option<Game>,
@@ -45,4 +48,5 @@ pub(crate) enum ViewRequest {
     Size(Grid, Option<String>),
     /// Pauses the game, or resumes it with `false`.
     Pause(bool),
+    Test(TestRequest),
 }

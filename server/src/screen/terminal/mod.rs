@@ -32,6 +32,7 @@ pub(crate) use console::restore;
 pub(crate) use local::run;
 pub(crate) use messages::{ViewRequest, ViewStatus};
 
+use crate::screen::test_input::TestInput;
 use console::Console;
 use messages::GaugeArea;
 use overlay::Overlay;
@@ -66,6 +67,7 @@ pub(crate) struct Terminal {
     bell_at: Option<Instant>,
     /// The game button that is held, and until when. Terminals do not report key releases.
     held: Option<(Instant, Buttons)>,
+    test_input: TestInput,
 }
 
 impl Terminal {
@@ -92,6 +94,7 @@ impl Terminal {
             events: VecDeque::new(),
             bell_at: None,
             held: None,
+            test_input: TestInput::default(),
         })
     }
 
@@ -102,6 +105,12 @@ impl Terminal {
             self.frozen = None;
         }
         (self.picture, self.lost) = (Some((header, frame)), None);
+        if self
+            .test_input
+            .show(self.status.test, Instant::now().into_std())
+        {
+            (self.frozen, self.overlay) = (None, None);
+        }
         self.draw();
     }
 
@@ -116,6 +125,7 @@ impl Terminal {
     pub fn mark_lost(&mut self, cause: &str) {
         self.lost = Some(cause.to_owned());
         self.events.clear();
+        self.test_input = TestInput::default();
         self.draw();
     }
 
@@ -196,7 +206,7 @@ impl Terminal {
             (None, Some((_, note))) => overlay::banner(&mut screen, note),
             (None, None) => {}
         }
-        let grid = overlay::framed(screen, window);
+        let grid = overlay::framed(screen, window, self.test_input.shows_test());
 
         let live = self.picture.as_ref().filter(|_| self.lost.is_none());
         if let Some((header, _)) = live

@@ -7,12 +7,15 @@ use crate::base::log;
 use crate::screen::views::wrap;
 
 const HINTS: &str = "← → pages   1-4 views   A acknowledge   ? keys   Q quit";
-const KEYS: [(&str, &str); 13] = [
+const TEST_HINTS: &str = "← → pages   X X abort   A acknowledge   ? keys   Q quit";
+const KEYS: [(&str, &str); 15] = [
     ("← →", "Turn the page, or change a trend's span"),
     ("↑ ↓ Enter", "Choose a gauge, and open its trend"),
     ("1 to 4", "Gauges, alarms, sources, games"),
     ("Esc", "Back to the gauges"),
     ("A", "Acknowledge"),
+    ("Y N", "Answer a test's question"),
+    ("X twice", "Abort the test"),
     ("P", "Freeze the picture, or let it go"),
     ("S", "Save the picture in this folder"),
     ("M", "Ring the bell for new alarms, or stop"),
@@ -80,13 +83,14 @@ fn stripe(screen: &mut TextScreen, row: usize, words: &str) {
 }
 
 /// Centres the screen in the window, above a line of key hints if there is room.
-pub(super) fn framed(screen: TextScreen, window: Window) -> CellGrid {
+pub(super) fn framed(screen: TextScreen, window: Window, shows_test: bool) -> CellGrid {
+    let hints = if shows_test { TEST_HINTS } else { HINTS };
     let mut grid = screen.grid;
     let width = grid.width();
-    if grid.rows.len() + 2 <= window.rows && HINTS.chars().count() <= width {
+    if grid.rows.len() + 2 <= window.rows && hints.chars().count() <= width {
         grid.rows.extend(vec![vec![Cell::BLANK; width]; 2]);
         let faint = std::array::from_fn(|part| screen.text[part].midpoint(grid.ground[part]));
-        let hints = format!("{HINTS:^width$}");
+        let hints = format!("{hints:^width$}");
         grid.write(0, grid.rows.len() - 1, &hints, faint, false);
     }
     grid.corner = (

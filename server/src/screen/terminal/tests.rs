@@ -79,7 +79,7 @@ proptest! {
         height in 2..40_usize,
     ) {
         let window = Window { columns, rows: height };
-        let [old, new] = frames.each_ref().map(|frame| overlay::framed(translate::screen(Some(frame), FULL, window), window));
+        let [old, new] = frames.each_ref().map(|frame| overlay::framed(translate::screen(Some(frame), FULL, window), window, false));
         let after = |steps: &[(&CellGrid, Option<&CellGrid>)]| {
             let (mut emulator, mut bytes) = (vt100::Parser::new((height as u16).try_into().unwrap(), (columns as u16).try_into().unwrap(), 0), Vec::new());
             for (grid, shown) in steps {

@@ -15,6 +15,8 @@ mod paginate;
 mod snapshots;
 mod sources;
 mod status_line;
+mod test_panel;
+mod test_progress;
 #[cfg(test)]
 mod tests;
 mod trend;
@@ -33,6 +35,8 @@ pub use page::{Region, page};
 pub use paginate::{PagePlan, paginate};
 pub(crate) use sources::sources;
 pub(crate) use status_line::{GameState, Notices, draw_status_line};
+pub(crate) use test_panel::TestPanel;
+pub(crate) use test_progress::{TestProgress, TestQuestion, TestResult};
 pub(crate) use trend::trend_page;
 pub(crate) use verdict::{Announcement, verdict};
 pub(crate) use waiting::{no_games, waiting};

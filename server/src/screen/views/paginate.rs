@@ -22,6 +22,19 @@ pub struct PagePlan {
     pub trend: Option<TraceRange>,
 }
 
+impl PagePlan {
+    /// Returns whether all of it fits on a screen of size `grid`. `styles` has the style of each paginated channel.
+    pub(crate) fn fits(&self, grid: Grid, styles: &[Style]) -> bool {
+        let mut paginator = Paginator::new(grid);
+        let traces = self.trend.as_ref().map_or(0, |part| part.traces.len());
+        traces <= most_traces(grid)
+            && !self
+                .channels
+                .iter()
+                .any(|&index| paginator.add(styles[index]))
+    }
+}
+
 /// The traces of a trend page that one screen shows.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct TraceRange {

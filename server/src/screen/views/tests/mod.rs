@@ -4,6 +4,7 @@ mod fixtures;
 mod lists;
 mod one_copy;
 mod pages;
+mod test_panel;
 mod trends;
 
 use blockgauge_gauges::Grid;
