@@ -4,8 +4,10 @@
 pub mod backlog;
 pub mod bench;
 pub mod config;
+pub(crate) mod coverage;
 pub mod expr;
 pub mod live;
+pub(crate) mod measuring;
 pub mod source_event;
 pub mod status;
 pub mod timing;

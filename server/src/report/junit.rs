@@ -1,11 +1,14 @@
 //! Writes a verdict as JUnit XML for a CI server: one test case for the run's completeness, and one for each
-//! channel.
+//! channel and each result of a test.
 
 use std::fmt::{self, Write};
 
 use super::escaped;
+use crate::model::measuring::Measurement;
 use crate::model::verdict_kind::VerdictKind;
-use crate::verdict::{ChannelVerdict, Grade, SampleStats, Verdict, format_limits, format_value};
+use crate::verdict::{
+    ChannelVerdict, Grade, SampleStats, Verdict, format_band, format_limits, format_value,
+};
 
 pub(crate) fn report(verdict: &Verdict, out: &mut String) -> fmt::Result {
     let suite = escaped(verdict.title.as_deref().unwrap_or("blockgauge"));
@@ -14,11 +17,16 @@ pub(crate) fn report(verdict: &Verdict, out: &mut String) -> fmt::Result {
         _ if verdict.failures.is_empty() => ("incomplete", verdict.defects.clone()),
         _ => ("fail", [&verdict.failures[..], &verdict.defects].concat()),
     };
+    let results = Vec::from_iter(verdict.measurements.iter().chain(&verdict.checks));
     let totals = format!(
         r#"name="{suite}" tests="{}" failures="{}" errors="0" skipped="{}" time="{:.3}""#,
-        verdict.channels.len() + 1,
+        verdict.channels.len() + results.len() + 1,
         verdict.graded(Grade::Fail).count()
             + verdict.graded(Grade::Incomplete).count()
+            + results
+                .iter()
+                .filter(|found| found.reason.is_some())
+                .count()
             + usize::from(!run_problems.is_empty()),
         verdict.graded(Grade::Excused).count(),
         (verdict.end - verdict.start).as_secs_f64(),
@@ -32,12 +40,25 @@ pub(crate) fn report(verdict: &Verdict, out: &mut String) -> fmt::Result {
         "<testsuites {totals}>\n  <testsuite {totals}{}>",
         start.unwrap_or_default()
     )?;
-    let name = verdict.name.as_deref().map(escaped);
-    let name = name.map(|name| format!(r#"<property name="run" value="{name}"/>"#));
+    let named = [("run", &verdict.name), ("test", &verdict.test)];
+    let named = named
+        .into_iter()
+        .filter_map(|(name, value)| Some((name.to_owned(), value.as_ref()?)));
+    let fields = verdict
+        .fields
+        .iter()
+        .map(|(name, value)| (format!("field.{name}"), value));
+    let properties = named.chain(fields).map(|(name, value)| {
+        format!(
+            r#"<property name="{}" value="{}"/>"#,
+            escaped(&name),
+            escaped(value)
+        )
+    });
     writeln!(
         out,
         r#"    <properties>{}<property name="verdict" value="{}"/></properties>"#,
-        name.unwrap_or_default(),
+        String::from_iter(properties),
         verdict.kind().word().to_lowercase(),
     )?;
 
@@ -47,6 +68,9 @@ pub(crate) fn report(verdict: &Verdict, out: &mut String) -> fmt::Result {
     )?;
     failure(run_failure, None, &run_problems, out)?;
     output(&verdict.remarks, out)?;
+    for found in results {
+        result_case(found, &suite, out)?;
+    }
     for channel in &verdict.channels {
         writeln!(
             out,
@@ -78,6 +102,19 @@ pub(crate) fn report(verdict: &Verdict, out: &mut String) -> fmt::Result {
         output(&text, out)?;
     }
     writeln!(out, "  </testsuite>\n</testsuites>")
+}
+
+fn result_case(found: &Measurement, suite: &str, out: &mut String) -> fmt::Result {
+    let name = escaped(&found.title());
+    writeln!(out, r#"    <testcase classname="{suite}" name="{name}">"#)?;
+    let kind = found.result.word().to_lowercase();
+    failure(&kind, None, found.reason.as_slice(), out)?;
+    let limits = format_band(found.low, found.high).map(|limits| format!("({limits})"));
+    let line = found.value.map(|value| {
+        let words = [Some(format_value(value)), found.unit.clone(), limits];
+        Vec::from_iter(words.into_iter().flatten()).join(" ")
+    });
+    output(line.as_slice(), out)
 }
 
 fn failure(kind: &str, worst: Option<&String>, lines: &[String], out: &mut String) -> fmt::Result {

@@ -2,7 +2,10 @@
 
 use indicatif::HumanCount;
 
-use crate::verdict::{ChannelVerdict, Grade, SampleStats, Verdict, format_limits, format_value};
+use crate::model::verdict_kind::VerdictKind;
+use crate::verdict::{
+    ChannelVerdict, Grade, SampleStats, Verdict, format_band, format_limits, format_value,
+};
 
 const HEADINGS: [&str; 9] = [
     "channel", "count", "faults", "min", "max", "mean", "unit", "result", "limits",
@@ -23,6 +26,18 @@ pub(crate) fn report(verdict: &Verdict) -> String {
     if let Some(name) = &verdict.name {
         lines.insert(0, format!("Run: {name}"));
     }
+    if let Some(test) = &verdict.test {
+        let fields = verdict
+            .fields
+            .iter()
+            .map(|(name, value)| format!(", {name} {value}"));
+        let line = format!("Test: {test}{}", String::from_iter(fields));
+        lines.insert(lines.len() - 1, line);
+    }
+    if !(verdict.measurements.is_empty() && verdict.checks.is_empty()) {
+        lines.push(String::new());
+        lines.extend(test_table(verdict));
+    }
     if !verdict.channels.is_empty() {
         lines.push(String::new());
         lines.extend(table(&verdict.channels));
@@ -37,7 +52,7 @@ pub(crate) fn report(verdict: &Verdict) -> String {
     lines.push(String::new());
     lines.extend(verdict.remarks.iter().map(|it| format!("Note: {it}")));
     let defects = verdict.defects.iter();
-    let defects = defects.filter(|_| verdict.samples > 0 || verdict.defects.len() > 1);
+    let defects = defects.filter(|_| !verdict.is_empty() || verdict.defects.len() > 1);
     lines.extend(defects.map(|defect| format!("Incomplete: {defect}")));
     lines.extend(
         verdict
@@ -101,17 +116,50 @@ fn table(channels: &[ChannelVerdict]) -> Vec<String> {
             ));
         }
     }
+    align(rows, IS_NUMBER)
+}
+
+/// Returns a row for each result of a test.
+fn test_table(verdict: &Verdict) -> Vec<String> {
+    let mut rows =
+        vec![["step", "measurement", "value", "unit", "limits", "result"].map(String::from)];
+    rows.extend(
+        verdict
+            .measurements
+            .iter()
+            .chain(&verdict.checks)
+            .map(|found| {
+                let result = match (&found.reason, found.result) {
+                    (Some(reason), result) => format!("{}: {reason}", result.word()),
+                    (None, VerdictKind::Unjudged) => "no limits".to_owned(),
+                    (None, _) => "pass".to_owned(),
+                };
+                [
+                    found.place(),
+                    found.name.clone(),
+                    found.value.map_or("-".to_owned(), format_value),
+                    found.unit.clone().unwrap_or_default(),
+                    format_band(found.low, found.high).unwrap_or_default(),
+                    result,
+                ]
+            }),
+    );
+    align(rows, [false, false, true, false, false, false])
+}
+
+/// Pads the cells of each column to one width. Numbers go to the right.
+fn align<const N: usize>(rows: Vec<[String; N]>, is_number: [bool; N]) -> Vec<String> {
     let has_own_line = |cell: &str| cell.chars().count() > WIDEST_NAME;
-    let widths: [usize; 9] = std::array::from_fn(|column| {
+    let widths: [usize; N] = std::array::from_fn(|column| {
         let fitting = rows
             .iter()
             .filter(|row| column > 0 || !has_own_line(&row[0]));
         let lengths = fitting.map(|row| row[column].chars().count());
         lengths.max().unwrap_or(0)
     });
-    let line = |row: &[String; 9]| {
+    let line = |row: &[String; N]| {
         let cells =
-            row.iter().zip(widths).zip(IS_NUMBER).map(
+            row.iter().zip(widths).zip(is_number).map(
                 |((cell, width), is_number)| match is_number {
                     true => format!("{cell:>width$}"),
                     false => format!("{cell:width$}"),

@@ -111,7 +111,7 @@ pub(super) async fn list(
             };
             let set_of = |gauge: &Gauge| {
                 bench.limit_set(&gauge.name, now).map(|set| ActiveLimitSet {
-                    when: set.when.text().to_owned(),
+                    when: set.when.text().into_owned(),
                     limits: set.limits,
                 })
             };

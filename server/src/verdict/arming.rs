@@ -6,10 +6,10 @@
 use std::sync::Arc;
 
 use super::channel_stats::ChannelStats;
-use super::coverage::Stopwatch;
 use crate::base::clock::Moment;
 use crate::model::bench::BenchView;
 use crate::model::config::Config;
+use crate::model::coverage::Stopwatch;
 use crate::model::expr::Expr;
 
 /// The channels that share one `armed_when` condition, or that have none.

@@ -4,12 +4,12 @@
 
 use std::sync::Arc;
 
-use super::coverage::{Coverage, GapRule, GapSummary, Outage};
 use super::inputs::{measured_inputs, shared_stale_after};
 use super::sample_stats::SampleStats;
 use super::steps::StepList;
 use super::trace::{JudgedSample, Trace};
 use super::violations::Violations;
+use crate::model::coverage::{Coverage, GapRule, GapSummary, Outage};
 
 use crate::base::clock::Moment;
 use crate::base::names::NamePattern;
@@ -85,7 +85,7 @@ impl ChannelStats {
     }
 
     pub fn has_limits(&self) -> bool {
-        self.has_own_limits() || !self.steps.all.is_empty()
+        self.has_own_limits() || self.steps.all.iter().any(|step| !step.is_for_other_test)
     }
 
     pub fn has_own_limits(&self) -> bool {

@@ -9,11 +9,12 @@ use super::arming::ArmingTracker;
 use super::channel_stats::ChannelStats;
 use super::close_ups::{CloseUp, CloseUps};
 use super::sources::SourceTracker;
-use super::step_tracker::StepTracker;
+use super::step_tracker::{StepTracker, follow_hold};
 use super::trace::JudgedSample;
 use crate::base::clock::Moment;
 use crate::model::bench::{Bench, BenchView, Cause, Choice, Observer, OperatorAction, Violation};
 use crate::model::config::{Rescale, ValueInfo};
+use crate::model::measuring::{TestEvent, TestRecord};
 use crate::model::source_event::SourceEvent;
 
 /// Channels beyond this many share one entry, which bounds the memory if names keep changing.
@@ -40,6 +41,8 @@ pub(crate) struct StatsCollector {
     arming: ArmingTracker,
     step_tracker: StepTracker,
     close_ups: Option<CloseUps>,
+    /// The tests that have ended.
+    pub(super) tests: Vec<Arc<TestRecord>>,
 }
 
 impl StatsCollector {
@@ -59,6 +62,7 @@ impl StatsCollector {
             arming: ArmingTracker::new(start, bench.config().clone()),
             step_tracker: StepTracker::default(),
             close_ups: with_close_ups.then(CloseUps::default),
+            tests: Vec::new(),
         };
         for name in bench.config().exact_names() {
             collector.open(&name.into());
@@ -236,6 +240,14 @@ impl Observer for StatsCollector {
         if let SourceEvent::Lost(_) = event {
             self.update_outages(now);
         }
+    }
+
+    fn test_event(&mut self, now: Moment, _: &TestEvent, bench: &BenchView<'_>) {
+        follow_hold(now, &mut self.all_stats, bench);
+    }
+
+    fn test_ended(&mut self, record: &Arc<TestRecord>) {
+        self.tests.push(record.clone());
     }
 
     fn restart(&mut self) {

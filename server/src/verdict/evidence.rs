@@ -5,11 +5,11 @@ use std::time::Duration;
 use indicatif::HumanCount;
 
 use super::channel_stats::ChannelStats;
-use super::coverage::{Gap, LongGap, Outage};
 use super::steps::Undecided;
 use super::wording::format_value;
 use crate::base::clock::Moment;
 use crate::import::format_duration;
+use crate::model::coverage::{Gap, LongGap, Outage};
 
 /// Why a channel was not judged over the whole run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -66,7 +66,10 @@ pub(super) fn missing(
         })
     };
     let damage = stats.damage.as_ref().filter(|_| stats.is_checked());
-    let unused = steps.all.iter().filter(|step| step.never_applied());
+    let unused = steps
+        .all
+        .iter()
+        .filter(|step| step.never_applied() && !step.is_for_other_test);
     let unused = Vec::from_iter(unused.map(|step| step.condition.as_str()));
     Some(if stats.has_lost_limits {
         let text = "Limits removed: an edit of the bench file took a check away during the run";

@@ -13,6 +13,7 @@ use crate::base::clock::Moment;
 use crate::base::names::nearest;
 use crate::model::bench::Bench;
 use crate::model::config::{Config, Limits};
+use crate::model::measuring::TestRecord;
 
 /// Limits the "did you mean" hints, since each compares a name with all the others.
 const MAX_HINTS: usize = 50;
@@ -20,11 +21,27 @@ const MAX_HINTS: usize = 50;
 /// Grades the channels of a run from `start` to `end`.
 pub(super) fn grade_channels(
     mut all_stats: Vec<ChannelStats>,
+    tests: &[Arc<TestRecord>],
     bench: &Bench,
     start: Moment,
     end: Moment,
 ) -> Vec<ChannelVerdict> {
     all_stats.extend(unmatched_globs(bench.config(), &all_stats));
+    all_stats.retain(|stats| stats.is_checked() || !bench.config().is_step_channel(&stats.name));
+    let own_steps = HashSet::from_iter(
+        tests
+            .iter()
+            .flat_map(|test| &test.steps)
+            .map(String::as_str),
+    );
+    for step in all_stats.iter_mut().flat_map(|stats| &mut stats.steps.all) {
+        let is_foreign = step
+            .set
+            .when
+            .step()
+            .is_some_and(|name| !own_steps.contains(name));
+        step.is_for_other_test = is_foreign && !own_steps.is_empty();
+    }
     let came = all_stats.iter().filter(|stats| stats.samples() > 0);
     let came = Vec::from_iter(came.map(|stats| (stats.name.clone(), stats.has_limits())));
     let mut label_uses = HashMap::<String, usize>::default();

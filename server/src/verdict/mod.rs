@@ -9,16 +9,15 @@ mod channel;
 mod channel_stats;
 mod close_ups;
 mod collector;
-mod coverage;
 mod evidence;
 mod grading;
 mod inputs;
-mod pace;
 mod sample_stats;
 mod sources;
 mod step_tracker;
 mod steps;
 mod stretches;
+mod test_results;
 #[cfg(test)]
 mod tests;
 mod trace;
@@ -37,11 +36,12 @@ pub(crate) use steps::StepStats;
 pub(crate) use trace::{TimeSlice, Trace};
 pub(crate) use trips::describe_trip;
 pub(crate) use violations::Episode;
-pub(crate) use wording::{format_limits, format_value, level_word};
+pub(crate) use wording::{format_band, format_limits, format_value, level_word};
 
 use crate::base::clock::Moment;
 use crate::import::{Findings, LogPlayer, Timeline, format_duration};
 use crate::model::bench::Bench;
+use crate::model::measuring::{Fields, Measurement};
 use crate::model::verdict_kind::VerdictKind;
 
 const NO_SAMPLES: &str = "there were no samples";
@@ -60,6 +60,12 @@ pub(crate) struct Verdict {
     pub samples: u64,
     pub channels: Vec<ChannelVerdict>,
     pub close_ups: Vec<CloseUp>,
+    /// The test that the run was, and the values of its `fields`.
+    pub test: Option<String>,
+    pub fields: Fields,
+    pub measurements: Vec<Measurement>,
+    /// The test's questions and envelopes, and each `until` that timed out. Their `value` is `None`.
+    pub checks: Vec<Measurement>,
     /// What fails the run apart from its channels: its caller, or a recorded alarm whose samples are lost.
     pub failures: Vec<String>,
     /// What makes the run incomplete as a whole, such as lost samples.
@@ -78,11 +84,16 @@ impl Verdict {
         bench_file: String,
     ) -> Self {
         bench.advance(end);
+        bench.cut_test_short(end);
         let collector = bench.remove_observer::<StatsCollector>();
+        let tests = collector
+            .as_ref()
+            .map(|it| it.tests.clone())
+            .unwrap_or_default();
         let (start, earlier) = collector.as_ref().map(|it| it.opened).unwrap_or_default();
         let closed = collector.map(|collector| collector.close(end, bench));
         let (all_stats, close_ups) = closed.unwrap_or_default();
-        let channels = grading::grade_channels(all_stats, bench, start, end);
+        let channels = grading::grade_channels(all_stats, &tests, bench, start, end);
         let losses = findings.losses(&timeline);
         let trips = trips::standing_trips(findings, &channels, !losses.is_empty());
         let ruled = |is_failure: bool| {
@@ -100,11 +111,16 @@ impl Verdict {
             samples: bench.samples() - earlier,
             channels,
             close_ups,
+            test: None,
+            fields: Fields::new(),
+            measurements: Vec::new(),
+            checks: Vec::new(),
             failures: ruled(true).chain(trips).collect(),
             defects: ruled(false).chain(losses).collect(),
             remarks: findings.remarks.clone(),
             timeline,
         };
+        verdict.add_tests(&tests);
         if bench.refused() > 0 {
             let count = HumanCount(bench.refused());
             verdict.defects.push(format!(
@@ -145,18 +161,28 @@ impl Verdict {
     }
 
     fn has_judged(&self) -> bool {
-        self.channels.iter().any(|channel| {
-            let judged = &channel.stats.judged;
-            channel.grade() >= Grade::Pass && judged.count > judged.faults
-        })
+        self.has_result(VerdictKind::Pass)
+            || self.has_result(VerdictKind::Fail)
+            || self.channels.iter().any(|channel| {
+                let judged = &channel.stats.judged;
+                channel.grade() >= Grade::Pass && judged.count > judged.faults
+            })
     }
 
     fn has_checks(&self) -> bool {
+        let is_limited = |it: &Measurement| it.low.or(it.high).is_some();
         self.channels.iter().any(|it| it.stats.is_checked())
+            || self.measurements.iter().any(is_limited)
+            || !self.checks.is_empty()
+    }
+
+    /// Whether there was nothing at all to judge. A test that only asks questions needs no samples.
+    pub fn is_empty(&self) -> bool {
+        self.samples == 0 && !self.has_judged()
     }
 
     fn note_if_nothing_was_judged(&mut self) {
-        if self.samples == 0 {
+        if self.is_empty() {
             self.defects.push(NO_SAMPLES.to_owned());
         } else if !self.has_judged() {
             self.remarks.push(match self.has_checks() {
@@ -169,9 +195,15 @@ impl Verdict {
     /// Returns the run's result: the first of the four that applies.
     pub fn kind(&self) -> VerdictKind {
         let worst = self.channels.iter().map(ChannelVerdict::grade).max();
-        if worst == Some(Grade::Fail) || !self.failures.is_empty() {
+        if worst == Some(Grade::Fail)
+            || !self.failures.is_empty()
+            || self.has_result(VerdictKind::Fail)
+        {
             VerdictKind::Fail
-        } else if worst == Some(Grade::Incomplete) || !self.defects.is_empty() {
+        } else if worst == Some(Grade::Incomplete)
+            || !self.defects.is_empty()
+            || self.has_result(VerdictKind::Incomplete)
+        {
             VerdictKind::Incomplete
         } else if !self.has_checks() {
             VerdictKind::Unjudged
@@ -192,9 +224,19 @@ impl Verdict {
 
     /// Summarises in one line which channels failed, were incomplete or had warnings.
     pub fn summary(&self) -> String {
-        if self.samples == 0 {
+        if self.is_empty() {
             return self.reason();
         }
+        let of_test = |result| {
+            let titles = Vec::from_iter(self.results(result).map(Measurement::title));
+            match (&titles[..], result) {
+                ([], _) => None,
+                ([title], VerdictKind::Fail) => Some(format!("{title} failed")),
+                ([title], _) => Some(format!("{title} was not measured")),
+                (_, VerdictKind::Fail) => Some(format!("{} results failed", titles.len())),
+                _ => Some(format!("{} results are missing", titles.len())),
+            }
+        };
         let some = |grade, one: &str, many: &str| {
             let names = Vec::from_iter(self.graded(grade).map(|it| &*it.title));
             match names[..] {
@@ -207,6 +249,8 @@ impl Verdict {
         let parts = [
             self.failures.first().cloned(),
             some(Grade::Fail, "failed", "failed"),
+            of_test(VerdictKind::Fail),
+            of_test(VerdictKind::Incomplete),
             some(
                 Grade::Incomplete,
                 "was not judged over the whole run",
@@ -234,9 +278,18 @@ impl Verdict {
         };
         // Without any sample, that each channel lacks them is not worth saying.
         let incomplete = self.graded(Grade::Incomplete).filter(|_| self.samples > 0);
+        // Nor is it that an abort left steps unmeasured.
+        let unmeasured = self
+            .results(VerdictKind::Incomplete)
+            .filter(|_| self.defects.is_empty());
         let mut causes = (self.failures.iter().cloned())
             .chain(self.graded(Grade::Fail).filter_map(of_channel))
+            .chain(
+                self.results(VerdictKind::Fail)
+                    .filter_map(Measurement::problem),
+            )
             .chain(self.defects.iter().cloned())
+            .chain(unmeasured.filter_map(Measurement::problem))
             .chain(incomplete.filter_map(of_channel));
         let allowed_gaps = self.channels.iter().filter_map(|channel| {
             Some((

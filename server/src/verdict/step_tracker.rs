@@ -19,6 +19,20 @@ pub(super) struct StepTracker {
     stepped: Vec<usize>,
 }
 
+/// Chooses again for the channels that have limits for a test's step, after a hold has begun or ended.
+pub(super) fn follow_hold(now: Moment, all_stats: &mut [ChannelStats], bench: &BenchView<'_>) {
+    for stats in all_stats {
+        if stats
+            .steps
+            .all
+            .iter()
+            .any(|it| it.set.when.step().is_some())
+        {
+            stats.enter_step(bench.limit_set_number(&stats.name, now), now);
+        }
+    }
+}
+
 impl StepTracker {
     /// Evaluates every `when` again if one of the channels `fed` is an input of any.
     pub fn read(
@@ -32,7 +46,7 @@ impl StepTracker {
             let rules = bench.config().channels.iter();
             let whens = rules
                 .flat_map(|rule| rule.settings.limit_sets())
-                .map(|set| &set.when);
+                .filter_map(|set| set.when.expr());
             let by_text: HashMap<_, _> = whens.map(|when| (when.text(), when)).collect();
             by_text.into_values().cloned().collect()
         });

@@ -13,6 +13,8 @@ pub(crate) struct StepStats {
     pub broken: Option<Level>,
     /// Whether the gap that makes its channel incomplete was in it.
     pub has_gap: bool,
+    /// Whether its `step` belongs to another test than the run's.
+    pub is_for_other_test: bool,
     /// Its `when` as reports word it, with labels and state names.
     pub condition: String,
 }
@@ -26,6 +28,7 @@ impl StepStats {
     pub fn result(&self) -> &'static str {
         match self.broken {
             Some(Level::Alarm) => "FAIL",
+            _ if self.is_for_other_test => "other test",
             _ if self.never_applied() => "never applied",
             _ if self.has_gap => "gap",
             Some(Level::Warning) => "warning",
@@ -61,17 +64,16 @@ impl StepList {
     pub(super) fn reconfigure(&mut self, sets: &[LimitSet]) {
         let mut before = std::mem::take(&mut self.all);
         for set in sets.iter().cloned() {
-            let same = before
-                .iter()
-                .position(|it| it.set.when.text() == set.when.text());
+            let same = before.iter().position(|it| it.set.when == set.when);
             self.all.push(match same.map(|at| before.swap_remove(at)) {
                 Some(step) => StepStats { set, ..step },
                 None => StepStats {
-                    condition: set.when.text().to_owned(),
+                    condition: set.when.text().into_owned(),
                     set,
                     judged: SampleStats::default(),
                     broken: None,
                     has_gap: false,
+                    is_for_other_test: false,
                 },
             });
         }

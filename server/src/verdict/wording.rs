@@ -20,17 +20,19 @@ pub(crate) fn format_value(value: f64) -> String {
     rounded(value, 7)
 }
 
+/// Describes a low and a high limit, as in `0.9 to 1.1` or `at most 5`, if there is either.
+pub(crate) fn format_band(low: Option<f64>, high: Option<f64>) -> Option<String> {
+    match (low.map(format_value), high.map(format_value)) {
+        (Some(low), Some(high)) => Some(format!("{low} to {high}")),
+        (Some(low), None) => Some(format!("at least {low}")),
+        (None, high) => high.map(|high| format!("at most {high}")),
+    }
+}
+
 /// Describes limits, as in `0.9 to 1.1, warns above 1.05`. The text is empty if there are none.
 pub(crate) fn format_limits(limits: Limits) -> String {
-    let band =
-        |low: Option<f64>, high: Option<f64>| match (low.map(format_value), high.map(format_value))
-        {
-            (Some(low), Some(high)) => Some(format!("{low} to {high}")),
-            (Some(low), None) => Some(format!("at least {low}")),
-            (None, high) => high.map(|high| format!("at most {high}")),
-        };
     let parts = [
-        band(limits.alarm_low, limits.alarm_high),
+        format_band(limits.alarm_low, limits.alarm_high),
         limits
             .warn_low
             .map(|low| format!("warns below {}", format_value(low))),

@@ -15,6 +15,7 @@ use super::traces::Rings;
 use super::units::OtherUnit;
 use super::{Cause, Gauge, Level, Quality, Times};
 use crate::base::clock::Moment;
+use crate::base::keys::LONGEST;
 use crate::decode::{Hints, Reading};
 use crate::model::config::{ChannelSettings, Limits};
 use crate::model::timing::series_of;
@@ -36,6 +37,10 @@ pub(super) struct Channel {
     pub follower: ChannelId,
     /// Whether the bench file names it exactly, which protects it from eviction.
     pub configured: bool,
+    /// Whether it is `test.step`, which the bench itself feeds.
+    pub is_built_in: bool,
+    /// Whether it is built in or has an `expr`, so that no sender may feed it.
+    pub is_computed: bool,
     /// The number of the last record that fed it.
     pub record: u64,
     pub tare: Option<f64>,
@@ -92,6 +97,8 @@ impl Channel {
             creation_order: 0,
             follower: 0,
             configured: false,
+            is_built_in: false,
+            is_computed: false,
             record: 0,
             tare: None,
             stale_at: now,
@@ -127,12 +134,26 @@ impl Channel {
     /// Caches the facts about the settings that every sample needs.
     fn cache_settings(&mut self) {
         let settings = &*self.settings;
+        self.is_computed = self.is_built_in || settings.expr.is_some();
         self.has_sets = !settings.limit_sets().is_empty();
         self.is_simple = !self.is_conditional()
             && settings.valid.is_none()
             && settings.calibrate.is_none()
             && settings.smooth.is_none();
         self.update_freshness();
+    }
+
+    pub fn set_built_in(&mut self, is_built_in: bool) {
+        self.is_built_in = is_built_in;
+        self.cache_settings();
+    }
+
+    pub fn is_overloaded(&self) -> bool {
+        self.needle.value.is_none() && self.overload.is_some()
+    }
+
+    pub fn never_goes_stale(&self) -> bool {
+        self.settings.stale_after == Some(LONGEST)
     }
 
     fn update_freshness(&mut self) {
@@ -406,7 +427,7 @@ impl Channel {
     }
 
     /// Returns the time by which every sample measured before `moment` will have arrived.
-    fn known_by(&self, moment: Moment) -> Moment {
+    pub fn known_by(&self, moment: Moment) -> Moment {
         (moment + self.pace.next_batch_within()).min(self.stale_at.max(moment))
             + self.pace.backlog()
     }

@@ -9,7 +9,7 @@ use super::names::ConfiguredNames;
 use super::{Bench, Cause, OperatorAction, Quality, Times};
 use crate::base::clock::Moment;
 use crate::decode::Refusal;
-use crate::model::config::{Config, Rescale, Rules};
+use crate::model::config::{Config, Rescale, Rules, STEP_CHANNEL};
 
 impl Bench {
     /// Applies a new bench file. Values, peaks, trends and alarms are kept.
@@ -27,7 +27,8 @@ impl Bench {
         self.table.revision += 1;
         self.evictions = EvictionQueue::default();
         self.names = ConfiguredNames::of(config);
-        for name in config.channels.iter().filter_map(|rule| rule.name.exact()) {
+        let named = config.channels.iter().filter_map(|rule| rule.name.exact());
+        for name in named.chain([STEP_CHANNEL]) {
             if self.table.find(name).is_none() && rules.pins(name) {
                 self.insert(name);
             }
@@ -38,6 +39,8 @@ impl Bench {
             let channel = &mut self.table[id];
             let was_configured = channel.configured;
             channel.configured = rules.names(&channel.name);
+            let was_built_in = channel.is_built_in;
+            channel.set_built_in(config.is_step_channel(&channel.name));
             let settings = rules.settings_for(&channel.name);
             if settings.limit_sets() != channel.settings.limit_sets()
                 && channel.quality(self.now) != Quality::Stale
@@ -68,7 +71,8 @@ impl Bench {
                 }
             }
             let channel = &self.table[id];
-            if was_configured && channel.pace.last.is_none() && !rules.pins(&channel.name) {
+            let is_unfed = was_built_in || channel.pace.last.is_none();
+            if was_configured && is_unfed && !rules.pins(&channel.name) {
                 self.remove(id);
             } else if !keeps_tare && channel.tare.is_some() {
                 self.set_tare(id, None);
@@ -84,6 +88,7 @@ impl Bench {
             self.choose_limits(id, Times::all(self.now));
         }
         self.revise();
+        self.feed_step_channel();
         for id in restarted {
             self.table[id].forget_past();
         }
@@ -114,6 +119,7 @@ impl Bench {
         }
         self.bind();
         self.revise();
+        self.feed_step_channel();
         Ok(())
     }
 
@@ -139,6 +145,7 @@ impl Bench {
         let settings = self.rules.settings_for(name);
         let mut channel = Channel::new(name.into(), settings, self.alarms.standing(name), self.now);
         channel.configured = self.rules.names(name);
+        channel.set_built_in(self.config().is_step_channel(name));
         channel.pace.measured = self.table.last_removal;
         channel.tare = self
             .tares
@@ -176,8 +183,9 @@ impl Bench {
     }
 
     /// Rebinds expressions and charts to the channels, after the bench file or the table has changed.
-    fn bind(&mut self) {
-        self.formulas.bind(self.rules.config(), &self.table);
+    pub(super) fn bind(&mut self) {
+        let probes = self.measurer.iter().flat_map(|it| it.probes());
+        self.formulas.bind(self.rules.config(), probes, &self.table);
         self.charts.bind(self.rules.config(), &mut self.table);
         for id in self.table.ids() {
             self.remember_unit(id);

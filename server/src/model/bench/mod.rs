@@ -6,7 +6,7 @@
 //! [`Bench`] (in `state`) owns one component for each concern, such as the channel `table`, the
 //! `alarms` list, the `formulas` and the `traces`. A component does not know about `Bench`. The
 //! operations that span several are grouped by what starts them: a sample (`feed`, `stamped`), time
-//! (`timers`), an operator (`actions`), a new bench file (`membership`, `revise`) or a replay (`rerun`).
+//! (`timers`), an operator (`actions`), a new bench file (`membership`, `revise`), a test (`measuring`) or a replay (`rerun`).
 
 mod actions;
 mod alarms;
@@ -17,6 +17,7 @@ mod feed;
 mod formulas;
 mod hints;
 mod limit_sets;
+mod measuring;
 mod membership;
 mod names;
 mod observer;

@@ -10,6 +10,7 @@ use jiff::SignedDuration;
 use super::{AlarmEvent, BenchView, Cause, Level, Stall, Times};
 use crate::base::clock::Moment;
 use crate::model::config::{Config, ValueInfo};
+use crate::model::measuring::{TestEvent, TestRecord};
 use crate::model::source_event::SourceEvent;
 
 /// Receives notifications from a bench. It runs under the bench's lock, so it must never block.
@@ -63,6 +64,12 @@ pub(crate) trait Observer: Any + Send {
 
     /// Called when a command has been sent to its device.
     fn command(&mut self, _now: Moment, _name: &str, _value: Option<f64>) {}
+
+    /// Called with each event of a test, in its order among the samples, once the bench has applied it.
+    fn test_event(&mut self, _now: Moment, _event: &TestEvent, _bench: &BenchView<'_>) {}
+
+    /// Called with the results of a test, after its last event.
+    fn test_ended(&mut self, _record: &Arc<TestRecord>) {}
 
     /// Called when the bench's UTC times have moved by `step`, because the computer's clock was set.
     fn clock_stepped(&mut self, _now: Moment, _step: SignedDuration) {}

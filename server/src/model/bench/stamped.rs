@@ -44,7 +44,7 @@ impl Feed<'_> {
     pub(super) fn hold(&mut self, sample: Sample<'_>) -> Result<(), Refusal> {
         let bench = &mut *self.bench;
         match bench.table.find_next(sample.name) {
-            Some(id) if bench.table[id].settings.expr.is_some() => return Err(Refusal::Computed),
+            Some(id) if bench.table[id].is_computed => return Err(Refusal::Computed),
             Some(id) => {
                 self.hold_for(id, sample.reading, sample.unit);
                 return Ok(());

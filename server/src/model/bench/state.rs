@@ -25,6 +25,7 @@ use super::{
 };
 use crate::base::clock::Moment;
 use crate::model::config::{Config, Rescale, Rules};
+use crate::model::measuring::{Measurer, TestRecord};
 use crate::model::source_event::SourceEvent;
 
 /// After a burst of events, the queue's capacity shrinks back to this.
@@ -72,6 +73,9 @@ pub struct Bench {
     pub(super) formulas: Formulas,
     /// A scratch buffer for an expression's operands, so that evaluating does not allocate.
     pub(super) operands: Vec<f64>,
+    /// The running test, and the results of the last one that ended.
+    pub(super) measurer: Option<Box<Measurer>>,
+    pub(super) last_test: Option<Arc<TestRecord>>,
     pub(super) charts: Charts,
     pub(super) restored: RestoredTrends,
     pub(super) observers: Observers,
@@ -106,6 +110,8 @@ impl Bench {
             units: Units::default(),
             formulas: Formulas::default(),
             operands: Vec::new(),
+            measurer: None,
+            last_test: None,
             charts: Charts::default(),
             restored: RestoredTrends::default(),
             observers: Observers::default(),
@@ -194,6 +200,7 @@ impl Bench {
             rules: &self.rules,
             table: &self.table,
             formulas: &self.formulas,
+            measurer: self.measurer.as_deref(),
             now: self.now,
         }
     }
@@ -268,6 +275,7 @@ impl Bench {
                 rules: &self.rules,
                 table: &self.table,
                 formulas: &self.formulas,
+                measurer: self.measurer.as_deref(),
                 now: self.now,
             };
             self.observers.notify(|it| it.record_ended(view.now, &view));

@@ -99,9 +99,13 @@ impl Bench {
     /// Switches a channel to the limit set whose condition holds for a sample with `times`.
     pub(super) fn choose_limits(&mut self, id: ChannelId, times: Times) {
         if self.table[id].has_sets {
-            let choice = self
-                .formulas
-                .choose(id, &self.table, times.arrived, &mut self.operands);
+            let held = self
+                .measurer
+                .as_ref()
+                .and_then(|it| it.step_held_at(times.measured));
+            let choice =
+                self.formulas
+                    .choose(id, &self.table, times.arrived, held, &mut self.operands);
             let is_new = choice.set != self.table[id].choice.set;
             self.table[id].choose_limits(choice);
             if is_new {

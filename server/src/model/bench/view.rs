@@ -7,12 +7,14 @@ use super::formulas::Formulas;
 use super::table::ChannelTable;
 use crate::base::clock::Moment;
 use crate::model::config::{ChannelSettings, Config, Rules};
+use crate::model::measuring::Measurer;
 
 /// The parts of a bench that an observer may look at while the bench is notifying it.
 pub(crate) struct BenchView<'a> {
     pub(super) rules: &'a Rules,
     pub(super) table: &'a ChannelTable,
     pub(super) formulas: &'a Formulas,
+    pub(super) measurer: Option<&'a Measurer>,
     pub(super) now: Moment,
 }
 
@@ -37,9 +39,10 @@ impl BenchView<'_> {
 
     /// Returns the index of the limit set that would apply to a sample of `name` at `now`.
     pub fn limit_set_number(&self, name: &str, now: Moment) -> Option<u8> {
+        let held = self.measurer.and_then(|it| it.step_held_at(now));
         let (id, now) = (self.table.find(name)?, now.max(self.now));
         self.formulas
-            .choose(id, self.table, now, &mut Vec::new())
+            .choose(id, self.table, now, held, &mut Vec::new())
             .set
     }
 

@@ -43,7 +43,10 @@ impl Config {
     ///
     /// This tries every rule. To look up more than a few names, use `Rules`.
     pub fn settings_for(&self, name: &str) -> ChannelSettings {
-        self.merge(self.rules_for(name))
+        match self.is_step_channel(name) {
+            true => self.step_channel_settings(),
+            false => self.merge(self.rules_for(name)),
+        }
     }
 
     /// Merges the rules with these indices. For each key, a later rule wins.

@@ -1,5 +1,6 @@
 //! The value types of channel keys: limits, setpoint, deadband, calibration and scale.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use blockgauge_gauges::measure;
@@ -60,9 +61,42 @@ impl Limits {
 #[derive(Clone, Debug, PartialEq)]
 pub struct LimitSet {
     /// The condition.
-    pub when: Arc<Expr>,
+    pub when: When,
     /// The limits that apply while it is true.
     pub limits: Limits,
+}
+
+/// When a limit set applies.
+#[derive(Clone, Debug, PartialEq)]
+pub enum When {
+    /// While the expression is true.
+    Expr(Arc<Expr>),
+    /// During the holds of the test step with this name.
+    Step(Arc<str>),
+}
+
+impl When {
+    pub(crate) fn expr(&self) -> Option<&Arc<Expr>> {
+        match self {
+            Self::Expr(expr) => Some(expr),
+            Self::Step(_) => None,
+        }
+    }
+
+    pub(crate) fn step(&self) -> Option<&str> {
+        match self {
+            Self::Expr(_) => None,
+            Self::Step(name) => Some(name),
+        }
+    }
+
+    /// Returns the words that follow "when" in a report.
+    pub(crate) fn text(&self) -> Cow<'_, str> {
+        match self {
+            Self::Expr(expr) => expr.text().into(),
+            Self::Step(name) => format!("the step is {name}").into(),
+        }
+    }
 }
 
 /// A channel's limit sets, in the order in which they are tried.

@@ -7,7 +7,7 @@ use serde_json::{Map, Value, json};
 
 use crate::base::keys::LONGEST;
 use crate::base::number::plain;
-use crate::model::config::{Config, Deadband, LimitSet};
+use crate::model::config::{Config, Deadband, LimitSet, When};
 
 impl Config {
     /// Returns every key of the channel `name` with its merged value, or null if it is not set.
@@ -63,7 +63,11 @@ impl Config {
 }
 
 fn limit_set_keys(set: &LimitSet) -> Map<String, Value> {
-    let mut keys = Map::from_iter([("when".to_owned(), set.when.text().into())]);
+    let (key, text) = match &set.when {
+        When::Expr(expr) => ("when", expr.text()),
+        When::Step(name) => ("step", &**name),
+    };
+    let mut keys = Map::from_iter([(key.to_owned(), text.into())]);
     keys.extend(json!(set.limits).as_object().cloned().unwrap_or_default());
     keys.retain(|_, value| !value.is_null());
     keys

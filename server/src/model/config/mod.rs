@@ -14,17 +14,19 @@ mod page;
 mod read;
 mod rules;
 mod scaling;
+mod step_channel;
 mod test;
 
 pub use blockgauge_gauges::{Style, Theme};
 
 pub use bench_config::Config;
 pub(crate) use bench_config::IDLE_AFTER;
-pub use channel::{Calibration, Deadband, LimitSet, LimitSets, Limits, Scale, Setpoint};
+pub use channel::{Calibration, Deadband, LimitSet, LimitSets, Limits, Scale, Setpoint, When};
 pub use edit::Changes;
 pub use keys::{ChannelRule, ChannelSettings};
 pub use page::{Page, PageKind, SpectrumPage, TrendPage, XyPage};
 pub use read::{KnownCommands, parse_alone, read};
 pub(crate) use rules::Rules;
 pub(crate) use scaling::{Rescale, Scaling, ValueInfo};
+pub(crate) use step_channel::STEP_CHANNEL;
 pub use test::{Measure, Ramp, SendCommand, Step, Sweep, Take, Test};

@@ -16,7 +16,8 @@ pub(crate) struct Rules<C = Arc<Config>> {
 impl<C: Deref<Target = Config>> Rules<C> {
     pub fn of(config: C) -> Self {
         let index = NameIndex::of(config.channels.iter().map(|rule| &rule.name));
-        let hides_any = (config.channels.iter()).any(|rule| rule.settings.hidden == Some(true));
+        let hides_any = !config.tests.is_empty()
+            || (config.channels.iter()).any(|rule| rule.settings.hidden == Some(true));
         Self {
             config,
             index,
@@ -30,6 +31,9 @@ impl<C: Deref<Target = Config>> Rules<C> {
 
     /// Returns the same as [`Config::settings_for`], found through the index.
     pub fn settings_for(&self, name: &str) -> ChannelSettings {
+        if self.config.is_step_channel(name) {
+            return self.config.step_channel_settings();
+        }
         let exact = self.index.exact(name).iter().copied();
         self.config
             .merge(self.index.globs(name).into_iter().chain(exact))
@@ -38,7 +42,7 @@ impl<C: Deref<Target = Config>> Rules<C> {
     /// Returns whether a rule has exactly this name. Such a channel is admitted even to a full
     /// table.
     pub fn names(&self, name: &str) -> bool {
-        !self.index.exact(name).is_empty()
+        !self.index.exact(name).is_empty() || self.config.is_step_channel(name)
     }
 
     /// Whether the channel is kept off the pages.
@@ -53,6 +57,7 @@ impl<C: Deref<Target = Config>> Rules<C> {
             settings.pinned != Some(false)
                 || settings.required == Some(true)
                 || settings.expr.is_some()
+                || self.config.is_step_channel(name)
         }
     }
 }

@@ -11,11 +11,17 @@ use crate::model::bench::channel::ChannelId;
 use crate::model::bench::table::ChannelTable;
 use crate::model::config::{ChannelRule, Config};
 use crate::model::expr::{Expr, Operand};
+use crate::model::measuring::Probed;
 
 impl Formulas {
-    /// Rebuilds all formulas from `config` and `table`. An unchanged stateful function keeps its
+    /// Rebuilds all formulas from `config`, a test's `probes` and `table`. An unchanged stateful function keeps its
     /// state.
-    pub fn bind(&mut self, config: &Config, table: &ChannelTable) {
+    pub fn bind<'a>(
+        &mut self,
+        config: &Config,
+        probes: impl Iterator<Item = &'a Probed>,
+        table: &ChannelTable,
+    ) {
         let before = std::mem::take(self);
         for (name, expr) in config.computed() {
             if let Some(target) = table.find(&name) {
@@ -34,6 +40,14 @@ impl Formulas {
             if let Some(expr) = &page.trigger {
                 let owner = format!("page/{name}");
                 self.push(expr.clone(), Role::Trigger(number), &owner);
+            }
+        }
+        for (probe, probed) in probes.enumerate() {
+            match probed {
+                Probed::Channel(name) => drop(self.names.probes.insert(name.clone(), probe)),
+                Probed::Expr(expr) => {
+                    self.push(expr.clone(), Role::Probe(probe), &format!("test/{probe}"));
+                }
             }
         }
         self.names.index = NameIndex::of(&self.names.globs);
@@ -90,22 +104,24 @@ impl Formulas {
         }
         let mut pools = Vec::new();
         for pool in names.index.globs(&channel.name) {
-            if self.pools[pool].except != Some(id) {
+            if self.pools[pool].except != Some(id) && !channel.is_built_in {
                 pools.push((pool, self.pools[pool].push(id, channel)));
             }
         }
         let index_of = |expr: &Arc<Expr>| names.conditions.get(expr.text()).copied();
         let condition = channel.settings.armed_when.as_ref().and_then(index_of);
         let sets = channel.settings.limit_sets().iter();
-        let whens = sets.filter_map(|set| index_of(&set.when)).collect();
+        let whens = sets.map(|set| set.when.expr().and_then(index_of)).collect();
+        let probe = names.probes.get(&channel.name).copied();
         let links = self.links_of(id);
         *links = Links {
-            is_read: !(readers.is_empty() && pools.is_empty()),
+            is_read: !(readers.is_empty() && pools.is_empty()) || probe.is_some(),
             readers,
             pools,
             formula: links.formula,
             condition,
             whens,
+            probe,
         };
     }
 

@@ -8,6 +8,7 @@ use crate::base::clock::Moment;
 use crate::decode::Reading;
 use crate::model::bench::Bench;
 use crate::model::bench::channel::ChannelId;
+use crate::model::measuring::ProbeSample;
 
 impl Bench {
     /// Evaluates the formulas whose inputs this record changed. Returns whether there were any.
@@ -16,6 +17,11 @@ impl Bench {
         let any = !self.formulas.due.is_empty();
         while let Some(Reverse(index)) = self.formulas.due.pop() {
             self.compute_one(index);
+        }
+        if let Some(measurer) = &mut self.measurer {
+            for (probe, sample) in self.formulas.probed.drain(..) {
+                measurer.add(probe, sample);
+            }
         }
         any
     }
@@ -47,7 +53,31 @@ impl Bench {
             (Role::Trigger(page), Outcome::Stale) => {
                 self.charts.trigger(page, false, at, &mut self.table)
             }
+            (Role::Probe(probe), Outcome::Fresh { value, .. }) => {
+                self.measure_expression(index, probe, value)
+            }
             (Role::Condition, _) | (_, Outcome::Stale) => {}
+        }
+    }
+
+    /// Gives a test the value of the formula `index`, unless an input is still from before the hold or the step.
+    fn measure_expression(&mut self, index: usize, probe: usize, value: Option<f64>) {
+        let Some(measurer) = &mut self.measurer else {
+            return;
+        };
+        let inputs = || {
+            self.formulas
+                .channels_read_by(index)
+                .map(|id| &self.table[id])
+        };
+        let is_old = |since| inputs().any(|it| it.pace.measured < since && !it.never_goes_stale());
+        if !measurer.awaits_inputs(probe).is_some_and(is_old) {
+            let sample = ProbeSample {
+                at: self.record.times.measured,
+                value,
+                is_overload: value.is_none() && inputs().any(|it| it.is_overloaded()),
+            };
+            measurer.add(probe, sample);
         }
     }
 

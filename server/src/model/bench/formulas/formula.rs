@@ -28,6 +28,8 @@ pub(super) enum Role {
     Condition,
     /// The trigger of the trend page with this index.
     Trigger(usize),
+    /// The expression that the running test's probe with this index follows.
+    Probe(usize),
 }
 
 /// Where an operand's value comes from.

@@ -19,6 +19,7 @@ use super::table::ChannelTable;
 use crate::base::clock::Moment;
 use crate::base::name_index::NameIndex;
 use crate::base::names::NamePattern;
+use crate::model::measuring::ProbeSample;
 use formula::{Formula, Input, Outcome, Readings};
 pub(crate) use memories::{Integrals, Recollection};
 use pool::Pool;
@@ -41,8 +42,10 @@ struct Links {
     /// The formulas of its `expr` and its `armed_when`.
     formula: Option<usize>,
     condition: Option<usize>,
-    /// The formulas of its limit sets' conditions.
-    whens: Vec<usize>,
+    /// For each of its limit sets, the formula of its `when`. One with a `step` has none.
+    whens: Vec<Option<usize>>,
+    /// The running test's probe of it.
+    probe: Option<usize>,
 }
 
 /// The indices that connect a new channel to the formulas that read it.
@@ -56,6 +59,8 @@ struct NameLookup {
     pools: HashMap<(String, Option<ChannelId>), usize>,
     /// The formula of each condition, by its text.
     conditions: HashMap<Arc<str>, usize>,
+    /// The running test's probes, by the channel that each follows.
+    probes: HashMap<Arc<str>, usize>,
     /// The formulas that have stateful functions, by their owner.
     remembering: HashMap<Arc<str>, Vec<usize>>,
 }
@@ -73,6 +78,8 @@ pub(super) struct Formulas {
     names: NameLookup,
     /// A min-heap of the formulas whose inputs the current record has changed.
     due: BinaryHeap<Reverse<usize>>,
+    /// The current record's samples for the running test, each with the index of its probe.
+    probed: Vec<(usize, ProbeSample)>,
     /// When the integrals are next saved.
     next_save: Moment,
     /// How many saves of the integrals have been requested.
@@ -82,7 +89,7 @@ pub(super) struct Formulas {
 impl Formulas {
     #[inline]
     pub fn is_empty(&self) -> bool {
-        self.all.is_empty()
+        self.all.is_empty() && self.names.probes.is_empty()
     }
 
     /// Whether an expression reads the channel.
@@ -94,14 +101,20 @@ impl Formulas {
     /// The channels that the `expr` of `target` reads.
     pub fn inputs_of(&self, target: ChannelId) -> impl Iterator<Item = ChannelId> {
         let formula = self.links.get(target).and_then(|links| links.formula);
-        let inputs = formula
+        formula
             .into_iter()
-            .flat_map(|index| &self.all[index].inputs);
-        let ids = inputs.flat_map(|input| match input {
-            Input::Absent => &[],
-            Input::Channel(id) => std::slice::from_ref(id),
-            Input::Pool(pool, _) => &self.pools[*pool].members,
-        });
+            .flat_map(|index| self.channels_read_by(index))
+    }
+
+    fn channels_read_by(&self, formula: usize) -> impl Iterator<Item = ChannelId> {
+        let ids = self.all[formula]
+            .inputs
+            .iter()
+            .flat_map(|input| match input {
+                Input::Absent => &[],
+                Input::Channel(id) => std::slice::from_ref(id),
+                Input::Pool(pool, _) => &self.pools[*pool].members,
+            });
         ids.copied()
     }
 
@@ -109,6 +122,14 @@ impl Formulas {
     #[inline(never)]
     pub fn feed(&mut self, id: ChannelId, channel: &Channel, record: u64) {
         self.update_pools(id, channel);
+        if let Some(probe) = self.links[id].probe {
+            let sample = ProbeSample {
+                at: channel.pace.measured,
+                value: channel.needle.value,
+                is_overload: channel.is_overloaded(),
+            };
+            self.probed.push((probe, sample));
+        }
         let mut enqueue = |reader: &OperandRef| {
             let formula = &mut self.all[reader.formula];
             formula.fed[reader.operand] = true;
@@ -132,12 +153,14 @@ impl Formulas {
         }
     }
 
-    /// Finds the first of a channel's limit sets whose condition is known to be true.
+    /// Finds the first of a channel's limit sets whose condition is known to be true. `held` is the test
+    /// step whose hold the sample belongs to.
     pub fn choose(
         &self,
         id: ChannelId,
         table: &ChannelTable,
         now: Moment,
+        held: Option<&str>,
         operands: &mut Vec<f64>,
     ) -> Choice {
         let (pools, mut choice) = (&self.pools, Choice::default());
@@ -146,10 +169,12 @@ impl Formulas {
             .get(id)
             .into_iter()
             .flat_map(|links| &links.whens);
-        for (set, &index) in (0..).zip(whens) {
-            let holds = match self.all[index].evaluate(Readings { table, pools, now }, operands) {
-                Outcome::Fresh { value, .. } => value.map(|value| value != 0.0),
-                Outcome::Stale => None,
+        for ((set, &index), limits) in (0..).zip(whens).zip(table[id].settings.limit_sets()) {
+            let readings = Readings { table, pools, now };
+            let holds = match index.map(|index| self.all[index].evaluate(readings, operands)) {
+                Some(Outcome::Fresh { value, .. }) => value.map(|value| value != 0.0),
+                Some(Outcome::Stale) => None,
+                None => Some(held.is_some() && held == limits.when.step()),
             };
             match holds {
                 Some(true) => {

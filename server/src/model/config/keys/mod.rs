@@ -150,7 +150,11 @@ pub struct ChannelRule {
 impl ChannelRule {
     /// Returns its conditions: `armed_when`, and the `when` of each limit set.
     pub(crate) fn conditions(&self) -> impl Iterator<Item = &Arc<Expr>> {
-        let of_sets = self.settings.limit_sets().iter().map(|set| &set.when);
+        let of_sets = self
+            .settings
+            .limit_sets()
+            .iter()
+            .filter_map(|set| set.when.expr());
         self.settings.armed_when.iter().chain(of_sets)
     }
 

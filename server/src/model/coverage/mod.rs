@@ -3,11 +3,13 @@
 //! Memory is fixed. Each gap is judged when it ends, except against what is known only later: the pace for the
 //! first few gaps, and the run's length. For those it is enough to keep the longest candidate.
 
+mod pace;
+
 use std::time::Duration;
 
-use super::pace::{BURST, Pace};
 use crate::base::clock::Moment;
 use crate::base::keys::LONGEST;
+use pace::{BURST, Pace};
 
 /// Without a key that says otherwise, a gap may last this many of the channel's usual intervals.
 const USUAL_INTERVALS: u32 = 5;
@@ -17,13 +19,13 @@ const ALLOWED_FOR_ONE_SAMPLE: Duration = Duration::from_secs(10);
 
 /// What is known to have kept samples away.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Outage {
+pub(crate) enum Outage {
     LostSource,
     Restart,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Gap {
+pub(crate) struct Gap {
     pub from: Moment,
     pub length: Duration,
     pub outage: Option<Outage>,
@@ -33,7 +35,7 @@ pub(super) struct Gap {
 
 /// A gap that was too long.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct LongGap {
+pub(crate) struct LongGap {
     pub gap: Gap,
     pub allowed: Duration,
     /// The key that set `allowed`.
@@ -42,7 +44,7 @@ pub(super) struct LongGap {
 
 /// The keys that say how long a channel's gaps may be.
 #[derive(Clone, Copy, Default)]
-pub(super) struct GapRule {
+pub(crate) struct GapRule {
     pub max_gap: Option<Duration>,
     pub stale_after: Option<Duration>,
 }
@@ -53,7 +55,8 @@ impl GapRule {
         self.stale_after == Some(LONGEST)
     }
 
-    fn allowed(self) -> Option<(Duration, &'static str)> {
+    /// Returns the longest gap that a key allows, and that key.
+    pub fn allowed(self) -> Option<(Duration, &'static str)> {
         let stale_after = self.stale_after.filter(|_| !self.never_goes_stale());
         let max_gap = self.max_gap.map(|it| (it, "max_gap"));
         max_gap.or(stale_after.map(|it| (it, "stale_after")))
@@ -62,7 +65,7 @@ impl GapRule {
 
 /// Adds up the time for which it runs.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Stopwatch {
+pub(crate) struct Stopwatch {
     counted: Duration,
     running_since: Option<Moment>,
 }
@@ -85,14 +88,14 @@ impl Stopwatch {
 
 /// What a channel's gaps came to over a run.
 #[derive(Default)]
-pub(super) struct GapSummary {
+pub(crate) struct GapSummary {
     pub too_long: Option<LongGap>,
     /// The longest gap that was allowed, but that a reader of the report should know about.
     pub notable: Option<Gap>,
 }
 
-#[derive(Default)]
-pub(super) struct Coverage {
+#[derive(Clone, Default)]
+pub(crate) struct Coverage {
     pub rule: GapRule,
     pace: Pace,
     last_good: Moment,
@@ -112,6 +115,14 @@ pub(super) struct Coverage {
 }
 
 impl Coverage {
+    /// Starts afresh, but keeps what it knows of the pace.
+    pub fn forget_gaps(&mut self) {
+        *self = Self {
+            pace: std::mem::take(&mut self.pace),
+            ..Self::default()
+        };
+    }
+
     /// Returns the longest gap that the channel's pace allows, if that is known.
     pub fn allowed_by_pace(&self) -> Option<Duration> {
         self.pace.confirmed().map(|usual| usual * USUAL_INTERVALS)

@@ -1,0 +1,36 @@
+//! What a running test tells the bench. A recording stores these events, and a replay needs nothing else.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+/// The values of a test's `fields`, by name.
+pub(crate) type Fields = BTreeMap<String, String>;
+
+/// One event of a test. Those of a step come in the order of the variants.
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
+#[serde(tag = "event", rename_all = "snake_case")]
+pub(crate) enum TestEvent {
+    /// The bench keeps the `[[test]]` of this name as it is at this moment, until the test ends.
+    Began { test: String, fields: Fields },
+    /// The test goes on after a restart. The step that was interrupted begins again.
+    Resumed { test: String, fields: Fields },
+    /// Comes before the step's commands. `at` is a sweep's value, and `cycle` counts from 1.
+    StepBegan {
+        step: String,
+        at: Option<f64>,
+        cycle: u32,
+    },
+    /// The step's question was answered. `None` is a time-out.
+    Answered { yes: Option<bool> },
+    /// The step began to wait for its `until`.
+    WaitBegan,
+    /// The `until` came true after `seconds`, or its time-out ended it.
+    WaitEnded { seconds: f64, met: bool },
+    /// A hold of `seconds` began. A ramp that is resumed has `skipped` the seconds that it ran before.
+    HoldBegan { seconds: f64, skipped: f64 },
+    /// The hold's time is over and its samples have arrived, so it is judged.
+    HoldEnded,
+    /// The test is over. `aborted` says why, if that was before the end of its last step.
+    Ended { aborted: Option<String> },
+}

@@ -1,0 +1,48 @@
+//! The part of a verdict that comes from a test: its measurements, questions and envelopes.
+
+use std::sync::Arc;
+
+use foldhash::HashSet;
+use indicatif::HumanCount;
+
+use super::Verdict;
+use crate::model::measuring::{Measurement, TestRecord};
+use crate::model::verdict_kind::VerdictKind;
+
+impl Verdict {
+    /// Adds the results of the tests in the run. A folder of recordings may hold several.
+    pub(super) fn add_tests(&mut self, tests: &[Arc<TestRecord>]) {
+        if let [only] = tests {
+            (self.test, self.fields) = (Some(only.test.clone()), only.fields.clone());
+        }
+        for test in tests {
+            self.measurements.extend(test.measurements.iter().cloned());
+            self.checks.extend(test.checks.iter().cloned());
+            self.defects.extend_from_slice(&test.defects);
+            self.remarks.extend_from_slice(&test.remarks);
+            if let unlisted @ 1.. = test.measurements.unlisted + test.checks.unlisted {
+                let count = HumanCount(unlisted);
+                let remark =
+                    format!("{count} more results were judged and are not listed, none worse");
+                self.remarks.push(remark);
+            }
+        }
+    }
+
+    /// Returns the measurements and the other checks that have this result.
+    pub fn results(&self, result: VerdictKind) -> impl Iterator<Item = &Measurement> {
+        let all = self.measurements.iter().chain(&self.checks);
+        all.filter(move |found| found.result == result)
+    }
+
+    pub(super) fn has_result(&self, result: VerdictKind) -> bool {
+        self.results(result).next().is_some()
+    }
+
+    /// Returns the first failure of each of the test's limits, whatever its sweep's value and its cycle.
+    pub fn broken_test_limits(&self) -> impl Iterator<Item = &Measurement> {
+        let mut seen = HashSet::default();
+        let failures = self.results(VerdictKind::Fail);
+        failures.filter(move |found| seen.insert((&found.step, &found.name)))
+    }
+}
