@@ -55,6 +55,7 @@ mod value_words;
 mod words;
 mod writer;
 
+pub(crate) use decimal::at as decimal_at;
 pub(crate) use headings::{
     TimeUnit, bracketed_unit, is_plainly_time, mentions_time, mentions_time_or_its_unit,
     split_heading,

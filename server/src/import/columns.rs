@@ -6,7 +6,7 @@ use super::detect::names_row_number;
 use super::names::KnownNames;
 use super::number::{Cell, DecimalEvidence};
 use super::table_layout::TableLayout;
-use crate::decode::{MAX_NAME_BYTES, MAX_UNIT_BYTES, bracketed_unit, split_heading};
+use crate::decode::{MAX_NAME_BYTES, MAX_UNIT_BYTES, bracketed_unit, split_heading, state_named};
 use crate::model::config::{ChannelSettings, Config, Limits};
 use crate::recording::format::unguard;
 
@@ -20,6 +20,16 @@ pub(super) struct Column {
     pub states: Vec<(i64, String)>,
     /// Whether the column holds text rather than numbers. `None` while all its cells have been empty.
     pub is_text: Option<bool>,
+    /// Its series in the block that is being filled, if it was known to hold numbers when that began.
+    pub series: Option<u32>,
+}
+
+impl Column {
+    /// Parses one of its cells, which may name a state.
+    pub fn cell(&self, text: &str) -> Cell {
+        let state = state_named(&self.states, text.trim());
+        state.map_or_else(|| Cell::of(text), |value| Cell::Number(value, None))
+    }
 }
 
 /// Returns all columns except the time, with names spelled as in the bench file. Adds their first cells to
@@ -86,6 +96,7 @@ pub(super) fn of(
             unit: unit.map(str::to_owned),
             states: settings.states.unwrap_or_default(),
             is_text,
+            series: None,
         });
     }
     if let Some(first) = columns.first()

@@ -4,35 +4,36 @@ use std::io::{Cursor, Read};
 use std::path::Path;
 use std::sync::Arc;
 
-use indicatif::ProgressBar;
-
+use super::block_rows::BlockRows;
 use super::capture::PortCapture;
 use super::detect::detect;
 use super::record::OwnedRecord;
 use super::sorted::SortedTable;
 use super::source::LogSource;
-use super::table::CsvTable;
-use super::text;
+use super::table::{CsvTable, TableText};
+use super::text::{self, Text};
 use crate::model::config::Config;
 
 pub(super) enum FileReader {
-    Table(Box<CsvTable>),
+    Rows(Box<BlockRows>),
     Sorted(Box<SortedTable>),
     Capture(Box<PortCapture>),
 }
 
 impl FileReader {
-    /// Opens a file. `config` is given unless it belongs to a recording, and supplies the spelling of
-    /// channel names.
+    /// Reads `bytes`, which are the file at `path`. `config` is given unless it belongs to a recording, and supplies
+    /// the spelling of channel names.
     pub fn open(
         path: &Path,
+        bytes: Text,
         log: &LogSource,
         config: Option<&Arc<Config>>,
-        progress: &ProgressBar,
     ) -> anyhow::Result<Self> {
-        let mut rest = text::open(path, log.flags.options.encoding, progress)?;
+        let encoding = log.flags.options.encoding;
+        let (mut rest, offset) = text::unchecked(bytes, encoding)?;
         let (start, whole_lines) = text::beginning(&mut rest)?;
-        let (beginning, encoding) = (&start[..whole_lines], log.flags.options.encoding);
+        let beginning = String::from_utf8_lossy(&start[..whole_lines]);
+        let beginning = beginning.as_bytes();
         let layout = detect(beginning, &log.flags);
         if let Some(config) = config {
             let can = log.flags.can.reader(beginning, layout.is_ok(), encoding)?;
@@ -41,17 +42,22 @@ impl FileReader {
                 PortCapture::new(trial, None, log, config).advance()
             };
             if can.is_some() || layout.is_err() && has_records()? {
-                let whole = Box::new(Cursor::new(start).chain(rest));
+                let whole = text::decoded(Cursor::new(start).chain(rest), None);
                 return Ok(Self::Capture(Box::new(PortCapture::new(
                     whole, can, log, config,
                 ))));
             }
         }
         let layout = layout?;
-        let table = CsvTable::new(path, layout, (start, rest), &log.flags.options, config)?;
+        let text = TableText {
+            start,
+            rest,
+            offset,
+        };
+        let table = CsvTable::new(path, layout, text, &log.flags.options, config)?;
         Ok(match table.is_unsorted() {
             true => Self::Sorted(Box::new(SortedTable::of(table)?)),
-            false => Self::Table(Box::new(table)),
+            false => Self::Rows(Box::new(BlockRows::new(Box::new(table)))),
         })
     }
 
@@ -59,7 +65,7 @@ impl FileReader {
     #[inline]
     pub fn advance(&mut self) -> anyhow::Result<bool> {
         match self {
-            Self::Table(table) => table.advance(),
+            Self::Rows(rows) => rows.advance(),
             Self::Sorted(sorted) => sorted.advance(),
             Self::Capture(capture) => capture.advance(),
         }
@@ -69,7 +75,7 @@ impl FileReader {
     #[inline]
     pub fn time(&self) -> (i64, bool) {
         match self {
-            Self::Table(table) => (table.time, table.times.is_elapsed),
+            Self::Rows(rows) => (rows.time(), rows.is_elapsed()),
             Self::Sorted(sorted) => (sorted.time, sorted.is_elapsed),
             Self::Capture(capture) => (capture.time, capture.times.is_elapsed),
         }
@@ -78,7 +84,7 @@ impl FileReader {
     /// Returns notes on what was skipped or assumed.
     pub fn remarks(&self) -> &[String] {
         match self {
-            Self::Table(table) => &table.remarks,
+            Self::Rows(rows) => &rows.remarks,
             Self::Sorted(sorted) => &sorted.remarks,
             Self::Capture(capture) => &capture.remarks,
         }
@@ -88,7 +94,7 @@ impl FileReader {
     #[inline]
     pub fn record(&self) -> Option<&OwnedRecord> {
         match self {
-            Self::Table(_) => None,
+            Self::Rows(_) => None,
             Self::Sorted(sorted) => Some(&sorted.record),
             Self::Capture(capture) => Some(&capture.record),
         }

@@ -18,6 +18,8 @@ pub(super) struct JournalReader {
     line: u64,
     /// The next entry, which is read ahead so that its time can be compared with the next row's.
     pub next: Option<JournalEntry>,
+    /// Its time in microseconds.
+    pub next_time: Option<i64>,
 }
 
 impl JournalReader {
@@ -28,6 +30,7 @@ impl JournalReader {
             reader: BufReader::new(file),
             line: 0,
             next: None,
+            next_time: None,
         };
         journal.pop()?;
         Ok(journal)
@@ -38,6 +41,7 @@ impl JournalReader {
         let after = self
             .read()
             .with_context(|| format!("{}: line {}", self.path.display(), self.line))?;
+        self.next_time = after.as_ref().map(|entry| entry.time.as_microsecond());
         Ok(std::mem::replace(&mut self.next, after))
     }
 

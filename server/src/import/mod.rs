@@ -4,6 +4,8 @@
 //! A [`LogPlayer`] plays the sections of a [`LogSource`] in turn. A section is either one segment of a
 //! recording, whose rows and events are merged by time, or one standalone file.
 
+mod block;
+mod block_rows;
 mod bound;
 mod can_log;
 mod capture;
@@ -14,6 +16,7 @@ mod diagnosis;
 mod file_reader;
 mod findings;
 mod journal;
+mod minute;
 mod names;
 mod nmea_clock;
 mod number;

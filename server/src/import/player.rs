@@ -18,7 +18,7 @@ use super::source::LogSource;
 use super::timeline::Timeline;
 use crate::base::clock::Moment;
 use crate::decode::{Refusal, Sink};
-use crate::model::bench::{Bench, Memory, Origin, Times};
+use crate::model::bench::{Bench, Feed, Memory, Origin, Times};
 use crate::model::config::Config;
 use crate::model::source_event::SourceEvent;
 
@@ -30,6 +30,8 @@ use crate::setup::without_games;
 
 /// The most rows in one step, so that a log whose time stands still cannot hold the bench's lock for long.
 const ROWS_AT_ONCE: usize = 1 << 16;
+/// A long step ends with the record that brings it to this many samples.
+const SAMPLES_IN_LONG_STEP: usize = 1 << 12;
 
 /// A position in a log, from which it is played one record or event at a time.
 pub(crate) struct LogPlayer {
@@ -117,7 +119,7 @@ impl LogPlayer {
                 journal::bench_of(entry, &segment.folder, &mut findings)?.map_or(config, Arc::new);
         }
         // The first samples may have been measured before the segment began.
-        let first = section.table().and_then(|table| table.timing);
+        let first = section.table().and_then(|table| table.timing());
         let times = section
             .start_time()
             .into_iter()
@@ -207,7 +209,7 @@ impl LogPlayer {
 
     pub fn play_before(&mut self, end: Moment, bench: &mut Bench) -> anyhow::Result<()> {
         while self.next_moment().is_some_and(|next| next < end) {
-            self.step(bench)?;
+            self.long_step(end, bench)?;
             bench.take_events().for_each(drop);
             self.progress.show_if_due();
         }
@@ -236,6 +238,7 @@ impl LogPlayer {
         }
     }
 
+    #[inline]
     fn moment(&self, time: i64) -> Moment {
         let moment = moment_of(time, self.zero);
         // If only one file of a segment is played, time stops at its last row.
@@ -254,15 +257,36 @@ impl LogPlayer {
         bench: &mut Bench,
         mut after: impl FnMut(&mut Bench, Moment) -> anyhow::Result<bool>,
     ) -> anyhow::Result<()> {
+        self.run_in_steps(Moment::START, bench, |bench, player| {
+            after(bench, player.now)
+        })
+    }
+
+    /// Like [`Self::run`], and faster, for a caller that need not act between all records. It calls `after` after each
+    /// [long step](Self::long_step).
+    pub fn run_in_long_steps(
+        &mut self,
+        bench: &mut Bench,
+        after: impl FnMut(&mut Bench, &Self) -> anyhow::Result<bool>,
+    ) -> anyhow::Result<()> {
+        self.run_in_steps(Moment(u64::MAX), bench, after)
+    }
+
+    fn run_in_steps(
+        &mut self,
+        step_end: Moment,
+        bench: &mut Bench,
+        mut after: impl FnMut(&mut Bench, &Self) -> anyhow::Result<bool>,
+    ) -> anyhow::Result<()> {
         let mut steps = 0_u32;
         while self.next_moment().is_some() {
-            self.step(bench)?;
+            self.long_step(step_end, bench)?;
             bench.take_events().for_each(drop);
-            if !after(bench, self.now)? {
+            if !after(bench, self)? {
                 break;
             }
             steps = steps.wrapping_add(1);
-            if steps.is_multiple_of(1024) {
+            if steps.is_multiple_of(256) {
                 self.progress.show_if_due();
             }
         }
@@ -275,13 +299,18 @@ impl LogPlayer {
 
     /// Plays the next event or the next record.
     pub fn step(&mut self, bench: &mut Bench) -> anyhow::Result<()> {
+        self.long_step(Moment::START, bench)
+    }
+
+    /// Plays the next event, or the next record and some thousand samples of those that follow it before `end`.
+    pub fn long_step(&mut self, end: Moment, bench: &mut Bench) -> anyhow::Result<()> {
         let Some(time) = self.section.next_time() else {
             return Ok(());
         };
         self.now = self.moment(time);
         if !self.section.is_entry_next() {
             self.set_unwatched(false, bench);
-            self.play_record(time, bench)?;
+            self.play_records(time, end, bench)?;
         } else if let Some(entry) = self.section.take_entry()? {
             self.play_entry(entry, bench)?;
         }
@@ -297,33 +326,55 @@ impl LogPlayer {
         Ok(())
     }
 
-    fn play_record(&mut self, time: i64, bench: &mut Bench) -> anyhow::Result<()> {
-        let mut feed = bench.feed(self.now, self.origin.clone());
+    fn play_records(
+        &mut self,
+        mut time: i64,
+        end: Moment,
+        bench: &mut Bench,
+    ) -> anyhow::Result<()> {
+        let (mut feed, mut samples) = (bench.feed(self.now, self.origin.clone()), 0);
+        loop {
+            samples += self.play_record(time, &mut feed)?.max(1);
+            let Some(next) = self.section.row_time() else {
+                return Ok(());
+            };
+            let moment = self.moment(next);
+            let is_within = moment < end && self.until.is_none_or(|until| moment <= until);
+            if !is_within || samples >= SAMPLES_IN_LONG_STEP || self.section.is_entry_next() {
+                return Ok(());
+            }
+            (time, self.now) = (next, moment);
+            feed.begin_again(moment);
+        }
+    }
+
+    /// Plays the record at `time`, and returns its number of samples.
+    #[inline]
+    fn play_record(&mut self, time: i64, feed: &mut Feed<'_>) -> anyhow::Result<usize> {
+        let (mut first, mut samples) = (None, 0);
         if let Some(record) = self.section.file.as_ref().and_then(FileReader::record) {
             for (sample, hints) in record.samples() {
+                samples += 1;
                 if feed.hinted_sample(sample, hints).err() == Some(Refusal::Computed) {
                     self.findings.ignore_computed(sample.name);
                 }
             }
             feed.end_record();
-            return self.section.advance(&mut self.findings);
+            self.section.advance(&mut self.findings)?;
+            return Ok(samples);
         }
-        let mut first = None;
         for _ in 0..ROWS_AT_ONCE {
             let Some(table) = self.section.table() else {
                 break;
             };
-            let is_whole_record = table.is_wide();
-            let is_marked = self.marks_records || table.timing.is_some();
-            let row = table
-                .timing
-                .unwrap_or(RowTiming::plain(table.time, Some(time)));
+            let (is_whole_record, timing) = (table.is_wide(), table.timing());
+            let is_marked = self.marks_records || timing.is_some();
+            let row = timing.unwrap_or(RowTiming::plain(table.time(), Some(time)));
             // Without record marks, several records can share a timestamp, because of a coarse clock or a
             // high rate. A repeated channel then starts a new record.
             let is_repeated = || {
-                table
-                    .long_name()
-                    .is_some_and(|name| feed.awaits_computing(name))
+                let name = table.first_name().filter(|_| !is_whole_record);
+                name.is_some_and(|name| feed.awaits_computing(name))
             };
             if first.is_some() && (row.begins_record || (!is_marked && is_repeated())) {
                 break;
@@ -336,20 +387,17 @@ impl LogPlayer {
                     taken: self.now,
                 });
             }
-            let findings = &mut self.findings;
-            let fed = table.samples(|sample| {
-                if feed.sample(sample) == Err(Refusal::Computed) {
-                    findings.ignore_computed(sample.name);
-                }
-            });
-            fed.with_context(|| self.section.current_file())?;
+            match table.play(feed, |name| self.findings.ignore_computed(name)) {
+                Ok(count) => samples += count,
+                Err(error) => return Err(error.context(self.section.current_file())),
+            }
             self.section.advance(&mut self.findings)?;
             if is_whole_record {
                 break;
             }
         }
         feed.end_record();
-        Ok(())
+        Ok(samples)
     }
 
     fn play_entry(&mut self, entry: JournalEntry, bench: &mut Bench) -> anyhow::Result<()> {

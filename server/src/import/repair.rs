@@ -13,13 +13,8 @@ const MAX_LINE_BYTES: usize = 4 << 20;
 
 /// Returns `text` with its lines repaired, if its first lines need that.
 pub(super) fn repaired(mut text: impl Read + Send + 'static) -> io::Result<Box<dyn Read + Send>> {
-    let mut start = Vec::new();
-    text.by_ref().take(SAMPLE_BYTES).read_to_end(&mut start)?;
-    let lines = start.split(|&byte| is_line_end(byte));
-    let lines = lines.filter(|line| !line.is_empty());
-    let has_marks = lines.clone().any(|line| line.starts_with(BYTE_ORDER_MARK));
-    let quoted = lines.clone().filter_map(|line| quoted_row(unmarked(line)));
-    let has_quotes = 2 * quoted.count() > lines.count();
+    let start = sample(&mut text)?;
+    let (has_marks, has_quotes) = flaws(&start);
     let whole = Cursor::new(start).chain(text);
     if !has_marks && !has_quotes {
         return Ok(Box::new(whole));
@@ -30,6 +25,26 @@ pub(super) fn repaired(mut text: impl Read + Send + 'static) -> io::Result<Box<d
         raw: Vec::new(),
         line: Cursor::default(),
     }))
+}
+
+/// Reads enough of `text` to tell whether it needs repair.
+pub(super) fn sample(text: &mut impl Read) -> io::Result<Vec<u8>> {
+    let mut start = Vec::new();
+    text.take(SAMPLE_BYTES).read_to_end(&mut start)?;
+    Ok(start)
+}
+
+pub(super) fn needs_repair(start: &[u8]) -> bool {
+    flaws(start) != (false, false)
+}
+
+/// Returns whether the lines of `start` have byte-order marks, and whether they are quoted whole.
+fn flaws(start: &[u8]) -> (bool, bool) {
+    let lines = start.split(|&byte| is_line_end(byte));
+    let lines = lines.filter(|line| !line.is_empty());
+    let has_marks = lines.clone().any(|line| line.starts_with(BYTE_ORDER_MARK));
+    let quoted = lines.clone().filter_map(|line| quoted_row(unmarked(line)));
+    (has_marks, 2 * quoted.count() > lines.count())
 }
 
 struct RepairedLines<R> {

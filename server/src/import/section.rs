@@ -9,12 +9,12 @@ use std::sync::Arc;
 use anyhow::bail;
 use indicatif::ProgressBar;
 
+use super::block_rows::BlockRows;
 use super::damage;
 use super::file_reader::FileReader;
 use super::findings::Findings;
 use super::journal::JournalReader;
 use super::source::LogSource;
-use super::table::CsvTable;
 use crate::model::config::Config;
 use crate::recording::files::{Parts, SegmentFiles};
 use crate::recording::format::{JournalEntry, JournalEvent, SegmentStart};
@@ -148,28 +148,37 @@ impl LogSection {
         self.journal.as_mut().map_or(Ok(None), JournalReader::pop)
     }
 
+    #[inline]
     pub fn row_time(&self) -> Option<i64> {
         self.file.as_ref().map(|file| file.time().0)
     }
 
-    pub fn table(&mut self) -> Option<&mut CsvTable> {
+    #[inline]
+    pub fn table(&mut self) -> Option<&mut BlockRows> {
         match &mut self.file {
-            Some(FileReader::Table(table)) => Some(table),
+            Some(FileReader::Rows(rows)) => Some(rows),
             _ => None,
         }
     }
 
     /// Returns whether an event comes before the next row.
+    #[inline]
     pub fn is_entry_next(&self) -> bool {
-        let time = self.next_entry().map(|entry| entry.time.as_microsecond());
+        let time = self.entry_time();
         time.is_some_and(|time| self.row_time().is_none_or(|row| time <= row))
     }
 
+    #[inline]
+    fn entry_time(&self) -> Option<i64> {
+        self.journal.as_ref()?.next_time
+    }
+
     /// Returns the time of the next row or event.
+    #[inline]
     pub fn next_time(&self) -> Option<i64> {
-        match self.next_entry() {
-            Some(entry) if self.is_entry_next() => Some(entry.time.as_microsecond()),
-            _ => self.row_time(),
+        match self.is_entry_next() {
+            true => self.entry_time(),
+            false => self.row_time(),
         }
     }
 
@@ -197,6 +206,15 @@ impl LogSection {
     /// Moves to the next row, opening the next file if necessary.
     #[inline]
     pub fn advance(&mut self, findings: &mut Findings) -> anyhow::Result<()> {
+        if self.table().is_some_and(BlockRows::advance_in_block) {
+            self.rows += 1;
+            return Ok(());
+        }
+        self.read_next_row(findings)
+    }
+
+    #[inline(never)]
+    fn read_next_row(&mut self, findings: &mut Findings) -> anyhow::Result<()> {
         loop {
             if let Some(file) = &mut self.file {
                 match file.advance() {
@@ -264,7 +282,8 @@ impl LogSection {
         // A crash between creating a file and writing its header leaves it empty.
         if !is_recording || fs::metadata(&self.path)?.len() > 0 {
             let config = (!is_recording).then_some(&self.config);
-            self.file = Some(FileReader::open(&self.path, &self.log, config, &self.bar)?);
+            let bytes = Box::new(self.bar.wrap_read(fs::File::open(&self.path)?));
+            self.file = Some(FileReader::open(&self.path, bytes, &self.log, config)?);
         }
         Ok(())
     }

@@ -7,9 +7,10 @@ use std::collections::VecDeque;
 
 use rusqlite::Connection;
 
+use super::block::{BlockSample, BlockSource, RowBlock};
 use super::record::OwnedRecord;
 use super::table::CsvTable;
-use crate::decode::{Overload, Reading, Sample};
+use crate::decode::Sample;
 
 const PAGE_ROWS: i64 = 1024;
 
@@ -37,19 +38,21 @@ impl SortedTable {
         let rows = Connection::open("")?;
         rows.execute_batch("PRAGMA journal_mode = OFF; BEGIN; CREATE TABLE rows (time, number, name, value, unit, PRIMARY KEY (time, number)) WITHOUT ROWID")?;
         let mut insert = rows.prepare("INSERT INTO rows VALUES (?, ?, ?, ?, ?)")?;
-        let mut number = 0_i64;
-        while table.advance()? {
-            let (time, mut inserted) = (table.time, Ok(0));
-            number += 1;
-            table.samples(|sample| {
-                let value = match sample.reading {
-                    Reading::Value(value) => Some(value),
-                    Reading::Overload(overload) => Some(overload.code()),
-                    _ => None,
-                };
-                inserted = insert.execute((time, number, sample.name, value, sample.unit));
-            })?;
-            inserted?;
+        let (mut block, mut number, mut has_more) = (RowBlock::default(), 0_i64, true);
+        while has_more {
+            block.clear();
+            has_more = table.fill(&mut block)?;
+            if let Some(error) = block.bad_cell.take() {
+                return Err(error);
+            }
+            for row in 0..block.len() {
+                for &sample in block.samples_of(row) {
+                    let Sample { name, unit, .. } = block.named(sample);
+                    let value = Some(sample.raw).filter(|raw| !raw.is_nan());
+                    number += 1;
+                    insert.execute((block.time(row), number, name, value, unit))?;
+                }
+            }
         }
         drop(insert);
         Ok(Self {
@@ -78,9 +81,8 @@ impl SortedTable {
                 return Ok(!self.record.is_empty());
             };
             self.time = row.key.0;
-            let reading = row.value.map_or(Reading::Fault, |raw| {
-                Overload::from_code(raw).map_or(Reading::Value(raw), Reading::Overload)
-            });
+            let raw = row.value.unwrap_or(f64::NAN);
+            let reading = BlockSample { series: 0, raw }.reading();
             self.record.push(
                 Sample {
                     name: &row.name,

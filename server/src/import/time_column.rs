@@ -43,6 +43,7 @@ pub(super) fn are_serial_dates(counts: &[f64]) -> bool {
 }
 
 /// Converts the parsed cells of one column to times.
+#[derive(Clone)]
 pub(super) struct TimeColumn {
     pub order: Option<DateOrder>,
     unit: Option<TimeUnit>,
@@ -145,6 +146,25 @@ impl TimeColumn {
         Ok(self.latest)
     }
 
+    /// Returns the last time that was read, before it was raised.
+    pub fn last(&self) -> Option<i64> {
+        self.last
+    }
+
+    /// Adopts `time`, which is in the same minute as the last one, unless it goes back so that it must be read in
+    /// full. Returns whether it was adopted.
+    #[inline]
+    pub fn follow(&mut self, time: i64, is_in_order: bool) -> bool {
+        let follows = time >= self.latest && self.last.is_some_and(|last| time >= last - SECOND);
+        if follows {
+            self.last = Some(time);
+            if is_in_order {
+                self.latest = time;
+            }
+        }
+        follows
+    }
+
     /// Returns the cell's time, or the end of a sentence that says what is wrong with it.
     pub fn read(&mut self, parsed: TimeCell) -> Result<i64, &'static str> {
         if self.order.is_none() && parsed.needs_order() {
@@ -208,11 +228,12 @@ impl TimeColumn {
             false => since_1970().unwrap_or(TimeUnit::S),
         });
         let time = count * unit.micros();
-        self.is_bare &= count.fract() == 0.0;
+        self.is_bare = self.is_bare && count.fract() == 0.0;
         self.largest_count = self.largest_count.max(count);
+        let rounded = time.round();
         // A smaller difference is floating-point error.
         self.rounds |=
-            unit != TimeUnit::SerialDays && (time - time.round()).abs() > 5e-4 + time.abs() * 2e-16;
+            unit != TimeUnit::SerialDays && (time - rounded).abs() > 5e-4 + time.abs() * 2e-16;
         let too_far = "is too far off for a time: name its unit with --time-unit";
         if time.abs() >= 2.0 * EPOCH_TIMES.end {
             return Err(too_far);
@@ -221,7 +242,7 @@ impl TimeColumn {
             let time = self.on(EPOCH, serial_micros(count), None);
             return Ok((time.ok_or(too_far)?, false));
         }
-        Ok((time.round() as i64, time < EPOCH_TIMES.start))
+        Ok((rounded as i64, time < EPOCH_TIMES.start))
     }
 
     /// Unwraps a time of day: a step back of more than 12 hours means that midnight has passed.

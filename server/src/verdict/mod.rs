@@ -150,7 +150,7 @@ impl Verdict {
         // A violation from before the range counts, unless the range's first samples clear it.
         player.play_before(Moment(player.from.0 + 1), &mut bench)?;
         bench.report_standing();
-        player.run(&mut bench, |_, _| Ok(true))?;
+        player.run_in_long_steps(&mut bench, |_, _| Ok(true))?;
         let (timeline, findings) = (player.timeline.clone(), &player.findings);
         Ok(Self {
             name: player.name(),

@@ -17,6 +17,13 @@ impl CsvTable {
             },
         };
         let (late, waited) = (micros(column)?, micros(column + 1)?);
+        self.set_timing(time, late, waited);
+        Ok(())
+    }
+
+    /// Like [`Self::read_timing`], given the row's two cells.
+    #[inline]
+    pub(super) fn set_timing(&mut self, time: i64, late: Option<i64>, waited: Option<i64>) {
         let timing = match (late, self.timing) {
             (None, Some(record)) => RowTiming {
                 time,
@@ -34,6 +41,5 @@ impl CsvTable {
             }
         };
         (self.timing, self.time) = (Some(timing), self.time.max(timing.taken));
-        Ok(())
     }
 }

@@ -1,7 +1,14 @@
 //! Streams the rows of one CSV file, from a recording or from another program.
+//!
+//! Any row can be read through the `csv` crate, and then by `times` and `samples`. Most take the shortcut in `plain`.
 
+mod blocks;
+mod input;
 mod lateness;
+mod plain;
 mod samples;
+#[cfg(test)]
+mod tests;
 mod times;
 
 use std::io::{self, Cursor, Read};
@@ -9,9 +16,10 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{anyhow, bail};
-use csv::StringRecord;
+use csv::{ByteRecord, StringRecord};
 
 use super::columns::{self, Column};
+use super::minute::Minute;
 use super::names::KnownNames;
 use super::number::{Cell, DecimalEvidence};
 use super::options::{DecimalMark, FormatOptions};
@@ -22,20 +30,37 @@ use super::time_cell::TimeCell;
 use super::time_column::{TimeColumn, are_serial_dates};
 use crate::decode::{TimeUnit, bracketed_unit};
 use crate::model::config::{Config, Rules};
-use crate::recording::format::{LATE_COLUMN, RowTiming, unguard};
+use crate::recording::format::{LATE_COLUMN, RowTiming};
+use input::LineInput;
 
 /// A sentinel appended to the file, so that a last line without a line ending can be recognised.
 const END_MARK: &str = "\0";
 const MAX_FOOTER_ROWS: usize = 20;
 
+/// The text of a table.
+pub(super) struct TableText {
+    /// What was read to detect its layout, and what follows.
+    pub start: Vec<u8>,
+    pub rest: Text,
+    /// Where the text begins in its file, if it is the file's own bytes.
+    pub offset: Option<u64>,
+}
+
 pub(super) struct CsvTable {
     path: PathBuf,
+    text_offset: Option<u64>,
     encoding: Option<&'static encoding_rs::Encoding>,
     /// The number of rows read, for layouts in which that determines the time.
     steps_taken: u64,
     /// The channel rules, for looking up state names in a long table.
     rules: Option<Rules>,
-    reader: csv::Reader<io::Take<Text>>,
+    reader: csv::Reader<io::Take<LineInput>>,
+    /// The number of lines that `reader` has not seen.
+    lines_bypassed: u64,
+    /// Tests turn the shortcuts off, to compare with the results without them.
+    takes_shortcuts: bool,
+    /// The minute of the last time that was read in full.
+    minute: Option<Minute>,
     layout: TableLayout,
     columns: Vec<Column>,
     pub times: TimeColumn,
@@ -43,6 +68,8 @@ pub(super) struct CsvTable {
     /// The bench file's spelling of channel names. `None` for a recording.
     known_names: Option<KnownNames>,
     row: StringRecord,
+    /// The memory of the row before, which the next is read into.
+    spare_row: Option<ByteRecord>,
     /// Whether the row has no line ending, so that its last cell may be truncated.
     is_unfinished: bool,
     has_crlf: bool,
@@ -53,11 +80,11 @@ pub(super) struct CsvTable {
     /// The line and the cell of the first time that was raised to the one before it.
     first_raised: Option<String>,
     /// The time of the current row. It never decreases, unless the table is unsorted.
-    pub time: i64,
+    time: i64,
     late_column: Option<usize>,
     /// The row's full timing, if the recording has the lateness columns. `time` is then when the bench
     /// processed it.
-    pub timing: Option<RowTiming>,
+    timing: Option<RowTiming>,
     /// Notes on what was skipped or assumed.
     pub remarks: Vec<String>,
 }
@@ -83,12 +110,12 @@ fn time_column(layout: &TableLayout, options: &FormatOptions) -> TimeColumn {
 }
 
 impl CsvTable {
-    /// Opens a table with the given layout. `start` is the text already read to detect it. `config` is given
-    /// unless the file belongs to a recording, and supplies the spelling of channel names.
+    /// Opens a table with the given layout. `config` is given unless the file belongs to a recording, and
+    /// supplies the spelling of channel names.
     pub fn new(
         path: &Path,
         mut layout: TableLayout,
-        (start, rest): (Vec<u8>, Text),
+        text: TableText,
         options: &FormatOptions,
         config: Option<&Arc<Config>>,
     ) -> anyhow::Result<Self> {
@@ -132,21 +159,25 @@ impl CsvTable {
         }
 
         let late_column = layout.header.iter().position(|name| name == LATE_COLUMN);
-        let has_crlf = start.contains(&b'\r');
-        let whole: Text = Box::new(Cursor::new(start).chain(rest).chain(END_MARK.as_bytes()));
-        let mut reader = csv_reader(whole.take(u64::MAX), layout.separator);
+        let has_crlf = text.start.contains(&b'\r');
+        let input = LineInput::new(Cursor::new(text.start).chain(text.rest), 0);
+        let mut reader = csv_reader(input.take(u64::MAX), layout.separator);
         reader
-            .records()
+            .byte_records()
             .take(layout.preamble)
             .try_for_each(|record| record.map(drop))?;
         Ok(Self {
             path: path.to_owned(),
+            text_offset: text.offset,
             encoding: options.encoding,
             steps_taken: 0,
             rules: config
                 .filter(|_| layout.shape != TableShape::Wide)
                 .map(|config| Rules::of(config.clone())),
             reader,
+            lines_bypassed: 0,
+            takes_shortcuts: true,
+            minute: None,
             times,
             late_column: late_column.filter(|_| layout.shape != TableShape::Wide),
             timing: None,
@@ -155,6 +186,7 @@ impl CsvTable {
             decimal: options.decimal.or(decimal),
             known_names: config.map(|config| KnownNames::of(config)),
             row: StringRecord::new(),
+            spare_row: None,
             is_unfinished: false,
             has_crlf,
             whole_row_width,
@@ -170,20 +202,8 @@ impl CsvTable {
         self.layout.is_unsorted
     }
 
-    pub fn is_wide(&self) -> bool {
-        self.layout.shape == TableShape::Wide
-    }
-
-    /// Returns the current row's channel name, in a long table.
-    pub fn long_name(&self) -> Option<&str> {
-        match self.layout.shape {
-            TableShape::Long { channel, .. } => self.row.get(channel).map(unguard),
-            TableShape::Wide => None,
-        }
-    }
-
     /// Reads the next row of data. Returns `false` at the end of the file.
-    pub fn advance(&mut self) -> anyhow::Result<bool> {
+    fn advance(&mut self) -> anyhow::Result<bool> {
         // Rows such as `Mean` are a footer if no data follows, and an error if some does.
         let mut footer: Vec<anyhow::Error> = Vec::new();
         while self.read_row()? {
@@ -227,7 +247,10 @@ impl CsvTable {
 
     fn read_row(&mut self) -> anyhow::Result<bool> {
         self.reader.get_mut().set_limit(MAX_ROW_BYTES);
-        let has_row = self.reader.read_record(&mut self.row)?;
+        let mut bytes = self.spare_row.take().unwrap_or_default();
+        let has_row = self.reader.read_byte_record(&mut bytes)?;
+        let row = StringRecord::from_byte_record_lossy(bytes);
+        self.spare_row = Some(std::mem::replace(&mut self.row, row).into_byte_record());
         if self.reader.get_ref().limit() == 0 {
             bail!(
                 "line {}: the row has no end within 4 MiB: is a quote left open?",
@@ -272,7 +295,8 @@ impl CsvTable {
 
     fn line(&self) -> u64 {
         // The CSV reader stops before the LF of a CRLF, but after a lone LF.
-        self.reader.position().line() - u64::from(!self.has_crlf && !self.is_unfinished)
+        self.reader.position().line() + self.lines_bypassed
+            - u64::from(!self.has_crlf && !self.is_unfinished)
     }
 
     #[cold]

@@ -3,15 +3,16 @@
 use anyhow::{Context, bail};
 
 use super::CsvTable;
-use crate::decode::{MAX_UNIT_BYTES, Reading, Sample, state_named};
-use crate::import::columns;
+use crate::decode::{MAX_UNIT_BYTES, Reading, state_named};
+use crate::import::block::{RowBlock, raw_of};
+use crate::import::columns::{self, Column};
 use crate::import::number::{Cell, unit_in};
 use crate::import::table_layout::TableShape;
 use crate::recording::format::unguard;
 
 impl CsvTable {
-    /// Calls `emit` with each sample of the current row.
-    pub fn samples(&mut self, mut emit: impl FnMut(Sample<'_>)) -> anyhow::Result<()> {
+    /// Adds the samples of the current row to `block`.
+    pub(super) fn samples(&mut self, block: &mut RowBlock) -> anyhow::Result<()> {
         let mut extra = self.row.iter().skip(self.layout.header.len());
         if !self.layout.has_comments && extra.any(|cell| !cell.trim().is_empty()) {
             bail!(
@@ -27,25 +28,34 @@ impl CsvTable {
             unit,
         } = self.layout.shape
         {
-            return self.long_sample(channel, value, unit, emit);
+            return self.long_sample(channel, value, unit, block);
         }
         for index in 0..self.columns.len() {
             let column = &mut self.columns[index];
             let text = self.row.get(column.index).unwrap_or_default();
-            let state = state_named(&column.states, text.trim());
-            let cell = state.map_or_else(|| Cell::of(text), |value| Cell::Number(value, None));
-            if cell == Cell::Empty || *column.is_text.get_or_insert(cell == Cell::Text) {
-                continue;
+            let cell = column.cell(text);
+            if cell != Cell::Empty && !*column.is_text.get_or_insert(cell == Cell::Text) {
+                self.wide_sample(&self.columns[index], cell, text, block)?;
             }
-            let column = &self.columns[index];
-            emit(Sample {
-                name: &column.name,
-                reading: self.reading(cell, text)?,
-                unit: unit_in(text)
-                    .filter(|_| state.is_none())
-                    .or(column.unit.as_deref()),
-            });
         }
+        Ok(())
+    }
+
+    /// Adds a cell of a column of numbers to `block`.
+    pub(super) fn wide_sample(
+        &self,
+        column: &Column,
+        cell: Cell,
+        text: &str,
+        block: &mut RowBlock,
+    ) -> anyhow::Result<()> {
+        let raw = raw_of(self.reading(cell, text)?);
+        let unit = unit_in(text).filter(|_| state_named(&column.states, text.trim()).is_none());
+        let series = match (unit, column.series) {
+            (None, Some(series)) => series,
+            _ => block.series_index(&column.name, unit.or(column.unit.as_deref())),
+        };
+        block.push(series, raw);
         Ok(())
     }
 
@@ -54,7 +64,7 @@ impl CsvTable {
         channel: usize,
         value: usize,
         unit: Option<usize>,
-        mut emit: impl FnMut(Sample<'_>),
+        block: &mut RowBlock,
     ) -> anyhow::Result<()> {
         let is_padded = self.layout.header[channel].starts_with(' ');
         let cell = |column| match self.row.get(column).unwrap_or_default() {
@@ -88,16 +98,13 @@ impl CsvTable {
         if let Some(known) = &mut self.known_names {
             name = known.canonical_cached(name);
         }
-        emit(Sample {
-            name,
-            reading,
-            unit,
-        });
+        let series = block.series_index(name, unit);
+        block.push(series, raw_of(reading));
         Ok(())
     }
 
     #[inline]
-    fn reading(&self, cell: Cell, text: &str) -> anyhow::Result<Reading> {
+    pub(super) fn reading(&self, cell: Cell, text: &str) -> anyhow::Result<Reading> {
         match (cell, self.decimal) {
             (Cell::Empty, _) => Ok(Reading::Fault),
             (Cell::Fault(fault), _) => Ok(fault),

@@ -6,6 +6,7 @@ use csv::StringRecord;
 use indicatif::ProgressBar;
 
 use super::CsvTable;
+use crate::import::minute::Minute;
 use crate::import::number::Cell;
 use crate::import::options::DateOrder;
 use crate::import::table_layout::{FixedInterval, csv_reader};
@@ -33,6 +34,16 @@ impl CsvTable {
             self.time_text
                 .extend([" ", self.row.get(clock).unwrap_or_default().trim()]);
         }
+        let text = self.time_text.as_bytes();
+        let known = self.minute.as_ref().and_then(|it| it.read(text, 0));
+        if let Some((time, _)) = known.filter(|&(_, end)| end == text.len())
+            && self.follow_time(time)
+        {
+            if let Some(column) = self.late_column {
+                self.read_timing(column, time)?;
+            }
+            return Ok(true);
+        }
         let Some(parsed) = self.parse_time() else {
             self.time_text.clear();
             return Ok(false);
@@ -47,6 +58,7 @@ impl CsvTable {
                 .times
                 .read(parsed)
                 .map_err(|why| cell_error(self, why))?;
+            self.note_minute(parsed);
             return self.read_timing(column, time).map(|()| true);
         }
         let time = match self.layout.is_unsorted {
@@ -57,6 +69,7 @@ impl CsvTable {
             }
         };
         self.time = time.map_err(|why| cell_error(self, why))?;
+        self.note_minute(parsed);
         if self.times.raised() > 0 && self.first_raised.is_none() {
             self.first_raised = Some(format!(
                 "line {}: {:.60?}",
@@ -65,6 +78,23 @@ impl CsvTable {
             ));
         }
         Ok(true)
+    }
+
+    fn note_minute(&mut self, parsed: TimeCell) {
+        let is_usable = self.takes_shortcuts && self.layout.fraction.is_none();
+        let time = self.times.last().filter(|_| is_usable);
+        self.minute = time.and_then(|time| Minute::of(&self.time_text, parsed, time));
+    }
+
+    /// Adopts a time in the known minute as the row's, unless it must be read in full. Returns whether it did.
+    #[inline]
+    pub(super) fn follow_time(&mut self, time: i64) -> bool {
+        let is_in_order = self.late_column.is_none() && !self.layout.is_unsorted;
+        let follows = self.times.follow(time, is_in_order);
+        if follows && self.late_column.is_none() {
+            self.time = time;
+        }
+        follows
     }
 
     fn parse_time(&self) -> Option<TimeCell> {

@@ -256,6 +256,16 @@ impl<'a> Feed<'a> {
         self.settle();
     }
 
+    /// Goes on as a new feed from the same origin would, for samples that arrived at `now`.
+    #[inline]
+    pub(crate) fn begin_again(&mut self, now: Moment) {
+        if !self.bench.record.unjudged.is_empty() {
+            self.bench.judge_armed();
+        }
+        (self.moves_until, self.lead_until) = (Moment::START, now + MAX_LEAD);
+        self.arrived_at(now.max(self.bench.now));
+    }
+
     /// Sets the times of the following samples to exactly those that were recorded.
     pub(crate) fn restore_times(&mut self, times: Times) {
         self.lead_until = Moment::START;
