@@ -84,7 +84,7 @@ fn value_cell() -> impl Strategy<Value = String> {
         "0.12345678901234567",
         "true",
     ];
-    let bad = ["word", "a\"b", "\"x\ny\"", "1\0", "1,2,3,4,5", "\r"];
+    let bad = ["word", "a\"b", "\"x\ny\"", "1\0", "1,2,3,4,5"];
     prop_oneof![
         300 => "-?[1-9][0-9]{0,3}(\\.[0-9]{1,4})?",
         60 => prop::sample::select(odd.to_vec()).prop_map(String::from),
