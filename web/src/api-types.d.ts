@@ -386,6 +386,7 @@ export type ServerMessage = {
 export type SetupTables = {
   sources: Array<SourceTable>,
   commands: Array<Record<string, any>>,
+  tests: Array<Record<string, any>>,
   ports: Array<{
   path: string; device: string; usb: string | null }>,
 };

@@ -28,12 +28,10 @@ test("the record button starts and stops a recording, for every viewer", async (
   assert.doesNotMatch(written, /,before,/);
 });
 
-test("the demo, which keeps nothing, has no record button, no runs and no replay control", async (t) => {
+test("a live bench has no replay control", async (t) => {
   const bench = await startBench(t, { args: ["--demo"] });
   const page = await bench.open();
   await until(() => page.locator("#reset-all").isEnabled(), "the bench's description");
-  assert.ok(await page.locator("#record").isHidden());
-  assert.ok(await page.locator("#tab-runs").isHidden());
   assert.ok(await page.locator("#replay").isHidden());
 });
 

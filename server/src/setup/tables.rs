@@ -1,4 +1,4 @@
-//! A viewer's edits to the tables of sources and commands.
+//! A viewer's edits to the tables of sources, commands and tests.
 //!
 //! An allowlist decides which keys a viewer may see and set, so that the viewer can neither read a
 //! secret nor make the daemon open an arbitrary file.
@@ -17,7 +17,7 @@ use crate::base::keys::{ConfigError, DEFAULT_PORT, is_com_port, parse_address};
 use crate::input::Source;
 use crate::input::serial::require_port;
 use crate::model::config::Config;
-use crate::model::config::edit::{self, is_same, put, to_json, to_toml};
+use crate::model::config::edit::{self, is_same, put, steps, to_json, to_toml};
 
 /// A table's keys and values, as JSON.
 pub type Keys = Map<String, Value>;
@@ -25,6 +25,7 @@ pub type Keys = Map<String, Value>;
 /// The kinds of source that a viewer may add, by their table names.
 pub const SOURCE_KINDS: &[&str] = &["serial", "udp", "tcp", "mqtt", "modbus"];
 const COMMAND: &str = "command";
+const TEST: &str = "test";
 
 /// The keys that a viewer may see and set. Any other key is hidden, and an edit leaves it as it is.
 ///
@@ -65,6 +66,13 @@ const ALLOWED_KEYS: &[&str] = &[
     "value",
     "readback",
     "confirm",
+    "fields",
+    "finally",
+    "step",
+    "repeat",
+    "keep_going",
+    "resume",
+    "resume_within",
 ];
 /// A viewer may set this key, but never sees it.
 const PASSWORD: &str = "password";
@@ -102,10 +110,10 @@ impl TableChange {
     /// `is_open_port` says whether a running source has that name or path.
     pub fn authorize(&self, is_open_port: impl Fn(&str) -> bool) -> Result<(), String> {
         let table = &self.table;
-        if table != COMMAND && !SOURCE_KINDS.contains(&&**table) {
+        if table != COMMAND && table != TEST && !SOURCE_KINDS.contains(&&**table) {
             let kinds = SOURCE_KINDS.join(", ");
             return Err(format!(
-                "a viewer cannot change `{table:.64}`, only {kinds} and {COMMAND}"
+                "a viewer cannot change `{table:.64}`, only {kinds}, {COMMAND} and {TEST}"
             ));
         }
         for (key, value) in self.keys.iter().flatten() {
@@ -236,22 +244,17 @@ impl TableChange {
             edit::remove(document, kind, index);
             return Ok(index);
         };
+        if kind == TEST {
+            edit_test(document, index, keys);
+            return Ok(index);
+        }
         let table = edit::tables(document, kind).swap_remove(index);
         let old = visible_keys(table);
         // A stored password must never be sent to a different broker.
         if old.get("url") != keys.get("url") || !keys.contains_key("username") {
             table.remove(PASSWORD);
         }
-        for key in old.keys().filter(|key| !keys.contains_key(*key)) {
-            table.remove(key);
-        }
-        for (key, json) in keys {
-            match to_toml(json) {
-                _ if old.get(key).is_some_and(|old| is_same(old, json)) => {}
-                Some(value) => put(table, key, value),
-                None => drop(table.remove(key)),
-            }
-        }
+        edit::update(table, &old, keys);
         // A rename also updates the references to the old name.
         if let Some((old, new)) = old
             .get("name")
@@ -259,6 +262,9 @@ impl TableChange {
             .filter(|(old, new)| old != new)
         {
             let (users, key) = if kind == COMMAND {
+                if let Some((old, new)) = old.as_str().zip(new.as_str()) {
+                    steps::follow_command(document, old, new);
+                }
                 ("channel", "on_alarm")
             } else {
                 (COMMAND, "to")
@@ -270,6 +276,24 @@ impl TableChange {
             }
         }
         Ok(index)
+    }
+}
+
+/// Gives the test at `index` these `keys`. Its steps become tables of their own.
+fn edit_test(document: &mut DocumentMut, index: usize, keys: &Keys) {
+    let test = edit::tables(document, TEST).swap_remove(index);
+    let (mut old, mut new) = (visible_keys(test), keys.clone());
+    let list = keys.get("step").and_then(Value::as_array);
+    let list: Option<Vec<_>> = list.and_then(|list| list.iter().map(Value::as_object).collect());
+    // Anything else is written as it is, for the parser to refuse.
+    let Some(list) = list else {
+        return edit::update(test, &old, &new);
+    };
+    old.shift_remove("step");
+    new.shift_remove("step");
+    edit::update(test, &old, &new);
+    for (old, new) in steps::set_steps(test, &list) {
+        steps::follow_step(document, &old, &new);
     }
 }
 

@@ -30,6 +30,11 @@ pub(crate) async fn run(mut flags: Flags, tty: bool) -> Result<(), Exit> {
     }
     let stop = process::stop_signal()?;
     let file = storage::load_setup(&mut flags).map_err(Exit::usage)?;
+    // The demo's test must be recorded, but its runs are not worth keeping.
+    let demo_runs = flags.demo.then(tempfile::tempdir).transpose()?;
+    if let Some(folder) = &demo_runs {
+        flags.default_record = Some(folder.path().to_owned());
+    }
     let simulator = flags
         .demo
         .then(|| demo_simulator(&flags, &file))

@@ -71,26 +71,27 @@ impl Engine {
         }
     }
 
-    /// Returns the throttle that is asked for: a recent command's, or else the cycle's.
-    fn pedal(&self) -> f64 {
+    /// Returns the throttle that is asked for, a recent command's or else the cycle's, and the time constant with which
+    /// the speed follows it. The dynamometer follows a command faster, which keeps a test short.
+    fn pedal(&self) -> (f64, f64) {
         let scheduled = CYCLE
             .iter()
             .rfind(|(from, _)| *from <= self.time % CYCLE_SECONDS)
             .map_or(0.0, |step| step.1);
         self.commanded
             .filter(|&(_, until)| self.time < until)
-            .map_or(scheduled, |(throttle, _)| throttle)
+            .map_or((scheduled, 1.8), |(throttle, _)| (throttle, 0.7))
     }
 
     /// Runs for `seconds`, and returns the sensors' readings as Teleplot lines.
     pub fn step(&mut self, seconds: f64) -> String {
         self.time += seconds;
-        let pedal = self.pedal();
+        let (pedal, inertia) = self.pedal();
         follow(&mut self.throttle, pedal, 0.35, seconds);
         follow(
             &mut self.rpm,
             IDLE_RPM + (TOP_RPM - IDLE_RPM) * self.throttle,
-            1.8,
+            inertia,
             seconds,
         );
         let speed = self.rpm / TOP_RPM;

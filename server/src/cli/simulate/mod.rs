@@ -30,7 +30,7 @@ impl Simulator {
         Ok(Self { socket })
     }
 
-    /// A bench file with the engine's limits, pages and commands.
+    /// A bench file with the engine's limits, pages, commands and test.
     pub fn bench_file(&self) -> io::Result<String> {
         let own = self.socket.local_addr()?;
         let own = SocketAddr::new(reachable(own.ip()), own.port());
@@ -112,6 +112,7 @@ mod tests {
             bench
                 .gauges(now)
                 .iter()
+                .filter(|gauge| &*gauge.name != "test.step")
                 .all(|gauge| gauge.quality == Quality::Good && gauge.count >= 3600)
         );
         let events = bench.take_events();

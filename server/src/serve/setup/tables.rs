@@ -1,4 +1,4 @@
-//! Lists and edits the tables of sources and commands, and sends typed text to a port. All require set-up to be open.
+//! Lists and edits the tables of sources, commands and tests, and sends typed text to a port. All require set-up to be open.
 
 use std::sync::Arc;
 
@@ -22,12 +22,14 @@ use crate::setup::{Edit, EditLabel, Surroundings};
 
 const MAX_TYPED_BYTES: usize = 1024;
 
-/// The sources and commands that a viewer can edit, and the serial ports that it can choose from.
+/// The sources, commands and tests that a viewer can edit, and the serial ports that it can choose from.
 #[derive(Serialize, TS)]
 pub struct SetupTables {
     sources: Vec<SourceTable>,
     #[ts(type = "Array<Record<string, any>>")]
     commands: Vec<Keys>,
+    #[ts(type = "Array<Record<string, any>>")]
+    tests: Vec<Keys>,
     #[ts(type = "Array<{ path: string; device: string; usb: string | null }>")]
     ports: Vec<serde_json::Value>,
 }
@@ -89,6 +91,7 @@ fn list_tables(state: &AppState) -> SetupTables {
             .filter_map(describe)
             .collect(),
         commands: tables::visible_tables(&mut document, "command"),
+        tests: tables::visible_tables(&mut document, "test"),
         ports: ports.iter().map(input::PortInfo::to_json).collect(),
     }
 }

@@ -4,6 +4,7 @@ mod independence;
 mod own_file;
 mod refusals;
 mod sources;
+mod test_form;
 
 use serde_json::{Value, json};
 

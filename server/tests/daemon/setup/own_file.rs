@@ -57,8 +57,10 @@ fn record_has_a_folder_and_the_demo_keeps_nothing() {
     demo.wait_for_text("page/motor", "Revs");
     done(undo(&demo));
     demo.wait_for_text("page/engine", "Revs");
-    assert!(demo.json("/api/bench")["recording"].is_null());
-    assert!(!demo.stop().path("blockgauge").exists());
+    done(demo.post("/api/recording", json!({ "active": true })));
+    let runs = std::path::PathBuf::from(described(&demo)["recordings"].as_str().unwrap());
+    assert!(runs.is_dir());
+    assert!(!demo.stop().path("blockgauge").exists() && !runs.exists());
 }
 
 #[test]

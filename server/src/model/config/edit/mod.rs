@@ -3,6 +3,7 @@
 mod comments;
 mod json;
 pub mod pages;
+pub mod steps;
 mod tables;
 #[cfg(test)]
 mod tests;
@@ -15,7 +16,7 @@ use serde_json::{Map, Value as Json};
 use toml_edit::{DocumentMut, Item, Table, TableLike, Value};
 
 pub use json::{is_same, to_json, to_toml};
-pub use tables::{append, put, remove, tables};
+pub use tables::{append, put, remove, tables, update};
 pub(crate) use units::EditedChannel;
 
 use super::{Config, Limits, keys, parse_alone};

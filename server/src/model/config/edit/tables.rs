@@ -1,9 +1,19 @@
 //! Edits the tables under one key, in any of TOML's notations: `[[key]]`, `[key]` or `key = [{…}]`.
 
+use serde_json::{Map, Value as Json};
 use toml_edit::{ArrayOfTables, DocumentMut, InlineTable, Item, Table, TableLike, Value};
 
+use super::json::{is_same, to_toml};
+
 pub fn tables<'a>(document: &'a mut DocumentMut, key: &str) -> Vec<&'a mut dyn TableLike> {
-    match document.as_table_mut().get_mut(key) {
+    tables_in(document.as_table_mut(), key)
+}
+
+pub(super) fn tables_in<'a>(
+    parent: &'a mut dyn TableLike,
+    key: &str,
+) -> Vec<&'a mut dyn TableLike> {
+    match parent.get_mut(key) {
         Some(Item::ArrayOfTables(tables)) => tables.iter_mut().map(|table| table as _).collect(),
         Some(Item::Value(Value::Array(values))) => {
             let tables = values.iter_mut().filter_map(Value::as_inline_table_mut);
@@ -95,6 +105,20 @@ fn detach_position(table: &mut Table) -> (Option<isize>, String) {
     let (above, own) = prefix.split_at(blank_line.map_or(0, |at| at + 1));
     table.decor_mut().set_prefix(own);
     (table.position(), above.to_owned())
+}
+
+/// Changes the keys of `table` from `old` to `new`. A key whose value is the same keeps its text.
+pub fn update(table: &mut dyn TableLike, old: &Map<String, Json>, new: &Map<String, Json>) {
+    for key in old.keys().filter(|key| !new.contains_key(*key)) {
+        table.remove(key);
+    }
+    for (key, json) in new {
+        match to_toml(json) {
+            _ if old.get(key).is_some_and(|old| is_same(old, json)) => {}
+            Some(value) => put(table, key, value),
+            None => drop(table.remove(key)),
+        }
+    }
 }
 
 /// Sets `key`, and keeps the spaces and the comment round its value.
