@@ -139,6 +139,10 @@ impl Blocks {
         self.count
     }
 
+    pub fn bytes(&self) -> usize {
+        size_of_val(&*self.parts) + self.bits.capacity()
+    }
+
     pub fn reader(&self) -> BlockReader<'_> {
         BlockReader {
             blocks: self,

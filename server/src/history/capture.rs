@@ -3,6 +3,7 @@
 
 use std::collections::HashSet;
 use std::sync::Arc;
+use std::thread::Thread;
 
 use foldhash::HashMap;
 
@@ -14,10 +15,13 @@ use crate::base::clock::Moment;
 use crate::model::bench::{AlarmEvent, Bench, Observer, Violation};
 use crate::model::config::{Limits, ValueInfo};
 
-/// The buffer's capacity: half a second at the highest supported rate. Pages that are never touched cost no memory.
-pub(super) const ROWS: usize = 1 << 18;
-/// A batch with more rows than this counts as a burst.
-pub(super) const USUAL_ROWS: usize = ROWS / 16;
+/// The buffer's capacity: a fifth of a second at the highest supported rate. Pages that are never touched cost no
+/// memory.
+pub(super) const ROWS: usize = 1 << 20;
+/// The collector is woken at this many rows, which still fit the processor's cache.
+pub(super) const USUAL_ROWS: usize = 1 << 14;
+/// A collection has a cost for each channel, so it also waits for this many rows a channel.
+const USUAL_ROWS_EACH: usize = 32;
 
 pub(super) struct CapturedValue {
     /// Its track's index in the batch.
@@ -52,6 +56,12 @@ pub(super) struct Batch {
 }
 
 impl Batch {
+    /// Returns how many values arrived, whether they were kept or thinned.
+    pub fn arrivals(&self) -> u64 {
+        let thinned = self.tracks.iter().map(|track| track.extremes.count);
+        self.rows.len() as u64 + thinned.sum::<u64>()
+    }
+
     /// Frees the memory that a burst has used. The batch must be empty.
     pub fn shrink(&mut self) {
         self.rows.shrink_to(USUAL_ROWS);
@@ -75,13 +85,18 @@ pub(super) struct Capture {
     /// The index after the previous value's. Senders repeat their order, so this usually saves the lookup.
     next: usize,
     rows: Vec<CapturedValue>,
+    /// How many rows this batch may keep. Of later values it keeps only the extremes.
     room: usize,
+    /// The number of rows at which `collector` is woken, or `room` once that is done.
+    wake_at: usize,
+    collector: Option<Thread>,
     recorder: NoteRecorder,
     layout_revision: u64,
 }
 
 impl Capture {
-    pub fn add_to(bench: &mut Bench, room: usize) {
+    /// Starts capturing `bench`. The `collector` thread is unparked whenever a batch is ready early.
+    pub fn add_to(bench: &mut Bench, room: usize, collector: Option<Thread>) {
         bench.add_observer(Self {
             start: bench.time(Moment::START).as_microsecond(),
             tracks: Vec::new(),
@@ -94,6 +109,8 @@ impl Capture {
             next: 0,
             rows: Vec::with_capacity(ROWS),
             room,
+            wake_at: USUAL_ROWS.min(room),
+            collector,
             recorder: NoteRecorder::default(),
             layout_revision: 0,
         });
@@ -133,7 +150,8 @@ impl Capture {
             capture.addresses.clear();
             capture.indexes.clear();
             capture.superseded.clear();
-            capture.room = room;
+            let usual = (USUAL_ROWS_EACH * batch.tracks.len()).clamp(USUAL_ROWS, ROWS / 4);
+            (capture.room, capture.wake_at) = (room, usual.min(room));
         }
         if is_last {
             bench.remove_observer::<Self>();
@@ -234,10 +252,20 @@ impl Capture {
 
     #[inline(always)]
     fn keep(&mut self, track: u32, time: Micros, value: f64) {
-        if self.rows.len() < self.room {
-            self.rows.push(CapturedValue { track, time, value });
-        } else {
-            self.tracks[track as usize].extremes.add((time, value));
+        if self.rows.len() >= self.wake_at {
+            if self.wake_at == self.room {
+                return self.tracks[track as usize].extremes.add((time, value));
+            }
+            self.wake_collector();
+        }
+        self.rows.push(CapturedValue { track, time, value });
+    }
+
+    #[cold]
+    fn wake_collector(&mut self) {
+        self.wake_at = self.room;
+        if let Some(collector) = &self.collector {
+            collector.unpark();
         }
     }
 

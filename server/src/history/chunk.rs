@@ -48,6 +48,19 @@ impl Chunk {
         }
     }
 
+    /// Returns about how much memory it takes.
+    pub fn bytes(&self) -> usize {
+        let times = match &self.times {
+            Times::Listed(times) => size_of_val(&**times),
+            Times::Even(even) => even.bytes(),
+        };
+        let values = match &self.values {
+            Values::Floats(values) => size_of_val(&**values),
+            Values::Whole { numbers, .. } => numbers.bytes(),
+        };
+        size_of::<Self>() + times + values
+    }
+
     /// Appends the samples at `indexes` to `series`, without the thinned ranges.
     pub fn append_to(&self, series: &mut Series, indexes: Range<usize>) {
         match &self.times {

@@ -82,6 +82,10 @@ impl EvenTimes {
         self.0.last().map_or(0, |last| last.indexes.end)
     }
 
+    pub fn bytes(&self) -> usize {
+        size_of_val(&*self.0)
+    }
+
     pub fn at(&self, index: usize) -> Micros {
         self.0[self.0.partition_point(|run| run.indexes.end <= index)].at(index)
     }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::History;
-use super::capture::{Batch, Capture, ROWS};
+use super::capture::{Batch, Capture, USUAL_ROWS};
 use super::collector::GATHER_EVERY;
 use crate::base::clock::Moment;
 use crate::model::bench::Bench;
@@ -17,7 +17,7 @@ pub(crate) struct Filling {
 impl Filling {
     /// Starts capturing `bench`, into which the log is about to be played.
     pub fn new(history: Arc<History>, bench: &mut Bench) -> Self {
-        Capture::add_to(bench, usize::MAX);
+        Capture::add_to(bench, usize::MAX, None);
         Self {
             history,
             batch: Batch::default(),
@@ -27,7 +27,7 @@ impl Filling {
     pub fn step(&mut self, bench: &mut Bench, now: Moment) {
         if bench
             .observer()
-            .is_some_and(|capture: &mut Capture| capture.waiting() >= ROWS / 32)
+            .is_some_and(|capture: &mut Capture| capture.waiting() >= USUAL_ROWS / 2)
         {
             self.take(bench, now, false);
         }

@@ -38,6 +38,12 @@ impl Packed {
         self.len() == 0
     }
 
+    /// Returns about how much memory the samples take.
+    pub fn bytes(&self) -> usize {
+        let parcels = self.parcels.iter().map(Chunk::bytes);
+        parcels.sum::<usize>() + self.newest.len() * size_of::<Point>()
+    }
+
     /// Returns the first and the last time.
     pub fn ends(&self) -> Option<(Micros, Micros)> {
         let ends = |parcel: &Chunk| (parcel.times.at(0), parcel.times.at(PARCEL_SAMPLES - 1));
@@ -112,11 +118,15 @@ impl Packed {
         Self { parcels, newest }
     }
 
-    /// As [`Series::thin`].
+    /// As [`Series::thin`]. It unpacks one chunk at a time.
     pub fn thin(&mut self, stretch: usize) -> u64 {
-        let mut series = self.series();
-        let left_out = series.thin(stretch);
-        *self = series.into();
+        let (mut kept, mut left_out) = (Series::default(), 0);
+        for start in (0..self.len()).step_by(CHUNK_SAMPLES) {
+            let mut part = self.slice(start..self.len().min(start + CHUNK_SAMPLES));
+            left_out += part.thin(stretch);
+            kept.append(&part, 0..part.len());
+        }
+        *self = kept.into();
         left_out
     }
 }

@@ -16,13 +16,17 @@ use super::codec::JournalPiece;
 use super::limits::LimitChange;
 use super::notes::Note;
 use super::packed::{CHUNK_SAMPLES, Packed};
-use super::series::Micros;
+use super::series::{Micros, Point};
 use super::summary::Id;
 
 /// The most open samples in total. With many channels, chunks are sealed early to stay below it.
 const OPEN_SAMPLES: usize = 600_000;
-/// With this many open samples the disk has fallen behind, and they are thinned.
-const MAX_SAMPLES: usize = 2_000_000;
+/// When the open samples take this much memory, or are this many, the disk has fallen behind, and they are thinned.
+/// Most data then has two seconds at the highest rate.
+const MAX_BYTES: usize = 32_000_000;
+const MAX_SAMPLES: usize = 10_000_000;
+/// So many samples fit in [`MAX_BYTES`] even if they do not compress.
+const SAFE_SAMPLES: usize = MAX_BYTES / size_of::<Point>();
 const THINNED_STRETCH: usize = 32;
 /// The most channels in the buffer. Only a disk that accepts no writes lets this many pile up.
 const MAX_TRACKS: usize = 100_000;
@@ -196,7 +200,7 @@ impl WriteBuffer {
         let room = MAX_NOTES.saturating_sub(self.notes.len());
         self.notes.extend(batch.notes.drain(..).take(room));
         self.standing = std::mem::take(&mut batch.standing);
-        if self.open_samples > MAX_SAMPLES {
+        if self.is_full() {
             self.thin();
         }
         if let Some(now) = batch.stepped_to.take() {
@@ -228,9 +232,14 @@ impl WriteBuffer {
         Some(key)
     }
 
+    fn is_full(&self) -> bool {
+        let bytes = || self.tracks().map(|track| track.open.bytes()).sum::<usize>();
+        self.open_samples > MAX_SAMPLES || self.open_samples > SAFE_SAMPLES && bytes() > MAX_BYTES
+    }
+
     /// Thins the channels that take more than their share.
     fn thin(&mut self) {
-        let share = MAX_SAMPLES / 2 / self.tracks.len();
+        let share = SAFE_SAMPLES / 2 / self.tracks.len();
         for (_, track) in &mut self.tracks {
             if track.open.len() > share {
                 self.left_out += track.open.thin(THINNED_STRETCH);

@@ -106,7 +106,7 @@ impl Series {
 
     /// Appends the samples kept in `extremes`, and returns the number that were dropped.
     pub(super) fn push_extremes(&mut self, extremes: &Extremes) -> u64 {
-        let mut kept = extremes.kept;
+        let mut kept = extremes.kept();
         kept.sort_by_key(|kept| kept.map(|(number, _)| number));
         let (before, mut last) = (self.len(), None);
         for (number, point) in kept.into_iter().flatten() {
@@ -176,30 +176,66 @@ pub(super) fn thinned_over(
 }
 
 /// The first, lowest, highest and last of a run of samples, and its first fault.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub(super) struct Extremes {
-    /// Each with its position in the run.
-    kept: [Option<(u64, Point)>; 5],
-    count: u64,
+    pub count: u64,
+    last: Point,
+    /// These two are infinite until there is a value. Each has its position in the run.
+    low: (u64, Point),
+    high: (u64, Point),
+    first: Point,
+    fault: Option<(u64, Point)>,
+}
+
+impl Default for Extremes {
+    fn default() -> Self {
+        Self {
+            count: 0,
+            last: (0, 0.0),
+            low: (0, (0, f64::INFINITY)),
+            high: (0, (0, f64::NEG_INFINITY)),
+            first: (0, 0.0),
+            fault: None,
+        }
+    }
 }
 
 impl Extremes {
     #[inline]
     pub fn add(&mut self, point: Point) {
-        let [first, low, high, fault, last] = &mut self.kept;
-        let (value, new) = (point.1, (self.count, point));
+        if !(self.low.1.1..=self.high.1.1).contains(&point.1) {
+            self.widen(point);
+        }
+        self.last = point;
         self.count += 1;
-        first.get_or_insert(new);
-        *last = Some(new);
+    }
+
+    fn widen(&mut self, point: Point) {
+        let (value, new) = (point.1, (self.count, point));
+        if self.count == 0 {
+            self.first = point;
+        }
         if value.is_nan() {
-            fault.get_or_insert(new);
-            return;
+            self.fault.get_or_insert(new);
         }
-        if low.is_none_or(|(_, (_, low))| value < low) {
-            *low = Some(new);
+        if value < self.low.1.1 {
+            self.low = new;
         }
-        if high.is_none_or(|(_, (_, high))| value > high) {
-            *high = Some(new);
+        if value > self.high.1.1 {
+            self.high = new;
         }
+    }
+
+    /// Returns the samples to keep, each with its position in the run.
+    fn kept(&self) -> [Option<(u64, Point)>; 5] {
+        let last = self.count.checked_sub(1);
+        let has_value = self.low.1.1 <= self.high.1.1;
+        [
+            last.map(|_| (0, self.first)),
+            has_value.then_some(self.low),
+            has_value.then_some(self.high),
+            self.fault,
+            last.map(|last| (last, self.last)),
+        ]
     }
 }

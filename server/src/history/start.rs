@@ -40,15 +40,15 @@ impl History {
             close.send(()).ok();
         })?;
         if let Some(live) = &store.live {
-            live.visit(|bench, _| Capture::add_to(bench, ROWS));
             let history = store.clone();
-            spawn("history", move || {
+            let collector = spawn("history", move || {
                 while !history.is_finished.load(Relaxed) {
                     let pause = history.collector.lock().pause();
-                    std::thread::sleep(pause);
+                    std::thread::park_timeout(pause);
                     history.gather();
                 }
             })?;
+            live.visit(|bench, _| Capture::add_to(bench, ROWS, Some(collector.thread().clone())));
             let (history, live) = (store.clone(), live.clone());
             spawn("history-recall", move || {
                 if let Err(error) = restore_trends(&history, &live) {

@@ -266,3 +266,29 @@ fn an_alarm_brings_the_next_write_forward() {
     history.wait_for_work(&mut due, now);
     assert_eq!(due, now);
 }
+
+#[test]
+fn thinning_keeps_the_ends_the_extremes_and_a_fault_of_each_stretch() {
+    proptest!(crate::seeded(20), |(seed: u64, count in 1..20_000_usize)| {
+        let points = signal(seed, 0, count);
+        let mut packed = packed::Packed::default();
+        points.iter().for_each(|&point| packed.push(point));
+        let left_out = packed.thin(32);
+        let mut expected = Vec::new();
+        for stretch in points.chunks(32) {
+            let values = || stretch.iter().map(|point| point.1);
+            let [low, high] = [f64::min, f64::max].map(|pick| values().fold(f64::NAN, pick));
+            let places = [
+                Some(0),
+                values().position(|value| value == low),
+                values().position(|value| value == high),
+                values().position(f64::is_nan),
+                Some(stretch.len() - 1),
+            ];
+            let places = std::collections::BTreeSet::from_iter(places.into_iter().flatten());
+            expected.extend(places.into_iter().map(|place| stretch[place]));
+        }
+        prop_assert_eq!(left_out as usize, count - expected.len());
+        prop_assert_eq!(format!("{:?}", Vec::from_iter(packed.series().points())), format!("{expected:?}"));
+    });
+}

@@ -38,6 +38,13 @@ pub struct IntakeContext {
 }
 
 impl IntakeContext {
+    /// Tells the bench whether the source `name` is unable to receive.
+    pub fn note_lost(&self, name: &Arc<str>, is_lost: bool) {
+        let event = SourceEvent::Lost(is_lost);
+        self.live
+            .update(|bench, now| bench.note_source(name, event, now));
+    }
+
     pub fn new(live: Arc<Live>) -> Self {
         Self {
             stall_detector: Arc::new(StallDetector::new(live.clone())),
@@ -157,9 +164,9 @@ impl Intake {
 
     /// Changes its name and the prefix of its unnamed columns, while it goes on reading.
     pub(super) fn rename(&self, name: Arc<str>, columns_after: Option<&str>) {
-        self.context.live.update(|bench, _| {
+        self.context.live.update(|bench, now| {
             let state = &mut *self.state.lock();
-            bench.rename_source(&state.name, &name);
+            bench.rename_source(&state.name, &name, now);
             state.name = name;
             state.decoder.name_columns_after(columns_after);
         });
@@ -250,10 +257,7 @@ impl Intake {
         let name = self.name();
         let address = self.state.lock().address.clone();
         if link != LinkState::Opening {
-            let event = SourceEvent::Lost(link != LinkState::Open);
-            self.context
-                .live
-                .update(|bench, now| bench.note_source(&name, event, now));
+            self.context.note_lost(&name, link != LinkState::Open);
         }
         match link {
             LinkState::Lost(cause) => tracing::warn!("{name}: {cause}"),

@@ -12,7 +12,6 @@ use std::sync::Arc;
 use super::intake::{Intake, IntakeContext, LinkState};
 use super::source::{Source, StartContext, Started};
 use super::stream::StreamControl;
-use crate::model::source_event::SourceEvent;
 
 #[derive(Default)]
 pub(super) struct Supervisor {
@@ -109,7 +108,7 @@ impl Supervisor {
     ) -> Result<(), String> {
         // A source of this name may have been removed, or have failed to start.
         let name = Arc::from(source.shown_name());
-        note_lost(context, &name, false);
+        context.note_lost(&name, false);
         let startup = StartContext {
             context,
             source: &source,
@@ -118,7 +117,7 @@ impl Supervisor {
         let (started, outcome) = match source.transport.start(startup) {
             Ok(started) => (started, Ok(())),
             Err(cause) => {
-                note_lost(context, &name, true);
+                context.note_lost(&name, true);
                 let lost = LinkState::Lost(format!("{cause}; then save the bench file again"));
                 let intake = source.intake(context, &*source.transport).starting_as(lost);
                 (Started::new(Arc::new(intake), ()), Err(cause))
@@ -162,17 +161,10 @@ impl Supervisor {
             // A run must not take the silence of its channels for values that do not change.
             let name = removed.running.intake.name();
             drop(removed);
-            note_lost(context, &name, true);
+            context.note_lost(&name, true);
         }
         reusable
     }
-}
-
-fn note_lost(context: &IntakeContext, name: &Arc<str>, is_lost: bool) {
-    let event = SourceEvent::Lost(is_lost);
-    context
-        .live
-        .update(|bench, now| bench.note_source(name, event, now));
 }
 
 fn adapted_to(source: &Source, all: &[Source]) -> Source {

@@ -63,12 +63,15 @@ impl Senders {
         Some(&self.last.as_ref()?.source)
     }
 
-    /// Follows a source to its new name, so that it is not taken for a second sender.
-    pub fn rename_source(&mut self, old: &str, new: &Arc<str>) {
-        if let Some(last) = self.last.as_mut().filter(|last| *last.source == *old) {
-            last.source = new.clone();
-            self.key = last.key();
-        }
+    /// Follows a source to its new name, so that it is not taken for a second sender. Returns whether it is this
+    /// channel's.
+    pub fn rename_source(&mut self, old: &str, new: &Arc<str>) -> bool {
+        let Some(last) = self.last.as_mut().filter(|last| *last.source == *old) else {
+            return false;
+        };
+        last.source = new.clone();
+        self.key = last.key();
+        true
     }
 
     /// Returns the descriptions of two senders that conflicted recently, sorted so they do not

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::state::Bench;
 use crate::base::clock::Moment;
 use crate::model::config::Limits;
+use crate::model::source_event::SourceEvent;
 
 /// Where a measured channel's samples come from.
 pub(crate) struct Provenance {
@@ -39,10 +40,18 @@ impl Bench {
         Vec::from_iter(channels.filter_map(|(name, _)| self.provenance(name)))
     }
 
-    /// Notes that the source `old` goes on under the name `new`.
-    pub(crate) fn rename_source(&mut self, old: &str, new: &Arc<str>) {
+    /// Notes that the source `old` goes on under the name `new`. Observers learn that `new` feeds its channels, so
+    /// that a later loss of it reaches them.
+    pub(crate) fn rename_source(&mut self, old: &Arc<str>, new: &Arc<str>, now: Moment) {
         for id in self.table.ids() {
-            self.table[id].senders.rename_source(old, new);
+            if self.table[id].senders.rename_source(old, new) {
+                let channel = self.table[id].name.clone();
+                self.note_source(new, SourceEvent::Feeds(&channel), now);
+            }
+        }
+        if old != new && self.lost_sources.contains(old) {
+            self.note_source(new, SourceEvent::Lost(true), now);
+            self.note_source(old, SourceEvent::Lost(false), now);
         }
     }
 }

@@ -6,8 +6,7 @@
 
 use std::ops::RangeInclusive;
 
-use can_dbc::ValDescription;
-
+use super::syntax::ValueName;
 use crate::decode::can::database::Coding;
 use crate::decode::raw::Scaling;
 
@@ -61,23 +60,23 @@ pub struct Definition<'a> {
     pub range: Option<(f64, f64)>,
     pub has_unit: bool,
     pub is_j1939: bool,
-    pub names: &'a [ValDescription],
+    pub names: &'a [ValueName<'a>],
 }
 
 impl<'a> Definition<'a> {
     /// Returns the bit patterns that are faults, and the names that are left as states.
-    pub fn split_names(&self) -> (Vec<RangeInclusive<u64>>, Vec<&'a ValDescription>) {
+    pub fn split_names(&self) -> (Vec<RangeInclusive<u64>>, Vec<&'a ValueName<'a>>) {
         let is_enumeration = self.is_enumeration();
         let (mut faults, mut states) = (Vec::from_iter(self.j1939_faults()), Vec::new());
         for name in self.names {
-            let Some((pattern, raw)) = self.decode(name.id) else {
+            let Some((pattern, raw)) = self.decode(name.raw) else {
                 continue;
             };
             let is_outside = self.is_outside(raw);
-            let is_fault = if says(&name.description, NO_VALUE) {
+            let is_fault = if says(name.name, NO_VALUE) {
                 is_outside || !is_enumeration
             } else {
-                says(&name.description, TROUBLE)
+                says(name.name, TROUBLE)
                     && !is_enumeration
                     && (is_outside || self.is_at_an_end(pattern))
             };
@@ -107,8 +106,8 @@ impl<'a> Definition<'a> {
 
     fn is_enumeration(&self) -> bool {
         let names_half = self.names.len() as u64 > self.all_ones() / 2;
-        let has_state = self.names.iter().any(|it| !says(&it.description, NO_VALUE));
-        self.scaling == Scaling::NONE && (names_half || !self.has_unit && has_state)
+        let has_state = || self.names.iter().any(|it| !says(it.name, NO_VALUE));
+        self.scaling == Scaling::NONE && (names_half || !self.has_unit && has_state())
     }
 
     fn all_ones(&self) -> u64 {
@@ -145,25 +144,28 @@ impl<'a> Definition<'a> {
 
 /// Whether `name` has one of `phrases` as whole words, which no `no` or `not` precedes.
 fn says(name: &str, phrases: &[&str]) -> bool {
-    let words = words(name);
-    (0..words.len()).any(|start| {
-        let is_denied = start > 0 && matches!(&*words[start - 1], "no" | "not" | "kein");
-        let mut ends = start + 1..=words.len().min(start + 3);
-        !is_denied && ends.any(|end| phrases.contains(&&*words[start..end].concat()))
+    let (letters, edges) = words(name);
+    let text = |from: usize, to: usize| &letters[edges[from]..edges[to]];
+    let count = edges.len() - 1;
+    (0..count).any(|start| {
+        let is_denied = start > 0 && matches!(text(start - 1, start), "no" | "not" | "kein");
+        let mut ends = start + 1..=count.min(start + 3);
+        !is_denied && ends.any(|end| phrases.contains(&text(start, end)))
     })
 }
 
-/// Splits `DI_TEMP_SNA` or `NoDataExists` into words in lower case.
-fn words(name: &str) -> Vec<String> {
-    let (mut words, mut last) = (Vec::<String>::new(), ' ');
+/// Splits `DI_TEMP_SNA` or `NoDataExists` into words. Returns their letters in lower case, and the
+/// offset of each word's start and of the last one's end.
+fn words(name: &str) -> (String, Vec<usize>) {
+    let (mut letters, mut edges, mut last) = (String::with_capacity(name.len()), Vec::new(), ' ');
     for letter in name.chars() {
         let continues = last.is_alphanumeric() && !(last.is_lowercase() && letter.is_uppercase());
-        match words.last_mut() {
-            _ if !letter.is_alphanumeric() => {}
-            Some(word) if continues => word.extend(letter.to_lowercase()),
-            _ => words.push(letter.to_lowercase().collect()),
+        if letter.is_alphanumeric() {
+            edges.extend((!continues).then_some(letters.len()));
+            letters.extend(letter.to_lowercase());
         }
         last = letter;
     }
-    words
+    edges.push(letters.len());
+    (letters, edges)
 }
