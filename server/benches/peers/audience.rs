@@ -5,12 +5,12 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::thread::JoinHandle;
 
 use anyhow::Result;
-use futures_util::StreamExt;
+use futures_util::{SinkExt, StreamExt};
 use tokio::sync::oneshot;
 use tokio_tungstenite::connect_async_with_config;
 use tokio_tungstenite::tungstenite::protocol::WebSocketConfig;
 
-use crate::contenders::Contender;
+use crate::contenders::{Contender, Endpoint};
 
 /// What one viewer has received.
 #[derive(Default)]
@@ -29,19 +29,25 @@ pub struct Audience {
 impl Audience {
     /// `size` viewers, or none if `contender` has no WebSocket.
     pub fn of(contender: &Contender, size: usize) -> Result<Self> {
-        Self::at(std::iter::repeat_n(contender.socket_url(), size).flatten())
+        Self::at(std::iter::repeat_n(contender.endpoint()?, size).flatten())
     }
 
-    /// One for each of `urls`.
-    pub fn at(urls: impl Iterator<Item = String>) -> Result<Self> {
+    /// One for each of `endpoints`.
+    pub fn at(endpoints: impl IntoIterator<Item = Endpoint>) -> Result<Self> {
         let runtime = tokio::runtime::Builder::new_current_thread()
             .enable_all()
             .build()?;
         let config = WebSocketConfig::default().read_buffer_size(4096);
         let mut counts = Vec::new();
-        for url in urls {
-            let (mut socket, _) =
-                runtime.block_on(connect_async_with_config(url, Some(config), true))?;
+        for endpoint in endpoints {
+            let (mut socket, _) = runtime.block_on(connect_async_with_config(
+                endpoint.request,
+                Some(config),
+                true,
+            ))?;
+            if let Some(subscription) = endpoint.subscription {
+                runtime.block_on(socket.send(subscription.into()))?;
+            }
             let count = Arc::new(Count::default());
             counts.push(count.clone());
             runtime.spawn(async move {

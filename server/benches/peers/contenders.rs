@@ -9,12 +9,13 @@ use std::{env, fs};
 
 use anyhow::{Context, Result};
 use tempfile::TempDir;
+use tokio_tungstenite::tungstenite::ClientRequestBuilder;
 
 use crate::support::{Daemon, Process, http, until};
-use crate::{RECEIVER_CORE, bare, fetch};
+use crate::{LOAD_CORE, RECEIVER_CORE, bare, fetch};
 
 /// Limits on every channel, which the load never breaks.
-const BENCH_FILE: &str = r#"
+pub const BENCH_FILE: &str = r#"
 [[channel]]
 name = "*"
 min = 0
@@ -39,6 +40,24 @@ enum Program {
     Bare(Process),
     Netdata(Process),
     NodeRed(Process),
+    Foxglove(Process),
+}
+
+/// How a viewer connects.
+#[derive(Clone)]
+pub struct Endpoint {
+    pub request: ClientRequestBuilder,
+    /// The message that a viewer must send before it gets any data.
+    pub subscription: Option<&'static str>,
+}
+
+impl Endpoint {
+    pub fn at(url: &str) -> Result<Self> {
+        Ok(Self {
+            request: ClientRequestBuilder::new(url.parse()?),
+            subscription: None,
+        })
+    }
 }
 
 impl Contender {
@@ -115,12 +134,23 @@ impl Contender {
         })
     }
 
+    pub fn foxglove() -> Result<Self> {
+        let script = include_str!("foxglove_relay.py");
+        let mut process = Process::start(pinned(fetch::python()).args(["-c", script]))?;
+        Ok(Self {
+            udp: process.word_after("udp://")?.parse()?,
+            program: Program::Foxglove(process),
+            folder: tempfile::tempdir()?,
+        })
+    }
+
     pub fn process(&self) -> &Process {
         match &self.program {
             Program::Blockgauge(daemon) => &daemon.process,
-            Program::Bare(process) | Program::Netdata(process) | Program::NodeRed(process) => {
-                process
-            }
+            Program::Bare(process)
+            | Program::Netdata(process)
+            | Program::NodeRed(process)
+            | Program::Foxglove(process) => process,
         }
     }
 
@@ -133,12 +163,20 @@ impl Contender {
     }
 
     /// Its WebSocket, if it serves one.
-    pub fn socket_url(&self) -> Option<String> {
-        match &self.program {
-            Program::Blockgauge(daemon) => Some(daemon.socket_url("auto")),
-            Program::NodeRed(_) => Some("ws://127.0.0.1:1880/ws".to_owned()),
-            Program::Bare(_) | Program::Netdata(_) => None,
-        }
+    pub fn endpoint(&self) -> Result<Option<Endpoint>> {
+        Ok(Some(match &self.program {
+            Program::Blockgauge(daemon) => Endpoint::at(&daemon.socket_url("auto"))?,
+            Program::NodeRed(_) => Endpoint::at("ws://127.0.0.1:1880/ws")?,
+            Program::Foxglove(_) => Endpoint {
+                request: Endpoint::at("ws://127.0.0.1:8765")?
+                    .request
+                    .with_sub_protocol("foxglove.sdk.v1"),
+                subscription: Some(
+                    r#"{"op":"subscribe","subscriptions":[{"id":1,"channelId":1}]}"#,
+                ),
+            },
+            Program::Bare(_) | Program::Netdata(_) => return Ok(None),
+        }))
     }
 
     /// Its own count of samples, once it has had time for its backlog.
@@ -154,7 +192,7 @@ impl Contender {
                 Ok(u64::from_le_bytes(answer))
             }
             Program::Netdata(_) => netdata_count(),
-            Program::NodeRed(_) => anyhow::bail!("Node-RED counts nothing"),
+            Program::NodeRed(_) | Program::Foxglove(_) => anyhow::bail!("a relay counts nothing"),
         }
     }
 }
@@ -162,6 +200,14 @@ impl Contender {
 pub fn pinned(program: impl AsRef<OsStr>) -> Command {
     let mut command = Command::new("taskset");
     command.args(["--cpu-list", RECEIVER_CORE]).arg(program);
+    command
+}
+
+pub fn on_both_cores(program: impl AsRef<OsStr>) -> Command {
+    let mut command = Command::new("taskset");
+    command
+        .args(["--cpu-list", &format!("{RECEIVER_CORE},{LOAD_CORE}")])
+        .arg(program);
     command
 }
 

@@ -1,4 +1,4 @@
-//! Runs Blockgauge, a bare receiver, Netdata, Node-RED, VictoriaMetrics and cantools side by side, and prints a table.
+//! Runs Blockgauge and its peers side by side, and prints a table.
 //!
 //! `cargo bench --bench peers [-- ROW...]`. It needs Debian, two cores and npm, and runs in a
 //! network namespace that has only loopback. `docs/performance.md` gives the method.

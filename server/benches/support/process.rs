@@ -43,6 +43,20 @@ impl Process {
         super::until("its end", || Ok(self.memory().is_err()))
     }
 
+    /// Lets all its threads run on the first two cores.
+    pub fn use_both_cores(&self) -> Result<()> {
+        let mut taskset = Command::new("taskset");
+        taskset.args([
+            "--all-tasks",
+            "--cpu-list",
+            "--pid",
+            "0,1",
+            &self.child.id().to_string(),
+        ]);
+        anyhow::ensure!(taskset.output()?.status.success(), "taskset failed");
+        Ok(())
+    }
+
     /// The time that its threads have run, in the kernel too.
     pub fn cpu_time(&self) -> Result<Duration> {
         let mut nanoseconds = 0;

@@ -26,8 +26,9 @@ type Cells = Vec<(u8, u8)>;
 struct Probe {
     sender: UdpSocket,
     socket: WebSocket<MaybeTlsStream<TcpStream>>,
-    screen: Receiver,
-    /// Blockgauge's screen at each of [`LEAPS`]. Node-RED relays the text itself.
+    /// `None` for a peer, which relays the text itself.
+    screen: Option<Receiver>,
+    /// Blockgauge's screen at each of [`LEAPS`].
     looks: Option<[Cells; 2]>,
     delays: Vec<Duration>,
 }
@@ -36,15 +37,20 @@ impl Probe {
     fn new(contender: &Contender, others: usize) -> Result<Self> {
         let sender = UdpSocket::bind("127.0.0.1:0")?;
         sender.connect(contender.udp)?;
-        let (socket, _) = tungstenite::connect(contender.socket_url().context("no WebSocket")?)?;
+        let endpoint = contender.endpoint()?.context("no WebSocket")?;
+        let (mut socket, _) = tungstenite::connect(endpoint.request)?;
+        if let Some(subscription) = endpoint.subscription {
+            socket.send(subscription.into())?;
+            sleep(seconds(1) / 2);
+        }
         let mut probe = Self {
             sender,
             socket,
-            screen: Receiver::new(),
+            screen: contender.daemon().is_ok().then(Receiver::new),
             looks: None,
             delays: Vec::new(),
         };
-        if contender.daemon().is_ok() {
+        if probe.screen.is_some() {
             let still = write_record(Format::Statsd, 0, &vec![500.0; others]);
             let mut look = |leap: &str| {
                 probe.sender.send(format!("{leap}{still}").as_bytes())?;
@@ -66,7 +72,7 @@ impl Probe {
         loop {
             let message = self.read(seconds(10))?.context("nothing came")?;
             let delay = start.elapsed();
-            if self.shows(side) || message.into_data() == datagram {
+            if self.shows(side) || message.into_data().ends_with(datagram.as_bytes()) {
                 self.delays.push(delay);
                 return Ok(());
             }
@@ -93,12 +99,9 @@ impl Probe {
     }
 
     fn cells(&self) -> Cells {
-        let frame = self.screen.frame();
-        frame
-            .codes
-            .iter()
-            .copied()
-            .zip(frame.colors.iter().copied())
+        let frames = self.screen.iter().map(Receiver::frame);
+        frames
+            .flat_map(|frame| std::iter::zip(frame.codes, frame.colors))
             .collect()
     }
 
@@ -123,10 +126,8 @@ impl Probe {
             }
             message => message?,
         };
-        if let Message::Binary(bytes) = &message {
-            self.screen
-                .apply(bytes)
-                .map_err(|error| anyhow!("{error:?}"))?;
+        if let (Message::Binary(bytes), Some(screen)) = (&message, &mut self.screen) {
+            screen.apply(bytes).map_err(|error| anyhow!("{error:?}"))?;
         }
         Ok(Some(message))
     }
@@ -152,22 +153,20 @@ pub fn quiet() -> Result<()> {
     let others = CHANNELS - 1;
     let delays =
         |contender: Contender| Probe::new(&contender, others)?.run(400, seconds(1) / 10, others);
-    let (ours, theirs) = (
-        delays(Contender::blockgauge()?)?,
-        delays(Contender::node_red()?)?,
-    );
-    add_ratio(
-        "Sample to WebSocket client at 10/s, p50, ms",
-        ours[0],
-        ("Node-RED", theirs[0]),
-        Target::AtMost(1.0),
-    );
-    add_ratio(
-        "The same, p99",
-        ours[1],
-        ("Node-RED", theirs[1]),
-        Target::AtMost(2.0),
-    );
+    let ours = delays(Contender::blockgauge()?)?;
+    for (peer, theirs) in [
+        ("Node-RED", delays(Contender::node_red()?)?),
+        ("Foxglove", delays(Contender::foxglove()?)?),
+    ] {
+        let measure = "Sample to WebSocket client at 10/s, p50, ms";
+        add_ratio(measure, ours[0], (peer, theirs[0]), Target::AtMost(1.0));
+        add_ratio(
+            "The same, p99",
+            ours[1],
+            (peer, theirs[1]),
+            Target::AtMost(2.0),
+        );
+    }
     Ok(())
 }
 

@@ -1,6 +1,7 @@
 //! Binary frames beside StatsD, and CAN beside cantools.
 
 use std::fmt::Write;
+use std::process::Stdio;
 use std::time::Instant;
 
 use anyhow::{Result, anyhow, ensure};
@@ -10,14 +11,16 @@ use super::{seconds, timed};
 use crate::contenders::{Contender, pinned};
 use crate::fetch;
 use crate::load::Load;
-use crate::support::{CHANNELS, Process};
+use crate::support::{CHANNELS, Daemon, Process};
 use crate::table::{Target, add_ratio};
 
 const DBC: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../docs/examples/pack.dbc");
 const CAN_FRAMES: usize = 200_000;
 const CANTOOLS: &str = "
 import sys, time, cantools, cantools.logreader
+start = time.perf_counter()
 database = cantools.database.load_file(sys.argv[1])
+print('loaded:%f' % (time.perf_counter() - start))
 start = time.perf_counter()
 for frame in cantools.logreader.Parser(open(sys.argv[2])):
     database.decode_message(frame.frame_id, frame.data)
@@ -53,6 +56,75 @@ pub fn frames() -> Result<()> {
         ours,
         ("`statsd`", statsd),
         Target::None,
+    );
+    Ok(())
+}
+
+/// Writes a DBC of about 9 MB, with a comment and an attribute for each signal, and names for a quarter's values.
+fn large_dbc() -> Result<String> {
+    let (mut messages, mut notes) = (
+        "VERSION \"\"\n\nNS_ :\n\nBS_:\n\nBU_: ECU Dash\n\n".to_owned(),
+        String::new(),
+    );
+    let (mut attributes, mut names) = (
+        "BA_DEF_ SG_ \"SPN\" INT 0 524287;\n".to_owned(),
+        String::new(),
+    );
+    for message in 0..4700_u32 {
+        let id = 0x9800_0000 + message;
+        writeln!(messages, "BO_ {id} Message{message}: 8 ECU")?;
+        for signal in 0..8 {
+            let (name, start) = (format!("Signal{message}_{signal}"), 8 * signal);
+            writeln!(
+                messages,
+                " SG_ {name} : {start}|8@1+ (0.5,-40) [-40|85] \"V\" Dash"
+            )?;
+            writeln!(
+                notes,
+                "CM_ SG_ {id} {name} \"The voltage at terminal {signal} of unit {message}.\";"
+            )?;
+            writeln!(attributes, "BA_ \"SPN\" SG_ {id} {name} {message};")?;
+            if signal % 4 == 0 {
+                writeln!(
+                    names,
+                    r#"VAL_ {id} {name} 0 "Off" 2 "Low supply" 4 "High supply" 253 "Reserved" 254 "Error" 255 "Not available" ;"#
+                )?;
+            }
+        }
+        writeln!(messages)?;
+    }
+    Ok([messages, notes, attributes, names].concat())
+}
+
+pub fn dbc() -> Result<()> {
+    let (folder, dbc) = (tempfile::tempdir()?, large_dbc()?);
+    let (file, log) = (
+        folder.path().join("large.dbc"),
+        folder.path().join("one.log"),
+    );
+    std::fs::write(&file, &dbc)?;
+    std::fs::write(&log, "(1.0) can0 18000001#0102030405060708\n")?;
+    let mut cantools = Process::start(
+        pinned(fetch::python())
+            .args(["-c", CANTOOLS])
+            .args([&file, &log]),
+    )?;
+    let theirs = cantools.word_after("loaded:")?.parse()?;
+    let start = Instant::now();
+    fetch::run(
+        pinned(Daemon::BINARY)
+            .arg("export")
+            .arg(log)
+            .arg("--dbc")
+            .arg(file)
+            .stdout(Stdio::null()),
+    )?;
+    let measure = format!("Loading a DBC of {:.0} MB, s", dbc.len() as f64 / 1e6);
+    add_ratio(
+        &measure,
+        start.elapsed().as_secs_f64(),
+        ("cantools", theirs),
+        Target::AtMost(0.2),
     );
     Ok(())
 }

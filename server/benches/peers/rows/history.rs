@@ -90,8 +90,12 @@ fn whole_plot(http: &str, channel: &str) -> Result<(String, u64)> {
     ))
 }
 
-fn ours(lines: &[String], at_once: usize, step: Duration) -> Result<Figures> {
-    let blockgauge = Contender::blockgauge_with("")?;
+fn ours(
+    blockgauge: &Contender,
+    lines: &[String],
+    at_once: usize,
+    step: Duration,
+) -> Result<Figures> {
     let (socket, process, start) = (
         UdpSocket::bind("127.0.0.1:0")?,
         blockgauge.process(),
@@ -164,8 +168,15 @@ fn victoria_metrics() -> Result<Figures> {
 }
 
 pub fn beside_victoria_metrics() -> Result<()> {
+    let stamped = || anyhow::Ok(lines(RECORDS, std::time::UNIX_EPOCH.elapsed()?, QUICK_STEP));
+    let recording = Contender::blockgauge_with("")?;
+    recording
+        .daemon()?
+        .post("/api/recording", r#"{"active": true}"#)?;
+    let recorded = ours(&recording, &stamped()?, 20, QUICK_STEP)?;
     let ours = ours(
-        &lines(RECORDS, std::time::UNIX_EPOCH.elapsed()?, QUICK_STEP),
+        &Contender::blockgauge_with("")?,
+        &stamped()?,
         20,
         QUICK_STEP,
     )?;
@@ -183,6 +194,7 @@ pub fn beside_victoria_metrics() -> Result<()> {
             theirs.cpu,
             0.333,
         ),
+        ("The same while recording", recorded.cpu, theirs.cpu, 0.5),
         ("Its memory, MiB", ours.memory, theirs.memory, 0.25),
         (
             "1,000 columns from 500,000 samples, ms",
@@ -205,6 +217,7 @@ pub fn with_arrival_times() -> Result<()> {
     let step = Duration::from_millis(1);
     // Stamps that stand still are no clock.
     let figures = ours(
+        &Contender::blockgauge_with("")?,
         &lines(
             RECORDS / 10,
             std::time::UNIX_EPOCH.elapsed()?,

@@ -4,7 +4,9 @@ mod browser;
 mod cost;
 mod delay;
 mod devices;
+mod files;
 mod history;
+mod recordings;
 mod throughput;
 mod viewers;
 
@@ -21,6 +23,8 @@ use crate::load::{Load, Sent};
 pub enum Row {
     /// Samples a second without loss, 70 a datagram.
     Samples,
+    /// The rate up to which the history keeps every sample.
+    KeptWhole,
     /// Datagrams a second without loss, one sample each.
     Datagrams,
     /// CPU time and memory at 350,000 samples a second.
@@ -49,6 +53,14 @@ pub enum Row {
     Frames,
     /// CAN frames a second.
     Can,
+    /// Loading a large DBC.
+    Dbc,
+    /// `check` on 20 million values.
+    Check,
+    /// `export` of the same.
+    Export,
+    /// A run of 20 million samples: its verdict, size, download and replay.
+    LongRun,
     /// Memory with 4,096 channels.
     Channels,
     /// No data and no viewer.
@@ -61,6 +73,7 @@ impl Row {
     pub fn measure(self) -> Result<()> {
         let outcome = match self {
             Self::Samples => throughput::samples(),
+            Self::KeptWhole => throughput::kept_whole(),
             Self::Datagrams => throughput::datagrams(),
             Self::Cpu => cost::cpu(),
             Self::Formats => cost::formats(),
@@ -75,6 +88,10 @@ impl Row {
             Self::HistoryTab => browser::history_tab(),
             Self::Frames => devices::frames(),
             Self::Can => devices::can(),
+            Self::Dbc => devices::dbc(),
+            Self::Check => files::check(),
+            Self::Export => files::export(),
+            Self::LongRun => recordings::long_run(),
             Self::Channels => cost::channels(),
             Self::Idle => cost::idle(),
             Self::Browser => browser::games(),

@@ -6,7 +6,7 @@ use super::seconds;
 use crate::audience::Audience;
 use crate::contenders::Contender;
 use crate::load::{Load, Sent};
-use crate::table::{Target, add_ratio};
+use crate::table::{Target, add_figure, add_ratio};
 
 /// More samples a second than one core can send.
 const FLAT_OUT: f64 = 1e12;
@@ -32,8 +32,29 @@ pub fn samples() -> Result<()> {
         "The same with history",
         with_history,
         netdata,
-        Target::AtLeast(2.0),
+        Target::AtLeast(3.0),
     );
+    Ok(())
+}
+
+/// Raises the rate by a million a second until the history thins its samples.
+pub fn kept_whole() -> Result<()> {
+    let (blockgauge, load) = (
+        Contender::blockgauge_with("")?,
+        Load::statsd(70).segmented(),
+    );
+    let _viewer = Audience::of(&blockgauge, 1)?;
+    let mut best = 0.0;
+    for millions in 3.. {
+        let sent = load.send(blockgauge.udp, f64::from(millions) * 1e6, seconds(5))?;
+        blockgauge.counted()?;
+        if blockgauge.daemon()?.json("/api/stats")?["history"]["thinned"] != 0 {
+            break;
+        }
+        best = sent.rate() / 1e6;
+    }
+    let measure = "Million samples/s of which the history keeps every one";
+    add_figure(measure, best, Target::AtLeast(5.0));
     Ok(())
 }
 

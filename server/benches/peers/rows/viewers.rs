@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::{seconds, timed};
 use crate::audience::Audience;
-use crate::contenders::Contender;
+use crate::contenders::{Contender, Endpoint};
 use crate::load::Load;
 use crate::support::CHANNELS;
 use crate::table::{Target, add_figure, add_ratio};
@@ -45,28 +45,33 @@ pub fn hundred() -> Result<()> {
     let both = |contender: Contender| {
         Ok::<_, anyhow::Error>((Show::run(&contender, 1)?, Show::run(&contender, 100)?))
     };
-    let (ours, theirs) = (
-        both(Contender::blockgauge()?)?,
-        both(Contender::node_red()?)?,
-    );
-    let measure = "kB/s a viewer, 20 channels at 1 kHz";
-    add_ratio(
-        measure,
-        ours.0.kilobytes,
-        ("Node-RED", theirs.0.kilobytes),
-        Target::AtMost(0.04),
-    );
-    let measure = "100 viewers on that load, % of a core";
-    add_ratio(
-        measure,
-        ours.1.percent_of_core,
-        ("Node-RED", theirs.1.percent_of_core),
-        Target::None,
-    );
-    eprintln!(
-        "of 100 viewers, Node-RED's best got {:.0} kB/s",
-        theirs.1.kilobytes
-    );
+    let ours = both(Contender::blockgauge()?)?;
+    let peers = [
+        ("Node-RED", both(Contender::node_red()?)?),
+        ("Foxglove", both(Contender::foxglove()?)?),
+    ];
+    for (peer, (one, _)) in &peers {
+        let measure = "kB/s a viewer, 20 channels at 1 kHz";
+        add_ratio(
+            measure,
+            ours.0.kilobytes,
+            (peer, one.kilobytes),
+            Target::AtMost(0.04),
+        );
+    }
+    for (peer, (_, hundred)) in &peers {
+        let measure = "100 viewers on that load, % of a core";
+        add_ratio(
+            measure,
+            ours.1.percent_of_core,
+            (peer, hundred.percent_of_core),
+            Target::None,
+        );
+        eprintln!(
+            "of 100 viewers, {peer}'s best got {:.0} kB/s",
+            hundred.kilobytes
+        );
+    }
     Ok(())
 }
 
@@ -101,8 +106,9 @@ pub fn each_alone() -> Result<()> {
     let send = |time| load.send(blockgauge.udp, 100.0 * CHANNELS as f64, seconds(time));
     let daemon = blockgauge.daemon()?;
     let first = send(1)?;
-    let audience =
-        Audience::at((0..VIEWS).map(|channel| daemon.socket_url(&format!("channel/c{channel}"))))?;
+    let views =
+        (0..VIEWS).map(|channel| Endpoint::at(&daemon.socket_url(&format!("channel/c{channel}"))));
+    let audience = Audience::at(views.collect::<Result<Vec<_>>>()?)?;
     audience.take_counts();
     let sent = send(6)?;
     let fewest = audience
