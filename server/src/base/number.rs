@@ -2,9 +2,13 @@
 
 /// Appends the fewest digits that read back as `value`, quickly enough for every sample.
 pub fn push_exact(text: &mut String, value: f64) {
-    let mut digits = ryu::Buffer::new();
+    let mut digits = zmij::Buffer::new();
     let digits = digits.format(value);
-    text.push_str(digits.strip_suffix(".0").unwrap_or(digits));
+    if value.abs() < 1e16 {
+        text.push_str(digits.strip_suffix(".0").unwrap_or(digits));
+    } else {
+        text.extend(digits.split('+'));
+    }
 }
 
 /// Formats `value` exactly for a person to read, with an exponent in place of many zeros.
@@ -57,6 +61,19 @@ fn without_zeros(digits: &str) -> &str {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn exact_numbers_have_no_needless_character() {
+        let mut text = String::new();
+        for value in [4.5, -3.0, -0.0, 1e-5, 1e-6, 9e15, 1e16, -1.5e300, f64::NAN] {
+            push_exact(&mut text, value);
+            text.push(' ');
+        }
+        assert_eq!(
+            text,
+            "4.5 -3 -0 0.00001 1e-6 9000000000000000 1e16 -1.5e300 NaN "
+        );
+    }
 
     #[test]
     fn rounding_keeps_the_whole_part_and_never_overflows() {

@@ -248,25 +248,41 @@ pub(crate) fn push_value(line: &mut String, value: Option<f64>) {
     push_exact(line, value.unwrap_or(f64::NAN));
 }
 
-/// Formats timestamps. The date and time of the current second are cached, since computing them is slow.
+/// Formats timestamps. It keeps the last one's text, of which the next usually shares all or most.
 #[derive(Default)]
 pub(crate) struct TimeWriter {
-    second: Option<i64>,
+    micros: Option<i64>,
     text: String,
 }
 
 impl TimeWriter {
     /// Appends `micros` since 1970 in RFC 3339.
+    #[inline]
     pub fn push(&mut self, line: &mut String, micros: i64) {
-        let (second, fraction) = (micros.div_euclid(1_000_000), micros.rem_euclid(1_000_000));
-        if self.second.replace(second) != Some(second) {
+        if self.micros != Some(micros) {
+            self.move_to(micros);
+        }
+        line.push_str(&self.text);
+    }
+
+    fn move_to(&mut self, micros: i64) {
+        const SECOND: i64 = 1_000_000;
+        let second = micros.div_euclid(SECOND);
+        if self
+            .micros
+            .replace(micros)
+            .map(|last| last.div_euclid(SECOND))
+            == Some(second)
+        {
+            self.text.truncate(self.text.len() - "000000Z".len());
+        } else {
             let time = Timestamp::from_second(second).unwrap_or(Timestamp::MAX);
             self.text = time.strftime("%Y-%m-%dT%H:%M:%S.").to_string();
         }
-        line.push_str(&self.text);
-        for place in [100_000, 10_000, 1000, 100, 10, 1] {
-            line.push(char::from(b'0' + (fraction / place % 10) as u8));
-        }
-        line.push('Z');
+        // The leading 1 keeps the zeros.
+        let mut digits = itoa::Buffer::new();
+        self.text
+            .push_str(&digits.format(SECOND + micros.rem_euclid(SECOND))[1..]);
+        self.text.push('Z');
     }
 }

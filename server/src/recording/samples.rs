@@ -1,7 +1,6 @@
 //! Writes the CSV files of a segment, and starts a new file at the size limit or when more columns are
 //! needed.
 
-use std::fmt::Write;
 use std::io;
 
 use super::files::SegmentFiles;
@@ -130,12 +129,15 @@ impl SampleFiles {
 fn push_lateness(line: &mut String, timing: RowTiming) {
     let late = timing.arrived - timing.time;
     let waited = timing.taken - timing.arrived;
-    // Writing to a `String` cannot fail.
-    let _ = match (timing.begins_record, waited) {
-        (false, _) => line.write_str(",,"),
-        (true, 0) => write!(line, ",{late},"),
-        (true, _) => write!(line, ",{late},{waited}"),
-    };
+    let mut digits = itoa::Buffer::new();
+    line.push(',');
+    if timing.begins_record {
+        line.push_str(digits.format(late));
+    }
+    line.push(',');
+    if timing.begins_record && waited != 0 {
+        line.push_str(digits.format(waited));
+    }
 }
 
 /// Counts as unwritten all of `rows` after the first `written`.
