@@ -1,10 +1,11 @@
 //! Draws the gauges of the column style: vertical bars side by side, each with a short tag under it, and below them a
-//! table of their labels and readouts.
+//! table of their labels and readouts. The lowest and the highest bar are brighter.
 
 use heapless::Vec;
 
+use super::column_table::{self, Table, most_across};
 use super::view::GaugeView;
-use super::{Canvas, canvas, heads, labels};
+use super::{Canvas, labels};
 use crate::Grid;
 use crate::frame::{CELL, COLUMNS, ROWS};
 use crate::text::width;
@@ -20,11 +21,6 @@ pub(super) fn most(grid: Grid) -> usize {
     grid.columns() / 2
 }
 
-/// Returns the most entries that fit in a row of the table.
-fn most_across(grid: Grid) -> usize {
-    if grid.columns() >= 38 { 2 } else { 1 }
-}
-
 /// Returns the fewest rows that the tags and the table of `count` columns need.
 pub(super) fn foot_rows(count: usize, grid: Grid) -> usize {
     TAG_ROWS + count.div_ceil(most_across(grid))
@@ -37,15 +33,10 @@ pub(super) fn draw<'a>(
     area: Area,
 ) -> Vec<Area, MOST> {
     let (views, grid): (Vec<_, MOST>, _) = (views.collect(), canvas.grid);
-    // The table has one entry a row if labels need that, and the bars can spare the rows.
-    let fits_half = |view: &&GaugeView| {
-        width(view.gauge.label) <= heads::label_room(view, canvas::slot(0, 2, grid).width, grid)
-    };
-    let is_listed =
-        views.len() == 1 || !views.iter().all(fits_half) && area.height >= views.len() + 10;
-    let across = if is_listed { 1 } else { most_across(grid) };
-    let rows = views.len().div_ceil(across);
-    let height = area.height - TAG_ROWS - rows;
+    let whole: Vec<&str, MOST> = views.iter().map(|view| view.gauge.label).collect();
+    let short = labels::differences(&whole);
+    let table = Table::new(&views, &short, area.height - TAG_ROWS, grid);
+    let height = area.height - TAG_ROWS - table.height();
     let scale = views[0].scale;
     let plot = area.with_rows(area.row, height);
     let mut marks = axis_marks(scale, plot);
@@ -65,7 +56,7 @@ pub(super) fn draw<'a>(
         canvas.write_right(left - 1, *row, label, MUTED);
     }
 
-    let whole: Vec<&str, MOST> = views.iter().map(|view| view.gauge.label).collect();
+    let extremes = column_table::extremes(&views);
     let (tags, lettered) = tags(&whole, pitch, area.width);
     let staggered = tags.iter().any(|tag| width(tag) >= pitch);
     let bar_column = |index: usize| left + index * pitch + (pitch - thickness) / 2;
@@ -75,36 +66,22 @@ pub(super) fn draw<'a>(
     for (index, (view, tag)) in views.iter().zip(&tags).enumerate() {
         let slot = area.with_columns(left + index * pitch, pitch);
         let bar = plot.with_columns(bar_column(index), thickness);
-        view.meter()
-            .draw_upright(canvas.frame, &mut canvas.kit, bar);
+        let is_extreme = extremes.is_some_and(|ends| ends.contains(&index));
+        let mut meter = view.meter();
+        if is_extreme && view.color == STRONG {
+            meter.inks.bar = TEXT;
+        }
+        meter.draw_upright(canvas.frame, &mut canvas.kit, bar);
         let row = area.row + height + usize::from(staggered && index % 2 == 1);
         let color = match view.color {
-            STRONG => MUTED,
+            STRONG if !is_extreme => MUTED,
             color => color,
         };
         canvas.write(tag_columns[index], row, tag, color);
         let _ = bars.push(slot.with_rows(area.row, height + 1));
     }
 
-    let indent = if lettered { 2 } else { 0 };
-    let cells = canvas::slot(0, across, grid).width - indent;
-    let room = views
-        .iter()
-        .map(|view| heads::label_room(view, cells, grid))
-        .min()
-        .unwrap_or(0);
-    for (index, view) in views.iter().enumerate() {
-        let label = labels::shorten(&whole, index, room);
-        let entry = Area {
-            row: area.rows().end - rows + index % rows,
-            ..canvas::slot(index / rows, across, grid)
-        };
-        if lettered {
-            canvas.write(entry.column, entry.row, tags[index], TEXT);
-        }
-        let line = entry.with_columns(entry.column + indent, cells);
-        heads::line(canvas, view, &label, line, across == 1);
-    }
+    table.draw(canvas, area, [&whole, &short, &tags], lettered);
     bars
 }
 

@@ -29,9 +29,14 @@ pub fn shorten(labels: &[&str], index: usize, cells: usize) -> Line {
                 _ => [Some(letter), None],
             })
             .flatten();
-        labels
-            .iter()
-            .all(|other| *other == label || !text::matches(pattern.clone(), other))
+        // A number at the end is read whole, so `…1` cannot be taken for `cell 11`.
+        let number = last_number(label);
+        let has_number = !number.is_empty() && last_number(short) == number;
+        labels.iter().all(|other| {
+            *other == label
+                || has_number && last_number(other) != number
+                || !text::matches(pattern.clone(), other)
+        })
     };
     if cells < FEW_CELLS
         && let Some(short) = beginnings(label, cells).find(is_unambiguous)
@@ -46,6 +51,13 @@ pub fn shorten(labels: &[&str], index: usize, cells: usize) -> Line {
     let number: Line = text::format(format_args!("#{}", index + 1));
     let short = clip(&short, cells.saturating_sub(number.len()));
     clip(&text::collect(short.chars().chain(number.chars())), cells)
+}
+
+/// Returns the digits that `text` ends in.
+fn last_number(text: &str) -> &str {
+    &text[text
+        .trim_end_matches(|last: char| last.is_ascii_digit())
+        .len()..]
 }
 
 /// Returns short forms of `label` that fill `cells`: its beginning alone, and then its beginning with more and more of

@@ -25,6 +25,7 @@
 mod alarms;
 mod badges;
 mod canvas;
+mod column_table;
 mod columns;
 mod gauges;
 mod heads;

@@ -10,17 +10,29 @@ use crate::widgets::{DigitSize, Meter};
 impl Canvas<'_> {
     /// Returns the cells that [`Self::line`] has for a label.
     pub fn label_room(&self, gauge: &Snapshot) -> usize {
-        heads::label_room(
-            &GaugeView::plain(gauge, self.grid),
-            self.columns(),
-            self.grid,
-        )
+        self.label_room_in(gauge, self.columns())
+    }
+
+    /// Returns the cells that [`Self::line_in`] has for a label.
+    pub fn label_room_in(&self, gauge: &Snapshot, cells: usize) -> usize {
+        heads::label_room(&GaugeView::plain(gauge, self.grid), cells, self.grid)
     }
 
     /// Draws `label`, and the badges and readout of `gauge`, across `row`. Returns the column after the label.
     pub fn line(&mut self, gauge: &Snapshot, label: &str, row: usize) -> usize {
-        let (view, area) = (GaugeView::plain(gauge, self.grid), self.rows(row, 1));
-        heads::line(self, &view, label, area, false)
+        self.line_in(gauge, label, row, self.columns())
+    }
+
+    /// Like [`Self::line`], in the first `cells` of the row.
+    pub fn line_in(&mut self, gauge: &Snapshot, label: &str, row: usize, cells: usize) -> usize {
+        let area = self.rows(row, 1).with_columns(0, cells);
+        heads::line(
+            self,
+            &GaugeView::plain(gauge, self.grid),
+            label,
+            area,
+            false,
+        )
     }
 
     /// Draws the label, the badges and a large readout of `size` from `row` on. If that is too wide, draws one line of

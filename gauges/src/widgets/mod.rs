@@ -23,7 +23,7 @@ pub use glyph_pool::{GlyphPool, Icon, Thickness};
 pub use large::{DigitSize, LargeDigits, LargeFont};
 pub use meter::{Inks, Marks, Meter};
 pub use scale::{Scale, ScaleRequest};
-pub use strip::is_hatched;
+pub use strip::{hatched, is_hatched};
 
 use core::ops::Range;
 

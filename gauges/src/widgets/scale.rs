@@ -184,8 +184,9 @@ impl Scale {
         }
     }
 
+    /// Returns how far `value` is along the scale: 0 at the low end, and 1 at the high end.
     #[inline]
-    fn fraction(self, value: f64) -> f64 {
+    pub fn fraction(self, value: f64) -> f64 {
         if self.log {
             log_fraction(value, self.min, self.max)
         } else {

@@ -245,6 +245,11 @@ impl<'a> Strip<'a> {
 
 const HATCH: Glyph = [0x33, 0x66, 0xcc, 0x99, 0x33, 0x66, 0xcc, 0x99];
 
+/// Returns `glyph` with the hatching that shows a stale value.
+pub fn hatched(glyph: Glyph) -> Glyph {
+    combine(glyph, HATCH, |pixels, hatch| pixels & hatch)
+}
+
 /// Whether `glyph` is a piece of a hatched bar.
 pub fn is_hatched(glyph: &Glyph) -> bool {
     combine(*glyph, HATCH, |pixels, hatch| pixels & !hatch) == [0; CELL]

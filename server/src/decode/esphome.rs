@@ -14,7 +14,7 @@ pub fn read(record: &str, batch: &mut Batch) -> Option<()> {
         (Some((reading, unit)), _) if unit.is_empty() || unit.starts_with(' ') => {
             batch.add(name, reading, unit.trim_ascii());
         }
-        (_, Some(value)) => batch.add(name, Reading::Value(value), ""),
+        (_, Some(value)) => batch.booleans(|batch| batch.add(name, Reading::Value(value), "")),
         _ => batch.add_word(name, state.trim_matches('\'')),
     }
     Some(())

@@ -52,15 +52,15 @@ pub fn read(
         let text = after.strip_prefix('=')?;
         let (reading, after) = value(text)?;
         if let Some(reading) = reading {
-            batch.add(
-                if has_escapes {
-                    unescape(key, scratch)
-                } else {
-                    key
-                },
-                reading,
-                "",
-            );
+            let key = if has_escapes {
+                unescape(key, scratch)
+            } else {
+                key
+            };
+            match text.as_bytes()[0] {
+                b't' | b'T' | b'f' | b'F' => batch.booleans(|batch| batch.add(key, reading, "")),
+                _ => batch.add(key, reading, ""),
+            }
             batch.found_value(text);
         }
         match after.as_bytes().first() {

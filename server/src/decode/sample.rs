@@ -1,5 +1,7 @@
 //! The values that decoders produce.
 
+use std::sync::{Arc, LazyLock};
+
 use super::Reading;
 pub use crate::base::names::MAX_NAME_BYTES;
 
@@ -36,3 +38,11 @@ pub struct Hints {
     /// The names of whole values, in rising order.
     pub states: Vec<(i64, String)>,
 }
+
+/// The hints of a value that was sent as a word such as `true` or `OFF`. They equal those of a DBC's signal of one bit.
+pub(super) static BOOLEAN: LazyLock<Arc<Hints>> = LazyLock::new(|| {
+    Arc::new(Hints {
+        range: Some((0.0, 1.0)),
+        states: Vec::new(),
+    })
+});

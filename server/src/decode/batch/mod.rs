@@ -14,6 +14,7 @@ use foldhash::quality::FixedState;
 pub use revise::StagedSample;
 
 use super::headings::TIME_NAMES;
+use super::sample::BOOLEAN;
 use super::words::DAMAGED;
 use super::{MAX_NAME_BYTES, MAX_UNIT_BYTES, Reading, Reason, Sample, Sink, Stamp};
 
@@ -65,6 +66,8 @@ struct Staged {
     label_length: u8,
     /// Whether it is an unresolved word, which is stored in place of the unit.
     is_word: bool,
+    /// Whether it was sent as a word for true or false.
+    is_boolean: bool,
     reading: Reading,
     /// Whether the samples after it were measured later.
     ends_record: bool,
@@ -247,6 +250,7 @@ impl Batch {
             unit_length: unit.len(),
             label_length: name.len() as u8,
             is_word: false,
+            is_boolean: false,
             reading,
             ends_record: false,
         });
@@ -369,7 +373,11 @@ impl Batch {
                 unit,
             };
             if !(has_stamps && self.deliver_stamp(index, sample, sink)) {
-                match sink.sample(sample) {
+                let accepted = match staged.is_boolean {
+                    true => sink.hinted_sample(sample, Some(&BOOLEAN)),
+                    false => sink.sample(sample),
+                };
+                match accepted {
                     Ok(()) => taken += 1,
                     Err(refusal) => self.refused = Some(refusal.into()),
                 }

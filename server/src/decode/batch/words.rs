@@ -23,6 +23,14 @@ impl Batch {
         }
     }
 
+    /// Runs `stage`, and marks the samples that it stages as booleans.
+    pub fn booleans(&mut self, stage: impl FnOnce(&mut Self)) {
+        let first = self.staged.len();
+        stage(self);
+        let staged = self.staged.iter_mut().skip(first);
+        staged.for_each(|staged| staged.is_boolean = true);
+    }
+
     /// Stages a word that means `value`, unless the channel `name` has a state of that name.
     pub fn add_word_or(&mut self, name: &str, word: &str, value: f64) {
         if self.takes_words {

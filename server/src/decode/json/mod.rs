@@ -279,13 +279,19 @@ impl<'a> Parser<'a> {
             && self.is_naming(name, &start[..start.len() - self.rest.len()]);
         match reading {
             _ if self.pass != Pass::Stage || is_naming => {}
+            Some(reading) if matches!(first, b't' | b'f') => {
+                self.batch.booleans(|batch| batch.add(name, reading, ""));
+                self.batch.found_value(start);
+            }
             Some(reading) => {
                 self.batch.add(name, reading, "");
                 self.batch.found_value(start);
             }
             // In small letters these are usually a setting, and not the state of a switch.
             None if matches!(word, "ON" | "OFF") => {
-                self.batch.add_word_or(name, word, f64::from(word == "ON"));
+                let value = f64::from(word == "ON");
+                self.batch
+                    .booleans(|batch| batch.add_word_or(name, word, value));
             }
             None => self.batch.add_word(name, word),
         }

@@ -83,7 +83,9 @@ impl<S: Sink> RecordReader<'_, S> {
         if words > 0 && batch.entries().len() == words {
             self.deliver(whole, Format::Row.name());
         } else if let Some(value) = truth(text.trim_matches('"')).filter(|_| is_payload) {
-            self.deliver_lone(whole, Reading::Value(value));
+            batch.clear();
+            batch.booleans(|batch| rows.read_lone(Reading::Value(value), "", self.tables, batch));
+            self.deliver(whole, Format::Row.name());
         } else {
             return self.answer_in_other_base(whole, text);
         }

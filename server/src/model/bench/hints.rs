@@ -1,9 +1,10 @@
-//! Applies a channel's hints: the range and state names that a DBC file or a field list gives it.
+//! Applies a channel's hints: the range and state names that a DBC file or a field list gives it. A
+//! boolean is shown as a lamp.
 
 use std::sync::Arc;
 
 use super::channel::Channel;
-use crate::model::config::{ChannelSettings, Scale};
+use crate::model::config::{ChannelSettings, Scale, Style};
 
 impl Channel {
     /// Returns the channel's settings, with hints filling in the keys that are not set.
@@ -14,6 +15,9 @@ impl Channel {
             return self.settings.clone();
         };
         let mut settings = ChannelSettings::clone(&self.settings);
+        if hints.range == Some((0.0, 1.0)) && self.looks_boolean() {
+            settings.style.get_or_insert(Style::Lamp);
+        }
         if let Some((low, high)) = hints.range {
             let (min, max) = (settings.min.unwrap_or(low), settings.max.unwrap_or(high));
             if min < max && (min > 0.0 || settings.scale != Some(Scale::Log)) {
@@ -24,5 +28,14 @@ impl Channel {
             settings.states.get_or_insert_with(|| hints.states.clone());
         }
         Arc::new(settings)
+    }
+
+    /// Whether nothing in its values or keys says that it is more than on or off.
+    fn looks_boolean(&self) -> bool {
+        let is_bit = |value| value == 0.0 || value == 1.0;
+        self.whole_numbers
+            && self.needle.value.is_none_or(is_bit)
+            && self.unit().is_none_or(str::is_empty)
+            && self.settings.min.or(self.settings.max).is_none()
     }
 }

@@ -63,6 +63,15 @@ pub struct Gauge {
     pub disarmed: bool,
 }
 
+impl Gauge {
+    /// Returns the level that colours it: that of its broken limit or standing alarm, unless it is shelved.
+    pub fn shown_level(&self) -> Option<Level> {
+        let standing = self.alarm.as_ref().filter(|it| it.latched || it.active);
+        let level = self.tripped.or(standing.map(|alarm| alarm.level));
+        level.filter(|_| self.shelved_for.is_none())
+    }
+}
+
 /// An entry in the alarm list. A channel has at most one.
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize, TS)]
 #[ts(rename = "ListedAlarm")]

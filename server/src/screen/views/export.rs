@@ -76,13 +76,14 @@ pub(crate) fn nearest_character(glyph: &Glyph) -> char {
         _ if set == 0 => ' ',
         true if is_bar_high && columns.leading_ones() as usize == width => FROM_LEFT[width - 1],
         true if is_bar_high && columns.trailing_ones() as usize == width => FROM_RIGHT[width - 1],
-        true if columns == 0xff && rows.trailing_ones() as usize == height => {
+        // A spectrum's bars leave their last column free.
+        true if columns >= 0xfe && rows.trailing_ones() as usize == height => {
             FROM_BOTTOM[height - 1]
         }
         true if columns == 0xff && rows.leading_ones() as usize == height => FROM_TOP[height - 1],
         true if width == 1 && is_bar_high => '│',
         true if width == 1 => '╎',
-        true if columns == 0xff && height <= 2 => '─',
+        true if columns >= 0xfe && height <= 2 => '─',
         true if columns == 0xff => '━',
         true if set <= 4 => '·',
         _ if is_bar_high && columns == 0xff && set * 4 >= 3 * width * height => '█',

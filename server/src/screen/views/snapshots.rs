@@ -65,7 +65,6 @@ fn snapshot<'a>(
 ) -> Snapshot<'a> {
     let (settings, alarm) = (&gauge.settings, gauge.alarm.as_ref());
     let ends = |extent: Option<Extent>| extent.map(|it| (it.low, it.high));
-    let standing = alarm.filter(|alarm| alarm.latched || alarm.active);
     let waiting = alarm.filter(|alarm| alarm.awaits_acknowledgement());
 
     Snapshot {
@@ -89,7 +88,7 @@ fn snapshot<'a>(
         seen: ends(gauge.seen),
         mean: gauge.mean,
         rate: gauge.rate,
-        level: gauge.tripped.or(standing.map(|alarm| alarm.level)),
+        level: gauge.shown_level(),
         unacknowledged: waiting.map(|alarm| alarm.level),
         latched: alarm.is_some_and(|alarm| alarm.latched),
         shelved_for: gauge.shelved_for,

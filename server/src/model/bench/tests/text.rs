@@ -174,3 +174,19 @@ fn an_old_value_is_not_made_fresh_by_its_new_name() {
     port.rig.wait(60_000);
     assert_eq!(port.send("Spin X: 3, Y: 4"), "Spin X=3, Spin Y=4, Tilt X=1");
 }
+
+#[test]
+fn a_boolean_is_a_lamp_unless_its_keys_say_otherwise() {
+    let mut port = Port::new("[[channel]]\nname = 'kept'\nstyle = 'bar'");
+    let line = r#"{"pump":true,"relay":"OFF","kept":false,"count":1}"#;
+    port.send(&format!("{line}\n{line}\nrig door=f,n=1i"));
+    let style = |name| port.rig.gauge(name).settings.style;
+    let lamp = Some(crate::model::config::Style::Lamp);
+    assert_eq!(["pump", "relay", "rig.door"].map(style), [lamp; 3]);
+    assert!(
+        ["kept", "count", "rig.n"]
+            .map(style)
+            .iter()
+            .all(|it| *it != lamp)
+    );
+}

@@ -350,3 +350,62 @@ fn a_trend_shows_a_spike_of_one_column_with_the_statistics() {
     );
     assert_eq!(rows[22], "-1 h            -30 min              now");
 }
+
+/// Sixteen cells, of which the seventh is the lowest and the twelfth the highest.
+fn cells(style: &str) -> Vec<Gauge> {
+    let keys = format!("style='{style}'; unit='V'; min=3; max=4.4; decimals=3");
+    let volts = |number| match number {
+        7 => 3.5,
+        12 => 4.125,
+        _ => 3.875,
+    };
+    Vec::from_iter(
+        (1..=16).map(|number| gauge(&format!("Cell_Voltage_{number}"), volts(number), &keys)),
+    )
+}
+
+#[test]
+fn what_the_labels_of_columns_share_is_written_once_with_the_lowest_and_highest() {
+    let (frame, regions) = views::page(
+        &Look::default(),
+        Grid::FULL,
+        (&[], 0),
+        &cells("column"),
+        true,
+    );
+    assert_eq!(
+        rows(&frame)[18..23],
+        [
+            "Cell_Voltage_… (V)  lowest 7  highest 12",
+            "1   3.875 5   3.875 9   3.875 13  3.875",
+            "2   3.875 6   3.875 10  3.875 14  3.875",
+            "3   3.875 7   3.500 11  3.875 15  3.875",
+            "4   3.875 8   3.875 12  4.125 16  3.875",
+        ],
+        "{}",
+        text(&frame)
+    );
+    assert!(regions.iter().all(|region| region.height >= 15 * CELL));
+}
+
+#[test]
+fn numbered_labels_keep_their_numbers_on_a_narrow_screen() {
+    let (cells, grid) = (cells("bar"), Grid::new(16, 10).unwrap());
+    let shown = [0, 9, 10].map(|index| cells[index].clone());
+    let text = text(&views::page(&Look::default(), grid, (&[], 0), &shown, true).0);
+    assert!(
+        text.contains("1 ") && text.contains("11 ") && !text.contains('#'),
+        "{text}"
+    );
+}
+
+#[test]
+fn a_shelved_channel_beyond_its_limit_is_not_red() {
+    let shelved = Gauge {
+        tripped: Some(crate::model::bench::Level::Alarm),
+        shelved_for: Some(std::time::Duration::from_secs(60)),
+        ..gauge("oil", 9.0, "min=0; max=10; alarm_high=8")
+    };
+    let frame = page(&Look::default(), &[shelved]);
+    assert!(!frame.colors.contains(&theme::ALARM) && text(&frame).contains("shelved"));
+}

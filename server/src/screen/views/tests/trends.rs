@@ -130,10 +130,10 @@ fn a_page_overlays_a_setpoint_stacks_the_rest_and_says_that_it_is_held() {
     assert_eq!(
         [1, 2, 9, 16, 23].map(words),
         [
-            "wanted 100",
-            "speed 0 to 100 75",
-            "amps 0 to 40 0",
-            "absent 0 to 1 ◷no data --",
+            "wanted 100 now",
+            "speed 0 to 100 75 now",
+            "amps 0 to 40 0 now",
+            "absent 0 to 1 ◷no data -- now",
             "-2.5 s ▲ HELD 14:30:10 +7.5 s"
         ]
     );
@@ -211,4 +211,33 @@ fn a_spike_of_one_sample_shows_on_every_screen_and_nothing_leaves_it() {
             }
         }
     }
+}
+
+#[test]
+fn a_setpoint_never_passes_for_its_channel() {
+    // The channel follows a step three columns late, and stays three pixels short of it.
+    let step = |x: usize| if x < 162 { 10.0 } else { 79.0 };
+    let text = "[[channel]];name = 'a';min = 0;max = 95;setpoint = 'b'";
+    let mut bench = bench(text, |x| {
+        vec![("b", step(x)), ("a", step(x.saturating_sub(3)) - 3.0)]
+    });
+    let (span, now) = (Span::default(), moment(WIDTH - 1));
+    let chart = bench.channel_chart("a", span, now).unwrap();
+    let (own, behind) = chart.traces.split_last().unwrap();
+    let frame = views::channel(
+        &Look::default(),
+        Grid::FULL,
+        own,
+        behind,
+        span.duration(),
+        true,
+    );
+    let steps = (0..WIDTH).filter(|&x| shown(&frame, x, theme::BAR).contains(&30));
+    assert_eq!(steps.count(), 1);
+    // It is a line in cells of its own, and dots in the channel's.
+    assert_eq!(shown(&frame, 101, theme::GOOD), [10]);
+    assert_eq!(
+        [200, 201].map(|x| shown(&frame, x, theme::BAR)),
+        [vec![76, 79], vec![76]]
+    );
 }

@@ -2,18 +2,15 @@
 
 use std::ops::Range;
 
-use blockgauge_gauges::frame::{CELL, COLUMNS};
-use blockgauge_gauges::glyphs::grid;
+use blockgauge_gauges::frame::CELL;
 use blockgauge_gauges::page::{Canvas, span};
-use blockgauge_gauges::theme::{FAINT, GOOD, MUTED};
-use blockgauge_gauges::widgets::{Icon, Scale, ScaleRequest, readout};
+use blockgauge_gauges::theme::{GOOD, MUTED};
+use blockgauge_gauges::widgets::{Icon, Scale};
 
+use super::ruling::{Ruling, ends, fit_scale};
 use super::{PixelLayer, stroke};
 use crate::model::bench::{Column, TRACE_COLUMNS, Trace};
-use crate::screen::views::snapshots::with_snapshot;
-
-const DOTS: u8 = 0x88;
-const DASHES: u8 = 0xf0;
+use crate::model::config;
 
 pub(in crate::screen::views) struct Lane<'a> {
     /// The traces, each with its colour. The last is drawn in front.
@@ -37,42 +34,18 @@ fn positives(trace: &Trace) -> impl Iterator<Item = f64> {
 impl<'a> Lane<'a> {
     /// Chooses a scale for `traces`, which must not be empty.
     pub fn new(traces: Vec<(&'a Trace, u8)>) -> Self {
-        let all = || traces.iter().map(|&(trace, _)| trace);
-        let wanted = with_snapshot(&traces[traces.len() - 1].0.gauge, |gauge| gauge.wanted());
-        // A configured end of the scale is kept, unless a trace without one goes beyond it.
-        let end = |fixed: fn(&Trace) -> Option<f64>, outer: fn(f64, f64) -> f64| {
-            let end = all().filter_map(fixed).reduce(outer)?;
-            let mut free = all()
-                .filter(|trace| fixed(trace).is_none())
-                .flat_map(extremes);
-            free.all(|value| outer(value, end) == end).then_some(end)
-        };
-        let wanted = ScaleRequest {
-            min: end(|trace| trace.gauge.settings.min, f64::min),
-            max: end(|trace| trace.gauge.settings.max, f64::max),
-            ..wanted
-        };
-        let shown = match wanted.min.and(wanted.max) {
-            _ if wanted.log => span(all().flat_map(positives)),
-            Some(_) => None,
-            None => span(all().flat_map(extremes)),
-        };
-        // An automatic range closes in on the trend, so that a small drift shows.
-        let scale = match shown {
-            Some((low, high)) if wanted.min.or(wanted.max).is_none() && !wanted.log => {
-                Scale::around(low, high)
-            }
-            hold => Scale::choose(ScaleRequest {
-                hold: hold.or(wanted.hold),
-                ..wanted
-            }),
-        };
+        let is_log = traces[traces.len() - 1].0.gauge.settings.scale == Some(config::Scale::Log);
+        let plotted = traces.iter().map(|&(trace, _)| match is_log {
+            true => (&trace.gauge, span(positives(trace))),
+            false => (&trace.gauge, span(extremes(trace))),
+        });
+        let scale = fit_scale(&Vec::from_iter(plotted));
         Self { traces, scale }
     }
 
     /// Returns the labels of the scale's low and high end.
     pub fn ends(&self) -> [String; 2] {
-        [self.scale.min(), self.scale.max()].map(|end| readout::tick(end, self.scale).to_string())
+        ends(self.scale)
     }
 
     /// Draws the lane, keeping the first and last of `rows` for the labels of its scale's ends.
@@ -85,52 +58,43 @@ impl<'a> Lane<'a> {
 
     /// Writes the ends of its scale into the first and last of `rows`, at the first place that no trace covers.
     pub fn draw_ends(&self, canvas: &mut Canvas, layer: &PixelLayer, rows: Range<usize>) {
-        for (label, row) in self.ends().iter().zip([rows.end - 1, rows.start]) {
-            let is_clear =
-                |first: &usize| (0..label.len()).all(|it| layer.is_clear(first + it, row));
-            let mut places = 0..(canvas.columns() + 1).saturating_sub(label.len());
-            if let Some(column) = places.find(is_clear).filter(|_| rows.len() > 1) {
-                canvas.write(column, row, label, MUTED);
-            }
-        }
+        let ruling = Ruling::new(self.scale, rows);
+        ruling.label_ends(canvas, |column, row| layer.is_clear(column, row));
     }
 
     /// Draws the lane in `rows`, which must not be empty. The caller labels the ends of its scale.
     pub fn draw(&self, canvas: &mut Canvas, layer: &mut PixelLayer, rows: Range<usize>) {
-        let (scale, last_pixel) = (self.scale, rows.len() * CELL - 1);
-        let bottom = rows.start * CELL + last_pixel;
-        let y = move |value: f64| bottom - scale.pixel(value, last_pixel);
-        let ticks = scale.ticks();
-        let every = (ticks.len() + 1).div_ceil(rows.len() / 3 + 1);
-        let ticks = ticks.iter().copied().skip(every - 1).step_by(every);
-        let inner = rows.start + 1..rows.end - 1;
-        let ticks = ticks.filter(|&tick| inner.contains(&(y(tick) / CELL)));
-        for value in ticks.clone().chain([scale.min(), scale.max()]) {
-            rule(
-                canvas,
-                y(value) / CELL,
-                DOTS,
-                0x80 >> (y(value) % CELL),
-                FAINT,
-            );
+        let (scale, ruling) = (self.scale, Ruling::new(self.scale, rows.clone()));
+        let all = || self.traces.iter().map(|&(trace, _)| trace);
+        ruling.draw_grid(canvas);
+        let fixed = all().filter(|trace| trace.follows.is_none());
+        for setpoint in fixed.filter_map(|trace| trace.gauge.settings.setpoint_value()) {
+            ruling.draw_line(canvas, setpoint, GOOD);
         }
-        self.draw_marks(canvas, y);
+        ruling.draw_limits(canvas, all().map(|trace| &trace.gauge));
         let width = canvas.grid.width();
-        for &(trace, ink) in &self.traces {
-            let mut runs = stroke::runs(trace, y);
+        let is_setpoint = |trace: &Trace| {
+            let name = &trace.gauge.name;
+            all().any(|other| other.follows.as_ref() == Some(name) && other.gauge.name != *name)
+        };
+        // Setpoints come last, and give way in the cells that other traces have taken.
+        let mut in_turn = self.traces.clone();
+        in_turn.sort_by_key(|(trace, _)| is_setpoint(trace));
+        for (trace, ink) in in_turn {
+            let (mut runs, gives_way) =
+                (stroke::runs(trace, |it| ruling.y(it)), is_setpoint(trace));
             for (x, run) in stroke::narrowed(&mut runs, width).iter().enumerate() {
                 let Some(run) = run else { continue };
-                let ink = run.level.map_or(ink, |level| level.color());
-                let rank = run.level.map_or(0, |level| 1 + level as u8);
-                layer.set(x, run.top, run.bottom, ink, rank);
+                match run.level.filter(|_| trace.gauge.shelved_for.is_none()) {
+                    Some(level) => {
+                        layer.set(x, run.top, run.bottom, level.color(), 1 + level as u8)
+                    }
+                    None if gives_way => layer.set_behind(x, run.top, run.bottom, ink),
+                    None => layer.set(x, run.top, run.bottom, ink, 0),
+                }
             }
         }
-        for tick in ticks {
-            let (label, row) = (readout::tick(tick, scale), y(tick) / CELL);
-            if (0..label.len()).all(|column| layer.is_clear(column, row)) {
-                canvas.write(0, row, &label, MUTED);
-            }
-        }
+        ruling.label_ticks(canvas, |column, row| layer.is_clear(column, row));
         let is_off = |value| scale.is_under(value) || scale.is_over(value);
         for (trace, _) in self.traces.iter().filter(|it| extremes(it.0).any(is_off)) {
             for (x, column) in trace.columns.iter().enumerate() {
@@ -148,46 +112,5 @@ impl<'a> Lane<'a> {
                 }
             }
         }
-    }
-
-    /// Draws the lines for limits and for fixed setpoints.
-    fn draw_marks(&self, canvas: &mut Canvas, y: impl Fn(f64) -> usize) {
-        let place = |value: Option<f64>| {
-            let is_on_scale =
-                |&value: &f64| !self.scale.is_under(value) && !self.scale.is_over(value);
-            value.filter(is_on_scale).map(&y)
-        };
-        let mut limits = Vec::new();
-        for (trace, _) in &self.traces {
-            let (marks, inks) = with_snapshot(&trace.gauge, |gauge| (gauge.marks, gauge.inks()));
-            if let Some(y) = place(marks.setpoint).filter(|_| trace.follows.is_none()) {
-                rule(canvas, y / CELL, DOTS, 0x80 >> (y % CELL), GOOD);
-            }
-            let own = [
-                (marks.warn_low, inks.warning),
-                (marks.warn_high, inks.warning),
-                (marks.alarm_low, inks.alarm),
-                (marks.alarm_high, inks.alarm),
-            ];
-            limits.extend(
-                own.into_iter()
-                    .filter_map(|(limit, ink)| Some((place(limit)?, ink))),
-            );
-        }
-        for &(y, ink) in &limits {
-            // Limits in one row of cells share its glyph, and the last one's colour.
-            let in_row = limits.iter().filter(|other| other.0 / CELL == y / CELL);
-            let lines = in_row.fold(0, |lines, other| lines | 0x80 >> (other.0 % CELL));
-            rule(canvas, y / CELL, DASHES, lines, ink);
-        }
-    }
-}
-
-/// Fills `row` with a pattern along the pixel `lines` of each cell.
-fn rule(canvas: &mut Canvas, row: usize, pattern: u8, lines: u8, ink: u8) {
-    if let Some(code) = canvas.kit.define(canvas.frame, grid(pattern, lines)) {
-        let cells = row * COLUMNS..row * COLUMNS + canvas.columns();
-        canvas.frame.codes[cells.clone()].fill(code);
-        canvas.frame.colors[cells].fill(ink);
     }
 }

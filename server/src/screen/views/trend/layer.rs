@@ -45,6 +45,20 @@ impl PixelLayer {
         );
     }
 
+    /// Like [`Self::set`], for a reference line. In a cell of another colour it would pass for that cell's trace, so
+    /// there its level parts are only dots, and its steps are left out.
+    pub fn set_behind(&mut self, x: usize, top: usize, bottom: usize, ink: u8) {
+        for row in top / CELL..=bottom / CELL {
+            let (rank, own) = self.inks[row * COLUMNS + x / CELL];
+            let (from, to) = (top.max(row * CELL), bottom.min(row * CELL + CELL - 1));
+            if own == ink || self.is_clear(x / CELL, row) {
+                self.set(x, from, to, ink, 0);
+            } else if top == bottom && x.is_multiple_of(4) {
+                self.set(x, from, to, own, rank);
+            }
+        }
+    }
+
     pub fn is_clear(&self, column: usize, row: usize) -> bool {
         self.cells[row * COLUMNS + column] == 0
     }

@@ -1,12 +1,14 @@
 //! Trend charts with one data column per pixel.
 //!
 //! A character screen has no pixels to set, so traces are drawn into a `PixelLayer`, whose cells become glyphs that
-//! are defined anew for each frame.
+//! are defined anew for each frame. Spectrum and XY pages use `ruling`, `legend` and the layer too.
 
 mod axis;
 mod lane;
 mod layer;
+pub(super) mod legend;
 mod page;
+pub(super) mod ruling;
 mod shapes;
 mod stroke;
 

@@ -3,19 +3,15 @@
 use blockgauge_gauges::Grid;
 use blockgauge_gauges::frame::{CELL, Frame};
 use blockgauge_gauges::glyphs;
-use blockgauge_gauges::page::{Canvas, Snapshot, shorten};
-use blockgauge_gauges::text::{clip, width};
-use blockgauge_gauges::theme::{BAR, FAULT, GOOD, MUTED, STRONG};
+use blockgauge_gauges::theme::MUTED;
 
 use super::axis::{held_axis, live_axis, trigger_x};
+use super::legend::{Legend, TRACE_INKS, have_like_scales};
 use super::{Lane, PixelLayer};
 use crate::model::bench::{Chart, Hold, Trace};
 use crate::screen::views::page::{Region, title};
 use crate::screen::views::snapshots::with_snapshots;
 use crate::screen::views::{LocalTime, Look, PagePlan};
-
-/// The colours of a page's traces.
-const TRACES: [u8; 4] = [BAR, GOOD, FAULT, STRONG];
 
 /// Draws `chart`, and returns where each channel is. `place` is all the plans and this page's index among them.
 pub(crate) fn trend_page(
@@ -46,17 +42,18 @@ pub(crate) fn trend_page(
         let has_range = with_snapshots(
             lane.traces.iter().map(|(trace, _)| &trace.gauge),
             |gauges| {
+                let mut has_range = false;
                 for (place, &(trace, ink)) in lane.traces.iter().enumerate() {
                     let is_last = place + 1 == gauges.len();
                     let range = if is_last { &range } else { "" };
-                    legend(&mut canvas, gauges, place, range, ink, row);
+                    let mut legend = Legend::new(gauges, place);
+                    legend.is_held = matches!(chart.hold, Hold::Held(_));
+                    has_range = legend.draw(&mut canvas, range, ink, row);
                     let area = canvas.rows(row, 1 + if is_last { height } else { 0 });
                     regions.push(Region::of(&trace.gauge, area));
                     row += 1;
                 }
-                gauges
-                    .last()
-                    .is_some_and(|gauge| has_room(&canvas, gauge, &range))
+                has_range
             },
         );
         lane.draw(&mut canvas, &mut layer, row..row + height);
@@ -80,36 +77,6 @@ pub(crate) fn trend_page(
     (frame, regions)
 }
 
-/// Draws a trace's legend row: its name in its colour, the lane's range, and the current value.
-fn legend(
-    canvas: &mut Canvas,
-    gauges: &[Snapshot],
-    place: usize,
-    range: &str,
-    ink: u8,
-    row: usize,
-) {
-    let (gauge, names) = (
-        &gauges[place],
-        Vec::from_iter(gauges.iter().map(|it| it.label)),
-    );
-    let room = canvas.label_room(gauge);
-    let beside = if has_room(canvas, gauge, range) {
-        range
-    } else {
-        ""
-    };
-    let label = shorten(&names, place, room - width(beside));
-    let end = canvas.line(gauge, &format!("{label}{beside}"), row);
-    canvas.write(0, row, &clip(&format!("{label}{beside}"), end), MUTED);
-    canvas.write(0, row, &clip(&label, end), ink);
-}
-
-/// Returns whether `range` fits beside the name. It is never clipped, since that would show wrong numbers.
-fn has_room(canvas: &Canvas, gauge: &Snapshot, range: &str) -> bool {
-    width(gauge.label).min(4) + width(range) <= canvas.label_room(gauge)
-}
-
 fn lanes(traces: &[Trace]) -> Vec<Lane<'_>> {
     let mut groups: Vec<Vec<&Trace>> = Vec::new();
     for trace in traces {
@@ -119,7 +86,7 @@ fn lanes(traces: &[Trace]) -> Vec<Lane<'_>> {
             None => groups.push(vec![trace]),
         }
     }
-    let mut inks = TRACES.into_iter().cycle();
+    let mut inks = TRACE_INKS.into_iter().cycle();
     // The first colour goes to the trace in front.
     let lane = |group: Vec<_>| {
         let mut inked: Vec<_> = group.into_iter().rev().zip(&mut inks).collect();
@@ -129,16 +96,8 @@ fn lanes(traces: &[Trace]) -> Vec<Lane<'_>> {
     groups.into_iter().map(lane).collect()
 }
 
-/// Returns whether two traces belong in one lane: one is the other's setpoint, or they have the same unit, or no
-/// unit and the same fixed range.
+/// Returns whether two traces belong in one lane: one is the other's setpoint, or their scales are alike.
 fn share_scale(one: &Trace, other: &Trace) -> bool {
     let follows = |one: &Trace, other: &Trace| one.follows.as_ref() == Some(&other.gauge.name);
-    let kind = |trace: &Trace| {
-        let settings = &trace.gauge.settings;
-        let unit = trace.gauge.unit.clone().filter(|unit| !unit.is_empty());
-        let range = settings.min.zip(settings.max).filter(|_| unit.is_none());
-        (unit.is_some() || range.is_some())
-            .then(|| (unit, range, settings.scale.unwrap_or_default()))
-    };
-    follows(one, other) || follows(other, one) || (kind(one).is_some() && kind(one) == kind(other))
+    follows(one, other) || follows(other, one) || have_like_scales(&one.gauge, &other.gauge)
 }
