@@ -3,6 +3,7 @@
 use super::instruments;
 use super::scores::{HighScores, ScoreTracker};
 use crate::frame::Frame;
+use crate::games::card::OVER_STEPS;
 use crate::games::invaders::Invaders;
 use crate::games::lander::Lander;
 use crate::games::space94::Space94;
@@ -41,6 +42,8 @@ pub struct Cabinet {
     pub(super) keys: Keys,
     tracker: ScoreTracker,
     steps: u32,
+    /// The steps since the game ended, or since fire was last pressed too soon after that.
+    quiet_steps: u32,
 }
 
 impl Cabinet {
@@ -73,6 +76,7 @@ impl Cabinet {
             keys: Keys::default(),
             tracker: ScoreTracker::default(),
             steps: 0,
+            quiet_steps: 0,
         }
     }
 
@@ -108,6 +112,7 @@ impl Cabinet {
     pub fn hints(&self) -> Hints {
         match &self.game {
             _ if !self.is_played() => Hints::default(),
+            _ if self.keeps_summary() => Hints::over(false),
             Game::Invaders(game) => game.hints(),
             Game::Lander(game) => game.hints(),
             Game::Space94(game) => game.hints(),
@@ -121,13 +126,23 @@ impl Cabinet {
         } else {
             self.autopilot_buttons()
         };
-        let pressed = held.since(self.held);
+        let mut pressed = held.since(self.held);
         self.held = held;
         if pressed.contains(Buttons::BACK) && !self.uses_back() {
             self.mode = Mode::Left;
         }
         if self.has_left() {
             return Sounds::NONE;
+        }
+        if !self.is_over() {
+            self.quiet_steps = 0;
+        } else if self.keeps_summary() {
+            self.quiet_steps = if pressed.fires() {
+                0
+            } else {
+                self.quiet_steps + 1
+            };
+            pressed = Buttons::NONE;
         }
         self.steps = self.steps.wrapping_add(1);
         let (mut sounds, score) = match &mut self.game {
@@ -182,6 +197,11 @@ impl Cabinet {
             Game::Lander(_) => Buttons::NONE,
             Game::Space94(game) => game.autopilot(),
         }
+    }
+
+    /// Whether fire is ignored, because the player of a game that has ended has not yet stopped tapping it.
+    fn keeps_summary(&self) -> bool {
+        self.is_played() && self.is_over() && self.quiet_steps < OVER_STEPS
     }
 
     /// Whether back means something within the game at the moment.

@@ -137,3 +137,23 @@ fn a_console_chooses_plays_and_takes_the_screen_back_after_an_untouched_minute()
     paused.advance(600_000 * MS, &mut scores);
     assert_eq!(paused.session().activity(), Activity::Paused);
 }
+
+#[test]
+fn tapping_fire_keeps_the_summary_and_a_press_after_a_pause_plays_again() {
+    for kind in Kind::ALL {
+        let mut rig = Rig::play(kind);
+        while !rig.session.cabinet().is_over() {
+            rig.tap(Buttons::FIRE);
+            rig.hold(Buttons::NONE, 600);
+        }
+        for _ in 0..50 {
+            rig.tap(Buttons::FIRE);
+            assert!(rig.session.cabinet().is_over(), "{kind:?}");
+        }
+        assert_eq!(rig.session.hints(rig.now).fire, "");
+        rig.hold(Buttons::NONE, 1000);
+        assert_eq!(rig.session.hints(rig.now).fire, "play again");
+        rig.tap(Buttons::FIRE);
+        assert!(!rig.session.cabinet().is_over(), "{kind:?}");
+    }
+}

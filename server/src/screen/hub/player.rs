@@ -74,6 +74,15 @@ impl Player {
         self.game.advance(clock, scores);
     }
 
+    /// Returns whether the game should give the screen back. The alarm list that has interrupted it stays for as long
+    /// as an alarm waits for an acknowledgement.
+    pub fn has_gone(&self, alarms: &[Alarm], clock: Moment) -> bool {
+        let session = &self.game.session;
+        let shows_new_alarm = session.activity() == Activity::Interrupted
+            && alarms.iter().any(Alarm::awaits_acknowledgement);
+        session.cabinet().has_left() || session.is_abandoned(clock.0) && !shows_new_alarm
+    }
+
     /// Returns whether the score can still rise.
     pub fn is_under_way(&self) -> bool {
         let session = &self.game.session;
@@ -151,6 +160,39 @@ mod tests {
         }
     }
 
+    fn alarm(channel: &str, level: Level, entry: i64, event: u64) -> Alarm {
+        Alarm {
+            channel: channel.into(),
+            level,
+            cause: Cause::High,
+            active: true,
+            acknowledged: false,
+            latched: false,
+            first_out: false,
+            since: Timestamp::from_second(entry).unwrap(),
+            extreme: None,
+            level_since: Timestamp::from_second(entry).unwrap(),
+            extreme_at: None,
+            other_side: None,
+            unit: None,
+            decimals: None,
+            scale: Default::default(),
+            label: None,
+            detail: None,
+            event,
+        }
+    }
+
+    #[test]
+    fn the_alarm_list_that_paused_a_game_stays_until_it_is_acknowledged() {
+        let (mut player, mut alarms) = (player(None), [alarm("oil", Level::Alarm, 1, 1)]);
+        player.run(&alarms, Moment::START, &mut HighScores::default());
+        let an_hour_later = Moment::from_millis(3_600_000);
+        assert!(!player.has_gone(&alarms, an_hour_later));
+        alarms[0].acknowledged = true;
+        assert!(player.has_gone(&alarms, an_hour_later));
+    }
+
     #[test]
     fn chatter_interrupts_once_and_anything_worse_or_new_does_again() {
         let (mut player, mut scores) = (player(None), HighScores::default());
@@ -164,26 +206,7 @@ mod tests {
             (110, "oil", Level::Alarm, 4, true),
             (140, "rpm", Level::Warning, 3, true),
         ]) {
-            let alarm = Alarm {
-                channel: channel.into(),
-                level,
-                cause: Cause::High,
-                active: true,
-                acknowledged: false,
-                latched: false,
-                first_out: false,
-                since: Timestamp::from_second(entry).unwrap(),
-                extreme: None,
-                level_since: Timestamp::from_second(entry).unwrap(),
-                extreme_at: None,
-                other_side: None,
-                unit: None,
-                decimals: None,
-                scale: Default::default(),
-                label: None,
-                detail: None,
-                event,
-            };
+            let alarm = alarm(channel, level, entry, event);
             player.run(&[alarm], Moment::from_millis(1000 * second), &mut scores);
             let session = &mut player.game.session;
             assert_eq!(
