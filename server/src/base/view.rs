@@ -25,7 +25,14 @@ pub(crate) enum View {
     Sources,
     Game(Kind),
     Testcard,
+    /// The picture that accompanies the tiles of a wall, which only a WebSocket can carry.
+    Wall,
+    /// A page as a tile of a wall, where nothing takes its place.
+    Tile(String),
 }
+
+/// The name of [`View::Wall`].
+pub(crate) const WALL: &str = "wall";
 
 impl View {
     /// Parses a view's name. The caller checks whether its page or channel exists.
@@ -46,6 +53,11 @@ impl View {
             .chain(Kind::ALL.map(Self::Game))
     }
 
+    /// Returns whether the view is drawn at the full size even for a viewer that prefers fewer columns.
+    pub fn needs_full_size(&self) -> bool {
+        matches!(self, Self::Game(_) | Self::Testcard | Self::Wall)
+    }
+
     pub fn span(&self) -> Span {
         match self {
             Self::Channel(_, span) => *span,
@@ -58,12 +70,13 @@ impl fmt::Display for View {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Auto => out.write_str("auto"),
-            Self::Page(name) => write!(out, "page/{name}"),
+            Self::Page(name) | Self::Tile(name) => write!(out, "page/{name}"),
             Self::Channel(name, _) => write!(out, "channel/{name}"),
             Self::Alarms => out.write_str("alarms"),
             Self::Sources => out.write_str("sources"),
             Self::Game(kind) => write!(out, "game/{}", kind.name()),
             Self::Testcard => out.write_str("testcard"),
+            Self::Wall => out.write_str(WALL),
         }
     }
 }

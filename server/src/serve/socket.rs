@@ -12,6 +12,7 @@ use axum::extract::State;
 use axum::extract::ws::rejection::WebSocketUpgradeRejection;
 use axum::extract::ws::{Message, WebSocket, WebSocketUpgrade};
 use axum::response::Response;
+use blockgauge_gauges::Grid;
 use blockgauge_gauges::games::{Buttons, Keys};
 use bytes::Bytes;
 use serde::{Deserialize, Serialize};
@@ -23,8 +24,11 @@ use super::inbox::Inbox;
 use super::limits::MAX_MESSAGE_BYTES;
 use super::screen::ViewQuery;
 use super::state::{AppState, SharedState};
+use crate::base::view::WALL;
 use crate::model::bench::Span;
-use crate::screen::hub::{MissingView, Picture, Status, Subscription, Update, ViewError};
+use crate::screen::hub::{
+    MissingView, Picture, SentTiles, Status, Subscription, Update, ViewError, WallPages, WallStatus,
+};
 
 /// A viewer's messages are small, and the library's default would cost each viewer 128 KiB.
 const READ_BUFFER_BYTES: usize = 512;
@@ -44,6 +48,11 @@ pub enum ViewerMessage {
         /// How far back a trend reaches.
         #[serde(default)]
         span: Span,
+    },
+    /// Narrows the views that have a narrow layout.
+    Columns {
+        /// The cells across.
+        columns: usize,
     },
     /// Turns pages.
     Turn {
@@ -74,6 +83,9 @@ pub enum MessageError {
     /// The message names no known set of controls.
     #[error("keys are buttons, keyboard, fullscreen or gamepad")]
     UnknownKeys,
+    /// The message names a width that no screen has.
+    #[error("columns are from 16 to 40")]
+    Columns,
     /// The hub refused the view or the game.
     #[error(transparent)]
     Denied(#[from] ViewError),
@@ -83,6 +95,8 @@ impl ViewerMessage {
     /// Applies the message to the viewer's subscription.
     pub fn apply(self, subscription: &mut Subscription) -> Result<(), MessageError> {
         match self {
+            Self::View { view, .. } if view == WALL => subscription.show_wall(),
+            Self::Columns { columns } => subscription.set_narrow(narrow_grid(columns)?),
             Self::View { view, span } => {
                 if view.starts_with("page/") || view.starts_with("channel/") {
                     subscription.skip_verdict();
@@ -108,13 +122,17 @@ impl ViewerMessage {
 #[serde(tag = "type", rename_all = "lowercase")]
 pub(super) enum ServerMessage<'a> {
     Status(&'a Status),
+    Wall(&'a WallStatus),
     Heartbeat { clock_ms: u128 },
     Refused { reason: String },
 }
 
-/// The part of the query that concerns games.
+/// The part of the query that only a WebSocket has.
 #[derive(Deserialize)]
-pub(super) struct Playing {
+pub(super) struct SocketQuery {
+    #[serde(default)]
+    pages: String,
+    columns: Option<usize>,
     player: Option<u64>,
     keys: Option<String>,
 }
@@ -123,11 +141,15 @@ fn parse_keys(name: &str) -> Result<Keys, MessageError> {
     Keys::from_name(name).ok_or(MessageError::UnknownKeys)
 }
 
+fn narrow_grid(columns: usize) -> Result<Grid, MessageError> {
+    Grid::new(columns, Grid::FULL.rows()).ok_or(MessageError::Columns)
+}
+
 pub(super) async fn open(
     State(state): SharedState,
     Extension(grant): Extension<Grant>,
     QueryParams(wanted): QueryParams<ViewQuery>,
-    QueryParams(playing): QueryParams<Playing>,
+    QueryParams(query): QueryParams<SocketQuery>,
     upgrade: Result<WebSocketUpgrade, WebSocketUpgradeRejection>,
 ) -> Result<Response, ApiError> {
     let upgrade =
@@ -137,10 +159,15 @@ pub(super) async fn open(
     } else {
         MissingView::Refuse
     };
-    let keys = playing.keys.as_deref().map(parse_keys).transpose();
-    let keys = keys.map_err(|error| ApiError::bad_request(error.to_string()))?;
+    let bad_request = |error: MessageError| ApiError::bad_request(error.to_string());
+    let keys = query.keys.as_deref().map(parse_keys).transpose();
+    let keys = keys.map_err(bad_request)?;
+    let narrow = query.columns.map(narrow_grid).transpose();
+    let narrow = narrow.map_err(bad_request)?;
+    let wall_pages = WallPages::parse(&query.pages).map_err(ApiError::bad_request)?;
+    let is_wall = wanted.view == WALL;
     let mut subscription = state.hub.subscribe(
-        &wanted.view,
+        if is_wall { "alarms" } else { &wanted.view },
         wanted.span,
         wanted.size,
         wanted.rotate,
@@ -148,13 +175,20 @@ pub(super) async fn open(
         grant.audience(),
     )?;
     subscription.set_keys(keys.unwrap_or_default());
-    if let Some(player_id) = playing.player {
+    subscription.set_wall_pages(wall_pages);
+    if is_wall {
+        subscription.show_wall();
+    }
+    if let Some(grid) = narrow {
+        subscription.set_narrow(grid);
+    }
+    if let Some(player_id) = query.player {
         subscription.identify(player_id);
     }
     let upgrade = upgrade
         .read_buffer_size(READ_BUFFER_BYTES)
         .write_buffer_size(0)
-        .max_write_buffer_size(4 * MAX_MESSAGE_BYTES)
+        .max_write_buffer_size(8 * MAX_MESSAGE_BYTES)
         .max_message_size(MAX_MESSAGE_BYTES)
         .max_frame_size(MAX_MESSAGE_BYTES);
     Ok(upgrade.on_upgrade(async move |socket| {
@@ -166,6 +200,7 @@ pub(super) async fn open(
             is_public: !grant.can_control,
             base: None,
             status: None,
+            tiles: SentTiles::default(),
             ping: None,
         };
         let Err(Disconnected) = viewer.run(clock).await;
@@ -183,6 +218,7 @@ struct Viewer {
     /// The picture that the viewer has, from which the next difference is computed. `None` forces a whole frame.
     base: Option<Arc<Picture>>,
     status: Option<Arc<Status>>,
+    tiles: SentTiles,
     /// The ping that awaits its pong.
     ping: Option<Ping>,
 }
@@ -242,8 +278,29 @@ impl Viewer {
             self.send_json(ServerMessage::Status(&picture.status))
                 .await?;
         }
-        let message = picture.message(self.base.replace(picture.clone()).as_deref());
-        self.send(Message::Binary(message)).await
+        let tiles = self.subscription.tiles(&picture);
+        if self.base.is_none() || tiles.is_none() {
+            self.tiles = SentTiles::default();
+        }
+        let held = self.base.replace(picture.clone());
+        // The tiles go first, because a viewer takes the frame as the sign that its link is live.
+        if let Some((status, pictures)) = tiles {
+            let (status, frames) = self.tiles.update(status, pictures);
+            if let Some(status) = status {
+                self.send_json(ServerMessage::Wall(&status)).await?;
+            }
+            if let Some(frames) = frames {
+                self.send(Message::Binary(frames)).await?;
+            }
+            if held
+                .as_ref()
+                .is_some_and(|held| Arc::ptr_eq(held, &picture))
+            {
+                return Ok(());
+            }
+        }
+        self.send(Message::Binary(picture.message(held.as_deref())))
+            .await
     }
 
     async fn send_heartbeat(&mut self, clock: Duration) -> Result<(), Disconnected> {

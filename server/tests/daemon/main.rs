@@ -59,3 +59,4 @@ mod trends;
 mod udp;
 mod units;
 mod viewers;
+mod wall;

@@ -12,8 +12,10 @@ mod painter;
 mod picture;
 mod player;
 mod running_test;
+mod sent_tiles;
 mod streams;
 mod subscription;
+mod wall;
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -28,7 +30,9 @@ pub use admission::{MissingView, ViewError};
 use games::BestScores;
 pub use picture::Picture;
 pub(crate) use picture::Status;
+pub(crate) use sent_tiles::SentTiles;
 pub use subscription::{Subscription, Update};
+pub(crate) use wall::{WallPages, WallStatus};
 
 use crate::base::clock::Moment;
 use crate::base::view::Audience;

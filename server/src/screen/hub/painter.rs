@@ -12,13 +12,13 @@ use blockgauge_gauges::wire::Header;
 
 use super::games::Games;
 use super::overview::Overview;
-use super::picture::{AlarmStatus, GameStatus, SHOWING_VERDICT, Status};
+use super::picture::{AlarmStatus, GameStatus, SHOWING_VERDICT, SHOWING_WELCOME, Status};
 use super::player::Player;
 use super::running_test::ShownTest;
 use crate::base::clock::Moment;
 use crate::base::view::{Audience, View};
 use crate::input::{SourceReport, Sources};
-use crate::model::bench::Span;
+use crate::model::bench::{Alarm, Span};
 use crate::model::live::Live;
 use crate::model::status::StatusLine;
 use crate::output::Notifier;
@@ -29,6 +29,8 @@ use crate::screen::views::{self, Announcement, GameState, Look, Notices, Region,
 pub(super) struct ViewKey {
     pub view: View,
     pub grid: Grid,
+    /// Whether the viewer only prefers `grid`, and can show the idle demo at the full size.
+    pub may_widen: bool,
     pub audience: Audience,
     /// How many pages the automatic rotation has advanced.
     pub turns: usize,
@@ -43,6 +45,7 @@ impl ViewKey {
         Self {
             view,
             grid,
+            may_widen: false,
             audience,
             turns: 0,
             keys: Keys::default(),
@@ -147,7 +150,7 @@ impl Painter {
             _ => None,
         };
         let view = successor.as_ref().unwrap_or(&key.view);
-        let test = self.test.clone();
+        let test = (self.test.clone()).filter(|_| !matches!(view, View::Tile(_)));
         let panel = test.as_ref().map(|test| TestPanel {
             test: &test.progress,
             bar: test.bar(self.clock),
@@ -164,7 +167,10 @@ impl Painter {
             room = left;
         } else if let Some(announcement) = &self.announcement
             && key.skipped_verdict != self.announcements
-            && matches!(view, View::Auto | View::Page(_) | View::Channel(..))
+            && matches!(
+                view,
+                View::Auto | View::Page(_) | View::Channel(..) | View::Wall
+            )
         {
             let mut announcement = announcement.clone();
             if key.audience == Audience::Public {
@@ -173,12 +179,18 @@ impl Painter {
             let frame = views::verdict(&self.look, grid, &announcement, &self.overview.local);
             return self.finish(view, grid, Scene::new(SHOWING_VERDICT, frame));
         }
+        let widens = key.may_widen && *view == View::Auto && self.shows_demo();
+        let grid = if widens { Grid::FULL } else { grid };
         let chosen = match view {
             View::Auto => Some(self.auto(grid, room, turns, keys, key.audience)),
             View::Page(name) => {
                 let index = self.overview.layouts.of(grid).index_of(name);
                 index.map(|index| self.page(grid, room, index + turns))
             }
+            View::Tile(name) => self.tile(name),
+            View::Wall if panel.is_some() => Some(self.alarms(room)),
+            View::Wall if self.is_welcoming() => Some(self.welcome(grid, key.audience)),
+            View::Wall => Some(Scene::new(view, views::blank(&self.look, grid))),
             View::Channel(name, span) => self.channel(room, name, *span),
             View::Alarms => Some(self.alarms(room)),
             View::Sources => {
@@ -278,19 +290,35 @@ impl Painter {
         keys: Keys,
         audience: Audience,
     ) -> Scene {
-        if self.overview.is_idle() && self.test.is_none() && grid.is_full() {
+        if self.shows_demo() && grid.is_full() {
             self.watched_game(None, keys)
-        } else if self.overview.is_new() && self.status_line.replay.is_none() {
-            let frame = views::welcome(
-                &self.look,
-                room,
-                &self.sources.udp_addresses(),
-                &self.source_reports(audience),
-            );
-            Scene::new("welcome", frame)
+        } else if self.is_welcoming() {
+            self.welcome(room, audience)
         } else {
             self.page(grid, room, turns)
         }
+    }
+
+    fn shows_demo(&self) -> bool {
+        self.overview.is_idle() && self.test.is_none()
+    }
+
+    fn is_welcoming(&self) -> bool {
+        self.overview.is_new() && self.status_line.replay.is_none()
+    }
+
+    fn welcome(&self, grid: Grid, audience: Audience) -> Scene {
+        let (udp, reports) = (self.sources.udp_addresses(), self.source_reports(audience));
+        let frame = views::welcome(&self.look, grid, &udp, &reports, self.clock);
+        Scene::new(SHOWING_WELCOME, frame)
+    }
+
+    fn tile(&mut self, name: &str) -> Option<Scene> {
+        let index = self.overview.layouts.of(Grid::FULL).index_of(name)?;
+        self.look.is_tile = true;
+        let scene = self.page(Grid::FULL, Grid::FULL, index);
+        self.look.is_tile = false;
+        Some(scene)
     }
 
     /// Draws one of the pages of a `screen`, in the `grid` that is left of it.
@@ -417,6 +445,17 @@ impl Painter {
             last_event: overview.last_event as u32,
             sounds: scene.sounds.0,
         };
+        let alarms = match view {
+            View::Tile(_) => {
+                let is_shown = |alarm: &&Alarm| {
+                    (scene.gauges.iter()).any(|gauge| gauge.channel == alarm.channel)
+                };
+                AlarmStatus::of(&Vec::from_iter(
+                    overview.alarms.iter().filter(is_shown).cloned(),
+                ))
+            }
+            _ => AlarmStatus::of(&overview.alarms),
+        };
         let status = Status {
             view: view.to_string(),
             showing: scene.showing,
@@ -426,7 +465,7 @@ impl Painter {
             pages,
             gauges: scene.gauges,
             game,
-            alarms: AlarmStatus::of(&overview.alarms),
+            alarms,
             test: self.test.as_ref().map(|test| test.status()),
         };
         Drawing {

@@ -14,6 +14,8 @@ use crate::screen::views::Region;
 
 /// The `showing` field of a picture that shows a verdict.
 pub(super) const SHOWING_VERDICT: &str = "verdict";
+/// The `showing` field of the welcome screen.
+pub(super) const SHOWING_WELCOME: &str = "welcome";
 
 /// One frame of one view.
 #[derive(Debug)]

@@ -12,7 +12,7 @@ use tokio::sync::watch;
 
 use super::admission::{MAX_PLAYERS, MissingView, ViewError};
 use super::painter::{Drawing, Painter, ViewKey};
-use super::picture::Picture;
+use super::picture::{Picture, SHOWING_WELCOME};
 use super::player::{Player, SuspendReason, SuspendedGames};
 use super::running_test::TestHandler;
 use crate::base::clock::Moment;
@@ -24,7 +24,7 @@ const GLIDES_FOR: Duration = Duration::from_secs(3);
 /// The most channels that the error for an unknown view lists.
 const CHANNELS_LISTED: usize = 50;
 /// The longest view name, in bytes, that a viewer may wait for. It is well over the longest channel name.
-const LONGEST_AWAITED: usize = 512;
+pub(super) const LONGEST_AWAITED: usize = 512;
 
 pub(super) type Pictures = watch::Receiver<Arc<Picture>>;
 
@@ -34,7 +34,7 @@ pub(super) enum Motion {
     Unwatched,
     /// Only ages and blinking.
     Still,
-    /// Bars and peak marks are still moving after a recent sample.
+    /// Bars and peak marks are still moving after a recent sample, or the welcome's example is.
     Gliding,
     Game,
 }
@@ -218,10 +218,9 @@ impl Streams {
     fn end_games(&mut self, clock: Moment) {
         let is_asking =
             (self.painter.test.as_ref()).is_some_and(|test| test.progress.question.is_some());
-        let ended = self.players.extract_if(|_, (player, _)| {
-            let session = &player.game.session;
-            is_asking || session.cabinet().has_left() || session.is_abandoned(clock.0)
-        });
+        let alarms = &self.painter.overview.alarms;
+        let ended =
+            (self.players).extract_if(|_, (player, _)| is_asking || player.has_gone(alarms, clock));
         for (_, (player, _)) in ended {
             if is_asking || player.game.session.activity() != Activity::Running {
                 self.suspended.put(player, SuspendReason::Away, clock);
@@ -245,8 +244,10 @@ impl Streams {
         }
         self.painter.refresh(clock);
         let mut any_game = !self.players.is_empty();
+        let mut any_welcome = false;
         for (key, stream) in &self.shared {
             let drawing = self.painter.draw_view(key);
+            any_welcome |= drawing.status.showing == SHOWING_WELCOME;
             any_game |= drawing.header.game;
             self.publisher.publish(stream, drawing);
         }
@@ -258,6 +259,7 @@ impl Streams {
         let overview = &self.painter.overview;
         match overview.last_sample {
             _ if any_game => Motion::Game,
+            _ if any_welcome => Motion::Gliding,
             _ if self.painter.test.is_some() => Motion::Gliding,
             Some(last) if overview.now - last < GLIDES_FOR => Motion::Gliding,
             _ => Motion::Still,

@@ -16,6 +16,7 @@ use super::painter::ViewKey;
 use super::picture::{Picture, SHOWING_VERDICT};
 use super::player::SuspendReason;
 use super::streams::Pictures;
+use super::wall::{Wall, WallPages, WallStatus};
 use crate::base::view::{Audience, View};
 use crate::model::bench::Span;
 
@@ -44,6 +45,11 @@ pub struct Subscription {
     held: Buttons,
     keys: Keys,
     player_id: Option<u64>,
+    /// The size that the viewer prefers for the views that have a narrow layout.
+    narrow: Option<Grid>,
+    wall_pages: WallPages,
+    /// The tiles, from the first picture of the wall on.
+    wall: Option<Wall>,
 }
 
 impl Hub {
@@ -81,6 +87,9 @@ impl Hub {
             held: Buttons::NONE,
             keys: Keys::default(),
             player_id: None,
+            narrow: None,
+            wall_pages: WallPages::default(),
+            wall: None,
         })
     }
 }
@@ -98,6 +107,12 @@ impl Subscription {
                     None => std::future::pending().await,
                 }
             };
+            let a_tile_changed = async {
+                match &mut self.wall {
+                    Some(wall) => wall.changed().await,
+                    None => std::future::pending().await,
+                }
+            };
             tokio::select! {
                 biased;
                 Ok(()) = self.heartbeats.changed() => return Update::Heartbeat(*self.heartbeats.borrow_and_update()),
@@ -112,6 +127,7 @@ impl Subscription {
                     // Only a game's stream closes, when the game ends. The viewer returns to its view.
                     Err(_) => self.choose(self.key.view.clone()),
                 },
+                () = a_tile_changed => self.repeat(),
             }
         }
     }
@@ -136,6 +152,36 @@ impl Subscription {
             self.play(kind)
         } else {
             Ok(())
+        }
+    }
+
+    /// Changes the view to the wall. From then on [`Self::next`] also delivers its picture when only a tile has
+    /// changed.
+    pub(crate) fn show_wall(&mut self) {
+        self.choose(View::Wall);
+    }
+
+    /// Chooses the pages of the wall.
+    pub(crate) fn set_wall_pages(&mut self, pages: WallPages) {
+        (self.wall_pages, self.wall) = (pages, None);
+    }
+
+    /// Returns the tiles that go with `picture` and the newest picture of each, if the view is the wall.
+    pub(crate) fn tiles(&mut self, picture: &Picture) -> Option<(WallStatus, Vec<Arc<Picture>>)> {
+        let pages = &picture.status.pages;
+        if self.key.view == View::Wall && !self.wall.as_ref().is_some_and(|it| it.is_of(pages)) {
+            let (streams, audience) = (&mut self.hub.refreshed(), self.key.audience);
+            let wall = Wall::new(streams, &self.wall_pages, pages.clone(), audience);
+            self.wall = Some(wall);
+        }
+        self.wall.as_mut().map(Wall::take)
+    }
+
+    /// Sets the size of every view that does not need the full one. A game in progress goes on.
+    pub(crate) fn set_narrow(&mut self, grid: Grid) {
+        (self.narrow, self.key.may_widen) = (Some(grid), !grid.is_full());
+        if !self.key.view.needs_full_size() && !self.in_game(|_, _| ()) {
+            self.resize(grid);
         }
     }
 
@@ -257,7 +303,7 @@ impl Subscription {
     }
 
     fn play(&mut self, kind: Kind) -> Result<(), ViewError> {
-        if !self.key.grid.is_full() {
+        if !self.key.grid.is_full() && self.narrow.is_none() {
             return Ok(());
         }
         let who = (self.number, self.player_id);
@@ -309,7 +355,14 @@ impl Subscription {
     }
 
     fn choose(&mut self, view: View) {
-        (self.key.view, self.key.turns) = (view, 0);
+        if let Some(narrow) = self.narrow {
+            self.key.grid = if view.needs_full_size() {
+                Grid::FULL
+            } else {
+                narrow
+            };
+        }
+        (self.key.view, self.key.turns, self.wall) = (view, 0, None);
         self.chosen_at = Instant::now();
         self.resubscribe();
     }

@@ -25,6 +25,8 @@ pub struct Look {
     pub bench_error: Option<String>,
     /// The channels that limits or expressions need, and that a change of the bench file has left without samples.
     pub unfed: Vec<Arc<str>>,
+    /// Whether a tile of a wall is being drawn, whose title is its page's name.
+    pub is_tile: bool,
 }
 
 impl Look {
@@ -37,6 +39,7 @@ impl Look {
             font,
             bench_error: None,
             unfed: Vec::new(),
+            is_tile: false,
         }
     }
 

@@ -39,6 +39,6 @@ pub(crate) use test_panel::TestPanel;
 pub(crate) use test_progress::{TestProgress, TestQuestion, TestResult};
 pub(crate) use trend::trend_page;
 pub(crate) use verdict::{Announcement, verdict};
-pub(crate) use waiting::{no_games, waiting};
-pub(crate) use welcome::{lines_to_try, welcome};
+pub(crate) use waiting::{blank, no_games, waiting};
+pub(crate) use welcome::welcome;
 pub(crate) use words::wrap;

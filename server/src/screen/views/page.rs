@@ -73,6 +73,10 @@ pub fn page(
 pub(super) fn title(canvas: &mut Canvas, look: &Look, (plans, index): (&[PagePlan], usize)) {
     let name = plans.get(index).map(|plan| printable(&plan.name));
     let name = name.filter(|name| *name != (index + 1).to_string());
+    if look.is_tile {
+        let name = name.unwrap_or_else(|| format!("Page {}", index + 1));
+        return canvas.title(&name, "");
+    }
     canvas.page_title(
         &look.printable_title(),
         &name.unwrap_or_default(),

@@ -21,6 +21,13 @@ pub(crate) fn waiting(look: &Look, grid: Grid, view: &View) -> Frame {
     )
 }
 
+/// Draws a screen that is empty but for the status line that will be added.
+pub(crate) fn blank(look: &Look, grid: Grid) -> Frame {
+    let mut frame = Frame::EMPTY;
+    look.canvas(&mut frame, grid);
+    frame
+}
+
 /// Draws the placeholder for a game on a screen that is too small.
 pub(crate) fn no_games(look: &Look, grid: Grid) -> Frame {
     notice(

@@ -1,152 +1,131 @@
-//! The welcome screen, shown before the first sample.
+//! The welcome screen, shown before the first sample: the one thing to do, and an example gauge that moves.
 
-use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
+use std::f64::consts::TAU;
+use std::net::SocketAddr;
 
 use blockgauge_gauges::Grid;
-use blockgauge_gauges::frame::{COLUMNS, Frame};
+use blockgauge_gauges::frame::Frame;
 use blockgauge_gauges::page::{Canvas, enlarged_width};
 use blockgauge_gauges::theme::{BAR, GOOD, INKS, MUTED, STRONG, TEXT, WARNING};
 use blockgauge_gauges::widgets::{Area, Meter, Scale};
 
-use super::canvas::fits_full_layout;
 use super::words::{printable, wrap};
 use super::{Look, sources};
-use crate::base::keys::DEFAULT_PORT;
+use crate::base::clock::Moment;
 use crate::input::{SourceKind, SourceReport};
 
-/// What a board's port is typically called.
-const SERIAL_PORT: &str = if cfg!(windows) {
-    "COM3"
-} else if cfg!(target_os = "macos") {
-    "/dev/cu.usbmodem1"
-} else {
-    "/dev/ttyUSB0"
-};
-/// The logo's height, including the blank row below it.
-const LOGO_ROWS: usize = 9;
+/// The seconds in which the example's bar goes up and down once.
+const SWING_SECONDS: f64 = 5.0;
+/// The rows of the example gauge, with its caption and the blank row below.
+const EXAMPLE_ROWS: usize = 4;
 
-/// Draws where the daemon listens and, if there is room, commands to try. `udp` are the addresses of its UDP
-/// sources.
+/// Draws what to send and where, and the state of the other sources. `udp` are the addresses of the UDP sources.
 pub(crate) fn welcome(
     look: &Look,
     grid: Grid,
     udp: &[SocketAddr],
     reports: &[SourceReport],
+    clock: Moment,
 ) -> Frame {
-    let (mut frame, fits_full_layout) = (Frame::EMPTY, fits_full_layout(grid));
+    let mut frame = Frame::EMPTY;
     let mut canvas = look.canvas(&mut frame, grid);
-    let mut lines: Vec<(String, u8)> = Vec::new();
-    let mut say = |text: &str, color| {
-        lines.extend(
-            wrap(text, grid.columns())
-                .into_iter()
-                .map(|line| (line, color))
-                .chain(text.is_empty().then(Default::default)),
-        )
-    };
-    let others: Vec<&SourceReport> = reports
-        .iter()
-        .filter(|report| report.kind != SourceKind::Udp)
-        .take(3)
-        .collect();
-    if let Some(detail) = others.iter().find_map(|report| report.detail.as_deref()) {
-        say(&printable(detail), WARNING);
-        say("", TEXT);
-    }
-    for address in udp.iter().take(2) {
-        say(&format!("Listening on UDP {address}"), TEXT);
-    }
-    let first = udp.first().copied().filter(|_| fits_full_layout);
-    for (purpose, command) in first.map(lines_to_try).unwrap_or_default() {
-        say("", TEXT);
-        say(purpose, MUTED);
-        say(&command, GOOD);
-    }
-    if udp.is_empty() && grid.rows() >= 12 {
-        say(
-            "Print a line such as rpm:4250, and it becomes a gauge.",
-            MUTED,
-        );
-    }
+    let others = reports.iter().filter(|it| it.kind != SourceKind::Udp);
+    let others = Vec::from_iter(others.take(3));
+    let problem = others.iter().find_map(|report| report.detail.as_deref());
+    let lines = instruction(grid, udp.first(), problem);
 
+    // The logo, and then the example, are left out if the text needs their room.
+    let text_rows = lines.len() + others.len() + usize::from(!others.is_empty());
+    let times = (grid.columns() / 10).min(4) & !1;
+    let logo_rows = times + 2;
+    let spare = canvas.end_row.saturating_sub(text_rows);
     let mut row = 2;
-    if !fits_full_layout {
-        canvas.title("Blockgauge", "");
-        canvas.write_centered(2, "Waiting for data", STRONG);
-        row = 3 + usize::from(4 + others.len() + lines.len() <= canvas.end_row);
-    } else if LOGO_ROWS + others.len() + usize::from(!others.is_empty()) + lines.len()
-        <= canvas.end_row
-    {
-        logo(&mut canvas);
-        row = LOGO_ROWS;
+    if times > 0 && spare >= logo_rows + EXAMPLE_ROWS {
+        row = (spare - logo_rows - EXAMPLE_ROWS) / 2;
+        logo(&mut canvas, row, times);
+        row += logo_rows;
     } else {
-        canvas.title("Blockgauge", "waiting for data");
+        canvas.title("Blockgauge", "");
     }
-    for report in &others {
-        sources::headline(&mut canvas, report, row);
-        row += 1;
+    if spare >= row + EXAMPLE_ROWS {
+        example(&mut canvas, row, clock);
+        row += EXAMPLE_ROWS;
     }
-    row += usize::from(!others.is_empty());
-    let margin = usize::from(lines.iter().all(|(line, _)| line.len() < grid.columns()));
-    for (row, (line, color)) in (row..canvas.end_row).zip(lines) {
-        if fits_full_layout {
-            canvas.write(margin, row, &line, color);
-        } else {
+    for (line, color) in lines {
+        if row < canvas.end_row {
             canvas.write_centered(row, &line, color);
         }
+        row += 1;
+    }
+    for (row, report) in (row + 1..canvas.end_row).zip(others) {
+        sources::headline(&mut canvas, report, row);
     }
     frame
 }
 
-/// Returns ways to send data to the daemon, each as a purpose and a command for the daemon's own operating system.
-pub(crate) fn lines_to_try(udp: SocketAddr) -> Vec<(&'static str, String)> {
-    let host = match udp.ip() {
-        IpAddr::V4(Ipv4Addr::UNSPECIFIED) => Ipv4Addr::LOCALHOST.into(),
-        IpAddr::V6(Ipv6Addr::UNSPECIFIED) => Ipv6Addr::LOCALHOST.into(),
-        host => host,
+/// Returns the lines that say what to do, each with its colour. A source's `problem` comes before all else.
+fn instruction(grid: Grid, udp: Option<&SocketAddr>, problem: Option<&str>) -> Vec<(String, u8)> {
+    let target = match udp {
+        Some(address) => format!(
+            "{} UDP {address}",
+            if grid.rows() < 16 { "on" } else { "to" }
+        ),
+        None => "and it becomes a gauge".to_owned(),
     };
-    let port = udp.port();
-    let simulate = match SocketAddr::new(host, port) {
-        to if to == (Ipv4Addr::LOCALHOST, DEFAULT_PORT).into() => "blockgauge simulate".to_owned(),
-        to => format!("blockgauge simulate --to {to}"),
+    let problem = problem.map(printable);
+    let paragraphs = match &problem {
+        Some(problem) => vec![("Waiting for data", STRONG), (problem, WARNING)],
+        None if grid.rows() < 16 => {
+            let address = udp.map(|_| (&*target, TEXT));
+            [("Waiting for data", STRONG)]
+                .into_iter()
+                .chain(address)
+                .collect()
+        }
+        None => vec![
+            ("Waiting for data", STRONG),
+            ("Send a line such as", TEXT),
+            ("Flow: 7.3 l/min", GOOD),
+            (&target, TEXT),
+        ],
     };
-    // Only bash has /dev/udp, and the shell of macOS is zsh.
-    let sender = format!(
-        "bash -c 'while sleep .1; do echo Speed: $((++n%80*50)) rpm; done >/dev/udp/{host}/{port}'"
-    );
-    let serial = format!("blockgauge --serial {SERIAL_PORT}");
-    let open = format!("--udp 0.0.0.0:{port}");
-    let lines = [
-        cfg!(unix).then_some(("Send numbers, and each gets a gauge:", sender)),
-        Some(("Watch a simulated engine:", simulate)),
-        Some(("Read what a board prints:", serial)),
-        udp.ip()
-            .is_loopback()
-            .then_some(("To let other machines send, add:", open)),
-    ];
-    lines.into_iter().flatten().collect()
+    let gap = (grid.rows() >= 20).then(String::new);
+    let mut lines = Vec::new();
+    for (text, color) in paragraphs {
+        let paragraph = gap.clone().into_iter().chain(wrap(text, grid.columns()));
+        lines.extend(paragraph.map(|line| (line, color)));
+    }
+    lines
 }
 
-fn logo(canvas: &mut Canvas) {
-    let width = enlarged_width("BLOCKGAUGE", 4);
-    let column = (COLUMNS - width) / 2;
-    canvas.write_enlarged(column, 1, "BLOCK", 4, STRONG);
-    canvas.write_enlarged(column + width / 2, 1, "GAUGE", 4, BAR);
+fn logo(canvas: &mut Canvas, row: usize, times: usize) {
+    let width = enlarged_width("BLOCKGAUGE", times);
+    let column = (canvas.columns() - width) / 2;
+    canvas.write_enlarged(column, row, "BLOCK", times, STRONG);
+    canvas.write_enlarged(column + width / 2, row, "GAUGE", times, BAR);
+}
+
+/// Draws a bar that swings. It has no label, scale or number, so that it cannot be read as a measurement.
+fn example(canvas: &mut Canvas, row: usize, clock: Moment) {
+    let turns = (clock - Moment::START).as_secs_f64() / SWING_SECONDS;
     let meter = Meter {
-        value: Some(0.62),
-        peak: Some((0.0, 0.78)),
+        value: Some(0.5 - 0.35 * (turns * TAU).cos()),
+        peak: Some((0.0, 0.85)),
+        ticks: true,
         inks: INKS,
         ..Meter::new(Scale::linear(0.0, 1.0))
     };
-    meter.draw(
-        canvas.frame,
-        &mut canvas.kit,
-        Area {
-            column,
-            row: 5,
-            width,
-            height: 1,
-        },
-    );
-    canvas.write_centered(7, "Waiting for data", MUTED);
+    let width = (canvas.columns() - 2).min(30);
+    let area = Area {
+        column: (canvas.columns() - width) / 2,
+        row,
+        width,
+        height: 1,
+    };
+    meter.draw(canvas.frame, &mut canvas.kit, area);
+    let caption = match canvas.columns() {
+        ..26 => "not a reading",
+        _ => "an example, not a reading",
+    };
+    canvas.write_centered(row + 2, caption, MUTED);
 }

@@ -7,11 +7,12 @@ use serde::Serialize;
 use ts_rs::TS;
 
 use super::editing::can_arrange;
+use super::to_try::commands_to_try;
 use crate::base::keys::absolute;
 use crate::input::Command;
 use crate::input::message::ValueRange;
 use crate::model::config::Theme;
-use crate::screen::{hub, views};
+use crate::screen::hub;
 use crate::serve::access::Grant;
 use crate::serve::error::ApiError;
 use crate::serve::recording::{Recording, Replay, describe_recording, describe_replay};
@@ -93,7 +94,7 @@ pub async fn describe(
         commands: setup.commands.iter().map(|it| it.name.clone()).collect(),
         controls: setup.commands.iter().map(control).collect(),
         recording: describe_recording(&state).map(|it| it.shown_to(grant.audience())),
-        to_try: udp.map(views::lines_to_try).unwrap_or_default(),
+        to_try: udp.map_or_else(Vec::new, |udp| commands_to_try(udp, std::env::consts::OS)),
         replay: describe_replay(&state),
     })
 }

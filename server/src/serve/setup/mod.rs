@@ -10,6 +10,7 @@ mod forget;
 mod pages;
 pub(super) mod preview;
 pub(super) mod tables;
+mod to_try;
 
 use std::sync::Arc;
 

@@ -19,6 +19,10 @@ pub struct Viewer {
     pub frames: Vec<Vec<u8>>,
     pub heartbeats: usize,
     pub refusals: Vec<String>,
+    /// The last list of a wall's tiles.
+    pub wall: Value,
+    /// The frames of those tiles.
+    pub tiles: Vec<Receiver>,
 }
 
 impl Daemon {
@@ -45,6 +49,8 @@ impl Daemon {
                 frames: Vec::new(),
                 heartbeats: 0,
                 refusals: Vec::new(),
+                wall: Value::Null,
+                tiles: Vec::new(),
             }),
             Err(HandshakeError::Failure(Error::Http(response))) => Err(response.status().as_u16()),
             Err(other) => panic!("{other}"),
@@ -84,6 +90,14 @@ impl Viewer {
 
     fn read(&mut self) {
         match self.socket.read().unwrap() {
+            Message::Binary(tiles) if tiles[0] == 0 => {
+                let mut rest = &tiles[1..];
+                while let [index, low, high, frames @ ..] = rest {
+                    let frame;
+                    (frame, rest) = frames.split_at(u16::from_le_bytes([*low, *high]).into());
+                    self.tiles[usize::from(*index)].apply(frame).unwrap();
+                }
+            }
             Message::Binary(frame) => {
                 self.receiver.apply(&frame).unwrap();
                 self.frames.push(frame.into());
@@ -92,6 +106,11 @@ impl Viewer {
                 let message: Value = serde_json::from_str(&text).unwrap();
                 match message["type"].as_str().unwrap() {
                     "heartbeat" => self.heartbeats += 1,
+                    "wall" => {
+                        let count = message["tiles"].as_array().unwrap().len();
+                        self.tiles.resize_with(count, Receiver::new);
+                        self.wall = message;
+                    }
                     "refused" => self
                         .refusals
                         .push(message["reason"].as_str().unwrap().to_owned()),

@@ -174,7 +174,7 @@ proptest! {
         for (mut frame, notices) in [
             (views::alarms(&look, grid, &alarms, &shelves, &Vec::from_iter(channels().map(event)), &local()), all),
             (views::sources(&look, grid, &reports), Notices { alarms: &[], ..all }),
-            (views::welcome(&look, grid, &["[2001:db8::1234:5678]:4025".parse().unwrap()], &reports), Notices { alarms: &[], sources: None, ..all }),
+            (views::welcome(&look, grid, &["[2001:db8::1234:5678]:4025".parse().unwrap()], &reports, all.clock), Notices { alarms: &[], sources: None, ..all }),
             (views::waiting(&look, grid, &crate::base::view::View::Page(names[0].clone())), all),
         ] {
             views::draw_status_line(&mut frame, &look, grid, &notices, &local());

@@ -6,6 +6,7 @@ use blockgauge_gauges::measure::Excursion;
 
 use super::fixtures::{alarm, local};
 use super::{rows, text};
+use crate::base::clock::Moment;
 use crate::input::{Reject, SourceKind, SourceReport, SourceState};
 use crate::model::bench::{Alarm, AlarmEvent, Cause, EventKind, Level, Shelf};
 use crate::screen::views::{self, Look, Notices, png};
@@ -158,7 +159,14 @@ fn the_welcome_says_why_a_port_is_lost() {
         ..SourceReport::default()
     };
     assert!(
-        text(&views::welcome(&Look::default(), Grid::FULL, &[], &[port])).contains("plug it in")
+        text(&views::welcome(
+            &Look::default(),
+            Grid::FULL,
+            &[],
+            &[port],
+            Moment::START
+        ))
+        .contains("plug it in")
     );
 }
 
@@ -224,24 +232,26 @@ fn the_sources_view_says_why_nothing_appears() {
 }
 
 #[test]
-fn the_welcome_names_the_flag_for_other_machines_only_on_loopback() {
-    let shown = |address: &str| {
-        text(&views::welcome(
-            &Look::default(),
-            Grid::FULL,
-            &[address.parse().unwrap()],
-            &[],
-        ))
-    };
-    assert!(shown("127.0.0.1:4025").contains("--udp 0.0.0.0:4025"));
-    let open = shown("0.0.0.0:54321");
-    assert!(open.contains(">/dev/udp/127.0.0.1/54321") && open.contains("--to 127.0.0.1:54321"));
-    assert!(!open.contains("--udp"));
+fn the_welcome_names_one_thing_to_do_and_only_its_example_moves() {
+    for grid in [Grid::FULL, "22x25".parse().unwrap()] {
+        let udp = ["0.0.0.0:54321".parse().unwrap()];
+        let [first, later] = [0, 700].map(|millis| {
+            let clock = Moment::from_millis(millis);
+            text(&views::welcome(&Look::default(), grid, &udp, &[], clock))
+        });
+        assert!(
+            first.contains("54321") && first.contains("not a reading"),
+            "{first}"
+        );
+        let moved = first.lines().zip(later.lines()).filter(|(a, b)| a != b);
+        let moved = Vec::from_iter(moved.map(|(row, _)| row));
+        assert!(!moved.is_empty() && !moved.concat().contains(char::is_alphanumeric));
+    }
 }
 
 #[test]
 fn an_enlarged_png_repeats_each_pixel() {
-    let frame = views::welcome(&Look::default(), Grid::FULL, &[], &[]);
+    let frame = views::welcome(&Look::default(), Grid::FULL, &[], &[], Moment::START);
     let pixels = |scale: usize| {
         let mut pixels = vec![0; 320 * 200 * 3 * scale * scale];
         let mut reader =
