@@ -5,22 +5,28 @@ import { isLinked, state, update, watch } from "./state.js";
 /** @import { Link } from "./link.js" */
 
 const DEFAULTS = { view: "auto", span: "40s" };
+const NO_RUNS = { onRuns: false, runsPage: "" };
 
 /** Whether the page was opened as a kiosk. */
 export const isKiosk = new URLSearchParams(location.search).has("kiosk");
 
 /**
- * Parses a URL's query into the state's `view`, `span` and `plot`.
+ * Parses a URL's query into the state's `view`, `span`, `plot` and `runsPage`, and whether it is the Runs tab.
  * @param {string} search
  */
 function read(search) {
   const query = new URLSearchParams(search);
-  // The page draws the history itself. Meanwhile it subscribes to the alarms view, which is static and starts no game.
+  // The page draws the history and the runs itself. Meanwhile it subscribes to the alarms view, which is static and
+  // starts no game.
   if (query.get("view") === "history") {
     for (const key of ["token", "kiosk", "size"]) query.delete(key);
-    return { view: "alarms", span: DEFAULTS.span, plot: String(query) };
+    return { view: "alarms", span: DEFAULTS.span, plot: String(query), ...NO_RUNS };
   }
-  return { view: query.get("view") || DEFAULTS.view, span: query.get("span") || DEFAULTS.span, plot: null };
+  if (query.get("view") === "runs") {
+    const page = new URLSearchParams([...query].filter(([key]) => ["run", "channel", "align"].includes(key)));
+    return { view: "alarms", span: DEFAULTS.span, plot: null, onRuns: true, runsPage: String(page) };
+  }
+  return { view: query.get("view") || DEFAULTS.view, span: query.get("span") || DEFAULTS.span, plot: null, ...NO_RUNS };
 }
 
 /**
@@ -34,10 +40,19 @@ export function addressOf(view, span = DEFAULTS.span) {
   return `?${query}`.replaceAll("%2F", "/");
 }
 
+/**
+ * Opens a relative URL of the viewer, as a click on a link to it would.
+ * @param {string} address
+ */
+export function navigate(address) {
+  history.pushState(null, "", address);
+  dispatchEvent(new PopStateEvent("popstate"));
+}
+
 function currentAddress() {
   const parts = [
     state.onRuns
-      ? "view=runs"
+      ? ["view=runs", state.runsPage].filter(Boolean).join("&")
       : (state.plot ?? (state.view !== DEFAULTS.view && addressOf(state.view, state.span).slice(1))),
     state.rotate && new URLSearchParams({ rotate: state.rotate }),
     state.size && new URLSearchParams({ size: state.size }),
@@ -53,36 +68,33 @@ function currentAddress() {
  */
 export function followAddress(link) {
   /** @param {ReturnType<typeof read>} place */
-  function show({ plot, ...place }) {
-    // The daemon has no view called "runs": the list of runs is a panel beside the default view.
-    const onRuns = place.view === "runs";
-    if (onRuns) place.view = DEFAULTS.view;
-    update({ ...place, plot, onRuns, frozen: null });
+  function show({ plot, onRuns, runsPage, ...place }) {
+    update({ ...place, plot, onRuns, runsPage, frozen: null });
     if (isLinked()) link.send({ type: "view", ...place });
     else link.connect();
   }
 
-  /** @type {(view: string, span?: string, plot?: string | null) => void} */
-  function go(view, span = DEFAULTS.span, plot = null) {
-    if (view !== (state.onRuns ? "runs" : state.view) || plot !== state.plot)
-      history.pushState(null, "", location.href);
+  /** @param {ReturnType<typeof read>} place */
+  function go(place) {
+    const keys = /** @type {const} */ (["view", "plot", "onRuns", "runsPage"]);
+    if (keys.some((key) => place[key] !== state[key])) history.pushState(null, "", location.href);
     // If the daemon has refused the URL, drop its other parameters too, since one of them may be the cause.
     if (state.problem?.fix === "home") update({ rotate: null, size: null });
-    show({ view, span, plot });
+    show(place);
   }
 
   const opened = new URLSearchParams(location.search);
   update({ ...read(location.search), rotate: opened.get("rotate"), size: opened.get("size") });
-  if (state.view === "runs") update({ view: DEFAULTS.view, onRuns: true });
   // Rewriting the URL also removes `?token=`, which has already set the cookie.
-  watch(["view", "span", "plot", "onRuns", "rotate", "size"], () => history.replaceState(null, "", currentAddress()));
+  watch(["view", "span", "plot", "onRuns", "runsPage", "rotate", "size"], () =>
+    history.replaceState(null, "", currentAddress()),
+  );
   addEventListener("popstate", () => show(read(location.search)));
   document.addEventListener("click", (event) => {
     const anchor = event.target instanceof Element && event.target.closest("a[href^='?']");
     if (!(anchor instanceof HTMLAnchorElement) || event.ctrlKey || event.metaKey || event.shiftKey) return;
     event.preventDefault();
-    const { view, span, plot } = read(anchor.search);
-    go(view, span, plot);
+    go(read(anchor.search));
   });
-  return go;
+  return (view, span) => go(read(addressOf(view, span)));
 }

@@ -109,6 +109,12 @@ export type ChannelPlot = {
   apart: Array<ChannelPlot>,
 };
 
+export type CommandMark = {
+  name: string,
+  value: number | null,
+  elapsed_ms: number,
+};
+
 export type CommandStatus = {
   name: string,
   sent: number | null,
@@ -152,6 +158,19 @@ export type ExpressionCheck = {
   "value": number | null } | {
   "warning": string } | {
   "error": string };
+
+export type Failure = {
+  step: string,
+  name: string,
+  limit: string | null,
+};
+
+export type FailureCount = {
+  count: number,
+  step: string,
+  name: string,
+  limit: string | null,
+};
 
 export type ForwardStatus = {
   host: string,
@@ -230,6 +249,12 @@ export type Limits = {
   alarm_high: number | null,
 };
 
+export type LimitsFrom = {
+  from: number,
+  low: number | null,
+  high: number | null,
+};
+
 export type ListedAlarm = {
   channel: string,
   level: Level,
@@ -249,6 +274,70 @@ export type ListedAlarm = {
   decimals: number | null,
   label: string | null,
   detail: string | null,
+};
+
+export type Measurement = {
+  step: string,
+  name: string,
+  at: number | null,
+  cycle: number | null,
+  value: number | null,
+  unit: string | null,
+  low: number | null,
+  high: number | null,
+  result: VerdictKind,
+  reason: string | null,
+};
+
+export type MeasurementSummary = {
+  test: string | null,
+  step: string,
+  name: string,
+  at: number | null,
+  unit: string | null,
+  low: number | null,
+  high: number | null,
+  limits_changed: boolean,
+  count: number,
+  mean: number | null,
+  stddev: number | null,
+  min: number | null,
+  max: number | null,
+  cpk: number | null,
+  ppk: number | null,
+  few_units: boolean,
+  caveat: string | null,
+};
+
+export type MeasurementValues = {
+  values: Array<number>,
+  runs: Array<number>,
+  limits: Array<LimitsFrom>,
+  test: string | null,
+  step: string,
+  name: string,
+  at: number | null,
+  unit: string | null,
+  low: number | null,
+  high: number | null,
+  limits_changed: boolean,
+  count: number,
+  mean: number | null,
+  stddev: number | null,
+  min: number | null,
+  max: number | null,
+  cpk: number | null,
+  ppk: number | null,
+  few_units: boolean,
+  caveat: string | null,
+};
+
+export type Note = {
+  id: string,
+  text: string,
+  run: string | null,
+  time: string | null,
+  written: string,
 };
 
 export type PreviewChannel = {
@@ -336,6 +425,8 @@ export type Replay = {
 
 export type Run = {
   name: string | null,
+  test: string | null,
+  fields: { [key in string]: string },
   active: boolean,
   verdict: VerdictKind | null,
   reason: string | null,
@@ -348,7 +439,57 @@ export type Run = {
   plot: string | null,
 };
 
+export type RunChannel = {
+  name: string,
+  label: string | null,
+  unit: string | null,
+};
+
 export type RunDetails = {
+  id: string,
+  started: string,
+  ended: string | null,
+  samples: number | null,
+  report: string,
+  csv: string,
+  plot: string | null,
+};
+
+export type RunMark = {
+  id: string,
+  name: string | null,
+  verdict: VerdictKind | null,
+  started: string,
+  ended: string | null,
+  active: boolean,
+};
+
+export type RunMarks = {
+  runs: Array<RunMark>,
+  notes: Array<Note>,
+};
+
+export type RunOutline = {
+  start_ms: number,
+  length_ms: number,
+  channels: Array<RunChannel>,
+  steps: Array<StepMark>,
+  commands: Array<CommandMark>,
+};
+
+export type RunRecord = {
+  measurements: Array<Measurement>,
+  checks: Array<Measurement>,
+  failures: Array<Failure>,
+  notes: Array<Note>,
+  channels: Array<string>,
+  history: string | null,
+  name: string | null,
+  test: string | null,
+  fields: { [key in string]: string },
+  active: boolean,
+  verdict: VerdictKind | null,
+  reason: string | null,
   id: string,
   started: string,
   ended: string | null,
@@ -364,6 +505,24 @@ export type RunTally = {
   failed: number,
   incomplete: number,
   unjudged: number,
+};
+
+export type RunTrigger = {
+  elapsed_ms: number | null,
+};
+
+export type RunsSummary = {
+  tests: Array<string>,
+  runs: number,
+  unnamed: number,
+  pending: number,
+  failures: Array<FailureCount>,
+  measurements: Array<MeasurementSummary>,
+  units: number,
+  passed_first: number,
+  passed_finally: number,
+  first_pass_yield: number | null,
+  final_yield: number | null,
 };
 
 export type Scale = "linear" | "log";
@@ -473,6 +632,12 @@ export type Status = {
   test?: TestStatus,
 };
 
+export type StepMark = {
+  name: string,
+  at: number | null,
+  elapsed_ms: number,
+};
+
 export type TareOffset = {
   tare: number | null,
 };
@@ -485,6 +650,17 @@ export type TestStatus = {
 export type UndoableEdit = {
   change: number,
   words: string,
+};
+
+export type UnitRun = {
+  id: string,
+  name: string | null,
+  started: string,
+};
+
+export type UnitValues = {
+  runs: Array<UnitRun>,
+  measurements: Array<MeasurementValues>,
 };
 
 export type VerdictKind = "pass" | "unjudged" | "incomplete" | "fail";

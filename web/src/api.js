@@ -35,6 +35,15 @@ export async function request(path, options) {
 }
 
 /**
+ * @param {string} path
+ * @returns {Promise<any>} The answer's JSON.
+ * @throws {RequestError}
+ */
+export async function getJson(path) {
+  return (await request(path)).json();
+}
+
+/**
  * Posts `body` as JSON.
  * @param {string} path
  * @param {object} body

@@ -34,12 +34,12 @@ const POLLS = {
   pages: { path: () => openPanel() === "arrange" && "api/pages", pause: () => 1000 },
   setup: { path: () => wantsSetup() && "api/setup", pause: () => 1000 },
   runs: { path: () => wantsRuns() && `api/runs?${state.runsQuery}`, pause: () => 1000 },
-  tally: { path: () => wantsRuns() && `api/runs/tally?${state.runsQuery}`, pause: () => 1000 },
+  tally: { path: () => wantsRuns() && `api/runs/tally?${state.runsFilter}`, pause: () => 1000 },
 };
 
 /** Whether the list of runs is on show. It needs the token. */
 function wantsRuns() {
-  return openPanel() === "runs" && Boolean(state.bench?.can_control);
+  return openPanel() === "runs" && state.runsPage === "" && Boolean(state.bench?.can_control);
 }
 
 /** Whether `api/setup` is needed: for the Sources panel, and for the welcome screen, which offers to add a source. */
@@ -105,7 +105,19 @@ export async function refresh() {
 
 export function startPolling() {
   watch(
-    ["link", "bench", "view", "plot", "onRuns", "runsQuery", "panel", "screenOnly", "arranging", "channels"],
+    [
+      "link",
+      "bench",
+      "view",
+      "plot",
+      "onRuns",
+      "runsPage",
+      "runsQuery",
+      "panel",
+      "screenOnly",
+      "arranging",
+      "channels",
+    ],
     startAndStop,
   );
   document.addEventListener("visibilitychange", startAndStop);

@@ -17,6 +17,8 @@
  * @property {string} span
  * @property {string | null} plot The query of the History tab's address, while that tab is open.
  * @property {boolean} onRuns Whether the Runs tab is open.
+ * @property {string} runsPage The rest of the Runs tab's address, which names the runs that are open.
+ * @property {string} runsFilter The query string that selects the runs of the summary.
  * @property {string} runsQuery The query string for `api/runs`.
  * @property {string | null} rotate
  * @property {string | null} size The size in cells of a small LCD panel to preview, such as `30x16`.
@@ -51,6 +53,8 @@ export const state = {
   span: "40s",
   plot: null,
   onRuns: false,
+  runsPage: "",
+  runsFilter: "",
   runsQuery: "",
   rotate: null,
   size: null,

@@ -1,6 +1,8 @@
 //! The axes of a report's plots: they map values and times to percentages of the plot's size, and choose the
 //! ticks.
 
+use std::fmt::{self, Write};
+
 use blockgauge_gauges::widgets::{Scale, readout};
 
 use crate::base::clock::Moment;
@@ -65,14 +67,26 @@ impl TimeAxis<'_> {
     }
 }
 
+/// Returns the values of a channel's own limits and of all its limit sets.
+pub(super) fn all_limits(channel: &ChannelVerdict) -> impl Iterator<Item = f64> {
+    let stats = &channel.stats;
+    let sets = (0..stats.steps.all.len() as u8).map(Some).chain([None]);
+    sets.flat_map(|set| stats.limits(set))
+        .map(|(.., limit)| limit)
+}
+
 /// The vertical axis.
 pub(super) struct ValueAxis(Scale);
 
 impl ValueAxis {
     /// Makes an axis that covers the samples, and those limits that are close enough not to flatten the
     /// curve.
-    pub fn fitting(channel: &ChannelVerdict, (lowest, highest): (f64, f64)) -> Self {
-        let is_log = channel.stats.settings.scale == Some(config::Scale::Log) && lowest > 0.0;
+    pub fn covering(
+        (lowest, highest): (f64, f64),
+        limits: impl IntoIterator<Item = f64>,
+        is_log: bool,
+    ) -> Self {
+        let is_log = is_log && lowest > 0.0;
         // Values are halved, since the difference of two large ones could overflow.
         let position = |value: f64| if is_log { value.log10() } else { value / 2.0 };
         let (mut low, mut high) = (position(lowest), position(highest));
@@ -82,9 +96,7 @@ impl ValueAxis {
             f64::INFINITY
         };
         let near = low - reach..=high + reach;
-        let stats = &channel.stats;
-        let sets = (0..stats.steps.all.len() as u8).map(Some).chain([None]);
-        for (.., limit) in sets.flat_map(|set| stats.limits(set)) {
+        for limit in limits {
             let limit = position(limit);
             if limit.is_finite() && near.contains(&limit) {
                 (low, high) = (low.min(limit), high.max(limit));
@@ -100,6 +112,25 @@ impl ValueAxis {
             true => Scale::log(10_f64.powf(low), 10_f64.powf(high)),
             false => Scale::linear(2.0 * low, 2.0 * high),
         })
+    }
+
+    /// Makes the axis of a channel whose values cover `range`.
+    pub fn fitting(channel: &ChannelVerdict, range: (f64, f64)) -> Self {
+        let is_log = channel.stats.settings.scale == Some(config::Scale::Log);
+        Self::covering(range, all_limits(channel), is_log)
+    }
+
+    /// Draws at most `most` grid lines, and adds their `labels`.
+    pub fn draw_grid(&self, most: usize, out: &mut String, labels: &mut String) -> fmt::Result {
+        for (tick, label) in self.ticks(most) {
+            let y = self.y(tick);
+            write!(out, r#"<path class="grid" d="M0 {y:.2}H100"/>"#)?;
+            write!(
+                labels,
+                r#"<span class="value" style="top:{y:.2}%">{label}</span>"#
+            )?;
+        }
+        Ok(())
     }
 
     /// Returns the percentage from the top. A value outside the axis is clamped.

@@ -5,28 +5,24 @@ use std::fmt::{self, Write};
 use indicatif::HumanCount;
 
 use super::axes::TimeAxis;
-use super::escaped;
+use super::channel_table::{badge, has_section, heading, overview, range};
+use super::markup::{escaped, tone};
 use super::plot::{self, Plot, Size};
+use super::{notes, test_results};
 use crate::import::format_duration;
+use crate::model::config::STEP_CHANNEL;
 use crate::model::verdict_kind::VerdictKind;
 use crate::verdict::{
-    ChannelVerdict, CloseUp, Episode, Grade, MAX_IN_CLOSE_UP, SampleStats, StepStats, Trace,
-    Verdict, format_limits, format_value, level_word,
+    ChannelVerdict, CloseUp, Episode, Grade, MAX_IN_CLOSE_UP, Verdict, level_word,
 };
 
 const STYLE: &str = include_str!("report.css");
-const FIGURES: [&str; 5] = ["Samples", "Faults", "Min", "Mean", "Max"];
 
 pub(crate) fn report(verdict: &Verdict, out: &mut String) -> fmt::Result {
     let title = verdict.name.as_ref().or(verdict.title.as_ref());
     let title = escaped(title.map_or("Bench check", String::as_str));
     let word = verdict.kind().word();
-    let class = match verdict.kind() {
-        VerdictKind::Pass => "pass",
-        VerdictKind::Unjudged => "none",
-        VerdictKind::Incomplete => "warning",
-        VerdictKind::Fail => "alarm",
-    };
+    let class = tone(verdict.kind());
     writeln!(
         out,
         r#"<!doctype html>
@@ -48,12 +44,20 @@ pub(crate) fn report(verdict: &Verdict, out: &mut String) -> fmt::Result {
     let incomplete = Vec::from_iter(verdict.defects.iter().cloned().chain(reasons));
     list("alarm", "Failed", &verdict.failures, out)?;
     list("warning", "Incomplete", &incomplete, out)?;
-    list("none", "Notes", &verdict.remarks, out)?;
+    writeln!(out, "{}", notes::PLACE)?;
+    test_results::measurements(verdict, out)?;
     let mut channels: Vec<_> = verdict.channels.iter().enumerate().collect();
+    channels.retain(|(_, channel)| is_reported(channel));
     if !channels.is_empty() {
         overview(&channels, out)?;
     }
-    for close_up in &verdict.close_ups {
+    list("none", "Remarks", &verdict.remarks, out)?;
+    // A single sample is no curve, and the table of violations already gives it.
+    for close_up in verdict
+        .close_ups
+        .iter()
+        .filter(|it| it.trace.slices.len() > 1 && it.trace.range().is_some())
+    {
         close_up_section(verdict, close_up, out)?;
     }
     channels.retain(|(_, channel)| has_section(channel));
@@ -61,6 +65,7 @@ pub(crate) fn report(verdict: &Verdict, out: &mut String) -> fmt::Result {
     for (index, channel) in channels {
         section(verdict, index, channel, out)?;
     }
+    test_results::commands(verdict, out)?;
     let version = env!("CARGO_PKG_VERSION");
     writeln!(
         out,
@@ -68,12 +73,17 @@ pub(crate) fn report(verdict: &Verdict, out: &mut String) -> fmt::Result {
     )
 }
 
+/// The test's step is shown above each plot, and so is no channel here unless it has limits.
+fn is_reported(channel: &ChannelVerdict) -> bool {
+    &*channel.stats.name != STEP_CHANNEL || channel.stats.is_checked()
+}
+
 /// Writes the run's totals, its time span and its inputs.
 fn facts(verdict: &Verdict, out: &mut String) -> fmt::Result {
     let total = |count: fn(&ChannelVerdict) -> u64| {
         HumanCount(verdict.channels.iter().map(count).sum()).to_string()
     };
-    let figures = [
+    let mut figures = vec![
         ("Samples", HumanCount(verdict.samples).to_string()),
         ("Duration", verdict.duration()),
         ("Alarms", total(|channel| channel.stats.violations.alarms)),
@@ -83,6 +93,11 @@ fn facts(verdict: &Verdict, out: &mut String) -> fmt::Result {
         ),
         ("Faults", total(|channel| channel.stats.judged.faults)),
     ];
+    let count = |result| verdict.results(result).count();
+    let passed = count(VerdictKind::Pass);
+    if let all @ 1.. = passed + count(VerdictKind::Fail) + count(VerdictKind::Incomplete) {
+        figures.insert(0, ("Passed", format!("{passed} of {all}")));
+    }
     let timeline = &verdict.timeline;
     let span = format!(
         "{} to {} ({})",
@@ -91,16 +106,29 @@ fn facts(verdict: &Verdict, out: &mut String) -> fmt::Result {
         timeline.zone_name()
     );
     let bench = verdict.title.clone().filter(|_| verdict.name.is_some());
+    let mut subject = Vec::from_iter(verdict.test.clone().map(|test| ("Test", test)));
+    subject.extend(
+        verdict
+            .fields
+            .iter()
+            .map(|(name, value)| (&**name, value.clone())),
+    );
     let mut origins = Vec::from_iter(bench.map(|title| ("Bench", title)));
     origins.extend([
         ("Run", span),
         ("Input", verdict.input.clone()),
         ("Limits", verdict.bench_file.clone()),
     ]);
-    for (class, facts) in [("figures", &figures[..]), ("origins", &origins)] {
+    let lists = [
+        ("subject", subject),
+        ("figures", figures),
+        ("origins", origins),
+    ];
+    for (class, facts) in lists.iter().filter(|(_, facts)| !facts.is_empty()) {
         write!(out, r#"<dl class="{class}">"#)?;
         for (name, fact) in facts {
-            write!(out, "<div><dt>{name}</dt><dd>{}</dd></div>", escaped(fact))?;
+            let (name, fact) = (escaped(name), escaped(fact));
+            write!(out, "<div><dt>{name}</dt><dd>{fact}</dd></div>")?;
         }
         writeln!(out, "</dl>")?;
     }
@@ -118,96 +146,6 @@ fn list(class: &str, heading: &str, lines: &[String], out: &mut String) -> fmt::
     writeln!(out, "</ul></aside>")
 }
 
-fn badge(channel: &ChannelVerdict) -> String {
-    let class = match channel.grade() {
-        Grade::Fail => "alarm",
-        Grade::Incomplete | Grade::Warning => "warning",
-        Grade::Pass => "pass",
-        Grade::Excused | Grade::Unlimited => "none",
-    };
-    format!(r#"<span class="badge {class}">{}</span>"#, channel.result())
-}
-
-fn heading(channel: &ChannelVerdict) -> String {
-    let name = escaped(&channel.stats.name);
-    match &channel.stats.settings.label {
-        Some(label) => format!("{} <small>{name}</small>", escaped(label)),
-        None => name,
-    }
-}
-
-fn has_section(channel: &ChannelVerdict) -> bool {
-    channel.stats.samples() > 0 || channel.grade() == Grade::Fail
-}
-
-/// Writes the table with a row for each channel and each limit set.
-fn overview(channels: &[(usize, &ChannelVerdict)], out: &mut String) -> fmt::Result {
-    write!(
-        out,
-        r#"<section class="wide"><table class="overview"><tr><th>Channel<th>Result"#
-    )?;
-    for name in FIGURES {
-        write!(out, r#"<th class="n">{name}"#)?;
-    }
-    writeln!(out, "<th>Unit<th>Limits")?;
-    for (index, channel) in channels {
-        let (judged, heading) = (&channel.stats.judged, heading(channel));
-        match has_section(channel) {
-            true => write!(out, r##"<tr><td><a href="#channel-{index}">{heading}</a>"##)?,
-            false => write!(out, "<tr><td>{heading}")?,
-        }
-        write!(out, "<td>{}", badge(channel))?;
-        figure_cells(judged, channel, &channel.limits(), out)?;
-        for step in &channel.stats.steps.all {
-            let (when, limits) = (escaped(&step.condition), format_limits(step.set.limits));
-            let class = step_class(step, channel);
-            write!(
-                out,
-                r#"<tr class="step"><td>{when}<td><span class="badge {class}">{}</span>"#,
-                step.result()
-            )?;
-            figure_cells(&step.judged, channel, &limits, out)?;
-        }
-    }
-    writeln!(out, "</table></section>")
-}
-
-fn step_class(step: &StepStats, channel: &ChannelVerdict) -> &'static str {
-    let is_incomplete = step.never_applied() || step.has_gap;
-    match step.broken {
-        Some(level) => level_word(level),
-        None if is_incomplete && !channel.is_optional() => "warning",
-        None if is_incomplete => "none",
-        None => "pass",
-    }
-}
-
-fn figure_cells(
-    judged: &SampleStats,
-    channel: &ChannelVerdict,
-    limits: &str,
-    out: &mut String,
-) -> fmt::Result {
-    let counts = [judged.count, judged.faults].map(|count| HumanCount(count).to_string());
-    let values = judged.min_mean_max().map(|it| it.map(format_value));
-    let values = values.unwrap_or_else(|| ["–"; 3].map(String::from));
-    for (name, cell) in FIGURES.iter().zip(counts.into_iter().chain(values)) {
-        write!(out, r#"<td class="n" data-name="{name}">{cell}"#)?;
-    }
-    writeln!(
-        out,
-        r#"<td>{}<td class="limits">{limits}"#,
-        escaped(&channel.unit)
-    )
-}
-
-fn range(channel: &ChannelVerdict, (lowest, highest): (f64, f64)) -> String {
-    escaped(&channel.with_unit(&match lowest == highest {
-        true => format_value(lowest),
-        false => format!("{} to {}", format_value(lowest), format_value(highest)),
-    }))
-}
-
 /// Writes a stack of plots around one alarm, with the alarmed channel on top.
 fn close_up_section(verdict: &Verdict, close_up: &CloseUp, out: &mut String) -> fmt::Result {
     let (own, alarm) = (&verdict.channels[close_up.channel_index], &close_up.alarm);
@@ -223,18 +161,22 @@ fn close_up_section(verdict: &Verdict, close_up: &CloseUp, out: &mut String) -> 
         from: close_up.from,
         to: close_up.to,
     };
-    let unseen = Trace::default();
-    let others = verdict.channels.iter().enumerate();
-    let others =
-        others.filter(|&(index, it)| index != close_up.channel_index && it.stats.samples() > 0);
-    let shown = others
+    let others = verdict
+        .channels
+        .iter()
+        .enumerate()
+        .filter(|&(index, channel)| {
+            index != close_up.channel_index && channel.stats.samples() > 0 && is_reported(channel)
+        });
+    let left_out = others
         .clone()
-        .take_while(|(index, _)| *index < MAX_IN_CLOSE_UP);
-    let left_out = others.count() - shown.clone().count();
-    let shown = shown.map(|(index, it)| (it, close_up.traces.get(index).unwrap_or(&unseen)));
+        .filter(|&(index, _)| index >= MAX_IN_CLOSE_UP)
+        .count();
+    let shown = others.filter_map(|(index, it)| Some((it, close_up.traces.get(index)?)));
     for (channel, trace) in [(own, &close_up.trace)].into_iter().chain(shown) {
-        let range = trace.range().map(|values| range(channel, values));
-        let range = range.as_deref().unwrap_or("no value in this time");
+        let Some(range) = trace.range().map(|values| range(channel, values)) else {
+            continue;
+        };
         writeln!(out, "<h3>{} <em>{range}</em></h3>", heading(channel))?;
         let plot = Plot {
             channel,
@@ -243,6 +185,7 @@ fn close_up_section(verdict: &Verdict, close_up: &CloseUp, out: &mut String) -> 
             size: Size::Strip,
             cursor: Some(alarm.to),
             dots: &[],
+            setpoint: &[],
         };
         plot.draw(out)?;
     }
@@ -268,9 +211,21 @@ fn section(
         (None, None) => "no good value".to_owned(),
     };
     let (heading, badge) = (heading(channel), badge(channel));
+    let setpoint = verdict
+        .activity
+        .setpoints
+        .iter()
+        .find(|it| *it.readback == *stats.name);
+    let key = setpoint.map(|it| {
+        format!(
+            r#"<span class="setpoint">set by {}</span>"#,
+            escaped(&it.command)
+        )
+    });
+    let key = key.unwrap_or_default();
     writeln!(
         out,
-        r#"<section id="channel-{index}"><div class="title"><h2>{heading}</h2>{badge}<p>{text}</p></div>"#,
+        r#"<section id="channel-{index}"><div class="title"><h2>{heading}</h2>{badge}{key}<p>{text}</p></div>"#,
     )?;
     if stats.trace.range().is_some() {
         let plot = Plot {
@@ -284,14 +239,16 @@ fn section(
             size: Size::Whole,
             cursor: None,
             dots: extremes.as_ref().map_or(&[], |extremes| extremes),
+            setpoint: setpoint.map_or(&[], |it| &it.changes),
         };
+        plot::steps(&verdict.activity.steps, plot.time, out)?;
         plot.draw(out)?;
         plot::times(plot.time, out)?;
     }
     if !channel.episodes().is_empty() {
         writeln!(
             out,
-            r#"<table class="violations"><tr><th>Level<th>From<th>Lasted<th>Worst"#
+            r#"<table class="violations"><thead><tr><th>Level<th>From<th>Lasted<th>Worst<tbody>"#
         )?;
         for episode in channel.episodes() {
             episode_row(verdict, channel, episode, out)?;

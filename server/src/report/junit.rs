@@ -3,7 +3,7 @@
 
 use std::fmt::{self, Write};
 
-use super::escaped;
+use super::markup::escaped;
 use crate::model::measuring::Measurement;
 use crate::model::verdict_kind::VerdictKind;
 use crate::verdict::{

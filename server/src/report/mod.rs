@@ -1,14 +1,14 @@
 //! Formats a verdict as text, as JUnit XML or as an HTML page.
 
 mod axes;
+mod channel_table;
+mod digits;
 pub(crate) mod html;
 pub(crate) mod junit;
+mod markup;
+mod notes;
 mod plot;
+mod test_results;
 pub(crate) mod text;
 
-/// Escapes a user's text for XML and HTML. Control characters, which those forbid, become spaces.
-fn escaped(text: &str) -> String {
-    let is_forbidden =
-        |c: char| (c.is_control() && c != '\n') || matches!(c, '\u{fffe}' | '\u{ffff}');
-    html_escape::encode_double_quoted_attribute(&text.replace(is_forbidden, " ")).into_owned()
-}
+pub(crate) use notes::with_notes;

@@ -6,11 +6,16 @@
 use std::fmt::{self, Write};
 
 use super::axes::{TimeAxis, ValueAxis};
+use super::markup::escaped;
 use crate::base::clock::Moment;
-use crate::verdict::{ChannelVerdict, Episode, TimeSlice, Trace, format_value, level_word};
+use crate::verdict::{
+    ChannelVerdict, Episode, StepPeriod, TimeSlice, Trace, format_value, level_word,
+};
 
 /// The minimum width of a band as a percentage, so that even the shortest violation is visible.
 const NARROWEST_BAND: f64 = 0.5;
+/// More steps than this would be too narrow for their names.
+const MAX_STEPS_DRAWN: usize = 60;
 
 #[derive(Clone, Copy)]
 pub(super) enum Size {
@@ -28,6 +33,8 @@ pub(super) struct Plot<'a> {
     pub cursor: Option<Moment>,
     /// Samples to mark with a dot.
     pub dots: &'a [(f64, Moment)],
+    /// The values that the channel was told to take, each from its time on.
+    pub setpoint: &'a [(Moment, f64)],
 }
 
 impl Plot<'_> {
@@ -35,7 +42,11 @@ impl Plot<'_> {
         let Some(range) = self.trace.range() else {
             return Ok(());
         };
-        let values = ValueAxis::fitting(self.channel, range);
+        let targets = self.setpoint.iter().map(|&(_, value)| value);
+        let covered = targets.fold(range, |(low, high), value| {
+            (low.min(value), high.max(value))
+        });
+        let values = ValueAxis::fitting(self.channel, covered);
         // A label's height is a percentage of the plot's.
         let (class, ticks, label_height) = match self.size {
             Size::Whole => ("plot", 7, 8.0),
@@ -49,14 +60,7 @@ impl Plot<'_> {
         )?;
         self.bands(out)?;
         let mut labels = String::new();
-        for (tick, label) in values.ticks(ticks) {
-            let y = values.y(tick);
-            write!(out, r#"<path class="grid" d="M0 {y:.2}H100"/>"#)?;
-            write!(
-                labels,
-                r#"<span class="value" style="top:{y:.2}%">{label}</span>"#
-            )?;
-        }
+        values.draw_grid(ticks, out, &mut labels)?;
         for (moment, _) in self.time.ticks() {
             self.vertical_line("grid", moment, out)?;
         }
@@ -64,6 +68,7 @@ impl Plot<'_> {
         if let Some(cursor) = self.cursor {
             self.vertical_line("cursor", cursor, out)?;
         }
+        self.draw_setpoint(&values, out)?;
         self.curve(&values, out)?;
         for &(value, moment) in self.dots {
             writeln!(
@@ -76,6 +81,22 @@ impl Plot<'_> {
             )?;
         }
         writeln!(out, "</svg>{labels}</div>")
+    }
+
+    fn draw_setpoint(&self, values: &ValueAxis, out: &mut String) -> fmt::Result {
+        let Some((&(from, first), later)) = self.setpoint.split_first() else {
+            return Ok(());
+        };
+        write!(
+            out,
+            r#"<path class="setpoint" d="M{:.2} {:.1}"#,
+            self.time.x(from),
+            values.y(first)
+        )?;
+        for &(moment, value) in later {
+            write!(out, "H{:.2}V{:.1}", self.time.x(moment), values.y(value))?;
+        }
+        writeln!(out, r#"H100"/>"#)
     }
 
     fn vertical_line(&self, class: &str, moment: Moment, out: &mut String) -> fmt::Result {
@@ -204,6 +225,24 @@ fn periods<K: PartialEq>(
             periods.peek().map_or(last, |next| next[0].first),
         ))
     })
+}
+
+/// Writes a test's steps as a ribbon above a plot of the whole run.
+pub(super) fn steps(steps: &[StepPeriod], time: TimeAxis<'_>, out: &mut String) -> fmt::Result {
+    if steps.is_empty() || steps.len() > MAX_STEPS_DRAWN {
+        return Ok(());
+    }
+    write!(out, r#"<div class="steps">"#)?;
+    let ends = steps[1..].iter().map(|next| next.from).chain([time.to]);
+    for (step, end) in steps.iter().zip(ends) {
+        let (left, name) = (time.x(step.from), escaped(&step.name));
+        let width = time.x(end) - left;
+        write!(
+            out,
+            r#"<span style="left:{left:.2}%;width:{width:.2}%">{name}</span>"#
+        )?;
+    }
+    writeln!(out, "</div>")
 }
 
 /// Writes the time labels under a plot, or under a stack of plots.

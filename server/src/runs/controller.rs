@@ -5,7 +5,7 @@
 use std::sync::Arc;
 use std::sync::atomic::Ordering::SeqCst;
 use std::sync::atomic::{AtomicBool, AtomicU64};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use jiff::Timestamp;
 use parking_lot::Mutex;
@@ -32,6 +32,8 @@ const MAX_NAME_BYTES: usize = 4096;
 const SAVED_SHOWN: Duration = Duration::from_secs(4);
 /// A time-out is checked at least this often, since tokio's timers stand still while the computer sleeps.
 const DEADLINE_INTERVAL: Duration = Duration::from_secs(1);
+/// How often a request that waits for past runs to be judged looks whether they are.
+const CATCH_UP_INTERVAL: Duration = Duration::from_millis(10);
 
 /// Checks the length of a run's name.
 pub(crate) fn parse_name(name: &str) -> Result<String, String> {
@@ -277,7 +279,7 @@ impl RunController {
                 active.as_ref() == Some(run.last()) || (!is_final && run.last().is_locked());
             if run.is_recording {
                 run.outcome = None;
-            } else if run.outcome.is_none() && is_settled {
+            } else if run.is_pending() && is_settled {
                 unjudged.push(run.clone());
             }
             if wanted(run) {
@@ -289,15 +291,49 @@ impl RunController {
         listed
     }
 
+    /// Like [`Self::list`], but first waits up to `patience` for the results of runs that have none yet.
+    pub fn list_patiently(
+        self: &Arc<Self>,
+        patience: Duration,
+        wanted: impl Fn(&RecordedRun) -> bool,
+    ) -> Vec<RecordedRun> {
+        let deadline = Instant::now() + patience;
+        loop {
+            // A run that has no results yet may turn out to be wanted.
+            let runs = self.list(|run| wanted(run) || run.is_pending());
+            if Instant::now() >= deadline || !runs.iter().any(RecordedRun::is_pending) {
+                return runs;
+            }
+            std::thread::sleep(CATCH_UP_INTERVAL);
+            while self.is_catching_up.load(SeqCst) && Instant::now() < deadline {
+                std::thread::sleep(CATCH_UP_INTERVAL);
+            }
+        }
+    }
+
+    /// Gives a run whose verdict an earlier release saved its results, without waiting for its turn.
+    pub fn with_results(&self, mut run: RecordedRun) -> RecordedRun {
+        if let Some(saved) = run.outcome.clone().filter(|it| it.results.is_none()) {
+            run.outcome = Some(Arc::new(run.add_results(&saved)));
+            self.index.lock().set_outcome(&run);
+        }
+        run
+    }
+
     /// Judges, on one background thread, the runs that a crash, a `check` or an older Blockgauge left
-    /// without a verdict.
+    /// without a verdict or without results.
     fn catch_up(self: &Arc<Self>, unjudged: Vec<RecordedRun>) {
         if unjudged.is_empty() || self.is_catching_up.swap(true, SeqCst) {
             return;
         }
         let own = self.clone();
         let started = spawn("runs", move || {
-            unjudged.into_iter().for_each(|run| drop(own.judge(run)));
+            for run in unjudged {
+                match run.outcome {
+                    Some(_) => own.with_results(run),
+                    None => own.judge(run),
+                };
+            }
             own.is_catching_up.store(false, SeqCst);
         });
         if let Err(cause) = started {

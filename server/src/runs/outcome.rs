@@ -5,13 +5,14 @@ use std::cmp::Reverse;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
+use super::results::Results;
 use crate::model::verdict_kind::VerdictKind;
 use crate::verdict::Verdict;
 
-/// The most channels in a run's link to the history, which is as many as one plot shows well.
+/// The most channels that a run's plot begins with, which is as many as one plot shows well.
 const CHANNELS_LISTED: usize = 6;
 
-#[derive(Default, Deserialize, Serialize)]
+#[derive(Clone, Default, Deserialize, Serialize)]
 pub(crate) struct Outcome {
     pub(super) name: Option<String>,
     pub verdict: VerdictKind,
@@ -22,6 +23,9 @@ pub(crate) struct Outcome {
     pub channels: Vec<String>,
     /// The total size of the run's events files when it was judged. A larger size invalidates the outcome.
     pub(super) events_bytes: u64,
+    /// An outcome that an earlier release saved has none, until they have been read from its recording.
+    #[serde(flatten)]
+    pub results: Option<Results>,
     /// Whether the outcome is saved. One that is not is provisional.
     #[serde(skip)]
     pub(super) is_saved: bool,
@@ -35,7 +39,7 @@ impl Outcome {
         channels.sort_by_key(|channel| Reverse(channel.grade()));
         let names = channels.iter().map(|it| it.stats.name.to_string());
         self.channels = names.take(CHANNELS_LISTED).collect();
-        self.verdict = verdict.kind();
+        (self.verdict, self.results) = (verdict.kind(), Some(Results::of(verdict)));
         (self.reason, self.samples) = (verdict.reason(), verdict.samples);
         self.ended =
             Timestamp::from_microsecond(verdict.timeline.micros(verdict.end)).unwrap_or(self.ended);

@@ -11,6 +11,8 @@ use jiff::Timestamp;
 
 use super::evidence::recorded_failure;
 use super::outcome::Outcome;
+use super::results::Results;
+use super::samples::{RunSamples, write_samples};
 use crate::base::files::{FileRole, write_atomic};
 use crate::export::CsvExport;
 use crate::import::{LogPlayer, LogSource, ReadProgress};
@@ -20,6 +22,9 @@ use crate::report::html;
 use crate::verdict::Verdict;
 
 const OUTCOME_ENDING: &str = ".verdict.json";
+/// The results of a run whose outcome an earlier release saved. That file is never rewritten.
+const RESULTS_ENDING: &str = ".results.json";
+const SAMPLES_ENDING: &str = ".plot";
 const REPORT_ENDING: &str = ".report.html";
 
 /// A recording segment, together with those that continued it after a restart.
@@ -39,6 +44,39 @@ pub(crate) struct RecordedRun {
 impl RecordedRun {
     pub fn id(&self) -> &str {
         &self.first().stem
+    }
+
+    /// Returns its name, or else its ID.
+    pub fn title(&self) -> &str {
+        self.name.as_deref().unwrap_or(self.id())
+    }
+
+    /// Returns the name of the unit that was tested. A space that a scanner or a typist added is not part of it. A
+    /// test that was started without a name is called after the test, which names no unit.
+    pub fn unit(&self) -> Option<&str> {
+        Some(self.name.as_deref()?.trim())
+            .filter(|&name| !name.is_empty() && Some(name) != self.test())
+    }
+
+    pub fn ended(&self) -> Option<Timestamp> {
+        Some(self.outcome.as_ref()?.ended)
+    }
+
+    pub fn verdict_kind(&self) -> Option<VerdictKind> {
+        Some(self.outcome.as_ref()?.verdict)
+    }
+
+    pub fn results(&self) -> Option<&Results> {
+        self.outcome.as_ref()?.results.as_ref()
+    }
+
+    pub fn test(&self) -> Option<&str> {
+        self.results()?.test.as_deref()
+    }
+
+    /// Whether it has ended, and its results are still to be read from its recording.
+    pub fn is_pending(&self) -> bool {
+        !self.is_recording && self.results().is_none()
     }
 
     fn first(&self) -> &SegmentFiles {
@@ -95,9 +133,51 @@ impl RecordedRun {
                 if let Some(failure) = recorded_failure(self.segments.iter().map(|it| &it.0)) {
                     (outcome.verdict, outcome.reason) = (VerdictKind::Fail, failure);
                 }
+                outcome.results = Some(Results::without_evidence(outcome.verdict, &outcome.reason));
             }
         }
         outcome
+    }
+
+    /// Adds the results to an outcome that an earlier release saved, and leaves its verdict as it is. A recording that
+    /// no longer has the samples that were judged gives no figures.
+    pub(super) fn add_results(&self, saved: &Outcome) -> Outcome {
+        let verdict = self.verdict().ok().map(|(verdict, _)| verdict);
+        let verdict = verdict.filter(|verdict| verdict.samples == saved.samples);
+        let mut results = verdict.as_ref().map(Results::of);
+        if let Some(results) = &mut results {
+            if saved.verdict != VerdictKind::Fail {
+                results.failures.clear();
+            }
+            let json = serde_json::to_vec_pretty(results).map_err(io::Error::from);
+            let path = self.path(RESULTS_ENDING);
+            if let Err(error) =
+                json.and_then(|json| write_atomic(&path, &json, FileRole::Generated))
+            {
+                tracing::warn!("cannot keep the results of run {}: {error}", self.id());
+            }
+        }
+        Outcome {
+            results: results
+                .or_else(|| Some(Results::without_evidence(saved.verdict, &saved.reason))),
+            ..saved.clone()
+        }
+    }
+
+    /// Opens the run's plot file, if it has a current one.
+    pub fn saved_samples(&self) -> anyhow::Result<RunSamples> {
+        RunSamples::open(&self.path(SAMPLES_ENDING), self.events_bytes())
+    }
+
+    /// Opens the run's plot file, after making it from the recording if necessary.
+    pub fn samples(&self) -> anyhow::Result<RunSamples> {
+        self.saved_samples().or_else(|_| {
+            let (path, events_bytes) = (self.path(SAMPLES_ENDING), self.events_bytes());
+            let player =
+                LogPlayer::open_listed(&self.log(), &self.segments, ReadProgress::hidden())?;
+            write_samples(player, events_bytes, &path)?;
+            RunSamples::open(&path, events_bytes)
+        })
     }
 
     /// Plays the run's files. Returns the verdict, and whether the recording has its stop event.
@@ -137,6 +217,10 @@ impl RecordedRun {
         let json = fs::read(self.path(OUTCOME_ENDING)).ok()?;
         let mut outcome: Outcome = serde_json::from_slice(&json).ok()?;
         outcome.is_saved = true;
+        if outcome.results.is_none() {
+            let json = fs::read(self.path(RESULTS_ENDING)).unwrap_or_default();
+            outcome.results = serde_json::from_slice(&json).ok();
+        }
         (outcome.events_bytes >= self.events_bytes()).then_some(outcome)
     }
 

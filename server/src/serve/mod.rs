@@ -4,6 +4,7 @@
 //! viewer's type declarations from these structs, so that `tsc` checks the viewer against the server.
 
 mod access;
+mod across_runs;
 mod alarms;
 mod channels;
 mod client_stream;
@@ -15,9 +16,11 @@ mod history;
 mod inbox;
 mod limits;
 mod metrics;
+mod notes;
 mod recording;
 mod response;
 mod routes;
+mod run_query;
 mod runs;
 mod screen;
 mod seen;
@@ -27,6 +30,7 @@ mod socket;
 mod sources;
 mod state;
 mod stats;
+mod time_parameter;
 #[cfg(test)]
 mod typescript;
 

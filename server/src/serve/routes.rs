@@ -15,8 +15,8 @@ use super::response::asset;
 use super::slow_work::SlowWork;
 use super::state::AppState;
 use super::{
-    alarms, channels, commands, connections, history, metrics, recording, runs, screen, setup,
-    socket, sources, stats,
+    across_runs, alarms, channels, commands, connections, history, metrics, notes, recording, runs,
+    screen, setup, socket, sources, stats,
 };
 
 /// Serves HTTP on `listener`. Never returns.
@@ -49,6 +49,16 @@ pub(crate) async fn serve(listener: TcpListener, state: Arc<AppState>) {
         .route("/api/recording", post(recording::start_or_stop))
         .route("/api/runs", get(runs::list))
         .route("/api/runs/tally", get(runs::tally))
+        .route("/api/runs.csv", get(across_runs::table))
+        .route("/api/runs/summary", get(across_runs::summary))
+        .route("/api/runs/values", get(across_runs::values))
+        .route("/api/runs/marks", get(notes::marks))
+        .route("/api/notes", get(notes::list).post(notes::add))
+        .route("/api/notes/delete", post(notes::delete))
+        .route("/api/runs/{id}", get(runs::get))
+        .route("/api/runs/{id}/outline", get(history::run_plot::outline))
+        .route("/api/runs/{id}/plot", get(history::run_plot::plot))
+        .route("/api/runs/{id}/trigger", get(history::run_plot::trigger))
         .route("/api/runs/dismiss", post(runs::dismiss))
         .route("/api/runs/{id}/report", get(runs::report))
         .route("/api/runs/{id}/csv", get(runs::csv))

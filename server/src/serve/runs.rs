@@ -10,17 +10,21 @@ use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use futures_util::{StreamExt, stream};
 use jiff::Timestamp;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use ts_rs::TS;
 
 use tokio::sync::{Semaphore, mpsc};
 
 use super::error::{ApiError, QueryParams};
+use super::notes::readable_notes;
 use super::response::{Empty, download};
+use super::run_query::{RunQuery, find};
 use super::slow_work::{Slow, run_blocking};
 use super::state::{AppState, SharedState};
 use crate::import::ReadProgress;
-use crate::runs::{RecordedRun, VerdictKind};
+use crate::model::measuring::{Fields, Measurement};
+use crate::report::with_notes;
+use crate::runs::{Failure, Note, RecordedRun, VerdictKind, sort_runs};
 
 const DEFAULT_LIMIT: usize = 1000;
 const MAX_LIMIT: usize = 10_000;
@@ -40,6 +44,8 @@ static DOWNLOADS: Semaphore = Semaphore::const_new(4);
 #[ts(rename = "Run")]
 pub(super) struct RunSummary {
     name: Option<String>,
+    test: Option<String>,
+    fields: Fields,
     active: bool,
     verdict: Option<VerdictKind>,
     reason: Option<String>,
@@ -52,6 +58,11 @@ impl RunSummary {
         let outcome = run.outcome.as_deref();
         Self {
             name: run.name.clone(),
+            test: run.test().map(str::to_owned),
+            fields: run
+                .results()
+                .map(|it| it.fields.clone())
+                .unwrap_or_default(),
             active: run.is_recording,
             verdict: outcome.map(|it| it.verdict),
             reason: outcome.map(|it| it.reason.clone()),
@@ -77,13 +88,6 @@ pub(super) struct RunDetails {
 impl RunDetails {
     pub fn of(run: &RecordedRun) -> Self {
         let (id, outcome) = (run.id(), run.outcome.as_deref());
-        let plot = outcome.map(|outcome| {
-            let mut query = form_urlencoded::Serializer::new(String::new());
-            query.append_pair("view", "history");
-            query.extend_pairs(outcome.channels.iter().map(|name| ("channel", name)));
-            let (query, from, to) = (query.finish(), run.started, outcome.ended);
-            format!("?{query}&from={from}&to={to}")
-        });
         Self {
             id: id.to_owned(),
             started: run.started,
@@ -91,7 +95,7 @@ impl RunDetails {
             samples: outcome.map(|it| it.samples),
             report: format!("api/runs/{id}/report"),
             csv: format!("api/runs/{id}/csv"),
-            plot,
+            plot: outcome.map(|_| format!("?view=runs&run={id}")),
         }
     }
 }
@@ -106,53 +110,24 @@ pub(super) struct RunTally {
     unjudged: usize,
 }
 
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-pub(super) struct RunFilter {
-    #[serde(default)]
-    search: String,
-    verdict: Option<VerdictKind>,
-    limit: Option<usize>,
-    #[serde(default)]
-    skip: usize,
-    #[serde(rename = "token")]
-    _token: Option<String>,
-}
-
-impl RunFilter {
-    fn apply(&self, state: &AppState) -> Vec<RecordedRun> {
-        let search = self.search.trim().to_lowercase();
-        state.runs.list(|run| {
-            let outcome = run.outcome.as_deref();
-            let name = run.name.as_deref().unwrap_or(run.id());
-            let is_found = search.is_empty() || name.to_lowercase().contains(&search);
-            is_found
-                && self
-                    .verdict
-                    .is_none_or(|kind| outcome.is_some_and(|it| it.verdict == kind))
-        })
-    }
-}
-
 pub(super) async fn list(
     slow_work: Slow,
     State(state): SharedState,
-    QueryParams(filter): QueryParams<RunFilter>,
+    QueryParams(query): QueryParams<RunQuery>,
 ) -> Result<Response, ApiError> {
-    let limit = filter.limit.unwrap_or(DEFAULT_LIMIT);
+    let filter = query.filter(&state)?;
+    let limit = query.limit.unwrap_or(DEFAULT_LIMIT);
     if limit > MAX_LIMIT {
         return Err(ApiError::bad_request(format_args!(
             "`limit` is {MAX_LIMIT} at most: get the rest with `skip`"
         )));
     }
     let list = move || {
-        let runs = filter.apply(&state);
-        let listed = Vec::from_iter(
-            runs.iter()
-                .skip(filter.skip)
-                .take(limit)
-                .map(RunSummary::of),
-        );
+        let mut runs = state.runs.list(|run| filter.selects(run));
+        if let Some(key) = &query.sort {
+            sort_runs(&mut runs, key).map_err(ApiError::bad_request)?;
+        }
+        let listed = Vec::from_iter(runs.iter().skip(query.skip).take(limit).map(RunSummary::of));
         Ok(serde_json::to_vec(&listed)?)
     };
     slow_work.answer("application/json", list).await
@@ -161,10 +136,11 @@ pub(super) async fn list(
 pub(super) async fn tally(
     slow_work: Slow,
     State(state): SharedState,
-    QueryParams(filter): QueryParams<RunFilter>,
+    QueryParams(query): QueryParams<RunQuery>,
 ) -> Result<Response, ApiError> {
+    let filter = query.filter(&state)?;
     let tally = move || {
-        let runs = filter.apply(&state);
+        let runs = state.runs.list(|run| filter.selects(run));
         let outcomes = runs.iter().filter_map(|run| run.outcome.as_ref());
         let count = |kind| outcomes.clone().filter(|it| it.verdict == kind).count();
         let tally = RunTally {
@@ -179,10 +155,58 @@ pub(super) async fn tally(
     slow_work.answer("application/json", tally).await
 }
 
-/// Looks `id` up among the runs. It is never used as a path, so it cannot reach other files.
-fn find(state: &AppState, id: &str) -> Result<RecordedRun, ApiError> {
-    let run = state.runs.list(|run| run.id() == id).pop();
-    run.ok_or_else(|| ApiError::not_found(format!("there is no run {id:?}")))
+/// The response of `/api/runs/ID`.
+#[derive(Serialize, TS)]
+pub(super) struct RunRecord {
+    #[serde(flatten)]
+    run: RunSummary,
+    measurements: Vec<Measurement>,
+    checks: Vec<Measurement>,
+    failures: Vec<Failure>,
+    notes: Vec<Note>,
+    /// The channels that are most worth plotting, worst first.
+    channels: Vec<String>,
+    /// The relative address of its time in the History tab.
+    history: Option<String>,
+}
+
+fn notes_about(state: &AppState, run: &RecordedRun) -> Vec<Note> {
+    let mut notes = readable_notes(state);
+    notes.retain(|note| note.is_about(run));
+    notes.sort_by_key(|note| note.time);
+    notes
+}
+
+pub(super) async fn get(
+    slow_work: Slow,
+    State(state): SharedState,
+    Path(id): Path<String>,
+) -> Result<Response, ApiError> {
+    let answer = move || {
+        let run = state.runs.with_results(find(&state, &id)?);
+        let results = run.results().cloned().unwrap_or_default();
+        let channels = run
+            .outcome
+            .as_ref()
+            .map(|it| it.channels.clone())
+            .unwrap_or_default();
+        let history = run.ended().map(|to| {
+            let mut query = form_urlencoded::Serializer::new(String::new());
+            query.append_pair("view", "history");
+            query.extend_pairs(channels.iter().map(|name| ("channel", name)));
+            format!("?{}&from={}&to={to}", query.finish(), run.started)
+        });
+        Ok(serde_json::to_vec(&RunRecord {
+            run: RunSummary::of(&run),
+            measurements: results.measurements,
+            checks: results.checks,
+            failures: results.failures,
+            notes: notes_about(&state, &run),
+            channels,
+            history,
+        })?)
+    };
+    slow_work.answer("application/json", answer).await
 }
 
 pub(super) async fn report(
@@ -191,7 +215,13 @@ pub(super) async fn report(
     Path(id): Path<String>,
 ) -> Result<impl IntoResponse, ApiError> {
     let report = move || match find(&state, &id)? {
-        run if run.outcome.is_some() => run.report(),
+        run if run.outcome.is_some() => {
+            let notes = notes_about(&state, &run);
+            Ok(with_notes(
+                run.report()?,
+                notes.iter().map(|note| (&*note.text, note.time)),
+            ))
+        }
         _ => Err(ApiError::new(StatusCode::CONFLICT, "this run has no verdict yet").into()),
     };
     let page = slow_work.answer("text/html; charset=utf-8", report).await?;

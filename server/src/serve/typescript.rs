@@ -13,7 +13,8 @@ use serde::de::DeserializeOwned;
 use ts_rs::{Config, TS, TypeVisitor};
 
 use super::{
-    alarms, channels, commands, error, history, recording, runs, screen, setup, socket, stats,
+    across_runs, alarms, channels, commands, error, history, notes, recording, runs, screen, setup,
+    socket, stats,
 };
 use crate::model::bench::{Alarm, AlarmEvent, Cause, Level, Quality};
 use crate::model::config::edit::pages::Group;
@@ -26,6 +27,8 @@ fn generate() -> String {
     types.visit::<AlarmEvent>();
     types.visit::<Group>();
     types.visit::<Alarm>();
+    types.visit::<across_runs::RunsSummary>();
+    types.visit::<across_runs::UnitValues>();
     types.visit::<alarms::Acknowledged>();
     types.visit::<alarms::ShelvedChannel>();
     types.visit::<channels::Channel>();
@@ -35,10 +38,14 @@ fn generate() -> String {
     types.visit::<history::catalog::HistoryCatalog>();
     types.visit::<history::events::HistoryEvents>();
     types.visit::<history::plot::HistoryPlot>();
+    types.visit::<history::run_plot::RunOutline>();
+    types.visit::<history::run_plot::RunTrigger>();
+    types.visit::<notes::RunMarks>();
     types.visit::<recording::Recording>();
     types.visit::<recording::RecordingResponse>();
     types.visit::<recording::Replay>();
     types.visit::<runs::RunDetails>();
+    types.visit::<runs::RunRecord>();
     types.visit::<runs::RunSummary>();
     types.visit::<runs::RunTally>();
     types.visit::<screen::Registers>();

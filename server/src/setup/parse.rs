@@ -156,7 +156,13 @@ fn read_config(
         names: &names,
         refusal: &refusal,
     };
-    config::read(top, text, folder, Some(known)).map(Arc::new)
+    let readbacks = commands
+        .iter()
+        .filter_map(|it| Some((it.name.clone(), it.readback.clone()?)));
+    Ok(Arc::new(Config {
+        readbacks: readbacks.collect(),
+        ..config::read(top, text, folder, Some(known))?
+    }))
 }
 
 /// Returns the document without its channels and pages, as plain values that can be compared.

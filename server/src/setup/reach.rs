@@ -3,6 +3,7 @@
 //! Recordings are passed around, so their copy of the bench file must hold no secret. A stranger's
 //! copy must open no port or file, so it is parsed only as a [`Config`] and never as a `Setup`.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use crate::base::keys::ConfigError;
@@ -29,9 +30,25 @@ pub fn copy_for_recording(text: &str) -> String {
 
 /// Parses a recording's copy of a bench file, ignoring every key that a replay must not obey.
 pub fn read_recorded(text: &str, path: &Path) -> Result<Config, ConfigError> {
+    let readbacks = readbacks_in(text);
     // Invalid TOML is passed on unchanged, so that the parser's error names the line.
     let text = top::only(text, &top_keys(), Reach::Replayed).unwrap_or(text.into());
-    config::parse_alone(&text, path).map(without_games)
+    let config = without_games(config::parse_alone(&text, path)?);
+    Ok(Config {
+        readbacks,
+        ..config
+    })
+}
+
+/// Reads only the name and the `readback` of each `[[command]]`, with which nothing can be sent.
+fn readbacks_in(text: &str) -> BTreeMap<String, String> {
+    let file: toml::Table = text.parse().unwrap_or_default();
+    let commands = file.get("command").and_then(toml::Value::as_array);
+    let pair = |command: &toml::Value| {
+        let text = |key: &str| Some(command.get(key)?.as_str()?.to_owned());
+        text("name").zip(text("readback"))
+    };
+    commands.into_iter().flatten().filter_map(pair).collect()
 }
 
 /// Turns off the idle games, which would otherwise cover a paused replay.

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use blockgauge_gauges::measure::Cadence;
 use foldhash::HashMap;
 
+use super::activity::Activity;
 use super::arming::ArmingTracker;
 use super::channel_stats::ChannelStats;
 use super::close_ups::{CloseUp, CloseUps};
@@ -41,6 +42,7 @@ pub(crate) struct StatsCollector {
     arming: ArmingTracker,
     step_tracker: StepTracker,
     close_ups: Option<CloseUps>,
+    pub(super) activity: Activity,
     /// The tests that have ended.
     pub(super) tests: Vec<Arc<TestRecord>>,
 }
@@ -61,6 +63,7 @@ impl StatsCollector {
             is_restarting: false,
             arming: ArmingTracker::new(start, bench.config().clone()),
             step_tracker: StepTracker::default(),
+            activity: Activity::new(bench.config()),
             close_ups: with_close_ups.then(CloseUps::default),
             tests: Vec::new(),
         };
@@ -242,7 +245,14 @@ impl Observer for StatsCollector {
         }
     }
 
-    fn test_event(&mut self, now: Moment, _: &TestEvent, bench: &BenchView<'_>) {
+    fn command(&mut self, now: Moment, name: &str, value: Option<f64>) {
+        self.activity.add_command(now, name, value);
+    }
+
+    fn test_event(&mut self, now: Moment, event: &TestEvent, bench: &BenchView<'_>) {
+        if let TestEvent::StepBegan { step, .. } = event {
+            self.activity.add_step(step, now);
+        }
         follow_hold(now, &mut self.all_stats, bench);
     }
 
@@ -288,7 +298,8 @@ impl Observer for StatsCollector {
     }
 
     fn action(&mut self, now: Moment, action: OperatorAction<'_>) {
-        if let OperatorAction::Configure(_) = action {
+        if let OperatorAction::Configure(config) = action {
+            self.activity.readbacks.clone_from(&config.readbacks);
             self.arming.reset_groups(now);
             self.step_tracker = StepTracker::default();
             self.dependents.clear();

@@ -4,6 +4,7 @@
 //! Add a [`StatsCollector`] to a bench as an observer, feed the bench, and then call [`Verdict::of`].
 //! [`Verdict::of_log`] does all three for a file.
 
+mod activity;
 mod arming;
 mod channel;
 mod channel_stats;
@@ -28,6 +29,7 @@ mod wording;
 use foldhash::HashSet;
 use indicatif::HumanCount;
 
+pub(crate) use activity::{Activity, StepPeriod};
 pub(crate) use channel::{ChannelVerdict, Grade};
 pub(crate) use close_ups::{CloseUp, MAX_CHANNELS as MAX_IN_CLOSE_UP};
 pub(crate) use collector::StatsCollector;
@@ -60,6 +62,7 @@ pub(crate) struct Verdict {
     pub samples: u64,
     pub channels: Vec<ChannelVerdict>,
     pub close_ups: Vec<CloseUp>,
+    pub activity: Activity,
     /// The test that the run was, and the values of its `fields`.
     pub test: Option<String>,
     pub fields: Fields,
@@ -91,6 +94,7 @@ impl Verdict {
             .map(|it| it.tests.clone())
             .unwrap_or_default();
         let (start, earlier) = collector.as_ref().map(|it| it.opened).unwrap_or_default();
+        let activity = collector.as_ref().map(|it| it.activity.clone());
         let closed = collector.map(|collector| collector.close(end, bench));
         let (all_stats, close_ups) = closed.unwrap_or_default();
         let channels = grading::grade_channels(all_stats, &tests, bench, start, end);
@@ -111,6 +115,7 @@ impl Verdict {
             samples: bench.samples() - earlier,
             channels,
             close_ups,
+            activity: activity.unwrap_or_default(),
             test: None,
             fields: Fields::new(),
             measurements: Vec::new(),

@@ -47,6 +47,8 @@ pub(crate) struct Undecided {
 #[derive(Default)]
 pub(crate) struct StepList {
     pub all: Vec<StepStats>,
+    /// The samples to which no set applied.
+    pub outside: SampleStats,
     pub undecided: Option<Undecided>,
     pub(super) present: Option<u8>,
 }
@@ -81,8 +83,9 @@ impl StepList {
 
     /// Adds an armed sample. `unknown` is the set whose `when` could not be evaluated for it, if any.
     pub(super) fn add(&mut self, sample: JudgedSample, unknown: Option<u8>) {
-        if let Some(step) = self.get_mut(sample.set) {
-            step.judged.add(sample);
+        match self.get_mut(sample.set) {
+            Some(step) => step.judged.add(sample),
+            None => self.outside.add(sample),
         }
         if let Some(StepStats { condition, .. }) =
             unknown.and_then(|set| self.all.get(usize::from(set)))

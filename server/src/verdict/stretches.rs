@@ -42,6 +42,7 @@ impl ChannelStats {
         let convert = |value| Some(conversion?.apply(value));
         self.judged.convert(&convert);
         self.trace.convert(&convert);
+        self.steps.outside.convert(&convert);
         for step in &mut self.steps.all {
             step.judged.convert(&convert);
         }

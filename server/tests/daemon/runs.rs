@@ -1,5 +1,9 @@
 //! Named runs: their verdicts, their list and their files.
 
+mod notes;
+mod plots;
+mod recorded;
+mod summary;
 mod verdicts;
 
 use std::fs;

@@ -13,6 +13,7 @@ import { plotQuery, parsePlotQuery } from "./plot-view.js";
 import { Plot, legendPoint } from "./plot.js";
 import { DaemonClock } from "./daemon-clock.js";
 import { fetchCatalog } from "./requests.js";
+import { RunMarkLoader } from "./run-marks.js";
 import { isSelecting, mountToolbar } from "./toolbar.js";
 import { Viewport } from "./viewport.js";
 import { formatPoint } from "./value-text.js";
@@ -47,6 +48,10 @@ class HistoryTab {
   #showChannels = mountChannelList((name, isShown) => this.#choose(name, isShown));
   #showEvents = mountEventList();
   #showSelection = mountSelection();
+  #runMarks = new RunMarkLoader(
+    () => this.#momentForNote(),
+    () => (this.#isDirty = true),
+  );
 
   /** @type {HistoryCatalog | null} */
   #catalog = null;
@@ -67,6 +72,11 @@ class HistoryTab {
    * @type {string | null}
    */
   #query = null;
+  /**
+   * The time that was last clicked.
+   * @type {number | null}
+   */
+  #tapped = null;
   #hasAppliedDefaults = false;
   #isDirty = true;
   #failure = "";
@@ -104,6 +114,7 @@ class HistoryTab {
     clearTimeout(this.#timers.address);
     if (query === null) return;
     [this.#viewport.view, this.#hasAppliedDefaults, this.#pointer] = [parsePlotQuery(query), false, null];
+    this.#tapped = null;
     void this.#loadCatalog(query);
     this.#frame();
   }
@@ -179,8 +190,16 @@ class HistoryTab {
     this.#viewport.set({ selection: to - from >= 0.002 ? { from, to } : null, end: this.#viewport.shown.to });
   }
 
+  /** Returns the marked moment if it is in view, or else the present or the middle of the plot. */
+  #momentForNote() {
+    const { shown, view } = this.#viewport;
+    const marked = [view.selection?.from, this.#tapped, view.at].find((at) => at && at >= shown.from && at <= shown.to);
+    return marked ?? this.#viewport.timeAt(view.end === null ? 1 : 0.5);
+  }
+
   /** @param {number} fraction */
   #tap(fraction) {
+    this.#tapped = this.#viewport.timeAt(fraction);
     this.#point(fraction);
     const start = this.#catalog?.start_ms;
     if (typeof start !== "number" || !state.bench?.can_control) return;
@@ -210,9 +229,11 @@ class HistoryTab {
       now: this.#catalog?.start_ms ? (this.#catalog.last_ms ?? 0) : this.#daemonClock.now,
       isLive: view.end === null && this.#daemonClock.isSynchronized,
       cursor: this.#pointer === null ? null : this.#viewport.timeAt(this.#pointer),
-      marked: view.at,
+      marked: this.#tapped ?? view.at,
       playhead: this.#playhead(),
       selection: view.selection,
+      periods: this.#runMarks.periods(this.#daemonClock.now),
+      notes: this.#runMarks.notes(),
     };
   }
 
@@ -244,6 +265,7 @@ class HistoryTab {
       // Of a channel's series in different units, the one that has a point there gives the value.
       if (point || (point === null && !values.has(name))) values.set(name, formatPoint(point, series.channel));
     }
+    this.#runMarks.update(shown);
     this.#showChannels(this.#catalog, chosen, values);
     this.#showEvents(this.#loader.historyEvents, shown, this.#catalog);
   }

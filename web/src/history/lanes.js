@@ -9,7 +9,7 @@ import { logTicks, valueTicks } from "./ticks.js";
 
 /**
  * `low` and `high` are logarithms where the scale is logarithmic.
- * @typedef {{ key: string, traces: Trace[], isLog: boolean, low: number, high: number, isEmpty: boolean }} Lane
+ * @typedef {{ key: string, traces: Trace[], isLog: boolean, low: number, high: number, isEmpty: boolean, title?: string }} Lane
  */
 
 /** A scale is extended to include a limit that is at most this far from the data, as a fraction of the data's range. */

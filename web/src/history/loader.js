@@ -13,6 +13,13 @@ import { SECOND } from "./times.js";
 /** @typedef {{ channels: string[], shown: TimeRange, pixels: number }} LoadRequest */
 /** @typedef {TimeRange & { key: string, column: number, requestedAt: number, upTo: number }} LoadedRange */
 
+/**
+ * Where the points come from. Those of a source that `isFinal` never change.
+ * @typedef {{ columns: typeof fetchColumns, events: typeof fetchEvents, isFinal: boolean }} Source
+ */
+
+/** @type {Source} */
+const HISTORY = { columns: fetchColumns, events: fetchEvents, isFinal: false };
 const MAX_COLUMNS = 4096;
 /** A batching sender or a slow link can deliver a sample this late, so this much of the tail is fetched again. */
 const LATE_MS = 1500;
@@ -47,10 +54,12 @@ export class Loader {
   #eventsRequestedAt = 0;
   #retryAt = 0;
   #listener;
+  #source;
 
   /** @param {{ loaded: (now: number) => void, failed: (error: Error) => void }} listener */
-  constructor(listener) {
+  constructor(listener, source = HISTORY) {
     this.#listener = listener;
+    this.#source = source;
   }
 
   /** Whether anything has been loaded for these channels. */
@@ -81,6 +90,7 @@ export class Loader {
     const margin = (shown.to - shown.from) / 8;
     const covers = cached && cached.from <= Math.max(0, shown.from - margin) && cached.to >= shown.to + margin;
     const fits = covers && this.has(wanted.channels) && cached.column === columnFor(wanted);
+    if (fits && this.#source.isFinal) return null;
     if (!fits || performance.now() - cached.requestedAt > KEEP_MS) return this.#loadAll(wanted);
     const pause = Math.min(SECOND, Math.max(50, cached.column / 2));
     const isOpen = cached.to > cached.upTo - LATE_MS && cached.from < cached.upTo + KEEP_MS;
@@ -94,7 +104,7 @@ export class Loader {
     const first = Math.floor(Math.max(0, shown.from - margin) / column);
     const columns = Math.min(MAX_COLUMNS, Math.ceil((shown.to + margin) / column) - first);
     const range = { from: first * column, to: (first + columns) * column };
-    const [response] = await Promise.all([fetchColumns(range, channels, columns), this.#loadEvents(range)]);
+    const [response] = await Promise.all([this.#source.columns(range, channels, columns), this.#loadEvents(range)]);
     [this.series, this.unknown] = [allSeriesOf(response), response.unknown];
     this.#cached = {
       ...range,
@@ -118,7 +128,7 @@ export class Loader {
     const range = { from: first * column, to: (first + columns) * column };
     const needsEvents = performance.now() - this.#eventsRequestedAt > EVENTS_EVERY_MS;
     const [response] = await Promise.all([
-      fetchColumns(range, channels, columns),
+      this.#source.columns(range, channels, columns),
       needsEvents && this.#loadEvents(cached),
     ]);
     const tails = allSeriesOf(response);
@@ -137,6 +147,6 @@ export class Loader {
   /** @param {TimeRange} range */
   async #loadEvents(range) {
     this.#eventsRequestedAt = performance.now();
-    this.historyEvents = await fetchEvents(range);
+    this.historyEvents = await this.#source.events(range);
   }
 }

@@ -2,9 +2,9 @@
 
 import { find, keyedList, make, setText, showText } from "../dom.js";
 import { number, formatCount } from "../format.js";
+import { TRACE_COLORS } from "./colors.js";
 import { groupEvents, mostSevere } from "./event-groups.js";
 import { MAX_CHANNELS, addressOfMoment } from "./plot-view.js";
-import { TRACE_COLORS } from "./plot.js";
 import { fetchColumns } from "./requests.js";
 import { formatTime, formatDay, formatDuration, formatClockStep } from "./times.js";
 import { formatValue } from "./value-text.js";

@@ -1,18 +1,21 @@
 // Draws the plot on a canvas. The legend and the axes are drawn there too, so that a saved picture is complete.
 
+import { drawBands, drawNotes, drawPeriods, shortened } from "./annotations.js";
+import { TRACE_COLORS, readColors } from "./colors.js";
 import { ticksOf } from "./lanes.js";
 import { drawAlarms, drawCommands, drawFaultsAndThinning, drawLimits, drawOtherUnits, fillRanges } from "./marks.js";
 import { lastPoint, pointAt } from "./series.js";
-import { timeTicks } from "./ticks.js";
-import { formatTime, formatDay, formatDuration } from "./times.js";
+import { elapsedTicks, timeTicks } from "./ticks.js";
+import { formatTime, formatDay, formatDuration, formatOffset } from "./times.js";
 import { TraceLayer } from "./trace.js";
 import { formatPoint } from "./value-text.js";
 
+/** @import { Band, NoteMark, Period } from "./annotations.js" */
 /** @import { Lane } from "./lanes.js" */
 /** @import { Series } from "./series.js" */
 /** @import { Tick } from "./ticks.js" */
 /** @import { HistoryEvents } from "../api-types.js" */
-/** @import { Box, ColorName, Colors, TimeRange } from "./types.js" */
+/** @import { Box, Colors, TimeRange } from "./types.js" */
 
 /**
  * @typedef {object} Scene
@@ -25,11 +28,12 @@ import { formatPoint } from "./value-text.js";
  * @property {number | null} marked
  * @property {number | null} playhead
  * @property {TimeRange | null} selection
+ * @property {boolean} [isElapsed] Whether times count from a moment of a run, and are not clock times.
+ * @property {Period[]} [periods]
+ * @property {NoteMark[]} [notes]
+ * @property {Band[]} [bands]
  */
 
-/** @type {ColorName[]} */
-const COLORS = ["bg", "ground", "line", "ink", "muted", "accent", "warning", "alarm", "fault"];
-export const TRACE_COLORS = 8;
 export const AXIS_HEIGHT = 42;
 const [LEGEND_HEIGHT, RIGHT_MARGIN] = [24, 12];
 
@@ -73,9 +77,7 @@ export class Plot {
     };
     [canvas.width, canvas.height] = [Math.round(width * devicePixelRatio), Math.round(height * devicePixelRatio)];
     const style = getComputedStyle(canvas);
-    const traces = Array.from({ length: TRACE_COLORS }, (_, index) => style.getPropertyValue(`--trace-${index}`));
-    const named = COLORS.map((name) => [name, style.getPropertyValue(`--${name}`)]);
-    this.#colors = { ...Object.fromEntries(named), traces };
+    this.#colors = readColors(canvas);
     this.#context.scale(devicePixelRatio, devicePixelRatio);
     Object.assign(this.#context, { font: `12px ${style.fontFamily}`, textBaseline: "middle" });
   }
@@ -90,7 +92,7 @@ export class Plot {
     const left = Math.min(width / 4, Math.max(width < 600 ? 44 : 56, Math.ceil(widest / 8) * 8 + 12));
     const area = (this.area = { ...this.area, left, width: Math.max(1, width - left - RIGHT_MARGIN) });
     const x = (/** @type {number} */ time) => left + ((time - shown.from) / (shown.to - shown.from)) * area.width;
-    const times = timeTicks(shown, area.width);
+    const times = (scene.isElapsed ? elapsedTicks : timeTicks)(shown, area.width);
 
     context.fillStyle = colors.bg;
     context.fillRect(0, 0, width, height);
@@ -135,6 +137,7 @@ export class Plot {
       scene.historyEvents.alarms.filter(({ channel }) => names.includes(channel)),
       where,
     );
+    drawBands(context, scene.bands?.filter(({ channel }) => names.includes(channel)) ?? [], where);
     drawOtherUnits(context, lane, scene.lanes, where);
     layer.draw(context, lane.traces, where, ({ color }) => colors.traces[color % TRACE_COLORS]);
     drawLimits(context, lane, where);
@@ -152,12 +155,15 @@ export class Plot {
    * @param {Lane} lane
    * @param {{ box: Box, x: (time: number) => number, y: (value: number) => number }} where
    */
-  #legend(scene, { traces }, { box, x, y }) {
+  #legend(scene, { traces, title }, { box, x, y }) {
     const [context, colors] = [this.#context, this.#colors];
-    const room = Math.min(260, box.width / traces.length);
+    const heading = shortened(context, title ?? "", box.width / 3);
+    const indent = heading ? context.measureText(heading).width + 16 : 0;
+    const room = Math.min(260, (box.width - indent) / traces.length);
     const middle = box.top - LEGEND_HEIGHT / 2 + 2;
     const isInView = (/** @type {TimeRange} */ { from, to }) => to >= scene.shown.from && from <= scene.shown.to;
-    context.textAlign = "left";
+    Object.assign(context, { textAlign: "left", fillStyle: colors.ink });
+    context.fillText(heading, box.left, middle);
     for (const [index, { series, color }] of traces.entries()) {
       const { channel } = series;
       const point = legendPoint(series, scene);
@@ -166,13 +172,14 @@ export class Plot {
         scene.lanes.flatMap((lane) => lane.traces).filter((other) => other.series.channel.name === channel.name)
           .length > 1;
       const showsUnit = point === undefined || (isSplit && point === null);
-      const value = showsUnit ? (channel.unit ?? (isSplit ? "no unit" : "")) : formatPoint(point, channel);
-      const left = box.left + index * room;
+      const unit = title ? "" : (channel.unit ?? (isSplit ? "no unit" : ""));
+      const value = showsUnit ? unit : formatPoint(point, channel);
+      const left = box.left + indent + index * room;
       context.fillStyle = colors.traces[color % TRACE_COLORS];
       context.fillRect(left, middle - 2, 10, 3);
       const width = traces.length === 1 ? box.width * 0.7 : room - 22;
       const valueWidth = Math.min(context.measureText(value).width, width);
-      const label = this.#shortened(channel.label ?? channel.name, width - valueWidth - 7);
+      const label = shortened(context, channel.label ?? channel.name, width - valueWidth - 7);
       context.fillText(label, left + 15, middle);
       context.fillStyle = point ? colors.ink : colors.muted;
       context.fillText(value, left + 15 + ((label && 7 + context.measureText(label).width) || 0), middle, width);
@@ -195,34 +202,27 @@ export class Plot {
     }
   }
 
-  /** @type {(text: string, width: number) => string} */
-  #shortened(text, width) {
-    const whole = this.#context.measureText(text).width;
-    if (whole <= width) return text;
-    const letters = [...text];
-    const kept = Math.floor((letters.length * width) / whole) - 2;
-    return kept > 0 ? `${letters.slice(0, kept).join("")}…` : "";
-  }
-
   /**
    * Draws the time axis and everything that crosses all lanes: commands, the selection and the cursors.
    * @param {Scene} scene
    * @param {(time: number) => number} x
    * @param {Tick[]} times
    */
-  #axis({ shown, historyEvents, now, selection, cursor, marked, playhead }, x, times) {
+  #axis({ shown, historyEvents, now, selection, cursor, marked, playhead, isElapsed, periods, notes }, x, times) {
     const [context, colors, { area }] = [this.#context, this.#colors, this];
     const [bottom, right] = [area.height, area.left + area.width];
     const box = { ...area, top: LEGEND_HEIGHT, height: bottom - LEGEND_HEIGHT };
     Object.assign(context, { fillStyle: colors.muted, textAlign: "center" });
-    const tag = cursor === null ? "" : formatTime(cursor, Math.min(1000, (shown.to - shown.from) / area.width));
+    const step = Math.min(1000, (shown.to - shown.from) / area.width);
+    const tag = cursor === null ? "" : (isElapsed ? formatOffset : formatTime)(cursor, step);
     for (const { at, label } of times) {
       const half = context.measureText(label).width / 2;
       const isCovered = cursor !== null && Math.abs(x(at) - x(cursor)) < half + context.measureText(tag).width / 2 + 10;
       if (x(at) + half < this.#size.width && !isCovered) context.fillText(label, x(at), bottom + 15);
     }
     context.textAlign = "left";
-    context.fillText([...new Set([formatDay(shown.from), formatDay(shown.to)])].join(" – "), area.left, bottom + 32);
+    const days = isElapsed ? [] : new Set([formatDay(shown.from), formatDay(shown.to)]);
+    context.fillText([...days].join(" – "), area.left, bottom + 32);
     context.textAlign = "right";
     context.fillText(formatDuration(shown.to - shown.from), right, bottom + 32);
 
@@ -233,6 +233,8 @@ export class Plot {
     // Every channel's alarms show here, also those of channels that are not plotted.
     drawAlarms(context, historyEvents.alarms, { x, box: { ...area, top: bottom + 2, height: 3 }, colors, now });
     drawCommands(context, historyEvents.events, { x, box, colors });
+    drawPeriods(context, periods ?? [], { x, box, colors });
+    drawNotes(context, notes ?? [], { x, box, colors });
     if (selection) {
       Object.assign(context, { fillStyle: colors.accent, globalAlpha: 0.14 });
       fillRanges(context, [selection], x, box);

@@ -1,9 +1,9 @@
 // Requests to the `api/history` routes.
 
-import { request } from "../api.js";
+import { getJson } from "../api.js";
 import { rfc3339 } from "./times.js";
 
-/** @import { HistoryPlot, HistoryCatalog, HistoryEvents } from "../api-types.js" */
+/** @import { HistoryPlot, HistoryCatalog, HistoryEvents, RunMarks } from "../api-types.js" */
 /** @import { TimeRange } from "./types.js" */
 
 /**
@@ -18,14 +18,15 @@ export function queryOf({ from, to }, channels = []) {
   ]);
 }
 
-const json = async (/** @type {string} */ path) => (await request(path)).json();
-
 /** @type {() => Promise<HistoryCatalog>} */
-export const fetchCatalog = () => json("api/history/channels");
+export const fetchCatalog = () => getJson("api/history/channels");
 
 /** @type {(range: TimeRange, channels: string[], columns: number) => Promise<HistoryPlot>} */
 export const fetchColumns = (range, channels, columns) =>
-  json(`api/history?${queryOf(range, channels)}&columns=${columns}`);
+  getJson(`api/history?${queryOf(range, channels)}&columns=${columns}`);
 
 /** @type {(range: TimeRange) => Promise<HistoryEvents>} */
-export const fetchEvents = (range) => json(`api/history/events?${queryOf(range)}`);
+export const fetchEvents = (range) => getJson(`api/history/events?${queryOf(range)}`);
+
+/** @type {(range: TimeRange) => Promise<RunMarks>} */
+export const fetchMarks = (range) => getJson(`api/runs/marks?${queryOf(range)}`);

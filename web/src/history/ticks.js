@@ -1,6 +1,6 @@
 // Chooses round tick positions and their labels for the time axis and the value axes.
 
-import { DAY, HOUR, MINUTE, SECOND, formatTime, formatDay } from "./times.js";
+import { DAY, HOUR, MINUTE, SECOND, formatTime, formatDay, formatOffset } from "./times.js";
 
 /** @import { TimeRange } from "./types.js" */
 /** @typedef {{ at: number, label: string }} Tick */
@@ -28,15 +28,31 @@ function multiples(low, high, step) {
 }
 
 /**
+ * Returns the time between ticks whose labels fit in `width` pixels.
+ * @type {(span: number, width: number) => number}
+ */
+function timeStep(span, width) {
+  const least = (span / width) * (span < 5 ? 135 : span < 10 * SECOND ? 110 : 80);
+  return least < SECOND ? roundStep(least) : (CLOCK_STEPS.find((step) => step >= least) ?? roundStep(least));
+}
+
+/**
+ * Returns ticks at round times since some moment.
+ * @type {(range: TimeRange, width: number) => Tick[]}
+ */
+export function elapsedTicks({ from, to }, width) {
+  const step = timeStep(to - from, width * 1.3);
+  return multiples(from, to, step).map((at) => ({ at, label: formatOffset(at, step) }));
+}
+
+/**
  * Returns ticks at round local times, spaced so that their labels fit in `width` pixels.
  * @param {TimeRange} range
  * @param {number} width
  * @returns {Tick[]}
  */
 export function timeTicks({ from, to }, width) {
-  const span = to - from;
-  const least = (span / width) * (span < 5 ? 135 : span < 10 * SECOND ? 110 : 80);
-  const step = least < SECOND ? roundStep(least) : (CLOCK_STEPS.find((step) => step >= least) ?? roundStep(least));
+  const step = timeStep(to - from, width);
   const offset = (/** @type {number} */ time) => new Date(time).getTimezoneOffset() * MINUTE;
   // Steps of up to an hour can use the UTC offset at the start. Longer ones must follow daylight saving time.
   const shift = offset(from);

@@ -1,5 +1,7 @@
 // Parses and formats times and durations. A time is Unix milliseconds, with microseconds in the fraction.
 
+import { formatElapsed } from "../format.js";
+
 export const [SECOND, MINUTE, HOUR, DAY] = [1000, 60_000, 3_600_000, 86_400_000];
 
 /** @type {Record<string, number>} */
@@ -78,6 +80,20 @@ export function formatTime(time, step) {
   const digits = Math.min(6, Math.ceil(3 - Math.log10(step) - 1e-9));
   const whole = parts.map((part) => String(part).padStart(2, "0")).join(":");
   return digits > 0 ? `${whole}.${fraction.slice(0, digits)}` : whole;
+}
+
+/**
+ * Formats a time since some moment, with enough digits to distinguish times that are `step` apart.
+ * @param {number} ms
+ * @param {number} step
+ */
+export function formatOffset(ms, step) {
+  const digits = Math.max(0, Math.min(6, Math.ceil(3 - Math.log10(step) - 1e-9)));
+  const [whole, fraction] = (Math.abs(ms) / SECOND).toFixed(digits).split(".").map(String);
+  const [seconds, rest] = [Number(whole), fraction ? `.${fraction}` : ""];
+  const sign = ms < 0 && Number(whole + rest) > 0 ? "−" : "";
+  if (seconds < 60 && step < 10 * SECOND) return `${sign}${whole}${rest} s`;
+  return sign + formatElapsed(seconds * SECOND) + rest;
 }
 
 const DAYS = new Intl.DateTimeFormat([], { weekday: "short", day: "numeric", month: "short" });

@@ -14,7 +14,7 @@
 
 /**
  * The theme's colours. Each name is that of a CSS custom property.
- * @typedef {"bg" | "ground" | "line" | "ink" | "muted" | "accent" | "warning" | "alarm" | "fault"} ColorName
+ * @typedef {"bg" | "ground" | "line" | "ink" | "muted" | "accent" | "pass" | "warning" | "alarm" | "fault"} ColorName
  * @typedef {Record<ColorName, string> & { traces: string[] }} Colors
  */
 

@@ -5,7 +5,6 @@ import { isCurrent, openPanel, state, watch } from "../state.js";
 import { mountAlarms } from "./alarms.js";
 import { mountChannel } from "./channel.js";
 import { mountEdit } from "./edit.js";
-import { mountRuns } from "./runs.js";
 import { mountSources } from "./sources.js";
 import { mountValues } from "./values.js";
 
@@ -13,7 +12,7 @@ import { mountValues } from "./values.js";
 export function mountPanels(back) {
   const panel = find("#panel");
   watch(["view", "plot", "onRuns", "panel", "screenOnly", "arranging"], () => {
-    panel.hidden = openPanel() === null;
+    panel.hidden = openPanel() === null || openPanel() === "runs";
     for (const section of panel.querySelectorAll("section")) section.hidden = section.id !== openPanel();
   });
   watch(["link", "outdated"], () => panel.classList.toggle("outdated", !isCurrent() && state.link !== "connecting"));
@@ -23,7 +22,6 @@ export function mountPanels(back) {
   });
   mountValues();
   mountAlarms();
-  mountRuns();
   mountSources();
   mountChannel(back);
   mountEdit();

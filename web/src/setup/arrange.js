@@ -177,7 +177,7 @@ export function mountArrange(go) {
     if (isUndo && openPanel() === "arrange" && !document.querySelector("dialog[open]") && !undo.hidden) undo.click();
   });
   function begin() {
-    update({ arranging: true, panel: true, onRuns: false });
+    update({ arranging: true, panel: true });
     if (openPanel() !== "arrange") go("auto");
     find("#arrange-done").focus();
   }

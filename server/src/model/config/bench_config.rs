@@ -1,5 +1,6 @@
 //! The parsed configuration, and how its `[[channel]]` rules merge into one channel's settings.
 
+use std::collections::BTreeMap;
 use std::collections::HashSet;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -15,6 +16,8 @@ pub(crate) const IDLE_AFTER: Duration = Duration::from_secs(120);
 pub struct Config {
     /// The file as it was read.
     pub text: Arc<str>,
+    /// The `readback` channel of each command that has one, for plotting it with its setpoint.
+    pub readbacks: BTreeMap<String, String>,
     /// The title in the top row.
     pub title: Option<String>,
     /// The screen's colours.
@@ -91,6 +94,7 @@ impl Default for Config {
     fn default() -> Self {
         Self {
             text: Arc::default(),
+            readbacks: BTreeMap::new(),
             title: None,
             theme: Theme::default(),
             font: None,

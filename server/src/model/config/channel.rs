@@ -12,7 +12,7 @@ use crate::base::number::plain;
 use crate::model::expr::Expr;
 
 /// The values beyond which a channel warns or alarms.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, TS)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, Serialize, TS)]
 pub struct Limits {
     /// Alarms below this.
     pub alarm_low: Option<f64>,

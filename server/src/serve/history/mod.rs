@@ -6,3 +6,4 @@ pub(super) mod events;
 pub(super) mod plot;
 mod query;
 mod request;
+pub(super) mod run_plot;

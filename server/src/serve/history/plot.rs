@@ -17,50 +17,50 @@ use crate::serve::slow_work::Slow;
 use crate::serve::state::SharedState;
 
 /// The most quantities that are plotted for one channel. Noise on a line can make up any number of units.
-const MAX_QUANTITIES: usize = 8;
+pub(super) const MAX_QUANTITIES: usize = 8;
 
 /// One channel of a plot. A float that is not finite marks a gap or a fault, and is written as `null`.
 #[derive(Serialize, TS)]
-struct ChannelPlot {
-    name: String,
-    unit: Option<Arc<str>>,
-    label: Option<String>,
-    min: Vec<Option<f64>>,
-    max: Vec<Option<f64>>,
-    count: u64,
-    mean: Option<f64>,
+pub(super) struct ChannelPlot {
+    pub name: String,
+    pub unit: Option<Arc<str>>,
+    pub label: Option<String>,
+    pub min: Vec<Option<f64>>,
+    pub max: Vec<Option<f64>>,
+    pub count: u64,
+    pub mean: Option<f64>,
     /// The last sample minus the first. Only a plot of one column has it.
-    change: Option<f64>,
-    faults: Vec<usize>,
-    thinned: Vec<usize>,
+    pub change: Option<f64>,
+    pub faults: Vec<usize>,
+    pub thinned: Vec<usize>,
     /// The limits at the end of the range.
-    limits: Limits,
-    limit_changes: Vec<LimitChange>,
-    states: Option<Vec<(i64, String)>>,
-    decimals: Option<u8>,
-    scale: Scale,
+    pub limits: Limits,
+    pub limit_changes: Vec<LimitChange>,
+    pub states: Option<Vec<(i64, String)>>,
+    pub decimals: Option<u8>,
+    pub scale: Scale,
     #[ts(as = "Option<(f64, Option<f64>)>")]
-    before: Option<(f64, f64)>,
+    pub before: Option<(f64, f64)>,
     #[ts(as = "Option<(f64, Option<f64>)>")]
-    after: Option<(f64, f64)>,
-    gap_ms: f64,
-    samples: Option<RawSamples>,
+    pub after: Option<(f64, f64)>,
+    pub gap_ms: f64,
+    pub samples: Option<RawSamples>,
     /// The channel's stretches in units that do not convert to `unit`.
-    apart: Vec<ChannelPlot>,
+    pub apart: Vec<ChannelPlot>,
 }
 
 /// The limits from `time_ms` until the next change.
 #[derive(Serialize, TS)]
-struct LimitChange {
-    time_ms: f64,
-    limits: Limits,
+pub(super) struct LimitChange {
+    pub time_ms: f64,
+    pub limits: Limits,
 }
 
 #[derive(Serialize, TS)]
-struct RawSamples {
-    time_ms: Vec<f64>,
+pub(super) struct RawSamples {
+    pub time_ms: Vec<f64>,
     #[ts(as = "Vec<Option<f64>>")]
-    value: Vec<f64>,
+    pub value: Vec<f64>,
 }
 
 impl ChannelPlot {
@@ -171,14 +171,14 @@ impl ChannelPlot {
 
 #[derive(Serialize, TS)]
 pub(in crate::serve) struct HistoryPlot {
-    from: String,
-    to: String,
-    from_ms: f64,
-    to_ms: f64,
-    now_ms: f64,
-    channels: Vec<ChannelPlot>,
+    pub(super) from: String,
+    pub(super) to: String,
+    pub(super) from_ms: f64,
+    pub(super) to_ms: f64,
+    pub(super) now_ms: f64,
+    pub(super) channels: Vec<ChannelPlot>,
     /// The requested names that are no channel.
-    unknown: Vec<String>,
+    pub(super) unknown: Vec<String>,
 }
 
 pub(in crate::serve) async fn get(

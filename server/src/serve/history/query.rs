@@ -2,12 +2,10 @@
 
 use std::ops::Range;
 
-use anyhow::Result;
-use jiff::Timestamp;
-
 use crate::base::clock::timestamp;
 use crate::history::Micros;
 use crate::serve::error::ApiError;
+use crate::serve::time_parameter::parse_time;
 
 const MAX_CHANNELS: usize = 16;
 const MAX_COLUMNS: usize = 4096;
@@ -41,8 +39,8 @@ impl HistoryQuery {
                 }
                 "channel" => query.channels.push(value.into_owned()),
                 _ if value.is_empty() => {}
-                "from" => query.from = Some(time("from", &value, now)?),
-                "to" => query.to = Some(time("to", &value, now)?),
+                "from" => query.from = Some(parse_time("from", &value, now)?),
+                "to" => query.to = Some(parse_time("to", &value, now)?),
                 "columns" => query.columns = columns(&value)?,
                 "damaged" => query.skips_damage = value == "skip",
                 _ => {}
@@ -88,28 +86,6 @@ fn columns(text: &str) -> Result<usize, ApiError> {
     count.ok_or_else(|| {
         ApiError::bad_request(format!(
             "`columns` cannot be {text:.40?}: give a whole number from 1 to {MAX_COLUMNS}"
-        ))
-    })
-}
-
-fn time(key: &str, text: &str, now: Micros) -> Result<Micros, ApiError> {
-    let read = || -> Result<Timestamp> {
-        let now = Timestamp::from_microsecond(now)?;
-        let relative = text.strip_prefix("now").unwrap_or(text);
-        Ok(match relative.split_at_checked(1) {
-            _ if relative.is_empty() => now,
-            Some(("-", ago)) => now.checked_sub(humantime::parse_duration(ago)?)?,
-            // A `+` that was not escaped arrives as a space.
-            Some(("+" | " ", ahead)) => now.checked_add(humantime::parse_duration(ahead)?)?,
-            _ => match (text.parse(), text.rsplit_once(' ')) {
-                (Err(_), Some((clock, offset))) => format!("{clock}+{offset}").parse()?,
-                (time, _) => time?,
-            },
-        })
-    };
-    read().map(|time| time.as_microsecond()).map_err(|_| {
-        ApiError::bad_request(format!(
-            "`{key}` cannot be {text:.60?}: write a time such as 2026-03-01T02:00:00Z, -10m or now"
         ))
     })
 }

@@ -3,6 +3,7 @@
 //! Each folder in `tests/data/released` was written by the binary of the commit that it is named after.
 
 mod first;
+mod runs;
 mod second;
 
 use std::fs;

@@ -126,7 +126,10 @@ fn a_new_test_is_checked_and_needs_set_up_to_be_open() {
             test(json!({ "name": "on", "until": "volts > 1" })),
             "timeout",
         ),
-        (test(json!({ "name": "on", "send": ["Of"] })), "names no command"),
+        (
+            test(json!({ "name": "on", "send": ["Of"] })),
+            "names no command",
+        ),
         (test(json!(7)), "step"),
         (with_file, "envelope"),
     ] {

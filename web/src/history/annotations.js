@@ -1,0 +1,92 @@
+// Draws what explains a plot: named periods such as runs and steps, people's notes, and an envelope's band.
+
+import { fillRanges, outlinedText } from "./marks.js";
+
+/** @import { Box, ColorName, Colors, Scales, TimeRange } from "./types.js" */
+/** @typedef {TimeRange & { label: string, color: ColorName }} Period */
+/** @typedef {{ time: number, text: string }} NoteMark */
+/** @typedef {{ channel: string, points: { time: number, low: number, high: number }[] }} Band */
+
+const RIBBON_HEIGHT = 16;
+/** A note's label is cut to this many pixels. The list beside the plot has its whole text. */
+const NOTE_WIDTH = 260;
+
+/**
+ * Returns `text`, cut with an ellipsis if it is wider than `width` pixels.
+ * @type {(context: CanvasRenderingContext2D, text: string, width: number) => string}
+ */
+export function shortened(context, text, width) {
+  const whole = context.measureText(text).width;
+  if (whole <= width) return text;
+  const letters = [...text];
+  const kept = Math.floor((letters.length * width) / whole) - 2;
+  return kept > 0 ? `${letters.slice(0, kept).join("")}…` : "";
+}
+
+/**
+ * Draws each period as a ribbon with its name along the top, and a line down from each of its ends.
+ * @param {CanvasRenderingContext2D} context
+ * @param {Period[]} periods
+ * @param {{ x: Scales["x"], box: Box, colors: Colors }} where
+ */
+export function drawPeriods(context, periods, { x, box, colors }) {
+  context.textAlign = "left";
+  for (const period of periods) {
+    const [start, end] = [x(period.from), x(period.to)];
+    const [left, right] = [Math.max(start, box.left), Math.min(end, box.left + box.width)];
+    if (right < left) continue;
+    context.fillStyle = colors.ground;
+    fillRanges(context, [period], x, { top: box.top, height: RIBBON_HEIGHT });
+    Object.assign(context, { fillStyle: colors[period.color], globalAlpha: 0.3 });
+    fillRanges(context, [period], x, { top: box.top, height: RIBBON_HEIGHT });
+    context.globalAlpha = 0.55;
+    // The lines of many short periods would hide the traces.
+    if (end - start > 12) for (const at of [start, end]) context.fillRect(Math.round(at), box.top, 1, box.height);
+    Object.assign(context, { fillStyle: colors.ink, globalAlpha: 1 });
+    context.fillText(shortened(context, period.label, right - left - 8), left + 5, box.top + RIBBON_HEIGHT / 2 + 1);
+  }
+}
+
+/**
+ * Draws a flag for each note, with as much of its text as fits before the next one.
+ * @param {CanvasRenderingContext2D} context
+ * @param {NoteMark[]} notes
+ * @param {{ x: Scales["x"], box: Box, colors: Colors }} where
+ */
+export function drawNotes(context, notes, { x, box, colors }) {
+  const [middle, right] = [box.top + RIBBON_HEIGHT + 12, box.left + box.width];
+  const placed = notes
+    .map(({ time, text }) => ({ at: Math.round(x(time)), text }))
+    .filter(({ at }) => at >= box.left && at <= right)
+    .sort((a, b) => a.at - b.at);
+  for (const [index, { at, text }] of placed.entries()) {
+    context.fillStyle = colors.accent;
+    context.fillRect(at, middle - 6, 1, box.top + box.height - middle + 6);
+    context.fill(new Path2D(`M${at} ${middle - 6}l10 5l-10 5z`));
+    const after = (placed[index + 1]?.at ?? right) - at;
+    const before = index === 0 ? at - box.left : 0;
+    const isLeft = after < Math.min(before, NOTE_WIDTH / 2);
+    const label = shortened(context, text.replace(/\s+/g, " "), Math.min(NOTE_WIDTH, (isLeft ? before : after) - 16));
+    Object.assign(context, { fillStyle: colors.ink, textAlign: isLeft ? "right" : "left" });
+    outlinedText(context, label, isLeft ? at - 5 : at + 13, middle, colors.ground);
+  }
+}
+
+/**
+ * Shades the area between each band's low and high.
+ * @param {CanvasRenderingContext2D} context
+ * @param {Band[]} bands
+ * @param {Scales & { colors: Colors }} where
+ */
+export function drawBands(context, bands, { x, y, colors }) {
+  // An open side is infinite, and a canvas ignores such a point.
+  const within = (/** @type {number} */ pixel) => Math.max(-1e5, Math.min(1e5, pixel));
+  Object.assign(context, { fillStyle: colors.pass, globalAlpha: 0.16 });
+  for (const { points } of bands) {
+    context.beginPath();
+    for (const { time, high } of points) context.lineTo(x(time), within(y(high)));
+    for (const { time, low } of [...points].reverse()) context.lineTo(x(time), within(y(low)));
+    context.fill();
+  }
+  context.globalAlpha = 1;
+}

@@ -1,0 +1,219 @@
+// Plots runs over one another with the History tab's loader and plot. Its times count from where they are aligned.
+
+import { getJson } from "../api.js";
+import { number } from "../format.js";
+import { mountGestures } from "../history/gestures.js";
+import { lanesOf } from "../history/lanes.js";
+import { Loader } from "../history/loader.js";
+import { clampSpan } from "../history/plot-view.js";
+import { Plot } from "../history/plot.js";
+import { queryOf } from "../history/requests.js";
+import { parseTime } from "../history/times.js";
+import { runTitle } from "./words.js";
+
+/** @import { HistoryPlot, RunOutline, RunRecord } from "../api-types.js" */
+/** @import { Lane } from "../history/lanes.js" */
+/** @import { Scene } from "../history/plot.js" */
+/** @import { Series } from "../history/series.js" */
+/** @import { TimeRange } from "../history/types.js" */
+/** @typedef {{ run: RunRecord, outline: RunOutline, offset: number }} AlignedRun `offset` is from its start to time 0. */
+/** @typedef {AlignedRun & { loader: Loader, series: Series[] }} Layer */
+
+/** More commands than this in view, as in a ramp, would hide the traces. */
+const MOST_COMMANDS = 40;
+const NO_EVENTS = { events: [], alarms: [], truncated: false };
+
+/** @type {(id: string, range: TimeRange, channels: string[], columns: number) => Promise<HistoryPlot>} */
+export const fetchRunColumns = (id, range, channels, columns) =>
+  getJson(`api/runs/${encodeURIComponent(id)}/plot?${queryOf(range, channels)}&columns=${columns}`);
+
+/**
+ * Converts a range of the overlay to one run's clock times.
+ * @type {(range: TimeRange, run: AlignedRun) => TimeRange}
+ */
+export function rangeIn({ from, to }, { outline, offset }) {
+  return { from: from + outline.start_ms + offset, to: to + outline.start_ms + offset };
+}
+
+/** @type {(series: Series, by: number) => Series} */
+function shifted(series, by) {
+  return {
+    ...series,
+    points: series.points.map((point) => ({ ...point, time: point.time + by })),
+    faults: series.faults.map(({ from, to }) => ({ from: from + by, to: to + by })),
+    limits: series.limits.map((change) => ({ ...change, time_ms: change.time_ms + by })),
+  };
+}
+
+export class Overlay {
+  /** @type {TimeRange} */
+  shown = { from: 0, to: 1 };
+  /**
+   * The time that was last clicked.
+   * @type {number | null}
+   */
+  marked = null;
+  /** @type {Layer[]} */
+  #layers = [];
+  /** @type {string[]} */
+  #channels = [];
+  /** @type {Lane[]} */
+  #lanes = [];
+  /** @type {number | null} */
+  #pointer = null;
+  #frame = 0;
+  #canvas;
+  #plot;
+  #listener;
+
+  /**
+   * @param {HTMLCanvasElement} canvas
+   * @param {{ moved: () => void, failed: (error: Error | null) => void }} listener
+   */
+  constructor(canvas, listener) {
+    this.#canvas = canvas;
+    this.#plot = new Plot(canvas);
+    this.#listener = listener;
+    mountGestures(canvas, this.#plot, {
+      pan: (fractions) => this.#moveTo(this.#timeAt(fractions), this.#timeAt(1 + fractions)),
+      zoom: (factor, around) => this.zoom(factor, around),
+      point: (fraction) => ((this.#pointer = fraction), this.redraw()),
+      select: () => {},
+      tap: (fraction) => (([this.#pointer, this.marked] = [fraction, this.#timeAt(fraction)]), this.redraw()),
+      isSelecting: () => false,
+    });
+    const measure = () => (this.#plot.measure(), this.#draw());
+    new ResizeObserver(measure).observe(canvas);
+    new MutationObserver(measure).observe(document.documentElement, { attributeFilter: ["data-theme"] });
+  }
+
+  /** @param {AlignedRun[]} runs */
+  setRuns(runs) {
+    this.#layers = runs.map((aligned) => {
+      const loaded = () => {
+        const origin = rangeIn({ from: 0, to: 0 }, aligned).from;
+        layer.series = loader.series.map((series) => shifted(series, -origin));
+        this.#listener.failed(null);
+        this.redraw();
+      };
+      const loader = new Loader(
+        { loaded, failed: (error) => (this.#listener.failed(error), setTimeout(() => this.redraw(), 1500)) },
+        {
+          columns: (range, channels, count) => fetchRunColumns(aligned.run.id, range, channels, count),
+          events: async () => NO_EVENTS,
+          isFinal: true,
+        },
+      );
+      /** @type {Layer} */
+      const layer = { ...aligned, loader, series: [] };
+      return layer;
+    });
+    [this.#lanes, this.marked, this.#pointer] = [[], null, null];
+    this.showAll();
+  }
+
+  /** @param {string[]} channels */
+  setChannels(channels) {
+    this.#channels = channels;
+    this.redraw();
+  }
+
+  #whole() {
+    const from = Math.min(0, ...this.#layers.map(({ offset }) => -offset));
+    const to = Math.max(from + 1, ...this.#layers.map(({ outline, offset }) => outline.length_ms - offset));
+    // The margin keeps the first and the last sample clear of the edges.
+    return { from: from - (to - from) / 100, to: to + (to - from) / 100 };
+  }
+
+  showAll() {
+    this.#moveTo(this.#whole().from, this.#whole().to);
+  }
+
+  /** @type {(factor: number, around: number) => void} */
+  zoom(factor, around) {
+    const [at, span] = [this.#timeAt(around), clampSpan((this.shown.to - this.shown.from) * factor)];
+    this.#moveTo(at - span * around, at + span * (1 - around));
+  }
+
+  /** @param {number} fraction */
+  #timeAt(fraction) {
+    return this.shown.from + fraction * (this.shown.to - this.shown.from);
+  }
+
+  /** @type {(from: number, to: number) => void} */
+  #moveTo(from, to) {
+    const whole = this.#whole();
+    const span = Math.min(to - from, whole.to - whole.from);
+    const start = Math.max(whole.from, Math.min(from, whole.to - span));
+    this.shown = { from: start, to: start + span };
+    this.redraw();
+    this.#listener.moved();
+  }
+
+  redraw() {
+    this.#frame ||= requestAnimationFrame(() => ((this.#frame = 0), this.#draw()));
+  }
+
+  #draw() {
+    if (this.#canvas.clientWidth === 0 || this.#layers.length === 0) return;
+    const [layers, channels, isOverlaid] = [this.#layers, this.#channels, this.#layers.length > 1];
+    for (const layer of channels.length > 0 ? layers : [])
+      layer.loader.update({ channels, shown: rangeIn(this.shown, layer), pixels: this.#plot.area.width });
+    const all = channels.flatMap((name) =>
+      layers.flatMap(({ series }) => series.filter((own) => own.channel.name === name)),
+    );
+    const { lanes, isSettled } = lanesOf(all, "apart", this.shown, this.#lanes, channels);
+    this.#lanes = isOverlaid ? lanes.map((lane) => this.#byRun(lane)) : lanes;
+    this.#canvas.style.setProperty("--lanes", String(Math.max(1, channels.length, lanes.length)));
+    this.#plot.draw(this.#scene());
+    if (!isSettled) this.redraw();
+  }
+
+  /**
+   * Names a lane after its channel, and colours and labels its traces by run. Only the first run's limits are drawn.
+   * @type {(lane: Lane) => Lane}
+   */
+  #byRun(lane) {
+    const traces = lane.traces.map(({ series, points }) => {
+      const color = this.#layers.findIndex((layer) => layer.series.includes(series));
+      const channel = { ...series.channel, label: runTitle(this.#layers[color].run) };
+      return { color, points, series: { ...series, channel, limits: color === 0 ? series.limits : [] } };
+    });
+    const { label, name, unit } = lane.traces[0].series.channel;
+    return { ...lane, traces, title: unit ? `${label ?? name} (${unit})` : (label ?? name) };
+  }
+
+  /** @returns {Scene} The steps and commands are those of the first run. */
+  #scene() {
+    const { shown } = this;
+    const [{ outline, offset }] = this.#layers;
+    const commands = outline.commands
+      .map(({ name, value, elapsed_ms }) => ({ name, value, time_ms: elapsed_ms - offset }))
+      .filter(({ time_ms }) => time_ms >= shown.from && time_ms <= shown.to);
+    const blank = /** @type {const} */ ({ kind: "command", channel: null, level: null, cause: null, unit: null });
+    const events = commands.length > MOST_COMMANDS ? [] : commands.map((command) => ({ ...blank, ...command }));
+    return {
+      shown,
+      lanes: this.#lanes,
+      historyEvents: { ...NO_EVENTS, events },
+      now: shown.to,
+      isLive: false,
+      isElapsed: true,
+      cursor: this.#pointer === null ? null : this.#timeAt(this.#pointer),
+      marked: this.marked,
+      playhead: null,
+      selection: null,
+      periods: outline.steps.map(({ name, at, elapsed_ms }, index) => ({
+        from: elapsed_ms - offset,
+        to: (outline.steps[index + 1]?.elapsed_ms ?? outline.length_ms) - offset,
+        label: at === null ? name : `${name} ${number(at)}`,
+        color: "muted",
+      })),
+      notes: this.#layers.flatMap((layer) =>
+        layer.run.notes.flatMap(({ time, text }) =>
+          time === null ? [] : { time: (parseTime(time) ?? 0) - layer.outline.start_ms - layer.offset, text },
+        ),
+      ),
+    };
+  }
+}

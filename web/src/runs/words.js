@@ -1,0 +1,53 @@
+// How the Runs tab names runs and measurements, writes their numbers, and links to them.
+
+import { number } from "../format.js";
+
+/** @import { Measurement, Run } from "../api-types.js" */
+
+/** @param {Pick<Run, "id" | "name">} run */
+export const runTitle = ({ id, name }) => name || `Run ${parseInt(id)}`;
+
+/** @param {Pick<Run, "verdict" | "active">} run */
+export const verdictWord = ({ verdict, active }) => verdict?.toUpperCase() ?? (active ? "recording" : "judging");
+
+/**
+ * Returns the relative URL of one run's page, or of the comparison of several.
+ * @param {string[]} ids
+ */
+export const addressOfRuns = (ids) => `?${new URLSearchParams([["view", "runs"], ...ids.map((id) => ["run", id])])}`;
+
+/** @param {Pick<Measurement, "step" | "name"> & { at?: number | null }} measurement */
+export function measurementTitle({ step, name, at = null }) {
+  return [step, at === null ? name : `${name} at ${number(at)}`].filter(Boolean).join(" · ");
+}
+
+/** @param {Pick<Measurement, "low" | "high">} limits */
+export function limitsText({ low, high }) {
+  if (low !== null && high !== null) return `${number(low)} to ${number(high)}`;
+  return low !== null ? `≥ ${number(low)}` : high !== null ? `≤ ${number(high)}` : "";
+}
+
+/**
+ * Returns a formatter with enough digits to tell `values` apart, and to tell each from a limit that it is not equal to.
+ * @param {(number | null)[]} values
+ * @param {(number | null)[]} [limits]
+ * @returns {(value: number | null) => string}
+ */
+export function formatterFor(values, limits = []) {
+  const known = values.filter((value) => value !== null);
+  const power = (/** @type {number} */ value) => Math.floor(Math.log10(Math.abs(value)));
+  const size = Math.max(...known.map(Math.abs));
+  if (!(size >= 1e-4 && size < 1e9) || known.every(Number.isInteger)) return (value) => number(value);
+  const spread = Math.max(...known) - Math.min(...known);
+  const gaps = limits.flatMap((limit) => (limit === null ? [] : known.map((value) => Math.abs(value - limit))));
+  const finest = Math.min(spread / 10 || size, ...gaps.filter(Boolean));
+  const decimals = Math.max(0, 3 - power(size), Math.min(-power(finest), 9 - power(size)));
+  return (value) => number(value, decimals);
+}
+
+/**
+ * Formats a share as a percentage. It is rounded down, so that 100% means all.
+ * @param {number} part
+ * @param {number} whole
+ */
+export const percentage = (part, whole) => `${Math.floor((1000 * part) / whole) / 10}%`;
