@@ -8,6 +8,7 @@ pub(crate) mod coverage;
 pub mod expr;
 pub mod live;
 pub(crate) mod measuring;
+pub(crate) mod signal;
 pub mod source_event;
 pub mod status;
 pub mod timing;

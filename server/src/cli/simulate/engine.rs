@@ -57,6 +57,10 @@ impl Engine {
         }
     }
 
+    pub fn rpm(&self) -> f64 {
+        self.rpm
+    }
+
     /// Obeys the command `throttle PERCENT`, and ignores anything else.
     pub fn command(&mut self, text: &str) {
         let percent = text

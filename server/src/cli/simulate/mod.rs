@@ -1,5 +1,6 @@
 //! A simulated engine bench that sends its readings over real UDP.
 
+mod accelerometer;
 mod engine;
 mod servo;
 
@@ -52,7 +53,7 @@ impl Simulator {
                 engine.command(&String::from_utf8_lossy(&command[..length]));
             }
             let readings = engine.step(INTERVAL.as_secs_f64());
-            let points = servo.run_until(start.elapsed().as_millis() as u64);
+            let points = servo.run_until(start.elapsed().as_millis() as u64, engine.rpm());
             socket.send_to((readings + &points).as_bytes(), to).await?;
         }
     }
@@ -102,7 +103,7 @@ mod tests {
                 source: "test".into(),
                 peer: None,
             };
-            let text = engine.step(0.05) + &servo.run_until(now.0 / 1000);
+            let text = engine.step(0.05) + &servo.run_until(now.0 / 1000, engine.rpm());
             let mut feed = bench.feed_from(&mut clocks, origin, now, now);
             feed.batch(0, |feed| {
                 reader.stream(&mut Framer::default(), text.as_bytes(), now, feed)

@@ -2,6 +2,7 @@
 
 use super::Aggregate;
 use super::memory::StatefulKind;
+use super::tuning::Tuned;
 use super::window::Statistic;
 use crate::base::names::nearest;
 
@@ -54,8 +55,8 @@ pub(super) enum Function {
     /// Takes a glob, or any number of values, which it joins two at a time.
     Aggregate(Aggregate, Binary),
     Remember(StatefulKind),
-    /// Takes a value and a time.
-    Over(Statistic),
+    /// Takes a value, and then settings such as a time.
+    Tuned(Tuned),
 }
 
 #[rustfmt::skip]
@@ -72,10 +73,14 @@ const FUNCTIONS: &[(&str, Function)] = &[
     ("bit", Function::Binary(bit)),
     ("rate", Function::Remember(StatefulKind::Rate)),
     ("integral", Function::Remember(StatefulKind::Integral)),
-    ("mean_over", Function::Over(Statistic::Mean)),
-    ("rms_over", Function::Over(Statistic::Rms)),
-    ("min_over", Function::Over(Statistic::Min)),
-    ("max_over", Function::Over(Statistic::Max)),
+    ("mean_over", Function::Tuned(Tuned::Over(Statistic::Mean))),
+    ("rms_over", Function::Tuned(Tuned::Over(Statistic::Rms))),
+    ("min_over", Function::Tuned(Tuned::Over(Statistic::Min))),
+    ("max_over", Function::Tuned(Tuned::Over(Statistic::Max))),
+    ("median_over", Function::Tuned(Tuned::Median)),
+    ("lowpass", Function::Tuned(Tuned::Lowpass)),
+    ("band_rms", Function::Tuned(Tuned::BandRms)),
+    ("peak_frequency", Function::Tuned(Tuned::PeakFrequency)),
     ("abs", Function::Unary(f64::abs)),
     ("sign", Function::Unary(sign)),
     ("sqrt", Function::Unary(f64::sqrt)),
@@ -114,7 +119,8 @@ impl Function {
     pub fn arity(self) -> Option<usize> {
         match self {
             Self::Brackets | Self::Unary(_) | Self::Remember(_) => Some(1),
-            Self::Binary(_) | Self::Over(_) => Some(2),
+            Self::Binary(_) => Some(2),
+            Self::Tuned(tuned) => Some(tuned.arity()),
             Self::If | Self::Clamp => Some(3),
             Self::Aggregate(..) => None,
         }

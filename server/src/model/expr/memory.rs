@@ -1,5 +1,5 @@
-//! The state of the stateful functions: `rate`, `integral`, and the moving windows such as
-//! `mean_over`.
+//! The state of the stateful functions: `rate`, `integral`, `lowpass`, and the moving windows such as
+//! `mean_over` and `band_rms`.
 //!
 //! Times are microseconds since 1970, so that a recording can carry the state to its replay.
 
@@ -7,17 +7,36 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+use super::spectral::{Spectral, SpectralFigure};
 use super::window::{Statistic, Window};
+use crate::base::keys::LONGEST;
+use crate::model::signal::{Lowpass, MovingMedian};
 
 /// The shortest interval for a rate. Records without timestamps in one batch are a microsecond
 /// apart, which would give absurd rates.
 const MIN_RATE_MICROS: i64 = 250;
+/// A sample that is this much earlier than the last means that the computer's clock was set back.
+const SET_BACK_MICROS: i64 = 10_000_000;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum StatefulKind {
     Rate,
     Integral,
     Over(Statistic, Duration),
+    Median(Duration),
+    Lowpass(f64),
+    Spectral(SpectralFigure, Duration),
+}
+
+impl StatefulKind {
+    /// Returns the time over which earlier samples count. For a low-pass filter that is six time constants.
+    pub fn window(self) -> Duration {
+        match self {
+            Self::Rate | Self::Integral => Duration::ZERO,
+            Self::Over(_, length) | Self::Median(length) | Self::Spectral(_, length) => length,
+            Self::Lowpass(hz) => Duration::from_secs_f64(hz.recip().min(LONGEST.as_secs_f64())),
+        }
+    }
 }
 
 /// One call of a stateful function in an expression.
@@ -57,6 +76,22 @@ enum CallState {
     Rate(Option<f64>),
     Integral(f64),
     Window(Window),
+    Median(MovingMedian),
+    Lowpass(Lowpass),
+    Spectral(Spectral),
+}
+
+impl CallState {
+    /// Drops the samples of a window or a filter, after a gap or a fault.
+    fn restart(&mut self) {
+        match self {
+            Self::Rate(_) | Self::Integral(_) => {}
+            Self::Window(window) => window.clear(),
+            Self::Median(median) => median.clear(),
+            Self::Lowpass(lowpass) => lowpass.clear(),
+            Self::Spectral(spectral) => spectral.clear(),
+        }
+    }
 }
 
 impl Memory {
@@ -66,6 +101,11 @@ impl Memory {
             StatefulKind::Integral => CallState::Integral(0.0),
             StatefulKind::Over(statistic, length) => {
                 CallState::Window(Window::new(statistic, length))
+            }
+            StatefulKind::Median(length) => CallState::Median(MovingMedian::new(length)),
+            StatefulKind::Lowpass(hz) => CallState::Lowpass(Lowpass::new(hz)),
+            StatefulKind::Spectral(figure, length) => {
+                CallState::Spectral(Spectral::new(figure, length))
             }
         })
     }
@@ -89,6 +129,9 @@ impl Memory {
             (CallState::Rate(own), CallState::Rate(other)) => *own = *other,
             (CallState::Integral(own), CallState::Integral(other)) => *own = *other,
             (CallState::Window(own), CallState::Window(other)) => own.copy_from(other),
+            (CallState::Median(own), CallState::Median(other)) => own.copy_from(other),
+            (CallState::Lowpass(own), CallState::Lowpass(other)) => own.copy_from(other),
+            (CallState::Spectral(own), CallState::Spectral(other)) => own.copy_from(other),
             _ => return,
         }
         (self.last, self.is_carried) = (other.last, other.is_carried);
@@ -103,7 +146,8 @@ impl Memory {
     /// Takes a sample. A value of NaN is a fault.
     pub fn add(&mut self, mut point: Point) {
         let is_joined = |last: &Point| {
-            !point.value.is_nan() && point.time.saturating_sub(last.time) < last.fresh_for
+            let since = point.time.saturating_sub(last.time);
+            !point.value.is_nan() && (-SET_BACK_MICROS..last.fresh_for).contains(&since)
         };
         let last = self.last.take().filter(is_joined);
         let is_carried = std::mem::take(&mut self.is_carried);
@@ -114,6 +158,10 @@ impl Memory {
                 point.fresh_for = point.fresh_for.max(last.fresh_for);
             }
         }
+        if last.is_none() {
+            self.state.restart();
+        }
+        let sample = (point.time, point.value);
         let micros = |last: Point| point.time.saturating_sub(last.time);
         let seconds = |last: Point| micros(last) as f64 / 1e6;
         match (&mut self.state, last) {
@@ -130,16 +178,14 @@ impl Memory {
                 }
             }
             (CallState::Integral(_), None) => {}
-            (CallState::Window(window), last) => {
-                if last.is_none() {
-                    window.clear();
-                }
-                if window.takes(point.value) {
-                    window.add(point.time, point.value);
-                } else {
-                    point.value = f64::NAN;
-                }
+            _ if point.value.is_nan() => {}
+            (CallState::Window(window), _) if window.takes(point.value) => {
+                window.add(point.time, point.value);
             }
+            (CallState::Window(_), _) => point.value = f64::NAN,
+            (CallState::Median(median), _) => median.add(sample),
+            (CallState::Lowpass(lowpass), _) => lowpass.add(sample),
+            (CallState::Spectral(spectral), _) => spectral.add(sample),
         }
         self.last = Some(point).filter(|point| !point.value.is_nan());
     }
@@ -147,7 +193,13 @@ impl Memory {
     /// Replaces the last sample's value, so that a tare does not look like a step.
     pub fn restate(&mut self, value: f64) {
         if let Some(last) = self.last.as_mut().filter(|_| !value.is_nan()) {
-            last.value = value;
+            let offset = value - std::mem::replace(&mut last.value, value);
+            match &mut self.state {
+                _ if offset == 0.0 => {}
+                CallState::Lowpass(lowpass) => lowpass.shift(offset),
+                CallState::Spectral(spectral) => spectral.shift(offset),
+                _ => {}
+            }
         }
     }
 
@@ -158,12 +210,21 @@ impl Memory {
             CallState::Rate(rate) => rate.unwrap_or(f64::NAN),
             CallState::Integral(total) => *total,
             CallState::Window(window) => window.value(),
+            CallState::Median(median) => median.value(),
+            CallState::Lowpass(lowpass) => lowpass.value(),
+            CallState::Spectral(spectral) => spectral.value(),
         }
     }
 
-    /// Returns whether it is a `rate` that is waiting for its second sample.
+    /// Returns whether it is a `rate` that is waiting for its second sample, or a spectrum whose window has
+    /// yet to fill.
     pub fn is_waiting(&self) -> bool {
-        self.last.is_some() && self.state == CallState::Rate(None)
+        match &self.state {
+            _ if self.last.is_none() => false,
+            CallState::Rate(rate) => rate.is_none(),
+            CallState::Spectral(spectral) => spectral.is_waiting(),
+            _ => false,
+        }
     }
 
     pub fn integral(&self) -> Option<f64> {

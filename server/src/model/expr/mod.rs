@@ -6,18 +6,21 @@ mod functions;
 mod memory;
 mod parser;
 mod program;
+mod spectral;
 #[cfg(test)]
 mod tests;
 mod tokens;
+mod tuning;
 mod window;
 
 use std::fmt;
+use std::time::Duration;
 
 pub use figures::Aggregate;
 pub(crate) use figures::Aggregator;
 pub(crate) use memory::{Call, Memory, Point};
 pub use parser::Operand;
-use program::Program;
+use program::{Program, Step};
 
 const MAX_BYTES: usize = 4096;
 
@@ -50,6 +53,18 @@ impl Expr {
             program,
             calls,
         })
+    }
+
+    /// Returns the expression that is just the channel `name`, whatever characters that has.
+    pub(crate) fn of_channel(name: &str) -> Self {
+        let mut program = Program::default();
+        program.push(Step::Operand(0));
+        Self {
+            text: name.to_owned(),
+            operands: vec![Operand::Channel(name.to_owned())],
+            program,
+            calls: Vec::new(),
+        }
     }
 
     /// Returns the channels and globs that it reads, without duplicates.
@@ -90,6 +105,12 @@ impl Expr {
     /// Returns its calls of stateful functions.
     pub(crate) fn calls(&self) -> &[Call] {
         &self.calls
+    }
+
+    /// Returns how far back its functions over a window look.
+    pub(crate) fn longest_window(&self) -> Duration {
+        let lengths = self.calls.iter().map(|call| call.kind.window());
+        lengths.max().unwrap_or_default()
     }
 
     pub(crate) fn text(&self) -> &str {

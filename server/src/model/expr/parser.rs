@@ -3,14 +3,12 @@
 //!
 //! It does not recurse, so deep nesting cannot overflow the stack.
 
-use std::time::Duration;
-
 use super::figures::Aggregate;
 use super::functions::{self, Function, Precedence};
 use super::memory::{Call, StatefulKind};
 use super::program::{Program, Step};
 use super::tokens::{self, Token};
-use crate::base::keys::LONGEST;
+use super::tuning::{Setting, Tuned};
 use crate::base::names::NamePattern;
 
 /// The most operands that ranges may expand to.
@@ -36,8 +34,8 @@ struct Group<'a> {
     has_glob: bool,
     /// Its first token and its first step.
     start: (usize, usize),
-    /// The time that a function over a window was given.
-    length: Option<Duration>,
+    /// The literals after a function's value, such as the length of its window.
+    settings: Vec<Setting>,
     /// The operator stack: those that still need their right operand, lowest precedence first.
     waiting: Vec<(Precedence, Step)>,
 }
@@ -67,7 +65,13 @@ pub(super) fn parse(text: &str) -> Result<(Program, Vec<Operand>, Vec<Call>), St
     for (index, &(token, spelling)) in tokens.iter().enumerate() {
         let next = tokens.get(index + 1).map(|&(token, _)| token);
         match (wants_value, token) {
-            (true, _) if parser.group.wants_length() => parser.group.set_length(token, next)?,
+            (true, _) if let Some(tuned) = parser.group.wants_setting() => {
+                let group = &mut parser.group;
+                if !matches!(next, None | Some(Token::Symbol("," | ")"))) {
+                    return Err(group.wrong_count());
+                }
+                group.settings.push(tuned.setting(group.name, token)?);
+            }
             (true, Token::Symbol("+")) => {}
             (true, Token::Symbol("-")) => parser.negative = !parser.negative,
             (true, Token::Symbol("!")) => parser.not()?,
@@ -252,10 +256,10 @@ impl<'a> Parser<'a> {
             .ok_or("a `)` has no `(`: remove it")?;
         self.end_argument();
         let group = std::mem::replace(&mut self.group, outer);
-        match (group.function, group.length) {
-            (Function::Remember(kind), _) => self.remember(kind, &group, tokens),
-            (Function::Over(statistic), Some(length)) => {
-                self.remember(StatefulKind::Over(statistic, length), &group, tokens);
+        match group.function {
+            Function::Remember(kind) => self.remember(kind, &group, tokens),
+            Function::Tuned(tuned) => {
+                self.remember(tuned.with(group.name, &group.settings)?, &group, tokens);
             }
             _ => {}
         }
@@ -283,39 +287,23 @@ impl<'a> Group<'a> {
             arguments: 0,
             has_glob: false,
             start,
-            length: None,
+            settings: Vec::new(),
             waiting: Vec::new(),
         })
     }
 
-    fn wants_length(&self) -> bool {
-        matches!(self.function, Function::Over(_)) && self.arguments == 1
-    }
-
-    fn set_length(&mut self, token: Token<'_>, next: Option<Token<'_>>) -> Result<(), String> {
-        let (Token::Name(text), None | Some(Token::Symbol(")"))) = (token, next) else {
-            return Err(self.wrong_count());
-        };
-        // To `humantime`, a capital M is a month.
-        match humantime::parse_duration(&text.to_lowercase()) {
-            Ok(length) if (Duration::from_millis(1)..=LONGEST).contains(&length) => {
-                self.length = Some(length);
-                Ok(())
-            }
-            Ok(_) => Err(format!(
-                "{}() takes a time from 1 ms to ten years",
-                self.name
-            )),
-            Err(_) => Err(self.wrong_count()),
+    /// Returns the function, if its next argument is a setting.
+    fn wants_setting(&self) -> Option<Tuned> {
+        match self.function {
+            Function::Tuned(tuned) if self.arguments > 0 => Some(tuned),
+            _ => None,
         }
     }
 
     fn wrong_count(&self) -> String {
         match (self.name, self.function.arity()) {
             ("", _) => "a comma stands outside a function: write decimals with a point".to_owned(),
-            (name, _) if matches!(self.function, Function::Over(_)) => {
-                format!("{name}() takes a value and a time in quotes, as in {name}(x, '1s')")
-            }
+            (name, _) if let Function::Tuned(tuned) = self.function => tuned.usage(name),
             (name, Some(1)) => format!("{name}() takes one value"),
             (name, Some(count)) => format!("{name}() takes {count} values"),
             (name, None) => format!(

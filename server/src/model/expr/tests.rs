@@ -146,6 +146,15 @@ fn a_mistake_is_named_with_its_mend() {
         ("rms_over(a, b)", "a time in quotes"),
         ("rms_over(a, '1s' * 2)", "a time in quotes"),
         ("min_over(a, '0s')", "from 1 ms"),
+        ("band_rms(a, '1s')", "as in band_rms(x, '1s', 140, 160)"),
+        ("band_rms(a, '1s', 1, 9, 20)", "two frequencies"),
+        ("band_rms(a, '1s', -5, 9)", "two frequencies"),
+        ("band_rms(a, '1s', b, 9)", "two frequencies"),
+        ("band_rms(a, '1s', 160, 140)", "the lower frequency first"),
+        ("band_rms(a, '50ms', 140, 160)", "a band of under 40 Hz"),
+        ("lowpass(a, 0)", "as in lowpass(x, 5)"),
+        ("lowpass(a, '1s')", "a frequency in Hz"),
+        ("peak_frequency(a, 1)", "a time in quotes"),
     ] {
         let error = Expr::parse(text).unwrap_err().to_string();
         assert!(error.contains(expected), "{text}: {error}");
@@ -184,7 +193,7 @@ proptest! {
     }
 
     #[test]
-    fn what_parses_also_evaluates(text in r"(a|b\.\*|1|[-+*/^<,()!' ]|max\(|if\(|abs\(|rate\(|max_over\(|,'1s'\)| or ){0,9}") {
+    fn what_parses_also_evaluates(text in r"(a|b\.\*|1|[-+*/^<,()!' ]|max\(|if\(|abs\(|rate\(|max_over\(|,'1s'\)|lowpass\(|band_rms\(|,'1s',1,9\)| or ){0,9}") {
         if let Ok(expr) = Expr::parse(&text) {
             prop_assert!(!expr.eval(&vec![2.0; expr.operands().len()]).is_infinite());
         }

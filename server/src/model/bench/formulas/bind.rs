@@ -22,7 +22,7 @@ impl Formulas {
         probes: impl Iterator<Item = &'a Probed>,
         table: &ChannelTable,
     ) {
-        let before = std::mem::take(self);
+        let mut before = std::mem::take(self);
         for (name, expr) in config.computed() {
             if let Some(target) = table.find(&name) {
                 self.links_of(target).formula = Some(self.all.len());
@@ -50,6 +50,13 @@ impl Formulas {
                 }
             }
         }
+        let mut taps = std::mem::take(&mut before.taps);
+        taps.bind(config);
+        for (number, tap) in taps.iter().enumerate() {
+            let expr = Arc::new(Expr::of_channel(&tap.channel));
+            self.push(expr, Role::Tap(number), &tap.channel);
+        }
+        self.taps = taps;
         self.names.index = NameIndex::of(&self.names.globs);
         self.due.reserve(self.all.len());
         for id in table.ids() {

@@ -56,6 +56,9 @@ impl Bench {
             (Role::Probe(probe), Outcome::Fresh { value, .. }) => {
                 self.measure_expression(index, probe, value)
             }
+            (Role::Tap(tap), Outcome::Fresh { value, .. }) => {
+                self.formulas.taps.add(tap, at, value)
+            }
             (Role::Condition, _) | (_, Outcome::Stale) => {}
         }
     }
@@ -103,6 +106,11 @@ impl Bench {
             let (formula, table) = (&mut all[index], &self.table);
             let readings = Readings { table, pools, now };
             formula.restate(readings, &mut self.operands);
+            if let Role::Tap(tap) = formula.role {
+                let value = formula.last_value(readings, &mut self.operands);
+                self.formulas.taps.restate(tap, value);
+                continue;
+            }
             let Role::Computed(target) = formula.role else {
                 continue;
             };

@@ -28,6 +28,8 @@ pub(super) enum Role {
     Condition,
     /// The trigger of the trend page with this index.
     Trigger(usize),
+    /// It feeds the tap with this index, for a spectrum or XY page.
+    Tap(usize),
     /// The expression that the running test's probe with this index follows.
     Probe(usize),
 }

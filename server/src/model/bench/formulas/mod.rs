@@ -16,6 +16,7 @@ use foldhash::HashMap;
 use super::channel::{Channel, ChannelId};
 use super::limit_sets::Choice;
 use super::table::ChannelTable;
+use super::traces::Taps;
 use crate::base::clock::Moment;
 use crate::base::name_index::NameIndex;
 use crate::base::names::NamePattern;
@@ -84,6 +85,7 @@ pub(super) struct Formulas {
     next_save: Moment,
     /// How many saves of the integrals have been requested.
     saves: u64,
+    pub taps: Taps,
 }
 
 impl Formulas {

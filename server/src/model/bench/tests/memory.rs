@@ -24,6 +24,7 @@ fn each_function_has_the_values_worked_out_by_hand() {
         ("integral(x > 0) * 2", [0.0, 1.0, 2.0, 3.0].map(Some)),
         ("mean_over(x, '1s')", [1.0, 4.0, 4.0, -5.0].map(Some)),
         ("rms_over(x, '1s')", [1.0, 5.0, 5.0, 5.0].map(Some)),
+        ("median_over(x, '3s')", [1.0, 4.0, 1.0, 1.0].map(Some)),
         ("min_over(x, '1100ms')", [1.0, 1.0, 1.0, -5.0].map(Some)),
         ("max_over(x, '1100ms')", [1.0, 7.0, 7.0, 1.0].map(Some)),
         (
@@ -147,6 +148,71 @@ fn a_bench_that_starts_from_recollections_computes_the_same() {
     let expected = values(&mut live, &later);
     assert!(expected.iter().all(Option::is_some));
     assert_eq!(values(&mut replay, &later), expected);
+}
+
+/// Samples `from` to `to` of a wave of 125 Hz with an RMS of 2, at 1 kHz.
+fn wave(from: u32, to: u32) -> Vec<(u64, f64)> {
+    let value =
+        |number| 9.81 + 8_f64.sqrt() * (f64::from(number) * std::f64::consts::FRAC_PI_4).sin();
+    (from..to).map(|number| (1, value(number))).collect()
+}
+
+fn is_near(value: &Option<f64>, wanted: f64) -> bool {
+    value.is_some_and(|value| (value - wanted).abs() < 0.01)
+}
+
+#[test]
+fn a_spectral_function_waits_for_its_window_and_is_a_fault_while_that_has_a_hole() {
+    for (expr, wanted) in [
+        ("band_rms(x, '200ms', 100, 150)", 2.0),
+        ("peak_frequency(x, '200ms')", 125.0),
+    ] {
+        let mut rig = computed(expr);
+        let first = values(&mut rig, &wave(0, 300));
+        assert_eq!(rig.a().count, 100, "it makes no sample while it waits");
+        assert!(
+            first[200..].iter().all(|it| is_near(it, wanted)),
+            "{first:?}"
+        );
+        let after_loss = values(rig.wait(20), &wave(320, 600));
+        assert!(
+            after_loss
+                .iter()
+                .all(|it| it.is_none() || is_near(it, wanted))
+        );
+        assert!(after_loss[100].is_none() && after_loss[279].is_some());
+    }
+    let mut rig = computed("band_rms(x, '200ms', 400, 600)");
+    values(&mut rig, &wave(0, 300));
+    assert_eq!(rig.a().quality, Quality::Fault, "above half the rate");
+}
+
+#[test]
+fn a_tare_is_no_vibration() {
+    let mut rig =
+        computed("band_rms(x, '200ms', 10, 50)\"\n[[channel]]\nname = 'x'\ntare = true # ");
+    values(&mut rig, &wave(0, 300));
+    rig.bench.tare("x", rig.now).unwrap();
+    assert!(
+        values(&mut rig, &wave(300, 600))
+            .iter()
+            .all(|it| is_near(it, 0.0))
+    );
+}
+
+#[test]
+fn filters_and_spectra_go_on_from_recollections() {
+    let expr = "band_rms(x, '200ms', 100, 150) + lowpass(x, 20) + median_over(x, '30ms')";
+    let (mut live, mut replay) = (computed(expr), computed(expr));
+    values(&mut live, &wave(0, 310));
+    replay.now = live.now;
+    for recollection in live.bench.recollections() {
+        let text = serde_json::to_string(&recollection).unwrap();
+        (replay.bench).recollect(&serde_json::from_str(&text).unwrap());
+    }
+    let expected = values(&mut live, &wave(310, 600));
+    assert!(expected.iter().all(Option::is_some));
+    assert_eq!(values(&mut replay, &wave(310, 600)), expected);
 }
 
 #[test]

@@ -10,7 +10,8 @@ use super::rings::RingKey;
 use super::{Past, TRIGGER_COLUMN};
 use crate::base::clock::Moment;
 use crate::model::bench::{Bench, Gauge, Quality, Span};
-use crate::model::config::Setpoint;
+use crate::model::config::{PageKind, Setpoint};
+use crate::model::signal::SampleWindow;
 
 /// A chart shorter than this fills too fast to watch, and could scroll past before a batch arrives.
 /// It therefore ends at its newest sample, and shows a triggered window only when complete.
@@ -103,12 +104,17 @@ impl Bench {
         })
     }
 
-    /// Returns the name of each trend page, with its number of traces.
+    /// Returns the name of each trend, spectrum and XY page, with its number of traces.
     pub(crate) fn trace_counts(&self) -> impl Iterator<Item = (&str, usize)> {
-        self.charts
-            .pages
-            .iter()
-            .map(|page| (&*page.name, page.settings.traces.len()))
+        self.config().pages.iter().filter_map(|page| {
+            let count = match &page.kind {
+                PageKind::Gauges(_) => return None,
+                PageKind::Trend(trend) => trend.traces.len(),
+                PageKind::Spectrum(_) => 1,
+                PageKind::Xy(xy) => xy.y.len(),
+            };
+            Some((&*page.name, count))
+        })
     }
 
     /// Returns the chart of the page `name`, if that is a trend page.
@@ -143,6 +149,20 @@ impl Bench {
         })
     }
 
+    /// Like [`Self::shown_gauge`], with an empty gauge for a channel that does not exist.
+    pub(crate) fn plotted_gauge(&self, name: &str, now: Moment) -> Gauge {
+        self.shown_gauge(name, now).unwrap_or_else(|| Gauge {
+            name: name.into(),
+            ..Gauge::default()
+        })
+    }
+
+    /// Copies the samples that a spectrum or XY page keeps of the channel `name`.
+    pub(crate) fn plotted_samples(&self, name: &str, span: Duration) -> SampleWindow {
+        let tap = self.formulas.taps.get(name, span);
+        tap.map_or_else(|| SampleWindow::new(span), |tap| tap.window.clone())
+    }
+
     /// Copies out one channel's trace. It is empty if the channel does not exist.
     fn trace(&self, name: &str, key: &RingKey, window: Window, now: Moment) -> Trace {
         let channel = self.table.get(name);
@@ -158,10 +178,7 @@ impl Bench {
         let past = self.restored.columns(name, channel, window);
         columns[..past.len()].copy_from_slice(&past);
         Trace {
-            gauge: self.shown_gauge(name, now).unwrap_or_else(|| Gauge {
-                name: name.into(),
-                ..Gauge::default()
-            }),
+            gauge: self.plotted_gauge(name, now),
             follows: channel.and_then(|channel| channel.settings.setpoint_channel().cloned()),
             columns,
             reach: (reach * TRACE_COLUMNS as f64).ceil() as usize,

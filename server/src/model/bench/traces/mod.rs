@@ -2,13 +2,14 @@
 //!
 //! `rings` holds one channel's columns, `charts` decides which channels keep which spans and runs
 //! the triggers, `restored` holds the columns from before this run, and `chart` copies them out
-//! for drawing.
+//! for drawing. `taps` keeps the samples themselves for spectrum and XY pages.
 
 mod chart;
 mod charts;
 mod column;
 mod restored;
 mod rings;
+mod taps;
 
 pub(crate) use chart::{Chart, Hold, Trace};
 pub(super) use charts::{Charts, note_arming};
@@ -17,3 +18,4 @@ pub(crate) use column::{Column, TRACE_COLUMNS};
 pub(super) use restored::RestoredTrends;
 pub(crate) use restored::{PASTS, Past};
 pub(super) use rings::Rings;
+pub(super) use taps::Taps;
