@@ -138,7 +138,7 @@ fn error_of_filling(values: &[f64], gaps: &[Gap]) -> f64 {
     gaps.iter().map(error).sum::<f64>() / values.len() as f64
 }
 
-pub(super) fn mean(values: &[f64]) -> f64 {
+fn mean(values: &[f64]) -> f64 {
     values.iter().sum::<f64>() / values.len() as f64
 }
 

@@ -1,13 +1,14 @@
 //! The periodogram: the mean is removed, a Hann window is applied, and zeros pad the samples to a power of two.
 //!
-//! It equals `scipy.signal.periodogram(x, rate, "hann", nfft)` for that length.
+//! It equals `scipy.signal.periodogram(x, rate, "hann", nfft)` for that length, except that the mean is weighted by
+//! the window.
 
 use std::cell::RefCell;
 use std::f64::consts::TAU;
 
 use realfft::RealFftPlanner;
 
-use super::resample::{Even, evenly, mean};
+use super::resample::{Even, evenly};
 use super::{Flaw, TimedValue};
 
 /// A measured rate is a little off the nominal one, so a band may end this much above half of it.
@@ -44,9 +45,17 @@ impl Spectrum {
     /// Transforms `samples`, which are in the order of their times.
     pub fn of(samples: &[TimedValue]) -> Result<Self, Flaw> {
         let Even { mut values, rate } = evenly(samples)?;
-        let (count, mean) = (values.len(), mean(&values));
-        for (index, value) in values.iter_mut().enumerate() {
-            *value = (*value - mean) * (0.5 - 0.5 * (TAU * index as f64 / count as f64).cos());
+        let count = values.len();
+        let hann = |index: usize| 0.5 - 0.5 * (TAU * index as f64 / count as f64).cos();
+        let weights = Vec::from_iter((0..count).map(hann));
+        // A plain mean would include the unfinished cycle of each wave, and show that as a line at 0 Hz.
+        let weighted = values
+            .iter()
+            .zip(&weights)
+            .map(|(value, weight)| value * weight);
+        let mean = weighted.sum::<f64>() / (0.5 * count as f64);
+        for (value, weight) in values.iter_mut().zip(weights) {
+            *value = (*value - mean) * weight;
         }
         values.resize(count.next_power_of_two(), 0.0);
         let fft = PLANNER.with_borrow_mut(|planner| planner.plan_fft_forward(values.len()));

@@ -121,7 +121,7 @@ fn a_window_refuses_more_samples_than_it_holds_and_recovers() {
     (0..200_000).for_each(|number| window.add((number * 4, 0.0), drop));
     assert_eq!(window.samples().len(), MAX_SAMPLES);
     assert_eq!(window.spectrum().unwrap_err(), Flaw::TooMany);
-    second().for_each(|time| window.add((800_000 + time, 0.0), drop));
+    second().for_each(|time| window.add((900_000 + time, 0.0), drop));
     assert_eq!(window.spectrum().unwrap().rate(), 2000.0);
 }
 

@@ -11,6 +11,7 @@ mod overview;
 mod painter;
 mod picture;
 mod player;
+mod plots;
 mod running_test;
 mod sent_tiles;
 mod streams;

@@ -14,6 +14,7 @@ use super::games::Games;
 use super::overview::Overview;
 use super::picture::{AlarmStatus, GameStatus, SHOWING_VERDICT, SHOWING_WELCOME, Status};
 use super::player::Player;
+use super::plots::{PlotRequest, Plots};
 use super::running_test::ShownTest;
 use crate::base::clock::Moment;
 use crate::base::view::{Audience, View};
@@ -100,6 +101,7 @@ pub(super) struct Painter {
     pub notifier: Option<Arc<Notifier>>,
     status_line: StatusLine,
     pub games: Games,
+    plots: Plots,
     pub announcement: Option<Announcement>,
     /// The number of announcements so far, which identifies the current one.
     pub announcements: u64,
@@ -118,6 +120,7 @@ impl Painter {
             notifier: None,
             status_line: StatusLine::default(),
             games: Games::default(),
+            plots: Plots::default(),
             announcement: None,
             announcements: 0,
             test: None,
@@ -337,10 +340,18 @@ impl Painter {
                 .drain(..part.traces.start.min(chart.traces.len()));
             Some(chart)
         });
+        let request = PlotRequest {
+            live: &self.live,
+            look,
+            grid,
+            place,
+            clock: self.clock,
+        };
         let (frame, gauges) = match chart {
             Some(chart) => {
                 views::trend_page(look, grid, place, &chart, &self.overview.local, blink)
             }
+            None if let Some(drawn) = self.plots.draw(request) => drawn,
             None => {
                 let channels = layout.plans[index].channels.iter();
                 let names = channels.map(|&channel| &self.overview.layouts.channels[channel]);

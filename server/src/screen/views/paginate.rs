@@ -18,7 +18,7 @@ pub struct PagePlan {
     pub name: String,
     /// Its gauges, as indices into the list of channels that was paginated.
     pub channels: Vec<usize>,
-    /// Set instead if the screen shows a trend page.
+    /// Set instead if the screen shows a trend, spectrum or XY page.
     pub trend: Option<TraceRange>,
 }
 
@@ -35,7 +35,7 @@ impl PagePlan {
     }
 }
 
-/// The traces of a trend page that one screen shows.
+/// The traces of a trend, spectrum or XY page that one screen shows.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct TraceRange {
     /// The name of the `[[page]]`.
@@ -47,8 +47,8 @@ pub struct TraceRange {
 /// Distributes `channels`, in the order that they were first seen, over at least one page.
 ///
 /// Without configured `pages` they are called `1`, `2` and so on. A configured page that overflows continues as
-/// `NAME-2`, and channels on no such page go to `other`. `traces` returns the number of traces if a page is a trend
-/// page.
+/// `NAME-2`, and channels on no such page go to `other`. `traces` returns the number of traces if a page is a chart
+/// of any kind.
 pub fn paginate(
     grid: Grid,
     pages: &[Page],

@@ -4,6 +4,7 @@ mod fixtures;
 mod lists;
 mod one_copy;
 mod pages;
+mod plots;
 mod test_panel;
 mod trends;
 
