@@ -19,7 +19,7 @@ function read(search) {
   // The page draws the history and the runs itself. Meanwhile it subscribes to the alarms view, which is static and
   // starts no game.
   if (query.get("view") === "history") {
-    for (const key of ["token", "kiosk", "size"]) query.delete(key);
+    for (const key of ["token", "kiosk", "size", "pages"]) query.delete(key);
     return { view: "alarms", span: DEFAULTS.span, plot: String(query), ...NO_RUNS };
   }
   if (query.get("view") === "runs") {
@@ -56,6 +56,7 @@ function currentAddress() {
       : (state.plot ?? (state.view !== DEFAULTS.view && addressOf(state.view, state.span).slice(1))),
     state.rotate && new URLSearchParams({ rotate: state.rotate }),
     state.size && new URLSearchParams({ size: state.size }),
+    state.wallPages && String(new URLSearchParams({ pages: state.wallPages })).replaceAll("%2C", ","),
     isKiosk && "kiosk",
   ].filter(Boolean);
   return parts.length > 0 ? `?${parts.join("&")}` : location.pathname;
@@ -79,12 +80,13 @@ export function followAddress(link) {
     const keys = /** @type {const} */ (["view", "plot", "onRuns", "runsPage"]);
     if (keys.some((key) => place[key] !== state[key])) history.pushState(null, "", location.href);
     // If the daemon has refused the URL, drop its other parameters too, since one of them may be the cause.
-    if (state.problem?.fix === "home") update({ rotate: null, size: null });
+    if (state.problem?.fix === "home") update({ rotate: null, size: null, wallPages: null });
     show(place);
   }
 
   const opened = new URLSearchParams(location.search);
   update({ ...read(location.search), rotate: opened.get("rotate"), size: opened.get("size") });
+  update({ wallPages: opened.get("pages") });
   // Rewriting the URL also removes `?token=`, which has already set the cookie.
   watch(["view", "span", "plot", "onRuns", "runsPage", "rotate", "size"], () =>
     history.replaceState(null, "", currentAddress()),

@@ -60,6 +60,12 @@ export type CatalogChannel = {
   last_ms: number,
 };
 
+export type CanMessage = {
+  source: string,
+  name: string,
+  channels: Array<string>,
+};
+
 export type Cause = "high" | "low" | "silent" | "fault";
 
 export type Channel = {
@@ -191,7 +197,9 @@ export type GameStatus = {
 export type Group = {
   page: string | null,
   trend: boolean,
+  kind: "channels" | "trend" | "spectrum" | "xy",
   channels: Array<string>,
+  keys: Record<string, any> | null,
 };
 
 export type HistoryCatalog = {
@@ -535,6 +543,7 @@ export type ScrollRegisters = {
 
 export type ServerMessage = {
   "type": "status" } & Status | {
+  "type": "wall" } & WallStatus | {
   "type": "heartbeat",
   clock_ms: number,
 } | {
@@ -663,4 +672,14 @@ export type UnitValues = {
   measurements: Array<MeasurementValues>,
 };
 
+export type TileStatus = {
+  page: string,
+  alarms: AlarmStatus,
+};
+
 export type VerdictKind = "pass" | "unjudged" | "incomplete" | "fail";
+
+export type WallStatus = {
+  tiles: Array<TileStatus>,
+  left_out: number,
+};

@@ -2,6 +2,8 @@
 
 import { request, RequestError } from "./api.js";
 import { Lag } from "./lag.js";
+import { COLUMNS } from "./screen/frame.js";
+import { holdsTiles, TileReceiver } from "./screen/tiles.js";
 import { Receiver } from "./screen/wire.js";
 import { isLinked, state, update } from "./state.js";
 
@@ -29,6 +31,7 @@ export class Link {
   /** @type {WebSocket | null} */
   #socket = null;
   #receiver = new Receiver();
+  #tiles = new TileReceiver();
   #lag = new Lag();
   #hasFrame = false;
   #askedForWhole = false;
@@ -39,7 +42,12 @@ export class Link {
   #timer = 0;
   #listener;
 
-  /** @param {{ frame: (receiver: Receiver) => void, refused: (reason: string) => void }} listener */
+  /**
+   * @param {object} listener
+   * @param {(receiver: Receiver) => void} listener.frame
+   * @param {(tiles: TileReceiver, changed: number[]) => void} listener.tiles
+   * @param {(reason: string) => void} listener.refused
+   */
   constructor(listener) {
     this.#listener = listener;
   }
@@ -48,13 +56,19 @@ export class Link {
   connect() {
     this.#close();
     const url = new URL(`ws?${this.#query()}&player=${PLAYER}`, location.href);
+    const { columns, wallPages } = state;
+    if (columns < COLUMNS) url.searchParams.set("columns", String(columns));
+    if (wallPages) url.searchParams.set("pages", wallPages);
     url.protocol = url.protocol.replace("http", "ws");
     this.#receiver = new Receiver();
+    this.#tiles = new TileReceiver();
     this.#lag = new Lag();
     this.#hasFrame = this.#askedForWhole = false;
     this.#refusal = null;
     this.#socket = new WebSocket(url);
     this.#socket.binaryType = "arraybuffer";
+    // The phone may have been turned meanwhile.
+    this.#socket.onopen = () => columns !== state.columns && this.send({ type: "columns", columns: state.columns });
     this.#socket.onmessage = (event) => this.#receive(event.data);
     this.#socket.onclose = () => this.#retry();
     this.#expectMessage();
@@ -81,6 +95,7 @@ export class Link {
   /** @param {string | ArrayBuffer} data */
   #receive(data) {
     if (typeof data === "string") this.#receiveText(JSON.parse(data));
+    else if (holdsTiles(new Uint8Array(data))) this.#receiveTiles(new Uint8Array(data));
     else this.#receiveFrame(new Uint8Array(data));
     // Until the first frame arrives the canvas shows the previous connection's picture, so the link is not live yet.
     if (!this.#hasFrame) return;
@@ -99,6 +114,7 @@ export class Link {
       this.#lag.heartbeat(message.clock_ms, performance.now());
       update({ clockOffset: this.#lag.offset });
     } else if (message.type === "status") update({ status: message, view: message.view, span: message.span });
+    else if (message.type === "wall") this.#listener.tiles(Object.assign(this.#tiles, { status: message }), []);
     else if (message.type === "refused" && this.#hasFrame) this.#listener.refused(message.reason);
     else if (message.type === "refused") this.#refusal = { title: "Turned away", text: message.reason };
   }
@@ -114,10 +130,19 @@ export class Link {
       const text = "Blockgauge was updated while this page was open. Reload the page.";
       this.#refusal = { title: "Page out of date", text };
       void this.#retry();
-    } else if (!this.#askedForWhole) {
-      this.#askedForWhole = true;
-      this.send({ type: "whole" });
-    }
+    } else this.#askForWhole();
+  }
+
+  /** @param {Uint8Array} bytes */
+  #receiveTiles(bytes) {
+    const changed = this.#tiles.apply(bytes);
+    if (changed) this.#listener.tiles(this.#tiles, changed);
+    else this.#askForWhole();
+  }
+
+  #askForWhole() {
+    if (!this.#askedForWhole) this.send({ type: "whole" });
+    this.#askedForWhole = true;
   }
 
   #expectMessage() {
@@ -155,7 +180,10 @@ export class Link {
   async #diagnose() {
     if (this.#refusal) return this.#refusal;
     try {
-      await request(`screen.txt?${this.#query()}`);
+      const query = this.#query();
+      // Only a WebSocket carries the wall.
+      if (state.view === "wall") query.delete("view");
+      await request(`screen.txt?${query}`);
       const { full } = await (await request("api/bench")).json();
       if (full) return { title: "Too many viewers", text: "Blockgauge is full. Waiting for a free place…" };
       return { title: "Link lost", text: "Blockgauge answers, but its WebSocket does not. Does a proxy block it?" };

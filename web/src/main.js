@@ -22,17 +22,21 @@ import { startPolling } from "./polling.js";
 import { mountRuns } from "./runs/index.js";
 import { Display } from "./screen/display.js";
 import { mountMarks } from "./screen/marks.js";
+import { mountNarrow } from "./screen/narrow.js";
 import { mountPointer } from "./screen/pointer.js";
 import { mountSetup } from "./setup/index.js";
-import { state, update } from "./state.js";
+import { isOnWall, state, update } from "./state.js";
+import { Wall } from "./wall/index.js";
 
 guardControls();
 
 const link = new Link({
   frame(receiver) {
     display.show(receiver);
+    wall.show(receiver);
     play.frame(receiver.header);
   },
+  tiles: ({ status, receivers }, changed) => wall.showTiles(status, receivers, changed),
   refused(reason) {
     toast(reason, "failed");
     if (state.status) update({ view: state.status.view, span: state.status.span });
@@ -42,14 +46,16 @@ const link = new Link({
 const go = followAddress(link);
 const play = mountGames(link, go);
 const display = new Display(() => play.still());
+const wall = new Wall();
 const navigation = mountNavigation(link, go);
 mountPointer(display, { ...navigation, open: (channel) => go(`channel/${channel}`) });
 mountKeys(navigation);
+mountNarrow(link);
 mountMarks(link);
 mountAccess(link);
 mountScreenOnly();
 mountKiosk(go);
-mountToolbar(link, display, play.togglePause);
+mountToolbar(link, () => (isOnWall() ? wall : display).picture(), play.togglePause);
 mountAlarmState(display);
 mountSound();
 mountCommands();

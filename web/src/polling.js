@@ -108,6 +108,7 @@ export function startPolling() {
     [
       "link",
       "bench",
+      "status",
       "view",
       "plot",
       "onRuns",

@@ -22,6 +22,8 @@
  * @property {string} runsQuery The query string for `api/runs`.
  * @property {string | null} rotate
  * @property {string | null} size The size in cells of a small LCD panel to preview, such as `30x16`.
+ * @property {number} columns The cells across the screen, which are fewer on an upright phone.
+ * @property {string | null} wallPages The pages of the wall, separated by commas, if the address names any.
  * @property {Status | null} status
  * @property {Date | null} frozen When the picture was frozen.
  * @property {boolean} screenOnly Whether the screen fills the page, as a kiosk or in full screen.
@@ -58,6 +60,8 @@ export const state = {
   runsQuery: "",
   rotate: null,
   size: null,
+  columns: 40,
+  wallPages: null,
   status: null,
   frozen: null,
   screenOnly: false,
@@ -119,9 +123,14 @@ export function openChannel() {
   return state.view.startsWith("channel/") ? state.view.slice("channel/".length) : null;
 }
 
+/** Whether the wall takes the place of the screen. It does not until there is more than the welcome to show. */
+export function isOnWall() {
+  return state.view === "wall" && state.status?.showing !== "welcome";
+}
+
 /** Returns the id of the panel that belongs to the current view, or null while none is shown. */
 export function openPanel() {
-  if (state.screenOnly) return null;
+  if (state.screenOnly || isOnWall()) return null;
   if (state.onRuns) return "runs";
   if (!state.panel) return null;
   if (state.plot !== null) return "history";

@@ -27,7 +27,7 @@ const untilShowing = (page, view) => until(() => lastStatus(page).showing === vi
 /** The middle of a channel's gauge, from the canvas's corner. */
 async function middleOf(page, channel) {
   const { x, y, width, height } = lastStatus(page).gauges.find((gauge) => gauge.channel === channel);
-  const scale = (await page.locator("#screen canvas").boundingBox()).width / 320;
+  const scale = await page.locator("#screen canvas").evaluate((canvas) => canvas.offsetWidth / canvas.width);
   return { x: (x + width / 2) * scale, y: (y + height / 2) * scale };
 }
 

@@ -24,7 +24,8 @@ test("values sent by UDP and written to a pty appear, and the canvas equals /scr
   const bench = await startBench(t, { config: STEADY, args: ["--serial", device.path] });
   const page = await bench.open();
   await until(() => lastStatus(page)?.showing === "welcome");
-  await untilCanvasIs(page, bench, "auto");
+  const welcome = await canvasPixels(page);
+  await until(async () => !welcome.equals(await canvasPixels(page)), "the example to move");
   const [udp] = (await bench.get("api/stats")).sources.filter(({ kind }) => kind === "udp");
   await page.getByText(`>/dev/udp/${udp.address.replace(":", "/")}`).waitFor();
 
@@ -67,12 +68,10 @@ for (const [window, density] of [
     await page.locator("[data-link=live]").waitFor();
 
     const shot = PNG.sync.read(await page.screenshot());
-    const scale = Math.floor(Math.min(shot.width / 320, shot.height / 200));
-    const box = await page.locator("#screen canvas").boundingBox();
-    assert.deepEqual(
-      [box.width, box.height].map((size) => Math.round(size * density)),
-      [320 * scale, 200 * scale],
-    );
+    const most = Math.min(shot.width / 320, shot.height / 200);
+    const scale = ((await page.locator("#screen canvas").boundingBox()).width * density) / 320;
+    assert.ok(scale >= 0.9 * most && scale <= most + 0.01, `${scale} of ${most}`);
+    if (Math.floor(most) >= 0.9 * most) assert.equal(Math.round(100 * scale), 100 * Math.floor(most));
     const colors = (rgba) => new Set(new Uint32Array(Uint8Array.from(rgba).buffer));
     assert.deepEqual(colors(shot.data), colors(await canvasPixels(page)), "nothing is blended, and nothing else shows");
   });

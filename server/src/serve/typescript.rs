@@ -53,6 +53,7 @@ fn generate() -> String {
     types.visit::<setup::channel::ExpressionCheck>();
     types.visit::<setup::channel::RawReading>();
     types.visit::<setup::editing::EditOutcome>();
+    types.visit::<setup::messages::CanMessage>();
     types.visit::<setup::preview::PreviewStatus>();
     types.visit::<setup::tables::SetupTables>();
     types.visit::<socket::ServerMessage<'_>>();

@@ -302,7 +302,7 @@ pub fn needs_setup(text: &str) -> bool {
     text.parse::<DocumentMut>().map_or(true, |mut document| {
         let has_other = document
             .iter()
-            .any(|(key, _)| !CHANNEL_AND_PAGE_KEYS.contains(&key));
+            .any(|(key, _)| key != "title" && !CHANNEL_AND_PAGE_KEYS.contains(&key));
         has_other
             || edit::tables(&mut document, "channel")
                 .iter()

@@ -262,7 +262,7 @@ fn a_game_names_the_keyboard_and_is_paused_not_frozen() {
     let daemon = Daemon::start();
     let launch = Launch::new().config("");
     for tty in [own(launch.clone()), remote(&daemon)] {
-        tty.wait_for_text("udp");
+        tty.wait_for_text("UDP");
         tty.press("4");
         tty.wait_for_text("Press Space to play");
         tty.wait_for_text("DEMO");

@@ -2,26 +2,13 @@
 // looking live.
 
 import { find, make } from "../dom.js";
+import { placeToast } from "./toast-place.js";
 
 const TOAST_MS = 3000;
 const FAILURE_MS = 8000;
-/** How often a toast checks whether it covers an Acknowledge button, since the page may scroll or change. */
+/** How often a toast checks whether it covers a control, since the page may scroll or change. */
 const OVERLAP_CHECK_MS = 200;
 let [timer, watcher, failures] = [0, 0, 0];
-
-/**
- * Moves the toast to the top of the page if it would otherwise cover an Acknowledge button.
- * @param {HTMLElement} element
- */
-function avoidAcknowledge(element) {
-  element.classList.remove("high");
-  const own = element.getBoundingClientRect();
-  const covers = [...document.querySelectorAll("[data-acknowledges]:not([hidden])")].some((button) => {
-    const { left, right, top, bottom } = button.getBoundingClientRect();
-    return left < own.right && own.left < right && top < own.bottom && own.top < bottom;
-  });
-  element.classList.toggle("high", covers);
-}
 
 /**
  * @param {string} text
@@ -33,10 +20,10 @@ export function toast(text, outcome = "done") {
   element.textContent = text;
   element.className = outcome;
   if (outcome === "failed") failures++;
-  avoidAcknowledge(element);
+  placeToast(element);
   clearTimeout(timer);
   clearInterval(watcher);
-  watcher = setInterval(() => avoidAcknowledge(element), OVERLAP_CHECK_MS);
+  watcher = setInterval(() => placeToast(element), OVERLAP_CHECK_MS);
   function hide() {
     clearInterval(watcher);
     element.replaceChildren();

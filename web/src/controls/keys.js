@@ -9,6 +9,7 @@ const CONTROLS = {
   2: "#tab-alarms",
   3: "#tab-sources",
   4: "#tab-games",
+  w: "#show-wall",
   h: "#tab-history",
   a: "#acknowledge",
   p: "#freeze",

@@ -1,11 +1,11 @@
 // Returns a kiosk to the view that it was opened with, after a period without input.
 
-import { isKiosk } from "../address.js";
+import { isKiosk, navigate } from "../address.js";
 import { state, watch } from "../state.js";
 
 const RETURN_AFTER_MS = 30_000;
 
-/** @param {(view: string, span?: string, plot?: string | null) => void} go */
+/** @param {(view: string, span?: string) => void} go */
 export function mountKiosk(go) {
   if (!isKiosk) return;
   const { span, plot } = state;
@@ -13,7 +13,8 @@ export function mountKiosk(go) {
 
   function goHome() {
     if (state.status?.game?.playing) return wait();
-    go(view, span, plot);
+    if (plot) navigate(`?${plot}`);
+    else go(view, span);
     isTouched = false;
   }
   function wait() {

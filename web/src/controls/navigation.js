@@ -3,7 +3,7 @@
 import { addressOf } from "../address.js";
 import { find, keyedList, make, onClick, setText } from "../dom.js";
 import { hintFor } from "../play/hints.js";
-import { openChannel, state, update, watch } from "../state.js";
+import { isOnWall, openChannel, state, update, watch } from "../state.js";
 import { GAMES } from "./games.js";
 
 /** @import { Link } from "../link.js" */
@@ -11,7 +11,7 @@ import { GAMES } from "./games.js";
 
 const SPANS = { "40s": "40 s", "10m": "10 min", "1h": "1 h", "24h": "24 h", "7d": "7 d" };
 const PAGES_LISTED = 7;
-const isNarrow = matchMedia("(max-width: 30rem)");
+const isNarrow = matchMedia("(max-width: 30rem), (max-height: 30rem)");
 const isTouched = matchMedia("(pointer: coarse)");
 
 function tab() {
@@ -26,8 +26,11 @@ function onPages() {
   return state.view === "auto" || state.view.startsWith("page/");
 }
 
-/** @returns {Choice[]} */
-function choices() {
+/**
+ * @param {number} [most] How many pages to list around the current one.
+ * @returns {Choice[]}
+ */
+function choices(most = PAGES_LISTED) {
   const { view, status } = state;
   if (openChannel() !== null) {
     return Object.entries(SPANS).map(([span, label]) => ({ label, view, span, current: span === state.span }));
@@ -42,14 +45,15 @@ function choices() {
   }
   if (!onPages() || !status || status.showing === "verdict" || status.pages.length < 2) return [];
   const at = status.pages.findIndex((page) => status.showing === `page/${page}`);
-  const first = Math.max(0, Math.min(at - (PAGES_LISTED >> 1), status.pages.length - PAGES_LISTED));
+  const first = Math.max(0, Math.min(at - (most >> 1), status.pages.length - most));
   return status.pages
     .map((page, index) => ({ label: page, view: `page/${page}`, current: index === at }))
-    .slice(first, first + PAGES_LISTED);
+    .slice(first, first + most);
 }
 
 function hint() {
   const game = state.status?.game;
+  if (isOnWall()) return `${isTouched.matches ? "Tap" : "Click"} a page to open it`;
   if (!game)
     return onPages() && state.status?.pages.length === 1 && state.status.gauges.length > 0
       ? `${isTouched.matches ? "Tap" : "Click"} a gauge for its trend`
@@ -73,6 +77,8 @@ function markCurrent(element, current) {
 export function mountNavigation(link, go) {
   /** The page of gauges that Back returns to. */
   let home = "auto";
+  /** Whether the pages were reached from the wall, to which Back then goes on. */
+  let isFromWall = false;
   const focusScreen = () => find("#screen").focus({ preventScroll: true });
 
   const showChoices = keyedList(
@@ -85,17 +91,31 @@ export function mountNavigation(link, go) {
     },
   );
 
+  /** Lists as many pages as have room. */
+  function listChoices() {
+    const list = find("#choice-list");
+    list.classList.toggle("pages", onPages());
+    for (let most = PAGES_LISTED; most > 0; most--) {
+      showChoices(choices(most));
+      if (!onPages() || (list.scrollWidth <= list.clientWidth && list.scrollHeight <= list.clientHeight)) return;
+    }
+  }
+  new ResizeObserver(() => requestAnimationFrame(listChoices)).observe(find("#choices"));
+  addEventListener("resize", listChoices);
+
   watch(["view", "span", "plot", "onRuns", "status", "keys"], () => {
-    if (onPages()) home = state.view;
+    if (onPages() || state.view === "wall") home = state.view;
+    isFromWall = state.view === "wall" || (isFromWall && state.view !== "auto");
     for (const name of ["gauges", "history", "alarms", "runs", "sources", "games"])
       markCurrent(find(`#tab-${name}`), name === tab());
     const listed = choices();
-    showChoices(listed);
+    find("#show-wall").hidden = state.view === "wall" || !onPages() || listed.length === 0;
     find("#previous").hidden = find("#next").hidden = !onPages() || listed.length === 0;
     const back = find("#back", HTMLAnchorElement);
     back.hidden = openChannel() === null;
     back.href = addressOf(home);
     setText(find("#hint"), hint());
+    listChoices();
   });
 
   // The channel may have been clicked far down the table, where its trend would be out of sight.
@@ -122,5 +142,9 @@ export function mountNavigation(link, go) {
   onClick("#previous", () => turn(-1));
   onClick("#next", () => turn(1));
   onClick("#tab-games", focusScreen);
-  return { turn, back: () => onPages() || go(home) };
+  function back() {
+    if (onPages()) return isFromWall && go("wall");
+    if (state.view !== "wall") go(home);
+  }
+  return { turn, back };
 }

@@ -1,14 +1,16 @@
 // The header's buttons and its menu.
 
-import { find, onClick } from "../dom.js";
+import { download, find, make, onClick } from "../dom.js";
+import { fileName } from "../format.js";
 import { state, update, watch } from "../state.js";
 import { performAction } from "./access.js";
 import { loadPreference, savePreference } from "./preferences.js";
 
 /** @import { Link } from "../link.js" */
-/** @import { Display } from "../screen/display.js" */
 
 const ROTATE = "10s";
+/** A saved picture is enlarged to at least this height. */
+const SAVED_HEIGHT = 800;
 
 /**
  * @param {string} selector
@@ -16,6 +18,17 @@ const ROTATE = "10s";
  */
 function setPressed(selector, on) {
   find(selector).setAttribute("aria-pressed", String(Boolean(on)));
+}
+
+/** @param {HTMLCanvasElement} canvas */
+function savePicture(canvas) {
+  const scale = Math.ceil(SAVED_HEIGHT / canvas.height);
+  const large = make("canvas", { width: canvas.width * scale, height: canvas.height * scale });
+  const context = /** @type {CanvasRenderingContext2D} */ (large.getContext("2d"));
+  context.imageSmoothingEnabled = false;
+  context.drawImage(canvas, 0, 0, large.width, large.height);
+  const name = fileName("png", state.frozen ?? new Date());
+  large.toBlob((png) => png && download(name, png));
 }
 
 function mountMenu() {
@@ -35,17 +48,17 @@ function mountMenu() {
 
 /**
  * @param {Link} link
- * @param {Display} display
+ * @param {() => HTMLCanvasElement} picture Returns what is on show.
  * @param {() => void} togglePause
  */
-export function mountToolbar(link, display, togglePause) {
+export function mountToolbar(link, picture, togglePause) {
   mountMenu();
   update({ panel: loadPreference("panel", true) });
 
   onClick("#freeze", () =>
     state.status?.game?.playing ? togglePause() : update({ frozen: state.frozen ? null : new Date() }),
   );
-  onClick("#save-picture", () => display.save());
+  onClick("#save-picture", () => savePicture(picture()));
   onClick("#reset-all", () => performAction("api/channels/reset", {}, "All peaks were reset."));
   onClick("#show-keys", () => find("#keys", HTMLDialogElement).showModal());
   onClick("#show-panel", () => {
@@ -63,9 +76,6 @@ export function mountToolbar(link, display, togglePause) {
     Object.assign(find("#freeze"), { ariaLabel: label, title: `${label} (P)` });
     setPressed("#freeze", state.frozen || game?.paused);
   });
-  // The header wraps to two rows on a narrow phone, and the style sheet needs its height to size the screen.
-  const header = find("header");
-  new ResizeObserver(() => document.body.style.setProperty("--header", `${header.offsetHeight}px`)).observe(header);
 
   watch(["rotate", "panel", "bench"], () => {
     setPressed("#rotate", state.rotate);

@@ -7,11 +7,12 @@ import { mountChannel } from "./channel.js";
 import { mountEdit } from "./edit.js";
 import { mountSources } from "./sources.js";
 import { mountValues } from "./values.js";
+import { mountWelcome } from "./welcome.js";
 
 /** @param {() => void} back Returns to the gauges. */
 export function mountPanels(back) {
   const panel = find("#panel");
-  watch(["view", "plot", "onRuns", "panel", "screenOnly", "arranging"], () => {
+  watch(["view", "status", "plot", "onRuns", "panel", "screenOnly", "arranging"], () => {
     panel.hidden = openPanel() === null || openPanel() === "runs";
     for (const section of panel.querySelectorAll("section")) section.hidden = section.id !== openPanel();
   });
@@ -21,6 +22,7 @@ export function mountPanels(back) {
     showText(find("#bench-error"), error && `The bench file was not loaded, and the last good one applies: ${error}`);
   });
   mountValues();
+  mountWelcome();
   mountAlarms();
   mountSources();
   mountChannel(back);

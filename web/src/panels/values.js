@@ -72,22 +72,8 @@ function mountTripped() {
   });
 }
 
-/** Repeats the welcome screen's example commands as text that can be copied. */
-function mountExamples() {
-  const show = keyedList(
-    find("#values-examples"),
-    (/** @type {[string, string]} */ [, command]) => command,
-    ([purpose, command]) => ({ element: make("li", {}, purpose, make("code", {}, command)) }),
-  );
-  watch(["channels", "bench"], () => {
-    const isUnfed = state.channels?.every((channel) => channel.count === 0);
-    show(isUnfed ? (state.bench?.to_try ?? []) : []);
-  });
-}
-
 export function mountValues() {
   mountTripped();
-  mountExamples();
   const filter = find("#values-filter", HTMLInputElement);
   const showRows = keyedList(find("#values-rows"), (/** @type {Channel} */ channel) => channel.name, createRow);
   let limit = ROWS;

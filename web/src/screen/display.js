@@ -1,17 +1,14 @@
-// Paints received frames on the canvas. The canvas is always 320 × 200 pixels, and the browser scales it up.
+// Paints received frames on the canvas. The canvas has the frame's own pixels, and the browser scales it up.
 
 import { SeenAlarmEvents } from "../controls/seen.js";
-import { download, find, make } from "../dom.js";
-import { fileName } from "../format.js";
+import { find } from "../dom.js";
 import { state, watch } from "../state.js";
 import { keepCrisp } from "./fit.js";
-import { AT, HEIGHT, HOST_TOP, rgb, WIDTH } from "./frame.js";
+import { AT, CELL, HEIGHT, HOST_TOP, rgb, WIDTH } from "./frame.js";
 import { draw } from "./raster.js";
 
 /** @import { Receiver } from "./wire.js" */
 /** @import { Region } from "../api-types.js" */
-
-const SAVED_SCALE = 4;
 
 export class Display {
   /** The alarm events that the canvas has shown. */
@@ -28,7 +25,10 @@ export class Display {
   #scene = "";
   #sceneChanged = true;
   #surround = "";
+  /** The width of the newest frame, which is less on an upright phone. */
+  #width = WIDTH;
   #holdsStill;
+  #fit;
 
   /** @param {() => boolean} holdsStill Whether to repaint only the bottom row, for users who prefer reduced motion. */
   constructor(holdsStill) {
@@ -41,7 +41,7 @@ export class Display {
       this.#scene = scene;
       if (!state.frozen) this.gauges = state.status?.gauges ?? [];
     });
-    keepCrisp(find("#screen"), find("#picture"));
+    this.#fit = keepCrisp(find("#screen"), find("#picture"));
   }
 
   /**
@@ -50,17 +50,14 @@ export class Display {
    */
   show(receiver) {
     this.#waiting = receiver;
+    // The preview of a small panel stays in the corner of a whole screen.
+    this.#width = (!state.size && CELL * parseInt(state.status?.size ?? "")) || WIDTH;
     this.#requestPaint();
   }
 
-  /** Saves what the canvas shows, frozen or not. */
-  save() {
-    const large = make("canvas", { width: WIDTH * SAVED_SCALE, height: HEIGHT * SAVED_SCALE });
-    const context = /** @type {CanvasRenderingContext2D} */ (large.getContext("2d"));
-    context.imageSmoothingEnabled = false;
-    context.drawImage(this.#canvas, 0, 0, large.width, large.height);
-    const name = fileName("png", state.frozen ?? new Date());
-    large.toBlob((png) => png && download(name, png));
+  /** Returns the canvas, with what it shows, frozen or not. */
+  picture() {
+    return this.#canvas;
   }
 
   #requestPaint() {
@@ -74,6 +71,10 @@ export class Display {
     if (!this.#waiting || state.frozen) return;
     const { frame, header } = this.#waiting;
     this.#waiting = null;
+    if (this.#canvas.width !== this.#width) {
+      this.#canvas.width = this.#width;
+      this.#fit();
+    }
     draw(frame, this.#image.data);
     const top = this.#holdsStill() && !this.#sceneChanged ? HOST_TOP : 0;
     this.#context.putImageData(this.#image, 0, 0, 0, top, WIDTH, HEIGHT - top);

@@ -2,7 +2,6 @@
 
 import { find } from "../dom.js";
 import { openChannel, openPanel, state, watch } from "../state.js";
-import { HEIGHT, WIDTH } from "./frame.js";
 
 /** @import { Display } from "./display.js" */
 /** @import { Region } from "../api-types.js" */
@@ -10,14 +9,25 @@ import { HEIGHT, WIDTH } from "./frame.js";
 const SWIPE_PX = 48;
 
 /**
+ * Returns where a gauge is in the window.
+ * @param {Region} gauge
+ */
+export function boxOf({ x, y, width, height }) {
+  const canvas = find("#screen canvas", HTMLCanvasElement);
+  const box = canvas.getBoundingClientRect();
+  const scale = box.width / canvas.width;
+  return new DOMRect(box.left + x * scale, box.top + y * scale, width * scale, height * scale);
+}
+
+/**
  * @param {MouseEvent} event
  * @param {Region[]} gauges
  */
-export function gaugeAt(event, gauges) {
-  const box = find("#picture").getBoundingClientRect();
-  const x = ((event.clientX - box.left) / box.width) * WIDTH;
-  const y = ((event.clientY - box.top) / box.height) * HEIGHT;
-  return gauges.find((at) => x >= at.x && x < at.x + at.width && y >= at.y && y < at.y + at.height);
+export function gaugeAt({ clientX: x, clientY: y }, gauges) {
+  return gauges.find((gauge) => {
+    const { left, right, top, bottom } = boxOf(gauge);
+    return x >= left && x < right && y >= top && y < bottom;
+  });
 }
 
 /**
@@ -34,10 +44,11 @@ export function mountPointer(display, { open, turn, back }) {
     highlight.hidden = !gauge;
     picture.classList.toggle("pointing", Boolean(gauge));
     if (!gauge) return;
-    highlight.style.left = `${(100 * gauge.x) / WIDTH}%`;
-    highlight.style.top = `${(100 * gauge.y) / HEIGHT}%`;
-    highlight.style.width = `${(100 * gauge.width) / WIDTH}%`;
-    highlight.style.height = `${(100 * gauge.height) / HEIGHT}%`;
+    const { width, height } = find("#screen canvas", HTMLCanvasElement);
+    highlight.style.left = `${(100 * gauge.x) / width}%`;
+    highlight.style.top = `${(100 * gauge.y) / height}%`;
+    highlight.style.width = `${(100 * gauge.width) / width}%`;
+    highlight.style.height = `${(100 * gauge.height) / height}%`;
   }
 
   screen.addEventListener("pointermove", (event) =>
@@ -54,6 +65,7 @@ export function mountPointer(display, { open, turn, back }) {
     }
     const gauge = gaugeAt(event, display.gauges);
     if (gauge) open(gauge.channel);
+    else if (state.screenOnly && !state.status?.game) back();
   });
 
   let start = { x: 0, y: 0 };

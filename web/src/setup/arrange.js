@@ -10,8 +10,10 @@ import { dragFrom, handleFor, isDragging } from "./drag.js";
 import { expression } from "./expression.js";
 import { table, text } from "./fields.js";
 import { openForm } from "./form.js";
+import { addPage, changePage, changeTitle, PAGE_KINDS } from "./page-form.js";
+import { mountSelection, selectionBox } from "./selection.js";
 import { undoButton } from "./save-footer.js";
-import { draggableGauge, groupOf, draggablePage } from "./drop-targets.js";
+import { draggableGauge, groupOf, draggablePage, takesDrops } from "./drop-targets.js";
 
 /** @import { Channel, Group } from "../api-types.js" */
 
@@ -43,14 +45,17 @@ async function arrange(step) {
  */
 function draggableOf(page, channel) {
   const from = groups.find((group) => group.page === page);
-  return from?.channels.includes(channel) ? draggableGauge(groups, from, channel, labelOf, arrange) : null;
+  return from?.channels.includes(channel) && takesDrops(from)
+    ? draggableGauge(groups, from, channel, labelOf, arrange)
+    : null;
 }
 
 /**
- * @param {string | null} page
+ * @param {Group} group
  * @param {string} channel
  */
-function gaugeRow(page, channel) {
+function gaugeRow(group, channel) {
+  const { page, kind } = group;
   const element = make("li");
   const [label, handle] = [make("span"), handleFor(element, () => draggableOf(page, channel))];
   const isHidden = () => Boolean(channels.get(channel)?.hidden);
@@ -58,67 +63,54 @@ function gaugeRow(page, channel) {
   eye.className = "icon eye";
   eye.append(icon("eye"), icon("eye-shut"));
   handle.append(icon("grip"));
-  element.append(handle, label, eye);
+  const box = selectionBox(() => [channel]);
+  handle.classList.add("placed");
+  handle.hidden = !takesDrops(group);
+  element.append(handle, label, eye, kind === "channels" ? box.element : "");
   function show() {
     setText(label, labelOf(channel));
     element.className = channels.has(channel) ? (isHidden() ? "unshown" : "") : "absent";
     handle.ariaLabel = `Move ${labelOf(channel)}`;
+    box.input.ariaLabel = `Select ${labelOf(channel)}`;
     eye.ariaLabel = eye.title = `${isHidden() ? "Show" : "Hide"} ${labelOf(channel)}`;
   }
   return { element, show };
 }
 
 /**
- * @param {string | null} page The one to rename or remove, or null to add one.
- * @param {(view: string) => void} go
- */
-function namePage(page, go) {
-  const name = text("Name");
-  name.set(page);
-  openForm({
-    title: page === null ? "Add a page" : `The page ${page}`,
-    content: [name.element],
-    fields: () => ({ name }),
-    async save() {
-      const to = name.get() ?? "";
-      if (page === null) return post("api/pages", { do: "add", page: to });
-      const isShown = state.view === `page/${page}`;
-      if (to !== page) await post("api/pages", { do: "rename", page, to });
-      if (isShown) go(`page/${to}`);
-    },
-    remove: page === null ? undefined : () => post("api/pages", { do: "remove", page }),
-  });
-}
-
-/**
  * @param {Group} group
  * @param {(view: string) => void} go
  */
-function pageCard({ page, trend }, go) {
+function pageCard(group, go) {
+  const { page, kind } = group;
   const [title, list] = [make("h3"), make("ul")];
   const heading = make("div", { className: "page-heading" }, title);
   if (page !== null) {
     const handle = handleFor(heading, () => draggablePage(groups, page, arrange));
-    const words = `Rename or remove the page ${page}`;
+    const words = `${kind === "channels" ? "Rename" : "Change"} or remove the page ${page}`;
     handle.ariaLabel = `Move the page ${page}`;
     handle.append(icon("grip"));
     title.append(
       make("a", { href: addressOf(`page/${page}`), draggable: false }, page),
-      trend ? make("span", { className: "pill" }, "trend") : "",
+      kind === "channels" ? "" : make("span", { className: "pill" }, PAGE_KINDS[kind].title),
     );
     heading.prepend(handle);
     heading.append(
       make(
         "button",
-        { className: "icon", ariaLabel: words, title: words, onclick: () => namePage(page, go) },
+        { className: "icon", ariaLabel: words, title: words, onclick: () => changePage(group, go) },
         icon("pencil"),
       ),
     );
   }
-  const showRows = keyedList(list, String, (/** @type {string} */ channel) => gaugeRow(page, channel));
+  const box = selectionBox(() => group.channels);
+  box.input.ariaLabel = `Select all on ${page ?? "no page"}`;
+  if (kind === "channels") heading.append(box.element);
+  const showRows = keyedList(list, String, (/** @type {string} */ channel) => gaugeRow(group, channel));
   const element = make("li", { className: page === null ? "rest" : "" }, heading, list);
-  /** @param {Group} group */
-  function show(group) {
+  /** @param {Group} listed */
+  function show(listed) {
+    group = listed;
     if (page === null) setText(title, groups.length > 1 ? "On no page, shown last" : "All gauges");
     showRows(group.channels);
   }
@@ -149,7 +141,7 @@ function addComputed() {
 export function mountArrange(go) {
   const showPages = keyedList(
     find("#arrange-pages"),
-    (/** @type {Group} */ { page, trend }) => JSON.stringify([page, trend]),
+    (/** @type {Group} */ { page, kind }) => JSON.stringify([page, kind]),
     (group) => pageCard(group, go),
   );
   watch(["pages", "channels"], () => {
@@ -157,6 +149,7 @@ export function mountArrange(go) {
     channels = new Map(state.channels?.map((channel) => [channel.name, channel]));
     showPages((groups = state.pages ?? []));
   });
+  mountSelection(go);
   watch(["bench"], () => {
     const can = Boolean(state.bench?.setup?.can_arrange);
     find("#values-arrange").hidden = find("#menu-arrange").hidden = !can;
@@ -184,7 +177,8 @@ export function mountArrange(go) {
   onClick("#values-arrange", begin);
   onClick("#menu-arrange", begin);
   onClick("#arrange-done", () => update({ arranging: false }));
-  onClick("#add-page", () => namePage(null, go));
+  onClick("#add-page", () => addPage(go));
+  onClick("#set-title", changeTitle);
   onClick("#add-computed", addComputed);
   find("#picture").addEventListener("pointerdown", (event) => {
     const gauge = openPanel() === "arrange" && groups.length > 0 && gaugeAt(event, state.status?.gauges ?? []);

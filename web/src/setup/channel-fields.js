@@ -4,10 +4,10 @@ import { make, setText } from "../dom.js";
 import { parseNumber } from "../format.js";
 import { openChannel } from "../state.js";
 import { expression } from "./expression.js";
-import { choice, flag, fold, note, number, rows, mapped, table, text } from "./fields.js";
+import { choice, flag, fold, note, number, rows, mapped, pair, table, text } from "./fields.js";
 
 /** @import { Channel } from "../api-types.js" */
-/** @import { Field, Keys } from "./fields.js" */
+/** @import { Field } from "./fields.js" */
 
 /** Whether numbers are shown with exponents. The edit form sets it for a log scale, whose values span decades. */
 export const numberStyle = { isLog: false };
@@ -27,20 +27,6 @@ function limits() {
     alarm_low: onScale("Alarm below", "none"),
     alarm_high: onScale("Alarm above", "none"),
   };
-}
-
-/**
- * Combines two fields into one whose value is a pair. Both or neither must be filled in.
- * @param {Field} first
- * @param {Field} second
- */
-function pair(first, second) {
-  /** @param {Keys} held */
-  function both({ first: one = null, second: other = null }) {
-    if (one !== null && other !== null) return [one, other];
-    throw new RangeError(`fill in both “${first.label.toLowerCase()}” and “${second.label.toLowerCase()}”, or neither`);
-  }
-  return mapped(table(first.label, { first, second }), both, ([first, second]) => ({ first, second }));
 }
 
 /** @param {string} typed */

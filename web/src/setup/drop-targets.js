@@ -1,8 +1,7 @@
 // The drop targets for a gauge or a page: positions in the list, gauges on the screen, and the page buttons.
 
 import { find } from "../dom.js";
-import { HEIGHT, WIDTH } from "../screen/frame.js";
-import { gaugeAt } from "../screen/pointer.js";
+import { boxOf, gaugeAt } from "../screen/pointer.js";
 import { state } from "../state.js";
 
 /** @import { Group } from "../api-types.js" */
@@ -18,6 +17,14 @@ function edge(element, side) {
     const box = element.getBoundingClientRect();
     return { left: box.left, top: box[side], width: box.width, height: 0 };
   };
+}
+
+/**
+ * Whether gauges can be dragged to and from a page. The channels of a spectrum or XY page are chosen in its form.
+ * @param {Group} group
+ */
+export function takesDrops({ kind }) {
+  return kind === "channels" || kind === "trend";
 }
 
 /**
@@ -51,6 +58,7 @@ export function draggableGauge(groups, from, channel, labelOf, arrange) {
   const targets = [];
   let start = 0;
   for (const [index, to] of groups.entries()) {
+    if (!takesDrops(to)) continue;
     const rows = lists[index].children;
     if (to === from) start = targets.length + own;
     // Channels that are on no page have no order until one of them is moved, so a gauge from a page can only be put
@@ -68,22 +76,16 @@ export function draggableGauge(groups, from, channel, labelOf, arrange) {
   function targetOutside(event) {
     const button = document.elementFromPoint(event.clientX, event.clientY)?.closest("#choice-list a");
     const page = button && groupOf(groups, `page/${button.textContent}`);
-    if (button && page) return page === from ? undefined : dropTarget(page, null, () => button.getBoundingClientRect());
+    if (button && page)
+      return page === from || !takesDrops(page)
+        ? undefined
+        : dropTarget(page, null, () => button.getBoundingClientRect());
     const under = gaugeAt(event, state.status?.gauges ?? []);
     const to = groupOf(groups, state.status?.showing ?? "");
     const at = to.channels.indexOf(under?.channel ?? "");
-    if (!under || at < 0 || under.channel === channel) return undefined;
+    if (!under || at < 0 || !takesDrops(to) || under.channel === channel) return undefined;
     // The dragged gauge takes the position of the one that it is dropped on.
-    return dropTarget(to, to.channels[to === from && at > own ? at + 1 : at] ?? null, () => {
-      const { left, top, width, height } = find("#picture").getBoundingClientRect();
-      const [across, down] = [width / WIDTH, height / HEIGHT];
-      return {
-        left: left + under.x * across,
-        top: top + under.y * down,
-        width: under.width * across,
-        height: under.height * down,
-      };
-    });
+    return dropTarget(to, to.channels[to === from && at > own ? at + 1 : at] ?? null, () => boxOf(under));
   }
   return { label: labelOf(channel), row, targets, start, targetOutside };
 }

@@ -195,6 +195,20 @@ export function table(label, fields, layout = Object.values(fields).map((field) 
 }
 
 /**
+ * Combines two fields into one whose value is a pair. Both or neither must be filled in.
+ * @param {Field} first
+ * @param {Field} second
+ */
+export function pair(first, second) {
+  /** @param {Keys} held */
+  function both({ first: one = null, second: other = null }) {
+    if (one !== null && other !== null) return [one, other];
+    throw new RangeError(`fill in both “${first.label.toLowerCase()}” and “${second.label.toLowerCase()}”, or neither`);
+  }
+  return mapped(table(first.label, { first, second }), both, ([first, second]) => ({ first, second }));
+}
+
+/**
  * Creates a list field with buttons to add and remove rows. Empty rows are ignored.
  * @param {string} label
  * @param {string} noun What a row is called, with its article, as in "a step".
@@ -256,6 +270,22 @@ export function fold(title, ...children) {
     make("summary", {}, title),
     make("div", { className: "fields" }, ...children),
   );
+}
+
+/**
+ * Creates a row of tabs that choose the kind of thing that a form is for.
+ * @template {string} Kind
+ * @param {string} label
+ * @param {Record<Kind, { title: string }>} kinds
+ * @param {Kind} first
+ * @param {(kind: Kind) => void} choose
+ */
+export function kindTabs(label, kinds, first, choose) {
+  const tabs = /** @type {Kind[]} */ (Object.keys(kinds)).map((kind) => {
+    const input = make("input", { type: "radio", name: "kind", checked: kind === first, onchange: () => choose(kind) });
+    return make("label", {}, input, kinds[kind].title);
+  });
+  return make("div", { className: "kinds", role: "radiogroup", ariaLabel: label }, ...tabs);
 }
 
 /** @param {string} words */

@@ -5,20 +5,9 @@ import { toast } from "../controls/dialogs.js";
 import { make, showText } from "../dom.js";
 import { refresh } from "../polling.js";
 import { state } from "../state.js";
+import { reword } from "./wording.js";
 
 /** @import { Field } from "./fields.js" */
-
-/**
- * Replaces the bench file keys in one of the daemon's error messages with the labels of their fields.
- * @param {string} message
- * @param {Record<string, Field>} fields
- */
-export function reword(message, fields) {
-  return message.replace(
-    /`(\w+)`/g,
-    (_, key) => `“${Object.hasOwn(fields, key) ? fields[key].label.toLowerCase() : key}”`,
-  );
-}
 
 /**
  * Returns the message to show for a failed save. Rethrows an unexpected error.

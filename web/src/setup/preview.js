@@ -145,7 +145,10 @@ export function makePreview({ wanted, reword, setPrefix, layOut }) {
     const produced = isComplete && !label ? (response?.channels ?? []) : [];
     const reject = response?.source.rejects.at(-1);
     const cause = response?.source.detail ?? (produced.length === 0 && reject?.reason);
-    showText(trouble, problem ?? ((response?.source.state === "lost" || (isComplete && !label)) && cause));
+    showText(
+      trouble,
+      problem ?? ((response?.source.state === "lost" || (isComplete && !label)) && cause && reword(cause)),
+    );
     showText(advice, words);
     showText(offer, label);
     showText(

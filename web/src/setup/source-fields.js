@@ -101,11 +101,21 @@ function frame() {
       ["slip", "SLIP"],
     ]),
     check_sync: mapped(flag("The checksum covers the sync too"), (covers) => covers || null, Boolean),
+    check_from: number("Checksum starts at byte", { hint: "after the sync" }),
+    check_order: choice("Checksum’s byte order", [
+      ["", "As the fields"],
+      ["little", "Low byte first"],
+      ["big", "High byte first"],
+    ]),
   };
   // If the source has several frame layouts, the form edits the first and preserves the others.
   /** @type {Keys[]} */
   let others = [];
-  const first = table("Frame", fields);
+  const { check_from, check_order, ...usual } = fields;
+  const first = table("Frame", fields, [
+    ...elements(usual),
+    fold("An unusual checksum", check_from.element, check_order.element),
+  ]);
   return {
     ...mapped(
       first,

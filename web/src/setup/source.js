@@ -3,13 +3,14 @@
 import { post } from "../api.js";
 import { make } from "../dom.js";
 import { state } from "../state.js";
-import { note } from "./fields.js";
-import { openForm, reword } from "./form.js";
+import { kindTabs, note } from "./fields.js";
+import { openForm } from "./form.js";
 import { makePreview } from "./preview.js";
 import { KINDS, sourceForm } from "./source-fields.js";
+import { reword } from "./wording.js";
 
 /** @import { SourceTable } from "../api-types.js" */
-/** @import { Keys } from "./fields.js" */
+/** @import { Field, Keys } from "./fields.js" */
 
 /**
  * Returns an unused source name. A TCP or Modbus source needs one, since commands can address it only by name.
@@ -20,6 +21,22 @@ function freeName(kind) {
   for (let number = 1; ; number++) {
     const name = number === 1 ? kind : `${kind}${number}`;
     if (!names.includes(name)) return name;
+  }
+}
+
+/**
+ * Copies what was typed for one kind of source into the same field of another. A value that cannot be read, and a baud
+ * rate that is yet to be found, stay behind.
+ * @param {Field} from
+ * @param {Field} to
+ */
+function carryOver(from, to) {
+  try {
+    if (from === to || from.get() === "auto") return;
+    to.set(from.get());
+    if (from.get() !== null) to.element.closest("details")?.setAttribute("open", "");
+  } catch (error) {
+    if (!(error instanceof RangeError)) throw error;
   }
 }
 
@@ -53,6 +70,7 @@ export function openSource(old) {
     setPrefix(prefix) {
       const field = form.fields.prefix;
       field.set(prefix);
+      edited.set("prefix", field);
       field.element.closest("details")?.setAttribute("open", "");
     },
     layOut(sync) {
@@ -72,18 +90,31 @@ export function openSource(old) {
     if (baud?.get() === "auto" && (form.data.get() !== "Text" || poll.get())) baud.set(preview.foundRate());
   }
 
-  const tabs = Object.entries(KINDS).map(([value, { title, fresh }]) => {
-    const input = make("input", { type: "radio", name: "kind", checked: value === kind });
-    input.onchange = () => {
-      void preview.stop();
-      [kind, form, settled] = [value, sourceForm(value, fresh), null];
-      holder.lastChild?.replaceWith(form.element);
-      showPorts();
-    };
-    return make("label", {}, input, title);
-  });
-  if (!old)
-    holder.prepend(make("div", { className: "kinds", role: "radiogroup", ariaLabel: "Kind of source" }, ...tabs));
+  /** The form of each kind that has been chosen, as it was left. */
+  const forms = new Map([[kind, form]]);
+  /** The field in which each key was last edited. @type {Map<string, Field>} */
+  const edited = new Map();
+  let isBinary = false;
+
+  /** @param {Event} event */
+  function noteEdit({ target }) {
+    for (const [key, field] of Object.entries(form.fields))
+      if (target instanceof Node && field.element.contains(target)) edited.set(key, field);
+  }
+
+  /** @param {string} chosen */
+  function changeKind(chosen) {
+    void preview.stop();
+    if (form.fields.frame) isBinary = form.data.get() !== "Text";
+    if (form.fields.frame && isBinary) edited.set("frame", form.fields.frame);
+    [kind, form, settled] = [chosen, forms.get(chosen) ?? sourceForm(chosen, KINDS[chosen].fresh), null];
+    forms.set(kind, form);
+    for (const [key, from] of edited) if (key in form.fields) carryOver(from, form.fields[key]);
+    if (form.fields.frame && edited.has("frame")) form.data.pick(isBinary);
+    holder.lastChild?.replaceWith(form.element);
+    showPorts();
+  }
+  if (!old) holder.prepend(kindTabs("Kind of source", KINDS, kind, changeKind));
 
   if (old && !old.in_file)
     holder.prepend(note("No table of the bench file names this source yet. Saving adds one; a flag still applies."));
@@ -117,6 +148,7 @@ export function openSource(old) {
   }
   showPorts();
   const timer = setInterval(showPorts, 250);
+  for (const type of ["picked", "input"]) holder.addEventListener(type, noteEdit);
   holder.addEventListener("picked", preview.start);
   holder.addEventListener("input", (event) => {
     isTyping = event.target instanceof Element && event.target.closest(".address") !== null;

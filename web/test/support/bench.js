@@ -17,7 +17,7 @@ const DAEMON = process.env.BLOCKGAUGE ?? fileURLToPath(new URL("../../../target/
  * Starts the real daemon on free loopback ports, in a folder of its own, and stops it after the test.
  *
  * `config` is the text of a bench file, `files` are more files for the folder, `args` more flags, and `replay` names
- * a file to replay in place of live input.
+ * a file to replay in place of live input. With `ownUdp`, the bench file declares the UDP source.
  */
 export async function startBench(t, options = {}) {
   const bench = new Bench(options);
@@ -37,20 +37,20 @@ class Bench {
   #process;
   #browser;
 
-  constructor({ config, files = {}, args = [], token, replay }) {
+  constructor({ config, files = {}, args = [], token, replay, ownUdp }) {
     if (config !== undefined) {
       files = { ...files, "bench.toml": config };
       args = [...args, "--config", this.file];
     }
     for (const [name, text] of Object.entries(files)) writeFileSync(path.join(this.folder, name), text);
-    this.#options = { args, token, replay };
+    this.#options = { args, token, replay, ownUdp };
   }
 
   /** Starts the daemon. After `stop`, it comes back on the same ports. */
   async start({ token = this.#options.token } = {}) {
     assert.ok(existsSync(DAEMON), `${DAEMON} is missing: run cargo build, or name the binary in BLOCKGAUGE`);
-    const { args, replay } = Object.assign(this.#options, { token });
-    const input = replay ? ["replay", replay] : ["--udp", this.#udp, "--state", "state.json"];
+    const { args, replay, ownUdp } = Object.assign(this.#options, { token });
+    const input = replay ? ["replay", replay] : [...(ownUdp ? [] : ["--udp", this.#udp]), "--state", "state.json"];
     const all = [...input, "--http", this.#http, ...args, ...(token ? ["--token", token] : [])];
     this.#process = spawn(DAEMON, all, { cwd: this.folder, stdio: ["ignore", "pipe", "pipe"] });
     let [output, log] = ["", ""];

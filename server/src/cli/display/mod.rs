@@ -25,6 +25,7 @@ use tokio::sync::{mpsc, watch};
 use self::framebuffer::Framebuffer;
 use crate::base::keys::parse_port;
 use crate::base::process::{self, Exit};
+use crate::base::view::WALL;
 use crate::screen::lcd::{Link, LinkEvent};
 use crate::screen::terminal::{Terminal, ViewRequest, ViewStatus};
 use crate::screen::views;
@@ -71,6 +72,10 @@ pub(crate) async fn run(flags: Flags) -> Result<(), Exit> {
         flags.rotate,
     )
     .map_err(usage)?;
+    if address.view == WALL {
+        let cause = "only a browser can show the wall: choose a page, or add --rotate";
+        return Err(usage(cause.to_owned()));
+    }
     let open = |path| Ok((Framebuffer::open(path, flags.fb_mode)?, path));
     let framebuffer = flags.fb.as_deref().map(open).transpose().map_err(usage)?;
     if let Some((framebuffer, _)) = &framebuffer {

@@ -6,6 +6,7 @@ use foldhash::HashMap;
 
 use super::j1939;
 use crate::decode::Label;
+use crate::decode::prefix::write_prefix;
 use crate::decode::raw::{Order, Scaling};
 
 /// The most data in a frame, with CAN FD.
@@ -110,6 +111,18 @@ impl Database {
         let listed = listed.iter().map(|it| format!("left out of the DBC, {it}"));
         let more = (!rest.is_empty()).then(|| format!("left out of the DBC: {} more", rest.len()));
         listed.chain(more).collect()
+    }
+
+    /// Returns the name of each message, with the names that its channels have under a source's `prefix`.
+    pub fn channels_by_message(&self, prefix: &str) -> Vec<(&str, Vec<String>)> {
+        let mut start = String::new();
+        write_prefix(prefix, &"", &mut start);
+        let messages = self.messages.values().map(|message| {
+            let signals = message.groups.iter().flat_map(|group| &group.signals);
+            let names = signals.map(|signal| format!("{start}{}", signal.label.name));
+            (&*message.name, names.collect())
+        });
+        messages.collect()
     }
 
     pub fn labels(&self) -> impl Iterator<Item = &Label> {

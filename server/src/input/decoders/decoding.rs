@@ -33,6 +33,11 @@ pub trait Decoding: Comparable + Debug + Send + Sync {
         None
     }
 
+    /// Returns the name of each CAN message, with the names of its channels.
+    fn messages(&self) -> Vec<(&str, Vec<String>)> {
+        Vec::new()
+    }
+
     fn handshake(&self) -> Handshake {
         Handshake::default()
     }

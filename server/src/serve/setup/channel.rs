@@ -16,11 +16,14 @@ use crate::base::names::nearest;
 use crate::model::bench::{ActionError, Bench, Gauge, Quality};
 use crate::model::config::{Changes, Config, edit};
 use crate::model::expr::{Expr, Operand};
+use crate::model::live::Live;
 use crate::serve::error::{ApiError, JsonBody};
 use crate::serve::slow_work::run_blocking;
 use crate::serve::state::SharedState;
 use crate::setup::{Edit, EditLabel};
 
+/// The most channels that one edit changes.
+const MAX_EDITED: usize = 1000;
 /// A reading is the mean of the samples in this time.
 const READING_TIME: Duration = Duration::from_secs(1);
 /// How long to wait for a slow channel's next sample.
@@ -30,43 +33,79 @@ const READ_EVERY: Duration = Duration::from_millis(5);
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct ChannelEdit {
-    channel: String,
+    channel: Option<String>,
+    #[serde(default)]
+    channels: Vec<String>,
     set: Changes,
 }
 
 pub async fn edit(
     State(state): SharedState,
-    JsonBody(ChannelEdit { channel, set }): JsonBody<ChannelEdit>,
+    JsonBody(request): JsonBody<ChannelEdit>,
 ) -> EditResponse {
+    let ChannelEdit {
+        channel,
+        mut channels,
+        set,
+    } = request;
+    channels.extend(channel);
+    if !(1..=MAX_EDITED).contains(&channels.len()) {
+        let cause = format!("name a `channel`, or up to {MAX_EDITED} `channels`");
+        return Err(ApiError::bad_request(cause));
+    }
     let needs_setup = set.get("on_alarm").is_some();
     if needs_setup {
         require_open(&state)?;
     }
-    let (exists, set) = state.live.read(|bench, now| {
-        let exists = bench.gauge(&channel, now).is_some();
-        (exists, bench.complete_edit(&channel, set))
-    });
-    let set = set.map_err(ApiError::bad_request)?;
-    let verb = match set.get("hidden").and_then(Value::as_bool) {
-        _ if !exists && set.get("expr").is_some_and(Value::is_string) => "adding",
-        // A key whose values are words has no channel until it has states.
-        _ if !exists && set.get("states").is_some_and(Value::is_object) => "adding",
-        _ if !exists => return Err(ActionError::NoSuchChannel(channel).into()),
-        Some(true) => "hiding",
-        _ => "changing",
+    let live = state.live.clone();
+    let (words, edits) = run_blocking(move || complete(&live, channels, &set)).await??;
+    let label = EditLabel { words, needs_setup };
+    let queued = edits.clone();
+    let change = move |config: &Config| {
+        edit::apply_to_each(config, queued.iter().map(|(name, set)| (&**name, set)))
     };
-    let label = EditLabel {
-        words: format!("{verb} {channel}"),
-        needs_setup,
-    };
-    let (name, changes) = (channel.clone(), set.clone());
-    let change = move |config: &Config| edit::apply_in_place(config, &name, &changes);
     let outcome = submit(&state, Edit::Rewrite(label, Box::new(change))).await?;
     if let Some(playback) = state.playback.as_ref().filter(|_| !state.setup.has_file()) {
         // The replay repeats the edit on each copy of the bench file in its recording.
-        playback.edits.lock().add(channel, set);
+        for (channel, set) in edits {
+            playback.edits.lock().add(channel, set);
+        }
     }
     Ok(outcome)
+}
+
+/// Returns the words for an edit, and what it means for each channel. It takes the bench's lock for one at a time.
+fn complete(
+    live: &Live,
+    channels: Vec<String>,
+    set: &Changes,
+) -> Result<(String, Vec<(String, Changes)>), ApiError> {
+    let mut verb = match set.get("hidden").and_then(Value::as_bool) {
+        Some(true) => "hiding",
+        _ => "changing",
+    };
+    let subject = match &channels[..] {
+        [only] => only.clone(),
+        several => format!("{} channels", several.len()),
+    };
+    // A key whose values are words has no channel until it has states.
+    let makes_channel = set.get("expr").is_some_and(Value::is_string)
+        || set.get("states").is_some_and(Value::is_object);
+    let mut edits = Vec::new();
+    for channel in channels {
+        let (exists, set) = live.read(|bench, now| {
+            let exists = bench.gauge(&channel, now).is_some();
+            (exists, bench.complete_edit(&channel, set.clone()))
+        });
+        let set = set.map_err(ApiError::bad_request)?;
+        match (exists, makes_channel) {
+            (true, _) => {}
+            (false, true) => verb = "adding",
+            (false, false) => return Err(ActionError::NoSuchChannel(channel).into()),
+        }
+        edits.push((channel, set));
+    }
+    Ok((format!("{verb} {subject}"), edits))
 }
 
 #[derive(Deserialize)]

@@ -50,6 +50,15 @@ pub(super) fn can_arrange(state: &AppState) -> bool {
     !matches!(state.setup.options.location, ConfigLocation::Recording)
 }
 
+/// Fails unless the pages and the title can be changed.
+pub(super) fn require_arrangeable(state: &AppState) -> Result<(), ApiError> {
+    let cause = "a replay has the pages and the title of its recording: replay it with --config to change them";
+    match can_arrange(state) {
+        true => Ok(()),
+        false => Err(ApiError::new(StatusCode::CONFLICT, cause)),
+    }
+}
+
 /// Refuses a change to a source or a command that this daemon's viewers may not make. It blocks.
 pub(super) fn authorize(state: &AppState, change: &TableChange) -> Result<(), ApiError> {
     require_open(state)?;

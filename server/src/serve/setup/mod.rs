@@ -7,9 +7,11 @@ pub(super) mod bench;
 pub(super) mod channel;
 pub(super) mod editing;
 mod forget;
+pub(super) mod messages;
 mod pages;
 pub(super) mod preview;
 pub(super) mod tables;
+mod title;
 mod to_try;
 
 use std::sync::Arc;
@@ -26,6 +28,7 @@ pub(super) fn routes() -> Router<Arc<AppState>> {
     Router::new()
         .route("/api/channels/edit", post(channel::edit))
         .route("/api/channels/forget", post(forget::forget))
+        .route("/api/channels/messages", get(messages::list))
         .route("/api/channels/reading", post(channel::reading))
         .route("/api/expression", post(channel::check_expression))
         .route("/api/pages", get(pages::list).post(pages::arrange))
@@ -33,6 +36,7 @@ pub(super) fn routes() -> Router<Arc<AppState>> {
         .route("/api/setup/preview", post(preview::show))
         .route("/api/setup/undo", post(editing::undo))
         .route("/api/setup/afresh", post(editing::start_afresh))
+        .route("/api/title", post(title::set))
         .route("/api/sources/send", post(tables::send))
         .layer(Extension(preview::Previews::default()))
 }

@@ -3,10 +3,9 @@
 use std::sync::Arc;
 
 use axum::extract::State;
-use axum::http::StatusCode;
 use axum::response::Response;
 
-use super::editing::{EditResponse, can_arrange, submit};
+use super::editing::{EditResponse, require_arrangeable, submit};
 use crate::model::config::Config;
 use crate::model::config::edit::pages::{self, Step};
 use crate::model::live::Live;
@@ -16,7 +15,7 @@ use crate::serve::state::SharedState;
 use crate::setup::{Edit, EditLabel};
 
 /// Calls `work` with a copy of the channels' names, after releasing the bench's lock.
-fn with_names<T>(live: &Live, work: impl FnOnce(&[&str]) -> T) -> T {
+pub(super) fn with_names<T>(live: &Live, work: impl FnOnce(&[&str]) -> T) -> T {
     let names: Vec<Arc<str>> =
         live.read(|bench, _| bench.channels().map(|(name, _)| name.clone()).collect());
     work(&Vec::from_iter(names.iter().map(|name| &**name)))
@@ -32,14 +31,14 @@ pub async fn list(slow_work: Slow, State(state): SharedState) -> Result<Response
 }
 
 pub async fn arrange(State(state): SharedState, JsonBody(step): JsonBody<Step>) -> EditResponse {
-    if !can_arrange(&state) {
-        return Err(ApiError::new(
-            StatusCode::CONFLICT,
-            "a replay has the pages of its recording: replay it with --config to arrange them",
-        ));
-    }
+    require_arrangeable(&state)?;
     let words = match &step {
-        Step::Add { page } => format!("adding the page {page}"),
+        Step::Add { page, .. } => format!("adding the page {page}"),
+        Step::Change { page, .. } => format!("changing the page {page}"),
+        Step::Gather { channels, .. } => match &channels[..] {
+            [only] => format!("moving {only}"),
+            _ => format!("moving {} channels", channels.len()),
+        },
         Step::Rename { page, .. } => format!("renaming the page {page}"),
         Step::Remove { page } => format!("removing the page {page}"),
         Step::MovePage { page, .. } => format!("moving the page {page}"),

@@ -2,6 +2,7 @@
 
 mod independence;
 mod own_file;
+mod pages;
 mod refusals;
 mod sources;
 mod test_form;

@@ -48,6 +48,11 @@ impl Decoding for Can {
         Some(self.database.labels().map(|label| &*label.name).collect())
     }
 
+    fn messages(&self) -> Vec<(&str, Vec<String>)> {
+        let prefix = self.prefix.as_deref().unwrap_or_default();
+        self.database.channels_by_message(prefix)
+    }
+
     fn handshake(&self) -> Handshake {
         self.adapter
             .map(slcan::Adapter::handshake)

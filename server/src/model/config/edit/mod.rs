@@ -74,7 +74,9 @@ impl Config {
 /// Returns the text of `config` with the changes applied. The result is not validated.
 pub fn apply(config: &Config, channel: &str, changes: &Changes) -> Result<String, ConfigError> {
     let allowed = Vec::from_iter(keys::editable());
-    rewrite(config, channel, changes, &allowed, None)
+    let mut document = document(config);
+    let has_changed = rewrite(&mut document, config, channel, changes, &allowed, None)?;
+    Ok(text_after(&document, config, has_changed))
 }
 
 /// Like [`apply`], but accepts every key. A channel's first table gets `pinned = false`, so that
@@ -85,21 +87,42 @@ pub fn apply_in_place(
     channel: &str,
     changes: &Changes,
 ) -> Result<String, ConfigError> {
-    let is_named = config.exact_names().any(|name| name == channel);
-    let pinned = match changes.sets_limit() {
-        true => (config.settings_for(channel).pinned == Some(false)).then_some(true),
-        false => (!is_named).then_some(false),
-    };
-    rewrite(config, channel, changes, keys::NAMES, pinned)
+    apply_to_each(config, [(channel, changes)])
 }
 
+/// Like [`apply_in_place`], for several channels that each have their own changes.
+pub fn apply_to_each<'a>(
+    config: &Config,
+    edits: impl IntoIterator<Item = (&'a str, &'a Changes)>,
+) -> Result<String, ConfigError> {
+    let (mut document, mut has_changed) = (document(config), false);
+    for (channel, changes) in edits {
+        let is_named = config.exact_names().any(|name| name == channel);
+        let pinned = match changes.sets_limit() {
+            true => (config.settings_for(channel).pinned == Some(false)).then_some(true),
+            false => (!is_named).then_some(false),
+        };
+        has_changed |= rewrite(&mut document, config, channel, changes, keys::NAMES, pinned)?;
+    }
+    Ok(text_after(&document, config, has_changed))
+}
+
+fn text_after(document: &DocumentMut, config: &Config, has_changed: bool) -> String {
+    match has_changed {
+        true => render(document, &config.text),
+        false => config.text.to_string(),
+    }
+}
+
+/// Writes one channel's changes into `document`, and returns whether any of them is new.
 fn rewrite(
+    document: &mut DocumentMut,
     config: &Config,
     channel: &str,
     changes: &Changes,
     allowed: &[&str],
     pinned: Option<bool>,
-) -> Result<String, ConfigError> {
+) -> Result<bool, ConfigError> {
     let refuse = |message: String| ConfigError::new(Path::new(""), message);
     let present = config.keys_of(channel);
     let mut wanted = Vec::new();
@@ -110,11 +133,10 @@ fn rewrite(
         }
     }
     if wanted.is_empty() {
-        return Ok(config.text.to_string());
+        return Ok(false);
     }
 
-    let mut document = document(config);
-    let table = own_table(&mut document, channel);
+    let table = own_table(document, channel);
     let has_keys = table.len() > table_for(channel).len();
     let is_shared = config.rules_for(channel).count() > usize::from(has_keys);
     if let Some(pinned) = pinned {
@@ -123,7 +145,7 @@ fn rewrite(
     for (key, value) in wanted {
         set(table, key, value, is_shared);
     }
-    Ok(render(&document, &config.text))
+    Ok(true)
 }
 
 /// Parses the text of `config` into an editable document.
