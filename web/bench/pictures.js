@@ -39,4 +39,14 @@ await page.click("#plot-follow");
 await page.mouse.move(640, 300);
 await sleep(500);
 await page.screenshot({ path: place("history") });
+
+// An alarm that stands, so that the picture shows how one is marked.
+await bench.post("api/channels/edit", { channel: "coolant", set: { warn_high: 70, alarm_high: 80 } });
+await bench.post("api/channels/edit", { channel: "servo.current", set: { warn_high: null } });
+await page.setViewportSize({ width: 2010, height: 866 });
+await page.emulateMedia({ reducedMotion: "reduce" });
+await bench.post("api/alarms/ack", {});
+await page.goto(`${bench.url}?view=wall&kiosk`);
+await sleep(2000);
+await page.screenshot({ path: place("wall") });
 await close();
