@@ -3,7 +3,12 @@
 pub(super) mod catalog;
 pub(super) mod csv;
 pub(super) mod events;
+pub(super) mod find;
 pub(super) mod plot;
 mod query;
 mod request;
 pub(super) mod run_plot;
+mod samples;
+pub(super) mod spectrum;
+pub(super) mod statistics;
+pub(super) mod xy;

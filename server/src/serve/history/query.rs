@@ -7,7 +7,7 @@ use crate::history::Micros;
 use crate::serve::error::ApiError;
 use crate::serve::time_parameter::parse_time;
 
-const MAX_CHANNELS: usize = 16;
+pub(super) const MAX_CHANNELS: usize = 64;
 const MAX_COLUMNS: usize = 4096;
 const DEFAULT_COLUMNS: usize = 1000;
 const DEFAULT_SPAN: Micros = 600_000_000;
@@ -17,6 +17,12 @@ pub(super) struct HistoryQuery {
     pub columns: usize,
     /// Whether a CSV may leave out samples that are damaged.
     pub skips_damage: bool,
+    /// The frequencies of a spectrum, from `low` and `high`.
+    pub band: (f64, f64),
+    /// The channel of an XY plot's x axis.
+    pub x: Option<String>,
+    /// The expression to search for.
+    pub expr: Option<String>,
     from: Option<Micros>,
     to: Option<Micros>,
 }
@@ -28,6 +34,9 @@ impl HistoryQuery {
             channels: Vec::new(),
             columns: DEFAULT_COLUMNS,
             skips_damage: false,
+            band: (0.0, f64::MAX),
+            x: None,
+            expr: None,
             from: None,
             to: None,
         };
@@ -41,6 +50,10 @@ impl HistoryQuery {
                 _ if value.is_empty() => {}
                 "from" => query.from = Some(parse_time("from", &value, now)?),
                 "to" => query.to = Some(parse_time("to", &value, now)?),
+                "low" => query.band.0 = hertz("low", &value)?,
+                "high" => query.band.1 = hertz("high", &value)?,
+                "x" => query.x = Some(value.into_owned()),
+                "expr" => query.expr = Some(value.into_owned()),
                 "columns" => query.columns = columns(&value)?,
                 "damaged" => query.skips_damage = value == "skip",
                 _ => {}
@@ -78,6 +91,15 @@ impl HistoryQuery {
 /// Formats `time` as RFC 3339, with microseconds.
 pub(super) fn text(time: Micros) -> String {
     format!("{:.6}", timestamp(time))
+}
+
+fn hertz(key: &str, text: &str) -> Result<f64, ApiError> {
+    let hertz = text.parse().ok().filter(|hertz| *hertz >= 0.0);
+    hertz.ok_or_else(|| {
+        ApiError::bad_request(format!(
+            "`{key}` cannot be {text:.40?}: give a frequency in Hz"
+        ))
+    })
 }
 
 fn columns(text: &str) -> Result<usize, ApiError> {

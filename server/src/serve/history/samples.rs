@@ -1,0 +1,122 @@
+//! Reads the samples themselves, for the routes that analyse a range.
+
+use std::ops::Range;
+
+use anyhow::Result;
+
+use super::request::{describe, unknown_channel};
+use crate::history::{History, Micros, Point, Quantity, Series};
+use crate::model::config::ChannelSettings;
+use crate::serve::state::AppState;
+
+const PAGE_SAMPLES: usize = 16_384;
+/// The most samples of one channel that a spectrum or an XY plot takes.
+const MAX_SAMPLES: usize = 1 << 20;
+/// The most samples that one request reads, which takes about a second.
+pub(super) const SAMPLE_BUDGET: usize = 8 << 20;
+
+const THINNED: &str = "only the extremes of some samples are kept here";
+const TOO_MANY: &str = "too many samples: choose a shorter time, or fewer channels";
+
+/// A channel of the history, in its present unit.
+pub(super) struct Chosen {
+    pub quantity: Quantity,
+    pub label: Option<String>,
+    pub settings: std::sync::Arc<ChannelSettings>,
+    /// Its stretches in units that do not convert to the present one.
+    pub apart: Vec<Quantity>,
+}
+
+impl Chosen {
+    /// Fails with status 404 for an unknown channel.
+    pub fn find(state: &AppState, history: &History, name: &str) -> Result<Self> {
+        let (description, settings) =
+            describe(state, history, name)?.ok_or_else(|| unknown_channel(name))?;
+        let mut apart = history.quantities(name, description.unit)?;
+        Ok(Self {
+            quantity: apart.remove(0),
+            label: description.label,
+            settings,
+            apart,
+        })
+    }
+}
+
+/// Reads one quantity a page at a time.
+pub(super) struct Pages<'a> {
+    pub history: &'a History,
+    pub quantity: &'a Quantity,
+    pub unread: Range<Micros>,
+}
+
+impl Iterator for Pages<'_> {
+    type Item = Result<Series>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        (!self.unread.is_empty()).then(|| {
+            let page = self
+                .history
+                .page(self.quantity, &self.unread, PAGE_SAMPLES)?;
+            self.unread.start = page.end;
+            Ok(page.series)
+        })
+    }
+}
+
+/// Reads whole ranges within one request's budget.
+pub(super) struct RangeReader<'a> {
+    history: &'a History,
+    range: &'a Range<Micros>,
+    budget: usize,
+}
+
+/// Why a range was not read, for the user.
+pub(super) type Unread = &'static str;
+
+impl<'a> RangeReader<'a> {
+    pub fn new(history: &'a History, range: &'a Range<Micros>) -> Self {
+        Self {
+            history,
+            range,
+            budget: SAMPLE_BUDGET,
+        }
+    }
+
+    /// Calls `take` with each page of `quantity`, unless it has over `most` samples or some are not kept.
+    pub fn each_page(
+        &mut self,
+        quantity: &Quantity,
+        most: usize,
+        mut take: impl FnMut(&Series),
+    ) -> Result<Result<(), Unread>> {
+        let (history, range) = (self.history, self.range);
+        let most = most.min(self.budget);
+        if history.columns(quantity, range, 1)?.count > most as u64 {
+            return Ok(Err(TOO_MANY));
+        } else if history.has_omissions(quantity, range)? {
+            return Ok(Err(THINNED));
+        }
+        let (unread, mut count) = (range.clone(), 0);
+        for page in (Pages {
+            history,
+            quantity,
+            unread,
+        }) {
+            let page = page?;
+            // Faults are not in the count above.
+            (count, self.budget) = (count + page.len(), self.budget.saturating_sub(page.len()));
+            if count > most {
+                return Ok(Err(TOO_MANY));
+            }
+            take(&page);
+        }
+        Ok(Ok(()))
+    }
+
+    /// Returns all the samples of `quantity`.
+    pub fn all(&mut self, quantity: &Quantity) -> Result<Result<Vec<Point>, Unread>> {
+        let mut all = Vec::new();
+        let outcome = self.each_page(quantity, MAX_SAMPLES, |page| all.extend(page.points()))?;
+        Ok(outcome.map(|()| all))
+    }
+}
