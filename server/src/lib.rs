@@ -18,6 +18,7 @@ mod recording;
 mod report;
 mod runs;
 mod screen;
+mod sequencer;
 mod serve;
 mod setup;
 mod state;

@@ -1,12 +1,13 @@
 //! A `[[command]]` of the bench file, and how it is encoded as bytes.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::base::number::plain;
 use crate::decode::modbus::Register;
 
 /// Where a command goes.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Destination {
     /// A serial, TCP or Modbus source, by its name or its path.
     Serial(String),

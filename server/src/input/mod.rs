@@ -32,6 +32,7 @@ pub mod udp;
 
 use std::path::Path;
 
+pub use command::{Delivery, SentDatagram};
 pub use message::{Command, Destination};
 pub use ordering::{Issued, SendError};
 pub use preview::Preview;

@@ -97,4 +97,10 @@ impl CommandOrder {
         let _writing = self.writing.lock();
         write()
     }
+
+    /// Calls `write` for a test's command. It overtakes none, since any other command ends the test.
+    pub fn send_for_test<R>(&self, write: impl FnOnce() -> R) -> R {
+        let _writing = self.writing.lock();
+        write()
+    }
 }

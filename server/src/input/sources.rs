@@ -1,11 +1,11 @@
 //! [`Sources`], through which the rest of the daemon starts, inspects and writes to sources.
 
 use std::net::SocketAddr;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
 
-use super::command;
+use super::command::{self, Delivery};
 use super::intake::IntakeContext;
 use super::message::{Command, Destination};
 use super::ordering::{CommandOrder, CommandOrders, Issued, SendError};
@@ -15,6 +15,8 @@ use super::stream::StreamControl;
 use super::supervisor::{SourceList, Supervisor};
 use crate::base::lanes::Lanes;
 use crate::model::live::Live;
+
+type CommandHook = Box<dyn Fn(&str) + Send + Sync>;
 
 /// All the sources of a daemon. Dropping it stops them, except for standard input.
 pub struct Sources {
@@ -26,6 +28,7 @@ pub struct Sources {
     /// A queue for each port or address, so that one that hangs delays no command to another.
     lanes: Lanes,
     orders: CommandOrders,
+    before_command: OnceLock<CommandHook>,
 }
 
 impl Sources {
@@ -37,6 +40,7 @@ impl Sources {
             list: Mutex::default(),
             lanes: Lanes::default(),
             orders: CommandOrders::default(),
+            before_command: OnceLock::new(),
         }
     }
 
@@ -125,13 +129,24 @@ impl Sources {
         self.lanes.run(name, move || port.take()).await?
     }
 
-    /// Sends the bytes of a command, after any earlier ones to the same destination.
+    /// Sets what is called with the name of a person's or an alarm's command, before that waits for its port.
+    pub(crate) fn before_each_command(&self, hook: impl Fn(&str) + Send + Sync + 'static) {
+        self.before_command.set(Box::new(hook)).ok();
+    }
+
+    fn announce(&self, command: &str) {
+        self.before_command.get().inspect(|hook| hook(command));
+    }
+
+    /// Sends the bytes of a person's command, after any earlier ones to the same destination.
     pub(crate) async fn send_bytes(
         &self,
+        command: &str,
         to: &Destination,
         bytes: Vec<u8>,
         issued: Issued,
     ) -> Result<(), SendError> {
+        self.announce(command);
         let (Destination::Serial(name) | Destination::Udp(name)) = to;
         let (list, order, to) = (self.list(), self.order_of(to), to.clone());
         let send = move || order.send(issued, || command::send(&to, &bytes, &list));
@@ -143,6 +158,7 @@ impl Sources {
 
     /// Sends an alarm's command, which takes no value, and notes it on the bench. It blocks.
     pub(crate) fn send_blocking(&self, command: &Command) -> Result<(), String> {
+        self.announce(&command.name);
         let began = self.context.live.now();
         let (to, bytes) = (&command.to, command.bytes(None)?);
         let write = || command::send(to, &bytes, &self.list());
@@ -150,6 +166,30 @@ impl Sources {
         let live = &self.context.live;
         live.visit(|bench, _| bench.note_command(&command.name, None, began));
         Ok(())
+    }
+
+    /// Sends a step's command if `may_send` is still true once the port is free. So a Stop that makes it false, in
+    /// [`Self::before_each_command`], either follows this command or prevents it. It blocks.
+    pub(crate) fn send_if(
+        &self,
+        to: &Destination,
+        bytes: &[u8],
+        may_send: &dyn Fn() -> bool,
+    ) -> Result<Delivery, String> {
+        (self.order_of(to)).send_for_test(|| command::send_if(to, bytes, &self.list(), may_send))
+    }
+
+    /// Sends a command of a test's `finally`. It blocks.
+    pub(crate) fn send_finally(&self, to: &Destination, bytes: &[u8]) -> Result<(), String> {
+        (self.order_of(to)).send_for_test(|| command::send(to, bytes, &self.list()))
+    }
+
+    /// Returns the running source that `to` names, if it names one.
+    pub(crate) fn source_at(&self, to: &Destination) -> Option<Source> {
+        match to {
+            Destination::Serial(name) => Some(self.list().stream(name)?.source.clone()),
+            Destination::Udp(_) => None,
+        }
     }
 
     /// Commands may name one port by its name or by its path, so the order goes by its address.

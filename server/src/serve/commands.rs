@@ -68,7 +68,7 @@ pub(super) async fn send(
     // logged.
     let sending = tokio::spawn(async move {
         let began = state.live.now();
-        state.sources.send_bytes(&to, bytes, issued).await?;
+        state.sources.send_bytes(&name, &to, bytes, issued).await?;
         (state.live).visit(|bench, _| bench.note_command(&name, value, began));
         state.sent.lock().extend(value.map(|value| (name, value)));
         Ok(Json(Empty {}))

@@ -177,6 +177,9 @@ pub(super) async fn start_or_stop(
     let stopped = if request.active {
         state.runs.start(name, timeout).await.map_err(refused)?;
         None
+    } else if state.tests.is_running() {
+        (state.runs.recorder.check_name(name.as_deref())).map_err(refused)?;
+        state.tests.stop_recording(ruling).await
     } else {
         let judging = state
             .runs

@@ -16,6 +16,7 @@ use crate::model::live::Live;
 use crate::playback::Playback;
 use crate::runs::RunController;
 use crate::screen::hub::Hub;
+use crate::sequencer::Sequencer;
 use crate::setup::ActiveConfig;
 use crate::state::Saver;
 
@@ -31,6 +32,7 @@ pub(crate) struct AppState {
     pub sources: Arc<Sources>,
     pub hub: Arc<Hub>,
     pub runs: Arc<RunController>,
+    pub tests: Arc<Sequencer>,
     pub history: Option<Arc<History>>,
     pub forwarders: Arc<Forwarders>,
     pub playback: Option<Arc<Playback>>,
@@ -38,7 +40,7 @@ pub(crate) struct AppState {
     pub access: Access,
     pub refusals: Arc<Refusals>,
     /// The value that each command was last sent with.
-    pub sent: Mutex<BTreeMap<String, f64>>,
+    pub sent: Arc<Mutex<BTreeMap<String, f64>>>,
 }
 
 impl AppState {

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use graph::Graph;
 
 /// The daemon's modules. Each may import only those before it.
-const LAYERS: [&str; 20] = [
+const LAYERS: [&str; 21] = [
     "base",
     "decode",
     "model",
@@ -26,6 +26,7 @@ const LAYERS: [&str; 20] = [
     "verdict",
     "report",
     "runs",
+    "sequencer",
     "serve",
     "cli",
     "testing",

@@ -1,6 +1,7 @@
-//! `blockgauge check`: judges a file, or live input, by the bench file's limits.
+//! `blockgauge check`: judges a file, live input or a test by the bench file's limits.
 
 mod live;
+mod sequence;
 
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -17,6 +18,7 @@ use crate::model::config::Config;
 use crate::model::verdict_kind::VerdictKind;
 use crate::report::{html, junit, text};
 use crate::runs::parse_name;
+use crate::sequencer::StartRequest;
 use crate::setup::Setup;
 use crate::verdict::Verdict;
 
@@ -24,7 +26,7 @@ use crate::verdict::Verdict;
 #[group(id = "check-flags")]
 #[command(
     group = clap::ArgGroup::new("input").required(true),
-    override_usage = "blockgauge check --config <FILE> [OPTIONS] <FILE | --for <DURATION>>",
+    override_usage = "blockgauge check --config <FILE> [OPTIONS] <FILE | --for <DURATION> | --test <NAME>>",
     mut_arg("config", |arg| arg.required(true).help("The bench file whose limits apply")),
     mut_arg("http", |arg| arg.help("Serve the viewer here during a live check")),
     mut_arg("state", |arg| arg.help("Where a live check finds the tares [default: in the user's state folder]")),
@@ -37,6 +39,12 @@ pub(crate) struct Flags {
     /// Judge live input for this long, such as 30s or 2h
     #[arg(long = "for", group = "input", value_name = "DURATION", value_parser = humantime::parse_duration, conflicts_with_all = ["demo", "from", "to", "dbc"])]
     duration: Option<Duration>,
+    /// Run this [[test]] of the bench file, which sends its commands
+    #[arg(long, group = "input", value_name = "NAME", conflicts_with_all = ["demo", "from", "to", "dbc"])]
+    test: Option<String>,
+    /// A value for one of the test's `fields`; can be repeated
+    #[arg(long, value_name = "NAME=VALUE", conflicts_with_all = ["file", "duration"], value_parser = sequence::parse_field)]
+    field: Vec<(String, String)>,
     /// The name of a live run, such as a serial number. It is recorded if the bench file has `record`
     #[arg(long, value_name = "TEXT", conflicts_with = "file", allow_hyphen_values = true, value_parser = parse_name)]
     name: Option<String>,
@@ -94,9 +102,10 @@ async fn check(flags: &Flags) -> anyhow::Result<VerdictKind> {
         save(path, "")?;
     }
     let setup = Setup::load(bench_file)?;
-    let verdict = match &flags.file {
-        Some(file) => judge_file(file, setup.bench, bench_file, flags)?,
-        None => {
+    let verdict = match (&flags.file, &flags.test) {
+        (Some(file), _) => judge_file(file, setup.bench, bench_file, flags)?,
+        (_, Some(test)) => judge_test(test, setup, bench_file, flags).await?,
+        (None, None) => {
             live::judge(
                 flags.daemon.clone(),
                 setup,
@@ -120,6 +129,33 @@ async fn check(flags: &Flags) -> anyhow::Result<VerdictKind> {
 
 fn save(path: &Path, text: &str) -> anyhow::Result<()> {
     fs::write(path, text).with_context(|| format!("cannot write {}", path.display()))
+}
+
+async fn judge_test(
+    test: &str,
+    setup: Setup,
+    bench_file: &Path,
+    flags: &Flags,
+) -> anyhow::Result<Verdict> {
+    let request = StartRequest {
+        test: test.to_owned(),
+        name: flags.name.clone(),
+        fields: flags.field.iter().cloned().collect(),
+    };
+    let recorded = sequence::run(flags.daemon.clone(), setup, request).await?;
+    let log = LogSource {
+        path: recorded.events.clone(),
+        isolates_named_runs: true,
+        ..LogSource::default()
+    };
+    let mut player = LogPlayer::open(&log, ReadProgress::shown("Checking"))?;
+    let bench_file = bench_file.display().to_string();
+    Verdict::of_log(
+        &mut player,
+        flags.html.is_some(),
+        "Live input".to_owned(),
+        bench_file,
+    )
 }
 
 fn judge_file(

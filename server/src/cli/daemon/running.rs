@@ -32,6 +32,7 @@ use crate::runs::RunController;
 use crate::screen::hub::Hub;
 use crate::screen::lcd::Lcds;
 use crate::screen::views::Look;
+use crate::sequencer::{self, Parts, Sequencer};
 use crate::serve::{self, Access, AppState};
 use crate::setup::{ActiveConfig, ConfigLocation, ConfigStore, EditRequest, Setup, StartOptions};
 use crate::state::{Saver, StateFile};
@@ -104,6 +105,7 @@ impl Daemon {
         let hub = Hub::new(live.clone(), sources.clone());
         hub.set_notifier(notifier.clone());
         hub.edit_look(|look| *look = Look::new(&setup.bench, setup.font.clone()));
+        let test_folder = state_path.as_deref().map(storage::test_folder);
         let saver = state_path
             .filter(|_| matches!(role, Role::Watch))
             .map(|path| {
@@ -113,6 +115,16 @@ impl Daemon {
         let screen = hub.clone();
         let announce = move |verdict| screen.announce(verdict);
         let runs = RunController::new(live.clone(), active.clone(), sources.clone(), announce);
+        let sent = Arc::default();
+        let tests = Sequencer::new(Parts {
+            live: live.clone(),
+            setup: active.clone(),
+            sources: sources.clone(),
+            runs: runs.clone(),
+            sent: Arc::clone(&sent),
+            folder: test_folder,
+            is_persistent: matches!(role, Role::Watch),
+        });
         let state = Arc::new(AppState {
             access: Access::new(token, address.as_ref().map_or(0, SocketAddr::port)),
             saver,
@@ -122,7 +134,8 @@ impl Daemon {
             setup: active.clone(),
             refusals: Arc::default(),
             runs,
-            sent: Default::default(),
+            tests,
+            sent,
             live: live.clone(),
             sources,
             hub: hub.clone(),
@@ -153,8 +166,16 @@ impl Daemon {
         let (state, flags) = (&self.state, &self.reconfigurer.flags);
         let recording = state.runs.resume_or_start(flags.record.is_some(), name);
         recording.map_err(Exit::usage)?;
+        self.open_for_test()
+    }
+
+    /// Like [`Self::open`], but leaves the recording to a test. Sends the `finally` that a crash has left unsent.
+    pub fn open_for_test(&self) -> Result<(), Exit> {
+        let state = &self.state;
+        let send_finally = state.tests.recover();
         self.reconfigurer.start().map_err(anyhow::Error::msg)?;
         state.sources.wait_until_tried();
+        send_finally().map_err(anyhow::Error::msg)?;
         let lines = self.address_lines(&state.sources.udp_addresses());
         lines.into_iter().for_each(process::announce);
         Ok(())
@@ -172,7 +193,8 @@ impl Daemon {
         addresses::lines(self.address, &self.query, udp, &addresses::on_networks())
     }
 
-    /// Runs the daemon's tasks until `end` completes, and then flushes the recording, state and history.
+    /// Runs the daemon's tasks until `end` completes, and then ends any test and flushes the recording, state
+    /// and history.
     ///
     /// A task that stops early is an error, so that the process exits and a supervisor can restart it.
     pub async fn run_until<T>(self, end: impl Future<Output = T>) -> anyhow::Result<T> {
@@ -187,6 +209,7 @@ impl Daemon {
         drawing.spawn(async move { hub.run().await });
         let ended = async {
             let outcome = end.await;
+            state.tests.shut_down().await;
             state.runs.recorder.suspend().await;
             if let Some(saver) = &state.saver {
                 state.hub.flush_scores();
@@ -205,9 +228,11 @@ impl Daemon {
             () = if_any(state.playback.is_none().then(follow_clock)) => "following the clock",
             () = self.reconfigurer.run(self.edits) => "watching the bench file",
             () = state.runs.recorder.run() => "recording",
+            () = sequencer::connect_screens(&state.tests, &state.live, &state.hub) => "showing tests",
             () = if_any(saving) => "saving the state",
             _ = if_any(self.listener.map(serve)) => "serving",
         };
+        state.tests.shut_down().await;
         Err(anyhow!("{stopped} stopped"))
     }
 }

@@ -131,6 +131,11 @@ pub(super) fn start_history(
     History::start(folder.as_deref(), settings.max_bytes, observed, on_failure).map(Some)
 }
 
+/// Returns the folder for the `finally`, the checkpoint and the fields of tests.
+pub(super) fn test_folder(state_file: &Path) -> PathBuf {
+    beside(state_file, "tests")
+}
+
 fn is_writable(file: &Path) -> bool {
     let folder = file.ancestors().skip(1).find(|folder| folder.exists());
     folder.is_some_and(|folder| tempfile::tempfile_in(folder).is_ok())

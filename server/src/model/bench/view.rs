@@ -23,6 +23,11 @@ impl BenchView<'_> {
         self.rules.config()
     }
 
+    /// Returns the measurer of the running test.
+    pub fn measurer(&self) -> Option<&Measurer> {
+        self.measurer
+    }
+
     /// Returns the settings of the channel `name`, even if it is not in the table.
     pub fn settings_of(&self, name: &str) -> Arc<ChannelSettings> {
         match self.table.get(name) {

@@ -13,6 +13,8 @@ pub(crate) type Fields = BTreeMap<String, String>;
 pub(crate) enum TestEvent {
     /// The bench keeps the `[[test]]` of this name as it is at this moment, until the test ends.
     Began { test: String, fields: Fields },
+    /// The daemon is shutting down, and the test may resume. Nothing is measured until then.
+    Interrupted,
     /// The test goes on after a restart. The step that was interrupted begins again.
     Resumed { test: String, fields: Fields },
     /// Comes before the step's commands. `at` is a sweep's value, and `cycle` counts from 1.

@@ -138,7 +138,7 @@ impl Measurer {
             (TestEvent::Began { .. }, _) => {
                 (probes.all.iter_mut()).for_each(|probe| probe.check_unit(channels));
             }
-            (TestEvent::Resumed { .. }, step) => {
+            (TestEvent::Interrupted | TestEvent::Resumed { .. }, step) => {
                 step.iter_mut().for_each(StepRun::interrupt);
                 self.is_resuming = true;
             }

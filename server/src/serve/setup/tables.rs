@@ -179,7 +179,7 @@ pub(super) async fn send(
     let began = state.live.now();
     let to = Destination::Serial(typed.source);
     let issued = commands::issued(&state, typed.issued_ms, false);
-    let sent = state.sources.send_bytes(&to, bytes, issued).await;
+    let sent = state.sources.send_bytes(&name, &to, bytes, issued).await;
     sent.map_err(commands::refusal)?;
     state
         .live

@@ -21,7 +21,7 @@ const MAX_FIELDS: usize = 16;
 const MAX_FIELD_NAME_BYTES: usize = 64;
 /// The most steps that one run begins, with its sweeps and cycles.
 const MAX_PLANNED_STEPS: u32 = 1_000_000;
-/// The most measurements of one run, all of which its verdict keeps.
+/// The most measurements of one cycle, all of which a verdict keeps.
 const MAX_MEASUREMENTS: u64 = 100_000;
 const RESUME_WITHIN: Duration = Duration::from_secs(600);
 
@@ -79,14 +79,18 @@ fn test(field: Field<'_>, names: &mut Taken, sends: &mut SendReader<'_>) -> Resu
 
 fn check_size(test: &Test, table: Table<'_>) -> Result<()> {
     let of_cycle = (test.steps.iter()).map(|step| (step.passes() * step.measure.len()) as u64);
-    let measurements = of_cycle.sum::<u64>() * u64::from(test.repeat);
+    let measurements = of_cycle.sum();
     for (count, most, what) in [
-        (test.planned_steps(), MAX_PLANNED_STEPS.into(), "steps"),
-        (measurements, MAX_MEASUREMENTS, "measurements"),
+        (
+            test.planned_steps(),
+            MAX_PLANNED_STEPS.into(),
+            "steps in one run",
+        ),
+        (measurements, MAX_MEASUREMENTS, "measurements in one cycle"),
     ] {
         if count > most {
             return Err(table.place_of("repeat").problem(format_args!(
-                "makes {count} {what} in one run, and the most is {most}: split the test"
+                "makes {count} {what}, and the most is {most}: split the test"
             )));
         }
     }

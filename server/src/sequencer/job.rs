@@ -1,0 +1,262 @@
+//! The work of a test's thread: preparing a new test or an interrupted one, and handing it to the procedure.
+
+use std::path;
+use std::sync::Arc;
+
+use anyhow::{Context, anyhow, bail};
+
+use super::checkpoint_file::{CheckpointWriter, SavedCheckpoint};
+use super::commands::{TestCommands, used_by};
+use super::ending::Ending;
+use super::live_rig::{LiveRig, Shared};
+use super::procedure::Procedure;
+use super::signals::Signals;
+use super::status::{Phase, Progress, TestRun};
+use super::store::{Store, StoredTest};
+use super::watch::{Watch, blocking_alarm};
+use crate::base::clock::Moment;
+use crate::model::config::Test;
+use crate::model::measuring::{Fields, TestEvent};
+use crate::setup::{Setup, copy_for_recording};
+
+/// One test's use of the daemon.
+pub(super) struct Job {
+    pub shared: Arc<Shared>,
+    pub signals: Arc<Signals>,
+}
+
+/// A test that has been asked for.
+pub(super) struct NewTest {
+    pub setup: Arc<Setup>,
+    pub test: Arc<Test>,
+    pub name: String,
+    pub fields: Fields,
+}
+
+/// A test that a crash or a shutdown interrupted.
+pub(super) struct Interrupted {
+    store: Store,
+    stored: StoredTest,
+    /// Whether its run is being recorded again.
+    has_run: bool,
+    resumable: Result<(Arc<Test>, SavedCheckpoint), Ending>,
+}
+
+impl Job {
+    /// Runs a test to its end. `started` gets the run's ID before the first step, or why there is no run.
+    pub fn run(&self, new: NewTest, started: impl FnOnce(anyhow::Result<String>)) {
+        let store = self
+            .shared
+            .parts
+            .folder
+            .as_deref()
+            .map(Store::open)
+            .transpose();
+        let left =
+            store.and_then(|store| Ok((store.as_ref().map_or(Ok(None), Store::load)?, store)));
+        match left {
+            Err(error) => started(Err(error)),
+            // Another process has crashed since this one started.
+            Ok((Some(stored), Some(store))) => {
+                started(Err(anyhow!(
+                    "the `finally` of an earlier test is being sent: try again"
+                )));
+                self.recover(self.examine(store, stored, false));
+            }
+            Ok((_, store)) => self.run_with(store.as_ref(), new, started),
+        }
+    }
+
+    fn run_with(
+        &self,
+        store: Option<&Store>,
+        new: NewTest,
+        started: impl FnOnce(anyhow::Result<String>),
+    ) {
+        let parts = &self.shared.parts;
+        let commands = TestCommands::of(&new.test, &new.setup, &parts.sources);
+        let (id, stored) = match self.begin(store, &new, &commands) {
+            Ok(begun) => begun,
+            Err(error) => {
+                parts
+                    .live
+                    .visit(|bench, _| drop(bench.remove_observer::<Watch>()));
+                return started(Err(error));
+            }
+        };
+        self.publish(&id, &new.test, &stored, Progress::default());
+        started(Ok(id.clone()));
+        let mut rig = LiveRig::new(&self.shared, &self.signals, store, &stored);
+        rig.commands = commands;
+        rig.checkpoints = store
+            .filter(|_| new.test.resume)
+            .and_then(|store| checkpoints(store, id));
+        self.procedure(&mut rig, &stored).run(&new.test, new.fields);
+        rig.checkpoints
+            .into_iter()
+            .for_each(CheckpointWriter::close);
+    }
+
+    /// Stores the test's `finally` and starts its run, unless something forbids the test.
+    fn begin(
+        &self,
+        store: Option<&Store>,
+        new: &NewTest,
+        commands: &TestCommands,
+    ) -> anyhow::Result<(String, StoredTest)> {
+        let (parts, test) = (&self.shared.parts, &new.test);
+        // From this moment on an alarm ends the test, so none can slip in before the first step.
+        let alarm = parts.live.visit(|bench, _| {
+            Watch::add_to(bench, self.signals.clone(), test);
+            blocking_alarm(bench, test)
+        });
+        if let Some(channel) = alarm {
+            bail!(
+                "{channel} has an active alarm: clear or shelve it first, and acknowledge it if it is latched"
+            );
+        }
+        match parts.runs.recorder.name() {
+            Some(name) => bail!("the run {name:?} is being recorded: stop it first"),
+            None if parts.runs.recorder.is_active() => {
+                bail!("a recording is running: stop it first")
+            }
+            None => {}
+        }
+        let finally = test.finally.iter().map(|send| commands.prepare(send));
+        let bench_path = parts
+            .setup
+            .options
+            .location
+            .path()
+            .and_then(|it| path::absolute(it).ok());
+        let stored = StoredTest {
+            test: test.name.clone(),
+            name: new.name.clone(),
+            fields: new.fields.clone(),
+            finally: finally
+                .collect::<Result<_, _>>()
+                .map_err(anyhow::Error::msg)?,
+            bench_text: copy_for_recording(&new.setup.bench.text),
+            bench_path: bench_path.unwrap_or_default().display().to_string(),
+        };
+        store.map_or(Ok(()), |store| store.save(&stored))?;
+        let recording = self
+            .shared
+            .runtime
+            .block_on(parts.runs.start(Some(new.name.clone()), None));
+        let segment = recording.and_then(|()| {
+            (parts.runs.recorder.active_segment()).context("its recording was stopped")
+        });
+        let segment = segment.inspect_err(|_| store.into_iter().for_each(Store::clear))?;
+        Ok((segment.stem, stored))
+    }
+
+    /// Decides whether a stored test could resume, and tells the bench of the restart if its run goes on. `is_start`
+    /// means that the daemon has just resumed its recording, and that no source runs yet.
+    pub fn examine(&self, store: Store, stored: StoredTest, is_start: bool) -> Interrupted {
+        let parts = &self.shared.parts;
+        let has_run = is_start
+            && parts.is_persistent
+            && parts.runs.recorder.name().as_ref() == Some(&stored.name);
+        let saved = SavedCheckpoint::load(&store.checkpoint_path()).filter(|_| has_run);
+        let resumable = saved.ok_or(Ending::Shutdown).and_then(|saved| {
+            let test = unchanged_test(&stored, &parts.setup.get());
+            let test = test.filter(|test| saved.checkpoint.position.is_in(test));
+            let edited = "it was not resumed, because it or its commands have been edited";
+            Ok((
+                test.ok_or_else(|| Ending::Failed(edited.to_owned()))?,
+                saved,
+            ))
+        });
+        if has_run {
+            let resumed = TestEvent::Resumed {
+                test: stored.test.clone(),
+                fields: stored.fields.clone(),
+            };
+            parts
+                .live
+                .update(|bench, _| bench.test_event(Moment::START, &resumed));
+        }
+        if let Ok((test, saved)) = &resumable {
+            (parts.live).visit(|bench, _| Watch::add_to(bench, self.signals.clone(), test));
+            let progress = Progress {
+                position: saved.checkpoint.position,
+                phase: Phase::Resume,
+                ..Progress::default()
+            };
+            self.publish(&saved.run_id, test, &stored, progress);
+        }
+        Interrupted {
+            store,
+            stored,
+            has_run,
+            resumable,
+        }
+    }
+
+    /// Sends the `finally` of an interrupted test, and resumes or ends it.
+    pub fn recover(
+        &self,
+        Interrupted {
+            store,
+            stored,
+            has_run,
+            resumable,
+        }: Interrupted,
+    ) {
+        let parts = &self.shared.parts;
+        tracing::warn!(
+            "the test {:?} was interrupted, so its `finally` is sent",
+            stored.test
+        );
+        let mut rig = LiveRig::new(&self.shared, &self.signals, Some(&store), &stored);
+        rig.has_run = has_run;
+        let resumable = resumable.map(|(test, saved)| {
+            rig.commands = TestCommands::of(&test, &parts.setup.get(), &parts.sources);
+            rig.checkpoints = checkpoints(&store, saved.run_id);
+            (test, saved.checkpoint)
+        });
+        self.procedure(&mut rig, &stored).recover(resumable);
+        rig.checkpoints
+            .into_iter()
+            .for_each(CheckpointWriter::close);
+    }
+
+    fn procedure<'a, R>(&'a self, rig: &'a mut R, stored: &'a StoredTest) -> Procedure<'a, R> {
+        let parts = &self.shared.parts;
+        Procedure {
+            rig,
+            signals: &self.signals,
+            finally: &stored.finally,
+            can_resume: parts.is_persistent && parts.folder.is_some(),
+        }
+    }
+
+    fn publish(&self, id: &str, test: &Arc<Test>, stored: &StoredTest, progress: Progress) {
+        let run = TestRun {
+            id: id.to_owned(),
+            name: stored.name.clone(),
+            test: test.clone(),
+            fields: stored.fields.clone(),
+            progress,
+            reason: None,
+        };
+        *self.shared.stopped.lock() = None;
+        (self.shared.status)
+            .send_modify(|status| (status.running, status.last) = (Some(run), None));
+    }
+}
+
+fn checkpoints(store: &Store, run_id: String) -> Option<CheckpointWriter> {
+    let writer = CheckpointWriter::start(store.checkpoint_path(), run_id);
+    writer.inspect_err(|cause| tracing::warn!("{cause}")).ok()
+}
+
+/// Returns the stored test as `present` has it, unless it or what its commands send has changed.
+fn unchanged_test(stored: &StoredTest, present: &Setup) -> Option<Arc<Test>> {
+    let (earlier, test) = (stored.setup().ok()?, present.bench.test(&stored.test)?);
+    let messages = |setup| Vec::from_iter(used_by(test, setup).map(|it| (&it.name, &it.message)));
+    let is_same =
+        earlier.bench.test(&stored.test) == Some(test) && messages(&earlier) == messages(present);
+    is_same.then(|| test.clone())
+}

@@ -1,0 +1,85 @@
+//! The observer that ends a test on an alarm, and wakes it with the sample that it is waiting for.
+
+use std::sync::Arc;
+
+use super::ending::Ending;
+use super::finally::ALARM_NAME;
+use super::signals::Signals;
+use crate::base::clock::Moment;
+use crate::model::bench::{AlarmEvent, Bench, BenchView, EventKind, Level, Observer};
+use crate::model::config::Test;
+use crate::model::measuring::TestEvent;
+
+pub(super) struct Watch {
+    signals: Arc<Signals>,
+    keep_going: bool,
+    /// What the last record left the test waiting for.
+    seen: Awaited,
+}
+
+/// Whether the step's `until` is met. After a hold's time, also how many of its probes may yet get samples, and how
+/// many of those have had none.
+type Awaited = (bool, Option<(usize, usize)>);
+
+impl Watch {
+    /// Starts to watch `bench`. It lasts until it is removed.
+    pub fn add_to(bench: &mut Bench, signals: Arc<Signals>, test: &Test) {
+        bench.add_observer(Self {
+            signals,
+            keep_going: test.keep_going,
+            seen: Awaited::default(),
+        });
+    }
+}
+
+impl Observer for Watch {
+    fn event(&mut self, event: &AlarmEvent) {
+        let is_alarm = (event.kind, event.level) == (EventKind::Trip, Some(Level::Alarm));
+        if is_alarm && !self.keep_going && &*event.channel != ALARM_NAME {
+            self.signals.end(Ending::Alarm(event.channel.clone()));
+        }
+    }
+
+    fn command(&mut self, _: Moment, name: &str, _: Option<f64>) {
+        self.signals.note_sent(name);
+    }
+
+    fn test_event(&mut self, _: Moment, _: &TestEvent, _: &BenchView<'_>) {
+        self.seen = Awaited::default();
+    }
+
+    fn record_ended(&mut self, now: Moment, bench: &BenchView<'_>) {
+        let Some(measurer) = bench.measurer() else {
+            return;
+        };
+        let overdue = measurer.awaited().filter(|((_, end), _)| now >= *end);
+        let counts = overdue.map(|(_, probes)| {
+            probes.fold((0, 0), |(all, empty), probe| {
+                (all + 1, empty + usize::from(!probe.has_sample))
+            })
+        });
+        let awaited = (measurer.until_met().is_some(), counts);
+        if std::mem::replace(&mut self.seen, awaited) != awaited {
+            self.signals.wake();
+        }
+    }
+}
+
+/// Returns the channels whose alarms are active. Warnings and shelved alarms do not count.
+pub(super) fn active_alarms(bench: &Bench) -> impl Iterator<Item = &Arc<str>> {
+    bench.alarms().iter().filter_map(|(channel, alarm)| {
+        let is_latched = alarm.level == Level::Alarm
+            && (alarm.latched
+                || !alarm.acknowledged && bench.settings_of(channel).latch == Some(true));
+        let is_standing = alarm.standing.is_some_and(|it| it.level == Level::Alarm);
+        (alarm.active && (is_standing || is_latched)).then_some(channel)
+    })
+}
+
+/// Returns an active alarm that keeps `test` from starting. With `keep_going` that is only one with an `on_alarm`,
+/// whose command the test would override.
+pub(super) fn blocking_alarm(bench: &Bench, test: &Test) -> Option<Arc<str>> {
+    let blocks =
+        |channel: &&Arc<str>| !test.keep_going || bench.settings_of(channel).on_alarm.is_some();
+    active_alarms(bench).find(blocks).cloned()
+}
