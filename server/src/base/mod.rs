@@ -1,6 +1,7 @@
 //! Utilities that every layer may use. Nothing here depends on the bench.
 
 pub mod clock;
+pub(crate) mod columnar;
 pub mod comparable;
 pub(crate) mod conversion;
 pub mod files;

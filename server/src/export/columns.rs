@@ -7,9 +7,7 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use crate::base::clock::Moment;
 use crate::base::conversion::Conversion;
-use crate::model::bench::Observer;
 use crate::model::config::{Config, Rescale, ValueInfo};
 
 #[derive(Clone)]
@@ -19,37 +17,57 @@ pub(super) struct Column {
     pub unit: String,
 }
 
-/// The present unit of a channel, and its columns.
+/// The values of a channel that came in one unit, and so need the same conversion.
+pub(super) struct Track {
+    channel: Arc<str>,
+    column: usize,
+    unit: String,
+    is_tared: bool,
+    /// Whether the channel's values are in this track at present.
+    is_present: bool,
+    /// The track of the value that last followed one of this track's.
+    next: usize,
+}
+
+/// The present unit of a channel, and its columns and tracks.
 #[derive(Default)]
 struct Tracked {
     unit: String,
     is_tared: bool,
-    /// The column of its present unit and the conversion to it, once it has had a value in that unit.
-    present: Option<(usize, Conversion)>,
+    /// The track of its present unit, once it has had a value in that unit.
+    present: Option<usize>,
     columns: Vec<usize>,
+    tracks: Vec<usize>,
 }
 
-/// Finds the columns of a log. Each pass over the same log numbers them in the same way.
+/// Finds the columns of a log. Each pass over the same log numbers them and the tracks in the same way.
 #[derive(Default)]
 pub(super) struct Columns {
     /// In the order of their first values.
     pub list: Vec<Column>,
-    /// The columns that an earlier pass ended with, whose units the values are converted to.
-    settled: Vec<Column>,
+    tracks: Vec<Track>,
+    last_track: usize,
     channels: HashMap<Arc<str>, Tracked>,
 }
 
 impl Columns {
-    /// Prepares the second pass.
-    pub fn again(self) -> Self {
-        Self {
-            settled: self.list,
-            ..Self::default()
-        }
+    /// Returns the track for the present values of `channel`.
+    #[inline]
+    pub fn track_of(&mut self, channel: &Arc<str>) -> usize {
+        // Channels mostly come in the same order, which spares the look-up.
+        let guess = self.tracks.get(self.last_track).map(|track| track.next);
+        let is_right = |&guess: &usize| {
+            self.tracks[guess].is_present && Arc::ptr_eq(&self.tracks[guess].channel, channel)
+        };
+        self.last_track = guess.filter(is_right).unwrap_or_else(|| {
+            let track = self.look_up(channel);
+            self.tracks[self.last_track].next = track;
+            track
+        });
+        self.last_track
     }
 
-    /// Returns the column for the present values of `channel`, and their conversion to its unit.
-    pub fn find(&mut self, channel: &Arc<str>) -> (usize, Conversion) {
+    fn look_up(&mut self, channel: &Arc<str>) -> usize {
         if let Some(present) = self.channels.get(channel).and_then(|it| it.present) {
             return present;
         }
@@ -73,18 +91,69 @@ impl Columns {
                 self.list.push(column);
             }
         }
-        let conversion = (self.settled.get(index))
-            .and_then(|settled| Conversion::between(&tracked.unit, &settled.unit))
-            .map(|it| {
-                if tracked.is_tared {
-                    it.of_differences()
-                } else {
-                    it
-                }
-            });
-        *tracked
-            .present
-            .insert((index, conversion.unwrap_or(Conversion::IDENTITY)))
+        let track = Track {
+            channel: channel.clone(),
+            column: index,
+            unit: tracked.unit.clone(),
+            is_tared: tracked.is_tared,
+            is_present: true,
+            next: 0,
+        };
+        let is_same = |&known: &usize| {
+            let known = &self.tracks[known];
+            (known.column, &known.unit, known.is_tared) == (index, &track.unit, track.is_tared)
+        };
+        let number = tracked
+            .tracks
+            .iter()
+            .copied()
+            .find(is_same)
+            .unwrap_or(self.tracks.len());
+        match self.tracks.get_mut(number) {
+            Some(earlier) => *earlier = track,
+            None => {
+                tracked.tracks.push(number);
+                self.tracks.push(track);
+            }
+        }
+        *tracked.present.insert(number)
+    }
+
+    /// Notes what the following values of `channel` mean.
+    pub fn describe(&mut self, channel: &Arc<str>, info: ValueInfo<'_>) {
+        let tracked = self.channels.entry(channel.clone()).or_default();
+        let unit = info.unit.unwrap_or_default();
+        // Naming the unit of bare numbers says what they were all along.
+        let is_named = tracked.unit.is_empty() && info.rescale == Rescale::Unchanged;
+        let last = tracked.columns.last().map(|&index| &mut self.list[index]);
+        if let Some(column) = last.filter(|column| is_named && column.unit.is_empty()) {
+            unit.clone_into(&mut column.unit);
+        }
+        unit.clone_into(&mut tracked.unit);
+        tracked.is_tared = info.is_tared;
+        if let Some(track) = tracked.present.take() {
+            self.tracks[track].is_present = false;
+        }
+    }
+
+    pub fn track_count(&self) -> usize {
+        self.tracks.len()
+    }
+
+    /// Returns for each track its column's place in `order`, and the conversion to that column's unit.
+    pub fn destinations(&self, order: &[usize]) -> Vec<(u32, Conversion)> {
+        let mut places = vec![0; order.len()];
+        for (place, &column) in (0..).zip(order) {
+            places[column] = place;
+        }
+        let destination = |track: &Track| {
+            let conversion = match Conversion::between(&track.unit, &self.list[track.column].unit) {
+                Some(conversion) if track.is_tared => conversion.of_differences(),
+                conversion => conversion.unwrap_or(Conversion::IDENTITY),
+            };
+            (places[track.column], conversion)
+        };
+        self.tracks.iter().map(destination).collect()
     }
 
     /// Whether the values of `channel` are spread over several columns.
@@ -101,7 +170,7 @@ impl Columns {
             .get(channel)
             .is_none_or(|it| it.columns.is_empty())
         {
-            self.find(channel);
+            self.look_up(channel);
         }
     }
 
@@ -140,23 +209,4 @@ fn natural_key(name: &str) -> Vec<(usize, &[u8])> {
         )
     })
     .collect()
-}
-
-impl Observer for Columns {
-    fn value(&mut self, _: Moment, channel: &Arc<str>, _: Option<f64>) {
-        self.find(channel);
-    }
-
-    fn value_info(&mut self, _: Moment, channel: &Arc<str>, info: ValueInfo<'_>) {
-        let tracked = self.channels.entry(channel.clone()).or_default();
-        let unit = info.unit.unwrap_or_default();
-        // Naming the unit of bare numbers says what they were all along.
-        let is_named = tracked.unit.is_empty() && info.rescale == Rescale::Unchanged;
-        let last = tracked.columns.last().map(|&index| &mut self.list[index]);
-        if let Some(column) = last.filter(|column| is_named && column.unit.is_empty()) {
-            unit.clone_into(&mut column.unit);
-        }
-        unit.clone_into(&mut tracked.unit);
-        (tracked.is_tared, tracked.present) = (info.is_tared, None);
-    }
 }

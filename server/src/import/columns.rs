@@ -25,6 +25,11 @@ pub(super) struct Column {
 }
 
 impl Column {
+    /// Returns the note for a column that holds text.
+    pub fn words_remark(&self) -> String {
+        format!("the column {:?} holds words, and was left out", self.name)
+    }
+
     /// Parses one of its cells, which may name a state.
     pub fn cell(&self, text: &str) -> Cell {
         let state = state_named(&self.states, text.trim());

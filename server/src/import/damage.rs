@@ -5,6 +5,7 @@ use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
 use std::path::Path;
 
+use crate::base::columnar::is_parquet;
 use crate::recording::format::LATE_HEADER;
 
 /// Returns whether the file ends in two zero bytes. One is not enough, since UTF-16 text ends in one.
@@ -18,11 +19,11 @@ pub(super) fn ends_in_zeros(path: &Path) -> bool {
 }
 
 /// Returns whether a power cut explains a read error in a sample file: the file stops within its header, or
-/// contains a zero byte with more after it.
+/// contains a zero byte with more after it. A Parquet file that can be opened and not read is damaged in any case.
 pub(super) fn explains_error(path: &Path) -> bool {
     let is_damaged = |file| -> io::Result<bool> {
         let mut file = BufReader::new(file);
-        if LATE_HEADER.as_bytes().starts_with(file.fill_buf()?) {
+        if is_parquet(path) || LATE_HEADER.as_bytes().starts_with(file.fill_buf()?) {
             return Ok(true);
         }
         file.skip_until(0)?;

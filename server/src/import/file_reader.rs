@@ -4,9 +4,12 @@ use std::io::{Cursor, Read};
 use std::path::Path;
 use std::sync::Arc;
 
+use indicatif::ProgressBar;
+
 use super::block_rows::BlockRows;
 use super::capture::PortCapture;
 use super::detect::detect;
+use super::parquet::{self, ParquetLog};
 use super::record::OwnedRecord;
 use super::sorted::SortedTable;
 use super::source::LogSource;
@@ -54,7 +57,29 @@ impl FileReader {
             rest,
             offset,
         };
-        let table = CsvTable::new(path, layout, text, &log.flags.options, config)?;
+        Self::of_table(CsvTable::new(
+            path,
+            layout,
+            text,
+            &log.flags.options,
+            config,
+        )?)
+    }
+
+    /// Like [`Self::open`], for a Parquet file.
+    pub fn open_parquet(
+        path: &Path,
+        log: &LogSource,
+        config: Option<&Arc<Config>>,
+        progress: &ProgressBar,
+    ) -> anyhow::Result<Self> {
+        match parquet::open(path, log, config, progress)? {
+            ParquetLog::Typed(source) => Ok(Self::Rows(Box::new(BlockRows::new(source)))),
+            ParquetLog::Text(table) => Self::of_table(*table),
+        }
+    }
+
+    fn of_table(table: CsvTable) -> anyhow::Result<Self> {
         Ok(match table.is_unsorted() {
             true => Self::Sorted(Box::new(SortedTable::of(table)?)),
             false => Self::Rows(Box::new(BlockRows::new(Box::new(table)))),

@@ -57,10 +57,10 @@ impl JournalReader {
         }
         if self.line == 1
             && let Ok(first) = serde_json::from_slice::<serde_json::Value>(&line)
-            && first["version"] != VERSION
+            && !(1..=VERSION).any(|known| first["version"] == known)
         {
             bail!(
-                "the recording has version {}, and this Blockgauge reads version {VERSION}",
+                "the recording has version {}, and this Blockgauge reads up to version {VERSION}",
                 first["version"]
             );
         }

@@ -21,6 +21,7 @@ mod names;
 mod nmea_clock;
 mod number;
 mod options;
+mod parquet;
 mod player;
 mod progress;
 mod record;

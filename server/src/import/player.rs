@@ -3,6 +3,7 @@
 //! The player never waits: checks and exports run it at full speed, and `playback` paces it for a replay.
 
 use std::collections::VecDeque;
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -179,6 +180,20 @@ impl LogPlayer {
         self.name
             .clone()
             .filter(|_| self.has_other_runs == Some(false))
+    }
+
+    /// Returns the start of the current section, and a file of it that stays the same.
+    pub fn section_origin(&self) -> (Moment, PathBuf) {
+        let events = self
+            .section
+            .files
+            .segment
+            .as_ref()
+            .map(SegmentFiles::events);
+        (
+            self.section_start,
+            events.unwrap_or_else(|| self.section.current_file().into()),
+        )
     }
 
     fn starts_fresh(&self) -> bool {

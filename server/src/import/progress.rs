@@ -12,7 +12,7 @@ const LINE_EVERY: Duration = Duration::from_secs(2);
 /// Shows a progress bar on a terminal. Otherwise it prints lines at growing intervals.
 pub(crate) struct ReadProgress {
     /// Counts the bytes read.
-    pub(super) bar: ProgressBar,
+    pub bar: ProgressBar,
     next_show: Option<Duration>,
 }
 
@@ -37,6 +37,13 @@ impl ReadProgress {
             bar: ProgressBar::hidden(),
             next_show: None,
         }
+    }
+
+    /// Sets the progress of work that is not the reading of a log.
+    pub fn advance_to(&mut self, done: u64, total: u64) {
+        self.bar.set_length(total);
+        self.bar.set_position(done);
+        self.show_if_due();
     }
 
     pub(super) fn show_if_due(&mut self) {

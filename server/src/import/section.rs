@@ -15,8 +15,9 @@ use super::file_reader::FileReader;
 use super::findings::Findings;
 use super::journal::JournalReader;
 use super::source::LogSource;
+use crate::base::columnar::is_parquet;
 use crate::model::config::Config;
-use crate::recording::files::{Parts, SegmentFiles};
+use crate::recording::files::{Parts, SegmentFiles, present_path};
 use crate::recording::format::{JournalEntry, JournalEvent, SegmentStart};
 
 /// The files of one section.
@@ -34,8 +35,10 @@ impl SectionFiles {
     /// Returns the sections at `path`: all those in a folder, the segment of an events file, or a single
     /// file.
     pub fn all_at(path: &Path) -> anyhow::Result<VecDeque<Self>> {
-        let whole =
-            |(segment, parts): (SegmentFiles, Vec<_>)| Self::new(parts.into(), Some(segment));
+        let whole = |(segment, parts): (SegmentFiles, Parts)| {
+            Self::new(segment.complete(parts).into(), Some(segment))
+        };
+        let path = &present_path(path);
         let loose = |path| Self::new([(1, path)].into(), None);
         if fs::metadata(path)?.is_dir() {
             let segments = SegmentFiles::all_in(path)?;
@@ -44,13 +47,16 @@ impl SectionFiles {
             }
             let files = fs::read_dir(path)?.map(|entry| entry.map(|entry| entry.path()));
             let mut files = files.collect::<Result<Vec<_>, _>>()?;
-            files.retain(|file| {
+            let ends_in = |file: &PathBuf, ending| {
                 file.extension()
-                    .is_some_and(|ending| ending.eq_ignore_ascii_case("csv"))
-            });
+                    .is_some_and(|it| it.eq_ignore_ascii_case(ending))
+            };
+            // Parquet files beside CSV files are usually copies of them.
+            let has_csv = files.iter().any(|file| ends_in(file, "csv"));
+            files.retain(|file| ends_in(file, if has_csv { "csv" } else { "parquet" }));
             files.sort();
             if files.is_empty() {
-                bail!("the folder holds no recording and no CSV file");
+                bail!("the folder holds no recording, and no CSV or Parquet file");
             }
             return Ok(files.into_iter().map(loose).collect());
         }
@@ -58,7 +64,7 @@ impl SectionFiles {
             return Ok([loose(path.to_owned())].into());
         };
         let mut files = whole((segment.clone(), segment.parts()?));
-        let is_named = |(_, part): &(u64, PathBuf)| part.file_name() == path.file_name();
+        let is_named = |(_, part): &(u64, PathBuf)| part.file_stem() == path.file_stem();
         if let Some(index) = files.parts.iter().position(is_named) {
             (files.has_beginning, files.has_end) =
                 (files.parts[index].0 == 1, index + 1 == files.parts.len());
@@ -70,7 +76,10 @@ impl SectionFiles {
     /// Returns the section of a run's segment, whose sample files are known. Fails if its events file is missing.
     pub fn of_segment((segment, parts): &(SegmentFiles, Parts)) -> std::io::Result<Self> {
         fs::metadata(segment.events())?;
-        Ok(Self::new(parts.clone().into(), Some(segment.clone())))
+        Ok(Self::new(
+            segment.complete(parts.clone()).into(),
+            Some(segment.clone()),
+        ))
     }
 
     fn new(parts: VecDeque<(u64, PathBuf)>, segment: Option<SegmentFiles>) -> Self {
@@ -279,10 +288,20 @@ impl LogSection {
         if is_recording && damage::ends_in_zeros(&self.path) {
             findings.add_damage(damage::loss(&self.path));
         }
-        // A crash between creating a file and writing its header leaves it empty.
-        if !is_recording || fs::metadata(&self.path)?.len() > 0 {
-            let config = (!is_recording).then_some(&self.config);
-            let bytes = Box::new(self.bar.wrap_read(fs::File::open(&self.path)?));
+        let mut file = fs::File::open(&self.path);
+        if file.is_err() {
+            // It may have been converted since it was listed.
+            self.path = present_path(&self.path);
+            file = fs::File::open(&self.path);
+        }
+        let (file, config) = (file?, (!is_recording).then_some(&self.config));
+        // A crash between creating a CSV file and writing its header leaves it empty.
+        if is_parquet(&self.path) {
+            self.file = Some(FileReader::open_parquet(
+                &self.path, &self.log, config, &self.bar,
+            )?);
+        } else if !is_recording || file.metadata()?.len() > 0 {
+            let bytes = Box::new(self.bar.wrap_read(file));
             self.file = Some(FileReader::open(&self.path, bytes, &self.log, config)?);
         }
         Ok(())

@@ -16,6 +16,8 @@ const EVENTS_ENDING: &str = ".events.jsonl";
 #[derive(Clone, Debug, Deserialize)]
 pub(crate) struct SegmentHeader {
     pub time: Timestamp,
+    #[serde(default)]
+    pub version: u32,
     pub name: Option<String>,
     pub run: Option<String>,
     pub deadline: Option<Timestamp>,
@@ -65,7 +67,9 @@ impl SegmentFiles {
                 parts.extend(part_of(&name).map(|(_, part)| (part, path)));
             }
         }
-        segments.values_mut().for_each(|(_, parts)| parts.sort());
+        segments
+            .values_mut()
+            .for_each(|(_, parts)| put_in_order(parts));
         Ok(segments.into_values().collect())
     }
 
@@ -132,9 +136,49 @@ impl SegmentFiles {
             .into_iter()
             .filter_map(own)
             .collect();
-        parts.sort();
+        put_in_order(&mut parts);
         Ok(parts)
     }
+
+    /// Adds the files that a listing has missed. It can miss both forms of one that is converted meanwhile.
+    pub fn complete(&self, listed: Parts) -> Parts {
+        let (mut parts, mut listed) = (Parts::new(), listed.into_iter().peekable());
+        loop {
+            let next = parts.last().map_or(1, |(part, _)| part.saturating_add(1));
+            let converted = || Some((next, converted_path(&self.samples(next))));
+            let found = listed.next_if(|(part, _)| *part <= next);
+            let found = found
+                .or_else(|| converted().filter(|(part, path)| *part < u64::MAX && path.exists()));
+            match found.or_else(|| listed.next()) {
+                Some(part) => parts.push(part),
+                None => return parts,
+            }
+        }
+    }
+}
+
+/// Returns the name that a closed sample file has once it is converted.
+pub(crate) fn converted_path(csv: &Path) -> PathBuf {
+    csv.with_extension("parquet")
+}
+
+/// Returns `path`, or its replacement if it is a sample file that has been converted.
+pub(crate) fn present_path(path: &Path) -> PathBuf {
+    let is_gone = is_csv(path) && SegmentFiles::of(path).is_some() && !path.exists();
+    let converted = is_gone
+        .then(|| converted_path(path))
+        .filter(|it| it.exists());
+    converted.unwrap_or_else(|| path.to_owned())
+}
+
+pub(super) fn is_csv(path: &Path) -> bool {
+    path.extension().is_some_and(|ending| ending == "csv")
+}
+
+/// Sorts `parts`. Of one that exists in both forms, the CSV file is kept, since it is the original.
+fn put_in_order(parts: &mut Parts) {
+    parts.sort();
+    parts.dedup_by(|(_, later), (_, earlier)| *later == converted_path(earlier));
 }
 
 fn names_in(folder: &Path) -> io::Result<Vec<String>> {
@@ -158,6 +202,9 @@ fn parse_stem(name: &str) -> Option<(u64, Timestamp)> {
 }
 
 fn part_of(name: &str) -> Option<(&str, u64)> {
-    let (stem, part) = name.strip_suffix(".csv")?.rsplit_once('.')?;
+    let name = name
+        .strip_suffix(".csv")
+        .or(name.strip_suffix(".parquet"))?;
+    let (stem, part) = name.rsplit_once('.')?;
     Some((stem, part.parse().ok()?))
 }

@@ -1,4 +1,4 @@
-//! Version 1 of the recording format, which `docs/recording.md` specifies.
+//! Version 2 of the recording format, which `docs/recording.md` specifies.
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
@@ -8,15 +8,27 @@ use std::sync::Arc;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize, Serializer};
 
+use crate::base::columnar::ColumnType;
 use crate::base::number::push_exact;
 use crate::model::bench::{Alarms, Cause, FirstUnits, Level, Recollection};
 use crate::model::verdict_kind::VerdictKind;
 
-pub(crate) const VERSION: u32 = 1;
+pub(crate) const VERSION: u32 = 2;
+/// The sample files of version 1 stay CSV. It is otherwise the same.
+pub(super) const FIRST_PARQUET_VERSION: u32 = 2;
 pub(super) const HEADER: &str = "time,channel,value,unit\n";
 /// The header from the first row whose timing does not fit in four columns.
 pub(crate) const LATE_HEADER: &str = "time,channel,value,unit,late_us,waited_us\n";
 pub(crate) const LATE_COLUMN: &str = "late_us";
+/// The columns of a sample file in Parquet: the first four, or all.
+pub(crate) const PARQUET_COLUMNS: [(&str, ColumnType); 6] = [
+    ("time", ColumnType::Timestamp),
+    ("channel", ColumnType::Text),
+    ("value", ColumnType::Number),
+    ("unit", ColumnType::Text),
+    (LATE_COLUMN, ColumnType::Integer),
+    ("waited_us", ColumnType::Integer),
+];
 /// The longest line of an events file. It is large because the first line holds the whole alarm list.
 pub(crate) const MAX_ENTRY_BYTES: u64 = 64 << 20;
 /// The name of the recorder's own alarm.
@@ -44,6 +56,30 @@ impl RowTiming {
             arrived: time,
             taken: time,
             begins_record: before != Some(time),
+        }
+    }
+
+    /// Returns the timing of a six-column row, from its cells and the timing of the previous row.
+    #[inline]
+    pub fn of_lateness(
+        time: i64,
+        late: Option<i64>,
+        waited: Option<i64>,
+        before: Option<Self>,
+    ) -> Self {
+        if let (None, Some(record)) = (late, before) {
+            return Self {
+                time,
+                begins_record: false,
+                ..record
+            };
+        }
+        let arrived = time.saturating_add(late.unwrap_or(0));
+        Self {
+            time,
+            arrived,
+            taken: arrived.saturating_add(waited.unwrap_or(0)),
+            begins_record: late.is_some(),
         }
     }
 }

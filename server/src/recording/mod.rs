@@ -1,4 +1,5 @@
-//! Records every sample of a live bench to CSV files, and its events to a JSON Lines file.
+//! Records every sample of a live bench to CSV files, which become Parquet once they are closed, and its events to
+//! a JSON Lines file.
 //!
 //! A *segment* is one uninterrupted period of recording; the user documentation calls it a take. An
 //! observer buffers samples under the bench's lock. Ten times a second the [`Recorder`] hands the buffer to
@@ -6,6 +7,7 @@
 
 mod alarm_windows;
 mod capture;
+mod conversion;
 pub(crate) mod files;
 pub(crate) mod format;
 pub(crate) mod gaps;

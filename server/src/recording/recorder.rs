@@ -12,6 +12,7 @@ use parking_lot::Mutex;
 use tokio::sync::{Notify, oneshot};
 
 use super::capture::{CaptureBuffer, CapturedBatch};
+use super::conversion::Converter;
 use super::files::SegmentFiles;
 use super::format::{ALARM_NAME, GapCause, JournalEvent, Ruling, SegmentStart, VERSION};
 use super::resume::{InterruptedRun, interrupted_run, marker, new_run_id};
@@ -27,6 +28,8 @@ use crate::setup::Record;
 const POLL_INTERVAL: Duration = Duration::from_millis(100);
 /// How long a stop waits for the disk, so that a hung disk cannot hang a request or a shutdown.
 const STOP_TIMEOUT: Duration = Duration::from_secs(8);
+/// How long a shutdown waits for the last files to become Parquet. Any that are left are converted at the next start.
+const CONVERSION_TIMEOUT: Duration = Duration::from_secs(2);
 
 /// Why a segment starts.
 #[derive(Clone, Copy, PartialEq)]
@@ -55,6 +58,7 @@ pub(crate) struct Recorder {
     /// The ID of the latest run. It is locked while a segment starts, so that two cannot start at once.
     run_id: Mutex<String>,
     begun: Notify,
+    converter: Arc<Converter>,
     status: Mutex<RecordingStatus>,
 }
 
@@ -77,6 +81,7 @@ impl Recorder {
             running: Mutex::default(),
             run_id: Mutex::default(),
             begun: Notify::new(),
+            converter: Arc::default(),
             status: Mutex::default(),
         }
     }
@@ -90,7 +95,9 @@ impl Recorder {
             bench.set_recording(None);
             marker
         });
-        let run = interrupted_run(&self.setup.get().record.as_ref()?.dir, &marker?)?;
+        let folder = self.setup.get().record.as_ref()?.dir.clone();
+        self.converter.search(&folder);
+        let run = interrupted_run(&folder, &marker?)?;
         self.run_id.lock().clone_from(&run.id);
         Some(run)
     }
@@ -121,6 +128,7 @@ impl Recorder {
         if !reason.continues_run(name.as_deref()) {
             *run_id = new_run_id();
         }
+        self.converter.search(&settings.dir);
         writer.set_deadline(deadline);
         writer.set_origin(run_id.clone(), self.setup.options.location.path());
         let opened = match reason {
@@ -131,7 +139,8 @@ impl Recorder {
         let threads = opened
             .with_context(|| format!("cannot record to the folder {}", settings.dir.display()))
             .and_then(|()| {
-                WriterThreads::start(settings.clone(), writer).map_err(|cause| anyhow!(cause))
+                WriterThreads::start(settings.clone(), writer, self.converter.clone())
+                    .map_err(|cause| anyhow!(cause))
             });
         self.live.update(|bench, _| match threads {
             Ok(_) => bench.set_recording(Some(marker(&settings.dir, &run_id))),
@@ -185,9 +194,13 @@ impl Recorder {
         self.close(false).await
     }
 
-    /// Stops recording so that it resumes at the daemon's next start, and waits until everything is written.
+    /// Stops recording so that it resumes at the daemon's next start. Waits until everything is written, and briefly
+    /// for its conversion.
     pub async fn suspend(&self) {
         self.close(true).await;
+        let converter = self.converter.clone();
+        // It fails only if the runtime is shutting down.
+        let _ = tokio::task::spawn_blocking(move || converter.wait(CONVERSION_TIMEOUT)).await;
     }
 
     async fn close(&self, is_interrupted: bool) -> Option<RecordingStatus> {

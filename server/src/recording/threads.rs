@@ -8,6 +8,7 @@ use parking_lot::Mutex;
 use tokio::sync::oneshot;
 
 use super::capture::CapturedBatch;
+use super::conversion::Converter;
 use super::lines::sync_all;
 use super::writer::{RecordingStatus, SegmentWriter};
 use crate::base::threads::spawn;
@@ -37,7 +38,11 @@ pub(super) struct WriterThreads {
 }
 
 impl WriterThreads {
-    pub fn start(settings: Record, writer: SegmentWriter) -> Result<Self, String> {
+    pub fn start(
+        settings: Record,
+        writer: SegmentWriter,
+        converter: Arc<Converter>,
+    ) -> Result<Self, String> {
         let shared = Arc::new(Mutex::new(WriterState {
             status: writer.status.clone(),
             ..WriterState::default()
@@ -48,7 +53,7 @@ impl WriterThreads {
         let own = shared.clone();
         spawn("recorder", move || {
             // There is no receiver if a change of the bench file ended the segment.
-            let _ = end.send(write_all(writer, arriving, &to_sync, &own));
+            let _ = end.send(write_all(writer, arriving, &to_sync, &own, &converter));
         })?;
         Ok(Self {
             settings,
@@ -94,12 +99,17 @@ fn write_all(
     batches: mpsc::Receiver<CapturedBatch>,
     to_sync: &mpsc::SyncSender<Vec<PathBuf>>,
     shared: &Mutex<WriterState>,
+    converter: &Arc<Converter>,
 ) -> RecordingStatus {
     let (mut synced, mut synced_part) = (Instant::now(), 1);
     let (mut is_urgent, mut urgent_syncs) = (false, 0);
     for batch in batches {
         is_urgent |= batch.has_violation && urgent_syncs < URGENT_SYNCS;
+        let is_last = batch.is_last;
         writer.write(batch);
+        writer
+            .take_closed_files(is_last)
+            .for_each(|file| converter.add(file));
         let mut shared = shared.lock();
         (shared.status, shared.busy_since) = (writer.status.clone(), None);
         let is_due = is_urgent || synced.elapsed() >= SYNC_EVERY;

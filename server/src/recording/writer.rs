@@ -42,6 +42,8 @@ pub(super) struct SegmentWriter {
     lock: Option<SegmentLock>,
     around: Option<AlarmWindows>,
     failed_at: Option<Timestamp>,
+    /// The number of the last sample file that was reported as closed.
+    closed_part: u64,
     pub status: RecordingStatus,
 }
 
@@ -61,6 +63,7 @@ impl SegmentWriter {
             lock: None,
             around: settings.around_alarms.map(AlarmWindows::new),
             failed_at: None,
+            closed_part: 0,
             status: RecordingStatus::default(),
         }
     }
@@ -170,6 +173,16 @@ impl SegmentWriter {
     /// Returns the number of the newest sample file.
     pub fn part(&self) -> u64 {
         self.samples.part
+    }
+
+    /// Returns the sample files that have been closed since the last call. The newest is closed if the segment
+    /// `has_ended`.
+    pub fn take_closed_files(&mut self, has_ended: bool) -> impl Iterator<Item = PathBuf> {
+        self.samples.open.take_if(|_| has_ended);
+        let last = self.part().saturating_sub(u64::from(!has_ended));
+        let parts = std::mem::replace(&mut self.closed_part, last) + 1..=last;
+        let segment = self.status.segment.as_ref();
+        parts.filter_map(move |part| Some(segment?.samples(part)))
     }
 
     /// Returns the events file, and the sample files from number `first` on.

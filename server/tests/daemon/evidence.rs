@@ -108,13 +108,14 @@ fn a_run_is_listed_as_active_from_its_start_to_its_first_rows() {
 
 #[test]
 fn a_damaged_run_keeps_its_name_and_verdict_and_gives_no_short_table() {
-    for ending in [".jsonl", ".csv", ".toml"] {
+    for ending in [".jsonl", ".parquet", ".toml"] {
         let daemon = Daemon::with_config(BENCH);
         let table = format!(
             "/{}",
             test_unit(&daemon, "SN-1", 70.0)["csv"].as_str().unwrap()
         );
         assert!(daemon.get(&table).text().ends_with(",70\n"));
+        daemon.launch.wait_until_converted();
         let launch = daemon.stop();
         let file = &launch.recorded(ending)[0];
         let bytes = fs::read(file).unwrap();

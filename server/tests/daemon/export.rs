@@ -1,5 +1,7 @@
 //! Calibrated tables, and the stored recording that every later version must open whole.
 
+mod choices;
+
 use std::fs;
 
 use serde_json::json;
@@ -93,8 +95,8 @@ fn a_later_version_is_refused_and_a_later_kind_of_event_is_not() {
     let notes = fs::read_to_string(events).unwrap();
     fs::write(events, notes.replace("\"trip\"", "\"photo\"")).unwrap();
     assert_eq!(cells(&launch.run(&["export", "runs"]).stdout), TABLE);
-    fs::write(events, notes.replace("\"version\":1", "\"version\":2")).unwrap();
-    launch.run(&["export", "runs"]).is(2, &["version 2"]);
+    fs::write(events, notes.replace("\"version\":1", "\"version\":3")).unwrap();
+    launch.run(&["export", "runs"]).is(2, &["version 3"]);
 }
 
 #[test]

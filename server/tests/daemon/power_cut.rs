@@ -47,6 +47,8 @@ fn record(verdict: &str, middle: impl FnOnce(Daemon) -> Daemon) -> Original {
     let daemon = middle(daemon);
     send_good_samples(&daemon);
     assert_eq!(stop_run(&daemon)["verdict"], verdict);
+    daemon.launch.wait_until_converted();
+    daemon.launch.undo_conversion();
     let read = |path: &Path| {
         let name = path.file_name().unwrap().to_str().unwrap();
         (name.to_owned(), fs::read_to_string(path).unwrap())

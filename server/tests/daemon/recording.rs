@@ -1,5 +1,7 @@
 //! Recording to real files, through crashes and a disk that fails.
 
+mod conversion;
+
 use std::fs;
 use std::time::Duration;
 
@@ -174,13 +176,15 @@ fn a_name_like_a_formula_stays_text_and_replays_as_sent() {
     daemon.wait_until_written(7);
     let live = daemon.channel_names();
     assert_eq!(live, names);
-    let launch = daemon.stop();
-    let cells: Vec<_> = launch.rows().into_iter().map(|[name, ..]| name).collect();
+    let cells = |launch: &Launch| Vec::from_iter(launch.rows().into_iter().map(|[name, ..]| name));
     assert_eq!(
-        cells,
+        cells(&daemon.launch),
         ["'=1+1", "'@SUM(A1)", "'-x", "'+x", "''=x", "a,b", "a;\"b\""]
     );
-    let replay = launch.replay(&["runs"]);
+    daemon.post("/api/recording", json!({"active": false}));
+    daemon.launch.wait_until_converted();
+    assert_eq!(cells(&daemon.launch), names);
+    let replay = daemon.stop().replay(&["runs"]);
     replay.seek_to_end();
     assert_eq!(replay.channel_names(), live);
 }
@@ -226,6 +230,7 @@ fn files_rotate_by_size_and_a_missing_one_is_noticed() {
     daemon.send(counting(0..200));
     daemon.wait_until_written(200);
     let launch = daemon.stop();
+    launch.undo_conversion();
     let files = launch.recorded(".csv");
     let size = |path| fs::metadata(path).unwrap().len();
     assert!(files.len() > 5 && files.iter().all(|path| size(path) <= 1000));
@@ -243,12 +248,12 @@ fn a_file_that_is_in_the_way_is_never_overwritten() {
     let daemon = recording("record = { dir = 'runs', max_file_size = '1kB' }");
     let first = &daemon.launch.recorded(".csv")[0];
     let second = first.to_str().unwrap().replace(".0001.csv", ".0002.csv");
-    fs::write(&second, "time,channel,value,unit\n").unwrap();
+    fs::write(&second, "time,channel,value,unit").unwrap();
     daemon.send(counting(0..100));
     daemon.wait_until_written(100);
     assert_eq!(
         fs::read_to_string(second).unwrap(),
-        "time,channel,value,unit\n"
+        "time,channel,value,unit"
     );
     assert!(values(&daemon.launch).into_iter().eq(0..100));
 }
@@ -301,7 +306,8 @@ fn a_deleted_folder_is_an_alarm_and_is_made_again() {
         daemon.send("a:1");
         daemon.json("/api/bench")["recording"]["written"] != 0
     });
-    daemon.stop().run(&["export", "runs"]).is(0, &["time,a"]);
+    let exported = daemon.stop().run(&["export", "runs"]);
+    exported.is(1, &["time,a", "is missing"]);
 }
 
 #[test]

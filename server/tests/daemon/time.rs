@@ -207,6 +207,7 @@ fn a_file_that_a_power_cut_damaged_is_a_gap_and_the_rest_is_read() -> io::Result
     daemon.send("a:1|g\n".repeat(300));
     daemon.wait_until_written(300);
     let launch = daemon.stop();
+    launch.undo_conversion();
     for ending in [".csv", ".jsonl", ".toml"] {
         let path = launch.recorded(ending).pop().unwrap();
         let whole = fs::read(&path)?;
@@ -220,7 +221,7 @@ fn a_file_that_a_power_cut_damaged_is_a_gap_and_the_rest_is_read() -> io::Result
         for content in damaged {
             fs::write(&path, content)?;
             let exported = launch.run(&["export", "runs"]);
-            exported.is(0, &["is damaged"]);
+            exported.is(1, &["is damaged"]);
             assert!(exported.stdout.lines().count() > 200);
             if ending != ".toml" {
                 launch.check(&["runs"]).is(1, &["is damaged"]);

@@ -24,22 +24,7 @@ impl CsvTable {
     /// Like [`Self::read_timing`], given the row's two cells.
     #[inline]
     pub(super) fn set_timing(&mut self, time: i64, late: Option<i64>, waited: Option<i64>) {
-        let timing = match (late, self.timing) {
-            (None, Some(record)) => RowTiming {
-                time,
-                begins_record: false,
-                ..record
-            },
-            _ => {
-                let arrived = time.saturating_add(late.unwrap_or(0));
-                RowTiming {
-                    time,
-                    arrived,
-                    taken: arrived.saturating_add(waited.unwrap_or(0)),
-                    begins_record: late.is_some(),
-                }
-            }
-        };
+        let timing = RowTiming::of_lateness(time, late, waited, self.timing);
         (self.timing, self.time) = (Some(timing), self.time.max(timing.taken));
     }
 }

@@ -89,7 +89,7 @@ pub(super) struct CsvTable {
     pub remarks: Vec<String>,
 }
 
-fn time_column(layout: &TableLayout, options: &FormatOptions) -> TimeColumn {
+pub(super) fn time_column(layout: &TableLayout, options: &FormatOptions) -> TimeColumn {
     let column = layout.time_column;
     let unit_below = layout.units.as_ref().and_then(|units| {
         let unit = units.get(column).unwrap_or_default().trim();
@@ -236,12 +236,8 @@ impl CsvTable {
         {
             self.remarks.push(self.times.raised_remark(first));
         }
-        for Column { name, is_text, .. } in &self.columns {
-            if *is_text == Some(true) {
-                let remark = format!("the column {name:?} holds words, and was left out");
-                self.remarks.push(remark);
-            }
-        }
+        let words = self.columns.iter().filter(|it| it.is_text == Some(true));
+        self.remarks.extend(words.map(Column::words_remark));
         Ok(false)
     }
 

@@ -50,29 +50,14 @@ impl Launch {
         self.run(&[&["check", "--config", "bench.toml"], args].concat())
     }
 
-    /// The files in `runs` whose names end so, in order.
+    /// The files in `runs` whose names end so, in order. Hidden ones are left out.
     pub fn recorded(&self, ending: &str) -> Vec<PathBuf> {
         let entries = fs::read_dir(self.path("runs")).into_iter().flatten();
         let mut paths: Vec<_> = entries.map(|entry| entry.unwrap().path()).collect();
         paths.retain(|path| path.to_str().unwrap().ends_with(ending));
+        paths.retain(|path| !path.file_name().unwrap().to_str().unwrap().starts_with('.'));
         paths.sort();
         paths
-    }
-
-    /// The rows in `runs` without their times, as a strict CSV reader sees them.
-    pub fn rows(&self) -> Vec<[String; 3]> {
-        let mut rows = Vec::new();
-        for path in self.recorded(".csv") {
-            let mut reader = csv::Reader::from_path(path).unwrap();
-            assert_eq!(
-                reader.headers().unwrap(),
-                &["time", "channel", "value", "unit"][..]
-            );
-            for row in reader.records().map(Result::unwrap) {
-                rows.push([1, 2, 3].map(|cell| row[cell].to_owned()));
-            }
-        }
-        rows
     }
 
     /// The events of one kind in `runs`.

@@ -4,6 +4,7 @@ mod daemon;
 mod files;
 mod http;
 #[cfg(target_os = "linux")]
+mod parts;
 mod pty;
 mod sources;
 #[cfg(target_os = "linux")]
@@ -19,6 +20,7 @@ pub use daemon::{Daemon, Launch};
 pub use files::Outcome;
 pub use http::Reply;
 #[cfg(target_os = "linux")]
+pub use parts::parquet_rows;
 pub use pty::Pty;
 #[cfg(target_os = "linux")]
 pub use tty::Tty;

@@ -1,0 +1,229 @@
+//! Writes a Parquet file a row at a time.
+
+use std::io::{self, Write};
+use std::sync::Arc;
+
+use parquet::basic::{Compression, Encoding, LogicalType, Repetition, TimeUnit, Type as Physical};
+use parquet::data_type::{ByteArray, ByteArrayType, DoubleType, Int64Type};
+use parquet::errors::ParquetError;
+use parquet::file::properties::{EnabledStatistics, WriterProperties};
+use parquet::file::writer::{SerializedColumnWriter, SerializedFileWriter};
+use parquet::schema::types::{ColumnPath, Type};
+
+use super::checksum::{CREATED_BY, Checksummed};
+use super::schema::Kind;
+
+/// The cells in a row group, which bound the memory. A recording's file of the default size is one group, since a
+/// dictionary of values pays off over many rows.
+const GROUP_CELLS: usize = 4 << 20;
+const GROUP_ROWS: std::ops::RangeInclusive<usize> = 1 << 10..=1 << 20;
+const PAGE_ROWS: usize = 1 << 17;
+/// Room for 65,536 numbers. With more, their indices take longer than the compressed numbers would.
+const DICTIONARY_BYTES: usize = 512 << 10;
+/// How many cells of text are handed to the encoder at once.
+const TEXT_BATCH: usize = 4096;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum ColumnType {
+    /// Microseconds since 1970 in UTC, added as integers.
+    Timestamp,
+    Integer,
+    Number,
+    Text,
+}
+
+impl ColumnType {
+    /// Returns the kind that such a column is read as.
+    pub fn kind(self) -> Kind {
+        match self {
+            Self::Timestamp => Kind::Timestamp { is_utc: true },
+            Self::Integer | Self::Number => Kind::Number,
+            Self::Text => Kind::Text,
+        }
+    }
+}
+
+/// The cells of one column that are waiting for their row group to fill.
+struct Buffer {
+    column_type: ColumnType,
+    /// For each row 1, or 0 for a null.
+    levels: Vec<i16>,
+    integers: Vec<i64>,
+    numbers: Vec<f64>,
+    text_ids: Vec<u32>,
+}
+
+/// Takes each row's cells from left to right. `None` is a null.
+pub(crate) struct ParquetWriter<W: Write + Send> {
+    file: SerializedFileWriter<Checksummed<W>>,
+    buffers: Vec<Buffer>,
+    texts: Vec<ByteArray>,
+    next_column: usize,
+    rows: usize,
+    group_rows: usize,
+}
+
+impl<W: Write + Send> ParquetWriter<W> {
+    /// Begins a file with these columns, of which there must be at least one.
+    pub fn new(out: W, columns: &[(&str, ColumnType)]) -> io::Result<Self> {
+        let mut properties = WriterProperties::builder()
+            .set_created_by(CREATED_BY.to_owned())
+            .set_compression(Compression::ZSTD(Default::default()))
+            .set_statistics_enabled(EnabledStatistics::None)
+            .set_data_page_row_count_limit(PAGE_ROWS)
+            .set_dictionary_page_size_limit(DICTIONARY_BYTES);
+        let mut fields = Vec::new();
+        for &(name, column_type) in columns {
+            fields.push(Arc::new(field(name, column_type).map_err(io_error)?));
+            let path = || ColumnPath::new(vec![name.to_owned()]);
+            if column_type == ColumnType::Timestamp {
+                properties = properties
+                    .set_column_dictionary_enabled(path(), false)
+                    .set_column_encoding(path(), Encoding::DELTA_BINARY_PACKED)
+                    .set_column_statistics_enabled(path(), EnabledStatistics::Chunk);
+            }
+        }
+        let schema = Type::group_type_builder("schema").with_fields(fields);
+        let (schema, properties) = (schema.build().map_err(io_error)?, properties.build());
+        let file =
+            SerializedFileWriter::new(Checksummed::new(out), schema.into(), properties.into());
+        let buffer = |&(_, column_type): &(&str, ColumnType)| Buffer {
+            column_type,
+            levels: Vec::new(),
+            integers: Vec::new(),
+            numbers: Vec::new(),
+            text_ids: Vec::new(),
+        };
+        Ok(Self {
+            file: file.map_err(io_error)?,
+            buffers: columns.iter().map(buffer).collect(),
+            texts: Vec::new(),
+            next_column: 0,
+            rows: 0,
+            group_rows: (GROUP_CELLS / columns.len()).clamp(*GROUP_ROWS.start(), *GROUP_ROWS.end()),
+        })
+    }
+
+    /// Registers a text for [`Self::text`]. Texts are numbered from 0, in the order of these calls.
+    pub fn add_text(&mut self, text: &str) -> u32 {
+        self.texts.push(text.into());
+        self.texts.len() as u32 - 1
+    }
+
+    #[inline]
+    pub fn integer(&mut self, value: Option<i64>) {
+        self.next_cell(value.is_some()).integers.extend(value);
+    }
+
+    #[inline]
+    pub fn number(&mut self, value: Option<f64>) {
+        self.next_cell(value.is_some()).numbers.extend(value);
+    }
+
+    #[inline]
+    pub fn text(&mut self, id: Option<u32>) {
+        self.next_cell(id.is_some()).text_ids.extend(id);
+    }
+
+    #[inline]
+    fn next_cell(&mut self, is_filled: bool) -> &mut Buffer {
+        let buffer = &mut self.buffers[self.next_column];
+        self.next_column += 1;
+        buffer.levels.push(is_filled.into());
+        buffer
+    }
+
+    #[inline]
+    pub fn end_row(&mut self) -> io::Result<()> {
+        (self.next_column, self.rows) = (0, self.rows + 1);
+        if self.rows == self.group_rows {
+            self.write_group().map_err(io_error)?;
+        }
+        Ok(())
+    }
+
+    /// Writes the last rows and the footer.
+    pub fn finish(mut self) -> io::Result<()> {
+        if self.rows > 0 {
+            self.write_group().map_err(io_error)?;
+        }
+        self.file.flush()?;
+        let checksum = self.file.inner().entry();
+        self.file.append_key_value_metadata(checksum);
+        self.file.finish().map_err(io_error)?;
+        self.file.flush()
+    }
+
+    fn write_group(&mut self) -> Result<(), ParquetError> {
+        let (mut group, mut buffers) = (self.file.next_row_group()?, self.buffers.iter_mut());
+        while let Some((mut column, buffer)) = group.next_column()?.zip(buffers.next()) {
+            buffer.drain_into(&mut column, &self.texts)?;
+            column.close()?;
+        }
+        self.rows = 0;
+        group.close().map(drop)
+    }
+}
+
+impl Buffer {
+    fn drain_into(
+        &mut self,
+        column: &mut SerializedColumnWriter<'_>,
+        texts: &[ByteArray],
+    ) -> Result<(), ParquetError> {
+        let levels = Some(&self.levels[..]);
+        match self.column_type {
+            ColumnType::Timestamp | ColumnType::Integer => {
+                column
+                    .typed::<Int64Type>()
+                    .write_batch(&self.integers, levels, None)?;
+            }
+            ColumnType::Number => {
+                column
+                    .typed::<DoubleType>()
+                    .write_batch(&self.numbers, levels, None)?;
+            }
+            ColumnType::Text => {
+                let mut cells = self.text_ids.iter().map(|&id| texts[id as usize].clone());
+                for levels in self.levels.chunks(TEXT_BATCH) {
+                    let filled = levels.iter().filter(|&&level| level == 1).count();
+                    let batch = Vec::from_iter(cells.by_ref().take(filled));
+                    column
+                        .typed::<ByteArrayType>()
+                        .write_batch(&batch, Some(levels), None)?;
+                }
+            }
+        }
+        self.levels.clear();
+        self.integers.clear();
+        self.numbers.clear();
+        self.text_ids.clear();
+        Ok(())
+    }
+}
+
+fn field(name: &str, column_type: ColumnType) -> Result<Type, ParquetError> {
+    let (physical, logical) = match column_type {
+        ColumnType::Timestamp => (
+            Physical::INT64,
+            Some(LogicalType::timestamp(true, TimeUnit::MICROS)),
+        ),
+        ColumnType::Integer => (Physical::INT64, None),
+        ColumnType::Number => (Physical::DOUBLE, None),
+        ColumnType::Text => (Physical::BYTE_ARRAY, Some(LogicalType::String)),
+    };
+    Type::primitive_type_builder(name, physical)
+        .with_repetition(Repetition::OPTIONAL)
+        .with_logical_type(logical)
+        .build()
+}
+
+/// Unwraps an error of the output, so that a full disk or a closed pipe is reported as that.
+fn io_error(error: ParquetError) -> io::Error {
+    match error {
+        ParquetError::External(cause) => cause
+            .downcast()
+            .map_or_else(io::Error::other, |cause| *cause),
+        other => io::Error::other(other),
+    }
+}

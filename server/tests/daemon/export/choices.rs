@@ -1,0 +1,117 @@
+//! The choices that `export`, a run's download and the history's download share.
+
+use std::fs;
+
+use serde_json::json;
+
+use crate::evidence::{start_run, stop_run};
+use crate::support::*;
+
+/// Two senders that never share a time.
+const LOG: &str = "time,a (V),b
+2026-03-01T02:00:00.05Z,1,
+2026-03-01T02:00:00.07Z,,10
+2026-03-01T02:00:00.09Z,2,
+2026-03-01T02:00:00.10Z,NaN,
+2026-03-01T02:00:00.15Z,,20
+2026-03-01T02:00:00.42Z,0.1,
+2026-03-01T02:00:00.43Z,0.2,
+2026-03-01T02:00:00.44Z,NaN,
+";
+
+#[track_caller]
+fn export(launch: &Launch, arguments: &str) -> String {
+    let arguments = Vec::from_iter(["export"].into_iter().chain(arguments.split(' ')));
+    let outcome = launch.run(&arguments);
+    outcome.is(0, &[]);
+    outcome.stdout.replace("2026-03-01T02:00:", "")
+}
+
+#[test]
+fn an_interval_has_the_mean_of_its_good_samples_or_its_last_one() {
+    let launch = Launch::new().file("log.csv", LOG);
+    assert_eq!(
+        export(&launch, "log.csv --every 100ms"),
+        "time,a,b\n00.000000Z,1.5,10\n00.100000Z,NaN,20\n00.400000Z,0.15,\n"
+    );
+    assert_eq!(
+        export(
+            &launch,
+            "log.csv --every 200ms --take last --shape long --time elapsed"
+        ),
+        "time,channel,value,unit\n0,a,NaN,V\n0,b,20,\n0.2,a,NaN,V\n"
+    );
+}
+
+#[test]
+fn every_shape_and_format_reads_back_as_the_same_table() {
+    let launch = Launch::new().file("log.csv", LOG);
+    let expected = export(&launch, "log.csv --units");
+    for (file, shape) in [
+        ("w.parquet", "wide"),
+        ("l.parquet", "long"),
+        ("l.csv", "long"),
+    ] {
+        export(
+            &launch,
+            &format!("log.csv --units --shape {shape} -o {file}"),
+        );
+        assert_eq!(export(&launch, &format!("{file} --units")), expected);
+    }
+    export(
+        &launch,
+        "log.csv --format parquet --time elapsed -o table.bin",
+    );
+    assert_eq!(
+        parquet_rows(&launch.path("table.bin"))[2],
+        ["0.02", "", "10"]
+    );
+    launch
+        .run(&["export", "table.bin", "--time", "clock"])
+        .is(2, &["no dates"]);
+}
+
+#[test]
+fn samples_that_arrive_late_fall_in_the_interval_of_their_own_time() {
+    let launch = Launch::new();
+    fs::create_dir(launch.path("runs")).unwrap();
+    let start = json!({"time": "2026-03-01T02:00:00Z", "kind": "start", "version": 2});
+    let rows = "time,channel,value,unit,late_us,waited_us
+2026-03-01T02:00:00.100000Z,prompt,1,,0,
+2026-03-01T02:00:02.100000Z,prompt,2,,0,
+2026-03-01T02:00:00.200000Z,late,3,,2000000,
+2026-03-01T02:00:02.200000Z,late,4,,100000,
+";
+    let launch = launch
+        .file(
+            "runs/0001-20260301T020000Z.events.jsonl",
+            &format!("{start}\n"),
+        )
+        .file("runs/0001-20260301T020000Z.0001.csv", rows);
+    assert_eq!(
+        export(
+            &launch,
+            "runs/0001-20260301T020000Z.events.jsonl --every 1s"
+        ),
+        "time,prompt,late\n00.000000Z,1,3\n02.000000Z,2,4\n"
+    );
+}
+
+#[test]
+fn a_folder_names_each_row_s_run_unless_no_choice_is_made() {
+    let daemon = Daemon::with_config("record = 'runs'");
+    start_run(&daemon, "=SN-1");
+    daemon.feed("a", 1.0);
+    let daemon = daemon.stop().start();
+    daemon.feed("a", 2.0);
+    let first = stop_run(&daemon);
+    start_run(&daemon, "=SN-1");
+    daemon.feed("a", 6.0);
+    let second = stop_run(&daemon);
+    let [first, second] = [&first, &second].map(|run| run["id"].as_str().unwrap());
+    assert!(export(&daemon.launch, "runs").starts_with("time,a\n"));
+    assert_eq!(
+        export(&daemon.launch, "runs --every 1h --time elapsed"),
+        format!("time,a,run,run_id\n0,1.5,'=SN-1,{first}\n0,6,'=SN-1,{second}\n")
+    );
+}
