@@ -34,7 +34,7 @@ class Runs(Rig):
         for drift, name in enumerate(names):
             self.record(name, random.normal([5 + drift / 1000, 1, 1e7], [0.04, 0.1, 0.03], (4, 3)))
         summary = self.get("/api/runs/summary")
-        table = pd.read_csv(io.StringIO(fetch(self.http, "/api/runs.csv")[1]), float_precision="round_trip")
+        table = pd.read_csv(io.StringIO(fetch(self.http, "/api/runs.csv")[1]))
 
         runs = table.drop_duplicates("id")
         passed = (runs.verdict == "pass").groupby(runs.name)

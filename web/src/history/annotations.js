@@ -1,6 +1,6 @@
 // Draws what explains a plot: named periods such as runs and steps, people's notes, and an envelope's band.
 
-import { fillRanges, outlinedText } from "./marks.js";
+import { fillRanges } from "./marks.js";
 
 /** @import { Box, ColorName, Colors, Scales, TimeRange } from "./types.js" */
 /** @typedef {TimeRange & { label: string, color: ColorName }} Period */
@@ -67,8 +67,12 @@ export function drawNotes(context, notes, { x, box, colors }) {
     const before = index === 0 ? at - box.left : 0;
     const isLeft = after < Math.min(before, NOTE_WIDTH / 2);
     const label = shortened(context, text.replace(/\s+/g, " "), Math.min(NOTE_WIDTH, (isLeft ? before : after) - 16));
-    Object.assign(context, { fillStyle: colors.ink, textAlign: isLeft ? "right" : "left" });
-    outlinedText(context, label, isLeft ? at - 5 : at + 13, middle, colors.ground);
+    const { width } = context.measureText(label);
+    const left = isLeft ? at - 5 - width : at + 13;
+    Object.assign(context, { fillStyle: colors.ground, globalAlpha: 0.85 });
+    if (label) context.fillRect(left - 3, middle - 8, width + 6, 15);
+    Object.assign(context, { fillStyle: colors.ink, globalAlpha: 1, textAlign: "left" });
+    context.fillText(label, left, middle);
   }
 }
 

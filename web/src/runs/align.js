@@ -58,7 +58,7 @@ export function mountAlignment(choose) {
         "command",
         outlines.flatMap(({ commands }) => commands),
       ),
-      new Option("an expression turning true", "when:"),
+      new Option("an expression", "when:"),
     );
     const [kind, text] = parse(alignment);
     select.value = kind === "when" ? "when:" : alignment;

@@ -9,7 +9,7 @@ import { valueTicks } from "../history/ticks.js";
 
 const [TOP, BOTTOM] = [6, 20];
 /** A limit is left off the scale if it is further from the values than this many times their range. */
-const LIMIT_REACH = 12;
+const LIMIT_REACH = 6;
 
 /**
  * Returns the ends of a scale for `values`, and for those `limits` that would not flatten them.

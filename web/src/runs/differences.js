@@ -5,22 +5,22 @@ import { formatCount } from "../format.js";
 import { formatterFor, limitsText, measurementTitle, runTitle } from "./words.js";
 
 /** @import { HistoryPlot, RunRecord } from "../api-types.js" */
-/** @typedef {{ value: number | null, unit: string | null, result?: string }} Cell */
+/** @typedef {{ value: number | null, unit: string | null, result?: string, reason?: string | null }} Cell */
 /** @typedef {{ title: string, low: number | null, high: number | null, cells: (Cell | undefined)[] }} Row */
 
 const MOST_ROWS = 500;
 
 /**
- * Pairs up the runs' measurements. The cycles of a repeated test are paired in their order.
+ * Pairs up the runs' measurements, questions and envelopes. The cycles of a repeated test are paired in their order.
  * @param {RunRecord[]} runs
  */
 export function measurementRows(runs) {
   /** @type {Map<string, Row>} */
   const rows = new Map();
-  for (const [column, { measurements }] of runs.entries()) {
+  for (const [column, { measurements, checks }] of runs.entries()) {
     /** @type {Map<string, number>} */
     const seen = new Map();
-    for (const measurement of measurements) {
+    for (const measurement of [...measurements, ...checks]) {
       const { step, name, at, low, high } = measurement;
       const key = JSON.stringify([step, name, at]);
       const cycle = (seen.get(key) ?? 0) + 1;
@@ -65,9 +65,15 @@ function rowElement({ title, low, high, cells }, count, hasLimits) {
   const reference = all[0]?.value ?? null;
   const values = all.map((cell, index) => {
     const [value, isAlike] = [cell?.value ?? null, cell?.unit === unit];
-    const word = cell?.result === "fail" || cell?.result === "incomplete" ? cell.result : "";
+    // A value that passed speaks for itself.
+    const word = cell?.result === "unjudged" || (cell?.result === "pass" && value !== null) ? "" : (cell?.result ?? "");
     const number = value === null && word ? "" : [format(value), !isAlike && cell?.unit].filter(Boolean).join(" ");
-    const element = make("td", { className: `figure ${word}` }, make("b", {}, word.toUpperCase()), number);
+    const element = make(
+      "td",
+      { className: `figure ${word}`, title: cell?.reason ?? "" },
+      make("b", {}, word.toUpperCase()),
+      number,
+    );
     if (index === 0 || value === null || reference === null || !isAlike) return element;
     const difference = format(Math.abs(value - reference));
     element.append(make("small", {}, `${Number(difference) === 0 ? "±" : value > reference ? "+" : "−"}${difference}`));

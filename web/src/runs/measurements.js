@@ -16,7 +16,11 @@ const AT_A_TIME = 12;
 /** As many as the daemon gives in one response. */
 const MOST_CARDS = 96;
 /** The customary thresholds of a capable and of a marginal process. */
-const [CAPABLE, MARGINAL] = [1.33, 1];
+const GRADES = [
+  { name: "pass", least: 1.33 },
+  { name: "warning", least: 1 },
+  { name: "alarm", least: -Infinity },
+];
 
 /** @param {MeasurementSummary} summary */
 const keyOf = ({ test, step, name, unit }) => JSON.stringify([test, step, name, unit]);
@@ -48,14 +52,15 @@ function card(choose) {
   function show(card) {
     const { data, choices, namesTest } = (shown = card);
     const { cpk, ppk, stddev, unit } = data;
-    format = formatterFor([data.min, data.max], [data.low, data.high]);
+    format = formatterFor([data.min, data.mean, data.max], [data.low, data.high]);
     const name = [namesTest && data.test, measurementTitle({ ...data, at: null })].filter(Boolean).join(" · ");
     setText(title, unit ? `${name} (${unit})` : name);
     showChoices(choices.map(({ summary }) => String(summary.at)));
     [at.hidden, at.value] = [data.at === null, String(data.at)];
     showText(grade, cpk !== null && `Cpk ${number(cpk, 2)}`);
-    grade.dataset.grade =
-      data.few_units || cpk === null ? "" : cpk >= CAPABLE ? "pass" : cpk >= MARGINAL ? "warning" : "alarm";
+    // A process that drifts has a good Cpk and a poor Ppk, so the lower one gives the colour.
+    const lower = Math.min(cpk ?? NaN, ppk ?? NaN);
+    grade.dataset.grade = data.few_units ? "" : (GRADES.find(({ least }) => lower >= least)?.name ?? "");
     showFacts({
       Units: formatCount(data.count),
       Mean: format(data.mean),

@@ -21,6 +21,8 @@ import { runTitle } from "./words.js";
 
 /** More commands than this in view, as in a ramp, would hide the traces. */
 const MOST_COMMANDS = 40;
+/** With less room for each run, the legend has only values. The cards above the plot give the runs' colours. */
+const LEGEND_ENTRY_PIXELS = 170;
 const NO_EVENTS = { events: [], alarms: [], truncated: false };
 
 /** @type {(id: string, range: TimeRange, channels: string[], columns: number) => Promise<HistoryPlot>} */
@@ -151,7 +153,7 @@ export class Overlay {
   }
 
   redraw() {
-    this.#frame ||= requestAnimationFrame(() => ((this.#frame = 0), this.#draw()));
+    if (this.#frame === 0) this.#frame = requestAnimationFrame(() => ((this.#frame = 0), this.#draw()));
   }
 
   #draw() {
@@ -174,9 +176,10 @@ export class Overlay {
    * @type {(lane: Lane) => Lane}
    */
   #byRun(lane) {
+    const hasRoom = this.#plot.area.width / (this.#layers.length + 1) > LEGEND_ENTRY_PIXELS;
     const traces = lane.traces.map(({ series, points }) => {
       const color = this.#layers.findIndex((layer) => layer.series.includes(series));
-      const channel = { ...series.channel, label: runTitle(this.#layers[color].run) };
+      const channel = { ...series.channel, label: hasRoom ? runTitle(this.#layers[color].run) : "" };
       return { color, points, series: { ...series, channel, limits: color === 0 ? series.limits : [] } };
     });
     const { label, name, unit } = lane.traces[0].series.channel;

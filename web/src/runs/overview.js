@@ -8,7 +8,7 @@ import { DAY, rfc3339 } from "../history/times.js";
 import { state, update, watch } from "../state.js";
 import { mountMeasurements } from "./measurements.js";
 import { MAX_COMPARED } from "./page.js";
-import { addSelectionAction, mountSelection } from "./selection.js";
+import { addSelectionAction, mountSelection, tickedRuns, watchSelection } from "./selection.js";
 import { mountTable } from "./table.js";
 import { addressOfRuns } from "./words.js";
 import { showTally, showYields } from "./yields.js";
@@ -91,6 +91,14 @@ export function mountOverview() {
     ({ length }) => (length < 2 || length > MAX_COMPARED) && `Tick 2 to ${MAX_COMPARED} runs`,
     (runs) => navigate(addressOfRuns(runs.map(({ id }) => id))),
   );
+  // A run's first plot has to play its recording, which can happen while the others are being ticked.
+  const prepared = new Set();
+  watchSelection(() => {
+    for (const { id } of tickedRuns().length <= MAX_COMPARED ? tickedRuns() : []) {
+      if (!prepared.has(id)) getJson(`api/runs/${encodeURIComponent(id)}/outline`).catch(() => {});
+      prepared.add(id);
+    }
+  });
   const showTable = mountTable((key) => ((sort = key), list(limit)));
   watch(["runs", "tally"], () => {
     const { runs, tally } = state;

@@ -10,7 +10,7 @@ import { runHeading } from "./heading.js";
 import { askForNote, noteList } from "./notes.js";
 import { Overlay, fetchRunColumns, rangeIn } from "./overlay.js";
 import { showSweeps } from "./sweeps.js";
-import { runTitle } from "./words.js";
+import { runTitle, withDistinctNames } from "./words.js";
 
 /** @import { RunChannel, RunOutline, RunRecord } from "../api-types.js" */
 /** @import { AlignedRun } from "./overlay.js" */
@@ -93,7 +93,7 @@ class RunPage {
     try {
       if (this.#aligned.length === 0) say("Reading the recording…");
       /** @type {RunRecord[]} */
-      const runs = await Promise.all(ids.map((id) => fetchRun(id)));
+      const runs = withDistinctNames(await Promise.all(ids.map((id) => fetchRun(id))));
       if (!isWanted()) return;
       if (JSON.stringify(runs) !== JSON.stringify(this.#runs)) this.#showRuns(runs);
       if (runs.some(({ verdict }) => verdict === null))

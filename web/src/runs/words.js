@@ -7,6 +7,16 @@ import { number } from "../format.js";
 /** @param {Pick<Run, "id" | "name">} run */
 export const runTitle = ({ id, name }) => name || `Run ${parseInt(id)}`;
 
+/**
+ * Adds the run's number to each name that several of `runs` have, as a unit and its retest do.
+ * @template {Pick<Run, "id" | "name">} T
+ * @param {T[]} runs
+ */
+export function withDistinctNames(runs) {
+  const isShared = (/** @type {T} */ run) => run.name && runs.some((other) => other !== run && other.name === run.name);
+  return runs.map((run) => (isShared(run) ? { ...run, name: `${run.name} #${parseInt(run.id)}` } : run));
+}
+
 /** @param {Pick<Run, "verdict" | "active">} run */
 export const verdictWord = ({ verdict, active }) => verdict?.toUpperCase() ?? (active ? "recording" : "judging");
 
@@ -41,7 +51,10 @@ export function formatterFor(values, limits = []) {
   const spread = Math.max(...known) - Math.min(...known);
   const gaps = limits.flatMap((limit) => (limit === null ? [] : known.map((value) => Math.abs(value - limit))));
   const finest = Math.min(spread / 10 || size, ...gaps.filter(Boolean));
-  const decimals = Math.max(0, 3 - power(size), Math.min(-power(finest), 9 - power(size)));
+  const needed = Math.max(0, 3 - power(size), Math.min(-power(finest), 9 - power(size)));
+  let decimals = 0;
+  // No more decimals are shown than the values have.
+  while (decimals < needed && known.some((value) => Number(value.toFixed(decimals)) !== value)) decimals += 1;
   return (value) => number(value, decimals);
 }
 
