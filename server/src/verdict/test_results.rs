@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use foldhash::HashSet;
 use indicatif::HumanCount;
 
 use super::Verdict;
@@ -37,12 +36,5 @@ impl Verdict {
 
     pub(super) fn has_result(&self, result: VerdictKind) -> bool {
         self.results(result).next().is_some()
-    }
-
-    /// Returns the first failure of each of the test's limits, whatever its sweep's value and its cycle.
-    pub fn broken_test_limits(&self) -> impl Iterator<Item = &Measurement> {
-        let mut seen = HashSet::default();
-        let failures = self.results(VerdictKind::Fail);
-        failures.filter(move |found| seen.insert((&found.step, &found.name)))
     }
 }

@@ -42,7 +42,7 @@ pub(in crate::runs) fn write_samples(
         present: HashMap::default(),
         positions: HashMap::default(),
     });
-    player.run(&mut bench, |_, _| Ok(true))?;
+    player.run_in_long_steps(&mut bench, |_, _| Ok(true))?;
     let collector = bench.remove_observer::<SampleCollector>();
     let mut collector = collector.context("the samples were not collected")?;
     collector.write_all();
