@@ -30,6 +30,7 @@ mod socket;
 mod sources;
 mod state;
 mod stats;
+mod test_runs;
 mod time_parameter;
 #[cfg(test)]
 mod typescript;

@@ -16,7 +16,7 @@ use super::slow_work::SlowWork;
 use super::state::AppState;
 use super::{
     across_runs, alarms, channels, commands, connections, history, metrics, notes, recording, runs,
-    screen, setup, socket, sources, stats,
+    screen, setup, socket, sources, stats, test_runs,
 };
 
 /// Serves HTTP on `listener`. Never returns.
@@ -73,6 +73,7 @@ pub(crate) async fn serve(listener: TcpListener, state: Arc<AppState>) {
         .route("/api/sources/take", post(sources::take))
         .route("/metrics", get(metrics::expose))
         .merge(setup::routes())
+        .merge(test_runs::routes())
         .method_not_allowed_fallback(async || {
             ApiError::new(
                 StatusCode::METHOD_NOT_ALLOWED,

@@ -97,7 +97,10 @@ impl TestState {
         let position = run.progress.position;
         let measured = record.map_or(&[][..], |it| &it.measurements.cycle);
         let mut worst = std::collections::HashMap::new();
-        for found in measured.iter().chain(record.iter().flat_map(|it| &it.checks.cycle)) {
+        for found in measured
+            .iter()
+            .chain(record.iter().flat_map(|it| &it.checks.cycle))
+        {
             let result = worst.entry(&found.step).or_insert(found.result);
             *result = found.result.max(*result);
         }
@@ -111,7 +114,10 @@ impl TestState {
             _ => TestStepState::Done,
         };
         let steps = run.test.steps.iter().enumerate();
-        let steps = steps.map(|(index, step)| TestStep { name: step.name.clone(), state: state(index, &step.name) });
+        let steps = steps.map(|(index, step)| TestStep {
+            name: step.name.clone(),
+            state: state(index, &step.name),
+        });
         Self {
             steps: steps.collect(),
             measurements: measured[measured.len().saturating_sub(MAX_MEASUREMENTS)..].to_vec(),
@@ -128,16 +134,31 @@ impl TestState {
             name: grant.can_control.then_some(run.name),
             fields: grant.can_control.then_some(run.fields).unwrap_or_default(),
             // It may quote what somebody typed to a port.
-            reason: run.reason.map(|it| if grant.can_control { it } else { "it ended early".to_owned() }),
+            reason: run.reason.map(|it| {
+                if grant.can_control {
+                    it
+                } else {
+                    "it ended early".to_owned()
+                }
+            }),
         }
     }
 }
 
 async fn list(State(state): SharedState, Extension(grant): Extension<Grant>) -> Json<Tests> {
-    let Status { running, last, unsent, .. } = state.tests.status().borrow().clone();
+    let Status {
+        running,
+        last,
+        unsent,
+        ..
+    } = state.tests.status().borrow().clone();
     let setup = state.setup.get();
     // A replay's tests cannot be started.
-    let tests = setup.bench.tests.iter().filter(|_| state.playback.is_none());
+    let tests = setup
+        .bench
+        .tests
+        .iter()
+        .filter(|_| state.playback.is_none());
     let tests = tests.map(|test| TestSummary {
         name: test.name.clone(),
         fields: test.fields.clone(),
@@ -147,7 +168,9 @@ async fn list(State(state): SharedState, Extension(grant): Extension<Grant>) -> 
     let describe = |run: TestRun| {
         state.live.visit(|bench, now| {
             // Until the bench has heard of a new test, its record is the last one's.
-            let record = bench.test_record().filter(|_| bench.measurer().is_some() || run.has_ended());
+            let record = bench
+                .test_record()
+                .filter(|_| bench.measurer().is_some() || run.has_ended());
             TestState::of(run, record, now, &grant)
         })
     };
@@ -174,16 +197,30 @@ pub(super) struct StartedTest {
     id: String,
 }
 
-async fn start(State(state): SharedState, JsonBody(body): JsonBody<StartBody>) -> Result<Json<StartedTest>, ApiError> {
+async fn start(
+    State(state): SharedState,
+    JsonBody(body): JsonBody<StartBody>,
+) -> Result<Json<StartedTest>, ApiError> {
     if state.playback.is_some() {
-        return Err(ApiError::new(StatusCode::CONFLICT, "a replay sends nothing, so it runs no test"));
+        return Err(ApiError::new(
+            StatusCode::CONFLICT,
+            "a replay sends nothing, so it runs no test",
+        ));
     }
-    let request = StartRequest { test: body.test, name: body.name, fields: body.fields.unwrap_or_default() };
-    let id = state.tests.start(request).await.map_err(|error| match error {
-        StartError::NoSuchTest(_) => ApiError::not_found(error),
-        StartError::Invalid(_) => ApiError::bad_request(error),
-        StartError::Refused(_) => ApiError::new(StatusCode::CONFLICT, error),
-    })?;
+    let request = StartRequest {
+        test: body.test,
+        name: body.name,
+        fields: body.fields.unwrap_or_default(),
+    };
+    let id = state
+        .tests
+        .start(request)
+        .await
+        .map_err(|error| match error {
+            StartError::NoSuchTest(_) => ApiError::not_found(error),
+            StartError::Invalid(_) => ApiError::bad_request(error),
+            StartError::Refused(_) => ApiError::new(StatusCode::CONFLICT, error),
+        })?;
     state.state_saved().await;
     Ok(Json(StartedTest { id }))
 }
@@ -202,9 +239,15 @@ struct Answer {
     question: u64,
 }
 
-async fn answer(State(state): SharedState, JsonBody(answer): JsonBody<Answer>) -> Result<Json<Empty>, ApiError> {
+async fn answer(
+    State(state): SharedState,
+    JsonBody(answer): JsonBody<Answer>,
+) -> Result<Json<Empty>, ApiError> {
     match state.tests.answer(answer.question, answer.yes) {
         true => Ok(Json(Empty {})),
-        false => Err(ApiError::new(StatusCode::CONFLICT, "that question is not waiting for an answer")),
+        false => Err(ApiError::new(
+            StatusCode::CONFLICT,
+            "that question is not waiting for an answer",
+        )),
     }
 }

@@ -37,6 +37,7 @@ mod reload;
 mod replay;
 #[cfg(unix)]
 mod runs;
+mod sequences;
 #[cfg(target_os = "linux")]
 mod serial;
 #[cfg(target_os = "linux")]

@@ -73,7 +73,10 @@ fn the_start_after_a_crash_sends_finally_once_even_if_the_bench_file_no_longer_h
 fn a_check_beside_the_daemon_leaves_its_test_alone() {
     let device = Device::new();
     let (daemon, _) = soaking(&device, "");
-    daemon.launch.check(&["--udp", "0", "--test", "T"]).is(2, &["another Blockgauge is running a test"]);
+    daemon
+        .launch
+        .check(&["--udp", "0", "--test", "T"])
+        .is(2, &["another Blockgauge is running a test"]);
     device.expect_only(&[]);
     assert_eq!(daemon.json("/api/tests")["running"]["phase"], "hold");
 }
@@ -92,7 +95,10 @@ fn a_test_with_resume_goes_on_from_its_last_setpoint_in_the_same_run() {
         daemon.send("temp:20\nrpm:0");
         device.expect(&["off", "on"]);
         let resumed = setpoint(&device.next());
-        assert!(resumed > 0.0 && resumed < 200.0, "{resumed} after {unread:?}");
+        assert!(
+            resumed > 0.0 && resumed < 200.0,
+            "{resumed} after {unread:?}"
+        );
         until("the ramp to move", || setpoint(&device.next()) > resumed);
         assert_eq!(wait_for_phase(&daemon, "hold")["id"], id);
     }
@@ -102,7 +108,12 @@ fn a_test_with_resume_goes_on_from_its_last_setpoint_in_the_same_run() {
 #[test]
 fn a_test_does_not_resume_after_a_long_outage_an_edit_or_with_an_alarm() {
     for (keys, edit, sample, reason) in [
-        ("resume_within = '1ms'", "to = 1000", "temp:20", "longer than resume_within"),
+        (
+            "resume_within = '1ms'",
+            "to = 1000",
+            "temp:20",
+            "longer than resume_within",
+        ),
         ("", "to = 900", "temp:20", "have been edited"),
         ("", "to = 1000", "temp:200", "temp"),
     ] {
@@ -129,7 +140,10 @@ mod serial {
     #[track_caller]
     fn expect(port: &Pty, commands: &[&str]) {
         let lines = BufReader::with_capacity(1, &port.device).lines();
-        assert_eq!(Vec::from_iter(lines.take(commands.len()).map(Result::unwrap)), commands);
+        assert_eq!(
+            Vec::from_iter(lines.take(commands.len()).map(Result::unwrap)),
+            commands
+        );
     }
 
     fn soaking() -> (Daemon, Pty, String) {

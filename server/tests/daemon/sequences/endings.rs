@@ -36,13 +36,33 @@ ask = 'Is the lamp green?'";
     device.expect(&["load 0.1", "load 0.2", "load 0.3"]);
 
     let running = wait_for_phase(&daemon, "ask");
-    let states = Vec::from_iter(running["steps"].as_array().unwrap().iter().map(|it| &it["state"]));
+    let states = Vec::from_iter(
+        running["steps"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|it| &it["state"]),
+    );
     assert_eq!(states, ["done", "done", "running"]);
     assert_eq!(daemon.json("/api/commands")[3]["sent"], 0.3);
     daemon.wait_for_text("auto", "Is the lamp green?");
     let number = running["question"]["number"].as_u64().unwrap();
-    let answer = |question, yes| daemon.post("/api/tests/answer", json!({ "question": question, "yes": yes })).status;
-    assert_eq!([answer(number + 1, false), answer(number, true), answer(number, false)], [409, 200, 409]);
+    let answer = |question, yes| {
+        daemon
+            .post(
+                "/api/tests/answer",
+                json!({ "question": question, "yes": yes }),
+            )
+            .status
+    };
+    assert_eq!(
+        [
+            answer(number + 1, false),
+            answer(number, true),
+            answer(number, false)
+        ],
+        [409, 200, 409]
+    );
 
     let run = judged(&daemon, &id);
     assert_eq!(run["verdict"], "pass", "{run}");
@@ -123,10 +143,16 @@ step = [{ name = 'a', send = [{ command = 'Load', value = 1 }, 'On'] }]";
                 _ => daemon.send("rpm:200\nrpm:0"),
             }
             judged(&daemon, &id);
-            device.0.send_to(b"end", device.0.local_addr().unwrap()).unwrap();
+            device
+                .0
+                .send_to(b"end", device.0.local_addr().unwrap())
+                .unwrap();
             reading.join().unwrap()
         });
-        assert!(after_stop.iter().all(|it| it == "stop" || it == "off"), "{after_stop:?}");
+        assert!(
+            after_stop.iter().all(|it| it == "stop" || it == "off"),
+            "{after_stop:?}"
+        );
     }
 }
 
@@ -150,7 +176,9 @@ fn an_edit_changes_neither_the_steps_nor_the_commands_of_a_running_test() {
     let id = start(&daemon);
     device.expect(&["on", "load 1"]);
     daemon.save_config(&other.bench_file("").replace("load ", "LOAD "));
-    until("the reload", || daemon.json("/api/tests")["tests"] == json!([]));
+    until("the reload", || {
+        daemon.json("/api/tests")["tests"] == json!([])
+    });
     daemon.send("go:1");
     judged(&daemon, &id);
     device.expect_only(&["load 2", "off"]);
@@ -166,14 +194,19 @@ fn a_refused_command_ends_the_test_and_finally_is_tried_until_it_goes() {
     let run = judged(&daemon, &start(&daemon));
     assert_eq!(run["verdict"], "incomplete");
     assert_says(&run["reason"], "was not sent: nothing listens");
-    assert_eq!(daemon.fields("/api/alarms", &["channel", "active"]), json!([["[finally]", true]]));
+    assert_eq!(
+        daemon.fields("/api/alarms", &["channel", "active"]),
+        json!([["[finally]", true]])
+    );
     assert_eq!(daemon.json("/api/tests")["finally_pending"], true);
     assert_says(try_start(&daemon).text(), "`finally` is still being tried");
 
     // The user finds that the address was wrong.
     daemon.save_config(&elsewhere.bench_file(&endless("")));
     elsewhere.expect(&["off"]);
-    until("the end of the alarm", || daemon.json("/api/tests")["finally_pending"] == false);
+    until("the end of the alarm", || {
+        daemon.json("/api/tests")["finally_pending"] == false
+    });
     start(&daemon);
     elsewhere.expect(&["on"]);
 }

@@ -84,7 +84,9 @@ impl Device {
 
     /// Returns the commands that have come and not been read.
     fn unread(&self) -> Vec<String> {
-        self.0.send_to(b"end", self.0.local_addr().unwrap()).unwrap();
+        self.0
+            .send_to(b"end", self.0.local_addr().unwrap())
+            .unwrap();
         Vec::from_iter(std::iter::repeat_with(|| self.next()).take_while(|it| it != "end"))
     }
 

@@ -14,15 +14,27 @@ fn a_start_is_refused_with_its_cause_and_sends_nothing() {
         assert_eq!(reply.status, status);
     };
     refused(json!({ "test": "U" }), 404, "has no test");
-    refused(json!({ "test": "T", "fields": { "lto": "7" } }), 400, "it has lot");
-    refused(json!({ "test": "T", "fields": { "lot": "7".repeat(257) } }), 400, "256 bytes");
+    refused(
+        json!({ "test": "T", "fields": { "lto": "7" } }),
+        400,
+        "it has lot",
+    );
+    refused(
+        json!({ "test": "T", "fields": { "lot": "7".repeat(257) } }),
+        400,
+        "256 bytes",
+    );
 
     daemon.feed("temp", 200.0);
     refused(json!({ "test": "T" }), 409, "temp has an active alarm");
     daemon.feed("temp", 60.0);
 
     daemon.post("/api/recording", json!({ "active": true, "name": "SN-1" }));
-    refused(json!({ "test": "T", "name": "SN-1" }), 409, "is being recorded");
+    refused(
+        json!({ "test": "T", "name": "SN-1" }),
+        409,
+        "is being recorded",
+    );
     daemon.post("/api/recording", json!({ "active": false }));
     device.expect_only(&[]);
 
@@ -34,7 +46,9 @@ fn a_start_is_refused_with_its_cause_and_sends_nothing() {
 fn a_test_whose_finally_cannot_be_stored_does_not_start() {
     let device = Device::new();
     let launch = device.launch(&endless("")).args(["--state", "state.json"]);
-    let daemon = launch.file("state.tests", "a file in the folder's place").start();
+    let daemon = launch
+        .file("state.tests", "a file in the folder's place")
+        .start();
     assert_says(try_start(&daemon).text(), "cannot keep the test's state");
     assert_eq!(daemon.json("/api/bench")["recording"]["active"], false);
     device.expect_only(&[]);
@@ -52,7 +66,10 @@ fn fields_are_remembered_through_a_restart_and_hidden_from_the_public() {
 
     let daemon = daemon.crash_and_restart();
     assert_eq!(daemon.json("/api/tests")["fields"], fields);
-    let reply = daemon.post("/api/tests/start", json!({ "test": "T", "fields": { "lot": "L8" } }));
+    let reply = daemon.post(
+        "/api/tests/start",
+        json!({ "test": "T", "fields": { "lot": "L8" } }),
+    );
     daemon.post("/api/tests/abort", json!({}));
     let run = judged(&daemon, reply.json()["id"].as_str().unwrap());
     assert_eq!(run["fields"], json!({ "operator": "Ann", "lot": "L8" }));
@@ -60,8 +77,16 @@ fn fields_are_remembered_through_a_restart_and_hidden_from_the_public() {
     drop(daemon);
     let daemon = launch.args(["--token", "secret"]).start();
     assert_eq!(try_start(&daemon).status, 401);
-    daemon.post("/api/tests/start?token=secret", json!({ "test": "T", "name": "SN-9" }));
+    daemon.post(
+        "/api/tests/start?token=secret",
+        json!({ "test": "T", "name": "SN-9" }),
+    );
     let public = daemon.json("/api/tests");
     assert_eq!(public["running"]["test"], "T");
-    assert!(!["SN-9", "Ann", "L8"].iter().any(|it| public.to_string().contains(it)), "{public}");
+    assert!(
+        !["SN-9", "Ann", "L8"]
+            .iter()
+            .any(|it| public.to_string().contains(it)),
+        "{public}"
+    );
 }

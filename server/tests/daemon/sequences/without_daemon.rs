@@ -44,14 +44,28 @@ until = 'volts > 0'
 timeout = '1m'
 hold = '1ms'
 measure = [{ name = 'output', of = 'volts', take = 'last', low = 4.9 }]";
-    let text = device.bench_file(test).replace("record = \"runs\"", "max_gap = '1m'");
+    let text = device
+        .bench_file(test)
+        .replace("record = \"runs\"", "max_gap = '1m'");
     let launch = Launch::new().config(&text);
     for (volts, status, verdict) in [(5, 0, "PASS"), (4, 1, "FAIL")] {
-        let args = ["--test", "T", "--name", "SN-1", "--field", "lot=L7", "--junit", "result.xml"];
+        let args = [
+            "--test",
+            "T",
+            "--name",
+            "SN-1",
+            "--field",
+            "lot=L7",
+            "--junit",
+            "result.xml",
+        ];
         let (mut child, address) = spawn(&launch, &args, Stdio::null());
         device.expect(&["on"]);
         wait_for("the end of the check", || {
-            device.0.send_to(format!("volts:{volts}").as_bytes(), &address).unwrap();
+            device
+                .0
+                .send_to(format!("volts:{volts}").as_bytes(), &address)
+                .unwrap();
             child.try_wait().unwrap()
         });
         assert_ends(child, status, &["Step 1 of 1: load", "SN-1", "L7", verdict]);
@@ -86,7 +100,11 @@ fn a_signal_sends_finally_and_so_does_the_check_after_one_that_was_killed() {
 
     let (child, _) = spawn(&launch, &["--test", "T"], Stdio::null());
     device.expect(&["off", "on", "load 1"]);
-    kill(nix::unistd::Pid::from_raw(child.id() as i32), Signal::SIGINT).unwrap();
+    kill(
+        nix::unistd::Pid::from_raw(child.id() as i32),
+        Signal::SIGINT,
+    )
+    .unwrap();
     assert_ends(child, 1, &["INCOMPLETE"]);
     launch.start().stop();
     device.expect_only(&["off"]);
