@@ -52,18 +52,18 @@ export type Bench = {
   replay: Replay | null,
 };
 
+export type CanMessage = {
+  source: string,
+  name: string,
+  channels: Array<string>,
+};
+
 export type CatalogChannel = {
   name: string,
   label: string | null,
   unit: string | null,
   first_ms: number,
   last_ms: number,
-};
-
-export type CanMessage = {
-  source: string,
-  name: string,
-  channels: Array<string>,
 };
 
 export type Cause = "high" | "low" | "silent" | "fault";
@@ -113,6 +113,36 @@ export type ChannelPlot = {
   gap_ms: number,
   samples: RawSamples | null,
   apart: Array<ChannelPlot>,
+};
+
+export type ChannelSpectrum = {
+  name: string,
+  label: string | null,
+  unit: string | null,
+  rate: number | null,
+  hz: Array<number>,
+  rms: Array<number>,
+  peak_hz: number | null,
+  peak_rms: number | null,
+  error: string | null,
+};
+
+export type ChannelStatistics = {
+  name: string,
+  unit: string | null,
+  std: number | null,
+  rms: number | null,
+  error: string | null,
+};
+
+export type ChannelXy = {
+  name: string,
+  label: string | null,
+  unit: string | null,
+  x: Array<number | null>,
+  y: Array<number | null>,
+  joined: boolean,
+  error: string | null,
 };
 
 export type CommandMark = {
@@ -227,6 +257,12 @@ export type HistoryEvents = {
   truncated: boolean,
 };
 
+export type HistoryFound = {
+  time: string | null,
+  time_ms: number | null,
+  resume: string | null,
+};
+
 export type HistoryPlot = {
   from: string,
   to: string,
@@ -237,10 +273,24 @@ export type HistoryPlot = {
   unknown: Array<string>,
 };
 
+export type HistorySpectrum = {
+  channels: Array<ChannelSpectrum>,
+};
+
+export type HistoryStatistics = {
+  channels: Array<ChannelStatistics>,
+};
+
 export type HistoryStats = {
   bytes: number,
   thinned: number,
   error: string | null,
+};
+
+export type HistoryXy = {
+  label: string | null,
+  unit: string | null,
+  channels: Array<ChannelXy>,
 };
 
 export type Level = "warning" | "alarm";
@@ -656,6 +706,11 @@ export type TestStatus = {
   revision: number,
 };
 
+export type TileStatus = {
+  page: string,
+  alarms: AlarmStatus,
+};
+
 export type UndoableEdit = {
   change: number,
   words: string,
@@ -670,11 +725,6 @@ export type UnitRun = {
 export type UnitValues = {
   runs: Array<UnitRun>,
   measurements: Array<MeasurementValues>,
-};
-
-export type TileStatus = {
-  page: string,
-  alarms: AlarmStatus,
 };
 
 export type VerdictKind = "pass" | "unjudged" | "incomplete" | "fail";

@@ -38,6 +38,8 @@ test("the address holds the whole place, whatever its channels are called", () =
     at: NIGHT,
     selection: { from: NIGHT - 5, to: NIGHT },
     lanes: "apart",
+    x: "a&b",
+    spectrum: null,
   };
   assert.deepEqual(parsePlotQuery(plotQuery(view)), view);
   assert.equal(plotQuery({ channels: ["rpm"], span: 600_000 }), "view=history&channel=rpm&from=-10m");

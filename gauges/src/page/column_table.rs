@@ -20,6 +20,8 @@ const LEAST_SHARED: usize = 3;
 const LONGEST_TAG: usize = 3;
 /// The cells that a short entry keeps for icons between its label and its number.
 const ICON_CELLS: usize = 2;
+/// The cells between two short entries, so that a number is nearer to its own label than to the next.
+const GAP: usize = 3;
 
 /// Returns the most entries with whole labels that fit in a row of the table.
 pub(super) fn most_across(grid: Grid) -> usize {
@@ -71,9 +73,11 @@ impl<'a> Table<'a> {
             letter + width(label) + ICON_CELLS + view.widest.max("FAULT".len()) + unit_cells(view)
         };
         let widest = views.iter().zip(short).map(cells).max().unwrap_or(0);
+        let may_pair = widest <= half;
+        let across = ((grid.columns() + GAP) / (widest + GAP)).max(1 + usize::from(may_pair));
         let compact = Self {
             views,
-            across: ((grid.columns() + 1) / (widest + 1)).clamp(1, views.len()),
+            across: across.clamp(1, views.len()),
             is_short: true,
             shares_unit,
             has_heading: true,
@@ -120,8 +124,8 @@ impl<'a> Table<'a> {
         let slot = |index: usize| match across {
             ..=2 => canvas::slot(index, across, grid),
             _ => {
-                let pitch = (grid.columns() + 1) / across;
-                area.with_columns(index * pitch, pitch - 1)
+                let pitch = (grid.columns() + GAP) / across;
+                area.with_columns(index * pitch, pitch - GAP)
             }
         };
         let indent = if lettered { 2 } else { 0 };
@@ -131,9 +135,12 @@ impl<'a> Table<'a> {
             .iter()
             .map(|view| heads::label_room(view, cells, grid));
         let room = rooms.min().unwrap_or(0);
+        // Numbers are aligned at the right.
+        let longest = short.iter().map(|label| width(label)).max();
+        let longest = longest.filter(|&cells| cells <= LONGEST_TAG).unwrap_or(0);
         for (index, &view) in self.views.iter().enumerate() {
             let label = match self.is_short {
-                true => text::clip(short[index], cells),
+                true => text::format(format_args!("{:>longest$}", short[index])),
                 false => labels::shorten(whole, index, room),
             };
             let entry = slot(index / rows).with_rows(first_row + index % rows, 1);

@@ -67,6 +67,7 @@ pub use options::{Format, Pattern, ReadOptions};
 pub use reader::{Framer, Reader};
 pub use reading::{Overload, Reading};
 pub use reason::Reason;
+pub(crate) use sample::BOOLEAN;
 pub use sample::{Hints, MAX_NAME_BYTES, MAX_UNIT_BYTES, Refusal, Sample};
 pub use sink::Sink;
 pub use stamp::Stamp;

@@ -40,7 +40,7 @@ pub struct Hints {
 }
 
 /// The hints of a value that was sent as a word such as `true` or `OFF`. They equal those of a DBC's signal of one bit.
-pub(super) static BOOLEAN: LazyLock<Arc<Hints>> = LazyLock::new(|| {
+pub(crate) static BOOLEAN: LazyLock<Arc<Hints>> = LazyLock::new(|| {
     Arc::new(Hints {
         range: Some((0.0, 1.0)),
         states: Vec::new(),

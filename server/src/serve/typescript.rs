@@ -37,7 +37,11 @@ fn generate() -> String {
     types.visit::<error::ErrorBody>();
     types.visit::<history::catalog::HistoryCatalog>();
     types.visit::<history::events::HistoryEvents>();
+    types.visit::<history::find::HistoryFound>();
     types.visit::<history::plot::HistoryPlot>();
+    types.visit::<history::spectrum::HistorySpectrum>();
+    types.visit::<history::statistics::HistoryStatistics>();
+    types.visit::<history::xy::HistoryXy>();
     types.visit::<history::run_plot::RunOutline>();
     types.visit::<history::run_plot::RunTrigger>();
     types.visit::<notes::RunMarks>();

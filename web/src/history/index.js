@@ -4,16 +4,19 @@
 import { performAction } from "../controls/access.js";
 import { find, showText } from "../dom.js";
 import { isLinked, state, update, watch } from "../state.js";
+import { Analysis } from "./analysis.js";
 import { mountGestures } from "./gestures.js";
 import { lanesOf } from "./lanes.js";
 import { Loader } from "./loader.js";
 import { withDefaults, wholeHistory } from "./defaults.js";
 import { mountChannelList, mountEventList, mountSelection } from "./panel.js";
-import { plotQuery, parsePlotQuery } from "./plot-view.js";
+import { pictureOf } from "./picture.js";
+import { MAX_CHANNELS, plotQuery, parsePlotQuery } from "./plot-view.js";
 import { Plot, legendPoint } from "./plot.js";
 import { DaemonClock } from "./daemon-clock.js";
 import { fetchCatalog } from "./requests.js";
 import { RunMarkLoader } from "./run-marks.js";
+import { mountSearch } from "./search.js";
 import { isSelecting, mountToolbar } from "./toolbar.js";
 import { Viewport } from "./viewport.js";
 import { formatPoint } from "./value-text.js";
@@ -28,7 +31,7 @@ const PANEL_EVERY_MS = 150;
 const URL_DEBOUNCE_MS = 350;
 
 class HistoryTab {
-  #canvas = find("#plot canvas", HTMLCanvasElement);
+  #canvas = find("#plot > canvas", HTMLCanvasElement);
   #plot = new Plot(this.#canvas);
   #daemonClock = new DaemonClock();
   #viewport = new Viewport(
@@ -39,13 +42,14 @@ class HistoryTab {
     () => this.#moved(),
   );
   #loader = new Loader({ loaded: (now) => this.#onResponse(now), failed: (error) => this.#failed(error) });
+  #analysis = new Analysis(this.#viewport);
   #showToolbar = mountToolbar(
     this.#viewport,
-    this.#canvas,
+    () => this.#picture(),
     () => this.#catalog && this.#viewport.set(wholeHistory(this.#catalog)),
     (name) => !this.#loader.unknown.includes(name),
   );
-  #showChannels = mountChannelList((name, isShown) => this.#choose(name, isShown));
+  #showChannels = mountChannelList((names, isShown) => this.#choose(names, isShown));
   #showEvents = mountEventList();
   #showSelection = mountSelection();
   #runMarks = new RunMarkLoader(
@@ -94,6 +98,7 @@ class HistoryTab {
       tap: (fraction) => this.#tap(fraction),
       isSelecting,
     });
+    mountSearch(viewport, () => this.#catalog);
     new ResizeObserver(() => this.#measure()).observe(this.#canvas);
     new MutationObserver(() => this.#measure()).observe(document.documentElement, { attributeFilter: ["data-theme"] });
     watch(["plot"], () => this.#open(state.plot));
@@ -164,6 +169,15 @@ class HistoryTab {
     if (this.#query === null) return;
     this.#plot.measure();
     this.#draw();
+    this.#analysis.draw();
+  }
+
+  #picture() {
+    const figure = this.#analysis.canvas;
+    return pictureOf(
+      figure ? [figure, this.#canvas] : [this.#canvas],
+      this.#lanes.flatMap(({ traces }) => traces),
+    );
   }
 
   /** Returns the time of a replay's current position, or null outside a replay. */
@@ -172,10 +186,11 @@ class HistoryTab {
     return typeof start === "number" ? start + (replay?.position_ms ?? 0) : null;
   }
 
-  /** @type {(name: string, isShown: boolean) => void} */
-  #choose(name, isShown) {
-    const others = (this.#viewport.view.channels ?? []).filter((other) => other !== name);
-    this.#viewport.set({ channels: isShown ? [...others, name] : others });
+  /** @type {(names: string[], isShown: boolean) => void} */
+  #choose(names, isShown) {
+    const chosen = this.#viewport.view.channels ?? [];
+    const channels = isShown ? [...new Set([...chosen, ...names])] : chosen.filter((name) => !names.includes(name));
+    this.#viewport.set({ channels: channels.slice(0, MAX_CHANNELS) });
   }
 
   /** @param {number | null} fraction */
@@ -257,6 +272,7 @@ class HistoryTab {
     find("#plot").classList.toggle("failed", Boolean(this.#failure));
     find("#plot").classList.toggle("partial", this.#loader.unknown.length > 0 && isLinked() && !this.#failure);
     if (!this.#catalog) return;
+    if (this.#hasAppliedDefaults) this.#analysis.update(this.#catalog);
     /** @type {Map<string, string>} */
     const values = new Map(this.#loader.unknown.map((name) => [name, "unknown"]));
     for (const series of this.#loader.series) {

@@ -1,11 +1,11 @@
 // The panel beside the plot: statistics of the selection, the channel chooser, and the events in the visible range.
 
-import { find, keyedList, make, setText, showText } from "../dom.js";
+import { find, keyedList, make, onClick, setText, showText } from "../dom.js";
 import { number, formatCount } from "../format.js";
 import { TRACE_COLORS } from "./colors.js";
 import { groupEvents, mostSevere } from "./event-groups.js";
 import { MAX_CHANNELS, addressOfMoment } from "./plot-view.js";
-import { fetchColumns } from "./requests.js";
+import { fetchColumns, fetchStatistics } from "./requests.js";
 import { formatTime, formatDay, formatDuration, formatClockStep } from "./times.js";
 import { formatValue } from "./value-text.js";
 
@@ -14,25 +14,28 @@ import { formatValue } from "./value-text.js";
 /** @import { EventGroup } from "./event-groups.js" */
 /** @typedef {{ name: string, label: string, color: number, value: string, isFull: boolean }} Row */
 
-const CHANNELS_LISTED = 60;
+const CHANNELS_LISTED = MAX_CHANNELS;
 const EVENTS_LISTED = 40;
 
 /** @type {(element: HTMLElement, color: number) => void} */
 const paint = (element, color) => element.style.setProperty("--trace", `var(--trace-${color % TRACE_COLORS})`);
 
 /**
- * @param {(name: string, isShown: boolean) => void} choose
+ * @param {(names: string[], isShown: boolean) => void} choose
  * @returns {(catalog: HistoryCatalog, chosen: string[], values: Map<string, string>) => void}
  */
 export function mountChannelList(choose) {
   const filter = find("#plot-filter", HTMLInputElement);
+  /** The channels that fit the filter, and whether the button for them all would plot more. */
+  let all = { names: /** @type {string[]} */ ([]), adds: true };
+  onClick("#plot-all", () => choose(all.names, all.adds));
   const show = keyedList(
     find("#plot-channels"),
     (/** @type {Row} */ row) => row.name,
     ({ name }) => {
       const box = document.createElement("input");
       box.type = "checkbox";
-      box.addEventListener("change", () => choose(name, box.checked));
+      box.addEventListener("change", () => choose([name], box.checked));
       const label = make("span", { title: name });
       const value = make("output");
       const element = make("li", {}, make("label", {}, box, label), value);
@@ -64,6 +67,8 @@ export function mountChannelList(choose) {
         isFull,
       })),
     );
+    all = { names: fitting, adds: !isFull && fitting.some((name) => !chosen.includes(name)) };
+    showText(find("#plot-all"), fitting.length > 4 && (all.adds ? "Plot all" : "Plot none"));
     filter.hidden = labels.size <= 12;
     showText(
       find("#plot-more"),
@@ -114,8 +119,10 @@ export function mountSelection() {
   /** @type {(selection: TimeRange, channels: string[], key: string) => Promise<void>} */
   async function load(selection, channels, key) {
     const response = await fetchColumns(selection, channels, 1).catch(() => null);
+    const known = response?.channels.map(({ name }) => name);
+    const statistics = known && (await fetchStatistics(selection, known).catch(() => null));
     if (key !== asked) return;
-    if (!response) return void (asked = "");
+    if (!response || !statistics) return void (asked = "");
     const cells = (/** @type {string[]} */ texts) => texts.map((text) => make("td", {}, text));
     const plots = response.channels.flatMap((channel) => [channel, ...channel.apart]);
     const made = plots.flatMap((channel) => {
@@ -126,9 +133,17 @@ export function mountSelection() {
       const figures = [change, channel.min[0], channel.max[0], channel.mean].map((value) =>
         formatValue(value, channel),
       );
+      const own = statistics.channels.find(({ name, unit }) => name === channel.name && unit === channel.unit);
+      /** @type {(term: string, value?: number | null) => HTMLElement} */
+      const spread = (term, value = null) => {
+        // A deviation is often finer than the channel's decimals.
+        const text = value === null ? "–" : number(Number(value.toPrecision(5)));
+        return make("td", { colSpan: 2, title: own?.error ?? "" }, make("small", {}, `${term} `), text);
+      };
       return [
         make("tr", {}, heading),
         make("tr", {}, ...cells([(change ?? 0) > 0 ? `+${figures[0]}` : figures[0], ...figures.slice(1)])),
+        make("tr", {}, spread("Std dev", own?.std), spread("RMS", own?.rms)),
       ];
     });
     rows.replaceChildren(...made);

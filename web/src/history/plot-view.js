@@ -12,9 +12,11 @@ import { DAY, MINUTE, parseAgo, parseTime, rfc3339, spanText } from "./times.js"
  * @property {number | null} at A moment to mark.
  * @property {TimeRange | null} selection
  * @property {string} lanes `unit`, `apart` or `together`.
+ * @property {string | null} x The channel that the figure plots the others against.
+ * @property {string | null} spectrum `linear` or `log`, if the figure is a spectrum.
  */
 
-export const MAX_CHANNELS = 16;
+export const MAX_CHANNELS = 64;
 export const DEFAULT_SPAN = 10 * MINUTE;
 const [SHORTEST, LONGEST] = [0.1, 3660 * DAY];
 
@@ -41,6 +43,8 @@ export function parsePlotQuery(search) {
     at,
     selection: start && stop && start < stop ? { from: start, to: stop } : null,
     lanes: ["apart", "together"].includes(lanes) ? lanes : "unit",
+    x: query.get("x") || null,
+    spectrum: query.has("spectrum") && !query.get("x") ? (query.get("spectrum") === "log" ? "log" : "linear") : null,
   };
 }
 
@@ -48,7 +52,8 @@ export function parsePlotQuery(search) {
  * Returns the URL query for a view, without the `?`.
  * @param {Partial<PlotView>} view
  */
-export function plotQuery({ channels = null, span = null, end = null, at = null, selection, lanes = "unit" }) {
+export function plotQuery(view) {
+  const { channels = null, span = null, end = null, at = null, selection, lanes = "unit", x, spectrum } = view;
   const query = new URLSearchParams({ view: "history" });
   for (const name of channels?.length === 0 ? [""] : (channels ?? [])) query.append("channel", name);
   if (span !== null) query.set("from", end === null ? `-${spanText(span)}` : rfc3339(end - span));
@@ -56,6 +61,8 @@ export function plotQuery({ channels = null, span = null, end = null, at = null,
   if (at !== null) query.set("at", rfc3339(at));
   if (selection) query.set("select", `${rfc3339(selection.from)}/${rfc3339(selection.to)}`);
   if (lanes !== "unit") query.set("lanes", lanes);
+  if (x) query.set("x", x);
+  if (spectrum) query.set("spectrum", spectrum);
   return String(query).replaceAll("%3A", ":").replaceAll("%2F", "/");
 }
 

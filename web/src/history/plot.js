@@ -36,6 +36,8 @@ import { formatPoint } from "./value-text.js";
 
 export const AXIS_HEIGHT = 42;
 const [LEGEND_HEIGHT, RIGHT_MARGIN] = [24, 12];
+/** With less room than this for each trace, a legend only counts them. The panel has their names and values. */
+const LEAST_LEGEND = 64;
 
 /**
  * Returns the point whose value the legend shows: the one at the cursor, or else the newest while the plot is live.
@@ -164,7 +166,11 @@ export class Plot {
     const isInView = (/** @type {TimeRange} */ { from, to }) => to >= scene.shown.from && from <= scene.shown.to;
     Object.assign(context, { textAlign: "left", fillStyle: colors.ink });
     context.fillText(heading, box.left, middle);
-    for (const [index, { series, color }] of traces.entries()) {
+    const isCounted = room < LEAST_LEGEND;
+    const units = [...new Set(traces.map(({ series }) => series.channel.unit))].filter(Boolean).join(", ");
+    context.fillStyle = colors.muted;
+    if (isCounted) context.fillText(`${traces.length} channels${units && ` (${units})`}`, box.left + indent, middle);
+    for (const [index, { series, color }] of (isCounted ? [] : traces).entries()) {
       const { channel } = series;
       const point = legendPoint(series, scene);
       // A channel with several lanes always names each lane's unit.

@@ -19,12 +19,12 @@ export const isSelecting = () => find("#plot-select").getAttribute("aria-pressed
 
 /**
  * @param {Viewport} viewport
- * @param {HTMLCanvasElement} canvas
+ * @param {() => HTMLCanvasElement} picture
  * @param {() => void} showAll
  * @param {(name: string) => boolean} isKnown Whether the history has a channel.
  * @returns {() => void} A function that updates the buttons from the viewport.
  */
-export function mountToolbar(viewport, canvas, showAll, isKnown) {
+export function mountToolbar(viewport, picture, showAll, isKnown) {
   const spans = SPANS.map((span) => make("button", { onclick: () => viewport.setSpan(span) }, formatDuration(span)));
   find("#plot-spans").append(...spans, make("button", { onclick: showAll }, "All"));
   const [lanes, time] = [find("#plot-lanes", HTMLSelectElement), find("#plot-time", HTMLInputElement)];
@@ -32,7 +32,7 @@ export function mountToolbar(viewport, canvas, showAll, isKnown) {
 
   const follow = () => viewport.set({ end: viewport.view.end === null ? viewport.shown.to : null });
   const savePicture = () =>
-    canvas.toBlob((blob) => blob && download(fileName("png", new Date(viewport.shown.to)), blob));
+    picture().toBlob((blob) => blob && download(fileName("png", new Date(viewport.shown.to)), blob));
   function zoomToSelection() {
     const { selection } = viewport.view;
     if (selection) viewport.set({ span: clampSpan(selection.to - selection.from), end: selection.to, selection: null });

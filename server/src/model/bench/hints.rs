@@ -4,6 +4,7 @@
 use std::sync::Arc;
 
 use super::channel::Channel;
+use crate::decode::BOOLEAN;
 use crate::model::config::{ChannelSettings, Scale, Style};
 
 impl Channel {
@@ -11,7 +12,13 @@ impl Channel {
     pub(super) fn shown_settings(&self) -> Arc<ChannelSettings> {
         // Hints describe raw values, so they do not apply to a calibrated channel.
         let is_as_sent = self.settings.calibrate.is_none();
-        let Some(hints) = self.hints.as_ref().filter(|_| is_as_sent) else {
+        let is_condition = self
+            .settings
+            .expr
+            .as_ref()
+            .is_some_and(|it| it.is_boolean());
+        let hints = self.hints.as_ref().or(is_condition.then(|| &*BOOLEAN));
+        let Some(hints) = hints.filter(|_| is_as_sent) else {
             return self.settings.clone();
         };
         let mut settings = ChannelSettings::clone(&self.settings);

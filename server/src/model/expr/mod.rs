@@ -107,6 +107,11 @@ impl Expr {
         &self.calls
     }
 
+    /// Whether it is a condition or a bit, whose value is 0 or 1.
+    pub(crate) fn is_boolean(&self) -> bool {
+        self.program.is_boolean
+    }
+
     /// Returns how far back its functions over a window look.
     pub(crate) fn longest_window(&self) -> Duration {
         let lengths = self.calls.iter().map(|call| call.kind.window());

@@ -113,6 +113,10 @@ pub(super) fn parse(text: &str) -> Result<(Program, Vec<Operand>, Vec<Call>), St
             "over {MAX_CALLS} of its functions remember: split it into several channels"
         ))
     } else {
+        parser.program.is_boolean = match parser.group.waiting.first() {
+            Some((loosest, _)) => *loosest <= Precedence::Comparison,
+            None => tokens[0].0 == Token::Open("bit"),
+        };
         parser.end_argument();
         Ok((parser.program, parser.operands, parser.calls))
     }

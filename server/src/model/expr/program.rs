@@ -39,6 +39,8 @@ pub(super) struct Program {
     /// The stack's height after the last step. `most` is its greatest height.
     height: usize,
     most: usize,
+    /// Whether its result is always 0 or 1.
+    pub is_boolean: bool,
 }
 
 impl Program {

@@ -17,6 +17,9 @@ const NYQUIST_SLACK: f64 = 1.01;
 const LEAST_CYCLES: f64 = 2.0;
 /// The equivalent noise bandwidth of the Hann window, in cycles for each window.
 const NOISE_BANDWIDTH: f64 = 1.5;
+/// Raised to this power, the summit of a wave under a Hann window is a parabola. Its place is then right to a thousandth of
+/// a bin and its height to 0.1 %.
+const SUMMIT_POWER: f64 = 0.115;
 
 thread_local! {
     /// It keeps a plan for each length, which is why lengths are powers of two.
@@ -99,9 +102,28 @@ impl Spectrum {
         (density * NOISE_BANDWIDTH / self.seconds()).sqrt()
     }
 
+    fn reaches(&self, hz: f64) -> bool {
+        hz <= self.nyquist() * NYQUIST_SLACK
+    }
+
+    /// Returns the RMS of the strongest wave from `low` up to `high`, as a spectrum analyser's peak detector does, or
+    /// `None` if the samples cannot show `high`. A band between two bins has the level of the nearer.
+    pub fn highest(&self, low: f64, high: f64) -> Option<f64> {
+        let (step, last) = (self.step(), self.density.len() - 1);
+        let [first, end] = [low, high].map(|hz| ((hz / step).ceil() as usize).min(last + 1));
+        let nearest = ((low.midpoint(high) / step).round() as usize).min(last);
+        let bins = if first < end {
+            first..end
+        } else {
+            nearest..nearest + 1
+        };
+        let density = bins.map(|bin| self.vertex(bin).1).fold(0.0, f64::max);
+        self.reaches(high).then(|| self.rms_of(density))
+    }
+
     /// Returns the RMS of all that lies between two frequencies, or `None` if the samples cannot show `high`.
     pub fn band_rms(&self, low: f64, high: f64) -> Option<f64> {
-        if high > self.nyquist() * NYQUIST_SLACK {
+        if !self.reaches(high) {
             return None;
         }
         // A bin reaches half a step to each side, and counts with the part of it that is in the band.
@@ -129,7 +151,7 @@ impl Spectrum {
         })
     }
 
-    /// Returns the place and the height of the summit at `bin`, from a parabola through the logarithms of it and its
+    /// Returns the place and the height of the summit at `bin`, from a parabola through it and its
     /// neighbours. If it is no summit, it has no place and its own height.
     fn vertex(&self, bin: usize) -> (Option<f64>, f64) {
         let (density, last) = (&self.density, self.density.len() - 1);
@@ -140,9 +162,9 @@ impl Spectrum {
             return (None, own);
         }
         // The neighbours of a wave's summit have at least a thirtieth of its power. Noise can have less.
-        let [left, right] = [left, right].map(|side| (side / own).max(0.03).ln());
-        let offset = 0.5 * (left - right) / (left + right);
-        let height = own * (-0.25 * (left - right) * offset).exp();
+        let [left, right] = [left, right].map(|side| (side / own).max(0.03).powf(SUMMIT_POWER));
+        let offset = 0.5 * (left - right) / (left + right - 2.0);
+        let height = own * (1.0 - 0.25 * (left - right) * offset).powf(SUMMIT_POWER.recip());
         (Some(bin as f64 + offset), height)
     }
 }

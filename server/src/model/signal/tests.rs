@@ -23,7 +23,10 @@ fn assert_one_wave(samples: &[TimedValue], hz: f64, tolerance: f64) {
     let spectrum = Spectrum::of(samples).unwrap();
     let peak = spectrum.peak(0.0, f64::MAX).unwrap();
     assert!((peak.hz - hz).abs() < 0.05, "{peak:?}");
-    assert!((peak.rms / FRAC_1_SQRT_2 - 1.0).abs() < 0.05, "{peak:?}");
+    assert!(
+        (peak.rms / FRAC_1_SQRT_2 - 1.0).abs() < 2.0 * tolerance,
+        "{peak:?}"
+    );
     let band = spectrum.band_rms((hz - 10.0).max(0.0), hz + 10.0).unwrap();
     assert!((band / FRAC_1_SQRT_2 - 1.0).abs() < tolerance, "{band}");
     let is_far = |bin: usize| (bin as f64 * spectrum.step() - hz).abs() > 10.0;

@@ -177,12 +177,14 @@ fn an_old_value_is_not_made_fresh_by_its_new_name() {
 
 #[test]
 fn a_boolean_is_a_lamp_unless_its_keys_say_otherwise() {
-    let mut port = Port::new("[[channel]]\nname = 'kept'\nstyle = 'bar'");
+    let mut port = Port::new(
+        "[[channel]]\nname = 'kept'\nstyle = 'bar'\n[[channel]]\nname = 'many'\nexpr = 'count + 1 > 2'",
+    );
     let line = r#"{"pump":true,"relay":"OFF","kept":false,"count":1}"#;
     port.send(&format!("{line}\n{line}\nrig door=f,n=1i"));
     let style = |name| port.rig.gauge(name).settings.style;
     let lamp = Some(crate::model::config::Style::Lamp);
-    assert_eq!(["pump", "relay", "rig.door"].map(style), [lamp; 3]);
+    assert_eq!(["pump", "relay", "rig.door", "many"].map(style), [lamp; 4]);
     assert!(
         ["kept", "count", "rig.n"]
             .map(style)

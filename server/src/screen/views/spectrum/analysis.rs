@@ -37,13 +37,13 @@ impl Analysis {
         }
     }
 
-    /// Returns the RMS in each of `count` equal parts of the band. A part that the samples cannot show has none.
+    /// Returns the RMS of the strongest wave in each of `count` equal parts of the band. A part that the samples cannot show has none.
     pub(super) fn levels(&self, count: usize) -> Vec<Option<f64>> {
         let (Ok(spectrum), Some((low, high))) = (&self.spectrum, self.band) else {
             return vec![None; count];
         };
         let edge = |index: usize| low + (high - low) * index as f64 / count as f64;
-        let level = |index| spectrum.band_rms(edge(index), edge(index + 1));
+        let level = |index| spectrum.highest(edge(index), edge(index + 1));
         (0..count).map(level).collect()
     }
 }

@@ -75,6 +75,13 @@ impl Bars {
         }
     }
 
+    /// Returns the index of the bar with the highest level.
+    pub(super) fn strongest(&self) -> Option<usize> {
+        let levels = self.bars.iter().enumerate();
+        let levels = levels.filter_map(|(index, bar)| Some((index, bar.as_ref()?.level)));
+        Some(levels.max_by(|one, other| one.1.total_cmp(&other.1))?.0)
+    }
+
     /// Returns the value that an automatic scale must include.
     pub(super) fn ceiling(&self) -> f64 {
         self.ceiling.0

@@ -129,9 +129,7 @@ fn draw_bars(
     }
     ruling.draw_grid(canvas);
     let (scale, rows) = (ruling.scale, ruling.rows.clone());
-    let strongest = analysis.peak.zip(analysis.band).map(|(peak, (low, high))| {
-        ((peak.hz - low) / (high - low) * bars.bars.len() as f64) as usize
-    });
+    let strongest = analysis.peak.and(bars.strongest());
     for (column, bar) in bars.bars.iter().enumerate() {
         let mut put =
             |cell: usize, code, ink| canvas.frame.put(column, rows.end - 1 - cell, code, ink);

@@ -374,18 +374,20 @@ fn what_the_labels_of_columns_share_is_written_once_with_the_lowest_and_highest(
         true,
     );
     assert_eq!(
-        rows(&frame)[18..23],
+        rows(&frame)[16..23],
         [
             "Cell_Voltage_… (V)  lowest 7  highest 12",
-            "1   3.875 5   3.875 9   3.875 13  3.875",
-            "2   3.875 6   3.875 10  3.875 14  3.875",
-            "3   3.875 7   3.500 11  3.875 15  3.875",
-            "4   3.875 8   3.875 12  4.125 16  3.875",
+            " 1    3.875    7    3.500   13    3.875",
+            " 2    3.875    8    3.875   14    3.875",
+            " 3    3.875    9    3.875   15    3.875",
+            " 4    3.875   10    3.875   16    3.875",
+            " 5    3.875   11    3.875",
+            " 6    3.875   12    4.125",
         ],
         "{}",
         text(&frame)
     );
-    assert!(regions.iter().all(|region| region.height >= 15 * CELL));
+    assert!(regions.iter().all(|region| region.height >= 13 * CELL));
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use blockgauge_gauges::frame::Frame;
 use blockgauge_gauges::page::span;
 use blockgauge_gauges::theme::{MUTED, STALE, STRONG, TEXT};
-use blockgauge_gauges::widgets::Scale;
+use blockgauge_gauges::widgets::{Scale, readout::LEAST_WIDTH};
 use blockgauge_gauges::{Grid, Quality};
 
 use super::path::{Path, Plane};
@@ -85,7 +85,9 @@ pub(crate) fn xy_page(
     }
     if is_shared {
         ruling.label_ticks(&mut canvas, |column, row| layer.is_clear(column, row));
-        ruling.label_ends(&mut canvas, |column, row| layer.is_clear(column, row));
+        // Further in, the low end would pass for a label of the x axis.
+        let is_free = |column, row| column < LEAST_WIDTH && layer.is_clear(column, row);
+        ruling.label_ends(&mut canvas, is_free);
     }
     if let Some(seconds) = paths.iter().filter_map(|path| path.cut_to).reduce(f64::min) {
         let note = format!("last {} s", number(seconds, 2));
