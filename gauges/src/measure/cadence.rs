@@ -6,12 +6,11 @@ use super::tick_of;
 use crate::Moment;
 
 const FRESH_WHILE_UNKNOWN: Duration = Duration::from_secs(10);
-const FRESH_AT_LEAST: Duration = Duration::from_secs(3);
 const FRESH_INTERVALS: u64 = 5;
 const GAPS_KEPT: usize = 5;
 
 /// The usual time from one sample to the next.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Cadence {
     /// In microseconds. Samples within one 100 ms tick count as one, so a burst does not shorten the interval.
     gaps: [u64; GAPS_KEPT],
@@ -20,6 +19,9 @@ pub struct Cadence {
 }
 
 impl Cadence {
+    /// The least that [`Self::fresh_for`] returns.
+    pub const FRESH_AT_LEAST: Duration = Duration::from_secs(3);
+
     /// Notes that a sample `arrived`, later than the `last`.
     #[inline]
     pub fn note(&mut self, last: Moment, arrived: Moment) {
@@ -46,7 +48,7 @@ impl Cadence {
 
     fn expect_every(&mut self, micros: u64) {
         let intervals = Duration::from_micros(micros.saturating_mul(FRESH_INTERVALS));
-        self.fresh_for = Some(intervals.max(FRESH_AT_LEAST));
+        self.fresh_for = Some(intervals.max(Self::FRESH_AT_LEAST));
     }
 
     /// How long a value stays fresh: five usual gaps and at least 3 s, or 10 s while no gap is known.

@@ -10,7 +10,7 @@ use foldhash::HashMap;
 use super::names::NamePattern;
 
 /// An index of a list of patterns. Look-ups return positions in that list.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct NameIndex {
     exact: HashMap<Box<str>, Vec<usize>>,
     starts: AffixTable,
@@ -18,7 +18,7 @@ pub(crate) struct NameIndex {
 }
 
 /// Globs by their literal prefix or suffix, and the lengths that those have.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 struct AffixTable {
     globs: HashMap<Box<str>, Vec<(usize, NamePattern)>>,
     lengths: BTreeSet<usize>,

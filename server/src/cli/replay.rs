@@ -1,6 +1,7 @@
 //! `blockgauge replay`: plays a recording or a CSV log on the dashboard.
 //!
-//! The log is read twice: once at the replay's pace, and once at full speed in the background.
+//! The log is read at the replay's pace, and twice at full speed in the background: first for its length and the
+//! checkpoints that make seeking fast, and then to fill the history.
 
 use std::net::SocketAddr;
 use std::path::PathBuf;
@@ -15,11 +16,13 @@ use crate::base::threads::spawn;
 use crate::cli::daemon::{self, Daemon, Role};
 use crate::history::{Filling, History};
 use crate::import::{LogFlags, LogPlayer, LogSource, ReadProgress};
-use crate::playback::{self, Playback};
+use crate::model::bench::Bench;
+use crate::playback::{self, Checkpoints, Playback, ReplayEdits};
 use crate::setup::Setup;
 
-/// How long the start waits for the background scan. After that the replay begins, and its length grows.
-const WAIT_FOR_LENGTH: Duration = Duration::from_secs(2);
+/// The start waits for the background scan of a log with up to this many samples, and at most this long. Otherwise
+/// the replay begins, and its length grows.
+const SHORT_LOG: (u64, Duration) = (200_000, Duration::from_secs(2));
 
 #[derive(Debug, clap::Args)]
 #[group(id = "replay-flags")]
@@ -83,46 +86,70 @@ pub(crate) async fn run(flags: Flags) -> Result<(), Exit> {
     };
     let daemon = Daemon::new(flags, setup, Role::Replay(playback.clone()))?;
     let history = daemon.state.history.clone();
-    scan_in_background(log.clone(), playback.clone(), history).map_err(Exit::usage)?;
+    let checkpoints = Arc::<Checkpoints>::default();
+    scan_in_background(log.clone(), playback.clone(), checkpoints.clone(), history)
+        .map_err(Exit::usage)?;
     let live = daemon.state.live.clone();
-    playback::start(log, player, playback, live).map_err(anyhow::Error::msg)?;
+    playback::start(log, player, playback, checkpoints, live).map_err(anyhow::Error::msg)?;
     daemon.open(None)?;
     Ok(daemon.run_until(stop).await?)
 }
 
-/// Scans the whole log on another thread, to find its length and fill the history.
-///
-/// It returns an error only if the scan fails within [`WAIT_FOR_LENGTH`].
+/// Scans the whole log on another thread. Returns an error only if the scan fails while the start waits for it.
 fn scan_in_background(
     log: LogSource,
     playback: Arc<Playback>,
+    checkpoints: Arc<Checkpoints>,
     history: Option<Arc<History>>,
 ) -> anyhow::Result<()> {
-    let (finish, finished) = mpsc::channel();
-    let read_through = move || {
-        let mut player = LogPlayer::open(&log, ReadProgress::hidden())?;
-        let mut bench = player.bench();
-        let mut filling = history.map(|history| Filling::new(history, &mut bench));
-        let played = player.run(&mut bench, |bench, now| {
-            playback.extend_to(now);
-            filling.iter_mut().for_each(|own| own.step(bench, now));
-            Ok(true)
+    let (finish, finished) = mpsc::sync_channel(1);
+    let scan = move || {
+        let scanned = find_length(&log, &playback, checkpoints, || {
+            drop(finish.try_send(Ok(())))
         });
-        if let Some(filling) = filling {
-            filling.end(&mut bench, player.now);
-        }
-        played?;
-        for finding in player
-            .findings
-            .losses(&player.timeline)
-            .iter()
-            .chain(&player.findings.remarks)
-        {
-            tracing::warn!("{finding}");
-        }
-        Ok(())
+        let filled = history.map_or(Ok(()), |history| fill_history(&log, history));
+        // An error after the wait is met again when the replay gets there.
+        drop(finish.try_send(scanned.and(filled)));
     };
-    // An error after the wait is met again when the replay gets there.
-    spawn("scan", move || drop(finish.send(read_through()))).map_err(anyhow::Error::msg)?;
-    finished.recv_timeout(WAIT_FOR_LENGTH).unwrap_or(Ok(()))
+    spawn("scan", scan).map_err(anyhow::Error::msg)?;
+    finished.recv_timeout(SHORT_LOG.1).unwrap_or(Ok(()))
+}
+
+/// Makes the checkpoints, extends the replay to the log's end, and logs what is amiss. Calls `is_long` while it is
+/// beyond the length of a short log.
+fn find_length(
+    log: &LogSource,
+    playback: &Playback,
+    checkpoints: Arc<Checkpoints>,
+    is_long: impl Fn(),
+) -> anyhow::Result<()> {
+    let mut player = LogPlayer::open(log, ReadProgress::hidden())?;
+    // This copy keeps the scan going to the end, even if an edit has made its checkpoints useless.
+    let (bench, _kept) = (player.bench(), checkpoints.clone());
+    let after = |bench: &Bench, now| {
+        playback.extend_to(now);
+        if bench.samples() > SHORT_LOG.0 {
+            is_long();
+        }
+    };
+    let played = checkpoints.make(&mut player, bench, ReplayEdits::default(), after);
+    playback.extend_to(player.now);
+    played?;
+    let losses = player.findings.losses(&player.timeline);
+    for finding in losses.iter().chain(&player.findings.remarks) {
+        tracing::warn!("{finding}");
+    }
+    Ok(())
+}
+
+fn fill_history(log: &LogSource, history: Arc<History>) -> anyhow::Result<()> {
+    let mut player = LogPlayer::open(log, ReadProgress::hidden())?;
+    let mut bench = player.bench();
+    let mut filling = Filling::new(history, &mut bench);
+    let played = player.run_in_long_steps(&mut bench, |bench, player| {
+        filling.step(bench, player.now);
+        Ok(true)
+    });
+    filling.end(&mut bench, player.now);
+    played
 }

@@ -5,6 +5,8 @@ use std::sync::mpsc::{self, Receiver, Sender};
 use anyhow::{Context, anyhow};
 
 use super::block::{BlockSample, BlockSource, Bookmark, RowBlock};
+use super::steady::SteadyOffers;
+use crate::base::clock::Moment;
 use crate::base::threads::spawn;
 use crate::decode::{Refusal, Sink};
 use crate::model::bench::Feed;
@@ -69,6 +71,7 @@ pub(super) struct BlockRows {
     row: usize,
     /// For each series of the block, its channel's index and the generation of the table for which that holds.
     channels: Vec<Option<(u64, usize)>>,
+    offers: SteadyOffers,
     pub remarks: Vec<String>,
 }
 
@@ -83,6 +86,7 @@ impl BlockRows {
             block_start: 0,
             row: 0,
             channels: Vec::new(),
+            offers: SteadyOffers::default(),
             remarks: Vec::new(),
         }
     }
@@ -139,6 +143,11 @@ impl BlockRows {
         read.context("its reader has stopped")
     }
 
+    /// Returns the time of the last row that can be reached without reading.
+    pub fn last_time_in_block(&self) -> i64 {
+        self.block.time(self.block.len() - 1)
+    }
+
     /// Returns the position of the current row.
     pub fn position(&self) -> RowPosition {
         RowPosition {
@@ -184,6 +193,23 @@ impl BlockRows {
     pub fn first_name(&self) -> Option<&str> {
         let first = self.block.samples_of(self.row).first()?;
         Some(self.block.named(*first).name)
+    }
+
+    /// Feeds the records that are like the one in the last `height` rows, for as long as nothing happens in them.
+    /// `moment` gives a row's moment if it may be played. Returns the number of rows and their last moment, if any.
+    #[inline]
+    pub fn play_steady(
+        &mut self,
+        height: usize,
+        moment: impl Fn(i64) -> Option<Moment>,
+        feed: &mut Feed<'_>,
+    ) -> Option<(usize, Moment)> {
+        (height > 0 && self.offers.is_due() && self.timing().is_none()).then_some(())?;
+        let (last, present) = (self.row.checked_sub(height)?..self.row, feed.generation());
+        let channel = |series: usize| Some(self.channels[series].filter(|it| it.0 == present)?.1);
+        let taken = (self.offers).offer(&self.block, last, channel, moment, feed)?;
+        self.row += taken.0;
+        Some(taken)
     }
 
     /// Feeds the current row's samples, and returns their number. Calls `ignored` with each that is of a computed

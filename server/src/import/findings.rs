@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use indicatif::HumanCount;
 
+use super::files_read::FilesRead;
 use super::timeline::Timeline;
 use crate::model::bench::{Bench, Level};
 use crate::recording::format::{Gap, GapCause, RecordedAlarm, Ruling};
@@ -31,6 +32,7 @@ pub(crate) struct Findings {
     pub has_own_bench: bool,
     /// Whether the daemon died during the run, so that its last rows may be missing.
     pub has_died: bool,
+    pub files: FilesRead,
 }
 
 impl Findings {

@@ -1,7 +1,7 @@
 //! Streams the events file of a recording segment, and loads the copies of the bench file that it refers to.
 
 use std::fs::{self, File};
-use std::io::{BufRead, BufReader, Read};
+use std::io::{BufRead, BufReader, Read, Seek, SeekFrom, Take};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail};
@@ -14,7 +14,10 @@ use crate::setup::{read_recorded, without_games};
 
 pub(super) struct JournalReader {
     path: PathBuf,
-    reader: BufReader<File>,
+    reader: BufReader<Take<File>>,
+    /// The length up to which the file may be read, and the offset of the line after `next`.
+    allowed: u64,
+    offset: u64,
     line: u64,
     /// The next entry, which is read ahead so that its time can be compared with the next row's.
     pub next: Option<JournalEntry>,
@@ -22,18 +25,64 @@ pub(super) struct JournalReader {
     pub next_time: Option<i64>,
 }
 
+/// An entry of an events file, which can be found again.
+#[derive(Clone)]
+pub(super) struct JournalPosition {
+    offset: u64,
+    line: u64,
+    next: Option<JournalEntry>,
+}
+
 impl JournalReader {
-    pub fn open(path: PathBuf) -> anyhow::Result<Self> {
-        let file = File::open(&path).with_context(|| path.display().to_string())?;
-        let mut journal = Self {
-            path,
-            reader: BufReader::new(file),
+    /// Opens an events file, of which at most `allowed` bytes are read.
+    pub fn open(path: PathBuf, allowed: u64) -> anyhow::Result<Self> {
+        let start = JournalPosition {
+            offset: 0,
             line: 0,
             next: None,
-            next_time: None,
         };
+        let mut journal = Self::open_at(path, &start, allowed)?;
         journal.pop()?;
         Ok(journal)
+    }
+
+    pub fn open_at(
+        path: PathBuf,
+        position: &JournalPosition,
+        allowed: u64,
+    ) -> anyhow::Result<Self> {
+        let JournalPosition { offset, line, next } = position.clone();
+        let mut file = File::open(&path).with_context(|| path.display().to_string())?;
+        file.seek(SeekFrom::Start(offset))?;
+        Ok(Self {
+            path,
+            reader: BufReader::new(file.take(allowed - offset)),
+            allowed,
+            offset,
+            line,
+            next_time: next.as_ref().map(|entry| entry.time.as_microsecond()),
+            next,
+        })
+    }
+
+    pub fn position(&self) -> JournalPosition {
+        JournalPosition {
+            offset: self.offset,
+            line: self.line,
+            next: self.next.clone(),
+        }
+    }
+
+    /// Reads on in a file that has grown to `length`.
+    pub fn extend_to(&mut self, length: u64) -> anyhow::Result<()> {
+        let added = length.saturating_sub(self.allowed);
+        let file = self.reader.get_mut();
+        file.set_limit(file.limit() + added);
+        self.allowed += added;
+        if self.next.is_none() {
+            self.pop()?;
+        }
+        Ok(())
     }
 
     /// Returns the next entry, and reads ahead to the one after it.
@@ -54,6 +103,7 @@ impl JournalReader {
             if limited.read_until(b'\n', &mut line)? == 0 {
                 return Ok(None);
             }
+            self.offset += line.len() as u64;
         }
         if self.line == 1
             && let Ok(first) = serde_json::from_slice::<serde_json::Value>(&line)
@@ -89,6 +139,7 @@ pub(super) fn bench_of(
     };
     // Only the file name is used, so that an untrusted recording cannot refer to files outside its folder.
     let path = folder.join(Path::new(name).file_name().unwrap_or_default());
+    findings.files.add(&path);
     let is_short = fs::metadata(&path).is_ok_and(|file| Some(file.len()) < bytes);
     if is_short || damage::ends_in_zeros(&path) {
         findings.add_damage(damage::loss(&path));

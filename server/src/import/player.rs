@@ -2,6 +2,8 @@
 //!
 //! The player never waits: checks and exports run it at full speed, and `playback` paces it for a replay.
 
+pub(super) mod checkpoint;
+
 use std::collections::VecDeque;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -37,7 +39,7 @@ const SAMPLES_IN_LONG_STEP: usize = 1 << 12;
 /// A position in a log, from which it is played one record or event at a time.
 pub(crate) struct LogPlayer {
     log: LogSource,
-    remaining: VecDeque<SectionFiles>,
+    remaining: VecDeque<Arc<SectionFiles>>,
     section: LogSection,
     /// The bench file at the start.
     pub config: Arc<Config>,
@@ -90,7 +92,11 @@ impl LogPlayer {
         progress: ReadProgress,
     ) -> anyhow::Result<Self> {
         let sections = segments.iter().map(SectionFiles::of_segment);
-        Self::open_sections(log, sections.collect::<Result<_, _>>()?, progress)
+        let mut sections = sections.collect::<Result<VecDeque<_>, _>>()?;
+        if let Some(last) = sections.back_mut() {
+            last.following.clone_from(&log.following);
+        }
+        Self::open_sections(log, sections, progress)
     }
 
     fn open_sections(
@@ -142,7 +148,7 @@ impl LogPlayer {
         }
         Ok(Self {
             log: log.clone(),
-            remaining,
+            remaining: remaining.into_iter().map(Arc::new).collect(),
             timeline,
             from,
             until,
@@ -349,7 +355,11 @@ impl LogPlayer {
     ) -> anyhow::Result<()> {
         let (mut feed, mut samples) = (bench.feed(self.now, self.origin.clone()), 0);
         loop {
+            let rows = self.section.rows;
             samples += self.play_record(time, &mut feed)?.max(1);
+            if self.now < end && feed.may_take_steady() {
+                samples += self.play_steady((self.section.rows - rows) as usize, end, &mut feed);
+            }
             let Some(next) = self.section.row_time() else {
                 return Ok(());
             };
@@ -361,6 +371,23 @@ impl LogPlayer {
             (time, self.now) = (next, moment);
             feed.begin_again(moment);
         }
+    }
+
+    /// Plays in bulk the records before `end` that are like the last, which had `height` rows. Returns their rows.
+    fn play_steady(&mut self, height: usize, end: Moment, feed: &mut Feed<'_>) -> usize {
+        let (zero, now, until) = (self.zero, self.now, self.until);
+        let event = self.section.entry_time().unwrap_or(i64::MAX);
+        let moment = |time: i64| {
+            let is_within =
+                |&at: &Moment| (now..end).contains(&at) && until.is_none_or(|it| at <= it);
+            Some(moment_of(time, zero)).filter(|at| time < event && is_within(at))
+        };
+        let table = self.section.table();
+        let Some((rows, last)) = table.and_then(|it| it.play_steady(height, moment, feed)) else {
+            return 0;
+        };
+        (self.section.rows, self.now) = (self.section.rows + rows as u64, last);
+        rows
     }
 
     /// Plays the record at `time`, and returns its number of samples.
@@ -530,7 +557,10 @@ impl LogPlayer {
         let was_cut_off =
             self.section.journal.is_some() && self.section.files.has_end && !self.has_stopped;
         let (name, end) = (self.segment_name(), self.timeline.format_moment(self.now));
-        while let Some(files) = self.remaining.pop_front() {
+        if let Some(segment) = &self.section.files.segment {
+            self.findings.files.add(&segment.events());
+        }
+        while let Some(files) = self.remaining.pop_front().map(Arc::unwrap_or_clone) {
             let (config, bar) = (bench.config().clone(), self.progress.bar.clone());
             self.section = LogSection::open(files, &self.log, config, bar, &mut self.findings)?;
             let Some(start) = self.section.start_time() else {

@@ -6,21 +6,24 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::bail;
+use anyhow::{Context, bail};
 use indicatif::ProgressBar;
 
-use super::block_rows::BlockRows;
+use super::block_rows::{BlockRows, RowPosition};
 use super::damage;
 use super::file_reader::FileReader;
 use super::findings::Findings;
-use super::journal::JournalReader;
+use super::following::Following;
+use super::journal::{JournalPosition, JournalReader};
 use super::source::LogSource;
+use super::text::Text;
 use crate::base::columnar::is_parquet;
 use crate::model::config::Config;
 use crate::recording::files::{Parts, SegmentFiles, present_path};
 use crate::recording::format::{JournalEntry, JournalEvent, SegmentStart};
 
 /// The files of one section.
+#[derive(Clone)]
 pub(super) struct SectionFiles {
     pub segment: Option<SegmentFiles>,
     /// The sample files, with their part numbers in the segment.
@@ -29,6 +32,8 @@ pub(super) struct SectionFiles {
     /// one file.
     pub has_beginning: bool,
     pub has_end: bool,
+    /// Given if the segment is still being written. Its sample files are then found as they appear.
+    pub following: Option<Following>,
 }
 
 impl SectionFiles {
@@ -88,6 +93,7 @@ impl SectionFiles {
             parts,
             has_beginning: true,
             has_end: true,
+            following: None,
         }
     }
 
@@ -112,6 +118,12 @@ pub(super) struct LogSection {
     pub rows: u64,
 }
 
+/// A section's next row and its next event.
+pub(super) struct SectionPosition {
+    row: Option<RowPosition>,
+    journal: Option<JournalPosition>,
+}
+
 impl LogSection {
     pub fn open(
         files: SectionFiles,
@@ -130,10 +142,12 @@ impl LogSection {
         if let Some(events) = events.as_ref().filter(|it| damage::ends_in_zeros(it)) {
             findings.add_damage(damage::loss(events));
         }
+        let written = files.following.as_ref().map(|it| it.growth.wait(|_| true));
+        let allowed = written.transpose()?.map_or(u64::MAX, |it| it.events_bytes);
         let mut section = Self {
             journal: events
                 .filter(|events| events.exists())
-                .map(JournalReader::open)
+                .map(|events| JournalReader::open(events, allowed))
                 .transpose()?,
             part: files.has_beginning.then_some(0),
             files,
@@ -149,11 +163,55 @@ impl LogSection {
         Ok(section)
     }
 
+    /// Returns a copy that has no file open.
+    pub fn closed(&self) -> Self {
+        Self {
+            files: self.files.clone(),
+            log: self.log.clone(),
+            config: self.config.clone(),
+            bar: self.bar.clone(),
+            file: None,
+            path: self.path.clone(),
+            journal: None,
+            ..*self
+        }
+    }
+
+    /// Returns `None` if the current file can be read only from its start.
+    pub fn position(&self) -> Option<SectionPosition> {
+        let row = match &self.file {
+            Some(FileReader::Rows(rows)) => Some(rows.position()),
+            Some(_) => return None,
+            None => None,
+        };
+        let journal = self.journal.as_ref().map(JournalReader::position);
+        Some(SectionPosition { row, journal })
+    }
+
+    /// Opens the files of a [closed](Self::closed) copy, at the `position` that the original had.
+    pub fn reopen(&mut self, position: &SectionPosition) -> anyhow::Result<()> {
+        if let Some((segment, at)) = self.files.segment.as_ref().zip(position.journal.as_ref()) {
+            self.journal = Some(JournalReader::open_at(segment.events(), at, u64::MAX)?);
+        }
+        if let Some((part, row)) = self.part.zip(position.row.as_ref()) {
+            self.open_part(part, self.path.clone(), &mut Findings::default())?;
+            let found = self
+                .table()
+                .context("it has changed")
+                .and_then(|it| it.seek(row));
+            found.with_context(|| self.current_file())?;
+        }
+        Ok(())
+    }
+
     pub fn next_entry(&self) -> Option<&JournalEntry> {
         self.journal.as_ref()?.next.as_ref()
     }
 
     pub fn take_entry(&mut self) -> anyhow::Result<Option<JournalEntry>> {
+        if let Some((following, entry)) = self.files.following.as_ref().zip(self.next_entry()) {
+            following.check(entry)?;
+        }
         self.journal.as_mut().map_or(Ok(None), JournalReader::pop)
     }
 
@@ -178,7 +236,7 @@ impl LogSection {
     }
 
     #[inline]
-    fn entry_time(&self) -> Option<i64> {
+    pub fn entry_time(&self) -> Option<i64> {
         self.journal.as_ref()?.next_time
     }
 
@@ -219,7 +277,28 @@ impl LogSection {
             self.rows += 1;
             return Ok(());
         }
-        self.read_next_row(findings)
+        self.read_next_row(findings)?;
+        self.wait_for_events()
+    }
+
+    /// In a segment that is being written, waits for the events among the rows that were just read.
+    fn wait_for_events(&mut self) -> anyhow::Result<()> {
+        if let (Some(following), Some(journal)) = (&mut self.files.following, &mut self.journal) {
+            let last = match &self.file {
+                Some(FileReader::Rows(rows)) => rows.last_time_in_block(),
+                _ => i64::MAX,
+            };
+            following.release(last, journal)?;
+        }
+        Ok(())
+    }
+
+    fn next_part(&mut self) -> std::io::Result<Option<(u64, PathBuf)>> {
+        let Some((following, part)) = self.files.following.as_ref().zip(self.part) else {
+            return Ok(self.files.parts.pop_front());
+        };
+        let path = following.growth.part_after(part)?;
+        Ok(path.map(|path| (part + 1, path)))
     }
 
     #[inline(never)]
@@ -250,8 +329,10 @@ impl LogSection {
                     Err(error) => self.skip_if_damaged(error, findings)?,
                 }
             }
-            self.file = None;
-            let Some((part, path)) = self.files.parts.pop_front() else {
+            if self.file.take().is_some() {
+                findings.files.add(&self.path);
+            }
+            let Some((part, path)) = self.next_part()? else {
                 return Ok(());
             };
             self.open_part(part, path, findings)
@@ -263,7 +344,8 @@ impl LogSection {
     /// with the next. Any other error is returned.
     #[cold]
     fn skip_if_damaged(&self, error: anyhow::Error, findings: &mut Findings) -> anyhow::Result<()> {
-        if self.files.segment.is_none() || !damage::explains_error(&self.path) {
+        let is_finished_segment = self.files.segment.is_some() && self.files.following.is_none();
+        if !is_finished_segment || !damage::explains_error(&self.path) {
             return Err(error.context(self.current_file()));
         }
         findings.add_damage(damage::loss(&self.path));
@@ -300,8 +382,11 @@ impl LogSection {
             self.file = Some(FileReader::open_parquet(
                 &self.path, &self.log, config, &self.bar,
             )?);
-        } else if !is_recording || file.metadata()?.len() > 0 {
-            let bytes = Box::new(self.bar.wrap_read(file));
+        } else if !is_recording || self.files.following.is_some() || file.metadata()?.len() > 0 {
+            let bytes: Text = match &self.files.following {
+                Some(following) => Box::new(following.growth.follow(file, part)),
+                None => Box::new(self.bar.wrap_read(file)),
+            };
             self.file = Some(FileReader::open(&self.path, bytes, &self.log, config)?);
         }
         Ok(())

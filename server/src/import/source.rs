@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::bound::TimeBound;
 use super::can_log::CanFlags;
+use super::following::Following;
 use super::options::FormatOptions;
 use crate::model::config::Config;
 
@@ -48,4 +49,6 @@ pub(crate) struct LogSource {
     pub later_segments: Vec<PathBuf>,
     /// Whether a named run starts without the alarms and integrals from before it.
     pub isolates_named_runs: bool,
+    /// Given if the last segment is to be played to its end while it is being written.
+    pub following: Option<Following>,
 }

@@ -151,7 +151,7 @@ impl TimeColumn {
         self.last
     }
 
-    /// Adopts `time`, which is in the same minute as the last one, unless it goes back so that it must be read in
+    /// Adopts `time`, which a shortcut has found, unless it goes back so that it must be read in
     /// full. Returns whether it was adopted.
     #[inline]
     pub fn follow(&mut self, time: i64, is_in_order: bool) -> bool {
@@ -163,6 +163,13 @@ impl TimeColumn {
             }
         }
         follows
+    }
+
+    /// Converts a number to a time, if that is of the same kind as the last.
+    #[inline]
+    pub fn time_of_count(&mut self, count: f64) -> Option<i64> {
+        let (time, is_elapsed) = self.read_count(count).ok()?;
+        (is_elapsed == self.is_elapsed).then_some(time)
     }
 
     /// Returns the cell's time, or the end of a sentence that says what is wrong with it.

@@ -8,17 +8,19 @@ use crate::base::clock::Moment;
 use crate::model::bench::Bench;
 use crate::model::config::{Changes, Config, edit};
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct ReplayEdits {
     by_channel: BTreeMap<String, Changes>,
     /// The configuration that is known to include all the edits.
     applied_to: Option<Arc<Config>>,
+    /// The number of edits so far.
+    pub(super) count: u64,
 }
 
 impl ReplayEdits {
     pub fn add(&mut self, channel: String, changes: Changes) {
         self.by_channel.entry(channel).or_default().absorb(changes);
-        self.applied_to = None;
+        (self.applied_to, self.count) = (None, self.count + 1);
     }
 
     /// Applies the edits, unless the bench's configuration already has them.

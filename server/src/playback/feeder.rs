@@ -3,18 +3,20 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use super::Playback;
+use super::controls::Controls;
+use super::{Checkpoints, Playback};
 use crate::base::clock::Moment;
 use crate::base::threads::spawn;
 use crate::import::{LogPlayer, LogSource, ReadProgress};
-use crate::model::bench::Bench;
+use crate::model::bench::{Bench, Memory};
+use crate::model::config::Config;
 use crate::model::live::Live;
 
 /// The interval between updates: two per frame.
 const TICK: Duration = Duration::from_millis(8);
 const PAUSED_TICK: Duration = Duration::from_millis(500);
-/// The most steps that are played while holding the bench's lock once.
-const STEPS_AT_ONCE: usize = 512;
+/// The most long steps that are played while holding the bench's lock once.
+const STEPS_AT_ONCE: usize = 8;
 /// Caps the time of one tick. If the file cannot be read fast enough, the replay slows down instead of
 /// building a backlog.
 const LONGEST_TICK: Duration = Duration::from_millis(250);
@@ -26,12 +28,16 @@ struct Feeder {
     live: Arc<Live>,
     /// Whether the file has an error at the present position.
     is_stuck: bool,
+    checkpoints: Arc<Checkpoints>,
+    /// How many of the viewers' edits the checkpoints were made with.
+    edits_included: u64,
 }
 
 pub fn start(
     log: LogSource,
     player: LogPlayer,
     playback: Arc<Playback>,
+    checkpoints: Arc<Checkpoints>,
     live: Arc<Live>,
 ) -> Result<(), String> {
     live.post_status(|status| status.replay = Some(playback.status()));
@@ -41,6 +47,8 @@ pub fn start(
         playback,
         live,
         is_stuck: false,
+        checkpoints,
+        edits_included: 0,
     };
     spawn("replay", move || feeder.run()).map(drop)
 }
@@ -58,7 +66,7 @@ impl Feeder {
                 None if controls.paused => self.playback.position(),
                 None => self.playback.position() + passed.mul_f64(controls.speed),
             };
-            let has_arrived = self.go_to(goal, controls.revision).unwrap_or_else(|error| {
+            let has_arrived = self.go_to(goal, controls).unwrap_or_else(|error| {
                 tracing::warn!("the replay cannot go on: {error:#}");
                 let failure = format!("File: {}", error.root_cause());
                 self.live.set_failure("replay", Some(failure));
@@ -91,14 +99,15 @@ impl Feeder {
     }
 
     /// Plays up to `goal`. Returns `false` if the controls changed before it got there.
-    fn go_to(&mut self, goal: Moment, revision: u64) -> anyhow::Result<bool> {
-        if goal < self.playback.position() {
-            self.rewind()?;
+    fn go_to(&mut self, goal: Moment, controls: Controls) -> anyhow::Result<bool> {
+        self.renew_checkpoints();
+        if controls.seek_to.is_some() {
+            self.jump_towards(goal)?;
         }
         let live = self.live.clone();
         while !self.is_stuck && !live.update(|bench, _| self.play_some(bench, goal))? {
             self.show();
-            if self.playback.controls.lock().revision != revision {
+            if self.playback.controls.lock().revision != controls.revision {
                 return Ok(false);
             }
         }
@@ -111,7 +120,9 @@ impl Feeder {
         for _ in 0..STEPS_AT_ONCE {
             edits.apply(bench, self.player.now);
             match self.player.next_moment() {
-                Some(next) if next <= goal => self.player.step(bench)?,
+                Some(next) if next <= goal => self
+                    .player
+                    .long_step(Moment(goal.0.saturating_add(1)), bench)?,
                 Some(_) => {
                     self.playback.set_position(goal);
                     return Ok(true);
@@ -123,25 +134,48 @@ impl Feeder {
         Ok(false)
     }
 
-    /// Restarts from the beginning. Seeking backwards needs this, since alarms and extremes depend on all
-    /// earlier samples.
-    fn rewind(&mut self) -> anyhow::Result<()> {
-        if let Some(config) = &mut self.log.config {
-            *config = self.live.read(|bench, _| bench.config().clone());
-        }
-        self.player = LogPlayer::open(&self.log, ReadProgress::hidden())?;
+    /// Jumps to the last checkpoint up to `goal`, unless playing on is shorter. Alarms and extremes depend on all
+    /// earlier samples, so without one, going back means starting from the beginning.
+    fn jump_towards(&mut self, goal: Moment) -> anyhow::Result<()> {
+        let position = Some(self.playback.position()).filter(|&position| position <= goal);
+        let (player, earlier) = match self.checkpoints.resume(position, goal)? {
+            Some(checkpoint) => checkpoint,
+            None if position.is_some() => return Ok(()),
+            None => beginning(&self.log, self.live_config())?,
+        };
+        self.player = player;
         self.live.update(|bench, _| {
-            // If the log has no bench file of its own, keep the current one with the viewers' edits.
-            let config = match self.player.config.text.is_empty() {
-                true => bench.config(),
-                false => &self.player.config,
-            };
-            bench.start_over(config.clone());
-            self.playback.set_position(Moment::START);
+            bench.replace_with(earlier);
+            self.playback.set_position(self.player.now);
         });
         self.is_stuck = false;
         self.live.set_failure("replay", None);
         Ok(())
+    }
+
+    fn live_config(&self) -> Arc<Config> {
+        self.live.visit(|bench, _| bench.config().clone())
+    }
+
+    /// Makes the checkpoints again if a viewer or an editor has changed the bench file.
+    fn renew_checkpoints(&mut self) {
+        let (config, count) = (self.live_config(), self.playback.edits.lock().count);
+        let is_outdated = |own: &Arc<Config>| !Arc::ptr_eq(own, &config) && own.text != config.text;
+        if count == self.edits_included && !self.log.config.as_ref().is_some_and(is_outdated) {
+            return;
+        }
+        let edits = self.playback.edits.lock().clone();
+        (self.checkpoints, self.edits_included) = (Arc::default(), edits.count);
+        self.log.config = self.log.config.take().map(|_| config.clone());
+        let (log, checkpoints) = (self.log.clone(), self.checkpoints.clone());
+        // After an error a seek plays from the last checkpoint there is, and meets the same error.
+        let make = move || {
+            let (mut player, bench) = beginning(&log, config)?;
+            checkpoints.make(&mut player, bench, edits, |_, _| ())
+        };
+        if let Err(cause) = spawn("scan", move || drop::<anyhow::Result<()>>(make())) {
+            tracing::warn!("seeking will be slow: {cause}");
+        }
     }
 
     fn show(&self) {
@@ -151,4 +185,16 @@ impl Feeder {
         }
         self.live.post_status(|status| status.replay = Some(replay));
     }
+}
+
+/// Returns a player and a bench at the beginning of `log`. If the log has no bench file of its own, the bench keeps
+/// `present`, which has the viewers' edits.
+fn beginning(log: &LogSource, present: Arc<Config>) -> anyhow::Result<(LogPlayer, Bench)> {
+    let player = LogPlayer::open(log, ReadProgress::hidden())?;
+    let config = match player.config.text.is_empty() {
+        true => present,
+        false => player.config.clone(),
+    };
+    let bench = Bench::new(config, player.timeline.bench_start(), Memory::default());
+    Ok((player, bench))
 }

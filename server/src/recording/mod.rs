@@ -11,6 +11,7 @@ mod conversion;
 pub(crate) mod files;
 pub(crate) mod format;
 pub(crate) mod gaps;
+pub(crate) mod growth;
 mod journal;
 mod lines;
 mod lock;

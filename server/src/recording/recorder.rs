@@ -15,6 +15,7 @@ use super::capture::{CaptureBuffer, CapturedBatch};
 use super::conversion::Converter;
 use super::files::SegmentFiles;
 use super::format::{ALARM_NAME, GapCause, JournalEvent, Ruling, SegmentStart, VERSION};
+use super::growth::Growth;
 use super::resume::{InterruptedRun, interrupted_run, marker, new_run_id};
 use super::threads::{TOO_SLOW, WriterThreads};
 use super::writer::{RecordingStatus, SegmentWriter};
@@ -60,6 +61,8 @@ pub(crate) struct Recorder {
     begun: Notify,
     converter: Arc<Converter>,
     status: Mutex<RecordingStatus>,
+    /// Is given each segment that begins, to read it as it grows.
+    follow: Box<dyn Fn(Arc<Growth>) + Send + Sync>,
 }
 
 struct ActiveSegment {
@@ -73,7 +76,12 @@ struct ActiveSegment {
 type Losses = [(GapCause, u64); 2];
 
 impl Recorder {
-    pub fn new(live: Arc<Live>, setup: Arc<ActiveConfig>, sources: Arc<Sources>) -> Self {
+    pub fn new(
+        live: Arc<Live>,
+        setup: Arc<ActiveConfig>,
+        sources: Arc<Sources>,
+        follow: impl Fn(Arc<Growth>) + Send + Sync + 'static,
+    ) -> Self {
         Self {
             live,
             setup,
@@ -83,6 +91,7 @@ impl Recorder {
             begun: Notify::new(),
             converter: Arc::default(),
             status: Mutex::default(),
+            follow: Box::new(follow),
         }
     }
 
@@ -136,6 +145,7 @@ impl Recorder {
             StartReason::Resumed | StartReason::Changed => Ok(()),
         };
         let status = writer.status.clone();
+        (self.follow)(writer.growth.0.clone());
         let threads = opened
             .with_context(|| format!("cannot record to the folder {}", settings.dir.display()))
             .and_then(|()| {

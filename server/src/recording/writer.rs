@@ -10,7 +10,8 @@ use jiff::Timestamp;
 use super::alarm_windows::AlarmWindows;
 use super::capture::CapturedBatch;
 use super::files::SegmentFiles;
-use super::format::{GapCause, JournalEvent, SegmentStart};
+use super::format::{GapCause, HEADER, JournalEvent, SegmentStart};
+use super::growth::{Extent, GrowthReporter};
 use super::journal::Journal;
 use super::lines::{LineFile, sync_all};
 use super::lock::SegmentLock;
@@ -45,6 +46,7 @@ pub(super) struct SegmentWriter {
     /// The number of the last sample file that was reported as closed.
     closed_part: u64,
     pub status: RecordingStatus,
+    pub growth: GrowthReporter,
 }
 
 impl SegmentWriter {
@@ -65,6 +67,7 @@ impl SegmentWriter {
             failed_at: None,
             closed_part: 0,
             status: RecordingStatus::default(),
+            growth: GrowthReporter::default(),
         }
     }
 
@@ -112,7 +115,27 @@ impl SegmentWriter {
     }
 
     /// Writes `batch`. Whatever cannot be written is counted as a gap.
-    pub fn write(&mut self, mut batch: CapturedBatch) {
+    pub fn write(&mut self, batch: CapturedBatch) {
+        let (until, is_last, is_interrupted) = (batch.until, batch.is_last, batch.is_interrupted);
+        self.write_batch(batch);
+        let length = |file: &Option<LineFile>| file.as_ref().map_or(0, |file| file.length);
+        let extent = Extent {
+            segment: self.status.segment.clone(),
+            part: self.samples.part,
+            // A header without rows may yet be replaced by the wider one.
+            part_bytes: Some(length(&self.samples.open))
+                .filter(|&it| it > HEADER.len() as u64)
+                .unwrap_or(0),
+            events_bytes: length(&self.journal.open),
+            until: until.as_microsecond(),
+            is_complete: is_last,
+        };
+        let has_failed = self.failed_at.is_some() && extent.segment.is_some();
+        self.growth
+            .report((!has_failed && !is_interrupted).then_some(extent));
+    }
+
+    fn write_batch(&mut self, mut batch: CapturedBatch) {
         // An alarm event can be captured after an operator action that it preceded.
         batch.entries.sort_by_key(|entry| entry.time);
         if let Some(around) = &mut self.around {

@@ -12,6 +12,7 @@ use parking_lot::Mutex;
 use tokio::sync::RwLock;
 use tokio::task::{JoinHandle, spawn_blocking};
 
+use super::follower::Followers;
 use super::index::Index;
 use super::run::RecordedRun;
 use crate::base::clock::Moment;
@@ -64,6 +65,7 @@ pub(crate) struct RunController {
     /// The number of the last alarm event before the latest run.
     event_before_run: AtomicU64,
     index: Mutex<Index>,
+    followers: Arc<Followers>,
     /// Each stop in progress holds a read lock. Its segment would look cut off, so [`Self::list`] starts no
     /// judging meanwhile.
     stopping: RwLock<()>,
@@ -77,8 +79,13 @@ impl RunController {
         sources: Arc<Sources>,
         show_verdict: impl Fn(Option<Announcement>) + Send + Sync + 'static,
     ) -> Arc<Self> {
+        let followers = Arc::<Followers>::default();
+        let own = followers.clone();
         Arc::new(Self {
-            recorder: Recorder::new(live.clone(), setup.clone(), sources),
+            recorder: Recorder::new(live.clone(), setup.clone(), sources, move |growth| {
+                own.start(growth)
+            }),
+            followers,
             live,
             setup,
             show_verdict: Box::new(show_verdict),
@@ -353,7 +360,8 @@ impl RunController {
     }
 
     fn judge(&self, mut run: RecordedRun) -> RecordedRun {
-        (run.outcome, run.is_recording) = (Some(Arc::new(run.judge())), false);
+        let outcome = run.judge(self.followers.finish(&run));
+        (run.outcome, run.is_recording) = (Some(Arc::new(outcome)), false);
         self.index.lock().set_outcome(&run);
         run
     }

@@ -74,14 +74,9 @@ impl Index {
             self.headers.insert(segment.stem.clone(), header.clone());
             match self.runs.get_mut(position) {
                 Some(run) => run.segments.push((segment, parts)),
-                None => self.runs.push(RecordedRun {
-                    name: header.name,
-                    started: header.time,
-                    segments: vec![(segment, parts)],
-                    lacks_beginning: header.resumed,
-                    outcome: None,
-                    is_recording: false,
-                }),
+                None => self
+                    .runs
+                    .push(RecordedRun::beginning_with(header, segment, parts)),
             }
         }
         for run in &mut self.runs {

@@ -9,6 +9,7 @@
 mod controller;
 mod evidence;
 mod filter;
+mod follower;
 mod index;
 mod notes;
 mod outcome;

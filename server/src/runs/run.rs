@@ -15,9 +15,9 @@ use super::results::Results;
 use super::samples::{RunSamples, write_samples};
 use crate::base::files::{FileRole, write_atomic};
 use crate::export::CsvExport;
-use crate::import::{LogPlayer, LogSource, ReadProgress};
+use crate::import::{FilesRead, Following, LogPlayer, LogSource, ReadProgress};
 use crate::model::verdict_kind::VerdictKind;
-use crate::recording::files::{Parts, SegmentFiles};
+use crate::recording::files::{Parts, SegmentFiles, SegmentHeader};
 use crate::report::html;
 use crate::verdict::Verdict;
 
@@ -41,7 +41,31 @@ pub(crate) struct RecordedRun {
     pub is_recording: bool,
 }
 
+/// The result of playing a run's files.
+pub(super) struct PlayedRun {
+    pub verdict: Verdict,
+    /// Whether the recording has its stop event.
+    has_stopped: bool,
+    pub files: FilesRead,
+}
+
 impl RecordedRun {
+    /// Returns a run of one segment, which has `header`.
+    pub(super) fn beginning_with(
+        header: SegmentHeader,
+        segment: SegmentFiles,
+        parts: Parts,
+    ) -> Self {
+        Self {
+            name: header.name,
+            started: header.time,
+            segments: vec![(segment, parts)],
+            lacks_beginning: header.resumed,
+            outcome: None,
+            is_recording: false,
+        }
+    }
+
     pub fn id(&self) -> &str {
         &self.first().stem
     }
@@ -108,16 +132,20 @@ impl RecordedRun {
         Ok(table)
     }
 
-    /// Judges the run. If its recording is complete, saves the outcome and the report beside it.
-    pub(super) fn judge(&self) -> Outcome {
+    /// Judges the run, which was `played` while it was recorded, or else is played here. If its recording is complete, saves the outcome and the report beside it.
+    pub(super) fn judge(&self, played: Option<PlayedRun>) -> Outcome {
         let mut outcome = Outcome {
             name: self.name.clone(),
             ended: self.started,
             events_bytes: self.events_bytes(),
             ..Outcome::default()
         };
-        match self.verdict() {
-            Ok((verdict, has_stopped)) => {
+        match played.map_or_else(|| self.play(None), Ok) {
+            Ok(PlayedRun {
+                verdict,
+                has_stopped,
+                ..
+            }) => {
                 outcome.summarize(&verdict);
                 match has_stopped.then(|| self.save(&outcome, &verdict)) {
                     Some(Ok(())) => outcome.is_saved = true,
@@ -142,7 +170,7 @@ impl RecordedRun {
     /// Adds the results to an outcome that an earlier release saved, and leaves its verdict as it is. A recording that
     /// no longer has the samples that were judged gives no figures.
     pub(super) fn add_results(&self, saved: &Outcome) -> Outcome {
-        let verdict = self.verdict().ok().map(|(verdict, _)| verdict);
+        let verdict = self.play(None).ok().map(|played| played.verdict);
         let verdict = verdict.filter(|verdict| verdict.samples == saved.samples);
         let mut results = verdict.as_ref().map(Results::of);
         if let Some(results) = &mut results {
@@ -180,10 +208,13 @@ impl RecordedRun {
         })
     }
 
-    /// Plays the run's files. Returns the verdict, and whether the recording has its stop event.
-    fn verdict(&self) -> anyhow::Result<(Verdict, bool)> {
-        let mut player =
-            LogPlayer::open_listed(&self.log(), &self.segments, ReadProgress::hidden())?;
+    /// Plays the run's files. With `following`, it waits for more until the run is stopped.
+    pub(super) fn play(&self, following: Option<Following>) -> anyhow::Result<PlayedRun> {
+        let log = LogSource {
+            following,
+            ..self.log()
+        };
+        let mut player = LogPlayer::open_listed(&log, &self.segments, ReadProgress::hidden())?;
         let input = format!("Recording {}", self.id());
         let bench_file = "The bench file as it was then".to_owned();
         let mut verdict = Verdict::of_log(&mut player, true, input, bench_file)?;
@@ -196,7 +227,11 @@ impl RecordedRun {
                 .defects
                 .push("its recording has no beginning".to_owned());
         }
-        Ok((verdict, player.has_stopped))
+        Ok(PlayedRun {
+            verdict,
+            has_stopped: player.has_stopped,
+            files: player.findings.files,
+        })
     }
 
     fn save(&self, outcome: &Outcome, verdict: &Verdict) -> io::Result<()> {
@@ -229,7 +264,7 @@ impl RecordedRun {
         let is_saved = self.outcome.as_ref().is_some_and(|it| it.is_saved);
         match is_saved.then(|| fs::read(self.path(REPORT_ENDING))) {
             Some(Ok(page)) if !page.is_empty() => Ok(page),
-            _ => Ok(html_report(&self.verdict()?.0).into()),
+            _ => Ok(html_report(&self.play(None)?.verdict).into()),
         }
     }
 

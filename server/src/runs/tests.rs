@@ -8,6 +8,7 @@ use proptest::prelude::*;
 use proptest::sample::Index as AnyIndex;
 
 use super::VerdictKind;
+use super::follower::Followers;
 use super::index::Index;
 use crate::recording::tests::scripted::record_run;
 
@@ -41,7 +42,7 @@ fn verdict(folder: &Path) -> Option<VerdictKind> {
     let verdict = index
         .refreshed(folder)
         .first()
-        .map(|run| run.judge().verdict);
+        .map(|run| run.judge(None).verdict);
     for ending in [".verdict.json", ".report.html"] {
         files(folder, ending)
             .iter()
@@ -65,6 +66,32 @@ enum Damage {
     Truncate,
     Zero,
     CutOut,
+}
+
+#[test]
+fn the_verdict_of_a_follower_counts_unless_a_file_has_changed_since() {
+    for changed in [None, Some(".0001.csv"), Some(".toml"), Some(".jsonl")] {
+        let folder = tempfile::tempdir().unwrap();
+        let growth = record_run(
+            folder.path(),
+            BENCH,
+            &lines(Some((500, "9")), ("", 0..0)),
+            LENGTH,
+        );
+        let (_, early) = super::follower::follow(&growth).unwrap();
+        if let Some(ending) = changed {
+            fs::write(&files(folder.path(), ending)[0], "").unwrap();
+            assert!(!early.files.are_unchanged(), "{ending}");
+            continue;
+        }
+        let (followers, mut index) = (Followers::default(), Index::default());
+        followers.start(growth);
+        let run = &index.refreshed(folder.path())[0];
+        let [followed, played] = [followers.finish(run).unwrap(), run.play(None).unwrap()];
+        assert_eq!(followed.verdict.kind(), VerdictKind::Fail);
+        assert_eq!(followed.verdict.reason(), played.verdict.reason());
+        assert_eq!(followed.verdict.samples, 200);
+    }
 }
 
 proptest! {

@@ -149,6 +149,7 @@ impl ArmingTracker {
     }
 
     /// Checks the conditions that may have changed with a record that updated the channels `fed`.
+    #[inline]
     pub fn read(
         &mut self,
         now: Moment,
@@ -156,6 +157,9 @@ impl ArmingTracker {
         all_stats: &mut [ChannelStats],
         bench: &BenchView<'_>,
     ) {
+        if self.groups.len() == 1 {
+            return;
+        }
         self.record += 1;
         for &group in fed.flat_map(|index| &self.memberships[index].dependent_groups) {
             let group = &mut self.groups[group];

@@ -192,6 +192,16 @@ impl ChannelStats {
             .filter_map(|(level, cause, key, limit)| Some((level, cause, key, limit?)))
     }
 
+    /// Adds [steady](JudgedSample::steady) samples to everything but the coverage.
+    pub(super) fn add_steady(&mut self, mut times: &[Moment], mut values: &[f64]) {
+        self.limited.0 += u64::from(self.has_own_limits()) * values.len() as u64;
+        while !values.is_empty() {
+            let (slice, count) = self.trace.add_steady(times, values);
+            self.judged.add_all(&slice, &values[..count]);
+            (times, values) = (&times[count..], &values[count..]);
+        }
+    }
+
     #[inline]
     pub(super) fn add(&mut self, sample: JudgedSample) {
         self.trace.add(sample);

@@ -47,6 +47,7 @@ pub(super) struct CloseUps {
 }
 
 impl CloseUps {
+    #[inline]
     pub fn add(&mut self, channel_index: usize, sample: JudgedSample) {
         for close_up in &mut self.chosen {
             let is_due = |due_at| sample.at > close_up.to || self.count >= due_at;

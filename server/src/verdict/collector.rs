@@ -13,8 +13,11 @@ use super::sources::SourceTracker;
 use super::step_tracker::{StepTracker, follow_hold};
 use super::trace::JudgedSample;
 use crate::base::clock::Moment;
-use crate::model::bench::{Bench, BenchView, Cause, Choice, Observer, OperatorAction, Violation};
+use crate::model::bench::{
+    Bench, BenchView, Cause, Choice, Observer, OperatorAction, SteadyRecords, Violation,
+};
 use crate::model::config::{Rescale, ValueInfo};
+use crate::model::coverage::Coverage;
 use crate::model::measuring::{TestEvent, TestRecord};
 use crate::model::source_event::SourceEvent;
 
@@ -28,6 +31,10 @@ pub(crate) struct StatsCollector {
     pub(super) opened: (Moment, u64),
     all_stats: Vec<ChannelStats>,
     by_name: HashMap<Arc<str>, usize>,
+    /// For each channel, the bench's name and the index of the one whose value came next the last time. Senders repeat
+    /// their order, so this usually saves the look-up. `last` is the index of the last value's channel.
+    followers: Vec<Option<(Arc<str>, usize)>>,
+    last: usize,
     /// The units of the channels that have had no value yet.
     units: HashMap<Arc<str>, String>,
     /// The values of the current record. They are held until it ends, because only then is it known whether
@@ -55,6 +62,8 @@ impl StatsCollector {
             opened: (start, bench.samples()),
             all_stats: Vec::new(),
             by_name: HashMap::default(),
+            followers: Vec::new(),
+            last: 0,
             units: HashMap::default(),
             record: Vec::new(),
             overloaded: Vec::new(),
@@ -151,6 +160,14 @@ impl StatsCollector {
         }
     }
 
+    #[inline(never)]
+    fn learn_follower(&mut self, name: &Arc<str>) -> usize {
+        let index = self.index_of(name);
+        self.followers.resize(self.all_stats.len(), None);
+        self.followers[self.last] = Some((name.clone(), index));
+        index
+    }
+
     #[cold]
     fn open(&mut self, name: &Arc<str>) -> usize {
         let name = if self.all_stats.len() < MAX_TRACKED_CHANNELS {
@@ -171,8 +188,44 @@ impl StatsCollector {
 
 impl Observer for StatsCollector {
     fn value(&mut self, now: Moment, channel: &Arc<str>, value: Option<f64>) {
-        let index = self.index_of(channel);
-        self.record.push((index, now, value));
+        self.last = match self.followers.get(self.last) {
+            Some(Some((name, index))) if Arc::ptr_eq(name, channel) => *index,
+            _ => self.learn_follower(channel),
+        };
+        self.record.push((self.last, now, value));
+    }
+
+    fn takes_steady_records(&self) -> bool {
+        let is_plain = |stats: &ChannelStats| {
+            stats.steps.all.is_empty() && stats.settings.armed_when.is_none()
+        };
+        self.all_stats.len() < MAX_TRACKED_CHANNELS && self.all_stats.iter().all(is_plain)
+    }
+
+    fn steady_records(&mut self, records: &SteadyRecords<'_>) {
+        let indices = Vec::from_iter(records.channels.iter().map(|it| self.index_of(it.0)));
+        let mut shared: Option<(Coverage, Coverage)> = None;
+        for (&index, (_, values)) in indices.iter().zip(&records.channels) {
+            let stats = &mut self.all_stats[index];
+            stats.add_steady(records.times, values);
+            match &shared {
+                Some((before, after)) if *before == stats.coverage => {
+                    stats.coverage = after.clone()
+                }
+                _ => {
+                    let before = stats.coverage.clone();
+                    (records.times.iter()).for_each(|&at| stats.coverage.add_sample(at, true));
+                    shared = Some((before, stats.coverage.clone()));
+                }
+            }
+        }
+        if let Some(close_ups) = &mut self.close_ups {
+            for (record, &at) in records.times.iter().enumerate() {
+                for (&index, (_, values)) in indices.iter().zip(&records.channels) {
+                    close_ups.add(index, JudgedSample::steady(at, values[record]));
+                }
+            }
+        }
     }
 
     fn value_info(&mut self, now: Moment, channel: &Arc<str>, info: ValueInfo<'_>) {

@@ -15,6 +15,8 @@ mod grading;
 mod inputs;
 mod sample_stats;
 mod sources;
+#[cfg(test)]
+mod steady_tests;
 mod step_tracker;
 mod steps;
 mod stretches;
@@ -155,6 +157,7 @@ impl Verdict {
         // A violation from before the range counts, unless the range's first samples clear it.
         player.play_before(Moment(player.from.0 + 1), &mut bench)?;
         bench.report_standing();
+        bench.stop_drawing();
         player.run_in_long_steps(&mut bench, |_, _| Ok(true))?;
         let (timeline, findings) = (player.timeline.clone(), &player.findings);
         Ok(Self {

@@ -4,6 +4,9 @@ use super::trace::Convert;
 use super::trace::{JudgedSample, TimeSlice};
 use crate::base::clock::Moment;
 
+/// The sum is kept scaled by this power of two, which is exact, so that it cannot overflow.
+const SUM_SCALE: f64 = 1.0 / (1_u64 << 50) as f64;
+
 /// Count, extremes and mean of the samples that arrived while a channel's limits were armed.
 #[derive(Default)]
 pub(crate) struct SampleStats {
@@ -11,8 +14,8 @@ pub(crate) struct SampleStats {
     pub faults: u64,
     /// All the samples merged into one slice, which tracks their extremes.
     whole: Option<TimeSlice>,
-    mean: f64,
-    /// The number of values in the mean.
+    sum: f64,
+    /// The number of values in the sum.
     values: u64,
 }
 
@@ -25,14 +28,27 @@ impl SampleStats {
     /// Returns the minimum, the mean and the maximum.
     pub fn min_mean_max(&self) -> Option<[f64; 3]> {
         let [(lowest, _), (highest, _)] = self.extremes()?;
-        Some([lowest, self.mean.clamp(lowest, highest), highest])
+        Some([lowest, self.mean().clamp(lowest, highest), highest])
+    }
+
+    fn mean(&self) -> f64 {
+        self.sum / self.values.max(1) as f64 / SUM_SCALE
     }
 
     pub(super) fn convert(&mut self, convert: Convert<'_>) {
         self.whole
             .iter_mut()
             .for_each(|whole| whole.convert(convert));
-        (self.mean, self.values) = convert(self.mean).map_or((0.0, 0), |mean| (mean, self.values));
+        let sum_of = |mean| (mean * SUM_SCALE * self.values as f64, self.values);
+        (self.sum, self.values) = convert(self.mean()).map_or((0.0, 0), sum_of);
+    }
+
+    /// Adds `values`, of which `slice` is the summary.
+    pub(super) fn add_all(&mut self, slice: &TimeSlice, values: &[f64]) {
+        self.count += values.len() as u64;
+        self.values += values.len() as u64;
+        self.whole.get_or_insert(*slice).merge(slice);
+        self.sum = (values.iter()).fold(self.sum, |sum, value| sum + value * SUM_SCALE);
     }
 
     #[inline]
@@ -42,10 +58,7 @@ impl SampleStats {
         self.whole.get_or_insert(slice).merge(&slice);
         match sample.value {
             Some(value) => {
-                // A running mean, which cannot overflow as a sum could.
-                self.values += 1;
-                let share = 1.0 / self.values as f64;
-                self.mean = self.mean * (1.0 - share) + value * share;
+                (self.sum, self.values) = (self.sum + value * SUM_SCALE, self.values + 1)
             }
             None => self.faults += 1,
         }

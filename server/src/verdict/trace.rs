@@ -18,6 +18,19 @@ pub(super) struct JudgedSample {
     pub set: Option<u8>,
 }
 
+impl JudgedSample {
+    /// Returns a value that its channel's own limits applied to.
+    #[inline]
+    pub fn steady(at: Moment, value: f64) -> Self {
+        Self {
+            at,
+            value: Some(value),
+            is_armed: true,
+            set: None,
+        }
+    }
+}
+
 /// A summary of the samples in one slice of time.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct TimeSlice {
@@ -48,6 +61,20 @@ impl TimeSlice {
             has_fault: sample.value.is_none(),
             is_armed: sample.is_armed,
             set: sample.set,
+        }
+    }
+
+    /// Summarises one or more [steady](JudgedSample::steady) samples.
+    fn of_steady(times: &[Moment], values: &[f64]) -> Self {
+        let (mut low, mut high) = ((values[0], 0), (values[0], 0));
+        for (index, &value) in values.iter().enumerate() {
+            low = if value < low.0 { (value, index) } else { low };
+            high = if value > high.0 { (value, index) } else { high };
+        }
+        Self {
+            last: times[values.len() - 1],
+            extremes: Some([low, high].map(|(value, index)| (value, times[index]))),
+            ..Self::of(JudgedSample::steady(times[0], values[0]))
         }
     }
 
@@ -89,13 +116,33 @@ impl Trace {
         whole.extremes.map(|[low, high]| (low.0, high.0))
     }
 
+    /// Adds the first of the [steady](JudgedSample::steady) samples, as many as fall in one slice. Returns their
+    /// summary and their number.
+    pub(super) fn add_steady(&mut self, times: &[Moment], values: &[f64]) -> (TimeSlice, usize) {
+        let count = times.partition_point(|at| at.0 >> self.shift == times[0].0 >> self.shift);
+        let slice = TimeSlice::of_steady(times, &values[..count]);
+        self.add_slice(slice);
+        (slice, count)
+    }
+
     #[inline]
     pub(super) fn add(&mut self, sample: JudgedSample) {
-        let (now, sample) = (sample.at, TimeSlice::of(sample));
+        self.add_slice(TimeSlice::of(sample));
+    }
+
+    #[inline(always)]
+    fn add_slice(&mut self, slice: TimeSlice) {
         match self.slices.last_mut() {
-            Some(last) if last.first.0 >> self.shift == now.0 >> self.shift => last.merge(&sample),
-            _ => self.slices.push(sample),
+            Some(last) if last.first.0 >> self.shift == slice.first.0 >> self.shift => {
+                last.merge(&slice)
+            }
+            _ => self.push(slice),
         }
+    }
+
+    #[inline(never)]
+    fn push(&mut self, slice: TimeSlice) {
+        self.slices.push(slice);
         while self.slices.len() > MAX_SLICES {
             self.shift += 1;
             self.slices.dedup_by(|later, earlier| {

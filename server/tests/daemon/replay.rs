@@ -32,6 +32,30 @@ fn a_replay_is_marked_and_follows_position_and_speed() {
 }
 
 #[test]
+fn a_seek_in_a_long_log_gives_the_state_of_playing_from_its_start() {
+    let rows = (0..150_000).map(|row| format!("{}.{:03},{row}\n", row / 1000, row % 1000));
+    let log = format!("time,a\n{}", String::from_iter(rows));
+    let replay = Launch::new()
+        .file("log.csv", &log)
+        .replay(&["log.csv", "--paused"]);
+    until("the length", || {
+        replay.json("/api/bench")["replay"]["duration_ms"] == 149_999
+    });
+    let seen_at = |millis| {
+        replay.seek(millis);
+        replay.fields("/api/channels", &["value", "count", "min"])
+    };
+    for millis in [140_000, 70_000, 3, 149_000] {
+        assert_eq!(seen_at(millis), json!([[millis as f64, millis + 1, 0.0]]));
+    }
+    // An edit applies from the start, so it also changes the extremes before a checkpoint.
+    let set = json!({ "calibrate": { "from": [0, 1], "to": [5, 6] } });
+    let edit = replay.post("/api/channels/edit", json!({ "channel": "a", "set": set }));
+    assert_eq!(edit.status, 200);
+    assert_eq!(seen_at(100_000), json!([[100_005.0, 100_001, 5.0]]));
+}
+
+#[test]
 fn controls_that_make_no_sense_are_refused() {
     let replay = hour().replay(&["log.csv"]);
     for wrong in [

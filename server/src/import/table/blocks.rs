@@ -84,7 +84,10 @@ impl BlockSource for CsvTable {
         let Some((bookmark, text_offset)) = bookmark.zip(self.text_offset) else {
             return Ok(0);
         };
-        let mut file = File::open(&self.path)?;
+        // A recording's file may have been converted since it was opened. What is open can still be read through.
+        let Ok(mut file) = File::open(&self.path) else {
+            return Ok(0);
+        };
         file.seek(SeekFrom::Start(text_offset + bookmark.offset))?;
         *self.reader.get_mut().get_mut() = LineInput::new(file, bookmark.offset);
         self.lines_bypassed += bookmark.line.saturating_sub(self.line());

@@ -5,7 +5,7 @@
 use foldhash::HashMap;
 
 use super::CsvTable;
-use crate::decode::{MAX_UNIT_BYTES, decimal_at};
+use crate::decode::{MAX_UNIT_BYTES, Reading, decimal_at};
 use crate::import::block::{RowBlock, raw_of};
 use crate::import::columns::check_name;
 use crate::import::number::{Cell, unit_in};
@@ -22,6 +22,13 @@ enum Role {
     /// Any other column of [`CsvTable::columns`].
     Other(u32),
     Ignored,
+}
+
+/// A time cell that needs no general parser.
+#[derive(Clone, Copy)]
+enum PlainTime {
+    InMinute(i64),
+    Count(f64),
 }
 
 /// The name and the unit of a series, as they stand in a long table's cells.
@@ -88,6 +95,7 @@ struct Scanner<'a> {
     separator: u8,
     /// Whether a number such as `1.234` is certainly a fraction.
     has_decimal_point: bool,
+    has_decimal_comma: bool,
 }
 
 impl<'a> Scanner<'a> {
@@ -106,6 +114,36 @@ impl<'a> Scanner<'a> {
             self.at = decimal.end;
             decimal.value
         })
+    }
+
+    /// Reads a cell that is a plain decimal or [another number](Self::other_number).
+    #[inline(always)]
+    fn number(&mut self) -> Option<f64> {
+        self.decimal().or_else(|| {
+            let (value, end) = self.other_number().filter(|it| self.ends_cell(it.1))?;
+            self.at = end;
+            Some(value)
+        })
+    }
+
+    /// Parses a number that has a decimal comma, an exponent or many digits. Returns it and its end.
+    #[inline(never)]
+    fn other_number(self) -> Option<(f64, usize)> {
+        let rest = &self.lines[self.at..];
+        matches!(rest, [b'0'..=b'9', ..] | [b'-', b'0'..=b'9', ..]).then_some(())?;
+        if let Some(whole) = decimal_at(rest, 0) {
+            if self.has_decimal_comma
+                && self.separator != b','
+                && rest.get(whole.point) == Some(&b',')
+            {
+                let mut copy = *rest.first_chunk::<32>()?;
+                *copy.get_mut(whole.point)? = b'.';
+                return decimal_at(&copy, 0).map(|it| (it.value, self.at + it.end));
+            }
+            matches!(rest.get(whole.end), Some(b'e' | b'E')).then_some(())?;
+        }
+        let (value, length) = fast_float2::parse_partial(rest).ok()?;
+        (Reading::of(value) == Reading::Value(value)).then_some((value, self.at + length))
     }
 
     /// Reads a cell that is empty or an integer.
@@ -178,10 +216,11 @@ impl CsvTable {
             separator: self.layout.separator,
             has_decimal_point: self.layout.has_no_thousands
                 || self.decimal == Some(DecimalMark::Point),
+            has_decimal_comma: self.decimal == Some(DecimalMark::Comma),
         };
         while rows.at < rows.lines.len() && !block.is_full() {
             let samples = block.samples.len();
-            self.lines_bypassed += 1;
+            (self.lines_bypassed, self.is_unfinished) = (self.lines_bypassed + 1, false);
             let next = match plain.roles.is_empty() {
                 true => self.plain_long_row(rows, plain, block),
                 false => self.plain_wide_row(rows, plain, block),
@@ -211,7 +250,7 @@ impl CsvTable {
         let (mut row, mut time) = (start, None);
         for &role in &plain.roles {
             match role {
-                Role::Number(column, series) => match row.decimal() {
+                Role::Number(column, series) => match row.number() {
                     Some(value) => block.push(series, value),
                     None if row.ends_cell(row.at) => {}
                     None => row.at = self.other_cell(row, column, block)?,
@@ -225,7 +264,7 @@ impl CsvTable {
             }
         }
         row.end_line()?;
-        if !self.follow_plain_time(time) {
+        if self.follow_plain_time(time).is_none() {
             self.read_plain_time(start, self.layout.time_columns().max()? + 1, plain)?;
         }
         Some(row.at)
@@ -263,7 +302,7 @@ impl CsvTable {
             known = plain.by_name.get(row.cell()?.as_bytes()).copied();
         }
         row.next_cell().then_some(())?;
-        let raw = match row.decimal() {
+        let raw = match row.number() {
             Some(value) => value,
             None => {
                 let text = row.cell().filter(|text| unit_in(text).is_none())?;
@@ -283,10 +322,12 @@ impl CsvTable {
             }
         }
         row.end_line()?;
-        if !self.follow_plain_time(time) {
-            self.read_plain_time(start, self.late_column.map_or(1, |late| late + 2), plain)?;
-        } else if self.late_column.is_some() {
-            self.set_timing(time?, late, waited);
+        match self.follow_plain_time(time) {
+            None => {
+                self.read_plain_time(start, self.late_column.map_or(1, |late| late + 2), plain)?
+            }
+            Some(time) if self.late_column.is_some() => self.set_timing(time, late, waited),
+            Some(_) => {}
         }
         plain.known[plain.last].follower = known;
         plain.last = known;
@@ -323,9 +364,9 @@ impl CsvTable {
         Some(index)
     }
 
-    /// Passes the time cell, and returns its time if that is in the known minute.
+    /// Passes the time cell, and returns its content if that is plain.
     #[inline(always)]
-    fn time_cell(&self, row: &mut Scanner<'_>) -> Option<Option<i64>> {
+    fn time_cell(&self, row: &mut Scanner<'_>) -> Option<Option<PlainTime>> {
         let known = self
             .minute
             .as_ref()
@@ -333,19 +374,29 @@ impl CsvTable {
         match known.filter(|&(_, end)| row.ends_cell(end)) {
             Some((time, end)) => {
                 row.at = end;
-                Some(Some(time))
+                Some(Some(PlainTime::InMinute(time)))
             }
-            None => row.cell().map(|_| None),
+            None => {
+                let is_time = self.layout.steps.is_none() && self.time_thousands != Some('.');
+                match is_time.then(|| row.decimal()).flatten() {
+                    Some(count) => Some(Some(PlainTime::Count(count))),
+                    None => row.cell().map(|_| None),
+                }
+            }
         }
     }
 
+    /// Adopts `time` as the row's and returns it, unless it must be read in full.
     #[inline(always)]
-    fn follow_plain_time(&mut self, time: Option<i64>) -> bool {
-        let follows = time.is_some_and(|time| self.follow_time(time));
-        if follows {
+    fn follow_plain_time(&mut self, time: Option<PlainTime>) -> Option<i64> {
+        let time = match time? {
+            PlainTime::InMinute(time) => time,
+            PlainTime::Count(count) => self.times.time_of_count(count)?,
+        };
+        self.follow_time(time).then(|| {
             self.time_text.clear();
-        }
-        follows
+            time
+        })
     }
 
     /// Reads the time in full, from the first `cells` cells of `row`.

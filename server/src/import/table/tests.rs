@@ -73,6 +73,8 @@ fn value_cell() -> impl Strategy<Value = String> {
         "-inf",
         "OL",
         "1e3",
+        "-1.250E-3",
+        "1e999",
         "9.9e37",
         "5 mV",
         "\"2,5\"",
@@ -111,13 +113,15 @@ proptest! {
     fn the_shortcuts_change_no_sample_and_no_message(
         (shape, style) in (0..4_usize, 0..7_usize),
         separator in prop::sample::select(&[",", ";", "\t"][..]),
+        has_commas in any::<bool>(),
         (line_end, is_ended) in (prop::sample::select(&["\n", "\r\n"][..]), any::<bool>()),
         rows in prop::collection::vec((step(), [value_cell(), value_cell(), value_cell()], 0..30_usize, other_line()), 1..40),
     ) {
         let line = |cells: &[&str]| cells.join(separator) + line_end;
+        let mark = |cell: &str| cell.replace('.', if has_commas && separator != "," { "," } else { "." });
         let (mut micros, first) = (2_000_000, time_cell(style, 2_000_000));
         let mut text = match shape {
-            0 => line(&["time", "a (V)", "b", "c"]) + &line(&[&first, "1.5", "2", "3"]),
+            0 => line(&["time", "a (V)", "b", "c"]) + &line(&[&first, &mark("1.5"), "2", "3"]),
             1 => line(&["a", "time", "note", "d"]) + &line(&["1", &first, "words", ""]),
             2 => line(&["time", "channel", "value", "unit"]) + &line(&[&first, "a", "1.5", ""]),
             _ => line(&["time", "channel", "value", "unit", "late_us", "waited_us"]) + &line(&[&first, "a", "1", "", "0", ""]),
@@ -125,7 +129,7 @@ proptest! {
         let known = text.len();
         for (step, [a, b, c], choice, other) in &rows {
             micros = (micros + step).max(0);
-            let time = time_cell(style, micros);
+            let (time, [a, b, c]) = (time_cell(style, micros), &[a, b, c].map(|it| mark(it)));
             let name = ["a", "b", "ab", "'-a", "\"a,b\"", "c"][choice % 6];
             let unit = ["V", "V", "V", "", "mV"][choice % 5];
             let [late, waited] = [["", ""], ["250", ""], ["-3", "7"], [" 4", "0"]][choice % 4];

@@ -86,7 +86,7 @@ impl CsvTable {
         self.minute = time.and_then(|time| Minute::of(&self.time_text, parsed, time));
     }
 
-    /// Adopts a time in the known minute as the row's, unless it must be read in full. Returns whether it did.
+    /// Adopts a time that a shortcut has found as the row's, unless it must be read in full. Returns whether it did.
     #[inline]
     pub(super) fn follow_time(&mut self, time: i64) -> bool {
         let is_in_order = self.late_column.is_none() && !self.layout.is_unsorted;

@@ -4,7 +4,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use blockgauge_gauges::measure::{Condition, Judge, Needle, tick_of};
+use blockgauge_gauges::measure::{Cadence, Condition, Judge, Needle, tick_of};
 
 use super::alarms::Finding;
 use super::limit_sets::{Choice, first_judge, limits_of, new_judge};
@@ -16,7 +16,7 @@ use super::units::OtherUnit;
 use super::{Cause, Gauge, Level, Quality, Times};
 use crate::base::clock::Moment;
 use crate::base::keys::LONGEST;
-use crate::decode::{Hints, Reading};
+use crate::decode::{Hints, Overload, Reading};
 use crate::model::config::{ChannelSettings, Limits};
 use crate::model::timing::series_of;
 
@@ -24,6 +24,7 @@ use crate::model::timing::series_of;
 pub(super) type ChannelId = usize;
 
 /// The live state of one channel.
+#[derive(Clone)]
 pub(super) struct Channel {
     pub name: Arc<str>,
     /// A hash of the name, which identifies records that begin with this channel.
@@ -298,6 +299,38 @@ impl Channel {
         };
         let is_plain = self.is_simple && self.tare.is_none() && self.missing.is_none();
         (is_plain && raw.is_finite() && self.judge.stays_in_limits(raw)).then_some(raw)
+    }
+
+    /// Fills `values` with those of `raws`, up to the first that is a fault or may change the alarm. Returns their
+    /// number.
+    #[inline]
+    pub fn steady_values(&self, raws: impl Iterator<Item = f64>, values: &mut [f64]) -> usize {
+        if self.is_conditional() || self.missing.is_some() {
+            return 0;
+        }
+        let mut count = 0;
+        for (slot, raw) in values.iter_mut().zip(raws) {
+            let is_value = raw.abs() < Overload::Unsigned.code();
+            match self.value_of(raw) {
+                Some(value) if is_value && self.judge.stays_in_limits(value) => *slot = value,
+                _ => break,
+            }
+            count += 1;
+        }
+        count
+    }
+
+    /// Takes the last of `count` [steady](Self::steady_values) samples, whose times its `pace` already has.
+    pub fn skip_to(&mut self, raw: f64, count: u64, now: Moment, due: &mut Moment) {
+        self.update_freshness();
+        self.refresh(now, due);
+        (self.raw, self.count) = (raw, self.count + count - 1);
+        self.take::<false>(Some(raw), None, now);
+    }
+
+    /// Returns the least time for which a sample stays fresh, whatever the pace, in microseconds.
+    pub fn least_fresh_for(&self) -> u64 {
+        (Moment::START + self.settings.stale_after.unwrap_or(Cadence::FRESH_AT_LEAST)).0
     }
 
     /// Applies a sample and returns its value, or `None` for a fault. Call [`Self::arrive`] first.

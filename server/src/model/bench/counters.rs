@@ -20,7 +20,7 @@ pub(crate) struct Stalls {
 }
 
 /// What a bench has received, refused and missed.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Counters {
     pub samples: u64,
     pub last_sample: Option<Moment>,

@@ -13,7 +13,7 @@ use crate::base::clock::Moment;
 const SCAN_EVERY: Duration = Duration::from_millis(100);
 
 /// The eviction candidates from the last scan of the table.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct EvictionQueue {
     /// The channel that has been silent longest is last.
     names: Vec<Arc<str>>,

@@ -33,6 +33,7 @@ mod snapshot;
 mod stamped;
 mod state;
 mod statistics;
+mod steady;
 mod table;
 mod tares;
 #[cfg(test)]
@@ -54,6 +55,7 @@ pub use origin::Origin;
 pub(crate) use persistence::TaredUnder;
 pub use snapshot::*;
 pub use state::{Bench, Memory};
+pub(crate) use steady::SteadyRecords;
 pub(crate) use times::Times;
 pub(crate) use traces::{
     Chart, Column, Hold, PASTS, Past, TRACE_COLUMNS, TRIGGER_COLUMN, Trace, breach,

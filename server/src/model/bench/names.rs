@@ -10,7 +10,7 @@ use crate::model::config::{ChannelSettings, Config, Page, Rules, Style};
 use crate::model::expr::Operand;
 
 /// An index of the channel names in one bench file.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct ConfiguredNames {
     /// The exact names in `[[channel]]` tables, on gauge pages and in expressions.
     exact: HashSet<String>,

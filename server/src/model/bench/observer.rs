@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use jiff::SignedDuration;
 
-use super::{AlarmEvent, BenchView, Cause, Level, Stall, Times};
+use super::{AlarmEvent, BenchView, Cause, Level, Stall, SteadyRecords, Times};
 use crate::base::clock::Moment;
 use crate::model::config::{Config, ValueInfo};
 use crate::model::measuring::{TestEvent, TestRecord};
@@ -77,6 +77,14 @@ pub(crate) trait Observer: Any + Send {
     /// Called with a stall, whose samples were all given the time of its end.
     fn stall(&mut self, _stall: Stall) {}
 
+    /// Whether [`Self::steady_records`] may stand in for all other calls about those records.
+    fn takes_steady_records(&self) -> bool {
+        false
+    }
+
+    /// Called in a check with many records in which nothing happened.
+    fn steady_records(&mut self, _records: &SteadyRecords<'_>) {}
+
     /// Whether it needs [`Self::sample`] and [`Self::record_ended`], and not only the values.
     fn follows_records(&self) -> bool {
         true
@@ -122,7 +130,19 @@ pub(super) struct Observers {
     pub follow_records: bool,
 }
 
+/// A copy of a bench has no observers.
+impl Clone for Observers {
+    fn clone(&self) -> Self {
+        Self::default()
+    }
+}
+
 impl Observers {
+    /// Whether all of them take steady records.
+    pub fn take_steady(&self) -> bool {
+        self.list.iter().all(|it| it.takes_steady_records())
+    }
+
     pub fn add(&mut self, observer: impl Observer) {
         self.list.push(Box::new(observer));
         self.cache_needs();

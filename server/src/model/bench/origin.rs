@@ -39,7 +39,7 @@ impl fmt::Display for Origin {
 }
 
 /// A channel's last sender, and the one that it interrupted.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Senders {
     pub key: u64,
     last: Option<Origin>,

@@ -14,7 +14,7 @@ const BATCH_GRACE: Duration = Duration::from_millis(500);
 const LATENESS_FADES: u64 = 16;
 
 /// The times of one channel's samples.
-#[derive(Default)]
+#[derive(Clone, Default, PartialEq)]
 pub(super) struct Pace {
     /// The times of the last sample.
     pub times: Option<Times>,
@@ -93,6 +93,18 @@ impl Pace {
             self.rate_mark = (measured, count);
         }
         true
+    }
+
+    /// Records samples that arrived without delay at `moments`, after `count` others.
+    pub fn arrive_at_all(&mut self, moments: &[Moment], count: u64) {
+        for (count, &moment) in (count..).zip(moments) {
+            let times = Times::all(moment);
+            if self.is_in_step(times) {
+                self.note(times);
+            } else if self.times != Some(times) {
+                self.arrive(times, count);
+            }
+        }
     }
 
     /// How long after its own time a sample may still be on its way.

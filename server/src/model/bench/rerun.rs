@@ -1,19 +1,17 @@
-//! Operations that only a replay needs: rewinding, and restoring the state that a recording began
+//! Operations that only a replay needs: seeking, and restoring the state that a recording began
 //! with.
-
-use std::sync::Arc;
 
 use blockgauge_gauges::measure::Needle;
 
 use super::times::NEVER;
-use super::{Alarms, Bench, Memory};
+use super::{Alarms, Bench};
 use crate::base::clock::Moment;
-use crate::model::config::{Config, Rescale};
+use crate::model::config::Rescale;
 
 impl Bench {
-    /// Resets the bench. Its revision counters keep growing, so that caches notice the change.
-    pub(crate) fn start_over(&mut self, config: Arc<Config>) {
-        let before = std::mem::replace(self, Self::new(config, self.start, Memory::default()));
+    /// Takes the state of `other`. The revision counters keep growing, so that caches notice the change.
+    pub(crate) fn replace_with(&mut self, other: Self) {
+        let before = std::mem::replace(self, other);
         self.table.revision += before.table.revision;
         self.own_revision += before.memory_revision() + 1;
     }

@@ -43,7 +43,7 @@ pub struct Memory {
 }
 
 /// The record that is being read.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct CurrentRecord {
     /// Counts from 1. It only advances while a formula or an observer needs to tell records apart.
     pub number: u64,
@@ -53,6 +53,7 @@ pub(super) struct CurrentRecord {
 }
 
 /// Every channel and alarm of one run. The dashboard, a replay and a check all judge with it.
+#[derive(Clone)]
 pub struct Bench {
     pub(super) rules: Arc<Rules>,
     pub(super) names: ConfiguredNames,
@@ -76,6 +77,10 @@ pub struct Bench {
     /// The running test, and the results of the last one that ended.
     pub(super) measurer: Option<Box<Measurer>>,
     pub(super) last_test: Option<Arc<TestRecord>>,
+    /// Another, for the values of [steady records](super::SteadyRecords).
+    pub(super) steady_values: Vec<f64>,
+    /// Whether its extremes and trends must include every sample.
+    pub(super) is_drawn: bool,
     pub(super) charts: Charts,
     pub(super) restored: RestoredTrends,
     pub(super) observers: Observers,
@@ -112,6 +117,8 @@ impl Bench {
             operands: Vec::new(),
             measurer: None,
             last_test: None,
+            steady_values: Vec::new(),
+            is_drawn: true,
             charts: Charts::default(),
             restored: RestoredTrends::default(),
             observers: Observers::default(),

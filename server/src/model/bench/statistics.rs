@@ -12,6 +12,7 @@ use crate::base::conversion::Conversion;
 const TICKS_A_SECOND: u64 = 1_000_000 / TICK_MICROS;
 
 /// The statistics that resetting the peaks clears.
+#[derive(Clone)]
 struct Extremes {
     seen: Extent,
     total: Total,
@@ -31,6 +32,7 @@ impl Extremes {
 }
 
 /// Extremes, means, peaks and trends. Every sample is in all of them.
+#[derive(Clone)]
 pub(super) struct Statistics {
     tick: u64,
     extent: Extent,

@@ -9,6 +9,7 @@ use foldhash::HashMap;
 use super::channel::{Channel, ChannelId};
 use crate::base::clock::Moment;
 
+#[derive(Clone)]
 pub(super) struct ChannelTable {
     /// A base for the generation that is far from any other table's, since one decoder may feed
     /// several.

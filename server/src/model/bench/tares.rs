@@ -9,6 +9,7 @@ use crate::model::config::{Rescale, Scaling};
 const MAX_SET_ASIDE: usize = 100;
 
 /// The offset of each tared channel, whether or not the channel is in the table.
+#[derive(Clone)]
 pub(super) struct Tares {
     pub offsets: BTreeMap<Arc<str>, f64>,
     /// The offsets that a new calibration has ended, each with the scaling that it was taken under.

@@ -24,7 +24,7 @@ pub(crate) enum Outage {
     Restart,
 }
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Gap {
     pub from: Moment,
     pub length: Duration,
@@ -34,7 +34,7 @@ pub(crate) struct Gap {
 }
 
 /// A gap that was too long.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct LongGap {
     pub gap: Gap,
     pub allowed: Duration,
@@ -43,7 +43,7 @@ pub(crate) struct LongGap {
 }
 
 /// The keys that say how long a channel's gaps may be.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, PartialEq)]
 pub(crate) struct GapRule {
     pub max_gap: Option<Duration>,
     pub stale_after: Option<Duration>,
@@ -64,7 +64,7 @@ impl GapRule {
 }
 
 /// Adds up the time for which it runs.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, PartialEq)]
 pub(crate) struct Stopwatch {
     counted: Duration,
     running_since: Option<Moment>,
@@ -94,7 +94,7 @@ pub(crate) struct GapSummary {
     pub notable: Option<Gap>,
 }
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, PartialEq)]
 pub(crate) struct Coverage {
     pub rule: GapRule,
     pace: Pace,
@@ -197,7 +197,7 @@ impl Coverage {
         self.judge(gap);
     }
 
-    #[inline]
+    #[inline(always)]
     fn judge(&mut self, gap: Gap) {
         match (self.rule.allowed(), self.pace.usual) {
             (Some((allowed, key)), _) => {
@@ -206,6 +206,7 @@ impl Coverage {
             _ if self.rule.never_goes_stale() => {
                 keep_if_beyond(&mut self.beyond_pace, gap, Duration::ZERO, None)
             }
+            (_, Some(usual)) if self.pace.is_settled() && gap.length <= usual => {}
             (_, Some(usual)) if self.pace.is_settled() => {
                 keep_if_beyond(&mut self.beyond_pace, gap, usual * USUAL_INTERVALS, None);
             }

@@ -12,7 +12,7 @@ const BACK_TO_BACK: Duration = Duration::from_millis(2);
 const INTERVALS_KEPT: usize = 5;
 
 /// The median of the last few intervals. Unlike a mean, it is not raised by the gaps that it must find.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, PartialEq)]
 pub(super) struct Pace {
     last: Option<Moment>,
     burst_start: Moment,

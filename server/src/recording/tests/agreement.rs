@@ -11,12 +11,13 @@ use crate::model::bench::{AlarmEvent, Bench, EventKind, Memory, Origin, Violatio
 use crate::model::config::Config;
 use crate::model::timing::{Clocks, Timing, Unit};
 use crate::recording::capture::CaptureBuffer;
+use crate::recording::growth::Growth;
 use crate::recording::recorder::{StartReason, start_capture};
 
 const NAMES: [&str; 4] = ["a", "b", "c", "sum"];
 
 #[derive(Clone, Debug)]
-enum Step {
+pub(super) enum Step {
     Wait(u64),
     /// A viewer looks, so timers run.
     Look,
@@ -35,7 +36,7 @@ enum Step {
     Configure(String),
 }
 
-fn bench_file() -> impl Strategy<Value = String> {
+pub(super) fn bench_file() -> impl Strategy<Value = String> {
     let keys = [
         "alarm_high = 7",
         "alarm_low = 1",
@@ -83,7 +84,7 @@ fn bench_file() -> impl Strategy<Value = String> {
     })
 }
 
-fn step() -> impl Strategy<Value = Step> {
+pub(super) fn step() -> impl Strategy<Value = Step> {
     let micros = prop_oneof![0..3_u64, 0..30_000_u64, 0..700_000_u64, Just(4_000_000)];
     let waited = prop_oneof![4 => Just(0), 2 => 0..5000_u64, 1 => 0..900_000_u64];
     let sample = (0..3_usize, prop::option::weighted(0.95, 0..10_u8));
@@ -105,7 +106,7 @@ fn step() -> impl Strategy<Value = Step> {
 
 /// All that a check or a viewer learns of a run.
 #[derive(Debug, Default, PartialEq)]
-struct EventLog {
+pub(super) struct EventLog {
     values: Vec<(Moment, Arc<str>, Option<f64>)>,
     /// Each change in what is wrong with a channel.
     findings: Vec<(Moment, Arc<str>, Option<Violation>)>,
@@ -134,14 +135,14 @@ fn config(text: &str) -> Arc<Config> {
 }
 
 /// A live bench with three sources: one without stamps, one with, and one evenly spaced.
-struct Run {
+pub(super) struct Run {
     bench: Bench,
     now: Moment,
     sources: [(Reader, Clocks, Moment); 3],
 }
 
 impl Run {
-    fn new(text: &str) -> Self {
+    pub fn new(text: &str) -> Self {
         let (name, unit) = ("ts".to_owned(), Unit::Us);
         let every = Timing::Every(Duration::from_millis(1));
         let timings = [Timing::Arrival, Timing::Field { name, unit }, every];
@@ -202,11 +203,21 @@ impl Run {
             max_file_bytes: 3000,
             ..Record::to(folder.to_owned())
         };
+        self.record_with(steps, &settings, |_| ())
+    }
+
+    /// Like [`Self::record`], and calls `after` after each batch.
+    pub fn record_with(
+        &mut self,
+        steps: &[Step],
+        settings: &Record,
+        mut after: impl FnMut(&Arc<Growth>),
+    ) -> EventLog {
         let since = self.bench.advance_to_action(self.now);
         self.bench.take_events().for_each(drop);
         let mut writer = start_capture(
             &mut self.bench,
-            &settings,
+            settings,
             StartReason::Requested,
             None,
             since,
@@ -220,6 +231,7 @@ impl Run {
                     .unwrap()
                     .take_batch(self.now),
             );
+            after(&writer.growth.0);
         }
         let end = self.bench.advance_to_action(self.now);
         self.bench.take_events().for_each(drop);

@@ -1,6 +1,7 @@
 //! The writer on virtual time, read back by the player.
 
 mod agreement;
+mod following;
 pub(crate) mod scripted;
 
 use std::time::Duration;

@@ -1,6 +1,7 @@
 //! Records a run from a list of lines, for the tests of the modules that read recordings.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use jiff::Timestamp;
 
@@ -8,12 +9,18 @@ use crate::base::clock::Moment;
 use crate::decode::{Framer, Reader};
 use crate::model::bench::{Bench, Memory, Origin};
 use crate::recording::capture::{CaptureBuffer, CapturedBatch};
+use crate::recording::growth::Growth;
 use crate::recording::recorder::{StartReason, start_capture};
 use crate::setup::Record;
 
 /// Records the run `SN-1` to `folder`, in several sample files. Each line arrives at its millisecond, and the
-/// run is stopped at `end`.
-pub(crate) fn record_run(folder: &Path, bench_file: &str, lines: &[(u64, String)], end: u64) {
+/// run is stopped at `end`. Returns the growth of its files.
+pub(crate) fn record_run(
+    folder: &Path,
+    bench_file: &str,
+    lines: &[(u64, String)],
+    end: u64,
+) -> Arc<Growth> {
     let config = crate::testing::parse_config(bench_file, Path::new("bench.toml")).unwrap();
     let start = Timestamp::from_second(1_772_330_400).unwrap();
     let mut bench = Bench::new(config.into(), start, Memory::default());
@@ -36,4 +43,5 @@ pub(crate) fn record_run(folder: &Path, bench_file: &str, lines: &[(u64, String)
         is_last: true,
         ..capture.take_last_batch(Moment::from_millis(end))
     });
+    writer.growth.0.clone()
 }

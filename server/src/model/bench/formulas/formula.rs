@@ -67,6 +67,7 @@ impl Input {
     }
 }
 
+#[derive(Clone)]
 pub(super) struct Formula {
     pub expr: Arc<Expr>,
     pub role: Role,

@@ -33,7 +33,7 @@ struct OperandRef {
 }
 
 /// How one channel is connected to the formulas.
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Links {
     /// Whether any formula reads it, by name or by a glob.
     is_read: bool,
@@ -50,7 +50,7 @@ struct Links {
 }
 
 /// The indices that connect a new channel to the formulas that read it.
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct NameLookup {
     exact: HashMap<String, Vec<OperandRef>>,
     /// The glob of each pool.
@@ -67,7 +67,7 @@ struct NameLookup {
 }
 
 /// All the expressions of a bench, indexed by the channels that they read.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Formulas {
     /// In dependency order: each formula comes after those whose results it reads.
     all: Vec<Formula>,

@@ -52,7 +52,7 @@ impl Summary {
     }
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Pool {
     /// The computed channel that reads it, if that fits the glob too.
     pub except: Option<ChannelId>,

@@ -36,6 +36,7 @@ pub(super) struct Trigger {
 }
 
 /// The state of one trend page.
+#[derive(Clone)]
 pub(super) struct PageChart {
     pub name: Arc<str>,
     pub settings: Arc<TrendPage>,
@@ -45,7 +46,7 @@ pub(super) struct PageChart {
 }
 
 /// The trend pages, and the channels whose own trend has been opened.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Charts {
     pub(super) pages: Vec<PageChart>,
     /// The indices of the pages that plot each channel name.

@@ -15,6 +15,7 @@ use crate::model::bench::{Extent, Span, TREND_COLUMNS};
 pub(crate) const PASTS: usize = ALWAYS_HIGH_RES;
 
 /// One channel's restored trends.
+#[derive(Clone)]
 pub(crate) struct Past {
     /// The unit of the values. They are drawn only if it converts to the channel's present unit.
     pub unit: Option<Arc<str>>,
@@ -23,7 +24,7 @@ pub(crate) struct Past {
 }
 
 /// The restored trends, by channel name.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(in crate::model::bench) struct RestoredTrends(foldhash::HashMap<Arc<str>, Past>);
 
 impl RestoredTrends {

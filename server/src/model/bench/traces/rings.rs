@@ -29,6 +29,7 @@ impl RingKey {
     }
 }
 
+#[derive(Clone)]
 struct Ring {
     key: RingKey,
     /// Allocated in full at the start, so that a sample never allocates.
@@ -97,6 +98,7 @@ impl Ring {
 
 /// A channel's rings. A sample only updates the `open` column, which is merged into every ring when
 /// the first of their last columns ends.
+#[derive(Clone)]
 pub(in crate::model::bench) struct Rings {
     /// The samples that have not yet been merged into the rings.
     open: Column,

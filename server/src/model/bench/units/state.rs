@@ -9,7 +9,7 @@ use crate::base::conversion::Conversion;
 pub(crate) type FirstUnits = BTreeMap<Arc<str>, Arc<str>>;
 
 /// The units that channels are pinned to.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Units {
     pub first: FirstUnits,
     /// Counts the changes that the state file must save.
@@ -26,7 +26,7 @@ impl Units {
 }
 
 /// The last unit other than its own that a channel was sent.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct OtherUnit {
     pub name: String,
     /// The cached way from that unit to the channel's. `Some(None)` says that there is none.
