@@ -26,6 +26,7 @@ import { mountNarrow } from "./screen/narrow.js";
 import { mountPointer } from "./screen/pointer.js";
 import { mountSetup } from "./setup/index.js";
 import { isOnWall, state, update } from "./state.js";
+import { mountTesting } from "./testing/index.js";
 import { Wall } from "./wall/index.js";
 
 guardControls();
@@ -65,5 +66,6 @@ mountPanels(navigation.back);
 mountHistory();
 mountRuns();
 mountSetup(go);
+mountTesting();
 startPolling();
 link.connect();

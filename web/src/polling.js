@@ -3,7 +3,7 @@
 import { request } from "./api.js";
 import { isLinked, openChannel, openPanel, state, update, watch } from "./state.js";
 
-/** @typedef {"bench" | "channels" | "channel" | "commands" | "alarms" | "events" | "shelves" | "stats" | "runs" | "tally" | "pages" | "setup"} Key */
+/** @typedef {"bench" | "channels" | "channel" | "commands" | "alarms" | "events" | "shelves" | "stats" | "runs" | "tally" | "pages" | "setup" | "tests"} Key */
 
 /** If a response takes longer than this, the panel is marked as not live. */
 const OVERDUE_MS = 2000;
@@ -32,6 +32,11 @@ const POLLS = {
   shelves: { path: () => openPanel() === "alarms" && "api/alarms/shelves", pause: () => 1000 },
   stats: { path: () => openPanel() === "sources" && "api/stats", pause: () => 1000 },
   pages: { path: () => openPanel() === "arrange" && "api/pages", pause: () => 1000 },
+  // The path changes when the picture's status has news of a test, so that it is fetched at once.
+  tests: {
+    path: () => `api/tests${state.status?.test ? `?question=${state.status.test.question}` : ""}`,
+    pause: () => (state.tests?.running ? 250 + state.tests.running.measurements.length : 2000),
+  },
   setup: { path: () => wantsSetup() && "api/setup", pause: () => 1000 },
   runs: { path: () => wantsRuns() && `api/runs?${state.runsQuery}`, pause: () => 1000 },
   tally: { path: () => wantsRuns() && `api/runs/tally?${state.runsFilter}`, pause: () => 1000 },
@@ -59,7 +64,7 @@ const overdue = new Set();
  * @param {boolean} late
  */
 function markOverdue(key, late) {
-  if (late && key !== "bench" && key !== "setup") overdue.add(key);
+  if (late && key !== "bench" && key !== "setup" && key !== "tests") overdue.add(key);
   else overdue.delete(key);
   return overdue.size > 0;
 }
@@ -107,6 +112,7 @@ export function startPolling() {
   watch(
     [
       "link",
+      "status",
       "bench",
       "status",
       "view",

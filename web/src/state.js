@@ -1,7 +1,7 @@
 // The viewer's state, as a small observable store. Each part watches the keys that it shows, so the parts need not
 // import each other.
 
-/** @import { AlarmEvent, Bench, Channel, CommandStatus, Group, ListedAlarm, Run, RunTally, SetupTables, ShelvedChannel, Stats, Status } from "./api-types.js" */
+/** @import { AlarmEvent, Bench, Channel, CommandStatus, Group, ListedAlarm, Run, RunTally, SetupTables, ShelvedChannel, Stats, Status, Tests } from "./api-types.js" */
 
 /**
  * Why the daemon sends no picture. `fix` selects the button that is offered: enter a token, or go to the default view.
@@ -43,6 +43,7 @@
  * @property {SetupTables | null} setup
  * @property {Run[] | null} runs
  * @property {RunTally | null} tally
+ * @property {Tests | null} tests
  * @property {boolean} outdated Whether something that the panel shows could not be fetched in time.
  */
 
@@ -81,6 +82,7 @@ export const state = {
   setup: null,
   runs: null,
   tally: null,
+  tests: null,
   outdated: false,
 };
 

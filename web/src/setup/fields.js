@@ -213,9 +213,10 @@ export function pair(first, second) {
  * @param {string} label
  * @param {string} noun What a row is called, with its article, as in "a step".
  * @param {() => Field} makeRow
- * @param {{ least?: number, className?: string }} [options]
+ * @param {{ least?: number, className?: string, needsTyping?: boolean }} [options] Without `needsTyping`, a row of
+ * choices alone is not empty.
  */
-export function rows(label, noun, makeRow, { least = 0, className = "" } = {}) {
+export function rows(label, noun, makeRow, { least = 0, className = "", needsTyping = true } = {}) {
   const items = make("ol", { className: `rows ${className}` });
   /** @type {Map<Element, Field>} */
   const fields = new Map();
@@ -245,7 +246,7 @@ export function rows(label, noun, makeRow, { least = 0, className = "" } = {}) {
     get() {
       const isTyped = (/** @type {Element} */ row) =>
         [...row.querySelectorAll("input")].some((input) => input.value.trim());
-      const values = [...fields].filter(([row]) => isTyped(row)).map(([, field]) => field.get());
+      const values = [...fields].filter(([row]) => !needsTyping || isTyped(row)).map(([, field]) => field.get());
       return values.length > 0 ? values : null;
     },
     /** @param {any} values */

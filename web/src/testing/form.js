@@ -1,0 +1,83 @@
+// The dialog that adds or changes a test.
+
+import { post, RequestError } from "../api.js";
+import { make } from "../dom.js";
+import { flag, fold, list, mapped, note, number, table, text } from "../setup/fields.js";
+import { openForm } from "../setup/form.js";
+import { state } from "../state.js";
+import { commandRows, duration, STEP_LABELS } from "./step-fields.js";
+import { stepList } from "./step-list.js";
+
+/** @import { Field, Keys } from "../setup/fields.js" */
+
+/**
+ * Creates a checkbox whose key is left out while it is not ticked.
+ * @param {string} label
+ */
+function option(label) {
+  return mapped(flag(label), (isTicked) => isTicked || null, Boolean);
+}
+
+/**
+ * Rethrows a refusal without its examples of the bench file's syntax.
+ * @param {unknown} error
+ */
+function rethrowPlainly(error) {
+  if (error instanceof RequestError) {
+    error.message = error.message
+      .replace(/, as in \w+ = .*$/, "")
+      .replace("write it in quotes", "write it")
+      .replace(/add a \[\[\w+\]\] with name = .*$/, "add it first")
+      .replace(/\[\[(?:\w+\.)?(\w+)\]\]/g, "$1");
+  }
+  throw error;
+}
+
+/** @param {Keys} [was] */
+export function openTest(was) {
+  const fields = {
+    name: text("Name", { hint: "5 V supply" }),
+    fields: list("Also ask for", { hint: "operator, lot" }),
+    finally: commandRows("Send at the end"),
+    step: stepList(),
+    repeat: number("Cycles", { hint: "1" }),
+    keep_going: option("Go on after an alarm"),
+    resume: option("Go on after a restart"),
+    resume_within: duration("Longest outage", "10m"),
+  };
+  const { repeat, keep_going, resume, resume_within } = fields;
+  const more = fold(
+    "Cycles, alarms and restarts",
+    ...[repeat, keep_going, resume, resume_within].map((it) => it.element),
+  );
+  const form = table("Test", fields, [
+    fields.name.element,
+    fields.fields.element,
+    make("h3", { className: "wide" }, "Steps"),
+    ...(state.bench?.controls.length ? [] : [note("To drive the rig from a step, first add its commands.")]),
+    fields.step.element,
+    make("h3", { className: "wide" }, "Send at the end"),
+    make("p", { className: "detail wide" }, "These leave the rig safe. They are sent after an abort or an alarm too."),
+    fields.finally.element,
+    more,
+  ]);
+  form.set(was ?? null);
+  more.open = ["repeat", "keep_going", "resume"].some((key) => was?.[key]);
+  const fit = () => (resume_within.element.hidden = !resume.get());
+  fit();
+  form.element.addEventListener("input", fit);
+  openForm({
+    title: was ? `The test ${was.name}` : "Add a test",
+    action: was ? "Save" : "Add",
+    className: "test",
+    content: [form.element],
+    fields: () => /** @type {Record<string, Field>} */ ({ ...STEP_LABELS, ...fields }),
+    async save() {
+      const keys = form.get();
+      if (!keys?.name) throw new RangeError("give the test a name");
+      if (!keys.step) throw new RangeError("add a step");
+      await post("api/setup", { table: "test", was, keys }).catch(rethrowPlainly);
+    },
+    remove: was && (() => post("api/setup", { table: "test", was })),
+  });
+}

@@ -1,0 +1,156 @@
+// The running or the last test: its unit, progress, steps, measurements and verdict.
+
+import { request } from "../api.js";
+import { keyedList, make, setText, showText } from "../dom.js";
+import { formatCount, number } from "../format.js";
+import { state } from "../state.js";
+
+/** @import { Measurement, TestState } from "../api-types.js" */
+
+/** The most measurements listed under one step. Those that did not pass come first, and then the latest. */
+const MOST_LISTED = 12;
+/** A finished step has the class of the verdict that it resembles. @type {Record<string, string | undefined>} */
+const LOOKS = { done: "pass", failed: "fail" };
+/** @type {Record<string, string | undefined>} */
+const PHASES = { ask: "asking", until: "waiting", settle: "settling", hold: "holding", resume: "resuming" };
+
+/** @param {Measurement} measurement */
+function limits({ low, high }) {
+  if (low !== null && high !== null) return `${number(low)} to ${number(high)}`;
+  return low !== null ? `≥ ${number(low)}` : high !== null ? `≤ ${number(high)}` : "";
+}
+
+/**
+ * Formats a measured value to four digits, or to more if it would otherwise look equal to a limit.
+ * @param {Measurement} measurement
+ */
+function valueText({ value, unit, low, high }) {
+  if (value === null) return "–";
+  const short = Math.abs(value) < 1000 ? Number(value.toPrecision(4)) : Math.round(value);
+  const hidesSide = [low, high].some(
+    (limit) => limit !== null && Math.sign(short - limit) !== Math.sign(value - limit),
+  );
+  return `${number(hidesSide ? value : short)} ${unit ?? ""}`.trim();
+}
+
+/** @param {Measurement} measurement */
+function measurementRow(measurement) {
+  const { name, at, result, reason } = measurement;
+  const element = make(
+    "li",
+    { className: result, title: reason ?? "" },
+    make("span", {}, at === null ? name : `${name} at ${number(at)}`),
+    make("span", { className: "detail" }, limits(measurement)),
+    make("output", { ariaLive: "off" }, `${result === "fail" ? "✕ " : ""}${valueText(measurement)}`),
+  );
+  return { element };
+}
+
+/** @typedef {{ name: string, look: string, detail: string, measurements: Measurement[] }} StepRow */
+
+/** @param {StepRow} step */
+function stepRow({ name }) {
+  const [detail, list, more] = [
+    make("span", { className: "detail" }),
+    make("ul"),
+    make("div", { className: "detail" }),
+  ];
+  const element = make("li", {}, make("p", {}, make("strong", {}, name), detail), list, more);
+  const showList = keyedList(list, JSON.stringify, measurementRow);
+  return {
+    element,
+    /** @param {StepRow} step */
+    show({ look, detail: words, measurements }) {
+      if (element.className !== look) element.className = look;
+      setText(detail, words);
+      const problems = measurements.filter(({ reason }) => reason !== null);
+      const listed = new Set([...new Set([...problems, ...[...measurements].reverse()])].slice(0, MOST_LISTED));
+      showList(measurements.filter((measurement) => listed.has(measurement)));
+      showText(more, measurements.length > listed.size && `and ${formatCount(measurements.length - listed.size)} more`);
+    },
+  };
+}
+
+/**
+ * @param {TestState} run
+ * @returns {StepRow[]}
+ */
+function stepsOf(run) {
+  return run.steps.map(({ name, state: given }) => {
+    const measurements = run.measurements.filter(({ step }) => step === name);
+    const words = [run.at !== null && `at ${number(run.at)}`, PHASES[run.phase]];
+    const detail = given === "running" ? words.filter(Boolean).join(", ") : "";
+    return { name, look: LOOKS[given] ?? given, detail, measurements };
+  });
+}
+
+/**
+ * @param {HTMLElement} parent
+ * @returns {(run: TestState | null, steps: string[]) => void} Shows a run, or without one the steps to come.
+ */
+export function mountProgress(parent) {
+  const [name, outcome, bar] = [make("bdi"), make("span", { id: "test-outcome", role: "status" }), make("div")];
+  const [reason, report] = [make("span"), make("a", { target: "_blank" }, "Report")];
+  const foot = make("p", { className: "detail" }, reason, " ", report);
+  const head = make(
+    "div",
+    { id: "test-run" },
+    make("p", {}, name, outcome),
+    make("div", { id: "test-bar" }, bar),
+    foot,
+  );
+  const list = make("ol", { id: "test-steps", ariaLabel: "Steps" });
+  parent.append(head, list);
+  const showSteps = keyedList(list, (/** @type {StepRow} */ step) => step.name, stepRow);
+  /** The finished run that was fetched last. @type {{ id: string, verdict: string, reason: string | null } | null} */
+  let judged = null;
+  let isFetching = false;
+
+  /**
+   * @param {string} id
+   * @param {() => void} then
+   */
+  async function fetchVerdict(id, then) {
+    if (isFetching || !state.bench?.can_control) return;
+    isFetching = true;
+    const run = await request(`api/runs/${encodeURIComponent(id)}`)
+      .then((response) => response.json())
+      .catch(() => null);
+    isFetching = false;
+    // Otherwise the next poll of the tests tries again.
+    if (!run?.verdict) return;
+    judged = { ...run, id };
+    then();
+  }
+
+  /** @type {() => void} */
+  let showAgain = () => {};
+  return function show(run, steps) {
+    showAgain = () => show(run, steps);
+    head.hidden = !run;
+    showSteps(run ? stepsOf(run) : steps.map((name) => ({ name, look: "waiting", detail: "", measurements: [] })));
+    if (!run) return;
+    const isOver = run !== state.tests?.running;
+    if (isOver && judged?.id !== run.id) void fetchVerdict(run.id, () => showAgain());
+    const result = judged?.id === run.id ? judged : null;
+    const cycle = run.cycles > 1 ? `Cycle ${formatCount(run.cycle)} of ${formatCount(run.cycles)}` : "Running";
+    const hasFailed =
+      run.steps.some((step) => step.state === "failed") || run.measurements.some(({ result }) => result === "fail");
+    head.className = result?.verdict ?? (hasFailed ? "fail" : "");
+    setText(name, run.name ?? "");
+    setText(outcome, result?.verdict?.toUpperCase() ?? (isOver ? "Ended" : cycle));
+    // The bar glides between two polls, but not back to the start of the next run.
+    bar.style.transition = bar.dataset.run === run.id ? "" : "none";
+    bar.dataset.run = run.id;
+    bar.style.scale = `${run.progress} 1`;
+    foot.hidden = !result;
+    setText(reason, result?.verdict === "pass" ? "" : (result?.reason ?? ""));
+    report.href = `api/runs/${encodeURIComponent(run.id)}/report`;
+
+    const current = list.querySelector(".running");
+    if (current instanceof HTMLElement && list.dataset.step !== `${run.id} ${run.step}`) {
+      list.dataset.step = `${run.id} ${run.step}`;
+      list.scrollTop = current.offsetTop - list.clientHeight / 2;
+    }
+  };
+}
