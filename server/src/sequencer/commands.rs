@@ -73,6 +73,12 @@ pub(super) fn used_by<'a>(test: &'a Test, setup: &'a Setup) -> impl Iterator<Ite
     (setup.commands.iter()).filter(move |command| names.contains(&command.name))
 }
 
+/// Returns an empty set of sources whose samples do not reach the daemon's bench.
+pub(super) fn detached_sources() -> Sources {
+    let bench = Bench::new(Arc::default(), Timestamp::now(), Memory::default());
+    Sources::new(Arc::new(Live::new(bench, Instant::now())))
+}
+
 fn endpoint(source: &Source) -> Option<String> {
     let transport = &source.transport;
     let port = transport.port().map(keys::absolute);
@@ -127,9 +133,7 @@ impl PreparedCommand {
     fn send_through(&self, mut earlier: Vec<Source>) -> Result<(), String> {
         earlier.retain(|source| endpoint(source) == self.device.endpoint);
         earlier.truncate(1);
-        // Whatever the device sends meanwhile must not reach the real bench.
-        let bench = Bench::new(Arc::default(), Timestamp::now(), Memory::default());
-        let sources = Sources::new(Arc::new(Live::new(bench, Instant::now())));
+        let sources = detached_sources();
         sources.configure(&earlier)?;
         sources.wait_until_tried();
         let to = self

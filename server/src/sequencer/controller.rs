@@ -113,11 +113,8 @@ impl Sequencer {
     pub fn recover(&self) -> impl FnOnce() -> Result<(), String> + use<> {
         let parts = &self.shared.parts;
         (parts.live).update(|bench, now| bench.report_fault(ALARM_NAME, false, now));
-        let folder = parts.folder.as_deref().filter(|it| Store::has_test(it));
-        let found = folder.and_then(|folder| {
-            let warn = |error: &anyhow::Error| tracing::warn!("{error:#}");
-            let store = Store::open(folder).inspect_err(warn).ok()?;
-            let stored = store.load().inspect_err(warn).ok()??;
+        let found = parts.folder.as_deref().and_then(Store::with_test);
+        let found = found.and_then(|(store, stored)| {
             let turn = self.take_turn().ok()?;
             Some((turn.job.examine(store, stored, true), turn))
         });

@@ -20,14 +20,18 @@ mod live_rig;
 mod plan;
 mod procedure;
 mod ramp;
+mod rescue;
 mod rig;
 mod signals;
 mod status;
 mod steps;
 mod store;
+#[cfg(test)]
+mod tests;
 mod watch;
 
 pub(crate) use controller::{Sequencer, StartError, StartRequest};
 pub(crate) use display::connect_screens;
 pub(crate) use live_rig::Parts;
+pub(crate) use rescue::send_stored_finally;
 pub(crate) use status::{Phase, Question, Status, TestRun};

@@ -48,9 +48,16 @@ pub(super) struct Store {
 }
 
 impl Store {
-    /// Whether `folder` has a stored test.
-    pub fn has_test(folder: &Path) -> bool {
-        folder.join(TEST_FILE).exists()
+    /// Opens `folder` if it has a stored test that no other process is running, and returns that test too.
+    pub fn with_test(folder: &Path) -> Option<(Self, StoredTest)> {
+        let warn = |error: &anyhow::Error| tracing::warn!("{error:#}");
+        let store = folder
+            .join(TEST_FILE)
+            .exists()
+            .then(|| Self::open(folder))?;
+        let store = store.inspect_err(warn).ok()?;
+        let stored = store.load().inspect_err(warn).ok()??;
+        Some((store, stored))
     }
 
     pub fn open(folder: &Path) -> anyhow::Result<Self> {

@@ -101,7 +101,11 @@ async fn check(flags: &Flags) -> anyhow::Result<VerdictKind> {
         }
         save(path, "")?;
     }
-    let setup = Setup::load(bench_file)?;
+    let setup = Setup::load(bench_file);
+    if setup.is_err() && flags.file.is_none() {
+        daemon::leave_rig_safe(&flags.daemon);
+    }
+    let setup = setup?;
     let verdict = match (&flags.file, &flags.test) {
         (Some(file), _) => judge_file(file, setup.bench, bench_file, flags)?,
         (_, Some(test)) => judge_test(test, setup, bench_file, flags).await?,

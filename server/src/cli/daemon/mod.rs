@@ -21,10 +21,23 @@ use anyhow::{Context, anyhow};
 use crate::base::process::{self, Exit};
 use crate::cli::simulate::Simulator;
 use crate::screen::terminal::{self, Terminal};
+use crate::sequencer::send_stored_finally;
 use crate::setup::Setup;
 
 /// Runs until Ctrl-C or SIGTERM. With `tty` it also shows the screen in the terminal, and quitting that ends it.
-pub(crate) async fn run(mut flags: Flags, tty: bool) -> Result<(), Exit> {
+pub(crate) async fn run(flags: Flags, tty: bool) -> Result<(), Exit> {
+    let outcome = run_until_stopped(flags.clone(), tty).await;
+    outcome.inspect_err(|_| leave_rig_safe(&flags))
+}
+
+/// Sends the `finally` of an interrupted test, for a daemon or a live check that has failed.
+pub(crate) fn leave_rig_safe(flags: &Flags) {
+    if let Some(state_file) = storage::state_path(flags, flags.http) {
+        send_stored_finally(&storage::test_folder(&state_file));
+    }
+}
+
+async fn run_until_stopped(mut flags: Flags, tty: bool) -> Result<(), Exit> {
     if tty {
         check_terminal(&flags).map_err(|cause| Exit::usage(anyhow!(cause)))?;
     }

@@ -70,6 +70,19 @@ fn the_start_after_a_crash_sends_finally_once_even_if_the_bench_file_no_longer_h
 }
 
 #[test]
+fn a_start_that_fails_on_a_mistake_in_the_bench_file_still_sends_finally() {
+    let device = Device::new();
+    let (launch, _) = crash(soaking(&device, "").0, &device);
+    let launch = launch.file("bench.toml", "[[test]]");
+    launch.check(&["runs"]).is(2, &["has no `name`"]);
+    device.expect_only(&[]);
+    launch
+        .run(&["--config", "bench.toml"])
+        .is(2, &["has no `name`"]);
+    device.expect_only(&["off"]);
+}
+
+#[test]
 fn a_check_beside_the_daemon_leaves_its_test_alone() {
     let device = Device::new();
     let (daemon, _) = soaking(&device, "");
