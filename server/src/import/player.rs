@@ -494,6 +494,7 @@ impl LogPlayer {
             JournalEvent::Memory(_) if self.starts_fresh() => {}
             JournalEvent::Memory(recollection) => bench.recollect(&recollection),
             JournalEvent::Source(note) => play_source_note(&note, bench, now),
+            JournalEvent::Test(event) => _ = bench.test_event(now, &event),
             JournalEvent::Verdict(ruling) => self.findings.rulings.push(ruling),
             JournalEvent::Trip(alarm) if now >= self.from => self.findings.add_trip(alarm),
             JournalEvent::Pause => self.set_unwatched(true, bench),
@@ -522,6 +523,9 @@ impl LogPlayer {
             self.findings.add_loss(loss.to_owned());
         }
         self.has_other_runs = Some(self.has_other_runs.is_some_and(|has| has || !start.resumed));
+        if !start.resumed {
+            bench.cut_test_short(self.now);
+        }
         self.name = start.name;
         bench.restore_units(start.units.clone());
         let before = bench.memory().tares;

@@ -13,8 +13,9 @@ use super::rows::{PackedRows, SampleRow};
 use super::sources::SourceNotes;
 use crate::base::clock::{Moment, timestamp};
 use crate::model::bench::{
-    AlarmEvent, EventKind, Level, Observer, OperatorAction, Stall, Times, Violation,
+    AlarmEvent, BenchView, EventKind, Level, Observer, OperatorAction, Stall, Times, Violation,
 };
+use crate::model::measuring::TestEvent;
 use crate::model::source_event::SourceEvent;
 
 /// The most that is buffered for a slow disk: about a million samples.
@@ -200,6 +201,10 @@ impl Observer for CaptureBuffer {
     fn command(&mut self, now: Moment, name: &str, value: Option<f64>) {
         let name = name.to_owned();
         self.add_event(now, JournalEvent::Command { name, value });
+    }
+
+    fn test_event(&mut self, now: Moment, event: &TestEvent, _: &BenchView<'_>) {
+        self.add_event(now, JournalEvent::Test(event.clone()));
     }
 
     fn source(&mut self, now: Moment, source: &Arc<str>, event: SourceEvent<'_>) {

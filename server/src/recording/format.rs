@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize, Serializer};
 use crate::base::columnar::ColumnType;
 use crate::base::number::push_exact;
 use crate::model::bench::{Alarms, Cause, FirstUnits, Level, Recollection};
+use crate::model::measuring::TestEvent;
 use crate::model::verdict_kind::VerdictKind;
 
 pub(crate) const VERSION: u32 = 2;
@@ -137,6 +138,7 @@ pub(crate) enum JournalEvent {
     Pause,
     Gap(Gap),
     Source(SourceNote),
+    Test(TestEvent),
     /// The run's caller failed it or declared it incomplete, or its time-out ended it.
     Verdict(Ruling),
     Stop {
