@@ -4,7 +4,7 @@
 use core::time::Duration;
 
 use crate::theme::{FAINT, INKS};
-use crate::widgets::{Inks, Marks, ScaleRequest};
+use crate::widgets::{Band, Inks, Marks, ScaleRequest};
 use crate::{Grid, Level, Quality};
 
 /// The fewest rows of a screen that shows vertical bars.
@@ -57,6 +57,8 @@ pub struct Snapshot<'a> {
     pub decimals: Option<u8>,
     /// Limits and the setpoint.
     pub marks: Marks,
+    /// A moving range that the value should stay in.
+    pub band: Option<Band>,
     /// Names for its values.
     pub states: &'a [(i64, &'a str)],
     /// How far the value can be trusted.

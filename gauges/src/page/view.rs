@@ -90,6 +90,7 @@ impl<'a> GaugeView<'a> {
             value: gauge.bar,
             peak: gauge.peak.filter(|_| gauge.quality == Quality::Good),
             marks: gauge.marks,
+            band: gauge.band,
             hatched: gauge.quality == Quality::Stale,
             inks: Inks {
                 bar: if self.color == STRONG {

@@ -66,6 +66,17 @@ impl Marks {
     }
 }
 
+/// A range that a value should stay in, and that may move from frame to frame.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Band {
+    /// Its low end, if it has one.
+    pub low: Option<f64>,
+    /// Its high end, if it has one.
+    pub high: Option<f64>,
+    /// The palette index of its brackets.
+    pub ink: u8,
+}
+
 /// One value on its scale.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Meter {
@@ -77,6 +88,8 @@ pub struct Meter {
     pub peak: Option<(f64, f64)>,
     /// Limits and the setpoint.
     pub marks: Marks,
+    /// A moving range, whose ends are drawn as brackets.
+    pub band: Option<Band>,
     /// Whether the bar is hatched, which shows a stale value.
     pub hatched: bool,
     /// Whether the track has the scale's ticks.
@@ -93,6 +106,7 @@ impl Meter {
             value: None,
             peak: None,
             marks: Marks::default(),
+            band: None,
             hatched: false,
             ticks: false,
             inks: Inks::PLAIN,

@@ -10,6 +10,7 @@
 //! fuel.draw(&mut frame, &mut kit, Area { column: 6, row: 0, width: 10, height: 1 });
 //! ```
 
+mod brackets;
 mod glyph_pool;
 mod large;
 mod meter;
@@ -21,7 +22,7 @@ mod tests;
 
 pub use glyph_pool::{GlyphPool, Icon, Thickness};
 pub use large::{DigitSize, LargeDigits, LargeFont};
-pub use meter::{Inks, Marks, Meter};
+pub use meter::{Band, Inks, Marks, Meter};
 pub use scale::{Scale, ScaleRequest};
 pub use strip::{hatched, is_hatched};
 

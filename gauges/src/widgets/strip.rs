@@ -1,6 +1,7 @@
 //! Draws a meter. One line of its cells is built in layers (track, ticks, limits, peaks, bar), and then repeated over
 //! the meter's thickness.
 
+use super::brackets::Track;
 use super::glyph_pool::{Families, TRACK};
 use super::{Area, GlyphPool, Icon, Meter};
 use crate::bar;
@@ -14,13 +15,21 @@ impl Meter {
             return;
         };
         let last_row = area.rows().end.saturating_sub(1).max(area.row);
+        let top = area.row * CELL + others.across.leading_zeros() as usize;
+        let bottom = (last_row + 1) * CELL - last.across.trailing_zeros() as usize;
+        let track = Track {
+            upright: false,
+            cells: (area.column, area.width.clamp(1, COLUMNS)),
+            across: top.saturating_sub(1)..bottom + 1,
+        };
+        let meter = self.with_brackets(frame, &track);
         for (rows, families, ticks) in [
             (area.row..last_row, others, false),
             (last_row..area.rows().end, last, self.ticks),
         ] {
             if !rows.is_empty() {
                 let strip = Strip::draw(
-                    Self { ticks, ..*self },
+                    Self { ticks, ..meter },
                     frame,
                     kit,
                     families,
@@ -41,7 +50,13 @@ impl Meter {
         let Some(families) = kit.upright(frame) else {
             return;
         };
-        let strip = Strip::draw(*self, frame, kit, families, area.height, true);
+        let track = Track {
+            upright: true,
+            cells: (area.row, area.height.clamp(1, COLUMNS)),
+            across: (area.column * CELL).saturating_sub(1)..area.columns().end * CELL + 1,
+        };
+        let meter = self.with_brackets(frame, &track);
+        let strip = Strip::draw(meter, frame, kit, families, area.height, true);
         for (row, (code, ink)) in area.rows().zip(strip) {
             area.columns()
                 .for_each(|column| frame.put(column, row, code, ink));

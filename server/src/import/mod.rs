@@ -13,6 +13,7 @@ mod columns;
 mod damage;
 mod detect;
 mod diagnosis;
+mod envelope_file;
 mod file_reader;
 mod files_read;
 mod findings;
@@ -35,6 +36,7 @@ mod special_layouts;
 mod steady;
 mod table;
 mod table_layout;
+mod test_events;
 #[cfg(test)]
 mod tests;
 mod text;
@@ -43,6 +45,7 @@ mod time_choice;
 mod time_column;
 mod timeline;
 
+pub(crate) use envelope_file::{MAX_BANDS, MAX_ENVELOPE_ROWS, read_envelope, write_envelope};
 pub(crate) use files_read::FilesRead;
 pub(crate) use findings::Findings;
 pub(crate) use following::{Following, LateEvent};

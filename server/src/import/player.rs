@@ -18,6 +18,7 @@ use super::journal;
 use super::progress::ReadProgress;
 use super::section::{LogSection, SectionFiles};
 use super::source::LogSource;
+use super::test_events::play_test_event;
 use super::timeline::Timeline;
 use crate::base::clock::Moment;
 use crate::decode::{Refusal, Sink};
@@ -494,7 +495,9 @@ impl LogPlayer {
             JournalEvent::Memory(_) if self.starts_fresh() => {}
             JournalEvent::Memory(recollection) => bench.recollect(&recollection),
             JournalEvent::Source(note) => play_source_note(&note, bench, now),
-            JournalEvent::Test(event) => _ = bench.test_event(now, &event),
+            JournalEvent::Test(event) => {
+                play_test_event(&event, bench, now, self.log.config.is_some())?
+            }
             JournalEvent::Verdict(ruling) => self.findings.rulings.push(ruling),
             JournalEvent::Trip(alarm) if now >= self.from => self.findings.add_trip(alarm),
             JournalEvent::Pause => self.set_unwatched(true, bench),

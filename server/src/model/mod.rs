@@ -5,6 +5,7 @@ pub mod backlog;
 pub mod bench;
 pub mod config;
 pub(crate) mod coverage;
+pub(crate) mod envelope;
 pub mod expr;
 pub mod live;
 pub(crate) mod measuring;

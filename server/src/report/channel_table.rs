@@ -12,7 +12,7 @@ use crate::verdict::{ChannelVerdict, Grade, SampleStats, StepStats, format_limit
 const FIGURES: [&str; 5] = ["Samples", "Faults", "Min", "Mean", "Max"];
 
 pub(super) fn badge(channel: &ChannelVerdict) -> String {
-    let class = match channel.grade() {
+    let class = match channel.shown_grade() {
         Grade::Fail => "alarm",
         Grade::Incomplete | Grade::Warning => "warning",
         Grade::Pass => "pass",

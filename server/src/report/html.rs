@@ -61,7 +61,7 @@ pub(crate) fn report(verdict: &Verdict, out: &mut String) -> fmt::Result {
         close_up_section(verdict, close_up, out)?;
     }
     channels.retain(|(_, channel)| has_section(channel));
-    channels.sort_by_key(|(_, channel)| std::cmp::Reverse(channel.grade()));
+    channels.sort_by_key(|(_, channel)| std::cmp::Reverse(channel.shown_grade()));
     for (index, channel) in channels {
         section(verdict, index, channel, out)?;
     }

@@ -8,6 +8,7 @@ use std::fmt::{self, Write};
 use super::axes::{TimeAxis, ValueAxis};
 use super::markup::escaped;
 use crate::base::clock::Moment;
+use crate::model::envelope::BandPoint;
 use crate::verdict::{
     ChannelVerdict, Episode, StepPeriod, TimeSlice, Trace, format_value, level_word,
 };
@@ -43,7 +44,12 @@ impl Plot<'_> {
             return Ok(());
         };
         let targets = self.setpoint.iter().map(|&(_, value)| value);
-        let covered = targets.fold(range, |(low, high), value| {
+        let limits = self
+            .envelope()
+            .flatten()
+            .flat_map(|it| [it.1, it.2])
+            .flatten();
+        let covered = targets.chain(limits).fold(range, |(low, high), value| {
             (low.min(value), high.max(value))
         });
         let values = ValueAxis::fitting(self.channel, covered);
@@ -68,6 +74,7 @@ impl Plot<'_> {
         if let Some(cursor) = self.cursor {
             self.vertical_line("cursor", cursor, out)?;
         }
+        self.draw_envelope(&values, out)?;
         self.draw_setpoint(&values, out)?;
         self.curve(&values, out)?;
         for &(value, moment) in self.dots {
@@ -81,6 +88,31 @@ impl Plot<'_> {
             )?;
         }
         writeln!(out, "</svg>{labels}</div>")
+    }
+
+    /// Returns the points of the envelope's bands, which only a plot of the whole run shows.
+    fn envelope(&self) -> impl Iterator<Item = &Vec<BandPoint>> {
+        let bands = self.channel.bands.iter().map(|band| &band.points);
+        bands.filter(|_| matches!(self.size, Size::Whole))
+    }
+
+    fn draw_envelope(&self, values: &ValueAxis, out: &mut String) -> fmt::Result {
+        for points in self.envelope() {
+            let corner = |seconds: f64, limit: Option<f64>, open: f64| {
+                let x = self.time.x(Moment((seconds * 1e6) as u64));
+                format!(" {x:.2} {:.1}", limit.map_or(open, |limit| values.y(limit)))
+            };
+            let highs = points.iter().map(|it| corner(it.0, it.2, 0.0));
+            let lows = points.iter().rev().map(|it| corner(it.0, it.1, 100.0));
+            let mut outline = Vec::from_iter(highs.chain(lows));
+            outline.dedup();
+            writeln!(
+                out,
+                r#"<path class="envelope" d="M{}Z"/>"#,
+                outline.concat()
+            )?;
+        }
+        Ok(())
     }
 
     fn draw_setpoint(&self, values: &ValueAxis, out: &mut String) -> fmt::Result {

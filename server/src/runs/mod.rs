@@ -7,6 +7,7 @@
 //! results together. `samples` plots a run from its recording, and `notes` keeps what people have written about it.
 
 mod controller;
+pub(crate) mod envelope;
 mod evidence;
 mod filter;
 mod follower;

@@ -36,7 +36,7 @@ impl Outcome {
     pub(super) fn summarize(&mut self, verdict: &Verdict) {
         let mut channels = Vec::from_iter(&verdict.channels);
         channels.retain(|channel| channel.stats.samples() > 0);
-        channels.sort_by_key(|channel| Reverse(channel.grade()));
+        channels.sort_by_key(|channel| Reverse((channel.shown_grade(), !channel.bands.is_empty())));
         let names = channels.iter().map(|it| it.stats.name.to_string());
         self.channels = names.take(CHANNELS_LISTED).collect();
         (self.verdict, self.results) = (verdict.kind(), Some(Results::of(verdict)));

@@ -15,6 +15,7 @@ use super::status::{Phase, Progress, TestRun};
 use super::store::{Store, StoredTest};
 use super::watch::{Watch, blocking_alarm};
 use crate::base::clock::Moment;
+use crate::import::read_envelope;
 use crate::model::config::Test;
 use crate::model::measuring::{Fields, TestEvent};
 use crate::setup::{Setup, copy_for_recording};
@@ -75,6 +76,10 @@ impl Job {
     ) {
         let parts = &self.shared.parts;
         let commands = TestCommands::of(&new.test, &new.setup, &parts.sources);
+        let envelope = match read_envelope(&new.test) {
+            Ok(envelope) => envelope,
+            Err(error) => return started(Err(error)),
+        };
         let (id, stored) = match self.begin(store, &new, &commands) {
             Ok(begun) => begun,
             Err(error) => {
@@ -91,7 +96,8 @@ impl Job {
         rig.checkpoints = store
             .filter(|_| new.test.resume)
             .and_then(|store| checkpoints(store, id));
-        self.procedure(&mut rig, &stored).run(&new.test, new.fields);
+        self.procedure(&mut rig, &stored)
+            .run(&new.test, new.fields, envelope);
         rig.checkpoints
             .into_iter()
             .for_each(CheckpointWriter::close);
@@ -179,6 +185,11 @@ impl Job {
         }
         if let Ok((test, saved)) = &resumable {
             (parts.live).visit(|bench, _| Watch::add_to(bench, self.signals.clone(), test));
+            // This is for the screen. The verdict goes by the copy that the recording began with.
+            if let Ok(Some(envelope)) = read_envelope(test) {
+                let event = TestEvent::Envelope(envelope);
+                (parts.live).visit(|bench, _| bench.test_event(Moment::START, &event));
+            }
             let progress = Progress {
                 position: saved.checkpoint.position,
                 phase: Phase::Resume,

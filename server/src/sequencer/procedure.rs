@@ -13,6 +13,7 @@ use super::steps::Steps;
 use super::watch::{Watch, active_alarms};
 use crate::model::bench::Bench;
 use crate::model::config::{ChannelSettings, Test};
+use crate::model::envelope::Envelope;
 use crate::model::measuring::{Fields, TestEvent};
 
 /// How long `finally` waits for the command that ended the test, so that a Stop reaches its device first.
@@ -32,13 +33,16 @@ pub(super) struct Procedure<'a, R> {
 
 impl<R: Rig> Procedure<'_, R> {
     /// Runs a test whose recording has started, on a bench that has a [`Watch`].
-    pub fn run(&mut self, test: &Arc<Test>, fields: Fields) {
+    pub fn run(&mut self, test: &Arc<Test>, fields: Fields, envelope: Option<Arc<Envelope>>) {
         let began = TestEvent::Began {
             test: test.name.clone(),
             fields,
         };
         let is_unchanged = self.rig.bench(|bench, now| {
             bench.test_event(now, &began);
+            if let Some(envelope) = envelope {
+                bench.test_event(now, &TestEvent::Envelope(envelope));
+            }
             bench.config().test(&test.name) == Some(test)
         });
         if !is_unchanged {

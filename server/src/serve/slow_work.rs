@@ -56,6 +56,21 @@ impl AsRef<[u8]> for Unread {
 }
 
 impl SlowWork {
+    /// Runs `work` on another thread, once it is its turn.
+    pub async fn run<T: Send + 'static>(
+        &self,
+        work: impl FnOnce() -> T + Send + 'static,
+    ) -> Result<T, ApiError> {
+        // The job starts only after this wait, so a request that is cancelled here leaves no job running.
+        let permit = self
+            .jobs
+            .clone()
+            .acquire_owned()
+            .await
+            .map_err(ApiError::internal)?;
+        run_blocking(move || (work(), permit).0).await
+    }
+
     /// Runs `make`, and responds with the body that it returns. An error that is not a [`ApiError`]
     /// becomes status 500.
     pub async fn answer(
@@ -63,15 +78,8 @@ impl SlowWork {
         content_type: &'static str,
         make: impl FnOnce() -> anyhow::Result<Vec<u8>> + Send + 'static,
     ) -> Result<Response, ApiError> {
-        // The job starts only after this wait, so a request that is cancelled here leaves no job
-        // running.
-        let permit = self
-            .jobs
-            .clone()
-            .acquire_owned()
-            .await
-            .map_err(ApiError::internal)?;
-        let mut body = run_blocking(move || (make(), permit).0)
+        let mut body = self
+            .run(make)
             .await?
             .map_err(|error| error.downcast().unwrap_or_else(ApiError::internal))?;
         body.shrink_to_fit();

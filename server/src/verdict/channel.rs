@@ -11,6 +11,8 @@ use super::wording::{format_limits, format_value, state_name};
 use crate::base::number::plain;
 use crate::model::bench::Cause;
 use crate::model::config::ChannelSettings;
+use crate::model::envelope::PlottedBand;
+use crate::model::verdict_kind::VerdictKind;
 
 /// A channel's result, ordered from least to most severe.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -40,6 +42,9 @@ pub(crate) struct ChannelVerdict {
     pub(super) allowed_gap: Option<String>,
     /// A possible reason why it had no samples, such as a misspelt name, to append to a sentence.
     pub(super) hint: String,
+    /// Its bands in the test's envelope, and the worst result that they gave.
+    pub bands: Vec<PlottedBand>,
+    pub(super) envelope: Option<VerdictKind>,
 }
 
 impl ChannelVerdict {
@@ -79,9 +84,21 @@ impl ChannelVerdict {
         }
     }
 
+    /// Returns the grade that a report shows. It includes the envelope, which the verdict counts among the test's
+    /// results.
+    pub fn shown_grade(&self) -> Grade {
+        self.grade().max(match self.envelope {
+            Some(VerdictKind::Fail) => Grade::Fail,
+            Some(VerdictKind::Incomplete) => Grade::Incomplete,
+            Some(_) => Grade::Pass,
+            None => Grade::Excused,
+        })
+    }
+
     /// Returns the result in a word or two, for a report's table.
     pub fn result(&self) -> &'static str {
-        match (self.grade(), &self.missing) {
+        match (self.shown_grade(), &self.missing) {
+            (Grade::Incomplete, None) => "envelope incomplete",
             (Grade::Fail, _) => "FAIL",
             (Grade::Warning, _) => "warning",
             (Grade::Pass, _) => "pass",
@@ -92,11 +109,13 @@ impl ChannelVerdict {
 
     /// Describes the channel's own limits, for a report's table.
     pub fn limits(&self) -> String {
-        match format_limits(self.stats.settings.limits) {
-            limits if !self.stats.is_required() => limits,
-            limits if limits.is_empty() => "required".to_owned(),
-            limits => limits + ", required",
-        }
+        let limits = format_limits(self.stats.settings.limits);
+        let parts = [
+            (!limits.is_empty()).then_some(&*limits),
+            self.envelope.map(|_| "envelope"),
+            self.stats.is_required().then_some("required"),
+        ];
+        Vec::from_iter(parts.into_iter().flatten()).join(", ")
     }
 
     /// Explains why the channel's limits could not be checked over the whole run, if that is so.

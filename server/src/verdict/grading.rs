@@ -85,6 +85,8 @@ pub(super) fn grade_channels(
             allowed_gap: allowed_gap.map(|gap| describe_gap(gap, &stats, start)),
             missing,
             hint,
+            bands: Vec::new(),
+            envelope: None,
             stats,
         }
     };

@@ -2,10 +2,12 @@
 
 use std::sync::Arc;
 
+use foldhash::HashMap;
 use indicatif::HumanCount;
 
 use super::Verdict;
-use crate::model::measuring::{Measurement, TestRecord};
+use crate::model::envelope::plot_bands;
+use crate::model::measuring::{ENVELOPE_CHECK, Measurement, TestRecord};
 use crate::model::verdict_kind::VerdictKind;
 
 impl Verdict {
@@ -24,6 +26,25 @@ impl Verdict {
                 let remark =
                     format!("{count} more results were judged and are not listed, none worse");
                 self.remarks.push(remark);
+            }
+        }
+        let mut channels = HashMap::from_iter(
+            self.channels
+                .iter_mut()
+                .map(|it| (it.stats.name.clone(), it)),
+        );
+        for band in plot_bands(tests.iter().flat_map(|test| &test.banded)) {
+            if let Some(channel) = channels.get_mut(&band.channel) {
+                channel.bands.push(band);
+            }
+        }
+        for check in &self.checks {
+            if let Some(channel) = check
+                .name
+                .strip_prefix(ENVELOPE_CHECK)
+                .and_then(|it| channels.get_mut(it))
+            {
+                channel.envelope = channel.envelope.max(Some(check.result));
             }
         }
     }

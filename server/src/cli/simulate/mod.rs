@@ -46,14 +46,16 @@ impl Simulator {
         let (mut servo, start) = (Servo::new(fastrand::u64(..)), Instant::now());
         let mut ticks = tokio::time::interval(INTERVAL);
         ticks.set_missed_tick_behavior(tokio::time::MissedTickBehavior::Skip);
-        let mut command = [0; 64];
+        let (mut command, mut elapsed) = ([0; 64], Duration::ZERO);
         loop {
             ticks.tick().await;
             if let Ok(length) = socket.try_recv(&mut command) {
                 engine.command(&String::from_utf8_lossy(&command[..length]));
             }
-            let readings = engine.step(INTERVAL.as_secs_f64());
-            let points = servo.run_until(start.elapsed().as_millis() as u64, engine.rpm());
+            // The engine keeps real time even if ticks are missed, or its test would leave its envelope.
+            let before = std::mem::replace(&mut elapsed, start.elapsed());
+            let readings = engine.step((elapsed - before).as_secs_f64());
+            let points = servo.run_until(elapsed.as_millis() as u64, engine.rpm());
             socket.send_to((readings + &points).as_bytes(), to).await?;
         }
     }

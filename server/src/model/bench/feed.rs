@@ -311,7 +311,7 @@ impl<'a> Feed<'a> {
             Some(id) => id,
             None => bench.admit(sample.name)?,
         };
-        if bench.table[id].settings.expr.is_some() {
+        if bench.table[id].is_computed {
             return Err(Refusal::Computed);
         }
         self.accept_for(id, sample.reading, sample.unit);

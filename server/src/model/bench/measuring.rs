@@ -11,6 +11,7 @@ use crate::base::names::NamePattern;
 use crate::decode::Reading;
 use crate::model::config::STEP_CHANNEL;
 use crate::model::coverage::GapRule;
+use crate::model::envelope::BandedHold;
 use crate::model::expr::Operand;
 use crate::model::measuring::{ChannelFacts, Channels, Measurer, Probed, TestEvent, TestRecord};
 
@@ -82,6 +83,18 @@ impl Bench {
         self.measurer()
             .map(Measurer::record)
             .or(self.last_test.as_deref())
+    }
+
+    /// Returns the holds that an envelope judged in the running test and the one before, newest first.
+    pub(super) fn banded_holds(&self) -> impl Iterator<Item = &BandedHold> {
+        let records = [
+            self.measurer().map(Measurer::record),
+            self.last_test.as_deref(),
+        ];
+        records
+            .into_iter()
+            .flatten()
+            .flat_map(|record| record.banded.iter().rev())
     }
 
     /// Returns the latest moment at which the present hold can be judged, or `None` if it can be now. A sample may

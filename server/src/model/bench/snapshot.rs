@@ -12,6 +12,7 @@ use ts_rs::TS;
 
 pub use crate::base::span::Span;
 use crate::model::config::{ChannelSettings, Scale};
+pub use crate::model::measuring::ShownBand;
 
 /// The columns of a trend.
 pub const TREND_COLUMNS: usize = 40;
@@ -61,6 +62,8 @@ pub struct Gauge {
     pub tare: Option<f64>,
     /// Whether `armed_when` has its limits switched off.
     pub disarmed: bool,
+    /// The band that the running test's envelope gives it.
+    pub band: Option<ShownBand>,
 }
 
 impl Gauge {

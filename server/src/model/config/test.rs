@@ -1,5 +1,6 @@
 //! A `[[test]]` of the bench file. It names its commands and cannot send them: the sequencer does.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -27,6 +28,8 @@ pub struct Test {
     pub resume_within: Duration,
     /// The envelope's file, as the bench file spells it.
     pub envelope: Option<String>,
+    /// Where that file is. It must not be opened if the bench file is a recording's.
+    pub envelope_path: Option<PathBuf>,
 }
 
 /// One `[[test.step]]`. It does what it has of these, in the order of the fields.

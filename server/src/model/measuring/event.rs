@@ -1,8 +1,13 @@
 //! What a running test tells the bench. A recording stores these events, and a replay needs nothing else.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
+
+use crate::base::clock::Moment;
+use crate::model::envelope::Envelope;
 
 /// The values of a test's `fields`, by name.
 pub(crate) type Fields = BTreeMap<String, String>;
@@ -17,6 +22,8 @@ pub(crate) enum TestEvent {
     Interrupted,
     /// The test goes on after a restart. The step that was interrupted begins again.
     Resumed { test: String, fields: Fields },
+    /// The test's envelope, before its first step. A recording thereby has a copy. A test keeps its first.
+    Envelope(Arc<Envelope>),
     /// Comes before the step's commands. `at` is a sweep's value, and `cycle` counts from 1.
     StepBegan {
         step: String,
@@ -35,4 +42,11 @@ pub(crate) enum TestEvent {
     HoldEnded,
     /// The test is over. `aborted` says why, if that was before the end of its last step.
     Ended { aborted: Option<String> },
+}
+
+impl TestEvent {
+    /// Returns when a hold of `seconds` that began at `from` is over.
+    pub fn end_of_hold(from: Moment, seconds: f64) -> Moment {
+        from + Duration::from_micros((seconds * 1e6).round() as u64)
+    }
 }

@@ -3,6 +3,9 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use foldhash::HashMap;
+
+use super::banding::ShownBand;
 use super::event::{Fields, TestEvent};
 use super::probe::{Channels, ProbeSample, Probed};
 use super::probes::Probes;
@@ -10,6 +13,10 @@ use super::record::{Measurement, TestRecord};
 use super::step::StepRun;
 use crate::base::clock::Moment;
 use crate::model::config::{Step, Test};
+use crate::model::envelope::{Envelope, check_fit, fingerprint};
+
+/// The most holds whose bands are kept for plots.
+const MAX_BANDED: usize = 2000;
 
 /// A probe of the present hold that may yet get samples from within it.
 pub(crate) struct Awaited<'a> {
@@ -22,6 +29,9 @@ pub(crate) struct Awaited<'a> {
 pub(crate) struct Measurer {
     /// `None` if the bench file has no such test, as when a recording is checked with another file.
     test: Option<Arc<Test>>,
+    envelope: Option<Arc<Envelope>>,
+    /// Each channel's lowest and highest limit in the envelope.
+    extents: HashMap<Arc<str>, (f64, f64)>,
     began: Moment,
     record: TestRecord,
     probes: Probes,
@@ -61,10 +71,13 @@ impl Measurer {
                         .flat_map(|test| &test.steps)
                         .map(|it| it.name.clone()),
                 ),
+                fingerprint: test.as_deref().map(fingerprint).unwrap_or_default(),
                 remarks: Vec::from_iter(test.is_none().then(unknown)),
                 ..TestRecord::default()
             },
             test,
+            envelope: None,
+            extents: HashMap::default(),
             began: now,
             probes,
             step: None,
@@ -98,6 +111,23 @@ impl Measurer {
     pub fn step_held_at(&self, at: Moment) -> Option<&str> {
         let step = self.step.as_ref()?;
         step.hold?.covers(at).then_some(&step.place.step)
+    }
+
+    /// Returns the band of `channel` at `now`, if it has one in the present step.
+    pub fn shown_band(&self, channel: &str, now: Moment) -> Option<ShownBand> {
+        let step = self.step.as_ref()?;
+        let (low, high) = step.limits_shown(channel, now)?;
+        let check = self
+            .probes
+            .of_channel(channel)
+            .and_then(|it| it.band.as_ref());
+        Some(ShownBand {
+            low,
+            high,
+            is_judging: step.hold.is_some(),
+            is_outside: check.is_some_and(|check| check.is_outside),
+            extent: *self.extents.get(channel)?,
+        })
     }
 
     /// Returns what must be followed, in the order of the indices that [`Self::add`] takes.
@@ -142,6 +172,7 @@ impl Measurer {
                 step.iter_mut().for_each(StepRun::interrupt);
                 self.is_resuming = true;
             }
+            (TestEvent::Envelope(envelope), _) => self.adopt(envelope),
             (TestEvent::StepBegan { step, at, cycle }, _) => {
                 self.begin_step(step, *at, *cycle, now);
             }
@@ -153,13 +184,34 @@ impl Measurer {
                 step.end_wait(seconds, met, record);
             }
             (&TestEvent::HoldBegan { seconds, skipped }, Some(step)) => {
-                let until = now + Duration::from_micros((seconds * 1e6).round() as u64);
-                step.begin_hold((now, until), skipped > 0.0, probes, channels, record);
+                let until = TestEvent::end_of_hold(now, seconds);
+                step.begin_hold((now, until), skipped, probes, channels, record);
+                record.banded.extend(step.banded_hold());
+                if record.banded.len() > MAX_BANDED {
+                    record.banded.pop_front();
+                }
             }
             (TestEvent::HoldEnded, Some(step)) => {
                 step.end_hold((now, now - self.began), probes, channels, record);
             }
         }
+    }
+
+    fn adopt(&mut self, envelope: &Arc<Envelope>) {
+        let Some(test) = self.test.as_ref().filter(|_| self.envelope.is_none()) else {
+            return;
+        };
+        if let Err(reason) = check_fit(envelope, test) {
+            return self
+                .record
+                .defects
+                .push(format!("the envelope cannot be used: {reason}"));
+        }
+        self.extents = envelope.extents();
+        for band in &envelope.bands {
+            self.probes.find(Probed::Channel(band.channel.clone()));
+        }
+        self.envelope = Some(envelope.clone());
     }
 
     fn steps(&self) -> &[Step] {
@@ -188,6 +240,7 @@ impl Measurer {
         {
             return step.restart(now, &mut self.record);
         }
+        let bands_before = self.step.as_ref().map(|it| it.bands.clone());
         self.close_step();
         // After a restart the live bench knows nothing of the earlier steps. The recording has them.
         let joins_late = is_resuming && self.cycle == 0;
@@ -206,12 +259,16 @@ impl Measurer {
             None => {}
         }
         let step = index.map(|index| without_sweep(&self.steps()[index]));
-        self.step = Some(StepRun::new(
+        let step = self.step.insert(StepRun::new(
             step.unwrap_or_default(),
             place,
             now,
             &self.record,
         ));
+        step.bands_before = bands_before.unwrap_or_default();
+        if let Some(envelope) = &self.envelope {
+            step.bands = envelope.bands_of(name, at);
+        }
     }
 
     fn note_missing_cycle(&mut self) {
@@ -264,10 +321,22 @@ impl Measurer {
             self.note_missing_cycle();
         }
         let unfinished = self.first_unfinished.take();
+        self.record.is_complete = aborted.is_none() && unfinished.is_none();
+        if let Some(last) = self.record.banded.back_mut() {
+            last.until = last.until.min(now);
+        }
         self.record.defects.extend(match aborted {
             Some(reason) => Some(format!("the test ended early: {reason}")),
             None => unfinished.map(|what| format!("{what} of the test was not completed")),
         });
+        let file = self.test.as_ref().and_then(|test| test.envelope.as_ref());
+        if let Some(file) =
+            file.filter(|_| self.envelope.is_none() && self.record.defects.is_empty())
+        {
+            self.record
+                .defects
+                .push(format!("the envelope {file:?} was not applied"));
+        }
     }
 }
 

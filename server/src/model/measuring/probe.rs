@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use super::banding::BandCheck;
 use super::figures::Figures;
 use super::units::{name_of, of_expression};
 use crate::base::clock::Moment;
@@ -92,6 +93,8 @@ pub(super) struct Probe {
     has_changed_unit: bool,
     /// `Some` from the start of a hold that measures it until the next step.
     pub held: Option<Held>,
+    /// The envelope's band for it in that hold.
+    pub band: Option<BandCheck>,
     /// An expression's value counts only once each input has had a sample from this moment on.
     pub awaits_inputs: Option<Moment>,
     coverage: Coverage,
@@ -105,6 +108,7 @@ impl Probe {
             unit: None,
             has_changed_unit: false,
             held: None,
+            band: None,
             awaits_inputs: None,
             coverage: Coverage::default(),
             max_faults: 0.0,

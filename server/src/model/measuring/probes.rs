@@ -29,6 +29,10 @@ impl Probes {
         })
     }
 
+    pub fn of_channel(&self, name: &str) -> Option<&Probe> {
+        Some(&self.all[*self.by_text.get(&(true, name.to_owned()))?])
+    }
+
     /// Returns the probe of `expr`, and then those of the channels that it names, except for settings that are
     /// sent only when they change.
     pub fn of_expression(&mut self, expr: &Arc<Expr>, channels: &impl Channels) -> Vec<usize> {

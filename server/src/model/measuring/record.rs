@@ -1,11 +1,14 @@
 //! The results of one test, in memory that does not grow with its `repeat`.
 
+use std::collections::VecDeque;
+
 use foldhash::HashSet;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use super::event::Fields;
 use crate::base::number::plain;
+use crate::model::envelope::BandedHold;
 use crate::model::verdict_kind::VerdictKind;
 
 /// Beyond this many results, later cycles keep only those that did not pass.
@@ -111,6 +114,12 @@ pub(crate) struct TestRecord {
     pub fields: Fields,
     /// The names of its steps.
     pub steps: Vec<String>,
+    /// The [fingerprint](crate::model::envelope::fingerprint) of its steps.
+    pub fingerprint: String,
+    /// Whether it has ended after all of its steps.
+    pub is_complete: bool,
+    /// The latest holds that its envelope judged, for plots.
+    pub banded: VecDeque<BandedHold>,
     pub measurements: Results,
     /// Its questions and envelopes, and each `until` that timed out.
     pub checks: Results,

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use foldhash::HashMap;
 
+use super::banding::{BandCheck, approach};
 use super::judging::judge;
 use super::probe::{Channels, ProbeSample, Probed};
 use super::probes::Probes;
@@ -11,8 +12,11 @@ use super::record::{Measurement, TestRecord};
 use crate::base::clock::Moment;
 use crate::base::number::rounded;
 use crate::model::config::{Step, Take};
+use crate::model::envelope::{BandedHold, Bands};
 use crate::model::verdict_kind::VerdictKind;
 
+/// How the name of a check by an envelope begins. The channel follows.
+pub(crate) const ENVELOPE_CHECK: &str = "envelope of ";
 const NOT_FINISHED: &str = "its step was not finished";
 
 /// The times of a hold, which samples are compared with by their own times.
@@ -20,6 +24,8 @@ const NOT_FINISHED: &str = "its step was not finished";
 pub(super) struct Hold {
     pub from: Moment,
     pub until: Moment,
+    /// The seconds of it that ran before a restart.
+    skipped: f64,
     /// How many of its probes have had no sample yet.
     awaited: usize,
     /// The time of the last of their first samples.
@@ -54,6 +60,9 @@ pub(super) struct StepRun {
     pub probes: Vec<usize>,
     /// Those among them whose channels have limits for the step.
     limited: Vec<usize>,
+    /// The envelope's bands for it, and those of the step before.
+    pub bands: Bands,
+    pub bands_before: Bands,
     has_answer: bool,
     has_waited: bool,
     has_held: bool,
@@ -70,6 +79,8 @@ impl StepRun {
             hold: None,
             probes: Vec::new(),
             limited: Vec::new(),
+            bands: Bands::default(),
+            bands_before: Bands::default(),
             has_answer: false,
             has_waited: false,
             has_held: false,
@@ -143,22 +154,28 @@ impl StepRun {
         }
     }
 
-    /// Begins a hold. One that `continues` an interrupted hold adds to what that has collected.
+    /// Begins a hold. One that has `skipped` some seconds adds to what the interrupted hold has collected.
     pub fn begin_hold(
         &mut self,
         (from, until): (Moment, Moment),
-        continues: bool,
+        skipped: f64,
         probes: &mut Probes,
         channels: &impl Channels,
         record: &mut TestRecord,
     ) {
-        if !continues || self.probes.is_empty() {
+        if skipped <= 0.0 || self.probes.is_empty() {
             let found = self.unfinished_hold(probes).into_iter();
             let failures = found.filter(|it| it.result == VerdictKind::Fail);
             record.measurements.cycle.extend(failures);
+            self.judge_bands(probes, None, record);
             let limited = channels.limited_in(&self.place.step).into_iter();
             self.limited = Vec::from_iter(limited.map(|name| probes.find(Probed::Channel(name))));
             self.probes = [probes.of_step(&self.step, channels), self.limited.clone()].concat();
+            for (channel, band) in &self.bands {
+                let probe = probes.find(Probed::Channel(channel.clone()));
+                probes[probe].band = Some(BandCheck::new(band.clone()));
+                self.probes.push(probe);
+            }
             self.probes.sort_unstable();
             self.probes.dedup();
             for &probe in &self.probes {
@@ -174,6 +191,7 @@ impl StepRun {
         self.hold = Some(Hold {
             from,
             until,
+            skipped,
             awaited,
             extended_to: Moment::START,
         });
@@ -189,9 +207,13 @@ impl StepRun {
         }
         let probe = &mut probes[index];
         let belongs = probe.add(sample, self.hold.map(|hold| (hold.from, hold.until)));
-        if let Some(hold) = self.hold.as_mut().filter(|_| belongs)
-            && probe.held.is_some_and(|held| held.samples == 1)
-        {
+        let Some(hold) = self.hold.as_mut().filter(|_| belongs) else {
+            return;
+        };
+        if let Some((band, value)) = probe.band.as_mut().zip(sample.value) {
+            band.add(hold.skipped + (sample.at - hold.from).as_secs_f64(), value);
+        }
+        if probe.held.is_some_and(|held| held.samples == 1) {
             hold.awaited = hold.awaited.saturating_sub(1);
             hold.extended_to = hold.extended_to.max(sample.at);
         }
@@ -235,6 +257,27 @@ impl StepRun {
             );
             record.measurements.cycle.push(found);
         }
+        // With another bench file, the hold that was recorded may not be the one that its envelope is for.
+        let length = hold.skipped + (hold.until - hold.from).as_secs_f64();
+        if self
+            .step
+            .hold
+            .is_some_and(|own| (own.as_secs_f64() - length).abs() > 0.001)
+            && !self.bands.is_empty()
+        {
+            let lack = format!(
+                "the step was recorded with a hold of {} s",
+                rounded(length, 6)
+            );
+            self.release_bands(probes);
+            let check = self.check(
+                ENVELOPE_CHECK.trim_end_matches(" of "),
+                VerdictKind::Incomplete,
+                Some(lack),
+            );
+            record.checks.cycle.push(check);
+        }
+        self.judge_bands(probes, Some(&lacks), record);
         for &index in &self.limited {
             if probes[index].held.is_none_or(|held| held.samples == 0) {
                 let name = format!("limits of {}", probes[index].probed.text());
@@ -244,6 +287,69 @@ impl StepRun {
         }
         self.release(probes);
         self.has_held = true;
+    }
+
+    /// Lists the result of each band. `lacks` is the evidence that each probe lacks in a whole hold. Of a hold that
+    /// was cut short, only failures are listed.
+    fn judge_bands(
+        &self,
+        probes: &mut Probes,
+        lacks: Option<&HashMap<usize, String>>,
+        record: &mut TestRecord,
+    ) {
+        let mut checks = Vec::from_iter(self.probes.iter().filter_map(|&index| {
+            let probe = &mut probes[index];
+            let (result, reason) = match probe.band.take()?.failure(probe.unit.as_deref()) {
+                Some(failure) => (VerdictKind::Fail, Some(failure)),
+                None => match lacks?.get(&index) {
+                    Some(lack) => (VerdictKind::Incomplete, Some(lack.clone())),
+                    None => (VerdictKind::Pass, None),
+                },
+            };
+            Some(self.check(
+                &format!("{ENVELOPE_CHECK}{}", probe.probed.text()),
+                result,
+                reason,
+            ))
+        }));
+        checks.sort_by(|a, b| a.name.cmp(&b.name));
+        record.checks.cycle.extend(checks);
+    }
+
+    fn release_bands(&self, probes: &mut Probes) {
+        self.probes
+            .iter()
+            .for_each(|&index| probes[index].band = None);
+    }
+
+    /// Returns the present hold, if an envelope judges it.
+    pub fn banded_hold(&self) -> Option<BandedHold> {
+        let Hold {
+            from,
+            until,
+            skipped,
+            ..
+        } = self.hold.filter(|_| !self.bands.is_empty())?;
+        Some(BandedHold {
+            from,
+            until,
+            skipped,
+            bands: self.bands.clone(),
+        })
+    }
+
+    /// Returns where the band of `channel` is at `now`: on its way to its start, moving through the hold, or at its end.
+    pub fn limits_shown(&self, channel: &str, now: Moment) -> Option<(Option<f64>, Option<f64>)> {
+        let band = self.bands.get(channel)?;
+        Some(match self.hold {
+            Some(hold) => band.limits_at(hold.skipped + (now - hold.from).as_secs_f64()),
+            None if self.has_held => band.limits_at(f64::INFINITY),
+            None => approach(
+                self.bands_before.get(channel).map(|it| &**it),
+                band,
+                now - self.began,
+            ),
+        })
     }
 
     fn release(&mut self, probes: &mut Probes) {
@@ -281,6 +387,7 @@ impl StepRun {
         if !self.has_held {
             (record.measurements.cycle).extend(self.unfinished_hold(probes));
         }
+        self.judge_bands(probes, None, record);
         self.release(probes);
         (self.has_answer || self.step.ask.is_none())
             && (self.has_waited || self.step.until.is_none())

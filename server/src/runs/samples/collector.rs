@@ -13,6 +13,7 @@ use crate::history::Micros;
 use crate::import::LogPlayer;
 use crate::model::bench::{Bench, BenchView, Observer};
 use crate::model::config::{Limits, ValueInfo};
+use crate::model::envelope::plot_bands;
 use crate::model::measuring::TestEvent;
 
 /// Further tracks are left out, which bounds the memory if names or units keep changing.
@@ -50,7 +51,9 @@ pub(in crate::runs) fn write_samples(
     if let Some(error) = collector.error {
         return Err(error);
     }
+    bench.cut_test_short(player.now);
     let index = SampleIndex {
+        bands: plot_bands(bench.test_record().iter().flat_map(|test| &test.banded)),
         events_bytes,
         start: player.timeline.start,
         length: player.now.0 as Micros,

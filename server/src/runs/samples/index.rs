@@ -7,6 +7,7 @@ use ts_rs::TS;
 
 use crate::history::{Micros, Point};
 use crate::model::config::{Limits, Scale};
+use crate::model::envelope::PlottedBand;
 
 #[derive(Default, Deserialize, Serialize)]
 pub(crate) struct SampleIndex {
@@ -18,6 +19,7 @@ pub(crate) struct SampleIndex {
     pub tracks: Vec<Track>,
     pub steps: Vec<StepMark>,
     pub commands: Vec<CommandMark>,
+    pub bands: Vec<PlottedBand>,
 }
 
 /// The samples of one channel in one unit.

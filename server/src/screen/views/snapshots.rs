@@ -1,10 +1,12 @@
 //! Converts the bench's gauges to the `Snapshot`s that the gauges crate draws. A snapshot borrows its texts, so it
 //! is lent to a closure.
 
-use blockgauge_gauges::page::Snapshot;
+use blockgauge_gauges::page::{Snapshot, span};
+use blockgauge_gauges::theme::{ALARM, GOOD, MUTED};
+use blockgauge_gauges::widgets::Band;
 
 use super::words::printable;
-use crate::model::bench::{Extent, Gauge};
+use crate::model::bench::{Extent, Gauge, Level, ShownBand};
 use crate::model::config::Scale;
 
 /// Calls `draw` with a snapshot of each of `gauges`, whose texts are in the font's characters.
@@ -58,6 +60,19 @@ impl GaugeTexts {
     }
 }
 
+fn brackets(band: ShownBand) -> Band {
+    let ink = match (band.is_judging, band.is_outside) {
+        (false, _) => MUTED,
+        (true, false) => GOOD,
+        (true, true) => ALARM,
+    };
+    Band {
+        low: band.low,
+        high: band.high,
+        ink,
+    }
+}
+
 fn snapshot<'a>(
     gauge: &Gauge,
     texts: &'a GaugeTexts,
@@ -66,6 +81,10 @@ fn snapshot<'a>(
     let (settings, alarm) = (&gauge.settings, gauge.alarm.as_ref());
     let ends = |extent: Option<Extent>| extent.map(|it| (it.low, it.high));
     let waiting = alarm.filter(|alarm| alarm.awaits_acknowledgement());
+
+    // The scale has room for the whole envelope, so that it stands still while the band moves.
+    let recent = [ends(gauge.recent), gauge.band.map(|band| band.extent)];
+    let is_outside = gauge.band.is_some_and(|band| band.is_outside);
 
     Snapshot {
         label: &texts.label,
@@ -76,6 +95,7 @@ fn snapshot<'a>(
         log: settings.scale == Some(Scale::Log),
         decimals: settings.decimals,
         marks: settings.limits.marks(settings.setpoint_value()),
+        band: gauge.band.map(brackets),
         states,
         quality: gauge.quality,
         age: gauge.age,
@@ -84,11 +104,11 @@ fn snapshot<'a>(
         readout: gauge.readout,
         whole_numbers: gauge.whole_numbers,
         peak: ends(gauge.peak),
-        recent: ends(gauge.recent),
+        recent: span(recent.into_iter().flatten().flat_map(<[f64; 2]>::from)),
         seen: ends(gauge.seen),
         mean: gauge.mean,
         rate: gauge.rate,
-        level: gauge.shown_level(),
+        level: gauge.shown_level().max(is_outside.then_some(Level::Alarm)),
         unacknowledged: waiting.map(|alarm| alarm.level),
         latched: alarm.is_some_and(|alarm| alarm.latched),
         shelved_for: gauge.shelved_for,

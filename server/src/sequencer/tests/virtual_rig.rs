@@ -124,7 +124,7 @@ impl VirtualRig {
     /// Runs the bench file's test.
     pub fn run(&mut self) -> Remains {
         let test = self.config.tests[0].clone();
-        self.with_procedure(|procedure| procedure.run(&test, Fields::new()))
+        self.with_procedure(|procedure| procedure.run(&test, Fields::new(), None))
     }
 
     /// Does what the next start does with `left`.

@@ -14,6 +14,7 @@ use super::plot::{ChannelPlot, HistoryPlot, LimitChange, MAX_QUANTITIES, RawSamp
 use super::query::{self, HistoryQuery};
 use super::request::millis;
 use crate::history::{Micros, Point};
+use crate::model::envelope::PlottedBand;
 use crate::model::expr::Expr;
 use crate::runs::{CommandMark, RunSamples, StepMark, Track};
 use crate::serve::error::{ApiError, QueryParams};
@@ -53,6 +54,8 @@ pub(in crate::serve) struct RunOutline {
     channels: Vec<RunChannel>,
     steps: Vec<StepMark>,
     commands: Vec<CommandMark>,
+    /// The envelope that it was judged by.
+    bands: Vec<PlottedBand>,
 }
 
 #[derive(Serialize, TS)]
@@ -77,6 +80,7 @@ pub(in crate::serve) async fn outline(
         channels: index.tracks.into_iter().map(channel).collect(),
         steps: index.steps,
         commands: index.commands,
+        bands: index.bands,
     };
     let answer = move || Ok(serde_json::to_vec(&outline)?);
     slow_work.answer("application/json", answer).await

@@ -6,6 +6,7 @@
 pub(super) mod bench;
 pub(super) mod channel;
 pub(super) mod editing;
+pub(super) mod envelopes;
 mod forget;
 pub(super) mod messages;
 mod pages;
@@ -26,6 +27,8 @@ use super::state::AppState;
 /// Returns the routes that the viewer's set-up forms use.
 pub(super) fn routes() -> Router<Arc<AppState>> {
     Router::new()
+        .route("/api/envelopes", post(envelopes::make))
+        .route("/api/envelopes/remove", post(envelopes::remove))
         .route("/api/channels/edit", post(channel::edit))
         .route("/api/channels/forget", post(forget::forget))
         .route("/api/channels/messages", get(messages::list))

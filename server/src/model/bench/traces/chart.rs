@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 
+use super::bands::{BandColumns, band_columns};
 use super::column::{Column, Columns, TRACE_COLUMNS, Window};
 use super::rings::RingKey;
 use super::{Past, TRIGGER_COLUMN};
@@ -26,6 +27,8 @@ pub(crate) struct Trace {
     /// The channel that its `setpoint` names.
     pub follows: Option<Arc<str>>,
     pub columns: Columns,
+    /// An envelope's band for each column. It is empty if there is none.
+    pub band: BandColumns,
     /// The widest gap between samples, in columns, across which the channel stays fresh.
     pub reach: usize,
 }
@@ -78,6 +81,7 @@ impl Bench {
         if let Some(set) = self.limit_set(name, now) {
             Arc::make_mut(&mut gauge.settings).limits = set.limits;
         }
+        gauge.band = self.measurer().and_then(|it| it.shown_band(name, now));
         Some(gauge)
     }
 
@@ -181,6 +185,7 @@ impl Bench {
             gauge: self.plotted_gauge(name, now),
             follows: channel.and_then(|channel| channel.settings.setpoint_channel().cloned()),
             columns,
+            band: band_columns(self.banded_holds(), name, window, now),
             reach: (reach * TRACE_COLUMNS as f64).ceil() as usize,
         }
     }

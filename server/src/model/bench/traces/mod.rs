@@ -1,9 +1,11 @@
 //! High-resolution trends, with one column for each pixel across the screen.
 //!
 //! `rings` holds one channel's columns, `charts` decides which channels keep which spans and runs
-//! the triggers, `restored` holds the columns from before this run, and `chart` copies them out
+//! the triggers, `restored` holds the columns from before this run, `bands` an envelope's limits, and
+//! `chart` copies them out
 //! for drawing. `taps` keeps the samples themselves for spectrum and XY pages.
 
+mod bands;
 mod chart;
 mod charts;
 mod column;

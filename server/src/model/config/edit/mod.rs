@@ -1,6 +1,7 @@
 //! Edits the text of a bench file for a viewer, preserving its layout and comments.
 
 mod comments;
+mod envelope;
 mod json;
 pub mod pages;
 pub mod steps;
@@ -15,6 +16,7 @@ use serde::Deserialize;
 use serde_json::{Map, Value as Json};
 use toml_edit::{DocumentMut, Item, Table, TableLike, Value};
 
+pub use envelope::set_envelope;
 pub use json::{is_same, to_json, to_toml};
 pub use tables::{append, put, remove, tables, update};
 pub(crate) use units::EditedChannel;

@@ -55,6 +55,6 @@ pub fn read(
         Ok(())
     })?;
     merged::check(&config, &tables)?;
-    config.tests = test::tests(top, commands)?;
+    config.tests = test::tests(top, folder, commands)?;
     Ok(config)
 }

@@ -152,7 +152,7 @@ proptest! {
     #[test]
     fn any_trend_is_drawn(gauge in gauge(), extents in prop::collection::vec(of((value(), value())), COLUMNS), bench_error in of(name()), grid in grid()) {
         let columns = std::array::from_fn(|column| extents[column].map(|(a, b)| Extent { low: a.min(b), high: a.max(b) }));
-        let trace = Trace { gauge, follows: None, columns: Column::widen(&columns, false), reach: 0 };
+        let trace = Trace { gauge, follows: None, band: Vec::new(), columns: Column::widen(&columns, false), reach: 0 };
         check(&views::channel(&Look { bench_error, ..Look::default() }, grid, &trace, &[], Span::Week.duration(), true), grid);
     }
 

@@ -324,6 +324,7 @@ fn a_trend_shows_a_spike_of_one_column_with_the_statistics() {
     let mut columns = [rpm.peak; COLUMNS];
     columns[30] = rpm.seen;
     let trace = Trace {
+        band: Vec::new(),
         gauge: rpm,
         follows: None,
         columns: Column::widen(&columns, false),

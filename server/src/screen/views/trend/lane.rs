@@ -8,7 +8,7 @@ use blockgauge_gauges::theme::{GOOD, MUTED};
 use blockgauge_gauges::widgets::{Icon, Scale};
 
 use super::ruling::{Ruling, ends, fit_scale};
-use super::{PixelLayer, stroke};
+use super::{PixelLayer, shading, stroke};
 use crate::model::bench::{Column, TRACE_COLUMNS, Trace};
 use crate::model::config;
 
@@ -37,7 +37,10 @@ impl<'a> Lane<'a> {
         let is_log = traces[traces.len() - 1].0.gauge.settings.scale == Some(config::Scale::Log);
         let plotted = traces.iter().map(|&(trace, _)| match is_log {
             true => (&trace.gauge, span(positives(trace))),
-            false => (&trace.gauge, span(extremes(trace))),
+            false => (
+                &trace.gauge,
+                span(extremes(trace).chain(shading::ends(trace))),
+            ),
         });
         let scale = fit_scale(&Vec::from_iter(plotted));
         Self { traces, scale }
@@ -83,7 +86,11 @@ impl<'a> Lane<'a> {
         for (trace, ink) in in_turn {
             let (mut runs, gives_way) =
                 (stroke::runs(trace, |it| ruling.y(it)), is_setpoint(trace));
-            for (x, run) in stroke::narrowed(&mut runs, width).iter().enumerate() {
+            let runs = stroke::narrowed(&mut runs, width);
+            if !trace.band.is_empty() {
+                shading::shade(layer, trace, runs, &ruling, ink);
+            }
+            for (x, run) in runs.iter().enumerate() {
                 let Some(run) = run else { continue };
                 match run.level.filter(|_| trace.gauge.shelved_for.is_none()) {
                     Some(level) => {

@@ -59,6 +59,13 @@ impl PixelLayer {
         }
     }
 
+    /// Sets one pixel of a shade. It leaves out the cells that have another colour.
+    pub fn shade(&mut self, x: usize, y: usize, ink: u8) {
+        if self.is_clear(x / CELL, y / CELL) || self.inks[y / CELL * COLUMNS + x / CELL].1 == ink {
+            self.set(x, y, y, ink, 0);
+        }
+    }
+
     pub fn is_clear(&self, column: usize, row: usize) -> bool {
         self.cells[row * COLUMNS + column] == 0
     }

@@ -9,6 +9,7 @@ mod layer;
 pub(super) mod legend;
 mod page;
 pub(super) mod ruling;
+mod shading;
 mod shapes;
 mod stroke;
 

@@ -128,6 +128,13 @@ fn sampled(trace: &Trace, y: impl Fn(f64) -> usize) -> PixelRuns {
             }
         }
     }
+    for ((run, column), band) in runs.iter_mut().zip(&trace.columns).zip(&trace.band) {
+        if let (Some(run), Some(extent), Some((low, high))) = (run, column.extent(), *band)
+            && (extent.high < low || extent.low > high)
+        {
+            run.level = Some(Level::Alarm);
+        }
+    }
     runs
 }
 

@@ -6,6 +6,7 @@ mod sends;
 mod step;
 
 use std::collections::HashMap;
+use std::path::{self, Path};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -37,16 +38,25 @@ const KEYS: &[&str] = &[
     "envelope",
 ];
 
-pub(super) fn tests(top: Table<'_>, commands: Option<KnownCommands<'_>>) -> Result<Vec<Arc<Test>>> {
+pub(super) fn tests(
+    top: Table<'_>,
+    folder: &Path,
+    commands: Option<KnownCommands<'_>>,
+) -> Result<Vec<Arc<Test>>> {
     let (mut names, mut sends) = (Taken::default(), SendReader::new(commands));
     let tests = top.list_up_to(MAX_TESTS, "test", |field| {
-        test(field, &mut names, &mut sends).map(Arc::new)
+        test(field, folder, &mut names, &mut sends).map(Arc::new)
     })?;
     check_limit_sets(top, &tests)?;
     Ok(tests)
 }
 
-fn test(field: Field<'_>, names: &mut Taken, sends: &mut SendReader<'_>) -> Result<Test> {
+fn test(
+    field: Field<'_>,
+    folder: &Path,
+    names: &mut Taken,
+    sends: &mut SendReader<'_>,
+) -> Result<Test> {
     let table = field.table("[[test]]", &[KEYS])?;
     let flag = |key| Ok(table.get(key, Field::flag)?.unwrap_or_default());
     let mut taken = Taken::default();
@@ -66,6 +76,9 @@ fn test(field: Field<'_>, names: &mut Taken, sends: &mut SendReader<'_>) -> Resu
         resume_within: (table.get("resume_within", |field| field.interval(1))?)
             .unwrap_or(RESUME_WITHIN),
         envelope: table.get("envelope", |field| field.filled().and(field.line(1024)))?,
+        envelope_path: table
+            .get("envelope", |field| field.path(folder))?
+            .map(|path| path::absolute(&path).unwrap_or(path)),
     };
     if test.steps.is_empty() {
         return Err(field.problem("has no steps: add a [[test.step]] below it"));

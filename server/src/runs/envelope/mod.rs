@@ -1,0 +1,14 @@
+//! Makes an envelope from recorded runs, and tries one on them.
+//!
+//! `survey` plays one run, and bins each channel's samples by the time since their hold began. `shape` merges the
+//! runs and widens the result into bands, by the slack and by a margin, whose default needs the channel's `spread`.
+//! `trial` judges a past run by an envelope.
+
+mod make;
+mod shape;
+mod spread;
+mod survey;
+mod trial;
+
+pub(crate) use make::{ChannelTolerance, Margin, Recipe, make_envelope};
+pub(crate) use trial::first_excursion;
