@@ -190,6 +190,14 @@ export type ErrorBody = {
 
 export type EventKind = "trip" | "clear" | "acknowledge" | "shelve" | "unshelve";
 
+export type ExportProgress = {
+  stage: ExportStage,
+  fraction: number,
+  error: string | null,
+};
+
+export type ExportStage = "reading" | "writing" | "done" | "failed";
+
 export type ExpressionCheck = {
   "value": number | null } | {
   "warning": string } | {

@@ -67,13 +67,8 @@ test("the demo keeps nothing, and its edited set-up can be downloaded", async (t
   assert.match(String(bytes), /name = "oil"[^]*style = "number"/);
 });
 
-test("export, reset peaks and tare act on the channel", async (t) => {
+test("reset peaks and tare act on the channel", async (t) => {
   const { bench, page } = await openOil(t, { config });
-  await page.getByRole("link", { name: "1 h" }).click();
-  const { name, bytes } = await downloadBy(page, page.getByRole("link", { name: "Export CSV" }));
-  assert.match(name, /^oil-1h-.*\.csv$/);
-  assert.match(String(bytes), /,8\b/);
-
   await clickOn(button(page, "Reset peaks"));
   await until(async () => (await bench.channel("oil")).max !== 8);
 

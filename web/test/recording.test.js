@@ -1,6 +1,4 @@
 import assert from "node:assert/strict";
-import { readdirSync, readFileSync } from "node:fs";
-import path from "node:path";
 import { test } from "node:test";
 
 import { button, clickOn, startBench, until, untilReady, valueRow } from "./support/index.js";
@@ -21,11 +19,9 @@ test("the record button starts and stops a recording, for every viewer", async (
   await button(page, "Record").waitFor();
   await other.getByText(/^Recorded \d samples? to .*runs.0001-/).waitFor();
 
-  const runs = path.join(bench.folder, "runs");
-  const files = readdirSync(runs, { recursive: true }).filter((name) => name.endsWith(".csv"));
-  const written = files.map((name) => readFileSync(path.join(runs, name), "utf8")).join("");
-  assert.match(written, /Z,during,2\.5,/);
-  assert.doesNotMatch(written, /,before,/);
+  const [run] = await (await bench.fetch("api/runs")).json();
+  const table = await (await bench.fetch(`${run.csv}?shape=long`)).text();
+  assert.match(table, /^time,channel,value,unit\n[^,]+Z,during,2\.5,\n$/);
 });
 
 test("a live bench has no replay control", async (t) => {

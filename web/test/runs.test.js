@@ -49,7 +49,8 @@ for (const [size, options] of Object.entries({ desktop: {}, phone: UPRIGHT })) {
     const saved = await downloadBy(page, card.getByText("Save report"));
     assert.match(saved.name, /^0002-.*\.html$/);
     assert.match(String(saved.bytes), /FAIL/);
-    const table = await downloadBy(page, card.getByText("CSV"));
+    await button(card, "Export").click();
+    const table = await downloadBy(page, button(page, "Download"));
     assert.match(table.name, /^0002-[\w.-]*SN_2[\w.-]*\.csv$/);
     assert.match(String(table.bytes), /^time,amps \(A\)\n[^,]+,1\.5\n$/);
     await page.locator("#run-figures").getByRole("row", { name: "amps, highest (A) 1.5" }).waitFor();

@@ -68,7 +68,7 @@ fn export(flags: &Flags) -> anyhow::Result<Option<String>> {
     {
         bail!("Parquet is not text: name a file with -o table.parquet");
     }
-    let mut table = LogExport::read(
+    let mut table = LogExport::scan(
         log,
         options,
         flags.units,

@@ -39,7 +39,7 @@ pub(crate) struct LogExport {
 
 impl LogExport {
     /// Reads the log. Gives up with a broken pipe once the table `is_wanted` no more.
-    pub fn read(
+    pub fn scan(
         log: LogSource,
         options: ExportOptions,
         with_units: bool,
@@ -156,6 +156,7 @@ fn play(
     let mut collector = Collector::default();
     collector.set_section(player.section_origin());
     bench.add_observer(collector);
+    bench.stop_drawing();
     player.run_in_long_steps(bench, |bench, player| {
         let Some(collector) = bench.observer::<Collector>() else {
             return Ok(true);

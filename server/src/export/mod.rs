@@ -20,16 +20,3 @@ pub(crate) use log::LogExport;
 pub(crate) use options::{ExportOptions, Format};
 pub(crate) use point::{Point, TableColumn, TableSpec};
 pub(crate) use table::TableWriter;
-
-pub(crate) type CsvExport = LogExport;
-
-impl LogExport {
-    /// Reads a log for a table with the default choices.
-    pub fn scan(
-        log: crate::import::LogSource,
-        with_units: bool,
-        progress: crate::import::ReadProgress,
-    ) -> anyhow::Result<Self> {
-        Self::read(log, ExportOptions::default(), with_units, progress, || true)
-    }
-}

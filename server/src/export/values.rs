@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::columns::Columns;
 use crate::base::clock::Moment;
-use crate::model::bench::{BenchView, Observer};
+use crate::model::bench::{BenchView, Observer, SteadyRecords};
 use crate::model::config::ValueInfo;
 
 /// Each item begins with a tag of two bytes. One below these is the number of a track, and is followed by a value.
@@ -75,6 +75,15 @@ impl Collector {
     }
 
     #[inline]
+    fn set_time(&mut self, now: Moment) {
+        if now != self.time {
+            (self.time, self.latest) = (now, self.latest.max(now));
+            self.lateness = self.lateness.max(self.latest.0 - now.0);
+            self.push(TIME, now.0.to_le_bytes());
+        }
+    }
+
+    #[inline]
     fn push(&mut self, tag: u16, word: [u8; 8]) {
         let mut item = [0; 10];
         item[..2].copy_from_slice(&tag.to_le_bytes());
@@ -85,14 +94,29 @@ impl Collector {
 
 impl Observer for Collector {
     fn value(&mut self, now: Moment, channel: &Arc<str>, value: Option<f64>) {
-        if now != self.time {
-            (self.time, self.latest) = (now, self.latest.max(now));
-            self.lateness = self.lateness.max(self.latest.0 - now.0);
-            self.push(TIME, now.0.to_le_bytes());
-        }
+        self.set_time(now);
         let track = self.columns.track_of(channel);
         self.push(track as u16, value.unwrap_or(f64::NAN).to_le_bytes());
         (self.count, self.is_in_record) = (self.count + 1, true);
+    }
+
+    fn takes_steady_records(&self) -> bool {
+        true
+    }
+
+    fn steady_records(&mut self, records: &SteadyRecords<'_>) {
+        let channels = records.channels.iter();
+        let tracks = Vec::from_iter(
+            channels.map(|&(name, values)| (self.columns.track_of(name) as u16, values)),
+        );
+        for (record, &time) in records.times.iter().enumerate() {
+            self.set_time(time);
+            for &(track, values) in &tracks {
+                self.push(track, values[record].to_le_bytes());
+            }
+            self.packed.extend(END_OF_RECORD.to_le_bytes());
+        }
+        self.count += (records.times.len() * tracks.len()) as u64;
     }
 
     fn value_info(&mut self, _: Moment, channel: &Arc<str>, info: ValueInfo<'_>) {

@@ -14,7 +14,7 @@ use super::outcome::Outcome;
 use super::results::Results;
 use super::samples::{RunSamples, write_samples};
 use crate::base::files::{FileRole, write_atomic};
-use crate::export::CsvExport;
+use crate::export::{ExportOptions, LogExport};
 use crate::import::{FilesRead, Following, LogPlayer, LogSource, ReadProgress};
 use crate::model::verdict_kind::VerdictKind;
 use crate::recording::files::{Parts, SegmentFiles, SegmentHeader};
@@ -121,8 +121,13 @@ impl RecordedRun {
     }
 
     /// Prepares the run's samples for export. Fails if damage would leave the table incomplete.
-    pub fn table(&self) -> anyhow::Result<CsvExport> {
-        let table = CsvExport::scan(self.log(), true, ReadProgress::hidden())?;
+    pub fn table(
+        &self,
+        options: ExportOptions,
+        progress: ReadProgress,
+        is_wanted: impl Fn() -> bool,
+    ) -> anyhow::Result<LogExport> {
+        let table = LogExport::scan(self.log(), options, true, progress, is_wanted)?;
         let judged_bytes = self.outcome.as_ref().map_or(0, |it| it.events_bytes);
         let has_shrunk = self.events_bytes() < judged_bytes;
         let shrinkage = has_shrunk.then_some("its events file has been cut short");

@@ -16,12 +16,13 @@ use crate::base::view::Audience;
 const COOKIE_SECONDS: u32 = 365 * 24 * 3600;
 /// The routes, with those below them, that need the token even under `public_view`. They show the set-up or the
 /// units under test, or occupy one of the few download slots.
-const PRIVATE_ROUTES: [&str; 5] = [
+const PRIVATE_ROUTES: [&str; 6] = [
     "/bench.toml",
     "/api/setup",
     "/api/runs",
     "/api/notes",
     "/api/history.csv",
+    "/api/exports",
 ];
 
 /// The permissions of a request that passed the access check.

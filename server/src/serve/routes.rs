@@ -15,8 +15,8 @@ use super::response::asset;
 use super::slow_work::SlowWork;
 use super::state::AppState;
 use super::{
-    across_runs, alarms, channels, commands, connections, history, metrics, notes, recording, runs,
-    screen, setup, socket, sources, stats, test_runs,
+    across_runs, alarms, channels, commands, connections, download, history, metrics, notes,
+    recording, run_table, runs, screen, setup, socket, sources, stats, test_runs,
 };
 
 /// Serves HTTP on `listener`. Never returns.
@@ -65,7 +65,8 @@ pub(crate) async fn serve(listener: TcpListener, state: Arc<AppState>) {
         .route("/api/runs/{id}/trigger", get(history::run_plot::trigger))
         .route("/api/runs/dismiss", post(runs::dismiss))
         .route("/api/runs/{id}/report", get(runs::report))
-        .route("/api/runs/{id}/csv", get(runs::csv))
+        .route("/api/runs/{id}/csv", get(run_table::get))
+        .route("/api/exports/{id}", get(download::progress))
         .route("/api/replay", post(recording::control_replay))
         .route("/api/stats", get(stats::get))
         .route("/api/commands", get(commands::list).post(commands::send))

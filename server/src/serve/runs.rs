@@ -1,43 +1,27 @@
-//! The routes for recorded runs: the list, the tally, and each run's report and CSV.
-
-use std::io::{self, BufWriter};
-use std::time::Duration;
+//! The routes for recorded runs: the list, the tally, and each run's report.
 
 use axum::Json;
-use axum::body::Body;
 use axum::extract::{Path, State};
 use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
-use futures_util::{StreamExt, stream};
 use jiff::Timestamp;
 use serde::Serialize;
 use ts_rs::TS;
 
-use tokio::sync::{Semaphore, mpsc};
-
 use super::error::{ApiError, QueryParams};
 use super::notes::readable_notes;
-use super::response::{Empty, download};
+use super::response::Empty;
 use super::run_query::{RunQuery, find};
-use super::slow_work::{Slow, run_blocking};
+use super::slow_work::Slow;
 use super::state::{AppState, SharedState};
-use crate::import::ReadProgress;
 use crate::model::measuring::{Fields, Measurement};
 use crate::report::with_notes;
 use crate::runs::{Failure, Note, RecordedRun, VerdictKind, sort_runs};
 
 const DEFAULT_LIMIT: usize = 1000;
 const MAX_LIMIT: usize = 10_000;
-const PART_BYTES: usize = 64 << 10;
-/// How long a download's head waits for the first rows, so that an early error can be its status.
-const FIRST_PART_TIMEOUT: Duration = Duration::from_secs(5);
-/// The most characters of a run's name in a download's file name.
-const NAME_IN_FILE: usize = 60;
 /// A report has an inline style sheet, and needs no scripts or external resources.
 const REPORT_POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; sandbox";
-
-/// Limits the CSV downloads, since each occupies a thread until the client has read it.
-static DOWNLOADS: Semaphore = Semaphore::const_new(4);
 
 /// An item of `/api/runs`.
 #[derive(Serialize, TS)]
@@ -226,55 +210,6 @@ pub(super) async fn report(
     };
     let page = slow_work.answer("text/html; charset=utf-8", report).await?;
     Ok(([(header::CONTENT_SECURITY_POLICY, REPORT_POLICY)], page))
-}
-
-/// A blocking writer that feeds a streamed response body, with backpressure from the client.
-struct Pipe(mpsc::Sender<io::Result<Vec<u8>>>);
-
-impl io::Write for Pipe {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        let sent = self.0.blocking_send(Ok(bytes.to_vec()));
-        sent.map(|()| bytes.len())
-            .map_err(|_| io::ErrorKind::BrokenPipe.into())
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        Ok(())
-    }
-}
-
-pub(super) async fn csv(
-    State(state): SharedState,
-    Path(id): Path<String>,
-) -> Result<impl IntoResponse, ApiError> {
-    let permit = DOWNLOADS.try_acquire().map_err(|_| {
-        let cause = "too many downloads of runs are running: try again";
-        ApiError::new(StatusCode::TOO_MANY_REQUESTS, cause)
-    })?;
-    let (run, permit) = run_blocking(move || find(&state, &id).map(|run| (run, permit))).await??;
-    let name = run
-        .name
-        .as_ref()
-        .map(|name| format!("-{name:.NAME_IN_FILE$}"));
-    let name = format!("{}{}.csv", run.id(), name.unwrap_or_default());
-    let (parts, mut arriving) = mpsc::channel(2);
-    tokio::task::spawn_blocking(move || {
-        let _permit = permit;
-        let out = BufWriter::with_capacity(PART_BYTES, Pipe(parts.clone()));
-        let table = run.table();
-        if let Err(error) = table.and_then(|table| table.write(out, ReadProgress::hidden())) {
-            // An error aborts the download, so that a partial table is not mistaken for a complete one.
-            let _ = parts.blocking_send(Err(io::Error::other(format!("{error:#}"))));
-        }
-    });
-    let first = match tokio::time::timeout(FIRST_PART_TIMEOUT, arriving.recv()).await {
-        Ok(Some(Err(error))) => return Err(ApiError::new(StatusCode::CONFLICT, error)),
-        first => first.ok().flatten(),
-    };
-    let rest = stream::poll_fn(move |context| arriving.poll_recv(context));
-    let body = stream::iter(first).chain(rest);
-    let kind = [(header::CONTENT_TYPE, "text/csv; charset=utf-8")];
-    Ok((download(&name), kind, Body::from_stream(body)))
 }
 
 pub(super) async fn dismiss(State(state): SharedState) -> Json<Empty> {

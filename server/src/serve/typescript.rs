@@ -13,8 +13,8 @@ use serde::de::DeserializeOwned;
 use ts_rs::{Config, TS, TypeVisitor};
 
 use super::{
-    across_runs, alarms, channels, commands, error, history, notes, recording, runs, screen, setup,
-    socket, stats,
+    across_runs, alarms, channels, commands, download, error, history, notes, recording, runs,
+    screen, setup, socket, stats,
 };
 use crate::model::bench::{Alarm, AlarmEvent, Cause, Level, Quality};
 use crate::model::config::edit::pages::Group;
@@ -34,6 +34,7 @@ fn generate() -> String {
     types.visit::<channels::Channel>();
     types.visit::<channels::TareOffset>();
     types.visit::<commands::CommandStatus>();
+    types.visit::<download::ExportProgress>();
     types.visit::<error::ErrorBody>();
     types.visit::<history::catalog::HistoryCatalog>();
     types.visit::<history::events::HistoryEvents>();

@@ -48,6 +48,7 @@ function createDialog() {
     make("label", { htmlFor: select.id }, CHOICES[name][0]),
     select,
   ]);
+  const dialog = make("dialog", { id: "export" });
   const subject = make("bdi");
   const bar = make("progress", { ariaLabel: "Progress of the export" });
   const stage = make("span", { role: "status" });
@@ -64,7 +65,7 @@ function createDialog() {
     problem,
     make("div", { className: "buttons" }, start, close),
   );
-  const dialog = make("dialog", { id: "export" }, form);
+  dialog.append(form);
   dialog.setAttribute("aria-labelledby", "export-title");
   document.body.append(dialog);
 
@@ -84,7 +85,7 @@ function createDialog() {
 
   /** @param {string} id */
   async function follow(id) {
-    for (let misses = 0; ; ) {
+    for (let misses = 0; ;) {
       await new Promise((resolve) => setTimeout(resolve, POLL_MS));
       /** @type {ExportProgress | Error} */
       const state = await request(`api/exports/${id}`)

@@ -1,7 +1,8 @@
 // The buttons under the plot, and their keyboard shortcuts.
 
+import { openExport } from "../controls/export.js";
 import { download, find, make, onClick } from "../dom.js";
-import { fileName } from "../format.js";
+import { fileName, formatDateTime } from "../format.js";
 import { state, watch } from "../state.js";
 import { clampSpan } from "./plot-view.js";
 import { queryOf } from "./requests.js";
@@ -28,7 +29,6 @@ export function mountToolbar(viewport, picture, showAll, isKnown) {
   const spans = SPANS.map((span) => make("button", { onclick: () => viewport.setSpan(span) }, formatDuration(span)));
   find("#plot-spans").append(...spans, make("button", { onclick: showAll }, "All"));
   const [lanes, time] = [find("#plot-lanes", HTMLSelectElement), find("#plot-time", HTMLInputElement)];
-  const csv = find("#plot-csv", HTMLAnchorElement);
 
   const follow = () => viewport.set({ end: viewport.view.end === null ? viewport.shown.to : null });
   const savePicture = () =>
@@ -38,16 +38,17 @@ export function mountToolbar(viewport, picture, showAll, isKnown) {
     if (selection) viewport.set({ span: clampSpan(selection.to - selection.from), end: selection.to, selection: null });
     press("#plot-select", false);
   }
-  function aimCsv() {
-    csv.href = `api/history.csv?${queryOf(viewport.shown, viewport.view.channels?.filter(isKnown))}`;
-    csv.download = fileName("csv", new Date(viewport.shown.to));
+  function exportShown() {
+    const [{ from, to }, channels] = [viewport.shown, viewport.view.channels?.filter(isKnown) ?? []];
+    const title = `${channels.join(", ")}: ${formatDuration(to - from)} from ${formatDateTime(new Date(from))}`;
+    openExport(`api/history.csv?${queryOf({ from, to }, channels)}`, title);
   }
 
   onClick("#plot-follow", follow);
   onClick("#plot-select", () => press("#plot-select", !isSelecting()));
   onClick("#plot-png", savePicture);
-  onClick("#plot-csv", aimCsv);
-  watch(["bench"], () => (csv.hidden = state.bench?.can_control === false));
+  onClick("#plot-export", exportShown);
+  watch(["bench"], () => (find("#plot-export").hidden = state.bench?.can_control === false));
   onClick("#selection-zoom", zoomToSelection);
   onClick("#selection-clear", () => viewport.set({ selection: null }));
   lanes.addEventListener("change", () => viewport.set({ lanes: lanes.value }));
@@ -96,7 +97,6 @@ export function mountToolbar(viewport, picture, showAll, isKnown) {
     }
     press("#plot-follow", view.end === null);
     lanes.value = view.lanes;
-    aimCsv();
     if (document.activeElement === time) return;
     const middle = new Date(viewport.timeAt(view.end === null ? 1 : 0.5));
     time.value = new Date(middle.getTime() - middle.getTimezoneOffset() * MINUTE).toISOString().slice(0, 16);

@@ -1,6 +1,7 @@
 // The channel panel: one channel's statistics and actions, beside its trend.
 
 import { performAction } from "../controls/access.js";
+import { openExport } from "../controls/export.js";
 import { SeenAlarmEvents } from "../controls/seen.js";
 import { factList, find, onClick, setText } from "../dom.js";
 import { formatAge, statusText, formatCount, withUnit } from "../format.js";
@@ -31,21 +32,19 @@ export function mountChannel(back) {
   let channel = "";
   const seen = new SeenAlarmEvents();
 
-  watch(["view", "span", "channel", "alarms", "link", "outdated"], () => {
+  watch(["view", "bench", "channel", "alarms", "link", "outdated"], () => {
     const name = openChannel();
     if (name === null) return;
     channel = name;
     const found = state.channel?.find((other) => other.name === name);
     setText(find("#channel-title"), found?.label ?? name);
     showFacts(found ? factsOf(found) : {});
-    const query = new URLSearchParams({ channel, span: state.span });
-    find("#export-trend", HTMLAnchorElement).href = `api/trend.csv?${query}`;
     find("#channel-history", HTMLAnchorElement).href = `?${plotQuery({ channels: [channel] })}`;
     const alarm = state.alarms?.find((alarm) => alarm.channel === name);
     seen.show(alarm?.event ?? 0);
     find("#channel-acknowledge").hidden = !alarm || !awaitsAcknowledgement(alarm);
     find("#channel-buttons").hidden = find("#edit").hidden = !found;
-    find("#export-trend").hidden = !found;
+    find("#channel-export").hidden = !found || state.bench?.can_control === false;
     for (const button of find("#channel-buttons").querySelectorAll("button")) button.dataset.control = name;
     find("#tare").hidden = !found?.can_tare;
     find("#clear-tare").hidden = (found?.tare ?? null) === null;
@@ -54,6 +53,11 @@ export function mountChannel(back) {
   });
 
   onClick("#channel-acknowledge", () => performAction("api/alarms/ack", { channel, up_to: seen.noticed }));
+  onClick("#channel-export", () => {
+    const query = new URLSearchParams({ channel, from: `-${state.span}` });
+    const span = state.span.replace(/\D+/, (unit) => (unit === "m" ? " min" : ` ${unit}`));
+    openExport(`api/history.csv?${query}`, `The last ${span} of ${find("#channel-title").textContent}`);
+  });
   onClick("#tare", () => performAction("api/channels/tare", { channel }, "Tared."));
   onClick("#clear-tare", () => performAction("api/channels/tare", { channel, clear: true }, "The tare was cleared."));
   onClick("#reset", () => performAction("api/channels/reset", { channel }, "The peaks were reset."));

@@ -1,6 +1,7 @@
 // The card at the top of a run's page, or one for each compared run: its verdict, its fields and its actions.
 
 import { harmlessButton } from "../controls/access.js";
+import { openExport } from "../controls/export.js";
 import { factList, make } from "../dom.js";
 import { formatCount, formatDateTime } from "../format.js";
 import { durationText } from "./table.js";
@@ -18,7 +19,7 @@ function actions(run, addNote) {
   const judged = [
     link("Report", { href: run.report, target: "_blank" }),
     link("Save report", { href: run.report, download: `${run.id}.report.html`, title: "Save the report as one file" }),
-    link("CSV", { href: run.csv, download: "" }),
+    make("button", { onclick: () => openExport(run.csv, `The samples of ${runTitle(run)}`) }, "Export"),
     link("History", { href: run.history ?? "", title: "Show this time in the History tab" }),
   ];
   return make("div", { className: "buttons" }, ...(run.verdict ? judged : []), harmlessButton("Add a note", addNote));

@@ -1,37 +1,35 @@
-//! `/api/history.csv`: every sample of some channels, in the format of a recording. The response is
-//! streamed in parts, and merges the channels by time. If samples are missing from the range, a
-//! fifth column marks the rows that stand for them.
+//! `/api/history.csv`: the samples of some channels as a table, by default in the columns of a recording. The
+//! channels are merged by time. If samples are missing from the range, a further column marks the rows that stand
+//! for them.
 
-use std::io;
 use std::ops::Range;
 use std::sync::Arc;
 
 use anyhow::{Result, ensure};
-use axum::body::Body;
 use axum::extract::{RawQuery, State};
-use axum::http::{StatusCode, header};
-use axum::response::{IntoResponse, Response};
+use axum::http::StatusCode;
+use axum::response::Response;
 use tokio::sync::Semaphore;
 
 use super::request::{HistoryRequest, describe, unknown_channel};
+use crate::export::{Point, TableColumn, TableSpec, TableWriter};
 use crate::history::{History, Micros, Quantity, Series};
-use crate::recording::format::{TimeWriter, push_cell, push_value};
+use crate::serve::download::{Download, ExportStage, respond};
 use crate::serve::error::ApiError;
-use crate::serve::response::download;
-use crate::serve::slow_work::run_blocking;
-use crate::serve::state::SharedState;
+use crate::serve::state::{AppState, SharedState};
 
-const PAGE_SAMPLES: usize = 8192;
-const PART_BYTES: usize = 128 << 10;
+/// The samples in the pages of all channels together. A chunk that straddles two pages is decoded twice, so a page
+/// holds several if it can.
+const PAGE_SAMPLES: usize = 1 << 20;
+const MAX_PAGE_SAMPLES: usize = 1 << 16;
+const RECORDS_BETWEEN_REPORTS: usize = 1 << 14;
 
-/// Limits concurrent downloads. Each holds a page of samples for every channel, and a thread while
-/// it reads.
+/// Each download holds a page of samples for every channel.
 static DOWNLOADS: Semaphore = Semaphore::const_new(4);
 
+/// A position in the samples of one column.
 struct Cursor {
     quantity: Quantity,
-    /// The text before and after the value in each of this channel's rows.
-    cells: [String; 2],
     page: Series,
     /// For each sample of `page`, whether only the extremes around it were kept.
     thinned: Vec<bool>,
@@ -39,74 +37,41 @@ struct Cursor {
     unread: Range<Micros>,
 }
 
-struct Rows {
-    history: Arc<History>,
-    cursors: Vec<Cursor>,
-    has_kept_column: bool,
-    times: TimeWriter,
-    text: String,
-}
-
-impl Rows {
-    /// Returns the next rows in time order, or an empty string at the end.
-    fn next_part(&mut self) -> Result<String> {
-        while self.text.len() < PART_BYTES {
-            for cursor in &mut self.cursors {
-                if cursor.index == cursor.page.len() && !cursor.unread.is_empty() {
-                    let page = self
-                        .history
-                        .page(&cursor.quantity, &cursor.unread, PAGE_SAMPLES)?;
-                    cursor.thinned = page.series.thinned_flags();
-                    (cursor.page, cursor.index, cursor.unread.start) = (page.series, 0, page.end);
-                }
-            }
-            let cursors = self.cursors.iter_mut();
-            let next = cursors.filter_map(|own| Some((own.page.point(own.index)?, own)));
-            let Some(((time, value), cursor)) = next.min_by_key(|(point, _)| point.0) else {
-                break;
-            };
-            let is_thinned = cursor.thinned[cursor.index];
-            ensure!(
-                self.has_kept_column || !is_thinned,
-                "samples were deleted from the history during the download"
-            );
-            cursor.index += 1;
-            self.times.push(&mut self.text, time);
-            self.text.push_str(&cursor.cells[0]);
-            push_value(&mut self.text, Some(value));
-            self.text.push_str(&cursor.cells[1]);
-            if self.has_kept_column {
-                self.text
-                    .push_str(if is_thinned { ",extremes" } else { ",all" });
-            }
-            self.text.push('\n');
+impl Cursor {
+    /// Returns the time of the next sample, and reads the next page if that is needed.
+    #[inline]
+    fn next_time(&mut self, history: &History, page_samples: usize) -> Result<Option<Micros>> {
+        while self.index == self.page.len() && !self.unread.is_empty() {
+            let page = history.page(&self.quantity, &self.unread, page_samples)?;
+            self.thinned = page.series.thinned_flags();
+            (self.page, self.index, self.unread.start) = (page.series, 0, page.end);
         }
-        Ok(std::mem::take(&mut self.text))
+        Ok(self.page.times.get(self.index).copied())
     }
 }
 
-fn cell(text: &str) -> String {
-    let mut cell = String::from(",");
-    push_cell(&mut cell, text);
-    cell
+/// The samples that a request asks for.
+struct Selection {
+    history: Arc<History>,
+    range: Range<Micros>,
+    cursors: Vec<Cursor>,
+    spec: TableSpec,
 }
 
-pub(in crate::serve) async fn get(
-    State(state): SharedState,
-    RawQuery(query): RawQuery,
-) -> Result<Response, ApiError> {
-    let request = HistoryRequest::new(&state, query)?;
-    let permit = DOWNLOADS.try_acquire().map_err(|_| {
-        let cause = "too many downloads of the history are running: try again";
-        ApiError::new(StatusCode::TOO_MANY_REQUESTS, cause)
-    })?;
-    let begin = move || -> Result<Rows, ApiError> {
+impl Selection {
+    fn of(state: &AppState, query: String) -> Result<Self, ApiError> {
+        let request = HistoryRequest::new(state, Some(query))?;
         let range = request.range()?;
-        let (history, mut cursors, mut has_kept_column) = (request.history, Vec::new(), false);
-        let skips_damage = request.query.skips_damage;
+        let (history, skips_damage) = (request.history, request.query.skips_damage);
+        let mut cursors = Vec::new();
+        let mut spec = TableSpec {
+            is_long_by_default: true,
+            start: range.start,
+            ..TableSpec::default()
+        };
         for name in request.query.require_channels()?.channels {
             let (description, _) =
-                describe(&state, &history, &name)?.ok_or_else(|| unknown_channel(&name))?;
+                describe(state, &history, &name)?.ok_or_else(|| unknown_channel(&name))?;
             let quantities = history.quantities(&name, description.unit);
             // Oldest first, which is the order of samples that share a time.
             for quantity in quantities.map_err(ApiError::internal)?.into_iter().rev() {
@@ -120,15 +85,17 @@ pub(in crate::serve) async fn get(
                     );
                     return Err(ApiError::new(StatusCode::CONFLICT, cause));
                 }
-                has_kept_column = has_kept_column
+                spec.has_kept = spec.has_kept
                     || history
                         .has_omissions(&quantity, &range)
                         .map_err(ApiError::internal)?;
+                spec.columns.push(TableColumn {
+                    channel: name.as_str().into(),
+                    unit: quantity.unit.as_deref().unwrap_or_default().to_owned(),
+                    shows_unit: true,
+                    is_derived: false,
+                });
                 cursors.push(Cursor {
-                    cells: [
-                        cell(&name) + ",",
-                        cell(quantity.unit.as_deref().unwrap_or_default()),
-                    ],
                     quantity,
                     page: Series::default(),
                     thinned: Vec::new(),
@@ -137,22 +104,61 @@ pub(in crate::serve) async fn get(
                 });
             }
         }
-        let last_heading = if has_kept_column { ",kept" } else { "" };
-        Ok(Rows {
-            cursors,
+        Ok(Self {
             history,
-            has_kept_column,
-            times: TimeWriter::default(),
-            text: format!("time,channel,value,unit{last_heading}\n"),
+            range,
+            cursors,
+            spec,
         })
-    };
-    let start = (run_blocking(begin).await??, permit);
-    let parts = futures_util::stream::try_unfold(start, async |(mut rows, permit)| {
-        let next = tokio::task::spawn_blocking(move || (rows.next_part(), (rows, permit)));
-        let (part, state) = next.await?;
-        let part = part.map_err(io::Error::other)?;
-        io::Result::Ok((!part.is_empty()).then_some((part, state)))
-    });
-    let kind = [(header::CONTENT_TYPE, "text/csv; charset=utf-8")];
-    Ok((download("history.csv"), kind, Body::from_stream(parts)).into_response())
+    }
+
+    fn write(mut self, download: &Download) -> Result<()> {
+        let mut progress = download.begin(ExportStage::Writing);
+        let mut table = TableWriter::new(download.body(), &self.spec, &download.options)?;
+        let page_samples = MAX_PAGE_SAMPLES.min(PAGE_SAMPLES / self.cursors.len().max(1));
+        let next_times = self
+            .cursors
+            .iter_mut()
+            .map(|cursor| cursor.next_time(&self.history, page_samples));
+        let mut next_times = next_times.collect::<Result<Vec<_>>>()?;
+        let (mut first, mut records) = (None, 0_usize);
+        while let Some(time) = next_times.iter().flatten().copied().min() {
+            for (column, next) in next_times.iter_mut().enumerate() {
+                let cursor = &mut self.cursors[column];
+                while *next == Some(time) {
+                    let is_thinned = cursor.thinned[cursor.index];
+                    ensure!(
+                        self.spec.has_kept || !is_thinned,
+                        "samples were deleted from the history during the download"
+                    );
+                    table.add(Point {
+                        time,
+                        value: cursor.page.values[cursor.index],
+                        column: column as u32,
+                        is_thinned,
+                    })?;
+                    cursor.index += 1;
+                    *next = cursor.next_time(&self.history, page_samples)?;
+                }
+            }
+            table.end_record()?;
+            if records.is_multiple_of(RECORDS_BETWEEN_REPORTS) {
+                ensure!(download.is_wanted(), "the client has gone");
+                let first = *first.get_or_insert(time);
+                progress.advance_to(time.abs_diff(first), self.range.end.abs_diff(first));
+            }
+            records += 1;
+        }
+        Ok(table.finish()?)
+    }
+}
+
+pub(in crate::serve) async fn get(
+    State(state): SharedState,
+    RawQuery(query): RawQuery,
+) -> Result<Response, ApiError> {
+    let query = query.unwrap_or_default();
+    let own_query = query.clone();
+    let prepare = move || Ok(("history".to_owned(), Selection::of(&state, own_query)?));
+    respond(&query, &DOWNLOADS, prepare, Selection::write).await
 }

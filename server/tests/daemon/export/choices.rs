@@ -115,3 +115,55 @@ fn a_folder_names_each_row_s_run_unless_no_choice_is_made() {
         format!("time,a,run,run_id\n0,1.5,'=SN-1,{first}\n0,6,'=SN-1,{second}\n")
     );
 }
+
+#[test]
+fn both_downloads_take_the_same_choices_and_report_their_progress() {
+    let daemon = Daemon::with_config("record = 'runs'");
+    start_run(&daemon, "SN-1");
+    daemon.send("a:1 V,b:5\na:2 V,b:6");
+    let run = format!("/{}?", stop_run(&daemon)["csv"].as_str().unwrap());
+    for (id, route) in [&*run, "/api/history.csv?channel=a&channel=b&"]
+        .iter()
+        .enumerate()
+    {
+        let get = |query: &str| daemon.get(&format!("{route}{query}&progress={id}"));
+        let progress = || daemon.json(&format!("/api/exports/{id}"));
+        let means = get("shape=wide&every=1h&time=elapsed").text();
+        assert_eq!(means, "time,a (V),b\n0,1.5,5.5\n");
+        assert_eq!(
+            progress(),
+            json!({"stage": "done", "fraction": 1.0, "error": null})
+        );
+
+        let reply = get("shape=long&every=1h&take=last&time=elapsed&format=parquet");
+        assert_eq!(
+            reply.headers["content-type"],
+            "application/vnd.apache.parquet"
+        );
+        assert!(
+            reply.headers["content-disposition"]
+                .to_str()
+                .unwrap()
+                .ends_with(".parquet\"")
+        );
+        let path = daemon.launch.path("table.parquet");
+        fs::write(&path, reply.body).unwrap();
+        assert_eq!(
+            parquet_rows(&path)[1..],
+            [["0", "a", "2", "V"], ["0", "b", "6", ""]]
+        );
+
+        for (query, cause) in [
+            ("format=xlsx", "csv or parquet"),
+            ("every=0s", "from 1us"),
+            ("every=100", "such as 100ms"),
+            ("take=last", "needs an interval"),
+        ] {
+            assert_eq!(get(query).status, 400);
+            assert!(
+                progress()["error"].as_str().unwrap().contains(cause),
+                "{query}"
+            );
+        }
+    }
+}
