@@ -1,4 +1,4 @@
-// Retakes the pictures of layouts, styles and themes in docs/screen.md: node bench/screen-pictures.js, with the daemon
+// Retakes the pictures of layouts, styles, themes and plots in docs/screen.md, and of a spectrum in docs/history.md: node bench/screen-pictures.js, with the daemon
 // in BLOCKGAUGE.
 
 import { writeFileSync } from "node:fs";
@@ -109,4 +109,16 @@ save("themes", themes, 2);
 
 await trendIsFull;
 save("styles", [columns, await shot(demo, "view=page/services"), await shot(demo, "view=channel/rpm")]);
+// Peak marks are kept only while a page is watched.
+for (let frame = 0; frame < 30; frame++, await sleep(50)) await demo.text("page/vibration");
+save("plots", [await shot(demo, "view=page/vibration"), await shot(demo, "view=page/curve")]);
+
+const { now_ms } = await demo.get("api/history/channels");
+const ago = (seconds) => new Date(now_ms - seconds * 1000).toISOString();
+const range = `from=${ago(30)}&to=${ago(0)}&select=${ago(12)}/${ago(10)}`;
+const address = `?view=history&channel=vibration&spectrum=log&${range}`;
+const history = await demo.open(address, { viewport: { width: 1400, height: 740 } });
+await history.locator("#figure canvas").waitFor();
+await history.getByText("Std dev").waitFor();
+writeFileSync(new URL("../../docs/images/history-spectrum.png", import.meta.url), await history.screenshot());
 for (const close of closers) await close();

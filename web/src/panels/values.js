@@ -12,6 +12,9 @@ const ROWS = 250;
 const FILTER_FROM = 12;
 const TRIPPED_NAMED = 6;
 
+/** A shelved channel's level stays in its words, but does not colour it. */
+const shownLevel = (/** @type {Channel} */ { level, shelved_ms }) => (shelved_ms === null ? level : null);
+
 let longest = 0;
 
 /**
@@ -38,7 +41,7 @@ function createRow({ name }) {
     setText(value, text);
     setText(unit, channel.unit ?? "");
     setText(words, isCurrent() ? statusText(channel) : "not live");
-    const className = `${channel.quality} ${channel.level ?? ""}`;
+    const className = `${channel.quality} ${shownLevel(channel) ?? ""}`;
     if (element.className !== className) element.className = className;
   }
   return { element, show };
@@ -64,7 +67,7 @@ function mountTripped() {
   );
   watch(["channels"], () => {
     const tripped = ["alarm", "warning"].flatMap(
-      (level) => state.channels?.filter((channel) => channel.level === level) ?? [],
+      (level) => state.channels?.filter((channel) => shownLevel(channel) === level) ?? [],
     );
     show(tripped.slice(0, TRIPPED_NAMED));
     find("#values-tripped").hidden = tripped.length === 0;
