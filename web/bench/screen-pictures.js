@@ -12,6 +12,8 @@ const BORDER = 4;
 const BORDER_RGBA = Buffer.from([60, 66, 80, 255]);
 /** Long enough to fill a trend. */
 const TREND_MS = 41_000;
+/** By then the demo's engine is pulling at full throttle. */
+const FULL_PULL_MS = 26_000;
 
 const LAYOUTS = `title = "Test bench"
 page = [
@@ -109,15 +111,17 @@ save("themes", themes, 2);
 
 await trendIsFull;
 save("styles", [columns, await shot(demo, "view=page/services"), await shot(demo, "view=channel/rpm")]);
+const engine = await start({ args: ["--demo"] });
+await sleep(FULL_PULL_MS);
 // Peak marks are kept only while a page is watched.
-for (let frame = 0; frame < 30; frame++, await sleep(50)) await demo.text("page/vibration");
-save("plots", [await shot(demo, "view=page/vibration"), await shot(demo, "view=page/curve")]);
+for (let frame = 0; frame < 30; frame++, await sleep(50)) await engine.text("page/vibration");
+save("plots", [await shot(engine, "view=page/vibration"), await shot(engine, "view=page/curve")]);
 
-const { now_ms } = await demo.get("api/history/channels");
+const { now_ms } = await engine.get("api/history/channels");
 const ago = (seconds) => new Date(now_ms - seconds * 1000).toISOString();
-const range = `from=${ago(30)}&to=${ago(0)}&select=${ago(12)}/${ago(10)}`;
+const range = `from=${ago(25)}&to=${ago(0)}&select=${ago(6)}/${ago(5)}`;
 const address = `?view=history&channel=vibration&spectrum=log&${range}`;
-const history = await demo.open(address, { viewport: { width: 1400, height: 740 } });
+const history = await engine.open(address, { viewport: { width: 1400, height: 740 } });
 await history.locator("#figure canvas").waitFor();
 await history.getByText("Std dev").waitFor();
 writeFileSync(new URL("../../docs/images/history-spectrum.png", import.meta.url), await history.screenshot());

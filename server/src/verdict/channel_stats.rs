@@ -112,7 +112,7 @@ impl ChannelStats {
         self.steps.reconfigure(settings.limit_sets());
         self.settings = settings;
         let expr = self.settings.expr.as_ref().filter(|_| self.is_checked());
-        self.inputs = expr
+        (self.inputs, self.coverage.window) = expr
             .map(|expr| measured_inputs(expr, bench))
             .unwrap_or_default();
         self.max_faults = self.settings.max_faults.unwrap_or(config.max_faults);

@@ -15,10 +15,11 @@ pub(super) fn operands(expr: &Expr) -> impl Iterator<Item = NamePattern> {
     })
 }
 
-/// Returns the names and globs of the measured channels that `expr` depends on.
-pub(super) fn measured_inputs(expr: &Expr, bench: &BenchView<'_>) -> Vec<NamePattern> {
+/// Returns the names and globs of the measured channels that `expr` depends on, and the longest window of a spectrum
+/// on the way to them.
+pub(super) fn measured_inputs(expr: &Expr, bench: &BenchView<'_>) -> (Vec<NamePattern>, Duration) {
     let (mut waiting, mut measured) = (Vec::from_iter(operands(expr)), Vec::new());
-    let mut seen = HashSet::default();
+    let (mut seen, mut window) = (HashSet::default(), expr.spectrum_window());
     while let Some(input) = waiting.pop() {
         if !seen.insert(input.to_string()) {
             continue;
@@ -27,7 +28,10 @@ pub(super) fn measured_inputs(expr: &Expr, bench: &BenchView<'_>) -> Vec<NamePat
             .exact()
             .map(|name| bench.settings_of(name).expr.clone())
         {
-            Some(Some(expr)) => waiting.extend(operands(&expr)),
+            Some(Some(expr)) => {
+                window = window.max(expr.spectrum_window());
+                waiting.extend(operands(&expr));
+            }
             Some(None) => measured.push(input),
             None => {
                 let computed = bench
@@ -42,7 +46,7 @@ pub(super) fn measured_inputs(expr: &Expr, bench: &BenchView<'_>) -> Vec<NamePat
             }
         }
     }
-    measured
+    (measured, window)
 }
 
 /// Returns the shortest `stale_after` of `inputs`, if each has one. A computed channel may pause that long.

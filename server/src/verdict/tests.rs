@@ -71,6 +71,23 @@ fn seconds(keys: &str, length: u64, values: impl Fn(u64) -> (f64, Option<f64>)) 
     judge(keys, (0..=length).map(record))
 }
 
+#[test]
+fn the_time_in_which_a_spectrum_fills_is_no_gap_but_a_silence_is() {
+    let keys = "expr = 'b * 2'\nalarm_high = 9\n[[channel]]\nname = 'b'\nexpr = \"band_rms(x, '3s', 1, 5)\"";
+    let kind = |silence: std::ops::Range<u64>| {
+        let times = (0..20_000)
+            .step_by(50)
+            .filter(|millis| !silence.contains(millis));
+        judge(
+            keys,
+            times.map(|millis| (millis, vec![("x", (millis as f64).sin())])),
+        )
+        .kind()
+    };
+    assert_eq!(kind(0..0), VerdictKind::Pass);
+    assert_eq!(kind(8000..13_000), VerdictKind::Incomplete);
+}
+
 fn tenths(keys: &str, values: impl IntoIterator<Item = f64>) -> Verdict {
     let times = (0..).step_by(100);
     judge(keys, times.zip(values.into_iter().map(|a| vec![("a", a)])))

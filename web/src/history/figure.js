@@ -92,10 +92,14 @@ export function drawChart(canvas, chart, pointer) {
   const each = (height - FOOT - chart.curves.length * LINE) / lanes.length;
   let [top, reading] = [0, ""];
   for (const curves of lanes) {
-    for (const { label, unit, note, color } of curves) {
+    /** The notes that are too long for the legend, which are written in the lane. @type {Curve[]} */
+    const long = [];
+    for (const curve of curves) {
+      const { label, unit, note, color } = curve;
       const title = unit ? `${label} (${unit})` : label;
       const end = LEFT + write(title, LEFT, top + LINE / 2 + 3, color, "left", across) + 8;
-      write(note, end, top + LINE / 2 + 3, "ink", "left", width - RIGHT - end);
+      if (context.measureText(note).width > width - RIGHT - end) long.push(curve);
+      else write(note, end, top + LINE / 2 + 3, "ink");
       top += LINE;
     }
     const box = { left: LEFT, top: Math.round(top) + 4, width: across, height: Math.round(each) - 4 };
@@ -108,6 +112,9 @@ export function drawChart(canvas, chart, pointer) {
     context.globalAlpha = 1;
     for (const { at, label } of scale.ticks) write(label, LEFT - 7, Math.round(at), "muted", "right", LEFT - 9);
     for (const curve of curves) drawCurve(context, curve, x, scale.y, color(curve.color));
+    const lines = long.flatMap(({ note, color }) => wrapped(context, note, across - 8).map((line) => [line, color]));
+    for (const [index, [line, ink]] of lines.entries())
+      write(line, width - RIGHT - 4, box.top + 10 + index * 14, ink, "right");
     if (pointer && pointer.x >= LEFT && pointer.y >= box.top && pointer.y <= box.top + box.height) {
       const short = (/** @type {number} */ value) => number(Number(value.toPrecision(4)));
       reading = `${short(valueAt(pointer.x))}, ${short(scale.valueAt(pointer.y))} ${curves[0].unit}`;
@@ -130,6 +137,21 @@ export function drawChart(canvas, chart, pointer) {
 }
 
 /**
+ * Breaks `text` between words into lines of at most `width` pixels.
+ * @type {(context: CanvasRenderingContext2D, text: string, width: number) => string[]}
+ */
+function wrapped(context, text, width) {
+  const [first, ...words] = text.split(" ");
+  const lines = [first];
+  for (const word of words) {
+    const longer = `${lines.at(-1)} ${word}`;
+    if (context.measureText(longer).width <= width) lines[lines.length - 1] = longer;
+    else lines.push(word);
+  }
+  return lines;
+}
+
+/**
  * Returns a lane's vertical scale. Its ticks are at pixels.
  * @param {Curve[]} curves
  * @param {Chart["scale"]} kind
@@ -138,7 +160,11 @@ export function drawChart(canvas, chart, pointer) {
 function scaleOf(curves, kind, box) {
   let [low, high] = extremes(curves.map(({ y }) => y));
   const isLog = kind === "log";
-  if (isLog) [low, high] = [Math.max(low, high / 10 ** DECADES), high].map(Math.log10);
+  if (isLog) {
+    // A spectrum has a few deep notches, such as the one at 0 Hz, which must not stretch the scale.
+    const floors = curves.map(({ y }) => y.map(Number).sort((a, b) => a - b)[Math.floor(y.length / 100)] ?? high);
+    [low, high] = [Math.min(high / 10, Math.max(Math.min(...floors), high / 10 ** DECADES)), high].map(Math.log10);
+  }
   [low, high] = widened([low, high], 0.05);
   if (kind === "zero") low = 0;
   const pixel = (/** @type {number} */ at) => box.top + (box.height * (high - Math.max(low, at))) / (high - low);

@@ -97,6 +97,9 @@ pub(crate) struct GapSummary {
 #[derive(Clone, Default, PartialEq)]
 pub(crate) struct Coverage {
     pub rule: GapRule,
+    /// The time before a sample that the sample stands for. A figure of a spectrum has no value while its window fills,
+    /// but its first value covers that time.
+    pub window: Duration,
     pace: Pace,
     last_good: Moment,
     /// The present gap. Its length is on the stopwatch.
@@ -164,7 +167,7 @@ impl Coverage {
     pub fn add_sample(&mut self, at: Moment, is_good: bool) {
         // A gap is judged by the pace before it.
         if is_good {
-            self.end_gap(at);
+            self.end_gap_covering(at, self.window);
         }
         let was_settled = self.pace.is_settled();
         self.pace.note(at);
@@ -177,6 +180,12 @@ impl Coverage {
     /// Ends the present gap, and starts the next.
     #[inline]
     pub fn end_gap(&mut self, at: Moment) {
+        self.end_gap_covering(at, Duration::ZERO);
+    }
+
+    /// Like [`Self::end_gap`], where the last `covered` of the time is no gap.
+    #[inline]
+    fn end_gap_covering(&mut self, at: Moment, covered: Duration) {
         // A late sample may be from before time that has already been counted. That time stays counted.
         let elapsed = self.stopwatch.elapsed(at);
         let length = elapsed.min(at - self.last_good);
@@ -186,7 +195,7 @@ impl Coverage {
             running_since: self.stopwatch.running_since.map(|since| since.max(at)),
         };
         let gap = Gap {
-            length,
+            length: length.saturating_sub(covered),
             ..self.open
         };
         (self.open.from, self.open.outage) = (at, self.outage);

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::spectral::{Spectral, SpectralFigure};
 use super::window::{Statistic, Window};
 use crate::base::keys::LONGEST;
-use crate::model::signal::{Lowpass, MovingMedian};
+use crate::model::signal::{Flaw, Lowpass, MovingMedian};
 
 /// The shortest interval for a rate. Records without timestamps in one batch are a microsecond
 /// apart, which would give absurd rates.
@@ -224,6 +224,15 @@ impl Memory {
             CallState::Rate(rate) => rate.is_none(),
             CallState::Spectral(spectral) => spectral.is_waiting(),
             _ => false,
+        }
+    }
+
+    /// Returns, in a few words, why good samples give it no value.
+    pub fn problem(&self) -> Option<&'static str> {
+        match &self.state {
+            CallState::Median(median) => median.has_overflowed().then(|| Flaw::TooMany.brief()),
+            CallState::Spectral(spectral) => spectral.problem,
+            _ => None,
         }
     }
 

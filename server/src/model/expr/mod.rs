@@ -18,6 +18,7 @@ use std::time::Duration;
 
 pub use figures::Aggregate;
 pub(crate) use figures::Aggregator;
+use memory::StatefulKind;
 pub(crate) use memory::{Call, Memory, Point};
 pub use parser::Operand;
 use program::{Program, Step};
@@ -115,6 +116,15 @@ impl Expr {
     /// Returns how far back its functions over a window look.
     pub(crate) fn longest_window(&self) -> Duration {
         let lengths = self.calls.iter().map(|call| call.kind.window());
+        lengths.max().unwrap_or_default()
+    }
+
+    /// Returns the longest window of its spectra, for which it has no value at first.
+    pub(crate) fn spectrum_window(&self) -> Duration {
+        let lengths = self.calls.iter().filter_map(|call| match call.kind {
+            StatefulKind::Spectral(_, length) => Some(length),
+            _ => None,
+        });
         lengths.max().unwrap_or_default()
     }
 

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use crate::model::signal::{SampleWindow, TimedValue};
+use crate::model::signal::{Flaw, SampleWindow, TimedValue};
 
 /// The spectrum is computed this many times in the length of a window. Every sample is then near the middle of some
 /// window, and the cost for each sample hardly depends on the rate or the length.
@@ -27,6 +27,9 @@ pub struct Spectral {
     hop: Option<i64>,
     /// `None` is a fault.
     result: Option<f64>,
+    /// Why the result is a fault, if the user can do something about that.
+    #[serde(skip)]
+    pub problem: Option<&'static str>,
 }
 
 impl Spectral {
@@ -36,12 +39,13 @@ impl Spectral {
             window: SampleWindow::new(length),
             hop: None,
             result: None,
+            problem: None,
         }
     }
 
     pub fn clear(&mut self) {
         self.window.clear();
-        (self.hop, self.result) = (None, None);
+        (self.hop, self.result, self.problem) = (None, None, None);
     }
 
     pub fn copy_from(&mut self, other: &Self) {
@@ -57,11 +61,22 @@ impl Spectral {
         self.window.add(sample, drop);
         let hop = Some(sample.0.div_euclid(self.window.micros() / HOPS));
         if self.window.has_filled() && std::mem::replace(&mut self.hop, hop) != hop {
-            let spectrum = self.window.spectrum().ok();
-            self.result = spectrum.and_then(|spectrum| match self.figure {
-                SpectralFigure::BandRms(low, high) => spectrum.band_rms(low, high),
-                SpectralFigure::PeakFrequency => Some(spectrum.peak(0.0, spectrum.nyquist())?.hz),
-            });
+            let result = self.compute();
+            (self.result, self.problem) = (result.ok().flatten(), result.err());
+        }
+    }
+
+    /// Returns the figure, or why there is none. A flat signal has no peak, and that is no problem.
+    fn compute(&mut self) -> Result<Option<f64>, &'static str> {
+        let spectrum = self.window.spectrum().map_err(Flaw::brief)?;
+        match self.figure {
+            SpectralFigure::BandRms(low, high) => {
+                let rms = spectrum.band_rms(low, high);
+                rms.map(Some).ok_or("band is over half the rate")
+            }
+            SpectralFigure::PeakFrequency => {
+                Ok(spectrum.peak(0.0, spectrum.nyquist()).map(|peak| peak.hz))
+            }
         }
     }
 

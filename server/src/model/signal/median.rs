@@ -91,11 +91,16 @@ impl MovingMedian {
         self.halves.insert(sample.1);
     }
 
+    /// Whether its window has more samples than it can hold.
+    pub fn has_overflowed(&self) -> bool {
+        self.window.has_overflowed()
+    }
+
     /// Returns the median. It is NaN if there is no sample, or more than a window can hold.
     pub fn value(&self) -> f64 {
         let Halves { lower, upper, .. } = &self.halves;
         match (lower.last(), upper.first()) {
-            _ if self.window.has_overflowed() => f64::NAN,
+            _ if self.has_overflowed() => f64::NAN,
             (Some(low), Some(high)) if lower.len() == upper.len() => {
                 value(low).midpoint(value(high))
             }

@@ -46,6 +46,19 @@ pub enum Flaw {
     Missing,
 }
 
+impl Flaw {
+    /// Returns it in the few words that the status line has room for.
+    pub fn brief(self) -> &'static str {
+        match self {
+            Self::Faulty => "samples are faults",
+            Self::TooFew => "window has too few samples",
+            Self::TooMany => "window has too many samples",
+            Self::Batched => "batched samples need `time`",
+            Self::Missing => "samples missing or uneven",
+        }
+    }
+}
+
 /// Evenly spaced values, less a constant.
 pub(super) struct Even {
     pub values: Vec<f64>,

@@ -37,8 +37,8 @@ pub(super) struct Overview {
     pub refuses_channels: bool,
     /// The status line's message about a recent stall.
     pub stall: Option<String>,
-    /// The status line's message about samples in a unit that cannot be converted.
-    pub unit_mismatch: Option<String>,
+    /// The status line's message about samples in a unit that cannot be converted, or that a function cannot use.
+    pub unusable_samples: Option<String>,
 }
 
 impl Overview {
@@ -61,7 +61,7 @@ impl Overview {
             shared_name: None,
             refuses_channels: false,
             stall: None,
-            unit_mismatch: None,
+            unusable_samples: None,
         }
     }
 
@@ -84,7 +84,9 @@ impl Overview {
             let seconds = (it.to - it.from).as_secs_f64();
             format!("Stalled {seconds:.1}s: times are lost")
         });
-        self.unit_mismatch = bench.unit_mismatch(now);
+        self.unusable_samples = bench
+            .unit_mismatch(now)
+            .or_else(|| bench.function_problem(now));
         self.refuses_channels = bench
             .last_refusal()
             .is_some_and(|refusal| now - refusal < REFUSAL_SHOWN);

@@ -422,7 +422,7 @@ impl Painter {
             .cloned()
             .chain(undelivered)
             .chain(overview.stall.clone())
-            .chain(overview.unit_mismatch.clone())
+            .chain(overview.unusable_samples.clone())
             .collect();
         let notices = Notices {
             now: overview.now,

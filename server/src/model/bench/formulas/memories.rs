@@ -77,6 +77,22 @@ impl Bench {
         }
     }
 
+    /// Says which computed channel is a fault because a function cannot use its samples, and why, if one is.
+    pub(crate) fn function_problem(&self, now: Moment) -> Option<String> {
+        let Formulas { all, names, .. } = &self.formulas;
+        let troubled = names.remembering.values().flatten().filter_map(|&index| {
+            let Role::Computed(target) = all[index].role else {
+                return None;
+            };
+            let problem = all[index].memories.iter().find_map(Memory::problem)?;
+            (now < self.table[target].stale_at).then_some((target, problem))
+        });
+        let (target, problem) = troubled.min()?;
+        let channel = &self.table[target];
+        let name = channel.settings.label.as_deref().unwrap_or(&channel.name);
+        Some(format!("{name}: {problem}"))
+    }
+
     fn request_save(&mut self) {
         self.formulas.saves += 1;
         self.own_revision += 1;

@@ -185,6 +185,9 @@ fn a_spectral_function_waits_for_its_window_and_is_a_fault_while_that_has_a_hole
     let mut rig = computed("band_rms(x, '200ms', 400, 600)");
     values(&mut rig, &wave(0, 300));
     assert_eq!(rig.a().quality, Quality::Fault, "above half the rate");
+    let problem = |rig: &Rig| rig.bench.function_problem(rig.now);
+    assert_eq!(problem(&rig).unwrap(), "a: band is over half the rate");
+    assert_eq!(problem(rig.wait(60_000)), None);
 }
 
 #[test]
