@@ -199,6 +199,10 @@ impl LogSection {
                 .table()
                 .context("it has changed")
                 .and_then(|it| it.seek(row));
+            if found.is_err() && present_path(&self.path) != self.path {
+                // It was converted between the opening and the seek.
+                return self.reopen(position);
+            }
             found.with_context(|| self.current_file())?;
         }
         Ok(())

@@ -17,24 +17,34 @@ const STAGES = { reading: "Reading", writing: "Writing" };
  * @type {Record<string, [string, Record<string, string>]>}
  */
 const CHOICES = {
-  format: ["Format", { csv: "CSV, for a spreadsheet", parquet: "Parquet, for analysis" }],
-  shape: ["Shape", { wide: "A column for each channel", long: "A row for each sample" }],
+  format: ["Format", { csv: "CSV", parquet: "Parquet" }],
+  shape: ["Shape", { wide: "Wide", long: "Long" }],
   every: [
     "Samples",
     {
-      "": "Every sample",
-      "1ms": "One every 1 ms",
-      "10ms": "One every 10 ms",
-      "100ms": "One every 100 ms",
-      "1s": "One every second",
-      "10s": "One every 10 s",
-      "1m": "One every minute",
-      "1h": "One every hour",
+      "": "All",
+      "1ms": "Every 1 ms",
+      "10ms": "Every 10 ms",
+      "100ms": "Every 100 ms",
+      "1s": "Every second",
+      "10s": "Every 10 s",
+      "1m": "Every minute",
+      "1h": "Every hour",
     },
   ],
-  take: ["Value", { mean: "Each interval’s mean", last: "Each interval’s last" }],
-  time: ["Time", { clock: "Date and time, in UTC", elapsed: "Seconds from the start" }],
+  take: ["Value", { mean: "Mean", last: "Last" }],
+  time: ["Time", { clock: "Clock, UTC", elapsed: "Elapsed" }],
 };
+
+/**
+ * Describes the table that the choices give.
+ * @param {Record<string, HTMLSelectElement>} selects
+ */
+function describe({ shape, every, take, time }) {
+  const value = every.value ? `the ${take.value === "mean" ? "mean" : "last value"} of each interval` : "every sample";
+  const layout = shape.value === "wide" ? "A column for each channel" : "Rows of time, channel, value and unit";
+  return `${layout}, with ${value}. Times are ${time.value === "clock" ? "in UTC" : "seconds from the start"}.`;
+}
 
 /** Builds the dialog, and returns the function that opens it. The choices stay as they are for the next export. */
 function createDialog() {
@@ -50,6 +60,7 @@ function createDialog() {
   ]);
   const dialog = make("dialog", { id: "export" });
   const subject = make("bdi");
+  const description = make("p", { className: "detail" });
   const bar = make("progress", { ariaLabel: "Progress of the export" });
   const stage = make("span", { role: "status" });
   const progress = make("div", { className: "export-progress" }, bar, stage);
@@ -61,6 +72,7 @@ function createDialog() {
     {},
     make("div", {}, make("h2", { id: "export-title" }, "Export"), make("p", { className: "export-subject" }, subject)),
     make("div", { className: "export-choices" }, ...fields),
+    description,
     progress,
     problem,
     make("div", { className: "buttons" }, start, close),
@@ -103,9 +115,12 @@ function createDialog() {
     }
   }
 
-  const showTake = () => (selects.take.disabled = selects.every.value === "");
-  selects.every.addEventListener("change", showTake);
-  showTake();
+  function showChoices() {
+    selects.take.disabled = selects.every.value === "";
+    description.textContent = describe(selects);
+  }
+  form.addEventListener("change", showChoices);
+  showChoices();
   // The download goes on after the dialog is closed, and the browser lists it.
   dialog.addEventListener("close", () => (followed = ""));
   form.addEventListener("submit", (event) => {

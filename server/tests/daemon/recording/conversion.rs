@@ -269,3 +269,21 @@ fn a_live_check_leaves_parquet() {
         (0, 1)
     );
 }
+
+#[test]
+fn a_replay_seeks_alike_before_and_after_the_conversion() {
+    let launch = crashed(2, &noisy(1, 20));
+    let states = |replay: &Daemon| {
+        replay.seek_to_end();
+        [19_000, 2000].map(|millis| {
+            replay.seek(millis);
+            replay.fields("/api/channels", &["value", "count", "max"])
+        })
+    };
+    let opened_before = launch.replay(&["runs", "--paused"]);
+    let (expected, _daemon) = (states(&opened_before), launch.start());
+    assert_eq!(expected[0][0][1], 19_000);
+    launch.wait_until_converted();
+    assert_eq!(states(&opened_before), expected);
+    assert_eq!(states(&launch.replay(&["runs", "--paused"])), expected);
+}
