@@ -4,6 +4,8 @@
 //! the samples that would prevent that are still queued in a socket.
 
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use parking_lot::Mutex;
@@ -28,27 +30,41 @@ pub trait Backlog: Send + Sync {
     }
 }
 
-#[derive(Clone, Default)]
-pub struct Backlogs(Arc<Mutex<Slab<Arc<dyn Backlog>>>>);
+type Queues = Arc<Mutex<Slab<Arc<dyn Backlog>>>>;
+
+#[derive(Default)]
+pub struct Backlogs {
+    queues: Queues,
+    is_urgent: AtomicBool,
+}
 
 /// Keeps a [`Backlog`] listed until it is dropped.
-pub struct Registration(Backlogs, usize);
+pub struct Registration(Queues, usize);
 
 impl Backlogs {
     pub fn list(&self, backlog: Arc<dyn Backlog>) -> Registration {
-        Registration(self.clone(), self.0.lock().insert(backlog))
+        Registration(self.queues.clone(), self.queues.lock().insert(backlog))
+    }
+
+    /// Says whether a command may be waiting for a sample, so that sources should not let samples gather.
+    pub fn set_urgent(&self, is_urgent: bool) {
+        self.is_urgent.store(is_urgent, Relaxed);
+    }
+
+    pub fn is_urgent(&self) -> bool {
+        self.is_urgent.load(Relaxed)
     }
 
     /// Returns how far the bench's time may advance without overtaking a queued sample.
     pub fn taken_until(&self, now: Moment) -> Moment {
-        let all = self.0.lock();
+        let all = self.queues.lock();
         let waiting = all.iter().filter_map(|(_, it)| it.waiting_since());
         waiting.fold(now, Moment::min)
     }
 
     /// Waits, though not for long, until all that arrived by `now` has been taken or counted as lost.
     pub async fn caught_up(&self, now: Moment) {
-        let may_have_lost = || self.0.lock().iter().any(|(_, it)| it.may_have_lost());
+        let may_have_lost = || self.queues.lock().iter().any(|(_, it)| it.may_have_lost());
         let waiting = async {
             // A serial port's thread gets its turn too.
             tokio::time::sleep(LOOK_EVERY).await;
@@ -63,6 +79,6 @@ impl Backlogs {
 
 impl Drop for Registration {
     fn drop(&mut self) {
-        self.0.0.lock().remove(self.1);
+        self.0.lock().remove(self.1);
     }
 }

@@ -74,6 +74,7 @@ impl Drop for Turn {
     fn drop(&mut self) {
         let mut slot = self.slot.lock();
         slot.signals = None;
+        self.job.shared.parts.live.backlogs.set_urgent(false);
         (self.job.shared.status)
             .send_modify(|status| (status.is_busy, status.running) = (false, None));
     }
@@ -191,6 +192,7 @@ impl Sequencer {
         self.shared
             .status
             .send_modify(|status| status.is_busy = true);
+        self.shared.parts.live.backlogs.set_urgent(true);
         let job = Job {
             shared: self.shared.clone(),
             signals: slot.signals.insert(Arc::default()).clone(),

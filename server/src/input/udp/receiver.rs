@@ -23,6 +23,8 @@ use crate::model::live::Live;
 
 /// How long datagrams may gather between reads. A wake-up costs as much as hundreds of samples.
 const MAX_PAUSE: Duration = Duration::from_millis(4);
+/// The same while a test runs, whose next command may be waiting for a sample.
+const URGENT_PAUSE: Duration = Duration::from_micros(500);
 /// Reads that are closer together than this mean a steady stream, which is worth batching.
 const STREAM_GAP: Duration = Duration::from_millis(5);
 /// The fastest that a sender is expected to fill the buffer, counting the kernel's overhead.
@@ -162,7 +164,9 @@ impl DatagramReceiver {
                     self.count_drops_at.get_or_insert(now + COUNT_DROPS_EVERY);
                     let gap = last_arrival.replace(now).map(|previous| now - previous);
                     if let Some(gap) = gap.filter(|&gap| gap < STREAM_GAP && count < SLOTS) {
-                        sleep(pause(gap / count as u32, self.buffer_bytes));
+                        let pause = pause(gap / count as u32, self.buffer_bytes);
+                        let is_urgent = self.live.backlogs.is_urgent();
+                        sleep(if is_urgent { pause.min(URGENT_PAUSE) } else { pause });
                     }
                 }
                 Err(error) => {
