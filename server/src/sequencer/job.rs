@@ -112,14 +112,12 @@ impl Job {
     ) -> anyhow::Result<(String, StoredTest)> {
         let (parts, test) = (&self.shared.parts, &new.test);
         // From this moment on an alarm ends the test, so none can slip in before the first step.
-        let alarm = parts.live.visit(|bench, _| {
-            Watch::add_to(bench, self.signals.clone(), test);
-            blocking_alarm(bench, test)
+        let alarm = parts.live.visit(|bench, now| {
+            Watch::add_to(bench, self.signals.clone(), test, now);
+            blocking_alarm(bench, test, now)
         });
         if let Some(channel) = alarm {
-            bail!(
-                "{channel} has an active alarm: clear or shelve it first, and acknowledge it if it is latched"
-            );
+            bail!("{channel} has an active alarm: clear and acknowledge it, or shelve it");
         }
         match parts.runs.recorder.name() {
             Some(name) => bail!("the run {name:?} is being recorded: stop it first"),
@@ -184,7 +182,7 @@ impl Job {
                 .update(|bench, _| bench.test_event(Moment::START, &resumed));
         }
         if let Ok((test, saved)) = &resumable {
-            (parts.live).visit(|bench, _| Watch::add_to(bench, self.signals.clone(), test));
+            (parts.live).visit(|bench, now| Watch::add_to(bench, self.signals.clone(), test, now));
             // This is for the screen. The verdict goes by the copy that the recording began with.
             if let Ok(Some(envelope)) = read_envelope(test) {
                 let event = TestEvent::Envelope(envelope);

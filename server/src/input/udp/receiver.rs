@@ -166,7 +166,11 @@ impl DatagramReceiver {
                     if let Some(gap) = gap.filter(|&gap| gap < STREAM_GAP && count < SLOTS) {
                         let pause = pause(gap / count as u32, self.buffer_bytes);
                         let is_urgent = self.live.backlogs.is_urgent();
-                        sleep(if is_urgent { pause.min(URGENT_PAUSE) } else { pause });
+                        sleep(if is_urgent {
+                            pause.min(URGENT_PAUSE)
+                        } else {
+                            pause
+                        });
                     }
                 }
                 Err(error) => {

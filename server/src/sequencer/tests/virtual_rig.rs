@@ -152,7 +152,7 @@ impl VirtualRig {
             },
             bytes: Vec::new(),
         }));
-        Watch::add_to(&mut self.bench, signals.clone(), &test);
+        Watch::add_to(&mut self.bench, signals.clone(), &test, self.now);
         work(&mut Procedure {
             rig: self,
             signals: &signals,

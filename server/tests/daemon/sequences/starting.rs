@@ -3,6 +3,7 @@
 use serde_json::json;
 
 use super::*;
+use crate::support::until;
 
 #[test]
 fn a_start_is_refused_with_its_cause_and_sends_nothing() {
@@ -40,6 +41,26 @@ fn a_start_is_refused_with_its_cause_and_sends_nothing() {
 
     start(&daemon);
     refused(json!({ "test": "T" }), 409, "a test is running");
+}
+
+#[test]
+fn the_alarm_of_a_unit_that_has_gone_silent_only_needs_acknowledging() {
+    let device = Device::new();
+    let text = device
+        .bench_file(&endless(""))
+        .replace("warn_high = 50", "stale_after = '20ms'");
+    let daemon = Daemon::with_config(&text);
+    daemon.feed("temp", 200.0);
+    until("silence", || daemon.channel("temp")["quality"] == "stale");
+    assert_eq!(try_start(&daemon).status, 409);
+    daemon.post("/api/alarms/ack", json!({}));
+    let id = start(&daemon);
+    device.expect(&["on", "load 1"]);
+    wait_for_phase(&daemon, "hold");
+    // The next unit has the same fault, which is no new trip.
+    daemon.send("temp:200");
+    assert_eq!(judged(&daemon, &id)["verdict"], "fail");
+    device.expect_only(&["off"]);
 }
 
 #[test]
