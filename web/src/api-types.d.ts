@@ -37,6 +37,8 @@ export type AlarmStatus = {
   unacknowledged_warnings: number,
 };
 
+export type BandPoint = [number, number | null, number | null];
+
 export type Bench = {
   title: string | null,
   theme: string,
@@ -135,6 +137,13 @@ export type ChannelStatistics = {
   error: string | null,
 };
 
+export type ChannelTolerance = {
+  channel: string,
+  unit: string | null,
+  margin: number,
+  slack: number,
+};
+
 export type ChannelXy = {
   name: string,
   label: string | null,
@@ -181,6 +190,27 @@ export type Editing = {
   own: boolean,
   recordings: string | null,
   undo: UndoableEdit | null,
+};
+
+export type EnvelopeOutcome = {
+  file: string | null,
+  channels: Array<ChannelTolerance>,
+  warnings: Array<string>,
+  preview: EnvelopePreview | null,
+};
+
+export type EnvelopePreview = {
+  bands: Array<PreviewedBand>,
+  trials: Array<EnvelopeTrial>,
+  untried: number,
+};
+
+export type EnvelopeTrial = {
+  id: string,
+  name: string | null,
+  started: string,
+  verdict: VerdictKind | null,
+  failure: string | null,
 };
 
 export type ErrorBody = {
@@ -406,6 +436,11 @@ export type Note = {
   written: string,
 };
 
+export type PlottedBand = {
+  channel: string,
+  points: Array<BandPoint>,
+};
+
 export type PreviewChannel = {
   name: string,
   value: number | null,
@@ -420,6 +455,14 @@ export type PreviewStatus = {
   bytes: Array<string>,
   stream: boolean,
   borrows: boolean,
+};
+
+export type PreviewedBand = {
+  mean: Array<[number, number]>,
+  channel: string,
+  step: string,
+  at: number | null,
+  points: Array<BandPoint>,
 };
 
 export type Quality = "good" | "stale" | "fault";
@@ -541,6 +584,7 @@ export type RunOutline = {
   channels: Array<RunChannel>,
   steps: Array<StepMark>,
   commands: Array<CommandMark>,
+  bands: Array<PlottedBand>,
 };
 
 export type RunRecord = {

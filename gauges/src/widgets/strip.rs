@@ -157,6 +157,14 @@ impl<'a> Strip<'a> {
                 self.cells[self.place(cell * CELL) / CELL].1 = ink;
             }
         }
+        if let Some(band) = self.meter.band {
+            // The track between the brackets takes their colour, in the cells that lie wholly within.
+            let first = band.low.map_or(0, |low| self.pixel(low).div_ceil(CELL));
+            let end = band.high.map_or(self.pixels, |high| self.pixel(high)) / CELL;
+            for cell in first..end {
+                self.cells[self.place(cell * CELL) / CELL].1 = band.ink;
+            }
+        }
         let across = self.families.across;
         for tick in ticks.then(|| scale.ticks()).into_iter().flatten() {
             let place = self.place(self.pixel(tick));

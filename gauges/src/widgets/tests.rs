@@ -351,3 +351,34 @@ proptest! {
         prop_assert!((read - value).abs() <= (value.abs() / 2.0).max(rounding), "{digits}");
     }
 }
+
+#[test]
+fn a_bands_brackets_stand_at_its_ends_to_the_pixel_until_the_sprites_run_out() {
+    const INK: u8 = 13;
+    let banded = |low: f64| Meter {
+        band: Some(Band {
+            low: Some(low),
+            high: Some(low + 30.0),
+            ink: INK,
+        }),
+        ..meter(0.0, 320.0, 100.0)
+    };
+    for low in 80..100 {
+        let mut frame = drawn(banded(low as f64));
+        frame.palette[usize::from(INK)] = [255; 3];
+        let mut stems = Vec::new();
+        let mut plot = raster::Plot(|x, y, color| {
+            if y == 3 && color == [255; 3] {
+                stems.push(x);
+            }
+        });
+        let Ok(()) = raster::draw(&frame, crate::Grid::FULL, &mut plot);
+        assert_eq!(stems, [low - 2, low - 1, low + 30, low + 31]);
+    }
+    let (mut frame, mut kit) = scene(Thickness::Thick);
+    for row in 0..5 {
+        banded(200.0).draw(&mut frame, &mut kit, ROW.with_rows(row, 1));
+    }
+    let last_cell = |row: usize| frame.colors[row * COLUMNS + COLUMNS - 1];
+    assert_eq!([last_cell(3), last_cell(4)], [INKS.track, INKS.alarm]);
+}

@@ -206,11 +206,14 @@ impl RecordedRun {
     pub fn samples(&self) -> anyhow::Result<RunSamples> {
         self.saved_samples().or_else(|_| {
             let (path, events_bytes) = (self.path(SAMPLES_ENDING), self.events_bytes());
-            let player =
-                LogPlayer::open_listed(&self.log(), &self.segments, ReadProgress::hidden())?;
+            let player = self.open_player()?;
             write_samples(player, events_bytes, &path)?;
             RunSamples::open(&path, events_bytes)
         })
+    }
+
+    pub(super) fn open_player(&self) -> anyhow::Result<LogPlayer> {
+        LogPlayer::open_listed(&self.log(), &self.segments, ReadProgress::hidden())
     }
 
     /// Plays the run's files. With `following`, it waits for more until the run is stopped.

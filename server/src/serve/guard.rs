@@ -8,7 +8,7 @@ use axum::response::{IntoResponse, Response};
 
 use super::access;
 use super::error::ApiError;
-use super::limits::REQUEST_TIME;
+use super::limits::{ENVELOPE_TIME, REQUEST_TIME};
 use super::response::asset;
 use super::state::{AppState, SharedState};
 
@@ -48,8 +48,11 @@ async fn admit(state: &AppState, request: Request, next: Next) -> Result<Respons
     let (mut head, body) = request.into_parts();
     let grant = state.access.check(&head, state.setup.get().public_view)?;
     head.extensions.insert(grant.clone());
-    let answer =
-        tokio::time::timeout(REQUEST_TIME, next.run(Request::from_parts(head, body))).await;
+    let allowed = match head.uri.path() {
+        "/api/envelopes" => ENVELOPE_TIME,
+        _ => REQUEST_TIME,
+    };
+    let answer = tokio::time::timeout(allowed, next.run(Request::from_parts(head, body))).await;
     let mut response = answer
         .map_err(|_| ApiError::new(StatusCode::REQUEST_TIMEOUT, "the request took too long"))?;
     response

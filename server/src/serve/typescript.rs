@@ -44,6 +44,7 @@ fn generate() -> String {
     types.visit::<history::statistics::HistoryStatistics>();
     types.visit::<history::xy::HistoryXy>();
     types.visit::<history::run_plot::RunOutline>();
+    types.visit::<setup::envelopes::EnvelopeOutcome>();
     types.visit::<history::run_plot::RunTrigger>();
     types.visit::<notes::RunMarks>();
     types.visit::<recording::Recording>();

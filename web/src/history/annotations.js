@@ -2,12 +2,14 @@
 
 import { fillRanges } from "./marks.js";
 
+/** @import { PlottedBand } from "../api-types.js" */
 /** @import { Box, ColorName, Colors, Scales, TimeRange } from "./types.js" */
 /** @typedef {TimeRange & { label: string, color: ColorName }} Period */
 /** @typedef {{ time: number, text: string }} NoteMark */
-/** @typedef {{ channel: string, points: { time: number, low: number, high: number }[] }} Band */
 
 const RIBBON_HEIGHT = 16;
+/** In pixels. A canvas ignores a point that is infinitely far. */
+const FAR = 1e5;
 /** A note's label is cut to this many pixels. The list beside the plot has its whole text. */
 const NOTE_WIDTH = 260;
 
@@ -77,20 +79,28 @@ export function drawNotes(context, notes, { x, box, colors }) {
 }
 
 /**
- * Shades the area between each band's low and high.
+ * Shades each band of an envelope, and draws the lines of its limits.
  * @param {CanvasRenderingContext2D} context
- * @param {Band[]} bands
- * @param {Scales & { colors: Colors }} where
+ * @param {PlottedBand[]} bands
+ * @param {Pick<Scales, "x" | "y"> & { colors: Colors }} where
  */
 export function drawBands(context, bands, { x, y, colors }) {
-  // An open side is infinite, and a canvas ignores such a point.
-  const within = (/** @type {number} */ pixel) => Math.max(-1e5, Math.min(1e5, pixel));
-  Object.assign(context, { fillStyle: colors.pass, globalAlpha: 0.16 });
+  /** A side without a limit is far off the plot. @type {(limit: number | null, side: number) => number} */
+  const pixel = (limit, side) => (limit === null ? side * FAR : Math.max(-FAR, Math.min(FAR, y(limit))) || side * FAR);
+  const trace = (/** @type {number[][]} */ line) => (
+    context.beginPath(),
+    line.forEach(([x, y]) => context.lineTo(x, y))
+  );
+  context.save();
+  Object.assign(context, { fillStyle: colors.pass, strokeStyle: colors.pass, lineWidth: 1 });
   for (const { points } of bands) {
-    context.beginPath();
-    for (const { time, high } of points) context.lineTo(x(time), within(y(high)));
-    for (const { time, low } of [...points].reverse()) context.lineTo(x(time), within(y(low)));
+    const lows = points.map(([time, low]) => [x(time), pixel(low, 1)]);
+    const highs = points.map(([time, , high]) => [x(time), pixel(high, -1)]);
+    context.globalAlpha = 0.16;
+    trace([...highs, ...[...lows].reverse()]);
     context.fill();
+    context.globalAlpha = 0.55;
+    for (const line of [lows, highs]) (trace(line), context.stroke());
   }
-  context.globalAlpha = 1;
+  context.restore();
 }

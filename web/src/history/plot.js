@@ -10,11 +10,11 @@ import { formatTime, formatDay, formatDuration, formatOffset } from "./times.js"
 import { TraceLayer } from "./trace.js";
 import { formatPoint } from "./value-text.js";
 
-/** @import { Band, NoteMark, Period } from "./annotations.js" */
+/** @import { NoteMark, Period } from "./annotations.js" */
 /** @import { Lane } from "./lanes.js" */
 /** @import { Series } from "./series.js" */
 /** @import { Tick } from "./ticks.js" */
-/** @import { HistoryEvents } from "../api-types.js" */
+/** @import { HistoryEvents, PlottedBand } from "../api-types.js" */
 /** @import { Box, Colors, TimeRange } from "./types.js" */
 
 /**
@@ -31,7 +31,7 @@ import { formatPoint } from "./value-text.js";
  * @property {boolean} [isElapsed] Whether times count from a moment of a run, and are not clock times.
  * @property {Period[]} [periods]
  * @property {NoteMark[]} [notes]
- * @property {Band[]} [bands]
+ * @property {PlottedBand[]} [bands] Their times are in milliseconds, like the others.
  */
 
 export const AXIS_HEIGHT = 42;

@@ -11,7 +11,7 @@ import { queryOf } from "../history/requests.js";
 import { parseTime } from "../history/times.js";
 import { runTitle } from "./words.js";
 
-/** @import { HistoryPlot, RunOutline, RunRecord } from "../api-types.js" */
+/** @import { HistoryPlot, PlottedBand, RunOutline, RunRecord } from "../api-types.js" */
 /** @import { Lane } from "../history/lanes.js" */
 /** @import { Scene } from "../history/plot.js" */
 /** @import { Series } from "../history/series.js" */
@@ -61,6 +61,11 @@ export class Overlay {
   #channels = [];
   /** @type {Lane[]} */
   #lanes = [];
+  /**
+   * The envelope of the first run that has one.
+   * @type {PlottedBand[]}
+   */
+  #bands = [];
   /** @type {number | null} */
   #pointer = null;
   #frame = 0;
@@ -110,6 +115,11 @@ export class Overlay {
       const layer = { ...aligned, loader, series: [] };
       return layer;
     });
+    const judged = runs.find(({ outline }) => outline.bands.length > 0);
+    this.#bands = (judged?.outline.bands ?? []).map(({ channel, points }) => ({
+      channel,
+      points: points.map(([seconds, low, high]) => [1000 * seconds - (judged?.offset ?? 0), low, high]),
+    }));
     [this.#lanes, this.marked, this.#pointer] = [[], null, null];
     this.showAll();
   }
@@ -212,6 +222,7 @@ export class Overlay {
         label: at === null ? name : `${name} ${number(at)}`,
         color: "muted",
       })),
+      bands: this.#bands,
       notes: this.#layers.flatMap((layer) =>
         layer.run.notes.flatMap(({ time, text }) =>
           time === null ? [] : { time: (parseTime(time) ?? 0) - layer.outline.start_ms - layer.offset, text },

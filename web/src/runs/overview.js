@@ -8,6 +8,7 @@ import { DAY, rfc3339 } from "../history/times.js";
 import { state, update, watch } from "../state.js";
 import { mountMeasurements } from "./measurements.js";
 import { MAX_COMPARED } from "./page.js";
+import { mountEnvelope } from "./envelope.js";
 import { addSelectionAction, mountSelection, tickedRuns, watchSelection } from "./selection.js";
 import { mountTable } from "./table.js";
 import { addressOfRuns } from "./words.js";
@@ -99,6 +100,7 @@ export function mountOverview() {
       prepared.add(id);
     }
   });
+  mountEnvelope();
   const showTable = mountTable((key) => ((sort = key), list(limit)));
   watch(["runs", "tally"], () => {
     const { runs, tally } = state;

@@ -91,7 +91,12 @@ export function channelFields() {
     limits: rows(
       "Limits for each step",
       "a step",
-      () => table("Step", { when: expression("While", "step == 2"), ...limits() }),
+      () =>
+        table("Step", {
+          when: expression("While", "step == 2"),
+          step: text("Or in the test step", { hint: "load" }),
+          ...limits(),
+        }),
       { className: "boxed" },
     ),
   };

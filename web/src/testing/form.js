@@ -50,12 +50,16 @@ export function openTest(was) {
     "Cycles, alarms and restarts",
     ...[repeat, keep_going, resume, resume_within].map((it) => it.element),
   );
+  const hasEnvelope = state.tests?.tests.some(({ name, envelope }) => name === was?.name && envelope);
+  const keepsEnvelope = flag("Keep its envelope, which fits only if the steps send and wait as before", true);
+  keepsEnvelope.element.classList.add("wide");
   const form = table("Test", fields, [
     fields.name.element,
     fields.fields.element,
     make("h3", { className: "wide" }, "Steps"),
     ...(state.bench?.controls.length ? [] : [note("To drive the rig from a step, first add its commands.")]),
     fields.step.element,
+    ...(hasEnvelope ? [keepsEnvelope.element] : []),
     make("h3", { className: "wide" }, "Send at the end"),
     make("p", { className: "detail wide" }, "These leave the rig safe. They are sent after an abort or an alarm too."),
     fields.finally.element,
@@ -77,6 +81,7 @@ export function openTest(was) {
       if (!keys?.name) throw new RangeError("give the test a name");
       if (!keys.step) throw new RangeError("add a step");
       await post("api/setup", { table: "test", was, keys }).catch(rethrowPlainly);
+      if (!keepsEnvelope.get()) await post("api/envelopes/remove", { test: keys.name });
     },
     remove: was && (() => post("api/setup", { table: "test", was })),
   });

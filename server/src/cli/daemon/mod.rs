@@ -52,9 +52,10 @@ async fn run_until_stopped(mut flags: Flags, tty: bool) -> Result<(), Exit> {
         .demo
         .then(|| demo_simulator(&flags, &file))
         .transpose()?;
-    let setup = match (file, &simulator) {
-        (None, Some(simulator)) => {
-            Setup::parse(&simulator.bench_file()?, Path::new("")).map_err(Exit::usage)?
+    let setup = match (file, simulator.as_ref().zip(demo_runs.as_ref())) {
+        (None, Some((simulator, folder))) => {
+            Setup::parse(&simulator.bench_file(folder.path())?, Path::new(""))
+                .map_err(Exit::usage)?
         }
         (file, _) => file.unwrap_or_default(),
     };

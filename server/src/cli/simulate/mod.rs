@@ -4,14 +4,20 @@ mod accelerometer;
 mod engine;
 mod servo;
 
-use std::io;
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, UdpSocket};
+use std::path::Path;
 use std::time::{Duration, Instant};
+use std::{fs, io};
 
 use engine::Engine;
 use servo::Servo;
 
 const INTERVAL: Duration = Duration::from_micros(16_667);
+/// After a change to the engine or to the test's steps, make the envelope again with a slack of 200 ms, and copy the
+/// file and its checksum here.
+const ENVELOPE_NAME: &str = "power-run.steps-b2398eac.csv";
+/// After a longer stall, the engine catches up in coarser steps.
+const MAX_MISSED_TICKS: u32 = 600;
 
 /// The simulated bench, with the socket that it sends from and takes commands on.
 pub struct Simulator {
@@ -31,11 +37,15 @@ impl Simulator {
         Ok(Self { socket })
     }
 
-    /// A bench file with the engine's limits, pages, commands and test.
-    pub fn bench_file(&self) -> io::Result<String> {
+    /// A bench file with the engine's limits, pages, commands and test. The test's envelope is written to `folder`.
+    pub fn bench_file(&self, folder: &Path) -> io::Result<String> {
         let own = self.socket.local_addr()?;
         let own = SocketAddr::new(reachable(own.ip()), own.port());
-        Ok(include_str!("demo.toml").replace("{engine}", &own.to_string()))
+        let envelope = folder.join(ENVELOPE_NAME);
+        fs::write(&envelope, include_str!("demo-envelope.csv"))?;
+        let quoted = toml_edit::Value::from(envelope.display().to_string());
+        let file = include_str!("demo.toml").replace("{engine}", &own.to_string());
+        Ok(file.replace("\"{envelope}\"", &quoted.to_string()))
     }
 
     /// Sends to `to` until that fails.
@@ -54,7 +64,12 @@ impl Simulator {
             }
             // The engine keeps real time even if ticks are missed, or its test would leave its envelope.
             let before = std::mem::replace(&mut elapsed, start.elapsed());
-            let readings = engine.step((elapsed - before).as_secs_f64());
+            let steps =
+                ((elapsed - before).div_duration_f64(INTERVAL) as u32).clamp(1, MAX_MISSED_TICKS);
+            let mut readings = String::new();
+            for _ in 0..steps {
+                readings = engine.step(((elapsed - before) / steps).as_secs_f64());
+            }
             let points = servo.run_until(elapsed.as_millis() as u64, engine.rpm());
             socket.send_to((readings + &points).as_bytes(), to).await?;
         }
@@ -72,7 +87,6 @@ pub(crate) fn reachable(address: IpAddr) -> IpAddr {
 
 #[cfg(test)]
 mod tests {
-    use std::path::Path;
     use std::sync::Arc;
 
     use super::*;
@@ -83,11 +97,17 @@ mod tests {
 
     #[test]
     fn the_cycle_feeds_every_demo_channel_and_warns_now_and_then() {
+        let folder = tempfile::tempdir().unwrap();
         let file = Simulator::toward(Ipv4Addr::LOCALHOST.into())
             .unwrap()
-            .bench_file()
+            .bench_file(folder.path())
             .unwrap();
         let config = crate::testing::parse_config(&file, Path::new("demo.toml")).unwrap();
+        assert!(
+            crate::import::read_envelope(&config.tests[0])
+                .unwrap()
+                .is_some()
+        );
         let mut bench = Bench::new(
             Arc::new(config),
             jiff::Timestamp::UNIX_EPOCH,

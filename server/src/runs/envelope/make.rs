@@ -6,6 +6,7 @@ use anyhow::{Context, bail, ensure};
 use serde::Serialize;
 use ts_rs::TS;
 
+use super::lead_in::LeadIn;
 use super::shape::Overlay;
 use super::spread::Spread;
 use super::survey::{PlannedHold, Survey};
@@ -87,15 +88,16 @@ pub(crate) fn make_envelope(
     let mut overlays = vec![vec![Overlay::default(); holds.len()]; names.len()];
     let (mut spreads, mut units) = (vec![Spread::default(); names.len()], None);
     for run in runs {
-        let survey = Survey::new(holds.clone(), &names, spreads);
+        let lead_in = LeadIn::new(recipe.slack.unwrap_or(LEAST_SLACK), recipe.slack.is_none());
+        let survey = Survey::new(holds.clone(), &names, spreads, lead_in);
         let surveyed = survey_run(run, survey, recipe.test, &names, &mut units);
         let survey = surveyed.with_context(|| run.title())?;
-        for (overlay, bins) in overlays
+        for (overlay, course) in overlays
             .iter_mut()
             .flatten()
-            .zip(survey.bins.into_iter().flatten())
+            .zip(survey.courses.into_iter().flatten())
         {
-            overlay.add(bins);
+            overlay.add(course);
         }
         spreads = survey.spreads;
     }

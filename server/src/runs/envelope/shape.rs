@@ -1,6 +1,6 @@
 //! Merges the runs of one channel and hold, and widens them into a band.
 
-use super::survey::{Bin, PlannedHold};
+use super::survey::{Bin, Course, PlannedHold};
 use crate::base::number::rounded;
 use crate::model::envelope::BandPoint;
 
@@ -46,8 +46,8 @@ fn filled(mut bins: Vec<Bin>) -> Vec<Bin> {
 }
 
 impl Overlay {
-    /// Adds a run. `bins` is empty if it had no sample.
-    pub fn add(&mut self, bins: Vec<Bin>) {
+    /// Adds a run, unless it had no sample.
+    pub fn add(&mut self, Course { bins, lead_in }: Course) {
         if bins.is_empty() {
             return;
         }
@@ -58,6 +58,10 @@ impl Overlay {
             runs.add(bin.mean);
             *squares += deviation * (bin.mean - runs.mean);
             (runs.low, runs.high) = (runs.low.min(bin.low), runs.high.max(bin.high));
+        }
+        if lead_in.count > 0 {
+            let first = &mut self.bins[0].runs;
+            (first.low, first.high) = (first.low.min(lead_in.low), first.high.max(lead_in.high));
         }
     }
 

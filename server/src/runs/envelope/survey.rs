@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
+use super::lead_in::LeadIn;
 use super::spread::Spread;
 use crate::base::clock::Moment;
 use crate::model::bench::{BenchView, Observer};
@@ -24,6 +25,7 @@ pub(super) struct PlannedHold {
     pub step: String,
     pub at: Option<f64>,
     pub seconds: f64,
+    settles: bool,
     /// The length of a bin, in seconds.
     pub bin: f64,
 }
@@ -35,15 +37,13 @@ impl PlannedHold {
         for step in &test.steps {
             let points = (0..step.passes()).map(|pass| step.at(pass));
             for at in points.filter(|at| seen.insert((&step.name, at.map(f64::to_bits)))) {
-                holds.extend(
-                    step.hold
-                        .map(|hold| (step.name.clone(), at, hold.as_secs_f64())),
-                );
+                holds.extend(step.hold.map(|hold| (step, at, hold.as_secs_f64())));
             }
         }
         let bins = (MAX_BINS_IN_ALL / (holds.len() * channels).max(1)).clamp(1, MAX_BINS);
         let planned = holds.into_iter().map(|(step, at, seconds)| Self {
-            step,
+            step: step.name.clone(),
+            settles: step.settle.is_some_and(|settle| !settle.is_zero()),
             at,
             seconds,
             bin: round_up((seconds / bins as f64).max(NARROWEST_BIN)),
@@ -94,13 +94,24 @@ struct Window {
     skipped: f64,
     /// Until the hold ends, which channels have had no sample in it. For them the next one counts.
     awaited: Vec<bool>,
+    /// Which channels have had a good sample in it.
+    has_begun: Vec<bool>,
+}
+
+/// One channel through one hold of a run.
+#[derive(Clone, Default)]
+pub(super) struct Course {
+    /// They are empty if it had no sample.
+    pub bins: Vec<Bin>,
+    pub lead_in: Bin,
 }
 
 pub(super) struct Survey {
     holds: Arc<[PlannedHold]>,
     channels: HashMap<Arc<str>, usize>,
-    /// For each channel and each planned hold, the bins. They are empty if it had no sample.
-    pub bins: Vec<Vec<Vec<Bin>>>,
+    /// For each channel, one for each planned hold.
+    pub courses: Vec<Vec<Course>>,
+    lead_ins: Vec<LeadIn>,
     pub spreads: Vec<Spread>,
     planned: Option<usize>,
     windows: VecDeque<Window>,
@@ -108,10 +119,16 @@ pub(super) struct Survey {
 
 impl Survey {
     /// `spreads` has one for each of `channels`, and goes on from the runs before.
-    pub fn new(holds: Arc<[PlannedHold]>, channels: &[Arc<str>], mut spreads: Vec<Spread>) -> Self {
+    pub fn new(
+        holds: Arc<[PlannedHold]>,
+        channels: &[Arc<str>],
+        mut spreads: Vec<Spread>,
+        lead_in: LeadIn,
+    ) -> Self {
         spreads.iter_mut().for_each(Spread::begin_run);
         Self {
-            bins: vec![vec![Vec::new(); holds.len()]; channels.len()],
+            courses: vec![vec![Course::default(); holds.len()]; channels.len()],
+            lead_ins: vec![lead_in; channels.len()],
             channels: channels.iter().cloned().zip(0..).collect(),
             holds,
             spreads,
@@ -119,26 +136,37 @@ impl Survey {
             windows: VecDeque::new(),
         }
     }
-}
 
-impl Observer for Survey {
-    fn value(&mut self, now: Moment, channel: &Arc<str>, value: Option<f64>) {
-        let Some(&channel) = self.channels.get(channel) else {
-            return;
-        };
+    fn add(&mut self, now: Moment, channel: usize, value: Option<f64>) {
         let Some(window) = self.windows.iter_mut().rfind(|it| it.from <= now) else {
             return;
         };
         let is_first = std::mem::take(&mut window.awaited[channel]);
-        if let Some(value) = value.filter(|_| is_first || now < window.until) {
-            let (hold, bins) = (
-                &self.holds[window.planned],
-                &mut self.bins[channel][window.planned],
-            );
-            bins.resize(hold.bins(), Bin::default());
-            let seconds = window.skipped + (now - window.from).as_secs_f64();
-            bins[((seconds / hold.bin) as usize).min(hold.bins() - 1)].add(value);
-            self.spreads[channel].add(now, value, window.number);
+        let Some(value) = value.filter(|_| is_first || now < window.until) else {
+            return;
+        };
+        let (hold, course) = (
+            &self.holds[window.planned],
+            &mut self.courses[channel][window.planned],
+        );
+        if !std::mem::replace(&mut window.has_begun[channel], true) && window.skipped == 0.0 {
+            let before = self.lead_ins[channel].before(window.from, hold.settles);
+            before.for_each(|value| course.lead_in.add(value));
+        }
+        course.bins.resize(hold.bins(), Bin::default());
+        let seconds = window.skipped + (now - window.from).as_secs_f64();
+        course.bins[((seconds / hold.bin) as usize).min(hold.bins() - 1)].add(value);
+        self.spreads[channel].add(now, value, window.number);
+    }
+}
+
+impl Observer for Survey {
+    fn value(&mut self, now: Moment, channel: &Arc<str>, value: Option<f64>) {
+        if let Some(&channel) = self.channels.get(channel) {
+            self.add(now, channel, value);
+            value
+                .into_iter()
+                .for_each(|value| self.lead_ins[channel].add(now, value));
         }
     }
 
@@ -162,6 +190,7 @@ impl Observer for Survey {
                     until: TestEvent::end_of_hold(now, seconds),
                     skipped,
                     awaited: vec![true; self.channels.len()],
+                    has_begun: vec![false; self.channels.len()],
                 });
                 self.windows.extend(window);
                 if self.windows.len() > HOLDS_KEPT_OPEN {

@@ -50,16 +50,7 @@ impl Playable for RecordedRun {
 
     fn play(&self, mut each: impl FnMut(&mut Bench)) -> anyhow::Result<Bench> {
         ensure!(!self.is_recording, "it is still being recorded");
-        let log = crate::import::LogSource {
-            isolates_named_runs: true,
-            path: self.segments[0].0.events(),
-            ..Default::default()
-        };
-        let mut player = crate::import::LogPlayer::open_listed(
-            &log,
-            &self.segments,
-            crate::import::ReadProgress::hidden(),
-        )?;
+        let mut player = self.open_player()?;
         let mut bench = player.bench();
         each(&mut bench);
         player.run_in_long_steps(&mut bench, |bench, _| {

@@ -241,3 +241,24 @@ fn a_setpoint_never_passes_for_its_channel() {
         [vec![76, 79], vec![76]]
     );
 }
+
+#[test]
+fn a_band_has_dotted_edges_and_a_trace_outside_it_is_red() {
+    let text = "[[channel]];name = 'a';min = 0;max = 95";
+    let mut bench = bench(text, |x| vec![("a", if x < 240 { 50.0 } else { 90.0 })]);
+    let (span, look) = (Span::default(), Look::default());
+    let mut chart = bench.channel_chart("a", span, moment(WIDTH - 1)).unwrap();
+    chart.traces[0].band = Vec::from_iter((0..WIDTH).map(|x| (x >= 80).then_some((42.0, 58.0))));
+    let frame = views::channel(
+        &look,
+        Grid::FULL,
+        &chart.traces[0],
+        &[],
+        span.duration(),
+        true,
+    );
+    assert_eq!(shown(&frame, 40, theme::BAR), [50]);
+    assert_eq!(shown(&frame, 160, theme::GOOD), [42, 47, 50, 55, 58]);
+    assert_eq!(shown(&frame, 161, theme::GOOD), [50]);
+    assert_eq!(shown(&frame, 300, theme::ALARM), [90]);
+}

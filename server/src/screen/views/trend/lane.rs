@@ -87,11 +87,14 @@ impl<'a> Lane<'a> {
             let (mut runs, gives_way) =
                 (stroke::runs(trace, |it| ruling.y(it)), is_setpoint(trace));
             let runs = stroke::narrowed(&mut runs, width);
+            // Where colours need not tell traces apart, a band and the trace within it are green, like its brackets.
+            let banded_ink = if self.traces.len() == 1 { GOOD } else { ink };
             if !trace.band.is_empty() {
-                shading::shade(layer, trace, runs, &ruling, ink);
+                shading::shade(layer, trace, runs, &ruling, banded_ink);
             }
             for (x, run) in runs.iter().enumerate() {
                 let Some(run) = run else { continue };
+                let ink = shading::band_at(trace, x, width).map_or(ink, |_| banded_ink);
                 match run.level.filter(|_| trace.gauge.shelved_for.is_none()) {
                     Some(level) => {
                         layer.set(x, run.top, run.bottom, level.color(), 1 + level as u8)

@@ -59,11 +59,13 @@ impl PixelLayer {
         }
     }
 
-    /// Sets one pixel of a shade. It leaves out the cells that have another colour.
+    /// Sets one pixel of a shade. A cell that already has a trace keeps its colour.
     pub fn shade(&mut self, x: usize, y: usize, ink: u8) {
-        if self.is_clear(x / CELL, y / CELL) || self.inks[y / CELL * COLUMNS + x / CELL].1 == ink {
-            self.set(x, y, y, ink, 0);
-        }
+        let (rank, ink) = match self.is_clear(x / CELL, y / CELL) {
+            true => (0, ink),
+            false => self.inks[y / CELL * COLUMNS + x / CELL],
+        };
+        self.set(x, y, y, ink, rank);
     }
 
     pub fn is_clear(&self, column: usize, row: usize) -> bool {

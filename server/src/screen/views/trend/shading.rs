@@ -1,7 +1,7 @@
 //! Shades an envelope's band behind a trace.
 //!
-//! A cell has one colour, so the shade is a sparse pattern in the trace's own. The pattern is fixed to the screen,
-//! which lets the cells inside a band share one glyph.
+//! A cell has one colour, so the band is dotted edges and a sparse pattern in the colour of the trace. The dots are
+//! fixed to the screen, which lets the cells inside a band share one glyph.
 
 use super::PixelLayer;
 use super::ruling::Ruling;
@@ -21,6 +21,11 @@ pub(super) fn ends(trace: &Trace) -> impl Iterator<Item = f64> {
     ends.filter(|end| end.is_finite())
 }
 
+/// Returns the band in column `x` of a screen that is `width` pixels across.
+pub(super) fn band_at(trace: &Trace, x: usize, width: usize) -> Option<(f64, f64)> {
+    *trace.band.get(x * TRACE_COLUMNS / width)?
+}
+
 /// Shades the band of `trace`, whose own pixels are `runs`, one for each column of the screen.
 pub(super) fn shade(
     layer: &mut PixelLayer,
@@ -29,13 +34,19 @@ pub(super) fn shade(
     ruling: &Ruling,
     ink: u8,
 ) {
+    let is_on_scale =
+        |&(low, high): &(f64, f64)| !ruling.scale.is_over(low) && !ruling.scale.is_under(high);
+    let edges = |x: usize| {
+        let (low, high) = band_at(trace, x, runs.len()).filter(is_on_scale)?;
+        Some((ruling.y(high), ruling.y(low)))
+    };
     for x in (0..runs.len()).step_by(2) {
-        let Some(&Some((low, high))) = trace.band.get(x * TRACE_COLUMNS / runs.len()) else {
+        let Some((top, bottom)) = edges(x) else {
             continue;
         };
-        if ruling.scale.is_over(low) || ruling.scale.is_under(high) {
-            continue;
-        }
+        // A steep edge reaches inward to where its neighbours are.
+        let beside = [x.saturating_sub(2), x + 2].into_iter().filter_map(edges);
+        let inner = beside.fold((top, bottom), |own, it| (own.0.max(it.0), own.1.min(it.1)));
         let near = runs[x.saturating_sub(1)..runs.len().min(x + 2)]
             .iter()
             .flatten();
@@ -43,9 +54,12 @@ pub(super) fn shade(
             near.clone()
                 .all(|run| y + HALO < run.top || y > run.bottom + HALO)
         };
-        let (top, bottom) = (ruling.y(high), ruling.y(low));
-        for y in (top..=bottom).filter(|&y| y % 4 == x % 4 && is_clear(y)) {
-            layer.shade(x, y, ink);
+        for y in top..=bottom {
+            let is_steep_edge = (y < inner.0 || y > inner.1) && y % 2 == 0;
+            let is_inside = y % 4 == x % 4 && top + 1 < y && y + 1 < bottom;
+            if y == top || y == bottom || (is_steep_edge || is_inside) && is_clear(y) {
+                layer.shade(x, y, ink);
+            }
         }
     }
 }

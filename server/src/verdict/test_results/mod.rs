@@ -1,5 +1,8 @@
 //! The part of a verdict that comes from a test: its measurements, questions and envelopes.
 
+#[cfg(test)]
+mod tests;
+
 use std::sync::Arc;
 
 use foldhash::HashMap;

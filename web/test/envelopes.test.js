@@ -1,0 +1,58 @@
+// The Make envelope dialog, from ticked runs to a later unit that fails.
+
+import assert from "node:assert/strict";
+import { test } from "node:test";
+
+import { button, clickOn, startBench, until, UPRIGHT } from "./support/index.js";
+
+const CONFIG = `
+record = "runs"
+max_gap = "never"
+[[test]]
+name = "t"
+[[test.step]]
+name = "load"
+hold = "100ms"
+`;
+
+async function testUnit(bench, name, amps) {
+  const { id } = await (await bench.post("api/tests/start", { test: "t", name })).json();
+  await until(async () => (await bench.get("api/tests")).running === null || void (await bench.send(`amps:${amps}`)));
+  return until(async () => {
+    const run = await bench.get(`api/runs/${id}`);
+    return run.verdict && run;
+  });
+}
+
+test("an envelope is previewed on past runs, judges the next, and can be removed", async (t) => {
+  const measure = `measure = [{ name = "current", of = "amps", take = "mean", high = 9 }]`;
+  const bench = await startBench(t, { config: CONFIG + measure });
+  for (const [name, amps] of Object.entries({ A: 1.01, B: 1.02, "<b>odd</b>": 2.5 })) await testUnit(bench, name, amps);
+  const page = await bench.open("?view=runs", UPRIGHT);
+  const [opener, dialog] = [button(page.locator("#runs-actions"), "Make envelope"), page.getByRole("dialog")];
+  await page.getByLabel("Tick A", { exact: true }).waitFor();
+  assert.equal(await opener.isDisabled(), true);
+  for (const name of ["A", "B"]) await page.getByLabel(`Tick ${name}`, { exact: true }).check();
+  await opener.click();
+  await dialog.getByText("It would have failed 1 of 1 other run.").waitFor();
+  await dialog.getByRole("link", { name: "<b>odd</b>" }).waitFor();
+  await dialog.getByLabel("Margin").fill("2");
+  await dialog.getByText("It would have failed none of 1 other run.").waitFor();
+  await dialog.getByLabel("Margin").fill("-1");
+  await dialog.getByText("No envelope: “margin” must be 0 or more").waitFor();
+  await dialog.getByLabel("Margin").fill("0,5");
+  await dialog.getByText("± 0.5 and").waitFor();
+  assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), page.viewportSize().width);
+  await clickOn(button(dialog, "Make envelope"));
+  await dialog.waitFor({ state: "detached" });
+
+  const late = await testUnit(bench, "C", 2);
+  assert.match(late.reason, /^load: envelope of amps: 0\.48 above the band/);
+  assert.equal((await bench.get(`api/runs/${late.id}/outline`)).bands[0].channel, "amps");
+  assert.match(await (await bench.fetch(late.report)).text(), /<path class="envelope"/);
+
+  await page.getByLabel("Tick A", { exact: true }).check();
+  await opener.click();
+  await clickOn(button(dialog, "Remove the present one"));
+  await until(async () => (await bench.get("api/tests")).tests[0].envelope === null);
+});
