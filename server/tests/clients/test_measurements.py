@@ -62,7 +62,11 @@ class Measurements(Rig):
                 while not stop.wait(0.005):
                     volts, amps = 1000 + self.offset + chance.uniform(-0.01, 0.01), chance.uniform(1, 2)
                     stamp = f"{time.monotonic_ns() // 1_000_000}:" if batch > 1 else ""
-                    lines.append(f">volts:{stamp}{volts!r}\n>amps:{stamp}{amps!r}\n" if stamp else f"volts:{volts!r},amps:{amps!r}\n")
+                    lines.append(
+                        f">volts:{stamp}{volts!r}\n>amps:{stamp}{amps!r}\n"
+                        if stamp
+                        else f"volts:{volts!r},amps:{amps!r}\n"
+                    )
                     if len(lines) == batch:
                         sender.sendto("".join(lines).encode(), (HOST, self.port))
                         lines.clear()
@@ -108,7 +112,9 @@ class Measurements(Rig):
         for name in names:
             for take, figure in TAKES.items():
                 np.testing.assert_allclose(found[f"{name} {take}"]["value"], figure(seconds, values[name]), rtol=1e-9)
-        self.assertEqual([found[name]["unit"] for name in ("volts rms", "volts integral", "power max")], ["V", "V·s", None])
+        self.assertEqual(
+            [found[name]["unit"] for name in ("volts rms", "volts integral", "power max")], ["V", "V·s", None]
+        )
         return run
 
     def test_late_batches_with_the_senders_clock(self) -> None:
@@ -140,7 +146,9 @@ class Measurements(Rig):
         file = self.folder / self.post("/api/envelopes", **recipe)[1]["file"]
         band = pd.read_csv(file).query("step == 'first'")
         volts = self.first_hold(good)[1]["volts"]
-        np.testing.assert_allclose([band["low"].min(), band["high"].max()], [volts.min() - 1, volts.max() + 1], atol=0.002)
+        np.testing.assert_allclose(
+            [band["low"].min(), band["high"].max()], [volts.min() - 1, volts.max() + 1], atol=0.002
+        )
         late = self.run_test("late")
         self.assertRegex(late["reason"], r"^first: envelope of volts: [34][.\d]* V above the band at ")
         self.assertEqual([self.check(run).returncode for run in (good, early)], [0, 1])
