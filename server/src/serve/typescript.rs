@@ -14,7 +14,7 @@ use ts_rs::{Config, TS, TypeVisitor};
 
 use super::{
     across_runs, alarms, channels, commands, download, error, history, notes, recording, runs,
-    screen, setup, socket, stats,
+    screen, setup, socket, stats, test_runs,
 };
 use crate::model::bench::{Alarm, AlarmEvent, Cause, Level, Quality};
 use crate::model::config::edit::pages::Group;
@@ -64,6 +64,8 @@ fn generate() -> String {
     types.visit::<setup::tables::SetupTables>();
     types.visit::<socket::ServerMessage<'_>>();
     types.visit::<stats::Stats>();
+    types.visit::<test_runs::StartedTest>();
+    types.visit::<test_runs::Tests>();
     types.string_enum::<Cause>("Cause");
     types.string_enum::<Level>("Level");
     types.string_enum::<Quality>("Quality");
