@@ -61,9 +61,11 @@ impl<'a> Table<'a> {
     /// that all have.
     pub fn new(views: &'a [&'a GaugeView<'a>], short: &[&str], room: usize, grid: Grid) -> Self {
         let half = canvas::slot(0, 2, grid).width;
-        let fit = views
-            .iter()
-            .all(|view| width(view.gauge.label) <= heads::label_room(view, half, grid));
+        let fit_in = |cells| {
+            let fits =
+                |view: &&GaugeView| width(view.gauge.label) <= heads::label_room(view, cells, grid);
+            views.iter().all(fits)
+        };
         let shares_unit = views
             .iter()
             .all(|view| view.gauge.unit == views[0].gauge.unit);
@@ -86,14 +88,14 @@ impl<'a> Table<'a> {
         let shares_words =
             views.len() > 1 && width(short[0]) + LEAST_SHARED <= width(views[0].gauge.label);
         if shares_words
-            && (views.len() >= MANY || !fit)
+            && (views.len() >= MANY || !fit_in(grid.columns()))
             && widest <= grid.columns()
             && leaves_room(&compact)
         {
             return compact;
         }
         // The table has one entry a row if labels need that, and the bars can spare the rows.
-        let is_listed = views.len() == 1 || !fit && room >= views.len() + 8;
+        let is_listed = views.len() == 1 || !fit_in(half) && room >= views.len() + 8;
         let whole = |has_heading| Self {
             views,
             across: if is_listed { 1 } else { most_across(grid) },
@@ -152,7 +154,8 @@ impl<'a> Table<'a> {
                 ..*view
             };
             let line = entry.with_columns(entry.column + indent, cells);
-            heads::line(canvas, &view, &label, line, across == 1);
+            let has_leader = across == 1 || self.is_short && across == 2;
+            heads::line(canvas, &view, &label, line, has_leader);
         }
     }
 
@@ -166,6 +169,7 @@ impl<'a> Table<'a> {
         // `short` is a slice of the label.
         let start = short.as_ptr() as usize - first.label.as_ptr() as usize;
         let (head, tail) = (&first.label[..start], &first.label[start + short.len()..]);
+        let head = head.trim_end_matches(['.', '_']);
         let shared: Line = match self.is_short {
             true => text::format(format_args!("{head}{ELLIPSIS}{tail}")),
             false => Line::new(),

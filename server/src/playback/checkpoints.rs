@@ -15,8 +15,9 @@ use crate::model::bench::Bench;
 /// The number of samples from one checkpoint to the next, at first. They are played in a few milliseconds.
 const FIRST_INTERVAL: u64 = 1 << 16;
 const MAX_CHECKPOINTS: usize = 128;
-/// The most channels in all checkpoints together. Each takes up to about 35 KiB.
-const MAX_CHANNELS: usize = 4096;
+/// The most memory that all checkpoints take together, and about the most that one channel takes.
+const MAX_BYTES: usize = 140 << 20;
+const CHANNEL_BYTES: usize = 35 << 10;
 
 struct Checkpoint {
     player: PlayerCheckpoint,
@@ -55,7 +56,8 @@ impl Checkpoints {
         let Some(player) = player.checkpoint() else {
             return false;
         };
-        let most = (MAX_CHANNELS / bench.channels().count().max(1)).clamp(2, MAX_CHECKPOINTS);
+        let bytes = bench.channels().count() * CHANNEL_BYTES + bench.kept_sample_bytes();
+        let most = (MAX_BYTES / bytes.max(1)).clamp(2, MAX_CHECKPOINTS);
         let (bench, mut all) = (bench.clone(), self.0.lock());
         all.push(Checkpoint { player, bench });
         let is_full = all.len() >= most;

@@ -236,6 +236,15 @@ impl Memory {
         }
     }
 
+    /// Returns the memory of the samples that it keeps one by one.
+    pub fn sample_bytes(&self) -> usize {
+        match &self.state {
+            CallState::Median(median) => median.bytes(),
+            CallState::Spectral(spectral) => spectral.bytes(),
+            _ => 0,
+        }
+    }
+
     pub fn integral(&self) -> Option<f64> {
         match self.state {
             CallState::Integral(total) => Some(total),

@@ -53,6 +53,10 @@ impl Spectral {
         (self.hop, self.result) = (other.hop, other.result);
     }
 
+    pub fn bytes(&self) -> usize {
+        self.window.bytes()
+    }
+
     pub fn shift(&mut self, offset: f64) {
         self.window.shift(offset);
     }

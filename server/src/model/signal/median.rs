@@ -91,6 +91,11 @@ impl MovingMedian {
         self.halves.insert(sample.1);
     }
 
+    /// Returns about the memory that its samples take, in the window and in trees that are half full.
+    pub fn bytes(&self) -> usize {
+        3 * self.window.bytes()
+    }
+
     /// Whether its window has more samples than it can hold.
     pub fn has_overflowed(&self) -> bool {
         self.window.has_overflowed()

@@ -124,10 +124,10 @@ fn find_gaps(times: &[f64], values: &[f64]) -> Result<Vec<Gap>, Flaw> {
     let total = times.len() as f64;
     let missing: f64 = gaps.iter().map(|gap| gap.count as f64).sum();
     let crowded = intervals().filter(|&it| it < CROWDED * median).count() as f64;
-    if crowded > MOST_DISTURBED * total || (missing > 2.0 * total && gaps.len() > 3) {
+    if crowded > total / 3.0 || (missing > 2.0 * total && gaps.len() > 3) {
         return Err(Flaw::Batched);
     }
-    if missing > MOST_DISTURBED * total {
+    if missing.max(crowded) > MOST_DISTURBED * total {
         return Err(Flaw::Missing);
     }
     if missing > MOST_ERROR * total && error_of_filling(values, &gaps) > MOST_ERROR {

@@ -71,6 +71,11 @@ impl SampleWindow {
         self.samples.iter().copied()
     }
 
+    /// Returns the memory that its samples take.
+    pub fn bytes(&self) -> usize {
+        self.samples.len() * size_of::<TimedValue>()
+    }
+
     pub fn newest(&self) -> Option<TimedValue> {
         self.samples.back().copied()
     }

@@ -93,6 +93,13 @@ impl Bench {
         Some(format!("{name}: {problem}"))
     }
 
+    /// Returns the memory of the samples that medians, spectra and XY pages keep.
+    pub(crate) fn kept_sample_bytes(&self) -> usize {
+        let of_functions = self.formulas.memories().map(|it| it.2.sample_bytes());
+        let of_pages = self.formulas.taps.iter().map(|tap| tap.window.bytes());
+        of_functions.chain(of_pages).sum()
+    }
+
     fn request_save(&mut self) {
         self.formulas.saves += 1;
         self.own_revision += 1;

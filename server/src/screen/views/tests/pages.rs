@@ -377,7 +377,7 @@ fn what_the_labels_of_columns_share_is_written_once_with_the_lowest_and_highest(
     assert_eq!(
         rows(&frame)[16..23],
         [
-            "Cell_Voltage_… (V)  lowest 7  highest 12",
+            "Cell_Voltage… (V) ─ lowest 7  highest 12",
             " 1    3.875    7    3.500   13    3.875",
             " 2    3.875    8    3.875   14    3.875",
             " 3    3.875    9    3.875   15    3.875",
