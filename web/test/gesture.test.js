@@ -70,7 +70,8 @@ for (const [posture, phone] of Object.entries({ upright: UPRIGHT, sideways: SIDE
     await tap(page, place);
     await assertOnly([]);
 
-    // The finger is on its way when the alarm comes.
+    // The finger is on its way when the alarm comes. Sideways, the last command has scrolled the page.
+    await page.evaluate(() => scrollTo(0, 0));
     await untilGestureEnds(page);
     const at = Date.now();
     await bench.send("oil:9\noil:1");

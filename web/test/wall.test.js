@@ -77,7 +77,7 @@ test("a kiosk keeps its pages, shows a verdict beside them and a lost link on ea
 
   await bench.post("api/recording", { active: true, name: "SN1" });
   await bench.post("api/recording", { active: false });
-  await untilTiles(page, "The verdict", "oil", "engine");
+  await untilTiles(page, "oil", "engine", "The verdict");
   await bench.post("api/runs/dismiss", {});
   await untilTiles(page, "oil", "engine");
 

@@ -55,7 +55,10 @@ export function keepCrisp(room, picture) {
     const most = Math.min(width / canvas.width, height / canvas.height);
     // A picture that has nearly the whole window to itself is measured against the window.
     const ofWindow = LEAST_FILL * Math.min(innerWidth / canvas.width, innerHeight / canvas.height);
-    const scale = crispScale(most, ofWindow <= most ? ofWindow : undefined);
+    // Rounding the scale down must not make the screen's text smaller than the page's.
+    const ofText = parseFloat(getComputedStyle(room).fontSize) / CELL;
+    const reachable = [LEAST_FILL * most, ofWindow, ofText].filter((least) => least <= most);
+    const scale = crispScale(most, Math.max(...reachable));
     markShrunk(picture, scale);
     picture.style.width = `${canvas.width * scale}px`;
     picture.style.height = `${canvas.height * scale}px`;

@@ -41,7 +41,7 @@ export class Wall {
   constructor() {
     const list = make("div");
     this.#notice.element.hidden = true;
-    this.#room.append(this.#notice.element, list);
+    this.#room.append(list, this.#notice.element);
     this.#showTiles = keyedList(
       list,
       (/** @type {TileStatus & { index: number }} */ { page }) => page,
@@ -97,7 +97,7 @@ export class Wall {
   }
 
   #shownTiles() {
-    return this.#notice.element.hidden ? this.#tiles : [this.#notice, ...this.#tiles];
+    return this.#notice.element.hidden ? this.#tiles : [...this.#tiles, this.#notice];
   }
 
   #fit() {
