@@ -83,7 +83,7 @@ export function mountNavigation(link, go) {
 
   const showChoices = keyedList(
     find("#choice-list"),
-    (/** @type {Choice} */ { view, span }) => `${span} ${view}`,
+    (/** @type {Choice} */ { label, view, span }) => `${span} ${view} ${label}`,
     ({ label, view, span }) => {
       const element = make("a", { href: addressOf(view, span) }, label);
       if (view.startsWith("game/")) element.addEventListener("click", focusScreen);
