@@ -4,6 +4,8 @@ import { CELL } from "./frame.js";
 
 /** A picture fills at least this share of the side that limits it. */
 const LEAST_FILL = 0.9;
+/** The share that leaves a thin border, so that no text touches the edge of its room. */
+const WITH_BORDER = 0.98;
 
 /**
  * Returns the CSS pixels for each of a picture's own. That is a whole number of device pixels if the picture then fills
@@ -13,8 +15,10 @@ const LEAST_FILL = 0.9;
  */
 export function crispScale(most, least = LEAST_FILL * most) {
   // Layout rounds sizes, so a container that should fit exactly can be slightly too small. The 0.001 allows for that.
-  const scales = [1, CELL].map((steps) => Math.floor((most * devicePixelRatio + 0.001) * steps) / steps);
-  return scales.map((scale) => scale / devicePixelRatio).find((scale) => scale >= least) ?? most;
+  /** @type {(scale: number, steps: number) => number} */
+  const roundDown = (scale, steps) => Math.floor((scale * devicePixelRatio + 0.001) * steps) / steps / devicePixelRatio;
+  const scales = [roundDown(most, 1), roundDown(most * WITH_BORDER, CELL), roundDown(most, CELL)];
+  return scales.find((scale) => scale >= least) ?? most;
 }
 
 /**
