@@ -6,7 +6,7 @@ import { fileURLToPath } from "node:url";
 import { PNG } from "pngjs";
 import UPNG from "upng-js";
 
-import { startBench } from "../test/support/index.js";
+import { button, clickOn, startBench } from "../test/support/index.js";
 
 const FILM_FRAMES = 150;
 const FRAME_MS = 40;
@@ -39,6 +39,12 @@ await page.click("#plot-follow");
 await page.mouse.move(640, 300);
 await sleep(500);
 await page.screenshot({ path: place("history") });
+
+await page.goto(bench.url);
+await clickOn(button(page, "Start test"));
+await page.getByText("torque at 75").waitFor();
+await page.screenshot({ path: place("test") });
+await clickOn(button(page, "Dismiss"));
 
 // An alarm that stands, so that the picture shows how one is marked.
 await bench.post("api/channels/edit", { channel: "coolant", set: { warn_high: 70, alarm_high: 80 } });

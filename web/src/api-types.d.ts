@@ -755,7 +755,6 @@ export type TareOffset = {
 
 export type TestStatus = {
   question: number | null,
-  revision: number,
 };
 
 export type TileStatus = {

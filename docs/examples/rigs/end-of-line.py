@@ -1,30 +1,38 @@
 #!/usr/bin/env python3
-"""A fixture that tests a 5 V supply: prints its step, volts and amps at 50 Hz.
+"""A fixture with a 5 V supply in it: prints volts and amps at 100 Hz.
 
-It takes `STEP <0 to 3>`: off, no load, a load of 1 A, and a short circuit.
+It takes `POWER <0 or 1>`, `LOAD <amps>` and `SHORT`. The next `LOAD` ends a short circuit.
 """
 
 import argparse
 import random
 from pathlib import Path
 
-from simulated import SerialPort, run
+from simulated import Lag, SerialPort, run
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("--port", type=Path, default=Path(__file__).with_suffix(".tty"))
 port = SerialPort(parser.parse_args().port)
 noise = random.Random(1).gauss
 
-step = 0
-for mishaps in run(hertz=50, mishaps=["sag", "leak", "unlimited"]):
+is_on = is_shorted = False
+load = 0.0
+source = Lag(seconds=0.05)
+for mishaps in run(hertz=100, mishaps=["dead", "leak", "ripple", "sag", "unlimited"]):
     for line in port.lines():
         match line.split():
-            case ["STEP", "0" | "1" | "2" | "3" as number]:
-                step = int(number)
-    volts, amps = [
-        (0.0, 0.0),
-        (5.01, 0.04 if "leak" in mishaps else 0.002),
-        (4.6 if "sag" in mishaps else 4.92, 1.0),
-        (0.12, 1.9 if "unlimited" in mishaps else 1.3),
-    ][step]
-    port.print(f"step:{step} volts:{volts + noise(0, 0.004):.3f} amps:{amps + noise(0, 0.0005):.4f}")
+            case ["POWER", state]:
+                is_on = state == "1"
+            case ["LOAD", value]:
+                load, is_shorted = float(value), False
+            case ["SHORT"]:
+                is_shorted = True
+    volts = source.follow(5.02 if is_on and "dead" not in mishaps else 0.0)
+    amps = 0.0
+    if volts > 1 and is_shorted:
+        volts, amps = 0.12, 3.6 if "unlimited" in mishaps else 2.4
+    elif volts > 1:
+        amps = load + (0.04 if "leak" in mishaps else 0.002)
+        volts -= amps * (0.11 if "sag" in mishaps else 0.03)
+    volts += noise(0, 0.04 if "ripple" in mishaps else 0.003)
+    port.print(f"volts:{volts:.3f} amps:{amps + noise(0, 0.0005):.4f}")

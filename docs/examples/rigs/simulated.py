@@ -1,6 +1,7 @@
-"""What the simulated devices share: a serial port, a clock, and mishaps typed at the terminal."""
+"""What the simulated devices share: a serial port, a lag, a clock, and mishaps typed at the terminal."""
 
 import contextlib
+import math
 import os
 import queue
 import sys
@@ -33,6 +34,19 @@ class SerialPort:
             self._unfinished += os.read(self._device, 4096)
         *lines, self._unfinished = self._unfinished.split(b"\n")
         return [line.decode(errors="replace").strip() for line in lines]
+
+
+class Lag:
+    """A value that follows its goal with a time constant of `seconds`."""
+
+    def __init__(self, seconds: float, value: float = 0.0) -> None:
+        self._seconds, self._value, self._time = seconds, value, time.monotonic()
+
+    def follow(self, goal: float) -> float:
+        """The value now, if `goal` has applied since the last call."""
+        before, self._time = self._time, time.monotonic()
+        self._value = goal + (self._value - goal) * math.exp((before - self._time) / self._seconds)
+        return self._value
 
 
 def run(hertz: float, mishaps: Collection[str] = ()) -> Iterator[set[str]]:

@@ -8,7 +8,7 @@ import argparse
 import random
 from pathlib import Path
 
-from simulated import SerialPort, run
+from simulated import Lag, SerialPort, run
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("--port", type=Path, default=Path(__file__).with_suffix(".tty"))
@@ -19,7 +19,8 @@ COUNTS_PER_GRAM = 420
 # The load cell has drifted by 35 g since it was calibrated.
 COUNTS_AT_REST = 84_000 + 35 * COUNTS_PER_GRAM
 
-throttle = speed = 0.0
+throttle = 0.0
+rotor = Lag(seconds=0.08)
 port.print("Thrust stand ready")
 for _ in run(hertz=80):
     for line in port.lines():
@@ -28,7 +29,7 @@ for _ in run(hertz=80):
                 throttle = min(int(percent), 100) / 100
             case ["STOP"]:
                 throttle = 0.0
-    speed += (throttle - speed) * 0.04
+    speed = rotor.follow(throttle)
     grams = 1800 * speed**2 + noise(0, 0.5 + 25 * speed)
     amps = 38 * speed**3 * noise(1, 0.01)
     volts = 16.6 - 0.045 * amps + noise(0, 0.005)

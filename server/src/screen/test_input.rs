@@ -22,8 +22,6 @@ const BOARD_ABORT_PRESSES: u8 = 3;
 pub(crate) struct TestStatus {
     /// The number of the question that the picture shows.
     pub question: Option<u64>,
-    /// Changes with each step and result, so that a viewer knows when to ask for the details.
-    pub revision: u64,
 }
 
 /// What a person at a board or a terminal asks of the running test.
@@ -121,10 +119,7 @@ mod tests {
     use super::*;
 
     fn asking(question: Option<u64>) -> Option<TestStatus> {
-        Some(TestStatus {
-            question,
-            revision: 0,
-        })
+        Some(TestStatus { question })
     }
 
     #[test]

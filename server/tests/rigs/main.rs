@@ -3,9 +3,11 @@
 //! The devices need Python 3.10, so this suite runs only when named: `cargo test --test rigs`.
 
 mod battery_soak;
+mod end_of_line;
 #[allow(dead_code, unused_imports, reason = "the daemon suite uses the rest")]
 #[path = "../daemon/support/mod.rs"]
 mod support;
+mod thermal_chamber;
 mod thrust_stand;
 mod vacuum_chamber;
 
@@ -20,10 +22,13 @@ use support::{Daemon, Launch, Webhook, until, wait_for};
 
 const RIGS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../docs/examples/rigs");
 
+fn bench_file(rig: &str) -> String {
+    fs::read_to_string(Path::new(RIGS).join(format!("{rig}.toml"))).unwrap()
+}
+
 /// The rig's bench file as it is documented, but for its ports.
 fn launch(rig: &str, udp_port: u16, webhook: &Webhook) -> Launch {
-    let text = fs::read_to_string(Path::new(RIGS).join(format!("{rig}.toml"))).unwrap();
-    let text = text.replace("127.0.0.1:4025", &format!("127.0.0.1:{udp_port}"));
+    let text = bench_file(rig).replace("127.0.0.1:4025", &format!("127.0.0.1:{udp_port}"));
     Launch::new().config(&text.replace("http://127.0.0.1:4026", &webhook.url))
 }
 
@@ -69,6 +74,30 @@ impl Daemon {
         assert_eq!(reply.status, 200, "{}", reply.text());
     }
 
+    /// Starts a test, and returns the route of its run.
+    #[track_caller]
+    fn start_test(&self, request: Value) -> String {
+        let reply = self.post("/api/tests/start", request);
+        assert_eq!(reply.status, 200, "{}", reply.text());
+        format!("/api/runs/{}", reply.json()["id"].as_str().unwrap())
+    }
+
+    /// Says yes to every question until the test has ended, and returns its judged run.
+    #[track_caller]
+    fn finish_test(&self, route: &str) -> Value {
+        wait_for("the test's verdict", || {
+            let running = self.json("/api/tests")["running"].take();
+            if let Some(question) = running["question"]["number"].as_u64() {
+                self.post(
+                    "/api/tests/answer",
+                    json!({ "question": question, "yes": true }),
+                );
+            }
+            let run = self.get(route).json();
+            (running.is_null() && run["verdict"].is_string()).then_some(run)
+        })
+    }
+
     #[track_caller]
     fn wait_for_range(&self, name: &str, low: f64, high: f64) {
         until(&format!("{name} between {low} and {high}"), || {
@@ -91,6 +120,13 @@ impl Daemon {
                 .cloned()
         })
     }
+}
+
+/// The values of a run's measurements of this name.
+fn measured(run: &Value, name: &str) -> Vec<f64> {
+    let all = run["measurements"].as_array().unwrap().iter();
+    let named = all.filter(|measurement| measurement["name"] == name);
+    named.map(|it| it["value"].as_f64().unwrap()).collect()
 }
 
 impl Webhook {

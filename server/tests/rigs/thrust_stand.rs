@@ -1,7 +1,7 @@
 use serde_json::json;
 
 use crate::support::{Webhook, until};
-use crate::{Device, launch};
+use crate::{Device, launch, measured};
 
 #[test]
 fn a_run_is_tared_measured_and_stopped_by_its_current() {
@@ -17,7 +17,13 @@ fn a_run_is_tared_measured_and_stopped_by_its_current() {
     assert_eq!(reply.status, 200, "{}", reply.text());
     daemon.wait_for_range("thrust", -1.0, 1.0);
 
-    daemon.press("Half throttle");
+    let throttle = |value: u8| {
+        daemon.post(
+            "/api/commands",
+            json!({ "name": "Throttle", "value": value }),
+        )
+    };
+    assert_eq!(throttle(50).status, 200);
     daemon.wait_for_range("rpm", 6900.0, 7100.0);
     daemon.wait_for_range("thrust", 440.0, 460.0);
     daemon.wait_for_range("efficiency", 5.6, 6.0);
@@ -38,7 +44,7 @@ fn a_run_is_tared_measured_and_stopped_by_its_current() {
         "one product for each row"
     );
 
-    daemon.press("Full throttle");
+    assert_eq!(throttle(100).status, 200);
     let overload = daemon.wait_for_alarm("amps", "high");
     assert!(overload["extreme"].as_f64().unwrap() > 30.0);
     daemon.wait_for_range("rpm", 0.0, 100.0);
@@ -52,4 +58,31 @@ fn a_run_is_tared_measured_and_stopped_by_its_current() {
     until("stale power", || {
         daemon.channel("power")["quality"] == "stale"
     });
+}
+
+#[test]
+fn a_sweep_measures_the_thrust_curve_and_stops_the_motor() {
+    let daemon = launch("thrust-stand", 0, &Webhook::start()).start();
+    let _arduino = Device::start("thrust-stand", &daemon, &["--port", "thrust-stand.tty"]);
+    until("a second of rows", || {
+        daemon.channel("thrust")["count"].as_u64() > Some(80)
+    });
+    daemon.post("/api/channels/tare", json!({ "channel": "thrust" }));
+    let fields = json!({ "propeller": "10x4.5" });
+    let route =
+        daemon.start_test(json!({ "test": "Thrust curve", "name": "M-1", "fields": fields }));
+    let run = daemon.finish_test(&route);
+    assert_eq!(run["verdict"], "pass", "{run:#}");
+
+    // The simulated thrust grows with the square of the throttle.
+    let thrusts = measured(&run, "thrust");
+    assert_eq!(thrusts.len(), 8);
+    for (tenths, thrust) in (1..).zip(thrusts) {
+        let expected = 18.0 * f64::from(tenths * tenths);
+        assert!(
+            (thrust - expected).abs() < 8.0 * f64::from(tenths),
+            "{run:#}"
+        );
+    }
+    daemon.wait_for_range("rpm", 0.0, 100.0);
 }

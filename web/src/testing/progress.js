@@ -30,7 +30,10 @@ function valueText({ value, unit, low, high }) {
   const hidesSide = [low, high].some(
     (limit) => limit !== null && Math.sign(short - limit) !== Math.sign(value - limit),
   );
-  return `${number(hidesSide ? value : short)} ${unit ?? ""}`.trim();
+  // Trailing zeros stay, so that the values of a sweep line up.
+  const isPlain = Math.abs(short) >= 0.001 && Math.abs(short) < 1000;
+  const digits = hidesSide ? number(value) : isPlain ? short.toPrecision(4) : number(short);
+  return `${digits} ${unit ?? ""}`.trim();
 }
 
 /** @param {Measurement} measurement */

@@ -25,7 +25,7 @@ function fieldInput(name) {
     const remembered = Object.entries(state.tests?.fields ?? {}).find(([field]) => field === name)?.[1] ?? "";
     if (!("edited" in input.dataset) && input.value !== remembered) input.value = remembered;
   }
-  return { element: make("label", {}, make("span", {}, name), input), show };
+  return { element: make("label", {}, name, input), show };
 }
 
 /**

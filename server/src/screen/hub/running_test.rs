@@ -19,27 +19,13 @@ pub(super) struct ShownTest {
     since: Moment,
     /// How far the bar was behind the progress then.
     lag: f64,
-    revision: u64,
 }
 
 impl ShownTest {
     fn after(before: Option<&Self>, progress: TestProgress, clock: Moment) -> Self {
-        let is_news = |before: &TestProgress| {
-            (before.steps, before.cycles, before.at, &before.results)
-                != (
-                    progress.steps,
-                    progress.cycles,
-                    progress.at,
-                    &progress.results,
-                )
-        };
         Self {
             since: clock,
             lag: before.map_or(0.0, |before| progress.progress - before.bar(clock)),
-            // The first revision differs from the last test's, for a viewer that has missed the time between them.
-            revision: before.map_or(clock.0, |before| {
-                before.revision + u64::from(is_news(&before.progress))
-            }),
             progress,
         }
     }
@@ -54,7 +40,6 @@ impl ShownTest {
     pub fn status(&self) -> TestStatus {
         TestStatus {
             question: (self.progress.question.as_ref()).map(|question| question.number),
-            revision: self.revision,
         }
     }
 }
@@ -106,6 +91,5 @@ mod tests {
             [5000, 5200, 9000].map(|t| percent(&second, t)),
             [40.0, 60.0, 80.0]
         );
-        assert_eq!(first.status(), second.status());
     }
 }
