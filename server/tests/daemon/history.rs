@@ -145,7 +145,7 @@ fn the_csv_has_every_sample_in_order_and_guards_its_text() {
 fn a_bad_request_is_told_why() {
     let daemon = Daemon::start();
     daemon.feed("a", 1.0);
-    let many = "channel=a&".repeat(17);
+    let many = "channel=a&".repeat(65);
     for (query, status, cause) in [
         ("", 400, "name a channel"),
         ("channel=b", 404, r#"no channel "b""#),
@@ -155,7 +155,7 @@ fn a_bad_request_is_told_why() {
         ("channel=a&to=2026-03-01T02:00:00", 400, "`to` cannot be"),
         ("channel=a&from=-99999years", 400, "`from` cannot be"),
         ("channel=a&from=-1m&to=-2m", 400, "must be before"),
-        (&many, 400, "at most 16"),
+        (&many, 400, "at most 64"),
     ] {
         for route in ["history", "history.csv"] {
             let reply = daemon.get(&format!("/api/{route}?{query}"));
