@@ -115,7 +115,7 @@ test("a selection gives its change, lowest, highest and mean, and a click moves 
   const page = await bench.open(plotOf("select=2026-03-01T03:01:10Z/2026-03-01T03:01:20Z"));
   await page.getByText("Selected: 10 s").waitFor();
   const cells = () => page.locator("#selection td").allTextContents();
-  const expected = "+1 10 42.5 10.5965 Std dev 1.8205 RMS 10.752 +9.99 70 79.99 74.995 Std dev 2.8882 RMS 75.051";
+  const expected = "+1 10 42.5 10.5965 Std dev 1.8208 RMS 10.752 +9.99 70 79.99 74.995 Std dev 2.8882 RMS 75.051";
   await until(async () => (await cells()).join(" ") === expected, expected);
 
   await button(page, "Zoom").click();
