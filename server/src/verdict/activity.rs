@@ -11,7 +11,8 @@ const MAX_STEPS: usize = 1000;
 const MAX_COMMANDS: usize = 200;
 const MAX_SETPOINTS: usize = 64;
 const MAX_SETPOINT_CHANGES: usize = 1200;
-/// A command's values that follow each other this quickly within a step, as in a ramp, are listed as one.
+/// Three or more values of a command that follow each other this quickly, in one direction and within a step, are
+/// listed as one ramp.
 const RAMP_INTERVAL: Duration = Duration::from_millis(1500);
 
 #[derive(Clone, Default)]
@@ -43,6 +44,22 @@ pub(crate) struct SentCommand {
     pub count: u64,
     /// The number of steps that had begun.
     step: usize,
+}
+
+impl SentCommand {
+    /// Returns the ramp that this and `next` make together, if they do.
+    fn continued_by(&self, next: &Self) -> Option<Self> {
+        let ((first, last), (value, _)) = self.values.zip(next.values)?;
+        let is_ramp = (&self.name, self.step) == (&next.name, next.step)
+            && next.from - self.to <= RAMP_INTERVAL
+            && (last - first) * (value - last) >= 0.0;
+        is_ramp.then(|| Self {
+            to: next.to,
+            values: Some((first, value)),
+            count: self.count + 1,
+            ..self.clone()
+        })
+    }
 }
 
 /// The values that one command was sent with.
@@ -83,26 +100,30 @@ impl Activity {
             Some((port, _)) => &format!("A line typed to {port}"),
             None => name,
         };
-        let (step, has_room) = (self.step_count, self.commands.len() < MAX_COMMANDS);
-        match (
-            self.commands.last_mut().filter(|_| self.unlisted == 0),
-            value,
-        ) {
-            (Some(last), Some(value))
-                if last.name == name && last.step == step && now - last.to <= RAMP_INTERVAL =>
-            {
-                last.values = last.values.map(|(first, _)| (first, value));
-                (last.to, last.count) = (now, last.count + 1);
+        let sent = SentCommand {
+            name: name.to_owned(),
+            from: now,
+            to: now,
+            values: value.zip(value),
+            count: 1,
+            step: self.step_count,
+        };
+        let (merged, replaced) = match &self.commands[..] {
+            _ if self.unlisted > 0 => (None, 0),
+            [.., ramp] if ramp.count > 1 => (ramp.continued_by(&sent), 1),
+            [.., first, second] if first.count == 1 => {
+                let ramp = first.continued_by(second);
+                (ramp.and_then(|ramp| ramp.continued_by(&sent)), 2)
             }
-            _ if has_room => self.commands.push(SentCommand {
-                name: name.to_owned(),
-                from: now,
-                to: now,
-                values: value.zip(value),
-                count: 1,
-                step,
-            }),
-            _ => self.unlisted += 1,
+            _ => (None, 0),
+        };
+        match merged {
+            Some(ramp) => {
+                self.commands.truncate(self.commands.len() - replaced);
+                self.commands.push(ramp);
+            }
+            None if self.commands.len() < MAX_COMMANDS => self.commands.push(sent),
+            None => self.unlisted += 1,
         }
     }
 
@@ -128,4 +149,26 @@ impl Activity {
                 .collect();
         }
     }
+}
+
+#[test]
+fn only_a_ramp_is_listed_as_one_command_and_a_typed_line_is_not_quoted() {
+    let mut activity = Activity::default();
+    for (index, value) in (0..).zip([1.0, 2.0, 3.0, 4.0, 0.0, 5.0]) {
+        activity.add_command(Moment::from_millis(100 * index), "Load", Some(value));
+    }
+    activity.add_command(Moment::from_millis(900), "psu < secret", None);
+    let listed = activity
+        .commands
+        .iter()
+        .map(|it| (&*it.name, it.values, it.count));
+    assert_eq!(
+        Vec::from_iter(listed),
+        [
+            ("Load", Some((1.0, 4.0)), 4),
+            ("Load", Some((0.0, 0.0)), 1),
+            ("Load", Some((5.0, 5.0)), 1),
+            ("A line typed to psu", None, 1),
+        ]
+    );
 }

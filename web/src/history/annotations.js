@@ -7,11 +7,19 @@ import { fillRanges } from "./marks.js";
 /** @typedef {TimeRange & { label: string, color: ColorName }} Period */
 /** @typedef {{ time: number, text: string }} NoteMark */
 
-const RIBBON_HEIGHT = 16;
+/** The periods and the notes each have a row above the lanes, so that they hide no spike. */
+const ROW_HEIGHT = 20;
+const RIBBON = { top: 3, height: ROW_HEIGHT - 3 };
 /** In pixels. A canvas ignores a point that is infinitely far. */
 const FAR = 1e5;
 /** A note's label is cut to this many pixels. The list beside the plot has its whole text. */
 const NOTE_WIDTH = 260;
+
+/**
+ * Returns the height of the rows above the lanes.
+ * @param {{ periods?: Period[], notes?: NoteMark[] }} marks
+ */
+export const heightAbove = ({ periods, notes }) => ROW_HEIGHT * [periods, notes].filter((list) => list?.length).length;
 
 /**
  * Returns `text`, cut with an ellipsis if it is wider than `width` pixels.
@@ -37,15 +45,14 @@ export function drawPeriods(context, periods, { x, box, colors }) {
     const [start, end] = [x(period.from), x(period.to)];
     const [left, right] = [Math.max(start, box.left), Math.min(end, box.left + box.width)];
     if (right < left) continue;
-    context.fillStyle = colors.ground;
-    fillRanges(context, [period], x, { top: box.top, height: RIBBON_HEIGHT });
     Object.assign(context, { fillStyle: colors[period.color], globalAlpha: 0.3 });
-    fillRanges(context, [period], x, { top: box.top, height: RIBBON_HEIGHT });
+    fillRanges(context, [period], x, RIBBON);
     context.globalAlpha = 0.55;
+    context.fillRect(Math.round(start), RIBBON.top, 1, RIBBON.height);
     // The lines of many short periods would hide the traces.
     if (end - start > 12) for (const at of [start, end]) context.fillRect(Math.round(at), box.top, 1, box.height);
     Object.assign(context, { fillStyle: colors.ink, globalAlpha: 1 });
-    context.fillText(shortened(context, period.label, right - left - 8), left + 5, box.top + RIBBON_HEIGHT / 2 + 1);
+    context.fillText(shortened(context, period.label, right - left - 8), left + 5, RIBBON.top + RIBBON.height / 2 + 1);
   }
 }
 
@@ -53,10 +60,10 @@ export function drawPeriods(context, periods, { x, box, colors }) {
  * Draws a flag for each note, with as much of its text as fits before the next one.
  * @param {CanvasRenderingContext2D} context
  * @param {NoteMark[]} notes
- * @param {{ x: Scales["x"], box: Box, colors: Colors }} where
+ * @param {{ x: Scales["x"], box: Box, colors: Colors, row: number }} where `row` is the top of their row.
  */
-export function drawNotes(context, notes, { x, box, colors }) {
-  const [middle, right] = [box.top + RIBBON_HEIGHT + 12, box.left + box.width];
+export function drawNotes(context, notes, { x, box, colors, row }) {
+  const [middle, right] = [row + ROW_HEIGHT / 2 + 2, box.left + box.width];
   const placed = notes
     .map(({ time, text }) => ({ at: Math.round(x(time)), text }))
     .filter(({ at }) => at >= box.left && at <= right)
@@ -69,12 +76,8 @@ export function drawNotes(context, notes, { x, box, colors }) {
     const before = index === 0 ? at - box.left : 0;
     const isLeft = after < Math.min(before, NOTE_WIDTH / 2);
     const label = shortened(context, text.replace(/\s+/g, " "), Math.min(NOTE_WIDTH, (isLeft ? before : after) - 16));
-    const { width } = context.measureText(label);
-    const left = isLeft ? at - 5 - width : at + 13;
-    Object.assign(context, { fillStyle: colors.ground, globalAlpha: 0.85 });
-    if (label) context.fillRect(left - 3, middle - 8, width + 6, 15);
-    Object.assign(context, { fillStyle: colors.ink, globalAlpha: 1, textAlign: "left" });
-    context.fillText(label, left, middle);
+    Object.assign(context, { fillStyle: colors.ink, textAlign: isLeft ? "right" : "left" });
+    context.fillText(label, isLeft ? at - 5 : at + 13, middle);
   }
 }
 

@@ -1,6 +1,6 @@
 // Draws the plot on a canvas. The legend and the axes are drawn there too, so that a saved picture is complete.
 
-import { drawBands, drawNotes, drawPeriods, shortened } from "./annotations.js";
+import { drawBands, drawNotes, drawPeriods, heightAbove, shortened } from "./annotations.js";
 import { TRACE_COLORS, readColors } from "./colors.js";
 import { ticksOf } from "./lanes.js";
 import { drawAlarms, drawCommands, drawFaultsAndThinning, drawLimits, drawOtherUnits, fillRanges } from "./marks.js";
@@ -88,7 +88,8 @@ export class Plot {
   draw(scene) {
     const [context, colors, { width, height }] = [this.#context, this.#colors, this.#size];
     const { shown, lanes } = scene;
-    const each = (height - AXIS_HEIGHT) / Math.max(1, lanes.length);
+    const above = heightAbove(scene);
+    const each = (height - AXIS_HEIGHT - above) / Math.max(1, lanes.length);
     const valueTicks = lanes.map((lane) => ticksOf(lane, each - LEGEND_HEIGHT));
     const widest = Math.max(0, ...valueTicks.flat().map(({ label }) => context.measureText(label).width));
     const left = Math.min(width / 4, Math.max(width < 600 ? 44 : 56, Math.ceil(widest / 8) * 8 + 12));
@@ -100,8 +101,8 @@ export class Plot {
     context.fillRect(0, 0, width, height);
     this.#layers = lanes.map((_, index) => this.#layers[index] ?? new TraceLayer());
     for (const [index, lane] of lanes.entries()) {
-      const top = Math.round(index * each) + LEGEND_HEIGHT;
-      const box = { ...area, top, height: Math.round((index + 1) * each) - top };
+      const top = above + Math.round(index * each) + LEGEND_HEIGHT;
+      const box = { ...area, top, height: above + Math.round((index + 1) * each) - top };
       this.#lane(scene, lane, { box, x, times, values: valueTicks[index], layer: this.#layers[index] });
     }
     this.#axis(scene, x, times);
@@ -169,7 +170,12 @@ export class Plot {
     const isCounted = room < LEAST_LEGEND;
     const units = [...new Set(traces.map(({ series }) => series.channel.unit))].filter(Boolean).join(", ");
     context.fillStyle = colors.muted;
-    if (isCounted) context.fillText(`${traces.length} channels${units && ` (${units})`}`, box.left + indent, middle);
+    if (isCounted)
+      context.fillText(
+        `${traces.length} ${title ? "runs" : "channels"}${units && ` (${units})`}`,
+        box.left + indent,
+        middle,
+      );
     for (const [index, { series, color }] of (isCounted ? [] : traces).entries()) {
       const { channel } = series;
       const point = legendPoint(series, scene);
@@ -217,7 +223,8 @@ export class Plot {
   #axis({ shown, historyEvents, now, selection, cursor, marked, playhead, isElapsed, periods, notes }, x, times) {
     const [context, colors, { area }] = [this.#context, this.#colors, this];
     const [bottom, right] = [area.height, area.left + area.width];
-    const box = { ...area, top: LEGEND_HEIGHT, height: bottom - LEGEND_HEIGHT };
+    const top = heightAbove({ periods, notes }) + LEGEND_HEIGHT;
+    const box = { ...area, top, height: bottom - top };
     Object.assign(context, { fillStyle: colors.muted, textAlign: "center" });
     const step = Math.min(1000, (shown.to - shown.from) / area.width);
     const tag = cursor === null ? "" : (isElapsed ? formatOffset : formatTime)(cursor, step);
@@ -234,13 +241,13 @@ export class Plot {
 
     context.save();
     context.beginPath();
-    context.rect(area.left, box.top, area.width, box.height + AXIS_HEIGHT);
+    context.rect(area.left, 0, area.width, bottom + AXIS_HEIGHT);
     context.clip();
     // Every channel's alarms show here, also those of channels that are not plotted.
     drawAlarms(context, historyEvents.alarms, { x, box: { ...area, top: bottom + 2, height: 3 }, colors, now });
     drawCommands(context, historyEvents.events, { x, box, colors });
     drawPeriods(context, periods ?? [], { x, box, colors });
-    drawNotes(context, notes ?? [], { x, box, colors });
+    drawNotes(context, notes ?? [], { x, box, colors, row: heightAbove({ periods }) });
     if (selection) {
       Object.assign(context, { fillStyle: colors.accent, globalAlpha: 0.14 });
       fillRanges(context, [selection], x, box);
