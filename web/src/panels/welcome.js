@@ -7,14 +7,15 @@ import { state, watch } from "../state.js";
 /** @param {[string, string]} example */
 function exampleRow([purpose, command]) {
   const code = make("code", {}, command);
-  // Browsers offer the clipboard only on localhost and over HTTPS. A click on the command selects it anywhere.
-  const copy = make("button", { className: "quiet", hidden: !isSecureContext }, "Copy");
+  const copy = make("button", { className: "quiet" }, "Copy");
   copy.onclick = () =>
     navigator.clipboard.writeText(command).then(
       () => toast("Copied."),
       () => toast("Not copied: select the command, and copy it yourself.", "failed"),
     );
-  return { element: make("li", {}, make("span", {}, purpose), copy, code) };
+  // Browsers offer the clipboard only on localhost and over HTTPS. A click on the command selects it anywhere.
+  const show = () => (copy.hidden = !isSecureContext || !state.bench?.can_control);
+  return { element: make("li", {}, make("span", {}, purpose), copy, code), show };
 }
 
 export function mountWelcome() {
