@@ -18,7 +18,7 @@ async function openOil(t, options) {
 test("an edited limit shows for everyone, takes effect, and is saved with the comments kept", async (t) => {
   const { bench, page } = await openOil(t, { config });
   const other = await bench.open("?view=channel/oil");
-  await other.getByLabel("Unit").fill("bar");
+  await other.getByLabel("Unit", { exact: true }).fill("bar");
 
   await page.getByLabel("Label").fill("Oil pressure");
   await page.getByLabel("Warn below").fill("");
@@ -27,7 +27,7 @@ test("an edited limit shows for everyone, takes effect, and is saved with the co
   await page.getByText("Saved to the bench file.").waitFor();
   await other.getByRole("heading", { name: "Oil pressure" }).waitFor();
   assert.equal(await other.getByLabel("Alarm above").inputValue(), "7.5");
-  assert.equal(await other.getByLabel("Unit").inputValue(), "bar", "what was being typed stays");
+  assert.equal(await other.getByLabel("Unit", { exact: true }).inputValue(), "bar", "what was being typed stays");
 
   const saved = readFileSync(bench.file, "utf8");
   assert.match(saved, /^# The oil pump\n[^]*# gallery[^]*alarm_high = 7\.5/);
