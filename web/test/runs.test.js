@@ -30,7 +30,8 @@ for (const [size, options] of Object.entries({ desktop: {}, phone: UPRIGHT })) {
     await untilShowing(page, "page/");
     await bench.send("amps:1.5");
     await clickOn(button(page, "Recording"));
-    await until(async () => /FAIL[^]*amps: 1\.5 A, above alarm_high 1\.1/.test(await screenText(page)));
+    await until(async () => /FAIL[^]*amps: 1\.5 A/.test(await screenText(page)));
+    assert.match(await bench.text(), /amps: 1\.5 A, above alarm_high 1\.1/);
 
     await page.getByRole("link", { name: "Runs" }).click();
     await page.locator("#first-yield").getByText("50%").waitFor();
