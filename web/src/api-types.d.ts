@@ -712,6 +712,10 @@ export type SpriteRegisters = {
   bitmap: Array<number>,
 };
 
+export type StartedTest = {
+  id: string,
+};
+
 export type Stats = {
   samples: number,
   rejected: number,
@@ -753,8 +757,55 @@ export type TareOffset = {
   tare: number | null,
 };
 
+export type TestPhase = "resume" | "send" | "ask" | "until" | "settle" | "hold" | "finally" | "done";
+
+export type TestQuestion = {
+  number: number,
+  text: string,
+};
+
+export type TestState = {
+  id: string,
+  test: string,
+  name: string | null,
+  fields: { [key in string]: string },
+  step: string,
+  index: number,
+  at: number | null,
+  cycle: number,
+  cycles: number,
+  phase: TestPhase,
+  progress: number,
+  question: TestQuestion | null,
+  steps: Array<TestStep>,
+  measurements: Array<Measurement>,
+  reason: string | null,
+};
+
 export type TestStatus = {
   question: number | null,
+};
+
+export type TestStep = {
+  name: string,
+  state: TestStepState,
+};
+
+export type TestStepState = "waiting" | "running" | "done" | "failed" | "incomplete" | "skipped";
+
+export type TestSummary = {
+  name: string,
+  fields: Array<string>,
+  steps: Array<string>,
+  envelope: string | null,
+};
+
+export type Tests = {
+  tests: Array<TestSummary>,
+  fields: { [key in string]: string },
+  running: TestState | null,
+  last: TestState | null,
+  finally_pending: boolean,
 };
 
 export type TileStatus = {
