@@ -1,12 +1,14 @@
 //! The bench's part in a test: it passes events and samples to the [`Measurer`], and feeds `test.step`.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use blockgauge_gauges::measure::Cadence;
 
 use super::channel::Channel;
 use super::{Bench, BenchView, Feed, Origin, Times};
 use crate::base::clock::Moment;
+use crate::base::keys::LONGEST;
 use crate::base::names::NamePattern;
 use crate::decode::Reading;
 use crate::model::config::STEP_CHANNEL;
@@ -101,19 +103,20 @@ impl Bench {
     /// bring that forward.
     pub(crate) fn hold_wait(&self, now: Moment) -> Option<Moment> {
         let ((from, until), awaited) = self.measurer()?.awaited()?;
+        // A channel without a sample is awaited for the longest gap that it may have, but never for ever.
+        let give_up = |name: &str, fresh_for: Duration| {
+            let allowed = self.view().facts(name).gaps.allowed().map(|(gap, _)| gap);
+            until.max(from + allowed.filter(|&gap| gap < LONGEST).unwrap_or(fresh_for))
+        };
         let mut latest = until;
         for probe in awaited {
             let channels = self.channels_of(probe.probed);
             let due = channels.iter().map(|channel| match probe.has_sample {
                 true if channel.pace.measured >= until => until,
                 true => channel.known_by(until),
-                false => {
-                    let allowed = self.view().facts(&channel.name).gaps.allowed();
-                    let patience = allowed.map_or(channel.pace.fresh_for(), |(length, _)| length);
-                    channel.known_by(until.max(from + patience))
-                }
+                false => channel.known_by(give_up(&channel.name, channel.pace.fresh_for())),
             });
-            let unknown = || from + Cadence::default().fresh_for();
+            let unknown = || give_up(probe.probed.text(), Cadence::default().fresh_for());
             latest = latest.max(due.max().unwrap_or_else(unknown));
         }
         (latest > now.max(self.now)).then_some(latest)

@@ -31,7 +31,7 @@ impl Probed {
         }
     }
 
-    pub(super) fn text(&self) -> &str {
+    pub fn text(&self) -> &str {
         match self {
             Self::Channel(name) => name,
             Self::Expr(expr) => expr.text(),

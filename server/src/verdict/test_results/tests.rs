@@ -253,6 +253,24 @@ fn an_expression_waits_for_a_slow_input_and_never_uses_its_value_from_before() {
 }
 
 #[test]
+fn a_hold_gives_up_on_a_dead_channel() {
+    for (keys, has_been_sent, seconds) in [
+        ("", true, 3),
+        ("", false, 10),
+        ("max_gap = '1m'", false, 60),
+        ("max_gap = 'never'", true, 3),
+    ] {
+        let mut rig = Rig::new(&format!("{keys}\n{}", measuring(MEAN)));
+        rig.play([1.5; 10].into_iter().filter(|_| has_been_sent));
+        rig.step("s", None, 1);
+        rig.begin_hold();
+        let end = Moment::from_millis(rig.now + 1000 * seconds);
+        assert_eq!(rig.bench.hold_wait(rig.moment()), Some(end), "{keys}");
+        assert_eq!(rig.bench.hold_wait(end), None);
+    }
+}
+
+#[test]
 fn limits_for_a_step_apply_in_its_holds_only() {
     let limits = "[[channel]]\nname = 'a'\nlimits = [{ step = 's', alarm_high = 5 }, { step = 'x', alarm_high = 0 }]\n";
     let other = "[[test]]\nname = 'other'\n[[test.step]]\nname = 'x'\nhold = '1s'\n";

@@ -128,10 +128,22 @@ fn sampled(trace: &Trace, y: impl Fn(f64) -> usize) -> PixelRuns {
             }
         }
     }
-    for ((run, column), band) in runs.iter_mut().zip(&trace.columns).zip(&trace.band) {
-        if let (Some(run), Some(extent), Some((low, high))) = (run, column.extent(), *band)
-            && (extent.high < low || extent.low > high)
-        {
+    for (x, band) in trace.band.iter().enumerate() {
+        let (Some(run), Some(extent), Some((low, high))) =
+            (&mut runs[x], trace.columns[x].extent(), *band)
+        else {
+            continue;
+        };
+        // A column at an end of a hold also has samples that the band does not judge.
+        let is_within_hold = trace.band[x.saturating_sub(1)..]
+            .iter()
+            .take(3)
+            .all(Option::is_some);
+        let is_outside = match is_within_hold {
+            true => extent.low < low || extent.high > high,
+            false => extent.high < low || extent.low > high,
+        };
+        if is_outside {
             run.level = Some(Level::Alarm);
         }
     }
