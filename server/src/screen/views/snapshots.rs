@@ -2,7 +2,7 @@
 //! is lent to a closure.
 
 use blockgauge_gauges::page::{Snapshot, span};
-use blockgauge_gauges::theme::{ALARM, GOOD, MUTED};
+use blockgauge_gauges::theme::{GOOD, MUTED, STRONG};
 use blockgauge_gauges::widgets::Band;
 
 use super::words::printable;
@@ -64,7 +64,8 @@ fn brackets(band: ShownBand) -> Band {
     let ink = match (band.is_judging, band.is_outside) {
         (false, _) => MUTED,
         (true, false) => GOOD,
-        (true, true) => ALARM,
+        // The bar is red then, and red brackets would vanish on it.
+        (true, true) => STRONG,
     };
     Band {
         low: band.low,
