@@ -32,11 +32,11 @@ pub(super) enum Command {
         #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:4025", value_parser = parse_address)]
         to: SocketAddr,
     },
-    /// Show a recording, or another logger's CSV file, on the dashboard
+    /// Show a recording, or another logger's file, on the dashboard
     Replay(crate::cli::replay::Flags),
     /// Judge a file, or live input for a time, by a bench file's limits
     Check(Box<crate::cli::check::Flags>),
-    /// Write a recording as a calibrated table, with a column for each channel
+    /// Write a recording or a log as a calibrated table, in CSV or Parquet
     Export(crate::cli::export::Flags),
     /// List the serial ports, with their USB names
     Ports,

@@ -27,7 +27,7 @@ const SHORT_LOG: (u64, Duration) = (200_000, Duration::from_secs(2));
 #[derive(Debug, clap::Args)]
 #[group(id = "replay-flags")]
 pub(crate) struct Flags {
-    /// A recording's folder or one of its files, or a CSV log with the time in its first column
+    /// A recording's folder or one of its files, or a CSV or Parquet log
     file: PathBuf,
     /// Recorded seconds in each real one
     #[arg(long, value_name = "N", default_value = "1", value_parser = parse_speed)]

@@ -17,6 +17,6 @@ mod table;
 mod values;
 
 pub(crate) use log::LogExport;
-pub(crate) use options::{ExportOptions, Format};
+pub(crate) use options::{ExportOptions, Format, Shape};
 pub(crate) use point::{Point, TableColumn, TableSpec};
 pub(crate) use table::TableWriter;

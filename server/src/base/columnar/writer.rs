@@ -18,8 +18,8 @@ use super::schema::Kind;
 const GROUP_CELLS: usize = 4 << 20;
 const GROUP_ROWS: std::ops::RangeInclusive<usize> = 1 << 10..=1 << 20;
 const PAGE_ROWS: usize = 1 << 17;
-/// Room for 65,536 numbers. With more, their indices take longer than the compressed numbers would.
-const DICTIONARY_BYTES: usize = 512 << 10;
+/// Room in a dictionary for a quarter of a row group's numbers. If more of them differ, it saves nothing.
+const DICTIONARY_BYTES_PER_ROW: usize = 2;
 /// How many cells of text are handed to the encoder at once.
 const TEXT_BATCH: usize = 4096;
 
@@ -66,12 +66,14 @@ pub(crate) struct ParquetWriter<W: Write + Send> {
 impl<W: Write + Send> ParquetWriter<W> {
     /// Begins a file with these columns, of which there must be at least one.
     pub fn new(out: W, columns: &[(&str, ColumnType)]) -> io::Result<Self> {
+        let group_rows =
+            (GROUP_CELLS / columns.len()).clamp(*GROUP_ROWS.start(), *GROUP_ROWS.end());
         let mut properties = WriterProperties::builder()
             .set_created_by(CREATED_BY.to_owned())
             .set_compression(Compression::ZSTD(Default::default()))
             .set_statistics_enabled(EnabledStatistics::None)
             .set_data_page_row_count_limit(PAGE_ROWS)
-            .set_dictionary_page_size_limit(DICTIONARY_BYTES);
+            .set_dictionary_page_size_limit(DICTIONARY_BYTES_PER_ROW * group_rows);
         let mut fields = Vec::new();
         for &(name, column_type) in columns {
             fields.push(Arc::new(field(name, column_type).map_err(io_error)?));
@@ -100,7 +102,7 @@ impl<W: Write + Send> ParquetWriter<W> {
             texts: Vec::new(),
             next_column: 0,
             rows: 0,
-            group_rows: (GROUP_CELLS / columns.len()).clamp(*GROUP_ROWS.start(), *GROUP_ROWS.end()),
+            group_rows,
         })
     }
 

@@ -33,7 +33,7 @@ use crate::verdict::Verdict;
     mut_arg("demo", |arg| arg.hide(true))
 )]
 pub(crate) struct Flags {
-    /// A recording's folder or one of its files, or a CSV log with the time in its first column
+    /// A recording's folder or one of its files, or a CSV or Parquet log
     #[arg(group = "input", conflicts_with_all = ["udp", "serial", "tcp", "history", "stdin", "lcd", "record", "http", "demo"])]
     file: Option<PathBuf>,
     /// Judge live input for this long, such as 30s or 2h

@@ -12,7 +12,7 @@ use axum::response::Response;
 use tokio::sync::Semaphore;
 
 use super::request::{HistoryRequest, describe, unknown_channel};
-use crate::export::{Point, TableColumn, TableSpec, TableWriter};
+use crate::export::{Point, Shape, TableColumn, TableSpec, TableWriter};
 use crate::history::{History, Micros, Quantity, Series};
 use crate::serve::download::{Download, ExportStage, respond};
 use crate::serve::error::ApiError;
@@ -121,6 +121,7 @@ impl Selection {
             .iter_mut()
             .map(|cursor| cursor.next_time(&self.history, page_samples));
         let mut next_times = next_times.collect::<Result<Vec<_>>>()?;
+        let is_wide = download.options.shape == Some(Shape::Wide);
         let (mut first, mut records) = (None, 0_usize);
         while let Some(time) = next_times.iter().flatten().copied().min() {
             for (column, next) in next_times.iter_mut().enumerate() {
@@ -139,6 +140,10 @@ impl Selection {
                     })?;
                     cursor.index += 1;
                     *next = cursor.next_time(&self.history, page_samples)?;
+                    // The records of one datagram share a time, and each needs a row of its own.
+                    if is_wide {
+                        break;
+                    }
                 }
             }
             table.end_record()?;

@@ -167,3 +167,12 @@ fn both_downloads_take_the_same_choices_and_report_their_progress() {
         }
     }
 }
+
+#[test]
+fn records_that_share_a_time_are_whole_rows_of_the_history_s_wide_table() {
+    let daemon = Daemon::start();
+    daemon.send("a:1,b:5\na:2,b:6\na:3,b:7");
+    daemon.wait_for_value("b", 7.0);
+    let table = daemon.get("/api/history.csv?channel=a&channel=b&shape=wide");
+    assert_eq!(super::cells(&table.text()), ["a,b", "1,5", "2,6", "3,7"]);
+}
