@@ -158,14 +158,8 @@ impl RowBlock {
 
     #[inline]
     pub fn samples_of(&self, row: usize) -> &[BlockSample] {
-        &self.samples[self.first_sample(row)..self.rows[row].1 as usize]
-    }
-
-    /// Returns the number of samples before `row`.
-    #[inline]
-    pub fn first_sample(&self, row: usize) -> usize {
-        row.checked_sub(1)
-            .map_or(0, |above| self.rows[above].1 as usize)
+        let start = row.checked_sub(1).map_or(0, |above| self.rows[above].1);
+        &self.samples[start as usize..self.rows[row].1 as usize]
     }
 
     /// Returns `sample` with its name and unit.

@@ -195,19 +195,18 @@ impl BlockRows {
         Some(self.block.named(*first).name)
     }
 
-    /// Feeds the records that are like the one in the last `height` rows, for as long as nothing happens in them.
+    /// Feeds the rows from the current one on, for as long as nothing happens in them.
     /// `moment` gives a row's moment if it may be played. Returns the number of rows and their last moment, if any.
     #[inline]
     pub fn play_steady(
         &mut self,
-        height: usize,
         moment: impl Fn(i64) -> Option<Moment>,
         feed: &mut Feed<'_>,
     ) -> Option<(usize, Moment)> {
-        (height > 0 && self.offers.is_due() && self.timing().is_none()).then_some(())?;
-        let (last, present) = (self.row.checked_sub(height)?..self.row, feed.generation());
+        (self.offers.is_due() && self.timing().is_none()).then_some(())?;
+        let present = feed.generation();
         let channel = |series: usize| Some(self.channels[series].filter(|it| it.0 == present)?.1);
-        let taken = (self.offers).offer(&self.block, last, channel, moment, feed)?;
+        let taken = (self.offers).offer(&self.block, self.row, channel, moment, feed)?;
         self.row += taken.0;
         Some(taken)
     }

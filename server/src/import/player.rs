@@ -356,10 +356,9 @@ impl LogPlayer {
     ) -> anyhow::Result<()> {
         let (mut feed, mut samples) = (bench.feed(self.now, self.origin.clone()), 0);
         loop {
-            let rows = self.section.rows;
             samples += self.play_record(time, &mut feed)?.max(1);
             if self.now < end && feed.may_take_steady() {
-                samples += self.play_steady((self.section.rows - rows) as usize, end, &mut feed);
+                samples += self.play_steady(end, &mut feed);
             }
             let Some(next) = self.section.row_time() else {
                 return Ok(());
@@ -374,8 +373,8 @@ impl LogPlayer {
         }
     }
 
-    /// Plays in bulk the records before `end` that are like the last, which had `height` rows. Returns their rows.
-    fn play_steady(&mut self, height: usize, end: Moment, feed: &mut Feed<'_>) -> usize {
+    /// Plays rows before `end` in bulk, for as long as nothing happens in them. Returns their number.
+    fn play_steady(&mut self, end: Moment, feed: &mut Feed<'_>) -> usize {
         let (zero, now, until) = (self.zero, self.now, self.until);
         let event = self.section.entry_time().unwrap_or(i64::MAX);
         let moment = |time: i64| {
@@ -384,7 +383,7 @@ impl LogPlayer {
             Some(moment_of(time, zero)).filter(|at| time < event && is_within(at))
         };
         let table = self.section.table();
-        let Some((rows, last)) = table.and_then(|it| it.play_steady(height, moment, feed)) else {
+        let Some((rows, last)) = table.and_then(|it| it.play_steady(moment, feed)) else {
             return 0;
         };
         (self.section.rows, self.now) = (self.section.rows + rows as u64, last);

@@ -1,22 +1,20 @@
-//! Finds the records that repeat the channels of the one before, and offers them to the bench's bulk path.
+//! Offers the rows of a block to the bench's bulk path, and holds back in a log in which something happens all the time.
 
 use super::block::RowBlock;
 use crate::base::clock::Moment;
-use crate::model::bench::Feed;
+use crate::model::bench::{Feed, SteadyStretch};
 
-/// So many records are offered at first, and twice as many after each offer that was taken whole.
-const FIRST_OFFER: usize = 16;
-/// After an offer of which less than [`FIRST_OFFER`] was taken, up to this many records are played one by one.
+/// An offer has paid for itself if this many samples were taken for each channel.
+const SAMPLES_THAT_PAY: usize = 4;
+/// After offers that have not, up to this many records are played one by one, and one more for each channel.
 const LONGEST_PAUSE: usize = 1024;
 
-/// Paces the offers, so that a log in which something happens all the time loses little by them.
 #[derive(Default)]
 pub(super) struct SteadyOffers {
-    size: usize,
     /// The number of records until the next offer, and how many that was at first.
     wait: usize,
     pause: usize,
-    times: Vec<Moment>,
+    stretch: SteadyStretch,
 }
 
 impl SteadyOffers {
@@ -27,59 +25,36 @@ impl SteadyOffers {
         self.wait == 0
     }
 
-    /// Offers the records that follow the one in the rows `last` of `block`. `channel` gives a series' channel, and
-    /// `moment` a row's moment if it may be played. Returns the number of rows taken and their last moment, if any.
-    /// The block's last row is never taken.
+    /// Offers the rows of `block` from `first` on, except for its last. `channel` gives a series' channel, and `moment`
+    /// a row's moment if it may be played. Returns the number of rows taken and their last moment, if any.
+    #[inline(never)]
     pub fn offer(
         &mut self,
         block: &RowBlock,
-        last: std::ops::Range<usize>,
+        first: usize,
         channel: impl Fn(usize) -> Option<usize>,
         moment: impl Fn(i64) -> Option<Moment>,
         feed: &mut Feed<'_>,
     ) -> Option<(usize, Moment)> {
-        let (height, start) = (last.len(), block.first_sample(last.end));
-        let model = &block.samples[block.first_sample(last.start)..start];
-        let id_of = |series: usize| {
-            channel(series).filter(|&id| feed.is_in_unit(id, block.series[series].unit.as_deref()))
-        };
-        let ids: Option<Vec<_>> = model.iter().map(|it| id_of(it.series as usize)).collect();
-        let (ids, width) = (ids.unwrap_or_default(), model.len());
-        self.size = self
-            .size
-            .max(FIRST_OFFER + feed.channel_count() / width.max(1));
-        self.times.clear();
-        let firsts = (last.end..block.len().saturating_sub(height)).step_by(height);
-        for first in firsts.take(if ids.is_empty() { 0 } else { self.size }) {
-            let (time, next) = (block.time(first), first + height);
-            let samples = &block.samples[block.first_sample(first)..block.first_sample(next)];
-            let is_alike = samples.len() == width
-                && (samples.iter().zip(model)).all(|(own, model)| own.series == model.series);
-            let is_one_record = block.is_wide
-                || block.time(first - 1) < time
-                    && block.time(next - 1) == time
-                    && block.time(next) > time;
-            match moment(time).filter(|_| is_alike && is_one_record) {
-                Some(moment) => self.times.push(moment),
-                None => break,
-            }
-        }
-        let raws = |column: usize| {
-            let own = block.samples[start + column..].iter().step_by(width);
-            own.map(|sample| sample.raw)
-        };
-        let taken = feed.take_steady(&ids, &self.times, raws);
-        let is_cut_by_block = last.end + (taken + 1) * height >= block.len();
-        if taken == self.size {
-            self.size *= 2;
-        } else if !is_cut_by_block {
-            self.size = taken;
-        }
-        self.pause = match taken >= FIRST_OFFER || is_cut_by_block {
+        let series = block.series.iter().enumerate();
+        let series = series.map(|(index, series)| (channel(index), series.unit.as_deref()));
+        let rows = (first..block.len() - 1).map_while(|row| {
+            let samples = block.samples_of(row).iter();
+            Some((
+                moment(block.time(row))?,
+                samples.map(|it| (it.series as usize, it.raw)),
+            ))
+        });
+        let taken = feed.take_steady(series, rows, &mut self.stretch);
+        let (samples, channels) = (
+            taken.map_or(0, |_| self.stretch.order.len()),
+            feed.channel_count(),
+        );
+        self.pause = match samples > SAMPLES_THAT_PAY * channels {
             true => 0,
-            false => (2 * self.pause + 1).min(LONGEST_PAUSE),
+            false => (2 * self.pause + 1).min(LONGEST_PAUSE + channels),
         };
         self.wait = self.pause;
-        Some((taken * height, *self.times[..taken].last()?))
+        taken
     }
 }

@@ -14,7 +14,7 @@ use super::step_tracker::{StepTracker, follow_hold};
 use super::trace::JudgedSample;
 use crate::base::clock::Moment;
 use crate::model::bench::{
-    Bench, BenchView, Cause, Choice, Observer, OperatorAction, SteadyRecords, Violation,
+    Bench, BenchView, Cause, Choice, Observer, OperatorAction, SteadyStretch, Violation,
 };
 use crate::model::config::{Rescale, ValueInfo};
 use crate::model::coverage::Coverage;
@@ -195,35 +195,44 @@ impl Observer for StatsCollector {
         self.record.push((self.last, now, value));
     }
 
-    fn takes_steady_records(&self) -> bool {
+    fn takes_steady_stretches(&self) -> bool {
         let is_plain = |stats: &ChannelStats| {
             stats.steps.all.is_empty() && stats.settings.armed_when.is_none()
         };
         self.all_stats.len() < MAX_TRACKED_CHANNELS && self.all_stats.iter().all(is_plain)
     }
 
-    fn steady_records(&mut self, records: &SteadyRecords<'_>) {
-        let indices = Vec::from_iter(records.channels.iter().map(|it| self.index_of(it.0)));
-        let mut shared: Option<(Coverage, Coverage)> = None;
-        for (&index, (_, values)) in indices.iter().zip(&records.channels) {
-            let stats = &mut self.all_stats[index];
-            stats.add_steady(records.times, values);
+    fn steady_stretch(&mut self, stretch: &SteadyStretch) {
+        let mut shared: Option<(&[Moment], Coverage, Coverage)> = None;
+        // For each channel, its index here and how many of its samples the close-ups have had.
+        let mut places = vec![(0, 0); stretch.channels.len()];
+        let channels = stretch.channels.iter().zip(&mut places);
+        for (own, (index, _)) in channels.filter(|(own, _)| !own.times.is_empty()) {
+            *index = self.index_of(&own.name);
+            let stats = &mut self.all_stats[*index];
+            stats.add_steady(&own.times, &own.values);
             match &shared {
-                Some((before, after)) if *before == stats.coverage => {
-                    stats.coverage = after.clone()
+                Some((times, before, after))
+                    if *before == stats.coverage && **times == *own.times =>
+                {
+                    stats.coverage = after.clone();
                 }
                 _ => {
                     let before = stats.coverage.clone();
-                    (records.times.iter()).for_each(|&at| stats.coverage.add_sample(at, true));
-                    shared = Some((before, stats.coverage.clone()));
+                    stats.coverage.add_good_samples(&own.times);
+                    shared = Some((&own.times, before, stats.coverage.clone()));
                 }
             }
         }
         if let Some(close_ups) = &mut self.close_ups {
-            for (record, &at) in records.times.iter().enumerate() {
-                for (&index, (_, values)) in indices.iter().zip(&records.channels) {
-                    close_ups.add(index, JudgedSample::steady(at, values[record]));
-                }
+            for &id in &stretch.order {
+                let (own, (index, next)) =
+                    (&stretch.channels[id as usize], &mut places[id as usize]);
+                close_ups.add(
+                    *index,
+                    JudgedSample::steady(own.times[*next], own.values[*next]),
+                );
+                *next += 1;
             }
         }
     }

@@ -1,4 +1,4 @@
-//! The bulk path for steady records changes nothing in a verdict.
+//! The bulk path for steady stretches changes nothing in a verdict.
 
 use std::fmt::Write;
 use std::path::Path;
@@ -8,23 +8,23 @@ use proptest::prelude::*;
 
 use super::{StatsCollector, Verdict};
 use crate::import::{LogPlayer, LogSource, ReadProgress};
-use crate::model::bench::{Observer, SteadyRecords};
+use crate::model::bench::{Observer, SteadyStretch};
 use crate::report::html;
 
-/// Counts the records that were taken in bulk. Without a count it refuses them.
+/// Counts the samples that were taken in bulk. Without a count it refuses them.
 struct Bulk(Option<usize>);
 
 impl Observer for Bulk {
-    fn takes_steady_records(&self) -> bool {
+    fn takes_steady_stretches(&self) -> bool {
         self.0.is_some()
     }
 
-    fn steady_records(&mut self, records: &SteadyRecords<'_>) {
-        self.0 = self.0.map(|count| count + records.times.len());
+    fn steady_stretch(&mut self, stretch: &SteadyStretch) {
+        self.0 = self.0.map(|count| count + stretch.order.len());
     }
 }
 
-/// Returns all that the verdict of `log` says, and the number of records that were taken in bulk.
+/// Returns all that the verdict of `log` says, and the number of samples that were taken in bulk.
 fn judged(log: &LogSource, bulk: Bulk) -> (String, Option<usize>) {
     let mut player = LogPlayer::open(log, ReadProgress::hidden()).unwrap();
     let mut bench = player.bench();
@@ -91,13 +91,14 @@ fn bench_file() -> impl Strategy<Value = String> {
 }
 
 proptest! {
-    #![proptest_config(crate::seeded(60))]
+    #![proptest_config(crate::seeded(100))]
 
     #[test]
-    fn steady_records_give_the_verdict_of_single_ones(
+    fn steady_stretches_give_the_verdict_of_single_samples(
         bench_file in bench_file(),
         (is_wide, seed) in any::<(bool, u64)>(),
-        interval in prop::sample::select(&[100_u64, 1000, 40_000, 600_000][..]),
+        skew in prop::sample::select(&[0_u64, 1, 300][..]),
+        interval in prop::sample::select(&[100_u64, 1000, 40_000, 400_000][..]),
     ) {
         let mut random = fastrand::Rng::with_seed(seed);
         let mut text = String::from(if is_wide { "time,a,b,c\n" } else { "time,channel,value,unit\n" });
@@ -117,7 +118,8 @@ proptest! {
                 writeln!(text, "{time},{}", cells.join(",")).unwrap();
             }
             for (name, cell) in ["a", "b", "c"].iter().zip(cells).filter(|it| !is_wide && !it.1.is_empty()) {
-                writeln!(text, "{time},{name},{cell},").unwrap();
+                micros += random.u64(..=skew);
+ writeln!(text, "{},{name},{cell},", micros as f64 / 1e6).unwrap();
             }
         }
         let file = tempfile::NamedTempFile::new().unwrap();

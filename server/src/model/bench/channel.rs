@@ -301,36 +301,31 @@ impl Channel {
         (is_plain && raw.is_finite() && self.judge.stays_in_limits(raw)).then_some(raw)
     }
 
-    /// Fills `values` with those of `raws`, up to the first that is a fault or may change the alarm. Returns their
-    /// number.
-    #[inline]
-    pub fn steady_values(&self, raws: impl Iterator<Item = f64>, values: &mut [f64]) -> usize {
-        if self.is_conditional() || self.missing.is_some() {
-            return 0;
-        }
-        let mut count = 0;
-        for (slot, raw) in values.iter_mut().zip(raws) {
-            let is_value = raw.abs() < Overload::Unsigned.code();
-            match self.value_of(raw) {
-                Some(value) if is_value && self.judge.stays_in_limits(value) => *slot = value,
-                _ => break,
-            }
-            count += 1;
-        }
-        count
+    /// Returns whether `raw` is a good value that is within the limits, as the last was.
+    #[inline(always)]
+    pub fn is_steady_at(&self, raw: f64) -> bool {
+        let is_within = |value| self.judge.stays_in_limits(value);
+        raw.abs() < Overload::Unsigned.code() && self.value_of(raw).is_some_and(is_within)
     }
 
-    /// Takes the last of `count` [steady](Self::steady_values) samples, whose times its `pace` already has.
-    pub fn skip_to(&mut self, raw: f64, count: u64, now: Moment, due: &mut Moment) {
+    /// Takes [steady](Self::is_steady_at) samples up to `now`, whose times its `pace` already has. Replaces each of
+    /// `raws` by its value.
+    pub fn take_steady(&mut self, raws: &mut [f64], now: Moment, due: &mut Moment) {
         self.update_freshness();
         self.refresh(now, due);
-        (self.raw, self.count) = (raw, self.count + count - 1);
-        self.take::<false>(Some(raw), None, now);
+        self.count += raws.len() as u64 - 1;
+        self.raw = raws[raws.len() - 1];
+        self.take::<false>(Some(self.raw), None, now);
+        if !self.is_simple || self.tare.is_some() {
+            for raw in raws {
+                *raw = self.value_of(*raw).unwrap_or(*raw);
+            }
+        }
     }
 
-    /// Returns the least time for which a sample stays fresh, whatever the pace, in microseconds.
-    pub fn least_fresh_for(&self) -> u64 {
-        (Moment::START + self.settings.stale_after.unwrap_or(Cadence::FRESH_AT_LEAST)).0
+    /// Returns the least time for which a sample stays fresh, whatever the pace.
+    pub fn least_fresh_for(&self) -> Duration {
+        self.settings.stale_after.unwrap_or(Cadence::FRESH_AT_LEAST)
     }
 
     /// Applies a sample and returns its value, or `None` for a fault. Call [`Self::arrive`] first.

@@ -55,7 +55,7 @@ pub use origin::Origin;
 pub(crate) use persistence::TaredUnder;
 pub use snapshot::*;
 pub use state::{Bench, Memory};
-pub(crate) use steady::SteadyRecords;
+pub(crate) use steady::SteadyStretch;
 pub(crate) use times::Times;
 pub(crate) use traces::{
     Chart, Column, Hold, PASTS, Past, TRACE_COLUMNS, TRIGGER_COLUMN, Trace, breach,

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use jiff::SignedDuration;
 
-use super::{AlarmEvent, BenchView, Cause, Level, Stall, SteadyRecords, Times};
+use super::{AlarmEvent, BenchView, Cause, Level, Stall, SteadyStretch, Times};
 use crate::base::clock::Moment;
 use crate::model::config::{Config, ValueInfo};
 use crate::model::measuring::{TestEvent, TestRecord};
@@ -77,13 +77,13 @@ pub(crate) trait Observer: Any + Send {
     /// Called with a stall, whose samples were all given the time of its end.
     fn stall(&mut self, _stall: Stall) {}
 
-    /// Whether [`Self::steady_records`] may stand in for all other calls about those records.
-    fn takes_steady_records(&self) -> bool {
+    /// Whether [`Self::steady_stretch`] may stand in for all other calls about those samples.
+    fn takes_steady_stretches(&self) -> bool {
         false
     }
 
-    /// Called in a check with many records in which nothing happened.
-    fn steady_records(&mut self, _records: &SteadyRecords<'_>) {}
+    /// Called in a check with many samples among which nothing happened.
+    fn steady_stretch(&mut self, _stretch: &SteadyStretch) {}
 
     /// Whether it needs [`Self::sample`] and [`Self::record_ended`], and not only the values.
     fn follows_records(&self) -> bool {
@@ -138,9 +138,9 @@ impl Clone for Observers {
 }
 
 impl Observers {
-    /// Whether all of them take steady records.
+    /// Whether all of them take steady stretches.
     pub fn take_steady(&self) -> bool {
-        self.list.iter().all(|it| it.takes_steady_records())
+        self.list.iter().all(|it| it.takes_steady_stretches())
     }
 
     pub fn add(&mut self, observer: impl Observer) {

@@ -77,8 +77,6 @@ pub struct Bench {
     /// The running test, and the results of the last one that ended.
     pub(super) measurer: Option<Box<Measurer>>,
     pub(super) last_test: Option<Arc<TestRecord>>,
-    /// Another, for the values of [steady records](super::SteadyRecords).
-    pub(super) steady_values: Vec<f64>,
     /// Whether its extremes and trends must include every sample.
     pub(super) is_drawn: bool,
     pub(super) charts: Charts,
@@ -117,7 +115,6 @@ impl Bench {
             operands: Vec::new(),
             measurer: None,
             last_test: None,
-            steady_values: Vec::new(),
             is_drawn: true,
             charts: Charts::default(),
             restored: RestoredTrends::default(),

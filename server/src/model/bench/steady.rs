@@ -1,51 +1,133 @@
-//! The bulk path of a check: a series of records of the same channels, in which nothing happens.
+//! The bulk path of a check, for a stretch of samples in which nothing happens.
 //!
 //! Without expressions, channels are independent for as long as every value is within its limits and no timer expires.
-//! Such records are taken one channel at a time. Channels that have had the same times share the work on those.
-//! Extremes and trends for the screen are not kept up.
+//! Such samples are sorted by channel, and taken one channel at a time. Channels that have the same times share the
+//! work on those. Extremes and trends for the screen are not kept up.
 
 use std::sync::Arc;
 
-use super::channel::ChannelId;
+use super::channel::{Channel, ChannelId};
 use super::pace::Pace;
 use super::times::NEVER;
 use super::{Bench, Feed, Times};
 use crate::base::clock::Moment;
 
-/// Consecutive records in which each of the same channels has a value within its limits.
-pub(crate) struct SteadyRecords<'a> {
-    pub times: &'a [Moment],
-    /// Each channel's name, and its calibrated value in each record.
-    pub channels: Vec<(&'a Arc<str>, &'a [f64])>,
+/// One channel's samples in a steady stretch.
+#[derive(Default)]
+pub(crate) struct SteadyChannel {
+    pub name: Arc<str>,
+    pub times: Vec<Moment>,
+    /// They are calibrated by the time that observers see them.
+    pub values: Vec<f64>,
+}
+
+/// Samples that are all within their limits. Its memory is used again for the next stretch.
+#[derive(Default)]
+pub(crate) struct SteadyStretch {
+    /// By channel index. Some have no samples.
+    pub channels: Vec<SteadyChannel>,
+    /// The channel index of each sample, in the order of their arrival.
+    pub order: Vec<u32>,
+}
+
+impl SteadyStretch {
+    fn clear(&mut self, channels: usize) {
+        self.order.clear();
+        self.channels.resize_with(channels, Default::default);
+        for channel in &mut self.channels {
+            channel.times.clear();
+            channel.values.clear();
+        }
+    }
+
+    /// Drops the samples after the first `count`.
+    fn truncate(&mut self, count: usize) {
+        for id in self.order.drain(count..) {
+            let channel = &mut self.channels[id as usize];
+            channel.times.pop();
+            channel.values.pop();
+        }
+    }
 }
 
 impl Bench {
     /// Allows [`Feed::take_steady`], for a bench that is never drawn.
     pub(crate) fn stop_drawing(&mut self) {
-        self.is_drawn = false;
+        // The new generation makes each channel's next sample take the usual path, so that every observer knows it.
+        (self.is_drawn, self.table.revision) = (false, self.table.revision + 1);
     }
 
-    /// Returns how many of the records at `times` come before any timer can expire, if they feed the channels `ids`.
-    fn records_before_timers(&self, ids: &[ChannelId], times: &[Moment]) -> usize {
-        let mut sorted = ids.to_vec();
-        sorted.sort_unstable();
-        if sorted.windows(2).any(|pair| pair[0] == pair[1]) {
-            return 0;
-        }
-        let (mut due, mut least_fresh) = (NEVER, u64::MAX);
-        for (id, channel) in self.table.iter() {
-            let Some(own) = channel.due() else { continue };
-            if own > times[0] && sorted.binary_search(&id).is_ok() {
-                least_fresh = least_fresh.min(channel.least_fresh_for());
-            } else {
-                due = due.min(own);
-            }
-        }
+    /// Returns a moment before which no timer expires, given the samples of `stretch` and any more from `now` on.
+    fn first_timer(&self, stretch: &SteadyStretch, now: Moment) -> Moment {
+        let of_channel = |(id, channel): (ChannelId, &Channel)| {
+            let due = channel.due()?;
+            Some(match stretch.channels[id].times.last() {
+                Some(&last) => last + channel.least_fresh_for(),
+                None => due.min(now + channel.least_fresh_for()),
+            })
+        };
         let shelves = self.alarms.shelves().map(|shelf| self.moment(shelf.until));
-        let due = shelves.fold(due, Moment::min);
-        let pairs = times.windows(2);
-        let fresh = pairs.take_while(|pair| pair[1].0 - pair[0].0 < least_fresh);
-        times[..fresh.count() + 1].partition_point(|&at| at < due)
+        let timers = self.table.iter().filter_map(of_channel).chain(shelves);
+        timers.fold(NEVER, Moment::min)
+    }
+
+    /// Adds `rows` to `stretch` up to the first in which something may happen. Returns their number and last moment.
+    #[inline]
+    fn gather<Samples: Iterator<Item = (usize, f64)>>(
+        &self,
+        series: &[Option<(ChannelId, &Channel)>],
+        rows: impl Iterator<Item = (Moment, Samples)>,
+        stretch: &mut SteadyStretch,
+    ) -> (usize, Moment) {
+        let (mut taken, mut timer) = ((0, self.now), Moment::START);
+        for (at, samples) in rows {
+            if at >= timer {
+                timer = self.first_timer(stretch, at);
+            }
+            if !(taken.1..timer).contains(&at) {
+                break;
+            }
+            let before = stretch.order.len();
+            for (index, raw) in samples {
+                let Some((id, _)) = series[index].filter(|it| it.1.is_steady_at(raw)) else {
+                    stretch.truncate(before);
+                    return taken;
+                };
+                let channel = &mut stretch.channels[id];
+                channel.times.push(at);
+                channel.values.push(raw);
+                stretch.order.push(id as u32);
+            }
+            taken = (taken.0 + 1, at);
+        }
+        taken
+    }
+
+    fn apply_stretch(&mut self, stretch: &mut SteadyStretch) {
+        let mut shared: Option<(&[Moment], u64, Pace, Pace)> = None;
+        for (id, own) in stretch.channels.iter_mut().enumerate() {
+            let Some(&last) = own.times.last() else {
+                continue;
+            };
+            let channel = &mut self.table[id];
+            match &shared {
+                Some((times, count, before, after))
+                    if (*count, before) == (channel.count, &channel.pace)
+                        && **times == *own.times =>
+                {
+                    channel.pace = after.clone();
+                }
+                _ => {
+                    let before = channel.pace.clone();
+                    channel.pace.arrive_at_all(&own.times, channel.count);
+                    shared = Some((&own.times, channel.count, before, channel.pace.clone()));
+                }
+            }
+            channel.take_steady(&mut own.values, last, &mut self.next_due);
+            own.name = channel.name.clone();
+        }
+        self.observers.notify(|it| it.steady_stretch(stretch));
+        self.counters.samples += stretch.order.len() as u64;
     }
 }
 
@@ -57,67 +139,33 @@ impl Feed<'_> {
         !bench.is_drawn && bench.formulas.is_empty() && bench.measurer.is_none()
     }
 
-    /// Returns the number of channels. An offer of fewer samples than that would cost more than it saves.
+    /// Returns the number of channels. Each call of [`Self::take_steady`] has a cost for every one.
     pub(crate) fn channel_count(&self) -> usize {
         self.bench.table.len()
     }
 
-    /// Returns whether the channel `id` takes a sample in `unit` as it is.
-    pub(crate) fn is_in_unit(&self, id: ChannelId, unit: Option<&str>) -> bool {
-        self.bench.table[id].is_in(unit)
-    }
-
-    /// Takes the first of the records at `times`, for as long as nothing happens in them, and returns their number.
-    /// Each has a sample of the channels `ids`, as the record before had. `raws` gives those of one of the channels.
-    pub(crate) fn take_steady<Raws: Iterator<Item = f64>>(
+    /// Takes `rows` for as long as nothing happens in them, and returns their number and last moment. A sample is
+    /// the index of one of `series` and a raw value. A series is a unit, and a channel that this feed's origin has fed.
+    pub(crate) fn take_steady<'a, Samples: Iterator<Item = (usize, f64)>>(
         &mut self,
-        ids: &[ChannelId],
-        times: &[Moment],
-        raws: impl Fn(usize) -> Raws,
-    ) -> usize {
+        series: impl Iterator<Item = (Option<ChannelId>, Option<&'a str>)>,
+        rows: impl Iterator<Item = (Moment, Samples)>,
+        stretch: &mut SteadyStretch,
+    ) -> Option<(usize, Moment)> {
         let bench = &mut *self.bench;
-        let is_worthwhile = times.len() * ids.len() > bench.table.len();
-        if !is_worthwhile || times[0] < bench.now || !bench.observers.take_steady() {
-            return 0;
-        }
-        let mut count = bench.records_before_timers(ids, times);
-        let (stride, mut values) = (count, std::mem::take(&mut bench.steady_values));
-        values.resize(values.len().max(stride * ids.len()), 0.0);
-        for (column, &id) in ids.iter().enumerate() {
-            let own = &mut values[column * stride..][..count];
-            count = bench.table[id].steady_values(raws(column), own);
-        }
-        if let Some(&last) = times[..count].last() {
-            let (times, mut shared) = (&times[..count], None::<(u64, Pace, Pace)>);
-            for (column, &id) in ids.iter().enumerate() {
-                let channel = &mut bench.table[id];
-                match &shared {
-                    Some((samples, before, after))
-                        if *samples == channel.count && *before == channel.pace =>
-                    {
-                        channel.pace = after.clone();
-                    }
-                    _ => {
-                        let before = channel.pace.clone();
-                        channel.pace.arrive_at_all(times, channel.count);
-                        shared = Some((channel.count, before, channel.pace.clone()));
-                    }
-                }
-                let raw = raws(column).nth(count - 1).unwrap_or_default();
-                channel.skip_to(raw, count as u64, last, &mut bench.next_due);
-            }
-            let channels = ids
-                .iter()
-                .enumerate()
-                .map(|(column, &id)| (&bench.table[id].name, &values[column * stride..][..count]));
-            let channels = channels.collect();
-            let records = SteadyRecords { times, channels };
-            bench.observers.notify(|it| it.steady_records(&records));
-            bench.counters.samples += (count * ids.len()) as u64;
-            (bench.now, bench.counters.last_sample) = (last, Some(last));
-            bench.record.times = Times::all(last);
-        }
-        bench.steady_values = values;
-        count
+        bench.observers.take_steady().then_some(())?;
+        stretch.clear(bench.table.iter().map(|(id, _)| id + 1).max()?);
+        let series = Vec::from_iter(series.map(|(id, unit)| {
+            let channel = &bench.table[id?];
+            let is_plain = !channel.is_conditional() && channel.missing.is_none();
+            id.zip(Some(channel))
+                .filter(|_| is_plain && channel.is_in(unit))
+        }));
+        let (count, last) = bench.gather(&series, rows, stretch);
+        (!stretch.order.is_empty()).then_some(())?;
+        bench.apply_stretch(stretch);
+        (bench.now, bench.counters.last_sample) = (last, Some(last));
+        bench.record.times = Times::all(last);
+        Some((count, last))
     }
 }

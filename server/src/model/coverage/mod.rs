@@ -177,6 +177,38 @@ impl Coverage {
         }
     }
 
+    /// Adds good samples in order. Those that end a gap of no consequence within a burst only move the times on.
+    pub fn add_good_samples(&mut self, mut times: &[Moment]) {
+        while let [first, rest @ ..] = times {
+            self.add_sample(*first, true);
+            let harmless = self.longest_harmless_gap(*first).as_micros() as u64;
+            let (count, last) = self.pace.note_burst(rest, harmless);
+            if let Some(last) = last {
+                (self.last_good, self.open.from) = (last, last);
+                self.stopwatch.running_since = self.stopwatch.running_since.and(Some(last));
+            }
+            times = &rest[count..];
+        }
+    }
+
+    /// Returns a length up to which a gap from the sample at `last` would be neither kept nor too long.
+    fn longest_harmless_gap(&self, last: Moment) -> Duration {
+        let Stopwatch {
+            counted,
+            running_since,
+        } = self.stopwatch;
+        let is_usual = self.last_good == last && counted.is_zero() && self.outage.is_none();
+        match (running_since, self.rule.allowed(), self.pace.usual) {
+            _ if !is_usual || !self.pace.is_settled() => Duration::ZERO,
+            (None, ..) => BURST,
+            (Some(since), ..) if since != last || self.rule.never_goes_stale() => Duration::ZERO,
+            (_, Some((allowed, _)), _) => allowed.min(self.longest.length),
+            (_, None, usual) => {
+                (usual.unwrap_or_default() * USUAL_INTERVALS).min(self.longest.length)
+            }
+        }
+    }
+
     /// Ends the present gap, and starts the next.
     #[inline]
     pub fn end_gap(&mut self, at: Moment) {

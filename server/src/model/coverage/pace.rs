@@ -43,6 +43,24 @@ impl Pace {
         }
     }
 
+    /// Notes the first of `times`, for as long as they are in the present burst, and from 1 to `most` microseconds
+    /// apart. Returns their number and the last. The estimate must be settled.
+    #[inline]
+    pub fn note_burst(&mut self, times: &[Moment], most: u64) -> (usize, Option<Moment>) {
+        let (end, mut last) = (self.burst_start + BURST, self.last.unwrap_or_default());
+        let follows = |&&at: &&Moment| {
+            let interval = at.0.saturating_sub(std::mem::replace(&mut last, at).0);
+            at < end && (1..=most).contains(&interval)
+        };
+        let count = times.iter().take_while(follows).count();
+        let last = times[..count].last().copied();
+        if let Some(at) = last {
+            self.within_burst = (self.within_burst.0 + count as u32, at - self.burst_start);
+            self.last = last;
+        }
+        (count, last)
+    }
+
     fn add(&mut self, interval: Duration) {
         self.intervals[self.count % INTERVALS_KEPT] = interval;
         self.count += 1;
