@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::columns::Columns;
 use crate::base::clock::Moment;
-use crate::model::bench::{BenchView, Observer, SteadyRecords};
+use crate::model::bench::{BenchView, Observer, SteadyStretch};
 use crate::model::config::ValueInfo;
 
 /// Each item begins with a tag of two bytes. One below these is the number of a track, and is followed by a value.
@@ -100,23 +100,25 @@ impl Observer for Collector {
         (self.count, self.is_in_record) = (self.count + 1, true);
     }
 
-    fn takes_steady_records(&self) -> bool {
+    fn takes_steady_stretches(&self) -> bool {
         true
     }
 
-    fn steady_records(&mut self, records: &SteadyRecords<'_>) {
-        let channels = records.channels.iter();
-        let tracks = Vec::from_iter(
-            channels.map(|&(name, values)| (self.columns.track_of(name) as u16, values)),
-        );
-        for (record, &time) in records.times.iter().enumerate() {
-            self.set_time(time);
-            for &(track, values) in &tracks {
-                self.push(track, values[record].to_le_bytes());
+    fn steady_stretch(&mut self, stretch: &SteadyStretch) {
+        // For each channel, its track once that is known, and how many of its values are packed.
+        let mut places = vec![(None, 0); stretch.channels.len()];
+        for record in stretch.records() {
+            for &id in record {
+                let (own, (track, next)) =
+                    (&stretch.channels[id as usize], &mut places[id as usize]);
+                let track = *track.get_or_insert_with(|| self.columns.track_of(&own.name) as u16);
+                self.set_time(own.times[*next]);
+                self.push(track, own.values[*next].to_le_bytes());
+                (*next, self.is_in_record) = (*next + 1, true);
             }
-            self.packed.extend(END_OF_RECORD.to_le_bytes());
+            self.end_record();
         }
-        self.count += (records.times.len() * tracks.len()) as u64;
+        self.count += stretch.order.len() as u64;
     }
 
     fn value_info(&mut self, _: Moment, channel: &Arc<str>, info: ValueInfo<'_>) {

@@ -4,6 +4,7 @@
 //! sample costs no look-up by name.
 
 use std::any::Any;
+use std::ops::Range;
 use std::sync::Arc;
 
 use foldhash::HashMap;
@@ -158,8 +159,25 @@ impl RowBlock {
 
     #[inline]
     pub fn samples_of(&self, row: usize) -> &[BlockSample] {
-        let start = row.checked_sub(1).map_or(0, |above| self.rows[above].1);
-        &self.samples[start as usize..self.rows[row].1 as usize]
+        self.samples_in(row..row + 1)
+    }
+
+    #[inline]
+    pub fn samples_in(&self, rows: Range<usize>) -> &[BlockSample] {
+        let start_of = |row: usize| row.checked_sub(1).map_or(0, |above| self.rows[above].1);
+        &self.samples[start_of(rows.start) as usize..start_of(rows.end) as usize]
+    }
+
+    /// Returns the rows of each record from row `first` on that is known to end before the block's last row. The block
+    /// must have no timings, so that a long table's record is the rows that share a time.
+    #[inline]
+    pub fn records_from(&self, mut first: usize) -> impl Iterator<Item = Range<usize>> {
+        std::iter::from_fn(move || {
+            let (time, _) = *self.rows.get(first)?;
+            let mut later = self.rows[first + 1..].iter();
+            let end = first + 1 + later.position(|row| self.is_wide || row.0 != time)?;
+            Some(std::mem::replace(&mut first, end)..end)
+        })
     }
 
     /// Returns `sample` with its name and unit.

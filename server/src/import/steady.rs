@@ -25,7 +25,7 @@ impl SteadyOffers {
         self.wait == 0
     }
 
-    /// Offers the rows of `block` from `first` on, except for its last. `channel` gives a series' channel, and `moment`
+    /// Offers the whole records of `block` from row `first` on. `channel` gives a series' channel, and `moment`
     /// a row's moment if it may be played. Returns the number of rows taken and their last moment, if any.
     #[inline(never)]
     pub fn offer(
@@ -38,14 +38,12 @@ impl SteadyOffers {
     ) -> Option<(usize, Moment)> {
         let series = block.series.iter().enumerate();
         let series = series.map(|(index, series)| (channel(index), series.unit.as_deref()));
-        let rows = (first..block.len() - 1).map_while(|row| {
-            let samples = block.samples_of(row).iter();
-            Some((
-                moment(block.time(row))?,
-                samples.map(|it| (it.series as usize, it.raw)),
-            ))
+        let records = block.records_from(first).map_while(|rows| {
+            let moment = moment(block.time(rows.start))?;
+            let samples = block.samples_in(rows).iter();
+            Some((moment, samples.map(|it| (it.series as usize, it.raw))))
         });
-        let taken = feed.take_steady(series, rows, &mut self.stretch);
+        let taken = feed.take_steady(series, records, &mut self.stretch);
         let (samples, channels) = (
             taken.map_or(0, |_| self.stretch.order.len()),
             feed.channel_count(),
@@ -55,6 +53,10 @@ impl SteadyOffers {
             false => (2 * self.pause + 1).min(LONGEST_PAUSE + channels),
         };
         self.wait = self.pause;
-        taken
+        let (records, last) = taken?;
+        Some((
+            block.records_from(first).nth(records - 1)?.end - first,
+            last,
+        ))
     }
 }

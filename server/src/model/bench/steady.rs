@@ -28,10 +28,19 @@ pub(crate) struct SteadyStretch {
     pub channels: Vec<SteadyChannel>,
     /// The channel index of each sample, in the order of their arrival.
     pub order: Vec<u32>,
+    /// Where each record ends in `order`.
+    record_ends: Vec<usize>,
 }
 
 impl SteadyStretch {
+    /// Returns [`Self::order`] a record at a time.
+    pub fn records(&self) -> impl Iterator<Item = &[u32]> {
+        let starts = [&0].into_iter().chain(&self.record_ends);
+        (starts.zip(&self.record_ends)).map(|(&start, &end)| &self.order[start..end])
+    }
+
     fn clear(&mut self, channels: usize) {
+        self.record_ends.clear();
         self.order.clear();
         self.channels.resize_with(channels, Default::default);
         for channel in &mut self.channels {
@@ -71,16 +80,16 @@ impl Bench {
         timers.fold(NEVER, Moment::min)
     }
 
-    /// Adds `rows` to `stretch` up to the first in which something may happen. Returns their number and last moment.
+    /// Adds `records` to `stretch` up to the first in which something may happen. Returns their number and last moment.
     #[inline]
     fn gather<Samples: Iterator<Item = (usize, f64)>>(
         &self,
         series: &[Option<(ChannelId, &Channel)>],
-        rows: impl Iterator<Item = (Moment, Samples)>,
+        records: impl Iterator<Item = (Moment, Samples)>,
         stretch: &mut SteadyStretch,
     ) -> (usize, Moment) {
         let (mut taken, mut timer) = ((0, self.now), Moment::START);
-        for (at, samples) in rows {
+        for (at, samples) in records {
             if at >= timer {
                 timer = self.first_timer(stretch, at);
             }
@@ -98,6 +107,7 @@ impl Bench {
                 channel.values.push(raw);
                 stretch.order.push(id as u32);
             }
+            stretch.record_ends.push(stretch.order.len());
             taken = (taken.0 + 1, at);
         }
         taken
@@ -144,12 +154,12 @@ impl Feed<'_> {
         self.bench.table.len()
     }
 
-    /// Takes `rows` for as long as nothing happens in them, and returns their number and last moment. A sample is
+    /// Takes `records` for as long as nothing happens in them, and returns their number and last moment. A sample is
     /// the index of one of `series` and a raw value. A series is a unit, and a channel that this feed's origin has fed.
     pub(crate) fn take_steady<'a, Samples: Iterator<Item = (usize, f64)>>(
         &mut self,
         series: impl Iterator<Item = (Option<ChannelId>, Option<&'a str>)>,
-        rows: impl Iterator<Item = (Moment, Samples)>,
+        records: impl Iterator<Item = (Moment, Samples)>,
         stretch: &mut SteadyStretch,
     ) -> Option<(usize, Moment)> {
         let bench = &mut *self.bench;
@@ -161,7 +171,7 @@ impl Feed<'_> {
             id.zip(Some(channel))
                 .filter(|_| is_plain && channel.is_in(unit))
         }));
-        let (count, last) = bench.gather(&series, rows, stretch);
+        let (count, last) = bench.gather(&series, records, stretch);
         (!stretch.order.is_empty()).then_some(())?;
         bench.apply_stretch(stretch);
         (bench.now, bench.counters.last_sample) = (last, Some(last));
