@@ -320,6 +320,7 @@ impl LogPlayer {
     }
 
     /// Plays the next event or the next record.
+    #[cfg(test)]
     pub fn step(&mut self, bench: &mut Bench) -> anyhow::Result<()> {
         self.long_step(Moment::START, bench)
     }
