@@ -46,26 +46,35 @@ impl<E: Into<anyhow::Error>> From<E> for Exit {
     }
 }
 
-/// Returns a future that completes on Ctrl-C or SIGTERM. Signals are caught from this call on, even
+/// Returns a future that completes on Ctrl-C or SIGTERM, or when the terminal closes. Signals are caught from this call on, even
 /// before it is polled.
 pub(crate) fn stop_signal() -> io::Result<impl Future<Output = ()>> {
     #[cfg(unix)]
-    let (mut interrupt, mut terminate) = {
+    let (mut interrupt, mut terminate, mut hangup) = {
+        use std::io::IsTerminal;
+
         use tokio::signal::unix::{SignalKind, signal};
+        // `nohup` redirects the output, and its process must go on ignoring a hangup.
+        let has_terminal = io::stdout().is_terminal() || io::stderr().is_terminal();
         (
             signal(SignalKind::interrupt())?,
             signal(SignalKind::terminate())?,
+            has_terminal
+                .then(|| signal(SignalKind::hangup()))
+                .transpose()?,
         )
     };
     #[cfg(windows)]
-    let (mut interrupt, mut terminate) = (
+    let (mut interrupt, mut terminate, mut hangup) = (
         tokio::signal::windows::ctrl_c()?,
-        tokio::signal::windows::ctrl_close()?,
+        tokio::signal::windows::ctrl_break()?,
+        Some(tokio::signal::windows::ctrl_close()?),
     );
     Ok(async move {
         tokio::select! {
             _ = interrupt.recv() => {}
             _ = terminate.recv() => {}
+            Some(()) = async { hangup.as_mut()?.recv().await } => {}
         }
     })
 }

@@ -13,7 +13,6 @@ import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pyarrow.parquet as pq
-
 from support import BINARY, Rig, fetch
 
 START = pd.Timestamp("2026-03-01T02:00:00Z")
@@ -22,7 +21,9 @@ START = pd.Timestamp("2026-03-01T02:00:00Z")
 class Tables(Rig):
     def blockgauge(self, *arguments: str, status: int = 0) -> subprocess.CompletedProcess[str]:
         zone = {**os.environ, "TZ": "CET-1CEST,M3.5.0,M10.5.0/3"}
-        done = subprocess.run([BINARY, *arguments], cwd=self.folder, env=zone, capture_output=True, text=True)
+        done = subprocess.run(
+            [BINARY, *arguments], cwd=self.folder, env=zone, capture_output=True, text=True, check=False
+        )
         self.assertEqual(done.returncode, status, done.stderr)
         return done
 

@@ -32,7 +32,9 @@ def vibration(times: np.ndarray) -> np.ndarray:
 
 class Signal(Rig):
     def export(self, *arguments: str) -> dict[str, np.ndarray]:
-        done = subprocess.run([BINARY, "export", *arguments], cwd=self.folder, capture_output=True, text=True)
+        done = subprocess.run(
+            [BINARY, "export", *arguments], cwd=self.folder, capture_output=True, text=True, check=False
+        )
         self.assertEqual(done.returncode, 0, done.stderr)
         rows = list(csv.DictReader(io.StringIO(done.stdout)))
         return {name: np.array([float(row.get(name) or "nan") for row in rows]) for name in ["x", *FUNCTIONS]}

@@ -37,7 +37,7 @@ fn a_good_unit_passes() {
 fn each_defect_fails_for_its_own_reason() {
     std::thread::scope(|scope| {
         for (defect, reason) in [
-            ("dead", "idle: "),
+            ("dead", "timed out"),
             ("leak", "alarm_high 0.01"),
             ("ripple", "ripple"),
             ("sag", "load at 2"),

@@ -2,8 +2,10 @@
 
 use std::io::{self, Read};
 
-use super::END_MARK;
 use crate::import::text::Text;
+
+/// A sentinel appended to the file, so that a last line without a line ending can be recognised.
+pub(super) const END_MARK: &str = "\0";
 
 const BUFFER_BYTES: usize = 256 << 10;
 

@@ -31,10 +31,8 @@ use super::time_column::{TimeColumn, are_serial_dates};
 use crate::decode::{TimeUnit, bracketed_unit};
 use crate::model::config::{Config, Rules};
 use crate::recording::format::{LATE_COLUMN, RowTiming};
-use input::LineInput;
+use input::{END_MARK, LineInput};
 
-/// A sentinel appended to the file, so that a last line without a line ending can be recognised.
-const END_MARK: &str = "\0";
 const MAX_FOOTER_ROWS: usize = 20;
 
 /// The text of a table.

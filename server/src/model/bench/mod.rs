@@ -34,6 +34,7 @@ mod stamped;
 mod state;
 mod statistics;
 mod steady;
+mod steady_stretch;
 mod table;
 mod tares;
 #[cfg(test)]
@@ -55,7 +56,7 @@ pub use origin::Origin;
 pub(crate) use persistence::TaredUnder;
 pub use snapshot::*;
 pub use state::{Bench, Memory};
-pub(crate) use steady::SteadyStretch;
+pub(crate) use steady_stretch::SteadyStretch;
 pub(crate) use times::Times;
 pub(crate) use traces::{
     Chart, Column, Hold, PASTS, Past, TRACE_COLUMNS, TRIGGER_COLUMN, Trace, breach,

@@ -117,11 +117,11 @@ impl Bench {
         self.counters.last_sample
     }
 
-    /// Whether any channel's last sample is not yet stale. `test.step` counts only while a test runs.
+    /// Whether any channel's last sample is not yet stale. `test.step` is no sign of life.
     pub fn any_fresh(&self, now: Moment) -> bool {
         self.table
             .iter()
-            .filter(|(_, channel)| !channel.is_built_in || self.measurer.is_some())
+            .filter(|(_, channel)| !channel.is_built_in)
             .any(|(_, channel)| channel.quality(now) != Quality::Stale)
     }
 

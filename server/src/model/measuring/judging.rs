@@ -25,7 +25,7 @@ pub(super) fn judge(
     // Where samples are missing, a limit is broken only if they could not have brought the figure back.
     let is_whole = lack.is_none();
     let low_counts = is_whole || take == Take::Min;
-    let high_counts = is_whole || matches!(take, Take::Max | Take::Range | Take::Wait);
+    let high_counts = is_whole || matches!(take, Take::Max | Take::Range);
     let broken = value.and_then(|value| {
         let below = low.filter(|&low| low_counts && is_past(low - value, low));
         let above = high.filter(|&high| high_counts && is_past(value - high, high));

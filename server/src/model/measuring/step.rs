@@ -149,7 +149,13 @@ impl StepRun {
             record.checks.cycle.push(check);
         }
         for measure in self.step.measure.iter().filter(|it| it.take == Take::Wait) {
-            let found = judge(&self.place, measure, Some(seconds), None, lack.clone());
+            let found = judge(
+                &self.place,
+                measure,
+                met.then_some(seconds),
+                None,
+                lack.clone(),
+            );
             record.measurements.cycle.push(found);
         }
     }

@@ -16,6 +16,7 @@ mod running_test;
 mod sent_tiles;
 mod streams;
 mod subscription;
+mod test_link;
 mod wall;
 
 use std::sync::Arc;

@@ -1,9 +1,8 @@
-//! The running test on every screen, and the way back for the answers and aborts of boards and terminals.
+//! The running test as the screens show it, with a progress bar that glides.
 
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::Hub;
 use crate::base::clock::Moment;
 use crate::screen::test_input::{TestRequest, TestStatus};
 use crate::screen::views::TestProgress;
@@ -22,7 +21,7 @@ pub(super) struct ShownTest {
 }
 
 impl ShownTest {
-    fn after(before: Option<&Self>, progress: TestProgress, clock: Moment) -> Self {
+    pub fn after(before: Option<&Self>, progress: TestProgress, clock: Moment) -> Self {
         Self {
             since: clock,
             lag: before.map_or(0.0, |before| progress.progress - before.bar(clock)),
@@ -40,29 +39,6 @@ impl ShownTest {
     pub fn status(&self) -> TestStatus {
         TestStatus {
             question: (self.progress.question.as_ref()).map(|question| question.number),
-        }
-    }
-}
-
-impl Hub {
-    /// Shows a running test on every screen, or `None` once it has ended. Never call it under the bench's lock.
-    pub(crate) fn show_test(&self, progress: Option<TestProgress>) {
-        let shown = &mut self.streams.lock().painter.test;
-        let next = |progress| ShownTest::after(shown.as_deref(), progress, self.clock());
-        *shown = progress.map(next).map(Arc::new);
-        self.live.wake();
-    }
-
-    /// Sets what is called when a local board or the daemon's own terminal answers or aborts. It must not block.
-    pub(crate) fn on_test_request(&self, handler: impl Fn(TestRequest) + Send + Sync + 'static) {
-        self.streams.lock().test_handler = Some(Arc::new(handler));
-    }
-
-    /// Passes on a request from someone at the bench.
-    pub(crate) fn request_of_test(&self, request: TestRequest) {
-        let handler = self.streams.lock().test_handler.clone();
-        if let Some(handler) = handler {
-            handler(request);
         }
     }
 }

@@ -126,3 +126,23 @@ fn a_question_is_answered_at_the_terminal() {
         device.expect_only(&["on", "off"]);
     }
 }
+
+#[test]
+fn closing_the_terminal_sends_finally() {
+    let device = Device::new();
+    let launch = device.launch(&endless(""));
+    let check = launch.command([
+        "check",
+        "--config",
+        "bench.toml",
+        "--udp",
+        "0",
+        "--test",
+        "T",
+    ]);
+    let mut terminal = crate::support::Tty::run(&check, false);
+    device.expect(&["on", "load 1"]);
+    terminal.signal(nix::sys::signal::Signal::SIGHUP);
+    assert_eq!(terminal.wait_for_exit().code(), Some(1));
+    device.expect_only(&["off"]);
+}
