@@ -40,7 +40,9 @@ impl Followers {
         let own = growth.clone();
         let started = spawn("verdict", move || {
             // There is no receiver if nobody asks for the verdict, as in a live `check`.
-            follow(&own).map(|followed| deliver.send(followed));
+            if let Some(followed) = follow(&own) {
+                deliver.send(followed).ok();
+            }
         });
         if let Err(cause) = started {
             tracing::warn!("the run will be judged when it stops: {cause}");

@@ -132,7 +132,10 @@ impl TestState {
             question: run.progress.question,
             id: run.id,
             name: grant.can_control.then_some(run.name),
-            fields: grant.can_control.then_some(run.fields).unwrap_or_default(),
+            fields: match grant.can_control {
+                true => run.fields,
+                false => Default::default(),
+            },
             // It may quote what somebody typed to a port.
             reason: run.reason.map(|it| {
                 if grant.can_control {

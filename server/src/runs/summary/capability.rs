@@ -58,7 +58,7 @@ impl Capability {
                 _ if margin.is_none() => Some("it has no limits"),
                 ..2 => Some("capability needs at least 2 units"),
                 _ if !has_spread => Some("every unit has the same value"),
-                ..ENOUGH_UNITS => {
+                2..ENOUGH_UNITS => {
                     Some("with fewer than 30 units, capability is only a rough guide")
                 }
                 _ => None,

@@ -95,7 +95,7 @@ fn bench_for(expr: &Expr, inputs: &[Chosen], start: Micros) -> Result<Bench> {
     );
     for input in inputs {
         if let Some(stale_after) = input.settings.stale_after {
-            let (name, micros) = (quoted(&*input.quantity.name), stale_after.as_micros());
+            let (name, micros) = (quoted(&input.quantity.name), stale_after.as_micros());
             writeln!(
                 text,
                 "[[channel]]\nname = {name}\nstale_after = '{micros}us'"

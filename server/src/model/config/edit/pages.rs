@@ -78,7 +78,10 @@ pub fn groups(config: &Config, channels: &[&str]) -> Vec<Group> {
     let mut groups = Vec::new();
     // Parsing the file is the slowest part, and only a page that plots needs it.
     let has_plots = config.pages.iter().any(|page| !page.plotted().is_empty());
-    let mut file = has_plots.then(|| document(config)).unwrap_or_default();
+    let mut file = match has_plots {
+        true => document(config),
+        false => Default::default(),
+    };
     let written = tables(&mut file, "page");
     for (index, page) in config.pages.iter().enumerate() {
         let kind = match page.kind {

@@ -169,7 +169,8 @@ fn a_spectrum_that_is_not_good_looks_different() {
     assert!(
         shown(&bench("spectrum = 'a';band = [0, 1000]", wave(0.5)), 1100).contains(&"✕".repeat(20))
     );
-    let changed = |change: fn((u64, &'static str, f64)) -> Option<(u64, &'static str, f64)>| {
+    type Sample = (u64, &'static str, f64);
+    let changed = |change: fn(Sample) -> Option<Sample>| {
         let frame = draw(&bench(page, wave(0.5).filter_map(change)), 1100);
         assert!(pixels(&frame, theme::BAR).is_empty() && !text(&frame).contains("156"));
         text(&frame)
