@@ -12,7 +12,7 @@ for (const [panel, line] of [
 ]) {
   test(`${panel} over ${line} equals /screen.png, for gauges and for sprites on multicolour`, async (t) => {
     const rig = await startRig(t, { panel, line, config: STEADY });
-    await rig.untilEqual();
+    await rig.until(() => rig.text().includes("Waiting for data"));
     await rig.bench.send(
       "speed:4250\ntorque:-37.5\n" + Array.from({ length: 12 }, (_, n) => `cell${n}:${n}`).join("\n"),
     );

@@ -3,7 +3,6 @@
 //! What many labels share, as `Cell_Voltage_1` to `Cell_Voltage_16` do, is written once in a heading, with the unit
 //! and which bars are the lowest and the highest. The entries are then short, and leave more rows for the bars.
 
-use super::layout::LEAST_COLUMN_ROWS;
 use super::view::GaugeView;
 use super::{Canvas, canvas, heads, labels};
 use crate::font::ELLIPSIS;
@@ -11,6 +10,9 @@ use crate::text::{self, Line, width};
 use crate::theme::TEXT;
 use crate::widgets::Area;
 use crate::{Grid, Quality};
+
+/// The fewest rows that vertical bars are given.
+pub(super) const LEAST_COLUMN_ROWS: usize = 5;
 
 /// Fewer bars than this keep their whole labels, if those fit.
 const MANY: usize = 7;

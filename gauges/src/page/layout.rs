@@ -4,6 +4,7 @@
 use heapless::Vec;
 
 use super::canvas::slot;
+use super::column_table::LEAST_COLUMN_ROWS;
 use super::heads::{self, RowWidths};
 use super::view::GaugeView;
 use super::{Style, columns, large};
@@ -13,8 +14,6 @@ use crate::text::width;
 use crate::widgets::readout::LEAST_WIDTH;
 use crate::widgets::{Area, DigitSize, Thickness};
 
-/// The fewest rows that vertical bars are given.
-pub(super) const LEAST_COLUMN_ROWS: usize = 5;
 /// The cells that are reserved for a long label beside large digits.
 const LEAST_LABEL: usize = 14;
 /// The narrowest half row in which a number or a lamp may share its row with another.
