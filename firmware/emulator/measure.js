@@ -81,7 +81,9 @@ function gauges(line) {
 
 function repaint() {
   return withRig({}, async (rig) => {
-    await rig.untilEqual();
+    // The welcome screen moves, so the repaint starts from a view that stands still.
+    await rig.setView("alarms");
+    await rig.untilEqual("alarms");
     const paints = [];
     rig.board.on("paint", (ms, pixels) => paints.push({ ms, pixels }));
     await rig.setView("testcard");

@@ -37,6 +37,12 @@ async function drag(page, from, to) {
   await page.mouse.up();
 }
 
+async function exportLong(page) {
+  await button(page, "Export").click();
+  await page.locator("#export").getByLabel("Shape").selectOption("long");
+  return downloadBy(page, button(page, "Download"));
+}
+
 test("with no set-up it follows the present, says when values stop, and has them after a restart", async (t) => {
   const bench = await startBench(t);
   const page = await bench.open("?view=history");
@@ -56,7 +62,7 @@ test("with no set-up it follows the present, says when values stop, and has them
   await bench.start();
   await page.locator("#plot-note").waitFor({ state: "hidden" });
   await button(page, "10 min").click();
-  const { bytes } = await downloadBy(page, page.getByRole("link", { name: "CSV", exact: true }));
+  const { bytes } = await exportLong(page);
   assert.match(String(bytes), /Z,volts,12\.5,V[^]*Z,volts,13\.5,V/);
 });
 
@@ -136,7 +142,7 @@ test("an unknown channel in the address is named, and the others are plotted", a
   const { x, y } = await pointOf(page, 0.5);
   await page.mouse.move(x, y);
   await untilValue(page, "volts", "0.5 V");
-  const { bytes } = await downloadBy(page, page.getByRole("link", { name: "CSV", exact: true }));
+  const { bytes } = await exportLong(page);
   assert.match(String(bytes), /Z,volts,0\.5,V/);
 });
 

@@ -1,6 +1,6 @@
 //! Pagination: decides where one page of gauges ends and the next begins.
 
-use super::{Style, columns, layout};
+use super::{Style, column_table, columns, layout};
 use crate::Grid;
 
 /// Fills pages greedily and in order, so that a new channel never moves an older one to another page.
@@ -41,7 +41,7 @@ impl Paginator {
     fn fits(self) -> bool {
         let block = match self.upright {
             0 => 0,
-            count => layout::LEAST_COLUMN_ROWS + columns::foot_rows(count, self.grid),
+            count => column_table::LEAST_COLUMN_ROWS + columns::foot_rows(count, self.grid),
         };
         self.upright <= columns::most(self.grid) && self.lines + block < self.grid.host_row()
     }
