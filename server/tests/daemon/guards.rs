@@ -16,11 +16,12 @@ fn limit(daemon: &Daemon, resource: Resource, most: u64) {
     rlimit::prlimit(daemon.pid() as i32, resource, Some((most, most)), None).unwrap();
 }
 
-/// An allocation past the cap ends the daemon, and so the test.
+/// An allocation past the cap ends the daemon, and so the test. The cap also counts the 48 MiB that the history
+/// reserves for a burst and never touches here.
 fn capped() -> Daemon {
     rlimit::increase_nofile_limit(8192).unwrap();
     let daemon = Daemon::start();
-    limit(&daemon, Resource::DATA, 128 << 20);
+    limit(&daemon, Resource::DATA, 176 << 20);
     daemon
 }
 
