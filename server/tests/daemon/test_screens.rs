@@ -109,6 +109,7 @@ fn a_board_answers_with_right_and_aborts_with_back() {
         assert_eq!(next, to);
     }
     board.wait_for_text("3/3 soak");
+    // From the alarm list, the presses of an abort leave it and open it again.
     board.ask(Input::Back);
     board.wait_for_text("Back 3 times aborts");
     let next = press_until_past(&daemon, "soak", || {

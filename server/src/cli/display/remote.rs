@@ -232,7 +232,9 @@ impl Remote {
                     ),
                     TestRequest::Abort => self.post("abort", "api/tests/abort", json!({})),
                 }
-                return None;
+                // The first presses of an abort may have opened the alarm list, which would hide the verdict.
+                return (request == TestRequest::Abort && shows_alarms)
+                    .then(|| json!({ "type": "view", "view": self.address.view }));
             }
             ViewRequest::Pause(paused) => {
                 return Some(json!({ "type": if paused { "pause" } else { "resume" } }));

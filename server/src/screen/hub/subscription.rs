@@ -233,6 +233,11 @@ impl Subscription {
         self.choose(view);
     }
 
+    /// Returns whether the alarm list is the chosen view, even if its first picture is still to come.
+    pub(crate) fn is_on_alarm_list(&self) -> bool {
+        self.key.view == View::Alarms
+    }
+
     pub(crate) fn shows_verdict(&self) -> bool {
         self.pictures.borrow().status.showing == SHOWING_VERDICT
     }

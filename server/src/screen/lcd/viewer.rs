@@ -11,6 +11,7 @@ use super::link::{Link, LinkEvent};
 use crate::base::view::Audience;
 use crate::model::bench::Span;
 use crate::screen::hub::{Hub, MissingView, Subscription, Update};
+use crate::screen::test_input::TestRequest;
 use crate::setup::Lcd;
 
 pub(super) struct Viewer {
@@ -22,7 +23,6 @@ pub(super) struct Viewer {
     grid: Grid,
     /// Set while `auto` stands in for a view that does not exist yet, such as a channel that has sent nothing.
     awaits_view: bool,
-    shows_alarms: bool,
     /// The board's ID at the hub, so that its game survives a loose cable.
     player_id: u64,
 }
@@ -36,7 +36,6 @@ impl Viewer {
             subscription: None,
             grid: Grid::FULL,
             awaits_view: false,
-            shows_alarms: false,
             player_id: fastrand::u64(..),
         }
     }
@@ -64,11 +63,16 @@ impl Viewer {
                     }
                     LinkEvent::Size(grid) => self.resize(grid),
                     LinkEvent::Input(input) => self.handle(input),
-                    LinkEvent::Test(request) => self.hub.request_of_test(request),
+                    LinkEvent::Test(request) => {
+                        // The first presses of an abort may have opened the alarm list, which would hide the verdict.
+                        if request == TestRequest::Abort {
+                            self.leave_alarm_list();
+                        }
+                        self.hub.request_of_test(request);
+                    }
                 },
                 update = next(&mut self.subscription, is_linked) => match update {
                     Some(Update::Picture(picture)) => {
-                        self.shows_alarms = picture.status.view == "alarms";
                         link.show(picture.header, &picture.frame, picture.status.test);
                     }
                     Some(Update::Heartbeat(_)) => {
@@ -137,12 +141,20 @@ impl Viewer {
                 return;
             }
         }
-        // Errors are ignored: at the limit on games the demo goes on, and the alarm list always exists.
-        if input == Input::Back && self.shows_alarms {
+        if input == Input::Back && subscription.is_on_alarm_list() {
+            self.leave_alarm_list();
+        } else {
+            // At the limit on games this fails, and the demo goes on.
+            let _ = subscription.input(input);
+        }
+    }
+
+    fn leave_alarm_list(&mut self) {
+        if let Some(subscription) = &mut self.subscription
+            && subscription.is_on_alarm_list()
+        {
             let _ = subscription.show("auto", Span::default());
             self.show_configured_view();
-        } else {
-            let _ = subscription.input(input);
         }
     }
 }
