@@ -4,11 +4,12 @@ as_root() {
     if [ "$(id -u)" = 0 ]; then "$@"; else sudo "$@"; fi
 }
 
-# need COMMAND[:PACKAGE]...: installs the Debian package of each command that is missing.
+# need COMMAND[:PACKAGE]...: installs the Debian package of each command, or file, that is missing.
 need() {
     local wanted missing=()
     for wanted in "$@"; do
-        PATH=$PATH:/usr/sbin command -v "${wanted%%:*}" >/dev/null || missing+=("${wanted##*:}")
+        [[ $wanted == /* && -e ${wanted%%:*} ]] || PATH=$PATH:/usr/sbin command -v "${wanted%%:*}" >/dev/null ||
+            missing+=("${wanted##*:}")
     done
     [ ${#missing[@]} -gt 0 ] || return 0
     as_root apt-get update -qq

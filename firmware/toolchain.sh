@@ -1,4 +1,4 @@
-# Sourced by the scripts beside it and by the arcade's: makes sure that cargo can build for $rust_target, or the Pico.
+# Sourced by the scripts that cross-compile: makes sure that cargo can build for $rust_target, or the Pico.
 # What has to be fetched or built is kept in $cache, outside the checkout.
 
 target=${rust_target:-thumbv6m-none-eabi}
@@ -10,7 +10,7 @@ has_target() {
     compgen -G "$1/lib/rustlib/$target/lib/libcore-*" >/dev/null
 }
 
-# Builds the target's core library from Rust's source, into the sysroot $1.
+# Builds the target's standard library from Rust's source, into the sysroot $1.
 build_target() {
     if ! command -v micromamba >/dev/null; then
         echo "Rust's $target target is missing. Run: rustup target add $target" >&2
@@ -21,13 +21,21 @@ build_target() {
     mkdir -p "$work/crate/src" "$libraries"
     micromamba create -q -y -p "$work/source" -c conda-forge "rust-src=$rust_version"
     echo '#![no_std]' >"$work/crate/src/lib.rs"
+    local source=$work/source/lib/rustlib/src/rust/library crates=core,alloc panic=abort object
+    case $target in *-linux-* | *-windows-*) crates=std,panic_unwind panic=unwind ;; esac
     printf '%s\n' '[package]' 'name = "sysroot-seed"' 'edition = "2024"' '[workspace]' \
-        '[profile.release]' 'panic = "abort"' >"$work/crate/Cargo.toml"
-    RUSTC_BOOTSTRAP=1 __CARGO_TESTS_ONLY_SRC_ROOT=$work/source/lib/rustlib/src/rust/library \
+        '[profile.release]' "panic = '$panic'" >"$work/crate/Cargo.toml"
+    RUSTC_BOOTSTRAP=1 __CARGO_TESTS_ONLY_SRC_ROOT=$source \
         RUSTFLAGS="-Cembed-bitcode=yes -Zforce-unstable-if-unmarked" \
-        cargo build --release --target $target -Zbuild-std=core,alloc \
+        cargo build --release --target $target -Zbuild-std=$crates \
         --manifest-path "$work/crate/Cargo.toml" --target-dir "$work/out"
-    cp "$work/out/$target"/release/deps/lib{alloc,compiler_builtins,core}-* "$libraries"
+    if [[ $target == *-windows-gnu ]]; then
+        for object in rsbegin rsend; do
+            RUSTC_BOOTSTRAP=1 rustc --target $target --emit obj -o "$libraries/$object.o" "$source/rtstartup/$object.rs"
+        done
+    fi
+    rm "$work/out/$target"/release/deps/libsysroot_seed-*
+    cp "$work/out/$target"/release/deps/lib* "$libraries"
     rm -rf "$work"
 }
 

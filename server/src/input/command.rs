@@ -5,6 +5,7 @@ use std::net::{SocketAddr, UdpSocket};
 use std::time::{Duration, Instant};
 
 use super::message::Destination;
+use super::readiness::is_readable_within;
 use super::resolve::try_each_address;
 use super::supervisor::SourceList;
 
@@ -108,8 +109,8 @@ fn connect(address: SocketAddr) -> io::Result<UdpSocket> {
 
 /// Fails if the peer of `socket` refuses its datagram within `patience`. A reply ends the wait.
 fn refusal(socket: &UdpSocket, patience: Duration) -> io::Result<()> {
-    socket.set_nonblocking(patience.is_zero())?;
-    socket.set_read_timeout(Some(patience).filter(|it| !it.is_zero()))?;
+    is_readable_within(socket, patience).ok();
+    socket.set_nonblocking(true)?;
     match socket.peek(&mut [0]) {
         Err(error) if is_refusal(&error) => Err(error),
         _ => Ok(()),

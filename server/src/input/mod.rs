@@ -16,6 +16,7 @@ mod naming;
 mod ordering;
 mod preview;
 mod rate;
+mod readiness;
 mod register_map;
 mod report;
 mod resolve;

@@ -13,6 +13,7 @@ use super::settings::{Role, Tcp};
 use super::socket;
 use crate::input::allow;
 use crate::input::intake::{Intake, LinkState};
+use crate::input::readiness::is_readable_within;
 use crate::input::source::{StartContext, Started};
 use crate::input::stream::{self, READ_WAIT, StreamControl};
 
@@ -60,17 +61,8 @@ pub(super) fn start(
 }
 
 fn bind(address: SocketAddr) -> Result<TcpListener, String> {
-    let prepare = |listener: TcpListener| {
-        // Only on Linux does `accept` obey a read time-out.
-        if cfg!(target_os = "linux") {
-            socket2::SockRef::from(&listener).set_read_timeout(Some(READ_WAIT))?;
-        } else {
-            listener.set_nonblocking(true)?;
-        }
-        Ok(listener)
-    };
     TcpListener::bind(address)
-        .and_then(prepare)
+        .and_then(|listener| listener.set_nonblocking(true).map(|()| listener))
         .map_err(|error| match error.kind() {
             io::ErrorKind::AddrInUse => {
                 format!("TCP {address} is in use. Choose another port; the viewer has one too")
@@ -100,6 +92,7 @@ impl Peers {
             return None;
         }
         drop(peers);
+        is_readable_within(listener, READ_WAIT).ok();
         listener.accept().ok()
     }
 

@@ -1,11 +1,12 @@
 //! Opens a TCP connection, with keep-alive probes that detect a peer that has vanished.
 
 use std::io::{self, Read, Write};
-use std::net::{SocketAddr, TcpStream};
+use std::net::{Shutdown, SocketAddr, TcpStream};
 use std::time::Duration;
 
 use socket2::{SockRef, TcpKeepalive};
 
+use crate::input::readiness::is_readable_within;
 use crate::input::resolve::try_each_address;
 use crate::input::stream::ByteStream;
 
@@ -79,19 +80,38 @@ pub fn explain_loss(address: &str, error: &io::Error) -> String {
 
 impl ByteStream for TcpStream {
     fn read(&mut self, buffer: &mut [u8], wait: Duration) -> io::Result<usize> {
-        self.set_read_timeout(Some(wait.max(Duration::from_micros(100))))?;
+        if !is_readable_within(self, wait)? {
+            return Err(io::ErrorKind::WouldBlock.into());
+        }
         match Read::read(self, buffer) {
-            // On Unix a read time-out is `WouldBlock`, so this means that the keep-alive probes
-            // failed.
-            Err(error) if cfg!(unix) && error.kind() == io::ErrorKind::TimedOut => Err(
-                io::Error::other("it vanished without closing. Check its power and its cable"),
-            ),
+            // The keep-alive probes have failed.
+            Err(error) if error.kind() == io::ErrorKind::TimedOut => Err(io::Error::other(
+                "it vanished without closing. Check its power and its cable",
+            )),
             outcome => outcome,
         }
     }
 
     fn writer(&mut self, wait: Duration) -> io::Result<Box<dyn Write + Send>> {
         self.set_write_timeout(Some(wait))?;
-        Ok(Box::new(self.try_clone()?))
+        Ok(Box::new(SocketWriter(self.try_clone()?)))
+    }
+}
+
+/// Closes the connection when a write times out on Windows, where the socket must not be used after that. Unix reports
+/// an expired time-out as `WouldBlock`.
+struct SocketWriter(TcpStream);
+
+impl Write for SocketWriter {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.0.write(bytes).inspect_err(|error| {
+            if error.kind() == io::ErrorKind::TimedOut {
+                self.0.shutdown(Shutdown::Both).ok();
+            }
+        })
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.0.flush()
     }
 }

@@ -8,7 +8,6 @@ use std::time::{Duration, Instant, SystemTime};
 
 use ipnet::IpNet;
 use parking_lot::Mutex;
-use socket2::SockRef;
 
 use super::backlog::SocketBacklog;
 use super::batch::{DatagramBatch, ReceiveMethod, SLOTS};
@@ -18,6 +17,7 @@ use crate::base::clock::Moment;
 use crate::input::allow;
 use crate::input::decoders::{Decoder, PacketOrigin};
 use crate::input::intake::Intake;
+use crate::input::readiness::is_readable_within;
 use crate::model::bench::Feed;
 use crate::model::live::Live;
 
@@ -184,8 +184,7 @@ impl DatagramReceiver {
     /// Returns when a datagram is waiting, or losses are due to be counted.
     fn wait(&self) {
         let timeout = self.count_drops_at.map_or(IDLE_WAIT, |_| COUNT_DROPS_EVERY);
-        self.socket.set_read_timeout(Some(timeout)).ok();
-        SockRef::from(&*self.socket).peek_sender().ok();
+        is_readable_within(&*self.socket, timeout).ok();
     }
 
     fn count_drops(&mut self, intake: &Intake, now: Instant) {
