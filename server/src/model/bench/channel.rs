@@ -53,8 +53,6 @@ pub(super) struct Channel {
     /// When it was last in violation. A late sample cannot clear an alarm earlier than this.
     pub last_violation: Moment,
     pub senders: Senders,
-    /// The name of the source that fed it last.
-    pub source: Option<Arc<str>>,
     pub judge: Judge,
     /// Whether it has `[[channel.limits]]`. `choice` says which set the judge is using.
     pub has_sets: bool,
@@ -107,7 +105,6 @@ impl Channel {
             missing: missing_value(&settings, standing),
             last_violation: Moment::START,
             senders: Senders::default(),
-            source: None,
             judge,
             has_sets: false,
             choice,

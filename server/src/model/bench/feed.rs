@@ -383,8 +383,7 @@ impl<'a> Feed<'a> {
         let bench = &mut *self.bench;
         let (channel, now) = (&mut bench.table[id], bench.record.times.arrived);
         let fresh = channel.quality(now) != Quality::Stale;
-        if channel.source.as_ref() != Some(&self.origin.source) {
-            channel.source = Some(self.origin.source.clone());
+        if channel.senders.source() != Some(&self.origin.source) {
             let (source, event) = (&self.origin.source, SourceEvent::Feeds(&channel.name));
             bench.observers.notify(|it| it.source(now, source, event));
         }

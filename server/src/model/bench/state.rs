@@ -251,7 +251,7 @@ impl Bench {
     /// Tells a new observer which source feeds each channel, and which sources are lost.
     pub(crate) fn describe_sources(&self, observer: &mut impl Observer, now: Moment) {
         for (_, channel) in self.table.iter() {
-            if let Some(source) = &channel.source {
+            if let Some(source) = channel.senders.source() {
                 observer.source(now, source, SourceEvent::Feeds(&channel.name));
             }
         }

@@ -1,4 +1,5 @@
 use super::*;
+use crate::model::source_event::SourceEvent;
 
 #[test]
 fn channels_keep_the_order_of_first_sight() {
@@ -60,4 +61,21 @@ fn exact_names_always_fit() {
         Moment::START,
     );
     assert_eq!(rig.row(&[("c.1", 1.0)]).names(), ["x", "c.0", "c.1"]);
+}
+
+#[test]
+fn a_new_observer_learns_the_present_name_of_a_renamed_source() {
+    struct Feeders(Vec<String>);
+    impl Observer for Feeders {
+        fn source(&mut self, _: Moment, source: &Arc<str>, event: SourceEvent<'_>) {
+            if let SourceEvent::Feeds(channel) = event {
+                self.0.push(format!("{source} feeds {channel}"));
+            }
+        }
+    }
+    let (mut rig, mut feeders) = (Rig::with(""), Feeders(Vec::new()));
+    let bench = &mut rig.send(1.0).bench;
+    bench.rename_source(&"test".into(), &"meter".into(), Moment::START);
+    bench.describe_sources(&mut feeders, Moment::START);
+    assert_eq!(feeders.0, ["meter feeds a"]);
 }
