@@ -12,8 +12,9 @@ need() {
             missing+=("${wanted##*:}")
     done
     [ ${#missing[@]} -gt 0 ] || return 0
-    as_root apt-get update -qq
-    as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
+    # Two steps may run at once, and apt does not wait for its own lock.
+    as_root flock /run/blockgauge-apt.lock apt-get update -qq
+    as_root flock /run/blockgauge-apt.lock env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
 }
 
 # from_conda PACKAGE: puts a conda-forge package on the PATH.
@@ -23,8 +24,18 @@ from_conda() {
     PATH=$prefix/bin:$PATH
 }
 
-need_node() {
+# Node.js, and the packages that check and test the viewer.
+need_viewer_tools() {
     node -e 'process.exit(parseInt(process.versions.node) < 20 ? 1 : 0)' 2>/dev/null || from_conda nodejs=22
+    [ web/node_modules/.package-lock.json -nt web/package-lock.json ] || (cd web && npm ci --no-audit --no-fund)
+}
+
+# Names a debug build of the daemon in $BLOCKGAUGE, unless that is set.
+need_daemon() {
+    [ -z "${BLOCKGAUGE:-}" ] || return 0
+    # With an example, cargo chooses the features that it does for the tests, so nothing is compiled twice.
+    cargo build --locked --workspace --bin blockgauge --example replay
+    export BLOCKGAUGE=$PWD/target/debug/blockgauge
 }
 
 need_python() {
