@@ -1,5 +1,5 @@
-// Retakes the pictures of layouts, styles, themes and plots in docs/screen.md, and of a spectrum in docs/history.md: node bench/screen-pictures.js, with the daemon
-// in BLOCKGAUGE.
+// Retakes the pictures of layouts, styles, themes and plots in docs/reference/screen.md, and of a spectrum in
+// docs/reference/history.md: node bench/screen-pictures.js, with the daemon in BLOCKGAUGE.
 
 import { writeFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";

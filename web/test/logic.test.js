@@ -11,7 +11,7 @@ const bytes = (hex) => Uint8Array.from(Buffer.from(hex.replaceAll(" ", ""), "hex
 const FRAME_7 = bytes("01 00 05 02 07000000 09000000");
 const FRAME_8 = bytes("01 01 00 00 08000000 00000000 07000000 2a 01 48 69 83 bc 93 05");
 
-test("the example in docs/wire.md reads as it says", () => {
+test("the example in docs/internals/wire.md reads as it says", () => {
   const receiver = new Receiver();
   assert.equal(receiver.apply(FRAME_7), "applied");
   const header = { number: 7, alarm: true, neverIdle: false, game: true, playing: false, lastEvent: 9, sounds: 2 };

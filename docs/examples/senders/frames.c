@@ -1,4 +1,4 @@
-// Writes COUNT frames of a motor controller at 1 kHz to standard output, as docs/frames.md describes them.
+// Writes COUNT frames of a motor controller at 1 kHz to standard output, as docs/reference/frames.md describes them.
 
 #include <stddef.h>
 #include <stdint.h>

@@ -1,4 +1,5 @@
-//! The link protocol, which carries frames to an LCD board over a serial line that may damage them. See `docs/wire.md`.
+//! The link protocol, which carries frames to an LCD board over a serial line that may damage them.
+//! See `docs/internals/wire.md`.
 //!
 //! Nothing here does I/O or reads a clock. Times are milliseconds from any fixed moment.
 

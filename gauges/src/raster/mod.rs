@@ -1,6 +1,6 @@
 //! Turns a frame into pixels on any embedded-graphics [`DrawTarget`].
 //!
-//! The screen's corner is the target's origin. `docs/wire.md` states the rules in words.
+//! The screen's corner is the target's origin. `docs/internals/wire.md` states the rules in words.
 
 mod damage;
 mod plot;

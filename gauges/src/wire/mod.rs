@@ -1,5 +1,5 @@
 //! The wire format, which encodes a frame as a message: either whole, or as its difference from an earlier frame.
-//! Browsers and LCD boards receive the same messages. See `docs/wire.md`.
+//! Browsers and LCD boards receive the same messages. See `docs/internals/wire.md`.
 
 mod image;
 mod message;

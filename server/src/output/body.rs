@@ -1,4 +1,4 @@
-//! The JSON that a webhook receives. `docs/notify.md` specifies it.
+//! The JSON that a webhook receives. `docs/reference/notifications.md` specifies it.
 
 use std::cmp::Reverse;
 

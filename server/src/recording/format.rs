@@ -1,4 +1,4 @@
-//! Version 2 of the recording format, which `docs/recording.md` specifies.
+//! Version 2 of the recording format, which `docs/reference/recording.md` specifies.
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;

@@ -13,7 +13,7 @@ use crate::forward::ForwardStatus;
 use crate::input::SourceReport;
 use crate::model::bench::Conflict;
 
-/// `docs/http.md` describes the fields.
+/// `docs/reference/http.md` describes the fields.
 #[derive(Serialize, TS)]
 pub(super) struct Stats {
     samples: u64,

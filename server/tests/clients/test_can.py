@@ -158,7 +158,7 @@ class Live(Rig):
 
     def test_an_slcan_adapter_is_set_up_and_the_dbc_names_but_never_judges(self):
         adapter = self.plug("ttyACM0")
-        self.start(example("can.md"))
+        self.start(example("reference/can.md"))
         self.assertEqual(b"".join(adapter.read(1) for _ in range(7)), b"C\rS6\rO\r")
         adapter.write(b"\a\r\rt1008FFFFFF9C41C80100\rt7FF0\rT18FF0101701540B740E740E\r")
         self.wait_for(Volts=655.35, Amps=-10, Temp=25, Cell4=2.9)
@@ -168,7 +168,7 @@ class Live(Rig):
 
     def test_the_set_up_is_repeated_for_an_adapter_that_missed_it(self):
         adapter = self.plug("ttyACM0")
-        self.start(example("can.md").replace("bitrate = 500000", "bitrate = 750000\nlisten_only = true"))
+        self.start(example("reference/can.md").replace("500000", "750000\nlisten_only = true"))
         self.assertEqual(b"".join(adapter.read(1) for _ in range(14)), b"C\rS7\rL\r" * 2)
         adapter.write(b"\a\r\rt10028813\r")
         self.wait_for(Volts=50)

@@ -1,11 +1,10 @@
 """A C program's own packed structs, the manual's sensors, and MAVLink."""
 
 import random
-import re
 import struct
 import subprocess
 
-from support import EXAMPLES, ROOT, Rig, example
+from support import EXAMPLES, Rig, example
 
 SIZE = 23
 # Heartbeats in MAVLink 1 and 2, made with pymavlink.
@@ -25,7 +24,7 @@ class Frames(Rig):
 
     def test_damage_on_a_port_costs_only_the_frames_that_it_touches(self):
         device, chance = self.plug("ttyACM0"), random.Random(1)
-        self.start(example("frames.md"))
+        self.start(example("reference/frames.md"))
         self.wait_until_open("motor")
         stream, whole = bytearray(), []
         for number, frame in enumerate(self.frames(2000)):
@@ -49,7 +48,7 @@ class Frames(Rig):
 
     def test_a_datagram_holds_many_frames_and_a_misfit_is_explained(self):
         frames = self.frames(20)
-        text = example("frames.md").replace("serial", "udp").replace('path = "./ttyACM0"', "listen = 0")
+        text = example("reference/frames.md").replace("serial", "udp").replace('path = "./ttyACM0"', "listen = 0")
         self.start(text.replace("IBM-3740", "MODBUS"))
         self.send(frames[3])
         self.wait_for_detail("motor", "would pass with")
@@ -66,10 +65,9 @@ class Frames(Rig):
 
 class Sensors(Rig):
     def start_example(self, name):
-        """Starts the manual's source `name`, and returns the device's end of its port."""
-        blocks = re.findall(r"```toml\n(.*?)```", (ROOT / "docs/frames.md").read_text(), re.DOTALL)
+        """Starts the example bench file `name`, and returns the device's end of its port."""
         device = self.plug("ttyUSB0")
-        self.start(next(block for block in blocks if f'"{name}"' in block).replace("/dev/", "./"))
+        self.start((EXAMPLES / f"{name}.toml").read_text().replace("/dev/", "./"))
         return device
 
     def test_a_pms5003_sums_its_sync_in_16_bits(self):

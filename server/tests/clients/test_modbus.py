@@ -47,7 +47,7 @@ write = { coil = 3, value = 0 }
 class Modbus(Rig):
     def test_the_chamber_is_read_and_set_and_comes_back(self):
         port = free_port()
-        self.start(example("modbus.md").replace("192.0.2.5:502", f"{HOST}:{port}"))
+        self.start(example("reference/modbus.md").replace("192.0.2.5:502", f"{HOST}:{port}"))
         self.wait_for_detail("chamber", "refuses the connection")
         chamber = self.spawn([*CHAMBER, str(port)])
         self.wait_for(temp=-12.5, wanted=20, watts=1234.5, door=1)

@@ -22,7 +22,7 @@ class Tcp(Rig):
     def test_a_supply_is_polled_and_commanded_through_a_stall_and_a_close(self):
         server = self.enterContext(socket.create_server((HOST, 0)))
         server.settimeout(60)
-        patient = example("tcp.md").replace("every", 'timeout = "2s"\nevery')
+        patient = example("guides/connect-an-instrument.md").replace("every", 'timeout = "2s"\nevery')
         self.start(patient.replace("psu.lab:5025", f"{HOST}:{server.getsockname()[1]}"))
         line, _ = self.accept(server)
         self.answer(line, b"+1.2E+01")

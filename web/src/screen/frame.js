@@ -1,4 +1,4 @@
-// The layout of a frame, which is one flat array of bytes. docs/wire.md specifies it.
+// The layout of a frame, which is one flat array of bytes. docs/internals/wire.md specifies it.
 
 export const COLUMNS = 40;
 export const CELL = 8;

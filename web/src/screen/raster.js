@@ -1,5 +1,5 @@
-// Rasterises a frame by the rules in docs/wire.md. A test compares its test card with the Rust rasteriser's, pixel for
-// pixel.
+// Rasterises a frame by the rules in docs/internals/wire.md. A test compares its test card with the Rust
+// rasteriser's, pixel for pixel.
 
 import { AT, CELL, COLUMNS, HEIGHT, HOST_TOP, rgb, WIDTH } from "./frame.js";
 

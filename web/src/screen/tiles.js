@@ -1,4 +1,4 @@
-// Decodes the messages that carry the frames of a wall's tiles. docs/wire.md specifies them.
+// Decodes the messages that carry the frames of a wall's tiles. docs/internals/wire.md specifies them.
 
 import { Receiver } from "./wire.js";
 

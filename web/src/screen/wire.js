@@ -1,4 +1,4 @@
-// Decodes the WebSocket's binary messages, which are whole frames or differences. docs/wire.md specifies them.
+// Decodes the WebSocket's binary messages, which are whole frames or differences. See docs/internals/wire.md.
 
 import { emptyFrame } from "./frame.js";
 

@@ -1,4 +1,4 @@
-//! The `/api/history` routes, which `docs/history.md` describes. Times in responses are Unix milliseconds.
+//! The `/api/history` routes, which `docs/reference/http.md` describes. Times in responses are Unix milliseconds.
 
 pub(super) mod catalog;
 pub(super) mod csv;

@@ -1,4 +1,4 @@
-//! The example that leads the manual's page on tests.
+//! The example that leads the guide to a production test.
 
 use std::thread::sleep;
 use std::time::Duration;
@@ -9,7 +9,7 @@ use super::*;
 
 #[test]
 fn the_supply_of_the_manual_is_tested_as_it_says() {
-    let page = include_str!("../../../../docs/tests.md");
+    let page = include_str!("../../../../docs/guides/production-test.md");
     let example = page
         .split("```toml\n")
         .nth(1)
