@@ -28,7 +28,7 @@ impl StateFolder {
     pub fn ports(&self) -> Vec<u16> {
         let port = |path: PathBuf| {
             let name = path.file_name()?.to_str()?.strip_prefix("port-")?;
-            name.split_once('.')?.0.parse().ok()
+            name.split_once('.')?.0.parse::<u16>().ok()
         };
         let mut ports: Vec<u16> = self.entries().filter_map(port).collect();
         ports.sort();

@@ -134,8 +134,8 @@ impl WatchedFile {
     /// Reads the file before and after the debounce time. The outer error means that a save may be in progress.
     fn read_settled(&mut self) -> Result<Contents, ConfigError> {
         let before = (self.read)(&self.path);
-        // The daemon's own file has not been created yet, so nobody is half way through it.
-        if before.is_ok() && before == self.reported && !self.path.exists() {
+        // Contents that were reported have settled already, so an edit from the viewer need not wait.
+        if before.is_ok() && before == self.reported && self.has_writer() != Some(true) {
             return Ok(before);
         }
         thread::sleep(self.has_writer().map_or(DEBOUNCE, |_| DEBOUNCE_AFTER_CLOSE));
