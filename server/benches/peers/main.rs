@@ -55,7 +55,8 @@ fn main() -> Result<()> {
         return bare::receive();
     }
     if !options.inside {
-        fetch::peers(rows.contains(&Row::Browser) || rows.contains(&Row::HistoryTab))?;
+        let in_browser = [Row::Browser, Row::HistoryTab, Row::Wall];
+        fetch::peers(in_browser.iter().any(|row| rows.contains(row)))?;
         let mut inside = Command::new("unshare");
         inside.args([
             "--map-root-user",

@@ -1,16 +1,16 @@
-//! The games and the History tab in headless Chromium, which may use both cores.
+//! The games, the History tab and a wall in headless Chromium, which may use both cores.
 
-use std::process::{Command, Stdio};
+use std::process::Stdio;
 
 use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
-use crate::contenders::Contender;
+use crate::contenders::{Contender, on_both_cores};
+use crate::fetch;
 use crate::load::Load;
-use crate::support::CHANNELS;
+use crate::support::{CHANNELS, Daemon};
 use crate::table::{Target, add_figure};
-use crate::{LOAD_CORE, RECEIVER_CORE, fetch};
 
 /// What the script prints for each game.
 #[derive(Deserialize)]
@@ -27,16 +27,17 @@ struct Plotting {
     dragged: f64,
 }
 
-/// What a script prints of its visit to `blockgauge`.
-fn run_script<T: DeserializeOwned>(script: &str, blockgauge: &Contender) -> Result<T> {
-    let output = Command::new("taskset")
-        .args([
-            "--cpu-list",
-            &format!("{RECEIVER_CORE},{LOAD_CORE}"),
-            "node",
-            script,
-        ])
-        .arg(format!("http://{}/", blockgauge.daemon()?.http))
+#[derive(Deserialize)]
+struct Wall {
+    frames_painted_a_second: f64,
+}
+
+/// What a script prints of its visit to `blockgauge`, or to a daemon that it starts itself.
+fn run_script<T: DeserializeOwned>(script: &str, blockgauge: Option<&Daemon>) -> Result<T> {
+    let output = on_both_cores("node")
+        .arg(script)
+        .args(blockgauge.map(|daemon| format!("http://{}/", daemon.http)))
+        .env("BLOCKGAUGE", Daemon::BINARY)
         .current_dir(fetch::web_folder())
         .stderr(Stdio::inherit())
         .output()?;
@@ -44,12 +45,22 @@ fn run_script<T: DeserializeOwned>(script: &str, blockgauge: &Contender) -> Resu
     Ok(serde_json::from_slice(&output.stdout)?)
 }
 
+pub fn wall() -> Result<()> {
+    let wall: Wall = run_script("bench/wall-rate.js", None)?;
+    add_figure(
+        "A wall of 16 moving pages, frames/s of each",
+        wall.frames_painted_a_second.round(),
+        Target::AtLeast(60.0),
+    );
+    Ok(())
+}
+
 pub fn history_tab() -> Result<()> {
     let (blockgauge, load) = (Contender::blockgauge_with("")?, Load::statsd(CHANNELS));
     let udp = blockgauge.udp;
     let Plotting { following, dragged } = std::thread::scope(|scope| {
         scope.spawn(|| load.send(udp, CHANNELS as f64 * 1000.0, super::seconds(30)));
-        run_script("bench/history-rate.js", &blockgauge)
+        run_script("bench/history-rate.js", Some(blockgauge.daemon()?))
     })?;
     add_figure(
         "History tab following 8 channels at 1 kHz, frames/s",
@@ -65,7 +76,8 @@ pub fn history_tab() -> Result<()> {
 }
 
 pub fn games() -> Result<()> {
-    let games: Vec<Game> = run_script("bench/frame-rate.js", &Contender::blockgauge()?)?;
+    let blockgauge = Contender::blockgauge()?;
+    let games: Vec<Game> = run_script("bench/frame-rate.js", Some(blockgauge.daemon()?))?;
     let scrolling = games.iter().find(|game| game.game == "space94");
     let least_drawn = games
         .iter()

@@ -7,10 +7,12 @@ mod devices;
 mod files;
 mod history;
 mod recordings;
+mod runs;
+mod steps;
 mod throughput;
 mod viewers;
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 use clap::ValueEnum;
@@ -61,6 +63,16 @@ pub enum Row {
     Export,
     /// A run of 20 million samples: its verdict, size, download and replay.
     LongRun,
+    /// How late a test's commands are.
+    Steps,
+    /// The summary of 10,000 runs.
+    Summary,
+    /// The plots of eight runs.
+    Comparison,
+    /// CPU time for a spectrum of 20 kHz data.
+    Spectrum,
+    /// A wall of 16 pages in Chromium.
+    Wall,
     /// Memory with 4,096 channels.
     Channels,
     /// No data and no viewer.
@@ -92,6 +104,11 @@ impl Row {
             Self::Check => files::check(),
             Self::Export => files::export(),
             Self::LongRun => recordings::long_run(),
+            Self::Steps => steps::delays(),
+            Self::Summary => runs::summary(),
+            Self::Comparison => runs::comparison(),
+            Self::Spectrum => viewers::spectrum(),
+            Self::Wall => browser::wall(),
             Self::Channels => cost::channels(),
             Self::Idle => cost::idle(),
             Self::Browser => browser::games(),
@@ -102,6 +119,13 @@ impl Row {
 
 const fn seconds(count: u64) -> Duration {
     Duration::from_secs(count)
+}
+
+/// Returns how many seconds `work` takes.
+fn wall_time<T>(work: impl FnOnce() -> Result<T>) -> Result<f64> {
+    let start = Instant::now();
+    work()?;
+    Ok(start.elapsed().as_secs_f64())
 }
 
 /// Sends `load`, and gives the CPU time that `contender` spent meanwhile, in seconds.

@@ -7,24 +7,18 @@ use std::time::Instant;
 use anyhow::{Context, Result, ensure};
 
 use super::files::time_of;
-use super::seconds;
+use super::{seconds, wall_time};
 use crate::contenders::{Contender, on_both_cores};
 use crate::load::Load;
 use crate::support::{CHANNELS, Daemon, Process, bytes_in, http, until};
 use crate::table::{Target, add_figure, add_ratio};
-
-fn timed<T>(work: impl FnOnce() -> Result<T>) -> Result<f64> {
-    let start = Instant::now();
-    work()?;
-    Ok(start.elapsed().as_secs_f64())
-}
 
 pub fn long_run() -> Result<()> {
     let blockgauge = Contender::blockgauge_with("record = 'runs'")?;
     let (daemon, folder) = (blockgauge.daemon()?, blockgauge.folder.path().join("runs"));
     daemon.post("/api/recording", r#"{"active": true, "name": "long"}"#)?;
     let sent = Load::statsd(CHANNELS).send(blockgauge.udp, 500e3, seconds(40))?;
-    let verdict = timed(|| daemon.post("/api/recording", r#"{"active": false}"#))?;
+    let verdict = wall_time(|| daemon.post("/api/recording", r#"{"active": false}"#))?;
     let run = daemon.json("/api/runs")?[0].take();
     ensure!(run["samples"] == sent.samples, "the run is {run}");
     add_figure(
@@ -49,7 +43,7 @@ pub fn long_run() -> Result<()> {
         run["csv"].as_str().context("no address")?
     );
     blockgauge.process().use_both_cores()?;
-    let download = timed(|| {
+    let download = wall_time(|| {
         let mut file = tempfile::tempfile()?;
         std::io::copy(
             &mut http().get(url).call()?.into_body().into_reader(),
@@ -91,7 +85,7 @@ fn replay(folder: PathBuf) -> Result<()> {
 
     let seek = |second: u32| {
         let body = format!(r#"{{"position_ms": {}}}"#, 1000 * second);
-        timed(|| {
+        wall_time(|| {
             Ok(http()
                 .post(format!("http://{address}/api/replay"))
                 .send(body)?)

@@ -1,6 +1,6 @@
 //! What viewers cost, with 20 channels at 1 kHz.
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
 use super::{seconds, timed};
 use crate::audience::Audience;
@@ -124,5 +124,30 @@ pub fn each_alone() -> Result<()> {
         Target::AtLeast(30.0),
     );
     add_figure("Samples lost meanwhile", lost as f64, Target::AtMost(0.0));
+    Ok(())
+}
+
+pub fn spectrum() -> Result<()> {
+    const KEYS: &str = r#"
+udp = [{ listen = "127.0.0.1:0", time = { every = "50us" } }]
+page = [{ name = "shake", spectrum = "accel" }]
+"#;
+    let blockgauge = Contender::blockgauge_with(KEYS)?;
+    // The channels' phases, one after another, make a noisy wave of 1 kHz.
+    let load = Load::written_by(CHANNELS, |_, values| {
+        let lines = values.iter().map(|value| format!("accel:{value:.3}|g\n"));
+        lines.collect::<String>().into_bytes()
+    });
+    load.send(blockgauge.udp, RATE, seconds(2))?;
+    let daemon = blockgauge.daemon()?;
+    let _viewer = Audience::at([Endpoint::at(&daemon.socket_url("page/shake"))?])?;
+    let (sent, cpu) = timed(&blockgauge, &load, RATE, seconds(6))?;
+    let screen = String::from_utf8(daemon.get("/screen.txt?view=page/shake")?)?;
+    ensure!(screen.contains("Hz"), "there is no spectrum:\n{screen}");
+    add_figure(
+        "The whole daemon with a spectrum of 20 kHz data, % of a core",
+        100.0 * cpu / sent.time.as_secs_f64(),
+        Target::AtMost(10.0),
+    );
     Ok(())
 }
