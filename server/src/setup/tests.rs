@@ -198,18 +198,6 @@ fn every_key_is_read() {
 }
 
 #[test]
-fn the_manual_has_every_key() {
-    let pages = concat!(env!("CARGO_MANIFEST_DIR"), "/../docs/reference");
-    let manual: String = std::fs::read_dir(pages)
-        .unwrap()
-        .map(|page| std::fs::read_to_string(page.unwrap().path()).unwrap())
-        .collect();
-    for (key, _) in EVERY_KEY.lines().filter_map(|line| line.split_once(" = ")) {
-        assert!(manual.contains(&format!("`{key}`")), "{key}");
-    }
-}
-
-#[test]
 fn an_empty_file_is_the_defaults() {
     assert_eq!(parse(""), Ok(Config::default()));
 }

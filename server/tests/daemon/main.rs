@@ -23,6 +23,8 @@ mod inputs;
 mod instruments;
 #[cfg(target_os = "linux")]
 mod lcd;
+#[cfg(target_os = "linux")]
+mod manual;
 mod modbus;
 mod notify;
 #[cfg(target_os = "linux")]

@@ -1,4 +1,5 @@
 //! The rigs in `docs/examples/rigs`, each with its own bench file and its simulated device.
+//! `docs/guides/example-rigs.md` tells users to run the same files.
 //!
 //! The devices need Python 3.10, so this suite runs only when named: `cargo test --test rigs`.
 
