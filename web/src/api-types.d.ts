@@ -492,6 +492,7 @@ export type RecordingResponse = {
   files: string | null,
   verdict: VerdictKind | null,
   reason?: string,
+  id?: string,
   active: boolean,
   name: string | null,
   written: number,

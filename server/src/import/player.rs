@@ -485,6 +485,8 @@ impl LogPlayer {
             JournalEvent::Tare { channel, offset } => bench.restore_tare(&channel, offset, now),
             JournalEvent::Reset { channel } => drop(bench.reset_peaks(channel.as_deref(), now)),
             JournalEvent::Forget { channel } => drop(bench.forget(&channel, now)),
+            JournalEvent::Hold { channel } => drop(bench.hold(&channel)),
+            JournalEvent::Release { channel } => bench.release(&channel),
             JournalEvent::Trip(alarm) if &*alarm.channel == ALARM_NAME => {
                 bench.report_failure(ALARM_NAME, Some("samples could not be recorded"), now)
             }
@@ -529,6 +531,7 @@ impl LogPlayer {
         if !start.resumed {
             bench.cut_test_short(self.now);
         }
+        bench.release_all();
         self.name = start.name;
         bench.restore_units(start.units.clone());
         let before = bench.memory().tares;

@@ -198,6 +198,15 @@ impl Observer for CaptureBuffer {
         self.add_event(now, event);
     }
 
+    fn hold(&mut self, channel: &Arc<str>, is_held: bool, bench: &BenchView<'_>) {
+        let channel = channel.clone();
+        let event = match is_held {
+            true => JournalEvent::Hold { channel },
+            false => JournalEvent::Release { channel },
+        };
+        self.add_event(bench.now, event);
+    }
+
     fn command(&mut self, now: Moment, name: &str, value: Option<f64>) {
         let name = name.to_owned();
         self.add_event(now, JournalEvent::Command { name, value });

@@ -127,6 +127,13 @@ pub(crate) enum JournalEvent {
     Forget {
         channel: Arc<str>,
     },
+    /// The channel's values are posted, and stay fresh until it is released or the segment ends.
+    Hold {
+        channel: Arc<str>,
+    },
+    Release {
+        channel: Arc<str>,
+    },
     /// A command was sent to its device.
     Command {
         name: String,

@@ -67,6 +67,7 @@ pub(crate) struct Recorder {
 
 struct ActiveSegment {
     threads: WriterThreads,
+    continues_run: bool,
     name: Option<String>,
     deadline: Option<Timestamp>,
     /// The totals of samples lost before the bench at the last count, and the time of that count.
@@ -111,17 +112,17 @@ impl Recorder {
         Some(run)
     }
 
-    /// Starts a segment at `since`, by default now, unless one is active. Blocks on the disk.
+    /// Starts a segment at `since`, by default now, unless one is active. Returns whether it did. Blocks on the disk.
     pub fn start(
         &self,
         reason: StartReason,
         name: Option<String>,
         deadline: Option<Timestamp>,
         since: Option<Moment>,
-    ) -> anyhow::Result<()> {
+    ) -> anyhow::Result<bool> {
         let mut run_id = self.run_id.lock();
         if self.is_active() {
-            return self.check_name(name.as_deref());
+            return self.check_name(name.as_deref()).map(|()| false);
         }
         let (settings, mut writer, counted) = self
             .live
@@ -158,6 +159,7 @@ impl Recorder {
         });
         *self.running.lock() = Some(ActiveSegment {
             threads: threads?,
+            continues_run: reason.continues_run(name.as_deref()),
             name,
             deadline,
             counted,
@@ -165,7 +167,7 @@ impl Recorder {
         self.publish(status);
         self.live.post_status(|line| line.recording = true);
         self.begun.notify_one();
-        Ok(())
+        Ok(true)
     }
 
     /// Fails if `name` is given and another run is being recorded, so that no unit gets another's samples.
@@ -236,11 +238,9 @@ impl Recorder {
         let last = self.live.update(|bench, now| {
             ending.count_losses(bench, &self.sources, now);
             let now = bench.advance_to_action(now);
-            Some(
-                bench
-                    .remove_observer::<CaptureBuffer>()?
-                    .take_last_batch(now),
-            )
+            let capture = bench.remove_observer::<CaptureBuffer>();
+            bench.release_all();
+            Some(capture?.take_last_batch(now))
         });
         drop(running);
         self.live.post_status(|line| line.recording = false);
@@ -257,6 +257,11 @@ impl Recorder {
     /// Returns the files of the active segment, once they are created.
     pub fn active_segment(&self) -> Option<SegmentFiles> {
         self.running.lock().as_ref()?.threads.status().segment
+    }
+
+    /// Whether a segment is active that is not the first of its run.
+    pub fn continues_run(&self) -> bool {
+        (self.running.lock().as_ref()).is_some_and(|it| it.continues_run)
     }
 
     /// Returns the status of the active segment, or else of the last one.

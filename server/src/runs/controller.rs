@@ -117,15 +117,16 @@ impl RunController {
             return Ok(());
         };
         self.begin(reason, name, deadline, Some(Moment::START))
+            .map(drop)
     }
 
-    /// Starts a run, unless one is active. It ends as incomplete if it is not stopped within `timeout`. Fails
-    /// if the active run has another name, or if the folder is unusable.
+    /// Starts a run, unless one is active, and returns whether it did. It ends as incomplete if it is not stopped
+    /// within `timeout`. Fails if the active run has another name, or if the folder is unusable.
     pub async fn start(
         self: &Arc<Self>,
         name: Option<String>,
         timeout: Option<Duration>,
-    ) -> anyhow::Result<()> {
+    ) -> anyhow::Result<bool> {
         // Samples that were sent before the start do not belong to this run.
         self.live.backlogs.caught_up(self.live.now()).await;
         // Clear it even if the start fails, or the last PASS would be taken for this unit's.
@@ -142,16 +143,27 @@ impl RunController {
         name: Option<String>,
         deadline: Option<Timestamp>,
         since: Option<Moment>,
-    ) -> anyhow::Result<()> {
+    ) -> anyhow::Result<bool> {
         if !self.recorder.is_active() {
             let last_event = self.live.visit(|bench, _| bench.alarms().last_event());
             self.event_before_run.store(last_event, SeqCst);
         }
-        self.recorder.start(reason, name, deadline, since)?;
+        let is_new = self.recorder.start(reason, name, deadline, since)?;
         if let Some(deadline) = deadline {
             tokio::spawn(self.clone().end_at(deadline));
         }
-        Ok(())
+        Ok(is_new)
+    }
+
+    /// Returns the ID of the run being recorded, which is the stem of its first segment.
+    pub async fn active_id(self: &Arc<Self>) -> Option<String> {
+        let segment = self.recorder.active_segment()?;
+        if !self.recorder.continues_run() {
+            return Some(segment.stem);
+        }
+        let own = self.clone();
+        let listing = spawn_blocking(move || own.list(|run| *run.last() == segment));
+        Some(listing.await.ok()?.first()?.id().to_owned())
     }
 
     /// Ends the run that has this `deadline` once it has passed, unless the run is stopped first.

@@ -148,7 +148,7 @@ impl Job {
             .shared
             .runtime
             .block_on(parts.runs.start(Some(new.name.clone()), None));
-        let segment = recording.and_then(|()| {
+        let segment = recording.and_then(|_| {
             (parts.runs.recorder.active_segment()).context("its recording was stopped")
         });
         let segment = segment.inspect_err(|_| store.into_iter().for_each(Store::clear))?;

@@ -24,6 +24,7 @@ mod routes;
 mod run_query;
 mod run_table;
 mod runs;
+mod samples;
 mod screen;
 mod seen;
 mod setup;
@@ -36,6 +37,7 @@ mod test_runs;
 mod time_parameter;
 #[cfg(test)]
 mod typescript;
+mod wait;
 
 pub(crate) use access::{Access, new_token};
 pub(crate) use routes::serve;

@@ -86,6 +86,11 @@ pub(super) struct RecordingRequest {
     active: bool,
     name: Option<String>,
     timeout: Option<String>,
+    /// Whether a start fails while any run is being recorded, even one of the same name.
+    #[serde(default)]
+    exclusive: bool,
+    /// The ID of the run that the request is meant for.
+    run: Option<String>,
     verdict: Option<String>,
     reason: Option<String>,
 }
@@ -136,19 +141,24 @@ pub(super) struct RecordingResponse {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[ts(optional)]
     reason: Option<String>,
+    /// The ID of the run that was started. That of a stopped one is in `run`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    id: Option<String>,
     #[serde(flatten)]
     #[ts(skip)]
     run: Option<RunDetails>,
 }
 
 impl RecordingResponse {
-    fn new(state: &AppState, stopped: Option<StoppedRun>) -> Option<Self> {
+    fn new(state: &AppState, id: Option<String>, stopped: Option<StoppedRun>) -> Option<Self> {
         let segment = state.runs.recorder.status().segment;
         let mut response = Self {
             recording: describe_recording(state)?,
             files: segment.map(|it| format!("{}.*", it.folder.join(it.stem).display())),
             verdict: None,
             reason: None,
+            id,
             run: None,
         };
         if let Some(stopped) = stopped {
@@ -158,6 +168,17 @@ impl RecordingResponse {
             response.run = stopped.recorded.as_ref().map(RunDetails::of);
         }
         Some(response)
+    }
+}
+
+/// Fails if `id` is given, and is not that of the run being recorded.
+pub(super) async fn require_active(state: &AppState, id: Option<&str>) -> Result<(), ApiError> {
+    match id {
+        Some(id) if state.runs.active_id().await.as_deref() != Some(id) => Err(ApiError::new(
+            StatusCode::CONFLICT,
+            format_args!("the run {id:.60} is not being recorded"),
+        )),
+        _ => Ok(()),
     }
 }
 
@@ -174,8 +195,16 @@ pub(super) async fn start_or_stop(
         Ok(panic) => ApiError::internal(panic),
         Err(error) => ApiError::new(StatusCode::CONFLICT, format_args!("{error:#}")),
     };
+    require_active(&state, request.run.as_deref()).await?;
+    let mut id = None;
     let stopped = if request.active {
-        state.runs.start(name, timeout).await.map_err(refused)?;
+        let is_new = state.runs.start(name, timeout).await.map_err(refused)?;
+        id = state.runs.active_id().await;
+        if request.exclusive && !is_new {
+            let run = state.runs.recorder.name().or(id).unwrap_or_default();
+            let message = format!("the run {run:?} is being recorded");
+            return Err(ApiError::new(StatusCode::CONFLICT, message));
+        }
         None
     } else if state.tests.is_running() {
         (state.runs.recorder.check_name(name.as_deref())).map_err(refused)?;
@@ -190,7 +219,7 @@ pub(super) async fn start_or_stop(
         judged.unwrap_or(Ok(None)).map_err(ApiError::internal)?
     };
     state.state_saved().await;
-    Ok(Json(RecordingResponse::new(&state, stopped)))
+    Ok(Json(RecordingResponse::new(&state, id, stopped)))
 }
 
 pub(super) async fn control_replay(

@@ -16,7 +16,7 @@ use super::slow_work::SlowWork;
 use super::state::AppState;
 use super::{
     across_runs, alarms, channels, commands, connections, download, history, metrics, notes,
-    recording, run_table, runs, screen, setup, socket, sources, stats, test_runs,
+    recording, run_table, runs, samples, screen, setup, socket, sources, stats, test_runs, wait,
 };
 
 /// Serves HTTP on `listener`. Never returns.
@@ -34,6 +34,8 @@ pub(crate) async fn serve(listener: TcpListener, state: Arc<AppState>) {
         .route("/api/channels", get(channels::list))
         .route("/api/channels/reset", post(channels::reset))
         .route("/api/channels/tare", post(channels::tare))
+        .route("/api/samples", post(samples::post))
+        .route("/api/wait", post(wait::wait))
         .route("/api/trend.csv", get(channels::trend))
         .route("/api/history", get(history::plot::get))
         .route("/api/history.csv", get(history::csv::get))

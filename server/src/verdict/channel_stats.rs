@@ -3,6 +3,7 @@
 //! Operator actions (peak resets, tares, shelving) and alarm latches do not reset or hide anything here.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use super::inputs::{measured_inputs, shared_stale_after};
 use super::sample_stats::SampleStats;
@@ -65,6 +66,8 @@ pub(crate) struct ChannelStats {
     pub(super) has_lost_limits: bool,
     pub(super) circumstances: Circumstances,
     pub(super) coverage: Coverage,
+    /// Its number of samples when its held value was last released.
+    pub(super) samples_when_released: u64,
     /// These two are filled in when the run ends.
     pub(super) gaps: GapSummary,
     pub(super) damage: Option<Damage>,
@@ -118,11 +121,28 @@ impl ChannelStats {
         self.max_faults = self.settings.max_faults.unwrap_or(config.max_faults);
         self.coverage.rule = GapRule {
             max_gap: self.settings.max_gap.or(config.max_gap),
-            stale_after: self
-                .settings
-                .stale_after
-                .or_else(|| shared_stale_after(&self.inputs, bench)),
+            stale_after: self.stale_after(bench),
         };
+    }
+
+    fn stale_after(&self, bench: &BenchView<'_>) -> Option<Duration> {
+        (bench.stale_after(&self.name)).or_else(|| shared_stale_after(&self.inputs, bench))
+    }
+
+    /// Follows a posted value, its own or an input's, that has been held or released at `now`.
+    pub(super) fn follow_held_values(&mut self, now: Moment, bench: &BenchView<'_>) {
+        let stale_after = self.stale_after(bench);
+        if stale_after == self.coverage.rule.stale_after {
+            return;
+        }
+        // Waiting for a posted value is no gap, but the silence of a sender that fed the channel before is.
+        if self.samples() == self.samples_when_released {
+            self.coverage.excuse_gap();
+        }
+        self.coverage.end_gap(now);
+        self.coverage.rule.stale_after = stale_after;
+        self.samples_when_released = self.samples();
+        self.update_coverage(now);
     }
 
     /// Records that the limit set `set` applies from `now` on.

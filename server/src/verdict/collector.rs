@@ -307,6 +307,14 @@ impl Observer for StatsCollector {
         }
     }
 
+    fn hold(&mut self, channel: &Arc<str>, _is_held: bool, bench: &BenchView<'_>) {
+        for stats in &mut self.all_stats {
+            if stats.name == *channel || stats.inputs.iter().any(|it| it.matches(channel)) {
+                stats.follow_held_values(bench.now, bench);
+            }
+        }
+    }
+
     fn command(&mut self, now: Moment, name: &str, value: Option<f64>) {
         self.activity.add_command(now, name, value);
     }

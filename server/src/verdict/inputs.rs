@@ -54,9 +54,8 @@ pub(super) fn shared_stale_after(
     inputs: &[NamePattern],
     bench: &BenchView<'_>,
 ) -> Option<Duration> {
-    // A glob matches its own text, so this finds its settings.
     let each = inputs
         .iter()
-        .map(|input| bench.settings_of(&input.to_string()).stale_after);
+        .map(|input| bench.stale_after(&input.to_string()));
     each.min().flatten()
 }

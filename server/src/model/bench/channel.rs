@@ -42,6 +42,8 @@ pub(super) struct Channel {
     pub is_built_in: bool,
     /// Whether it is built in or has an `expr`, so that no sender may feed it.
     pub is_computed: bool,
+    /// Whether its value was [posted](super::posted) in the present run, and so stays fresh.
+    pub is_held: bool,
     /// The number of the last record that fed it.
     pub record: u64,
     pub tare: Option<f64>,
@@ -98,6 +100,7 @@ impl Channel {
             configured: false,
             is_built_in: false,
             is_computed: false,
+            is_held: false,
             record: 0,
             tare: None,
             stale_at: now,
@@ -150,12 +153,29 @@ impl Channel {
         self.needle.value.is_none() && self.overload.is_some()
     }
 
+    /// Returns its `stale_after`, which is "never" for a held value.
+    pub fn stale_after(&self) -> Option<Duration> {
+        (self.settings.stale_after).or(self.is_held.then_some(LONGEST))
+    }
+
     pub fn never_goes_stale(&self) -> bool {
-        self.settings.stale_after == Some(LONGEST)
+        self.stale_after() == Some(LONGEST)
+    }
+
+    pub fn hold(&mut self) {
+        self.is_held = true;
+        self.update_freshness();
+    }
+
+    pub fn release(&mut self, now: Moment) {
+        self.is_held = false;
+        self.update_freshness();
+        self.stale_at = self.fresh_from(self.pace.last.unwrap_or(now));
+        self.grace_until = self.grace_until.max(self.fresh_from(now));
     }
 
     fn update_freshness(&mut self) {
-        let fresh_for = self.settings.stale_after.unwrap_or(self.pace.fresh_for());
+        let fresh_for = self.stale_after().unwrap_or(self.pace.fresh_for());
         self.fresh_for = (Moment::START + fresh_for).0;
     }
 

@@ -9,6 +9,7 @@ use std::time::Duration;
 
 use super::channel::ChannelId;
 use super::limit_sets::side_of;
+use super::posted::POSTED;
 use super::traces::note_arming;
 use super::{Bench, Cause, Level, Origin, Quality, Times};
 use crate::base::clock::Moment;
@@ -381,6 +382,10 @@ impl<'a> Feed<'a> {
     #[inline(never)]
     fn switch_sender(&mut self, id: ChannelId) {
         let bench = &mut *self.bench;
+        // A replay has one sender for all rows, and releases by its events instead.
+        if bench.table[id].source.as_deref() == Some(POSTED) {
+            bench.release_channel(id);
+        }
         let (channel, now) = (&mut bench.table[id], bench.record.times.arrived);
         let fresh = channel.quality(now) != Quality::Stale;
         if channel.senders.source() != Some(&self.origin.source) {

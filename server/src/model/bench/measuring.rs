@@ -176,7 +176,7 @@ impl Channels for BenchView<'_> {
             unit: unit.filter(|unit| !unit.is_empty()).map(str::to_owned),
             gaps: GapRule {
                 max_gap: settings.max_gap.or(config.max_gap),
-                stale_after: settings.stale_after,
+                stale_after: self.stale_after(name),
             },
             max_faults: settings.max_faults.unwrap_or(config.max_faults),
         }

@@ -104,6 +104,7 @@ impl Bench {
             Some(Cause::High | Cause::Low) if self.table.find(name).is_none() => self.insert(name),
             _ => self.find(name)?,
         };
+        self.release_channel(id);
         self.notify_action(OperatorAction::Forget(name));
         self.formulas.forget(id);
         self.restored.remove(name);
@@ -185,7 +186,8 @@ impl Bench {
     /// Rebinds expressions and charts to the channels, after the bench file or the table has changed.
     pub(super) fn bind(&mut self) {
         let probes = self.measurer.iter().flat_map(|it| it.probes());
-        self.formulas.bind(self.rules.config(), probes, &self.table);
+        let (config, waits) = (self.rules.config(), &self.waits.all);
+        self.formulas.bind(config, probes, waits, &self.table);
         self.charts.bind(self.rules.config(), &mut self.table);
         for id in self.table.ids() {
             self.remember_unit(id);

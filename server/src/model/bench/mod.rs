@@ -6,7 +6,8 @@
 //! [`Bench`] (in `state`) owns one component for each concern, such as the channel `table`, the
 //! `alarms` list, the `formulas` and the `traces`. A component does not know about `Bench`. The
 //! operations that span several are grouped by what starts them: a sample (`feed`, `stamped`), time
-//! (`timers`), an operator (`actions`), a new bench file (`membership`, `revise`), a test (`measuring`) or a replay (`rerun`).
+//! (`timers`), an operator (`actions`), a new bench file (`membership`, `revise`), a test (`measuring`),
+//! a program (`posted`, `waits`) or a replay (`rerun`).
 
 mod actions;
 mod alarms;
@@ -24,6 +25,7 @@ mod observer;
 mod origin;
 mod pace;
 mod persistence;
+mod posted;
 mod provenance;
 mod queries;
 mod renaming;
@@ -44,6 +46,7 @@ mod times;
 mod traces;
 mod units;
 mod view;
+mod waits;
 
 pub use actions::ActionError;
 pub use alarms::Alarms;
@@ -54,6 +57,7 @@ pub(crate) use limit_sets::Choice;
 pub(crate) use observer::{Observer, OperatorAction, Violation};
 pub use origin::Origin;
 pub(crate) use persistence::TaredUnder;
+pub(crate) use posted::Posted;
 pub use snapshot::*;
 pub use state::{Bench, Memory};
 pub(crate) use steady_stretch::SteadyStretch;
@@ -63,3 +67,4 @@ pub(crate) use traces::{
 };
 pub(crate) use units::FirstUnits;
 pub(crate) use view::BenchView;
+pub(crate) use waits::MAX_WAITS;

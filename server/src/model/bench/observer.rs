@@ -62,6 +62,9 @@ pub(crate) trait Observer: Any + Send {
     /// Called with an operator action, in its order among the samples.
     fn action(&mut self, _now: Moment, _action: OperatorAction<'_>) {}
 
+    /// Called when a channel's [posted](super::posted) value is held or released, before the sample that causes it.
+    fn hold(&mut self, _channel: &Arc<str>, _is_held: bool, _bench: &BenchView<'_>) {}
+
     /// Called when a command has been sent to its device.
     fn command(&mut self, _now: Moment, _name: &str, _value: Option<f64>) {}
 

@@ -77,6 +77,9 @@ impl Bench {
     /// Remembers which run is being recorded, for a restart.
     pub(crate) fn set_recording(&mut self, marker: Option<String>) {
         self.own_revision += u64::from(self.recording != marker);
+        if marker.is_some() {
+            self.waits.last_change = self.now;
+        }
         self.recording = marker;
     }
 

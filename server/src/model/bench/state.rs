@@ -20,6 +20,7 @@ use super::tares::Tares;
 use super::times::time_of;
 use super::traces::{Charts, RestoredTrends};
 use super::units::Units;
+use super::waits::Waits;
 use super::{
     AlarmEvent, Alarms, BenchView, Cause, Level, Observer, OperatorAction, Shelf, Stall, Times,
 };
@@ -77,6 +78,7 @@ pub struct Bench {
     /// The running test, and the results of the last one that ended.
     pub(super) measurer: Option<Box<Measurer>>,
     pub(super) last_test: Option<Arc<TestRecord>>,
+    pub(super) waits: Waits,
     /// Whether its extremes and trends must include every sample.
     pub(super) is_drawn: bool,
     pub(super) charts: Charts,
@@ -115,6 +117,7 @@ impl Bench {
             operands: Vec::new(),
             measurer: None,
             last_test: None,
+            waits: Waits::default(),
             is_drawn: true,
             charts: Charts::default(),
             restored: RestoredTrends::default(),
@@ -232,6 +235,7 @@ impl Bench {
 
     /// Notifies the observers that a command was sent to a device.
     pub(crate) fn note_command(&mut self, name: &str, value: Option<f64>, now: Moment) {
+        self.waits.last_change = self.waits.last_change.max(now);
         self.observers.notify(|it| it.command(now, name, value));
     }
 

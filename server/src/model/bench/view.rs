@@ -1,11 +1,14 @@
 //! A read-only view of the channels and their conditions, which observers get at the end of a record.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use super::Choice;
 use super::formulas::Formulas;
 use super::table::ChannelTable;
 use crate::base::clock::Moment;
+use crate::base::keys::LONGEST;
+use crate::base::names::NamePattern;
 use crate::model::config::{ChannelSettings, Config, Rules};
 use crate::model::measuring::Measurer;
 
@@ -15,7 +18,7 @@ pub(crate) struct BenchView<'a> {
     pub(super) table: &'a ChannelTable,
     pub(super) formulas: &'a Formulas,
     pub(super) measurer: Option<&'a Measurer>,
-    pub(super) now: Moment,
+    pub now: Moment,
 }
 
 impl BenchView<'_> {
@@ -34,6 +37,21 @@ impl BenchView<'_> {
             Some(channel) => channel.settings.clone(),
             None => Arc::new(self.rules.settings_for(name)),
         }
+    }
+
+    /// Returns the `stale_after` of a channel or a glob. Without that key it is "never" if all of their values are held.
+    pub fn stale_after(&self, name: &str) -> Option<Duration> {
+        let is_held = match (self.table.get(name), NamePattern::new(name)) {
+            (Some(channel), _) => channel.is_held,
+            (None, NamePattern::Exact(_)) => false,
+            (None, glob) => {
+                let channels = self.table.iter().map(|(_, channel)| channel);
+                let members = channels.filter(|it| !it.is_computed && glob.matches(&it.name));
+                members.map(|it| it.is_held).min() == Some(true)
+            }
+        };
+        // A glob matches its own text, so this finds its settings.
+        (self.settings_of(name).stale_after).or(is_held.then_some(LONGEST))
     }
 
     /// Returns whether `armed_when` has switched a channel's limits off, if the channel exists.

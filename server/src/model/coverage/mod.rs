@@ -155,6 +155,13 @@ impl Coverage {
         }
     }
 
+    /// Drops the time that the present gap has lasted, unless an outage caused it.
+    pub fn excuse_gap(&mut self) {
+        if self.open.outage.is_none() {
+            self.stopwatch = Stopwatch::default();
+        }
+    }
+
     /// Adds the time before `now` for which the channel was awaited, but not yet known by name.
     pub fn add_initial_gap(&mut self, now: Moment, length: Duration) {
         if self.stopwatch.running_since.is_some() {

@@ -9,17 +9,19 @@ use super::{Formulas, Links, OperandRef};
 use crate::base::name_index::NameIndex;
 use crate::model::bench::channel::ChannelId;
 use crate::model::bench::table::ChannelTable;
+use crate::model::bench::waits::Wait;
 use crate::model::config::{ChannelRule, Config};
 use crate::model::expr::{Expr, Operand};
 use crate::model::measuring::Probed;
 
 impl Formulas {
-    /// Rebuilds all formulas from `config`, a test's `probes` and `table`. An unchanged stateful function keeps its
-    /// state.
+    /// Rebuilds all formulas from `config`, a test's `probes`, the `waits` and `table`. An unchanged stateful
+    /// function keeps its state.
     pub fn bind<'a>(
         &mut self,
         config: &Config,
         probes: impl Iterator<Item = &'a Probed>,
+        waits: &[Wait],
         table: &ChannelTable,
     ) {
         let mut before = std::mem::take(self);
@@ -49,6 +51,10 @@ impl Formulas {
                     self.push(expr.clone(), Role::Probe(probe), &format!("test/{probe}"));
                 }
             }
+        }
+        for (index, wait) in waits.iter().enumerate() {
+            let owner = format!("wait/{}", wait.number);
+            self.push(wait.expr.clone(), Role::Wait(index), &owner);
         }
         let mut taps = std::mem::take(&mut before.taps);
         taps.bind(config);

@@ -56,6 +56,9 @@ impl Bench {
             (Role::Probe(probe), Outcome::Fresh { value, .. }) => {
                 self.measure_expression(index, probe, value)
             }
+            (Role::Wait(wait), Outcome::Fresh { value, .. }) => {
+                self.check_wait(index, wait, value, at)
+            }
             (Role::Tap(tap), Outcome::Fresh { value, .. }) => {
                 self.formulas.taps.add(tap, at, value)
             }
@@ -73,7 +76,7 @@ impl Bench {
                 .channels_read_by(index)
                 .map(|id| &self.table[id])
         };
-        let is_old = |since| inputs().any(|it| it.pace.measured < since && !it.never_goes_stale());
+        let is_old = |since| self.formulas.has_input_before(index, since, &self.table);
         if !measurer.awaits_inputs(probe).is_some_and(is_old) {
             let sample = ProbeSample {
                 at: self.record.times.measured,
@@ -81,6 +84,30 @@ impl Bench {
                 is_overload: value.is_none() && inputs().any(|it| it.is_overloaded()),
             };
             measurer.add(probe, sample);
+        }
+    }
+
+    /// Ends a wait if the `value` of its formula `index` is true, and no input is too old.
+    fn check_wait(&mut self, index: usize, wait: usize, value: Option<f64>, at: Moment) {
+        let wait = &mut self.waits.all[wait];
+        if value.is_some_and(|value| value != 0.0)
+            && !self
+                .formulas
+                .has_input_before(index, wait.since, &self.table)
+            && let Some(on_met) = wait.on_met.take()
+        {
+            on_met(at);
+        }
+    }
+
+    /// Checks a wait against the values that the channels have at `now`.
+    pub(in crate::model::bench) fn check_present_values(&mut self, wait: usize, now: Moment) {
+        let (Formulas { all, pools, .. }, table) = (&self.formulas, &self.table);
+        if let Some(index) = all.iter().position(|it| it.role == Role::Wait(wait))
+            && let Outcome::Fresh { value, .. } =
+                all[index].evaluate(Readings { table, pools, now }, &mut self.operands)
+        {
+            self.check_wait(index, wait, value, now);
         }
     }
 

@@ -32,6 +32,8 @@ pub(super) enum Role {
     Tap(usize),
     /// The expression that the running test's probe with this index follows.
     Probe(usize),
+    /// The condition of the wait with this index.
+    Wait(usize),
 }
 
 /// Where an operand's value comes from.

@@ -120,6 +120,12 @@ impl Formulas {
         ids.copied()
     }
 
+    /// Whether an input of `formula` has had no sample from `since` on. One that never goes stale needs none.
+    fn has_input_before(&self, formula: usize, since: Moment, table: &ChannelTable) -> bool {
+        let mut inputs = self.channels_read_by(formula).map(|id| &table[id]);
+        inputs.any(|it| it.pace.measured < since && !it.never_goes_stale())
+    }
+
     /// Queues the formulas that read a channel, after it got a sample in `record`.
     #[inline(never)]
     pub fn feed(&mut self, id: ChannelId, channel: &Channel, record: u64) {
