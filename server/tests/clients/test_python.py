@@ -87,7 +87,7 @@ class Client(Rig):
         self.assertIsNone(self.bench.read("leak"))
         self.assertIsNone(self.bench.read("power"))
         with self.bench.run("SN-2") as second:
-            pass
+            self.bench.send(other=1)
         self.assert_verdict(second, "incomplete", "leak")
 
     def test_a_sender_that_shares_the_channel_still_has_gaps(self):

@@ -383,7 +383,7 @@ impl<'a> Feed<'a> {
     fn switch_sender(&mut self, id: ChannelId) {
         let bench = &mut *self.bench;
         // A replay has one sender for all rows, and releases by its events instead.
-        if bench.table[id].source.as_deref() == Some(POSTED) {
+        if (bench.table[id].senders.source()).is_some_and(|it| &**it == POSTED) {
             bench.release_channel(id);
         }
         let (channel, now) = (&mut bench.table[id], bench.record.times.arrived);

@@ -1,0 +1,1 @@
+eval "$(blockgauge completions bash)"

@@ -1,0 +1,1 @@
+blockgauge completions fish | source

@@ -1,0 +1,3 @@
+#compdef blockgauge
+eval "$(blockgauge completions zsh)"
+_blockgauge "$@"
