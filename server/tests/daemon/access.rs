@@ -17,7 +17,7 @@ const WATCHING: [&str; 13] = [
     "/metrics",
     "/screen.txt?view=game/lander",
 ];
-const ACTING: [&str; 11] = [
+const ACTING: [&str; 13] = [
     "/api/alarms/ack",
     "/api/alarms/shelve",
     "/api/channels/reset",
@@ -29,6 +29,8 @@ const ACTING: [&str; 11] = [
     "/api/sources/take",
     "/api/recording",
     "/api/replay",
+    "/api/samples",
+    "/api/wait",
 ];
 const TOKEN: &str = "s3cret;&x";
 const BEARER: (&str, &str) = ("authorization", "Bearer s3cret;&x");
@@ -82,7 +84,7 @@ fn a_token_guards_every_route_but_healthz_and_stays_out_of_the_logs() {
     assert_refuses(&daemon, &[BEARER], None, None, None);
     assert_eq!(
         daemon.request("GET", "/api/stats", &[BEARER], "").json()["refused"]["token"],
-        50
+        54
     );
     assert!(!format!("{:?}{}", daemon.printed, daemon.log()).contains("s3cret"));
 }

@@ -2,6 +2,7 @@
 
 mod notes;
 mod plots;
+mod posted;
 mod recorded;
 mod summary;
 mod verdicts;
