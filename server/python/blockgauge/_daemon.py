@@ -3,6 +3,7 @@
 import os
 import re
 import shutil
+import signal
 import subprocess
 import sys
 import sysconfig
@@ -17,9 +18,9 @@ SHUTDOWN_TIMEOUT = 30
 
 # The daemon gets a process group of its own, so that after Ctrl-C it still takes the commands that make a rig safe.
 if sys.platform == "win32":
-    CREATION_FLAGS = subprocess.CREATE_NEW_PROCESS_GROUP
+    CREATION_FLAGS, STOP_SIGNAL = subprocess.CREATE_NEW_PROCESS_GROUP, signal.CTRL_BREAK_EVENT
 else:
-    CREATION_FLAGS = 0
+    CREATION_FLAGS, STOP_SIGNAL = 0, signal.SIGTERM
 
 
 @contextmanager
@@ -53,8 +54,8 @@ def daemon(folder: Path, arguments: Sequence[str], cwd: Path) -> Iterator[Bench]
                 bench.request("api/recording", {"active": False, "verdict": "incomplete", "reason": "it was cut off"})
             yield bench
         finally:
-            process.terminate()
             try:
+                process.send_signal(STOP_SIGNAL)
                 process.wait(SHUTDOWN_TIMEOUT)
-            except subprocess.TimeoutExpired:
+            except (OSError, subprocess.TimeoutExpired):
                 process.kill()

@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 import signal
 import socket
 import subprocess
@@ -12,7 +13,7 @@ from datetime import UTC, datetime, timedelta
 
 import numpy as np
 from blockgauge import Bench, BenchError, WaitTimeout
-from support import BINARY, HOST, ROOT, Rig, free_port
+from support import BINARY, EXAMPLES, HOST, ROOT, Rig, free_port
 
 BENCH = """
 record = "runs"
@@ -254,6 +255,27 @@ class Access(Rig):
         self.assertIn("SN-1", run.report())
         self.assertNotIn("s3cret", f"{bench} {run}")
         self.assertRaisesRegex(BenchError, "answered 404", Bench(f"http://{HOST}:{port}").send, a=1)
+
+
+class Guide(Rig):
+    def test_its_example_runs_on_the_simulated_rig(self):
+        rig = [sys.executable, EXAMPLES / "rigs/end-of-line.py", "--port", "end-of-line.tty"]
+        self.spawn(rig, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL)
+        self.start((EXAMPLES / "rigs/end-of-line.toml").read_text())
+        self.until("the fixture", lambda: self.channel("volts")["count"])
+        operator = Bench(f"http://{HOST}:{self.http}")
+        operator.command("Power on")
+        operator.wait("volts > 4.9", 60)
+
+        code = re.search(r"```python\n(.*?)```", (ROOT / "docs/guides/python.md").read_text(), re.DOTALL)[1]
+        *statements, measurements, history = code.replace("4025", str(self.http)).splitlines()
+        names = {}
+        exec("\n".join(statements), names)  # noqa: S102
+        testing = self.enterContext(ThreadPoolExecutor()).submit(eval, measurements, names)
+        question = self.until("the question", lambda: (self.get("/api/tests")["running"] or {}).get("question"))
+        operator.request("api/tests/answer", {"question": question["number"], "yes": True})
+        self.assertEqual([it["at"] for it in testing.result(60) if it["name"] == "output"], [0.5, 1, 1.5, 2])
+        self.assertAlmostEqual(eval(history, names).value.max(), 5.02, delta=0.03)
 
 
 class MainJob(Rig):
