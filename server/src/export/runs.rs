@@ -4,6 +4,7 @@ use std::path::Path;
 
 use foldhash::HashMap;
 
+use crate::import::RunGrouping;
 use crate::recording::files::SegmentFiles;
 
 #[derive(Clone)]
@@ -22,16 +23,14 @@ pub(super) struct RunLabels(HashMap<String, RunLabel>);
 impl RunLabels {
     pub fn of(folder: &Path) -> std::io::Result<Self> {
         let mut labels = HashMap::default();
-        let (mut firsts, mut previous) = (HashMap::default(), None::<String>);
+        let (mut grouping, mut firsts) = (RunGrouping::default(), HashMap::default());
         for (segment, _) in SegmentFiles::all_in(folder)? {
             let Some(header) = segment.header() else {
                 continue;
             };
             let began = header.time.as_microsecond();
-            // An earlier release gave no ID, and resumed only the segment before.
-            let continued = previous.filter(|_| header.resumed && header.run.is_none());
-            let key = continued.unwrap_or_else(|| header.run_id(&segment).to_owned());
-            let (name, id, run_began) = firsts.entry(key.clone()).or_insert_with(|| {
+            let number = grouping.add(&segment, &header);
+            let (name, id, run_began) = firsts.entry(number).or_insert_with(|| {
                 let name = header.name.unwrap_or_else(|| segment.stem.clone());
                 (name, segment.stem.clone(), began)
             });
@@ -41,7 +40,6 @@ impl RunLabels {
                 offset: began - *run_began,
             };
             labels.insert(segment.stem, label);
-            previous = Some(key);
         }
         Ok(Self(labels))
     }

@@ -90,8 +90,7 @@ pub(super) fn of(
         if is_text != Some(true) {
             evidence.add(&cells);
         }
-        let unit =
-            Some(unit).filter(|&unit| (1..=MAX_UNIT_BYTES).contains(&unit.len()) && unit != "-");
+        let unit = Some(unit).filter(|&unit| is_valid_unit(unit) && unit != "-");
         columns.push(Column {
             index,
             warning: renamed
@@ -126,6 +125,11 @@ pub(super) fn check_name(name: &str) -> anyhow::Result<()> {
         );
     }
     Ok(())
+}
+
+/// Whether a cell is kept as a unit. One that is empty or too long is not.
+pub(super) fn is_valid_unit(unit: &str) -> bool {
+    (1..=MAX_UNIT_BYTES).contains(&unit.len())
 }
 
 fn warning(name: &str, unit: &str, settings: &ChannelSettings) -> Option<String> {

@@ -1,8 +1,6 @@
 //! A shortcut for reading times: a cell that differs from an earlier one only in its seconds needs no parser.
 
-use super::time_cell::{DAY, SECOND, TimeCell};
-
-const MINUTE: i64 = 60 * SECOND;
+use super::time_cell::{DAY, MINUTE, SECOND, TimeCell};
 
 /// The text around the seconds of the times in one minute, such as `2026-03-01T02:00:` and `Z`.
 #[derive(Clone)]

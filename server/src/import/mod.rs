@@ -29,14 +29,15 @@ mod player;
 mod progress;
 mod record;
 mod repair;
+mod run_grouping;
 mod section;
+mod section_files;
 mod sorted;
 mod source;
 mod special_layouts;
 mod steady;
 mod table;
 mod table_layout;
-mod test_events;
 #[cfg(test)]
 mod tests;
 mod text;
@@ -49,8 +50,8 @@ pub(crate) use envelope_file::{MAX_BANDS, MAX_ENVELOPE_ROWS, read_envelope, writ
 pub(crate) use files_read::FilesRead;
 pub(crate) use findings::Findings;
 pub(crate) use following::{Following, LateEvent};
-pub(crate) use player::LogPlayer;
-pub(crate) use player::checkpoint::PlayerCheckpoint;
+pub(crate) use player::{LogPlayer, PlayerCheckpoint};
 pub(crate) use progress::ReadProgress;
+pub(crate) use run_grouping::RunGrouping;
 pub(crate) use source::{LogFlags, LogSource};
 pub(crate) use timeline::{Timeline, format_duration};

@@ -11,6 +11,7 @@ use super::number::Cell;
 use super::options::DateOrder;
 
 pub(super) const SECOND: i64 = 1_000_000;
+pub(super) const MINUTE: i64 = 60 * SECOND;
 pub(super) const DAY: i64 = 86_400 * SECOND;
 /// `+10`, `-05:00` or `+0530`, as two groups: the hours and the minutes.
 const OFFSET: &str = r"(?: ([+-][0-9]{1,2}?) :? ([0-5][0-9])? )";

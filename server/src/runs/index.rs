@@ -9,6 +9,7 @@ use std::time::{Duration, SystemTime};
 use foldhash::HashMap;
 
 use super::run::RecordedRun;
+use crate::import::RunGrouping;
 use crate::recording::files::{Parts, SegmentFiles, SegmentHeader};
 
 /// FAT stores a folder's modification time to 2 s, so a second change within that time may not show.
@@ -56,21 +57,16 @@ impl Index {
     fn read(&mut self) {
         let mut headers = std::mem::take(&mut self.headers);
         let before = std::mem::take(&mut self.runs);
-        let mut by_run_id = HashMap::<String, usize>::default();
+        let mut grouping = RunGrouping::default();
         for (segment, parts) in SegmentFiles::all_in(&self.folder).unwrap_or_default() {
             let Some(header) = headers.remove(&segment.stem).or_else(|| segment.header()) else {
-                self.runs.extend(run_without_header(segment, parts));
+                if let Some(run) = run_without_header(segment, parts) {
+                    grouping.begin_run(run.name.clone());
+                    self.runs.push(run);
+                }
                 continue;
             };
-            let continued = match &header.run {
-                _ if !header.resumed => None,
-                Some(id) => by_run_id.get(id).copied(),
-                // An earlier release tells only by the name.
-                None => (self.runs.len().checked_sub(1))
-                    .filter(|&last| self.runs[last].name == header.name),
-            };
-            let position = continued.unwrap_or(self.runs.len());
-            by_run_id.insert(header.run_id(&segment).to_owned(), position);
+            let position = grouping.add(&segment, &header);
             self.headers.insert(segment.stem.clone(), header.clone());
             match self.runs.get_mut(position) {
                 Some(run) => run.segments.push((segment, parts)),

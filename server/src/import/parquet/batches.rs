@@ -6,9 +6,8 @@ use anyhow::Result;
 use indicatif::ProgressBar;
 
 use crate::base::columnar::{Cells, ParquetReader};
-use crate::decode::MAX_UNIT_BYTES;
 use crate::import::block::RowBlock;
-use crate::import::columns::check_name;
+use crate::import::columns::{check_name, is_valid_unit};
 use crate::import::names::KnownNames;
 
 pub(super) struct Batches {
@@ -95,7 +94,7 @@ impl<'a> LongSeries<'a> {
         let name = self.channels.text(row).unwrap_or_default();
         check_name(name)?;
         let unit = self.units.and_then(|units| units.text(row));
-        let unit = unit.filter(|unit| (1..=MAX_UNIT_BYTES).contains(&unit.len()));
+        let unit = unit.filter(|unit| is_valid_unit(unit));
         let series = block.series_index(
             names.map_or(name, |names| names.canonical_cached(name)),
             unit,

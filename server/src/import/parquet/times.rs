@@ -3,10 +3,8 @@
 use jiff::tz::Offset;
 
 use crate::base::columnar::{Cells, Kind};
-use crate::import::time_cell::{DAY, Day, SECOND, TimeCell};
+use crate::import::time_cell::{DAY, Day, MINUTE, TimeCell};
 use crate::import::time_column::TimeColumn;
-
-const MINUTE: i64 = 60 * SECOND;
 
 #[derive(Clone)]
 pub(super) struct TypedTimes {

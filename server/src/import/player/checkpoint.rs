@@ -1,6 +1,6 @@
 //! Saves a player's place in a log, so that a replay can seek without reading all that comes before.
 
-use super::LogPlayer;
+use super::state::LogPlayer;
 use crate::base::clock::Moment;
 use crate::import::findings::Findings;
 use crate::import::progress::ReadProgress;

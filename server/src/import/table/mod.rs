@@ -7,6 +7,7 @@ mod input;
 mod lateness;
 mod plain;
 mod samples;
+mod scanner;
 #[cfg(test)]
 mod tests;
 mod times;

@@ -3,7 +3,7 @@
 use anyhow::{Context, bail};
 
 use super::CsvTable;
-use crate::decode::{MAX_UNIT_BYTES, Reading, state_named};
+use crate::decode::{Reading, state_named};
 use crate::import::block::{RowBlock, raw_of};
 use crate::import::columns::{self, Column};
 use crate::import::number::{Cell, unit_in};
@@ -92,8 +92,7 @@ impl CsvTable {
         };
         columns::check_name(name).with_context(|| format!("line {}", self.line()))?;
         // A truncated unit would look like a change of unit.
-        let is_sure =
-            |unit: &&str| !self.is_unfinished && (1..=MAX_UNIT_BYTES).contains(&unit.len());
+        let is_sure = |unit: &&str| !self.is_unfinished && columns::is_valid_unit(unit);
         let unit = unit_in(cell(value)).or(unit.map(cell)).filter(is_sure);
         if let Some(known) = &mut self.known_names {
             name = known.canonical_cached(name);

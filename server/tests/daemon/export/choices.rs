@@ -117,6 +117,35 @@ fn a_folder_names_each_row_s_run_unless_no_choice_is_made() {
 }
 
 #[test]
+fn a_take_whose_beginning_is_gone_is_not_labelled_as_the_run_before() {
+    let mut launch = Launch::new();
+    fs::create_dir(launch.path("runs")).unwrap();
+    // An earlier release gave a run no ID.
+    for (number, name, resumed) in [(1, "SN-1", false), (3, "SN-2", true), (4, "SN-2", true)] {
+        let (time, stem) = (
+            format!("2026-03-01T02:00:0{number}Z"),
+            format!("runs/000{number}-20260301T02000{number}Z"),
+        );
+        let start =
+            json!({"time": time, "kind": "start", "version": 1, "name": name, "resumed": resumed});
+        launch = launch
+            .file(&format!("{stem}.events.jsonl"), &format!("{start}\n"))
+            .file(
+                &format!("{stem}.0001.csv"),
+                &format!("time,channel,value,unit\n{time},a,{number},\n"),
+            );
+    }
+    assert_eq!(
+        export(&launch, "runs --time elapsed"),
+        "time,a,run,run_id
+0,1,SN-1,0001-20260301T020001Z
+0,3,SN-2,0003-20260301T020003Z
+1,4,SN-2,0003-20260301T020003Z
+"
+    );
+}
+
+#[test]
 fn both_downloads_take_the_same_choices_and_report_their_progress() {
     let daemon = Daemon::with_config("record = 'runs'");
     start_run(&daemon, "SN-1");

@@ -1,7 +1,7 @@
 //! Plays a test's events from a recording.
 
-use super::envelope_file::read_envelope;
 use crate::base::clock::Moment;
+use crate::import::envelope_file::read_envelope;
 use crate::model::bench::Bench;
 use crate::model::measuring::TestEvent;
 
