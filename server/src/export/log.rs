@@ -239,3 +239,76 @@ impl Unpacker {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::fs;
+    use std::path::Path;
+    use std::time::Duration;
+
+    use super::*;
+    use crate::export::Shape;
+
+    /// Enough rows for several chunks. `b` begins late, and changes its unit twice.
+    fn long_log(rows: usize) -> String {
+        let row = |row: usize| match row {
+            ..1000 => format!("{row},{row},\n"),
+            1000..20_000 => format!("{row},{row},{row} mV\n"),
+            20_000..25_000 => format!("{row},NaN,{row} V\n"),
+            _ => format!("{row},{row},{row} kg\n"),
+        };
+        "time (ms),a,b\n".to_owned() + &String::from_iter((0..rows).map(row))
+    }
+
+    fn scan(path: &Path, options: ExportOptions) -> LogExport {
+        let log = LogSource {
+            path: path.to_owned(),
+            ..LogSource::default()
+        };
+        LogExport::scan(log, options, true, ReadProgress::hidden(), || true).unwrap()
+    }
+
+    fn written(export: LogExport) -> Result<Vec<u8>> {
+        let mut table = Vec::new();
+        export.write(&mut table, ReadProgress::hidden())?;
+        Ok(table)
+    }
+
+    fn without_spool(export: LogExport) -> LogExport {
+        assert!(export.spool.is_some());
+        LogExport {
+            spool: None,
+            ..export
+        }
+    }
+
+    #[test]
+    fn a_log_too_long_for_the_spool_is_read_again_and_gives_the_same_table() {
+        let folder = tempfile::tempdir().unwrap();
+        fs::write(folder.path().join("first.csv"), long_log(30_000)).unwrap();
+        fs::write(folder.path().join("second.csv"), long_log(10)).unwrap();
+        let by_run = ExportOptions {
+            shape: Some(Shape::Long),
+            every: Some(Duration::from_millis(700)),
+            ..ExportOptions::default()
+        };
+        for options in [ExportOptions::default(), by_run] {
+            let spooled = written(scan(folder.path(), options)).unwrap();
+            let read_again = written(without_spool(scan(folder.path(), options))).unwrap();
+            assert!(spooled.len() > 1000 && spooled == read_again, "{options:?}");
+        }
+    }
+
+    #[test]
+    fn a_log_that_is_read_again_may_have_grown_but_not_shrunk() {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        fs::write(&file, long_log(500)).unwrap();
+        let [spooled, grown, shrunk] =
+            [(); 3].map(|()| scan(file.path(), ExportOptions::default()));
+        fs::write(&file, long_log(30_000)).unwrap();
+        assert!(written(without_spool(grown)).unwrap() == written(spooled).unwrap());
+        fs::write(&file, long_log(499)).unwrap();
+        let error = written(without_spool(shrunk)).unwrap_err();
+        assert!(error.to_string().contains("cut short"), "{error}");
+    }
+}

@@ -46,3 +46,12 @@ impl Spool {
         Ok(())
     }
 }
+
+#[test]
+fn a_spool_gives_up_past_its_limit() {
+    let nearly_full = Spool {
+        bytes: MAX_BYTES - 1,
+        ..Spool::new()
+    };
+    assert!(nearly_full.with(&[0]).unwrap().with(&[0]).is_none());
+}
