@@ -1,6 +1,8 @@
 //! Chooses how many decimals a group of numbers is shown with.
 
-use crate::base::number::plain;
+use blockgauge_gauges::page::span;
+
+use crate::base::number::decimals;
 use crate::verdict::format_value;
 
 /// Writes numbers that belong together with the same decimals.
@@ -11,11 +13,7 @@ impl Digits {
     /// Takes four significant digits, or more if it needs them to tell `values` from one another and from `limits`. It
     /// never takes more than the values have.
     pub fn fitting(values: &[f64], limits: &[f64]) -> Self {
-        let (low, high) = values
-            .iter()
-            .fold((f64::MAX, f64::MIN), |(low, high), &it| {
-                (low.min(it), high.max(it))
-            });
+        let (low, high) = span(values.iter().copied()).unwrap_or_default();
         let size = low.abs().max(high.abs());
         if !(1e-4..1e9).contains(&size) {
             return Self(None);
@@ -29,19 +27,8 @@ impl Digits {
             .filter(|&gap| gap > 0.0)
             .fold(size, f64::min);
         let needed = (3 - power(size)).max((-power(finest)).min(14 - power(size)));
-        let own = |&value: &f64| match plain(value) {
-            digits if digits.contains('e') => usize::MAX,
-            digits => digits
-                .split_once('.')
-                .map_or(0, |(_, decimals)| decimals.len()),
-        };
-        Self(
-            values
-                .iter()
-                .map(own)
-                .max()
-                .map(|most| most.min(needed.max(0) as usize)),
-        )
+        let most = values.iter().copied().map(decimals).max();
+        Self(most.map(|most| most.min(needed.max(0) as usize)))
     }
 
     pub fn format(self, value: f64) -> String {

@@ -2,6 +2,7 @@
 
 use std::fmt::{self, Write};
 
+use blockgauge_gauges::page::span;
 use foldhash::HashMap;
 use indicatif::HumanCount;
 
@@ -133,15 +134,10 @@ fn curve(group: &Group<'_>, out: &mut String) -> fmt::Result {
             .iter()
             .filter_map(|it| Some((it.at?, it.value?, *it))),
     );
-    let extremes = |values: Vec<f64>| {
-        values
-            .iter()
-            .fold((f64::MAX, f64::MIN), |(low, high), &it| {
-                (low.min(it), high.max(it))
-            })
-    };
-    let across = ValueAxis::covering(extremes(points.iter().map(|it| it.0).collect()), [], false);
-    let up = ValueAxis::covering(extremes(group.values()), group.limits(), false);
+    let ats = span(points.iter().map(|it| it.0)).unwrap_or_default();
+    let values = span(group.values().into_iter()).unwrap_or_default();
+    let across = ValueAxis::covering(ats, [], false);
+    let up = ValueAxis::covering(values, group.limits(), false);
     let (x, first) = (|at: f64| 100.0 - across.y(at), group.members[0]);
     writeln!(
         out,

@@ -3,7 +3,7 @@
 //! A run is one recording segment, plus any that continued it after a restart. [`RunController`] is the
 //! interface for everything that drives runs.
 //!
-//! A judged run has an `outcome` with its `results`. `filter` selects runs, and `summary` and `table` bring their
+//! `judging` gives a run an `outcome` with its `results`. `filter` selects runs, and `summary` and `table` bring their
 //! results together. `samples` plots a run from its recording, and `notes` keeps what people have written about it.
 
 mod controller;
@@ -12,6 +12,7 @@ mod evidence;
 mod filter;
 mod follower;
 mod index;
+mod judging;
 mod notes;
 mod outcome;
 mod results;

@@ -28,6 +28,8 @@ mod trips;
 mod violations;
 mod wording;
 
+use std::mem::take;
+
 use foldhash::HashSet;
 use indicatif::HumanCount;
 
@@ -90,13 +92,11 @@ impl Verdict {
     ) -> Self {
         bench.advance(end);
         bench.cut_test_short(end);
-        let collector = bench.remove_observer::<StatsCollector>();
-        let tests = collector
-            .as_ref()
-            .map(|it| it.tests.clone())
-            .unwrap_or_default();
-        let (start, earlier) = collector.as_ref().map(|it| it.opened).unwrap_or_default();
-        let activity = collector.as_ref().map(|it| it.activity.clone());
+        let mut collector = bench.remove_observer::<StatsCollector>();
+        let collected = collector
+            .as_mut()
+            .map(|it| (it.opened, take(&mut it.tests), take(&mut it.activity)));
+        let ((start, earlier), tests, activity) = collected.unwrap_or_default();
         let closed = collector.map(|collector| collector.close(end, bench));
         let (all_stats, close_ups) = closed.unwrap_or_default();
         let channels = grading::grade_channels(all_stats, &tests, bench, start, end);
@@ -117,7 +117,7 @@ impl Verdict {
             samples: bench.samples() - earlier,
             channels,
             close_ups,
-            activity: activity.unwrap_or_default(),
+            activity,
             test: None,
             fields: Fields::new(),
             measurements: Vec::new(),
