@@ -278,6 +278,15 @@ impl RunController {
         (self.show_verdict)(announcement);
     }
 
+    /// Reads the list of runs in the background, so that the first summary or verdict need not wait for it.
+    pub fn preload(self: &Arc<Self>) {
+        if let Some(record) = self.setup.get().record.clone() {
+            let own = self.clone();
+            // Without the thread, the first request reads the list.
+            spawn("runs", move || _ = own.index.lock().refreshed(&record.dir)).ok();
+        }
+    }
+
     /// Returns the recorded runs that are `wanted`, newest first, and starts judging any that have no
     /// verdict in the background. Blocks on the disk.
     pub fn list(self: &Arc<Self>, wanted: impl Fn(&RecordedRun) -> bool) -> Vec<RecordedRun> {

@@ -166,6 +166,9 @@ impl Daemon {
         let (state, flags) = (&self.state, &self.reconfigurer.flags);
         let recording = state.runs.resume_or_start(flags.record.is_some(), name);
         recording.map_err(Exit::usage)?;
+        if matches!(self.reconfigurer.role, Role::Watch) {
+            state.runs.preload();
+        }
         self.open_for_test()
     }
 
