@@ -101,6 +101,22 @@ test("runs are sorted, compared and aligned, and a point of a chart leads to its
   await page.locator("#run-cards").getByText("above alarm_high").waitFor();
 });
 
+test("runs in mA and in A are compared in the unit of the first", async (t) => {
+  const bench = await startBench(t, { config: `record = "runs"\n[[channel]]\nname = "amps"\nalarm_high = 900\n` });
+  await testUnit(bench, "SN-1", "0.5 A");
+  await bench.post("api/channels/forget", { channel: "amps" });
+  await testUnit(bench, "SN-2", "750 mA");
+  const [second, first] = await bench.get("api/runs");
+  assert.equal((await bench.get(`api/runs/${second.id}/outline`)).channels[0].unit, "mA");
+  const page = await bench.open(`?view=runs&run=${first.id}&run=${second.id}`);
+  for (const table of ["#run-measurements", "#run-figures"])
+    await page
+      .locator(table)
+      .getByRole("row", { name: /amps,? mean \(A\).*0\.750* ?\+0\.25/ })
+      .waitFor();
+  await until(async () => /--lanes: 1;/.test(await page.locator("#run-plot canvas").getAttribute("style")), "one lane");
+});
+
 test("a note is added to a run or to a moment, and shows in both tabs as text", async (t) => {
   const bench = await startBench(t, { config: CONFIG });
   await testUnit(bench, "SN-1", 1);

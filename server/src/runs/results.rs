@@ -1,8 +1,10 @@
 //! The figures of a run that are compared across runs: its measurements, and the limits that it broke.
 
+use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
+use crate::base::conversion::Conversion;
 use crate::model::bench::{Cause, Level};
 use crate::model::config::Limits;
 use crate::model::measuring::{Fields, Measurement};
@@ -20,6 +22,7 @@ pub(crate) struct Results {
     pub measurements: Vec<Measurement>,
     /// A test's questions, time-outs and envelopes.
     pub checks: Vec<Measurement>,
+    /// Each is listed once.
     pub failures: Vec<Failure>,
 }
 
@@ -83,6 +86,43 @@ impl Results {
             ..Self::default()
         }
     }
+
+    /// Gives each measurement the unit that it has in `reference`, if it converts to that.
+    pub fn adopt_units_of(&mut self, reference: &Self) {
+        let units = reference
+            .measurements
+            .iter()
+            .map(|it| ((&*it.step, &*it.name), &it.unit));
+        let units = HashMap::from_iter(units);
+        for measurement in &mut self.measurements {
+            let Measurement {
+                step,
+                name,
+                unit,
+                value,
+                low,
+                high,
+                ..
+            } = measurement;
+            if let Some(&wanted) = units.get(&(&**step, &**name))
+                && let Some(conversion) = measurement_conversion(unit.as_deref(), wanted.as_deref())
+            {
+                unit.clone_from(wanted);
+                for figure in [value, low, high].into_iter().flatten() {
+                    *figure = conversion.apply(*figure);
+                }
+            }
+        }
+    }
+}
+
+/// Returns the conversion of a measurement between two units. Units with different zeros, such as °C and K, have
+/// none, because a range or a deviation would convert differently from a mean.
+pub(super) fn measurement_conversion(from: Option<&str>, to: Option<&str>) -> Option<Conversion> {
+    if from == to {
+        return Some(Conversion::IDENTITY);
+    }
+    Conversion::between(from?, to?).filter(|it| it.apply(0.0) == 0.0)
 }
 
 fn channel_failures(channel: &ChannelVerdict) -> Vec<Failure> {

@@ -50,12 +50,12 @@ pub(super) async fn summary(
             }
             filter.selects(run)
         });
-        Ok(serde_json::to_vec(&RunsSummary {
+        Ok(RunsSummary {
             summary: Summary::of(runs),
             tests: tests.into_inner(),
-        })?)
+        })
     };
-    slow_work.answer("application/json", answer).await
+    slow_work.json(answer).await
 }
 
 /// The response of `/api/runs/values`.
@@ -135,12 +135,12 @@ pub(super) async fn values(
             name: run.name.clone(),
             started: run.started,
         };
-        Ok(serde_json::to_vec(&UnitValues {
+        Ok(UnitValues {
             runs: first.iter().map(unit_run).collect(),
             measurements: wanted.map(MeasurementValues::of).collect(),
-        })?)
+        })
     };
-    slow_work.answer("application/json", answer).await
+    slow_work.json(answer).await
 }
 
 pub(super) async fn table(

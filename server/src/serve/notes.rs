@@ -31,7 +31,7 @@ fn folder(state: &AppState) -> Result<PathBuf, ApiError> {
 }
 
 /// Returns every note, oldest first.
-pub(super) fn all_notes(state: &AppState) -> anyhow::Result<Vec<Note>> {
+fn all_notes(state: &AppState) -> anyhow::Result<Vec<Note>> {
     folder(state).map_or(Ok(Vec::new()), |folder| read_notes(&folder))
 }
 
@@ -41,8 +41,7 @@ pub(super) fn readable_notes(state: &AppState) -> Vec<Note> {
 }
 
 pub(super) async fn list(slow_work: Slow, State(state): SharedState) -> Result<Response, ApiError> {
-    let list = move || Ok(serde_json::to_vec(&all_notes(&state)?)?);
-    slow_work.answer("application/json", list).await
+    slow_work.json(move || all_notes(&state)).await
 }
 
 #[derive(Deserialize)]
@@ -166,10 +165,10 @@ pub(super) async fn marks(
             ended: run.ended(),
             active: run.is_recording,
         });
-        Ok(serde_json::to_vec(&RunMarks {
+        Ok(RunMarks {
             runs: marks.collect(),
             notes: placed.take(MAX_MARKS).collect(),
-        })?)
+        })
     };
-    slow_work.answer("application/json", answer).await
+    slow_work.json(answer).await
 }

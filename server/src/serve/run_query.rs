@@ -44,6 +44,19 @@ impl RunQuery {
     }
 }
 
+/// The query of a route about one run that is being compared with another.
+#[derive(Deserialize)]
+pub(super) struct UnitsQuery {
+    units_of: Option<String>,
+}
+
+impl UnitsQuery {
+    /// Returns the ID of the run whose units the run `id` is to be given in, unless they are its own.
+    pub fn reference_for(self, id: &str) -> Option<String> {
+        self.units_of.filter(|reference| reference != id)
+    }
+}
+
 /// Parses `from` or `to`. A date alone is a local day, all of which is included.
 fn bound(key: &str, text: &str, now: Timestamp) -> Result<Timestamp, ApiError> {
     let Ok(day) = Date::strptime("%Y-%m-%d", text) else {

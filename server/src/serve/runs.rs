@@ -11,7 +11,7 @@ use ts_rs::TS;
 use super::error::{ApiError, QueryParams};
 use super::notes::readable_notes;
 use super::response::Empty;
-use super::run_query::{RunQuery, find};
+use super::run_query::{RunQuery, UnitsQuery, find};
 use super::slow_work::Slow;
 use super::state::{AppState, SharedState};
 use crate::model::measuring::{Fields, Measurement};
@@ -111,10 +111,10 @@ pub(super) async fn list(
         if let Some(key) = &query.sort {
             sort_runs(&mut runs, key).map_err(ApiError::bad_request)?;
         }
-        let listed = Vec::from_iter(runs.iter().skip(query.skip).take(limit).map(RunSummary::of));
-        Ok(serde_json::to_vec(&listed)?)
+        let listed = runs.iter().skip(query.skip).take(limit);
+        Ok(Vec::from_iter(listed.map(RunSummary::of)))
     };
-    slow_work.answer("application/json", list).await
+    slow_work.json(list).await
 }
 
 pub(super) async fn tally(
@@ -127,16 +127,15 @@ pub(super) async fn tally(
         let runs = state.runs.list(|run| filter.selects(run));
         let outcomes = runs.iter().filter_map(|run| run.outcome.as_ref());
         let count = |kind| outcomes.clone().filter(|it| it.verdict == kind).count();
-        let tally = RunTally {
+        Ok(RunTally {
             runs: runs.len(),
             passed: count(VerdictKind::Pass),
             failed: count(VerdictKind::Fail),
             incomplete: count(VerdictKind::Incomplete),
             unjudged: count(VerdictKind::Unjudged),
-        };
-        Ok(serde_json::to_vec(&tally)?)
+        })
     };
-    slow_work.answer("application/json", tally).await
+    slow_work.json(tally).await
 }
 
 /// The response of `/api/runs/ID`.
@@ -165,10 +164,17 @@ pub(super) async fn get(
     slow_work: Slow,
     State(state): SharedState,
     Path(id): Path<String>,
+    QueryParams(units): QueryParams<UnitsQuery>,
 ) -> Result<Response, ApiError> {
     let answer = move || {
         let run = state.runs.with_results(find(&state, &id)?);
-        let results = run.results().cloned().unwrap_or_default();
+        let mut results = run.results().cloned().unwrap_or_default();
+        if let Some(reference) = units.reference_for(&id) {
+            let reference = state.runs.with_results(find(&state, &reference)?);
+            if let Some(reference) = reference.results() {
+                results.adopt_units_of(reference);
+            }
+        }
         let channels = run
             .outcome
             .as_ref()
@@ -180,7 +186,7 @@ pub(super) async fn get(
             query.extend_pairs(channels.iter().map(|name| ("channel", name)));
             format!("?{}&from={}&to={to}", query.finish(), run.started)
         });
-        Ok(serde_json::to_vec(&RunRecord {
+        Ok(RunRecord {
             run: RunSummary::of(&run),
             measurements: results.measurements,
             checks: results.checks,
@@ -188,9 +194,9 @@ pub(super) async fn get(
             notes: notes_about(&state, &run),
             channels,
             history,
-        })?)
+        })
     };
-    slow_work.answer("application/json", answer).await
+    slow_work.json(answer).await
 }
 
 pub(super) async fn report(

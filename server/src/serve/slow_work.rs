@@ -7,6 +7,7 @@ use axum::Extension;
 use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use bytes::Bytes;
+use serde::Serialize;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 use super::error::ApiError;
@@ -69,6 +70,15 @@ impl SlowWork {
             .await
             .map_err(ApiError::internal)?;
         run_blocking(move || (work(), permit).0).await
+    }
+
+    /// Like [`Self::answer`], for a body in JSON.
+    pub async fn json<T: Serialize>(
+        &self,
+        make: impl FnOnce() -> anyhow::Result<T> + Send + 'static,
+    ) -> Result<Response, ApiError> {
+        let body = move || Ok(serde_json::to_vec(&make()?)?);
+        self.answer("application/json", body).await
     }
 
     /// Runs `make`, and responds with the body that it returns. An error that is not a [`ApiError`]

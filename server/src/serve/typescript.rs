@@ -39,7 +39,7 @@ fn generate() -> String {
     types.visit::<history::catalog::HistoryCatalog>();
     types.visit::<history::events::HistoryEvents>();
     types.visit::<history::find::HistoryFound>();
-    types.visit::<history::plot::HistoryPlot>();
+    types.visit::<history::plot_response::HistoryPlot>();
     types.visit::<history::spectrum::HistorySpectrum>();
     types.visit::<history::statistics::HistoryStatistics>();
     types.visit::<history::xy::HistoryXy>();

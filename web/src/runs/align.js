@@ -2,8 +2,8 @@
 //
 // An alignment is written as in the URL: "", `step:NAME`, `command:NAME` or `when:EXPRESSION`.
 
-import { getJson } from "../api.js";
 import { find, make } from "../dom.js";
+import { fetchRun } from "./requests.js";
 
 /** @import { RunOutline, RunTrigger } from "../api-types.js" */
 
@@ -14,16 +14,17 @@ const parse = (alignment) => /** @type {string[]} */ (/^(\w*):?(.*)$/s.exec(alig
  * Returns the time from a run's start to its first such moment, or null if it has none.
  * @param {string} alignment
  * @param {string} id
+ * @param {string} reference The run whose units an expression is in.
  * @param {RunOutline} outline
  * @returns {Promise<number | null>}
  */
-export async function offsetOf(alignment, id, { steps, commands }) {
+export async function offsetOf(alignment, id, reference, { steps, commands }) {
   const [kind, text] = parse(alignment);
   if (text === "") return 0;
   if (kind !== "when")
     return (kind === "step" ? steps : commands).find(({ name }) => name === text)?.elapsed_ms ?? null;
   /** @type {RunTrigger} */
-  const trigger = await getJson(`api/runs/${encodeURIComponent(id)}/trigger?${new URLSearchParams({ when: text })}`);
+  const trigger = await fetchRun(id, reference, "/trigger", `when=${encodeURIComponent(text)}`);
   return trigger.elapsed_ms;
 }
 

@@ -1,6 +1,5 @@
 // Plots runs over one another with the History tab's loader and plot. Its times count from where they are aligned.
 
-import { getJson } from "../api.js";
 import { number } from "../format.js";
 import { mountGestures } from "../history/gestures.js";
 import { lanesOf } from "../history/lanes.js";
@@ -9,6 +8,7 @@ import { clampSpan } from "../history/plot-view.js";
 import { Plot } from "../history/plot.js";
 import { queryOf } from "../history/requests.js";
 import { parseTime } from "../history/times.js";
+import { fetchRun } from "./requests.js";
 import { runTitle } from "./words.js";
 
 /** @import { HistoryPlot, PlottedBand, RunOutline, RunRecord } from "../api-types.js" */
@@ -16,7 +16,10 @@ import { runTitle } from "./words.js";
 /** @import { Scene } from "../history/plot.js" */
 /** @import { Series } from "../history/series.js" */
 /** @import { TimeRange } from "../history/types.js" */
-/** @typedef {{ run: RunRecord, outline: RunOutline, offset: number }} AlignedRun `offset` is from its start to time 0. */
+/**
+ * `offset` is from its start to time 0, and `reference` is the ID of the run whose units it is shown in.
+ * @typedef {{ run: RunRecord, outline: RunOutline, offset: number, reference: string }} AlignedRun
+ */
 /** @typedef {AlignedRun & { loader: Loader, series: Series[] }} Layer */
 
 /** More commands than this in view, as in a ramp, would hide the traces. */
@@ -25,9 +28,9 @@ const MOST_COMMANDS = 40;
 const LEGEND_ENTRY_PIXELS = 170;
 const NO_EVENTS = { events: [], alarms: [], truncated: false };
 
-/** @type {(id: string, range: TimeRange, channels: string[], columns: number) => Promise<HistoryPlot>} */
-export const fetchRunColumns = (id, range, channels, columns) =>
-  getJson(`api/runs/${encodeURIComponent(id)}/plot?${queryOf(range, channels)}&columns=${columns}`);
+/** @type {(run: AlignedRun, range: TimeRange, channels: string[], columns: number) => Promise<HistoryPlot>} */
+export const fetchRunColumns = ({ run, reference }, range, channels, columns) =>
+  fetchRun(run.id, reference, "/plot", `${queryOf(range, channels)}&columns=${columns}`);
 
 /**
  * Converts a range of the overlay to one run's clock times.
@@ -106,7 +109,7 @@ export class Overlay {
       const loader = new Loader(
         { loaded, failed: (error) => (this.#listener.failed(error), setTimeout(() => this.redraw(), 1500)) },
         {
-          columns: (range, channels, count) => fetchRunColumns(aligned.run.id, range, channels, count),
+          columns: (range, channels, count) => fetchRunColumns(aligned, range, channels, count),
           events: async () => NO_EVENTS,
           isFinal: true,
         },

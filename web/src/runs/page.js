@@ -1,6 +1,6 @@
 // The page of one run, or the comparison of several. The URL names the runs, the channels and the alignment.
 
-import { RequestError, getJson } from "../api.js";
+import { RequestError } from "../api.js";
 import { find, keyedList, make, onClick, showText } from "../dom.js";
 import { MAX_CHANNELS, addressOfMoment } from "../history/plot-view.js";
 import { state, update, watch } from "../state.js";
@@ -9,6 +9,7 @@ import { channelRows, measurementRows, showDifferences } from "./differences.js"
 import { runHeading } from "./heading.js";
 import { askForNote, noteList } from "./notes.js";
 import { Overlay, fetchRunColumns, rangeIn } from "./overlay.js";
+import { fetchRun } from "./requests.js";
 import { showSweeps } from "./sweeps.js";
 import { runTitle, withDistinctNames } from "./words.js";
 
@@ -22,8 +23,6 @@ const RETRY_MS = 1000;
 const FIGURES_DEBOUNCE_MS = 200;
 
 const query = () => new URLSearchParams(state.runsPage);
-/** @type {(id: string, rest?: string) => Promise<any>} */
-const fetchRun = (id, rest = "") => getJson(`api/runs/${encodeURIComponent(id)}${rest}`);
 
 /** @type {(key: string, values: string[]) => void} */
 function setInAddress(key, values) {
@@ -90,29 +89,30 @@ class RunPage {
     const say = (/** @type {string} */ text) => isWanted() && showText(find("#run-status"), text);
     const retry = () => void setTimeout(() => this.#load(ids, alignment, load), RETRY_MS);
     if (!isWanted()) return;
+    const [reference] = ids;
     try {
       if (this.#aligned.length === 0) say("Reading the recording…");
       /** @type {RunRecord[]} */
-      const runs = withDistinctNames(await Promise.all(ids.map((id) => fetchRun(id))));
+      const runs = withDistinctNames(await Promise.all(ids.map((id) => fetchRun(id, reference))));
       if (!isWanted()) return;
       if (JSON.stringify(runs) !== JSON.stringify(this.#runs)) this.#showRuns(runs);
       if (runs.some(({ verdict }) => verdict === null))
         return (say("The plot follows when the run has been judged."), retry());
       /** @type {RunOutline[]} */
-      const outlines = await Promise.all(ids.map((id) => fetchRun(id, "/outline")));
+      const outlines = await Promise.all(ids.map((id) => fetchRun(id, reference, "/outline")));
       if (!isWanted()) return;
       this.#showAlignment(alignment, outlines);
       let problem = "";
-      const offsets = await Promise.all(ids.map((id, index) => offsetOf(alignment, id, outlines[index]))).catch(
-        (error) => {
-          problem = `Aligned at the start: ${error.message}`;
-          return ids.map(() => 0);
-        },
-      );
+      const offsets = await Promise.all(
+        ids.map((id, index) => offsetOf(alignment, id, reference, outlines[index])),
+      ).catch((error) => {
+        problem = `Aligned at the start: ${error.message}`;
+        return ids.map(() => 0);
+      });
       if (!isWanted()) return;
       const lacking = runs.filter((_, index) => offsets[index] === null).map(runTitle);
       say(lacking.length > 0 ? `Aligned at the start, for lack of that moment: ${lacking.join(", ")}` : problem);
-      this.#plot(runs.map((run, index) => ({ run, outline: outlines[index], offset: offsets[index] ?? 0 })));
+      this.#plot(runs.map((run, index) => ({ run, outline: outlines[index], offset: offsets[index] ?? 0, reference })));
     } catch (error) {
       if (!(error instanceof RequestError)) throw error;
       // The first plot of a long recording takes more time than one request may.
@@ -178,7 +178,7 @@ class RunPage {
     clearTimeout(this.#figuresTimer);
     const [aligned, channels, { shown }] = [this.#aligned, this.#channels, this.#overlay];
     const timer = setTimeout(async () => {
-      const fetchOne = (/** @type {AlignedRun} */ own) => fetchRunColumns(own.run.id, rangeIn(shown, own), channels, 1);
+      const fetchOne = (/** @type {AlignedRun} */ own) => fetchRunColumns(own, rangeIn(shown, own), channels, 1);
       const plots = await Promise.all(channels.length > 0 ? aligned.map(fetchOne) : []).catch(() => []);
       if (timer === this.#figuresTimer)
         showDifferences(find("#run-figures"), "In view", channelRows(channels, plots), this.#runs);
@@ -196,7 +196,7 @@ class RunPage {
 
   async #reloadNotes() {
     for (const run of new Set([...this.#runs, ...this.#aligned.map(({ run }) => run)]))
-      run.notes = (await fetchRun(run.id).catch(() => run)).notes;
+      run.notes = (await fetchRun(run.id, run.id).catch(() => run)).notes;
     this.#listNotes();
     this.#overlay.redraw();
   }

@@ -8,10 +8,12 @@ use foldhash::HashMap;
 
 use super::file::{CHUNK_SAMPLES, Chunk, SampleWriter};
 use super::index::{CommandMark, SampleIndex, StepMark, Track};
+use super::units::{conversion, convert_limits};
 use crate::base::clock::Moment;
+use crate::base::conversion::Conversion;
 use crate::history::Micros;
 use crate::import::LogPlayer;
-use crate::model::bench::{Bench, BenchView, Observer};
+use crate::model::bench::{Bench, BenchView, Observer, SteadyStretch};
 use crate::model::config::{Limits, ValueInfo};
 use crate::model::envelope::plot_bands;
 use crate::model::measuring::TestEvent;
@@ -35,7 +37,7 @@ pub(in crate::runs) fn write_samples(
 ) -> Result<()> {
     let mut bench = player.bench_at_range_start()?;
     bench.add_observer(SampleCollector {
-        writer: SampleWriter::create(path.parent().unwrap_or(path))?,
+        writer: SampleWriter::create(path)?,
         error: None,
         index: SampleIndex::default(),
         pending: Vec::new(),
@@ -43,6 +45,7 @@ pub(in crate::runs) fn write_samples(
         present: HashMap::default(),
         positions: HashMap::default(),
     });
+    bench.stop_drawing();
     player.run_in_long_steps(&mut bench, |_, _| Ok(true))?;
     let collector = bench.remove_observer::<SampleCollector>();
     let mut collector = collector.context("the samples were not collected")?;
@@ -69,10 +72,14 @@ struct SampleCollector {
     /// What is not yet written of each track of the index.
     pending: Vec<Pending>,
     waiting: usize,
-    /// The position of the track in each channel's present unit.
-    present: HashMap<Arc<str>, usize>,
+    /// Where each channel's values go at present.
+    present: HashMap<Arc<str>, Destination>,
+    /// The position of each track, by its channel and its unit.
     positions: HashMap<(Arc<str>, Option<String>), usize>,
 }
+
+/// A track's position, and the conversion of values to its unit.
+type Destination = (usize, Conversion);
 
 #[derive(Default)]
 struct Pending {
@@ -82,29 +89,58 @@ struct Pending {
 }
 
 impl SampleCollector {
-    /// Makes the channel's track in `unit` its present one, and returns its position.
+    /// Chooses the track for the channel's following values: the present one if `unit` converts to its unit.
     #[cold]
-    fn select(&mut self, channel: &Arc<str>, unit: Option<&str>) -> Option<usize> {
-        let key = (channel.clone(), unit.map(str::to_owned));
-        let position = match self.positions.get(&key) {
-            Some(&position) => position,
-            None if self.positions.len() == MAX_TRACKS => {
-                self.present.remove(channel);
-                return None;
-            }
-            None => {
-                self.index.tracks.push(Track {
-                    name: channel.to_string(),
-                    unit: key.1.clone(),
-                    ..Track::default()
-                });
-                self.pending.push(Pending::default());
-                self.positions.insert(key, self.pending.len() - 1);
-                self.pending.len() - 1
-            }
+    fn select(
+        &mut self,
+        channel: &Arc<str>,
+        unit: Option<&str>,
+        is_tared: bool,
+    ) -> Option<Destination> {
+        let continued = self.present.remove(channel).and_then(|(position, _)| {
+            let track_unit = self.index.tracks[position].unit.as_deref();
+            Some((position, conversion(unit, track_unit, is_tared)?))
+        });
+        let destination = match continued {
+            Some(destination) => destination,
+            None => (self.track_in(channel, unit)?, Conversion::IDENTITY),
         };
-        self.present.insert(channel.clone(), position);
-        Some(position)
+        self.index.tracks[destination.0].is_tared = is_tared;
+        self.present.insert(channel.clone(), destination);
+        Some(destination)
+    }
+
+    /// Returns the position of the channel's track in `unit`, and adds the track if there is room for it.
+    fn track_in(&mut self, channel: &Arc<str>, unit: Option<&str>) -> Option<usize> {
+        let key = (channel.clone(), unit.map(str::to_owned));
+        if !self.positions.contains_key(&key) && self.positions.len() < MAX_TRACKS {
+            self.positions.insert(key.clone(), self.pending.len());
+            self.pending.push(Pending::default());
+            self.index.tracks.push(Track {
+                name: channel.to_string(),
+                unit: key.1.clone(),
+                ..Track::default()
+            });
+        }
+        self.positions.get(&key).copied()
+    }
+
+    fn destination(&mut self, channel: &Arc<str>) -> Option<Destination> {
+        let known = self.present.get(channel).copied();
+        known.or_else(|| self.select(channel, None, false))
+    }
+
+    #[inline]
+    fn add(&mut self, (position, conversion): Destination, now: Moment, value: f64) {
+        let chunk = &mut self.pending[position].chunk;
+        chunk.times.push(now.0 as Micros);
+        chunk.values.push(conversion.apply(value));
+        self.waiting += 1;
+        if chunk.times.len() == CHUNK_SAMPLES {
+            self.write(position);
+        } else if self.waiting == MAX_WAITING {
+            self.write_all();
+        }
     }
 
     fn write(&mut self, position: usize) {
@@ -132,17 +168,21 @@ impl SampleCollector {
 
     /// Gives each track the settings that its channel had at the end, and drops those without a sample.
     fn describe_tracks(&mut self, bench: &Bench, end: Moment) {
-        for (track, pending) in self.index.tracks.iter_mut().zip(&self.pending) {
+        for (position, track) in self.index.tracks.iter_mut().enumerate() {
             let settings = match bench.gauge(&track.name, end) {
                 Some(gauge) => gauge.settings,
                 None => bench.view().settings_of(&track.name),
             };
             track.label.clone_from(&settings.label);
-            track.states.clone_from(&settings.states);
-            (track.decimals, track.scale) = (settings.decimals, settings.scale.unwrap_or_default());
+            // The state names, decimals and scale belong to the channel's last unit.
+            if self.present.get(&*track.name) == Some(&(position, Conversion::IDENTITY)) {
+                track.states.clone_from(&settings.states);
+                (track.decimals, track.scale) =
+                    (settings.decimals, settings.scale.unwrap_or_default());
+            }
             track.gap = match settings.stale_after {
                 Some(time) => time.as_micros().try_into().unwrap_or(Micros::MAX),
-                None => (pending.interval * GAP_INTERVALS).max(SHORTEST_GAP),
+                None => (self.pending[position].interval * GAP_INTERVALS).max(SHORTEST_GAP),
             };
         }
         self.index.tracks.retain(|track| !track.chunks.is_empty());
@@ -155,35 +195,36 @@ fn millis(now: Moment) -> f64 {
 
 impl Observer for SampleCollector {
     fn value(&mut self, now: Moment, channel: &Arc<str>, value: Option<f64>) {
-        let known = self.present.get(channel).copied();
-        let Some(position) = known.or_else(|| self.select(channel, None)) else {
-            return;
-        };
-        let chunk = &mut self.pending[position].chunk;
-        chunk.times.push(now.0 as Micros);
-        chunk.values.push(value.unwrap_or(f64::NAN));
-        self.waiting += 1;
-        if chunk.times.len() == CHUNK_SAMPLES {
-            self.write(position);
-        } else if self.waiting == MAX_WAITING {
-            self.write_all();
+        if let Some(destination) = self.destination(channel) {
+            self.add(destination, now, value.unwrap_or(f64::NAN));
+        }
+    }
+
+    fn takes_steady_stretches(&self) -> bool {
+        true
+    }
+
+    fn steady_stretch(&mut self, stretch: &SteadyStretch) {
+        for channel in stretch.channels.iter().filter(|it| !it.times.is_empty()) {
+            if let Some(destination) = self.destination(&channel.name) {
+                for (&now, &value) in channel.times.iter().zip(&channel.values) {
+                    self.add(destination, now, value);
+                }
+            }
         }
     }
 
     fn value_info(&mut self, now: Moment, channel: &Arc<str>, info: ValueInfo<'_>) {
-        let Some(position) = self.select(channel, info.unit) else {
+        let Some((position, conversion)) = self.select(channel, info.unit, info.is_tared) else {
             return;
         };
+        let limits = convert_limits(info.limits, conversion);
         let changes = &mut self.index.tracks[position].limits;
         let before = changes.last().map(|change| change.1).unwrap_or_default();
-        if before != info.limits && changes.len() < MAX_MARKS {
+        if before != limits && changes.len() < MAX_MARKS {
             // Past the last change that is kept, no limit is drawn rather than a wrong one.
             let is_last = changes.len() + 1 == MAX_MARKS;
-            let limits = if is_last {
-                Limits::default()
-            } else {
-                info.limits
-            };
+            let limits = if is_last { Limits::default() } else { limits };
             changes.push((now.0 as Micros, limits));
         }
     }

@@ -8,6 +8,7 @@ use super::file::RunSamples;
 use super::index::{Totals, Track};
 use crate::history::{Micros, Point};
 
+/// Its values are as stored, and so need [`Track::in_unit`].
 pub(crate) struct TrackPlot {
     pub columns: Vec<Totals>,
     /// The samples themselves, if there are no more than columns.

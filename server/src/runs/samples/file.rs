@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use pco::standalone::{simple_compress, simple_decompress_into};
 use pco::{ChunkConfig, DeltaSpec};
-use tempfile::NamedTempFile;
+use tempfile::{NamedTempFile, TempPath};
 
 use super::index::{ChunkEntry, SampleIndex, Totals};
 use crate::history::Micros;
@@ -15,7 +15,7 @@ use crate::history::Micros;
 /// The most samples in a chunk. A plot decodes at most one chunk for each of its columns.
 pub(super) const CHUNK_SAMPLES: usize = 4096;
 /// Ends the file, after the index's length and checksum. Change it whenever the layout or the index changes.
-const MAGIC: [u8; 4] = *b"BGP1";
+const MAGIC: [u8; 4] = *b"BGP2";
 const FOOTER_BYTES: u64 = 12;
 /// Higher levels take longer to compress, and save little on so few numbers.
 const COMPRESSION_LEVEL: usize = 3;
@@ -26,8 +26,11 @@ pub(super) struct SampleWriter {
 }
 
 impl SampleWriter {
-    pub fn create(folder: &Path) -> Result<Self> {
-        let file = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
+    /// Begins the file for `path` under a fixed name, so that the next attempt replaces what a crash leaves of it.
+    pub fn create(path: &Path) -> Result<Self> {
+        let partial = path.with_added_extension("partial");
+        let file =
+            NamedTempFile::from_parts(File::create(&partial)?, TempPath::try_from_path(partial)?);
         Ok(Self {
             out: BufWriter::new(file),
             offset: 0,

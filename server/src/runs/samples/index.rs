@@ -5,6 +5,7 @@
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
+use crate::base::conversion::Conversion;
 use crate::history::{Micros, Point};
 use crate::model::config::{Limits, Scale};
 use crate::model::envelope::PlottedBand;
@@ -22,11 +23,16 @@ pub(crate) struct SampleIndex {
     pub bands: Vec<PlottedBand>,
 }
 
-/// The samples of one channel in one unit.
+/// The samples of one channel in one unit. Those that came in a unit that converts to it are stored in it.
 #[derive(Default, Deserialize, Serialize)]
 pub(crate) struct Track {
     pub name: String,
     pub unit: Option<String>,
+    /// Whether its last values were differences from a tare.
+    pub(super) is_tared: bool,
+    /// Turns the stored values into `unit`, if that has been changed to another run's.
+    #[serde(skip)]
+    pub(super) conversion: Option<Conversion>,
     pub label: Option<String>,
     pub states: Option<Vec<(i64, String)>>,
     pub decimals: Option<u8>,
@@ -36,6 +42,18 @@ pub(crate) struct Track {
     /// Each change of the limits in force.
     pub limits: Vec<(Micros, Limits)>,
     pub(super) chunks: Vec<ChunkEntry>,
+}
+
+impl Track {
+    /// Converts a stored value to the track's unit.
+    pub fn in_unit(&self, stored: f64) -> f64 {
+        self.conversion.map_or(stored, |it| it.apply(stored))
+    }
+
+    /// Returns the time of the last sample.
+    pub fn end(&self) -> Option<Micros> {
+        Some(self.chunks.last()?.last.0)
+    }
 }
 
 /// Where a chunk is in the file, and a summary of its samples. A fault is a NaN.

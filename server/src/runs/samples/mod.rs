@@ -10,6 +10,7 @@ mod columns;
 mod file;
 mod index;
 mod trigger;
+mod units;
 
 pub(super) use collector::write_samples;
 pub(crate) use file::RunSamples;

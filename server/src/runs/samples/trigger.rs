@@ -11,7 +11,7 @@ use crate::model::expr::{Expr, Operand};
 
 /// Reads one track's samples in order.
 struct Cursor<'a> {
-    name: &'a str,
+    track: &'a Track,
     remaining: slice::Iter<'a, ChunkEntry>,
     chunk: Chunk,
     next: usize,
@@ -36,19 +36,23 @@ impl RunSamples {
         let is_read = |track: &&Track| expr.reads(&track.name);
         let tracks = self.index.tracks.iter().filter(is_read);
         let mut cursors = Vec::from_iter(tracks.map(|track| Cursor {
-            name: &track.name,
+            track,
             remaining: track.chunks.iter(),
             chunk: Chunk::default(),
             next: 0,
         }));
         // The tracks of a channel in several units share one value.
-        let slot_of = |name: &str| cursors.iter().position(|cursor| cursor.name == name);
-        let slots = Vec::from_iter(cursors.iter().filter_map(|cursor| slot_of(cursor.name)));
+        let slot_of = |name: &str| cursors.iter().position(|cursor| cursor.track.name == name);
+        let slots = Vec::from_iter(
+            cursors
+                .iter()
+                .filter_map(|cursor| slot_of(&cursor.track.name)),
+        );
         let members_of = |operand: &Operand| {
             let is_member = |&slot: &usize| match operand {
                 _ if slots[slot] != slot => false,
-                Operand::Channel(name) => name == cursors[slot].name,
-                Operand::Aggregate(_, pattern) => pattern.matches(cursors[slot].name),
+                Operand::Channel(name) => **name == *cursors[slot].track.name,
+                Operand::Aggregate(_, pattern) => pattern.matches(&cursors[slot].track.name),
             };
             Vec::from_iter((0..cursors.len()).filter(is_member))
         };
@@ -65,7 +69,7 @@ impl RunSamples {
             };
             for (cursor, &slot) in cursors.iter_mut().zip(&slots) {
                 if cursor.chunk.times.get(cursor.next) == Some(&now) {
-                    latest[slot] = cursor.chunk.values[cursor.next];
+                    latest[slot] = cursor.track.in_unit(cursor.chunk.values[cursor.next]);
                     cursor.next += 1;
                 }
             }

@@ -8,7 +8,7 @@ mod yields;
 
 use std::cmp::Reverse;
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
 use serde::Serialize;
 use ts_rs::TS;
 
@@ -58,10 +58,9 @@ impl Summary {
 /// Counts each broken limit once for each run, the most frequent first.
 fn count_failures(runs: &[RecordedRun]) -> Vec<FailureCount> {
     let mut counts = HashMap::<&Failure, usize>::default();
-    for results in runs.iter().filter_map(RecordedRun::results) {
-        for failure in HashSet::from_iter(&results.failures) {
-            *counts.entry(failure).or_default() += 1;
-        }
+    let results = runs.iter().filter_map(RecordedRun::results);
+    for failure in results.flat_map(|it| &it.failures) {
+        *counts.entry(failure).or_default() += 1;
     }
     let mut counts = Vec::from_iter(counts);
     counts.sort_by_key(|&(failure, count)| (Reverse(count), failure));

@@ -7,6 +7,7 @@ use ts_rs::TS;
 use super::capability::Capability;
 use crate::base::conversion::Conversion;
 use crate::model::measuring::Measurement;
+use crate::runs::results::measurement_conversion;
 use crate::runs::run::RecordedRun;
 
 /// One measurement of one test, in the unit and with the limits of the latest run that has it.
@@ -56,15 +57,6 @@ impl UnitSeries<'_> {
             capability: Capability::of(&values, low, high),
         }
     }
-
-    /// Returns how to bring a value in `unit` into this series. Units with different zeros, such as °C and K, stay
-    /// apart, because a range or a deviation would convert differently from a mean.
-    fn conversion_from(&self, unit: Option<&str>) -> Option<Conversion> {
-        match (unit, self.latest.unit.as_deref()) {
-            (from, to) if from == to => Some(Conversion::IDENTITY),
-            (from, to) => Conversion::between(from?, to?).filter(|it| it.apply(0.0) == 0.0),
-        }
-    }
 }
 
 /// Returns each unit's first run of each test, oldest first. `runs` are newest first.
@@ -96,9 +88,10 @@ pub(crate) fn unit_series<'a>(first_runs: &[&'a RecordedRun]) -> Vec<UnitSeries<
                 .entry((test, step, name, at.map(f64::to_bits)))
                 .or_default();
             let unit = measurement.unit.as_deref();
-            let fitting = known
-                .iter()
-                .find_map(|&it| Some((it, all[it].conversion_from(unit)?)));
+            let fitting = known.iter().find_map(|&position| {
+                let wanted = all[position].latest.unit.as_deref();
+                Some((position, measurement_conversion(unit, wanted)?))
+            });
             let (position, conversion) = fitting.unwrap_or_else(|| {
                 known.push(all.len());
                 all.push(UnitSeries {

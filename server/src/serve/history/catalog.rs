@@ -52,13 +52,13 @@ pub(in crate::serve) async fn get(
             first_ms: millis(listed.first),
             last_ms: millis(listed.last),
         };
-        Ok(serde_json::to_vec(&HistoryCatalog {
+        Ok(HistoryCatalog {
             now_ms: millis(request.now),
             first_ms: first.map(millis),
             last_ms: last.map(millis),
             start_ms: request.is_replay.then(|| millis(start.as_microsecond())),
             channels: channels.into_iter().map(entry).collect(),
-        })?)
+        })
     };
-    slow_work.answer("application/json", answer).await
+    slow_work.json(answer).await
 }

@@ -12,8 +12,9 @@ use axum::response::Response;
 use tokio::sync::Semaphore;
 
 use super::request::{HistoryRequest, describe, unknown_channel};
+use super::samples::Cursor;
 use crate::export::{Point, Shape, TableColumn, TableSpec, TableWriter};
-use crate::history::{History, Micros, Quantity, Series};
+use crate::history::{History, Micros, Quantity};
 use crate::serve::download::{Download, ExportStage, respond};
 use crate::serve::error::ApiError;
 use crate::serve::state::{AppState, SharedState};
@@ -27,49 +28,27 @@ const RECORDS_BETWEEN_REPORTS: usize = 1 << 14;
 /// Each download holds a page of samples for every channel.
 static DOWNLOADS: Semaphore = Semaphore::const_new(4);
 
-/// A position in the samples of one column.
-struct Cursor {
-    quantity: Quantity,
-    page: Series,
-    /// For each sample of `page`, whether only the extremes around it were kept.
-    thinned: Vec<bool>,
-    index: usize,
-    unread: Range<Micros>,
-}
-
-impl Cursor {
-    /// Returns the time of the next sample, and reads the next page if that is needed.
-    #[inline]
-    fn next_time(&mut self, history: &History, page_samples: usize) -> Result<Option<Micros>> {
-        while self.index == self.page.len() && !self.unread.is_empty() {
-            let page = history.page(&self.quantity, &self.unread, page_samples)?;
-            self.thinned = page.series.thinned_flags();
-            (self.page, self.index, self.unread.start) = (page.series, 0, page.end);
-        }
-        Ok(self.page.times.get(self.index).copied())
-    }
-}
-
 /// The samples that a request asks for.
 struct Selection {
     history: Arc<History>,
     range: Range<Micros>,
-    cursors: Vec<Cursor>,
+    /// One for each column of `spec`.
+    quantities: Vec<Quantity>,
     spec: TableSpec,
 }
 
 impl Selection {
     fn of(state: &AppState, query: String) -> Result<Self, ApiError> {
-        let request = HistoryRequest::new(state, Some(query))?;
+        let request = HistoryRequest::with_channels(state, Some(query))?;
         let range = request.range()?;
         let (history, skips_damage) = (request.history, request.query.skips_damage);
-        let mut cursors = Vec::new();
+        let mut columns = Vec::new();
         let mut spec = TableSpec {
             is_long_by_default: true,
             start: range.start,
             ..TableSpec::default()
         };
-        for name in request.query.require_channels()?.channels {
+        for name in request.query.channels {
             let (description, _) =
                 describe(state, &history, &name)?.ok_or_else(|| unknown_channel(&name))?;
             let quantities = history.quantities(&name, description.unit);
@@ -95,51 +74,44 @@ impl Selection {
                     shows_unit: true,
                     is_derived: false,
                 });
-                cursors.push(Cursor {
-                    quantity,
-                    page: Series::default(),
-                    thinned: Vec::new(),
-                    index: 0,
-                    unread: range.clone(),
-                });
+                columns.push(quantity);
             }
         }
         Ok(Self {
             history,
             range,
-            cursors,
+            quantities: columns,
             spec,
         })
     }
 
-    fn write(mut self, download: &Download) -> Result<()> {
+    fn write(self, download: &Download) -> Result<()> {
         let mut progress = download.begin(ExportStage::Writing);
         let mut table = TableWriter::new(download.body(), &self.spec, &download.options)?;
-        let page_samples = MAX_PAGE_SAMPLES.min(PAGE_SAMPLES / self.cursors.len().max(1));
-        let next_times = self
-            .cursors
-            .iter_mut()
-            .map(|cursor| cursor.next_time(&self.history, page_samples));
+        let page_samples = MAX_PAGE_SAMPLES.min(PAGE_SAMPLES / self.quantities.len().max(1));
+        let cursor =
+            |quantity| Cursor::new(&self.history, quantity, self.range.clone(), page_samples);
+        let mut cursors = Vec::from_iter(self.quantities.iter().map(cursor));
+        let next_times = cursors.iter_mut().map(Cursor::next_time);
         let mut next_times = next_times.collect::<Result<Vec<_>>>()?;
         let is_wide = download.options.shape == Some(Shape::Wide);
         let (mut first, mut records) = (None, 0_usize);
         while let Some(time) = next_times.iter().flatten().copied().min() {
             for (column, next) in next_times.iter_mut().enumerate() {
-                let cursor = &mut self.cursors[column];
+                let cursor = &mut cursors[column];
                 while *next == Some(time) {
-                    let is_thinned = cursor.thinned[cursor.index];
+                    let (value, is_thinned) = cursor.pop();
                     ensure!(
                         self.spec.has_kept || !is_thinned,
                         "samples were deleted from the history during the download"
                     );
                     table.add(Point {
                         time,
-                        value: cursor.page.values[cursor.index],
+                        value,
                         column: column as u32,
                         is_thinned,
                     })?;
-                    cursor.index += 1;
-                    *next = cursor.next_time(&self.history, page_samples)?;
+                    *next = cursor.next_time()?;
                     // The records of one datagram share a time, and each needs a row of its own.
                     if is_wide {
                         break;

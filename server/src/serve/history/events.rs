@@ -164,7 +164,7 @@ pub(in crate::serve) async fn get(
             }
             event.convert_to(&units[&name]);
         }
-        Ok(serde_json::to_vec(&response)?)
+        Ok(response)
     };
-    slow_work.answer("application/json", answer).await
+    slow_work.json(answer).await
 }

@@ -3,10 +3,11 @@
 //! The history's samples are played into a bench of their own that computes the expression, so globs, windows and
 //! staleness work as they do live.
 
+use std::collections::BTreeSet;
 use std::fmt::Write;
 use std::ops::Range;
 use std::path::Path;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use anyhow::Result;
 use axum::extract::{RawQuery, State};
@@ -16,10 +17,10 @@ use ts_rs::TS;
 
 use super::query::{self, MAX_CHANNELS};
 use super::request::{HistoryRequest, millis};
-use super::samples::{Chosen, Pages, SAMPLE_BUDGET};
+use super::samples::{Chosen, Cursor, PAGE_SAMPLES, SAMPLE_BUDGET};
 use crate::base::clock::{Moment, timestamp};
 use crate::decode::{Reading, Sample, Sink};
-use crate::history::{History, Micros, Series};
+use crate::history::{History, Micros};
 use crate::model::bench::{Bench, Memory, Observer, Origin};
 use crate::model::config::parse_alone;
 use crate::model::expr::{Expr, Operand};
@@ -41,20 +42,19 @@ pub(in crate::serve) struct HistoryFound {
     resume: Option<String>,
 }
 
-/// Notes the first rising edge of the result from a moment on.
+/// Watches for a rising edge of the result from a moment on.
 struct EdgeWatcher {
     from: Moment,
     is_true: bool,
-    edge: Arc<OnceLock<Moment>>,
+    has_risen: bool,
 }
 
 impl Observer for EdgeWatcher {
     fn value(&mut self, now: Moment, channel: &Arc<str>, value: Option<f64>) {
         if **channel == *RESULT {
             let is_true = value.is_some_and(|value| value != 0.0);
-            if !std::mem::replace(&mut self.is_true, is_true) && is_true && now >= self.from {
-                self.edge.get_or_init(|| now);
-            }
+            self.has_risen |= is_true && !self.is_true && now >= self.from;
+            self.is_true = is_true;
         }
     }
 
@@ -71,8 +71,7 @@ fn inputs(state: &AppState, history: &History, expr: &Expr) -> Result<Vec<Chosen
         Operand::Channel(name) => Some(&**name),
         Operand::Aggregate(..) => None,
     });
-    let names =
-        std::collections::BTreeSet::from_iter(known.filter(|name| expr.reads(name)).chain(named));
+    let names = BTreeSet::from_iter(known.filter(|name| expr.reads(name)).chain(named));
     if !(1..=MAX_CHANNELS).contains(&names.len()) {
         let cause = format!(
             "the expression reads {} channels: it may read 1 to {MAX_CHANNELS}",
@@ -118,31 +117,25 @@ fn search(
     range: &Range<Micros>,
 ) -> Result<HistoryFound> {
     let lead_in = range.start - LEAD_IN - 2 * expr.longest_window().as_micros() as Micros;
-    let mut cursors = Vec::new();
+    let (mut cursors, mut start) = (Vec::new(), lead_in);
     for Chosen { quantity, .. } in inputs {
         // A slow channel's value comes from its last sample before the search.
         let before = history.plot(quantity, &(lead_in..lead_in + 1), 1)?.before;
-        let unread = before.map_or(lead_in, |before| before.0)..range.end;
-        cursors.push((
-            Pages {
-                history,
-                quantity,
-                unread,
-            },
-            Series::default(),
-            0,
+        let from = before.map_or(lead_in, |before| before.0);
+        cursors.push(Cursor::new(
+            history,
+            quantity,
+            from..range.end,
+            PAGE_SAMPLES,
         ));
+        start = start.min(from);
     }
-    let start = cursors
-        .iter()
-        .map(|it| it.0.unread.start)
-        .fold(lead_in, Micros::min);
     let moment = |time: Micros| Moment(time.abs_diff(start));
-    let (mut bench, edge) = (bench_for(expr, inputs, start)?, Arc::new(OnceLock::new()));
+    let mut bench = bench_for(expr, inputs, start)?;
     bench.add_observer(EdgeWatcher {
         from: moment(range.start),
         is_true: false,
-        edge: edge.clone(),
+        has_risen: false,
     });
     let origin = Origin {
         source: "history".into(),
@@ -150,17 +143,11 @@ fn search(
     };
     let (mut budget, mut found, mut resume) = (SAMPLE_BUDGET / 2, None, None);
     while found.is_none() {
-        for (pages, page, index) in &mut cursors {
-            while *index == page.len()
-                && let Some(next) = pages.next()
-            {
-                (*page, *index) = (next?, 0);
-            }
+        let mut earliest = None;
+        for cursor in &mut cursors {
+            earliest = cursor.next_time()?.into_iter().chain(earliest).min();
         }
-        let heads = cursors
-            .iter()
-            .filter_map(|(_, page, index)| page.times.get(*index));
-        let Some(&time) = heads.min() else { break };
+        let Some(time) = earliest else { break };
         if budget == 0 && time <= range.start {
             return Err(ApiError::bad_request(
                 "the expression's window has too many samples: shorten it",
@@ -171,23 +158,26 @@ fn search(
             break;
         }
         let mut feed = bench.feed(moment(time), origin.clone());
-        for (pages, page, index) in &mut cursors {
-            if let Some((_, value)) = page.point(*index).filter(|point| point.0 == time) {
-                (*index, budget) = (*index + 1, budget.saturating_sub(1));
+        for cursor in &mut cursors {
+            if cursor.next_time()? == Some(time) {
+                let (value, _) = cursor.pop();
+                budget = budget.saturating_sub(1);
                 let reading = if value.is_finite() {
                     Reading::Value(value)
                 } else {
                     Reading::Fault
                 };
                 feed.sample(Sample {
-                    name: &pages.quantity.name,
+                    name: &cursor.quantity.name,
                     reading,
                     unit: None,
                 })?;
             }
         }
         feed.end_record();
-        found = edge.get().map(|_| time);
+        drop(feed);
+        let watcher = bench.observer::<EdgeWatcher>();
+        found = watcher.is_some_and(|it| it.has_risen).then_some(time);
     }
     Ok(HistoryFound {
         time: found.map(query::text),
@@ -208,9 +198,7 @@ pub(in crate::serve) async fn get(
     let answer = move || {
         let (range, history) = (request.range()?, &request.history);
         let inputs = inputs(&state, history, &expr)?;
-        Ok(serde_json::to_vec(&search(
-            history, &expr, &inputs, &range,
-        )?)?)
+        search(history, &expr, &inputs, &range)
     };
-    slow_work.answer("application/json", answer).await
+    slow_work.json(answer).await
 }

@@ -5,6 +5,7 @@ pub(super) mod csv;
 pub(super) mod events;
 pub(super) mod find;
 pub(super) mod plot;
+pub(super) mod plot_response;
 mod query;
 mod request;
 pub(super) mod run_plot;

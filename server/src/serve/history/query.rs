@@ -62,11 +62,11 @@ impl HistoryQuery {
         Ok(query)
     }
 
-    pub fn require_channels(self) -> Result<Self, ApiError> {
+    pub fn require_channels(&self) -> Result<(), ApiError> {
         if self.channels.is_empty() {
             return Err(ApiError::bad_request("name a channel, as in ?channel=rpm"));
         }
-        Ok(self)
+        Ok(())
     }
 
     /// Returns the requested range. A missing bound comes from `whole`, a replay's full range, or

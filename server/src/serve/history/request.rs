@@ -39,6 +39,13 @@ impl HistoryRequest {
         })
     }
 
+    /// Like [`Self::new`], for a route that needs at least one channel.
+    pub fn with_channels(state: &AppState, query: Option<String>) -> Result<Self, ApiError> {
+        let request = Self::new(state, query)?;
+        request.query.require_channels()?;
+        Ok(request)
+    }
+
     /// Returns the requested time range, after moving the newest samples into the history so that it covers the range.
     pub fn range(&self) -> Result<Range<Micros>, ApiError> {
         self.history.gather();

@@ -1,5 +1,6 @@
 //! The routes that plot a run from its recording. `/api/runs/ID/plot` takes and gives what `/api/history` does.
 
+use std::cmp::Reverse;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -10,23 +11,39 @@ use serde::{Deserialize, Serialize};
 use tokio::sync::Mutex;
 use ts_rs::TS;
 
-use super::plot::{ChannelPlot, HistoryPlot, LimitChange, MAX_QUANTITIES, RawSamples};
-use super::query::{self, HistoryQuery};
+use super::plot_response::{ChannelPlot, HistoryPlot, LimitChange, RawSamples};
+use super::query::HistoryQuery;
 use super::request::millis;
+use super::samples::MAX_QUANTITIES;
 use crate::history::{Micros, Point};
 use crate::model::envelope::PlottedBand;
 use crate::model::expr::Expr;
 use crate::runs::{CommandMark, RunSamples, StepMark, Track};
 use crate::serve::error::{ApiError, QueryParams};
-use crate::serve::run_query::find;
+use crate::serve::run_query::{UnitsQuery, find};
 use crate::serve::slow_work::{Slow, run_blocking};
 use crate::serve::state::{AppState, SharedState};
 
 /// Is held while a recording is played into its plot file, so that a second request waits and does not repeat that.
 static PLAYING: Mutex<()> = Mutex::const_new(());
 
+/// Returns a run's samples, in the units of the run that it is compared with.
+async fn samples_of(
+    state: Arc<AppState>,
+    id: String,
+    units: UnitsQuery,
+) -> Result<RunSamples, ApiError> {
+    let reference = units.reference_for(&id);
+    let mut samples = open_samples(state.clone(), id).await?;
+    if let Some(reference) = reference {
+        let reference = open_samples(state, reference).await?;
+        samples.index.adopt_units_of(&reference.index);
+    }
+    Ok(samples)
+}
+
 /// Opens a run's plot file. If it must be made first, that is finished even if the request times out.
-async fn samples_of(state: Arc<AppState>, id: String) -> Result<RunSamples, ApiError> {
+async fn open_samples(state: Arc<AppState>, id: String) -> Result<RunSamples, ApiError> {
     let open = move || find(&state, &id).map(|run| (run.saved_samples(), run));
     let run = match run_blocking(open).await?? {
         (Ok(samples), _) => return Ok(samples),
@@ -69,8 +86,9 @@ pub(in crate::serve) async fn outline(
     slow_work: Slow,
     State(state): SharedState,
     Path(id): Path<String>,
+    QueryParams(units): QueryParams<UnitsQuery>,
 ) -> Result<Response, ApiError> {
-    let index = samples_of(state, id).await?.index;
+    let index = samples_of(state, id, units).await?.index;
     let channel = |Track {
                        name, label, unit, ..
                    }| RunChannel { name, label, unit };
@@ -82,47 +100,38 @@ pub(in crate::serve) async fn outline(
         commands: index.commands,
         bands: index.bands,
     };
-    let answer = move || Ok(serde_json::to_vec(&outline)?);
-    slow_work.answer("application/json", answer).await
+    slow_work.json(move || Ok(outline)).await
 }
 
 pub(in crate::serve) async fn plot(
     slow_work: Slow,
     State(state): SharedState,
     Path(id): Path<String>,
+    QueryParams(units): QueryParams<UnitsQuery>,
     RawQuery(query): RawQuery,
 ) -> Result<Response, ApiError> {
     let now = state.live.visit(|bench, now| bench.time(now));
     let now = now.as_microsecond();
-    let query = HistoryQuery::parse(query.as_deref(), now)?.require_channels()?;
-    let samples = samples_of(state, id).await?;
+    let query = HistoryQuery::parse(query.as_deref(), now)?;
+    query.require_channels()?;
+    let samples = samples_of(state, id, units).await?;
     let answer = move || {
         let index = &samples.index;
         let range = query.range(now, Some(index.start..index.start + index.length + 1))?;
         let (mut channels, mut unknown) = (Vec::new(), Vec::new());
         for name in query.channels {
-            let tracks = index.tracks.iter().rev().filter(|track| track.name == name);
-            let mut plots = (tracks.take(MAX_QUANTITIES))
+            let mut tracks = Vec::from_iter(index.tracks.iter().filter(|track| track.name == name));
+            tracks.sort_by_key(|track| Reverse(track.end()));
+            let mut plots = (tracks.into_iter().take(MAX_QUANTITIES))
                 .map(|track| plot_track(&samples, track, &range, query.columns));
             match plots.next().transpose()? {
-                Some(latest) => channels.push(ChannelPlot {
-                    apart: plots.collect::<Result<_, _>>()?,
-                    ..latest
-                }),
+                Some(latest) => channels.push(latest.with_apart(plots.collect::<Result<_, _>>()?)),
                 None => unknown.push(name),
             }
         }
-        Ok(serde_json::to_vec(&HistoryPlot {
-            from: query::text(range.start),
-            to: query::text(range.end),
-            from_ms: millis(range.start),
-            to_ms: millis(range.end),
-            now_ms: millis(now),
-            channels,
-            unknown,
-        })?)
+        Ok(HistoryPlot::new(&range, now, channels, unknown))
     };
-    slow_work.answer("application/json", answer).await
+    slow_work.json(answer).await
 }
 
 fn plot_track(
@@ -135,7 +144,7 @@ fn plot_track(
     let range = range.start - start..range.end - start;
     let plot = samples.plot(track, &range, count)?;
     let (totals, columns) = (plot.totals(), || plot.columns.iter());
-    let point = |(time, value): Point| (millis(start + time), value);
+    let point = |(time, value): Point| (millis(start + time), track.in_unit(value));
     // No limit applies after the run's end.
     let changes = Vec::from_iter(
         track
@@ -156,13 +165,13 @@ fn plot_track(
         unit: track.unit.as_deref().map(Arc::from),
         label: track.label.clone(),
         min: columns()
-            .map(|it| (it.count > 0).then_some(it.low))
+            .map(|it| (it.count > 0).then(|| track.in_unit(it.low)))
             .collect(),
         max: columns()
-            .map(|it| (it.count > 0).then_some(it.high))
+            .map(|it| (it.count > 0).then(|| track.in_unit(it.high)))
             .collect(),
         count: totals.count,
-        mean: Some(totals.sum / totals.count as f64).filter(|mean| mean.is_finite()),
+        mean: Some(track.in_unit(totals.sum / totals.count as f64)).filter(|mean| mean.is_finite()),
         change: None,
         faults: (0..count)
             .filter(|&it| plot.columns[it].has_fault)
@@ -199,6 +208,7 @@ pub(in crate::serve) async fn trigger(
     slow_work: Slow,
     State(state): SharedState,
     Path(id): Path<String>,
+    QueryParams(units): QueryParams<UnitsQuery>,
     QueryParams(query): QueryParams<TriggerQuery>,
 ) -> Result<Response, ApiError> {
     let expr = Expr::parse(&query.when).map_err(ApiError::bad_request)?;
@@ -207,10 +217,10 @@ pub(in crate::serve) async fn trigger(
             "a function of time, such as `rate`, cannot align runs: compare the channels' values, as in `rpm > 500`",
         ));
     }
-    let samples = samples_of(state, id).await?;
+    let samples = samples_of(state, id, units).await?;
     let answer = move || {
         let elapsed_ms = samples.turns_true(&expr)?.map(millis);
-        Ok(serde_json::to_vec(&RunTrigger { elapsed_ms })?)
+        Ok(RunTrigger { elapsed_ms })
     };
-    slow_work.answer("application/json", answer).await
+    slow_work.json(answer).await
 }

@@ -1,6 +1,7 @@
-//! Reads the samples themselves, for the routes that analyse a range.
+//! Reads the samples themselves, for the routes that analyse or export a range.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use anyhow::Result;
 
@@ -9,7 +10,7 @@ use crate::history::{History, Micros, Point, Quantity, Series};
 use crate::model::config::ChannelSettings;
 use crate::serve::state::AppState;
 
-const PAGE_SAMPLES: usize = 16_384;
+pub(super) const PAGE_SAMPLES: usize = 16_384;
 /// The most samples of one channel that a spectrum or an XY plot takes.
 const MAX_SAMPLES: usize = 1 << 20;
 /// The most samples that one request reads, which takes about a second.
@@ -18,11 +19,14 @@ pub(super) const SAMPLE_BUDGET: usize = 8 << 20;
 const THINNED: &str = "only the extremes of some samples are kept here";
 const TOO_MANY: &str = "too many samples: choose a shorter time, or fewer channels";
 
+/// The most quantities that are shown for one channel. Noise on a line can make up any number of units.
+pub(super) const MAX_QUANTITIES: usize = 8;
+
 /// A channel of the history, in its present unit.
 pub(super) struct Chosen {
     pub quantity: Quantity,
     pub label: Option<String>,
-    pub settings: std::sync::Arc<ChannelSettings>,
+    pub settings: Arc<ChannelSettings>,
     /// Its stretches in units that do not convert to the present one.
     pub apart: Vec<Quantity>,
 }
@@ -42,24 +46,53 @@ impl Chosen {
     }
 }
 
-/// Reads one quantity a page at a time.
-pub(super) struct Pages<'a> {
-    pub history: &'a History,
+/// A position in the samples of one quantity, which it reads a page at a time.
+pub(super) struct Cursor<'a> {
+    history: &'a History,
     pub quantity: &'a Quantity,
-    pub unread: Range<Micros>,
+    page_samples: usize,
+    page: Series,
+    /// For each sample of `page`, whether only the extremes around it were kept.
+    thinned: Vec<bool>,
+    index: usize,
+    unread: Range<Micros>,
 }
 
-impl Iterator for Pages<'_> {
-    type Item = Result<Series>;
+impl<'a> Cursor<'a> {
+    pub fn new(
+        history: &'a History,
+        quantity: &'a Quantity,
+        range: Range<Micros>,
+        page_samples: usize,
+    ) -> Self {
+        Self {
+            history,
+            quantity,
+            page_samples,
+            page: Series::default(),
+            thinned: Vec::new(),
+            index: 0,
+            unread: range,
+        }
+    }
 
-    fn next(&mut self) -> Option<Self::Item> {
-        (!self.unread.is_empty()).then(|| {
-            let page = self
-                .history
-                .page(self.quantity, &self.unread, PAGE_SAMPLES)?;
-            self.unread.start = page.end;
-            Ok(page.series)
-        })
+    /// Returns the time of the next sample, and reads the next page if that is needed.
+    #[inline]
+    pub fn next_time(&mut self) -> Result<Option<Micros>> {
+        while self.index == self.page.len() && !self.unread.is_empty() {
+            let page = (self.history).page(self.quantity, &self.unread, self.page_samples)?;
+            self.thinned = page.series.thinned_flags();
+            (self.page, self.index, self.unread.start) = (page.series, 0, page.end);
+        }
+        Ok(self.page.times.get(self.index).copied())
+    }
+
+    /// Passes the sample that [`Self::next_time`] has found. Returns its value, and whether it is thinned.
+    #[inline]
+    pub fn pop(&mut self) -> (f64, bool) {
+        let sample = (self.page.values[self.index], self.thinned[self.index]);
+        self.index += 1;
+        sample
     }
 }
 
@@ -96,13 +129,11 @@ impl<'a> RangeReader<'a> {
         } else if history.has_omissions(quantity, range)? {
             return Ok(Err(THINNED));
         }
-        let (unread, mut count) = (range.clone(), 0);
-        for page in (Pages {
-            history,
-            quantity,
-            unread,
-        }) {
-            let page = page?;
+        let (mut unread, mut count) = (range.clone(), 0);
+        while !unread.is_empty() {
+            let page = history.page(quantity, &unread, PAGE_SAMPLES)?;
+            unread.start = page.end;
+            let page = page.series;
             // Faults are not in the count above.
             (count, self.budget) = (count + page.len(), self.budget.saturating_sub(page.len()));
             if count > most {

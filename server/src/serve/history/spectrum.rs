@@ -67,8 +67,7 @@ pub(in crate::serve) async fn get(
     State(state): SharedState,
     RawQuery(query): RawQuery,
 ) -> Result<Response, ApiError> {
-    let mut request = HistoryRequest::new(&state, query)?;
-    request.query = request.query.require_channels()?;
+    let request = HistoryRequest::with_channels(&state, query)?;
     let answer = move || {
         let (range, history, query) = (request.range()?, &request.history, &request.query);
         let (mut reader, mut channels) = (RangeReader::new(history, &range), Vec::new());
@@ -91,7 +90,7 @@ pub(in crate::serve) async fn get(
                 ..shown
             });
         }
-        Ok(serde_json::to_vec(&HistorySpectrum { channels })?)
+        Ok(HistorySpectrum { channels })
     };
-    slow_work.answer("application/json", answer).await
+    slow_work.json(answer).await
 }

@@ -8,13 +8,10 @@ use serde::Serialize;
 use ts_rs::TS;
 
 use super::request::HistoryRequest;
-use super::samples::{Chosen, RangeReader};
+use super::samples::{Chosen, MAX_QUANTITIES, RangeReader};
 use crate::serve::error::ApiError;
 use crate::serve::slow_work::Slow;
 use crate::serve::state::SharedState;
-
-/// The most units that are reported for one channel, beside its present one.
-const MAX_APART: usize = 7;
 
 #[derive(Serialize, TS)]
 pub(in crate::serve) struct HistoryStatistics {
@@ -63,8 +60,7 @@ pub(in crate::serve) async fn get(
     State(state): SharedState,
     RawQuery(query): RawQuery,
 ) -> Result<Response, ApiError> {
-    let mut request = HistoryRequest::new(&state, query)?;
-    request.query = request.query.require_channels()?;
+    let request = HistoryRequest::with_channels(&state, query)?;
     let answer = move || {
         let (range, history) = (request.range()?, &request.history);
         let (mut reader, mut channels) = (RangeReader::new(history, &range), Vec::new());
@@ -73,7 +69,7 @@ pub(in crate::serve) async fn get(
                 quantity, apart, ..
             } = Chosen::find(&state, history, name)?;
             let apart = apart.into_iter().filter(|other| other.overlaps(&range));
-            for quantity in [quantity].into_iter().chain(apart.take(MAX_APART)) {
+            for quantity in [quantity].into_iter().chain(apart).take(MAX_QUANTITIES) {
                 let mut moments = Moments::default();
                 let outcome = reader.each_page(&quantity, usize::MAX, |page| {
                     let values = page.values.iter().filter(|value| value.is_finite());
@@ -88,7 +84,7 @@ pub(in crate::serve) async fn get(
                 });
             }
         }
-        Ok(serde_json::to_vec(&HistoryStatistics { channels })?)
+        Ok(HistoryStatistics { channels })
     };
-    slow_work.answer("application/json", answer).await
+    slow_work.json(answer).await
 }

@@ -71,8 +71,7 @@ pub(in crate::serve) async fn get(
     State(state): SharedState,
     RawQuery(query): RawQuery,
 ) -> Result<Response, ApiError> {
-    let mut request = HistoryRequest::new(&state, query)?;
-    request.query = request.query.require_channels()?;
+    let mut request = HistoryRequest::with_channels(&state, query)?;
     let x = request.query.x.take();
     let x = x.ok_or_else(|| {
         ApiError::bad_request("name the channel of the x axis, as in &x=throttle")
@@ -105,11 +104,11 @@ pub(in crate::serve) async fn get(
             });
         }
         let (label, unit) = (x.label, x.quantity.unit);
-        Ok(serde_json::to_vec(&HistoryXy {
+        Ok(HistoryXy {
             label,
             unit,
             channels,
-        })?)
+        })
     };
-    slow_work.answer("application/json", answer).await
+    slow_work.json(answer).await
 }

@@ -1,0 +1,65 @@
+//! Brings a run's samples into one unit, such as those in mV and in V, and into the units of another run.
+
+use foldhash::HashMap;
+
+use super::index::SampleIndex;
+use crate::base::conversion::Conversion;
+use crate::model::config::Limits;
+use crate::model::envelope::BandPoint;
+
+/// Returns the conversion between two units, if they measure the same. A tared 0 °C is 0 °F, and not 32.
+pub(super) fn conversion(
+    from: Option<&str>,
+    to: Option<&str>,
+    is_tared: bool,
+) -> Option<Conversion> {
+    if from == to {
+        return Some(Conversion::IDENTITY);
+    }
+    let conversion = Conversion::between(from?, to?)?;
+    Some(if is_tared {
+        conversion.of_differences()
+    } else {
+        conversion
+    })
+}
+
+pub(super) fn convert_limits(limits: Limits, conversion: Conversion) -> Limits {
+    let convert = |limit: Option<f64>| limit.map(|limit| conversion.apply(limit));
+    Limits {
+        alarm_low: convert(limits.alarm_low),
+        warn_low: convert(limits.warn_low),
+        warn_high: convert(limits.warn_high),
+        alarm_high: convert(limits.alarm_high),
+    }
+}
+
+impl SampleIndex {
+    /// Gives each track the unit that its channel has in `reference`, if it converts to that.
+    pub fn adopt_units_of(&mut self, reference: &Self) {
+        let references = HashMap::from_iter(reference.tracks.iter().map(|it| (&it.name, it)));
+        for track in &mut self.tracks {
+            let Some(reference) = references
+                .get(&track.name)
+                .filter(|it| it.unit != track.unit)
+            else {
+                continue;
+            };
+            let (from, to) = (track.unit.as_deref(), reference.unit.as_deref());
+            let Some(conversion) = conversion(from, to, track.is_tared) else {
+                continue;
+            };
+            track.conversion = Some(conversion);
+            track.unit.clone_from(&reference.unit);
+            track.states.clone_from(&reference.states);
+            track.decimals = reference.decimals;
+            for (_, limits) in &mut track.limits {
+                *limits = convert_limits(*limits, conversion);
+            }
+            let bands = self.bands.iter_mut().filter(|it| *it.channel == track.name);
+            for BandPoint(_, low, high) in bands.flat_map(|band| &mut band.points) {
+                [*low, *high] = [*low, *high].map(|end| end.map(|end| conversion.apply(end)));
+            }
+        }
+    }
+}
