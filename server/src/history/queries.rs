@@ -36,6 +36,14 @@ pub(crate) struct Plot {
     pub samples: Option<Series>,
 }
 
+/// What is missing from a range of one quantity.
+pub(crate) struct Omissions {
+    /// Whether only the extremes of some samples are left, because they were thinned, deleted or damaged.
+    pub is_partial: bool,
+    /// Whether damage to the file hides some samples.
+    pub has_damage: bool,
+}
+
 impl History {
     /// Returns the quantities of the channel `name`. The first is in its `present` unit.
     pub fn quantities(&self, name: &str, present: Unit) -> Result<Vec<Quantity>> {
@@ -128,21 +136,15 @@ impl History {
         Ok(all)
     }
 
-    /// Returns whether some samples in `range` may be missing, because they were thinned, deleted or damaged.
-    pub fn has_omissions(&self, quantity: &Quantity, range: &Range<Micros>) -> Result<bool> {
-        for unit in &quantity.tracks {
-            if self.view(&quantity.name, unit, range, |view| {
-                view.has_omissions(range)
-            })? {
-                return Ok(true);
-            }
-        }
-        Ok(false)
-    }
-
-    /// Returns whether damage to the file hides some samples in `range`. It checks every chunk there.
-    pub fn has_damage(&self, quantity: &Quantity, range: &Range<Micros>) -> Result<bool> {
-        let (id, mut has_file) = (self.recent.lock().written_id, false);
+    /// Finds whether samples are missing from `range`. It checks every chunk there.
+    pub fn omissions(&self, quantity: &Quantity, range: &Range<Micros>) -> Result<Omissions> {
+        let recent = self.recent.lock();
+        let mut is_partial = quantity.tracks.iter().any(|unit| {
+            let view = ChannelView::of(recent.track(&quantity.name, unit), range);
+            !view.recent.thinned.is_empty()
+        });
+        let (id, mut has_file) = (recent.written_id, false);
+        drop(recent);
         let has_lost_rows = self.read(|reader| {
             has_file = true;
             let _one_state = reader.hold()?;
@@ -153,14 +155,20 @@ impl History {
             while let Some(summary) = stack.pop() {
                 match summary.level {
                     _ if !summary.overlaps(range) => {}
-                    0 => _ = reader.has_chunk(summary.id)?,
-                    _ => stack.extend(reader.group(summary.id)?.into_iter().flatten()),
+                    0 => is_partial |= !reader.has_chunk(summary.id)? || summary.is_thinned,
+                    _ => match reader.group(summary.id)? {
+                        Some(members) => stack.extend(members),
+                        None => is_partial = true,
+                    },
                 }
             }
             Ok(reader.has_lost_rows())
         })?;
-        // A file that gives no answer is damaged as a whole.
-        Ok(has_lost_rows.unwrap_or(has_file))
+        Ok(Omissions {
+            is_partial,
+            // A file that gives no answer is damaged as a whole.
+            has_damage: has_lost_rows.unwrap_or(has_file),
+        })
     }
 
     /// Returns the limits of `quantity` in `range`, each with the time from which they held.

@@ -103,28 +103,6 @@ impl ChannelView<'_> {
         Ok(())
     }
 
-    /// Returns whether any chunk in `range` is thinned, deleted or damaged.
-    pub fn has_omissions(&self, range: &Range<Micros>) -> Result<bool> {
-        let Some(reader) = self.reader.filter(|_| self.recent.thinned.is_empty()) else {
-            return Ok(!self.recent.thinned.is_empty());
-        };
-        let mut stack = self.roots.clone();
-        while let Some(summary) = stack.pop() {
-            let is_whole = match summary.level {
-                _ if !summary.overlaps(range) => true,
-                0 => !summary.is_thinned && reader.has_chunk(summary.id)?,
-                _ => reader
-                    .group(summary.id)?
-                    .map(|members| stack.extend(members))
-                    .is_some(),
-            };
-            if !is_whole {
-                return Ok(true);
-            }
-        }
-        Ok(false)
-    }
-
     /// Returns the samples from the start of `range`. The page ends soon after it has `enough`.
     pub fn page(&self, range: &Range<Micros>, enough: usize) -> Result<Page> {
         let mut page = Page {

@@ -54,20 +54,15 @@ impl Selection {
             let quantities = history.quantities(&name, description.unit);
             // Oldest first, which is the order of samples that share a time.
             for quantity in quantities.map_err(ApiError::internal)?.into_iter().rev() {
-                if !skips_damage
-                    && history
-                        .has_damage(&quantity, &range)
-                        .map_err(ApiError::internal)?
-                {
+                let omissions = history.omissions(&quantity, &range);
+                let omissions = omissions.map_err(ApiError::internal)?;
+                if omissions.has_damage && !skips_damage {
                     let cause = format!(
                         "some samples of {name:?} in this range are damaged: add &damaged=skip to get the rest"
                     );
                     return Err(ApiError::new(StatusCode::CONFLICT, cause));
                 }
-                spec.has_kept = spec.has_kept
-                    || history
-                        .has_omissions(&quantity, &range)
-                        .map_err(ApiError::internal)?;
+                spec.has_kept |= omissions.is_partial;
                 spec.columns.push(TableColumn {
                     channel: name.as_str().into(),
                     unit: quantity.unit.as_deref().unwrap_or_default().to_owned(),

@@ -126,7 +126,7 @@ impl<'a> RangeReader<'a> {
         let most = most.min(self.budget);
         if history.columns(quantity, range, 1)?.count > most as u64 {
             return Ok(Err(TOO_MANY));
-        } else if history.has_omissions(quantity, range)? {
+        } else if history.omissions(quantity, range)?.is_partial {
             return Ok(Err(THINNED));
         }
         let (mut unread, mut count) = (range.clone(), 0);
