@@ -6,6 +6,7 @@ use super::encoder::Encoder;
 use super::options::{ExportOptions, Shape, Take, TimeBase};
 use super::point::{Point, TableSpec};
 use crate::base::columnar::ColumnType;
+use crate::import::{KEPT_COLUMN, KEPT_WORDS, RUN_COLUMNS};
 
 /// A column of a wide table, or the rows of a long one that hold the same.
 struct Series {
@@ -46,9 +47,9 @@ impl<W: Write + Send> Rows<W> {
             true => columns.extend([("channel", Text), ("value", Number), ("unit", Text)]),
             false => columns.extend(headings.iter().map(|heading| (&**heading, Number))),
         }
-        columns.extend(spec.has_kept.then_some(("kept", Text)));
+        columns.extend(spec.has_kept.then_some((KEPT_COLUMN, Text)));
         if spec.has_runs {
-            columns.extend([("run", Text), ("run_id", Text)]);
+            columns.extend(RUN_COLUMNS.map(|heading| (heading, Text)));
         }
         let mut encoder = Encoder::new(out, options.format.unwrap_or_default(), &columns)?;
         let takes_means = options.every.is_some() && options.take != Some(Take::Last);
@@ -68,7 +69,7 @@ impl<W: Write + Send> Rows<W> {
             is_thinned: false,
             kept: spec
                 .has_kept
-                .then(|| ["all", "extremes"].map(|text| encoder.add_text(text))),
+                .then(|| KEPT_WORDS.map(|text| encoder.add_text(text))),
             run: spec.has_runs.then_some([None; 2]),
             encoder,
         })

@@ -1,6 +1,7 @@
 //! Maps the columns of a wide table to channels: their names, their units, and whether they hold numbers.
 
 use anyhow::bail;
+use csv::StringRecord;
 
 use super::detect::names_row_number;
 use super::names::KnownNames;
@@ -9,6 +10,12 @@ use super::table_layout::TableLayout;
 use crate::decode::{MAX_NAME_BYTES, MAX_UNIT_BYTES, bracketed_unit, split_heading, state_named};
 use crate::model::config::{ChannelSettings, Config, Limits};
 use crate::recording::format::unguard;
+
+/// The last two headings of a folder's export, for the name and the ID of each row's run.
+pub(crate) const RUN_COLUMNS: [&str; 2] = ["run", "run_id"];
+/// The last heading of a download from the history that lacks samples, and the two words in that column.
+pub(crate) const KEPT_COLUMN: &str = "kept";
+pub(crate) const KEPT_WORDS: [&str; 2] = ["all", "extremes"];
 
 pub(super) struct Column {
     pub index: usize,
@@ -37,8 +44,8 @@ impl Column {
     }
 }
 
-/// Returns all columns except the time, with names spelled as in the bench file. Adds their first cells to
-/// `evidence`.
+/// Returns all columns except the time and an export's labels, with names spelled as in the bench file. Adds their
+/// first cells to `evidence`.
 pub(super) fn of(
     layout: &TableLayout,
     config: &Config,
@@ -47,7 +54,8 @@ pub(super) fn of(
     let mut columns: Vec<Column> = Vec::new();
     let mut names = foldhash::HashMap::default();
     let known = KnownNames::of(config);
-    for (index, heading) in layout.header.iter().enumerate() {
+    let width = layout.header.len() - label_count(layout);
+    for (index, heading) in layout.header.iter().enumerate().take(width) {
         // LabVIEW can repeat the time before each channel.
         if layout.time_columns().any(|column| column == index)
             || (layout.has_comments && heading == "X_Value")
@@ -115,6 +123,20 @@ pub(super) fn of(
         );
     }
     Ok(columns)
+}
+
+/// Counts the last columns that Blockgauge's own export added to label the rows. They are no channels, even if a glob
+/// matches them or a run's name is a number.
+fn label_count(layout: &TableLayout) -> usize {
+    let is_kept = |row: &StringRecord| {
+        let last = row.get(layout.header.len() - 1);
+        last.is_some_and(|cell| KEPT_WORDS.contains(&cell))
+    };
+    match &Vec::from_iter(&layout.header)[..] {
+        ["time", _, .., name, id] if [*name, *id] == RUN_COLUMNS => RUN_COLUMNS.len(),
+        ["time", _, .., KEPT_COLUMN] if layout.rows.first().is_some_and(is_kept) => 1,
+        _ => 0,
+    }
 }
 
 pub(super) fn check_name(name: &str) -> anyhow::Result<()> {

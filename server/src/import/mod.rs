@@ -46,6 +46,7 @@ mod time_choice;
 mod time_column;
 mod timeline;
 
+pub(crate) use columns::{KEPT_COLUMN, KEPT_WORDS, RUN_COLUMNS};
 pub(crate) use envelope_file::{MAX_BANDS, MAX_ENVELOPE_ROWS, read_envelope, write_envelope};
 pub(crate) use files_read::FilesRead;
 pub(crate) use findings::Findings;

@@ -75,7 +75,7 @@ const SAMPLES: &str = "0 a=1.5, 0 b=-2, 90 a=3, 90 b=4";
 fn a_first_row_with_a_word_for_its_value_is_not_the_header() {
     let read = read("time,a\n0,about 1\n10,2\n20,3\n");
     assert!(
-        read.starts_with("line 2: \"about 1\" is not a number"),
+        read.starts_with("line 2: \"about 1\" in \"a\" is not a number"),
         "{read}"
     );
 }
@@ -321,6 +321,10 @@ fn an_unusable_log_gets_its_cause_and_its_line() {
             "line 2: \"attic\" is not a time, and no column",
         ),
         ("time,a\n0,low\n", "line 2: \"low\" is not a number"),
+        (
+            "time,channel,value\n0,a,1\n1,b,x\n",
+            "line 3: \"x\" in \"b\" is not a number",
+        ),
         ("time,a\n0,1\n1,low\n2,low\n", "\"a\" has \"low\""),
         ("time,channel,value\n", "no samples could be read"),
         ("Rec#,a\n1,5\n2,6\n", "the first is \"Rec#\", with \"1\""),
@@ -340,7 +344,7 @@ fn an_unusable_log_gets_its_cause_and_its_line() {
         ("(1.5) can0 123#00\n", "--dbc"),
         (
             "t,a\r\n0,1\r\n1,2\r\n2,x\r\n",
-            "line 4: \"x\" is not a number",
+            "line 4: \"x\" in \"a\" is not a number",
         ),
         ("t,a\n0,1\n1,2,5\n", "line 3: the row has 3 cells"),
         (

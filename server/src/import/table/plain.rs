@@ -192,7 +192,7 @@ impl CsvTable {
             Some(value) => value,
             None => {
                 let text = row.cell().filter(|text| unit_in(text).is_none())?;
-                raw_of(self.reading(Cell::of(text), text).ok()?)
+                raw_of(self.reading(Cell::of(text)).ok()?)
             }
         };
         row.next_cell().then_some(())?;

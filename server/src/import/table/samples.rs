@@ -49,7 +49,10 @@ impl CsvTable {
         text: &str,
         block: &mut RowBlock,
     ) -> anyhow::Result<()> {
-        let raw = raw_of(self.reading(cell, text)?);
+        let raw = raw_of(
+            self.reading(cell)
+                .map_err(|why| self.value_error(text, &column.name, why))?,
+        );
         let unit = unit_in(text).filter(|_| state_named(&column.states, text.trim()).is_none());
         let series = match (unit, column.series) {
             (None, Some(series)) => series,
@@ -82,14 +85,15 @@ impl CsvTable {
             (Cell::Text, Some(rules), Some(known)) => {
                 let states = rules.settings_for(&known.canonical(name)).states;
                 match state_named(&states.unwrap_or_default(), cell(value).trim()) {
-                    Some(state) => Reading::Value(state),
+                    Some(state) => Ok(Reading::Value(state)),
                     // A database export also has text channels, and values such as `unavailable`.
-                    None if self.layout.is_unsorted => Reading::Fault,
-                    None => self.reading(Cell::Text, cell(value))?,
+                    None if self.layout.is_unsorted => Ok(Reading::Fault),
+                    None => self.reading(Cell::Text),
                 }
             }
-            (read, ..) => self.reading(read, cell(value))?,
+            (read, ..) => self.reading(read),
         };
+        let reading = reading.map_err(|why| self.value_error(cell(value), name, why))?;
         columns::check_name(name).with_context(|| format!("line {}", self.line()))?;
         // A truncated unit would look like a change of unit.
         let is_sure = |unit: &&str| !self.is_unfinished && columns::is_valid_unit(unit);
@@ -102,8 +106,14 @@ impl CsvTable {
         Ok(())
     }
 
+    #[cold]
+    fn value_error(&self, cell: &str, channel: &str, why: &str) -> anyhow::Error {
+        self.cell_error(cell, &format!("in {channel:.60?} {why}"))
+    }
+
+    /// Returns a cell's reading, or why it has none.
     #[inline]
-    pub(super) fn reading(&self, cell: Cell, text: &str) -> anyhow::Result<Reading> {
+    pub(super) fn reading(&self, cell: Cell) -> Result<Reading, &'static str> {
         match (cell, self.decimal) {
             (Cell::Empty, _) => Ok(Reading::Fault),
             (Cell::Fault(fault), _) => Ok(fault),
@@ -115,14 +125,12 @@ impl CsvTable {
                 Ok(Reading::Value(value))
             }
             (Cell::Ambiguous(_, value), Some(_)) => Ok(Reading::Value((value * 1000.0).round())),
-            (Cell::Ambiguous(..), None) => Err(self.cell_error(
-                text,
-                "may be thousands or a fraction: add --decimal point or --decimal comma",
-            )),
-            (Cell::Text, _) => Err(self.cell_error(
-                text,
-                "is not a number: write NaN for a fault, or leave the cell empty",
-            )),
+            (Cell::Ambiguous(..), None) => {
+                Err("may be thousands or a fraction: add --decimal point or --decimal comma")
+            }
+            (Cell::Text, _) => {
+                Err("is not a number: write NaN for a fault, or leave the cell empty")
+            }
         }
     }
 }

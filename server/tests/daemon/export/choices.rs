@@ -117,6 +117,31 @@ fn a_folder_names_each_row_s_run_unless_no_choice_is_made() {
 }
 
 #[test]
+fn the_columns_that_label_an_export_s_rows_are_not_judged_by_a_glob() {
+    let launch = Launch::new()
+        .file("all.toml", "channel = [{ name = '*', alarm_high = 5 }]")
+        .file("kept.csv", "time,a,kept\n0,1,all\n1,2,extremes\n")
+        .file("other.csv", "time,a,state\n0,1,on\n1,2,off\n");
+    let check = |file| launch.run(&["check", file, "--config", "all.toml"]);
+    // A run's name may be a word or a number.
+    for run in ["first", "1234"] {
+        fs::create_dir(launch.path(run)).unwrap();
+        fs::write(
+            launch.path(&format!("{run}/{run}.csv")),
+            "time,a\n0,1\n1,2\n",
+        )
+        .unwrap();
+        for file in ["runs.csv", "runs.parquet"] {
+            export(&launch, &format!("{run} --shape wide -o {file}"));
+            check(file).is(0, &["PASS"]);
+            fs::remove_file(launch.path(file)).unwrap();
+        }
+    }
+    check("kept.csv").is(0, &["PASS"]);
+    check("other.csv").is(2, &[r#"line 2: "on" in "state" is not a number"#]);
+}
+
+#[test]
 fn a_take_whose_beginning_is_gone_is_not_labelled_as_the_run_before() {
     let mut launch = Launch::new();
     fs::create_dir(launch.path("runs")).unwrap();
