@@ -138,7 +138,24 @@ impl Conversion {
         }
     }
 
-    /// Returns the conversion for a difference of two values, such as a tared one.
+    /// Like [`Self::between`], where `None` is the unit of bare numbers, which converts only to itself.
+    pub fn between_optional(from: Option<&str>, to: Option<&str>) -> Option<Self> {
+        if from == to {
+            return Some(Self::IDENTITY);
+        }
+        Self::between(from?, to?)
+    }
+
+    /// Returns the conversion for a channel's values. If it `is_tared`, 0 °C is 0 °F, and not 32.
+    pub fn of_values(self, is_tared: bool) -> Self {
+        if is_tared {
+            self.of_differences()
+        } else {
+            self
+        }
+    }
+
+    /// Returns the conversion for a difference of two values.
     pub fn of_differences(self) -> Self {
         match self.0 {
             Step::Temperature(from, to) => Self(Step::TemperatureDifference(from, to)),

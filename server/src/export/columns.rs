@@ -147,11 +147,9 @@ impl Columns {
             places[column] = place;
         }
         let destination = |track: &Track| {
-            let conversion = match Conversion::between(&track.unit, &self.list[track.column].unit) {
-                Some(conversion) if track.is_tared => conversion.of_differences(),
-                conversion => conversion.unwrap_or(Conversion::IDENTITY),
-            };
-            (places[track.column], conversion)
+            let conversion = Conversion::between(&track.unit, &self.list[track.column].unit);
+            let conversion = conversion.unwrap_or(Conversion::IDENTITY);
+            (places[track.column], conversion.of_values(track.is_tared))
         };
         self.tracks.iter().map(destination).collect()
     }

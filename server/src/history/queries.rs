@@ -16,10 +16,9 @@ use super::recent::ChannelBuffer;
 use super::series::{Micros, Point, Series};
 use super::view::{ChannelView, Page};
 use crate::model::config::Limits;
+use crate::model::signal::longest_silence;
 
-/// A silence is a gap if it is longer than this many usual intervals, and longer than [`LEAST_GAP`].
-const GAP_INTERVALS: Micros = 5;
-const LEAST_GAP: Micros = 100_000;
+/// The longest silence that is no gap, while the usual interval is unknown.
 const GAP_WHILE_UNKNOWN: Micros = 10_000_000;
 /// The most changes of limits that one query reads from the file.
 const MAX_LIMIT_CHANGES: usize = 2000;
@@ -94,12 +93,11 @@ impl History {
         let page = (columns.count <= most as u64).then(|| self.page(quantity, range, most));
         let samples = page.transpose()?.map(|page| page.series);
         let interval = columns.intervals.usual().or(recent_interval);
-        let gap = interval.map(|interval| interval.saturating_mul(GAP_INTERVALS).max(LEAST_GAP));
         Ok(Plot {
             columns,
             before: before.into_iter().max_by_key(|point| point.0),
             after: after.into_iter().min_by_key(|point| point.0),
-            gap: gap.unwrap_or(GAP_WHILE_UNKNOWN),
+            gap: interval.map_or(GAP_WHILE_UNKNOWN, longest_silence),
             samples: samples.filter(|series| series.len() <= most),
         })
     }

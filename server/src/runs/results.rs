@@ -119,10 +119,7 @@ impl Results {
 /// Returns the conversion of a measurement between two units. Units with different zeros, such as °C and K, have
 /// none, because a range or a deviation would convert differently from a mean.
 pub(super) fn measurement_conversion(from: Option<&str>, to: Option<&str>) -> Option<Conversion> {
-    if from == to {
-        return Some(Conversion::IDENTITY);
-    }
-    Conversion::between(from?, to?).filter(|it| it.apply(0.0) == 0.0)
+    Conversion::between_optional(from, to).filter(|it| it.apply(0.0) == 0.0)
 }
 
 fn channel_failures(channel: &ChannelVerdict) -> Vec<Failure> {

@@ -2,8 +2,10 @@
 //! analyses all use it, so they agree.
 //!
 //! `window` keeps the latest samples, `resample` makes them evenly spaced or says why it cannot, and `spectrum`
-//! transforms them. `median` and `lowpass` are filters, and `pairs` joins two channels by time.
+//! transforms them. `median` and `lowpass` are filters, and `pairs` joins two channels by time. `gap` tells a pause
+//! from missing samples.
 
+mod gap;
 mod lowpass;
 mod median;
 mod pairs;
@@ -13,6 +15,7 @@ mod spectrum;
 mod tests;
 mod window;
 
+pub(crate) use gap::longest_silence;
 pub(crate) use lowpass::Lowpass;
 pub(crate) use median::MovingMedian;
 pub(crate) use pairs::{Track, pair_by_time};

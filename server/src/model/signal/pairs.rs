@@ -3,11 +3,8 @@
 use std::time::Duration;
 
 use super::TimedValue;
+use super::gap::longest_silence;
 
-/// Unless a channel has `stale_after`, a silence is a gap if it is longer than this many usual intervals and than
-/// [`LEAST_GAP`].
-const GAP_INTERVALS: i64 = 5;
-const LEAST_GAP: i64 = 100_000;
 /// Between samples that are further apart, a channel keeps its value. Such a channel is often sent only when it
 /// changes, and a ramp to its next value never happened.
 const LONGEST_INTERPOLATED: i64 = 1_000_000;
@@ -28,8 +25,7 @@ impl<'a> Track<'a> {
             let mut intervals = Vec::from_iter(intervals.filter(|&interval| interval > 1));
             intervals.push(0);
             let middle = intervals.len() / 2;
-            let usual = *intervals.select_nth_unstable(middle).1;
-            usual.saturating_mul(GAP_INTERVALS).max(LEAST_GAP)
+            longest_silence(*intervals.select_nth_unstable(middle).1)
         };
         let fresh_for = stale_after.map_or_else(by_pace, |time| time.as_micros() as i64);
         Self { samples, fresh_for }

@@ -8,7 +8,7 @@ use foldhash::HashMap;
 
 use super::file::{CHUNK_SAMPLES, Chunk, SampleWriter};
 use super::index::{CommandMark, SampleIndex, StepMark, Track};
-use super::units::{conversion, convert_limits};
+use super::units::convert_limits;
 use crate::base::clock::Moment;
 use crate::base::conversion::Conversion;
 use crate::history::Micros;
@@ -17,6 +17,7 @@ use crate::model::bench::{Bench, BenchView, Observer, SteadyStretch};
 use crate::model::config::{Limits, ValueInfo};
 use crate::model::envelope::plot_bands;
 use crate::model::measuring::TestEvent;
+use crate::model::signal::longest_silence;
 
 /// Further tracks are left out, which bounds the memory if names or units keep changing.
 const MAX_TRACKS: usize = 20_000;
@@ -24,10 +25,6 @@ const MAX_TRACKS: usize = 20_000;
 const MAX_MARKS: usize = 10_000;
 /// With this many samples waiting (32 MiB), every track's are written, however few they are.
 const MAX_WAITING: usize = 1 << 21;
-/// A pause of this many usual intervals is a gap in the line.
-const GAP_INTERVALS: Micros = 5;
-/// A shorter pause is jitter, and never a gap.
-const SHORTEST_GAP: Micros = 250_000;
 
 /// Plays the whole run, and writes its plot file to `path`.
 pub(in crate::runs) fn write_samples(
@@ -99,7 +96,8 @@ impl SampleCollector {
     ) -> Option<Destination> {
         let continued = self.present.remove(channel).and_then(|(position, _)| {
             let track_unit = self.index.tracks[position].unit.as_deref();
-            Some((position, conversion(unit, track_unit, is_tared)?))
+            let conversion = Conversion::between_optional(unit, track_unit)?;
+            Some((position, conversion.of_values(is_tared)))
         });
         let destination = match continued {
             Some(destination) => destination,
@@ -182,7 +180,7 @@ impl SampleCollector {
             }
             track.gap = match settings.stale_after {
                 Some(time) => time.as_micros().try_into().unwrap_or(Micros::MAX),
-                None => (self.pending[position].interval * GAP_INTERVALS).max(SHORTEST_GAP),
+                None => longest_silence(self.pending[position].interval),
             };
         }
         self.index.tracks.retain(|track| !track.chunks.is_empty());

@@ -7,23 +7,6 @@ use crate::base::conversion::Conversion;
 use crate::model::config::Limits;
 use crate::model::envelope::BandPoint;
 
-/// Returns the conversion between two units, if they measure the same. A tared 0 °C is 0 °F, and not 32.
-pub(super) fn conversion(
-    from: Option<&str>,
-    to: Option<&str>,
-    is_tared: bool,
-) -> Option<Conversion> {
-    if from == to {
-        return Some(Conversion::IDENTITY);
-    }
-    let conversion = Conversion::between(from?, to?)?;
-    Some(if is_tared {
-        conversion.of_differences()
-    } else {
-        conversion
-    })
-}
-
 pub(super) fn convert_limits(limits: Limits, conversion: Conversion) -> Limits {
     let convert = |limit: Option<f64>| limit.map(|limit| conversion.apply(limit));
     Limits {
@@ -46,9 +29,10 @@ impl SampleIndex {
                 continue;
             };
             let (from, to) = (track.unit.as_deref(), reference.unit.as_deref());
-            let Some(conversion) = conversion(from, to, track.is_tared) else {
+            let Some(conversion) = Conversion::between_optional(from, to) else {
                 continue;
             };
+            let conversion = conversion.of_values(track.is_tared);
             track.conversion = Some(conversion);
             track.unit.clone_from(&reference.unit);
             track.states.clone_from(&reference.states);

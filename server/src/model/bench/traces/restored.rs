@@ -49,11 +49,9 @@ impl RestoredTrends {
             let skipped = usize::try_from(window.first + TRACE_COLUMNS as i64).ok()?;
             let columns = columns.get(skipped..)?.iter();
             let from = past.unit.as_deref().unwrap_or_default();
-            let mut conversion =
-                Conversion::between(from, channel.and_then(Channel::unit).unwrap_or(from))?;
-            if channel.is_some_and(|channel| channel.tare.is_some()) {
-                conversion = conversion.of_differences();
-            }
+            let to = channel.and_then(Channel::unit).unwrap_or(from);
+            let is_tared = channel.is_some_and(|channel| channel.tare.is_some());
+            let conversion = Conversion::between(from, to)?.of_values(is_tared);
             Some(columns.map(|column| column.converted(conversion)).collect())
         };
         columns().unwrap_or_default()

@@ -70,9 +70,7 @@ impl Bench {
             match &mut rescale {
                 Rescale::Unchanged => {}
                 Rescale::Converted(conversion) => {
-                    if was_tared {
-                        *conversion = conversion.of_differences();
-                    }
+                    *conversion = conversion.of_values(was_tared);
                     channel.statistics.convert(*conversion);
                     channel.rings.convert(*conversion);
                     channel.whole_numbers &=

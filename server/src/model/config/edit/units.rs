@@ -142,10 +142,7 @@ impl Changes {
         conversion: Conversion,
         is_tared: bool,
     ) {
-        let of_values = match is_tared {
-            true => conversion.of_differences(),
-            false => conversion,
-        };
+        let of_values = conversion.of_values(is_tared);
         let before = keys.clone();
         let is_calibrated = keys["calibrate"].is_object();
         for (key, value) in &mut keys {
