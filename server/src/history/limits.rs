@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::channel::Unit;
 use super::notes::{CHANGES_A_WINDOW, WINDOW};
-use super::quantity::convert_value;
+use super::quantity::conversion;
 use super::series::Micros;
 use crate::model::config::Limits;
 
@@ -21,13 +21,7 @@ pub(super) struct LimitChange {
 impl LimitChange {
     /// Returns the limits in `unit`. They are empty if they measure something else.
     pub fn limits_in(&self, unit: &Unit) -> Limits {
-        let convert = |limit: Option<f64>| convert_value(limit?, &self.unit, unit);
-        Limits {
-            alarm_low: convert(self.limits.alarm_low),
-            warn_low: convert(self.limits.warn_low),
-            warn_high: convert(self.limits.warn_high),
-            alarm_high: convert(self.limits.alarm_high),
-        }
+        conversion(&self.unit, unit).map_or_else(Limits::default, |it| self.limits.converted(it))
     }
 }
 

@@ -65,7 +65,8 @@ impl Quantity {
     }
 }
 
-fn conversion(from: &Unit, to: &Unit) -> Option<Conversion> {
+/// Returns the conversion between two stored units, which mark the values of a tared channel as differences.
+pub(super) fn conversion(from: &Unit, to: &Unit) -> Option<Conversion> {
     if from == to {
         return Some(Conversion::IDENTITY);
     }

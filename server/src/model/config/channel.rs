@@ -8,6 +8,7 @@ use blockgauge_gauges::widgets::Marks;
 use serde::{Deserialize, Serialize, Serializer};
 use ts_rs::TS;
 
+use crate::base::conversion::Conversion;
 use crate::base::number::plain;
 use crate::model::expr::Expr;
 
@@ -43,6 +44,17 @@ impl Limits {
         let (low, high) = (plain(low), plain(high));
         let message = format!("`{lower}` ({low}) is above `{higher}` ({high}): change one of them");
         Some(([lower, higher], message))
+    }
+
+    /// Returns the same limits in another unit.
+    pub(crate) fn converted(self, conversion: Conversion) -> Self {
+        let convert = |limit: Option<f64>| limit.map(|limit| conversion.apply(limit));
+        Self {
+            alarm_low: convert(self.alarm_low),
+            warn_low: convert(self.warn_low),
+            warn_high: convert(self.warn_high),
+            alarm_high: convert(self.alarm_high),
+        }
     }
 
     /// Returns the marks that a gauge's track shows for these limits and `setpoint`.

@@ -8,7 +8,6 @@ use foldhash::HashMap;
 
 use super::file::{CHUNK_SAMPLES, Chunk, SampleWriter};
 use super::index::{CommandMark, SampleIndex, StepMark, Track};
-use super::units::convert_limits;
 use crate::base::clock::Moment;
 use crate::base::conversion::Conversion;
 use crate::history::Micros;
@@ -216,7 +215,7 @@ impl Observer for SampleCollector {
         let Some((position, conversion)) = self.select(channel, info.unit, info.is_tared) else {
             return;
         };
-        let limits = convert_limits(info.limits, conversion);
+        let limits = info.limits.converted(conversion);
         let changes = &mut self.index.tracks[position].limits;
         let before = changes.last().map(|change| change.1).unwrap_or_default();
         if before != limits && changes.len() < MAX_MARKS {

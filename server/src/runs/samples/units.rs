@@ -1,21 +1,10 @@
-//! Brings a run's samples into one unit, such as those in mV and in V, and into the units of another run.
+//! Brings a run's samples into the units of another run, such as from mV to V.
 
 use foldhash::HashMap;
 
 use super::index::SampleIndex;
 use crate::base::conversion::Conversion;
-use crate::model::config::Limits;
 use crate::model::envelope::BandPoint;
-
-pub(super) fn convert_limits(limits: Limits, conversion: Conversion) -> Limits {
-    let convert = |limit: Option<f64>| limit.map(|limit| conversion.apply(limit));
-    Limits {
-        alarm_low: convert(limits.alarm_low),
-        warn_low: convert(limits.warn_low),
-        warn_high: convert(limits.warn_high),
-        alarm_high: convert(limits.alarm_high),
-    }
-}
 
 impl SampleIndex {
     /// Gives each track the unit that its channel has in `reference`, if it converts to that.
@@ -38,7 +27,7 @@ impl SampleIndex {
             track.states.clone_from(&reference.states);
             track.decimals = reference.decimals;
             for (_, limits) in &mut track.limits {
-                *limits = convert_limits(*limits, conversion);
+                *limits = limits.converted(conversion);
             }
             let bands = self.bands.iter_mut().filter(|it| *it.channel == track.name);
             for BandPoint(_, low, high) in bands.flat_map(|band| &mut band.points) {
