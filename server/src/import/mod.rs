@@ -3,6 +3,11 @@
 //!
 //! A [`LogPlayer`] plays the sections of a [`LogSource`] in turn. A section is either one segment of a
 //! recording, whose rows and events are merged by time, or one standalone file.
+//!
+//! A `section` takes its events from the `journal`, and its rows from a `file_reader`. That reads a CSV `table` or a
+//! `parquet` file into a `block` at a time, or else decodes a port's `capture`. For another program's table, `detect`
+//! finds the `table_layout`, `columns` the channels, and `time_column` the times. What is missing or doubtful goes to
+//! the `findings`.
 
 mod block;
 mod block_rows;
