@@ -87,6 +87,21 @@ fn a_wall_has_at_most_64_tiles_and_counts_the_rest() {
 }
 
 #[test]
+fn all_walls_together_have_at_most_512_different_tiles() {
+    let daemon = Daemon::with_config("");
+    let open = |number: u32| {
+        let pages = String::from_iter((0..64).map(|it| format!("w{number}p{it},")));
+        let query = format!("view=wall&pages={pages}");
+        let mut wall = daemon.try_viewer(&query, &[]).unwrap();
+        wall.read_until("its tiles", |it| !it.tiles.is_empty());
+        wall
+    };
+    let walls = [0, 1, 2, 3, 4, 5, 6, 7, 8, 0].map(open);
+    let left_out = walls.each_ref().map(|it| it.wall["left_out"].clone());
+    assert_eq!(left_out, [0, 0, 0, 0, 0, 0, 0, 0, 63, 0]);
+}
+
+#[test]
 fn a_wall_that_reads_nothing_holds_nobody_up_and_then_catches_up() {
     let daemon = Daemon::with_config(PAGES);
     let [mut slow, mut quick] = ["wall", "wall"].map(|view| daemon.viewer(view));

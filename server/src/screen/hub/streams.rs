@@ -25,6 +25,8 @@ const GLIDES_FOR: Duration = Duration::from_secs(3);
 const CHANNELS_LISTED: usize = 50;
 /// The longest view name, in bytes, that a viewer may wait for. It is well over the longest channel name.
 pub(super) const LONGEST_AWAITED: usize = 512;
+/// The most different tiles on all walls together, each of which is drawn for every frame.
+const MAX_DISTINCT_TILES: usize = 512;
 
 pub(super) type Pictures = watch::Receiver<Arc<Picture>>;
 
@@ -153,6 +155,13 @@ impl Streams {
                 views,
             }
         })
+    }
+
+    /// Whether the tile `key` is watched already, or there is room for another.
+    pub fn has_room_for_tile(&self, key: &ViewKey) -> bool {
+        let open = self.shared.iter().filter(|(_, stream)| !stream.is_closed());
+        let tiles = open.filter(|(it, _)| matches!(it.view, View::Tile(_)));
+        self.shared.contains_key(key) || tiles.count() < MAX_DISTINCT_TILES
     }
 
     /// Subscribes to the stream for `key`, and opens it if nobody watches it yet.

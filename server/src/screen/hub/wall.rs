@@ -71,7 +71,7 @@ impl WallPages {
 #[derive(Clone, Debug, PartialEq, Serialize, TS)]
 pub(crate) struct WallStatus {
     pub tiles: Vec<TileStatus>,
-    /// How many more pages there are than [`MAX_TILES`].
+    /// How many more pages there are than tiles.
     pub left_out: usize,
 }
 
@@ -104,15 +104,18 @@ impl Wall {
         audience: Audience,
     ) -> Self {
         let screens = wanted.screens(&mut streams.painter);
-        let left_out = screens.len().saturating_sub(MAX_TILES);
-        let tile = |page: String| Tile {
-            page: page.as_str().into(),
-            pictures: streams.watch(&ViewKey::of(View::Tile(page), Grid::FULL, audience)),
-        };
+        let mut tiles = Vec::new();
+        for page in screens.iter().take(MAX_TILES) {
+            let key = ViewKey::of(View::Tile(page.clone()), Grid::FULL, audience);
+            if tiles.is_empty() || streams.has_room_for_tile(&key) {
+                let (page, pictures) = (page.as_str().into(), streams.watch(&key));
+                tiles.push(Tile { page, pictures });
+            }
+        }
         Self {
             pages,
-            tiles: screens.into_iter().take(MAX_TILES).map(tile).collect(),
-            left_out,
+            left_out: screens.len() - tiles.len(),
+            tiles,
         }
     }
 
