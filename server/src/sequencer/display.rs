@@ -33,9 +33,7 @@ pub(crate) async fn connect_screens(sequencer: &Arc<Sequencer>, live: &Live, hub
 
 fn describe(run: &TestRun, bench: &Bench, now: Moment) -> TestProgress {
     let (position, test) = (run.progress.position, &run.test);
-    let record = bench
-        .test_record()
-        .filter(|_| bench.measurer().is_some() || run.has_ended());
+    let record = run.record(bench);
     let results = record.map_or(&[][..], |record| &record.measurements.cycle);
     let all = record
         .into_iter()

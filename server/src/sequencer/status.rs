@@ -8,8 +8,9 @@ use ts_rs::TS;
 
 use super::plan::Position;
 use crate::base::clock::Moment;
+use crate::model::bench::Bench;
 use crate::model::config::{Step, Test};
-use crate::model::measuring::Fields;
+use crate::model::measuring::{Fields, TestRecord};
 
 #[derive(Clone, Default)]
 pub(crate) struct Status {
@@ -72,12 +73,15 @@ pub(crate) struct Progress {
 }
 
 impl Progress {
+    /// Returns how much of the pass's nominal length is done at `now`.
+    fn done_at(&self, now: Moment) -> Duration {
+        let in_phase = self.timed.map(|(began, length)| length.min(now - began));
+        self.done + in_phase.unwrap_or_default()
+    }
+
     /// Stops it at `now`, where the test ended.
     pub(super) fn halt(&mut self, now: Moment) {
-        self.done += self
-            .timed
-            .take()
-            .map_or(Duration::ZERO, |(began, length)| length.min(now - began));
+        (self.done, self.timed) = (self.done_at(now), None);
         (self.phase, self.question) = (Phase::Finally, None);
     }
 }
@@ -102,14 +106,13 @@ impl TestRun {
         if self.has_ended() && self.reason.is_none() {
             return 1.0;
         }
-        let Progress {
-            position,
-            done,
-            timed,
-            ..
-        } = self.progress;
-        let in_phase = timed.map_or(Duration::ZERO, |(began, length)| length.min(now - began));
-        position.progress(&self.test, done + in_phase)
+        (self.progress.position).progress(&self.test, self.progress.done_at(now))
+    }
+
+    /// Returns its results. Until the bench has heard of this test, its record is still the last one's.
+    pub fn record<'a>(&self, bench: &'a Bench) -> Option<&'a TestRecord> {
+        let record = bench.test_record();
+        record.filter(|_| bench.measurer().is_some() || self.has_ended())
     }
 
     /// Returns when the present phase will end, if that is known.

@@ -170,10 +170,7 @@ async fn list(State(state): SharedState, Extension(grant): Extension<Grant>) -> 
     });
     let describe = |run: TestRun| {
         state.live.visit(|bench, now| {
-            // Until the bench has heard of a new test, its record is the last one's.
-            let record = bench
-                .test_record()
-                .filter(|_| bench.measurer().is_some() || run.has_ended());
+            let record = run.record(bench);
             TestState::of(run, record, now, &grant)
         })
     };
