@@ -462,6 +462,7 @@ export type PreviewedBand = {
   channel: string,
   step: string,
   at: number | null,
+  unit: string | null,
   points: Array<BandPoint>,
 };
 

@@ -6,19 +6,21 @@ use std::sync::Arc;
 
 use anyhow::{Context, anyhow, bail, ensure};
 use csv::StringRecord;
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use indicatif::ProgressBar;
 
 use super::number::{Cell, DecimalEvidence, unit_in};
 use super::options::DecimalMark;
 use super::table_layout::{SEPARATORS, csv_reader, is_blank};
 use super::text;
+use crate::base::names::MAX_NAME_BYTES;
 use crate::base::number::{plain, push_exact};
+use crate::decode::MAX_UNIT_BYTES;
 use crate::model::config::Test;
-use crate::model::envelope::{Band, BandPoint, Envelope, check_fit};
+use crate::model::envelope::{Band, BandPoint, Envelope, MAX_BANDED_CHANNELS, check_fit};
 use crate::recording::format::{push_cell, unguard};
 
-const HEADINGS: [&str; 6] = ["channel", "step", "at", "seconds", "low", "high"];
+const HEADINGS: [&str; 7] = ["channel", "step", "at", "seconds", "low", "high", "unit"];
 /// The indices of [`HEADINGS`].
 const CHANNEL: usize = 0;
 const STEP: usize = 1;
@@ -26,6 +28,7 @@ const AT: usize = 2;
 const SECONDS: usize = 3;
 const LOW: usize = 4;
 const HIGH: usize = 5;
+const UNIT: usize = 6;
 
 const MAX_BYTES: u64 = 32 << 20;
 pub(crate) const MAX_ENVELOPE_ROWS: usize = 200_000;
@@ -59,6 +62,8 @@ pub(crate) fn write_envelope(bands: &[Arc<Band>]) -> String {
                 text.push(',');
                 number.into_iter().for_each(|it| push_exact(&mut text, it));
             }
+            text.push(',');
+            push_cell(&mut text, band.unit.as_deref().unwrap_or_default());
             text.push('\n');
         }
     }
@@ -80,10 +85,11 @@ fn contents(path: &Path) -> anyhow::Result<Vec<u8>> {
 }
 
 /// The rows below the headings. Each has its line, and its cells in the order of [`HEADINGS`].
-type Rows = Vec<(u64, [String; 6])>;
+type Rows = Vec<(u64, Cells)>;
+type Cells = [String; HEADINGS.len()];
 
-/// Returns the column of each heading, if `record` has all of them. Only `at` may be missing.
-fn columns_in(record: &StringRecord) -> Option<[Option<usize>; 6]> {
+/// Returns the column of each heading, if `record` has all of them. Only `at` and `unit` may be missing.
+fn columns_in(record: &StringRecord) -> Option<[Option<usize>; HEADINGS.len()]> {
     let columns = HEADINGS.map(|heading| {
         // A heading may have a unit, as in `low (A)`.
         let mut names = record
@@ -91,8 +97,9 @@ fn columns_in(record: &StringRecord) -> Option<[Option<usize>; 6]> {
             .map(|cell| cell.split(['(', '[']).next().unwrap_or(cell));
         names.position(|name| name.trim().eq_ignore_ascii_case(heading))
     });
-    (0..6)
-        .all(|index| index == AT || columns[index].is_some())
+    [CHANNEL, STEP, SECONDS, LOW, HIGH]
+        .iter()
+        .all(|&index| columns[index].is_some())
         .then_some(columns)
 }
 
@@ -156,10 +163,7 @@ fn number(text: &str, mark: Option<DecimalMark>) -> anyhow::Result<Option<f64>> 
     }
 }
 
-fn point(
-    cells: &[String; 6],
-    mark: Option<DecimalMark>,
-) -> anyhow::Result<(Option<f64>, BandPoint)> {
+fn point(cells: &Cells, mark: Option<DecimalMark>) -> anyhow::Result<(Option<f64>, BandPoint)> {
     let [at, seconds, low, high] = [AT, SECONDS, LOW, HIGH]
         .map(|index| number(&cells[index], mark).with_context(|| format!("`{}`", HEADINGS[index])));
     let (at, low, high) = (at?, low?, high?);
@@ -168,6 +172,18 @@ fn point(
         .context("`seconds` must be 0 or more")?;
     for index in [CHANNEL, STEP] {
         ensure!(!cells[index].is_empty(), "`{}` is empty", HEADINGS[index]);
+    }
+    for (index, most) in [
+        (CHANNEL, MAX_NAME_BYTES),
+        (STEP, MAX_NAME_BYTES),
+        (UNIT, MAX_UNIT_BYTES),
+    ] {
+        let text = unguard(&cells[index]);
+        ensure!(
+            text.len() <= most && !text.contains(char::is_control),
+            "`{}` must be one line of at most {most} bytes",
+            HEADINGS[index]
+        );
     }
     if let Some((low, high)) = low.zip(high).filter(|(low, high)| low > high) {
         bail!("`low` ({}) is above `high` ({})", plain(low), plain(high));
@@ -196,13 +212,23 @@ fn parse(bytes: &[u8]) -> anyhow::Result<Vec<Arc<Band>>> {
                 channel,
                 step,
                 at,
+                unit: None,
                 points,
             });
             bands.len() - 1
         });
         ensure!(index < MAX_BANDS, "it has more than {MAX_BANDS} bands");
-        bands[index].points.push(point);
+        let (band, unit) = (&mut bands[index], unguard(&cells[UNIT]));
+        ensure!(
+            unit.is_empty() || **band.unit.get_or_insert_with(|| unit.into()) == *unit,
+            "line {line}: `unit` differs from that of the band's earlier rows"
+        );
+        band.points.push(point);
     }
+    ensure!(
+        HashSet::from_iter(bands.iter().map(|band| &band.channel)).len() <= MAX_BANDED_CHANNELS,
+        "it has more than {MAX_BANDED_CHANNELS} channels"
+    );
     ensure!(!bands.is_empty(), "it has no rows below its headings");
     for Band {
         channel,
@@ -230,8 +256,7 @@ fn parse(bytes: &[u8]) -> anyhow::Result<Vec<Arc<Band>>> {
 mod tests {
     use super::*;
 
-    const CLEAN: &str =
-        "channel,step,at,seconds,low,high\namps,load,1.5,0,-0.25,1200.5\namps,load,1.5,0.125,1,\n";
+    const CLEAN: &str = "channel,step,at,seconds,low,high,unit\namps,load,1.5,0,-0.25,1200.5,A\namps,load,1.5,0.125,1,,A\n";
 
     #[test]
     fn a_spreadsheets_copy_reads_like_the_clean_file() {
@@ -241,7 +266,7 @@ mod tests {
             CLEAN.replace(',', ";").replace('.', ",").replace('\n', "\r\n"),
             CLEAN.replace(',', "\t"),
             format!("sep=,\nBench 3,,\n\n{}\n,,,,,\n", CLEAN.replace("channel,step", " Channel ,STEP")),
-            "High (A);Low (A);Seconds;At;Step;Channel;Note\n;1;0,125;1,5;load;amps;end\n1.200,5;−0,25;0;1,5;load;amps;\n".to_owned(),
+            "High (A);Low (A);Seconds;At;Step;Channel;Note;Unit\n;1;0,125;1,5;load;amps;end;A\n1.200,5;−0,25;0;1,5;load;amps;;\n".to_owned(),
         ] {
             assert_eq!(parse(saved.as_bytes()).unwrap(), clean, "{saved}");
         }
@@ -250,7 +275,14 @@ mod tests {
     #[test]
     fn a_mistake_is_named_with_its_line() {
         let heading = "channel,step,at,seconds,low,high\n";
+        let long_name = format!("{},s,,0,1,2", "a".repeat(129));
+        let channels = String::from_iter((0..257).map(|it| format!("a{it},s,,0,1,2\n")));
         for (rows, message) in [
+            (
+                &*long_name,
+                "line 2: `channel` must be one line of at most 128 bytes",
+            ),
+            (&channels, "it has more than 256 channels"),
             ("", "it has no rows below its headings"),
             ("a,s,,0,2,1", "line 2: `low` (2) is above `high` (1)"),
             (

@@ -17,6 +17,7 @@ use super::watch::{Watch, blocking_alarm};
 use crate::base::clock::Moment;
 use crate::import::read_envelope;
 use crate::model::config::Test;
+use crate::model::envelope::Envelope;
 use crate::model::measuring::{Fields, TestEvent};
 use crate::setup::{Setup, copy_for_recording};
 
@@ -76,7 +77,7 @@ impl Job {
     ) {
         let parts = &self.shared.parts;
         let commands = TestCommands::of(&new.test, &new.setup, &parts.sources);
-        let envelope = match read_envelope(&new.test) {
+        let envelope = match self.envelope_of(&new.test) {
             Ok(envelope) => envelope,
             Err(error) => return started(Err(error)),
         };
@@ -101,6 +102,17 @@ impl Job {
         rig.checkpoints
             .into_iter()
             .for_each(CheckpointWriter::close);
+    }
+
+    /// Reads the test's envelope, and fails if a channel is known to be in another unit than its band.
+    fn envelope_of(&self, test: &Test) -> anyhow::Result<Option<Arc<Envelope>>> {
+        let envelope = read_envelope(test)?;
+        if let Some(envelope) = &envelope {
+            let live = &self.shared.parts.live;
+            let fit = live.visit(|bench, _| bench.check_units(&envelope.bands));
+            fit.map_err(|why| anyhow!("the envelope {:?} cannot be used: {why}", envelope.file))?;
+        }
+        Ok(envelope)
     }
 
     /// Stores the test's `finally` and starts its run, unless something forbids the test.

@@ -13,7 +13,7 @@ use crate::base::names::NamePattern;
 use crate::decode::Reading;
 use crate::model::config::STEP_CHANNEL;
 use crate::model::coverage::GapRule;
-use crate::model::envelope::BandedHold;
+use crate::model::envelope::{Band, BandedHold};
 use crate::model::expr::Operand;
 use crate::model::measuring::{ChannelFacts, Channels, Measurer, Probed, TestEvent, TestRecord};
 
@@ -85,6 +85,16 @@ impl Bench {
         self.measurer()
             .map(Measurer::record)
             .or(self.last_test.as_deref())
+    }
+
+    /// Fails with the reason if a channel is known to be in another unit than one of its `bands`.
+    pub(crate) fn check_units(&self, bands: &[Arc<Band>]) -> Result<(), String> {
+        let mut units = foldhash::HashMap::default();
+        bands.iter().try_for_each(|band| {
+            let unit = units.entry(&band.channel);
+            let unit = unit.or_insert_with(|| self.view().facts(&band.channel).unit);
+            band.check_unit(unit.as_deref())
+        })
     }
 
     /// Returns the holds that an envelope judged in the running test and the one before, newest first.

@@ -7,6 +7,10 @@ use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use crate::base::clock::Moment;
+use crate::base::conversion::Conversion;
+
+/// The most channels that one envelope has bands for.
+pub(crate) const MAX_BANDED_CHANNELS: usize = 256;
 
 /// The seconds since the hold began, and the low and the high limit then. A side may have no limit.
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize, TS)]
@@ -19,6 +23,8 @@ pub(crate) struct Band {
     pub step: String,
     /// The value of the step's sweep. A band without one applies to those that have none of their own.
     pub at: Option<f64>,
+    /// The unit of its limits. Without one they are taken to be in the channel's.
+    pub unit: Option<Arc<str>>,
     /// In the order of time. The limits run straight from each to the next, and level beyond the ends.
     pub points: Vec<BandPoint>,
 }
@@ -50,6 +56,19 @@ pub(super) fn is_same_point(one: f64, other: f64) -> bool {
 }
 
 impl Band {
+    /// Fails with the reason if its limits do not apply to a channel in `unit`.
+    pub fn check_unit(&self, unit: Option<&str>) -> Result<(), String> {
+        match self.unit.as_deref().zip(unit) {
+            Some((own, unit)) if Conversion::between(own, unit) != Some(Conversion::IDENTITY) => {
+                Err(format!(
+                    "{} is in {unit}, and its band is in {own}: change the unit back, or remove any envelope and make one from new runs",
+                    self.channel
+                ))
+            }
+            _ => Ok(()),
+        }
+    }
+
     /// Returns the low and the high limit at `seconds`.
     pub fn limits_at(&self, seconds: f64) -> (Option<f64>, Option<f64>) {
         let next = self.points.partition_point(|point| point.0 <= seconds);

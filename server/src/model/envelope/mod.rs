@@ -7,6 +7,6 @@ mod band;
 mod plotted;
 mod steps;
 
-pub(crate) use band::{Band, BandPoint, BandedHold, Bands, Envelope};
+pub(crate) use band::{Band, BandPoint, BandedHold, Bands, Envelope, MAX_BANDED_CHANNELS};
 pub(crate) use plotted::{PlottedBand, plot_bands};
 pub(crate) use steps::{check_fit, file_ending, fingerprint};

@@ -27,7 +27,7 @@ impl Excursion {
 /// One channel's band in one hold, and how the samples have kept to it.
 #[derive(Clone)]
 pub(super) struct BandCheck {
-    band: Arc<Band>,
+    pub band: Arc<Band>,
     /// When a sample was first outside, and the one that was furthest outside.
     left: Option<(f64, Excursion)>,
     /// Whether the last sample was outside.

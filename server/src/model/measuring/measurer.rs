@@ -164,10 +164,10 @@ impl Measurer {
 
     pub fn apply(&mut self, now: Moment, event: &TestEvent, channels: &impl Channels) {
         let (probes, record) = (&mut self.probes, &mut self.record);
+        if let TestEvent::Began { .. } | TestEvent::Ended { .. } = event {
+            (probes.all.iter_mut()).for_each(|probe| probe.check_unit(channels));
+        }
         match (event, &mut self.step) {
-            (TestEvent::Began { .. }, _) => {
-                (probes.all.iter_mut()).for_each(|probe| probe.check_unit(channels));
-            }
             (TestEvent::Interrupted | TestEvent::Resumed { .. }, step) => {
                 step.iter_mut().for_each(StepRun::interrupt);
                 self.is_resuming = true;
@@ -177,7 +177,7 @@ impl Measurer {
                 self.begin_step(step, *at, *cycle, now);
             }
             (TestEvent::Ended { aborted }, _) => self.end(aborted.as_deref(), now),
-            (_, None) => {}
+            (TestEvent::Began { .. }, _) | (_, None) => {}
             (&TestEvent::Answered { yes }, Some(step)) => step.answer(yes, record),
             (TestEvent::WaitBegan, Some(step)) => step.begin_wait(now, probes),
             (&TestEvent::WaitEnded { seconds, met }, Some(step)) => {

@@ -33,6 +33,11 @@ pub(super) struct Hold {
 }
 
 impl Hold {
+    /// Returns how far into the whole hold `at` is, which is the time that a band goes by.
+    fn seconds_at(&self, at: Moment) -> f64 {
+        self.skipped + (at - self.from).as_secs_f64()
+    }
+
     /// Whether the step's limits apply to a sample from `at`.
     pub fn covers(&self, at: Moment) -> bool {
         at >= self.from && (at < self.until || self.awaited > 0 || at <= self.extended_to)
@@ -217,7 +222,7 @@ impl StepRun {
             return;
         };
         if let Some((band, value)) = probe.band.as_mut().zip(sample.value) {
-            band.add(hold.skipped + (sample.at - hold.from).as_secs_f64(), value);
+            band.add(hold.seconds_at(sample.at), value);
         }
         if probe.held.is_some_and(|held| held.samples == 1) {
             hold.awaited = hold.awaited.saturating_sub(1);
@@ -263,27 +268,7 @@ impl StepRun {
             );
             record.measurements.cycle.push(found);
         }
-        // With another bench file, the hold that was recorded may not be the one that its envelope is for.
-        let length = hold.skipped + (hold.until - hold.from).as_secs_f64();
-        if self
-            .step
-            .hold
-            .is_some_and(|own| (own.as_secs_f64() - length).abs() > 0.001)
-            && !self.bands.is_empty()
-        {
-            let lack = format!(
-                "the step was recorded with a hold of {} s",
-                rounded(length, 6)
-            );
-            self.release_bands(probes);
-            let check = self.check(
-                ENVELOPE_CHECK.trim_end_matches(" of "),
-                VerdictKind::Incomplete,
-                Some(lack),
-            );
-            record.checks.cycle.push(check);
-        }
-        self.judge_bands(probes, Some(&lacks), record);
+        self.judge_bands(probes, Some((hold, &lacks)), record);
         for &index in &self.limited {
             if probes[index].held.is_none_or(|held| held.samples == 0) {
                 let name = format!("limits of {}", probes[index].probed.text());
@@ -295,37 +280,41 @@ impl StepRun {
         self.has_held = true;
     }
 
-    /// Lists the result of each band. `lacks` is the evidence that each probe lacks in a whole hold. Of a hold that
-    /// was cut short, only failures are listed.
+    /// Lists the result of each band. A `whole` hold comes with the evidence that each probe lacks. Of a hold that was
+    /// cut short, only failures are listed.
     fn judge_bands(
         &self,
         probes: &mut Probes,
-        lacks: Option<&HashMap<usize, String>>,
+        whole: Option<(Hold, &HashMap<usize, String>)>,
         record: &mut TestRecord,
     ) {
+        // With another bench file, the hold that was recorded may not be the one that its envelope is for.
+        let other_length = whole.zip(self.step.hold).and_then(|((hold, _), own)| {
+            let length = hold.seconds_at(hold.until);
+            let differs = (own.as_secs_f64() - length).abs() > 0.001;
+            differs.then(|| {
+                format!(
+                    "the step was recorded with a hold of {} s",
+                    rounded(length, 6)
+                )
+            })
+        });
         let mut checks = Vec::from_iter(self.probes.iter().filter_map(|&index| {
             let probe = &mut probes[index];
-            let (result, reason) = match probe.band.take()?.failure(probe.unit.as_deref()) {
+            let (check, unit) = (probe.band.take()?, probe.unit.as_deref());
+            let misfit = check.band.check_unit(unit).err().or(other_length.clone());
+            let (result, reason) = match check.failure(unit).filter(|_| misfit.is_none()) {
                 Some(failure) => (VerdictKind::Fail, Some(failure)),
-                None => match lacks?.get(&index) {
-                    Some(lack) => (VerdictKind::Incomplete, Some(lack.clone())),
+                None => match misfit.or(whole?.1.get(&index).cloned()) {
+                    Some(lack) => (VerdictKind::Incomplete, Some(lack)),
                     None => (VerdictKind::Pass, None),
                 },
             };
-            Some(self.check(
-                &format!("{ENVELOPE_CHECK}{}", probe.probed.text()),
-                result,
-                reason,
-            ))
+            let name = format!("{ENVELOPE_CHECK}{}", probe.probed.text());
+            Some(self.check(&name, result, reason))
         }));
         checks.sort_by(|a, b| a.name.cmp(&b.name));
         record.checks.cycle.extend(checks);
-    }
-
-    fn release_bands(&self, probes: &mut Probes) {
-        self.probes
-            .iter()
-            .for_each(|&index| probes[index].band = None);
     }
 
     /// Returns the present hold, if an envelope judges it.
@@ -348,7 +337,7 @@ impl StepRun {
     pub fn limits_shown(&self, channel: &str, now: Moment) -> Option<(Option<f64>, Option<f64>)> {
         let band = self.bands.get(channel)?;
         Some(match self.hold {
-            Some(hold) => band.limits_at(hold.skipped + (now - hold.from).as_secs_f64()),
+            Some(hold) => band.limits_at(hold.seconds_at(now)),
             None if self.has_held => band.limits_at(f64::INFINITY),
             None => approach(
                 self.bands_before.get(channel).map(|it| &**it),

@@ -137,6 +137,7 @@ pub(crate) fn make_envelope(
                 channel,
                 step,
                 at,
+                unit: unit.clone().filter(|unit| !unit.is_empty()),
                 points,
             }));
             made.means.push(means);

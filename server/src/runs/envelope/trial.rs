@@ -12,7 +12,8 @@ use crate::model::measuring::{ENVELOPE_CHECK, Measurement, TestEvent};
 use crate::model::verdict_kind::VerdictKind;
 use crate::runs::RecordedRun;
 
-/// Describes where `run` first leaves `envelope`, if it does. Fails unless it is a run of the steps of `test`.
+/// Describes where `run` first leaves `envelope`, if it does. Fails unless it is a run of the steps of `test`, in
+/// the envelope's units.
 pub(crate) fn first_excursion(
     run: &impl Playable,
     test: &Test,
@@ -31,6 +32,9 @@ pub(crate) fn first_excursion(
         record.fingerprint == fingerprint(test),
         "it had other steps"
     );
+    bench
+        .check_units(&envelope.bands)
+        .map_err(anyhow::Error::msg)?;
     let is_excursion =
         |it: &&Measurement| it.result == VerdictKind::Fail && it.name.starts_with(ENVELOPE_CHECK);
     Ok(record

@@ -397,6 +397,10 @@ fn many_cycles_take_bounded_memory_and_keep_their_failures() {
 
 /// Returns a rig whose test has an envelope. In its step, `a` must be within 1 of ten times the seconds.
 fn with_envelope(step: &str) -> Rig {
+    with_envelope_in("V", step)
+}
+
+fn with_envelope_in(unit: &str, step: &str) -> Rig {
     let mut rig = Rig::new(&measuring("").replace("name = 't'", "name = 't'\nenvelope = 'e.csv'"));
     let points = vec![
         BandPoint(0.0, Some(-1.0), Some(1.0)),
@@ -408,6 +412,7 @@ fn with_envelope(step: &str) -> Rig {
             channel,
             step,
             at: None,
+            unit: Some(unit.into()),
             points,
         }
         .into(),
@@ -440,6 +445,22 @@ fn an_envelope_judges_every_sample_and_one_that_was_not_applied_never_passes() {
         (verdict.reason().as_str(), verdict.channels[0].result()),
         (reason, "FAIL")
     );
+}
+
+#[test]
+fn an_envelope_in_another_unit_neither_passes_nor_fails_a_run() {
+    for (unit, slope, kind) in [
+        ("volts", 1.0, Pass),
+        ("mV", 1.0, Incomplete),
+        ("A", 9.0, Incomplete),
+    ] {
+        let mut rig = with_envelope_in(unit, "s");
+        rig.hold(1, (0..10).map(|it| slope * f64::from(it)));
+        let verdict = rig.end();
+        assert_eq!(verdict.kind(), kind, "{unit}");
+        let words = format!("a is in V, and its band is in {unit}");
+        assert_eq!(verdict.reason().contains(&words), kind == Incomplete);
+    }
 }
 
 #[test]

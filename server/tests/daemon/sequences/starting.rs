@@ -44,6 +44,35 @@ fn a_start_is_refused_with_its_cause_and_sends_nothing() {
 }
 
 #[test]
+fn an_envelope_is_refused_once_its_channel_has_another_unit() {
+    let device = Device::new();
+    let test = "[[test]]\nname = 'T'\nstep = [{ name = 's', send = 'On', hold = '1ms' }]\n";
+    let measured = test.replace(
+        "'1ms'",
+        "'1ms', measure = [{ name = 'a', of = 'amps', take = 'max' }]",
+    );
+    let amps = "channel = [{ name = 'amps', unit = 'A', max_gap = '1m' },";
+    let daemon = Daemon::with_config(&device.bench_file(&measured).replace("channel = [", amps));
+    let id = start(&daemon);
+    wait_for_phase(&daemon, "hold");
+    daemon.feed("amps", 1.0);
+    judged(&daemon, &id);
+    let make = |margin: f64, slack: &str| {
+        let recipe = json!({ "test": "T", "runs": [id], "channels": ["amps"], "margin": margin, "slack": slack });
+        daemon.post("/api/envelopes", recipe).text()
+    };
+    assert_says(make(1e308, "1s"), "`margin` must be 0 to 1e15");
+    assert_says(make(1.0, "2 days"), "a day at most");
+    assert_says(make(1.0, "1s"), "t-envelope-1");
+    let edit = json!({ "channel": "amps", "set": { "unit": "mA" } });
+    assert_eq!(daemon.post("/api/channels/edit", edit).status, 200);
+    for refusal in [try_start(&daemon).text(), make(1.0, "1s")] {
+        assert_says(refusal, "amps is in mA, and its band is in A");
+    }
+    device.expect_only(&["on"]);
+}
+
+#[test]
 fn the_alarm_of_a_unit_that_has_gone_silent_only_needs_acknowledging() {
     let device = Device::new();
     let text = device

@@ -93,6 +93,8 @@ fn work_out(
     }
     let made = make_envelope(&recipe, &chosen);
     let made = made.map_err(|error| ApiError::bad_request(format!("{error:#}")))?;
+    let fit = state.live.visit(|bench, _| bench.check_units(&made.bands));
+    fit.map_err(ApiError::bad_request)?;
     let failed = chosen
         .iter()
         .filter(|run| run.verdict_kind() == Some(VerdictKind::Fail));

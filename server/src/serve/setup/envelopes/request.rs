@@ -6,10 +6,13 @@ use std::sync::Arc;
 use serde::Deserialize;
 use serde_json::Value;
 
+use crate::model::envelope::MAX_BANDED_CHANNELS;
 use crate::runs::envelope::Margin;
 
 const MAX_RUNS: usize = 200;
-const MAX_CHANNELS: usize = 256;
+/// It keeps a band's limits finite.
+const MAX_MARGIN: f64 = 1e15;
+const MAX_SLACK_SECONDS: f64 = 86_400.0;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -36,7 +39,7 @@ fn check_list<T: Ord + std::fmt::Debug>(key: &str, list: &[T], most: usize) -> R
 }
 
 fn margin(value: &Value) -> Result<Margin, String> {
-    let is_valid = |number: &f64| number.is_finite() && *number >= 0.0;
+    let is_valid = |number: &f64| (0.0..=MAX_MARGIN).contains(number);
     let percent = |text: &str| text.trim().strip_suffix('%')?.trim().parse().ok();
     let margin = match value {
         Value::Null => Some(Margin::Default),
@@ -44,7 +47,7 @@ fn margin(value: &Value) -> Result<Margin, String> {
         number => number.as_f64().filter(is_valid).map(Margin::Absolute),
     };
     margin.ok_or_else(|| {
-        "`margin` must be 0 or more in the channel's unit, or a share of its range such as \"5%\"".to_owned()
+        format!("`margin` must be 0 to {MAX_MARGIN:e} in the channel's unit, or a share of its range such as \"5%\"")
     })
 }
 
@@ -52,7 +55,7 @@ impl EnvelopeRequest {
     /// Checks the lists, and returns each channel with its margin.
     pub(super) fn channels(&self) -> Result<Vec<(Arc<str>, Margin)>, String> {
         check_list("runs", &self.runs, MAX_RUNS)?;
-        check_list("channels", &self.channels, MAX_CHANNELS)?;
+        check_list("channels", &self.channels, MAX_BANDED_CHANNELS)?;
         let own = BTreeMap::from_iter(self.margin.as_object().into_iter().flatten());
         if let Some(name) = own
             .keys()
@@ -80,9 +83,11 @@ impl EnvelopeRequest {
             Value::String(text) => humantime::parse_duration(text)
                 .ok()
                 .map(|it| it.as_secs_f64()),
-            number => number.as_f64().filter(|&seconds| seconds >= 0.0),
+            number => number.as_f64(),
         };
-        let mistake = "`slack` must be a time such as \"20ms\", or a number of seconds";
+        let seconds = seconds.filter(|it| (0.0..=MAX_SLACK_SECONDS).contains(it));
+        let mistake =
+            "`slack` must be a time such as \"20ms\" or a number of seconds, and a day at most";
         seconds.map(Some).ok_or_else(|| mistake.to_owned())
     }
 }
