@@ -1,7 +1,7 @@
 //! A test's commands as they were when it started, so that an edit of the bench file changes neither what they say
 //! nor which device gets them.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 use std::time::Instant;
 
@@ -69,7 +69,7 @@ pub(super) fn used_by<'a>(test: &'a Test, setup: &'a Setup) -> impl Iterator<Ite
         sends.chain(step.ramp.iter().map(|ramp| &ramp.command))
     });
     let names = of_steps.chain(test.finally.iter().map(|send| &send.command));
-    let names = std::collections::HashSet::<&String>::from_iter(names);
+    let names = HashSet::<&String>::from_iter(names);
     (setup.commands.iter()).filter(move |command| names.contains(&command.name))
 }
 
@@ -91,6 +91,11 @@ impl Device {
             to: to.clone(),
             endpoint: sources.source_at(to).as_ref().and_then(endpoint),
         }
+    }
+
+    /// Commands may name one port by its name or by its path.
+    pub fn is_same_as(&self, other: &Self) -> bool {
+        self.to == other.to || self.endpoint.is_some() && self.endpoint == other.endpoint
     }
 
     /// Returns the name under which `sources` reach it at present, if they do.

@@ -83,11 +83,7 @@ impl Drop for Turn {
 impl Sequencer {
     /// Creates it, within the runtime. Nothing is sent before a start or a recovery.
     pub fn new(parts: Parts) -> Arc<Self> {
-        let slot = Arc::<Mutex<Slot>>::default();
-        let watched = slot.clone();
-        (parts.sources)
-            .before_each_command(move |name| end(&watched, Ending::Command(name.to_owned())));
-        Arc::new(Self {
+        let sequencer = Arc::new(Self {
             fields: RememberedFields::load(parts.folder.as_deref().filter(|_| parts.is_persistent)),
             shared: Arc::new(Shared {
                 parts,
@@ -97,8 +93,13 @@ impl Sequencer {
                 last_question: AtomicU64::new(Timestamp::now().as_millisecond().unsigned_abs()),
                 stopped: Mutex::default(),
             }),
-            slot,
-        })
+            slot: Arc::default(),
+        });
+        let weak = Arc::downgrade(&sequencer);
+        (sequencer.shared.parts.sources).before_each_command(move |name| {
+            (weak.upgrade()).inspect(|it| it.end(Ending::Command(name.to_owned())));
+        });
+        sequencer
     }
 
     pub fn status(&self) -> watch::Receiver<Status> {
@@ -220,9 +221,18 @@ impl Sequencer {
         is_taken
     }
 
-    /// Ends the running test, if there is one. It does not block.
+    /// Ends the running test, if there is one. It does not wait for `finally`.
     pub fn abort(&self) {
-        end(&self.slot, Ending::Aborted);
+        self.end(Ending::Aborted);
+    }
+
+    /// The test's own thread may be held up, so the checkpoint is deleted here, before a Stop goes to its device.
+    fn end(&self, ending: Ending) {
+        let signals = self.slot.lock().signals.clone();
+        if let Some(signals) = signals {
+            signals.end(ending);
+            self.shared.forget_checkpoint();
+        }
     }
 
     /// Waits, though not for long, until the running test has tried its `finally` and has its verdict.
@@ -241,7 +251,7 @@ impl Sequencer {
         if let Some(ruling) = ruling {
             self.shared.parts.runs.recorder.add_ruling(ruling);
         }
-        end(&self.slot, Ending::RecordingStopped);
+        self.end(Ending::RecordingStopped);
         self.ended().await;
         self.shared.stopped.lock().take()
     }
@@ -263,11 +273,5 @@ impl Sequencer {
         let mut status = self.status();
         // Each caller goes on either way.
         let _ = timeout(patience, status.wait_for(until)).await;
-    }
-}
-
-fn end(slot: &Mutex<Slot>, ending: Ending) {
-    if let Some(signals) = &slot.lock().signals {
-        signals.end(ending);
     }
 }

@@ -24,6 +24,10 @@ impl Ending {
         Self::Failed(format!("{command:?} was not sent: {cause}"))
     }
 
+    pub fn internal_error() -> Self {
+        Self::Failed("Blockgauge had an internal error".to_owned())
+    }
+
     /// Says why the test ended early, if it did.
     pub fn reason(&self) -> Option<String> {
         Some(match self {

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use super::commands::PreparedCommand;
+use super::ending::Ending;
 use super::rig::Rig;
 use super::signals::Signals;
 
@@ -33,12 +34,13 @@ impl<'a> Finally<'a> {
 
     /// Tries each pending command in order. One that fails does not hold back the others.
     pub fn attempt(&mut self, rig: &mut impl Rig) {
-        let mut failure = None;
-        self.pending.retain(|command| {
-            let cause = rig.send_finally(command).err();
-            let described = cause.map(|cause| format!("{:?} was not sent: {cause}", command.name));
-            described.map(|it| failure.get_or_insert(it)).is_some()
-        });
+        let (outcomes, mut failure) = (rig.send_finally(&self.pending), None);
+        for (command, outcome) in std::mem::take(&mut self.pending).into_iter().zip(outcomes) {
+            if let Err(cause) = outcome {
+                failure = failure.or(Ending::unsent(&command.name, &cause).reason());
+                self.pending.push(command);
+            }
+        }
         if failure != self.failure {
             rig.bench(|bench, now| bench.report_failure(ALARM_NAME, failure.as_deref(), now));
             rig.show_unsent(failure.as_deref());

@@ -47,25 +47,19 @@ pub(super) struct Interrupted {
 impl Job {
     /// Runs a test to its end. `started` gets the run's ID before the first step, or why there is no run.
     pub fn run(&self, new: NewTest, started: impl FnOnce(anyhow::Result<String>)) {
-        let store = self
-            .shared
-            .parts
-            .folder
-            .as_deref()
-            .map(Store::open)
-            .transpose();
-        let left =
-            store.and_then(|store| Ok((store.as_ref().map_or(Ok(None), Store::load)?, store)));
-        match left {
+        let Some(folder) = &self.shared.parts.folder else {
+            return self.run_with(None, new, started);
+        };
+        match Store::open(folder).and_then(|store| Ok((store.load()?, store))) {
             Err(error) => started(Err(error)),
+            Ok((None, store)) => self.run_with(Some(&store), new, started),
             // Another process has crashed since this one started.
-            Ok((Some(stored), Some(store))) => {
+            Ok((Some(stored), store)) => {
                 started(Err(anyhow!(
                     "the `finally` of an earlier test is being sent: try again"
                 )));
                 self.recover(self.examine(store, stored, false));
             }
-            Ok((_, store)) => self.run_with(store.as_ref(), new, started),
         }
     }
 
@@ -96,12 +90,8 @@ impl Job {
         rig.commands = commands;
         rig.checkpoints = store
             .filter(|_| new.test.resume)
-            .and_then(|store| checkpoints(store, id));
-        self.procedure(&mut rig, &stored)
-            .run(&new.test, new.fields, envelope);
-        rig.checkpoints
-            .into_iter()
-            .for_each(CheckpointWriter::close);
+            .and_then(|store| CheckpointWriter::start(&store.folder, id));
+        self.drive(rig, &stored, |it| it.run(&new.test, new.fields, envelope));
     }
 
     /// Reads the test's envelope, and fails if a channel is known to be in another unit than its band.
@@ -174,7 +164,7 @@ impl Job {
         let has_run = is_start
             && parts.is_persistent
             && parts.runs.recorder.name().as_ref() == Some(&stored.name);
-        let saved = SavedCheckpoint::load(&store.checkpoint_path()).filter(|_| has_run);
+        let saved = SavedCheckpoint::load(&store.folder).filter(|_| has_run);
         let resumable = saved.ok_or(Ending::Shutdown).and_then(|saved| {
             let test = unchanged_test(&stored, &parts.setup.get());
             let test = test.filter(|test| saved.checkpoint.position.is_in(test));
@@ -234,22 +224,28 @@ impl Job {
         rig.has_run = has_run;
         let resumable = resumable.map(|(test, saved)| {
             rig.commands = TestCommands::of(&test, &parts.setup.get(), &parts.sources);
-            rig.checkpoints = checkpoints(&store, saved.run_id);
+            rig.checkpoints = CheckpointWriter::start(&store.folder, saved.run_id);
             (test, saved.checkpoint)
         });
-        self.procedure(&mut rig, &stored).recover(resumable);
-        rig.checkpoints
-            .into_iter()
-            .for_each(CheckpointWriter::close);
+        self.drive(rig, &stored, |it| it.recover(resumable));
     }
 
-    fn procedure<'a, R>(&'a self, rig: &'a mut R, stored: &'a StoredTest) -> Procedure<'a, R> {
+    /// Runs `work` on the procedure, and then waits for its last checkpoint to reach the disk.
+    fn drive<'a>(
+        &self,
+        mut rig: LiveRig<'a>,
+        stored: &StoredTest,
+        work: impl FnOnce(&mut Procedure<'_, LiveRig<'a>>),
+    ) {
         let parts = &self.shared.parts;
-        Procedure {
-            rig,
+        work(&mut Procedure {
+            rig: &mut rig,
             signals: &self.signals,
             finally: &stored.finally,
             can_resume: parts.is_persistent && parts.folder.is_some(),
+        });
+        if let Some(checkpoints) = rig.checkpoints {
+            checkpoints.close();
         }
     }
 
@@ -266,11 +262,6 @@ impl Job {
         (self.shared.status)
             .send_modify(|status| (status.running, status.last) = (Some(run), None));
     }
-}
-
-fn checkpoints(store: &Store, run_id: String) -> Option<CheckpointWriter> {
-    let writer = CheckpointWriter::start(store.checkpoint_path(), run_id);
-    writer.inspect_err(|cause| tracing::warn!("{cause}")).ok()
 }
 
 /// Returns the stored test as `present` has it, unless it or what its commands send has changed.

@@ -1,6 +1,7 @@
 //! The [`Rig`] of a running daemon. It blocks, so it belongs on the test's own thread.
 
 use std::collections::{BTreeMap, VecDeque};
+use std::net::SocketAddr;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
@@ -13,15 +14,16 @@ use tokio::runtime::Handle;
 use tokio::sync::watch;
 use tokio::time::timeout;
 
-use super::checkpoint_file::CheckpointWriter;
+use super::checkpoint_file::{CheckpointWriter, SavedCheckpoint};
 use super::commands::{Device, PreparedCommand, TestCommands};
 use super::ending::Ending;
 use super::rig::{Checkpoint, Rig};
 use super::signals::Signals;
 use super::status::{Phase, Progress, Status, TestRun};
 use super::store::{Store, StoredTest};
+use super::stuck_ports::{deliver_all, unless_ended};
 use crate::base::clock::Moment;
-use crate::input::{Delivery, SentDatagram, Sources};
+use crate::input::{Delivery, Destination, SentDatagram, Sources};
 use crate::model::bench::Bench;
 use crate::model::config::SendCommand;
 use crate::model::live::Live;
@@ -58,9 +60,25 @@ pub(super) struct Shared {
     pub stopped: Mutex<Option<StoppedRun>>,
 }
 
+impl Shared {
+    /// Deletes the running test's checkpoint, if it keeps one.
+    pub fn forget_checkpoint(&self) {
+        let resumes = (self.status.borrow().running.as_ref()).is_some_and(|run| run.test.resume);
+        if let Some(folder) = self.parts.folder.as_ref().filter(|_| resumes) {
+            SavedCheckpoint::delete(folder);
+        }
+    }
+
+    fn note_sent(&self, PreparedCommand { name, value, .. }: &PreparedCommand, began: Moment) {
+        (self.parts.live).visit(|bench, _| bench.note_command(name, *value, began));
+        let sent = value.map(|value| (name.clone(), value));
+        self.parts.sent.lock().extend(sent);
+    }
+}
+
 pub(super) struct LiveRig<'a> {
-    shared: &'a Shared,
-    signals: &'a Signals,
+    shared: &'a Arc<Shared>,
+    signals: &'a Arc<Signals>,
     store: Option<&'a Store>,
     stored: &'a StoredTest,
     pub commands: TestCommands,
@@ -74,8 +92,8 @@ pub(super) struct LiveRig<'a> {
 
 impl<'a> LiveRig<'a> {
     pub fn new(
-        shared: &'a Shared,
-        signals: &'a Signals,
+        shared: &'a Arc<Shared>,
+        signals: &'a Arc<Signals>,
         store: Option<&'a Store>,
         stored: &'a StoredTest,
     ) -> Self {
@@ -98,14 +116,6 @@ impl<'a> LiveRig<'a> {
 
     fn change_run(&self, change: impl FnOnce(&mut TestRun)) {
         (self.shared.status).send_modify(|status| status.running.as_mut().map_or((), change));
-    }
-
-    fn note_sent(&self, command: &PreparedCommand, began: Moment) {
-        let PreparedCommand { name, value, .. } = command;
-        self.live()
-            .visit(|bench, _| bench.note_command(name, *value, began));
-        let sent = value.map(|value| (name.clone(), value));
-        self.shared.parts.sent.lock().extend(sent);
     }
 
     /// Fails if a datagram has been refused. It first gives the datagrams that are `awaited` their full time.
@@ -170,26 +180,32 @@ impl Rig for LiveRig<'_> {
         let command = self.commands.prepare(send).map_err(unsent)?;
         // One device's command may be what makes another's safe.
         self.check_datagrams(|device| *device != command.device)?;
-        let (sources, began) = (&self.shared.parts.sources, self.now());
-        let to = command.device.among(sources);
+        let to = command.device.among(&self.shared.parts.sources);
         let to =
             to.ok_or_else(|| unsent("its source is no longer in the bench file".to_owned()))?;
-        let may_send = || self.signals.check().is_ok();
-        match sources
-            .send_if(&to, &command.bytes, &may_send)
-            .map_err(unsent)?
-        {
+        // A port can be stuck, and a host's name slow to look up.
+        let may_block = !matches!(&to, Destination::Udp(to) if to.parse::<SocketAddr>().is_ok());
+        let device = command.device.clone();
+        let (shared, signals, began) = (self.shared.clone(), self.signals.clone(), self.now());
+        let write = move || {
+            let may_send = || signals.check().is_ok();
+            let delivery = (shared.parts.sources).send_if(&to, &command.bytes, &may_send)?;
+            if !matches!(delivery, Delivery::Withheld) {
+                shared.note_sent(&command, began);
+            }
+            Ok(delivery)
+        };
+        let delivery = match may_block {
+            true => unless_ended(self.signals, write)?,
+            false => write(),
+        };
+        match delivery.map_err(unsent)? {
             Delivery::Withheld => return self.signals.check(),
             Delivery::Written => {}
             Delivery::Unconfirmed(datagram) => {
-                (self.unconfirmed).push_back((
-                    command.name.clone(),
-                    command.device.clone(),
-                    datagram,
-                ));
+                (self.unconfirmed).push_back((send.command.clone(), device, datagram));
             }
         }
-        self.note_sent(&command, began);
         Ok(())
     }
 
@@ -197,17 +213,24 @@ impl Rig for LiveRig<'_> {
         self.check_datagrams(|_| true)
     }
 
-    fn send_finally(&mut self, command: &PreparedCommand) -> Result<(), String> {
-        let (parts, began) = (&self.shared.parts, self.now());
-        command.deliver(&parts.sources, &parts.setup.get(), || self.stored.setup())?;
-        self.note_sent(command, began);
-        Ok(())
+    fn send_finally(&mut self, commands: &[&PreparedCommand]) -> Vec<Result<(), String>> {
+        let (shared, stored) = (self.shared, self.stored);
+        deliver_all(commands, |command| {
+            let (parts, began) = (&shared.parts, shared.parts.live.now());
+            command.deliver(&parts.sources, &parts.setup.get(), || stored.setup())?;
+            shared.note_sent(command, began);
+            Ok(())
+        })
     }
 
-    fn save(&mut self, checkpoint: Option<Checkpoint>) {
+    fn save(&mut self, checkpoint: Checkpoint) {
         if let Some(checkpoints) = &self.checkpoints {
             checkpoints.save(checkpoint);
         }
+    }
+
+    fn forget_checkpoint(&mut self) {
+        self.shared.forget_checkpoint();
     }
 
     fn forget_finally(&mut self) {

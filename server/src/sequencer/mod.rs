@@ -7,6 +7,7 @@
 //!
 //! [`Sequencer`] is the interface for the rest of the daemon. It gives each test a thread for its `job`, whose `live_rig`
 //! sends `commands` as they were at the start, and keeps in the `store` what the next start needs after a crash.
+//! `stuck_ports` keeps one device from holding back the `finally` of another.
 
 mod checkpoint_file;
 mod commands;
@@ -26,6 +27,7 @@ mod signals;
 mod status;
 mod steps;
 mod store;
+mod stuck_ports;
 #[cfg(test)]
 mod tests;
 mod watch;

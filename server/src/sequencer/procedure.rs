@@ -77,7 +77,7 @@ impl<R: Rig> Procedure<'_, R> {
         let run = AssertUnwindSafe(|| Steps::run(self.rig, self.signals, test, from));
         let ending = match catch_unwind(run) {
             Ok(outcome) => outcome.err().unwrap_or(Ending::Completed),
-            Err(_) => Ending::Failed("Blockgauge had an internal error".to_owned()),
+            Err(_) => Ending::internal_error(),
         };
         self.signals.end(ending)
     }
@@ -127,7 +127,7 @@ impl<R: Rig> Procedure<'_, R> {
         if is_suspended {
             self.rig.tell(TestEvent::Interrupted);
         } else {
-            self.rig.save(None);
+            self.rig.forget_checkpoint();
             self.rig.tell(TestEvent::Ended {
                 aborted: ending.reason(),
             });

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use super::commands::detached_sources;
 use super::store::Store;
+use super::stuck_ports::deliver_all;
 use crate::setup::Setup;
 
 /// Tries the `finally` that is stored in `folder`, if there is one, once. It stays stored, because its run has yet to
@@ -13,9 +14,12 @@ pub(crate) fn send_stored_finally(folder: &Path) {
         return;
     };
     let (sources, present) = (detached_sources(), Setup::default());
-    for command in &stored.finally {
+    let outcomes = deliver_all(&Vec::from_iter(&stored.finally), |command| {
+        command.deliver(&sources, &present, || stored.setup())
+    });
+    for (command, outcome) in stored.finally.iter().zip(outcomes) {
         let (name, test) = (&command.name, &stored.test);
-        match command.deliver(&sources, &present, || stored.setup()) {
+        match outcome {
             Ok(()) => {
                 tracing::warn!("sent {name:?}, of the `finally` of the interrupted test {test:?}")
             }

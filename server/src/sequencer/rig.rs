@@ -45,11 +45,14 @@ pub(super) trait Rig {
     /// Waits until no command of a step can turn out to have been refused.
     fn confirm_sends(&mut self) -> Result<(), Ending>;
 
-    /// Sends a command of `finally`, which nothing holds back.
-    fn send_finally(&mut self, command: &PreparedCommand) -> Result<(), String>;
+    /// Sends commands of `finally`, which no ending holds back, and returns the outcome of each.
+    fn send_finally(&mut self, commands: &[&PreparedCommand]) -> Vec<Result<(), String>>;
 
-    /// Stores a checkpoint without waiting for the disk. `None` means that the test must not resume.
-    fn save(&mut self, checkpoint: Option<Checkpoint>);
+    /// Stores a checkpoint without waiting for the disk.
+    fn save(&mut self, checkpoint: Checkpoint);
+
+    /// Deletes the checkpoint, so that the test cannot resume.
+    fn forget_checkpoint(&mut self);
 
     /// Deletes the stored `finally`, which has been sent.
     fn forget_finally(&mut self);

@@ -204,11 +204,11 @@ impl<'a, R: Rig> Steps<'a, R> {
 
     fn save(&mut self) {
         if self.test.resume {
-            self.rig.save(Some(Checkpoint {
+            self.rig.save(Checkpoint {
                 position: self.position,
                 ramped: self.ramped,
                 alive: self.rig.time(),
-            }));
+            });
         }
     }
 

@@ -13,6 +13,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, bail};
 use serde::{Deserialize, Serialize};
 
+use super::checkpoint_file::CHECKPOINT_FILE;
 use super::commands::PreparedCommand;
 use crate::base::files::{FileRole, sync_folder_of, write_atomic};
 use crate::model::measuring::Fields;
@@ -43,7 +44,7 @@ impl StoredTest {
 
 /// The folder, which this process has to itself until this is dropped.
 pub(super) struct Store {
-    folder: PathBuf,
+    pub folder: PathBuf,
     _lock: File,
 }
 
@@ -74,10 +75,6 @@ impl Store {
         })
     }
 
-    pub fn checkpoint_path(&self) -> PathBuf {
-        self.folder.join("checkpoint.json")
-    }
-
     pub fn load(&self) -> anyhow::Result<Option<StoredTest>> {
         let path = self.folder.join(TEST_FILE);
         let stored = match fs::read(&path) {
@@ -97,7 +94,7 @@ impl Store {
     pub fn save(&self, test: &StoredTest) -> anyhow::Result<()> {
         let path = self.folder.join(TEST_FILE);
         let save = || {
-            remove(&self.checkpoint_path())?;
+            remove(&self.folder.join(CHECKPOINT_FILE))?;
             write_atomic(&path, &serde_json::to_vec(test)?, FileRole::Secret)
         };
         save()

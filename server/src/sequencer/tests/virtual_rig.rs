@@ -303,14 +303,21 @@ impl Rig for VirtualRig {
         Ok(())
     }
 
-    fn send_finally(&mut self, command: &PreparedCommand) -> Result<(), String> {
-        self.call();
-        self.write(Entry::Finally(command.name.clone()))
+    fn send_finally(&mut self, commands: &[&PreparedCommand]) -> Vec<Result<(), String>> {
+        Vec::from_iter(commands.iter().map(|command| {
+            self.call();
+            self.write(Entry::Finally(command.name.clone()))
+        }))
     }
 
-    fn save(&mut self, checkpoint: Option<Checkpoint>) {
+    fn save(&mut self, checkpoint: Checkpoint) {
         self.call();
-        self.remains.checkpoint = checkpoint;
+        self.remains.checkpoint = Some(checkpoint);
+    }
+
+    fn forget_checkpoint(&mut self) {
+        self.call();
+        self.remains.checkpoint = None;
     }
 
     fn forget_finally(&mut self) {

@@ -147,6 +147,8 @@ fn a_test_does_not_resume_after_a_long_outage_an_edit_or_with_an_alarm() {
 mod serial {
     use std::io::{BufRead, BufReader};
 
+    use nix::sys::termios::{FlowArg, tcflow};
+
     use super::*;
     use crate::support::Pty;
 
@@ -167,6 +169,50 @@ mod serial {
         let id = start(&daemon);
         expect(&port, &["on", "load 1"]);
         (daemon, port, id)
+    }
+
+    /// Starts `test` on a bench whose command `Brake` goes to a port that takes no bytes.
+    fn with_stuck_port(device: &Device, test: &str) -> (Daemon, Pty, String) {
+        let brake = "command = [{ name = 'Brake', to = 'rig', send = 'brake' },";
+        let rest = format!("[[serial]]\nname = 'rig'\npath = 'port'\n{test}");
+        let launch = Launch::new().config(&device.bench_file(&rest).replace("command = [", brake));
+        let port = Pty::plug(&launch.path("port"));
+        let daemon = launch.start();
+        daemon.source_when("rig", "open", |it| it["state"] != "lost");
+        tcflow(&port.port, FlowArg::TCOOFF).unwrap();
+        let id = start(&daemon);
+        (daemon, port, id)
+    }
+
+    #[test]
+    fn a_stuck_port_does_not_delay_finally_to_other_devices() {
+        // Each of these waits a second for the port.
+        let (device, brakes) = (Device::new(), "'Brake', ".repeat(62));
+        let test = endless("").replace("['Off']", &format!("[{brakes}'Stop', 'Off']"));
+        let (daemon, port, _) = with_stuck_port(&device, &test);
+        device.expect(&["on", "load 1"]);
+        daemon.signal(Signal::SIGTERM);
+        device.expect(&["stop", "off"]);
+        drop(port);
+    }
+
+    #[test]
+    fn a_crash_just_after_a_stop_does_not_resume_a_test_whose_thread_was_held_up() {
+        let device = Device::new();
+        let test = endless("resume = true").replace("hold = '1h'", "settle = '300ms'");
+        let test = test.replace(
+            "{ command = 'Load', value = 2 }",
+            "['On', 'Brake']\nhold = '1h'",
+        );
+        let (daemon, port, id) = with_stuck_port(&device, &test);
+        device.expect(&["on", "load 1", "on"]);
+        daemon.post("/api/commands", json!({ "name": "Stop" }));
+        let (launch, _) = crash(daemon, &device);
+        tcflow(&port.port, FlowArg::TCOON).unwrap();
+        let daemon = launch.start();
+        daemon.send("temp:20\nrpm:0");
+        assert_eq!(judged(&daemon, &id)["verdict"], "incomplete");
+        assert!(device.unread().iter().all(|it| it == "off"));
     }
 
     #[test]

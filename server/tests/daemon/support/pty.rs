@@ -11,7 +11,7 @@ use nix::sys::termios::{SetArg, cfmakeraw, tcgetattr, tcsetattr};
 pub struct Pty {
     pub device: PtyMaster,
     /// Keeps the line raw, and up, while the daemon does not have it open.
-    _port: File,
+    pub port: File,
     link: PathBuf,
 }
 
@@ -35,7 +35,7 @@ impl Pty {
         symlink(path, link).unwrap();
         Self {
             device,
-            _port: port,
+            port,
             link: link.to_owned(),
         }
     }
