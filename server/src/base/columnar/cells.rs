@@ -7,6 +7,9 @@ use parquet::data_type::{ByteArray, DataType};
 
 use super::schema::{Field, Kind};
 
+/// A dictionary lets a small file repeat a text in every row, so its length is limited.
+const MAX_TEXT_BYTES: usize = 64 << 10;
+
 /// The cells of one column in a batch. Only the accessor for the column's [`Kind`] may be used, and it gives `None`
 /// for a null.
 #[derive(Default)]
@@ -92,6 +95,11 @@ impl Cells {
             }
             ColumnReader::ByteArrayColumnReader(reader) => {
                 let values = self.values(reader, field, rows)?;
+                ensure!(
+                    values.iter().all(|it| it.len() <= MAX_TEXT_BYTES),
+                    "the column {:.60?} has a cell of over {MAX_TEXT_BYTES} bytes: leave it out",
+                    field.name
+                );
                 match field.kind {
                     Kind::Text => self.add_texts(&values),
                     _ => self
@@ -202,4 +210,27 @@ fn scaled(unscaled: i128, field: &Field) -> f64 {
     }
     let text = format!("{unscaled}e-{}", field.scale.log10().round());
     text.parse().unwrap_or(f64::NAN)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::{ColumnType, ParquetReader, ParquetWriter};
+    use super::MAX_TEXT_BYTES;
+
+    #[test]
+    fn a_text_past_the_limit_is_refused_with_its_column() {
+        let read = |length| {
+            let file = tempfile::NamedTempFile::new().unwrap();
+            let columns = [("remark", ColumnType::Text)];
+            let mut writer = ParquetWriter::new(file.as_file(), &columns).unwrap();
+            let text = writer.add_text(&"x".repeat(length));
+            writer.text(Some(text));
+            writer.end_row().unwrap();
+            writer.finish().unwrap();
+            ParquetReader::open(file.path()).unwrap().advance()
+        };
+        assert!(read(MAX_TEXT_BYTES).unwrap());
+        let error = format!("{:#}", read(MAX_TEXT_BYTES + 1).unwrap_err());
+        assert!(error.contains("\"remark\" has a cell of over 65536 bytes"));
+    }
 }

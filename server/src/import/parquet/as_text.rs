@@ -2,6 +2,7 @@
 
 use std::fmt::Write;
 use std::io::{self, BufRead, Cursor, Read};
+use std::ops::Range;
 
 use csv::StringRecord;
 
@@ -12,6 +13,8 @@ use crate::base::number::push_exact;
 
 /// The most rows that the layout is detected from.
 const FIRST_ROWS: usize = 1000;
+/// About this much text is written at a time. A whole batch of long texts could take gigabytes.
+const PIECE_BYTES: usize = 64 << 10;
 
 /// Returns the header and the first rows of the current batch.
 pub(super) fn first_records(file: &ParquetReader) -> Vec<StringRecord> {
@@ -85,6 +88,8 @@ fn push_number(text: &mut String, number: f64) {
 pub(super) struct CsvText {
     batches: Batches,
     has_header: bool,
+    /// The rows of the current batch that have yet to be written.
+    unwritten: Range<usize>,
     text: Cursor<Vec<u8>>,
 }
 
@@ -93,18 +98,22 @@ impl CsvText {
         Self {
             batches,
             has_header: false,
+            unwritten: 0..0,
             text: Cursor::default(),
         }
     }
 
-    fn next_batch(&mut self) -> anyhow::Result<()> {
+    fn next_piece(&mut self) -> anyhow::Result<()> {
         let mut rows = csv::Writer::from_writer(Vec::new());
         if !std::mem::replace(&mut self.has_header, true) {
             rows.write_record(&header(&self.batches.file))?;
-        } else if self.batches.advance()? {
-            for row in 0..self.batches.file.rows {
-                rows.write_record(&record(&self.batches.file, row))?;
-            }
+        } else if self.unwritten.is_empty() && self.batches.advance()? {
+            self.unwritten = 0..self.batches.file.rows;
+        }
+        while rows.get_ref().len() < PIECE_BYTES
+            && let Some(row) = self.unwritten.next()
+        {
+            rows.write_record(&record(&self.batches.file, row))?;
         }
         self.text = Cursor::new(rows.into_inner()?);
         Ok(())
@@ -114,7 +123,7 @@ impl CsvText {
 impl Read for CsvText {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         if self.text.fill_buf()?.is_empty() {
-            self.next_batch()
+            self.next_piece()
                 .map_err(|error| io::Error::other(format!("{error:#}")))?;
         }
         self.text.read(buffer)
