@@ -1,6 +1,7 @@
 //! `kill -9` at random moments. The history must keep all but the last seconds, and nothing that was not sent.
 
 use std::net::UdpSocket;
+use std::path::Path;
 use std::process::Command;
 use std::thread::sleep;
 use std::time::{Duration, Instant};
@@ -12,8 +13,8 @@ use crate::support::Daemon;
 const MAY_BE_LOST: Duration = Duration::from_secs(5);
 
 /// Gives the number of kills.
-pub fn run(duration: Duration, seed: u64) -> Result<u32> {
-    let (folder, socket) = (tempfile::tempdir()?, UdpSocket::bind("127.0.0.1:0")?);
+pub fn run(folder: &Path, duration: Duration, seed: u64) -> Result<u32> {
+    let socket = UdpSocket::bind("127.0.0.1:0")?;
     let (mut random, end) = (fastrand::Rng::with_seed(seed), Instant::now() + duration);
     // What is known to be kept, and the values of the last run with the times of their sending.
     let (mut kept, mut sent, mut killed) =
@@ -22,7 +23,7 @@ pub fn run(duration: Duration, seed: u64) -> Result<u32> {
     loop {
         let daemon = Daemon::start(
             Command::new(Daemon::BINARY),
-            folder.path(),
+            folder,
             "[[channel]]\nname = 'count'",
         )?;
         let found = daemon.history("count")?;
@@ -44,7 +45,7 @@ pub fn run(duration: Duration, seed: u64) -> Result<u32> {
             "after {kills} kills the history has lost over 5 s"
         );
         kept = found;
-        if Instant::now() > end {
+        if kills > 0 && Instant::now() > end {
             return Ok(kills);
         }
         let stop = Instant::now() + Duration::from_millis(random.u64(..9000));

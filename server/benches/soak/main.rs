@@ -1,28 +1,33 @@
-//! Abuses a real daemon for a bounded time, and fails unless it counts every sample and stays flat.
+//! Abuses real daemons for a bounded time. Each [`Part`] has a daemon of its own.
 //!
-//! `cargo bench --bench soak` takes 36 minutes; `cargo test --bench soak -- --for 40s` is the short
-//! form. It needs Linux.
+//! `cargo bench --bench soak` takes 30 minutes; `cargo test --bench soak -- --for 20s` is the short form. It needs Linux.
 
 mod cable;
 mod crashes;
 mod editor;
 mod instruments;
+mod rules;
 mod senders;
+mod station;
+mod supply;
 #[path = "../support/mod.rs"]
 mod support;
 mod viewers;
 
+use std::fs;
+use std::path::Path;
 use std::process::Command;
-use std::thread;
+use std::thread::{self, ScopedJoinHandle};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use clap::Parser;
+use clap::{Parser, ValueEnum};
 
 use cable::Cable;
 use editor::{Editor, HISTORY_BYTES};
 use instruments::Instruments;
 use senders::Senders;
+use station::{Station, Upset};
 use support::{Daemon, bytes_in, until};
 use viewers::Crowd;
 
@@ -42,13 +47,49 @@ struct Options {
     /// The MiB that the daemon may take beyond its largest size while warming up.
     #[arg(long, default_value_t = 2.0)]
     slack: f64,
+    /// The daemons to run, side by side.
+    #[arg(
+        long,
+        value_delimiter = ',',
+        default_value = "inputs,steady,killed,history"
+    )]
+    parts: Vec<Part>,
     /// Cargo passes this.
     #[arg(long, hide = true)]
     bench: bool,
 }
 
+#[derive(Clone, Copy, Debug, ValueEnum)]
+enum Part {
+    /// Gets every kind of input and viewer, and must count every sample and stay flat.
+    Inputs,
+    /// A test station that must keep the safety rules and stay flat.
+    Steady,
+    /// A test station that must keep the safety rules while it is killed at random moments.
+    Killed,
+    /// Is killed at random moments, and must keep its history.
+    History,
+}
+
+impl Part {
+    fn run(self, folder: &Path, options: &Options) -> Result<()> {
+        fs::create_dir(folder)?;
+        match self {
+            Self::Inputs => abuse_inputs(folder, options),
+            Self::Steady => run_station(folder, Upset::GENTLE, options),
+            Self::Killed => run_station(folder, Upset::FATAL, options),
+            Self::History => {
+                let kills = crashes::run(folder, *options.duration, options.seed)?;
+                println!("passed: the history outlived {kills} kills");
+                Ok(())
+            }
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug, Default)]
 struct Footprint {
+    /// Without the program's code, which the kernel maps in and drops as it likes.
     memory: f64,
     threads: usize,
     descriptors: usize,
@@ -66,7 +107,7 @@ impl Footprint {
     fn of(daemon: &Daemon) -> Result<Self> {
         let process = &daemon.process;
         Ok(Self {
-            memory: process.memory()?,
+            memory: process.own_memory()?,
             threads: process.threads()?,
             descriptors: process.descriptors()?,
         })
@@ -88,15 +129,13 @@ impl Soak<'_> {
         let (daemon, end) = (self.daemon, Instant::now() + duration);
         thread::scope(|scope| {
             let actors = [
-                scope.spawn(|| self.senders.run(end).context("sending")),
+                scope.spawn(|| self.senders.run(daemon, end).context("sending")),
                 scope.spawn(|| self.cable.run(daemon, end).context("the serial port")),
                 scope.spawn(|| self.instruments.run(daemon, end).context("the instruments")),
                 scope.spawn(|| self.crowd.run(daemon, end).context("viewing")),
                 scope.spawn(|| self.editor.run(daemon, end).context("reloading")),
             ];
-            actors
-                .into_iter()
-                .try_for_each(|actor| actor.join().map_err(|_| anyhow!("an actor panicked"))?)
+            actors.into_iter().try_for_each(join)
         })
     }
 
@@ -154,20 +193,70 @@ fn check_flat(daemon: &Daemon, warm: Footprint, slack: f64) -> Result<()> {
     Ok(())
 }
 
+fn join<T>(actor: ScopedJoinHandle<'_, Result<T>>) -> Result<T> {
+    actor.join().map_err(|_| anyhow!("an actor panicked"))?
+}
+
 fn main() -> Result<()> {
-    let options = Options::parse();
-    let folder = tempfile::tempdir()?;
+    let options = &Options::parse();
+    let mut folder = tempfile::tempdir()?;
+    let outcomes = thread::scope(|scope| {
+        let threads = Vec::from_iter(options.parts.iter().map(|&part| {
+            let folder = folder.path().join(format!("{part:?}").to_lowercase());
+            scope.spawn(move || {
+                let outcome = part.run(&folder, options);
+                outcome.inspect_err(|error| eprintln!("failed: {part:?}: {error:#}"))
+            })
+        }));
+        Vec::from_iter(threads.into_iter().map(join))
+    });
+    if outcomes.iter().any(Result::is_err) {
+        folder.disable_cleanup(true);
+        bail!(
+            "the soak failed, and its files are in {}",
+            folder.path().display()
+        );
+    }
+    Ok(())
+}
+
+fn run_station(folder: &Path, upsets: &'static [Upset], options: &Options) -> Result<()> {
+    let start = Instant::now();
+    let mut station = Station::new(folder.to_owned(), upsets, options.seed)?;
+    station.run(start + *options.duration * WARM_UP_ROUNDS / ROUNDS)?;
+    let warm = Footprint::of(&station.daemon)?;
+    if start.elapsed() < *options.duration {
+        station.run(start + *options.duration)?;
+    }
+    let Station {
+        daemon,
+        verdicts,
+        kills,
+        resumed,
+        envelopes,
+        ..
+    } = &station;
+    if *kills == 0 {
+        println!(
+            "a station went from {warm:?} to {:?}",
+            Footprint::of(daemon)?
+        );
+        check_flat(daemon, warm, options.slack)?;
+    }
+    println!(
+        "passed: a station had the verdicts {verdicts:?} and made {envelopes} envelopes, through {kills} kills; {resumed} tests resumed"
+    );
+    Ok(())
+}
+
+fn abuse_inputs(folder: &Path, options: &Options) -> Result<()> {
     let instruments = Instruments::new(options.seed)?;
-    let editor = Editor::new(folder.path(), instruments.sources()?);
-    let daemon = Daemon::start(
-        Command::new(Daemon::BINARY),
-        folder.path(),
-        &editor.bench_file(),
-    )?;
+    let editor = Editor::new(folder, instruments.sources()?);
+    let daemon = Daemon::start(Command::new(Daemon::BINARY), folder, &editor.bench_file())?;
     let mut soak = Soak {
         daemon: &daemon,
         senders: Senders::new(daemon.udp, options.seed)?,
-        cable: Cable::new(folder.path(), options.seed),
+        cable: Cable::new(folder, options.seed),
         crowd: Crowd::new(options.seed),
         instruments,
         editor,
@@ -188,7 +277,7 @@ fn main() -> Result<()> {
             threads,
             descriptors,
         } = Footprint::of(&daemon)?;
-        let disk = bytes_in(&folder.path().join("state.history"))?;
+        let disk = bytes_in(&folder.join("state.history"))?;
         ensure!(
             disk <= HISTORY_BYTES,
             "the history has grown to {disk} bytes"
@@ -207,9 +296,8 @@ fn main() -> Result<()> {
         instruments,
         ..
     } = soak;
-    let kills = crashes::run(*options.duration / 5, options.seed)?;
     println!(
-        "passed: every sample counted, through {} bad records, {} new names, {} viewers, {} replugs, {} hang-ups and {} reloads; the history outlived {kills} kills",
+        "passed: every sample counted, through {} bad records, {} new names, {} viewers, {} replugs, {} hang-ups and {} reloads",
         senders.garbage,
         senders.names,
         crowd.visits,

@@ -7,10 +7,12 @@ use anyhow::Result;
 use fastrand::Rng;
 
 use crate::editor::MAX_CHANNELS;
-use crate::support::{CHANNELS, FORMATS, write_record};
+use crate::support::{CHANNELS, Daemon, FORMATS, until, write_record};
 
 /// Each tick sends a record of each format, a bad one and a new name.
 const TICK: Duration = Duration::from_millis(30);
+/// The daemon must keep within twice this many ticks, so that its socket cannot overflow on a slow machine.
+const TICKS_AHEAD: u64 = 5;
 
 pub struct Senders {
     to: SocketAddr,
@@ -41,8 +43,15 @@ impl Senders {
         Ok(senders)
     }
 
-    pub fn run(&mut self, end: Instant) -> Result<()> {
+    pub fn run(&mut self, daemon: &Daemon, end: Instant) -> Result<()> {
+        let mut due = 0;
         while Instant::now() < end {
+            if self.garbage.is_multiple_of(TICKS_AHEAD) {
+                until("the datagrams' samples", || {
+                    Ok(daemon.source(&self.to.to_string())?["samples"].as_u64() >= Some(due))
+                })?;
+                due = self.samples;
+            }
             for format in FORMATS {
                 let record = write_record(format, 0, &self.readings());
                 self.socket.send_to(record.as_bytes(), self.to)?;

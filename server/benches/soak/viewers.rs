@@ -1,10 +1,11 @@
 //! Viewers that come, play, stall and vanish. Every frame that they get must decode.
 
+use std::collections::HashMap;
 use std::net::TcpStream;
 use std::thread::{self, sleep};
 use std::time::{Duration, Instant};
 
-use anyhow::{Result, anyhow};
+use anyhow::{Context, Result, anyhow};
 use blockgauge_gauges::wire::Receiver;
 use fastrand::Rng;
 use socket2::SockRef;
@@ -14,8 +15,10 @@ use crate::support::Daemon;
 
 /// The visitors at a time, beside one viewer that stays for the whole round.
 const VISITORS: usize = 6;
-const VIEWS: [&str; 8] = [
+const VIEWS: [&str; 10] = [
     "auto",
+    "wall",
+    "wall&pages=sensors,missing",
     "page/sensors",
     "channel/sensor.03",
     "alarms",
@@ -83,13 +86,15 @@ fn keep_visiting(daemon: &Daemon, mut random: Rng, end: Instant) -> Result<u64> 
     Ok(visits)
 }
 
-struct Viewer {
+pub struct Viewer {
     socket: WebSocket<TcpStream>,
     screen: Receiver,
+    /// The tiles of a wall, by their index.
+    tiles: HashMap<u8, Receiver>,
 }
 
 impl Viewer {
-    fn join(daemon: &Daemon, view: &str) -> Result<Self> {
+    pub fn join(daemon: &Daemon, view: &str) -> Result<Self> {
         let stream = TcpStream::connect(daemon.http)?;
         stream.set_read_timeout(Some(Duration::from_secs(60)))?;
         let (socket, _) = tungstenite::client(daemon.socket_url(view), stream)
@@ -97,19 +102,37 @@ impl Viewer {
         Ok(Self {
             socket,
             screen: Receiver::new(),
+            tiles: HashMap::new(),
         })
     }
 
     /// Reads for `duration`, and at least until it has a picture.
-    fn watch(&mut self, duration: Duration) -> Result<()> {
+    pub fn watch(&mut self, duration: Duration) -> Result<()> {
         let start = Instant::now();
         while start.elapsed() < duration || self.screen.header().is_none() {
-            if let Message::Binary(bytes) = self.socket.read()? {
-                self.screen
-                    .apply(&bytes)
-                    .map_err(|error| anyhow!("a frame did not decode: {error:?}"))?;
+            let Message::Binary(bytes) = self.socket.read()? else {
+                continue;
+            };
+            let [0, tiles @ ..] = &bytes[..] else {
+                apply(&mut self.screen, &bytes)?;
+                continue;
+            };
+            let mut rest = tiles;
+            while let [index, low, high, frames @ ..] = rest {
+                let length = u16::from_le_bytes([*low, *high]).into();
+                let frame;
+                (frame, rest) = (frames.split_at_checked(length)).context("a tile is cut short")?;
+                apply(
+                    self.tiles.entry(*index).or_insert_with(Receiver::new),
+                    frame,
+                )?;
             }
         }
         Ok(())
     }
+}
+
+fn apply(screen: &mut Receiver, frame: &[u8]) -> Result<()> {
+    let applied = screen.apply(frame).map(drop);
+    applied.map_err(|error| anyhow!("a frame did not decode: {error:?}"))
 }

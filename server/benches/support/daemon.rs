@@ -62,6 +62,14 @@ impl Daemon {
         Ok(())
     }
 
+    /// Posts `body`, and returns the answer even if it is a refusal.
+    pub fn ask(&self, route: &str, body: &Value) -> Result<Value> {
+        let request = http().post(format!("http://{}{route}", self.http));
+        let request = request.config().http_status_as_error(false).build();
+        let mut answer = request.send(body.to_string())?;
+        Ok(serde_json::from_slice(&answer.body_mut().read_to_vec()?)?)
+    }
+
     /// One of the counts of `/api/stats`.
     pub fn count(&self, name: &str) -> Result<u64> {
         self.json("/api/stats")?[name]

@@ -21,7 +21,9 @@ pub fn until(what: &str, mut condition: impl FnMut() -> Result<bool>) -> Result<
         if start.elapsed() > Duration::from_secs(60) {
             bail!("gave up waiting for {what}");
         }
-        std::thread::sleep(Duration::from_millis(100));
+        let pause =
+            (start.elapsed() / 2).clamp(Duration::from_millis(20), Duration::from_millis(100));
+        std::thread::sleep(pause);
     }
     Ok(())
 }

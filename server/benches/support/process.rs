@@ -6,6 +6,8 @@ use std::process::{Child, ChildStdout, Command, Stdio};
 use std::time::Duration;
 
 use anyhow::{Context, Result};
+use nix::sys::signal::{Signal, kill};
+use nix::unistd::Pid;
 
 /// A child that is killed when this is dropped.
 pub struct Process {
@@ -34,13 +36,20 @@ impl Process {
         }
     }
 
+    pub fn signal(&self, signal: Signal) -> Result<()> {
+        Ok(kill(Pid::from_raw(self.child.id() as i32), signal)?)
+    }
+
     /// Asks it to end, and waits until its files are closed.
     pub fn stop(&self) -> Result<()> {
-        nix::sys::signal::kill(
-            nix::unistd::Pid::from_raw(self.child.id() as i32),
-            nix::sys::signal::SIGTERM,
-        )?;
+        self.signal(Signal::SIGTERM)?;
         super::until("its end", || Ok(self.memory().is_err()))
+    }
+
+    /// Sends SIGKILL, and waits until it has gone.
+    pub fn kill(&mut self) {
+        self.child.kill().ok();
+        self.child.wait().ok();
     }
 
     /// Lets all its threads run on the first two cores.
@@ -106,7 +115,6 @@ impl Process {
 
 impl Drop for Process {
     fn drop(&mut self) {
-        self.child.kill().ok();
-        self.child.wait().ok();
+        self.kill();
     }
 }
