@@ -6,7 +6,7 @@
 #![no_std]
 
 mod bench;
-mod controls;
+mod debounce;
 mod games;
 mod gauges;
 mod line;

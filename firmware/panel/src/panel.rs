@@ -3,11 +3,11 @@
 
 use blockgauge_gauges::arcade::HighScores;
 use blockgauge_gauges::host::{self, Tone};
-use blockgauge_gauges::link::{self, BoardMessage};
+use blockgauge_gauges::link::{self, BoardMessage, Controls};
 use blockgauge_gauges::{Grid, Moment, Screen, frame::Frame, games::Buttons, testcard, wire};
 use embedded_graphics::{pixelcolor::Rgb888, prelude::*};
 
-use crate::controls::{Controls, Debouncer};
+use crate::debounce::Debouncer;
 use crate::text::{LineReader, Sample};
 use crate::{Bench, games::OwnGames, gauges::OwnGauges, line::LinkReceiver, notice};
 

@@ -1,27 +1,11 @@
-//! Parses the outputs of a bench file: `[[lcd]]` boards, `[[notify]]` webhooks and `record`.
+//! Parses the outputs of a bench file: `[[notify]]` webhooks and `record`.
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use serde::Deserialize;
 
-use crate::base::keys::{Field, Result, Taken};
-use crate::base::span::Span;
-use crate::base::view::View;
-use crate::input::serial;
-
-/// An LCD board on a serial port.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Lcd {
-    /// The port.
-    pub path: PathBuf,
-    /// The line's speed; USB ignores it.
-    pub baud: u32,
-    /// The view it starts on.
-    pub view: String,
-    /// How often it turns the page by itself.
-    pub rotate: Option<Duration>,
-}
+use crate::base::keys::{Field, Result};
 
 /// Where and how to record.
 #[derive(Clone, Debug, PartialEq)]
@@ -65,31 +49,6 @@ pub enum HookStyle {
     Slack,
     Discord,
     Ntfy,
-}
-
-pub(super) fn lcd(field: Field<'_>, folder: &Path, taken: &mut Taken) -> Result<Lcd> {
-    let table = field.table("[[lcd]]", &[&["path", "baud", "view", "rotate"]])?;
-    Ok(Lcd {
-        path: taken.port(table.require("path", "\"/dev/ttyACM0\"")?, folder)?,
-        baud: serial::baud(table)?,
-        view: table
-            .get("view", view)?
-            .unwrap_or_else(|| "auto".to_owned()),
-        rotate: table.get("rotate", |field| field.interval(100))?,
-    })
-}
-
-/// Reads a view's name. The page or channel that it names may appear later, so only the syntax is checked.
-fn view(field: Field<'_>) -> Result<String> {
-    let name = field.filled()?;
-    if View::parse(&name, Span::default()).is_some() {
-        return Ok(name);
-    }
-    let fixed: Vec<_> = View::fixed().map(|view| view.to_string()).collect();
-    Err(field.problem(format_args!(
-        "cannot be {name:?}: write page/NAME, channel/NAME, {}",
-        fixed.join(", ")
-    )))
 }
 
 /// Without a login, ntfy's public service takes 250 messages a day. Heartbeats must leave most of them to the alarms.

@@ -9,7 +9,8 @@ use toml::de::{DeTable, ValueDeserializer};
 
 use super::forward::{self, Forward};
 use super::history::{self, HistorySettings};
-use super::outputs::{self, Hook, Lcd, Record};
+use super::lcd::{self, Lcd};
+use super::outputs::{self, Hook, Record};
 use super::reach::{top_keys, without_games};
 use super::{commands, file};
 use crate::base::fonts::Font;
@@ -114,7 +115,9 @@ fn read(document: &DeTable<'_>, text: &str, folder: &Path) -> keys::Result<Setup
     let top = Table::new(document, "the file", 0, &[&known])?;
     let mut taken = Taken::default();
     let sources = input::read(top, folder, &mut taken)?;
-    let lcds = top.list("lcd", |field| outputs::lcd(field, folder, &mut taken))?;
+    let lcds = top.list_up_to(lcd::MOST, "lcd", |field| {
+        lcd::read(field, folder, &mut taken)
+    })?;
     let commands = top.list("command", |field| {
         commands::command(field, &sources, folder, &mut taken)
     })?;

@@ -6,6 +6,9 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
+use toml_edit::DocumentMut;
+
+use super::lcd;
 use crate::base::keys::ConfigError;
 use crate::base::keys::top::{self, Key, Reach};
 use crate::input;
@@ -20,12 +23,16 @@ pub(super) fn top_keys() -> Vec<Key> {
         .collect()
 }
 
-/// Returns a bench file's text without the tables that may hold secrets.
+/// Returns a bench file's text without the tables that may hold secrets, and without the panels' keys.
 pub fn copy_for_recording(text: &str) -> String {
     // Text that cannot be parsed cannot be searched for secrets, so none of it is copied.
-    top::only(text, &top_keys(), Reach::Copied)
-        .unwrap_or_default()
-        .into_owned()
+    let text = top::only(text, &top_keys(), Reach::Copied).unwrap_or_default();
+    let mut document: DocumentMut = text.parse().unwrap_or_default();
+    // Writing a document changes its line ends, so a text that loses nothing is kept as it is.
+    if !lcd::drop_keys(&mut document) {
+        return text.into_owned();
+    }
+    document.to_string()
 }
 
 /// Parses a recording's copy of a bench file, ignoring every key that a replay must not obey.

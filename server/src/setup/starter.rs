@@ -7,6 +7,7 @@ use std::path::Path;
 use toml_edit::{Table, value};
 
 use super::file::OWN_HEADING;
+use super::lcd::LcdConnection;
 use super::parse::Setup;
 use crate::base::keys::{MAX_FILE_BYTES, absolute};
 use crate::base::number::plain;
@@ -59,7 +60,9 @@ pub fn starter_file(setup: &Setup, gauges: &[Gauge]) -> String {
     }
     if !document.contains_key("lcd") {
         for lcd in &setup.lcds {
-            append(&mut document, "lcd", port_keys(&lcd.path, lcd.baud));
+            if let LcdConnection::Serial { path, baud } = &lcd.connection {
+                append(&mut document, "lcd", port_keys(path, *baud));
+            }
         }
     }
 

@@ -424,6 +424,11 @@ channel = [{ name = 'a.1', expr = 'b' }, { name = 'b', expr = 'max(a.*)' }] => a
 [[command]]|name = 'Z'|send = 'Z'|to = '192.0.2.7' => leads nowhere
 [[command]]|name = 'Z'|send = 'Z'|to = 'host:70000' => leads nowhere
 [[serial]]|path = 'tty'|[[lcd]]|path = 'tty' => repeats the port
+lcd = [{ connect = 'a:1' }] => has no `key`
+[[lcd]]|connect = 'a:1'|key = 'short' => `key` is under 16 bytes
+[[lcd]]|connect = 'a:1'|baud = 9600 => `baud` cannot go with `connect`
+[[lcd]]|path = 'tty'|key = '0123456789abcdef' => `key` needs a `connect`
+[[lcd]]|connect = 'a:1'|key = '0123456789abcdef'|[[lcd]]|connect = 'a:1' => repeats the panel
 [[lcd]]|path = 'tty'|view = 'engine' => cannot be "engine": write page/NAME, channel/NAME, auto, alarms
 [[serial]]|path = 'tty'|framing = '9N1' => write it as "7E1"
 [[serial]]|path = 'tty'|pattern = "(?<w>\d+)" => 'single quotes'
@@ -471,6 +476,27 @@ proptest! {
         let text = String::from_iter(characters);
         if let Err(error) = parse(&text) {
             prop_assert!((1..=text.lines().count() + 1).contains(&error.line.unwrap()));
+        }
+    }
+}
+
+#[test]
+fn a_panels_key_is_not_copied_or_printed_in_any_form_of_its_table() {
+    let (connect, key) = ("connect = 'a:1'", "'key' = 'a secret of the panel'");
+    for text in [
+        format!("[[lcd]]\n{connect}\n{key} # the secret\n"),
+        format!("[lcd]\n{key}\n{connect}\n"),
+        format!("lcd = [{{ {connect}, {key} }}]"),
+        format!("lcd.{connect}\nlcd.{key}\n"),
+    ] {
+        let setup = Setup::parse(&text, Path::new("")).unwrap();
+        let shared = [
+            super::copy_for_recording(&text),
+            super::starter_file(&setup, &[]),
+            format!("{:?}", setup.lcds),
+        ];
+        for text in shared {
+            assert!(text.contains("a:1") && !text.contains("secret"), "{text}");
         }
     }
 }

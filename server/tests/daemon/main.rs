@@ -27,6 +27,7 @@ mod lcd;
 mod manual;
 mod modbus;
 mod notify;
+mod panels;
 #[cfg(target_os = "linux")]
 mod polling;
 #[cfg(unix)]

@@ -10,7 +10,7 @@ use crate::input::tcp::Tcp;
 use crate::input::tcp::socket::parse_host;
 use crate::input::udp::Udp;
 use crate::input::{Source, SourceKind};
-use crate::setup::{Lcd, Record, Setup};
+use crate::setup::{Lcd, LcdConnection, Record, Setup};
 
 pub(super) const DEFAULT_ADDRESS: SocketAddr =
     SocketAddr::new(std::net::IpAddr::V4(Ipv4Addr::LOCALHOST), DEFAULT_PORT);
@@ -136,13 +136,22 @@ impl Flags {
             setup.sources.push(Source::plain(Stdin));
         }
         for Port { path, baud, .. } in &self.lcd {
-            match setup.lcds.iter_mut().find(|lcd| lcd.path == *path) {
-                Some(lcd) => lcd.baud = baud.unwrap_or(lcd.baud),
+            let in_file = setup
+                .lcds
+                .iter_mut()
+                .find_map(|lcd| match &mut lcd.connection {
+                    LcdConnection::Serial { path: own, baud } if own == path => Some(baud),
+                    _ => None,
+                });
+            match in_file {
+                Some(own) => *own = baud.unwrap_or(*own),
                 None => {
                     let baud = baud.unwrap_or(DEFAULT_BAUD);
                     setup.lcds.push(Lcd {
-                        path: path.clone(),
-                        baud,
+                        connection: LcdConnection::Serial {
+                            path: path.clone(),
+                            baud,
+                        },
                         view: "auto".to_owned(),
                         rotate: None,
                     });

@@ -26,7 +26,7 @@ use self::framebuffer::Framebuffer;
 use crate::base::keys::parse_port;
 use crate::base::process::{self, Exit};
 use crate::base::view::WALL;
-use crate::screen::lcd::{Link, LinkEvent};
+use crate::screen::lcd::{Link, LinkEvent, SerialLink};
 use crate::screen::terminal::{Terminal, ViewRequest, ViewStatus};
 use crate::screen::views;
 use address::Address;
@@ -94,7 +94,7 @@ pub(crate) async fn run(flags: Flags) -> Result<(), Exit> {
         }
     };
     if let Some((path, baud)) = &flags.lcd {
-        let link = Link::start(path, *baud).map_err(anyhow::Error::msg)?;
+        let link = SerialLink::start(path, *baud).map_err(anyhow::Error::msg)?;
         tokio::select! {
             ended = following => ended,
             never = show_on_board(link, screens, statuses, input) => match never {},
@@ -120,7 +120,7 @@ pub(crate) async fn run(flags: Flags) -> Result<(), Exit> {
 
 /// Sends frames to an LCD board, and its input to the daemon. The board itself marks a lost link when frames stop.
 async fn show_on_board(
-    mut link: Link,
+    mut link: SerialLink,
     mut screens: watch::Receiver<RemoteScreen>,
     statuses: watch::Receiver<ViewStatus>,
     inputs: mpsc::Sender<ViewRequest>,

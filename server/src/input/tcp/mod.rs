@@ -5,7 +5,8 @@ mod read;
 mod settings;
 pub mod socket;
 
-pub(super) use read::{TABLE, host};
+pub(super) use read::TABLE;
+pub use read::host;
 use settings::Role;
 pub use settings::{MIN_SILENCE_LIMIT, Tcp};
 

@@ -1,8 +1,10 @@
-//! LCD boards on serial ports, each a viewer with its own view.
+//! LCD boards on serial ports (`serial`) and panels on the network (`network`), each a viewer with its own view.
 
 mod failure;
 mod link;
+mod network;
 mod port;
+mod serial;
 mod viewer;
 
 use std::sync::Arc;
@@ -12,11 +14,13 @@ use tokio::runtime::Handle;
 use tokio::sync::watch;
 
 pub(crate) use link::{Link, LinkEvent};
+pub(crate) use serial::SerialLink;
 
 use crate::model::live::Live;
 use crate::screen::hub::Hub;
-use crate::setup::Lcd;
+use crate::setup::{Lcd, LcdConnection};
 use failure::{FailureSlot, Failures};
+use network::NetworkLink;
 use viewer::Viewer;
 
 /// The configured LCD boards. They stop when this is dropped.
@@ -40,16 +44,14 @@ impl Lcds {
         }
     }
 
-    /// Starts, reconfigures and stops boards to match `wanted`. A port whose speed is unchanged stays open.
+    /// Starts, reconfigures and stops boards to match `wanted`. A connection that is unchanged stays open.
     pub fn apply(&self, wanted: &[Lcd]) -> Result<(), String> {
-        let same_port = |old: &watch::Sender<Lcd>, new: &Lcd| {
-            let old = old.borrow();
-            (&old.path, old.baud) == (&new.path, new.baud)
-        };
+        let is_same =
+            |old: &watch::Sender<Lcd>, new: &Lcd| old.borrow().connection == new.connection;
         let mut running = self.running.lock();
-        running.retain(|old| wanted.iter().any(|new| same_port(old, new)));
+        running.retain(|old| wanted.iter().any(|new| is_same(old, new)));
         for lcd in wanted {
-            match running.iter().find(|old| same_port(old, lcd)) {
+            match running.iter().find(|old| is_same(old, lcd)) {
                 Some(settings) => {
                     _ = settings.send_if_modified(|old| std::mem::replace(old, lcd.clone()) != *lcd)
                 }
@@ -60,11 +62,18 @@ impl Lcds {
     }
 
     fn start(&self, lcd: &Lcd) -> Result<watch::Sender<Lcd>, String> {
-        let link = Link::start(&lcd.path, lcd.baud)?;
         let settings = watch::Sender::new(lcd.clone());
         let failure = FailureSlot::new(self.live.clone(), self.failures.clone());
         let viewer = Viewer::new(self.hub.clone(), settings.subscribe(), failure);
-        self.runtime.spawn(viewer.run(link));
+        match &lcd.connection {
+            LcdConnection::Serial { path, baud } => self
+                .runtime
+                .spawn(viewer.run(SerialLink::start(path, *baud)?)),
+            LcdConnection::Network { address, key } => {
+                let link = NetworkLink::start(address, key, &self.runtime);
+                self.runtime.spawn(viewer.run(link))
+            }
+        };
         Ok(settings)
     }
 }

@@ -9,10 +9,10 @@ use std::time::Duration;
 use serial2::SerialPort;
 use tokio::sync::mpsc;
 
+use super::link::RETRY_EVERY;
 use crate::base::threads::spawn;
 use crate::input::open_port;
 
-const RETRY_EVERY: Duration = Duration::from_millis(500);
 /// How long the threads may take to notice that they are no longer wanted.
 const POLL_EVERY: Duration = Duration::from_millis(100);
 /// Room for a frame and a few queries, which is the most that the link sends at once.

@@ -41,7 +41,7 @@ impl Viewer {
     }
 
     /// Runs until the settings' sender is dropped.
-    pub async fn run(mut self, mut link: Link) {
+    pub async fn run(mut self, mut link: impl Link) {
         let mut is_linked = false;
         loop {
             tokio::select! {

@@ -3,6 +3,7 @@
 mod daemon;
 mod files;
 mod http;
+mod panel;
 #[cfg(target_os = "linux")]
 mod parts;
 mod pty;
@@ -19,6 +20,7 @@ use std::time::{Duration, Instant};
 pub use daemon::{Daemon, Launch};
 pub use files::Outcome;
 pub use http::Reply;
+pub use panel::{FakePanel, Fault};
 #[cfg(target_os = "linux")]
 pub use parts::parquet_rows;
 pub use pty::Pty;

@@ -1,40 +1,13 @@
-//! Debounces the four buttons, and turns them into requests to the daemon while it draws the screen.
+//! What a board's four buttons ask of the daemon while it draws the screen.
 
-use blockgauge_gauges::{arcade::PressGuard, games::Buttons, link::Input, wire::Header};
+use super::Input;
+use crate::{arcade::PressGuard, games::Buttons, wire::Header};
 
-/// A contact bounces for less than this.
-const BOUNCE_MS: u64 = 20;
 /// Held buttons are repeated, so that a lost release does not stick.
 const REPEAT_MS: u64 = 250;
 
-/// Debounces the buttons: a change counts at once, and further ones are ignored for [`BOUNCE_MS`].
-pub struct Debouncer {
-    /// The buttons that are down.
-    pub held: Buttons,
-    settles_at: u64,
-}
-
-impl Debouncer {
-    pub const fn new(held: Buttons) -> Self {
-        Self {
-            held,
-            settles_at: 0,
-        }
-    }
-
-    /// Takes the raw state of the contacts, and returns the buttons that have just gone down.
-    pub fn read(&mut self, contacts: Buttons, now: u64) -> Buttons {
-        if now < self.settles_at || contacts == self.held {
-            return Buttons::NONE;
-        }
-        let pressed = Buttons(contacts.0 & !self.held.0);
-        (self.held, self.settles_at) = (contacts, now + BOUNCE_MS);
-        pressed
-    }
-}
-
 /// Turns presses into requests to the daemon. What a button means depends on the frame that is shown.
-#[derive(Default)]
+#[derive(Debug, Default)]
 pub struct Controls {
     shown: Header,
     /// Restarted by each new alarm event and each press, so that a player cannot acknowledge an alarm by accident.
