@@ -1,0 +1,1 @@
+"""A touchscreen for the tests, which a lambda touches."""
