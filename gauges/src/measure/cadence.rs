@@ -2,19 +2,17 @@
 
 use core::time::Duration;
 
-use super::tick_of;
+use super::{Intervals, tick_of};
 use crate::Moment;
 
 const FRESH_WHILE_UNKNOWN: Duration = Duration::from_secs(10);
 const FRESH_INTERVALS: u64 = 5;
-const GAPS_KEPT: usize = 5;
 
 /// The usual time from one sample to the next.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Cadence {
-    /// In microseconds. Samples within one 100 ms tick count as one, so a burst does not shorten the interval.
-    gaps: [u64; GAPS_KEPT],
-    gap_count: usize,
+    /// Samples within one 100 ms tick count as one, so a burst does not shorten the interval.
+    gaps: Intervals,
     fresh_for: Option<Duration>,
 }
 
@@ -27,23 +25,11 @@ impl Cadence {
     pub fn note(&mut self, last: Moment, arrived: Moment) {
         let gap = arrived.0.saturating_sub(last.0);
         if tick_of(last) != tick_of(arrived) {
-            self.note_gap(gap);
+            let usual = self.gaps.add(gap);
+            self.expect_every(usual);
         } else if self.fresh_for.is_none() {
             self.expect_every(gap);
         }
-    }
-
-    /// Records a gap, and takes the median of the recent ones. With a mean, one outage could make a
-    /// dead sensor look live for hours.
-    fn note_gap(&mut self, gap: u64) {
-        self.gaps[self.gap_count % GAPS_KEPT] = gap;
-        self.gap_count += 1;
-        let known = &self.gaps[..self.gap_count.min(GAPS_KEPT)];
-        // Finding the median by counting takes some kilobytes less code than a sort.
-        let covers_half =
-            |gap: &&u64| 2 * known.iter().filter(|it| it <= gap).count() >= known.len();
-        let median = known.iter().filter(covers_half).min();
-        self.expect_every(median.copied().unwrap_or(gap));
     }
 
     fn expect_every(&mut self, micros: u64) {

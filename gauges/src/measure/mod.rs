@@ -4,6 +4,7 @@
 
 mod alarm;
 mod cadence;
+mod intervals;
 mod judge;
 mod needle;
 mod peaks;
@@ -12,6 +13,7 @@ mod status;
 
 pub use alarm::{AlarmState, Excursion};
 pub use cadence::Cadence;
+pub use intervals::Intervals;
 pub use judge::Judge;
 pub use needle::Needle;
 pub use peaks::Peaks;

@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+use blockgauge_gauges::measure::Intervals;
+
 use crate::base::clock::Moment;
 
 /// Only one interval is taken from samples within this time, so that a sender of batches is judged by the
@@ -9,7 +11,6 @@ use crate::base::clock::Moment;
 pub(super) const BURST: Duration = Duration::from_millis(100);
 /// Samples that are closer than this on average were sent without a pause.
 const BACK_TO_BACK: Duration = Duration::from_millis(2);
-const INTERVALS_KEPT: usize = 5;
 
 /// The median of the last few intervals. Unlike a mean, it is not raised by the gaps that it must find.
 #[derive(Clone, Default, PartialEq)]
@@ -19,8 +20,7 @@ pub(super) struct Pace {
     bursts: u64,
     /// The number of intervals within the present burst, and their total length.
     within_burst: (u32, Duration),
-    intervals: [Duration; INTERVALS_KEPT],
-    count: usize,
+    intervals: Intervals,
     /// `None` until there have been two samples.
     pub usual: Option<Duration>,
 }
@@ -37,7 +37,7 @@ impl Pace {
             }
         } else if let Some(last) = last.filter(|&last| last < at) {
             self.within_burst = (self.within_burst.0 + 1, at - self.burst_start);
-            if self.count == 0 {
+            if self.intervals.count() == 0 {
                 self.add(at - last);
             }
         }
@@ -62,12 +62,8 @@ impl Pace {
     }
 
     fn add(&mut self, interval: Duration) {
-        self.intervals[self.count % INTERVALS_KEPT] = interval;
-        self.count += 1;
-        let mut intervals = self.intervals;
-        let known = &mut intervals[..self.count.min(INTERVALS_KEPT)];
-        known.sort();
-        self.usual = Some(known[(known.len() - 1) / 2]);
+        let median = self.intervals.add(interval.as_micros() as u64);
+        self.usual = Some(Duration::from_micros(median));
     }
 
     /// Leaves the present interval out of the estimate, because samples may have been missed in it.
@@ -77,12 +73,12 @@ impl Pace {
 
     /// Returns the usual interval, once it rests on more than one.
     pub fn confirmed(&self) -> Option<Duration> {
-        self.usual.filter(|_| self.count > 1)
+        self.usual.filter(|_| self.intervals.count() > 1)
     }
 
     /// Whether enough intervals are known that one gap among them cannot change the estimate.
     pub fn is_settled(&self) -> bool {
-        self.count >= INTERVALS_KEPT
+        self.intervals.is_full()
     }
 
     /// Whether all samples were sent in one go, which says nothing about the pace.
