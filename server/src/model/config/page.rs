@@ -29,6 +29,23 @@ pub enum PageKind {
     Xy(Arc<XyPage>),
 }
 
+impl PageKind {
+    /// The key of a page of gauges.
+    pub(super) const GAUGES: &str = "channels";
+    /// The keys of the pages that plot.
+    pub(super) const PLOTS: [&str; 3] = ["trend", "spectrum", "xy"];
+
+    /// Returns the key that makes a page of this kind.
+    pub(super) fn key(&self) -> &'static str {
+        match self {
+            Self::Gauges(_) => Self::GAUGES,
+            Self::Trend(_) => "trend",
+            Self::Spectrum(_) => "spectrum",
+            Self::Xy(_) => "xy",
+        }
+    }
+}
+
 /// The settings of a page that has the key `trend`.
 #[derive(Debug, PartialEq)]
 pub struct TrendPage {

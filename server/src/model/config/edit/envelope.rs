@@ -2,9 +2,8 @@
 
 use std::path::Path;
 
-use toml_edit::DocumentMut;
-
 use super::tables::{put, tables};
+use super::{document, render};
 use crate::base::keys::ConfigError;
 use crate::model::config::Config;
 
@@ -14,17 +13,14 @@ pub fn set_envelope(
     name: &str,
     file: Option<&str>,
 ) -> Result<String, ConfigError> {
-    let refuse = |message: String| ConfigError::new(Path::new(""), message);
-    let mut document: DocumentMut = config
-        .text
-        .parse()
-        .map_err(|error| refuse(format!("{error}")))?;
+    let mut document = document(config);
     let index = config.tests.iter().position(|test| test.name == name);
     let table = index.and_then(|index| tables(&mut document, "test").into_iter().nth(index));
-    let table = table.ok_or_else(|| refuse(format!("there is no test {name:?}")))?;
+    let table = table
+        .ok_or_else(|| ConfigError::new(Path::new(""), format!("there is no test {name:?}")))?;
     match file {
         Some(file) => put(table, "envelope", file.into()),
         None => drop(table.remove("envelope")),
     }
-    Ok(document.to_string())
+    Ok(render(&document, &config.text))
 }

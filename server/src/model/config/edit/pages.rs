@@ -9,14 +9,11 @@ use serde_json::{Map, Value as Json, json};
 use toml_edit::{DocumentMut, Item, Table, TableLike};
 use ts_rs::TS;
 
-use super::tables::{append, put, remove, reorder, tables};
-use super::{document, is_same, render, to_json, to_toml};
+use super::tables::{append, put, remove, reorder, tables, update};
+use super::{document, render, to_json, to_toml};
 use crate::base::keys::ConfigError;
 use crate::base::names::NamePattern;
 use crate::model::config::{Config, PageKind};
-
-/// The key of a page of gauges.
-const GAUGES: &str = "channels";
 
 /// One change to the pages. A `from` or `to` of `None` means the channels that are on no page, and
 /// a `before` of `None` means the end.
@@ -84,12 +81,7 @@ pub fn groups(config: &Config, channels: &[&str]) -> Vec<Group> {
     };
     let written = tables(&mut file, "page");
     for (index, page) in config.pages.iter().enumerate() {
-        let kind = match page.kind {
-            PageKind::Gauges(_) => GAUGES,
-            PageKind::Trend(_) => "trend",
-            PageKind::Spectrum(_) => "spectrum",
-            PageKind::Xy(_) => "xy",
-        };
+        let kind = page.kind.key();
         let plotted = page.plotted().into_iter().map(str::to_owned);
         let members = members(page.channels(), channels);
         placed.extend(members.iter().cloned());
@@ -98,14 +90,15 @@ pub fn groups(config: &Config, channels: &[&str]) -> Vec<Group> {
             trend: page.trend().is_some(),
             kind,
             channels: members.into_iter().chain(plotted).collect(),
-            keys: (written.get(index).filter(|_| kind != GAUGES)).map(|table| to_json(&**table)),
+            keys: (written.get(index).filter(|_| kind != PageKind::GAUGES))
+                .map(|table| to_json(&**table)),
         });
     }
     let rest = channels.iter().filter(|name| !placed.contains(**name));
     groups.push(Group {
         page: None,
         trend: false,
-        kind: GAUGES,
+        kind: PageKind::GAUGES,
         keys: None,
         channels: rest.map(|&name| name.to_owned()).collect(),
     });
@@ -160,11 +153,8 @@ impl Pages<'_> {
                     self.add(name, self.channels);
                 }
                 let index = self.add(page, &[]);
-                if ["trend", "spectrum", "xy"]
-                    .iter()
-                    .any(|key| keys.contains_key(*key))
-                {
-                    self.table(index).remove(GAUGES);
+                if PageKind::PLOTS.iter().any(|key| keys.contains_key(*key)) {
+                    self.table(index).remove(PageKind::GAUGES);
                 }
                 self.set_keys(index, keys);
             }
@@ -224,26 +214,23 @@ impl Pages<'_> {
     /// Sets or removes each of `keys` but `name`. One that already has its value keeps its spelling.
     fn set_keys(&mut self, page: usize, keys: &Map<String, Json>) {
         let table = self.table(page);
-        let present = to_json(table);
-        for (key, json) in keys.iter().filter(|(key, _)| *key != "name") {
-            match to_toml(json) {
-                _ if present.get(key).is_some_and(|old| is_same(old, json)) => {}
-                Some(value) => put(table, key, value),
-                None => drop(table.remove(key)),
-            }
-        }
+        let mut old = to_json(table);
+        old.retain(|key, _| key != "name" && keys.contains_key(key));
+        let mut new = keys.clone();
+        new.remove("name");
+        update(table, &old, &new);
     }
 
     fn gather(&mut self, channels: &[String], to: Option<usize>) -> Result<(), String> {
         let groups = groups(self.config, self.channels);
-        if to.is_some_and(|to| groups[to].kind != GAUGES) {
+        if to.is_some_and(|to| groups[to].kind != PageKind::GAUGES) {
             return Err("only a page of gauges can gather channels".to_owned());
         }
         let of_gauges = || {
             groups
                 .iter()
                 .enumerate()
-                .filter(|(_, it)| it.kind == GAUGES)
+                .filter(|(_, it)| it.kind == PageKind::GAUGES)
         };
         let listed = HashSet::from_iter(of_gauges().flat_map(|(_, group)| &group.channels));
         if let Some(channel) = channels.iter().find(|name| !listed.contains(name)) {

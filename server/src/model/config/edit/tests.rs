@@ -195,3 +195,20 @@ fn a_gauge_lands_where_it_is_dropped_and_no_other_moves() {
         }
     }
 }
+
+#[test]
+fn an_envelope_is_set_and_removed_without_changing_line_ends() {
+    let file = |key: &str| {
+        format!("[[test]]\r\nname = 't'\r\n{key}[[test.step]]\r\nname = 's'\r\nhold = '1s'\r\n")
+    };
+    let set = |text: &str, name| super::set_envelope(&parse(text), "t", name).unwrap();
+    assert_eq!(
+        set(&file(""), Some("e.csv")),
+        file("envelope = \"e.csv\"\r\n")
+    );
+    let removed = set(&file("envelope = 'e.csv'\r\n"), None);
+    assert!(
+        !removed.contains("envelope") && removed.contains("\r\nhold"),
+        "{removed}"
+    );
+}

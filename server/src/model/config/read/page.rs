@@ -19,7 +19,7 @@ const MAX_PLOTS: usize = 64;
 const KINDS: [&str; 4] = ["trend", "spectrum", "xy", "channels"];
 /// The other keys, each with the kinds of page that take it.
 const OPTIONS: [(&str, &[&str]); 5] = [
-    ("span", &["trend", "spectrum", "xy"]),
+    ("span", &PageKind::PLOTS),
     ("trigger", &["trend"]),
     ("band", &["spectrum"]),
     ("scale", &["spectrum"]),
