@@ -71,11 +71,12 @@ fn gauges() -> [Frame; 2] {
         }
         drop(feed);
         views::page(
-            &Look::default(),
-            Grid::FULL,
-            (&plans, 0),
+            views::PageContext {
+                plans: &plans,
+                blink: false,
+                ..views::PageContext::new(&Look::default(), Grid::FULL)
+            },
             &bench.gauges(now),
-            false,
         )
         .0
     };

@@ -50,18 +50,25 @@ pub(super) fn extremes(views: &[&GaugeView]) -> Option<[usize; 2]> {
 
 pub(super) struct Table<'a> {
     views: &'a [&'a GaugeView<'a>],
+    /// Their labels without the words that all have.
+    short: &'a [&'a str],
     /// The entries in a row.
     across: usize,
-    /// Whether a heading has what the labels share, and whether it has the unit too.
+    /// Whether the entries have the short labels, and the heading has the rest.
     is_short: bool,
+    /// Whether the heading has the unit in place of the entries.
     shares_unit: bool,
     has_heading: bool,
 }
 
 impl<'a> Table<'a> {
-    /// Lays out the table of `views`. It shares `room` rows with the bars. `short` has their labels without the words
-    /// that all have.
-    pub fn new(views: &'a [&'a GaugeView<'a>], short: &[&str], room: usize, grid: Grid) -> Self {
+    /// Lays out the table of `views`. It shares `room` rows with the bars.
+    pub fn new(
+        views: &'a [&'a GaugeView<'a>],
+        short: &'a [&'a str],
+        room: usize,
+        grid: Grid,
+    ) -> Self {
         let half = canvas::slot(0, 2, grid).width;
         let fit_in = |cells| {
             let fits =
@@ -81,6 +88,7 @@ impl<'a> Table<'a> {
         let across = ((grid.columns() + GAP) / (widest + GAP)).max(1 + usize::from(may_pair));
         let compact = Self {
             views,
+            short,
             across: across.clamp(1, views.len()),
             is_short: true,
             shares_unit,
@@ -100,6 +108,7 @@ impl<'a> Table<'a> {
         let is_listed = views.len() == 1 || !fit_in(half) && room >= views.len() + 8;
         let whole = |has_heading| Self {
             views,
+            short,
             across: if is_listed { 1 } else { most_across(grid) },
             is_short: false,
             shares_unit: false,
@@ -117,12 +126,20 @@ impl<'a> Table<'a> {
         usize::from(self.has_heading) + self.entry_rows()
     }
 
-    /// Draws it in the last rows of `area`. `tags` are under the bars, and are `lettered` if they explain nothing.
-    pub fn draw(&self, canvas: &mut Canvas, area: Area, names: [&[&str]; 3], lettered: bool) {
-        let ([whole, short, tags], grid, rows) = (names, canvas.grid, self.entry_rows());
+    /// Draws it in the last rows of `area`. `whole` are the labels, and `tags` what is written under the bars. If
+    /// those are `lettered`, each entry begins with its letter.
+    pub fn draw(
+        &self,
+        canvas: &mut Canvas,
+        area: Area,
+        whole: &[&str],
+        tags: &[&str],
+        lettered: bool,
+    ) {
+        let (short, grid, rows) = (self.short, canvas.grid, self.entry_rows());
         let first_row = area.rows().end - rows;
         if self.has_heading {
-            self.draw_heading(canvas, first_row - 1, short[0], tags);
+            self.draw_heading(canvas, first_row - 1, tags);
         }
         let across = self.views.len().div_ceil(rows);
         let slot = |index: usize| match across {
@@ -161,9 +178,9 @@ impl<'a> Table<'a> {
         }
     }
 
-    /// Draws the shared words and unit, and the tags of the lowest and highest bar. `short` is the first short label.
-    fn draw_heading(&self, canvas: &mut Canvas, row: usize, short: &str, tags: &[&str]) {
-        let first = self.views[0].gauge;
+    /// Draws the shared words and unit, and the tags of the lowest and highest bar.
+    fn draw_heading(&self, canvas: &mut Canvas, row: usize, tags: &[&str]) {
+        let (first, short) = (self.views[0].gauge, self.short[0]);
         let unit: Line = match self.shares_unit && !first.unit.is_empty() {
             true => text::format(format_args!(" ({})", first.unit)),
             false => Line::new(),
@@ -187,7 +204,8 @@ impl<'a> Table<'a> {
         let fits = |right: &Line, left: usize| left + width(right) < canvas.columns();
         // The words are chosen for the widest tags, so that they do not change with the values.
         let widest = tags.iter().map(|tag| width(tag)).max().unwrap_or(0);
-        let is_roomy = width(&shared) + width(&unit) + 17 + 2 * widest < canvas.columns();
+        let longest = "lowest   highest ".len() + 2 * widest;
+        let is_roomy = width(&shared) + width(&unit) + longest < canvas.columns();
         let mut forms = forms.skip(usize::from(!is_roomy));
         let right = forms.find(|right| fits(right, least)).unwrap_or_default();
         let room = canvas

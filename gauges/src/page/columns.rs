@@ -81,7 +81,7 @@ pub(super) fn draw<'a>(
         let _ = bars.push(slot.with_rows(area.row, height + 1));
     }
 
-    table.draw(canvas, area, [&whole, &short, &tags], lettered);
+    table.draw(canvas, area, &whole, &tags, lettered);
     bars
 }
 

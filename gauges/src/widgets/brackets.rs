@@ -16,8 +16,10 @@ const SOLID_ARM: usize = 5;
 /// Where a meter's bar is on the screen.
 pub(super) struct Track {
     pub upright: bool,
-    /// Its first cell from the left or the top, and its length in cells.
-    pub cells: (usize, usize),
+    /// Its first cell, from the left or the top.
+    pub start: usize,
+    /// Its length in cells.
+    pub cells: usize,
     /// The pixels across it that the brackets enclose, with their arms.
     pub across: Range<usize>,
 }
@@ -38,18 +40,14 @@ impl Meter {
             };
             return Self { marks, ..self };
         };
-        let (scale, pixels) = (
-            self.scale.with_zero_on_edge(track.cells.1),
-            track.cells.1 * CELL,
-        );
+        let scale = self.scale.with_zero_on_edge(track.cells);
+        let pixels = track.cells * CELL;
         // The stems stand just outside the band, but never outside the track.
         let stem = |value: f64, before: usize| {
             (scale.pixel(value, pixels).saturating_sub(before)).min(pixels.saturating_sub(STEM))
         };
-        let (low, high) = (
-            band.low.map(|it| stem(it, STEM)),
-            band.high.map(|it| stem(it, 0) + STEM),
-        );
+        let low = band.low.map(|it| stem(it, STEM));
+        let high = band.high.map(|it| stem(it, 0) + STEM);
         let width = low.zip(high).map(|(low, high)| high.saturating_sub(low));
         *first = low.map(|low| track.bracket(low, false, width, band.ink));
         *second = high.map(|high| track.bracket(high, true, width, band.ink));
@@ -58,6 +56,14 @@ impl Meter {
 }
 
 impl Track {
+    /// Returns the x and y of a point that is given along the track and across it.
+    fn position<T>(&self, along: T, across: T) -> (T, T) {
+        match self.upright {
+            true => (across, along),
+            false => (along, across),
+        }
+    }
+
     /// Returns a bracket whose outer edge is `edge` pixels from the scale's low end. `width` is from there to that of
     /// the other bracket.
     fn bracket(&self, edge: usize, is_high: bool, width: Option<usize>, color: u8) -> Sprite {
@@ -65,7 +71,7 @@ impl Track {
             true => (SPRITE_HEIGHT, SPRITE_WIDTH),
             false => (SPRITE_WIDTH, SPRITE_HEIGHT),
         };
-        let (pixels, across) = (self.cells.1 * CELL, self.across.len().clamp(3, breadth));
+        let (pixels, across) = (self.cells * CELL, self.across.len().clamp(3, breadth));
         let room = if is_high { edge } else { pixels - edge };
         let arm = width
             .map_or(room, |width| width.div_ceil(2))
@@ -81,22 +87,14 @@ impl Track {
                     false => along < STEM,
                 };
                 let along = if is_far { length - 1 - along } else { along };
-                let (x, y) = if self.upright {
-                    (side, along)
-                } else {
-                    (along, side)
-                };
+                let (x, y) = self.position(along, side);
                 bitmap[y][x / 8] |= u8::from(is_set) << (7 - x % 8);
             }
         }
-        let edge = self.cells.0 * CELL + if self.upright { pixels - edge } else { edge };
+        let edge = self.start * CELL + if self.upright { pixels - edge } else { edge };
         let along = edge as i16 - if is_far { length as i16 } else { 0 };
         let side = (self.across.start + self.across.len().saturating_sub(across) / 2) as i16;
-        let (x, y) = if self.upright {
-            (side, along)
-        } else {
-            (along, side)
-        };
+        let (x, y) = self.position(along, side);
         Sprite {
             x,
             y,

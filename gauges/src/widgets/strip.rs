@@ -19,7 +19,8 @@ impl Meter {
         let bottom = (last_row + 1) * CELL - last.across.trailing_zeros() as usize;
         let track = Track {
             upright: false,
-            cells: (area.column, area.width.clamp(1, COLUMNS)),
+            start: area.column,
+            cells: area.width.clamp(1, COLUMNS),
             across: top.saturating_sub(1)..bottom + 1,
         };
         let meter = self.with_brackets(frame, &track);
@@ -52,7 +53,8 @@ impl Meter {
         };
         let track = Track {
             upright: true,
-            cells: (area.row, area.height.clamp(1, COLUMNS)),
+            start: area.row,
+            cells: area.height.clamp(1, COLUMNS),
             across: (area.column * CELL).saturating_sub(1)..area.columns().end * CELL + 1,
         };
         let meter = self.with_brackets(frame, &track);

@@ -31,7 +31,7 @@ pub(super) struct Layouts {
     pages: Vec<Page>,
     /// The present name of each page that has been renamed, by its former name.
     renamed: HashMap<String, String>,
-    /// How many traces each trend page has.
+    /// How many traces each page that plots has.
     traces: HashMap<String, usize>,
     /// Needs no eviction, since there are only 450 screen sizes.
     by_size: HashMap<Grid, Arc<Layout>>,

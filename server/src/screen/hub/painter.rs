@@ -14,7 +14,7 @@ use super::games::Games;
 use super::overview::Overview;
 use super::picture::{AlarmStatus, GameStatus, SHOWING_VERDICT, SHOWING_WELCOME, Status};
 use super::player::Player;
-use super::plots::{PlotRequest, Plots};
+use super::plots::Plots;
 use super::running_test::ShownTest;
 use crate::base::clock::Moment;
 use crate::base::view::{Audience, View};
@@ -23,7 +23,9 @@ use crate::model::bench::{Alarm, Span};
 use crate::model::live::Live;
 use crate::model::status::StatusLine;
 use crate::output::Notifier;
-use crate::screen::views::{self, Announcement, GameState, Look, Notices, Region, TestPanel};
+use crate::screen::views::{
+    self, Announcement, GameState, Look, Notices, PageContext, Region, TestPanel,
+};
 
 /// Everything that determines a viewer's frames. Viewers with equal keys share one stream.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -188,7 +190,7 @@ impl Painter {
             View::Auto => Some(self.auto(grid, room, turns, keys, key.audience)),
             View::Page(name) => {
                 let index = self.overview.layouts.of(grid).index_of(name);
-                index.map(|index| self.page(grid, room, index + turns))
+                index.map(|index| self.page(grid, room, index + turns, false))
             }
             View::Tile(name) => self.tile(name),
             View::Wall if panel.is_some() => Some(self.alarms(room)),
@@ -298,7 +300,7 @@ impl Painter {
         } else if self.is_welcoming() {
             self.welcome(room, audience)
         } else {
-            self.page(grid, room, turns)
+            self.page(grid, room, turns, false)
         }
     }
 
@@ -318,19 +320,22 @@ impl Painter {
 
     fn tile(&mut self, name: &str) -> Option<Scene> {
         let index = self.overview.layouts.of(Grid::FULL).index_of(name)?;
-        self.look.is_tile = true;
-        let scene = self.page(Grid::FULL, Grid::FULL, index);
-        self.look.is_tile = false;
-        Some(scene)
+        Some(self.page(Grid::FULL, Grid::FULL, index, true))
     }
 
     /// Draws one of the pages of a `screen`, in the `grid` that is left of it.
-    fn page(&mut self, screen: Grid, grid: Grid, index: usize) -> Scene {
+    fn page(&mut self, screen: Grid, grid: Grid, index: usize, is_tile: bool) -> Scene {
         let layout = self.overview.layouts.of(screen);
         let index = index % layout.plans.len();
-        let (look, blink) = (&self.look, self.clock.blinks());
-        let place = (&layout.plans[..], index);
-        let chart = layout.plans[index].trend.as_ref().and_then(|part| {
+        let context = PageContext {
+            look: &self.look,
+            grid,
+            plans: &layout.plans,
+            index,
+            blink: self.clock.blinks(),
+            is_tile,
+        };
+        let chart = layout.plans[index].plot.as_ref().and_then(|part| {
             let mut chart = self
                 .live
                 .visit(|bench, now| bench.page_chart(&part.page, now))?;
@@ -340,18 +345,9 @@ impl Painter {
                 .drain(..part.traces.start.min(chart.traces.len()));
             Some(chart)
         });
-        let request = PlotRequest {
-            live: &self.live,
-            look,
-            grid,
-            place,
-            clock: self.clock,
-        };
         let (frame, gauges) = match chart {
-            Some(chart) => {
-                views::trend_page(look, grid, place, &chart, &self.overview.local, blink)
-            }
-            None if let Some(drawn) = self.plots.draw(request) => drawn,
+            Some(chart) => views::trend_page(context, &chart, &self.overview.local),
+            None if let Some(drawn) = self.plots.draw(&self.live, context, self.clock) => drawn,
             None => {
                 let channels = layout.plans[index].channels.iter();
                 let names = channels.map(|&channel| &self.overview.layouts.channels[channel]);
@@ -360,7 +356,7 @@ impl Painter {
                         .filter_map(|name| bench.shown_gauge(name, now))
                         .collect()
                 });
-                views::page(look, grid, place, &gauges, blink)
+                views::page(context, &gauges)
             }
         };
         Scene {
@@ -456,17 +452,12 @@ impl Painter {
             last_event: overview.last_event as u32,
             sounds: scene.sounds.0,
         };
-        let alarms = match view {
-            View::Tile(_) => {
-                let is_shown = |alarm: &&Alarm| {
-                    (scene.gauges.iter()).any(|gauge| gauge.channel == alarm.channel)
-                };
-                AlarmStatus::of(&Vec::from_iter(
-                    overview.alarms.iter().filter(is_shown).cloned(),
-                ))
-            }
-            _ => AlarmStatus::of(&overview.alarms),
+        // A tile has only the alarms of its own page.
+        let is_counted = |alarm: &&Alarm| {
+            !matches!(view, View::Tile(_))
+                || (scene.gauges.iter()).any(|gauge| gauge.channel == alarm.channel)
         };
+        let alarms = AlarmStatus::of(overview.alarms.iter().filter(is_counted));
         let status = Status {
             view: view.to_string(),
             showing: scene.showing,

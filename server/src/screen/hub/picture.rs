@@ -126,14 +126,14 @@ pub(crate) struct AlarmStatus {
 }
 
 impl AlarmStatus {
-    pub fn of(list: &[Alarm]) -> Self {
-        let new = list.iter().filter(|alarm| alarm.awaits_acknowledgement());
+    pub fn of<'a>(list: impl Iterator<Item = &'a Alarm> + Clone) -> Self {
+        let new = list.clone().filter(|alarm| alarm.awaits_acknowledgement());
         let is_warning = |alarm: &&Alarm| alarm.level == Level::Warning;
         Self {
-            level: list.iter().map(|alarm| alarm.level).max(),
-            count: list.len(),
+            level: list.clone().map(|alarm| alarm.level).max(),
+            count: list.clone().count(),
             unacknowledged: new.clone().count(),
-            warnings: list.iter().filter(is_warning).count(),
+            warnings: list.filter(is_warning).count(),
             unacknowledged_warnings: new.filter(is_warning).count(),
         }
     }

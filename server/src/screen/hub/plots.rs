@@ -11,7 +11,7 @@ use foldhash::HashMap;
 use crate::base::clock::Moment;
 use crate::model::config::{PageKind, SpectrumPage, XyPage};
 use crate::model::live::Live;
-use crate::screen::views::{self, Analysis, Bars, Look, PagePlan, Path, Region};
+use crate::screen::views::{self, Analysis, Bars, PageContext, Path, Region};
 
 /// A spectrum is computed this many times in the length of its window, within [`FASTEST`] and [`SLOWEST`].
 const ANALYSES: u32 = 8;
@@ -23,17 +23,6 @@ const KEPT_FOR_A_SAMPLE: Duration = Duration::from_micros(3);
 const FORGOTTEN_AFTER: Duration = Duration::from_secs(10);
 
 type Drawn = (Frame, Vec<Region>);
-
-/// What a page is drawn with.
-#[derive(Clone, Copy)]
-pub(super) struct PlotRequest<'a> {
-    pub live: &'a Live,
-    pub look: &'a Look,
-    pub grid: Grid,
-    /// All the plans, and this page's index among them.
-    pub place: (&'a [PagePlan], usize),
-    pub clock: Moment,
-}
 
 struct WatchedSpectrum {
     settings: Arc<SpectrumPage>,
@@ -51,45 +40,36 @@ pub(super) struct Plots {
 }
 
 impl Plots {
-    /// Draws the page of `request`, if it is a spectrum or XY page.
-    pub fn draw(&mut self, request: PlotRequest) -> Option<Drawn> {
-        let (plan, clock) = (&request.place.0[request.place.1], request.clock);
-        let part = plan.trend.as_ref()?;
+    /// Draws the page of `context`, if it is a spectrum or XY page.
+    pub fn draw(&mut self, live: &Live, context: PageContext, clock: Moment) -> Option<Drawn> {
+        let plan = &context.plans[context.index];
+        let part = plan.plot.as_ref()?;
         self.spectra
             .retain(|_, it| clock - it.analysed < FORGOTTEN_AFTER);
         self.pictures.retain(|_, (_, until)| clock < *until);
-        let config = request.live.visit(|bench, _| bench.config().clone());
-        match &config
-            .pages
-            .iter()
-            .find(|page| page.name == part.page)?
-            .kind
-        {
-            PageKind::Spectrum(page) => Some(self.spectrum(request, &part.page, page)),
+        let config = live.visit(|bench, _| bench.config().clone());
+        let page = config.pages.iter().find(|page| page.name == part.page)?;
+        match &page.kind {
+            PageKind::Spectrum(page) => Some(self.spectrum(live, context, &part.page, page, clock)),
             PageKind::Xy(page) => {
                 let names = page.y.get(part.traces.clone())?;
-                let picture =
-                    self.pictures
-                        .entry((plan.name.clone(), request.grid, request.look.is_tile));
-                Some(
-                    picture
-                        .or_insert_with(|| xy(request, page, names))
-                        .0
-                        .clone(),
-                )
+                let key = (plan.name.clone(), context.grid, context.is_tile);
+                let draw = || xy(live, context, page, names, clock);
+                let (drawn, _) = self.pictures.entry(key).or_insert_with(draw);
+                Some(drawn.clone())
             }
             _ => None,
         }
     }
 
-    fn spectrum(&mut self, request: PlotRequest, name: &str, page: &Arc<SpectrumPage>) -> Drawn {
-        let PlotRequest {
-            live,
-            look,
-            grid,
-            place,
-            clock,
-        } = request;
+    fn spectrum(
+        &mut self,
+        live: &Live,
+        context: PageContext,
+        name: &str,
+        page: &Arc<SpectrumPage>,
+        clock: Moment,
+    ) -> Drawn {
         let interval = (page.span / ANALYSES).clamp(FASTEST, SLOWEST);
         let earlier = self.spectra.remove(name).filter(|it| it.settings == *page);
         let mut watched = match earlier {
@@ -105,28 +85,26 @@ impl Plots {
                 }
             }
         };
-        let (bars, aimed) = watched.bars.entry(grid.columns()).or_default();
+        let (bars, aimed) = watched.bars.entry(context.grid.columns()).or_default();
         if aimed.replace(watched.analysed) != Some(watched.analysed) {
-            bars.aim(&watched.analysis, grid.columns(), clock);
+            bars.aim(&watched.analysis, context.grid.columns(), clock);
         }
         bars.glide(clock);
         let gauge = live.visit(|bench, now| bench.plotted_gauge(&page.channel, now));
-        let shown = (&watched.analysis, &*bars);
-        let drawn = views::spectrum_page(look, grid, place, (page, &gauge), shown, clock.blinks());
+        let drawn = views::spectrum_page(context, page, &gauge, &watched.analysis, bars);
         self.spectra.insert(name.to_owned(), watched);
         drawn
     }
 }
 
 /// Draws the channels `names` of an XY page, and returns the time until which the picture may stand.
-fn xy(request: PlotRequest, page: &XyPage, names: &[String]) -> (Drawn, Moment) {
-    let PlotRequest {
-        live,
-        look,
-        grid,
-        place,
-        clock,
-    } = request;
+fn xy(
+    live: &Live,
+    context: PageContext,
+    page: &XyPage,
+    names: &[String],
+    clock: Moment,
+) -> (Drawn, Moment) {
     let ((x, across), channels) = live.visit(|bench, now| {
         let copy = |name: &String| {
             (
@@ -143,13 +121,6 @@ fn xy(request: PlotRequest, page: &XyPage, names: &[String]) -> (Drawn, Moment) 
     let paths = channels
         .into_iter()
         .map(|(gauge, up)| Path::new((&x, &across), (gauge, &up)));
-    let drawn = views::xy_page(
-        look,
-        grid,
-        place,
-        &x,
-        &Vec::from_iter(paths),
-        clock.blinks(),
-    );
+    let drawn = views::xy_page(context, &x, &Vec::from_iter(paths));
     (drawn, clock + kept)
 }

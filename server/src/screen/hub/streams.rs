@@ -268,8 +268,7 @@ impl Streams {
         let overview = &self.painter.overview;
         match overview.last_sample {
             _ if any_game => Motion::Game,
-            _ if any_welcome => Motion::Gliding,
-            _ if self.painter.test.is_some() => Motion::Gliding,
+            _ if any_welcome || self.painter.test.is_some() => Motion::Gliding,
             Some(last) if overview.now - last < GLIDES_FOR => Motion::Gliding,
             _ => Motion::Still,
         }

@@ -10,8 +10,9 @@ use blockgauge_gauges::widgets::DigitSize;
 
 use super::Look;
 use super::canvas::large_font;
+use super::plot::PixelLayer;
 use super::snapshots::with_snapshot;
-use super::trend::{self, Lane, PixelLayer};
+use super::trend::{self, Lane};
 use super::words::printable;
 use crate::model::bench::Trace;
 

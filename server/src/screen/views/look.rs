@@ -25,8 +25,6 @@ pub struct Look {
     pub bench_error: Option<String>,
     /// The channels that limits or expressions need, and that a change of the bench file has left without samples.
     pub unfed: Vec<Arc<str>>,
-    /// Whether a tile of a wall is being drawn, whose title is its page's name.
-    pub is_tile: bool,
 }
 
 impl Look {
@@ -39,7 +37,6 @@ impl Look {
             font,
             bench_error: None,
             unfed: Vec::new(),
-            is_tile: false,
         }
     }
 

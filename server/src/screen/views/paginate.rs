@@ -19,14 +19,14 @@ pub struct PagePlan {
     /// Its gauges, as indices into the list of channels that was paginated.
     pub channels: Vec<usize>,
     /// Set instead if the screen shows a trend, spectrum or XY page.
-    pub trend: Option<TraceRange>,
+    pub plot: Option<TraceRange>,
 }
 
 impl PagePlan {
     /// Returns whether all of it fits on a screen of size `grid`. `styles` has the style of each paginated channel.
     pub(crate) fn fits(&self, grid: Grid, styles: &[Style]) -> bool {
         let mut paginator = Paginator::new(grid);
-        let traces = self.trend.as_ref().map_or(0, |part| part.traces.len());
+        let traces = self.plot.as_ref().map_or(0, |part| part.traces.len());
         traces <= most_traces(grid)
             && !self
                 .channels
@@ -98,7 +98,7 @@ pub fn paginate(
             Some(count) => {
                 let most = most_traces(grid);
                 let screen = |first: usize| PagePlan {
-                    trend: Some(TraceRange {
+                    plot: Some(TraceRange {
                         page: name.to_owned(),
                         traces: first..count.min(first + most),
                     }),

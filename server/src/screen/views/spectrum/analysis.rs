@@ -1,6 +1,5 @@
 //! The spectrum that a page shows, with the frequencies that its axis covers.
 
-use crate::base::number::rounded;
 use crate::model::config::SpectrumPage;
 use crate::model::signal::{Flaw, Peak, SampleWindow, Spectrum};
 
@@ -50,13 +49,8 @@ impl Analysis {
 
 /// Rounds a frequency to two significant digits if that is near enough, and otherwise to three.
 fn round(hz: f64) -> f64 {
-    let decade = 10_f64.powf(hz.log10().floor());
-    let to = |digits| {
-        rounded(hz / decade, digits)
-            .parse()
-            .map_or(hz, |it: f64| it * decade)
-    };
-    Some(to(2))
-        .filter(|short| (short / hz - 1.0).abs() < RATE_TOLERANCE / 2.0)
-        .unwrap_or_else(|| to(3))
+    let [two, three] =
+        [format!("{hz:.1e}"), format!("{hz:.2e}")].map(|text| text.parse::<f64>().unwrap_or(hz));
+    let is_near = (two / hz - 1.0).abs() < RATE_TOLERANCE / 2.0;
+    if is_near { two } else { three }
 }

@@ -14,7 +14,17 @@ const FALL: f64 = 0.2;
 const SCALE_HOLD: Duration = Duration::from_secs(8);
 
 /// A highest value, and when it was reached.
-type Held = (f64, Moment);
+#[derive(Clone, Copy, Default)]
+struct Held {
+    value: f64,
+    since: Moment,
+}
+
+impl Held {
+    fn new(value: f64, since: Moment) -> Self {
+        Self { value, since }
+    }
+}
 
 #[derive(Clone, Copy)]
 pub(super) struct Bar {
@@ -25,7 +35,7 @@ pub(super) struct Bar {
 
 impl Bar {
     pub fn mark(self) -> f64 {
-        self.mark.0
+        self.mark.value
     }
 }
 
@@ -50,7 +60,7 @@ impl Bars {
             *bar = level.map(|level| Bar {
                 level,
                 height: bar.map_or(level, |bar| bar.height),
-                mark: bar.map_or((level, now), |bar| bar.mark),
+                mark: bar.map_or(Held::new(level, now), |bar| bar.mark),
             });
         }
     }
@@ -62,16 +72,16 @@ impl Bars {
         let mut highest: f64 = 0.0;
         for bar in self.bars.iter_mut().flatten() {
             bar.height += (bar.level - bar.height) * glided;
-            if now - bar.mark.1 > HOLD {
-                bar.mark.0 += (bar.height - bar.mark.0) * fallen;
+            if now - bar.mark.since > HOLD {
+                bar.mark.value += (bar.height - bar.mark.value) * fallen;
             }
-            if bar.level.max(bar.height) >= bar.mark.0 {
-                bar.mark = (bar.level.max(bar.height), now);
+            if bar.level.max(bar.height) >= bar.mark.value {
+                bar.mark = Held::new(bar.level.max(bar.height), now);
             }
-            highest = highest.max(bar.mark.0);
+            highest = highest.max(bar.mark.value);
         }
-        if highest >= self.ceiling.0 || now - self.ceiling.1 > SCALE_HOLD {
-            self.ceiling = (highest, now);
+        if highest >= self.ceiling.value || now - self.ceiling.since > SCALE_HOLD {
+            self.ceiling = Held::new(highest, now);
         }
     }
 
@@ -84,6 +94,6 @@ impl Bars {
 
     /// Returns the value that an automatic scale must include.
     pub(super) fn ceiling(&self) -> f64 {
-        self.ceiling.0
+        self.ceiling.value
     }
 }

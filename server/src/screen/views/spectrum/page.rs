@@ -2,44 +2,39 @@
 
 use std::ops::Range;
 
+use blockgauge_gauges::Quality;
 use blockgauge_gauges::frame::{BLANK, CELL, COLUMNS, Frame};
 use blockgauge_gauges::glyphs::{self, Strokes};
 use blockgauge_gauges::page::{Canvas, Snapshot};
 use blockgauge_gauges::text::width;
 use blockgauge_gauges::theme::{BAR, FAINT, FAULT, MUTED, STALE, STRONG, TEXT, TITLE};
 use blockgauge_gauges::widgets::{DigitSize, Icon, Scale, ScaleRequest, hatched, readout};
-use blockgauge_gauges::{Grid, Quality};
 
 use super::{Analysis, Bars};
 use crate::model::bench::Gauge;
 use crate::model::config::{self, SpectrumPage};
 use crate::model::signal::Flaw;
 use crate::screen::views::canvas::large_font;
-use crate::screen::views::page::{Region, title};
+use crate::screen::views::page::{PageContext, Region};
+use crate::screen::views::plot::{Ruling, horizontal_axis};
 use crate::screen::views::snapshots::with_snapshot;
-use crate::screen::views::trend::ruling::{Ruling, horizontal_axis};
 use crate::screen::views::words::{number, wrap};
-use crate::screen::views::{Look, PagePlan};
 
 /// The pixel columns of a cell that a bar fills, which leave a gap to the next.
 const BAR_COLUMNS: u8 = 0xfe;
 /// The ratio of the ends of a logarithmic scale: 80 dB.
 const LOG_RANGE: f64 = 1e4;
 
-/// Draws the spectrum of `gauge`, with a bar in each column, and returns where the channel is. `place` is all the
-/// plans and this page's index among them.
+/// Draws the spectrum of `gauge`, with a bar in each column, and returns where the channel is.
 pub(crate) fn spectrum_page(
-    look: &Look,
-    grid: Grid,
-    place: (&[PagePlan], usize),
-    (page, gauge): (&SpectrumPage, &Gauge),
-    (analysis, bars): (&Analysis, &Bars),
-    blink: bool,
+    context: PageContext,
+    page: &SpectrumPage,
+    gauge: &Gauge,
+    analysis: &Analysis,
+    bars: &Bars,
 ) -> (Frame, Vec<Region>) {
     let mut frame = Frame::EMPTY;
-    let mut canvas = look.canvas(&mut frame, grid);
-    canvas.blink = blink;
-    title(&mut canvas, look, place);
+    let mut canvas = context.canvas(&mut frame);
     let (first_row, size) = match canvas.end_row {
         19.. => (2, Some(DigitSize::Medium)),
         13.. => (1, Some(DigitSize::Small)),
@@ -187,11 +182,9 @@ fn label(
             let cell = row * COLUMNS + column;
             canvas.frame.codes[cell] == BLANK || canvas.frame.colors[cell] == FAINT
         };
-        let mut places = (0..(columns + 1).saturating_sub(width(&text))).rev();
+        let places = (0..(columns + 1).saturating_sub(width(&text))).rev();
         // The top of the scale is written wherever it fits, and the others only at the edge.
-        let mut places = places
-            .by_ref()
-            .take(if row == top_row { columns } else { 1 });
+        let mut places = places.take(if row == top_row { columns } else { 1 });
         if let Some(column) = places.find(|&first| (first..first + width(&text)).all(is_free)) {
             canvas.write(column, row, &text, MUTED);
         }
@@ -203,16 +196,8 @@ fn label(
             .iter()
             .find(|text| width(text) + width(&top) < columns)
         {
-            canvas.write(
-                0,
-                top_row,
-                text,
-                if quality == Quality::Stale {
-                    STALE
-                } else {
-                    TEXT
-                },
-            );
+            let is_stale = quality == Quality::Stale;
+            canvas.write(0, top_row, text, if is_stale { STALE } else { TEXT });
         }
     }
 }

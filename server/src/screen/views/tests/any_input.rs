@@ -122,7 +122,7 @@ proptest! {
         let plans = views::paginate(grid, &[], &channels, |_| None);
         for (index, plan) in plans.iter().enumerate() {
             let shown: Vec<Gauge> = plan.channels.iter().map(|&channel| gauges[channel].clone()).collect();
-            let (frame, regions) = views::page(&look, grid, (&plans, index), &shown, true);
+            let (frame, regions) = views::page(views::PageContext { plans: &plans, index, ..views::PageContext::new(&look, grid) }, &shown);
             check(&frame, grid);
             prop_assert_eq!(regions.len(), shown.len());
             for (place, a) in regions.iter().enumerate() {
@@ -141,7 +141,7 @@ proptest! {
         gauges[0] = Gauge { value: Some(value), readout: Some(value), quality: crate::model::bench::Quality::Stale, ..gauges[0].clone() };
         let channels: Vec<_> = gauges.iter().map(|gauge| ("", gauge.settings.style.unwrap_or_default())).collect();
         gauges.truncate(views::paginate(grid, &[], &channels, |_| None)[0].channels.len());
-        let (frame, _) = views::page(&Look::default(), grid, (&[], 0), &gauges, true);
+        let (frame, _) = views::page(views::PageContext::new(&Look::default(), grid), &gauges);
         let text = super::text(&frame);
         let format = views::snapshots::with_snapshot(&gauges[0], |it| Format::choose(widgets::Scale::choose(it.wanted()), it.decimals, it.whole_numbers));
         // A small screen may have no row to spare for the text beside large digits.

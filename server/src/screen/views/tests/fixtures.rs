@@ -139,5 +139,5 @@ pub fn states(keys: &str) -> Vec<(&'static str, Gauge)> {
 
 /// `gauges` as one page.
 pub fn page(look: &Look, gauges: &[Gauge]) -> Frame {
-    views::page(look, Grid::FULL, (&[], 0), gauges, true).0
+    views::page(views::PageContext::new(look, Grid::FULL), gauges).0
 }

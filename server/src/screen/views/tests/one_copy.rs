@@ -67,7 +67,7 @@ proptest! {
             dashboard.advance(now);
 
             let gauges = NAMES.map(|name| bench.shown_gauge(name, now).unwrap());
-            let (daemon, _) = views::page(&Look::default(), grid, (&[], 0), &gauges, now.blinks());
+            let (daemon, _) = views::page(views::PageContext { blink: now.blinks(), ..views::PageContext::new(&Look::default(), grid) }, &gauges);
             let mut board = Frame::EMPTY;
             dashboard.draw(&mut board, grid, now);
             blockgauge_gauges::host::draw(&mut board, grid, "", Default::default());

@@ -49,7 +49,13 @@ fn five_channels_each_have_a_label_a_bar_and_a_scale() {
         ..Look::default()
     };
     let plans = paginate(Grid::FULL, &[], &[("x", Style::Bar); 30], |_| None);
-    let (frame, regions) = views::page(&look, Grid::FULL, (&plans, 0), &gauges, true);
+    let (frame, regions) = views::page(
+        views::PageContext {
+            plans: &plans,
+            ..views::PageContext::new(&look, Grid::FULL)
+        },
+        &gauges,
+    );
     assert_eq!(
         rows(&frame)[..9],
         [
@@ -157,11 +163,11 @@ fn only_an_unacknowledged_alarm_blinks_and_only_an_alarm_is_amber_or_red() {
     for (state, gauge) in states("min=0; max=10; warn_high=7; alarm_high=9") {
         let [lit, dark] = [true, false].map(|blink| {
             views::page(
-                &Look::default(),
-                Grid::FULL,
-                (&[], 0),
+                views::PageContext {
+                    blink,
+                    ..views::PageContext::new(&Look::default(), Grid::FULL)
+                },
                 std::slice::from_ref(&gauge),
-                blink,
             )
             .0
         });
@@ -194,8 +200,10 @@ fn moving_values_change_no_glyph_and_move_no_gauge() {
             let gauges: Vec<Gauge> = (0..count)
                 .map(|index| gauge(&format!("t{index}"), value, &keys(index)))
                 .collect();
-            let (frame, regions) =
-                views::page(&Look::default(), Grid::FULL, (&[], 0), &gauges, true);
+            let (frame, regions) = views::page(
+                views::PageContext::new(&Look::default(), Grid::FULL),
+                &gauges,
+            );
             (frame.charset, regions)
         };
         let first = at(0.0);
@@ -368,11 +376,8 @@ fn cells(style: &str) -> Vec<Gauge> {
 #[test]
 fn what_the_labels_of_columns_share_is_written_once_with_the_lowest_and_highest() {
     let (frame, regions) = views::page(
-        &Look::default(),
-        Grid::FULL,
-        (&[], 0),
+        views::PageContext::new(&Look::default(), Grid::FULL),
         &cells("column"),
-        true,
     );
     assert_eq!(
         rows(&frame)[16..23],
@@ -395,7 +400,7 @@ fn what_the_labels_of_columns_share_is_written_once_with_the_lowest_and_highest(
 fn numbered_labels_keep_their_numbers_on_a_narrow_screen() {
     let (cells, grid) = (cells("bar"), Grid::new(16, 10).unwrap());
     let shown = [0, 9, 10].map(|index| cells[index].clone());
-    let text = text(&views::page(&Look::default(), grid, (&[], 0), &shown, true).0);
+    let text = text(&views::page(views::PageContext::new(&Look::default(), grid), &shown).0);
     assert!(
         text.contains("1 ") && text.contains("11 ") && !text.contains('#'),
         "{text}"

@@ -45,21 +45,14 @@ fn wave(rms: f64) -> impl Iterator<Item = (u64, &'static str, f64)> {
 fn draw_with(bench: &Bench, grid: Grid, millis: u64, bars: &mut Bars) -> Frame {
     let (look, now) = (Look::default(), Moment::from_millis(millis));
     let gauge = |name: &str| bench.plotted_gauge(name, now);
+    let context = views::PageContext::new(&look, grid);
     match &bench.config().pages[0].kind {
         PageKind::Spectrum(page) => {
             let analysis =
                 Analysis::new(page, bench.plotted_samples(&page.channel, page.span), None);
             bars.aim(&analysis, grid.columns(), now);
             bars.glide(now);
-            views::spectrum_page(
-                &look,
-                grid,
-                (&[], 0),
-                (page, &gauge(&page.channel)),
-                (&analysis, bars),
-                true,
-            )
-            .0
+            views::spectrum_page(context, page, &gauge(&page.channel), &analysis, bars).0
         }
         PageKind::Xy(page) => {
             let (samples, x) = (
@@ -68,15 +61,7 @@ fn draw_with(bench: &Bench, grid: Grid, millis: u64, bars: &mut Bars) -> Frame {
             );
             let path = |y: &String| Path::new((&x, &samples(&page.x)), (gauge(y), &samples(y)));
             let shown = page.y.iter().take((grid.rows() - 3) / 3);
-            views::xy_page(
-                &look,
-                grid,
-                (&[], 0),
-                &x,
-                &Vec::from_iter(shown.map(path)),
-                true,
-            )
-            .0
+            views::xy_page(context, &x, &Vec::from_iter(shown.map(path))).0
         }
         _ => unreachable!(),
     }

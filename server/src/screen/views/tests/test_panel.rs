@@ -67,7 +67,8 @@ fn draw(panel: TestPanel, grid: Grid, count: usize) -> (Frame, usize) {
             0,
         );
     };
-    let (mut frame, regions) = views::page(&Look::default(), room, (&[], 0), &gauges, true);
+    let (mut frame, regions) =
+        views::page(views::PageContext::new(&Look::default(), room), &gauges);
     panel.draw(&mut frame, grid, room);
     (frame, regions.len())
 }

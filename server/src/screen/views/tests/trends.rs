@@ -12,7 +12,7 @@ use super::rows;
 use crate::base::clock::Moment;
 use crate::decode::{Reading, Sample, Sink};
 use crate::model::bench::{Bench, Memory, Origin, Span};
-use crate::screen::views::trend::PixelLayer;
+use crate::screen::views::plot::PixelLayer;
 use crate::screen::views::{self, Look};
 
 /// The moment of each column of a 40 s trend that ends with the last.
@@ -59,7 +59,12 @@ fn trend(keys: &str, samples: impl FnMut(usize) -> Vec<(&'static str, f64)>) -> 
 
 fn page(text: &str, look: &Look, samples: impl FnMut(usize) -> Vec<(&'static str, f64)>) -> Frame {
     let chart = bench(text, samples).page_chart("p", moment(WIDTH - 1));
-    views::trend_page(look, Grid::FULL, (&[], 0), &chart.unwrap(), &local(), true).0
+    views::trend_page(
+        views::PageContext::new(look, Grid::FULL),
+        &chart.unwrap(),
+        &local(),
+    )
+    .0
 }
 
 /// The pixel's colour, if it is set.
@@ -197,7 +202,7 @@ fn a_spike_of_one_sample_shows_on_every_screen_and_nothing_leaves_it() {
         {
             for frame in [
                 views::channel(&look, grid, &own.traces[0], &[], span.duration(), true),
-                views::trend_page(&look, grid, (&[], 0), &page, &local(), true).0,
+                views::trend_page(views::PageContext::new(&look, grid), &page, &local()).0,
             ] {
                 let x = ((spike + 1) * grid.width() - 1) / WIDTH;
                 let run = (0..grid.height()).filter(|&y| ink(&frame, x, y) == Some(theme::ALARM));

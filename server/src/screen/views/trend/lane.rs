@@ -7,10 +7,10 @@ use blockgauge_gauges::page::{Canvas, span};
 use blockgauge_gauges::theme::{GOOD, MUTED};
 use blockgauge_gauges::widgets::{Icon, Scale};
 
-use super::ruling::{Ruling, ends, fit_scale};
-use super::{PixelLayer, shading, stroke};
+use super::{shading, stroke};
 use crate::model::bench::{Column, TRACE_COLUMNS, Trace};
 use crate::model::config;
+use crate::screen::views::plot::{PixelLayer, Ruling, ends, fit_scale};
 
 pub(in crate::screen::views) struct Lane<'a> {
     /// The traces, each with its colour. The last is drawn in front.

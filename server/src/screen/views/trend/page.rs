@@ -1,31 +1,25 @@
 //! A trend page. Traces that can share a scale are overlaid in one lane, and the lanes are stacked.
 
-use blockgauge_gauges::Grid;
 use blockgauge_gauges::frame::{CELL, Frame};
 use blockgauge_gauges::glyphs;
 use blockgauge_gauges::theme::MUTED;
 
+use super::Lane;
 use super::axis::{held_axis, live_axis, trigger_x};
-use super::legend::{Legend, TRACE_INKS, have_like_scales};
-use super::{Lane, PixelLayer};
 use crate::model::bench::{Chart, Hold, Trace};
-use crate::screen::views::page::{Region, title};
+use crate::screen::views::LocalTime;
+use crate::screen::views::page::{PageContext, Region};
+use crate::screen::views::plot::{Legend, PixelLayer, TRACE_INKS, have_like_scales};
 use crate::screen::views::snapshots::with_snapshots;
-use crate::screen::views::{LocalTime, Look, PagePlan};
 
-/// Draws `chart`, and returns where each channel is. `place` is all the plans and this page's index among them.
+/// Draws `chart`, and returns where each channel is.
 pub(crate) fn trend_page(
-    look: &Look,
-    grid: Grid,
-    place: (&[PagePlan], usize),
+    context: PageContext,
     chart: &Chart,
     local: &LocalTime,
-    blink: bool,
 ) -> (Frame, Vec<Region>) {
     let (mut frame, mut layer) = (Frame::EMPTY, PixelLayer::new());
-    let mut canvas = look.canvas(&mut frame, grid);
-    canvas.blink = blink;
-    title(&mut canvas, look, place);
+    let mut canvas = context.canvas(&mut frame);
     let (axis_row, span) = (canvas.end_row - 1, chart.window.span);
     match chart.hold {
         Hold::Never => live_axis(&mut canvas, axis_row, span, None),

@@ -3,10 +3,9 @@
 //! A cell has one colour, so the band is dotted edges and a sparse pattern in the colour of the trace. The dots are
 //! fixed to the screen, which lets the cells inside a band share one glyph.
 
-use super::PixelLayer;
-use super::ruling::Ruling;
 use super::stroke::PixelRun;
 use crate::model::bench::{TRACE_COLUMNS, Trace};
+use crate::screen::views::plot::{PixelLayer, Ruling};
 
 /// The shade keeps this many pixels clear above and below the trace.
 const HALO: usize = 1;

@@ -1,35 +1,24 @@
 //! Draws an XY page. Channels in one unit share a vertical scale, and each of the others has its own.
 
+use blockgauge_gauges::Quality;
 use blockgauge_gauges::frame::Frame;
 use blockgauge_gauges::page::span;
 use blockgauge_gauges::theme::{MUTED, STALE, STRONG, TEXT};
 use blockgauge_gauges::widgets::{Scale, readout::LEAST_WIDTH};
-use blockgauge_gauges::{Grid, Quality};
 
 use super::path::{Path, Plane};
 use crate::model::bench::Gauge;
-use crate::screen::views::page::{Region, title};
+use crate::screen::views::page::{PageContext, Region};
+use crate::screen::views::plot::{
+    Legend, PixelLayer, Ruling, TRACE_INKS, ends, fit_scale, have_like_scales, horizontal_axis,
+};
 use crate::screen::views::snapshots::with_snapshots;
-use crate::screen::views::trend::PixelLayer;
-use crate::screen::views::trend::legend::{Legend, TRACE_INKS, have_like_scales};
-use crate::screen::views::trend::ruling::{Ruling, ends, fit_scale, horizontal_axis};
 use crate::screen::views::words::number;
-use crate::screen::views::{Look, PagePlan};
 
-/// Draws `paths` against `x`, and returns where each channel is. `place` is all the plans and this page's index
-/// among them.
-pub(crate) fn xy_page(
-    look: &Look,
-    grid: Grid,
-    place: (&[PagePlan], usize),
-    x: &Gauge,
-    paths: &[Path],
-    blink: bool,
-) -> (Frame, Vec<Region>) {
+/// Draws `paths` against `x`, and returns where each channel is.
+pub(crate) fn xy_page(context: PageContext, x: &Gauge, paths: &[Path]) -> (Frame, Vec<Region>) {
     let (mut frame, mut layer) = (Frame::EMPTY, PixelLayer::new());
-    let mut canvas = look.canvas(&mut frame, grid);
-    canvas.blink = blink;
-    title(&mut canvas, look, place);
+    let mut canvas = context.canvas(&mut frame);
     let rows = 1 + paths.len()..canvas.end_row - 2;
     let across = paths.iter().filter_map(|path| path.extremes(0, x));
     let x_scale = fit_scale(&[(x, span(across.flat_map(<[f64; 2]>::from)))]);
@@ -64,7 +53,7 @@ pub(crate) fn xy_page(
     for (place, path) in paths.iter().enumerate().rev() {
         let plane = Plane {
             scales: [x_scale, scales[place]],
-            width: grid.width(),
+            width: context.grid.width(),
             rows: rows.clone(),
         };
         let qualities = [x.quality, path.gauge.quality];

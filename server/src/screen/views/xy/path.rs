@@ -9,7 +9,7 @@ use blockgauge_gauges::widgets::{Icon, Scale};
 use crate::model::bench::Gauge;
 use crate::model::config;
 use crate::model::signal::{SampleWindow, Track, pair_by_time};
-use crate::screen::views::trend::PixelLayer;
+use crate::screen::views::plot::PixelLayer;
 
 /// The mark of the present point, as the pixels above and below its middle in each column.
 const DOT: [usize; 5] = [1, 2, 2, 2, 1];

@@ -1,4 +1,4 @@
-//! What trends, spectra and XY plots share: a scale that fits their values, its grid lines, limit lines and labels.
+//! A scale that fits the plotted values, with its grid lines, limit lines and labels.
 
 use std::ops::Range;
 
