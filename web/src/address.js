@@ -5,13 +5,12 @@ import { isLinked, state, update, watch } from "./state.js";
 /** @import { Link } from "./link.js" */
 
 const DEFAULTS = { view: "auto", span: "40s" };
-const NO_RUNS = { onRuns: false, runsPage: "" };
 
 /** Whether the page was opened as a kiosk. */
 export const isKiosk = new URLSearchParams(location.search).has("kiosk");
 
 /**
- * Parses a URL's query into the state's `view`, `span`, `plot` and `runsPage`, and whether it is the Runs tab.
+ * Parses a URL's query into the state's `view`, `span`, `plot` and `runsPage`.
  * @param {string} search
  */
 function read(search) {
@@ -20,13 +19,18 @@ function read(search) {
   // starts no game.
   if (query.get("view") === "history") {
     for (const key of ["token", "kiosk", "size", "pages"]) query.delete(key);
-    return { view: "alarms", span: DEFAULTS.span, plot: String(query), ...NO_RUNS };
+    return { view: "alarms", span: DEFAULTS.span, plot: String(query), runsPage: null };
   }
   if (query.get("view") === "runs") {
     const page = new URLSearchParams([...query].filter(([key]) => ["run", "channel", "align"].includes(key)));
-    return { view: "alarms", span: DEFAULTS.span, plot: null, onRuns: true, runsPage: String(page) };
+    return { view: "alarms", span: DEFAULTS.span, plot: null, runsPage: String(page) };
   }
-  return { view: query.get("view") || DEFAULTS.view, span: query.get("span") || DEFAULTS.span, plot: null, ...NO_RUNS };
+  return {
+    view: query.get("view") || DEFAULTS.view,
+    span: query.get("span") || DEFAULTS.span,
+    plot: null,
+    runsPage: null,
+  };
 }
 
 /**
@@ -51,7 +55,7 @@ export function navigate(address) {
 
 function currentAddress() {
   const parts = [
-    state.onRuns
+    state.runsPage !== null
       ? ["view=runs", state.runsPage].filter(Boolean).join("&")
       : (state.plot ?? (state.view !== DEFAULTS.view && addressOf(state.view, state.span).slice(1))),
     state.rotate && new URLSearchParams({ rotate: state.rotate }),
@@ -69,15 +73,15 @@ function currentAddress() {
  */
 export function followAddress(link) {
   /** @param {ReturnType<typeof read>} place */
-  function show({ plot, onRuns, runsPage, ...place }) {
-    update({ ...place, plot, onRuns, runsPage, frozen: null });
+  function show({ plot, runsPage, ...place }) {
+    update({ ...place, plot, runsPage, frozen: null });
     if (isLinked()) link.send({ type: "view", ...place });
     else link.connect();
   }
 
   /** @param {ReturnType<typeof read>} place */
   function go(place) {
-    const keys = /** @type {const} */ (["view", "plot", "onRuns", "runsPage"]);
+    const keys = /** @type {const} */ (["view", "plot", "runsPage"]);
     if (keys.some((key) => place[key] !== state[key])) history.pushState(null, "", location.href);
     // If the daemon has refused the URL, drop its other parameters too, since one of them may be the cause.
     if (state.problem?.fix === "home") update({ rotate: null, size: null, wallPages: null });
@@ -85,12 +89,14 @@ export function followAddress(link) {
   }
 
   const opened = new URLSearchParams(location.search);
-  update({ ...read(location.search), rotate: opened.get("rotate"), size: opened.get("size") });
-  update({ wallPages: opened.get("pages") });
+  update({
+    ...read(location.search),
+    rotate: opened.get("rotate"),
+    size: opened.get("size"),
+    wallPages: opened.get("pages"),
+  });
   // Rewriting the URL also removes `?token=`, which has already set the cookie.
-  watch(["view", "span", "plot", "onRuns", "runsPage", "rotate", "size"], () =>
-    history.replaceState(null, "", currentAddress()),
-  );
+  watch(["view", "span", "plot", "runsPage", "rotate", "size"], () => history.replaceState(null, "", currentAddress()));
   addEventListener("popstate", () => show(read(location.search)));
   document.addEventListener("click", (event) => {
     const anchor = event.target instanceof Element && event.target.closest("a[href^='?']");

@@ -47,11 +47,12 @@ export async function getJson(path) {
  * Posts `body` as JSON.
  * @param {string} path
  * @param {object} body
+ * @param {RequestInit} [options]
  * @returns {Promise<any>} The answer's JSON.
  * @throws {RequestError}
  */
-export async function post(path, body) {
+export async function post(path, body, options) {
   const headers = { "content-type": "application/json" };
-  const response = await request(path, { method: "POST", headers, body: JSON.stringify(body) });
+  const response = await request(path, { method: "POST", headers, body: JSON.stringify(body), ...options });
   return (await response.json().catch(() => null)) ?? {};
 }

@@ -79,8 +79,7 @@ export function showText(element, text) {
 
 /**
  * Returns a function that renders a list in `parent`. Elements are reused by key from one call to the next, which
- * preserves
- * the focus and the text selection.
+ * preserves the focus and the text selection.
  * @template Item
  * @param {HTMLElement} parent
  * @param {(item: Item) => string | number} keyOf
@@ -153,4 +152,13 @@ export function intercept(type, listener) {
 export function suppress(event) {
   event.preventDefault();
   event.stopImmediatePropagation();
+}
+
+/**
+ * Whether a key was typed into a field or a dialog, or with a modifier, so that it is no shortcut of the page.
+ * @param {KeyboardEvent} event
+ */
+export function isTyping({ target, ctrlKey, metaKey, altKey }) {
+  const isInField = target instanceof Element && target.closest("input, select, textarea, dialog") !== null;
+  return ctrlKey || metaKey || altKey || isInField;
 }

@@ -36,6 +36,15 @@ export function number(value, decimals = null) {
 }
 
 /**
+ * Formats a number to at most `digits` significant digits.
+ * @param {number} value
+ * @param {number} digits
+ */
+export function significant(value, digits) {
+  return number(Number(value.toPrecision(digits)));
+}
+
+/**
  * Formats a value with its channel's decimals. A log scale gets an exponent, because fixed decimals would round small
  * values to zero.
  * @param {number | null} value
@@ -53,6 +62,19 @@ export function reading(value, channel) {
 export function withUnit(value, channel) {
   const text = reading(value, channel);
   return value !== null && channel?.unit ? `${text} ${channel.unit}` : text;
+}
+
+/**
+ * @param {string} label
+ * @param {string | null} unit
+ */
+export function titleWithUnit(label, unit) {
+  return unit ? `${label} (${unit})` : label;
+}
+
+/** @param {string} text */
+export function capitalized(text) {
+  return text.replace(/^./, (first) => first.toUpperCase());
 }
 
 /** @param {number} count */
@@ -102,6 +124,23 @@ export function formatDateTime(date) {
 }
 
 /**
+ * Formats a local time to the millisecond in the form of ISO 8601, as a `datetime-local` field takes it.
+ * @param {Date} date
+ */
+export function localIsoTime(date) {
+  return new Date(date.getTime() - date.getTimezoneOffset() * 60_000).toISOString().slice(0, -1);
+}
+
+/**
+ * Whether a channel's name or label contains what was typed into a filter.
+ * @param {{ name: string, label?: string | null }} channel
+ * @param {string} typed
+ */
+export function fitsFilter({ name, label }, typed) {
+  return `${name}\n${label ?? ""}`.toLowerCase().includes(typed.trim().toLowerCase());
+}
+
+/**
  * Lists a channel's alarm level, quality and other flags, the most urgent first. Returns "good" if there are none.
  * @param {Channel} channel
  */
@@ -133,6 +172,5 @@ export function csv(rows) {
  * @param {Date} date
  */
 export function fileName(extension, date) {
-  const local = new Date(date.getTime() - date.getTimezoneOffset() * 60_000);
-  return `blockgauge-${local.toISOString().slice(0, 19).replace(/[T:]/g, "-")}.${extension}`;
+  return `blockgauge-${localIsoTime(date).slice(0, 19).replace(/[T:]/g, "-")}.${extension}`;
 }

@@ -1,6 +1,6 @@
 // The WebSocket to the daemon. It reconnects with exponential backoff, and sets `state.link` to live, late or lost.
 
-import { request, RequestError } from "./api.js";
+import { getJson, request, RequestError } from "./api.js";
 import { Lag } from "./lag.js";
 import { COLUMNS } from "./screen/frame.js";
 import { holdsTiles, TileReceiver } from "./screen/tiles.js";
@@ -184,7 +184,7 @@ export class Link {
       // Only a WebSocket carries the wall.
       if (state.view === "wall") query.delete("view");
       await request(`screen.txt?${query}`);
-      const { full } = await (await request("api/bench")).json();
+      const { full } = await getJson("api/bench");
       if (full) return { title: "Too many viewers", text: "Blockgauge is full. Waiting for a free place…" };
       return { title: "Link lost", text: "Blockgauge answers, but its WebSocket does not. Does a proxy block it?" };
     } catch (error) {

@@ -1,7 +1,7 @@
 // Polls the HTTP API and stores each response in the state. Only the routes that the visible panel needs are polled.
 
-import { request } from "./api.js";
-import { isLinked, openChannel, openPanel, state, update, watch } from "./state.js";
+import { getJson } from "./api.js";
+import { isLinked, openChannel, openPanel, PANEL_KEYS, state, update, watch } from "./state.js";
 
 /** @typedef {"bench" | "channels" | "channel" | "commands" | "alarms" | "events" | "shelves" | "stats" | "runs" | "tally" | "pages" | "setup" | "tests"} Key */
 
@@ -77,9 +77,7 @@ async function poll(key, path) {
   clearTimeout(running.get(key)?.timer);
   const run = { path, timer: setTimeout(() => update({ outdated: markOverdue(key, true) }), OVERDUE_MS) };
   running.set(key, run);
-  const list = await request(path)
-    .then((response) => response.json())
-    .catch(() => null);
+  const list = await getJson(path).catch(() => null);
   if (running.get(key) !== run) return;
   clearTimeout(run.timer);
   run.timer = setTimeout(() => poll(key, path), POLLS[key].pause());
@@ -109,23 +107,6 @@ export async function refresh() {
 }
 
 export function startPolling() {
-  watch(
-    [
-      "link",
-      "status",
-      "bench",
-      "status",
-      "view",
-      "plot",
-      "onRuns",
-      "runsPage",
-      "runsQuery",
-      "panel",
-      "screenOnly",
-      "arranging",
-      "channels",
-    ],
-    startAndStop,
-  );
+  watch([...PANEL_KEYS, "link", "bench", "runsQuery", "channels"], startAndStop);
   document.addEventListener("visibilitychange", startAndStop);
 }

@@ -16,8 +16,8 @@
  * @property {string} view
  * @property {string} span
  * @property {string | null} plot The query of the History tab's address, while that tab is open.
- * @property {boolean} onRuns Whether the Runs tab is open.
- * @property {string} runsPage The rest of the Runs tab's address, which names the runs that are open.
+ * @property {string | null} runsPage The query of the Runs tab's address, which names any open runs, while that tab
+ * is open.
  * @property {string} runsFilter The query string that selects the runs of the summary.
  * @property {string} runsQuery The query string for `api/runs`.
  * @property {string | null} rotate
@@ -55,8 +55,7 @@ export const state = {
   view: "auto",
   span: "40s",
   plot: null,
-  onRuns: false,
-  runsPage: "",
+  runsPage: null,
   runsFilter: "",
   runsQuery: "",
   rotate: null,
@@ -120,6 +119,11 @@ export function isCurrent() {
   return state.link === "live" && !state.outdated;
 }
 
+/** Whether the panel's data must be marked as old. It is not while the page first connects. */
+export function isOutdated() {
+  return !isCurrent() && state.link !== "connecting";
+}
+
 /** Returns the name of the channel whose trend is on the screen, or null. */
 export function openChannel() {
   return state.view.startsWith("channel/") ? state.view.slice("channel/".length) : null;
@@ -130,10 +134,26 @@ export function isOnWall() {
   return state.view === "wall" && state.status?.showing !== "welcome";
 }
 
+/** Whether the History or the Runs tab takes the place of the screen. */
+export function isScreenReplaced() {
+  return state.plot !== null || state.runsPage !== null;
+}
+
+/** Whether a test is running. The picture's status says so first, but a full or lost WebSocket does not. */
+export function isTesting() {
+  return Boolean(state.status?.test || state.tests?.running);
+}
+
+/**
+ * The keys on which `openPanel` depends.
+ * @type {(keyof State)[]}
+ */
+export const PANEL_KEYS = ["view", "status", "plot", "runsPage", "panel", "screenOnly", "arranging"];
+
 /** Returns the id of the panel that belongs to the current view, or null while none is shown. */
 export function openPanel() {
   if (state.screenOnly || isOnWall()) return null;
-  if (state.onRuns) return "runs";
+  if (state.runsPage !== null) return "runs";
   if (!state.panel) return null;
   if (state.plot !== null) return "history";
   if (state.view === "alarms" || state.view === "sources") return state.view;

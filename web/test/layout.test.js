@@ -10,7 +10,7 @@ const PHONES = ["320x568", "375x553", "390x664", "568x280", "844x390", "720x1024
 const DESKTOPS = ["320x600", "1024x600", "1440x900"];
 const VIEWS = ["auto", "wall", "channel/oil", "history", "alarms", "runs", "sources", "game/invaders"];
 /** What must be in sight without scrolling, where it is shown at all. */
-const IN_SIGHT = "header :is(a, button, summary), #pad button, #test-abort";
+const IN_SIGHT = "header :is(a, button, summary), #pad button, #test-abort, #acknowledge, #commands button:first-child";
 
 /** Resizes the window, and waits until the screen has the columns that go with it. */
 async function resize(page, size) {
@@ -109,6 +109,15 @@ test("on a phone the picture fills nine tenths of a side, and upright its text i
       if (window.width < window.height) assert.ok(box.height / 25 >= 14, JSON.stringify({ size, box }));
     }
   }
+});
+
+test("on a phone, Start test is in sight above the sliders", async (t) => {
+  const bench = await startFullBench(t);
+  await bench.post("api/tests/abort", {});
+  const page = await bench.open("", PHONE);
+  await resize(page, "390x720");
+  await button(page, "Start test").waitFor();
+  assert.deepEqual(await page.evaluate(layoutFaults, "#test-start :is(input, button), #commands button"), []);
 });
 
 test("a channel's Save is in sight on a laptop", async (t) => {

@@ -3,7 +3,17 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { button, clickOn, downloadBy, lastStatus, screenText, startBench, until, UPRIGHT } from "./support/index.js";
+import {
+  button,
+  clickOn,
+  downloadBy,
+  lastStatus,
+  screenText,
+  startBench,
+  until,
+  untilReady,
+  UPRIGHT,
+} from "./support/index.js";
 
 const CONFIG = `record = "runs"\n[[channel]]\nname = "amps"\nunit = "A"\nalarm_high = 1.1\nstale_after = "1h"\n`;
 const ODD = `=<b onclick="x">SN/2</b> é`;
@@ -159,4 +169,26 @@ test("a press ends the verdict on every screen, but a watcher's only on their ow
   await clickOn(button(operator, "Dismiss"));
   await untilShowing(watcher, "page/");
   assert.doesNotMatch(await bench.text(), /PASS/);
+});
+
+test("Runs and History name a new alarm, and have a button but no key that acknowledges it", async (t) => {
+  const bench = await startBench(t, { config: CONFIG });
+  for (const view of ["runs", "history"]) {
+    const page = await bench.open(`?view=${view}`, UPRIGHT);
+    await bench.send(`amps:1\namps:2`);
+    const row = page.locator("#alarm-row canvas");
+    await row.waitFor();
+    const isLit = (canvas) => new Set(canvas.getContext("2d").getImageData(0, 0, canvas.width, 8).data).size > 4;
+    await until(() => row.evaluate(isLit), "the bottom row");
+    await untilReady(button(page, "Acknowledge"));
+    await page.keyboard.press("a");
+    await untilReady(button(page, "Acknowledge"));
+    assert.equal((await bench.get("api/alarms"))[0].acknowledged, false);
+    await clickOn(button(page, "Acknowledge"));
+    await button(page, "Acknowledge").waitFor({ state: "hidden" });
+    assert.equal((await bench.get("api/alarms"))[0].acknowledged, true);
+    await bench.send("amps:0");
+    await until(async () => (await bench.get("api/alarms")).length === 0, "the alarm to clear");
+    await page.close();
+  }
 });

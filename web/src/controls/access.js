@@ -1,6 +1,6 @@
 // Operator actions and the token dialog. Controls that change the bench are disabled without the token or a link.
 
-import { post, request, RequestError } from "../api.js";
+import { getJson, post, request, RequestError } from "../api.js";
 import { find, make, onClick, showText } from "../dom.js";
 import { refresh } from "../polling.js";
 import { isLinked, state, watch } from "../state.js";
@@ -75,8 +75,8 @@ export function mountAccess(link) {
     event.preventDefault();
     // The daemon answers a correct token with a cookie, which the browser then sends with every request.
     const unlocked = await request(`./?${new URLSearchParams({ token: input.value.trim() })}`)
-      .then(() => request("api/bench"))
-      .then(async (response) => (await response.json()).can_control)
+      .then(() => getJson("api/bench"))
+      .then((bench) => bench.can_control)
       .catch(() => false);
     showText(find("#token-error"), !unlocked && "Blockgauge did not accept that token.");
     if (!unlocked) return;

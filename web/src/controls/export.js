@@ -2,7 +2,7 @@
 //
 // The browser saves the file by itself, so that it can be of any size. The daemon is asked how far it has come.
 
-import { request } from "../api.js";
+import { getJson } from "../api.js";
 import { make, showText } from "../dom.js";
 
 /** @import { ExportProgress } from "../api-types.js" */
@@ -100,9 +100,7 @@ function createDialog() {
     for (let misses = 0; ;) {
       await new Promise((resolve) => setTimeout(resolve, POLL_MS));
       /** @type {ExportProgress | Error} */
-      const state = await request(`api/exports/${id}`)
-        .then((response) => response.json())
-        .catch((error) => error);
+      const state = await getJson(`api/exports/${id}`).catch((error) => error);
       if (followed !== id) return;
       if (state instanceof Error) {
         if (++misses === MOST_MISSES) return show({ stage: "failed", fraction: 0, error: state.message });

@@ -1,7 +1,7 @@
 // Keyboard shortcuts. A shortcut clicks its control, so it does nothing while that control is disabled.
 
-import { find } from "../dom.js";
-import { state } from "../state.js";
+import { find, isTyping } from "../dom.js";
+import { isScreenReplaced, state } from "../state.js";
 
 /** @type {Record<string, string | undefined>} */
 const CONTROLS = {
@@ -29,8 +29,9 @@ export function mountKeys({ turn, back }) {
   });
 
   document.addEventListener("keydown", (event) => {
-    if (event.defaultPrevented || event.ctrlKey || event.metaKey || event.altKey) return;
-    if (event.target instanceof Element && event.target.closest("input, select, dialog")) return;
+    if (event.defaultPrevented || isTyping(event)) return;
+    // Without the screen, a stray letter could acknowledge an alarm that nobody has looked at.
+    if (isScreenReplaced() && /^a$/i.test(event.key)) return;
     // A player who reaches for W, A, S and D must not acknowledge the alarm that has just paused the game.
     if (state.status?.game?.playing && /^[as]$/i.test(event.key)) return;
     const isArrow = event.key === "ArrowLeft" || event.key === "ArrowRight";

@@ -15,7 +15,7 @@ const isNarrow = matchMedia("(max-width: 30rem), (max-height: 30rem)");
 const isTouched = matchMedia("(pointer: coarse)");
 
 function tab() {
-  if (state.onRuns) return "runs";
+  if (state.runsPage !== null) return "runs";
   if (state.plot !== null) return "history";
   if (state.view === "alarms" || state.view === "sources") return state.view;
   return state.view.startsWith("game/") ? "games" : "gauges";
@@ -103,7 +103,7 @@ export function mountNavigation(link, go) {
   new ResizeObserver(() => requestAnimationFrame(listChoices)).observe(find("#choices"));
   addEventListener("resize", listChoices);
 
-  watch(["view", "span", "plot", "onRuns", "status", "keys"], () => {
+  watch(["view", "span", "plot", "runsPage", "status", "keys"], () => {
     if (onPages() || state.view === "wall") home = state.view;
     isFromWall = state.view === "wall" || (isFromWall && state.view !== "auto");
     for (const name of ["gauges", "history", "alarms", "runs", "sources", "games"])

@@ -2,9 +2,9 @@
 // selection it covers all that the plot shows.
 
 import { find, make, onClick, showText } from "../dom.js";
-import { number } from "../format.js";
+import { capitalized, significant, titleWithUnit } from "../format.js";
 import { drawChart, leastHeight } from "./figure.js";
-import { TRACE_COLORS } from "./colors.js";
+import { TRACE_COLORS, watchCanvas } from "./canvas.js";
 import { fetchSpectrum, fetchXy } from "./requests.js";
 import { formatDuration } from "./times.js";
 
@@ -23,8 +23,6 @@ const FIXED_AXES = [
   ["spectrum log", "Spectrum, log scale"],
 ];
 
-/** @type {(value: number, digits: number) => string} */
-const rounded = (value, digits) => number(Number(value.toPrecision(digits)));
 /** @type {(chosen: string[], name: string) => string} */
 const colorOf = (chosen, name) => `trace-${chosen.indexOf(name) % TRACE_COLORS}`;
 
@@ -37,7 +35,7 @@ const colorOf = (chosen, name) => `trace-${chosen.indexOf(name) % TRACE_COLORS}`
 async function spectrumChart(range, chosen, { isLog, band }) {
   const { channels } = await fetchSpectrum(range, chosen, band);
   const curves = channels.map(({ name, label, unit, hz, rms, peak_hz, peak_rms, error }) => {
-    const peak = peak_hz !== null && `strongest ${rounded(peak_hz, 5)} Hz, ${rounded(peak_rms ?? 0, 3)} RMS`;
+    const peak = peak_hz !== null && `strongest ${significant(peak_hz, 5)} Hz, ${significant(peak_rms ?? 0, 3)} RMS`;
     const note = error ? `no spectrum: ${error}` : peak || "no strongest frequency";
     return { label: label ?? name, unit: unit ?? "", note, color: colorOf(chosen, name), x: hz, y: rms, joined: true };
   });
@@ -52,8 +50,7 @@ async function xyChart(range, chosen, x) {
     const note = error ?? (points.x.every((value) => value === null) ? "no values at the same times" : "");
     return { label: label ?? name, unit: unit ?? "", note, color: colorOf(chosen, name), ...points };
   });
-  const title = response.label ?? x;
-  return { curves, axis: response.unit ? `${title} (${response.unit})` : title, scale: "fit" };
+  return { curves, axis: titleWithUnit(response.label ?? x, response.unit), scale: "fit" };
 }
 
 export class Analysis {
@@ -67,10 +64,13 @@ export class Analysis {
   /** @type {{ x: number, y: number, from: number | null } | null} */
   #pointer = null;
   #valueAt = (/** @type {number} */ left) => left;
-  /** What the chart is of, without and with its range. */
+  /** The kind of chart and its channels. A change removes the chart at once. */
   #subject = "";
+  /** The subject and the range of the last request. */
   #asked = "";
+  /** The options that the axis list has. */
   #options = "";
+  /** The earliest time for the next request. */
   #readyAt = 0;
 
   /** @param {Viewport} viewport */
@@ -84,11 +84,11 @@ export class Analysis {
     });
     onClick("#selection-spectrum", () => viewport.set({ spectrum: viewport.view.spectrum ?? "linear", x: null }));
     onClick("#figure-whole", () => (this.#band = null));
-    new ResizeObserver(() => this.draw()).observe(canvas);
+    watchCanvas(canvas, () => this.#draw());
     /** @type {(event: PointerEvent | null, from?: number | null) => void} */
     const point = (event, from = this.#pointer?.from ?? null) => {
       this.#pointer = event && { x: event.offsetX, y: event.offsetY, from };
-      this.draw();
+      this.#draw();
     };
     canvas.addEventListener("pointerdown", (event) => point(event, viewport.view.spectrum ? event.offsetX : null));
     canvas.addEventListener("pointermove", (event) => point(event));
@@ -107,7 +107,7 @@ export class Analysis {
     return this.#chart && this.#canvas;
   }
 
-  draw() {
+  #draw() {
     if (this.#chart && this.#canvas.clientWidth > 0)
       this.#valueAt = drawChart(this.#canvas, this.#chart, this.#pointer);
   }
@@ -158,17 +158,14 @@ export class Analysis {
   /** @type {(chart: Chart | null, failure?: string) => void} */
   #show(chart, failure = "") {
     this.#chart = chart;
-    showText(
-      find("#figure-note"),
-      failure.replace(/^./, (first) => first.toUpperCase()),
-    );
+    showText(find("#figure-note"), capitalized(failure));
     if (!chart) return this.#canvas.remove();
     if (!this.#canvas.isConnected) find("#figure").prepend(this.#canvas);
     find("#figure").style.setProperty("--least", `${leastHeight(chart)}px`);
     this.#canvas.ariaLabel = [chart.axis, ...chart.curves.map(({ label, note }) => `${label} ${note}`.trim())].join(
       "; ",
     );
-    this.draw();
+    this.#draw();
   }
 
   /** @param {HistoryCatalog} catalog */

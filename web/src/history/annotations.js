@@ -90,10 +90,11 @@ export function drawNotes(context, notes, { x, box, colors, row }) {
 export function drawBands(context, bands, { x, y, colors }) {
   /** A side without a limit is far off the plot. @type {(limit: number | null, side: number) => number} */
   const pixel = (limit, side) => (limit === null ? side * FAR : Math.max(-FAR, Math.min(FAR, y(limit))) || side * FAR);
-  const trace = (/** @type {number[][]} */ line) => (
-    context.beginPath(),
-    line.forEach(([x, y]) => context.lineTo(x, y))
-  );
+  /** @param {number[][]} line */
+  function trace(line) {
+    context.beginPath();
+    for (const [x, y] of line) context.lineTo(x, y);
+  }
   context.save();
   Object.assign(context, { fillStyle: colors.pass, strokeStyle: colors.pass, lineWidth: 1 });
   for (const { points } of bands) {
@@ -103,7 +104,10 @@ export function drawBands(context, bands, { x, y, colors }) {
     trace([...highs, ...[...lows].reverse()]);
     context.fill();
     context.globalAlpha = 0.55;
-    for (const line of [lows, highs]) (trace(line), context.stroke());
+    for (const line of [lows, highs]) {
+      trace(line);
+      context.stroke();
+    }
   }
   context.restore();
 }

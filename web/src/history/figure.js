@@ -1,6 +1,7 @@
 // Draws curves against a value instead of time: a spectrum, or channels against another channel.
 
-import { number } from "../format.js";
+import { significant, titleWithUnit } from "../format.js";
+import { prepareCanvas } from "./canvas.js";
 import { logTicks, valueTicks } from "./ticks.js";
 
 /** @import { Box } from "./types.js" */
@@ -68,9 +69,8 @@ export function leastHeight(/** @type {Chart} */ { curves }) {
  * @returns {(left: number) => number}
  */
 export function drawChart(canvas, chart, pointer) {
-  const { clientWidth: width, clientHeight: height } = canvas;
-  [canvas.width, canvas.height] = [Math.round(width * devicePixelRatio), Math.round(height * devicePixelRatio)];
   const context = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d", { alpha: false }));
+  const { width, height } = prepareCanvas(context, 12);
   const style = getComputedStyle(canvas);
   const color = (/** @type {string} */ name) => style.getPropertyValue(`--${name}`);
   /** @type {(text: string, x: number, y: number, ink: string, align?: CanvasTextAlign, room?: number) => number} */
@@ -79,8 +79,7 @@ export function drawChart(canvas, chart, pointer) {
     context.fillText(text, x, y, Math.max(1, room));
     return Math.min(room, context.measureText(text).width);
   }
-  context.scale(devicePixelRatio, devicePixelRatio);
-  Object.assign(context, { font: `12px ${style.fontFamily}`, textBaseline: "middle", fillStyle: color("bg") });
+  context.fillStyle = color("bg");
   context.fillRect(0, 0, width, height);
 
   const across = Math.max(1, width - LEFT - RIGHT);
@@ -96,7 +95,7 @@ export function drawChart(canvas, chart, pointer) {
     const long = [];
     for (const curve of curves) {
       const { label, unit, note, color } = curve;
-      const title = unit ? `${label} (${unit})` : label;
+      const title = titleWithUnit(label, unit);
       const end = LEFT + write(title, LEFT, top + LINE / 2 + 3, color, "left", across) + 8;
       if (context.measureText(note).width > width - RIGHT - end) long.push(curve);
       else write(note, end, top + LINE / 2 + 3, "ink");
@@ -116,8 +115,7 @@ export function drawChart(canvas, chart, pointer) {
     for (const [index, [line, ink]] of lines.entries())
       write(line, width - RIGHT - 4, box.top + 10 + index * 14, ink, "right");
     if (pointer && pointer.x >= LEFT && pointer.y >= box.top && pointer.y <= box.top + box.height) {
-      const short = (/** @type {number} */ value) => number(Number(value.toPrecision(4)));
-      reading = `${short(valueAt(pointer.x))}, ${short(scale.valueAt(pointer.y))} ${curves[0].unit}`;
+      reading = `${significant(valueAt(pointer.x), 4)}, ${significant(scale.valueAt(pointer.y), 4)} ${curves[0].unit}`;
       Object.assign(context, { fillStyle: color("accent"), globalAlpha: 0.14 });
       if (pointer.from !== null) context.fillRect(pointer.from, box.top, pointer.x - pointer.from, box.height);
       Object.assign(context, { fillStyle: color("ink"), globalAlpha: 0.6 });

@@ -3,8 +3,10 @@
 
 import { performAction } from "../controls/access.js";
 import { find, showText } from "../dom.js";
+import { capitalized } from "../format.js";
 import { isLinked, state, update, watch } from "../state.js";
 import { Analysis } from "./analysis.js";
+import { watchCanvas } from "./canvas.js";
 import { mountGestures } from "./gestures.js";
 import { lanesOf } from "./lanes.js";
 import { Loader } from "./loader.js";
@@ -99,8 +101,7 @@ class HistoryTab {
       isSelecting,
     });
     mountSearch(viewport, () => this.#catalog);
-    new ResizeObserver(() => this.#measure()).observe(this.#canvas);
-    new MutationObserver(() => this.#measure()).observe(document.documentElement, { attributeFilter: ["data-theme"] });
+    watchCanvas(this.#canvas, () => this.#measure());
     watch(["plot"], () => this.#open(state.plot));
     watch(["bench", "link"], () => (this.#isDirty = true));
     watch(["status"], () => {
@@ -152,7 +153,7 @@ class HistoryTab {
 
   /** @param {Error} error */
   #failed({ message }) {
-    [this.#failure, this.#isDirty] = [message.replace(/^./, (first) => first.toUpperCase()), true];
+    [this.#failure, this.#isDirty] = [capitalized(message), true];
   }
 
   #moved() {
@@ -169,7 +170,6 @@ class HistoryTab {
     if (this.#query === null) return;
     this.#plot.measure();
     this.#draw();
-    this.#analysis.draw();
   }
 
   #picture() {

@@ -1,8 +1,8 @@
 // The panel beside the plot: statistics of the selection, the channel chooser, and the events in the visible range.
 
 import { find, keyedList, make, onClick, setText, showText } from "../dom.js";
-import { number, formatCount } from "../format.js";
-import { TRACE_COLORS } from "./colors.js";
+import { fitsFilter, formatCount, number, significant, titleWithUnit } from "../format.js";
+import { TRACE_COLORS } from "./canvas.js";
 import { groupEvents, mostSevere } from "./event-groups.js";
 import { MAX_CHANNELS, addressOfMoment } from "./plot-view.js";
 import { fetchColumns, fetchStatistics } from "./requests.js";
@@ -52,9 +52,8 @@ export function mountChannelList(choose) {
   );
   return (catalog, chosen, values) => {
     const labels = new Map(catalog.channels.map(({ name, label }) => [name, label ?? name]));
-    const wanted = filter.value.trim().toLowerCase();
     const fitting = [...new Set([...labels.keys(), ...chosen])].filter((name) =>
-      `${name} ${labels.get(name)}`.toLowerCase().includes(wanted),
+      fitsFilter({ name, label: labels.get(name) }, filter.value),
     );
     const listed = fitting.filter((name, index) => index < CHANNELS_LISTED || chosen.includes(name));
     const isFull = chosen.length >= MAX_CHANNELS;
@@ -127,7 +126,7 @@ export function mountSelection() {
     const plots = response.channels.flatMap((channel) => [channel, ...channel.apart]);
     const made = plots.flatMap((channel) => {
       const { change } = channel;
-      const title = [channel.label ?? channel.name, channel.unit && `(${channel.unit})`].filter(Boolean).join(" ");
+      const title = titleWithUnit(channel.label ?? channel.name, channel.unit);
       const heading = make("th", { colSpan: 4, scope: "rowgroup" }, title);
       paint(heading, channels.indexOf(channel.name));
       const figures = [change, channel.min[0], channel.max[0], channel.mean].map((value) =>
@@ -137,7 +136,7 @@ export function mountSelection() {
       /** @type {(term: string, value?: number | null) => HTMLElement} */
       const spread = (term, value = null) => {
         // A deviation is often finer than the channel's decimals.
-        const text = value === null ? "–" : number(Number(value.toPrecision(5)));
+        const text = value === null ? "–" : significant(value, 5);
         return make("td", { colSpan: 2, title: own?.error ?? "" }, make("small", {}, `${term} `), text);
       };
       return [

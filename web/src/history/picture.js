@@ -1,7 +1,7 @@
 // Makes the picture that is saved: the canvases, and under them a key with each trace's whole name.
 
 import { make } from "../dom.js";
-import { TRACE_COLORS } from "./colors.js";
+import { TRACE_COLORS } from "./canvas.js";
 
 /** @import { Trace } from "./lanes.js" */
 

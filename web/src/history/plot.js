@@ -1,7 +1,7 @@
 // Draws the plot on a canvas. The legend and the axes are drawn there too, so that a saved picture is complete.
 
 import { drawBands, drawNotes, drawPeriods, heightAbove, shortened } from "./annotations.js";
-import { TRACE_COLORS, readColors } from "./colors.js";
+import { prepareCanvas, readColors, TRACE_COLORS } from "./canvas.js";
 import { ticksOf } from "./lanes.js";
 import { drawAlarms, drawCommands, drawFaultsAndThinning, drawLimits, drawOtherUnits, fillRanges } from "./marks.js";
 import { lastPoint, pointAt } from "./series.js";
@@ -69,19 +69,13 @@ export class Plot {
 
   /** Reads the canvas's size and the theme's colours again. */
   measure() {
-    const { canvas } = this.#context;
-    const { clientWidth: width, clientHeight: height } = canvas;
-    this.#size = { width, height };
+    const { width, height } = (this.#size = prepareCanvas(this.#context, 12));
     this.area = {
       ...this.area,
       width: Math.max(1, width - this.area.left - RIGHT_MARGIN),
       height: height - AXIS_HEIGHT,
     };
-    [canvas.width, canvas.height] = [Math.round(width * devicePixelRatio), Math.round(height * devicePixelRatio)];
-    const style = getComputedStyle(canvas);
-    this.#colors = readColors(canvas);
-    this.#context.scale(devicePixelRatio, devicePixelRatio);
-    Object.assign(this.#context, { font: `12px ${style.fontFamily}`, textBaseline: "middle" });
+    this.#colors = readColors(this.#context.canvas);
   }
 
   /** @param {Scene} scene */

@@ -1,6 +1,7 @@
 // The search field, which jumps to the next moment at which an expression turns true.
 
 import { find, showText } from "../dom.js";
+import { capitalized } from "../format.js";
 import { fetchFound } from "./requests.js";
 import { formatDay, formatTime, rfc3339 } from "./times.js";
 
@@ -53,6 +54,6 @@ export function mountSearch(viewport, catalog) {
   });
   find("#plot-search").addEventListener("submit", (event) => {
     event.preventDefault();
-    search().catch(({ message }) => showText(note, `${message[0].toUpperCase()}${message.slice(1)}`));
+    search().catch(({ message }) => showText(note, capitalized(message)));
   });
 }

@@ -2,7 +2,7 @@
 
 import { openExport } from "../controls/export.js";
 import { download, find, make, onClick } from "../dom.js";
-import { fileName, formatDateTime } from "../format.js";
+import { fileName, formatDateTime, localIsoTime } from "../format.js";
 import { state, watch } from "../state.js";
 import { clampSpan } from "./plot-view.js";
 import { queryOf } from "./requests.js";
@@ -72,8 +72,6 @@ export function mountToolbar(viewport, picture, showAll, isKnown) {
     p: follow,
     s: savePicture,
     z: zoomToSelection,
-    // Disable the Acknowledge shortcut, because this tab does not show the alarms that it would acknowledge.
-    a: () => {},
   };
   keys["="] = keys["+"];
   /** @param {KeyboardEvent} event */
@@ -99,6 +97,6 @@ export function mountToolbar(viewport, picture, showAll, isKnown) {
     lanes.value = view.lanes;
     if (document.activeElement === time) return;
     const middle = new Date(viewport.timeAt(view.end === null ? 1 : 0.5));
-    time.value = new Date(middle.getTime() - middle.getTimezoneOffset() * MINUTE).toISOString().slice(0, 16);
+    time.value = localIsoTime(middle).slice(0, 16);
   };
 }

@@ -1,6 +1,6 @@
 // The alarm actions that the alarm list and the channel panel share: shelve, unshelve and forget.
 
-import { request } from "../api.js";
+import { getJson } from "../api.js";
 import { performAction } from "../controls/access.js";
 import { askUser } from "../controls/dialogs.js";
 import { refresh } from "../polling.js";
@@ -56,9 +56,7 @@ export async function shelve(channel) {
 /** @param {string} name */
 async function describeForgetting(name) {
   /** @type {Channel[]} */
-  const [channel] = await request(`api/channels?${new URLSearchParams({ name })}`)
-    .then((response) => response.json())
-    .catch(() => []);
+  const [channel] = await getJson(`api/channels?${new URLSearchParams({ name })}`).catch(() => []);
   const { expr, pinned, required } = channel?.keys ?? {};
   if (expr && !state.bench?.replay)
     return "It is computed, so it is removed from the set-up, with its limits. Undo brings it back.";

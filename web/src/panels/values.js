@@ -2,7 +2,7 @@
 
 import { addressOf } from "../address.js";
 import { download, find, keyedList, make, onClick, setText, showText } from "../dom.js";
-import { statusText, csv, fileName, reading, formatCount } from "../format.js";
+import { csv, fileName, fitsFilter, formatCount, reading, statusText } from "../format.js";
 import { isCurrent, openPanel, state, watch } from "../state.js";
 
 /** @import { Channel } from "../api-types.js" */
@@ -83,9 +83,9 @@ export function mountValues() {
 
   function show() {
     if (openPanel() !== "values" || !state.channels) return;
-    const wanted = filter.value.trim().toLowerCase();
-    const found = state.channels.filter(({ name, label, hidden, level }) =>
-      wanted ? `${name}\n${label ?? ""}`.toLowerCase().includes(wanted) : !hidden || level,
+    const wanted = filter.value.trim();
+    const found = state.channels.filter((channel) =>
+      wanted ? fitsFilter(channel, wanted) : !channel.hidden || channel.level,
     );
     showRows(found.slice(0, limit));
     filter.hidden = state.channels.length < FILTER_FROM && !wanted;

@@ -1,6 +1,6 @@
 // The keys and labels of a source whose values are words, each with a button that makes a state channel of it.
 
-import { request } from "../api.js";
+import { getJson } from "../api.js";
 import { controlButton, performAction } from "../controls/access.js";
 import { toast } from "../controls/dialogs.js";
 import { keyedList, make, setText } from "../dom.js";
@@ -34,7 +34,7 @@ function withWords(states, words) {
 async function addStates(channel, words) {
   let found;
   try {
-    [found] = await (await request(`api/channels?${new URLSearchParams({ name: channel })}`)).json();
+    [found] = await getJson(`api/channels?${new URLSearchParams({ name: channel })}`);
   } catch (error) {
     return toast(`Failed: ${/** @type {Error} */ (error).message}`, "failed");
   }

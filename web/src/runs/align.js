@@ -3,9 +3,9 @@
 // An alignment is written as in the URL: "", `step:NAME`, `command:NAME` or `when:EXPRESSION`.
 
 import { find, make } from "../dom.js";
-import { fetchRun } from "./requests.js";
+import { fetchTrigger } from "./requests.js";
 
-/** @import { RunOutline, RunTrigger } from "../api-types.js" */
+/** @import { RunOutline } from "../api-types.js" */
 
 /** @param {string} alignment */
 const parse = (alignment) => /** @type {string[]} */ (/^(\w*):?(.*)$/s.exec(alignment)).slice(1);
@@ -23,9 +23,7 @@ export async function offsetOf(alignment, id, reference, { steps, commands }) {
   if (text === "") return 0;
   if (kind !== "when")
     return (kind === "step" ? steps : commands).find(({ name }) => name === text)?.elapsed_ms ?? null;
-  /** @type {RunTrigger} */
-  const trigger = await fetchRun(id, reference, "/trigger", `when=${encodeURIComponent(text)}`);
-  return trigger.elapsed_ms;
+  return (await fetchTrigger(id, reference, text)).elapsed_ms;
 }
 
 /**

@@ -1,7 +1,7 @@
 // A small chart on a canvas, with a value axis and limits. It redraws itself when its size or the theme changes.
 
 import { make } from "../dom.js";
-import { readColors } from "../history/colors.js";
+import { prepareCanvas, readColors, watchCanvas } from "../history/canvas.js";
 import { valueTicks } from "../history/ticks.js";
 
 /** @import { Box, Colors } from "../history/types.js" */
@@ -30,18 +30,16 @@ export function scaleFor(values, limits) {
 }
 
 /**
- * Strokes a dashed limit through `points`. A point that is null breaks the line.
- * @param {Frame} frame
- * @param {([number, number] | null)[]} points Each is a pixel column and a value.
+ * Strokes a dashed line at `limit`, if there is one, from the pixel column `left` to `right`.
+ * @type {(frame: Frame, limit: number | null, left: number, right: number) => void}
  */
-export function drawLimit({ context, colors, y }, points) {
+export function drawLimit({ context, colors, y }, limit, left, right) {
+  if (limit === null) return;
   context.save();
   Object.assign(context, { strokeStyle: colors.alarm, lineWidth: 1, globalAlpha: 0.85 });
   context.setLineDash([4, 4]);
   context.beginPath();
-  for (const [index, point] of points.entries()) {
-    if (point) context[points[index - 1] ? "lineTo" : "moveTo"](point[0], Math.round(y(point[1])) + 0.5);
-  }
+  for (const x of [left, right]) context.lineTo(x, Math.round(y(limit)) + 0.5);
   context.stroke();
   context.restore();
 }
@@ -51,10 +49,8 @@ export class Chart {
   /** @type {{ scale: { low: number, high: number }, paint: (frame: Frame) => void } | null} */
   #content = null;
 
-  /** A change of theme is noticed by a CSS transition of the colour, which needs no clean-up when the chart goes. */
   constructor() {
-    new ResizeObserver(() => this.draw()).observe(this.canvas);
-    this.canvas.addEventListener("transitionend", () => this.draw());
+    watchCanvas(this.canvas, () => this.draw());
   }
 
   /**
@@ -68,14 +64,11 @@ export class Chart {
 
   draw() {
     const { canvas } = this;
-    const { clientWidth: width, clientHeight: height } = canvas;
-    if (!this.#content || width === 0) return;
+    if (!this.#content || canvas.clientWidth === 0) return;
     const { low, high } = this.#content.scale;
-    [canvas.width, canvas.height] = [Math.round(width * devicePixelRatio), Math.round(height * devicePixelRatio)];
     const context = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
     const colors = readColors(canvas);
-    context.scale(devicePixelRatio, devicePixelRatio);
-    Object.assign(context, { font: `11px ${getComputedStyle(canvas).fontFamily}`, textBaseline: "middle" });
+    const { width, height } = prepareCanvas(context, 11);
     const ticks = valueTicks(low, high, Math.max(2, Math.floor(height / 42)));
     const left = Math.ceil(Math.max(30, ...ticks.map(({ label }) => context.measureText(label).width))) + 8;
     const box = { left, top: TOP, width: width - left, height: height - TOP - BOTTOM };

@@ -1,7 +1,7 @@
 // Tables with a column for each run, in which each value is followed by its difference from the first run's.
 
 import { make } from "../dom.js";
-import { formatCount } from "../format.js";
+import { formatCount, titleWithUnit } from "../format.js";
 import { formatterFor, limitsText, measurementTitle, runTitle } from "./words.js";
 
 /** @import { HistoryPlot, RunRecord } from "../api-types.js" */
@@ -65,7 +65,7 @@ function rowElement({ title, low, high, cells }, count, hasLimits) {
   const reference = all[0]?.value ?? null;
   const values = all.map((cell, index) => {
     const [value, isAlike] = [cell?.value ?? null, cell?.unit === unit];
-    // A value that passed speaks for itself.
+    // Only a check that has no value says PASS.
     const word = cell?.result === "unjudged" || (cell?.result === "pass" && value !== null) ? "" : (cell?.result ?? "");
     const number = value === null && word ? "" : [format(value), !isAlike && cell?.unit].filter(Boolean).join(" ");
     const element = make(
@@ -80,7 +80,7 @@ function rowElement({ title, low, high, cells }, count, hasLimits) {
     return element;
   });
   const limits = hasLimits ? [make("td", { className: "detail" }, limitsText({ low, high }))] : [];
-  return make("tr", {}, make("th", { scope: "row" }, unit ? `${title} (${unit})` : title), ...limits, ...values);
+  return make("tr", {}, make("th", { scope: "row" }, titleWithUnit(title, unit)), ...limits, ...values);
 }
 
 /** @type {(table: HTMLElement, heading: string, rows: Row[], runs: RunRecord[]) => void} */

@@ -1,16 +1,17 @@
 // The Make envelope dialog. It previews the bands of the ticked runs, and the past runs that they would have failed.
 
-import { RequestError, getJson, post, request } from "../api.js";
+import { getJson, post, RequestError } from "../api.js";
 import { make, setText, showText } from "../dom.js";
-import { number, parseNumber, plural } from "../format.js";
+import { number, parseNumber, plural, significant } from "../format.js";
 import { note, text } from "../setup/fields.js";
 import { openForm } from "../setup/form.js";
 import { reword } from "../setup/wording.js";
 import { bandChart } from "./band-chart.js";
+import { fetchOutline, fetchRun } from "./requests.js";
 import { addSelectionAction, tick } from "./selection.js";
-import { addressOfRuns, runTitle } from "./words.js";
+import { addressOfRuns, runTitle, STEP_CHANNEL } from "./words.js";
 
-/** @import { EnvelopeOutcome, EnvelopePreview, Run, RunOutline, RunRecord } from "../api-types.js" */
+/** @import { EnvelopeOutcome, EnvelopePreview, Run, Tests } from "../api-types.js" */
 
 const CHANNELS_AT_FIRST = 3;
 const CHANNELS_OFFERED = 60;
@@ -25,11 +26,9 @@ function objection(runs) {
   return runs.some(({ test }) => test !== runs[0].test) && "Tick runs of one test only";
 }
 
-/** @type {(body: object, abort: AbortSignal) => Promise<EnvelopeOutcome>} */
-async function submit(body, abort) {
-  const signal = AbortSignal.any([abort, AbortSignal.timeout(TIMEOUT_MS)]);
-  const headers = { "content-type": "application/json" };
-  return (await request("api/envelopes", { method: "POST", headers, body: JSON.stringify(body), signal })).json();
+/** @type {(body: object, ...aborts: AbortSignal[]) => Promise<EnvelopeOutcome>} */
+function submit(body, ...aborts) {
+  return post("api/envelopes", body, { signal: AbortSignal.any([...aborts, AbortSignal.timeout(TIMEOUT_MS)]) });
 }
 
 /** @param {EnvelopePreview} preview */
@@ -56,7 +55,7 @@ function trialList({ trials, untried }) {
 function previewOf({ channels, warnings, preview }, labels) {
   if (!preview) return [];
   const figures = channels.map(({ channel, unit, margin, slack }) => {
-    const width = `± ${number(Number(margin.toPrecision(3)))} ${unit ?? ""}`.trim();
+    const width = `± ${significant(margin, 3)} ${unit ?? ""}`.trim();
     const time = slack < 1 ? `${number(Math.round(slack * 1e4) / 10)} ms` : `${number(slack)} s`;
     const name = labels.get(channel) ?? channel;
     const chart = bandChart(preview.bands.filter((band) => band.channel === channel));
@@ -106,21 +105,20 @@ function openEnvelope(runs) {
   }
 
   async function preview() {
-    const outcome = chosen.size > 0 && (await submit({ ...body(), preview: true }, pending.signal));
+    const { signal } = pending;
+    const outcome = chosen.size > 0 && (await submit({ ...body(), preview: true }, signal));
+    if (signal.aborted) return;
     result.replaceChildren(...(outcome ? previewOf(outcome, labels) : []));
   }
 
   async function load() {
-    /** @type {[RunRecord, RunOutline, { tests: { name: string, envelope: string | null }[] }]} */
-    const [record, outline, { tests }] = await Promise.all([
-      getJson(`api/runs/${encodeURIComponent(runs[0].id)}`),
-      getJson(`api/runs/${encodeURIComponent(runs[0].id)}/outline`),
-      getJson("api/tests"),
-    ]);
+    /** @type {Promise<Tests>} */
+    const listing = getJson("api/tests");
+    const [record, outline, { tests }] = await Promise.all([fetchRun(runs[0].id), fetchOutline(runs[0].id), listing]);
     const present = tests.find(({ name }) => name === test)?.envelope;
     showText(replaces, present && "It replaces the test's present envelope.");
     remover.hidden = !present;
-    for (const { name, label } of outline.channels) if (name !== "test.step") labels.set(name, label ?? name);
+    for (const { name, label } of outline.channels) if (name !== STEP_CHANNEL) labels.set(name, label ?? name);
     const offered = [...new Set([...record.channels, ...labels.keys()])].filter((name) => labels.has(name));
     for (const name of offered.slice(0, CHANNELS_AT_FIRST)) chosen.add(name);
     picker.append(...offered.slice(0, CHANNELS_OFFERED).map(toggle));
@@ -156,13 +154,16 @@ function openEnvelope(runs) {
     action: "Make envelope",
     content: [lead, picker, tolerances, status, result, replaces],
     fields: () => fields,
-    save: () => submit(body(), new AbortController().signal).then(() => tick(runs, false)),
+    save: () => submit(body()).then(() => tick(runs, false)),
     remove: () => post("api/envelopes/remove", { test }),
   });
   const remover = /** @type {HTMLElement} */ (dialog.querySelector(".remove"));
   setText(remover, "Remove the present one");
   remover.hidden = replaces.hidden = true;
-  dialog.addEventListener("close", () => (clearTimeout(timer), pending.abort()));
+  dialog.addEventListener("close", () => {
+    clearTimeout(timer);
+    pending.abort();
+  });
   showText(status, "Reading the recordings…");
   void attempt(load);
 }

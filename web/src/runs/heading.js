@@ -4,8 +4,7 @@ import { harmlessButton } from "../controls/access.js";
 import { openExport } from "../controls/export.js";
 import { factList, make } from "../dom.js";
 import { formatCount, formatDateTime } from "../format.js";
-import { durationText } from "./table.js";
-import { addressOfRuns, runTitle, verdictWord } from "./words.js";
+import { addressOfRuns, durationText, runTitle, verdictWord } from "./words.js";
 
 /** @import { RunRecord } from "../api-types.js" */
 

@@ -4,7 +4,7 @@
 import { navigate } from "../address.js";
 import { getJson } from "../api.js";
 import { factList, find, keyedList, make, onClick, setText, showText } from "../dom.js";
-import { formatCount, formatDateTime, number } from "../format.js";
+import { capitalized, formatCount, formatDateTime, number, significant, titleWithUnit } from "../format.js";
 import { UnitChart } from "./unit-chart.js";
 import { addressOfRuns, formatterFor, limitsText, measurementTitle } from "./words.js";
 
@@ -54,7 +54,7 @@ function card(choose) {
     const { cpk, ppk, stddev, unit } = data;
     format = formatterFor([data.min, data.mean, data.max], [data.low, data.high]);
     const name = [namesTest && data.test, measurementTitle({ ...data, at: null })].filter(Boolean).join(" · ");
-    setText(title, unit ? `${name} (${unit})` : name);
+    setText(title, titleWithUnit(name, unit));
     showChoices(choices.map(({ summary }) => String(summary.at)));
     [at.hidden, at.value] = [data.at === null, String(data.at)];
     showText(grade, cpk !== null && `Cpk ${number(cpk, 2)}`);
@@ -64,12 +64,12 @@ function card(choose) {
     showFacts({
       Units: formatCount(data.count),
       Mean: format(data.mean),
-      σ: stddev !== null && number(Number(stddev.toPrecision(3))),
+      σ: stddev !== null && significant(stddev, 3),
       Limits: limitsText(data),
       Ppk: ppk !== null && number(ppk, 2),
     });
     const remarks = [data.caveat, data.limits_changed && "the limits have changed, and the latest are used"];
-    showText(remark, remarks.flatMap((text) => (text ? `${text[0].toUpperCase()}${text.slice(1)}.` : [])).join(" "));
+    showText(remark, remarks.flatMap((text) => (text ? `${capitalized(text)}.` : [])).join(" "));
     chart.canvas.ariaLabel = `${name} over the units, from ${format(data.min)} to ${format(data.max)}`;
     chart.show(data);
   }
@@ -89,7 +89,11 @@ export function mountMeasurements(failed) {
   const showCards = keyedList(
     find("#measurement-cards"),
     (/** @type {Card} */ { key }) => key,
-    ({ key }) => card((at) => (chosen.set(key, at), void load())),
+    ({ key }) =>
+      card((at) => {
+        chosen.set(key, at);
+        void load();
+      }),
   );
 
   async function load() {
@@ -120,7 +124,10 @@ export function mountMeasurements(failed) {
     );
   }
 
-  onClick("#measurements-more", () => ((limit = Math.min(MOST_CARDS, 2 * limit)), load()));
+  onClick("#measurements-more", () => {
+    limit = Math.min(MOST_CARDS, 2 * limit);
+    void load();
+  });
   return (measurements, filter) => {
     [groups, query] = [new Map(), filter];
     for (const [index, summary] of measurements.entries()) {

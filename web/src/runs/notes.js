@@ -4,13 +4,10 @@ import { post } from "../api.js";
 import { harmlessButton, performAction } from "../controls/access.js";
 import { askUser } from "../controls/dialogs.js";
 import { find, keyedList, make, setText, showText } from "../dom.js";
-import { formatDateTime } from "../format.js";
-import { MINUTE, parseTime, rfc3339 } from "../history/times.js";
+import { formatDateTime, localIsoTime } from "../format.js";
+import { parseTime, rfc3339 } from "../history/times.js";
 
 /** @import { Note } from "../api-types.js" */
-
-/** @param {number} time */
-const localText = (time) => new Date(time - new Date(time).getTimezoneOffset() * MINUTE).toISOString().slice(0, 23);
 
 /**
  * Asks for a note's text and saves it. The dialog stays open if that fails, so that nothing typed is lost.
@@ -22,7 +19,7 @@ export function askForNote({ run, title, time }) {
   const [text, moment] = [find("#note textarea", HTMLTextAreaElement), find("#note input", HTMLInputElement)];
   setText(find("#note-title"), title ? `Add a note to ${title}` : "Add a note");
   showText(find("#note-error"), "");
-  moment.value = time === undefined ? "" : localText(time);
+  moment.value = time === undefined ? "" : localIsoTime(new Date(time));
   find("#note label").hidden = moment.disabled = time === undefined;
   const offered = moment.value;
   let isSaving = false;

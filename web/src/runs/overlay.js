@@ -1,17 +1,17 @@
 // Plots runs over one another with the History tab's loader and plot. Its times count from where they are aligned.
 
-import { number } from "../format.js";
+import { number, titleWithUnit } from "../format.js";
+import { watchCanvas } from "../history/canvas.js";
 import { mountGestures } from "../history/gestures.js";
 import { lanesOf } from "../history/lanes.js";
 import { Loader } from "../history/loader.js";
 import { clampSpan } from "../history/plot-view.js";
 import { Plot } from "../history/plot.js";
-import { queryOf } from "../history/requests.js";
 import { parseTime } from "../history/times.js";
-import { fetchRun } from "./requests.js";
+import { fetchRunColumns } from "./requests.js";
 import { runTitle } from "./words.js";
 
-/** @import { HistoryPlot, PlottedBand, RunOutline, RunRecord } from "../api-types.js" */
+/** @import { PlottedBand, RunOutline, RunRecord } from "../api-types.js" */
 /** @import { Lane } from "../history/lanes.js" */
 /** @import { Scene } from "../history/plot.js" */
 /** @import { Series } from "../history/series.js" */
@@ -26,11 +26,9 @@ import { runTitle } from "./words.js";
 const MOST_COMMANDS = 40;
 /** With less room for each run, the legend has only values. The cards above the plot give the runs' colours. */
 const LEGEND_ENTRY_PIXELS = 170;
+/** After a failure the plot is redrawn this much later, which makes the loader try again. */
+const RETRY_MS = 1500;
 const NO_EVENTS = { events: [], alarms: [], truncated: false };
-
-/** @type {(run: AlignedRun, range: TimeRange, channels: string[], columns: number) => Promise<HistoryPlot>} */
-export const fetchRunColumns = ({ run, reference }, range, channels, columns) =>
-  fetchRun(run.id, reference, "/plot", `${queryOf(range, channels)}&columns=${columns}`);
 
 /**
  * Converts a range of the overlay to one run's clock times.
@@ -87,14 +85,24 @@ export class Overlay {
     mountGestures(canvas, this.#plot, {
       pan: (fractions) => this.#moveTo(this.#timeAt(fractions), this.#timeAt(1 + fractions)),
       zoom: (factor, around) => this.zoom(factor, around),
-      point: (fraction) => ((this.#pointer = fraction), this.redraw()),
+      point: (fraction) => this.#point(fraction),
       select: () => {},
-      tap: (fraction) => (([this.#pointer, this.marked] = [fraction, this.#timeAt(fraction)]), this.redraw()),
+      tap: (fraction) => {
+        this.marked = this.#timeAt(fraction);
+        this.#point(fraction);
+      },
       isSelecting: () => false,
     });
-    const measure = () => (this.#plot.measure(), this.#draw());
-    new ResizeObserver(measure).observe(canvas);
-    new MutationObserver(measure).observe(document.documentElement, { attributeFilter: ["data-theme"] });
+    watchCanvas(canvas, () => {
+      this.#plot.measure();
+      this.#draw();
+    });
+  }
+
+  /** @param {number | null} fraction */
+  #point(fraction) {
+    this.#pointer = fraction;
+    this.redraw();
   }
 
   /** @param {AlignedRun[]} runs */
@@ -106,8 +114,12 @@ export class Overlay {
         this.#listener.failed(null);
         this.redraw();
       };
+      const failed = (/** @type {Error} */ error) => {
+        this.#listener.failed(error);
+        setTimeout(() => this.redraw(), RETRY_MS);
+      };
       const loader = new Loader(
-        { loaded, failed: (error) => (this.#listener.failed(error), setTimeout(() => this.redraw(), 1500)) },
+        { loaded, failed },
         {
           columns: (range, channels, count) => fetchRunColumns(aligned, range, channels, count),
           events: async () => NO_EVENTS,
@@ -166,7 +178,11 @@ export class Overlay {
   }
 
   redraw() {
-    if (this.#frame === 0) this.#frame = requestAnimationFrame(() => ((this.#frame = 0), this.#draw()));
+    if (this.#frame !== 0) return;
+    this.#frame = requestAnimationFrame(() => {
+      this.#frame = 0;
+      this.#draw();
+    });
   }
 
   #draw() {
@@ -196,7 +212,7 @@ export class Overlay {
       return { color, points, series: { ...series, channel, limits: color === 0 ? series.limits : [] } };
     });
     const { label, name, unit } = lane.traces[0].series.channel;
-    return { ...lane, traces, title: unit ? `${label ?? name} (${unit})` : (label ?? name) };
+    return { ...lane, traces, title: titleWithUnit(label ?? name, unit) };
   }
 
   /** @returns {Scene} The steps and commands are those of the first run. */

@@ -9,6 +9,7 @@ import { state, update, watch } from "../state.js";
 import { mountMeasurements } from "./measurements.js";
 import { MAX_COMPARED } from "./page.js";
 import { mountEnvelope } from "./envelope.js";
+import { fetchOutline } from "./requests.js";
 import { addSelectionAction, mountSelection, tickedRuns, watchSelection } from "./selection.js";
 import { mountTable } from "./table.js";
 import { addressOfRuns } from "./words.js";
@@ -96,12 +97,15 @@ export function mountOverview() {
   const prepared = new Set();
   watchSelection(() => {
     for (const { id } of tickedRuns().length <= MAX_COMPARED ? tickedRuns() : []) {
-      if (!prepared.has(id)) getJson(`api/runs/${encodeURIComponent(id)}/outline`).catch(() => {});
+      if (!prepared.has(id)) fetchOutline(id).catch(() => {});
       prepared.add(id);
     }
   });
   mountEnvelope();
-  const showTable = mountTable((key) => ((sort = key), list(limit)));
+  const showTable = mountTable((key) => {
+    sort = key;
+    list(limit);
+  });
   watch(["runs", "tally"], () => {
     const { runs, tally } = state;
     if (!runs || !tally) return;

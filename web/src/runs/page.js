@@ -2,18 +2,19 @@
 
 import { RequestError } from "../api.js";
 import { find, keyedList, make, onClick, showText } from "../dom.js";
+import { capitalized, fitsFilter } from "../format.js";
 import { MAX_CHANNELS, addressOfMoment } from "../history/plot-view.js";
 import { state, update, watch } from "../state.js";
 import { mountAlignment, offsetOf } from "./align.js";
 import { channelRows, measurementRows, showDifferences } from "./differences.js";
 import { runHeading } from "./heading.js";
 import { askForNote, noteList } from "./notes.js";
-import { Overlay, fetchRunColumns, rangeIn } from "./overlay.js";
-import { fetchRun } from "./requests.js";
+import { Overlay, rangeIn } from "./overlay.js";
+import { fetchOutline, fetchRun, fetchRunColumns } from "./requests.js";
 import { showSweeps } from "./sweeps.js";
-import { runTitle, withDistinctNames } from "./words.js";
+import { runTitle, STEP_CHANNEL, withDistinctNames } from "./words.js";
 
-/** @import { RunChannel, RunOutline, RunRecord } from "../api-types.js" */
+/** @import { RunChannel, RunRecord } from "../api-types.js" */
 /** @import { AlignedRun } from "./overlay.js" */
 
 export const MAX_COMPARED = 8;
@@ -22,7 +23,7 @@ const CHANNELS_OFFERED = 40;
 const RETRY_MS = 1000;
 const FIGURES_DEBOUNCE_MS = 200;
 
-const query = () => new URLSearchParams(state.runsPage);
+const query = () => new URLSearchParams(state.runsPage ?? "");
 
 /** @type {(key: string, values: string[]) => void} */
 function setInAddress(key, values) {
@@ -92,14 +93,14 @@ class RunPage {
     const [reference] = ids;
     try {
       if (this.#aligned.length === 0) say("Reading the recording…");
-      /** @type {RunRecord[]} */
       const runs = withDistinctNames(await Promise.all(ids.map((id) => fetchRun(id, reference))));
       if (!isWanted()) return;
       if (JSON.stringify(runs) !== JSON.stringify(this.#runs)) this.#showRuns(runs);
-      if (runs.some(({ verdict }) => verdict === null))
-        return (say("The plot follows when the run has been judged."), retry());
-      /** @type {RunOutline[]} */
-      const outlines = await Promise.all(ids.map((id) => fetchRun(id, reference, "/outline")));
+      if (runs.some(({ verdict }) => verdict === null)) {
+        say("The plot follows when the run has been judged.");
+        return retry();
+      }
+      const outlines = await Promise.all(ids.map((id) => fetchOutline(id, reference)));
       if (!isWanted()) return;
       this.#showAlignment(alignment, outlines);
       let problem = "";
@@ -117,7 +118,7 @@ class RunPage {
       if (!(error instanceof RequestError)) throw error;
       // The first plot of a long recording takes more time than one request may.
       if (error.isUnanswered) retry();
-      else say(error.message.replace(/^./, (first) => first.toUpperCase()));
+      else say(capitalized(error.message));
     }
   }
 
@@ -149,15 +150,13 @@ class RunPage {
     );
     const worstFirst = new Set([...this.#runs.flatMap(({ channels }) => channels), ...all.keys()]);
     // The ribbon above the plot already shows the steps.
-    const usual = [...worstFirst].filter((name) => name !== "test.step").slice(0, CHANNELS_AT_FIRST);
+    const usual = [...worstFirst].filter((name) => name !== STEP_CHANNEL).slice(0, CHANNELS_AT_FIRST);
     const chosen = query().has("channel") ? [...new Set(query().getAll("channel"))] : usual;
     this.#channels = chosen.filter((name) => all.has(name)).slice(0, MAX_CHANNELS);
-    const wanted = this.#filter.value.trim().toLowerCase();
-    const fitting = [...all.values()].filter(({ name, label }) =>
-      `${name} ${label ?? ""}`.toLowerCase().includes(wanted),
-    );
+    const fitting = [...all.values()].filter((channel) => fitsFilter(channel, this.#filter.value));
+    fitting.sort((a, b) => (a.label ?? a.name).localeCompare(b.label ?? b.name, [], { numeric: true }));
     this.#showChannels(fitting.filter(({ name }, index) => index < CHANNELS_OFFERED || this.#channels.includes(name)));
-    this.#filter.hidden = all.size <= CHANNELS_OFFERED && wanted === "";
+    this.#filter.hidden = all.size <= CHANNELS_OFFERED && this.#filter.value === "";
     showText(
       find("#run-plot-note"),
       this.#channels.length === 0 && (all.size > 0 ? "Choose a channel to plot." : "There were no samples."),

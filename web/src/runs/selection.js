@@ -47,7 +47,6 @@ export function addSelectionAction(label, objection, action) {
     button.title = objection(tickedRuns()) || "";
     button.disabled = button.title !== "";
   });
-  return button;
 }
 
 export function mountSelection() {

@@ -1,6 +1,7 @@
 // Draws each swept measurement as a curve over the sweep's values, with one line for each run.
 
 import { make } from "../dom.js";
+import { titleWithUnit } from "../format.js";
 import { valueTicks } from "../history/ticks.js";
 import { Chart, drawLimit, scaleFor } from "./chart.js";
 import { measurementTitle } from "./words.js";
@@ -21,7 +22,7 @@ function sweepsOf(runs) {
   for (const [index, { measurements }] of runs.entries()) {
     for (const { step, name, at, value, unit, low, high, result } of measurements) {
       if (at === null || value === null) continue;
-      const title = measurementTitle({ step, name }) + (unit ? ` (${unit})` : "");
+      const title = titleWithUnit(measurementTitle({ step, name }), unit);
       const sweep = sweeps.get(title) ?? { title, curves: runs.map(() => []) };
       sweeps.set(title, sweep);
       sweep.curves[index].push({ at, value, low, high, isFailed: result === "fail" });
@@ -43,13 +44,7 @@ function drawCurves(frame, curves) {
     context.fillText(label, x(at), box.top + box.height + 11);
   }
   const { low, high } = curves.flat()[0];
-  for (const limit of [low, high]) {
-    if (limit !== null)
-      drawLimit(frame, [
-        [box.left, limit],
-        [box.left + box.width, limit],
-      ]);
-  }
+  for (const limit of [low, high]) drawLimit(frame, limit, box.left, box.left + box.width);
   for (const [index, points] of curves.entries()) {
     Object.assign(context, { strokeStyle: colors.traces[index], lineWidth: 1.5, lineJoin: "round" });
     context.beginPath();

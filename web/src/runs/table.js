@@ -1,9 +1,9 @@
 // The table of runs. The daemon sorts it, so the order holds for more runs than are listed.
 
 import { find, keyedList, make, setText } from "../dom.js";
-import { formatAge, formatDateTime } from "../format.js";
+import { formatDateTime } from "../format.js";
 import { isTicked, tick, watchSelection } from "./selection.js";
-import { addressOfRuns, runTitle, verdictWord } from "./words.js";
+import { addressOfRuns, durationText, runTitle, verdictWord } from "./words.js";
 
 /** @import { Run } from "../api-types.js" */
 /** @typedef {{ key: string, title: string, text: (run: Run) => string }} Column */
@@ -11,12 +11,8 @@ import { addressOfRuns, runTitle, verdictWord } from "./words.js";
 /** Further fields are on each run's page. */
 const MAX_FIELD_COLUMNS = 4;
 
-/** @param {Run} run */
-export function durationText({ started, ended }) {
-  if (ended === null) return "";
-  const lasted = Date.parse(ended) - Date.parse(started);
-  return lasted < 10_000 ? `${(lasted / 1000).toFixed(1)} s` : formatAge(lasted);
-}
+/** @param {string} key */
+const classOf = (key) => `run-${key.split(".")[0]}`;
 
 /**
  * Returns the columns for `runs`. Those of a test and its fields appear only if a run has them.
@@ -49,19 +45,22 @@ function row(first, columns) {
   const texts = columns.map(({ key }) => make("bdi", { className: key === "verdict" ? "pill" : "" }));
   const cells = columns.map(({ key }, index) => {
     const content = key === "name" ? make("a", { href: addressOfRuns([run.id]) }, texts[index]) : texts[index];
-    return make(key === "name" ? "th" : "td", { className: `run-${key.replace(/\..*/s, "")}` }, content);
+    return make(key === "name" ? "th" : "td", { className: classOf(key) }, content);
   });
   const report = make("a", { href: run.report, target: "_blank" }, "Report");
-  const ends = [
+  const element = make(
+    "tr",
+    {},
     make("td", { className: "run-tick" }, make("label", {}, box)),
+    ...cells,
     make("td", { className: "run-report" }, report),
-  ];
-  const element = make("tr", {}, ends[0], ...cells, ends[1]);
+  );
   /** @param {Run} latest */
   function show(latest) {
     run = latest;
     element.className = run.verdict ?? "";
-    [box.checked, box.disabled, report.hidden] = [isTicked(run), run.verdict === null, run.verdict === null];
+    box.checked = isTicked(run);
+    box.disabled = report.hidden = run.verdict === null;
     for (const [index, { text }] of columns.entries()) setText(texts[index], (cells[index].title = text(run)));
   }
   return { element, show };
@@ -96,7 +95,7 @@ export function mountTable(sortBy) {
         ? [`-${key}`, key]
         : [key, `-${key}`];
       const button = make("button", { onclick: () => sortBy(order === first ? second : first) }, title);
-      const element = make("th", { scope: "col", className: `run-${key.replace(/\..*/s, "")}` }, button);
+      const element = make("th", { scope: "col", className: classOf(key) }, button);
       const show = () => (element.ariaSort = order === key ? "ascending" : order === `-${key}` ? "descending" : null);
       return { element, show };
     },

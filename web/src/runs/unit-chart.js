@@ -22,7 +22,7 @@ const isOutside = (value, { low, high }) => value < (low ?? -Infinity) || value 
  * @param {number} min
  * @param {number} max
  */
-export function histogram(values, min, max) {
+function histogram(values, min, max) {
   const counts = new Array(max > min ? Math.min(40, Math.ceil(Math.sqrt(values.length)) + 1) : 1).fill(0);
   const width = (max - min) / counts.length;
   for (const value of values) counts[Math.min(counts.length - 1, Math.floor((value - min) / width) || 0)] += 1;
@@ -80,11 +80,7 @@ export class UnitChart {
       for (const [change, { from, [side]: limit }] of limits.entries()) {
         // The latest limits go on through the histogram.
         const end = change === limits.length - 1 ? box.left + box.width : x(endOf(change) - 0.5);
-        if (limit !== null)
-          drawLimit(frame, [
-            [x(from - 0.5), limit],
-            [end, limit],
-          ]);
+        drawLimit(frame, limit, x(from - 0.5), end);
       }
     }
     Object.assign(context, { fillStyle: colors.muted, globalAlpha: 0.7 });

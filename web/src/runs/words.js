@@ -1,8 +1,11 @@
 // How the Runs tab names runs and measurements, writes their numbers, and links to them.
 
-import { number } from "../format.js";
+import { formatAge, number } from "../format.js";
 
 /** @import { Measurement, Run } from "../api-types.js" */
+
+/** The channel whose states are a test's steps. */
+export const STEP_CHANNEL = "test.step";
 
 /** @param {Pick<Run, "id" | "name">} run */
 export const runTitle = ({ id, name }) => name || `Run ${parseInt(id)}`;
@@ -15,6 +18,13 @@ export const runTitle = ({ id, name }) => name || `Run ${parseInt(id)}`;
 export function withDistinctNames(runs) {
   const isShared = (/** @type {T} */ run) => run.name && runs.some((other) => other !== run && other.name === run.name);
   return runs.map((run) => (isShared(run) ? { ...run, name: `${run.name} #${parseInt(run.id)}` } : run));
+}
+
+/** @param {Pick<Run, "started" | "ended">} run */
+export function durationText({ started, ended }) {
+  if (ended === null) return "";
+  const lasted = Date.parse(ended) - Date.parse(started);
+  return lasted < 10_000 ? `${(lasted / 1000).toFixed(1)} s` : formatAge(lasted);
 }
 
 /** @param {Pick<Run, "verdict" | "active">} run */

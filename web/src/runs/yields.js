@@ -24,7 +24,7 @@ function showTile(id, figure, detail, { passed, notFailed = passed, of }) {
 /** @param {RunTally} tally */
 export function showTally({ runs, passed, failed, incomplete, unjudged }) {
   const counts = Object.entries({ passed, failed, incomplete, unjudged }).filter(([, count]) => count > 0);
-  const detail = counts.map(([word, count]) => `${formatCount(count)} ${word}`).join(" · ");
+  const detail = counts.map(([word, count]) => `${formatCount(count)}\u00a0${word}`).join(" · ");
   showTile("#runs-tally", formatCount(runs), detail, {
     passed,
     notFailed: passed + incomplete,

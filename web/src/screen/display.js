@@ -18,6 +18,8 @@ export class Display {
   #canvas = find("#screen canvas", HTMLCanvasElement);
   #context = /** @type {CanvasRenderingContext2D} */ (this.#canvas.getContext("2d"));
   #stage = find("#stage");
+  /** A copy of the bottom row, for the tabs that replace the screen. */
+  #alarmRow = find("#alarm-row canvas", HTMLCanvasElement);
   #image = new ImageData(WIDTH, HEIGHT);
   /** The newest frame, until it is painted. @type {Receiver | null} */
   #waiting = null;
@@ -72,12 +74,13 @@ export class Display {
     const { frame, header } = this.#waiting;
     this.#waiting = null;
     if (this.#canvas.width !== this.#width) {
-      this.#canvas.width = this.#width;
+      this.#canvas.width = this.#alarmRow.width = this.#width;
       this.#fit();
     }
     draw(frame, this.#image.data);
     const top = this.#holdsStill() && !this.#sceneChanged ? HOST_TOP : 0;
     this.#context.putImageData(this.#image, 0, 0, 0, top, WIDTH, HEIGHT - top);
+    this.#alarmRow.getContext("2d")?.putImageData(this.#image, 0, -HOST_TOP);
     this.#sceneChanged = false;
     this.seen.show(header.lastEvent);
     this.gauges = state.status?.gauges ?? [];

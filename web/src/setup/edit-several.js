@@ -16,10 +16,12 @@ export function editSeveral(channels) {
   /** @type {Record<string, Field & { input?: HTMLInputElement }>} */
   const fields = named;
   // These belong to one channel.
-  for (const { element } of [named.label, named.expr, { element: calibrator }]) element.hidden = true;
+  for (const element of [named.label.element, named.expr.element, calibrator]) element.hidden = true;
   const plainCommands = state.bench?.controls.filter(({ value }) => !value).map(({ name }) => name) ?? [];
   named.on_alarm.offer([["", "nothing"], ...plainCommands]);
-  named.on_alarm.select.disabled = !(closed.hidden = Boolean(state.bench?.setup?.open));
+  const isSetupOpen = Boolean(state.bench?.setup?.open);
+  named.on_alarm.select.disabled = !isSetupOpen;
+  closed.hidden = isSetupOpen;
   numberStyle.isLog = channels.every(({ settings }) => settings.scale === "log");
 
   /** @type {Set<string>} */

@@ -2,6 +2,7 @@
 
 import { find, keyedList, make, onClick } from "../dom.js";
 import { state, update, watch } from "../state.js";
+import { openTest } from "../testing/form.js";
 import { mountArrange } from "./arrange.js";
 import { openCommand } from "./command.js";
 import { mountSaveFooter, undoButton } from "./save-footer.js";
@@ -9,22 +10,16 @@ import { openSource } from "./source.js";
 
 /** @import { Keys } from "./fields.js" */
 
-/** @param {Keys} keys */
-function commandRow(keys) {
-  const changer = make(
-    "button",
-    { className: "quiet", ariaLabel: `Change ${keys.name}`, onclick: () => openCommand(keys) },
-    "Change…",
-  );
-  return {
-    element: make(
-      "li",
-      {},
-      make("span", {}, keys.name),
-      make("span", { className: "detail" }, `to ${keys.to}`),
-      changer,
-    ),
-  };
+/**
+ * Creates the row of a command or a test.
+ * @param {Keys} keys
+ * @param {(keys: Keys) => void} open Opens its form.
+ */
+function tableRow(keys, open) {
+  const onclick = () => open(keys);
+  const changer = make("button", { className: "quiet", ariaLabel: `Change ${keys.name}`, onclick }, "Change…");
+  const target = keys.to ? make("span", { className: "detail" }, `to ${keys.to}`) : "";
+  return { element: make("li", {}, make("span", {}, keys.name), target, changer) };
 }
 
 /** @param {(view: string) => void} go */
@@ -36,8 +31,13 @@ export function mountSetup(go) {
   onClick("#add-source", () => openSource());
   onClick("#welcome-add", () => openSource());
   onClick("#add-command", () => openCommand());
-  const showCommands = keyedList(find("#command-list"), JSON.stringify, commandRow);
-  watch(["setup"], () => showCommands(state.setup?.commands ?? []));
+  onClick("#add-test", () => openTest());
+  const showCommands = keyedList(find("#command-list"), JSON.stringify, (keys) => tableRow(keys, openCommand));
+  const showTests = keyedList(find("#test-list"), JSON.stringify, (keys) => tableRow(keys, openTest));
+  watch(["setup"], () => {
+    showCommands(state.setup?.commands ?? []);
+    showTests(state.setup?.tests ?? []);
+  });
   watch(["bench", "channels"], () => {
     const setup = state.bench?.setup;
     find("#add-source").hidden = find("#command-setup").hidden = !setup?.open;

@@ -1,9 +1,9 @@
 // The selection of several channels in the Arrange panel, and what can be done with it.
 
-import { request } from "../api.js";
+import { getJson } from "../api.js";
 import { harmlessButton, performAction } from "../controls/access.js";
 import { find, keyedList, make, setText } from "../dom.js";
-import { formatCount } from "../format.js";
+import { fitsFilter, formatCount } from "../format.js";
 import { openPanel, state, watch } from "../state.js";
 import { editSeveral } from "./edit-several.js";
 import { addPage } from "./page-form.js";
@@ -95,9 +95,8 @@ function menu(title, act) {
 function pickers() {
   const search = make("input", { type: "search", placeholder: "Select by name", ariaLabel: "Select by name" });
   search.oninput = () => {
-    const wanted = search.value.trim().toLowerCase();
-    const found = state.channels?.filter(({ name, label }) => `${name}\n${label ?? ""}`.toLowerCase().includes(wanted));
-    selectOnly((wanted && found?.map(({ name }) => name)) || []);
+    const found = search.value.trim() ? state.channels?.filter((channel) => fitsFilter(channel, search.value)) : [];
+    selectOnly(found?.map(({ name }) => name) ?? []);
   };
   const messages = menu("Select a CAN message…", (/** @type {string[]} */ channels) => select(channels, true));
   messages.element.hidden = true;
@@ -106,12 +105,15 @@ function pickers() {
   let listedFor = 0;
   watch(["channels", "arranging"], async () => {
     const count = openPanel() === "arrange" ? (state.channels?.length ?? 0) : 0;
-    if (listedFor === (listedFor = count) || count === 0) return;
+    if (count === listedFor) return;
+    listedFor = count;
+    if (count === 0) return;
     /** @type {CanMessage[]} */
-    const all = await request("api/channels/messages").then(
-      (response) => response.json(),
-      () => ((listedFor = 0), []),
-    );
+    const all = await getJson("api/channels/messages").catch(() => {
+      // The next poll tries again.
+      listedFor = 0;
+      return [];
+    });
     const hasSeveralSources = all.some(({ source }) => source !== all[0].source);
     messages.offer(
       all.map(({ source, name, channels }) => [hasSeveralSources ? `${source}: ${name}` : name, channels]),

@@ -14,9 +14,10 @@ export function reword(message, fields) {
   const label = (key) => `“${Object.hasOwn(fields, key) ? fields[key].label.toLowerCase() : key.replaceAll("_", " ")}”`;
   return message
     .replace(/^.* has no `(\w+)`: add one, as in .*/, (_, key) => `fill in ${label(key)}${ALTERNATIVES[key] ?? ""}`)
+    .replace(/, as in \w+ = .*$/, "")
     .replace(TOML_ADVICE, "")
     .replace(/ in quotes|, without quotes/g, "")
-    .replace(/\[\[([\w.]+)\]\]/g, "$1")
+    .replace(/\[\[(?:\w+\.)?(\w+)\]\]/g, "$1")
     .replace(/\b(check\w*) = ("[^"]*"|\w+)/g, (_, key, value) => `${label(key)} ${value === "true" ? "on" : value}`)
     .replace(/`(\w+)`/g, (_, key) => label(key));
 }

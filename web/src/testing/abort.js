@@ -8,8 +8,8 @@ import { post, RequestError } from "../api.js";
 import { toast } from "../controls/dialogs.js";
 import { make } from "../dom.js";
 import { refresh } from "../polling.js";
-import { state, watch } from "../state.js";
-import { isTesting, onTopLayer } from "./shared.js";
+import { isTesting, state, watch } from "../state.js";
+import { onTopLayer } from "./top-layer.js";
 
 const LABEL = "Abort test";
 

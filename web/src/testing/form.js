@@ -1,6 +1,6 @@
 // The dialog that adds or changes a test.
 
-import { post, RequestError } from "../api.js";
+import { post } from "../api.js";
 import { make } from "../dom.js";
 import { flag, fold, list, mapped, note, number, table, text } from "../setup/fields.js";
 import { openForm } from "../setup/form.js";
@@ -16,21 +16,6 @@ import { stepList } from "./step-list.js";
  */
 function option(label) {
   return mapped(flag(label), (isTicked) => isTicked || null, Boolean);
-}
-
-/**
- * Rethrows a refusal without its examples of the bench file's syntax.
- * @param {unknown} error
- */
-function rethrowPlainly(error) {
-  if (error instanceof RequestError) {
-    error.message = error.message
-      .replace(/, as in \w+ = .*$/, "")
-      .replace("write it in quotes", "write it")
-      .replace(/add a \[\[\w+\]\] with name = .*$/, "add it first")
-      .replace(/\[\[(?:\w+\.)?(\w+)\]\]/g, "$1");
-  }
-  throw error;
 }
 
 /** @param {Keys} [was] */
@@ -80,7 +65,7 @@ export function openTest(was) {
       const keys = form.get();
       if (!keys?.name) throw new RangeError("give the test a name");
       if (!keys.step) throw new RangeError("add a step");
-      await post("api/setup", { table: "test", was, keys }).catch(rethrowPlainly);
+      await post("api/setup", { table: "test", was, keys });
       if (!keepsEnvelope.get()) await post("api/envelopes/remove", { test: keys.name });
     },
     remove: was && (() => post("api/setup", { table: "test", was })),

@@ -1,44 +1,27 @@
-// Mounts everything for running and editing tests. A bench without a test shows none of it but "Add a test".
+// Mounts everything for running tests. A bench without a test shows none of it.
 
-import { request } from "../api.js";
+import { getJson } from "../api.js";
 import { toast } from "../controls/dialogs.js";
 import { find, icon, keyedList, make, showText } from "../dom.js";
-import { openPanel, state, watch } from "../state.js";
+import { isTesting, openPanel, PANEL_KEYS, state, watch } from "../state.js";
 import { mountAbort } from "./abort.js";
 import { openTest } from "./form.js";
 import { mountProgress } from "./progress.js";
 import { mountQuestion } from "./question.js";
-import { isTesting } from "./shared.js";
 import { mountStart } from "./start.js";
 
 /** @import { SetupTables } from "../api-types.js" */
-/** @import { Keys } from "../setup/fields.js" */
+
+/** It is the query of styles/layout.css. */
+const isPanelBelow = matchMedia("(max-width: 62rem), (orientation: portrait)");
 
 /** @param {string} name */
 async function editTest(name) {
   /** @type {SetupTables | null} */
-  const setup = await request("api/setup")
-    .then((response) => response.json())
-    .catch(() => null);
+  const setup = await getJson("api/setup").catch(() => null);
   const keys = setup?.tests.find((keys) => String(keys.name).trim() === name);
   if (keys) openTest(keys);
   else toast("Failed: the test could not be loaded.", "failed");
-}
-
-/** @param {Keys} keys */
-function setupRow(keys) {
-  const onclick = () => openTest(keys);
-  const changer = make("button", { className: "quiet", ariaLabel: `Change ${keys.name}`, onclick }, "Change…");
-  return { element: make("li", {}, make("span", {}, keys.name), changer) };
-}
-
-/** Lists the tests under the commands in the Sources panel. */
-function mountSetupList() {
-  const adder = make("button", { className: "quiet add", onclick: () => openTest() }, "Add a test");
-  const list = make("ul", { id: "test-list" });
-  find("#command-setup").append(make("div", { className: "heading" }, make("h2", {}, "Tests"), adder), list);
-  const show = keyedList(list, JSON.stringify, setupRow);
-  watch(["setup"], () => show(state.setup?.tests ?? []));
 }
 
 function mountPanel() {
@@ -48,13 +31,17 @@ function mountPanel() {
   const unsent = make("p", { className: "problem", role: "alert" });
   const slot = make("div", { id: "test-slot" });
   const panel = make("div", { id: "test", role: "region", ariaLabel: "Test" });
-  panel.append(make("div", { className: "heading" }, title, picker, editor), unsent);
+  const head = make("div", { id: "test-start" }, make("div", { className: "heading" }, title, picker, editor), unsent);
   find("#values").before(panel);
+  // Where the side panel goes below the screen, the sliders would push the form out of sight.
+  const placeHead = () => (isPanelBelow.matches ? find("#dials") : panel).before(head);
+  isPanelBelow.addEventListener("change", placeHead);
+  placeHead();
 
   const chosen = () => state.tests?.tests.find(({ name }) => name === picker.value);
-  const showStart = mountStart(panel, chosen);
+  const showStart = mountStart(head, chosen);
   panel.append(slot);
-  const showProgress = mountProgress(panel);
+  const showProgress = mountProgress(panel, show);
   const showOptions = keyedList(picker, String, (/** @type {string} */ name) => ({
     element: make("option", { value: name }, name),
   }));
@@ -67,7 +54,7 @@ function mountPanel() {
     const latest = running ?? last;
     const hasTests = isTesting() || tests.length > 0;
     document.body.classList.toggle("has-tests", hasTests);
-    panel.hidden = !hasTests || openPanel() !== "values";
+    head.hidden = panel.hidden = !hasTests || openPanel() !== "values";
     // A running test may have been removed from the bench file.
     const names = [...new Set([...tests.map(({ name }) => name), ...(running ? [running.test] : [])])];
     showOptions(names);
@@ -85,11 +72,10 @@ function mountPanel() {
     showProgress(latest?.test === picker.value ? latest : null, chosen()?.steps ?? []);
   }
   picker.onchange = show;
-  watch(["tests", "bench", "status", "view", "plot", "onRuns", "panel", "screenOnly", "arranging"], show);
+  watch([...PANEL_KEYS, "tests", "bench"], show);
 }
 
 export function mountTesting() {
   mountAbort();
   mountPanel();
-  mountSetupList();
 }

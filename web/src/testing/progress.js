@@ -1,11 +1,12 @@
 // The running or the last test: its unit, progress, steps, measurements and verdict.
 
-import { request } from "../api.js";
 import { keyedList, make, setText, showText } from "../dom.js";
 import { formatCount, number } from "../format.js";
+import { fetchRun } from "../runs/requests.js";
+import { formatterFor, limitsText } from "../runs/words.js";
 import { state } from "../state.js";
 
-/** @import { Measurement, TestState } from "../api-types.js" */
+/** @import { Measurement, RunRecord, TestState } from "../api-types.js" */
 
 /** The most measurements listed under one step. Those that did not pass come first, and then the latest. */
 const MOST_LISTED = 12;
@@ -13,12 +14,6 @@ const MOST_LISTED = 12;
 const LOOKS = { done: "pass", failed: "fail" };
 /** @type {Record<string, string | undefined>} */
 const PHASES = { ask: "asking", until: "waiting", settle: "settling", hold: "holding", resume: "resuming" };
-
-/** @param {Measurement} measurement */
-function limits({ low, high }) {
-  if (low !== null && high !== null) return `${number(low)} to ${number(high)}`;
-  return low !== null ? `≥ ${number(low)}` : high !== null ? `≤ ${number(high)}` : "";
-}
 
 /**
  * Formats a measured value to four digits, or to more if it would otherwise look equal to a limit.
@@ -32,7 +27,7 @@ function valueText({ value, unit, low, high }) {
   );
   // Trailing zeros stay, so that the values of a sweep line up.
   const isPlain = Math.abs(short) >= 0.001 && Math.abs(short) < 1000;
-  const digits = hidesSide ? number(value) : isPlain ? short.toPrecision(4) : number(short);
+  const digits = hidesSide ? formatterFor([value], [low, high])(value) : isPlain ? short.toPrecision(4) : number(short);
   return `${digits} ${unit ?? ""}`.trim();
 }
 
@@ -43,7 +38,7 @@ function measurementRow(measurement) {
     "li",
     { className: result, title: reason ?? "" },
     make("span", {}, at === null ? name : `${name} at ${number(at)}`),
-    make("span", { className: "detail" }, limits(measurement)),
+    make("span", { className: "detail" }, limitsText(measurement)),
     make("output", { ariaLive: "off" }, `${result === "fail" ? "✕ " : ""}${valueText(measurement)}`),
   );
   return { element };
@@ -89,9 +84,10 @@ function stepsOf(run) {
 
 /**
  * @param {HTMLElement} parent
+ * @param {() => void} onVerdict Is called when the verdict of a run that has ended can be shown.
  * @returns {(run: TestState | null, steps: string[]) => void} Shows a run, or without one the steps to come.
  */
-export function mountProgress(parent) {
+export function mountProgress(parent, onVerdict) {
   const [name, outcome, bar] = [make("bdi"), make("span", { id: "test-outcome", role: "status" }), make("div")];
   const [reason, report] = [make("span"), make("a", { target: "_blank" }, "Report")];
   const foot = make("p", { className: "detail" }, reason, " ", report);
@@ -105,36 +101,28 @@ export function mountProgress(parent) {
   const list = make("ol", { id: "test-steps", ariaLabel: "Steps" });
   parent.append(head, list);
   const showSteps = keyedList(list, (/** @type {StepRow} */ step) => step.name, stepRow);
-  /** The finished run that was fetched last. @type {{ id: string, verdict: string, reason: string | null } | null} */
+  /** The finished run that was fetched last. @type {RunRecord | null} */
   let judged = null;
   let isFetching = false;
 
-  /**
-   * @param {string} id
-   * @param {() => void} then
-   */
-  async function fetchVerdict(id, then) {
+  /** @param {string} id */
+  async function fetchVerdict(id) {
     if (isFetching || !state.bench?.can_control) return;
     isFetching = true;
-    const run = await request(`api/runs/${encodeURIComponent(id)}`)
-      .then((response) => response.json())
-      .catch(() => null);
+    const run = await fetchRun(id).catch(() => null);
     isFetching = false;
     // Otherwise the next poll of the tests tries again.
     if (!run?.verdict) return;
-    judged = { ...run, id };
-    then();
+    judged = run;
+    onVerdict();
   }
 
-  /** @type {() => void} */
-  let showAgain = () => {};
-  return function show(run, steps) {
-    showAgain = () => show(run, steps);
+  return (run, steps) => {
     head.hidden = !run;
     showSteps(run ? stepsOf(run) : steps.map((name) => ({ name, look: "waiting", detail: "", measurements: [] })));
     if (!run) return;
     const isOver = run !== state.tests?.running;
-    if (isOver && judged?.id !== run.id) void fetchVerdict(run.id, () => showAgain());
+    if (isOver && judged?.id !== run.id) void fetchVerdict(run.id);
     const result = judged?.id === run.id ? judged : null;
     const cycle = run.cycles > 1 ? `Cycle ${formatCount(run.cycle)} of ${formatCount(run.cycles)}` : "Running";
     const hasFailed =
@@ -148,7 +136,7 @@ export function mountProgress(parent) {
     bar.style.scale = `${run.progress} 1`;
     foot.hidden = !result;
     setText(reason, result?.verdict === "pass" ? "" : (result?.reason ?? ""));
-    report.href = `api/runs/${encodeURIComponent(run.id)}/report`;
+    report.href = result?.report ?? "";
 
     const current = list.querySelector(".running");
     if (current instanceof HTMLElement && list.dataset.step !== `${run.id} ${run.step}`) {

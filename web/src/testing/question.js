@@ -2,9 +2,9 @@
 // and otherwise floats over the page.
 
 import { controlButton, performAction } from "../controls/access.js";
-import { find, intercept, make, setText } from "../dom.js";
-import { openPanel, state, watch } from "../state.js";
-import { isTaken, onTopLayer } from "./shared.js";
+import { find, intercept, isTyping, make, setText } from "../dom.js";
+import { openPanel, PANEL_KEYS, state, watch } from "../state.js";
+import { onTopLayer } from "./top-layer.js";
 
 /** A letter answers only with no other key this long before it and after it. A scanner's or a word's letters do not. */
 const QUIET_BEFORE_MS = 600;
@@ -20,7 +20,7 @@ function listenToKeys(buttons) {
     lastKeyAt = event.timeStamp;
     const button = buttons[event.key?.toLowerCase()];
     const asked = state.tests?.running?.question?.number;
-    if (!button || !isAlone || asked === undefined || isTaken(event)) return;
+    if (!button || !isAlone || asked === undefined || isTyping(event)) return;
     timer = setTimeout(() => asked === state.tests?.running?.question?.number && button.click(), QUIET_AFTER_MS);
   });
 }
@@ -45,7 +45,7 @@ export function mountQuestion(slot) {
     if (card.parentNode !== parent) parent.append(card);
   });
   addEventListener("resize", place);
-  watch(["tests", "bench", "view", "plot", "onRuns", "panel", "screenOnly", "arranging"], () => {
+  watch([...PANEL_KEYS, "tests", "bench"], () => {
     const question = state.tests?.running?.question;
     // A viewer who cannot answer reads the question on the screen.
     card.hidden = !question || !state.bench?.can_control;

@@ -6,9 +6,8 @@
 import { controlButton, performAction } from "../controls/access.js";
 import { toast } from "../controls/dialogs.js";
 import { loadPreference, savePreference } from "../controls/preferences.js";
-import { intercept, keyedList, make } from "../dom.js";
-import { state, watch } from "../state.js";
-import { isTaken, isTesting } from "./shared.js";
+import { intercept, isTyping, keyedList, make } from "../dom.js";
+import { isTesting, state, watch } from "../state.js";
 
 /** @type {Partial<HTMLInputElement>} */
 const PLAIN = { autocapitalize: "off", spellcheck: false, enterKeyHint: "go" };
@@ -47,7 +46,7 @@ function catchScans(unit) {
       setStation(false);
       unit.blur();
     }
-    if (!isWanted() || isTaken(event) || event.key?.length !== 1 || event.key === " ") return;
+    if (!isWanted() || isTyping(event) || event.key?.length !== 1 || event.key === " ") return;
     event.stopPropagation();
     if (isAsking()) return;
     // The browser puts the character into the field that has the focus after this event.

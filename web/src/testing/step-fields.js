@@ -102,7 +102,12 @@ function measureRow() {
   const row = table("Measurement", fields);
   const fit = () => (fields.of.element.hidden = fields.take.get() === "wait");
   row.element.addEventListener("input", fit);
-  return { ...row, set: (/** @type {Keys | null} */ value) => (row.set(value), fit()) };
+  /** @param {Keys | null} value */
+  function set(value) {
+    row.set(value);
+    fit();
+  }
+  return { ...row, set };
 }
 
 /**
@@ -110,7 +115,7 @@ function measureRow() {
  * @param {string} label
  * @param {Record<string, Field>} more
  */
-function span(label, more) {
+function commandRange(label, more) {
   const field = table(label, { command: commandChoice(true), from: number("From"), to: number("To"), ...more });
   field.element.classList.add("span");
   return field;
@@ -128,7 +133,7 @@ function sweep() {
         .map(parseNumber),
     format: (list) => [list].flat().join(" "),
   });
-  return span("Sweep", { by: number(STEP_LABELS.by.label), values });
+  return commandRange("Sweep", { by: number(STEP_LABELS.by.label), values });
 }
 
 /** Creates the fields of a step. */
@@ -142,7 +147,7 @@ export function stepFields() {
     timeout: duration(STEP_LABELS.timeout.label, "10s"),
     settle: duration(STEP_LABELS.settle.label, "200ms"),
     hold: duration(STEP_LABELS.hold.label, "1s"),
-    ramp: span("Ramp", { every: duration("Send every", "100ms") }),
+    ramp: commandRange("Ramp", { every: duration("Send every", "100ms") }),
     measure: rows("Measure", "a measurement", measureRow, { least: 1, className: "boxed measures" }),
   };
   /** @typedef {keyof typeof parts} Part */

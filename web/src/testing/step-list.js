@@ -1,6 +1,6 @@
 // The list of a test's steps in its form. Each step folds to one line, and can be moved or removed.
 
-import { request } from "../api.js";
+import { getJson } from "../api.js";
 import { make, setText } from "../dom.js";
 import { stepFields } from "./step-fields.js";
 
@@ -14,8 +14,7 @@ export function stepList() {
   const steps = new WeakMap();
   const adder = make("button", { type: "button", className: "quiet add" }, "Add a step");
   const suggestions = make("datalist", { id: "test-channels" });
-  request("api/channels")
-    .then((response) => response.json())
+  getJson("api/channels")
     .then((/** @type {Channel[]} */ all) =>
       suggestions.append(...all.map(({ name }) => make("option", { value: name }))),
     )
@@ -28,11 +27,15 @@ export function stepList() {
     const [name, parts] = [make("strong"), make("span", { className: "detail" })];
     const details = make("details", { open: keys === null }, make("summary", {}, name, parts), fields.element);
     const item = make("li", {}, details);
+    function remove() {
+      item.remove();
+      adder.focus();
+    }
     /** @type {[string, string, () => unknown][]} */
     const tools = [
       ["↑", "Move this step up", () => item.previousElementSibling && item.after(item.previousElementSibling)],
       ["↓", "Move this step down", () => item.nextElementSibling && item.before(item.nextElementSibling)],
-      ["×", "Remove this step", () => (item.remove(), adder.focus())],
+      ["×", "Remove this step", remove],
     ];
     const buttons = tools.map(([mark, ariaLabel, onclick]) =>
       make("button", { type: "button", className: "icon", ariaLabel, title: ariaLabel, onclick }, mark),
