@@ -2,6 +2,8 @@
 
 use std::sync::{Arc, LazyLock};
 
+use serde::{Deserialize, Serialize};
+
 use super::Reading;
 pub use crate::base::names::MAX_NAME_BYTES;
 
@@ -31,7 +33,7 @@ pub enum Refusal {
 }
 
 /// How a DBC file or a field list suggests that a channel be shown. Hints never raise an alarm.
-#[derive(Debug, Default, PartialEq)]
+#[derive(Debug, Default, PartialEq, Deserialize, Serialize)]
 pub struct Hints {
     /// The ends of the scale.
     pub range: Option<(f64, f64)>,

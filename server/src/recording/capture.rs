@@ -3,6 +3,7 @@
 //! This runs under the bench's lock, so it does no I/O. The buffer is bounded, and overflow is counted as a
 //! gap.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use jiff::{SignedDuration, Timestamp};
@@ -12,6 +13,7 @@ use super::gaps::Gaps;
 use super::rows::{PackedRows, SampleRow};
 use super::sources::SourceNotes;
 use crate::base::clock::{Moment, timestamp};
+use crate::decode::Hints;
 use crate::model::bench::{
     AlarmEvent, BenchView, EventKind, Level, Observer, OperatorAction, Stall, Times, Violation,
 };
@@ -23,6 +25,8 @@ const MAX_BATCH_BYTES: usize = 32 << 20;
 const MAX_ALARM_EVENTS: usize = 1 << 16;
 /// Leaves room for operator actions, which a replay needs, even if a chattering alarm uses all of its share.
 const MAX_ENTRIES: usize = MAX_ALARM_EVENTS + 4096;
+/// Hints only change how a replay looks, so they must never crowd out other events.
+const MAX_HINTED_CHANNELS: usize = 1 << 14;
 const MAX_BENCH_COPIES: usize = 16;
 
 /// Everything captured between two hand-overs to the writer.
@@ -55,6 +59,8 @@ pub(super) struct CaptureBuffer {
     /// The number of the last sample's record.
     record: Option<u64>,
     sources: SourceNotes,
+    /// The channels whose hints this segment has. Only their first are recorded.
+    hinted: HashSet<Arc<str>>,
 }
 
 impl CaptureBuffer {
@@ -129,6 +135,13 @@ impl Observer for CaptureBuffer {
             value,
             unit: unit.unwrap_or_default(),
         });
+    }
+
+    fn hints(&mut self, now: Moment, channel: &Arc<str>, hints: &Arc<Hints>) {
+        if self.hinted.len() < MAX_HINTED_CHANNELS && self.hinted.insert(channel.clone()) {
+            let (channel, hints) = (channel.clone(), hints.clone());
+            self.add_event(now, JournalEvent::Hints { channel, hints });
+        }
     }
 
     fn finding(&mut self, _: Moment, _: &Arc<str>, violation: Option<Violation>) {

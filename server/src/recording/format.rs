@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize, Serializer};
 
 use crate::base::columnar::ColumnType;
 use crate::base::number::push_exact;
+use crate::decode::Hints;
 use crate::model::bench::{Alarms, Cause, FirstUnits, Level, Recollection};
 use crate::model::measuring::TestEvent;
 use crate::model::verdict_kind::VerdictKind;
@@ -138,6 +139,11 @@ pub(crate) enum JournalEvent {
     Command {
         name: String,
         value: Option<f64>,
+    },
+    /// How a channel's decoder suggests that it be shown.
+    Hints {
+        channel: Arc<str>,
+        hints: Arc<Hints>,
     },
     /// The state of a function such as `integral` when the segment started.
     Memory(Box<Recollection>),

@@ -183,6 +183,10 @@ fn wrong_use_gets_one_line_with_the_cause_and_the_mend() {
             "too small: the least is 128 x 64",
         ),
         ("--fb plain", "add --fb-mode"),
+        (
+            "--fb plain --fb-mode 320x200x16 --view wall",
+            "only a browser can show the wall",
+        ),
         ("--fb absent", "lists the framebuffers"),
         (
             "--fb plain --fb-mode 320x200x16 --token wrong",

@@ -126,6 +126,35 @@ fn a_replay_gives_the_counts_extremes_and_alarms_of_the_live_run() {
 }
 
 #[test]
+fn a_boolean_is_a_lamp_in_a_replay_too() {
+    let daemon = recording("");
+    let send = |record: &str, samples: u32| {
+        daemon.send(record);
+        until("the samples", || {
+            daemon.json("/api/stats")["samples"] == samples
+        });
+    };
+    let record = |active: bool| daemon.post("/api/recording", json!({ "active": active }));
+    let styles = |daemon: &Daemon| {
+        let channels = daemon.json("/api/channels");
+        [0, 1, 2].map(|index| channels[index]["settings"]["style"] == "lamp")
+    };
+    send(r#"{"early":true}"#, 1);
+    assert_eq!([record(false).status, record(true).status], [200; 2]);
+    send(r#"{"early":false,"late":true,"number":1}"#, 4);
+    assert_eq!(styles(&daemon), [true, true, false]);
+    let launch = daemon.stop();
+    let mut files = Vec::from_iter(fs::read_dir(launch.path("runs")).unwrap().flatten());
+    files.retain(|file| file.file_name().to_string_lossy().starts_with("0001-"));
+    files
+        .iter()
+        .for_each(|it| fs::remove_file(it.path()).unwrap());
+    let replay = launch.replay(&["runs", "--paused"]);
+    replay.seek_to_end();
+    assert_eq!(styles(&replay), [true, true, false]);
+}
+
+#[test]
 fn samples_are_written_as_they_were_sent_and_secrets_are_not() {
     let hook = Webhook::start();
     let daemon = recording(&format!("{EVERY_FEATURE}[[notify]]\nurl = '{}'", hook.url));

@@ -195,7 +195,7 @@ class RunPage {
 
   async #reloadNotes() {
     for (const run of new Set([...this.#runs, ...this.#aligned.map(({ run }) => run)]))
-      run.notes = (await fetchRun(run.id, run.id).catch(() => run)).notes;
+      run.notes = (await fetchRun(run.id).catch(() => run)).notes;
     this.#listNotes();
     this.#overlay.redraw();
   }

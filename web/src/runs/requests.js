@@ -10,11 +10,11 @@ import { queryOf } from "../history/requests.js";
 const get = (id, reference, route, query = "") =>
   getJson(`api/runs/${encodeURIComponent(id)}${route}?units_of=${encodeURIComponent(reference)}&${query}`);
 
-/** @type {(id: string, reference: string) => Promise<RunRecord>} */
-export const fetchRun = (id, reference) => get(id, reference, "");
+/** @type {(id: string, reference?: string) => Promise<RunRecord>} */
+export const fetchRun = (id, reference = id) => get(id, reference, "");
 
-/** @type {(id: string, reference: string) => Promise<RunOutline>} */
-export const fetchOutline = (id, reference) => get(id, reference, "/outline");
+/** @type {(id: string, reference?: string) => Promise<RunOutline>} */
+export const fetchOutline = (id, reference = id) => get(id, reference, "/outline");
 
 /** @type {(id: string, reference: string, when: string) => Promise<RunTrigger>} */
 export const fetchTrigger = (id, reference, when) => get(id, reference, "/trigger", `when=${encodeURIComponent(when)}`);

@@ -71,6 +71,7 @@ impl LogPlayer {
                 bench.report_fault(ALARM_NAME, false, now)
             }
             JournalEvent::Command { name, value } => bench.note_command(&name, value, now),
+            JournalEvent::Hints { channel, hints } => bench.restore_hints(channel, hints),
             JournalEvent::Memory(_) if self.starts_fresh() => {}
             JournalEvent::Memory(recollection) => bench.recollect(&recollection),
             JournalEvent::Source(note) => play_source_note(&note, bench, now),

@@ -448,9 +448,8 @@ impl Sink for Feed<'_> {
             None => self.admit(sample.name)?,
         };
         self.sample(sample)?;
-        let channel = &mut self.bench.table[id];
-        if channel.hints.as_ref().map(Arc::as_ptr) != hints.map(Arc::as_ptr) {
-            channel.hints = hints.cloned();
+        if self.bench.table[id].hints.as_ref().map(Arc::as_ptr) != hints.map(Arc::as_ptr) {
+            self.bench.set_hints(id, hints.cloned());
         }
         Ok(())
     }

@@ -3,9 +3,30 @@
 
 use std::sync::Arc;
 
-use super::channel::Channel;
-use crate::decode::BOOLEAN;
+use super::Bench;
+use super::channel::{Channel, ChannelId};
+use crate::decode::{BOOLEAN, Hints};
 use crate::model::config::{ChannelSettings, Scale, Style};
+
+impl Bench {
+    pub(super) fn set_hints(&mut self, id: ChannelId, hints: Option<Arc<Hints>>) {
+        let (channel, now) = (&mut self.table[id], self.now);
+        if let Some(hints) = &hints {
+            self.observers
+                .notify(|it| it.hints(now, &channel.name, hints));
+        }
+        channel.hints = hints;
+    }
+
+    /// Gives the channel `name` the hints that a recording has for it, now or with its first sample.
+    pub(crate) fn restore_hints(&mut self, name: Arc<str>, hints: Arc<Hints>) {
+        if let Some(id) = self.table.find(&name) {
+            self.set_hints(id, Some(hints));
+        } else if self.awaiting_hints.len() < self.config().max_channels {
+            self.awaiting_hints.insert(name, hints);
+        }
+    }
+}
 
 impl Channel {
     /// Returns the channel's settings, with hints filling in the keys that are not set.

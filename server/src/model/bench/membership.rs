@@ -155,6 +155,7 @@ impl Bench {
             .copied()
             .filter(|_| channel.settings.tare == Some(true));
         channel.first_unit = self.units.first.get(name).cloned();
+        channel.hints = self.awaiting_hints.remove(name);
         channel.raw_unit = channel.scaling().raw_unit;
         let has_lost_its_limit = channel.finding().condition.is_none();
         let id = self.table.insert(channel);

@@ -9,6 +9,7 @@ use jiff::SignedDuration;
 
 use super::{AlarmEvent, BenchView, Cause, Level, Stall, SteadyStretch, Times};
 use crate::base::clock::Moment;
+use crate::decode::Hints;
 use crate::model::config::{Config, ValueInfo};
 use crate::model::measuring::{TestEvent, TestRecord};
 use crate::model::source_event::SourceEvent;
@@ -36,6 +37,9 @@ pub(crate) trait Observer: Any + Send {
     /// meaning of its values or its limits change. It precedes the first value in a new unit. A new
     /// limit set is only known at the end of a record, and `now` is then the time of that sample.
     fn value_info(&mut self, _now: Moment, _channel: &Arc<str>, _info: ValueInfo<'_>) {}
+
+    /// Called when a channel gets hints, or other ones.
+    fn hints(&mut self, _now: Moment, _channel: &Arc<str>, _hints: &Arc<Hints>) {}
 
     /// Called before [`Self::value`] if the fault that follows is an overload.
     fn overload(&mut self, _channel: &Arc<str>) {}

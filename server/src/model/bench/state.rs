@@ -25,6 +25,7 @@ use super::{
     AlarmEvent, Alarms, BenchView, Cause, Level, Observer, OperatorAction, Shelf, Stall, Times,
 };
 use crate::base::clock::Moment;
+use crate::decode::Hints;
 use crate::model::config::{Config, Rescale, Rules};
 use crate::model::measuring::{Measurer, TestRecord};
 use crate::model::source_event::SourceEvent;
@@ -72,6 +73,8 @@ pub struct Bench {
     restored_shelves: Vec<Shelf>,
     pub(super) tares: Tares,
     pub(super) units: Units,
+    /// In a replay, the hints of the channels that have had no sample yet.
+    pub(super) awaiting_hints: BTreeMap<Arc<str>, Arc<Hints>>,
     pub(super) formulas: Formulas,
     /// A scratch buffer for an expression's operands, so that evaluating does not allocate.
     pub(super) operands: Vec<f64>,
@@ -123,6 +126,7 @@ impl Bench {
             restored: RestoredTrends::default(),
             observers: Observers::default(),
             counters: Counters::default(),
+            awaiting_hints: BTreeMap::new(),
             lost_sources: BTreeSet::new(),
             recording: memory.recording,
             own_revision: 0,
@@ -252,11 +256,14 @@ impl Bench {
         }
     }
 
-    /// Tells a new observer which source feeds each channel, and which sources are lost.
+    /// Tells a new observer which source feeds each channel and with what hints, and which sources are lost.
     pub(crate) fn describe_sources(&self, observer: &mut impl Observer, now: Moment) {
         for (_, channel) in self.table.iter() {
             if let Some(source) = channel.senders.source() {
                 observer.source(now, source, SourceEvent::Feeds(&channel.name));
+            }
+            if let Some(hints) = &channel.hints {
+                observer.hints(now, &channel.name, hints);
             }
         }
         for source in &self.lost_sources {
