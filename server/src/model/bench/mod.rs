@@ -46,6 +46,7 @@ mod times;
 mod traces;
 mod units;
 mod view;
+mod wait_list;
 mod waits;
 
 pub use actions::ActionError;

@@ -20,7 +20,7 @@ use super::tares::Tares;
 use super::times::time_of;
 use super::traces::{Charts, RestoredTrends};
 use super::units::Units;
-use super::waits::Waits;
+use super::wait_list::Waits;
 use super::{
     AlarmEvent, Alarms, BenchView, Cause, Level, Observer, OperatorAction, Shelf, Stall, Times,
 };

@@ -1,32 +1,13 @@
-//! Conditions that programs wait for. Each is a formula, as a test's `until` is, and so sees every sample.
+//! Begins and ends a program's wait. Its condition is a formula, as a test's `until` is, and so sees every sample.
 
 use std::sync::Arc;
 
 use super::Bench;
+use super::wait_list::{OnMet, Wait};
 use crate::base::clock::Moment;
 use crate::model::expr::Expr;
 
 pub(crate) const MAX_WAITS: usize = 64;
-
-/// Is called once, under the bench's lock, with the time at which the condition was true.
-type OnMet = Arc<dyn Fn(Moment) + Send + Sync>;
-
-#[derive(Clone)]
-pub(super) struct Wait {
-    pub number: u64,
-    pub expr: Arc<Expr>,
-    /// Values from before this moment do not count.
-    pub since: Moment,
-    pub on_met: Option<OnMet>,
-}
-
-#[derive(Clone, Default)]
-pub(super) struct Waits {
-    pub all: Vec<Wait>,
-    /// When a command was last sent or a run last began. An older value says nothing about its effect.
-    pub last_change: Moment,
-    last_number: u64,
-}
 
 impl Bench {
     /// Starts to wait for `expr`, which the present values may meet at once. Returns the number for

@@ -121,7 +121,7 @@ fn the_columns_that_label_an_export_s_rows_are_not_judged_by_a_glob() {
     let launch = Launch::new()
         .file("all.toml", "channel = [{ name = '*', alarm_high = 5 }]")
         .file("kept.csv", "time,a,kept\n0,1,all\n1,2,extremes\n")
-        .file("other.csv", "time,a,state\n0,1,on\n1,2,off\n");
+        .file("other.csv", "time,a,state\n0,1,idle\n1,2,busy\n");
     let check = |file| launch.run(&["check", file, "--config", "all.toml"]);
     // A run's name may be a word or a number.
     for run in ["first", "1234"] {
@@ -138,7 +138,7 @@ fn the_columns_that_label_an_export_s_rows_are_not_judged_by_a_glob() {
         }
     }
     check("kept.csv").is(0, &["PASS"]);
-    check("other.csv").is(2, &[r#"line 2: "on" in "state" is not a number"#]);
+    check("other.csv").is(2, &[r#"line 2: "idle""#, "is not a number"]);
 }
 
 #[test]

@@ -9,7 +9,7 @@ use super::{Formulas, Links, OperandRef};
 use crate::base::name_index::NameIndex;
 use crate::model::bench::channel::ChannelId;
 use crate::model::bench::table::ChannelTable;
-use crate::model::bench::waits::Wait;
+use crate::model::bench::wait_list::Wait;
 use crate::model::config::{ChannelRule, Config};
 use crate::model::expr::{Expr, Operand};
 use crate::model::measuring::Probed;
