@@ -86,7 +86,8 @@ class Panel(Process):
         def written():
             assert self.process.poll() is None, self.log()
             with contextlib.suppress(OSError), Image.open(path) as image:
-                return image.convert("RGB")
+                # Pictures are equal only if their metadata is, so this leaves out the file's.
+                return Image.frombytes("RGB", image.size, image.convert("RGB").tobytes())
 
         return until("a snapshot", written)
 

@@ -14,7 +14,11 @@ from rig import BACK, FIRE, KEY, LEFT, PATIENCE, RIGHT, Cable, Daemon, Panel, si
 
 BENCH = """
 channel = [{ name = '*', min = 0, max = 100, stale_after = '1h' }, { name = 'oil', alarm_high = 90 }]
-page = [{ name = 'one', channels = ['rpm*'] }, { name = 'two', channels = ['oil'] }, { name = 'three', channels = ['t'] }]
+page = [
+    { name = 'one', channels = ['rpm*'] },
+    { name = 'two', channels = ['oil'] },
+    { name = 'three', channels = ['t'] },
+]
 """
 CYD = (320, 240)
 
@@ -233,12 +237,12 @@ def test_a_bad_command_ends_the_link_and_no_command_ends_the_program(start_panel
     ]
     good = run(2, 16, 192, 232) + 16 * many + fill(2, 0, 0, 0, 320, 20, 7)[1:]
     mutated = [bytes(noise.randrange(20) if noise.random() < 0.01 else byte for byte in good) for _ in range(40)]
-    for body in [good, *bad, *mutated]:
+    for links, body in enumerate([good, *bad, *mutated], 1):
         with contextlib.closing(Client(panel)) as client:
             client.prove().send(body)
             if body not in mutated:
                 assert client.receive() == (b"\x81" if body == good else None), body
-        until("the loss", lambda: panel.log().count("Lost the link") == panel.log().count("Linked to"))
+        until("the loss", lambda links=links: panel.log().count("Lost the link") == links)
     assert panel.picture().getpixel((0, 0)) != (0, 0, 0)
 
 
