@@ -44,7 +44,7 @@ fn watch_a_bench() {
     let page = Page::named("guides/watch-a-bench.md");
     let daemon = Daemon::with_config(page.blocks("toml")[0]);
     send_echo(&page, &daemon);
-    for text in ["Engine bench", "Speed", "4250", "bar", "3.6"] {
+    for text in ["ENGINE BENCH", "Speed", "4250", "bar", "3.6"] {
         daemon.wait_for_text("page/engine", text);
     }
     assert_eq!(daemon.channel("cell.2")["settings"]["style"], "column");
@@ -133,7 +133,7 @@ fn deploy_it_as_a_service() {
             matches(r#"echo "(\w+)="#, &page.text)[0],
             "0123456789abcdef",
         )
-        .args(arguments("ExecStart=/usr/local/bin/blockgauge", &unit))
+        .args(arguments("ExecStart=blockgauge", &unit))
         .start();
     assert_eq!(daemon.get("/api/channels").status, 401);
     let header = [("Authorization", "Bearer 0123456789abcdef")];
