@@ -1,7 +1,6 @@
-# A Blockgauge panel. Choose a file in boards/, put the four secrets in secrets.yaml, and run: esphome run panel.yaml
 esphome:
   name: bench-panel
-packages: [!include boards/cyd.yaml]
+packages: [!include boards/cyd.yaml] # Or t-display.yaml, or m5stack.yaml.
 external_components: [source: components]
 blockgauge:
   key: !secret panel_key

@@ -8,7 +8,8 @@ spi:
 
 display:
   - platform: mipi_spi
-    model: ESP32-2432S028 # With two USB sockets, it is ESP32-2432S028-7789 or ESP32-2432S028-9342.
+    # Boards with USB-C may need ESP32-2432S028-7789, or ESP32-2432S028-9342 with a rotation of 0 or 180.
+    model: ESP32-2432S028
     spi_id: display_bus
     enable_pin: GPIO21 # The backlight.
     rotation: 90

@@ -1,17 +1,13 @@
 import contextlib
 import itertools
-import os
-import subprocess
-from pathlib import Path
 
 import pytest
+from rig import build_panel
 
 
 @pytest.fixture(scope="session")
 def program():
-    """Builds host.yaml with ESPHome, and returns the program's path."""
-    subprocess.run(["esphome", "--quiet", "compile", Path(__file__).with_name("host.yaml")], check=True)
-    return Path(os.environ["ESPHOME_DATA_DIR"]) / "build/host-panel/.pioenvs/host-panel/program"
+    return build_panel()
 
 
 @pytest.fixture

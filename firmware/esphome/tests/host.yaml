@@ -9,6 +9,9 @@ esphome:
         id(panel).set_port(atoi(getenv("PORT")));
         id(updater).set_port(atoi(getenv("OTA_PORT")));
         id(screen).set_dimensions(atoi(getenv("WIDTH")), atoi(getenv("HEIGHT")));
+        // ESPHome does not count a sensor's first state as a change.
+        for (auto *button : {id(left_button), id(right_button), id(fire_button), id(back_button)})
+          button->publish_initial_state(false);
         fcntl(STDIN_FILENO, F_SETFL, O_NONBLOCK);
   includes: [<fcntl.h>, <unistd.h>]
 host:

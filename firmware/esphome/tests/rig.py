@@ -10,6 +10,7 @@ import subprocess
 import threading
 import time
 import urllib.request
+from pathlib import Path
 
 from PIL import Image
 
@@ -24,6 +25,12 @@ def until(what, look):
         assert time.monotonic() < deadline, f"waited in vain for {what}"
         time.sleep(0.02)
     return found
+
+
+def build_panel():
+    """Builds host.yaml with ESPHome, and returns the program's path."""
+    subprocess.run(["esphome", "--quiet", "compile", Path(__file__).with_name("host.yaml")], check=True)
+    return Path(os.environ["ESPHOME_DATA_DIR"]) / "build/host-panel/.pioenvs/host-panel/program"
 
 
 def free_port():

@@ -7,6 +7,7 @@ import random
 import signal
 import socket
 import struct
+import time
 from pathlib import Path
 
 import pytest
@@ -142,6 +143,20 @@ def test_a_silent_link_marks_the_picture_until_it_returns(start_panel, start_dae
     setattr(cable, direction, silence)
     wait_for_mark(panel)
     setattr(cable, direction, bytes)
+    wait_for_view(panel, daemon)
+
+
+def test_a_slow_link_ends_on_the_newest_picture(start_panel, start_daemon, keep):
+    panel = start_panel()
+    cable = keep(Cable(panel.port))
+    bytes_per_second = 5000
+    cable.to_panel = lambda data: time.sleep(len(data) / bytes_per_second) or data
+    daemon = start_daemon(cable.port)
+    wait_for_view(panel, daemon)
+    for value in range(60):
+        daemon.send(f"rpm1:{value}\nrpm2:{value * 37 % 100}")
+        time.sleep(0.01)
+    until("the last value", lambda: b"59" in daemon.get("/screen.txt?view=page/one"))
     wait_for_view(panel, daemon)
 
 
