@@ -121,6 +121,22 @@ fn put_it_on_an_lcd() {
     board.wait_for_text("4250");
 }
 
+/// Runs the bench file. `firmware/esphome/test` checks the page's YAML.
+#[test]
+fn show_it_on_a_wifi_panel() {
+    let page = Page::named("guides/wifi-panel.md");
+    let file = page.blocks("toml")[0];
+    let value = |file, key| matches(&format!(r#"{key} = ["'](.*?)["']"#), file)[0];
+    let panel = FakePanel::listen(value(file, "key"), 320, 240);
+    let table = panel.table();
+    let _daemon =
+        Daemon::with_config(&file.replace(value(file, "connect"), value(&table, "connect")));
+    until("a picture on the panel", || {
+        let pixels = panel.pixels();
+        pixels.iter().any(|pixel| *pixel != pixels[0])
+    });
+}
+
 /// Starts the unit's command line. `.ci/deploy` checks the unit itself, and the nginx file.
 #[test]
 fn deploy_it_as_a_service() {

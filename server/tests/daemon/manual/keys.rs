@@ -26,7 +26,7 @@ const TABLES: &[(&str, &[&str])] = &[
     ("record = { @ }", &["recording#recordings"]),
     ("forward = [{ @ }]", &["history#forwarding"]),
     ("notify = [{ @ }]", &["notifications#webhooks"]),
-    ("lcd = [{ @ }]", &["board panel"]),
+    ("lcd = [{ @ }]", &["board panel#keys-of-lcd"]),
     ("channel = [{ name = 'a', @ }]", &["bench-file#channels alarms#keys verdicts#missing-data"]),
     ("channel = [{ name = 'a', calibrate = { @ } }]", &["bench-file#channels"]),
     ("channel = [{ name = 'a', limits = [{ @ }] }]", &["alarms#keys alarms#limit-sets"]),
