@@ -49,6 +49,20 @@ fn wait_for_view(daemon: &Daemon, panel: &FakePanel, (width, height): (usize, us
 }
 
 #[test]
+fn the_guides_table_links_a_panel() {
+    let guide = include_str!("../../../docs/guides/wifi-panel.md");
+    let (_, rest) = guide.split_once("```toml").unwrap();
+    let (table, _) = rest.split_once("```").unwrap();
+    let panel = FakePanel::listen("the value of panel_key", 320, 240);
+    let address = panel.address.to_string();
+    let table = table.replace("bench-panel.local:4026", &address);
+    assert!(table.contains(&address));
+    let daemon = Daemon::with_config(&format!("{BENCH}{table}"));
+    daemon.feed("rpm", 40.0);
+    wait_for_view(&daemon, &panel, (320, 240), "page/one");
+}
+
+#[test]
 fn a_panel_of_any_size_equals_the_screen() {
     for (width, height) in [(320, 240), (240, 135), (128, 64)] {
         let (daemon, panel) = start(width, height, "view = 'testcard'");
@@ -71,11 +85,16 @@ fn every_fault_ends_in_a_new_link_and_a_true_picture() {
         Fault::Damage,
         Fault::Oversize,
         Fault::Truncate,
+        // An empty message, an unknown one, a second size, and buttons with a byte too many.
+        Fault::Message(&[]),
+        Fault::Message(&[0x83]),
+        Fault::Message(&[0x80, 0, 1, 0, 1]),
+        Fault::Message(&[0x82, 0, 0]),
     ];
     for (links, fault) in (1..).zip(faults) {
         until("the link", || panel.counts().links >= links);
         panel.cause(fault);
-        daemon.feed("rpm", 20.0 * links as f64);
+        daemon.feed("rpm", 10.0 * links as f64);
         until("another link", || panel.counts().links > links);
         wait_for_view(&daemon, &panel, (320, 240), "page/one");
     }
@@ -121,6 +140,35 @@ fn its_buttons_turn_pages_and_acknowledge() {
 }
 
 #[test]
+fn a_panel_whose_buttons_chatter_is_dropped_and_named() {
+    let (daemon, panel) = start(320, 240, "view = 'page/one'");
+    until("the panel to be named", || {
+        (0..200).for_each(|_| panel.press(RIGHT));
+        daemon.log().contains("over 100 button changes a second")
+    });
+    until("another link", || panel.counts().links > 1);
+}
+
+#[test]
+fn a_saved_bench_file_changes_the_key_or_removes_the_panel() {
+    let (daemon, panel) = start(320, 240, "view = 'testcard'");
+    wait_for_view(&daemon, &panel, (320, 240), "testcard");
+    let table = format!("{}view = 'testcard'", panel.table());
+    daemon.save_config(&table.replace(KEY, "another key, as long"));
+    daemon.wait_for_text("auto", "has anot");
+    assert!(!panel.is_linked());
+
+    daemon.save_config(&table);
+    until("another link", || panel.counts().links == 2);
+    wait_for_view(&daemon, &panel, (320, 240), "testcard");
+
+    daemon.save_config(BENCH);
+    until("the link to close", || !panel.is_linked());
+    until("no viewer", || daemon.json("/api/stats")["viewers"] == 0);
+    assert!(!daemon.screen("auto").contains("LCD"));
+}
+
+#[test]
 fn twenty_moving_gauges_fit_sixty_frames_a_second_in_100_kb() {
     let panel = FakePanel::listen(KEY, 320, 240);
     let channels = "channel = [{ name = '*', min = 0, max = 100 }]";
@@ -153,9 +201,11 @@ fn twenty_moving_gauges_fit_sixty_frames_a_second_in_100_kb() {
 fn a_panel_that_cannot_be_used_is_named_with_the_cause() {
     let other = FakePanel::listen("another key, as long", 320, 240);
     let tiny = FakePanel::listen(KEY, 128, 32);
+    let huge = FakePanel::listen(KEY, 1025, 64);
     let mut cases = vec![
         (other.address, "has another key"),
         (tiny.address, "has 128x32 pixels"),
+        (huge.address, "has 1025x64 pixels"),
     ];
     for (start, cause) in [
         ("SSH-2.", "is no Blockgauge panel"),
@@ -210,9 +260,17 @@ fn the_key_is_in_no_file_or_response() {
         daemon.json("/api/bench")["title"] == "After"
     });
     daemon.post("/api/recording", json!({"active": false}));
-    for path in ["/bench.toml", "/api/bench", "/api/setup", "/api/stats"] {
-        assert!(!daemon.get(path).text().contains(KEY), "{path}");
+    let id = daemon.json("/api/runs")[0]["id"].clone();
+    // The message about a mistake on the key's line must not quote that line.
+    daemon.save_config(&file("After").replace(&format!("{KEY}'"), KEY));
+    until("the mistake", || daemon.log().contains("stays in force"));
+    let report = format!("/api/runs/{}/report", id.as_str().unwrap());
+    let paths = "/api/bench /api/setup /api/stats /api/runs /metrics /screen.txt";
+    for path in paths.split(' ').chain([&report[..]]) {
+        let reply = daemon.get(path);
+        assert!(reply.status == 200 && !reply.text().contains(KEY), "{path}");
     }
+    assert_eq!(daemon.get("/bench.toml").status, 404);
     assert!(!daemon.log().contains(KEY));
     let files = daemon.stop().recorded_text();
     assert!(files.contains(&panel.address.to_string()) && !files.contains(KEY));

@@ -20,6 +20,8 @@ pub enum Fault {
     Oversize,
     /// Sends half a message, and closes the connection.
     Truncate,
+    /// Sends this body, with the right tag.
+    Message(&'static [u8]),
 }
 
 /// What a panel has received so far.
@@ -93,6 +95,10 @@ impl FakePanel {
         format!("[[lcd]]\nconnect = '{address}'\nkey = '{key}'\n")
     }
 
+    pub fn is_linked(&self) -> bool {
+        self.shared.state.lock().link.is_some()
+    }
+
     /// Returns its RGB565 pixels, by rows.
     pub fn pixels(&self) -> Vec<u16> {
         self.shared.state.lock().pixels.clone()
@@ -125,6 +131,7 @@ impl FakePanel {
             Fault::Damage => &[[2, 0, 0x82, 2].as_slice(), &[0; 16]].concat(),
             Fault::Oversize => &[0xff, 0xff],
             Fault::Truncate => &[2, 0, 0x82],
+            Fault::Message(body) => return drop(link.send(body)),
         };
         let _ = link.stream.write_all(bytes);
         if matches!(fault, Fault::Close | Fault::Truncate) {

@@ -16,7 +16,9 @@ use tokio::time::{Instant, error::Elapsed, sleep, timeout_at};
 
 use super::channel::{Channel, GREETING, NONCE, Refusal};
 use super::tiles::{MAX_SIDE, TileEncoder};
+use crate::base::clock::Moment;
 use crate::base::threads::spawn;
+use crate::base::token_bucket::TokenBucket;
 use crate::input::tcp::socket;
 use crate::screen::lcd::link::{RETRY_EVERY, SILENT_AFTER_MS};
 use crate::screen::test_input::TestStatus;
@@ -25,6 +27,10 @@ use crate::setup::PanelKey;
 /// The most pictures that are on their way. With two, one crosses the network while the other is painted; more would
 /// only make a slow panel late.
 const WINDOW: usize = 2;
+/// The most changes of the buttons a second, on average and in a burst. Each can make the hub draw a page, and no hand
+/// comes near either limit.
+const CHANGES_PER_SECOND: f64 = 100.0;
+const CHANGES_IN_BURST: f64 = 250.0;
 
 const SIZE: u8 = 0x80;
 const SHOWN: u8 = 0x81;
@@ -58,6 +64,8 @@ enum Fault {
     Size(u16, u16),
     #[error("does not answer. Check its power and its Wi-Fi")]
     Silent(#[from] Elapsed),
+    #[error("reports over {CHANGES_PER_SECOND} button changes a second. Debounce its buttons")]
+    Chatter,
     #[error(transparent)]
     Io(#[from] io::Error),
 }
@@ -103,6 +111,8 @@ async fn serve(
         .await;
     // The event to report when each picture on its way has been painted.
     let mut unconfirmed = VecDeque::new();
+    let mut changes = TokenBucket::new(CHANGES_PER_SECOND, CHANGES_IN_BURST);
+    let opened = Instant::now();
     loop {
         tokio::select! {
             message = connection.receive() => {
@@ -111,7 +121,14 @@ async fn serve(
                         connection.deadline = next_deadline();
                         unconfirmed.pop_front().ok_or(Refusal::Damaged)?
                     }
-                    [HELD, held] => SessionEvent::Held(Buttons(held)),
+                    [HELD, held] => {
+                        let now = Moment::START + opened.elapsed();
+                        changes.spend(1.0, now);
+                        if changes.balance(now) < 0.0 {
+                            return Err(Fault::Chatter);
+                        }
+                        SessionEvent::Held(Buttons(held))
+                    }
                     _ => return Err(Refusal::Damaged.into()),
                 };
                 let _ = notify.send(event).await;
