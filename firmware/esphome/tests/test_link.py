@@ -11,6 +11,7 @@ import time
 from pathlib import Path
 
 import pytest
+from esphome import espota2
 from rig import BACK, FIRE, KEY, LEFT, PATIENCE, RIGHT, Cable, Daemon, Panel, silence, until
 
 BENCH = """
@@ -67,7 +68,8 @@ class Client:
 
     def __init__(self, panel, key=KEY, host="127.0.0.1"):
         self.socket = socket.create_connection(("127.0.0.1", panel.port), PATIENCE, (host, 0))
-        self.greeting = self.socket.recv(22, socket.MSG_WAITALL)
+        self.input = self.socket.makefile("rb")
+        self.greeting = self.input.read(22)
         self.key, self.nonce, self.number = key.encode(), os.urandom(16), 0
 
     def send(self, body):
@@ -79,8 +81,8 @@ class Client:
     def receive(self):
         """Returns the next message's body, or None if the panel has closed the connection."""
         with contextlib.suppress(ConnectionResetError):
-            if length := self.socket.recv(1):
-                return self.socket.recv(1 + length[0] + 16, socket.MSG_WAITALL)[1:-16]
+            if length := self.input.read(1):
+                return self.input.read(1 + length[0] + 16)[1:-16]
 
     def prove(self):
         self.send(b"")
@@ -88,6 +90,7 @@ class Client:
         return self
 
     def close(self):
+        self.input.close()
         self.socket.close()
 
 
@@ -261,17 +264,14 @@ def test_a_bad_command_ends_the_link_and_no_command_ends_the_program(start_panel
     assert panel.picture().getpixel((0, 0)) != (0, 0, 0)
 
 
-def test_an_update_marks_the_picture(start_panel, start_daemon, program):
-    from esphome import espota2
-
+def test_an_update_marks_the_picture(start_panel, start_daemon):
     panel = start_panel()
     wait_for_view(panel, start_daemon(panel.port))
     # The upload ends before its first byte, so the panel goes on with its old program.
-    with socket.create_connection(("127.0.0.1", panel.ota_port), PATIENCE) as upload:
-        upload.sendall(bytes(espota2.MAGIC_BYTES))
-        upload.recv(2, socket.MSG_WAITALL)
-        upload.sendall(b"\0")
-        upload.recv(2, socket.MSG_WAITALL)
+    with socket.create_connection(("127.0.0.1", panel.ota_port), PATIENCE) as upload, upload.makefile("rb") as replies:
+        for request in [bytes(espota2.MAGIC_BYTES), b"\0"]:
+            upload.sendall(request)
+            replies.read(2)
         upload.sendall(struct.pack(">I", 1000))
-        upload.recv(1)
+        assert replies.read(1)[0] == espota2.RESPONSE_UPDATE_PREPARE_OK
         assert "Lost the link" in panel.log()

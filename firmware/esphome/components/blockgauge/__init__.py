@@ -31,7 +31,8 @@ def validate_key(value: object) -> str:
 
 def find_display(everything: Any, config: Config) -> Config:
     """Returns the configuration of the display that the component draws on."""
-    return next(screen for screen in everything["display"] if screen[CONF_ID].id == config[CONF_DISPLAY_ID].id)
+    screens: list[Config] = everything["display"]
+    return next(screen for screen in screens if screen[CONF_ID].id == config[CONF_DISPLAY_ID].id)
 
 
 def validate_display(config: Config) -> None:
