@@ -39,7 +39,7 @@ test("an envelope is previewed on past runs, judges the next, and can be removed
   await dialog.getByLabel("Margin").fill("2");
   await dialog.getByText("It would have failed none of 1 other run.").waitFor();
   await dialog.getByLabel("Margin").fill("-1");
-  await dialog.getByText("No envelope: “margin” must be 0 or more").waitFor();
+  await dialog.getByText("No envelope: “margin” must be 0 to").waitFor();
   await dialog.getByLabel("Margin").fill("0,5");
   await dialog.getByText("± 0.5 and").waitFor();
   assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), page.viewportSize().width);
