@@ -51,6 +51,11 @@ test("an envelope is previewed on past runs, judges the next, and can be removed
   assert.equal((await bench.get(`api/runs/${late.id}/outline`)).bands[0].channel, "amps");
   assert.match(await (await bench.fetch(late.report)).text(), /<path class="envelope"/);
 
+  const run = await bench.open(`?view=runs&run=${late.id}`);
+  await run.locator("#align").selectOption("step:load");
+  await run.waitForURL(/align=step/);
+  await run.close();
+
   await page.getByLabel("Tick A", { exact: true }).check();
   await opener.click();
   await clickOn(button(dialog, "Remove the present one"));

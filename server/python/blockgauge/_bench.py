@@ -2,9 +2,10 @@
 
 import io
 import math
+import re
 import time
 from collections.abc import Mapping
-from datetime import datetime
+from datetime import datetime, timedelta, timezone
 from typing import TYPE_CHECKING, Any, SupportsFloat
 from urllib.parse import urlencode
 
@@ -17,6 +18,9 @@ if TYPE_CHECKING:
 
 Value = SupportsFloat | tuple[SupportsFloat | None, str] | None
 """A number or a boolean, alone or with its unit. `None` and NaN are faults, and an infinity is an overload."""
+
+Time = datetime | timedelta | str
+"""A time, or a duration before now. Text is such as "10m" or "2027-01-04T09:00:00Z"."""
 
 # JSON has no infinity, so it is sent as SCPI instruments send it.
 OVERLOAD = 9.9e37
@@ -66,6 +70,10 @@ class Bench:
         """Sends one of the bench file's commands."""
         self.request("api/commands", {"name": name, "value": None if value is None else float(value)})
 
+    def acknowledge(self) -> None:
+        """Acknowledges every alarm, as the viewer's button does."""
+        self.request("api/alarms/ack", {})
+
     def wait(self, until: str, timeout: float) -> float:
         """Waits until the expression is true, and returns the seconds that took. One sample is enough.
 
@@ -96,7 +104,7 @@ class Bench:
         return bool(running and running["id"] == run.id)
 
     def history(
-        self, *channels: str, since: str | datetime = "10m", until: str | datetime = "0s"
+        self, *channels: str, since: Time = "10m", until: Time = "0s"
     ) -> "pandas.DataFrame":
         """Returns a row for each sample, with `time`, `channel`, `value` and `unit`. It needs `blockgauge[pandas]`.
 
@@ -131,5 +139,11 @@ def _encode(name: str, value: Value) -> object:
     raise TypeError(f"{name} cannot be {value!r}: send a number, a boolean, None, or a pair such as (5, 'V')")
 
 
-def _time(time: str | datetime) -> str:
-    return time.astimezone().isoformat() if isinstance(time, datetime) else "-" + time.removeprefix("-")
+def _time(time: Time) -> str:
+    match time:
+        case timedelta():
+            return "-" + duration(abs(time.total_seconds()))
+        case datetime():
+            # A pandas.Timestamp is a datetime, but its `astimezone` takes no time without a zone.
+            return datetime.astimezone(time, timezone.utc).isoformat()
+    return time if re.match(r"-|\d{4}-", time) else "-" + time

@@ -25,15 +25,17 @@ else:
 
 @contextmanager
 def daemon(folder: Path, arguments: Sequence[str], cwd: Path) -> Iterator[Bench]:
-    """Starts a daemon on a free HTTP port, with its state and its log in `folder`."""
+    """Starts a daemon with its log in `folder`. By default its state is there too, and it takes a free HTTP port."""
     # The wheel's own program comes first, also if its virtual environment has not been activated.
     program = shutil.which("blockgauge", path=os.pathsep.join([sysconfig.get_path("scripts"), *os.get_exec_path()]))
     if program is None:
         raise BenchError("the program blockgauge is not on the PATH")
+    given = {argument.partition("=")[0] for argument in arguments}
+    defaults = {"--http": "0", "--state": str(folder / "state.json")}
     log_path = folder / "daemon.log"
     with log_path.open("wb") as log:
         process = subprocess.Popen(
-            [program, "--http", "0", "--state", str(folder / "state.json"), *arguments],
+            [program, *(f"{flag}={value}" for flag, value in defaults.items() if flag not in given), *arguments],
             cwd=cwd,
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,

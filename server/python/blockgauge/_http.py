@@ -47,6 +47,15 @@ class Client:
             cause = f"{self.url} answered {response.status} {response.reason}"
         raise BenchError(cause, response.status)
 
+    def hold_open(self, path: str, body: object) -> HTTPConnection:
+        """Posts `body` to `path`, and returns the open connection without reading its response."""
+        connection = self._connection(self._host, timeout=READ_TIMEOUT)
+        try:
+            connection.request("POST", self._root + path, json.dumps(body).encode(), self._headers)
+        except OSError as error:
+            raise BenchError(f"no answer from {self.url}: {error}") from None
+        return connection
+
     def request(self, path: str, body: object = None) -> Any:
         """Like `fetch`, for a route that answers with JSON."""
         try:

@@ -2,7 +2,9 @@
 
 import time
 import warnings
+from contextlib import closing
 from dataclasses import dataclass, field
+from http.client import HTTPConnection
 from typing import Literal, TypedDict
 
 from ._errors import BenchError
@@ -39,6 +41,7 @@ class Run:
     reason: str | None = None
     measurements: list[Measurement] = field(default_factory=list, repr=False)
     is_stopped: bool = field(default=False, repr=False)
+    _attachment: HTTPConnection | None = field(default=None, repr=False)
 
     @property
     def report_url(self) -> str:
@@ -87,9 +90,16 @@ class Run:
         self.measurements = run["measurements"]
 
     def __enter__(self) -> "Run":  # noqa: PYI034 (Python 3.10 has no Self)
+        # The daemon ends the run when this connection closes, as it does if this process is killed.
+        self._attachment = self._client.hold_open("api/recording/attach", {"run": self.id})
         return self
 
     def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        assert self._attachment
+        with closing(self._attachment):
+            self._stop_after(error)
+
+    def _stop_after(self, error: BaseException | None) -> None:
         if error is None:
             return self.stop()
         is_interrupted = isinstance(error, KeyboardInterrupt | SystemExit)

@@ -72,11 +72,11 @@ def bench_session(pytestconfig: pytest.Config) -> Iterator[Bench]:
 def bench(bench_session: Bench, request: pytest.FixtureRequest) -> Iterator[Bench]:
     """The daemon's client, within a run that ends when the test's function returns."""
     name = f"{_setting(request.config, 'unit')} {request.node.nodeid}".strip()
-    run = bench_session.run(name)
-    _running[request.node] = _TestRun(run)
-    yield bench_session
-    del _running[request.node]
-    run.stop("incomplete", "pytest was interrupted")
+    with bench_session.run(name) as run:
+        _running[request.node] = _TestRun(run)
+        yield bench_session
+        del _running[request.node]
+        run.stop("incomplete", "pytest was interrupted")
 
 
 @pytest.hookimpl(hookwrapper=True)

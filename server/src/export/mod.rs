@@ -1,6 +1,6 @@
 //! Writes samples as a table: CSV or Parquet, wide or long, every sample or one in each interval.
 //!
-//! [`TableWriter`] passes [`Point`]s through `resample`, `rows` and `encoder`, as the [`ExportOptions`] say. The
+//! [`TableWriter`] passes [`Point`]s through `resample` or `reorder`, `rows` and `encoder`, as the [`ExportOptions`] say. The
 //! history's download feeds it directly. [`LogExport`] feeds it from a log, with the help of `values`, `columns`,
 //! `spool` and `runs`.
 
@@ -9,6 +9,7 @@ mod encoder;
 mod log;
 mod options;
 mod point;
+mod reorder;
 mod resample;
 mod rows;
 mod runs;

@@ -4,6 +4,7 @@ use std::io::{self, Write};
 
 use super::options::{ExportOptions, TimeBase};
 use super::point::{Point, TableSpec};
+use super::reorder::Reorderer;
 use super::resample::Resampler;
 use super::rows::Rows;
 
@@ -13,6 +14,8 @@ pub(crate) struct TableWriter<W: Write + Send> {
     zero: Option<i64>,
     record: Vec<Point>,
     resampler: Option<Resampler>,
+    /// Is there if samples come out of order and are not resampled.
+    reorderer: Option<Reorderer>,
     rows: Rows<W>,
 }
 
@@ -26,6 +29,8 @@ impl<W: Write + Send> TableWriter<W> {
         Ok(Self {
             zero: counts_from_start.then_some(spec.start),
             record: Vec::new(),
+            reorderer: (resampler.is_none() && spec.lateness > 0)
+                .then(|| Reorderer::new(spec.lateness)),
             resampler,
             rows: Rows::new(out, spec, options)?,
         })
@@ -52,7 +57,10 @@ impl<W: Write + Send> TableWriter<W> {
     }
 
     pub fn end_record(&mut self) -> io::Result<()> {
-        self.rows.add(&self.record)?;
+        match &mut self.reorderer {
+            Some(reorderer) => reorderer.add(&self.record, |row| self.rows.add(row))?,
+            None => self.rows.add(&self.record)?,
+        }
         self.record.clear();
         Ok(())
     }
@@ -63,9 +71,12 @@ impl<W: Write + Send> TableWriter<W> {
     }
 
     fn flush(&mut self) -> io::Result<()> {
-        match &mut self.resampler {
-            Some(resampler) => resampler.close_until(i64::MAX, |row| self.rows.add(row)),
-            None => self.end_record(),
+        self.end_record()?;
+        let emit = |row: &[Point]| self.rows.add(row);
+        match (&mut self.resampler, &mut self.reorderer) {
+            (Some(resampler), _) => resampler.close_until(i64::MAX, emit),
+            (_, Some(reorderer)) => reorderer.release_until(i64::MAX, emit),
+            _ => Ok(()),
         }
     }
 }

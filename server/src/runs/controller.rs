@@ -18,7 +18,7 @@ use super::run::RecordedRun;
 use crate::base::clock::Moment;
 use crate::base::threads::spawn;
 use crate::input::Sources;
-use crate::model::bench::{AlarmEvent, EventKind, Level};
+use crate::model::bench::{AlarmEvent, Bench, EventKind, Level};
 use crate::model::live::Live;
 use crate::model::verdict_kind::VerdictKind;
 use crate::recording::files::SegmentFiles;
@@ -33,8 +33,10 @@ const MAX_NAME_BYTES: usize = 4096;
 const SAVED_SHOWN: Duration = Duration::from_secs(4);
 /// A time-out is checked at least this often, since tokio's timers stand still while the computer sleeps.
 const DEADLINE_INTERVAL: Duration = Duration::from_secs(1);
-/// How often a request that waits for past runs to be judged looks whether they are.
-const CATCH_UP_INTERVAL: Duration = Duration::from_millis(10);
+/// How long a stop may be put off for a channel's first sample.
+const FIRST_SAMPLE_PATIENCE: Duration = Duration::from_secs(5);
+/// How often a request that waits for a sample, or for past runs to be judged, looks again.
+const POLL_INTERVAL: Duration = Duration::from_millis(10);
 
 /// Checks the length of a run's name.
 pub(crate) fn parse_name(name: &str) -> Result<String, String> {
@@ -176,13 +178,27 @@ impl RunController {
             if now < end {
                 tokio::time::sleep((end - now).min(DEADLINE_INTERVAL)).await;
             } else {
-                let ruling = Ruling {
-                    verdict: VerdictKind::Incomplete,
-                    reason: "it was not stopped within its timeout".to_owned(),
-                };
-                self.conclude(Some(ruling)).await;
-                return;
+                return self.abandon("it was not stopped within its timeout").await;
             }
+        }
+    }
+
+    /// Ends the active run as incomplete, because whoever started it is gone.
+    pub async fn abandon(self: Arc<Self>, reason: &str) {
+        let ruling = Ruling {
+            verdict: VerdictKind::Incomplete,
+            reason: reason.to_owned(),
+        };
+        self.conclude(Some(ruling)).await;
+    }
+
+    /// Waits until the active run has a sample of each channel that it needs and that is being sent. Otherwise a run
+    /// that is shorter than an instrument's interval would be incomplete at random.
+    pub async fn await_first_samples(&self) {
+        let give_up = self.live.now() + FIRST_SAMPLE_PATIENCE;
+        let is_early = |bench: &mut Bench, now| now < give_up && bench.awaits_first_sample(now);
+        while self.recorder.is_active() && self.live.visit(is_early) {
+            tokio::time::sleep(POLL_INTERVAL).await;
         }
     }
 
@@ -332,9 +348,9 @@ impl RunController {
             if Instant::now() >= deadline || !runs.iter().any(RecordedRun::is_pending) {
                 return runs;
             }
-            std::thread::sleep(CATCH_UP_INTERVAL);
+            std::thread::sleep(POLL_INTERVAL);
             while self.is_catching_up.load(SeqCst) && Instant::now() < deadline {
-                std::thread::sleep(CATCH_UP_INTERVAL);
+                std::thread::sleep(POLL_INTERVAL);
             }
         }
     }

@@ -93,12 +93,12 @@ pub(super) fn active_alarms(bench: &Bench) -> impl Iterator<Item = &Arc<str>> {
     })
 }
 
-/// Whether the alarm of `channel` is an acknowledged one whose last sample is old. It may be that of an earlier unit,
+/// Whether the alarm of `channel` is an acknowledged one whose last sample is old or was posted by a program. It may be that of an earlier unit,
 /// and unable to clear until a test has switched the next one on.
 fn is_left_over(bench: &Bench, channel: &str, now: Moment) -> bool {
     let gauge = bench.gauge(channel, now);
     let is_limit = |alarm: &AlarmState<_>| alarm.standing.is_some_and(|it| it.cause.is_limit());
-    gauge.is_none_or(|gauge| gauge.quality == Quality::Stale)
+    (gauge.is_none_or(|gauge| gauge.quality == Quality::Stale) || bench.was_posted(channel))
         && (bench.alarms().get(channel)).is_some_and(|alarm| alarm.acknowledged && is_limit(alarm))
 }
 

@@ -6,6 +6,7 @@
 mod access;
 mod across_runs;
 mod alarms;
+mod attachment;
 mod channels;
 mod client_stream;
 mod commands;

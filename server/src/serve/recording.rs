@@ -8,6 +8,7 @@ use axum::http::StatusCode;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use tokio::task::JoinError;
+use tokio::time::{Instant, timeout_at};
 use ts_rs::TS;
 
 use super::error::{ApiError, JsonBody};
@@ -195,6 +196,10 @@ pub(super) async fn start_or_stop(
         Ok(panic) => ApiError::internal(panic),
         Err(error) => ApiError::new(StatusCode::CONFLICT, format_args!("{error:#}")),
     };
+    let verdict_due = Instant::now() + VERDICT_TIMEOUT;
+    if !request.active && ruling.is_none() && !state.tests.is_running() {
+        state.runs.await_first_samples().await;
+    }
     require_active(&state, request.run.as_deref()).await?;
     let mut id = None;
     let stopped = if request.active {
@@ -215,7 +220,7 @@ pub(super) async fn start_or_stop(
             .stop(name.as_deref(), ruling)
             .await
             .map_err(refused)?;
-        let judged = tokio::time::timeout(VERDICT_TIMEOUT, judging).await;
+        let judged = timeout_at(verdict_due, judging).await;
         judged.unwrap_or(Ok(None)).map_err(ApiError::internal)?
     };
     state.state_saved().await;

@@ -15,8 +15,9 @@ use super::response::asset;
 use super::slow_work::SlowWork;
 use super::state::AppState;
 use super::{
-    across_runs, alarms, channels, commands, connections, download, history, metrics, notes,
-    recording, run_table, runs, samples, screen, setup, socket, sources, stats, test_runs, wait,
+    across_runs, alarms, attachment, channels, commands, connections, download, history, metrics,
+    notes, recording, run_table, runs, samples, screen, setup, socket, sources, stats, test_runs,
+    wait,
 };
 
 /// Serves HTTP on `listener`. Never returns.
@@ -53,6 +54,7 @@ pub(crate) async fn serve(listener: TcpListener, state: Arc<AppState>) {
         .route("/api/bench", get(setup::describe))
         .route("/bench.toml", get(setup::download))
         .route("/api/recording", post(recording::start_or_stop))
+        .route("/api/recording/attach", post(attachment::attach))
         .route("/api/runs", get(runs::list))
         .route("/api/runs/tally", get(runs::tally))
         .route("/api/runs.csv", get(across_runs::table))

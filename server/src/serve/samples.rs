@@ -3,6 +3,7 @@
 use axum::Json;
 use axum::extract::State;
 use axum::http::StatusCode;
+use foldhash::{HashMap, HashSet};
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
@@ -12,6 +13,7 @@ use super::recording::require_active;
 use super::state::SharedState;
 use crate::decode::{MAX_NAME_BYTES, MAX_UNIT_BYTES, Reading, Refusal, Sample};
 use crate::model::bench::Posted;
+use crate::model::config::Config;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -36,6 +38,8 @@ pub(super) async fn post(
     if values.is_empty() {
         return Err(ApiError::bad_request("`values` is empty"));
     }
+    let config = state.live.read(|bench, _| bench.config().clone());
+    check_case(&request.values, &config).map_err(ApiError::bad_request)?;
     require_active(&state, request.run.as_deref()).await?;
     state.live.update(|bench, now| {
         bench
@@ -49,6 +53,18 @@ pub(super) async fn post(
             .filter_map(|it| bench.gauge(it.sample.name, now));
         Ok(Json(gauges.map(Channel::from).collect()))
     })
+}
+
+/// Refuses a name that the bench file has only in another letter case, since its limits would not see the value.
+fn check_case(values: &Map<String, Value>, config: &Config) -> Result<(), String> {
+    let own = HashSet::from_iter(config.exact_names());
+    let unknown = values.keys().filter(|name| !own.contains(name.as_str()));
+    let unknown = HashMap::from_iter(unknown.map(|name| (name.to_lowercase(), name)));
+    let mut unsent = config.exact_names().filter(|it| !values.contains_key(*it));
+    match unsent.find_map(|meant| Some((unknown.get(&meant.to_lowercase())?, meant))) {
+        Some((name, meant)) => Err(format!("{name:?}: the bench file spells it {meant:?}")),
+        None => Ok(()),
+    }
 }
 
 /// Reads `value`, or `{"value": value, "unit": unit}`.

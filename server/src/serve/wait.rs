@@ -23,7 +23,7 @@ use crate::model::expr::{Expr, Operand};
 use crate::model::live::Live;
 
 const MAX_TIMEOUT: Duration = Duration::from_secs(7 * 24 * 3600);
-const KEEP_ALIVE_INTERVAL: Duration = Duration::from_secs(2);
+pub(super) const KEEP_ALIVE_INTERVAL: Duration = Duration::from_secs(2);
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]

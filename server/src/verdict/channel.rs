@@ -68,8 +68,10 @@ impl ChannelVerdict {
         })
     }
 
+    /// A fault may mean that an optional sensor is not fitted. One that a program posts is a measurement that failed.
     fn is_excused(&self) -> bool {
-        self.is_optional() && !self.stats.has_lost_limits
+        let has_faults = matches!(self.missing, Some((Missing::NoData | Missing::Faults, _)));
+        self.is_optional() && !self.stats.has_lost_limits && !(has_faults && self.stats.is_posted)
     }
 
     pub fn grade(&self) -> Grade {

@@ -68,9 +68,11 @@ pub(crate) struct ChannelStats {
     pub(super) coverage: Coverage,
     /// Its number of samples when its held value was last released.
     pub(super) samples_when_released: u64,
-    /// These two are filled in when the run ends.
+    /// These three are filled in when the run ends.
     pub(super) gaps: GapSummary,
     pub(super) damage: Option<Damage>,
+    /// Whether it is optional, and a program posted a value for it.
+    pub(super) is_posted: bool,
 }
 
 /// What decides at present, beside a channel's limits, whether time without a sample is a gap.

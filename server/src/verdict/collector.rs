@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use blockgauge_gauges::measure::Cadence;
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::activity::Activity;
 use super::arming::ArmingTracker;
@@ -44,6 +44,8 @@ pub(crate) struct StatsCollector {
     overloaded: Vec<Arc<str>>,
     /// The indices of the computed channels that depend on each channel, for those that have had an overload.
     dependents: HashMap<Arc<str>, Vec<usize>>,
+    /// The optional channels that a program has posted a value for.
+    posted: HashSet<Arc<str>>,
     sources: SourceTracker,
     is_restarting: bool,
     arming: ArmingTracker,
@@ -68,6 +70,7 @@ impl StatsCollector {
             record: Vec::new(),
             overloaded: Vec::new(),
             dependents: HashMap::default(),
+            posted: HashSet::default(),
             sources: SourceTracker::default(),
             is_restarting: false,
             arming: ArmingTracker::new(start, bench.config().clone()),
@@ -114,6 +117,7 @@ impl StatsCollector {
                 step.has_gap = true;
             }
             stats.damage = self.sources.damage_of(stats);
+            stats.is_posted = self.posted.contains(&stats.name);
         }
         let close_ups = self
             .close_ups
@@ -307,7 +311,11 @@ impl Observer for StatsCollector {
         }
     }
 
-    fn hold(&mut self, channel: &Arc<str>, _is_held: bool, bench: &BenchView<'_>) {
+    fn hold(&mut self, channel: &Arc<str>, is_held: bool, bench: &BenchView<'_>) {
+        let is_optional = bench.settings_of(channel).optional == Some(true);
+        if is_held && is_optional && self.posted.len() < MAX_TRACKED_CHANNELS {
+            self.posted.insert(channel.clone());
+        }
         for stats in &mut self.all_stats {
             if stats.name == *channel || stats.inputs.iter().any(|it| it.matches(channel)) {
                 stats.follow_held_values(bench.now, bench);

@@ -35,12 +35,7 @@ pub(super) fn grade_channels(
             .map(String::as_str),
     );
     for step in all_stats.iter_mut().flat_map(|stats| &mut stats.steps.all) {
-        let is_foreign = step
-            .set
-            .when
-            .step()
-            .is_some_and(|name| !own_steps.contains(name));
-        step.is_for_other_test = is_foreign && !own_steps.is_empty();
+        step.is_for_other_test = (step.set.when.step()).is_some_and(|it| !own_steps.contains(it));
     }
     let came = all_stats.iter().filter(|stats| stats.samples() > 0);
     let came = Vec::from_iter(came.map(|stats| (stats.name.clone(), stats.has_limits())));

@@ -13,7 +13,7 @@ pub(crate) struct StepStats {
     pub broken: Option<Level>,
     /// Whether the gap that makes its channel incomplete was in it.
     pub has_gap: bool,
-    /// Whether its `step` belongs to another test than the run's.
+    /// Whether its `step` belongs to a test that the run did not have.
     pub is_for_other_test: bool,
     /// Its `when` as reports word it, with labels and state names.
     pub condition: String,
@@ -28,7 +28,7 @@ impl StepStats {
     pub fn result(&self) -> &'static str {
         match self.broken {
             Some(Level::Alarm) => "FAIL",
-            _ if self.is_for_other_test => "other test",
+            _ if self.is_for_other_test => "step not run",
             _ if self.never_applied() => "never applied",
             _ if self.has_gap => "gap",
             Some(Level::Warning) => "warning",

@@ -10,7 +10,7 @@ from xml.etree import ElementTree
 from support import BINARY, HOST, Rig
 
 BENCH = 'record = "runs"\nchannel = [{ name = "leak", alarm_high = 0.5 }]'
-INI = "[pytest]\nblockgauge_config = bench.toml\nblockgauge_args = --udp 0"
+INI = "[pytest]\nblockgauge_config = bench.toml\nblockgauge_args = --udp 0 --http 0"
 TESTS = """
 import unittest, pytest
 

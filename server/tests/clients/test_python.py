@@ -125,6 +125,9 @@ class Client(Rig):
         np.testing.assert_array_equal(table.value[["=on", "NA", "nan", "leak"]], [1, 0.1 + 0.2, math.nan, 0.02])
         self.assertEqual((table.unit["leak"], table.time.min() > since), ("mA", True))
         self.assertEqual(len(self.bench.history("leak", since="2h", until="1h")), 0)
+        before = table.time.min() - timedelta(seconds=1)
+        for time_or_age in [before, before.isoformat(), timedelta(hours=1)]:
+            self.assertEqual(len(self.bench.history("leak", since=time_or_age)), 1)
         for value, verdict in ((math.inf, "fail"), (math.nan, "incomplete")):
             with self.bench.run("SN-1") as run:
                 self.bench.send(leak=value)
@@ -169,6 +172,20 @@ class Client(Rig):
         other.send(leak=0.1)
         second.stop()
         self.assert_verdict(second, "pass")
+
+    def test_the_run_of_a_killed_script_ends(self):
+        script = f"import os, blockgauge\nwith blockgauge.Bench({self.url!r}).run() as run:\n    os._exit(0)"
+        subprocess.run([sys.executable, "-c", script], check=True)
+        run = self.until("the verdict", lambda: (run := self.get("/api/runs")[0])["verdict"] and run)
+        self.assertEqual(run["verdict"], "incomplete")
+        self.assertIn("its script ended", run["reason"])
+
+    def test_an_acknowledged_alarm_of_a_posted_value_keeps_no_test_from_starting(self):
+        with self.bench.run():
+            self.bench.send(leak=9)
+        self.assertRaisesRegex(BenchError, "active alarm", self.bench.test, "supply")
+        self.bench.acknowledge()
+        self.assertIn("id", self.bench.request("api/tests/start", {"test": "supply", "fields": {"lot": "1"}}))
 
     def test_a_run_keeps_its_id_through_a_restart(self):
         run = self.bench.run("SN-1", timeout=600)

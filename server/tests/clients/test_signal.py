@@ -83,15 +83,27 @@ class Signal(Rig):
                 for figure, truth, tolerance in [("band", 0.3 / 2**0.5, 0.04), ("peak", 37.3, 0.005)]:
                     np.testing.assert_allclose(ours[figure][~np.isnan(ours[figure])], truth, tolerance)
 
-    def test_the_history_agrees_with_scipy(self) -> None:
-        times = np.arange(3000) / RATE
-        values = vibration(times)
+    def replay(self, times: np.ndarray, values: np.ndarray) -> None:
         self.write_log(times, values)
         replay = self.spawn([BINARY, "replay", "log.csv", "--http", "0", "--paused"], stdout=subprocess.PIPE)
         self.http = int(re.search(rb"://[\d.]+:(\d+)", replay.stdout.readline())[1])
         plot = lambda: self.get("/api/history?channel=x&columns=1").get("channels", [{}])[0]
         self.until("the history", lambda: plot().get("count") == len(values))
 
+    def test_a_long_range_shows_what_happens_near_its_start(self) -> None:
+        times = np.arange(1 << 15) / RATE
+        early, middle = (np.abs(times - centre) < 0.5 for centre in (2, 8))
+        values = np.round(2 * early * np.sin(2 * np.pi * 200 * times) + middle * np.sin(2 * np.pi * 700 * times), 5)
+        self.replay(times, values)
+        [ours] = self.get("/api/history/spectrum?channel=x&columns=4096")["channels"]
+        self.assertAlmostEqual(ours["peak_hz"], 200, delta=0.1)
+        _, power = signal.welch(values, RATE, "hann", 4096, 3072, detrend=False, scaling="spectrum")
+        np.testing.assert_allclose(ours["rms"][3:-1], power[3:-1] ** 0.5, 1e-6, 1e-9)
+
+    def test_the_history_agrees_with_scipy(self) -> None:
+        times = np.arange(3000) / RATE
+        values = vibration(times)
+        self.replay(times, values)
         [ours] = self.get("/api/history/spectrum?channel=x&columns=4096")["channels"]
         centred = values - np.average(values, weights=signal.get_window("hann", len(values)))
         hz, power = signal.periodogram(centred, RATE, "hann", nfft=4096, detrend=False, scaling="spectrum")

@@ -17,7 +17,7 @@ const WATCHING: [&str; 13] = [
     "/metrics",
     "/screen.txt?view=game/lander",
 ];
-const ACTING: [&str; 13] = [
+const ACTING: [&str; 14] = [
     "/api/alarms/ack",
     "/api/alarms/shelve",
     "/api/channels/reset",
@@ -28,6 +28,7 @@ const ACTING: [&str; 13] = [
     "/api/sources/release",
     "/api/sources/take",
     "/api/recording",
+    "/api/recording/attach",
     "/api/replay",
     "/api/samples",
     "/api/wait",
@@ -84,7 +85,7 @@ fn a_token_guards_every_route_but_healthz_and_stays_out_of_the_logs() {
     assert_refuses(&daemon, &[BEARER], None, None, None);
     assert_eq!(
         daemon.request("GET", "/api/stats", &[BEARER], "").json()["refused"]["token"],
-        54
+        56
     );
     assert!(!format!("{:?}{}", daemon.printed, daemon.log()).contains("s3cret"));
 }

@@ -115,12 +115,13 @@ export function drawChart(canvas, chart, pointer) {
     for (const [index, [line, ink]] of lines.entries())
       write(line, width - RIGHT - 4, box.top + 10 + index * 14, ink, "right");
     if (pointer && pointer.x >= LEFT && pointer.y >= box.top && pointer.y <= box.top + box.height) {
-      reading = `${significant(valueAt(pointer.x), 4)}, ${significant(scale.valueAt(pointer.y), 4)} ${curves[0].unit}`;
+      const point = nearestPoint(curves, pointer, x, scale.y, chart.scale !== "fit");
+      if (point) reading = `${significant(point.x, 4)}, ${significant(point.y, 4)} ${curves[0].unit}`;
       Object.assign(context, { fillStyle: color("accent"), globalAlpha: 0.14 });
       if (pointer.from !== null) context.fillRect(pointer.from, box.top, pointer.x - pointer.from, box.height);
       Object.assign(context, { fillStyle: color("ink"), globalAlpha: 0.6 });
-      context.fillRect(Math.round(pointer.x), box.top, 1, box.height);
-      context.fillRect(box.left, Math.round(pointer.y), box.width, 1);
+      context.fillRect(Math.round(point ? x(point.x) : pointer.x), box.top, 1, box.height);
+      if (point) context.fillRect(box.left, Math.round(scale.y(point.y)), box.width, 1);
       context.globalAlpha = 1;
     }
     top += each;
@@ -132,6 +133,27 @@ export function drawChart(canvas, chart, pointer) {
   const taken = write(chart.axis, width - RIGHT, height - 11, "ink", "right", across / 2);
   write(reading || chart.caption, LEFT, height - 11, reading ? "ink" : "muted", "left", across - taken - 12);
   return valueAt;
+}
+
+/**
+ * Returns the curves' point that is nearest to the pointer.
+ * @param {Curve[]} curves
+ * @param {{ x: number, y: number }} pointer
+ * @param {(value: number) => number} x
+ * @param {(value: number) => number} y
+ * @param {boolean} isSpectrum Whether the height counts for little, so that the pointer mostly picks a frequency.
+ */
+function nearestPoint(curves, pointer, x, y, isSpectrum) {
+  let [nearest, least] = [/** @type {{ x: number, y: number } | null} */ (null), Infinity];
+  for (const curve of curves) {
+    for (const [index, across] of curve.x.entries()) {
+      const up = curve.y[index];
+      if (across === null || up === null) continue;
+      const distance = Math.hypot(x(across) - pointer.x, (y(up) - pointer.y) / (isSpectrum ? 10 : 1));
+      if (distance < least) [nearest, least] = [{ x: across, y: up }, distance];
+    }
+  }
+  return nearest;
 }
 
 /**
@@ -170,10 +192,6 @@ function scaleOf(curves, kind, box) {
   return {
     y: (/** @type {number} */ value) => pixel(isLog ? Math.log10(value) : value),
     ticks: ticks.map(({ at, label }) => ({ at: pixel(at), label })),
-    valueAt(/** @type {number} */ y) {
-      const at = high - ((y - box.top) / box.height) * (high - low);
-      return isLog ? 10 ** at : at;
-    },
   };
 }
 

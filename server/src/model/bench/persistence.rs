@@ -78,7 +78,7 @@ impl Bench {
     pub(crate) fn set_recording(&mut self, marker: Option<String>) {
         self.own_revision += u64::from(self.recording != marker);
         if marker.is_some() {
-            self.waits.last_change = self.now;
+            (self.run_began, self.waits.last_change) = (self.now, self.now);
         }
         self.recording = marker;
     }

@@ -56,6 +56,12 @@ impl Bench {
         outcome
     }
 
+    /// Whether the last value of `name` was posted.
+    pub(crate) fn was_posted(&self, name: &str) -> bool {
+        let source = self.table.get(name).and_then(|it| it.senders.source());
+        source.is_some_and(|source| **source == *POSTED)
+    }
+
     /// Holds the values of `name` from its next sample on, unless it has a `stale_after` of its own.
     pub(crate) fn hold(&mut self, name: &str) -> Result<(), Refusal> {
         let id = match self.table.find(name) {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::state::Bench;
 use crate::base::clock::Moment;
-use crate::model::config::Limits;
+use crate::model::config::{ChannelSettings, Limits};
 use crate::model::source_event::SourceEvent;
 
 /// Where a measured channel's samples come from.
@@ -18,19 +18,34 @@ pub(crate) struct Provenance {
     pub is_needed: bool,
 }
 
+/// Whether a verdict needs samples of a channel with these settings.
+fn is_judged(settings: &ChannelSettings) -> bool {
+    let has_limits = settings.limits != Limits::default() || !settings.limit_sets().is_empty();
+    has_limits && settings.optional != Some(true)
+}
+
 impl Bench {
     /// Returns the provenance of a channel, unless it is unknown or computed.
     pub(crate) fn provenance(&self, name: &str) -> Option<Provenance> {
         let id = self.table.find(name)?;
         let channel = &self.table[id];
         let settings = &channel.settings;
-        let has_limits = settings.limits != Limits::default() || !settings.limit_sets().is_empty();
-        let is_judged = has_limits && settings.optional != Some(true);
         settings.expr.is_none().then(|| Provenance {
             channel: channel.name.clone(),
             source: channel.senders.source().cloned(),
             last: channel.pace.last,
-            is_needed: is_judged || self.formulas.reads(id),
+            is_needed: is_judged(settings) || self.formulas.reads(id),
+        })
+    }
+
+    /// Whether a channel that a verdict needs is being sent regularly, and has had no sample since the run began.
+    pub(crate) fn awaits_first_sample(&self, now: Moment) -> bool {
+        self.table.iter().any(|(_, channel)| {
+            let is_regular = channel.count > 1 && !channel.never_goes_stale();
+            is_judged(&channel.settings)
+                && is_regular
+                && now < channel.stale_at
+                && channel.pace.last < Some(self.run_began)
         })
     }
 

@@ -92,6 +92,8 @@ pub struct Bench {
     pub(super) lost_sources: BTreeSet<Arc<str>>,
     /// The folder of the running recording, which a restart resumes.
     pub(super) recording: Option<String>,
+    /// When the last run began or resumed.
+    pub(super) run_began: Moment,
     /// Counts the changes to the persistent state that no component counts.
     pub(super) own_revision: u64,
 }
@@ -129,6 +131,7 @@ impl Bench {
             awaiting_hints: BTreeMap::new(),
             lost_sources: BTreeSet::new(),
             recording: memory.recording,
+            run_began: Moment::START,
             own_revision: 0,
         };
         bench.reconfigure(rules, Moment::START);

@@ -20,6 +20,9 @@ const NOISE_BANDWIDTH: f64 = 1.5;
 /// Raised to this power, the summit of a wave under a Hann window is a parabola. Its place is then right to a thousandth of
 /// a bin and its height to 0.1 %.
 const SUMMIT_POWER: f64 = 0.115;
+/// Averaging starts at this many samples, which leaves over 1,000 bins. They are `SEGMENTS` segments long.
+const LEAST_AVERAGED: usize = 1 << 14;
+const SEGMENTS: usize = 8;
 
 thread_local! {
     /// It keeps a plan for each length, which is why lengths are powers of two.
@@ -47,7 +50,32 @@ pub struct Peak {
 impl Spectrum {
     /// Transforms `samples`, which are in the order of their times.
     pub fn of(samples: &[TimedValue]) -> Result<Self, Flaw> {
-        let Even { mut values, rate } = evenly(samples)?;
+        let Even { values, rate } = evenly(samples)?;
+        Ok(Self::periodogram(values, rate))
+    }
+
+    /// Like [`Self::of`], but averages overlapping segments if there are many samples (Welch's method). One window
+    /// would hide what happens near the ends of a long range, such as a resonance early in a sweep.
+    pub fn averaged(samples: &[TimedValue]) -> Result<Self, Flaw> {
+        let Even { values, rate } = evenly(samples)?;
+        if values.len() < LEAST_AVERAGED {
+            return Ok(Self::periodogram(values, rate));
+        }
+        // The squares of Hann windows that overlap by three quarters add up to a constant.
+        let hop = values.len() / (4 * SEGMENTS);
+        let mut segments = values.windows(4 * hop).step_by(hop);
+        let count = segments.len() as f64;
+        let mut next = || Some(Self::periodogram(segments.next()?.to_vec(), rate));
+        let mut mean = next().expect("the values are longer than a segment");
+        while let Some(other) = next() {
+            let pairs = mean.density.iter_mut().zip(other.density);
+            pairs.for_each(|(sum, density)| *sum += density);
+        }
+        mean.density.iter_mut().for_each(|sum| *sum /= count);
+        Ok(mean)
+    }
+
+    fn periodogram(mut values: Vec<f64>, rate: f64) -> Self {
         let count = values.len();
         let hann = |index: usize| 0.5 - 0.5 * (TAU * index as f64 / count as f64).cos();
         let weights = Vec::from_iter((0..count).map(hann));
@@ -66,11 +94,11 @@ impl Spectrum {
         (fft.process(&mut values, &mut bins)).expect("the buffers have the plan's lengths");
         // The squares of the window add up to three eighths of its length.
         let scale = 2.0 / (rate * 0.375 * count as f64);
-        Ok(Self {
+        Self {
             density: bins.iter().map(|bin| bin.norm_sqr() * scale).collect(),
             rate,
             count,
-        })
+        }
     }
 
     /// Returns the samples a second.

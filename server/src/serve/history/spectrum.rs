@@ -77,7 +77,7 @@ pub(in crate::serve) async fn get(
             } = Chosen::find(&state, history, name)?;
             let samples = reader.all(&quantity)?.map_err(str::to_owned);
             let spectrum =
-                samples.and_then(|samples| Spectrum::of(&samples).map_err(|flaw| flaw.to_string()));
+                samples.and_then(|samples| Spectrum::averaged(&samples).map_err(|flaw| flaw.to_string()));
             let shown = spectrum
                 .as_ref()
                 .map(|it| ChannelSpectrum::of(it, query.band, query.columns));

@@ -106,3 +106,46 @@ fn a_wait_says_whether_it_was_met_and_with_which_values() {
         assert_eq!(waited["values"], json!({"leak": 0.25}));
     }
 }
+
+#[test]
+fn optional_excuses_a_value_that_is_not_posted_but_no_posted_fault() {
+    let launch = Launch::new().config(&BENCH.replace("0.5", "0.5, optional = true"));
+    let daemon = launch.start();
+    daemon.switch(json!({"active": true}));
+    let misspelled = json!({"values": {"Leak": 5}});
+    daemon.assert_refusal("/api/samples", misspelled, 400, "spells it");
+    daemon.post_values(json!({ "leak": null }));
+    let stopped = daemon.switch(json!({"active": false}));
+    assert_eq!(stopped["verdict"], "incomplete", "{stopped}");
+    let events = launch.recorded(".jsonl").remove(0);
+    (launch.check(&[events.to_str().unwrap()])).is(1, &["INCOMPLETE"]);
+}
+
+#[test]
+fn a_stop_waits_for_the_first_sample_of_a_slow_channel() {
+    let daemon = Daemon::with_config(&BENCH.replace("0.5", "0.5, stale_after = '1h'"));
+    daemon.feed("leak", 0.1);
+    daemon.feed("leak", 0.2);
+    daemon.switch(json!({"active": true}));
+    let stopped = std::thread::scope(|scope| {
+        let stop = scope.spawn(|| daemon.switch(json!({"active": false})));
+        std::thread::sleep(std::time::Duration::from_millis(300));
+        daemon.feed("leak", 0.3);
+        stop.join().unwrap()
+    });
+    assert_eq!(stopped["verdict"], "pass", "{stopped}");
+}
+
+#[test]
+fn a_limit_for_a_test_s_step_leaves_a_run_without_a_test_complete() {
+    let daemon = Daemon::with_config(&format!(
+        "{}\ntest = [{{ name = 't', step = [{{ name = 'idle', hold = '1s' }}] }}]",
+        BENCH.replace(
+            "0.5",
+            "0.5, limits = [{ step = 'idle', alarm_high = 0.01 }]"
+        )
+    ));
+    daemon.switch(json!({"active": true}));
+    daemon.post_values(json!({ "leak": 0.1 }));
+    assert_eq!(daemon.switch(json!({"active": false}))["verdict"], "pass");
+}
