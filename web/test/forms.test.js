@@ -72,6 +72,7 @@ test("a CAN message, a range and a search each select channels, which change and
   await save();
   const pack = (await bench.get("api/pages")).find(({ page }) => page === "pack");
   assert.deepEqual(pack.channels, ["bms.Volts", "bms.Amps", "bms.Temp", "bms.Charge", "bms.Mode"]);
+  await page.locator("#selected").waitFor({ state: "hidden" });
 
   await page.getByLabel("Select by name").fill("cell");
   await page.getByText("3 selected").waitFor();

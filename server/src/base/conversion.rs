@@ -57,6 +57,12 @@ const PREFIXES: [(&str, i32); 14] = [
     ("G", 9),
 ];
 
+/// Bytes are listed whole, since `dB` and `mb` are other units.
+#[rustfmt::skip]
+const BYTES: [(&str, i32); 7] = [
+    ("B", 0), ("bytes", 0), ("kB", 3), ("KB", 3), ("MB", 6), ("GB", 9), ("TB", 12),
+];
+
 /// Prefixes and units as words, with their symbols. A unit may have a plural `s`.
 #[rustfmt::skip]
 const PREFIX_WORDS: [(&str, i32); 7] = [
@@ -239,7 +245,9 @@ type SiUnit = (&'static str, i32);
 fn si_unit(unit: &str) -> Option<SiUnit> {
     let in_any_case =
         || prefixed(unit, str::eq_ignore_ascii_case).filter(|_| other(unit).is_none());
-    prefixed(unit, str::eq)
+    let bytes = BYTES.iter().find(|(name, _)| *name == unit);
+    (bytes.map(|&(_, power)| ("B", power)))
+        .or_else(|| prefixed(unit, str::eq))
         .or_else(|| spelled_out(unit))
         .or_else(in_any_case)
 }
@@ -349,6 +357,8 @@ mod tests {
             (12.0, "millivolts", "V", Some(0.012)),
             (9.0, "mm/s^2", "m/s²", Some(0.009)),
             (900.0, "1/min", "RPM", Some(900.0)),
+            (2500.0, "kB/s", "MB/s", Some(2.5)),
+            (1.0, "dB", "B", None),
             (1.0, "mL/s", "L/min", None),
             (1.0, "mm²", "m²", None),
             (1.0, "MA", "A", None),

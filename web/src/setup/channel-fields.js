@@ -73,12 +73,12 @@ export function channelFields() {
     valid: pair(number("Fault if raw is below", { hint: "never" }), number("Fault if raw is above", { hint: "never" })),
     convert_to: text("Convert to", { hint: "nothing" }),
     smooth: text("Smooth over", { hint: "250ms, 2s…" }),
+    stale_after: text("Stale after", { hint: "auto, 2s, never" }),
     tare: flag("Give it a Tare button"),
   };
   const alarms = {
     on_delay: text("Trip only after", { hint: "one sample" }),
     deadband: text("Clear this far inside", { hint: "0.1 or 5%", parse: numberOrName }),
-    stale_after: text("Stale after", { hint: "auto, 2s, never" }),
     max_gap: text("Longest gap in a run", { hint: "auto, 10s" }),
     max_faults: text("Most faults in a run", { hint: "1%" }),
     on_alarm: choice("On an alarm, send", []),
@@ -131,7 +131,7 @@ export function channelFields() {
       ? `It is sent in ${channel.refused_unit}, which cannot be converted. Change its unit, or calibrate it.`
       : calibrate
         ? `“Unit” is that of the result, after the calibration.${convert_to ? " “Convert to” applies before it." : ""}`
-        : "Samples that come with a unit are converted to “Unit”.";
+        : "Samples that come with a unit are converted to “Unit”. To rescale bare numbers, add a calibration.";
     setText(unitNote, text);
   }
   const closed = note("Only with set-up open can an alarm’s command be chosen: see Sources.");
@@ -153,8 +153,8 @@ export function channelFields() {
     keys: Object.keys(fields),
   }));
   const sets = [
-    make("fieldset", {}, make("legend", {}, "Limits"), ...elements(own)),
     make("fieldset", {}, make("legend", {}, "Gauge"), ...elements(gauge), unitNote),
+    make("fieldset", {}, make("legend", {}, "Limits"), ...elements(own)),
     make("fieldset", { className: "folds" }, ...folds.map(({ element }) => element)),
   ];
   for (const set of sets) set.dataset.control = "";

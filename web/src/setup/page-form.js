@@ -87,8 +87,9 @@ function pageFields() {
  * @param {(view: string) => void} go
  * @param {string[]} [selected] Channels to start a plot with, or to move to a page of gauges.
  * @param {Kind} [kind]
+ * @param {() => void} [done]
  */
-export function addPage(go, selected = [], kind = "channels") {
+export function addPage(go, selected = [], kind = "channels", done) {
   const fields = pageFields();
   fields.set(kind, selected, {});
   const tabs = kindTabs("Kind of page", PAGE_KINDS, kind, (chosen) => fields.showKind((kind = chosen)));
@@ -105,6 +106,7 @@ export function addPage(go, selected = [], kind = "channels") {
       added = page;
       if (kind !== "channels") go(`page/${page}`);
       else if (selected.length > 0) await post("api/pages", { do: "gather", channels: selected, to: page });
+      done?.();
     },
   });
 }

@@ -136,11 +136,11 @@ export function mountSelection(go) {
     performAction("api/channels/edit", { channels: selectedNames(), set: { hidden: !areHidden() } }),
   );
   // A page's name moves them there, null moves them to no page, and undefined asks for a new one.
-  const move = menu("Move to…", (/** @type {string | null | undefined} */ to) =>
-    to === undefined
-      ? addPage(go, selectedNames())
-      : performAction("api/pages", { do: "gather", channels: selectedNames(), to }),
-  );
+  // The selection ends with the move, or those channels would be moved again with the next ones.
+  const move = menu("Move to…", async (/** @type {string | null | undefined} */ to) => {
+    if (to === undefined) addPage(go, selectedNames(), "channels", clear);
+    else if (await performAction("api/pages", { do: "gather", channels: selectedNames(), to })) clear();
+  });
   const toolbar = make(
     "div",
     { id: "selected", role: "group", ariaLabel: "The selected channels" },

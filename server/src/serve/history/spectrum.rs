@@ -76,8 +76,8 @@ pub(in crate::serve) async fn get(
                 quantity, label, ..
             } = Chosen::find(&state, history, name)?;
             let samples = reader.all(&quantity)?.map_err(str::to_owned);
-            let spectrum =
-                samples.and_then(|samples| Spectrum::averaged(&samples).map_err(|flaw| flaw.to_string()));
+            let spectrum = samples
+                .and_then(|samples| Spectrum::averaged(&samples).map_err(|flaw| flaw.to_string()));
             let shown = spectrum
                 .as_ref()
                 .map(|it| ChannelSpectrum::of(it, query.band, query.columns));
