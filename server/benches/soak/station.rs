@@ -265,7 +265,9 @@ impl Station {
     fn check_recordings(&mut self) -> Result<()> {
         let folder = self.folder.join("runs");
         until("the conversion to Parquet", || {
-            let mut files = fs::read_dir(&folder)?.flatten();
+            // A crash before a file's header leaves it empty, with nothing to convert.
+            let files = fs::read_dir(&folder)?.flatten();
+            let mut files = files.filter(|it| it.metadata().is_ok_and(|it| it.len() > 0));
             Ok(files.all(|it| it.path().extension().is_none_or(|it| it != "csv")))
         })?;
         for run in self.unchecked.drain(..) {
@@ -274,7 +276,10 @@ impl Station {
             ensure!(listed["verdict"] == verdict, "{run} has become {listed}");
             let events = folder.join(format!("{id}.events.jsonl"));
             let mut check = Command::new(Daemon::BINARY);
-            let output = check.arg("check").arg(events).output()?;
+            // The recording's copy names the envelope that was in force.
+            let config = folder.join(format!("{id}.bench-1.toml"));
+            check.args(["check", "--config"]).args([config, events]);
+            let output = check.output()?;
             let report = String::from_utf8_lossy(&output.stdout);
             ensure!(
                 output.status.success() == (verdict == "pass")

@@ -59,12 +59,15 @@ pub(super) fn prepare(stream: TcpStream) -> io::Result<TcpStream> {
     let socket = SockRef::from(&stream);
     socket.set_nonblocking(false)?;
     socket.set_tcp_nodelay(true)?;
-    socket.set_tcp_keepalive(
-        &TcpKeepalive::new()
-            .with_time(PROBE_AFTER)
-            .with_interval(PROBE_EVERY)
-            .with_retries(PROBES),
-    )?;
+    let probes = TcpKeepalive::new()
+        .with_time(PROBE_AFTER)
+        .with_interval(PROBE_EVERY);
+    // Wine and older versions of Windows refuse a number of probes, so Windows keeps its own ten.
+    let probes = match cfg!(windows) {
+        true => probes,
+        false => probes.with_retries(PROBES),
+    };
+    socket.set_tcp_keepalive(&probes)?;
     // Keep-alive is suspended while sent data is unacknowledged, which could last 15 minutes.
     #[cfg(target_os = "linux")]
     socket.set_tcp_user_timeout(Some(PROBE_AFTER + PROBES * PROBE_EVERY))?;
