@@ -3,7 +3,7 @@
 
 use std::collections::BTreeMap;
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::thread::{scope, sleep};
 use std::time::{Duration, Instant};
@@ -12,6 +12,7 @@ use anyhow::{Context, Result, ensure};
 use fastrand::Rng;
 use nix::sys::signal::Signal;
 use serde_json::{Value, json};
+use tempfile::TempDir;
 
 use crate::rules::{ABORTED, KILLED, TERMINATED, check_order, check_verdict, is_left_safe};
 use crate::supply::{Defect, Supply};
@@ -274,11 +275,13 @@ impl Station {
             let [id, verdict] = ["id", "verdict"].map(|key| run[key].as_str().unwrap_or_default());
             let listed = self.daemon.json(&format!("/api/runs/{id}"))?;
             ensure!(listed["verdict"] == verdict, "{run} has become {listed}");
-            let events = folder.join(format!("{id}.events.jsonl"));
+            let own = files_of(&folder, &run["name"])?;
             let mut check = Command::new(Daemon::BINARY);
             // The recording's copy names the envelope that was in force.
             let config = folder.join(format!("{id}.bench-1.toml"));
-            check.args(["check", "--config"]).args([config, events]);
+            check
+                .args(["check", "--config"])
+                .args([&config, own.path()]);
             let output = check.output()?;
             let report = String::from_utf8_lossy(&output.stdout);
             ensure!(
@@ -290,4 +293,23 @@ impl Station {
         }
         Ok(())
     }
+}
+
+/// Links the files of the run `name` into a folder of their own. Each restart has given it another set.
+fn files_of(folder: &Path, name: &Value) -> Result<TempDir> {
+    let own = tempfile::tempdir_in(folder.with_file_name(""))?;
+    let files = fs::read_dir(folder)?.flatten();
+    let files = Vec::from_iter(files.filter_map(|it| it.file_name().into_string().ok()));
+    for stem in files
+        .iter()
+        .filter_map(|it| it.strip_suffix("events.jsonl"))
+    {
+        let events = fs::read_to_string(folder.join(format!("{stem}events.jsonl")))?;
+        if events.contains(&format!("\"name\":{name}")) {
+            for file in files.iter().filter(|it| it.starts_with(stem)) {
+                fs::hard_link(folder.join(file), own.path().join(file))?;
+            }
+        }
+    }
+    Ok(own)
 }
