@@ -141,6 +141,7 @@ export type ChannelTolerance = {
   channel: string,
   unit: string | null,
   margin: number,
+  least_margin: number,
   slack: number,
 };
 
@@ -593,6 +594,7 @@ export type RunRecord = {
   measurements: Array<Measurement>,
   checks: Array<Measurement>,
   failures: Array<Failure>,
+  subjects: RunSubjects,
   notes: Array<Note>,
   channels: Array<string>,
   history: string | null,
@@ -609,6 +611,12 @@ export type RunRecord = {
   report: string,
   csv: string,
   plot: string | null,
+};
+
+export type RunSubjects = {
+  measured: Array<string>,
+  failed: Array<string>,
+  swept: { [key in string]: string },
 };
 
 export type RunTally = {
@@ -781,6 +789,7 @@ export type TestState = {
   question: TestQuestion | null,
   steps: Array<TestStep>,
   measurements: Array<Measurement>,
+  problems: Array<Measurement>,
   reason: string | null,
 };
 
@@ -807,6 +816,7 @@ export type Tests = {
   fields: { [key in string]: string },
   running: TestState | null,
   last: TestState | null,
+  refusal: string | null,
   finally_pending: boolean,
 };
 

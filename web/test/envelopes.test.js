@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { button, clickOn, startBench, until, UPRIGHT } from "./support/index.js";
+import { button, clickOn, startBench, startRig, until, UPRIGHT } from "./support/index.js";
 
 const CONFIG = `
 record = "runs"
@@ -51,6 +51,10 @@ test("an envelope is previewed on past runs, judges the next, and can be removed
   assert.equal((await bench.get(`api/runs/${late.id}/outline`)).bands[0].channel, "amps");
   assert.match(await (await bench.fetch(late.report)).text(), /<path class="envelope"/);
 
+  const station = await bench.open();
+  await station.locator("#test-steps ul .fail").getByText("envelope of amps").waitFor();
+  await station.close();
+
   const run = await bench.open(`?view=runs&run=${late.id}`);
   await run.locator("#align").selectOption("step:load");
   await run.waitForURL(/align=step/);
@@ -60,4 +64,27 @@ test("an envelope is previewed on past runs, judges the next, and can be removed
   await opener.click();
   await clickOn(button(dialog, "Remove the present one"));
   await until(async () => (await bench.get("api/tests")).tests[0].envelope === null);
+});
+
+test("an envelope begins with the measured channels, and a comparison with those that failed", async (t) => {
+  const rig = await startRig(t);
+  const command = `[[command]]\nname = "Load"\nto = "${rig.to}"\nsend = "{value}"\nvalue = { min = 0, max = 2 }\n`;
+  const measures = ["x", "y", "z", "amps"].map((of) => `{ name = "${of}", of = "${of}", take = "mean", high = 9 }`);
+  const sweep = `sweep = { command = "Load", values = [1, 2] }\nmeasure = [${measures}]\n`;
+  const bench = await startBench(t, { config: CONFIG + sweep + command });
+  const others = "a:1 b:1 c:1 x:1 y:1 z:1";
+  await bench.send(others);
+  for (const [name, amps] of Object.entries({ A: 1, B: 10 })) await testUnit(bench, name, `${amps} ${others}`);
+  const page = await bench.open("?view=runs");
+  const pressed = async (parent) =>
+    String((await parent.getByRole("button", { pressed: true }).allTextContents()).sort());
+  await page.getByLabel("Tick A", { exact: true }).check();
+  await until(async () => String(await page.locator("#runs-test option").allTextContents()) === "All tests,t", "tests");
+  await button(page.locator("#runs-actions"), "Make envelope").click();
+  await until(async () => (await pressed(page.getByRole("dialog"))) === "x,y,z", "the measured channels");
+  await page.keyboard.press("Escape");
+  await page.getByLabel("Tick B", { exact: true }).check();
+  await button(page, "Compare").click();
+  await until(async () => (await pressed(page.locator("#run-channels"))) === "amps,x,y", "the failed channel");
+  await page.locator("#run-sweeps .axis").getByText("Load").first().waitFor();
 });

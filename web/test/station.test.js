@@ -81,6 +81,65 @@ test("units are scanned, answered and judged without a mouse, and another viewer
   assert.deepEqual(rig.received, ["On", "Off", "On", "Off"]);
 });
 
+/** Types with given times, so that a busy computer cannot stretch a scan. Each part follows a pause of a second. */
+async function typeParts(page, ...parts) {
+  const session = await page.context().newCDPSession(page);
+  for (const [keys, gap] of parts) {
+    let timestamp = Date.now() / 1000 + 1;
+    // The times must lie within the page's life.
+    await page.waitForTimeout(1000 + 1000 * gap * keys.length);
+    for (const key of keys) {
+      const press = key === "\n" ? { key: "Enter" } : { key, text: key };
+      await session.send("Input.dispatchKeyEvent", { type: "keyDown", timestamp: (timestamp += gap), ...press });
+      await session.send("Input.dispatchKeyEvent", { type: "keyUp", timestamp, key: press.key });
+    }
+  }
+}
+
+test("stray keys stay out of a scanned name, and Y answers after a click on the name's field", async (t) => {
+  const { bench } = await startStation(t, { tests: TEST.replace(`fields = ["operator"]`, "") });
+  const page = await bench.open();
+  const unit = page.getByLabel("Name of the unit");
+  const [scanner, person] = [0.005, 0.2];
+  await unit.focus();
+  for (const [name, ...parts] of [
+    ["P40-1", ["yy", person], ["P40-1\n", scanner]],
+    ["P40-22", ["P40", person], ["-22\n", person]],
+    ["P40-333", ["P40", scanner], ["-333\n", scanner]],
+  ]) {
+    await typeParts(page, ...parts);
+    await untilReady(button(page, "Yes"));
+    assert.equal((await bench.get("api/tests")).running.name, name);
+    await unit.click();
+    await page.waitForTimeout(700);
+    await page.keyboard.type("NY-1\n");
+    await answerWith(page, "y");
+    await outcome(page, "PASS");
+    await unit.fill("");
+  }
+});
+
+test("a refused start takes the last verdict off every viewer, and its reason stays", async (t) => {
+  const { bench } = await startStation(t);
+  const [page, other] = [await bench.open(), await bench.open()];
+  await page.getByLabel("operator").focus();
+  await page.keyboard.type("Ada\nSN-1\n");
+  await answerWith(page, "y");
+  await outcome(other, "PASS");
+  await outcome(page, "PASS");
+  await bench.post("api/recording", { active: true });
+  await page.getByLabel("Name of the unit").fill("SN-2");
+  await page.keyboard.press("Enter");
+  await other.reload();
+  for (const viewer of [page, other]) {
+    await viewer.locator("#test-refusal").getByText("Nothing was started: a recording is running").waitFor();
+    await viewer.locator("#test-run").waitFor({ state: "hidden" });
+  }
+  await bench.post("api/recording", { active: false });
+  await bench.post("api/tests/start", { test: "Soak" });
+  for (const viewer of [page, other]) await viewer.locator("#test-refusal").waitFor({ state: "hidden" });
+});
+
 test("Abort acts at once on every tab, in a kiosk, on a scrolled phone and over a dialog", async (t) => {
   const { bench, rig } = await startStation(t);
   const places = [

@@ -93,7 +93,8 @@ pub(super) fn measurements(verdict: &Verdict, out: &mut String) -> fmt::Result {
     let mut curves = String::new();
     let is_sweep = |group: &&Group<'_>| group.members[0].at.is_some() && group.values().len() > 1;
     for group in groups.iter().filter(is_sweep).take(MAX_CURVES) {
-        curve(group, &mut curves)?;
+        let swept = verdict.sweeps().find(|it| it.0 == group.members[0].step);
+        curve(group, swept.unwrap_or_default().1, &mut curves)?;
     }
     match curves.is_empty() {
         true => Ok(()),
@@ -126,8 +127,8 @@ fn row(result: &Measurement, digits: Digits, out: &mut String) -> fmt::Result {
     writeln!(out, r#"<td><span class="badge">{word}</span>"#)
 }
 
-/// Draws a swept measurement over the sweep's values, with a line for each cycle.
-fn curve(group: &Group<'_>, out: &mut String) -> fmt::Result {
+/// Draws a swept measurement over the values of `command`, with a line for each cycle.
+fn curve(group: &Group<'_>, command: &str, out: &mut String) -> fmt::Result {
     let points = Vec::from_iter(
         group
             .members
@@ -189,7 +190,8 @@ fn curve(group: &Group<'_>, out: &mut String) -> fmt::Result {
     }
     writeln!(
         out,
-        r#"</svg>{labels}</div><div class="times">{below}</div></section>"#
+        r#"</svg>{labels}</div><div class="times">{below}</div><p class="axis">{}</p></section>"#,
+        escaped(command)
     )
 }
 

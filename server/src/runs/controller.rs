@@ -131,8 +131,7 @@ impl RunController {
     ) -> anyhow::Result<bool> {
         // Samples that were sent before the start do not belong to this run.
         self.live.backlogs.caught_up(self.live.now()).await;
-        // Clear it even if the start fails, or the last PASS would be taken for this unit's.
-        self.announce(None);
+        self.withdraw_verdict();
         let deadline =
             timeout.map(|timeout| self.live.visit(|bench, now| bench.time(now + timeout)));
         let own = self.clone();
@@ -287,6 +286,12 @@ impl RunController {
         if self.announcements.load(SeqCst) == number {
             (self.show_verdict)(None);
         }
+    }
+
+    /// Takes the last verdict off the screens. Even a start that fails must, or the last PASS would be taken for the
+    /// new unit's.
+    pub fn withdraw_verdict(&self) {
+        self.announce(None);
     }
 
     fn announce(&self, announcement: Option<Announcement>) {

@@ -11,7 +11,7 @@ use crate::model::verdict_kind::VerdictKind;
 #[derive(Default)]
 pub(crate) struct RunFilter {
     pub test: Option<String>,
-    /// A part of the run's name or of a field's value, in lower case.
+    /// In lower case: a part of the run's name or of a field's value, or `name=` or `FIELD=` and the whole of it.
     pub search: Option<String>,
     pub verdict: Option<VerdictKind>,
     /// The run began at or after `from`, and before `to`.
@@ -21,16 +21,25 @@ pub(crate) struct RunFilter {
 
 impl RunFilter {
     pub fn selects(&self, run: &RecordedRun) -> bool {
-        let is_found = |search: &String| {
-            let fields = run.results().into_iter().flat_map(|it| it.fields.values());
-            let mut texts = fields.map(String::as_str).chain([run.title()]);
-            texts.any(|text| text.to_lowercase().contains(search))
-        };
         self.from.is_none_or(|from| run.started >= from)
             && self.to.is_none_or(|to| run.started < to)
             && self.verdict.is_none_or(|it| run.verdict_kind() == Some(it))
             && (self.test.is_none() || self.test.as_deref() == run.test())
-            && self.search.as_ref().is_none_or(is_found)
+            && self.search.as_ref().is_none_or(|it| is_found(run, it))
+    }
+}
+
+/// A search whose `=` follows no key of the run is plain text, since a scanned name may have one.
+fn is_found(run: &RecordedRun, search: &str) -> bool {
+    let fields = run.results().into_iter().flat_map(|it| &it.fields);
+    let fields = fields.map(|(key, text)| (key.as_str(), text.as_str()));
+    let mut texts = fields.chain([("name", run.title())]);
+    let is_same = |text: &str, wanted: &str| text.trim().to_lowercase() == wanted.trim();
+    match search.split_once('=') {
+        Some((key, value)) if texts.clone().any(|it| is_same(it.0, key)) => {
+            texts.any(|it| is_same(it.0, key) && is_same(it.1, value))
+        }
+        _ => texts.any(|(_, text)| text.to_lowercase().contains(search)),
     }
 }
 

@@ -27,7 +27,7 @@ pub(crate) use crate::model::verdict_kind::VerdictKind;
 pub(crate) use controller::{RunController, StoppedRun, parse_name};
 pub(crate) use filter::{RunFilter, sort_runs};
 pub(crate) use notes::{MAX_NOTE_BYTES, MAX_NOTES, Note, edit_notes, read_notes};
-pub(crate) use results::Failure;
+pub(crate) use results::{Failure, Subjects};
 pub(crate) use run::RecordedRun;
 pub(crate) use samples::{CommandMark, RunSamples, StepMark, Track};
 pub(crate) use summary::{MeasurementSummary, Summary, UnitSeries, first_runs, unit_series};

@@ -1,5 +1,7 @@
 //! The figures of a run that are compared across runs: its measurements, and the limits that it broke.
 
+use std::collections::BTreeMap;
+
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
@@ -24,6 +26,20 @@ pub(crate) struct Results {
     pub checks: Vec<Measurement>,
     /// Each is listed once.
     pub failures: Vec<Failure>,
+    #[serde(default)]
+    pub subjects: Subjects,
+}
+
+/// The channels and commands that a run's results are about, for choosing and labelling its plots.
+#[derive(Clone, Default, Deserialize, Serialize, TS)]
+#[ts(rename = "RunSubjects")]
+pub(crate) struct Subjects {
+    /// The channels that its test measures.
+    measured: Vec<String>,
+    /// The channels that it failed on.
+    failed: Vec<String>,
+    /// The command that each step sweeps.
+    swept: BTreeMap<String, String>,
 }
 
 /// A broken limit. It holds no measured value, so that it is equal in every run that broke it.
@@ -66,7 +82,13 @@ impl Results {
         let mut failures = Vec::from_iter(of_test.chain(of_channels).chain(others));
         failures.sort();
         failures.dedup();
+        let swept = verdict.sweeps().map(|(step, it)| (step.into(), it.into()));
         Self {
+            subjects: Subjects {
+                measured: verdict.measured_channels(),
+                failed: verdict.failed_channels(),
+                swept: swept.collect(),
+            },
             test: verdict.test.clone(),
             fields: verdict.fields.clone(),
             measurements: match verdict.test {

@@ -8,7 +8,9 @@ use crate::base::number::push_exact;
 use crate::model::verdict_kind::VerdictKind;
 use crate::recording::format::push_cell;
 
-const RUN_COLUMNS: [&str; 6] = ["id", "name", "test", "started", "ended", "verdict"];
+const RUN_COLUMNS: [&str; 7] = [
+    "id", "name", "test", "started", "ended", "verdict", "reason",
+];
 const MEASUREMENT_COLUMNS: [&str; 9] = [
     "step",
     "measurement",
@@ -41,6 +43,7 @@ pub(crate) fn write_table(runs: &[RecordedRun], mut out: impl Write) -> io::Resu
             text(&mut line, time.map(|time| format!("{time:.6}")).as_deref());
         }
         result(&mut line, run.verdict_kind());
+        text(&mut line, run.outcome.as_ref().map(|it| &*it.reason));
         for &field in &fields {
             let value = run.results().and_then(|it| it.fields.get(field));
             text(&mut line, value.map(String::as_str));

@@ -132,6 +132,25 @@ impl Sequencer {
 
     /// Starts a test, and returns the ID of its run.
     pub async fn start(self: &Arc<Self>, request: StartRequest) -> Result<String, StartError> {
+        let started = self.try_start(request).await;
+        started.inspect_err(|error| self.show_refusal(error))
+    }
+
+    /// Replaces the last unit's results with the reason why the next was not tested. A running test is left alone.
+    fn show_refusal(&self, error: &StartError) {
+        let is_idle = self.shared.status.send_if_modified(|status| {
+            let is_idle = status.running.is_none();
+            if is_idle {
+                (status.last, status.refusal) = (None, Some(error.to_string()));
+            }
+            is_idle
+        });
+        if is_idle {
+            self.shared.parts.runs.withdraw_verdict();
+        }
+    }
+
+    async fn try_start(self: &Arc<Self>, request: StartRequest) -> Result<String, StartError> {
         let is_settled = |it: &Status| !it.is_busy || it.running.is_some() || it.unsent.is_some();
         self.wait(TIDYING_PATIENCE, is_settled).await;
         let new = self.check(request)?;

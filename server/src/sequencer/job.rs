@@ -105,6 +105,21 @@ impl Job {
         Ok(envelope)
     }
 
+    /// Fails if a disconnected source keeps an `on_alarm` from protecting the rig. Limits alone do not count, since
+    /// their source may be the unit's own port, which appears only once the test has switched the unit on.
+    fn check_sources(&self) -> anyhow::Result<()> {
+        let parts = &self.shared.parts;
+        let sources = parts.sources.summary();
+        for source in sources.lost.iter().chain(&sources.released) {
+            if let Some(channel) = parts.live.visit(|bench, _| bench.cut_out_fed_by(source)) {
+                bail!(
+                    "{source} is disconnected, so the `on_alarm` of {channel} could not act: reconnect it"
+                );
+            }
+        }
+        Ok(())
+    }
+
     /// Stores the test's `finally` and starts its run, unless something forbids the test.
     fn begin(
         &self,
@@ -121,6 +136,7 @@ impl Job {
         if let Some(channel) = alarm {
             bail!("{channel} has an active alarm: clear and acknowledge it, or shelve it");
         }
+        self.check_sources()?;
         match parts.runs.recorder.name() {
             Some(name) => bail!("the run {name:?} is being recorded: stop it first"),
             None if parts.runs.recorder.is_active() => {
@@ -259,8 +275,9 @@ impl Job {
             reason: None,
         };
         *self.shared.stopped.lock() = None;
-        (self.shared.status)
-            .send_modify(|status| (status.running, status.last) = (Some(run), None));
+        self.shared.status.send_modify(|status| {
+            (status.running, status.last, status.refusal) = (Some(run), None, None);
+        });
     }
 }
 

@@ -18,6 +18,8 @@ pub(crate) struct Status {
     pub running: Option<TestRun>,
     /// The one before, as it ended.
     pub last: Option<TestRun>,
+    /// Why the latest start was refused, unless a test was running then or has started since.
+    pub refusal: Option<String>,
     /// Why a `finally` has not been sent. It is being retried.
     pub unsent: Option<String>,
     /// Whether a test's thread is at work, so that no other test can start.

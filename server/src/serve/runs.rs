@@ -16,7 +16,7 @@ use super::slow_work::Slow;
 use super::state::{AppState, SharedState};
 use crate::model::measuring::{Fields, Measurement};
 use crate::report::with_notes;
-use crate::runs::{Failure, Note, RecordedRun, VerdictKind, sort_runs};
+use crate::runs::{Failure, Note, RecordedRun, Subjects, VerdictKind, sort_runs};
 
 const DEFAULT_LIMIT: usize = 1000;
 const MAX_LIMIT: usize = 10_000;
@@ -146,6 +146,7 @@ pub(super) struct RunRecord {
     measurements: Vec<Measurement>,
     checks: Vec<Measurement>,
     failures: Vec<Failure>,
+    subjects: Subjects,
     notes: Vec<Note>,
     /// The channels that are most worth plotting, worst first.
     channels: Vec<String>,
@@ -191,6 +192,7 @@ pub(super) async fn get(
             measurements: results.measurements,
             checks: results.checks,
             failures: results.failures,
+            subjects: results.subjects,
             notes: notes_about(&state, &run),
             channels,
             history,

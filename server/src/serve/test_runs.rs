@@ -34,8 +34,10 @@ pub(super) struct Tests {
     /// The remembered value of each field.
     fields: Fields,
     running: Option<TestState>,
-    /// The last test as it ended, until the next one starts.
+    /// The last test as it ended, until the next attempt to start one.
     last: Option<TestState>,
+    /// Why the latest start was refused, until a test starts.
+    refusal: Option<String>,
     /// Whether a `finally` has failed and is being retried.
     finally_pending: bool,
 }
@@ -68,6 +70,8 @@ struct TestState {
     steps: Vec<TestStep>,
     /// The latest of the present cycle.
     measurements: Vec<Measurement>,
+    /// The latest of its questions, time-outs and envelopes that did not pass.
+    problems: Vec<Measurement>,
     /// Why it ended early.
     reason: Option<String>,
 }
@@ -118,7 +122,12 @@ impl TestState {
             name: step.name.clone(),
             state: state(index, &step.name),
         });
+        let checks = record.iter().flat_map(|it| &it.checks.cycle);
+        let problems = checks.filter(|it| it.reason.is_some()).rev();
+        let mut problems = Vec::from_iter(problems.take(MAX_MEASUREMENTS).cloned());
+        problems.reverse();
         Self {
+            problems,
             steps: steps.collect(),
             measurements: measured[measured.len().saturating_sub(MAX_MEASUREMENTS)..].to_vec(),
             test: run.test.name.clone(),
@@ -152,6 +161,7 @@ async fn list(State(state): SharedState, Extension(grant): Extension<Grant>) -> 
     let Status {
         running,
         last,
+        refusal,
         unsent,
         ..
     } = state.tests.status().borrow().clone();
@@ -180,6 +190,8 @@ async fn list(State(state): SharedState, Extension(grant): Extension<Grant>) -> 
         fields: fields.unwrap_or_default(),
         running: running.map(describe),
         last: last.map(describe),
+        // It may name a run or a file.
+        refusal: refusal.filter(|_| grant.can_control),
         finally_pending: unsent.is_some(),
     })
 }

@@ -29,6 +29,7 @@ mod violations;
 mod wording;
 
 use std::mem::take;
+use std::sync::Arc;
 
 use foldhash::HashSet;
 use indicatif::HumanCount;
@@ -47,6 +48,7 @@ pub(crate) use wording::{format_band, format_limits, format_value, level_word};
 use crate::base::clock::Moment;
 use crate::import::{Findings, LogPlayer, Timeline, format_duration};
 use crate::model::bench::Bench;
+use crate::model::config::Test;
 use crate::model::measuring::{Fields, Measurement};
 use crate::model::verdict_kind::VerdictKind;
 
@@ -70,6 +72,8 @@ pub(crate) struct Verdict {
     /// The test that the run was, and the values of its `fields`.
     pub test: Option<String>,
     pub fields: Fields,
+    /// The run's tests as the bench file has them.
+    pub definitions: Vec<Arc<Test>>,
     pub measurements: Vec<Measurement>,
     /// The test's questions and envelopes, and each `until` that timed out. Their `value` is `None`.
     pub checks: Vec<Measurement>,
@@ -120,6 +124,7 @@ impl Verdict {
             activity,
             test: None,
             fields: Fields::new(),
+            definitions: Vec::new(),
             measurements: Vec::new(),
             checks: Vec::new(),
             failures: ruled(true).chain(trips).collect(),

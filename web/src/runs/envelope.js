@@ -54,8 +54,10 @@ function trialList({ trials, untried }) {
 /** @type {(outcome: EnvelopeOutcome, labels: Map<string, string>) => HTMLElement[]} */
 function previewOf({ channels, warnings, preview }, labels) {
   if (!preview) return [];
-  const figures = channels.map(({ channel, unit, margin, slack }) => {
-    const width = `± ${significant(margin, 3)} ${unit ?? ""}`.trim();
+  const figures = channels.map(({ channel, unit, least_margin, margin, slack }) => {
+    // The default margin is wider where the runs differ more.
+    const ends = new Set([least_margin, margin].map((end) => significant(end, 3)));
+    const width = `± ${[...ends].join(" to ")} ${unit ?? ""}`.trim();
     const time = slack < 1 ? `${number(Math.round(slack * 1e4) / 10)} ms` : `${number(slack)} s`;
     const name = labels.get(channel) ?? channel;
     const chart = bandChart(preview.bands.filter((band) => band.channel === channel));
@@ -119,8 +121,11 @@ function openEnvelope(runs) {
     showText(replaces, present && "It replaces the test's present envelope.");
     remover.hidden = !present;
     for (const { name, label } of outline.channels) if (name !== STEP_CHANNEL) labels.set(name, label ?? name);
-    const offered = [...new Set([...record.channels, ...labels.keys()])].filter((name) => labels.has(name));
-    for (const name of offered.slice(0, CHANNELS_AT_FIRST)) chosen.add(name);
+    const measured = record.subjects.measured.filter((name) => labels.has(name));
+    const offered = [...new Set([...measured, ...record.channels, ...labels.keys()])].filter((name) =>
+      labels.has(name),
+    );
+    for (const name of (measured.length > 0 ? measured : offered).slice(0, CHANNELS_AT_FIRST)) chosen.add(name);
     picker.append(...offered.slice(0, CHANNELS_OFFERED).map(toggle));
     await preview();
   }

@@ -148,9 +148,14 @@ class RunPage {
     const all = new Map(
       this.#aligned.flatMap(({ outline }) => outline.channels).map((channel) => [channel.name, channel]),
     );
-    const worstFirst = new Set([...this.#runs.flatMap(({ channels }) => channels), ...all.keys()]);
+    const worstFirst = new Set([
+      ...this.#runs.flatMap(({ subjects }) => subjects.failed),
+      ...this.#runs.flatMap(({ subjects }) => subjects.measured),
+      ...this.#runs.flatMap(({ channels }) => channels),
+      ...all.keys(),
+    ]);
     // The ribbon above the plot already shows the steps.
-    const usual = [...worstFirst].filter((name) => name !== STEP_CHANNEL).slice(0, CHANNELS_AT_FIRST);
+    const usual = [...worstFirst].filter((name) => name !== STEP_CHANNEL && all.has(name)).slice(0, CHANNELS_AT_FIRST);
     const chosen = query().has("channel") ? [...new Set(query().getAll("channel"))] : usual;
     this.#channels = chosen.filter((name) => all.has(name)).slice(0, MAX_CHANNELS);
     const fitting = [...all.values()].filter((channel) => fitsFilter(channel, this.#filter.value));

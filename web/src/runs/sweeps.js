@@ -9,7 +9,7 @@ import { measurementTitle } from "./words.js";
 /** @import { RunRecord } from "../api-types.js" */
 /** @import { Frame } from "./chart.js" */
 /** @typedef {{ at: number, value: number, low: number | null, high: number | null, isFailed: boolean }} SweepPoint */
-/** @typedef {{ title: string, curves: SweepPoint[][] }} Sweep */
+/** @typedef {{ title: string, command: string, curves: SweepPoint[][] }} Sweep */
 
 const MOST_SWEEPS = 24;
 /** Keeps the first and the last point off the edges, in pixels. */
@@ -19,11 +19,12 @@ const INSET = 14;
 function sweepsOf(runs) {
   /** @type {Map<string, Sweep>} */
   const sweeps = new Map();
-  for (const [index, { measurements }] of runs.entries()) {
+  for (const [index, { measurements, subjects }] of runs.entries()) {
     for (const { step, name, at, value, unit, low, high, result } of measurements) {
       if (at === null || value === null) continue;
       const title = titleWithUnit(measurementTitle({ step, name }), unit);
-      const sweep = sweeps.get(title) ?? { title, curves: runs.map(() => []) };
+      const sweep = sweeps.get(title) ?? { title, command: "", curves: runs.map(() => []) };
+      if (Object.hasOwn(subjects.swept, step)) sweep.command ||= subjects.swept[step] ?? "";
       sweeps.set(title, sweep);
       sweep.curves[index].push({ at, value, low, high, isFailed: result === "fail" });
     }
@@ -67,7 +68,7 @@ function drawCurves(frame, curves) {
 export function showSweeps(parent, runs) {
   const cards = sweepsOf(runs)
     .slice(0, MOST_SWEEPS)
-    .map(({ title, curves }) => {
+    .map(({ title, command, curves }) => {
       const [chart, points] = [new Chart(), curves.flat()];
       chart.canvas.ariaLabel = `${title} over the sweep. The table has its values.`;
       const scale = scaleFor(
@@ -75,7 +76,8 @@ export function showSweeps(parent, runs) {
         [points[0].low, points[0].high],
       );
       chart.show(scale, (frame) => drawCurves(frame, curves));
-      return make("li", {}, make("h3", {}, make("bdi", {}, title)), chart.canvas);
+      const axis = make("p", { className: "axis detail" }, make("bdi", {}, command));
+      return make("li", {}, make("h3", {}, make("bdi", {}, title)), chart.canvas, axis);
     });
   parent.replaceChildren(...cards);
 }

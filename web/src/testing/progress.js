@@ -34,12 +34,14 @@ function valueText({ value, unit, low, high }) {
 /** @param {Measurement} measurement */
 function measurementRow(measurement) {
   const { name, at, result, reason } = measurement;
+  const shown =
+    result !== "fail" ? valueText(measurement) : `✕ ${measurement.value === null ? "failed" : valueText(measurement)}`;
   const element = make(
     "li",
     { className: result, title: reason ?? "" },
     make("span", {}, at === null ? name : `${name} at ${number(at)}`),
     make("span", { className: "detail" }, limitsText(measurement)),
-    make("output", { ariaLive: "off" }, `${result === "fail" ? "✕ " : ""}${valueText(measurement)}`),
+    make("output", { ariaLive: "off" }, shown),
   );
   return { element };
 }
@@ -75,7 +77,7 @@ function stepRow({ name }) {
  */
 function stepsOf(run) {
   return run.steps.map(({ name, state: given }) => {
-    const measurements = run.measurements.filter(({ step }) => step === name);
+    const measurements = [...run.measurements, ...run.problems].filter(({ step }) => step === name);
     const words = [run.at !== null && `at ${number(run.at)}`, PHASES[run.phase]];
     const detail = given === "running" ? words.filter(Boolean).join(", ") : "";
     return { name, look: LOOKS[given] ?? given, detail, measurements };

@@ -20,7 +20,11 @@ function listenToKeys(buttons) {
     lastKeyAt = event.timeStamp;
     const button = buttons[event.key?.toLowerCase()];
     const asked = state.tests?.running?.question?.number;
-    if (!button || !isAlone || asked === undefined || isTyping(event)) return;
+    const { target, ctrlKey, metaKey, altKey } = event;
+    // The unit's field takes no text during a question.
+    const isInUnitField = target instanceof Element && target.matches(".test-unit input");
+    const isText = isInUnitField ? ctrlKey || metaKey || altKey : isTyping(event);
+    if (!button || !isAlone || asked === undefined || isText) return;
     timer = setTimeout(() => asked === state.tests?.running?.question?.number && button.click(), QUIET_AFTER_MS);
   });
 }

@@ -3,11 +3,13 @@
 // Once a test has been started with Enter, the page is a station: whatever is typed goes to the unit's field and is no
 // shortcut, so the next unit needs no mouse. Esc ends that.
 
-import { controlButton, performAction } from "../controls/access.js";
-import { toast } from "../controls/dialogs.js";
+import { post, RequestError } from "../api.js";
+import { controlButton } from "../controls/access.js";
 import { loadPreference, savePreference } from "../controls/preferences.js";
-import { intercept, isTyping, keyedList, make } from "../dom.js";
+import { intercept, isTyping, keyedList, make, showText } from "../dom.js";
+import { refresh } from "../polling.js";
 import { isTesting, state, watch } from "../state.js";
+import { dropStrayKeys } from "./stray-keys.js";
 
 /** @type {Partial<HTMLInputElement>} */
 const PLAIN = { autocapitalize: "off", spellcheck: false, enterKeyHint: "go" };
@@ -53,12 +55,15 @@ function catchScans(unit) {
     unit.focus();
     unit.select();
   });
+  // This comes after the listener above, so that it sees a key that has just moved the focus.
+  dropStrayKeys(unit);
   let before = "";
   watch(["tests"], () => {
     const phase = isAsking() ? "asking" : isTesting() ? "testing" : "idle";
     if (phase === before) return;
     before = phase;
-    // Y and N must reach the question.
+    // Y and N must reach the question, even after a click on the field.
+    unit.readOnly = isAsking();
     if (isAsking() && document.activeElement === unit) {
       unit.value = "";
       unit.blur();
@@ -80,22 +85,42 @@ export function mountStart(parent, chosen) {
   const starter = controlButton("Start test", () => {});
   starter.className = "primary";
   const form = make("form", { autocomplete: "off" }, fields, make("div", { className: "test-unit" }, unit, starter));
-  parent.append(form);
+  const problem = make("p", { id: "test-refusal", className: "problem", role: "alert", hidden: true });
+  parent.append(form, problem);
   const becomeStation = catchScans(unit);
   const inputs = () => [...fields.querySelectorAll("input")];
   let isStarting = false;
+  /** Why this page's last attempt failed. The daemon does not keep every reason, and may not have been reached. */
+  let failure = "";
+  let lastAttempt = "";
+
+  function showProblem() {
+    const { running, last, refusal } = state.tests ?? {};
+    const attempt = (running ?? last)?.id ?? refusal ?? lastAttempt;
+    if (attempt !== lastAttempt) [lastAttempt, failure] = [attempt, ""];
+    showText(problem, failure || (refusal && `Nothing was started: ${refusal}`));
+  }
 
   async function start() {
     const [test, name] = [chosen(), unit.value.trim()];
     if (!test || isStarting) return;
     // The field is cleared however this ends, or the next scan would be added to it.
     unit.value = "";
-    if (isTesting()) return toast("Nothing was started: a test is running.", "failed");
-    isStarting = true;
+    [isStarting, failure] = [true, ""];
     const values = inputs().map((input) => [input.dataset.field, input.value.trim()]);
     const request = { test: test.name, fields: Object.fromEntries(values), ...(name && { name }) };
-    const started = await performAction("api/tests/start", request);
-    isStarting = false;
+    let started = false;
+    try {
+      await post("api/tests/start", request);
+      started = true;
+    } catch (error) {
+      if (!(error instanceof RequestError)) throw error;
+      failure = `${error.isUnanswered ? "The start was not confirmed" : "Nothing was started"}: ${error.message}`;
+    } finally {
+      isStarting = false;
+    }
+    showProblem();
+    await refresh();
     if (started) for (const input of inputs()) delete input.dataset.edited;
   }
 
@@ -121,5 +146,6 @@ export function mountStart(parent, chosen) {
     starter.hidden = isTesting();
     fields.inert = isTesting();
     showFields(chosen()?.fields ?? []);
+    showProblem();
   };
 }

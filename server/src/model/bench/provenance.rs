@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use foldhash::HashSet;
+
 use super::state::Bench;
 use crate::base::clock::Moment;
 use crate::model::config::{ChannelSettings, Limits};
@@ -46,6 +48,27 @@ impl Bench {
                 && is_regular
                 && now < channel.stale_at
                 && channel.pace.last < Some(self.run_began)
+        })
+    }
+
+    /// Returns a channel that has an `on_alarm` and is not optional, if `source` was the last to feed it or a channel
+    /// that it is computed from.
+    pub(crate) fn cut_out_fed_by(&self, source: &Arc<str>) -> Option<Arc<str>> {
+        let mut seen = HashSet::default();
+        self.table.iter().find_map(|(id, channel)| {
+            let settings = &channel.settings;
+            let is_cut_out = settings.on_alarm.is_some() && settings.optional != Some(true);
+            let mut pending = Vec::from_iter(is_cut_out.then_some(id));
+            while let Some(id) = pending.pop() {
+                let input = &self.table[id];
+                if input.senders.source() == Some(source) {
+                    return Some(channel.name.clone());
+                }
+                if seen.insert(&input.name) {
+                    pending.extend(self.formulas.inputs_of(id));
+                }
+            }
+            None
         })
     }
 

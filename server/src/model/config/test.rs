@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use crate::model::expr::Expr;
+use crate::model::expr::{Expr, Operand};
 
 /// A sequence of steps that is run as one named run.
 #[derive(Clone, Debug, PartialEq)]
@@ -107,6 +107,17 @@ impl Test {
     pub fn planned_steps(&self) -> u64 {
         let of_cycle: usize = self.steps.iter().map(Step::passes).sum();
         of_cycle as u64 * u64::from(self.repeat)
+    }
+}
+
+impl Measure {
+    /// Returns the channels that its expression names.
+    pub(crate) fn channels(&self) -> impl Iterator<Item = &str> {
+        let operands = self.of.iter().flat_map(|of| of.operands());
+        operands.filter_map(|operand| match operand {
+            Operand::Channel(name) => Some(name.as_str()),
+            Operand::Aggregate(..) => None,
+        })
     }
 }
 

@@ -72,6 +72,7 @@ impl Measurer {
                         .map(|it| it.name.clone()),
                 ),
                 fingerprint: test.as_deref().map(fingerprint).unwrap_or_default(),
+                definition: test.clone(),
                 remarks: Vec::from_iter(test.is_none().then(unknown)),
                 ..TestRecord::default()
             },
@@ -308,6 +309,7 @@ impl Measurer {
     }
 
     fn end(&mut self, aborted: Option<&str>, now: Moment) {
+        let has_failed_step = self.step.as_ref().is_some_and(|it| it.has_ended_test);
         self.close_step();
         if self.cycle == 0 {
             self.begin_cycle(1, now);
@@ -326,6 +328,8 @@ impl Measurer {
             last.until = last.until.min(now);
         }
         self.record.defects.extend(match aborted {
+            // A failure at the very end has left nothing out.
+            Some(_) if has_failed_step && unfinished.is_none() => None,
             Some(reason) => Some(format!("the test ended early: {reason}")),
             None => unfinished.map(|what| format!("{what} of the test was not completed")),
         });

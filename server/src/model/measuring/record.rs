@@ -1,6 +1,7 @@
 //! The results of one test, in memory that does not grow with its `repeat`.
 
 use std::collections::VecDeque;
+use std::sync::Arc;
 
 use foldhash::HashSet;
 use serde::{Deserialize, Serialize};
@@ -8,6 +9,7 @@ use ts_rs::TS;
 
 use super::event::Fields;
 use crate::base::number::plain;
+use crate::model::config::Test;
 use crate::model::envelope::BandedHold;
 use crate::model::verdict_kind::VerdictKind;
 
@@ -112,6 +114,8 @@ impl Results {
 pub(crate) struct TestRecord {
     pub test: String,
     pub fields: Fields,
+    /// `None` if the bench file has no such test.
+    pub definition: Option<Arc<Test>>,
     /// The names of its steps.
     pub steps: Vec<String>,
     /// The [fingerprint](crate::model::envelope::fingerprint) of its steps.

@@ -68,6 +68,8 @@ pub(super) struct StepRun {
     /// The envelope's bands for it, and those of the step before.
     pub bands: Bands,
     pub bands_before: Bands,
+    /// Whether its question or its wait has failed, which ends the test.
+    pub has_ended_test: bool,
     has_answer: bool,
     has_waited: bool,
     has_held: bool,
@@ -86,6 +88,7 @@ impl StepRun {
             limited: Vec::new(),
             bands: Bands::default(),
             bands_before: Bands::default(),
+            has_ended_test: false,
             has_answer: false,
             has_waited: false,
             has_held: false,
@@ -115,7 +118,7 @@ impl StepRun {
     }
 
     pub fn answer(&mut self, yes: Option<bool>, record: &mut TestRecord) {
-        self.has_answer = true;
+        (self.has_answer, self.has_ended_test) = (true, yes != Some(true));
         let (result, reason) = match yes {
             Some(true) => (VerdictKind::Pass, None),
             Some(false) => (VerdictKind::Fail, Some("the answer was no")),
@@ -148,6 +151,7 @@ impl StepRun {
         (self.wait, self.has_waited) = (None, true);
         let lack = (!met).then(|| format!("it timed out after {} s", rounded(seconds, 4)));
         if !met {
+            self.has_ended_test = true;
             let until = self.step.until.as_ref().map_or("", |until| until.text());
             let name = format!("until {until}");
             let check = self.check(name.trim_end(), VerdictKind::Fail, lack.clone());

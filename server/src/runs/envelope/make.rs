@@ -49,6 +49,8 @@ pub(crate) struct ChannelTolerance {
     unit: Option<Arc<str>>,
     /// The widest, in the channel's unit. The default is narrower where the runs agree more closely.
     pub(super) margin: f64,
+    /// The narrowest.
+    pub(super) least_margin: f64,
     /// In seconds.
     pub(super) slack: f64,
 }
@@ -114,6 +116,7 @@ pub(crate) fn make_envelope(
         let resolution = spread.resolution(recipe.config.settings_for(name).decimals);
         let interval = rounded(spread.interval(), 2).parse().unwrap_or(0.0);
         let (slack, mut widest) = (recipe.slack.unwrap_or(LEAST_SLACK.max(interval)), 0.0_f64);
+        let mut least_margin = f64::MAX;
         let mut margin = |deviation: f64| {
             let margin = match *margin {
                 Margin::Absolute(margin) => margin,
@@ -122,7 +125,7 @@ pub(crate) fn make_envelope(
                     .max(MARGIN_IN_DEVIATIONS * deviation)
                     .max(resolution),
             };
-            widest = widest.max(margin);
+            (least_margin, widest) = (least_margin.min(margin), widest.max(margin));
             margin
         };
         let before = made.bands.len();
@@ -155,6 +158,7 @@ pub(crate) fn make_envelope(
             channel,
             unit,
             margin,
+            least_margin,
             slack,
         });
     }

@@ -181,6 +181,15 @@ fn the_default_margin_is_the_largest_of_its_three_terms_and_the_slack_of_its_two
 }
 
 #[test]
+fn a_margin_that_varies_is_reported_with_both_of_its_ends() {
+    let run = |first: f64| Script([first, 5.02, 5.02].map(|it| vec![(0, it), (250_000, it)]));
+    let made = make(FILE, &[4.9, 5.0, 5.1].map(run), Margin::Default, None).unwrap();
+    let tolerance = &made.tolerances[0];
+    let ends = [tolerance.least_margin, tolerance.margin];
+    assert_eq!(ends.map(|it| (it * 1e6).round() / 1e6), [0.01, 0.3]);
+}
+
+#[test]
 fn an_envelope_and_its_runs_are_refused_once_the_steps_have_changed() {
     let envelope = envelope(&make(FILE, &[unit(0.3)], Margin::Default, None).unwrap());
     let fit = |file: &str| check_fit(&envelope, &config(file).tests[0]);

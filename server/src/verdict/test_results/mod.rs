@@ -5,10 +5,11 @@ mod tests;
 
 use std::sync::Arc;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use indicatif::HumanCount;
 
-use super::Verdict;
+use super::{Grade, Verdict};
+use crate::model::config::Step;
 use crate::model::envelope::plot_bands;
 use crate::model::measuring::{ENVELOPE_CHECK, Measurement, TestRecord};
 use crate::model::verdict_kind::VerdictKind;
@@ -20,6 +21,7 @@ impl Verdict {
             (self.test, self.fields) = (Some(only.test.clone()), only.fields.clone());
         }
         for test in tests {
+            self.definitions.extend(test.definition.clone());
             self.measurements.extend(test.measurements.iter().cloned());
             self.checks.extend(test.checks.iter().cloned());
             self.defects.extend_from_slice(&test.defects);
@@ -58,7 +60,39 @@ impl Verdict {
         all.filter(move |found| found.result == result)
     }
 
+    fn steps(&self) -> impl Iterator<Item = &Step> {
+        self.definitions.iter().flat_map(|test| &test.steps)
+    }
+
+    /// Returns the name of each step that has a sweep, and that of the command which it sweeps.
+    pub fn sweeps(&self) -> impl Iterator<Item = (&str, &str)> {
+        (self.steps()).filter_map(|step| Some((&*step.name, &*step.sweep.as_ref()?.command)))
+    }
+
+    /// Returns the channels that the test measures, in its order.
+    pub fn measured_channels(&self) -> Vec<String> {
+        let measures = self.steps().flat_map(|step| &step.measure);
+        distinct(measures.flat_map(|it| it.channels()))
+    }
+
+    /// Returns the channels that failed by a limit, an envelope or a measurement.
+    pub fn failed_channels(&self) -> Vec<String> {
+        let failed = self.results(VerdictKind::Fail);
+        let failed = HashSet::from_iter(failed.map(|it| (&it.step, &it.name)));
+        let measures = self.steps().flat_map(|step| {
+            (step.measure.iter()).filter(|it| failed.contains(&(&step.name, &it.name)))
+        });
+        let graded = (self.channels.iter()).filter(|it| it.shown_grade() == Grade::Fail);
+        let graded = graded.map(|it| &*it.stats.name);
+        distinct(graded.chain(measures.flat_map(|it| it.channels())))
+    }
+
     pub(super) fn has_result(&self, result: VerdictKind) -> bool {
         self.results(result).next().is_some()
     }
+}
+
+fn distinct<'a>(names: impl Iterator<Item = &'a str>) -> Vec<String> {
+    let mut seen = HashSet::default();
+    Vec::from_iter(names.filter(|&it| seen.insert(it)).map(str::to_owned))
 }

@@ -338,6 +338,16 @@ fn a_test_that_is_cut_short_or_leaves_a_step_out_never_passes() {
         answered(Some(false)).end().reason(),
         "lamp: Lit?: the answer was no"
     );
+    let aborted = |mut rig: Rig| {
+        let aborted = Some("why".to_owned());
+        rig.event(TestEvent::Ended { aborted });
+        rig.cut()
+    };
+    assert_eq!(
+        aborted(answered(Some(false))).summary(),
+        "lamp: Lit? failed"
+    );
+    assert_eq!(aborted(answered(Some(true))).kind(), Incomplete);
     assert_eq!(
         begun().end().reason(),
         "step lamp of the test was not completed"

@@ -26,7 +26,7 @@ fn runs_of_an_earlier_release_get_results_and_keep_their_saved_verdicts() {
     );
     let table = daemon.get("/api/runs.csv?search=SN-2").text();
     assert!(
-        table.contains(",fail,,volts max,,,5.5,V,4.75,5.25,fail\n"),
+        table.contains(" 5.25\",,volts max,,,5.5,V,4.75,5.25,fail\n"),
         "{table}"
     );
     assert!(table.contains(",amps max,"));

@@ -224,21 +224,28 @@ fn a_test_has_its_fields_and_measurements_in_the_api_the_table_and_the_report() 
             ["load", "output", 2.0, 4.5, "fail"]
         ])
     );
+    assert_eq!(
+        run["subjects"],
+        json!({"measured": ["volts"], "failed": ["volts"], "swept": {"load": "Load"}})
+    );
     let table = daemon.get("/api/runs.csv?search=%2Bl").text();
     let lines = Vec::from_iter(table.lines());
     assert_eq!(lines.len(), 3);
     assert_eq!(
         lines[0],
-        "id,name,test,started,ended,verdict,lot,step,measurement,at,cycle,value,unit,low,high,result"
+        "id,name,test,started,ended,verdict,reason,lot,step,measurement,at,cycle,value,unit,low,high,result"
     );
     assert!(lines[2].starts_with(&format!("{id},'=SN<1>,supply,2026-03-01T02:01:00.000000Z,")));
-    assert!(lines[2].ends_with(r#",fail,"'+L,""7""",load,output,2,,4.5,,4.9,5.1,fail"#));
+    assert!(lines[2].ends_with(
+        r#",fail,"load at 2: output: 4.5, below 4.9","'+L,""7""",load,output,2,,4.5,,4.9,5.1,fail"#
+    ));
 
     let report = daemon.get(&format!("/api/runs/{id}/report")).text();
     for part in [
         "<dt>lot</dt><dd>+L,&quot;7&quot;",
         r#"<td>load at 2<td>output<td class="n measured">4.5"#,
         r#"<path class="dot failed""#,
+        r#"<p class="axis">Load</p>"#,
         r#"<path class="setpoint""#,
         "0.102 s<td>Load<td>2",
     ] {
@@ -249,4 +256,26 @@ fn a_test_has_its_fields_and_measurements_in_the_api_the_table_and_the_report() 
         pick(&outline["steps"], &["at", "elapsed_ms"]),
         json!([[1.0, 1.0], [2.0, 101.0]])
     );
+}
+
+#[test]
+fn a_search_with_a_key_matches_the_whole_value() {
+    let launch = launch();
+    let runs = [("SN-1", "L1"), ("SN-10", "L10"), ("id=L1", "L2")];
+    for (number, (name, lot)) in (1..).zip(runs) {
+        swept(number, name, lot, [5.0, 5.0]).write(&launch);
+    }
+    let daemon = launch.start();
+    for (search, count) in [
+        ("L1", 3),
+        ("lot%3DL1", 1),
+        ("Lot+%3D+l10", 1),
+        ("lot%3DL", 0),
+        ("name%3DSN-1", 1),
+        ("id%3DL", 1),
+    ] {
+        assert_eq!(daemon.summary(&format!("search={search}"))["runs"], count);
+        let table = daemon.get(&format!("/api/runs.csv?search={search}")).text();
+        assert_eq!(table.lines().count(), 1 + 2 * count, "{search}");
+    }
 }

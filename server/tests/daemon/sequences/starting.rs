@@ -1,5 +1,8 @@
 //! What a start needs, and what it remembers.
 
+use std::io::Write;
+use std::net::TcpListener;
+
 use serde_json::json;
 
 use super::*;
@@ -41,6 +44,71 @@ fn a_start_is_refused_with_its_cause_and_sends_nothing() {
 
     start(&daemon);
     refused(json!({ "test": "T" }), 409, "a test is running");
+}
+
+#[test]
+fn a_refused_start_replaces_the_last_verdict_with_its_reason() {
+    let device = Device::new();
+    let (daemon, id) = soaking(&device, "");
+    // This one must not hide the verdict of the running test.
+    assert_eq!(try_start(&daemon).status, 409);
+    daemon.post("/api/tests/abort", json!({}));
+    judged(&daemon, &id);
+    daemon.wait_for_text("auto", "INCOMPLETE");
+    assert!(daemon.json("/api/tests")["refusal"].is_null());
+
+    daemon.post("/api/tests/start", json!({ "test": "U" }));
+    until("the verdict to go", || {
+        !daemon.screen("auto").contains("INCOMPLETE")
+    });
+    let tests = daemon.json("/api/tests");
+    assert_says(&tests["refusal"], "has no test");
+    assert!(tests["last"].is_null());
+    start(&daemon);
+    assert!(daemon.json("/api/tests")["refusal"].is_null());
+}
+
+#[test]
+fn a_disconnected_source_blocks_a_start_only_if_an_on_alarm_needs_it() {
+    let cut_out = "alarm_high = 3, on_alarm = 'Stop'";
+    for (channel, is_refused) in [
+        (format!("name = 'amps', {cut_out}"), true),
+        (
+            format!("name = 'watts', expr = 'amps * 2', {cut_out}"),
+            true,
+        ),
+        (format!("name = 'amps', {cut_out}, optional = true"), false),
+        ("name = 'amps', alarm_high = 3".to_owned(), false),
+    ] {
+        let (device, meter) = (Device::new(), TcpListener::bind("127.0.0.1:0").unwrap());
+        let address = meter.local_addr().unwrap();
+        let rest = format!(
+            "[[tcp]]\nname = 'dmm'\nconnect = '{address}'\n{}",
+            endless("")
+        );
+        let channels = format!("channel = [{{ {channel}, stale_after = '20ms' }},");
+        let daemon =
+            Daemon::with_config(&device.bench_file(&rest).replace("channel = [", &channels));
+        let (mut link, _) = meter.accept().unwrap();
+        until("a sample", || {
+            link.write_all(b"amps:1\n").unwrap();
+            daemon.channel_names().contains(&"amps".to_owned())
+                && daemon.channel("amps")["count"].as_u64() > Some(0)
+        });
+        // Silence alone blocks nothing.
+        start(&daemon);
+        daemon.post("/api/tests/abort", json!({}));
+
+        drop((meter, link));
+        daemon.source_when("dmm", "lost", |it| it["state"] == "lost");
+        let reply = try_start(&daemon);
+        assert_eq!(
+            reply.status,
+            if is_refused { 409 } else { 200 },
+            "{channel}"
+        );
+        assert_eq!(reply.text().contains("dmm is disconnected"), is_refused);
+    }
 }
 
 #[test]
