@@ -6,6 +6,9 @@ mod cable;
 mod crashes;
 mod editor;
 mod instruments;
+#[allow(dead_code, reason = "the daemon's tests use the rest")]
+#[path = "../../tests/daemon/support/panel.rs"]
+mod panel;
 mod rules;
 mod senders;
 mod station;
@@ -234,6 +237,7 @@ fn run_station(folder: &Path, upsets: &'static [Upset], options: &Options) -> Re
         kills,
         resumed,
         envelopes,
+        panel,
         ..
     } = &station;
     if *kills == 0 {
@@ -244,7 +248,8 @@ fn run_station(folder: &Path, upsets: &'static [Upset], options: &Options) -> Re
         check_flat(daemon, warm, options.slack)?;
     }
     println!(
-        "passed: a station had the verdicts {verdicts:?} and made {envelopes} envelopes, through {kills} kills; {resumed} tests resumed"
+        "passed: a station had the verdicts {verdicts:?} and made {envelopes} envelopes, through {kills} kills; {resumed} tests resumed, and its panel was linked {} times",
+        panel.counts().links
     );
     Ok(())
 }

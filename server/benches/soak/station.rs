@@ -14,6 +14,7 @@ use nix::sys::signal::Signal;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
+use crate::panel::{FakePanel, Fault};
 use crate::rules::{ABORTED, KILLED, TERMINATED, check_order, check_verdict, is_left_safe};
 use crate::supply::{Defect, Supply};
 use crate::support::{Daemon, until};
@@ -57,6 +58,7 @@ impl Upset {
 
 pub struct Station {
     pub daemon: Daemon,
+    pub panel: FakePanel,
     folder: PathBuf,
     supply: Supply,
     upsets: &'static [Upset],
@@ -79,9 +81,12 @@ impl Station {
         let supply = Supply::new()?;
         let file = supply.bench_file(include_str!("station.toml"))?;
         let (_, test) = file.split_once("name = \"once\"").context("no test")?;
-        let file = format!("{file}\n[[test]]\nname = \"resumes\"\nresume = true{test}");
+        let panel = FakePanel::listen("a key for the soak only", 320, 240);
+        let lcd = panel.table();
+        let file = format!("{file}\n[[test]]\nname = \"resumes\"\nresume = true{test}\n{lcd}");
         let mut station = Self {
             daemon: Daemon::start(Command::new(Daemon::BINARY), &folder, &file)?,
+            panel,
             folder,
             supply,
             upsets,
@@ -113,6 +118,7 @@ impl Station {
             let test = self.random.usize(..TESTS.len());
             self.make_envelope(test, self.upsets.contains(&Upset::Kill))?;
             self.check_recordings()?;
+            self.check_panel()?;
             if Instant::now() >= end {
                 return Ok(());
             }
@@ -169,6 +175,7 @@ impl Station {
             started.context(reply)?;
             self.attend(defect, |log| log.len() >= cue)?;
             sleep(Duration::from_millis(self.random.u64(..80)));
+            self.upset_panel();
             self.upset(upset)?;
         }
         self.attend(defect, |_| false)?;
@@ -192,6 +199,24 @@ impl Station {
                 self.daemon.ask("/api/tests/answer", &answer)?;
             }
             Ok(running.is_null() || is_enough(&self.supply.log()))
+        })
+    }
+
+    /// Stalls the panel or breaks its link. Neither may affect a test.
+    fn upset_panel(&mut self) {
+        use Fault::*;
+        self.panel.stall(self.random.u8(..4) == 0);
+        if let Some(&fault) = [Close, Damage, Oversize, Truncate].get(self.random.usize(..8)) {
+            self.panel.cause(fault);
+        }
+    }
+
+    /// The panel must come back by itself.
+    fn check_panel(&self) -> Result<()> {
+        self.panel.stall(false);
+        let before = self.panel.counts().bytes;
+        until("the panel", || {
+            Ok(self.panel.is_linked() && self.panel.counts().bytes > before)
         })
     }
 

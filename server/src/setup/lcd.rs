@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use toml_edit::DocumentMut;
+use toml_edit::{DocumentMut, Item, Value};
 
 use crate::base::keys::{Field, Result, Table, Taken};
 use crate::base::span::Span;
@@ -66,10 +66,21 @@ pub(super) fn read(field: Field<'_>, folder: &Path, taken: &mut Taken) -> Result
     })
 }
 
-/// Removes every panel's key, from a file that others will get. Returns whether there was one.
-pub(super) fn drop_keys(document: &mut DocumentMut) -> bool {
-    let tables = edit::tables(document, "lcd").into_iter();
-    tables.filter_map(|table| table.remove("key")).count() > 0
+/// Removes the tables that have a key, from a file that others will get. Returns whether there was one.
+/// Removing only the key would leave a file that does not load.
+pub(super) fn drop_keyed(document: &mut DocumentMut) -> bool {
+    let before = edit::tables(document, "lcd").len();
+    match document.get_mut("lcd") {
+        Some(Item::ArrayOfTables(tables)) => tables.retain(|it| !it.contains_key("key")),
+        Some(Item::Value(Value::Array(tables))) => {
+            tables.retain(|it| {
+                it.as_inline_table()
+                    .is_none_or(|it| !it.contains_key("key"))
+            });
+        }
+        _ => {}
+    }
+    edit::tables(document, "lcd").len() < before
 }
 
 fn connection(table: Table<'_>, folder: &Path, taken: &mut Taken) -> Result<LcdConnection> {

@@ -23,13 +23,13 @@ pub(super) fn top_keys() -> Vec<Key> {
         .collect()
 }
 
-/// Returns a bench file's text without the tables that may hold secrets, and without the panels' keys.
+/// Returns a bench file's text without the tables that may hold secrets.
 pub fn copy_for_recording(text: &str) -> String {
     // Text that cannot be parsed cannot be searched for secrets, so none of it is copied.
     let text = top::only(text, &top_keys(), Reach::Copied).unwrap_or_default();
     let mut document: DocumentMut = text.parse().unwrap_or_default();
     // Writing a document changes its line ends, so a text that loses nothing is kept as it is.
-    if !lcd::drop_keys(&mut document) {
+    if !lcd::drop_keyed(&mut document) {
         return text.into_owned();
     }
     document.to_string()

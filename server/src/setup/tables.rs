@@ -310,8 +310,7 @@ pub fn needs_setup(text: &str) -> bool {
     })
 }
 
-/// Removes the tables that may hold secrets. An MQTT source stays without its password, and a panel
-/// without its key.
+/// Removes the tables that may hold secrets. An MQTT source stays, without its password.
 pub(super) fn drop_secrets(document: &mut DocumentMut) {
     let keys = top_keys().into_iter();
     for key in keys.filter(|key| key.reach == Reach::Secret && key.name != "mqtt") {
@@ -320,5 +319,5 @@ pub(super) fn drop_secrets(document: &mut DocumentMut) {
     for broker in edit::tables(document, "mqtt") {
         broker.remove(PASSWORD);
     }
-    super::lcd::drop_keys(document);
+    super::lcd::drop_keyed(document);
 }

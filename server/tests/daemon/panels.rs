@@ -273,7 +273,7 @@ fn the_key_is_in_no_file_or_response() {
     assert_eq!(daemon.get("/bench.toml").status, 404);
     assert!(!daemon.log().contains(KEY));
     let files = daemon.stop().recorded_text();
-    assert!(files.contains(&panel.address.to_string()) && !files.contains(KEY));
+    assert!(files.contains("After") && !files.contains("[[lcd]]") && !files.contains(KEY));
 }
 
 impl Launch {
