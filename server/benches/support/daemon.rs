@@ -87,9 +87,12 @@ impl Daemon {
             .with_context(|| format!("{name} is not listed"))
     }
 
-    /// A channel's values of the last ten minutes.
+    /// A channel's values of the last day.
     pub fn history(&self, channel: &str) -> Result<Vec<f64>> {
-        let url = format!("http://{}/api/history.csv?channel={channel}", self.http);
+        let url = format!(
+            "http://{}/api/history.csv?channel={channel}&from=-24h",
+            self.http
+        );
         let rows = csv::Reader::from_reader(http().get(url).call()?.into_body().into_reader());
         rows.into_records()
             .map(|row| Ok(row?[2].parse()?))
