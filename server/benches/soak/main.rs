@@ -38,6 +38,8 @@ use viewers::Crowd;
 const ROUNDS: u32 = 10;
 /// After these, tables are full and buffers have their size.
 const WARM_UP_ROUNDS: u32 = 4;
+/// The list of runs keeps 4 KiB for each. Its copies for requests leave about twice that free in the allocator's arenas.
+const MIB_PER_RUN: f64 = 16.0 / 1024.0;
 
 #[derive(Parser)]
 struct Options {
@@ -227,7 +229,7 @@ fn run_station(folder: &Path, upsets: &'static [Upset], options: &Options) -> Re
     let start = Instant::now();
     let mut station = Station::new(folder.to_owned(), upsets, options.seed)?;
     station.run(start + *options.duration * WARM_UP_ROUNDS / ROUNDS)?;
-    let warm = Footprint::of(&station.daemon)?;
+    let (warm, warm_runs) = (Footprint::of(&station.daemon)?, station.serial);
     if start.elapsed() < *options.duration {
         station.run(start + *options.duration)?;
     }
@@ -245,7 +247,8 @@ fn run_station(folder: &Path, upsets: &'static [Upset], options: &Options) -> Re
             "a station went from {warm:?} to {:?}",
             Footprint::of(daemon)?
         );
-        check_flat(daemon, warm, options.slack)?;
+        let listed = f64::from(station.serial - warm_runs) * MIB_PER_RUN;
+        check_flat(daemon, warm, options.slack + listed)?;
     }
     println!(
         "passed: a station had the verdicts {verdicts:?} and made {envelopes} envelopes, through {kills} kills; {resumed} tests resumed, and its panel was linked {} times",

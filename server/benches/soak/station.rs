@@ -63,7 +63,8 @@ pub struct Station {
     supply: Supply,
     upsets: &'static [Upset],
     random: Rng,
-    serial: u32,
+    /// The number of the last unit.
+    pub serial: u32,
     /// The latest run of each test that passed without an upset.
     good_runs: [Value; 2],
     /// The runs whose recordings have yet to be checked.
@@ -298,7 +299,12 @@ impl Station {
         })?;
         for run in self.unchecked.drain(..) {
             let [id, verdict] = ["id", "verdict"].map(|key| run[key].as_str().unwrap_or_default());
-            let listed = self.daemon.json(&format!("/api/runs/{id}"))?;
+            // A run that a crash cut off has no saved verdict, so it is judged again after a restart.
+            let mut listed = Value::Null;
+            until("the verdict", || {
+                listed = self.daemon.json(&format!("/api/runs/{id}"))?;
+                Ok(listed["verdict"].is_string())
+            })?;
             ensure!(listed["verdict"] == verdict, "{run} has become {listed}");
             let own = files_of(&folder, &run["name"])?;
             let mut check = Command::new(Daemon::BINARY);

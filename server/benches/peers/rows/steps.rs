@@ -57,6 +57,7 @@ pub fn delays() -> Result<()> {
     let socket = UdpSocket::bind("127.0.0.1:0")?;
     socket.set_read_timeout(Some(seconds(10)))?;
     let blockgauge = Contender::blockgauge_with(&bench_file(socket.local_addr()?))?;
+    blockgauge.process().use_both_cores()?;
     let (load, to) = (Load::statsd(70), blockgauge.udp);
     load.send(to, 1e6, seconds(1))?;
     let delays = thread::scope(|scope| {

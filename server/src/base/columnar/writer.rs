@@ -1,14 +1,20 @@
 //! Writes a Parquet file a row at a time.
 
 use std::io::{self, Write};
+use std::panic::resume_unwind;
 use std::sync::Arc;
+use std::thread;
 
+use bytes::Bytes;
 use parquet::basic::{Compression, Encoding, LogicalType, Repetition, TimeUnit, Type as Physical};
+use parquet::column::writer::{
+    ColumnCloseResult, ColumnWriter, get_column_writer, get_typed_column_writer_mut,
+};
 use parquet::data_type::{ByteArray, ByteArrayType, DoubleType, Int64Type};
 use parquet::errors::ParquetError;
-use parquet::file::properties::{EnabledStatistics, WriterProperties};
-use parquet::file::writer::{SerializedColumnWriter, SerializedFileWriter};
-use parquet::schema::types::{ColumnPath, Type};
+use parquet::file::properties::{EnabledStatistics, WriterProperties, WriterPropertiesPtr};
+use parquet::file::writer::{SerializedFileWriter, SerializedPageWriter, TrackedWrite};
+use parquet::schema::types::{ColumnDescPtr, ColumnPath, Type};
 
 use super::checksum::{CREATED_BY, Checksummed};
 use super::schema::Kind;
@@ -22,6 +28,8 @@ const PAGE_ROWS: usize = 1 << 17;
 const DICTIONARY_BYTES_PER_ROW: usize = 2;
 /// How many cells of text are handed to the encoder at once.
 const TEXT_BATCH: usize = 4096;
+/// A recording has no more columns than this, so its conversion leaves the other cores to the bench.
+const LEAST_COLUMNS_A_THREAD: usize = 6;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum ColumnType {
@@ -156,11 +164,31 @@ impl<W: Write + Send> ParquetWriter<W> {
         self.file.flush()
     }
 
+    /// Encodes the columns on several threads, and writes them in their order.
     fn write_group(&mut self) -> Result<(), ParquetError> {
-        let (mut group, mut buffers) = (self.file.next_row_group()?, self.buffers.iter_mut());
-        while let Some((mut column, buffer)) = group.next_column()?.zip(buffers.next()) {
-            buffer.drain_into(&mut column, &self.texts)?;
-            column.close()?;
+        let (properties, texts) = (self.file.properties(), &self.texts);
+        let columns = self.file.schema_descr().columns();
+        let mut jobs = Vec::from_iter(self.buffers.iter_mut().zip(columns));
+        let encode_all = |jobs: &mut [(&mut Buffer, &ColumnDescPtr)]| {
+            let jobs = jobs.iter_mut();
+            Vec::from_iter(jobs.map(|(buffer, column)| buffer.encode(column, properties, texts)))
+        };
+        let threads = thread::available_parallelism().map_or(1, usize::from);
+        let each = jobs.len().div_ceil(threads).max(LEAST_COLUMNS_A_THREAD);
+        let chunks = thread::scope(|scope| {
+            let mut shares = jobs.chunks_mut(each);
+            let own = shares.next().unwrap_or_default();
+            let others = Vec::from_iter(shares.map(|jobs| scope.spawn(|| encode_all(jobs))));
+            let mut chunks = encode_all(own);
+            for other in others {
+                chunks.extend(other.join().unwrap_or_else(|panic| resume_unwind(panic)));
+            }
+            chunks
+        });
+        let mut group = self.file.next_row_group()?;
+        for chunk in chunks {
+            let (pages, closed) = chunk?;
+            group.append_column(&pages, closed)?;
         }
         self.rows = 0;
         group.close().map(drop)
@@ -168,31 +196,52 @@ impl<W: Write + Send> ParquetWriter<W> {
 }
 
 impl Buffer {
+    /// Empties the buffer, and returns the pages of its column chunk.
+    fn encode(
+        &mut self,
+        column: &ColumnDescPtr,
+        properties: &WriterPropertiesPtr,
+        texts: &[ByteArray],
+    ) -> Result<(Bytes, ColumnCloseResult), ParquetError> {
+        let mut pages = TrackedWrite::new(Vec::new());
+        let page_writer = Box::new(SerializedPageWriter::new(&mut pages));
+        let mut writer = get_column_writer(column.clone(), properties.clone(), page_writer);
+        self.drain_into(&mut writer, texts)?;
+        let closed = writer.close()?;
+        Ok((pages.into_inner()?.into(), closed))
+    }
+
     fn drain_into(
         &mut self,
-        column: &mut SerializedColumnWriter<'_>,
+        column: &mut ColumnWriter<'_>,
         texts: &[ByteArray],
     ) -> Result<(), ParquetError> {
         let levels = Some(&self.levels[..]);
         match self.column_type {
             ColumnType::Timestamp | ColumnType::Integer => {
-                column
-                    .typed::<Int64Type>()
-                    .write_batch(&self.integers, levels, None)?;
+                get_typed_column_writer_mut::<Int64Type>(column).write_batch(
+                    &self.integers,
+                    levels,
+                    None,
+                )?;
             }
             ColumnType::Number => {
-                column
-                    .typed::<DoubleType>()
-                    .write_batch(&self.numbers, levels, None)?;
+                get_typed_column_writer_mut::<DoubleType>(column).write_batch(
+                    &self.numbers,
+                    levels,
+                    None,
+                )?;
             }
             ColumnType::Text => {
                 let mut cells = self.text_ids.iter().map(|&id| texts[id as usize].clone());
                 for levels in self.levels.chunks(TEXT_BATCH) {
                     let filled = levels.iter().filter(|&&level| level == 1).count();
                     let batch = Vec::from_iter(cells.by_ref().take(filled));
-                    column
-                        .typed::<ByteArrayType>()
-                        .write_batch(&batch, Some(levels), None)?;
+                    get_typed_column_writer_mut::<ByteArrayType>(column).write_batch(
+                        &batch,
+                        Some(levels),
+                        None,
+                    )?;
                 }
             }
         }
