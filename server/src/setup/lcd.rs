@@ -78,6 +78,7 @@ pub(super) fn drop_keyed(document: &mut DocumentMut) -> bool {
                     .is_none_or(|it| !it.contains_key("key"))
             });
         }
+        Some(table) if table.get("key").is_some() => drop(document.remove("lcd")),
         _ => {}
     }
     edit::tables(document, "lcd").len() < before

@@ -496,8 +496,10 @@ fn a_panels_key_is_not_copied_or_printed_in_any_form_of_its_table() {
             format!("{:?}", setup.lcds),
         ];
         for text in shared {
-            assert!(text.contains("a:1") && !text.contains("secret"), "{text}");
+            assert!(!text.contains("secret"), "{text}");
         }
+        let copy = super::copy_for_recording(&format!("title = 'kept'\n{text}"));
+        assert!(copy.contains("kept") && Setup::parse(&copy, Path::new("")).is_ok());
     }
 }
 
