@@ -153,8 +153,8 @@ export function channelFields() {
     keys: Object.keys(fields),
   }));
   const sets = [
-    make("fieldset", {}, make("legend", {}, "Gauge"), ...elements(gauge), unitNote),
     make("fieldset", {}, make("legend", {}, "Limits"), ...elements(own)),
+    make("fieldset", {}, make("legend", {}, "Gauge"), ...elements(gauge), unitNote),
     make("fieldset", { className: "folds" }, ...folds.map(({ element }) => element)),
   ];
   for (const set of sets) set.dataset.control = "";
