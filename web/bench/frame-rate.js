@@ -23,7 +23,7 @@ function countFrames() {
   const paint = prototype.putImageData;
   globalThis.paints = 0;
   prototype.putImageData = function (...args) {
-    globalThis.paints += 1;
+    if (this.canvas.closest("#screen")) globalThis.paints += 1;
     paint.apply(this, args);
   };
 }

@@ -253,11 +253,12 @@ pub fn long_plot() -> Result<()> {
                 .arg(file.path()),
         )?;
         let http = replay.word_after("http://")?;
-        let mut count = 0;
+        // A replay first scans the log for seeking, so its history stays empty for a while.
+        let (mut count, mut polls) = (0, 0..60);
         while count < samples {
             sleep(seconds(2));
-            let before = std::mem::replace(&mut count, whole_plot(&http, "c0")?.1);
-            ensure!(count > before, "the history stops at {count} samples");
+            count = whole_plot(&http, "c0")?.1;
+            ensure!(polls.next().is_some(), "the history has {count} samples");
         }
         time_of(&whole_plot(&http, "c0")?.0)
     };
