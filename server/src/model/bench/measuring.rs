@@ -50,14 +50,7 @@ impl Bench {
             self.bind();
         }
         self.observers.notify_events(&self.alarms.pending_events);
-        let view = BenchView {
-            rules: &self.rules,
-            table: &self.table,
-            formulas: &self.formulas,
-            measurer: self.measurer.as_deref(),
-            now,
-        };
-        self.observers.notify(|it| it.test_event(now, event, &view));
+        self.notify_with_view(now, |it, view| it.test_event(now, event, view));
         if let Some(record) = self.last_test.as_ref().filter(|_| probes.is_none()) {
             self.observers.notify(|it| it.test_ended(record));
         }

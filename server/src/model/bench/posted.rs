@@ -5,7 +5,7 @@
 //! it. The recording has an event for each change, so a replay and a check make them too.
 
 use super::channel::ChannelId;
-use super::{Bench, BenchView, Origin};
+use super::{Bench, Origin};
 use crate::base::clock::Moment;
 use crate::decode::{BOOLEAN, Refusal, Sample, Sink};
 
@@ -93,16 +93,10 @@ impl Bench {
 
     fn notify_hold(&mut self, id: ChannelId) {
         self.observers.notify_events(&self.alarms.pending_events);
-        let view = BenchView {
-            rules: &self.rules,
-            table: &self.table,
-            formulas: &self.formulas,
-            measurer: self.measurer.as_deref(),
-            now: self.now,
-        };
-        let channel = &self.table[id];
-        self.observers
-            .notify(|it| it.hold(&channel.name, channel.is_held, &view));
+        self.notify_with_view(self.now, |it, view| {
+            let channel = &view.table[id];
+            it.hold(&channel.name, channel.is_held, view);
+        });
     }
 
     /// Releases every held value, and with them what was computed from them.

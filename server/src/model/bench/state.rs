@@ -289,15 +289,25 @@ impl Bench {
     #[inline]
     pub(super) fn notify_end_of_record(&mut self) {
         if self.observers.follow_records {
-            let view = BenchView {
-                rules: &self.rules,
-                table: &self.table,
-                formulas: &self.formulas,
-                measurer: self.measurer.as_deref(),
-                now: self.now,
-            };
-            self.observers.notify(|it| it.record_ended(view.now, &view));
+            self.notify_with_view(self.now, |it, view| it.record_ended(view.now, view));
         }
+    }
+
+    /// Calls `tell` for each observer, with a view at `now`. [`Self::view`] would borrow the observers too.
+    #[inline]
+    pub(super) fn notify_with_view(
+        &mut self,
+        now: Moment,
+        tell: impl Fn(&mut dyn Observer, &BenchView<'_>),
+    ) {
+        let view = BenchView {
+            rules: &self.rules,
+            table: &self.table,
+            formulas: &self.formulas,
+            measurer: self.measurer.as_deref(),
+            now,
+        };
+        self.observers.notify(|it| tell(it, &view));
     }
 
     /// Notifies the observers of an operator action. Earlier alarm events go first, so that a
