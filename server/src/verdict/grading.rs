@@ -12,7 +12,7 @@ use super::wording::word_condition;
 use crate::base::clock::Moment;
 use crate::base::names::nearest;
 use crate::model::bench::Bench;
-use crate::model::config::{Config, Limits};
+use crate::model::config::Config;
 use crate::model::measuring::TestRecord;
 
 /// Limits the "did you mean" hints, since each compares a name with all the others.
@@ -94,9 +94,7 @@ fn unmatched_globs(config: &Config, all_stats: &[ChannelStats]) -> Vec<ChannelSt
     let rules = config.channels.iter();
     rules
         .filter(|rule| rule.name.exact().is_none())
-        .filter(|rule| {
-            rule.settings.limits != Limits::default() || !rule.settings.limit_sets().is_empty()
-        })
+        .filter(|rule| rule.settings.has_limits())
         .filter(|rule| !all_stats.iter().any(|it| rule.name.matches(&it.name)))
         .map(|rule| Arc::from(rule.name.to_string()))
         .filter(|name: &Arc<str>| seen.insert(name.clone()))

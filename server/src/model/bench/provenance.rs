@@ -6,7 +6,7 @@ use foldhash::HashSet;
 
 use super::state::Bench;
 use crate::base::clock::Moment;
-use crate::model::config::{ChannelSettings, Limits};
+use crate::model::config::ChannelSettings;
 use crate::model::source_event::SourceEvent;
 
 /// Where a measured channel's samples come from.
@@ -22,8 +22,7 @@ pub(crate) struct Provenance {
 
 /// Whether a verdict needs samples of a channel with these settings.
 fn is_judged(settings: &ChannelSettings) -> bool {
-    let has_limits = settings.limits != Limits::default() || !settings.limit_sets().is_empty();
-    has_limits && settings.optional != Some(true)
+    settings.has_limits() && settings.optional != Some(true)
 }
 
 impl Bench {

@@ -57,8 +57,7 @@ impl ChannelSettings {
         self.unit.as_ref().is_some_and(|unit| !unit.is_empty())
             || self.calibrate.is_some()
             || self.valid.is_some()
-            || self.limits != Limits::default()
-            || !self.limit_sets().is_empty()
+            || self.has_limits()
     }
 
     /// Returns the raw unit of a channel that is first sent the unit `sent`, or `None` if it must

@@ -112,6 +112,11 @@ impl ChannelSettings {
         self.limit_sets.as_deref().unwrap_or_default()
     }
 
+    /// Whether it has a limit of its own, or a limit set.
+    pub(crate) fn has_limits(&self) -> bool {
+        self.limits != Limits::default() || !self.limit_sets().is_empty()
+    }
+
     /// Returns the limit sets unless there are none. `limits = []` removes those of a glob.
     pub(crate) fn shared_limit_sets(&self) -> Option<LimitSets> {
         self.limit_sets.clone().filter(|sets| !sets.is_empty())
