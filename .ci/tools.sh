@@ -17,16 +17,21 @@ need() {
     as_root flock /run/blockgauge-apt.lock env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
 }
 
-# from_conda PACKAGE: puts a conda-forge package on the PATH.
+# from_conda PACKAGE [COMMAND...]: puts those commands of a conda-forge package on the PATH, or the one of its name.
+# Its other commands stay off the PATH, because a package may bring its own Python.
 from_conda() {
-    local prefix=${XDG_CACHE_HOME:-$HOME/.cache}/blockgauge/${1%%=*}
+    local name=${1%%=*} command
+    local prefix=${XDG_CACHE_HOME:-$HOME/.cache}/blockgauge/$name
     [ -d "$prefix/bin" ] || micromamba create -q -y -p "$prefix" -c conda-forge "$1"
-    PATH=$prefix/bin:$PATH
+    shift
+    mkdir -p "$prefix/commands"
+    for command in "${@:-$name}"; do ln -sf "../bin/$command" "$prefix/commands/"; done
+    PATH=$prefix/commands:$PATH
 }
 
 # Node.js, and the packages that check and test the viewer.
 need_viewer_tools() {
-    node -e 'process.exit(parseInt(process.versions.node) < 20 ? 1 : 0)' 2>/dev/null || from_conda nodejs=22
+    node -e 'process.exit(parseInt(process.versions.node) < 20 ? 1 : 0)' 2>/dev/null || from_conda nodejs=22 node npm
     [ web/node_modules/.package-lock.json -nt web/package-lock.json ] || (cd web && npm ci --no-audit --no-fund)
 }
 
@@ -38,6 +43,8 @@ need_daemon() {
     export BLOCKGAUGE=$PWD/target/debug/blockgauge
 }
 
+# need_python [OLDEST]: Python 3.OLDEST or later, with venv. The pinned packages have no wheels for 3.15.
 need_python() {
-    python3 -c 'import ensurepip, tomllib' 2>/dev/null || from_conda python=3.12
+    python3 -c "import ensurepip, sys; sys.exit(not (3, ${1:-11}) <= sys.version_info < (3, 15))" 2>/dev/null ||
+        from_conda python=3.12 python3
 }
