@@ -8,7 +8,7 @@ use super::names::KnownNames;
 use super::number::{Cell, DecimalEvidence};
 use super::table_layout::TableLayout;
 use crate::decode::{MAX_NAME_BYTES, MAX_UNIT_BYTES, bracketed_unit, split_heading, state_named};
-use crate::model::config::{ChannelSettings, Config, Limits};
+use crate::model::config::{ChannelSettings, Config};
 use crate::recording::format::unguard;
 
 /// The last two headings of a folder's export, for the name and the ID of each row's run.
@@ -168,9 +168,7 @@ fn warning(name: &str, unit: &str, settings: &ChannelSettings) -> Option<String>
 }
 
 fn is_judged(settings: &ChannelSettings) -> bool {
-    settings.limits != Limits::default()
-        || settings.required == Some(true)
-        || settings.states.is_some()
+    settings.has_limits() || settings.required == Some(true) || settings.states.is_some()
 }
 
 fn is_text(cells: &[Cell]) -> Option<bool> {

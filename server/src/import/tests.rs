@@ -447,12 +447,14 @@ fn a_repeated_heading_is_numbered_unless_a_limit_could_miss_it() {
         read("t,a,a,a\n0,1,2,3\n")
             .starts_with("0 a=1, 0 a.2=2, 0 a.3=3, another column called \"a\"")
     );
-    let said = read_as(
-        "t,a,a\n0,1,2\n",
-        FormatOptions::default(),
-        "[[channel]]\nname = 'a'\nalarm_high = 1",
-    );
-    assert!(said.starts_with("two columns are called \"a\""), "{said}");
+    for limit in [
+        "alarm_high = 1",
+        "limits = [{ when = 'a > 0', alarm_high = 1 }]",
+    ] {
+        let bench = format!("[[channel]]\nname = 'a'\n{limit}");
+        let said = read_as("t,a,a\n0,1,2\n", FormatOptions::default(), &bench);
+        assert!(said.starts_with("two columns are called \"a\""), "{said}");
+    }
 }
 
 #[test]
