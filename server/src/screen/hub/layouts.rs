@@ -1,11 +1,14 @@
 //! A cache of the pagination (which channels are on which page) for each screen size in use. It is cleared when the
 //! bench's layout changes.
 
+use std::cell::LazyCell;
 use std::sync::Arc;
 
 use blockgauge_gauges::Grid;
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
+use crate::base::name_index::NameIndex;
+use crate::base::names::NamePattern;
 use crate::model::bench::Bench;
 use crate::model::config::{Page, Style};
 use crate::screen::views::{self, PagePlan};
@@ -29,6 +32,8 @@ pub(super) struct Layouts {
     pub channels: Vec<Arc<str>>,
     pub styles: Vec<Style>,
     pages: Vec<Page>,
+    /// The pages that have a hidden channel. They are skipped unless they have a visible one too.
+    with_hidden: HashSet<String>,
     /// The present name of each page that has been renamed, by its former name.
     renamed: HashMap<String, String>,
     /// How many traces each page that plots has.
@@ -42,13 +47,15 @@ impl Layouts {
         if self.revision.replace(bench.layout_revision()) == Some(bench.layout_revision()) {
             return;
         }
-        let styled = bench
-            .channels()
-            .filter(|(name, _)| !bench.rules().hides(name))
-            .map(|(name, settings)| (name.clone(), settings.style.unwrap_or_default()));
+        let (hidden, visible): (Vec<_>, Vec<_>) =
+            (bench.channels()).partition(|(name, _)| bench.rules().hides(name));
+        let styled = visible
+            .iter()
+            .map(|&(name, settings)| (name.clone(), settings.style.unwrap_or_default()));
         (self.channels, self.styles) = styled.unzip();
         self.note_renames(&bench.config().pages);
         self.pages.clone_from(&bench.config().pages);
+        self.with_hidden = pages_with(&self.pages, hidden.iter().map(|(name, _)| &***name));
         self.traces = bench
             .trace_counts()
             .map(|(page, count)| (page.to_owned(), count))
@@ -101,15 +108,47 @@ impl Layouts {
             .cloned()
     }
 
+    /// Returns the names and patterns of the channels that an empty `page` is waiting for.
+    pub fn awaited_on(&self, page: &str) -> &[NamePattern] {
+        let found = self.pages.iter().find(|it| it.name == page);
+        found
+            .filter(|_| !self.with_hidden.contains(page))
+            .map_or(&[], Page::channels)
+    }
+
     pub fn of(&mut self, grid: Grid) -> Arc<Layout> {
         let layout = self.by_size.entry(grid).or_insert_with(|| {
             let names = self.channels.iter().map(|name| &**name);
             let styled = Vec::from_iter(names.zip(self.styles.iter().copied()));
             let traces = |page: &str| self.traces.get(page).copied();
-            let plans = views::paginate(grid, &self.pages, &styled, traces);
+            let mut plans = views::paginate(grid, &self.pages, &styled, traces);
+            let is_shown = |plan: &PagePlan| {
+                !(plan.channels.is_empty() && self.with_hidden.contains(&plan.name))
+            };
+            if plans.iter().any(is_shown) {
+                plans.retain(is_shown);
+            }
             let names = plans.iter().map(|plan| plan.name.clone()).collect();
             Arc::new(Layout { plans, names })
         });
         layout.clone()
     }
+}
+
+/// Returns the names of the `pages` that list any of `channels`.
+fn pages_with<'a>(pages: &[Page], channels: impl Iterator<Item = &'a str>) -> HashSet<String> {
+    let listed = pages.iter().flat_map(|page| {
+        page.channels()
+            .iter()
+            .map(move |pattern| (pattern, &page.name))
+    });
+    let (patterns, owners): (Vec<_>, Vec<_>) = listed.unzip();
+    let index = LazyCell::new(|| NameIndex::of(patterns));
+    let positions = channels.flat_map(|name| {
+        index
+            .globs(name)
+            .into_iter()
+            .chain(index.exact(name).iter().copied())
+    });
+    positions.map(|position| owners[position].clone()).collect()
 }

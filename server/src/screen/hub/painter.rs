@@ -348,6 +348,10 @@ impl Painter {
         let (frame, gauges) = match chart {
             Some(chart) => views::trend_page(context, &chart, &self.overview.local),
             None if let Some(drawn) = self.plots.draw(&self.live, context, self.clock) => drawn,
+            None if layout.plans[index].channels.is_empty() => {
+                let awaited = self.overview.layouts.awaited_on(&layout.names[index]);
+                (views::empty_page(context, awaited), Vec::new())
+            }
             None => {
                 let channels = layout.plans[index].channels.iter();
                 let names = channels.map(|&channel| &self.overview.layouts.channels[channel]);

@@ -43,7 +43,7 @@ pub(crate) use test_panel::TestPanel;
 pub(crate) use test_progress::{TestProgress, TestQuestion, TestResult};
 pub(crate) use trend::trend_page;
 pub(crate) use verdict::{Announcement, verdict};
-pub(crate) use waiting::{blank, no_games, waiting};
+pub(crate) use waiting::{blank, empty_page, no_games, waiting};
 pub(crate) use welcome::welcome;
 pub(crate) use words::wrap;
 pub(crate) use xy::{Path, xy_page};

@@ -92,6 +92,24 @@ fn undo_takes_back_neither_an_editors_save_nor_another_viewers_change() {
 }
 
 #[test]
+fn a_page_without_gauges_says_what_it_waits_for_unless_they_are_hidden() {
+    let daemon = Daemon::with_config(
+        "page = [{ name = 'raw', channels = ['raw.*'] }, { name = 'engine', channels = ['rpm', 'oil'] }]
+        channel = [{ name = 'raw.*', hidden = true }]",
+    );
+    daemon.feed("speed", 1.0);
+    daemon.wait_for_text("auto", "raw.*");
+    daemon.feed("raw.a", 1.0);
+    assert!(
+        daemon
+            .wait_for_text("auto", "rpm, oil")
+            .contains("Waiting for")
+    );
+    done(edit(&daemon, "raw.a", json!({ "hidden": false })));
+    daemon.wait_for_text("auto", "raw.a");
+}
+
+#[test]
 fn a_hidden_channel_is_off_the_pages_and_still_judged() {
     let daemon = Daemon::with_config("[[channel]]\nname = 'raw.*'\nhidden = true\nalarm_high = 5");
     for name in ["raw.a", "raw.b", "speed"] {
