@@ -40,13 +40,15 @@ class Bench:
         """Gets any route that answers with JSON, or posts `body` to it."""
         return self._client.request(path, body)
 
-    def run(self, name: str | None = None, *, timeout: float | None = None) -> Run:
+    def run(self, name: str | None = None, *, test: str | None = None, timeout: float | None = None) -> Run:
         """Starts a run, unless one is being recorded. The end of a `with` block stops it, and an exception fails it.
 
+        `test` names what the script tests, if a unit has several tests.
         The daemon ends it as incomplete after `timeout` seconds, even if this program has died.
         """
         limit = None if timeout is None else duration(timeout)
-        started = self.request("api/recording", {"active": True, "exclusive": True, "name": name, "timeout": limit})
+        request = {"active": True, "exclusive": True, "name": name, "test": test, "timeout": limit}
+        started = self.request("api/recording", request)
         if "id" not in started:
             raise BenchError("the run was stopped as soon as it had started")
         self._run = Run(self._client, started["id"], started["name"])

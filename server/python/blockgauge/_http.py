@@ -2,7 +2,8 @@
 
 import json
 import os
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from http.client import HTTPConnection, HTTPException, HTTPSConnection
 from typing import Any
 from urllib.parse import parse_qs, quote, urlsplit
@@ -26,19 +27,30 @@ class Client:
         token = token or parse_qs(parts.query).get("token", [""])[0] or os.environ.get("BLOCKGAUGE_TOKEN")
         self._headers = {"Authorization": f"Bearer {token.strip()}"} if token else {}
 
-    def fetch(self, path: str, body: object = None) -> bytes:
-        """Gets `path`, or posts `body` to it as JSON."""
+    def send(self, path: str, body: object = None) -> HTTPConnection:
+        """Gets `path`, or posts `body` to it as JSON. Returns the open connection without reading its response."""
         data = None if body is None else json.dumps(body, allow_nan=False).encode()
         # The daemon may close the connection while a larger body is being sent, which would hide its refusal.
         if data and len(data) > MAX_BODY_BYTES:
             raise BenchError(f"a request has {MAX_BODY_BYTES} bytes at most, and this one has {len(data)}")
+        connection = self._connection(self._host, timeout=READ_TIMEOUT)
+        with self._closing_on_error(connection):
+            connection.request("POST" if data else "GET", self._root + path.lstrip("/"), data, self._headers)
+        return connection
+
+    @contextmanager
+    def _closing_on_error(self, connection: HTTPConnection) -> Iterator[None]:
         try:
-            with closing(self._connection(self._host, timeout=READ_TIMEOUT)) as connection:
-                connection.request("POST" if data else "GET", self._root + path.lstrip("/"), data, self._headers)
-                response = connection.getresponse()
-                content = response.read()
+            yield
         except (OSError, HTTPException) as error:
+            connection.close()
             raise BenchError(f"no answer from {self.url}: {error}") from None
+
+    def fetch(self, path: str, body: object = None) -> bytes:
+        """Like `send`, but returns the response's content."""
+        with closing(self.send(path, body)) as connection, self._closing_on_error(connection):
+            response = connection.getresponse()
+            content = response.read()
         if response.status == 200:
             return content
         try:
@@ -46,15 +58,6 @@ class Client:
         except (ValueError, KeyError, TypeError):
             cause = f"{self.url} answered {response.status} {response.reason}"
         raise BenchError(cause, response.status)
-
-    def hold_open(self, path: str, body: object) -> HTTPConnection:
-        """Posts `body` to `path`, and returns the open connection without reading its response."""
-        connection = self._connection(self._host, timeout=READ_TIMEOUT)
-        try:
-            connection.request("POST", self._root + path, json.dumps(body).encode(), self._headers)
-        except OSError as error:
-            raise BenchError(f"no answer from {self.url}: {error}") from None
-        return connection
 
     def request(self, path: str, body: object = None) -> Any:
         """Like `fetch`, for a route that answers with JSON."""

@@ -91,7 +91,7 @@ class Run:
 
     def __enter__(self) -> "Run":  # noqa: PYI034 (Python 3.10 has no Self)
         # The daemon ends the run when this connection closes, as it does if this process is killed.
-        self._attachment = self._client.hold_open("api/recording/attach", {"run": self.id})
+        self._attachment = self._client.send("api/recording/attach", {"run": self.id})
         return self
 
     def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:

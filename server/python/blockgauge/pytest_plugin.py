@@ -18,7 +18,7 @@ SETTINGS = {
     "url": "the address of a running daemon; without it, one is started",
     "config": "the bench file of the daemon that is started",
     "dir": "the folder for the reports and a started daemon's files (default: blockgauge-runs)",
-    "unit": "the unit's serial number, which goes before the test's name in each run's name",
+    "unit": "the unit's serial number, which names each run",
 }
 
 
@@ -71,8 +71,8 @@ def bench_session(pytestconfig: pytest.Config) -> Iterator[Bench]:
 @pytest.fixture
 def bench(bench_session: Bench, request: pytest.FixtureRequest) -> Iterator[Bench]:
     """The daemon's client, within a run that ends when the test's function returns."""
-    name = f"{_setting(request.config, 'unit')} {request.node.nodeid}".strip()
-    with bench_session.run(name) as run:
+    test = request.node.nodeid
+    with bench_session.run(_setting(request.config, "unit") or test, test=test) as run:
         _running[request.node] = _TestRun(run)
         yield bench_session
         del _running[request.node]

@@ -187,6 +187,13 @@ impl LogSection {
             .or(self.next_time())
     }
 
+    /// Like [`Self::start_time`], unless the first samples were measured before the segment began.
+    pub fn earliest_time(&mut self) -> Option<i64> {
+        let measured = self.table().and_then(|table| table.timing());
+        let measured = measured.map(|timing| timing.time);
+        self.start_time().into_iter().chain(measured).min()
+    }
+
     /// Returns the current file's path, for error messages.
     pub fn current_file(&self) -> String {
         self.path.display().to_string()

@@ -19,6 +19,7 @@ pub(crate) struct SegmentHeader {
     #[serde(default)]
     pub version: u32,
     pub name: Option<String>,
+    pub test: Option<String>,
     pub run: Option<String>,
     pub deadline: Option<Timestamp>,
     #[serde(default)]

@@ -174,6 +174,9 @@ pub(crate) struct SegmentStart {
     /// The run's name, such as a serial number.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub name: Option<String>,
+    /// The test that a script performs in the run. A `[[test]]` is named by its own events.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub test: Option<String>,
     /// The file name of the bench file's copy.
     pub bench: Option<String>,
     /// The copy's length. A bench file that is cut short can still be valid, and lack a limit.

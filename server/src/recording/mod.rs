@@ -25,4 +25,4 @@ pub(crate) mod tests;
 mod threads;
 mod writer;
 
-pub(crate) use recorder::{Recorder, StartReason};
+pub(crate) use recorder::{Recorder, RunSpec, StartReason};

@@ -13,7 +13,7 @@ use tokio::sync::{Notify, oneshot};
 
 use super::capture::{CaptureBuffer, CapturedBatch};
 use super::conversion::Converter;
-use super::files::SegmentFiles;
+use super::files::{SegmentFiles, SegmentHeader};
 use super::format::{ALARM_NAME, GapCause, JournalEvent, Ruling, SegmentStart, VERSION};
 use super::growth::Growth;
 use super::resume::{InterruptedRun, interrupted_run, marker, new_run_id};
@@ -50,6 +50,26 @@ impl StartReason {
     }
 }
 
+/// What a run is started with. Each of its segments stores it.
+#[derive(Clone, Default)]
+pub(crate) struct RunSpec {
+    pub name: Option<String>,
+    /// The test that a script performs in it.
+    pub test: Option<String>,
+    /// When it ends as incomplete, unless it has been stopped.
+    pub deadline: Option<Timestamp>,
+}
+
+impl From<SegmentHeader> for RunSpec {
+    fn from(header: SegmentHeader) -> Self {
+        Self {
+            name: header.name,
+            test: header.test,
+            deadline: header.deadline,
+        }
+    }
+}
+
 /// Starts, feeds and stops the recording of one daemon.
 pub(crate) struct Recorder {
     live: Arc<Live>,
@@ -68,8 +88,7 @@ pub(crate) struct Recorder {
 struct ActiveSegment {
     threads: WriterThreads,
     continues_run: bool,
-    name: Option<String>,
-    deadline: Option<Timestamp>,
+    run: RunSpec,
     /// The totals of samples lost before the bench at the last count, and the time of that count.
     counted: (Losses, Moment),
 }
@@ -116,30 +135,29 @@ impl Recorder {
     pub fn start(
         &self,
         reason: StartReason,
-        name: Option<String>,
-        deadline: Option<Timestamp>,
+        run: RunSpec,
         since: Option<Moment>,
     ) -> anyhow::Result<bool> {
         let mut run_id = self.run_id.lock();
         if self.is_active() {
-            return self.check_name(name.as_deref()).map(|()| false);
+            return self.check_name(run.name.as_deref()).map(|()| false);
         }
         let (settings, mut writer, counted) = self
             .live
             .update(|bench, now| {
                 let settings = self.setup.get().record.clone()?;
                 let since = since.unwrap_or_else(|| bench.advance_to_action(now));
-                let writer = start_capture(bench, &settings, reason, name.clone(), since);
+                let writer = start_capture(bench, &settings, reason, run.clone(), since);
                 Some((settings, writer, (losses(bench, &self.sources), since)))
             })
             .context(
                 "there is no folder to record to: write record = \"recordings\" in the bench file",
             )?;
-        if !reason.continues_run(name.as_deref()) {
+        let continues_run = reason.continues_run(run.name.as_deref());
+        if !continues_run {
             *run_id = new_run_id();
         }
         self.converter.search(&settings.dir);
-        writer.set_deadline(deadline);
         writer.set_origin(run_id.clone(), self.setup.options.location.path());
         let opened = match reason {
             StartReason::Requested => writer.open().map(drop),
@@ -159,9 +177,8 @@ impl Recorder {
         });
         *self.running.lock() = Some(ActiveSegment {
             threads: threads?,
-            continues_run: reason.continues_run(name.as_deref()),
-            name,
-            deadline,
+            continues_run,
+            run,
             counted,
         });
         self.publish(status);
@@ -172,7 +189,12 @@ impl Recorder {
 
     /// Fails if `name` is given and another run is being recorded, so that no unit gets another's samples.
     pub fn check_name(&self, name: Option<&str>) -> anyhow::Result<()> {
-        match self.running.lock().as_ref().map(|it| it.name.as_deref()) {
+        match self
+            .running
+            .lock()
+            .as_ref()
+            .map(|it| it.run.name.as_deref())
+        {
             Some(own) if name.is_none() || name == own => Ok(()),
             Some(Some(own)) => bail!("the run {own:?} is being recorded"),
             Some(None) => bail!("a run without a name is being recorded"),
@@ -182,12 +204,12 @@ impl Recorder {
 
     /// Returns the name of the run being recorded.
     pub fn name(&self) -> Option<String> {
-        self.running.lock().as_ref()?.name.clone()
+        self.running.lock().as_ref()?.run.name.clone()
     }
 
     /// Returns when the run being recorded times out.
     pub fn deadline(&self) -> Option<Timestamp> {
-        self.running.lock().as_ref()?.deadline
+        self.running.lock().as_ref()?.run.deadline
     }
 
     /// Adds a verdict that does not come from the samples to the run being recorded.
@@ -308,13 +330,13 @@ impl Recorder {
             status.error.get_or_insert_with(|| TOO_SLOW.to_owned());
         }
         let has_changed = settings.as_ref() != Some(&running.threads.settings);
+        let moved = has_changed.then(|| running.run.clone());
         drop(guard);
         self.publish(status);
-        if has_changed {
-            let (name, deadline) = (self.name(), self.deadline());
+        if let Some(run) = moved {
             self.end_segment(true);
             self.live.update(|bench, _| bench.set_recording(None));
-            if let Err(error) = self.start(StartReason::Changed, name, deadline, None) {
+            if let Err(error) = self.start(StartReason::Changed, run, None) {
                 tracing::warn!("the recording has stopped: {error:#}");
                 self.clear_error();
             }
@@ -383,7 +405,7 @@ pub(super) fn start_capture(
     bench: &mut Bench,
     settings: &Record,
     reason: StartReason,
-    name: Option<String>,
+    run: RunSpec,
     since: Moment,
 ) -> SegmentWriter {
     let text = bench.config().text.clone();
@@ -405,9 +427,10 @@ pub(super) fn start_capture(
         run: None,
         tares: bench.memory().tares,
         units: bench.first_units().clone(),
-        resumed: reason.continues_run(name.as_deref()),
-        name,
-        deadline: None,
+        resumed: reason.continues_run(run.name.as_deref()),
+        name: run.name,
+        test: run.test,
+        deadline: run.deadline,
         around_alarms_s: settings.around_alarms.map(|margin| margin.as_secs_f64()),
         marks_records: true,
         alarms: Some(Box::new(bench.alarms().as_it_stands())),

@@ -78,11 +78,6 @@ impl SegmentWriter {
         self.journal.bench_file = bench_file.map(Path::to_owned);
     }
 
-    /// Sets when the run times out. Call it before [`Self::open`].
-    pub fn set_deadline(&mut self, deadline: Option<Timestamp>) {
-        self.journal.start.deadline = deadline;
-    }
-
     /// Creates the segment's files, or reopens them after a failure.
     pub fn open(&mut self) -> io::Result<SegmentFiles> {
         let known = self.status.segment.clone();

@@ -106,7 +106,7 @@ fn facts(verdict: &Verdict, out: &mut String) -> fmt::Result {
         timeline.zone_name()
     );
     let bench = verdict.title.clone().filter(|_| verdict.name.is_some());
-    let mut subject = Vec::from_iter(verdict.test.clone().map(|test| ("Test", test)));
+    let mut subject = Vec::from_iter(verdict.test_name().map(|test| ("Test", test)));
     subject.extend(
         verdict
             .fields

@@ -40,7 +40,7 @@ pub(crate) fn report(verdict: &Verdict, out: &mut String) -> fmt::Result {
         "<testsuites {totals}>\n  <testsuite {totals}{}>",
         start.unwrap_or_default()
     )?;
-    let named = [("run", &verdict.name), ("test", &verdict.test)];
+    let named = [("run", &verdict.name), ("test", &verdict.test_name())];
     let named = named
         .into_iter()
         .filter_map(|(name, value)| Some((name.to_owned(), value.as_ref()?)));

@@ -26,7 +26,7 @@ pub(crate) fn report(verdict: &Verdict) -> String {
     if let Some(name) = &verdict.name {
         lines.insert(0, format!("Run: {name}"));
     }
-    if let Some(test) = &verdict.test {
+    if let Some(test) = &verdict.test_name() {
         let fields = verdict
             .fields
             .iter()

@@ -23,7 +23,7 @@ use crate::model::live::Live;
 use crate::model::verdict_kind::VerdictKind;
 use crate::recording::files::SegmentFiles;
 use crate::recording::format::{ALARM_NAME, Ruling};
-use crate::recording::{Recorder, StartReason};
+use crate::recording::{Recorder, RunSpec, StartReason};
 use crate::screen::views::Announcement;
 use crate::setup::ActiveConfig;
 
@@ -38,11 +38,11 @@ const FIRST_SAMPLE_PATIENCE: Duration = Duration::from_secs(5);
 /// How often a request that waits for a sample, or for past runs to be judged, looks again.
 const POLL_INTERVAL: Duration = Duration::from_millis(10);
 
-/// Checks the length of a run's name.
+/// Checks the length of a run's name, or of its test's.
 pub(crate) fn parse_name(name: &str) -> Result<String, String> {
     match name.len() {
         ..=MAX_NAME_BYTES => Ok(name.to_owned()),
-        _ => Err(format!("a run's name has {MAX_NAME_BYTES} bytes at most")),
+        _ => Err(format!("a name has {MAX_NAME_BYTES} bytes at most")),
     }
 }
 
@@ -107,19 +107,23 @@ impl RunController {
         name: Option<String>,
     ) -> anyhow::Result<()> {
         let record = self.setup.get().record.clone();
-        let (reason, name, deadline) = if let Some(run) = self.recorder.recover() {
-            let (name, deadline) = run
-                .header
-                .map(|it| (it.name, it.deadline))
-                .unwrap_or_default();
-            (StartReason::Resumed, name, deadline)
+        let (reason, run) = if let Some(run) = self.recorder.recover() {
+            (
+                StartReason::Resumed,
+                run.header.map(RunSpec::from).unwrap_or_default(),
+            )
         } else if must_record || (name.is_some() && record.is_some()) {
-            (StartReason::Requested, name, None)
+            (
+                StartReason::Requested,
+                RunSpec {
+                    name,
+                    ..RunSpec::default()
+                },
+            )
         } else {
             return Ok(());
         };
-        self.begin(reason, name, deadline, Some(Moment::START))
-            .map(drop)
+        self.begin(reason, run, Some(Moment::START)).map(drop)
     }
 
     /// Starts a run, unless one is active, and returns whether it did. It ends as incomplete if it is not stopped
@@ -127,6 +131,7 @@ impl RunController {
     pub async fn start(
         self: &Arc<Self>,
         name: Option<String>,
+        test: Option<String>,
         timeout: Option<Duration>,
     ) -> anyhow::Result<bool> {
         // Samples that were sent before the start do not belong to this run.
@@ -134,22 +139,29 @@ impl RunController {
         self.withdraw_verdict();
         let deadline =
             timeout.map(|timeout| self.live.visit(|bench, now| bench.time(now + timeout)));
-        let own = self.clone();
-        spawn_blocking(move || own.begin(StartReason::Requested, name, deadline, None)).await?
+        let (own, run) = (
+            self.clone(),
+            RunSpec {
+                name,
+                test,
+                deadline,
+            },
+        );
+        spawn_blocking(move || own.begin(StartReason::Requested, run, None)).await?
     }
 
     fn begin(
         self: &Arc<Self>,
         reason: StartReason,
-        name: Option<String>,
-        deadline: Option<Timestamp>,
+        run: RunSpec,
         since: Option<Moment>,
     ) -> anyhow::Result<bool> {
         if !self.recorder.is_active() {
             let last_event = self.live.visit(|bench, _| bench.alarms().last_event());
             self.event_before_run.store(last_event, SeqCst);
         }
-        let is_new = self.recorder.start(reason, name, deadline, since)?;
+        let deadline = run.deadline;
+        let is_new = self.recorder.start(reason, run, since)?;
         if let Some(deadline) = deadline {
             tokio::spawn(self.clone().end_at(deadline));
         }

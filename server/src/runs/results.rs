@@ -89,7 +89,7 @@ impl Results {
                 failed: verdict.failed_channels(),
                 swept: swept.collect(),
             },
-            test: verdict.test.clone(),
+            test: verdict.test_name(),
             fields: verdict.fields.clone(),
             measurements: match verdict.test {
                 Some(_) => verdict.measurements.clone(),

@@ -162,10 +162,10 @@ impl Job {
             bench_path: bench_path.unwrap_or_default().display().to_string(),
         };
         store.map_or(Ok(()), |store| store.save(&stored))?;
-        let recording = self
-            .shared
-            .runtime
-            .block_on(parts.runs.start(Some(new.name.clone()), None));
+        let recording =
+            self.shared
+                .runtime
+                .block_on(parts.runs.start(Some(new.name.clone()), None, None));
         let segment = recording.and_then(|_| {
             (parts.runs.recorder.active_segment()).context("its recording was stopped")
         });

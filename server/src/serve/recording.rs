@@ -86,6 +86,8 @@ pub(super) fn describe_replay(state: &AppState) -> Option<Replay> {
 pub(super) struct RecordingRequest {
     active: bool,
     name: Option<String>,
+    /// The test that the caller performs, so that a unit's other tests do not count as its retests.
+    test: Option<String>,
     timeout: Option<String>,
     /// Whether a start fails while any run is being recorded, even one of the same name.
     #[serde(default)]
@@ -183,13 +185,17 @@ pub(super) async fn require_active(state: &AppState, id: Option<&str>) -> Result
     }
 }
 
+fn given_name(name: Option<&str>) -> Result<Option<String>, ApiError> {
+    let name = name.filter(|name| !name.is_empty()).map(parse_name);
+    name.transpose().map_err(ApiError::bad_request)
+}
+
 pub(super) async fn start_or_stop(
     State(state): SharedState,
     JsonBody(request): JsonBody<RecordingRequest>,
 ) -> Result<Json<Option<RecordingResponse>>, ApiError> {
-    let name = request.name.as_deref().filter(|name| !name.is_empty());
-    let name = name.map(parse_name).transpose();
-    let name = name.map_err(ApiError::bad_request)?;
+    let name = given_name(request.name.as_deref())?;
+    let test = given_name(request.test.as_deref())?;
     let timeout = request.timeout().map_err(ApiError::bad_request)?;
     let ruling = request.ruling().map_err(ApiError::bad_request)?;
     let refused = |error: anyhow::Error| match error.downcast::<JoinError>() {
@@ -203,7 +209,11 @@ pub(super) async fn start_or_stop(
     require_active(&state, request.run.as_deref()).await?;
     let mut id = None;
     let stopped = if request.active {
-        let is_new = state.runs.start(name, timeout).await.map_err(refused)?;
+        let is_new = state
+            .runs
+            .start(name, test, timeout)
+            .await
+            .map_err(refused)?;
         id = state.runs.active_id().await;
         if request.exclusive && !is_new {
             let run = state.runs.recorder.name().or(id).unwrap_or_default();

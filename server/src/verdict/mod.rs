@@ -69,7 +69,9 @@ pub(crate) struct Verdict {
     pub channels: Vec<ChannelVerdict>,
     pub close_ups: Vec<CloseUp>,
     pub activity: Activity,
-    /// The test that the run was, and the values of its `fields`.
+    /// The test that a script performed in the run.
+    pub script_test: Option<String>,
+    /// The `[[test]]` that the run was, and the values of its `fields`.
     pub test: Option<String>,
     pub fields: Fields,
     /// The run's tests as the bench file has them.
@@ -122,6 +124,7 @@ impl Verdict {
             channels,
             close_ups,
             activity,
+            script_test: None,
             test: None,
             fields: Fields::new(),
             definitions: Vec::new(),
@@ -167,10 +170,16 @@ impl Verdict {
         let (timeline, findings) = (player.timeline.clone(), &player.findings);
         Ok(Self {
             name: player.name(),
+            script_test: player.script_test(),
             ..Self::of(
                 &mut bench, player.now, timeline, findings, input, bench_file,
             )
         })
+    }
+
+    /// Returns the name of the run's test, whether the daemon or a script performed it.
+    pub fn test_name(&self) -> Option<String> {
+        self.test.clone().or_else(|| self.script_test.clone())
     }
 
     fn has_judged(&self) -> bool {

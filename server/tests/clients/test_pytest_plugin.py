@@ -98,8 +98,18 @@ class Plugin(Rig):
         self.start(BENCH)
         tests = "def test(bench):\n    bench.send(leak=0.1)\n    raise KeyboardInterrupt"
         self.pytest(tests, f"--blockgauge-url=http://{HOST}:{self.http}", "--blockgauge-unit=SN-1")
-        runs = [(it["name"], it["verdict"]) for it in self.get("/api/runs")]
-        self.assertEqual(runs, [("SN-1 test_unit.py::test", "incomplete")])
+        runs = [(it["name"], it["test"], it["verdict"]) for it in self.get("/api/runs")]
+        self.assertEqual(runs, [("SN-1", "test_unit.py::test", "incomplete")])
+
+    def test_the_yield_counts_units_and_not_their_tests(self):
+        self.start(BENCH)
+        for unit, leak in [("SN-1", 0.9), ("SN-2", 0.2), ("SN-1", 0.3), ("SN-3", 0.9), ("", 0.1)]:
+            tests = f"def test_a(bench): bench.send(leak={leak})\ndef test_b(bench): bench.send(leak=0.1)"
+            self.pytest(tests, f"--blockgauge-url=http://{HOST}:{self.http}", f"--blockgauge-unit={unit}")
+        summary = self.get("/api/runs/summary")
+        self.assertEqual([summary[key] for key in ("units", "first_pass_yield", "final_yield")], [3, 1 / 3, 2 / 3])
+        means = {it["test"]: round(it["mean"], 3) for it in summary["measurements"] if it["name"] == "leak max"}
+        self.assertEqual(means, {"test_unit.py::test_a": 0.667, "test_unit.py::test_b": 0.1})
 
     def test_a_daemon_that_does_not_start_says_why(self):
         printed = self.pytest("def test(bench): pass", "--blockgauge-config=missing.toml")

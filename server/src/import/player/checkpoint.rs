@@ -43,6 +43,7 @@ impl LogPlayer {
             config: self.config.clone(),
             timeline: self.timeline.clone(),
             name: self.name.clone(),
+            script_test: self.script_test.clone(),
             origin: self.origin.clone(),
             progress: ReadProgress::hidden(),
             findings: Findings::default(),

@@ -110,7 +110,7 @@ impl LogPlayer {
             bench.cut_test_short(self.now);
         }
         bench.release_all();
-        self.name = start.name;
+        (self.name, self.script_test) = (start.name, start.test);
         bench.restore_units(start.units.clone());
         let before = bench.memory().tares;
         for name in before.keys().chain(start.tares.keys()) {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::state::LogPlayer;
+use super::state::{LogPlayer, moment_of};
 use crate::import::section::LogSection;
 use crate::model::bench::Bench;
 
@@ -28,6 +28,7 @@ impl LogPlayer {
                 ));
             }
             self.section_start = self.moment(start);
+            self.section_zero = moment_of(self.section.earliest_time().unwrap_or(start), self.zero);
             let between = format!(
                 "from {end} to {}",
                 self.timeline.format_moment(self.section_start)

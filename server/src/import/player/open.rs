@@ -73,13 +73,7 @@ impl LogPlayer {
             config =
                 journal::bench_of(entry, &segment.folder, &mut findings)?.map_or(config, Arc::new);
         }
-        // The first samples may have been measured before the segment began.
-        let first = section.table().and_then(|table| table.timing());
-        let times = section
-            .start_time()
-            .into_iter()
-            .chain(first.map(|it| it.time));
-        let zero = times.min().unwrap_or(0);
+        let zero = section.earliest_time().unwrap_or(0);
         let timeline = Timeline::new(zero, section.is_elapsed || section.start_time().is_none());
         let moment = |bound: Option<TimeBound>, earliest| {
             let order = log.flags.options.dates;
@@ -105,9 +99,11 @@ impl LogPlayer {
             zero,
             now: Moment::START,
             section_start: Moment::START,
+            section_zero: Moment::START,
             has_stopped: false,
             is_interrupted: false,
             name: None,
+            script_test: None,
             has_other_runs: None,
             is_unwatched: false,
             marks_records: false,

@@ -34,12 +34,16 @@ pub(crate) struct LogPlayer {
     /// The start of the current section. If only one file of a segment is played, earlier events are applied
     /// at this moment.
     pub(super) section_start: Moment,
+    /// What the current section's elapsed times would count from if it were played alone.
+    pub(super) section_zero: Moment,
     /// Whether the current segment's stop event has been played.
     pub has_stopped: bool,
     /// Whether that stop was an interruption, such as a shutdown, rather than requested.
     pub(super) is_interrupted: bool,
     /// The name of the run that the current segment belongs to.
     pub(super) name: Option<String>,
+    /// The test that a script performed in that run.
+    pub(super) script_test: Option<String>,
     /// Whether another run preceded this one. `None` before the first segment.
     pub(super) has_other_runs: Option<bool>,
     /// Whether the current position is in a period that was not recorded.
@@ -68,7 +72,14 @@ impl LogPlayer {
             .filter(|_| self.has_other_runs == Some(false))
     }
 
-    /// Returns the start of the current section, and a file of it that stays the same.
+    /// Likewise returns the test that a script performed in it.
+    pub fn script_test(&self) -> Option<String> {
+        self.script_test
+            .clone()
+            .filter(|_| self.has_other_runs == Some(false))
+    }
+
+    /// Returns the zero of the current section, and a file of it that stays the same.
     pub fn section_origin(&self) -> (Moment, PathBuf) {
         let events = self
             .section
@@ -77,7 +88,7 @@ impl LogPlayer {
             .as_ref()
             .map(SegmentFiles::events);
         (
-            self.section_start,
+            self.section_zero,
             events.unwrap_or_else(|| self.section.current_file().into()),
         )
     }

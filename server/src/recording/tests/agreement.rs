@@ -12,7 +12,7 @@ use crate::model::config::Config;
 use crate::model::timing::{Clocks, Timing, Unit};
 use crate::recording::capture::CaptureBuffer;
 use crate::recording::growth::Growth;
-use crate::recording::recorder::{StartReason, start_capture};
+use crate::recording::recorder::{RunSpec, StartReason, start_capture};
 
 const NAMES: [&str; 4] = ["a", "b", "c", "sum"];
 
@@ -219,7 +219,7 @@ impl Run {
             &mut self.bench,
             settings,
             StartReason::Requested,
-            None,
+            RunSpec::default(),
             since,
         );
         self.bench.add_observer(EventLog::default());

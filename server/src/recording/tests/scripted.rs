@@ -10,7 +10,7 @@ use crate::decode::{Framer, Reader};
 use crate::model::bench::{Bench, Memory, Origin};
 use crate::recording::capture::{CaptureBuffer, CapturedBatch};
 use crate::recording::growth::Growth;
-use crate::recording::recorder::{StartReason, start_capture};
+use crate::recording::recorder::{RunSpec, StartReason, start_capture};
 use crate::setup::Record;
 
 /// Records the run `SN-1` to `folder`, in several sample files. Each line arrives at its millisecond, and the
@@ -28,8 +28,17 @@ pub(crate) fn record_run(
         max_file_bytes: 4000,
         ..Record::to(folder.to_owned())
     };
-    let (reason, name) = (StartReason::Requested, Some("SN-1".to_owned()));
-    let mut writer = start_capture(&mut bench, &settings, reason, name, Moment::START);
+    let run = RunSpec {
+        name: Some("SN-1".to_owned()),
+        ..RunSpec::default()
+    };
+    let mut writer = start_capture(
+        &mut bench,
+        &settings,
+        StartReason::Requested,
+        run,
+        Moment::START,
+    );
     let (mut reader, mut framer) = (Reader::new(Default::default()), Framer::default());
     for (millis, line) in lines {
         let (now, source) = (Moment::from_millis(*millis), "test".into());

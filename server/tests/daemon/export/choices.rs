@@ -171,6 +171,36 @@ fn a_take_whose_beginning_is_gone_is_not_labelled_as_the_run_before() {
 }
 
 #[test]
+fn elapsed_times_are_the_same_in_a_folder_as_in_a_run_alone() {
+    let mut launch = Launch::new();
+    fs::create_dir(launch.path("runs")).unwrap();
+    for number in [1, 3] {
+        let time = |fraction| format!("2026-03-01T02:00:0{number}.{fraction}Z");
+        let stem = format!("runs/000{number}-20260301T02000{number}Z");
+        let start = json!({"time": time(5), "kind": "start", "version": 1, "name": "SN-1"});
+        // The sample was measured before the run began, and arrived in it.
+        let rows = format!(
+            "time,channel,value,unit,late_us,waited_us\n{},a,1,,200000,0\n{},a,2,,0,0\n",
+            time(4),
+            time(7)
+        );
+        launch = launch
+            .file(&format!("{stem}.events.jsonl"), &format!("{start}\n"))
+            .file(&format!("{stem}.0001.csv"), &rows);
+    }
+    let alone = export(
+        &launch,
+        "runs/0003-20260301T020003Z.events.jsonl --time elapsed",
+    );
+    assert_eq!(alone, "time,a\n0,1\n0.3,2\n");
+    let folder = export(&launch, "runs --time elapsed");
+    assert!(
+        folder.ends_with("\n0,1,SN-1,0003-20260301T020003Z\n0.3,2,SN-1,0003-20260301T020003Z\n"),
+        "{folder}"
+    );
+}
+
+#[test]
 fn both_downloads_take_the_same_choices_and_report_their_progress() {
     let daemon = Daemon::with_config("record = 'runs'");
     start_run(&daemon, "SN-1");
