@@ -4,6 +4,7 @@
 use std::collections::{BTreeMap, VecDeque};
 use std::time::Duration;
 
+use super::damage::is_message;
 use super::unread_words::UnreadWords;
 use super::words::is_noise;
 use super::{MAX_RECORD_BYTES, Reason};
@@ -40,6 +41,8 @@ struct LoggedReject {
     reason: Reason,
     /// A more detailed message than the reason's own; empty for none.
     words: String,
+    /// How many samples the source had given before it.
+    samples_before: u64,
 }
 
 /// Counts and examples of what one source has sent. All of it is bounded.
@@ -88,7 +91,7 @@ impl Log {
         self.damaged += u64::from(is_damaged);
     }
 
-    /// When a record was last rejected, or a sample refused.
+    /// When a record was last rejected, or a sample refused. A repeated banner counts only the first time.
     pub fn last_rejected(&self) -> Option<Moment> {
         self.last_rejected
     }
@@ -219,7 +222,9 @@ impl Log {
     /// Lists `record` under `reason`, without counting it as rejected.
     pub(super) fn note(&mut self, record: &str, reason: Reason, now: Moment) {
         self.serial += 1;
-        self.last_rejected = Some(now);
+        if !self.is_banner(record, reason) {
+            self.last_rejected = Some(now);
+        }
         *self.count_of(reason) += 1;
         let oldest = (self.entries.len() == SHOWN)
             .then(|| self.entries.pop_front())
@@ -236,7 +241,14 @@ impl Log {
             record: start,
             reason,
             words,
+            samples_before: self.samples,
         });
+    }
+
+    /// Whether `record` is a message that a working device repeats between its readings.
+    fn is_banner(&self, record: &str, reason: Reason) -> bool {
+        let is_same = |it: &LoggedReject| it.samples_before < self.samples && it.record == record;
+        reason == Reason::Unrecognised && self.entries.iter().any(is_same) && is_message(record)
     }
 
     /// Gives the last rejection a more detailed message.

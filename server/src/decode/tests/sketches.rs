@@ -1,6 +1,7 @@
 //! Model-written lines in the shapes that popular sketches, instruments and tools print.
 
 use super::{Rig, check, check_no_channel};
+use crate::base::clock::Moment;
 
 #[test]
 fn a_lead_joins_a_label_only_once_another_lead_claims_it() {
@@ -255,4 +256,24 @@ fn senml() {
         (r#"[{"t":1,"s":2}]"#, "t=1, s=2"),
         (r#"[{"v":1},{"v":2}]"#, "v=1, v=2"),
     ]);
+}
+
+#[test]
+fn a_banner_that_repeats_between_readings_is_reported_once() {
+    let last_reported = |turn: &str| {
+        let mut rig = Rig::new();
+        for second in 0..3 {
+            rig.now = Moment(second * 1_000_000);
+            rig.trickle(&turn.replace('#', &second.to_string()));
+        }
+        assert!(rig.reader.log().rejected() >= 3, "{turn}");
+        rig.reader.log().last_rejected().unwrap().0 / 1_000_000
+    };
+    assert_eq!(
+        last_reported("-----\nReading the sensors...\n-----\nt: 2#\n"),
+        0
+    );
+    assert_eq!(last_reported("Reading the sensors...\n"), 2);
+    assert_eq!(last_reported("the pump failed # times today!\nt: 2#\n"), 2);
+    assert_eq!(last_reported("\u{1}\nt: 2#\n"), 2);
 }
