@@ -57,6 +57,17 @@ test("the limits are in sight on a laptop, and one that is left unsaved is not d
   assert.equal(readFileSync(bench.file, "utf8"), config);
 });
 
+test("a channel offers shelving only once it has a limit, and explains a unit as it is typed", async (t) => {
+  const { page } = await openOil(t);
+  const explanation = page.getByText("To rescale bare numbers");
+  assert.deepEqual([await button(page, "Shelve…").isVisible(), await explanation.isVisible()], [false, false]);
+  await page.getByLabel("Unit", { exact: true }).fill("bar");
+  await explanation.waitFor();
+  await page.getByLabel("Alarm below").fill("0");
+  await clickOn(button(page, "Save"));
+  await button(page, "Shelve…").waitFor();
+});
+
 test("the demo keeps nothing, and its edited set-up can be downloaded", async (t) => {
   const { page } = await openOil(t, { args: ["--demo"] });
   await page.getByLabel("Style").selectOption("number");

@@ -11,6 +11,15 @@ import { awaitsAcknowledgement, forget, shelve, unshelve } from "./alarm-actions
 
 /** @import { Channel } from "../api-types.js" */
 
+/** The keys with which a channel can raise an alarm or a warning. */
+const ALARM_KEYS = ["alarm_low", "warn_low", "warn_high", "alarm_high", "limits", "required"];
+
+/** @param {Channel} channel */
+function canShelve({ keys, name, shelved_ms }) {
+  const hasLimit = ALARM_KEYS.some((key) => (keys?.[key] ?? false) !== false);
+  return hasLimit || shelved_ms !== null || Boolean(state.alarms?.some((alarm) => alarm.channel === name));
+}
+
 /** @param {Channel} channel */
 function factsOf(channel) {
   return {
@@ -22,7 +31,7 @@ function factsOf(channel) {
     Samples: formatCount(channel.count),
     // These two rows are shown even without a value, so that the buttons below do not move.
     Tare: channel.can_tare && withUnit(channel.tare, channel),
-    Shelved: channel.shelved_ms === null ? "no" : `${formatAge(channel.shelved_ms)} left`,
+    Shelved: canShelve(channel) && (channel.shelved_ms === null ? "no" : `${formatAge(channel.shelved_ms)} left`),
   };
 }
 
@@ -49,6 +58,7 @@ export function mountChannel(back) {
     find("#tare").hidden = !found?.can_tare;
     find("#clear-tare").hidden = (found?.tare ?? null) === null;
     find("#clear-tare").classList.toggle("placed", Boolean(found?.can_tare));
+    find("#shelve").hidden = !found || !canShelve(found);
     find("#unshelve").hidden = (found?.shelved_ms ?? null) === null;
   });
 

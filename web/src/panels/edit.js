@@ -15,7 +15,7 @@ import { openChannel, state, watch } from "../state.js";
 export function mountEdit() {
   const form = find("#edit", HTMLFormElement);
   const error = find("#edit-error");
-  const { fields: named, sets, folds, calibrator, closed, showUnits } = channelFields();
+  const { fields: named, sets, advanced, folds, calibrator, closed, showUnits } = channelFields();
   /** @type {Record<string, Field>} */
   const fields = named;
   form.prepend(...sets);
@@ -55,7 +55,7 @@ export function mountEdit() {
   let commands = "";
   watch(["bench"], () => {
     const { setup = null, controls = [] } = state.bench ?? {};
-    sets[2].hidden = !setup;
+    advanced.hidden = !setup;
     closed.hidden = Boolean(setup?.open);
     named.on_alarm.select.disabled = !setup?.open;
     const names = controls.filter(({ value }) => !value).map(({ name }) => name);

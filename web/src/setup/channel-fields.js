@@ -58,14 +58,16 @@ export function channelFields() {
     unit: text("Unit"),
     min: onScale("Minimum", "auto"),
     max: onScale("Maximum", "auto"),
+  };
+  const look = {
     style: choice("Style", [["", "default"], "bar", "column", "number", "lamp"]),
     scale: choice("Scale", [["", "default"], "linear", "log"]),
     decimals: number("Decimals", { hint: "auto" }),
     setpoint: text("Setpoint", { hint: "number or channel", parse: numberOrName }),
   };
-  gauge.decimals.input.inputMode = "numeric";
+  look.decimals.input.inputMode = "numeric";
   const own = limits();
-  for (const [key, { input }] of Object.entries({ ...gauge, ...own })) input.name = key;
+  for (const [key, { input }] of Object.entries({ ...gauge, ...own, ...look })) input.name = key;
   const points = rows("Calibration", "a point", () => pair(number("Raw reading"), number("Shown as")));
   const rawUnit = text("Raw readings are in", { hint: "the unit that is sent" });
   const sensor = {
@@ -115,6 +117,7 @@ export function channelFields() {
   sensor.calibrate.element.classList.add("wide");
   const unitNote = note("");
   unitNote.role = "status";
+  unitNote.hidden = true;
 
   /**
    * Shows only the unit fields that work for a channel, and says what they apply to.
@@ -133,6 +136,7 @@ export function channelFields() {
         ? `“Unit” is that of the result, after the calibration.${convert_to ? " “Convert to” applies before it." : ""}`
         : "Samples that come with a unit are converted to “Unit”. To rescale bare numbers, add a calibration.";
     setText(unitNote, text);
+    unitNote.hidden = !channel?.refused_unit && !gauge.unit.element.classList.contains("changed");
   }
   const closed = note("Only with set-up open can an alarm’s command be chosen: see Sources.");
   const elements = (/** @type {Record<string, Field>} */ fields) => Object.values(fields).map(({ element }) => element);
@@ -152,15 +156,18 @@ export function channelFields() {
     element: fold(title, ...above, ...elements(fields), ...below),
     keys: Object.keys(fields),
   }));
+  const advanced = make("fieldset", { className: "folds" }, ...folds.map(({ element }) => element));
   const sets = [
-    make("fieldset", {}, make("legend", {}, "Limits"), ...elements(own)),
     make("fieldset", {}, make("legend", {}, "Gauge"), ...elements(gauge), unitNote),
-    make("fieldset", { className: "folds" }, ...folds.map(({ element }) => element)),
+    make("fieldset", {}, make("legend", {}, "Limits, if you want alarms"), ...elements(own)),
+    make("fieldset", {}, make("legend", {}, "Appearance"), ...elements(look)),
+    advanced,
   ];
   for (const set of sets) set.dataset.control = "";
   return {
-    fields: { ...gauge, ...own, ...sensor, ...alarms, ...steps, ...rest },
+    fields: { ...gauge, ...own, ...look, ...sensor, ...alarms, ...steps, ...rest },
     sets,
+    advanced,
     folds,
     calibrator,
     closed,
