@@ -162,3 +162,19 @@ export function isTyping({ target, ctrlKey, metaKey, altKey }) {
   const isInField = target instanceof Element && target.closest("input, select, textarea, dialog") !== null;
   return ctrlKey || metaKey || altKey || isInField;
 }
+
+/**
+ * Returns a function that has `work` done before the next paint, once however often it is called.
+ * @param {() => void} work
+ */
+export function oncePerFrame(work) {
+  let isRequested = false;
+  return () => {
+    if (isRequested) return;
+    isRequested = true;
+    requestAnimationFrame(() => {
+      isRequested = false;
+      work();
+    });
+  };
+}

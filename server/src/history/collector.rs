@@ -9,8 +9,7 @@ use crate::model::live::Live;
 pub(super) const GATHER_EVERY: Duration = Duration::from_millis(100);
 /// The interval while no samples arrive.
 const LOOK_EVERY: Duration = Duration::from_millis(400);
-/// Above this many samples a second they are thinned, so that the history leaves the processor to the bench. It is a
-/// quarter more than the documented rate.
+/// Above this many samples a second they are thinned, so that the history leaves the processor to the bench.
 const MAX_RATE: f64 = 6_250_000.0;
 /// The bucket's largest debt. It outlasts one interval, so a flood stays thinned, and is soon repaid after it.
 const MAX_DEBT: f64 = MAX_RATE * GATHER_EVERY.as_secs_f64() * 1.5;

@@ -7,7 +7,6 @@ use jiff::Timestamp;
 use proptest::prelude::*;
 
 use super::*;
-use crate::decode::{Reading, Sample, Sink};
 use crate::model::bench::{Level, Memory, Origin};
 
 /// Judges records, each at its millisecond, by a bench file whose channel `a` has `keys`. NaN is a fault,
@@ -43,16 +42,7 @@ fn judge_edited<'a>(
             peer: None,
         };
         let mut feed = bench.feed(end, origin);
-        for (name, value) in values {
-            let (reading, unit) = (Reading::of(value), None);
-            feed.sample(Sample {
-                name,
-                reading,
-                unit,
-            })
-            .unwrap();
-        }
-        feed.end_record();
+        feed.record(values, None);
     }
     let (timeline, findings) = (Timeline::new(0, true), Findings::default());
     Verdict::of(&mut bench, end, timeline, &findings, "".into(), "".into())

@@ -8,7 +8,7 @@
 // The page shows when a press would be ignored: a control has `aria-disabled` until it has settled, and the root element
 // has `data-gesture` for as long as another press nearby would count as part of the last gesture.
 
-import { intercept, suppress } from "../dom.js";
+import { intercept, oncePerFrame, suppress } from "../dom.js";
 import { toast } from "./dialogs.js";
 import { guardFocus } from "./focus.js";
 import { guardSlidersFromScrolling } from "./scroll-guard.js";
@@ -127,15 +127,7 @@ function mayAct(control, event, byPointer) {
 }
 
 function followLayout() {
-  let isScheduled = false;
-  function scheduleScan() {
-    if (isScheduled) return;
-    isScheduled = true;
-    requestAnimationFrame(() => {
-      isScheduled = false;
-      scanControls();
-    });
-  }
+  const scheduleScan = oncePerFrame(scanControls);
   new MutationObserver(scheduleScan).observe(document.body, { subtree: true, childList: true, attributes: true });
   intercept("resize", scheduleScan);
   intercept("scroll", scheduleScan);

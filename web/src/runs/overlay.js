@@ -1,5 +1,6 @@
 // Plots runs over one another with the History tab's loader and plot. Its times count from where they are aligned.
 
+import { oncePerFrame } from "../dom.js";
 import { number, titleWithUnit } from "../format.js";
 import { watchCanvas } from "../history/canvas.js";
 import { mountGestures } from "../history/gestures.js";
@@ -69,7 +70,7 @@ export class Overlay {
   #bands = [];
   /** @type {number | null} */
   #pointer = null;
-  #frame = 0;
+  redraw = oncePerFrame(() => this.#draw());
   #canvas;
   #plot;
   #listener;
@@ -175,14 +176,6 @@ export class Overlay {
     this.shown = { from: start, to: start + span };
     this.redraw();
     this.#listener.moved();
-  }
-
-  redraw() {
-    if (this.#frame !== 0) return;
-    this.#frame = requestAnimationFrame(() => {
-      this.#frame = 0;
-      this.#draw();
-    });
   }
 
   #draw() {

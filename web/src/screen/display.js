@@ -1,7 +1,7 @@
 // Paints received frames on the canvas. The canvas has the frame's own pixels, and the browser scales it up.
 
 import { SeenAlarmEvents } from "../controls/seen.js";
-import { find } from "../dom.js";
+import { find, oncePerFrame } from "../dom.js";
 import { state, watch } from "../state.js";
 import { keepCrisp } from "./fit.js";
 import { AT, CELL, HEIGHT, HOST_TOP, rgb, WIDTH } from "./frame.js";
@@ -23,7 +23,7 @@ export class Display {
   #image = new ImageData(WIDTH, HEIGHT);
   /** The newest frame, until it is painted. @type {Receiver | null} */
   #waiting = null;
-  #requested = false;
+  #requestPaint = oncePerFrame(() => this.#paint());
   #scene = "";
   #sceneChanged = true;
   #surround = "";
@@ -62,14 +62,7 @@ export class Display {
     return this.#canvas;
   }
 
-  #requestPaint() {
-    if (this.#requested || state.frozen) return;
-    this.#requested = true;
-    requestAnimationFrame(() => this.#paint());
-  }
-
   #paint() {
-    this.#requested = false;
     if (!this.#waiting || state.frozen) return;
     const { frame, header } = this.#waiting;
     this.#waiting = null;

@@ -1,7 +1,7 @@
 // The wall: every page as a live tile, over one copy of the bottom row.
 
 import { addressOf } from "../address.js";
-import { find, keyedList, make, setText, showText } from "../dom.js";
+import { find, keyedList, make, oncePerFrame, setText, showText } from "../dom.js";
 import { plural } from "../format.js";
 import { crispScale, followRoom, markShrunk } from "../screen/fit.js";
 import { AT, CELL, HOST_TOP, rgb, WIDTH } from "../screen/frame.js";
@@ -35,7 +35,7 @@ export class Wall {
   /** The newest frame of the view itself, until it is painted. @type {Receiver | null} */
   #main = null;
   #listed = this.#status;
-  #requested = false;
+  #requestPaint = oncePerFrame(() => this.#paint());
   #showTiles;
 
   constructor() {
@@ -111,14 +111,7 @@ export class Wall {
     this.#room.classList.toggle("scrolls", scrolls);
   }
 
-  #requestPaint() {
-    if (this.#requested || state.frozen) return;
-    this.#requested = true;
-    requestAnimationFrame(() => this.#paint());
-  }
-
   #paint() {
-    this.#requested = false;
     if (state.frozen) return;
     if (this.#listed !== this.#status) this.#list();
     for (const index of this.#changed) {

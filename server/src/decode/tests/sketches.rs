@@ -264,7 +264,7 @@ fn a_banner_that_repeats_between_readings_is_reported_once() {
         let mut rig = Rig::new();
         for second in 0..3 {
             rig.now = Moment(second * 1_000_000);
-            rig.trickle(&turn.replace('#', &second.to_string()));
+            rig.trickle(turn.replace('#', &second.to_string()));
         }
         assert!(rig.reader.log().rejected() >= 3, "{turn}");
         rig.reader.log().last_rejected().unwrap().0 / 1_000_000

@@ -9,7 +9,6 @@ use proptest::prelude::*;
 use super::make::{MadeEnvelope, Playable};
 use super::*;
 use crate::base::clock::Moment;
-use crate::decode::{Reading, Sample, Sink};
 use crate::model::bench::{Bench, Memory, Origin};
 use crate::model::config::Config;
 use crate::model::envelope::{BandPoint, Envelope, check_fit, file_ending};
@@ -74,14 +73,7 @@ impl Playable for Script {
             for &(at, value) in samples {
                 let (source, peer) = ("rig".into(), None);
                 let mut feed = bench.feed(Moment(from + at), Origin { source, peer });
-                let (name, reading, unit) = ("a", Reading::Value(value), Some("A"));
-                feed.sample(Sample {
-                    name,
-                    reading,
-                    unit,
-                })
-                .unwrap();
-                feed.end_record();
+                feed.record([("a", value)], Some("A"));
             }
             tell(&mut bench, from + 1_500_000, TestEvent::HoldEnded);
         }

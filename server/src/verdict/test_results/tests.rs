@@ -5,7 +5,6 @@ use std::path::Path;
 use jiff::Timestamp;
 
 use crate::base::clock::Moment;
-use crate::decode::{Reading, Sample, Sink};
 use crate::import::{Findings, Timeline};
 use crate::model::bench::{Bench, Memory, Origin, Times};
 use crate::model::config::Config;
@@ -73,16 +72,7 @@ impl Rig {
             measured,
             ..Times::all(now)
         });
-        for &(name, value) in values {
-            let (reading, unit) = (Reading::of(value), Some("V"));
-            feed.sample(Sample {
-                name,
-                reading,
-                unit,
-            })
-            .unwrap();
-        }
-        feed.end_record();
+        feed.record(values.iter().copied(), Some("V"));
     }
 
     /// Sends `a` every 100 ms.

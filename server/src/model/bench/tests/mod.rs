@@ -28,6 +28,26 @@ fn config(text: &str) -> Arc<Config> {
     Arc::new(crate::testing::parse_config(text, Path::new("bench.toml")).unwrap())
 }
 
+impl Feed<'_> {
+    /// Feeds `values` as one record.
+    pub(crate) fn record<'a>(
+        &mut self,
+        values: impl IntoIterator<Item = (&'a str, f64)>,
+        unit: Option<&str>,
+    ) {
+        for (name, value) in values {
+            let reading = Reading::of(value);
+            self.sample(Sample {
+                name,
+                reading,
+                unit,
+            })
+            .unwrap();
+        }
+        self.end_record();
+    }
+}
+
 struct Rig {
     bench: Bench,
     now: Moment,

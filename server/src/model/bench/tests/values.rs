@@ -250,8 +250,6 @@ fn two_senders_of_one_name_are_reported_while_both_send() {
 
 #[test]
 fn a_record_has_the_time_that_it_carries_and_time_never_runs_back() {
-    use crate::decode::{Reading, Sample, Sink};
-
     let mut bench = Bench::new(
         Arc::default(),
         jiff::Timestamp::UNIX_EPOCH,
@@ -264,14 +262,7 @@ fn a_record_has_the_time_that_it_carries_and_time_never_runs_back() {
     let mut feed = bench.feed(Moment::from_millis(10), origin);
     for (name, millis) in [("first", 30), ("second", 70), ("late", 20)] {
         feed.arrived_at(Moment::from_millis(millis));
-        let (reading, unit) = (Reading::Value(1.0), None);
-        feed.sample(Sample {
-            name,
-            reading,
-            unit,
-        })
-        .unwrap();
-        feed.end_record();
+        feed.record([(name, 1.0)], None);
     }
     drop(feed);
     let gauges = bench.gauges(Moment::from_millis(100));

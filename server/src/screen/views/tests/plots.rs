@@ -10,7 +10,6 @@ use proptest::prelude::*;
 use super::fixtures::local;
 use super::{rows, text};
 use crate::base::clock::Moment;
-use crate::decode::{Reading, Sample, Sink};
 use crate::model::bench::{Bench, Memory, Origin};
 use crate::model::config::PageKind;
 use crate::screen::views::{self, Analysis, Bars, Look, Path};
@@ -23,14 +22,7 @@ fn bench(keys: &str, samples: impl IntoIterator<Item = (u64, &'static str, f64)>
     for (millis, name, value) in samples {
         let (source, peer) = ("test".into(), None);
         let mut feed = bench.feed(Moment::from_millis(millis), Origin { source, peer });
-        let (reading, unit) = (Reading::of(value), None);
-        feed.sample(Sample {
-            name,
-            reading,
-            unit,
-        })
-        .unwrap();
-        feed.end_record();
+        feed.record([(name, value)], None);
     }
     bench
 }

@@ -10,7 +10,6 @@ use proptest::prelude::*;
 use super::fixtures::local;
 use super::rows;
 use crate::base::clock::Moment;
-use crate::decode::{Reading, Sample, Sink};
 use crate::model::bench::{Bench, Memory, Origin, Span};
 use crate::screen::views::plot::PixelLayer;
 use crate::screen::views::{self, Look};
@@ -28,16 +27,7 @@ fn bench(text: &str, mut samples: impl FnMut(usize) -> Vec<(&'static str, f64)>)
     for x in 0..WIDTH {
         let (source, peer) = ("test".into(), None);
         let mut feed = bench.feed(moment(x), Origin { source, peer });
-        for (name, value) in samples(x) {
-            let (reading, unit) = (Reading::Value(value), None);
-            feed.sample(Sample {
-                name,
-                reading,
-                unit,
-            })
-            .unwrap();
-        }
-        feed.end_record();
+        feed.record(samples(x), None);
     }
     bench
 }
