@@ -495,6 +495,7 @@ fn a_panels_key_is_not_copied_or_printed_in_any_form_of_its_table() {
             super::starter_file(&setup, &[]),
             format!("{:?}", setup.lcds),
         ];
+        assert!(shared[2].contains("a:1"), "{}", shared[2]);
         for text in shared {
             assert!(!text.contains("secret"), "{text}");
         }
