@@ -61,6 +61,12 @@ impl NameIndex {
         positions.sort_unstable();
         positions
     }
+
+    /// Returns the positions of all the patterns that match `name`: the globs, and then the exact ones.
+    pub fn matching(&self, name: &str) -> impl Iterator<Item = usize> + use<'_> {
+        let exact = self.exact(name).iter().copied();
+        self.globs(name).into_iter().chain(exact)
+    }
 }
 
 impl AffixTable {

@@ -34,9 +34,7 @@ impl<C: Deref<Target = Config>> Rules<C> {
         if self.config.is_step_channel(name) {
             return self.config.step_channel_settings();
         }
-        let exact = self.index.exact(name).iter().copied();
-        self.config
-            .merge(self.index.globs(name).into_iter().chain(exact))
+        self.config.merge(self.index.matching(name))
     }
 
     /// Returns whether a rule has exactly this name. Such a channel is admitted even to a full

@@ -144,11 +144,6 @@ fn pages_with<'a>(pages: &[Page], channels: impl Iterator<Item = &'a str>) -> Ha
     });
     let (patterns, owners): (Vec<_>, Vec<_>) = listed.unzip();
     let index = LazyCell::new(|| NameIndex::of(patterns));
-    let positions = channels.flat_map(|name| {
-        index
-            .globs(name)
-            .into_iter()
-            .chain(index.exact(name).iter().copied())
-    });
+    let positions = channels.flat_map(|name| index.matching(name));
     positions.map(|position| owners[position].clone()).collect()
 }
